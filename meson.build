@@ -12,6 +12,10 @@ exact_args = ['-fno-math-errno', '-ffp-contract=off']
 add_project_arguments(exact_args, '-D_GNU_SOURCE', '-Wshadow', '-Wmissing-prototypes', '-Wno-psabi',
   '-DPAIL_VERSION="@0@"'.format(meson.project_version()), language: 'c')
 
+if get_option('debug') or get_option('b_sanitize') != 'none'
+  add_project_arguments('-DPAIL_ASSERTIONS', language: ['c', 'cpp'])
+endif
+
 glib = dependency('glib-2.0', version: '>= 2.74')
 gio = dependency('gio-2.0')
 gio_unix = dependency('gio-unix-2.0')
