@@ -283,6 +283,7 @@ void pail_camera_resolve(PailInterpreter *in, PailFrame *frame)
     camera->world_to_camera = pail_transform_at(&in->world->camera, camera->shutter_open);
     if (!pail_matrix_invert(&camera->world_to_camera, &camera->camera_to_world))
         pail_request_error(in, "the camera's transformation flattens the world");
+    pail_camera_set_poses(in, camera);
 
     const float *window = camera->screen_window;
     float across = 1 / (window[1] - window[0]), down = 1 / (window[2] - window[3]);

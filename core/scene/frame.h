@@ -69,6 +69,7 @@ typedef struct PailSolid {
 typedef struct {
     float time;                  /* 0 at shutter open, 1 at close */
     PailMatrix object_to_camera; /* with the camera's own motion; may be projective */
+    PailMatrix object_to_world;
     /* The control points are those of `shape` blended toward `next_shape`; both have one topology. */
     const PailShape *shape, *next_shape;
     float blend;
@@ -77,8 +78,9 @@ typedef struct {
 typedef struct {
     uint64_t number; /* stable, and ascending through the file; breaks ties in depth */
     const PailAttributes *attributes;
-    /* One when nothing moves. Otherwise from time 0 to 1, and close enough that every point may move in a
-     * straight line from each to the next. Primvars but the position come from poses[0].shape. */
+    /* One when it moves neither in the world nor before the camera. Otherwise from time 0 to 1, and close
+     * enough that every point may move in a straight line from each to the next. Primvars but the position
+     * come from poses[0].shape. */
     const PailPose *poses;
     int pose_count;
     bool deforms;

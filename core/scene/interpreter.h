@@ -273,6 +273,7 @@ PailValues pail_shader_arguments(PailInterpreter *in, const PailCall *call,
 
 /* ---- primitives.c and topology.c */
 
+void pail_camera_set_poses(PailInterpreter *in, PailCamera *camera);
 bool pail_shapes_match(const PailShape *a, const PailShape *b);
 
 /* Makes a primitive of the shape, or gives it to the open object or motion block. */

@@ -65,9 +65,7 @@ static void list_key_times(PailInterpreter *in, const Deformation *deformation, 
 
 static int choose_times(PailInterpreter *in, const Deformation *deformation, float chosen[PAIL_MAX_POSES])
 {
-    static const PailTransform at_rest = {0};
-    const PailTransform *own = &in->state.transform,
-                        *camera = own->ends_in_camera ? &at_rest : &in->world->camera;
+    const PailTransform *own = &in->state.transform, *camera = &in->world->camera;
     float open = in->settings.camera.shutter_open, close = in->settings.camera.shutter_close;
     chosen[0] = open;
     if (open == close || (deformation->count == 1 && !own->mover && !camera->mover))
@@ -96,6 +94,12 @@ static PailPose pose_at(const PailInterpreter *in, const Deformation *deformatio
     float open = in->settings.camera.shutter_open, close = in->settings.camera.shutter_close;
     PailPose pose = {.time = time == open ? 0 : (time - open) / (close - open),
                      .object_to_camera = pail_to_camera_at(in, &in->state.transform, time)};
+    pose.object_to_world = pail_transform_at(&in->state.transform, time);
+    if (in->state.transform.ends_in_camera) {
+        PailMatrix world_to_camera = pail_transform_at(&in->world->camera, time), camera_to_world;
+        pail_matrix_invert(&world_to_camera, &camera_to_world);
+        pose.object_to_world = pail_matrix_multiply(&pose.object_to_world, &camera_to_world);
+    }
     int key = pail_motion_locate(deformation->times, deformation->count, time, &pose.blend);
     pose.shape = deformation->shapes[key];
     pose.next_shape = deformation->shapes[pose.blend > 0 ? key + 1 : key];
@@ -127,11 +131,29 @@ static bool set_poses(PailInterpreter *in, const Deformation *deformation, PailP
         poses[count++] = pose;
         primitive->deforms =
             primitive->deforms || pose.shape != poses[0].shape || pose.blend != poses[0].blend;
-        moves = moves || (i > 0 && !pail_matrix_equal(&pose.object_to_camera, &poses[0].object_to_camera));
+        moves = moves || !pail_matrix_equal(&pose.object_to_camera, &poses[0].object_to_camera) ||
+                !pail_matrix_equal(&pose.object_to_world, &poses[0].object_to_world);
     }
     primitive->poses = poses;
     primitive->pose_count = moves || primitive->deforms ? count : 1;
     return true;
+}
+
+void pail_camera_set_poses(PailInterpreter *in, PailCamera *camera)
+{
+    PailTransform own = in->state.transform;
+    in->state.transform = (PailTransform){.matrix = PAIL_MATRIX_IDENTITY};
+    float times[PAIL_MAX_POSES], open = camera->shutter_open;
+    int count = choose_times(in, &(Deformation){.count = 1}, times);
+    in->state.transform = own;
+    PailCameraPose *poses = pail_arena_array(in->store->arena, PailCameraPose, count);
+    for (int i = 0; i < count; i++) {
+        poses[i].time = i == 0 ? 0 : (times[i] - open) / (camera->shutter_close - open);
+        poses[i].world_to_camera = pail_transform_at(&in->world->camera, times[i]);
+        pail_matrix_invert(&poses[i].world_to_camera, &poses[i].camera_to_world);
+    }
+    camera->poses = poses;
+    camera->pose_count = count;
 }
 
 /* ---- The rest of a primitive */

@@ -5,7 +5,9 @@
 
 PailShape *pail_shape_new(PailInterpreter *in, PailShapeKind kind)
 {
+    static atomic_uint_fast64_t last_id;
     PailShape *shape = pail_arena_array0(in->geometry->arena, PailShape, 1);
+    shape->id = atomic_fetch_add_explicit(&last_id, 1, memory_order_relaxed) + 1;
     shape->kind = kind;
     return shape;
 }

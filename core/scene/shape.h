@@ -5,6 +5,8 @@
 #include "base/bound.h"
 #include "base/value.h"
 
+#include <stdint.h>
+
 typedef enum {
     PAIL_SHAPE_SPHERE,
     PAIL_SHAPE_CONE,
@@ -99,6 +101,7 @@ typedef struct {
 typedef struct PailProcedural PailProcedural;
 
 typedef struct {
+    uint64_t id; /* unique in the process, and never used again: caches are keyed by it */
     PailShapeKind kind;
     /* "P" as three floats or "Pw" as four, or NULL for quadrics and blobbies. "Pz" arrives as "P". */
     const PailValue *position;
