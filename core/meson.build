@@ -28,6 +28,7 @@ core_library = static_library('core', core_sources,
 )
 core = declare_dependency(
   link_with: core_library,
+  link_args: pool_link_args,
   include_directories: core_include,
   dependencies: core_dependencies,
 )

@@ -1,1 +1,5 @@
-core_sources += files('arena.c', 'cpu.c', 'diagnostics.c', 'matrix.c', 'parallel.c')
+pool_sources = files('cpu.c', 'pool.c')
+# The pool's threads sleep in its code between renders.
+pool_link_args = ['-Wl,-z,nodelete']
+
+core_sources += pool_sources + files('arena.c', 'diagnostics.c', 'matrix.c')

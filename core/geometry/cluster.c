@@ -2,7 +2,7 @@
  * items by them and bounds the parts. */
 #include "geometry/cluster.h"
 
-#include "base/parallel.h"
+#include "base/pool.h"
 #include "geometry/dicer.h"
 
 enum { MOST_SAMPLES = 256, BLOCK = 64, SHARE = 256 * BLOCK };
@@ -198,7 +198,7 @@ static void sort_items(const PailDicer *dicer, SharedSorting shared, PailArena *
     shared.shares = pail_arena_array(scratch, Sorting, count);
     for (int share = 0; share < count; share++)
         shared.shares[share] = *sorting;
-    pail_parallel_for(MIN(dicer->settings.threads, count / 4), count, sort_share, &shared);
+    pail_pool_run(MIN(dicer->settings.threads, count / 4), count, sort_share, &shared);
     for (const Sorting *share = shared.shares; share < shared.shares + count; share++) {
         for (int part = 0; part < PAIL_PIECE_MAX_CHILDREN; part++) {
             sorting->counts[part] += share->counts[part];

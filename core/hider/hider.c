@@ -58,18 +58,18 @@ static bool try_to_shade(PailHider *hider, PailRasterGrid *raster)
 {
     if (pail_raster_grid_is_shaded(raster))
         return true;
-    int state = PAIL_UNSHADED;
-    if (!atomic_compare_exchange_strong(&raster->shade_state, &state, PAIL_BEING_SHADED))
-        return state == PAIL_SHADED;
+    PailOnceScope scope;
+    if (!pail_once_try_begin(&raster->shaded, &scope))
+        return pail_raster_grid_is_shaded(raster);
     shade(hider, raster);
-    atomic_store_explicit(&raster->shade_state, PAIL_SHADED, memory_order_release);
+    pail_once_end(&scope, true);
     return true;
 }
 
 static void shade_or_wait(PailHider *hider, PailRasterGrid *raster)
 {
-    for (int attempts = 0; !try_to_shade(hider, raster);)
-        pail_worker_wait(hider->worker, &attempts);
+    while (!try_to_shade(hider, raster))
+        pail_worker_wait(hider->worker, &raster->shaded);
 }
 
 void pail_hider_shade(PailHider *hider, const PailVisibility *visibility)
@@ -195,7 +195,6 @@ static bool has_room(const PailHider *hider)
 /* A busy node is tried again after the next piece of other work, before much that it may hide is diced. */
 static void walk(PailHider *hider)
 {
-    int attempts = 0;
     hider->procedural_count = 0;
     enqueue(hider, pail_tree_root(hider->tree));
     while (hider->queue->len > 0 && has_room(hider) &&
@@ -205,10 +204,8 @@ static void walk(PailHider *hider)
         bool progressed = hider->waiting->len == waiting;
         if (!progressed && hider->queue->len > 0)
             continue;
-        if (progressed)
-            attempts = 0;
-        else
-            pail_worker_wait(hider->worker, &attempts);
+        if (!progressed)
+            pail_worker_wait(hider->worker, &((PailNode *)hider->waiting->pdata[0])->opened);
         while (hider->waiting->len > 0)
             enqueue(hider, g_ptr_array_steal_index_fast(hider->waiting, hider->waiting->len - 1));
     }

@@ -3,11 +3,10 @@
 #pragma once
 
 #include "base/float4.h"
+#include "base/pool.h"
 #include "geometry/piece.h"
 #include "hider/view.h"
 #include "shading/shading.h"
-
-typedef enum { PAIL_UNSHADED, PAIL_BEING_SHADED, PAIL_SHADED } PailShadeState;
 
 typedef enum { PAIL_OPAQUE_NOWHERE, PAIL_OPAQUE_IN_PART, PAIL_OPAQUE_EVERYWHERE } PailOpaqueness;
 
@@ -33,7 +32,7 @@ typedef struct {
     bool relightable;
     PailShadingMemo *memo;
 
-    atomic_int shade_state;
+    PailOnce shaded;
     /* The rest is valid once shaded. Each array has a value for each vertex. */
     PailFloat4 *colors;    /* Ci, and 1 for alpha; then each of the frame's outputs. All 0 for a matte. */
     PailFloat4 *opacities; /* Oi within 0 and 1; NULL if opaque everywhere */
@@ -54,7 +53,7 @@ void pail_raster_grid_set_colors(PailRasterGrid *raster, const PailOptions *opti
 
 static inline bool pail_raster_grid_is_shaded(const PailRasterGrid *raster)
 {
-    return atomic_load_explicit(&raster->shade_state, memory_order_acquire) == PAIL_SHADED;
+    return pail_once_is_built(&raster->shaded);
 }
 
 static inline bool pail_raster_grid_is_opaque_at(const PailRasterGrid *raster, int vertex)

@@ -1,11 +1,9 @@
 #include "hider/tree.h"
 
-#include "base/parallel.h"
+#include "base/pool.h"
 #include "hider/displacement.h"
 
 #include <malloc.h>
-
-enum { CLOSED, BUSY, OPEN };
 
 /* A displaced piece's extent is rounded out to this many pixels, which forgives a bound that is a little
  * small. */
@@ -96,8 +94,13 @@ static void adopt_primitives(PailNode *node, Adoption adoption)
     adoption.limit = node->extent;
     node->members = adoption.members = g_new(PailMember, adoption.count);
     node->bytes += adoption.count * sizeof(PailMember);
-    pail_parallel_for(adoption.worker_count, (adoption.count + BOUNDING_BATCH - 1) / BOUNDING_BATCH,
-                      bound_batch, &adoption);
+    int batch_count = (adoption.count + BOUNDING_BATCH - 1) / BOUNDING_BATCH;
+    /* A procedural is expanded with only its own thread's worker at hand. */
+    if (adoption.worker_count > 1)
+        pail_pool_run(adoption.worker_count, batch_count, bound_batch, &adoption);
+    else
+        for (int batch = 0; batch < batch_count; batch++)
+            bound_batch(&adoption, batch, 0);
     PailGroup group = {node->members, 0};
     for (int i = 0; i < adoption.count; i++)
         if (!pail_rect_is_empty(node->members[i].extent.cells))
@@ -220,12 +223,11 @@ static void publish(PailTree *tree, PailNode *node)
     node->next = atomic_load(list);
     while (!atomic_compare_exchange_weak(list, &node->next, node))
         continue;
-    atomic_store_explicit(&node->state, OPEN, memory_order_release);
 }
 
 static PailNode *pass(PailNode *node, PailNode **passing)
 {
-    atomic_store_explicit(&node->state, OPEN, memory_order_relaxed);
+    node->opened = (PailOnce){PAIL_ONCE_BUILT};
     node->next = *passing;
     *passing = node;
     return node;
@@ -241,8 +243,7 @@ static PailNode *stand_in_new(const PailNode *node, PailWorker *worker)
 
 PailNode *pail_tree_open(PailTree *tree, PailNode *node, PailWorker *worker, PailNode **passing)
 {
-    int state = atomic_load_explicit(&node->state, memory_order_acquire);
-    if (state == OPEN)
+    if (pail_once_is_built(&node->opened))
         return node;
     bool over_budget =
         pail_tree_bytes(tree) > tree->settings.budget / (atomic_load(&tree->keeping) ? 1 : SHARED_PART);
@@ -253,18 +254,19 @@ PailNode *pail_tree_open(PailTree *tree, PailNode *node, PailWorker *worker, Pai
         return pass(node, passing);
     }
 
-    state = CLOSED;
-    if (!atomic_compare_exchange_strong(&node->state, &state, BUSY))
-        return state == OPEN ? node : NULL;
+    PailOnceScope scope;
+    if (!pail_once_try_begin(&node->opened, &scope))
+        return pail_once_is_built(&node->opened) ? node : NULL;
     fill(tree, node, worker);
     if (!over_budget || !node->grid) {
         publish(tree, node);
+        pail_once_end(&scope, true);
         return node;
     }
     PailNode *stand_in = stand_in_new(node, worker);
     stand_in->grid = g_steal_pointer(&node->grid);
     node->bytes = 0;
-    atomic_store_explicit(&node->state, CLOSED, memory_order_release);
+    pail_once_end(&scope, false);
     return pass(stand_in, passing);
 }
 
@@ -318,6 +320,7 @@ PailTree *pail_tree_new(const PailTreeSettings *settings, PailWorker *const *wor
                                              .primitives = settings->frame->primitives,
                                              .count = settings->frame->primitive_count});
     publish(tree, &tree->root);
+    tree->root.opened = (PailOnce){PAIL_ONCE_BUILT};
     return tree;
 }
 

@@ -13,7 +13,7 @@ typedef struct PailTree PailTree;
 
 typedef struct PailNode {
     PailExtent extent; /* within its parent's */
-    atomic_int state;
+    PailOnce opened;
     /* Once open it has children or a grid, or neither. */
     int child_count;
     struct PailNode *children;

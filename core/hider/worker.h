@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/pool.h"
 #include "hider/tally.h"
 #include "shading/shading.h"
 
@@ -11,13 +12,9 @@ typedef struct {
     PailMeter meter;
 } PailWorker;
 
-/* For a thread that has nothing to do until another finishes a grid. `attempts` starts at 0. */
-static inline void pail_worker_wait(PailWorker *worker, int *attempts)
+/* For a thread that has nothing to do until another finishes a node or a grid. */
+static inline void pail_worker_wait(PailWorker *worker, PailOnce *once)
 {
-    enum { EAGER_ATTEMPTS = 200, NAP_MICROSECONDS = 100 };
-    if (++*attempts < EAGER_ATTEMPTS)
-        g_thread_yield();
-    else
-        g_usleep(NAP_MICROSECONDS);
+    pail_once_wait(once);
     pail_meter_restart(&worker->meter);
 }

@@ -1,4 +1,5 @@
 reyes_plugin = shared_module('pail-renderer-reyes',
+  'bucket_queue.c',
   'draft.c', 'inspect.c', 'lights.c', 'pipeline.c', 'plugin.c', 'record.c', 'replay.c', 'schedule.c', 'studio.c',
   'take.c',
   name_prefix: '',

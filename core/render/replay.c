@@ -143,7 +143,7 @@ bool pail_replay_resurface(PailReplay *replay, const PailStudio *studio)
 
 static void mark_unshaded(PailRasterGrid *grid, G_GNUC_UNUSED void *user)
 {
-    atomic_store_explicit(&grid->shade_state, PAIL_UNSHADED, memory_order_relaxed);
+    pail_once_reset(&grid->shaded);
 }
 
 void pail_replay_rewind(PailReplay *replay)

@@ -1,8 +1,10 @@
 #include "render/schedule.h"
 
-#include "base/parallel.h"
+#include "base/assert.h"
+#include "base/pool.h"
 #include "hider/overlap.h"
 #include "hider/resolve.h"
+#include "render/bucket_queue.h"
 #include "render/record.h"
 
 typedef struct {
@@ -11,17 +13,16 @@ typedef struct {
     PailOverlapCache *overlap;
     PailTileRecord **records; /* of the buckets whose tiles are done and which are not yet filtered */
     PailTally *totals;        /* for each lane */
-    atomic_int next_rank;     /* at which the next run starts */
-    atomic_bool *taken;       /* by rank */
+    PailBucketQueue *queue;
 } Schedule;
 
-/* One lane at work. */
+/* One thread's part in a frame. */
 typedef struct {
     Schedule *schedule;
     PailLane *lane;
     int number;
     GArray *ready, *strips;
-} Station;
+} BucketWorker;
 
 static void expose(const PailOptions *options, size_t count, float *pixels)
 {
@@ -34,12 +35,12 @@ static void expose(const PailOptions *options, size_t count, float *pixels)
                                   : powf(pail_max(0, pixels[channel] * options->gain), 1 / options->gamma);
 }
 
-static float *develop(const Station *station, int bucket)
+static float *filter_bucket(const BucketWorker *worker, int bucket)
 {
-    const PailPipeline *pipeline = station->schedule->pipeline;
-    const PailPass *pass = station->schedule->pass;
+    const PailPipeline *pipeline = worker->schedule->pipeline;
+    const PailPass *pass = worker->schedule->pass;
     const PailOptions *options = &pipeline->frame->options;
-    PailLane *lane = station->lane;
+    PailLane *lane = worker->lane;
     PailRect rect = pail_tiling_bucket(pipeline->tiling, bucket);
     float *pixels =
         pail_arena_array(lane->worker.scratch, float, pail_rect_area(rect) * options->channel_count);
@@ -54,25 +55,25 @@ static float *develop(const Station *station, int bucket)
     return pixels;
 }
 
-static void deliver(Station *station, int bucket)
+static void deliver(BucketWorker *worker, int bucket)
 {
-    Schedule *schedule = station->schedule;
+    Schedule *schedule = worker->schedule;
     const PailRenderContext *context = schedule->pipeline->context;
-    PailMeter *meter = &station->lane->worker.meter;
+    PailMeter *meter = &worker->lane->worker.meter;
     g_autofree PailTileRecord *record = g_steal_pointer(&schedule->records[bucket]);
-    g_array_set_size(station->strips, 0);
-    pail_overlap_cache_gather(schedule->overlap, bucket, &station->lane->film, station->strips);
-    const float *pixels = develop(station, bucket);
+    g_array_set_size(worker->strips, 0);
+    pail_overlap_cache_gather(schedule->overlap, bucket, &worker->lane->film, worker->strips);
+    const float *pixels = filter_bucket(worker, bucket);
     pail_meter_lap(meter, PAIL_STAGE_FILTER, NULL);
 
-    record->bucket.strips_taken = (const PailStrip *)(void *)station->strips->data;
-    record->bucket.strips_taken_count = (int)station->strips->len;
+    record->bucket.strips_taken = (const PailStrip *)(void *)worker->strips->data;
+    record->bucket.strips_taken_count = (int)worker->strips->len;
     for (int i = 0; i < record->bucket.strips_taken_count; i++)
         record->tally.counts[PAIL_COUNT_STRIP_BYTES] += record->bucket.strips_taken[i].bytes;
     PailCounter counters[PAIL_TALLY_COUNTERS];
     pail_tally_transfer(&record->tally, &meter->tally);
     pail_tally_describe(&record->tally, record->bucket.stage_seconds, counters);
-    pail_tally_transfer(&schedule->totals[station->number], &record->tally);
+    pail_tally_transfer(&schedule->totals[worker->number], &record->tally);
     record->bucket.counters = counters;
     record->bucket.counter_count = PAIL_TALLY_COUNTERS;
     if (schedule->pass->collect)
@@ -83,11 +84,11 @@ static void deliver(Station *station, int bucket)
 }
 
 /* Leaves the tile's samples in the lane's film. False if the render was cancelled meanwhile. */
-static bool render_tile(Station *station, int bucket)
+static bool render_tile(BucketWorker *worker, int bucket)
 {
-    const PailPipeline *pipeline = station->schedule->pipeline;
-    const PailPass *pass = station->schedule->pass;
-    PailLane *lane = station->lane;
+    const PailPipeline *pipeline = worker->schedule->pipeline;
+    const PailPass *pass = worker->schedule->pass;
+    PailLane *lane = worker->lane;
     PailVisibility visibility =
         pass->play ? *pail_replay_tile(pass->play, bucket)
                    : pail_hider_see(&lane->hider, pail_tiling_tile(pipeline->tiling, bucket));
@@ -107,62 +108,49 @@ static bool render_tile(Station *station, int bucket)
     return whole;
 }
 
-static void take_bucket(Station *station, int bucket)
+static void render_bucket(BucketWorker *worker, int bucket)
 {
-    Schedule *schedule = station->schedule;
+    Schedule *schedule = worker->schedule;
     const PailPipeline *pipeline = schedule->pipeline;
     const PailRenderContext *context = pipeline->context;
-    PailLane *lane = station->lane;
+    PailLane *lane = worker->lane;
     if (!schedule->pass->collect)
         context->observer->bucket_begin(context->user, pipeline->tiling->rank[bucket],
-                                        pail_tiling_bucket(pipeline->tiling, bucket), station->number);
+                                        pail_tiling_bucket(pipeline->tiling, bucket), worker->number);
     pail_meter_restart(&lane->worker.meter);
     double start = lane->worker.meter.lap_start;
-    if (!render_tile(station, bucket))
+    if (!render_tile(worker, bucket))
         return;
 
     PailTileRecord *record = pail_tile_record_new(pipeline->tiling, bucket, &lane->hider,
                                                   context->job->record_overlays && !schedule->pass->play);
-    record->bucket.thread = station->number;
+    record->bucket.thread = worker->number;
     record->bucket.start = start - schedule->pass->start;
     record->bucket.end = lane->worker.meter.lap_start - schedule->pass->start;
     pail_tally_transfer(&record->tally, &lane->worker.meter.tally);
     schedule->records[bucket] = record;
 
-    g_array_set_size(station->ready, 0);
-    pail_overlap_cache_put(schedule->overlap, bucket, &lane->film, station->ready);
-    for (guint i = 0; i < station->ready->len; i++)
-        deliver(station, g_array_index(station->ready, int, i));
+    g_array_set_size(worker->ready, 0);
+    pail_overlap_cache_put(schedule->overlap, bucket, &lane->film, worker->ready);
+    for (guint i = 0; i < worker->ready->len; i++)
+        deliver(worker, g_array_index(worker->ready, int, i));
 }
 
-static void take_rank(Station *station, int rank)
-{
-    const PailPipeline *pipeline = station->schedule->pipeline;
-    if (atomic_load(pipeline->context->cancelled) || atomic_exchange(&station->schedule->taken[rank], true))
-        return;
-    PailArenaMark mark = pail_arena_mark(station->lane->worker.scratch);
-    take_bucket(station, pipeline->tiling->order[rank]);
-    pail_arena_rewind(station->lane->worker.scratch, mark);
-}
-
-/* A lane takes a run of buckets at a time: neighbours share grids, and each needs a strip of the one before,
- * so lanes side by side would wait for each other. At the end it helps the others, from the far ends of their
- * runs. */
-static void work(void *user, int number, G_GNUC_UNUSED int thread)
+static void work(void *user, G_GNUC_UNUSED int index, int thread)
 {
     Schedule *schedule = user;
     const PailPipeline *pipeline = schedule->pipeline;
+    pail_assert(thread < pipeline->lane_count);
     g_autoptr(GArray) ready = g_array_new(false, false, sizeof(int));
     g_autoptr(GArray) strips = g_array_new(false, false, sizeof(PailStrip));
-    Station station = {schedule, pipeline->lanes[number], number, ready, strips};
-    int count = pipeline->tiling->count;
-    int run = MAX(pipeline->tiling->columns / (2 * pipeline->lane_count), 1);
-    for (int first; (first = atomic_fetch_add(&schedule->next_rank, run)) < count;)
-        for (int rank = first; rank < MIN(first + run, count); rank++)
-            take_rank(&station, rank);
-    for (int rank = count - 1; rank >= 0; rank--)
-        if (!atomic_load_explicit(&schedule->taken[rank], memory_order_relaxed))
-            take_rank(&station, rank);
+    BucketWorker worker = {schedule, pipeline->lanes[thread], thread, ready, strips};
+    PailArena *scratch = worker.lane->worker.scratch;
+    for (int rank; !atomic_load(pipeline->context->cancelled) &&
+                   (rank = pail_bucket_queue_pop(schedule->queue, thread)) >= 0;) {
+        PailArenaMark mark = pail_arena_mark(scratch);
+        render_bucket(&worker, pipeline->tiling->order[rank]);
+        pail_arena_rewind(scratch, mark);
+    }
 }
 
 static void summarise(Schedule *schedule)
@@ -204,14 +192,15 @@ bool pail_schedule_frame(PailPipeline *pipeline, const PailPass *pass)
     g_autoptr(PailOverlapCache) overlap = pail_overlap_cache_new(pipeline->tiling, listener, context->user);
     g_autofree PailTileRecord **records = g_new0(PailTileRecord *, pipeline->tiling->count);
     g_autofree PailTally *totals = g_new0(PailTally, pipeline->lane_count);
-    g_autofree atomic_bool *taken = g_new0(atomic_bool, pipeline->tiling->count);
+    g_autoptr(PailBucketQueue) queue =
+        pail_bucket_queue_new(pipeline->tiling->columns, pipeline->tiling->rows, pipeline->lane_count);
     Schedule schedule = {.pipeline = pipeline,
                          .pass = pass,
                          .overlap = overlap,
                          .records = records,
                          .totals = totals,
-                         .taken = taken};
-    pail_parallel_for(pipeline->lane_count, pipeline->lane_count, work, &schedule);
+                         .queue = queue};
+    pail_pool_run(pipeline->lane_count, pipeline->lane_count, work, &schedule);
     for (int bucket = 0; bucket < pipeline->tiling->count; bucket++)
         g_free(records[bucket]);
     if (!pass->collect)

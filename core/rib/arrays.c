@@ -1,7 +1,7 @@
 /* The fast way through arrays of plain ASCII numbers, which are most of a large scene. */
 #include "rib/lexer.h"
 
-#include "base/parallel.h"
+#include "base/pool.h"
 #include "rib/number.h"
 
 /* An array is shared among threads once it has had so many plain numbers, in parts of at least so many bytes.
@@ -114,7 +114,7 @@ static void share_numbers(PailLexer *lexer)
     uint8_t *cuts[MAX_PARTS];
     count = cut_parts(lexer, length, count, parts, cuts);
     memcpy(starts, parts, count * sizeof *parts);
-    pail_parallel_for(count, count, take_part, parts);
+    pail_pool_run(count, count, take_part, parts);
     for (int part = 0; part < count; part++) {
         if (!lexer->has_odd_arrays)
             accept_scan(lexer, &parts[part], starts[part].next);

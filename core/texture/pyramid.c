@@ -2,7 +2,7 @@
  * one row that is left. */
 #include "texture/pyramid.h"
 
-#include "base/parallel.h"
+#include "base/pool.h"
 
 #include <string.h>
 
@@ -190,7 +190,7 @@ static PailImage *shrink(const PailImage *from, Shape shape, const PailPyramidFi
     Taps across = make_taps(from->info.width, info.width, shape, filter->width[0], info.wrap[0]);
     Taps down = make_taps(from->info.height, info.height, shape, filter->width[1], info.wrap[1]);
     Shrinking job = {from, to, across, down, BAND_TEXELS / info.width + 1};
-    pail_parallel_for(filter->threads, (info.height + job.band_rows - 1) / job.band_rows, shrink_band, &job);
+    pail_pool_run(filter->threads, (info.height + job.band_rows - 1) / job.band_rows, shrink_band, &job);
     g_free(across.taps);
     g_free(down.taps);
     return to;

@@ -51,7 +51,7 @@ static Sheet *sheet_new(bool jitter, bool blurred, bool mirrored)
                                    .faces = sheet->faces,
                                    .face_count = count,
                                    .colors = sheet->vertices[0],
-                                   .shade_state = PAIL_SHADED};
+                                   .shaded = {PAIL_ONCE_BUILT}};
     return sheet;
 }
 
