@@ -1,5 +1,6 @@
 /* Reads EditBegin blocks. An interpreter of their own carries out the declarations, attributes and
  * transformations in them; the requests that name what to change are handled here. */
+#include "scene/parameters.h"
 #include "scene/revision.h"
 
 #include <string.h>
@@ -50,7 +51,21 @@ static bool block_sets_shadows(const PailInterpreter *in)
     return pail_values_find(in->state.attributes.others, g_intern_static_string("light:shadows")) != NULL;
 }
 
-static void edit_light(Editor *editor, const PailCall *call)
+/* Gives `light` the name and the shadows that the block has set, and puts it at `index`. */
+static void set_light(Editor *editor, int index, PailLight light, const PailMatrix *placement)
+{
+    PailInterpreter *in = &editor->in;
+    if (*in->state.attributes.name)
+        light.name = g_intern_string(in->state.attributes.name);
+    if (block_sets_shadows(in))
+        light.traced_shadows = in->state.light_shadows;
+    else
+        g_array_append_val(editor->undecided, index);
+    pail_revision_set_light(editor->world, index, &light, placement);
+    note_change(editor, index);
+}
+
+static void replace_light(Editor *editor, const PailCall *call)
 {
     PailInterpreter *in = &editor->in;
     const PailShaderInstance *instance = pail_shader_instance_new(in, call, PAIL_SHADER_LIGHT);
@@ -65,23 +80,42 @@ static void edit_light(Editor *editor, const PailCall *call)
     else
         advance(editor, pail_revision_new(editor->world, 1));
     light.instance = *instance;
-    if (*in->state.attributes.name)
-        light.name = g_intern_string(in->state.attributes.name);
-    if (block_sets_shadows(in))
-        light.traced_shadows = in->state.light_shadows;
-    else
-        g_array_append_val(editor->undecided, index);
-    pail_revision_set_light(editor->world, index, &light, &instance->shader_to_camera);
-    note_change(editor, index);
+    set_light(editor, index, light, &instance->shader_to_camera);
+}
+
+/* -1, with a warning, if there is none: a file of edits outlives changes to its scene. */
+static int require_light(Editor *editor, const char *handle)
+{
+    int index = find_light(editor, handle);
+    if (index < editor->world->frame.light_count)
+        return index;
+    pail_request_warning(&editor->in, "it has no effect: there is no light %s", handle);
+    return -1;
+}
+
+/* Changes only what the request gives, so that the rest goes on following the scene. */
+static void edit_light(Editor *editor, const PailCall *call)
+{
+    PailInterpreter *in = &editor->in;
+    int index = require_light(editor, call->strings[0]);
+    if (index < 0)
+        return;
+    PailLight light = editor->world->frame.lights[index];
+    PailValues given = pail_shader_arguments(in, call, &light.instance);
+    light.instance.arguments = pail_values_merge(in, light.instance.arguments, given);
+    light.instance.where = in->where;
+    PailMatrix placement = pail_current_to_camera(in), identity = PAIL_MATRIX_IDENTITY;
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): only a transformation changes the bits. */
+    if (memcmp(&placement, &identity, sizeof placement) == 0)
+        placement = pail_frame_light_placement(&editor->world->frame, index);
+    set_light(editor, index, light, &placement);
 }
 
 static void mute_light(Editor *editor, const PailCall *call)
 {
-    int index = find_light(editor, call->strings[0]);
-    if (index == editor->world->frame.light_count) {
-        pail_request_error(&editor->in, "there is no light %s", call->strings[0]);
+    int index = require_light(editor, call->strings[0]);
+    if (index < 0)
         return;
-    }
     PailLight *light = (PailLight *)&editor->world->frame.lights[index];
     if (light->muted != (call->numbers[0] == 0))
         note_change(editor, index);
@@ -173,8 +207,11 @@ static const struct {
     void (*run)(Editor *editor, const PailCall *call);
     int block;
 } edit_rules[] = {
-    {"EditBegin", "sp", edit_begin, ANY_BLOCK},           {"EditEnd", "", edit_end, ANY_BLOCK},
-    {"LightSource", "shp", edit_light, PAIL_EDIT_LIGHTS}, {"Illuminate", "h1", mute_light, PAIL_EDIT_LIGHTS},
+    {"EditBegin", "sp", edit_begin, ANY_BLOCK},
+    {"EditEnd", "", edit_end, ANY_BLOCK},
+    {"LightSource", "shp", replace_light, PAIL_EDIT_LIGHTS},
+    {"EditLight", "hp", edit_light, PAIL_EDIT_LIGHTS},
+    {"Illuminate", "h1", mute_light, PAIL_EDIT_LIGHTS},
     {"Surface", "sp", edit_surface, PAIL_EDIT_SURFACES},
 };
 

@@ -78,6 +78,27 @@ static void test_lights(void)
     g_assert_cmpstr(reading->messages->str, ==, "");
 }
 
+static void test_light_keeps_what_is_not_given(void)
+{
+    g_autoptr(Reading) reading = reading_new();
+    reading_run_clean(reading, scene);
+    const PailFrame *frame = edit(reading,
+                                  "EditBegin \"light\" Translate 0 2 0 EditLight 2 \"from\" [4 0 0] EditEnd "
+                                  "EditBegin \"light\" EditLight 2 \"lightcolor\" [0.5 0 0] EditEnd",
+                                  "L1L1");
+    const PailShaderInstance *light = &frame->lights[1].instance;
+    assert_point(
+        pail_vec3(argument(light, "intensity"), argument(light, "from"), argument(light, "lightcolor")), 3, 4,
+        0.5);
+    assert_point(origin(&frame->lights[1]), 1, 2, 5);
+    g_assert_cmpstr(reading->messages->str, ==, "");
+
+    frame = edit(reading, "EditBegin \"light\" EditLight 9 \"intensity\" 2\nIlluminate 9 0 EditEnd", "L");
+    g_assert_cmpint(frame->light_count, ==, 3);
+    assert_contains(reading->messages->str, "edits.rib:1: warning");
+    assert_contains(reading->messages->str, "edits.rib:2: warning");
+}
+
 static void test_surfaces(void)
 {
     g_autoptr(Reading) reading = reading_new();
@@ -128,7 +149,7 @@ static void test_faults(void)
     const PailFrame *frame =
         edit(reading,
              "LightSource \"pointlight\" 2\nEditBegin \"sound\" EditEnd\nEditBegin \"light\" LightSource "
-             "\"none\" 2\nIlluminate 9 0\n" BALL "EditEnd\nEditBegin \"light\" Illuminate 1 0",
+             "\"none\" 2\nIlluminate 9\n" BALL "EditEnd\nEditBegin \"light\" Illuminate 1 0",
              "L");
     for (int line = 1; line <= 6; line++) {
         g_autofree char *place = g_strdup_printf("edits.rib:%d: error", line);
@@ -142,6 +163,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/scene/edits/lights", test_lights);
+    g_test_add_func("/scene/edits/partial-light", test_light_keeps_what_is_not_given);
     g_test_add_func("/scene/edits/surfaces", test_surfaces);
     g_test_add_func("/scene/edits/camera-keeps-other-edits", test_camera_keeps_other_edits);
     g_test_add_func("/scene/edits/faults", test_faults);
