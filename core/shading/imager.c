@@ -58,6 +58,15 @@ static void gather(Pixels *run, PailRect rect, int first, int channel_count, con
     }
 }
 
+static float result_at(const PailRun *run, PailGlobal global, int component, int point)
+{
+    PailPlane value = run->registers[run->variant->program->globals[global][component]].value;
+    if (isfinite(pail_plane_at(value, point)))
+        return pail_plane_at(value, point);
+    pail_run_warn_unless_finite(run, value, global == PAIL_GLOBAL_CI ? "Ci" : "alpha");
+    return 0;
+}
+
 /* The new alpha is what the shader puts in `alpha`, or if it leaves that alone, the mean of Oi. */
 static void scatter(const PailRun *run, int channel_count, float *pixels)
 {
@@ -66,11 +75,11 @@ static void scatter(const PailRun *run, int channel_count, float *pixels)
     for (int i = 0; i < gathered->grid.count; i += gathered->points_each, pixels += channel_count) {
         float opacity[3];
         for (int channel = 0; channel < 3; channel++) {
-            pixels[channel] = pail_plane_at(run->registers[globals[PAIL_GLOBAL_CI][channel]].value, i);
-            opacity[channel] = pail_plane_at(run->registers[globals[PAIL_GLOBAL_OI][channel]].value, i);
+            pixels[channel] = result_at(run, PAIL_GLOBAL_CI, channel, i);
+            opacity[channel] = result_at(run, PAIL_GLOBAL_OI, channel, i);
         }
         pixels[3] = globals[PAIL_GLOBAL_ALPHA]
-                        ? pail_plane_at(run->registers[globals[PAIL_GLOBAL_ALPHA][0]].value, i)
+                        ? result_at(run, PAIL_GLOBAL_ALPHA, 0, i)
                         : opacity[0] + (opacity[1] - opacity[0] + (opacity[2] - opacity[0])) / 3;
     }
 }

@@ -46,6 +46,8 @@ PailLighting *pail_run_lighting(PailRun *run, const PailInstruction *instruction
 {
     PailPoints *points = run->points;
     PailLighting *lighting = lighting_of(points);
+    if (!lighting->busy)
+        lighting->asker = run;
     bool same = true;
     for (int i = 0; i < 3 && same; i++)
         same = same_plane(lighting->position[i], pail_run_operand(run, instruction, i), run->stride);
@@ -71,7 +73,37 @@ static const PailPlane *float_message(PailMessages messages, const char *name)
     return counts ? message->planes : NULL;
 }
 
-static PailShine *keep_shine(const PailRun *run, PailArena *arena)
+/* Points that are not running may hold anything, and a position that is not finite is the asker's fault. */
+static bool is_light_at_fault(const PailLighting *lighting, PailPlane value, int point)
+{
+    bool at_fault = !isfinite(pail_plane_at(value, point)) && pail_run_is_running(lighting->asker, point);
+    for (int i = 0; i < 3; i++)
+        at_fault = at_fault && isfinite(pail_plane_at(lighting->position[i], point));
+    return at_fault;
+}
+
+/* One light's NaN would spread through the sum of all lights. */
+static void zero_non_finite(const PailRun *run, const PailLight *light, PailArena *arena, PailPlane *planes,
+                            int count)
+{
+    const PailShadingWorker *worker = run->points->worker;
+    if (worker->kernels->are_finite(planes, count, run->stride))
+        return;
+    bool at_fault = false;
+    for (int i = 0; i < count; i++) {
+        for (int point = 0; point < run->points->grid->count && !at_fault; point++)
+            at_fault = is_light_at_fault(run->points->lighting, planes[i], point);
+        float *finite = pail_arena_array(arena, float, run->stride);
+        worker->kernels->store(planes[i], run->stride, finite);
+        planes[i].data = finite;
+    }
+    if (at_fault)
+        pail_warning(worker->shading->settings.diagnostics, light->instance.where,
+                     "the light \"%s\" (%s) gives NaN or infinity at some points, which get no light from it",
+                     light->name, light->instance.name);
+}
+
+static PailShine *keep_shine(const PailRun *run, const PailLight *light, PailArena *arena)
 {
     const PailShading *shading = run->points->worker->shading;
     PailShine *shine = pail_arena_array(arena, PailShine, 1);
@@ -80,6 +112,13 @@ static PailShine *keep_shine(const PailRun *run, PailArena *arena)
     pail_run_keep_global(run, arena, PAIL_GLOBAL_OL, shine->Ol);
     pail_run_keep_global(run, arena, PAIL_GLOBAL_LIT, &shine->lit);
     shine->messages = pail_run_keep_exports(run, arena);
+    zero_non_finite(run, light, arena, shine->L, 3);
+    zero_non_finite(run, light, arena, shine->Cl, 3);
+    zero_non_finite(run, light, arena, shine->Ol, 3);
+    for (int i = 0; i < shine->messages.count; i++) {
+        const PailMessage *message = &shine->messages.items[i];
+        zero_non_finite(run, light, arena, message->planes, pail_sl_width(message->type));
+    }
     shine->nondiffuse = float_message(shine->messages, shading->names.nondiffuse);
     shine->nonspecular = float_message(shine->messages, shading->names.nonspecular);
     return shine;
@@ -105,7 +144,7 @@ static const PailShine *run_light(PailPoints *points, int index)
     if (pail_run(&run)) {
         bool traced = light->traced_shadows && light->instance.shader->has_direction;
         bool lasts = index >= 0 && lamp->variant->self_contained && !run.saw_object && !traced;
-        shine = keep_shine(&run, lasts ? worker->lasting : worker->light_memory);
+        shine = keep_shine(&run, light, lasts ? worker->lasting : worker->light_memory);
         lamp->everywhere = lasts ? shine : NULL;
         if (traced)
             pail_shine_add_shadows(shine, &run, worker->light_memory);

@@ -22,7 +22,8 @@ typedef struct PailLighting {
     int *indices;             /* into the frame's lights; -1 and down for the local ones of the set */
     const PailShine **shines; /* NULL for those that have not run at `position` */
     PailPlane position[3];
-    bool busy; /* a light is running, and sees no lights itself */
+    const PailRun *asker; /* the run whose operation wants the lights */
+    bool busy;            /* a light is running, and sees no lights itself */
 } PailLighting;
 
 /* The lights for the position in the instruction's first three operands. */

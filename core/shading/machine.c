@@ -31,6 +31,18 @@ bool pail_run(PailRun *run)
     return !run->stopped;
 }
 
+void pail_run_warn_unless_finite(const PailRun *run, PailPlane value, const char *what)
+{
+    for (int point = 0; point < run->points->grid->count; point++) {
+        if (!isfinite(pail_plane_at(value, point))) {
+            pail_warning(run->points->worker->shading->settings.diagnostics, run->instance->where,
+                         "the shader \"%s\" gives NaN or infinity for %s at some points, where it is ignored",
+                         run->instance->name, what);
+            return;
+        }
+    }
+}
+
 void pail_run_set(PailRun *run, const PailInstruction *instruction, int index, PailPlane value)
 {
     float *result = pail_run_result(run, instruction, index, value.spread);

@@ -50,14 +50,19 @@ PAIL_KERNEL_OPERATIONS(PAIL_DECLARE_KERNEL)
 
 typedef struct PailMachineKernels {
     void (*execute)(PailRun *run);
-    /* Writes a whole plane. What is not finite becomes 0, or a filter would spread it. */
-    void (*store)(PailPlane value, int stride, float *to);
+    /* Writes a whole plane. What is not finite becomes 0, or a filter would spread it; the result is then
+     * false. */
+    bool (*store)(PailPlane value, int stride, float *to);
+    bool (*are_finite)(const PailPlane *planes, int count, int stride);
 } PailMachineKernels;
 PAIL_KERNEL_DECLARE(const PailMachineKernels, pail_machine_kernels);
 
 /* Runs `run->variant`, given its `points`, `instance` and for a light `position` and `seed`. The registers
  * lie in the worker's scratch arena, which the caller rewinds. False if there are no results. */
 bool pail_run(PailRun *run);
+
+/* Warns, naming the shader, if `value` is not finite at a point of the grid. `what` names the value. */
+void pail_run_warn_unless_finite(const PailRun *run, PailPlane value, const char *what);
 
 /* ---- For any operation */
 

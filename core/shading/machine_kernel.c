@@ -90,12 +90,34 @@ static void execute(PailRun *run)
     }
 }
 
-static void store(PailPlane value, int stride, float *to)
+PAIL_INLINE PailMask is_finite(PailWide x)
 {
-    for (int point = 0; point < stride; point += PAIL_LANES) {
-        PailWide x = pail_plane_load(value, point);
-        pail_wide_store(to + point, pail_wide_keep(pail_wide_less(pail_wide_abs(x), pail_wide(INFINITY)), x));
-    }
+    return pail_wide_less(pail_wide_abs(x), pail_wide(INFINITY));
 }
 
-const PailMachineKernels PAIL_KERNEL(pail_machine_kernels) = {execute, store};
+static bool store(PailPlane value, int stride, float *to)
+{
+    PailMask all_finite = pail_wide_int(-1);
+    for (int point = 0; point < stride; point += PAIL_LANES) {
+        PailWide x = pail_plane_load(value, point);
+        PailMask finite = is_finite(x);
+        pail_wide_store(to + point, pail_wide_keep(finite, x));
+        all_finite &= finite;
+    }
+    return !pail_mask_any(~all_finite);
+}
+
+/* x - x has no bit set unless x is NaN or infinite. */
+static bool are_finite(const PailPlane *planes, int count, int stride)
+{
+    PailWideInt differences = pail_wide_int(0);
+    for (int i = 0; i < count; i++) {
+        const float *data = planes[i].data, *end = data + (planes[i].spread ? stride : PAIL_LANES);
+#pragma GCC unroll 4
+        for (; data < end; data += PAIL_LANES)
+            differences |= (PailWideInt)(pail_wide_load(data) - pail_wide_load(data));
+    }
+    return !pail_mask_any(differences != 0);
+}
+
+const PailMachineKernels PAIL_KERNEL(pail_machine_kernels) = {execute, store, are_finite};

@@ -72,8 +72,12 @@ static PailDisplaced *pack_rest(const PailGrid *grid)
 static void move_points(const PailRun *run, PailGrid *grid)
 {
     float *moved = pail_run_scratch(run, 3);
-    for (int axis = 0; axis < 3; axis++)
-        pail_plane_expand(global_result(run, PAIL_GLOBAL_P, axis), grid->stride, moved + axis * grid->stride);
+    for (int axis = 0; axis < 3; axis++) {
+        PailPlane coordinate = global_result(run, PAIL_GLOBAL_P, axis);
+        if (!run->points->worker->kernels->are_finite(&coordinate, 1, grid->stride))
+            pail_run_warn_unless_finite(run, coordinate, "P");
+        pail_plane_expand(coordinate, grid->stride, moved + axis * grid->stride);
+    }
     for (int i = 0, count = 3 * grid->stride; i < count; i++) {
         float before = grid->P[i];
         grid->P[i] = fabsf(moved[i]) <= G_MAXFLOAT ? moved[i] : before;
@@ -154,7 +158,8 @@ static bool run_colour_role(PailPoints *points, const PailRoles *roles, PailRole
                 results[i] = pail_plane_copy(worker->scratch, results[i], stride);
         }
         for (int i = 0; i < 6; i++)
-            worker->kernels->store(results[i], stride, planes + i * stride);
+            if (!worker->kernels->store(results[i], stride, planes + i * stride))
+                pail_run_warn_unless_finite(&run, results[i], i < 3 ? "Ci" : "Oi");
     } else if (role == PAIL_ROLE_SURFACE) {
         for (int i = 0; i < 6 * stride; i++)
             planes[i] = i < 3 * stride ? 0 : 1;
@@ -169,13 +174,18 @@ static void write_output(PailPoints *points, const PailOutput *output, float *pl
     const PailGrid *grid = points->grid;
     int width = pail_type_width(output->type);
     const PailMessage *message = NULL;
-    for (int role = 0; role < PAIL_ROLE_COUNT && !message; role++)
+    PailRun writer = {.points = points};
+    for (int role = 0; role < PAIL_ROLE_COUNT && !message; role++) {
         message = pail_messages_find(points->messages[role], output->name);
+        writer.instance = pail_role_instance(grid->primitive, role);
+    }
     const PailValue *primvar = pail_values_find(grid->primitive->poses[0].shape->primvars, output->name);
     if (message && message->type.base != PAIL_SL_STRING) {
-        for (int i = 0; i < width; i++)
-            points->worker->kernels->store(message->planes[i % pail_sl_width(message->type)], grid->stride,
-                                           planes + i * grid->stride);
+        for (int i = 0; i < width; i++) {
+            PailPlane value = message->planes[i % pail_sl_width(message->type)];
+            if (!points->worker->kernels->store(value, grid->stride, planes + i * grid->stride))
+                pail_run_warn_unless_finite(&writer, value, output->name);
+        }
     } else if (primvar && primvar->type != PAIL_TYPE_STRING && pail_value_width(primvar) == width) {
         grid->source->primvar(grid, primvar, planes);
     } else {

@@ -115,6 +115,7 @@ PailShaderInstance *bench_instance(Bench *bench, const char *source)
                                            : pail_shader_compile_standard(source, &options);
     if (!instance->shader)
         g_error("%s\n%s", source, bench->messages->str);
+    instance->name = "bench";
     instance->shader_to_camera = PAIL_MATRIX_IDENTITY;
     g_ptr_array_add(bench->instances, instance);
     return instance;
@@ -123,7 +124,7 @@ PailShaderInstance *bench_instance(Bench *bench, const char *source)
 PailLight *bench_add_light(Bench *bench, const char *source)
 {
     PailLight *light = &bench->lights[bench->frame.light_count++];
-    *light = (PailLight){.handle = "lamp", .instance = *bench_instance(bench, source)};
+    *light = (PailLight){.handle = "lamp", .name = "lamp", .instance = *bench_instance(bench, source)};
     bench->light_set.count++;
     return light;
 }

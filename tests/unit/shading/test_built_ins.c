@@ -28,7 +28,6 @@ static void test_operators(void)
         {"Ci = (Cs * k == (0.5, 0.25, 1), P * k == 0, min(4, k, 3) + max(0, 2, k))", {1, 0, 3}},
         {"float n = 0; if (k < 0 && (n = 5) > 0) n += 1; Ci = n", {0, 0, 0}},
         {"color c[2] = {1, 2}; setcomp(c[k], 2 * k, 7); Ci = c[1] + arraylength(c)", {4, 4, 9}},
-        {"Ci = 0 * k / (k - 1)", {0, 0, 0}},
         {"Ci = (clamp(k, 3, 2), clamp(4 * k, 3, 2), clamp(2.5 * k, 2, 3))", {3, 2, 2.5f}},
         {"float i, n = 9; for (i = 0; i < 3 * k; i++, --n) ++n; n--; Ci = (i, n, k--k)", {3, 8, 2}},
         {"float sides = 0; Ci = (attribute(\"Ri:Sides\", sides), attribute(\"Ri:\", sides), 0)", {1, 0, 0}},
@@ -145,6 +144,14 @@ static void test_format_strings(void)
     check(cases, G_N_ELEMENTS(cases));
 }
 
+static void test_zero_over_zero(void)
+{
+    g_autoptr(Bench) bench = bench_new();
+    bench_shade(bench, "surface a() { float k = 1; Ci = 0 * k / (k - 1); }");
+    assert_mentions(bench->messages->str, "NaN");
+    bench_assert_at(bench, 0, 0, pail_vec3(0, 0, 0), "0 / 0");
+}
+
 static void test_exponential_pattern(void)
 {
     g_autoptr(Bench) bench = bench_new();
@@ -213,6 +220,7 @@ int main(int argc, char **argv)
     g_test_add_func("/built-ins/strings-and-queries", test_strings_and_queries);
     g_test_add_func("/built-ins/format-strings", test_format_strings);
     g_test_add_func("/built-ins/exponential-pattern", test_exponential_pattern);
+    g_test_add_func("/built-ins/zero-over-zero", test_zero_over_zero);
     g_test_add_func("/built-ins/noise-identities", test_noise_identities);
     g_test_add_func("/built-ins/noise-statistics", test_noise_statistics);
     return g_test_run();

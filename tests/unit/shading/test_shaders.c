@@ -81,6 +81,46 @@ static void test_lights_at_other_points(void)
     bench_assert_at(bench, CI, LAST, grey(0.25f + 2 * 2 / powf(6, 1.5f)), "marching");
 }
 
+static int count_lines(const GString *text)
+{
+    int count = 0;
+    for (const char *at = text->str; (at = strchr(at, '\n')); at++)
+        count++;
+    return count;
+}
+
+static void test_light_that_is_not_finite(void)
+{
+    static const char *const lights[] = {
+        "light bad(float big = 1e30) { solar((0, 0, 1), 0) Cl = big * big * xcomp(Ps); }",
+        "light bad(float big = 1e30) { Cl = big * big; }",
+        "light bad(float big = 1e30) { solar((0, big * big, 1), 0) Cl = 0; }",
+        "light bad(float big = 1e30; output float __nondiffuse = 0) { __nondiffuse = big * big;"
+        "solar((0, 0, 1), 0) Cl = 0; }",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(lights); i++) {
+        g_autoptr(Bench) bench = bench_new();
+        bench_add_light(bench, "distantlight");
+        bench_add_light(bench, lights[i])->name = "culprit";
+        bench_shade(bench, "surface a() { Ci = ambient() + diffuse(N); illuminance(P) Ci += Cl; }");
+        bench_assert_at(bench, CI, 0, grey(2), lights[i]);
+        bench_assert_at(bench, CI, LAST, grey(2), lights[i]);
+        g_assert_nonnull(strstr(bench->messages->str, "the light \"culprit\""));
+        g_assert_cmpint(count_lines(bench->messages), ==, 1);
+    }
+}
+
+static void test_surface_that_is_not_finite(void)
+{
+    g_autoptr(Bench) bench = bench_new();
+    bench_add_light(bench, "pointlight")->name = "innocent";
+    bench_shade(bench, "surface a(float big = 1e30) { Oi = 1; illuminance(P * big * big) Ci += Cl;"
+                       "Ci += big * big * u; }");
+    bench_assert_at(bench, CI, LAST, grey(0), "infinity");
+    g_assert_nonnull(strstr(bench->messages->str, "NaN or infinity for Ci"));
+    g_assert_cmpint(count_lines(bench->messages), ==, 1);
+}
+
 static void test_displacement(void)
 {
     g_autoptr(Bench) bench = bench_new();
@@ -221,6 +261,8 @@ int main(int argc, char **argv)
     g_test_add_func("/shaders/specular", test_specular);
     g_test_add_func("/shaders/categories-and-messages", test_categories_and_messages);
     g_test_add_func("/shaders/lights-at-other-points", test_lights_at_other_points);
+    g_test_add_func("/shaders/light-that-is-not-finite", test_light_that_is_not_finite);
+    g_test_add_func("/shaders/surface-that-is-not-finite", test_surface_that_is_not_finite);
     g_test_add_func("/shaders/displacement", test_displacement);
     g_test_add_func("/shaders/atmosphere", test_atmosphere);
     g_test_add_func("/shaders/primvars-and-outputs", test_primvars_and_outputs);
