@@ -46,17 +46,17 @@ static inline PailVec3 pail_vec3_load(const float *xyz)
     return pail_vec3(xyz[0], xyz[1], xyz[2]);
 }
 
-/* Element `index` of three planes that lie `stride` floats apart. */
-static inline PailVec3 pail_vec3_get(const float *planes, int stride, int index)
+/* Element `index` of three channels that lie `stride` floats apart. */
+static inline PailVec3 pail_vec3_get(const float *channels, int stride, int index)
 {
-    return pail_vec3(planes[index], planes[stride + index], planes[2 * stride + index]);
+    return pail_vec3(channels[index], channels[stride + index], channels[2 * stride + index]);
 }
 
-static inline void pail_vec3_set(float *planes, int stride, int index, PailVec3 value)
+static inline void pail_vec3_set(float *channels, int stride, int index, PailVec3 value)
 {
-    planes[index] = value.x;
-    planes[stride + index] = value.y;
-    planes[2 * stride + index] = value.z;
+    channels[index] = value.x;
+    channels[stride + index] = value.y;
+    channels[2 * stride + index] = value.z;
 }
 
 static inline float pail_vec3_axis(PailVec3 a, int axis)

@@ -8,10 +8,10 @@ typedef struct {
     PailWide x, y, z;
 } PailWide3;
 
-PAIL_INLINE PailWide3 pail_wide3_load(const float *planes, int stride, int first)
+PAIL_INLINE PailWide3 pail_wide3_load(const float *channels, int stride, int first)
 {
-    return (PailWide3){pail_wide_load(planes + first), pail_wide_load(planes + stride + first),
-                       pail_wide_load(planes + 2 * stride + first)};
+    return (PailWide3){pail_wide_load(channels + first), pail_wide_load(channels + stride + first),
+                       pail_wide_load(channels + 2 * stride + first)};
 }
 
 PAIL_INLINE PailWide pail_wide3_dot(PailWide3 a, PailWide3 b)
@@ -29,11 +29,11 @@ PAIL_INLINE PailWide3 pail_wide3(PailVec3 v)
     return (PailWide3){pail_wide(v.x), pail_wide(v.y), pail_wide(v.z)};
 }
 
-PAIL_INLINE void pail_wide3_store(float *planes, int stride, int first, PailWide3 value)
+PAIL_INLINE void pail_wide3_store(float *channels, int stride, int first, PailWide3 value)
 {
-    pail_wide_store(planes + first, value.x);
-    pail_wide_store(planes + stride + first, value.y);
-    pail_wide_store(planes + 2 * stride + first, value.z);
+    pail_wide_store(channels + first, value.x);
+    pail_wide_store(channels + stride + first, value.y);
+    pail_wide_store(channels + 2 * stride + first, value.z);
 }
 
 PAIL_INLINE PailWide3 pail_wide3_add(PailWide3 a, PailWide3 b)

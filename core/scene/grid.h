@@ -1,7 +1,7 @@
 /* A grid: a few hundred shading points and the micropolygons between them. Geometry makes grids, and
  * shading, the hider and the ray tracer read them.
  *
- * A value over a grid is one plane of `stride` floats for each component, `count` rounded up to whole
+ * A value over a grid is one channel of `stride` floats for each component, `count` rounded up to whole
  * vectors. The padding repeats the last point, so that it is harmless to compute with. Dicing gives only
  * positions: most grids turn out to be hidden, so the rest is asked of the source when a shader needs it. */
 #pragma once
@@ -25,7 +25,7 @@ typedef enum {
     PAIL_GRID_DPDTIME,
     PAIL_GRID_CS,
     PAIL_GRID_OS,
-    PAIL_GRID_U, /* this and the rest have one plane */
+    PAIL_GRID_U, /* this and the rest have one channel */
     PAIL_GRID_V,
     PAIL_GRID_S,
     PAIL_GRID_T,
@@ -38,11 +38,11 @@ typedef struct PailGrid PailGrid;
 
 /* These only read the grid, so several threads may call them. */
 typedef struct {
-    void (*variable)(const PailGrid *grid, PailGridVariable which, float *planes);
+    void (*variable)(const PailGrid *grid, PailGridVariable which, float *channels);
     /* Any of the shape's float primvars, of any class. Points, vectors and normals come in camera space. */
-    void (*primvar)(const PailGrid *grid, const PailValue *primvar, float *planes);
-    /* Du() for axis 0 and Dv() for axis 1, of one plane; `out` is not `plane`. */
-    void (*derivative)(const PailGrid *grid, int axis, const float *plane, float *out);
+    void (*primvar)(const PailGrid *grid, const PailValue *primvar, float *channels);
+    /* Du() for axis 0 and Dv() for axis 1, of one channel; `out` is not `channel`. */
+    void (*derivative)(const PailGrid *grid, int axis, const float *channel, float *out);
     /* NULL unless a trim curve crosses the grid. Whether the point with these weights for three vertices
      * is on the surface. */
     bool (*keeps)(const PailGrid *grid, const uint16_t vertices[3], const float weights[3]);

@@ -10,13 +10,13 @@ static void jump(PailRun *run, const PailInstruction *instruction)
     run->next = run->variant->program->instructions + instruction->immediate;
 }
 
-static bool holds(PailPlane uniform)
+static bool holds(PailChannel uniform)
 {
     return pail_wide_load_int((const int32_t *)uniform.data)[0] != 0;
 }
 
 /* Makes the top of the stack the same as what lies under it. */
-static void inherit(PailRunning *inner, bool whole)
+static void inherit(PailRunningState *inner, bool whole)
 {
     int32_t *own = inner->own;
     *inner = inner[-1];
@@ -26,9 +26,9 @@ static void inherit(PailRunning *inner, bool whole)
 }
 
 /* Stops the points at which `condition` is not `wanted`, unless that is all of them. */
-static Outcome narrow(PailRunning *running, PailPlane condition, bool wanted)
+static Outcome narrow(PailRunningState *running, PailChannel condition, bool wanted)
 {
-    if (!condition.spread)
+    if (!condition.varying)
         return holds(condition) == wanted ? ALL_GO : NONE_GO;
     PailMask flip = pail_wide_int(wanted ? 0 : -1), going = {0}, stopping = {0};
     const int32_t *mask = running->mask;
@@ -52,11 +52,11 @@ static Outcome narrow(PailRunning *running, PailPlane condition, bool wanted)
     return SOME_GO;
 }
 
-/* Gives register `to` the value of an operand. A plane that nothing reads again changes hands. */
+/* Gives register `to` the value of an operand. A channel that nothing reads again changes hands. */
 PAIL_INLINE void move(PailRun *run, const PailInstruction *instruction, int operand, int to)
 {
     PailRegister *source = &run->registers[instruction->operands[operand]], *target = &run->registers[to];
-    PailPlane value = source->value;
+    PailChannel value = source->value;
     if (instruction->operands[operand] < run->variant->program->constant_count || value.data != source->own) {
         target->value = value;
     } else if (instruction->last_reads >> operand & 1) {
@@ -65,10 +65,10 @@ PAIL_INLINE void move(PailRun *run, const PailInstruction *instruction, int oper
         source->own = spare;
     } else {
         float *own = target->own;
-        PailSpan span = pail_run_span(run, value.spread);
+        PailPointSpan span = pail_run_span(run, value.varying);
         PAIL_EACH_VECTOR (point, span)
             pail_wide_store(own + point, pail_wide_load(value.data + point));
-        target->value = (PailPlane){own, value.spread};
+        target->value = (PailChannel){own, value.varying};
     }
 }
 
@@ -76,7 +76,7 @@ PAIL_INLINE void move(PailRun *run, const PailInstruction *instruction, int oper
 
 PAIL_KERNEL_OPERATION(if)
 {
-    PailRunning *inner = run->running + 1;
+    PailRunningState *inner = run->running + 1;
     inherit(inner, run->running->whole || instruction->whole);
     Outcome outcome = narrow(inner, pail_run_operand(run, instruction, 0), true);
     if (outcome == SOME_GO)
@@ -103,17 +103,17 @@ PAIL_KERNEL_OPERATION(end_if)
 
 PAIL_KERNEL_OPERATION(merge)
 {
-    PailPlane planes[3];
-    PailSpan span = pail_run_read(run, instruction, 0, 3, planes);
-    if (!planes[0].spread) {
-        move(run, instruction, holds(planes[0]) ? 1 : 2, instruction->results[0]);
+    PailChannel channels[3];
+    PailPointSpan span = pail_run_read(run, instruction, 0, 3, channels);
+    if (!channels[0].varying) {
+        move(run, instruction, holds(channels[0]) ? 1 : 2, instruction->results[0]);
         return;
     }
     float *result = pail_run_result(run, instruction, 0, PAIL_VARYING);
     PAIL_EACH_VECTOR (point, span)
-        pail_wide_store(result + point, pail_wide_select((PailMask)pail_wide_load(planes[0].data + point),
-                                                         pail_plane_load(planes[1], point),
-                                                         pail_plane_load(planes[2], point)));
+        pail_wide_store(result + point, pail_wide_select((PailMask)pail_wide_load(channels[0].data + point),
+                                                         pail_channel_load(channels[1], point),
+                                                         pail_channel_load(channels[2], point)));
 }
 
 /* ---- Loops */
@@ -147,15 +147,15 @@ PAIL_KERNEL_OPERATION(carry)
     }
     PailRegister *target = &run->registers[instruction->operands[0]];
     float *own = target->own;
-    if (target->value.data != own || !target->value.spread)
-        pail_plane_expand(target->value, run->stride, own);
-    target->value = (PailPlane){own, PAIL_VARYING};
-    PailPlane next = pail_run_operand(run, instruction, 1);
-    PailSpan span = pail_run_span(run, PAIL_VARYING);
+    if (target->value.data != own || !target->value.varying)
+        pail_channel_expand(target->value, run->stride, own);
+    target->value = (PailChannel){own, PAIL_VARYING};
+    PailChannel next = pail_run_operand(run, instruction, 1);
+    PailPointSpan span = pail_run_span(run, PAIL_VARYING);
     const int32_t *mask = run->running->mask;
     PAIL_EACH_VECTOR (point, span)
         pail_wide_store(own + point,
-                        pail_wide_select(pail_wide_load_int(mask + point), pail_plane_load(next, point),
+                        pail_wide_select(pail_wide_load_int(mask + point), pail_channel_load(next, point),
                                          pail_wide_load(own + point)));
 }
 
@@ -183,16 +183,16 @@ PAIL_KERNEL_OPERATION(repeat)
 /* Rounds an index down, and brings it into range after an error. */
 PAIL_KERNEL_OPERATION(check_index)
 {
-    PailPlane planes[2];
-    PailSpan span = pail_run_read(run, instruction, 0, 2, planes);
-    float length = planes[1].data[0];
-    float *result = pail_run_result(run, instruction, 0, span.spread);
+    PailChannel channels[2];
+    PailPointSpan span = pail_run_read(run, instruction, 0, 2, channels);
+    float length = channels[1].data[0];
+    float *result = pail_run_result(run, instruction, 0, span.varying);
     PailMask outside = {0};
     PAIL_EACH_VECTOR (point, span) {
-        PailWide index = pail_wide_floor(pail_plane_load(planes[0], point));
+        PailWide index = pail_wide_floor(pail_channel_load(channels[0], point));
         PailWide inside = pail_wide_clamp(index, pail_wide(0), pail_wide(length - 1));
         outside |= ~pail_wide_equal(index, inside) &
-                   (span.spread ? pail_wide_load_int(run->running->mask + point) : pail_wide_int(-1));
+                   (span.varying ? pail_wide_load_int(run->running->mask + point) : pail_wide_int(-1));
         pail_wide_store(result + point, inside);
     }
     if (pail_mask_any(outside))
@@ -202,12 +202,12 @@ PAIL_KERNEL_OPERATION(check_index)
 
 PAIL_KERNEL_OPERATION(pick)
 {
-    PailPlane index = pail_run_operand(run, instruction, 0);
-    if (!index.spread) {
+    PailChannel index = pail_run_operand(run, instruction, 0);
+    if (!index.varying) {
         pail_run_set(run, instruction, 0, pail_run_operand(run, instruction, 1 + (int)index.data[0]));
         return;
     }
-    PailSpan span = pail_run_span(run, PAIL_VARYING);
+    PailPointSpan span = pail_run_span(run, PAIL_VARYING);
     float *result = pail_run_result(run, instruction, 0, PAIL_VARYING);
     PAIL_EACH_VECTOR (point, span) {
         PailWide indices = pail_wide_load(index.data + point), picked = {0};
@@ -215,7 +215,7 @@ PAIL_KERNEL_OPERATION(pick)
             float one = index.data[point + __builtin_ctz(left)];
             PailMask same = pail_wide_equal(indices, pail_wide(one));
             picked = pail_wide_select(
-                same, pail_plane_load(pail_run_operand(run, instruction, 1 + (int)one), point), picked);
+                same, pail_channel_load(pail_run_operand(run, instruction, 1 + (int)one), point), picked);
             left &= ~pail_mask_bits(same);
         }
         pail_wide_store(result + point, picked);

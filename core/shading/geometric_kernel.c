@@ -3,13 +3,13 @@
 
 PAIL_KERNEL_OPERATION(normalize)
 {
-    PailPlane planes[3];
+    PailChannel channels[3];
     float *results[3];
-    PailSpan span = pail_run_read(run, instruction, 0, 3, planes);
-    pail_run_triple(run, instruction, span.spread, results);
+    PailPointSpan span = pail_run_read(run, instruction, 0, 3, channels);
+    pail_run_triple(run, instruction, span.varying, results);
     PAIL_EACH_VECTOR (point, span) {
         PailWide v[3];
-        pail_planes_load(planes, 3, point, v);
+        pail_channels_load(channels, 3, point, v);
         PailWide scale = pail_wide_inverse_sqrt(pail_wide_dot(v, v));
         for (int i = 0; i < 3; i++)
             pail_wide_store(results[i] + point, v[i] * scale);
@@ -18,13 +18,13 @@ PAIL_KERNEL_OPERATION(normalize)
 
 PAIL_KERNEL_OPERATION(face_forward)
 {
-    PailPlane planes[9];
+    PailChannel channels[9];
     float *results[3];
-    PailSpan span = pail_run_read(run, instruction, 0, 9, planes);
-    pail_run_triple(run, instruction, span.spread, results);
+    PailPointSpan span = pail_run_read(run, instruction, 0, 9, channels);
+    pail_run_triple(run, instruction, span.varying, results);
     PAIL_EACH_VECTOR (point, span) {
         PailWide v[9];
-        pail_planes_load(planes, 9, point, v);
+        pail_channels_load(channels, 9, point, v);
         PailWideInt flip = pail_wide_less(pail_wide(0), pail_wide_dot(v + 3, v + 6)) & INT32_MIN;
         for (int i = 0; i < 3; i++)
             pail_wide_store(results[i] + point, (PailWide)((PailWideInt)v[i] ^ flip));
@@ -36,13 +36,13 @@ PAIL_KERNEL_OPERATION(face_forward)
 PAIL_INLINE void apply(PailRun *run, const PailInstruction *instruction, PailMatrix matrix, bool moves,
                        bool divides)
 {
-    PailPlane planes[3];
+    PailChannel channels[3];
     float *results[3];
-    PailSpan span = pail_run_read(run, instruction, 2, 3, planes);
-    pail_run_triple(run, instruction, span.spread, results);
+    PailPointSpan span = pail_run_read(run, instruction, 2, 3, channels);
+    pail_run_triple(run, instruction, span.varying, results);
     PAIL_EACH_VECTOR (point, span) {
         PailWide v[3], moved[4];
-        pail_planes_load(planes, 3, point, v);
+        pail_channels_load(channels, 3, point, v);
         for (int i = 0; i < 3 + divides; i++) {
             moved[i] = v[0] * matrix.m[0][i] + v[1] * matrix.m[1][i] + v[2] * matrix.m[2][i];
             moved[i] = moves ? moved[i] + matrix.m[3][i] : moved[i];
@@ -90,17 +90,17 @@ PAIL_INLINE void cross(const PailWide *a, const PailWide *b, PailWide *product)
 }
 
 /* Du and then Dv of the three operands. */
-static void find_tangents(PailRun *run, const PailInstruction *instruction, PailPlane *tangents)
+static void find_tangents(PailRun *run, const PailInstruction *instruction, PailChannel *tangents)
 {
     const PailGrid *grid = run->points->grid;
     for (int i = 0; i < 6; i++) {
-        PailPlane value = pail_run_operand(run, instruction, i % 3);
-        float *plane = pail_run_scratch(run, 1);
-        tangents[i] = (PailPlane){plane, value.spread};
-        if (value.spread)
-            grid->source->derivative(grid, i / 3, value.data, plane);
+        PailChannel value = pail_run_operand(run, instruction, i % 3);
+        float *channel = pail_run_scratch(run, 1);
+        tangents[i] = (PailChannel){channel, value.varying};
+        if (value.varying)
+            grid->source->derivative(grid, i / 3, value.data, channel);
         else
-            pail_wide_store(plane, pail_wide(0));
+            pail_wide_store(channel, pail_wide(0));
     }
 }
 
@@ -115,47 +115,48 @@ static bool parameters_give_side(const PailPoints *points)
 }
 
 /* The sign that makes dPdu x dPdv agree with Ng. */
-static PailPlane find_side(PailRun *run)
+static PailChannel find_side(PailRun *run)
 {
     const PailGrid *grid = run->points->grid;
     if (parameters_give_side(run->points))
-        return pail_plane_uniform(run->points->worker->scratch, grid->primitive->flip_normals ? -1 : 1);
-    const PailPlane *planes[] = {pail_points_global(run->points, PAIL_GLOBAL_DPDU),
-                                 pail_points_global(run->points, PAIL_GLOBAL_DPDV),
-                                 pail_points_global(run->points, PAIL_GLOBAL_NG)};
+        return pail_channel_uniform(run->points->worker->scratch, grid->primitive->flip_normals ? -1 : 1);
+    const PailChannel *channels[] = {pail_points_global(run->points, PAIL_GLOBAL_DPDU),
+                                     pail_points_global(run->points, PAIL_GLOBAL_DPDV),
+                                     pail_points_global(run->points, PAIL_GLOBAL_NG)};
     float *side = pail_run_scratch(run, 1);
     for (int point = 0; point < run->stride; point += PAIL_LANES) {
         PailWide v[3][3], product[3];
         for (int i = 0; i < 3; i++)
-            pail_planes_load(planes[i], 3, point, v[i]);
+            pail_channels_load(channels[i], 3, point, v[i]);
         cross(v[0], v[1], product);
         pail_wide_store(side + point, pail_wide_dot(product, v[2]));
     }
-    return (PailPlane){side, PAIL_VARYING};
+    return (PailChannel){side, PAIL_VARYING};
 }
 
 /* Where the tangents span no area, as at a pole, the surface's own normal stands in. */
 PAIL_KERNEL_OPERATION(calculate_normal)
 {
     PailArenaMark mark = pail_arena_mark(run->points->worker->scratch);
-    PailPlane tangents[6], side = find_side(run);
+    PailChannel tangents[6], side = find_side(run);
     float *results[3];
     find_tangents(run, instruction, tangents);
-    PailSpan span = pail_run_span(run, PAIL_VARYING);
+    PailPointSpan span = pail_run_span(run, PAIL_VARYING);
     pail_run_triple(run, instruction, PAIL_VARYING, results);
     PAIL_EACH_VECTOR (point, span) {
         PailWide v[6], normal[3];
-        pail_planes_load(tangents, 6, point, v);
+        pail_channels_load(tangents, 6, point, v);
         cross(v, v + 3, normal);
         PailWide size = pail_wide_dot(v, v) + pail_wide_dot(v + 3, v + 3);
         PailMask sound = pail_wide_less(size * size * 1e-9f, pail_wide_dot(normal, normal));
         PailWide unit = pail_wide_times_sign(pail_wide_inverse_sqrt(pail_wide_dot(normal, normal)),
-                                             pail_plane_load(side, point));
+                                             pail_channel_load(side, point));
         for (int i = 0; i < 3; i++)
             normal[i] *= unit;
         for (int i = 0; i < 3 && pail_mask_bits(sound) != 0xff; i++)
             normal[i] = pail_wide_select(
-                sound, normal[i], pail_plane_load(pail_points_global(run->points, PAIL_GLOBAL_NG)[i], point));
+                sound, normal[i],
+                pail_channel_load(pail_points_global(run->points, PAIL_GLOBAL_NG)[i], point));
         for (int i = 0; i < 3; i++)
             pail_wide_store(results[i] + point, normal[i]);
     }

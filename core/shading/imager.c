@@ -14,26 +14,26 @@ typedef struct {
 } Pixels;
 
 /* u, v, s and t run from 0 to 1 over the picture. */
-static void variable(const PailGrid *grid, PailGridVariable which, float *planes)
+static void variable(const PailGrid *grid, PailGridVariable which, float *channels)
 {
     const PailCamera *camera = ((const Pixels *)grid)->camera;
     if (which < PAIL_GRID_U) {
-        memset(planes, 0, 3 * sizeof(float) * grid->stride);
+        memset(channels, 0, 3 * sizeof(float) * grid->stride);
         return;
     }
     int axis = which == PAIL_GRID_V || which == PAIL_GRID_T || which == PAIL_GRID_DV;
     float step = 1 / (float)(axis ? camera->height : camera->width);
     for (int i = 0; i < grid->stride; i++)
-        planes[i] = which >= PAIL_GRID_DU ? step : step * grid->P[axis * grid->stride + i];
+        channels[i] = which >= PAIL_GRID_DU ? step : step * grid->P[axis * grid->stride + i];
 }
 
-static void derivative(const PailGrid *grid, int axis, const float *plane, float *out)
+static void derivative(const PailGrid *grid, int axis, const float *channel, float *out)
 {
     const Pixels *run = (const Pixels *)grid;
     float pixels = (float)(axis ? run->camera->height : run->camera->width);
     for (int i = 0; i < grid->stride; i++) {
         int centre = MIN(i, grid->count - 1) / 3 * 3;
-        out[i] = run->points_each > 1 ? (plane[centre + 1 + axis] - plane[centre]) * pixels : 0;
+        out[i] = run->points_each > 1 ? (channel[centre + 1 + axis] - channel[centre]) * pixels : 0;
     }
 }
 
@@ -53,16 +53,16 @@ static void gather(Pixels *run, PailRect rect, int first, int channel_count, con
         pail_vec3_set(run->P, stride, i,
                       pail_vec3((float)(x + (extra == 1)) + 0.5f, (float)(y + (extra == 2)) + 0.5f, 0));
         run->keys[i] = (uint32_t)y * run->camera->width + x;
-        for (int channel = 0; channel < COLOUR_CHANNELS; channel++)
-            run->channels[channel * stride + i] = pixels[(size_t)pixel * channel_count + channel];
+        for (int component = 0; component < COLOUR_CHANNELS; component++)
+            run->channels[component * stride + i] = pixels[(size_t)pixel * channel_count + component];
     }
 }
 
 static float result_at(const PailRun *run, PailGlobal global, int component, int point)
 {
-    PailPlane value = run->registers[run->variant->program->globals[global][component]].value;
-    if (isfinite(pail_plane_at(value, point)))
-        return pail_plane_at(value, point);
+    PailChannel value = run->registers[run->variant->program->globals[global][component]].value;
+    if (isfinite(pail_channel_at(value, point)))
+        return pail_channel_at(value, point);
     pail_run_warn_unless_finite(run, value, global == PAIL_GLOBAL_CI ? "Ci" : "alpha");
     return 0;
 }
@@ -74,9 +74,9 @@ static void scatter(const PailRun *run, int channel_count, float *pixels)
     const Pixels *gathered = (const Pixels *)run->points->grid;
     for (int i = 0; i < gathered->grid.count; i += gathered->points_each, pixels += channel_count) {
         float opacity[3];
-        for (int channel = 0; channel < 3; channel++) {
-            pixels[channel] = result_at(run, PAIL_GLOBAL_CI, channel, i);
-            opacity[channel] = result_at(run, PAIL_GLOBAL_OI, channel, i);
+        for (int component = 0; component < 3; component++) {
+            pixels[component] = result_at(run, PAIL_GLOBAL_CI, component, i);
+            opacity[component] = result_at(run, PAIL_GLOBAL_OI, component, i);
         }
         pixels[3] = globals[PAIL_GLOBAL_ALPHA]
                         ? result_at(run, PAIL_GLOBAL_ALPHA, 0, i)
@@ -87,7 +87,7 @@ static void scatter(const PailRun *run, int channel_count, float *pixels)
 static void shade_pixels(PailShadingWorker *worker, const Pixels *gathered, int channel_count, float *pixels)
 {
     const PailShaderInstance *imager = worker->shading->settings.frame->options.imager;
-    if (worker->edition != worker->shading->edition)
+    if (worker->version != worker->shading->version)
         pail_worker_catch_up(worker);
     PailPoints points;
     pail_points_begin(&points, worker, &gathered->grid);

@@ -10,20 +10,20 @@ bool pail_run(PailRun *run)
     if (!program || atomic_load_explicit(&run->variant->runs_away, memory_order_relaxed))
         return false;
     int stride = run->stride = run->points->grid->stride;
-    /* The extra vector keeps planes from falling on the same lines of the cache. */
+    /* The extra vector keeps channels from falling on the same lines of the cache. */
     size_t pitch = stride + PAIL_LANES;
     int own_count = program->register_count - program->constant_count;
-    float *plane = pail_arena_array(worker->scratch, float, (pitch * (own_count + program->nesting)));
+    float *channel = pail_arena_array(worker->scratch, float, (pitch * (own_count + program->nesting)));
     run->registers = pail_arena_array(worker->scratch, PailRegister, program->register_count);
     for (int i = 0; i < program->constant_count; i++)
-        run->registers[i].value = (PailPlane){program->constants + i * PAIL_LANES, PAIL_UNIFORM};
-    for (int i = program->constant_count; i < program->register_count; i++, plane += pitch)
-        run->registers[i] = (PailRegister){{plane, PAIL_UNIFORM}, plane};
-    run->running = pail_arena_array(worker->scratch, PailRunning, program->nesting + 1);
-    run->running[0] = (PailRunning){.stop = stride,
-                                    .mask = worker->masks + PAIL_GRID_MAX_POINTS - run->points->grid->count};
-    for (int i = 1; i <= program->nesting; i++, plane += pitch)
-        run->running[i].own = (int32_t *)plane;
+        run->registers[i].value = (PailChannel){program->constants + i * PAIL_LANES, PAIL_UNIFORM};
+    for (int i = program->constant_count; i < program->register_count; i++, channel += pitch)
+        run->registers[i] = (PailRegister){{channel, PAIL_UNIFORM}, channel};
+    run->running = pail_arena_array(worker->scratch, PailRunningState, program->nesting + 1);
+    run->running[0] = (PailRunningState){
+        .stop = stride, .mask = worker->masks + PAIL_GRID_MAX_POINTS - run->points->grid->count};
+    for (int i = 1; i <= program->nesting; i++, channel += pitch)
+        run->running[i].own = (int32_t *)channel;
     run->next = program->instructions;
     run->end = run->next + program->instruction_count;
     run->seed = pail_hash_pair(run->seed, program->shader->kind);
@@ -31,10 +31,10 @@ bool pail_run(PailRun *run)
     return !run->stopped;
 }
 
-void pail_run_warn_unless_finite(const PailRun *run, PailPlane value, const char *what)
+void pail_run_warn_unless_finite(const PailRun *run, PailChannel value, const char *what)
 {
     for (int point = 0; point < run->points->grid->count; point++) {
-        if (!isfinite(pail_plane_at(value, point))) {
+        if (!isfinite(pail_channel_at(value, point))) {
             pail_warning(run->points->worker->shading->settings.diagnostics, run->instance->where,
                          "the shader \"%s\" gives NaN or infinity for %s at some points, where it is ignored",
                          run->instance->name, what);
@@ -43,21 +43,21 @@ void pail_run_warn_unless_finite(const PailRun *run, PailPlane value, const char
     }
 }
 
-void pail_run_set(PailRun *run, const PailInstruction *instruction, int index, PailPlane value)
+void pail_run_set(PailRun *run, const PailInstruction *instruction, int index, PailChannel value)
 {
-    float *result = pail_run_result(run, instruction, index, value.spread);
+    float *result = pail_run_result(run, instruction, index, value.varying);
     int start = run->running->start;
-    if (value.spread)
+    if (value.varying)
         memcpy(result + start, value.data + start, (run->running->stop - start) * sizeof(float));
     else
         memcpy(result, value.data, sizeof(PailWide));
 }
 
-void pail_run_set_planes(PailRun *run, const PailInstruction *instruction, int first, int count,
-                         const float *planes)
+void pail_run_set_channels(PailRun *run, const PailInstruction *instruction, int first, int count,
+                           const float *channels)
 {
     for (int i = 0; i < count; i++)
-        pail_run_set(run, instruction, first + i, (PailPlane){planes + i * run->stride, PAIL_VARYING});
+        pail_run_set(run, instruction, first + i, (PailChannel){channels + i * run->stride, PAIL_VARYING});
 }
 
 void pail_run_set_defaults(PailRun *run, const PailInstruction *instruction)
@@ -65,7 +65,7 @@ void pail_run_set_defaults(PailRun *run, const PailInstruction *instruction)
     for (int i = 0; i < instruction->result_count; i++)
         pail_run_set_number(run, instruction, i, 0);
     for (int i = 0; i < instruction->argument_count; i++) {
-        const PailArgument *argument = &instruction->arguments[i];
+        const PailCallArgument *argument = &instruction->arguments[i];
         for (int j = 0; argument->result >= 0 && j < pail_sl_width(argument->type); j++)
             pail_run_set(run, instruction, argument->result + j,
                          pail_run_operand(run, instruction, argument->first + j));
@@ -79,11 +79,11 @@ bool pail_run_is_running(const PailRun *run, int point)
 
 float pail_run_number(const PailRun *run, const PailInstruction *instruction, int index)
 {
-    PailPlane value = pail_run_operand(run, instruction, index);
+    PailChannel value = pail_run_operand(run, instruction, index);
     int point = run->running->start;
-    while (value.spread && point < run->running->stop - 1 && !run->running->mask[point])
+    while (value.varying && point < run->running->stop - 1 && !run->running->mask[point])
         point++;
-    return pail_plane_at(value, point);
+    return pail_channel_at(value, point);
 }
 
 const char *pail_run_text(const PailRun *run, const PailInstruction *instruction, int index)
@@ -91,7 +91,7 @@ const char *pail_run_text(const PailRun *run, const PailInstruction *instruction
     return pail_sl_string_text(pail_run_number(run, instruction, index));
 }
 
-const PailArgument *pail_instruction_find(const PailInstruction *instruction, const char *name, int width)
+const PailCallArgument *pail_instruction_find(const PailInstruction *instruction, const char *name, int width)
 {
     for (int i = instruction->argument_count - 1; i >= 0 && instruction->arguments[i].name; i--)
         if (strcmp(instruction->arguments[i].name, name) == 0 &&
@@ -106,9 +106,9 @@ uint32_t pail_run_seed(const PailRun *run, const PailInstruction *instruction)
     return (uint32_t)pail_hash_child(pail_hash_child(run->points->grid->key, run->seed), call);
 }
 
-float *pail_run_scratch(const PailRun *run, int plane_count)
+float *pail_run_scratch(const PailRun *run, int channel_count)
 {
-    return pail_arena_array(run->points->worker->scratch, float, ((size_t)plane_count * run->stride));
+    return pail_arena_array(run->points->worker->scratch, float, ((size_t)channel_count * run->stride));
 }
 
 static void copy_running_range(const PailRun *run, const void *from, void *to)
@@ -119,17 +119,17 @@ static void copy_running_range(const PailRun *run, const void *from, void *to)
     memset((char *)to + stop, 0, run->stride * sizeof(float) - stop);
 }
 
-float *pail_run_planes(const PailRun *run, const PailInstruction *instruction, int first, int count)
+float *pail_run_channels(const PailRun *run, const PailInstruction *instruction, int first, int count)
 {
-    float *planes = pail_run_scratch(run, count);
+    float *channels = pail_run_scratch(run, count);
     for (int i = 0; i < count; i++) {
-        PailPlane value = pail_run_operand(run, instruction, first + i);
-        if (value.spread)
-            copy_running_range(run, value.data, planes + i * run->stride);
+        PailChannel value = pail_run_operand(run, instruction, first + i);
+        if (value.varying)
+            copy_running_range(run, value.data, channels + i * run->stride);
         else
-            pail_plane_expand(value, run->stride, planes + i * run->stride);
+            pail_channel_expand(value, run->stride, channels + i * run->stride);
     }
-    return planes;
+    return channels;
 }
 
 int32_t *pail_run_mask(const PailRun *run)
@@ -141,9 +141,9 @@ int32_t *pail_run_mask(const PailRun *run)
 
 /* Triples serve for one another, and a float for a triple. */
 void pail_run_answer(PailRun *run, const PailInstruction *instruction, PailSlType type,
-                     const PailPlane *values)
+                     const PailChannel *values)
 {
-    const PailArgument *output = &instruction->arguments[instruction->argument_count - 1];
+    const PailCallArgument *output = &instruction->arguments[instruction->argument_count - 1];
     int width = pail_sl_width(type), wanted = pail_sl_width(output->type);
     bool promotes = width == 1 && output->type.length == 0 && wanted == 3;
     if (!values || (width != wanted && !promotes) ||

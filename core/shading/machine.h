@@ -10,7 +10,7 @@
 #include "sl/text.h"
 
 typedef struct {
-    PailPlane value; /* in `own`, or in memory that outlasts the run */
+    PailChannel value; /* in `own`, or in memory that outlasts the run */
     float *own;
 } PailRegister;
 
@@ -23,15 +23,15 @@ typedef struct {
     bool thinned;        /* in a loop: some points have left it */
     uint32_t trip;       /* a hash of the trip numbers of the loops around */
     int32_t *own;
-} PailRunning;
+} PailRunningState;
 
 typedef struct PailRun {
     PailPoints *points;
     PailVariant *variant;
     const PailShaderInstance *instance;
-    const PailPlane *position; /* in a light: Ps */
+    const PailChannel *position; /* in a light: Ps */
     PailRegister *registers;
-    PailRunning *running; /* the top of a stack */
+    PailRunningState *running; /* the top of a stack */
     const PailInstruction *next, *end;
     int stride;
     uint32_t seed;      /* tells apart the shaders that run on one grid */
@@ -50,10 +50,10 @@ PAIL_KERNEL_OPERATIONS(PAIL_DECLARE_KERNEL)
 
 typedef struct PailMachineKernels {
     void (*execute)(PailRun *run);
-    /* Writes a whole plane. What is not finite becomes 0, or a filter would spread it; the result is then
+    /* Writes a whole channel. What is not finite becomes 0, or a filter would varying it; the result is then
      * false. */
-    bool (*store)(PailPlane value, int stride, float *to);
-    bool (*are_finite)(const PailPlane *planes, int count, int stride);
+    bool (*store)(PailChannel value, int stride, float *to);
+    bool (*are_finite)(const PailChannel *channels, int count, int stride);
 } PailMachineKernels;
 PAIL_KERNEL_DECLARE(const PailMachineKernels, pail_machine_kernels);
 
@@ -62,21 +62,21 @@ PAIL_KERNEL_DECLARE(const PailMachineKernels, pail_machine_kernels);
 bool pail_run(PailRun *run);
 
 /* Warns, naming the shader, if `value` is not finite at a point of the grid. `what` names the value. */
-void pail_run_warn_unless_finite(const PailRun *run, PailPlane value, const char *what);
+void pail_run_warn_unless_finite(const PailRun *run, PailChannel value, const char *what);
 
 /* ---- For any operation */
 
-static inline PailPlane pail_run_operand(const PailRun *run, const PailInstruction *instruction, int index)
+static inline PailChannel pail_run_operand(const PailRun *run, const PailInstruction *instruction, int index)
 {
     return run->registers[instruction->operands[index]].value;
 }
 
-/* Where to write a result: one vector of equal lanes if `spread` is PAIL_UNIFORM, else a plane. */
+/* Where to write a result: one vector of equal lanes if `varying` is PAIL_UNIFORM, else a channel. */
 static inline float *pail_run_result(PailRun *run, const PailInstruction *instruction, int index,
-                                     size_t spread)
+                                     size_t varying)
 {
     PailRegister *result = &run->registers[instruction->results[index]];
-    result->value = (PailPlane){result->own, spread};
+    result->value = (PailChannel){result->own, varying};
     return result->own;
 }
 
@@ -92,11 +92,11 @@ static inline void pail_run_set_truth(PailRun *run, const PailInstruction *instr
 }
 
 /* Copies the running range of `value`. */
-void pail_run_set(PailRun *run, const PailInstruction *instruction, int index, PailPlane value);
+void pail_run_set(PailRun *run, const PailInstruction *instruction, int index, PailChannel value);
 
-/* Copies `count` consecutive planes to the results from `first` on. */
-void pail_run_set_planes(PailRun *run, const PailInstruction *instruction, int first, int count,
-                         const float *planes);
+/* Copies `count` consecutive channels to the results from `first` on. */
+void pail_run_set_channels(PailRun *run, const PailInstruction *instruction, int first, int count,
+                           const float *channels);
 
 /* Sets the call's own result to zero, and each output argument to what it was before. */
 void pail_run_set_defaults(PailRun *run, const PailInstruction *instruction);
@@ -108,7 +108,8 @@ float pail_run_number(const PailRun *run, const PailInstruction *instruction, in
 const char *pail_run_text(const PailRun *run, const PailInstruction *instruction, int index);
 
 /* The last argument that was passed as "name", value and has `width` floats; or NULL. */
-const PailArgument *pail_instruction_find(const PailInstruction *instruction, const char *name, int width);
+const PailCallArgument *pail_instruction_find(const PailInstruction *instruction, const char *name,
+                                              int width);
 
 /* Stable for this execution of this instruction on this grid. */
 uint32_t pail_run_seed(const PailRun *run, const PailInstruction *instruction);
@@ -118,10 +119,10 @@ PailMatrix pail_run_space(PailRun *run, const PailInstruction *instruction, floa
 
 /* ---- For plain operations: this memory lasts until the operation returns */
 
-float *pail_run_scratch(const PailRun *run, int plane_count);
+float *pail_run_scratch(const PailRun *run, int channel_count);
 
-/* `count` operands as consecutive planes, zero outside the running range. */
-float *pail_run_planes(const PailRun *run, const PailInstruction *instruction, int first, int count);
+/* `count` operands as consecutive channels, zero outside the running range. */
+float *pail_run_channels(const PailRun *run, const PailInstruction *instruction, int first, int count);
 
 /* All ones at each running point of the grid, and zero at the others and in the padding. */
 int32_t *pail_run_mask(const PailRun *run);
@@ -129,4 +130,4 @@ int32_t *pail_run_mask(const PailRun *run);
 /* Answers a query, whose last argument is its output, with values of `type`: the result is 1, or 0 if
  * `values` is NULL or does not fit the output. */
 void pail_run_answer(PailRun *run, const PailInstruction *instruction, PailSlType type,
-                     const PailPlane *values);
+                     const PailChannel *values);

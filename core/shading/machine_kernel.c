@@ -5,18 +5,18 @@
 
 typedef PailWide LaneFunction(const PailWide *operands);
 
-/* A loop in which the compiler knows that just the operands in the bits of `varying` vary. */
-PAIL_INLINE void run_known(PailSpan span, const PailPlane *planes, int count, unsigned varying,
+/* A loop in which the compiler knows that just the operands in the bits of `which` vary. */
+PAIL_INLINE void run_known(PailPointSpan span, const PailChannel *channels, int count, unsigned which,
                            LaneFunction function, float *result)
 {
     PailWide values[3];
-    pail_planes_load(planes, count, span.start, values);
+    pail_channels_load(channels, count, span.start, values);
 #pragma GCC unroll 2
     PAIL_EACH_VECTOR (point, span) {
 #pragma GCC unroll 3
         for (int i = 0; i < count; i++)
-            if (varying >> i & 1)
-                values[i] = pail_wide_load(planes[i].data + point);
+            if (which >> i & 1)
+                values[i] = pail_wide_load(channels[i].data + point);
         pail_wide_store(result + point, function(values));
     }
 }
@@ -24,25 +24,25 @@ PAIL_INLINE void run_known(PailSpan span, const PailPlane *planes, int count, un
 PAIL_INLINE void run_lanes(PailRun *run, const PailInstruction *instruction, int count, bool costly,
                            LaneFunction function)
 {
-    PailPlane planes[PAIL_MAX_LANE_OPERANDS];
-    PailSpan span = pail_run_read(run, instruction, 0, count, planes);
-    float *result = pail_run_result(run, instruction, 0, span.spread);
-    unsigned varying = 0, all = (1U << count) - 1;
+    PailChannel channels[PAIL_MAX_LANE_OPERANDS];
+    PailPointSpan span = pail_run_read(run, instruction, 0, count, channels);
+    float *result = pail_run_result(run, instruction, 0, span.varying);
+    unsigned which = 0, all = (1U << count) - 1;
     for (int i = 0; i < count; i++)
-        varying |= planes[i].spread & 1U << i;
+        which |= channels[i].varying & 1U << i;
     /* The cheap operations are bound by their loads, so their common cases get loops of their own. */
     bool cheap = !costly && count <= 3;
-    if (cheap && varying == all) {
-        run_known(span, planes, count, all, function, result);
-    } else if (cheap && count > 1 && varying == all - 1) {
-        run_known(span, planes, count, all - 1, function, result);
-    } else if (cheap && count > 1 && varying == all - 2) {
-        run_known(span, planes, count, all - 2, function, result);
+    if (cheap && which == all) {
+        run_known(span, channels, count, all, function, result);
+    } else if (cheap && count > 1 && which == all - 1) {
+        run_known(span, channels, count, all - 1, function, result);
+    } else if (cheap && count > 1 && which == all - 2) {
+        run_known(span, channels, count, all - 2, function, result);
     } else {
         span.mask = costly ? span.mask : NULL;
         PAIL_EACH_RUNNING_VECTOR (point, span) {
             PailWide values[PAIL_MAX_LANE_OPERANDS];
-            pail_planes_load(planes, count, point, values);
+            pail_channels_load(channels, count, point, values);
             pail_wide_store(result + point, function(values));
         }
     }
@@ -51,14 +51,15 @@ PAIL_INLINE void run_lanes(PailRun *run, const PailInstruction *instruction, int
 /* False unless the exponent is uniform, small and whole. */
 static bool run_whole_power(PailRun *run, const PailInstruction *instruction)
 {
-    PailPlane planes[2];
-    PailSpan span = pail_run_read(run, instruction, 0, 2, planes);
-    if (planes[1].spread || !pail_is_small_whole(planes[1].data[0]))
+    PailChannel channels[2];
+    PailPointSpan span = pail_run_read(run, instruction, 0, 2, channels);
+    if (channels[1].varying || !pail_is_small_whole(channels[1].data[0]))
         return false;
-    unsigned exponent = (unsigned)planes[1].data[0];
-    float *result = pail_run_result(run, instruction, 0, span.spread);
+    unsigned exponent = (unsigned)channels[1].data[0];
+    float *result = pail_run_result(run, instruction, 0, span.varying);
     PAIL_EACH_VECTOR (point, span)
-        pail_wide_store(result + point, pail_wide_whole_power(pail_plane_load(planes[0], point), exponent));
+        pail_wide_store(result + point,
+                        pail_wide_whole_power(pail_channel_load(channels[0], point), exponent));
     return true;
 }
 
@@ -95,11 +96,11 @@ PAIL_INLINE PailMask is_finite(PailWide x)
     return pail_wide_less(pail_wide_abs(x), pail_wide(INFINITY));
 }
 
-static bool store(PailPlane value, int stride, float *to)
+static bool store(PailChannel value, int stride, float *to)
 {
     PailMask all_finite = pail_wide_int(-1);
     for (int point = 0; point < stride; point += PAIL_LANES) {
-        PailWide x = pail_plane_load(value, point);
+        PailWide x = pail_channel_load(value, point);
         PailMask finite = is_finite(x);
         pail_wide_store(to + point, pail_wide_keep(finite, x));
         all_finite &= finite;
@@ -108,11 +109,11 @@ static bool store(PailPlane value, int stride, float *to)
 }
 
 /* x - x has no bit set unless x is NaN or infinite. */
-static bool are_finite(const PailPlane *planes, int count, int stride)
+static bool are_finite(const PailChannel *channels, int count, int stride)
 {
     PailWideInt differences = pail_wide_int(0);
     for (int i = 0; i < count; i++) {
-        const float *data = planes[i].data, *end = data + (planes[i].spread ? stride : PAIL_LANES);
+        const float *data = channels[i].data, *end = data + (channels[i].varying ? stride : PAIL_LANES);
 #pragma GCC unroll 4
         for (; data < end; data += PAIL_LANES)
             differences |= (PailWideInt)(pail_wide_load(data) - pail_wide_load(data));

@@ -7,20 +7,20 @@
 enum { MAX_REMEMBERED = 256 };
 
 typedef struct {
-    int index, edition;
-    PailShine *shine;
+    int index, version;
+    PailLightSample *sample;
     size_t bytes;
-} KeptShine;
+} KeptSample;
 
 struct PailShadingMemo {
     const PailVariant *whole; /* that the values are for, or NULL */
     PailVariant *lit;         /* the slice that recalls them, or `whole` if there were too many */
-    PailPlane *values;        /* while recording, in the grid's arena */
+    PailChannel *values;      /* while recording, in the grid's arena */
     int position;             /* of the next to remember or recall */
     PailVariant *recording_for;
     size_t bytes;
-    KeptShine *shines;
-    int shine_count;
+    KeptSample *samples;
+    int sample_count;
 };
 
 PailShadingMemo *pail_memo_new(void)
@@ -33,32 +33,32 @@ void pail_shading_memo_free(PailShadingMemo *memo)
     if (!memo)
         return;
     pail_shading_memo_forget_lights(memo);
-    g_free(memo->shines);
+    g_free(memo->samples);
     g_free(memo->values);
     g_free(memo);
 }
 
 void pail_shading_memo_forget_lights(PailShadingMemo *memo)
 {
-    while (memo && memo->shine_count > 0)
-        g_free(memo->shines[--memo->shine_count].shine);
+    while (memo && memo->sample_count > 0)
+        g_free(memo->samples[--memo->sample_count].sample);
 }
 
 size_t pail_shading_memo_bytes(const PailShadingMemo *memo)
 {
     size_t bytes = memo ? sizeof *memo + memo->bytes : 0;
-    for (int i = 0; memo && i < memo->shine_count; i++)
-        bytes += sizeof(KeptShine) + memo->shines[i].bytes;
+    for (int i = 0; memo && i < memo->sample_count; i++)
+        bytes += sizeof(KeptSample) + memo->samples[i].bytes;
     return bytes;
 }
 
 /* ---- Blocks */
 
-static size_t data_bytes(const PailPlane *planes, int count, int stride)
+static size_t data_bytes(const PailChannel *channels, int count, int stride)
 {
     size_t floats = 0;
     for (int i = 0; i < count; i++)
-        floats += planes[i].spread ? stride : PAIL_LANES;
+        floats += channels[i].varying ? stride : PAIL_LANES;
     return floats * sizeof(float);
 }
 
@@ -69,10 +69,10 @@ static void *append(char **end, const void *data, size_t size)
     return size > 0 ? memcpy(copy, data, size) : copy;
 }
 
-static void append_data(char **end, PailPlane *planes, int count, int stride)
+static void append_data(char **end, PailChannel *channels, int count, int stride)
 {
     for (int i = 0; i < count; i++)
-        planes[i].data = append(end, planes[i].data, data_bytes(&planes[i], 1, stride));
+        channels[i].data = append(end, channels[i].data, data_bytes(&channels[i], 1, stride));
 }
 
 /* A cancelled ray or lookup gives up with a wrong result. */
@@ -102,7 +102,7 @@ PailVariant *pail_memo_begin(PailPoints *points, const PailRoles *roles)
         return memo->lit;
     }
     g_free(memo->values);
-    memo->values = pail_arena_array(points->worker->grid_memory, PailPlane, MAX_REMEMBERED);
+    memo->values = pail_arena_array(points->worker->grid_memory, PailChannel, MAX_REMEMBERED);
     memo->bytes = 0;
     memo->whole = NULL;
     memo->recording_for = roles->variants[PAIL_ROLE_SURFACE];
@@ -115,7 +115,7 @@ void pail_run_remember(PailRun *run, const PailInstruction *instruction)
     PailShadingMemo *memo = run->points->memo;
     for (int i = 0; i < instruction->result_count && memo->position <= MAX_REMEMBERED; i++, memo->position++)
         if (memo->position < MAX_REMEMBERED)
-            memo->values[memo->position] = pail_plane_copy(
+            memo->values[memo->position] = pail_channel_copy(
                 run->points->worker->grid_memory, run->registers[instruction->results[i]].value, run->stride);
 }
 
@@ -132,7 +132,7 @@ void pail_memo_end(PailPoints *points, bool finished)
     PailVariant *whole = g_steal_pointer(&memo->recording_for);
     if (!whole)
         return;
-    const PailPlane *recorded = g_steal_pointer(&memo->values);
+    const PailChannel *recorded = g_steal_pointer(&memo->values);
     if (!finished || was_cancelled(points))
         return;
     memo->whole = whole;
@@ -141,79 +141,79 @@ void pail_memo_end(PailPoints *points, bool finished)
         return;
     }
     int count = memo->position, stride = points->grid->stride;
-    memo->bytes = count * sizeof(PailPlane) + data_bytes(recorded, count, stride);
+    memo->bytes = count * sizeof(PailChannel) + data_bytes(recorded, count, stride);
     char *end = g_malloc(memo->bytes);
-    memo->values = append(&end, recorded, count * sizeof(PailPlane));
+    memo->values = append(&end, recorded, count * sizeof(PailChannel));
     append_data(&end, memo->values, count, stride);
 }
 
 /* ---- Lights */
 
-static KeptShine *slot_of(const PailShadingMemo *memo, int index)
+static KeptSample *slot_of(const PailShadingMemo *memo, int index)
 {
-    for (int i = 0; i < memo->shine_count; i++)
-        if (memo->shines[i].index == index)
-            return &memo->shines[i];
+    for (int i = 0; i < memo->sample_count; i++)
+        if (memo->samples[i].index == index)
+            return &memo->samples[i];
     return NULL;
 }
 
-static int edition_of(const PailPoints *points, int index)
+static int version_of(const PailPoints *points, int index)
 {
-    return g_array_index(points->worker->shading->light_editions, int, index);
+    return g_array_index(points->worker->shading->light_versions, int, index);
 }
 
-const PailShine *pail_memo_find_shine(const PailPoints *points, int index)
+const PailLightSample *pail_memo_find_sample(const PailPoints *points, int index)
 {
-    const KeptShine *kept = slot_of(points->memo, index);
-    return kept && kept->edition == edition_of(points, index) ? kept->shine : NULL;
+    const KeptSample *kept = slot_of(points->memo, index);
+    return kept && kept->version == version_of(points, index) ? kept->sample : NULL;
 }
 
-static size_t shine_bytes(const PailShine *shine, int stride)
+static size_t sample_bytes(const PailLightSample *sample, int stride)
 {
-    size_t bytes = sizeof *shine + data_bytes(shine->L, 3, stride) + data_bytes(shine->Cl, 3, stride) +
-                   data_bytes(shine->Ol, 3, stride) + data_bytes(&shine->lit, 1, stride);
-    for (int i = 0; i < shine->messages.count; i++) {
-        int width = pail_sl_width(shine->messages.items[i].type);
-        bytes += sizeof(PailMessage) + width * sizeof(PailPlane) +
-                 data_bytes(shine->messages.items[i].planes, width, stride);
+    size_t bytes = sizeof *sample + data_bytes(sample->L, 3, stride) + data_bytes(sample->Cl, 3, stride) +
+                   data_bytes(sample->Ol, 3, stride) + data_bytes(&sample->lit, 1, stride);
+    for (int i = 0; i < sample->messages.count; i++) {
+        int width = pail_sl_width(sample->messages.items[i].type);
+        bytes += sizeof(PailMessage) + width * sizeof(PailChannel) +
+                 data_bytes(sample->messages.items[i].channels, width, stride);
     }
     return bytes;
 }
 
-static PailShine *copy_shine(const PailShine *shine, size_t bytes, int stride)
+static PailLightSample *copy_sample(const PailLightSample *sample, size_t bytes, int stride)
 {
     char *end = g_malloc(bytes);
-    PailShine *copy = append(&end, shine, sizeof *shine);
+    PailLightSample *copy = append(&end, sample, sizeof *sample);
     append_data(&end, copy->L, 3, stride);
     append_data(&end, copy->Cl, 3, stride);
     append_data(&end, copy->Ol, 3, stride);
     append_data(&end, &copy->lit, 1, stride);
-    copy->messages.items = append(&end, shine->messages.items, shine->messages.count * sizeof(PailMessage));
-    for (int i = 0; i < shine->messages.count; i++) {
-        const PailPlane *original = shine->messages.items[i].planes;
-        int width = pail_sl_width(shine->messages.items[i].type);
-        PailPlane *planes = copy->messages.items[i].planes =
-            append(&end, original, width * sizeof(PailPlane));
-        append_data(&end, planes, width, stride);
-        copy->nondiffuse = shine->nondiffuse == original ? planes : copy->nondiffuse;
-        copy->nonspecular = shine->nonspecular == original ? planes : copy->nonspecular;
+    copy->messages.items = append(&end, sample->messages.items, sample->messages.count * sizeof(PailMessage));
+    for (int i = 0; i < sample->messages.count; i++) {
+        const PailChannel *original = sample->messages.items[i].channels;
+        int width = pail_sl_width(sample->messages.items[i].type);
+        PailChannel *channels = copy->messages.items[i].channels =
+            append(&end, original, width * sizeof(PailChannel));
+        append_data(&end, channels, width, stride);
+        copy->nondiffuse = sample->nondiffuse == original ? channels : copy->nondiffuse;
+        copy->nonspecular = sample->nonspecular == original ? channels : copy->nonspecular;
     }
     return copy;
 }
 
-void pail_memo_keep_shine(PailPoints *points, int index, const PailShine *shine)
+void pail_memo_keep_sample(PailPoints *points, int index, const PailLightSample *sample)
 {
     PailShadingMemo *memo = points->memo;
     if (was_cancelled(points))
         return;
-    KeptShine *kept = slot_of(memo, index);
+    KeptSample *kept = slot_of(memo, index);
     if (kept) {
-        g_free(kept->shine);
+        g_free(kept->sample);
     } else {
-        memo->shines = g_renew(KeptShine, memo->shines, memo->shine_count + 1);
-        kept = &memo->shines[memo->shine_count++];
+        memo->samples = g_renew(KeptSample, memo->samples, memo->sample_count + 1);
+        kept = &memo->samples[memo->sample_count++];
     }
-    size_t bytes = shine_bytes(shine, points->grid->stride);
-    *kept =
-        (KeptShine){index, edition_of(points, index), copy_shine(shine, bytes, points->grid->stride), bytes};
+    size_t bytes = sample_bytes(sample, points->grid->stride);
+    *kept = (KeptSample){index, version_of(points, index), copy_sample(sample, bytes, points->grid->stride),
+                         bytes};
 }

@@ -82,14 +82,14 @@ PAIL_INLINE PailWide cell_noise(int dimensions, uint32_t seed, const PailWide *a
 PAIL_INLINE void run_in(PailRun *run, const PailInstruction *instruction, PailOpcode opcode, int dimensions)
 {
     int count = opcode == PAIL_OP_PERIODIC_NOISE ? 2 * dimensions : dimensions;
-    PailPlane planes[2 * MAX_DIMENSIONS];
-    PailSpan span = pail_run_read(run, instruction, 1, count, planes);
+    PailChannel channels[2 * MAX_DIMENSIONS];
+    PailPointSpan span = pail_run_read(run, instruction, 1, count, channels);
     uint32_t seed =
         pail_hash_pair((uint32_t)pail_clamp(pail_run_number(run, instruction, 0), 0, 255), dimensions);
-    float *result = pail_run_result(run, instruction, 0, span.spread);
+    float *result = pail_run_result(run, instruction, 0, span.varying);
     PAIL_EACH_RUNNING_VECTOR (point, span) {
         PailWide at[2 * MAX_DIMENSIONS];
-        pail_planes_load(planes, count, point, at);
+        pail_channels_load(channels, count, point, at);
         pail_wide_store(result + point, opcode == PAIL_OP_CELL_NOISE
                                             ? cell_noise(dimensions, seed, at)
                                             : gradient_noise(dimensions, seed, at,
@@ -136,7 +136,7 @@ PAIL_KERNEL_OPERATION(random)
 {
     const uint32_t *keys = run->points->keys;
     uint32_t seed = pail_run_seed(run, instruction);
-    PailSpan span = pail_run_span(run, PAIL_VARYING);
+    PailPointSpan span = pail_run_span(run, PAIL_VARYING);
     float *result = pail_run_result(run, instruction, 0, PAIL_VARYING);
     PAIL_EACH_VECTOR (point, span) {
         PailWideInt key =

@@ -2,23 +2,24 @@
 #include "shading/machine.h"
 #include "shading/rays.h"
 
-PailPlane pail_plane_uniform(PailArena *arena, float number)
+PailChannel pail_channel_uniform(PailArena *arena, float number)
 {
     float *data = pail_arena_array(arena, float, PAIL_LANES);
     pail_wide_store(data, pail_wide(number));
-    return (PailPlane){data, PAIL_UNIFORM};
+    return (PailChannel){data, PAIL_UNIFORM};
 }
 
-PailPlane pail_plane_copy(PailArena *arena, PailPlane plane, int stride)
+PailChannel pail_channel_copy(PailArena *arena, PailChannel channel, int stride)
 {
-    plane.data = pail_arena_copy(arena, plane.data, (plane.spread ? stride : PAIL_LANES) * sizeof(float));
-    return plane;
+    channel.data =
+        pail_arena_copy(arena, channel.data, (channel.varying ? stride : PAIL_LANES) * sizeof(float));
+    return channel;
 }
 
-void pail_plane_expand(PailPlane plane, int stride, float *to)
+void pail_channel_expand(PailChannel channel, int stride, float *to)
 {
     for (int i = 0; i < stride; i += PAIL_LANES)
-        pail_wide_store(to + i, pail_plane_load(plane, i));
+        pail_wide_store(to + i, pail_channel_load(channel, i));
 }
 
 void pail_points_begin(PailPoints *points, PailShadingWorker *worker, const PailGrid *grid)
@@ -27,13 +28,13 @@ void pail_points_begin(PailPoints *points, PailShadingWorker *worker, const Pail
     points->grid = grid;
     points->keys = NULL;
     points->moving = points->moved = false;
-    points->lighting = NULL;
+    points->lights = NULL;
     points->bump = NULL;
     points->memo = NULL;
     for (int global = 0; global < PAIL_GLOBAL_COUNT; global++)
         points->globals[global][0].data = NULL;
     for (int role = 0; role < PAIL_ROLE_COUNT; role++)
-        points->messages[role] = points->parameters[role] = (PailMessages){0};
+        points->messages[role] = points->parameters[role] = (PailMessageList){0};
     points->marks[0] = pail_arena_mark(worker->scratch);
     points->marks[1] = pail_arena_mark(worker->grid_memory);
     points->marks[2] = pail_arena_mark(worker->light_memory);
@@ -55,16 +56,16 @@ static int width_of(PailGlobal global)
     return pail_sl_base_width(bases[global]);
 }
 
-void pail_points_set_global(PailPoints *points, PailGlobal global, const float *planes)
+void pail_points_set_global(PailPoints *points, PailGlobal global, const float *channels)
 {
     for (int i = 0; i < width_of(global); i++)
-        points->globals[global][i] = (PailPlane){planes + i * points->grid->stride, PAIL_VARYING};
+        points->globals[global][i] = (PailChannel){channels + i * points->grid->stride, PAIL_VARYING};
 }
 
 static void set_uniform(PailPoints *points, PailGlobal global, const float *numbers)
 {
     for (int i = 0; i < width_of(global); i++)
-        points->globals[global][i] = pail_plane_uniform(points->worker->grid_memory, numbers[i]);
+        points->globals[global][i] = pail_channel_uniform(points->worker->grid_memory, numbers[i]);
 }
 
 bool pail_points_have_normals(const PailPoints *points)
@@ -82,11 +83,11 @@ static void turn_toward_normals(PailPoints *points, float *restrict Ng)
         grid->source->variable(grid, PAIL_GRID_N, given);
         pail_points_set_global(points, PAIL_GLOBAL_N, given);
     }
-    const PailPlane *N = points->globals[PAIL_GLOBAL_N];
+    const PailChannel *N = points->globals[PAIL_GLOBAL_N];
     for (int point = 0; point < stride; point += PAIL_LANES) {
         PailWide along = pail_wide(0);
         for (int i = 0; i < 3; i++)
-            along += pail_plane_load(N[i], point) * pail_wide_load(Ng + i * stride + point);
+            along += pail_channel_load(N[i], point) * pail_wide_load(Ng + i * stride + point);
         PailWide side = pail_wide_select(pail_wide_less(along, pail_wide(0)), pail_wide(-1), pail_wide(1));
         for (float *at = Ng + point; at < Ng + 3 * stride; at += stride)
             pail_wide_store(at, pail_wide_load(at) * side);
@@ -96,19 +97,19 @@ static void turn_toward_normals(PailPoints *points, float *restrict Ng)
 static void fetch_from_grid(PailPoints *points, PailGlobal global)
 {
     const PailGrid *grid = points->grid;
-    float *planes = pail_arena_array(points->worker->grid_memory, float, (width_of(global) * grid->stride));
+    float *channels = pail_arena_array(points->worker->grid_memory, float, (width_of(global) * grid->stride));
     if (points->moved && (global == PAIL_GLOBAL_DPDU || global == PAIL_GLOBAL_DPDV)) {
         for (int i = 0; i < 3; i++)
             grid->source->derivative(grid, global == PAIL_GLOBAL_DPDV, grid->P + i * grid->stride,
-                                     planes + i * grid->stride);
+                                     channels + i * grid->stride);
     } else {
-        grid->source->variable(grid, (PailGridVariable)global, planes);
+        grid->source->variable(grid, (PailGridVariable)global, channels);
     }
     if (global == PAIL_GLOBAL_N && points->moving && grid->source->weld && !pail_points_have_normals(points))
-        grid->source->weld(grid, planes);
+        grid->source->weld(grid, channels);
     if (global == PAIL_GLOBAL_NG && pail_points_have_normals(points))
-        turn_toward_normals(points, planes);
-    pail_points_set_global(points, global, planes);
+        turn_toward_normals(points, channels);
+    pail_points_set_global(points, global, channels);
 }
 
 static void fetch_colour(PailPoints *points, PailGlobal global, const char *name, const float *attribute)
@@ -180,7 +181,7 @@ void pail_points_bump(PailPoints *points)
     pail_arena_rewind(points->worker->scratch, mark);
 }
 
-const PailPlane *pail_points_global(PailPoints *points, PailGlobal global)
+const PailChannel *pail_points_global(PailPoints *points, PailGlobal global)
 {
     if (global == PAIL_GLOBAL_N && points->bump)
         pail_points_bump(points);
@@ -193,10 +194,10 @@ const PailPlane *pail_points_global(PailPoints *points, PailGlobal global)
 void pail_op_global(PailRun *run, const PailInstruction *instruction)
 {
     PailGlobal global = instruction->immediate;
-    const PailPlane *planes =
+    const PailChannel *channels =
         global == PAIL_GLOBAL_PS ? run->position : pail_points_global(run->points, global);
     for (int i = 0; i < instruction->result_count; i++)
-        run->registers[instruction->results[i]].value = planes[i];
+        run->registers[instruction->results[i]].value = channels[i];
 }
 
 /* ---- Parameters */
@@ -216,9 +217,9 @@ static void read_primvar(PailRun *run, const PailInstruction *instruction, const
         for (int i = 0; i < width; i++)
             pail_run_set_number(run, instruction, i, primvar->floats[i]);
     } else {
-        float *planes = pail_run_scratch(run, width);
-        grid->source->primvar(grid, primvar, planes);
-        pail_run_set_planes(run, instruction, 0, width, planes);
+        float *channels = pail_run_scratch(run, width);
+        grid->source->primvar(grid, primvar, channels);
+        pail_run_set_channels(run, instruction, 0, width, channels);
     }
 }
 
@@ -259,37 +260,37 @@ void pail_op_parameter(PailRun *run, const PailInstruction *instruction)
 /* ---- Messages */
 
 static void keep_registers(const PailRun *run, PailArena *arena, const int *registers, int count,
-                           PailPlane *planes)
+                           PailChannel *channels)
 {
     for (int i = 0; i < count; i++) {
-        PailPlane value = run->registers[registers[i]].value;
-        planes[i] = registers[i] < run->variant->program->constant_count
-                        ? value
-                        : pail_plane_copy(arena, value, run->stride);
+        PailChannel value = run->registers[registers[i]].value;
+        channels[i] = registers[i] < run->variant->program->constant_count
+                          ? value
+                          : pail_channel_copy(arena, value, run->stride);
     }
 }
 
-void pail_run_keep_global(const PailRun *run, PailArena *arena, PailGlobal global, PailPlane *planes)
+void pail_run_keep_global(const PailRun *run, PailArena *arena, PailGlobal global, PailChannel *channels)
 {
-    keep_registers(run, arena, run->variant->program->globals[global], width_of(global), planes);
+    keep_registers(run, arena, run->variant->program->globals[global], width_of(global), channels);
 }
 
-PailMessages pail_run_keep_exports(const PailRun *run, PailArena *arena)
+PailMessageList pail_run_keep_exports(const PailRun *run, PailArena *arena)
 {
     const PailProgram *program = run->variant->program;
-    PailMessages messages = {pail_arena_array(arena, PailMessage, program->export_count),
-                             program->export_count};
+    PailMessageList messages = {pail_arena_array(arena, PailMessage, program->export_count),
+                                program->export_count};
     for (int i = 0; i < messages.count; i++) {
         const PailExport *export = &program->exports[i];
         int width = pail_sl_width(export->type);
         messages.items[i] =
-            (PailMessage){export->name, export->type, pail_arena_array(arena, PailPlane, width)};
-        keep_registers(run, arena, export->registers, width, messages.items[i].planes);
+            (PailMessage){export->name, export->type, pail_arena_array(arena, PailChannel, width)};
+        keep_registers(run, arena, export->registers, width, messages.items[i].channels);
     }
     return messages;
 }
 
-const PailMessage *pail_messages_find(PailMessages messages, const char *name)
+const PailMessage *pail_messages_find(PailMessageList messages, const char *name)
 {
     for (int i = 0; i < messages.count; i++)
         if (messages.items[i].name == name)
@@ -324,33 +325,33 @@ const PailMessage *pail_points_message(PailPoints *points, PailRole role, const 
     return pail_messages_find(points->parameters[role], name);
 }
 
-/* The planes are kept from one time to the next, so that a loop does not fill the arena. */
+/* The channels are kept from one time to the next, so that a loop does not fill the arena. */
 void pail_op_publish(PailRun *run, const PailInstruction *instruction)
 {
     const PailShader *shader = run->instance->shader;
     const PailSlVariable *parameter = shader->variables[instruction->immediate];
-    PailMessages *messages = &run->points->messages[PAIL_ROLE_SURFACE];
+    PailMessageList *messages = &run->points->messages[PAIL_ROLE_SURFACE];
     PailArena *arena = run->points->worker->grid_memory;
     if (!messages->items)
         messages->items = pail_arena_array(arena, PailMessage, shader->parameter_count);
     const PailMessage *message = pail_messages_find(*messages, parameter->name);
     if (!message) {
-        PailPlane *planes = pail_arena_array(arena, PailPlane, instruction->operand_count);
+        PailChannel *channels = pail_arena_array(arena, PailChannel, instruction->operand_count);
         for (int i = 0; i < instruction->operand_count; i++)
-            planes[i] = (PailPlane){pail_arena_array(arena, float, run->stride), PAIL_VARYING};
-        messages->items[messages->count] = (PailMessage){parameter->name, parameter->type, planes};
+            channels[i] = (PailChannel){pail_arena_array(arena, float, run->stride), PAIL_VARYING};
+        messages->items[messages->count] = (PailMessage){parameter->name, parameter->type, channels};
         message = &messages->items[messages->count++];
     }
     for (int i = 0; i < instruction->operand_count; i++)
-        pail_plane_expand(pail_run_operand(run, instruction, i), run->stride,
-                          (float *)message->planes[i].data);
+        pail_channel_expand(pail_run_operand(run, instruction, i), run->stride,
+                            (float *)message->channels[i].data);
 }
 
 static void answer_from(PailRun *run, const PailInstruction *instruction, PailRole role)
 {
     const PailMessage *message = pail_points_message(run->points, role, pail_run_text(run, instruction, 0));
     pail_run_answer(run, instruction, message ? message->type : (PailSlType){0},
-                    message ? message->planes : NULL);
+                    message ? message->channels : NULL);
 }
 
 void pail_op_surface_message(PailRun *run, const PailInstruction *instruction)
@@ -384,7 +385,7 @@ static void answer_from_volume(PailRun *run, const PailInstruction *instruction,
                                          pail_run_text(run, instruction, 0));
     }
     pail_run_answer(run, instruction, message ? message->type : (PailSlType){0},
-                    message ? message->planes : NULL);
+                    message ? message->channels : NULL);
 }
 
 void pail_op_incident_message(PailRun *run, const PailInstruction *instruction)

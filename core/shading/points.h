@@ -3,42 +3,42 @@
 
 #include "shading/worker.h"
 
-/* One float for each point. Point i is at data[i & spread], so a uniform value takes one vector. */
+/* One float for each point. Point i is at data[i & varying], so a uniform value takes one vector. */
 typedef struct {
     const float *data;
-    size_t spread;
-} PailPlane;
+    size_t varying;
+} PailChannel;
 
 #define PAIL_UNIFORM ((size_t)0)
 #define PAIL_VARYING SIZE_MAX
 
-static inline float pail_plane_at(PailPlane plane, size_t point)
+static inline float pail_channel_at(PailChannel channel, size_t point)
 {
-    return plane.data[point & plane.spread];
+    return channel.data[point & channel.varying];
 }
 
-PAIL_INLINE PailWide pail_plane_load(PailPlane plane, size_t point)
+PAIL_INLINE PailWide pail_channel_load(PailChannel channel, size_t point)
 {
-    return pail_wide_load(plane.data + (point & plane.spread));
+    return pail_wide_load(channel.data + (point & channel.varying));
 }
 
-PailPlane pail_plane_uniform(PailArena *arena, float number);
-PailPlane pail_plane_copy(PailArena *arena, PailPlane plane, int stride);
-void pail_plane_expand(PailPlane plane, int stride, float *to);
+PailChannel pail_channel_uniform(PailArena *arena, float number);
+PailChannel pail_channel_copy(PailArena *arena, PailChannel channel, int stride);
+void pail_channel_expand(PailChannel channel, int stride, float *to);
 
 /* A variable of one shader that others may read. */
 typedef struct {
     const char *name; /* interned */
     PailSlType type;
-    PailPlane *planes;
+    PailChannel *channels;
 } PailMessage;
 
 typedef struct {
     PailMessage *items;
     int count;
-} PailMessages;
+} PailMessageList;
 
-const PailMessage *pail_messages_find(PailMessages messages, const char *name);
+const PailMessage *pail_messages_find(PailMessageList messages, const char *name);
 
 typedef struct {
     PailShadingWorker *worker;
@@ -46,10 +46,10 @@ typedef struct {
     const uint32_t *keys; /* what random() knows each point by, or NULL for its place in the grid */
     bool moving;          /* a shader is about to displace them */
     bool moved;           /* by displacement */
-    PailPlane globals[PAIL_GLOBAL_COUNT][3];  /* no data until someone asks */
-    PailMessages messages[PAIL_ROLE_COUNT];   /* what each shader has left so far */
-    PailMessages parameters[PAIL_ROLE_COUNT]; /* what it starts with; no items until someone asks */
-    struct PailLighting *lighting;            /* NULL until someone asks */
+    PailChannel globals[PAIL_GLOBAL_COUNT][3];   /* no data until someone asks */
+    PailMessageList messages[PAIL_ROLE_COUNT];   /* what each shader has left so far */
+    PailMessageList parameters[PAIL_ROLE_COUNT]; /* what it starts with; no items until someone asks */
+    struct PailLightCache *lights;               /* NULL until someone asks */
     PailVariant *bump;     /* a displacement shader that has yet to run, since nothing has needed it */
     PailShadingMemo *memo; /* or NULL */
     PailArenaMark marks[3];
@@ -65,13 +65,14 @@ bool pail_points_have_normals(const PailPoints *points);
 /* Runs `bump`, if there is one. */
 void pail_points_bump(PailPoints *points);
 
-const PailPlane *pail_points_global(PailPoints *points, PailGlobal global);
-void pail_points_set_global(PailPoints *points, PailGlobal global, const float *planes);
+const PailChannel *pail_points_global(PailPoints *points, PailGlobal global);
+void pail_points_set_global(PailPoints *points, PailGlobal global, const float *channels);
 
 /* What a shader of the primitive has left in `name`, or else the parameter's first value; or NULL. */
 const PailMessage *pail_points_message(PailPoints *points, PailRole role, const char *name);
 
 /* Copies of a finished run's results. */
 struct PailRun;
-void pail_run_keep_global(const struct PailRun *run, PailArena *arena, PailGlobal global, PailPlane *planes);
-PailMessages pail_run_keep_exports(const struct PailRun *run, PailArena *arena);
+void pail_run_keep_global(const struct PailRun *run, PailArena *arena, PailGlobal global,
+                          PailChannel *channels);
+PailMessageList pail_run_keep_exports(const struct PailRun *run, PailArena *arena);

@@ -14,17 +14,17 @@ static void answer(PailRun *run, const PailInstruction *instruction, const PailV
     PailShadingWorker *worker = run->points->worker;
     int width = value && value->count > 0 ? pail_value_width(value) : 0;
     bool is_text = value && value->type == PAIL_TYPE_STRING;
-    const PailArgument *output = &instruction->arguments[instruction->argument_count - 1];
+    const PailCallArgument *output = &instruction->arguments[instruction->argument_count - 1];
     /* An undeclared list, such as a bucket size, arrives as several elements. */
     if (width > 0 && width * value->count == pail_sl_width(output->type))
         width *= value->count;
-    PailPlane *planes = pail_arena_array(worker->scratch, PailPlane, width);
+    PailChannel *channels = pail_arena_array(worker->scratch, PailChannel, width);
     for (int i = 0; i < width; i++)
-        planes[i] = pail_plane_uniform(
+        channels[i] = pail_channel_uniform(
             worker->scratch,
             is_text ? pail_worker_string(worker, value->strings[i], instruction->where) : value->floats[i]);
     pail_run_answer(run, instruction, (PailSlType){is_text ? PAIL_SL_STRING : PAIL_SL_FLOAT, width},
-                    width ? planes : NULL);
+                    width ? channels : NULL);
 }
 
 /* The question is the argument before the output. What is not among the facts is sought in `others`. */

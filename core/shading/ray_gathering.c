@@ -10,19 +10,19 @@ typedef struct {
     float *results; /* a plane for each of the instruction's results, starting as the outputs were */
 } Gathering;
 
-static bool is_numeric_output(const PailArgument *argument)
+static bool is_numeric_output(const PailCallArgument *argument)
 {
     int width = pail_sl_width(argument->type);
     return argument->result >= 0 && argument->type.base != PAIL_SL_STRING && (width == 1 || width == 3);
 }
 
-static bool is_composited(const PailArgument *argument)
+static bool is_composited(const PailCallArgument *argument)
 {
     return g_str_equal(argument->name, "surface:Ci") || g_str_equal(argument->name, "surface:Oi");
 }
 
 /* The name of the shader variable or primvar that an output asks of the first hit; or NULL. */
-static const char *variable_of_hit(const PailArgument *argument)
+static const char *variable_of_hit(const PailCallArgument *argument)
 {
     static const char *const owners[] = {"surface:", "displacement:", "primitive:"};
     for (size_t i = 0; i < G_N_ELEMENTS(owners) && is_numeric_output(argument) && !is_composited(argument);
@@ -40,7 +40,7 @@ static void visit_hits(void *user, const PailRayHitGroup *hits)
     PailArenaMark mark = pail_arena_mark(worker->scratch);
     float *planes = pail_arena_array(worker->scratch, float, 3 * hits->grid->stride);
     for (int i = 0; i < gathering->instruction->argument_count; i++) {
-        const PailArgument *argument = &gathering->instruction->arguments[i];
+        const PailCallArgument *argument = &gathering->instruction->arguments[i];
         const char *name = variable_of_hit(argument);
         if (!name)
             continue;
@@ -58,7 +58,7 @@ static void visit_hits(void *user, const PailRayHitGroup *hits)
 }
 
 /* Where in the results of a ray an output comes from, or NULL. */
-static const float *planes_of_ray(const PailArgument *argument, const PailRayResults *results)
+static const float *planes_of_ray(const PailCallArgument *argument, const PailRayResults *results)
 {
     if (pail_sl_width(argument->type) == 1)
         return g_str_equal(argument->name, "ray:length") ? results->distance : NULL;
@@ -79,7 +79,7 @@ static void receive_sample(void *user, const PailRayResults *results)
             gathering->results + first,
             (PailWide)pail_wide_less(pail_wide_load(results->distance + first), pail_wide(INFINITY)));
     for (int i = 0; i < instruction->argument_count; i++) {
-        const PailArgument *argument = &instruction->arguments[i];
+        const PailCallArgument *argument = &instruction->arguments[i];
         const float *from = is_numeric_output(argument) ? planes_of_ray(argument, results) : NULL;
         if (!from && argument->result >= 0 && !variable_of_hit(argument))
             pail_warning(gathering->run->points->worker->shading->settings.diagnostics, instruction->where,
@@ -103,21 +103,21 @@ void pail_op_gather(PailRun *run, const PailInstruction *instruction)
     Gathering gathering = {run, instruction, pail_run_scratch(run, instruction->result_count)};
     query.wanted = PAIL_FIND_DISTANCE;
     for (int i = 0; i < instruction->argument_count; i++) {
-        const PailArgument *argument = &instruction->arguments[i];
+        const PailCallArgument *argument = &instruction->arguments[i];
         if (argument->result < 0)
             continue;
         int width = pail_sl_width(argument->type);
         memcpy(gathering.results + argument->result * run->stride,
-               pail_run_planes(run, instruction, argument->first, width),
+               pail_run_channels(run, instruction, argument->first, width),
                sizeof(float) * width * run->stride);
         query.wanted = is_composited(argument) ? PAIL_FIND_COLOUR : query.wanted;
         query.visit = variable_of_hit(argument) ? visit_hits : query.visit;
     }
     query.cosine_weighted =
         g_str_equal(pail_sl_string_text(pail_ray_named_string(run, instruction, "distribution")), "cosine");
-    query.origin = pail_run_planes(run, instruction, GATHER_ORIGIN, 3);
-    query.axis = pail_run_planes(run, instruction, GATHER_AXIS, 3);
-    query.cone = pail_run_planes(run, instruction, GATHER_CONE, 1);
+    query.origin = pail_run_channels(run, instruction, GATHER_ORIGIN, 3);
+    query.axis = pail_run_channels(run, instruction, GATHER_AXIS, 3);
+    query.cone = pail_run_channels(run, instruction, GATHER_CONE, 1);
     query.only_aims = g_str_equal(pail_run_text(run, instruction, 0), "samplepattern");
     query.sample_count = pail_ray_sample_count(run, instruction, GATHER_SAMPLES);
     query.only_sample =
@@ -128,5 +128,5 @@ void pail_op_gather(PailRun *run, const PailInstruction *instruction)
     query.receive = receive_sample;
     query.user = &gathering;
     pail_ray_query_cast(&query);
-    pail_run_set_planes(run, instruction, 0, instruction->result_count, gathering.results);
+    pail_run_set_channels(run, instruction, 0, instruction->result_count, gathering.results);
 }

@@ -94,7 +94,7 @@ static void cast_beams(Hemisphere *hemisphere)
         for (int i = 0; i < stride; i++) {
             float place = ((float)query.only_sample + pail_hash_to_unit(pail_hash(seed + i))) /
                           (float)query.sample_count;
-            PailSkyBeam beam = pail_sky_beam(hemisphere->sky, place);
+            PailSkySample beam = pail_sky_sample(hemisphere->sky, place);
             PailVec3 direction = pail_matrix_vector(&from_sky, beam.direction);
             float cosine = pail_max(pail_vec3_dot(direction, pail_vec3_get(around->axis, stride, i)), 0);
             pail_vec3_set(directions, stride, i, direction);
@@ -143,7 +143,7 @@ static void find_sky(PailRun *run, const PailInstruction *instruction, Hemispher
 /* Shaders for renderers that read maps or points ask for no rays, or name a count among the options. */
 static int hemisphere_samples(const PailRun *run, const PailInstruction *instruction)
 {
-    const PailArgument *named = pail_instruction_find(instruction, "samples", 1);
+    const PailCallArgument *named = pail_instruction_find(instruction, "samples", 1);
     int operand = named ? named->first : SAMPLES;
     return pail_run_number(run, instruction, operand) == 0 ? 64
                                                            : pail_ray_sample_count(run, instruction, operand);
@@ -158,8 +158,8 @@ static float *sample_hemisphere(PailRun *run, const PailInstruction *instruction
     float *sums = new_planes(run, 9, 0), *sky_light = sums + 6 * stride;
     Hemisphere hemisphere = {.run = run, .query = &query, .colour = sums, .opacity = sums + 3 * stride};
     query.wanted = wants_colour ? PAIL_FIND_COLOUR : PAIL_FIND_OPACITY;
-    query.origin = pail_run_planes(run, instruction, ORIGIN, 3);
-    query.axis = pail_run_planes(run, instruction, NORMAL, 3);
+    query.origin = pail_run_channels(run, instruction, ORIGIN, 3);
+    query.axis = pail_run_channels(run, instruction, NORMAL, 3);
     query.cone = pail_ray_named_plane(run, instruction, "coneangle");
     hemisphere.whole = !query.cone && query.cosine_weighted;
     query.cone = query.cone ? query.cone : new_planes(run, 1, PAIL_PI / 2);
@@ -192,10 +192,11 @@ static float *sample_hemisphere(PailRun *run, const PailInstruction *instruction
 
 void pail_op_occlusion(PailRun *run, const PailInstruction *instruction)
 {
-    pail_run_set_planes(run, instruction, 0, 1, sample_hemisphere(run, instruction, false) + 3 * run->stride);
+    pail_run_set_channels(run, instruction, 0, 1,
+                          sample_hemisphere(run, instruction, false) + 3 * run->stride);
 }
 
 void pail_op_indirect_diffuse(PailRun *run, const PailInstruction *instruction)
 {
-    pail_run_set_planes(run, instruction, 0, 3, sample_hemisphere(run, instruction, true));
+    pail_run_set_channels(run, instruction, 0, 3, sample_hemisphere(run, instruction, true));
 }

@@ -18,15 +18,15 @@ static const char *const CONE_NAMES[] = {"samples", "samplecone", NULL};
 /* A cone of no width needs one sample, however many the call asks for. */
 static void take_cone(PailRun *run, const PailInstruction *instruction, PailRayQuery *query)
 {
-    const PailArgument *cone = pail_instruction_find(instruction, "samplecone", 1);
-    const PailArgument *samples = pail_instruction_find(instruction, "samples", 1);
+    const PailCallArgument *cone = pail_instruction_find(instruction, "samplecone", 1);
+    const PailCallArgument *samples = pail_instruction_find(instruction, "samples", 1);
     cone = cone ? cone : pail_instruction_find(instruction, "blur", 1);
     if (!cone)
         return;
-    PailPlane angle = pail_run_operand(run, instruction, cone->first);
-    if (!angle.spread && !(angle.data[0] > 0))
+    PailChannel angle = pail_run_operand(run, instruction, cone->first);
+    if (!angle.varying && !(angle.data[0] > 0))
         return;
-    query->cone = pail_run_planes(run, instruction, cone->first, 1);
+    query->cone = pail_run_channels(run, instruction, cone->first, 1);
     query->sample_count = samples ? pail_ray_sample_count(run, instruction, samples->first) : 1;
 }
 
@@ -43,7 +43,7 @@ static void set_colour_or_grey(PailRun *run, const PailInstruction *instruction,
 {
     if (result_width(instruction) == 1)
         pail_planes_to_grey(planes, run->stride);
-    pail_run_set_planes(run, instruction, 0, result_width(instruction), planes);
+    pail_run_set_channels(run, instruction, 0, result_width(instruction), planes);
 }
 
 static void find_colour(PailRun *run, const PailInstruction *instruction, PailRayQuery query)
@@ -72,8 +72,8 @@ static void keep_distance(void *user, const PailRayResults *results)
 void pail_op_trace(PailRun *run, const PailInstruction *instruction)
 {
     PailRayQuery query = pail_ray_query_begin(run, instruction, PAIL_RAY_SPECULAR, CONE_NAMES);
-    query.origin = pail_run_planes(run, instruction, 0, 3);
-    query.axis = pail_run_planes(run, instruction, 3, 3);
+    query.origin = pail_run_channels(run, instruction, 0, 3);
+    query.axis = pail_run_channels(run, instruction, 3, 3);
     if (result_width(instruction) == 3) {
         find_colour(run, instruction, query);
         return;
@@ -85,20 +85,20 @@ void pail_op_trace(PailRun *run, const PailInstruction *instruction)
     query.user = &(Distances){distance, run->stride};
     pail_ray_query_cast(&query);
     pail_run_set_defaults(run, instruction);
-    pail_run_set_planes(run, instruction, 0, 1, distance);
+    pail_run_set_channels(run, instruction, 0, 1, distance);
 }
 
 void pail_op_transmission(PailRun *run, const PailInstruction *instruction)
 {
     PailRayQuery query = pail_ray_query_begin(run, instruction, PAIL_RAY_TRANSMISSION, CONE_NAMES);
-    query.origin = pail_run_planes(run, instruction, 0, 3);
-    query.target = pail_run_planes(run, instruction, 3, 3);
+    query.origin = pail_run_channels(run, instruction, 0, 3);
+    query.target = pail_run_channels(run, instruction, 3, 3);
     take_cone(run, instruction, &query);
     float *through = pail_ray_query_average(run, query) + 3 * run->stride;
     for (int i = 0; i < 3 * run->stride; i++)
         through[i] = 1 - through[i];
     pail_run_set_defaults(run, instruction);
-    pail_run_set_planes(run, instruction, 0, 3, through);
+    pail_run_set_channels(run, instruction, 0, 3, through);
 }
 
 /* The mean of a lookup's one or four coordinates. Sets `last` to the operand of the P or L that follows. */
@@ -108,9 +108,9 @@ static float *lookup_coordinates(PailRun *run, const PailInstruction *instructio
     while (unnamed < instruction->argument_count && !instruction->arguments[unnamed].name)
         unnamed++;
     *last = instruction->arguments[unnamed - 1].first;
-    float *mean = pail_run_planes(run, instruction, FIRST_COORDINATE, 3);
+    float *mean = pail_run_channels(run, instruction, FIRST_COORDINATE, 3);
     for (int first = FIRST_COORDINATE + 3; first < *last; first += 3)
-        pail_planes_add(mean, pail_run_planes(run, instruction, first, 3), 3 * run->stride);
+        pail_planes_add(mean, pail_run_channels(run, instruction, first, 3), 3 * run->stride);
     pail_planes_scale(mean, 3 * run->stride, 3.0f / (float)(*last - FIRST_COORDINATE));
     return mean;
 }
@@ -120,19 +120,19 @@ void pail_trace_environment(PailRun *run, const PailInstruction *instruction)
     int P = 0;
     PailRayQuery query = pail_ray_query_begin(run, instruction, PAIL_RAY_SPECULAR, LOOKUP_NAMES);
     query.axis = lookup_coordinates(run, instruction, &P);
-    query.origin = pail_run_planes(run, instruction, P, 3);
+    query.origin = pail_run_channels(run, instruction, P, 3);
     find_colour(run, instruction, query);
 }
 
 /* `L` times `sign` leads from the origin to the light. Only a light that is infinitely far has the same L at
  * every point. */
-static void aim_at_light(const PailRun *run, const PailPlane L[3], float sign, PailRayQuery *query)
+static void aim_at_light(const PailRun *run, const PailChannel L[3], float sign, PailRayQuery *query)
 {
     float *way = pail_run_scratch(run, 3);
     for (int i = 0; i < 3; i++)
-        pail_plane_expand(L[i], run->stride, way + i * run->stride);
+        pail_channel_expand(L[i], run->stride, way + i * run->stride);
     pail_planes_scale(way, 3 * run->stride, sign);
-    if (!L[0].spread && !L[1].spread && !L[2].spread) {
+    if (!L[0].varying && !L[1].varying && !L[2].varying) {
         query->axis = way;
         return;
     }
@@ -145,7 +145,7 @@ void pail_trace_shadow(PailRun *run, const PailInstruction *instruction)
     int first = 0;
     PailRayQuery query = pail_ray_query_begin(run, instruction, PAIL_RAY_TRANSMISSION, LOOKUP_NAMES);
     query.origin = lookup_coordinates(run, instruction, &first);
-    PailPlane L[3];
+    PailChannel L[3];
     for (int i = 0; i < 3; i++)
         L[i] = pail_run_operand(run, instruction, first + i);
     aim_at_light(run, L, run->position ? -1 : 1, &query);
@@ -155,15 +155,15 @@ void pail_trace_shadow(PailRun *run, const PailInstruction *instruction)
     set_colour_or_grey(run, instruction, opacity);
 }
 
-void pail_shine_add_shadows(PailShine *shine, const PailRun *run, PailArena *arena)
+void pail_light_sample_add_shadows(PailLightSample *sample, const PailRun *run, PailArena *arena)
 {
     int stride = run->stride;
     float *origin = pail_run_scratch(run, 3), *light = pail_arena_array(arena, float, 3 * stride);
     int32_t *lit = (int32_t *)pail_run_scratch(run, 1);
     for (int i = 0; i < 3; i++) {
-        pail_plane_expand(run->position[i], stride, origin + i * stride);
-        pail_plane_expand(shine->Cl[i], stride, light + i * stride);
-        shine->Cl[i] = (PailPlane){light + i * stride, PAIL_VARYING};
+        pail_channel_expand(run->position[i], stride, origin + i * stride);
+        pail_channel_expand(sample->Cl[i], stride, light + i * stride);
+        sample->Cl[i] = (PailChannel){light + i * stride, PAIL_VARYING};
     }
     for (int i = 0; i < stride; i++)
         lit[i] = light[i] != 0 || light[stride + i] != 0 || light[2 * stride + i] != 0 ? -1 : 0;
@@ -175,7 +175,7 @@ void pail_shine_add_shadows(PailShine *shine, const PailRun *run, PailArena *are
                           .sample_count = 1,
                           .only_sample = -1,
                           .seed = run->seed};
-    aim_at_light(run, shine->L, 1, &query);
+    aim_at_light(run, sample->L, 1, &query);
     const float *opacity = pail_ray_query_average(run, query) + 3 * stride;
     for (int i = 0; i < 3 * stride; i++)
         light[i] *= 1 - opacity[i];
@@ -185,7 +185,7 @@ void pail_shine_add_shadows(PailShine *shine, const PailRun *run, PailArena *are
 
 static void answer_uniform(PailRun *run, const PailInstruction *instruction, PailSlBase base, float value)
 {
-    PailPlane plane = pail_plane_uniform(run->points->worker->scratch, value);
+    PailChannel plane = pail_channel_uniform(run->points->worker->scratch, value);
     pail_run_answer(run, instruction, (PailSlType){base, 0}, &plane);
 }
 
@@ -197,17 +197,17 @@ static void answer_text(PailRun *run, const PailInstruction *instruction, const 
 
 static void answer_geometry(PailRun *run, const PailInstruction *instruction, const char *name)
 {
-    const PailPlane *I = pail_points_global(run->points, PAIL_GLOBAL_I);
+    const PailChannel *I = pail_points_global(run->points, PAIL_GLOBAL_I);
     int stride = run->stride;
     float *planes = pail_run_scratch(run, 4);
     for (int i = 0; i < stride; i++) {
-        PailVec3 incident = {pail_plane_at(I[0], i), pail_plane_at(I[1], i), pail_plane_at(I[2], i)};
+        PailVec3 incident = {pail_channel_at(I[0], i), pail_channel_at(I[1], i), pail_channel_at(I[2], i)};
         pail_vec3_set(planes, stride, i, pail_vec3_normalize(incident));
         planes[3 * stride + i] = pail_vec3_length(incident);
     }
-    PailPlane values[4];
+    PailChannel values[4];
     for (int i = 0; i < 4; i++)
-        values[i] = (PailPlane){planes + i * stride, PAIL_VARYING};
+        values[i] = (PailChannel){planes + i * stride, PAIL_VARYING};
     if (g_str_equal(name, "length"))
         pail_run_answer(run, instruction, (PailSlType){PAIL_SL_FLOAT, 0}, values + 3);
     else

@@ -8,4 +8,4 @@ void pail_trace_shadow(PailRun *run, const PailInstruction *instruction);
 void pail_trace_environment(PailRun *run, const PailInstruction *instruction);
 
 /* Dims what a finished light gave by what lies between it and the points. The new planes go in `arena`. */
-void pail_shine_add_shadows(PailShine *shine, const PailRun *run, PailArena *arena);
+void pail_light_sample_add_shadows(PailLightSample *sample, const PailRun *run, PailArena *arena);

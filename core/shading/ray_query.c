@@ -3,15 +3,15 @@
 
 const float *pail_ray_named_plane(const PailRun *run, const PailInstruction *instruction, const char *name)
 {
-    const PailArgument *argument = pail_instruction_find(instruction, name, 1);
+    const PailCallArgument *argument = pail_instruction_find(instruction, name, 1);
     return argument && argument->type.base == PAIL_SL_FLOAT
-               ? pail_run_planes(run, instruction, argument->first, 1)
+               ? pail_run_channels(run, instruction, argument->first, 1)
                : NULL;
 }
 
 float pail_ray_named_string(const PailRun *run, const PailInstruction *instruction, const char *name)
 {
-    const PailArgument *argument = pail_instruction_find(instruction, name, 1);
+    const PailCallArgument *argument = pail_instruction_find(instruction, name, 1);
     return argument && argument->type.base == PAIL_SL_STRING
                ? pail_run_number(run, instruction, argument->first)
                : 0;
@@ -28,7 +28,7 @@ PailRayQuery pail_ray_query_begin(PailRun *run, const PailInstruction *instructi
     static const char *const common[] = {"bias", "maxdist", "label", "distribution", NULL};
     PailShadingWorker *worker = run->points->worker;
     for (int i = 0; i < instruction->argument_count; i++) {
-        const PailArgument *argument = &instruction->arguments[i];
+        const PailCallArgument *argument = &instruction->arguments[i];
         if (argument->name && argument->result < 0 && !g_strv_contains(common, argument->name) &&
             !g_strv_contains(others, argument->name))
             pail_warning(worker->shading->settings.diagnostics, instruction->where,
@@ -111,7 +111,7 @@ float *pail_ray_query_average(const PailRun *run, PailRayQuery query)
 void pail_ray_set_output(PailRun *run, const PailInstruction *instruction, const char *name, int width,
                          const float *planes)
 {
-    const PailArgument *argument = pail_instruction_find(instruction, name, width);
+    const PailCallArgument *argument = pail_instruction_find(instruction, name, width);
     if (argument && argument->result >= 0 && argument->type.base != PAIL_SL_STRING)
-        pail_run_set_planes(run, instruction, argument->result, width, planes);
+        pail_run_set_channels(run, instruction, argument->result, width, planes);
 }

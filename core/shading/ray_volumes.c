@@ -4,7 +4,7 @@
 typedef struct {
     const PailRun *run;
     const int32_t *running;
-    const PailPlane *Ng;
+    const PailChannel *Ng;
     float *sums;
 } Volumes;
 
@@ -34,10 +34,10 @@ static void run_volume(const PailRun *caller, const PailShaderInstance *volume, 
     bool finished = pail_run(&run);
     for (int plane = 0; finished && plane < 6; plane++) {
         const int *registers = run.variant->program->globals[plane < 3 ? PAIL_GLOBAL_CI : PAIL_GLOBAL_OI];
-        PailPlane value = run.registers[registers[plane % 3]].value;
+        PailChannel value = run.registers[registers[plane % 3]].value;
         for (int i = 0; i < stride; i++)
             if (crosses[i])
-                seen[plane * stride + i] = pail_plane_at(value, i);
+                seen[plane * stride + i] = pail_channel_at(value, i);
     }
     pail_points_end(&points);
 }
@@ -46,8 +46,8 @@ static bool goes_inward(const Volumes *volumes, const PailRayResults *results, i
 {
     float along = 0;
     for (int axis = 0; axis < 3; axis++)
-        along +=
-            pail_plane_at(volumes->Ng[axis], point) * results->direction[axis * volumes->run->stride + point];
+        along += pail_channel_at(volumes->Ng[axis], point) *
+                 results->direction[axis * volumes->run->stride + point];
     return along < 0;
 }
 

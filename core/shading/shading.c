@@ -1,10 +1,10 @@
 /* Runs a primitive's shaders in their order: displacement, surface, atmosphere. */
 #include "shading/memo.h"
 
-/* One block: this, the messages, their PailPlanes, and the floats. */
+/* One block: this, the messages, their PailChannels, and the floats. */
 struct PailDisplaced {
-    PailPlane N[3], Ng[3]; /* N has no data if the shader left it alone */
-    PailMessages messages;
+    PailChannel N[3], Ng[3]; /* N has no data if the shader left it alone */
+    PailMessageList messages;
     const float *rest; /* if the surface shader moved the points, where they were, so that it can again */
 };
 
@@ -15,19 +15,19 @@ static PailRun role_run(PailPoints *points, const PailRoles *roles, PailRole rol
                      .instance = pail_role_instance(points->grid->primitive, role)};
 }
 
-static PailPlane global_result(const PailRun *run, PailGlobal global, int component)
+static PailChannel global_result(const PailRun *run, PailGlobal global, int component)
 {
     return run->registers[run->variant->program->globals[global][component]].value;
 }
 
 /* ---- Displacement */
 
-static void pack(const PailRun *run, const int *registers, int count, PailPlane *planes, float **floats)
+static void pack(const PailRun *run, const int *registers, int count, PailChannel *channels, float **floats)
 {
     for (int i = 0; i < count; i++, *floats += run->stride) {
-        PailPlane value = run->registers[registers[i]].value;
-        pail_plane_expand(value, run->stride, *floats);
-        planes[i] = (PailPlane){*floats, value.spread};
+        PailChannel value = run->registers[registers[i]].value;
+        pail_channel_expand(value, run->stride, *floats);
+        channels[i] = (PailChannel){*floats, value.varying};
     }
 }
 
@@ -36,16 +36,16 @@ static PailDisplaced *pack_displaced(const PailRun *run)
     const PailProgram *program = run->variant->program;
     const int *N = program->globals[PAIL_GLOBAL_N], *Ng = program->globals[PAIL_GLOBAL_NG];
     bool own_normal = N && memcmp(N, Ng, 3 * sizeof(int)) != 0;
-    size_t message_planes = 0;
+    size_t message_channels = 0;
     for (int i = 0; i < program->export_count; i++)
-        message_planes += pail_sl_width(program->exports[i].type);
+        message_channels += pail_sl_width(program->exports[i].type);
     size_t head = sizeof(PailDisplaced) + program->export_count * sizeof(PailMessage) +
-                  message_planes * sizeof(PailPlane);
+                  message_channels * sizeof(PailChannel);
     PailDisplaced *displaced =
-        g_malloc(head + (message_planes + (own_normal ? 6 : 3)) * run->stride * sizeof(float));
+        g_malloc(head + (message_channels + (own_normal ? 6 : 3)) * run->stride * sizeof(float));
     *displaced = (PailDisplaced){.messages = {(PailMessage *)(displaced + 1), program->export_count}};
-    PailPlane *planes = (PailPlane *)(displaced->messages.items + program->export_count);
-    float *floats = (float *)(planes + message_planes);
+    PailChannel *channels = (PailChannel *)(displaced->messages.items + program->export_count);
+    float *floats = (float *)(channels + message_channels);
     pack(run, Ng, 3, displaced->Ng, &floats);
     if (own_normal)
         pack(run, N, 3, displaced->N, &floats);
@@ -53,9 +53,9 @@ static PailDisplaced *pack_displaced(const PailRun *run)
         memcpy(displaced->N, displaced->Ng, sizeof displaced->N);
     for (int i = 0; i < program->export_count; i++) {
         const PailExport *export = &program->exports[i];
-        displaced->messages.items[i] = (PailMessage){export->name, export->type, planes};
-        pack(run, export->registers, pail_sl_width(export->type), planes, &floats);
-        planes += pail_sl_width(export->type);
+        displaced->messages.items[i] = (PailMessage){export->name, export->type, channels};
+        pack(run, export->registers, pail_sl_width(export->type), channels, &floats);
+        channels += pail_sl_width(export->type);
     }
     return displaced;
 }
@@ -73,10 +73,10 @@ static void move_points(const PailRun *run, PailGrid *grid)
 {
     float *moved = pail_run_scratch(run, 3);
     for (int axis = 0; axis < 3; axis++) {
-        PailPlane coordinate = global_result(run, PAIL_GLOBAL_P, axis);
+        PailChannel coordinate = global_result(run, PAIL_GLOBAL_P, axis);
         if (!run->points->worker->kernels->are_finite(&coordinate, 1, grid->stride))
             pail_run_warn_unless_finite(run, coordinate, "P");
-        pail_plane_expand(coordinate, grid->stride, moved + axis * grid->stride);
+        pail_channel_expand(coordinate, grid->stride, moved + axis * grid->stride);
     }
     for (int i = 0, count = 3 * grid->stride; i < count; i++) {
         float before = grid->P[i];
@@ -126,7 +126,7 @@ static void prepare_bump(PailPoints *points, const PailRoles *roles)
     const PailProgram *program = points->bump ? points->bump->program : NULL;
     if (program && (program->sees_lights || program->shader->asks_surface || program->export_count > 0)) {
         pail_points_bump(points);
-        points->lighting = NULL;
+        points->lights = NULL;
     }
 }
 
@@ -142,8 +142,9 @@ static void begin_surface(PailPoints *points, PailShadingWorker *worker, const P
         prepare_bump(points, roles);
 }
 
-/* The atmosphere reads the planes that it replaces, so all of its results are taken before any is stored. */
-static bool run_colour_role(PailPoints *points, const PailRoles *roles, PailRole role, float *planes)
+/* The atmosphere reads the channels that it replaces, so all of its results are taken before any is stored.
+ */
+static bool run_colour_role(PailPoints *points, const PailRoles *roles, PailRole role, float *channels)
 {
     PailShadingWorker *worker = points->worker;
     int stride = points->grid->stride;
@@ -151,25 +152,25 @@ static bool run_colour_role(PailPoints *points, const PailRoles *roles, PailRole
     bool finished = pail_run(&run);
     if (finished) {
         points->messages[role] = pail_run_keep_exports(&run, worker->grid_memory);
-        PailPlane results[6];
+        PailChannel results[6];
         for (int i = 0; i < 6; i++) {
             results[i] = global_result(&run, i < 3 ? PAIL_GLOBAL_CI : PAIL_GLOBAL_OI, i % 3);
             if (role == PAIL_ROLE_ATMOSPHERE)
-                results[i] = pail_plane_copy(worker->scratch, results[i], stride);
+                results[i] = pail_channel_copy(worker->scratch, results[i], stride);
         }
         for (int i = 0; i < 6; i++)
-            if (!worker->kernels->store(results[i], stride, planes + i * stride))
+            if (!worker->kernels->store(results[i], stride, channels + i * stride))
                 pail_run_warn_unless_finite(&run, results[i], i < 3 ? "Ci" : "Oi");
     } else if (role == PAIL_ROLE_SURFACE) {
         for (int i = 0; i < 6 * stride; i++)
-            planes[i] = i < 3 * stride ? 0 : 1;
+            channels[i] = i < 3 * stride ? 0 : 1;
     }
     pail_arena_rewind(worker->scratch, points->marks[0]);
     return finished;
 }
 
 /* Where a shader has no such variable, a primvar of that name serves. */
-static void write_output(PailPoints *points, const PailOutput *output, float *planes)
+static void write_output(PailPoints *points, const PailOutput *output, float *channels)
 {
     const PailGrid *grid = points->grid;
     int width = pail_type_width(output->type);
@@ -182,19 +183,19 @@ static void write_output(PailPoints *points, const PailOutput *output, float *pl
     const PailValue *primvar = pail_values_find(grid->primitive->poses[0].shape->primvars, output->name);
     if (message && message->type.base != PAIL_SL_STRING) {
         for (int i = 0; i < width; i++) {
-            PailPlane value = message->planes[i % pail_sl_width(message->type)];
-            if (!points->worker->kernels->store(value, grid->stride, planes + i * grid->stride))
+            PailChannel value = message->channels[i % pail_sl_width(message->type)];
+            if (!points->worker->kernels->store(value, grid->stride, channels + i * grid->stride))
                 pail_run_warn_unless_finite(&writer, value, output->name);
         }
     } else if (primvar && primvar->type != PAIL_TYPE_STRING && pail_value_width(primvar) == width) {
-        grid->source->primvar(grid, primvar, planes);
+        grid->source->primvar(grid, primvar, channels);
     } else {
-        memset(planes, 0, (size_t)width * grid->stride * sizeof(float));
+        memset(channels, 0, (size_t)width * grid->stride * sizeof(float));
     }
 }
 
 static void shade(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
-                  PailShadingMemo *memo, float *planes)
+                  PailShadingMemo *memo, float *channels)
 {
     PailRoles roles = pail_worker_roles(worker, grid->primitive);
     PailPoints points;
@@ -202,42 +203,42 @@ static void shade(PailShadingWorker *worker, const PailGrid *grid, const PailDis
     points.memo = roles.traits.lit_visibility ? NULL : memo;
     if (points.memo)
         roles.variants[PAIL_ROLE_SURFACE] = pail_memo_begin(&points, &roles);
-    bool finished = run_colour_role(&points, &roles, PAIL_ROLE_SURFACE, planes);
+    bool finished = run_colour_role(&points, &roles, PAIL_ROLE_SURFACE, channels);
     if (points.memo)
         pail_memo_end(&points, finished);
     if (roles.variants[PAIL_ROLE_ATMOSPHERE]) {
-        pail_points_set_global(&points, PAIL_GLOBAL_CI, planes);
-        pail_points_set_global(&points, PAIL_GLOBAL_OI, planes + 3 * grid->stride);
-        run_colour_role(&points, &roles, PAIL_ROLE_ATMOSPHERE, planes);
+        pail_points_set_global(&points, PAIL_GLOBAL_CI, channels);
+        pail_points_set_global(&points, PAIL_GLOBAL_OI, channels + 3 * grid->stride);
+        run_colour_role(&points, &roles, PAIL_ROLE_ATMOSPHERE, channels);
     }
     const PailOptions *options = &worker->shading->settings.frame->options;
-    planes += 6 * grid->stride;
+    channels += 6 * grid->stride;
     for (int i = 0; i < options->output_count; i++) {
-        write_output(&points, &options->outputs[i], planes);
-        planes += pail_type_width(options->outputs[i].type) * grid->stride;
+        write_output(&points, &options->outputs[i], channels);
+        channels += pail_type_width(options->outputs[i].type) * grid->stride;
     }
     pail_points_end(&points);
 }
 
 void pail_shade_surface(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
-                        float *planes)
+                        float *channels)
 {
-    shade(worker, grid, displaced, NULL, planes);
+    shade(worker, grid, displaced, NULL, channels);
 }
 
 void pail_shade_opacity(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
-                        float *planes)
+                        float *channels)
 {
     PailRoles roles = pail_worker_roles(worker, grid->primitive);
     roles.variants[PAIL_ROLE_SURFACE] = pail_worker_opacity_variant(worker, grid->primitive);
     PailPoints points;
     begin_surface(&points, worker, grid, displaced, &roles);
-    run_colour_role(&points, &roles, PAIL_ROLE_SURFACE, planes);
+    run_colour_role(&points, &roles, PAIL_ROLE_SURFACE, channels);
     pail_points_end(&points);
 }
 
 void pail_shade_output(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
-                       const PailOutput *output, float *planes)
+                       const PailOutput *output, float *channels)
 {
     const PailPrimitive *primitive = grid->primitive;
     PailRoles roles = pail_worker_roles(worker, primitive);
@@ -249,14 +250,14 @@ void pail_shade_output(PailShadingWorker *worker, const PailGrid *grid, const Pa
     begin_surface(&points, worker, grid, displaced, &roles);
     run_colour_role(&points, &roles, PAIL_ROLE_SURFACE,
                     pail_arena_array(worker->grid_memory, float, (6 * grid->stride)));
-    write_output(&points, output, planes);
+    write_output(&points, output, channels);
     pail_points_end(&points);
 }
 
 void pail_reshade_surface(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
-                          PailShadingMemo **memo, float *planes)
+                          PailShadingMemo **memo, float *channels)
 {
     if (!*memo)
         *memo = pail_memo_new();
-    shade(worker, grid, displaced, *memo, planes);
+    shade(worker, grid, displaced, *memo, channels);
 }

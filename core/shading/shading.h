@@ -46,15 +46,15 @@ typedef struct PailDisplaced PailDisplaced;
  * displacement shader that only bumps runs with the surface shader instead. */
 PailDisplaced *pail_shade_displacement(PailShadingWorker *worker, PailGrid *grid);
 
-/* Runs the lights, the surface and the atmosphere. `displaced` may be NULL. Writes planes of the grid's
+/* Runs the lights, the surface and the atmosphere. `displaced` may be NULL. Writes channels of the grid's
  * stride: three of Ci, three of Oi, and then those of the frame's outputs. */
 void pail_shade_surface(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
-                        float *planes);
+                        float *channels);
 
-/* Runs only as much of the surface as gives Oi, for shadow rays. Writes that to both triples of six planes.
+/* Runs only as much of the surface as gives Oi, for shadow rays. Writes that to both triples of six channels.
  */
 void pail_shade_opacity(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
-                        float *planes);
+                        float *channels);
 
 /* What a grid keeps from one relighting pass to the next: the costly values that no light can change, and
  * the costly lights that have not changed. One thread at a time uses a memo. */
@@ -62,7 +62,7 @@ typedef struct PailShadingMemo PailShadingMemo;
 
 /* Gives the bits of pail_shade_surface(). `*memo` is NULL at first. */
 void pail_reshade_surface(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
-                          PailShadingMemo **memo, float *planes);
+                          PailShadingMemo **memo, float *channels);
 
 /* These take NULL. */
 void pail_shading_memo_forget_lights(PailShadingMemo *memo);
@@ -75,7 +75,7 @@ void pail_shading_relight(PailShading *shading, const PailFrame *lit);
 
 /* Runs the surface for one variable, whose name is interned, as if a display had asked for it. */
 void pail_shade_output(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
-                       const PailOutput *output, float *planes);
+                       const PailOutput *output, float *channels);
 
 /* Runs the frame's imager over filtered pixels, whose first four of `channel_count` channels are r, g, b, a.
  */

@@ -9,7 +9,7 @@ enum {
     BLOCK = 4, /* cells along a side of what counts as one light in the means */
     BLOCK_COUNT = CELL_COUNT / (BLOCK * BLOCK),
     MEAN_STEPS = 32,
-    BEAM_COUNT = 4096,
+    SAMPLE_COUNT = 4096,
 };
 
 /* In means of the whole map. */
@@ -18,7 +18,7 @@ enum {
 struct PailSky {
     PailVec3 cells[PAIL_SKY_PART_COUNT][CELL_COUNT];
     PailVec3 means[PAIL_SKY_PART_COUNT][MEAN_STEPS + 1][MEAN_STEPS + 1];
-    PailSkyBeam beams[BEAM_COUNT];
+    PailSkySample samples[SAMPLE_COUNT];
     float bright_share;
 };
 
@@ -150,19 +150,19 @@ static void find_means(PailSky *sky, PailSkyPart part)
     g_free(lights);
 }
 
-static void find_beams(PailSky *sky)
+static void find_samples(PailSky *sky)
 {
     const PailVec3 *cells = sky->cells[PAIL_SKY_BRIGHT];
-    double step = (double)total_light(cells) / BEAM_COUNT, sum = 0;
-    int beam = 0;
+    double step = (double)total_light(cells) / SAMPLE_COUNT, sum = 0;
+    int sample = 0;
     for (int i = 0; i < CELL_COUNT; i++) {
         int cell = cell_in_order(i);
         sum += brightness(cells[cell]) * solid_angle(cell);
-        for (; beam < BEAM_COUNT && (beam + 0.5) * step < sum; beam++) {
-            PailVec3 point = point_in_cell(cell, pail_hash_to_unit(pail_hash(2 * beam)),
-                                           pail_hash_to_unit(pail_hash(2 * beam + 1)));
-            sky->beams[beam] = (PailSkyBeam){pail_vec3_normalize(point),
-                                             pail_vec3_scale(cells[cell], 1 / brightness(cells[cell]))};
+        for (; sample < SAMPLE_COUNT && (sample + 0.5) * step < sum; sample++) {
+            PailVec3 point = point_in_cell(cell, pail_hash_to_unit(pail_hash(2 * sample)),
+                                           pail_hash_to_unit(pail_hash(2 * sample + 1)));
+            sky->samples[sample] = (PailSkySample){pail_vec3_normalize(point),
+                                                   pail_vec3_scale(cells[cell], 1 / brightness(cells[cell]))};
         }
     }
 }
@@ -175,7 +175,7 @@ PailSky *pail_sky_new(PailTextureReader *reader, const PailTexture *map)
     part_bright_from_dim(sky);
     find_means(sky, PAIL_SKY_DIM);
     find_means(sky, PAIL_SKY_BRIGHT);
-    find_beams(sky);
+    find_samples(sky);
     return sky;
 }
 
@@ -200,7 +200,7 @@ float pail_sky_bright_share(const PailSky *sky)
     return sky->bright_share;
 }
 
-PailSkyBeam pail_sky_beam(const PailSky *sky, float place)
+PailSkySample pail_sky_sample(const PailSky *sky, float place)
 {
-    return sky->beams[(int)pail_clamp(place * BEAM_COUNT, 0, BEAM_COUNT - 1)];
+    return sky->samples[(int)pail_clamp(place * SAMPLE_COUNT, 0, SAMPLE_COUNT - 1)];
 }

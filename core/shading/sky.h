@@ -15,7 +15,7 @@ typedef enum { PAIL_SKY_DIM, PAIL_SKY_BRIGHT, PAIL_SKY_PART_COUNT } PailSkyPart;
 typedef struct {
     PailVec3 direction; /* unit */
     PailVec3 tint;
-} PailSkyBeam;
+} PailSkySample;
 
 /* Free it with g_free(). */
 PailSky *pail_sky_new(PailTextureReader *reader, const PailTexture *map);
@@ -29,4 +29,4 @@ PailVec3 pail_sky_mean(const PailSky *sky, PailSkyPart part, PailVec3 normal);
 float pail_sky_bright_share(const PailSky *sky);
 
 /* As `place` goes from 0 to 1 it visits the bright part, in proportion to its light. */
-PailSkyBeam pail_sky_beam(const PailSky *sky, float place);
+PailSkySample pail_sky_sample(const PailSky *sky, float place);

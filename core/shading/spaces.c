@@ -78,22 +78,22 @@ void pail_op_space(PailRun *run, const PailInstruction *instruction)
 /* Inverts the matrix in the operands, or takes its determinant, at each point that needs it. */
 static void each_matrix(PailRun *run, const PailInstruction *instruction)
 {
-    size_t spread = PAIL_UNIFORM;
+    size_t varying = PAIL_UNIFORM;
     for (int i = 0; i < 16; i++)
-        spread |= pail_run_operand(run, instruction, i).spread;
-    for (int point = run->running->start; point < (spread ? run->running->stop : run->running->start + 1);
+        varying |= pail_run_operand(run, instruction, i).varying;
+    for (int point = run->running->start; point < (varying ? run->running->stop : run->running->start + 1);
          point++) {
         PailMatrix matrix, answer;
         run->loop_work += 4;
         for (int i = 0; i < 16; i++)
-            matrix.m[i / 4][i % 4] = pail_plane_at(pail_run_operand(run, instruction, i), point);
+            matrix.m[i / 4][i % 4] = pail_channel_at(pail_run_operand(run, instruction, i), point);
         if (instruction->opcode == PAIL_OP_INVERT)
             pail_matrix_invert(&matrix, &answer);
         else
             answer.m[0][0] = pail_matrix_determinant(&matrix);
         for (int i = 0; i < instruction->result_count; i++) {
-            if (spread)
-                pail_run_result(run, instruction, i, spread)[point] = answer.m[i / 4][i % 4];
+            if (varying)
+                pail_run_result(run, instruction, i, varying)[point] = answer.m[i / 4][i % 4];
             else
                 pail_run_set_number(run, instruction, i, answer.m[i / 4][i % 4]);
         }
@@ -113,8 +113,8 @@ void pail_op_determinant(PailRun *run, const PailInstruction *instruction)
 static void differentiate(PailRun *run, const PailInstruction *instruction, int axis)
 {
     const PailGrid *grid = run->points->grid;
-    PailPlane value = pail_run_operand(run, instruction, 0);
-    if (value.spread)
+    PailChannel value = pail_run_operand(run, instruction, 0);
+    if (value.varying)
         grid->source->derivative(grid, axis, value.data, pail_run_result(run, instruction, 0, PAIL_VARYING));
     else
         pail_run_set_number(run, instruction, 0, 0);

@@ -10,47 +10,47 @@
 /* The vectors to compute: the running range, or a single one if every operand is uniform. */
 typedef struct {
     size_t start, stop;
-    size_t spread;
+    size_t varying;
     const int32_t *mask; /* NULL unless there may be idle vectors to skip */
-} PailSpan;
+} PailPointSpan;
 
-PAIL_INLINE PailSpan pail_run_span(const PailRun *run, size_t spread)
+PAIL_INLINE PailPointSpan pail_run_span(const PailRun *run, size_t varying)
 {
-    const PailRunning *running = run->running;
-    if (!spread)
-        return (PailSpan){0, PAIL_LANES, spread, NULL};
-    return (PailSpan){running->start, running->stop, spread,
-                      running->partial && !running->whole ? running->mask : NULL};
+    const PailRunningState *running = run->running;
+    if (!varying)
+        return (PailPointSpan){0, PAIL_LANES, varying, NULL};
+    return (PailPointSpan){running->start, running->stop, varying,
+                           running->partial && !running->whole ? running->mask : NULL};
 }
 
 /* Reads `count` operands from `first` on, and gives their span. */
-PAIL_INLINE PailSpan pail_run_read(const PailRun *run, const PailInstruction *instruction, int first,
-                                   int count, PailPlane *planes)
+PAIL_INLINE PailPointSpan pail_run_read(const PailRun *run, const PailInstruction *instruction, int first,
+                                        int count, PailChannel *channels)
 {
-    size_t spread = PAIL_UNIFORM;
+    size_t varying = PAIL_UNIFORM;
 #pragma GCC unroll 9
     for (int i = 0; i < count; i++) {
-        planes[i] = pail_run_operand(run, instruction, first + i);
-        spread |= planes[i].spread;
+        channels[i] = pail_run_operand(run, instruction, first + i);
+        varying |= channels[i].varying;
     }
-    return pail_run_span(run, spread);
+    return pail_run_span(run, varying);
 }
 
-PAIL_INLINE void pail_planes_load(const PailPlane *planes, int count, size_t point, PailWide *values)
+PAIL_INLINE void pail_channels_load(const PailChannel *channels, int count, size_t point, PailWide *values)
 {
 #pragma GCC unroll 9
     for (int i = 0; i < count; i++)
-        values[i] = pail_plane_load(planes[i], point);
+        values[i] = pail_channel_load(channels[i], point);
 }
 
-PAIL_INLINE void pail_run_triple(PailRun *run, const PailInstruction *instruction, size_t spread,
+PAIL_INLINE void pail_run_triple(PailRun *run, const PailInstruction *instruction, size_t varying,
                                  float **results)
 {
     for (int i = 0; i < 3; i++)
-        results[i] = pail_run_result(run, instruction, i, spread);
+        results[i] = pail_run_result(run, instruction, i, varying);
 }
 
-PAIL_INLINE bool pail_span_skips(PailSpan span, size_t point)
+PAIL_INLINE bool pail_span_skips(PailPointSpan span, size_t point)
 {
     return span.mask && !pail_mask_any(pail_wide_load_int(span.mask + point));
 }

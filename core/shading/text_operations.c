@@ -10,25 +10,25 @@ static void each_point(PailRun *run, const PailInstruction *instruction, TextFun
     int count = instruction->operand_count;
     float *operands = pail_arena_array0(run->points->worker->scratch, float, count);
     float *results = memset(pail_run_scratch(run, 1), 0, run->stride * sizeof(float));
-    size_t spread = PAIL_UNIFORM;
+    size_t varying = PAIL_UNIFORM;
     for (int i = 0; i < count; i++)
-        spread |= pail_run_operand(run, instruction, i).spread;
+        varying |= pail_run_operand(run, instruction, i).varying;
     float result = 0;
     bool first = true;
-    for (int point = run->running->start; point < run->running->stop && (spread || first); point++) {
+    for (int point = run->running->start; point < run->running->stop && (varying || first); point++) {
         if (!pail_run_is_running(run, point))
             continue;
         bool same = shares && !first;
         for (int i = 0; i < count; i++) {
-            float value = pail_plane_at(pail_run_operand(run, instruction, i), point);
+            float value = pail_channel_at(pail_run_operand(run, instruction, i), point);
             same &= value == operands[i];
             operands[i] = value;
         }
         results[point] = result = same ? result : function(run, instruction, operands);
         first = false;
     }
-    if (instruction->result_count > 0 && spread)
-        pail_run_set_planes(run, instruction, 0, 1, results);
+    if (instruction->result_count > 0 && varying)
+        pail_run_set_channels(run, instruction, 0, 1, results);
     else if (instruction->result_count > 0)
         pail_run_set_number(run, instruction, 0, result);
 }

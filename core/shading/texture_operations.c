@@ -14,15 +14,15 @@ typedef struct {
 
 static float *named_plane(const Footprint *footprint, const char *name, const char *for_both)
 {
-    const PailArgument *argument = pail_instruction_find(footprint->instruction, name, 1);
+    const PailCallArgument *argument = pail_instruction_find(footprint->instruction, name, 1);
     if (!argument && for_both)
         argument = pail_instruction_find(footprint->instruction, for_both, 1);
-    return argument ? pail_run_planes(footprint->run, footprint->instruction, argument->first, 1) : NULL;
+    return argument ? pail_run_channels(footprint->run, footprint->instruction, argument->first, 1) : NULL;
 }
 
 static float named_number(const Footprint *footprint, const char *name, float otherwise)
 {
-    const PailArgument *argument = pail_instruction_find(footprint->instruction, name, 1);
+    const PailCallArgument *argument = pail_instruction_find(footprint->instruction, name, 1);
     return argument ? pail_run_number(footprint->run, footprint->instruction, argument->first) : otherwise;
 }
 
@@ -35,8 +35,8 @@ static void multiply(float *restrict plane, const float *restrict factors, int c
 /* The operand's whole plane, which derivatives need. */
 static void expand(const Footprint *footprint, int operand, float *to)
 {
-    pail_plane_expand(pail_run_operand(footprint->run, footprint->instruction, operand),
-                      footprint->run->stride, to);
+    pail_channel_expand(pail_run_operand(footprint->run, footprint->instruction, operand),
+                        footprint->run->stride, to);
 }
 
 static void from_derivatives(const Footprint *footprint)
@@ -128,7 +128,7 @@ static PailTextureQuery make_query(PailRun *run, const PailInstruction *instruct
     Footprint footprint = {
         .run = run, .instruction = instruction, .dimensions = instruction->opcode == PAIL_OP_TEXTURE ? 2 : 3};
     find_footprint(&footprint);
-    const PailArgument *filter = pail_instruction_find(instruction, "filter", 1);
+    const PailCallArgument *filter = pail_instruction_find(instruction, "filter", 1);
     PailTextureQuery query = {
         .stride = run->stride,
         .at = footprint.at,
@@ -149,8 +149,8 @@ static PailTextureQuery make_query(PailRun *run, const PailInstruction *instruct
     if (!query.bias) {
         PailShadingWorker *worker = run->points->worker;
         float *bias = pail_run_scratch(run, 1);
-        pail_plane_expand(
-            pail_plane_uniform(worker->scratch, worker->shading->settings.frame->options.shadow_bias),
+        pail_channel_expand(
+            pail_channel_uniform(worker->scratch, worker->shading->settings.frame->options.shadow_bias),
             run->stride, bias);
         query.bias = bias;
     }
@@ -200,15 +200,15 @@ static void look_up_each_name(PailRun *run, const PailInstruction *instruction)
         for (int i = 0; texture && i < count * stride; i++)
             results[i] = active[i % stride] ? found[i] : results[i];
     }
-    pail_run_set_planes(run, instruction, 0, count, results);
+    pail_run_set_channels(run, instruction, 0, count, results);
 }
 
 /* A file that cannot be read is black, and casts no shadow. */
 static void look_up_by_name(PailRun *run, const PailInstruction *instruction)
 {
-    PailPlane name = pail_run_operand(run, instruction, 0);
+    PailChannel name = pail_run_operand(run, instruction, 0);
     pail_run_set_defaults(run, instruction);
-    if (name.spread) {
+    if (name.varying) {
         look_up_each_name(run, instruction);
         return;
     }
@@ -219,7 +219,7 @@ static void look_up_by_name(PailRun *run, const PailInstruction *instruction)
     float *results = pail_run_scratch(run, instruction->result_count);
     query.active = pail_run_mask(run);
     look_up(run, instruction, texture, &query, results);
-    pail_run_set_planes(run, instruction, 0, instruction->result_count, results);
+    pail_run_set_channels(run, instruction, 0, instruction->result_count, results);
 }
 
 void pail_op_texture(PailRun *run, const PailInstruction *instruction)

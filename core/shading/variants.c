@@ -274,7 +274,7 @@ static PailRoles find_roles(PailShadingWorker *worker, const PailPrimitive *prim
 
 static PailRoles *cached_roles(PailShadingWorker *worker, const PailPrimitive *primitive)
 {
-    if (worker->edition != worker->shading->edition)
+    if (worker->version != worker->shading->version)
         pail_worker_catch_up(worker);
     PailRoles *cached = &worker->roles[pail_hash((uint32_t)(uintptr_t)primitive) % PAIL_CACHED_ROLES];
     if (cached->primitive != primitive || cached->number != primitive->number)

@@ -28,7 +28,7 @@ static void survey_lights(PailShading *shading)
     const PailFrame *frame = shading->settings.frame;
     shading->lights_ask_surface = false;
     g_array_set_size(shading->lights_everywhere, 0);
-    g_array_set_size(shading->light_editions, frame->light_count);
+    g_array_set_size(shading->light_versions, frame->light_count);
     for (int i = 0; i < frame->light_count; i++) {
         const PailLight *light = &frame->lights[i];
         shading->lights_ask_surface |= light->instance.shader && light->instance.shader->asks_surface;
@@ -56,11 +56,11 @@ void pail_shading_relight(PailShading *shading, const PailFrame *lit)
 {
     const PailFrame *before = shading->settings.frame;
     shading->settings.frame = lit;
-    shading->edition++;
+    shading->version++;
     survey_lights(shading);
     for (int i = 0; i < lit->light_count; i++)
         if (i >= before->light_count || !same_light(&before->lights[i], &lit->lights[i]))
-            g_array_index(shading->light_editions, int, i) = shading->edition;
+            g_array_index(shading->light_versions, int, i) = shading->version;
 }
 
 PailShading *pail_shading_new(const PailShadingSettings *settings)
@@ -70,7 +70,7 @@ PailShading *pail_shading_new(const PailShadingSettings *settings)
     shading->textures = g_hash_table_new(NULL, NULL);
     shading->skies = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     shading->lights_everywhere = g_array_new(FALSE, FALSE, sizeof(int));
-    shading->light_editions = g_array_new(FALSE, TRUE, sizeof(int));
+    shading->light_versions = g_array_new(FALSE, TRUE, sizeof(int));
     survey_lights(shading);
     g_mutex_init(&shading->lock);
     look_up_names(shading);
@@ -87,7 +87,7 @@ void pail_shading_free(PailShading *shading)
     g_hash_table_unref(shading->skies);
     g_hash_table_unref(shading->folded);
     g_array_unref(shading->lights_everywhere);
-    g_array_unref(shading->light_editions);
+    g_array_unref(shading->light_versions);
     g_free(shading->output_names);
     g_mutex_clear(&shading->lock);
     g_free(shading);
@@ -95,11 +95,11 @@ void pail_shading_free(PailShading *shading)
 
 void pail_worker_catch_up(PailShadingWorker *worker)
 {
-    worker->edition = worker->shading->edition;
+    worker->version = worker->shading->version;
     g_clear_pointer(&worker->lasting, pail_arena_free);
     worker->lasting = pail_arena_new();
-    worker->lamps =
-        pail_arena_array0(worker->lasting, PailLamp, worker->shading->settings.frame->light_count);
+    worker->lights =
+        pail_arena_array0(worker->lasting, PailLightState, worker->shading->settings.frame->light_count);
     memset(worker->roles, 0, sizeof worker->roles);
 }
 

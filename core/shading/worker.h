@@ -50,8 +50,8 @@ struct PailShading {
     const char **output_names; /* of the frame's outputs */
     bool lights_ask_surface;
     GArray *lights_everywhere; /* indices */
-    GArray *light_editions;    /* for each light, the edition in which it last changed */
-    int edition;               /* counts the relightings */
+    GArray *light_versions;    /* for each light, the version in which it last changed */
+    int version;               /* counts the relightings */
     GHashTable *folded;        /* for each shader, the sets of arguments that it is specialised for */
 
     GMutex lock; /* for the rest */
@@ -73,8 +73,8 @@ struct PailShadingWorker {
     /* What was taken from the frame's tables, so that no lock is needed again. */
     GHashTable *variants, *texture_by_name, *texture_exists, *strings;
     PailRoles roles[PAIL_CACHED_ROLES];
-    int edition;            /* of the lights that `roles`, `lamps` and `lasting` are for */
-    struct PailLamp *lamps; /* one for each light of the frame */
+    int version;                   /* of the lights that `roles`, `lights` and `lasting` are for */
+    struct PailLightState *lights; /* one for each light of the frame */
     struct {
         PailMatrix matrix, inverse;
     } inverses[PAIL_CACHED_INVERSES];

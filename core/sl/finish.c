@@ -316,7 +316,7 @@ static void list_instructions(Finish *finish)
         memcpy(next->results, built->results, built->result_count * sizeof(int));
         if (built->argument_count > 0)
             next->arguments = pail_arena_copy(program->arena, built->arguments,
-                                              built->argument_count * sizeof(PailArgument));
+                                              built->argument_count * sizeof(PailCallArgument));
         next++;
     }
     link_jumps(program, code);

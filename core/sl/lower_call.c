@@ -158,7 +158,7 @@ static bool names_a_lookup_setting(const char *name)
 /* An operation's arguments as they are collected. */
 typedef struct {
     PailInstruction instruction;
-    PailArgument *arguments;
+    PailCallArgument *arguments;
     PailOperands *values;
     const PailSlNode **nodes;
 } Call;
@@ -172,7 +172,7 @@ static void add_argument(PailLowering *lowering, Call *call, const PailSlNode *n
                        node->type.length ? values.count / pail_sl_base_width(node->type.base) : 0};
     int index = instruction->argument_count++;
     call->arguments[index] =
-        (PailArgument){name, type, instruction->operand_count, output ? instruction->result_count : -1};
+        (PailCallArgument){name, type, instruction->operand_count, output ? instruction->result_count : -1};
     call->values[index] = values;
     call->nodes[index] = node;
     instruction->operand_count += values.count;
@@ -208,7 +208,7 @@ static PailOperands call_operation(PailLowering *lowering, const PailSlNode *nod
     if (opcode == PAIL_OP_RANDOM && lowering->wants_uniform)
         opcode = PAIL_OP_UNIFORM_RANDOM;
     Call call = {.instruction = {.opcode = opcode, .result_count = pail_sl_width(node->type)},
-                 .arguments = pail_arena_array(lowering->scratch, PailArgument, node->child_count),
+                 .arguments = pail_arena_array(lowering->scratch, PailCallArgument, node->child_count),
                  .values = pail_arena_array(lowering->scratch, PailOperands, node->child_count),
                  .nodes = pail_arena_array(lowering->scratch, const PailSlNode *, node->child_count)};
     add_arguments(lowering, &call, node);

@@ -22,7 +22,7 @@ typedef struct {
     PailSlType type;
     int first;
     int result; /* for an output, the first of the results that replace it; otherwise -1 */
-} PailArgument;
+} PailCallArgument;
 
 typedef struct {
     PailOpcode opcode;
@@ -37,7 +37,7 @@ typedef struct {
     int parent;          /* the IF or LOOP around it, or -1; only while the program is built */
     int weight;          /* REPEAT: what one trip counts toward the limit for loops */
     int argument_count;
-    const PailArgument *arguments;
+    const PailCallArgument *arguments;
     PailLocation where;
 } PailInstruction;
 

@@ -156,7 +156,7 @@ static void export_displacement(PailLowering *lowering, PailProgram *program)
                               .operands = value_of(lowering, PAIL_GLOBAL_P).items,
                               .operand_count = 3,
                               .result_count = 3,
-                              .arguments = &(PailArgument){.type = {PAIL_SL_POINT, 0}, .result = -1},
+                              .arguments = &(PailCallArgument){.type = {PAIL_SL_POINT, 0}, .result = -1},
                               .argument_count = 1};
     program->globals[PAIL_GLOBAL_NG] = keep(program, pail_lower_instruction(lowering, &normal));
 }

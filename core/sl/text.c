@@ -49,7 +49,7 @@ static void append_number(GString *text, const Conversion *conversion, float num
                     g_ascii_formatd(digits, sizeof digits, pattern, whole ? truncf(number) + 0.0f : number));
 }
 
-static void append_argument(GString *text, const Conversion *conversion, const PailArgument *argument,
+static void append_argument(GString *text, const Conversion *conversion, const PailCallArgument *argument,
                             const float *operands)
 {
     for (int i = 0; i < pail_sl_width(argument->type) && text->len < PAIL_SL_MAX_STRING_BYTES; i++) {

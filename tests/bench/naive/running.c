@@ -25,7 +25,7 @@ typedef struct {
 static void run_ranges(void *state)
 {
     Machine *machine = state;
-    PailRunning stack[2] = {{.stop = STRIDE, .mask = machine->masks[0]}, {.own = machine->masks[1]}};
+    PailRunningState stack[2] = {{.stop = STRIDE, .mask = machine->masks[0]}, {.own = machine->masks[1]}};
     PailRun run = {
         .points = &(PailPoints){.worker = &machine->worker},
         .variant = &(PailVariant){.program = &machine->program},
