@@ -9,7 +9,6 @@
 #include <string.h>
 
 #include "host/dspy_parameters.h"
-#include "host/output_file.h"
 #include "host/packing.h"
 
 /* Past this many complete rows, workers wait for a busy driver rather than run further ahead. */
@@ -24,7 +23,8 @@ struct PailOpenDisplay {
     PailDriver driver;
     PtDspyImageHandle handle;
     char *name, *type;
-    PailLocation where;
+    PailTarget target;
+    PailGuard *guard; /* or NULL */
     PailDiagnostics *diagnostics;
     PailOutputFile *file; /* or NULL */
     GArray *parameters;
@@ -94,7 +94,11 @@ static PailOpenDisplay *display_new(const PailDriver *driver, const PailFrameInf
     display->driver = *driver;
     display->name = g_strdup(request->name);
     display->type = g_strdup(request->type);
-    display->where = (PailLocation){g_intern_string(request->file), request->line};
+    bool only_depth =
+        request->channel_count == 1 && g_str_equal(frame->channel_names[request->channels[0]], "z");
+    display->target = (PailTarget){.name = display->name,
+                                   .kind = only_depth ? PAIL_TARGET_MAP : PAIL_TARGET_PICTURE,
+                                   .where = {g_intern_string(request->file), request->line}};
     display->crop = frame->crop;
     display->width = frame->crop.x1 - frame->crop.x0;
     display->height = frame->crop.y1 - frame->crop.y0;
@@ -135,18 +139,36 @@ static bool open_image(PailOpenDisplay *display, const PailFrameInfo *frame, con
     return opened;
 }
 
+static bool claim_name(PailOpenDisplay *display, GError **error)
+{
+    if (!display->guard)
+        return true;
+    bool lends_file = display->driver.extras.flags & PAIL_DISPLAY_WRITES_FILE;
+    /* Pail knows the formats of its own drivers by their contents, and any other by its extension. */
+    static const char *const known[] = {"file",    "tif",   "tiff",   "png",  "exr",
+                                        "openexr", "zfile", "shadow", "pipe", NULL};
+    display->target.format = g_strv_contains(known, display->type) ? NULL : display->type;
+    if (!pail_guard_allows(display->guard, &display->target, error))
+        return false;
+    if (lends_file)
+        display->file = pail_output_file_new(display->name, true, error);
+    return !lends_file || display->file;
+}
+
 PailOpenDisplay *pail_display_open(const PailDriver *driver, const PailFrameInfo *frame,
-                                   const PailDisplay *request, PailDiagnostics *diagnostics, GError **error)
+                                   const PailDisplay *request, PailGuard *guard, bool from_scene,
+                                   PailDiagnostics *diagnostics, GError **error)
 {
     PailOpenDisplay *display = display_new(driver, frame, request);
     display->diagnostics = diagnostics;
-    bool writes_file = driver->extras.flags & PAIL_DISPLAY_WRITES_FILE;
-    if (writes_file)
-        display->file = pail_output_file_new(request->name, true, error);
-    if ((writes_file && !display->file) || !open_image(display, frame, request, error)) {
+    display->guard = guard;
+    display->target.from_scene = from_scene;
+    if (!claim_name(display, error) || !open_image(display, frame, request, error)) {
         display_free(display);
         return NULL;
     }
+    if (guard && !display->file)
+        pail_guard_note_written(guard, display->name);
     if (driver->data && (display->flags & PkDspyFlagsWantsScanLineOrder))
         display->rows = g_new0(Row, display->height);
     return display;
@@ -162,8 +184,7 @@ void pail_display_hold_rows(PailOpenDisplay *display)
 /* Inside the driver's lock. `rect` is in the uncropped image. */
 static void send_data(PailOpenDisplay *display, PailRect rect, const unsigned char *bytes)
 {
-    int x = display->driver.uncropped_coordinates ? 0 : display->crop.x0;
-    int y = display->driver.uncropped_coordinates ? 0 : display->crop.y0;
+    int x = display->crop.x0, y = display->crop.y0;
     if (display->status == PkDspyErrorNone)
         note_status(display, display->driver.data(display->handle, rect.x0 - x, rect.x1 - x, rect.y0 - y,
                                                   rect.y1 - y, display->packing.pixel_size, bytes));
@@ -298,28 +319,32 @@ void pail_display_frame_end(PailOpenDisplay *display, const PailFrameSummary *su
 
 static void report_failure(const PailOpenDisplay *display, const char *cause)
 {
-    pail_error(display->diagnostics, display->where, "cannot write \"%s\": %s", display->name, cause);
+    pail_error(display->diagnostics, display->target.where, "cannot write \"%s\": %s", display->name, cause);
 }
 
-static void keep_file(PailOpenDisplay *display, PailClosing closing)
+/* As NAME.partial.EXTENSION, which is no name of the user's choice. */
+static void keep_partial_file(PailOpenDisplay *display)
 {
+    g_autoptr(GString) path = g_string_new(pail_output_file_path(display->file));
+    if (g_str_equal(path->str, pail_output_file_working_path(display->file)))
+        return;
+    const char *dot = strrchr(path->str, '.');
+    g_string_insert(path, dot && !strchr(dot, G_DIR_SEPARATOR) ? dot - path->str : -1, ".partial");
+    PailTarget target = {path->str, .from_scene = true, .format = display->target.format};
     g_autoptr(GError) error = NULL;
-    if (closing == PAIL_CLOSE_KEEP) {
-        pail_output_file_keep(display->file, &error);
-    } else {
-        g_autofree char *path = pail_output_file_keep_partial(display->file, &error);
-        if (path)
-            pail_report(display->diagnostics, PAIL_SEVERITY_NOTE, PAIL_NOWHERE,
-                        "the finished buckets are in \"%s\"", path);
-    }
-    if (error)
-        report_failure(display, error->message);
+    if (pail_guard_allows(display->guard, &target, &error) &&
+        pail_output_file_keep_as(display->file, path->str, &error))
+        pail_report(display->diagnostics, PAIL_SEVERITY_NOTE, PAIL_NOWHERE,
+                    "the finished buckets are in \"%s\"", path->str);
+    else
+        pail_error(display->diagnostics, PAIL_NOWHERE, "cannot write \"%s\": %s", path->str, error->message);
 }
 
 void pail_display_close(PailOpenDisplay *display, PailClosing closing)
 {
     bool whole = display->pixels_received >= (long long)display->width * display->height;
-    if (closing == PAIL_CLOSE_KEEP && !whole && display->status == PkDspyErrorNone) {
+    if ((closing == PAIL_CLOSE_KEEP || closing == PAIL_CLOSE_KEEP_PROVISIONAL) && !whole &&
+        display->status == PkDspyErrorNone) {
         report_failure(display, "the renderer did not finish the picture");
         closing = PAIL_CLOSE_DISCARD;
     }
@@ -337,10 +362,13 @@ void pail_display_close(PailOpenDisplay *display, PailClosing closing)
         report_failure(display, failure_cause(display));
     } else if (closing != PAIL_CLOSE_DISCARD) {
         if (display->messages->len)
-            pail_warning(display->diagnostics, display->where, "%s: %s", display->name,
+            pail_warning(display->diagnostics, display->target.where, "%s: %s", display->name,
                          display->messages->str);
-        if (display->file)
-            keep_file(display, closing);
+        if (display->file && closing == PAIL_CLOSE_KEEP_PARTIAL)
+            keep_partial_file(display);
+        else if (display->file)
+            pail_guard_keep(display->guard, &display->target, g_steal_pointer(&display->file),
+                            closing == PAIL_CLOSE_KEEP_PROVISIONAL, display->diagnostics);
     }
     display_free(display);
 }

@@ -1,7 +1,6 @@
 /* Loads display drivers, serialises the calls into them, and collects what they report. */
 #include "host/driver.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "host/plugins.h"
@@ -58,10 +57,6 @@ bool pail_driver_load(PailDriver *driver, const char *path, GError **error)
         return false;
     }
     driver->lock = lock_of_module(module);
-
-    /* Aqsis's TIFF driver, unlike its others, subtracts "origin" itself. */
-    g_autofree char *real_path = realpath(path, NULL);
-    driver->uncropped_coordinates = real_path && g_str_has_suffix(real_path, "/file_dspy.so");
     return true;
 }
 

@@ -10,8 +10,7 @@ typedef struct {
     __typeof__(DspyImageClose) *close;
     PailDisplayExtras extras;
     PailObserver observer;
-    bool uncropped_coordinates; /* its rectangles count from the whole picture's corner */
-    GMutex *lock;               /* shared by every image of this module in the process */
+    GMutex *lock; /* shared by every image of this module in the process */
 } PailDriver;
 
 /* The path of the driver `name` in `folders`, or NULL. */

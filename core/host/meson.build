@@ -1,10 +1,19 @@
+# What an output may replace. The programs that write files themselves link it too.
+guard = declare_dependency(
+  link_with: static_library('guard', 'file_kind.c', 'guard.c', 'output_file.c', '../base/diagnostics.c',
+    include_directories: core_include,
+    dependencies: [glib, libtiff],
+    gnu_symbol_visibility: 'hidden',
+  ),
+  include_directories: core_include,
+  dependencies: glib,
+)
+
 host_sources = files(
-  '../base/diagnostics.c',
   'display.c',
   'driver.c',
   'dspy_helpers.c',
   'dspy_parameters.c',
-  'output_file.c',
   'packing.c',
   'plugins.c',
   'render.c',
@@ -25,7 +34,7 @@ host_sources += files(
 
 libpail_library = shared_library('pail', host_sources,
   include_directories: core_include,
-  dependencies: [glib, gmodule, json_glib, libm, dependency('dl')],
+  dependencies: [guard, gmodule, json_glib, libm, dependency('dl')],
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   install: true,

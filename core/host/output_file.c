@@ -1,4 +1,5 @@
-/* Replaces a file by renaming a finished one over it. */
+/* The file is written without a name, so that nothing is left however the process ends. File systems that
+ * cannot do that, such as NFS, get a hidden name. */
 #include "host/output_file.h"
 
 #include <errno.h>
@@ -7,11 +8,35 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MAX_LINKS = 40 };
+
 struct PailOutputFile {
-    char *path;      /* with symbolic links followed, so that they survive */
-    char *temporary; /* NULL once kept, and for a device, which is written in place */
-    int descriptor;  /* of the temporary file, or -1 */
+    char *path;
+    int descriptor; /* -1 once kept, and for a device, which is written in place */
+    char *unnamed;  /* the descriptor's path in /proc, or NULL */
+    char *hidden;   /* or NULL */
 };
+
+char *pail_output_real_path(const char *name)
+{
+    g_autofree char *path = g_strdup(name);
+    for (int i = 0; i < MAX_LINKS && *path; i++) {
+        char *real = realpath(path, NULL);
+        /* A pipe's link in /proc leads nowhere, and yet it can be opened. */
+        if (real || errno != ENOENT || g_file_test(path, G_FILE_TEST_EXISTS) || g_str_has_suffix(path, "/"))
+            return real ? real : g_steal_pointer(&path);
+        g_autofree char *folder = g_path_get_dirname(path);
+        g_autofree char *link = g_file_read_link(path, NULL);
+        if (!link) {
+            g_autofree char *real_folder = pail_output_real_path(g_str_equal(folder, path) ? "" : folder);
+            g_autofree char *base = g_path_get_basename(path);
+            return g_build_filename(real_folder, base, NULL);
+        }
+        g_free(path);
+        path = g_build_filename(g_path_is_absolute(link) ? "" : folder, link, NULL);
+    }
+    return g_steal_pointer(&path);
+}
 
 static bool fail_with(int code, GError **error)
 {
@@ -19,17 +44,28 @@ static bool fail_with(int code, GError **error)
     return false;
 }
 
-static bool create_temporary(PailOutputFile *file, const GStatBuf *earlier, GError **error)
+static char *hidden_name(const PailOutputFile *file)
 {
     g_autofree char *folder = g_path_get_dirname(file->path);
-    g_autofree char *temporary = g_build_filename(folder, ".pail-XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
-    if (descriptor < 0)
-        return fail_with(errno, error);
+    return g_strdup_printf("%s/.pail-%08x%08x", folder, g_random_int(), g_random_int());
+}
+
+static bool create(PailOutputFile *file, const GStatBuf *earlier, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(file->path);
+    if (g_access("/proc/self/fd", F_OK) == 0)
+        file->descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    if (file->descriptor >= 0) {
+        file->unnamed = g_strdup_printf("/proc/self/fd/%d", file->descriptor);
+    } else {
+        g_autofree char *hidden = hidden_name(file);
+        file->descriptor = open(hidden, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+        if (file->descriptor < 0)
+            return fail_with(errno, error);
+        file->hidden = g_steal_pointer(&hidden);
+    }
     if (earlier)
-        fchmod(descriptor, (earlier->st_mode & 0777) | S_IRUSR | S_IWUSR);
-    file->descriptor = descriptor;
-    file->temporary = g_steal_pointer(&temporary);
+        fchmod(file->descriptor, (earlier->st_mode & 0777) | S_IRUSR | S_IWUSR);
     return true;
 }
 
@@ -37,65 +73,65 @@ static bool prepare(PailOutputFile *file, bool needs_seeking, GError **error)
 {
     GStatBuf earlier;
     if (g_stat(file->path, &earlier) != 0)
-        return errno == ENOENT && *file->path ? create_temporary(file, NULL, error) : fail_with(errno, error);
+        return errno == ENOENT && *file->path ? create(file, NULL, error) : fail_with(errno, error);
     if (S_ISDIR(earlier.st_mode))
         return fail_with(EISDIR, error);
     if (needs_seeking && S_ISFIFO(earlier.st_mode))
         return fail_with(ESPIPE, error);
     if (g_access(file->path, W_OK) != 0)
         return fail_with(errno, error);
-    return !S_ISREG(earlier.st_mode) || create_temporary(file, &earlier, error);
+    return !S_ISREG(earlier.st_mode) || create(file, &earlier, error);
 }
 
-PailOutputFile *pail_output_file_new(const char *path, bool needs_seeking, GError **error)
+PailOutputFile *pail_output_file_new(const char *name, bool needs_seeking, GError **error)
 {
-    PailOutputFile *file = g_new0(PailOutputFile, 1);
-    file->descriptor = -1;
-    file->path = g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? realpath(path, NULL) : NULL;
-    if (!file->path)
-        file->path = g_strdup(path);
-    if (!prepare(file, needs_seeking, error))
-        g_clear_pointer(&file, pail_output_file_free);
-    return file;
+    g_autoptr(PailOutputFile) file = g_new(PailOutputFile, 1);
+    *file = (PailOutputFile){.path = pail_output_real_path(name), .descriptor = -1};
+    return prepare(file, needs_seeking, error) ? g_steal_pointer(&file) : NULL;
 }
 
 void pail_output_file_free(PailOutputFile *file)
 {
     if (file->descriptor >= 0)
         close(file->descriptor);
-    if (file->temporary)
-        g_unlink(file->temporary);
-    g_free(file->temporary);
+    if (file->hidden)
+        g_unlink(file->hidden);
+    g_free(file->hidden);
+    g_free(file->unnamed);
     g_free(file->path);
     g_free(file);
 }
 
 const char *pail_output_file_working_path(const PailOutputFile *file)
 {
-    return file->temporary ? file->temporary : file->path;
+    return file->hidden ? file->hidden : file->unnamed ? file->unnamed : file->path;
 }
 
-/* NFS may report a full disk only on closing, which libtiff does not check. It reports it to each descriptor
- * that was open at the time. */
-static bool keep_as(PailOutputFile *file, const char *path, GError **error)
+const char *pail_output_file_path(const PailOutputFile *file)
 {
-    if (file->temporary &&
-        (close(g_steal_fd(&file->descriptor)) != 0 || g_rename(file->temporary, path) != 0))
+    return file->path;
+}
+
+bool pail_output_file_keep_as(PailOutputFile *file, const char *path, GError **error)
+{
+    if (file->descriptor < 0)
+        return true;
+    /* A link cannot replace a file, so it takes a hidden name for a moment. */
+    if (!file->hidden) {
+        g_autofree char *hidden = hidden_name(file);
+        if (linkat(AT_FDCWD, file->unnamed, AT_FDCWD, hidden, AT_SYMLINK_FOLLOW) != 0)
+            return fail_with(errno, error);
+        file->hidden = g_steal_pointer(&hidden);
+    }
+    /* NFS may report a full disk only on closing, which libtiff does not check. It reports it to each
+     * descriptor that was open at the time. */
+    if (close(g_steal_fd(&file->descriptor)) != 0 || g_rename(file->hidden, path) != 0)
         return fail_with(errno, error);
-    g_clear_pointer(&file->temporary, g_free);
+    g_clear_pointer(&file->hidden, g_free);
     return true;
 }
 
 bool pail_output_file_keep(PailOutputFile *file, GError **error)
 {
-    return keep_as(file, file->path, error);
-}
-
-char *pail_output_file_keep_partial(PailOutputFile *file, GError **error)
-{
-    g_autoptr(GString) path = g_string_new(file->path);
-    const char *dot = strrchr(path->str, '.');
-    if (file->temporary)
-        g_string_insert(path, dot && !strchr(dot, G_DIR_SEPARATOR) ? dot - path->str : -1, ".partial");
-    return keep_as(file, path->str, error) ? g_strdup(path->str) : NULL;
+    return pail_output_file_keep_as(file, file->path, error);
 }

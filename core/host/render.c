@@ -1,5 +1,7 @@
 /* A renderer's session. Stands between it and the caller's observer, feeding displays and statistics. */
+#include <errno.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "host/plugins.h"
@@ -18,12 +20,15 @@ struct PailRender {
     void *user;
     PailRouter router;
     PailStatistics *statistics;
+    PailOutputFile *statistics_file; /* or NULL */
     atomic_int error_count;
 
     Call call;
     GPtrArray *displays; /* of PailOpenDisplay */
     int color_frame_count;
     gint64 edit_start;
+    PailTarget texture; /* the one being made */
+    PailOutputFile *texture_file;
 };
 
 #define FOR_EACH_DISPLAY(render, function, ...)                                                              \
@@ -41,6 +46,48 @@ static bool records_frames(const PailRender *render)
     return render->call == CALL_RUN && !render->routing.skip_statistics;
 }
 
+static bool awaits_edits(const PailRender *render)
+{
+    return render->job.interactive && render->routing.route_edits;
+}
+
+/* ---- The file of statistics */
+
+static bool refuse_statistics(PailRender *render, const char *cause)
+{
+    pail_error(render->router.diagnostics, PAIL_NOWHERE, "cannot write \"%s\": %s",
+               render->routing.statistics, cause);
+    g_clear_pointer(&render->statistics_file, pail_output_file_free);
+    return false;
+}
+
+/* Asked again before each frame, as more of the job's sources and pictures become known. */
+static bool allows_statistics(PailRender *render)
+{
+    if (!render->routing.statistics)
+        return true;
+    if (!render->statistics_file)
+        return false;
+    PailTarget target = {render->routing.statistics, .kind = PAIL_TARGET_STATISTICS};
+    g_autoptr(GError) error = NULL;
+    return pail_guard_allows(render->router.guard, &target, &error) ||
+           refuse_statistics(render, error->message);
+}
+
+bool pail_render_save_statistics(PailRender *render)
+{
+    if (!allows_statistics(render) || !render->statistics_file)
+        return !render->routing.statistics;
+    g_autofree char *json = pail_render_statistics(render);
+    FILE *stream = fopen(pail_output_file_working_path(render->statistics_file), "we");
+    bool written = stream && fprintf(stream, "%s\n", json) >= 0;
+    if ((stream && fclose(stream) != 0) || !written)
+        return refuse_statistics(render, g_strerror(errno));
+    g_autoptr(GError) error = NULL;
+    return pail_output_file_keep(render->statistics_file, &error) ||
+           refuse_statistics(render, error->message);
+}
+
 /* ---- The observer that the renderer sees */
 
 static void on_diagnostic(void *user, const PailDiagnostic *diagnostic)
@@ -55,8 +102,41 @@ static void on_diagnostic(void *user, const PailDiagnostic *diagnostic)
 static void on_file_read(void *user, const char *path)
 {
     PailRender *render = user;
+    pail_guard_note_read(render->router.guard, path);
     if (render->observer.file_read)
         render->observer.file_read(render->user, path);
+}
+
+static void on_file_named(void *user, const char *path)
+{
+    PailRender *render = user;
+    pail_guard_note_named(render->router.guard, path);
+    if (render->observer.file_named)
+        render->observer.file_named(render->user, path);
+}
+
+static const char *on_texture_begin(void *user, const PailTextureTarget *request)
+{
+    PailRender *render = user;
+    PailTarget *target = &render->texture;
+    *target = (PailTarget){request->name, .kind = PAIL_TARGET_MAP, .from_scene = true,
+                           .where = {g_intern_string(request->file), request->line}};
+    g_autoptr(GError) error = NULL;
+    if (pail_guard_allows(render->router.guard, target, &error))
+        render->texture_file = pail_output_file_new(target->name, true, &error);
+    if (error)
+        pail_error(render->router.diagnostics, target->where, "cannot make \"%s\": %s", target->name,
+                   error->message);
+    return error ? NULL : pail_output_file_working_path(render->texture_file);
+}
+
+static void on_texture_end(void *user, bool made)
+{
+    PailRender *render = user;
+    g_autoptr(PailOutputFile) file = g_steal_pointer(&render->texture_file);
+    if (made)
+        pail_guard_keep(render->router.guard, &render->texture, g_steal_pointer(&file), false,
+                        render->router.diagnostics);
 }
 
 /* False if the frame is not worth rendering, because nothing would come of it. */
@@ -67,7 +147,12 @@ static bool open_displays(PailRender *render, const PailFrameInfo *frame)
     if (render->call == CALL_DRAFT || (render->call == CALL_EDIT && !render->routing.route_edits))
         return true;
 
+    pail_guard_advance(render->router.guard, PAIL_GUARD_NEXT_FRAME);
     bool all_opened = pail_router_open_displays(&render->router, frame, render->displays);
+    if (!allows_statistics(render)) {
+        close_displays(render, PAIL_CLOSE_DISCARD);
+        return false;
+    }
     for (guint i = 0; render->call == CALL_EDIT && i < render->displays->len; i++)
         pail_display_hold_rows(render->displays->pdata[i]);
     if (render->call == CALL_RUN && render->routing.output && !frame->depth_only &&
@@ -129,7 +214,7 @@ static void on_frame_end(void *user, const PailFrameSummary *summary)
     if (summary->cancelled)
         close_displays(render, render->routing.keep_partial ? PAIL_CLOSE_KEEP_PARTIAL : PAIL_CLOSE_DISCARD);
     else if (render->call == CALL_RUN)
-        close_displays(render, PAIL_CLOSE_KEEP);
+        close_displays(render, awaits_edits(render) ? PAIL_CLOSE_KEEP_PROVISIONAL : PAIL_CLOSE_KEEP);
     if (records_frames(render))
         pail_statistics_end_frame(render->statistics, summary);
     if (render->observer.frame_end)
@@ -146,6 +231,9 @@ static const PailObserver relay = {
     .bucket_done = on_bucket_done,
     .strip_changed = on_strip_changed,
     .frame_end = on_frame_end,
+    .file_named = on_file_named,
+    .texture_begin = on_texture_begin,
+    .texture_end = on_texture_end,
 };
 
 /* ---- Life cycle */
@@ -180,6 +268,9 @@ static void copy_settings(PailRender *render, PailHost *host, const PailJob *giv
     job->record_overlays |= render->routing.view;
     render->routing.output = own(render, g_strdup(render->routing.output));
     render->routing.type = own(render, g_strdup(render->routing.type));
+    render->routing.statistics = own(render, g_strdup(render->routing.statistics));
+    if (render->routing.sources)
+        render->routing.sources = own_strings(render, render->routing.sources);
 }
 
 /* Later files continue the scene as RIB, unless they are of the first one's own kind. */
@@ -207,11 +298,17 @@ PailRender *pail_render_new(PailHost *host, const PailJob *job, const PailRoutin
     pail_copy_sized(&render->observer, sizeof render->observer, observer);
     copy_settings(render, host, job, routing);
     render->router = (PailRouter){host, &render->routing, render->job.allow_programs,
-                                  pail_diagnostics_new(on_diagnostic, render)};
+                                  pail_diagnostics_new(on_diagnostic, render),
+                                  pail_routing_guard_new(&render->routing, &render->job)};
 
     const PailRenderer *renderer = pail_host_find_renderer(host, render->job.files[0], error);
     if (!renderer || !check_later_files(host, render->job.files, renderer, error))
         return NULL;
+    const char *statistics = render->routing.statistics;
+    if (statistics && !(render->statistics_file = pail_output_file_new(statistics, false, error))) {
+        g_prefix_error(error, "cannot write \"%s\": ", statistics);
+        return NULL;
+    }
     memcpy(&render->renderer, renderer, MIN(renderer->size, sizeof *renderer));
     render->statistics = pail_statistics_new(renderer->name);
     render->session = renderer->open(&render->job, &relay, render);
@@ -229,6 +326,9 @@ void pail_render_free(PailRender *render)
         return;
     if (render->session)
         render->renderer.close(render->session);
+    pail_guard_advance(render->router.guard, PAIL_GUARD_END);
+    pail_guard_free(render->router.guard);
+    g_clear_pointer(&render->statistics_file, pail_output_file_free);
     g_clear_pointer(&render->statistics, pail_statistics_free);
     pail_diagnostics_free(render->router.diagnostics);
     g_ptr_array_unref(render->displays);
@@ -256,6 +356,7 @@ bool pail_render_run(PailRender *render)
     render->color_frame_count = 0;
     render->renderer.render(render->session);
     close_displays(render, PAIL_CLOSE_DISCARD);
+    pail_guard_advance(render->router.guard, awaits_edits(render) ? PAIL_GUARD_EDITS : PAIL_GUARD_END);
     return count_errors(render) == errors_before;
 }
 
@@ -275,6 +376,7 @@ bool pail_render_edit(PailRender *render, const char *name, const char *text, bo
     else
         refuse_edits(render);
     close_displays(render, PAIL_CLOSE_KEEP);
+    pail_guard_advance(render->router.guard, PAIL_GUARD_END);
     return count_errors(render) == errors_before;
 }
 

@@ -59,7 +59,10 @@ static PailOpenDisplay *open_display(const PailRouter *router, const PailFrameIn
     g_autofree char *path = find_driver(router, frame, driver_name(request), error);
     if (!path || !pail_driver_load(&driver, path, error))
         return NULL;
-    return pail_display_open(&driver, frame, request, router->diagnostics, error);
+    bool is_title = is_framebuffer(request) && !(driver.extras.flags & PAIL_DISPLAY_WRITES_FILE);
+    bool from_scene = g_strcmp0(request->name, router->routing->output) != 0;
+    return pail_display_open(&driver, frame, request, is_title ? NULL : router->guard, from_scene,
+                             router->diagnostics, error);
 }
 
 static PailLocation location_of(const PailDisplay *display)
@@ -179,6 +182,14 @@ static PailDisplay default_display(void)
     };
 }
 
+PailGuard *pail_routing_guard_new(const PailRouting *routing, const PailJob *job)
+{
+    PailGuard *guard = pail_guard_new(job, routing->overwrite);
+    for (const char *const *source = routing->sources; source && *source; source++)
+        pail_guard_note_read(guard, *source);
+    return guard;
+}
+
 bool pail_router_open_displays(const PailRouter *router, const PailFrameInfo *frame, GPtrArray *displays)
 {
     const PailRouting *routing = router->routing;
@@ -240,8 +251,10 @@ bool pail_host_export(PailHost *host, const PailFrameInfo *frame, const float *p
     GError *failure = NULL;
     g_autoptr(PailDiagnostics) diagnostics = pail_diagnostics_new(keep_first_error, &failure);
     g_autoptr(GPtrArray) displays = g_ptr_array_new();
-    if (add_display(&(PailRouter){host, &overrides, false, diagnostics}, frame, &request, displays))
+    g_autoptr(PailGuard) guard = pail_routing_guard_new(&overrides, NULL);
+    if (add_display(&(PailRouter){host, &overrides, false, diagnostics, guard}, frame, &request, displays))
         send_picture(displays->pdata[0], frame, pixels);
+    pail_guard_advance(guard, PAIL_GUARD_END);
     if (failure)
         g_propagate_error(error, failure);
     return failure == NULL;

@@ -68,9 +68,14 @@ static void make_texture(void *user, const PailMakeRequest *request)
         [PAIL_MAKE_SHADOW] = PAIL_TEXTURE_SHADOW,
     };
     PailSession *session = user;
+    const PailRenderContext *context = &session->context;
+    PailTextureTarget target = {request->target, request->where.file, request->where.line};
+    const char *working_path = context->observer->texture_begin(context->user, &target);
+    if (!working_path)
+        return;
     PailTextureRecipe recipe = {
         .kind = kinds[request->kind],
-        .target = request->target,
+        .target = working_path,
         .wrap = {request->wrap[0], request->wrap[1]},
         .filter = request->filter,
         .filter_width = {request->filter_width[0], request->filter_width[1]},
@@ -79,14 +84,23 @@ static void make_texture(void *user, const PailMakeRequest *request)
     };
     memcpy(recipe.sources, request->sources, sizeof recipe.sources);
     g_autoptr(GError) error = NULL;
-    if (!pail_texture_make(&recipe, &error))
-        pail_error(session->context.diagnostics, request->where, "%s", error->message);
+    bool made = pail_texture_make(&recipe, &error);
+    if (!made)
+        pail_error(context->diagnostics, request->where, "cannot make \"%s\": %s", request->target,
+                   error->message);
+    context->observer->texture_end(context->user, made);
 }
 
 static void report_file(void *user, const char *path)
 {
     const PailSession *session = user;
     session->context.observer->file_read(session->context.user, path);
+}
+
+static void report_name(void *user, const char *path)
+{
+    const PailSession *session = user;
+    session->context.observer->file_named(session->context.user, path);
 }
 
 static PailSession *session_open(const PailJob *job, const PailObserver *observer, void *user)
@@ -116,6 +130,7 @@ static void session_render(PailSession *session)
                                                               .frame = render_frame,
                                                               .make = make_texture,
                                                               .file_read = report_file,
+                                                              .file_named = report_name,
                                                               .user = session,
                                                               .diagnostics = context->diagnostics,
                                                               .cancelled = &session->cancelled,

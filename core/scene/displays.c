@@ -229,6 +229,16 @@ static const PailParameter *driver_parameters(PailValues values, PailArena *aren
     return parameters;
 }
 
+char *pail_request_output(PailInterpreter *in, const char *name)
+{
+    bool moved = false;
+    char *path = pail_search_paths_output(in->settings.options.search_paths, name, &moved);
+    if (moved)
+        pail_request_warning_once(in, "there is no such Windows drive or share here, so the file is \"%s\"",
+                                  path);
+    return path;
+}
+
 static bool resolve_display(Layout *layout, const PailOutputRequest *request, PailDisplay *result)
 {
     PailInterpreter *in = layout->in;
@@ -238,8 +248,7 @@ static bool resolve_display(Layout *layout, const PailOutputRequest *request, Pa
     if (!select_mode(layout, &selection, request->mode))
         return false;
     g_autofree char *stand_in = g_strconcat(in->scene_name, ".tif", NULL);
-    g_autofree char *path = pail_search_paths_output(in->settings.options.search_paths,
-                                                     *request->name ? request->name : stand_in);
+    g_autofree char *path = pail_request_output(in, *request->name ? request->name : stand_in);
     *result = (PailDisplay){
         .name = pail_arena_strdup(arena, path),
         .type = request->type,
@@ -284,6 +293,8 @@ void pail_displays_resolve(PailInterpreter *in, PailOptions *options)
     PailOutputRequest fallback = {.name = "", .type = "framebuffer", .mode = "rgba", .where = in->where};
     PailDisplay *displays = pail_arena_array(arena, PailDisplay, list_length(in->settings.displays) + 1);
     in->request = "Display";
+    if (!in->rereading)
+        pail_files_settle_outputs(in->reader->files);
     int count = resolve_list(&layout, in->settings.displays, displays);
     if (count == 0)
         count = resolve_list(&layout, &fallback, displays);

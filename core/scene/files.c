@@ -13,12 +13,13 @@ struct PailSearchPaths {
 struct PailFiles {
     char *directory; /* absolute, or NULL */
     const char *output_folder;
-    void (*file_read)(void *user, const char *path);
-    void *user;
+    const PailSceneSink *sink;
     GMutex lock;
     GHashTable *all_paths; /* one of each, so that they compare as pointers */
     GHashTable *spellings;
     GHashTable *written;
+    GHashTable *coming; /* the new outputs of the frame or the Make request at hand */
+    GHashTable *announced;
 };
 
 static void paths_free(PailSearchPaths *paths)
@@ -28,17 +29,18 @@ static void paths_free(PailSearchPaths *paths)
     g_free(paths);
 }
 
-PailFiles *pail_files_new(const PailJob *job, void (*file_read)(void *user, const char *path), void *user)
+PailFiles *pail_files_new(const PailJob *job, const PailSceneSink *sink)
 {
     PailFiles *files = g_new0(PailFiles, 1);
     files->directory = job->directory ? g_canonicalize_filename(job->directory, NULL) : NULL;
     files->output_folder = job->output_folder;
-    files->file_read = file_read;
-    files->user = user;
+    files->sink = sink;
     g_mutex_init(&files->lock);
     files->all_paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)paths_free);
     files->spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     files->written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    files->coming = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    files->announced = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return files;
 }
 
@@ -47,6 +49,8 @@ void pail_files_free(PailFiles *files)
     g_hash_table_unref(files->all_paths);
     g_hash_table_unref(files->spellings);
     g_hash_table_unref(files->written);
+    g_hash_table_unref(files->coming);
+    g_hash_table_unref(files->announced);
     g_mutex_clear(&files->lock);
     g_free(files->directory);
     g_free(files);
@@ -70,19 +74,51 @@ void pail_files_note_spelling(PailFiles *files, const char *text, const char *sp
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&files->lock);
     g_hash_table_insert(files->spellings, g_strdup(text), (char *)g_intern_string(spelling));
+    /* The plus that adds a display is no part of its name. */
+    if (*spelling == '+')
+        g_hash_table_insert(files->spellings, g_strdup(text + 1), (char *)g_intern_string(spelling + 1));
+}
+
+/* True if each escape is one that a RIB writer makes: of a backslash, a quote or a byte beyond ASCII. */
+static bool is_escaped_as_rib(const char *spelling)
+{
+    return g_regex_match_simple("^([^\\\\]|\\\\([\\\\\"]|[23][0-7][0-7]))*+$", spelling, G_REGEX_RAW, 0);
+}
+
+static char *with_slashes(const char *path)
+{
+    return g_strdelimit(g_strdup(path), "\\", '/');
+}
+
+/* "shots\301.tif" may be a folder's file or a name in Latin-1, so the folder decides. */
+static bool names_a_folder(const PailFiles *files, const char *spelling)
+{
+    g_autofree char *slashed = with_slashes(spelling);
+    g_autofree char *folder = g_path_get_dirname(slashed);
+    g_autofree char *path = pail_files_resolve(files, folder);
+    return !strstr(spelling, "\\\\") && *spelling != '\\' && g_file_test(path, G_FILE_TEST_IS_DIR);
 }
 
 char *pail_search_paths_slashed(const PailSearchPaths *paths, const char *name)
 {
     PailFiles *files = paths->files;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&files->lock);
+    g_mutex_lock(&files->lock);
     const char *spelling = g_hash_table_lookup(files->spellings, name);
-    return g_strdelimit(g_strdup(spelling ? spelling : name), "\\", '/');
+    g_mutex_unlock(&files->lock);
+    bool as_typed = spelling && (!is_escaped_as_rib(spelling) || names_a_folder(files, spelling));
+    return with_slashes(as_typed ? spelling : name);
 }
 
 static bool has_drive(const char *path)
 {
     return g_ascii_isalpha(path[0]) && path[1] == ':' && path[2] == '/';
+}
+
+/* On a Windows drive or share. Linux reads two leading slashes as one, so those may be a path here. */
+static bool is_elsewhere(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    return has_drive(path) || (g_str_has_prefix(path, "//") && !g_file_test(folder, G_FILE_TEST_IS_DIR));
 }
 
 /* ---- Lists of folders */
@@ -227,42 +263,65 @@ static char *output_place(const PailFiles *files, const char *path)
     return g_build_filename(files->output_folder, name, NULL);
 }
 
-char *pail_search_paths_output(const PailSearchPaths *paths, const char *name)
+/* What the output `name` is called on this system. */
+static char *output_name(const PailSearchPaths *paths, const char *name, bool *moved)
+{
+    g_autofree char *slashed = pail_search_paths_slashed(paths, name);
+    *moved = is_elsewhere(slashed);
+    return g_strdup(*moved ? strrchr(slashed, '/') + 1 : slashed);
+}
+
+char *pail_search_paths_output(const PailSearchPaths *paths, const char *name, bool *moved)
 {
     PailFiles *files = paths->files;
-    g_autofree char *path = pail_files_resolve(files, name);
+    g_autofree char *local = output_name(paths, name, moved);
+    g_autofree char *path = pail_files_resolve(files, local);
     char *place = output_place(files, path);
+    g_autofree char *whole = g_canonicalize_filename(place, NULL);
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&files->lock);
-    g_hash_table_add(files->written, g_canonicalize_filename(place, NULL));
+    if (g_hash_table_add(files->written, g_strdup(whole)))
+        g_hash_table_add(files->coming, g_steal_pointer(&whole));
     return place;
 }
 
-static bool was_written(PailFiles *files, const char *path)
+void pail_files_settle_outputs(PailFiles *files)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&files->lock);
+    g_hash_table_remove_all(files->coming);
+}
+
+static bool is_among(PailFiles *files, GHashTable *outputs, const char *path)
 {
     g_autofree char *whole = g_canonicalize_filename(path, NULL);
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&files->lock);
-    return g_hash_table_contains(files->written, whole);
+    return g_hash_table_contains(outputs, whole);
 }
 
 /* ---- Finding */
 
+/* What an earlier run left in the output folder must not stand in for this output's own source. */
 static char *try_path(PailFiles *files, const char *path)
 {
     g_autofree char *place = output_place(files, path);
-    if ((files->output_folder || was_written(files, place)) && g_file_test(place, G_FILE_TEST_IS_REGULAR))
+    if (files->output_folder && g_file_test(place, G_FILE_TEST_IS_REGULAR) &&
+        !(is_among(files, files->coming, place) && g_file_test(path, G_FILE_TEST_IS_REGULAR)))
         return g_steal_pointer(&place);
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return NULL;
-    if (files->file_read)
-        files->file_read(files->user, path);
-    return g_strdup(path);
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_strdup(path) : NULL;
+}
+
+static char *try_outputs(const PailSearchPaths *paths, const char *name)
+{
+    PailFiles *files = paths->files;
+    g_autofree char *local = output_name(paths, name, &(bool){false});
+    g_autofree char *path = pail_files_resolve(files, local);
+    g_autofree char *place = output_place(files, path);
+    bool is_there = is_among(files, files->written, place) && !is_among(files, files->coming, place);
+    return is_there ? try_path(files, path) : NULL;
 }
 
 static char *try_folders(PailFiles *files, GStrv folders, const char *name)
 {
-    g_autofree char *own = pail_files_resolve(files, name);
-    g_autofree char *place = output_place(files, own);
-    char *found = was_written(files, place) ? try_path(files, own) : NULL;
+    char *found = NULL;
     for (char **folder = folders; *folder && !found; folder++) {
         g_autofree char *path = join(*folder, name);
         found = try_path(files, path);
@@ -270,20 +329,49 @@ static char *try_folders(PailFiles *files, GStrv folders, const char *name)
     return found;
 }
 
+static char *locate(const PailSearchPaths *paths, PailSearchKind kind, const char *name, const char *asker)
+{
+    enum { MAX_PARTS = 32 };
+    g_auto(GStrv) folders = pail_search_paths_folders(paths, kind, asker);
+    g_autofree char *slashed = pail_search_paths_slashed(paths, name);
+    char *found = try_outputs(paths, name);
+    if (!found)
+        found = try_folders(paths->files, folders, name);
+    if (!found && strcmp(slashed, name) != 0)
+        found = try_folders(paths->files, folders, slashed);
+    /* No drive is here, but the file may have come along with the scene, alone or in its last folders. */
+    const char *slash = is_elsewhere(slashed) ? strchr(slashed, '/') : NULL;
+    for (int i = 0; slash && !found && i < MAX_PARTS; i++, slash = strchr(slash + 1, '/'))
+        if (slash[1] != '/')
+            found = try_folders(paths->files, folders, slash + 1);
+    return found;
+}
+
 char *pail_search_paths_find_for(const PailSearchPaths *paths, PailSearchKind kind, const char *name,
                                  const char *asker)
 {
-    g_auto(GStrv) folders = pail_search_paths_folders(paths, kind, asker);
-    char *found = try_folders(paths->files, folders, name);
-    if (found)
-        return found;
-    g_autofree char *slashed = pail_search_paths_slashed(paths, name);
-    if (strcmp(slashed, name) != 0)
-        found = try_folders(paths->files, folders, slashed);
-    /* No drive is here, but the file may have come along with the scene. */
-    if (!found && has_drive(slashed))
-        found = try_folders(paths->files, folders, strrchr(slashed, '/') + 1);
+    const PailSceneSink *sink = paths->files->sink;
+    char *found = locate(paths, kind, name, asker);
+    if (found && sink->file_read)
+        sink->file_read(sink->user, found);
     return found;
+}
+
+static bool is_new_announcement(const PailSearchPaths *paths, PailSearchKind kind, const char *name)
+{
+    PailFiles *files = paths->files;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&files->lock);
+    return g_hash_table_add(files->announced, g_strdup_printf("%p %d %s", (const void *)paths, kind, name));
+}
+
+void pail_search_paths_announce(const PailSearchPaths *paths, PailSearchKind kind, const char *name)
+{
+    const PailSceneSink *sink = paths->files->sink;
+    if (!*name || !sink->file_named || !is_new_announcement(paths, kind, name))
+        return;
+    g_autofree char *found = locate(paths, kind, name, NULL);
+    if (found)
+        sink->file_named(sink->user, found);
 }
 
 char *pail_search_paths_find(const PailSearchPaths *paths, PailSearchKind kind, const char *name)

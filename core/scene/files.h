@@ -16,8 +16,5 @@ typedef enum {
 typedef struct PailSearchPaths PailSearchPaths;
 
 /* The path of an existing file, to be freed, or NULL. What the scene itself wrote is found first.
- * Each other file found is reported to the observer. */
+ * The file is reported to the observer. */
 char *pail_search_paths_find(const PailSearchPaths *paths, PailSearchKind kind, const char *name);
-
-/* Where to write the output that the scene calls `name`, to be freed. */
-char *pail_search_paths_output(const PailSearchPaths *paths, const char *name);

@@ -233,6 +233,9 @@ PailSettings pail_settings_default(PailFiles *files);
 void pail_displays_resolve(PailInterpreter *in, PailOptions *options);
 void pail_camera_resolve(PailInterpreter *in, PailFrame *frame);
 
+/* Where to write the output that the scene calls `name`, to be freed. */
+char *pail_request_output(PailInterpreter *in, const char *name);
+
 /* ---- transforms.c and motion_blocks.c */
 
 PailMatrix pail_to_camera_at(const PailInterpreter *in, const PailTransform *transform, float time);

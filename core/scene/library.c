@@ -174,6 +174,14 @@ static const PailShader *search(PailShaderLibrary *library, const Question *ques
     return compile(library, path, folders);
 }
 
+/* Any string in the source may be the name of a texture. */
+static void announce_textures(const PailShader *shader, const PailSearchPaths *paths)
+{
+    g_autoptr(GList) strings = pail_shader_strings(shader);
+    for (const GList *item = strings; item; item = item->next)
+        pail_search_paths_announce(paths, PAIL_SEARCH_TEXTURE, item->data);
+}
+
 const PailShader *pail_shader_library_find(PailShaderLibrary *library, const PailSearchPaths *paths,
                                            const char *name, PailLocation where)
 {
@@ -183,6 +191,8 @@ const PailShader *pail_shader_library_find(PailShaderLibrary *library, const Pai
     if (!g_hash_table_lookup_extended(library->answers, &question, NULL, &shader)) {
         shader = (void *)search(library, &question, where);
         g_hash_table_insert(library->answers, g_memdup2(&question, sizeof question), shader);
+        if (shader)
+            announce_textures(shader, paths);
     }
     return shader;
 }

@@ -25,6 +25,8 @@ static void make(PailInterpreter *in, const PailCall *call, int source_count, Pa
     in->product_count++;
     for (int i = 0; i < call->parameter_count; i++)
         pail_request_warning_once(in, "\"%s\" has no effect in Pail", call->parameters[2 * i].strings[0]);
+    pail_files_settle_outputs(in->reader->files);
+    g_autofree char *target = pail_request_output(in, call->strings[source_count]);
     g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(g_free);
     for (int i = 0; i < source_count; i++) {
         char *path = pail_search_paths_find_for(paths, PAIL_SEARCH_TEXTURE, call->strings[i], in->where.file);
@@ -35,10 +37,10 @@ static void make(PailInterpreter *in, const PailCall *call, int source_count, Pa
         g_ptr_array_add(sources, path);
         request.sources[i] = path;
     }
-    g_autofree char *target = pail_search_paths_output(paths, call->strings[source_count]);
     request.target = target;
     request.where = in->where;
     sink->make(sink->user, &request);
+    pail_files_settle_outputs(in->reader->files);
 }
 
 static void make_texture(PailInterpreter *in, const PailCall *call)

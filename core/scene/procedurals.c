@@ -80,6 +80,8 @@ static void procedural(PailInterpreter *in, const PailCall *call)
             pail_block_pop(in, PAIL_BLOCK_INSTANCE);
         }
     } else {
+        if (kind == ARCHIVE)
+            pail_search_paths_announce(source.search_paths, PAIL_SEARCH_ARCHIVE, source.name);
         add_procedural(in, &source, call->numbers);
     }
 }

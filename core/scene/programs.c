@@ -62,14 +62,18 @@ void pail_child_program_free(void *data)
 
 static Program *program_new(PailInterpreter *in, const char *command)
 {
+    const PailSearchPaths *paths = in->settings.options.search_paths;
+    /* A path with spaces or backslashes would not survive being split into words. */
+    g_autofree char *whole =
+        pail_search_paths_find_for(paths, PAIL_SEARCH_PROCEDURAL, command, in->where.file);
+    g_autofree char *line = whole ? g_shell_quote(whole) : g_strdup(command);
     g_auto(GStrv) arguments = NULL;
     int ends[2];
-    if (!g_shell_parse_argv(command, NULL, &arguments, NULL) ||
+    if (!g_shell_parse_argv(line, NULL, &arguments, NULL) ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
         pail_request_error(in, "cannot run \"%s\"", command);
         return NULL;
     }
-    const PailSearchPaths *paths = in->settings.options.search_paths;
     /* The second word may be a script for the first. */
     for (int i = 0; i < 2 && arguments[i]; i++) {
         g_autofree char *path =

@@ -8,7 +8,7 @@ PailSceneReader *pail_scene_reader_new(const PailJob *job, const PailSceneSink *
     PailSceneReader *reader = g_new0(PailSceneReader, 1);
     reader->job = job;
     reader->sink = *sink;
-    reader->files = pail_files_new(job, sink->file_read, sink->user);
+    reader->files = pail_files_new(job, &reader->sink);
     reader->shaders = pail_shader_library_new(&reader->sink);
     reader->rules = pail_rules_new();
     reader->store = pail_store_new(NULL);

@@ -19,11 +19,12 @@ typedef struct {
     PailLocation where;
 } PailMakeRequest;
 
-/* Called on the thread that reads, in the order of the file, except `file_read`. */
+/* Called on the thread that reads, in the order of the file, except `file_read` and `file_named`. */
 typedef struct {
     void (*frame)(void *user, PailFrame *frame); /* take a reference to keep it */
     void (*make)(void *user, const PailMakeRequest *request);
     void (*file_read)(void *user, const char *path);
+    void (*file_named)(void *user, const char *path); /* or NULL */
     void *user;
     PailDiagnostics *diagnostics;
     const atomic_bool *cancelled;

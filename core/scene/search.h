@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scene/files.h"
+#include "scene/reader.h"
 
 #include <glib.h>
 
@@ -11,7 +12,7 @@ typedef struct PailFiles PailFiles;
 /* Option "searchpath" "resource", which serves every kind. */
 #define PAIL_SEARCH_RESOURCE PAIL_SEARCH_COUNT
 
-PailFiles *pail_files_new(const PailJob *job, void (*file_read)(void *user, const char *path), void *user);
+PailFiles *pail_files_new(const PailJob *job, const PailSceneSink *sink);
 void pail_files_free(PailFiles *files);
 
 /* `name` from the job's directory, to be freed. */
@@ -36,5 +37,15 @@ GStrv pail_search_paths_folders(const PailSearchPaths *paths, PailSearchKind kin
 char *pail_search_paths_find_for(const PailSearchPaths *paths, PailSearchKind kind, const char *name,
                                  const char *asker);
 
-/* `name` as it was typed, with slashes for its backslashes, to be freed. */
+/* Tells the observer of the file that `name` would find, if any, since the render may come to read it. */
+void pail_search_paths_announce(const PailSearchPaths *paths, PailSearchKind kind, const char *name);
+
+/* Where to write the output that the scene calls `name`, to be freed. `moved` says that the name is on a
+ * Windows drive or share, so that only its last part counts. */
+char *pail_search_paths_output(const PailSearchPaths *paths, const char *name, bool *moved);
+
+/* The outputs so far have been written, so that a search finds them first. */
+void pail_files_settle_outputs(PailFiles *files);
+
+/* `name` read as a Windows path, with slashes for its backslashes, to be freed. */
 char *pail_search_paths_slashed(const PailSearchPaths *paths, const char *name);

@@ -48,6 +48,8 @@ static bool argument_from(PailInterpreter *in, const PailShaderInstance *instanc
             instance->name, size, data.count);
     entry.data = &data;
     *argument = pail_entry_value(in, &entry, 1, in->store->arena);
+    for (int i = 0; data.is_text && i < size; i++)
+        pail_search_paths_announce(in->settings.options.search_paths, PAIL_SEARCH_TEXTURE, data.strings[i]);
     return true;
 }
 

@@ -195,6 +195,8 @@ PailSlNode *pail_sl_string(PailSlParser *parser, const char *text)
 {
     PailSlNode *node = pail_sl_node(parser, PAIL_NODE_STRING, PAIL_SL_STRING, NULL, 0);
     node->text = g_intern_string(text);
+    if (parser->shader)
+        g_hash_table_add(parser->shader->strings, (char *)node->text);
     return node;
 }
 

@@ -12,6 +12,7 @@ static PailShader *compile(const char *file, const char *text, size_t length,
     g_autoptr(PailShader) shader = g_new0(PailShader, 1);
     shader->arena = pail_arena_new();
     shader->built_ins = g_hash_table_new(g_str_hash, g_str_equal);
+    shader->strings = g_hash_table_new(NULL, NULL);
     if (!pail_sl_parse_shader(shader, tokens, options->diagnostics) ||
         !pail_lower_describe_parameters(shader, options->diagnostics))
         return NULL;
@@ -47,6 +48,7 @@ void pail_shader_free(PailShader *shader)
         return;
     pail_arena_free(shader->arena);
     g_hash_table_unref(shader->built_ins);
+    g_hash_table_unref(shader->strings);
     g_free(shader);
 }
 
@@ -63,6 +65,11 @@ PailShaderKind pail_shader_kind(const PailShader *shader)
 bool pail_shader_calls(const PailShader *shader, const char *built_in)
 {
     return g_hash_table_contains(shader->built_ins, built_in);
+}
+
+GList *pail_shader_strings(const PailShader *shader)
+{
+    return g_hash_table_get_keys(shader->strings);
 }
 
 bool pail_shader_measures_surface(const PailShader *shader)

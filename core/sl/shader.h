@@ -44,6 +44,9 @@ PailShaderKind pail_shader_kind(const PailShader *shader);
 /* True if the source names this built-in function, whether or not the call is reached. */
 bool pail_shader_calls(const PailShader *shader, const char *built_in);
 
+/* The string literals in its source, in no order. Free only the list. */
+GList *pail_shader_strings(const PailShader *shader);
+
 /* True if the source takes a derivative itself, or calls area(), calculatenormal() or the like. */
 bool pail_shader_measures_surface(const PailShader *shader);
 

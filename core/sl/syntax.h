@@ -137,8 +137,8 @@ struct PailShader {
     bool asks_surface;  /* it calls surface() */
     bool measures_surface;
     GHashTable *built_ins; /* the names of those that it calls */
+    GHashTable *strings;   /* its literals, interned */
 };
 
-/* Fills the tree of `shader`, which has its arena and an empty `built_ins`. False after reporting an error.
- */
+/* Fills the tree of `shader`, which has its arena and empty tables. False after reporting an error. */
 bool pail_sl_parse_shader(PailShader *shader, const GArray *tokens, PailDiagnostics *diagnostics);

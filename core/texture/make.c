@@ -86,9 +86,6 @@ bool pail_texture_make(const PailTextureRecipe *recipe, GError **error)
     g_autoptr(GPtrArray) levels = recipe->kind == PAIL_TEXTURE_CUBE
                                       ? read_cube(recipe, error)
                                       : read_pyramid(recipe, recipe->sources[0], error);
-    if (levels && pail_texture_write(recipe->target, (PailImage **)levels->pdata, (int)levels->len,
-                                     recipe->compress, error))
-        return true;
-    g_prefix_error(error, "cannot make \"%s\": ", recipe->target);
-    return false;
+    return levels && pail_texture_write(recipe->target, (PailImage **)levels->pdata, (int)levels->len,
+                                        recipe->compress, error);
 }

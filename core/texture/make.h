@@ -1,4 +1,4 @@
-/* Writes tiled, mip-mapped TIFF files. The target appears whole or not at all. */
+/* Writes tiled, mip-mapped TIFF files. The target is written in place, so give a temporary name. */
 #pragma once
 
 #include "texture/image.h"

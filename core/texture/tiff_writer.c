@@ -4,8 +4,6 @@
 #include "texture/tiff_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <glib/gstdio.h>
 #include <string.h>
 
 enum { TILE_SIDE = 64 };
@@ -67,8 +65,8 @@ static bool write_tiles(TIFF *tiff, const PailImage *image)
     return TIFFWriteDirectory(tiff);
 }
 
-static bool write_levels(const char *path, PailImage *const *levels, int level_count, bool compress,
-                         GError **error)
+bool pail_texture_write(const char *path, PailImage *const *levels, int level_count, bool compress,
+                        GError **error)
 {
     PailTiffFile file;
     errno = 0;
@@ -86,21 +84,4 @@ static bool write_levels(const char *path, PailImage *const *levels, int level_c
         g_strlcpy(file.message, g_strerror(errno), sizeof file.message);
     TIFFClose(file.tiff);
     return written || pail_tiff_file_fail(&file, error);
-}
-
-bool pail_texture_write(const char *path, PailImage *const *levels, int level_count, bool compress,
-                        GError **error)
-{
-    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return pail_texture_fail(error, "something that is not a file has that name");
-    g_autofree char *partial = g_strconcat(path, ".XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(partial, O_WRONLY | O_CLOEXEC, 0666);
-    if (descriptor < 0)
-        return pail_texture_fail(error, "%s", g_strerror(errno));
-    g_close(descriptor, NULL);
-    bool written = write_levels(partial, levels, level_count, compress, error) &&
-                   (g_rename(partial, path) == 0 || pail_texture_fail(error, "%s", g_strerror(errno)));
-    if (!written)
-        g_unlink(partial);
-    return written;
 }

@@ -1,18 +1,18 @@
-pail_program = executable('pail', 'pail.c', 'pail_console.c', 'pail_options.c', 'pail_signals.c', '../host/output_file.c',
+pail_program = executable('pail', 'pail.c', 'pail_console.c', 'command_line.c', 'pail_signals.c',
   'out_of_memory.c',
   include_directories: core_include,
   dependencies: [libpail, dependency('threads')],
   install: true,
   install_rpath: program_rpath,
 )
-pail_texture = executable('pail-texture', 'pail-texture.c', dependencies: core, install: true)
+pail_texture = executable('pail-texture', 'pail-texture.c', dependencies: [core, guard], install: true)
 pail_shader = executable('pail-shader', 'pail-shader.c', dependencies: [core, json_glib], install: true)
 
 # Links the core only to read scenes while it plans; its tasks render through libpail.
-pail_farm = executable('pail-farm', 'pail-farm.c', 'pail_console.c', 'pail_options.c',
+pail_farm = executable('pail-farm', 'pail-farm.c', 'pail_console.c', 'command_line.c',
   'farm/dispatch.c', 'farm/frame_copy.c', 'farm/plan.c', 'farm/planner.c', 'farm/receipt.c', 'farm/scratch.c',
   'farm/slurm.c', 'farm/survey.c', 'farm/task.c', 'farm/walk.c',
-  dependencies: [core, libpail],
+  dependencies: [core, guard, libpail],
   install: true,
   install_rpath: program_rpath,
 )

@@ -1,4 +1,5 @@
 /* pail-texture: prepares pictures as tiled mip-maps, and says what a texture holds. */
+#include "host/guard.h"
 #include "texture/cache.h"
 #include "texture/make.h"
 
@@ -53,16 +54,19 @@ static int make(PailTextureRecipe *recipe, const char *command, char **files)
     guint source_count = recipe->kind == PAIL_TEXTURE_CUBE ? 6 : 1;
     if (!KIND_NAMES[recipe->kind] || g_strv_length(files) != source_count + 1)
         return fail(EXIT_USAGE, "give a command and its files; --help lists them");
-    recipe->target = files[source_count];
-    g_autofree char *target = g_canonicalize_filename(recipe->target, NULL);
-    for (guint i = 0; i < source_count; i++) {
-        recipe->sources[i] = files[i];
-        g_autofree char *source = g_canonicalize_filename(files[i], NULL);
-        if (g_str_equal(source, target))
-            return fail(EXIT_USAGE, "the target would replace its own source; give it another name");
-    }
+    PailTarget target = {files[source_count], .kind = PAIL_TARGET_MAP};
+    g_autoptr(PailGuard) guard = pail_guard_new(NULL, false);
+    for (guint i = 0; i < source_count; i++)
+        pail_guard_note_read(guard, recipe->sources[i] = files[i]);
+    if (!pail_guard_allows(guard, &target, NULL))
+        return fail(EXIT_USAGE, "the target would replace its own source; give it another name");
     g_autoptr(GError) error = NULL;
-    return pail_texture_make(recipe, &error) ? EXIT_SUCCESS : fail(EXIT_FAILURE, error->message);
+    g_autoptr(PailOutputFile) file = pail_output_file_new(target.name, true, &error);
+    recipe->target = file ? pail_output_file_working_path(file) : NULL;
+    if (file && pail_texture_make(recipe, &error) && pail_output_file_keep(file, &error))
+        return EXIT_SUCCESS;
+    g_prefix_error(&error, "cannot make \"%s\": ", target.name);
+    return fail(EXIT_FAILURE, error->message);
 }
 
 int main(int argc, char **argv)

@@ -5,10 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "host/output_file.h"
+#include "tools/command_line.h"
 #include "tools/out_of_memory.h"
 #include "tools/pail_console.h"
-#include "tools/pail_options.h"
 #include "tools/pail_signals.h"
 
 enum { STATUS_FINE, STATUS_ERROR, STATUS_USAGE };
@@ -32,17 +31,6 @@ static void list_plugins(PailHost *host)
                plugins[i].name, plugins[i].description, plugins[i].path);
 }
 
-static bool write_statistics(PailRender *render, PailOutputFile *file, const char *name)
-{
-    g_autofree char *json = pail_render_statistics(render);
-    FILE *stream = fopen(pail_output_file_working_path(file), "we");
-    bool written = stream && fprintf(stream, "%s\n", json) >= 0;
-    if ((stream && fclose(stream) != 0) || !written)
-        return fail("cannot write \"%s\": %s", name, g_strerror(errno));
-    g_autoptr(GError) error = NULL;
-    return pail_output_file_keep(file, &error) || fail("cannot write \"%s\": %s", name, error->message);
-}
-
 static bool read_edits(const char *path, char **text)
 {
     g_autoptr(GError) error = NULL;
@@ -52,7 +40,7 @@ static bool read_edits(const char *path, char **text)
     return strlen(*text) == length || fail("the edits in \"%s\" must be plain ASCII RIB", path);
 }
 
-static bool render_files(PailHost *host, const PailOptions *options)
+static bool render_files(PailHost *host, const PailCommandLine *options)
 {
     g_autofree char *edits = NULL;
     if (options->edits_path && !read_edits(options->edits_path, &edits))
@@ -66,22 +54,13 @@ static bool render_files(PailHost *host, const PailOptions *options)
     if (!render)
         return fail("%s", error->message);
 
-    const char *statistics_path = options->statistics_path;
-    PailOutputFile *statistics =
-        statistics_path ? pail_output_file_new(statistics_path, false, &error) : NULL;
-    if (error)
-        return fail("cannot write \"%s\": %s", statistics_path, error->message);
-
     pail_signals_watch(render);
     bool fine = pail_render_run(render);
     if (edits && !pail_signals_interrupted())
         fine &= pail_render_edit(render, options->edits_path, edits, false);
     if (fine && options->job.frame_range_count > 0 && console.frame_count == 0 && !pail_signals_interrupted())
         fine = fail("the scene has none of the frames that --frames names");
-    if (statistics) {
-        fine &= write_statistics(render, statistics, statistics_path);
-        pail_output_file_free(statistics);
-    }
+    fine &= pail_render_save_statistics(render);
     pail_signals_forget_render();
     return fine;
 }
@@ -97,9 +76,9 @@ int main(G_GNUC_UNUSED int argc, char **argv)
 {
     setlocale(LC_CTYPE, "");
     pail_exit_when_out_of_memory("pail");
-    g_auto(PailOptions) options = {0};
+    g_auto(PailCommandLine) options = {0};
     g_autoptr(GError) error = NULL;
-    if (!pail_options_parse(&options, argv, &error))
+    if (!pail_command_line_parse(&options, argv, &error))
         return usage_error(error->message);
     if (options.show_version) {
         puts("pail " PAIL_VERSION);

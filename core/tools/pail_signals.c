@@ -10,6 +10,10 @@
 /* A render that is stuck in a display driver or on a dead file server does not hear a cancel. */
 enum { GRACE_SECONDS = 3 };
 
+/* Every signal that asks a process to end, rather than reporting a fault in it. */
+static const int ENDING_SIGNALS[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU};
+
+static struct sigaction earlier[G_N_ELEMENTS(ENDING_SIGNALS)];
 static sem_t wake_up;
 static atomic_int received;
 static GThread *watcher;
@@ -51,8 +55,12 @@ void pail_signals_watch(PailRender *render)
 
     /* A second signal changes nothing: timeout(1) and queue managers send one to the whole group as well. */
     struct sigaction stop = {.sa_handler = on_stop, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &stop, NULL);
-    sigaction(SIGTERM, &stop, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(ENDING_SIGNALS); i++) {
+        /* nohup(1) has asked for a render that outlives its terminal. */
+        sigaction(ENDING_SIGNALS[i], NULL, &earlier[i]);
+        if (earlier[i].sa_handler != SIG_IGN || ENDING_SIGNALS[i] == SIGINT)
+            sigaction(ENDING_SIGNALS[i], &stop, NULL);
+    }
 
     /* A closed pipe or a limit on file size is then an error of the write that meets it. */
     struct sigaction carry_on = {.sa_handler = on_failed_write, .sa_flags = SA_RESTART};
@@ -76,9 +84,10 @@ void pail_signals_finish(void)
 {
     if (!watcher)
         return;
-    signal(SIGINT, SIG_DFL);
-    signal(SIGTERM, SIG_DFL);
+    for (size_t i = 0; i < G_N_ELEMENTS(ENDING_SIGNALS); i++)
+        sigaction(ENDING_SIGNALS[i], &earlier[i], NULL);
     if (received) {
+        signal(received, SIG_DFL);
         fflush(stdout);
         raise(received);
     }

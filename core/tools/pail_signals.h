@@ -1,4 +1,4 @@
-/* SIGINT and SIGTERM cancel the render, so that it can keep its finished buckets. */
+/* SIGINT, SIGTERM, SIGHUP and their like cancel the render, so that it can keep its finished buckets. */
 #pragma once
 
 #include <pail/host.h>

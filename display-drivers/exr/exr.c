@@ -125,6 +125,7 @@ static bool start_file(Image *image, const char *path, int width, Parameters par
            !exr_set_longname_support(image->file, true) &&
            !exr_add_part(image->file, NULL, EXR_STORAGE_SCANLINE, &part) &&
            !describe_windows(image, width, parameters) && !describe_channels(image, parameters) &&
+           !exr_attr_set_string(image->file, 0, "software", "Pail " PAIL_VERSION) &&
            !describe_camera(image, "Nl", "worldToCamera", parameters) && !exr_write_header(image->file) &&
            !exr_get_scanlines_per_chunk(image->file, 0, &image->rows_per_chunk);
 }

@@ -61,6 +61,11 @@ static bool write_header(const Image *image, int width, float gamma)
                  PNG_FILTER_TYPE_DEFAULT);
     if (gamma > 0.01f && gamma < 100)
         png_set_gAMA(image->png, image->info, 1.0 / gamma);
+    png_set_text(image->png, image->info,
+                 &(png_text){.compression = PNG_TEXT_COMPRESSION_NONE,
+                             .key = "Software",
+                             .text = "Pail " PAIL_VERSION},
+                 1);
     png_set_compression_level(image->png, 1);
     png_set_filter(image->png, 0, PNG_FILTER_SUB);
     png_write_info(image->png, image->info);

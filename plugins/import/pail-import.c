@@ -3,7 +3,8 @@
 #include <locale.h>
 #include <string.h>
 
-#include "host/output_file.h"
+#include "host/file_kind.h"
+#include "host/guard.h"
 #include "scene.h"
 
 enum { STATUS_FINE, STATUS_ERROR, STATUS_USAGE };
@@ -13,7 +14,8 @@ typedef struct {
     char **models;
     char *output, *up, *resolution;
     int size[2];
-    gboolean studio, for_plugin, version;
+    gboolean studio, overwrite, for_plugin, version;
+    PailGuard *guard;
 } Command;
 
 /* converter.c reads the plugin's form. A model's names must not steer the terminal. */
@@ -37,6 +39,7 @@ static void on_warning(void *user, const char *message)
 
 static void on_file_read(void *user, const char *path)
 {
+    pail_guard_note_read(((Command *)user)->guard, path);
     say(user, "read", path);
 }
 
@@ -70,6 +73,8 @@ static bool parse(Command *command, int argc, char **argv)
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &command->output, "Write here, in place of MODEL.rib",
          "FILE"},
+        {"overwrite", 0, 0, G_OPTION_ARG_NONE, &command->overwrite,
+         "Replace a RIB file even if it has been edited", NULL},
         {"up", 0, 0, G_OPTION_ARG_STRING, &command->up,
          "The axis that points up (z for STL, else y or what the file says)", "y|z"},
         {"studio", 0, 0, G_OPTION_ARG_NONE, &command->studio, "Leave out the model's cameras and lights",
@@ -108,7 +113,12 @@ static bool write_rib(const Command *command, const ImportModel *model, GError *
     g_autofree char *stem = output_stem(command);
     g_autofree char *path = command->output ? g_strdup(command->output) : g_strconcat(stem, ".rib", NULL);
     g_autofree char *folder = g_strconcat(stem, ".textures", NULL);
-    PailOutputFile *file = pail_output_file_new(path, false, error);
+    /* The plugin's file is its own, and may be large. */
+    bool is_users = !command->for_plugin;
+    PailTarget target = {path, .kind = PAIL_TARGET_CONVERTED_MODEL};
+    g_autoptr(PailOutputFile) file = NULL;
+    if (!is_users || pail_guard_allows(command->guard, &target, error))
+        file = pail_output_file_new(path, false, error);
     FILE *rib = file ? fopen(pail_output_file_working_path(file), "we") : NULL;
     bool written = false, has_textures = false;
     if (rib) {
@@ -116,13 +126,14 @@ static bool write_rib(const Command *command, const ImportModel *model, GError *
         import_write_scene(rib, model, textures, command->size[0], command->size[1]);
         written = !ferror(rib);
         written &= fclose(rib) == 0;
+        if (written && is_users && g_file_test(pail_output_file_working_path(file), G_FILE_TEST_IS_REGULAR))
+            written = pail_file_seal(pail_output_file_working_path(file));
         has_textures = import_textures_are_written(textures);
     }
     if (file && !(written && has_textures))
         g_set_error_literal(error, IMPORT_ERROR, 0,
                             written ? "its textures cannot be stored" : g_strerror(errno));
     written = written && has_textures && pail_output_file_keep(file, error);
-    g_clear_pointer(&file, pail_output_file_free);
     g_prefix_error(error, "cannot write \"%s\": ", path);
     return written;
 }
@@ -131,6 +142,7 @@ static bool convert(Command *command)
 {
     const char *path = command->models[0];
     ImportChoices choices = {g_ascii_tolower(*(command->up ? command->up : "")), command->studio};
+    g_autoptr(PailGuard) guard = command->guard = pail_guard_new(NULL, command->overwrite);
     ImportListener listener = {on_warning, on_file_read, command};
     g_autoptr(GError) error = NULL;
     g_autoptr(ImportModel) model = import_model_read(path, choices, &listener, &error);

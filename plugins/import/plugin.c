@@ -66,6 +66,21 @@ static void on_frame_end(void *user, const PailFrameSummary *summary)
     RELAY(user, frame_end, summary);
 }
 
+static void on_file_named(void *user, const char *path)
+{
+    RELAY(user, file_named, path);
+}
+
+static const char *on_texture_begin(void *user, const PailTextureTarget *target)
+{
+    return RELAY(user, texture_begin, target);
+}
+
+static void on_texture_end(void *user, bool made)
+{
+    RELAY(user, texture_end, made);
+}
+
 static const PailObserver relay = {
     .size = sizeof relay,
     .diagnostic = on_diagnostic,
@@ -75,6 +90,9 @@ static const PailObserver relay = {
     .bucket_done = on_bucket_done,
     .strip_changed = on_strip_changed,
     .frame_end = on_frame_end,
+    .file_named = on_file_named,
+    .texture_begin = on_texture_begin,
+    .texture_end = on_texture_end,
 };
 
 /* ---- The session */

@@ -17,7 +17,7 @@ typedef struct {
     /* Or NULL. Its callbacks, any of which may be NULL, get the image's handle as `user`, and never overlap
      * each other or a Dspy call. `frame_begin` follows Open, and its result is ignored; `frame_end` comes
      * before Close; `bucket_done` gets rough buckets too, with the frame's float pixels and the coordinates
-     * of the uncropped image. `diagnostic` and `file_read` are not called. A driver with
+     * of the uncropped image. Only the callbacks for frames, buckets and strips are called. A driver with
      * `bucket_done` need not define DspyImageData. */
     const PailObserver *observer;
 } PailDisplayExtras;

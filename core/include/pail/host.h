@@ -48,6 +48,11 @@ typedef struct {
     bool route_edits;       /* the displays get the last picture of each edit that is no draft */
     bool keep_partial;      /* a cancelled frame leaves its finished buckets in NAME.partial.EXTENSION */
     const char *type;       /* replaces the main display's type, and so chooses the driver */
+    bool overwrite;         /* a name from the scene may replace any file that the job does not read */
+    /* Files that no output may replace, besides those that the renderer reads. Ends with NULL; or NULL. */
+    const char *const *sources;
+    const char
+        *statistics; /* the file for pail_render_save_statistics(), which is checked before the render */
 } PailRouting;
 
 /* One session of a renderer, with its displays and statistics. */
@@ -74,6 +79,8 @@ PAIL_EXPORT bool pail_render_revise(PailRender *render, const char *name, const 
 
 /* The statistics so far as JSON, to be freed. */
 PAIL_EXPORT char *pail_render_statistics(PailRender *render);
+/* Writes them to the routing's file, once. False if an error was reported. */
+PAIL_EXPORT bool pail_render_save_statistics(PailRender *render);
 
 /* Writes a finished picture through a display driver, to the same bytes as a render with this routing.
  * `pixels` covers the frame's crop, with all its channels interleaved. */

@@ -209,8 +209,15 @@ typedef struct {
     int counter_count;
 } PailFrameSummary;
 
-/* The bucket and strip callbacks come from worker threads, several at once; `diagnostic` and
- * `file_read` from any thread; the rest from the thread that called render() or edit(). A renderer may
+/* A file that the renderer makes itself, for a request such as MakeTexture. */
+typedef struct {
+    const char *name; /* the file to write */
+    const char *file; /* where the scene asks for it */
+    int line;
+} PailTextureTarget;
+
+/* The bucket and strip callbacks come from worker threads, several at once; `diagnostic`, `file_read`
+ * and `file_named` from any thread; the rest from the thread that called render() or edit(). A renderer may
  * rely on every callback being set. */
 typedef struct {
     size_t size;
@@ -223,8 +230,18 @@ typedef struct {
     /* Rows of `record->rect` without gaps, with the frame's channels interleaved. */
     void (*bucket_done)(void *user, const PailBucketRecord *record, const float *pixels);
     void (*strip_changed)(void *user, const PailStrip *strip);
-    /* The displays' files are complete when this returns. */
+    /* The displays' files are complete when this returns, but for one that replaces a picture
+     * of another program or that edits will follow: it takes its place when the job is over. */
     void (*frame_end)(void *user, const PailFrameSummary *summary);
+
+    /* The rest pass from a renderer to libpail, which guards the user's files. */
+
+    /* The scene names this file where it may be read later, as in a shader's argument. */
+    void (*file_named)(void *user, const char *path);
+    /* Returns the path at which to write the texture, or NULL after reporting why there is none. */
+    const char *(*texture_begin)(void *user, const PailTextureTarget *target);
+    /* Follows each texture_begin that gave a path, whose `target` lasts until then. */
+    void (*texture_end)(void *user, bool made);
 } PailObserver;
 
 /* ---- Inspection */

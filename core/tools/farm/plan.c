@@ -14,7 +14,7 @@ static void picture_free(void *data)
     g_free(picture);
 }
 
-static const char *find_usage_fault(const PailOptions *options)
+static const char *find_usage_fault(const PailCommandLine *options)
 {
     if (options->routing.view || options->edits_path || options->statistics_path || options->list_plugins)
         return "--view, --edits, --stats and --list-plugins do not work on a farm";
@@ -31,7 +31,7 @@ PailFarmPlan *pail_farm_plan_new(char **arguments, GError **error)
     plan->arguments = g_strdupv(arguments);
     plan->pictures = g_ptr_array_new_with_free_func(picture_free);
     plan->tasks = g_array_new(false, false, sizeof(PailFarmTask));
-    if (!pail_options_parse(&plan->options, arguments, error))
+    if (!pail_command_line_parse(&plan->options, arguments, error))
         return NULL;
     const char *fault = find_usage_fault(&plan->options);
     if (fault) {
@@ -46,7 +46,7 @@ void pail_farm_plan_free(PailFarmPlan *plan)
     g_free(plan->directory);
     g_free(plan->work_folder);
     g_strfreev(plan->arguments);
-    pail_options_clear(&plan->options);
+    pail_command_line_clear(&plan->options);
     g_ptr_array_unref(plan->pictures);
     g_array_unref(plan->tasks);
     g_free(plan);

@@ -1,7 +1,7 @@
 /* What a farm run is to do. It is saved in the work folder, where each task reads it. */
 #pragma once
 
-#include "tools/pail_options.h"
+#include "tools/command_line.h"
 
 #define PAIL_FARM_ERROR g_quark_from_static_string("pail-farm-error")
 
@@ -33,7 +33,7 @@ typedef struct {
     char *directory; /* where pail-farm was started */
     char *work_folder;
     GStrv arguments; /* a command line of `pail` */
-    PailOptions options;
+    PailCommandLine options;
     int columns, rows;
     GPtrArray *pictures; /* of PailFarmPicture */
     GArray *tasks;       /* of PailFarmTask: only what is missing */

@@ -7,7 +7,7 @@
 #include "harness.h"
 #include "mock.h"
 
-static const char earlier[] = "an earlier picture";
+static const char earlier[] = "P3 1 1 255 10 20 30\n"; /* a picture of one pixel */
 
 static void assert_earlier_file(const char *folder, const char *name)
 {
@@ -173,6 +173,7 @@ static void test_kill(void)
 {
     g_autoptr(PailScratch) folder = pail_scratch_new();
     interrupt(folder, SIGKILL);
+    mock_assert_files(folder, "out.tif scene.mock");
     mock_render(folder, "[display]\n", NULL);
 }
 
@@ -207,6 +208,8 @@ int main(int argc, char **argv)
     g_test_add_func("/faults/renderer-gives-up", test_renderer_gives_up);
     g_test_add_data_func("/faults/sigint", GINT_TO_POINTER(SIGINT), test_interrupt);
     g_test_add_data_func("/faults/sigterm", GINT_TO_POINTER(SIGTERM), test_interrupt);
+    g_test_add_data_func("/faults/sighup", GINT_TO_POINTER(SIGHUP), test_interrupt);
+    g_test_add_data_func("/faults/sigusr1", GINT_TO_POINTER(SIGUSR1), test_interrupt);
     g_test_add_func("/faults/sigkill", test_kill);
     g_test_add_func("/faults/replacing-keeps-link-and-mode", test_replacing_keeps_link_and_mode);
     return g_test_run();

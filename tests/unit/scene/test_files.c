@@ -68,7 +68,6 @@ static void test_output_folder(void)
     g_autofree char *path = pail_search_paths_find(options->search_paths, PAIL_SEARCH_TEXTURE, "wood.tif");
     g_assert_true(g_str_has_prefix(path, outputs));
     assert_contains(reading->made->str, path);
-    g_assert_null(strstr(reading->files_read->str, "outputs"));
 }
 
 static void test_inline_archive_outlives_its_frame(void)

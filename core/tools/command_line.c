@@ -1,11 +1,11 @@
 /* Parses the command line of `pail`, and prman's spellings of it. */
-#include "tools/pail_options.h"
+#include "tools/command_line.h"
 
 #include <string.h>
 
 enum { MAX_THREADS = 1024, MAX_BUCKET_SIZE = 1024 };
 
-static char *keep(PailOptions *options, const char *text)
+static char *keep(PailCommandLine *options, const char *text)
 {
     char *copy = g_strdup(text);
     g_ptr_array_add(options->memory, copy);
@@ -48,20 +48,20 @@ static int read_choice(const char *option, const char *value, const char *choice
 static gboolean set_depth(const char *option, const char *value, void *user, GError **error)
 {
     int index = read_choice(option, value, DEPTHS, error);
-    ((PailOptions *)user)->routing.depth = PAIL_DEPTH_8 + index;
+    ((PailCommandLine *)user)->routing.depth = PAIL_DEPTH_8 + index;
     return index >= 0;
 }
 
 static gboolean set_order(const char *option, const char *value, void *user, GError **error)
 {
     int index = read_choice(option, value, ORDERS, error);
-    ((PailOptions *)user)->job.bucket_order = PAIL_ORDER_HORIZONTAL + MAX(index, 0);
+    ((PailCommandLine *)user)->job.bucket_order = PAIL_ORDER_HORIZONTAL + MAX(index, 0);
     return index >= 0;
 }
 
 static gboolean set_accelerator(const char *option, const char *value, void *user, GError **error)
 {
-    PailOptions *options = user;
+    PailCommandLine *options = user;
     g_autofree char *name = g_ascii_strdown(value, -1);
     options->job.accelerator = keep(options, name);
     return read_choice(option, value, ACCELERATORS, error) >= 0;
@@ -69,7 +69,7 @@ static gboolean set_accelerator(const char *option, const char *value, void *use
 
 static gboolean set_resolution(const char *option, const char *value, void *user, GError **error)
 {
-    PailJob *job = &((PailOptions *)user)->job;
+    PailJob *job = &((PailCommandLine *)user)->job;
     g_auto(GStrv) sides = g_strsplit_set(value, "xX", -1);
     return (g_strv_length(sides) == 2 && read_integer(sides[0], 1, G_MAXINT, &job->width) &&
             read_integer(sides[1], 1, G_MAXINT, &job->height)) ||
@@ -86,7 +86,7 @@ static gboolean set_crop(const char *option, const char *value, void *user, GErr
         edges[i] = (float)g_ascii_strtod(g_strstrip(parts[i]), &end);
         valid = end != parts[i] && *end == '\0' && edges[i] >= 0 && edges[i] <= 1;
     }
-    ((PailOptions *)user)->job.crop =
+    ((PailCommandLine *)user)->job.crop =
         (PailArea){.x0 = edges[0], .x1 = edges[1], .y0 = edges[2], .y1 = edges[3]};
     return (valid && edges[0] < edges[1] && edges[2] < edges[3]) ||
            refuse(option, value, "fractions X0,X1,Y0,Y1 from 0 to 1, with X0 < X1 and Y0 < Y1", error);
@@ -104,20 +104,20 @@ static gboolean add_frames(const char *option, const char *value, void *user, GE
         int ends[2] = {0};
         valid = read_integer(first, G_MININT, G_MAXINT, &ends[0]) &&
                 read_integer(dash ? dash + 1 : first, ends[0], G_MAXINT, &ends[1]);
-        g_array_append_vals(((PailOptions *)user)->frames, ends, 2);
+        g_array_append_vals(((PailCommandLine *)user)->frames, ends, 2);
     }
     return valid || refuse(option, value, "frame numbers and ranges such as 1,5-8", error);
 }
 
 static gboolean set_threads(const char *option, const char *value, void *user, GError **error)
 {
-    return read_integer(value, 1, MAX_THREADS, &((PailOptions *)user)->job.threads) ||
+    return read_integer(value, 1, MAX_THREADS, &((PailCommandLine *)user)->job.threads) ||
            refuse(option, value, "a number from 1 to 1024", error);
 }
 
 static gboolean set_bucket_size(const char *option, const char *value, void *user, GError **error)
 {
-    return read_integer(value, 1, MAX_BUCKET_SIZE, &((PailOptions *)user)->job.bucket_size) ||
+    return read_integer(value, 1, MAX_BUCKET_SIZE, &((PailCommandLine *)user)->job.bucket_size) ||
            refuse(option, value, "a number from 1 to 1024", error);
 }
 
@@ -131,14 +131,14 @@ static gboolean set_memory(const char *option, const char *value, void *user, GE
     double bytes = valid ? amount * (double)((guint64)1024 << (10 * (unit - units))) : 0;
     if (!(bytes >= 1 && bytes < 0x1p62))
         return refuse(option, value, "a size such as 512M or 4G", error);
-    ((PailOptions *)user)->job.memory_budget = (size_t)bytes;
+    ((PailCommandLine *)user)->job.memory_budget = (size_t)bytes;
     return true;
 }
 
 /* ---- prman's spellings */
 
 /* 0 and "all" mean every processor, and a negative number leaves that many free. */
-static bool set_prman_threads(PailOptions *options, const char *value, GError **error)
+static bool set_prman_threads(PailCommandLine *options, const char *value, GError **error)
 {
     int count = 0;
     if (!g_str_equal(value, "all") && !read_integer(value, -MAX_THREADS, MAX_THREADS, &count))
@@ -148,7 +148,7 @@ static bool set_prman_threads(PailOptions *options, const char *value, GError **
 }
 
 /* Renderers' -d takes a display type, a number of passes or nothing. Returns whether `next` was its value. */
-static bool set_prman_display(PailOptions *options, const char *next)
+static bool set_prman_display(PailCommandLine *options, const char *next)
 {
     static const char *const windows[] = {"framebuffer", "it", "x11", "windows", "viewer", NULL};
     bool is_type = next && *next != '-' && !strpbrk(next, "./") && !g_file_test(next, G_FILE_TEST_EXISTS);
@@ -160,7 +160,7 @@ static bool set_prman_display(PailOptions *options, const char *next)
 }
 
 /* Applies or respells what GOption cannot read, and returns the arguments for it. */
-static GStrv translate_prman(PailOptions *options, char **arguments, GError **error)
+static GStrv translate_prman(PailCommandLine *options, char **arguments, GError **error)
 {
     g_autoptr(GStrvBuilder) rest = g_strv_builder_new();
     for (; *arguments && !g_str_equal(*arguments, "--"); arguments++) {
@@ -189,12 +189,12 @@ static GStrv translate_prman(PailOptions *options, char **arguments, GError **er
 /* ---- The table */
 
 typedef struct {
-    gboolean allow_programs, view, progress, version, list_plugins;
+    gboolean allow_programs, overwrite, view, progress, version, list_plugins;
     char *output, *output_folder;
     char **files;
 } Plain;
 
-static bool parse(PailOptions *options, Plain *plain, GStrv *arguments, GError **error)
+static bool parse(PailCommandLine *options, Plain *plain, GStrv *arguments, GError **error)
 {
     const GOptionArg call = G_OPTION_ARG_CALLBACK, path = G_OPTION_ARG_FILENAME, flag = G_OPTION_ARG_NONE;
     const GOptionEntry entries[] = {
@@ -202,6 +202,8 @@ static bool parse(PailOptions *options, Plain *plain, GStrv *arguments, GError *
          "FILE"},
         {"output-folder", 0, 0, path, &plain->output_folder, "Put all that the scene itself writes here",
          "DIR"},
+        {"overwrite", 0, 0, flag, &plain->overwrite, "Let the scene replace any file that it does not read",
+         NULL},
         {"depth", 0, 0, call, set_depth, "Bits per channel of the main colour display", DEPTHS},
         {"resolution", 0, 0, call, set_resolution, "Size of the picture", "WxH"},
         {"crop", 0, 0, call, set_crop, "Render only this part, in fractions", "X0,X1,Y0,Y1"},
@@ -235,7 +237,7 @@ static bool parse(PailOptions *options, Plain *plain, GStrv *arguments, GError *
     return g_option_context_parse_strv(context, arguments, error);
 }
 
-static const char *const *keep_files(PailOptions *options, char **files)
+static const char *const *keep_files(PailCommandLine *options, char **files)
 {
     g_ptr_array_add(options->memory, files);
     for (char **file = files; file && *file; file++)
@@ -259,9 +261,9 @@ static bool check_target(const char *option, const char *target, const char *con
            refuse(option, target, "a file to write that is no scene", error);
 }
 
-bool pail_options_parse(PailOptions *options, char **arguments, GError **error)
+bool pail_command_line_parse(PailCommandLine *options, char **arguments, GError **error)
 {
-    *options = (PailOptions){
+    *options = (PailCommandLine){
         .job.size = sizeof options->job,
         .routing.size = sizeof options->routing,
         .frames = g_array_new(false, false, sizeof(int)),
@@ -283,6 +285,10 @@ bool pail_options_parse(PailOptions *options, char **arguments, GError **error)
     options->routing.output = plain.output;
     options->routing.view |= plain.view;
     options->routing.skip_statistics = options->statistics_path == NULL;
+    options->routing.statistics = options->statistics_path;
+    options->routing.overwrite = plain.overwrite;
+    options->sources[0] = options->edits_path;
+    options->routing.sources = options->sources;
     options->routing.route_edits = true;
     options->routing.keep_partial = true;
     if (plain.progress)
@@ -296,7 +302,7 @@ bool pail_options_parse(PailOptions *options, char **arguments, GError **error)
            check_target("--stats", options->statistics_path, options->job.files, error);
 }
 
-void pail_options_clear(PailOptions *options)
+void pail_command_line_clear(PailCommandLine *options)
 {
     g_clear_pointer(&options->frames, g_array_unref);
     g_clear_pointer(&options->memory, g_ptr_array_unref);

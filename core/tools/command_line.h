@@ -14,11 +14,12 @@ typedef struct {
     bool show_version;
     bool list_plugins;
 
-    GArray *frames;    /* behind job.frames */
-    GPtrArray *memory; /* behind the other pointers */
-} PailOptions;
+    const char *sources[2]; /* behind routing.sources */
+    GArray *frames;         /* behind job.frames */
+    GPtrArray *memory;      /* behind the other pointers */
+} PailCommandLine;
 
 /* False on bad usage. Prints the help and exits if that is asked for. Clear `options` either way. */
-bool pail_options_parse(PailOptions *options, char **arguments, GError **error);
-void pail_options_clear(PailOptions *options);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PailOptions, pail_options_clear)
+bool pail_command_line_parse(PailCommandLine *options, char **arguments, GError **error);
+void pail_command_line_clear(PailCommandLine *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PailCommandLine, pail_command_line_clear)
