@@ -79,6 +79,8 @@ static void replace_light(Editor *editor, const PailCall *call)
         light = editor->world->frame.lights[index];
     else
         advance(editor, pail_revision_new(editor->world, 1));
+    if (light.removed)
+        light.removed = light.muted = false;
     light.instance = *instance;
     set_light(editor, index, light, &instance->shader_to_camera);
 }
@@ -87,7 +89,7 @@ static void replace_light(Editor *editor, const PailCall *call)
 static int require_light(Editor *editor, const char *handle)
 {
     int index = find_light(editor, handle);
-    if (index < editor->world->frame.light_count)
+    if (index < editor->world->frame.light_count && !editor->world->frame.lights[index].removed)
         return index;
     pail_request_warning(&editor->in, "it has no effect: there is no light %s", handle);
     return -1;
@@ -120,6 +122,16 @@ static void mute_light(Editor *editor, const PailCall *call)
     if (light->muted != (call->numbers[0] == 0))
         note_change(editor, index);
     light->muted = call->numbers[0] == 0;
+}
+
+static void remove_light(Editor *editor, const PailCall *call)
+{
+    int index = require_light(editor, call->strings[0]);
+    if (index < 0)
+        return;
+    PailLight *light = (PailLight *)&editor->world->frame.lights[index];
+    light->removed = light->muted = true;
+    note_change(editor, index);
 }
 
 /* ---- Surfaces and the camera */
@@ -212,6 +224,7 @@ static const struct {
     {"LightSource", "shp", replace_light, PAIL_EDIT_LIGHTS},
     {"EditLight", "hp", edit_light, PAIL_EDIT_LIGHTS},
     {"Illuminate", "h1", mute_light, PAIL_EDIT_LIGHTS},
+    {"RemoveLight", "h", remove_light, PAIL_EDIT_LIGHTS},
     {"Surface", "sp", edit_surface, PAIL_EDIT_SURFACES},
 };
 

@@ -24,6 +24,7 @@ typedef struct {
     PailShaderInstance instance;
     bool traced_shadows; /* Attribute "light" "shadows" */
     bool muted;          /* by an edit: it shines on nothing, whatever the light sets say */
+    bool removed;        /* by an edit: it is muted, and only holds its place in the light sets */
     bool everywhere;     /* added by an edit: it is in no light set, and shines after those of every set */
 } PailLight;
 

@@ -102,6 +102,7 @@ static PailWorld *revision_new(const PailWorld *base, const PailWorld *edited, i
         } else {
             lights[i] = as_read->frame.lights[i];
             lights[i].muted = light->muted;
+            lights[i].removed = light->removed;
         }
     }
     return revision;

@@ -99,6 +99,19 @@ static void test_light_keeps_what_is_not_given(void)
     assert_contains(reading->messages->str, "edits.rib:2: warning");
 }
 
+static void test_removed_light(void)
+{
+    g_autoptr(Reading) reading = reading_new();
+    reading_run_clean(reading, scene);
+    const PailFrame *frame =
+        edit(reading, "EditBegin \"light\" RemoveLight 2 EditEnd EditBegin \"light\"\nIlluminate 2 1 EditEnd",
+             "L1L");
+    g_assert_true(frame->lights[1].removed && frame->lights[1].muted);
+    assert_contains(reading->messages->str, "edits.rib:2: warning");
+    frame = edit(reading, "EditBegin \"light\" LightSource \"pointlight\" 2 EditEnd", "L1");
+    g_assert_false(frame->lights[1].removed || frame->lights[1].muted);
+}
+
 static void test_surfaces(void)
 {
     g_autoptr(Reading) reading = reading_new();
@@ -164,6 +177,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/scene/edits/lights", test_lights);
     g_test_add_func("/scene/edits/partial-light", test_light_keeps_what_is_not_given);
+    g_test_add_func("/scene/edits/removed-light", test_removed_light);
     g_test_add_func("/scene/edits/surfaces", test_surfaces);
     g_test_add_func("/scene/edits/camera-keeps-other-edits", test_camera_keeps_other_edits);
     g_test_add_func("/scene/edits/faults", test_faults);
