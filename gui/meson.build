@@ -6,7 +6,7 @@ if not adwaita.found()
 endif
 
 i18n = import('i18n')
-viewer_include = include_directories('.', '../display-drivers')
+viewer_include = include_directories('.', '../core', '../display-drivers')
 viewer_arguments = ['-DGETTEXT_PACKAGE="pail"']
 logic_needs = [libpail, gio_unix, libm, dependency('pangocairo', include_type: 'system')]
 
@@ -15,27 +15,24 @@ viewer_logic = declare_dependency(
     'model/controls.c',
     'model/copy.c',
     'model/document.c',
-    'model/document_events.c',
-    'model/document_inspection.c',
-    'model/document_lighting.c',
     'model/edits.c',
     'model/edits_rib.c',
-    'model/feed.c',
+    'model/event_source.c',
     'model/history.c',
-    'model/janitor.c',
-    'model/lighting.c',
+    'model/deferred_free.c',
+    'model/editor.c',
     'model/lighting_files.c',
     'model/listener.c',
-    'model/mailbox.c',
-    'model/messages.c',
-    'model/moves.c',
+    'model/event_queue.c',
+    'model/message_log.c',
+    'model/commands.c',
     'model/picture.c',
     'model/relighter.c',
     'model/rig.c',
-    'model/runner.c',
+    'model/render_thread.c',
     'model/settings.c',
     'model/space.c',
-    'model/staging.c',
+    'model/manipulator.c',
     'model/watcher.c',
     'paint/charts.c',
     'paint/export.c',
@@ -65,7 +62,6 @@ viewer_widgets = declare_dependency(
     'ui/application.c',
     'ui/bucket_list.c',
     'ui/canvas.c',
-    'ui/canvas_input.c',
     'ui/choosers.c',
     'ui/export_dialog.c',
     'ui/fact_list.c',

@@ -6,9 +6,9 @@
 
 enum { BLOCK_SIZE = 1024 };
 
-#define COPY_ARRAY(pool, array, count) pail_pool_copy(pool, array, sizeof *(array) * (size_t)(count))
+#define COPY_ARRAY(pool, array, count) pail_memory_pool_copy(pool, array, sizeof *(array) * (size_t)(count))
 
-void *pail_pool_copy(PailPool *pool, const void *data, size_t size)
+void *pail_memory_pool_copy(PailMemoryPool *pool, const void *data, size_t size)
 {
     if (!data || size == 0)
         return NULL;
@@ -25,55 +25,55 @@ void *pail_pool_copy(PailPool *pool, const void *data, size_t size)
     return copy;
 }
 
-const char *pail_pool_copy_text(PailPool *pool, const char *text)
+const char *pail_memory_pool_copy_text(PailMemoryPool *pool, const char *text)
 {
     if (!text)
         return NULL;
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return pail_pool_copy(pool, valid, strlen(valid) + 1);
+    return pail_memory_pool_copy(pool, valid, strlen(valid) + 1);
 }
 
-void pail_pool_adopt(PailPool *pool, PailPool *from)
+void pail_memory_pool_adopt(PailMemoryPool *pool, PailMemoryPool *from)
 {
     pool->blocks = g_slist_concat(from->blocks, pool->blocks);
     pool->bytes += from->bytes;
-    *from = (PailPool){0};
+    *from = (PailMemoryPool){0};
 }
 
-void pail_pool_clear(PailPool *pool)
+void pail_memory_pool_clear(PailMemoryPool *pool)
 {
     g_slist_free_full(pool->blocks, g_free);
-    *pool = (PailPool){0};
+    *pool = (PailMemoryPool){0};
 }
 
-static const char **copy_texts(PailPool *pool, const char *const *texts, int count)
+static const char **copy_texts(PailMemoryPool *pool, const char *const *texts, int count)
 {
     const char **copy = COPY_ARRAY(pool, texts, count);
     for (int i = 0; copy && i < count; i++)
-        copy[i] = pail_pool_copy_text(pool, texts[i]);
+        copy[i] = pail_memory_pool_copy_text(pool, texts[i]);
     return copy;
 }
 
-static PailCounter *copy_counters(PailPool *pool, const PailCounter *counters, int count)
+static PailCounter *copy_counters(PailMemoryPool *pool, const PailCounter *counters, int count)
 {
     PailCounter *copy = COPY_ARRAY(pool, counters, count);
     for (int i = 0; i < count; i++)
-        copy[i].name = pail_pool_copy_text(pool, counters[i].name);
+        copy[i].name = pail_memory_pool_copy_text(pool, counters[i].name);
     return copy;
 }
 
-PailParameter *pail_copy_parameters(PailPool *pool, const PailParameter *parameters, int count)
+PailParameter *pail_copy_parameters(PailMemoryPool *pool, const PailParameter *parameters, int count)
 {
     PailParameter *copy = COPY_ARRAY(pool, parameters, count);
     for (int i = 0; i < count; i++) {
-        copy[i].name = pail_pool_copy_text(pool, parameters[i].name);
+        copy[i].name = pail_memory_pool_copy_text(pool, parameters[i].name);
         copy[i].floats = COPY_ARRAY(pool, parameters[i].floats, parameters[i].count);
         copy[i].strings = copy_texts(pool, parameters[i].strings, parameters[i].count);
     }
     return copy;
 }
 
-PailFrameInfo *pail_copy_frame(PailPool *pool, const PailFrameInfo *frame)
+PailFrameInfo *pail_copy_frame(PailMemoryPool *pool, const PailFrameInfo *frame)
 {
     PailFrameInfo *copy = COPY_ARRAY(pool, frame, 1);
     copy->size = sizeof *copy;
@@ -83,9 +83,9 @@ PailFrameInfo *pail_copy_frame(PailPool *pool, const PailFrameInfo *frame)
     PailDisplay *displays = COPY_ARRAY(pool, frame->displays, frame->display_count);
     for (int i = 0; i < frame->display_count; i++) {
         PailDisplay *display = &displays[i];
-        display->name = pail_pool_copy_text(pool, display->name);
-        display->type = pail_pool_copy_text(pool, display->type);
-        display->file = pail_pool_copy_text(pool, display->file);
+        display->name = pail_memory_pool_copy_text(pool, display->name);
+        display->type = pail_memory_pool_copy_text(pool, display->type);
+        display->file = pail_memory_pool_copy_text(pool, display->file);
         display->channels = COPY_ARRAY(pool, display->channels, display->channel_count);
         display->parameters = pail_copy_parameters(pool, display->parameters, display->parameter_count);
     }
@@ -93,7 +93,7 @@ PailFrameInfo *pail_copy_frame(PailPool *pool, const PailFrameInfo *frame)
     return copy;
 }
 
-PailBucketRecord *pail_copy_record(PailPool *pool, const PailBucketRecord *record)
+PailBucketRecord *pail_copy_record(PailMemoryPool *pool, const PailBucketRecord *record)
 {
     PailBucketRecord *copy = COPY_ARRAY(pool, record, 1);
     copy->size = sizeof *copy;
@@ -108,7 +108,7 @@ PailBucketRecord *pail_copy_record(PailPool *pool, const PailBucketRecord *recor
     return copy;
 }
 
-PailFrameSummary *pail_copy_summary(PailPool *pool, const PailFrameSummary *summary)
+PailFrameSummary *pail_copy_summary(PailMemoryPool *pool, const PailFrameSummary *summary)
 {
     PailFrameSummary *copy = COPY_ARRAY(pool, summary, 1);
     copy->size = sizeof *copy;
@@ -116,26 +116,26 @@ PailFrameSummary *pail_copy_summary(PailPool *pool, const PailFrameSummary *summ
     return copy;
 }
 
-PailDiagnostic *pail_copy_diagnostic(PailPool *pool, const PailDiagnostic *diagnostic)
+PailDiagnostic *pail_copy_diagnostic(PailMemoryPool *pool, const PailDiagnostic *diagnostic)
 {
     PailDiagnostic *copy = COPY_ARRAY(pool, diagnostic, 1);
-    copy->file = pail_pool_copy_text(pool, diagnostic->file);
-    copy->message = pail_pool_copy_text(pool, diagnostic->message);
+    copy->file = pail_memory_pool_copy_text(pool, diagnostic->file);
+    copy->message = pail_memory_pool_copy_text(pool, diagnostic->message);
     return copy;
 }
 
 /* Thousands of hits name the same few objects, so each name is copied once. */
-static const char *share_name(PailPool *pool, GHashTable *copies, const char *name)
+static const char *share_name(PailMemoryPool *pool, GHashTable *copies, const char *name)
 {
     const char *copy = g_hash_table_lookup(copies, name);
     if (!copy) {
-        copy = pail_pool_copy_text(pool, name ? name : "");
+        copy = pail_memory_pool_copy_text(pool, name ? name : "");
         g_hash_table_insert(copies, (void *)name, (void *)copy);
     }
     return copy;
 }
 
-PailInspection *pail_copy_inspection(PailPool *pool, const PailInspection *inspection)
+PailInspection *pail_copy_inspection(PailMemoryPool *pool, const PailInspection *inspection)
 {
     g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
     PailInspection *copy = COPY_ARRAY(pool, inspection, 1);

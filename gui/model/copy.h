@@ -10,18 +10,18 @@ typedef struct {
     char *next;
     size_t room;
     size_t bytes;
-} PailPool;
+} PailMemoryPool;
 
-void *pail_pool_copy(PailPool *pool, const void *data, size_t size);
+void *pail_memory_pool_copy(PailMemoryPool *pool, const void *data, size_t size);
 /* NULL stays NULL. The copy is valid UTF-8. */
-const char *pail_pool_copy_text(PailPool *pool, const char *text);
+const char *pail_memory_pool_copy_text(PailMemoryPool *pool, const char *text);
 /* Leaves `from` empty. */
-void pail_pool_adopt(PailPool *pool, PailPool *from);
-void pail_pool_clear(PailPool *pool);
+void pail_memory_pool_adopt(PailMemoryPool *pool, PailMemoryPool *from);
+void pail_memory_pool_clear(PailMemoryPool *pool);
 
-PailFrameInfo *pail_copy_frame(PailPool *pool, const PailFrameInfo *frame);
-PailBucketRecord *pail_copy_record(PailPool *pool, const PailBucketRecord *record);
-PailFrameSummary *pail_copy_summary(PailPool *pool, const PailFrameSummary *summary);
-PailDiagnostic *pail_copy_diagnostic(PailPool *pool, const PailDiagnostic *diagnostic);
-PailInspection *pail_copy_inspection(PailPool *pool, const PailInspection *inspection);
-PailParameter *pail_copy_parameters(PailPool *pool, const PailParameter *parameters, int count);
+PailFrameInfo *pail_copy_frame(PailMemoryPool *pool, const PailFrameInfo *frame);
+PailBucketRecord *pail_copy_record(PailMemoryPool *pool, const PailBucketRecord *record);
+PailFrameSummary *pail_copy_summary(PailMemoryPool *pool, const PailFrameSummary *summary);
+PailDiagnostic *pail_copy_diagnostic(PailMemoryPool *pool, const PailDiagnostic *diagnostic);
+PailInspection *pail_copy_inspection(PailMemoryPool *pool, const PailInspection *inspection);
+PailParameter *pail_copy_parameters(PailMemoryPool *pool, const PailParameter *parameters, int count);

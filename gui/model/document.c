@@ -1,5 +1,58 @@
-/* The document's life, and what the user asks of it. */
-#include "model/document_private.h"
+/* The main thread's side of a render: sends commands to the render thread, and gathers the events that come
+ * back into pictures and messages. */
+#include "model/document.h"
+
+#include <gio/gio.h>
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+
+#include "base/assert.h"
+#include "model/listener.h"
+#include "model/render_thread.h"
+#include "model/watcher.h"
+
+typedef enum { PAIL_PERMISSION_UNASKED, PAIL_PERMISSION_GIVEN, PAIL_PERMISSION_REFUSED } PailPermission;
+
+typedef struct {
+    guint command; /* whose answer is awaited or at hand; 0 for none */
+    PailRect rect;
+    const PailInspection *inspection;
+    PailMemoryPool pool;
+} PailDetail;
+
+struct _PailDocument { /* NOLINT(bugprone-reserved-identifier): GObject's convention */
+    GObject parent;
+    PailViewerSettings *settings;
+    PailHost *host;
+    PailEventQueue *queue;
+    PailRenderThread *render_thread;
+    PailListener *listener;
+    PailWatcher *watcher;
+    bool has_urgent_event; /* this batch of events is more than progress */
+    guint change_timer;
+
+    char *scene;
+    char *output_folder;
+    bool renderer_inspects;
+    PailPermission permission;
+    PailRect region;
+    PailArea crop, focus; /* the region and the pointer, as fractions */
+    guint run;            /* the newest run; events of earlier commands are stale */
+    bool rendering;
+    PailMessageLog messages;
+
+    PailEditor *editor;
+    guint edit; /* the newest edit, until it ends */
+    guint rest_timer;
+    bool wants_snapshot;
+
+    PailHistory history;
+    PailPicture *live; /* the session's last frame */
+
+    bool has_selection;
+    int selected_x, selected_y;
+    PailDetail details[PAIL_DETAIL_COUNT];
+};
 
 G_DEFINE_FINAL_TYPE(PailDocument, pail_document, G_TYPE_OBJECT)
 
@@ -8,134 +61,348 @@ enum { PROGRESS_MILLISECONDS = 200 };
 
 static guint changed_signal, damaged_signal;
 
-void pail_document_emit_changed(PailDocument *document)
+static void emit_changed(PailDocument *document)
 {
     g_clear_handle_id(&document->change_timer, g_source_remove);
     g_signal_emit(document, changed_signal, 0);
 }
 
-void pail_document_emit_damaged(PailDocument *document, const PailArea *area)
+static void emit_damaged(PailDocument *document, const PailArea *area)
 {
     g_signal_emit(document, damaged_signal, 0, area);
 }
 
-void pail_document_trim_history(PailDocument *document)
+static void trim_history(PailDocument *document)
 {
     size_t megabytes = pail_settings_options(document->settings)->history_megabytes;
     pail_history_trim(&document->history, megabytes * 1000 * 1000);
 }
 
-static void on_change_due(void *data)
+/* ---- Inspection, which renders a small part again */
+
+bool pail_document_can_inspect(PailDocument *document)
+{
+    const PailPicture *live = document->live;
+    return live && live->is_inspectable && live == document->history.shown && !document->rendering &&
+           !pail_document_is_relighting(document) && pail_picture_is_exact(live);
+}
+
+void pail_document_request_detail(PailDocument *document, PailDetailSlot slot, PailRect rect)
+{
+    if (!pail_document_can_inspect(document))
+        return;
+    PailDetail *detail = &document->details[slot];
+    rect = pail_rect_intersect(rect, document->live->frame->crop);
+    if (pail_rect_is_empty(rect) || (detail->command && pail_rect_encloses(detail->rect, rect)))
+        return;
+    detail->rect = rect;
+    detail->command = pail_render_thread_inspect(document->render_thread, slot, rect);
+    /* The last view's samples stay true while the next ones come; another bucket's do not. */
+    if (slot == PAIL_DETAIL_SELECTION)
+        detail->inspection = NULL;
+}
+
+static void receive_detail(PailDocument *document, PailEvent *event)
+{
+    for (int slot = 0; slot < PAIL_DETAIL_COUNT; slot++) {
+        PailDetail *detail = &document->details[slot];
+        if (detail->command != event->command)
+            continue;
+        pail_memory_pool_clear(&detail->pool);
+        pail_memory_pool_adopt(&detail->pool, &event->pool);
+        detail->inspection = event->inspection;
+        if (slot == PAIL_DETAIL_VIEW)
+            emit_damaged(document, NULL);
+    }
+}
+
+const PailInspection *pail_document_detail(PailDocument *document, PailDetailSlot slot)
+{
+    return document->live == document->history.shown ? document->details[slot].inspection : NULL;
+}
+
+static void drop_details(PailDocument *document)
+{
+    for (int slot = 0; slot < PAIL_DETAIL_COUNT; slot++) {
+        pail_memory_pool_clear(&document->details[slot].pool);
+        document->details[slot] = (PailDetail){0};
+    }
+}
+
+const PailBucketRecord *pail_document_selected_bucket(PailDocument *document)
+{
+    const PailPicture *picture = document->history.shown;
+    if (!picture || !document->has_selection)
+        return NULL;
+    return pail_picture_bucket_at(picture, document->selected_x, document->selected_y);
+}
+
+static void inspect_selection(PailDocument *document)
+{
+    const PailBucketRecord *record =
+        pail_document_can_inspect(document) ? pail_document_selected_bucket(document) : NULL;
+    if (record)
+        pail_document_request_detail(document, PAIL_DETAIL_SELECTION, record->rect);
+}
+
+void pail_document_select(PailDocument *document, int x, int y)
+{
+    const PailPicture *picture = document->history.shown;
+    document->has_selection = picture && pail_rect_contains(picture->window, x, y);
+    document->selected_x = x;
+    document->selected_y = y;
+    inspect_selection(document);
+    emit_changed(document);
+}
+
+void pail_document_select_nothing(PailDocument *document)
+{
+    document->has_selection = false;
+    emit_changed(document);
+}
+
+bool pail_document_selection(PailDocument *document, int *x, int *y)
+{
+    *x = document->selected_x;
+    *y = document->selected_y;
+    const PailPicture *picture = document->history.shown;
+    return document->has_selection && picture && pail_rect_contains(picture->window, *x, *y);
+}
+
+/* ---- Relighting: a draft of each edit at once, and the exact picture when they come to rest */
+
+enum { REST_MILLISECONDS = 180 };
+
+static void send_edit(PailDocument *self, bool draft)
+{
+    PailRelightRequest request = pail_editor_request(self->editor);
+    self->edit = pail_render_thread_edit(self->render_thread, &request, draft);
+}
+
+static void settle(void *data)
 {
     PailDocument *self = data;
-    self->change_timer = 0;
-    pail_document_emit_changed(self);
+    self->rest_timer = 0;
+    send_edit(self, false);
 }
 
-static void after_batch(void *data)
+static void report_edits_fault(PailDocument *document)
 {
-    PailDocument *self = data;
-    pail_document_inspect_selection(self);
-    if (self->has_news)
-        pail_document_emit_changed(self);
-    else if (!self->change_timer)
-        self->change_timer = g_timeout_add_once(PROGRESS_MILLISECONDS, on_change_due, self);
-    self->has_news = false;
+    const char *fault = pail_editor_fault(document->editor);
+    pail_message_log_forget_file(&document->messages, "");
+    if (fault)
+        pail_message_log_add(&document->messages, &(PailDiagnostic){PAIL_SEVERITY_ERROR, "", 0, fault});
 }
 
-static void on_files_changed(void *data)
+static void on_editor_event(void *document, PailEditorEvent event)
 {
-    PailDocument *self = data;
-    if (pail_settings_options(self->settings)->watch_files)
-        pail_document_render(self);
+    PailDocument *self = document;
+    if (event == PAIL_EDITOR_EDITED && self->run) {
+        g_clear_handle_id(&self->rest_timer, g_source_remove);
+        self->rest_timer = g_timeout_add_once(REST_MILLISECONDS, settle, self);
+        send_edit(self, true);
+    } else if (event == PAIL_EDITOR_SETTLED && self->rest_timer) {
+        g_source_remove(self->rest_timer);
+        settle(self);
+    }
+    report_edits_fault(self);
+    emit_changed(self);
 }
 
-static void on_budget_changed(PailDocument *self)
+static void drop_edit(PailDocument *document)
 {
-    pail_document_trim_history(self);
-    pail_document_emit_changed(self);
+    g_clear_handle_id(&document->rest_timer, g_source_remove);
+    document->edit = 0;
+    document->wants_snapshot = false;
 }
 
-/* Comparing with nothing is no use, so side B defaults to the picture before. */
-static void on_compare_changed(PailDocument *self)
+static void end_edit(PailDocument *document, guint command)
 {
-    if (pail_settings_options(self->settings)->compare != PAIL_COMPARE_OFF && !self->history.reference)
-        pail_document_set_reference(self, pail_history_neighbour(&self->history, -1));
+    if (command != document->edit)
+        return;
+    document->edit = 0;
+    if (document->wants_snapshot)
+        pail_document_take_snapshot(document);
 }
 
-static void finalize(GObject *object)
+PailEditor *pail_document_editor(PailDocument *document)
 {
-    PailDocument *self = PAIL_DOCUMENT(object);
-    g_clear_pointer(&self->listener, pail_listener_free);
-    g_clear_handle_id(&self->change_timer, g_source_remove);
-    pail_document_drop_edit(self);
-    pail_lighting_free(self->lighting);
-    pail_runner_free(self->runner);
-    pail_mailbox_free(self->mailbox);
-    pail_watcher_free(self->watcher);
-    pail_document_drop_details(self);
-    pail_picture_set(&self->live, NULL);
-    pail_history_clear(&self->history);
-    pail_messages_clear(&self->messages);
-    pail_host_free(self->host);
-    g_object_unref(self->settings);
-    g_free(self->scene);
-    g_free(self->output_folder);
-    G_OBJECT_CLASS(pail_document_parent_class)->finalize(object);
+    return document->editor;
 }
 
-static guint new_signal(const char *name, guint argument_count)
+const PailPicture *pail_document_edited_picture(PailDocument *document)
 {
-    return g_signal_new(name, PAIL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
-                        argument_count, G_TYPE_POINTER);
+    return pail_editor_is_ready(document->editor) ? document->live : NULL;
 }
 
-static void pail_document_class_init(PailDocumentClass *class)
+bool pail_document_is_relighting(PailDocument *document)
 {
-    G_OBJECT_CLASS(class)->finalize = finalize;
-    changed_signal = new_signal("changed", 0);
-    damaged_signal = new_signal("damaged", 1);
-    new_signal("finished", 0);
+    return document->edit || document->rest_timer;
 }
 
-static void pail_document_init(PailDocument *self)
+void pail_document_take_snapshot(PailDocument *document)
 {
-    self->host = pail_host_new();
-    self->mailbox = pail_mailbox_new(pail_document_receive, after_batch, self);
-    self->runner = pail_runner_new(self->host, self->mailbox);
-    self->watcher = pail_watcher_new(on_files_changed, self);
-    self->lighting = pail_lighting_new(pail_document_follow_lighting, self);
-    pail_history_init(&self->history);
-    pail_messages_reset(&self->messages);
+    document->wants_snapshot = pail_document_is_relighting(document);
+    if (document->live && !document->wants_snapshot)
+        pail_document_set_reference(document, document->live);
 }
 
-PailDocument *pail_document_new(PailSettings *settings)
+bool pail_document_save_edits(PailDocument *document, const char *path, GError **error)
 {
-    PailDocument *self = g_object_new(PAIL_TYPE_DOCUMENT, NULL);
-    self->settings = g_object_ref(settings);
-    g_signal_connect_object(settings, "notify::history-megabytes", G_CALLBACK(on_budget_changed), self,
-                            G_CONNECT_SWAPPED);
-    g_signal_connect_object(settings, "notify::compare", G_CALLBACK(on_compare_changed), self,
-                            G_CONNECT_SWAPPED);
-    g_signal_connect_object(settings, "notify::count-tests", G_CALLBACK(pail_document_render), self,
-                            G_CONNECT_SWAPPED);
-    return self;
+    GStatBuf scene, target;
+    if (g_stat(document->scene, &scene) == 0 && g_stat(path, &target) == 0 && scene.st_dev == target.st_dev &&
+        scene.st_ino == target.st_ino) {
+        g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_EXISTS, _("That file is the scene itself"));
+        return false;
+    }
+    const float *camera = document->live ? document->live->frame->world_to_camera : NULL;
+    return pail_editor_save(document->editor, path, camera, error);
 }
 
-PailSettings *pail_document_settings(PailDocument *document)
+/* ---- Events from the render thread and from streams */
+
+static bool has_errors(const PailDocument *self)
 {
-    return document->settings;
+    return self->messages.counts[PAIL_SEVERITY_ERROR] > 0;
 }
 
-PailHost *pail_document_host(PailDocument *document)
+static void watch_file(PailDocument *self, const char *name)
 {
-    return document->host;
+    g_autofree char *folder = g_path_get_dirname(self->scene);
+    g_autofree char *path = g_canonicalize_filename(name, folder);
+    /* The scene writes its own passes, and would render for ever. */
+    if (!g_str_has_prefix(path, self->output_folder))
+        pail_watcher_add(self->watcher, path);
 }
 
-bool pail_document_listen(PailDocument *document, GError **error)
+/* Whether a picture only led up to the next: an edit's draft, a shadow pass, or a render cut short. */
+static bool is_superseded(const PailDocument *self, const PailPicture *picture, const PailPicture *next)
 {
-    document->listener = pail_listener_new(document->mailbox, error);
-    return document->listener != NULL;
+    if (picture == self->history.reference || g_strcmp0(picture->scene, next->scene) != 0)
+        return false;
+    return picture->is_transient || !pail_picture_is_exact(picture) ||
+           (picture->frame->depth_only && picture->command == next->command);
+}
+
+static void forget_superseded(PailDocument *self, const PailPicture *next)
+{
+    GPtrArray *pictures = self->history.pictures;
+    for (guint i = pictures->len; i-- > 0;)
+        if (pictures->pdata[i] != next && is_superseded(self, pictures->pdata[i], next))
+            pail_history_remove(&self->history, pictures->pdata[i]);
+}
+
+static void begin_own_frame(PailDocument *self, PailPicture *picture)
+{
+    bool is_edit = picture->command != self->run;
+    picture->scene = g_strdup(self->scene);
+    picture->title = g_filename_display_basename(self->scene);
+    picture->is_inspectable = self->renderer_inspects;
+    picture->is_transient = is_edit;
+    if (is_edit)
+        pail_picture_continue_from(picture, self->live);
+    pail_picture_set(&self->live, picture);
+    drop_details(self);
+
+    pail_history_add(&self->history, picture);
+    forget_superseded(self, picture);
+    PailPicture *good =
+        has_errors(self) && !is_edit ? pail_history_latest(&self->history, self->scene, true) : NULL;
+    self->history.shown = good ? good : picture;
+}
+
+static void begin_streamed_frame(PailDocument *self, PailPicture *picture)
+{
+    const PailFrameInfo *frame = picture->frame;
+    bool named = frame->display_count > 0 && *frame->displays[0].name;
+    picture->title = named ? g_path_get_basename(frame->displays[0].name) : g_strdup(_("Untitled"));
+    pail_history_add(&self->history, picture);
+    self->history.shown = picture;
+}
+
+static void begin_frame(PailDocument *self, PailPicture *picture)
+{
+    if (picture->command)
+        begin_own_frame(self, picture);
+    else
+        begin_streamed_frame(self, picture);
+    trim_history(self);
+    emit_damaged(self, NULL);
+}
+
+static void end_run(PailDocument *self, PailEvent *event)
+{
+    self->rendering = false;
+    if (self->live) {
+        self->live->has_errors = has_errors(self);
+        self->live->statistics = g_steal_pointer(&event->text);
+    }
+    PailPicture *good = pail_history_latest(&self->history, self->scene, true);
+    if (has_errors(self) && good && self->history.shown == self->live) {
+        self->history.shown = good;
+        emit_damaged(self, NULL);
+    }
+    trim_history(self);
+    g_signal_emit_by_name(self, "finished");
+}
+
+static void damage(PailDocument *self, const PailPicture *picture, PailArea area)
+{
+    if (picture == self->history.shown || picture == self->history.reference)
+        emit_damaged(self, &area);
+}
+
+static void receive_event(void *document, PailEvent *event)
+{
+    PailDocument *self = document;
+    if (event->command != 0 && event->command < self->run)
+        return;
+
+    self->has_urgent_event |= event->kind >= PAIL_EVENT_FRAME_BEGIN;
+    switch (event->kind) {
+    case PAIL_EVENT_DIAGNOSTIC:
+        pail_message_log_add(&self->messages, event->diagnostic);
+        break;
+    case PAIL_EVENT_FILE_READ:
+        watch_file(self, event->text);
+        break;
+    case PAIL_EVENT_FRAME_BEGIN:
+        begin_frame(self, event->picture);
+        break;
+    case PAIL_EVENT_BUCKET_BEGIN:
+        pail_picture_begin_bucket(event->picture, event->rect);
+        break;
+    case PAIL_EVENT_BUCKET_DONE:
+        pail_picture_add_bucket(event->picture, event->record, event->pixels, &event->pool);
+        damage(self, event->picture, pail_record_extent(event->record));
+        break;
+    case PAIL_EVENT_STRIP:
+        pail_picture_change_strip(event->picture, &event->strip);
+        if (pail_settings_options(self->settings)->overlay == PAIL_OVERLAY_OVERLAP)
+            damage(self, event->picture, event->strip.area);
+        break;
+    case PAIL_EVENT_FRAME_END:
+        /* Its threads have stopped; the run itself ends only when its caches are freed. */
+        if (event->command == self->run && event->summary && event->summary->cancelled)
+            self->rendering = false;
+        pail_picture_finish(event->picture, event->summary, &event->pool);
+        break;
+    case PAIL_EVENT_INSPECTED:
+        receive_detail(self, event);
+        break;
+    case PAIL_EVENT_RUN_END:
+        end_run(self, event);
+        break;
+    case PAIL_EVENT_REVISING:
+        pail_message_log_forget_file(&self->messages, event->text);
+        break;
+    case PAIL_EVENT_LIGHTS:
+        pail_editor_receive(self->editor, &event->lists);
+        break;
+    case PAIL_EVENT_EDIT_END:
+        end_edit(self, event->command);
+        break;
+    }
 }
 
 /* ---- Rendering */
@@ -145,10 +412,10 @@ void pail_document_open(PailDocument *document, const char *path, const char *ed
     char *scene = g_canonicalize_filename(path, NULL);
     if (g_strcmp0(scene, document->scene) != 0) {
         document->permission = PAIL_PERMISSION_UNASKED;
-        pail_lighting_reset(document->lighting);
+        pail_editor_reset(document->editor);
     }
     if (edits)
-        pail_lighting_follow(document->lighting, edits);
+        pail_editor_follow(document->editor, edits);
     g_free(document->scene);
     document->scene = scene;
 
@@ -182,10 +449,10 @@ void pail_document_render(PailDocument *document)
         pail_picture_finish(interrupted, NULL, NULL);
     }
     pail_picture_set(&document->live, NULL);
-    pail_document_drop_details(document);
-    pail_document_drop_edit(document);
-    pail_messages_reset(&document->messages);
-    pail_document_report_edits_fault(document);
+    drop_details(document);
+    drop_edit(document);
+    pail_message_log_reset(&document->messages);
+    report_edits_fault(document);
 
     PailPicture *shown = document->history.shown;
     bool shows_scene = shown && g_strcmp0(shown->scene, document->scene) == 0;
@@ -196,21 +463,21 @@ void pail_document_render(PailDocument *document)
         .focus = document->focus,
         .allow_programs = document->permission == PAIL_PERMISSION_GIVEN,
         .counts_tests = pail_settings_options(document->settings)->count_tests,
-        .relight = pail_lighting_request(document->lighting),
+        .relight = pail_editor_request(document->editor),
         .backdrop = shows_scene ? shown : pail_history_latest(&document->history, document->scene, false),
     };
     if (request.backdrop)
-        request.backdrop->is_scratch = false;
-    document->run = pail_runner_run(document->runner, &request);
+        request.backdrop->is_transient = false;
+    document->run = pail_render_thread_run(document->render_thread, &request);
     document->rendering = true;
-    pail_document_emit_damaged(document, NULL);
-    pail_document_emit_changed(document);
+    emit_damaged(document, NULL);
+    emit_changed(document);
 }
 
 void pail_document_cancel(PailDocument *document)
 {
     g_clear_handle_id(&document->rest_timer, g_source_remove);
-    pail_runner_cancel(document->runner);
+    pail_render_thread_cancel(document->render_thread);
 }
 
 bool pail_document_is_rendering(PailDocument *document)
@@ -238,7 +505,7 @@ static float crop_fraction(int edge, int size)
 void pail_document_set_region(PailDocument *document, PailRect region)
 {
     const PailPicture *picture = document->history.shown;
-    document->region = picture ? pail_rect_intersection(region, picture->window) : (PailRect){0};
+    document->region = picture ? pail_rect_intersect(region, picture->window) : (PailRect){0};
     document->crop = (PailArea){0};
     if (picture && !pail_rect_is_empty(document->region)) {
         int width = picture->frame->width;
@@ -267,7 +534,7 @@ void pail_document_answer_permission(PailDocument *document, bool allow)
         pail_document_render(document);
 }
 
-const PailMessages *pail_document_messages(PailDocument *document)
+const PailMessageLog *pail_document_messages(PailDocument *document)
 {
     return &document->messages;
 }
@@ -291,9 +558,9 @@ PailPicture *pail_document_picture_in_progress(PailDocument *document)
 
 static void announce_pictures(PailDocument *self)
 {
-    pail_document_inspect_selection(self);
-    pail_document_emit_damaged(self, NULL);
-    pail_document_emit_changed(self);
+    inspect_selection(self);
+    emit_damaged(self, NULL);
+    emit_changed(self);
 }
 
 void pail_document_show(PailDocument *document, PailPicture *picture)
@@ -305,7 +572,7 @@ void pail_document_show(PailDocument *document, PailPicture *picture)
 void pail_document_set_reference(PailDocument *document, PailPicture *picture)
 {
     if (picture)
-        picture->is_scratch = false;
+        picture->is_transient = false;
     document->history.reference = picture;
     announce_pictures(document);
 }
@@ -314,4 +581,129 @@ void pail_document_forget(PailDocument *document, PailPicture *picture)
 {
     pail_history_remove(&document->history, picture);
     announce_pictures(document);
+}
+
+/* ---- The type */
+
+static void on_change_due(void *data)
+{
+    PailDocument *self = data;
+    self->change_timer = 0;
+    emit_changed(self);
+}
+
+static void after_batch(void *data)
+{
+    PailDocument *self = data;
+    inspect_selection(self);
+    if (self->has_urgent_event)
+        emit_changed(self);
+    else if (!self->change_timer)
+        self->change_timer = g_timeout_add_once(PROGRESS_MILLISECONDS, on_change_due, self);
+    self->has_urgent_event = false;
+}
+
+static void on_files_changed(void *data)
+{
+    PailDocument *self = data;
+    if (pail_settings_options(self->settings)->watch_files)
+        pail_document_render(self);
+}
+
+static void on_budget_changed(PailDocument *self)
+{
+    trim_history(self);
+    emit_changed(self);
+}
+
+/* Comparing with nothing is no use, so side B defaults to the picture before. */
+static void on_compare_changed(PailDocument *self)
+{
+    if (pail_settings_options(self->settings)->compare != PAIL_COMPARE_OFF && !self->history.reference)
+        pail_document_set_reference(self, pail_history_neighbour(&self->history, -1));
+}
+
+static void finalize(GObject *object)
+{
+    PailDocument *self = PAIL_DOCUMENT(object);
+    pail_document_stop_listening(self);
+    g_clear_handle_id(&self->change_timer, g_source_remove);
+    drop_edit(self);
+    pail_editor_free(self->editor);
+    pail_render_thread_free(self->render_thread);
+    pail_event_queue_free(self->queue);
+    pail_watcher_free(self->watcher);
+    drop_details(self);
+    pail_picture_set(&self->live, NULL);
+    pail_history_clear(&self->history);
+    pail_message_log_clear(&self->messages);
+    pail_host_free(self->host);
+    g_object_unref(self->settings);
+    g_free(self->scene);
+    g_free(self->output_folder);
+    G_OBJECT_CLASS(pail_document_parent_class)->finalize(object);
+}
+
+static guint new_signal(const char *name, guint argument_count)
+{
+    return g_signal_new(name, PAIL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+                        argument_count, G_TYPE_POINTER);
+}
+
+static void pail_document_class_init(PailDocumentClass *class)
+{
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    changed_signal = new_signal("changed", 0);
+    damaged_signal = new_signal("damaged", 1);
+    new_signal("finished", 0);
+}
+
+static void pail_document_init(PailDocument *self)
+{
+    self->host = pail_host_new();
+    self->queue = pail_event_queue_new(receive_event, after_batch, self);
+    self->render_thread = pail_render_thread_new(self->host, self->queue);
+    self->watcher = pail_watcher_new(on_files_changed, self);
+    self->editor = pail_editor_new(on_editor_event, self);
+    pail_history_init(&self->history);
+    pail_message_log_reset(&self->messages);
+}
+
+PailDocument *pail_document_new(PailViewerSettings *settings)
+{
+    PailDocument *self = g_object_new(PAIL_TYPE_DOCUMENT, NULL);
+    self->settings = g_object_ref(settings);
+    g_signal_connect_object(settings, "notify::history-megabytes", G_CALLBACK(on_budget_changed), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(settings, "notify::compare", G_CALLBACK(on_compare_changed), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(settings, "notify::count-tests", G_CALLBACK(pail_document_render), self,
+                            G_CONNECT_SWAPPED);
+    return self;
+}
+
+PailViewerSettings *pail_document_settings(PailDocument *document)
+{
+    return document->settings;
+}
+
+PailHost *pail_document_host(PailDocument *document)
+{
+    return document->host;
+}
+
+bool pail_document_listen(PailDocument *document, GError **error)
+{
+    document->listener = pail_listener_new(document->queue, error);
+    return document->listener != NULL;
+}
+
+void pail_document_stop_listening(PailDocument *document)
+{
+    g_clear_pointer(&document->listener, pail_listener_free);
+}
+
+PailEventQueue *pail_document_event_queue(PailDocument *document)
+{
+    return document->queue;
 }

@@ -6,9 +6,10 @@
  *   finished ()          a run has ended, however it did */
 #pragma once
 
+#include "model/editor.h"
+#include "model/event_queue.h"
 #include "model/history.h"
-#include "model/lighting.h"
-#include "model/messages.h"
+#include "model/message_log.h"
 #include "model/settings.h"
 
 #include <pail/host.h>
@@ -16,11 +17,14 @@
 #define PAIL_TYPE_DOCUMENT (pail_document_get_type())
 G_DECLARE_FINAL_TYPE(PailDocument, pail_document, PAIL, DOCUMENT, GObject)
 
-PailDocument *pail_document_new(PailSettings *settings);
-PailSettings *pail_document_settings(PailDocument *document);
+PailDocument *pail_document_new(PailViewerSettings *settings);
+PailViewerSettings *pail_document_settings(PailDocument *document);
 PailHost *pail_document_host(PailDocument *document);
+/* Frames that are posted here join the history. */
+PailEventQueue *pail_document_event_queue(PailDocument *document);
 /* Takes pictures from other programs too. Fails if another viewer already does. */
 bool pail_document_listen(PailDocument *document, GError **error);
+void pail_document_stop_listening(PailDocument *document);
 
 /* ---- Rendering */
 
@@ -42,13 +46,13 @@ PailRect pail_document_region(PailDocument *document);
 bool pail_document_needs_permission(PailDocument *document);
 void pail_document_answer_permission(PailDocument *document, bool allow);
 
-const PailMessages *pail_document_messages(PailDocument *document);
+const PailMessageLog *pail_document_messages(PailDocument *document);
 
 /* ---- Relighting. An edit's picture replaces that of the edit before. */
 
-PailLighting *pail_document_lighting(PailDocument *document);
+PailEditor *pail_document_editor(PailDocument *document);
 /* The picture whose camera and depths go with the lights; NULL while there is none to edit. */
-const PailPicture *pail_document_stage(PailDocument *document);
+const PailPicture *pail_document_edited_picture(PailDocument *document);
 /* Whether the exact picture of the last edit is still to come. */
 bool pail_document_is_relighting(PailDocument *document);
 /* Keeps that picture in the history, as side B. */

@@ -1,13 +1,13 @@
 /* What lighting.c and lighting_files.c share. */
 #pragma once
 
-#include "model/lighting.h"
+#include "model/editor.h"
 #include "model/watcher.h"
 
-struct PailLighting {
-    void (*notify)(void *user, PailLightingEvent event);
+struct PailEditor {
+    void (*notify)(void *user, PailEditorEvent event);
     void *user;
-    PailListing listing; /* the last that had a frame */
+    PailLightLists lists; /* the last that had a frame */
     bool is_known, is_ready;
     PailRig *lights;
     const char *selected; /* interned */
@@ -25,6 +25,6 @@ struct PailLighting {
 };
 
 /* Leaves one step, with no edits. */
-void pail_lighting_start_afresh(PailLighting *lighting);
+void pail_editor_start_afresh(PailEditor *editor);
 /* A PailWatcher's callback. */
-void pail_lighting_read_followed(void *lighting);
+void pail_editor_read_followed(void *editor);

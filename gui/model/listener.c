@@ -1,7 +1,7 @@
 /* The socket lives in a folder that only this user can enter, and each peer's user is checked as well. */
 #include "model/listener.h"
 
-#include "model/feed.h"
+#include "model/event_source.h"
 #include "viewer/stream.h"
 
 #include <errno.h>
@@ -14,7 +14,7 @@
 enum { MOST_CONNECTIONS = 16, MOST_BACKLOG = 2048 };
 
 struct PailListener {
-    PailMailbox *mailbox;
+    PailEventQueue *queue;
     char *path;
     int lock; /* held while listening, so that a socket without it is known to be stale */
     GSocketService *service;
@@ -26,24 +26,24 @@ static void read_stream(void *data, void *user)
 {
     g_autoptr(GIOStream) connection = data;
     PailListener *listener = user;
-    PailFeed feed = {.mailbox = listener->mailbox};
-    PailStreamReader reader = {.observer = &pail_feed_observer, .user = &feed};
+    PailEventSource source = {.queue = listener->queue};
+    PailStreamReader reader = {.observer = &pail_event_source_observer, .user = &source};
     g_autoptr(GInputStream) input =
         g_buffered_input_stream_new_sized(g_io_stream_get_input_stream(connection), 1 << 16);
     g_autoptr(GError) error = NULL;
 
     while (pail_stream_read(&reader, input, listener->closing, &error))
-        while (pail_mailbox_backlog(listener->mailbox) > MOST_BACKLOG &&
+        while (pail_event_queue_backlog(listener->queue) > MOST_BACKLOG &&
                !g_cancellable_is_cancelled(listener->closing))
             g_usleep(2000);
 
     if (error && !g_cancellable_is_cancelled(listener->closing)) {
         g_autofree char *message =
             g_strdup_printf(_("A picture from another program broke off: %s"), error->message);
-        pail_feed_observer.diagnostic(
-            &feed, &(PailDiagnostic){.severity = PAIL_SEVERITY_WARNING, .message = message});
+        pail_event_source_observer.diagnostic(
+            &source, &(PailDiagnostic){.severity = PAIL_SEVERITY_WARNING, .message = message});
     }
-    pail_feed_finish(&feed);
+    pail_event_source_finish(&source);
 }
 
 static gboolean on_incoming(PailListener *listener, GSocketConnection *connection)
@@ -87,10 +87,10 @@ static bool start_service(PailListener *listener, GError **error)
     return g_chmod(listener->path, 0600) == 0 || fail_with_errno(listener->path, error);
 }
 
-PailListener *pail_listener_new(PailMailbox *mailbox, GError **error)
+PailListener *pail_listener_new(PailEventQueue *queue, GError **error)
 {
     PailListener *listener = g_new0(PailListener, 1);
-    listener->mailbox = mailbox;
+    listener->queue = queue;
     listener->path = pail_stream_socket_path();
     listener->lock = -1;
     listener->closing = g_cancellable_new();

@@ -1,7 +1,7 @@
 /* Gathers buckets and their records into a picture. */
 #include "model/picture.h"
 
-#include "model/janitor.h"
+#include "model/deferred_free.h"
 #include "model/rig.h"
 
 #include <math.h>
@@ -74,12 +74,12 @@ static void free_remains(void *data)
     g_array_unref(picture->working);
     g_hash_table_unref(picture->strips);
     g_array_unref(picture->totals);
-    pail_pool_clear(&picture->pool);
+    pail_memory_pool_clear(&picture->pool);
 }
 
 static void discard(void *picture)
 {
-    pail_janitor_take(g_memdup2(picture, sizeof(PailPicture)), free_remains);
+    pail_deferred_free(g_memdup2(picture, sizeof(PailPicture)), free_remains);
 }
 
 void pail_picture_unref(PailPicture *picture)
@@ -99,14 +99,15 @@ void pail_picture_continue_from(PailPicture *picture, PailPicture *earlier)
 {
     if (!lies_over(picture->frame, earlier))
         return;
-    float *pixels = earlier->is_scratch ? earlier->pixels : g_memdup2(earlier->pixels, pixel_bytes(earlier));
+    float *pixels =
+        earlier->is_transient ? earlier->pixels : g_memdup2(earlier->pixels, pixel_bytes(earlier));
     g_free(picture->pixels);
     picture->pixels = pixels;
     picture->window = earlier->window;
     picture->keeps_depths =
         (earlier->keeps_depths || pail_picture_is_exact(earlier)) &&
         pail_floats_equal(picture->frame->world_to_camera, earlier->frame->world_to_camera, 16);
-    if (earlier->is_scratch) {
+    if (earlier->is_transient) {
         earlier->pixels = NULL;
         earlier->window = (PailRect){0};
     }
@@ -175,7 +176,8 @@ static void add_to_totals(PailPicture *picture, const PailBucketRecord *record)
     }
 }
 
-void pail_picture_add_bucket(PailPicture *picture, PailBucketRecord *record, float *pixels, PailPool *pool)
+void pail_picture_add_bucket(PailPicture *picture, PailBucketRecord *record, float *pixels,
+                             PailMemoryPool *pool)
 {
     end_working(picture, record->rect);
     if (pail_rect_is_empty(record->rect) || !pail_rect_encloses(picture->window, record->rect))
@@ -186,7 +188,7 @@ void pail_picture_add_bucket(PailPicture *picture, PailBucketRecord *record, flo
     picture->seconds = MAX(picture->seconds, record->end);
     if (record->rough || (int)picture->records->len >= picture->frame->bucket_count)
         return;
-    pail_pool_adopt(&picture->pool, pool);
+    pail_memory_pool_adopt(&picture->pool, pool);
     g_ptr_array_add(picture->records, record);
     PailArea extent = pail_record_extent(record);
     g_array_append_val(picture->extents, extent);
@@ -214,14 +216,14 @@ void pail_picture_change_strip(PailPicture *picture, const PailStrip *strip)
     picture->peak_strip_bytes = MAX(picture->peak_strip_bytes, picture->strip_bytes);
 }
 
-void pail_picture_finish(PailPicture *picture, const PailFrameSummary *summary, PailPool *pool)
+void pail_picture_finish(PailPicture *picture, const PailFrameSummary *summary, PailMemoryPool *pool)
 {
     if (picture->state != PAIL_PICTURE_RENDERING)
         return;
     picture->state = summary && !summary->cancelled ? PAIL_PICTURE_COMPLETE : PAIL_PICTURE_CANCELLED;
     g_array_set_size(picture->working, 0);
     if (summary) {
-        pail_pool_adopt(&picture->pool, pool);
+        pail_memory_pool_adopt(&picture->pool, pool);
         picture->summary = summary;
         picture->seconds = MAX(picture->seconds, summary->render_seconds);
     }
@@ -280,7 +282,7 @@ double pail_record_counter(const PailBucketRecord *record, const char *name)
 
 PailArea pail_record_extent(const PailBucketRecord *record)
 {
-    PailArea extent = pail_rect_area(record->rect);
+    PailArea extent = pail_area_from_rect(record->rect);
     if (record->sampled.x1 > record->sampled.x0)
         extent = pail_area_union(extent, record->sampled);
     for (int i = 0; i < record->strips_taken_count; i++)

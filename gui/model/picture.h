@@ -20,7 +20,7 @@ typedef struct {
     PailPictureState state;
     bool is_inspectable; /* its renderer can give samples */
     bool has_errors;
-    bool is_scratch;   /* made by an edit; the next edit takes its place */
+    bool is_transient; /* made by an edit; the next edit takes its place */
     bool keeps_depths; /* it has those of an exact picture, which a draft must not blur */
     guint number;      /* in the history */
     guint command;     /* that made it; 0 if another program did */
@@ -38,7 +38,7 @@ typedef struct {
     double seconds;                  /* when the latest bucket ended */
     float nearest, farthest;         /* of the z channel */
     const PailFrameSummary *summary; /* NULL while rendering */
-    PailPool pool;
+    PailMemoryPool pool;
 } PailPicture;
 
 /* Starts with the pixels of `backdrop`, which may be NULL, if it fits. NULL if memory does not suffice. */
@@ -49,16 +49,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailPicture, pail_picture_unref)
 /* Makes `*holder` a reference to `picture`, which may be NULL. */
 void pail_picture_set(PailPicture **holder, PailPicture *picture);
 
-/* Starts a new picture from the pixels of `earlier`, if it fits. A scratch picture is left without its own.
+/* Starts a new picture from the pixels of `earlier`, if it fits. A transient picture is left without its own.
  */
 void pail_picture_continue_from(PailPicture *picture, PailPicture *earlier);
 
 void pail_picture_begin_bucket(PailPicture *picture, PailRect rect);
 /* `record` and `summary` live in `pool`, which the picture may adopt. It may change `pixels`. */
-void pail_picture_add_bucket(PailPicture *picture, PailBucketRecord *record, float *pixels, PailPool *pool);
+void pail_picture_add_bucket(PailPicture *picture, PailBucketRecord *record, float *pixels,
+                             PailMemoryPool *pool);
 void pail_picture_change_strip(PailPicture *picture, const PailStrip *strip);
 /* A NULL summary means that the frame broke off. */
-void pail_picture_finish(PailPicture *picture, const PailFrameSummary *summary, PailPool *pool);
+void pail_picture_finish(PailPicture *picture, const PailFrameSummary *summary, PailMemoryPool *pool);
 
 /* NULL outside the window. */
 static inline const float *pail_picture_pixel(const PailPicture *picture, int x, int y)

@@ -1,23 +1,7 @@
 /* Small questions about rectangles of pixels. */
 #pragma once
 
-#include <glib.h>
-#include <pail/renderer.h>
-
-static inline int pail_rect_width(PailRect rect)
-{
-    return rect.x1 - rect.x0;
-}
-
-static inline int pail_rect_height(PailRect rect)
-{
-    return rect.y1 - rect.y0;
-}
-
-static inline bool pail_rect_is_empty(PailRect rect)
-{
-    return rect.x1 <= rect.x0 || rect.y1 <= rect.y0;
-}
+#include "base/rect.h"
 
 static inline bool pail_rect_contains(PailRect rect, int x, int y)
 {
@@ -29,12 +13,7 @@ static inline bool pail_rect_encloses(PailRect outer, PailRect inner)
     return inner.x0 >= outer.x0 && inner.y0 >= outer.y0 && inner.x1 <= outer.x1 && inner.y1 <= outer.y1;
 }
 
-static inline PailRect pail_rect_intersection(PailRect a, PailRect b)
-{
-    return (PailRect){MAX(a.x0, b.x0), MAX(a.y0, b.y0), MIN(a.x1, b.x1), MIN(a.y1, b.y1)};
-}
-
-static inline PailArea pail_rect_area(PailRect rect)
+static inline PailArea pail_area_from_rect(PailRect rect)
 {
     return (PailArea){rect.x0, rect.y0, rect.x1, rect.y1};
 }

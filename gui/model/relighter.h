@@ -18,14 +18,14 @@ typedef struct {
     PailRig *base;   /* with the file of edits */
     PailRig *listed; /* with the user's too */
     float scene_camera[16];
-} PailListing;
+} PailLightLists;
 
-void pail_listing_copy(PailListing *listing, const PailListing *from);
-void pail_listing_clear(PailListing *listing);
+void pail_light_lists_copy(PailLightLists *lists, const PailLightLists *from);
+void pail_light_lists_clear(PailLightLists *lists);
 
 typedef struct {
-    PailListing listing;
-    char *base_text; /* that gave `listing.base` */
+    PailLightLists lists;
+    char *base_text; /* that gave `lists.base` */
 } PailRelighter;
 
 /* After a run that left a frame with this camera. */

@@ -21,7 +21,7 @@ static void clear_rig(void *data)
 {
     PailRig *rig = data;
     g_array_unref(rig->lights);
-    pail_pool_clear(&rig->pool);
+    pail_memory_pool_clear(&rig->pool);
 }
 
 void pail_rig_unref(PailRig *rig)
@@ -46,21 +46,21 @@ PailLightInfo *pail_rig_find(const PailRig *rig, const char *handle)
     return NULL;
 }
 
-static PailParameter copy_parameter(PailPool *pool, const PailParameter *parameter)
+static PailParameter copy_parameter(PailMemoryPool *pool, const PailParameter *parameter)
 {
     size_t count = parameter->count;
-    const char **strings = pail_pool_copy(pool, parameter->strings, count * sizeof *strings);
+    const char **strings = pail_memory_pool_copy(pool, parameter->strings, count * sizeof *strings);
     for (size_t i = 0; strings && i < count; i++)
         strings[i] = g_intern_string(strings[i]);
     return (PailParameter){g_intern_string(parameter->name), parameter->type, parameter->count,
-                           pail_pool_copy(pool, parameter->floats, count * sizeof(float)), strings};
+                           pail_memory_pool_copy(pool, parameter->floats, count * sizeof(float)), strings};
 }
 
 PailLightInfo *pail_rig_add(PailRig *rig, const PailLightInfo *light)
 {
     PailLightInfo copy = *light;
     PailParameter *parameters =
-        pail_pool_copy(&rig->pool, light->parameters, light->parameter_count * sizeof *parameters);
+        pail_memory_pool_copy(&rig->pool, light->parameters, light->parameter_count * sizeof *parameters);
     for (int i = 0; i < light->parameter_count; i++)
         parameters[i] = copy_parameter(&rig->pool, &parameters[i]);
     copy.handle = g_intern_string(light->handle);
@@ -81,7 +81,8 @@ void pail_rig_set_parameter(PailRig *rig, PailLightInfo *light, const PailParame
         g_autofree PailParameter *longer = g_new0(PailParameter, index + 1);
         for (int i = 0; i < index; i++)
             longer[i] = light->parameters[i];
-        light->parameters = pail_pool_copy(&rig->pool, longer, ++light->parameter_count * sizeof *longer);
+        light->parameters =
+            pail_memory_pool_copy(&rig->pool, longer, ++light->parameter_count * sizeof *longer);
     }
     ((PailParameter *)light->parameters)[index] = copy;
 }

@@ -6,7 +6,7 @@
 
 typedef struct {
     GArray *lights; /* PailLightInfo */
-    PailPool pool;
+    PailMemoryPool pool;
 } PailRig;
 
 PailRig *pail_rig_new(const PailLightInfo *lights, int count);

@@ -25,7 +25,7 @@ static const char *const compare_nicks[] = {"off", "wipe", "difference", NULL};
 static const char *const ray_nicks[] = {"all", "box", "primitive", NULL};
 static const char *const style_nicks[] = {"system", "light", "dark", NULL};
 
-#define AT(field) offsetof(PailOptions, field)
+#define AT(field) offsetof(PailViewOptions, field)
 static const Option options[] = {
     {"exposure", AT(exposure), REAL, false, 0, -10, 10, NULL},
     {"gamma", AT(gamma), REAL, false, 1, 0.2, 4, NULL},
@@ -60,25 +60,25 @@ static const Option options[] = {
     {"export-format", AT(export_format), INTEGER, true, 0, 0, 4, NULL},
 };
 
-struct _PailSettings { /* NOLINT(bugprone-reserved-identifier): GObject's convention */
+struct _PailViewerSettings { /* NOLINT(bugprone-reserved-identifier): GObject's convention */
     GObject parent;
-    PailOptions values;
+    PailViewOptions values;
     char *path;
     GKeyFile *file; /* keeps the keys of later versions too */
     GPtrArray *recent;
 };
 
-G_DEFINE_FINAL_TYPE(PailSettings, pail_settings, G_TYPE_OBJECT)
+G_DEFINE_FINAL_TYPE(PailViewerSettings, pail_settings, G_TYPE_OBJECT)
 
 static guint recent_changed_signal;
 
-static double load(const PailSettings *self, const Option *option)
+static double load(const PailViewerSettings *self, const Option *option)
 {
     const void *field = (const char *)&self->values + option->offset;
     return option->type == REAL ? *(const double *)field : *(const int *)field;
 }
 
-static void store(PailSettings *self, const Option *option, double number)
+static void store(PailViewerSettings *self, const Option *option, double number)
 {
     void *field = (char *)&self->values + option->offset;
     if (option->type == REAL)
@@ -87,7 +87,7 @@ static void store(PailSettings *self, const Option *option, double number)
         *(int *)field = (int)number;
 }
 
-static void change(PailSettings *self, const Option *option, double number)
+static void change(PailViewerSettings *self, const Option *option, double number)
 {
     if (number == load(self, option))
         return;
@@ -144,14 +144,14 @@ static GParamSpec *new_spec(const Option *option)
 
 static void finalize(GObject *object)
 {
-    PailSettings *self = PAIL_SETTINGS(object);
+    PailViewerSettings *self = PAIL_SETTINGS(object);
     g_free(self->path);
     g_key_file_unref(self->file);
     g_ptr_array_unref(self->recent);
     G_OBJECT_CLASS(pail_settings_parent_class)->finalize(object);
 }
 
-static void pail_settings_class_init(PailSettingsClass *class)
+static void pail_settings_class_init(PailViewerSettingsClass *class)
 {
     GObjectClass *object_class = G_OBJECT_CLASS(class);
     object_class->get_property = get_property;
@@ -163,7 +163,7 @@ static void pail_settings_class_init(PailSettingsClass *class)
                                          NULL, NULL, G_TYPE_NONE, 0);
 }
 
-static void pail_settings_init(PailSettings *self)
+static void pail_settings_init(PailViewerSettings *self)
 {
     self->file = g_key_file_new();
     self->recent = g_ptr_array_new_null_terminated(MOST_RECENT, g_free, TRUE);
@@ -177,7 +177,7 @@ static const char *const *nicks_of(const Option *option)
     return option->type == BOOLEAN ? boolean_nicks : option->nicks;
 }
 
-static bool parse_option(PailSettings *self, const Option *option, const char *text)
+static bool parse_option(PailViewerSettings *self, const Option *option, const char *text)
 {
     const char *const *nicks = nicks_of(option);
     if (nicks) {
@@ -197,7 +197,7 @@ static bool parse_option(PailSettings *self, const Option *option, const char *t
     return true;
 }
 
-gboolean pail_settings_parse(PailSettings *settings, const char *name, const char *text)
+gboolean pail_settings_parse(PailViewerSettings *settings, const char *name, const char *text)
 {
     for (guint i = 0; i < G_N_ELEMENTS(options); i++)
         if (g_str_equal(options[i].name, name))
@@ -205,9 +205,9 @@ gboolean pail_settings_parse(PailSettings *settings, const char *name, const cha
     return FALSE;
 }
 
-PailSettings *pail_settings_new(const char *path)
+PailViewerSettings *pail_settings_new(const char *path)
 {
-    PailSettings *self = g_object_new(PAIL_TYPE_SETTINGS, NULL);
+    PailViewerSettings *self = g_object_new(PAIL_TYPE_SETTINGS, NULL);
     self->path = g_strdup(path);
     if (!g_key_file_load_from_file(self->file, path, G_KEY_FILE_KEEP_COMMENTS, NULL))
         return self;
@@ -225,7 +225,7 @@ PailSettings *pail_settings_new(const char *path)
     return self;
 }
 
-gboolean pail_settings_save(PailSettings *settings, GError **error)
+gboolean pail_settings_save(PailViewerSettings *settings, GError **error)
 {
     for (guint i = 0; i < G_N_ELEMENTS(options); i++) {
         const Option *option = &options[i];
@@ -249,17 +249,17 @@ gboolean pail_settings_save(PailSettings *settings, GError **error)
     return g_key_file_save_to_file(settings->file, settings->path, error);
 }
 
-const PailOptions *pail_settings_options(PailSettings *settings)
+const PailViewOptions *pail_settings_options(PailViewerSettings *settings)
 {
     return &settings->values;
 }
 
-const char *const *pail_settings_recent(PailSettings *settings)
+const char *const *pail_settings_recent(PailViewerSettings *settings)
 {
     return (const char *const *)settings->recent->pdata;
 }
 
-void pail_settings_add_recent(PailSettings *settings, const char *path)
+void pail_settings_add_recent(PailViewerSettings *settings, const char *path)
 {
     GPtrArray *recent = settings->recent;
     char *copy = g_strdup(path);

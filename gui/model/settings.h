@@ -1,5 +1,5 @@
-/* How the user wants to see pictures. Each field of PailOptions is a property, so that widgets and actions
- * bind to it, and most are remembered in a key file. */
+/* How the user wants to see pictures. Each field of PailViewOptions is a property, so that widgets and
+ * actions bind to it, and most are remembered in a key file. */
 #pragma once
 
 #include <glib-object.h>
@@ -45,22 +45,22 @@ typedef struct {
     gboolean show_panel, maximized;
     int window_width, window_height;
     int export_format;
-} PailOptions;
+} PailViewOptions;
 
 #define PAIL_TYPE_SETTINGS (pail_settings_get_type())
-G_DECLARE_FINAL_TYPE(PailSettings, pail_settings, PAIL, SETTINGS, GObject)
+G_DECLARE_FINAL_TYPE(PailViewerSettings, pail_settings, PAIL, SETTINGS, GObject)
 
 /* Reads `path` if it exists. */
-PailSettings *pail_settings_new(const char *path);
-gboolean pail_settings_save(PailSettings *settings, GError **error);
+PailViewerSettings *pail_settings_new(const char *path);
+gboolean pail_settings_save(PailViewerSettings *settings, GError **error);
 
-const PailOptions *pail_settings_options(PailSettings *settings);
+const PailViewOptions *pail_settings_options(PailViewerSettings *settings);
 /* Sets a property from text as the key file has it. False if the text is no value of it. */
-gboolean pail_settings_parse(PailSettings *settings, const char *name, const char *text);
+gboolean pail_settings_parse(PailViewerSettings *settings, const char *name, const char *text);
 
 /* Paths, newest first, ending with NULL. The signal "recent-changed" tells of a change. */
-const char *const *pail_settings_recent(PailSettings *settings);
-void pail_settings_add_recent(PailSettings *settings, const char *path);
+const char *const *pail_settings_recent(PailViewerSettings *settings);
+void pail_settings_add_recent(PailViewerSettings *settings, const char *path);
 
 /* As the command line and the actions spell it. */
 const char *pail_overlay_nick(PailOverlayKind kind);

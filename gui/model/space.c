@@ -81,22 +81,23 @@ void pail_space_carry(const float matrix[16], const float back[16], const float 
                        pail_space_point(onward, pail_space_point_back(back, pail_vector_load(matrix + 12))));
 }
 
-PailSpot pail_space_project(const PailFrameInfo *frame, PailVector world)
+PailRasterPoint pail_space_project(const PailFrameInfo *frame, PailVector world)
 {
     PailVector screen = pail_space_point(frame->world_to_screen, world);
     double w = coordinate(frame->world_to_screen, 3, world);
-    return (PailSpot){(1 + screen.x / w) * frame->width / 2, (1 - screen.y / w) * frame->height / 2,
-                      coordinate(frame->world_to_camera, 2, world)};
+    return (PailRasterPoint){(1 + screen.x / w) * frame->width / 2, (1 - screen.y / w) * frame->height / 2,
+                             coordinate(frame->world_to_camera, 2, world)};
 }
 
-PailVector pail_space_unproject(const PailFrameInfo *frame, PailSpot spot)
+PailVector pail_space_unproject(const PailFrameInfo *frame, PailRasterPoint raster)
 {
-    return meet(level(frame->world_to_screen, 0, 2 * spot.x / frame->width - 1),
-                level(frame->world_to_screen, 1, 1 - 2 * spot.y / frame->height),
-                level(frame->world_to_camera, 2, spot.depth));
+    return meet(level(frame->world_to_screen, 0, 2 * raster.x / frame->width - 1),
+                level(frame->world_to_screen, 1, 1 - 2 * raster.y / frame->height),
+                level(frame->world_to_camera, 2, raster.depth));
 }
 
-bool pail_spot_is_visible(const PailFrameInfo *frame, PailSpot spot)
+bool pail_raster_point_is_visible(const PailFrameInfo *frame, PailRasterPoint raster)
 {
-    return spot.depth > 0 && spot.x >= 0 && spot.x < frame->width && spot.y >= 0 && spot.y < frame->height;
+    return raster.depth > 0 && raster.x >= 0 && raster.x < frame->width && raster.y >= 0 &&
+           raster.y < frame->height;
 }

@@ -68,9 +68,9 @@ void pail_space_carry(const float matrix[16], const float back[16], const float 
 /* A place in a picture: pixels of the uncropped image, and z of the camera. */
 typedef struct {
     double x, y, depth;
-} PailSpot;
+} PailRasterPoint;
 
-PailSpot pail_space_project(const PailFrameInfo *frame, PailVector world);
-PailVector pail_space_unproject(const PailFrameInfo *frame, PailSpot spot);
+PailRasterPoint pail_space_project(const PailFrameInfo *frame, PailVector world);
+PailVector pail_space_unproject(const PailFrameInfo *frame, PailRasterPoint raster);
 /* In front of the camera and within the uncropped image. */
-bool pail_spot_is_visible(const PailFrameInfo *frame, PailSpot spot);
+bool pail_raster_point_is_visible(const PailFrameInfo *frame, PailRasterPoint raster);

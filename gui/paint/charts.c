@@ -9,7 +9,7 @@ enum { MOST_PIXELS_ACROSS = 160, AXIS_HEIGHT = 16 };
 
 void pail_histogram_fill(PailHistogram *histogram, const PailPicture *picture, int layer)
 {
-    PailLayer shown = pail_layer_get(picture->frame, layer);
+    PailImageLayer shown = pail_image_layer_get(picture->frame, layer);
     PailRect window = picture->window;
     int x_step = pail_rect_width(window) / MOST_PIXELS_ACROSS + 1;
     int y_step = pail_rect_height(window) / MOST_PIXELS_ACROSS + 1;
@@ -95,7 +95,7 @@ static int lane_of(const PailPicture *picture, const PailBucketRecord *record)
 }
 
 /* Each column of a lane shows its slowest bucket, so drawing takes no longer with more of them. */
-void pail_timeline_draw(const PailPicture *picture, const PailOptions *options, cairo_t *cairo, int width,
+void pail_timeline_draw(const PailPicture *picture, const PailViewOptions *options, cairo_t *cairo, int width,
                         int height)
 {
     if (width <= 0 || !(picture->seconds > 0))
@@ -141,7 +141,7 @@ const PailBucketRecord *pail_timeline_bucket_at(const PailPicture *picture, doub
     return nearest;
 }
 
-GPtrArray *pail_slowest_buckets(const PailPicture *picture, const PailOptions *options, guint count)
+GPtrArray *pail_slowest_buckets(const PailPicture *picture, const PailViewOptions *options, guint count)
 {
     GPtrArray *slowest = g_ptr_array_sized_new(count + 1);
     for (guint i = 0; i < picture->records->len; i++) {

@@ -24,10 +24,10 @@ static const struct {
 typedef struct {
     PailExportRequest request;
     PailHost *host; /* the task keeps the document, and so the host, alive */
-    PailOptions options;
+    PailViewOptions options;
     PailPicture *picture, *reference;
     const PailInspection *inspection;
-    PailPool pool;
+    PailMemoryPool pool;
 } Job;
 
 const char *pail_export_extension(PailExportFormat format)
@@ -40,7 +40,7 @@ static void free_job(void *data)
     Job *job = data;
     pail_picture_set(&job->picture, NULL);
     pail_picture_set(&job->reference, NULL);
-    pail_pool_clear(&job->pool);
+    pail_memory_pool_clear(&job->pool);
     g_free(job);
 }
 
@@ -90,7 +90,7 @@ static cairo_surface_t *paint(const Job *job)
     if (painter->options.overlay == PAIL_OVERLAY_SAMPLES &&
         job->request.zoom >= pail_overlay_sample_zoom(job->picture)) {
         zoom = job->request.zoom;
-        rect = pail_rect_intersection(rect, job->request.visible);
+        rect = pail_rect_intersect(rect, job->request.visible);
     }
     PailRect zoomed = {lround(rect.x0 * zoom), lround(rect.y0 * zoom), lround(rect.x1 * zoom),
                        lround(rect.y1 * zoom)};
@@ -172,10 +172,10 @@ void pail_export_async(PailDocument *document, const PailExportRequest *request,
 
     Job *job = g_new0(Job, 1);
     job->request = *request;
-    job->request.path = pail_pool_copy(&job->pool, request->path, strlen(request->path) + 1);
+    job->request.path = pail_memory_pool_copy(&job->pool, request->path, strlen(request->path) + 1);
     job->host = pail_document_host(document);
     job->options = *pail_settings_options(pail_document_settings(document));
-    picture->is_scratch = false;
+    picture->is_transient = false;
     pail_picture_set(&job->picture, picture);
     if (history->reference && history->reference->state != PAIL_PICTURE_RENDERING)
         pail_picture_set(&job->reference, history->reference);

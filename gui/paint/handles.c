@@ -16,13 +16,13 @@ static void stroke_twice(cairo_t *cairo, double width, double opacity)
     cairo_stroke(cairo);
 }
 
-static void add_circle(cairo_t *cairo, PailSpot middle, double radius)
+static void add_circle(cairo_t *cairo, PailRasterPoint middle, double radius)
 {
     cairo_new_sub_path(cairo);
     cairo_arc(cairo, middle.x, middle.y, radius, 0, 2 * G_PI);
 }
 
-static void add_rays(cairo_t *cairo, PailSpot middle, int count, double inner, double outer)
+static void add_rays(cairo_t *cairo, PailRasterPoint middle, int count, double inner, double outer)
 {
     for (int i = 0; i < count; i++) {
         double angle = 2 * G_PI * i / count;
@@ -69,7 +69,7 @@ static void set_source_to_light(cairo_t *cairo, const PailHandleLook *look)
 
 void pail_handles_draw(cairo_t *cairo, const PailHandleLook *look)
 {
-    PailSpot source = look->handles.source, target = look->handles.target;
+    PailRasterPoint source = look->handles.source, target = look->handles.target;
     if (!isfinite(source.x + source.y))
         return;
     if (look->selected && look->handles.has_target) {
@@ -89,7 +89,7 @@ void pail_handles_draw(cairo_t *cairo, const PailHandleLook *look)
     draw_label(cairo, look);
 }
 
-void pail_handles_draw_chart(cairo_t *cairo, PailSpot middle, double radius, bool full)
+void pail_handles_draw_chart(cairo_t *cairo, PailRasterPoint middle, double radius, bool full)
 {
     add_circle(cairo, middle, radius);
     if (full) {

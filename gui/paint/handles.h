@@ -3,7 +3,7 @@
 
 #include <cairo.h>
 
-#include "model/staging.h"
+#include "model/manipulator.h"
 
 typedef struct {
     PailHandles handles; /* in the units of the drawing */
@@ -15,4 +15,4 @@ typedef struct {
 
 void pail_handles_draw(cairo_t *cairo, const PailHandleLook *look);
 /* The ring of side light; in `full`, the chart's middle and rim too. */
-void pail_handles_draw_chart(cairo_t *cairo, PailSpot middle, double radius, bool full);
+void pail_handles_draw_chart(cairo_t *cairo, PailRasterPoint middle, double radius, bool full);

@@ -17,7 +17,7 @@ static int group_size(const PailFrameInfo *frame, int channel)
     return strncmp(names[0], names[1], stem) == 0 && strncmp(names[0], names[2], stem) == 0 ? 3 : 1;
 }
 
-int pail_layer_count(const PailFrameInfo *frame)
+int pail_image_layer_count(const PailFrameInfo *frame)
 {
     int count = PAIL_LAYER_FIRST_EXTRA;
     for (int channel = FIRST_EXTRA_CHANNEL; channel < frame->channel_count;
@@ -26,19 +26,19 @@ int pail_layer_count(const PailFrameInfo *frame)
     return count;
 }
 
-static void set_name(PailLayer *layer, const char *name, size_t length)
+static void set_name(PailImageLayer *layer, const char *name, size_t length)
 {
     g_autofree char *whole = g_strndup(name, length);
     g_utf8_strncpy(layer->name, whole, sizeof layer->name / 4 - 1);
 }
 
-static PailLayer extra_layer(const PailFrameInfo *frame, int index)
+static PailImageLayer extra_layer(const PailFrameInfo *frame, int index)
 {
     int channel = FIRST_EXTRA_CHANNEL;
     for (int i = PAIL_LAYER_FIRST_EXTRA; i < index; i++)
         channel += group_size(frame, channel);
     const char *name = frame->channel_names[channel];
-    PailLayer layer = {.channels = {channel, channel, channel}};
+    PailImageLayer layer = {.channels = {channel, channel, channel}};
     if (group_size(frame, channel) == 3) {
         layer.channels[1] += 1;
         layer.channels[2] += 2;
@@ -53,29 +53,29 @@ static PailLayer extra_layer(const PailFrameInfo *frame, int index)
     return layer;
 }
 
-PailLayer pail_layer_get(const PailFrameInfo *frame, int index)
+PailImageLayer pail_image_layer_get(const PailFrameInfo *frame, int index)
 {
     static const char *const names[] = {N_("Color"), N_("Red"), N_("Green"), N_("Blue"), N_("Alpha")};
-    if (index >= pail_layer_count(frame))
+    if (index >= pail_image_layer_count(frame))
         index = PAIL_LAYER_COLOR;
     if (index == PAIL_LAYER_COLOR && frame->depth_only && frame->channel_count > FIRST_EXTRA_CHANNEL)
         index = PAIL_LAYER_FIRST_EXTRA;
     if (index >= PAIL_LAYER_FIRST_EXTRA)
         return extra_layer(frame, index);
 
-    PailLayer layer = {.kind = index == PAIL_LAYER_ALPHA ? PAIL_LAYER_COVERAGE : PAIL_LAYER_LIGHT};
+    PailImageLayer layer = {.kind = index == PAIL_LAYER_ALPHA ? PAIL_LAYER_COVERAGE : PAIL_LAYER_LIGHT};
     for (int i = 0; i < 3; i++)
         layer.channels[i] = index == PAIL_LAYER_COLOR ? i : index - PAIL_LAYER_RED;
     set_name(&layer, _(names[index]), strlen(_(names[index])));
     return layer;
 }
 
-char *pail_layer_probe(const PailPicture *picture, int index, int x, int y)
+char *pail_image_layer_probe(const PailPicture *picture, int index, int x, int y)
 {
     const float *pixel = pail_picture_pixel(picture, x, y);
     if (!pixel)
         return NULL;
-    PailLayer layer = pail_layer_get(picture->frame, index);
+    PailImageLayer layer = pail_image_layer_get(picture->frame, index);
     const int *channels = layer.channels;
     if (layer.kind == PAIL_LAYER_DEPTH && !pail_depth_is_surface(pixel[channels[0]]))
         return g_strdup("∞");

@@ -16,11 +16,11 @@ typedef struct {
     char name[64];   /* translated */
     int channels[3]; /* shown as red, green and blue; all the same for a grey layer */
     enum { PAIL_LAYER_LIGHT, PAIL_LAYER_COVERAGE, PAIL_LAYER_DEPTH } kind;
-} PailLayer;
+} PailImageLayer;
 
-int pail_layer_count(const PailFrameInfo *frame);
+int pail_image_layer_count(const PailFrameInfo *frame);
 /* An index that the frame lacks gives its colour, and the colour of a depth pass is its depth. */
-PailLayer pail_layer_get(const PailFrameInfo *frame, int index);
+PailImageLayer pail_image_layer_get(const PailFrameInfo *frame, int index);
 
 /* The layer's values at a pixel, as "0.1 0.2 0.3"; the colour layer adds alpha. NULL outside the picture. */
-char *pail_layer_probe(const PailPicture *picture, int index, int x, int y);
+char *pail_image_layer_probe(const PailPicture *picture, int index, int x, int y);

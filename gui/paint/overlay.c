@@ -44,13 +44,13 @@ bool pail_overlay_has_records(PailOverlayKind kind, const PailPicture *picture)
     return pail_overlay_is_offered(kind, picture) && !(shows_hiding && skipped_hiding);
 }
 
-PailScale pail_overlay_scale(const PailPicture *picture, const PailOptions *options)
+PailScale pail_overlay_scale(const PailPicture *picture, const PailViewOptions *options)
 {
     const PailOverlay *overlay = overlays[options->overlay];
     return overlay->scale ? overlay->scale(picture, options) : (PailScale){0, 1};
 }
 
-bool pail_overlay_legend(const PailPicture *picture, const PailOptions *options, PailLegend *legend)
+bool pail_overlay_legend(const PailPicture *picture, const PailViewOptions *options, PailLegend *legend)
 {
     const PailOverlay *overlay = overlays[options->overlay];
     *legend = (PailLegend){0};
@@ -60,7 +60,7 @@ bool pail_overlay_legend(const PailPicture *picture, const PailOptions *options,
     return true;
 }
 
-void pail_overlay_add_facts(GArray *facts, const PailPicture *picture, const PailOptions *options)
+void pail_overlay_add_facts(GArray *facts, const PailPicture *picture, const PailViewOptions *options)
 {
     const PailOverlay *overlay = overlays[options->overlay];
     if (overlay->add_facts && pail_overlay_has_records(options->overlay, picture))

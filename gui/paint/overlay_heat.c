@@ -6,13 +6,13 @@
 
 enum { MOST_PROBED = 1024, LEAST_RULED_SIZE = 12, LEAST_LABELLED_SIZE = 56 };
 
-double pail_overlay_seconds(const PailBucketRecord *record, const PailOptions *options)
+double pail_overlay_seconds(const PailBucketRecord *record, const PailViewOptions *options)
 {
     return options->stage == 0 ? record->end - record->start : record->stage_seconds[options->stage - 1];
 }
 
 /* A renderer that counts no tests has its rays shown instead. */
-static double ray_tests(const PailBucketRecord *record, const PailOptions *options)
+static double ray_tests(const PailBucketRecord *record, const PailViewOptions *options)
 {
     if (pail_record_counter(record, "rays.box_tests") + pail_record_counter(record, "rays.primitive_tests") ==
         0)
@@ -24,20 +24,20 @@ static double ray_tests(const PailBucketRecord *record, const PailOptions *optio
     return boxes + primitives;
 }
 
-static double measure(const PailBucketRecord *record, const PailOptions *options)
+static double measure(const PailBucketRecord *record, const PailViewOptions *options)
 {
     return options->overlay == PAIL_OVERLAY_TIMING ? pail_overlay_seconds(record, options)
                                                    : ray_tests(record, options);
 }
 
-static char *format_measure(double value, const PailOptions *options)
+static char *format_measure(double value, const PailViewOptions *options)
 {
     return options->overlay == PAIL_OVERLAY_TIMING ? pail_format_seconds(value)
                                                    : pail_format_count(round(value));
 }
 
 /* A few buckets are slow only because the system ran something else; they must not darken the rest. */
-static PailScale find_scale(const PailPicture *picture, const PailOptions *options)
+static PailScale find_scale(const PailPicture *picture, const PailViewOptions *options)
 {
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
     for (guint i = 0; i < picture->records->len; i += picture->records->len / MOST_PROBED + 1) {
@@ -51,8 +51,8 @@ static PailScale find_scale(const PailPicture *picture, const PailOptions *optio
 
 static void draw_record(const PailPen *pen, const PailBucketRecord *record)
 {
-    const PailOptions *options = &pen->painter->options;
-    PailArea area = pail_rect_area(record->rect);
+    const PailViewOptions *options = &pen->painter->options;
+    PailArea area = pail_area_from_rect(record->rect);
     double value = measure(record, options);
     double position = value / pen->painter->scale.high;
     double size = pail_rect_width(record->rect) * pen->zoom;
@@ -72,7 +72,7 @@ bool pail_overlay_counts_tests(const PailPicture *picture)
            0;
 }
 
-static void fill_legend(const PailPicture *picture, const PailOptions *options, PailLegend *legend)
+static void fill_legend(const PailPicture *picture, const PailViewOptions *options, PailLegend *legend)
 {
     g_autofree char *high = format_measure(find_scale(picture, options).high, options);
     if (options->overlay == PAIL_OVERLAY_TIMING)
@@ -88,7 +88,7 @@ static void fill_legend(const PailPicture *picture, const PailOptions *options, 
 }
 
 static void add_timing_facts(GArray *facts, const PailPicture *picture,
-                             G_GNUC_UNUSED const PailOptions *options)
+                             G_GNUC_UNUSED const PailViewOptions *options)
 {
     double stages[PAIL_STAGE_COUNT] = {0};
     for (guint i = 0; i < picture->records->len; i++)
@@ -97,7 +97,8 @@ static void add_timing_facts(GArray *facts, const PailPicture *picture,
     pail_facts_add_stages(facts, stages);
 }
 
-static void add_ray_facts(GArray *facts, const PailPicture *picture, G_GNUC_UNUSED const PailOptions *options)
+static void add_ray_facts(GArray *facts, const PailPicture *picture,
+                          G_GNUC_UNUSED const PailViewOptions *options)
 {
     double rays = pail_picture_counter(picture, "rays.count");
     double boxes = pail_picture_counter(picture, "rays.box_tests");

@@ -23,7 +23,7 @@ static void draw_record(const PailPen *pen, const PailBucketRecord *record)
         pail_pen_fill(pen, record->strips_taken[i].area, taken_color, 0.8 * strength);
     pail_pen_rule(pen, record->sampled, sampled_color, strength);
     if (pen->zoom >= 4)
-        pail_pen_rule(pen, pail_rect_area(record->rect), PAIL_WHITE, 0.8);
+        pail_pen_rule(pen, pail_area_from_rect(record->rect), PAIL_WHITE, 0.8);
 }
 
 static void draw_living_strips(const PailPen *pen)
@@ -41,8 +41,8 @@ static void draw_living_strips(const PailPen *pen)
     }
 }
 
-static void fill_legend(G_GNUC_UNUSED const PailPicture *picture, G_GNUC_UNUSED const PailOptions *options,
-                        PailLegend *legend)
+static void fill_legend(G_GNUC_UNUSED const PailPicture *picture,
+                        G_GNUC_UNUSED const PailViewOptions *options, PailLegend *legend)
 {
     g_strlcpy(legend->title, _("Overlap cache"), sizeof legend->title);
     pail_legend_add(legend, _("Sampled by one bucket"), sampled_color, PAIL_SWATCH_OUTLINE);
@@ -51,7 +51,7 @@ static void fill_legend(G_GNUC_UNUSED const PailPicture *picture, G_GNUC_UNUSED 
     pail_legend_add(legend, _("Alive, with readers to come"), alive_color, PAIL_SWATCH_FILL);
 }
 
-static void add_facts(GArray *facts, const PailPicture *picture, G_GNUC_UNUSED const PailOptions *options)
+static void add_facts(GArray *facts, const PailPicture *picture, G_GNUC_UNUSED const PailViewOptions *options)
 {
     double taken = pail_picture_counter(picture, "samples_taken");
     double widened = pail_picture_counter(picture, "samples_if_widened");

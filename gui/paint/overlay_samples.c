@@ -79,13 +79,13 @@ static void draw(const PailPen *pen)
     if (!inspection || pen->zoom < pail_overlay_sample_zoom(pen->picture))
         return;
     /* The pixels are dimmed, so that samples of the same colour stand out from them. */
-    pail_pen_fill(pen, pail_rect_area(inspection->rect), PAIL_BLACK, 0.45);
+    pail_pen_fill(pen, pail_area_from_rect(inspection->rect), PAIL_BLACK, 0.45);
     draw_edges(pen, inspection);
     draw_dots(pen, inspection);
 }
 
-static void fill_legend(G_GNUC_UNUSED const PailPicture *picture, G_GNUC_UNUSED const PailOptions *options,
-                        PailLegend *legend)
+static void fill_legend(G_GNUC_UNUSED const PailPicture *picture,
+                        G_GNUC_UNUSED const PailViewOptions *options, PailLegend *legend)
 {
     g_strlcpy(legend->title, _("Samples"), sizeof legend->title);
     pail_legend_add(legend, _("Sample, in its color"), PAIL_WHITE, PAIL_SWATCH_DOT);
@@ -93,7 +93,7 @@ static void fill_legend(G_GNUC_UNUSED const PailPicture *picture, G_GNUC_UNUSED 
     pail_legend_add(legend, _("Filter footprint"), PAIL_FOOTPRINT_COLOR, PAIL_SWATCH_OUTLINE);
 }
 
-static void add_facts(GArray *facts, const PailPicture *picture, G_GNUC_UNUSED const PailOptions *options)
+static void add_facts(GArray *facts, const PailPicture *picture, G_GNUC_UNUSED const PailViewOptions *options)
 {
     const PailFrameInfo *frame = picture->frame;
     pail_facts_add(facts, _("Samples per pixel"),

@@ -20,16 +20,16 @@ typedef struct {
     int count;
 } Taps;
 
-static void prepare_side(PailPaintSide *side, const PailPicture *picture, const PailOptions *options)
+static void prepare_side(PailPaintSide *side, const PailPicture *picture, const PailViewOptions *options)
 {
     side->picture = picture;
-    side->layer = pail_layer_get(picture->frame, options->layer);
-    PailOptions toning = *options;
+    side->layer = pail_image_layer_get(picture->frame, options->layer);
+    PailViewOptions toning = *options;
     toning.srgb = options->srgb && side->layer.kind == PAIL_LAYER_LIGHT;
     pail_tone_update(&side->tone, &toning, picture->frame->gamma);
 }
 
-void pail_painter_prepare(PailPainter *painter, const PailOptions *options, const PailPicture *picture,
+void pail_painter_prepare(PailPainter *painter, const PailViewOptions *options, const PailPicture *picture,
                           const PailPicture *reference)
 {
     painter->options = *options;
@@ -87,7 +87,7 @@ static inline Value average(const PailPaintSide *side, const Taps *xs, const Tap
     return (Value){sum.r * weight, sum.g * weight, sum.b * weight, sum.a * weight};
 }
 
-static inline uint32_t encode(const PailOptions *options, const PailTone *tone, Value value, int behind)
+static inline uint32_t encode(const PailViewOptions *options, const PailTone *tone, Value value, int behind)
 {
     if (options->mark_invalid && !isfinite(value.r + value.g + value.b + value.a))
         return INVALID_COLOR;
@@ -105,7 +105,7 @@ static inline uint32_t encode(const PailOptions *options, const PailTone *tone, 
 static void paint_row(const PailPainter *painter, double zoom, PailRect row, const Taps *columns,
                       uint32_t *out)
 {
-    const PailOptions *options = &painter->options;
+    const PailViewOptions *options = &painter->options;
     PailRect window = painter->a.picture->window;
     Taps ys = find_taps(row.y0, zoom, window.y0, window.y1);
     bool differs = options->compare == PAIL_COMPARE_DIFFERENCE;

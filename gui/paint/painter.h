@@ -9,7 +9,7 @@
 
 typedef struct {
     const PailPicture *picture;
-    PailLayer layer;
+    PailImageLayer layer;
     PailTone tone;
 } PailPaintSide;
 
@@ -20,7 +20,7 @@ typedef struct {
 
 /* Large; zero it before the first prepare. It borrows the pictures and the inspection. */
 typedef struct {
-    PailOptions options; /* with no comparison or overlay that the pictures cannot give */
+    PailViewOptions options; /* with no comparison or overlay that the pictures cannot give */
     PailPaintSide a, b;
     PailTone sample_tone; /* samples are linear, whatever the scene's Exposure */
     PailScale scale;
@@ -28,7 +28,7 @@ typedef struct {
 } PailPainter;
 
 /* `reference` may be NULL. */
-void pail_painter_prepare(PailPainter *painter, const PailOptions *options, const PailPicture *picture,
+void pail_painter_prepare(PailPainter *painter, const PailViewOptions *options, const PailPicture *picture,
                           const PailPicture *reference);
 
 /* Returns an ARGB32 image of `zoomed`, transparent outside the picture. */

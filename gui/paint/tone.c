@@ -13,7 +13,7 @@ double pail_srgb_to_linear(double encoded)
     return encoded <= 0.04045 ? encoded / 12.92 : pow((encoded + 0.055) / 1.055, 2.4);
 }
 
-void pail_tone_update(PailTone *tone, const PailOptions *options, double stored_gamma)
+void pail_tone_update(PailTone *tone, const PailViewOptions *options, double stored_gamma)
 {
     bool srgb = options->srgb;
     stored_gamma = srgb && stored_gamma > 0 ? stored_gamma : 1;

@@ -19,7 +19,7 @@ typedef struct {
 } PailTone;
 
 /* `stored_gamma` is that of the scene's Exposure; the sRGB view undoes it first. Quick if nothing changed. */
-void pail_tone_update(PailTone *tone, const PailOptions *options, double stored_gamma);
+void pail_tone_update(PailTone *tone, const PailViewOptions *options, double stored_gamma);
 
 /* Negative values and NaN are black. */
 static inline uint8_t pail_tone_byte(const PailTone *tone, float value)

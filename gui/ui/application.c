@@ -10,7 +10,7 @@ enum { EXIT_USAGE = 2 };
 
 struct _PailApplication { /* NOLINT(bugprone-reserved-identifier): GObject's convention */
     AdwApplication parent;
-    PailSettings *settings;
+    PailViewerSettings *settings;
     char *edits;
 };
 

@@ -34,7 +34,7 @@ static const Row *row_of(const void *item)
     return g_object_get_data(G_OBJECT(item), "row");
 }
 
-static GObject *new_item(const PailBucketRecord *record, const PailOptions *options)
+static GObject *new_item(const PailBucketRecord *record, const PailViewOptions *options)
 {
     Row row = {{record->index, record->thread + 1, record->start, pail_overlay_seconds(record, options)},
                record->rect};
@@ -43,7 +43,7 @@ static GObject *new_item(const PailBucketRecord *record, const PailOptions *opti
     return item;
 }
 
-void pail_bucket_list_show(PailBucketList *list, const PailPicture *picture, const PailOptions *options)
+void pail_bucket_list_show(PailBucketList *list, const PailPicture *picture, const PailViewOptions *options)
 {
     /* Rows that moved under the pointer could not be clicked. */
     guint count = picture->state == PAIL_PICTURE_RENDERING ? 0 : MOST_ROWS;

@@ -39,7 +39,7 @@ typedef struct {
 void pail_canvas_attach(PailCanvas *canvas, PailDocument *document);
 void pail_canvas_add_tool(PailCanvas *canvas, const PailToolClass *class, void *tool);
 PailDocument *pail_canvas_document(PailCanvas *canvas);
-const PailOptions *pail_canvas_options(PailCanvas *canvas);
+const PailViewOptions *pail_canvas_options(PailCanvas *canvas);
 
 /* Pixels of the screen to one of the picture. */
 double pail_canvas_zoom(PailCanvas *canvas);

@@ -18,7 +18,7 @@ static void on_format_selected(PailExportDialog *self)
                              adw_combo_row_get_selected(self->format_row) != PAIL_EXPORT_STATISTICS);
 }
 
-PailExportDialog *pail_export_dialog_new(GtkWindow *parent, PailSettings *settings)
+PailExportDialog *pail_export_dialog_new(GtkWindow *parent, PailViewerSettings *settings)
 {
     PailExportDialog *self = g_object_new(PAIL_TYPE_EXPORT_DIALOG, "transient-for", parent, NULL);
     g_object_bind_property(settings, "export-format", self->format_row, "selected",

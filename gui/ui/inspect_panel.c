@@ -23,9 +23,9 @@ static GArray *list_channels(const PailPicture *picture, int x, int y)
     GArray *facts = pail_facts_new();
     const float *pixel = pail_picture_pixel(picture, x, y);
     pail_facts_add(facts, _("Color"), g_strdup_printf("%.4f  %.4f  %.4f", pixel[0], pixel[1], pixel[2]), 0);
-    for (int layer = PAIL_LAYER_ALPHA; layer < pail_layer_count(picture->frame); layer++) {
-        PailLayer shown = pail_layer_get(picture->frame, layer);
-        pail_facts_add(facts, shown.name, pail_layer_probe(picture, layer, x, y), 0);
+    for (int layer = PAIL_LAYER_ALPHA; layer < pail_image_layer_count(picture->frame); layer++) {
+        PailImageLayer shown = pail_image_layer_get(picture->frame, layer);
+        pail_facts_add(facts, shown.name, pail_image_layer_probe(picture, layer, x, y), 0);
     }
     return facts;
 }

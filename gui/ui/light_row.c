@@ -1,7 +1,7 @@
 /* Rows are recycled, so a row knows its light only by handle. */
 #include "ui/light_row.h"
 
-#include "model/moves.h"
+#include "model/commands.h"
 #include "ui/resources.h"
 
 struct _PailLightRow { /* NOLINT(bugprone-reserved-identifier): GObject's convention */
@@ -10,7 +10,7 @@ struct _PailLightRow { /* NOLINT(bugprone-reserved-identifier): GObject's conven
     GtkWidget *stale_mark;
     GtkToggleButton *solo, *mute;
 
-    PailLighting *lighting;
+    PailEditor *editor;
     const char *handle;
 };
 
@@ -24,32 +24,32 @@ static void set_text(GtkLabel *label, const char *bytes)
 
 static void update(PailLightRow *self)
 {
-    const PailLightInfo *light = pail_rig_find(pail_lighting_lights(self->lighting), self->handle);
-    const char *solo = pail_lighting_edits(self->lighting)->solo;
+    const PailLightInfo *light = pail_rig_find(pail_editor_lights(self->editor), self->handle);
+    const char *solo = pail_editor_edits(self->editor)->solo;
     if (!light)
         return;
     set_text(self->name, light->name);
     set_text(self->shader, light->shader);
     gtk_widget_set_opacity(GTK_WIDGET(self->name), (solo ? solo != light->handle : light->muted) ? 0.45 : 1);
-    gtk_widget_set_visible(self->stale_mark, pail_light_map_is_stale(self->lighting, light));
+    gtk_widget_set_visible(self->stale_mark, pail_light_map_is_stale(self->editor, light));
     gtk_toggle_button_set_active(self->solo, solo == light->handle);
     gtk_toggle_button_set_active(self->mute, light->muted);
 }
 
 static void on_solo_clicked(PailLightRow *self)
 {
-    pail_move_toggle_solo(self->lighting, self->handle);
+    pail_command_toggle_solo(self->editor, self->handle);
 }
 
 static void on_mute_clicked(PailLightRow *self)
 {
-    pail_move_toggle_mute(self->lighting, self->handle);
+    pail_command_toggle_mute(self->editor, self->handle);
 }
 
 PailLightRow *pail_light_row_new(PailDocument *document)
 {
     PailLightRow *self = g_object_new(PAIL_TYPE_LIGHT_ROW, NULL);
-    self->lighting = pail_document_lighting(document);
+    self->editor = pail_document_editor(document);
     g_signal_connect_object(document, "changed", G_CALLBACK(update), self, G_CONNECT_SWAPPED);
     return self;
 }

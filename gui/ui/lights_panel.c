@@ -1,7 +1,7 @@
 /* The page that lists the lights and has the controls of the selected one. */
 #include "ui/panels.h"
 
-#include "model/moves.h"
+#include "model/commands.h"
 #include "ui/light_row.h"
 #include "ui/parameter_row.h"
 #include "ui/resources.h"
@@ -23,9 +23,9 @@ struct _PailLightsPanel { /* NOLINT(bugprone-reserved-identifier): GObject's con
 
 G_DEFINE_FINAL_TYPE(PailLightsPanel, pail_lights_panel, PAIL_TYPE_PANEL)
 
-static PailLighting *lighting_of(PailLightsPanel *self)
+static PailEditor *editor_of(PailLightsPanel *self)
 {
-    return pail_document_lighting(pail_panel_document(PAIL_PANEL(self)));
+    return pail_document_editor(pail_panel_document(PAIL_PANEL(self)));
 }
 
 /* ---- The list */
@@ -45,7 +45,7 @@ static void on_selected(PailLightsPanel *self)
 {
     GtkStringObject *item = gtk_single_selection_get_selected_item(self->selection);
     if (item && !self->refreshing)
-        pail_lighting_select(lighting_of(self), gtk_string_object_get_string(item));
+        pail_editor_select(editor_of(self), gtk_string_object_get_string(item));
 }
 
 static void refresh_list(PailLightsPanel *self, const PailRig *lights, const PailLightInfo *selected)
@@ -71,7 +71,7 @@ static void refresh_list(PailLightsPanel *self, const PailRig *lights, const Pai
 static void on_shadows_switched(PailLightsPanel *self)
 {
     if (!self->refreshing)
-        pail_move_set_shadows(lighting_of(self), self->handle, gtk_switch_get_active(self->shadows));
+        pail_command_set_shadows(editor_of(self), self->handle, gtk_switch_get_active(self->shadows));
 }
 
 static bool has_same_controls(const PailLightInfo *light, const PailLightInfo *shown)
@@ -88,7 +88,7 @@ static void rebuild_controls(PailLightsPanel *self, const PailLightInfo *light)
         gtk_list_box_remove(self->parameters, GTK_WIDGET(row));
     for (int i = 0; i < light->parameter_count; i++) {
         PailParameterRow *added =
-            pail_parameter_row_new(lighting_of(self), light->handle, &light->parameters[i]);
+            pail_parameter_row_new(editor_of(self), light->handle, &light->parameters[i]);
         if (added)
             gtk_list_box_append(self->parameters, GTK_WIDGET(added));
     }
@@ -103,24 +103,23 @@ static void refresh_light(PailLightsPanel *self, const PailLightInfo *light)
     for (int i = 1; (row = gtk_list_box_get_row_at_index(self->parameters, i)); i++)
         pail_parameter_row_update(PAIL_PARAMETER_ROW(row));
 
-    PailPose pose;
+    PailLightPose pose;
     g_autofree char *name = g_utf8_make_valid(light->name, -1);
     gtk_label_set_label(self->heading, name);
     gtk_switch_set_active(self->shadows, pail_light_has_shadows(light));
     gtk_widget_set_visible(GTK_WIDGET(gtk_list_box_get_row_at_index(self->parameters, 0)),
                            !g_str_equal(light->shader, "ambientlight"));
-    gtk_widget_set_visible(self->stale_notice, pail_light_map_is_stale(lighting_of(self), light));
+    gtk_widget_set_visible(self->stale_notice, pail_light_map_is_stale(editor_of(self), light));
     gtk_widget_set_visible(self->hint, pail_light_pose(light, &pose) &&
                                            !pail_panel_options(PAIL_PANEL(self))->move_camera);
 }
 
 static const char *choose_page(PailDocument *document)
 {
-    if (pail_lighting_is_ready(pail_document_lighting(document)))
+    if (pail_editor_is_ready(pail_document_editor(document)))
         return "lights";
-    return pail_lighting_is_known(pail_document_lighting(document)) || !pail_document_scene(document)
-               ? "none"
-               : "waiting";
+    return pail_editor_is_known(pail_document_editor(document)) || !pail_document_scene(document) ? "none"
+                                                                                                  : "waiting";
 }
 
 static void refresh(PailPanel *panel)
@@ -128,8 +127,8 @@ static void refresh(PailPanel *panel)
     PailLightsPanel *self = PAIL_LIGHTS_PANEL(panel);
     if (self->refreshing)
         return;
-    g_autoptr(PailRig) lights = pail_rig_ref((PailRig *)pail_lighting_lights(lighting_of(self)));
-    const PailLightInfo *selected = pail_lighting_selected(lighting_of(self));
+    g_autoptr(PailRig) lights = pail_rig_ref((PailRig *)pail_editor_lights(editor_of(self)));
+    const PailLightInfo *selected = pail_editor_selected(editor_of(self));
     self->refreshing = true;
     gtk_stack_set_visible_child_name(self->stack, choose_page(pail_panel_document(panel)));
     gtk_widget_set_visible(self->light_box, selected != NULL);

@@ -62,14 +62,14 @@ static GtkWidget *new_row(const PailDiagnostic *diagnostic)
 static void refresh(PailPanel *panel)
 {
     PailMessagesPanel *self = PAIL_MESSAGES_PANEL(panel);
-    const PailMessages *messages = pail_document_messages(pail_panel_document(panel));
+    const PailMessageLog *messages = pail_document_messages(pail_panel_document(panel));
     for (; self->generation != messages->generation && self->row_count > 0; self->row_count--)
         gtk_list_box_remove(self->list, GTK_WIDGET(gtk_list_box_get_row_at_index(self->list, 0)));
     self->generation = messages->generation;
     for (; self->row_count < messages->list->len; self->row_count++)
         gtk_list_box_append(self->list, new_row(messages->list->pdata[self->row_count]));
 
-    int omitted = pail_messages_omitted(messages);
+    int omitted = pail_message_log_omitted(messages);
     g_autofree char *text =
         g_strdup_printf(ngettext("%d more message", "%d more messages", omitted), omitted);
     gtk_label_set_label(self->omitted, text);

@@ -72,7 +72,7 @@ static void refresh(PailPanel *panel)
 {
     PailOverlayPanel *self = PAIL_OVERLAY_PANEL(panel);
     PailPicture *picture = pail_document_picture(pail_panel_document(panel));
-    const PailOptions *options = pail_panel_options(panel);
+    const PailViewOptions *options = pail_panel_options(panel);
     PailOverlayKind kind = options->overlay;
     gtk_label_set_label(self->title, kind == PAIL_OVERLAY_NONE ? _("No Overlay") : pail_overlay_label(kind));
     gtk_label_set_label(self->description, describe(pail_panel_document(panel), kind));

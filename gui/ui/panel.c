@@ -31,7 +31,7 @@ PailDocument *pail_panel_document(PailPanel *panel)
     return private->document;
 }
 
-const PailOptions *pail_panel_options(PailPanel *panel)
+const PailViewOptions *pail_panel_options(PailPanel *panel)
 {
     return pail_settings_options(pail_document_settings(pail_panel_document(panel)));
 }

@@ -17,6 +17,6 @@ struct _PailPanelClass { /* NOLINT(bugprone-reserved-identifier): GObject's conv
 
 void pail_panel_attach(PailPanel *panel, PailDocument *document);
 PailDocument *pail_panel_document(PailPanel *panel);
-const PailOptions *pail_panel_options(PailPanel *panel);
+const PailViewOptions *pail_panel_options(PailPanel *panel);
 /* Keeps an option and a property of `object` equal. */
 GBinding *pail_panel_bind(PailPanel *panel, const char *option, void *object, const char *property);

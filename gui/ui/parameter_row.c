@@ -3,15 +3,15 @@
 
 #include <math.h>
 
+#include "model/commands.h"
 #include "model/controls.h"
-#include "model/moves.h"
 #include "ui/choosers.h"
 
 #define LARGEST_TYPED 1e9
 
 struct _PailParameterRow { /* NOLINT(bugprone-reserved-identifier): GObject's convention */
     GtkListBoxRow parent;
-    PailLighting *lighting;
+    PailEditor *editor;
     const char *handle, *name;
     PailType type;
     PailControl control;
@@ -28,7 +28,7 @@ G_DEFINE_FINAL_TYPE(PailParameterRow, pail_parameter_row, GTK_TYPE_LIST_BOX_ROW)
 /* NULL once the light has gone. */
 static const PailParameter *find_parameter(const PailParameterRow *self)
 {
-    const PailLightInfo *light = pail_rig_find(pail_lighting_lights(self->lighting), self->handle);
+    const PailLightInfo *light = pail_rig_find(pail_editor_lights(self->editor), self->handle);
     return light ? pail_light_parameter(light, self->name, self->type) : NULL;
 }
 
@@ -37,7 +37,7 @@ static void commit(PailParameterRow *self, const float *floats, const char *text
     PailParameter changed = {self->name, self->type, pail_type_width(self->type), floats,
                              text ? &text : NULL};
     if (!self->updating && !pail_parameter_equal(&changed, find_parameter(self)))
-        pail_move_set_parameter(self->lighting, self->handle, &changed);
+        pail_command_set_parameter(self->editor, self->handle, &changed);
 }
 
 static void on_number_changed(PailParameterRow *self, GtkAdjustment *adjustment)
@@ -159,7 +159,7 @@ static void append_title(PailParameterRow *self)
                                            "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL));
 }
 
-PailParameterRow *pail_parameter_row_new(PailLighting *lighting, const char *handle,
+PailParameterRow *pail_parameter_row_new(PailEditor *editor, const char *handle,
                                          const PailParameter *parameter)
 {
     PailControl control = pail_control_for(parameter);
@@ -167,7 +167,7 @@ PailParameterRow *pail_parameter_row_new(PailLighting *lighting, const char *han
         return NULL;
     PailParameterRow *self =
         g_object_new(PAIL_TYPE_PARAMETER_ROW, "activatable", FALSE, "focusable", FALSE, NULL);
-    self->lighting = lighting;
+    self->editor = editor;
     self->handle = handle;
     self->name = parameter->name;
     self->type = parameter->type;

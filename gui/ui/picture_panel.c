@@ -36,10 +36,10 @@ static void on_layer_selected(PailPicturePanel *self)
 
 static void list_layers(PailPicturePanel *self, const PailFrameInfo *frame, int chosen)
 {
-    int count = pail_layer_count(frame);
+    int count = pail_image_layer_count(frame);
     self->refreshing = true;
     for (int i = 0; i < count; i++) {
-        PailLayer layer = pail_layer_get(frame, i);
+        PailImageLayer layer = pail_image_layer_get(frame, i);
         const char *listed = gtk_string_list_get_string(self->layers, i);
         if (g_strcmp0(listed, layer.name) != 0)
             gtk_string_list_splice(self->layers, i, listed != NULL, (const char *[]){layer.name, NULL});

@@ -60,7 +60,8 @@ static void update_probe(PailPictureView *self)
     bool placed =
         pail_canvas_pointer_pixel(self->canvas, &x, &y) || pail_document_selection(document, &x, &y);
     g_autofree char *values =
-        picture && placed ? pail_layer_probe(picture, pail_canvas_options(self->canvas)->layer, x, y) : NULL;
+        picture && placed ? pail_image_layer_probe(picture, pail_canvas_options(self->canvas)->layer, x, y)
+                          : NULL;
     g_autofree char *text = values ? g_strdup_printf("%d, %d    %s", x, y, values) : g_strdup("");
     gtk_label_set_label(self->probe, text);
 }
@@ -89,7 +90,7 @@ static void on_view_changed(PailPictureView *self)
 
 static void update_error(PailPictureView *self, PailDocument *document)
 {
-    const PailDiagnostic *error = pail_messages_first_error(pail_document_messages(document));
+    const PailDiagnostic *error = pail_message_log_first_error(pail_document_messages(document));
     gtk_widget_set_visible(self->error_button, error != NULL);
     if (!error)
         return;

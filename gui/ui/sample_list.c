@@ -17,7 +17,7 @@ struct _PailSampleList { /* NOLINT(bugprone-reserved-identifier): GObject's conv
     PailFactList *facts;
 
     const PailInspection *samples; /* of the pixel alone */
-    PailPool pool;
+    PailMemoryPool pool;
     PailTone *tone;
 };
 
@@ -79,7 +79,7 @@ static void match_swatches(PailSampleList *self, int count)
 }
 
 void pail_sample_list_show(PailSampleList *list, const PailInspection *inspection, int x, int y,
-                           const PailOptions *options)
+                           const PailViewOptions *options)
 {
     PailSampleDetail samples[MOST_SAMPLES];
     PailInspection pixel = {.samples = samples};
@@ -90,7 +90,7 @@ void pail_sample_list_show(PailSampleList *list, const PailInspection *inspectio
     if (pixel.sample_count == 0)
         return;
 
-    pail_pool_clear(&list->pool);
+    pail_memory_pool_clear(&list->pool);
     list->samples = pail_copy_inspection(&list->pool, &pixel);
     pail_tone_update(list->tone, options, 1);
     match_swatches(list, pixel.sample_count);
@@ -102,7 +102,7 @@ static void dispose(GObject *object)
     PailSampleList *self = PAIL_SAMPLE_LIST(object);
     if (self->swatches)
         g_signal_handlers_disconnect_by_data(g_steal_pointer(&self->swatches), self);
-    pail_pool_clear(&self->pool);
+    pail_memory_pool_clear(&self->pool);
     g_clear_pointer(&self->tone, g_free);
     G_OBJECT_CLASS(pail_sample_list_parent_class)->dispose(object);
 }

@@ -69,7 +69,7 @@ void pail_tiles_damage(PailTiles *tiles, const PailArea *area)
              : (PailArea){-INFINITY, -INFINITY, INFINITY, INFINITY};
     for (guint i = 0; i < tiles->current.tiles->len; i++) {
         Tile *tile = &g_array_index(tiles->current.tiles, Tile, i);
-        tile->stale |= pail_areas_touch(pail_rect_area(tile->rect), zoomed);
+        tile->stale |= pail_areas_touch(pail_area_from_rect(tile->rect), zoomed);
     }
 }
 
@@ -109,14 +109,14 @@ static void lay_out(Sheet *sheet, PailRect window, const PailViewport *viewport)
     PailRect whole = {floor(window.x0 * zoom), floor(window.y0 * zoom), ceil(window.x1 * zoom),
                       ceil(window.y1 * zoom)};
     PailRect seen =
-        pail_rect_intersection(whole, (PailRect){left, top, left + viewport->width, top + viewport->height});
+        pail_rect_intersect(whole, (PailRect){left, top, left + viewport->width, top + viewport->height});
 
     g_autoptr(GArray) old = sheet->tiles;
     sheet->tiles = new_tile_array();
     for (int y = seen.y0 / TILE_SIZE * TILE_SIZE; y < seen.y1 && !pail_rect_is_empty(seen); y += TILE_SIZE) {
         for (int x = seen.x0 / TILE_SIZE * TILE_SIZE; x < seen.x1; x += TILE_SIZE) {
             Tile tile =
-                take_tile(old, pail_rect_intersection(whole, (PailRect){x, y, x + TILE_SIZE, y + TILE_SIZE}));
+                take_tile(old, pail_rect_intersect(whole, (PailRect){x, y, x + TILE_SIZE, y + TILE_SIZE}));
             g_array_append_val(sheet->tiles, tile);
         }
     }

@@ -1,7 +1,7 @@
 /* In camera mode, or with Alt held: the left button orbits, the middle one pans and the right one dollies. */
 #include "ui/tools.h"
 
-#include "model/moves.h"
+#include "model/commands.h"
 
 /* In the widget's pixels. */
 enum { DRAG_PER_RADIAN = 280, DRAG_PER_HALVING = 240, SCROLL_STEPS_PER_HALVING = 6 };
@@ -11,23 +11,23 @@ typedef struct {
     PailPointer press;
 } Hold;
 
-static PailLighting *lighting_of(PailCanvas *canvas)
+static PailEditor *editor_of(PailCanvas *canvas)
 {
-    return pail_document_lighting(pail_canvas_document(canvas));
+    return pail_document_editor(pail_canvas_document(canvas));
 }
 
 static bool applies(PailCanvas *canvas, const PailPointer *pointer)
 {
-    return pail_document_stage(pail_canvas_document(canvas)) &&
+    return pail_document_edited_picture(pail_canvas_document(canvas)) &&
            (pail_canvas_options(canvas)->move_camera || pointer->modifiers & GDK_ALT_MASK);
 }
 
 /* The picture may lag behind the last move. */
 static PailViewpoint find_viewpoint(PailCanvas *canvas)
 {
-    const PailEdits *edits = pail_lighting_edits(lighting_of(canvas));
-    return pail_stage_viewpoint(pail_document_stage(pail_canvas_document(canvas)),
-                                edits->has_camera ? edits->world_to_camera : NULL);
+    const PailEdits *edits = pail_editor_edits(editor_of(canvas));
+    return pail_manipulator_viewpoint(pail_document_edited_picture(pail_canvas_document(canvas)),
+                                      edits->has_camera ? edits->world_to_camera : NULL);
 }
 
 static const char *cursor(G_GNUC_UNUSED void *tool, PailCanvas *canvas, const PailPointer *pointer)
@@ -40,7 +40,7 @@ static bool press(void *tool, PailCanvas *canvas, const PailPointer *pointer)
     if (!applies(canvas, pointer))
         return false;
     *(Hold *)tool = (Hold){find_viewpoint(canvas), *pointer};
-    pail_lighting_begin_gesture(lighting_of(canvas));
+    pail_editor_begin_gesture(editor_of(canvas));
     return true;
 }
 
@@ -55,14 +55,14 @@ static void drag(void *tool, PailCanvas *canvas, const PailPointer *pointer)
                                 .y = pointer->picture_y - from->picture_y};
     else if (from->button == GDK_BUTTON_SECONDARY || from->modifiers & GDK_CONTROL_MASK)
         move = (PailCameraMove){.approach = (dx - dy) / DRAG_PER_HALVING};
-    PailViewpoint moved = pail_stage_move_camera(&hold->start, move);
+    PailViewpoint moved = pail_manipulator_move_camera(&hold->start, move);
     if (pointer->dragged)
-        pail_move_set_camera(lighting_of(canvas), moved.world_to_camera);
+        pail_command_set_camera(editor_of(canvas), moved.world_to_camera);
 }
 
 static void release(G_GNUC_UNUSED void *tool, PailCanvas *canvas, G_GNUC_UNUSED const PailPointer *pointer)
 {
-    pail_lighting_end_gesture(lighting_of(canvas));
+    pail_editor_end_gesture(editor_of(canvas));
 }
 
 static bool scroll(G_GNUC_UNUSED void *tool, PailCanvas *canvas, const PailPointer *pointer, double steps)
@@ -71,8 +71,8 @@ static bool scroll(G_GNUC_UNUSED void *tool, PailCanvas *canvas, const PailPoint
         return false;
     PailViewpoint start = find_viewpoint(canvas);
     PailViewpoint moved =
-        pail_stage_move_camera(&start, (PailCameraMove){.approach = steps / SCROLL_STEPS_PER_HALVING});
-    pail_move_set_camera(lighting_of(canvas), moved.world_to_camera);
+        pail_manipulator_move_camera(&start, (PailCameraMove){.approach = steps / SCROLL_STEPS_PER_HALVING});
+    pail_command_set_camera(editor_of(canvas), moved.world_to_camera);
     return true;
 }
 

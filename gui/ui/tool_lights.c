@@ -2,7 +2,7 @@
  * highlight. */
 #include "ui/tools.h"
 
-#include "model/moves.h"
+#include "model/commands.h"
 #include "paint/handles.h"
 
 enum { GRAB_DISTANCE = 13, MOST_HANDLES = 24 };
@@ -12,41 +12,41 @@ typedef enum { GRIP_NONE, GRIP_SOURCE, GRIP_TARGET, GRIP_SURFACE } Grip;
 typedef struct {
     Grip grip;
     const char *handle;
-    PailPose pose;         /* at the press */
+    PailLightPose pose;    /* at the press */
     double dx, dy;         /* from the pointer to the handle's middle, in the picture */
     double last_x, last_y; /* in the widget */
 } Hold;
 
-static PailLighting *lighting_of(PailCanvas *canvas)
+static PailEditor *editor_of(PailCanvas *canvas)
 {
-    return pail_document_lighting(pail_canvas_document(canvas));
+    return pail_document_editor(pail_canvas_document(canvas));
 }
 
 /* NULL unless the tool applies. */
 static const PailPicture *stage_of(PailCanvas *canvas)
 {
-    const PailOptions *options = pail_canvas_options(canvas);
+    const PailViewOptions *options = pail_canvas_options(canvas);
     bool applies = options->edit_lights && !options->move_camera;
-    return applies ? pail_document_stage(pail_canvas_document(canvas)) : NULL;
+    return applies ? pail_document_edited_picture(pail_canvas_document(canvas)) : NULL;
 }
 
-static PailSpot to_widget(PailCanvas *canvas, PailSpot spot)
+static PailRasterPoint to_widget(PailCanvas *canvas, PailRasterPoint raster)
 {
-    graphene_rect_t place = pail_canvas_to_widget(canvas, (PailArea){spot.x, spot.y, spot.x, spot.y});
-    return (PailSpot){place.origin.x, place.origin.y, spot.depth};
+    graphene_rect_t place = pail_canvas_to_widget(canvas, (PailArea){raster.x, raster.y, raster.x, raster.y});
+    return (PailRasterPoint){place.origin.x, place.origin.y, raster.depth};
 }
 
-static bool is_near(PailCanvas *canvas, PailSpot spot, const PailPointer *pointer)
+static bool is_near(PailCanvas *canvas, PailRasterPoint raster, const PailPointer *pointer)
 {
-    spot = to_widget(canvas, spot);
-    return hypot(spot.x - pointer->x, spot.y - pointer->y) <= GRAB_DISTANCE;
+    raster = to_widget(canvas, raster);
+    return hypot(raster.x - pointer->x, raster.y - pointer->y) <= GRAB_DISTANCE;
 }
 
 /* The selected light first, and then the others unless they would bury the picture. NULL after the last. */
-static const PailLightInfo *nth_light(PailLighting *lighting, int index)
+static const PailLightInfo *nth_light(PailEditor *editor, int index)
 {
-    const PailRig *lights = pail_lighting_lights(lighting);
-    const PailLightInfo *selected = pail_lighting_selected(lighting);
+    const PailRig *lights = pail_editor_lights(editor);
+    const PailLightInfo *selected = pail_editor_selected(editor);
     if (index == 0)
         return selected;
     if (index >= pail_rig_count(lights) || pail_rig_count(lights) > MOST_HANDLES)
@@ -60,17 +60,17 @@ static Hold find_hold(PailCanvas *canvas, const PailPointer *pointer)
     const PailPicture *stage = stage_of(canvas);
     const PailLightInfo *light;
     Hold anywhere = {.grip = GRIP_NONE};
-    for (int i = 0; stage && (light = nth_light(lighting_of(canvas), i)); i++) {
+    for (int i = 0; stage && (light = nth_light(editor_of(canvas), i)); i++) {
         Hold hold = {.handle = light->handle, .last_x = pointer->x, .last_y = pointer->y};
         if (!pail_light_pose(light, &hold.pose))
             continue;
-        PailHandles handles = pail_stage_handles(stage, &hold.pose);
+        PailHandles handles = pail_manipulator_handles(stage, &hold.pose);
         bool on_source = is_near(canvas, handles.source, pointer);
         bool on_target = i == 0 && handles.has_target && is_near(canvas, handles.target, pointer);
-        PailSpot spot = on_source ? handles.source : handles.target;
+        PailRasterPoint raster = on_source ? handles.source : handles.target;
         hold.grip = on_source ? GRIP_SOURCE : on_target ? GRIP_TARGET : GRIP_SURFACE;
-        hold.dx = spot.x - pointer->picture_x;
-        hold.dy = spot.y - pointer->picture_y;
+        hold.dx = raster.x - pointer->picture_x;
+        hold.dy = raster.y - pointer->picture_y;
         if (hold.grip != GRIP_SURFACE)
             return hold;
         if (i == 0)
@@ -81,7 +81,7 @@ static Hold find_hold(PailCanvas *canvas, const PailPointer *pointer)
 
 static PailHandleLook look_of(PailCanvas *canvas, const PailLightInfo *light, PailHandles handles)
 {
-    const char *solo = pail_lighting_edits(lighting_of(canvas))->solo;
+    const char *solo = pail_editor_edits(editor_of(canvas))->solo;
     const PailParameter *color = pail_light_parameter(light, "lightcolor", PAIL_TYPE_COLOR);
     handles.source = to_widget(canvas, handles.source);
     handles.target = to_widget(canvas, handles.target);
@@ -89,7 +89,7 @@ static PailHandleLook look_of(PailCanvas *canvas, const PailLightInfo *light, Pa
         .handles = handles,
         .name = light->name,
         .color = color ? color->floats : NULL,
-        .selected = light == pail_lighting_selected(lighting_of(canvas)),
+        .selected = light == pail_editor_selected(editor_of(canvas)),
         .dark = solo ? solo != light->handle : light->muted,
     };
 }
@@ -105,15 +105,16 @@ static void snapshot(void *tool, PailCanvas *canvas, GtkSnapshot *snapshot)
                                                 gtk_widget_get_height(GTK_WIDGET(canvas)));
     cairo_t *cairo = gtk_snapshot_append_cairo(snapshot, &bounds);
     for (int i = MOST_HANDLES; i-- > 0;) {
-        const PailLightInfo *light = nth_light(lighting_of(canvas), i);
-        PailPose pose;
+        const PailLightInfo *light = nth_light(editor_of(canvas), i);
+        PailLightPose pose;
         if (!light || !pail_light_pose(light, &pose))
             continue;
-        PailHandleLook look = look_of(canvas, light, pail_stage_handles(stage, &pose));
+        PailHandleLook look = look_of(canvas, light, pail_manipulator_handles(stage, &pose));
         if (look.selected && look.handles.is_charted) {
-            PailSpot middle = to_widget(canvas, (PailSpot){frame->width / 2.0, frame->height / 2.0, 0});
-            PailSpot corner =
-                to_widget(canvas, (PailSpot){frame->width / 2.0 + pail_stage_ring_radius(frame), 0, 0});
+            PailRasterPoint middle =
+                to_widget(canvas, (PailRasterPoint){frame->width / 2.0, frame->height / 2.0, 0});
+            PailRasterPoint corner = to_widget(
+                canvas, (PailRasterPoint){frame->width / 2.0 + pail_manipulator_ring_radius(frame), 0, 0});
             pail_handles_draw_chart(cairo, middle, corner.x - middle.x, hold->grip == GRIP_SOURCE);
         }
         pail_handles_draw(cairo, &look);
@@ -136,8 +137,8 @@ static bool press(void *tool, PailCanvas *canvas, const PailPointer *pointer)
     *hold = pointer->button == GDK_BUTTON_PRIMARY ? find_hold(canvas, pointer) : (Hold){.grip = GRIP_NONE};
     if (hold->grip == GRIP_NONE)
         return false;
-    pail_lighting_select(lighting_of(canvas), hold->handle);
-    pail_lighting_begin_gesture(lighting_of(canvas));
+    pail_editor_select(editor_of(canvas), hold->handle);
+    pail_editor_begin_gesture(editor_of(canvas));
     return true;
 }
 
@@ -151,9 +152,9 @@ static void drag(void *tool, PailCanvas *canvas, const PailPointer *pointer)
     if (hold->grip == GRIP_SURFACE) {
         pail_canvas_pan(canvas, pointer->x - hold->last_x, pointer->y - hold->last_y);
     } else {
-        PailPose pose = (hold->grip == GRIP_SOURCE ? pail_stage_move : pail_stage_aim)(
+        PailLightPose pose = (hold->grip == GRIP_SOURCE ? pail_manipulator_move : pail_manipulator_aim)(
             stage, hold->pose, pointer->picture_x + hold->dx, pointer->picture_y + hold->dy);
-        pail_move_set_pose(lighting_of(canvas), hold->handle, &pose);
+        pail_command_set_pose(editor_of(canvas), hold->handle, &pose);
     }
     hold->last_x = pointer->x;
     hold->last_y = pointer->y;
@@ -164,10 +165,10 @@ static void release(void *tool, PailCanvas *canvas, const PailPointer *pointer)
     Hold *hold = tool;
     const PailPicture *stage = stage_of(canvas);
     if (stage && hold->grip == GRIP_SURFACE && !pointer->dragged &&
-        pail_stage_highlight(stage, &hold->pose, pointer->picture_x, pointer->picture_y))
-        pail_move_set_pose(lighting_of(canvas), hold->handle, &hold->pose);
+        pail_manipulator_highlight(stage, &hold->pose, pointer->picture_x, pointer->picture_y))
+        pail_command_set_pose(editor_of(canvas), hold->handle, &hold->pose);
     hold->grip = GRIP_NONE;
-    pail_lighting_end_gesture(lighting_of(canvas));
+    pail_editor_end_gesture(editor_of(canvas));
 }
 
 static bool scroll(G_GNUC_UNUSED void *tool, PailCanvas *canvas, const PailPointer *pointer, double steps)
@@ -175,8 +176,8 @@ static bool scroll(G_GNUC_UNUSED void *tool, PailCanvas *canvas, const PailPoint
     Hold hold = find_hold(canvas, pointer);
     if (hold.grip != GRIP_SOURCE || hold.pose.distant)
         return false;
-    PailPose pose = pail_stage_scale_distance(stage_of(canvas), hold.pose, exp2(-steps / 8));
-    pail_move_set_pose(lighting_of(canvas), hold.handle, &pose);
+    PailLightPose pose = pail_manipulator_scale_distance(stage_of(canvas), hold.pose, exp2(-steps / 8));
+    pail_command_set_pose(editor_of(canvas), hold.handle, &pose);
     return true;
 }
 

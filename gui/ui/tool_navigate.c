@@ -29,16 +29,17 @@ static void snapshot(G_GNUC_UNUSED void *tool, PailCanvas *canvas, GtkSnapshot *
 {
     PailDocument *document = pail_canvas_document(canvas);
     const PailPicture *picture = pail_document_picture(document);
-    for (guint i = 0; i < picture->working->len && !picture->is_scratch; i++)
-        append_corners(snapshot, pail_canvas_to_widget(
-                                     canvas, pail_rect_area(g_array_index(picture->working, PailRect, i))));
+    for (guint i = 0; i < picture->working->len && !picture->is_transient; i++)
+        append_corners(
+            snapshot,
+            pail_canvas_to_widget(canvas, pail_area_from_rect(g_array_index(picture->working, PailRect, i))));
 
     int x, y;
     if (!pail_document_selection(document, &x, &y))
         return;
     const PailBucketRecord *record = pail_document_selected_bucket(document);
     if (record)
-        pail_canvas_outline(canvas, snapshot, pail_rect_area(record->rect), bucket_color, 2);
+        pail_canvas_outline(canvas, snapshot, pail_area_from_rect(record->rect), bucket_color, 2);
     if (pail_canvas_options(canvas)->overlay == PAIL_OVERLAY_SAMPLES) {
         float across = picture->frame->filter_width / 2, down = picture->frame->filter_height / 2;
         PailArea footprint = {x + 0.5f - across, y + 0.5f - down, x + 0.5f + across, y + 0.5f + down};

@@ -22,7 +22,7 @@ static void snapshot(void *tool, PailCanvas *canvas, GtkSnapshot *snapshot)
     PailRect rect =
         pail_rect_is_empty(region->band) ? pail_document_region(pail_canvas_document(canvas)) : region->band;
     if (!pail_rect_is_empty(rect))
-        pail_canvas_outline(canvas, snapshot, pail_rect_area(rect), region_color, 1);
+        pail_canvas_outline(canvas, snapshot, pail_area_from_rect(rect), region_color, 1);
 }
 
 static const char *cursor(G_GNUC_UNUSED void *tool, PailCanvas *canvas, const PailPointer *pointer)
@@ -46,8 +46,7 @@ static void drag(void *tool, PailCanvas *canvas, const PailPointer *pointer)
         ceil(MAX(region->start_y, pointer->picture_y)),
     };
     if (pointer->dragged)
-        region->band =
-            pail_rect_intersection(band, pail_document_picture(pail_canvas_document(canvas))->window);
+        region->band = pail_rect_intersect(band, pail_document_picture(pail_canvas_document(canvas))->window);
 }
 
 static void release(void *tool, PailCanvas *canvas, const PailPointer *pointer)

@@ -9,10 +9,10 @@ enum { GRAB_DISTANCE = 8, HANDLE_WIDTH = 52, HANDLE_HEIGHT = 26 };
 static bool find_line(PailCanvas *canvas, graphene_rect_t *line)
 {
     const PailHistory *history = pail_document_history(pail_canvas_document(canvas));
-    const PailOptions *options = pail_canvas_options(canvas);
+    const PailViewOptions *options = pail_canvas_options(canvas);
     if (options->compare != PAIL_COMPARE_WIPE || !history->reference)
         return false;
-    PailRect rows = pail_rect_intersection(history->shown->window, pail_canvas_visible(canvas));
+    PailRect rows = pail_rect_intersect(history->shown->window, pail_canvas_visible(canvas));
     float x = options->wipe * history->shown->frame->width;
     *line = pail_canvas_to_widget(canvas, (PailArea){x, rows.y0, x, rows.y1});
     return true;

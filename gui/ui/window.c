@@ -30,14 +30,14 @@ static char *describe_state(PailDocument *document)
         return g_strdup("");
     if (!running && picture->state == PAIL_PICTURE_RENDERING)
         running = picture;
-    if (running && !running->is_scratch)
+    if (running && !running->is_transient)
         return g_strdup_printf(_("Rendering… %.0f%%"), 100 * pail_picture_progress(running));
 
     if (pail_document_is_relighting(document))
         return g_strdup_printf("%d × %d · %s", picture->frame->width, picture->frame->height,
                                _("Relighting…"));
 
-    bool kept = pail_messages_first_error(pail_document_messages(document)) && !picture->has_errors &&
+    bool kept = pail_message_log_first_error(pail_document_messages(document)) && !picture->has_errors &&
                 g_strcmp0(picture->scene, pail_document_scene(document)) == 0;
     g_autofree char *seconds = pail_format_seconds(picture->seconds);
     const char *outcome = !pail_picture_is_exact(picture) ? _("Stopped")
@@ -55,7 +55,7 @@ static void update_title(PailWindow *self)
                                     : g_strdup(_("Pail"));
     g_autofree char *state = describe_state(self->document);
     g_autofree char *marked =
-        g_strconcat(pail_lighting_is_unsaved(pail_document_lighting(self->document)) ? "• " : "", name, NULL);
+        g_strconcat(pail_editor_is_unsaved(pail_document_editor(self->document)) ? "• " : "", name, NULL);
     adw_window_title_set_title(self->title, marked);
     adw_window_title_set_subtitle(self->title, state);
     if (g_strcmp0(gtk_window_get_title(GTK_WINDOW(self)), name) != 0)
@@ -152,7 +152,7 @@ static void on_finished(PailWindow *self)
     if (pail_document_needs_permission(self->document) && !self->permission_dialog)
         ask_permission(self);
     if (!pail_document_picture(self->document) &&
-        pail_messages_first_error(pail_document_messages(self->document)))
+        pail_message_log_first_error(pail_document_messages(self->document)))
         adw_view_stack_set_visible_child_name(self->pages, "messages");
 }
 
@@ -197,7 +197,7 @@ static void bind_option(PailWindow *self, const char *option, void *object, cons
                            G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE);
 }
 
-PailWindow *pail_window_new(GtkApplication *application, PailSettings *settings)
+PailWindow *pail_window_new(GtkApplication *application, PailViewerSettings *settings)
 {
     PailWindow *self = g_object_new(PAIL_TYPE_WINDOW, "application", application, NULL);
     self->settings = g_object_ref(settings);

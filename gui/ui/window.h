@@ -9,7 +9,7 @@
 #define PAIL_TYPE_WINDOW (pail_window_get_type())
 G_DECLARE_FINAL_TYPE(PailWindow, pail_window, PAIL, WINDOW, AdwApplicationWindow)
 
-PailWindow *pail_window_new(GtkApplication *application, PailSettings *settings);
+PailWindow *pail_window_new(GtkApplication *application, PailViewerSettings *settings);
 PailDocument *pail_window_document(PailWindow *window);
 PailCanvas *pail_window_canvas(PailWindow *window);
 

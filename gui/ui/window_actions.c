@@ -57,7 +57,7 @@ ACTION(cancel)
 /* False if there was nothing to leave, stop or deselect. */
 static gboolean escape(G_GNUC_UNUSED GtkWidget *widget, G_GNUC_UNUSED GVariant *arguments, void *window)
 {
-    const PailOptions *options = pail_settings_options(PAIL_WINDOW(window)->settings);
+    const PailViewOptions *options = pail_settings_options(PAIL_WINDOW(window)->settings);
     int x, y;
     if (options->select_region || options->move_camera)
         g_object_set(PAIL_WINDOW(window)->settings, "select-region", FALSE, "move-camera", FALSE, NULL);
@@ -156,7 +156,7 @@ ACTION(zoom_to_samples)
 
 ACTION(change_exposure)
 {
-    PailSettings *settings = PAIL_WINDOW(window)->settings;
+    PailViewerSettings *settings = PAIL_WINDOW(window)->settings;
     double exposure = pail_settings_options(settings)->exposure + g_variant_get_double(parameter);
     g_object_set(settings, "exposure", CLAMP(exposure, -10.0, 10.0), NULL);
 }
@@ -219,7 +219,7 @@ ACTION(step_history)
 
 ACTION(toggle_reference)
 {
-    PailSettings *settings = PAIL_WINDOW(window)->settings;
+    PailViewerSettings *settings = PAIL_WINDOW(window)->settings;
     PailPicture *picture = numbered_picture(window, parameter);
     if (picture == pail_document_history(document_of(window))->reference)
         picture = NULL;

@@ -3,65 +3,65 @@
 
 #include <glib/gi18n.h>
 
-#include "model/moves.h"
+#include "model/commands.h"
 #include "ui/choosers.h"
 
-static PailLighting *lighting_of(void *window)
+static PailEditor *editor_of(void *window)
 {
-    return pail_document_lighting(PAIL_WINDOW(window)->document);
+    return pail_document_editor(PAIL_WINDOW(window)->document);
 }
 
 static const char *selected_handle(void *window)
 {
-    return pail_lighting_selected(lighting_of(window))->handle;
+    return pail_editor_selected(editor_of(window))->handle;
 }
 
 /* ---- Lights */
 
 ACTION(add_light)
 {
-    pail_move_add(lighting_of(window), g_variant_get_string(parameter, NULL),
-                  pail_document_stage(PAIL_WINDOW(window)->document));
+    pail_command_add_light(editor_of(window), g_variant_get_string(parameter, NULL),
+                           pail_document_edited_picture(PAIL_WINDOW(window)->document));
 }
 
 ACTION(duplicate_light)
 {
-    pail_move_duplicate(lighting_of(window), selected_handle(window));
+    pail_command_duplicate_light(editor_of(window), selected_handle(window));
 }
 
 ACTION(delete_light)
 {
-    pail_move_delete(lighting_of(window), selected_handle(window));
+    pail_command_delete_light(editor_of(window), selected_handle(window));
 }
 
 ACTION(mute_light)
 {
-    pail_move_toggle_mute(lighting_of(window), selected_handle(window));
+    pail_command_toggle_mute(editor_of(window), selected_handle(window));
 }
 
 ACTION(solo_light)
 {
-    pail_move_toggle_solo(lighting_of(window), selected_handle(window));
+    pail_command_toggle_solo(editor_of(window), selected_handle(window));
 }
 
 ACTION(trace_shadows)
 {
-    pail_move_trace_shadows(lighting_of(window), selected_handle(window));
+    pail_command_trace_shadows(editor_of(window), selected_handle(window));
 }
 
 ACTION(reset_camera)
 {
-    pail_move_reset_camera(lighting_of(window));
+    pail_command_reset_camera(editor_of(window));
 }
 
 ACTION(undo)
 {
-    pail_lighting_step(lighting_of(window), -1);
+    pail_editor_step(editor_of(window), -1);
 }
 
 ACTION(redo)
 {
-    pail_lighting_step(lighting_of(window), 1);
+    pail_editor_step(editor_of(window), 1);
 }
 
 ACTION(take_snapshot)
@@ -100,8 +100,8 @@ static void save_to(GtkWindow *window, GFile *file)
 static void choose_and_save(PailWindow *self)
 {
     const char *scene = pail_document_scene(self->document);
-    const char *known = pail_lighting_saved_path(lighting_of(self));
-    known = known ? known : pail_lighting_followed(lighting_of(self));
+    const char *known = pail_editor_saved_path(editor_of(self));
+    known = known ? known : pail_editor_followed(editor_of(self));
     g_autofree char *base = g_filename_display_basename(known ? known : scene);
     g_autofree char *name =
         known ? g_strdup(base) : g_strdup_printf("%.*s.edits.rib", (int)strcspn(base, "."), base);
@@ -110,7 +110,7 @@ static void choose_and_save(PailWindow *self)
 
 static void save(PailWindow *self)
 {
-    const char *path = pail_lighting_saved_path(lighting_of(self));
+    const char *path = pail_editor_saved_path(editor_of(self));
     g_autoptr(GFile) file = path ? g_file_new_for_path(path) : NULL;
     if (file)
         save_to(GTK_WINDOW(self), file);
@@ -142,7 +142,7 @@ void pail_window_leave_edits(PailWindow *window, PailWindowStep step, GFile *fil
 {
     window->leave = step;
     g_set_object(&window->leaving_for, file);
-    if (!pail_lighting_is_unsaved(lighting_of(window))) {
+    if (!pail_editor_is_unsaved(editor_of(window))) {
         proceed(window);
         return;
     }
@@ -166,7 +166,7 @@ static void close_now(PailWindow *self, G_GNUC_UNUSED GFile *file)
 
 static gboolean on_close_request(PailWindow *self)
 {
-    bool unsaved = pail_lighting_is_unsaved(lighting_of(self));
+    bool unsaved = pail_editor_is_unsaved(editor_of(self));
     if (unsaved)
         pail_window_leave_edits(self, close_now, NULL);
     return unsaved;
@@ -175,7 +175,7 @@ static gboolean on_close_request(PailWindow *self)
 static void follow(PailWindow *self, GFile *file)
 {
     if (g_file_peek_path(file))
-        pail_lighting_follow(lighting_of(self), g_file_peek_path(file));
+        pail_editor_follow(editor_of(self), g_file_peek_path(file));
 }
 
 static void on_edits_chosen(GtkWindow *window, GFile *file)
@@ -210,18 +210,18 @@ static void update_actions(PailWindow *self)
 {
     static const char *const need_light[] = {"duplicate-light", "delete-light", "mute-light", "solo-light",
                                              "trace-shadows"};
-    PailLighting *lighting = lighting_of(self);
-    bool ready = pail_lighting_is_ready(lighting);
+    PailEditor *editor = editor_of(self);
+    bool ready = pail_editor_is_ready(editor);
     bool has_light =
-        ready && pail_lighting_selected(lighting) && pail_settings_options(self->settings)->edit_lights;
-    bool savable = pail_lighting_scene_lights(lighting) != NULL;
+        ready && pail_editor_selected(editor) && pail_settings_options(self->settings)->edit_lights;
+    bool savable = pail_editor_scene_lights(editor) != NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(need_light); i++)
         pail_window_enable(self, need_light[i], has_light);
-    pail_window_enable(self, "add-light", pail_document_stage(self->document));
-    pail_window_enable(self, "take-snapshot", pail_document_stage(self->document));
-    pail_window_enable(self, "reset-camera", pail_lighting_edits(lighting)->has_camera);
-    pail_window_enable(self, "undo", pail_lighting_can_step(lighting, -1));
-    pail_window_enable(self, "redo", pail_lighting_can_step(lighting, 1));
+    pail_window_enable(self, "add-light", pail_document_edited_picture(self->document));
+    pail_window_enable(self, "take-snapshot", pail_document_edited_picture(self->document));
+    pail_window_enable(self, "reset-camera", pail_editor_edits(editor)->has_camera);
+    pail_window_enable(self, "undo", pail_editor_can_step(editor, -1));
+    pail_window_enable(self, "redo", pail_editor_can_step(editor, 1));
     pail_window_enable(self, "save-edits", savable);
     pail_window_enable(self, "save-edits-as", savable);
     pail_window_enable(self, "open-edits", ready);
@@ -229,7 +229,7 @@ static void update_actions(PailWindow *self)
 
 static void on_page_changed(PailWindow *self)
 {
-    const PailOptions *options = pail_settings_options(self->settings);
+    const PailViewOptions *options = pail_settings_options(self->settings);
     bool in_sight =
         options->show_panel && g_strcmp0(adw_view_stack_get_visible_child_name(self->pages), "lights") == 0;
     if (in_sight != options->edit_lights)

@@ -22,7 +22,7 @@ struct _PailWindow { /* NOLINT(bugprone-reserved-identifier): GObject's conventi
     GMenu *recent_menu;
     GtkListBox *recent_list;
 
-    PailSettings *settings;
+    PailViewerSettings *settings;
     PailDocument *document;
     GtkWindow *permission_dialog;     /* while it is open */
     PailExportRequest pending_export; /* while the user chooses its file */

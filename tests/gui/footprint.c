@@ -1,8 +1,8 @@
 /* A day's work in a few rounds, and what the process holds afterwards. */
 #include <malloc.h>
 
-#include "model/janitor.h"
-#include "model/moves.h"
+#include "model/commands.h"
+#include "model/deferred_free.h"
 #include "support.h"
 
 static int count_entries(const char *folder)
@@ -23,13 +23,13 @@ static gint64 resident_bytes(void)
 
 static void work_one_round(PailDocument *document, int round)
 {
-    PailLighting *lighting = pail_document_lighting(document);
-    PailPose pose;
-    g_assert_true(pail_light_pose(pail_rig_find(pail_lighting_lights(lighting), "key"), &pose));
-    pose = pail_stage_move(pail_document_stage(document), pose, 30 + round % 30, 20);
-    pail_lighting_begin_gesture(lighting);
-    pail_move_set_pose(lighting, "key", &pose);
-    pail_lighting_end_gesture(lighting);
+    PailEditor *editor = pail_document_editor(document);
+    PailLightPose pose;
+    g_assert_true(pail_light_pose(pail_rig_find(pail_editor_lights(editor), "key"), &pose));
+    pose = pail_manipulator_move(pail_document_edited_picture(document), pose, 30 + round % 30, 20);
+    pail_editor_begin_gesture(editor);
+    pail_command_set_pose(editor, "key", &pose);
+    pail_editor_end_gesture(editor);
     pail_test_settle(document);
 
     pail_document_render(document);
@@ -38,7 +38,7 @@ static void work_one_round(PailDocument *document, int round)
     pail_test_wait_until(!pail_document_is_rendering(document));
     pail_document_render(document);
     pail_test_settle(document);
-    pail_lighting_step(lighting, -1);
+    pail_editor_step(editor, -1);
     pail_test_settle(document);
 }
 
@@ -47,7 +47,7 @@ static void reload(PailDocument *document, const char *text)
     pail_test_write(pail_document_scene(document), text);
     pail_document_render(document);
     pail_test_wait_until(!pail_document_is_rendering(document) &&
-                         pail_lighting_is_ready(pail_document_lighting(document)) == (*text != '\0'));
+                         pail_editor_is_ready(pail_document_editor(document)) == (*text != '\0'));
 }
 
 static void raise_flag(void *flag)
@@ -58,7 +58,7 @@ static void raise_flag(void *flag)
 static void wait_for_janitor(void)
 {
     int swept = 0;
-    pail_janitor_take(&swept, raise_flag);
+    pail_deferred_free(&swept, raise_flag);
     pail_test_wait_until(g_atomic_int_get(&swept));
 }
 

@@ -10,7 +10,7 @@ int main(void)
 {
     pail_test_enter_folder();
     pail_test_write_lit_scene("lit.rib", "");
-    g_autoptr(PailSettings) settings = pail_settings_new("none.ini");
+    g_autoptr(PailViewerSettings) settings = pail_settings_new("none.ini");
     g_autoptr(PailDocument) document = pail_document_new(settings);
     g_object_set(settings, "history-megabytes", 0, NULL);
     pail_document_open(document, "lit.rib", NULL);

@@ -4,8 +4,7 @@
 #include <glib/gstdio.h>
 #include <math.h>
 
-#include "model/document_private.h"
-#include "model/feed.h"
+#include "model/event_source.h"
 
 void pail_test_enter_folder(void)
 {
@@ -109,7 +108,7 @@ void pail_test_write_lit_scene(const char *name, const char *key_arguments)
 void pail_test_settle(PailDocument *document)
 {
     pail_test_wait_until(!pail_document_is_rendering(document) && !pail_document_is_relighting(document) &&
-                         pail_lighting_is_known(pail_document_lighting(document)));
+                         pail_editor_is_known(pail_document_editor(document)));
 }
 
 static void keep_result(G_GNUC_UNUSED GObject *source, GAsyncResult *result, void *holder)
@@ -198,10 +197,10 @@ void pail_test_send_picture(const PailObserver *observer, void *user, float righ
 
 PailPicture *pail_test_picture(float right)
 {
-    g_autoptr(PailSettings) settings = pail_settings_new("none.ini");
+    g_autoptr(PailViewerSettings) settings = pail_settings_new("none.ini");
     g_autoptr(PailDocument) document = pail_document_new(settings);
-    PailFeed feed = {.mailbox = document->mailbox};
-    pail_test_send_picture(&pail_feed_observer, &feed, right);
-    pail_test_wait_until(pail_mailbox_backlog(feed.mailbox) == 0);
+    PailEventSource source = {.queue = pail_document_event_queue(document)};
+    pail_test_send_picture(&pail_event_source_observer, &source, right);
+    pail_test_wait_until(pail_event_queue_backlog(source.queue) == 0);
     return pail_picture_ref(pail_document_picture(document));
 }

@@ -12,7 +12,7 @@ static void finish(PailDocument *document)
 
 static PailDocument *open_scene(const char *name)
 {
-    g_autoptr(PailSettings) settings = pail_settings_new("none.ini");
+    g_autoptr(PailViewerSettings) settings = pail_settings_new("none.ini");
     PailDocument *document = pail_document_new(settings);
     pail_document_open(document, name, NULL);
     finish(document);
@@ -35,7 +35,7 @@ static void test_passes_go_to_the_cache(void)
         "MakeShadow \"sun.z\" \"sun.shad\"\n"
         "FrameBegin 2 Format 24 16 1 Display \"beauty.tif\" \"file\" \"rgb\" WorldBegin WorldEnd FrameEnd\n");
     g_autoptr(PailDocument) document = open_scene("clean/passes.rib");
-    g_assert_null(pail_messages_first_error(pail_document_messages(document)));
+    g_assert_null(pail_message_log_first_error(pail_document_messages(document)));
     g_assert_cmpuint(pail_document_history(document)->pictures->len, ==, 1);
     g_assert_cmpint(pail_document_picture(document)->frame->width, ==, 24);
     g_autoptr(GDir) folder = g_dir_open("clean", 0, NULL);
@@ -57,10 +57,10 @@ static void test_saving_renders_again(void)
     const PailPicture *good = pail_document_picture(document);
 
     pail_test_write("flat.sl", "surface flat() {\n Ci = nonsense; }\n");
-    pail_test_wait_until(pail_messages_first_error(pail_document_messages(document)));
+    pail_test_wait_until(pail_message_log_first_error(pail_document_messages(document)));
     finish(document);
     g_autofree char *place =
-        pail_diagnostic_place(pail_messages_first_error(pail_document_messages(document)));
+        pail_diagnostic_place(pail_message_log_first_error(pail_document_messages(document)));
     g_assert_cmpstr(place, ==, "flat.sl:2");
     g_assert_true(pail_document_picture(document) == good);
 

@@ -1,8 +1,8 @@
 /* Relighting with the real renderer, and no window. */
 #include <glib/gstdio.h>
 
+#include "model/commands.h"
 #include "model/controls.h"
-#include "model/moves.h"
 #include "paint/export.h"
 #include "paint/overlay.h"
 #include "support.h"
@@ -11,7 +11,7 @@
 
 static PailDocument *open_scene(const char *name, const char *edits)
 {
-    g_autoptr(PailSettings) settings = pail_settings_new("none.ini");
+    g_autoptr(PailViewerSettings) settings = pail_settings_new("none.ini");
     PailDocument *document = pail_document_new(settings);
     pail_document_open(document, name, edits);
     pail_test_settle(document);
@@ -20,7 +20,7 @@ static PailDocument *open_scene(const char *name, const char *edits)
 
 static const PailLightInfo *light_of(PailDocument *document, const char *handle)
 {
-    return pail_rig_find(pail_lighting_lights(pail_document_lighting(document)), handle);
+    return pail_rig_find(pail_editor_lights(pail_document_editor(document)), handle);
 }
 
 static float intensity_of(PailDocument *document, const char *handle)
@@ -30,23 +30,23 @@ static float intensity_of(PailDocument *document, const char *handle)
 
 static void set_intensity(PailDocument *document, const char *handle, float intensity)
 {
-    pail_move_set_parameter(pail_document_lighting(document), handle,
-                            &(PailParameter){"intensity", PAIL_TYPE_FLOAT, 1, &intensity, NULL});
+    pail_command_set_parameter(pail_document_editor(document), handle,
+                               &(PailParameter){"intensity", PAIL_TYPE_FLOAT, 1, &intensity, NULL});
 }
 
 static void move_light(PailDocument *document, const char *handle, double x, double y)
 {
-    PailPose pose;
+    PailLightPose pose;
     g_assert_true(pail_light_pose(light_of(document, handle), &pose));
-    pose = pail_stage_move(pail_document_stage(document), pose, x, y);
-    pail_move_set_pose(pail_document_lighting(document), handle, &pose);
+    pose = pail_manipulator_move(pail_document_edited_picture(document), pose, x, y);
+    pail_command_set_pose(pail_document_editor(document), handle, &pose);
 }
 
 static void move_camera(PailDocument *document, PailCameraMove move)
 {
-    PailViewpoint start = pail_stage_viewpoint(pail_document_stage(document), NULL);
-    PailViewpoint moved = pail_stage_move_camera(&start, move);
-    pail_move_set_camera(pail_document_lighting(document), moved.world_to_camera);
+    PailViewpoint start = pail_manipulator_viewpoint(pail_document_edited_picture(document), NULL);
+    PailViewpoint moved = pail_manipulator_move_camera(&start, move);
+    pail_command_set_camera(pail_document_editor(document), moved.world_to_camera);
 }
 
 static GBytes *settled_pixels(PailDocument *document)
@@ -76,7 +76,7 @@ static void assert_saved_edits_give_the_picture(PailDocument *document, const ch
     pail_test_settle(document);
     g_assert_cmpuint(pail_document_messages(document)->list->len, ==, 0);
     g_assert_true(pail_document_save_edits(document, name, NULL));
-    g_assert_false(pail_lighting_is_unsaved(pail_document_lighting(document)));
+    g_assert_false(pail_editor_is_unsaved(pail_document_editor(document)));
     g_assert_true(pail_test_export(
         document, (PailExportRequest){.path = "viewer.tif", .format = PAIL_EXPORT_TIFF_FLOAT}));
     g_autofree char *words = g_strdup_printf("--edits %s --depth float --output batch.tif %s", name,
@@ -89,23 +89,23 @@ static void test_saved_edits_render_the_same(void)
 {
     pail_test_write_lit_scene("same.rib", "");
     g_autoptr(PailDocument) document = open_scene("same.rib", NULL);
-    PailLighting *lighting = pail_document_lighting(document);
+    PailEditor *editor = pail_document_editor(document);
     move_light(document, "key", 60, 20);
-    pail_move_set_shadows(lighting, "key", true);
+    pail_command_set_shadows(editor, "key", true);
     static const char *const shaders[] = {"sun", "spot", "bulb", "rectangle", "dome"};
     for (size_t i = 0; i < G_N_ELEMENTS(shaders); i++) {
         g_autoptr(GBytes) before = settled_pixels(document);
-        pail_move_add(lighting, shaders[i], pail_document_stage(document));
+        pail_command_add_light(editor, shaders[i], pail_document_edited_picture(document));
         assert_pixels(document, before, false);
     }
-    pail_move_duplicate(lighting, "3");
-    g_assert_cmpstr(pail_lighting_selected(lighting)->name, ==, "<b>\"rim\"\\ 2");
-    pail_move_delete(lighting, "3");
-    pail_move_delete(lighting, "spot");
-    pail_move_toggle_mute(lighting, "1");
+    pail_command_duplicate_light(editor, "3");
+    g_assert_cmpstr(pail_editor_selected(editor)->name, ==, "<b>\"rim\"\\ 2");
+    pail_command_delete_light(editor, "3");
+    pail_command_delete_light(editor, "spot");
+    pail_command_toggle_mute(editor, "1");
     move_camera(document, (PailCameraMove){.turn = 0.3, .tilt = 0.1, .x = 4, .approach = 0.2});
     assert_saved_edits_give_the_picture(document, "same.edits.rib");
-    pail_move_toggle_solo(lighting, "key");
+    pail_command_toggle_solo(editor, "key");
     assert_saved_edits_give_the_picture(document, "same.edits.rib");
 
     g_autofree char *scene = read_file("same.rib");
@@ -118,15 +118,15 @@ static void test_undo_and_snapshot(void)
 {
     pail_test_write_lit_scene("undo.rib", "");
     g_autoptr(PailDocument) document = open_scene("undo.rib", NULL);
-    PailLighting *lighting = pail_document_lighting(document);
+    PailEditor *editor = pail_document_editor(document);
     g_autoptr(GBytes) first = settled_pixels(document);
-    pail_lighting_begin_gesture(lighting);
+    pail_editor_begin_gesture(editor);
     for (int x = 30; x < 70; x++)
         move_light(document, "key", x, 20);
-    pail_lighting_end_gesture(lighting);
+    pail_editor_end_gesture(editor);
     pail_document_take_snapshot(document);
     g_autoptr(GBytes) dragged = settled_pixels(document);
-    pail_move_add(lighting, "bulb", pail_document_stage(document));
+    pail_command_add_light(editor, "bulb", pail_document_edited_picture(document));
     move_camera(document, (PailCameraMove){.turn = 0.2});
     assert_pixels(document, dragged, false);
 
@@ -135,15 +135,15 @@ static void test_undo_and_snapshot(void)
     g_assert_cmpmem(history->reference->pixels, g_bytes_get_size(dragged), g_bytes_get_data(dragged, NULL),
                     g_bytes_get_size(dragged));
 
-    pail_lighting_step(lighting, -2);
+    pail_editor_step(editor, -2);
     assert_pixels(document, dragged, true);
-    pail_lighting_step(lighting, -1);
+    pail_editor_step(editor, -1);
     assert_pixels(document, first, true);
-    g_assert_false(pail_lighting_can_step(lighting, -1));
-    g_assert_false(pail_lighting_is_unsaved(lighting));
-    pail_lighting_step(lighting, 1);
+    g_assert_false(pail_editor_can_step(editor, -1));
+    g_assert_false(pail_editor_is_unsaved(editor));
+    pail_editor_step(editor, 1);
     assert_pixels(document, dragged, true);
-    g_assert_true(pail_lighting_is_unsaved(lighting));
+    g_assert_true(pail_editor_is_unsaved(editor));
 }
 
 static void test_edits_survive_reloading(void)
@@ -151,17 +151,17 @@ static void test_edits_survive_reloading(void)
     pail_test_write_lit_scene("reload.rib", "");
     g_autoptr(PailDocument) document = open_scene("reload.rib", NULL);
     set_intensity(document, "key", 9);
-    pail_move_add(pail_document_lighting(document), "sun", pail_document_stage(document));
+    pail_command_add_light(pail_document_editor(document), "sun", pail_document_edited_picture(document));
 
     pail_test_write("reload.rib", "WorldBeg");
-    pail_test_wait_until(!pail_lighting_is_ready(pail_document_lighting(document)));
+    pail_test_wait_until(!pail_editor_is_ready(pail_document_editor(document)));
     pail_test_write_lit_scene("reload.rib", "\"lightcolor\" [0 1 0]");
-    pail_test_wait_until(pail_lighting_is_ready(pail_document_lighting(document)));
+    pail_test_wait_until(pail_editor_is_ready(pail_document_editor(document)));
     g_assert_cmpfloat(intensity_of(document, "key"), ==, 9);
     g_assert_cmpfloat(
         pail_light_parameter(light_of(document, "key"), "lightcolor", PAIL_TYPE_COLOR)->floats[0], ==, 0);
     g_assert_nonnull(light_of(document, "sun"));
-    g_assert_true(pail_lighting_is_unsaved(pail_document_lighting(document)));
+    g_assert_true(pail_editor_is_unsaved(pail_document_editor(document)));
     assert_saved_edits_give_the_picture(document, "reload.edits.rib");
 }
 
@@ -179,15 +179,15 @@ static void test_following_a_file(void)
     pail_test_wait_until(intensity_of(document, "1") == 0.05f);
     assert_pixels(document, first, false);
     for (int round = 0; round < 2; round++) {
-        pail_test_write("link.rib", "\nEditBegin \"light\" Illuminate 77 0 EditEnd");
-        pail_test_wait_until(pail_messages_first_error(pail_document_messages(document)));
-        g_assert_cmpint(pail_messages_first_error(pail_document_messages(document))->line, ==, 2);
+        pail_test_write("link.rib", "\nEditBegin \"light\" Illuminate 1 EditEnd");
+        pail_test_wait_until(pail_message_log_first_error(pail_document_messages(document)));
+        g_assert_cmpint(pail_message_log_first_error(pail_document_messages(document))->line, ==, 2);
         pail_test_write("link.rib", "# nothing");
-        pail_test_wait_until(!pail_messages_first_error(pail_document_messages(document)));
+        pail_test_wait_until(!pail_message_log_first_error(pail_document_messages(document)));
     }
     assert_pixels(document, first, true);
     g_assert_cmpint(g_remove("link.rib"), ==, 0);
-    pail_test_wait_until(pail_messages_first_error(pail_document_messages(document)));
+    pail_test_wait_until(pail_message_log_first_error(pail_document_messages(document)));
 }
 
 static void test_saving_over_the_followed_file(void)
@@ -203,13 +203,13 @@ static void test_saving_over_the_followed_file(void)
     g_autofree char *text = read_file("day.rib");
     g_assert_true(strstr(text, "ambientlight") == g_strrstr(text, "ambientlight"));
     g_assert_nonnull(strstr(text, "LightSource \"distantlight\" 3 \"float intensity\" [0.7]"));
-    pail_lighting_step(pail_document_lighting(document), -1);
+    pail_editor_step(pail_document_editor(document), -1);
     assert_pixels(document, first, true);
 
     pail_test_write(
         "matte.rib",
         "EditBegin \"surface\" Attribute \"identifier\" \"name\" \"ball\" Surface \"matte\" EditEnd # end");
-    pail_lighting_follow(pail_document_lighting(document), "matte.rib");
+    pail_editor_follow(pail_document_editor(document), "matte.rib");
     set_intensity(document, "key", 5);
     assert_saved_edits_give_the_picture(document, "both.rib");
 }
@@ -219,14 +219,14 @@ static void test_highlight_lands_where_asked(void)
     static const int places[][2] = {{42, 26}, {55, 36}, {48, 22}};
     pail_test_write_lit_scene("shine.rib", "");
     g_autoptr(PailDocument) document = open_scene("shine.rib", NULL);
-    pail_move_toggle_solo(pail_document_lighting(document), "key");
+    pail_command_toggle_solo(pail_document_editor(document), "key");
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
-        PailPose pose;
+        PailLightPose pose;
         pail_light_pose(light_of(document, "key"), &pose);
-        g_assert_false(pail_stage_highlight(pail_document_stage(document), &pose, 1, 1));
-        g_assert_true(pail_stage_highlight(pail_document_stage(document), &pose, places[i][0] + 0.5,
-                                           places[i][1] + 0.5));
-        pail_move_set_pose(pail_document_lighting(document), "key", &pose);
+        g_assert_false(pail_manipulator_highlight(pail_document_edited_picture(document), &pose, 1, 1));
+        g_assert_true(pail_manipulator_highlight(pail_document_edited_picture(document), &pose,
+                                                 places[i][0] + 0.5, places[i][1] + 0.5));
+        pail_command_set_pose(pail_document_editor(document), "key", &pose);
         pail_test_settle(document);
         int x, y;
         pail_test_find_brightest(pail_document_picture(document), &x, &y);
@@ -238,24 +238,26 @@ static void test_handles_follow_the_pointer(void)
 {
     pail_test_write_lit_scene("handles.rib", "");
     g_autoptr(PailDocument) document = open_scene("handles.rib", NULL);
-    const PailPicture *stage = pail_document_stage(document);
-    PailPose outside = {{-6, 6, -3}, {0, 0, 0}, .aims = true}, inside = {{1, 1, 0}, {0, 0, 0}, .aims = true};
-    const PailPose *poses[] = {&outside, &inside};
+    const PailPicture *stage = pail_document_edited_picture(document);
+    PailLightPose outside = {{-6, 6, -3}, {0, 0, 0}, .aims = true},
+                  inside = {{1, 1, 0}, {0, 0, 0}, .aims = true};
+    const PailLightPose *poses[] = {&outside, &inside};
     for (int i = 0; i < 2; i++) {
-        PailPose moved = pail_stage_move(stage, *poses[i], 60, 20);
-        PailHandles handles = pail_stage_handles(stage, &moved);
+        PailLightPose moved = pail_manipulator_move(stage, *poses[i], 60, 20);
+        PailHandles handles = pail_manipulator_handles(stage, &moved);
         g_assert_cmpint(handles.is_charted, ==, i == 0);
         g_assert_cmpfloat(hypot(handles.source.x - 60, handles.source.y - 20), <, 0.01);
-        PailPose aimed = pail_stage_aim(stage, moved, 52.5, 30.5);
+        PailLightPose aimed = pail_manipulator_aim(stage, moved, 52.5, 30.5);
         g_assert_cmpfloat_with_epsilon(pail_vector_length(aimed.to), 1, 0.05);
     }
-    g_assert_cmpfloat_with_epsilon(pail_vector_length(pail_stage_move(stage, outside, 60, 20).from), 9, 1e-3);
+    g_assert_cmpfloat_with_epsilon(pail_vector_length(pail_manipulator_move(stage, outside, 60, 20).from), 9,
+                                   1e-3);
 
-    PailVector subject = pail_stage_subject(stage);
+    PailVector subject = pail_manipulator_subject(stage);
     move_camera(document, (PailCameraMove){.turn = 0.5, .tilt = 0.3, .x = 10, .y = -5});
     pail_test_settle(document);
-    const PailFrameInfo *frame = pail_document_stage(document)->frame;
-    PailSpot seen = pail_space_project(frame, subject);
+    const PailFrameInfo *frame = pail_document_edited_picture(document)->frame;
+    PailRasterPoint seen = pail_space_project(frame, subject);
     g_assert_cmpfloat(hypot(seen.x - 58, seen.y - 27), <, 0.01);
     g_assert_cmpfloat_with_epsilon(frame->world_to_camera[4], 0, 1e-6); /* it is still level */
 }
@@ -274,23 +276,24 @@ static void test_lights_placed_by_transformations(void)
         "Rotate 30 1 0 0 LightSource \"beam\" 3 TransformEnd\n"
         "Surface \"plastic\" \"Kd\" 0.1 \"roughness\" 0.03 Sphere 1 -1 1 360 WorldEnd\n");
     g_autoptr(PailDocument) document = open_scene("placed.rib", NULL);
-    PailLighting *lighting = pail_document_lighting(document);
-    PailPose pose;
+    PailEditor *editor = pail_document_editor(document);
+    PailLightPose pose;
     g_assert_false(pail_light_pose(light_of(document, "1"), &pose));
-    pail_move_duplicate(lighting, "2");
+    pail_command_duplicate_light(editor, "2");
     pail_test_settle(document);
 
     static const char *const handles[] = {"2", "3", "2 2"};
     for (int i = 0; i < 3; i++) {
-        pail_move_toggle_solo(lighting, handles[i]);
+        pail_command_toggle_solo(editor, handles[i]);
         move_light(document, handles[i], 30, 40);
         g_assert_true(pail_light_pose(light_of(document, handles[i]), &pose));
         g_assert_cmpint(pose.distant, ==, i == 1);
-        PailSpot handle = pail_stage_handles(pail_document_stage(document), &pose).source;
+        PailRasterPoint handle =
+            pail_manipulator_handles(pail_document_edited_picture(document), &pose).source;
         g_assert_cmpfloat(hypot(handle.x - 30, handle.y - 40), <, 0.01);
 
-        g_assert_true(pail_stage_highlight(pail_document_stage(document), &pose, 55.5, 26.5));
-        pail_move_set_pose(lighting, handles[i], &pose);
+        g_assert_true(pail_manipulator_highlight(pail_document_edited_picture(document), &pose, 55.5, 26.5));
+        pail_command_set_pose(editor, handles[i], &pose);
         assert_saved_edits_give_the_picture(document, "placed.edits.rib");
         int x, y;
         pail_test_find_brightest(pail_document_picture(document), &x, &y);
@@ -307,19 +310,19 @@ static void test_stale_maps(void)
         "LightSource \"shadowdistant\" 7 \"shadowname\" \"sun.shd\" Surface \"matte\" Sphere 0.4 -1 1 360\n"
         "Disk 1 3 360 WorldEnd FrameEnd\n");
     g_autoptr(PailDocument) document = open_scene("mapped.rib", NULL);
-    PailLighting *lighting = pail_document_lighting(document);
+    PailEditor *editor = pail_document_editor(document);
     set_intensity(document, "7", 2);
-    g_assert_false(pail_light_map_is_stale(lighting, light_of(document, "7")));
+    g_assert_false(pail_light_map_is_stale(editor, light_of(document, "7")));
     move_light(document, "7", 19, 16);
-    g_assert_true(pail_light_map_is_stale(lighting, light_of(document, "7")));
-    pail_move_set_shadows(lighting, "7", false);
+    g_assert_true(pail_light_map_is_stale(editor, light_of(document, "7")));
+    pail_command_set_shadows(editor, "7", false);
     g_assert_false(pail_light_has_shadows(light_of(document, "7")));
-    pail_move_set_shadows(lighting, "7", true);
-    g_assert_true(pail_light_map_is_stale(lighting, light_of(document, "7")));
+    pail_command_set_shadows(editor, "7", true);
+    g_assert_true(pail_light_map_is_stale(editor, light_of(document, "7")));
 
     g_autoptr(GBytes) stale = settled_pixels(document);
-    pail_move_trace_shadows(lighting, "7");
-    g_assert_false(pail_light_map_is_stale(lighting, light_of(document, "7")));
+    pail_command_trace_shadows(editor, "7");
+    g_assert_false(pail_light_map_is_stale(editor, light_of(document, "7")));
     g_assert_true(pail_light_has_shadows(light_of(document, "7")));
     assert_pixels(document, stale, false);
 }

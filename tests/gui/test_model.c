@@ -42,33 +42,33 @@ static void test_history_keeps_to_its_budget(void)
 
 static void test_chatter_does_not_hide_an_error(void)
 {
-    PailMessages messages = {0};
-    pail_messages_reset(&messages);
+    PailMessageLog messages = {0};
+    pail_message_log_reset(&messages);
     for (int i = 0; i < 1000; i++)
-        pail_messages_add(&messages, &(PailDiagnostic){PAIL_SEVERITY_OUTPUT, NULL, 0, "--allow-programs"});
-    pail_messages_add(&messages, &(PailDiagnostic){PAIL_SEVERITY_ERROR, "/a/b.rib", 12, "bad \xff"});
+        pail_message_log_add(&messages, &(PailDiagnostic){PAIL_SEVERITY_OUTPUT, NULL, 0, "--allow-programs"});
+    pail_message_log_add(&messages, &(PailDiagnostic){PAIL_SEVERITY_ERROR, "/a/b.rib", 12, "bad \xff"});
 
-    g_autofree char *place = pail_diagnostic_place(pail_messages_first_error(&messages));
+    g_autofree char *place = pail_diagnostic_place(pail_message_log_first_error(&messages));
     g_assert_cmpstr(place, ==, "b.rib:12");
-    g_assert_true(g_utf8_validate(pail_messages_first_error(&messages)->message, -1, NULL));
-    g_assert_cmpint(messages.list->len + pail_messages_omitted(&messages), ==, 1001);
+    g_assert_true(g_utf8_validate(pail_message_log_first_error(&messages)->message, -1, NULL));
+    g_assert_cmpint(messages.list->len + pail_message_log_omitted(&messages), ==, 1001);
     g_assert_false(messages.wants_programs);
-    pail_messages_clear(&messages);
+    pail_message_log_clear(&messages);
 }
 
 static void test_settings_are_remembered(void)
 {
     pail_test_write("viewer.ini",
                     "[viewer]\r\nstyle = dark \r\nstage=99\r\nrays-opacity=0,5\r\nfuture=kept\r\n");
-    g_autoptr(PailSettings) first = pail_settings_new("viewer.ini");
+    g_autoptr(PailViewerSettings) first = pail_settings_new("viewer.ini");
     g_object_set(first, "timing-opacity", 0.25, "srgb", FALSE, "exposure", 2.0, NULL);
     pail_settings_add_recent(first, "/a;b\xff.rib");
     pail_settings_add_recent(first, "/c.rib");
     pail_settings_add_recent(first, "/a;b\xff.rib");
     g_assert_true(pail_settings_save(first, NULL));
 
-    g_autoptr(PailSettings) second = pail_settings_new("viewer.ini");
-    const PailOptions *options = pail_settings_options(second);
+    g_autoptr(PailViewerSettings) second = pail_settings_new("viewer.ini");
+    const PailViewOptions *options = pail_settings_options(second);
     g_assert_cmpint(options->style, ==, PAIL_STYLE_DARK);
     g_assert_cmpint(options->stage, ==, 0);
     g_assert_cmpfloat(options->opacity[PAIL_OVERLAY_RAYS], ==, 0.65);

@@ -8,7 +8,7 @@
 
 #define RAW .gamma = 1, .opacity = {1, 1, 1, 1, 1, 1}
 
-static uint32_t paint_pixel(PailOptions options, const PailPicture *a, const PailPicture *b, double zoom,
+static uint32_t paint_pixel(PailViewOptions options, const PailPicture *a, const PailPicture *b, double zoom,
                             int x, int y)
 {
     g_autofree PailPainter *painter = g_new0(PailPainter, 1);
@@ -19,7 +19,7 @@ static uint32_t paint_pixel(PailOptions options, const PailPicture *a, const Pai
     return color;
 }
 
-static uint32_t color_at(PailOptions options, const PailPicture *picture, int x)
+static uint32_t color_at(PailViewOptions options, const PailPicture *picture, int x)
 {
     return paint_pixel(options, picture, NULL, 1, x, 8);
 }
@@ -35,16 +35,16 @@ static void assert_palette(uint32_t color, PailPalette palette, double position)
 static void test_tone(void)
 {
     g_autoptr(PailPicture) picture = pail_test_picture(2);
-    g_assert_cmphex(color_at((PailOptions){RAW}, picture, 4), ==, 0xff404040);
-    g_assert_cmphex(color_at((PailOptions){RAW, .srgb = TRUE}, picture, 4), ==, 0xff898989);
-    g_assert_cmphex(color_at((PailOptions){RAW, .exposure = 1}, picture, 4), ==, 0xff808080);
-    g_assert_cmphex(color_at((PailOptions){.gamma = 2}, picture, 4), ==, 0xff808080);
-    g_assert_cmphex(color_at((PailOptions){RAW}, picture, 20), ==, 0xffffffff);
-    g_assert_cmphex(color_at((PailOptions){RAW}, picture, 32), ==, 0);
+    g_assert_cmphex(color_at((PailViewOptions){RAW}, picture, 4), ==, 0xff404040);
+    g_assert_cmphex(color_at((PailViewOptions){RAW, .srgb = TRUE}, picture, 4), ==, 0xff898989);
+    g_assert_cmphex(color_at((PailViewOptions){RAW, .exposure = 1}, picture, 4), ==, 0xff808080);
+    g_assert_cmphex(color_at((PailViewOptions){.gamma = 2}, picture, 4), ==, 0xff808080);
+    g_assert_cmphex(color_at((PailViewOptions){RAW}, picture, 20), ==, 0xffffffff);
+    g_assert_cmphex(color_at((PailViewOptions){RAW}, picture, 32), ==, 0);
 
     /* 0.5 stored with a gamma of 2 is 0.25 of light. */
     g_autofree PailTone *tone = g_new0(PailTone, 1);
-    pail_tone_update(tone, &(PailOptions){RAW, .srgb = TRUE}, 2);
+    pail_tone_update(tone, &(PailViewOptions){RAW, .srgb = TRUE}, 2);
     g_assert_cmphex(pail_tone_byte(tone, 0.5f), ==, 0x89);
 }
 
@@ -52,14 +52,14 @@ static void test_marks_and_checkerboard(void)
 {
     g_autoptr(PailPicture) bright = pail_test_picture(2);
     g_autoptr(PailPicture) broken = pail_test_picture(NAN);
-    g_assert_cmphex(color_at((PailOptions){RAW, .mark_invalid = TRUE}, broken, 20), ==, 0xffff00ff);
-    g_assert_cmphex(color_at((PailOptions){RAW}, broken, 20), ==, 0xff000000);
-    g_assert_cmphex(color_at((PailOptions){RAW, .mark_clipped = TRUE}, bright, 20), ==, 0xffff3030);
-    g_assert_cmphex(color_at((PailOptions){RAW, .mark_clipped = TRUE, .exposure = -2}, bright, 20), ==,
+    g_assert_cmphex(color_at((PailViewOptions){RAW, .mark_invalid = TRUE}, broken, 20), ==, 0xffff00ff);
+    g_assert_cmphex(color_at((PailViewOptions){RAW}, broken, 20), ==, 0xff000000);
+    g_assert_cmphex(color_at((PailViewOptions){RAW, .mark_clipped = TRUE}, bright, 20), ==, 0xffff3030);
+    g_assert_cmphex(color_at((PailViewOptions){RAW, .mark_clipped = TRUE, .exposure = -2}, bright, 20), ==,
                     0xff808080);
 
     memset(bright->pixels, 0, sizeof(float) * 32 * 16 * 5);
-    PailOptions checkered = {RAW, .checkerboard = TRUE};
+    PailViewOptions checkered = {RAW, .checkerboard = TRUE};
     g_assert_cmphex(color_at(checkered, bright, 4), !=, color_at(checkered, bright, 12));
     g_assert_cmphex(color_at(checkered, bright, 4), ==, color_at(checkered, bright, 20));
 }
@@ -67,20 +67,20 @@ static void test_marks_and_checkerboard(void)
 static void test_zoom_is_sharp_in_and_smooth_out(void)
 {
     g_autoptr(PailPicture) picture = pail_test_picture(1);
-    g_assert_cmphex(paint_pixel((PailOptions){RAW}, picture, NULL, 16, 255, 0), ==, 0xff404040);
-    g_assert_cmphex(paint_pixel((PailOptions){RAW}, picture, NULL, 16, 256, 0), ==, 0xffffffff);
+    g_assert_cmphex(paint_pixel((PailViewOptions){RAW}, picture, NULL, 16, 255, 0), ==, 0xff404040);
+    g_assert_cmphex(paint_pixel((PailViewOptions){RAW}, picture, NULL, 16, 256, 0), ==, 0xffffffff);
     /* Columns 15, 16 and 17: (0.25 + 1 + 1) / 3 */
-    g_assert_cmphex(paint_pixel((PailOptions){RAW}, picture, NULL, 1 / 3.0, 5, 0) & 0xfe, ==, 0xbe);
+    g_assert_cmphex(paint_pixel((PailViewOptions){RAW}, picture, NULL, 1 / 3.0, 5, 0) & 0xfe, ==, 0xbe);
 }
 
 static void test_comparison_exposes_both_sides(void)
 {
     g_autoptr(PailPicture) a = pail_test_picture(0.5f);
     g_autoptr(PailPicture) b = pail_test_picture(0.375f);
-    PailOptions wipe = {RAW, .exposure = -1, .compare = PAIL_COMPARE_WIPE, .wipe = 0.75};
+    PailViewOptions wipe = {RAW, .exposure = -1, .compare = PAIL_COMPARE_WIPE, .wipe = 0.75};
     g_assert_cmphex(paint_pixel(wipe, a, b, 1, 23, 0), ==, 0xff404040);
     g_assert_cmphex(paint_pixel(wipe, a, b, 1, 24, 0), ==, 0xff303030);
-    PailOptions difference = {RAW, .exposure = 2, .compare = PAIL_COMPARE_DIFFERENCE};
+    PailViewOptions difference = {RAW, .exposure = 2, .compare = PAIL_COMPARE_DIFFERENCE};
     g_assert_cmphex(paint_pixel(difference, a, b, 1, 4, 0), ==, 0xff000000);
     g_assert_cmphex(paint_pixel(difference, b, a, 1, 20, 0), ==, 0xff808080);
 }
@@ -89,39 +89,39 @@ static void test_layers(void)
 {
     const char *const names[] = {"r", "g", "b", "a", "z", "N.x", "N.y", "N.z", "mask"};
     PailFrameInfo frame = {.channel_names = names, .channel_count = G_N_ELEMENTS(names)};
-    g_assert_cmpint(pail_layer_count(&frame), ==, 8);
-    PailLayer normal = pail_layer_get(&frame, 6);
+    g_assert_cmpint(pail_image_layer_count(&frame), ==, 8);
+    PailImageLayer normal = pail_image_layer_get(&frame, 6);
     g_assert_cmpstr(normal.name, ==, "N");
     g_assert_cmpint(normal.channels[2], ==, 7);
-    g_assert_cmpint(pail_layer_get(&frame, 7).channels[2], ==, 8);
+    g_assert_cmpint(pail_image_layer_get(&frame, 7).channels[2], ==, 8);
 
     g_autoptr(PailPicture) picture = pail_test_picture(1);
-    g_autofree char *probe = pail_layer_probe(picture, PAIL_LAYER_COLOR, 0, 0);
+    g_autofree char *probe = pail_image_layer_probe(picture, PAIL_LAYER_COLOR, 0, 0);
     g_assert_cmpstr(probe, ==, "R 0.2500  G 0.2500  B 0.2500  A 1.0000");
-    g_assert_cmphex(color_at((PailOptions){RAW, .layer = PAIL_LAYER_FIRST_EXTRA}, picture, 4), ==,
+    g_assert_cmphex(color_at((PailViewOptions){RAW, .layer = PAIL_LAYER_FIRST_EXTRA}, picture, 4), ==,
                     0xffffffff);
 }
 
 static void test_overlays_show_the_records(void)
 {
     g_autoptr(PailPicture) picture = pail_test_picture(1);
-    PailOptions timing = {RAW, .overlay = PAIL_OVERLAY_TIMING};
+    PailViewOptions timing = {RAW, .overlay = PAIL_OVERLAY_TIMING};
     assert_palette(color_at(timing, picture, 8), PAIL_PALETTE_HEAT, 0.25);
     assert_palette(color_at(timing, picture, 24), PAIL_PALETTE_HEAT, 1);
     timing.stage = PAIL_STAGE_SHADE + 1;
     assert_palette(color_at(timing, picture, 24), PAIL_PALETTE_HEAT, 0);
     timing.opacity[PAIL_OVERLAY_TIMING] = 0;
     g_assert_cmphex(color_at(timing, picture, 8), ==, 0xff404040);
-    assert_palette(color_at((PailOptions){RAW, .overlay = PAIL_OVERLAY_RAYS}, picture, 24), PAIL_PALETTE_HEAT,
-                   0.01);
+    assert_palette(color_at((PailViewOptions){RAW, .overlay = PAIL_OVERLAY_RAYS}, picture, 24),
+                   PAIL_PALETTE_HEAT, 0.01);
 
-    PailOptions occlusion = {RAW, .overlay = PAIL_OVERLAY_OCCLUSION, .occlusion_level = 1};
+    PailViewOptions occlusion = {RAW, .overlay = PAIL_OVERLAY_OCCLUSION, .occlusion_level = 1};
     uint32_t open = color_at(occlusion, picture, 4);
     assert_palette(color_at(occlusion, picture, 12), PAIL_PALETTE_DEPTH, 1);
     occlusion.occlusion_level = 0;
     g_assert_cmphex(color_at(occlusion, picture, 12), ==, open);
 
-    PailOptions overlap = {RAW, .overlay = PAIL_OVERLAY_OVERLAP};
+    PailViewOptions overlap = {RAW, .overlay = PAIL_OVERLAY_OVERLAP};
     g_assert_cmphex(color_at(overlap, picture, 15), !=, color_at(overlap, picture, 14));
     uint32_t before = color_at(overlap, picture, 8);
     pail_picture_change_strip(picture, &(PailStrip){.id = 1, .area = {7, 0, 9, 16}, .readers = 2});
@@ -152,7 +152,7 @@ static void test_charts(void)
     g_assert_cmpint(histogram.counts[1][0], ==, 0);
 
     g_assert_cmpint(pail_timeline_bucket_at(picture, 0.1, 0.75)->index, ==, 1);
-    g_autoptr(GPtrArray) slowest = pail_slowest_buckets(picture, &(PailOptions){0}, 1);
+    g_autoptr(GPtrArray) slowest = pail_slowest_buckets(picture, &(PailViewOptions){0}, 1);
     g_assert_cmpuint(slowest->len, ==, 1);
     g_assert_true(slowest->pdata[0] == picture->records->pdata[1]);
 }

@@ -1,15 +1,14 @@
 /* Pictures from other programs, on a socket in the test's own folder. */
 #include <glib/gstdio.h>
 
-#include "model/document_private.h"
-#include "model/feed.h"
+#include "model/event_source.h"
 #include "paint/overlay.h"
 #include "support.h"
 #include "viewer/stream.h"
 
 static PailDocument *new_document(void)
 {
-    g_autoptr(PailSettings) settings = pail_settings_new("none.ini");
+    g_autoptr(PailViewerSettings) settings = pail_settings_new("none.ini");
     return pail_document_new(settings);
 }
 
@@ -26,11 +25,11 @@ static bool receive(PailDocument *document, const void *data, size_t size)
 {
     g_autoptr(GInputStream) input = g_memory_input_stream_new_from_data(data, (gssize)size, NULL);
     g_autoptr(GError) error = NULL;
-    PailFeed feed = {.mailbox = document->mailbox};
-    PailStreamReader reader = {.observer = &pail_feed_observer, .user = &feed};
+    PailEventSource source = {.queue = pail_document_event_queue(document)};
+    PailStreamReader reader = {.observer = &pail_event_source_observer, .user = &source};
     while (pail_stream_read(&reader, input, NULL, &error))
         continue;
-    pail_feed_finish(&feed);
+    pail_event_source_finish(&source);
     return !error;
 }
 
@@ -38,7 +37,7 @@ static void paint_every_overlay(const PailPicture *picture)
 {
     g_autofree PailPainter *painter = g_new0(PailPainter, 1);
     for (int kind = 0; kind < PAIL_OVERLAY_COUNT; kind++) {
-        PailOptions options = {.gamma = 1, .overlay = kind, .occlusion_level = 1, .show_culled = TRUE};
+        PailViewOptions options = {.gamma = 1, .overlay = kind, .occlusion_level = 1, .show_culled = TRUE};
         g_autoptr(GArray) facts = pail_facts_new();
         pail_overlay_add_facts(facts, picture, &options);
         pail_painter_prepare(painter, &options, picture, NULL);
@@ -54,7 +53,7 @@ static void test_round_trip(void)
     g_autoptr(GBytes) bytes = good_stream();
     g_autoptr(PailPicture) expected = pail_test_picture(0.5f);
     g_assert_true(receive(document, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)));
-    pail_test_wait_until(pail_mailbox_backlog(document->mailbox) == 0);
+    pail_test_wait_until(pail_event_queue_backlog(pail_document_event_queue(document)) == 0);
 
     const PailPicture *picture = pail_document_picture(document);
     const PailBucketRecord *record = pail_picture_bucket_at(picture, 20, 0);
@@ -92,9 +91,9 @@ static void test_damaged_streams_do_no_harm(void)
             damaged[g_rand_int_range(random, 0, i % 4 ? 600 : size)] = (guint8)g_rand_int(random);
             refused += !receive(document, damaged, size);
         }
-        pail_test_wait_until(pail_mailbox_backlog(document->mailbox) == 0);
-        for (guint i = 0; i < document->history.pictures->len; i++)
-            paint_every_overlay(document->history.pictures->pdata[i]);
+        pail_test_wait_until(pail_event_queue_backlog(pail_document_event_queue(document)) == 0);
+        for (guint i = 0; i < pail_document_history(document)->pictures->len; i++)
+            paint_every_overlay(pail_document_history(document)->pictures->pdata[i]);
     }
     g_assert_cmpint(refused, >, 50);
 }
@@ -126,7 +125,7 @@ static void test_pail_view_option(void)
 
 static void close_at_first_picture(PailDocument *document)
 {
-    g_clear_pointer(&document->listener, pail_listener_free);
+    pail_document_stop_listening(document);
 }
 
 static void test_closed_viewer_does_not_fail_the_render(void)
@@ -136,7 +135,7 @@ static void test_closed_viewer_does_not_fail_the_render(void)
     g_signal_connect(document, "changed", G_CALLBACK(close_at_first_picture), NULL);
     pail_test_write_scene("large.rib", "Format 1200 900 1", "1 1 1", "");
     g_assert_cmpint(pail_test_run_pail("--view --output viewed.tif large.rib"), ==, 0);
-    g_assert_null(document->listener);
+    g_assert_cmpuint(pail_document_history(document)->pictures->len, ==, 1);
     g_assert_cmpint(pail_test_run_pail("--output alone.tif large.rib"), ==, 0);
     pail_test_assert_same_file("viewed.tif", "alone.tif");
 }

@@ -1,5 +1,5 @@
 /* The real window, as a user works it. */
-#include "model/staging.h"
+#include "model/manipulator.h"
 #include "window_driver.h"
 
 #define FLAT_SCENE                                                                                           \
@@ -8,7 +8,7 @@
 
 static PailWindow *window;
 static PailDocument *document;
-static const PailOptions *options;
+static const PailViewOptions *options;
 
 #define wait_for_label(text) pail_test_wait_until(pail_test_find_label(window, text))
 
@@ -154,7 +154,7 @@ static void test_other_renderer_greys_out_overlays(void)
 
 static const PailLightInfo *key_light(void)
 {
-    return pail_rig_find(pail_lighting_lights(pail_document_lighting(document)), "key");
+    return pail_rig_find(pail_editor_lights(pail_document_editor(document)), "key");
 }
 
 static void assert_brightest_near(int x, int y)
@@ -175,19 +175,19 @@ static void answer(const char *response)
 
 static void test_dragging_a_light(void)
 {
-    PailLighting *lighting = pail_document_lighting(document);
+    PailEditor *editor = pail_document_editor(document);
     open_card("lit.rib");
     pail_test_write_lit_scene("lit.rib", "");
     pail_test_wait_until(key_light());
     pail_test_xdotool("key l");
     wait_for_label("<b>\"rim\"");
     assert_brightest_near(40, 24);
-    g_assert_true(pail_lighting_selected(lighting) == key_light());
-    pail_lighting_select(lighting, "1");
+    g_assert_true(pail_editor_selected(editor) == key_light());
+    pail_editor_select(editor, "1");
 
-    PailPose pose;
+    PailLightPose pose;
     pail_light_pose(key_light(), &pose);
-    PailSpot handle = pail_stage_handles(pail_document_stage(document), &pose).source;
+    PailRasterPoint handle = pail_manipulator_handles(pail_document_edited_picture(document), &pose).source;
     pail_test_point_at(window, (int)handle.x, (int)handle.y);
     pail_test_xdotool("mousedown 1");
     wait_for_label("Cone Edge");
@@ -197,16 +197,16 @@ static void test_dragging_a_light(void)
     pail_test_xdotool("mouseup 1");
 
     pail_test_point_at(window, 43, 38);
-    const PailEdits *dragged = pail_lighting_edits(lighting);
+    const PailEdits *dragged = pail_editor_edits(editor);
     pail_test_xdotool("click 1");
-    pail_test_wait_until(pail_lighting_edits(lighting) != dragged);
+    pail_test_wait_until(pail_editor_edits(editor) != dragged);
     assert_brightest_near(43, 38);
 
     pail_test_xdotool("key v");
     wait_for_label("Reset Camera");
     pail_test_xdotool("mousedown 1");
     pail_test_point_at(window, 60, 38);
-    pail_test_wait_until(pail_lighting_edits(lighting)->has_camera);
+    pail_test_wait_until(pail_editor_edits(editor)->has_camera);
     pail_test_xdotool("mouseup 1 key Escape");
     pail_test_wait_until(!options->move_camera);
 
@@ -216,7 +216,7 @@ static void test_dragging_a_light(void)
     pail_test_xdotool("search --sync --onlyvisible --name ^lit.rib$ windowfocus");
     pail_test_wait_until(gtk_window_is_active(GTK_WINDOW(window)));
     pail_test_xdotool("key ctrl+z ctrl+z ctrl+z");
-    pail_test_wait_until(!pail_lighting_is_unsaved(lighting));
+    pail_test_wait_until(!pail_editor_is_unsaved(editor));
     assert_brightest_near(40, 24);
 
     g_signal_emit_by_name(pail_test_find_button(window, "Mute"), "clicked");

@@ -1,11 +1,11 @@
 /* Each move copies the edits, changes the copy and commits it. */
-#include "model/moves.h"
+#include "model/commands.h"
 
 #include <string.h>
 
-static PailEdits *copy_edits(PailLighting *lighting)
+static PailEdits *copy_edits(PailEditor *editor)
 {
-    return pail_edits_new(pail_lighting_edits(lighting));
+    return pail_edits_new(pail_editor_edits(editor));
 }
 
 static void put(PailEdits *edits, const char *handle, const PailParameter *parameter)
@@ -35,7 +35,7 @@ static void put_vector(PailEdits *edits, const char *handle, PailParameter param
 }
 
 static void put_pose(PailEdits *edits, const char *handle, const float light_to_world[16],
-                     const PailPose *pose)
+                     const PailLightPose *pose)
 {
     PailVector from = pail_space_point_back(light_to_world, pose->from);
     PailVector to = pail_space_point_back(light_to_world, pose->to);
@@ -46,7 +46,7 @@ static void put_pose(PailEdits *edits, const char *handle, const float light_to_
 }
 
 /* A matrix keeps more digits, because each move builds on the last. */
-static void put_placement(PailEdits *edits, const PailLightInfo *light, const PailPose *pose)
+static void put_placement(PailEdits *edits, const PailLightInfo *light, const PailLightPose *pose)
 {
     float *placement = pail_edits_touch(edits, light->handle, PAIL_CHANGE_PLACED)->placement;
     pail_light_place(light, pose, placement);
@@ -57,74 +57,73 @@ static void put_placement(PailEdits *edits, const PailLightInfo *light, const Pa
     }
 }
 
-void pail_move_set_parameter(PailLighting *lighting, const char *handle, const PailParameter *parameter)
+void pail_command_set_parameter(PailEditor *editor, const char *handle, const PailParameter *parameter)
 {
-    PailEdits *edits = copy_edits(lighting);
+    PailEdits *edits = copy_edits(editor);
     g_autofree char *subject = g_strconcat(handle, " ", parameter->name, NULL);
     put(edits, handle, parameter);
-    pail_lighting_commit(lighting, edits, subject);
+    pail_editor_commit(editor, edits, subject);
 }
 
-void pail_move_set_pose(PailLighting *lighting, const char *handle, const PailPose *pose)
+void pail_command_set_pose(PailEditor *editor, const char *handle, const PailLightPose *pose)
 {
-    const PailLightInfo *light = pail_rig_find(pail_lighting_lights(lighting), handle);
+    const PailLightInfo *light = pail_rig_find(pail_editor_lights(editor), handle);
     if (!light || !isfinite(pail_vector_length(pose->from) + pail_vector_length(pose->to)))
         return;
-    PailEdits *edits = copy_edits(lighting);
+    PailEdits *edits = copy_edits(editor);
     if (pose->placed)
         put_placement(edits, light, pose);
     else
         put_pose(edits, handle, light->light_to_world, pose);
-    pail_lighting_commit(lighting, edits, handle);
+    pail_editor_commit(editor, edits, handle);
 }
 
-void pail_move_toggle_mute(PailLighting *lighting, const char *handle)
+void pail_command_toggle_mute(PailEditor *editor, const char *handle)
 {
-    bool muted = pail_rig_find(pail_lighting_lights(lighting), handle)->muted;
-    PailEdits *edits = copy_edits(lighting);
+    bool muted = pail_rig_find(pail_editor_lights(editor), handle)->muted;
+    PailEdits *edits = copy_edits(editor);
     pail_edits_touch(edits, handle, PAIL_CHANGE_MUTED)->muted = !muted;
-    pail_lighting_commit(lighting, edits, NULL);
+    pail_editor_commit(editor, edits, NULL);
 }
 
-void pail_move_toggle_solo(PailLighting *lighting, const char *handle)
+void pail_command_toggle_solo(PailEditor *editor, const char *handle)
 {
-    PailEdits *edits = copy_edits(lighting);
+    PailEdits *edits = copy_edits(editor);
     edits->solo = g_strcmp0(edits->solo, handle) == 0 ? NULL : g_intern_string(handle);
-    pail_lighting_commit(lighting, edits, NULL);
+    pail_editor_commit(editor, edits, NULL);
 }
 
-void pail_move_set_camera(PailLighting *lighting, const float world_to_camera[16])
+void pail_command_set_camera(PailEditor *editor, const float world_to_camera[16])
 {
-    PailEdits *edits = copy_edits(lighting);
+    PailEdits *edits = copy_edits(editor);
     edits->has_camera = true;
     memcpy(edits->world_to_camera, world_to_camera, sizeof edits->world_to_camera);
-    pail_lighting_commit(lighting, edits, "");
+    pail_editor_commit(editor, edits, "");
 }
 
-void pail_move_reset_camera(PailLighting *lighting)
+void pail_command_reset_camera(PailEditor *editor)
 {
-    PailEdits *edits = copy_edits(lighting);
+    PailEdits *edits = copy_edits(editor);
     edits->has_camera = false;
-    pail_lighting_commit(lighting, edits, NULL);
+    pail_editor_commit(editor, edits, NULL);
 }
 
 /* ---- Adding and deleting */
 
-static bool is_taken(PailLighting *lighting, const char *name)
+static bool is_taken(PailEditor *editor, const char *name)
 {
-    const PailRig *lights = pail_lighting_lights(lighting);
+    const PailRig *lights = pail_editor_lights(editor);
     for (int i = 0; i < pail_rig_count(lights); i++)
         if (pail_rig_light(lights, i)->name == name || pail_rig_light(lights, i)->handle == name)
             return true;
-    return pail_rig_find(pail_lighting_edits(lighting)->changes, name) != NULL;
+    return pail_rig_find(pail_editor_edits(editor)->changes, name) != NULL;
 }
 
 /* Its handle is its name: `stem`, numbered if need be. */
-static PailLightInfo *add_light(PailLighting *lighting, PailEdits *edits, const char *stem,
-                                const char *shader)
+static PailLightInfo *add_light(PailEditor *editor, PailEdits *edits, const char *stem, const char *shader)
 {
     const char *name = g_intern_string(stem);
-    for (int number = 2; is_taken(lighting, name); number++) {
+    for (int number = 2; is_taken(editor, name); number++) {
         g_autofree char *numbered = g_strdup_printf("%s %d", stem, number);
         name = g_intern_string(numbered);
     }
@@ -135,11 +134,11 @@ static PailLightInfo *add_light(PailLighting *lighting, PailEdits *edits, const 
     return light;
 }
 
-void pail_move_add(PailLighting *lighting, const char *shader, const PailPicture *picture)
+void pail_command_add_light(PailEditor *editor, const char *shader, const PailPicture *picture)
 {
-    PailEdits *edits = copy_edits(lighting);
-    const char *handle = add_light(lighting, edits, shader, shader)->handle;
-    PailPose pose = pail_stage_new_pose(picture);
+    PailEdits *edits = copy_edits(editor);
+    const char *handle = add_light(editor, edits, shader, shader)->handle;
+    PailLightPose pose = pail_manipulator_new_pose(picture);
     double distance = pail_vector_length(pail_vector_minus(pose.from, pose.to));
     double intensity = 0.4; /* at the subject */
     if (g_str_equal(shader, "spot") || g_str_equal(shader, "bulb")) {
@@ -150,21 +149,21 @@ void pail_move_add(PailLighting *lighting, const char *shader, const PailPicture
         put_float(edits, handle, "width", distance / 4);
         put_float(edits, handle, "height", distance / 4);
         put_vector(edits, handle, (PailParameter){.name = "up", .type = PAIL_TYPE_VECTOR},
-                   pail_stage_up(picture->frame->world_to_camera), 1);
+                   pail_manipulator_up(picture->frame->world_to_camera), 1);
     }
     put_float(edits, handle, "intensity", intensity);
     pose.aims = !g_str_equal(shader, "bulb");
     if (!g_str_equal(shader, "dome"))
         put_pose(edits, handle, pail_identity, &pose);
-    pail_lighting_commit(lighting, edits, NULL);
-    pail_lighting_select(lighting, handle);
+    pail_editor_commit(editor, edits, NULL);
+    pail_editor_select(editor, handle);
 }
 
-void pail_move_duplicate(PailLighting *lighting, const char *handle)
+void pail_command_duplicate_light(PailEditor *editor, const char *handle)
 {
-    const PailLightInfo *light = pail_rig_find(pail_lighting_lights(lighting), handle);
-    PailEdits *edits = copy_edits(lighting);
-    PailLightInfo *copy = add_light(lighting, edits, light->name, light->shader);
+    const PailLightInfo *light = pail_rig_find(pail_editor_lights(editor), handle);
+    PailEdits *edits = copy_edits(editor);
+    PailLightInfo *copy = add_light(editor, edits, light->name, light->shader);
     copy->traced_shadows = light->traced_shadows;
     copy->uses_shadow_map = light->uses_shadow_map;
     /* The matrix has been to the camera's space and back, which leaves crumbs. */
@@ -174,18 +173,18 @@ void pail_move_duplicate(PailLighting *lighting, const char *handle)
     for (int i = 0; i < light->parameter_count; i++)
         pail_rig_set_parameter(edits->changes, copy, &light->parameters[i]);
     handle = copy->handle;
-    pail_lighting_commit(lighting, edits, NULL);
-    pail_lighting_select(lighting, handle);
+    pail_editor_commit(editor, edits, NULL);
+    pail_editor_select(editor, handle);
 }
 
-void pail_move_delete(PailLighting *lighting, const char *handle)
+void pail_command_delete_light(PailEditor *editor, const char *handle)
 {
-    PailEdits *edits = copy_edits(lighting);
+    PailEdits *edits = copy_edits(editor);
     pail_edits_forget(edits, handle);
     pail_edits_touch(edits, handle, PAIL_CHANGE_DELETED);
     if (g_strcmp0(edits->solo, handle) == 0)
         edits->solo = NULL;
-    pail_lighting_commit(lighting, edits, NULL);
+    pail_editor_commit(editor, edits, NULL);
 }
 
 /* ---- Shadows */
@@ -241,11 +240,11 @@ bool pail_light_has_shadows(const PailLightInfo *light)
     return light->traced_shadows || (own ? own->floats[0] != 0 : has_shadow_source(light));
 }
 
-void pail_move_set_shadows(PailLighting *lighting, const char *handle, bool shadows)
+void pail_command_set_shadows(PailEditor *editor, const char *handle, bool shadows)
 {
-    const PailLightInfo *light = pail_rig_find(pail_lighting_lights(lighting), handle);
-    const PailLightInfo *original = pail_rig_find(pail_lighting_scene_lights(lighting), handle);
-    PailEdits *edits = copy_edits(lighting);
+    const PailLightInfo *light = pail_rig_find(pail_editor_lights(editor), handle);
+    const PailLightInfo *original = pail_rig_find(pail_editor_scene_lights(editor), handle);
+    PailEdits *edits = copy_edits(editor);
     bool by_renderer = false;
     if (pail_light_parameter(light, "shadows", PAIL_TYPE_FLOAT))
         put_float(edits, handle, "shadows", shadows);
@@ -256,14 +255,14 @@ void pail_move_set_shadows(PailLighting *lighting, const char *handle, bool shad
     else
         by_renderer = true;
     pail_edits_touch(edits, handle, PAIL_CHANGE_SHADOWS)->traced_shadows = by_renderer;
-    pail_lighting_commit(lighting, edits, NULL);
+    pail_editor_commit(editor, edits, NULL);
 }
 
 /* The light of the scene that a map of `light` was made for: the same one, or the one that it is a copy of.
  */
-static const PailLightInfo *find_map_owner(PailLighting *lighting, const PailLightInfo *light)
+static const PailLightInfo *find_map_owner(PailEditor *editor, const PailLightInfo *light)
 {
-    const PailRig *scene = pail_lighting_scene_lights(lighting);
+    const PailRig *scene = pail_editor_scene_lights(editor);
     for (int i = 0; i < light->parameter_count; i++) {
         const PailParameter *map = &light->parameters[i];
         if (!is_shadow_source(light, map) || g_str_equal(map->strings[0], "raytrace"))
@@ -278,9 +277,9 @@ static const PailLightInfo *find_map_owner(PailLighting *lighting, const PailLig
     return NULL;
 }
 
-bool pail_light_map_is_stale(PailLighting *lighting, const PailLightInfo *light)
+bool pail_light_map_is_stale(PailEditor *editor, const PailLightInfo *light)
 {
-    const PailLightInfo *owner = find_map_owner(lighting, light);
+    const PailLightInfo *owner = find_map_owner(editor, light);
     if (!owner || !pail_light_has_shadows(light))
         return false;
     for (int i = 0; i < light->parameter_count; i++) {
@@ -290,13 +289,13 @@ bool pail_light_map_is_stale(PailLighting *lighting, const PailLightInfo *light)
             return true;
     }
     if (owner->handle != light->handle)
-        return pail_edits_flags(pail_lighting_edits(lighting), light->handle) & PAIL_CHANGE_PLACED;
+        return pail_edits_flags(pail_editor_edits(editor), light->handle) & PAIL_CHANGE_PLACED;
     return !pail_floats_equal(light->placement, pail_identity, 16);
 }
 
-void pail_move_trace_shadows(PailLighting *lighting, const char *handle)
+void pail_command_trace_shadows(PailEditor *editor, const char *handle)
 {
-    PailEdits *edits = copy_edits(lighting);
-    put_shadow_sources(edits, pail_rig_find(pail_lighting_lights(lighting), handle), "raytrace");
-    pail_lighting_commit(lighting, edits, NULL);
+    PailEdits *edits = copy_edits(editor);
+    put_shadow_sources(edits, pail_rig_find(pail_editor_lights(editor), handle), "raytrace");
+    pail_editor_commit(editor, edits, NULL);
 }

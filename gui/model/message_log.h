@@ -8,19 +8,19 @@ typedef struct {
     int counts[PAIL_SEVERITY_ERROR + 1];
     bool wants_programs; /* something was refused that the user may allow */
     guint generation;    /* grows with each reset, and when a message is dropped */
-    PailPool pool;
-} PailMessages;
+    PailMemoryPool pool;
+} PailMessageLog;
 
-void pail_messages_reset(PailMessages *messages);
-void pail_messages_clear(PailMessages *messages);
-void pail_messages_add(PailMessages *messages, const PailDiagnostic *diagnostic);
+void pail_message_log_reset(PailMessageLog *messages);
+void pail_message_log_clear(PailMessageLog *messages);
+void pail_message_log_add(PailMessageLog *messages, const PailDiagnostic *diagnostic);
 /* Drops what was said about `file`. */
-void pail_messages_forget_file(PailMessages *messages, const char *file);
+void pail_message_log_forget_file(PailMessageLog *messages, const char *file);
 
 /* How many came but are not in the list. */
-int pail_messages_omitted(const PailMessages *messages);
+int pail_message_log_omitted(const PailMessageLog *messages);
 /* NULL if there was none. */
-const PailDiagnostic *pail_messages_first_error(const PailMessages *messages);
+const PailDiagnostic *pail_message_log_first_error(const PailMessageLog *messages);
 
 /* "scene.rib:12", with as much of that as is known; to be freed. */
 char *pail_diagnostic_place(const PailDiagnostic *diagnostic);

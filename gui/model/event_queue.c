@@ -1,12 +1,12 @@
 /* A queue with a main-loop source that empties it a slice of time at a time. */
-#include "model/mailbox.h"
+#include "model/event_queue.h"
 
-#include "model/janitor.h"
+#include "model/deferred_free.h"
 
 /* Microseconds. The pause leaves the main loop time to draw, and the cores to the renderer. */
 enum { BATCH_TIME = 8000, PAUSE_TIME = 8000 };
 
-struct PailMailbox {
+struct PailEventQueue {
     GSource source;
     GAsyncQueue *events;
     gint awake; /* a dispatch is due, so posting need not wake the main loop */
@@ -28,73 +28,73 @@ static void free_event(void *data)
 {
     PailEvent *event = data;
     pail_picture_set(&event->picture, NULL);
-    pail_pool_clear(&event->pool);
+    pail_memory_pool_clear(&event->pool);
     if (event->kind == PAIL_EVENT_LIGHTS)
-        pail_listing_clear(&event->listing);
+        pail_light_lists_clear(&event->lists);
     g_free(event->pixels);
     g_free(event->text);
     g_free(event);
 }
 
-static void wake(PailMailbox *mailbox)
+static void wake(PailEventQueue *queue)
 {
-    if (g_atomic_int_compare_and_exchange(&mailbox->awake, FALSE, TRUE))
-        g_source_set_ready_time(&mailbox->source, 0);
+    if (g_atomic_int_compare_and_exchange(&queue->awake, FALSE, TRUE))
+        g_source_set_ready_time(&queue->source, 0);
 }
 
 static gboolean dispatch(GSource *source, G_GNUC_UNUSED GSourceFunc callback, G_GNUC_UNUSED void *data)
 {
-    PailMailbox *mailbox = (PailMailbox *)source;
+    PailEventQueue *queue = (PailEventQueue *)source;
     gint64 deadline = g_get_monotonic_time() + BATCH_TIME;
     g_autoptr(GPtrArray) received = g_ptr_array_new_with_free_func(free_event);
     PailEvent *event;
-    while ((event = g_async_queue_try_pop(mailbox->events))) {
-        mailbox->receive(mailbox->user, event);
+    while ((event = g_async_queue_try_pop(queue->events))) {
+        queue->receive(queue->user, event);
         g_ptr_array_add(received, event);
         if (g_get_monotonic_time() > deadline)
             break;
     }
 
     if (received->len > 0) {
-        pail_janitor_take(g_steal_pointer(&received), (GDestroyNotify)g_ptr_array_unref);
-        mailbox->after_batch(mailbox->user);
+        pail_deferred_free(g_steal_pointer(&received), (GDestroyNotify)g_ptr_array_unref);
+        queue->after_batch(queue->user);
         g_source_set_ready_time(source, g_get_monotonic_time() + PAUSE_TIME);
     } else {
         g_source_set_ready_time(source, -1);
-        g_atomic_int_set(&mailbox->awake, FALSE);
-        if (pail_mailbox_backlog(mailbox) > 0)
-            wake(mailbox);
+        g_atomic_int_set(&queue->awake, FALSE);
+        if (pail_event_queue_backlog(queue) > 0)
+            wake(queue);
     }
     return G_SOURCE_CONTINUE;
 }
 
-PailMailbox *pail_mailbox_new(void (*receive)(void *user, PailEvent *event), void (*after_batch)(void *user),
-                              void *user)
+PailEventQueue *pail_event_queue_new(void (*receive)(void *user, PailEvent *event),
+                                     void (*after_batch)(void *user), void *user)
 {
     static GSourceFuncs functions = {.dispatch = dispatch};
-    PailMailbox *mailbox = (PailMailbox *)g_source_new(&functions, sizeof *mailbox);
-    mailbox->events = g_async_queue_new_full(free_event);
-    mailbox->receive = receive;
-    mailbox->after_batch = after_batch;
-    mailbox->user = user;
-    g_source_attach(&mailbox->source, NULL);
-    return mailbox;
+    PailEventQueue *queue = (PailEventQueue *)g_source_new(&functions, sizeof *queue);
+    queue->events = g_async_queue_new_full(free_event);
+    queue->receive = receive;
+    queue->after_batch = after_batch;
+    queue->user = user;
+    g_source_attach(&queue->source, NULL);
+    return queue;
 }
 
-void pail_mailbox_free(PailMailbox *mailbox)
+void pail_event_queue_free(PailEventQueue *queue)
 {
-    g_source_destroy(&mailbox->source);
-    g_async_queue_unref(mailbox->events);
-    g_source_unref(&mailbox->source);
+    g_source_destroy(&queue->source);
+    g_async_queue_unref(queue->events);
+    g_source_unref(&queue->source);
 }
 
-void pail_mailbox_post(PailMailbox *mailbox, PailEvent *event)
+void pail_event_queue_post(PailEventQueue *queue, PailEvent *event)
 {
-    g_async_queue_push(mailbox->events, event);
-    wake(mailbox);
+    g_async_queue_push(queue->events, event);
+    wake(queue);
 }
 
-int pail_mailbox_backlog(PailMailbox *mailbox)
+int pail_event_queue_backlog(PailEventQueue *queue)
 {
-    return g_async_queue_length(mailbox->events);
+    return g_async_queue_length(queue->events);
 }

@@ -1,24 +1,24 @@
 /* Counts every diagnostic and keeps a readable number of them. */
-#include "model/messages.h"
+#include "model/message_log.h"
 
 #include <string.h>
 
 /* Of each severity, so that a talkative shader cannot crowd out an error. */
 enum { MOST_KEPT = 50 };
 
-void pail_messages_clear(PailMessages *messages)
+void pail_message_log_clear(PailMessageLog *messages)
 {
     g_clear_pointer(&messages->list, g_ptr_array_unref);
-    pail_pool_clear(&messages->pool);
+    pail_memory_pool_clear(&messages->pool);
 }
 
-void pail_messages_reset(PailMessages *messages)
+void pail_message_log_reset(PailMessageLog *messages)
 {
-    pail_messages_clear(messages);
-    *messages = (PailMessages){.list = g_ptr_array_new(), .generation = messages->generation + 1};
+    pail_message_log_clear(messages);
+    *messages = (PailMessageLog){.list = g_ptr_array_new(), .generation = messages->generation + 1};
 }
 
-void pail_messages_add(PailMessages *messages, const PailDiagnostic *diagnostic)
+void pail_message_log_add(PailMessageLog *messages, const PailDiagnostic *diagnostic)
 {
     if (diagnostic->severity >= PAIL_SEVERITY_WARNING && strstr(diagnostic->message, "--allow-programs"))
         messages->wants_programs = true;
@@ -26,7 +26,7 @@ void pail_messages_add(PailMessages *messages, const PailDiagnostic *diagnostic)
         g_ptr_array_add(messages->list, pail_copy_diagnostic(&messages->pool, diagnostic));
 }
 
-void pail_messages_forget_file(PailMessages *messages, const char *file)
+void pail_message_log_forget_file(PailMessageLog *messages, const char *file)
 {
     g_autofree char *name = g_utf8_make_valid(file, -1);
     GPtrArray *list = messages->list;
@@ -40,15 +40,15 @@ void pail_messages_forget_file(PailMessages *messages, const char *file)
     }
     if (list->len == count)
         return;
-    PailPool pool = {0};
+    PailMemoryPool pool = {0};
     for (guint i = 0; i < list->len; i++)
         list->pdata[i] = pail_copy_diagnostic(&pool, list->pdata[i]);
-    pail_pool_clear(&messages->pool);
+    pail_memory_pool_clear(&messages->pool);
     messages->pool = pool;
     messages->generation++;
 }
 
-int pail_messages_omitted(const PailMessages *messages)
+int pail_message_log_omitted(const PailMessageLog *messages)
 {
     int omitted = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(messages->counts); i++)
@@ -56,7 +56,7 @@ int pail_messages_omitted(const PailMessages *messages)
     return omitted;
 }
 
-const PailDiagnostic *pail_messages_first_error(const PailMessages *messages)
+const PailDiagnostic *pail_message_log_first_error(const PailMessageLog *messages)
 {
     for (guint i = 0; i < messages->list->len; i++) {
         const PailDiagnostic *diagnostic = messages->list->pdata[i];

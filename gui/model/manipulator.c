@@ -1,5 +1,5 @@
 /* Everything here is in world space, unless it says otherwise. */
-#include "model/staging.h"
+#include "model/manipulator.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,14 +14,14 @@ static double distance(PailVector a, PailVector b)
     return pail_vector_length(pail_vector_minus(a, b));
 }
 
-bool pail_light_pose(const PailLightInfo *light, PailPose *pose)
+bool pail_light_pose(const PailLightInfo *light, PailLightPose *pose)
 {
     const PailParameter *from = pail_light_parameter(light, "from", PAIL_TYPE_POINT);
     const PailParameter *to = pail_light_parameter(light, "to", PAIL_TYPE_POINT);
     bool placed = !from || from->count != 3, has_to = !placed && to && to->count == 3;
     PailVector source = placed ? (PailVector){0} : pail_vector_load(from->floats);
     PailVector target = placed ? (PailVector){0, 0, 1} : has_to ? pail_vector_load(to->floats) : source;
-    *pose = (PailPose){
+    *pose = (PailLightPose){
         .from = pail_space_point(light->light_to_world, source),
         .to = pail_space_point(light->light_to_world, target),
         .aims = placed || has_to,
@@ -32,7 +32,7 @@ bool pail_light_pose(const PailLightInfo *light, PailPose *pose)
 }
 
 /* The light's axes take the shortest turn to the new aim. */
-void pail_light_place(const PailLightInfo *light, const PailPose *pose, float placement[16])
+void pail_light_place(const PailLightInfo *light, const PailLightPose *pose, float placement[16])
 {
     PailVector old_aim = pail_vector_unit(pail_vector_load(light->light_to_world + 8));
     PailVector aim = pail_vector_unit(pail_vector_minus(pose->to, pose->from));
@@ -62,8 +62,8 @@ static double depth_at(const PailPicture *picture, int x, int y)
 
 static double pixel_size(const PailFrameInfo *frame, double depth)
 {
-    return distance(pail_space_unproject(frame, (PailSpot){0, 0, depth}),
-                    pail_space_unproject(frame, (PailSpot){0, 1, depth}));
+    return distance(pail_space_unproject(frame, (PailRasterPoint){0, 0, depth}),
+                    pail_space_unproject(frame, (PailRasterPoint){0, 1, depth}));
 }
 
 /* The change of depth for each step of (dx, dy), by least squares over the lines near the pixel. */
@@ -84,27 +84,28 @@ static double fit_slope(const PailPicture *picture, int x, int y, int dx, int dy
     return weight > 0 ? moment / weight : 0;
 }
 
-static PailVector line_of_sight(const PailFrameInfo *frame, PailSpot spot)
+static PailVector line_of_sight(const PailFrameInfo *frame, PailRasterPoint raster)
 {
-    PailVector nearer = pail_space_unproject(frame, (PailSpot){spot.x, spot.y, spot.depth / 2});
-    return pail_vector_unit(pail_vector_minus(pail_space_unproject(frame, spot), nearer));
+    PailVector nearer = pail_space_unproject(frame, (PailRasterPoint){raster.x, raster.y, raster.depth / 2});
+    return pail_vector_unit(pail_vector_minus(pail_space_unproject(frame, raster), nearer));
 }
 
-bool pail_stage_surface(const PailPicture *picture, double x, double y, PailVector *point, PailVector *normal)
+bool pail_manipulator_surface(const PailPicture *picture, double x, double y, PailVector *point,
+                              PailVector *normal)
 {
     const PailFrameInfo *frame = picture->frame;
     int column = (int)floor(x), row = (int)floor(y);
-    PailSpot spot = {x, y, depth_at(picture, column, row)};
-    if (isnan(spot.depth))
+    PailRasterPoint raster = {x, y, depth_at(picture, column, row)};
+    if (isnan(raster.depth))
         return false;
-    *point = pail_space_unproject(frame, spot);
-    PailVector right =
-        pail_space_unproject(frame, (PailSpot){x + 1, y, spot.depth + fit_slope(picture, column, row, 1, 0)});
-    PailVector below =
-        pail_space_unproject(frame, (PailSpot){x, y + 1, spot.depth + fit_slope(picture, column, row, 0, 1)});
+    *point = pail_space_unproject(frame, raster);
+    PailVector right = pail_space_unproject(
+        frame, (PailRasterPoint){x + 1, y, raster.depth + fit_slope(picture, column, row, 1, 0)});
+    PailVector below = pail_space_unproject(
+        frame, (PailRasterPoint){x, y + 1, raster.depth + fit_slope(picture, column, row, 0, 1)});
     *normal = pail_vector_unit(
         pail_vector_cross(pail_vector_minus(right, *point), pail_vector_minus(below, *point)));
-    if (pail_vector_dot(*normal, line_of_sight(frame, spot)) > 0)
+    if (pail_vector_dot(*normal, line_of_sight(frame, raster)) > 0)
         *normal = pail_vector_scale(*normal, -1);
     return true;
 }
@@ -129,15 +130,15 @@ static double subject_depth(const PailPicture *picture)
     return count > 0 ? depths[count / 2] : MAX(pail_space_project(picture->frame, (PailVector){0}).depth, 1);
 }
 
-PailVector pail_stage_subject(const PailPicture *picture)
+PailVector pail_manipulator_subject(const PailPicture *picture)
 {
     const PailFrameInfo *frame = picture->frame;
-    return pail_space_unproject(frame,
-                                (PailSpot){frame->width / 2.0, frame->height / 2.0, subject_depth(picture)});
+    return pail_space_unproject(
+        frame, (PailRasterPoint){frame->width / 2.0, frame->height / 2.0, subject_depth(picture)});
 }
 
 /* A level camera's x has no part along the upright axis. Of two such axes, the one nearer its y wins. */
-PailVector pail_stage_up(const float world_to_camera[16])
+PailVector pail_manipulator_up(const float world_to_camera[16])
 {
     static const PailVector axes[] = {{0, 1, 0}, {0, 0, 1}, {1, 0, 0}};
     PailVector up = axes[0];
@@ -156,32 +157,32 @@ PailVector pail_stage_up(const float world_to_camera[16])
 
 static bool is_in_view(const PailPicture *picture, PailVector point)
 {
-    return pail_spot_is_visible(picture->frame, pail_space_project(picture->frame, point));
+    return pail_raster_point_is_visible(picture->frame, pail_space_project(picture->frame, point));
 }
 
 /* What the light swings around. Its `to` may only give a direction, and then the subject sets the distance.
  */
-static PailVector find_pivot(const PailPicture *picture, const PailPose *pose)
+static PailVector find_pivot(const PailPicture *picture, const PailLightPose *pose)
 {
     if (pose->aims && (pose->distant || (!pose->placed && is_in_view(picture, pose->to))))
         return pose->to;
-    PailVector subject = pail_stage_subject(picture);
+    PailVector subject = pail_manipulator_subject(picture);
     PailVector axis = pail_vector_unit(pail_vector_minus(pose->to, pose->from));
     double reach = pail_vector_dot(pail_vector_minus(subject, pose->from), axis);
     return pose->aims && reach > 0 ? pail_vector_along(pose->from, axis, reach) : subject;
 }
 
-static bool is_charted(const PailPicture *picture, const PailPose *pose)
+static bool is_charted(const PailPicture *picture, const PailLightPose *pose)
 {
     return pose->distant || !is_in_view(picture, pose->from);
 }
 
-double pail_stage_ring_radius(const PailFrameInfo *frame)
+double pail_manipulator_ring_radius(const PailFrameInfo *frame)
 {
     return RING_SHARE * MIN(frame->width, frame->height);
 }
 
-PailHandles pail_stage_handles(const PailPicture *picture, const PailPose *pose)
+PailHandles pail_manipulator_handles(const PailPicture *picture, const PailLightPose *pose)
 {
     const PailFrameInfo *frame = picture->frame;
     PailVector pivot = find_pivot(picture, pose);
@@ -193,7 +194,7 @@ PailHandles pail_stage_handles(const PailPicture *picture, const PailPose *pose)
     };
     if (handles.is_charted) {
         PailVector way = pail_space_direction(frame->world_to_camera, pail_vector_minus(pose->from, pivot));
-        double radius = pail_stage_ring_radius(frame) * atan2(hypot(way.x, way.y), -way.z) / G_PI_2;
+        double radius = pail_manipulator_ring_radius(frame) * atan2(hypot(way.x, way.y), -way.z) / G_PI_2;
         double bearing = atan2(way.y, way.x);
         handles.source.x = frame->width / 2.0 + radius * cos(bearing);
         handles.source.y = frame->height / 2.0 - radius * sin(bearing);
@@ -202,22 +203,23 @@ PailHandles pail_stage_handles(const PailPicture *picture, const PailPose *pose)
 }
 
 /* Puts the light `reach` away from `pivot`, toward `way`, and aims it there. */
-static PailPose swing(PailPose pose, PailVector pivot, PailVector way, double reach)
+static PailLightPose swing(PailLightPose pose, PailVector pivot, PailVector way, double reach)
 {
     pose.from = pail_vector_along(pivot, pail_vector_unit(way), reach);
     pose.to = pivot;
     return pose;
 }
 
-PailPose pail_stage_move(const PailPicture *picture, PailPose pose, double x, double y)
+PailLightPose pail_manipulator_move(const PailPicture *picture, PailLightPose pose, double x, double y)
 {
     const PailFrameInfo *frame = picture->frame;
     if (!is_charted(picture, &pose)) {
-        pose.from = pail_space_unproject(frame, (PailSpot){x, y, pail_space_project(frame, pose.from).depth});
+        pose.from =
+            pail_space_unproject(frame, (PailRasterPoint){x, y, pail_space_project(frame, pose.from).depth});
         return pose;
     }
     double right = x - frame->width / 2.0, up = frame->height / 2.0 - y;
-    double angle = MIN(hypot(right, up) / pail_stage_ring_radius(frame), 1.98) * G_PI_2;
+    double angle = MIN(hypot(right, up) / pail_manipulator_ring_radius(frame), 1.98) * G_PI_2;
     double bearing = atan2(up, right);
     PailVector way = {sin(angle) * cos(bearing), sin(angle) * sin(bearing), -cos(angle)};
     PailVector pivot = find_pivot(picture, &pose);
@@ -225,25 +227,25 @@ PailPose pail_stage_move(const PailPicture *picture, PailPose pose, double x, do
                  distance(pose.from, pivot));
 }
 
-PailPose pail_stage_aim(const PailPicture *picture, PailPose pose, double x, double y)
+PailLightPose pail_manipulator_aim(const PailPicture *picture, PailLightPose pose, double x, double y)
 {
     PailVector normal;
     double depth = pail_space_project(picture->frame, find_pivot(picture, &pose)).depth;
-    if (!pail_stage_surface(picture, x, y, &pose.to, &normal))
-        pose.to = pail_space_unproject(picture->frame, (PailSpot){x, y, depth});
+    if (!pail_manipulator_surface(picture, x, y, &pose.to, &normal))
+        pose.to = pail_space_unproject(picture->frame, (PailRasterPoint){x, y, depth});
     return pose;
 }
 
-PailPose pail_stage_scale_distance(const PailPicture *picture, PailPose pose, double factor)
+PailLightPose pail_manipulator_scale_distance(const PailPicture *picture, PailLightPose pose, double factor)
 {
     PailVector pivot = find_pivot(picture, &pose);
     return swing(pose, pivot, pail_vector_minus(pose.from, pivot), distance(pose.from, pivot) * factor);
 }
 
-bool pail_stage_highlight(const PailPicture *picture, PailPose *pose, double x, double y)
+bool pail_manipulator_highlight(const PailPicture *picture, PailLightPose *pose, double x, double y)
 {
     PailVector point, normal;
-    if (!pail_stage_surface(picture, x, y, &point, &normal))
+    if (!pail_manipulator_surface(picture, x, y, &point, &normal))
         return false;
     PailVector sight = line_of_sight(picture->frame, pail_space_project(picture->frame, point));
     PailVector mirrored = pail_vector_along(sight, normal, -2 * pail_vector_dot(sight, normal));
@@ -251,32 +253,32 @@ bool pail_stage_highlight(const PailPicture *picture, PailPose *pose, double x, 
     return true;
 }
 
-PailPose pail_stage_new_pose(const PailPicture *picture)
+PailLightPose pail_manipulator_new_pose(const PailPicture *picture)
 {
     const PailFrameInfo *frame = picture->frame;
     PailVector way = pail_space_direction_back(frame->world_to_camera, (PailVector){0.7, 0.7, -1});
     double view_height = frame->height * pixel_size(frame, subject_depth(picture));
-    return swing((PailPose){.aims = true}, pail_stage_subject(picture), way, 1.5 * view_height);
+    return swing((PailLightPose){.aims = true}, pail_manipulator_subject(picture), way, 1.5 * view_height);
 }
 
 /* ---- The camera, in its own space */
 
-PailViewpoint pail_stage_viewpoint(const PailPicture *picture, const float *world_to_camera)
+PailViewpoint pail_manipulator_viewpoint(const PailPicture *picture, const float *world_to_camera)
 {
     PailViewpoint viewpoint;
     memcpy(viewpoint.world_to_camera, world_to_camera ? world_to_camera : picture->frame->world_to_camera,
            sizeof viewpoint.world_to_camera);
-    viewpoint.depth = fabs(pail_space_point(viewpoint.world_to_camera, pail_stage_subject(picture)).z);
+    viewpoint.depth = fabs(pail_space_point(viewpoint.world_to_camera, pail_manipulator_subject(picture)).z);
     viewpoint.pixel_size = pixel_size(picture->frame, viewpoint.depth);
     return viewpoint;
 }
 
-PailViewpoint pail_stage_move_camera(const PailViewpoint *start, PailCameraMove move)
+PailViewpoint pail_manipulator_move_camera(const PailViewpoint *start, PailCameraMove move)
 {
     const float *old = start->world_to_camera;
     double nearer = exp2(-move.approach);
     PailViewpoint moved = {.depth = start->depth * nearer, .pixel_size = start->pixel_size * nearer};
-    PailVector up = pail_vector_unit(pail_space_direction(old, pail_stage_up(old)));
+    PailVector up = pail_vector_unit(pail_space_direction(old, pail_manipulator_up(old)));
     PailVector subject = {move.x * start->pixel_size, -move.y * start->pixel_size, moved.depth};
     for (int row = 0; row < 4; row++) {
         bool is_origin = row == 3;

@@ -10,11 +10,11 @@
  * Each returns the number that its events carry. A command that never starts has no events. */
 #pragma once
 
-#include "model/mailbox.h"
+#include "model/event_queue.h"
 
 #include <pail/host.h>
 
-typedef struct PailRunner PailRunner;
+typedef struct PailRenderThread PailRenderThread;
 
 typedef struct {
     const char *scene;
@@ -27,12 +27,12 @@ typedef struct {
     PailRelightRequest relight;
 } PailRunRequest;
 
-PailRunner *pail_runner_new(PailHost *host, PailMailbox *mailbox);
+PailRenderThread *pail_render_thread_new(PailHost *host, PailEventQueue *queue);
 /* Cancels, and waits for the thread. */
-void pail_runner_free(PailRunner *runner);
+void pail_render_thread_free(PailRenderThread *thread);
 
-guint pail_runner_run(PailRunner *runner, const PailRunRequest *request);
-guint pail_runner_edit(PailRunner *runner, const PailRelightRequest *request, bool draft);
-guint pail_runner_inspect(PailRunner *runner, int slot, PailRect rect);
+guint pail_render_thread_run(PailRenderThread *thread, const PailRunRequest *request);
+guint pail_render_thread_edit(PailRenderThread *thread, const PailRelightRequest *request, bool draft);
+guint pail_render_thread_inspect(PailRenderThread *thread, int slot, PailRect rect);
 /* Stops the running command. Those that wait start cancelled, so that each still has its last event. */
-void pail_runner_cancel(PailRunner *runner);
+void pail_render_thread_cancel(PailRenderThread *thread);

@@ -2,10 +2,10 @@
  * programs' streams alike. */
 #pragma once
 
-#include "model/mailbox.h"
+#include "model/event_queue.h"
 
 typedef struct {
-    PailMailbox *mailbox;
+    PailEventQueue *queue;
     guint command;
     uint32_t features;
     PailPicture *backdrop; /* what new pictures start from, or NULL */
@@ -13,11 +13,11 @@ typedef struct {
     bool skips_color;      /* only the passes are wanted, as edits will replace the picture */
     bool has_frame;        /* one has begun, with this camera */
     float world_to_camera[16];
-} PailFeed;
+} PailEventSource;
 
-/* Its `user` is a PailFeed. */
-extern const PailObserver pail_feed_observer;
+/* Its `user` is a PailEventSource. */
+extern const PailObserver pail_event_source_observer;
 
-void pail_feed_report_error(PailFeed *feed, const char *message);
+void pail_event_source_report_error(PailEventSource *source, const char *message);
 /* Ends a frame that broke off, and drops the backdrop. */
-void pail_feed_finish(PailFeed *feed);
+void pail_event_source_finish(PailEventSource *source);

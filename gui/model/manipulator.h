@@ -12,20 +12,20 @@ typedef struct {
     bool aims;    /* it has a `to` */
     bool distant; /* only its direction matters */
     bool placed;  /* it moves with its space, so `to` only gives a direction */
-} PailPose;
+} PailLightPose;
 
 /* False if the light comes from nowhere in particular. */
-bool pail_light_pose(const PailLightInfo *light, PailPose *pose);
+bool pail_light_pose(const PailLightInfo *light, PailLightPose *pose);
 /* The placement that gives this pose to a light that moves with its space. */
-void pail_light_place(const PailLightInfo *light, const PailPose *pose, float placement[16]);
+void pail_light_place(const PailLightInfo *light, const PailLightPose *pose, float placement[16]);
 
 /* False where the picture is empty. The normal faces the camera. */
-bool pail_stage_surface(const PailPicture *picture, double x, double y, PailVector *point,
-                        PailVector *normal);
+bool pail_manipulator_surface(const PailPicture *picture, double x, double y, PailVector *point,
+                              PailVector *normal);
 /* The point in the middle of the picture, at the typical depth of what is around it. */
-PailVector pail_stage_subject(const PailPicture *picture);
+PailVector pail_manipulator_subject(const PailPicture *picture);
 /* The world's axis that is upright for this camera. */
-PailVector pail_stage_up(const float world_to_camera[16]);
+PailVector pail_manipulator_up(const float world_to_camera[16]);
 
 /* ---- Handles
  *
@@ -39,22 +39,22 @@ PailVector pail_stage_up(const float world_to_camera[16]);
  */
 
 typedef struct {
-    PailSpot source, target;
+    PailRasterPoint source, target;
     bool is_charted; /* else `source` is where the light itself appears */
     bool has_target; /* it aims at a point in view */
 } PailHandles;
 
-double pail_stage_ring_radius(const PailFrameInfo *frame);
-PailHandles pail_stage_handles(const PailPicture *picture, const PailPose *pose);
+double pail_manipulator_ring_radius(const PailFrameInfo *frame);
+PailHandles pail_manipulator_handles(const PailPicture *picture, const PailLightPose *pose);
 
 /* Each of these gives a new pose. A charted light keeps its distance; another, its depth. */
-PailPose pail_stage_move(const PailPicture *picture, PailPose pose, double x, double y);
-PailPose pail_stage_aim(const PailPicture *picture, PailPose pose, double x, double y);
-PailPose pail_stage_scale_distance(const PailPicture *picture, PailPose pose, double factor);
+PailLightPose pail_manipulator_move(const PailPicture *picture, PailLightPose pose, double x, double y);
+PailLightPose pail_manipulator_aim(const PailPicture *picture, PailLightPose pose, double x, double y);
+PailLightPose pail_manipulator_scale_distance(const PailPicture *picture, PailLightPose pose, double factor);
 /* So that the surface at (x, y) mirrors the light. False if there is none. */
-bool pail_stage_highlight(const PailPicture *picture, PailPose *pose, double x, double y);
+bool pail_manipulator_highlight(const PailPicture *picture, PailLightPose *pose, double x, double y);
 /* For a new light: above the camera and to its right. */
-PailPose pail_stage_new_pose(const PailPicture *picture);
+PailLightPose pail_manipulator_new_pose(const PailPicture *picture);
 
 /* ---- The camera */
 
@@ -70,5 +70,5 @@ typedef struct {
 } PailViewpoint;
 
 /* Toward the subject of `picture`, from its own camera if `world_to_camera` is NULL. */
-PailViewpoint pail_stage_viewpoint(const PailPicture *picture, const float *world_to_camera);
-PailViewpoint pail_stage_move_camera(const PailViewpoint *start, PailCameraMove move);
+PailViewpoint pail_manipulator_viewpoint(const PailPicture *picture, const float *world_to_camera);
+PailViewpoint pail_manipulator_move_camera(const PailViewpoint *start, PailCameraMove move);

@@ -5,4 +5,4 @@
 #include <glib.h>
 
 /* Calls `destroy` on `data` soon, in the order of these calls. */
-void pail_janitor_take(void *data, GDestroyNotify destroy);
+void pail_deferred_free(void *data, GDestroyNotify destroy);

@@ -24,7 +24,7 @@ typedef struct {
     PailEventKind kind;
     guint command;        /* that caused it; 0 for another program's stream */
     PailPicture *picture; /* of a frame, bucket or strip */
-    PailPool pool;        /* holds what the union points to; the receiver may adopt it */
+    PailMemoryPool pool;  /* holds what the union points to; the receiver may adopt it */
     float *pixels;        /* BUCKET_DONE */
     char *text;           /* FILE_READ, REVISING: the path; RUN_END: the statistics, or NULL */
     union {
@@ -32,7 +32,7 @@ typedef struct {
         PailRect rect;
         PailBucketRecord *record;
         PailStrip strip;
-        PailListing listing;
+        PailLightLists lists;
         const PailFrameSummary *summary;  /* NULL if the frame broke off */
         const PailInspection *inspection; /* NULL if the renderer has none to give */
     };
@@ -40,14 +40,14 @@ typedef struct {
 
 PailEvent *pail_event_new(PailEventKind kind, guint command, PailPicture *picture);
 
-typedef struct PailMailbox PailMailbox;
+typedef struct PailEventQueue PailEventQueue;
 
 /* `receive` runs in the default main context, and `after_batch` after each run of events. */
-PailMailbox *pail_mailbox_new(void (*receive)(void *user, PailEvent *event), void (*after_batch)(void *user),
-                              void *user);
+PailEventQueue *pail_event_queue_new(void (*receive)(void *user, PailEvent *event),
+                                     void (*after_batch)(void *user), void *user);
 /* No thread may still post. */
-void pail_mailbox_free(PailMailbox *mailbox);
+void pail_event_queue_free(PailEventQueue *queue);
 
 /* From any thread. Takes the event. */
-void pail_mailbox_post(PailMailbox *mailbox, PailEvent *event);
-int pail_mailbox_backlog(PailMailbox *mailbox);
+void pail_event_queue_post(PailEventQueue *queue, PailEvent *event);
+int pail_event_queue_backlog(PailEventQueue *queue);

@@ -1,0 +1,352 @@
+/* The render thread and its command queue. */
+#include "model/render_thread.h"
+
+#include "model/event_source.h"
+
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+#include <sys/resource.h>
+
+enum { NICENESS = 5 };
+
+typedef enum { COMMAND_RUN, COMMAND_EDIT, COMMAND_INSPECT } CommandKind;
+
+typedef struct {
+    CommandKind kind;
+    int slot;
+    guint number;
+    bool cancelled;
+    PailMemoryPool pool; /* holds the strings */
+    PailRunRequest request;
+    bool draft;
+    bool yields; /* it is rendering an exact picture of edits, which a newer edit makes pointless */
+    PailRect rect;
+} Command;
+
+struct PailRenderThread {
+    PailHost *host;
+    PailEventSource source;
+    PailRelighter relighter;
+    GThread *handle;
+
+    GMutex mutex; /* guards the rest; only the render thread changes `render` and `running` */
+    GCond changed;
+    GQueue waiting;
+    Command *running;
+    PailRender *render;
+    guint last_number;
+    bool closing;
+};
+
+static void free_command(void *data)
+{
+    Command *command = data;
+    pail_picture_set(&command->request.backdrop, NULL);
+    pail_edits_set(&command->request.relight.edits, NULL);
+    pail_memory_pool_clear(&command->pool);
+    g_free(command);
+}
+
+/* ---- On the render thread */
+
+static void replace_session(PailRenderThread *thread, PailRender *render)
+{
+    g_mutex_lock(&thread->mutex);
+    PailRender *old = thread->render;
+    thread->render = render;
+    if (render && thread->running->cancelled)
+        pail_render_cancel(render);
+    g_mutex_unlock(&thread->mutex);
+    g_clear_pointer(&old, pail_render_free);
+    pail_relighter_clear(&thread->relighter);
+}
+
+static PailRender *open_session(PailRenderThread *thread, const PailRunRequest *request, GError **error)
+{
+    g_autofree char *directory = g_path_get_dirname(request->scene);
+    PailJob job = {
+        .size = sizeof job,
+        .files = (const char *const[]){request->scene, NULL},
+        .directory = directory,
+        .output_folder = request->output_folder,
+        .crop = request->crop,
+        .bucket_order = PAIL_ORDER_SPIRAL,
+        .focus = request->focus,
+        .allow_programs = request->allow_programs,
+        .accelerator = request->counts_tests ? "sah" : NULL,
+        .record_overlays = true,
+        .progressive = true,
+        .interactive = true,
+    };
+    PailRouting routing = {.size = sizeof routing, .skip_framebuffers = true, .skip_displays = true};
+    /* If this fails, the displays say so when they are written. */
+    g_mkdir_with_parents(request->output_folder, 0700);
+    return pail_render_new(thread->host, &job, &routing, &pail_event_source_observer, &thread->source, error);
+}
+
+static void finish(PailRenderThread *thread, PailEvent *end)
+{
+    pail_event_source_finish(&thread->source);
+    pail_event_queue_post(thread->source.queue, end);
+}
+
+static bool is_cancelled(PailRenderThread *thread)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&thread->mutex);
+    return thread->running->cancelled;
+}
+
+static void post_lights(PailRenderThread *thread)
+{
+    PailEvent *event = pail_event_new(PAIL_EVENT_LIGHTS, thread->source.command, NULL);
+    pail_light_lists_copy(&event->lists, &thread->relighter.lists);
+    pail_event_queue_post(thread->source.queue, event);
+}
+
+/* False if a newer edit is waiting already. */
+static bool start_yielding(PailRenderThread *thread)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&thread->mutex);
+    thread->running->yields = true;
+    for (const GList *link = thread->waiting.head; link; link = link->next)
+        if (((const Command *)link->data)->kind == COMMAND_EDIT)
+            return false;
+    return true;
+}
+
+static void relight(PailRenderThread *thread, const Command *command)
+{
+    const PailRelightRequest *request = &command->request.relight;
+    if (!thread->relighter.lists.scene)
+        return;
+    PailEvent *event = pail_event_new(PAIL_EVENT_REVISING, command->number, NULL);
+    event->text = g_strdup(request->name);
+    pail_event_queue_post(thread->source.queue, event);
+    pail_relighter_apply(&thread->relighter, thread->render, request);
+    post_lights(thread);
+    if (command->draft || start_yielding(thread))
+        pail_render_edit(thread->render, request->name, "", command->draft);
+}
+
+static void start_relighter(PailRenderThread *thread)
+{
+    if (thread->source.has_frame && pail_render_renderer(thread->render)->revise)
+        pail_relighter_start(&thread->relighter, thread->render, thread->source.world_to_camera);
+}
+
+static void render_scene(PailRenderThread *thread, const Command *command)
+{
+    PailEventSource *source = &thread->source;
+    const PailRenderer *renderer = pail_render_renderer(thread->render);
+    bool has_edits = !pail_relight_request_is_empty(&command->request.relight);
+    if (has_edits && !renderer->revise)
+        pail_event_source_report_error(source, _("This kind of scene takes no edits"));
+    source->features = renderer->features;
+    source->skips_color = has_edits && renderer->revise;
+    pail_picture_set(&source->backdrop, command->request.backdrop);
+    pail_render_run(thread->render);
+    if (!source->skips_color)
+        return;
+    source->skips_color = false;
+    start_relighter(thread);
+    relight(thread, command);
+}
+
+static void execute_run(PailRenderThread *thread, const Command *command)
+{
+    PailEvent *end = pail_event_new(PAIL_EVENT_RUN_END, command->number, NULL);
+    g_autoptr(GError) error = NULL;
+    thread->source.has_frame = false;
+    replace_session(thread, NULL);
+    replace_session(thread, open_session(thread, &command->request, &error));
+    if (thread->render)
+        render_scene(thread, command);
+    else
+        pail_event_source_report_error(&thread->source, error->message);
+    if (thread->render && !is_cancelled(thread))
+        end->text = pail_render_statistics(thread->render);
+    finish(thread, end);
+
+    /* Listing the lights makes the renderer prepare for a drag, and the picture need not wait for that. */
+    if (!thread->relighter.lists.scene) {
+        start_relighter(thread);
+        post_lights(thread);
+    }
+}
+
+static void execute_edit(PailRenderThread *thread, const Command *command)
+{
+    relight(thread, command);
+    finish(thread, pail_event_new(PAIL_EVENT_EDIT_END, command->number, NULL));
+}
+
+static void execute_inspect(PailRenderThread *thread, const Command *command)
+{
+    PailEvent *end = pail_event_new(PAIL_EVENT_INSPECTED, command->number, NULL);
+    const PailInspection *inspection =
+        thread->render ? pail_render_inspect(thread->render, command->rect) : NULL;
+    end->inspection = inspection ? pail_copy_inspection(&end->pool, inspection) : NULL;
+    finish(thread, end);
+}
+
+/* Ends the running command and waits for the next. NULL when the thread closes. */
+static Command *next_command(PailRenderThread *thread)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&thread->mutex);
+    thread->running = NULL;
+    while (!thread->closing && g_queue_is_empty(&thread->waiting))
+        g_cond_wait(&thread->changed, &thread->mutex);
+    if (thread->closing)
+        return NULL;
+    thread->running = g_queue_pop_head(&thread->waiting);
+    if (thread->render)
+        (thread->running->cancelled ? pail_render_cancel : pail_render_resume)(thread->render);
+    return thread->running;
+}
+
+static void *work(void *data)
+{
+    static void (*const execute[])(PailRenderThread *, const Command *) = {
+        [COMMAND_RUN] = execute_run,
+        [COMMAND_EDIT] = execute_edit,
+        [COMMAND_INSPECT] = execute_inspect,
+    };
+    PailRenderThread *thread = data;
+    /* On Linux this holds for one thread and those that it starts, so the window goes before the render. */
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
+    Command *command = next_command(thread);
+    while (command) {
+        thread->source.command = command->number;
+        execute[command->kind](thread, command);
+        pail_picture_set(&command->request.backdrop, NULL);
+
+        Command *done = command;
+        command = next_command(thread);
+        free_command(done);
+    }
+    replace_session(thread, NULL);
+    return NULL;
+}
+
+/* ---- On the main thread */
+
+static void cancel_running(PailRenderThread *thread)
+{
+    if (!thread->running)
+        return;
+    thread->running->cancelled = true;
+    if (thread->render)
+        pail_render_cancel(thread->render);
+}
+
+static bool supersedes(const Command *newer, const Command *older)
+{
+    if (newer->kind == COMMAND_EDIT && older->kind == COMMAND_EDIT)
+        return newer->draft || !older->draft;
+    return newer->kind == COMMAND_RUN || (newer->kind == older->kind && newer->slot == older->slot);
+}
+
+static bool interrupts(const Command *newer, const Command *running)
+{
+    if (newer->kind == COMMAND_EDIT)
+        return running->yields || running->kind == COMMAND_INSPECT;
+    return supersedes(newer, running);
+}
+
+static guint submit(PailRenderThread *thread, Command *command)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&thread->mutex);
+    for (GList *link = thread->waiting.head, *next; link; link = next) {
+        next = link->next;
+        if (supersedes(command, link->data)) {
+            free_command(link->data);
+            g_queue_delete_link(&thread->waiting, link);
+        }
+    }
+    if (thread->running && interrupts(command, thread->running))
+        cancel_running(thread);
+    command->number = ++thread->last_number;
+    g_queue_push_tail(&thread->waiting, command);
+    g_cond_signal(&thread->changed);
+    return command->number;
+}
+
+static Command *new_command(CommandKind kind)
+{
+    Command *command = g_new0(Command, 1);
+    command->kind = kind;
+    return command;
+}
+
+/* Paths and RIB text are bytes, and stay as they are. */
+static const char *keep(Command *command, const char *string)
+{
+    return pail_memory_pool_copy(&command->pool, string, strlen(string) + 1);
+}
+
+static PailRelightRequest keep_relight(Command *command, const PailRelightRequest *request)
+{
+    return (PailRelightRequest){keep(command, request->name), keep(command, request->text),
+                                pail_edits_ref(request->edits)};
+}
+
+guint pail_render_thread_run(PailRenderThread *thread, const PailRunRequest *request)
+{
+    Command *command = new_command(COMMAND_RUN);
+    command->request = *request;
+    command->request.scene = keep(command, request->scene);
+    command->request.output_folder = keep(command, request->output_folder);
+    command->request.relight = keep_relight(command, &request->relight);
+    command->request.backdrop = request->backdrop ? pail_picture_ref(request->backdrop) : NULL;
+    return submit(thread, command);
+}
+
+guint pail_render_thread_edit(PailRenderThread *thread, const PailRelightRequest *request, bool draft)
+{
+    Command *command = new_command(COMMAND_EDIT);
+    command->request.relight = keep_relight(command, request);
+    command->draft = draft;
+    return submit(thread, command);
+}
+
+guint pail_render_thread_inspect(PailRenderThread *thread, int slot, PailRect rect)
+{
+    Command *command = new_command(COMMAND_INSPECT);
+    command->slot = slot;
+    command->rect = rect;
+    return submit(thread, command);
+}
+
+void pail_render_thread_cancel(PailRenderThread *thread)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&thread->mutex);
+    cancel_running(thread);
+    for (GList *link = thread->waiting.head; link; link = link->next)
+        ((Command *)link->data)->cancelled = true;
+}
+
+PailRenderThread *pail_render_thread_new(PailHost *host, PailEventQueue *queue)
+{
+    PailRenderThread *thread = g_new0(PailRenderThread, 1);
+    thread->host = host;
+    thread->source.queue = queue;
+    g_mutex_init(&thread->mutex);
+    g_cond_init(&thread->changed);
+    thread->handle = g_thread_new("pail-render", work, thread);
+    return thread;
+}
+
+void pail_render_thread_free(PailRenderThread *thread)
+{
+    g_mutex_lock(&thread->mutex);
+    thread->closing = true;
+    cancel_running(thread);
+    g_cond_signal(&thread->changed);
+    g_mutex_unlock(&thread->mutex);
+
+    g_thread_join(thread->handle);
+    g_queue_clear_full(&thread->waiting, free_command);
+    g_mutex_clear(&thread->mutex);
+    g_cond_clear(&thread->changed);
+    g_free(thread);
+}
