@@ -94,11 +94,7 @@ static PailOpenDisplay *display_new(const PailDriver *driver, const PailFrameInf
     display->driver = *driver;
     display->name = g_strdup(request->name);
     display->type = g_strdup(request->type);
-    bool only_depth =
-        request->channel_count == 1 && g_str_equal(frame->channel_names[request->channels[0]], "z");
-    display->target = (PailTarget){.name = display->name,
-                                   .kind = only_depth ? PAIL_TARGET_MAP : PAIL_TARGET_PICTURE,
-                                   .where = {g_intern_string(request->file), request->line}};
+    display->target = pail_target_of_display(display->name, display->type, request, frame->channel_names);
     display->crop = frame->crop;
     display->width = frame->crop.x1 - frame->crop.x0;
     display->height = frame->crop.y1 - frame->crop.y0;
@@ -144,10 +140,6 @@ static bool claim_name(PailOpenDisplay *display, GError **error)
     if (!display->guard)
         return true;
     bool lends_file = display->driver.extras.flags & PAIL_DISPLAY_WRITES_FILE;
-    /* Pail knows the formats of its own drivers by their contents, and any other by its extension. */
-    static const char *const known[] = {"file",    "tif",   "tiff",   "png",  "exr",
-                                        "openexr", "zfile", "shadow", "pipe", NULL};
-    display->target.format = g_strv_contains(known, display->type) ? NULL : display->type;
     if (!pail_guard_allows(display->guard, &display->target, error))
         return false;
     if (lends_file)

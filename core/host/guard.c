@@ -130,6 +130,19 @@ void pail_guard_free(PailGuard *guard)
 
 /* ---- The rule */
 
+PailTarget pail_target_of_display(const char *name, const char *type, const PailDisplay *display,
+                                  const char *const *channel_names)
+{
+    /* Pail knows the formats of its own drivers by their contents, and any other by its extension. */
+    static const char *const known[] = {"file",  "tif",    "tiff", "png",         "exr", "openexr",
+                                        "zfile", "shadow", "pipe", "framebuffer", NULL};
+    bool only_depth = display->channel_count == 1 && g_str_equal(channel_names[display->channels[0]], "z");
+    return (PailTarget){.name = name,
+                        .kind = only_depth ? PAIL_TARGET_MAP : PAIL_TARGET_PICTURE,
+                        .format = g_strv_contains(known, type) ? NULL : g_intern_string(type),
+                        .where = {g_intern_string(display->file), display->line}};
+}
+
 /* The number of a source that was deleted may have gone to another file. */
 static Use use_of(const PailGuard *guard, Inode inode)
 {

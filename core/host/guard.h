@@ -29,6 +29,10 @@ typedef struct {
     PailLocation where;
 } PailTarget;
 
+/* For `display` when it goes to the file `name` through a driver of `type`. Keeps only `name`. */
+PailTarget pail_target_of_display(const char *name, const char *type, const PailDisplay *display,
+                                  const char *const *channel_names);
+
 /* `job` gives the folders, and may be NULL. */
 PailGuard *pail_guard_new(const PailJob *job, bool overwrite);
 void pail_guard_free(PailGuard *guard);

@@ -310,3 +310,15 @@ void pail_command_line_clear(PailCommandLine *options)
     g_free(options->edits_path);
     g_free(options->working_folder);
 }
+
+char *pail_read_edits(const char *path, GError **error)
+{
+    g_autofree char *text = NULL;
+    gsize length = 0;
+    if (!g_file_get_contents(path, &text, &length, error))
+        return NULL;
+    if (strlen(text) == length)
+        return g_steal_pointer(&text);
+    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "the edits in \"%s\" must be plain ASCII RIB", path);
+    return NULL;
+}

@@ -23,3 +23,6 @@ typedef struct {
 bool pail_command_line_parse(PailCommandLine *options, char **arguments, GError **error);
 void pail_command_line_clear(PailCommandLine *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PailCommandLine, pail_command_line_clear)
+
+/* The text of the file that --edits names, to be freed. */
+char *pail_read_edits(const char *path, GError **error);

@@ -10,7 +10,7 @@ pail_shader = executable('pail-shader', 'pail-shader.c', dependencies: [core, js
 
 # Links the core only to read scenes while it plans; its tasks render through libpail.
 pail_farm = executable('pail-farm', 'pail-farm.c', 'pail_console.c', 'command_line.c',
-  'farm/dispatch.c', 'farm/frame_copy.c', 'farm/plan.c', 'farm/planner.c', 'farm/receipt.c', 'farm/scratch.c',
+  'farm/dispatch.c', 'farm/frame_copy.c', 'farm/outputs.c', 'farm/plan.c', 'farm/planner.c', 'farm/receipt.c', 'farm/scratch.c',
   'farm/slurm.c', 'farm/survey.c', 'farm/task.c', 'farm/walk.c',
   dependencies: [core, guard, libpail],
   install: true,

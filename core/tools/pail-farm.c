@@ -65,10 +65,10 @@ static bool parse(Command *command, GStrv *arguments, GError **error)
     g_autoptr(GOptionContext) context = g_option_context_new("SCENE...");
     g_option_context_set_main_group(context, group);
     g_option_context_set_ignore_unknown_options(context, true);
-    g_option_context_set_summary(context,
-                                 "Renders the frames of each SCENE that are still missing, through Slurm.");
-    g_option_context_set_description(context,
-                                     "The options of pail work too, such as --frames and --threads.\n");
+    g_option_context_set_summary(
+        context, "Renders the frames of each SCENE (RIB or a model) that are still missing, through Slurm.");
+    g_option_context_set_description(
+        context, "The options of pail work too, such as --frames, --edits and --threads.\n");
     return g_option_context_parse_strv(context, arguments, error) &&
            pail_slurm_check_options(command->how.sbatch_options, error);
 }

@@ -31,24 +31,15 @@ static void list_plugins(PailHost *host)
                plugins[i].name, plugins[i].description, plugins[i].path);
 }
 
-static bool read_edits(const char *path, char **text)
-{
-    g_autoptr(GError) error = NULL;
-    gsize length = 0;
-    if (!g_file_get_contents(path, text, &length, &error))
-        return fail("%s", error->message);
-    return strlen(*text) == length || fail("the edits in \"%s\" must be plain ASCII RIB", path);
-}
-
 static bool render_files(PailHost *host, const PailCommandLine *options)
 {
-    g_autofree char *edits = NULL;
-    if (options->edits_path && !read_edits(options->edits_path, &edits))
-        return false;
+    g_autoptr(GError) error = NULL;
+    g_autofree char *edits = options->edits_path ? pail_read_edits(options->edits_path, &error) : NULL;
+    if (error)
+        return fail("%s", error->message);
 
     PailConsole console;
     pail_console_init(&console, options->progress_stream);
-    g_autoptr(GError) error = NULL;
     g_autoptr(PailRender) render =
         pail_render_new(host, &options->job, &options->routing, &pail_console_observer, &console, &error);
     if (!render)

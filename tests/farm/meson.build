@@ -8,7 +8,7 @@ foreach name, sources : {'local': [], 'slurm': ['cluster.c']}
     suite: 'farm',
     protocol: 'tap',
     env: slurm_path,
-    depends: [render_parts, pail_farm],
+    depends: render_parts,
     timeout: 180,
   )
 endforeach

@@ -77,6 +77,81 @@ static void test_needless_passes_are_skipped(void)
     g_assert_cmpstr(outcome->output, ==, "pass 1\npass 2\npass 3\n" /* the survey */ "pass 3\n");
 }
 
+static void assert_same_files(const char *folder, const char *name, const char *other_folder)
+{
+    g_autoptr(GBytes) actual = pail_scratch_read(folder, name);
+    g_autoptr(GBytes) expected = pail_scratch_read(other_folder, name);
+    g_assert_true(actual && expected && g_bytes_equal(actual, expected));
+}
+
+#define LIGHT_EDIT(intensity)                                                                                \
+    "EditBegin \"light\" LightSource \"pointlight\" \"rim\" \"intensity\" " intensity                        \
+    " \"from\" [1 3 -2] EditEnd\n"
+#define CAMERA_EDIT "EditBegin \"camera\" Rotate 5 0 1 0 Translate 0 0 6 EditEnd\n"
+
+/* Each frame is what `pail --frames N --edits` gives, with its passes and its second display. */
+static void test_edits(void)
+{
+    static const char *const names[] = {"a 'picture' 1.tif", "normals \"1\".tif", "a 'picture' 2.tif"};
+    static const char *const rigs[] = {LIGHT_EDIT("3"), LIGHT_EDIT("3") CAMERA_EDIT LIGHT_EDIT("7")};
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    g_autoptr(PailScratch) single = pail_scratch_new();
+    write_shot(folder, 2, "");
+    write_shot(single, 2, "");
+    assert_farm(folder, 0, "2 of 2 pictures to do", SHOT);
+    for (size_t i = 0; i < G_N_ELEMENTS(rigs); i++) {
+        g_autoptr(GBytes) before = pail_scratch_read(folder, names[0]);
+        pail_scratch_write(folder, "rig.rib", rigs[i]);
+        pail_scratch_write(single, "rig.rib", rigs[i]);
+        assert_farm(folder, 0, "2 of 2 pictures to do", "--tiles", i ? "3x2" : "1x1", "--edits", "rig.rib",
+                    SHOT);
+        assert_farm(folder, 0, "0 of 2 pictures to do", "--edits", "rig.rib", SHOT);
+        g_autoptr(GBytes) after = pail_scratch_read(folder, names[0]);
+        g_assert_false(g_bytes_equal(before, after));
+
+        g_autoptr(PailOutcome) whole = pail_run(single, "pail", "--edits", "rig.rib", SHOT);
+        g_assert_cmpint(whole->status, ==, 0);
+        g_autoptr(PailOutcome) first =
+            pail_run(single, "pail", "--frames", "1,101,201", "--edits", "rig.rib", SHOT);
+        g_assert_cmpint(first->status, ==, 0);
+        for (size_t j = 0; j < G_N_ELEMENTS(names); j++)
+            assert_same_files(folder, names[j], single);
+    }
+    pail_scratch_write(folder, "rig.rib", "EditBegin \"light\"\nLightSource \"absent\" 1 EditEnd\n");
+    assert_farm(folder, 1, "rig.rib:2: error", "--dry-run", "--edits", "rig.rib", SHOT);
+    assert_farm(folder, 1, "absent.rib", "--dry-run", "--edits", "absent.rib", SHOT);
+}
+
+static void test_models(void)
+{
+    g_autofree char *importer = g_test_build_filename(G_TEST_BUILT, "plugins", "import", "pail-import", NULL);
+    if (!g_file_test(importer, G_FILE_TEST_EXISTS)) {
+        g_test_skip("the importer is not built");
+        return;
+    }
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    g_autoptr(PailScratch) single = pail_scratch_new();
+    for (const char *const *place = (const char *const[]){folder, single, NULL}; *place; place++) {
+        pail_scratch_write(*place, "50% a.obj",
+                           "mtllib a.mtl\nusemtl a\nv -1 0 0\nv 1 0 0\nv 0 2 0\nf 1 2 3\n");
+        pail_scratch_write(*place, "a.mtl", "newmtl a\nKd 1 0 0\n");
+        pail_scratch_write(*place, "rig.rib", LIGHT_EDIT("3"));
+    }
+#define MODEL "--resolution", "24x18", "50% a.obj"
+    assert_farm(folder, 0, "4 of 4 tasks done", "--tiles", "2x2", MODEL);
+    g_autoptr(PailOutcome) plain = pail_run(single, "pail", MODEL);
+    assert_same_files(folder, "50% a.tif", single);
+    assert_farm(folder, 0, "4 of 4 tasks done", "--tiles", "2x2", "--edits", "rig.rib", MODEL);
+    g_autoptr(PailOutcome) lit = pail_run(single, "pail", "--edits", "rig.rib", MODEL);
+    assert_same_files(folder, "50% a.tif", single);
+
+    assert_farm(folder, 0, "0 of 1 pictures to do", "--edits", "rig.rib", MODEL);
+    pail_scratch_write(folder, "a.mtl", "newmtl a\nKd 0 0.5 0\n");
+    assert_farm(folder, 0, "1 of 1 pictures to do", "--edits", "rig.rib", MODEL);
+    pail_scratch_write(folder, "broken.gltf", "{");
+    assert_farm(folder, 1, "broken.gltf: error", "broken.gltf");
+}
+
 static void test_dry_run(void)
 {
     g_autoptr(PailScratch) folder = pail_scratch_new();
@@ -123,6 +198,8 @@ int main(int argc, char **argv)
     g_test_add_func("/farm/only-what-is-missing", test_only_what_is_missing);
     g_test_add_func("/farm/options-of-pail", test_options_of_pail);
     g_test_add_func("/farm/needless-passes-are-skipped", test_needless_passes_are_skipped);
+    g_test_add_func("/farm/edits", test_edits);
+    g_test_add_func("/farm/models", test_models);
     g_test_add_func("/farm/dry-run", test_dry_run);
     g_test_add_func("/farm/refusals", test_refusals);
     g_test_add_func("/farm/failed-task-keeps-earlier-picture", test_failed_task_keeps_earlier_picture);

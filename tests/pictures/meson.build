@@ -8,7 +8,7 @@ harness = declare_dependency(
 )
 
 # What a whole render loads. The optional plugins may be absent.
-render_parts = [pail_program, pail_texture, display_drivers]
+render_parts = [pail_program, pail_texture, pail_farm, display_drivers]
 foreach name : ['reyes_plugin', 'subdiv_plugin', 'embree_plugin', 'light2d_plugin', 'pail_shader']
   render_parts += get_variable(name, [])
 endforeach

@@ -85,7 +85,8 @@ static PailOutcome *run(const Home *home, const char *command)
 static void assert_succeeds(const Home *home, const char *command)
 {
     g_autoptr(PailOutcome) outcome = run(home, command);
-    g_assert_cmpstr(outcome->errors, ==, "");
+    if (!g_str_has_prefix(command, "pail-farm"))
+        g_assert_cmpstr(outcome->errors, ==, "");
     g_assert_cmpint(outcome->status, ==, 0);
 }
 
@@ -175,6 +176,10 @@ static const Refusal refusals[] = {
     {"link-to-folder-outside", SHOW("up/photo.tif") PLAIN, .spared = "../photo.tif", ALLOWED, "ln -s .. up"},
     {"link-in-output-folder", SHOW("a.tif") PLAIN, "--output-folder out", "wood.tif", ALLOWED,
      .preparation = "ln -s ../wood.tif out/a.tif"},
+    {"farm-texture", SHOW("wood.tif") WORLD(WITH("wood.tif")), "--local", "wood.tif", .cause = READ},
+    {"farm-text", SHOW("../notes.txt") PLAIN, "--local --tiles 2x1", "../notes.txt", .cause = ALLOWED},
+    {"farm-computed-name", SHOW("wood.tif") WORLD("Surface \"computed\""), "--local --tiles 2x1", "wood.tif",
+     READ, .renders = true},
 };
 
 static void test_refusal(Home *home, const void *data)

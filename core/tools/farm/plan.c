@@ -16,8 +16,8 @@ static void picture_free(void *data)
 
 static const char *find_usage_fault(const PailCommandLine *options)
 {
-    if (options->routing.view || options->edits_path || options->statistics_path || options->list_plugins)
-        return "--view, --edits, --stats and --list-plugins do not work on a farm";
+    if (options->routing.view || options->statistics_path || options->list_plugins)
+        return "--view, --stats and --list-plugins do not work on a farm";
     if (!options->job.files)
         return "no scene was named";
     if (g_strv_contains(options->job.files, "-"))
@@ -159,8 +159,8 @@ char *pail_farm_work_file(const PailFarmPlan *plan, const PailFarmPicture *pictu
 {
     const PailJob *job = &plan->options.job;
     const PailRouting *routing = &plan->options.routing;
-    const char *names[] = {PAIL_VERSION,    plan->directory, picture->scene,  job->output_folder,
-                           routing->output, routing->type,   job->accelerator};
+    const char *names[] = {PAIL_VERSION,    plan->directory, picture->scene,   job->output_folder,
+                           routing->output, routing->type,   job->accelerator, plan->options.edits_path};
     int numbers[] = {picture->ordinal, picture->width, picture->height, (int)routing->depth,
                      part.x0,          part.y0,        part.x1,         part.y1};
     g_autoptr(GString) key = g_string_new(NULL);

@@ -1,9 +1,18 @@
 /* A world is a pass if it holds only depth or a later step reads it. Every other world is a picture. */
 #include "tools/farm/planner.h"
 
-#include "tools/farm/receipt.h"
-#include "tools/farm/scratch.h"
+#include <string.h>
+
 #include "tools/farm/survey.h"
+#include "tools/farm/walk.h"
+
+typedef struct {
+    PailFarmPlan *plan;
+    PailHost *host;
+    PailGuard *guard;
+    GHashTable *owners; /* from the name of each output to the place of its world */
+    GPtrArray *outputs; /* an array of PailFarmOutput for each picture */
+} Planner;
 
 static bool is_picture(const PailFarmStep *step)
 {
@@ -100,63 +109,142 @@ static void find_way(PailFarmPicture *picture, const GPtrArray *steps, int last)
     picture->needless_makes = g_strv_builder_end(needless_makes);
 }
 
-/* `owners` maps the name of each output to the place of its world. */
-static bool claim_outputs(const PailFarmPlan *plan, const PailFarmStep *step, GHashTable *owners,
-                          GError **error)
+static bool claim_outputs(Planner *planner, GArray *outputs, int number, const char *place, GError **error)
 {
-    for (guint i = 0; i < step->writes->len; i++) {
-        const char *output = i == 0 ? plan->options.routing.output : NULL;
-        g_autofree char *name =
-            output ? g_strdup(output) : pail_farm_scratch_original_name(step->writes->pdata[i]);
-        g_autofree char *owner = g_strdup_printf("frame %d (%s)", step->number, step->place);
-        const char *earlier = g_hash_table_lookup(owners, name);
+    g_ptr_array_add(planner->outputs, g_array_ref(outputs));
+    for (guint i = 0; i < outputs->len; i++) {
+        const char *name = g_array_index(outputs, PailFarmOutput, i).target.name;
+        g_autofree char *owner = g_strdup_printf("frame %d (%s)", number, place);
+        const char *earlier = g_hash_table_lookup(planner->owners, name);
         if (earlier && !g_str_equal(earlier, owner)) {
             g_set_error(error, PAIL_FARM_ERROR, 0, "%s and %s both write \"%s\"; choose one with --frames",
                         earlier, owner, name);
             return false;
         }
-        g_hash_table_insert(owners, g_steal_pointer(&name), g_steal_pointer(&owner));
+        g_hash_table_insert(planner->owners, g_strdup(name), g_steal_pointer(&owner));
     }
     return true;
 }
 
-static bool is_rib(PailHost *host, const char *scene, GError **error)
+static PailFarmPicture *add_picture(Planner *planner, const char *scene)
 {
-    const PailRenderer *renderer = pail_host_find_renderer(host, scene, error);
-    if (!renderer || renderer == pail_host_find_renderer(host, "-", NULL))
-        return renderer != NULL;
-    g_set_error(error, PAIL_FARM_ERROR, 0, "%s is not RIB; pail-import turns a model into RIB", scene);
-    return false;
+    PailFarmPicture *picture = g_new0(PailFarmPicture, 1);
+    picture->scene = g_strdup(scene);
+    g_ptr_array_add(planner->plan->pictures, picture);
+    return picture;
 }
 
-static bool add_scene(PailFarmPlan *plan, const char *scene, GHashTable *owners, GError **error)
+/* ---- Pictures that only the renderer can measure: those of models, and edited ones */
+
+typedef struct {
+    const PailCommandLine *options;
+    PailFarmPicture *picture;
+    GArray *outputs;
+} Measuring;
+
+static bool take_measures(void *user, const PailFrameInfo *frame, G_GNUC_UNUSED const float *pixels,
+                          G_GNUC_UNUSED GError **error)
 {
-    const PailJob *job = &plan->options.job;
+    Measuring *measuring = user;
+    PailFarmPicture *picture = measuring->picture;
+    picture->number = frame->number;
+    picture->width = frame->width;
+    picture->height = frame->height;
+    picture->crop = frame->crop;
+    measuring->outputs =
+        pail_farm_outputs(measuring->options, frame->displays, frame->display_count, frame->channel_names);
+    return true;
+}
+
+/* Returns the picture's outputs. */
+static GArray *measure(const Planner *planner, PailFarmPicture *picture, GError **error)
+{
+    Measuring measuring = {&planner->plan->options, picture, NULL};
+    g_autoptr(PailReceipt) receipt = pail_receipt_new();
+    PailFarmWalk walk = {planner->host,           planner->plan,           picture,
+                         .receipt = receipt,      .guard = planner->guard, .purpose = PAIL_WALK_MEASURE,
+                         .arrive = take_measures, .user = &measuring};
+    if (!pail_farm_walk(&walk, error))
+        g_clear_pointer(&measuring.outputs, g_array_unref);
+    return measuring.outputs;
+}
+
+static bool add_model(Planner *planner, const char *model, GError **error)
+{
+    GPtrArray *pictures = planner->plan->pictures;
+    PailFarmPicture *picture = add_picture(planner, model);
+    g_autoptr(GHashTable) no_frames = g_hash_table_new(NULL, NULL);
+    picture->frames = ranges_around(no_frames);
+    picture->worlds = g_strnfill(1, PAIL_WORLD_PICTURE);
+    picture->needless_makes = g_new0(char *, 1);
+    g_autoptr(GArray) outputs = measure(planner, picture, error);
+    if (outputs && !is_asked_for(&planner->plan->options.job, picture->number)) {
+        g_ptr_array_remove_index(pictures, pictures->len - 1);
+        return true;
+    }
+    return outputs && claim_outputs(planner, outputs, picture->number, model, error);
+}
+
+/* ---- RIB */
+
+static bool have_same_size(const PailFarmStep *a, const PailFarmStep *b)
+{
+    return a->width == b->width && a->height == b->height && memcmp(&a->crop, &b->crop, sizeof a->crop) == 0;
+}
+
+static bool add_rib(Planner *planner, const char *scene, GError **error)
+{
+    const PailCommandLine *options = &planner->plan->options;
     int error_count = 0;
-    g_autoptr(GPtrArray) steps = pail_farm_survey(scene, job, &error_count, error);
+    g_autoptr(GPtrArray) steps = pail_farm_survey(scene, options, planner->guard, &error_count, error);
     if (!steps)
         return false;
     /* With --frames, the errors may lie in frames that no task reads. */
-    if (error_count > 0 && job->frame_range_count == 0) {
+    if (error_count > 0 && options->job.frame_range_count == 0) {
         g_set_error(error, PAIL_FARM_ERROR, 0, "%s has errors, so nothing was started", scene);
         return false;
     }
+    /* Edits may change the size. Measuring reads the scene again, so frames of one size share the result. */
+    const PailFarmStep *measured = NULL;
+    PailFarmPicture size = {0};
     for (guint i = 0; i < steps->len; i++) {
         const PailFarmStep *step = steps->pdata[i];
-        if (!is_picture(step) || !is_asked_for(job, step->number))
+        if (!is_picture(step) || !is_asked_for(&options->job, step->number))
             continue;
-        if (!claim_outputs(plan, step, owners, error))
+        if (!claim_outputs(planner, step->outputs, step->number, step->place, error))
             return false;
-        PailFarmPicture *picture = g_new(PailFarmPicture, 1);
-        *picture = (PailFarmPicture){.scene = g_strdup(scene),
-                                     .number = step->number,
-                                     .width = step->width,
-                                     .height = step->height,
-                                     .crop = step->crop};
+        PailFarmPicture *picture = add_picture(planner, scene);
         find_way(picture, steps, (int)i);
-        g_ptr_array_add(plan->pictures, picture);
+        if (!options->edits_path) {
+            size = (PailFarmPicture){.width = step->width, .height = step->height, .crop = step->crop};
+        } else if (!measured || !have_same_size(measured, step)) {
+            g_autoptr(GArray) outputs = measure(planner, picture, error);
+            if (!outputs)
+                return false;
+            measured = step;
+            size = *picture;
+        }
+        picture->number = step->number;
+        picture->width = size.width;
+        picture->height = size.height;
+        picture->crop = size.crop;
     }
     return true;
+}
+
+/* ---- The plan */
+
+static bool add_scene(Planner *planner, const char *scene, GError **error)
+{
+    const PailRenderer *renderer = pail_host_find_renderer(planner->host, scene, error);
+    if (!renderer)
+        return false;
+    if (renderer == pail_host_find_renderer(planner->host, "-", NULL))
+        return add_rib(planner, scene, error);
+    if (g_str_equal(renderer->name, "import"))
+        return add_model(planner, scene, error);
+    g_set_error(error, PAIL_FARM_ERROR, 0, "%s is neither RIB nor a model", scene);
+    return false;
 }
 
 static void add_missing_tasks(PailFarmPlan *plan, int index)
@@ -172,8 +260,15 @@ static void add_missing_tasks(PailFarmPlan *plan, int index)
 bool pail_farm_plan_make(PailFarmPlan *plan, PailHost *host, GError **error)
 {
     g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autoptr(PailGuard) guard = pail_farm_guard_new(&plan->options);
+    Planner planner = {plan, host, guard, owners, outputs};
     for (const char *const *scene = plan->options.job.files; *scene; scene++)
-        if (!is_rib(host, *scene, error) || !add_scene(plan, *scene, owners, error))
+        if (!add_scene(&planner, *scene, error))
+            return false;
+    /* Only now are the sources of every scene known. */
+    for (guint i = 0; i < outputs->len; i++)
+        if (!pail_farm_check_outputs(outputs->pdata[i], guard, error))
             return false;
     for (guint i = 0; i < plan->pictures->len; i++)
         add_missing_tasks(plan, (int)i);

@@ -7,6 +7,8 @@
 #include "tools/pail_console.h"
 
 typedef struct {
+    const PailCommandLine *options;
+    PailGuard *guard;
     GPtrArray *steps;
     GHashTable *writers; /* from a path to the last step that wrote it */
     PailConsole console;
@@ -18,6 +20,7 @@ static void step_free(void *data)
     g_free(step->place);
     g_ptr_array_unref(step->needs);
     g_ptr_array_unref(step->writes);
+    g_clear_pointer(&step->outputs, g_array_unref);
     g_free(step);
 }
 
@@ -88,6 +91,8 @@ static void on_frame(void *user, PailFrame *frame)
     step->height = frame->camera.height;
     step->crop = options->crop;
     step->depth_only = options->depth_only;
+    step->outputs = pail_farm_outputs(((Survey *)user)->options, options->displays, options->display_count,
+                                      options->channel_names);
     note_shader_reads(user, step, frame);
     for (int i = 0; i < options->display_count; i++)
         if (!g_str_equal(options->displays[i].type, "null"))
@@ -102,27 +107,38 @@ static void on_make(void *user, const PailMakeRequest *request)
     note_write(user, step, request->target);
 }
 
+static void on_file(void *user, const char *path)
+{
+    pail_guard_note_read(((Survey *)user)->guard, path);
+}
+
 static void on_diagnostic(void *user, const PailDiagnostic *diagnostic)
 {
     if (diagnostic->severity == PAIL_SEVERITY_ERROR)
         pail_console_observer.diagnostic(&((Survey *)user)->console, diagnostic);
 }
 
-GPtrArray *pail_farm_survey(const char *scene, const PailJob *settings, int *error_count, GError **error)
+GPtrArray *pail_farm_survey(const char *scene, const PailCommandLine *options, PailGuard *guard,
+                            int *error_count, GError **error)
 {
     g_autoptr(PailFarmScratch) scratch = pail_farm_scratch_new(error);
     if (!scratch)
         return NULL;
-    PailJob job = *settings;
+    PailJob job = options->job;
     job.files = (const char *const[]){scene, NULL};
     job.output_folder = scratch;
     job.frame_range_count = 0;
 
     g_autoptr(GHashTable) writers = g_hash_table_new(g_str_hash, g_str_equal);
-    Survey survey = {.steps = g_ptr_array_new_with_free_func(step_free), .writers = writers};
+    Survey survey = {options, guard, .steps = g_ptr_array_new_with_free_func(step_free), .writers = writers};
     pail_console_init(&survey.console, false);
     g_autoptr(PailDiagnostics) diagnostics = pail_diagnostics_new(on_diagnostic, &survey);
-    PailSceneSink sink = {.frame = on_frame, .make = on_make, .user = &survey, .diagnostics = diagnostics};
+    PailSceneSink sink = {.frame = on_frame,
+                          .make = on_make,
+                          .file_read = on_file,
+                          .file_named = on_file,
+                          .user = &survey,
+                          .diagnostics = diagnostics};
     PailSceneReader *reader = pail_scene_reader_new(&job, &sink);
     pail_scene_reader_run(reader);
     pail_scene_reader_free(reader);

@@ -1,7 +1,7 @@
 /* Reads a scene without rendering it, to learn what its worlds and Make requests need from each other. */
 #pragma once
 
-#include <pail/host.h>
+#include "tools/farm/outputs.h"
 
 /* A world or a Make request. */
 typedef struct PailFarmStep {
@@ -15,7 +15,10 @@ typedef struct PailFarmStep {
     int width, height;
     PailRect crop;
     bool depth_only;
+    GArray *outputs; /* of PailFarmOutput, should it be a picture */
 } PailFarmStep;
 
-/* The steps of all frames, in order. The scene's errors are printed, and counted in `error_count`. */
-GPtrArray *pail_farm_survey(const char *scene, const PailJob *settings, int *error_count, GError **error);
+/* The steps of all frames, in order. The scene's errors are printed, and counted in `error_count`. `guard`
+ * hears of the files that it reads. */
+GPtrArray *pail_farm_survey(const char *scene, const PailCommandLine *options, PailGuard *guard,
+                            int *error_count, GError **error);

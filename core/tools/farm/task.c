@@ -5,7 +5,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-#include "tools/farm/scratch.h"
+#include "tools/farm/outputs.h"
 #include "tools/farm/walk.h"
 
 static size_t row_bytes(const PailFrameInfo *frame, PailRect rect)
@@ -15,49 +15,33 @@ static size_t row_bytes(const PailFrameInfo *frame, PailRect rect)
 
 /* ---- Displays */
 
-static char *final_name(const PailFarmPlan *plan, const PailDisplay *display)
-{
-    const char *folder = plan->options.job.output_folder;
-    g_autofree char *base = g_path_get_basename(display->name);
-    g_autofree char *name =
-        folder ? g_build_filename(folder, base, NULL) : pail_farm_scratch_original_name(display->name);
-    bool needs_extension = g_str_has_suffix(display->type, "framebuffer") &&
-                           !g_str_has_suffix(name, ".tif") && !g_str_has_suffix(name, ".tiff");
-    return g_strconcat(name, needs_extension ? ".tif" : "", NULL);
-}
-
-static bool has_file_display(const PailFrameInfo *frame, const char *name)
-{
-    for (int i = 0; i < frame->display_count; i++)
-        if (!g_str_has_suffix(frame->displays[i].type, "framebuffer") &&
-            g_str_equal(frame->displays[i].name, name))
-            return true;
-    return false;
-}
-
-/* A node has no screen, so a framebuffer becomes a TIFF, as it does for `pail`. */
 static bool write_displays(void *user, const PailFrameInfo *frame, const float *pixels, GError **error)
 {
     const PailFarmWalk *walk = user;
-    bool main_is_written = false;
-    for (int i = 0; i < frame->display_count; i++) {
-        PailDisplay display = frame->displays[i];
-        bool is_main = !main_is_written && !g_str_equal(frame->channel_names[display.channels[0]], "z");
-        main_is_written |= is_main;
-        PailRouting routing = is_main ? walk->plan->options.routing : (PailRouting){.size = sizeof routing};
-        bool is_framebuffer = g_str_has_suffix(display.type, "framebuffer");
-        if (!routing.output &&
-            (g_str_equal(display.type, "null") || (is_framebuffer && has_file_display(frame, display.name))))
-            continue;
-        g_autofree char *name = final_name(walk->plan, &display);
-        display.name = name;
-        display.type = is_framebuffer ? "tiff" : display.type;
+    const PailCommandLine *options = &walk->plan->options;
+    g_autoptr(GArray) outputs =
+        pail_farm_outputs(options, frame->displays, frame->display_count, frame->channel_names);
+    /* Some sources show only in a render, as the tiles' receipts tell. */
+    GHashTableIter files;
+    g_hash_table_iter_init(&files, walk->receipt);
+    for (void *path; g_hash_table_iter_next(&files, &path, NULL);)
+        pail_guard_note_read(walk->guard, path);
+    if (!pail_farm_check_outputs(outputs, walk->guard, error))
+        return false;
+
+    for (guint i = 0; i < outputs->len; i++) {
+        const PailFarmOutput *output = &g_array_index(outputs, PailFarmOutput, i);
+        PailRouting routing = output->is_main ? options->routing : (PailRouting){.size = sizeof routing};
+        routing.overwrite = true; /* an export would judge again, knowing less */
+        PailDisplay display = frame->displays[output->display];
+        display.name = output->target.name;
+        display.type = output->is_framebuffer ? "tiff" : display.type;
         PailFrameInfo alone = *frame;
         alone.displays = &display;
         alone.display_count = 1;
         if (!pail_host_export(walk->host, &alone, pixels, &routing, error))
             return false;
-        pail_receipt_add(walk->receipt, routing.output ? routing.output : name);
+        pail_receipt_add(walk->receipt, display.name);
     }
     return true;
 }
@@ -113,6 +97,7 @@ static bool join_tiles(void *user, const PailFrameInfo *frame, G_GNUC_UNUSED con
 static bool walk_and_sign(PailFarmWalk *walk, GError **error)
 {
     g_autofree char *path = pail_receipt_path(walk->plan, walk->picture, walk->part);
+    g_autoptr(PailGuard) guard = walk->guard = pail_farm_guard_new(&walk->plan->options);
     walk->user = walk;
     return pail_farm_walk(walk, error) && pail_receipt_save(walk->receipt, path, error);
 }
@@ -145,7 +130,7 @@ bool pail_farm_stitch(PailHost *host, const PailFarmPlan *plan, const PailFarmPi
         return false;
     }
     PailFarmWalk walk = {
-        host, plan, picture, picture->crop, receipt, .only_look = true, .arrive = join_tiles};
+        host, plan, picture, picture->crop, receipt, .purpose = PAIL_WALK_LOOK, .arrive = join_tiles};
     if (!walk_and_sign(&walk, error))
         return false;
     for (int i = 0; i < count; i++) {

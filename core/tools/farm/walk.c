@@ -1,5 +1,7 @@
 /* A crop would cut colour passes too. So a first reading of the scene renders them whole and puts their files
- * aside, and the second brings each back at its turn. Most scenes have none, and are read once. */
+ * aside, and the second brings each back at its turn. Most scenes have none, and are read once.
+ *
+ * With edits, the reading stops short of rendering the picture, which is then revised and rendered once. */
 #include "tools/farm/walk.h"
 
 #include <errno.h>
@@ -9,6 +11,8 @@
 #include "tools/farm/frame_copy.h"
 #include "tools/farm/scratch.h"
 #include "tools/pail_console.h"
+
+typedef enum { BEFORE_PICTURE, BEFORE_EDITS, EDITING, ARRIVED } Stage;
 
 typedef struct {
     const PailFarmWalk *walk;
@@ -22,7 +26,8 @@ typedef struct {
     float *pixels;
     PailConsole console;
     GMutex lock;
-    bool scene_failed, arrived;
+    Stage stage;
+    bool scene_failed;
     GError *error;
 } Reading;
 
@@ -31,12 +36,27 @@ static char role(const Reading *reading)
     return reading->walk->picture->worlds[MIN(reading->world, reading->last_world)];
 }
 
+static bool renders(const PailFarmWalk *walk)
+{
+    return walk->purpose == PAIL_WALK_RENDER;
+}
+
+/* Where passes are left out, the requests that need them fail. Warnings are for the tasks to tell. */
+static bool is_told(const Reading *reading, const PailDiagnostic *diagnostic)
+{
+    if (reading->stage == BEFORE_EDITS || reading->stage == ARRIVED)
+        return false;
+    return renders(reading->walk) ||
+           (reading->walk->purpose == PAIL_WALK_MEASURE && diagnostic->severity == PAIL_SEVERITY_ERROR &&
+            (reading->stage == EDITING || reading->last_world == 0));
+}
+
 static void on_diagnostic(void *user, const PailDiagnostic *diagnostic)
 {
     Reading *reading = user;
     g_autofree char *place =
         g_strdup_printf("%s:%d", diagnostic->file ? diagnostic->file : "", diagnostic->line);
-    if (reading->walk->only_look || reading->arrived ||
+    if (!is_told(reading, diagnostic) ||
         g_strv_contains((const char *const *)reading->walk->picture->needless_makes, place))
         return;
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&reading->lock);
@@ -50,6 +70,12 @@ static void on_file_read(void *user, const char *path)
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&reading->lock);
     if (!g_str_has_prefix(path, reading->scratch))
         pail_receipt_add(reading->walk->receipt, path);
+    pail_guard_note_read(reading->walk->guard, path);
+}
+
+static void on_file_named(void *user, const char *path)
+{
+    pail_guard_note_read(((Reading *)user)->walk->guard, path);
 }
 
 /* A hard link leaves the file in its place for the passes that follow. */
@@ -72,7 +98,7 @@ static void arrive(Reading *reading)
     const PailFarmWalk *walk = reading->walk;
     if (!reading->for_color_passes && !reading->scene_failed)
         walk->arrive(walk->user, reading->frame, reading->pixels, &reading->error);
-    reading->arrived = true;
+    reading->stage = ARRIVED;
     pail_render_cancel(reading->render);
 }
 
@@ -80,11 +106,17 @@ static bool begin_picture(Reading *reading)
 {
     const PailFrameInfo *frame = reading->frame;
     PailRect part = reading->walk->part;
-    if (memcmp(&frame->crop, &part, sizeof part) != 0 || frame->number != reading->walk->picture->number) {
+    if (reading->stage == BEFORE_PICTURE && reading->walk->plan->options.edits_path) {
+        reading->stage = BEFORE_EDITS;
         pail_render_cancel(reading->render);
         return false;
     }
-    if (reading->walk->only_look || reading->scene_failed) {
+    if (reading->walk->purpose != PAIL_WALK_MEASURE &&
+        (memcmp(&frame->crop, &part, sizeof part) != 0 || frame->number != reading->walk->picture->number)) {
+        pail_render_cancel(reading->render);
+        return false;
+    }
+    if (!renders(reading->walk) || reading->scene_failed) {
         arrive(reading);
         return false;
     }
@@ -97,11 +129,13 @@ static bool on_frame_begin(void *user, const PailFrameInfo *frame)
 {
     Reading *reading = user;
     reading->frame = pail_frame_info_copy(reading->arena, frame);
+    if (reading->stage == EDITING)
+        return begin_picture(reading);
     if (++reading->world > reading->last_world)
         return false;
     if (role(reading) == PAIL_WORLD_PICTURE)
         return begin_picture(reading);
-    if (role(reading) == PAIL_WORLD_SKIP || reading->walk->only_look)
+    if (role(reading) == PAIL_WORLD_SKIP || !renders(reading->walk))
         return false;
     if (role(reading) == PAIL_WORLD_DEPTH_PASS || reading->for_color_passes)
         return true;
@@ -138,12 +172,26 @@ static const PailObserver observer = {
     .frame_begin = on_frame_begin,
     .bucket_done = on_bucket_done,
     .frame_end = on_frame_end,
+    .file_named = on_file_named,
 };
 
 /* A crop's edge is rounded up to a pixel's, so half a pixel less is safe from rounding. */
 static float edge_fraction(int edge, int size)
 {
     return MAX((float)edge - 0.5f, 0) / (float)size;
+}
+
+static void apply_edits(Reading *reading)
+{
+    const char *path = reading->walk->plan->options.edits_path;
+    on_file_read(reading, path);
+    g_autofree char *text = pail_read_edits(path, &reading->error);
+    if (!text)
+        return;
+    reading->stage = EDITING;
+    pail_render_resume(reading->render);
+    pail_render_revise(reading->render, path, text);
+    pail_render_edit(reading->render, path, "", false);
 }
 
 static bool read_scene(const PailFarmWalk *walk, const char *scratch, const char *last_world, GError **error)
@@ -162,7 +210,8 @@ static bool read_scene(const PailFarmWalk *walk, const char *scratch, const char
     job.output_folder = scratch;
     job.frames = (const int *)(void *)picture->frames->data;
     job.frame_range_count = (int)picture->frames->len / 2;
-    if (!reading.for_color_passes)
+    job.interactive &= !reading.for_color_passes;
+    if (!reading.for_color_passes && walk->purpose != PAIL_WALK_MEASURE)
         job.crop = (PailArea){
             edge_fraction(walk->part.x0, picture->width), edge_fraction(walk->part.y0, picture->height),
             edge_fraction(walk->part.x1, picture->width), edge_fraction(walk->part.y1, picture->height)};
@@ -175,14 +224,18 @@ static bool read_scene(const PailFarmWalk *walk, const char *scratch, const char
     if (!reading.render)
         return false;
     pail_render_run(reading.render);
+    if (reading.stage == BEFORE_EDITS && !reading.scene_failed)
+        apply_edits(&reading);
     pail_render_free(reading.render);
     g_free(reading.pixels);
     if (reading.error)
         g_propagate_error(error, reading.error);
-    else if (reading.scene_failed || !reading.arrived)
-        g_set_error(error, PAIL_FARM_ERROR, 0, "%s %s", picture->scene,
+    else if (reading.scene_failed || reading.stage != ARRIVED)
+        g_set_error(error, PAIL_FARM_ERROR, 0, "%s %s",
+                    reading.stage == BEFORE_PICTURE || !walk->plan->options.edits_path ? picture->scene
+                                                                                       : "the edited scene",
                     reading.scene_failed ? "has errors" : "has changed since the plan was made");
-    return reading.arrived && !reading.scene_failed && !reading.error;
+    return reading.stage == ARRIVED && !reading.scene_failed && !reading.error;
 }
 
 bool pail_farm_walk(const PailFarmWalk *walk, GError **error)
@@ -191,7 +244,7 @@ bool pail_farm_walk(const PailFarmWalk *walk, GError **error)
     if (!scratch)
         return false;
     const char *last_color_pass = strrchr(walk->picture->worlds, PAIL_WORLD_COLOR_PASS);
-    if (last_color_pass && !walk->only_look && !read_scene(walk, scratch, last_color_pass, error))
+    if (last_color_pass && renders(walk) && !read_scene(walk, scratch, last_color_pass, error))
         return false;
     return read_scene(walk, scratch, strchr(walk->picture->worlds, PAIL_WORLD_PICTURE), error);
 }
