@@ -187,7 +187,7 @@ static PailBound surface_bound(const PailField *field)
                                       : pail_bound_pad(bound, pail_vec3_length(pail_bound_size(bound)) / 16);
 }
 
-PailBound pail_blobby_bound(const PailPrimitive *primitive)
+PailBound pail_blobby_bound(G_GNUC_UNUSED PailShapeCache *shapes, const PailPrimitive *primitive)
 {
     g_autoptr(PailArena) arena = pail_arena_new();
     PailField field;

@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/wide.h"
+#include "geometry/box.h"
 #include "geometry/piece.h"
 
 typedef struct {
@@ -26,6 +27,12 @@ static inline uint64_t pail_primitive_key(const PailPrimitive *primitive)
 {
     return pail_hash_child(0, primitive->number);
 }
+
+/* Whether every pose is the one shape under an affine transformation, so that boxes in object space serve. */
+bool pail_primitive_is_rigid(const PailPrimitive *primitive);
+
+/* Takes a box from the object space of a rigid primitive to camera space, over all poses. */
+PailBox pail_primitive_place_box(const PailPrimitive *primitive, PailBox box);
 
 /* `size` bytes, of which only the leading PailPiece is set, with an empty bound. */
 void *pail_piece_alloc(size_t size, const PailPieceClass *class, const PailPrimitive *primitive,

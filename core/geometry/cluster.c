@@ -1,252 +1,132 @@
-/* Splits clusters. A few planes are chosen from a sample of the items, and then one pass sorts all the
- * items by them and bounds the parts. */
 #include "geometry/cluster.h"
 
-#include "base/pool.h"
+#include "base/assert.h"
 #include "geometry/dicer.h"
 
-enum { MOST_SAMPLES = 256, BLOCK = 64, SHARE = 256 * BLOCK };
-
-/* A binary tree in an array: node n has the children 2n and 2n + 1, and the leaves are the parts. */
-typedef struct {
-    int axes[PAIL_PIECE_MAX_CHILDREN];
-    float planes[PAIL_PIECE_MAX_CHILDREN];
-    int depth;
-} Partition;
-
-/* Which part each item goes to. */
-typedef struct {
-    uint8_t *parts;
-    int counts[PAIL_PIECE_MAX_CHILDREN];
-    PailBox boxes[PAIL_PIECE_MAX_CHILDREN];
-} Sorting;
+/* Up to this many items are bounded one by one, which is tighter than their node's box once it is turned. */
+enum { MOST_BOUNDED_SINGLY = 32 };
 
 static const PailClusterClass *class_of(const PailCluster *cluster)
 {
     return (const PailClusterClass *)cluster->piece.class;
 }
 
-static const void *item_at(const PailCluster *cluster, int index)
+static PailItems items_of(const PailCluster *cluster)
 {
-    return (const char *)cluster->items + class_of(cluster)->item_size * index;
+    const PailClusterClass *class = class_of(cluster);
+    return (PailItems){cluster->items, cluster->count, class->item_size, class->item_box, cluster->instance};
 }
 
-static PailBox item_box(const PailCluster *cluster, int index)
+static PailBound find_bound(const PailCluster *cluster)
 {
-    return class_of(cluster)->item_box(cluster->whole, item_at(cluster, index));
+    PailBox box = PAIL_BOX_EMPTY;
+    if (cluster->tree && cluster->count > MOST_BOUNDED_SINGLY) {
+        for (int i = 0; i < cluster->nodes.count; i++)
+            box = pail_box_union(
+                box, class_of(cluster)->place_box(cluster->instance, cluster->nodes.first[i].box));
+    } else {
+        const PailItems items = items_of(cluster);
+        for (int i = 0; i < items.count; i++)
+            box = pail_box_union(box, pail_items_box(&items, i));
+    }
+    return pail_box_bound(box);
 }
 
-static PailFloat4 centre_of(PailBox box)
+PailPiece *pail_cluster_new_root(const PailClusterClass *class, const PailPrimitive *primitive,
+                                 PailClusterTree *tree, const void *instance, size_t instance_size)
 {
-    return (box.low + box.high) * 0.5f;
+    pail_assert(class->item_size == sizeof(int));
+    PailCluster *root = pail_piece_alloc(sizeof *root + instance_size, &class->piece, primitive,
+                                         pail_primitive_key(primitive));
+    *root = (PailCluster){.piece = root->piece,
+                          .instance = memcpy(root + 1, instance, instance_size),
+                          .items = tree->root.indices,
+                          .count = tree->root.count};
+    if (pail_primitive_is_rigid(primitive)) {
+        root->tree = tree;
+        root->nodes = (PailClusterNodes){&tree->root, 1};
+    }
+    root->piece.bound = find_bound(root);
+    return &root->piece;
 }
 
-PailCluster *pail_cluster_new_root(const PailClusterClass *class, const PailPrimitive *primitive, int count,
-                                   const void *whole, size_t whole_size)
-{
-    size_t size = sizeof(PailCluster) + whole_size + class->item_size * count;
-    PailCluster *cluster = pail_piece_alloc(size, &class->piece, primitive, pail_primitive_key(primitive));
-    cluster->whole = memcpy(cluster + 1, whole, whole_size);
-    cluster->items = (char *)(cluster + 1) + whole_size;
-    cluster->count = count;
-    return cluster;
-}
-
-void *pail_cluster_own_whole(PailPiece *piece)
+void *pail_cluster_own_instance(PailPiece *piece)
 {
     PailCluster *cluster = (PailCluster *)piece;
-    return cluster->whole == cluster + 1 ? cluster + 1 : NULL;
+    return cluster->instance == cluster + 1 ? cluster + 1 : NULL;
 }
 
-static PailCluster *add_empty_child(const PailCluster *parent, int capacity, PailRefinement *result)
+/* With `item_bytes` of room behind it. */
+static PailCluster *add_child(const PailCluster *parent, int count, size_t item_bytes, PailRefinement *result)
 {
+    pail_assert(result->child_count < PAIL_PIECE_MAX_CHILDREN);
     PailCluster *child =
-        pail_piece_alloc(sizeof *child + class_of(parent)->item_size * capacity, parent->piece.class,
-                         parent->piece.primitive, pail_hash_child(parent->piece.key, result->child_count));
-    child->whole = parent->whole;
-    child->items = child + 1;
-    child->count = 0;
+        pail_piece_alloc(sizeof *child + item_bytes, parent->piece.class, parent->piece.primitive,
+                         pail_hash_child(parent->piece.key, result->child_count));
+    *child = (PailCluster){
+        .piece = child->piece, .instance = parent->instance, .items = child + 1, .count = count};
     result->children[result->child_count++] = &child->piece;
     return child;
 }
 
 void pail_cluster_add_child(const PailCluster *cluster, const void *items, int count, PailRefinement *result)
 {
-    PailCluster *child = add_empty_child(cluster, count, result);
-    memcpy(child->items, items, class_of(cluster)->item_size * count);
-    child->count = count;
-    PailBox box = PAIL_BOX_EMPTY;
-    for (int i = 0; i < count; i++)
-        box = pail_box_union(box, item_box(child, i));
-    child->piece.bound = pail_box_bound(box);
+    size_t bytes = class_of(cluster)->item_size * count;
+    PailCluster *child = add_child(cluster, count, bytes, result);
+    memcpy(child + 1, items, bytes);
+    child->piece.bound = find_bound(child);
 }
 
-static int longest_axis(const PailFloat4 *centres, int count)
+static void add_bins(const PailCluster *cluster, const PailBinning *binning, PailRefinement *result)
 {
-    PailBox box = PAIL_BOX_EMPTY;
-    for (int i = 0; i < count; i++)
-        box = pail_box_add(box, centres[i]);
-    PailVec3 size = pail_box_vector(box.high - box.low);
-    return size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
-}
-
-/* Moves the centres below `plane` to the front, without a branch to mispredict, and counts them. */
-static int gather_below(PailFloat4 *centres, int count, int axis, float plane)
-{
-    int below = 0;
-    for (int i = 0; i < count; i++) {
-        PailFloat4 centre = centres[i];
-        int is_below = centres[i][axis] < plane;
-        centres[i] = centres[below];
-        centres[below] = centre;
-        below += is_below;
-    }
-    return below;
-}
-
-/* Cuts at the mean, and gives each side its share of the parts. */
-static void choose_planes(Partition *partition, int node, PailFloat4 *centres, int count, int parts)
-{
-    if (parts < 2 || count < 2)
-        return;
-    int axis = longest_axis(centres, count);
-    double sum = 0;
-    for (int i = 0; i < count; i++)
-        sum += centres[i][axis];
-    float plane = (float)(sum / count);
-    int below = gather_below(centres, count, axis, plane);
-    partition->axes[node] = axis;
-    partition->planes[node] = plane;
-    partition->depth = MAX(partition->depth, (int)g_bit_storage(node));
-    if (2 * node >= PAIL_PIECE_MAX_CHILDREN)
-        return;
-    int parts_below = CLAMP((parts * below + count / 2) / count, 1, parts - 1);
-    choose_planes(partition, 2 * node, centres, below, parts_below);
-    choose_planes(partition, 2 * node + 1, centres + below, count - below, parts - parts_below);
-}
-
-static Partition choose_partition(const PailCluster *cluster, int parts)
-{
-    PailFloat4 centres[MOST_SAMPLES];
-    int count = MIN(cluster->count, parts * (MOST_SAMPLES / PAIL_PIECE_MAX_CHILDREN));
-    /* The jitter keeps the sample from falling in step with the rows of a regular mesh. */
-    for (int i = 0; i < count; i++) {
-        int64_t start = (int64_t)cluster->count * i / count, end = (int64_t)cluster->count * (i + 1) / count;
-        centres[i] = centre_of(item_box(cluster, (int)(start + pail_hash(i) % (uint32_t)(end - start))));
-    }
-    Partition partition = {0};
-    for (int node = 0; node < PAIL_PIECE_MAX_CHILDREN; node++)
-        partition.planes[node] = INFINITY;
-    choose_planes(&partition, 1, centres, count, parts);
-    return partition;
-}
-
-static void begin_sorting(Sorting *sorting, const PailCluster *cluster, PailArena *scratch)
-{
-    sorting->parts = pail_arena_array(scratch, uint8_t, cluster->count);
-    for (int part = 0; part < PAIL_PIECE_MAX_CHILDREN; part++) {
-        sorting->counts[part] = 0;
-        sorting->boxes[part] = PAIL_BOX_EMPTY;
-    }
-}
-
-static inline void assign(Sorting *sorting, int index, PailBox box, int part)
-{
-    sorting->parts[index] = (uint8_t)part;
-    sorting->counts[part]++;
-    sorting->boxes[part] = pail_box_union(sorting->boxes[part], box);
-}
-
-/* A block of items goes down the tree a level at a time, so that no step waits for the one before. */
-static void sort_block(const PailCluster *cluster, const Partition *partition, int first, Sorting *sorting)
-{
-    int count = MIN(cluster->count - first, BLOCK);
-    PailBox boxes[BLOCK];
-    float centres[BLOCK][4];
-    unsigned nodes[BLOCK];
-    for (int i = 0; i < count; i++) {
-        boxes[i] = item_box(cluster, first + i);
-        pail_float4_store(centres[i], centre_of(boxes[i]));
-        nodes[i] = 1;
-    }
-    for (int level = 0; level < partition->depth; level++)
-        for (int i = 0; i < count; i++)
-            nodes[i] = 2 * nodes[i] + (centres[i][partition->axes[nodes[i]]] >= partition->planes[nodes[i]]);
-    for (int i = 0; i < count; i++)
-        assign(sorting, first + i, boxes[i], (int)nodes[i] - (1 << partition->depth));
-}
-
-/* All other threads wait for the first split of a large mesh, so its items are sorted in shares. */
-typedef struct {
-    const PailCluster *cluster;
-    const Partition *partition;
-    Sorting *shares;
-} SharedSorting;
-
-static void sort_share(void *user, int share, G_GNUC_UNUSED int thread)
-{
-    const SharedSorting *shared = user;
-    Sorting sorting = shared->shares[share];
-    for (int first = share * SHARE; first < MIN((share + 1) * SHARE, shared->cluster->count); first += BLOCK)
-        sort_block(shared->cluster, shared->partition, first, &sorting);
-    shared->shares[share] = sorting;
-}
-
-static void sort_items(const PailDicer *dicer, SharedSorting shared, PailArena *scratch, Sorting *sorting)
-{
-    int count = (shared.cluster->count + SHARE - 1) / SHARE;
-    shared.shares = pail_arena_array(scratch, Sorting, count);
-    for (int share = 0; share < count; share++)
-        shared.shares[share] = *sorting;
-    pail_pool_run(MIN(dicer->settings.threads, count / 4), count, sort_share, &shared);
-    for (const Sorting *share = shared.shares; share < shared.shares + count; share++) {
-        for (int part = 0; part < PAIL_PIECE_MAX_CHILDREN; part++) {
-            sorting->counts[part] += share->counts[part];
-            sorting->boxes[part] = pail_box_union(sorting->boxes[part], share->boxes[part]);
-        }
-    }
-}
-
-static void make_children(const PailCluster *cluster, const Sorting *sorting, PailRefinement *result)
-{
+    const PailItems items = items_of(cluster);
     char *ends[PAIL_PIECE_MAX_CHILDREN];
-    for (int part = 0; part < PAIL_PIECE_MAX_CHILDREN; part++) {
-        if (sorting->counts[part] == 0)
+    for (int bin = 0; bin < PAIL_PIECE_MAX_CHILDREN; bin++) {
+        if (binning->counts[bin] == 0)
             continue;
-        PailCluster *child = add_empty_child(cluster, sorting->counts[part], result);
-        child->count = sorting->counts[part];
-        child->piece.bound = pail_box_bound(sorting->boxes[part]);
-        ends[part] = child->items;
+        PailCluster *child =
+            add_child(cluster, binning->counts[bin], items.size * binning->counts[bin], result);
+        child->piece.bound = pail_box_bound(binning->boxes[bin]);
+        ends[bin] = (char *)(child + 1);
     }
-    size_t size = class_of(cluster)->item_size;
-    const char *item = cluster->items;
-    for (int i = 0; i < cluster->count; i++, item += size) {
-        char **end = &ends[sorting->parts[i]];
-        /* Most items are indices, and a copy of known size is no call. */
-        if (size == sizeof(int))
-            memcpy(*end, item, sizeof(int));
-        else
-            memcpy(*end, item, size);
-        *end += size;
+    pail_items_scatter(&items, binning, ends);
+}
+
+/* Halves `nodes` until each child is a single node or has at most `most_items`. */
+static void add_halves(const PailCluster *cluster, PailClusterNodes nodes, float most_items,
+                       PailRefinement *result)
+{
+    PailClusterNodes halves[2];
+    pail_cluster_nodes_halve(nodes, halves);
+    for (int i = 0; i < 2; i++) {
+        int count = pail_cluster_nodes_item_count(halves[i]);
+        if (halves[i].count > 1 && (float)count > most_items) {
+            add_halves(cluster, halves[i], most_items, result);
+            continue;
+        }
+        PailCluster *child = add_child(cluster, count, 0, result);
+        child->items = halves[i].first->indices;
+        child->tree = cluster->tree;
+        child->nodes = halves[i];
+        child->piece.bound = find_bound(child);
     }
 }
 
 void pail_cluster_split(const PailDicer *dicer, const PailCluster *cluster, float points, PailArena *scratch,
                         PailRefinement *result)
 {
-    int parts = (int)pail_clamp(points / PAIL_CLUSTER_USUAL_POINTS + 0.5f, 2, PAIL_PIECE_MAX_CHILDREN);
-    Partition partition = choose_partition(cluster, parts);
-    Sorting sorting;
-    begin_sorting(&sorting, cluster, scratch);
-    sort_items(dicer, (SharedSorting){cluster, &partition, NULL}, scratch, &sorting);
-
-    /* No plane parts items that lie on top of each other, so they go by their order. */
-    if (sorting.counts[sorting.parts[0]] == cluster->count) {
-        begin_sorting(&sorting, cluster, scratch);
-        for (int i = 0; i < cluster->count; i++)
-            assign(&sorting, i, item_box(cluster, i), (int)((int64_t)i * parts / cluster->count));
+    int threads = dicer->settings.threads;
+    if (cluster->tree && cluster->count > PAIL_CLUSTER_LEAF_SIZE) {
+        PailClusterNodes nodes = cluster->nodes;
+        if (nodes.count == 1)
+            nodes = pail_cluster_tree_children(cluster->tree, nodes.first, threads, scratch);
+        add_halves(cluster, nodes, (float)cluster->count * PAIL_CLUSTER_MOST_POINTS / points, result);
+        return;
     }
-    make_children(cluster, &sorting, result);
+    const PailItems items = items_of(cluster);
+    int bin_count = (int)pail_clamp(points / PAIL_CLUSTER_USUAL_POINTS + 0.5f, 2, PAIL_PIECE_MAX_CHILDREN);
+    PailBinning binning = pail_items_partition(&items, bin_count, threads, scratch);
+    add_bins(cluster, &binning, result);
 }
 
 static bool is_uniform_string(const PailValue *primvar)
@@ -275,20 +155,20 @@ bool pail_cluster_split_by_strings(const PailCluster *cluster, PailArena *scratc
     if (!has_strings)
         return false;
 
-    /* The last part takes all that the others do not, and is split again. */
+    /* The last bin takes all that the others do not, and is split again. */
     int examples[PAIL_PIECE_MAX_CHILDREN], example_count = 0;
-    Sorting sorting;
-    begin_sorting(&sorting, cluster, scratch);
-    for (int i = 0; i < cluster->count; i++) {
-        int index = class_of(cluster)->uniform_index(cluster->whole, item_at(cluster, i));
-        int part = 0;
-        while (part < example_count && !have_same_strings(primvars, examples[part], index))
-            part++;
-        if (part == example_count && example_count < PAIL_PIECE_MAX_CHILDREN - 1)
+    const PailItems items = items_of(cluster);
+    PailBinning binning = pail_binning_new(items.count, scratch);
+    for (int i = 0; i < items.count; i++) {
+        int index = class_of(cluster)->uniform_index(cluster->instance, pail_items_at(&items, i));
+        int bin = 0;
+        while (bin < example_count && !have_same_strings(primvars, examples[bin], index))
+            bin++;
+        if (bin == example_count && example_count < PAIL_PIECE_MAX_CHILDREN - 1)
             examples[example_count++] = index;
-        assign(&sorting, i, item_box(cluster, i), part);
+        pail_binning_assign(&binning, i, pail_items_box(&items, i), bin);
     }
     if (example_count > 1)
-        make_children(cluster, &sorting, result);
+        add_bins(cluster, &binning, result);
     return example_count > 1;
 }

@@ -1,38 +1,43 @@
 /* A cluster: a piece made of many small items, such as the faces of a mesh, that lie near each other.
  *
- * Each split sorts only the items of one cluster, so the work is shared among threads and none is spent on
- * what turns out to be hidden. */
+ * The clusters of a rigid primitive are nodes of its shape's tree, and hold nothing of their own. Below the
+ * tree's leaves, and where a primitive deforms, a cluster holds a copy of its items and a split sorts them.
+ */
 #pragma once
 
-#include "geometry/box.h"
 #include "geometry/class.h"
+#include "geometry/cluster_tree.h"
 
 enum {
     PAIL_CLUSTER_USUAL_POINTS = 256, /* splitting aims at grids of this size */
     PAIL_CLUSTER_MOST_POINTS = 384,  /* and stops at this one */
 };
 
-/* `whole` is what the root piece has prepared for all of its clusters. */
+/* `instance` is what the root piece holds for all of one primitive's clusters. The boxes that these return
+ * are in camera space, over all poses. */
 typedef struct {
     PailPieceClass piece;
     size_t item_size;
-    PailBox (*item_box)(const void *whole, const void *item);
-    int (*uniform_index)(const void *whole, const void *item); /* NULL if there is only one */
+    PailBox (*item_box)(const void *instance, const void *item);
+    PailBox (*place_box)(const void *instance, PailBox node_box);
+    int (*uniform_index)(const void *instance, const void *item); /* NULL if there is only one */
 } PailClusterClass;
 
-typedef struct {
+struct PailCluster {
     PailPiece piece;
-    const void *whole;
-    void *items;
+    const void *instance;
+    const void *items;
     int count;
-} PailCluster;
+    const PailClusterTree *tree; /* or NULL */
+    PailClusterNodes nodes;      /* of that tree */
+};
 
-/* A root cluster with a copy of `whole`, and room for `count` items. */
-PailCluster *pail_cluster_new_root(const PailClusterClass *class, const PailPrimitive *primitive, int count,
-                                   const void *whole, size_t whole_size);
+/* The cluster of all the tree's items, with a copy of `instance`. */
+PailPiece *pail_cluster_new_root(const PailClusterClass *class, const PailPrimitive *primitive,
+                                 PailClusterTree *tree, const void *instance, size_t instance_size);
 
 /* For a class's `clear`: the copy that a root holds, and NULL for any other cluster. */
-void *pail_cluster_own_whole(PailPiece *piece);
+void *pail_cluster_own_instance(PailPiece *piece);
 
 /* Adds a child that holds a copy of `items`. */
 void pail_cluster_add_child(const PailCluster *cluster, const void *items, int count, PailRefinement *result);

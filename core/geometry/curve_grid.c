@@ -100,7 +100,8 @@ static void find_facing(const CurveGrid *self, int pose, const Rows *rows, float
 /* The unit direction across a linear segment, seen along `facing`. */
 static PailVec3 across_segment(const PailCurveSet *set, int segment, int pose, PailVec3 facing)
 {
-    const PailFloat4 *controls = pail_curve_set_segment(set, segment, pose)->controls;
+    const PailCurveSegment placed = pail_curve_set_segment(set, segment, pose);
+    const PailFloat4 *controls = placed.controls;
     PailVec3 chord = pail_box_vector(controls[3] - controls[0]);
     return pail_vec3_normalize(pail_vec3_cross(chord, facing));
 }
@@ -134,7 +135,8 @@ static void add_mitres(const PailCurveSet *set, int pose, const float *facing, R
 /* The side is chosen so that Ng, flipped or not, points along "N" or toward the eye. */
 static void trace_span(const CurveGrid *self, const PailSpan *span, int pose, Rows *rows)
 {
-    const PailCurveSegment *segment = pail_curve_set_segment(self->set, span->segment, pose);
+    const PailCurveSegment placed = pail_curve_set_segment(self->set, span->segment, pose);
+    const PailCurveSegment *segment = &placed;
     float facing[3 * ROWS], radius[ROWS];
     begin_rows(span, rows);
     for (int axis = 0; axis < 3; axis++)
@@ -234,7 +236,8 @@ static void find_direction(const CurveGrid *self, const PailSpan *span, PailGrid
     float scale = 2;
     if (which == PAIL_GRID_DPDV) {
         begin_rows(span, &rows);
-        find_tangents(pail_curve_set_segment(self->set, span->segment, 0), &rows);
+        const PailCurveSegment segment = pail_curve_set_segment(self->set, span->segment, 0);
+        find_tangents(&segment, &rows);
         scale = span->segment_count;
     } else {
         trace_span(self, span, 0, &rows);

@@ -82,16 +82,24 @@ static void index_curves(PailCurveSet *set)
             *owner++ = i;
 }
 
-static void place_segments(const PailCurveSet *set, const PailPose *pose, PailCurveSegment *segments)
+/* `to_camera` is the pose's matrix, or NULL to stay in object space. */
+static void place_segments(const PailCurveSet *set, const PailValue *width, const PailPose *pose,
+                           const PailMatrix *to_camera, PailCurveSegment *segments)
 {
-    const PailValue *width = pail_shape_width(set->primitive->poses[0].shape);
-    float to_radius = pail_pose_scale(pose) / 2;
+    float to_radius = to_camera ? pail_pose_scale(pose) / 2 : 0.5f;
     for (int i = 0; i < set->segment_count; i++) {
         Support support = find_support(set, i, PAIL_CLASS_VERTEX);
         PailFloat4 vertices[4] = {0};
-        for (int vertex = 0; vertex < support.count; vertex++)
-            vertices[vertex] = pail_box_point(pail_pose_point(pose, support.elements[vertex]));
+        for (int vertex = 0; vertex < support.count; vertex++) {
+            PailFloat4 point;
+            pail_pose_control_point(pose, support.elements[vertex], (float *)&point);
+            vertices[vertex] = point[3] == 1 ? point : point / point[3];
+        }
+        /* Some bases take tangents for vertices, so only the Bezier points can be transformed. */
         PailCurveSegment segment = convert(set, vertices, support.count);
+        for (int control = 0; to_camera && control < 4; control++)
+            segment.controls[control] =
+                pail_box_point(pail_matrix_point(to_camera, pail_box_vector(segment.controls[control])));
         float widths[4];
         pail_curve_set_controls(set, i, width, 0, widths);
         for (int control = 0; control < 4; control++)
@@ -100,26 +108,78 @@ static void place_segments(const PailCurveSet *set, const PailPose *pose, PailCu
     }
 }
 
-void pail_curve_set_init(PailCurveSet *set, const PailPrimitive *primitive)
+/* What the instances of a shape share: a set with no primitive. */
+typedef struct {
+    PailCurveSet set;
+    PailClusterTree tree;
+} CurvesShape;
+
+static PailBox segment_box(const void *owner, const void *index)
+{
+    return pail_box_add_segment(PAIL_BOX_EMPTY,
+                                &((const PailCurveSet *)owner)->segments[*(const int *)index]);
+}
+
+static void *prepare_shape(PailCachedShape *entry, const PailPreparation *preparation)
 {
     static const PailMatrix power_to_bezier = {
         {{0, 0, 0, 1}, {0, 0, 1 / 3.0f, 1}, {0, 1 / 3.0f, 2 / 3.0f, 1}, {1, 1, 1, 1}}};
-    const PailShape *shape = primitive->poses[0].shape;
+    const PailShape *request = preparation->primitive->poses->shape;
+    CurvesShape *shape = g_new(CurvesShape, 1);
+    PailCurveSet *set = &shape->set;
     *set = (PailCurveSet){
-        .primitive = primitive,
-        .request = &shape->curves,
-        .normals = pail_shape_primvar(shape, "N", 3),
-        .to_bezier = pail_matrix_multiply(&power_to_bezier, &shape->curves.basis.matrix),
+        .tree = &shape->tree,
+        .request = &request->curves,
+        .normals = pail_shape_primvar(request, "N", 3),
+        .to_bezier = pail_matrix_multiply(&power_to_bezier, &request->curves.basis.matrix),
     };
     index_curves(set);
-    set->segments = pail_new_large(PailCurveSegment, (size_t)set->segment_count * primitive->pose_count);
+    set->segments = pail_new_large(PailCurveSegment, set->segment_count);
+    place_segments(set, pail_shape_width(request), &(PailPose){.shape = request}, NULL, set->segments);
+
+    PailBox box = PAIL_BOX_EMPTY;
+    for (int i = 0; i < set->segment_count; i++)
+        box = pail_box_add_segment(box, &set->segments[i]);
+    shape->tree = (PailClusterTree){.entry = entry, .box = segment_box, .owner = set};
+    pail_cluster_tree_init(&shape->tree, set->segment_count, box);
+    pail_cached_shape_add_bytes(entry, sizeof *shape + sizeof(PailCurve) * request->curves.curve_count +
+                                           (sizeof(PailCurveSegment) + sizeof(int)) * set->segment_count);
+    return shape;
+}
+
+static void free_shape(void *data)
+{
+    CurvesShape *shape = data;
+    pail_cluster_tree_clear(&shape->tree);
+    g_free(shape->set.curves);
+    g_free(shape->set.owners);
+    g_free(shape->set.segments);
+    g_free(shape);
+}
+
+size_t pail_curve_set_init(PailCurveSet *set, PailShapeCache *shapes, const PailPrimitive *primitive)
+{
+    const PailShape *request = primitive->poses->shape;
+    const CurvesShape *shape =
+        pail_cached_shape_prepare(pail_shape_cache_acquire(shapes, request), prepare_shape,
+                                  &(PailPreparation){.primitive = primitive}, free_shape);
+    *set = shape->set;
+    set->primitive = primitive;
+    set->is_rigid = pail_primitive_is_rigid(primitive);
+    set->scale = pail_pose_scale(primitive->poses);
+    if (set->is_rigid)
+        return 0;
+    size_t count = set->segment_count;
+    set->segments = pail_new_large(PailCurveSegment, count * primitive->pose_count);
     for (int pose = 0; pose < primitive->pose_count; pose++)
-        place_segments(set, &primitive->poses[pose], set->segments + (size_t)pose * set->segment_count);
+        place_segments(set, pail_shape_width(request), &primitive->poses[pose],
+                       &primitive->poses[pose].object_to_camera, set->segments + pose * count);
+    return sizeof(PailCurveSegment) * count * primitive->pose_count;
 }
 
 void pail_curve_set_clear(PailCurveSet *set)
 {
-    g_free(set->curves);
-    g_free(set->owners);
-    g_free(set->segments);
+    if (!set->is_rigid)
+        g_free(set->segments);
+    pail_cached_shape_release(set->tree->entry);
 }

@@ -40,7 +40,8 @@ static inline PailFloat4 mix(PailFloat4 a, PailFloat4 b, float t)
 /* The span as a segment of its own, by de Casteljau's steps toward each of its ends. */
 static inline PailCurveSegment find_hull(const PailCurveSet *set, const PailSpan *span, int pose)
 {
-    const PailFloat4 *whole = pail_curve_set_segment(set, span->segment, pose)->controls;
+    const PailCurveSegment segment = pail_curve_set_segment(set, span->segment, pose);
+    const PailFloat4 *whole = segment.controls;
     PailCurveSegment hull;
     for (int end = 0; end < 2; end++) {
         float t = end ? span->to : span->from;
@@ -51,13 +52,6 @@ static inline PailCurveSegment find_hull(const PailCurveSet *set, const PailSpan
         hull.controls[2 * end + 1] = mix(before, after, span->to);
     }
     return hull;
-}
-
-static inline PailBox add_segment(PailBox box, const PailCurveSegment *segment)
-{
-    for (int i = 0; i < 4; i++)
-        box = pail_box_add(box, segment->controls[i]);
-    return box;
 }
 
 static inline float greatest_radius(PailBox controls)
@@ -73,20 +67,20 @@ static inline PailBox widen(const PailCurveSet *set, PailBox controls)
     return (PailBox){controls.low - margin, controls.high + margin};
 }
 
-static PailBox span_box(const void *whole, const void *item)
+static PailBox span_box(const void *instance, const void *item)
 {
-    const PailCurveSet *set = whole;
+    const PailCurveSet *set = instance;
     PailBox box = PAIL_BOX_EMPTY;
     for (int pose = 0; pose < set->primitive->pose_count; pose++) {
         PailCurveSegment hull = find_hull(set, item, pose);
-        box = add_segment(box, &hull);
+        box = pail_box_add_segment(box, &hull);
     }
     return widen(set, box);
 }
 
-static int span_curve(const void *whole, const void *item)
+static int span_curve(const void *instance, const void *item)
 {
-    return ((const PailCurveSet *)whole)->owners[((const PailSpan *)item)->segment];
+    return ((const PailCurveSet *)instance)->owners[((const PailSpan *)item)->segment];
 }
 
 static float bend_at(const PailFloat4 *point)
@@ -123,8 +117,8 @@ static float measure(const Gauge *gauge, PailSpan *span)
         scale = pail_max(to.scale, scale);
         from = to;
     }
-    float width =
-        2 * greatest_radius(add_segment(PAIL_BOX_EMPTY, &hull)) * scale * gauge->rate.steps_per_pixel;
+    float width = 2 * greatest_radius(pail_box_add_segment(PAIL_BOX_EMPTY, &hull)) * scale *
+                  gauge->rate.steps_per_pixel;
     float step = pail_max(pail_clamp(1 / width, 1, longest_step), width / MOST_WIDTH_COLUMNS);
     /* A cubic strays from n chords by at most 3/4 of its hull's second difference over n squared. */
     float bend = pail_max(bend_at(&hull.controls[1]), bend_at(&hull.controls[2])) * scale;
@@ -177,17 +171,18 @@ static int chop(const Gauge *gauge, PailSpan span, PailSpan *parts)
     return 1;
 }
 
-static void refine(const PailDicer *dicer, const PailPiece *piece, PailArena *scratch, PailRefinement *result)
+static void refine_spans(const PailDicer *dicer, const PailPiece *piece, PailArena *scratch,
+                         PailRefinement *result)
 {
     const PailCluster *cluster = (const PailCluster *)piece;
     if (cluster->count > MOST_MEASURED) {
         pail_cluster_split(dicer, cluster, 4.0f * cluster->count, scratch, result);
         return;
     }
-    Gauge gauge = {dicer, cluster->whole, pail_dicer_rate(dicer, piece->primitive),
+    Gauge gauge = {dicer, cluster->instance, pail_dicer_rate(dicer, piece->primitive),
                    !pail_primitive_is_measured(piece->primitive)};
     PailSpan *spans = pail_arena_array(scratch, PailSpan, MOST_PARTS * cluster->count);
-    PailCluster chopped = {*piece, cluster->whole, spans, 0};
+    PailCluster chopped = {.piece = *piece, .instance = cluster->instance, .items = spans};
     for (int i = 0; i < cluster->count; i++)
         chopped.count += chop(&gauge, ((const PailSpan *)cluster->items)[i], spans + chopped.count);
 
@@ -202,50 +197,87 @@ static void refine(const PailDicer *dicer, const PailPiece *piece, PailArena *sc
         result->grid = pail_curve_dice(dicer, piece, gauge.set, spans, chopped.count);
 }
 
-static void clear(PailPiece *piece)
-{
-    PailCurveSet *set = pail_cluster_own_whole(piece);
-    if (set)
-        pail_curve_set_clear(set);
-}
-
-static const PailClusterClass cluster_class = {
-    .piece = {.refine = refine, .clear = clear},
+static const PailClusterClass spans_class = {
+    .piece = {.refine = refine_spans},
     .item_size = sizeof(PailSpan),
     .item_box = span_box,
     .uniform_index = span_curve,
 };
 
-static PailBound set_bound(const PailCurveSet *set)
+/* ---- Clusters of whole segments */
+
+static PailBox segment_box(const void *instance, const void *item)
 {
+    const PailCurveSet *set = instance;
     PailBox box = PAIL_BOX_EMPTY;
-    for (size_t i = 0; i < (size_t)set->segment_count * set->primitive->pose_count; i++)
-        box = add_segment(box, &set->segments[i]);
-    return set->segment_count ? pail_box_bound(widen(set, box)) : PAIL_BOUND_EMPTY;
+    for (int pose = 0; pose < set->primitive->pose_count; pose++) {
+        const PailCurveSegment segment = pail_curve_set_segment(set, *(const int *)item, pose);
+        box = pail_box_add_segment(box, &segment);
+    }
+    return widen(set, box);
+}
+
+static PailBox place_box(const void *instance, PailBox node_box)
+{
+    const PailCurveSet *set = instance;
+    PailBox box = pail_primitive_place_box(set->primitive, node_box);
+    box.low[PAIL_CURVE_RADIUS] = box.high[PAIL_CURVE_RADIUS] =
+        greatest_radius(node_box) * pail_primitive_largest_scale(set->primitive);
+    return widen(set, box);
+}
+
+static void refine_segments(const PailDicer *dicer, const PailPiece *piece, PailArena *scratch,
+                            PailRefinement *result)
+{
+    const PailCluster *cluster = (const PailCluster *)piece;
+    if (cluster->count > MOST_MEASURED) {
+        pail_cluster_split(dicer, cluster, 4.0f * cluster->count, scratch, result);
+        return;
+    }
+    const PailCurveSet *set = cluster->instance;
+    const int *segments = cluster->items;
+    PailSpan *spans = pail_arena_array(scratch, PailSpan, cluster->count);
+    for (int i = 0; i < cluster->count; i++) {
+        const PailCurve *curve = &set->curves[set->owners[segments[i]]];
+        spans[i] = (PailSpan){segments[i], segments[i] - curve->first_segment, curve->segment_count, .to = 1};
+    }
+    PailCluster whole = {.piece = *piece, .instance = set, .items = spans, .count = cluster->count};
+    whole.piece.class = &spans_class.piece;
+    refine_spans(dicer, &whole.piece, scratch, result);
+}
+
+static void clear(PailPiece *piece)
+{
+    PailCurveSet *set = pail_cluster_own_instance(piece);
+    if (set)
+        pail_curve_set_clear(set);
+}
+
+static const PailClusterClass segments_class = {
+    .piece = {.refine = refine_segments, .clear = clear},
+    .item_size = sizeof(int),
+    .item_box = segment_box,
+    .place_box = place_box,
+};
+
+static PailPiece *root_new(PailShapeCache *shapes, const PailPrimitive *primitive)
+{
+    PailCurveSet set;
+    size_t bytes = pail_curve_set_init(&set, shapes, primitive);
+    PailPiece *root = pail_cluster_new_root(&segments_class, primitive, set.tree, &set, sizeof set);
+    root->bytes += bytes;
+    return root;
 }
 
 /* Curves in some bases, such as Catmull-Rom, leave the hull of their vertices, so they are converted. */
-PailBound pail_curves_bound(const PailPrimitive *primitive)
+PailBound pail_curves_bound(PailShapeCache *shapes, const PailPrimitive *primitive)
 {
-    PailCurveSet set;
-    pail_curve_set_init(&set, primitive);
-    PailBound bound = set_bound(&set);
-    pail_curve_set_clear(&set);
-    return bound;
+    g_autoptr(PailPiece) root = root_new(shapes, primitive);
+    return root->bound;
 }
 
-PailPiece *pail_curves_piece_new(G_GNUC_UNUSED const PailDicer *dicer, const PailPrimitive *primitive,
+PailPiece *pail_curves_piece_new(const PailDicer *dicer, const PailPrimitive *primitive,
                                  G_GNUC_UNUSED PailArena *scratch)
 {
-    PailCurveSet set;
-    pail_curve_set_init(&set, primitive);
-    PailCluster *root = pail_cluster_new_root(&cluster_class, primitive, set.segment_count, &set, sizeof set);
-    PailSpan *spans = root->items;
-    for (int i = 0; i < set.segment_count; i++) {
-        const PailCurve *curve = &set.curves[set.owners[i]];
-        spans[i] = (PailSpan){i, i - curve->first_segment, curve->segment_count, .to = 1};
-    }
-    root->piece.bound = set_bound(&set);
-    root->piece.bytes += sizeof *set.segments * set.segment_count * primitive->pose_count;
-    return &root->piece;
+    return root_new(dicer->settings.shapes, primitive);
 }

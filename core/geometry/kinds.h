@@ -3,26 +3,26 @@
 
 #include "geometry/class.h"
 
-PailBound pail_quadric_bound(const PailPrimitive *primitive);
+PailBound pail_quadric_bound(PailShapeCache *shapes, const PailPrimitive *primitive);
 PailPiece *pail_quadric_piece_new(const PailDicer *dicer, const PailPrimitive *primitive, PailArena *scratch);
 
 /* Patch meshes and NURBS. */
-PailBound pail_sheet_bound(const PailPrimitive *primitive);
+PailBound pail_sheet_bound(PailShapeCache *shapes, const PailPrimitive *primitive);
 PailPiece *pail_sheet_piece_new(const PailDicer *dicer, const PailPrimitive *primitive, PailArena *scratch);
 
-PailBound pail_subdivision_bound(const PailPrimitive *primitive);
+PailBound pail_subdivision_bound(PailShapeCache *shapes, const PailPrimitive *primitive);
 PailPiece *pail_subdivision_piece_new(const PailDicer *dicer, const PailPrimitive *primitive,
                                       PailArena *scratch);
 
-PailBound pail_polygons_bound(const PailPrimitive *primitive);
+PailBound pail_polygons_bound(PailShapeCache *shapes, const PailPrimitive *primitive);
 PailPiece *pail_polygons_piece_new(const PailDicer *dicer, const PailPrimitive *primitive,
                                    PailArena *scratch);
 
-PailBound pail_curves_bound(const PailPrimitive *primitive);
+PailBound pail_curves_bound(PailShapeCache *shapes, const PailPrimitive *primitive);
 PailPiece *pail_curves_piece_new(const PailDicer *dicer, const PailPrimitive *primitive, PailArena *scratch);
 
-PailBound pail_points_bound(const PailPrimitive *primitive);
+PailBound pail_points_bound(PailShapeCache *shapes, const PailPrimitive *primitive);
 PailPiece *pail_points_piece_new(const PailDicer *dicer, const PailPrimitive *primitive, PailArena *scratch);
 
-PailBound pail_blobby_bound(const PailPrimitive *primitive);
+PailBound pail_blobby_bound(PailShapeCache *shapes, const PailPrimitive *primitive);
 PailPiece *pail_blobby_piece_new(const PailDicer *dicer, const PailPrimitive *primitive, PailArena *scratch);

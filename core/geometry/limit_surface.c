@@ -13,8 +13,40 @@ typedef struct {
     const PailLimit *mesh;
     PailIrregular irregular;
     PailLimitPart part;
-    PailLimitFace face;
+    const PailLimitFace *face;
 } LimitSurface;
+
+/* ---- Patches */
+
+/* OpenSubdiv's own record of an irregular face takes about this much. */
+enum { IRREGULAR_FACE_BYTES = 400 };
+
+static const PailLimitFace *find_patch(const PailLimit *limit, int index)
+{
+    PailLimitPatch *patch = &limit->patches[index];
+    PailOnceScope scope;
+    if (!pail_once_is_built(&patch->found) && pail_once_begin(&patch->found, &scope)) {
+        PailLimitFace face;
+        if (limit->subdivider->find_face(limit->mesh, index, &face)) {
+            patch->face = g_memdup2(&face, sizeof face);
+            pail_cached_shape_add_bytes(limit->entry,
+                                        sizeof face + (face.irregular ? IRREGULAR_FACE_BYTES : 0));
+        }
+        pail_once_end(&scope, true);
+    }
+    return patch->face;
+}
+
+void pail_limit_clear(PailLimit *limit)
+{
+    for (const PailLimitPatch *patch = limit->patches; patch < limit->patches + limit->patch_count; patch++) {
+        if (patch->face)
+            limit->subdivider->face_free(patch->face->irregular);
+        g_free(patch->face);
+    }
+    g_free(limit->patches);
+    limit->subdivider->mesh_free(limit->mesh);
+}
 
 /* ---- Control points */
 
@@ -51,11 +83,11 @@ static void convert_b_spline(bool sharp_start, bool sharp_end, PailConversion *c
 /* Turns control points into the points of the surface's net. */
 static void derive_points(const LimitSurface *limit, PailDouble4 *points)
 {
-    if (limit->face.irregular) {
-        limit->irregular.subdivider->derive_points(limit->face.irregular, (double *)points);
+    if (limit->face->irregular) {
+        limit->irregular.subdivider->derive_points(limit->face->irregular, (double *)points);
         return;
     }
-    unsigned sharp = limit->face.sharp_edges;
+    unsigned sharp = limit->face->sharp_edges;
     PailConversion conversions[2];
     convert_b_spline(sharp & 8, sharp & 2, &conversions[0]);
     convert_b_spline(sharp & 1, sharp & 4, &conversions[1]);
@@ -96,9 +128,9 @@ static void corners(const PailSurface *surface, const PailValue *primvar, int co
 static PailDouble4 *vertex_points(const PailSurface *surface, const PailValue *primvar, int component)
 {
     const LimitSurface *limit = (const LimitSurface *)surface;
-    PailDouble4 *points = g_new(PailDouble4, point_count(&limit->face));
-    for (int k = 0; k < control_count(&limit->face); k++)
-        points[k] = pail_primvar_load(primvar, control(&limit->face, k), component);
+    PailDouble4 *points = g_new(PailDouble4, point_count(limit->face));
+    for (int k = 0; k < control_count(limit->face); k++)
+        points[k] = pail_primvar_load(primvar, control(limit->face, k), component);
     derive_points(limit, points);
     return points;
 }
@@ -109,7 +141,6 @@ static void clear(PailSurface *surface)
 {
     LimitSurface *limit = (LimitSurface *)surface;
     pail_irregular_clear(&limit->irregular);
-    limit->irregular.subdivider->face_free(limit->face.irregular);
 }
 
 static void weld(const PailSurface *surface, const PailGrid *grid, const float *spots, float *normals)
@@ -125,9 +156,9 @@ static void find_points(LimitSurface *limit, int pose)
 {
     const PailPose *place = &limit->surface.whole.piece.primitive->poses[pose];
     PailDouble4 *points = pail_surface_points(&limit->surface, pose);
-    for (int k = 0; k < control_count(&limit->face); k++)
-        points[k] = pail_pose_load(place, control(&limit->face, k));
-    pail_net_transform(points, control_count(&limit->face), &place->object_to_camera);
+    for (int k = 0; k < control_count(limit->face); k++)
+        points[k] = pail_pose_load(place, control(limit->face, k));
+    pail_net_transform(points, control_count(limit->face), &place->object_to_camera);
     derive_points(limit, points);
 }
 
@@ -136,7 +167,7 @@ static void make_net(LimitSurface *limit, int pose, const LimitSurface *earlier)
 {
     if (earlier && earlier->part.index == limit->part.index)
         memcpy(pail_surface_points(&limit->surface, pose), earlier->surface.nets[pose].points,
-               sizeof(PailDouble4) * point_count(&limit->face));
+               sizeof(PailDouble4) * point_count(limit->face));
     else
         find_points(limit, pose);
 
@@ -144,7 +175,7 @@ static void make_net(LimitSurface *limit, int pose, const LimitSurface *earlier)
     PailNet *net = &limit->surface.nets[pose];
     net->axes[0].order = net->axes[1].order = 4;
     net->rational = pail_pose_is_rational(place);
-    net->blender = limit->face.irregular ? &limit->irregular.blender : NULL;
+    net->blender = limit->face->irregular ? &limit->irregular.blender : NULL;
 }
 
 static bool is_worth_fitting(const PailDicer *dicer, const PailPrimitive *primitive,
@@ -166,17 +197,17 @@ static bool is_worth_fitting(const PailDicer *dicer, const PailPrimitive *primit
 static LimitSurface *make_surface(const PailLimit *limit, const PailPrimitive *primitive,
                                   const PailLimitPart *part, uint64_t key, const LimitSurface *earlier)
 {
-    PailLimitFace face;
-    if (!limit->subdivider->find_face(limit->mesh, part->index, &face))
+    const PailLimitFace *face = find_patch(limit, part->index);
+    if (!face)
         return NULL;
-    LimitSurface *made = pail_surface_alloc(sizeof *made, &limit_class, primitive, key, point_count(&face));
-    made->irregular = pail_irregular_make(limit->subdivider, face.irregular, part->corner);
+    LimitSurface *made = pail_surface_alloc(sizeof *made, &limit_class, primitive, key, point_count(face));
+    made->irregular = pail_irregular_make(limit->subdivider, face->irregular, part->corner);
     made->mesh = limit;
     made->part = *part;
     made->face = face;
     made->surface.uniform_index = part->face.face;
     for (int edge = 0; edge < 4; edge++)
-        if (face.halved_edges & 1 << edge)
+        if (face->halved_edges & 1 << edge)
             made->surface.whole.sides[edge & 1][edge == 1 || edge == 2].state = PAIL_SIDE_HALVED;
     for (int pose = 0; pose < primitive->pose_count; pose++)
         make_net(made, pose, earlier);
@@ -189,15 +220,16 @@ PailSurface *pail_limit_surface_bare(const PailLimit *limit, const PailPrimitive
     return (PailSurface *)make_surface(limit, primitive, part, 0, NULL);
 }
 
-PailPiece *pail_limit_surface_new(const PailLimit *limit, const PailPrimitive *primitive,
-                                  const PailLimitPart *part, uint64_t key, const PailPiece *earlier)
+PailPiece *pail_limit_surface_new(const PailDicer *dicer, const PailLimit *limit,
+                                  const PailPrimitive *primitive, const PailLimitPart *part, uint64_t key,
+                                  const PailPiece *earlier)
 {
     LimitSurface *made = make_surface(limit, primitive, part, key, (const LimitSurface *)earlier);
     if (!made)
         return NULL;
-    if (made->face.irregular && is_worth_fitting(limit->dicer, primitive, part))
+    if (made->face->irregular && is_worth_fitting(dicer, primitive, part))
         pail_irregular_fit(&made->irregular, made->surface.nets[0].points);
-    if (made->face.irregular)
+    if (made->face->irregular)
         pail_irregular_probe(&made->irregular, &made->surface.nets[0]);
     return pail_surface_finish(&made->surface);
 }

@@ -1,14 +1,26 @@
 /* The limit surface over one quadrilateral of a subdivision mesh, or over one corner of any other face. */
 #pragma once
 
+#include "base/pool.h"
 #include "geometry/cage.h"
 #include "geometry/surface.h"
 
+/* The patch over one face, found by the first thread to need it. */
 typedef struct {
-    const PailDicer *dicer;
+    PailOnce found;
+    PailLimitFace *face; /* NULL if it has no surface */
+} PailLimitPatch;
+
+/* The topology of a subdivision mesh and its patches, which all of its instances share. */
+typedef struct {
     const PailSubdivider *subdivider;
     PailLimitMesh *mesh;
+    PailLimitPatch *patches; /* one for each face of the cage */
+    int patch_count;
+    PailCachedShape *entry; /* which is charged for them */
 } PailLimit;
+
+void pail_limit_clear(PailLimit *limit);
 
 typedef struct {
     PailCageFace face;
@@ -18,8 +30,9 @@ typedef struct {
 
 /* NULL where the face has no surface. `earlier` is the piece last made for this mesh, or NULL; it only saves
  * time. */
-PailPiece *pail_limit_surface_new(const PailLimit *limit, const PailPrimitive *primitive,
-                                  const PailLimitPart *part, uint64_t key, const PailPiece *earlier);
+PailPiece *pail_limit_surface_new(const PailDicer *dicer, const PailLimit *limit,
+                                  const PailPrimitive *primitive, const PailLimitPart *part, uint64_t key,
+                                  const PailPiece *earlier);
 
 /* The same with only its nets, for evaluating a few points. Of the part's face it reads only the size. */
 PailSurface *pail_limit_surface_bare(const PailLimit *limit, const PailPrimitive *primitive,

@@ -1,64 +1,84 @@
-/* Prepares a polygon mesh. Exporters put concave polygons in every request, so each polygon is checked. */
+/* Prepares a polygon mesh. Exporters put concave polygons in every request, so each polygon is checked. That
+ * is done in object space, where straight runs of corners are exactly straight. */
 #include "geometry/mesh.h"
 
+#include "base/assert.h"
 #include "base/pages.h"
 #include "geometry/primvars.h"
 #include "geometry/triangulate.h"
 
-static void place_points(PailMesh *mesh)
+/* A polygon that is cut into triangles, and the corners of its outer loop. */
+typedef struct {
+    int face, first, count;
+} CutFace;
+
+/* What the instances of a shape share. */
+typedef struct {
+    PailClusterTree tree;
+    const int *indices;
+    int face_count;
+    PailFloat4 *points;
+    PailCell *cells;
+    int cell_count;
+    GArray *cut_faces; /* or NULL */
+    PailVec3 *face_normals;
+} MeshShape;
+
+static PailVec3 *gather_corners(const MeshShape *shape, const PailFloat4 *points, int first, int count,
+                                PailArena *scratch)
 {
-    const PailPrimitive *primitive = mesh->primitive;
-    PailFloat4 *point = mesh->points =
-        pail_new_large(PailFloat4, (size_t)mesh->point_count * primitive->pose_count);
-    PailBox box = PAIL_BOX_EMPTY;
-    for (int i = 0; i < primitive->pose_count; i++) {
-        const PailPose pose = primitive->poses[i];
-        for (int vertex = 0; vertex < mesh->point_count; vertex++, point++) {
-            *point = pail_box_point(pail_pose_point(&pose, vertex));
-            box = pail_box_add(box, *point);
-        }
-    }
-    mesh->bound = pail_box_bound(box);
+    PailVec3 *corners = pail_arena_array(scratch, PailVec3, count);
+    for (int i = 0; i < count; i++)
+        corners[i] = pail_box_vector(points[shape->indices[first + i]]);
+    return corners;
 }
 
-static bool is_convex(const PailMesh *mesh, const PailCell *quadrilateral)
+static PailVec3 *find_face_normals(const MeshShape *shape, const PailFloat4 *points, PailArena *scratch)
+{
+    if (!shape->cut_faces)
+        return NULL;
+    PailVec3 *normals = g_new0(PailVec3, shape->face_count);
+    for (guint i = 0; i < shape->cut_faces->len; i++) {
+        CutFace cut = g_array_index(shape->cut_faces, CutFace, i);
+        PailArenaMark mark = pail_arena_mark(scratch);
+        const PailVec3 *corners = gather_corners(shape, points, cut.first, cut.count, scratch);
+        normals[cut.face] = pail_outline_normal((PailOutline){corners, &cut.count, 1});
+        pail_arena_rewind(scratch, mark);
+    }
+    return normals;
+}
+
+/* ---- The shape */
+
+static bool is_convex(const MeshShape *shape, const PailCell *quadrilateral)
 {
     PailVec3 points[4];
-    pail_mesh_cell_points(mesh, quadrilateral, points);
+    for (int i = 0; i < 4; i++)
+        points[i] = pail_box_vector(shape->points[shape->indices[quadrilateral->corners[i]]]);
     PailVec3 normal = pail_cell_normal(points);
     for (int i = 0; i < 4; i++) {
-        PailVec3 arrival = pail_vec3_sub(points[i], points[(i + 3) % 4]);
-        PailVec3 departure = pail_vec3_sub(points[(i + 1) % 4], points[i]);
-        if (pail_vec3_dot(pail_vec3_cross(arrival, departure), normal) < 0)
+        PailVec3 incoming = pail_vec3_sub(points[i], points[(i + 3) % 4]);
+        PailVec3 outgoing = pail_vec3_sub(points[(i + 1) % 4], points[i]);
+        if (pail_vec3_dot(pail_vec3_cross(incoming, outgoing), normal) < 0)
             return false;
     }
     return true;
 }
 
 /* `outline` arrives without its points, which are the `count` corners from `first` on. */
-static void cut_up(PailMesh *mesh, int face, PailOutline outline, int first, int count, PailArena *scratch)
+static void cut_up(MeshShape *shape, int face, PailOutline outline, int first, int count, PailArena *scratch)
 {
-    const PailPose *pose = &mesh->primitive->poses[0];
-    PailArenaMark mark = pail_arena_mark(scratch);
-    PailVec3 *points = pail_arena_array(scratch, PailVec3, count);
-    outline.points = points;
-    for (int i = 0; i < count; i++)
-        points[i] = pail_box_vector(pail_mesh_corner(mesh, first + i, 0));
-    if (!mesh->face_normals)
-        mesh->face_normals = g_new0(PailVec3, pose->shape->polygons.face_count);
-    mesh->face_normals[face] = pail_outline_normal(outline);
+    if (!shape->cut_faces)
+        shape->cut_faces = g_array_new(false, false, sizeof(CutFace));
+    g_array_append_vals(shape->cut_faces, &(CutFace){face, first, outline.counts[0]}, 1);
 
-    /* In object space straight runs of corners are exactly straight, and the cut is the same in any view. */
-    for (int i = 0; i < count; i++) {
-        float point[4];
-        pail_pose_control_point(pose, mesh->indices[first + i], point);
-        points[i] = pail_vec3_scale(pail_vec3_load(point), 1 / point[3]);
-    }
+    PailArenaMark mark = pail_arena_mark(scratch);
+    outline.points = gather_corners(shape, shape->points, first, count, scratch);
     PailTriangle *triangles = pail_arena_array(scratch, PailTriangle, count + 2 * outline.loop_count);
     int triangle_count = pail_triangulate(outline, scratch, triangles);
     for (int i = 0; i < triangle_count; i++) {
         const int *corners = triangles[i].corners;
-        mesh->cells[mesh->cell_count++] = (PailCell){
+        shape->cells[shape->cell_count++] = (PailCell){
             {first + corners[0], first + corners[1], first + corners[2], first + corners[2]}, face};
     }
     pail_arena_rewind(scratch, mark);
@@ -74,10 +94,10 @@ static size_t most_cells(const PailPolygons *polygons)
     return count;
 }
 
-static void make_cells(PailMesh *mesh, const PailPolygons *polygons, PailArena *scratch)
+static void make_cells(MeshShape *shape, const PailPolygons *polygons, PailArena *scratch)
 {
     size_t room = most_cells(polygons);
-    mesh->cells = pail_new_large(PailCell, room);
+    shape->cells = pail_new_large(PailCell, room);
     const int *counts = polygons->vertex_counts;
     for (int face = 0, first = 0; face < polygons->face_count; face++) {
         int loop_count = polygons->loop_counts ? polygons->loop_counts[face] : 1;
@@ -85,31 +105,128 @@ static void make_cells(PailMesh *mesh, const PailPolygons *polygons, PailArena *
         for (int loop = 0; loop < loop_count; loop++)
             count += counts[loop];
         PailCell whole = {{first, first + 1, first + 2, first + count - 1}, face};
-        if (loop_count == 1 && (count == 3 || (count == 4 && is_convex(mesh, &whole))))
-            mesh->cells[mesh->cell_count++] = whole;
+        if (loop_count == 1 && (count == 3 || (count == 4 && is_convex(shape, &whole))))
+            shape->cells[shape->cell_count++] = whole;
         else if (count > 3)
-            cut_up(mesh, face, (PailOutline){NULL, counts, loop_count}, first, count, scratch);
+            cut_up(shape, face, (PailOutline){NULL, counts, loop_count}, first, count, scratch);
         counts += loop_count;
         first += count;
     }
+    pail_assert((size_t)shape->cell_count <= room);
 }
 
-void pail_mesh_init(PailMesh *mesh, const PailPrimitive *primitive, PailArena *scratch)
+static PailBox cell_box(const void *owner, const void *index)
 {
-    const PailShape *shape = primitive->poses[0].shape;
+    const MeshShape *shape = owner;
+    const int *corners = shape->cells[*(const int *)index].corners;
+    PailBox box = PAIL_BOX_EMPTY;
+    for (int i = 0; i < 4; i++)
+        box = pail_box_add(box, shape->points[shape->indices[corners[i]]]);
+    return box;
+}
+
+static void *prepare_shape(PailCachedShape *entry, const PailPreparation *preparation)
+{
+    const PailPolygons *polygons = &preparation->primitive->poses->shape->polygons;
+    const PailValue position = *preparation->primitive->poses->shape->position;
+    MeshShape *shape = g_new(MeshShape, 1);
+    *shape = (MeshShape){.tree = {.entry = entry, .box = cell_box, .owner = shape},
+                         .indices = polygons->indices,
+                         .face_count = polygons->face_count,
+                         .points = pail_new_large(PailFloat4, position.count)};
+    for (int i = 0; i < position.count; i++)
+        shape->points[i] = pail_box_point(pail_position_point(&position, i));
+    make_cells(shape, polygons, preparation->scratch);
+    shape->face_normals = find_face_normals(shape, shape->points, preparation->scratch);
+    pail_cluster_tree_init(&shape->tree, shape->cell_count,
+                           pail_box_from_bound(pail_cached_shape_bound(entry)));
+    pail_cached_shape_add_bytes(entry, sizeof *shape + sizeof(PailFloat4) * position.count +
+                                           sizeof(PailCell) * shape->cell_count +
+                                           (shape->cut_faces ? sizeof(PailVec3) * shape->face_count : 0));
+    return shape;
+}
+
+static void free_shape(void *data)
+{
+    MeshShape *shape = data;
+    pail_cluster_tree_clear(&shape->tree);
+    g_free(shape->points);
+    g_free(shape->cells);
+    g_clear_pointer(&shape->cut_faces, g_array_unref);
+    g_free(shape->face_normals);
+    g_free(shape);
+}
+
+/* ---- An instance */
+
+static PailFloat4 *place_points(const PailPrimitive *primitive, int count)
+{
+    PailFloat4 *points = pail_new_large(PailFloat4, (size_t)count * primitive->pose_count);
+    PailFloat4 *point = points;
+    for (int i = 0; i < primitive->pose_count; i++) {
+        const PailPose pose = primitive->poses[i];
+        for (int vertex = 0; vertex < count; vertex++)
+            *point++ = pail_box_point(pail_pose_point(&pose, vertex));
+    }
+    return points;
+}
+
+size_t pail_mesh_init(PailMesh *mesh, PailShapeCache *shapes, const PailPrimitive *primitive,
+                      PailArena *scratch)
+{
+    const PailShape *request = primitive->poses->shape;
+    /* A lone triangle or quadrilateral is prepared as quickly as it is looked up, and a scene may have
+     * millions. */
+    PailCachedShape *entry =
+        pail_shape_cache_acquire(request->polygons.index_count > 4 ? shapes : NULL, request);
+    MeshShape *shape = pail_cached_shape_prepare(
+        entry, prepare_shape, &(PailPreparation){.primitive = primitive, .scratch = scratch}, free_shape);
     *mesh = (PailMesh){
         .primitive = primitive,
-        .indices = shape->polygons.indices,
-        .point_count = shape->position->count,
-        .has_normals = pail_shape_primvar(shape, "N", 3) != NULL,
+        .tree = &shape->tree,
+        .indices = shape->indices,
+        .cells = shape->cells,
+        .points = shape->points,
+        .point_count = request->position->count,
+        .face_normals = shape->face_normals,
+        .is_rigid = pail_primitive_is_rigid(primitive),
+        .has_normals = pail_shape_primvar(request, "N", 3) != NULL,
     };
-    place_points(mesh);
-    make_cells(mesh, &shape->polygons, scratch);
+    if (mesh->is_rigid)
+        return 0;
+    mesh->points = place_points(primitive, mesh->point_count);
+    mesh->face_normals = find_face_normals(shape, mesh->points, scratch);
+    return sizeof(PailFloat4) * mesh->point_count * primitive->pose_count;
 }
 
 void pail_mesh_clear(PailMesh *mesh)
 {
-    g_free(mesh->points);
-    g_free(mesh->cells);
-    g_free(mesh->face_normals);
+    if (!mesh->is_rigid) {
+        g_free(mesh->points);
+        g_free(mesh->face_normals);
+    }
+    pail_cached_shape_release(mesh->tree->entry);
+}
+
+/* A cross product of two vectors that are transformed is their cross product times the matrix of cofactors.
+ */
+static PailVec3 place_normal(PailVec3 normal, const PailMatrix *matrix)
+{
+    PailVec3 sum = {0};
+    for (int axis = 0; axis < 3; axis++) {
+        PailVec3 cofactors = pail_vec3_cross(pail_vec3_load(matrix->m[(axis + 1) % 3]),
+                                             pail_vec3_load(matrix->m[(axis + 2) % 3]));
+        sum = pail_vec3_add(sum, pail_vec3_scale(cofactors, pail_vec3_axis(normal, axis)));
+    }
+    return sum;
+}
+
+PailVec3 pail_mesh_face_normal(const PailMesh *mesh, const PailCell *cell)
+{
+    PailVec3 normal = mesh->face_normals ? mesh->face_normals[cell->face] : pail_vec3(0, 0, 0);
+    if (normal.x != 0 || normal.y != 0 || normal.z != 0)
+        return mesh->is_rigid ? place_normal(normal, &mesh->primitive->poses->object_to_camera) : normal;
+    PailVec3 points[4];
+    pail_mesh_cell_points(mesh, cell, points);
+    return pail_cell_normal(points);
 }

@@ -1,8 +1,9 @@
-/* A polygon mesh made ready for dicing: its vertices in camera space, and its polygons as cells. */
+/* A polygon mesh made ready for dicing: its polygons as cells, which its instances share, and its vertices.
+ */
 #pragma once
 
-#include "geometry/box.h"
 #include "geometry/class.h"
+#include "geometry/cluster_tree.h"
 
 /* A triangle or a convex quadrilateral: a polygon, or a part of one. */
 typedef struct {
@@ -10,36 +11,53 @@ typedef struct {
     int face;
 } PailCell;
 
+/* One primitive's mesh. If it is rigid, every array is its shape's, and so in object space. Otherwise it has
+ * `points` and `face_normals` of its own, in camera space. */
 typedef struct {
     const PailPrimitive *primitive;
-    const int *indices; /* the vertex at each corner */
-    PailFloat4 *points; /* `point_count` for each pose */
+    PailClusterTree *tree; /* of the cells */
+    const int *indices;    /* the vertex at each corner */
+    const PailCell *cells;
+    PailFloat4 *points; /* `point_count`, for each pose if they are its own */
     int point_count;
-    PailCell *cells;
-    int cell_count;
     PailVec3 *face_normals; /* set only for the faces that are cut up; NULL if none is */
-    PailBound bound;
-    bool has_normals;
+    bool is_rigid, has_normals;
 } PailMesh;
 
-void pail_mesh_init(PailMesh *mesh, const PailPrimitive *primitive, PailArena *scratch);
+/* Returns the bytes that the mesh holds besides those of its shape. */
+size_t pail_mesh_init(PailMesh *mesh, PailShapeCache *shapes, const PailPrimitive *primitive,
+                      PailArena *scratch);
 void pail_mesh_clear(PailMesh *mesh);
+
+/* In camera space, at shutter open: a normal of the polygon that the cell is, or is a part of. */
+PailVec3 pail_mesh_face_normal(const PailMesh *mesh, const PailCell *cell);
 
 static inline int pail_cell_size(const PailCell *cell)
 {
     return cell->corners[3] == cell->corners[2] ? 3 : 4;
 }
 
-static inline PailFloat4 pail_mesh_corner(const PailMesh *mesh, int corner, int pose)
+PAIL_INLINE PailFloat4 pail_mesh_rigid_corner(const PailMesh *mesh, int corner, int pose)
 {
+    return pail_box_transform_point(mesh->points[mesh->indices[corner]],
+                                    &mesh->primitive->poses[pose].object_to_camera);
+}
+
+/* In camera space, with the bits of pail_pose_point(). */
+PAIL_INLINE PailFloat4 pail_mesh_corner(const PailMesh *mesh, int corner, int pose)
+{
+    if (mesh->is_rigid)
+        return pail_mesh_rigid_corner(mesh, corner, pose);
     return mesh->points[(size_t)pose * mesh->point_count + mesh->indices[corner]];
 }
 
 /* At shutter open. */
 static inline void pail_mesh_cell_points(const PailMesh *mesh, const PailCell *cell, PailVec3 points[4])
 {
-    for (int i = 0; i < 4; i++)
+    for (int i = 0; i < 3; i++)
         points[i] = pail_box_vector(pail_mesh_corner(mesh, cell->corners[i], 0));
+    points[3] =
+        pail_cell_size(cell) == 3 ? points[2] : pail_box_vector(pail_mesh_corner(mesh, cell->corners[3], 0));
 }
 
 /* Twice the area of the cell with these points, along the normal about which it turns. */

@@ -119,12 +119,7 @@ static Frame find_frame(const PailMesh *mesh, const PailCell *cell)
 
 static PailVec3 find_normal(const PailMesh *mesh, const PailCell *cell)
 {
-    PailVec3 normal = mesh->face_normals ? mesh->face_normals[cell->face] : pail_vec3(0, 0, 0);
-    if (pail_vec3_dot(normal, normal) == 0) {
-        PailVec3 points[4];
-        pail_mesh_cell_points(mesh, cell, points);
-        normal = pail_cell_normal(points);
-    }
+    PailVec3 normal = pail_mesh_face_normal(mesh, cell);
     return pail_vec3_scale(pail_vec3_normalize(normal), mesh->primitive->flip_normals ? -1 : 1);
 }
 

@@ -1,4 +1,4 @@
-core_sources += files('class.c', 'dicer.c', 'grid.c', 'piece.c', 'primvars.c')
+core_sources += files('cluster.c', 'cluster_tree.c', 'dicer.c', 'grid.c', 'piece.c', 'primvars.c', 'shape_cache.c')
 
 # Parametric surfaces
 core_sources += files(
@@ -10,7 +10,7 @@ kernel_sources += files('measure_kernel.c', 'net_kernel.c')
 
 # Polygons, curves, points and blobbies
 core_sources += files(
-  'blobby.c', 'blobby_code.c', 'blobby_field.c', 'blobby_grid.c', 'cluster.c', 'curve_grid.c', 'curve_set.c',
+  'blobby.c', 'blobby_code.c', 'blobby_field.c', 'blobby_grid.c', 'curve_grid.c', 'curve_set.c',
   'curves.c', 'mesh.c', 'mesh_dice.c', 'mesh_grid.c', 'points.c', 'polygons.c', 'stencil.c', 'triangulate.c',
   'width.c',
 )

@@ -1,12 +1,12 @@
-/* Hands each request about a piece to its kind of geometry. */
+/* What all pieces have in common. Each request about one is handed to its kind of geometry. */
 #include "geometry/kinds.h"
 
 typedef struct {
-    PailBound (*bound)(const PailPrimitive *primitive);
+    PailBound (*bound)(PailShapeCache *shapes, const PailPrimitive *primitive);
     PailPiece *(*piece_new)(const PailDicer *dicer, const PailPrimitive *primitive, PailArena *scratch);
 } Kind;
 
-static PailBound procedural_bound(const PailPrimitive *primitive)
+static PailBound procedural_bound(G_GNUC_UNUSED PailShapeCache *shapes, const PailPrimitive *primitive)
 {
     PailBound bound = PAIL_BOUND_EMPTY;
     for (int i = 0; i < primitive->pose_count; i++) {
@@ -35,10 +35,10 @@ static const Kind kinds[] = {
     [PAIL_SHAPE_PROCEDURAL] = {procedural_bound, NULL},
 };
 
-PailBound pail_primitive_bound(const PailPrimitive *primitive)
+PailBound pail_primitive_bound(PailShapeCache *shapes, const PailPrimitive *primitive)
 {
     const Kind *kind = &kinds[primitive->poses[0].shape->kind];
-    return kind->bound ? kind->bound(primitive) : PAIL_BOUND_EMPTY;
+    return kind->bound ? kind->bound(shapes, primitive) : PAIL_BOUND_EMPTY;
 }
 
 PailPiece *pail_piece_new(const PailDicer *dicer, const PailPrimitive *primitive, PailArena *scratch)
@@ -75,4 +75,35 @@ void pail_piece_refine(const PailDicer *dicer, const PailPiece *piece, PailArena
     result->child_count = 0;
     piece->class->refine(dicer, piece, scratch, result);
     pail_arena_rewind(scratch, mark);
+}
+
+bool pail_primitive_is_rigid(const PailPrimitive *primitive)
+{
+    for (const PailPose *pose = primitive->poses; pose < primitive->poses + primitive->pose_count; pose++)
+        if (pose->shape != primitive->poses->shape || (pose->blend != 0 && pose->next_shape) ||
+            !pail_matrix_is_affine(&pose->object_to_camera))
+            return false;
+    return true;
+}
+
+PailBox pail_primitive_place_box(const PailPrimitive *primitive, PailBox box)
+{
+    PailBox placed = PAIL_BOX_EMPTY;
+    for (int pose = 0; pose < primitive->pose_count && box.low[0] <= box.high[0]; pose++)
+        placed = pail_box_union(placed, pail_box_transform(box, &primitive->poses[pose].object_to_camera));
+    return placed;
+}
+
+void *pail_piece_alloc(size_t size, const PailPieceClass *class, const PailPrimitive *primitive, uint64_t key)
+{
+    PailPiece *piece = g_malloc(size);
+    *piece = (PailPiece){class, primitive, key, PAIL_BOUND_EMPTY, size};
+    return piece;
+}
+
+void pail_piece_free(PailPiece *piece)
+{
+    if (piece && piece->class->clear)
+        piece->class->clear(piece);
+    g_free(piece);
 }

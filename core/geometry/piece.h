@@ -6,12 +6,27 @@
 #pragma once
 
 #include "base/arena.h"
+#include "geometry/shape_cache.h"
 #include "scene/grid.h"
 
 typedef struct PailPiece PailPiece;
 
 /* How finely to dice. One dicer serves all threads, and outlives its pieces and grids. */
 typedef struct PailDicer PailDicer;
+
+typedef struct PailCluster PailCluster;
+typedef struct PailFaceCuller PailFaceCuller;
+
+/* For a cluster of a rigid, undisplaced PailMesh: an array in `scratch` of those of its items that may cover
+ * a sample. NULL if it cannot tell cheaply. */
+typedef int *(*PailCullFaces)(const PailFaceCuller *culler, const PailCluster *cluster, PailArena *scratch,
+                              int *count);
+
+/* What the hider lends to polygons, for faces that are far smaller than the spacing of its samples. */
+struct PailFaceCuller {
+    float samples_per_pixel;
+    PailCullFaces cull;
+};
 
 typedef struct {
     const PailCamera *camera;
@@ -20,7 +35,9 @@ typedef struct {
     bool displaces; /* for rays: a shader moves all that this dices, whatever bound is declared */
     const char *const *plugin_folders;
     PailDiagnostics *diagnostics;
-    int threads; /* that may share one large split */
+    int threads;                  /* that may share one large split */
+    PailShapeCache *shapes;       /* if NULL, each primitive prepares its own shape */
+    const PailFaceCuller *culler; /* or NULL */
 } PailDicerSettings;
 
 PailDicer *pail_dicer_new(const PailDicerSettings *settings);
@@ -35,12 +52,14 @@ typedef struct {
     int child_count;
 } PailRefinement;
 
-/* In camera space, over the shutter, without displacement. Cheap: it prepares nothing. */
-PailBound pail_primitive_bound(const PailPrimitive *primitive);
+/* In camera space, over the shutter, without displacement. `shapes` may be NULL, but with it an
+ * instance of a large shape takes constant time. */
+PailBound pail_primitive_bound(PailShapeCache *shapes, const PailPrimitive *primitive);
 
 /* The whole of a primitive that is not procedural, or NULL. */
 PailPiece *pail_piece_new(const PailDicer *dicer, const PailPrimitive *primitive, PailArena *scratch);
 void pail_piece_free(PailPiece *piece);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailPiece, pail_piece_free)
 
 /* About how much memory it holds. */
 size_t pail_piece_bytes(const PailPiece *piece);

@@ -25,6 +25,7 @@ typedef struct {
     const PailValue *width;
     float to_radius; /* at shutter open */
     int size_count;  /* the number of poses if radii change while the shutter is open, else 1 */
+    PailClusterTree *tree;
 } Particles;
 
 typedef struct {
@@ -215,7 +216,7 @@ static void refine(const PailDicer *dicer, const PailPiece *piece, PailArena *sc
     int count = cluster->count, points_each = pail_primitive_is_measured(piece->primitive) ? 3 : 1;
     int sides[PAIL_CLUSTER_MOST_POINTS], vertices = 0;
     for (int i = 0; count <= PAIL_CLUSTER_MOST_POINTS && i < count; i++) {
-        sides[i] = count_sides(dicer, cluster->whole, indices[i]);
+        sides[i] = count_sides(dicer, cluster->instance, indices[i]);
         vertices += sides[i] * discs_each(dicer);
     }
     float load = pail_max((float)count * points_each, vertices / 6.0f);
@@ -226,11 +227,11 @@ static void refine(const PailDicer *dicer, const PailPiece *piece, PailArena *sc
 
     int faces = vertices / 2 - count * discs_each(dicer);
     size_t vertex_bytes =
-        sizeof(PailVec3) * ((const Particles *)cluster->whole)->size_count + sizeof(uint16_t);
+        sizeof(PailVec3) * ((const Particles *)cluster->instance)->size_count + sizeof(uint16_t);
     size_t bytes = sizeof(int) * count + vertex_bytes * vertices + sizeof(PailFace) * faces;
     ParticleGrid *self = pail_grid_alloc(sizeof *self, &grid_class, piece, count * points_each, bytes);
     char *end = pail_grid_extra(&self->grid);
-    self->particles = *(const Particles *)cluster->whole;
+    self->particles = *(const Particles *)cluster->instance;
     self->indices = pail_grid_append(&end, indices, sizeof(int) * count);
     self->points_each = points_each;
     self->grid.vertex_count = vertices;
@@ -240,9 +241,9 @@ static void refine(const PailDicer *dicer, const PailPiece *piece, PailArena *sc
     result->grid = &self->grid;
 }
 
-static PailBox particle_box(const void *whole, const void *item)
+static PailBox particle_box(const void *instance, const void *item)
 {
-    const Particles *particles = whole;
+    const Particles *particles = instance;
     int index = *(const int *)item;
     PailBox box = PAIL_BOX_EMPTY;
     for (int pose = 0; pose < particles->primitive->pose_count; pose++)
@@ -251,10 +252,27 @@ static PailBox particle_box(const void *whole, const void *item)
     return (PailBox){box.low - reach, box.high + reach};
 }
 
+/* The spare lane of a node's box holds the widths. */
+static PailBox place_box(const void *instance, PailBox node_box)
+{
+    const PailPrimitive *primitive = ((const Particles *)instance)->primitive;
+    PailBox box = pail_primitive_place_box(primitive, node_box);
+    float reach = square_reach * (node_box.high[3] * pail_primitive_largest_scale(primitive) / 2);
+    return (PailBox){box.low - reach, box.high + reach};
+}
+
+static void clear(PailPiece *piece)
+{
+    const Particles *particles = pail_cluster_own_instance(piece);
+    if (particles)
+        pail_cached_shape_release(particles->tree->entry);
+}
+
 static const PailClusterClass cluster_class = {
-    .piece = {.refine = refine},
+    .piece = {.refine = refine, .clear = clear},
     .item_size = sizeof(int),
     .item_box = particle_box,
+    .place_box = place_box,
 };
 
 static bool same_widths(const PailValue *a, const PailShape *shape)
@@ -266,7 +284,7 @@ static bool same_widths(const PailValue *a, const PailShape *shape)
 static Particles particles_of(const PailPrimitive *primitive)
 {
     float scale = pail_pose_scale(primitive->poses);
-    Particles particles = {primitive, pail_shape_width(primitive->poses[0].shape), scale / 2, 1};
+    Particles particles = {primitive, pail_shape_width(primitive->poses[0].shape), scale / 2, 1, NULL};
     for (const PailPose *pose = primitive->poses + 1; pose < primitive->poses + primitive->pose_count; pose++)
         if (fabsf(pail_pose_scale(pose) - scale) > 1e-4f * scale ||
             !same_widths(particles.width, pose->shape) ||
@@ -275,26 +293,60 @@ static Particles particles_of(const PailPrimitive *primitive)
     return particles;
 }
 
-PailBound pail_points_bound(const PailPrimitive *primitive)
+/* What the instances of a shape share. */
+typedef struct {
+    PailClusterTree tree;
+    const PailValue *position, *width;
+} PointsShape;
+
+static PailBox shape_box(const void *owner, const void *item)
 {
-    Particles particles = particles_of(primitive);
-    PailBox box = PAIL_BOX_EMPTY;
-    for (int i = 0; i < primitive->poses[0].shape->position->count; i++)
-        box = pail_box_union(box, particle_box(&particles, &i));
-    return pail_box_bound(box);
+    const PointsShape *shape = owner;
+    int index = *(const int *)item;
+    PailVec3 centre = pail_position_point(shape->position, index);
+    PailFloat4 point = {centre.x, centre.y, centre.z, fabsf(*element_of(shape->width, index))};
+    return (PailBox){point, point};
 }
 
-PailPiece *pail_points_piece_new(G_GNUC_UNUSED const PailDicer *dicer, const PailPrimitive *primitive,
+static void *prepare_shape(PailCachedShape *entry, const PailPreparation *preparation)
+{
+    const PailShape *request = preparation->primitive->poses->shape;
+    PointsShape *shape = g_new(PointsShape, 1);
+    *shape = (PointsShape){
+        {.entry = entry, .box = shape_box, .owner = shape}, request->position, pail_shape_width(request)};
+    PailBox box = PAIL_BOX_EMPTY;
+    for (int i = 0; i < request->position->count; i++)
+        box = pail_box_union(box, shape_box(shape, &i));
+    pail_cluster_tree_init(&shape->tree, request->position->count, box);
+    pail_cached_shape_add_bytes(entry, sizeof *shape);
+    return shape;
+}
+
+static void free_shape(void *data)
+{
+    PointsShape *shape = data;
+    pail_cluster_tree_clear(&shape->tree);
+    g_free(shape);
+}
+
+static PailPiece *root_new(PailShapeCache *shapes, const PailPrimitive *primitive)
+{
+    PointsShape *shape =
+        pail_cached_shape_prepare(pail_shape_cache_acquire(shapes, primitive->poses->shape), prepare_shape,
+                                  &(PailPreparation){.primitive = primitive}, free_shape);
+    Particles particles = particles_of(primitive);
+    particles.tree = &shape->tree;
+    return pail_cluster_new_root(&cluster_class, primitive, particles.tree, &particles, sizeof particles);
+}
+
+PailBound pail_points_bound(PailShapeCache *shapes, const PailPrimitive *primitive)
+{
+    g_autoptr(PailPiece) root = root_new(shapes, primitive);
+    return root->bound;
+}
+
+PailPiece *pail_points_piece_new(const PailDicer *dicer, const PailPrimitive *primitive,
                                  G_GNUC_UNUSED PailArena *scratch)
 {
-    int count = primitive->poses[0].shape->position->count;
-    if (count == 0)
-        return NULL;
-    Particles particles = particles_of(primitive);
-    PailCluster *root = pail_cluster_new_root(&cluster_class, primitive, count, &particles, sizeof particles);
-    int *indices = root->items;
-    for (int i = 0; i < count; i++)
-        indices[i] = i;
-    root->piece.bound = pail_points_bound(primitive);
-    return &root->piece;
+    return primitive->poses->shape->position->count > 0 ? root_new(dicer->settings.shapes, primitive) : NULL;
 }

@@ -12,6 +12,9 @@ enum { SAMPLE_SIZE = 16 };
 /* How far, in micropolygons, the two triangles that rays see may lie from a twisted quadrilateral. */
 static const float twist_tolerance = 0.1f;
 
+/* Cells are tested against the samples if fewer than this share of them are likely to cover one. */
+static const float sparse_coverage = 0.25f;
+
 typedef enum { CELL_EMPTY, CELL_SMALL, CELL_LARGE } CellSize;
 
 typedef struct {
@@ -25,9 +28,9 @@ static const PailCell *cell_of(const PailMesh *mesh, const void *item)
     return &mesh->cells[*(const int *)item];
 }
 
-static PailBox cell_box(const void *whole, const void *item)
+static PailBox cell_box(const void *instance, const void *item)
 {
-    const PailMesh *mesh = whole;
+    const PailMesh *mesh = instance;
     PailBox box = PAIL_BOX_EMPTY;
     for (int pose = 0; pose < mesh->primitive->pose_count; pose++)
         for (int i = 0; i < 4; i++)
@@ -35,9 +38,14 @@ static PailBox cell_box(const void *whole, const void *item)
     return box;
 }
 
-static int cell_face(const void *whole, const void *item)
+static PailBox place_box(const void *instance, PailBox node_box)
 {
-    return cell_of(whole, item)->face;
+    return pail_primitive_place_box(((const PailMesh *)instance)->primitive, node_box);
+}
+
+static int cell_face(const void *instance, const void *item)
+{
+    return cell_of(instance, item)->face;
 }
 
 /* Positive where the normal points away from the eye. */
@@ -111,7 +119,7 @@ static float sample_points(const Gauge *gauge, const PailCluster *cluster)
 
 static void add_facet(const PailCluster *cluster, const PailCell *cell, PailRefinement *result)
 {
-    const PailMesh *mesh = cluster->whole;
+    const PailMesh *mesh = cluster->instance;
     PailFacet facet = {.corner_count = pail_cell_size(cell), .face = cell->face};
     for (int i = 0; i < 4; i++) {
         facet.corners[i] = cell->corners[i];
@@ -165,11 +173,61 @@ static void dice_or_split(const Gauge *gauge, const PailCluster *cluster, PailAr
     }
 }
 
+/* About what share of the cluster's cells cover a sample. */
+static float sample_coverage(const Gauge *gauge, const PailCluster *cluster)
+{
+    const int *items = cluster->items;
+    float sum = 0;
+    for (int i = 0; i < SAMPLE_SIZE; i++) {
+        PailVec3 points[4];
+        pail_mesh_cell_points(
+            gauge->mesh, cell_of(gauge->mesh, items + (int64_t)cluster->count * i / SAMPLE_SIZE), points);
+        PailSighting seen[4];
+        for (int corner = 0; corner < 4; corner++)
+            seen[corner] = pail_dicer_sight(gauge->dicer, points[corner]);
+        float pixels = fabsf((seen[2].x - seen[0].x) * (seen[3].y - seen[1].y) -
+                             (seen[2].y - seen[0].y) * (seen[3].x - seen[1].x)) /
+                       2;
+        sum += pail_min(pixels * gauge->dicer->settings.culler->samples_per_pixel, 1);
+    }
+    return sum / SAMPLE_SIZE;
+}
+
+/* Where cells are far smaller than the spacing of the samples, dices only those that cover one. A distant
+ * instance then costs shading and memory for its samples rather than for its faces. False if that does not
+ * apply. */
+static bool refine_sparsely(const Gauge *gauge, const PailCluster *cluster, float points, PailArena *scratch,
+                            PailRefinement *result)
+{
+    const PailFaceCuller *culler = gauge->dicer->settings.culler;
+    const PailPrimitive *primitive = cluster->piece.primitive;
+    if (!culler || !cluster->tree || primitive->attributes->displacement ||
+        primitive->displacement_radius > 0)
+        return false;
+    float coverage = sample_coverage(gauge, cluster);
+    if (!(coverage < sparse_coverage))
+        return false;
+    /* The cells that are left share hardly any corners. */
+    float sparse_points = coverage * pail_max(points, 3.0f * cluster->count);
+    if (sparse_points > PAIL_CLUSTER_MOST_POINTS) {
+        pail_cluster_split(gauge->dicer, cluster, sparse_points, scratch, result);
+        return true;
+    }
+    PailCluster kept = {.piece = cluster->piece, .instance = cluster->instance};
+    kept.items = culler->cull(culler, cluster, scratch, &kept.count);
+    if (kept.items)
+        dice_or_split(gauge, &kept, scratch, result);
+    return kept.items != NULL;
+}
+
 static void refine(const PailDicer *dicer, const PailPiece *piece, PailArena *scratch, PailRefinement *result)
 {
     const PailCluster *cluster = (const PailCluster *)piece;
-    Gauge gauge = {dicer, cluster->whole, pail_dicer_rate(dicer, piece->primitive)};
-    float points = cluster->count > 4 * SAMPLE_SIZE ? sample_points(&gauge, cluster) : 0;
+    Gauge gauge = {dicer, cluster->instance, pail_dicer_rate(dicer, piece->primitive)};
+    bool is_large = cluster->count > 4 * SAMPLE_SIZE;
+    float points = is_large ? sample_points(&gauge, cluster) : 0;
+    if (is_large && refine_sparsely(&gauge, cluster, points, scratch, result))
+        return;
     if (points > PAIL_CLUSTER_MOST_POINTS)
         pail_cluster_split(dicer, cluster, points, scratch, result);
     else
@@ -184,7 +242,7 @@ static bool faces_away(const PailDicer *dicer, const PailPiece *piece)
         return false;
     for (int i = 0; i < cluster->count; i++) {
         PailVec3 points[4];
-        pail_mesh_cell_points(cluster->whole, cell_of(cluster->whole, &items[i]), points);
+        pail_mesh_cell_points(cluster->instance, cell_of(cluster->instance, &items[i]), points);
         /* A twisted quadrilateral faces away if all of its corners do. */
         for (int corner = 0; corner < 4; corner++) {
             PailVec3 normal = pail_vec3_cross(pail_vec3_sub(points[corner], points[(corner + 3) % 4]),
@@ -199,7 +257,7 @@ static bool faces_away(const PailDicer *dicer, const PailPiece *piece)
 
 static void clear(PailPiece *piece)
 {
-    PailMesh *mesh = pail_cluster_own_whole(piece);
+    PailMesh *mesh = pail_cluster_own_instance(piece);
     if (mesh)
         pail_mesh_clear(mesh);
 }
@@ -208,25 +266,20 @@ static const PailClusterClass cluster_class = {
     .piece = {.refine = refine, .faces_away = faces_away, .clear = clear},
     .item_size = sizeof(int),
     .item_box = cell_box,
+    .place_box = place_box,
     .uniform_index = cell_face,
 };
 
-PailBound pail_polygons_bound(const PailPrimitive *primitive)
+PailBound pail_polygons_bound(PailShapeCache *shapes, const PailPrimitive *primitive)
 {
-    return pail_control_points_bound(primitive);
+    return pail_control_points_bound(shapes, primitive);
 }
 
-PailPiece *pail_polygons_piece_new(G_GNUC_UNUSED const PailDicer *dicer, const PailPrimitive *primitive,
-                                   PailArena *scratch)
+PailPiece *pail_polygons_piece_new(const PailDicer *dicer, const PailPrimitive *primitive, PailArena *scratch)
 {
     PailMesh mesh;
-    pail_mesh_init(&mesh, primitive, scratch);
-    PailCluster *root = pail_cluster_new_root(&cluster_class, primitive, mesh.cell_count, &mesh, sizeof mesh);
-    int *items = root->items;
-    for (int i = 0; i < mesh.cell_count; i++)
-        items[i] = i;
-    root->piece.bound = mesh.bound;
-    root->piece.bytes +=
-        sizeof *mesh.points * mesh.point_count * primitive->pose_count + sizeof *mesh.cells * mesh.cell_count;
-    return &root->piece;
+    size_t bytes = pail_mesh_init(&mesh, dicer->settings.shapes, primitive, scratch);
+    PailPiece *root = pail_cluster_new_root(&cluster_class, primitive, mesh.tree, &mesh, sizeof mesh);
+    root->bytes += bytes;
+    return root;
 }

@@ -1,8 +1,18 @@
 /* The rules for primitive variables that all kinds of geometry share. */
 #include "geometry/primvars.h"
 
-PailBound pail_control_points_bound(const PailPrimitive *primitive)
+/* So few points are bounded as quickly as they are looked up, and more tightly. */
+enum { MOST_BOUNDED_SINGLY = 64 };
+
+PailBound pail_control_points_bound(PailShapeCache *shapes, const PailPrimitive *primitive)
 {
+    const PailShape *shape = primitive->poses->shape;
+    if (shape->position->count > MOST_BOUNDED_SINGLY && pail_primitive_is_rigid(primitive)) {
+        PailCachedShape *entry = pail_shape_cache_acquire(shapes, shape);
+        PailBox box = pail_box_from_bound(pail_cached_shape_bound(entry));
+        pail_cached_shape_release(entry);
+        return pail_box_bound(pail_primitive_place_box(primitive, box));
+    }
     PailBound bound = PAIL_BOUND_EMPTY;
     for (int pose = 0; pose < primitive->pose_count; pose++) {
         const PailPose copy = primitive->poses[pose];

@@ -3,6 +3,15 @@
 
 #include "geometry/class.h"
 
+/* Point `index` of "P" or "Pw", in object space. */
+static inline PailVec3 pail_position_point(const PailValue *position, int index)
+{
+    if (position->type != PAIL_TYPE_HPOINT)
+        return pail_vec3_load(position->floats + 3 * (size_t)index);
+    const float *point = position->floats + 4 * (size_t)index;
+    return pail_vec3_scale(pail_vec3_load(point), 1 / point[3]);
+}
+
 /* Control point `index` in object space as x, y, z and w, blended between the pose's shapes. */
 static inline void pail_pose_control_point(const PailPose *pose, int index, float point[4])
 {
@@ -29,7 +38,7 @@ static inline PailVec3 pail_pose_point(const PailPose *pose, int index)
 }
 
 /* Holds every control point in every pose. */
-PailBound pail_control_points_bound(const PailPrimitive *primitive);
+PailBound pail_control_points_bound(PailShapeCache *shapes, const PailPrimitive *primitive);
 
 /* The last primvar called `name` if it is `width` floats wide, or NULL. `name` need not be interned. */
 const PailValue *pail_shape_primvar(const PailShape *shape, const char *name, int width);

@@ -84,7 +84,7 @@ static PailNet revolve(const Profile *profile, const PailPose *pose, PailDouble4
     };
 }
 
-PailBound pail_quadric_bound(const PailPrimitive *primitive)
+PailBound pail_quadric_bound(G_GNUC_UNUSED PailShapeCache *shapes, const PailPrimitive *primitive)
 {
     PailBound bound = PAIL_BOUND_EMPTY;
     for (int pose = 0; pose < primitive->pose_count; pose++) {

@@ -260,11 +260,11 @@ static Block whole_block(const Layout *layout)
     return (Block){{0, 0}, {layout->spans[0].count, layout->spans[1].count}};
 }
 
-PailBound pail_sheet_bound(const PailPrimitive *primitive)
+PailBound pail_sheet_bound(PailShapeCache *shapes, const PailPrimitive *primitive)
 {
     Layout layout = find_layout(primitive);
     return has_fit_orders(&layout) ? bound_block(&layout, whole_block(&layout))
-                                   : pail_control_points_bound(primitive);
+                                   : pail_control_points_bound(shapes, primitive);
 }
 
 PailPiece *pail_sheet_piece_new(const PailDicer *dicer, const PailPrimitive *primitive,

@@ -8,21 +8,31 @@
 
 #include <gmodule.h>
 
+/* What the instances of a shape share. The items of its tree are the parts of its faces. */
 typedef struct {
-    PailLimitPart part;
-    PailBound bound;
-} Item;
+    PailClusterTree tree;
+    PailLimit limit;
+    PailLimitPart *parts;
+    PailBound *bounds; /* of the surface over each face of the request, in object space */
+} SubdivisionShape;
+
+typedef struct {
+    const PailPrimitive *primitive;
+    const SubdivisionShape *shape;
+    PailBound *bounds; /* NULL if it is rigid; otherwise its own, in camera space */
+} Instance;
 
 /* The plugin stays loaded, because meshes come and go all through a frame. */
-static const PailSubdivider *load_subdivider(const PailDicerSettings *settings, PailLocation where)
+static const PailSubdivider *load_subdivider(const PailPreparation *preparation)
 {
-    for (const char *const *folder = settings->plugin_folders; folder && *folder; folder++) {
+    PailLocation where = preparation->primitive->where;
+    for (const char *const *folder = preparation->plugin_folders; folder && *folder; folder++) {
         g_autofree char *path = g_build_filename(*folder, PAIL_SUBDIVIDER_FILE, NULL);
         if (!g_file_test(path, G_FILE_TEST_EXISTS))
             continue;
         GModule *module = g_module_open(path, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
         if (!module) {
-            pail_error(settings->diagnostics, where, "cannot load the subdivision plugin: %s",
+            pail_error(preparation->diagnostics, where, "cannot load the subdivision plugin: %s",
                        g_module_error());
             return NULL;
         }
@@ -31,48 +41,14 @@ static const PailSubdivider *load_subdivider(const PailDicerSettings *settings, 
         if (g_module_symbol(module, PAIL_SUBDIVIDER_SYMBOL, &symbol) &&
             ((const PailSubdivider *)symbol)->version == PAIL_SUBDIVIDER_VERSION)
             return symbol;
-        pail_error(settings->diagnostics, where, "%s is not a subdivision plugin of ABI version %d", path,
+        pail_error(preparation->diagnostics, where, "%s is not a subdivision plugin of ABI version %d", path,
                    PAIL_SUBDIVIDER_VERSION);
         return NULL;
     }
-    pail_error(settings->diagnostics, where, "SubdivisionMesh needs the plugin %s, which is not installed",
+    pail_error(preparation->diagnostics, where, "SubdivisionMesh needs the plugin %s, which is not installed",
                PAIL_SUBDIVIDER_FILE);
     return NULL;
 }
-
-static void refine(const PailDicer *dicer, const PailPiece *piece, PailArena *scratch, PailRefinement *result)
-{
-    const PailCluster *cluster = (const PailCluster *)piece;
-    if (cluster->count > PAIL_PIECE_MAX_CHILDREN) {
-        int parts = cluster->count / (PAIL_PIECE_MAX_CHILDREN / 2);
-        pail_cluster_split(dicer, cluster, (float)parts * PAIL_CLUSTER_USUAL_POINTS, scratch, result);
-        return;
-    }
-    const Item *items = cluster->items;
-    for (int i = 0; i < cluster->count; i++) {
-        const PailPiece *earlier = result->child_count > 0 ? result->children[result->child_count - 1] : NULL;
-        PailPiece *child = pail_limit_surface_new(cluster->whole, piece->primitive, &items[i].part,
-                                                  pail_hash_child(piece->key, i), earlier);
-        if (child)
-            result->children[result->child_count++] = child;
-    }
-}
-
-static void clear(PailPiece *piece)
-{
-    PailLimit *limit = pail_cluster_own_whole(piece);
-    if (limit)
-        limit->subdivider->mesh_free(limit->mesh);
-}
-
-static PailBox item_box(const void *whole G_GNUC_UNUSED, const void *item)
-{
-    PailBound bound = ((const Item *)item)->bound;
-    return (PailBox){pail_box_point(bound.min), pail_box_point(bound.max)};
-}
-
-static const PailClusterClass faces_class = {
-    .piece = {refine, NULL, clear}, .item_size = sizeof(Item), .item_box = item_box};
 
 static PailBound unite(const PailBound *bounds, const int *indices, int count)
 {
@@ -82,23 +58,43 @@ static PailBound unite(const PailBound *bounds, const int *indices, int count)
     return bound;
 }
 
-/* For each vertex, a bound of the faces around it. A face's surface lies within those of its vertices. */
-static PailBound *bound_rings(const PailPrimitive *primitive, const PailCage *cage, PailArena *scratch)
+/* A face's surface lies within the faces around its vertices. Returns that bound, over the poses, for each
+ * face. */
+static PailBound *bound_faces(const PailPose *poses, int pose_count, PailArena *scratch)
 {
-    PailBound *vertices = pail_arena_array(scratch, PailBound, cage->vertex_count);
-    PailBound *rings = pail_arena_array(scratch, PailBound, cage->vertex_count);
-    for (int i = 0; i < cage->vertex_count; i++) {
+    const PailPolygons *faces = &poses->shape->subdivision.faces;
+    int vertex_count = poses->shape->position->count;
+    PailBound *vertices = pail_arena_array(scratch, PailBound, vertex_count);
+    PailBound *rings = pail_arena_array(scratch, PailBound, vertex_count);
+    for (int i = 0; i < vertex_count; i++) {
         vertices[i] = rings[i] = PAIL_BOUND_EMPTY;
-        for (int pose = 0; pose < primitive->pose_count; pose++)
-            vertices[i] = pail_bound_add(vertices[i], pail_pose_point(&primitive->poses[pose], i));
+        for (int pose = 0; pose < pose_count; pose++)
+            vertices[i] = pail_bound_add(vertices[i], pail_pose_point(&poses[pose], i));
     }
-    const int *indices = cage->indices;
-    for (int face = 0; face < cage->face_count; indices += cage->face_sizes[face++]) {
-        PailBound bound = unite(vertices, indices, cage->face_sizes[face]);
-        for (int i = 0; i < cage->face_sizes[face]; i++)
+    const int *indices = faces->indices;
+    for (int face = 0; face < faces->face_count; indices += faces->vertex_counts[face++]) {
+        PailBound bound = unite(vertices, indices, faces->vertex_counts[face]);
+        for (int i = 0; i < faces->vertex_counts[face]; i++)
             rings[indices[i]] = pail_bound_union(rings[indices[i]], bound);
     }
-    return rings;
+    PailBound *bounds = g_new(PailBound, faces->face_count);
+    indices = faces->indices;
+    for (int face = 0; face < faces->face_count; indices += faces->vertex_counts[face++])
+        bounds[face] = pail_bound_widen(unite(rings, indices, faces->vertex_counts[face]));
+    return bounds;
+}
+
+/* ---- The shape */
+
+static int face_of(const SubdivisionShape *shape, const void *item)
+{
+    return shape->parts[*(const int *)item].face.face;
+}
+
+static PailBox shape_box(const void *owner, const void *item)
+{
+    const SubdivisionShape *shape = owner;
+    return pail_box_from_bound(shape->bounds[face_of(shape, item)]);
 }
 
 static int part_count(const PailCageFace *face)
@@ -106,48 +102,140 @@ static int part_count(const PailCageFace *face)
     return face->is_hole ? 0 : face->size == 4 ? 1 : face->size;
 }
 
-static PailPiece *cluster_faces(const PailLimit *limit, const PailPrimitive *primitive, const PailCage *cage,
-                                const PailCageFace *faces, PailArena *scratch)
+static void cluster_parts(SubdivisionShape *shape, const PailCageFace *faces, int face_count)
 {
     int count = 0;
-    for (int i = 0; i < cage->face_count; i++)
+    for (int i = 0; i < face_count; i++)
         count += part_count(&faces[i]);
-    PailCluster *cluster = pail_cluster_new_root(&faces_class, primitive, count, limit, sizeof *limit);
-    const PailBound *rings = bound_rings(primitive, cage, scratch);
-    const int *indices = primitive->poses[0].shape->subdivision.faces.indices;
-    Item *item = cluster->items;
-    for (int i = 0; i < cage->face_count; i++) {
-        PailBound bound = pail_bound_widen(unite(rings, indices + faces[i].first_corner, faces[i].size));
+    PailLimitPart *part = shape->parts = g_new(PailLimitPart, count);
+    PailBox box = PAIL_BOX_EMPTY;
+    for (int i = 0; i < face_count; i++) {
         for (int corner = 0; corner < part_count(&faces[i]); corner++)
-            *item++ = (Item){{faces[i], i, corner}, bound};
-        cluster->piece.bound = pail_bound_union(cluster->piece.bound, bound);
+            *part++ = (PailLimitPart){faces[i], i, corner};
+        box = pail_box_union(box, pail_box_from_bound(shape->bounds[faces[i].face]));
     }
-    return &cluster->piece;
+    pail_cluster_tree_init(&shape->tree, count, box);
 }
 
-PailBound pail_subdivision_bound(const PailPrimitive *primitive)
+static void *prepare_shape(PailCachedShape *entry, const PailPreparation *preparation)
 {
-    return pail_bound_widen(pail_control_points_bound(primitive));
+    enum { TOPOLOGY_BYTES_PER_CORNER = 40 }; /* about what OpenSubdiv takes */
+    const PailPrimitive *primitive = preparation->primitive;
+    PailCage cage;
+    const PailCageFace *faces =
+        pail_cage_read(primitive, preparation->diagnostics, preparation->scratch, &cage);
+    if (!faces || cage.face_count == 0)
+        return NULL;
+    const PailSubdivider *subdivider = load_subdivider(preparation);
+    if (!subdivider)
+        return NULL;
+    PailCageFaults faults;
+    PailLimitMesh *mesh = subdivider->mesh_new(&cage, &faults);
+    if (!mesh) {
+        pail_error(preparation->diagnostics, primitive->where,
+                   "the faces of SubdivisionMesh cannot be joined into a mesh");
+        return NULL;
+    }
+    pail_cage_report(&cage, faults, preparation->diagnostics, primitive->where);
+
+    const PailPose unplaced = {.object_to_camera = PAIL_MATRIX_IDENTITY, .shape = primitive->poses->shape};
+    SubdivisionShape *shape = g_new(SubdivisionShape, 1);
+    *shape = (SubdivisionShape){
+        .tree = {.entry = entry, .box = shape_box, .owner = shape},
+        .limit = {subdivider, mesh, g_new0(PailLimitPatch, cage.face_count), cage.face_count, entry},
+        .bounds = bound_faces(&unplaced, 1, preparation->scratch),
+    };
+    cluster_parts(shape, faces, cage.face_count);
+    pail_cached_shape_add_bytes(entry, sizeof(PailLimitPart) * shape->tree.root.count +
+                                           (sizeof(PailLimitPatch) + sizeof(PailBound)) * cage.face_count +
+                                           (size_t)TOPOLOGY_BYTES_PER_CORNER *
+                                               unplaced.shape->subdivision.faces.index_count);
+    return shape;
+}
+
+static void free_shape(void *data)
+{
+    SubdivisionShape *shape = data;
+    pail_cluster_tree_clear(&shape->tree);
+    pail_limit_clear(&shape->limit);
+    g_free(shape->parts);
+    g_free(shape->bounds);
+    g_free(shape);
+}
+
+/* ---- An instance */
+
+static void refine(const PailDicer *dicer, const PailPiece *piece, PailArena *scratch, PailRefinement *result)
+{
+    const PailCluster *cluster = (const PailCluster *)piece;
+    if (cluster->count > PAIL_PIECE_MAX_CHILDREN) {
+        int parts = cluster->count / (PAIL_PIECE_MAX_CHILDREN / 2);
+        pail_cluster_split(dicer, cluster, (float)parts * PAIL_CLUSTER_USUAL_POINTS, scratch, result);
+        return;
+    }
+    const SubdivisionShape *shape = ((const Instance *)cluster->instance)->shape;
+    const int *items = cluster->items;
+    for (int i = 0; i < cluster->count; i++) {
+        const PailPiece *earlier = result->child_count > 0 ? result->children[result->child_count - 1] : NULL;
+        PailPiece *child =
+            pail_limit_surface_new(dicer, &shape->limit, piece->primitive, &shape->parts[items[i]],
+                                   pail_hash_child(piece->key, i), earlier);
+        if (child)
+            result->children[result->child_count++] = child;
+    }
+}
+
+static void clear(PailPiece *piece)
+{
+    const Instance *instance = pail_cluster_own_instance(piece);
+    if (instance) {
+        g_free(instance->bounds);
+        pail_cached_shape_release(instance->shape->tree.entry);
+    }
+}
+
+static PailBox place_box(const void *instance, PailBox node_box)
+{
+    PailBox box = pail_primitive_place_box(((const Instance *)instance)->primitive, node_box);
+    return pail_box_from_bound(pail_bound_widen(pail_box_bound(box)));
+}
+
+static PailBox item_box(const void *owner, const void *item)
+{
+    const Instance *instance = owner;
+    if (instance->bounds)
+        return pail_box_from_bound(instance->bounds[face_of(instance->shape, item)]);
+    return place_box(instance, shape_box(instance->shape, item));
+}
+
+static const PailClusterClass faces_class = {
+    .piece = {.refine = refine, .clear = clear},
+    .item_size = sizeof(int),
+    .item_box = item_box,
+    .place_box = place_box,
+};
+
+PailBound pail_subdivision_bound(PailShapeCache *shapes, const PailPrimitive *primitive)
+{
+    return pail_bound_widen(pail_control_points_bound(shapes, primitive));
 }
 
 PailPiece *pail_subdivision_piece_new(const PailDicer *dicer, const PailPrimitive *primitive,
                                       PailArena *scratch)
 {
-    PailDiagnostics *diagnostics = dicer->settings.diagnostics;
-    PailCage cage;
-    const PailCageFace *faces = pail_cage_read(primitive, diagnostics, scratch, &cage);
-    if (!faces || cage.face_count == 0)
-        return NULL;
-    PailLimit limit = {dicer, load_subdivider(&dicer->settings, primitive->where), NULL};
-    if (!limit.subdivider)
-        return NULL;
-    PailCageFaults faults;
-    limit.mesh = limit.subdivider->mesh_new(&cage, &faults);
-    if (!limit.mesh) {
-        pail_error(diagnostics, primitive->where,
-                   "the faces of SubdivisionMesh cannot be joined into a mesh");
+    const PailPreparation preparation = {primitive, scratch, dicer->settings.diagnostics,
+                                         dicer->settings.plugin_folders};
+    PailCachedShape *entry = pail_shape_cache_acquire(dicer->settings.shapes, primitive->poses->shape);
+    SubdivisionShape *shape = pail_cached_shape_prepare(entry, prepare_shape, &preparation, free_shape);
+    if (!shape) {
+        pail_cached_shape_release(entry);
         return NULL;
     }
-    pail_cage_report(&cage, faults, diagnostics, primitive->where);
-    return cluster_faces(&limit, primitive, &cage, faces, scratch);
+    Instance instance = {primitive, shape, NULL};
+    if (!pail_primitive_is_rigid(primitive))
+        instance.bounds = bound_faces(primitive->poses, primitive->pose_count, scratch);
+    PailPiece *root =
+        pail_cluster_new_root(&faces_class, primitive, &shape->tree, &instance, sizeof instance);
+    root->bytes += instance.bounds ? sizeof(PailBound) * shape->limit.patch_count : 0;
+    return root;
 }

@@ -24,6 +24,14 @@ float pail_pose_scale(const PailPose *pose)
     return sqrtf(sum / 3);
 }
 
+float pail_primitive_largest_scale(const PailPrimitive *primitive)
+{
+    float largest = 0;
+    for (int pose = 0; pose < primitive->pose_count; pose++)
+        largest = pail_max(pail_pose_scale(&primitive->poses[pose]), largest);
+    return largest;
+}
+
 static bool measures(const PailShaderInstance *instance)
 {
     return instance && pail_shader_measures_surface(instance->shader);

@@ -234,6 +234,6 @@ PailVisibility pail_hider_see(PailHider *hider, PailRect cells)
 
 void pail_hider_finish_tile(PailHider *hider, int bucket)
 {
-    pail_tree_finish_tile(hider->tree, bucket, g_steal_pointer(&hider->passing));
+    pail_tree_finish_tile(hider->tree, bucket, hider->worker, g_steal_pointer(&hider->passing));
     pail_meter_lap(&hider->worker->meter, PAIL_STAGE_SPLIT, NULL);
 }

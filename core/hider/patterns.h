@@ -9,7 +9,8 @@
 
 enum {
     PAIL_PATTERN_COUNT = 256,
-    PAIL_BLOCK_SIDE = 8,
+    PAIL_BLOCK_SHIFT = 3,
+    PAIL_BLOCK_SIDE = 1 << PAIL_BLOCK_SHIFT,
     PAIL_STRATUM_COUNT = PAIL_BLOCK_SIDE * PAIL_BLOCK_SIDE,
 };
 
@@ -45,6 +46,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailPatterns, pail_patterns_free)
 static inline int pail_pattern_at(int x, int y)
 {
     return (int)(pail_hash((uint32_t)x + (uint32_t)y * 0x9e3779b9U) % PAIL_PATTERN_COUNT);
+}
+
+static inline const PailBlockPattern *pail_patterns_block(const PailPatterns *patterns, int block_x,
+                                                          int block_y)
+{
+    /* Swapped, so that a block and the pixel that it covers choose independently. */
+    return &patterns->blocks[pail_pattern_at(~block_y, block_x)];
 }
 
 /* A moment holds a time in [0, 1) in its low 16 bits, and above them the cell's number in its block. */

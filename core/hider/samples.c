@@ -72,8 +72,7 @@ void pail_sample_tile_reset(PailSampleTile *tile, PailRect cells)
 
 static void prepare_block(PailSampleTile *tile, int block_x, int block_y, PailFloat4 *by_stratum)
 {
-    /* Swapped, so that a block and the pixel that it covers choose independently. */
-    const PailBlockPattern *pattern = &tile->patterns->blocks[pail_pattern_at(~block_y, block_x)];
+    const PailBlockPattern *pattern = pail_patterns_block(tile->patterns, block_x, block_y);
     size_t block_count = pail_rect_area(tile->blocks);
     for (int cell = 0; cell < PAIL_STRATUM_COUNT; cell++) {
         int column = block_x * PAIL_BLOCK_SIDE + cell % PAIL_BLOCK_SIDE - tile->cells.x0;

@@ -18,7 +18,8 @@
     X(POINTS_DICED, "points_diced")                                                                          \
     X(POINTS_SHADED, "points_shaded")                                                                        \
     X(MICROPOLYGONS, "micropolygons")                                                                        \
-    X(HITS_SORTED, "hits_sorted")
+    X(HITS_SORTED, "hits_sorted")                                                                            \
+    X(SHAPES_PREPARED, "geometry.shapes_prepared")
 
 typedef enum {
 #define PAIL_COUNTER_ENUM(name, key) PAIL_COUNT_##name,

@@ -17,6 +17,7 @@ enum { SHARED_PART = 3 };
 
 struct PailTree {
     PailTreeSettings settings;
+    PailShapeCache *shapes;
     PailDicer *dicer;
     PailDisplacer *displacer;
     PailNode root;
@@ -28,6 +29,7 @@ struct PailTree {
     GMutex lock; /* over the rest */
     bool *done;
     int first_undone;
+    bool freeing;
     size_t peak_bytes;
     size_t churn; /* bytes of passing nodes since the heap was last trimmed */
 };
@@ -81,7 +83,7 @@ static void bound_batch(void *user, int batch, int thread)
         adoption->members[i] = (PailMember){0};
         if (!primitive->attributes->seen_by_camera)
             continue;
-        PailBound bound = pail_primitive_bound(primitive);
+        PailBound bound = pail_primitive_bound(adoption->tree->shapes, primitive);
         float reach = pail_displacer_reach(adoption->tree->displacer, adoption->workers[thread], primitive);
         PailExtent extent =
             pail_extent_intersect(padded_extent(adoption->tree, bound, reach), adoption->limit);
@@ -119,8 +121,9 @@ static void expand(PailTree *tree, PailNode *node, PailWorker *worker)
     const PailView *view = tree->settings.view;
     const PailPrimitive *primitive = node->group.members->primitive;
     /* The node's own extent is cut to the crop, which must not change the detail. */
-    float detail = (float)pail_rect_area(pail_view_extent(view, pail_primitive_bound(primitive)).cells) /
-                   (float)(view->x_samples * view->y_samples);
+    float detail =
+        (float)pail_rect_area(pail_view_extent(view, pail_primitive_bound(tree->shapes, primitive)).cells) /
+        (float)(view->x_samples * view->y_samples);
     node->expansion = pail_procedural_expand(tree->settings.scene, primitive, detail);
     node->bytes += node->expansion->bytes;
     adopt_primitives(node, (Adoption){.tree = tree,
@@ -202,14 +205,27 @@ static void fill(PailTree *tree, PailNode *node, PailWorker *worker)
     pail_arena_rewind(worker->scratch, mark);
 }
 
+/* Shapes that are older than the procedural belong to objects, which outlive its expansion. */
+static void forget_shapes(const PailTree *tree, const PailNode *node)
+{
+    uint64_t procedural_id = node->group.members->primitive->poses->shape->id;
+    for (int i = 0; i < node->expansion->primitive_count; i++) {
+        const PailShape *shape = node->expansion->primitives[i]->poses->shape;
+        if (shape->id > procedural_id)
+            pail_shape_cache_forget(tree->shapes, shape);
+    }
+}
+
 /* Its children have been emptied. */
-static void empty(PailNode *node)
+static void empty(const PailTree *tree, PailNode *node)
 {
     for (int i = 0; i < node->child_count; i++)
         g_clear_pointer(&node->children[i].piece, pail_piece_free);
     g_clear_pointer(&node->children, g_free);
     g_clear_pointer(&node->grid, pail_raster_grid_free);
     g_clear_pointer(&node->piece, pail_piece_free);
+    if (node->expansion)
+        forget_shapes(tree, node);
     g_clear_pointer(&node->members, g_free);
     g_clear_pointer(&node->expansion, pail_expansion_free);
     node->child_count = 0;
@@ -245,8 +261,8 @@ PailNode *pail_tree_open(PailTree *tree, PailNode *node, PailWorker *worker, Pai
 {
     if (pail_once_is_built(&node->opened))
         return node;
-    bool over_budget =
-        pail_tree_bytes(tree) > tree->settings.budget / (atomic_load(&tree->keeping) ? 1 : SHARED_PART);
+    bool over_budget = pail_tree_bytes(tree) + pail_shape_cache_bytes(tree->shapes) >
+                       tree->settings.budget / (atomic_load(&tree->keeping) ? 1 : SHARED_PART);
     if (!node->passing && over_budget && is_procedural(node))
         node = stand_in_new(node, worker);
     if (node->passing) {
@@ -271,28 +287,41 @@ PailNode *pail_tree_open(PailTree *tree, PailNode *node, PailWorker *worker, Pai
 }
 
 /* Returns the bytes that the list held. */
-static size_t empty_list(PailNode *node)
+static size_t empty_list(const PailTree *tree, PailNode *node)
 {
     size_t bytes = 0;
     for (; node; node = node->next) {
         bytes += node->bytes;
-        empty(node);
+        empty(tree, node);
     }
     return bytes;
 }
 
-void pail_tree_finish_tile(PailTree *tree, int bucket, PailNode *passing)
+/* Called with the lock held, which it lets go of while it frees. Lists must go in order, so one thread at a
+ * time does this, and it also takes the tiles that others finish meanwhile. */
+static void free_expired(PailTree *tree)
 {
-    size_t passing_bytes = empty_list(passing);
-    const PailTiling *tiling = tree->settings.tiling;
+    if (tree->freeing)
+        return;
+    tree->freeing = true;
+    while (!atomic_load(&tree->keeping) && tree->first_undone < tree->settings.tiling->count &&
+           tree->done[tree->first_undone]) {
+        PailNode *list = atomic_load(&tree->expiring[tree->first_undone++]);
+        g_mutex_unlock(&tree->lock);
+        atomic_fetch_sub_explicit(&tree->bytes, empty_list(tree, list), memory_order_relaxed);
+        g_mutex_lock(&tree->lock);
+    }
+    tree->freeing = false;
+}
+
+void pail_tree_finish_tile(PailTree *tree, int bucket, PailWorker *worker, PailNode *passing)
+{
+    worker->meter.tally.counts[PAIL_COUNT_SHAPES_PREPARED] += pail_shape_cache_take_count(tree->shapes);
+    size_t passing_bytes = empty_list(tree, passing);
     g_mutex_lock(&tree->lock);
     tree->peak_bytes = MAX(tree->peak_bytes, pail_tree_bytes(tree) + passing_bytes);
-    tree->done[tiling->rank[bucket]] = true;
-    for (;
-         !atomic_load(&tree->keeping) && tree->first_undone < tiling->count && tree->done[tree->first_undone];
-         tree->first_undone++)
-        atomic_fetch_sub_explicit(&tree->bytes, empty_list(atomic_load(&tree->expiring[tree->first_undone])),
-                                  memory_order_relaxed);
+    tree->done[tree->settings.tiling->rank[bucket]] = true;
+    free_expired(tree);
     tree->churn += passing_bytes;
     bool trims = tree->churn > tree->settings.budget;
     if (trims)
@@ -308,6 +337,7 @@ PailTree *pail_tree_new(const PailTreeSettings *settings, PailWorker *const *wor
     PailTree *tree = g_new0(PailTree, 1);
     tree->settings = *settings;
     tree->keeping = settings->keep_grids;
+    tree->shapes = settings->dicing->shapes;
     tree->dicer = pail_dicer_new(settings->dicing);
     tree->displacer = pail_displacer_new(settings->dicing);
     tree->expiring = g_malloc0_n(settings->tiling->count, sizeof *tree->expiring);
@@ -327,7 +357,7 @@ PailTree *pail_tree_new(const PailTreeSettings *settings, PailWorker *const *wor
 void pail_tree_free(PailTree *tree)
 {
     for (int rank = tree->first_undone; rank < tree->settings.tiling->count; rank++)
-        empty_list(atomic_load(&tree->expiring[rank]));
+        empty_list(tree, atomic_load(&tree->expiring[rank]));
     pail_displacer_free(tree->displacer);
     pail_dicer_free(tree->dicer);
     g_mutex_clear(&tree->lock);

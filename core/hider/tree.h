@@ -33,7 +33,7 @@ typedef struct {
     const PailFrame *frame;
     const PailView *view;
     const PailTiling *tiling;
-    const PailDicerSettings *dicing;
+    const PailDicerSettings *dicing; /* with a shape cache */
     size_t budget;          /* near it, grids and expansions are made again for each tile that needs them */
     bool keep_grids;        /* for shading again: nothing that is shared is freed before the tree */
     const PailFrame *scene; /* the reader's own, which procedurals need; `frame` may be a scaled copy */
@@ -50,7 +50,7 @@ PailNode *pail_tree_root(PailTree *tree);
 PailNode *pail_tree_open(PailTree *tree, PailNode *node, PailWorker *worker, PailNode **passing);
 
 /* Frees the tile's `passing` nodes, and the shared ones that no tile still to be done touches. */
-void pail_tree_finish_tile(PailTree *tree, int bucket, PailNode *passing);
+void pail_tree_finish_tile(PailTree *tree, int bucket, PailWorker *worker, PailNode *passing);
 
 /* Takes back `keep_grids`, from any thread. */
 void pail_tree_stop_keeping(PailTree *tree);

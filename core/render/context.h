@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/diagnostics.h"
+#include "geometry/shape_cache.h"
 
 #include <stdatomic.h>
 
@@ -11,7 +12,13 @@ typedef struct {
     void *user;
     PailDiagnostics *diagnostics;
     const atomic_bool *cancelled;
+    PailShapeCache *shapes;
 } PailRenderContext;
+
+static inline size_t pail_context_budget(const PailRenderContext *context)
+{
+    return context->job->memory_budget ? context->job->memory_budget : (size_t)4 << 30;
+}
 
 static inline int pail_context_threads(const PailRenderContext *context)
 {

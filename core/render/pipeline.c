@@ -82,6 +82,8 @@ static void plant_tree(PailPipeline *pipeline, size_t budget, bool keep_grids)
         .threads = pipeline->lane_count,
         .plugin_folders = pipeline->context->job->plugin_folders,
         .diagnostics = pipeline->context->diagnostics,
+        .shapes = pipeline->context->shapes,
+        .culler = &pipeline->culler.base,
     };
     PailTreeSettings settings = {pipeline->frame, &pipeline->view, pipeline->tiling,       &dicing,
                                  budget,          keep_grids,      pipeline->studio->frame};
@@ -103,6 +105,7 @@ PailPipeline *pail_pipeline_new(const PailStudio *studio, const PailFrame *frame
     pipeline->view = pail_view_new(&frame->camera, frame->options.x_samples, frame->options.y_samples);
     pipeline->filter = pail_filter_new(&frame->options);
     pipeline->patterns = patterns_new(frame);
+    pipeline->culler = pail_sample_culler_new(&pipeline->view, pipeline->patterns);
     pipeline->tiling = tiling_new(pipeline, settings);
 
     pipeline->lane_count = CLAMP(settings->threads, 1, MAX(pipeline->tiling->count, 1));

@@ -1,6 +1,7 @@
 /* All that is set up to render one frame, or a part of it: the shared stages, and a lane for each thread. */
 #pragma once
 
+#include "hider/face_cull.h"
 #include "hider/filter.h"
 #include "hider/hider.h"
 #include "render/studio.h"
@@ -19,6 +20,7 @@ typedef struct {
     PailView view;
     PailFilter *filter;
     PailPatterns *patterns;
+    PailSampleCuller culler;
     PailTiling *tiling;
     PailTree *tree;
     PailLane **lanes;

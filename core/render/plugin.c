@@ -7,6 +7,9 @@
 /* A picture that comes this quickly needs no draft before it. */
 #define QUICK_SECONDS 0.03
 
+/* Shapes that no piece is using may keep one part in this many of the budget. */
+enum { SHAPE_CACHE_SHARE = 8 };
+
 struct PailSession {
     PailRenderContext context;
     atomic_bool cancelled;
@@ -39,6 +42,7 @@ static void enter_studio(PailSession *session, PailStudio *studio, bool resurfac
         session->take = (PailTake){0};
     }
     forget_frame(session);
+    pail_shape_cache_retain(session->context.shapes, studio->frame);
     take.studio = session->studio = studio;
     take.frame = studio->frame;
     session->take = take;
@@ -106,7 +110,9 @@ static void report_name(void *user, const char *path)
 static PailSession *session_open(const PailJob *job, const PailObserver *observer, void *user)
 {
     PailSession *session = g_new0(PailSession, 1);
-    session->context = (PailRenderContext){job, observer, user, NULL, &session->cancelled};
+    session->context = (PailRenderContext){job, observer, user, NULL, &session->cancelled, NULL};
+    session->context.shapes =
+        pail_shape_cache_new(pail_context_budget(&session->context) / SHAPE_CACHE_SHARE);
     return session;
 }
 
@@ -152,6 +158,7 @@ static void session_resume(PailSession *session)
 static void session_close(PailSession *session)
 {
     forget_scene(session);
+    pail_shape_cache_free(session->context.shapes);
     g_free(session);
 }
 

@@ -1,7 +1,5 @@
 #include "render/studio.h"
 
-#define DEFAULT_BUDGET ((size_t)4 << 30)
-
 /* One part in this many of the budget goes to textures. */
 enum { TEXTURE_SHARE = 4 };
 
@@ -23,7 +21,7 @@ static void textures_clear(void *box)
 PailStudio *pail_studio_new(const PailRenderContext *context, PailFrame *frame, const PailStudio *earlier)
 {
     const PailJob *job = context->job;
-    size_t budget = job->memory_budget ? job->memory_budget : DEFAULT_BUDGET;
+    size_t budget = pail_context_budget(context);
     PailStudio *studio = g_new0(PailStudio, 1);
     studio->context = context;
     studio->frame = pail_frame_ref(frame);

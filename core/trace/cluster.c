@@ -33,7 +33,7 @@ PailBound pail_bound_for_rays(PailBound bound, const PailPrimitive *primitive)
 
 static void add_member(GArray *members, const PailPrimitive *primitive, const PailPiece *piece)
 {
-    PailBound bound = piece ? pail_piece_bound(piece) : pail_primitive_bound(primitive);
+    PailBound bound = piece ? pail_piece_bound(piece) : pail_primitive_bound(NULL, primitive);
     Member member = {primitive, piece, pail_bound_for_rays(bound, primitive)};
     if (!pail_bound_is_empty(member.bound))
         g_array_append_val(members, member);

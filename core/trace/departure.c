@@ -33,7 +33,7 @@ static float magnitude_of(PailService *service, const PailPrimitive *primitive)
         float magnitude;
     } *known = g_hash_table_lookup(service->magnitudes, &primitive->number);
     if (!known) {
-        PailBound bound = pail_primitive_bound(primitive);
+        PailBound bound = pail_primitive_bound(NULL, primitive);
         known = g_new(struct Magnitude, 1);
         *known = (struct Magnitude){primitive->number,
                                     pail_max(largest_coordinate(bound.min), largest_coordinate(bound.max))};

@@ -82,7 +82,7 @@ static void find_motion(PailTracer *tracer)
         const PailPrimitive *primitive = frame->primitives[i];
         if (primitive->pose_count == 1 && !(open && primitive->poses[0].shape->kind == PAIL_SHAPE_PROCEDURAL))
             continue;
-        PailBox box = {pail_bound_for_rays(pail_primitive_bound(primitive), primitive), i};
+        PailBox box = {pail_bound_for_rays(pail_primitive_bound(NULL, primitive), primitive), i};
         if (!pail_bound_is_empty(box.bound))
             g_array_append_val(boxes, box);
     }

@@ -20,7 +20,7 @@ render_parts += shared_module('trap_module', 'trap_module.c', name_prefix: '')
 picture_tests += ['meshes']
 picture_tests += ['camera', 'binding']
 render_parts += [ri_example, shared_module('procedural_module', 'procedural_module.c', name_prefix: '', dependencies: libpail)]
-picture_tests += ['cracks', 'state', 'texture_tool']
+picture_tests += ['cracks', 'instances', 'state', 'texture_tool']
 picture_tests += ['ray_geometry', 'ray_calls', 'lights']
 if assimp.found()
   picture_tests += ['models']

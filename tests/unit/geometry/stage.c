@@ -131,7 +131,7 @@ void stage_dice(Stage *stage)
     stage_start(stage);
     PailPiece *piece = pail_piece_new(stage->dicer, &stage->primitive, scratch);
     if (piece)
-        descend(stage, piece, pail_primitive_bound(&stage->primitive), false, scratch);
+        descend(stage, piece, pail_primitive_bound(NULL, &stage->primitive), false, scratch);
 }
 
 static void read_grid(const Stage *stage, const PailGrid *grid, StagePoint *points)

@@ -220,9 +220,13 @@ static void test_poses(void)
 {
     g_autoptr(Stage) stage = quadric_stage(&sphere);
     g_autoptr(PailArena) scratch = pail_arena_new();
-    const PailShape larger = {PAIL_SHAPE_SPHERE, .quadric = {2.5f, -2.5f, 2.5f, 360}};
+    const PailShape larger = {.kind = PAIL_SHAPE_SPHERE, .quadric = {2.5f, -2.5f, 2.5f, 360}};
     const PailVec3 centres[2] = {pail_vec3_load(stage->poses[0].object_to_camera.m[3]), {1, 2, 9}};
-    stage->poses[1] = (PailPose){1, pail_matrix_translation(centres[1]), &stage->shape, &larger, 0.5f};
+    stage->poses[1] = (PailPose){.time = 1,
+                                 .object_to_camera = pail_matrix_translation(centres[1]),
+                                 .shape = &stage->shape,
+                                 .next_shape = &larger,
+                                 .blend = 0.5f};
     stage->primitive.pose_count = 2;
     stage->primitive.displacement_radius = 0.3f;
     stage_dice(stage);

@@ -177,7 +177,7 @@ void stage_dice(Stage *stage)
 
     PailPiece *piece = pail_piece_new(walk.dicer, &stage->primitive, scratch);
     if (piece)
-        visit_piece(&walk, piece, pail_primitive_bound(&stage->primitive));
+        visit_piece(&walk, piece, pail_primitive_bound(NULL, &stage->primitive));
     g_hash_table_foreach(edges, add_open_length, stage);
     pail_dicer_free(walk.dicer);
 }
