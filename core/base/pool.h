@@ -22,8 +22,9 @@
 
 typedef void (*PailTask)(void *user, int index, int thread);
 
-/* Calls `task` for each index below `count`, in no fixed order, with a team of at most `threads`, and returns
- * when all are done. Inside another loop it is pail_pool_for(), and `thread` is below that team's limit. */
+/* Calls `task` for each index below `count`, starting them in order, with a team of at most `threads`, and
+ * returns when all are done. Inside another loop it is pail_pool_for(), and `thread` is below that team's
+ * limit. */
 void pail_pool_run(int threads, int count, PailTask task, void *user);
 
 /* The same, with the team of the calling thread. Outside any loop, the caller runs every task. */

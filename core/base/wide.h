@@ -71,19 +71,53 @@ PAIL_INLINE PailWideInt pail_wide_to_int(PailWide x)
     return __builtin_convertvector(x, PailWideInt);
 }
 
+#ifdef __AVX2__
+#define PAIL_WIDE_COMPARE(type, a, op, b) ((a)op(b))
+#else
+/* GCC compares vectors that are wider than the machine's one lane at a time, so these work on halves. */
+typedef union {
+    PailWide floats;
+    PailWideInt ints;
+    float __attribute__((vector_size(16))) floats_halves[2];
+    int32_t __attribute__((vector_size(16))) ints_halves[2];
+} PailWideHalves;
+
+#define PAIL_WIDE_HALF(type, x, half) ((PailWideHalves){.type = (x)}.type##_halves[half])
+#define PAIL_WIDE_COMPARE(type, a, op, b)                                                                    \
+    ((PailWideHalves){.ints_halves = {PAIL_WIDE_HALF(type, a, 0) op PAIL_WIDE_HALF(type, b, 0),              \
+                                      PAIL_WIDE_HALF(type, a, 1) op PAIL_WIDE_HALF(type, b, 1)}}             \
+         .ints)
+#endif
+
 PAIL_INLINE PailMask pail_wide_less(PailWide a, PailWide b)
 {
-    return a < b;
+    return PAIL_WIDE_COMPARE(floats, a, <, b);
 }
 
 PAIL_INLINE PailMask pail_wide_less_equal(PailWide a, PailWide b)
 {
-    return a <= b;
+    return PAIL_WIDE_COMPARE(floats, a, <=, b);
 }
 
 PAIL_INLINE PailMask pail_wide_equal(PailWide a, PailWide b)
 {
-    return a == b;
+    return PAIL_WIDE_COMPARE(floats, a, ==, b);
+}
+
+PAIL_INLINE PailMask pail_wide_less_int(PailWideInt a, PailWideInt b)
+{
+    return PAIL_WIDE_COMPARE(ints, a, <, b);
+}
+
+PAIL_INLINE PailMask pail_wide_equal_int(PailWideInt a, PailWideInt b)
+{
+    return PAIL_WIDE_COMPARE(ints, a, ==, b);
+}
+
+/* Zero in the lanes that `mask` leaves out. */
+PAIL_INLINE PailWide pail_wide_keep(PailMask mask, PailWide x)
+{
+    return (PailWide)(mask & (PailWideInt)x);
 }
 
 PAIL_INLINE PailWide pail_wide_abs(PailWide x)
@@ -137,6 +171,13 @@ PAIL_INLINE unsigned pail_mask_bits(PailMask mask)
     return (unsigned)_mm256_movemask_ps((PailWide)mask);
 }
 
+/* Adds each lane to a sum of its own, in double precision. */
+PAIL_INLINE void pail_wide_accumulate(double sums[PAIL_LANES], PailWide x)
+{
+    _mm256_storeu_pd(sums, _mm256_loadu_pd(sums) + _mm256_cvtps_pd(_mm256_castps256_ps128(x)));
+    _mm256_storeu_pd(sums + 4, _mm256_loadu_pd(sums + 4) + _mm256_cvtps_pd(_mm256_extractf128_ps(x, 1)));
+}
+
 #else
 
 PAIL_INLINE PailWide pail_wide_select(PailMask mask, PailWide yes, PailWide no)
@@ -146,12 +187,12 @@ PAIL_INLINE PailWide pail_wide_select(PailMask mask, PailWide yes, PailWide no)
 
 PAIL_INLINE PailWide pail_wide_min(PailWide a, PailWide b)
 {
-    return pail_wide_select(a < b, a, b);
+    return pail_wide_select(pail_wide_less(a, b), a, b);
 }
 
 PAIL_INLINE PailWide pail_wide_max(PailWide a, PailWide b)
 {
-    return pail_wide_select(a > b, a, b);
+    return pail_wide_select(pail_wide_less(b, a), a, b);
 }
 
 PAIL_INLINE PailWide pail_wide_sqrt(PailWide x)
@@ -183,10 +224,15 @@ PAIL_INLINE PailWide pail_wide_permute(PailWide x, PailWideInt lanes)
 
 PAIL_INLINE unsigned pail_mask_bits(PailMask mask)
 {
-    unsigned bits = 0;
+    PailWideHalves bits = {.ints = mask >> 31 & (PailWideInt){1, 2, 4, 8, 16, 32, 64, 128}};
+    bits.ints_halves[0] |= bits.ints_halves[1];
+    return (unsigned)(bits.ints[0] | bits.ints[1] | bits.ints[2] | bits.ints[3]);
+}
+
+PAIL_INLINE void pail_wide_accumulate(double sums[PAIL_LANES], PailWide x)
+{
     for (int lane = 0; lane < PAIL_LANES; lane++)
-        bits |= (unsigned)(mask[lane] < 0) << lane;
-    return bits;
+        sums[lane] += x[lane];
 }
 
 #endif
@@ -212,6 +258,12 @@ PAIL_INLINE bool pail_mask_any(PailMask mask)
     return pail_mask_bits(mask) != 0;
 }
 
+/* The mask must have one. */
+PAIL_INLINE int pail_mask_first_lane(PailMask mask)
+{
+    return __builtin_ctz(pail_mask_bits(mask));
+}
+
 PAIL_INLINE float pail_wide_largest(PailWide x)
 {
     x = pail_wide_max(x, __builtin_shufflevector(x, x, 4, 5, 6, 7, 0, 1, 2, 3));
@@ -230,4 +282,10 @@ PAIL_INLINE PailWideBits pail_wide_hash(PailWideBits x)
     x = (x ^ (x >> 16)) * 0x7feb352dU;
     x = (x ^ (x >> 15)) * 0x846ca68bU;
     return x ^ (x >> 16);
+}
+
+/* pail_hash_to_unit() in each lane. */
+PAIL_INLINE PailWide pail_wide_hash_to_unit(PailWideBits hash)
+{
+    return pail_wide_from_int((PailWideInt)(hash >> 8)) * 0x1p-24f;
 }

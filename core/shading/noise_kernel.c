@@ -66,17 +66,12 @@ PAIL_INLINE PailWide gradient_noise(int dimensions, uint32_t seed, const PailWid
     return pail_wide_clamp(noise, pail_wide(0), pail_wide(1));
 }
 
-PAIL_INLINE PailWide to_unit(PailWideBits hash)
-{
-    return pail_wide_from_int((PailWideInt)(hash >> 8)) * 0x1p-24f;
-}
-
 PAIL_INLINE PailWide cell_noise(int dimensions, uint32_t seed, const PailWide *at)
 {
     PailWideBits hash = (PailWideBits)pail_wide_int((int32_t)seed);
     for (int axis = 0; axis < dimensions; axis++)
         hash += cell_bits(pail_wide_floor(at[axis])) * axis_factors[axis];
-    return to_unit(pail_wide_hash(hash));
+    return pail_wide_hash_to_unit(pail_wide_hash(hash));
 }
 
 PAIL_INLINE void run_in(PailRun *run, const PailInstruction *instruction, PailOpcode opcode, int dimensions)
@@ -141,7 +136,8 @@ PAIL_KERNEL_OPERATION(random)
     PAIL_EACH_VECTOR (point, span) {
         PailWideInt key =
             keys ? pail_wide_load_int((const int32_t *)keys + point) : PAIL_LANE_NUMBERS + (int32_t)point;
-        pail_wide_store(result + point, to_unit(pail_wide_hash(pail_wide_hash((PailWideBits)key) + seed)));
+        pail_wide_store(result + point,
+                        pail_wide_hash_to_unit(pail_wide_hash(pail_wide_hash((PailWideBits)key) + seed)));
     }
 }
 

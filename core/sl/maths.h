@@ -21,12 +21,6 @@ PAIL_INLINE PailWide pail_wide_polynomial(PailWide x, const float *coefficients,
 /* Adding this rounds a float to a whole number, which then stands in the low bits of the sum. */
 #define PAIL_ROUNDER 0x1.8p23f
 
-/* `x` where the mask is set, and 0 elsewhere. */
-PAIL_INLINE PailWide pail_wide_keep(PailMask mask, PailWide x)
-{
-    return (PailWide)(mask & (PailWideInt)x);
-}
-
 /* `x`, negated where `sign` is negative. */
 PAIL_INLINE PailWide pail_wide_times_sign(PailWide x, PailWide sign)
 {

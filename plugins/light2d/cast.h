@@ -1,48 +1,48 @@
-/* Finds what packets of rays meet. Kernels are compiled once per instruction set, which LIGHT2D_ISA names. */
+/* Finds what packets of rays meet. Kernels are compiled once per instruction set, which PAIL_ISA names. */
 #pragma once
 
+#include "base/cpu.h"
 #include "scene.h"
 #include "spans.h"
 
-#define LIGHT2D_KERNEL(name) G_PASTE(name##_, LIGHT2D_ISA)
-#define light2d_cast LIGHT2D_KERNEL(light2d_cast)
-#define light2d_hit_normals LIGHT2D_KERNEL(light2d_hit_normals)
+#define light2d_cast PAIL_KERNEL(light2d_cast)
+#define light2d_hit_normals PAIL_KERNEL(light2d_hit_normals)
 
 typedef struct {
-    Floats x, y;
+    PailWide x, y;
 } Vectors;
 
 typedef struct {
     Vectors origin, direction; /* of unit length */
-    Mask active;
+    PailMask active;
 } Rays;
 
 typedef struct {
-    Ints medium; /* the solid at the ray's origin */
-    Ints solid;  /* whose boundary comes first; LIGHT2D_AIR if there is none */
+    PailWideInt medium; /* the solid at the ray's origin */
+    PailWideInt solid;  /* whose boundary comes first; LIGHT2D_AIR if there is none */
     Crossing crossing;
-    Mask entering;
+    PailMask entering;
     int box_tests, primitive_tests; /* of the whole packet */
 } Hits;
 
 typedef struct {
     Vectors outward;
-    Floats error; /* a point that is moved this far from the hit is clear of the surface */
+    PailWide error; /* a point that is moved this far from the hit is clear of the surface */
 } Normals;
 
-LANE_INLINE Floats dot(Vectors a, Vectors b)
+PAIL_INLINE PailWide dot(Vectors a, Vectors b)
 {
     return a.x * b.x + a.y * b.y;
 }
 
-LANE_INLINE Vectors along(Vectors from, Vectors direction, Floats distance)
+PAIL_INLINE Vectors along(Vectors from, Vectors direction, PailWide distance)
 {
     return (Vectors){from.x + direction.x * distance, from.y + direction.y * distance};
 }
 
-LANE_INLINE Vectors normalize(Vectors vector)
+PAIL_INLINE Vectors normalize(Vectors vector)
 {
-    Floats scale = 1 / square_root(maximum(dot(vector, vector), floats(1e-36f)));
+    PailWide scale = 1 / pail_wide_sqrt(pail_wide_max(dot(vector, vector), pail_wide(1e-36f)));
     return (Vectors){vector.x * scale, vector.y * scale};
 }
 

@@ -1,12 +1,20 @@
-/* Workers take the buckets in order from one counter. A progressive frame is two such passes. */
+/* Renders the buckets of a frame, in their order, on the thread pool. A progressive frame is two passes. */
 #include "frame.h"
 
 #include <math.h>
 
+#include "base/assert.h"
+#include "base/pool.h"
 #include "buckets.h"
 #include "tracer.h"
 
 enum { MAX_THREADS = 256, COUNTERS = 4 };
+
+typedef struct {
+    Light2dTracer *tracer; /* NULL until the thread takes a bucket */
+    double seconds;
+    Light2dTally tally;
+} Worker;
 
 typedef struct {
     const Light2dFrame *frame;
@@ -15,17 +23,9 @@ typedef struct {
     gint64 start;
     bool rough;
     Light2dView *view;
-    atomic_int next_bucket;
+    Worker *workers; /* by thread */
     atomic_bool out_of_memory;
 } Pass;
-
-typedef struct {
-    Pass *pass;
-    int number;
-    GThread *thread;
-    double seconds;
-    Light2dTally tally;
-} Worker;
 
 double light2d_seconds_since(gint64 monotonic_time)
 {
@@ -48,9 +48,21 @@ static void name_counters(Light2dTally tally, PailCounter counters[COUNTERS])
     counters[3] = (PailCounter){"rays.primitive_tests", (double)tally.primitive_tests};
 }
 
-static void render_bucket(Worker *worker, Light2dTracer *tracer, int index)
+static bool has_stopped(const Pass *pass)
 {
-    Pass *pass = worker->pass;
+    return *pass->frame->cancelled || pass->out_of_memory;
+}
+
+static void render_bucket(void *user, int index, int thread)
+{
+    Pass *pass = user;
+    pail_assert(thread < pass->info->thread_count);
+    if (has_stopped(pass))
+        return;
+    Worker *worker = &pass->workers[thread];
+    if (!worker->tracer)
+        worker->tracer = light2d_tracer_new(pass->view, pass->frame->cancelled);
+    Light2dTracer *tracer = worker->tracer;
     const Light2dLog *log = pass->frame->log;
     PailRect rect = g_array_index(pass->buckets, PailRect, index);
     g_autofree float *pixels = g_try_new(float, (size_t)4 * (rect.x1 - rect.x0) * (rect.y1 - rect.y0));
@@ -58,7 +70,7 @@ static void render_bucket(Worker *worker, Light2dTracer *tracer, int index)
         pass->out_of_memory = true;
         return;
     }
-    log->observer->bucket_begin(log->user, index, rect, worker->number);
+    log->observer->bucket_begin(log->user, index, rect, thread);
     double start = light2d_seconds_since(pass->start);
     tracer->tally = (Light2dTally){0};
     light2d_tracer_fill(tracer, rect, pixels);
@@ -72,7 +84,7 @@ static void render_bucket(Worker *worker, Light2dTracer *tracer, int index)
         .size = sizeof record,
         .index = index,
         .rect = rect,
-        .thread = worker->number,
+        .thread = thread,
         .start = start,
         .end = end,
         .stage_seconds[PAIL_STAGE_TRACE] = end - start,
@@ -86,47 +98,30 @@ static void render_bucket(Worker *worker, Light2dTracer *tracer, int index)
     add_tally(&worker->tally, tracer->tally);
 }
 
-static bool has_stopped(const Pass *pass)
-{
-    return *pass->frame->cancelled || pass->out_of_memory;
-}
-
-static void *work(void *data)
-{
-    Worker *worker = data;
-    Pass *pass = worker->pass;
-    g_autoptr(Light2dTracer) tracer = light2d_tracer_new(pass->view, pass->frame->cancelled);
-    for (int index; !has_stopped(pass) && (index = pass->next_bucket++) < pass->info->bucket_count;)
-        render_bucket(worker, tracer, index);
-    return NULL;
-}
-
-/* The caller is the first worker, so the pass finishes even if the system grants no thread. */
-static void run_pass(Pass *pass, Worker *workers, bool rough)
+static void run_pass(Pass *pass, bool rough)
 {
     const PailFrameInfo *info = pass->info;
     g_autoptr(Light2dView) view = light2d_view_new(pass->frame->scene, info->width, info->height, rough);
     pass->view = view;
     pass->rough = rough;
-    pass->next_bucket = 0;
-    for (int i = 0; i < info->thread_count; i++) {
-        workers[i] = (Worker){.pass = pass, .number = i};
-        if (i > 0)
-            workers[i].thread = g_thread_try_new("light2d", work, &workers[i], NULL);
-    }
-    work(&workers[0]);
-    for (int i = 1; i < info->thread_count; i++)
-        if (workers[i].thread)
-            g_thread_join(workers[i].thread);
+    for (int i = 0; i < info->thread_count; i++)
+        pass->workers[i] = (Worker){0};
+    pail_pool_run(info->thread_count, info->bucket_count, render_bucket, pass);
+    for (int i = 0; i < info->thread_count; i++)
+        g_clear_pointer(&pass->workers[i].tracer, light2d_tracer_free);
 }
 
 static void render_buckets(const Light2dFrame *frame, const PailFrameInfo *info, const GArray *buckets)
 {
-    Pass pass = {.frame = frame, .info = info, .buckets = buckets, .start = g_get_monotonic_time()};
     g_autofree Worker *workers = g_new(Worker, info->thread_count);
+    Pass pass = {.frame = frame,
+                 .info = info,
+                 .buckets = buckets,
+                 .start = g_get_monotonic_time(),
+                 .workers = workers};
     if (frame->job->progressive)
-        run_pass(&pass, workers, true);
-    run_pass(&pass, workers, false);
+        run_pass(&pass, true);
+    run_pass(&pass, false);
     if (pass.out_of_memory)
         light2d_error(frame->log, 0, "there is no memory for buckets of this size");
 

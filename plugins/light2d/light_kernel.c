@@ -13,22 +13,22 @@ enum { MAX_CROSSINGS = 4096 };
 
 typedef struct {
     Rays rays;
-    Floats weight[3];
-    Ints bounces_left;
-    Bits hue;     /* as a fraction, from violet to red */
-    Mask tinted;  /* dispersion has narrowed the weight to the hue */
-    uint32_t key; /* decides the roulette */
+    PailWide weight[3];
+    PailWideInt bounces_left;
+    PailWideBits hue; /* as a fraction, from violet to red */
+    PailMask tinted;  /* dispersion has narrowed the weight to the hue */
+    uint32_t key;     /* decides the roulette */
 } Paths;
 
 typedef struct {
     Light2dTracer *tracer;
     const Light2dScene *scene;
-    double light[3][LANES]; /* in doubles, so that the mean of equal samples is exact */
+    double light[3][PAIL_LANES]; /* in doubles, so that the mean of equal samples is exact */
 } Pixel;
 
 static void follow(Pixel *pixel, Paths *paths);
 
-LANE_INLINE uint32_t scramble(uint32_t bits)
+PAIL_INLINE uint32_t scramble(uint32_t bits)
 {
     bits = (bits ^ (bits >> 16)) * 0x9e3779b1u;
     bits = (bits ^ (bits >> 15)) * 0x85ebca77u;
@@ -38,61 +38,79 @@ LANE_INLINE uint32_t scramble(uint32_t bits)
 /* ---- Materials */
 
 /* The solid of the first lane in `waiting`. Moves all the lanes that share it from there to `lanes`. */
-LANE_INLINE const Light2dSolid *next_solid(const Pixel *pixel, Ints solids, Mask *waiting, Mask *lanes)
+PAIL_INLINE const Light2dSolid *next_solid(const Pixel *pixel, PailWideInt solids, PailMask *waiting,
+                                           PailMask *lanes)
 {
-    int index = solids[first_lane(*waiting)];
-    *lanes = *waiting & equal_ints(solids, ints(index));
+    int index = solids[pail_mask_first_lane(*waiting)];
+    *lanes = *waiting & pail_wide_equal_int(solids, pail_wide_int(index));
     *waiting &= ~*lanes;
     return &g_array_index(pixel->scene->solids, Light2dSolid, index);
 }
 
-LANE_INLINE Mask is_opaque(const Pixel *pixel, Ints solids)
+PAIL_INLINE PailMask is_opaque(const Pixel *pixel, PailWideInt solids)
 {
-    return ~less_ints(solids, ints(pixel->scene->first_opaque));
+    return ~pail_wide_less_int(solids, pail_wide_int(pixel->scene->first_opaque));
 }
 
 /* Gathers the light of opaque solids. Returns the lanes in which they are mirrors too. */
-LANE_INLINE Mask collect(Pixel *pixel, const Paths *paths, Ints solids, Mask waiting)
+PAIL_INLINE PailMask collect(Pixel *pixel, const Paths *paths, PailWideInt solids, PailMask waiting)
 {
-    Mask mirrors = {0};
-    for (Mask lanes; any(waiting);) {
+    PailMask mirrors = {0};
+    for (PailMask lanes; pail_mask_any(waiting);) {
         const Light2dSolid *solid = next_solid(pixel, solids, &waiting, &lanes);
         for (int channel = 0; channel < 3; channel++)
-            accumulate(pixel->light[channel], only(lanes, paths->weight[channel] * solid->emit[channel]));
+            pail_wide_accumulate(pixel->light[channel],
+                                 pail_wide_keep(lanes, paths->weight[channel] * solid->emit[channel]));
         if (solid->reflect > 0)
             mirrors |= lanes;
     }
     return mirrors;
 }
 
-/* Beer and Lambert's law, over the way to the hit. */
-LANE_INLINE void absorb(const Pixel *pixel, Paths *paths, const Hits *hits)
+/* e^-x for x >= 0, to a few parts in a million: a power of two times a Taylor series around it. */
+PAIL_INLINE PailWide decay(PailWide x)
 {
-    for (Mask lanes, waiting = paths->rays.active & less_ints(ints(LIGHT2D_AIR), hits->medium);
-         any(waiting);) {
+    x = pail_wide_min(x, pail_wide(80));
+    PailWideInt halvings = pail_wide_to_int(x * (float)(1 / G_LN2) + 0.5f);
+    PailWide rest = pail_wide_from_int(halvings) * (float)G_LN2 - x;
+    PailWide series = pail_wide(1);
+    for (int term = 6; term > 0; term--)
+        series = 1 + series * rest * (1.0f / (float)term);
+    return series * (PailWide)((127 - halvings) << 23);
+}
+
+/* Beer and Lambert's law, over the way to the hit. */
+PAIL_INLINE void absorb(const Pixel *pixel, Paths *paths, const Hits *hits)
+{
+    for (PailMask lanes,
+         waiting = paths->rays.active & pail_wide_less_int(pail_wide_int(LIGHT2D_AIR), hits->medium);
+         pail_mask_any(waiting);) {
         const Light2dSolid *medium = next_solid(pixel, hits->medium, &waiting, &lanes);
         for (int channel = 0; channel < 3; channel++)
             if (medium->absorb[channel] > 0)
                 paths->weight[channel] *=
-                    decay(only(lanes, hits->crossing.distance * medium->absorb[channel]));
+                    decay(pail_wide_keep(lanes, hits->crossing.distance * medium->absorb[channel]));
     }
 }
 
 typedef struct {
-    Floats ior; /* at the path's hue; 1 for an opaque solid */
-    Floats reflect;
-    Mask disperses;
+    PailWide ior; /* at the path's hue; 1 for an opaque solid */
+    PailWide reflect;
+    PailMask disperses;
 } Optics;
 
-LANE_INLINE Optics optics_of(const Pixel *pixel, const Paths *paths, Ints solids)
+PAIL_INLINE Optics optics_of(const Pixel *pixel, const Paths *paths, PailWideInt solids)
 {
-    Optics optics = {.ior = floats(1)};
-    for (Mask lanes, waiting = paths->rays.active & less_ints(ints(LIGHT2D_AIR), solids); any(waiting);) {
+    Optics optics = {.ior = pail_wide(1)};
+    for (PailMask lanes,
+         waiting = paths->rays.active & pail_wide_less_int(pail_wide_int(LIGHT2D_AIR), solids);
+         pail_mask_any(waiting);) {
         const Light2dSolid *solid = next_solid(pixel, solids, &waiting, &lanes);
-        optics.reflect = choose(lanes, floats(solid->reflect), optics.reflect);
+        optics.reflect = pail_wide_select(lanes, pail_wide(solid->reflect), optics.reflect);
         if (solid->ior > 0)
-            optics.ior =
-                choose(lanes, solid->ior + solid->dispersion * (0.5f - fraction(paths->hue)), optics.ior);
+            optics.ior = pail_wide_select(
+                lanes, solid->ior + solid->dispersion * (0.5f - pail_wide_hash_to_unit(paths->hue)),
+                optics.ior);
         if (solid->dispersion > 0)
             optics.disperses |= lanes;
     }
@@ -100,23 +118,23 @@ LANE_INLINE Optics optics_of(const Pixel *pixel, const Paths *paths, Ints solids
 }
 
 /* A smooth bump whose mean over all hues is 1, so that the hues add up to white. */
-LANE_INLINE Floats response(Floats hue, float center, float half_width)
+PAIL_INLINE PailWide response(PailWide hue, float center, float half_width)
 {
-    Floats offset = (hue - center) * (1 / half_width);
-    Floats parabola = maximum(1 - offset * offset, floats(0));
+    PailWide offset = (hue - center) * (1 / half_width);
+    PailWide parabola = pail_wide_max(1 - offset * offset, pail_wide(0));
     return parabola * parabola * (15 / (16 * half_width));
 }
 
-LANE_INLINE void tint(Paths *paths, Mask lanes)
+PAIL_INLINE void tint(Paths *paths, PailMask lanes)
 {
     lanes &= ~paths->tinted;
-    if (!any(lanes))
+    if (!pail_mask_any(lanes))
         return;
-    Floats hue = fraction(paths->hue);
-    Floats color[] = {0.92f * response(hue, 0.74f, 0.26f) + 0.08f * response(hue, 0.12f, 0.12f),
-                      response(hue, 0.5f, 0.26f), response(hue, 0.25f, 0.25f)};
+    PailWide hue = pail_wide_hash_to_unit(paths->hue);
+    PailWide color[] = {0.92f * response(hue, 0.74f, 0.26f) + 0.08f * response(hue, 0.12f, 0.12f),
+                        response(hue, 0.5f, 0.26f), response(hue, 0.25f, 0.25f)};
     for (int channel = 0; channel < 3; channel++)
-        paths->weight[channel] *= choose(lanes, color[channel], floats(1));
+        paths->weight[channel] *= pail_wide_select(lanes, color[channel], pail_wide(1));
     paths->tinted |= lanes;
 }
 
@@ -124,75 +142,80 @@ LANE_INLINE void tint(Paths *paths, Mask lanes)
 
 typedef struct {
     Vectors point, normal; /* which faces the ray */
-    Floats error;
-    Floats cosine_in, cosine_out;
-    Floats ratio; /* of the index on this side to that on the other */
-    Floats reflectance, transmittance;
-    Mask is_seam; /* light passes as if nothing were there */
+    PailWide error;
+    PailWide cosine_in, cosine_out;
+    PailWide ratio; /* of the index on this side to that on the other */
+    PailWide reflectance, transmittance;
+    PailMask is_seam; /* light passes as if nothing were there */
 } Boundary;
 
 /* Fresnel's equations for unpolarised light. Past the critical angle cosine_out is 0, and they give 1. */
-LANE_INLINE Floats fresnel(const Boundary *boundary)
+PAIL_INLINE PailWide fresnel(const Boundary *boundary)
 {
-    Floats in = boundary->cosine_in, out = boundary->cosine_out, ratio = boundary->ratio;
-    Floats across = (ratio * in - out) / (ratio * in + out), within = (in - ratio * out) / (in + ratio * out);
+    PailWide in = boundary->cosine_in, out = boundary->cosine_out, ratio = boundary->ratio;
+    PailWide across = (ratio * in - out) / (ratio * in + out),
+             within = (in - ratio * out) / (in + ratio * out);
     return (across * across + within * within) * 0.5f;
 }
 
 /* The solid on the far side. Behind a clear one's surface there may be another that touches or overlaps it.
  */
-LANE_INLINE Ints solid_beyond(Pixel *pixel, const Rays *rays, const Hits *hits, const Boundary *boundary)
+PAIL_INLINE PailWideInt solid_beyond(Pixel *pixel, const Rays *rays, const Hits *hits,
+                                     const Boundary *boundary)
 {
     Rays probes = {along(boundary->point, boundary->normal, -boundary->error), rays->direction,
                    rays->active & ~is_opaque(pixel, hits->solid)};
-    if (!any(probes.active))
+    if (!pail_mask_any(probes.active))
         return hits->solid;
     Hits found;
     light2d_cast(pixel->scene, &probes, 0, pixel->tracer->scratch, &found);
-    return choose_ints(probes.active, found.medium, hits->solid);
+    return pail_wide_select_int(probes.active, found.medium, hits->solid);
 }
 
-LANE_INLINE Boundary locate_boundary(const Pixel *pixel, const Rays *rays, const Hits *hits)
+PAIL_INLINE Boundary locate_boundary(const Pixel *pixel, const Rays *rays, const Hits *hits)
 {
     Normals normals = light2d_hit_normals(pixel->scene, rays, hits);
-    Floats facing = choose(hits->entering, floats(1), floats(-1));
+    PailWide facing = pail_wide_select(hits->entering, pail_wide(1), pail_wide(-1));
     Vectors normal = {normals.outward.x * facing, normals.outward.y * facing};
     return (Boundary){
-        .point = along(rays->origin, rays->direction, only(rays->active, hits->crossing.distance)),
+        .point = along(rays->origin, rays->direction, pail_wide_keep(rays->active, hits->crossing.distance)),
         .normal = normal,
         .error = normals.error,
-        .cosine_in = maximum(-dot(normal, rays->direction), floats(1e-6f)),
+        .cosine_in = pail_wide_max(-dot(normal, rays->direction), pail_wide(1e-6f)),
     };
 }
 
-LANE_INLINE void divide_light(const Pixel *pixel, Paths *paths, Ints medium, Ints beyond, Boundary *boundary)
+PAIL_INLINE void split_energy(const Pixel *pixel, Paths *paths, PailWideInt medium, PailWideInt beyond,
+                              Boundary *boundary)
 {
     Optics here = optics_of(pixel, paths, medium), there = optics_of(pixel, paths, beyond);
-    Mask opaque = is_opaque(pixel, beyond), changes = ~equal_ints(medium, beyond);
+    PailMask opaque = is_opaque(pixel, beyond), changes = ~pail_wide_equal_int(medium, beyond);
     tint(paths, (here.disperses | there.disperses) & changes & ~opaque);
 
-    Mask bends = less(floats(0), absolute(here.ior - there.ior)) & ~opaque;
-    Floats ratio = boundary->ratio = here.ior / there.ior, cosine = boundary->cosine_in;
-    Floats cosine_out = square_root(maximum(1 - ratio * ratio * (1 - cosine * cosine), floats(0)));
-    boundary->cosine_out = choose(bends, cosine_out, cosine);
+    PailMask bends = pail_wide_less(pail_wide(0), pail_wide_abs(here.ior - there.ior)) & ~opaque;
+    PailWide ratio = boundary->ratio = here.ior / there.ior, cosine = boundary->cosine_in;
+    PailWide cosine_out =
+        pail_wide_sqrt(pail_wide_max(1 - ratio * ratio * (1 - cosine * cosine), pail_wide(0)));
+    boundary->cosine_out = pail_wide_select(bends, cosine_out, cosine);
 
     /* The surface belongs to the solid that takes precedence. */
-    Floats coating = only(changes, choose(less_ints(medium, beyond), there.reflect, here.reflect));
-    boundary->reflectance = coating + (1 - coating) * only(bends, fresnel(boundary));
-    boundary->transmittance = only(~opaque, 1 - boundary->reflectance);
+    PailWide coating = pail_wide_keep(
+        changes, pail_wide_select(pail_wide_less_int(medium, beyond), there.reflect, here.reflect));
+    boundary->reflectance = coating + (1 - coating) * pail_wide_keep(bends, fresnel(boundary));
+    boundary->transmittance = pail_wide_keep(~opaque, 1 - boundary->reflectance);
     boundary->is_seam = ~bends & ~opaque;
 }
 
-LANE_INLINE void play_roulette(Paths *paths)
+PAIL_INLINE void russian_roulette(Paths *paths)
 {
-    Floats strength = maximum(maximum(paths->weight[0], paths->weight[1]), paths->weight[2]);
-    if (any(less(floats(FAINT), strength)))
+    PailWide strength = pail_wide_max(pail_wide_max(paths->weight[0], paths->weight[1]), paths->weight[2]);
+    if (pail_mask_any(pail_wide_less(pail_wide(FAINT), strength)))
         return;
     float survival = 0;
-    for (int lane = 0; lane < LANES; lane++)
+    for (int lane = 0; lane < PAIL_LANES; lane++)
         survival = MAX(survival, strength[lane] / FAINT);
     if (survival <= (float)((paths->key >> 8) + 1) * 0x1p-24f) {
-        paths->rays.active = ints(0);
+        paths->rays.active = pail_wide_int(0);
         return;
     }
     for (int channel = 0; channel < 3; channel++)
@@ -200,39 +223,44 @@ LANE_INLINE void play_roulette(Paths *paths)
 }
 
 /* Sends each path on by reflection or by Snell's law, and ends those that are spent. */
-LANE_INLINE void turn(Paths *paths, const Boundary *boundary, Mask reflects, uint32_t branch)
+PAIL_INLINE void turn(Paths *paths, const Boundary *boundary, PailMask reflects, uint32_t branch)
 {
     Rays *rays = &paths->rays;
-    Floats scale = choose(reflects, floats(1), boundary->ratio);
-    Floats push = scale * boundary->cosine_in + choose(reflects, boundary->cosine_in, -boundary->cosine_out);
+    PailWide scale = pail_wide_select(reflects, pail_wide(1), boundary->ratio);
+    PailWide push =
+        scale * boundary->cosine_in + pail_wide_select(reflects, boundary->cosine_in, -boundary->cosine_out);
     Vectors scaled = {rays->direction.x * scale, rays->direction.y * scale};
     rays->direction = normalize(along(scaled, boundary->normal, push));
-    rays->origin =
-        along(boundary->point, boundary->normal, choose(reflects, boundary->error, -boundary->error));
+    rays->origin = along(boundary->point, boundary->normal,
+                         pail_wide_select(reflects, boundary->error, -boundary->error));
 
     /* In the plane, refraction squeezes radiance by the ratio of the indices. */
-    Floats share = choose(reflects, boundary->reflectance, boundary->transmittance * boundary->ratio);
-    Mask bounces = reflects | ~boundary->is_seam;
-    rays->active &= less(floats(0), share) & (~bounces | less_ints(ints(0), paths->bounces_left));
+    PailWide share =
+        pail_wide_select(reflects, boundary->reflectance, boundary->transmittance * boundary->ratio);
+    PailMask bounces = reflects | ~boundary->is_seam;
+    rays->active &= pail_wide_less(pail_wide(0), share) &
+                    (~bounces | pail_wide_less_int(pail_wide_int(0), paths->bounces_left));
     paths->bounces_left -= bounces & rays->active & 1;
     for (int channel = 0; channel < 3; channel++)
-        paths->weight[channel] = only(rays->active, paths->weight[channel] * share);
+        paths->weight[channel] = pail_wide_keep(rays->active, paths->weight[channel] * share);
     paths->key = scramble(paths->key + branch);
-    play_roulette(paths);
+    russian_roulette(paths);
 }
 
 /* Each lane goes on along its stronger branch, which keeps the packet full, and a copy takes the other. */
 static void scatter(Pixel *pixel, Paths *paths, const Hits *hits)
 {
     Boundary boundary = locate_boundary(pixel, &paths->rays, hits);
-    Ints beyond = solid_beyond(pixel, &paths->rays, hits, &boundary);
+    PailWideInt beyond = solid_beyond(pixel, &paths->rays, hits, &boundary);
     collect(pixel, paths, beyond,
             paths->rays.active & is_opaque(pixel, beyond) & ~is_opaque(pixel, hits->solid));
-    divide_light(pixel, paths, hits->medium, beyond, &boundary);
+    split_energy(pixel, paths, hits->medium, beyond, &boundary);
 
-    Mask mostly_reflects = less(boundary.transmittance, boundary.reflectance);
-    Mask splits = paths->rays.active & less(floats(0), minimum(boundary.reflectance, boundary.transmittance));
-    if (any(splits)) {
+    PailMask mostly_reflects = pail_wide_less(boundary.transmittance, boundary.reflectance);
+    PailMask splits =
+        paths->rays.active &
+        pail_wide_less(pail_wide(0), pail_wide_min(boundary.reflectance, boundary.transmittance));
+    if (pail_mask_any(splits)) {
         Paths weaker = *paths;
         weaker.rays.active = splits;
         turn(&weaker, &boundary, ~mostly_reflects, 1);
@@ -243,34 +271,34 @@ static void scatter(Pixel *pixel, Paths *paths, const Hits *hits)
 
 /* ---- Paths */
 
-LANE_INLINE void count_work(Light2dTally *tally, const Hits *hits, Mask active, Mask has_hit)
+PAIL_INLINE void count_work(Light2dTally *tally, const Hits *hits, PailMask active, PailMask has_hit)
 {
-    guint64 rays = __builtin_popcount(lane_bits(active));
+    guint64 rays = __builtin_popcount(pail_mask_bits(active));
     tally->rays += rays;
-    tally->hits += __builtin_popcount(lane_bits(has_hit));
+    tally->hits += __builtin_popcount(pail_mask_bits(has_hit));
     tally->box_tests += rays * hits->box_tests;
     tally->primitive_tests += rays * hits->primitive_tests;
 }
 
 /* Takes the paths to their next hits. Returns whether any of them go on from there. */
-LANE_INLINE bool advance(Pixel *pixel, Paths *paths, Hits *hits)
+PAIL_INLINE bool advance(Pixel *pixel, Paths *paths, Hits *hits)
 {
-    Mask active = paths->rays.active;
+    PailMask active = paths->rays.active;
     light2d_cast(pixel->scene, &paths->rays, LIGHT2D_FAR / 2, pixel->tracer->scratch, hits);
-    Mask has_hit = less_ints(ints(LIGHT2D_AIR), hits->solid);
+    PailMask has_hit = pail_wide_less_int(pail_wide_int(LIGHT2D_AIR), hits->solid);
     count_work(&pixel->tracer->tally, hits, active, has_hit);
-    Mask buried = is_opaque(pixel, hits->medium);
+    PailMask buried = is_opaque(pixel, hits->medium);
     collect(pixel, paths, hits->medium, buried);
     paths->rays.active = active &= ~buried & has_hit;
-    if (!any(active))
+    if (!pail_mask_any(active))
         return false;
     absorb(pixel, paths, hits);
-    Mask opaque = is_opaque(pixel, hits->solid);
+    PailMask opaque = is_opaque(pixel, hits->solid);
     paths->rays.active = active &= collect(pixel, paths, hits->solid, active & opaque) | ~opaque;
-    return any(active);
+    return pail_mask_any(active);
 }
 
-LANE_INLINE bool is_cancelled(const Pixel *pixel)
+PAIL_INLINE bool is_cancelled(const Pixel *pixel)
 {
     return atomic_load_explicit(pixel->tracer->cancelled, memory_order_relaxed);
 }
@@ -279,7 +307,7 @@ static void follow(Pixel *pixel, Paths *paths)
 {
     Hits hits;
     for (int crossing = 0; crossing < MAX_CROSSINGS && !is_cancelled(pixel); crossing++) {
-        if (!any(paths->rays.active) || !advance(pixel, paths, &hits))
+        if (!pail_mask_any(paths->rays.active) || !advance(pixel, paths, &hits))
             return;
         scatter(pixel, paths, &hits);
     }
@@ -300,7 +328,7 @@ typedef struct {
     uint32_t x, y, hue, key;
 } Lattice;
 
-LANE_INLINE Lattice lattice_of(const Light2dView *view, int x, int y)
+PAIL_INLINE Lattice lattice_of(const Light2dView *view, int x, int y)
 {
     const Light2dScene *scene = view->scene;
     uint32_t seed = scramble(y * LIGHT2D_MAX_RESOLUTION + x + 1);
@@ -322,22 +350,23 @@ LANE_INLINE Lattice lattice_of(const Light2dView *view, int x, int y)
     };
 }
 
-LANE_INLINE void trace_packet(Pixel *pixel, const Lattice *lattice, int first)
+PAIL_INLINE void trace_packet(Pixel *pixel, const Lattice *lattice, int first)
 {
     const Light2dView *view = pixel->tracer->view;
-    Bits number = (Bits)(LANE_NUMBERS + first);
-    Vectors stratum = {load(view->cosines + first), load(view->sines + first)};
+    PailWideBits number = (PailWideBits)(PAIL_LANE_NUMBERS + first);
+    Vectors stratum = {pail_wide_load(view->cosines + first), pail_wide_load(view->sines + first)};
     Vectors direction = {stratum.x * lattice->cosine - stratum.y * lattice->sine,
                          stratum.y * lattice->cosine + stratum.x * lattice->sine};
-    Vectors origin = {lattice->left + lattice->width * fraction(number * PLASTIC_X + lattice->x),
-                      lattice->top + lattice->height * fraction(number * PLASTIC_Y + lattice->y)};
+    Vectors origin = {
+        lattice->left + lattice->width * pail_wide_hash_to_unit(number * PLASTIC_X + lattice->x),
+        lattice->top + lattice->height * pail_wide_hash_to_unit(number * PLASTIC_Y + lattice->y)};
     Paths paths = {
-        .rays = {origin, direction, less_ints((Ints)number, ints(view->samples))},
-        .weight = {floats(1), floats(1), floats(1)},
-        .bounces_left = ints(pixel->scene->bounces),
+        .rays = {origin, direction, pail_wide_less_int((PailWideInt)number, pail_wide_int(view->samples))},
+        .weight = {pail_wide(1), pail_wide(1), pail_wide(1)},
+        .bounces_left = pail_wide_int(pixel->scene->bounces),
         .key = lattice->key + first,
         .hue = number * GOLDEN + lattice->hue,
-        .tinted = ints(0),
+        .tinted = pail_wide_int(0),
     };
     /* Most paths end at their first hit, so that step is inline. */
     Hits hits;
@@ -348,11 +377,12 @@ LANE_INLINE void trace_packet(Pixel *pixel, const Lattice *lattice, int first)
 }
 
 /* The opaque solid that covers the whole pixel, or NULL. */
-LANE_INLINE const Light2dSolid *find_cover(const Light2dTracer *tracer, const Lattice *lattice)
+PAIL_INLINE const Light2dSolid *find_covering_solid(const Light2dTracer *tracer, const Lattice *lattice)
 {
     const Light2dScene *scene = tracer->view->scene;
     Light2dPoint middle = {lattice->left + lattice->width / 2, lattice->top + lattice->height / 2};
-    Rays probe = {{floats(middle.x), floats(middle.y)}, {floats(1), floats(0)}, ints(-1)};
+    Rays probe = {
+        {pail_wide(middle.x), pail_wide(middle.y)}, {pail_wide(1), pail_wide(0)}, pail_wide_int(-1)};
     Hits hits;
     light2d_cast(scene, &probe, 0, tracer->scratch, &hits);
     if (hits.medium[0] < scene->first_opaque ||
@@ -361,21 +391,21 @@ LANE_INLINE const Light2dSolid *find_cover(const Light2dTracer *tracer, const La
     return &g_array_index(scene->solids, Light2dSolid, hits.medium[0]);
 }
 
-void LIGHT2D_KERNEL(light2d_trace_pixel)(Light2dTracer *tracer, int x, int y, float rgb[3])
+void PAIL_KERNEL(light2d_trace_pixel)(Light2dTracer *tracer, int x, int y, float rgb[3])
 {
     const Light2dView *view = tracer->view;
     Lattice lattice = lattice_of(view, x, y);
-    const Light2dSolid *cover = find_cover(tracer, &lattice);
+    const Light2dSolid *cover = find_covering_solid(tracer, &lattice);
     if (cover) {
         memcpy(rgb, cover->emit, sizeof cover->emit);
         return;
     }
     Pixel pixel = {.tracer = tracer, .scene = view->scene};
-    for (int first = 0; first < view->samples && !is_cancelled(&pixel); first += LANES)
+    for (int first = 0; first < view->samples && !is_cancelled(&pixel); first += PAIL_LANES)
         trace_packet(&pixel, &lattice, first);
     for (int channel = 0; channel < 3; channel++) {
         double sum = 0;
-        for (int lane = 0; lane < LANES; lane++)
+        for (int lane = 0; lane < PAIL_LANES; lane++)
             sum += pixel.light[channel][lane];
         rgb[channel] = sum / view->samples;
     }

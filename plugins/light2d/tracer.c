@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/cpu.h"
 #include "spans.h"
 
 /* A rough view costs at most a thirty-second of the real one, unless that has very few samples. */
@@ -11,7 +12,7 @@ enum { ROUGH_PIXEL_SIZE = 2, ROUGH_SAMPLE_SHARE = 8, ROUGH_MAX_SAMPLES = 128 };
 Light2dView *light2d_view_new(const Light2dScene *scene, int width, int height, bool rough)
 {
     int samples =
-        rough ? CLAMP(scene->samples / ROUGH_SAMPLE_SHARE, LANES, ROUGH_MAX_SAMPLES) : scene->samples;
+        rough ? CLAMP(scene->samples / ROUGH_SAMPLE_SHARE, PAIL_LANES, ROUGH_MAX_SAMPLES) : scene->samples;
     Light2dView *view = g_new(Light2dView, 1);
     *view = (Light2dView){
         .scene = scene,
@@ -19,8 +20,8 @@ Light2dView *light2d_view_new(const Light2dScene *scene, int width, int height, 
         .height = height,
         .pixel_size = rough ? ROUGH_PIXEL_SIZE : 1,
         .samples = samples,
-        .cosines = g_new0(float, samples + LANES),
-        .sines = g_new0(float, samples + LANES),
+        .cosines = g_new0(float, samples + PAIL_LANES),
+        .sines = g_new0(float, samples + PAIL_LANES),
     };
     for (int i = 0; i < samples; i++) {
         view->cosines[i] = cos(2 * G_PI * i / samples);
@@ -36,22 +37,13 @@ void light2d_view_free(Light2dView *view)
     g_free(view);
 }
 
-bool light2d_uses_avx2(void)
-{
-#ifdef __x86_64__
-    return __builtin_cpu_supports("avx2") && !g_getenv("PAIL_BASELINE");
-#else
-    return false;
-#endif
-}
-
 Light2dTracer *light2d_tracer_new(const Light2dView *view, const atomic_bool *cancelled)
 {
     Light2dTracer *tracer = g_new(Light2dTracer, 1);
     *tracer = (Light2dTracer){
         .view = view,
         .cancelled = cancelled,
-        .trace_pixel = light2d_uses_avx2() ? light2d_trace_pixel_avx2 : light2d_trace_pixel_baseline,
+        .trace_pixel = pail_cpu_uses_avx2() ? light2d_trace_pixel_avx2 : light2d_trace_pixel_baseline,
         .scratch = g_aligned_alloc(view->scene->span_capacity, sizeof(Span), sizeof(Span)),
     };
     return tracer;

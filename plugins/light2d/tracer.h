@@ -36,9 +36,6 @@ Light2dView *light2d_view_new(const Light2dScene *scene, int width, int height, 
 void light2d_view_free(Light2dView *view);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Light2dView, light2d_view_free)
 
-/* False on a processor without AVX2, and when PAIL_BASELINE is set in the environment. */
-bool light2d_uses_avx2(void);
-
 Light2dTracer *light2d_tracer_new(const Light2dView *view, const atomic_bool *cancelled);
 void light2d_tracer_free(Light2dTracer *tracer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Light2dTracer, light2d_tracer_free)

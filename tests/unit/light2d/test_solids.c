@@ -1,5 +1,5 @@
 /* Rays through solids, against plain tests of whether a point is inside. */
-#define LIGHT2D_ISA baseline
+#define PAIL_ISA baseline
 
 #include "light2d/cast.h"
 #include "light2d/outline.h"
@@ -138,7 +138,7 @@ static Light2dScene *parse(const char *shapes)
 static void shoot(const Light2dScene *scene, Shot *shot)
 {
     Span *scratch = g_aligned_alloc(scene->span_capacity, sizeof(Span), sizeof(Span));
-    shot->rays.active = ints(-1);
+    shot->rays.active = pail_wide_int(-1);
     light2d_cast(scene, &shot->rays, 100, scratch, &shot->hits);
     shot->normals = light2d_hit_normals(scene, &shot->rays, &shot->hits);
     g_aligned_free(scratch);
@@ -146,7 +146,7 @@ static void shoot(const Light2dScene *scene, Shot *shot)
 
 static void aim_at_random(Shot *shot, GRand *random)
 {
-    for (int lane = 0; lane < LANES; lane++) {
+    for (int lane = 0; lane < PAIL_LANES; lane++) {
         Light2dPoint origin = random_point(random);
         double angle = g_rand_double_range(random, 0, 2 * G_PI);
         shot->rays.origin.x[lane] = origin.x;
@@ -194,7 +194,7 @@ static void test_random_trees(void)
             Shot shot;
             aim_at_random(&shot, random);
             shoot(scene, &shot);
-            for (int lane = 0; lane < LANES; lane++) {
+            for (int lane = 0; lane < PAIL_LANES; lane++) {
                 check_lane(tree, &shot, lane);
                 if (!light2d_outline_is_near(scene, point_on(&shot.rays, lane, 0), 0.1))
                     g_assert_cmpfloat(shot.hits.crossing.distance[lane], >, 0.1);
@@ -211,7 +211,7 @@ static void test_difference_leaves_two_pieces(void)
 {
     g_autoptr(Light2dScene) scene = parse("[difference ring]\nof=a;b\n[circle a]\ncenter=0;0\nradius=2\n"
                                           "[circle b]\ncenter=0;0\nradius=1\n");
-    Shot shot = {.rays = {.origin.x = {-3, -1.5f, 0, 1.5f, 3}, .direction.x = floats(1)}};
+    Shot shot = {.rays = {.origin.x = {-3, -1.5f, 0, 1.5f, 3}, .direction.x = pail_wide(1)}};
     shoot(scene, &shot);
     static const float distances[] = {1, 0.5f, 1, 0.5f}, normals[] = {-1, 1, -1, 1};
     for (int lane = 0; lane < 4; lane++) {
@@ -233,9 +233,10 @@ static void test_grazing(void)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
         g_autoptr(Light2dScene) scene = parse(shapes[i]);
-        Shot shot = {.rays = {.origin = {floats(-50), {1.00001f, 1, 0.99999f, 0}}, .direction.x = floats(1)}};
+        Shot shot = {
+            .rays = {.origin = {pail_wide(-50), {1.00001f, 1, 0.99999f, 0}}, .direction.x = pail_wide(1)}};
         shoot(scene, &shot);
-        g_assert_false(any(less_ints(ints(LIGHT2D_AIR), shot.hits.medium)));
+        g_assert_false(pail_mask_any(pail_wide_less_int(pail_wide_int(LIGHT2D_AIR), shot.hits.medium)));
         g_assert_cmpint(shot.hits.solid[0], ==, LIGHT2D_AIR);
         g_assert_cmpfloat(shot.hits.crossing.distance[1], >=, 48.999);
         g_assert_cmpint(shot.hits.solid[2], !=, LIGHT2D_AIR);
@@ -275,7 +276,7 @@ static void test_bvh(const void *whole)
         Shot shot;
         aim_at_random(&shot, random);
         shoot(scene, &shot);
-        for (int lane = 0; lane < LANES; lane++) {
+        for (int lane = 0; lane < PAIL_LANES; lane++) {
             double nearest = 100;
             for (int i = 0; i < SIDE * SIDE; i++)
                 nearest = fmin(nearest, distance_to_circle(&shot.rays, lane, centers[i], 0.01));
