@@ -19,7 +19,6 @@ enum {
     USE_STRING = 0317,    /* + bytes of the code - 1 */
     PUNCTUATION = 0342,   /* the first byte of curved quotes and long dashes in UTF-8 */
     UTF8_MARK = 0357,
-    UTF16_MARK = 0376,
     END_OF_ANSWER = 0377,
     REQUEST_CODES = 1 << 16, /* where they start among the definitions */
 };
@@ -147,8 +146,6 @@ static PailToken other_code(PailLexer *lexer, int code)
         input->cursor++;
         return PAIL_TOKEN_NONE;
     }
-    if (code >= UTF16_MARK && pail_rib_input_peek(input) == (code ^ 1))
-        return pail_lexer_stop(lexer, "the file is UTF-16 text; save it as UTF-8");
     if (code == END_OF_ANSWER)
         return PAIL_TOKEN_NONE;
     if (code == PUNCTUATION)

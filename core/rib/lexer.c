@@ -220,8 +220,9 @@ static void skip_comment(PailRibInput *input)
 
 static PailToken end_token(PailLexer *lexer)
 {
-    if (lexer->input.error)
-        return pail_lexer_stop(lexer, "cannot read on: %s", lexer->input.error->message);
+    const GError *error = lexer->input.error;
+    if (error)
+        return pail_lexer_stop(lexer, "%s%s", error->domain == G_CONVERT_ERROR ? "" : "cannot read on: ", error->message);
     return PAIL_TOKEN_END;
 }
 

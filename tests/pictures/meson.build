@@ -15,7 +15,7 @@ endforeach
 
 # Each name is a program, test_NAME.c.
 picture_tests = ['conformance', 'inputs', 'hider', 'relight']
-picture_tests += ['limits', 'guards', 'overwrite']
+picture_tests += ['limits', 'guards', 'overwrite', 'windows']
 render_parts += shared_module('trap_module', 'trap_module.c', name_prefix: '')
 picture_tests += ['meshes']
 picture_tests += ['camera', 'binding']
