@@ -110,7 +110,8 @@ static bool is_utf16(const uint8_t *start, size_t count)
     if (count >= 2 && start[0] >= 0xfe && start[1] == (start[0] ^ 1))
         return true;
     return count >= 4 && start[0] < 0x80 &&
-           ((start[0] && !start[1] && start[2] && !start[3]) || (!start[0] && start[1] && !start[2] && start[3]));
+           ((start[0] && !start[1] && start[2] && !start[3]) ||
+            (!start[0] && start[1] && !start[2] && start[3]));
 }
 
 static size_t read_start(PailRibInput *input)
@@ -136,11 +137,12 @@ bool pail_rib_input_refill(PailRibInput *input)
     memmove(input->window, input->cursor, kept);
     uint8_t *space = input->window + kept;
     bool is_first = !input->started;
-    size_t count = is_first ? read_start(input)
+    size_t count = is_first          ? read_start(input)
                    : input->inflater ? read_inflated(input, space, WINDOW_SIZE - kept)
                                      : read_source(input, space, WINDOW_SIZE - kept);
     if (is_first && is_utf16(space, count)) {
-        g_set_error_literal(&input->error, G_CONVERT_ERROR, G_CONVERT_ERROR_ILLEGAL_SEQUENCE, "the file is UTF-16 text; save it as UTF-8");
+        g_set_error_literal(&input->error, G_CONVERT_ERROR, G_CONVERT_ERROR_ILLEGAL_SEQUENCE,
+                            "the file is UTF-16 text; save it as UTF-8");
         count = 0;
     }
     memset(space + count, 0, PAIL_INPUT_PADDING);

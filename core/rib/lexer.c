@@ -222,7 +222,8 @@ static PailToken end_token(PailLexer *lexer)
 {
     const GError *error = lexer->input.error;
     if (error)
-        return pail_lexer_stop(lexer, "%s%s", error->domain == G_CONVERT_ERROR ? "" : "cannot read on: ", error->message);
+        return pail_lexer_stop(lexer, "%s%s",
+                               error->domain == G_CONVERT_ERROR ? "" : "cannot read on: ", error->message);
     return PAIL_TOKEN_END;
 }
 

@@ -319,6 +319,7 @@ char *pail_read_edits(const char *path, GError **error)
         return NULL;
     if (strlen(text) == length)
         return g_steal_pointer(&text);
-    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "the edits in \"%s\" are UTF-16, binary or compressed; save them as UTF-8 text", path);
+    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+                "the edits in \"%s\" are UTF-16, binary or compressed; save them as UTF-8 text", path);
     return NULL;
 }

@@ -142,7 +142,8 @@ static bool convert(Command *command)
 {
     const char *path = command->models[0];
     ImportChoices choices = {g_ascii_tolower(*(command->up ? command->up : "")), command->studio};
-    g_autoptr(PailGuard) guard = command->guard = pail_guard_new(NULL, command->overwrite);
+    g_autoptr(PailGuard) guard = pail_guard_new(NULL, command->overwrite);
+    command->guard = guard;
     ImportListener listener = {on_warning, on_file_read, command};
     g_autoptr(GError) error = NULL;
     g_autoptr(ImportModel) model = import_model_read(path, choices, &listener, &error);

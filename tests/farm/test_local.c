@@ -122,6 +122,20 @@ static void test_edits(void)
     assert_farm(folder, 1, "absent.rib", "--dry-run", "--edits", "absent.rib", SHOT);
 }
 
+static void test_pass_named_in_a_shader(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    pail_scratch_write(folder, "poster.sl", "surface poster() { Ci = texture(\"pass.tif\"); }");
+    pail_scratch_write(
+        folder, "a.rib",
+        "Format 4 4 1 Display \"pass.tif\" \"file\" \"rgb\"\n"
+        "WorldBegin Color 1 0 0 Surface \"constant\" Disk 1 5 360 WorldEnd\n"
+        "Display \"a.tif\" \"file\" \"rgb\" WorldBegin Surface \"poster\" Disk 1 5 360 WorldEnd\n");
+    assert_farm(folder, 0, "1 of 1 pictures to do", "a.rib");
+    g_autoptr(PailPicture) picture = pail_picture_read(folder, "a.tif");
+    g_assert_cmpfloat(pail_picture_mean(picture, 0), >, 200);
+}
+
 static void test_models(void)
 {
     g_autofree char *importer = g_test_build_filename(G_TEST_BUILT, "plugins", "import", "pail-import", NULL);
@@ -199,6 +213,7 @@ int main(int argc, char **argv)
     g_test_add_func("/farm/options-of-pail", test_options_of_pail);
     g_test_add_func("/farm/needless-passes-are-skipped", test_needless_passes_are_skipped);
     g_test_add_func("/farm/edits", test_edits);
+    g_test_add_func("/farm/pass-named-in-a-shader", test_pass_named_in_a_shader);
     g_test_add_func("/farm/models", test_models);
     g_test_add_func("/farm/dry-run", test_dry_run);
     g_test_add_func("/farm/refusals", test_refusals);

@@ -146,6 +146,22 @@ static void test_dynamic_load(void)
     g_assert_cmpfloat(pail_picture_mean(refused, 3), ==, 0);
 }
 
+static void test_spares_other_files(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    pail_scratch_write(folder, "notes.txt", "Notes");
+    g_autofree char *path = g_build_filename(folder, "notes.txt", NULL);
+    start_listening();
+    RiBegin(RI_NULL);
+    RiDisplay(path, RI_FILE, RI_RGB, RI_NULL);
+    RiWorldBegin();
+    RiWorldEnd();
+    RiEnd();
+    pail_assert_contains(heard->str, "PAIL_OVERWRITE");
+    g_autoptr(GBytes) notes = pail_scratch_read(folder, "notes.txt");
+    g_assert_cmpmem(g_bytes_get_data(notes, NULL), g_bytes_get_size(notes), "Notes", 5);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -154,6 +170,7 @@ int main(int argc, char **argv)
     g_test_add_func("/pictures/binding/procedurals", test_procedurals);
     g_test_add_func("/pictures/binding/example-renders-what-it-writes", test_example_renders_what_it_writes);
     g_test_add_func("/pictures/binding/refusal-reaches-the-handler", test_refusal_reaches_the_handler);
+    g_test_add_func("/pictures/binding/spares-other-files", test_spares_other_files);
     g_test_add_func("/pictures/binding/dynamic-load", test_dynamic_load);
     return g_test_run();
 }

@@ -5,7 +5,8 @@
 
 #define WORLD(requests) "Format 4 4 1 WorldBegin " requests " WorldEnd\n"
 #define DISK "Disk 1 5 360"
-#define PAINTED(map) "LightSource \"ambientlight\" 1 Surface \"paintedplastic\" \"texturename\" \"" map "\" " DISK
+#define PAINTED(map)                                                                                         \
+    "LightSource \"ambientlight\" 1 Surface \"paintedplastic\" \"texturename\" \"" map "\" " DISK
 
 /* Every name in `new` starts with a letter or digit that a backslash would make an escape of. */
 static PailScratch *folder_new(void)
@@ -15,11 +16,13 @@ static PailScratch *folder_new(void)
     g_assert_no_errno(g_mkdir(inner, 0777));
     pail_scratch_write(inner, "ball.rib", "Color 1 0 0 Surface \"constant\" " DISK);
     pail_scratch_write(inner, "red.sl", "surface red() { Ci = color(1, 0, 0); Oi = 1; }");
-    pail_scratch_write(inner, "tree", "#!/bin/sh\nwhile read line; do cat new/ball.rib; printf '\\377'; done\n");
+    pail_scratch_write(inner, "tree",
+                       "#!/bin/sh\nwhile read line; do cat new/ball.rib; printf '\\377'; done\n");
     g_autofree char *program = g_build_filename(inner, "tree", NULL);
     g_assert_no_errno(g_chmod(program, 0700));
     pail_scratch_write(folder, "scene.rib", WORLD("ReadArchive \"new/ball.rib\""));
-    for (const char *const *name = (const char *const[]){"new/tile.tif", "new/001.tif", NULL}; *name; name++) {
+    for (const char *const *name = (const char *const[]){"new/tile.tif", "new/001.tif", NULL}; *name;
+         name++) {
         g_autoptr(PailOutcome) outcome = pail_run(folder, "pail", "-o", *name, "scene.rib");
         g_assert_cmpint(outcome->status, ==, 0);
     }
@@ -49,13 +52,15 @@ static void test_inputs(void)
         WORLD(PAINTED("D:\\\\maps\\\\new\\\\tile.tif")),
         "Option \"searchpath\" \"texture\" \"C:\\textures;.\\new;&\" " WORLD(PAINTED("tile.tif")),
         "Option \"searchpath\" \"shader\" \".\\new\" " WORLD("Surface \"red\" " DISK),
-        "MakeTexture \"new\\tile.tif\" \"new\\ball.tx\" \"clamp\" \"clamp\" \"box\" 1 1 " WORLD(PAINTED("new/ball.tx")),
+        "MakeTexture \"new\\tile.tif\" \"new\\ball.tx\" \"clamp\" \"clamp\" \"box\" 1 1 " WORLD(
+            PAINTED("new/ball.tx")),
     };
     g_autoptr(PailScratch) folder = folder_new();
     for (size_t i = 0; i < G_N_ELEMENTS(scenes); i++) {
         g_test_message("%s", scenes[i]);
         pail_scratch_write(folder, "scene.rib", scenes[i]);
-        g_autoptr(PailOutcome) outcome = pail_run(folder, "pail", "--allow-programs", "-o", "out.tif", "scene.rib");
+        g_autoptr(PailOutcome) outcome =
+            pail_run(folder, "pail", "--allow-programs", "-o", "out.tif", "scene.rib");
         g_assert_cmpstr(outcome->errors, ==, "");
         assert_red(folder, "out.tif");
     }
@@ -78,8 +83,10 @@ static void test_outputs(void)
     };
     g_autoptr(PailScratch) folder = folder_new();
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *scene = g_strdup_printf("Display \"main.tif\" \"file\" \"rgb\" Display \"%s\" \"file\" "
-                                                 "\"rgb\" " WORLD("ReadArchive \"new/ball.rib\""), cases[i].typed);
+        g_autofree char *scene =
+            g_strdup_printf("Display \"main.tif\" \"file\" \"rgb\" Display \"%s\" \"file\" "
+                            "\"rgb\" " WORLD("ReadArchive \"new/ball.rib\""),
+                            cases[i].typed);
         pail_scratch_write(folder, "scene.rib", scene);
         g_autoptr(PailOutcome) outcome = pail_run(folder, "pail", "scene.rib");
         pail_assert_contains(outcome->errors, cases[i].warning);
@@ -111,16 +118,19 @@ static void test_encodings(void)
         const char *encoding = i & 1 ? "UTF-16BE" : "UTF-16LE";
         save_as(folder, "scene.rib", i & 2 ? MARK WORLD("") : "# A comment\n" WORLD(""), encoding);
         save_as(folder, "edits.rib", i & 2 ? MARK EDITS : EDITS, encoding);
-        static const char *const words[][2] = {{"--", "scene.rib"}, {"--", "outer.rib"}, {"--edits=edits.rib", "plain.rib"}};
+        static const char *const words[][2] = {
+            {"--", "scene.rib"}, {"--", "outer.rib"}, {"--edits=edits.rib", "plain.rib"}};
         for (size_t j = 0; j < G_N_ELEMENTS(words); j++) {
-            g_autoptr(PailOutcome) outcome = pail_run(folder, "pail", "-o", "out.tif", words[j][0], words[j][1]);
+            g_autoptr(PailOutcome) outcome =
+                pail_run(folder, "pail", "-o", "out.tif", words[j][0], words[j][1]);
             pail_assert_contains(outcome->errors, "UTF-16");
             g_assert_cmpstr(strchr(outcome->errors, '\n'), ==, "\n");
             g_assert_cmpint(outcome->status, ==, 1);
         }
     }
     pail_scratch_write(folder, "edits.rib", MARK EDITS);
-    g_autoptr(PailOutcome) outcome = pail_run(folder, "pail", "-o", "out.tif", "--edits=edits.rib", "plain.rib");
+    g_autoptr(PailOutcome) outcome =
+        pail_run(folder, "pail", "-o", "out.tif", "--edits=edits.rib", "plain.rib");
     g_assert_cmpstr(outcome->errors, ==, "");
     assert_red(folder, "out.tif");
 }

@@ -1,5 +1,5 @@
 /* Each file that the scene would write is left empty in a scratch folder. The scene's own search then says
- * which of them a later Make request, or a shader's string argument, means. */
+ * which of them a later Make request, or a string in a shader or its arguments, means. */
 #include "tools/farm/survey.h"
 
 #include "scene/reader.h"
@@ -51,9 +51,16 @@ static void note_write(Survey *survey, PailFarmStep *step, const char *path)
     g_file_set_contents_full(path, "", 0, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
 }
 
-static void collect_strings(GHashTable *strings, const PailShaderInstance *instance)
+static void collect_strings(GHashTable *strings, GHashTable *shaders, const PailShaderInstance *instance)
 {
-    for (int i = 0; instance && i < instance->arguments.count; i++) {
+    if (!instance)
+        return;
+    if (instance->shader && g_hash_table_add(shaders, (void *)instance->shader)) {
+        g_autoptr(GList) literals = pail_shader_strings(instance->shader);
+        for (const GList *item = literals; item; item = item->next)
+            g_hash_table_add(strings, item->data);
+    }
+    for (int i = 0; i < instance->arguments.count; i++) {
         const PailValue *value = &instance->arguments.items[i];
         for (int j = 0; value->type == PAIL_TYPE_STRING && j < value->count * pail_value_width(value); j++)
             g_hash_table_add(strings, (void *)value->strings[j]);
@@ -63,14 +70,15 @@ static void collect_strings(GHashTable *strings, const PailShaderInstance *insta
 static void note_shader_reads(Survey *survey, PailFarmStep *step, const PailFrame *frame)
 {
     g_autoptr(GHashTable) strings = g_hash_table_new(NULL, NULL); /* they are interned */
-    collect_strings(strings, frame->options.imager);
+    g_autoptr(GHashTable) shaders = g_hash_table_new(NULL, NULL);
+    collect_strings(strings, shaders, frame->options.imager);
     for (int i = 0; i < frame->light_count; i++)
-        collect_strings(strings, &frame->lights[i].instance);
+        collect_strings(strings, shaders, &frame->lights[i].instance);
     for (int i = 0; i < frame->primitive_count; i++) {
         const PailAttributes *attributes = frame->primitives[i]->attributes;
-        collect_strings(strings, attributes->surface);
-        collect_strings(strings, attributes->displacement);
-        collect_strings(strings, attributes->atmosphere);
+        collect_strings(strings, shaders, attributes->surface);
+        collect_strings(strings, shaders, attributes->displacement);
+        collect_strings(strings, shaders, attributes->atmosphere);
     }
     GHashTableIter entries;
     g_hash_table_iter_init(&entries, strings);

@@ -97,7 +97,8 @@ static bool join_tiles(void *user, const PailFrameInfo *frame, G_GNUC_UNUSED con
 static bool walk_and_sign(PailFarmWalk *walk, GError **error)
 {
     g_autofree char *path = pail_receipt_path(walk->plan, walk->picture, walk->part);
-    g_autoptr(PailGuard) guard = walk->guard = pail_farm_guard_new(&walk->plan->options);
+    g_autoptr(PailGuard) guard = pail_farm_guard_new(&walk->plan->options);
+    walk->guard = guard;
     walk->user = walk;
     return pail_farm_walk(walk, error) && pail_receipt_save(walk->receipt, path, error);
 }

@@ -31,6 +31,19 @@ static void test_crop_and_parameters(void)
     g_assert_true(g_str_has_suffix(log, "close\n"));
 }
 
+/* It opens the file itself, so it must not be called at all. */
+static void test_guard(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    pail_scratch_write(folder, "notes.txt", "Notes");
+    g_autoptr(PailOutcome) outcome = mock_run(folder, "[display]\ntype=mock\nname=notes.txt\n", NULL);
+    pail_assert_contains(outcome->errors, "--overwrite");
+    g_autofree char *notes = mock_read_text(folder, "notes.txt");
+    g_assert_cmpstr(notes, ==, "Notes");
+    for (int run = 0; run < 2; run++)
+        mock_render(folder, "[display]\ntype=mock\nname=picture.mock\n", NULL);
+}
+
 static void test_reordering_and_retyping(void)
 {
     g_autofree char *log = log_of("retype", "", NULL);
@@ -140,6 +153,7 @@ int main(int argc, char **argv)
 {
     mock_test_init(&argc, &argv);
     g_test_add_func("/drivers/crop-and-parameters", test_crop_and_parameters);
+    g_test_add_func("/drivers/guard", test_guard);
     g_test_add_func("/drivers/reordering-and-retyping", test_reordering_and_retyping);
     g_test_add_func("/drivers/offered-types", test_offered_types);
     g_test_add_func("/drivers/scanline-order", test_scanline_order);

@@ -68,6 +68,12 @@ static bool export_frame(void *user, const PailFrameInfo *frame)
     routing.output = bad_path;
     g_assert_false(pail_host_export(fixture->host, frame, &pixels[0][0][0], &routing, &error));
     pail_assert_contains(error->message, bad_path);
+
+    g_clear_error(&error);
+    routing =
+        (PailRouting){.size = sizeof routing, .output = path, .sources = (const char *const[]){path, NULL}};
+    g_assert_false(pail_host_export(fixture->host, frame, &pixels[0][0][0], &routing, &error));
+    pail_assert_contains(error->message, "reads that file");
     return true;
 }
 
