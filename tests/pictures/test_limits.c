@@ -8,7 +8,7 @@
 #define BALL " Translate 0 0 2 Sphere 1 -1 1 360 "
 #define EMPTY_WORLD " WorldBegin WorldEnd"
 
-static const char earlier[] = "an earlier picture";
+static const char earlier[] = "P3 1 1 255 10 20 30\n"; /* a picture of one pixel */
 
 /* A file is `head`, then `line` as many times as `count` says, then `tail`. In the line, @ stands for its
  * number from 1, and ^ for one less. */
