@@ -40,6 +40,7 @@ install_subdir('scenes', install_dir: get_option('datadir') / 'pail', exclude_di
 summary({
     'pail-view (viewer)': adwaita.found(),
     'OpenEXR output (exr)': openexr.found(),
+    'Textures other than TIFF (images)': openimageio.found(),
     'Subdivision surfaces (subdiv)': is_variable('opensubdiv') and opensubdiv.found(),
     'Embree accelerator (embree)': embree.found(),
     'Model files (import)': assimp.found(),

@@ -1,5 +1,6 @@
 subdir('light2d')
 subdir('subdiv')
+subdir('images')
 subdir('embree')
 subdir('blender')
 subdir('import')

@@ -4,9 +4,6 @@
 #include <gmodule.h>
 #include <pail/host.h>
 
-/* In the order of search; ends with NULL. */
-const char *const *pail_host_folders(const PailHost *host);
-
 /* The path of `file_name` in the first of `folders` that has it, or NULL. `folders` may be NULL. */
 char *pail_plugin_find(const char *const *folders, const char *file_name);
 

@@ -84,6 +84,9 @@ static void make_texture(void *user, const PailMakeRequest *request)
         .filter = request->filter,
         .filter_width = {request->filter_width[0], request->filter_width[1]},
         .field_of_view = request->field_of_view,
+        .color_space = request->color_space,
+        .alpha = request->alpha,
+        .plugin_folders = context->job->plugin_folders,
         .threads = pail_context_threads(&session->context),
     };
     memcpy(recipe.sources, request->sources, sizeof recipe.sources);

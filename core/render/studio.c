@@ -8,8 +8,8 @@ static PailTextureCache **textures_new(const PailRenderContext *context, const P
 {
     bool scene_decides = frame->options.texture_memory && !context->job->memory_budget;
     PailTextureCache **box = g_rc_box_new(PailTextureCache *);
-    *box =
-        pail_texture_cache_new(scene_decides ? frame->options.texture_memory : budget, context->diagnostics);
+    *box = pail_texture_cache_new(scene_decides ? frame->options.texture_memory : budget,
+                                  context->job->plugin_folders, context->diagnostics);
     return box;
 }
 

@@ -11,6 +11,23 @@ static bool accept_filter(PailInterpreter *in, const PailCall *call, const float
            pail_request_error(in, "past the limit of %d pixels for a filter's width", PAIL_MAX_FILTER_WIDTH);
 }
 
+/* A name may follow a declaration, as in "string colorspace". */
+static void take_parameters(PailInterpreter *in, const PailCall *call, PailMakeRequest *request)
+{
+    for (int i = 0; i < call->parameter_count; i++) {
+        const char *token = call->parameters[2 * i].strings[0], *space = strrchr(token, ' ');
+        const char *name = space ? space + 1 : token;
+        const PailArgument *value = &call->parameters[2 * i + 1];
+        bool is_word = value->is_text && value->count == 1;
+        if (is_word && g_str_equal(name, "colorspace"))
+            request->color_space = value->strings[0];
+        else if (is_word && g_str_equal(name, "alpha"))
+            request->alpha = value->strings[0];
+        else
+            pail_request_warning_once(in, "\"%s\" has no effect in Pail", token);
+    }
+}
+
 /* The call's strings start with the sources and the target. */
 static void make(PailInterpreter *in, const PailCall *call, int source_count, PailMakeRequest request)
 {
@@ -23,8 +40,7 @@ static void make(PailInterpreter *in, const PailCall *call, int source_count, Pa
     if (in->rereading)
         return;
     in->product_count++;
-    for (int i = 0; i < call->parameter_count; i++)
-        pail_request_warning_once(in, "\"%s\" has no effect in Pail", call->parameters[2 * i].strings[0]);
+    take_parameters(in, call, &request);
     pail_files_settle_outputs(in->reader->files);
     g_autofree char *target = pail_request_output(in, call->strings[source_count]);
     g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(g_free);

@@ -16,6 +16,7 @@ typedef struct {
     const char *filter;
     float filter_width[2];
     float field_of_view;
+    const char *color_space, *alpha; /* or NULL */
     PailLocation where;
 } PailMakeRequest;
 

@@ -2,11 +2,23 @@
  * body. What the coat reflects, the body does not get. Each map multiplies its parameter, and Cs tints
  * the base colour. */
 
-color principled_map(string name; float srgb)
+/* The colour of a map, not multiplied by its alpha. In a cut-out, a texel counts by its alpha, so that the
+ * colour of clear ones makes no fringe. */
+color principled_map(string name; uniform string space; uniform float cut_out)
 {
-    color stored = color texture(name);
-    color low = stored / 12.92, high = pow((stored + 0.055) / 1.055, 2.4);
-    return srgb != 0 ? mix(low, high, step(color(0.04045), stored)) : stored;
+    color found = color texture(name, "colorspace", space, "alpha", cut_out != 0 ? "associated" : "straight");
+    if (cut_out != 0)
+        found /= max(float texture(name[3], "colorspace", space, "alpha", "associated", "fill", 1), 1e-6);
+    return found;
+}
+
+/* A negative channel is the map's alpha if it has one, and otherwise its grey. */
+float principled_opacity_channel(string name; uniform float channel)
+{
+    uniform string form = "none";
+    if (channel < 0)
+        textureinfo(name, "alpha", form);
+    return form != "none" ? 3 : max(channel, 0);
 }
 
 /* `outward` as a tangent-space map turns it: red points to the image's right, and green to its top. */
@@ -68,21 +80,28 @@ surface principled(color basecolor = 1; float metallic = 0, roughness = 0.5, gla
     float metal = clamp(metallic, 0, 1), rough = clamp(roughness, 0, 1);
     normal outward = normalize(N);
     Oi = Os;
+    uniform string space = srgb != 0 ? "srgb" : "raw";
+    uniform float cut_out = opacitymap == colormap && opacitychannel == 3 ? 1 : 0;
     if (colormap != "")
-        base *= principled_map(colormap, srgb);
+        base *= principled_map(colormap, space, cut_out);
     if (emissionmap != "")
-        glow *= principled_map(emissionmap, srgb);
+        glow *= principled_map(emissionmap, space, emissionmap == opacitymap && opacitychannel == 3 ? 1 : 0);
     if (metallicmap != "")
-        metal *= float texture(metallicmap[metallicchannel]);
+        metal *= float texture(metallicmap[metallicchannel], "alpha", "straight");
     if (roughnessmap != "")
-        rough *= float texture(roughnessmap[roughnesschannel]);
-    if (opacitymap != "")
-        Oi *= float texture(opacitymap[opacitychannel], "fill", 1);
+        rough *= float texture(roughnessmap[roughnesschannel], "alpha", "straight");
+    if (opacitymap != "") {
+        /* A cut-out's alpha comes from the texels that its colour has loaded. */
+        if (cut_out != 0)
+            Oi *= float texture(opacitymap[3], "colorspace", space, "alpha", "associated", "fill", 1);
+        else
+            Oi *= float texture(opacitymap[principled_opacity_channel(opacitymap, opacitychannel)], "fill", 1);
+    }
     if (normalmap != "")
-        outward = principled_mapped_normal(outward, color texture(normalmap), normalstrength);
+        outward = principled_mapped_normal(outward, color texture(normalmap, "alpha", "straight"), normalstrength);
     if (bumpmap != "") {
-        normal bumped = calculatenormal(P + outward * (bumpheight * float texture(bumpmap)));
-        outward = normalize(outward + normalize(bumped) - normalize(calculatenormal(P)));
+        float height = bumpheight * float texture(bumpmap, "alpha", "straight");
+        outward = normalize(outward + normalize(calculatenormal(P + outward * height)) - normalize(calculatenormal(P)));
     }
 
     vector eye = -normalize(I);

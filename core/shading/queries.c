@@ -106,9 +106,10 @@ void pail_op_texture_info(PailRun *run, const PailInstruction *instruction)
         answer_from(run, instruction, &exists, 1, (PailValues){0});
         return;
     }
-    const PailTexture *texture = pail_worker_has_texture(worker, name)
-                                     ? pail_worker_texture(worker, name, run->instance->where)
-                                     : NULL;
+    const PailTexture *texture =
+        pail_worker_has_texture(worker, name)
+            ? pail_worker_texture(worker, name, (PailTexelConversion){0}, run->instance->where)
+            : NULL;
     if (!texture) {
         pail_run_set_defaults(run, instruction);
         return;
@@ -125,6 +126,7 @@ void pail_op_texture_info(PailRun *run, const PailInstruction *instruction)
     const Fact facts[] = {
         {"resolution", 2, {(float)info->width, (float)info->height}, NULL},
         {"channels", 1, {(float)info->channel_count}, NULL},
+        {"alpha", 1, {0}, PAIL_ALPHA_NAMES[info->alpha]},
         {"type",
          1,
          {0},

@@ -12,7 +12,7 @@ typedef struct {
     float *at, *along[2];
 } Footprint;
 
-static float *named_plane(const Footprint *footprint, const char *name, const char *for_both)
+static float *named_channel(const Footprint *footprint, const char *name, const char *for_both)
 {
     const PailCallArgument *argument = pail_instruction_find(footprint->instruction, name, 1);
     if (!argument && for_both)
@@ -26,13 +26,21 @@ static float named_number(const Footprint *footprint, const char *name, float ot
     return argument ? pail_run_number(footprint->run, footprint->instruction, argument->first) : otherwise;
 }
 
-static void multiply(float *restrict plane, const float *restrict factors, int count)
+static const char *named_text(const PailRun *run, const PailInstruction *instruction, const char *name)
 {
-    for (int i = 0; i < count; i++)
-        plane[i] *= factors[i];
+    const PailCallArgument *argument = pail_instruction_find(instruction, name, 1);
+    return argument && argument->type.base == PAIL_SL_STRING
+               ? pail_run_text(run, instruction, argument->first)
+               : NULL;
 }
 
-/* The operand's whole plane, which derivatives need. */
+static void multiply(float *restrict values, const float *restrict factors, int count)
+{
+    for (int i = 0; i < count; i++)
+        values[i] *= factors[i];
+}
+
+/* The operand's whole channel, which derivatives need. */
 static void expand(const Footprint *footprint, int operand, float *to)
 {
     pail_channel_expand(pail_run_operand(footprint->run, footprint->instruction, operand),
@@ -115,8 +123,8 @@ static void find_footprint(Footprint *footprint)
     else
         from_derivatives(footprint);
     /* A texture's widths stretch s and t; in space there are only the two steps to stretch. */
-    const float *widths[] = {named_plane(footprint, "swidth", "width"),
-                             named_plane(footprint, "twidth", "width")};
+    const float *widths[] = {named_channel(footprint, "swidth", "width"),
+                             named_channel(footprint, "twidth", "width")};
     for (int axis = 0; axis < 2; axis++)
         for (int i = 0; i < dimensions; i++)
             if (widths[dimensions == 2 ? i : axis])
@@ -128,22 +136,18 @@ static PailTextureQuery make_query(PailRun *run, const PailInstruction *instruct
     Footprint footprint = {
         .run = run, .instruction = instruction, .dimensions = instruction->opcode == PAIL_OP_TEXTURE ? 2 : 3};
     find_footprint(&footprint);
-    const PailCallArgument *filter = pail_instruction_find(instruction, "filter", 1);
     PailTextureQuery query = {
         .stride = run->stride,
         .at = footprint.at,
         .along_u = footprint.along[0],
         .along_v = footprint.along[1],
-        .s_blur = named_plane(&footprint, "sblur", "blur"),
-        .t_blur = named_plane(&footprint, "tblur", "blur"),
+        .s_blur = named_channel(&footprint, "sblur", "blur"),
+        .t_blur = named_channel(&footprint, "tblur", "blur"),
         .first_channel = (int)pail_clamp(pail_run_number(run, instruction, 1), 0, G_MAXUINT16),
         .channel_count = instruction->result_count,
         .fill = named_number(&footprint, "fill", 0),
-        .filter = filter && filter->type.base == PAIL_SL_STRING
-                      ? pail_run_text(run, instruction, filter->first)
-                      : NULL,
         .samples = (int)pail_clamp(named_number(&footprint, "samples", 0), 0, G_MAXUINT16),
-        .bias = named_plane(&footprint, "bias", NULL),
+        .bias = named_channel(&footprint, "bias", NULL),
         .seed = pail_run_seed(run, instruction),
     };
     if (!query.bias) {
@@ -158,23 +162,30 @@ static PailTextureQuery make_query(PailRun *run, const PailInstruction *instruct
 }
 
 static void look_up(PailRun *run, const PailInstruction *instruction, const PailTexture *texture,
-                    const PailTextureQuery *query, float *planes)
+                    const PailTextureQuery *query, float *results)
 {
     PailTextureReader *reader = run->points->worker->textures;
     if (instruction->opcode == PAIL_OP_TEXTURE) {
-        pail_texture_lookup(reader, texture, query, planes);
+        pail_texture_lookup(reader, texture, query, results);
     } else if (instruction->opcode == PAIL_OP_ENVIRONMENT) {
-        pail_environment_lookup(reader, texture, query, planes);
+        pail_environment_lookup(reader, texture, query, results);
     } else {
-        pail_shadow_lookup(reader, texture, query, planes);
+        pail_shadow_lookup(reader, texture, query, results);
         for (int i = 1; i < instruction->result_count; i++)
-            memcpy(planes + i * run->stride, planes, run->stride * sizeof(float));
+            memcpy(results + i * run->stride, results, run->stride * sizeof(float));
     }
 }
 
-static const PailTexture *texture_called(PailRun *run, float name)
+static const PailTexture *find_texture(PailRun *run, const PailInstruction *instruction, float name)
 {
-    return pail_worker_texture(run->points->worker, pail_sl_string_text(name), run->instance->where);
+    PailShadingWorker *worker = run->points->worker;
+    PailTexelConversion conversion;
+    g_autoptr(GError) error = NULL;
+    if (!pail_texel_conversion_parse(named_text(run, instruction, "colorspace"),
+                                     named_text(run, instruction, "alpha"), &conversion, &error))
+        pail_warning(worker->shading->settings.diagnostics, run->instance->where, "%s, so it has no effect",
+                     error->message);
+    return pail_worker_texture(worker, pail_sl_string_text(name), conversion, run->instance->where);
 }
 
 /* Points may name different files. Each file is asked once, for its own points. */
@@ -194,7 +205,7 @@ static void look_up_each_name(PailRun *run, const PailInstruction *instruction)
             active[point] = names[point] == names[first] ? waiting[point] : 0;
             waiting[point] &= ~active[point];
         }
-        const PailTexture *texture = texture_called(run, names[first]);
+        const PailTexture *texture = find_texture(run, instruction, names[first]);
         if (texture)
             look_up(run, instruction, texture, &query, found);
         for (int i = 0; texture && i < count * stride; i++)
@@ -212,7 +223,7 @@ static void look_up_by_name(PailRun *run, const PailInstruction *instruction)
         look_up_each_name(run, instruction);
         return;
     }
-    const PailTexture *texture = texture_called(run, name.data[0]);
+    const PailTexture *texture = find_texture(run, instruction, name.data[0]);
     if (!texture)
         return;
     PailTextureQuery query = make_query(run, instruction);

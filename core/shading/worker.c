@@ -67,7 +67,7 @@ PailShading *pail_shading_new(const PailShadingSettings *settings)
 {
     PailShading *shading = g_new0(PailShading, 1);
     shading->settings = *settings;
-    shading->textures = g_hash_table_new(NULL, NULL);
+    shading->texture_paths = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     shading->skies = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     shading->lights_everywhere = g_array_new(FALSE, FALSE, sizeof(int));
     shading->light_versions = g_array_new(FALSE, TRUE, sizeof(int));
@@ -83,7 +83,7 @@ void pail_shading_free(PailShading *shading)
     if (!shading)
         return;
     g_hash_table_unref(shading->variants);
-    g_hash_table_unref(shading->textures);
+    g_hash_table_unref(shading->texture_paths);
     g_hash_table_unref(shading->skies);
     g_hash_table_unref(shading->folded);
     g_array_unref(shading->lights_everywhere);
@@ -114,7 +114,8 @@ PailShadingWorker *pail_shading_worker_new(PailShading *shading, PailRayService 
     worker->grid_memory = pail_arena_new();
     worker->light_memory = pail_arena_new();
     worker->variants = pail_variants_new_table(false);
-    worker->texture_by_name = g_hash_table_new(NULL, NULL);
+    for (int i = 0; i < PAIL_TEXEL_CONVERSION_COUNT; i++)
+        worker->texture_by_name[i] = g_hash_table_new(NULL, NULL);
     worker->texture_exists = g_hash_table_new(NULL, NULL);
     worker->strings = g_hash_table_new(g_str_hash, g_str_equal);
     pail_worker_catch_up(worker);
@@ -134,42 +135,47 @@ void pail_shading_worker_free(PailShadingWorker *worker)
     pail_arena_free(worker->light_memory);
     pail_arena_free(worker->lasting);
     g_hash_table_unref(worker->variants);
-    g_hash_table_unref(worker->texture_by_name);
+    for (int i = 0; i < PAIL_TEXEL_CONVERSION_COUNT; i++)
+        g_hash_table_unref(worker->texture_by_name[i]);
     g_hash_table_unref(worker->texture_exists);
     g_hash_table_unref(worker->strings);
     g_free(worker);
 }
 
-static const PailTexture *open_texture(const PailShadingSettings *settings, const char *name,
-                                       PailLocation where)
+/* NULL after one error, however many workers ask. */
+static const char *find_texture(PailShading *shading, const char *name, PailLocation where)
 {
-    g_autofree char *path =
-        pail_search_paths_find(settings->frame->options.search_paths, PAIL_SEARCH_TEXTURE, name);
-    if (!path)
-        pail_error(settings->diagnostics, where, "cannot find the texture \"%s\"", name);
-    return path ? pail_texture_open(settings->textures, path, where) : NULL;
-}
-
-const PailTexture *pail_worker_texture(PailShadingWorker *worker, const char *name, PailLocation where)
-{
-    PailShading *shading = worker->shading;
-    void *texture = NULL;
-    if (!*name || g_hash_table_lookup_extended(worker->texture_by_name, name, NULL, &texture))
-        return texture;
+    const PailShadingSettings *settings = &shading->settings;
+    void *path = NULL;
     g_mutex_lock(&shading->lock);
-    if (!g_hash_table_lookup_extended(shading->textures, name, NULL, &texture)) {
-        texture = (void *)open_texture(&shading->settings, name, where);
-        g_hash_table_insert(shading->textures, (void *)name, texture);
+    if (!g_hash_table_lookup_extended(shading->texture_paths, name, NULL, &path)) {
+        path = pail_search_paths_find(settings->frame->options.search_paths, PAIL_SEARCH_TEXTURE, name);
+        if (!path)
+            pail_error(settings->diagnostics, where, "cannot find the texture \"%s\"", name);
+        g_hash_table_insert(shading->texture_paths, (void *)name, path);
     }
     g_mutex_unlock(&shading->lock);
-    g_hash_table_insert(worker->texture_by_name, (void *)name, texture);
+    return path;
+}
+
+const PailTexture *pail_worker_texture(PailShadingWorker *worker, const char *name,
+                                       PailTexelConversion conversion, PailLocation where)
+{
+    GHashTable *by_name = worker->texture_by_name[pail_texel_conversion_number(conversion)];
+    void *known = NULL;
+    if (!*name || g_hash_table_lookup_extended(by_name, name, NULL, &known))
+        return known;
+    const char *path = find_texture(worker->shading, name, where);
+    const PailTexture *texture =
+        path ? pail_texture_open(worker->shading->settings.textures, path, conversion, where) : NULL;
+    g_hash_table_insert(by_name, (void *)name, (void *)texture);
     return texture;
 }
 
 const PailSky *pail_worker_sky(PailShadingWorker *worker, const char *name, PailLocation where)
 {
     PailShading *shading = worker->shading;
-    const PailTexture *map = pail_worker_texture(worker, name, where);
+    const PailTexture *map = pail_worker_texture(worker, name, (PailTexelConversion){0}, where);
     if (!map)
         return NULL;
     g_mutex_lock(&shading->lock);

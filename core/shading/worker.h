@@ -55,7 +55,7 @@ struct PailShading {
     GHashTable *folded;        /* for each shader, the sets of arguments that it is specialised for */
 
     GMutex lock; /* for the rest */
-    GHashTable *variants, *textures, *skies;
+    GHashTable *variants, *texture_paths, *skies;
 };
 
 enum { PAIL_CACHED_ROLES = 256, PAIL_CACHED_INVERSES = 16 };
@@ -71,7 +71,8 @@ struct PailShadingWorker {
     PailArena *lasting;
 
     /* What was taken from the frame's tables, so that no lock is needed again. */
-    GHashTable *variants, *texture_by_name, *texture_exists, *strings;
+    GHashTable *variants, *texture_exists, *strings;
+    GHashTable *texture_by_name[PAIL_TEXEL_CONVERSION_COUNT];
     PailRoles roles[PAIL_CACHED_ROLES];
     int version;                   /* of the lights that `roles`, `lights` and `lasting` are for */
     struct PailLightState *lights; /* one for each light of the frame */
@@ -105,7 +106,8 @@ const PailValue *pail_values_for_parameter(PailValues values, const PailSlVariab
 void pail_worker_catch_up(PailShadingWorker *worker);
 
 /* NULL, after one message, if it cannot be read. `name` is interned. */
-const PailTexture *pail_worker_texture(PailShadingWorker *worker, const char *name, PailLocation where);
+const PailTexture *pail_worker_texture(PailShadingWorker *worker, const char *name,
+                                       PailTexelConversion conversion, PailLocation where);
 
 /* The same for an environment map that lights the scene. */
 const PailSky *pail_worker_sky(PailShadingWorker *worker, const char *name, PailLocation where);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/diagnostics.h"
-#include "texture/image.h"
+#include "texture/conversion.h"
 
 typedef struct PailTextureCache PailTextureCache;
 typedef struct PailTexture PailTexture;
@@ -11,8 +11,9 @@ typedef struct PailTexture PailTexture;
 /* One thread's way into the cache: a hit takes no lock. */
 typedef struct PailTextureReader PailTextureReader;
 
-/* A budget of 0 is the default. Free the readers before their cache. */
-PailTextureCache *pail_texture_cache_new(size_t budget, PailDiagnostics *diagnostics);
+/* A budget of 0 is the default. The folders must outlive the cache. Free the readers before their cache. */
+PailTextureCache *pail_texture_cache_new(size_t budget, const char *const *plugin_folders,
+                                         PailDiagnostics *diagnostics);
 void pail_texture_cache_free(PailTextureCache *cache);
 
 /* The bytes of texels in memory. It passes the budget only by tiles that readers are using. */
@@ -21,7 +22,9 @@ size_t pail_texture_cache_size(PailTextureCache *cache);
 PailTextureReader *pail_texture_reader_new(PailTextureCache *cache);
 void pail_texture_reader_free(PailTextureReader *reader);
 
-/* From any thread; takes a lock, so keep the result. NULL after one error for a file that cannot be read. */
-const PailTexture *pail_texture_open(PailTextureCache *cache, const char *path, PailLocation where);
+/* From any thread. It may wait for the file to be decoded, as pail_once_begin() does, so hold no lock, and
+ * keep the result. NULL after one error for a file that cannot be read. */
+const PailTexture *pail_texture_open(PailTextureCache *cache, const char *path,
+                                     PailTexelConversion conversion, PailLocation where);
 
 const PailTextureInfo *pail_texture_info(const PailTexture *texture);

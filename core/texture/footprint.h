@@ -28,13 +28,13 @@ PAIL_INLINE PailFootprint pail_footprint(PailWide2 along_u, PailWide2 along_v, P
     xy = pail_wide_select(pail_wide_less(pail_wide_abs(xy), huge), xy, zero);
 
     /* Of the two forms of the eigenvector, take the one whose sum does not cancel. */
-    PailWide mean = (xx + yy) * 0.5f, lean = (xx - yy) * 0.5f;
-    PailWide spread = pail_wide_sqrt(lean * lean + xy * xy);
-    PailWide sum = pail_wide_abs(lean) + spread + 1e-10f;
+    PailWide mean = (xx + yy) * 0.5f, half_difference = (xx - yy) * 0.5f;
+    PailWide radius = pail_wide_sqrt(half_difference * half_difference + xy * xy);
+    PailWide sum = pail_wide_abs(half_difference) + radius + 1e-10f;
     PailWide scale = 1 / pail_wide_sqrt(sum * sum + xy * xy);
-    PailMask upright = pail_wide_less(lean, zero);
+    PailMask upright = pail_wide_less(half_difference, zero);
     PailWide2 axis = {pail_wide_select(upright, xy, sum) * scale, pail_wide_select(upright, sum, xy) * scale};
-    return (PailFootprint){axis, mean + spread, pail_wide_max(mean - spread, zero)};
+    return (PailFootprint){axis, mean + radius, pail_wide_max(mean - radius, zero)};
 }
 
 /* The step that goes `along` the long axis and `across` it. */
@@ -44,9 +44,9 @@ PAIL_INLINE PailWide2 pail_footprint_offset(const PailFootprint *footprint, Pail
                        footprint->axis.y * along + footprint->axis.x * across};
 }
 
-PAIL_INLINE PailWide pail_blur_load(const float *plane, int first)
+PAIL_INLINE PailWide pail_blur_load(const float *blur, int first)
 {
-    return plane ? pail_wide_max(pail_wide_load(plane + first), pail_wide(0)) : pail_wide(0);
+    return blur ? pail_wide_max(pail_wide_load(blur + first), pail_wide(0)) : pail_wide(0);
 }
 
 /* A blur of b has a standard deviation of b / 2 of the map, as in other renderers. */

@@ -1,19 +1,9 @@
-/* Allocates pictures, and reads those that are not TIFF. */
 #include "texture/image.h"
 
+#include "base/assert.h"
 #include "base/pages.h"
-#include "texture/radiance.h"
-#include "texture/tiff_reader.h"
 
-#include <errno.h>
-#include <gdk-pixbuf/gdk-pixbuf.h>
-#include <stdio.h>
 #include <string.h>
-
-#define PIXAR_ZFILE_MAGIC "\xab\x67\x08\x2f"
-#define AQSIS_ZFILE_MAGIC "Aqsis ZFile"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 bool pail_wrap_parse(const char *name, PailWrap *wrap)
 {
@@ -70,103 +60,42 @@ void pail_image_free(PailImage *image)
     g_free(image);
 }
 
-static bool read_exactly(FILE *file, void *to, size_t size, GError **error)
+void pail_image_copy(const PailImage *from, PailTexelRegion region, PailImage *to, int x, int y)
 {
-    return fread(to, 1, size, file) == size || pail_texture_fail(error, "the file is cut short");
+    pail_assert(from->info.channel_count == to->info.channel_count && from->info.type == to->info.type);
+    pail_assert(region.x + region.width <= from->info.width && region.y + region.height <= from->info.height);
+    pail_assert(x + region.width <= to->info.width && y + region.height <= to->info.height);
+    for (int row = 0; row < region.height; row++)
+        memcpy(pail_image_texel(to, x, y + row), pail_image_texel(from, region.x, region.y + row),
+               region.width * pail_texel_size(&from->info));
 }
 
-static PailImage *read_depths(FILE *file, uint32_t width, uint32_t height, const PailMatrix *world_to_camera,
-                              const PailMatrix *world_to_screen, GError **error)
+PailImage *pail_image_orient(PailImage *image, int orientation, GError **error)
 {
-    if (!pail_texture_size_check(width, height, 1, error))
-        return NULL;
-    PailTextureInfo info = pail_texture_info_plain((int)width, (int)height, 1, PAIL_DEPTH_FLOAT);
-    info.kind = PAIL_TEXTURE_SHADOW;
-    info.wrap[0] = info.wrap[1] = PAIL_WRAP_CLAMP;
-    info.world_to_camera = *world_to_camera;
-    info.world_to_screen = *world_to_screen;
-    g_autoptr(PailImage) image = pail_image_new(&info, error);
-    if (!image || !read_exactly(file, image->texels, sizeof(float) * width * height, error))
-        return NULL;
-    return g_steal_pointer(&image);
-}
-
-static PailImage *read_pixar_zfile(FILE *file, GError **error)
-{
-    struct {
-        char magic[4];
-        uint16_t width, height;
-        PailMatrix to_screen, to_camera;
-    } header;
-    if (!read_exactly(file, &header, sizeof header, error))
-        return NULL;
-    return read_depths(file, header.width, header.height, &header.to_camera, &header.to_screen, error);
-}
-
-static PailImage *read_aqsis_zfile(FILE *file, GError **error)
-{
-    struct {
-        char magic[11], version[5];
-        uint32_t width, height;
-        PailMatrix to_camera, to_screen;
-    } header;
-    if (!read_exactly(file, &header, sizeof header, error))
-        return NULL;
-    return read_depths(file, header.width, header.height, &header.to_camera, &header.to_screen, error);
-}
-
-static PailImage *read_pixbuf(const char *path, GError **error)
-{
-    /* Learn the size first, so that a huge picture is refused before it is decoded. */
-    PailTextureInfo info = pail_texture_info_plain(0, 0, 4, PAIL_DEPTH_BYTE);
-    size_t bytes = 0;
-    if (gdk_pixbuf_get_file_info(path, &info.width, &info.height) && !fits_memory(&info, &bytes, error))
-        return NULL;
-    g_autoptr(GdkPixbuf) pixbuf = gdk_pixbuf_new_from_file(path, error);
-    if (!pixbuf)
-        return NULL;
-    info = pail_texture_info_plain(gdk_pixbuf_get_width(pixbuf), gdk_pixbuf_get_height(pixbuf),
-                                   gdk_pixbuf_get_n_channels(pixbuf), PAIL_DEPTH_BYTE);
-    PailImage *image = pail_image_new(&info, error);
-    for (int y = 0; image && y < info.height; y++)
-        memcpy(pail_image_texel(image, 0, y),
-               gdk_pixbuf_read_pixels(pixbuf) + (size_t)y * gdk_pixbuf_get_rowstride(pixbuf),
-               info.width * pail_texel_size(&info));
-    return image;
-}
-
-static FILE *open_regular_file(const char *path, GError **error)
-{
-    /* Opening a pipe would wait for ever. */
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-        (void)pail_texture_fail(error, "there is no such file");
-        return NULL;
+    /* From an upright texel to the stored one: swap x and y, then count each from the far side. */
+    static const struct {
+        bool transposed, flips_x, flips_y;
+    } orientations[] = {
+        [2] = {false, true, false}, [3] = {false, true, true}, [4] = {false, false, true},
+        [5] = {true, false, false}, [6] = {true, false, true}, [7] = {true, true, true},
+        [8] = {true, true, false},
+    };
+    if (orientation < 2 || orientation >= (int)G_N_ELEMENTS(orientations))
+        return image;
+    g_autoptr(PailImage) stored = image;
+    bool transposed = orientations[orientation].transposed;
+    PailTextureInfo info = stored->info;
+    info.width = transposed ? stored->info.height : stored->info.width;
+    info.height = transposed ? stored->info.width : stored->info.height;
+    PailImage *upright = pail_image_new(&info, error);
+    for (int y = 0; upright && y < info.height; y++) {
+        for (int x = 0; x < info.width; x++) {
+            int column = transposed ? y : x, row = transposed ? x : y;
+            column = orientations[orientation].flips_x ? stored->info.width - 1 - column : column;
+            row = orientations[orientation].flips_y ? stored->info.height - 1 - row : row;
+            memcpy(pail_image_texel(upright, x, y), pail_image_texel(stored, column, row),
+                   pail_texel_size(&info));
+        }
     }
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        (void)pail_texture_fail(error, "%s", g_strerror(errno));
-    return file;
-}
-
-PailImage *pail_image_read(const char *path, GError **error)
-{
-    g_autoptr(FILE) file = open_regular_file(path, error);
-    char start[16] = "";
-    if (!file || !read_exactly(file, start, sizeof start - 1, error))
-        return NULL;
-    rewind(file);
-    if (g_str_has_prefix(start, PIXAR_ZFILE_MAGIC))
-        return read_pixar_zfile(file, error);
-    if (g_str_has_prefix(start, AQSIS_ZFILE_MAGIC))
-        return read_aqsis_zfile(file, error);
-    if (g_str_has_prefix(start, PAIL_RADIANCE_MAGIC))
-        return pail_radiance_read(file, error);
-    if (g_str_has_prefix(start, "\x89PNG") || g_str_has_prefix(start, "\xff\xd8"))
-        return read_pixbuf(path, error);
-    if (g_str_has_prefix(start, "II") || g_str_has_prefix(start, "MM")) {
-        g_autoptr(PailTiffReader) reader = pail_tiff_reader_open(path, error);
-        return reader ? pail_tiff_reader_read_image(reader, error) : NULL;
-    }
-    (void)pail_texture_fail(error, "it is not a TIFF, PNG, JPEG, Radiance picture or zfile");
-    return NULL;
+    return upright;
 }

@@ -1,4 +1,4 @@
-/* Whole pictures in memory, and what a texture file says about itself. */
+/* Pictures in memory, and what a texture file says about itself. */
 #pragma once
 
 #include "base/matrix.h"
@@ -23,12 +23,19 @@ typedef enum { PAIL_WRAP_PERIODIC, PAIL_WRAP_CLAMP, PAIL_WRAP_BLACK, PAIL_WRAP_M
 #define PAIL_WRAP_NAMES ((const char *const[]){"periodic", "clamp", "black", "mirror", NULL})
 
 /* Each is the size of one channel's value in bytes. Integers stand for 0 to 1. */
-typedef enum { PAIL_DEPTH_BYTE = 1, PAIL_DEPTH_SHORT = 2, PAIL_DEPTH_FLOAT = 4 } PailTexelDepth;
+typedef enum { PAIL_TEXEL_UINT8 = 1, PAIL_TEXEL_UINT16 = 2, PAIL_TEXEL_FLOAT = 4 } PailTexelType;
+
+/* What the channel after the colour is. Associated colour has been multiplied by it. */
+typedef enum { PAIL_ALPHA_NONE, PAIL_ALPHA_STRAIGHT, PAIL_ALPHA_ASSOCIATED } PailAlpha;
+
+#define PAIL_ALPHA_NAMES ((const char *const[]){"none", "straight", "associated", NULL})
 
 typedef struct {
     PailTextureKind kind;
     int width, height, channel_count;
-    PailTexelDepth depth;
+    PailTexelType type;
+    PailAlpha alpha;
+    bool decoded; /* its integers hold linear light, converted from sRGB */
     PailWrap wrap[2];
     float face_scale; /* of a cube: the cotangent of half its faces' field of view */
     PailMatrix world_to_camera, world_to_screen;
@@ -40,9 +47,19 @@ typedef struct {
     uint8_t *texels;
 } PailImage;
 
+typedef struct {
+    int x, y, width, height;
+} PailTexelRegion;
+
 static inline size_t pail_texel_size(const PailTextureInfo *info)
 {
-    return (size_t)info->channel_count * info->depth;
+    return (size_t)info->channel_count * info->type;
+}
+
+/* One for grey, or three. It is also the number of the alpha channel. */
+static inline int pail_color_channel_count(const PailTextureInfo *info)
+{
+    return info->channel_count >= 3 ? 3 : 1;
 }
 
 static inline uint8_t *pail_image_texel(const PailImage *image, int x, int y)
@@ -50,14 +67,14 @@ static inline uint8_t *pail_image_texel(const PailImage *image, int x, int y)
     return image->texels + ((size_t)y * image->info.width + x) * pail_texel_size(&image->info);
 }
 
-/* A plain, periodic texture. */
+/* A plain, periodic texture without alpha. */
 static inline PailTextureInfo pail_texture_info_plain(int width, int height, int channel_count,
-                                                      PailTexelDepth depth)
+                                                      PailTexelType type)
 {
     return (PailTextureInfo){.width = width,
                              .height = height,
                              .channel_count = channel_count,
-                             .depth = depth,
+                             .type = type,
                              .face_scale = 1,
                              .world_to_camera = PAIL_MATRIX_IDENTITY,
                              .world_to_screen = PAIL_MATRIX_IDENTITY};
@@ -78,5 +95,8 @@ PailImage *pail_image_new(const PailTextureInfo *info, GError **error);
 void pail_image_free(PailImage *image);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailImage, pail_image_free)
 
-/* A TIFF, PNG, JPEG, Radiance picture or zfile, known by its first bytes. Errors do not name the file. */
-PailImage *pail_image_read(const char *path, GError **error);
+/* Copies `region` of `from` into `to`, with its corner at `x`, `y`. Both have the same kind of texel. */
+void pail_image_copy(const PailImage *from, PailTexelRegion region, PailImage *to, int x, int y);
+
+/* Takes `image`, which is stored in an `orientation` of TIFF and Exif, and gives it upright. */
+PailImage *pail_image_orient(PailImage *image, int orientation, GError **error);

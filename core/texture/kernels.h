@@ -7,7 +7,7 @@
 enum { PAIL_LOOKUP_MAX_CHANNELS = 4 };
 
 typedef void PailLookupKernel(PailTextureReader *reader, const PailTexture *texture,
-                              const PailTextureQuery *query, float *planes);
+                              const PailTextureQuery *query, float *results);
 
 typedef struct PailLookupKernels {
     PailLookupKernel *texture, *environment, *shadow;

@@ -1,4 +1,4 @@
-/* Filtered lookups over a grid. Values are planes of `stride` floats, a whole number of vectors. */
+/* Filtered lookups over a grid. Values are channels of `stride` floats, a whole number of vectors. */
 #pragma once
 
 #include "texture/cache.h"
@@ -10,21 +10,20 @@ typedef struct {
     const float *at;
     /* How `at` changes from one shading point to the next, along u and v, with "width" applied. */
     const float *along_u, *along_v;
-    const float *s_blur, *t_blur; /* one plane each, or NULL */
+    const float *s_blur, *t_blur; /* one channel each, or NULL */
     int first_channel, channel_count;
-    float fill;         /* for channels that the file lacks */
-    const char *filter; /* or NULL */
-    int samples;        /* shadows; 0 for the default */
-    const float *bias;  /* shadows; one plane */
-    uint32_t seed;      /* shadows; stable for the grid */
+    float fill;        /* for channels that the file lacks */
+    int samples;       /* shadows; 0 for the default */
+    const float *bias; /* shadows; one channel */
+    uint32_t seed;     /* shadows; stable for the grid */
 } PailTextureQuery;
 
-/* Each writes `channel_count` planes. Lanes that are not active get some finite value. */
+/* Each writes `channel_count` channels. Lanes that are not active get some finite value. */
 void pail_texture_lookup(PailTextureReader *reader, const PailTexture *texture, const PailTextureQuery *query,
-                         float *planes);
+                         float *results);
 void pail_environment_lookup(PailTextureReader *reader, const PailTexture *texture,
-                             const PailTextureQuery *query, float *planes);
+                             const PailTextureQuery *query, float *results);
 
-/* Writes one plane: the share that is in shadow. */
+/* Writes one channel: the share that is in shadow. */
 void pail_shadow_lookup(PailTextureReader *reader, const PailTexture *texture, const PailTextureQuery *query,
-                        float *plane);
+                        float *results);

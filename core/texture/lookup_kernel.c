@@ -6,6 +6,7 @@
  *
  * Blur takes a finer level and several rows, or the shape of the coarse texels would show. An environment's
  * probes are directions, so they cross the poles and the edges of a cube's faces. */
+#include "base/assert.h"
 #include "texture/footprint.h"
 #include "texture/texels.h"
 
@@ -21,13 +22,13 @@ typedef struct {
     PailWide3 centre, x_step, y_step;
     PailFootprint footprint;
     PailMask active, blurred;
-} Lookups;
+} WideLookup;
 
 /* Where a probe lands: s and t within a face, which for a cube is one of six. */
 typedef struct {
     PailWide s, t;
     PailWideInt face_column, face_row;
-} Place;
+} TexturePosition;
 
 /* ---- Directions */
 
@@ -45,14 +46,14 @@ PAIL_INLINE PailWide half_turns(PailWide y, PailWide x)
     return pail_wide_select(pail_wide_less(y, zero), -angle, angle);
 }
 
-PAIL_INLINE Place place_on_latlong(PailWide3 d)
+PAIL_INLINE TexturePosition place_on_latlong(PailWide3 d)
 {
-    return (Place){.s = 0.5f + 0.5f * half_turns(d.y, d.x),
-                   .t = half_turns(pail_wide_sqrt(d.x * d.x + d.y * d.y), d.z)};
+    return (TexturePosition){.s = 0.5f + 0.5f * half_turns(d.y, d.x),
+                             .t = half_turns(pail_wide_sqrt(d.x * d.x + d.y * d.y), d.z)};
 }
 
 /* The faces are turned as the specification's table for MakeCubeFaceEnvironment says. */
-PAIL_INLINE Place place_on_cube(PailWide3 d, float face_scale)
+PAIL_INLINE TexturePosition place_on_cube(PailWide3 d, float face_scale)
 {
     PailWide ax = pail_wide_abs(d.x), ay = pail_wide_abs(d.y), az = pail_wide_abs(d.z);
     PailMask on_x = pail_wide_less_equal(ay, ax) & pail_wide_less_equal(az, ax);
@@ -62,15 +63,15 @@ PAIL_INLINE Place place_on_cube(PailWide3 d, float face_scale)
     PailWide scale = 0.5f * face_scale / ahead, size = pail_wide_abs(scale);
     PailWide right = pail_wide_select(on_x, -d.z * scale, d.x * pail_wide_select(on_y, size, scale));
     PailWide down = pail_wide_select(on_y, d.z * scale, -d.y * size);
-    return (Place){0.5f + right, 0.5f + down, (on_y & 1) | (~(on_x | on_y) & 2), negative & 1};
+    return (TexturePosition){0.5f + right, 0.5f + down, (on_y & 1) | (~(on_x | on_y) & 2), negative & 1};
 }
 
-PAIL_INLINE Place place_probe(Mapping mapping, const PailTexture *texture, const Lookups *lookups,
-                              PailWide2 offset)
+PAIL_INLINE TexturePosition place_probe(Mapping mapping, const PailTexture *texture,
+                                        const WideLookup *lookups, PailWide2 offset)
 {
     if (mapping == FLAT)
-        return (Place){.s = lookups->centre.x + offset.x * lookups->x_step.x,
-                       .t = lookups->centre.y + offset.y * lookups->y_step.y};
+        return (TexturePosition){.s = lookups->centre.x + offset.x * lookups->x_step.x,
+                                 .t = lookups->centre.y + offset.y * lookups->y_step.y};
     PailWide3 x = pail_wide3_scale(lookups->x_step, offset.x),
               y = pail_wide3_scale(lookups->y_step, offset.y);
     PailWide3 direction = {lookups->centre.x + x.x + y.x, lookups->centre.y + x.y + y.y,
@@ -81,12 +82,12 @@ PAIL_INLINE Place place_probe(Mapping mapping, const PailTexture *texture, const
 
 /* ---- Probes */
 
-/* Each combination of depth and channel count that is common gets code of its own. */
-PAIL_INLINE void blend_corners(PailTexelSource source, PailTexelDepth depth, int channel_count,
+/* Each combination of type and channel count that is common gets code of its own. */
+PAIL_INLINE void blend_corners(PailTexelSource source, PailTexelType type, int channel_count,
                                const PailTextureLevel *level, const PailTexelPair pairs[2], PailWide weight,
                                PailWide *sums)
 {
-    source.word_count = (channel_count * (int)depth + 3) / 4;
+    source.word_count = (channel_count * (int)type + 3) / 4;
     PailMask wanted = pail_wide_less(pail_wide(0), weight);
     for (int row = 0; row < 2; row++) {
         PailWideInt left[PAIL_LOOKUP_MAX_CHANNELS], right[PAIL_LOOKUP_MAX_CHANNELS];
@@ -94,13 +95,13 @@ PAIL_INLINE void blend_corners(PailTexelSource source, PailTexelDepth depth, int
         pail_texel_fetch(&source, level, pairs[0].index[1], pairs[1].index[row], wanted, right);
         PailWide row_weight = weight * pairs[1].weight[row];
         for (int channel = 0; channel < channel_count; channel++)
-            sums[channel] += row_weight * (pairs[0].weight[0] * pail_texel_channel(left, depth, channel) +
-                                           pairs[0].weight[1] * pail_texel_channel(right, depth, channel));
+            sums[channel] += row_weight * (pairs[0].weight[0] * pail_texel_channel(left, type, channel) +
+                                           pairs[0].weight[1] * pail_texel_channel(right, type, channel));
     }
 }
 
 PAIL_INLINE void find_texels(Mapping mapping, const PailTextureInfo *info, const PailTextureLevel *level,
-                             const Place *place, PailTexelPair pairs[2])
+                             const TexturePosition *place, PailTexelPair pairs[2])
 {
     if (mapping != CUBE) {
         pairs[0] =
@@ -119,17 +120,22 @@ PAIL_INLINE void find_texels(Mapping mapping, const PailTextureInfo *info, const
 }
 
 static void add_probe(Mapping mapping, const PailTexelSource *source, int channel_count,
-                      const PailTextureLevel *level, const Place *place, PailWide weight, PailWide *sums)
+                      const PailTextureLevel *level, const TexturePosition *place, PailWide weight,
+                      PailWide *sums)
 {
     PailTexelPair pairs[2];
-    PailTexelDepth depth = source->texture->info.depth;
+    PailTexelType type = source->texture->info.type;
     find_texels(mapping, &source->texture->info, level, place, pairs);
-    if (depth == PAIL_DEPTH_BYTE && channel_count == 3)
-        blend_corners(*source, PAIL_DEPTH_BYTE, 3, level, pairs, weight, sums);
-    else if (depth == PAIL_DEPTH_BYTE && channel_count == 1)
-        blend_corners(*source, PAIL_DEPTH_BYTE, 1, level, pairs, weight, sums);
+    if (type == PAIL_TEXEL_UINT8 && channel_count == 3)
+        blend_corners(*source, PAIL_TEXEL_UINT8, 3, level, pairs, weight, sums);
+    else if (type == PAIL_TEXEL_UINT8 && channel_count == 1)
+        blend_corners(*source, PAIL_TEXEL_UINT8, 1, level, pairs, weight, sums);
+    else if (type == PAIL_TEXEL_UINT16 && channel_count == 3)
+        blend_corners(*source, PAIL_TEXEL_UINT16, 3, level, pairs, weight, sums);
+    else if (type == PAIL_TEXEL_UINT16 && channel_count == 1)
+        blend_corners(*source, PAIL_TEXEL_UINT16, 1, level, pairs, weight, sums);
     else
-        blend_corners(*source, depth, channel_count, level, pairs, weight, sums);
+        blend_corners(*source, type, channel_count, level, pairs, weight, sums);
 }
 
 /* Probes and levels for eight lookups. */
@@ -139,9 +145,9 @@ typedef struct {
     PailWide falloff[2]; /* probe i along an axis weighs 1 - falloff * i * i */
     int reach[2];        /* the largest i that has weight in any lane */
     int first_level, last_level;
-} Plan;
+} ProbePlan;
 
-PAIL_INLINE Plan plan_probes(const Lookups *lookups, int level_count)
+PAIL_INLINE ProbePlan plan_probes(const WideLookup *lookups, int level_count)
 {
     const PailWide zero = pail_wide(0), one = pail_wide(1);
     const PailFootprint *footprint = &lookups->footprint;
@@ -154,8 +160,9 @@ PAIL_INLINE Plan plan_probes(const Lookups *lookups, int level_count)
     PailWide ratio = variance * (1 / PROBE_VARIANCE);
     PailWideInt whole = (((PailWideInt)ratio >> 23) - 127) >> 1;
     PailWide fraction = ((PailWide)((PailWideInt)ratio - (whole << 24)) - one) * (1 / 3.0f);
-    Plan plan = {.level = pail_wide_min(pail_wide_from_int(whole) + fraction, pail_wide(level_count - 1)),
-                 .spacing = PROBE_SPACING * pail_wide_sqrt(variance)};
+    ProbePlan plan = {.level =
+                          pail_wide_min(pail_wide_from_int(whole) + fraction, pail_wide(level_count - 1)),
+                      .spacing = PROBE_SPACING * pail_wide_sqrt(variance)};
     plan.first_level =
         (int)pail_wide_smallest(pail_wide_select(lookups->active, plan.level, pail_wide(level_count)));
     plan.last_level = (int)ceilf(pail_wide_largest(pail_wide_select(lookups->active, plan.level, zero)));
@@ -175,11 +182,12 @@ PAIL_INLINE Plan plan_probes(const Lookups *lookups, int level_count)
 }
 
 PAIL_INLINE void filter(Mapping mapping, const PailTexelSource *source, const PailTextureQuery *query,
-                        const Lookups *lookups, float *planes)
+                        const WideLookup *lookups, float *results)
 {
     const PailWide zero = pail_wide(0);
     const PailTexture *texture = source->texture;
-    Plan plan = plan_probes(lookups, texture->level_count);
+    pail_assert(query->first_channel + query->channel_count <= texture->info.channel_count);
+    ProbePlan plan = plan_probes(lookups, texture->level_count);
     PailWide sums[PAIL_LOOKUP_MAX_CHANNELS] = {zero, zero, zero, zero};
     PailWide total = pail_wide(1e-30f);
     for (int across = -plan.reach[1]; across <= plan.reach[1]; across++) {
@@ -189,7 +197,7 @@ PAIL_INLINE void filter(Mapping mapping, const PailTexelSource *source, const Pa
             PailWide weight = row_weight * pail_wide_max(1 - plan.falloff[0] * (float)(along * along), zero);
             PailWide2 offset = pail_footprint_offset(&lookups->footprint, plan.spacing * (float)along,
                                                      plan.spacing * (float)across);
-            Place place = place_probe(mapping, texture, lookups, offset);
+            TexturePosition place = place_probe(mapping, texture, lookups, offset);
             total += weight;
             for (int level = plan.first_level; level <= plan.last_level; level++) {
                 PailWide share = weight * pail_wide_max(1 - pail_wide_abs(plan.level - (float)level), zero);
@@ -199,26 +207,27 @@ PAIL_INLINE void filter(Mapping mapping, const PailTexelSource *source, const Pa
             }
         }
     }
-    PailTexelDepth depth = texture->info.depth;
-    total *= depth == PAIL_DEPTH_BYTE    ? (float)UINT8_MAX
-             : depth == PAIL_DEPTH_SHORT ? (float)UINT16_MAX
+    PailTexelType type = texture->info.type;
+    total *= type == PAIL_TEXEL_UINT8    ? (float)UINT8_MAX
+             : type == PAIL_TEXEL_UINT16 ? (float)UINT16_MAX
                                          : 1.0f;
     for (int channel = 0; channel < query->channel_count; channel++)
-        pail_wide_store(planes + channel * query->stride, sums[channel] / total);
+        pail_wide_store(results + channel * query->stride, sums[channel] / total);
 }
 
-PAIL_INLINE PailWide2 load_in_texels(const float *planes, int stride, int first, const PailTextureInfo *info)
+PAIL_INLINE PailWide2 load_in_texels(const float *steps, int stride, int first, const PailTextureInfo *info)
 {
-    return (PailWide2){pail_wide_load(planes + first) * (float)info->width,
-                       pail_wide_load(planes + stride + first) * (float)info->height};
+    return (PailWide2){pail_wide_load(steps + first) * (float)info->width,
+                       pail_wide_load(steps + stride + first) * (float)info->height};
 }
 
 static void look_up_texture(PailTextureReader *reader, const PailTexture *texture,
-                            const PailTextureQuery *query, float *planes)
+                            const PailTextureQuery *query, float *results)
 {
     const PailTextureInfo *info = &texture->info;
     PailTexelSource source = pail_texel_source(reader, texture, query->first_channel);
-    Lookups lookups = {.x_step.x = pail_wide(1.0f / info->width), .y_step.y = pail_wide(1.0f / info->height)};
+    WideLookup lookups = {.x_step.x = pail_wide(1.0f / info->width),
+                          .y_step.y = pail_wide(1.0f / info->height)};
     for (int first = 0; first < query->stride; first += PAIL_LANES) {
         PailWide2 blur = pail_blur_in_texels(query, first, info);
         lookups.active = pail_wide_load_int(query->active + first);
@@ -227,12 +236,12 @@ static void look_up_texture(PailTextureReader *reader, const PailTexture *textur
         lookups.centre.y = pail_wide_load(query->at + query->stride + first);
         lookups.footprint = pail_footprint(load_in_texels(query->along_u, query->stride, first, info),
                                            load_in_texels(query->along_v, query->stride, first, info), blur);
-        filter(FLAT, &source, query, &lookups, planes + first);
+        filter(FLAT, &source, query, &lookups, results + first);
     }
 }
 
 /* The footprint is measured on the plane that touches the sphere, with x toward the east. */
-PAIL_INLINE Lookups environment_lookups(const PailTextureQuery *query, int first, float texels_per_radian)
+PAIL_INLINE WideLookup environment_lookups(const PailTextureQuery *query, int first, float texels_per_radian)
 {
     PailWide3 direction = pail_wide3_load(query->at, query->stride, first);
     PailWide inverse_length = 1 / pail_wide_sqrt(pail_wide3_dot(direction, direction) + 1e-30f);
@@ -252,7 +261,7 @@ PAIL_INLINE Lookups environment_lookups(const PailTextureQuery *query, int first
     PailWide2 blur = {
         pail_wide_min(pail_blur_load(query->s_blur, first) * PAIL_PI, widest) * texels_per_radian,
         pail_wide_min(pail_blur_load(query->t_blur, first) * PAIL_PI, widest) * texels_per_radian};
-    return (Lookups){
+    return (WideLookup){
         .centre = d,
         .x_step = pail_wide3_scale(east, pail_wide(1 / texels_per_radian)),
         .y_step = pail_wide3_scale(south, pail_wide(1 / texels_per_radian)),
@@ -266,7 +275,7 @@ PAIL_INLINE Lookups environment_lookups(const PailTextureQuery *query, int first
 
 /* Any picture that is not a cube counts as latitude and longitude. */
 static void look_up_environment(PailTextureReader *reader, const PailTexture *texture,
-                                const PailTextureQuery *query, float *planes)
+                                const PailTextureQuery *query, float *results)
 {
     const PailTextureInfo *info = &texture->info;
     PailTexelSource source = pail_texel_source(reader, texture, query->first_channel);
@@ -274,8 +283,8 @@ static void look_up_environment(PailTextureReader *reader, const PailTexture *te
     float texels_per_radian = mapping == CUBE ? info->height * info->face_scale / PAIL_PI
                                               : pail_max(info->width * 0.5f, info->height) / PAIL_PI;
     for (int first = 0; first < query->stride; first += PAIL_LANES) {
-        Lookups lookups = environment_lookups(query, first, texels_per_radian);
-        filter(mapping, &source, query, &lookups, planes + first);
+        WideLookup lookups = environment_lookups(query, first, texels_per_radian);
+        filter(mapping, &source, query, &lookups, results + first);
     }
 }
 

@@ -1,6 +1,7 @@
 /* The Make requests: read, build the levels, write. */
 #include "texture/make.h"
 
+#include "texture/image_file.h"
 #include "texture/pyramid.h"
 #include "texture/tiff_writer.h"
 
@@ -18,16 +19,32 @@ static bool choose_wrap(const PailTextureRecipe *recipe, PailWrap wrap[2], GErro
     return true;
 }
 
-static GPtrArray *read_pyramid(const PailTextureRecipe *recipe, const char *source, GError **error)
+static PailImage *read_converted(const PailTextureRecipe *recipe, const char *source, GError **error)
 {
-    PailWrap wrap[2];
-    if (!choose_wrap(recipe, wrap, error))
+    PailTexelConversion conversion;
+    if (!pail_texel_conversion_parse(recipe->color_space, recipe->alpha, &conversion, error))
         return NULL;
-    g_autoptr(PailImage) image = pail_image_read(source, error);
-    if (!image) {
+    g_autoptr(PailImage) stored = pail_image_read(source, recipe->plugin_folders, error);
+    if (!stored) {
         g_prefix_error(error, "cannot read \"%s\": ", source);
         return NULL;
     }
+    if (!pail_texel_conversion_applies(conversion, &stored->info))
+        return g_steal_pointer(&stored);
+    PailTextureInfo info = pail_texel_conversion_result(conversion, &stored->info);
+    PailImage *converted = pail_image_new(&info, error);
+    if (converted)
+        pail_image_convert(stored, (PailTexelRegion){0, 0, info.width, info.height}, converted);
+    return converted;
+}
+
+static GPtrArray *read_pyramid(const PailTextureRecipe *recipe, const char *source, GError **error)
+{
+    PailWrap wrap[2];
+    g_autoptr(PailImage) image =
+        choose_wrap(recipe, wrap, error) ? read_converted(recipe, source, error) : NULL;
+    if (!image)
+        return NULL;
     if (recipe->kind == PAIL_TEXTURE_SHADOW && image->info.kind != PAIL_TEXTURE_SHADOW) {
         (void)pail_texture_fail(
             error, "\"%s\" holds no depths with their camera; render it with the zfile driver", source);
@@ -54,11 +71,11 @@ static bool add_face(GPtrArray *cube, int face, const GPtrArray *levels, GError 
         if (face == 0)
             g_ptr_array_add(cube, to);
         if (to->info.width != info.width || to->info.height != info.height ||
-            to->info.channel_count != info.channel_count || to->info.depth != info.depth)
+            to->info.channel_count != info.channel_count || to->info.type != info.type)
             return pail_texture_fail(error, "the six faces differ in size, channels or depth");
-        for (int y = 0; y < from->info.height; y++)
-            memcpy(pail_image_texel(to, face / 2 * from->info.width, face % 2 * from->info.height + y),
-                   pail_image_texel(from, 0, y), from->info.width * pail_texel_size(&info));
+        to->info.alpha = MAX(to->info.alpha, info.alpha);
+        pail_image_copy(from, (PailTexelRegion){0, 0, from->info.width, from->info.height}, to,
+                        face / 2 * from->info.width, face % 2 * from->info.height);
     }
     return true;
 }

@@ -1,7 +1,7 @@
 /* Writes tiled, mip-mapped TIFF files. The target is written in place, so give a temporary name. */
 #pragma once
 
-#include "texture/image.h"
+#include "texture/conversion.h"
 
 typedef struct {
     int kind;               /* a PailTextureKind */
@@ -10,7 +10,9 @@ typedef struct {
     const char *wrap[2]; /* NULL for periodic */
     const char *filter;  /* NULL for a box */
     float filter_width[2];
-    float field_of_view; /* of a cube's faces, in degrees */
+    float field_of_view;             /* of a cube's faces, in degrees */
+    const char *color_space, *alpha; /* as pail_texel_conversion_parse() takes them */
+    const char *const *plugin_folders;
     int threads;
     bool compress;
 } PailTextureRecipe;

@@ -2,6 +2,7 @@
  * one row that is left. */
 #include "texture/pyramid.h"
 
+#include "base/assert.h"
 #include "base/pool.h"
 
 #include <string.h>
@@ -11,7 +12,7 @@ enum { MAX_FILTER_WIDTH = 16, BAND_TEXELS = 1 << 16, GROUP = 4 };
 typedef float ChannelGroup __attribute__((vector_size(GROUP * sizeof(float))));
 
 /* The weight at `x` texels from the centre of a filter that reaches to `radius`. */
-typedef float (*Shape)(float x, float radius);
+typedef float (*FilterFunction)(float x, float radius);
 
 static float box(G_GNUC_UNUSED float x, G_GNUC_UNUSED float radius)
 {
@@ -50,11 +51,11 @@ static float blackman_harris(float x, float radius)
     return 0.35875f + 0.48829f * cosf(angle) + 0.14128f * cosf(2 * angle) + 0.01168f * cosf(3 * angle);
 }
 
-static Shape find_shape(const char *name)
+static FilterFunction find_filter(const char *name)
 {
     static const struct {
         const char *name;
-        Shape shape;
+        FilterFunction shape;
     } shapes[] = {{"box", box},
                   {"triangle", triangle},
                   {"gaussian", gaussian},
@@ -84,25 +85,49 @@ static int wrap_index(int index, int size, PailWrap wrap)
     return wrap == PAIL_WRAP_PERIODIC ? (index % size + size) % size : CLAMP(index, 0, size - 1);
 }
 
-static Taps make_taps(int from, int to, Shape shape, float width, PailWrap wrap)
+/* One axis of the step from a level of `from` texels to the next, of `to`. */
+typedef struct {
+    int from, to;
+    FilterFunction shape;
+    float radius; /* in texels of the smaller level */
+    PailWrap wrap;
+} Reduction;
+
+static Reduction box_reduction(int from)
 {
-    double scale = (double)from / to;
-    float radius = pail_clamp(width, 1, MAX_FILTER_WIDTH) / 2;
-    double reach = radius * scale;
-    bool aligned = from == 2 * to && reach == floor(reach);
-    Taps result = {.count = (int)ceil(2 * reach) + !aligned};
-    result.taps = g_new(Tap, (size_t)to * result.count);
-    for (int i = 0; i < to; i++) {
+    return (Reduction){from, pail_pyramid_next_side(from), box, 0.5f, PAIL_WRAP_CLAMP};
+}
+
+static int tap_count(const Reduction *axis)
+{
+    double reach = axis->radius * ((double)axis->from / axis->to);
+    bool aligned = axis->from == 2 * axis->to && reach == floor(reach);
+    return (int)ceil(2 * reach) + !aligned;
+}
+
+static int first_tap(const Reduction *axis, int texel)
+{
+    double scale = (double)axis->from / axis->to;
+    return (int)floor((texel + 0.5) * scale - axis->radius * scale);
+}
+
+/* For `count` texels from `first` on. The sources count from `origin`. */
+static Taps make_taps(const Reduction *axis, int first, int count, int origin)
+{
+    double scale = (double)axis->from / axis->to, reach = axis->radius * scale;
+    Taps result = {.count = tap_count(axis)};
+    result.taps = g_new(Tap, (size_t)count * result.count);
+    for (int i = 0; i < count; i++) {
         Tap *taps = result.taps + (size_t)i * result.count;
-        double centre = (i + 0.5) * scale;
+        double centre = (first + i + 0.5) * scale;
         float total = 0;
-        for (int k = 0; k < result.count; k++) {
+        for (int k = 0, source = first_tap(axis, first + i); k < result.count; k++, source++) {
             /* A texel counts by as much of it as lies under the filter. */
-            int source = (int)floor(centre - reach) + k;
             double low = MAX(source, centre - reach), high = MIN(source + 1, centre + reach);
             float distance = (float)(fabs((low + high) / 2 - centre) / scale);
-            taps[k] = (Tap){wrap_index(source, from, wrap),
-                            high > low ? (float)(high - low) * shape(distance, radius) : 0};
+            taps[k] = (Tap){wrap_index(source, axis->from, axis->wrap) - origin,
+                            high > low ? (float)(high - low) * axis->shape(distance, axis->radius) : 0};
+            pail_assert(taps[k].source >= 0);
             total += taps[k].weight;
         }
         for (int k = 0; k < result.count; k++)
@@ -111,13 +136,13 @@ static Taps make_taps(int from, int to, Shape shape, float width, PailWrap wrap)
     return result;
 }
 
-static void add_row(const uint8_t *restrict row, PailTexelDepth depth, size_t count, float weight,
+static void add_row(const uint8_t *restrict row, PailTexelType type, size_t count, float weight,
                     float *restrict sums)
 {
-    if (depth == PAIL_DEPTH_BYTE)
+    if (type == PAIL_TEXEL_UINT8)
         for (size_t i = 0; i < count; i++)
             sums[i] += weight * row[i];
-    else if (depth == PAIL_DEPTH_SHORT)
+    else if (type == PAIL_TEXEL_UINT16)
         for (size_t i = 0; i < count; i++)
             sums[i] += weight * ((const uint16_t *)row)[i];
     else
@@ -125,12 +150,12 @@ static void add_row(const uint8_t *restrict row, PailTexelDepth depth, size_t co
             sums[i] += weight * ((const float *)row)[i];
 }
 
-static void store_row(const float *restrict values, PailTexelDepth depth, size_t count, uint8_t *restrict row)
+static void store_row(const float *restrict values, PailTexelType type, size_t count, uint8_t *restrict row)
 {
-    if (depth == PAIL_DEPTH_BYTE)
+    if (type == PAIL_TEXEL_UINT8)
         for (size_t i = 0; i < count; i++)
             row[i] = (uint8_t)MIN(MAX((int)(values[i] + 0.5f), 0), UINT8_MAX);
-    else if (depth == PAIL_DEPTH_SHORT)
+    else if (type == PAIL_TEXEL_UINT16)
         for (size_t i = 0; i < count; i++)
             ((uint16_t *)row)[i] = (uint16_t)MIN(MAX((int)(values[i] + 0.5f), 0), UINT16_MAX);
     else
@@ -138,7 +163,7 @@ static void store_row(const float *restrict values, PailTexelDepth depth, size_t
 }
 
 /* A group may run past its texel's channels. The next texel overwrites that, and the rows are padded. */
-static void shrink_row(const float *from, const Taps *across, int width, int channel_count, float *to)
+static void downsample_row(const float *from, const Taps *across, int width, int channel_count, float *to)
 {
     const Tap *taps = across->taps;
     for (int x = 0; x < width; x++, taps += across->count) {
@@ -153,46 +178,79 @@ static void shrink_row(const float *from, const Taps *across, int width, int cha
     }
 }
 
+/* Fills the top left `width` by `height` texels of `to`. */
 typedef struct {
     const PailImage *from;
     PailImage *to;
     Taps across, down;
-    int band_rows;
-} Shrinking;
+    int width, height, band_rows;
+} Downsampling;
 
-static void shrink_band(void *user, int index, G_GNUC_UNUSED int thread)
+static void downsample_band(void *user, int index, G_GNUC_UNUSED int thread)
 {
-    const Shrinking *job = user;
+    const Downsampling *job = user;
     const PailTextureInfo *info = &job->to->info;
     size_t long_count = (size_t)job->from->info.width * info->channel_count;
-    size_t short_count = (size_t)info->width * info->channel_count;
+    size_t short_count = (size_t)job->width * info->channel_count;
     g_autofree float *long_row = g_new0(float, long_count + GROUP);
     g_autofree float *short_row = g_new(float, short_count + GROUP);
-    for (int y = index * job->band_rows; y < MIN((index + 1) * job->band_rows, info->height); y++) {
+    for (int y = index * job->band_rows; y < MIN((index + 1) * job->band_rows, job->height); y++) {
         const Tap *taps = job->down.taps + (size_t)y * job->down.count;
         memset(long_row, 0, long_count * sizeof(float));
         for (int k = 0; k < job->down.count; k++)
-            add_row(pail_image_texel(job->from, 0, taps[k].source), info->depth, long_count, taps[k].weight,
+            add_row(pail_image_texel(job->from, 0, taps[k].source), info->type, long_count, taps[k].weight,
                     long_row);
-        shrink_row(long_row, &job->across, info->width, info->channel_count, short_row);
-        store_row(short_row, info->depth, short_count, pail_image_texel(job->to, 0, y));
+        downsample_row(long_row, &job->across, job->width, info->channel_count, short_row);
+        store_row(short_row, info->type, short_count, pail_image_texel(job->to, 0, y));
     }
 }
 
-static PailImage *shrink(const PailImage *from, Shape shape, const PailPyramidFilter *filter, GError **error)
+PailTexelRegion pail_pyramid_source_region(int width, int height, PailTexelRegion region)
+{
+    Reduction across = box_reduction(width), down = box_reduction(height);
+    int left = first_tap(&across, region.x), top = first_tap(&down, region.y);
+    int right = first_tap(&across, region.x + region.width - 1) + tap_count(&across);
+    int bottom = first_tap(&down, region.y + region.height - 1) + tap_count(&down);
+    return (PailTexelRegion){left, top, MIN(right, width) - left, MIN(bottom, height) - top};
+}
+
+void pail_pyramid_downsample_region(int width, int height, PailTexelRegion region, const PailImage *from,
+                                    PailImage *to)
+{
+    PailTexelRegion source = pail_pyramid_source_region(width, height, region);
+    pail_assert(from->info.width == source.width && from->info.height == source.height);
+    Reduction across = box_reduction(width), down = box_reduction(height);
+    Downsampling job = {from,
+                        to,
+                        make_taps(&across, region.x, region.width, source.x),
+                        make_taps(&down, region.y, region.height, source.y),
+                        region.width,
+                        region.height,
+                        region.height};
+    downsample_band(&job, 0, 0);
+    g_free(job.across.taps);
+    g_free(job.down.taps);
+}
+
+static PailImage *downsample(const PailImage *from, FilterFunction shape, const PailPyramidFilter *filter,
+                             GError **error)
 {
     PailTextureInfo info = from->info;
-    info.width = (info.width + 1) / 2;
-    info.height = (info.height + 1) / 2;
+    info.width = pail_pyramid_next_side(info.width);
+    info.height = pail_pyramid_next_side(info.height);
     PailImage *to = pail_image_new(&info, error);
     if (!to)
         return NULL;
-    Taps across = make_taps(from->info.width, info.width, shape, filter->width[0], info.wrap[0]);
-    Taps down = make_taps(from->info.height, info.height, shape, filter->width[1], info.wrap[1]);
-    Shrinking job = {from, to, across, down, BAND_TEXELS / info.width + 1};
-    pail_pool_run(filter->threads, (info.height + job.band_rows - 1) / job.band_rows, shrink_band, &job);
-    g_free(across.taps);
-    g_free(down.taps);
+    Reduction across = {from->info.width, info.width, shape,
+                        pail_clamp(filter->width[0], 1, MAX_FILTER_WIDTH) / 2, info.wrap[0]};
+    Reduction down = {from->info.height, info.height, shape,
+                      pail_clamp(filter->width[1], 1, MAX_FILTER_WIDTH) / 2, info.wrap[1]};
+    Downsampling job = {
+        from,       to,          make_taps(&across, 0, info.width, 0), make_taps(&down, 0, info.height, 0),
+        info.width, info.height, BAND_TEXELS / info.width + 1};
+    pail_pool_run(filter->threads, (info.height + job.band_rows - 1) / job.band_rows, downsample_band, &job);
+    g_free(job.across.taps);
+    g_free(job.down.taps);
     return to;
 }
 
@@ -200,13 +258,13 @@ GPtrArray *pail_pyramid_new(PailImage *image, const PailPyramidFilter *filter, G
 {
     g_autoptr(GPtrArray) levels = g_ptr_array_new_with_free_func((GDestroyNotify)pail_image_free);
     g_ptr_array_add(levels, image);
-    Shape shape = find_shape(filter->name);
+    FilterFunction shape = find_filter(filter->name);
     if (!shape) {
         (void)pail_texture_fail(error, "there is no filter \"%s\"", filter->name);
         return NULL;
     }
     while (image->info.kind != PAIL_TEXTURE_SHADOW && (image->info.width > 1 || image->info.height > 1)) {
-        if (!(image = shrink(image, shape, filter, error)))
+        if (!(image = downsample(image, shape, filter, error)))
             return NULL;
         g_ptr_array_add(levels, image);
     }

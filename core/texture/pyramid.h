@@ -11,3 +11,15 @@ typedef struct {
 
 /* Takes `image`, and gives an array of PailImage that starts with it. A shadow map has that level alone. */
 GPtrArray *pail_pyramid_new(PailImage *image, const PailPyramidFilter *filter, GError **error);
+
+static inline int pail_pyramid_next_side(int side)
+{
+    return (side + 1) / 2;
+}
+
+/* The default box filter, for one `region` of the level that follows one of `width` by `height` texels. The
+ * first gives the texels that it needs. The second takes just those, and fills the top left corner of `to`.
+ */
+PailTexelRegion pail_pyramid_source_region(int width, int height, PailTexelRegion region);
+void pail_pyramid_downsample_region(int width, int height, PailTexelRegion region, const PailImage *from,
+                                    PailImage *to);

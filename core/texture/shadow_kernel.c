@@ -111,7 +111,7 @@ PAIL_INLINE PailWide filter_wide(const PailTexelSource *source, const Receivers 
 }
 
 void PAIL_KERNEL(pail_shadow_kernel)(PailTextureReader *reader, const PailTexture *texture,
-                                     const PailTextureQuery *query, float *planes)
+                                     const PailTextureQuery *query, float *results)
 {
     PailTexelSource source = {reader, texture, sizeof(float), 0, 1};
     int samples = query->samples > 0 ? CLAMP(query->samples, 4, MAX_SAMPLES) : DEFAULT_SAMPLES;
@@ -125,6 +125,6 @@ void PAIL_KERNEL(pail_shadow_kernel)(PailTextureReader *reader, const PailTextur
             shadow += filter_narrow(&source, &receivers, active & narrow);
         if (pail_mask_any(active & ~narrow))
             shadow += filter_wide(&source, &receivers, samples, keys, active & ~narrow);
-        pail_wide_store(planes + first, pail_wide_min(shadow, pail_wide(1)));
+        pail_wide_store(results + first, pail_wide_min(shadow, pail_wide(1)));
     }
 }

@@ -46,7 +46,7 @@ PAIL_INLINE PailTexelSource pail_texel_source(PailTextureReader *reader, const P
                                               int first_channel)
 {
     return (PailTexelSource){reader, texture, (int)pail_texel_size(&texture->info),
-                             first_channel * (int)texture->info.depth, 1};
+                             first_channel * (int)texture->info.type, 1};
 }
 
 PAIL_INLINE int32_t pail_texel_word(const uint8_t *texels, int offset)
@@ -86,11 +86,11 @@ PAIL_INLINE void pail_texel_fetch(const PailTexelSource *source, const PailTextu
 }
 
 /* Integers come as they are stored, not scaled to 1. */
-PAIL_INLINE PailWide pail_texel_channel(const PailWideInt *words, PailTexelDepth depth, int channel)
+PAIL_INLINE PailWide pail_texel_channel(const PailWideInt *words, PailTexelType type, int channel)
 {
-    if (depth == PAIL_DEPTH_BYTE)
+    if (type == PAIL_TEXEL_UINT8)
         return pail_wide_from_int(words[0] >> 8 * channel & UINT8_MAX);
-    if (depth == PAIL_DEPTH_SHORT)
+    if (type == PAIL_TEXEL_UINT16)
         return pail_wide_from_int(words[channel / 2] >> 16 * (channel % 2) & UINT16_MAX);
     return (PailWide)words[channel];
 }

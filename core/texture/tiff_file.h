@@ -3,12 +3,15 @@
 
 #include "texture/image.h"
 
-#include <stdio.h>
 #include <tiffio.h>
 
 /* The texture format tag of each PailTextureKind. */
 #define PAIL_TIFF_FORMAT_NAMES                                                                               \
     ((const char *const[]){"Plain Texture", "LatLong Environment", "CubeFace Environment", "Shadow", NULL})
+
+/* The start of a texture's description, and its end where PailTextureInfo.decoded is set. */
+#define PAIL_TIFF_VERSION_2 "Pail texture, version 2"
+#define PAIL_TIFF_DECODED ", linear"
 
 /* It must not move while it is open. */
 typedef struct {
@@ -16,30 +19,8 @@ typedef struct {
     char message[200]; /* libtiff's first error */
 } PailTiffFile;
 
-G_GNUC_PRINTF(4, 0)
-static inline int pail_tiff_file_note_error(G_GNUC_UNUSED TIFF *tiff, void *user,
-                                            G_GNUC_UNUSED const char *module, const char *format,
-                                            va_list arguments)
-{
-    PailTiffFile *file = user;
-    if (file && !file->message[0])
-        g_vsnprintf(file->message, sizeof file->message, format, arguments);
-    return 1;
-}
+/* Empties `file->message`, and gives the options that fill it, to be freed. */
+TIFFOpenOptions *pail_tiff_file_options(PailTiffFile *file);
 
-static inline bool pail_tiff_file_fail(const PailTiffFile *file, GError **error)
-{
-    return pail_texture_fail(error, "%s", file->message[0] ? file->message : "the TIFF file is damaged");
-}
-
-static inline bool pail_tiff_file_open(PailTiffFile *file, const char *path, const char *mode, GError **error)
-{
-    TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
-    TIFFOpenOptionsSetMaxSingleMemAlloc(options, (tmsize_t)PAIL_IMAGE_MAX_BYTES);
-    TIFFOpenOptionsSetErrorHandlerExtR(options, pail_tiff_file_note_error, file);
-    TIFFOpenOptionsSetWarningHandlerExtR(options, pail_tiff_file_note_error, NULL);
-    file->message[0] = '\0';
-    file->tiff = TIFFOpenExt(path, mode, options);
-    TIFFOpenOptionsFree(options);
-    return file->tiff || pail_tiff_file_fail(file, error);
-}
+/* Sets `error` from the message, and gives false. */
+bool pail_tiff_file_fail(const PailTiffFile *file, GError **error);

@@ -10,15 +10,18 @@ enum { TILE_SIDE = 64 };
 
 static void set_layout_tags(TIFF *tiff, const PailTextureInfo *info, bool compress)
 {
-    bool floats = info->depth == PAIL_DEPTH_FLOAT;
-    int colour_count = info->channel_count >= 3 ? 3 : 1;
-    uint16_t extras[PAIL_TEXTURE_MAX_CHANNELS] = {EXTRASAMPLE_ASSOCALPHA};
+    bool floats = info->type == PAIL_TEXEL_FLOAT;
+    int colour_count = pail_color_channel_count(info);
+    static const uint16_t alpha_tags[] = {[PAIL_ALPHA_NONE] = EXTRASAMPLE_UNSPECIFIED,
+                                          [PAIL_ALPHA_STRAIGHT] = EXTRASAMPLE_UNASSALPHA,
+                                          [PAIL_ALPHA_ASSOCIATED] = EXTRASAMPLE_ASSOCALPHA};
+    uint16_t extras[PAIL_TEXTURE_MAX_CHANNELS] = {alpha_tags[info->alpha]};
     TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, info->width);
     TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, info->height);
     TIFFSetField(tiff, TIFFTAG_TILEWIDTH, TILE_SIDE);
     TIFFSetField(tiff, TIFFTAG_TILELENGTH, TILE_SIDE);
     TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, info->channel_count);
-    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8 * info->depth);
+    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8 * info->type);
     TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, floats ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT);
     TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
     TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, colour_count == 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
@@ -35,6 +38,8 @@ static void set_texture_tags(TIFF *tiff, const PailTextureInfo *info)
     g_autofree char *wrap =
         g_strjoin(" ", PAIL_WRAP_NAMES[info->wrap[0]], PAIL_WRAP_NAMES[info->wrap[1]], NULL);
     TIFFSetField(tiff, TIFFTAG_SOFTWARE, "Pail " PAIL_VERSION);
+    TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION,
+                 info->decoded ? PAIL_TIFF_VERSION_2 PAIL_TIFF_DECODED : PAIL_TIFF_VERSION_2);
     TIFFSetField(tiff, TIFFTAG_PIXAR_TEXTUREFORMAT, PAIL_TIFF_FORMAT_NAMES[info->kind]);
     TIFFSetField(tiff, TIFFTAG_PIXAR_WRAPMODES, wrap);
     if (info->kind == PAIL_TEXTURE_CUBE)
@@ -69,8 +74,11 @@ bool pail_texture_write(const char *path, PailImage *const *levels, int level_co
                         GError **error)
 {
     PailTiffFile file;
+    TIFFOpenOptions *options = pail_tiff_file_options(&file);
     errno = 0;
-    if (!pail_tiff_file_open(&file, path, "w", NULL))
+    file.tiff = TIFFOpenExt(path, "w", options);
+    TIFFOpenOptionsFree(options);
+    if (!file.tiff)
         return pail_texture_fail(error, "%s", errno ? g_strerror(errno) : file.message);
     bool written = true;
     for (int level = 0; written && level < level_count; level++) {
@@ -83,5 +91,5 @@ bool pail_texture_write(const char *path, PailImage *const *levels, int level_co
     if (!written && errno)
         g_strlcpy(file.message, g_strerror(errno), sizeof file.message);
     TIFFClose(file.tiff);
-    return written || pail_tiff_file_fail(&file, error);
+    return written || pail_texture_fail(error, "%s", file.message);
 }

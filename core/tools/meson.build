@@ -5,7 +5,11 @@ pail_program = executable('pail', 'pail.c', 'pail_console.c', 'command_line.c', 
   install: true,
   install_rpath: program_rpath,
 )
-pail_texture = executable('pail-texture', 'pail-texture.c', dependencies: [core, guard], install: true)
+pail_texture = executable('pail-texture', 'pail-texture.c',
+  dependencies: [core, guard, libpail],
+  install: true,
+  install_rpath: program_rpath,
+)
 pail_shader = executable('pail-shader', 'pail-shader.c', dependencies: [core, json_glib], install: true)
 
 # Links the core only to read scenes while it plans; its tasks render through libpail.

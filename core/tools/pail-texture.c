@@ -4,6 +4,7 @@
 #include "texture/make.h"
 
 #include <locale.h>
+#include <pail/host.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -29,18 +30,20 @@ static void print_diagnostic(G_GNUC_UNUSED void *user, const PailDiagnostic *dia
     fail(EXIT_FAILURE, diagnostic->message);
 }
 
-static int describe(char **paths)
+static int describe(char **paths, const char *const *plugin_folders)
 {
+    static const char *const alpha_notes[] = {"", ", straight alpha", ", associated alpha"};
     g_autoptr(PailDiagnostics) diagnostics = pail_diagnostics_new(print_diagnostic, NULL);
     for (; *paths; paths++) {
-        PailTextureCache *cache = pail_texture_cache_new(0, diagnostics);
-        const PailTexture *texture = pail_texture_open(cache, *paths, PAIL_NOWHERE);
+        PailTextureCache *cache = pail_texture_cache_new(0, plugin_folders, diagnostics);
+        const PailTexture *texture = pail_texture_open(cache, *paths, (PailTexelConversion){0}, PAIL_NOWHERE);
         if (texture) {
             const PailTextureInfo *info = pail_texture_info(texture);
-            g_print("%s: %s, %dx%d, %d x %d-bit %s, wrap %s %s\n", *paths, KIND_NAMES[info->kind],
-                    info->width, info->height, info->channel_count, 8 * info->depth,
-                    info->depth == PAIL_DEPTH_FLOAT ? "float" : "integer", PAIL_WRAP_NAMES[info->wrap[0]],
-                    PAIL_WRAP_NAMES[info->wrap[1]]);
+            g_print("%s: %s, %dx%d, %d x %d-bit %s, wrap %s %s%s%s\n", *paths, KIND_NAMES[info->kind],
+                    info->width, info->height, info->channel_count, 8 * info->type,
+                    info->type == PAIL_TEXEL_FLOAT ? "float" : "integer", PAIL_WRAP_NAMES[info->wrap[0]],
+                    PAIL_WRAP_NAMES[info->wrap[1]], alpha_notes[info->alpha],
+                    info->decoded ? ", decoded from sRGB" : "");
         }
         pail_texture_cache_free(cache);
     }
@@ -75,6 +78,8 @@ int main(int argc, char **argv)
     g_autofree char *wrap = NULL;
     g_autofree char *t_wrap = NULL;
     g_autofree char *filter = NULL;
+    g_autofree char *color_space = NULL;
+    g_autofree char *alpha = NULL;
     double width = 1, field_of_view = 90;
     gboolean compress = FALSE;
     const GOptionEntry entries[] = {
@@ -84,6 +89,10 @@ int main(int argc, char **argv)
         {"width", 0, 0, G_OPTION_ARG_DOUBLE, &width, "The filter's width (1)", "TEXELS"},
         {"fov", 0, 0, G_OPTION_ARG_DOUBLE, &field_of_view, "The field of view of a cube's faces (90)",
          "DEGREES"},
+        {"colorspace", 0, 0, G_OPTION_ARG_STRING, &color_space,
+         "srgb stores the picture as linear light (raw)", "NAME"},
+        {"alpha", 0, 0, G_OPTION_ARG_STRING, &alpha, "straight or associated (as the picture has it)",
+         "FORM"},
         {"compress", 0, 0, G_OPTION_ARG_NONE, &compress, "Make a smaller file that is slower to read", NULL},
         G_OPTION_ENTRY_NULL,
     };
@@ -95,13 +104,17 @@ int main(int argc, char **argv)
         return fail(EXIT_USAGE, error->message);
     if (argc < 3)
         return fail(EXIT_USAGE, "give a command and its files; --help lists them");
+    g_autoptr(PailHost) host = pail_host_new();
     if (strcmp(argv[1], "info") == 0)
-        return describe(argv + 2);
+        return describe(argv + 2, pail_host_folders(host));
     PailTextureRecipe recipe = {
         .wrap = {wrap, t_wrap ? t_wrap : wrap},
         .filter = filter,
         .filter_width = {(float)width, (float)width},
         .field_of_view = (float)field_of_view,
+        .color_space = color_space,
+        .alpha = alpha,
+        .plugin_folders = pail_host_folders(host),
         .threads = (int)g_get_num_processors(),
         .compress = compress,
     };

@@ -7,6 +7,9 @@
 
 #include "rib.h"
 
+/* The channels of a map, as the shader numbers them. */
+enum { ALPHA_OR_GREY = -1, GREEN = 1, BLUE = 2, ALPHA = 3 };
+
 typedef struct {
     const struct aiMaterial *source;
     ImportTextures *textures;
@@ -51,7 +54,6 @@ static bool take_map(Reader *reader, ImportMap map, enum aiTextureType type, int
 
 static void read_gltf(Reader *reader)
 {
-    enum { GREEN = 1, BLUE = 2, ALPHA = 3 };
     ImportMaterial *material = &reader->material;
     take_map(reader, IMPORT_MAP_COLOR, aiTextureType_DIFFUSE, 0);
     take_map(reader, IMPORT_MAP_EMISSION, aiTextureType_EMISSIVE, 0);
@@ -87,9 +89,10 @@ static void read_phong(Reader *reader)
         material->metallic = 1;
     if (take_map(reader, IMPORT_MAP_ROUGHNESS, aiTextureType_DIFFUSE_ROUGHNESS, 0))
         material->roughness = 1;
-    if (take_map(reader, IMPORT_MAP_OPACITY, aiTextureType_OPACITY, 0) &&
+    /* A colour map that serves as the opacity map means its alpha. A separate one may be a grey mask. */
+    if (take_map(reader, IMPORT_MAP_OPACITY, aiTextureType_OPACITY, ALPHA_OR_GREY) &&
         g_strcmp0(material->maps[IMPORT_MAP_OPACITY], material->maps[IMPORT_MAP_COLOR]) == 0)
-        material->channels[IMPORT_MAP_OPACITY] = 3;
+        material->channels[IMPORT_MAP_OPACITY] = ALPHA;
     /* Exporters disagree on which way the number runs, and nobody means a wholly invisible surface. */
     if (material->opacity <= 0)
         material->opacity = 1;

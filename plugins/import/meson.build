@@ -14,9 +14,9 @@ pail_import = []
 if assimp.found()
   pail_import = executable('pail-import',
     'pail-import.c', 'camera.c', 'lights.c', 'materials.c', 'meshes.c', 'model.c', 'rib.c', 'scene.c', 'skin.c',
-    'textures.c', '../../core/base/matrix.c',
+    'textures.c', '../../core/base/matrix.c', '../../core/texture/image_format.c',
     include_directories: core_include,
-    dependencies: [assimp, guard, dependency('gdk-pixbuf-2.0'), gio, libm],
+    dependencies: [assimp, guard, libpng, gio, libm],
     install: true,
   )
   install_man('../../docs/man/pail-import.1')

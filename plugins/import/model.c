@@ -44,6 +44,8 @@ typedef struct {
     struct aiFile calls;
     FILE *stream;
     long start; /* what lies before is hidden from assimp */
+    size_t size;
+    char *converted; /* what `stream` reads, if not the file */
 } File;
 
 static size_t file_read(struct aiFile *file, char *bytes, size_t size, size_t count)
@@ -59,9 +61,7 @@ static size_t file_tell(struct aiFile *calls)
 
 static size_t file_size(struct aiFile *calls)
 {
-    const File *file = (File *)calls;
-    struct stat status;
-    return fstat(fileno(file->stream), &status) == 0 ? (size_t)(status.st_size - file->start) : 0;
+    return ((File *)calls)->size;
 }
 
 static aiReturn file_seek(struct aiFile *calls, size_t offset, enum aiOrigin origin)
@@ -72,36 +72,71 @@ static aiReturn file_seek(struct aiFile *calls, size_t offset, enum aiOrigin ori
     return fseek(file->stream, target, whence) == 0 ? aiReturn_SUCCESS : aiReturn_FAILURE;
 }
 
-/* After an editor's byte-order mark, assimp drops the first line of OBJ without a word, and refuses PLY and
- * FBX. */
-static long mark_length(FILE *stream, const char *path)
+/* The model itself, and whatever an OBJ names. Binary STL may start with any bytes. */
+static bool may_be_text(const ImportModel *model, const char *path)
+{
+    return import_has_extension(model->path, ".obj") ||
+           (g_str_equal(path, model->path) && !import_has_extension(path, ".stl"));
+}
+
+static bool convert_from_utf16(File *file)
+{
+    g_autofree char *bytes = g_malloc(file->size);
+    rewind(file->stream);
+    size_t count = fread(bytes, 1, file->size, file->stream);
+    file->converted = g_convert(bytes, (gssize)count, "UTF-8", "UTF-16", &count, &(gsize){0}, NULL);
+    if (!file->converted || count != file->size)
+        return false;
+    file->size = strlen(file->converted);
+    FILE *stream = file->size ? fmemopen(file->converted, file->size, "r") : NULL;
+    if (stream) {
+        fclose(file->stream);
+        file->stream = stream;
+    }
+    return stream != NULL;
+}
+
+/* assimp knows only UTF-8 without a byte-order mark. From other text it drops the first line of OBJ, or all
+ * of MTL, without a word. */
+static bool present_as_utf8(File *file, bool is_text)
 {
     char head[4] = "";
-    bool may_be_text = import_has_extension(path, ".obj") || import_has_extension(path, ".ply") ||
-                       import_has_extension(path, ".fbx");
-    return may_be_text && fread(head, 3, 1, stream) == 1 && g_str_equal(head, "\xef\xbb\xbf") ? 3 : 0;
+    size_t length = fread(head, 1, 3, file->stream);
+    if (g_str_has_prefix(head, "\xff\xfe") || g_str_has_prefix(head, "\xfe\xff"))
+        return convert_from_utf16(file);
+    file->start = g_str_equal(head, "\xef\xbb\xbf") ? 3 : 0;
+    file->size -= file->start;
+    return !is_text || strlen(head) == length;
+}
+
+static void file_close(G_GNUC_UNUSED struct aiFileIO *system, struct aiFile *calls)
+{
+    File *file = (File *)calls;
+    fclose(file->stream);
+    g_free(file->converted);
+    g_free(file);
 }
 
 static struct aiFile *file_open(struct aiFileIO *system, const char *path, G_GNUC_UNUSED const char *mode)
 {
-    const ImportModel *model = (void *)system->UserData;
-    FILE *stream = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rbe") : NULL;
+    ImportModel *model = (void *)system->UserData;
+    struct stat status;
+    FILE *stream = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
     if (!stream)
         return NULL;
     model->listener->file_read(model->listener->user, path);
     File *file = g_new(File, 1);
-    *file = (File){
-        {.ReadProc = file_read, .TellProc = file_tell, .FileSizeProc = file_size, .SeekProc = file_seek},
-        stream,
-        mark_length(stream, path)};
+    *file = (File){.calls = {.ReadProc = file_read,
+                             .TellProc = file_tell,
+                             .FileSizeProc = file_size,
+                             .SeekProc = file_seek},
+                   .stream = stream,
+                   .size = status.st_size};
+    if (may_be_text(model, path) && !present_as_utf8(file, import_has_extension(model->path, ".obj")) &&
+        !model->unreadable)
+        model->unreadable = g_strdup(path);
     file_seek(&file->calls, 0, aiOrigin_SET);
     return &file->calls;
-}
-
-static void file_close(G_GNUC_UNUSED struct aiFileIO *system, struct aiFile *file)
-{
-    fclose(((File *)file)->stream);
-    g_free(file);
 }
 
 /* assimp goes on without a material library, and says so only in its log. */
@@ -233,6 +268,12 @@ ImportModel *import_model_read(const char *path, ImportChoices choices, const Im
                            .samples = g_array_new(false, false, sizeof(PailVec3)),
                            .bound = PAIL_BOUND_EMPTY};
     model->scene = read_scene(model, choices.studio);
+    if (model->unreadable) {
+        g_set_error(error, IMPORT_ERROR, 0,
+                    "\"%s\" is neither UTF-8 nor whole UTF-16 with a byte-order mark; save it as UTF-8",
+                    model->unreadable);
+        return NULL;
+    }
     if (!model->scene) {
         g_set_error(error, IMPORT_ERROR, 0, "cannot read the model: %s", aiGetErrorString());
         return NULL;
@@ -259,5 +300,6 @@ void import_model_free(ImportModel *model)
     aiReleaseImport(model->scene);
     g_array_unref(model->placements);
     g_array_unref(model->samples);
+    g_free(model->unreadable);
     g_free(model);
 }

@@ -28,6 +28,7 @@ typedef struct {
     PailBound bound;    /* never empty */
     PailVec3 centre;
     float radius;
+    char *unreadable; /* a text file in an encoding that cannot be read, or NULL */
 } ImportModel;
 
 typedef struct {

@@ -1,8 +1,12 @@
-/* PNG, JPEG and TIFF files are used where they lie. Any other that gdk-pixbuf knows becomes a PNG. */
+/* Files are used where they lie, and embedded pictures are stored as they are. Only the renderer decodes
+ * them, so it is the one to report damage. */
 #include "textures.h"
 
-#include <gdk-pixbuf/gdk-pixbuf.h>
+#include <gio/gio.h>
+#include <png.h>
 #include <string.h>
+
+#include "texture/image_format.h"
 
 struct ImportTextures {
     const ImportModel *model;
@@ -35,28 +39,20 @@ static char *name_from_rib(const ImportTextures *textures, const char *path)
     return relative ? relative : g_strdup(path);
 }
 
-/* Named by its contents: the model's own names may lead anywhere, and an earlier RIB keeps its pictures. */
+/* Named by its contents: the model's own names may lead anywhere, and an earlier RIB keeps its pictures. One
+ * that is there stays, since the user may have retouched it. */
 static char *store(ImportTextures *textures, const void *bytes, size_t size, const char *extension,
                    GError **error)
 {
     g_autofree char *hash = g_compute_checksum_for_data(G_CHECKSUM_SHA256, bytes, size);
     g_autofree char *path = g_strdup_printf("%s/%.16s.%s", textures->folder, hash, extension);
     g_mkdir_with_parents(textures->folder, 0777);
-    if (!g_file_set_contents(path, bytes, (gssize)size, error)) {
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+        !g_file_set_contents(path, bytes, (gssize)size, error)) {
         textures->write_failed = true;
         return NULL;
     }
     return name_from_rib(textures, path);
-}
-
-static char *store_as_png(ImportTextures *textures, GdkPixbuf *picture, GError **error)
-{
-    g_autofree char *bytes = NULL;
-    gsize size = 0;
-    if (!picture ||
-        !gdk_pixbuf_save_to_buffer(picture, &bytes, &size, "png", error, "compression", "1", NULL))
-        return NULL;
-    return store(textures, bytes, size, "png", error);
 }
 
 /* ---- Embedded pictures */
@@ -72,30 +68,39 @@ static const struct aiTexture *find_embedded(const struct aiScene *scene, const 
     return NULL;
 }
 
-static GdkPixbuf *picture_from_texels(const struct aiTexture *texture)
+static char *store_texels(ImportTextures *textures, const struct aiTexture *texture, GError **error)
 {
-    size_t count = (size_t)texture->mWidth * texture->mHeight;
-    guchar *channels = g_malloc_n(count, 4);
-    for (size_t i = 0; i < count; i++) {
-        struct aiTexel texel = texture->pcData[i];
-        memcpy(channels + 4 * i, (const guchar[]){texel.r, texel.g, texel.b, texel.a}, 4);
-    }
-    g_autoptr(GBytes) bytes = g_bytes_new_take(channels, 4 * count);
-    return gdk_pixbuf_new_from_bytes(bytes, GDK_COLORSPACE_RGB, true, 8, (int)texture->mWidth,
-                                     (int)texture->mHeight, 4 * (int)texture->mWidth);
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = texture->mWidth,
+                       .height = texture->mHeight,
+                       .format = PNG_FORMAT_BGRA,
+                       .flags = PNG_IMAGE_FLAG_FAST};
+    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+    g_autofree void *bytes = g_malloc(size);
+    if (png_image_write_to_memory(&image, bytes, &size, false, texture->pcData, 0, NULL))
+        return store(textures, bytes, size, "png", error);
+    g_set_error_literal(error, IMPORT_ERROR, 0, image.message);
+    return NULL;
+}
+
+static bool check_format(const char *format, GError **error)
+{
+    if (!format)
+        g_set_error_literal(error, IMPORT_ERROR, 0, "its format is none of " PAIL_IMAGE_FORMAT_NAMES);
+    return format != NULL;
 }
 
 /* With a height of 0, it holds the `mWidth` bytes of a file. */
 static char *extract(ImportTextures *textures, const struct aiTexture *texture, GError **error)
 {
-    const char *format = texture->achFormatHint;
-    if (texture->mHeight == 0 && (g_str_equal(format, "png") || g_str_equal(format, "jpg")))
-        return store(textures, texture->pcData, texture->mWidth, format, error);
-    g_autoptr(GInputStream) stream =
-        g_memory_input_stream_new_from_data(texture->pcData, texture->mWidth, NULL);
-    g_autoptr(GdkPixbuf) picture =
-        texture->mHeight ? picture_from_texels(texture) : gdk_pixbuf_new_from_stream(stream, NULL, error);
-    return store_as_png(textures, picture, error);
+    if (texture->mHeight > 0)
+        return store_texels(textures, texture, error);
+    g_autofree char *extension = g_strndup(texture->achFormatHint, sizeof texture->achFormatHint);
+    g_strcanon(extension, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
+    g_autofree char *name = g_strconcat(".", extension, NULL);
+    if (!check_format(pail_image_format_of_bytes(texture->pcData, texture->mWidth, name), error))
+        return NULL;
+    return store(textures, texture->pcData, texture->mWidth, *extension ? extension : "picture", error);
 }
 
 /* ---- Files */
@@ -130,14 +135,9 @@ static char *adopt(ImportTextures *textures, const char *reference, GError **err
         g_set_error(error, IMPORT_ERROR, 0, "there is no such file");
         return NULL;
     }
-    GdkPixbufFormat *format = gdk_pixbuf_get_file_info(path, NULL, NULL);
-    g_autofree char *format_name = format ? gdk_pixbuf_format_get_name(format) : NULL;
-    if (format_name && g_strv_contains((const char *const[]){"png", "jpeg", "tiff", NULL}, format_name))
-        return name_from_rib(textures, path);
     const ImportListener *listener = textures->model->listener;
     listener->file_read(listener->user, path);
-    g_autoptr(GdkPixbuf) picture = gdk_pixbuf_new_from_file(path, error);
-    return store_as_png(textures, picture, error);
+    return check_format(pail_image_format(path), error) ? name_from_rib(textures, path) : NULL;
 }
 
 const char *import_textures_find(ImportTextures *textures, const char *reference)
@@ -149,8 +149,7 @@ const char *import_textures_find(ImportTextures *textures, const char *reference
     const struct aiTexture *embedded = find_embedded(textures->model->scene, reference);
     name = embedded ? extract(textures, embedded, &error) : adopt(textures, reference, &error);
     if (!name)
-        import_warn(textures->model, "the texture \"%s\" is left out: %s", reference,
-                    error ? error->message : "it is empty");
+        import_warn(textures->model, "the texture \"%s\" is left out: %s", reference, error->message);
     g_hash_table_insert(textures->names, g_strdup(reference), name);
     return name;
 }

@@ -5,7 +5,7 @@
 
 typedef struct ImportTextures ImportTextures;
 
-/* Embedded and converted pictures go to `folder`, which is made when needed and lies beside the RIB. */
+/* Embedded pictures go to `folder`, which is made when needed and lies beside the RIB. */
 ImportTextures *import_textures_new(const ImportModel *model, const char *folder);
 void import_textures_free(ImportTextures *textures);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ImportTextures, import_textures_free)

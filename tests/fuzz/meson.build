@@ -21,5 +21,5 @@ if get_option('fuzz')
     link_args: '-fsanitize=fuzzer',
     export_dynamic: true,
   )
-  alias_target('fuzzer', fuzzer, reyes_plugin, light2d_plugin, subdiv_plugin, display_drivers)
+  alias_target('fuzzer', fuzzer, reyes_plugin, light2d_plugin, subdiv_plugin, images_plugin, display_drivers)
 endif

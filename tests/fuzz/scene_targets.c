@@ -166,8 +166,8 @@ static void add_texture_seeds(FuzzBench *bench, GPtrArray *seeds)
     static const char *const names[] = {"a.tif", "b.tif", "c.png", "d.z", "e.shd", "f.tx"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         g_ptr_array_add(seeds, pail_scratch_read(bench->scratch, names[i]));
-    static const char radiance[] =
-        "#?RGBE\n\n-Y 1 +X 8\n\x02\x02\x00\x08\x88\x80\x88\x40\x01\x10\x87\x20\x88\x81";
+    static const char radiance[] = "#?RGBE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X "
+                                   "8\n\x02\x02\x00\x08\x88\x80\x88\x40\x01\x10\x87\x20\x88\x81";
     g_ptr_array_add(seeds, g_bytes_new_static(radiance, sizeof radiance - 1));
 }
 

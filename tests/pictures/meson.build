@@ -9,7 +9,7 @@ harness = declare_dependency(
 
 # What a whole render loads. The optional plugins may be absent.
 render_parts = [pail_program, pail_texture, pail_farm, display_drivers]
-foreach name : ['reyes_plugin', 'subdiv_plugin', 'embree_plugin', 'light2d_plugin', 'pail_shader']
+foreach name : ['reyes_plugin', 'subdiv_plugin', 'images_plugin', 'embree_plugin', 'light2d_plugin', 'pail_shader']
   render_parts += get_variable(name, [])
 endforeach
 
@@ -22,7 +22,10 @@ picture_tests += ['camera', 'binding']
 render_parts += [ri_example, shared_module('procedural_module', 'procedural_module.c', name_prefix: '', dependencies: libpail)]
 picture_tests += ['cracks', 'instances', 'state', 'texture_tool']
 picture_tests += ['ray_geometry', 'ray_calls', 'lights']
-if assimp.found()
+if openimageio.found()
+  picture_tests += ['textures']
+endif
+if assimp.found() and openimageio.found()
   picture_tests += ['models']
   render_parts += [import_plugin, pail_import]
 endif

@@ -197,8 +197,10 @@ static void test_own_lights(void)
     g_assert_cmpfloat(unlit, <, 0.45);
 }
 
-/* Four texels: red and green above, blue and black below. */
-static const char quarters[] = "P3 2 2 255 255 0 0  0 255 0  0 0 255  0 0 0\n";
+/* Four squares: red and green above, blue and black below. */
+#define UPPER_ROW "1 0 0  1 0 0  0 1 0  0 1 0\n"
+#define LOWER_ROW "0 0 1  0 0 1  0 0 0  0 0 0\n"
+static const char quarters[] = "P3 4 4 1\n" UPPER_ROW UPPER_ROW LOWER_ROW LOWER_ROW;
 
 static void assert_quarters(const PailPicture *picture)
 {
@@ -233,11 +235,17 @@ static void test_textures(void)
     }
 }
 
+static void write_embedded(const PailScratch *folder)
+{
+    g_autofree char *encoded = g_base64_encode((const guchar *)quarters, strlen(quarters));
+    g_autofree char *uri = g_strconcat("data:image/ppm;base64,", encoded, NULL);
+    write_textured(folder, uri);
+}
+
 static void test_kept_rib(void)
 {
     g_autoptr(PailScratch) folder = pail_scratch_new();
-    pail_scratch_write(folder, "map.ppm", quarters);
-    write_textured(folder, "map.ppm");
+    write_embedded(folder);
     g_autofree char *model = g_build_filename(folder, "a.gltf", NULL);
     g_autoptr(PailPicture) direct = pail_assert_file_is_stable(model, &small);
 
@@ -300,14 +308,56 @@ static void test_wrong_files(void)
 static void test_unwritable_textures(void)
 {
     g_autoptr(PailScratch) folder = pail_scratch_new();
-    pail_scratch_write(folder, "map.ppm", quarters);
     pail_scratch_write(folder, "a.textures", "not a folder");
-    write_textured(folder, "map.ppm");
+    write_embedded(folder);
     g_autofree char *importer = importer_path();
     g_autoptr(PailOutcome) outcome = pail_run(folder, importer, "a.gltf");
     pail_assert_contains(outcome->errors, "error: cannot write \"a.rib\"");
     g_assert_cmpint(outcome->status, ==, 1);
     g_assert_null(pail_scratch_read(folder, "a.rib"));
+}
+
+static void write_encoded(const PailScratch *folder, const char *name, const char *text, const char *encoding)
+{
+    gsize size = 0;
+    g_autofree char *bytes = g_convert(text, -1, encoding, "UTF-8", NULL, &size, NULL);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_assert_true(g_file_set_contents(path, bytes, (gssize)size, NULL));
+}
+
+static void test_encodings(void)
+{
+#define MARK "\xef\xbb\xbf"
+#define MODEL                                                                                                \
+    "mtllib a.mtl\r\nusemtl r\xc3\xb8"                                                                       \
+    "d\r\n" OBJ_TRIANGLE
+#define MATERIAL                                                                                             \
+    "newmtl r\xc3\xb8"                                                                                       \
+    "d\r\nKd 1 0 0\r\n"
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    pail_scratch_write(folder, "a.obj", MODEL);
+    pail_scratch_write(folder, "a.mtl", MATERIAL);
+    g_autoptr(PailPicture) plain = render(folder, "a.obj");
+    g_assert_cmpfloat(pail_picture_at(plain, 20, 12)[RED], >, 3 * pail_picture_at(plain, 20, 12)[GREEN]);
+    const char *const encodings[] = {"UTF-8", "UTF-16LE", "UTF-16BE"};
+    for (size_t i = 0; i < G_N_ELEMENTS(encodings); i++) {
+        write_encoded(folder, "a.obj", MARK MODEL, encodings[i]);
+        write_encoded(folder, "a.mtl", MARK MATERIAL, encodings[i]);
+        g_autoptr(PailPicture) picture = render(folder, "a.obj");
+        pail_assert_same_bits(plain, picture, encodings[i]);
+    }
+    write_encoded(folder, "a.mtl", MATERIAL, "UTF-16LE");
+    assert_failure(folder, "LANG=C", "a.obj", "a.mtl\" is neither UTF-8 nor whole UTF-16");
+}
+
+static void test_damaged_texture(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    pail_scratch_write(folder, "map.ppm", "P3 2 2 255 255 0 0");
+    write_textured(folder, "map.ppm");
+    g_autoptr(PailOutcome) outcome = pail_run(folder, "pail", "--resolution=8x8", "a.gltf");
+    pail_assert_contains(outcome->errors, "map.ppm\": the pnm file is damaged or cut short");
+    g_assert_cmpint(outcome->status, ==, 1);
 }
 
 static void test_missing_parts(void)
@@ -370,6 +420,8 @@ int main(int argc, char **argv)
     g_test_add_func("/models/studio", test_studio);
     g_test_add_func("/models/bad-models", test_bad_models);
     g_test_add_func("/models/wrong-files", test_wrong_files);
+    g_test_add_func("/models/encodings", test_encodings);
+    g_test_add_func("/models/damaged-texture", test_damaged_texture);
     g_test_add_func("/models/unwritable-textures", test_unwritable_textures);
     g_test_add_func("/models/missing-parts", test_missing_parts);
     g_test_add_func("/models/failing-converter", test_failing_converter);

@@ -28,6 +28,9 @@ PAIL_EXPORT PailHost *pail_host_new(void);
 PAIL_EXPORT void pail_host_free(PailHost *host);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailHost, pail_host_free)
 
+/* The folders in which it looks, in order. Ends with NULL. */
+PAIL_EXPORT const char *const *pail_host_folders(const PailHost *host);
+
 /* Loads every plugin to describe it. One that fails has the reason as its description. */
 PAIL_EXPORT const PailPluginInfo *pail_host_plugins(PailHost *host, int *count);
 

@@ -65,7 +65,7 @@ Bench *bench_new(void)
     Bench *bench = g_new0(Bench, 1);
     bench->messages = g_string_new(NULL);
     bench->diagnostics = pail_diagnostics_new(append_message, bench->messages);
-    bench->textures = pail_texture_cache_new(0, bench->diagnostics);
+    bench->textures = pail_texture_cache_new(0, NULL, bench->diagnostics);
     bench->instances = g_ptr_array_new_with_free_func(instance_free);
     bench->light_set.indices = indices;
     bench->attributes = (PailAttributes){.color = {0.5f, 0.25f, 1},

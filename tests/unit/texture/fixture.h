@@ -1,6 +1,7 @@
 /* A folder, a cache and single lookups, for the texture tests. */
 #pragma once
 
+#include "texture/image_file.h"
 #include "texture/lookup.h"
 #include "texture/make.h"
 
@@ -13,9 +14,13 @@ typedef struct {
     PailTextureReader *reader;
 } Fixture;
 
+/* Where the built picture plugin is. */
+const char *const *fixture_plugin_folders(void);
+
 void fixture_add(const char *name, void (*test)(Fixture *fixture, gconstpointer unused));
 const char *fixture_path(Fixture *fixture, const char *name);
 const PailTexture *fixture_open(Fixture *fixture, const char *name);
+const PailTexture *fixture_open_converted(Fixture *fixture, const char *name, PailTexelConversion conversion);
 
 typedef float (*Pattern)(int x, int y, int channel);
 
@@ -39,3 +44,6 @@ PailVec3 look_up(LookupFunction *function, PailTextureReader *reader, const Pail
 
 /* The bilinear value at s, t. */
 PailVec3 fixture_sample(Fixture *fixture, const PailTexture *texture, float s, float t);
+
+/* The picture is 0.8 grey under an alpha of a third. Checks each conversion of it. */
+void fixture_assert_translucent(Fixture *fixture, const char *name, float tolerance);

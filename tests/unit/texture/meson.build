@@ -1,2 +1,6 @@
 fixture = files('fixture.c')
 programs = {'files': fixture, 'filter': fixture, 'cache': fixture}
+if openimageio.found()
+  programs += {'picture_formats': fixture}
+  loads += images_plugin
+endif

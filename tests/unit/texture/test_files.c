@@ -3,7 +3,6 @@
 
 #include "texture/tiff_writer.h"
 
-#include <gdk-pixbuf/gdk-pixbuf.h>
 #include <tiffio.h>
 #include <unistd.h>
 
@@ -122,27 +121,78 @@ static void test_palette(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused)
     g_assert_cmpfloat(fixture_sample(fixture, texture, 0.75f, 0.5f).z, ==, 1);
 }
 
-static void save_pixbuf(const char *path, const char *type)
+/* Beside a palette or inverted grey too, which libtiff's conversion reads as opaque. */
+static void test_tiff_alpha(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused)
 {
-    g_autoptr(GdkPixbuf) pixbuf = gdk_pixbuf_new(GDK_COLORSPACE_RGB, FALSE, 8, WIDTH, HEIGHT);
-    for (int y = 0; y < HEIGHT; y++)
-        for (int i = 0; i < WIDTH * 3; i++)
-            gdk_pixbuf_get_pixels(pixbuf)[y * gdk_pixbuf_get_rowstride(pixbuf) + i] =
-                lroundf(255 * ramp(i / 3, y, i % 3));
-    g_assert_true(gdk_pixbuf_save(pixbuf, path, type, NULL, NULL));
+    static const struct {
+        uint16_t photometric, extra, count;
+        uint8_t samples[5];
+    } cases[] = {
+        {PHOTOMETRIC_RGB, EXTRASAMPLE_UNASSALPHA, 4, {204, 204, 204, 85}},
+        {PHOTOMETRIC_RGB, EXTRASAMPLE_ASSOCALPHA, 4, {68, 68, 68, 85}},
+        {PHOTOMETRIC_RGB, EXTRASAMPLE_UNSPECIFIED, 4, {204, 204, 204, 85}},
+        {PHOTOMETRIC_MINISBLACK, EXTRASAMPLE_UNASSALPHA, 2, {204, 85}},
+        {PHOTOMETRIC_MINISBLACK, EXTRASAMPLE_ASSOCALPHA, 2, {68, 85}},
+        {PHOTOMETRIC_MINISWHITE, EXTRASAMPLE_UNASSALPHA, 2, {51, 85}},
+        {PHOTOMETRIC_PALETTE, EXTRASAMPLE_UNASSALPHA, 2, {1, 85}},
+        {PHOTOMETRIC_SEPARATED, EXTRASAMPLE_UNASSALPHA, 5, {51, 51, 51, 0, 85}},
+    };
+    uint16_t palette[256] = {0, 204 * 257};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *name = g_strdup_printf("%zu.tif", i);
+        g_autofree char *made = g_strdup_printf("%zu.tx", i);
+        TIFF *tiff =
+            begin_tiff(fixture_path(fixture, name), &(Layout){.bits = 8, .format = SAMPLEFORMAT_UINT}, 1, 2);
+        TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, cases[i].count);
+        TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, cases[i].photometric);
+        TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, 1, &cases[i].extra);
+        if (cases[i].photometric == PHOTOMETRIC_PALETTE)
+            TIFFSetField(tiff, TIFFTAG_COLORMAP, palette, palette, palette);
+        uint8_t row[5];
+        for (int y = 0; y < 2; y++)
+            TIFFWriteScanline(tiff, memcpy(row, cases[i].samples, sizeof row), y, 0);
+        TIFFClose(tiff);
+        fixture_make(fixture, made, (PailTextureRecipe){.sources = {name}});
+        fixture_assert_translucent(fixture, name, 1e-4f);
+        fixture_assert_translucent(fixture, made, 1e-4f);
+    }
 }
 
-static void test_png_and_jpeg(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused)
+/* The stored rows are 0 1 2 and 3 4 5. TIFF says where the first row and the first column belong. */
+static void test_orientations(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused)
 {
-    save_pixbuf(fixture_path(fixture, "misnamed.tif"), "png");
-    save_pixbuf(fixture_path(fixture, "a.jpg"), "jpeg");
-    assert_ramp(fixture, "misnamed.tif", 1e-4f);
-    assert_ramp(fixture, "a.jpg", 0.03f);
+    static const uint8_t upright[][6] = {{0, 1, 2, 3, 4, 5}, {2, 1, 0, 5, 4, 3}, {5, 4, 3, 2, 1, 0},
+                                         {3, 4, 5, 0, 1, 2}, {0, 3, 1, 4, 2, 5}, {3, 0, 4, 1, 5, 2},
+                                         {5, 2, 4, 1, 3, 0}, {2, 5, 1, 4, 0, 3}};
+    const char *path = fixture_path(fixture, "a.tif");
+    for (int i = 0; i < 16; i++) {
+        bool inverted = i >= 8; /* which goes through libtiff's conversion */
+        TIFF *tiff = begin_tiff(path, &(Layout){.bits = 8, .format = SAMPLEFORMAT_UINT}, 3, 2);
+        TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, 1);
+        TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, inverted ? PHOTOMETRIC_MINISWHITE : PHOTOMETRIC_MINISBLACK);
+        TIFFSetField(tiff, TIFFTAG_ORIENTATION, i % 8 + 1);
+        TIFFWriteEncodedStrip(tiff, 0, (uint8_t[]){0, 1, 2, 3, 4, 5}, 6);
+        TIFFClose(tiff);
+        g_autoptr(PailImage) image = pail_image_read(path, NULL, NULL);
+        g_assert_cmpint(image->info.width, ==, i % 8 < 4 ? 3 : 2);
+        for (int texel = 0; texel < 6; texel++)
+            g_assert_cmpint(image->texels[texel * image->info.channel_count] ^ (inverted ? 255 : 0), ==,
+                            upright[i % 8][texel]);
+    }
+}
+
+static void test_without_plugin(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused)
+{
+    const char *path = fixture_path(fixture, "a.pgm");
+    g_assert_true(g_file_set_contents(path, "P2 1 1 255 7\n", -1, NULL));
+    g_autoptr(GError) error = NULL;
+    g_assert_null(pail_image_read(path, NULL, &error));
+    g_assert_cmpstr(error->message, ==, "the plugin pail-images.so is not installed");
 }
 
 static void test_made_texture(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused)
 {
-    fixture_paint(fixture, "a.tif", pail_texture_info_plain(WIDTH, HEIGHT, 6, PAIL_DEPTH_SHORT), ramp);
+    fixture_paint(fixture, "a.tif", pail_texture_info_plain(WIDTH, HEIGHT, 6, PAIL_TEXEL_UINT16), ramp);
     const PailTexture *texture = fixture_make(
         fixture, "a.tx",
         (PailTextureRecipe){.sources = {"a.tif"}, .wrap = {"black", "mirror"}, .compress = true});
@@ -188,9 +238,9 @@ static void test_zfiles(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused)
 
 static void test_cut_files(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused)
 {
-    fixture_paint(fixture, "a.tif", pail_texture_info_plain(WIDTH, HEIGHT, 3, PAIL_DEPTH_BYTE), ramp);
-    save_pixbuf(fixture_path(fixture, "a.png"), "png");
-    const char *sources[] = {"a.tif", "a.png"};
+    fixture_paint(fixture, "a.tif", pail_texture_info_plain(WIDTH, HEIGHT, 3, PAIL_TEXEL_UINT8), ramp);
+    fixture_make(fixture, "a.tx", (PailTextureRecipe){.sources = {"a.tif"}});
+    const char *sources[] = {"a.tif", "a.tx"};
     for (int i = 0; i < 2 * 20; i++) {
         g_autofree char *contents = NULL;
         gsize size = 0;
@@ -207,7 +257,7 @@ static void test_cut_files(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused)
 
 static void test_damaged_tiles(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused)
 {
-    fixture_paint(fixture, "a.tif", pail_texture_info_plain(WIDTH, HEIGHT, 3, PAIL_DEPTH_BYTE), ramp);
+    fixture_paint(fixture, "a.tif", pail_texture_info_plain(WIDTH, HEIGHT, 3, PAIL_TEXEL_UINT8), ramp);
     const PailTexture *texture = fixture_make(fixture, "a.tx", (PailTextureRecipe){.sources = {"a.tif"}});
     g_assert_cmpint(truncate(fixture_path(fixture, "a.tx"), 100), ==, 0);
     g_assert_cmpfloat(fixture_sample(fixture, texture, 0.1f, 0.5f).x, ==, 0);
@@ -232,7 +282,7 @@ static void test_huge_files(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused
 
 static void test_failure_keeps_target(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused)
 {
-    fixture_paint(fixture, "a.tif", pail_texture_info_plain(WIDTH, HEIGHT, 3, PAIL_DEPTH_BYTE), ramp);
+    fixture_paint(fixture, "a.tif", pail_texture_info_plain(WIDTH, HEIGHT, 3, PAIL_TEXEL_UINT8), ramp);
     const char *picture = fixture_path(fixture, "a.tif");
     const PailTextureRecipe recipes[] = {
         {.sources = {fixture_path(fixture, "absent")}, .target = picture},
@@ -250,36 +300,16 @@ static void test_failure_keeps_target(Fixture *fixture, G_GNUC_UNUSED gconstpoin
     assert_ramp(fixture, "a.tif", 1e-4f);
 }
 
-/* The first row is run-length coded, and the second plain. */
-static void test_radiance(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused)
-{
-    static const char file[] = "#?RADIANCE\n# A comment\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 3\n"
-                               "\x02\x02\x00\x03"
-                               "\x83\x80\x03\x10\x20\x40\x01\x00\x82\xc0\x83\x83"
-                               "\x80\x40\x20\x81\xff\xff\xff\x00\x80\x80\x80\x8b";
-    const float expected[] = {4, 0.5f, 0, 4, 1, 6, 4, 2, 6, 1, 0.5f, 0.25f, 0, 0, 0, 1024, 1024, 1024};
-    const char *path = fixture_path(fixture, "sky.hdr");
-    for (size_t length = 0; length < sizeof file; length++) {
-        g_autoptr(GError) error = NULL;
-        g_assert_true(g_file_set_contents(path, file, (gssize)length, NULL));
-        g_autoptr(PailImage) image = pail_image_read(path, &error);
-        g_assert_cmpint(error != NULL, ==, length < sizeof file - 1);
-        if (image)
-            g_assert_cmpmem(image->texels,
-                            pail_texel_size(&image->info) * image->info.width * image->info.height, expected,
-                            sizeof expected);
-    }
-}
-
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     fixture_add("/files/tiff-layouts", test_tiff_layouts);
     fixture_add("/files/palette", test_palette);
-    fixture_add("/files/png-and-jpeg", test_png_and_jpeg);
+    fixture_add("/files/tiff-alpha", test_tiff_alpha);
+    fixture_add("/files/orientations", test_orientations);
+    fixture_add("/files/without-plugin", test_without_plugin);
     fixture_add("/files/made-texture", test_made_texture);
     fixture_add("/files/zfiles", test_zfiles);
-    fixture_add("/files/radiance", test_radiance);
     fixture_add("/files/cut", test_cut_files);
     fixture_add("/files/damaged-tiles", test_damaged_tiles);
     fixture_add("/files/huge", test_huge_files);

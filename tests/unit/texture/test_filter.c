@@ -9,7 +9,7 @@ enum { SIDE = 256 };
 
 static const PailTexture *paint(Fixture *fixture, Pattern pattern)
 {
-    fixture_paint(fixture, "a.tif", pail_texture_info_plain(SIDE, SIDE, 3, PAIL_DEPTH_FLOAT), pattern);
+    fixture_paint(fixture, "a.tif", pail_texture_info_plain(SIDE, SIDE, 3, PAIL_TEXEL_FLOAT), pattern);
     return fixture_open(fixture, "a.tif");
 }
 
@@ -37,7 +37,7 @@ static void test_wrap_modes(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused
 /* A symmetric filter leaves a ramp alone, so any shift of a level would show. */
 static void test_levels_stay_in_place(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused)
 {
-    fixture_paint(fixture, "a.tif", pail_texture_info_plain(201, 255, 3, PAIL_DEPTH_FLOAT), coordinates);
+    fixture_paint(fixture, "a.tif", pail_texture_info_plain(201, 255, 3, PAIL_TEXEL_FLOAT), coordinates);
     const char *filters[] = {"box",      "triangle", "gaussian",       "catmull-rom",
                              "mitchell", "sinc",     "blackman-harris"};
     for (int i = 0; i < (int)G_N_ELEMENTS(filters); i++) {
@@ -105,7 +105,7 @@ static const PailTexture *make_cube(Fixture *fixture, float field_of_view)
     enum { FACE_SIDE = 50 };
     PailTextureRecipe recipe = {
         PAIL_TEXTURE_CUBE, {"px", "nx", "py", "ny", "pz", "nz"}, .field_of_view = field_of_view};
-    PailTextureInfo info = pail_texture_info_plain(FACE_SIDE, FACE_SIDE, 3, PAIL_DEPTH_FLOAT);
+    PailTextureInfo info = pail_texture_info_plain(FACE_SIDE, FACE_SIDE, 3, PAIL_TEXEL_FLOAT);
     g_autoptr(PailImage) image = pail_image_new(&info, NULL);
     float reach = tanf(pail_radians(field_of_view / 2));
     for (int face = 0; face < 6; face++) {
@@ -152,7 +152,7 @@ static float wall_on_the_left(int x, G_GNUC_UNUSED int y, G_GNUC_UNUSED int chan
 /* A perspective light at the origin, with a wall at depth 4 over the left half. */
 static const PailTexture *make_shadow_map(Fixture *fixture)
 {
-    PailTextureInfo info = pail_texture_info_plain(SIDE, SIDE, 1, PAIL_DEPTH_FLOAT);
+    PailTextureInfo info = pail_texture_info_plain(SIDE, SIDE, 1, PAIL_TEXEL_FLOAT);
     info.kind = PAIL_TEXTURE_SHADOW;
     info.world_to_screen = (PailMatrix){{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 1}, {0, 0, -1, 0}}};
     fixture_paint(fixture, "a.shd", info, wall_on_the_left);
@@ -194,7 +194,7 @@ static void test_instruction_sets_agree(Fixture *fixture, G_GNUC_UNUSED gconstpo
         g_test_skip("no AVX2");
         return;
     }
-    fixture_paint(fixture, "bytes.tif", pail_texture_info_plain(SIDE, SIDE, 3, PAIL_DEPTH_BYTE), speckle);
+    fixture_paint(fixture, "bytes.tif", pail_texture_info_plain(SIDE, SIDE, 3, PAIL_TEXEL_UINT8), speckle);
     const PailTexture *maps[] = {fixture_open(fixture, "bytes.tif"), paint(fixture, speckle),
                                  make_cube(fixture, 90), make_shadow_map(fixture)};
     float at[3 * COUNT], steps[8 * COUNT], results[2][3 * COUNT] = {0};

@@ -1,0 +1,153 @@
+/* Colour and alpha of textures in whole renders, and the files of earlier releases. */
+#include <png.h>
+
+#include "harness.h"
+
+enum { RED, GREEN, BLUE, ALPHA };
+
+/* Two texels side by side. */
+static void write_png(const PailScratch *folder, const char *name, const uint8_t rgba[8])
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    png_image image = {.version = PNG_IMAGE_VERSION, .width = 2, .height = 1, .format = PNG_FORMAT_RGBA};
+    g_assert_true(png_image_write_to_file(&image, path, false, rgba, 0, NULL));
+}
+
+/* A card that fills the picture, with many repeats of its maps in each pixel. */
+static char *card(const char *requests, const char *surface)
+{
+    return g_strdup_printf(
+        "%s Display \"out.tif\" \"file\" \"rgba\" Format 24 24 1 Projection \"orthographic\"\n"
+        "WorldBegin LightSource \"ambientlight\" 1 Surface %s\n"
+        "Polygon \"P\" [-2 -2 5  2 -2 5  2 2 5  -2 2 5] \"st\" [0 999  999 999  999 0  0 0] WorldEnd",
+        requests, surface);
+}
+
+static void assert_card(const PailScratch *folder, const char *requests, const char *surface,
+                        const float expected[4])
+{
+    g_autofree char *rib = card(requests, surface);
+    g_autoptr(PailPicture) picture = pail_picture_render_text(rib, &(PailJob){.directory = folder});
+    g_assert_cmpstr(picture->messages->str, ==, "");
+    for (int channel = RED; channel <= ALPHA; channel++)
+        g_assert_cmpfloat_with_epsilon(pail_picture_mean(picture, channel), expected[channel], 0.003);
+}
+
+/* With an index of 1 there is no coat, so under ambient light the surface is its base colour. */
+#define MATTE "\"principled\" \"ior\" 1 \"reflections\" 0 "
+#define GLOWING "\"principled\" \"ior\" 1 \"basecolor\" [0 0 0] \"emission\" [1 1 1] "
+#define MAKE(source, rest) "MakeTexture \"" source "\" \"a.tx\" \"periodic\" \"periodic\" \"box\" 1 1 " rest
+
+static void test_srgb_before_filtering(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    write_png(folder, "a.png", (uint8_t[]){0, 128, 255, 255, 255, 128, 255, 255});
+    const float light[] = {0.5f, 0.2159f, 1, 1}, stored[] = {0.5f, 0.502f, 1, 1};
+    assert_card(folder, "", MATTE "\"colormap\" \"a.png\"", light);
+    assert_card(folder, "", GLOWING "\"emissionmap\" \"a.png\"", light);
+    assert_card(folder, "", MATTE "\"colormap\" \"a.png\" \"srgb\" 0", stored);
+    assert_card(folder, MAKE("a.png", ""), MATTE "\"colormap\" \"a.tx\"", light);
+    assert_card(folder, MAKE("a.png", "\"string colorspace\" \"srgb\""), MATTE "\"colormap\" \"a.tx\"",
+                light);
+
+    pail_scratch_write(folder, "raw.sl", "surface raw() { Oi = 1; Ci = color texture(\"a.tx\"); }");
+    assert_card(folder, MAKE("a.png", ""), "\"raw\"", stored);
+    assert_card(folder, MAKE("a.png", "\"colorspace\" \"srgb\""), "\"raw\"", light);
+}
+
+static void test_floats_are_linear(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    pail_scratch_write(folder, "a.hdr", "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n\x80\x40\x20\x82");
+    assert_card(folder, "", GLOWING "\"emissionmap\" \"a.hdr\"", (float[]){2, 1, 0.5f, 1});
+}
+
+/* Red beside a clear green. */
+static void test_cut_out(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    write_png(folder, "a.png", (uint8_t[]){255, 0, 0, 255, 0, 255, 0, 0});
+    const float half_red[] = {0.5f, 0, 0, 0.5f};
+#define CUT_OUT(map) MATTE "\"colormap\" \"" map "\" \"opacitymap\" \"" map "\" \"opacitychannel\" 3"
+    assert_card(folder, "", CUT_OUT("a.png"), half_red);
+    assert_card(folder, MAKE("a.png", ""), CUT_OUT("a.tx"), half_red);
+    assert_card(folder, MAKE("a.png", "\"alpha\" \"associated\""), CUT_OUT("a.tx"), half_red);
+    assert_card(folder, "", MATTE "\"colormap\" \"a.png\"", (float[]){0.5f, 0.5f, 0, 1});
+
+    g_autofree char *rib = card("", CUT_OUT("a.png"));
+    pail_picture_free(pail_assert_text_is_stable(rib, &(PailJob){.directory = folder}));
+}
+
+static void test_alpha_or_grey(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    write_png(folder, "alpha.png", (uint8_t[]){0, 0, 0, 51, 0, 0, 0, 51});
+    write_png(folder, "grey.png", (uint8_t[]){51, 51, 51, 255, 51, 51, 51, 255});
+    const float fifth[] = {0.2f, 0.2f, 0.2f, 0.2f};
+    assert_card(folder, "", MATTE "\"opacitymap\" \"alpha.png\" \"opacitychannel\" -1", fifth);
+    assert_card(folder, "", MATTE "\"opacitymap\" \"grey.png\" \"opacitychannel\" -1", fifth);
+    assert_card(folder, MAKE("grey.png", ""), MATTE "\"opacitymap\" \"a.tx\" \"opacitychannel\" -1", fifth);
+}
+
+static void test_unknown_color_space(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    write_png(folder, "a.png", (uint8_t[8]){0});
+    pail_scratch_write(folder, "s.sl",
+                       "surface s() { Ci = color texture(\"a.png\", \"colorspace\", \"aces\"); }");
+    g_autofree char *rib = card("", "\"s\"");
+    g_autoptr(PailPicture) picture = pail_picture_render_text(rib, &(PailJob){.directory = folder});
+    pail_assert_contains(picture->messages->str, "warning: the colour space \"aces\"");
+}
+
+static void test_half_a_jpeg(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    pail_scratch_copy_in(folder, "unit/texture/data");
+    g_autoptr(GBytes) whole = pail_scratch_read(folder, "turned.jpg");
+    g_autofree char *path = g_build_filename(folder, "cut.jpg", NULL);
+    g_assert_true(
+        g_file_set_contents(path, g_bytes_get_data(whole, NULL), (gssize)g_bytes_get_size(whole) - 4, NULL));
+    g_autofree char *rib = card("", MATTE "\"colormap\" \"cut.jpg\"");
+    pail_scratch_write(folder, "a.rib", rib);
+    const char *const commands[][5] = {{"pail", "a.rib"},
+                                       {"pail-texture", "texture", "cut.jpg", "a.tx"},
+                                       {"pail-farm", "--local=2", "a.rib"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_autoptr(PailOutcome) outcome = pail_run_words(folder, commands[i]);
+        pail_assert_contains(outcome->errors, "cut.jpg\": the jpeg file is damaged or cut short");
+        g_assert_cmpint(outcome->status, ==, 1);
+    }
+}
+
+/* stored.rib reads a texture, an environment and a shadow map, and stored.png is its picture in that release.
+ */
+static void test_released_maps(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    pail_scratch_copy_in(folder, "released/7897434");
+    g_autoptr(PailOutcome) outcome = pail_run(folder, "pail", "stored.rib");
+    g_assert_cmpstr(outcome->errors, ==, "");
+    g_autoptr(PailPicture) now = pail_picture_read(folder, "out.tif");
+    g_autoptr(PailPicture) then = pail_picture_read(folder, "stored.png");
+    PailDifference difference = pail_picture_difference(now, then);
+    g_assert_cmpfloat(difference.mean, <, 0.2);
+    g_assert_cmpfloat(difference.far, ==, 0);
+
+    /* Made from a PNG: 0.8 grey under an alpha of a third, which that release tagged as associated. */
+    const float light = 0.6038f / 3;
+    assert_card(folder, "", CUT_OUT("straight-alpha.tx"), (float[]){light, light, light, 1 / 3.0f});
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/textures/srgb-before-filtering", test_srgb_before_filtering);
+    g_test_add_func("/textures/floats-are-linear", test_floats_are_linear);
+    g_test_add_func("/textures/cut-out", test_cut_out);
+    g_test_add_func("/textures/alpha-or-grey", test_alpha_or_grey);
+    g_test_add_func("/textures/unknown-color-space", test_unknown_color_space);
+    g_test_add_func("/textures/half-a-jpeg", test_half_a_jpeg);
+    g_test_add_func("/textures/released-maps", test_released_maps);
+    return g_test_run();
+}
