@@ -61,6 +61,20 @@ void pail_report(PailDiagnostics *diagnostics, PailSeverity severity, PailLocati
     g_mutex_unlock(&diagnostics->lock);
 }
 
+int pail_diagnostics_count_faults(PailDiagnostics *diagnostics, const char *file)
+{
+    g_autofree char *prefix = g_strconcat(file, ":", NULL);
+    int faults = 0;
+    GHashTableIter iterator;
+    g_mutex_lock(&diagnostics->lock);
+    g_hash_table_iter_init(&iterator, diagnostics->told);
+    for (void *key, *count; g_hash_table_iter_next(&iterator, &key, &count);)
+        faults +=
+            (int *)count >= &diagnostics->told_count[PAIL_SEVERITY_WARNING] && g_str_has_prefix(key, prefix);
+    g_mutex_unlock(&diagnostics->lock);
+    return faults;
+}
+
 static gboolean uncount_if_prefixed(void *key, void *count, void *prefix)
 {
     bool matches = g_str_has_prefix(key, prefix);

@@ -32,5 +32,7 @@ void pail_report(PailDiagnostics *diagnostics, PailSeverity severity, PailLocati
 
 /* Counts the dropped errors too. */
 int pail_diagnostics_error_count(PailDiagnostics *diagnostics);
+/* The warnings and errors that have been told about `file`. */
+int pail_diagnostics_count_faults(PailDiagnostics *diagnostics, const char *file);
 /* What was said about `file` may be said again. */
 void pail_diagnostics_forget_file(PailDiagnostics *diagnostics, const char *file);

@@ -69,13 +69,17 @@ static PailLightInfo describe(const PailFrame *frame, const PailLight *light, Pa
     return info;
 }
 
-PailLightInfo *pail_lights_describe(const PailFrame *frame, PailArena *arena)
+PailLightInfo *pail_lights_describe(const PailFrame *frame, PailArena *arena, int *count)
 {
     PailLightInfo *lights = pail_arena_array(arena, PailLightInfo, frame->light_count);
+    *count = 0;
     for (int i = 0; i < frame->light_count; i++) {
+        if (frame->lights[i].removed)
+            continue;
         PailMatrix placement = pail_frame_light_placement(frame, i);
-        lights[i] = describe(frame, &frame->lights[i], arena);
-        memcpy(lights[i].placement, &placement, sizeof lights[i].placement);
+        PailLightInfo *light = &lights[(*count)++];
+        *light = describe(frame, &frame->lights[i], arena);
+        memcpy(light->placement, &placement, sizeof light->placement);
     }
     return lights;
 }

@@ -19,8 +19,10 @@ struct PailSession {
     PailStudio *studio;
     PailTake take;
     PailDraft *draft;
-    double replay_seconds; /* of the last whole replay; 0 before the first */
-    PailFrame *original;   /* that last frame, before any edit */
+    double replay_seconds;  /* of the last whole replay; 0 before the first */
+    PailFrame *original;    /* that last frame, before any edit */
+    const char *edits_name; /* of the last revision, interned */
+    int edits_faults;       /* that were reported in it before any rendering */
     PailInspection *inspection;
     PailArena *lights;
 };
@@ -182,7 +184,7 @@ static PailDraft *session_draft(PailSession *session)
 
 static const PailLightInfo *session_list_lights(PailSession *session, int *count)
 {
-    *count = session->studio ? session->studio->lit->light_count : 0;
+    *count = 0;
     if (!session->studio)
         return NULL;
     /* Whoever asks for the lights is about to drag one. */
@@ -190,7 +192,7 @@ static const PailLightInfo *session_list_lights(PailSession *session, int *count
         pail_draft_prepare(session_draft(session));
     g_clear_pointer(&session->lights, pail_arena_free);
     session->lights = pail_arena_new();
-    return pail_lights_describe(session->studio->lit, session->lights);
+    return pail_lights_describe(session->studio->lit, session->lights, count);
 }
 
 static void show(PailSession *session, bool draft)
@@ -252,10 +254,19 @@ static void session_revise(PailSession *session, const char *name, const char *t
 {
     if (!require_frame(session, name))
         return;
-    pail_diagnostics_forget_file(session->context.diagnostics, name);
+    PailDiagnostics *diagnostics = session->context.diagnostics;
+    /* What only rendering finds, such as a missing map, is found again only if no cache answers for it. */
+    bool had_render_faults =
+        session->edits_name &&
+        pail_diagnostics_count_faults(diagnostics, session->edits_name) > session->edits_faults;
+    pail_diagnostics_forget_file(diagnostics, name);
     const PailFrame *shown = session->studio->lit;
     PailFrame *frame = pail_frame_revise(session->original, shown, name, text);
-    if (pail_frame_same_reading(frame, shown) && frame->primitives == shown->primitives)
+    session->edits_name = g_intern_string(name);
+    session->edits_faults = pail_diagnostics_count_faults(diagnostics, name);
+    if (had_render_faults)
+        enter_studio(session, pail_studio_new(&session->context, frame, NULL), false);
+    else if (pail_frame_same_reading(frame, shown) && frame->primitives == shown->primitives)
         pail_studio_relight(session->studio, frame);
     else
         enter_studio(session, pail_studio_new(&session->context, frame, session->studio),
