@@ -3,6 +3,7 @@
 
 #include <json-glib/json-glib.h>
 #include <math.h>
+#include <pail/host.h>
 #include <string.h>
 
 /* Everything recorded is a list of numbers with dotted names: a GArray of PailCounter. */
@@ -222,4 +223,18 @@ char *pail_statistics_to_json(PailStatistics *statistics)
     g_autoptr(JsonNode) root = json_node_new(JSON_NODE_OBJECT);
     json_node_take_object(root, object);
     return json_to_string(root, true);
+}
+
+char *pail_host_export_statistics(const char *renderer_name, const PailFrameInfo *frame,
+                                  const PailBucketRecord *const *records, int record_count,
+                                  const PailFrameSummary *summary)
+{
+    PailStatistics *statistics = pail_statistics_new(renderer_name);
+    pail_statistics_begin_frame(statistics, frame);
+    for (int i = 0; i < record_count; i++)
+        pail_statistics_add_bucket(statistics, records[i]);
+    pail_statistics_end_frame(statistics, summary);
+    char *json = pail_statistics_to_json(statistics);
+    pail_statistics_free(statistics);
+    return json;
 }

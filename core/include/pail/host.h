@@ -89,3 +89,7 @@ PAIL_EXPORT bool pail_render_save_statistics(PailRender *render);
  * `pixels` covers the frame's crop, with all its channels interleaved. */
 PAIL_EXPORT bool pail_host_export(PailHost *host, const PailFrameInfo *frame, const float *pixels,
                                   const PailRouting *routing, GError **error);
+/* The statistics of that one picture as JSON, to be freed. */
+PAIL_EXPORT char *pail_host_export_statistics(const char *renderer_name, const PailFrameInfo *frame,
+                                              const PailBucketRecord *const *records, int record_count,
+                                              const PailFrameSummary *summary);
