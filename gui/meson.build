@@ -6,33 +6,32 @@ if not adwaita.found()
 endif
 
 i18n = import('i18n')
-viewer_include = include_directories('.', '../core', '../display-drivers')
+viewer_include = include_directories('.',  '../display-drivers')
 viewer_arguments = ['-DGETTEXT_PACKAGE="pail"']
-logic_needs = [libpail, gio_unix, libm, dependency('pangocairo', include_type: 'system')]
+logic_needs = [libpail, guard, gio_unix, libm, dependency('pangocairo', include_type: 'system')]
 
 viewer_logic = declare_dependency(
   link_with: static_library('viewer-logic',
+    'model/autosave.c',
+    'model/commands.c',
     'model/controls.c',
     'model/copy.c',
+    'model/deferred_free.c',
     'model/document.c',
     'model/edits.c',
     'model/edits_rib.c',
+    'model/event_queue.c',
     'model/event_source.c',
     'model/history.c',
-    'model/deferred_free.c',
-    'model/editor.c',
-    'model/lighting_files.c',
+    'model/light_editor.c',
     'model/listener.c',
-    'model/event_queue.c',
+    'model/manipulator.c',
     'model/message_log.c',
-    'model/commands.c',
     'model/picture.c',
-    'model/relighter.c',
-    'model/rig.c',
     'model/render_thread.c',
+    'model/rig.c',
     'model/settings.c',
     'model/space.c',
-    'model/manipulator.c',
     'model/watcher.c',
     'paint/charts.c',
     'paint/export.c',

@@ -1,11 +1,11 @@
-/* Each move copies the edits, changes the copy and commits it. */
+/* Each command copies the edits, changes the copy and commits it. */
 #include "model/commands.h"
 
 #include <string.h>
 
-static PailEdits *copy_edits(PailEditor *editor)
+static PailEdits *copy_edits(PailLightEditor *editor)
 {
-    return pail_edits_new(pail_editor_edits(editor));
+    return pail_edits_new(pail_light_editor_edits(editor));
 }
 
 static void put(PailEdits *edits, const char *handle, const PailParameter *parameter)
@@ -34,14 +34,20 @@ static void put_vector(PailEdits *edits, const char *handle, PailParameter param
     put(edits, handle, &parameter);
 }
 
-static void put_pose(PailEdits *edits, const char *handle, const float light_to_world[16],
+/* `light` is NULL for a new one. Of another, an end that stays where it is goes on following the scene. */
+static void put_pose(PailEdits *edits, const char *handle, const PailLightInfo *light,
                      const PailLightPose *pose)
 {
+    PailLightPose old;
+    bool is_known = light && pail_light_pose(light, &old);
+    const float *light_to_world = light ? light->light_to_world : pail_identity;
     PailVector from = pail_space_point_back(light_to_world, pose->from);
     PailVector to = pail_space_point_back(light_to_world, pose->to);
     double scale = pail_vector_length(pose->aims ? pail_vector_minus(from, to) : from);
-    put_vector(edits, handle, (PailParameter){.name = "from", .type = PAIL_TYPE_POINT}, from, scale);
-    if (pose->aims)
+    double tolerance = 1e-6 * pail_vector_length(pail_vector_minus(pose->from, pose->to));
+    if (!is_known || pail_vector_length(pail_vector_minus(pose->from, old.from)) > tolerance)
+        put_vector(edits, handle, (PailParameter){.name = "from", .type = PAIL_TYPE_POINT}, from, scale);
+    if (pose->aims && (!is_known || pail_vector_length(pail_vector_minus(pose->to, old.to)) > tolerance))
         put_vector(edits, handle, (PailParameter){.name = "to", .type = PAIL_TYPE_POINT}, to, scale);
 }
 
@@ -57,87 +63,86 @@ static void put_placement(PailEdits *edits, const PailLightInfo *light, const Pa
     }
 }
 
-void pail_command_set_parameter(PailEditor *editor, const char *handle, const PailParameter *parameter)
+void pail_command_set_parameter(PailLightEditor *editor, const char *handle, const PailParameter *parameter)
 {
     PailEdits *edits = copy_edits(editor);
     g_autofree char *subject = g_strconcat(handle, " ", parameter->name, NULL);
     put(edits, handle, parameter);
-    pail_editor_commit(editor, edits, subject);
+    pail_light_editor_commit(editor, edits, subject);
 }
 
-void pail_command_set_pose(PailEditor *editor, const char *handle, const PailLightPose *pose)
+void pail_command_set_pose(PailLightEditor *editor, const char *handle, const PailLightPose *pose)
 {
-    const PailLightInfo *light = pail_rig_find(pail_editor_lights(editor), handle);
+    const PailLightInfo *light = pail_rig_find(pail_light_editor_lights(editor), handle);
     if (!light || !isfinite(pail_vector_length(pose->from) + pail_vector_length(pose->to)))
         return;
     PailEdits *edits = copy_edits(editor);
     if (pose->placed)
         put_placement(edits, light, pose);
     else
-        put_pose(edits, handle, light->light_to_world, pose);
-    pail_editor_commit(editor, edits, handle);
+        put_pose(edits, handle, light, pose);
+    pail_light_editor_commit(editor, edits, handle);
 }
 
-void pail_command_toggle_mute(PailEditor *editor, const char *handle)
+void pail_command_toggle_mute(PailLightEditor *editor, const char *handle)
 {
-    bool muted = pail_rig_find(pail_editor_lights(editor), handle)->muted;
+    bool muted = pail_rig_find(pail_light_editor_lights(editor), handle)->muted;
     PailEdits *edits = copy_edits(editor);
     pail_edits_touch(edits, handle, PAIL_CHANGE_MUTED)->muted = !muted;
-    pail_editor_commit(editor, edits, NULL);
+    pail_light_editor_commit(editor, edits, NULL);
 }
 
-void pail_command_toggle_solo(PailEditor *editor, const char *handle)
+void pail_command_toggle_solo(PailLightEditor *editor, const char *handle)
 {
     PailEdits *edits = copy_edits(editor);
     edits->solo = g_strcmp0(edits->solo, handle) == 0 ? NULL : g_intern_string(handle);
-    pail_editor_commit(editor, edits, NULL);
+    pail_light_editor_commit(editor, edits, NULL);
 }
 
-void pail_command_set_camera(PailEditor *editor, const float world_to_camera[16])
+void pail_command_set_camera(PailLightEditor *editor, const float world_to_camera[16])
 {
     PailEdits *edits = copy_edits(editor);
     edits->has_camera = true;
     memcpy(edits->world_to_camera, world_to_camera, sizeof edits->world_to_camera);
-    pail_editor_commit(editor, edits, "");
+    pail_light_editor_commit(editor, edits, "");
 }
 
-void pail_command_reset_camera(PailEditor *editor)
+void pail_command_reset_camera(PailLightEditor *editor)
 {
     PailEdits *edits = copy_edits(editor);
     edits->has_camera = false;
-    pail_editor_commit(editor, edits, NULL);
+    pail_light_editor_commit(editor, edits, NULL);
 }
 
 /* ---- Adding and deleting */
 
-static bool is_taken(PailEditor *editor, const char *name)
+static bool is_taken(PailLightEditor *editor, const char *name)
 {
-    const PailRig *lights = pail_editor_lights(editor);
+    const PailRig *lights = pail_light_editor_lights(editor);
     for (int i = 0; i < pail_rig_count(lights); i++)
         if (pail_rig_light(lights, i)->name == name || pail_rig_light(lights, i)->handle == name)
             return true;
-    return pail_rig_find(pail_editor_edits(editor)->changes, name) != NULL;
+    return pail_rig_find(pail_light_editor_edits(editor)->changes, name) ||
+           pail_rig_find(pail_light_editor_lists(editor)->base, name) ||
+           pail_rig_find(pail_light_editor_lists(editor)->scene, name);
 }
 
-/* Its handle is its name: `stem`, numbered if need be. */
-static PailLightInfo *add_light(PailEditor *editor, PailEdits *edits, const char *stem, const char *shader)
+/* An added light's handle is its name: `stem`, numbered if need be. */
+static const char *new_handle(PailLightEditor *editor, const char *stem)
 {
     const char *name = g_intern_string(stem);
     for (int number = 2; is_taken(editor, name); number++) {
         g_autofree char *numbered = g_strdup_printf("%s %d", stem, number);
         name = g_intern_string(numbered);
     }
-    PailLightInfo *light = pail_edits_touch(edits, name, PAIL_CHANGE_ADDED);
-    light->name = name;
-    light->shader = g_intern_string(shader);
-    memcpy(light->placement, pail_identity, sizeof light->placement);
-    return light;
+    return name;
 }
 
-void pail_command_add_light(PailEditor *editor, const char *shader, const PailPicture *picture)
+void pail_command_add_light(PailLightEditor *editor, const char *shader, const PailPicture *picture)
 {
     PailEdits *edits = copy_edits(editor);
-    const char *handle = add_light(editor, edits, shader, shader)->handle;
+    const char *handle = new_handle(editor, shader);
+    pail_edits_touch(edits, handle, PAIL_CHANGE_ADDED)->shader = g_intern_string(shader);
     PailLightPose pose = pail_manipulator_new_pose(picture);
     double distance = pail_vector_length(pail_vector_minus(pose.from, pose.to));
     double intensity = 0.4; /* at the subject */
@@ -154,37 +159,26 @@ void pail_command_add_light(PailEditor *editor, const char *shader, const PailPi
     put_float(edits, handle, "intensity", intensity);
     pose.aims = !g_str_equal(shader, "bulb");
     if (!g_str_equal(shader, "dome"))
-        put_pose(edits, handle, pail_identity, &pose);
-    pail_editor_commit(editor, edits, NULL);
-    pail_editor_select(editor, handle);
+        put_pose(edits, handle, NULL, &pose);
+    pail_light_editor_commit(editor, edits, NULL);
+    pail_light_editor_select(editor, handle);
 }
 
-void pail_command_duplicate_light(PailEditor *editor, const char *handle)
+void pail_command_duplicate_light(PailLightEditor *editor, const char *handle)
 {
-    const PailLightInfo *light = pail_rig_find(pail_editor_lights(editor), handle);
+    const PailLightInfo *light = pail_rig_find(pail_light_editor_lights(editor), handle);
     PailEdits *edits = copy_edits(editor);
-    PailLightInfo *copy = add_light(editor, edits, light->name, light->shader);
-    copy->traced_shadows = light->traced_shadows;
-    copy->uses_shadow_map = light->uses_shadow_map;
-    /* The matrix has been to the camera's space and back, which leaves crumbs. */
-    for (int i = 0; i < 16; i++)
-        if (fabsf(light->light_to_world[i] - pail_identity[i]) > 1e-5f)
-            copy->placement[i] = light->light_to_world[i];
-    for (int i = 0; i < light->parameter_count; i++)
-        pail_rig_set_parameter(edits->changes, copy, &light->parameters[i]);
-    handle = copy->handle;
-    pail_editor_commit(editor, edits, NULL);
-    pail_editor_select(editor, handle);
+    handle = new_handle(editor, light->name);
+    pail_edits_add_copy(edits, handle, light);
+    pail_light_editor_commit(editor, edits, NULL);
+    pail_light_editor_select(editor, handle);
 }
 
-void pail_command_delete_light(PailEditor *editor, const char *handle)
+void pail_command_delete_light(PailLightEditor *editor, const char *handle)
 {
     PailEdits *edits = copy_edits(editor);
-    pail_edits_forget(edits, handle);
-    pail_edits_touch(edits, handle, PAIL_CHANGE_DELETED);
-    if (g_strcmp0(edits->solo, handle) == 0)
-        edits->solo = NULL;
-    pail_editor_commit(editor, edits, NULL);
+    pail_edits_remove_light(edits, handle, pail_light_editor_lists(editor)->base);
+    pail_light_editor_commit(editor, edits, NULL);
 }
 
 /* ---- Shadows */
@@ -240,10 +234,10 @@ bool pail_light_has_shadows(const PailLightInfo *light)
     return light->traced_shadows || (own ? own->floats[0] != 0 : has_shadow_source(light));
 }
 
-void pail_command_set_shadows(PailEditor *editor, const char *handle, bool shadows)
+void pail_command_set_shadows(PailLightEditor *editor, const char *handle, bool shadows)
 {
-    const PailLightInfo *light = pail_rig_find(pail_editor_lights(editor), handle);
-    const PailLightInfo *original = pail_rig_find(pail_editor_scene_lights(editor), handle);
+    const PailLightInfo *light = pail_rig_find(pail_light_editor_lights(editor), handle);
+    const PailLightInfo *original = pail_rig_find(pail_light_editor_lists(editor)->scene, handle);
     PailEdits *edits = copy_edits(editor);
     bool by_renderer = false;
     if (pail_light_parameter(light, "shadows", PAIL_TYPE_FLOAT))
@@ -254,15 +248,16 @@ void pail_command_set_shadows(PailEditor *editor, const char *handle, bool shado
         put_shadow_sources(edits, original, NULL);
     else
         by_renderer = true;
-    pail_edits_touch(edits, handle, PAIL_CHANGE_SHADOWS)->traced_shadows = by_renderer;
-    pail_editor_commit(editor, edits, NULL);
+    if (light->traced_shadows != by_renderer)
+        pail_edits_touch(edits, handle, PAIL_CHANGE_SHADOWS)->traced_shadows = by_renderer;
+    pail_light_editor_commit(editor, edits, NULL);
 }
 
 /* The light of the scene that a map of `light` was made for: the same one, or the one that it is a copy of.
  */
-static const PailLightInfo *find_map_owner(PailEditor *editor, const PailLightInfo *light)
+static const PailLightInfo *find_map_owner(PailLightEditor *editor, const PailLightInfo *light)
 {
-    const PailRig *scene = pail_editor_scene_lights(editor);
+    const PailRig *scene = pail_light_editor_lists(editor)->scene;
     for (int i = 0; i < light->parameter_count; i++) {
         const PailParameter *map = &light->parameters[i];
         if (!is_shadow_source(light, map) || g_str_equal(map->strings[0], "raytrace"))
@@ -277,7 +272,16 @@ static const PailLightInfo *find_map_owner(PailEditor *editor, const PailLightIn
     return NULL;
 }
 
-bool pail_light_map_is_stale(PailEditor *editor, const PailLightInfo *light)
+/* Within what a trip to the camera's space and back may change. */
+static bool is_near(const float a[16], const float b[16])
+{
+    for (int i = 0; i < 16; i++)
+        if (fabsf(a[i] - b[i]) > 1e-4f * MAX(fabsf(a[i]), 1))
+            return false;
+    return true;
+}
+
+bool pail_light_map_is_stale(PailLightEditor *editor, const PailLightInfo *light)
 {
     const PailLightInfo *owner = find_map_owner(editor, light);
     if (!owner || !pail_light_has_shadows(light))
@@ -289,13 +293,13 @@ bool pail_light_map_is_stale(PailEditor *editor, const PailLightInfo *light)
             return true;
     }
     if (owner->handle != light->handle)
-        return pail_edits_flags(pail_editor_edits(editor), light->handle) & PAIL_CHANGE_PLACED;
+        return !is_near(light->light_to_world, owner->light_to_world);
     return !pail_floats_equal(light->placement, pail_identity, 16);
 }
 
-void pail_command_trace_shadows(PailEditor *editor, const char *handle)
+void pail_command_trace_shadows(PailLightEditor *editor, const char *handle)
 {
     PailEdits *edits = copy_edits(editor);
-    put_shadow_sources(edits, pail_rig_find(pail_editor_lights(editor), handle), "raytrace");
-    pail_editor_commit(editor, edits, NULL);
+    put_shadow_sources(edits, pail_rig_find(pail_light_editor_lights(editor), handle), "raytrace");
+    pail_light_editor_commit(editor, edits, NULL);
 }

@@ -25,7 +25,7 @@ void *pail_memory_pool_copy(PailMemoryPool *pool, const void *data, size_t size)
     return copy;
 }
 
-const char *pail_memory_pool_copy_text(PailMemoryPool *pool, const char *text)
+char *pail_memory_pool_copy_text(PailMemoryPool *pool, const char *text)
 {
     if (!text)
         return NULL;
@@ -127,17 +127,18 @@ PailDiagnostic *pail_copy_diagnostic(PailMemoryPool *pool, const PailDiagnostic 
 /* Thousands of hits name the same few objects, so each name is copied once. */
 static const char *share_name(PailMemoryPool *pool, GHashTable *copies, const char *name)
 {
-    const char *copy = g_hash_table_lookup(copies, name);
+    name = name ? name : "";
+    char *copy = g_hash_table_lookup(copies, name);
     if (!copy) {
-        copy = pail_memory_pool_copy_text(pool, name ? name : "");
-        g_hash_table_insert(copies, (void *)name, (void *)copy);
+        copy = pail_memory_pool_copy_text(pool, name);
+        g_hash_table_insert(copies, g_strdup(name), copy);
     }
     return copy;
 }
 
 PailInspection *pail_copy_inspection(PailMemoryPool *pool, const PailInspection *inspection)
 {
-    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     PailInspection *copy = COPY_ARRAY(pool, inspection, 1);
     copy->micropolygons = COPY_ARRAY(pool, inspection->micropolygons, inspection->micropolygon_count);
 

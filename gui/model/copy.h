@@ -14,7 +14,7 @@ typedef struct {
 
 void *pail_memory_pool_copy(PailMemoryPool *pool, const void *data, size_t size);
 /* NULL stays NULL. The copy is valid UTF-8. */
-const char *pail_memory_pool_copy_text(PailMemoryPool *pool, const char *text);
+char *pail_memory_pool_copy_text(PailMemoryPool *pool, const char *text);
 /* Leaves `from` empty. */
 void pail_memory_pool_adopt(PailMemoryPool *pool, PailMemoryPool *from);
 void pail_memory_pool_clear(PailMemoryPool *pool);

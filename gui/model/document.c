@@ -2,11 +2,13 @@
  * back into pictures and messages. */
 #include "model/document.h"
 
-#include <gio/gio.h>
+#include <gio/gunixoutputstream.h>
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
+#include <unistd.h>
 
 #include "base/assert.h"
+#include "host/guard.h"
 #include "model/listener.h"
 #include "model/render_thread.h"
 #include "model/watcher.h"
@@ -32,6 +34,9 @@ struct _PailDocument { /* NOLINT(bugprone-reserved-identifier): GObject's conven
     guint change_timer;
 
     char *scene;
+    char *piped_scene; /* the name that stands for what came through a pipe, or NULL */
+    int piped_fd;
+    GHashTable *sources; /* the paths of all that a scene has read */
     char *output_folder;
     bool renderer_inspects;
     PailPermission permission;
@@ -41,10 +46,11 @@ struct _PailDocument { /* NOLINT(bugprone-reserved-identifier): GObject's conven
     bool rendering;
     PailMessageLog messages;
 
-    PailEditor *editor;
+    PailLightEditor *editor;
     guint edit; /* the newest edit, until it ends */
     guint rest_timer;
     bool wants_snapshot;
+    char *edits_name; /* that the messages about edits give as their file */
 
     PailHistory history;
     PailPicture *live; /* the session's last frame */
@@ -70,6 +76,11 @@ static void emit_changed(PailDocument *document)
 static void emit_damaged(PailDocument *document, const PailArea *area)
 {
     g_signal_emit(document, damaged_signal, 0, area);
+}
+
+static bool is_piped(const PailDocument *self)
+{
+    return self->piped_scene && g_strcmp0(self->scene, self->piped_scene) == 0;
 }
 
 static void trim_history(PailDocument *document)
@@ -175,7 +186,7 @@ enum { REST_MILLISECONDS = 180 };
 
 static void send_edit(PailDocument *self, bool draft)
 {
-    PailRelightRequest request = pail_editor_request(self->editor);
+    PailRelightRequest request = pail_light_editor_request(self->editor);
     self->edit = pail_render_thread_edit(self->render_thread, &request, draft);
 }
 
@@ -188,20 +199,23 @@ static void settle(void *data)
 
 static void report_edits_fault(PailDocument *document)
 {
-    const char *fault = pail_editor_fault(document->editor);
+    const char *fault = pail_light_editor_fault(document->editor);
     pail_message_log_forget_file(&document->messages, "");
     if (fault)
         pail_message_log_add(&document->messages, &(PailDiagnostic){PAIL_SEVERITY_ERROR, "", 0, fault});
+    fault = pail_light_editor_autosave_fault(document->editor);
+    if (fault)
+        pail_message_log_add(&document->messages, &(PailDiagnostic){PAIL_SEVERITY_WARNING, "", 0, fault});
 }
 
-static void on_editor_event(void *document, PailEditorEvent event)
+static void on_editor_event(void *document, PailLightEditorEvent event)
 {
     PailDocument *self = document;
-    if (event == PAIL_EDITOR_EDITED && self->run) {
+    if (event == PAIL_LIGHT_EDITOR_EDITED && self->run) {
         g_clear_handle_id(&self->rest_timer, g_source_remove);
         self->rest_timer = g_timeout_add_once(REST_MILLISECONDS, settle, self);
         send_edit(self, true);
-    } else if (event == PAIL_EDITOR_SETTLED && self->rest_timer) {
+    } else if (event == PAIL_LIGHT_EDITOR_SETTLED && self->rest_timer) {
         g_source_remove(self->rest_timer);
         settle(self);
     }
@@ -225,14 +239,14 @@ static void end_edit(PailDocument *document, guint command)
         pail_document_take_snapshot(document);
 }
 
-PailEditor *pail_document_editor(PailDocument *document)
+PailLightEditor *pail_document_editor(PailDocument *document)
 {
     return document->editor;
 }
 
 const PailPicture *pail_document_edited_picture(PailDocument *document)
 {
-    return pail_editor_is_ready(document->editor) ? document->live : NULL;
+    return pail_light_editor_is_ready(document->editor) ? document->live : NULL;
 }
 
 bool pail_document_is_relighting(PailDocument *document)
@@ -249,14 +263,41 @@ void pail_document_take_snapshot(PailDocument *document)
 
 bool pail_document_save_edits(PailDocument *document, const char *path, GError **error)
 {
-    GStatBuf scene, target;
-    if (g_stat(document->scene, &scene) == 0 && g_stat(path, &target) == 0 && scene.st_dev == target.st_dev &&
-        scene.st_ino == target.st_ino) {
-        g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_EXISTS, _("That file is the scene itself"));
-        return false;
+    g_autoptr(PailGuard) guard = pail_guard_new(NULL, false);
+    g_auto(GStrv) sources = pail_document_sources(document);
+    for (char **source = sources; *source; source++)
+        pail_guard_note_read(guard, *source);
+    return pail_guard_allows(guard, &(PailTarget){.name = path}, error) &&
+           pail_light_editor_save(document->editor, path, error);
+}
+
+/* Less its extension, or less all from its first dot. */
+static char *edits_path_for(const PailDocument *self, bool from_first_dot)
+{
+    g_autofree char *folder = g_path_get_dirname(self->scene);
+    g_autofree char *stem = is_piped(self) ? g_strdup("piped") : g_path_get_basename(self->scene);
+    if (g_str_has_suffix(stem, ".gz"))
+        *strrchr(stem, '.') = '\0';
+    char *dot = from_first_dot ? strchr(stem, '.') : strrchr(stem, '.');
+    if (dot)
+        *dot = '\0';
+    g_autofree char *name = g_strconcat(stem, ".edits.rib", NULL);
+    return g_build_filename(folder, name, NULL);
+}
+
+char *pail_document_default_edits_path(PailDocument *document)
+{
+    return edits_path_for(document, false);
+}
+
+char *pail_document_find_edits(PailDocument *document)
+{
+    for (int from_first_dot = 0; from_first_dot <= 1; from_first_dot++) {
+        g_autofree char *path = edits_path_for(document, from_first_dot);
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && !g_str_equal(path, document->scene))
+            return g_steal_pointer(&path);
     }
-    const float *camera = document->live ? document->live->frame->world_to_camera : NULL;
-    return pail_editor_save(document->editor, path, camera, error);
+    return NULL;
 }
 
 /* ---- Events from the render thread and from streams */
@@ -266,13 +307,16 @@ static bool has_errors(const PailDocument *self)
     return self->messages.counts[PAIL_SEVERITY_ERROR] > 0;
 }
 
-static void watch_file(PailDocument *self, const char *name)
+static void note_source(PailDocument *self, const char *name, bool is_read)
 {
     g_autofree char *folder = g_path_get_dirname(self->scene);
     g_autofree char *path = g_canonicalize_filename(name, folder);
     /* The scene writes its own passes, and would render for ever. */
-    if (!g_str_has_prefix(path, self->output_folder))
+    if (g_str_has_prefix(path, self->output_folder))
+        return;
+    if (is_read)
         pail_watcher_add(self->watcher, path);
+    g_hash_table_add(self->sources, g_steal_pointer(&path));
 }
 
 /* Whether a picture only led up to the next: an edit's draft, a shadow pass, or a render cut short. */
@@ -296,7 +340,7 @@ static void begin_own_frame(PailDocument *self, PailPicture *picture)
 {
     bool is_edit = picture->command != self->run;
     picture->scene = g_strdup(self->scene);
-    picture->title = g_filename_display_basename(self->scene);
+    picture->title = pail_document_title(self);
     picture->is_inspectable = self->renderer_inspects;
     picture->is_transient = is_edit;
     if (is_edit)
@@ -330,12 +374,12 @@ static void begin_frame(PailDocument *self, PailPicture *picture)
     emit_damaged(self, NULL);
 }
 
-static void end_run(PailDocument *self, PailEvent *event)
+static void end_run(PailDocument *self)
 {
     self->rendering = false;
-    if (self->live) {
-        self->live->has_errors = has_errors(self);
-        self->live->statistics = g_steal_pointer(&event->text);
+    for (guint i = 0; i < self->history.pictures->len; i++) {
+        PailPicture *picture = self->history.pictures->pdata[i];
+        picture->has_errors |= picture->command == self->run && has_errors(self);
     }
     PailPicture *good = pail_history_latest(&self->history, self->scene, true);
     if (has_errors(self) && good && self->history.shown == self->live) {
@@ -344,6 +388,24 @@ static void end_run(PailDocument *self, PailEvent *event)
     }
     trim_history(self);
     g_signal_emit_by_name(self, "finished");
+}
+
+static void end_frame(PailDocument *self, PailEvent *event)
+{
+    /* Its threads have stopped; the run itself ends only when its caches are freed. */
+    if (event->command == self->run && event->summary && event->summary->cancelled)
+        self->rendering = false;
+    event->picture->has_errors |= event->command != 0 && has_errors(self);
+    pail_picture_finish(event->picture, event->summary, &event->pool);
+}
+
+/* The name changes when the edits are saved elsewhere. */
+static void forget_edits_messages(PailDocument *self, PailEvent *event)
+{
+    if (self->edits_name)
+        pail_message_log_forget_file(&self->messages, self->edits_name);
+    g_free(self->edits_name);
+    self->edits_name = g_steal_pointer(&event->text);
 }
 
 static void damage(PailDocument *self, const PailPicture *picture, PailArea area)
@@ -364,7 +426,8 @@ static void receive_event(void *document, PailEvent *event)
         pail_message_log_add(&self->messages, event->diagnostic);
         break;
     case PAIL_EVENT_FILE_READ:
-        watch_file(self, event->text);
+    case PAIL_EVENT_FILE_NAMED:
+        note_source(self, event->text, event->kind == PAIL_EVENT_FILE_READ);
         break;
     case PAIL_EVENT_FRAME_BEGIN:
         begin_frame(self, event->picture);
@@ -382,22 +445,19 @@ static void receive_event(void *document, PailEvent *event)
             damage(self, event->picture, event->strip.area);
         break;
     case PAIL_EVENT_FRAME_END:
-        /* Its threads have stopped; the run itself ends only when its caches are freed. */
-        if (event->command == self->run && event->summary && event->summary->cancelled)
-            self->rendering = false;
-        pail_picture_finish(event->picture, event->summary, &event->pool);
+        end_frame(self, event);
         break;
     case PAIL_EVENT_INSPECTED:
         receive_detail(self, event);
         break;
     case PAIL_EVENT_RUN_END:
-        end_run(self, event);
+        end_run(self);
         break;
     case PAIL_EVENT_REVISING:
-        pail_message_log_forget_file(&self->messages, event->text);
+        forget_edits_messages(self, event);
         break;
     case PAIL_EVENT_LIGHTS:
-        pail_editor_receive(self->editor, &event->lists);
+        pail_light_editor_receive(self->editor, &event->lists);
         break;
     case PAIL_EVENT_EDIT_END:
         end_edit(self, event->command);
@@ -412,10 +472,10 @@ void pail_document_open(PailDocument *document, const char *path, const char *ed
     char *scene = g_canonicalize_filename(path, NULL);
     if (g_strcmp0(scene, document->scene) != 0) {
         document->permission = PAIL_PERMISSION_UNASKED;
-        pail_editor_reset(document->editor);
+        pail_light_editor_reset(document->editor, scene);
     }
     if (edits)
-        pail_editor_follow(document->editor, edits);
+        pail_light_editor_follow(document->editor, edits);
     g_free(document->scene);
     document->scene = scene;
 
@@ -423,14 +483,52 @@ void pail_document_open(PailDocument *document, const char *path, const char *ed
     g_free(document->output_folder);
     document->output_folder = g_build_filename(g_get_user_cache_dir(), "pail", "passes", key, NULL);
 
-    const PailRenderer *renderer = pail_host_find_renderer(document->host, scene, NULL);
+    const PailRenderer *renderer =
+        pail_host_find_renderer(document->host, is_piped(document) ? "-" : scene, NULL);
     document->renderer_inspects = renderer && renderer->inspect;
     document->has_selection = false;
     document->focus = (PailArea){0};
     pail_watcher_clear(document->watcher);
     pail_watcher_add(document->watcher, scene);
-    pail_settings_add_recent(document->settings, scene);
+    g_hash_table_add(document->sources, g_strdup(scene));
+    if (!is_piped(document))
+        pail_settings_add_recent(document->settings, scene);
     pail_document_set_region(document, (PailRect){0});
+}
+
+/* The whole of it is kept, in a file with no name, since each new render reads the scene again. */
+bool pail_document_open_piped(PailDocument *document, GInputStream *input, const char *edits, GError **error)
+{
+    pail_assert(!document->piped_scene);
+    g_autofree char *path = NULL;
+    int fd = g_file_open_tmp(NULL, &path, error);
+    if (fd < 0)
+        return false;
+    g_unlink(path);
+    g_autoptr(GOutputStream) output = g_unix_output_stream_new(fd, FALSE);
+    if (g_output_stream_splice(output, input, G_OUTPUT_STREAM_SPLICE_NONE, NULL, error) < 0) {
+        close(fd);
+        return false;
+    }
+    document->piped_fd = fd;
+    document->piped_scene = g_canonicalize_filename("-", NULL);
+    pail_document_open(document, document->piped_scene, edits);
+    return true;
+}
+
+char *pail_document_title(PailDocument *document)
+{
+    return is_piped(document) ? g_strdup(_("Piped Scene")) : g_filename_display_basename(document->scene);
+}
+
+GStrv pail_document_sources(PailDocument *document)
+{
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, document->sources);
+    for (void *path; g_hash_table_iter_next(&iterator, &path, NULL);)
+        g_strv_builder_add(paths, path);
+    return g_strv_builder_end(paths);
 }
 
 const char *pail_document_scene(PailDocument *document)
@@ -458,12 +556,13 @@ void pail_document_render(PailDocument *document)
     bool shows_scene = shown && g_strcmp0(shown->scene, document->scene) == 0;
     PailRunRequest request = {
         .scene = document->scene,
+        .input_fd = is_piped(document) ? document->piped_fd : -1,
         .output_folder = document->output_folder,
         .crop = document->crop,
         .focus = document->focus,
         .allow_programs = document->permission == PAIL_PERMISSION_GIVEN,
         .counts_tests = pail_settings_options(document->settings)->count_tests,
-        .relight = pail_editor_request(document->editor),
+        .relight = pail_light_editor_request(document->editor),
         .backdrop = shows_scene ? shown : pail_history_latest(&document->history, document->scene, false),
     };
     if (request.backdrop)
@@ -565,6 +664,7 @@ static void announce_pictures(PailDocument *self)
 
 void pail_document_show(PailDocument *document, PailPicture *picture)
 {
+    pail_assert(g_ptr_array_find(document->history.pictures, picture, NULL));
     document->history.shown = picture;
     announce_pictures(document);
 }
@@ -629,7 +729,7 @@ static void finalize(GObject *object)
     pail_document_stop_listening(self);
     g_clear_handle_id(&self->change_timer, g_source_remove);
     drop_edit(self);
-    pail_editor_free(self->editor);
+    pail_light_editor_free(self->editor);
     pail_render_thread_free(self->render_thread);
     pail_event_queue_free(self->queue);
     pail_watcher_free(self->watcher);
@@ -641,6 +741,11 @@ static void finalize(GObject *object)
     g_object_unref(self->settings);
     g_free(self->scene);
     g_free(self->output_folder);
+    g_free(self->edits_name);
+    g_hash_table_unref(self->sources);
+    if (self->piped_scene)
+        close(self->piped_fd);
+    g_free(self->piped_scene);
     G_OBJECT_CLASS(pail_document_parent_class)->finalize(object);
 }
 
@@ -661,10 +766,11 @@ static void pail_document_class_init(PailDocumentClass *class)
 static void pail_document_init(PailDocument *self)
 {
     self->host = pail_host_new();
+    self->sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     self->queue = pail_event_queue_new(receive_event, after_batch, self);
     self->render_thread = pail_render_thread_new(self->host, self->queue);
     self->watcher = pail_watcher_new(on_files_changed, self);
-    self->editor = pail_editor_new(on_editor_event, self);
+    self->editor = pail_light_editor_new(on_editor_event, self);
     pail_history_init(&self->history);
     pail_message_log_reset(&self->messages);
 }

@@ -6,12 +6,13 @@
  *   finished ()          a run has ended, however it did */
 #pragma once
 
-#include "model/editor.h"
 #include "model/event_queue.h"
 #include "model/history.h"
+#include "model/light_editor.h"
 #include "model/message_log.h"
 #include "model/settings.h"
 
+#include <gio/gio.h>
 #include <pail/host.h>
 
 #define PAIL_TYPE_DOCUMENT (pail_document_get_type())
@@ -30,6 +31,12 @@ void pail_document_stop_listening(PailDocument *document);
 
 /* `edits` is a file to follow, or NULL. Opening another scene forgets the user's own. */
 void pail_document_open(PailDocument *document, const char *path, const char *edits);
+/* Reads `input` to its end, as RIB whose names start in the working folder. Once for a document. */
+bool pail_document_open_piped(PailDocument *document, GInputStream *input, const char *edits, GError **error);
+/* Of the open scene, to show; to be freed. */
+char *pail_document_title(PailDocument *document);
+/* The paths of all that any scene of this document has read or named, for the guard; to be freed. */
+GStrv pail_document_sources(PailDocument *document);
 /* NULL before one is opened. */
 const char *pail_document_scene(PailDocument *document);
 void pail_document_render(PailDocument *document);
@@ -50,7 +57,7 @@ const PailMessageLog *pail_document_messages(PailDocument *document);
 
 /* ---- Relighting. An edit's picture replaces that of the edit before. */
 
-PailEditor *pail_document_editor(PailDocument *document);
+PailLightEditor *pail_document_editor(PailDocument *document);
 /* The picture whose camera and depths go with the lights; NULL while there is none to edit. */
 const PailPicture *pail_document_edited_picture(PailDocument *document);
 /* Whether the exact picture of the last edit is still to come. */
@@ -58,6 +65,10 @@ bool pail_document_is_relighting(PailDocument *document);
 /* Keeps that picture in the history, as side B. */
 void pail_document_take_snapshot(PailDocument *document);
 bool pail_document_save_edits(PailDocument *document, const char *path, GError **error);
+/* NAME.edits.rib beside the scene; to be freed. */
+char *pail_document_default_edits_path(PailDocument *document);
+/* The same, but NULL if there is no such file. */
+char *pail_document_find_edits(PailDocument *document);
 
 /* ---- Pictures */
 

@@ -1,9 +1,24 @@
-/* Keeps changes, and lays them over a scene's lights. edits_rib.c writes them. */
+/* Keeps changes, lays them over a scene's lights, and merges them. */
 #include "model/edits.h"
 
 #include <string.h>
 
 #include "model/space.h"
+
+void pail_light_lists_copy(PailLightLists *lists, const PailLightLists *from)
+{
+    pail_rig_set(&lists->scene, from->scene);
+    pail_rig_set(&lists->base, from->base);
+    pail_rig_set(&lists->listed, from->listed);
+    *lists = *from;
+}
+
+void pail_light_lists_clear(PailLightLists *lists)
+{
+    pail_light_lists_copy(lists, &(PailLightLists){0});
+}
+
+/* ---- Keeping */
 
 PailEdits *pail_edits_new(const PailEdits *edits)
 {
@@ -59,7 +74,9 @@ static int find_change(const PailEdits *edits, const char *handle)
 PailLightInfo *pail_edits_touch(PailEdits *edits, const char *handle, PailChangeFlags flags)
 {
     if (find_change(edits, handle) < 0) {
-        pail_rig_add(edits->changes, &(PailLightInfo){.handle = handle});
+        PailLightInfo change = {.handle = handle};
+        memcpy(change.placement, pail_identity, sizeof change.placement);
+        pail_rig_add(edits->changes, &change);
         g_byte_array_append(edits->flags, &(guint8){0}, 1);
     }
     int index = find_change(edits, handle);
@@ -73,7 +90,7 @@ PailChangeFlags pail_edits_flags(const PailEdits *edits, const char *handle)
     return index < 0 ? 0 : edits->flags->data[index];
 }
 
-void pail_edits_forget(PailEdits *edits, const char *handle)
+static void forget_change(PailEdits *edits, const char *handle)
 {
     int index = find_change(edits, handle);
     if (index < 0)
@@ -82,7 +99,35 @@ void pail_edits_forget(PailEdits *edits, const char *handle)
     g_byte_array_remove_index(edits->flags, index);
 }
 
-/* A change to a parameter that the light has lost, as the scene gave it another shader, lies dormant. */
+void pail_edits_add_copy(PailEdits *edits, const char *handle, const PailLightInfo *model)
+{
+    PailLightInfo *copy = pail_edits_touch(edits, handle, PAIL_CHANGE_ADDED);
+    copy->shader = model->shader;
+    copy->traced_shadows = model->traced_shadows;
+    /* The matrix has been to the camera's space and back, which leaves rounding errors. */
+    for (int i = 0; i < 16; i++)
+        if (fabsf(model->light_to_world[i] - pail_identity[i]) > 1e-5f)
+            copy->placement[i] = model->light_to_world[i];
+    for (int i = 0; i < model->parameter_count; i++)
+        pail_rig_set_parameter(edits->changes, copy, &model->parameters[i]);
+    pail_edits_touch(edits, handle,
+                     (copy->traced_shadows ? PAIL_CHANGE_SHADOWS : 0) |
+                         (pail_floats_equal(copy->placement, pail_identity, 16) ? 0 : PAIL_CHANGE_PLACED));
+}
+
+void pail_edits_remove_light(PailEdits *edits, const char *handle, const PailRig *base)
+{
+    bool is_own = pail_edits_flags(edits, handle) & PAIL_CHANGE_ADDED && !pail_rig_find(base, handle);
+    forget_change(edits, handle);
+    if (!is_own)
+        pail_edits_touch(edits, handle, PAIL_CHANGE_REMOVED);
+    if (g_strcmp0(edits->solo, handle) == 0)
+        edits->solo = NULL;
+}
+
+/* ---- Applying, as the renderer will */
+
+/* A parameter that the light has lost, as the scene gave it another shader, has no effect. */
 static void apply_change(PailRig *rig, PailLightInfo *light, const PailLightInfo *change,
                          PailChangeFlags flags)
 {
@@ -92,7 +137,7 @@ static void apply_change(PailRig *rig, PailLightInfo *light, const PailLightInfo
         if (flags & PAIL_CHANGE_ADDED || (known && known->count == parameter->count))
             pail_rig_set_parameter(rig, light, parameter);
     }
-    if (flags & PAIL_CHANGE_PLACED) {
+    if (flags & (PAIL_CHANGE_PLACED | PAIL_CHANGE_ADDED)) {
         PailLightInfo was = *light;
         pail_space_carry(change->placement, was.placement, was.light_to_world, light->light_to_world);
         memcpy(light->placement, change->placement, sizeof light->placement);
@@ -101,38 +146,184 @@ static void apply_change(PailRig *rig, PailLightInfo *light, const PailLightInfo
         light->traced_shadows = change->traced_shadows;
     if (flags & PAIL_CHANGE_MUTED)
         light->muted = change->muted;
-    light->muted |= (flags & PAIL_CHANGE_DELETED) != 0;
 }
 
-static PailLightInfo added_light(const PailLightInfo *change, const PailRig *listed)
+/* The light with that handle, new if need be, with the shader of `change` and what is known of that. */
+static PailLightInfo *declare_light(PailRig *rig, const PailLightInfo *change, const PailRig *listed)
 {
-    const PailLightInfo *known = pail_rig_find(listed, change->handle);
-    PailLightInfo light = *change;
-    memcpy(light.light_to_world, change->placement, sizeof light.light_to_world);
-    if (known && known->shader == change->shader) {
-        light.parameters = known->parameters;
-        light.parameter_count = known->parameter_count;
-        light.has_source = known->has_source;
-        light.distant = known->distant;
+    PailLightInfo *light = pail_rig_find(rig, change->handle);
+    if (!light) {
+        light = pail_rig_add(rig, &(PailLightInfo){.handle = change->handle, .name = change->handle});
+        memcpy(light->placement, pail_identity, sizeof light->placement);
+        memcpy(light->light_to_world, pail_identity, sizeof light->light_to_world);
     }
+    const PailLightInfo *known = pail_rig_find(listed, change->handle);
+    if (!known || known->shader != change->shader)
+        known = change;
+    light->shader = change->shader;
+    light->uses_shadow_map = known->uses_shadow_map;
+    light->has_source = known->has_source;
+    light->distant = known->distant;
+    light->parameter_count = 0;
+    for (int i = 0; i < known->parameter_count; i++)
+        pail_rig_set_parameter(rig, light, &known->parameters[i]);
     return light;
 }
 
 PailRig *pail_edits_apply(const PailEdits *edits, const PailRig *base, const PailRig *listed)
 {
-    PailRig *rig = pail_rig_new(base ? (PailLightInfo *)base->lights->data : NULL, pail_rig_count(base));
+    PailRig *rig = pail_rig_new(NULL, 0);
+    for (int i = 0; i < pail_rig_count(base); i++)
+        if (!(pail_edits_flags(edits, pail_rig_light(base, i)->handle) & PAIL_CHANGE_REMOVED))
+            pail_rig_add(rig, pail_rig_light(base, i));
     for (int i = 0; i < pail_rig_count(edits->changes); i++) {
         const PailLightInfo *change = pail_rig_light(edits->changes, i);
         PailChangeFlags flags = edits->flags->data[i];
-        PailLightInfo *light = pail_rig_find(rig, change->handle);
-        if (light && light->shader != change->shader)
-            flags &= ~PAIL_CHANGE_ADDED;
-        if (!light && flags & PAIL_CHANGE_ADDED) {
-            PailLightInfo added = added_light(change, listed);
-            light = pail_rig_add(rig, &added);
-        }
+        PailLightInfo *light = flags & PAIL_CHANGE_ADDED ? declare_light(rig, change, listed)
+                                                         : pail_rig_find(rig, change->handle);
         if (light)
             apply_change(rig, light, change, flags);
     }
     return rig;
+}
+
+/* ---- Merging
+ *
+ * What the ancestor held may by now lie in the verbatim part of the file, because another program has written
+ * after it. So where the user has taken a change back, the result states the value that the user sees. */
+
+typedef struct {
+    const PailEdits *ancestor, *ours;
+    const PailLightLists *lists;
+    PailRig *seen; /* the lights as `ours` leaves them */
+    PailEdits *result;
+} Merge;
+
+static const PailLightInfo *change_or_none(const PailEdits *edits, const char *handle)
+{
+    static const PailLightInfo none;
+    const PailLightInfo *change = pail_rig_find(edits->changes, handle);
+    return change ? change : &none;
+}
+
+static void merge_parameters(const Merge *merge, const char *handle, const char *merged_handle)
+{
+    const PailLightInfo *was = change_or_none(merge->ancestor, handle),
+                        *is = change_or_none(merge->ours, handle);
+    const PailLightInfo *seen = pail_rig_find(merge->seen, handle);
+    for (int i = 0; i < is->parameter_count + was->parameter_count; i++) {
+        const PailParameter *key =
+            i < is->parameter_count ? &is->parameters[i] : &was->parameters[i - is->parameter_count];
+        const PailParameter *value = pail_light_parameter(is, key->name, key->type);
+        if (pail_parameter_equal(value, pail_light_parameter(was, key->name, key->type)))
+            continue;
+        if (!value && seen)
+            value = pail_light_parameter(seen, key->name, key->type);
+        if (value)
+            pail_rig_set_parameter(merge->result->changes, pail_edits_touch(merge->result, merged_handle, 0),
+                                   value);
+    }
+}
+
+static void merge_attributes(const Merge *merge, const char *handle, const char *merged_handle)
+{
+    static const struct {
+        PailChangeFlags flag;
+        size_t offset, size;
+    } fields[] = {
+        {PAIL_CHANGE_SHADOWS, offsetof(PailLightInfo, traced_shadows), sizeof(bool)},
+        {PAIL_CHANGE_MUTED, offsetof(PailLightInfo, muted), sizeof(bool)},
+        {PAIL_CHANGE_PLACED, offsetof(PailLightInfo, placement), sizeof(float[16])},
+    };
+    const char *was = (const char *)change_or_none(merge->ancestor, handle);
+    const char *is = (const char *)change_or_none(merge->ours, handle);
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+        size_t at = fields[i].offset, size = fields[i].size;
+        bool was_set = pail_edits_flags(merge->ancestor, handle) & fields[i].flag;
+        bool is_set = pail_edits_flags(merge->ours, handle) & fields[i].flag;
+        const char *source = is_set ? is : (const char *)pail_rig_find(merge->seen, handle);
+        if (source && (was_set != is_set || (is_set && memcmp(was + at, is + at, size) != 0)))
+            memcpy((char *)pail_edits_touch(merge->result, merged_handle, fields[i].flag) + at, source + at,
+                   size);
+    }
+}
+
+/* Both sides may have added a light of one name. */
+static const char *free_handle(const PailEdits *edits, const char *stem)
+{
+    const char *handle = stem;
+    for (int number = 2; pail_edits_flags(edits, handle) & (PAIL_CHANGE_ADDED | PAIL_CHANGE_REMOVED);
+         number++) {
+        g_autofree char *numbered = g_strdup_printf("%s %d", stem, number);
+        handle = g_intern_string(numbered);
+    }
+    return handle;
+}
+
+static void merge_light(const Merge *merge, const char *handle)
+{
+    PailEdits *result = merge->result;
+    PailChangeFlags was = pail_edits_flags(merge->ancestor, handle),
+                    is = pail_edits_flags(merge->ours, handle);
+    const PailLightInfo *seen = pail_rig_find(merge->seen, handle);
+    if (is & PAIL_CHANGE_REMOVED || (was & PAIL_CHANGE_ADDED && !seen)) {
+        if (!(was & PAIL_CHANGE_REMOVED))
+            pail_edits_remove_light(result, handle, merge->lists->base);
+        return;
+    }
+    if (was & PAIL_CHANGE_REMOVED && pail_edits_flags(result, handle) & PAIL_CHANGE_REMOVED)
+        forget_change(result, handle);
+    else if (was & PAIL_CHANGE_REMOVED && seen)
+        pail_edits_add_copy(result, handle, seen);
+
+    const char *merged_handle = handle;
+    if (is & ~was & PAIL_CHANGE_ADDED) {
+        merged_handle = free_handle(result, handle);
+        pail_edits_touch(result, merged_handle, PAIL_CHANGE_ADDED)->shader = seen->shader;
+    }
+    if (pail_edits_flags(result, merged_handle) & PAIL_CHANGE_REMOVED)
+        return;
+    merge_parameters(merge, handle, merged_handle);
+    merge_attributes(merge, handle, merged_handle);
+}
+
+/* A solo that has become verbatim mutes only the lights of that time, so it is stated anew after changes. */
+static void merge_solo(const Merge *merge, const PailEdits *theirs)
+{
+    bool has_changes = pail_rig_count(merge->result->changes) > pail_rig_count(theirs->changes);
+    if (merge->ours->solo == merge->ancestor->solo && (theirs->solo || !has_changes))
+        return;
+    for (int i = 0; merge->ancestor->solo && !merge->result->solo && i < pail_rig_count(merge->seen); i++) {
+        const PailLightInfo *light = pail_rig_light(merge->seen, i);
+        if (!(pail_edits_flags(merge->result, light->handle) & PAIL_CHANGE_REMOVED))
+            pail_edits_touch(merge->result, light->handle, PAIL_CHANGE_MUTED)->muted = light->muted;
+    }
+    merge->result->solo = merge->ours->solo;
+}
+
+static void merge_camera(const Merge *merge)
+{
+    const PailEdits *ours = merge->ours, *ancestor = merge->ancestor;
+    PailEdits *result = merge->result;
+    if (ours->has_camera == ancestor->has_camera &&
+        (!ours->has_camera || pail_floats_equal(ours->world_to_camera, ancestor->world_to_camera, 16)))
+        return;
+    result->has_camera = ours->has_camera || (!result->has_camera && merge->lists->scene);
+    memcpy(result->world_to_camera, ours->has_camera ? ours->world_to_camera : merge->lists->scene_camera,
+           sizeof result->world_to_camera);
+}
+
+PailEdits *pail_edits_merge(const PailEdits *ancestor, const PailEdits *ours, const PailEdits *theirs,
+                            const PailLightLists *lists)
+{
+    g_autoptr(PailRig) seen = pail_edits_apply(ours, lists->base, lists->listed);
+    Merge merge = {ancestor, ours, lists, seen, pail_edits_new(theirs)};
+    for (int i = 0; i < pail_rig_count(ours->changes); i++)
+        merge_light(&merge, pail_rig_light(ours->changes, i)->handle);
+    for (int i = 0; i < pail_rig_count(ancestor->changes); i++)
+        if (find_change(ours, pail_rig_light(ancestor->changes, i)->handle) < 0)
+            merge_light(&merge, pail_rig_light(ancestor->changes, i)->handle);
+    merge_solo(&merge, theirs);
+    merge_camera(&merge);
+    return merge.result;
 }

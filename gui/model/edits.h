@@ -5,10 +5,10 @@
 #include "model/rig.h"
 
 typedef enum {
-    PAIL_CHANGE_ADDED = 1 << 0, /* so its shader, name and placement count */
+    PAIL_CHANGE_ADDED = 1 << 0, /* so its shader counts, and its parameters are all that it is given */
     PAIL_CHANGE_SHADOWS = 1 << 1,
     PAIL_CHANGE_MUTED = 1 << 2,
-    PAIL_CHANGE_DELETED = 1 << 3,
+    PAIL_CHANGE_REMOVED = 1 << 3, /* never with another */
     PAIL_CHANGE_PLACED = 1 << 4,
 } PailChangeFlags;
 
@@ -20,6 +20,24 @@ typedef struct {
     float world_to_camera[16];
 } PailEdits;
 
+/* A frame's lights at each step from the scene to the picture. A zeroed one has no frame. */
+typedef struct {
+    PailRig *scene;  /* as it was read */
+    PailRig *base;   /* with the part of the file of edits that is kept verbatim */
+    PailRig *listed; /* with the PailEdits too */
+    float scene_camera[16];
+} PailLightLists;
+
+void pail_light_lists_copy(PailLightLists *lists, const PailLightLists *from);
+void pail_light_lists_clear(PailLightLists *lists);
+
+/* All that sets a picture apart from its scene. */
+typedef struct {
+    const char *name;     /* of the file of edits, for messages */
+    const char *verbatim; /* the part of that file which comes before `edits`; may be empty */
+    PailEdits *edits;
+} PailRelightRequest;
+
 /* A copy of `edits`, or of none if that is NULL. */
 PailEdits *pail_edits_new(const PailEdits *edits);
 PailEdits *pail_edits_ref(PailEdits *edits);
@@ -29,16 +47,20 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailEdits, pail_edits_unref)
 void pail_edits_set(PailEdits **holder, PailEdits *edits);
 
 bool pail_edits_are_empty(const PailEdits *edits);
-/* The change to a light, made if need be, with `flags` raised. */
+/* The change to a light, made if need be, with `flags` raised. Valid until another is made. */
 PailLightInfo *pail_edits_touch(PailEdits *edits, const char *handle, PailChangeFlags flags);
 /* 0 for a light that was not touched. */
 PailChangeFlags pail_edits_flags(const PailEdits *edits, const char *handle);
-void pail_edits_forget(PailEdits *edits, const char *handle);
+/* Adds a light with the shader, parameters and shadows of `model`, at the same place in the world. */
+void pail_edits_add_copy(PailEdits *edits, const char *handle, const PailLightInfo *model);
+/* A light that only these edits added to `base` leaves no trace. */
+void pail_edits_remove_light(PailEdits *edits, const char *handle, const PailRig *base);
 
-/* The lights of `base` as changed, and then the added ones. Deleted lights are muted, but solo is not
- * applied. `listed` may be NULL, or give the shaders' defaults for the added lights. */
+/* The lights of `base` as changed, and then the added ones. Solo is not applied. `listed` may be NULL, or
+ * give the shaders' defaults for the added lights. */
 PailRig *pail_edits_apply(const PailEdits *edits, const PailRig *base, const PailRig *listed);
 
-/* Appends the EditBegin blocks that turn a frame with the lights `before` into one with `base` and the edits.
- */
-void pail_edits_write(GString *text, const PailEdits *edits, const PailRig *base, const PailRig *before);
+/* A three-way merge, parameter by parameter: `theirs`, with whatever `ours` changed since `ancestor`. `lists`
+ * is what `ours` and `ancestor` were made over. */
+PailEdits *pail_edits_merge(const PailEdits *ancestor, const PailEdits *ours, const PailEdits *theirs,
+                            const PailLightLists *lists);

@@ -2,12 +2,13 @@
  * so that neither side waits for the other. */
 #pragma once
 
+#include "model/edits.h"
 #include "model/picture.h"
-#include "model/relighter.h"
 
 typedef enum {
     PAIL_EVENT_DIAGNOSTIC,
     PAIL_EVENT_FILE_READ,
+    PAIL_EVENT_FILE_NAMED,
     PAIL_EVENT_BUCKET_BEGIN,
     PAIL_EVENT_BUCKET_DONE,
     PAIL_EVENT_STRIP,
@@ -26,7 +27,7 @@ typedef struct {
     PailPicture *picture; /* of a frame, bucket or strip */
     PailMemoryPool pool;  /* holds what the union points to; the receiver may adopt it */
     float *pixels;        /* BUCKET_DONE */
-    char *text;           /* FILE_READ, REVISING: the path; RUN_END: the statistics, or NULL */
+    char *text;           /* FILE_READ, FILE_NAMED, REVISING: the path */
     union {
         const PailDiagnostic *diagnostic;
         PailRect rect;

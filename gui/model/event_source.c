@@ -17,12 +17,21 @@ static void on_diagnostic(void *user, const PailDiagnostic *diagnostic)
     pail_event_queue_post(source->queue, event);
 }
 
-static void on_file_read(void *user, const char *path)
+static void post_path(const PailEventSource *source, PailEventKind kind, const char *path)
 {
-    PailEventSource *source = user;
-    PailEvent *event = pail_event_new(PAIL_EVENT_FILE_READ, source->command, NULL);
+    PailEvent *event = pail_event_new(kind, source->command, NULL);
     event->text = g_strdup(path);
     pail_event_queue_post(source->queue, event);
+}
+
+static void on_file_read(void *user, const char *path)
+{
+    post_path(user, PAIL_EVENT_FILE_READ, path);
+}
+
+static void on_file_named(void *user, const char *path)
+{
+    post_path(user, PAIL_EVENT_FILE_NAMED, path);
 }
 
 static bool on_frame_begin(void *user, const PailFrameInfo *frame)
@@ -41,6 +50,7 @@ static bool on_frame_begin(void *user, const PailFrameInfo *frame)
         pail_event_source_report_error(source, _("There is not enough memory to show this picture"));
         return false;
     }
+    source->picture->renderer = g_intern_string(source->renderer);
     source->picture->features = source->features;
     source->picture->command = source->command;
     pail_event_queue_post(source->queue, new_event(source, PAIL_EVENT_FRAME_BEGIN));
@@ -99,6 +109,7 @@ const PailObserver pail_event_source_observer = {
     .bucket_done = on_bucket_done,
     .strip_changed = on_strip_changed,
     .frame_end = on_frame_end,
+    .file_named = on_file_named,
 };
 
 void pail_event_source_report_error(PailEventSource *source, const char *message)

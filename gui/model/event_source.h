@@ -7,6 +7,7 @@
 typedef struct {
     PailEventQueue *queue;
     guint command;
+    const char *renderer; /* its name, or NULL */
     uint32_t features;
     PailPicture *backdrop; /* what new pictures start from, or NULL */
     PailPicture *picture;  /* the frame in progress; NULL for one that is not shown */

@@ -79,7 +79,7 @@ PailPicture *pail_history_latest(const PailHistory *history, const char *scene, 
         PailPicture *picture = history->pictures->pdata[i];
         if (g_strcmp0(picture->scene, scene) != 0 || picture->state == PAIL_PICTURE_RENDERING)
             continue;
-        if (!good || (picture->state == PAIL_PICTURE_COMPLETE && !picture->has_errors))
+        if (!good || (pail_picture_is_exact(picture) && !picture->has_errors))
             return picture;
     }
     return NULL;

@@ -24,6 +24,6 @@ size_t pail_history_bytes(const PailHistory *history);
 PailPicture *pail_history_find(const PailHistory *history, guint number);
 /* The picture `steps` newer than the shown one, or NULL. */
 PailPicture *pail_history_neighbour(const PailHistory *history, int steps);
-/* The newest picture of `scene` that is no longer rendering; if `good`, one that is complete and had no
+/* The newest picture of `scene` that is no longer rendering; if `good`, one that is exact and had no
  * error. */
 PailPicture *pail_history_latest(const PailHistory *history, const char *scene, bool good);

@@ -46,6 +46,7 @@ PailPicture *pail_picture_new(const PailFrameInfo *frame, const PailPicture *bac
     if (seeded)
         memcpy(picture->pixels, backdrop->pixels, pixel_bytes(picture));
     if (seeded && !pail_rect_encloses(frame->crop, picture->window)) {
+        picture->has_errors = backdrop->has_errors;
         picture->nearest = backdrop->nearest;
         picture->farthest = backdrop->farthest;
     }
@@ -67,7 +68,7 @@ static void free_remains(void *data)
     g_free(picture->pixels);
     g_free(picture->title);
     g_free(picture->scene);
-    g_free(picture->statistics);
+
     g_date_time_unref(picture->started);
     g_ptr_array_unref(picture->records);
     g_array_unref(picture->extents);
@@ -139,7 +140,7 @@ static void store_pixels(PailPicture *picture, PailRect rect, const float *pixel
     int channel_count = picture->frame->channel_count;
     size_t row = (size_t)pail_rect_width(rect) * channel_count;
     for (int y = rect.y0; y < rect.y1; y++)
-        memcpy((float *)pail_picture_pixel(picture, rect.x0, y), pixels + (y - rect.y0) * row,
+        memcpy(picture->pixels + pail_picture_offset(picture, rect.x0, y), pixels + (y - rect.y0) * row,
                row * sizeof(float));
 
     int z = pail_picture_channel(picture, "z");
@@ -167,10 +168,10 @@ static void add_to_totals(PailPicture *picture, const PailBucketRecord *record)
     GArray *totals = picture->totals;
     for (int i = 0; i < record->counter_count; i++) {
         const PailCounter *counter = &record->counters[i];
-        PailCounter *total =
-            (PailCounter *)find_counter((PailCounter *)totals->data, totals->len, counter->name, i);
+        const PailCounter *all = (const PailCounter *)totals->data;
+        const PailCounter *total = find_counter(all, totals->len, counter->name, i);
         if (total)
-            total->value += counter->value;
+            g_array_index(totals, PailCounter, total - all).value += counter->value;
         else if (totals->len < MOST_TOTALS)
             g_array_append_vals(totals, counter, 1);
     }
@@ -270,8 +271,7 @@ double pail_picture_progress(const PailPicture *picture)
 
 size_t pail_picture_bytes(const PailPicture *picture)
 {
-    return pixel_bytes(picture) + picture->pool.bytes +
-           (picture->statistics ? strlen(picture->statistics) : 0);
+    return pixel_bytes(picture) + picture->pool.bytes;
 }
 
 double pail_record_counter(const PailBucketRecord *record, const char *name)

@@ -3,6 +3,7 @@
  * a reference may read it. */
 #pragma once
 
+#include "base/assert.h"
 #include "model/copy.h"
 #include "model/rect.h"
 
@@ -19,14 +20,14 @@ typedef struct {
     uint32_t features; /* PAIL_FEATURE_ bits: the records that its renderer makes */
     PailPictureState state;
     bool is_inspectable; /* its renderer can give samples */
-    bool has_errors;
-    bool is_transient; /* made by an edit; the next edit takes its place */
-    bool keeps_depths; /* it has those of an exact picture, which a draft must not blur */
-    guint number;      /* in the history */
-    guint command;     /* that made it; 0 if another program did */
+    bool has_errors;     /* in the scene or its edits, so it may show fallbacks */
+    bool is_transient;   /* made by an edit; the next edit takes its place */
+    bool keeps_depths;   /* it has those of an exact picture, which a draft must not blur */
+    guint number;        /* in the history */
+    guint command;       /* that made it; 0 if another program did */
     char *title;
-    char *scene; /* the path, or NULL */
-    char *statistics;
+    char *scene;          /* the path, or NULL */
+    const char *renderer; /* its name, interned; NULL if another program rendered */
     GDateTime *started;
 
     GPtrArray *records; /* PailBucketRecord, in order of arrival */
@@ -61,14 +62,20 @@ void pail_picture_change_strip(PailPicture *picture, const PailStrip *strip);
 /* A NULL summary means that the frame broke off. */
 void pail_picture_finish(PailPicture *picture, const PailFrameSummary *summary, PailMemoryPool *pool);
 
+/* In floats from the start of `pixels`. */
+static inline size_t pail_picture_offset(const PailPicture *picture, int x, int y)
+{
+    PailRect window = picture->window;
+    pail_assert(pail_rect_contains(window, x, y));
+    return ((size_t)(y - window.y0) * pail_rect_width(window) + (x - window.x0)) *
+           picture->frame->channel_count;
+}
+
 /* NULL outside the window. */
 static inline const float *pail_picture_pixel(const PailPicture *picture, int x, int y)
 {
-    PailRect window = picture->window;
-    if (!pail_rect_contains(window, x, y))
-        return NULL;
-    size_t index = (size_t)(y - window.y0) * pail_rect_width(window) + (x - window.x0);
-    return picture->pixels + index * picture->frame->channel_count;
+    return pail_rect_contains(picture->window, x, y) ? picture->pixels + pail_picture_offset(picture, x, y)
+                                                     : NULL;
 }
 
 /* Renderers mark an empty pixel with a huge depth. */

@@ -1,11 +1,13 @@
 /* The render thread and its command queue. */
 #include "model/render_thread.h"
 
+#include "model/edits_rib.h"
 #include "model/event_source.h"
 
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 enum { NICENESS = 5 };
 
@@ -26,7 +28,8 @@ typedef struct {
 struct PailRenderThread {
     PailHost *host;
     PailEventSource source;
-    PailRelighter relighter;
+    PailLightLists lists;
+    char *verbatim; /* that gave `lists.base` */
     GThread *handle;
 
     GMutex mutex; /* guards the rest; only the render thread changes `render` and `running` */
@@ -58,7 +61,8 @@ static void replace_session(PailRenderThread *thread, PailRender *render)
         pail_render_cancel(render);
     g_mutex_unlock(&thread->mutex);
     g_clear_pointer(&old, pail_render_free);
-    pail_relighter_clear(&thread->relighter);
+    pail_light_lists_clear(&thread->lists);
+    g_clear_pointer(&thread->verbatim, g_free);
 }
 
 static PailRender *open_session(PailRenderThread *thread, const PailRunRequest *request, GError **error)
@@ -66,7 +70,8 @@ static PailRender *open_session(PailRenderThread *thread, const PailRunRequest *
     g_autofree char *directory = g_path_get_dirname(request->scene);
     PailJob job = {
         .size = sizeof job,
-        .files = (const char *const[]){request->scene, NULL},
+        .files = (const char *const[]){request->input_fd < 0 ? request->scene : "-", NULL},
+        .input_fd = request->input_fd,
         .directory = directory,
         .output_folder = request->output_folder,
         .crop = request->crop,
@@ -78,7 +83,10 @@ static PailRender *open_session(PailRenderThread *thread, const PailRunRequest *
         .progressive = true,
         .interactive = true,
     };
-    PailRouting routing = {.size = sizeof routing, .skip_framebuffers = true, .skip_displays = true};
+    PailRouting routing = {
+        .size = sizeof routing, .skip_framebuffers = true, .skip_displays = true, .skip_statistics = true};
+    if (request->input_fd >= 0)
+        lseek(request->input_fd, 0, SEEK_SET);
     /* If this fails, the displays say so when they are written. */
     g_mkdir_with_parents(request->output_folder, 0700);
     return pail_render_new(thread->host, &job, &routing, &pail_event_source_observer, &thread->source, error);
@@ -90,16 +98,10 @@ static void finish(PailRenderThread *thread, PailEvent *end)
     pail_event_queue_post(thread->source.queue, end);
 }
 
-static bool is_cancelled(PailRenderThread *thread)
-{
-    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&thread->mutex);
-    return thread->running->cancelled;
-}
-
 static void post_lights(PailRenderThread *thread)
 {
     PailEvent *event = pail_event_new(PAIL_EVENT_LIGHTS, thread->source.command, NULL);
-    pail_light_lists_copy(&event->lists, &thread->relighter.lists);
+    pail_light_lists_copy(&event->lists, &thread->lists);
     pail_event_queue_post(thread->source.queue, event);
 }
 
@@ -114,33 +116,66 @@ static bool start_yielding(PailRenderThread *thread)
     return true;
 }
 
+static void list_lights(PailRenderThread *thread, PailRig **holder)
+{
+    int count = 0;
+    const PailLightInfo *lights = pail_render_list_lights(thread->render, &count);
+    g_autoptr(PailRig) rig = pail_rig_new(lights, count);
+    pail_rig_set(holder, rig);
+}
+
+static void revise(PailRenderThread *thread, const char *name, const char *text, PailRig **lights)
+{
+    PailEvent *event = pail_event_new(PAIL_EVENT_REVISING, thread->source.command, NULL);
+    event->text = g_strdup(name);
+    pail_event_queue_post(thread->source.queue, event);
+    pail_render_revise(thread->render, name, text);
+    list_lights(thread, lights);
+}
+
+/* The session is always given the whole text that saving would write, so no state builds up that a saved file
+ * would lack. */
 static void relight(PailRenderThread *thread, const Command *command)
 {
     const PailRelightRequest *request = &command->request.relight;
-    if (!thread->relighter.lists.scene)
+    PailLightLists *lists = &thread->lists;
+    if (!lists->scene)
         return;
-    PailEvent *event = pail_event_new(PAIL_EVENT_REVISING, command->number, NULL);
-    event->text = g_strdup(request->name);
-    pail_event_queue_post(thread->source.queue, event);
-    pail_relighter_apply(&thread->relighter, thread->render, request);
+    if (!g_str_equal(request->verbatim, thread->verbatim)) {
+        revise(thread, request->name, request->verbatim, &lists->base);
+        g_free(thread->verbatim);
+        thread->verbatim = g_strdup(request->verbatim);
+    }
+    g_autoptr(PailRig) lights = pail_edits_apply(request->edits, lists->base, NULL);
+    g_autofree char *rib = pail_edits_to_rib(request->edits, lights);
+    g_autofree char *text = g_strconcat(request->verbatim, rib, NULL);
+    revise(thread, request->name, text, &lists->listed);
     post_lights(thread);
     if (command->draft || start_yielding(thread))
         pail_render_edit(thread->render, request->name, "", command->draft);
 }
 
-static void start_relighter(PailRenderThread *thread)
+static void list_scene_lights(PailRenderThread *thread)
 {
-    if (thread->source.has_frame && pail_render_renderer(thread->render)->revise)
-        pail_relighter_start(&thread->relighter, thread->render, thread->source.world_to_camera);
+    PailLightLists *lists = &thread->lists;
+    if (!thread->source.has_frame || !pail_render_renderer(thread->render)->revise)
+        return;
+    list_lights(thread, &lists->scene);
+    pail_rig_set(&lists->base, lists->scene);
+    pail_rig_set(&lists->listed, lists->scene);
+    memcpy(lists->scene_camera, thread->source.world_to_camera, sizeof lists->scene_camera);
+    thread->verbatim = g_strdup("");
 }
 
 static void render_scene(PailRenderThread *thread, const Command *command)
 {
     PailEventSource *source = &thread->source;
     const PailRenderer *renderer = pail_render_renderer(thread->render);
-    bool has_edits = !pail_relight_request_is_empty(&command->request.relight);
+    bool has_edits =
+        *command->request.relight.verbatim || !pail_edits_are_empty(command->request.relight.edits);
     if (has_edits && !renderer->revise)
         pail_event_source_report_error(source, _("This kind of scene takes no edits"));
+    source->renderer = renderer->name;
     source->features = renderer->features;
     source->skips_color = has_edits && renderer->revise;
     pail_picture_set(&source->backdrop, command->request.backdrop);
@@ -148,7 +183,7 @@ static void render_scene(PailRenderThread *thread, const Command *command)
     if (!source->skips_color)
         return;
     source->skips_color = false;
-    start_relighter(thread);
+    list_scene_lights(thread);
     relight(thread, command);
 }
 
@@ -163,13 +198,12 @@ static void execute_run(PailRenderThread *thread, const Command *command)
         render_scene(thread, command);
     else
         pail_event_source_report_error(&thread->source, error->message);
-    if (thread->render && !is_cancelled(thread))
-        end->text = pail_render_statistics(thread->render);
+
     finish(thread, end);
 
     /* Listing the lights makes the renderer prepare for a drag, and the picture need not wait for that. */
-    if (!thread->relighter.lists.scene) {
-        start_relighter(thread);
+    if (!thread->lists.scene) {
+        list_scene_lights(thread);
         post_lights(thread);
     }
 }
@@ -286,7 +320,7 @@ static const char *keep(Command *command, const char *string)
 
 static PailRelightRequest keep_relight(Command *command, const PailRelightRequest *request)
 {
-    return (PailRelightRequest){keep(command, request->name), keep(command, request->text),
+    return (PailRelightRequest){keep(command, request->name), keep(command, request->verbatim),
                                 pail_edits_ref(request->edits)};
 }
 

@@ -18,6 +18,7 @@ typedef struct PailRenderThread PailRenderThread;
 
 typedef struct {
     const char *scene;
+    int input_fd; /* a file to read from its start in place of `scene`, or -1 */
     const char *output_folder;
     PailArea crop;  /* fractions of the image; zero for all of it */
     PailArea focus; /* likewise; zero for the middle */

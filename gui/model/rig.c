@@ -73,18 +73,17 @@ PailLightInfo *pail_rig_add(PailRig *rig, const PailLightInfo *light)
 
 void pail_rig_set_parameter(PailRig *rig, PailLightInfo *light, const PailParameter *parameter)
 {
+    pail_assert(pail_rig_find(rig, light->handle) == light);
     PailParameter copy = copy_parameter(&rig->pool, parameter);
     int index = 0;
     while (index < light->parameter_count && light->parameters[index].name != copy.name)
         index++;
-    if (index == light->parameter_count) {
-        g_autofree PailParameter *longer = g_new0(PailParameter, index + 1);
-        for (int i = 0; i < index; i++)
-            longer[i] = light->parameters[i];
-        light->parameters =
-            pail_memory_pool_copy(&rig->pool, longer, ++light->parameter_count * sizeof *longer);
-    }
-    ((PailParameter *)light->parameters)[index] = copy;
+    int count = MAX(light->parameter_count, index + 1);
+    g_autofree PailParameter *parameters = g_new(PailParameter, count);
+    for (int i = 0; i < count; i++)
+        parameters[i] = i == index ? copy : light->parameters[i];
+    light->parameters = pail_memory_pool_copy(&rig->pool, parameters, count * sizeof *parameters);
+    light->parameter_count = count;
 }
 
 const PailParameter *pail_light_parameter(const PailLightInfo *light, const char *name, PailType type)
@@ -112,18 +111,5 @@ bool pail_parameter_equal(const PailParameter *a, const PailParameter *b)
     for (int i = 0; i < a->count; i++)
         if (!g_str_equal(a->strings[i], b->strings[i]))
             return false;
-    return true;
-}
-
-bool pail_light_same_source(const PailLightInfo *a, const PailLightInfo *b)
-{
-    if (a->shader != b->shader || a->name != b->name || a->traced_shadows != b->traced_shadows ||
-        a->parameter_count != b->parameter_count || !pail_floats_equal(a->placement, b->placement, 16))
-        return false;
-    for (int i = 0; i < a->parameter_count; i++) {
-        const PailParameter *parameter = &a->parameters[i];
-        if (!pail_parameter_equal(parameter, pail_light_parameter(b, parameter->name, parameter->type)))
-            return false;
-    }
     return true;
 }

@@ -2,6 +2,7 @@
  * that holds a reference may read it. Its strings are interned, and keep the scene's bytes. */
 #pragma once
 
+#include "base/assert.h"
 #include "model/copy.h"
 
 typedef struct {
@@ -24,6 +25,7 @@ static inline int pail_rig_count(const PailRig *rig)
 
 static inline PailLightInfo *pail_rig_light(const PailRig *rig, int index)
 {
+    pail_assert(index >= 0 && index < pail_rig_count(rig));
     return &g_array_index(rig->lights, PailLightInfo, index);
 }
 
@@ -43,7 +45,5 @@ void pail_rig_set_parameter(PailRig *rig, PailLightInfo *light, const PailParame
 const PailParameter *pail_light_parameter(const PailLightInfo *light, const char *name, PailType type);
 bool pail_parameter_equal(const PailParameter *a, const PailParameter *b);
 bool pail_floats_equal(const float *a, const float *b, int count);
-/* Whether the same LightSource request, in the same place, gives both. */
-bool pail_light_same_source(const PailLightInfo *a, const PailLightInfo *b);
 
 extern const float pail_identity[16];

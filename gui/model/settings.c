@@ -21,6 +21,7 @@ typedef struct {
 
 static const char *const overlay_nicks[] = {"none",    "overlap", "occlusion", "timing",
                                             "samples", "rays",    NULL};
+static const char *const view_nicks[] = {"file", "srgb", "raw", NULL};
 static const char *const compare_nicks[] = {"off", "wipe", "difference", NULL};
 static const char *const ray_nicks[] = {"all", "box", "primitive", NULL};
 static const char *const style_nicks[] = {"system", "light", "dark", NULL};
@@ -29,7 +30,7 @@ static const char *const style_nicks[] = {"system", "light", "dark", NULL};
 static const Option options[] = {
     {"exposure", AT(exposure), REAL, false, 0, -10, 10, NULL},
     {"gamma", AT(gamma), REAL, false, 1, 0.2, 4, NULL},
-    {"srgb", AT(srgb), BOOLEAN, true, TRUE, 0, 0, NULL},
+    {"view", AT(color_view), CHOICE, true, PAIL_VIEW_FILE, 0, 0, view_nicks},
     {"checkerboard", AT(checkerboard), BOOLEAN, true, TRUE, 0, 0, NULL},
     {"mark-invalid", AT(mark_invalid), BOOLEAN, true, TRUE, 0, 0, NULL},
     {"mark-clipped", AT(mark_clipped), BOOLEAN, true, FALSE, 0, 0, NULL},
@@ -57,24 +58,25 @@ static const Option options[] = {
     {"maximized", AT(maximized), BOOLEAN, true, FALSE, 0, 0, NULL},
     {"window-width", AT(window_width), INTEGER, true, 1280, -1, 32000, NULL},
     {"window-height", AT(window_height), INTEGER, true, 800, -1, 32000, NULL},
-    {"export-format", AT(export_format), INTEGER, true, 0, 0, 4, NULL},
+    {"export-format", AT(export_format), INTEGER, true, 0, 0, 5, NULL},
 };
 
 struct _PailViewerSettings { /* NOLINT(bugprone-reserved-identifier): GObject's convention */
     GObject parent;
     PailViewOptions values;
     char *path;
-    GKeyFile *file; /* keeps the keys of later versions too */
+    PailViewOptions saved; /* as last read or written */
     GPtrArray *recent;
+    guint new_recent_count; /* at its start, and not yet saved */
 };
 
 G_DEFINE_FINAL_TYPE(PailViewerSettings, pail_settings, G_TYPE_OBJECT)
 
 static guint recent_changed_signal;
 
-static double load(const PailViewerSettings *self, const Option *option)
+static double load(const PailViewOptions *values, const Option *option)
 {
-    const void *field = (const char *)&self->values + option->offset;
+    const void *field = (const char *)values + option->offset;
     return option->type == REAL ? *(const double *)field : *(const int *)field;
 }
 
@@ -89,7 +91,7 @@ static void store(PailViewerSettings *self, const Option *option, double number)
 
 static void change(PailViewerSettings *self, const Option *option, double number)
 {
-    if (number == load(self, option))
+    if (number == load(&self->values, option))
         return;
     store(self, option, number);
     g_object_notify(G_OBJECT(self), option->name);
@@ -98,7 +100,7 @@ static void change(PailViewerSettings *self, const Option *option, double number
 static void get_property(GObject *object, guint id, GValue *value, G_GNUC_UNUSED GParamSpec *spec)
 {
     const Option *option = &options[id - 1];
-    double number = load(PAIL_SETTINGS(object), option);
+    double number = load(&PAIL_SETTINGS(object)->values, option);
     if (option->type == REAL)
         g_value_set_double(value, number);
     else if (option->type == INTEGER)
@@ -121,7 +123,9 @@ static void set_property(GObject *object, guint id, const GValue *value, G_GNUC_
 
 static GType register_choice(const Option *option)
 {
-    int count = (int)g_strv_length((char **)option->nicks);
+    int count = 0;
+    while (option->nicks[count])
+        count++;
     GEnumValue *values = g_new0(GEnumValue, count + 1);
     for (int i = 0; i < count; i++)
         values[i] = (GEnumValue){i, option->nicks[i], option->nicks[i]};
@@ -146,7 +150,7 @@ static void finalize(GObject *object)
 {
     PailViewerSettings *self = PAIL_SETTINGS(object);
     g_free(self->path);
-    g_key_file_unref(self->file);
+
     g_ptr_array_unref(self->recent);
     G_OBJECT_CLASS(pail_settings_parent_class)->finalize(object);
 }
@@ -165,7 +169,7 @@ static void pail_settings_class_init(PailViewerSettingsClass *class)
 
 static void pail_settings_init(PailViewerSettings *self)
 {
-    self->file = g_key_file_new();
+
     self->recent = g_ptr_array_new_null_terminated(MOST_RECENT, g_free, TRUE);
     for (guint i = 0; i < G_N_ELEMENTS(options); i++)
         store(self, &options[i], options[i].initial);
@@ -205,48 +209,89 @@ gboolean pail_settings_parse(PailViewerSettings *settings, const char *name, con
     return FALSE;
 }
 
+/* Empty if it cannot be read. It keeps comments, and the keys of other versions. */
+static GKeyFile *read_file(const char *path)
+{
+    GKeyFile *file = g_key_file_new();
+    g_key_file_load_from_file(file, path, G_KEY_FILE_KEEP_COMMENTS, NULL);
+    return file;
+}
+
+/* After those that the list has. A key file holds UTF-8, which a path need not be, so these are URIs. */
+static void read_recent(GKeyFile *file, GPtrArray *recent)
+{
+    g_auto(GStrv) uris = g_key_file_get_string_list(file, GROUP, "recent", NULL, NULL);
+    for (int i = 0; uris && uris[i] && recent->len < MOST_RECENT; i++) {
+        g_autofree char *path = g_filename_from_uri(uris[i], NULL, NULL);
+        if (path && !g_ptr_array_find_with_equal_func(recent, path, g_str_equal, NULL))
+            g_ptr_array_add(recent, g_steal_pointer(&path));
+    }
+}
+
+static void write_recent(const PailViewerSettings *self, GKeyFile *file)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_full(MOST_RECENT, g_free);
+    for (guint i = 0; i < self->new_recent_count; i++)
+        g_ptr_array_add(paths, g_strdup(self->recent->pdata[i]));
+    read_recent(file, paths);
+    g_autoptr(GPtrArray) uris = g_ptr_array_new_full(MOST_RECENT, g_free);
+    for (guint i = 0; i < paths->len; i++)
+        g_ptr_array_add(uris, g_filename_to_uri(paths->pdata[i], NULL, NULL));
+    g_key_file_set_string_list(file, GROUP, "recent", (const char *const *)uris->pdata, uris->len);
+}
+
 PailViewerSettings *pail_settings_new(const char *path)
 {
     PailViewerSettings *self = g_object_new(PAIL_TYPE_SETTINGS, NULL);
     self->path = g_strdup(path);
-    if (!g_key_file_load_from_file(self->file, path, G_KEY_FILE_KEEP_COMMENTS, NULL))
-        return self;
+    g_autoptr(GKeyFile) file = read_file(path);
+    /* Version 1 has this switch in place of "view". It is on unless the user chose the raw view. */
+    g_autofree char *srgb = g_key_file_get_value(file, GROUP, "srgb", NULL);
+    if (srgb && g_str_equal(g_strstrip(srgb), "false"))
+        self->values.color_view = PAIL_VIEW_RAW;
     for (guint i = 0; i < G_N_ELEMENTS(options); i++) {
-        g_autofree char *text = g_key_file_get_value(self->file, GROUP, options[i].name, NULL);
+        g_autofree char *text = g_key_file_get_value(file, GROUP, options[i].name, NULL);
         if (text && options[i].remembered)
             parse_option(self, &options[i], g_strstrip(text));
     }
-    g_auto(GStrv) uris = g_key_file_get_string_list(self->file, GROUP, "recent", NULL, NULL);
-    for (int i = 0; uris && uris[i] && i < MOST_RECENT; i++) {
-        char *recent = g_filename_from_uri(uris[i], NULL, NULL);
-        if (recent)
-            g_ptr_array_add(self->recent, recent);
-    }
+    read_recent(file, self->recent);
+    self->saved = self->values;
     return self;
+}
+
+static bool is_unsaved(const PailViewerSettings *self, const Option *option)
+{
+    return option->remembered && load(&self->values, option) != load(&self->saved, option);
 }
 
 gboolean pail_settings_save(PailViewerSettings *settings, GError **error)
 {
-    for (guint i = 0; i < G_N_ELEMENTS(options); i++) {
-        const Option *option = &options[i];
-        if (!option->remembered)
+    bool has_changed = settings->new_recent_count > 0;
+    for (guint i = 0; i < G_N_ELEMENTS(options); i++)
+        has_changed |= is_unsaved(settings, &options[i]);
+    if (!has_changed)
+        return TRUE;
+
+    g_autoptr(GKeyFile) file = read_file(settings->path);
+    for (const Option *option = options; option < options + G_N_ELEMENTS(options); option++) {
+        double number = load(&settings->values, option);
+        if (!option->remembered ||
+            (!is_unsaved(settings, option) && g_key_file_has_key(file, GROUP, option->name, NULL)))
             continue;
         if (nicks_of(option))
-            g_key_file_set_value(settings->file, GROUP, option->name,
-                                 nicks_of(option)[(int)load(settings, option)]);
+            g_key_file_set_value(file, GROUP, option->name, nicks_of(option)[(int)number]);
         else
-            g_key_file_set_double(settings->file, GROUP, option->name, load(settings, option));
+            g_key_file_set_double(file, GROUP, option->name, number);
     }
+    write_recent(settings, file);
 
-    /* A key file holds UTF-8, which a path need not be. */
-    g_autoptr(GPtrArray) uris = g_ptr_array_new_full(MOST_RECENT, g_free);
-    for (guint i = 0; i < settings->recent->len; i++)
-        g_ptr_array_add(uris, g_filename_to_uri(settings->recent->pdata[i], NULL, NULL));
-    g_key_file_set_string_list(settings->file, GROUP, "recent", (const char *const *)uris->pdata, uris->len);
-
-    g_autofree char *folder = g_path_get_dirname(settings->path);
+    g_autofree char *folder = g_path_get_dirname(settings->path), *target = realpath(settings->path, NULL);
     g_mkdir_with_parents(folder, 0700);
-    return g_key_file_save_to_file(settings->file, settings->path, error);
+    if (!g_key_file_save_to_file(file, target ? target : settings->path, error))
+        return FALSE;
+    settings->saved = settings->values;
+    settings->new_recent_count = 0;
+    return TRUE;
 }
 
 const PailViewOptions *pail_settings_options(PailViewerSettings *settings)
@@ -264,8 +309,11 @@ void pail_settings_add_recent(PailViewerSettings *settings, const char *path)
     GPtrArray *recent = settings->recent;
     char *copy = g_strdup(path);
     guint index;
-    if (g_ptr_array_find_with_equal_func(recent, copy, g_str_equal, &index))
+    bool is_listed = g_ptr_array_find_with_equal_func(recent, copy, g_str_equal, &index);
+    if (is_listed)
         g_ptr_array_remove_index(recent, index);
+    if (!is_listed || index >= settings->new_recent_count)
+        settings->new_recent_count = MIN(settings->new_recent_count + 1, MOST_RECENT);
     g_ptr_array_insert(recent, 0, copy);
     if (recent->len > MOST_RECENT)
         g_ptr_array_remove_index(recent, MOST_RECENT);

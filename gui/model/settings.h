@@ -14,6 +14,7 @@ typedef enum {
     PAIL_OVERLAY_COUNT,
 } PailOverlayKind;
 
+typedef enum { PAIL_VIEW_FILE, PAIL_VIEW_SRGB, PAIL_VIEW_RAW } PailColorView;
 typedef enum { PAIL_COMPARE_OFF, PAIL_COMPARE_WIPE, PAIL_COMPARE_DIFFERENCE } PailCompareMode;
 typedef enum { PAIL_RAY_TESTS_ALL, PAIL_RAY_TESTS_BOX, PAIL_RAY_TESTS_PRIMITIVE } PailRayTests;
 typedef enum { PAIL_STYLE_SYSTEM, PAIL_STYLE_LIGHT, PAIL_STYLE_DARK } PailStyle;
@@ -22,7 +23,7 @@ typedef enum { PAIL_STYLE_SYSTEM, PAIL_STYLE_LIGHT, PAIL_STYLE_DARK } PailStyle;
 typedef struct {
     double exposure; /* stops */
     double gamma;
-    gboolean srgb;
+    PailColorView color_view;
     gboolean checkerboard, mark_invalid, mark_clipped;
     int layer; /* index into the picture's layers */
     PailCompareMode compare;
@@ -52,6 +53,7 @@ G_DECLARE_FINAL_TYPE(PailViewerSettings, pail_settings, PAIL, SETTINGS, GObject)
 
 /* Reads `path` if it exists. */
 PailViewerSettings *pail_settings_new(const char *path);
+/* Writes only what has changed since, so that two viewers do not undo each other's settings. */
 gboolean pail_settings_save(PailViewerSettings *settings, GError **error);
 
 const PailViewOptions *pail_settings_options(PailViewerSettings *settings);

@@ -4,6 +4,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "host/guard.h"
 #include "paint/overlay.h"
 
 enum { LEGEND_MARGIN = 12 };
@@ -21,45 +22,73 @@ static const struct {
     [PAIL_EXPORT_STATISTICS] = {".json", NULL, PAIL_DEPTH_OF_SCENE},
 };
 
-typedef struct {
-    PailExportRequest request;
-    PailHost *host; /* the task keeps the document, and so the host, alive */
+struct PailExport {
+    PailDocument *document; /* until the task holds it, and so the host */
     PailViewOptions options;
     PailPicture *picture, *reference;
     const PailInspection *inspection;
     PailMemoryPool pool;
-} Job;
+    /* Once it is being written: */
+    PailExportRequest request;
+    PailHost *host;
+    GStrv sources;
+};
 
 const char *pail_export_extension(PailExportFormat format)
 {
     return formats[format].extension;
 }
 
-static void free_job(void *data)
+PailExport *pail_export_new(PailDocument *document)
 {
-    Job *job = data;
-    pail_picture_set(&job->picture, NULL);
-    pail_picture_set(&job->reference, NULL);
-    pail_memory_pool_clear(&job->pool);
-    g_free(job);
+    const PailHistory *history = pail_document_history(document);
+    pail_assert(history->shown && history->shown->state != PAIL_PICTURE_RENDERING);
+    PailExport *export = g_new0(PailExport, 1);
+    export->document = g_object_ref(document);
+    export->options = *pail_settings_options(pail_document_settings(document));
+    history->shown->is_transient = false;
+    pail_picture_set(&export->picture, history->shown);
+    if (history->reference && history->reference->state != PAIL_PICTURE_RENDERING)
+        pail_picture_set(&export->reference, history->reference);
+    const PailInspection *inspection = pail_document_detail(document, PAIL_DETAIL_VIEW);
+    if (inspection && export->options.overlay == PAIL_OVERLAY_SAMPLES)
+        export->inspection = pail_copy_inspection(&export->pool, inspection);
+    return export;
 }
 
-static bool write_pixels(const Job *job, const PailFrameInfo *frame, const float *pixels, GError **error)
+void pail_export_free(PailExport *export)
+{
+    pail_picture_set(&export->picture, NULL);
+    pail_picture_set(&export->reference, NULL);
+    pail_memory_pool_clear(&export->pool);
+    g_strfreev(export->sources);
+    g_clear_object(&export->document);
+    g_free(export);
+}
+
+const PailPicture *pail_export_picture(const PailExport *export)
+{
+    return export->picture;
+}
+
+static bool write_pixels(const PailExport *export, const PailFrameInfo *frame, const float *pixels,
+                         GError **error)
 {
     PailRouting routing = {
         .size = sizeof routing,
-        .output = job->request.path,
-        .type = formats[job->request.format].driver,
-        .depth = formats[job->request.format].depth,
+        .output = export->request.path,
+        .type = formats[export->request.format].driver,
+        .depth = formats[export->request.format].depth,
+        .sources = (const char *const *)export->sources,
     };
-    return pail_host_export(job->host, frame, pixels, &routing, error);
+    return pail_host_export(export->host, frame, pixels, &routing, error);
 }
 
-static bool write_as_rendered(const Job *job, GError **error)
+static bool write_as_rendered(const PailExport *export, GError **error)
 {
-    PailFrameInfo frame = *job->picture->frame;
-    frame.crop = job->picture->window;
-    return write_pixels(job, &frame, job->picture->pixels, error);
+    PailFrameInfo frame = *export->picture->frame;
+    frame.crop = export->picture->window;
+    return write_pixels(export, &frame, export->picture->pixels, error);
 }
 
 static void add_legend(const PailPainter *painter, cairo_surface_t *surface)
@@ -79,18 +108,18 @@ static void add_legend(const PailPainter *painter, cairo_surface_t *surface)
     cairo_surface_flush(surface);
 }
 
-static cairo_surface_t *paint(const Job *job)
+static cairo_surface_t *paint(const PailExport *export)
 {
     g_autofree PailPainter *painter = g_new0(PailPainter, 1);
-    pail_painter_prepare(painter, &job->options, job->picture, job->reference);
-    painter->inspection = job->inspection;
+    pail_painter_prepare(painter, &export->options, export->picture, export->reference);
+    painter->inspection = export->inspection;
 
-    PailRect rect = job->picture->window;
+    PailRect rect = export->picture->window;
     double zoom = 1;
     if (painter->options.overlay == PAIL_OVERLAY_SAMPLES &&
-        job->request.zoom >= pail_overlay_sample_zoom(job->picture)) {
-        zoom = job->request.zoom;
-        rect = pail_rect_intersect(rect, job->request.visible);
+        export->request.zoom >= pail_overlay_sample_zoom(export->picture)) {
+        zoom = export->request.zoom;
+        rect = pail_rect_intersect(rect, export->request.visible);
     }
     PailRect zoomed = {lround(rect.x0 * zoom), lround(rect.y0 * zoom), lround(rect.x1 * zoom),
                        lround(rect.y1 * zoom)};
@@ -115,13 +144,13 @@ static float *convert_to_floats(cairo_surface_t *surface, size_t count, bool lin
     return pixels;
 }
 
-static bool write_as_shown(const Job *job, GError **error)
+static bool write_as_shown(const PailExport *export, GError **error)
 {
     static const char *const names[] = {"r", "g", "b", "a"};
     static const int rgb[] = {0, 1, 2};
-    bool linear = formats[job->request.format].depth == PAIL_DEPTH_FLOAT;
-    cairo_surface_t *surface = paint(job);
-    PailFrameInfo frame = *job->picture->frame;
+    bool linear = formats[export->request.format].depth == PAIL_DEPTH_FLOAT;
+    cairo_surface_t *surface = paint(export);
+    PailFrameInfo frame = *export->picture->frame;
     frame.width = cairo_image_surface_get_width(surface);
     frame.height = cairo_image_surface_get_height(surface);
     frame.crop = (PailRect){0, 0, frame.width, frame.height};
@@ -140,50 +169,61 @@ static bool write_as_shown(const Job *job, GError **error)
                             _("The picture is too large to export as shown"));
         return false;
     }
-    return write_pixels(job, &frame, pixels, error);
+    return write_pixels(export, &frame, pixels, error);
+}
+
+static bool write_statistics(const PailExport *export, GError **error)
+{
+    const PailPicture *picture = export->picture;
+    g_autoptr(PailGuard) guard = pail_guard_new(NULL, false);
+    for (char **source = export->sources; *source; source++)
+        pail_guard_note_read(guard, *source);
+    if (!pail_guard_allows(guard, &(PailTarget){.name = export->request.path, .kind = PAIL_TARGET_STATISTICS},
+                           error))
+        return false;
+    PailFrameSummary broken_off = {.size = sizeof broken_off, .cancelled = true};
+    g_autofree char *json = pail_host_export_statistics(
+        picture->renderer ? picture->renderer : "", picture->frame,
+        (const PailBucketRecord *const *)picture->records->pdata, (int)picture->records->len,
+        picture->summary ? picture->summary : &broken_off);
+    return g_file_set_contents(export->request.path, json, -1, error);
 }
 
 static void export_in_thread(GTask *task, G_GNUC_UNUSED void *document, void *data,
                              G_GNUC_UNUSED GCancellable *cancellable)
 {
-    const Job *job = data;
+    const PailExport *export = data;
     GError *error = NULL;
-    bool written = job->request.format == PAIL_EXPORT_STATISTICS
-                       ? g_file_set_contents(job->request.path, job->picture->statistics, -1, &error)
-                   : job->request.as_shown ? write_as_shown(job, &error)
-                                           : write_as_rendered(job, &error);
+    bool written = export->request.format == PAIL_EXPORT_STATISTICS ? write_statistics(export, &error)
+                   : export->request.as_shown                       ? write_as_shown(export, &error)
+                                                                    : write_as_rendered(export, &error);
     if (written)
-        g_task_return_pointer(task, g_strdup(job->request.path), g_free);
+        g_task_return_pointer(task, g_strdup(export->request.path), g_free);
     else
         g_task_return_error(task, error);
 }
 
-void pail_export_async(PailDocument *document, const PailExportRequest *request, GAsyncReadyCallback done,
-                       void *user)
+static void free_task_data(void *export)
 {
+    pail_export_free(export);
+}
+
+void pail_export_write_async(PailExport *export, const PailExportRequest *request, GAsyncReadyCallback done,
+                             void *user)
+{
+    g_autoptr(PailDocument) document = g_steal_pointer(&export->document);
+    g_auto(GStrv) scene_sources = pail_document_sources(document);
+    g_autoptr(GStrvBuilder) sources = g_strv_builder_new();
+    for (char **source = scene_sources; *source; source++)
+        g_strv_builder_add(sources, *source);
+    g_strv_builder_add_many(sources, pail_light_editor_followed(pail_document_editor(document)), NULL);
+    export->sources = g_strv_builder_end(sources);
+    export->host = pail_document_host(document);
+    export->request = *request;
+    export->request.path = pail_memory_pool_copy(&export->pool, request->path, strlen(request->path) + 1);
+
     g_autoptr(GTask) task = g_task_new(document, NULL, done, user);
-    const PailHistory *history = pail_document_history(document);
-    PailPicture *picture = history->shown;
-    if (!picture || picture->state == PAIL_PICTURE_RENDERING ||
-        (request->format == PAIL_EXPORT_STATISTICS && !picture->statistics)) {
-        g_task_return_new_error(task, G_IO_ERROR, G_IO_ERROR_BUSY, "%s", _("The render has not finished"));
-        return;
-    }
-
-    Job *job = g_new0(Job, 1);
-    job->request = *request;
-    job->request.path = pail_memory_pool_copy(&job->pool, request->path, strlen(request->path) + 1);
-    job->host = pail_document_host(document);
-    job->options = *pail_settings_options(pail_document_settings(document));
-    picture->is_transient = false;
-    pail_picture_set(&job->picture, picture);
-    if (history->reference && history->reference->state != PAIL_PICTURE_RENDERING)
-        pail_picture_set(&job->reference, history->reference);
-    const PailInspection *inspection = pail_document_detail(document, PAIL_DETAIL_VIEW);
-    if (inspection && request->as_shown && job->options.overlay == PAIL_OVERLAY_SAMPLES)
-        job->inspection = pail_copy_inspection(&job->pool, inspection);
-
-    g_task_set_task_data(task, job, free_job);
+    g_task_set_task_data(task, export, free_task_data);
     g_task_run_in_thread(task, export_in_thread);
 }
 

@@ -25,8 +25,16 @@ typedef struct {
 /* With its dot. */
 const char *pail_export_extension(PailExportFormat format);
 
-/* Exports the document's shown picture, which must not be rendering, on another thread. */
-void pail_export_async(PailDocument *document, const PailExportRequest *request, GAsyncReadyCallback done,
-                       void *user);
+/* What a document showed at one moment, whatever it has come to show since. */
+typedef struct PailExport PailExport;
+
+/* The shown picture must not be rendering. */
+PailExport *pail_export_new(PailDocument *document);
+void pail_export_free(PailExport *export);
+const PailPicture *pail_export_picture(const PailExport *export);
+
+/* Takes `export`, and writes it on another thread; but never over a scene's sources or its edits. */
+void pail_export_write_async(PailExport *export, const PailExportRequest *request, GAsyncReadyCallback done,
+                             void *user);
 /* The path that was written, or NULL. */
 char *pail_export_finish(GAsyncResult *result, GError **error);

@@ -75,6 +75,9 @@ void pail_facts_add_frame(GArray *facts, const PailPicture *picture)
 {
     const PailFrameInfo *frame = picture->frame;
     pail_facts_add(facts, _("Resolution"), g_strdup_printf("%d × %d", frame->width, frame->height), 0);
+    pail_facts_add(facts, _("Pixel values"),
+                   frame->gamma == 1 ? g_strdup(_("Linear")) : g_strdup_printf(_("Gamma %.3g"), frame->gamma),
+                   0);
     pail_facts_add(facts, _("Samples per pixel"),
                    g_strdup_printf("%d × %d", frame->x_samples, frame->y_samples), 0);
     pail_facts_add(facts, _("Buckets"),
@@ -119,18 +122,30 @@ static char *format_triple(const float *values)
     return g_strdup_printf("%.3f  %.3f  %.3f", values[0], values[1], values[2]);
 }
 
+void pail_facts_add_color(GArray *facts, const PailFrameInfo *frame, const float pixel[3])
+{
+    float linear[3];
+    for (int i = 0; i < 3; i++)
+        linear[i] = copysignf(powf(fabsf(pixel[i]), frame->gamma), pixel[i]);
+    g_autofree char *label = g_strdup_printf(_("Color at gamma %.3g"), frame->gamma);
+    if (frame->gamma != 1)
+        pail_facts_add(facts, label, g_strdup_printf("%.4f  %.4f  %.4f", pixel[0], pixel[1], pixel[2]), 0);
+    pail_facts_add(facts, _("Linear color"),
+                   g_strdup_printf("%.4f  %.4f  %.4f", linear[0], linear[1], linear[2]), 0);
+}
+
 void pail_facts_add_sample(GArray *facts, const PailSampleDetail *sample)
 {
     pail_facts_add(facts, _("Position"), g_strdup_printf("%.3f  %.3f", sample->x, sample->y), 0);
     pail_facts_add(facts, _("Shutter time"), g_strdup_printf("%.3f", sample->time), 0);
     pail_facts_add(facts, _("Lens position"), g_strdup_printf("%.3f  %.3f", sample->lens_u, sample->lens_v),
                    0);
-    pail_facts_add(facts, _("Color"), format_triple(sample->color), 0);
+    pail_facts_add(facts, _("Linear color"), format_triple(sample->color), 0);
     for (int i = 0; i < MIN(sample->hit_count, MOST_HITS); i++) {
         const PailHitDetail *hit = &sample->hits[i];
         g_autofree char *label = name_surface(hit->object, hit->shader);
         pail_facts_add(facts, label, g_strdup_printf(_("depth %.5g"), hit->depth), 1);
-        pail_facts_add(facts, _("Color"), format_triple(hit->color), 0);
+        pail_facts_add(facts, _("Linear color"), format_triple(hit->color), 0);
         pail_facts_add(facts, _("Opacity"), format_triple(hit->opacity), 0);
     }
 }

@@ -23,5 +23,7 @@ void pail_facts_add_counters(GArray *facts, const PailCounter *counters, int cou
 void pail_facts_add_frame(GArray *facts, const PailPicture *picture);
 void pail_facts_add_bucket(GArray *facts, const PailBucketRecord *record);
 void pail_facts_add_costs(GArray *facts, const PailInspection *inspection);
+/* As stored if the scene's Exposure has encoded it, and as linear light. */
+void pail_facts_add_color(GArray *facts, const PailFrameInfo *frame, const float pixel[3]);
 /* Its position, time and lens position, and then each hit. */
 void pail_facts_add_sample(GArray *facts, const PailSampleDetail *sample);

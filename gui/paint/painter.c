@@ -24,9 +24,10 @@ static void prepare_side(PailPaintSide *side, const PailPicture *picture, const 
 {
     side->picture = picture;
     side->layer = pail_image_layer_get(picture->frame, options->layer);
-    PailViewOptions toning = *options;
-    toning.srgb = options->srgb && side->layer.kind == PAIL_LAYER_LIGHT;
-    pail_tone_update(&side->tone, &toning, picture->frame->gamma);
+    bool is_light = side->layer.kind == PAIL_LAYER_LIGHT;
+    pail_tone_update(&side->tone, options,
+                     is_light ? pail_transfer_of_pixels(picture->frame, options->color_view)
+                              : PAIL_TRANSFER_NONE);
 }
 
 void pail_painter_prepare(PailPainter *painter, const PailViewOptions *options, const PailPicture *picture,
@@ -41,7 +42,8 @@ void pail_painter_prepare(PailPainter *painter, const PailViewOptions *options, 
     if (painter->options.compare != PAIL_COMPARE_OFF)
         prepare_side(&painter->b, reference, options);
     if (painter->options.overlay == PAIL_OVERLAY_SAMPLES)
-        pail_tone_update(&painter->sample_tone, options, 1);
+        pail_tone_update(&painter->sample_tone, options,
+                         pail_transfer_of_samples(picture->frame, options->color_view));
     painter->scale = pail_overlay_scale(picture, &painter->options);
 }
 
@@ -96,9 +98,14 @@ static inline uint32_t encode(const PailViewOptions *options, const PailTone *to
     if (options->mark_clipped && MIN(value.r, MIN(value.g, value.b)) < 0)
         return NEGATIVE_COLOR;
     int through = value.a < 1 ? (int)(behind * (1 - MAX(value.a, 0))) : 0;
-    int r = pail_tone_byte(tone, value.r) + through;
-    int g = pail_tone_byte(tone, value.g) + through;
-    int b = pail_tone_byte(tone, value.b) + through;
+    float cover = 1, gain = 1;
+    if (tone->transfer.straight_alpha && value.a > 0 && value.a < 1) {
+        cover = value.a;
+        gain = powf(cover, (float)(-1 / tone->transfer.stored_gamma));
+    }
+    int r = (int)(cover * pail_tone_byte(tone, gain * value.r) + 0.5f) + through;
+    int g = (int)(cover * pail_tone_byte(tone, gain * value.g) + 0.5f) + through;
+    int b = (int)(cover * pail_tone_byte(tone, gain * value.b) + 0.5f) + through;
     return 0xff000000u | MIN(r, 255) << 16 | MIN(g, 255) << 8 | MIN(b, 255);
 }
 

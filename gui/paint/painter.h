@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     PailViewOptions options; /* with no comparison or overlay that the pictures cannot give */
     PailPaintSide a, b;
-    PailTone sample_tone; /* samples are linear, whatever the scene's Exposure */
+    PailTone sample_tone;
     PailScale scale;
     const PailInspection *inspection; /* for the samples overlay, or NULL */
 } PailPainter;

@@ -1,16 +1,20 @@
 /* Each process is an application of its own, so that a command line always gets its own window and files. */
 #include "ui/application.h"
 
+#include <gio/gunixinputstream.h>
 #include <glib/gi18n.h>
+#include <glib/gstdio.h>
+#include <unistd.h>
 
 #include "ui/resources.h"
 #include "ui/window.h"
 
-enum { EXIT_USAGE = 2 };
+enum { EXIT_USAGE = 2, SAVE_MILLISECONDS = 200 };
 
 struct _PailApplication { /* NOLINT(bugprone-reserved-identifier): GObject's convention */
     AdwApplication parent;
     PailViewerSettings *settings;
+    guint save_timer;
     char *edits;
 };
 
@@ -36,6 +40,22 @@ static void apply_style(PailApplication *self)
                                        schemes[pail_settings_options(self->settings)->style]);
 }
 
+static void save_settings(void *application)
+{
+    PailApplication *self = application;
+    g_clear_handle_id(&self->save_timer, g_source_remove);
+    g_autoptr(GError) error = NULL;
+    if (!pail_settings_save(self->settings, &error))
+        g_printerr("pail-view: %s\n", error->message);
+}
+
+/* A slider, or the window's edge, changes them many times in a row. */
+static void on_settings_changed(PailApplication *self)
+{
+    g_clear_handle_id(&self->save_timer, g_source_remove);
+    self->save_timer = g_timeout_add_once(SAVE_MILLISECONDS, save_settings, self);
+}
+
 static void startup(GApplication *application)
 {
     static const GActionEntry entries[] = {{.name = "about", .activate = show_about}};
@@ -44,6 +64,10 @@ static void startup(GApplication *application)
     g_action_map_add_action_entries(G_ACTION_MAP(self), entries, G_N_ELEMENTS(entries), self);
     gtk_window_set_default_icon_name(PAIL_APPLICATION_ID);
     g_signal_connect_object(self->settings, "notify::style", G_CALLBACK(apply_style), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(self->settings, "notify", G_CALLBACK(on_settings_changed), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(self->settings, "recent-changed", G_CALLBACK(on_settings_changed), self,
                             G_CONNECT_SWAPPED);
     apply_style(self);
 }
@@ -67,11 +91,28 @@ static void activate(GApplication *application)
     gtk_window_present(GTK_WINDOW(window));
 }
 
+/* NULL unless `file` is "-" or a named pipe. */
+static GInputStream *open_pipe(GFile *file)
+{
+    g_autoptr(GFile) standard_input = g_file_new_for_commandline_arg("-");
+    if (g_file_equal(file, standard_input))
+        return g_unix_input_stream_new(STDIN_FILENO, FALSE);
+    GStatBuf status;
+    const char *path = g_file_peek_path(file);
+    bool is_pipe = path && g_stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
+    return is_pipe ? G_INPUT_STREAM(g_file_read(file, NULL, NULL)) : NULL;
+}
+
 static void open_files(GApplication *application, GFile **files, int count, G_GNUC_UNUSED const char *hint)
 {
     activate(application);
     PailWindow *window = PAIL_WINDOW(gtk_application_get_windows(GTK_APPLICATION(application))->data);
-    pail_window_open_with_edits(window, files[0], PAIL_APPLICATION(application)->edits);
+    const char *edits = PAIL_APPLICATION(application)->edits;
+    g_autoptr(GInputStream) pipe = open_pipe(files[0]);
+    if (pipe)
+        pail_window_open_piped(window, pipe, edits);
+    else
+        pail_window_open_with_edits(window, files[0], edits);
     if (count > 1)
         pail_window_toast(window, _("Only the first file was opened"));
 }
@@ -114,14 +155,13 @@ static gboolean local_command_line(GApplication *application, char ***arguments,
 
 static void shut_down(GApplication *application)
 {
-    g_autoptr(GError) error = NULL;
-    if (!pail_settings_save(PAIL_APPLICATION(application)->settings, &error))
-        g_printerr("pail-view: %s\n", error->message);
+    save_settings(application);
     G_APPLICATION_CLASS(pail_application_parent_class)->shutdown(application);
 }
 
 static void finalize(GObject *object)
 {
+    g_clear_handle_id(&PAIL_APPLICATION(object)->save_timer, g_source_remove);
     g_free(PAIL_APPLICATION(object)->edits);
     g_object_unref(PAIL_APPLICATION(object)->settings);
     G_OBJECT_CLASS(pail_application_parent_class)->finalize(object);

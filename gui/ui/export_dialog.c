@@ -26,12 +26,10 @@ PailExportDialog *pail_export_dialog_new(GtkWindow *parent, PailViewerSettings *
     return self;
 }
 
-PailExportRequest pail_export_dialog_request(PailExportDialog *dialog)
+void pail_export_dialog_fill_request(PailExportDialog *dialog, PailExportRequest *request)
 {
-    return (PailExportRequest){
-        .format = adw_combo_row_get_selected(dialog->format_row),
-        .as_shown = gtk_switch_get_active(dialog->overlay_switch),
-    };
+    request->format = adw_combo_row_get_selected(dialog->format_row);
+    request->as_shown = gtk_switch_get_active(dialog->overlay_switch);
 }
 
 static void pail_export_dialog_class_init(PailExportDialogClass *class)

@@ -9,5 +9,5 @@
 G_DECLARE_FINAL_TYPE(PailExportDialog, pail_export_dialog, PAIL, EXPORT_DIALOG, AdwMessageDialog)
 
 PailExportDialog *pail_export_dialog_new(GtkWindow *parent, PailViewerSettings *settings);
-/* Without the path and the view. */
-PailExportRequest pail_export_dialog_request(PailExportDialog *dialog);
+/* Leaves the path and the view as they are. */
+void pail_export_dialog_fill_request(PailExportDialog *dialog, PailExportRequest *request);

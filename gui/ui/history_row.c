@@ -30,7 +30,7 @@ static void paint_thumbnail(PailHistoryRow *self, const PailPicture *picture)
     int x = (int)round((window.x0 + window.x1) * zoom / 2) - THUMBNAIL_WIDTH / 2;
     int y = (int)round((window.y0 + window.y1) * zoom / 2) - THUMBNAIL_HEIGHT / 2;
     g_autofree PailPainter *painter = g_new0(PailPainter, 1);
-    pail_painter_prepare(painter, &(PailViewOptions){.gamma = 1, .srgb = TRUE}, picture, NULL);
+    pail_painter_prepare(painter, &(PailViewOptions){.gamma = 1}, picture, NULL);
     PailRect zoomed = {x, y, x + THUMBNAIL_WIDTH, y + THUMBNAIL_HEIGHT};
     g_autoptr(GdkTexture) texture = pail_texture_from_surface(pail_painter_paint(painter, zoom, zoomed));
     gtk_picture_set_paintable(self->thumbnail, GDK_PAINTABLE(texture));

@@ -21,8 +21,7 @@ G_DEFINE_FINAL_TYPE(PailInspectPanel, pail_inspect_panel, PAIL_TYPE_PANEL)
 static GArray *list_channels(const PailPicture *picture, int x, int y)
 {
     GArray *facts = pail_facts_new();
-    const float *pixel = pail_picture_pixel(picture, x, y);
-    pail_facts_add(facts, _("Color"), g_strdup_printf("%.4f  %.4f  %.4f", pixel[0], pixel[1], pixel[2]), 0);
+    pail_facts_add_color(facts, picture->frame, pail_picture_pixel(picture, x, y));
     for (int layer = PAIL_LAYER_ALPHA; layer < pail_image_layer_count(picture->frame); layer++) {
         PailImageLayer shown = pail_image_layer_get(picture->frame, layer);
         pail_facts_add(facts, shown.name, pail_image_layer_probe(picture, layer, x, y), 0);
@@ -65,7 +64,7 @@ static void refresh(PailPanel *panel)
     gtk_widget_set_visible(GTK_WIDGET(self->note),
                            picture->is_inspectable && !pail_document_can_inspect(document));
     pail_fact_list_set(self->pixel, list_channels(picture, x, y));
-    pail_sample_list_show(self->samples, inspection, x, y, pail_panel_options(panel));
+    pail_sample_list_show(self->samples, inspection, x, y, picture->frame, pail_panel_options(panel));
     show_bucket(self, record, inspection);
 }
 

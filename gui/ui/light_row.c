@@ -10,7 +10,7 @@ struct _PailLightRow { /* NOLINT(bugprone-reserved-identifier): GObject's conven
     GtkWidget *stale_mark;
     GtkToggleButton *solo, *mute;
 
-    PailEditor *editor;
+    PailLightEditor *editor;
     const char *handle;
 };
 
@@ -24,13 +24,13 @@ static void set_text(GtkLabel *label, const char *bytes)
 
 static void update(PailLightRow *self)
 {
-    const PailLightInfo *light = pail_rig_find(pail_editor_lights(self->editor), self->handle);
-    const char *solo = pail_editor_edits(self->editor)->solo;
+    const PailLightInfo *light = pail_rig_find(pail_light_editor_lights(self->editor), self->handle);
+    const char *solo = pail_light_editor_edits(self->editor)->solo;
     if (!light)
         return;
     set_text(self->name, light->name);
     set_text(self->shader, light->shader);
-    gtk_widget_set_opacity(GTK_WIDGET(self->name), (solo ? solo != light->handle : light->muted) ? 0.45 : 1);
+    gtk_widget_set_opacity(GTK_WIDGET(self->name), pail_light_editor_is_dark(self->editor, light) ? 0.45 : 1);
     gtk_widget_set_visible(self->stale_mark, pail_light_map_is_stale(self->editor, light));
     gtk_toggle_button_set_active(self->solo, solo == light->handle);
     gtk_toggle_button_set_active(self->mute, light->muted);

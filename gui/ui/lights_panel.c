@@ -23,7 +23,7 @@ struct _PailLightsPanel { /* NOLINT(bugprone-reserved-identifier): GObject's con
 
 G_DEFINE_FINAL_TYPE(PailLightsPanel, pail_lights_panel, PAIL_TYPE_PANEL)
 
-static PailEditor *editor_of(PailLightsPanel *self)
+static PailLightEditor *editor_of(PailLightsPanel *self)
 {
     return pail_document_editor(pail_panel_document(PAIL_PANEL(self)));
 }
@@ -45,7 +45,7 @@ static void on_selected(PailLightsPanel *self)
 {
     GtkStringObject *item = gtk_single_selection_get_selected_item(self->selection);
     if (item && !self->refreshing)
-        pail_editor_select(editor_of(self), gtk_string_object_get_string(item));
+        pail_light_editor_select(editor_of(self), gtk_string_object_get_string(item));
 }
 
 static void refresh_list(PailLightsPanel *self, const PailRig *lights, const PailLightInfo *selected)
@@ -116,10 +116,11 @@ static void refresh_light(PailLightsPanel *self, const PailLightInfo *light)
 
 static const char *choose_page(PailDocument *document)
 {
-    if (pail_editor_is_ready(pail_document_editor(document)))
+    if (pail_light_editor_is_ready(pail_document_editor(document)))
         return "lights";
-    return pail_editor_is_known(pail_document_editor(document)) || !pail_document_scene(document) ? "none"
-                                                                                                  : "waiting";
+    return pail_light_editor_is_known(pail_document_editor(document)) || !pail_document_scene(document)
+               ? "none"
+               : "waiting";
 }
 
 static void refresh(PailPanel *panel)
@@ -127,8 +128,8 @@ static void refresh(PailPanel *panel)
     PailLightsPanel *self = PAIL_LIGHTS_PANEL(panel);
     if (self->refreshing)
         return;
-    g_autoptr(PailRig) lights = pail_rig_ref((PailRig *)pail_editor_lights(editor_of(self)));
-    const PailLightInfo *selected = pail_editor_selected(editor_of(self));
+    g_autoptr(PailRig) lights = pail_rig_ref(pail_light_editor_lights(editor_of(self)));
+    const PailLightInfo *selected = pail_light_editor_selected(editor_of(self));
     self->refreshing = true;
     gtk_stack_set_visible_child_name(self->stack, choose_page(pail_panel_document(panel)));
     gtk_widget_set_visible(self->light_box, selected != NULL);

@@ -13,10 +13,25 @@ static void refresh_if_mapped(PailPanel *self)
         PAIL_PANEL_GET_CLASS(self)->refresh(self);
 }
 
+void pail_widget_ignore_wheel(GtkWidget *widget)
+{
+    g_autoptr(GListModel) controllers =
+        GTK_IS_SCALE(widget) || GTK_IS_SPIN_BUTTON(widget) ? gtk_widget_observe_controllers(widget) : NULL;
+    for (guint i = 0; controllers && i < g_list_model_get_n_items(controllers); i++) {
+        g_autoptr(GtkEventController) controller = g_list_model_get_item(controllers, i);
+        if (GTK_IS_EVENT_CONTROLLER_SCROLL(controller))
+            gtk_event_controller_set_propagation_phase(controller, GTK_PHASE_NONE);
+    }
+    for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
+         child = gtk_widget_get_next_sibling(child))
+        pail_widget_ignore_wheel(child);
+}
+
 void pail_panel_attach(PailPanel *panel, PailDocument *document)
 {
     PailPanelPrivate *private = pail_panel_get_instance_private(panel);
     private->document = g_object_ref(document);
+    pail_widget_ignore_wheel(GTK_WIDGET(panel));
     if (PAIL_PANEL_GET_CLASS(panel)->attach)
         PAIL_PANEL_GET_CLASS(panel)->attach(panel);
     g_signal_connect_object(document, "changed", G_CALLBACK(refresh_if_mapped), panel, G_CONNECT_SWAPPED);

@@ -20,3 +20,6 @@ PailDocument *pail_panel_document(PailPanel *panel);
 const PailViewOptions *pail_panel_options(PailPanel *panel);
 /* Keeps an option and a property of `object` equal. */
 GBinding *pail_panel_bind(PailPanel *panel, const char *option, void *object, const char *property);
+
+/* Makes the wheel scroll the page, and not change a slider or a number within `widget`. */
+void pail_widget_ignore_wheel(GtkWidget *widget);

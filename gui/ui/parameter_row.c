@@ -6,12 +6,13 @@
 #include "model/commands.h"
 #include "model/controls.h"
 #include "ui/choosers.h"
+#include "ui/panel.h"
 
 #define LARGEST_TYPED 1e9
 
 struct _PailParameterRow { /* NOLINT(bugprone-reserved-identifier): GObject's convention */
     GtkListBoxRow parent;
-    PailEditor *editor;
+    PailLightEditor *editor;
     const char *handle, *name;
     PailType type;
     PailControl control;
@@ -28,7 +29,7 @@ G_DEFINE_FINAL_TYPE(PailParameterRow, pail_parameter_row, GTK_TYPE_LIST_BOX_ROW)
 /* NULL once the light has gone. */
 static const PailParameter *find_parameter(const PailParameterRow *self)
 {
-    const PailLightInfo *light = pail_rig_find(pail_editor_lights(self->editor), self->handle);
+    const PailLightInfo *light = pail_rig_find(pail_light_editor_lights(self->editor), self->handle);
     return light ? pail_light_parameter(light, self->name, self->type) : NULL;
 }
 
@@ -94,6 +95,44 @@ void pail_parameter_row_update(PailParameterRow *row)
     row->updating = false;
 }
 
+/* ---- Undo in a field */
+
+/* False if nothing was typed since the field last showed the light's value. */
+static bool take_back_typing(PailParameterRow *self, GtkWidget *field)
+{
+    g_autofree char *value =
+        GTK_IS_SPIN_BUTTON(field)
+            ? g_strdup_printf("%.*f", self->control.digits, gtk_spin_button_get_value(GTK_SPIN_BUTTON(field)))
+            : g_utf8_make_valid(self->text, -1);
+    if (g_str_equal(value, gtk_editable_get_text(GTK_EDITABLE(field))))
+        return false;
+    gtk_editable_set_text(GTK_EDITABLE(field), value);
+    return true;
+}
+
+static gboolean undo_in_field(GtkWidget *field, G_GNUC_UNUSED GVariant *arguments, void *row)
+{
+    if (!take_back_typing(row, field))
+        gtk_widget_activate_action(field, "win.undo", NULL);
+    return TRUE;
+}
+
+/* A field's own history knows nothing of the light, and begins with an empty text. */
+static void share_undo(PailParameterRow *self, GtkWidget *field)
+{
+    GtkEventController *keys = gtk_shortcut_controller_new();
+    gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
+    gtk_shortcut_controller_add_shortcut(
+        GTK_SHORTCUT_CONTROLLER(keys), gtk_shortcut_new(gtk_shortcut_trigger_parse_string("<Control>z"),
+                                                        gtk_callback_action_new(undo_in_field, self, NULL)));
+    gtk_shortcut_controller_add_shortcut(
+        GTK_SHORTCUT_CONTROLLER(keys),
+        gtk_shortcut_new(gtk_shortcut_trigger_parse_string("<Control><Shift>z|<Control>y"),
+                         gtk_named_action_new("win.redo")));
+    gtk_widget_add_controller(field, keys);
+    gtk_editable_set_enable_undo(GTK_EDITABLE(field), FALSE);
+}
+
 /* ---- Building */
 
 static void append(PailParameterRow *self, GtkWidget *widget, const char *part)
@@ -101,6 +140,8 @@ static void append(PailParameterRow *self, GtkWidget *widget, const char *part)
     g_autofree char *label = g_strjoin(" ", self->control.title, part, NULL);
     gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
     gtk_widget_set_valign(widget, GTK_ALIGN_CENTER);
+    if (GTK_IS_EDITABLE(widget))
+        share_undo(self, widget);
     gtk_box_append(self->box, widget);
 }
 
@@ -113,7 +154,7 @@ static GtkAdjustment *new_adjustment(PailParameterRow *self, double low, double 
     return adjustment;
 }
 
-/* Its buttons would leave no room for three in a row; the arrow keys and the wheel do their work. */
+/* Its buttons would leave no room for three in a row; the arrow keys do their work. */
 static void append_number(PailParameterRow *self, int index, const char *part)
 {
     self->numbers[index] = new_adjustment(self, -LARGEST_TYPED, LARGEST_TYPED);
@@ -159,7 +200,7 @@ static void append_title(PailParameterRow *self)
                                            "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL));
 }
 
-PailParameterRow *pail_parameter_row_new(PailEditor *editor, const char *handle,
+PailParameterRow *pail_parameter_row_new(PailLightEditor *editor, const char *handle,
                                          const PailParameter *parameter)
 {
     PailControl control = pail_control_for(parameter);
@@ -183,6 +224,7 @@ PailParameterRow *pail_parameter_row_new(PailEditor *editor, const char *handle,
         append_slider(self);
     for (int i = 0; i < 3 && parameter->count == 3; i++)
         append_number(self, i, (char[]){(self->color_button ? "RGB" : "XYZ")[i], '\0'});
+    pail_widget_ignore_wheel(GTK_WIDGET(self));
     pail_parameter_row_update(self);
     return self;
 }

@@ -8,7 +8,7 @@
 struct _PailPicturePanel { /* NOLINT(bugprone-reserved-identifier): GObject's convention */
     PailPanel parent;
     GtkDrawingArea *histogram_area;
-    AdwComboRow *layer_row;
+    AdwComboRow *layer_row, *view_row;
     GtkStringList *layers;
     GtkAdjustment *exposure, *gamma;
     PailFactList *facts;
@@ -22,8 +22,9 @@ G_DEFINE_FINAL_TYPE(PailPicturePanel, pail_picture_panel, PAIL_TYPE_PANEL)
 static void draw_histogram(G_GNUC_UNUSED GtkDrawingArea *area, cairo_t *cairo, int width, int height,
                            void *data)
 {
-    pail_histogram_draw(&PAIL_PICTURE_PANEL(data)->histogram, pail_panel_options(data)->exposure, cairo,
-                        width, height);
+    const PailPicture *picture = pail_document_picture(pail_panel_document(data));
+    double stored_stops = pail_panel_options(data)->exposure / (picture ? picture->frame->gamma : 1);
+    pail_histogram_draw(&PAIL_PICTURE_PANEL(data)->histogram, stored_stops, cairo, width, height);
 }
 
 static void on_layer_selected(PailPicturePanel *self)
@@ -71,6 +72,7 @@ static void attach(PailPanel *panel)
     PailPicturePanel *self = PAIL_PICTURE_PANEL(panel);
     pail_panel_bind(panel, "exposure", self->exposure, "value");
     pail_panel_bind(panel, "gamma", self->gamma, "value");
+    pail_panel_bind(panel, "view", self->view_row, "selected");
 }
 
 static void pail_picture_panel_class_init(PailPicturePanelClass *class)
@@ -82,6 +84,7 @@ static void pail_picture_panel_class_init(PailPicturePanelClass *class)
     gtk_widget_class_set_template_from_resource(widget_class, PAIL_RESOURCE("picture_panel.ui"));
     gtk_widget_class_bind_template_child(widget_class, PailPicturePanel, histogram_area);
     gtk_widget_class_bind_template_child(widget_class, PailPicturePanel, layer_row);
+    gtk_widget_class_bind_template_child(widget_class, PailPicturePanel, view_row);
     gtk_widget_class_bind_template_child(widget_class, PailPicturePanel, layers);
     gtk_widget_class_bind_template_child(widget_class, PailPicturePanel, exposure);
     gtk_widget_class_bind_template_child(widget_class, PailPicturePanel, gamma);

@@ -79,7 +79,7 @@ static void match_swatches(PailSampleList *self, int count)
 }
 
 void pail_sample_list_show(PailSampleList *list, const PailInspection *inspection, int x, int y,
-                           const PailViewOptions *options)
+                           const PailFrameInfo *frame, const PailViewOptions *options)
 {
     PailSampleDetail samples[MOST_SAMPLES];
     PailInspection pixel = {.samples = samples};
@@ -92,7 +92,7 @@ void pail_sample_list_show(PailSampleList *list, const PailInspection *inspectio
 
     pail_memory_pool_clear(&list->pool);
     list->samples = pail_copy_inspection(&list->pool, &pixel);
-    pail_tone_update(list->tone, options, 1);
+    pail_tone_update(list->tone, options, pail_transfer_of_samples(frame, options->color_view));
     match_swatches(list, pixel.sample_count);
     show_chosen(list);
 }

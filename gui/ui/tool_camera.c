@@ -11,7 +11,7 @@ typedef struct {
     PailPointer press;
 } Hold;
 
-static PailEditor *editor_of(PailCanvas *canvas)
+static PailLightEditor *editor_of(PailCanvas *canvas)
 {
     return pail_document_editor(pail_canvas_document(canvas));
 }
@@ -25,7 +25,7 @@ static bool applies(PailCanvas *canvas, const PailPointer *pointer)
 /* The picture may lag behind the last move. */
 static PailViewpoint find_viewpoint(PailCanvas *canvas)
 {
-    const PailEdits *edits = pail_editor_edits(editor_of(canvas));
+    const PailEdits *edits = pail_light_editor_edits(editor_of(canvas));
     return pail_manipulator_viewpoint(pail_document_edited_picture(pail_canvas_document(canvas)),
                                       edits->has_camera ? edits->world_to_camera : NULL);
 }
@@ -40,7 +40,7 @@ static bool press(void *tool, PailCanvas *canvas, const PailPointer *pointer)
     if (!applies(canvas, pointer))
         return false;
     *(Hold *)tool = (Hold){find_viewpoint(canvas), *pointer};
-    pail_editor_begin_gesture(editor_of(canvas));
+    pail_light_editor_begin_gesture(editor_of(canvas));
     return true;
 }
 
@@ -62,7 +62,7 @@ static void drag(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 
 static void release(G_GNUC_UNUSED void *tool, PailCanvas *canvas, G_GNUC_UNUSED const PailPointer *pointer)
 {
-    pail_editor_end_gesture(editor_of(canvas));
+    pail_light_editor_end_gesture(editor_of(canvas));
 }
 
 static bool scroll(G_GNUC_UNUSED void *tool, PailCanvas *canvas, const PailPointer *pointer, double steps)

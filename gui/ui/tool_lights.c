@@ -17,13 +17,13 @@ typedef struct {
     double last_x, last_y; /* in the widget */
 } Hold;
 
-static PailEditor *editor_of(PailCanvas *canvas)
+static PailLightEditor *editor_of(PailCanvas *canvas)
 {
     return pail_document_editor(pail_canvas_document(canvas));
 }
 
 /* NULL unless the tool applies. */
-static const PailPicture *stage_of(PailCanvas *canvas)
+static const PailPicture *picture_of(PailCanvas *canvas)
 {
     const PailViewOptions *options = pail_canvas_options(canvas);
     bool applies = options->edit_lights && !options->move_camera;
@@ -43,10 +43,10 @@ static bool is_near(PailCanvas *canvas, PailRasterPoint raster, const PailPointe
 }
 
 /* The selected light first, and then the others unless they would bury the picture. NULL after the last. */
-static const PailLightInfo *nth_light(PailEditor *editor, int index)
+static const PailLightInfo *nth_light(PailLightEditor *editor, int index)
 {
-    const PailRig *lights = pail_editor_lights(editor);
-    const PailLightInfo *selected = pail_editor_selected(editor);
+    const PailRig *lights = pail_light_editor_lights(editor);
+    const PailLightInfo *selected = pail_light_editor_selected(editor);
     if (index == 0)
         return selected;
     if (index >= pail_rig_count(lights) || pail_rig_count(lights) > MOST_HANDLES)
@@ -57,7 +57,7 @@ static const PailLightInfo *nth_light(PailEditor *editor, int index)
 
 static Hold find_hold(PailCanvas *canvas, const PailPointer *pointer)
 {
-    const PailPicture *stage = stage_of(canvas);
+    const PailPicture *stage = picture_of(canvas);
     const PailLightInfo *light;
     Hold anywhere = {.grip = GRIP_NONE};
     for (int i = 0; stage && (light = nth_light(editor_of(canvas), i)); i++) {
@@ -81,7 +81,7 @@ static Hold find_hold(PailCanvas *canvas, const PailPointer *pointer)
 
 static PailHandleLook look_of(PailCanvas *canvas, const PailLightInfo *light, PailHandles handles)
 {
-    const char *solo = pail_editor_edits(editor_of(canvas))->solo;
+
     const PailParameter *color = pail_light_parameter(light, "lightcolor", PAIL_TYPE_COLOR);
     handles.source = to_widget(canvas, handles.source);
     handles.target = to_widget(canvas, handles.target);
@@ -89,15 +89,15 @@ static PailHandleLook look_of(PailCanvas *canvas, const PailLightInfo *light, Pa
         .handles = handles,
         .name = light->name,
         .color = color ? color->floats : NULL,
-        .selected = light == pail_editor_selected(editor_of(canvas)),
-        .dark = solo ? solo != light->handle : light->muted,
+        .selected = light == pail_light_editor_selected(editor_of(canvas)),
+        .dark = pail_light_editor_is_dark(editor_of(canvas), light),
     };
 }
 
 static void snapshot(void *tool, PailCanvas *canvas, GtkSnapshot *snapshot)
 {
     const Hold *hold = tool;
-    const PailPicture *stage = stage_of(canvas);
+    const PailPicture *stage = picture_of(canvas);
     if (!stage)
         return;
     const PailFrameInfo *frame = stage->frame;
@@ -137,8 +137,8 @@ static bool press(void *tool, PailCanvas *canvas, const PailPointer *pointer)
     *hold = pointer->button == GDK_BUTTON_PRIMARY ? find_hold(canvas, pointer) : (Hold){.grip = GRIP_NONE};
     if (hold->grip == GRIP_NONE)
         return false;
-    pail_editor_select(editor_of(canvas), hold->handle);
-    pail_editor_begin_gesture(editor_of(canvas));
+    pail_light_editor_select(editor_of(canvas), hold->handle);
+    pail_light_editor_begin_gesture(editor_of(canvas));
     return true;
 }
 
@@ -146,7 +146,7 @@ static bool press(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 static void drag(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 {
     Hold *hold = tool;
-    const PailPicture *stage = stage_of(canvas);
+    const PailPicture *stage = picture_of(canvas);
     if (!stage || !pointer->dragged)
         return;
     if (hold->grip == GRIP_SURFACE) {
@@ -163,12 +163,12 @@ static void drag(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 static void release(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 {
     Hold *hold = tool;
-    const PailPicture *stage = stage_of(canvas);
+    const PailPicture *stage = picture_of(canvas);
     if (stage && hold->grip == GRIP_SURFACE && !pointer->dragged &&
         pail_manipulator_highlight(stage, &hold->pose, pointer->picture_x, pointer->picture_y))
         pail_command_set_pose(editor_of(canvas), hold->handle, &hold->pose);
     hold->grip = GRIP_NONE;
-    pail_editor_end_gesture(editor_of(canvas));
+    pail_light_editor_end_gesture(editor_of(canvas));
 }
 
 static bool scroll(G_GNUC_UNUSED void *tool, PailCanvas *canvas, const PailPointer *pointer, double steps)
@@ -176,7 +176,7 @@ static bool scroll(G_GNUC_UNUSED void *tool, PailCanvas *canvas, const PailPoint
     Hold hold = find_hold(canvas, pointer);
     if (hold.grip != GRIP_SOURCE || hold.pose.distant)
         return false;
-    PailLightPose pose = pail_manipulator_scale_distance(stage_of(canvas), hold.pose, exp2(-steps / 8));
+    PailLightPose pose = pail_manipulator_scale_distance(picture_of(canvas), hold.pose, exp2(-steps / 8));
     pail_command_set_pose(editor_of(canvas), hold.handle, &pose);
     return true;
 }

@@ -51,11 +51,11 @@ static void update_title(PailWindow *self)
     const PailPicture *picture = pail_document_picture(self->document);
     const char *scene = pail_document_scene(self->document);
     g_autofree char *name = picture ? g_strdup(picture->title)
-                            : scene ? g_filename_display_basename(scene)
+                            : scene ? pail_document_title(self->document)
                                     : g_strdup(_("Pail"));
     g_autofree char *state = describe_state(self->document);
-    g_autofree char *marked =
-        g_strconcat(pail_editor_is_unsaved(pail_document_editor(self->document)) ? "• " : "", name, NULL);
+    g_autofree char *marked = g_strconcat(
+        pail_light_editor_is_unsaved(pail_document_editor(self->document)) ? "• " : "", name, NULL);
     adw_window_title_set_title(self->title, marked);
     adw_window_title_set_subtitle(self->title, state);
     if (g_strcmp0(gtk_window_get_title(GTK_WINDOW(self)), name) != 0)
@@ -131,7 +131,7 @@ static void on_permission_response(PailWindow *self, const char *response)
 
 static void ask_permission(PailWindow *self)
 {
-    g_autofree char *name = g_filename_display_basename(pail_document_scene(self->document));
+    g_autofree char *name = pail_document_title(self->document);
     AdwMessageDialog *dialog =
         ADW_MESSAGE_DIALOG(adw_message_dialog_new(GTK_WINDOW(self), _("Let This Scene Run Programs?"), NULL));
     adw_message_dialog_format_body(dialog,
@@ -168,6 +168,16 @@ void pail_window_open_with_edits(PailWindow *window, GFile *file, const char *ed
     /* An answer must not go to another scene than the one that was asked about. */
     g_clear_pointer(&window->permission_dialog, gtk_window_destroy);
     pail_document_open(window->document, path, edits);
+    pail_window_offer_edits(window);
+}
+
+void pail_window_open_piped(PailWindow *window, GInputStream *input, const char *edits)
+{
+    g_autoptr(GError) error = NULL;
+    if (pail_document_open_piped(window->document, input, edits, &error))
+        pail_window_offer_edits(window);
+    else
+        pail_window_toast(window, error->message);
 }
 
 static void open_now(PailWindow *self, GFile *file)
@@ -238,6 +248,7 @@ static void dispose(GObject *object)
     if (self->document)
         pail_document_cancel(self->document);
     g_clear_object(&self->leaving_for);
+    g_clear_pointer(&self->export, pail_export_free);
     G_OBJECT_CLASS(pail_window_parent_class)->dispose(object);
     g_clear_object(&self->document);
     g_clear_object(&self->settings);
@@ -259,6 +270,8 @@ static void pail_window_class_init(PailWindowClass *class)
     gtk_widget_class_set_template_from_resource(widget_class, PAIL_RESOURCE("window.ui"));
     gtk_widget_class_bind_template_child(widget_class, PailWindow, title);
     gtk_widget_class_bind_template_child(widget_class, PailWindow, toasts);
+    gtk_widget_class_bind_template_child(widget_class, PailWindow, edits_offer);
+    gtk_widget_class_bind_template_child(widget_class, PailWindow, edits_offer_label);
     gtk_widget_class_bind_template_child(widget_class, PailWindow, content);
     gtk_widget_class_bind_template_child(widget_class, PailWindow, render_buttons);
     gtk_widget_class_bind_template_child(widget_class, PailWindow, flap);

@@ -17,7 +17,8 @@ PailCanvas *pail_window_canvas(PailWindow *window);
 void pail_window_open(PailWindow *window, GFile *file);
 /* Does not ask. `edits` is a file to follow, or NULL. */
 void pail_window_open_with_edits(PailWindow *window, GFile *file, const char *edits);
-/* Fills in the request's view, and tells the outcome in a toast. */
-void pail_window_export(PailWindow *window, PailExportRequest request);
+void pail_window_open_piped(PailWindow *window, GInputStream *input, const char *edits);
+/* Takes `export`, and tells the outcome in a toast. */
+void pail_window_export(PailWindow *window, PailExport *export, const PailExportRequest *request);
 /* `text` is plain text. */
 void pail_window_toast(PailWindow *window, const char *text);

@@ -94,40 +94,48 @@ static void on_exported(G_GNUC_UNUSED GObject *document, GAsyncResult *result, v
     g_application_release(g_application_get_default());
 }
 
-void pail_window_export(PailWindow *window, PailExportRequest request)
+void pail_window_export(PailWindow *window, PailExport *export, const PailExportRequest *request)
 {
-    request.zoom = pail_canvas_zoom(pail_window_canvas(window));
-    request.visible = pail_canvas_visible(pail_window_canvas(window));
     g_application_hold(g_application_get_default());
-    pail_export_async(window->document, &request, on_exported, g_object_ref(window));
+    pail_export_write_async(export, request, on_exported, g_object_ref(window));
 }
 
 static void on_output_chosen(GtkWindow *window, GFile *file)
 {
-    PailExportRequest request = PAIL_WINDOW(window)->pending_export;
+    PailWindow *self = PAIL_WINDOW(window);
+    PailExportRequest request = self->export_request;
     request.path = g_file_peek_path(file);
-    if (request.path)
-        pail_window_export(PAIL_WINDOW(window), request);
-    else
-        pail_window_toast(PAIL_WINDOW(window), _("Only local files can be written"));
+    if (!request.path)
+        pail_window_toast(self, _("Only local files can be written"));
+    else if (self->export)
+        pail_window_export(self, g_steal_pointer(&self->export), &request);
 }
 
-static void on_export_response(PailWindow *self, G_GNUC_UNUSED const char *response, PailExportDialog *dialog)
+static void on_export_response(PailWindow *self, const char *response, PailExportDialog *dialog)
 {
-    const PailPicture *picture = pail_document_picture(self->document);
-    self->pending_export = pail_export_dialog_request(dialog);
+    if (!self->export || !g_str_equal(response, "export")) {
+        g_clear_pointer(&self->export, pail_export_free);
+        return;
+    }
+    const PailPicture *picture = pail_export_picture(self->export);
+    pail_export_dialog_fill_request(dialog, &self->export_request);
     const char *dot = strrchr(picture->title, '.');
     int stem = (int)(dot ? (size_t)(dot - picture->title) : strlen(picture->title));
     g_autofree char *name =
-        g_strdup_printf("%.*s%s", stem, picture->title, pail_export_extension(self->pending_export.format));
+        g_strdup_printf("%.*s%s", stem, picture->title, pail_export_extension(self->export_request.format));
     pail_choose_output(GTK_WINDOW(self), _("Export"), picture->scene, name, on_output_chosen);
 }
 
+/* The picture is chosen now: others may arrive while the dialogs are open. */
 ACTION(export)
 {
-    PailExportDialog *dialog = pail_export_dialog_new(window, PAIL_WINDOW(window)->settings);
-    g_signal_connect_object(dialog, "response::export", G_CALLBACK(on_export_response), window,
-                            G_CONNECT_SWAPPED);
+    PailWindow *self = PAIL_WINDOW(window);
+    g_clear_pointer(&self->export, pail_export_free);
+    self->export = pail_export_new(self->document);
+    self->export_request = (PailExportRequest){.zoom = pail_canvas_zoom(pail_window_canvas(self)),
+                                               .visible = pail_canvas_visible(pail_window_canvas(self))};
+    PailExportDialog *dialog = pail_export_dialog_new(window, self->settings);
+    g_signal_connect_object(dialog, "response", G_CALLBACK(on_export_response), window, G_CONNECT_SWAPPED);
     gtk_window_present(GTK_WINDOW(dialog));
 }
 
@@ -260,10 +268,10 @@ static const GActionEntry entries[] = {
 };
 
 /* Each is an action of the same name. */
-static const char *const option_actions[] = {"overlay",       "layer",        "compare",      "srgb",
-                                             "checkerboard",  "mark-invalid", "mark-clipped", "show-culled",
-                                             "select-region", "move-camera",  "watch-files",  "show-panel",
-                                             "style",         "count-tests"};
+static const char *const option_actions[] = {"overlay",      "layer",        "compare",     "checkerboard",
+                                             "mark-invalid", "mark-clipped", "show-culled", "select-region",
+                                             "move-camera",  "watch-files",  "show-panel",  "style",
+                                             "count-tests"};
 
 /* The window gets a key only after the focused widget, so typing a number into a field stays typing. */
 static const struct {

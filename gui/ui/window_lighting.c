@@ -6,14 +6,14 @@
 #include "model/commands.h"
 #include "ui/choosers.h"
 
-static PailEditor *editor_of(void *window)
+static PailLightEditor *editor_of(void *window)
 {
     return pail_document_editor(PAIL_WINDOW(window)->document);
 }
 
 static const char *selected_handle(void *window)
 {
-    return pail_editor_selected(editor_of(window))->handle;
+    return pail_light_editor_selected(editor_of(window))->handle;
 }
 
 /* ---- Lights */
@@ -56,12 +56,12 @@ ACTION(reset_camera)
 
 ACTION(undo)
 {
-    pail_editor_step(editor_of(window), -1);
+    pail_light_editor_step(editor_of(window), -1);
 }
 
 ACTION(redo)
 {
-    pail_editor_step(editor_of(window), 1);
+    pail_light_editor_step(editor_of(window), 1);
 }
 
 ACTION(take_snapshot)
@@ -71,6 +71,14 @@ ACTION(take_snapshot)
 }
 
 /* ---- Saving */
+
+/* A field gives its value to the light when it loses the focus. */
+static void commit_typing(PailWindow *self)
+{
+    GtkWidget *focus = gtk_root_get_focus(GTK_ROOT(self));
+    if (focus && GTK_IS_EDITABLE(focus))
+        gtk_widget_grab_focus(GTK_WIDGET(pail_window_canvas(self)));
+}
 
 static void proceed(PailWindow *self)
 {
@@ -99,18 +107,15 @@ static void save_to(GtkWindow *window, GFile *file)
 
 static void choose_and_save(PailWindow *self)
 {
-    const char *scene = pail_document_scene(self->document);
-    const char *known = pail_editor_saved_path(editor_of(self));
-    known = known ? known : pail_editor_followed(editor_of(self));
-    g_autofree char *base = g_filename_display_basename(known ? known : scene);
-    g_autofree char *name =
-        known ? g_strdup(base) : g_strdup_printf("%.*s.edits.rib", (int)strcspn(base, "."), base);
-    pail_choose_output(GTK_WINDOW(self), _("Save Edits"), known ? known : scene, name, save_to);
+    const char *known = pail_light_editor_save_path(editor_of(self));
+    g_autofree char *path = known ? g_strdup(known) : pail_document_default_edits_path(self->document);
+    g_autofree char *name = g_filename_display_basename(path);
+    pail_choose_output(GTK_WINDOW(self), _("Save Edits"), path, name, save_to);
 }
 
 static void save(PailWindow *self)
 {
-    const char *path = pail_editor_saved_path(editor_of(self));
+    const char *path = pail_light_editor_save_path(editor_of(self));
     g_autoptr(GFile) file = path ? g_file_new_for_path(path) : NULL;
     if (file)
         save_to(GTK_WINDOW(self), file);
@@ -121,28 +126,33 @@ static void save(PailWindow *self)
 ACTION(save_edits)
 {
     PAIL_WINDOW(window)->leave = NULL;
+    commit_typing(window);
     save(window);
 }
 
 ACTION(save_edits_as)
 {
     PAIL_WINDOW(window)->leave = NULL;
+    commit_typing(window);
     choose_and_save(window);
 }
 
 static void on_unsaved_response(PailWindow *self, const char *response)
 {
-    if (g_str_equal(response, "save"))
+    if (g_str_equal(response, "save")) {
         save(self);
-    else if (g_str_equal(response, "discard"))
+    } else if (g_str_equal(response, "discard")) {
+        pail_light_editor_discard(editor_of(self));
         proceed(self);
+    }
 }
 
 void pail_window_leave_edits(PailWindow *window, PailWindowStep step, GFile *file)
 {
+    commit_typing(window);
     window->leave = step;
     g_set_object(&window->leaving_for, file);
-    if (!pail_editor_is_unsaved(editor_of(window))) {
+    if (!pail_light_editor_is_unsaved(editor_of(window))) {
         proceed(window);
         return;
     }
@@ -166,7 +176,8 @@ static void close_now(PailWindow *self, G_GNUC_UNUSED GFile *file)
 
 static gboolean on_close_request(PailWindow *self)
 {
-    bool unsaved = pail_editor_is_unsaved(editor_of(self));
+    commit_typing(self);
+    bool unsaved = pail_light_editor_is_unsaved(editor_of(self));
     if (unsaved)
         pail_window_leave_edits(self, close_now, NULL);
     return unsaved;
@@ -175,7 +186,7 @@ static gboolean on_close_request(PailWindow *self)
 static void follow(PailWindow *self, GFile *file)
 {
     if (g_file_peek_path(file))
-        pail_editor_follow(editor_of(self), g_file_peek_path(file));
+        pail_light_editor_follow(editor_of(self), g_file_peek_path(file));
 }
 
 static void on_edits_chosen(GtkWindow *window, GFile *file)
@@ -186,6 +197,63 @@ static void on_edits_chosen(GtkWindow *window, GFile *file)
 ACTION(open_edits)
 {
     pail_choose_edits(window, pail_document_scene(PAIL_WINDOW(window)->document), on_edits_chosen);
+}
+
+/* ---- Offers */
+
+ACTION(accept_offer)
+{
+    g_autofree char *path = pail_document_find_edits(PAIL_WINDOW(window)->document);
+    g_autoptr(GFile) file = path ? g_file_new_for_path(path) : NULL;
+    if (file)
+        pail_window_leave_edits(window, follow, file);
+    else
+        gtk_widget_set_visible(PAIL_WINDOW(window)->edits_offer, FALSE);
+}
+
+ACTION(dismiss_offer)
+{
+    gtk_widget_set_visible(PAIL_WINDOW(window)->edits_offer, FALSE);
+}
+
+/* Merely closing the dialog leaves the autosave for the next time. */
+static void on_restore_response(PailWindow *self, const char *response)
+{
+    self->restore_dialog = NULL;
+    if (g_str_equal(response, "restore") || g_str_equal(response, "discard"))
+        pail_light_editor_answer_restore(editor_of(self), g_str_equal(response, "restore"));
+}
+
+static void ask_to_restore(PailWindow *self)
+{
+    g_autofree char *name = pail_document_title(self->document);
+    AdwMessageDialog *dialog =
+        ADW_MESSAGE_DIALOG(adw_message_dialog_new(GTK_WINDOW(self), _("Restore Unsaved Edits?"), NULL));
+    adw_message_dialog_format_body(dialog, _("The viewer ended before your changes to “%s” were saved."),
+                                   name);
+    adw_message_dialog_add_responses(dialog, "discard", _("_Discard"), "restore", _("_Restore"), NULL);
+    adw_message_dialog_set_response_appearance(dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
+    adw_message_dialog_set_response_appearance(dialog, "restore", ADW_RESPONSE_SUGGESTED);
+    adw_message_dialog_set_default_response(dialog, "restore");
+    g_signal_connect_object(dialog, "response", G_CALLBACK(on_restore_response), self, G_CONNECT_SWAPPED);
+    self->restore_dialog = GTK_WINDOW(dialog);
+    gtk_window_present(self->restore_dialog);
+}
+
+void pail_window_offer_edits(PailWindow *window)
+{
+    PailLightEditor *editor = editor_of(window);
+    g_autofree char *path =
+        pail_light_editor_followed(editor) ? NULL : pail_document_find_edits(window->document);
+    g_autofree char *name = path ? g_filename_display_basename(path) : NULL;
+    g_autofree char *text =
+        path ? g_strdup_printf(_("This scene has saved edits in “%s”"), name) : g_strdup("");
+    gtk_label_set_label(window->edits_offer_label, text);
+    gtk_widget_set_visible(window->edits_offer, path != NULL);
+
+    g_clear_pointer(&window->restore_dialog, gtk_window_destroy);
+    if (pail_light_editor_can_restore(editor) && !pail_light_editor_is_unsaved(editor))
+        ask_to_restore(window);
 }
 
 /* ---- The tables */
@@ -204,24 +272,28 @@ static const GActionEntry entries[] = {
     {.name = "save-edits", .activate = save_edits},
     {.name = "save-edits-as", .activate = save_edits_as},
     {.name = "open-edits", .activate = open_edits},
+    {.name = "accept-offer", .activate = accept_offer},
+    {.name = "dismiss-offer", .activate = dismiss_offer},
 };
 
 static void update_actions(PailWindow *self)
 {
     static const char *const need_light[] = {"duplicate-light", "delete-light", "mute-light", "solo-light",
                                              "trace-shadows"};
-    PailEditor *editor = editor_of(self);
-    bool ready = pail_editor_is_ready(editor);
+    PailLightEditor *editor = editor_of(self);
+    bool ready = pail_light_editor_is_ready(editor);
     bool has_light =
-        ready && pail_editor_selected(editor) && pail_settings_options(self->settings)->edit_lights;
-    bool savable = pail_editor_scene_lights(editor) != NULL;
+        ready && pail_light_editor_selected(editor) && pail_settings_options(self->settings)->edit_lights;
+    bool savable = pail_light_editor_lists(editor)->scene || pail_light_editor_is_unsaved(editor);
+    if (pail_light_editor_followed(editor))
+        gtk_widget_set_visible(self->edits_offer, FALSE);
     for (size_t i = 0; i < G_N_ELEMENTS(need_light); i++)
         pail_window_enable(self, need_light[i], has_light);
     pail_window_enable(self, "add-light", pail_document_edited_picture(self->document));
     pail_window_enable(self, "take-snapshot", pail_document_edited_picture(self->document));
-    pail_window_enable(self, "reset-camera", pail_editor_edits(editor)->has_camera);
-    pail_window_enable(self, "undo", pail_editor_can_step(editor, -1));
-    pail_window_enable(self, "redo", pail_editor_can_step(editor, 1));
+    pail_window_enable(self, "reset-camera", pail_light_editor_edits(editor)->has_camera);
+    pail_window_enable(self, "undo", pail_light_editor_can_step(editor, -1));
+    pail_window_enable(self, "redo", pail_light_editor_can_step(editor, 1));
     pail_window_enable(self, "save-edits", savable);
     pail_window_enable(self, "save-edits-as", savable);
     pail_window_enable(self, "open-edits", ready);

@@ -14,6 +14,8 @@ struct _PailWindow { /* NOLINT(bugprone-reserved-identifier): GObject's conventi
     AdwApplicationWindow parent;
     AdwWindowTitle *title;
     AdwToastOverlay *toasts;
+    GtkWidget *edits_offer;
+    GtkLabel *edits_offer_label;
     GtkStack *content, *render_buttons;
     AdwFlap *flap;
     AdwViewStack *pages;
@@ -24,9 +26,11 @@ struct _PailWindow { /* NOLINT(bugprone-reserved-identifier): GObject's conventi
 
     PailViewerSettings *settings;
     PailDocument *document;
-    GtkWindow *permission_dialog;     /* while it is open */
-    PailExportRequest pending_export; /* while the user chooses its file */
-    PailWindowStep leave;             /* while the user decides about unsaved edits */
+    GtkWindow *permission_dialog; /* while it is open */
+    GtkWindow *restore_dialog;    /* likewise */
+    PailExport *export;           /* while the user chooses its format and file */
+    PailExportRequest export_request;
+    PailWindowStep leave; /* while the user decides about unsaved edits */
     GFile *leaving_for;
 };
 
@@ -38,5 +42,7 @@ void pail_window_enable(PailWindow *window, const char *action, bool enabled);
 
 /* window_lighting.c */
 void pail_window_add_lighting(PailWindow *window);
+/* For a scene that was just opened: the edits that a crash left, and the file of edits beside it. */
+void pail_window_offer_edits(PailWindow *window);
 /* Takes `step` with `file`, which may be NULL, once any unsaved edits are saved or given up. */
 void pail_window_leave_edits(PailWindow *window, PailWindowStep step, GFile *file);

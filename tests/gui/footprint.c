@@ -23,13 +23,13 @@ static gint64 resident_bytes(void)
 
 static void work_one_round(PailDocument *document, int round)
 {
-    PailEditor *editor = pail_document_editor(document);
+    PailLightEditor *editor = pail_document_editor(document);
     PailLightPose pose;
-    g_assert_true(pail_light_pose(pail_rig_find(pail_editor_lights(editor), "key"), &pose));
+    g_assert_true(pail_light_pose(pail_rig_find(pail_light_editor_lights(editor), "key"), &pose));
     pose = pail_manipulator_move(pail_document_edited_picture(document), pose, 30 + round % 30, 20);
-    pail_editor_begin_gesture(editor);
+    pail_light_editor_begin_gesture(editor);
     pail_command_set_pose(editor, "key", &pose);
-    pail_editor_end_gesture(editor);
+    pail_light_editor_end_gesture(editor);
     pail_test_settle(document);
 
     pail_document_render(document);
@@ -38,7 +38,7 @@ static void work_one_round(PailDocument *document, int round)
     pail_test_wait_until(!pail_document_is_rendering(document));
     pail_document_render(document);
     pail_test_settle(document);
-    pail_editor_step(editor, -1);
+    pail_light_editor_step(editor, -1);
     pail_test_settle(document);
 }
 
@@ -47,7 +47,7 @@ static void reload(PailDocument *document, const char *text)
     pail_test_write(pail_document_scene(document), text);
     pail_document_render(document);
     pail_test_wait_until(!pail_document_is_rendering(document) &&
-                         pail_editor_is_ready(pail_document_editor(document)) == (*text != '\0'));
+                         pail_light_editor_is_ready(pail_document_editor(document)) == (*text != '\0'));
 }
 
 static void raise_flag(void *flag)
@@ -63,7 +63,7 @@ static void wait_for_janitor(void)
 }
 
 /* The scene is emptied for the count, because a session's size depends on which thread did what. */
-PailFootprint pail_test_work_rounds(PailDocument *document, int rounds)
+PailResourceUse pail_test_work_rounds(PailDocument *document, int rounds)
 {
     g_autofree char *scene = NULL;
     g_assert_true(g_file_get_contents(pail_document_scene(document), &scene, NULL, NULL));
@@ -74,8 +74,8 @@ PailFootprint pail_test_work_rounds(PailDocument *document, int rounds)
     reload(document, "");
     wait_for_janitor();
     struct mallinfo2 heap = mallinfo2();
-    PailFootprint footprint = {(gint64)(heap.uordblks + heap.hblkhd), resident_bytes(),
-                               count_entries("/proc/self/task"), count_entries("/proc/self/fd")};
+    PailResourceUse footprint = {(gint64)(heap.uordblks + heap.hblkhd), resident_bytes(),
+                                 count_entries("/proc/self/task"), count_entries("/proc/self/fd")};
     reload(document, scene);
     return footprint;
 }

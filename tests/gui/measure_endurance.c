@@ -16,7 +16,7 @@ int main(void)
     pail_document_open(document, "lit.rib", NULL);
     pail_test_settle(document);
 
-    PailFootprint first = {0}, last = {0};
+    PailResourceUse first = {0}, last = {0};
     for (int stretch = 1; stretch <= STRETCHES; stretch++) {
         last = pail_test_work_rounds(document, ROUNDS_PER_STRETCH);
         first = stretch == 1 ? last : first;

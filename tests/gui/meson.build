@@ -3,14 +3,17 @@ if not adwaita.found()
 endif
 
 viewer_test_support = declare_dependency(
-  link_with: static_library('viewer-test-support', 'footprint.c', 'support.c', stream_writer_sources,
-    c_args: '-DPAIL_PROGRAM="@0@"'.format(pail_program.full_path()),
+  link_with: static_library('viewer-test-support', 'footprint.c', 'lighter.c', 'support.c', stream_writer_sources,
+    c_args: [
+      '-DPAIL_PROGRAM="@0@"'.format(pail_program.full_path()),
+      '-DPAIL_RELEASED="@0@"'.format(meson.project_source_root() / 'tests/released/7897434'),
+    ],
     dependencies: viewer_logic,
   ),
   dependencies: viewer_logic,
 )
 
-foreach name : ['model', 'paint', 'stream', 'document', 'lighting']
+foreach name : ['model', 'paint', 'stream', 'document', 'lighting', 'saving']
   test(name, executable('test-viewer-' + name, 'test_@0@.c'.format(name), dependencies: viewer_test_support),
     suite: name in ['model', 'paint'] ? ['gui', 'unit'] : 'gui',
     protocol: 'tap',

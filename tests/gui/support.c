@@ -10,7 +10,8 @@ void pail_test_enter_folder(void)
 {
     g_autofree char *folder = g_dir_make_tmp("pail-view-XXXXXX", NULL);
     g_assert_cmpint(g_chdir(folder), ==, 0);
-    const char *const variables[] = {"XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"};
+    const char *const variables[] = {"XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME",
+                                     "XDG_RUNTIME_DIR"};
     g_autofree char *home = g_build_filename(folder, "home", NULL);
     g_mkdir(home, 0700);
     for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
@@ -21,7 +22,8 @@ void pail_test_enter_folder(void)
 
 void pail_test_leave_folder(void)
 {
-    char *command[] = {"rm", "-rf", (char *)g_getenv("PAIL_TEST_FOLDER"), NULL};
+    g_autofree char *folder = g_strdup(g_getenv("PAIL_TEST_FOLDER"));
+    char *command[] = {"rm", "-rf", folder, NULL};
     g_spawn_sync("/", command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL);
 }
 
@@ -49,6 +51,14 @@ void pail_test_iterate(gint64 limit, const char *awaited)
 void pail_test_write(const char *name, const char *text)
 {
     g_assert_true(g_file_set_contents_full(name, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0644, NULL));
+}
+
+void pail_test_copy_released(const char *name)
+{
+    g_autofree char *path = g_build_filename(PAIL_RELEASED, name, NULL), *bytes = NULL;
+    size_t size;
+    g_assert_true(g_file_get_contents(path, &bytes, &size, NULL));
+    g_assert_true(g_file_set_contents(name, bytes, (gssize)size, NULL));
 }
 
 void pail_test_assert_same_file(const char *name, const char *other)
@@ -108,7 +118,7 @@ void pail_test_write_lit_scene(const char *name, const char *key_arguments)
 void pail_test_settle(PailDocument *document)
 {
     pail_test_wait_until(!pail_document_is_rendering(document) && !pail_document_is_relighting(document) &&
-                         pail_editor_is_known(pail_document_editor(document)));
+                         pail_light_editor_is_known(pail_document_editor(document)));
 }
 
 static void keep_result(G_GNUC_UNUSED GObject *source, GAsyncResult *result, void *holder)
@@ -119,7 +129,7 @@ static void keep_result(G_GNUC_UNUSED GObject *source, GAsyncResult *result, voi
 bool pail_test_export(PailDocument *document, PailExportRequest request)
 {
     g_autoptr(GAsyncResult) result = NULL;
-    pail_export_async(document, &request, keep_result, &result);
+    pail_export_write_async(pail_export_new(document), &request, keep_result, &result);
     pail_test_wait_until(result);
     g_autofree char *path = pail_export_finish(result, NULL);
     return path != NULL;

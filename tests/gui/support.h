@@ -23,6 +23,8 @@ int pail_test_run(void);
 void pail_test_iterate(gint64 limit, const char *awaited);
 
 void pail_test_write(const char *name, const char *text);
+/* Copies a file that the release wrote into the test's folder. */
+void pail_test_copy_released(const char *name);
 void pail_test_assert_same_file(const char *name, const char *other);
 /* Runs `pail` with these words, and the main loop meanwhile. Returns its exit status. */
 int pail_test_run_pail(const char *words);
@@ -45,10 +47,10 @@ void pail_test_find_brightest(const PailPicture *picture, int *x, int *y);
 typedef struct {
     gint64 heap_bytes, resident_bytes;
     int threads, descriptors;
-} PailFootprint;
+} PailResourceUse;
 
 /* On a lit scene; a round is an edit, a cancelled render, a whole one and an undo. */
-PailFootprint pail_test_work_rounds(PailDocument *document, int rounds);
+PailResourceUse pail_test_work_rounds(PailDocument *document, int rounds);
 
 /* A made-up picture, 32 by 16, in two buckets. The left one is 0.25 grey at depth 2 and took 1 ms on thread
  * 0. The right one is `right` grey at depth 4 and took 4 ms on thread 1. */

@@ -2,7 +2,8 @@
 #include <glib/gstdio.h>
 #include <locale.h>
 
-#include "paint/export.h"
+#include "paint/facts.h"
+#include "paint/painter.h"
 #include "support.h"
 
 static void finish(PailDocument *document)
@@ -143,6 +144,72 @@ static void test_exports_equal_what_pail_writes(void)
     g_assert_nonnull(strstr(json, "samples_taken"));
 }
 
+static void test_export_spares_the_sources(void)
+{
+    pail_test_write_scene("paper.rib", "", "1 1 1", "");
+    g_assert_cmpint(pail_test_run_pail("--output paper.tif paper.rib"), ==, 0);
+    g_assert_cmpint(pail_test_run_pail("--output spare.tif paper.rib"), ==, 0);
+    g_assert_cmpint(symlink("paper.tif", "alias.tif"), ==, 0);
+    pail_test_write("rig.rib", "# mine\n");
+    /* Nothing that is in view reads the texture. */
+    pail_test_write_scene("papered.rib", "", "1 0 0",
+                          "Surface \"paintedplastic\" \"texturename\" \"paper.tif\"");
+    g_autoptr(PailDocument) document = open_scene("papered.rib");
+    pail_light_editor_follow(pail_document_editor(document), "rig.rib");
+    pail_test_settle(document);
+    static const char *const sources[] = {"paper.tif", "alias.tif", "papered.rib", "rig.rib"};
+    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
+        g_assert_false(pail_test_export(document, (PailExportRequest){.path = sources[i]}));
+        g_assert_false(pail_test_export(document, (PailExportRequest){.path = sources[i], .as_shown = true}));
+        g_assert_false(pail_test_export(
+            document, (PailExportRequest){.path = sources[i], .format = PAIL_EXPORT_STATISTICS}));
+    }
+    g_assert_false(pail_document_save_edits(document, "alias.tif", NULL));
+    pail_test_assert_same_file("paper.tif", "spare.tif");
+    g_assert_true(pail_test_export(document, (PailExportRequest){.path = "spare.tif"}));
+}
+
+static void test_picture_looks_like_its_file(void)
+{
+    static const struct {
+        const char *options, *world;
+        int shown;
+        guint color_facts;
+    } cases[] = {
+        {"", "", 128, 1},
+        {"Quantize \"rgba\" 65535 0 65535 0", "", 128, 1},
+        {"Exposure 1 2.2", "", 186, 2},
+        {"Quantize \"rgba\" 0 0 0 0", "", 188, 1},
+        {"Display \"own.exr\" \"file\" \"rgba\"", "", 188, 1},
+        {"Display \"own.EXR\" \"file\" \"rgba\" Exposure 1 3", "", 188, 2},
+        {"Display \"own.png\" \"file\" \"rgba\" Quantize \"rgba\" 0 0 0 0", "", 128, 1},
+        /* Half of 0.25 encoded as 0.5; and 0.125 encoded. */
+        {"Display \"own.png\" \"file\" \"rgba\" Exposure 1 2", "Opacity [0.5 0.5 0.5] Color [0.25 0 0]", 64,
+         2},
+        {"Exposure 1 2", "Opacity [0.5 0.5 0.5] Color [0.25 0 0]", 90, 2},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *world =
+            g_strconcat(cases[i].world, " Polygon \"P\" [-2 -1 3  0 -1 3  0 1 3  -2 1 3]", NULL);
+        pail_test_write_scene("look.rib", cases[i].options, "0.5 0.5 0.5", world);
+        g_autoptr(PailDocument) document = open_scene("look.rib");
+        const PailPicture *picture = pail_document_picture(document);
+        g_autofree PailPainter *painter = g_new0(PailPainter, 1);
+        g_object_set(pail_document_settings(document), "checkerboard", FALSE, NULL);
+        pail_painter_prepare(painter, pail_settings_options(pail_document_settings(document)), picture, NULL);
+        cairo_surface_t *surface = pail_painter_paint(painter, 1, (PailRect){8, 32, 9, 33});
+        int red = *(const uint32_t *)cairo_image_surface_get_data(surface) >> 16 & 0xff;
+        cairo_surface_destroy(surface);
+        g_assert_cmpint(ABS(red - cases[i].shown), <=, 1);
+
+        g_autoptr(GArray) facts = pail_facts_new();
+        pail_facts_add_color(facts, picture->frame, pail_picture_pixel(picture, 56, 32));
+        g_assert_cmpuint(facts->len, ==, cases[i].color_facts);
+        g_assert_cmpstr(g_array_index(facts, PailFact, facts->len - 1).label, ==, "Linear color");
+        g_assert_cmpstr(g_array_index(facts, PailFact, facts->len - 1).value, ==, "0.5000  0.5000  0.5000");
+    }
+}
+
 static void test_decimal_comma(void)
 {
     int status;
@@ -172,6 +239,8 @@ int main(int argc, char **argv)
     g_test_add_func("/document/counting-ray-tests", test_counting_ray_tests);
     g_test_add_func("/document/programs-need-a-yes", test_programs_need_a_yes);
     g_test_add_func("/document/exports", test_exports_equal_what_pail_writes);
+    g_test_add_func("/document/export-spares-the-sources", test_export_spares_the_sources);
+    g_test_add_func("/document/picture-looks-like-its-file", test_picture_looks_like_its_file);
     g_test_add_func("/document/decimal-comma", test_decimal_comma);
     return pail_test_run();
 }

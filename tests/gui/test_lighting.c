@@ -1,95 +1,17 @@
 /* Relighting with the real renderer, and no window. */
 #include <glib/gstdio.h>
 
-#include "model/commands.h"
+#include "lighter.h"
 #include "model/controls.h"
-#include "paint/export.h"
 #include "paint/overlay.h"
-#include "support.h"
 
 #define DIM_ROOM "EditBegin \"light\" LightSource \"ambientlight\" 1 \"intensity\" [0.05] EditEnd\n"
-
-static PailDocument *open_scene(const char *name, const char *edits)
-{
-    g_autoptr(PailViewerSettings) settings = pail_settings_new("none.ini");
-    PailDocument *document = pail_document_new(settings);
-    pail_document_open(document, name, edits);
-    pail_test_settle(document);
-    return document;
-}
-
-static const PailLightInfo *light_of(PailDocument *document, const char *handle)
-{
-    return pail_rig_find(pail_editor_lights(pail_document_editor(document)), handle);
-}
-
-static float intensity_of(PailDocument *document, const char *handle)
-{
-    return pail_light_parameter(light_of(document, handle), "intensity", PAIL_TYPE_FLOAT)->floats[0];
-}
-
-static void set_intensity(PailDocument *document, const char *handle, float intensity)
-{
-    pail_command_set_parameter(pail_document_editor(document), handle,
-                               &(PailParameter){"intensity", PAIL_TYPE_FLOAT, 1, &intensity, NULL});
-}
-
-static void move_light(PailDocument *document, const char *handle, double x, double y)
-{
-    PailLightPose pose;
-    g_assert_true(pail_light_pose(light_of(document, handle), &pose));
-    pose = pail_manipulator_move(pail_document_edited_picture(document), pose, x, y);
-    pail_command_set_pose(pail_document_editor(document), handle, &pose);
-}
-
-static void move_camera(PailDocument *document, PailCameraMove move)
-{
-    PailViewpoint start = pail_manipulator_viewpoint(pail_document_edited_picture(document), NULL);
-    PailViewpoint moved = pail_manipulator_move_camera(&start, move);
-    pail_command_set_camera(pail_document_editor(document), moved.world_to_camera);
-}
-
-static GBytes *settled_pixels(PailDocument *document)
-{
-    pail_test_settle(document);
-    const PailPicture *picture = pail_document_picture(document);
-    g_assert_true(pail_picture_is_exact(picture));
-    return g_bytes_new(picture->pixels, sizeof(float) * picture->frame->width * picture->frame->height *
-                                            picture->frame->channel_count);
-}
-
-static void assert_pixels(PailDocument *document, GBytes *expected, bool same)
-{
-    g_autoptr(GBytes) pixels = settled_pixels(document);
-    g_assert_cmpint(g_bytes_equal(pixels, expected), ==, same);
-}
-
-static char *read_file(const char *name)
-{
-    char *text = NULL;
-    g_assert_true(g_file_get_contents(name, &text, NULL, NULL));
-    return text;
-}
-
-static void assert_saved_edits_give_the_picture(PailDocument *document, const char *name)
-{
-    pail_test_settle(document);
-    g_assert_cmpuint(pail_document_messages(document)->list->len, ==, 0);
-    g_assert_true(pail_document_save_edits(document, name, NULL));
-    g_assert_false(pail_editor_is_unsaved(pail_document_editor(document)));
-    g_assert_true(pail_test_export(
-        document, (PailExportRequest){.path = "viewer.tif", .format = PAIL_EXPORT_TIFF_FLOAT}));
-    g_autofree char *words = g_strdup_printf("--edits %s --depth float --output batch.tif %s", name,
-                                             pail_document_scene(document));
-    g_assert_cmpint(pail_test_run_pail(words), ==, 0);
-    pail_test_assert_same_file("viewer.tif", "batch.tif");
-}
 
 static void test_saved_edits_render_the_same(void)
 {
     pail_test_write_lit_scene("same.rib", "");
     g_autoptr(PailDocument) document = open_scene("same.rib", NULL);
-    PailEditor *editor = pail_document_editor(document);
+    PailLightEditor *editor = pail_document_editor(document);
     move_light(document, "key", 60, 20);
     pail_command_set_shadows(editor, "key", true);
     static const char *const shaders[] = {"sun", "spot", "bulb", "rectangle", "dome"};
@@ -99,7 +21,7 @@ static void test_saved_edits_render_the_same(void)
         assert_pixels(document, before, false);
     }
     pail_command_duplicate_light(editor, "3");
-    g_assert_cmpstr(pail_editor_selected(editor)->name, ==, "<b>\"rim\"\\ 2");
+    g_assert_cmpstr(pail_light_editor_selected(editor)->name, ==, "<b>\"rim\"\\ 2");
     pail_command_delete_light(editor, "3");
     pail_command_delete_light(editor, "spot");
     pail_command_toggle_mute(editor, "1");
@@ -118,12 +40,12 @@ static void test_undo_and_snapshot(void)
 {
     pail_test_write_lit_scene("undo.rib", "");
     g_autoptr(PailDocument) document = open_scene("undo.rib", NULL);
-    PailEditor *editor = pail_document_editor(document);
+    PailLightEditor *editor = pail_document_editor(document);
     g_autoptr(GBytes) first = settled_pixels(document);
-    pail_editor_begin_gesture(editor);
+    pail_light_editor_begin_gesture(editor);
     for (int x = 30; x < 70; x++)
         move_light(document, "key", x, 20);
-    pail_editor_end_gesture(editor);
+    pail_light_editor_end_gesture(editor);
     pail_document_take_snapshot(document);
     g_autoptr(GBytes) dragged = settled_pixels(document);
     pail_command_add_light(editor, "bulb", pail_document_edited_picture(document));
@@ -135,15 +57,15 @@ static void test_undo_and_snapshot(void)
     g_assert_cmpmem(history->reference->pixels, g_bytes_get_size(dragged), g_bytes_get_data(dragged, NULL),
                     g_bytes_get_size(dragged));
 
-    pail_editor_step(editor, -2);
+    pail_light_editor_step(editor, -2);
     assert_pixels(document, dragged, true);
-    pail_editor_step(editor, -1);
+    pail_light_editor_step(editor, -1);
     assert_pixels(document, first, true);
-    g_assert_false(pail_editor_can_step(editor, -1));
-    g_assert_false(pail_editor_is_unsaved(editor));
-    pail_editor_step(editor, 1);
+    g_assert_false(pail_light_editor_can_step(editor, -1));
+    g_assert_false(pail_light_editor_is_unsaved(editor));
+    pail_light_editor_step(editor, 1);
     assert_pixels(document, dragged, true);
-    g_assert_true(pail_editor_is_unsaved(editor));
+    g_assert_true(pail_light_editor_is_unsaved(editor));
 }
 
 static void test_edits_survive_reloading(void)
@@ -154,14 +76,14 @@ static void test_edits_survive_reloading(void)
     pail_command_add_light(pail_document_editor(document), "sun", pail_document_edited_picture(document));
 
     pail_test_write("reload.rib", "WorldBeg");
-    pail_test_wait_until(!pail_editor_is_ready(pail_document_editor(document)));
+    pail_test_wait_until(!pail_light_editor_is_ready(pail_document_editor(document)));
     pail_test_write_lit_scene("reload.rib", "\"lightcolor\" [0 1 0]");
-    pail_test_wait_until(pail_editor_is_ready(pail_document_editor(document)));
+    pail_test_wait_until(pail_light_editor_is_ready(pail_document_editor(document)));
     g_assert_cmpfloat(intensity_of(document, "key"), ==, 9);
     g_assert_cmpfloat(
         pail_light_parameter(light_of(document, "key"), "lightcolor", PAIL_TYPE_COLOR)->floats[0], ==, 0);
     g_assert_nonnull(light_of(document, "sun"));
-    g_assert_true(pail_editor_is_unsaved(pail_document_editor(document)));
+    g_assert_true(pail_light_editor_is_unsaved(pail_document_editor(document)));
     assert_saved_edits_give_the_picture(document, "reload.edits.rib");
 }
 
@@ -201,15 +123,15 @@ static void test_saving_over_the_followed_file(void)
     set_intensity(document, "3", 0.7f);
     assert_saved_edits_give_the_picture(document, "day.rib");
     g_autofree char *text = read_file("day.rib");
-    g_assert_true(strstr(text, "ambientlight") == g_strrstr(text, "ambientlight"));
-    g_assert_nonnull(strstr(text, "LightSource \"distantlight\" 3 \"float intensity\" [0.7]"));
-    pail_editor_step(pail_document_editor(document), -1);
+
+    g_assert_nonnull(strstr(text, "EditLight 3 \"float intensity\" [0.7]\n"));
+    pail_light_editor_step(pail_document_editor(document), -1);
     assert_pixels(document, first, true);
 
     pail_test_write(
         "matte.rib",
         "EditBegin \"surface\" Attribute \"identifier\" \"name\" \"ball\" Surface \"matte\" EditEnd # end");
-    pail_editor_follow(pail_document_editor(document), "matte.rib");
+    pail_light_editor_follow(pail_document_editor(document), "matte.rib");
     set_intensity(document, "key", 5);
     assert_saved_edits_give_the_picture(document, "both.rib");
 }
@@ -276,7 +198,7 @@ static void test_lights_placed_by_transformations(void)
         "Rotate 30 1 0 0 LightSource \"beam\" 3 TransformEnd\n"
         "Surface \"plastic\" \"Kd\" 0.1 \"roughness\" 0.03 Sphere 1 -1 1 360 WorldEnd\n");
     g_autoptr(PailDocument) document = open_scene("placed.rib", NULL);
-    PailEditor *editor = pail_document_editor(document);
+    PailLightEditor *editor = pail_document_editor(document);
     PailLightPose pose;
     g_assert_false(pail_light_pose(light_of(document, "1"), &pose));
     pail_command_duplicate_light(editor, "2");
@@ -310,7 +232,7 @@ static void test_stale_maps(void)
         "LightSource \"shadowdistant\" 7 \"shadowname\" \"sun.shd\" Surface \"matte\" Sphere 0.4 -1 1 360\n"
         "Disk 1 3 360 WorldEnd FrameEnd\n");
     g_autoptr(PailDocument) document = open_scene("mapped.rib", NULL);
-    PailEditor *editor = pail_document_editor(document);
+    PailLightEditor *editor = pail_document_editor(document);
     set_intensity(document, "7", 2);
     g_assert_false(pail_light_map_is_stale(editor, light_of(document, "7")));
     move_light(document, "7", 19, 16);
@@ -340,6 +262,89 @@ static void test_relit_picture_has_no_hiding_to_show(void)
     g_assert_true(pail_overlay_has_records(PAIL_OVERLAY_OCCLUSION, pail_document_picture(document)));
 }
 
+static const char *first_error(PailDocument *document)
+{
+    pail_test_settle(document);
+    const PailDiagnostic *error = pail_message_log_first_error(pail_document_messages(document));
+    return error ? error->message : "";
+}
+
+static void set_map(PailDocument *document, const char *name)
+{
+    pail_command_set_parameter(pail_document_editor(document), "dome",
+                               &(PailParameter){"map", PAIL_TYPE_STRING, 1, NULL, &name});
+}
+
+static void test_bad_map_is_named_while_it_is_used(void)
+{
+    pail_test_write_lit_scene("sky.rib", "");
+    pail_test_write("words.tif", "no picture");
+    g_autoptr(PailDocument) document = open_scene("sky.rib", NULL);
+    pail_command_add_light(pail_document_editor(document), "dome", pail_document_edited_picture(document));
+    static const char *const maps[] = {"absent.tif", "words.tif", "absent.tif"};
+    for (size_t i = 0; i < G_N_ELEMENTS(maps); i++) {
+        set_map(document, maps[i]);
+        g_assert_nonnull(strstr(first_error(document), maps[i]));
+        set_intensity(document, "key", 1.0f + i);
+        g_assert_nonnull(strstr(first_error(document), maps[i]));
+        g_assert_cmpuint(pail_document_messages(document)->list->len, ==, 1);
+    }
+    set_map(document, "");
+    g_assert_cmpstr(first_error(document), ==, "");
+}
+
+static void test_last_good_picture_had_no_error(void)
+{
+    pail_test_write_lit_scene("good.rib", "");
+    g_autoptr(PailDocument) document = open_scene("good.rib", NULL);
+    g_object_set(pail_document_settings(document), "watch-files", FALSE, NULL);
+    set_intensity(document, "key", 9);
+    g_autoptr(GBytes) good = settled_pixels(document);
+    for (int round = 0; round < 2; round++) {
+        pail_test_write_lit_scene("good.rib", "Displacement \"absent\"");
+        pail_document_render(document);
+        assert_pixels(document, good, true);
+        /* Whoever edits sees the edit, but that picture has the fallback in it. */
+        set_intensity(document, "key", 3.0f + round);
+        assert_pixels(document, good, false);
+        g_assert_true(pail_document_picture(document)->has_errors);
+    }
+}
+
+static void test_piped_scene(void)
+{
+    pail_test_write_lit_scene("unpiped.rib", "");
+    g_autofree char *text = read_file("unpiped.rib");
+    g_autoptr(PailDocument) unpiped = open_scene("unpiped.rib", NULL);
+    g_autoptr(PailDocument) piped = pail_document_new(pail_document_settings(unpiped));
+    g_autoptr(GInputStream) input = g_memory_input_stream_new_from_data(text, -1, NULL);
+    g_assert_true(pail_document_open_piped(piped, input, NULL, NULL));
+    pail_test_settle(piped);
+    set_intensity(unpiped, "key", 9);
+    set_intensity(piped, "key", 9);
+    g_autoptr(GBytes) expected = settled_pixels(unpiped);
+    assert_pixels(piped, expected, true);
+    pail_document_render(piped);
+    assert_pixels(piped, expected, true);
+    g_assert_cmpstr(first_error(piped), ==, "");
+}
+
+static void test_relit_picture_has_statistics(void)
+{
+    pail_test_write_lit_scene("figures.rib", "");
+    pail_test_write("figures.edits.rib", DIM_ROOM);
+    g_autoptr(PailDocument) document = open_scene("figures.rib", "figures.edits.rib");
+    for (int round = 0; round < 2; round++) {
+        g_assert_true(pail_test_export(
+            document, (PailExportRequest){.path = "figures.json", .format = PAIL_EXPORT_STATISTICS}));
+        g_autofree char *json = read_file("figures.json");
+        g_assert_true(g_regex_match_simple("\"reyes\".*\"width\" : 96.*\"buckets\".*\"rect\"", json,
+                                           G_REGEX_DOTALL, 0));
+        set_intensity(document, "key", 9);
+        pail_test_settle(document);
+    }
+}
+
 static void test_controls(void)
 {
     PailControl stops =
@@ -362,7 +367,7 @@ static void test_long_use_leaves_nothing_behind(void)
     pail_test_write_lit_scene("day-long.rib", "");
     g_autoptr(PailDocument) document = open_scene("day-long.rib", NULL);
     g_object_set(pail_document_settings(document), "history-megabytes", 0, NULL);
-    PailFootprint before = pail_test_work_rounds(document, 10), after = pail_test_work_rounds(document, 30);
+    PailResourceUse before = pail_test_work_rounds(document, 10), after = pail_test_work_rounds(document, 30);
     g_assert_cmpint(after.descriptors, ==, before.descriptors);
     /* GLib keeps a few idle threads for a while. */
     g_assert_cmpint(after.threads, <=, before.threads + 2);
@@ -383,6 +388,10 @@ int main(int argc, char **argv)
     g_test_add_func("/lighting/placed-lights", test_lights_placed_by_transformations);
     g_test_add_func("/lighting/stale-maps", test_stale_maps);
     g_test_add_func("/lighting/relit-records", test_relit_picture_has_no_hiding_to_show);
+    g_test_add_func("/lighting/relit-statistics", test_relit_picture_has_statistics);
+    g_test_add_func("/lighting/bad-map", test_bad_map_is_named_while_it_is_used);
+    g_test_add_func("/lighting/last-good-picture", test_last_good_picture_had_no_error);
+    g_test_add_func("/lighting/piped-scene", test_piped_scene);
     g_test_add_func("/lighting/controls", test_controls);
     g_test_add_func("/lighting/long-use", test_long_use_leaves_nothing_behind);
     return pail_test_run();

@@ -61,7 +61,7 @@ static void test_settings_are_remembered(void)
     pail_test_write("viewer.ini",
                     "[viewer]\r\nstyle = dark \r\nstage=99\r\nrays-opacity=0,5\r\nfuture=kept\r\n");
     g_autoptr(PailViewerSettings) first = pail_settings_new("viewer.ini");
-    g_object_set(first, "timing-opacity", 0.25, "srgb", FALSE, "exposure", 2.0, NULL);
+    g_object_set(first, "timing-opacity", 0.25, "view", PAIL_VIEW_SRGB, "exposure", 2.0, NULL);
     pail_settings_add_recent(first, "/a;b\xff.rib");
     pail_settings_add_recent(first, "/c.rib");
     pail_settings_add_recent(first, "/a;b\xff.rib");
@@ -73,13 +73,56 @@ static void test_settings_are_remembered(void)
     g_assert_cmpint(options->stage, ==, 0);
     g_assert_cmpfloat(options->opacity[PAIL_OVERLAY_RAYS], ==, 0.65);
     g_assert_cmpfloat(options->opacity[PAIL_OVERLAY_TIMING], ==, 0.25);
-    g_assert_false(options->srgb);
+    g_assert_cmpint(options->color_view, ==, PAIL_VIEW_SRGB);
     g_assert_cmpfloat(options->exposure, ==, 0);
     g_assert_cmpstrv(pail_settings_recent(second), ((const char *[]){"/a;b\xff.rib", "/c.rib", NULL}));
 
     g_autofree char *text = NULL;
     g_assert_true(g_file_get_contents("viewer.ini", &text, NULL, NULL));
     g_assert_nonnull(strstr(text, "future=kept"));
+}
+
+static void test_two_viewers_share_their_settings(void)
+{
+    g_autoptr(PailViewerSettings) first = pail_settings_new("shared.ini");
+    g_autoptr(PailViewerSettings) second = pail_settings_new("shared.ini");
+    g_object_set(first, "style", PAIL_STYLE_DARK, NULL);
+    pail_settings_add_recent(first, "/a.rib");
+    g_assert_true(pail_settings_save(first, NULL));
+    g_object_set(second, "export-format", PAIL_EXPORT_STATISTICS, NULL);
+    pail_settings_add_recent(second, "/b.rib");
+    g_assert_true(pail_settings_save(second, NULL));
+
+    g_autoptr(PailViewerSettings) third = pail_settings_new("shared.ini");
+    g_assert_cmpint(pail_settings_options(third)->style, ==, PAIL_STYLE_DARK);
+    g_assert_cmpint(pail_settings_options(third)->export_format, ==, PAIL_EXPORT_STATISTICS);
+    g_assert_cmpstrv(pail_settings_recent(third), ((const char *[]){"/b.rib", "/a.rib", NULL}));
+}
+
+static void test_released_settings_open_whole(void)
+{
+    pail_test_copy_released("viewer.ini");
+    g_autoptr(GKeyFile) released = g_key_file_new(), saved = g_key_file_new();
+    g_assert_true(g_key_file_load_from_file(released, "viewer.ini", 0, NULL));
+    g_autoptr(PailViewerSettings) settings = pail_settings_new("viewer.ini");
+    g_assert_cmpint(pail_settings_options(settings)->color_view, ==, PAIL_VIEW_FILE);
+    g_assert_cmpstrv(pail_settings_recent(settings), ((const char *[]){"/home/user/still-life.rib", NULL}));
+
+    /* Into an empty file, so that each value comes from what was read. */
+    pail_test_write("viewer.ini", "");
+    pail_settings_add_recent(settings, pail_settings_recent(settings)[0]);
+    g_assert_true(pail_settings_save(settings, NULL) &&
+                  g_key_file_load_from_file(saved, "viewer.ini", 0, NULL));
+    g_auto(GStrv) keys = g_key_file_get_keys(released, "viewer", NULL, NULL);
+    for (char **key = keys; *key; key++) {
+        g_autofree char *was = g_key_file_get_value(released, "viewer", *key, NULL);
+        g_autofree char *is = g_key_file_get_value(saved, "viewer", *key, NULL);
+        g_assert_cmpstr(is, ==, g_str_equal(*key, "srgb") ? NULL : was);
+    }
+
+    pail_test_write("viewer.ini", "[viewer]\nsrgb=false\n");
+    g_autoptr(PailViewerSettings) raw = pail_settings_new("viewer.ini");
+    g_assert_cmpint(pail_settings_options(raw)->color_view, ==, PAIL_VIEW_RAW);
 }
 
 int main(int argc, char **argv)
@@ -89,5 +132,7 @@ int main(int argc, char **argv)
     g_test_add_func("/model/history-keeps-to-its-budget", test_history_keeps_to_its_budget);
     g_test_add_func("/model/chatter-does-not-hide-an-error", test_chatter_does_not_hide_an_error);
     g_test_add_func("/model/settings-are-remembered", test_settings_are_remembered);
+    g_test_add_func("/model/two-viewers", test_two_viewers_share_their_settings);
+    g_test_add_func("/model/released-settings", test_released_settings_open_whole);
     return pail_test_run();
 }

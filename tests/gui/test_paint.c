@@ -6,7 +6,7 @@
 #include "paint/viewport.h"
 #include "support.h"
 
-#define RAW .gamma = 1, .opacity = {1, 1, 1, 1, 1, 1}
+#define RAW .gamma = 1, .color_view = PAIL_VIEW_RAW, .opacity = {1, 1, 1, 1, 1, 1}
 
 static uint32_t paint_pixel(PailViewOptions options, const PailPicture *a, const PailPicture *b, double zoom,
                             int x, int y)
@@ -36,15 +36,17 @@ static void test_tone(void)
 {
     g_autoptr(PailPicture) picture = pail_test_picture(2);
     g_assert_cmphex(color_at((PailViewOptions){RAW}, picture, 4), ==, 0xff404040);
-    g_assert_cmphex(color_at((PailViewOptions){RAW, .srgb = TRUE}, picture, 4), ==, 0xff898989);
+    g_assert_cmphex(color_at((PailViewOptions){.gamma = 1, .color_view = PAIL_VIEW_SRGB}, picture, 4), ==,
+                    0xff898989);
     g_assert_cmphex(color_at((PailViewOptions){RAW, .exposure = 1}, picture, 4), ==, 0xff808080);
-    g_assert_cmphex(color_at((PailViewOptions){.gamma = 2}, picture, 4), ==, 0xff808080);
+    g_assert_cmphex(color_at((PailViewOptions){.gamma = 2, .color_view = PAIL_VIEW_RAW}, picture, 4), ==,
+                    0xff808080);
     g_assert_cmphex(color_at((PailViewOptions){RAW}, picture, 20), ==, 0xffffffff);
     g_assert_cmphex(color_at((PailViewOptions){RAW}, picture, 32), ==, 0);
 
     /* 0.5 stored with a gamma of 2 is 0.25 of light. */
     g_autofree PailTone *tone = g_new0(PailTone, 1);
-    pail_tone_update(tone, &(PailViewOptions){RAW, .srgb = TRUE}, 2);
+    pail_tone_update(tone, &(PailViewOptions){RAW}, (PailTransfer){.stored_gamma = 2});
     g_assert_cmphex(pail_tone_byte(tone, 0.5f), ==, 0x89);
 }
 

@@ -1,5 +1,7 @@
 /* The real window, as a user works it. */
-#include "model/manipulator.h"
+#include <glib/gstdio.h>
+
+#include "lighter.h"
 #include "window_driver.h"
 
 #define FLAT_SCENE                                                                                           \
@@ -12,6 +14,12 @@ static const PailViewOptions *options;
 
 #define wait_for_label(text) pail_test_wait_until(pail_test_find_label(window, text))
 
+static void focus_window(const char *name)
+{
+    pail_test_xdotool("search --sync --onlyvisible --name ^%s$ windowfocus", name);
+    pail_test_wait_until(gtk_window_is_active(GTK_WINDOW(window)));
+}
+
 static void open_card(const char *name)
 {
     g_object_set(pail_document_settings(document), "overlay", PAIL_OVERLAY_NONE, "compare", PAIL_COMPARE_OFF,
@@ -19,8 +27,7 @@ static void open_card(const char *name)
     pail_test_write_scene(name, "", "1 0 0", "");
     pail_test_open(window, name);
     pail_canvas_fit(pail_window_canvas(window));
-    pail_test_xdotool("search --sync --onlyvisible --name ^%s$ windowfocus", name);
-    pail_test_wait_until(gtk_window_is_active(GTK_WINDOW(window)));
+    focus_window(name);
     pail_test_point_at(window, 48, 32);
 }
 
@@ -38,7 +45,7 @@ static void test_open(void)
 
     pail_test_xdotool("key shift+e shift+e shift+e shift+e");
     pail_test_wait_until(options->exposure == -2);
-    g_assert_cmphex(pail_test_color_at(window, 48, 32) & 0xfeffff, ==, 0x880000);
+    g_assert_cmphex(pail_test_color_at(window, 48, 32), ==, 0x400000);
 
     double zoom = pail_canvas_zoom(pail_window_canvas(window));
     pail_test_xdotool("click 4");
@@ -128,14 +135,15 @@ static void test_export(void)
     pail_test_wait_until(pail_test_find_dialog(window));
     g_signal_emit_by_name(pail_test_find_button(pail_test_find_dialog(window), "Cancel"), "clicked");
 
-    pail_window_export(window, (PailExportRequest){.path = "exported.tif"});
+    pail_window_export(window, pail_export_new(document), &(PailExportRequest){.path = "exported.tif"});
     pail_test_wait_until(g_file_test("exported.tif", G_FILE_TEST_EXISTS));
     g_assert_cmpint(pail_test_run_pail("export.rib"), ==, 0);
     pail_test_assert_same_file("exported.tif", "own.tif");
 
     g_object_set(pail_document_settings(document), "overlay", PAIL_OVERLAY_OCCLUSION, NULL);
     pail_window_export(
-        window, (PailExportRequest){.path = "overlay.png", .format = PAIL_EXPORT_PNG, .as_shown = true});
+        window, pail_export_new(document),
+        &(PailExportRequest){.path = "overlay.png", .format = PAIL_EXPORT_PNG, .as_shown = true});
     pail_test_wait_until(g_file_test("overlay.png", G_FILE_TEST_EXISTS));
     g_autoptr(GdkPixbuf) pixbuf = gdk_pixbuf_new_from_file("overlay.png", NULL);
     const guchar *pixel = gdk_pixbuf_read_pixels(pixbuf) + 30 * gdk_pixbuf_get_rowstride(pixbuf) + 3 * 46;
@@ -154,7 +162,7 @@ static void test_other_renderer_greys_out_overlays(void)
 
 static const PailLightInfo *key_light(void)
 {
-    return pail_rig_find(pail_editor_lights(pail_document_editor(document)), "key");
+    return pail_rig_find(pail_light_editor_lights(pail_document_editor(document)), "key");
 }
 
 static void assert_brightest_near(int x, int y)
@@ -175,15 +183,15 @@ static void answer(const char *response)
 
 static void test_dragging_a_light(void)
 {
-    PailEditor *editor = pail_document_editor(document);
+    PailLightEditor *editor = pail_document_editor(document);
     open_card("lit.rib");
     pail_test_write_lit_scene("lit.rib", "");
     pail_test_wait_until(key_light());
     pail_test_xdotool("key l");
     wait_for_label("<b>\"rim\"");
     assert_brightest_near(40, 24);
-    g_assert_true(pail_editor_selected(editor) == key_light());
-    pail_editor_select(editor, "1");
+    g_assert_true(pail_light_editor_selected(editor) == key_light());
+    pail_light_editor_select(editor, "1");
 
     PailLightPose pose;
     pail_light_pose(key_light(), &pose);
@@ -197,26 +205,25 @@ static void test_dragging_a_light(void)
     pail_test_xdotool("mouseup 1");
 
     pail_test_point_at(window, 43, 38);
-    const PailEdits *dragged = pail_editor_edits(editor);
+    const PailEdits *dragged = pail_light_editor_edits(editor);
     pail_test_xdotool("click 1");
-    pail_test_wait_until(pail_editor_edits(editor) != dragged);
+    pail_test_wait_until(pail_light_editor_edits(editor) != dragged);
     assert_brightest_near(43, 38);
 
     pail_test_xdotool("key v");
     wait_for_label("Reset Camera");
     pail_test_xdotool("mousedown 1");
     pail_test_point_at(window, 60, 38);
-    pail_test_wait_until(pail_editor_edits(editor)->has_camera);
+    pail_test_wait_until(pail_light_editor_edits(editor)->has_camera);
     pail_test_xdotool("mouseup 1 key Escape");
     pail_test_wait_until(!options->move_camera);
 
     wait_for_label("• lit.rib");
     gtk_window_close(GTK_WINDOW(window));
     answer("Cancel");
-    pail_test_xdotool("search --sync --onlyvisible --name ^lit.rib$ windowfocus");
-    pail_test_wait_until(gtk_window_is_active(GTK_WINDOW(window)));
+    focus_window("lit.rib");
     pail_test_xdotool("key ctrl+z ctrl+z ctrl+z");
-    pail_test_wait_until(!pail_editor_is_unsaved(editor));
+    pail_test_wait_until(!pail_light_editor_is_unsaved(editor));
     assert_brightest_near(40, 24);
 
     g_signal_emit_by_name(pail_test_find_button(window, "Mute"), "clicked");
@@ -226,6 +233,114 @@ static void test_dragging_a_light(void)
     answer("Discard");
     wait_for_label("No Lights to Edit");
     gtk_widget_activate_action(GTK_WIDGET(window), "win.show-page", "s", "picture");
+}
+
+static void open_lit(const char *name)
+{
+    pail_test_write_lit_scene(name, "");
+    pail_test_open(window, name);
+    pail_test_settle(document);
+    gtk_widget_activate_action(GTK_WIDGET(window), "win.show-page", "s", "lights");
+}
+
+/* In the row that has this title. */
+static GtkWidget *find_control(const char *title, GType type)
+{
+    wait_for_label(title);
+    GtkWidget *control = pail_test_find_label(window, title);
+    while (!g_type_is_a(G_OBJECT_TYPE(control), type))
+        control = gtk_widget_get_next_sibling(control);
+    pail_test_wait_until(gtk_widget_get_width(control) > 0);
+    return control;
+}
+
+static float key_intensity(void)
+{
+    return pail_light_parameter(key_light(), "intensity", PAIL_TYPE_FLOAT)->floats[0];
+}
+
+static void test_typing_and_scrolling(void)
+{
+    PailLightEditor *editor = pail_document_editor(document);
+    pail_test_write("typed.edits.rib", "# my rig\n");
+    open_lit("typed.rib");
+    focus_window("typed.rib");
+    wait_for_label("typed.edits.rib");
+    g_signal_emit_by_name(pail_test_find_button(window, "Apply Edits"), "clicked");
+    pail_test_wait_until(!pail_test_find_label(window, "Apply Edits"));
+
+    GtkWidget *field = find_control("Intensity", GTK_TYPE_SPIN_BUTTON);
+    pail_test_point_at_widget(window, find_control("Intensity", GTK_TYPE_SCALE));
+    pail_test_xdotool("click 4 click 4");
+    pail_test_point_at_widget(window, field);
+    pail_test_xdotool("click 4 click 1 key ctrl+a 3 Return");
+    pail_test_wait_until(key_intensity() == 8);
+    pail_test_xdotool("key ctrl+z");
+    pail_test_wait_until(key_intensity() == 30);
+    g_assert_false(pail_light_editor_can_step(editor, -1)); /* so the wheel changed nothing */
+    g_assert_cmpstr(gtk_editable_get_text(GTK_EDITABLE(field)), ==, "4.91");
+    pail_test_xdotool("key ctrl+shift+z");
+    pail_test_wait_until(key_intensity() == 8);
+
+    pail_test_xdotool("key ctrl+a 7");
+    pail_test_wait_until(g_str_equal(gtk_editable_get_text(GTK_EDITABLE(field)), "7"));
+    pail_test_xdotool("key ctrl+z");
+    pail_test_wait_until(g_str_equal(gtk_editable_get_text(GTK_EDITABLE(field)), "3.00"));
+    g_assert_cmpfloat(key_intensity(), ==, 8);
+
+    /* What is typed is saved without Return, and without a question. */
+    pail_test_xdotool("key ctrl+a 2 ctrl+s");
+    pail_test_wait_until(key_intensity() == 4 && !pail_light_editor_is_unsaved(editor));
+    g_autofree char *text = NULL;
+    g_assert_true(g_file_get_contents("typed.edits.rib", &text, NULL, NULL));
+    g_assert_cmpstr(
+        text, ==, "# my rig\n\nEditBegin \"light\"\n  EditLight \"key\" \"float intensity\" [4]\nEditEnd\n");
+}
+
+static void test_restoring(void)
+{
+    pail_test_write_lit_scene("crashed.rib", "");
+    PailDocument *crashed = open_scene("crashed.rib", NULL);
+    set_intensity(crashed, "key", 7);
+    g_object_unref(crashed);
+
+    open_lit("crashed.rib");
+    answer("Restore");
+    g_assert_cmpfloat(key_intensity(), ==, 7);
+    wait_for_label("• crashed.rib");
+    pail_light_editor_discard(pail_document_editor(document));
+}
+
+static void test_settings_are_saved_at_once(void)
+{
+    g_autofree char *path = g_build_filename(g_get_user_config_dir(), "pail", "viewer.ini", NULL);
+    g_remove(path);
+    g_object_set(pail_document_settings(document), "history-megabytes", 777, NULL);
+    pail_test_wait_until(g_file_test(path, G_FILE_TEST_EXISTS));
+    g_autoptr(PailViewerSettings) saved = pail_settings_new(path);
+    g_assert_cmpint(pail_settings_options(saved)->history_megabytes, ==, 777);
+}
+
+static void test_export_keeps_its_picture(void)
+{
+    open_card("chosen.rib");
+    g_object_set(pail_document_settings(document), "export-format", PAIL_EXPORT_TIFF_8, NULL);
+    const PailPicture *chosen = pail_document_picture(document);
+    pail_test_xdotool("key ctrl+e");
+    pail_test_wait_until(pail_test_find_dialog(window));
+    pail_test_write_scene("batch.rib", "", "0 0 1", "");
+    g_assert_cmpint(pail_test_run_pail("--view batch.rib"), ==, 0);
+    pail_test_wait_until(pail_document_picture(document) != chosen);
+
+    g_signal_emit_by_name(pail_test_find_button(pail_test_find_dialog(window), "Export…"), "clicked");
+    GtkWindow *chooser;
+    pail_test_wait_until((chooser = pail_test_find_dialog(window)));
+    g_autoptr(GFile) file = NULL;
+    pail_test_wait_until((file = gtk_file_chooser_get_file(GTK_FILE_CHOOSER(chooser))));
+    gtk_dialog_response(GTK_DIALOG(chooser), GTK_RESPONSE_ACCEPT);
+    pail_test_wait_until(g_file_test("chosen.tif", G_FILE_TEST_EXISTS));
+    g_assert_cmpint(pail_test_run_pail("chosen.rib"), ==, 0);
+    pail_test_assert_same_file("chosen.tif", "own.tif");
 }
 
 static void test_dialogs(void)
@@ -263,6 +378,10 @@ int main(int argc, char **argv)
     g_test_add_func("/window/export", test_export);
     g_test_add_func("/window/other-renderer", test_other_renderer_greys_out_overlays);
     g_test_add_func("/window/dragging-a-light", test_dragging_a_light);
+    g_test_add_func("/window/typing-and-scrolling", test_typing_and_scrolling);
+    g_test_add_func("/window/restoring", test_restoring);
+    g_test_add_func("/window/settings-are-saved-at-once", test_settings_are_saved_at_once);
+    g_test_add_func("/window/export-keeps-its-picture", test_export_keeps_its_picture);
     g_test_add_func("/window/dialogs", test_dialogs);
     int status = g_test_run();
     pail_test_stop_viewer(window);

@@ -68,14 +68,27 @@ static graphene_point_t middle_of_pixel(PailWindow *window, int x, int y)
     return middle;
 }
 
+static void move_pointer(PailWindow *window, GtkWidget *widget, graphene_point_t point)
+{
+    graphene_point_t place;
+    double left, top;
+    g_assert_true(gtk_widget_compute_point(widget, GTK_WIDGET(window), &point, &place));
+    gtk_native_get_surface_transform(GTK_NATIVE(window), &left, &top);
+    pail_test_xdotool("mousemove %d %d", (int)(left + place.x), (int)(top + place.y));
+}
+
+void pail_test_point_at_widget(PailWindow *window, GtkWidget *widget)
+{
+    move_pointer(
+        window, widget,
+        GRAPHENE_POINT_INIT(gtk_widget_get_width(widget) / 2.0f, gtk_widget_get_height(widget) / 2.0f));
+    pail_test_wait_until(gtk_widget_get_state_flags(widget) & GTK_STATE_FLAG_PRELIGHT);
+}
+
 void pail_test_point_at(PailWindow *window, int x, int y)
 {
     PailCanvas *canvas = pail_window_canvas(window);
-    graphene_point_t middle = middle_of_pixel(window, x, y), place;
-    double left, top;
-    g_assert_true(gtk_widget_compute_point(GTK_WIDGET(canvas), GTK_WIDGET(window), &middle, &place));
-    gtk_native_get_surface_transform(GTK_NATIVE(window), &left, &top);
-    pail_test_xdotool("mousemove %d %d", (int)(left + place.x), (int)(top + place.y));
+    move_pointer(window, GTK_WIDGET(canvas), middle_of_pixel(window, x, y));
     int found_x, found_y;
     pail_test_wait_until(pail_canvas_pointer_pixel(canvas, &found_x, &found_y) && found_x == x &&
                          found_y == y);
@@ -114,10 +127,22 @@ GtkWidget *pail_test_find_label(void *widget, const char *text)
     return found;
 }
 
+/* A heading may hold the same words. */
+static GtkWidget *find_button(GtkWidget *widget, const char *text)
+{
+    if (GTK_IS_BUTTON(widget))
+        return pail_test_find_label(widget, text) ? widget : NULL;
+    GtkWidget *found = NULL;
+    for (GtkWidget *child = gtk_widget_get_first_child(widget); child && !found;
+         child = gtk_widget_get_next_sibling(child))
+        found = find_button(child, text);
+    return found;
+}
+
 GtkWidget *pail_test_find_button(void *widget, const char *text)
 {
-    pail_test_wait_until(pail_test_find_label(widget, text));
-    return gtk_widget_get_ancestor(pail_test_find_label(widget, text), GTK_TYPE_BUTTON);
+    pail_test_wait_until(find_button(widget, text));
+    return find_button(widget, text);
 }
 
 GtkWindow *pail_test_find_dialog(PailWindow *window)

@@ -15,6 +15,7 @@ void pail_test_wait_for_paint(PailWindow *window);
 void pail_test_xdotool(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Moves the pointer to the middle of a pixel of the picture, and waits until the canvas has noticed. */
 void pail_test_point_at(PailWindow *window, int x, int y);
+void pail_test_point_at_widget(PailWindow *window, GtkWidget *widget);
 /* 0xRRGGBB, as the canvas draws it at the middle of a pixel of the picture. */
 uint32_t pail_test_color_at(PailWindow *window, int x, int y);
 

@@ -54,6 +54,7 @@ class Link:
                 with out.block("Edit", "light"):
                     light.write(out, handle)
                     out.request("Illuminate", handle, int(handle in self.shown))
+        draft.chmod(0o444)  # so that the viewer saves its own edits elsewhere, where the next write spares them
         draft.replace(self.edits_path)
 
 
