@@ -1,7 +1,8 @@
 /* Packs buckets for a driver, and gathers them into rows if it wants scanline order.
  *
  * Workers pack in parallel. Whichever finds rows complete and the driver idle delivers them while the others
- * render on, so compression overlaps the render, and only unfinished rows take memory. */
+ * render on, so compression overlaps the render, and only unfinished rows take memory. A concurrent driver
+ * gets each bucket from its worker, with no lock. */
 #include "host/display.h"
 
 #include <pail/host.h>
@@ -99,7 +100,8 @@ static PailOpenDisplay *display_new(const PailDriver *driver, const PailFrameInf
     display->width = frame->crop.x1 - frame->crop.x0;
     display->height = frame->crop.y1 - frame->crop.y0;
     display->messages = g_string_new(NULL);
-    display->parameters = pail_dspy_parameters_new(frame, request);
+    float gamma = driver->extras.flags & PAIL_DISPLAY_LINEAR ? 1 : frame->gamma;
+    display->parameters = pail_dspy_parameters_new(frame, request, gamma);
     display->channel_names = g_ptr_array_new_with_free_func(g_free);
     display->format = g_new(PtDspyDevFormat, request->channel_count);
     for (int i = 0; i < request->channel_count; i++) {
@@ -124,7 +126,8 @@ static bool open_image(PailOpenDisplay *display, const PailFrameInfo *frame, con
     bool opened = display->status == PkDspyErrorNone;
     if (!opened) {
         g_set_error_literal(error, PAIL_HOST_ERROR, PAIL_HOST_ERROR_DISPLAY, failure_cause(display));
-    } else if (!pail_packing_init(&display->packing, frame, request, display->format, error)) {
+    } else if (!pail_packing_init(&display->packing, frame, request, display->format, driver->extras.flags,
+                                  error)) {
         driver->close(display->handle);
         opened = false;
     } else if (driver->observer.frame_begin) {
@@ -169,11 +172,13 @@ PailOpenDisplay *pail_display_open(const PailDriver *driver, const PailFrameInfo
 void pail_display_hold_rows(PailOpenDisplay *display)
 {
     display->holds_rows = true;
+    if (!display->rows && (display->driver.extras.flags & PAIL_DISPLAY_CONCURRENT))
+        display->rows = g_new0(Row, display->height);
 }
 
 /* ---- Pixels */
 
-/* Inside the driver's lock. `rect` is in the uncropped image. */
+/* Inside the driver. `rect` is in the uncropped image. */
 static void send_data(PailOpenDisplay *display, PailRect rect, const unsigned char *bytes)
 {
     int x = display->crop.x0, y = display->crop.y0;
@@ -260,7 +265,11 @@ static void send_bucket(PailOpenDisplay *display, PailRect rect, const float *pi
     int empty_flags = display->flags & (PkDspyFlagsWantsEmptyBuckets | PkDspyFlagsWantsNullEmptyBuckets);
     bool as_null = empty_flags == PkDspyFlagsWantsNullEmptyBuckets && bytes[0] == 0 &&
                    memcmp(bytes, bytes + 1, size - 1) == 0;
-    pail_driver_enter(&display->driver, display->messages, true);
+    bool concurrent = display->driver.extras.flags & PAIL_DISPLAY_CONCURRENT;
+    if (concurrent)
+        pail_driver_enter_unlocked(&display->driver, display->messages);
+    else
+        pail_driver_enter(&display->driver, display->messages, true);
     send_data(display, rect, as_null ? NULL : bytes);
     pail_driver_leave(&display->driver);
 }

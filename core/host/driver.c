@@ -6,7 +6,10 @@
 #include "host/plugins.h"
 
 /* DspyError() has no argument that says which image it is about. */
-static _Thread_local GString *current_messages;
+static _Thread_local struct {
+    GString *messages;
+    GMutex *missing_lock; /* the driver's, where the call is made without it */
+} current_call;
 
 char *pail_driver_find(const char *const *folders, const char *name)
 {
@@ -66,14 +69,21 @@ bool pail_driver_enter(const PailDriver *driver, GString *messages, bool wait)
         g_mutex_lock(driver->lock);
     else if (!g_mutex_trylock(driver->lock))
         return false;
-    current_messages = messages;
+    current_call.messages = messages;
     return true;
+}
+
+void pail_driver_enter_unlocked(const PailDriver *driver, GString *messages)
+{
+    current_call.messages = messages;
+    current_call.missing_lock = driver->lock;
 }
 
 void pail_driver_leave(const PailDriver *driver)
 {
-    current_messages = NULL;
-    g_mutex_unlock(driver->lock);
+    current_call.messages = NULL;
+    if (!g_steal_pointer(&current_call.missing_lock))
+        g_mutex_unlock(driver->lock);
 }
 
 void DspyError(const char *module, const char *format, ...)
@@ -83,8 +93,11 @@ void DspyError(const char *module, const char *format, ...)
     g_autofree char *message = g_strchomp(g_strdup_vprintf(format, arguments));
     va_end(arguments);
 
-    if (!current_messages)
+    GString *messages = current_call.messages;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker =
+        current_call.missing_lock ? g_mutex_locker_new(current_call.missing_lock) : NULL;
+    if (!messages)
         g_message("%s: %s", module, message);
-    else if (!strstr(current_messages->str, message))
-        g_string_append_printf(current_messages, "%s%s", current_messages->len ? "; " : "", message);
+    else if (!strstr(messages->str, message))
+        g_string_append_printf(messages, "%s%s", messages->len ? "; " : "", message);
 }

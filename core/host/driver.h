@@ -1,4 +1,4 @@
-/* A loaded display driver, and the rule that calls into it never overlap. */
+/* A loaded display driver, and the rule that calls into it overlap only if it says that they may. */
 #pragma once
 
 #include <glib.h>
@@ -20,4 +20,6 @@ bool pail_driver_load(PailDriver *driver, const char *path, GError **error);
 /* Every call into a driver stands between these two. What it tells DspyError() is added to `messages`.
  * Unless `wait` is set, entering fails while another thread is inside. */
 bool pail_driver_enter(const PailDriver *driver, GString *messages, bool wait);
+/* For the buckets of a driver with PAIL_DISPLAY_CONCURRENT. */
+void pail_driver_enter_unlocked(const PailDriver *driver, GString *messages);
 void pail_driver_leave(const PailDriver *driver);

@@ -4,5 +4,6 @@
 #include <glib.h>
 #include <pail/display.h>
 
-/* An array of UserParameter that owns its contents: the facts of the frame, then the scene's own. */
-GArray *pail_dspy_parameters_new(const PailFrameInfo *frame, const PailDisplay *display);
+/* An array of UserParameter that owns its contents: the facts of the frame, then the scene's own. `gamma` is
+ * that of the colour as this driver gets it. */
+GArray *pail_dspy_parameters_new(const PailFrameInfo *frame, const PailDisplay *display, float gamma);

@@ -5,7 +5,11 @@
 #include <pail/host.h>
 #include <string.h>
 
+#include "base/assert.h"
 #include "base/hash.h"
+
+/* Every frame's channels start with these. */
+enum { COLOR_COUNT = 3, ALPHA = 3 };
 
 static const struct {
     int size;
@@ -59,13 +63,16 @@ static PailLevels levels_of(PailQuantize quantize, unsigned type)
 }
 
 bool pail_packing_init(PailPacking *packing, const PailFrameInfo *frame, const PailDisplay *display,
-                       const PtDspyDevFormat *format, GError **error)
+                       const PtDspyDevFormat *format, uint32_t flags, GError **error)
 {
     *packing = (PailPacking){
         .channels = g_new0(PailPackedChannel, display->channel_count),
         .channel_count = display->channel_count,
         .source_channel_count = frame->channel_count,
+        .gamma = frame->gamma > 0 ? frame->gamma : 1,
+        .divides_by_alpha = (flags & PAIL_DISPLAY_STRAIGHT_ALPHA) && find_channel(frame, display, "a") >= 0,
     };
+    packing->linearises = (flags & PAIL_DISPLAY_LINEAR) && packing->gamma != 1;
     for (int i = 0; i < display->channel_count; i++) {
         unsigned type = format[i].type & PkDspyMaskType;
         unsigned order = format[i].type & PkDspyMaskOrder;
@@ -106,38 +113,38 @@ typedef struct {
     unsigned char *target;
     size_t source_step, target_step;
     int x, y, count;
-} Run;
+} ChannelSpan;
 
-/* Short enough for the stack. The loops over a run do one thing each, so that the compiler vectorises them.
+/* Short enough for the stack. The loops over a span do one thing each, so that the compiler vectorises them.
  */
-enum { MAX_RUN = 64 };
+enum { MAX_SPAN = 64 };
 
-static void find_levels(const PailPackedChannel *channel, Run run, double *levels)
+static void find_levels(const PailPackedChannel *channel, ChannelSpan span, double *levels)
 {
     const PailLevels *scale = &channel->levels;
-    for (int i = 0; i < run.count; i++)
-        levels[i] = run.source[i * run.source_step] * scale->gain + scale->bias;
+    for (int i = 0; i < span.count; i++)
+        levels[i] = span.source[i * span.source_step] * scale->gain + scale->bias;
     if (scale->noise_gain != 0) {
-        uint32_t key = pail_hash_pair(channel->dither_key, run.y) + run.x;
-        for (int i = 0; i < run.count; i++)
+        uint32_t key = pail_hash_pair(channel->dither_key, span.y) + span.x;
+        for (int i = 0; i < span.count; i++)
             levels[i] += (int32_t)pail_hash(key + i) * scale->noise_gain;
     }
     double range = scale->range;
-    for (int i = 0; i < run.count; i++) {
+    for (int i = 0; i < span.count; i++) {
         double level = levels[i] > 0 ? levels[i] : 0;
         levels[i] = level < range ? level : range;
     }
 }
 
 /* `size` is a constant in each caller, which leaves a loop without a branch. */
-static inline void quantize_run(const PailPackedChannel *channel, Run run, int size)
+static inline void quantize_span(const PailPackedChannel *channel, ChannelSpan span, int size)
 {
-    double levels[MAX_RUN];
-    find_levels(channel, run, levels);
+    double levels[MAX_SPAN];
+    find_levels(channel, span, levels);
     int64_t lowest = channel->levels.lowest;
-    for (int i = 0; i < run.count; i++) {
+    for (int i = 0; i < span.count; i++) {
         uint32_t word = (uint32_t)((int64_t)levels[i] + lowest);
-        unsigned char *target = run.target + i * run.target_step;
+        unsigned char *target = span.target + i * span.target_step;
         if (size == 1)
             *target = (uint8_t)word;
         else if (size == 2)
@@ -147,42 +154,67 @@ static inline void quantize_run(const PailPackedChannel *channel, Run run, int s
     }
 }
 
-static void pack_run(const PailPackedChannel *channel, Run run)
+static void pack_span(const PailPackedChannel *channel, ChannelSpan span)
 {
     int size = types[channel->type].size;
     if (channel->type == PkDspyFloat32)
-        for (int i = 0; i < run.count; i++)
-            memcpy(run.target + i * run.target_step, run.source + i * run.source_step, sizeof(float));
+        for (int i = 0; i < span.count; i++)
+            memcpy(span.target + i * span.target_step, span.source + i * span.source_step, sizeof(float));
     else if (size == 1)
-        quantize_run(channel, run, 1);
+        quantize_span(channel, span, 1);
     else if (size == 2)
-        quantize_run(channel, run, 2);
+        quantize_span(channel, span, 2);
     else
-        quantize_run(channel, run, 4);
+        quantize_span(channel, span, 4);
 
-    for (int i = 0; channel->swap_bytes && i < run.count; i++) {
+    for (int i = 0; channel->swap_bytes && i < span.count; i++) {
         unsigned char native[4];
-        memcpy(native, run.target + i * run.target_step, size);
-        DspyMemReverseCopy(run.target + i * run.target_step, native, size);
+        memcpy(native, span.target + i * span.target_step, size);
+        DspyMemReverseCopy(span.target + i * span.target_step, native, size);
+    }
+}
+
+/* Gamma is a power, so dividing the light by alpha is dividing the encoded colour by the encoded alpha. */
+static void convert_colors(const PailPacking *packing, const float *pixels, int count,
+                           float colors[COLOR_COUNT][MAX_SPAN])
+{
+    pail_assert(count <= MAX_SPAN && packing->source_channel_count > ALPHA);
+    bool encoded = packing->gamma != 1 && !packing->linearises;
+    for (int i = 0; i < count; i++, pixels += packing->source_channel_count) {
+        float alpha = pixels[ALPHA], divisor = 1;
+        if (packing->divides_by_alpha && alpha > 0 && alpha < 1)
+            divisor = encoded ? powf(alpha, 1 / packing->gamma) : alpha;
+        for (int channel = 0; channel < COLOR_COUNT; channel++) {
+            float value = pixels[channel];
+            if (packing->linearises)
+                value = copysignf(powf(fabsf(value), packing->gamma), value);
+            colors[channel][i] = value / divisor;
+        }
     }
 }
 
 void pail_packing_pack_row(const PailPacking *packing, const float *pixels, int x, int y, int count,
                            unsigned char *target)
 {
-    for (int done = 0; done < count; done += MAX_RUN) {
+    bool converts = packing->linearises || packing->divides_by_alpha;
+    for (int done = 0; done < count; done += MAX_SPAN) {
+        const float *first = pixels + (size_t)done * packing->source_channel_count;
+        float colors[COLOR_COUNT][MAX_SPAN];
+        if (converts)
+            convert_colors(packing, first, MIN(count - done, MAX_SPAN), colors);
         for (int i = 0; i < packing->channel_count; i++) {
             const PailPackedChannel *channel = &packing->channels[i];
-            Run run = {
-                .source = pixels + (size_t)done * packing->source_channel_count + channel->source,
+            bool is_converted = converts && channel->source < COLOR_COUNT;
+            ChannelSpan span = {
+                .source = is_converted ? colors[channel->source] : first + channel->source,
                 .target = target + (size_t)done * packing->pixel_size + channel->offset,
-                .source_step = packing->source_channel_count,
+                .source_step = is_converted ? 1 : packing->source_channel_count,
                 .target_step = packing->pixel_size,
                 .x = x + done,
                 .y = y,
-                .count = MIN(count - done, MAX_RUN),
+                .count = MIN(count - done, MAX_SPAN),
             };
-            pack_run(channel, run);
+            pack_span(channel, span);
         }
     }
 }

@@ -1,4 +1,5 @@
-/* Float pixels to the bytes that a driver asked for: channel order, quantising, dither and byte order. */
+/* Float pixels to the bytes that a driver asked for: colour encoding, channel order, quantising, dither and
+ * byte order. */
 #pragma once
 
 #include <glib.h>
@@ -24,15 +25,17 @@ typedef struct {
     int channel_count;
     int source_channel_count;
     int pixel_size;
+    float gamma; /* that the frame's colour has had */
+    bool linearises, divides_by_alpha;
 } PailPacking;
 
 /* The narrowest type that holds what the display's channel `index` is quantised to. */
 unsigned pail_packing_offered_type(const PailFrameInfo *frame, const PailDisplay *display, int index);
 
 /* `format` is the display's channels as the driver left them. One that it retyped spans the new type's
- * whole range, or is left unquantised as a float. */
+ * whole range, or is left unquantised as a float. `flags` are those of its PailDisplayExtras. */
 bool pail_packing_init(PailPacking *packing, const PailFrameInfo *frame, const PailDisplay *display,
-                       const PtDspyDevFormat *format, GError **error);
+                       const PtDspyDevFormat *format, uint32_t flags, GError **error);
 void pail_packing_clear(PailPacking *packing);
 
 /* Packs `count` pixels, of which the first is at (x, y) in the uncropped image. */

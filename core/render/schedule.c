@@ -24,15 +24,22 @@ typedef struct {
     GArray *ready, *strips;
 } BucketWorker;
 
+/* Values below zero keep their sign, so that a linear file can have them back. An imager would add to them in
+ * their magnified form, so it gets zeros. */
+static float apply_gamma(const PailOptions *options, float value)
+{
+    float exponent = 1 / options->gamma;
+    return value < 0 && !options->imager ? -powf(-value, exponent) : powf(pail_max(0, value), exponent);
+}
+
 static void expose(const PailOptions *options, size_t count, float *pixels)
 {
     if (options->gain == 1 && options->gamma == 1)
         return;
     for (size_t pixel = 0; pixel < count; pixel++, pixels += options->channel_count)
         for (int channel = 0; channel < 3; channel++)
-            pixels[channel] = options->gamma == 1
-                                  ? pixels[channel] * options->gain
-                                  : powf(pail_max(0, pixels[channel] * options->gain), 1 / options->gamma);
+            pixels[channel] = options->gamma == 1 ? pixels[channel] * options->gain
+                                                  : apply_gamma(options, pixels[channel] * options->gain);
 }
 
 static float *filter_bucket(const BucketWorker *worker, int bucket)

@@ -9,7 +9,7 @@
 const PailDisplayExtras pail_display_extras = {
     .size = sizeof pail_display_extras,
     .description = "OpenEXR in full or half floats",
-    .flags = PAIL_DISPLAY_WRITES_FILE,
+    .flags = PAIL_DISPLAY_WRITES_FILE | PAIL_DISPLAY_LINEAR,
 };
 
 typedef struct {

@@ -1,14 +1,13 @@
-/* The PNG display driver. PNG keeps colour apart from alpha, so colour is divided by it here. */
+/* The PNG display driver. */
 #include <errno.h>
 #include <glib.h>
 #include <pail/display.h>
 #include <png.h>
-#include <string.h>
 
 const PailDisplayExtras pail_display_extras = {
     .size = sizeof pail_display_extras,
     .description = "PNG in 8 or 16 bits",
-    .flags = PAIL_DISPLAY_WRITES_FILE,
+    .flags = PAIL_DISPLAY_WRITES_FILE | PAIL_DISPLAY_STRAIGHT_ALPHA,
 };
 
 typedef struct {
@@ -18,9 +17,7 @@ typedef struct {
     int rows_left;
     int channel_count;
     int sample_size; /* bytes, with the most significant first */
-    bool has_alpha;
     size_t row_size;
-    unsigned char *row;
 } Image;
 
 static void on_warning(G_GNUC_UNUSED png_structp png, png_const_charp message)
@@ -38,8 +35,8 @@ static bool choose_format(Image *image, int count, PtDspyDevFormat *format)
 {
     static const PtDspyDevFormat rgba[] = {{"r", 0}, {"g", 0}, {"b", 0}, {"a", 0}};
     image->channel_count = count;
-    image->has_alpha = DspyReorderFormatting(count, format, 4, rgba) == PkDspyErrorNone;
-    if (count != 1 && count != (image->has_alpha ? 4 : 3)) {
+    bool has_alpha = DspyReorderFormatting(count, format, 4, rgba) == PkDspyErrorNone;
+    if (count != 1 && count != (has_alpha ? 4 : 3)) {
         DspyError("png", "a PNG holds one channel, three, or rgba");
         return false;
     }
@@ -59,7 +56,8 @@ static bool write_header(const Image *image, int width, float gamma)
     png_set_IHDR(image->png, image->info, width, image->rows_left, 8 * image->sample_size,
                  color_types[image->channel_count], PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
                  PNG_FILTER_TYPE_DEFAULT);
-    if (gamma > 0.01f && gamma < 100)
+    /* Without a gamma, a scene's values are meant for the screen, which is what no chunk says. */
+    if (gamma != 1 && gamma > 0.01f && gamma < 100)
         png_set_gAMA(image->png, image->info, 1.0 / gamma);
     png_set_text(image->png, image->info,
                  &(png_text){.compression = PNG_TEXT_COMPRESSION_NONE,
@@ -76,7 +74,6 @@ PtDspyError DspyImageClose(PtDspyImageHandle handle)
 {
     g_autofree Image *image = handle;
     png_destroy_write_struct(&image->png, &image->info);
-    g_free(image->row);
     if (fclose(image->file) == 0)
         return PkDspyErrorNone;
     DspyError("png", "%s", g_strerror(errno));
@@ -99,7 +96,6 @@ PtDspyError DspyImageOpen(PtDspyImageHandle *handle, G_GNUC_UNUSED const char *d
     image.png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, on_error, on_warning);
     image.info = png_create_info_struct(image.png);
     image.row_size = (size_t)width * format_count * image.sample_size;
-    image.row = g_malloc(image.row_size);
     *handle = g_memdup2(&image, sizeof image);
 
     float gamma = 0;
@@ -113,32 +109,12 @@ PtDspyError DspyImageOpen(PtDspyImageHandle *handle, G_GNUC_UNUSED const char *d
     return PkDspyErrorNone;
 }
 
-static unsigned read_sample(const unsigned char *bytes, int size)
-{
-    return size == 1 ? bytes[0] : (unsigned)bytes[0] << 8 | bytes[1];
-}
-
-static void divide_by_alpha(const Image *image)
-{
-    int size = image->sample_size;
-    unsigned one = size == 1 ? G_MAXUINT8 : G_MAXUINT16;
-    for (unsigned char *pixel = image->row; pixel < image->row + image->row_size; pixel += 4 * size) {
-        unsigned alpha = read_sample(pixel + 3 * size, size);
-        for (int i = 0; i < 3 && alpha > 0 && alpha < one; i++) {
-            unsigned char *sample = pixel + i * size;
-            unsigned level = MIN((read_sample(sample, size) * one + alpha / 2) / alpha, one);
-            sample[0] = (unsigned char)(level >> 8);
-            sample[size - 1] = (unsigned char)level;
-        }
-    }
-}
-
-static bool write_row(Image *image)
+static bool write_row(Image *image, const unsigned char *row)
 {
     errno = 0;
     if (setjmp(png_jmpbuf(image->png)))
         return false;
-    png_write_row(image->png, image->row);
+    png_write_row(image->png, row);
     if (--image->rows_left == 0)
         png_write_end(image->png, image->info);
     return true;
@@ -150,12 +126,8 @@ PtDspyError DspyImageData(PtDspyImageHandle handle, int x_min, int x_end, int y_
     Image *image = handle;
     if ((size_t)(x_end - x_min) * entry_size != image->row_size)
         return PkDspyErrorBadParams;
-    for (int y = y_min; y < y_end; y++, data += image->row_size) {
-        memcpy(image->row, data, image->row_size);
-        if (image->has_alpha)
-            divide_by_alpha(image);
-        if (!write_row(image))
+    for (int y = y_min; y < y_end; y++, data += image->row_size)
+        if (!write_row(image, data))
             return PkDspyErrorNoResource;
-    }
     return PkDspyErrorNone;
 }

@@ -21,6 +21,18 @@ static void fix_date(cmsICCHeader *header)
     header->date = (cmsDateTimeNumber){GUINT16_TO_BE(2000), GUINT16_TO_BE(1), GUINT16_TO_BE(1), 0, 0, 0};
 }
 
+/* Closes the profile. */
+static GBytes *serialise(cmsHPROFILE profile)
+{
+    cmsUInt32Number size = 0;
+    cmsSaveProfileToMem(profile, NULL, &size);
+    void *bytes = g_malloc0(MAX(size, sizeof(cmsICCHeader)));
+    cmsSaveProfileToMem(profile, bytes, &size);
+    cmsCloseProfile(profile);
+    fix_date(bytes);
+    return g_bytes_new_take(bytes, size);
+}
+
 GBytes *pail_icc_profile_new(float gamma)
 {
     static const cmsCIExyY white = {0.3127, 0.3290, 1};
@@ -34,12 +46,11 @@ GBytes *pail_icc_profile_new(float gamma)
     if (!profile)
         return NULL;
     describe(profile, gamma);
+    return serialise(profile);
+}
 
-    cmsUInt32Number size = 0;
-    cmsSaveProfileToMem(profile, NULL, &size);
-    void *bytes = g_malloc0(MAX(size, sizeof(cmsICCHeader)));
-    cmsSaveProfileToMem(profile, bytes, &size);
-    cmsCloseProfile(profile);
-    fix_date(bytes);
-    return g_bytes_new_take(bytes, size);
+GBytes *pail_icc_profile_new_srgb(void)
+{
+    cmsHPROFILE profile = cmsCreate_sRGBProfile();
+    return profile ? serialise(profile) : NULL;
 }

@@ -1,10 +1,12 @@
-/* The TIFF display driver. Rows arrive in order, and each strip is compressed as soon as it is full. */
+/* The TIFF display driver. The thread whose bucket fills a strip compresses it, with no lock held. Strips are
+ * written in order, so the file's bytes do not depend on the threads. */
 #include <errno.h>
 #include <glib.h>
 #include <pail/display.h>
 #include <string.h>
 
 #include "profile.h"
+#include "strip_encoder.h"
 #include "tiff_file.h"
 
 /* Small enough to stay in the cache while it is compressed, and to leave little for after the last bucket. */
@@ -13,15 +15,24 @@ enum { STRIP_BYTES = 96 * 1024 };
 const PailDisplayExtras pail_display_extras = {
     .size = sizeof pail_display_extras,
     .description = "TIFF in 8 bits, 16 bits or floating point",
-    .flags = PAIL_DISPLAY_WRITES_FILE,
+    .flags = PAIL_DISPLAY_WRITES_FILE | PAIL_DISPLAY_CONCURRENT,
 };
 
 typedef struct {
-    TIFF *tiff;
-    int width, height;
-    int rows_per_strip;
+    unsigned char *pixels; /* while it fills */
+    size_t missing;        /* bytes */
+    GBytes *encoded;       /* until its turn to be written */
+} Strip;
+
+typedef struct {
+    PailStripFormat format;
+    int height, rows_per_strip, strip_count;
     size_t row_size;
-    unsigned char *strip;
+    GMutex lock; /* for the rest */
+    TIFF *tiff;
+    Strip *strips;
+    int written_count;
+    bool has_data; /* a picture without any is not kept, so it is not worth finishing */
 } Image;
 
 typedef struct {
@@ -58,14 +69,17 @@ static void set_channels(TIFF *tiff, int count, PtDspyDevFormat *format, Paramet
     g_autofree uint16_t *extras = g_new0(uint16_t, count);
     extras[0] = has_alpha ? EXTRASAMPLE_ASSOCALPHA : EXTRASAMPLE_UNSPECIFIED;
 
-    TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, count);
     TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, color_count == 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
     if (count > color_count)
         TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, count - color_count, extras);
 
     float gamma = 0;
     DspyFindFloatInParamList("ExposureGamma", &gamma, parameters.count, parameters.items);
-    g_autoptr(GBytes) profile = is_rgb ? pail_icc_profile_new(gamma) : NULL;
+    /* Without a gamma, floats are linear light and integers are meant for the screen. */
+    bool is_srgb = gamma == 1 && format[0].type != PkDspyFloat32;
+    g_autoptr(GBytes) profile = !is_rgb   ? NULL
+                                : is_srgb ? pail_icc_profile_new_srgb()
+                                          : pail_icc_profile_new(gamma);
     if (profile)
         TIFFSetField(tiff, TIFFTAG_ICCPROFILE, (uint32_t)g_bytes_get_size(profile),
                      g_bytes_get_data(profile, NULL));
@@ -89,23 +103,11 @@ static int choose_compression(Parameters parameters)
     return COMPRESSION_ADOBE_DEFLATE;
 }
 
-static void set_encoding(TIFF *tiff, unsigned type, Parameters parameters)
-{
-    int scheme = choose_compression(parameters);
-    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, sample_types[type].bits);
-    TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, sample_types[type].sample_format);
-    TIFFSetField(tiff, TIFFTAG_COMPRESSION, scheme);
-    if (scheme == COMPRESSION_ADOBE_DEFLATE)
-        TIFFSetField(tiff, TIFFTAG_ZIPQUALITY, 1);
-    if (type != PkDspyFloat32 && (scheme == COMPRESSION_ADOBE_DEFLATE || scheme == COMPRESSION_LZW))
-        TIFFSetField(tiff, TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
-}
-
 /* Where the picture lies in the uncropped one. */
 static void set_placement(const Image *image, Parameters parameters)
 {
     int origin[2] = {0, 0};
-    int full_size[2] = {image->width, image->height};
+    int full_size[2] = {image->format.width, image->height};
     float aspect = 1;
     DspyFindIntsInParamList("origin", &(int){2}, origin, parameters.count, parameters.items);
     DspyFindIntsInParamList("OriginalSize", &(int){2}, full_size, parameters.count, parameters.items);
@@ -123,60 +125,120 @@ static void set_placement(const Image *image, Parameters parameters)
     TIFFSetField(tiff, TIFFTAG_PIXAR_IMAGEFULLLENGTH, full_size[1]);
 }
 
+static int strip_height(const Image *image, int number)
+{
+    return MIN(image->rows_per_strip, image->height - number * image->rows_per_strip);
+}
+
 PtDspyError DspyImageOpen(PtDspyImageHandle *handle, G_GNUC_UNUSED const char *driver_name,
                           const char *file_name, int width, int height, int parameter_count,
                           const UserParameter *parameters, int format_count, PtDspyDevFormat *format,
-                          PtFlagStuff *flags)
+                          G_GNUC_UNUSED PtFlagStuff *flags)
 {
     if (width < 1 || height < 1 || format_count < 1)
         return PkDspyErrorBadParams;
     unsigned type = unify_types(format_count, format);
-    Image image = {.width = width, .height = height};
-    image.row_size = (size_t)width * format_count * sample_types[type].bits / 8;
-    image.rows_per_strip = CLAMP((int)(STRIP_BYTES / image.row_size), 1, height);
-    image.tiff = pail_tiff_create(file_name, width, height, image.row_size * height);
-    if (!image.tiff)
+    size_t row_size = (size_t)width * format_count * sample_types[type].bits / 8;
+    TIFF *tiff = pail_tiff_create(file_name, width, height, row_size * height);
+    if (!tiff)
         return PkDspyErrorNoResource;
 
-    errno = 0;
     Parameters list = {parameter_count, parameters};
-    TIFFSetField(image.tiff, TIFFTAG_ROWSPERSTRIP, image.rows_per_strip);
-    set_channels(image.tiff, format_count, format, list);
-    set_encoding(image.tiff, type, list);
-    set_placement(&image, list);
-    if (format_count == 1 && g_str_equal(format[0].name, "z"))
-        pail_tiff_set_camera(image.tiff, parameter_count, parameters);
+    Image *image = g_new(Image, 1);
+    *image = (Image){
+        .format = {width, format_count, sample_types[type].bits, sample_types[type].sample_format,
+                   choose_compression(list)},
+        .height = height,
+        .rows_per_strip = CLAMP((int)(STRIP_BYTES / row_size), 1, height),
+        .row_size = row_size,
+        .tiff = tiff,
+    };
+    g_mutex_init(&image->lock);
+    image->strip_count = (height + image->rows_per_strip - 1) / image->rows_per_strip;
+    image->strips = g_new0(Strip, image->strip_count);
+    for (int i = 0; i < image->strip_count; i++)
+        image->strips[i].missing = row_size * strip_height(image, i);
 
-    image.strip = g_malloc_n(image.rows_per_strip, image.row_size);
-    flags->flags |= PkDspyFlagsWantsScanLineOrder;
-    *handle = g_memdup2(&image, sizeof image);
+    errno = 0;
+    TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, image->rows_per_strip);
+    pail_strip_format_set_tags(&image->format, tiff);
+    set_channels(tiff, format_count, format, list);
+    set_placement(image, list);
+    if (format_count == 1 && g_str_equal(format[0].name, "z"))
+        pail_tiff_set_camera(tiff, parameter_count, parameters);
+    *handle = image;
     return PkDspyErrorNone;
+}
+
+/* `rect` lies within the strip. Gives the strip's pixels once it is full. */
+static unsigned char *add_to_strip(Image *image, int number, PailRect rect, const unsigned char *data)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&image->lock);
+    Strip *strip = &image->strips[number];
+    if (strip->missing == 0)
+        return NULL;
+    image->has_data = true;
+    if (!strip->pixels)
+        strip->pixels = g_malloc0_n(strip_height(image, number), image->row_size);
+    size_t pixel_size = image->row_size / image->format.width, size = (rect.x1 - rect.x0) * pixel_size;
+    for (int y = rect.y0; y < rect.y1; y++, data += size)
+        memcpy(strip->pixels + y % image->rows_per_strip * image->row_size + rect.x0 * pixel_size, data,
+               size);
+    strip->missing -= MIN(strip->missing, size * (rect.y1 - rect.y0));
+    return strip->missing == 0 ? g_steal_pointer(&strip->pixels) : NULL;
+}
+
+/* Compresses it, and writes all the strips whose turn has come. */
+static bool finish_strip(Image *image, int number, unsigned char *pixels)
+{
+    GBytes *encoded = pail_strip_encode(&image->format, pixels, strip_height(image, number));
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&image->lock);
+    image->strips[number].encoded = encoded;
+    bool fine = encoded != NULL;
+    while (fine && image->written_count < image->strip_count && image->strips[image->written_count].encoded) {
+        gsize size = 0;
+        g_autofree void *bytes =
+            g_bytes_unref_to_data(g_steal_pointer(&image->strips[image->written_count].encoded), &size);
+        errno = 0;
+        fine = TIFFWriteRawStrip(image->tiff, image->written_count++, bytes, (tmsize_t)size) >= 0;
+    }
+    return fine;
 }
 
 PtDspyError DspyImageData(PtDspyImageHandle handle, int x_min, int x_end, int y_min, int y_end,
                           int entry_size, const unsigned char *data)
 {
     Image *image = handle;
-    if ((size_t)(x_end - x_min) * entry_size != image->row_size)
+    if ((size_t)image->format.width * entry_size != image->row_size)
         return PkDspyErrorBadParams;
-    for (int y = y_min; y < y_end; y++, data += image->row_size) {
-        int row = y % image->rows_per_strip;
-        memcpy(image->strip + row * image->row_size, data, image->row_size);
-        if (row + 1 < image->rows_per_strip && y + 1 < image->height)
-            continue;
-        errno = 0;
-        if (TIFFWriteEncodedStrip(image->tiff, y / image->rows_per_strip, image->strip,
-                                  (tmsize_t)((row + 1) * image->row_size)) < 0)
+    for (int y = y_min, end; y < y_end; y = end) {
+        int number = y / image->rows_per_strip;
+        end = MIN((number + 1) * image->rows_per_strip, y_end);
+        g_autofree unsigned char *full = add_to_strip(image, number, (PailRect){x_min, y, x_end, end}, data);
+        if (full && !finish_strip(image, number, full))
             return PkDspyErrorNoResource;
+        data += (size_t)(end - y) * (x_end - x_min) * entry_size;
     }
     return PkDspyErrorNone;
 }
 
+/* What a cancelled render has left out is black. */
 PtDspyError DspyImageClose(PtDspyImageHandle handle)
 {
-    Image *image = handle;
+    g_autofree Image *image = handle;
+    bool fine = true;
+    for (int i = 0; i < image->strip_count; i++) {
+        Strip *strip = &image->strips[i];
+        if (fine && image->has_data && strip->missing > 0) {
+            if (!strip->pixels)
+                strip->pixels = g_malloc0_n(strip_height(image, i), image->row_size);
+            fine = finish_strip(image, i, strip->pixels);
+        }
+        g_free(strip->pixels);
+        g_clear_pointer(&strip->encoded, g_bytes_unref);
+    }
     PtDspyError status = pail_tiff_close(image->tiff);
-    g_free(image->strip);
-    g_free(image);
-    return status;
+    g_mutex_clear(&image->lock);
+    g_free(image->strips);
+    return fine ? status : PkDspyErrorNoResource;
 }

@@ -8,6 +8,14 @@ enum {
     /* The driver writes the one file that Open names. The host then gives it a temporary name, and renames
      * the file once Close has succeeded on a whole picture. */
     PAIL_DISPLAY_WRITES_FILE = 1 << 0,
+    /* Colour comes as linear light: the host undoes the gamma of the scene's Exposure. */
+    PAIL_DISPLAY_LINEAR = 1 << 1,
+    /* Colour that comes with alpha is not multiplied by it. The host divides in linear light, and in floats.
+     */
+    PAIL_DISPLAY_STRAIGHT_ALPHA = 1 << 2,
+    /* Calls of DspyImageData with buckets may overlap each other, and any call for another image. So the
+     * driver can compress on the render's threads. It must not ask for scanlines. */
+    PAIL_DISPLAY_CONCURRENT = 1 << 3,
 };
 
 typedef struct {

@@ -109,6 +109,31 @@ static void test_tiff_tags(void)
     cmsCloseProfile(profile);
 }
 
+static float light_at_half(const char *option)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    mock_render(folder, "[display]\n", option);
+    g_autoptr(TIFF) tiff = open_tiff(folder);
+    uint32_t size = 0;
+    void *bytes = NULL;
+    g_assert_true(TIFFGetField(tiff, TIFFTAG_ICCPROFILE, &size, &bytes));
+    cmsHPROFILE profile = cmsOpenProfileFromMem(bytes, size);
+    float light = cmsEvalToneCurveFloat(cmsReadTag(profile, cmsSigGreenTRCTag), 0.5f);
+    cmsCloseProfile(profile);
+    return light;
+}
+
+/* So programs that read profiles show what all others do. */
+static void test_integers_without_gamma_are_srgb(void)
+{
+    g_assert_cmpfloat_with_epsilon(light_at_half("--depth=8"), 0.214, 1e-3);
+    g_assert_cmpfloat_with_epsilon(light_at_half("--depth=float"), 0.5, 1e-3);
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    mock_render(folder, "[display]\n", "--output=out.png");
+    g_autoptr(GBytes) png = pail_scratch_read(folder, "out.png");
+    g_assert_null(memmem(g_bytes_get_data(png, NULL), g_bytes_get_size(png), "gAMA", 4));
+}
+
 static void test_png(void)
 {
     g_autoptr(PailScratch) folder = pail_scratch_new();
@@ -121,6 +146,12 @@ static void test_png(void)
     g_autoptr(PailPicture) straight = pail_picture_read(folder, "rgba.png");
     g_assert_cmpfloat_with_epsilon(pail_picture_at(straight, 16, 3)[0], 0.375 / 0.75 * 65535, 1.01);
     g_assert_cmpfloat(pail_picture_at(straight, 16, 3)[3], ==, 49151);
+
+    mock_render(folder, "[frame]\ngamma=2\n[display]\n", "--output=gamma.png", "--depth=16");
+    g_autoptr(PailPicture) encoded = pail_picture_read(folder, "gamma.png");
+    g_assert_cmpfloat_with_epsilon(pail_picture_at(encoded, 16, 3)[0], sqrt(0.375 * 0.375 / 0.75) * 65535,
+                                   0.51);
+    g_assert_cmpfloat(pail_picture_at(encoded, 16, 3)[3], ==, 49151);
 }
 
 static void test_zfile(void)
@@ -159,6 +190,7 @@ int main(int argc, char **argv)
     g_test_add_func("/formats/dither", test_dither);
     g_test_add_func("/formats/same-bytes-in-any-order", test_same_bytes_in_any_order);
     g_test_add_func("/formats/tiff-tags", test_tiff_tags);
+    g_test_add_func("/formats/integers-without-gamma-are-srgb", test_integers_without_gamma_are_srgb);
     g_test_add_func("/formats/png", test_png);
     g_test_add_func("/formats/zfile", test_zfile);
     g_test_add_func("/formats/shadow", test_shadow);
