@@ -3,6 +3,7 @@
 
 #include "base/diagnostics.h"
 #include "geometry/shape_cache.h"
+#include "shading/shading.h"
 
 #include <stdatomic.h>
 
@@ -13,6 +14,8 @@ typedef struct {
     PailDiagnostics *diagnostics;
     const atomic_bool *cancelled;
     PailShapeCache *shapes;
+    PailShaderCache *shaders;      /* of the frame and its edits */
+    atomic_uint *shaders_compiled; /* since the last summary */
 } PailRenderContext;
 
 static inline size_t pail_context_budget(const PailRenderContext *context)

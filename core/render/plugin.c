@@ -13,6 +13,7 @@ enum { SHAPE_CACHE_SHARE = 8 };
 struct PailSession {
     PailRenderContext context;
     atomic_bool cancelled;
+    atomic_uint shaders_compiled;
     PailSceneReader *reader;
     double parse_start;
     /* Of the frame being rendered, or the last one of an interactive job. */
@@ -55,6 +56,9 @@ static void render_frame(void *user, PailFrame *frame)
     PailSession *session = user;
     PailPass pass = {.start = pail_clock_seconds()};
     pass.parse_seconds = pass.start - session->parse_start;
+    forget_frame(session);
+    g_clear_pointer(&session->context.shaders, pail_shader_cache_free);
+    session->context.shaders = pail_shader_cache_new();
     enter_studio(session, pail_studio_new(&session->context, frame, NULL), false);
     pail_take_deliver(&session->take, pass);
     g_clear_pointer(&session->original, pail_frame_unref);
@@ -115,7 +119,11 @@ static void report_name(void *user, const char *path)
 static PailSession *session_open(const PailJob *job, const PailObserver *observer, void *user)
 {
     PailSession *session = g_new0(PailSession, 1);
-    session->context = (PailRenderContext){job, observer, user, NULL, &session->cancelled, NULL};
+    session->context = (PailRenderContext){.job = job,
+                                           .observer = observer,
+                                           .user = user,
+                                           .cancelled = &session->cancelled,
+                                           .shaders_compiled = &session->shaders_compiled};
     session->context.shapes =
         pail_shape_cache_new(pail_context_budget(&session->context) / SHAPE_CACHE_SHARE);
     return session;
@@ -127,6 +135,7 @@ static void forget_scene(PailSession *session)
     g_clear_pointer(&session->lights, pail_arena_free);
     forget_frame(session);
     g_clear_pointer(&session->original, pail_frame_unref);
+    g_clear_pointer(&session->context.shaders, pail_shader_cache_free);
     g_clear_pointer(&session->reader, pail_scene_reader_free);
     g_clear_pointer(&session->context.diagnostics, pail_diagnostics_free);
 }
@@ -145,6 +154,7 @@ static void session_render(PailSession *session)
                                                               .user = session,
                                                               .diagnostics = context->diagnostics,
                                                               .cancelled = &session->cancelled,
+                                                              .shaders_compiled = &session->shaders_compiled,
                                                               .threads = pail_context_threads(context),
                                                           });
     pail_scene_reader_run(session->reader);

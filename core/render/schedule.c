@@ -172,6 +172,8 @@ static void summarise(Schedule *schedule)
         {"peak_strip_bytes", (double)strips.peak_bytes},
         {"peak_geometry_bytes", (double)pail_tree_peak_bytes(schedule->pipeline->tree)},
         {"relight_cache_bytes", replay ? (double)pail_replay_bytes(replay) : 0},
+        {"shaders.compiled", atomic_exchange(context->shaders_compiled, 0)},
+        {"shaders.specialised", pail_shader_cache_take_count(context->shaders)},
     };
     PailFrameSummary summary = {
         .size = sizeof summary,

@@ -34,6 +34,8 @@ PailStudio *pail_studio_new(const PailRenderContext *context, PailFrame *frame, 
         .textures = *studio->textures,
         .diagnostics = context->diagnostics,
         .cancelled = context->cancelled,
+        .cache = context->shaders,
+        .editable = job->interactive,
     });
     studio->tracer = pail_tracer_new(&(PailTracerSettings){
         .frame = frame,

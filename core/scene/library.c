@@ -2,6 +2,8 @@
  * another letter case, or any file on the search path that defines it. */
 #include "scene/library.h"
 
+#include "base/const.h"
+#include "base/once_table.h"
 #include "scene/search.h"
 
 #include <string.h>
@@ -14,77 +16,66 @@ typedef struct {
 
 struct PailShaderLibrary {
     const PailSceneSink *sink;
-    GMutex lock;
-    GHashTable *answers;  /* by Question; NULL for a failure */
-    GHashTable *files;    /* by whole path; NULL for a failure */
-    GHashTable *built_in; /* by name; NULL where there is none */
+    /* Each has NULL where there is no shader. */
+    PailOnceTable *answers;  /* by Question */
+    PailOnceTable *files;    /* by whole path */
+    PailOnceTable *built_in; /* by name */
+    PailOnce has_default;
     PailShaderInstance default_surface;
 };
-
-static guint question_hash(const void *key)
-{
-    const Question *question = key;
-    return g_direct_hash(question->name) * 31 + g_direct_hash(question->asker) +
-           g_direct_hash(question->paths);
-}
-
-static gboolean question_equal(const void *first, const void *second)
-{
-    const Question *a = first, *b = second;
-    return a->name == b->name && a->paths == b->paths && a->asker == b->asker;
-}
-
-static void shader_free(void *shader)
-{
-    if (shader)
-        pail_shader_free(shader);
-}
 
 PailShaderLibrary *pail_shader_library_new(const PailSceneSink *sink)
 {
     PailShaderLibrary *library = g_new0(PailShaderLibrary, 1);
     library->sink = sink;
-    g_mutex_init(&library->lock);
-    library->answers = g_hash_table_new_full(question_hash, question_equal, g_free, NULL);
-    library->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, shader_free);
-    library->built_in = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, shader_free);
+    library->answers = pail_once_table_new(NULL);
+    library->files = pail_once_table_new((GDestroyNotify)pail_shader_free);
+    library->built_in = pail_once_table_new((GDestroyNotify)pail_shader_free);
     return library;
 }
 
 void pail_shader_library_free(PailShaderLibrary *library)
 {
-    g_hash_table_unref(library->answers);
-    g_hash_table_unref(library->files);
-    g_hash_table_unref(library->built_in);
-    g_mutex_clear(&library->lock);
+    pail_once_table_free(library->answers);
+    pail_once_table_free(library->files);
+    pail_once_table_free(library->built_in);
     g_free(library);
+}
+
+static PailShader *counted(const PailShaderLibrary *library, PailShader *shader)
+{
+    if (shader && library->sink->shaders_compiled)
+        atomic_fetch_add(library->sink->shaders_compiled, 1);
+    return shader;
 }
 
 static const PailShader *built_in(PailShaderLibrary *library, const char *name)
 {
-    void *shader;
-    if (!g_hash_table_lookup_extended(library->built_in, name, NULL, &shader)) {
-        shader = pail_shader_compile_standard(
-            name, &(PailCompileOptions){.diagnostics = library->sink->diagnostics});
-        g_hash_table_insert(library->built_in, g_strdup(name), shader);
+    PailOnceEntry *entry = pail_once_table_entry(library->built_in, name, strlen(name));
+    PailOnceScope scope;
+    if (pail_once_begin(&entry->once, &scope)) {
+        PailCompileOptions options = {.diagnostics = library->sink->diagnostics};
+        entry->value = counted(library, pail_shader_compile_standard(name, &options));
+        pail_once_end(&scope, true);
     }
-    return shader;
+    return entry->value;
 }
 
 static const PailShader *compile(PailShaderLibrary *library, const char *path, GStrv folders)
 {
     const PailSceneSink *sink = library->sink;
     g_autofree char *whole = g_canonicalize_filename(path, NULL);
-    void *shader;
-    if (!g_hash_table_lookup_extended(library->files, whole, NULL, &shader)) {
+    PailOnceEntry *entry = pail_once_table_entry(library->files, whole, strlen(whole));
+    PailOnceScope scope;
+    if (pail_once_begin(&entry->once, &scope)) {
         PailCompileOptions options = {.include_folders = (const char *const *)folders,
                                       .file_read = sink->file_read,
                                       .user = sink->user,
                                       .diagnostics = sink->diagnostics};
-        shader = pail_shader_compile_file(path, &options);
-        g_hash_table_insert(library->files, g_steal_pointer(&whole), shader);
+        entry->value = counted(library, pail_shader_compile_file(path, &options));
+        pail_once_end(&scope, true);
     }
-    return shader;
+    return entry->value;
 }
 
 typedef bool (*SourceTest)(const char *path, const char *name);
@@ -186,25 +177,26 @@ const PailShader *pail_shader_library_find(PailShaderLibrary *library, const Pai
                                            const char *name, PailLocation where)
 {
     Question question = {name, paths, where.file};
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&library->lock);
-    void *shader;
-    if (!g_hash_table_lookup_extended(library->answers, &question, NULL, &shader)) {
-        shader = (void *)search(library, &question, where);
-        g_hash_table_insert(library->answers, g_memdup2(&question, sizeof question), shader);
-        if (shader)
-            announce_textures(shader, paths);
+    PailOnceEntry *entry = pail_once_table_entry(library->answers, &question, sizeof question);
+    PailOnceScope scope;
+    if (pail_once_begin(&entry->once, &scope)) {
+        entry->value = pail_unconst(search(library, &question, where));
+        if (entry->value)
+            announce_textures(entry->value, paths);
+        pail_once_end(&scope, true);
     }
-    return shader;
+    return entry->value;
 }
 
 const PailShaderInstance *pail_shader_library_default(PailShaderLibrary *library)
 {
     PailShaderInstance *instance = &library->default_surface;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&library->lock);
-    if (!instance->name) {
+    PailOnceScope scope;
+    if (pail_once_begin(&library->has_default, &scope)) {
         instance->name = g_intern_static_string("defaultsurface");
         instance->shader = built_in(library, instance->name);
         instance->shader_to_camera = PAIL_MATRIX_IDENTITY;
+        pail_once_end(&scope, true);
     }
     return instance;
 }

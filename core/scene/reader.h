@@ -29,7 +29,8 @@ typedef struct {
     void *user;
     PailDiagnostics *diagnostics;
     const atomic_bool *cancelled;
-    int threads; /* that reading may use */
+    int threads;                   /* that reading may use */
+    atomic_uint *shaders_compiled; /* counts them; or NULL */
 } PailSceneSink;
 
 /* The reader must outlive its frames: it owns the compiled shaders. */

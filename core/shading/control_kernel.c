@@ -57,7 +57,7 @@ PAIL_INLINE void move(PailRun *run, const PailInstruction *instruction, int oper
 {
     PailRegister *source = &run->registers[instruction->operands[operand]], *target = &run->registers[to];
     PailChannel value = source->value;
-    if (instruction->operands[operand] < run->variant->program->constant_count || value.data != source->own) {
+    if (value.data != source->own) {
         target->value = value;
     } else if (instruction->last_reads >> operand & 1) {
         float *spare = target->own;
@@ -169,9 +169,9 @@ PAIL_KERNEL_OPERATION(repeat)
         pail_error(settings->diagnostics, instruction->where,
                    "the loops of %s pass the limit of %d operations for one grid; does this one end?",
                    run->instance->shader->name, PAIL_SL_MAX_LOOP_OPERATIONS);
-        atomic_store(&run->variant->runs_away, true);
+        atomic_store(&run->variant->runaway_version, run->points->worker->shading->version);
     }
-    if (atomic_load_explicit(&run->variant->runs_away, memory_order_relaxed) ||
+    if (pail_run_is_runaway(run) ||
         (settings->cancelled && atomic_load_explicit(settings->cancelled, memory_order_relaxed))) {
         run->stopped = true;
         run->next = run->end;

@@ -60,7 +60,7 @@ static void gather(Pixels *run, PailRect rect, int first, int channel_count, con
 
 static float result_at(const PailRun *run, PailGlobal global, int component, int point)
 {
-    PailChannel value = run->registers[run->variant->program->globals[global][component]].value;
+    PailChannel value = pail_run_global(run, global, component);
     if (isfinite(pail_channel_at(value, point)))
         return pail_channel_at(value, point);
     pail_run_warn_unless_finite(run, value, global == PAIL_GLOBAL_CI ? "Ci" : "alpha");
@@ -70,7 +70,6 @@ static float result_at(const PailRun *run, PailGlobal global, int component, int
 /* The new alpha is what the shader puts in `alpha`, or if it leaves that alone, the mean of Oi. */
 static void scatter(const PailRun *run, int channel_count, float *pixels)
 {
-    int *const *globals = run->variant->program->globals;
     const Pixels *gathered = (const Pixels *)run->points->grid;
     for (int i = 0; i < gathered->grid.count; i += gathered->points_each, pixels += channel_count) {
         float opacity[3];
@@ -78,7 +77,7 @@ static void scatter(const PailRun *run, int channel_count, float *pixels)
             pixels[component] = result_at(run, PAIL_GLOBAL_CI, component, i);
             opacity[component] = result_at(run, PAIL_GLOBAL_OI, component, i);
         }
-        pixels[3] = globals[PAIL_GLOBAL_ALPHA]
+        pixels[3] = pail_run_has_set(run, PAIL_GLOBAL_ALPHA)
                         ? result_at(run, PAIL_GLOBAL_ALPHA, 0, i)
                         : opacity[0] + (opacity[1] - opacity[0] + (opacity[2] - opacity[0])) / 3;
     }

@@ -3,21 +3,42 @@
 
 #include "base/hash.h"
 
+/* The uniforms are copied, since shading the hits of a ray may take them from the worker's table. */
+static void load_fixed_registers(PailRun *run)
+{
+    PailShadingWorker *worker = run->points->worker;
+    const PailProgram *program = run->variant->program;
+    const PailPreshader *preshader = &program->preshader;
+    PailRegister *next = run->registers;
+    for (int i = 0; i < program->constant_count; i++)
+        *next++ = (PailRegister){{program->constants + i * PAIL_LANES, PAIL_UNIFORM}, NULL};
+    const float *outputs = pail_worker_uniforms(worker, program, run->instance);
+    float *vector = pail_arena_array(worker->scratch, float, (preshader->uniform_count * PAIL_LANES));
+    for (int i = 0; i < preshader->uniform_count; i++, vector += PAIL_LANES) {
+        for (int lane = 0; lane < PAIL_LANES; lane++)
+            vector[lane] = outputs[i];
+        *next++ = (PailRegister){{vector, PAIL_UNIFORM}, NULL};
+    }
+    run->conditions = pail_arena_copy(worker->scratch, outputs + preshader->uniform_count,
+                                      preshader->condition_count * sizeof(float));
+}
+
 bool pail_run(PailRun *run)
 {
     PailShadingWorker *worker = run->points->worker;
     const PailProgram *program = run->variant->program;
-    if (!program || atomic_load_explicit(&run->variant->runs_away, memory_order_relaxed))
+    if (!program || pail_run_is_runaway(run))
         return false;
+    pail_assert(program->shader == run->instance->shader);
     int stride = run->stride = run->points->grid->stride;
     /* The extra vector keeps channels from falling on the same lines of the cache. */
     size_t pitch = stride + PAIL_LANES;
-    int own_count = program->register_count - program->constant_count;
+    int fixed_count = pail_program_fixed_registers(program),
+        own_count = program->register_count - fixed_count;
     float *channel = pail_arena_array(worker->scratch, float, (pitch * (own_count + program->nesting)));
     run->registers = pail_arena_array(worker->scratch, PailRegister, program->register_count);
-    for (int i = 0; i < program->constant_count; i++)
-        run->registers[i].value = (PailChannel){program->constants + i * PAIL_LANES, PAIL_UNIFORM};
-    for (int i = program->constant_count; i < program->register_count; i++, channel += pitch)
+    load_fixed_registers(run);
+    for (int i = fixed_count; i < program->register_count; i++, channel += pitch)
         run->registers[i] = (PailRegister){{channel, PAIL_UNIFORM}, channel};
     run->running = pail_arena_array(worker->scratch, PailRunningState, program->nesting + 1);
     run->running[0] = (PailRunningState){
@@ -27,7 +48,9 @@ bool pail_run(PailRun *run)
     run->next = program->instructions;
     run->end = run->next + program->instruction_count;
     run->seed = pail_hash_pair(run->seed, program->shader->kind);
+    const PailRunningState *outermost = run->running;
     worker->kernels->execute(run);
+    pail_assert(run->stopped || run->running == outermost);
     return !run->stopped;
 }
 

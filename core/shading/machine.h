@@ -4,6 +4,7 @@
  * function reads its operands and must set every result, with the helpers below. */
 #pragma once
 
+#include "base/assert.h"
 #include "base/cpu.h"
 #include "base/wide.h"
 #include "shading/points.h"
@@ -31,6 +32,7 @@ typedef struct PailRun {
     const PailShaderInstance *instance;
     const PailChannel *position; /* in a light: Ps */
     PailRegister *registers;
+    const float *conditions;   /* the preshader's: not 0 where they hold */
     PailRunningState *running; /* the top of a stack */
     const PailInstruction *next, *end;
     int stride;
@@ -61,6 +63,25 @@ PAIL_KERNEL_DECLARE(const PailMachineKernels, pail_machine_kernels);
  * lie in the worker's scratch arena, which the caller rewinds. False if there are no results. */
 bool pail_run(PailRun *run);
 
+/* Whether the run gave `global` a value; if so, it is in the registers that the program names. */
+static inline bool pail_run_has_set(const PailRun *run, PailGlobal global)
+{
+    return run->conditions[run->variant->program->sets[global]] != 0;
+}
+
+static inline PailChannel pail_run_global(const PailRun *run, PailGlobal global, int component)
+{
+    pail_assert(pail_run_has_set(run, global) && component < pail_global_width(global));
+    return run->registers[run->variant->program->globals[global][component]].value;
+}
+
+/* One loop past the limit stops the program for the rest of the frame, or every grid would take as long. */
+static inline bool pail_run_is_runaway(const PailRun *run)
+{
+    return atomic_load_explicit(&run->variant->runaway_version, memory_order_relaxed) ==
+           run->points->worker->shading->version;
+}
+
 /* Warns, naming the shader, if `value` is not finite at a point of the grid. `what` names the value. */
 void pail_run_warn_unless_finite(const PailRun *run, PailChannel value, const char *what);
 
@@ -68,6 +89,7 @@ void pail_run_warn_unless_finite(const PailRun *run, PailChannel value, const ch
 
 static inline PailChannel pail_run_operand(const PailRun *run, const PailInstruction *instruction, int index)
 {
+    pail_assert(index >= 0 && index < instruction->operand_count);
     return run->registers[instruction->operands[index]].value;
 }
 
@@ -75,6 +97,8 @@ static inline PailChannel pail_run_operand(const PailRun *run, const PailInstruc
 static inline float *pail_run_result(PailRun *run, const PailInstruction *instruction, int index,
                                      size_t varying)
 {
+    pail_assert(index >= 0 && index < instruction->result_count);
+    pail_assert(varying == PAIL_UNIFORM || varying == PAIL_VARYING);
     PailRegister *result = &run->registers[instruction->results[index]];
     result->value = (PailChannel){result->own, varying};
     return result->own;

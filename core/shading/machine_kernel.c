@@ -75,6 +75,13 @@ PAIL_LANE_OPERATIONS(DEFINE_LANES)
 #define KERNEL_ROW(ID, name, ...) PAIL_KERNEL(pail_op_##name),
 #define PLAIN_ROW(ID, name, ...) pail_op_##name,
 
+PAIL_INLINE void skip(PailRun *run, const PailInstruction *instruction)
+{
+    static const PailWide zeros;
+    for (int i = 0; i < instruction->result_count; i++)
+        run->registers[instruction->results[i]].value = (PailChannel){(const float *)&zeros, PAIL_UNIFORM};
+}
+
 static void execute(PailRun *run)
 {
     static PailOperationFunction *const functions[PAIL_OPCODE_COUNT] = {
@@ -83,7 +90,10 @@ static void execute(PailRun *run)
     PailArenaMark mark = pail_arena_mark(scratch);
     while (run->next < run->end) {
         const PailInstruction *instruction = run->next++;
-        functions[instruction->opcode](run, instruction);
+        if (instruction->guard == PAIL_ALWAYS || run->conditions[instruction->guard] != 0)
+            functions[instruction->opcode](run, instruction);
+        else
+            skip(run, instruction);
         if (instruction->remembered)
             pail_run_remember(run, instruction);
         if (instruction->opcode >= PAIL_FIRST_PLAIN_OPERATION)

@@ -13,10 +13,12 @@ typedef struct {
 } KeptSample;
 
 struct PailShadingMemo {
+    int shading;              /* the first version of the one that it is for */
     const PailVariant *whole; /* that the values are for, or NULL */
     PailVariant *lit;         /* the slice that recalls them, or `whole` if there were too many */
     PailChannel *values;      /* while recording, in the grid's arena */
-    int position;             /* of the next to remember or recall */
+    int value_count;
+    int position; /* of the next to remember or recall */
     PailVariant *recording_for;
     size_t bytes;
     KeptSample *samples;
@@ -84,20 +86,16 @@ static bool was_cancelled(const PailPoints *points)
 
 /* ---- The surface's values */
 
-static PailVariant *slice_of(const PailPoints *points, const PailRoles *roles, PailSlice slice)
-{
-    const PailPrimitive *primitive = points->grid->primitive;
-    PailSpecialisation specialisation = roles->surface;
-    specialisation.slice = slice;
-    return pail_worker_variant(points->worker, primitive->attributes->surface, primitive->poses[0].shape,
-                               specialisation);
-}
-
-PailVariant *pail_memo_begin(PailPoints *points, const PailRoles *roles)
+PailVariant *pail_memo_begin(PailPoints *points, const PailBoundShaders *bound)
 {
     PailShadingMemo *memo = points->memo;
     memo->position = 0;
-    if (memo->whole == roles->variants[PAIL_ROLE_SURFACE]) {
+    if (memo->shading != points->worker->shading->first_version) {
+        memo->shading = points->worker->shading->first_version;
+        memo->whole = NULL;
+        pail_shading_memo_forget_lights(memo);
+    }
+    if (memo->whole == bound->variants[PAIL_ROLE_SURFACE]) {
         pail_prefetch(memo->values, memo->bytes);
         return memo->lit;
     }
@@ -105,9 +103,9 @@ PailVariant *pail_memo_begin(PailPoints *points, const PailRoles *roles)
     memo->values = pail_arena_array(points->worker->grid_memory, PailChannel, MAX_REMEMBERED);
     memo->bytes = 0;
     memo->whole = NULL;
-    memo->recording_for = roles->variants[PAIL_ROLE_SURFACE];
-    memo->lit = slice_of(points, roles, PAIL_SLICE_LIT);
-    return slice_of(points, roles, PAIL_SLICE_RECORDING);
+    memo->recording_for = bound->variants[PAIL_ROLE_SURFACE];
+    memo->lit = pail_worker_slice(points->worker, bound, PAIL_SLICE_LIT);
+    return pail_worker_slice(points->worker, bound, PAIL_SLICE_RECORDING);
 }
 
 void pail_run_remember(PailRun *run, const PailInstruction *instruction)
@@ -122,6 +120,7 @@ void pail_run_remember(PailRun *run, const PailInstruction *instruction)
 void pail_op_recall(PailRun *run, const PailInstruction *instruction)
 {
     PailShadingMemo *memo = run->points->memo;
+    pail_assert(memo->position + instruction->result_count <= memo->value_count);
     for (int i = 0; i < instruction->result_count; i++)
         run->registers[instruction->results[i]].value = memo->values[memo->position++];
 }
@@ -130,8 +129,10 @@ void pail_memo_end(PailPoints *points, bool finished)
 {
     PailShadingMemo *memo = points->memo;
     PailVariant *whole = g_steal_pointer(&memo->recording_for);
-    if (!whole)
+    if (!whole) {
+        pail_assert(!finished || memo->lit == memo->whole || memo->position == memo->value_count);
         return;
+    }
     const PailChannel *recorded = g_steal_pointer(&memo->values);
     if (!finished || was_cancelled(points))
         return;
@@ -140,7 +141,7 @@ void pail_memo_end(PailPoints *points, bool finished)
         memo->lit = whole;
         return;
     }
-    int count = memo->position, stride = points->grid->stride;
+    int count = memo->value_count = memo->position, stride = points->grid->stride;
     memo->bytes = count * sizeof(PailChannel) + data_bytes(recorded, count, stride);
     char *end = g_malloc(memo->bytes);
     memo->values = append(&end, recorded, count * sizeof(PailChannel));

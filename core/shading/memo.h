@@ -7,7 +7,7 @@
 PailShadingMemo *pail_memo_new(void);
 
 /* Around the surface shader's run, for points with a memo. The first gives the slice to run. */
-PailVariant *pail_memo_begin(PailPoints *points, const PailRoles *roles);
+PailVariant *pail_memo_begin(PailPoints *points, const PailBoundShaders *bound);
 void pail_memo_end(PailPoints *points, bool finished);
 
 void pail_run_remember(PailRun *run, const PailInstruction *instruction);

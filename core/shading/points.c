@@ -49,22 +49,15 @@ void pail_points_end(PailPoints *points)
 
 /* ---- Globals */
 
-static int width_of(PailGlobal global)
-{
-#define WIDTH_ROW(ID, name, BASE) PAIL_SL_##BASE,
-    static const PailSlBase bases[] = {PAIL_GLOBALS(WIDTH_ROW)};
-    return pail_sl_base_width(bases[global]);
-}
-
 void pail_points_set_global(PailPoints *points, PailGlobal global, const float *channels)
 {
-    for (int i = 0; i < width_of(global); i++)
+    for (int i = 0; i < pail_global_width(global); i++)
         points->globals[global][i] = (PailChannel){channels + i * points->grid->stride, PAIL_VARYING};
 }
 
 static void set_uniform(PailPoints *points, PailGlobal global, const float *numbers)
 {
-    for (int i = 0; i < width_of(global); i++)
+    for (int i = 0; i < pail_global_width(global); i++)
         points->globals[global][i] = pail_channel_uniform(points->worker->grid_memory, numbers[i]);
 }
 
@@ -97,7 +90,8 @@ static void turn_toward_normals(PailPoints *points, float *restrict Ng)
 static void fetch_from_grid(PailPoints *points, PailGlobal global)
 {
     const PailGrid *grid = points->grid;
-    float *channels = pail_arena_array(points->worker->grid_memory, float, (width_of(global) * grid->stride));
+    float *channels =
+        pail_arena_array(points->worker->grid_memory, float, (pail_global_width(global) * grid->stride));
     if (points->moved && (global == PAIL_GLOBAL_DPDU || global == PAIL_GLOBAL_DPDV)) {
         for (int i = 0; i < 3; i++)
             grid->source->derivative(grid, global == PAIL_GLOBAL_DPDV, grid->P + i * grid->stride,
@@ -174,7 +168,7 @@ void pail_points_bump(PailPoints *points)
     if (run.variant && pail_points_have_normals(points))
         pail_points_global(points, PAIL_GLOBAL_NG);
     if (run.variant && pail_run(&run)) {
-        if (run.variant->program->globals[PAIL_GLOBAL_N])
+        if (pail_run_has_set(&run, PAIL_GLOBAL_N))
             pail_run_keep_global(&run, arena, PAIL_GLOBAL_N, points->globals[PAIL_GLOBAL_N]);
         points->messages[PAIL_ROLE_DISPLACEMENT] = pail_run_keep_exports(&run, arena);
     }
@@ -200,11 +194,14 @@ void pail_op_global(PailRun *run, const PailInstruction *instruction)
         run->registers[instruction->results[i]].value = channels[i];
 }
 
-/* ---- Parameters */
+/* ---- Primvars */
 
-static void read_primvar(PailRun *run, const PailInstruction *instruction, const PailValue *primvar)
+void pail_op_parameter(PailRun *run, const PailInstruction *instruction)
 {
     const PailGrid *grid = run->points->grid;
+    const PailValue *primvar = pail_values_for_parameter(
+        grid->primitive->poses[0].shape->primvars, run->instance->shader->variables[instruction->immediate]);
+    pail_assert(primvar);
     int width = instruction->result_count;
     bool is_constant = primvar->storage == PAIL_CLASS_CONSTANT || primvar->count == 1;
     if (primvar->type == PAIL_TYPE_STRING) {
@@ -223,40 +220,6 @@ static void read_primvar(PailRun *run, const PailInstruction *instruction, const
     }
 }
 
-static void read_argument(PailRun *run, const PailInstruction *instruction, const PailSlVariable *parameter)
-{
-    const float *floats = pail_values_for_parameter(run->instance->arguments, parameter)->floats;
-    PailSlBase base = parameter->type.base;
-    if (!pail_sl_is_triple(base) || base == PAIL_SL_COLOR) {
-        for (int i = 0; i < instruction->result_count; i++)
-            pail_run_set_number(run, instruction, i, floats[i]);
-        return;
-    }
-    PailMatrix matrix = run->instance->shader_to_camera;
-    if (base == PAIL_SL_NORMAL)
-        matrix = pail_matrix_for_normals(&matrix);
-    for (int i = 0; i < instruction->result_count; i += 3) {
-        PailVec3 given = pail_vec3_load(floats + i);
-        PailVec3 moved =
-            base == PAIL_SL_POINT ? pail_matrix_point(&matrix, given) : pail_matrix_vector(&matrix, given);
-        for (int axis = 0; axis < 3; axis++)
-            pail_run_set_number(run, instruction, i + axis, pail_vec3_axis(moved, axis));
-    }
-}
-
-void pail_op_parameter(PailRun *run, const PailInstruction *instruction)
-{
-    const PailSlVariable *parameter = run->instance->shader->variables[instruction->immediate];
-    const PailValue *primvar =
-        run->position
-            ? NULL
-            : pail_values_for_parameter(run->points->grid->primitive->poses[0].shape->primvars, parameter);
-    if (primvar)
-        read_primvar(run, instruction, primvar);
-    else
-        read_argument(run, instruction, parameter);
-}
-
 /* ---- Messages */
 
 static void keep_registers(const PailRun *run, PailArena *arena, const int *registers, int count,
@@ -272,7 +235,7 @@ static void keep_registers(const PailRun *run, PailArena *arena, const int *regi
 
 void pail_run_keep_global(const PailRun *run, PailArena *arena, PailGlobal global, PailChannel *channels)
 {
-    keep_registers(run, arena, run->variant->program->globals[global], width_of(global), channels);
+    keep_registers(run, arena, run->variant->program->globals[global], pail_global_width(global), channels);
 }
 
 PailMessageList pail_run_keep_exports(const PailRun *run, PailArena *arena)

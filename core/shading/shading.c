@@ -8,16 +8,11 @@ struct PailDisplaced {
     const float *rest; /* if the surface shader moved the points, where they were, so that it can again */
 };
 
-static PailRun role_run(PailPoints *points, const PailRoles *roles, PailRole role)
+static PailRun role_run(PailPoints *points, const PailBoundShaders *bound, PailRole role)
 {
     return (PailRun){.points = points,
-                     .variant = roles->variants[role],
+                     .variant = bound->variants[role],
                      .instance = pail_role_instance(points->grid->primitive, role)};
-}
-
-static PailChannel global_result(const PailRun *run, PailGlobal global, int component)
-{
-    return run->registers[run->variant->program->globals[global][component]].value;
 }
 
 /* ---- Displacement */
@@ -34,7 +29,8 @@ static void pack(const PailRun *run, const int *registers, int count, PailChanne
 static PailDisplaced *pack_displaced(const PailRun *run)
 {
     const PailProgram *program = run->variant->program;
-    const int *N = program->globals[PAIL_GLOBAL_N], *Ng = program->globals[PAIL_GLOBAL_NG];
+    const int *N = pail_run_has_set(run, PAIL_GLOBAL_N) ? program->globals[PAIL_GLOBAL_N] : NULL;
+    const int *Ng = program->globals[PAIL_GLOBAL_NG];
     bool own_normal = N && memcmp(N, Ng, 3 * sizeof(int)) != 0;
     size_t message_channels = 0;
     for (int i = 0; i < program->export_count; i++)
@@ -73,7 +69,7 @@ static void move_points(const PailRun *run, PailGrid *grid)
 {
     float *moved = pail_run_scratch(run, 3);
     for (int axis = 0; axis < 3; axis++) {
-        PailChannel coordinate = global_result(run, PAIL_GLOBAL_P, axis);
+        PailChannel coordinate = pail_run_global(run, PAIL_GLOBAL_P, axis);
         if (!run->points->worker->kernels->are_finite(&coordinate, 1, grid->stride))
             pail_run_warn_unless_finite(run, coordinate, "P");
         pail_channel_expand(coordinate, grid->stride, moved + axis * grid->stride);
@@ -89,18 +85,18 @@ static void move_points(const PailRun *run, PailGrid *grid)
 
 PailDisplaced *pail_shade_displacement(PailShadingWorker *worker, PailGrid *grid)
 {
-    PailRoles roles = pail_worker_roles(worker, grid->primitive);
+    PailBoundShaders bound = pail_worker_bind(worker, grid->primitive);
     PailDisplaced *displaced = NULL;
     PailPoints points;
     pail_points_begin(&points, worker, grid);
     points.moving = true;
-    PailRun run = role_run(&points, &roles, PAIL_ROLE_DISPLACEMENT);
-    if (roles.displacing_surface) {
-        run.variant = roles.displacing_surface;
+    PailRun run = role_run(&points, &bound, PAIL_ROLE_DISPLACEMENT);
+    if (bound.displacing_surface) {
+        run.variant = bound.displacing_surface;
         run.instance = grid->primitive->attributes->surface;
     }
-    if (roles.traits.moves_points && pail_run(&run)) {
-        displaced = roles.displacing_surface ? pack_rest(grid) : pack_displaced(&run);
+    if (bound.traits.moves_points && pail_run(&run)) {
+        displaced = bound.displacing_surface ? pack_rest(grid) : pack_displaced(&run);
         move_points(&run, grid);
     }
     pail_points_end(&points);
@@ -120,9 +116,9 @@ static void take_displaced(PailPoints *points, const PailDisplaced *displaced)
 }
 
 /* A bump waits until its normal is read, unless the order of the shaders could show. */
-static void prepare_bump(PailPoints *points, const PailRoles *roles)
+static void prepare_bump(PailPoints *points, const PailBoundShaders *bound)
 {
-    points->bump = roles->variants[PAIL_ROLE_DISPLACEMENT];
+    points->bump = bound->variants[PAIL_ROLE_DISPLACEMENT];
     const PailProgram *program = points->bump ? points->bump->program : NULL;
     if (program && (program->sees_lights || program->shader->asks_surface || program->export_count > 0)) {
         pail_points_bump(points);
@@ -133,28 +129,28 @@ static void prepare_bump(PailPoints *points, const PailRoles *roles)
 /* ---- Colour */
 
 static void begin_surface(PailPoints *points, PailShadingWorker *worker, const PailGrid *grid,
-                          const PailDisplaced *displaced, const PailRoles *roles)
+                          const PailDisplaced *displaced, const PailBoundShaders *bound)
 {
     pail_points_begin(points, worker, grid);
     if (displaced)
         take_displaced(points, displaced);
     else
-        prepare_bump(points, roles);
+        prepare_bump(points, bound);
 }
 
 /* The atmosphere reads the channels that it replaces, so all of its results are taken before any is stored.
  */
-static bool run_colour_role(PailPoints *points, const PailRoles *roles, PailRole role, float *channels)
+static bool run_colour_role(PailPoints *points, const PailBoundShaders *bound, PailRole role, float *channels)
 {
     PailShadingWorker *worker = points->worker;
     int stride = points->grid->stride;
-    PailRun run = role_run(points, roles, role);
+    PailRun run = role_run(points, bound, role);
     bool finished = pail_run(&run);
     if (finished) {
         points->messages[role] = pail_run_keep_exports(&run, worker->grid_memory);
         PailChannel results[6];
         for (int i = 0; i < 6; i++) {
-            results[i] = global_result(&run, i < 3 ? PAIL_GLOBAL_CI : PAIL_GLOBAL_OI, i % 3);
+            results[i] = pail_run_global(&run, i < 3 ? PAIL_GLOBAL_CI : PAIL_GLOBAL_OI, i % 3);
             if (role == PAIL_ROLE_ATMOSPHERE)
                 results[i] = pail_channel_copy(worker->scratch, results[i], stride);
         }
@@ -197,19 +193,19 @@ static void write_output(PailPoints *points, const PailOutput *output, float *ch
 static void shade(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
                   PailShadingMemo *memo, float *channels)
 {
-    PailRoles roles = pail_worker_roles(worker, grid->primitive);
+    PailBoundShaders bound = pail_worker_bind(worker, grid->primitive);
     PailPoints points;
-    begin_surface(&points, worker, grid, displaced, &roles);
-    points.memo = roles.traits.lit_visibility ? NULL : memo;
+    begin_surface(&points, worker, grid, displaced, &bound);
+    points.memo = bound.traits.lit_visibility ? NULL : memo;
     if (points.memo)
-        roles.variants[PAIL_ROLE_SURFACE] = pail_memo_begin(&points, &roles);
-    bool finished = run_colour_role(&points, &roles, PAIL_ROLE_SURFACE, channels);
+        bound.variants[PAIL_ROLE_SURFACE] = pail_memo_begin(&points, &bound);
+    bool finished = run_colour_role(&points, &bound, PAIL_ROLE_SURFACE, channels);
     if (points.memo)
         pail_memo_end(&points, finished);
-    if (roles.variants[PAIL_ROLE_ATMOSPHERE]) {
+    if (bound.variants[PAIL_ROLE_ATMOSPHERE]) {
         pail_points_set_global(&points, PAIL_GLOBAL_CI, channels);
         pail_points_set_global(&points, PAIL_GLOBAL_OI, channels + 3 * grid->stride);
-        run_colour_role(&points, &roles, PAIL_ROLE_ATMOSPHERE, channels);
+        run_colour_role(&points, &bound, PAIL_ROLE_ATMOSPHERE, channels);
     }
     const PailOptions *options = &worker->shading->settings.frame->options;
     channels += 6 * grid->stride;
@@ -229,11 +225,11 @@ void pail_shade_surface(PailShadingWorker *worker, const PailGrid *grid, const P
 void pail_shade_opacity(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
                         float *channels)
 {
-    PailRoles roles = pail_worker_roles(worker, grid->primitive);
-    roles.variants[PAIL_ROLE_SURFACE] = pail_worker_opacity_variant(worker, grid->primitive);
+    PailBoundShaders bound = pail_worker_bind(worker, grid->primitive);
+    bound.variants[PAIL_ROLE_SURFACE] = pail_worker_opacity_variant(worker, grid->primitive);
     PailPoints points;
-    begin_surface(&points, worker, grid, displaced, &roles);
-    run_colour_role(&points, &roles, PAIL_ROLE_SURFACE, channels);
+    begin_surface(&points, worker, grid, displaced, &bound);
+    run_colour_role(&points, &bound, PAIL_ROLE_SURFACE, channels);
     pail_points_end(&points);
 }
 
@@ -241,14 +237,14 @@ void pail_shade_output(PailShadingWorker *worker, const PailGrid *grid, const Pa
                        const PailOutput *output, float *channels)
 {
     const PailPrimitive *primitive = grid->primitive;
-    PailRoles roles = pail_worker_roles(worker, primitive);
-    roles.surface.wanted = &output->name;
-    roles.surface.wanted_count = 1;
-    roles.variants[PAIL_ROLE_SURFACE] =
-        pail_worker_variant(worker, primitive->attributes->surface, primitive->poses[0].shape, roles.surface);
+    PailBoundShaders bound = pail_worker_bind(worker, primitive);
+    bound.surface.wanted = &output->name;
+    bound.surface.wanted_count = 1;
+    bound.variants[PAIL_ROLE_SURFACE] =
+        pail_worker_variant(worker, primitive->attributes->surface, primitive->poses[0].shape, bound.surface);
     PailPoints points;
-    begin_surface(&points, worker, grid, displaced, &roles);
-    run_colour_role(&points, &roles, PAIL_ROLE_SURFACE,
+    begin_surface(&points, worker, grid, displaced, &bound);
+    run_colour_role(&points, &bound, PAIL_ROLE_SURFACE,
                     pail_arena_array(worker->grid_memory, float, (6 * grid->stride)));
     write_output(&points, output, channels);
     pail_points_end(&points);

@@ -6,7 +6,17 @@
 
 #include <stdatomic.h>
 
-/* What all threads share for one frame: the specialised programs. */
+/* The programs and skies that have been made so far. A frame and all its edits share one, so that an edit
+ * makes none again. It must not outlive the texture cache that it is used with, but may outlive shaders. */
+typedef struct PailShaderCache PailShaderCache;
+
+PailShaderCache *pail_shader_cache_new(void);
+void pail_shader_cache_free(PailShaderCache *cache);
+
+/* How many programs have been specialised since the last call. */
+unsigned pail_shader_cache_take_count(PailShaderCache *cache);
+
+/* What all threads share for one frame. */
 typedef struct PailShading PailShading;
 
 /* One thread's registers and texture reader. Shading a ray's hits enters it again. */
@@ -20,6 +30,8 @@ typedef struct {
     PailTextureCache *textures;
     PailDiagnostics *diagnostics;
     const atomic_bool *cancelled; /* ends a shader that loops */
+    PailShaderCache *cache;
+    bool editable; /* specialise now what an edit of a value could come to need */
 } PailShadingSettings;
 
 PailShading *pail_shading_new(const PailShadingSettings *settings);
@@ -60,7 +72,8 @@ void pail_shade_opacity(PailShadingWorker *worker, const PailGrid *grid, const P
  * the costly lights that have not changed. One thread at a time uses a memo. */
 typedef struct PailShadingMemo PailShadingMemo;
 
-/* Gives the bits of pail_shade_surface(). `*memo` is NULL at first. */
+/* Gives the bits of pail_shade_surface(). `*memo` is NULL at first. One from another PailShading starts anew.
+ */
 void pail_reshade_surface(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
                           PailShadingMemo **memo, float *channels);
 

@@ -2,6 +2,7 @@
 #include "shading/sky.h"
 
 #include "base/hash.h"
+#include "base/pool.h"
 
 enum {
     SIDE = 128, /* cells */
@@ -122,6 +123,25 @@ static int cell_in_order(int index)
     return row * SIDE + block % (SIDE / BLOCK) * BLOCK + within % BLOCK;
 }
 
+typedef struct {
+    PailVec3 (*lights)[3]; /* for each block and channel */
+    PailVec3 (*means)[MEAN_STEPS + 1];
+} Convolution;
+
+static void find_row_of_means(void *user, int row, G_GNUC_UNUSED int thread)
+{
+    const Convolution *convolution = user;
+    for (int column = 0; column <= MEAN_STEPS; column++) {
+        PailVec3 normal =
+            pail_vec3_normalize(point_at((Place){(float)column / MEAN_STEPS, (float)row / MEAN_STEPS}));
+        float sum[3] = {0};
+        for (int block = 0; block < BLOCK_COUNT; block++)
+            for (int channel = 0; channel < 3; channel++)
+                sum[channel] += pail_max(pail_vec3_dot(normal, convolution->lights[block][channel]), 0);
+        convolution->means[row][column] = pail_vec3_load(sum);
+    }
+}
+
 /* In each channel a block shines as one distant light: the sum of its cells' directions, each times its
  * light. */
 static void find_means(PailSky *sky, PailSkyPart part)
@@ -129,24 +149,14 @@ static void find_means(PailSky *sky, PailSkyPart part)
     PailVec3(*lights)[3] = g_malloc0_n(BLOCK_COUNT, sizeof *lights);
     for (int i = 0; i < CELL_COUNT; i++) {
         int cell = cell_in_order(i);
-        PailVec3 way = pail_vec3_scale(pail_vec3_normalize(point_in_cell(cell, 0.5f, 0.5f)),
-                                       solid_angle(cell) / PAIL_PI);
+        PailVec3 direction = pail_vec3_scale(pail_vec3_normalize(point_in_cell(cell, 0.5f, 0.5f)),
+                                             solid_angle(cell) / PAIL_PI);
         PailVec3 *light = lights[i / (BLOCK * BLOCK)];
         for (int channel = 0; channel < 3; channel++)
             light[channel] = pail_vec3_add(
-                light[channel], pail_vec3_scale(way, pail_vec3_axis(sky->cells[part][cell], channel)));
+                light[channel], pail_vec3_scale(direction, pail_vec3_axis(sky->cells[part][cell], channel)));
     }
-    for (int row = 0; row <= MEAN_STEPS; row++) {
-        for (int column = 0; column <= MEAN_STEPS; column++) {
-            PailVec3 normal =
-                pail_vec3_normalize(point_at((Place){(float)column / MEAN_STEPS, (float)row / MEAN_STEPS}));
-            float sum[3] = {0};
-            for (int block = 0; block < BLOCK_COUNT; block++)
-                for (int channel = 0; channel < 3; channel++)
-                    sum[channel] += pail_max(pail_vec3_dot(normal, lights[block][channel]), 0);
-            sky->means[part][row][column] = pail_vec3_load(sum);
-        }
-    }
+    pail_pool_for(MEAN_STEPS + 1, find_row_of_means, &(Convolution){lights, sky->means[part]});
     g_free(lights);
 }
 

@@ -23,7 +23,7 @@ static Space find_space(PailRun *run, const PailInstruction *instruction, float 
 {
     const PailShading *shading = run->points->worker->shading;
     const PailCamera *camera = &shading->settings.frame->camera;
-    PailSpace space = 0;
+    PailStandardSpace space = 0;
     while (space < PAIL_SPACE_COUNT && shading->spaces[space] != name)
         space++;
     switch (space) {

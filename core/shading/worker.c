@@ -1,6 +1,7 @@
 /* Makes a frame's shading and its workers, and keeps what they look up by name. */
 #include "shading/worker.h"
 
+#include "base/const.h"
 #include "base/hash.h"
 #include "shading/lights.h"
 #include "sl/language_limits.h"
@@ -56,7 +57,7 @@ void pail_shading_relight(PailShading *shading, const PailFrame *lit)
 {
     const PailFrame *before = shading->settings.frame;
     shading->settings.frame = lit;
-    shading->version++;
+    shading->version = ++shading->settings.cache->last_version;
     survey_lights(shading);
     for (int i = 0; i < lit->light_count; i++)
         if (i >= before->light_count || !same_light(&before->lights[i], &lit->lights[i]))
@@ -68,13 +69,12 @@ PailShading *pail_shading_new(const PailShadingSettings *settings)
     PailShading *shading = g_new0(PailShading, 1);
     shading->settings = *settings;
     shading->texture_paths = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    shading->skies = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    shading->first_version = shading->version = ++settings->cache->last_version;
     shading->lights_everywhere = g_array_new(FALSE, FALSE, sizeof(int));
     shading->light_versions = g_array_new(FALSE, TRUE, sizeof(int));
     survey_lights(shading);
     g_mutex_init(&shading->lock);
     look_up_names(shading);
-    pail_variants_init(shading);
     return shading;
 }
 
@@ -82,10 +82,7 @@ void pail_shading_free(PailShading *shading)
 {
     if (!shading)
         return;
-    g_hash_table_unref(shading->variants);
     g_hash_table_unref(shading->texture_paths);
-    g_hash_table_unref(shading->skies);
-    g_hash_table_unref(shading->folded);
     g_array_unref(shading->lights_everywhere);
     g_array_unref(shading->light_versions);
     g_free(shading->output_names);
@@ -100,7 +97,7 @@ void pail_worker_catch_up(PailShadingWorker *worker)
     worker->lasting = pail_arena_new();
     worker->lights =
         pail_arena_array0(worker->lasting, PailLightState, worker->shading->settings.frame->light_count);
-    memset(worker->roles, 0, sizeof worker->roles);
+    memset(worker->bound, 0, sizeof worker->bound);
 }
 
 PailShadingWorker *pail_shading_worker_new(PailShading *shading, PailRayService *rays)
@@ -113,9 +110,10 @@ PailShadingWorker *pail_shading_worker_new(PailShading *shading, PailRayService 
     worker->scratch = pail_arena_new();
     worker->grid_memory = pail_arena_new();
     worker->light_memory = pail_arena_new();
-    worker->variants = pail_variants_new_table(false);
+    pail_worker_init_variants(worker);
     for (int i = 0; i < PAIL_TEXEL_CONVERSION_COUNT; i++)
         worker->texture_by_name[i] = g_hash_table_new(NULL, NULL);
+    worker->skies = g_hash_table_new(NULL, NULL);
     worker->texture_exists = g_hash_table_new(NULL, NULL);
     worker->strings = g_hash_table_new(g_str_hash, g_str_equal);
     pail_worker_catch_up(worker);
@@ -134,9 +132,10 @@ void pail_shading_worker_free(PailShadingWorker *worker)
     pail_arena_free(worker->grid_memory);
     pail_arena_free(worker->light_memory);
     pail_arena_free(worker->lasting);
-    g_hash_table_unref(worker->variants);
+    pail_worker_clear_variants(worker);
     for (int i = 0; i < PAIL_TEXEL_CONVERSION_COUNT; i++)
         g_hash_table_unref(worker->texture_by_name[i]);
+    g_hash_table_unref(worker->skies);
     g_hash_table_unref(worker->texture_exists);
     g_hash_table_unref(worker->strings);
     g_free(worker);
@@ -152,7 +151,7 @@ static const char *find_texture(PailShading *shading, const char *name, PailLoca
         path = pail_search_paths_find(settings->frame->options.search_paths, PAIL_SEARCH_TEXTURE, name);
         if (!path)
             pail_error(settings->diagnostics, where, "cannot find the texture \"%s\"", name);
-        g_hash_table_insert(shading->texture_paths, (void *)name, path);
+        g_hash_table_insert(shading->texture_paths, pail_unconst(name), path);
     }
     g_mutex_unlock(&shading->lock);
     return path;
@@ -168,7 +167,7 @@ const PailTexture *pail_worker_texture(PailShadingWorker *worker, const char *na
     const char *path = find_texture(worker->shading, name, where);
     const PailTexture *texture =
         path ? pail_texture_open(worker->shading->settings.textures, path, conversion, where) : NULL;
-    g_hash_table_insert(by_name, (void *)name, (void *)texture);
+    g_hash_table_insert(by_name, pail_unconst(name), pail_unconst(texture));
     return texture;
 }
 
@@ -176,16 +175,17 @@ const PailSky *pail_worker_sky(PailShadingWorker *worker, const char *name, Pail
 {
     PailShading *shading = worker->shading;
     const PailTexture *map = pail_worker_texture(worker, name, (PailTexelConversion){0}, where);
-    if (!map)
-        return NULL;
-    g_mutex_lock(&shading->lock);
-    PailSky *sky = g_hash_table_lookup(shading->skies, map);
-    if (!sky) {
-        sky = pail_sky_new(worker->textures, map);
-        g_hash_table_insert(shading->skies, (void *)map, sky);
+    const PailSky *known = g_hash_table_lookup(worker->skies, map);
+    if (!map || known)
+        return known;
+    PailOnceEntry *entry = pail_once_table_entry(shading->settings.cache->skies, &map, sizeof(void *));
+    PailOnceScope scope;
+    if (pail_once_begin(&entry->once, &scope)) {
+        entry->value = pail_sky_new(worker->textures, map);
+        pail_once_end(&scope, true);
     }
-    g_mutex_unlock(&shading->lock);
-    return sky;
+    g_hash_table_insert(worker->skies, pail_unconst(map), entry->value);
+    return entry->value;
 }
 
 bool pail_worker_has_texture(PailShadingWorker *worker, const char *name)
@@ -195,7 +195,7 @@ bool pail_worker_has_texture(PailShadingWorker *worker, const char *name)
         const PailSearchPaths *paths = worker->shading->settings.frame->options.search_paths;
         g_autofree char *path = *name ? pail_search_paths_find(paths, PAIL_SEARCH_TEXTURE, name) : NULL;
         known = GINT_TO_POINTER(path ? 1 : -1);
-        g_hash_table_insert(worker->texture_exists, (void *)name, known);
+        g_hash_table_insert(worker->texture_exists, pail_unconst(name), known);
     }
     return GPOINTER_TO_INT(known) > 0;
 }
@@ -211,7 +211,7 @@ float pail_worker_string(PailShadingWorker *worker, const char *text, PailLocati
         return 0;
     }
     float id = pail_sl_string_id(text);
-    g_hash_table_insert(worker->strings, (void *)pail_sl_string_text(id), GUINT_TO_POINTER((GQuark)id));
+    g_hash_table_insert(worker->strings, pail_unconst(pail_sl_string_text(id)), GUINT_TO_POINTER((GQuark)id));
     return id;
 }
 

@@ -5,18 +5,27 @@
 #include "shading/sky.h"
 #include "sl/program.h"
 
+#include "base/once_table.h"
 #include "base/wide.h"
 
-/* A program, shared by all instances that give its shader the same constants. */
+/* A program, shared by all instances that give its shader the same strings and primvars. */
 typedef struct {
     PailProgram *program; /* NULL after an error */
     bool self_contained;  /* it reads nothing of a grid, unless it names object space */
-    atomic_bool runs_away;
+    atomic_bool prepared_for_edits;
+    atomic_int runaway_version; /* of the shading in which one of its loops last passed the limit */
 } PailVariant;
+
+struct PailShaderCache {
+    PailOnceTable *variants, *skies;
+    atomic_uint specialised;
+    atomic_int last_version; /* of any shading that has used it */
+};
 
 /* A primitive's own shaders. */
 typedef enum { PAIL_ROLE_SURFACE, PAIL_ROLE_DISPLACEMENT, PAIL_ROLE_ATMOSPHERE, PAIL_ROLE_COUNT } PailRole;
 
+/* The programs that run them. */
 typedef struct {
     const PailPrimitive *primitive;
     uint64_t number;
@@ -25,7 +34,7 @@ typedef struct {
     PailVariant *displacing_surface;        /* or NULL */
     PailShadingTraits traits;
     PailSpecialisation surface; /* from which its slices are made */
-} PailRoles;
+} PailBoundShaders;
 
 /* Interned names and the strings of spaces, looked up once. */
 typedef enum {
@@ -39,7 +48,7 @@ typedef enum {
     PAIL_SPACE_NDC,
     PAIL_SPACE_RASTER,
     PAIL_SPACE_COUNT,
-} PailSpace;
+} PailStandardSpace;
 
 struct PailShading {
     PailShadingSettings settings;
@@ -49,16 +58,15 @@ struct PailShading {
     } names;                   /* interned */
     const char **output_names; /* of the frame's outputs */
     bool lights_ask_surface;
-    GArray *lights_everywhere; /* indices */
-    GArray *light_versions;    /* for each light, the version in which it last changed */
-    int version;               /* counts the relightings */
-    GHashTable *folded;        /* for each shader, the sets of arguments that it is specialised for */
+    GArray *lights_everywhere;  /* indices */
+    GArray *light_versions;     /* for each light, the version in which it last changed */
+    int first_version, version; /* each relighting takes the cache's next */
 
     GMutex lock; /* for the rest */
-    GHashTable *variants, *texture_paths, *skies;
+    GHashTable *texture_paths;
 };
 
-enum { PAIL_CACHED_ROLES = 256, PAIL_CACHED_INVERSES = 16 };
+enum { PAIL_CACHED_BINDINGS = 256, PAIL_CACHED_INVERSES = 16 };
 
 struct PailShadingWorker {
     PailShading *shading;
@@ -71,10 +79,12 @@ struct PailShadingWorker {
     PailArena *lasting;
 
     /* What was taken from the frame's tables, so that no lock is needed again. */
-    GHashTable *variants, *texture_exists, *strings;
+    GHashTable *variants, *texture_exists, *skies, *strings;
     GHashTable *texture_by_name[PAIL_TEXEL_CONVERSION_COUNT];
-    PailRoles roles[PAIL_CACHED_ROLES];
-    int version;                   /* of the lights that `roles`, `lights` and `lasting` are for */
+    GHashTable *uniforms; /* what preshaders have given, by program and arguments */
+    PailArena *uniform_memory;
+    PailBoundShaders bound[PAIL_CACHED_BINDINGS];
+    int version;                   /* of the lights that `bound`, `lights` and `lasting` are for */
     struct PailLightState *lights; /* one for each light of the frame */
     struct {
         PailMatrix matrix, inverse;
@@ -86,19 +96,23 @@ struct PailShadingWorker {
 
 /* ---- variants.c */
 
-void pail_variants_init(PailShading *shading);
-GHashTable *pail_variants_new_table(bool owns);
+void pail_worker_init_variants(PailShadingWorker *worker);
+void pail_worker_clear_variants(PailShadingWorker *worker);
 
 /* `shape` is NULL for a shader that primvars do not reach. `specialisation` lacks only its bindings. */
 PailVariant *pail_worker_variant(PailShadingWorker *worker, const PailShaderInstance *instance,
                                  const PailShape *shape, PailSpecialisation specialisation);
 
-PailRoles pail_worker_roles(PailShadingWorker *worker, const PailPrimitive *primitive);
+/* The outputs of the program's preshader for `instance`. They last until the next call. */
+const float *pail_worker_uniforms(PailShadingWorker *worker, const PailProgram *program,
+                                  const PailShaderInstance *instance);
+
+/* ---- binding.c */
+
+PailBoundShaders pail_worker_bind(PailShadingWorker *worker, const PailPrimitive *primitive);
+PailVariant *pail_worker_slice(PailShadingWorker *worker, const PailBoundShaders *bound, PailSlice slice);
 PailVariant *pail_worker_opacity_variant(PailShadingWorker *worker, const PailPrimitive *primitive);
 const PailShaderInstance *pail_role_instance(const PailPrimitive *primitive, PailRole role);
-
-/* The last of `values` that can stand for a shader's parameter, or NULL. */
-const PailValue *pail_values_for_parameter(PailValues values, const PailSlVariable *parameter);
 
 /* ---- worker.c */
 

@@ -1,6 +1,7 @@
 /* Adds instructions, after the simplifications that need no more than their operands. */
 #include "sl/builder.h"
 
+#include "base/assert.h"
 #include "base/hash.h"
 
 #include <limits.h>
@@ -43,6 +44,7 @@ void pail_builder_clear(PailBuilder *builder)
     g_array_unref(builder->reuse->entries);
     g_hash_table_unref(builder->reuse->constants);
     g_free(builder->reuse);
+    g_clear_pointer(&builder->proofs, g_hash_table_unref);
 }
 
 static int constant_of_bits(PailBuilder *builder, uint32_t bits)
@@ -129,6 +131,15 @@ static void follow_nesting(PailBuilder *builder, int index)
     }
 }
 
+/* A lane operation has no effect, so it may be computed whether or not control reaches it. */
+static bool can_be_hoisted(const PailBuilder *builder, const PailInstruction *instruction)
+{
+    bool uniform = pail_operations[instruction->opcode].lane_operands > 0;
+    for (int i = 0; i < instruction->operand_count && uniform; i++)
+        uniform = pail_builder_is_uniform(builder, instruction->operands[i]);
+    return uniform;
+}
+
 int pail_builder_add(PailBuilder *builder, const PailInstruction *instruction)
 {
     int bucket = bucket_of(instruction), index = (int)builder->instructions->len;
@@ -138,7 +149,8 @@ int pail_builder_add(PailBuilder *builder, const PailInstruction *instruction)
     int first = (int)builder->producers->len;
     PailInstruction copy = *instruction;
     copy.where = builder->where;
-    copy.parent = builder->parent;
+    copy.hoisted |= can_be_hoisted(builder, instruction);
+    copy.parent = copy.hoisted ? -1 : builder->parent;
     copy.operands = pail_arena_array(builder->arena, int, copy.operand_count + copy.result_count);
     copy.results = copy.operands + copy.operand_count;
     for (int i = 0; i < copy.operand_count; i++)
@@ -150,7 +162,7 @@ int pail_builder_add(PailBuilder *builder, const PailInstruction *instruction)
     if (copy.argument_count > 0)
         copy.arguments =
             pail_arena_copy(builder->arena, copy.arguments, copy.argument_count * sizeof *copy.arguments);
-    Entry entry = {bucket, builder->reuse->buckets[bucket], builder->reuse->scope, false};
+    Entry entry = {bucket, builder->reuse->buckets[bucket], copy.hoisted ? -1 : builder->reuse->scope, false};
     builder->reuse->buckets[bucket] = index + 1;
     g_array_append_val(builder->reuse->entries, entry);
     g_array_append_val(builder->instructions, copy);
@@ -160,6 +172,7 @@ int pail_builder_add(PailBuilder *builder, const PailInstruction *instruction)
 
 void pail_builder_rewind(PailBuilder *builder, int count)
 {
+    pail_assert(!builder->proofs);
     guint value_count = builder->producers->len;
     for (int index = (int)builder->instructions->len - 1; index >= count; index--) {
         builder->reuse->buckets[entry_at(builder, index)->bucket] = entry_at(builder, index)->next_in_bucket;
@@ -177,7 +190,7 @@ static bool is(const PailBuilder *builder, int value, float number)
     return pail_is_constant(value) && pail_builder_number(builder, value) == number;
 }
 
-static const PailInstruction *made_by(const PailBuilder *builder, int value, PailOpcode opcode)
+const PailInstruction *pail_builder_made_by(const PailBuilder *builder, int value, PailOpcode opcode)
 {
     if (pail_is_constant(value))
         return NULL;
@@ -189,6 +202,10 @@ static int simplify_choice(PailBuilder *builder, PailOpcode opcode, const int *x
 {
     if (pail_is_constant(x[0]) || x[1] == x[2])
         return is(builder, x[0], 0) ? x[2] : x[1];
+    const PailInstruction *branch = pail_builder_made_by(builder, x[0], PAIL_OP_IF);
+    if (branch && pail_builder_is_uniform(builder, branch->operands[0]) &&
+        pail_builder_is_uniform(builder, x[1]) && pail_builder_is_uniform(builder, x[2]))
+        return pail_compute(builder, PAIL_OP_SELECT, branch->operands[0], x[1], x[2]);
     int yes = pail_builder_truth(builder, true), no = pail_builder_truth(builder, false);
     if (x[1] == yes && x[2] == no)
         return x[0];
@@ -203,7 +220,7 @@ static int simplify_choice(PailBuilder *builder, PailOpcode opcode, const int *x
 /* A choice between two constants, compared with a third, is its own condition. Jumps come to this. */
 static int simplify_equal(PailBuilder *builder, const int *x)
 {
-    const PailInstruction *merge = made_by(builder, x[0], PAIL_OP_MERGE);
+    const PailInstruction *merge = pail_builder_made_by(builder, x[0], PAIL_OP_MERGE);
     if (!merge || !pail_is_constant(x[1]))
         return NOT_SIMPLER;
     const int *y = merge->operands;
@@ -246,8 +263,10 @@ static int simplify(PailBuilder *builder, PailOpcode opcode, const int *x)
             return x[0];
         return x[1] == pail_builder_truth(builder, opcode != PAIL_OP_AND) ? x[1] : NOT_SIMPLER;
     case PAIL_OP_NEGATE:
-    case PAIL_OP_NOT:
-        return made_by(builder, x[0], opcode) ? made_by(builder, x[0], opcode)->operands[0] : NOT_SIMPLER;
+    case PAIL_OP_NOT: {
+        const PailInstruction *inverse = pail_builder_made_by(builder, x[0], opcode);
+        return inverse ? inverse->operands[0] : NOT_SIMPLER;
+    }
     case PAIL_OP_MIX:
         return x[0] == x[1] || is(builder, x[2], 0) ? x[0] : is(builder, x[2], 1) ? x[1] : NOT_SIMPLER;
     case PAIL_OP_SELECT:
@@ -259,7 +278,7 @@ static int simplify(PailBuilder *builder, PailOpcode opcode, const int *x)
         return simplify_dot(builder, x);
     case PAIL_OP_DU:
     case PAIL_OP_DV:
-        return pail_is_constant(x[0]) ? pail_builder_constant(builder, 0) : NOT_SIMPLER;
+        return pail_builder_is_uniform(builder, x[0]) ? pail_builder_constant(builder, 0) : NOT_SIMPLER;
     default:
         return NOT_SIMPLER;
     }
@@ -278,7 +297,7 @@ static int fold(PailBuilder *builder, PailOpcode opcode, const int *operands, in
     return pail_builder_constant(builder, pail_operation_fold(opcode, numbers));
 }
 
-int pail_builder_compute(PailBuilder *builder, PailOpcode opcode, const int *operands, int count)
+int pail_builder_compute(PailBuilder *builder, PailOpcode opcode, int *operands, int count)
 {
     bool commutes = opcode == PAIL_OP_ADD || opcode == PAIL_OP_MULTIPLY || opcode == PAIL_OP_AND ||
                     opcode == PAIL_OP_OR || opcode == PAIL_OP_EQUAL;
@@ -290,6 +309,6 @@ int pail_builder_compute(PailBuilder *builder, PailOpcode opcode, const int *ope
     if (value != NOT_SIMPLER)
         return value;
     PailInstruction instruction = {
-        .opcode = opcode, .operands = (int *)operands, .operand_count = count, .result_count = 1};
+        .opcode = opcode, .operands = operands, .operand_count = count, .result_count = 1};
     return pail_builder_add(builder, &instruction);
 }

@@ -1,4 +1,4 @@
-/* Finds which instructions a change of lights can reach, and which are too dear to repeat for one. */
+/* Finds which instructions a change of lights can reach, and which are too costly to repeat for one. */
 #include "sl/builder.h"
 #include "sl/text.h"
 
@@ -43,9 +43,9 @@ static bool is_costly(const PailInstruction *instruction)
 /* True if that changed `to`. */
 static bool pass_on(PailDependence from, PailDependence *to)
 {
-    bool changes = (from.lit && !to->lit) || (from.dear && !to->dear);
-    to->lit |= from.lit;
-    to->dear |= from.dear;
+    bool changes = (from.after_lights && !to->after_lights) || (from.after_costly && !to->after_costly);
+    to->after_lights |= from.after_lights;
+    to->after_costly |= from.after_costly;
     return changes;
 }
 
@@ -60,7 +60,7 @@ static bool propagate(const PailBuilder *builder, PailDependence *dependences)
             if (!pail_is_constant(instruction->operands[i]))
                 pass_on(dependences[pail_builder_producer(builder, instruction->operands[i])], own);
         if (instruction->parent >= 0)
-            own->lit |= dependences[instruction->parent].lit;
+            own->after_lights |= dependences[instruction->parent].after_lights;
         if (instruction->opcode == PAIL_OP_WHILE)
             again |= pass_on(*own, &dependences[instruction->parent]);
         if (instruction->opcode == PAIL_OP_CARRY)
@@ -77,14 +77,14 @@ const PailDependence *pail_builder_find_dependences(const PailBuilder *builder, 
     for (int index = 0; index < count; index++) {
         const PailInstruction *instruction = pail_builder_at(builder, index);
         bool sees = sees_lights(builder, instruction, kind), costly = is_costly(instruction);
-        dependences[index] =
-            (PailDependence){.sees_lights = sees, .costly = costly, .lit = sees, .dear = costly};
+        dependences[index] = (PailDependence){
+            .sees_lights = sees, .costly = costly, .after_lights = sees, .after_costly = costly};
     }
     for (int pass = 0; pass < MAX_PASSES; pass++)
         if (!propagate(builder, dependences))
             return dependences;
     /* It is always safe to count more as lit. */
     for (int index = 0; index < count; index++)
-        dependences[index].lit = true;
+        dependences[index].after_lights = true;
     return dependences;
 }

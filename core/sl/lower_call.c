@@ -104,8 +104,8 @@ static bool fold(PailLowering *lowering, const PailInstruction *instruction, Pai
         return x[0] == x[1] || (is_camera_space(constant_text(lowering, x[0])) &&
                                 is_camera_space(constant_text(lowering, x[1])));
     case PAIL_OP_DOT:
-        results.items[0] =
-            pail_builder_compute(&lowering->builder, PAIL_OP_DOT, x, instruction->operand_count);
+        results.items[0] = pail_builder_compute(&lowering->builder, PAIL_OP_DOT, instruction->operands,
+                                                instruction->operand_count);
         return true;
     default:
         return false;

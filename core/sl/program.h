@@ -1,5 +1,8 @@
-/* A shader specialised for one set of arguments: a list of instructions over registers of one float per
- * shading point. Functions are inlined, constants folded, and what no result needs is gone.
+/* A shader specialised for one use: a list of instructions over registers of one float per shading point.
+ * Functions are inlined, constants and string arguments folded, and what no result needs is gone.
+ *
+ * Numeric arguments are never folded, so all instances of a shader share a program and editing one compiles
+ * nothing. What follows from them alone is hoisted into a preshader, which runs once for a set of arguments.
  *
  * Each value is written by one instruction. Control is structured:
  *
@@ -24,8 +27,14 @@ typedef struct {
     int result; /* for an output, the first of the results that replace it; otherwise -1 */
 } PailCallArgument;
 
+/* Whether something holds for an instance: an index into the preshader's conditions. While a program is
+ * built it is a value of the builder. */
+typedef int PailCondition;
+enum { PAIL_ALWAYS, PAIL_NEVER };
+
 typedef struct {
     PailOpcode opcode;
+    PailCondition guard; /* unless it holds, the instruction is skipped and its results are zero */
     int operand_count, result_count;
     /* GLOBAL: which. PARAMETER, PUBLISH: its index. A jump: the instruction to go to. Otherwise a number
      * that is unique in the program, and the same in each of its slices. */
@@ -34,7 +43,8 @@ typedef struct {
     unsigned last_reads; /* bit n: nothing reads operand n after this */
     bool remembered;     /* its results go to the grid's memo */
     bool whole;          /* IF, LOOP: a derivative inside needs every point computed */
-    int parent;          /* the IF or LOOP around it, or -1; only while the program is built */
+    bool hoisted;        /* it belongs to the preshader; only while the program is built */
+    int parent;          /* the IF or LOOP around it, or -1; likewise */
     int weight;          /* REPEAT: what one trip counts toward the limit for loops */
     int argument_count;
     const PailCallArgument *arguments;
@@ -48,8 +58,32 @@ typedef struct {
     int *registers;
 } PailExport;
 
+/* A lane operation on single floats; or PARAMETER, which gives whether there is an argument, and then its
+ * floats. */
+typedef struct {
+    PailOpcode opcode;
+    int parameter;
+    const int *operands, *results; /* slots */
+} PailPreshaderStep;
+
+typedef struct {
+    const PailPreshaderStep *steps;
+    int step_count;
+    const float *initial; /* of the slots */
+    int slot_count;
+    /* The slots of the uniforms, whose registers follow the constants', and then those of the conditions. */
+    const int *outputs;
+    int uniform_count, condition_count;
+} PailPreshader;
+
+static inline int pail_preshader_output_count(const PailPreshader *preshader)
+{
+    return preshader->uniform_count + preshader->condition_count;
+}
+
 typedef struct {
     PailArena *arena;
+    PailPreshader preshader;
     const PailShader *shader;
     const PailInstruction *instructions;
     int instruction_count;
@@ -58,17 +92,26 @@ typedef struct {
     int nesting;
     /* NULL for those that the shader's kind does not give, or for P, N and alpha if it leaves them alone. */
     int *globals[PAIL_GLOBAL_COUNT];
+    PailCondition
+        sets[PAIL_GLOBAL_COUNT]; /* whether those registers count: arguments may leave them alone too */
     PailExport *exports;
     int export_count;
-    bool opaque;      /* Oi ends as 1 */
-    bool sees_lights; /* it reads lights, or the colour of what a ray hits */
-    bool lit_opacity; /* and Oi may depend on that */
-    bool costly;      /* it has work that is dearer than to keep the result */
+    PailCondition opaque; /* Oi ends as 1 */
+    bool sees_lights;     /* it reads lights, or the colour of what a ray hits */
+    bool lit_opacity;     /* and Oi may depend on that */
+    bool costly;          /* it has work that costs more than keeping its result */
 } PailProgram;
 
+/* The constants and the uniforms, which no instruction writes. */
+static inline int pail_program_fixed_registers(const PailProgram *program)
+{
+    return program->constant_count + program->preshader.uniform_count;
+}
+
+/* Where a parameter gets its value. With neither, a number is a uniform and a string keeps its default. */
 typedef struct {
-    const PailValue *value; /* folded into the program; or NULL */
-    bool supplied;          /* read by a PARAMETER instruction; with neither, the default holds */
+    bool from_primvar;
+    const char *const *strings; /* folded into the program; or NULL */
 } PailBinding;
 
 /* For relighting, a surface is split where costly values that no light can change meet the lighting. */
@@ -97,3 +140,9 @@ PailProgram *pail_program_new(const PailShader *shader, const PailSpecialisation
                               PailDiagnostics *diagnostics);
 void pail_program_free(PailProgram *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailProgram, pail_program_free)
+
+/* The last of `values` that can stand for a shader's parameter, or NULL. */
+const PailValue *pail_values_for_parameter(PailValues values, const PailSlVariable *parameter);
+
+/* Writes the uniforms, and then the conditions, of which those that hold are not 0. */
+void pail_preshader_run(const PailProgram *program, PailValues arguments, PailArena *scratch, float *outputs);

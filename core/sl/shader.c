@@ -3,6 +3,8 @@
 #include "sl/lower.h"
 #include "sl/tokens.h"
 
+#include <stdatomic.h>
+
 static PailShader *compile(const char *file, const char *text, size_t length,
                            const PailCompileOptions *options)
 {
@@ -10,6 +12,8 @@ static PailShader *compile(const char *file, const char *text, size_t length,
     if (!tokens)
         return NULL;
     g_autoptr(PailShader) shader = g_new0(PailShader, 1);
+    static atomic_uint_fast64_t shaders_made;
+    shader->serial = atomic_fetch_add(&shaders_made, 1);
     shader->arena = pail_arena_new();
     shader->built_ins = g_hash_table_new(g_str_hash, g_str_equal);
     shader->strings = g_hash_table_new(NULL, NULL);

@@ -42,18 +42,27 @@ static PailOperands input(PailLowering *lowering, PailOpcode opcode, int which, 
         lowering, &(PailInstruction){.opcode = opcode, .immediate = which, .result_count = width});
 }
 
+static PailOpcode transform_for(PailSlBase base)
+{
+    return base == PAIL_SL_POINT    ? PAIL_OP_TRANSFORM
+           : base == PAIL_SL_VECTOR ? PAIL_OP_TRANSFORM_VECTOR
+                                    : PAIL_OP_TRANSFORM_NORMAL;
+}
+
+static int string(PailLowering *lowering, const char *text)
+{
+    return pail_builder_constant(&lowering->builder, pail_sl_string_id(text));
+}
+
 static PailOperands from_shader_space(PailLowering *lowering, PailSlBase base, PailOperands triple)
 {
-    int operands[5] = {constant(lowering, pail_sl_string_id("shader")).items[0],
-                       constant(lowering, pail_sl_string_id("current")).items[0]};
+    int operands[5] = {string(lowering, "shader"), string(lowering, "current")};
     for (int i = 0; i < 3; i++)
         operands[2 + i] = triple.items[i % triple.count];
-    PailOpcode opcode = base == PAIL_SL_POINT    ? PAIL_OP_TRANSFORM
-                        : base == PAIL_SL_VECTOR ? PAIL_OP_TRANSFORM_VECTOR
-                                                 : PAIL_OP_TRANSFORM_NORMAL;
-    return pail_lower_instruction(
-        lowering,
-        &(PailInstruction){.opcode = opcode, .operands = operands, .operand_count = 5, .result_count = 3});
+    return pail_lower_instruction(lowering, &(PailInstruction){.opcode = transform_for(base),
+                                                               .operands = operands,
+                                                               .operand_count = 5,
+                                                               .result_count = 3});
 }
 
 static PailOperands initial_global(PailLowering *lowering, PailGlobal global)
@@ -76,7 +85,7 @@ static PailOperands initial_global(PailLowering *lowering, PailGlobal global)
         return initial_global(lowering, PAIL_GLOBAL_P);
     if (global == PAIL_GLOBAL_P && kind == PAIL_SHADER_LIGHT)
         return from_shader_space(lowering, PAIL_SL_POINT, constant(lowering, 0));
-    return input(lowering, PAIL_OP_GLOBAL, global, pail_sl_width(pail_sl_library()->globals[global]->type));
+    return input(lowering, PAIL_OP_GLOBAL, global, pail_global_width(global));
 }
 
 static void declare(PailLowering *lowering, const PailSlVariable *variable, PailOperands values)
@@ -94,31 +103,83 @@ static void declare_outer_variables(PailLowering *lowering)
         pail_lower_statement(lowering, lowering->shader->file_variables->children[i]);
 }
 
-static PailOperands folded_argument(PailLowering *lowering, PailSlType type, const PailValue *value)
+static PailOperands default_value(PailLowering *lowering, const PailSlVariable *parameter)
 {
-    PailOperands values = pail_lower_new_operands(lowering, pail_sl_width(type));
-    for (int i = 0; i < values.count; i++) {
-        float number = type.base == PAIL_SL_STRING ? pail_sl_string_id(value->strings[i]) : value->floats[i];
-        values.items[i] = pail_builder_constant(&lowering->builder, number);
+    return parameter->initial ? pail_lower_expression(lowering, parameter->initial) : constant(lowering, 0);
+}
+
+/* What from_shader_space() was given, if it made `triple`; otherwise NULL. */
+static const int *in_shader_space(PailLowering *lowering, PailSlBase base, const int *triple)
+{
+    const PailInstruction *transform =
+        pail_builder_made_by(&lowering->builder, triple[0], transform_for(base));
+    return transform && memcmp(transform->results, triple, 3 * sizeof(int)) == 0 &&
+                   transform->operands[0] == string(lowering, "shader") &&
+                   transform->operands[1] == string(lowering, "current")
+               ? transform->operands + 2
+               : NULL;
+}
+
+static void keep_if_given(PailLowering *lowering, int given, PailOperands argument, const int *fallback)
+{
+    for (int i = 0; i < argument.count; i++)
+        argument.items[i] =
+            pail_compute(&lowering->builder, PAIL_OP_SELECT, given, argument.items[i], fallback[i]);
+}
+
+/* An argument is in shader space. Most defaults are too, and then one transformation serves both. */
+static void choose_triple(PailLowering *lowering, PailSlBase base, int given, PailOperands argument,
+                          const int *fallback)
+{
+    const int *untransformed = in_shader_space(lowering, base, fallback);
+    if (untransformed)
+        keep_if_given(lowering, given, argument, untransformed);
+    memcpy(argument.items, from_shader_space(lowering, base, argument).items, 3 * sizeof(int));
+    if (!untransformed)
+        keep_if_given(lowering, given, argument, fallback);
+}
+
+/* Even whether there is an argument is left to the preshader. */
+static PailOperands argument_or_default(PailLowering *lowering, int index)
+{
+    const PailSlVariable *parameter = lowering->shader->variables[index];
+    int width = pail_sl_width(parameter->type);
+    PailOperands given_default = default_value(lowering, parameter),
+                 fallback = pail_lower_new_operands(lowering, width);
+    for (int i = 0; i < width; i++)
+        fallback.items[i] = given_default.items[i % given_default.count];
+    int *loaded = pail_lower_instruction(lowering, &(PailInstruction){.opcode = PAIL_OP_PARAMETER,
+                                                                      .immediate = index,
+                                                                      .result_count = 1 + width,
+                                                                      .hoisted = true})
+                      .items;
+    PailOperands argument = {loaded + 1, width};
+    PailSlBase base = parameter->type.base;
+    if (pail_sl_is_triple(base) && base != PAIL_SL_COLOR) {
+        for (int i = 0; i < width; i += 3)
+            choose_triple(lowering, base, loaded[0], (PailOperands){argument.items + i, 3},
+                          fallback.items + i);
+    } else {
+        keep_if_given(lowering, loaded[0], argument, fallback.items);
     }
-    if (!pail_sl_is_triple(type.base) || type.base == PAIL_SL_COLOR)
-        return values;
-    for (int i = 0; i < values.count; i += 3)
-        memcpy(values.items + i,
-               from_shader_space(lowering, type.base, (PailOperands){values.items + i, 3}).items,
-               3 * sizeof(int));
-    return values;
+    return argument;
 }
 
 static PailOperands parameter_value(PailLowering *lowering, int index)
 {
     const PailSlVariable *parameter = lowering->shader->variables[index];
-    const PailBinding *bindings = lowering->specialisation->bindings;
-    if (bindings && bindings[index].supplied)
+    PailBinding binding =
+        lowering->specialisation->bindings ? lowering->specialisation->bindings[index] : (PailBinding){0};
+    if (binding.from_primvar)
         return input(lowering, PAIL_OP_PARAMETER, index, pail_sl_width(parameter->type));
-    if (bindings && bindings[index].value)
-        return folded_argument(lowering, parameter->type, bindings[index].value);
-    return parameter->initial ? pail_lower_expression(lowering, parameter->initial) : constant(lowering, 0);
+    if (parameter->type.base != PAIL_SL_STRING)
+        return argument_or_default(lowering, index);
+    if (!binding.strings)
+        return default_value(lowering, parameter);
+    PailOperands strings = pail_lower_new_operands(lowering, pail_sl_width(parameter->type));
+    for (int i = 0; i < strings.count; i++)
+        strings.items[i] = string(lowering, binding.strings[i]);
+    return strings;
 }
 
 /* ---- Results */
@@ -133,32 +194,41 @@ static PailOperands value_of(PailLowering *lowering, int variable_number)
     return pail_lower_read(lowering, lowering->homes[variable_number]);
 }
 
-static void export_global(PailLowering *lowering, PailProgram *program, PailGlobal global)
+static void export_values(PailProgram *program, PailGlobal global, PailOperands values, int condition)
 {
-    program->globals[global] = keep(program, value_of(lowering, global));
+    program->globals[global] = keep(program, values);
+    program->sets[global] = condition;
 }
 
-static bool has_changed(PailLowering *lowering, PailGlobal global)
+static void export_global(PailLowering *lowering, PailProgram *program, PailGlobal global)
+{
+    export_values(program, global, value_of(lowering, global), pail_builder_truth(&lowering->builder, true));
+}
+
+static void export_if_changed(PailLowering *lowering, PailProgram *program, PailGlobal global)
 {
     PailOperands now = value_of(lowering, global);
-    return memcmp(now.items, initial_global(lowering, global).items, now.count * sizeof(int)) != 0;
+    int same = pail_builder_equal_if(&lowering->builder, now.items, initial_global(lowering, global).items,
+                                     now.count);
+    if (same != pail_builder_truth(&lowering->builder, true))
+        export_values(program, global, now, pail_compute(&lowering->builder, PAIL_OP_NOT, same));
 }
 
 /* Ng follows the points. It is mostly what the shader has already computed for N. */
 static void export_displacement(PailLowering *lowering, PailProgram *program)
 {
-    if (has_changed(lowering, PAIL_GLOBAL_N))
-        export_global(lowering, program, PAIL_GLOBAL_N);
-    if (!has_changed(lowering, PAIL_GLOBAL_P))
+    export_if_changed(lowering, program, PAIL_GLOBAL_N);
+    export_if_changed(lowering, program, PAIL_GLOBAL_P);
+    if (!program->globals[PAIL_GLOBAL_P])
         return;
-    export_global(lowering, program, PAIL_GLOBAL_P);
     PailInstruction normal = {.opcode = PAIL_OP_CALCULATE_NORMAL,
                               .operands = value_of(lowering, PAIL_GLOBAL_P).items,
                               .operand_count = 3,
                               .result_count = 3,
                               .arguments = &(PailCallArgument){.type = {PAIL_SL_POINT, 0}, .result = -1},
                               .argument_count = 1};
-    program->globals[PAIL_GLOBAL_NG] = keep(program, pail_lower_instruction(lowering, &normal));
+    export_values(program, PAIL_GLOBAL_NG, pail_lower_instruction(lowering, &normal),
+                  program->sets[PAIL_GLOBAL_P]);
 }
 
 static void export_light(PailLowering *lowering, PailProgram *program)
@@ -173,17 +243,12 @@ static void export_light(PailLowering *lowering, PailProgram *program)
 static void export_colors(PailLowering *lowering, PailProgram *program)
 {
     export_global(lowering, program, PAIL_GLOBAL_OI);
-    if (lowering->specialisation->skips_colour)
-        program->globals[PAIL_GLOBAL_CI] =
-            pail_arena_copy(program->arena, program->globals[PAIL_GLOBAL_OI], 3 * sizeof(int));
-    else
-        export_global(lowering, program, PAIL_GLOBAL_CI);
-    if (has_changed(lowering, PAIL_GLOBAL_ALPHA))
-        export_global(lowering, program, PAIL_GLOBAL_ALPHA);
-    program->opaque = true;
-    for (int i = 0; i < 3; i++)
-        program->opaque &=
-            program->globals[PAIL_GLOBAL_OI][i] == pail_builder_constant(&lowering->builder, 1);
+    PailGlobal colour = lowering->specialisation->skips_colour ? PAIL_GLOBAL_OI : PAIL_GLOBAL_CI;
+    export_values(program, PAIL_GLOBAL_CI, value_of(lowering, colour), program->sets[PAIL_GLOBAL_OI]);
+    export_if_changed(lowering, program, PAIL_GLOBAL_ALPHA);
+    int one = pail_builder_constant(&lowering->builder, 1);
+    program->opaque = pail_builder_equal_if(&lowering->builder, program->globals[PAIL_GLOBAL_OI],
+                                            (const int[]){one, one, one}, 3);
 }
 
 static bool is_wanted(const PailSpecialisation *specialisation, const char *name)
@@ -220,6 +285,9 @@ static void export_variables(PailLowering *lowering, PailProgram *program)
 static void lower_shader(PailLowering *lowering, PailProgram *program)
 {
     const PailShader *shader = lowering->shader;
+    program->opaque = pail_builder_truth(&lowering->builder, false);
+    for (int global = 0; global < PAIL_GLOBAL_COUNT; global++)
+        program->sets[global] = pail_builder_truth(&lowering->builder, false);
     declare_outer_variables(lowering);
     for (int i = 0; i < shader->parameter_count; i++)
         declare(lowering, shader->variables[i], parameter_value(lowering, i));
@@ -240,6 +308,7 @@ static bool try_program(PailLowering *lowering, PailProgram *program)
     if (setjmp(lowering->on_error))
         return false;
     lower_shader(lowering, program);
+    pail_builder_add_guards(&lowering->builder, program);
     if (pail_builder_finish(&lowering->builder, program, lowering->specialisation->slice))
         return true;
     pail_error(lowering->diagnostics, lowering->shader->where,
@@ -297,7 +366,7 @@ static PailShaderParameter describe_parameter(PailLowering *lowering, PailArena 
                                                .type = (PailType)variable->type.base,
                                                .array_length = variable->type.length},
                                      .output = variable->output};
-    PailOperands values = parameter_value(lowering, index);
+    PailOperands values = default_value(lowering, variable);
     declare(lowering, variable, values);
     store_default(lowering, arena, values, &parameter.value);
     const PailSlNode *cast = variable->initial;

@@ -45,6 +45,13 @@ static inline int pail_sl_width(PailSlType type)
     return pail_sl_base_width(type.base) * MAX(type.length, 1);
 }
 
+static inline int pail_global_width(PailGlobal global)
+{
+#define PAIL_GLOBAL_BASE_ROW(ID, name, BASE) PAIL_SL_##BASE,
+    static const PailSlBase bases[] = {PAIL_GLOBALS(PAIL_GLOBAL_BASE_ROW)};
+    return pail_sl_base_width(bases[global]);
+}
+
 typedef struct PailSlNode PailSlNode;
 
 typedef struct {
@@ -124,6 +131,7 @@ const PailSlLibrary *pail_sl_library(void);
 
 struct PailShader {
     PailArena *arena;
+    uint64_t serial; /* unlike its address, never that of another shader */
     const char *name;
     PailShaderKind kind;
     PailLocation where;

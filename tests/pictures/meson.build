@@ -14,7 +14,7 @@ foreach name : ['reyes_plugin', 'subdiv_plugin', 'images_plugin', 'embree_plugin
 endforeach
 
 # Each name is a program, test_NAME.c.
-picture_tests = ['conformance', 'inputs', 'hider', 'relight']
+picture_tests = ['conformance', 'inputs', 'hider', 'relight', 'shader_edits']
 picture_tests += ['limits', 'guards', 'overwrite', 'windows']
 render_parts += shared_module('trap_module', 'trap_module.c', name_prefix: '')
 picture_tests += ['meshes']

@@ -66,6 +66,7 @@ Bench *bench_new(void)
     bench->messages = g_string_new(NULL);
     bench->diagnostics = pail_diagnostics_new(append_message, bench->messages);
     bench->textures = pail_texture_cache_new(0, NULL, bench->diagnostics);
+    bench->cache = pail_shader_cache_new();
     bench->instances = g_ptr_array_new_with_free_func(instance_free);
     bench->light_set.indices = indices;
     bench->attributes = (PailAttributes){.color = {0.5f, 0.25f, 1},
@@ -101,6 +102,7 @@ Bench *bench_new(void)
 void bench_free(Bench *bench)
 {
     g_ptr_array_unref(bench->instances);
+    pail_shader_cache_free(bench->cache);
     pail_texture_cache_free(bench->textures);
     pail_diagnostics_free(bench->diagnostics);
     g_string_free(bench->messages, TRUE);
@@ -131,8 +133,11 @@ PailLight *bench_add_light(Bench *bench, const char *source)
 
 PailShading *bench_shading_new(Bench *bench)
 {
-    return pail_shading_new(
-        &(PailShadingSettings){&bench->frame, bench->textures, bench->diagnostics, &bench->cancelled});
+    return pail_shading_new(&(PailShadingSettings){.frame = &bench->frame,
+                                                   .textures = bench->textures,
+                                                   .diagnostics = bench->diagnostics,
+                                                   .cancelled = &bench->cancelled,
+                                                   .cache = bench->cache});
 }
 
 static void shade_with(Bench *bench, const PailMachineKernels *kernels, float *planes)

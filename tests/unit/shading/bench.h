@@ -26,6 +26,7 @@ typedef struct {
     GString *messages;
     PailDiagnostics *diagnostics;
     PailTextureCache *textures;
+    PailShaderCache *cache;
     GPtrArray *instances;
 } Bench;
 

@@ -1,1 +1,3 @@
-programs += {'built_ins': files('bench.c'), 'control': files('bench.c'), 'shaders': files('bench.c')}
+foreach name : ['arguments', 'built_ins', 'control', 'shaders']
+  programs += {name: files('bench.c')}
+endforeach

@@ -220,7 +220,6 @@ static void assert_relights(const char *surface, bool keeps_values)
     PailLight lights[PASSES][2];
     PailValue gains[PASSES];
     const float numbers[PASSES] = {1, 2, 3, 4, 5, 6};
-    guint program_count = 0;
     for (int pass = 0; pass < PASSES; pass++) {
         memcpy(lights[pass], bench->frame.lights, sizeof lights[pass]);
         gains[pass] = floats("gain", PAIL_TYPE_FLOAT, 1, numbers + pass);
@@ -234,8 +233,7 @@ static void assert_relights(const char *surface, bool keeps_values)
         bench->frame.lights = lights[pass];
         bench_shade(bench, NULL);
         bench_assert_same(planes, bench->planes);
-        program_count = pass == 0 ? g_hash_table_size(shading->variants) : program_count;
-        g_assert_cmpuint(g_hash_table_size(shading->variants), ==, program_count);
+        g_assert_cmpint(pail_shader_cache_take_count(bench->cache) > 0, ==, pass == 0);
     }
     g_assert_cmpint(pail_shading_memo_bytes(memo) > 3 * sizeof(float) * BENCH_STRIDE, ==, keeps_values);
     pail_shading_memo_free(memo);

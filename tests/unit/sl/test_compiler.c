@@ -141,18 +141,18 @@ static void test_parameters(void)
 static void test_folding(void)
 {
     g_auto(Compiled) folded =
-        compile("surface a(float Kr = 0; string map = \"\") { float i, sum = 0, unused = noise(P);"
+        compile("surface a(string map = \"\") { float Kr = 0, i, sum = 0, unused = noise(P);"
                 "for (i = 0; i < 4; i += 1) sum += i; Ci = sum + Kr * trace(P, I);"
                 "if (map != \"\") Ci = texture(map); }",
                 (PailSpecialisation){.opaque_input = true});
     g_assert_cmpint(folded.program->instruction_count, ==, 0);
-    g_assert_true(folded.program->opaque);
+    g_assert_cmpint(folded.program->opaque, ==, PAIL_ALWAYS);
 
     g_auto(Compiled) shared =
         compile("surface a() { Ci = float noise(P) * s + float noise(P); }", (PailSpecialisation){0});
     g_assert_cmpint(count_of(&shared, PAIL_OP_NOISE), ==, 1);
     g_assert_cmpint(count_of(&shared, PAIL_OP_MULTIPLY_ADD), ==, 1);
-    g_assert_false(shared.program->opaque);
+    g_assert_cmpint(shared.program->opaque, ==, PAIL_NEVER);
 }
 
 static void test_registers_are_reused(void)

@@ -1,0 +1,44 @@
+#include "base/once_table.h"
+
+struct PailOnceTable {
+    GMutex lock;
+    GHashTable *entries; /* by GBytes */
+    GDestroyNotify free_value;
+};
+
+PailOnceTable *pail_once_table_new(GDestroyNotify free_value)
+{
+    PailOnceTable *table = g_new0(PailOnceTable, 1);
+    g_mutex_init(&table->lock);
+    table->entries =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, g_free);
+    table->free_value = free_value;
+    return table;
+}
+
+void pail_once_table_free(PailOnceTable *table)
+{
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, table->entries);
+    for (void *item; table->free_value && g_hash_table_iter_next(&iterator, NULL, &item);) {
+        const PailOnceEntry *entry = item;
+        if (entry->value)
+            table->free_value(entry->value);
+    }
+    g_hash_table_unref(table->entries);
+    g_mutex_clear(&table->lock);
+    g_free(table);
+}
+
+PailOnceEntry *pail_once_table_entry(PailOnceTable *table, const void *key, size_t size)
+{
+    g_autoptr(GBytes) bytes = g_bytes_new(key, size);
+    g_mutex_lock(&table->lock);
+    PailOnceEntry *entry = g_hash_table_lookup(table->entries, bytes);
+    if (!entry) {
+        entry = g_new0(PailOnceEntry, 1);
+        g_hash_table_insert(table->entries, g_steal_pointer(&bytes), entry);
+    }
+    g_mutex_unlock(&table->lock);
+    return entry;
+}
