@@ -1,12 +1,11 @@
 /* A subdivision mesh as a cluster of faces. No face's surface is found until its cluster is small and seen.
  */
+#include "base/module.h"
 #include "geometry/cluster.h"
 #include "geometry/dicer.h"
 #include "geometry/kinds.h"
 #include "geometry/limit_surface.h"
 #include "geometry/surface.h"
-
-#include <gmodule.h>
 
 /* What the instances of a shape share. The items of its tree are the parts of its faces. */
 typedef struct {
@@ -22,31 +21,15 @@ typedef struct {
     PailBound *bounds; /* NULL if it is rigid; otherwise its own, in camera space */
 } Instance;
 
-/* The plugin stays loaded, because meshes come and go all through a frame. */
 static const PailSubdivider *load_subdivider(const PailPreparation *preparation)
 {
-    PailLocation where = preparation->primitive->where;
-    for (const char *const *folder = preparation->plugin_folders; folder && *folder; folder++) {
-        g_autofree char *path = g_build_filename(*folder, PAIL_SUBDIVIDER_FILE, NULL);
-        if (!g_file_test(path, G_FILE_TEST_EXISTS))
-            continue;
-        GModule *module = g_module_open(path, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
-        if (!module) {
-            pail_error(preparation->diagnostics, where, "cannot load the subdivision plugin: %s",
-                       g_module_error());
-            return NULL;
-        }
-        g_module_make_resident(module);
-        void *symbol = NULL;
-        if (g_module_symbol(module, PAIL_SUBDIVIDER_SYMBOL, &symbol) &&
-            ((const PailSubdivider *)symbol)->version == PAIL_SUBDIVIDER_VERSION)
-            return symbol;
-        pail_error(preparation->diagnostics, where, "%s is not a subdivision plugin of ABI version %d", path,
-                   PAIL_SUBDIVIDER_VERSION);
-        return NULL;
-    }
-    pail_error(preparation->diagnostics, where, "SubdivisionMesh needs the plugin %s, which is not installed",
-               PAIL_SUBDIVIDER_FILE);
+    g_autoptr(GError) error = NULL;
+    const PailSubdivider *subdivider =
+        pail_module_symbol(preparation->plugin_folders, PAIL_SUBDIVIDER_FILE, PAIL_SUBDIVIDER_SYMBOL, &error);
+    if (subdivider && subdivider->version == PAIL_SUBDIVIDER_VERSION)
+        return subdivider;
+    pail_error(preparation->diagnostics, preparation->primitive->where, "cannot render a SubdivisionMesh: %s",
+               error ? error->message : "the plugin " PAIL_SUBDIVIDER_FILE " is of another version");
     return NULL;
 }
 
