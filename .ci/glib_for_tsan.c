@@ -60,3 +60,22 @@ void g_once_init_leave(volatile void *location, gsize result)
     __tsan_release((void *)location);
     REAL(g_once_init_leave)(location, result);
 }
+
+void g_async_queue_push(GAsyncQueue *queue, gpointer item)
+{
+    __tsan_release(queue);
+    REAL(g_async_queue_push)(queue, item);
+}
+
+void g_async_queue_push_front(GAsyncQueue *queue, gpointer item)
+{
+    __tsan_release(queue);
+    REAL(g_async_queue_push_front)(queue, item);
+}
+
+gpointer g_async_queue_try_pop(GAsyncQueue *queue)
+{
+    gpointer item = REAL(g_async_queue_try_pop)(queue);
+    __tsan_acquire(queue);
+    return item;
+}
