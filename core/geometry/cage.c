@@ -173,11 +173,6 @@ void pail_cage_report(const PailCage *cage, PailCageFaults faults, PailDiagnosti
         pail_warning(diagnostics, where,
                      "SubdivisionMesh is non-manifold at vertex %d, and is drawn sharp there",
                      faults.non_manifold_vertex);
-    if (faults.pinched_vertex >= 0)
-        pail_warning(
-            diagnostics, where,
-            "vertex %d of SubdivisionMesh has only two edges, so some creases near it have no effect",
-            faults.pinched_vertex);
     if (faults.stray_crease >= 0)
         pail_warning(diagnostics, where,
                      "a crease of SubdivisionMesh joins vertices %d and %d, which share no edge",

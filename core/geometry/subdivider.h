@@ -7,7 +7,7 @@
 #define PAIL_SUBDIVIDER_FILE "pail-subdiv.so"
 #define PAIL_SUBDIVIDER_SYMBOL "pail_subdivider"
 
-enum { PAIL_SUBDIVIDER_VERSION = 2 };
+enum { PAIL_SUBDIVIDER_VERSION = 3 };
 
 /* The sharpness from which a crease or a corner is infinitely sharp. */
 #define PAIL_INFINITELY_SHARP 10.0f
@@ -34,7 +34,6 @@ typedef struct {
 typedef struct {
     int non_manifold_vertex; /* the first, or -1 */
     int stray_crease;        /* the first that is no edge of the mesh, or -1 */
-    int pinched_vertex;      /* an inner one with two edges, near which creases were left out; or -1 */
 } PailCageFaults;
 
 typedef struct PailLimitMesh PailLimitMesh;

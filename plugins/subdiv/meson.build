@@ -8,7 +8,7 @@ if get_option('subdiv').allowed() and add_languages('cpp', required: get_option(
     required: get_option('subdiv'),
   )
   if opensubdiv.found()
-    subdiv_plugin += shared_module('pail-subdiv', 'subdivider.cpp',
+    subdiv_plugin += shared_module('pail-subdiv', 'face_patches.cpp', 'subdivider.cpp',
       name_prefix: '',
       cpp_args: exact_args,
       override_options: ['cpp_std=c++17'],

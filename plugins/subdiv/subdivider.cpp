@@ -3,17 +3,18 @@ extern "C" {
 #include "geometry/subdivider.h"
 }
 
+#include "face_patches.h"
+
 #include <opensubdiv/bfr/refinerSurfaceFactory.h>
 #include <opensubdiv/bfr/surface.h>
 #include <opensubdiv/far/error.h>
 #include <opensubdiv/far/topologyDescriptor.h>
 
+#include <algorithm>
 #include <memory>
 #include <mutex>
 #include <shared_mutex>
 #include <vector>
-
-using namespace OpenSubdiv;
 
 namespace
 {
@@ -22,12 +23,6 @@ using Cache = Bfr::SurfaceFactoryCacheThreaded<std::shared_mutex, std::shared_lo
                                                std::unique_lock<std::shared_mutex>>;
 using Factory = Bfr::RefinerSurfaceFactory<Cache>;
 using Surface = Bfr::Surface<double>;
-
-/* The surface is exact except within 2^-level of a face's width from an irregular vertex or a soft crease. */
-constexpr int smooth_level = 4;
-constexpr int sharp_level = 6;
-
-constexpr int point_size = 4;
 
 } // namespace
 
@@ -38,6 +33,7 @@ struct PailLimitMesh {
 
 struct PailIrregularFace {
     Surface surface;
+    std::unique_ptr<FacePatches> patches; /* takes the place of `surface`, or is NULL */
     std::vector<int> controls;
 };
 
@@ -79,7 +75,7 @@ Far::TopologyRefiner *make_refiner(const PailCage &cage)
 
 PailCageFaults find_faults(const PailCage &cage, const Far::TopologyLevel &level)
 {
-    PailCageFaults faults = {-1, -1, -1};
+    PailCageFaults faults = {-1, -1};
     for (int vertex = cage.vertex_count - 1; vertex >= 0; vertex--)
         if (level.IsVertexNonManifold(vertex) && level.GetVertexFaces(vertex).size() > 0)
             faults.non_manifold_vertex = vertex;
@@ -107,25 +103,18 @@ bool is_pinched(const Far::TopologyLevel &level, Far::Index vertex)
     return false;
 }
 
-/* OpenSubdiv 3.5 reads wild indices for a crease that touches a face with a pinched vertex, so such
- * creases lose their sharpness. Returns a pinched vertex that is to blame, or -1. */
-int soften_creases(const PailCage &cage, const Far::TopologyLevel &level, std::vector<float> &sharpness)
+/* See face_patches.h. */
+bool is_pinched_and_creased(const Far::TopologyLevel &level, int face)
 {
-    std::vector<int> pinches(cage.face_count, -1);
-    for (int vertex = 0; vertex < cage.vertex_count; vertex++)
-        if (is_pinched(level, vertex))
-            for (Far::Index face : level.GetVertexFaces(vertex))
-                pinches[face] = vertex;
-    int blamed = -1;
-    for (int end = 0; end < 2 * cage.crease_count; end++) {
-        for (Far::Index face : level.GetVertexFaces(cage.crease_vertices[end])) {
-            if (pinches[face] >= 0 && sharpness[end / 2] > 0) {
-                sharpness[end / 2] = 0;
-                blamed = pinches[face];
-            }
-        }
-    }
-    return blamed;
+    Far::ConstIndexArray vertices = level.GetFaceVertices(face);
+    if (std::none_of(vertices.begin(), vertices.end(),
+                     [&](Far::Index vertex) { return is_pinched(level, vertex); }))
+        return false;
+    for (Far::Index vertex : vertices)
+        for (Far::Index edge : level.GetVertexEdges(vertex))
+            if (level.GetEdgeSharpness(edge) > 0 && level.GetEdgeFaces(edge).size() == 2)
+                return true;
+    return false;
 }
 
 PailLimitMesh *mesh_new(const PailCage *cage, PailCageFaults *faults) noexcept
@@ -136,14 +125,6 @@ PailLimitMesh *mesh_new(const PailCage *cage, PailCageFaults *faults) noexcept
     if (!mesh->refiner)
         return nullptr;
     *faults = find_faults(*cage, mesh->refiner->GetLevel(0));
-    std::vector<float> sharpness(cage->crease_sharpness, cage->crease_sharpness + cage->crease_count);
-    if (cage->crease_count > 0)
-        faults->pinched_vertex = soften_creases(*cage, mesh->refiner->GetLevel(0), sharpness);
-    if (faults->pinched_vertex >= 0) {
-        PailCage softened = *cage;
-        softened.crease_sharpness = sharpness.data();
-        mesh->refiner.reset(make_refiner(softened));
-    }
     Factory::Options options;
     options.SetApproxLevelSmooth(smooth_level).SetApproxLevelSharp(sharp_level);
     mesh->factory = std::make_unique<Factory>(*mesh->refiner, options);
@@ -180,13 +161,28 @@ unsigned find_sharp_edges(const Surface &surface)
     return sharp;
 }
 
+bool find_pinched_face(const PailLimitMesh *mesh, int index, PailLimitFace *face)
+{
+    auto irregular = std::make_unique<PailIrregularFace>();
+    irregular->patches = FacePatches::create(*mesh->refiner, index, irregular->controls);
+    if (!irregular->patches)
+        return false;
+    face->control_count = static_cast<int>(irregular->controls.size());
+    face->point_count = irregular->patches->point_count();
+    face->irregular_controls = irregular->controls.data();
+    face->irregular = irregular.release();
+    return true;
+}
+
 bool find_face(const PailLimitMesh *mesh, int index, PailLimitFace *face) noexcept
 {
+    *face = PailLimitFace{};
+    face->halved_edges = find_halved_edges(mesh->refiner->GetLevel(0), index);
+    if (is_pinched_and_creased(mesh->refiner->GetLevel(0), index))
+        return mesh->factory->FaceHasLimitSurface(index) && find_pinched_face(mesh, index, face);
     Surface surface;
     if (!mesh->factory->InitVertexSurface(index, &surface))
         return false;
-    *face = PailLimitFace{};
-    face->halved_edges = find_halved_edges(mesh->refiner->GetLevel(0), index);
     if (surface.IsRegular()) {
         surface.GetControlPointIndices(face->controls);
         face->sharp_edges = find_sharp_edges(surface);
@@ -209,12 +205,19 @@ void face_free(PailIrregularFace *face) noexcept
 
 void derive_points(const PailIrregularFace *face, double *points) noexcept
 {
-    face->surface.ComputePatchPoints(points, point_size);
+    if (face->patches)
+        face->patches->derive_points(points);
+    else
+        face->surface.ComputePatchPoints(points, point_size);
 }
 
 void evaluate(const PailIrregularFace *face, int corner, const double *points, const double uv[2],
               bool tangents, double *results) noexcept
 {
+    if (face->patches) {
+        face->patches->evaluate(corner, points, uv, tangents, results);
+        return;
+    }
     Bfr::Parameterization parameterization = face->surface.GetParameterization();
     double at[2] = {uv[0], uv[1]};
     if (parameterization.HasSubFaces())

@@ -183,9 +183,38 @@ static void test_creases_near_a_vertex_with_two_edges(void)
     const int sizes[] = {3, 4, 5, 4}, indices[] = {0, 1, 2, 0, 4, 5, 1, 1, 5, 4, 6, 2, 2, 6, 4, 0};
     g_autoptr(Stage) stage = mesh_stage(cube, 8, sizes, 4, indices);
     dice_with_tags(stage, &(PailSubdivisionTag){"crease", (int[]){4, 0, 1, 2, 0}, 5, (float[]){10}, 1}, 1);
-    g_assert_nonnull(strstr(stage->messages->str, "has only two edges"));
+    g_assert_cmpstr(stage->messages->str, ==, "");
     g_assert_cmpint(stage->faces, >, 0);
     g_assert_cmpint(stage_open_edges(stage), ==, 0);
+}
+
+/* A cube with a vertex in the middle of an edge of its creased top. The crease is the B-spline curve of its
+ * five vertices, and a crease of the bottom, which only touches a face of that vertex, is that of its four.
+ */
+static void test_crease_through_a_vertex_with_two_edges(void)
+{
+    float points[27] = {[24] = 0, -1, 1};
+    memcpy(points, cube, sizeof cube);
+    const int sizes[] = {4, 5, 5, 4, 4, 4};
+    const int indices[] = {0, 2, 3, 1, 4, 8, 5, 7, 6, 0, 1, 5, 8, 4, 2, 6, 7, 3, 0, 4, 6, 2, 1, 3, 7, 5};
+    const float sharpness[] = {10, 2.5f};
+    for (int i = 0; i < 2; i++) {
+        g_autoptr(Stage) through = mesh_stage(points, 9, sizes, 6, indices);
+        stage_add(through, "value", PAIL_CLASS_VERTEX, PAIL_TYPE_COLOR, 9, points);
+        dice_with_tags(through,
+                       &(PailSubdivisionTag){"crease", (int[]){4, 8, 5, 7, 6, 4}, 6, &sharpness[i], 1}, 1);
+        g_assert_cmpstr(through->messages->str, ==, "");
+        g_assert_cmpint(stage_open_edges(through), ==, 0);
+        g_assert_cmpfloat(distance_to(through, pail_vec3(0, -1, 1)), <, i == 0 ? 2e-6 : 0.1);
+        g_assert_cmpfloat(distance_to(through, pail_vec3(5 / 6.0f, -2 / 3.0f, 1)), <, i == 0 ? 2e-6 : 0.1);
+        g_autofree StagePoint *diced = stage_points(through);
+        for (const StagePoint *p = diced; p < diced + through->points; p++)
+            assert_near(p->value, p->P, 3e-6);
+    }
+    g_autoptr(Stage) beside = mesh_stage(points, 9, sizes, 6, indices);
+    dice_with_tags(beside, &(PailSubdivisionTag){"crease", (int[]){0, 1, 3, 2, 0}, 5, sharpness, 1}, 1);
+    g_assert_cmpint(stage_open_edges(beside), ==, 0);
+    g_assert_cmpfloat(distance_to(beside, pail_vec3(2 / 3.0f, -2 / 3.0f, -1)), <, 2e-6);
 }
 
 /* Faces that repeat vertices, double each other or have too few corners. */
@@ -221,5 +250,6 @@ int main(int argc, char **argv)
     g_test_add_func("/subdivision/creases-near-a-vertex-with-two-edges",
                     test_creases_near_a_vertex_with_two_edges);
     g_test_add_func("/subdivision/random-cages", test_random_cages);
+    g_test_add_func("/subdivision/crease-through-two-edges", test_crease_through_a_vertex_with_two_edges);
     return g_test_run();
 }
