@@ -45,9 +45,7 @@ int pail_group_split(PailGroup group, PailGroup parts[PAIL_GROUP_MAX_PARTS])
 PailExtent pail_group_extent(PailGroup group)
 {
     PailExtent extent = group.members[0].extent;
-    for (int i = 1; i < group.count; i++) {
-        extent.cells = pail_rect_union(extent.cells, group.members[i].extent.cells);
-        extent.near = pail_min(extent.near, group.members[i].extent.near);
-    }
+    for (int i = 1; i < group.count; i++)
+        extent = pail_extent_union(extent, group.members[i].extent);
     return extent;
 }

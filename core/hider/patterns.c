@@ -136,13 +136,12 @@ PailPatterns *pail_patterns_new(const PailPatternSettings *settings)
     uint32_t seed = 1;
     for (int pattern = 0; pattern < PAIL_PATTERN_COUNT; pattern++)
         build_pixel(patterns, pattern, settings->jitter, &seed);
-    if (!settings->shutter && !settings->lens)
-        return patterns;
 
-    patterns->blocks = g_new(PailBlockPattern, PAIL_PATTERN_COUNT);
+    patterns->block_count = settings->shutter || settings->lens ? PAIL_PATTERN_COUNT : 1;
+    patterns->blocks = g_new(PailBlockPattern, patterns->block_count);
     for (int stratum = 0; stratum < PAIL_STRATUM_COUNT; stratum++)
         patterns->strata[stratum] = (PailStratum){{1, 0}, {1, -1}, {1, -1}};
-    for (int pattern = 0; pattern < PAIL_PATTERN_COUNT; pattern++)
+    for (int pattern = 0; pattern < patterns->block_count; pattern++)
         build_block(patterns, pattern, settings->shutter, &seed);
     return patterns;
 }

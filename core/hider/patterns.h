@@ -29,7 +29,8 @@ typedef struct {
     int x_samples, y_samples;
     int row_stride;
     float *x, *y; /* multi-jittered, in cells from the pixel's corner: [pattern][row][row_stride] */
-    PailBlockPattern *blocks; /* NULL in a frame without blur */
+    PailBlockPattern *blocks;
+    int block_count; /* 1 in a frame without blur */
     PailStratum strata[PAIL_STRATUM_COUNT];
 } PailPatterns;
 
@@ -52,7 +53,7 @@ static inline const PailBlockPattern *pail_patterns_block(const PailPatterns *pa
                                                           int block_y)
 {
     /* Swapped, so that a block and the pixel that it covers choose independently. */
-    return &patterns->blocks[pail_pattern_at(~block_y, block_x)];
+    return &patterns->blocks[pail_pattern_at(~block_y, block_x) & (patterns->block_count - 1)];
 }
 
 /* A moment holds a time in [0, 1) in its low 16 bits, and above them the cell's number in its block. */

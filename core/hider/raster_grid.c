@@ -6,7 +6,7 @@
 typedef struct {
     PailFloat4 low, high;
     bool all_valid;
-} Spread;
+} VertexRange;
 
 static PailVec3 vertex_position(const PailGrid *grid, const float *planes, int vertex)
 {
@@ -16,16 +16,22 @@ static PailVec3 vertex_position(const PailGrid *grid, const float *planes, int v
                          grid->vertex_offsets[vertex]);
 }
 
+static PailGrid posed_offsets(const PailGrid *grid, int pose)
+{
+    PailGrid posed = *grid;
+    if (posed.offset_stride)
+        posed.vertex_offsets += pose * posed.offset_stride;
+    return posed;
+}
+
 /* A vertex behind the eye, or not finite, gets a NaN for its depth. */
 static void project_pose(const PailView *view, const PailRasterGrid *raster, const float *planes, int pose,
-                         Spread *spread)
+                         VertexRange *range)
 {
     PailFloat4 rows[4];
     memcpy(rows, view->to_cells.m, sizeof rows);
-    Spread sum = *spread;
-    PailGrid grid = *raster->grid;
-    if (grid.offset_stride)
-        grid.vertex_offsets += pose * grid.offset_stride;
+    VertexRange sum = *range;
+    const PailGrid grid = posed_offsets(raster->grid, pose);
     PailFloat4 *vertices = raster->vertices + pose * raster->vertex_count;
     const float near = raster->extent.near;
     for (int vertex = 0; vertex < raster->vertex_count; vertex++) {
@@ -43,22 +49,22 @@ static void project_pose(const PailView *view, const PailRasterGrid *raster, con
         sum.low = pail_float4_min(cell, sum.low);
         sum.high = pail_float4_max(cell, sum.high);
     }
-    *spread = sum;
+    *range = sum;
 }
 
-static Spread project(const PailView *view, PailRasterGrid *raster, PailArena *scratch)
+static VertexRange project(const PailView *view, PailRasterGrid *raster, PailArena *scratch)
 {
     const PailGrid *grid = raster->grid;
-    Spread spread = {pail_float4(INFINITY), pail_float4(-INFINITY), true};
-    project_pose(view, raster, grid->P, 0, &spread);
+    VertexRange range = {pail_float4(INFINITY), pail_float4(-INFINITY), true};
+    project_pose(view, raster, grid->P, 0, &range);
     for (int pose = 1; pose < raster->primitive->pose_count; pose++) {
         PailArenaMark mark = pail_arena_mark(scratch);
         float *planes = pail_arena_array(scratch, float, 3 * grid->stride);
         pail_grid_pose(grid, pose, scratch, planes);
-        project_pose(view, raster, planes, pose, &spread);
+        project_pose(view, raster, planes, pose, &range);
         pail_arena_rewind(scratch, mark);
     }
-    return spread;
+    return range;
 }
 
 /* Whether a face is in front of the eye in every pose and, unless `front_winding` is 0, turned to it in some.
@@ -78,27 +84,90 @@ static bool face_can_show(const PailRasterGrid *raster, PailFace face, float fro
     return turned;
 }
 
+/* 0 if both sides show. The far side of a solid is needed to tell its inside from its outside. */
+static float wanted_winding(const PailView *view, const PailPrimitive *primitive)
+{
+    return primitive->attributes->sides == 1 && !primitive->solid ? view->front_winding : 0;
+}
+
 static void choose_faces(const PailView *view, PailRasterGrid *raster, bool all_valid)
 {
     const PailGrid *grid = raster->grid;
-    /* The far side of a solid is needed to tell its inside from its outside. */
-    bool one_sided = raster->primitive->attributes->sides == 1 && !raster->primitive->solid;
-    if (all_valid && !one_sided) {
+    float winding = wanted_winding(view, raster->primitive);
+    if (all_valid && winding == 0) {
         memcpy(raster->faces, grid->faces, grid->face_count * sizeof(PailFace));
         raster->face_count = grid->face_count;
         return;
     }
     for (int face = 0; face < grid->face_count; face++) {
         raster->faces[raster->face_count] = grid->faces[face];
-        raster->face_count += face_can_show(raster, grid->faces[face], one_sided ? view->front_winding : 0);
+        raster->face_count += face_can_show(raster, grid->faces[face], winding);
     }
+}
+
+static bool needs_paths(const PailView *view, const PailRasterGrid *raster, const VertexRange *range)
+{
+    if (!view->perspective || !(range->high[2] >= view->near))
+        return false;
+    if (!range->all_valid)
+        return true;
+    /* No vertex goes farther than across the whole range. */
+    if (pail_path_error(view, range->low, range->high) <= 1)
+        return false;
+    for (int i = 0; i < raster->vertex_count * (raster->primitive->pose_count - 1); i++)
+        if (pail_path_error(view, raster->vertices[i], raster->vertices[i + raster->vertex_count]) > 1)
+            return true;
+    return false;
+}
+
+static PailPosedVertices pose_vertices(const PailRasterGrid *raster, PailArena *scratch)
+{
+    int count = raster->vertex_count;
+    PailVec3 *points = pail_arena_array(scratch, PailVec3, count * raster->primitive->pose_count);
+    float *planes = pail_arena_array(scratch, float, 3 * raster->grid->stride);
+    for (int pose = 0; pose < raster->primitive->pose_count; pose++) {
+        const PailGrid grid = posed_offsets(raster->grid, pose);
+        pail_grid_pose(raster->grid, pose, scratch, planes);
+        for (int vertex = 0; vertex < count; vertex++)
+            points[pose * count + vertex] = vertex_position(&grid, planes, vertex);
+    }
+    return (PailPosedVertices){raster->primitive, count, points, raster->vertices};
+}
+
+/* As choose_faces(), with those that need their paths last. Returns the extent of those. */
+static PailExtent choose_faces_by_paths(const PailView *view, PailRasterGrid *raster, PailArena *scratch)
+{
+    const PailGrid *grid = raster->grid;
+    float winding = wanted_winding(view, raster->primitive);
+    PailArenaMark mark = pail_arena_mark(scratch);
+    const PailPosedVertices vertices = pose_vertices(raster, scratch);
+    raster->paths = pail_grid_paths_new(view, &vertices);
+    PailFace *last = pail_arena_array(scratch, PailFace, grid->face_count);
+    int last_count = 0;
+    for (const PailFace *face = grid->faces; face < grid->faces + grid->face_count; face++) {
+        if (!pail_grid_paths_are_needed(raster->paths, &vertices, *face)) {
+            if (face_can_show(raster, *face, winding))
+                raster->faces[raster->screen_face_count++] = *face;
+        } else if (pail_grid_paths_can_show(raster->paths, &vertices, *face, winding)) {
+            last[last_count++] = *face;
+        }
+    }
+    memcpy(raster->faces + raster->screen_face_count, last, sizeof *last * last_count);
+    raster->face_count = raster->screen_face_count + last_count;
+    PailExtent extent = {0};
+    if (last_count > 0)
+        extent = pail_grid_paths_bound(raster->paths, view, &vertices, last, last_count);
+    else
+        g_clear_pointer(&raster->paths, g_free);
+    pail_arena_rewind(scratch, mark);
+    return extent;
 }
 
 /* Judged at one vertex: it only chooses the cheaper way to sample. */
 static float path_length(const PailRasterGrid *raster)
 {
     float length = 0;
-    const PailFloat4 *vertex = raster->vertices + raster->faces[raster->face_count / 2].corners[0];
+    const PailFloat4 *vertex = raster->vertices + raster->faces[raster->screen_face_count / 2].corners[0];
     for (int pose = 1; pose < raster->primitive->pose_count; pose++, vertex += raster->vertex_count) {
         PailFloat4 step = vertex[raster->vertex_count] - vertex[0];
         length += pail_max(fabsf(step[0]), fabsf(step[1]));
@@ -127,17 +196,23 @@ PailRasterGrid *pail_raster_grid_new(const PailView *view, PailGrid *grid, PailD
         .displaced = displaced,
     };
 
-    Spread spread = project(view, raster, scratch);
-    float defocus = pail_max(fabsf(spread.low[3]), fabsf(spread.high[3]));
+    VertexRange range = project(view, raster, scratch);
+    float defocus = pail_max(fabsf(range.low[3]), fabsf(range.high[3]));
     raster->defocused = defocus > 0;
     PailFloat4 margin = {defocus, defocus * view->lens_aspect, 0, 0};
-    PailFloat4 low = spread.low - margin;
-    PailFloat4 high = spread.high + margin;
-    raster->extent = pail_extent_intersect(
-        (PailExtent){pail_cells_between(low[0], low[1], high[0], high[1]), low[2]}, limit);
-    if (!pail_rect_is_empty(raster->extent.cells) && high[2] >= view->near)
-        choose_faces(view, raster, spread.all_valid);
-    if (raster->face_count == 0) {
+    PailFloat4 low = range.low - margin;
+    PailFloat4 high = range.high + margin;
+    PailExtent extent = {pail_cells_between(low[0], low[1], high[0], high[1]), low[2]};
+    if (needs_paths(view, raster, &range)) {
+        PailExtent crossing = choose_faces_by_paths(view, raster, scratch);
+        if (!range.all_valid && !pail_rect_is_empty(crossing.cells))
+            extent = pail_extent_union(extent, crossing);
+    } else if (high[2] >= view->near && !pail_rect_is_empty(pail_rect_intersect(extent.cells, limit.cells))) {
+        choose_faces(view, raster, range.all_valid);
+        raster->screen_face_count = raster->face_count;
+    }
+    raster->extent = pail_extent_intersect(extent, limit);
+    if (raster->face_count == 0 || pail_rect_is_empty(raster->extent.cells)) {
         pail_raster_grid_free(raster);
         return NULL;
     }
@@ -150,15 +225,17 @@ void pail_raster_grid_free(PailRasterGrid *raster)
     g_clear_pointer(&raster->grid, pail_grid_free);
     g_clear_pointer(&raster->memo, pail_shading_memo_free);
     g_free(raster->displaced);
+    g_free(raster->paths);
     g_free(raster->colors);
     g_free(raster);
 }
 
 size_t pail_raster_grid_bytes(const PailRasterGrid *raster)
 {
-    size_t arrays = raster->primitive->pose_count + 2;
-    return sizeof *raster + arrays * raster->vertex_count * sizeof(PailFloat4) +
-           raster->face_count * sizeof(PailFace);
+    size_t vertex_bytes = (raster->primitive->pose_count + 2) * sizeof(PailFloat4);
+    if (raster->paths)
+        vertex_bytes += pail_primitive_path_count(raster->primitive) * sizeof(PailVertexPath);
+    return sizeof *raster + vertex_bytes * raster->vertex_count + raster->face_count * sizeof(PailFace);
 }
 
 /* Three planes, or one, as a value for each vertex whose last component is 1. */

@@ -5,7 +5,7 @@
 #include "base/float4.h"
 #include "base/pool.h"
 #include "geometry/piece.h"
-#include "hider/view.h"
+#include "hider/vertex_paths.h"
 #include "shading/shading.h"
 
 typedef enum { PAIL_OPAQUE_NOWHERE, PAIL_OPAQUE_IN_PART, PAIL_OPAQUE_EVERYWHERE } PailOpaqueness;
@@ -17,10 +17,12 @@ typedef struct {
     const PailPrimitive *primitive;
     uint64_t key;
     PailExtent extent;
-    PailFloat4 *vertices; /* x, y, depth and defocus: `vertex_count` for each pose of the primitive */
+    PailFloat4 *vertices; /* x, y, depth and defocus: `vertex_count` for each pose. NaN behind the eye. */
     int vertex_count;
     PailFace *faces; /* those that can be seen at all */
     int face_count;
+    int screen_face_count; /* the first so many are sampled from `vertices`, and the rest from `paths` */
+    PailGridPaths *paths;  /* or NULL */
     bool defocused;
     float blur; /* the farthest that time and the lens carry a vertex, in cells */
     PailShadingTraits traits;

@@ -117,24 +117,34 @@ void pail_hit_list_grow(PailHitList *list, size_t count)
     list->weights = g_renew(int32_t, list->weights, list->capacity);
 }
 
-static int sample_blurred(PailSamplingPass *pass)
+static int sample_pass(const PailSamplingPass *pass)
 {
     const PailRasterGrid *grid = pass->grid;
+    int pose_count = grid->primitive->pose_count;
+    bool sharp = pose_count == 1 && !grid->defocused;
+    if (!sharp || grid->paths)
+        pail_sample_tile_prepare_blur(pass->tile);
+    int tested = grid->paths ? PAIL_KERNEL_CHOOSE(pail_stratum_kernels)->homogeneous(pass) : 0;
+    if (sharp)
+        return tested + PAIL_KERNEL_CHOOSE(pail_scan_kernels)->sharp(pass);
+    if (grid->blur < SHORT_BLUR && pose_count <= 2)
+        return tested + PAIL_KERNEL_CHOOSE(pail_scan_kernels)->short_blur(pass);
+    return tested + PAIL_KERNEL_CHOOSE(pail_stratum_kernels)->long_blur(pass);
+}
+
+static int sample_moving(PailSamplingPass pass)
+{
+    const PailRasterGrid *grid = pass.grid;
     const PailPrimitive *primitive = grid->primitive;
-    pail_sample_tile_prepare_blur(pass->tile);
-    int (*sample)(const PailSamplingPass *) = grid->blur < SHORT_BLUR && primitive->pose_count <= 2
-                                                  ? PAIL_KERNEL_CHOOSE(pail_scan_kernels)->short_blur
-                                                  : PAIL_KERNEL_CHOOSE(pail_stratum_kernels)->long_blur;
-    if (primitive->pose_count == 1)
-        return sample(pass);
     int tested = 0;
-    for (int pose = 1; pose < primitive->pose_count; pose++) {
-        pass->start = grid->vertices + (pose - 1) * grid->vertex_count;
-        pass->end = pass->start + grid->vertex_count;
-        pass->start_time = primitive->poses[pose - 1].time;
-        pass->end_time = primitive->poses[pose].time;
-        if (pass->end_time > pass->start_time)
-            tested += sample(pass);
+    for (int pose = 0; pose + 1 < primitive->pose_count; pose++) {
+        pass.start = grid->vertices + pose * grid->vertex_count;
+        pass.end = pass.start + grid->vertex_count;
+        pass.paths = grid->paths ? grid->paths->paths + pose * grid->vertex_count : NULL;
+        pass.start_time = primitive->poses[pose].time;
+        pass.end_time = primitive->poses[pose + 1].time;
+        if (pass.end_time > pass.start_time)
+            tested += sample_pass(&pass);
     }
     return tested;
 }
@@ -160,10 +170,10 @@ int pail_sample_tile_add_grid(PailSampleTile *tile, PailRasterGrid *grid, bool o
         .start = grid->vertices,
         .end = grid->vertices,
         .end_time = 1,
+        .paths = grid->paths ? grid->paths->paths : NULL,
     };
     g_ptr_array_add(tile->grids, grid);
-    bool blurred = grid->defocused || grid->primitive->pose_count > 1;
-    int tested = blurred ? sample_blurred(&pass) : PAIL_KERNEL_CHOOSE(pail_scan_kernels)->sharp(&pass);
+    int tested = grid->primitive->pose_count > 1 ? sample_moving(pass) : sample_pass(&pass);
     if (opaque && tested > 0)
         pail_sample_tile_note_depths(tile, grid);
     return tested;

@@ -12,6 +12,7 @@ typedef struct {
     bool opaque;
     const PailFloat4 *start, *end; /* the vertices; the same for a grid that keeps still */
     float start_time, end_time;
+    const PailVertexPath *paths; /* the same vertices, if the grid has paths */
 } PailSamplingPass;
 
 /* Those that sample return the number of micropolygons that they tested. */
@@ -26,6 +27,8 @@ typedef struct {
 typedef struct {
     /* Bounds eight micropolygons at once for each stratum, so the cost hardly grows with the blur. */
     int (*long_blur)(const PailSamplingPass *pass);
+    /* The same for the faces that need their vertices' paths, which the other kernels leave out. */
+    int (*homogeneous)(const PailSamplingPass *pass);
 } PailStratumKernels;
 
 PAIL_KERNEL_DECLARE(const PailScanKernels, pail_scan_kernels);

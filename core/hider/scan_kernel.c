@@ -107,7 +107,7 @@ PAIL_INLINE int find_candidates(const PailSamplingPass *pass, int first, bool bl
     const PailFloat4 least = {cells.x0, cells.y0, cells.x0, cells.y0};
     const PailFloat4 most = {cells.x1, cells.y1, cells.x1, cells.y1};
     const float aspect = pass->tile->view->lens_aspect;
-    const int end = MIN(first + BATCH, pass->grid->face_count);
+    const int end = MIN(first + BATCH, pass->grid->screen_face_count);
     int touching = 0;
     for (int face = first; face < end; face++) {
         PailFace corners = pass->grid->faces[face];
@@ -260,7 +260,7 @@ PAIL_INLINE int scan_grid(const PailSamplingPass *pass, bool blurred, bool opaqu
                            tile->weights, tile->stride, tile->view->near};
     Candidate candidates[BATCH];
     int tested = 0;
-    for (int first = 0; first < pass->grid->face_count; first += BATCH) {
+    for (int first = 0; first < pass->grid->screen_face_count; first += BATCH) {
         int count = find_candidates(pass, first, blurred, candidates);
         for (int i = 0; i < count; i++) {
             const uint16_t *corners = pass->grid->faces[candidates[i].face].corners;

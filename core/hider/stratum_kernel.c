@@ -2,7 +2,10 @@
  * of cells holds just one sample of that stratum, so only the few blocks under it need a look.
  *
  * Each lane walks the blocks under its own micropolygon. Most of those samples miss, so the walk only notes
- * the ones inside a box, and the full test later takes one noted sample from every lane. */
+ * the ones inside a box, and the full test later takes one noted sample from every lane.
+ *
+ * Faces that need their vertices' paths are sampled the same way, blurred or not. The functions that differ
+ * for them take a constant, `homogeneous`. */
 #include "hider/coverage.h"
 
 /* Rounding may put a corner this many cells outside the interpolated bound. */
@@ -14,6 +17,8 @@ typedef struct {
     PailEdgeRules rules;
     PailWideInt triangle;
     PailMask present;
+    PailWide w_start[4],
+        w_step[4]; /* of each corner, if the sweep is homogeneous. The rest is for the others. */
     PailWide low[2][4], high[2][4]; /* x, y, depth and defocus, at the start and at the end */
     PailWide middle[4], drift[4];   /* of the same fields: at the start, and from there to the end */
     PailWide reach[2];              /* in x and y from the middle, wherever time and the lens carry it */
@@ -28,7 +33,7 @@ static void load_corner(const PailSamplingPass *pass, int first, int corner, Pai
 {
     PailFloat4 starts[PAIL_LANES], ends[PAIL_LANES];
     for (int lane = 0; lane < PAIL_LANES; lane++) {
-        int vertex = pass->grid->faces[MIN(first + lane, pass->grid->face_count - 1)].corners[corner];
+        int vertex = pass->grid->faces[MIN(first + lane, pass->grid->screen_face_count - 1)].corners[corner];
         starts[lane] = pass->start[vertex];
         ends[lane] = pass->end[vertex];
     }
@@ -70,7 +75,91 @@ static void load_group(const PailSamplingPass *pass, int first, Group *group)
     }
     group->rules = pail_edge_rules(&corners, pail_wide_min(group->low[0][2], group->low[1][2]));
     group->triangle = pail_triangle_id(pass->number, first) + 2 * PAIL_LANE_NUMBERS;
-    group->present = PAIL_LANE_NUMBERS < pail_wide_int(pass->grid->face_count - first);
+    group->present = PAIL_LANE_NUMBERS < pail_wide_int(pass->grid->screen_face_count - first);
+}
+
+static void load_homogeneous_group(const PailSamplingPass *pass, int first, Group *group)
+{
+    const PailRasterGrid *grid = pass->grid;
+    PailCorners corners;
+    PailWide near = pail_wide(INFINITY);
+    for (int corner = 0; corner < 4; corner++) {
+        PailFloat4 starts[PAIL_LANES], steps[PAIL_LANES];
+        for (int lane = 0; lane < PAIL_LANES; lane++) {
+            const PailVertexPath *path =
+                &pass->paths[grid->faces[MIN(first + lane, grid->face_count - 1)].corners[corner]];
+            starts[lane] = path->ends[0];
+            steps[lane] = path->ends[1] - path->ends[0];
+            group->w_start[corner][lane] = path->w[0];
+            group->w_step[corner][lane] = path->w[1] - path->w[0];
+        }
+        PailWide *start = group->sweep.start[corner], *step = group->sweep.step[corner];
+        pail_float4_transpose(starts, start);
+        pail_float4_transpose(steps, step);
+        corners.x[corner] = start[0];
+        corners.y[corner] = start[1];
+        near = pail_wide_min(pail_wide_min(start[2], start[2] + step[2]), near);
+    }
+    group->rules = pail_edge_rules(&corners, pail_wide_max(near, pail_wide(grid->extent.near)));
+    group->triangle = pail_triangle_id(pass->number, first) + 2 * PAIL_LANE_NUMBERS;
+    group->present = PAIL_LANE_NUMBERS < pail_wide_int(grid->face_count - first);
+}
+
+/* ---- Bounds */
+
+#define EMPTY_RANGE ((Range){pail_wide(INFINITY), pail_wide(-INFINITY)})
+
+PAIL_INLINE Range range_add(Range range, PailWide value)
+{
+    return (Range){pail_wide_min(value, range.low), pail_wide_max(value, range.high)};
+}
+
+PAIL_INLINE PailWide field_at(const Group *group, int corner, int field, float part)
+{
+    return group->sweep.start[corner][field] + group->sweep.step[corner][field] * part;
+}
+
+/* Of x, y and defocus over all corners, between two parts of the pass, in the lanes where the range of w that
+ * it returns is positive. There each corner goes straight across the screen, however unevenly. */
+PAIL_INLINE Range projected_ranges(const Group *group, const float parts[2], Range *x, Range *y,
+                                   Range *defocus)
+{
+    Range w = *x = *y = *defocus = EMPTY_RANGE;
+    for (int i = 0; i < 8; i++) {
+        PailWide corner_w = group->w_start[i / 2] + group->w_step[i / 2] * parts[i % 2];
+        PailWide inverse = 1 / corner_w;
+        w = range_add(w, corner_w);
+        *x = range_add(*x, field_at(group, i / 2, 0, parts[i % 2]) * inverse);
+        *y = range_add(*y, field_at(group, i / 2, 1, parts[i % 2]) * inverse);
+        *defocus = range_add(*defocus, field_at(group, i / 2, 3, parts[i % 2]) * inverse);
+    }
+    return w;
+}
+
+/* Along x or y, for faces that cross the plane of the eye. Such a face has no end on the screen, but it may
+ * keep to one side of the tile's middle, and then it is nearest to that where w is largest. */
+static Range crossing_range(const PailSamplingPass *pass, const Group *group, int axis, const float parts[2],
+                            PailWide largest_w)
+{
+    const PailRect tile = pass->tile->cells;
+    float middle = (float)(axis ? tile.y0 + tile.y1 : tile.x0 + tile.x1) / 2;
+    float lens = axis ? fabsf(pass->tile->view->lens_aspect) : 1;
+    Range offsets = EMPTY_RANGE;
+    for (int i = 0; i < 8; i++) {
+        PailWide w = group->w_start[i / 2] + group->w_step[i / 2] * parts[i % 2];
+        PailWide offset = field_at(group, i / 2, axis, parts[i % 2]) - w * middle;
+        PailWide blur = pail_wide_abs(field_at(group, i / 2, 3, parts[i % 2])) * lens;
+        offsets = range_add(range_add(offsets, offset - blur), offset + blur);
+    }
+    return (Range){pail_wide_select(pail_wide_less(pail_wide(0), offsets.low),
+                                    middle + offsets.low / largest_w - 1, pail_wide(-INFINITY)),
+                   pail_wide_select(pail_wide_less(offsets.high, pail_wide(0)),
+                                    middle + offsets.high / largest_w + 1, pail_wide(INFINITY))};
+}
+
+PAIL_INLINE Range range_select(PailMask mask, Range yes, Range no)
+{
+    return (Range){pail_wide_select(mask, yes.low, no.low), pail_wide_select(mask, yes.high, no.high)};
 }
 
 /* Of one field over all corners, between two parts of the pass. */
@@ -95,22 +184,37 @@ PAIL_INLINE Range add_defocus(Range position, Range defocus, float lens_low, flo
 /* Where the micropolygons may cover samples of `stratum`, within the grid's extent. Returns the lanes for
  * which that is anywhere. */
 PAIL_INLINE PailMask bound_group(const PailSamplingPass *pass, const Group *group, const PailStratum *stratum,
-                                 Range *x, Range *y)
+                                 bool homogeneous, Range *x, Range *y)
 {
     const PailRect tile = pass->tile->cells;
     const float aspect = pass->tile->view->lens_aspect;
     const float rate = 1 / (pass->end_time - pass->start_time);
     const float parts[2] = {pail_max((stratum->time[0] - pass->start_time) * rate, 0),
                             pail_min((stratum->time[1] - pass->start_time) * rate, 1)};
-    Range defocus = field_range(group, 3, parts);
-    *x = add_defocus(field_range(group, 0, parts), defocus, stratum->lens_u[0], stratum->lens_u[1]);
-    *y = add_defocus(field_range(group, 1, parts), defocus, stratum->lens_v[0] * aspect,
-                     stratum->lens_v[1] * aspect);
+    Range defocus, w = EMPTY_RANGE;
+    if (homogeneous) {
+        w = projected_ranges(group, parts, x, y, &defocus);
+    } else {
+        *x = field_range(group, 0, parts);
+        *y = field_range(group, 1, parts);
+        defocus = field_range(group, 3, parts);
+    }
+    *x = add_defocus(*x, defocus, stratum->lens_u[0], stratum->lens_u[1]);
+    *y = add_defocus(*y, defocus, stratum->lens_v[0] * aspect, stratum->lens_v[1] * aspect);
+    PailMask present = group->present;
+    if (homogeneous) {
+        present &= pail_wide_less(pail_wide(0), w.high);
+        PailMask crossing = present & pail_wide_less_equal(w.low, pail_wide(0));
+        if (pail_mask_any(crossing)) {
+            *x = range_select(crossing, crossing_range(pass, group, 0, parts, w.high), *x);
+            *y = range_select(crossing, crossing_range(pass, group, 1, parts, w.high), *y);
+        }
+    }
     x->low = pail_wide_max(x->low, pail_wide(tile.x0 + pass->cells.x0));
     x->high = pail_wide_min(x->high, pail_wide(tile.x0 + pass->cells.x1));
     y->low = pail_wide_max(y->low, pail_wide(tile.y0 + pass->cells.y0));
     y->high = pail_wide_min(y->high, pail_wide(tile.y0 + pass->cells.y1));
-    return group->present & pail_wide_less(x->low, x->high) & pail_wide_less(y->low, y->high);
+    return present & pail_wide_less(x->low, x->high) & pail_wide_less(y->low, y->high);
 }
 
 /* ---- Testing the samples that were noted */
@@ -170,7 +274,18 @@ typedef struct {
     int count;
 } Notes;
 
-static void test_noted(const PailSamplingPass *pass, const Group *group, Notes *notes)
+PAIL_INLINE PailCoverage cover_homogeneous(const PailSamplingPass *pass, const Group *group,
+                                           const PailCorners *corners, const Samples *samples)
+{
+    PailWide part = pail_pass_part(pass, samples->moment);
+    PailWide w[4];
+    for (int i = 0; i < 4; i++)
+        w[i] = group->w_start[i] + group->w_step[i] * part;
+    return pail_cover_homogeneous(corners, w, &group->rules, samples->x, samples->y, pass->tile->view);
+}
+
+PAIL_INLINE void test_samples(const PailSamplingPass *pass, const Group *group, Notes *notes,
+                              bool homogeneous)
 {
     const PailSampleTile *tile = pass->tile;
     for (PailWideInt steps = notes->steps; pail_mask_any(steps > 0); steps &= steps - 1) {
@@ -182,12 +297,22 @@ static void test_noted(const PailSamplingPass *pass, const Group *group, Notes *
         Samples samples = load_samples(tile->by_stratum, places);
         PailCorners corners;
         wanted &= pail_sweep_corners(&group->sweep, pass, samples.moment, samples.lens, &corners);
-        PailCoverage hits = pail_cover(&corners, &group->rules, samples.x, samples.y, true);
+        PailCoverage hits = homogeneous ? cover_homogeneous(pass, group, &corners, &samples)
+                                        : pail_cover(&corners, &group->rules, samples.x, samples.y, true);
         hits.inside &= wanted & pail_wide_less_equal(pail_wide(tile->view->near), hits.depth);
         keep_hits(pass, &samples, hits, group->triangle | hits.half);
     }
     notes->steps = pail_wide_int(0);
     notes->count = 0;
+}
+
+G_GNUC_NO_INLINE static void test_noted(const PailSamplingPass *pass, const Group *group, Notes *notes,
+                                        bool homogeneous)
+{
+    if (homogeneous)
+        test_samples(pass, group, notes, true);
+    else
+        test_samples(pass, group, notes, false);
 }
 
 /* ---- Walking the blocks */
@@ -211,12 +336,13 @@ PAIL_INLINE PailWideInt block_at(PailWide position, int first, int end)
     return pail_wide_to_int(pail_wide_clamp(block, pail_wide(first), pail_wide(end - 1))) - first;
 }
 
-PAIL_INLINE void walk_stratum(const PailSamplingPass *pass, const Group *group, int stratum, Notes *notes)
+PAIL_INLINE void walk_stratum(const PailSamplingPass *pass, const Group *group, int stratum, Notes *notes,
+                              bool homogeneous)
 {
     const PailSampleTile *tile = pass->tile;
     const PailRect blocks = tile->blocks;
     Range x, y;
-    PailMask active = bound_group(pass, group, &tile->patterns->strata[stratum], &x, &y);
+    PailMask active = bound_group(pass, group, &tile->patterns->strata[stratum], homogeneous, &x, &y);
     if (!pail_mask_any(active))
         return;
     const float start_time = pass->start_time, rate = 1 / (pass->end_time - start_time);
@@ -229,13 +355,15 @@ PAIL_INLINE void walk_stratum(const PailSamplingPass *pass, const Group *group, 
     PailWideInt row_end = place + span;
     do {
         Samples samples = load_samples(tile->by_stratum, place & active);
-        PailMask wanted = active & within_reach(group, &samples, start_time, rate, aspect) &
-                          pail_wide_less_equal(x.low, samples.x) & pail_wide_less(samples.x, x.high) &
-                          pail_wide_less_equal(y.low, samples.y) & pail_wide_less(samples.y, y.high);
+        PailMask wanted = active & pail_wide_less_equal(x.low, samples.x) &
+                          pail_wide_less(samples.x, x.high) & pail_wide_less_equal(y.low, samples.y) &
+                          pail_wide_less(samples.y, y.high);
+        if (!homogeneous)
+            wanted &= within_reach(group, &samples, start_time, rate, aspect);
         notes->places[notes->count] = place & active;
         notes->steps |= wanted & 1 << notes->count;
         if (++notes->count == MOST_STEPS)
-            test_noted(pass, group, notes);
+            test_noted(pass, group, notes, homogeneous);
         PailMask wraps = place == row_end;
         row_end += wraps & width;
         place = pail_wide_select_int(wraps, row_end - span, place + 1);
@@ -244,11 +372,11 @@ PAIL_INLINE void walk_stratum(const PailSamplingPass *pass, const Group *group, 
 }
 
 /* Drops the micropolygons that miss the tile, or are hidden, over the whole pass. */
-static void cull_group(const PailSamplingPass *pass, Group *group)
+PAIL_INLINE void cull_group(const PailSamplingPass *pass, Group *group, bool homogeneous)
 {
     static const PailStratum everything = {{0, 1}, {-1, 1}, {-1, 1}};
     Range x, y;
-    group->present = bound_group(pass, group, &everything, &x, &y);
+    group->present = bound_group(pass, group, &everything, homogeneous, &x, &y);
     for (unsigned lanes = pail_mask_bits(group->present); lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
         PailRect cells = pail_cells_between(x.low[lane], y.low[lane], x.high[lane], y.high[lane]);
@@ -265,20 +393,65 @@ static int sample_long_blur(const PailSamplingPass *pass)
     int end_stratum = (int)ceilf(pass->end_time * PAIL_STRATUM_COUNT);
     int tested = 0;
     Notes notes = {0};
-    for (int first = 0; first < pass->grid->face_count; first += PAIL_LANES) {
+    for (int first = 0; first < pass->grid->screen_face_count; first += PAIL_LANES) {
         Group group;
         load_group(pass, first, &group);
-        cull_group(pass, &group);
+        cull_group(pass, &group, false);
         int count = __builtin_popcount(pail_mask_bits(group.present));
         if (count == 0)
             continue;
         measure_reach(&group, pass->tile->view->lens_aspect);
         for (int stratum = first_stratum; stratum < end_stratum; stratum++)
-            walk_stratum(pass, &group, stratum, &notes);
-        test_noted(pass, &group, &notes);
+            walk_stratum(pass, &group, stratum, &notes, false);
+        test_noted(pass, &group, &notes, false);
         tested += count;
     }
     return tested;
 }
 
-const PailStratumKernels PAIL_KERNEL(pail_stratum_kernels) = {sample_long_blur};
+/* A bit for each slice of the shutter in which the pass may touch the tile. */
+static unsigned touching_slices(const PailSamplingPass *pass)
+{
+    unsigned slices = 0;
+    int end = (int)ceilf(pass->end_time * PAIL_TIME_SLICES);
+    for (int slice = (int)(pass->start_time * PAIL_TIME_SLICES); slice < end; slice++)
+        if (!pail_rect_is_empty(pail_rect_intersect(pass->grid->paths->slices[slice], pass->tile->cells)))
+            slices |= 1U << slice;
+    return slices;
+}
+
+static void walk_slice(const PailSamplingPass *pass, const Group *group, int slice, Notes *notes)
+{
+    enum { STRATA = PAIL_STRATUM_COUNT / PAIL_TIME_SLICES };
+    const PailStratum whole = {
+        {(float)slice / PAIL_TIME_SLICES, (float)(slice + 1) / PAIL_TIME_SLICES}, {-1, 1}, {-1, 1}};
+    Range x, y;
+    if (!pail_mask_any(bound_group(pass, group, &whole, true, &x, &y)))
+        return;
+    int first = MAX(slice * STRATA, (int)(pass->start_time * PAIL_STRATUM_COUNT));
+    int end = MIN((slice + 1) * STRATA, (int)ceilf(pass->end_time * PAIL_STRATUM_COUNT));
+    for (int stratum = first; stratum < end; stratum++)
+        walk_stratum(pass, group, stratum, notes, true);
+}
+
+/* These faces may sweep the whole picture, and pass any one tile in a small part of the shutter. */
+static int sample_homogeneous(const PailSamplingPass *pass)
+{
+    const unsigned slices = touching_slices(pass);
+    int tested = 0;
+    Notes notes = {0};
+    for (int first = pass->grid->screen_face_count; slices && first < pass->grid->face_count;
+         first += PAIL_LANES) {
+        Group group;
+        load_homogeneous_group(pass, first, &group);
+        cull_group(pass, &group, true);
+        int count = __builtin_popcount(pail_mask_bits(group.present));
+        for (unsigned left = slices; count > 0 && left; left &= left - 1)
+            walk_slice(pass, &group, __builtin_ctz(left), &notes);
+        test_noted(pass, &group, &notes, true);
+        tested += count;
+    }
+    return tested;
+}
+
+const PailStratumKernels PAIL_KERNEL(pail_stratum_kernels) = {sample_long_blur, sample_homogeneous};

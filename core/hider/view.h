@@ -41,5 +41,11 @@ static inline PailExtent pail_extent_intersect(PailExtent a, PailExtent b)
     return (PailExtent){pail_rect_intersect(a.cells, b.cells), pail_max(a.near, b.near)};
 }
 
+/* Neither is empty. */
+static inline PailExtent pail_extent_union(PailExtent a, PailExtent b)
+{
+    return (PailExtent){pail_rect_union(a.cells, b.cells), pail_min(a.near, b.near)};
+}
+
 /* The camera-space point at depth `z` that projects to the cell position `x`, `y`. */
 PailVec3 pail_view_unproject(const PailView *view, float x, float y, float z);

@@ -60,6 +60,9 @@ static void add_micropolygon(const Scene *scene, int32_t triangle)
     PailMicropolygon micropolygon;
     for (int corner = 0; corner < 4; corner++) {
         PailFloat4 vertex = grid->vertices[grid->faces[pail_triangle_face(triangle)].corners[corner]];
+        /* It has no outline if it reaches behind the eye at shutter open. */
+        if (isnan(vertex[0]))
+            return;
         micropolygon.x[corner] = vertex[0] / view->x_samples;
         micropolygon.y[corner] = vertex[1] / view->y_samples;
     }
@@ -140,7 +143,7 @@ static void inspect_tile(Inspection *inspection, PailLane *lane, const PailVisib
         memset(lane->film.values, 0, lane->film.bytes);
     else
         pail_resolve(visibility, pipeline->frame, lane->worker.scratch, &lane->film);
-    if (pipeline->patterns->blocks)
+    if (pipeline->patterns->block_count > 1)
         pail_sample_tile_prepare_blur(lane->hider.tile);
 
     g_autoptr(GHashTable) faces = g_hash_table_new(NULL, NULL);

@@ -50,6 +50,7 @@ static Sheet *sheet_new(bool jitter, bool blurred, bool mirrored)
     sheet->grid = (PailRasterGrid){.primitive = &sheet->primitive,
                                    .faces = sheet->faces,
                                    .face_count = count,
+                                   .screen_face_count = count,
                                    .colors = sheet->vertices[0],
                                    .shaded = {PAIL_ONCE_BUILT}};
     return sheet;
@@ -67,7 +68,7 @@ static void add_sheet(PailSampleTile *tile, Sheet *sheet, Kernel kernel, bool op
     int number = (int)tile->grids->len;
     g_ptr_array_add(tile->grids, &sheet->grid);
     kernel(&(PailSamplingPass){tile, &sheet->grid, number, pail_rect_within(CELLS, CELLS), opaque,
-                               sheet->vertices[0], sheet->vertices[1], 0, 1});
+                               sheet->vertices[0], sheet->vertices[1], 0, 1, NULL});
 }
 
 static PailSampleTile *sample(Sheet *sheet, Kernel kernel, bool opaque)
