@@ -112,6 +112,11 @@ static inline float pail_vec3_length(PailVec3 a)
 /* The zero vector stays as it is. */
 static inline PailVec3 pail_vec3_normalize(PailVec3 a)
 {
-    float length = pail_vec3_length(a);
-    return length > 0 ? pail_vec3_scale(a, 1 / length) : a;
+    float square = pail_vec3_dot(a, a);
+    if (__builtin_expect(square > 0x1p-120f && square < INFINITY, 1))
+        return pail_vec3_scale(a, 1 / sqrtf(square));
+    /* The square of a cross product leaves the range of floats in a scene that is only 1e10 across, or 1e-10.
+     */
+    double length = sqrt((double)a.x * a.x + (double)a.y * a.y + (double)a.z * a.z);
+    return length > 0 ? pail_vec3((float)(a.x / length), (float)(a.y / length), (float)(a.z / length)) : a;
 }

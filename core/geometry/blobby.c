@@ -87,8 +87,8 @@ static PailBound lattice_box(const PailBlobbyPiece *piece, int margin)
 static PailBound sweep(const PailPrimitive *primitive, const PailField *field, PailBound box)
 {
     PailBound swept = box;
-    for (int pose = 1; pose < primitive->pose_count; pose++)
-        for (int i = 0; i < field->operation_count; i++)
+    for (int pose = 0; pose < primitive->pose_count; pose++)
+        for (int i = 0; pose != field->pose && i < field->operation_count; i++)
             if (pail_field_is_blob(&field->operations[i])) {
                 PailMatrix motion = pail_field_leaf_motion(field, &field->operations[i], primitive, pose);
                 swept = pail_bound_union(swept, pail_bound_transform(box, &motion));

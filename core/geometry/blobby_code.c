@@ -1,6 +1,8 @@
 /* Checks the code of a Blobby request and turns it into a field. */
 #include "geometry/blobby_field.h"
 
+#include "geometry/primvars.h"
+
 enum { ELLIPSOID_FLOATS = 16, SEGMENT_FLOATS = 23, PLUGIN_OPCODE = 9000 };
 
 typedef struct {
@@ -96,14 +98,14 @@ static bool compile_leaf(Compiler *compiler, PailFieldOperation *operation)
     PailFieldLeaf *leaf = &compiler->leaves[operation->first];
     *leaf = (PailFieldLeaf){.first_float = first_float, .bound = PAIL_BOUND_EMPTY};
     if (operation->opcode == PAIL_FIELD_CONSTANT) {
-        read_floats(compiler->primitive->poses, first_float, 1, &leaf->value);
+        read_floats(&compiler->primitive->poses[compiler->field->pose], first_float, 1, &leaf->value);
     } else if (operation->opcode == PAIL_FIELD_PLANE) {
         if (compiler->diagnostics)
             pail_warning(compiler->diagnostics, compiler->primitive->where,
                          "Blobby: a repelling ground plane has no effect");
         operation->opcode = PAIL_FIELD_ZERO;
     } else {
-        set_up_blob(compiler->primitive->poses, operation->opcode, leaf);
+        set_up_blob(&compiler->primitive->poses[compiler->field->pose], operation->opcode, leaf);
     }
     return true;
 }
@@ -166,7 +168,8 @@ bool pail_field_compile(const PailPrimitive *primitive, PailDiagnostics *diagnos
     Compiler compiler = {primitive, request, diagnostics, field,
                          .leaves = pail_arena_array(arena, PailFieldLeaf, most)};
     *field = (PailField){compiler.leaves, pail_arena_array(arena, PailFieldOperation, most),
-                         pail_arena_array(arena, int, request->code_count + 1), .operation_count = 1};
+                         pail_arena_array(arena, int, request->code_count + 1), .operation_count = 1,
+                         .pose = pail_primitive_reference_pose(primitive)};
     field->operations[0] = (PailFieldOperation){.opcode = PAIL_FIELD_ZERO};
 
     for (; compiler.position < request->code_count; field->operation_count++) {

@@ -133,6 +133,7 @@ PailInterval pail_field_prune(const PailField *field, PailBound box, PailArena *
     int *places = pail_arena_array(arena, int, count);
     *pruned = (PailField){field->leaves, pail_arena_array(arena, PailFieldOperation, count),
                           pail_arena_array(arena, int, field->operand_count + 1), .operation_count = 1};
+    pruned->pose = field->pose;
     pruned->operations[0] = field->operations[0];
     for (int i = 0; i < count; i++) {
         intervals[i] = find_interval(field, field->operations[i], box, intervals);

@@ -1,4 +1,5 @@
-/* The field of a Blobby as a program of operations on earlier results, in camera space at shutter open.
+/* The field of a Blobby as a program of operations on earlier results, in camera space, in its reference
+ * pose.
  *
  * A program can be pruned to a box. Inside the box it then gives the same bits, at less cost. */
 #pragma once
@@ -56,6 +57,7 @@ typedef struct {
     PailFieldOperation *operations;
     int *operands;
     int operation_count, operand_count;
+    int pose;
 } PailField;
 
 static inline bool pail_field_is_blob(const PailFieldOperation *operation)
@@ -74,7 +76,7 @@ bool pail_field_compile(const PailPrimitive *primitive, PailDiagnostics *diagnos
 /* Holds the surface: outside it the field is constant. */
 PailBound pail_field_bound(const PailField *field);
 
-/* Takes the points of a leaf from shutter open to a pose. */
+/* Takes the points of a leaf from the field's own pose to another. */
 PailMatrix pail_field_leaf_motion(const PailField *field, const PailFieldOperation *leaf,
                                   const PailPrimitive *primitive, int pose);
 

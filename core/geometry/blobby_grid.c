@@ -31,7 +31,9 @@ typedef struct {
 /* As for a quadric, a mirroring transform and a reversed orientation each turn the normals inward. */
 static bool faces_inward(const PailPrimitive *primitive)
 {
-    return primitive->flip_normals != (pail_matrix_determinant(&primitive->poses[0].object_to_camera) < 0);
+    return primitive->flip_normals !=
+           (pail_matrix_determinant(
+                &primitive->poses[pail_primitive_reference_pose(primitive)].object_to_camera) < 0);
 }
 
 static float spacing_at(const PailBlobbyLattice *lattice, float depth)
@@ -72,7 +74,7 @@ PAIL_INLINE PailWide transform(const PailWide point[3], const PailMatrix *matrix
            matrix->m[3][axis];
 }
 
-/* Each point follows the blobs that make it, so the surface keeps the topology of shutter open. */
+/* Each point follows the blobs that make it, so the surface keeps the topology of the reference pose. */
 static void add_motion(const BlobbyGrid *self, int pose, float *planes)
 {
     const PailGrid *grid = &self->base.grid;
@@ -101,7 +103,7 @@ static void find_positions(const PailGrid *grid, int pose, float *planes)
     for (int i = 0; i < grid->count; i++)
         pail_vec3_set(planes, grid->stride, i, self->points[i]);
     pail_grid_pad(grid, planes, 3);
-    if (pose > 0)
+    if (pose != self->piece->field.pose)
         add_motion(self, pose, planes);
 }
 
@@ -205,7 +207,7 @@ static void find_object_coordinate(const BlobbyGrid *self, int axis, float *plan
 {
     const PailGrid *grid = &self->base.grid;
     PailMatrix to_object;
-    pail_matrix_invert(&grid->primitive->poses[0].object_to_camera, &to_object);
+    pail_matrix_invert(&grid->primitive->poses[self->piece->field.pose].object_to_camera, &to_object);
     for (int i = 0; i < grid->count; i++)
         plane[i] = pail_vec3_axis(pail_matrix_point(&to_object, self->points[i]), axis);
     pail_grid_pad(grid, plane, 1);

@@ -34,6 +34,17 @@ bool pail_primitive_is_rigid(const PailPrimitive *primitive);
 /* Takes a box from the object space of a rigid primitive to camera space, over all poses. */
 PailBox pail_primitive_place_box(const PailPrimitive *primitive, PailBox box);
 
+/* A power of two that brings `size` near 1. Scaling by it is exact, and keeps products of lengths within the
+ * range of floats in a scene of any scale. */
+static inline float pail_unit_scale(float size)
+{
+    uint32_t bits;
+    memcpy(&bits, &size, sizeof bits);
+    bits &= 0x7f800000;
+    memcpy(&size, &bits, sizeof size);
+    return size > 0x1p-60f && size < 0x1p60f ? 1 / size : 1;
+}
+
 /* `size` bytes, of which only the leading PailPiece is set, with an empty bound. */
 void *pail_piece_alloc(size_t size, const PailPieceClass *class, const PailPrimitive *primitive,
                        uint64_t key);

@@ -82,9 +82,11 @@ static void find_facing(const CurveGrid *self, int pose, const Rows *rows, float
 {
     const PailCurveSet *set = self->set;
     if (!set->normals) {
+        PailVec3 first = pail_vec3_get(rows->centre, ROWS, 0);
+        float to_eye = -pail_unit_scale(fabsf(first.x) + fabsf(first.y) + fabsf(first.z));
         for (int axis = 0; axis < 3; axis++)
             for (int i = axis * ROWS; i < axis * ROWS + rows->count; i++)
-                facing[i] = self->perspective ? -rows->centre[i] : -(float)(axis == 2);
+                facing[i] = self->perspective ? rows->centre[i] * to_eye : -(float)(axis == 2);
         return;
     }
     PailMatrix to_camera = pail_matrix_for_normals(&set->primitive->poses[pose].object_to_camera);
@@ -234,17 +236,18 @@ static void find_direction(const CurveGrid *self, const PailSpan *span, PailGrid
     Rows rows;
     float *values = which == PAIL_GRID_DPDV ? rows.tangent : rows.side;
     float scale = 2;
+    int pose = which == PAIL_GRID_NG ? self->set->reference_pose : 0;
     if (which == PAIL_GRID_DPDV) {
         begin_rows(span, &rows);
         const PailCurveSegment segment = pail_curve_set_segment(self->set, span->segment, 0);
         find_tangents(&segment, &rows);
         scale = span->segment_count;
     } else {
-        trace_span(self, span, 0, &rows);
+        trace_span(self, span, pose, &rows);
     }
     if (which == PAIL_GRID_NG) {
         /* At a tip the width is 0, so the normal is what is left of the facing direction across the curve. */
-        find_facing(self, 0, &rows, values);
+        find_facing(self, pose, &rows, values);
         for (int i = 0; i < rows.count; i++) {
             PailVec3 tangent = pail_vec3_get(rows.tangent, ROWS, i);
             PailVec3 side = pail_vec3_cross(tangent, pail_vec3_get(values, ROWS, i));

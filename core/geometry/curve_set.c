@@ -167,6 +167,7 @@ size_t pail_curve_set_init(PailCurveSet *set, PailShapeCache *shapes, const Pail
     set->primitive = primitive;
     set->is_rigid = pail_primitive_is_rigid(primitive);
     set->scale = pail_pose_scale(primitive->poses);
+    set->reference_pose = pail_primitive_reference_pose(primitive);
     if (set->is_rigid)
         return 0;
     size_t count = set->segment_count;

@@ -3,7 +3,7 @@
 
 #include "geometry/class.h"
 #include "geometry/cluster_tree.h"
-#include "geometry/width.h"
+#include "geometry/primvars.h"
 
 typedef struct {
     int first_vertex, first_varying, first_segment;
@@ -31,6 +31,7 @@ typedef struct {
     PailClusterTree *tree; /* of the segments */
     bool is_rigid;
     float scale; /* of widths, at shutter open */
+    int reference_pose;
     const PailCurves *request;
     const PailValue *normals; /* NULL where the ribbons face the camera */
     PailMatrix to_bezier;     /* row i has the weights of four vertices in control value i */

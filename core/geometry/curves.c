@@ -108,7 +108,7 @@ static void set_columns(const Gauge *gauge, const PailCurveSegment *hull, float 
 /* Returns the steps that the span needs. If they are few enough, it is given them and its columns. */
 static float measure(const Gauge *gauge, PailSpan *span)
 {
-    PailCurveSegment hull = find_hull(gauge->set, span, 0);
+    PailCurveSegment hull = find_hull(gauge->set, span, gauge->set->reference_pose);
     PailSighting from = pail_dicer_sight(gauge->dicer, pail_box_vector(hull.controls[0]));
     float length = 0, scale = from.scale;
     for (int i = 1; i < 4; i++) {
@@ -171,6 +171,14 @@ static int chop(const Gauge *gauge, PailSpan span, PailSpan *parts)
     return 1;
 }
 
+/* The edges of a thin curve keep their offsets from its middle through all poses. */
+static bool may_be_thin(const PailCurveSet *set)
+{
+    const float most_growth = 1.25f;
+    return !pail_primitive_is_measured(set->primitive) &&
+           pail_primitive_largest_scale(set->primitive) <= most_growth * set->scale;
+}
+
 static void refine_spans(const PailDicer *dicer, const PailPiece *piece, PailArena *scratch,
                          PailRefinement *result)
 {
@@ -180,7 +188,7 @@ static void refine_spans(const PailDicer *dicer, const PailPiece *piece, PailAre
         return;
     }
     Gauge gauge = {dicer, cluster->instance, pail_dicer_rate(dicer, piece->primitive),
-                   !pail_primitive_is_measured(piece->primitive)};
+                   may_be_thin(cluster->instance)};
     PailSpan *spans = pail_arena_array(scratch, PailSpan, MOST_PARTS * cluster->count);
     PailCluster chopped = {.piece = *piece, .instance = cluster->instance, .items = spans};
     for (int i = 0; i < cluster->count; i++)

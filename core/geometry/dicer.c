@@ -56,5 +56,6 @@ PailRate pail_dicer_rate(const PailDicer *dicer, const PailPrimitive *primitive)
         .least_slant = changes ? least_changing_slant : least_slant,
         .edge_on_pixels = changes ? INFINITY : edge_on_steps * sqrtf(area),
         .shape_only = dicer->settings.for_rays && !displaced,
+        .perspective = dicer->to_raster[2][2] != 0,
     };
 }

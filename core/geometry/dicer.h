@@ -50,12 +50,16 @@ static inline PailSighting pail_dicer_sight(const PailDicer *dicer, PailVec3 p)
 
 #define PAIL_MOST_OVERDICING 16.0f
 
+/* No step of a straight edge looks more than this many times as long as the rate asks. */
+#define PAIL_MOST_UNEVENNESS 2.0f
+
 /* The rules for dicing one primitive. */
 typedef struct {
     float steps_per_pixel; /* one over the side of a micropolygon */
     float least_slant;     /* foreshortening shrinks a length to no less than this fraction */
     float edge_on_pixels;  /* but to no more than this, plus a multiple of the length seen */
     bool shape_only;       /* for rays, and undisplaced: only curvature calls for steps */
+    bool perspective;
 } PailRate;
 
 PailRate pail_dicer_rate(const PailDicer *dicer, const PailPrimitive *primitive);
@@ -82,9 +86,15 @@ static inline int pail_length_steps(float length)
 /* Into how many equal steps every face that shares this straight edge, in pose 0, divides it. */
 static inline int pail_rate_edge_steps(PailRate rate, const PailSighting *a, const PailSighting *b)
 {
-    int steps = rate.shape_only ? 1 : pail_length_steps(pail_rate_length(rate, a, b));
-    /* An edge that passes the eye is larger than its ends let on. */
-    return steps > 1 && pail_vec3_dot(a->position, b->position) < 0 ? PAIL_EDGE_MAX_STEPS + 1 : steps;
+    if (rate.shape_only)
+        return 1;
+    /* An edge that passes the eye is larger than its ends let on, even if they are seen in one place. */
+    if (rate.perspective && pail_vec3_dot(a->position, b->position) < 0)
+        return PAIL_EDGE_MAX_STEPS + 1;
+    /* Along an edge that recedes, the nearest step is longer than the mean by the ratio of the depths. */
+    float length = pail_rate_length(rate, a, b);
+    float near = pail_max(a->scale, b->scale), far = PAIL_MOST_UNEVENNESS * pail_min(a->scale, b->scale);
+    return pail_length_steps(G_UNLIKELY(near > far) && rate.perspective ? length * near / far : length);
 }
 
 /* One coordinate of the point after `step` of those steps, with the same bits from either end. */

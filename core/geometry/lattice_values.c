@@ -133,8 +133,8 @@ static void find_tangent(const PailLattice *lattice, int axis, float *planes)
     apply_rate(lattice, axis, true, planes, 3);
 }
 
-static void mend_normals(const PailLattice *lattice, const float *squares, float negligible, float side,
-                         float *normals)
+static void mend_normals(const PailLattice *lattice, const PailNet *net, const float *squares,
+                         float negligible, float side, float *normals)
 {
     int stride = lattice->grid.stride;
     float spots[2 * PAIL_GRID_MAX_POINTS];
@@ -145,25 +145,45 @@ static void mend_normals(const PailLattice *lattice, const float *squares, float
         double u = spots[i] + (1 - 2 * spots[i]) * pole_nudge;
         double v = spots[stride + i] + (1 - 2 * spots[stride + i]) * pole_nudge;
         float tangents[6];
-        pail_net_evaluate(&lattice->surface->nets[0], PAIL_NET_DU | PAIL_NET_DV,
-                          (PailRun[2]){{u, u, 0}, {v, v, 0}}, tangents, 1);
+        pail_net_evaluate(net, PAIL_NET_DU | PAIL_NET_DV, (PailRun[2]){{u, u, 0}, {v, v, 0}}, tangents, 1);
         PailVec3 normal = pail_vec3_cross(pail_vec3_load(tangents), pail_vec3_load(tangents + 3));
         pail_vec3_set(normals, stride, i, pail_vec3_scale(pail_vec3_normalize(normal), side));
     }
+}
+
+static double area_at_middle(const PailNet *net)
+{
+    float tangents[6];
+    pail_net_evaluate(net, PAIL_NET_DU | PAIL_NET_DV, (PailRun[2]){{0.5, 0.5, 0}, {0.5, 0.5, 0}}, tangents,
+                      1);
+    PailVec3 normal = pail_vec3_cross(pail_vec3_load(tangents), pail_vec3_load(tangents + 3));
+    return fabs((double)normal.x) + fabs((double)normal.y) + fabs((double)normal.z);
+}
+
+/* A surface that grows from a point or a line takes the normals of its next pose. */
+static const PailNet *net_for_normals(const PailSurface *surface)
+{
+    const PailNet *nets = surface->nets;
+    bool collapsed = surface->whole.piece.primitive->pose_count > 1 &&
+                     area_at_middle(&nets[0]) < 1e-8 * area_at_middle(&nets[1]);
+    return &nets[collapsed];
 }
 
 static void find_normals(const PailLattice *lattice, float *planes)
 {
     const PailSurface *surface = lattice->surface;
     float tangents[6 * PAIL_GRID_MAX_POINTS];
-    pail_lattice_evaluate(lattice, &surface->nets[0], PAIL_NET_DU | PAIL_NET_DV, tangents);
+    const PailNet *net = net_for_normals(surface);
+    pail_lattice_evaluate(lattice, net, PAIL_NET_DU | PAIL_NET_DV, tangents);
     float side =
         lattice->grid.primitive->flip_normals != (surface->extent[0] * surface->extent[1] < 0) ? -1 : 1;
+    PailVec3 size = pail_bound_size(surface->whole.piece.bound);
+    float unit = pail_unit_scale(size.x + size.y + size.z);
     float squares[PAIL_GRID_MAX_POINTS];
     float negligible = PAIL_KERNEL_CHOOSE(pail_measure_kernels)
-                           ->normals(tangents, lattice->grid.stride, side, planes, squares);
+                           ->normals(tangents, lattice->grid.stride, side * unit * unit, planes, squares);
     if (negligible >= 0)
-        mend_normals(lattice, squares, negligible, side, planes);
+        mend_normals(lattice, net, squares, negligible, side, planes);
 }
 
 void pail_lattice_weld(const PailGrid *grid, float *normals)

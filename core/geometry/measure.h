@@ -22,10 +22,10 @@ typedef struct {
     /* From planes of points, dPdu and dPdv: how many times longer the steps may be, because shear leaves the
      * micropolygons with so little area. */
     void (*slack)(const PailDicer *dicer, const float *planes, int stride, float *slack);
-    /* From planes of dPdu and then of dPdv, `side` times their cross product at unit length, and the
-     * product's squared length. Returns one at or below which a normal has no direction to speak of; or -1 if
+    /* From planes of dPdu and then of dPdv, their cross product times `scale` at unit length, and its
+     * squared length. Returns one at or below which a normal has no direction to speak of; or -1 if
      * there is none so short. */
-    float (*normals)(const float *tangents, int stride, float side, float *normals, float *squares);
+    float (*normals)(const float *tangents, int stride, float scale, float *normals, float *squares);
 } PailMeasureKernels;
 
 PAIL_KERNEL_DECLARE(const PailMeasureKernels, pail_measure_kernels);

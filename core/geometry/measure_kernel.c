@@ -162,16 +162,17 @@ static void ideal_steps(const PailDicer *dicer, PailRate rate, const float *plan
     }
 }
 
-static float find_normals(const float *tangents, int stride, float side, float *normals, float *squares)
+static float find_normals(const float *tangents, int stride, float scale, float *normals, float *squares)
 {
     PailWide longest = pail_wide(0);
     PailWide shortest = pail_wide(INFINITY);
     for (int i = 0; i < stride; i += PAIL_LANES) {
         Vector a = load(tangents + i, stride);
         Vector b = load(tangents + 3 * stride + i, stride);
-        Vector normal = {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+        Vector normal = {(a.y * b.z - a.z * b.y) * scale, (a.z * b.x - a.x * b.z) * scale,
+                         (a.x * b.y - a.y * b.x) * scale};
         pail_wide_store(squares + i, square(normal));
-        PailWide unit = side / pail_wide_sqrt(pail_wide_max(square(normal), pail_wide(FLT_MIN)));
+        PailWide unit = 1 / pail_wide_sqrt(pail_wide_max(square(normal), pail_wide(FLT_MIN)));
         pail_wide_store(normals + i, normal.x * unit);
         pail_wide_store(normals + stride + i, normal.y * unit);
         pail_wide_store(normals + 2 * stride + i, normal.z * unit);

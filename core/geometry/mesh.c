@@ -221,12 +221,21 @@ static PailVec3 place_normal(PailVec3 normal, const PailMatrix *matrix)
     return sum;
 }
 
+static bool is_zero(PailVec3 vector)
+{
+    return vector.x == 0 && vector.y == 0 && vector.z == 0;
+}
+
 PailVec3 pail_mesh_face_normal(const PailMesh *mesh, const PailCell *cell)
 {
     PailVec3 normal = mesh->face_normals ? mesh->face_normals[cell->face] : pail_vec3(0, 0, 0);
-    if (normal.x != 0 || normal.y != 0 || normal.z != 0)
-        return mesh->is_rigid ? place_normal(normal, &mesh->primitive->poses->object_to_camera) : normal;
-    PailVec3 points[4];
-    pail_mesh_cell_points(mesh, cell, points);
-    return pail_cell_normal(points);
+    if (!is_zero(normal) && mesh->is_rigid)
+        normal = place_normal(normal, &mesh->primitive->poses->object_to_camera);
+    /* A face that grows from nothing takes the normal of the first pose in which it has an area. */
+    for (int pose = 0; is_zero(normal) && pose < mesh->primitive->pose_count; pose++) {
+        PailVec3 points[4];
+        pail_mesh_cell_points(mesh, cell, pose, points);
+        normal = pail_cell_normal(points);
+    }
+    return normal;
 }

@@ -51,13 +51,22 @@ PAIL_INLINE PailFloat4 pail_mesh_corner(const PailMesh *mesh, int corner, int po
     return mesh->points[(size_t)pose * mesh->point_count + mesh->indices[corner]];
 }
 
-/* At shutter open. */
-static inline void pail_mesh_cell_points(const PailMesh *mesh, const PailCell *cell, PailVec3 points[4])
+PAIL_INLINE void pail_mesh_cell_points(const PailMesh *mesh, const PailCell *cell, int pose,
+                                       PailVec3 points[4])
 {
-    for (int i = 0; i < 3; i++)
-        points[i] = pail_box_vector(pail_mesh_corner(mesh, cell->corners[i], 0));
-    points[3] =
-        pail_cell_size(cell) == 3 ? points[2] : pail_box_vector(pail_mesh_corner(mesh, cell->corners[3], 0));
+    const PailMatrix to_camera = mesh->primitive->poses[pose].object_to_camera;
+    const PailFloat4 *vertices = mesh->points + (mesh->is_rigid ? 0 : (size_t)pose * mesh->point_count);
+    PailFloat4 corners[4];
+    for (int i = 0; i < 4; i++)
+        corners[i] = vertices[mesh->indices[cell->corners[i]]];
+    if (mesh->is_rigid) {
+        for (int i = 0; i < 3; i++)
+            corners[i] = pail_box_transform_point(corners[i], &to_camera);
+        corners[3] =
+            pail_cell_size(cell) == 3 ? corners[2] : pail_box_transform_point(corners[3], &to_camera);
+    }
+    for (int i = 0; i < 4; i++)
+        points[i] = pail_box_vector(corners[i]);
 }
 
 /* Twice the area of the cell with these points, along the normal about which it turns. */

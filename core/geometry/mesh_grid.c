@@ -102,7 +102,7 @@ static void start_at_shortest_edge(PailVec3 triangle[4])
 static Frame find_frame(const PailMesh *mesh, const PailCell *cell)
 {
     PailVec3 points[4];
-    pail_mesh_cell_points(mesh, cell, points);
+    pail_mesh_cell_points(mesh, cell, 0, points);
     if (pail_cell_size(cell) == 3)
         start_at_shortest_edge(points);
     PailVec3 along = pail_vec3_sub(points[1], points[0]), across = pail_vec3_sub(points[3], points[0]);

@@ -64,7 +64,7 @@ static bool is_twisted(const Gauge *gauge, const PailVec3 points[4], float scale
 static CellSize measure(const Gauge *gauge, const PailCell *cell, PailMeasuredCell *measured)
 {
     PailVec3 points[4];
-    pail_mesh_cell_points(gauge->mesh, cell, points);
+    pail_mesh_cell_points(gauge->mesh, cell, 0, points);
     PailVec3 normal = pail_cell_normal(points);
     if (normal.x == 0 && normal.y == 0 && normal.z == 0 && gauge->mesh->primitive->pose_count == 1)
         return CELL_EMPTY;
@@ -181,7 +181,7 @@ static float sample_coverage(const Gauge *gauge, const PailCluster *cluster)
     for (int i = 0; i < SAMPLE_SIZE; i++) {
         PailVec3 points[4];
         pail_mesh_cell_points(
-            gauge->mesh, cell_of(gauge->mesh, items + (int64_t)cluster->count * i / SAMPLE_SIZE), points);
+            gauge->mesh, cell_of(gauge->mesh, items + (int64_t)cluster->count * i / SAMPLE_SIZE), 0, points);
         PailSighting seen[4];
         for (int corner = 0; corner < 4; corner++)
             seen[corner] = pail_dicer_sight(gauge->dicer, points[corner]);
@@ -242,7 +242,7 @@ static bool faces_away(const PailDicer *dicer, const PailPiece *piece)
         return false;
     for (int i = 0; i < cluster->count; i++) {
         PailVec3 points[4];
-        pail_mesh_cell_points(cluster->instance, cell_of(cluster->instance, &items[i]), points);
+        pail_mesh_cell_points(cluster->instance, cell_of(cluster->instance, &items[i]), 0, points);
         /* A twisted quadrilateral faces away if all of its corners do. */
         for (int corner = 0; corner < 4; corner++) {
             PailVec3 normal = pail_vec3_cross(pail_vec3_sub(points[corner], points[(corner + 3) % 4]),

@@ -22,6 +22,39 @@ PailBound pail_control_points_bound(PailShapeCache *shapes, const PailPrimitive 
     return bound;
 }
 
+/* The root mean square of the axes' lengths, so that flattening an object does not thin its curves away. */
+float pail_pose_scale(const PailPose *pose)
+{
+    float sum = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        PailVec3 row = pail_vec3_load(pose->object_to_camera.m[axis]);
+        sum += pail_vec3_dot(row, row);
+    }
+    return sqrtf(sum / 3);
+}
+
+float pail_primitive_largest_scale(const PailPrimitive *primitive)
+{
+    float largest = 0;
+    for (int pose = 0; pose < primitive->pose_count; pose++)
+        largest = pail_max(pail_pose_scale(&primitive->poses[pose]), largest);
+    return largest;
+}
+
+int pail_primitive_reference_pose(const PailPrimitive *primitive)
+{
+    const float most_growth = 16;
+    if (primitive->pose_count == 1)
+        return 0;
+    float largest = pail_primitive_largest_scale(primitive);
+    if (largest <= most_growth * pail_pose_scale(primitive->poses))
+        return 0;
+    int pose = primitive->pose_count - 1;
+    while (pose > 0 && pail_pose_scale(&primitive->poses[pose]) != largest)
+        pose--;
+    return pose;
+}
+
 const PailValue *pail_shape_primvar(const PailShape *shape, const char *name, int width)
 {
     for (int i = shape->primvars.count - 1; i >= 0; i--) {
@@ -60,7 +93,10 @@ void pail_primvar_to_camera(const PailGrid *grid, const PailValue *primvar, floa
         else if (primvar->type == PAIL_TYPE_VECTOR)
             transform_vectors(*to_camera, grid->stride, planes);
         else if (primvar->type == PAIL_TYPE_NORMAL)
-            transform_vectors(pail_matrix_for_normals(to_camera), grid->stride, planes);
+            transform_vectors(
+                pail_matrix_for_normals(
+                    &grid->primitive->poses[pail_primitive_reference_pose(grid->primitive)].object_to_camera),
+                grid->stride, planes);
         else
             return;
     }

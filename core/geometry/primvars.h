@@ -37,6 +37,14 @@ static inline PailVec3 pail_pose_point(const PailPose *pose, int index)
     return pail_matrix_point(&pose->object_to_camera, object);
 }
 
+/* What a pose multiplies widths by. */
+float pail_pose_scale(const PailPose *pose);
+float pail_primitive_largest_scale(const PailPrimitive *primitive);
+
+/* The pose that gives a primitive its form and its normals. It is shutter open, unless the transformation
+ * grows from next to nothing there: then it is the largest. */
+int pail_primitive_reference_pose(const PailPrimitive *primitive);
+
 /* Holds every control point in every pose. */
 PailBound pail_control_points_bound(PailShapeCache *shapes, const PailPrimitive *primitive);
 

@@ -13,25 +13,6 @@ const PailValue *pail_shape_width(const PailShape *shape)
     return width ? width : &unit_width;
 }
 
-/* The root mean square of the axes' lengths, so that flattening an object does not thin its curves away. */
-float pail_pose_scale(const PailPose *pose)
-{
-    float sum = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        PailVec3 row = pail_vec3_load(pose->object_to_camera.m[axis]);
-        sum += pail_vec3_dot(row, row);
-    }
-    return sqrtf(sum / 3);
-}
-
-float pail_primitive_largest_scale(const PailPrimitive *primitive)
-{
-    float largest = 0;
-    for (int pose = 0; pose < primitive->pose_count; pose++)
-        largest = pail_max(pail_pose_scale(&primitive->poses[pose]), largest);
-    return largest;
-}
-
 static bool measures(const PailShaderInstance *instance)
 {
     return instance && pail_shader_measures_surface(instance->shader);

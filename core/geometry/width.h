@@ -6,9 +6,5 @@
 /* "width", or else "constantwidth", or else a constant 1. */
 const PailValue *pail_shape_width(const PailShape *shape);
 
-/* What a pose multiplies widths by. */
-float pail_pose_scale(const PailPose *pose);
-float pail_primitive_largest_scale(const PailPrimitive *primitive);
-
 /* True if a shader measures the surface, with area() or the like, which takes points across the width. */
 bool pail_primitive_is_measured(const PailPrimitive *primitive);

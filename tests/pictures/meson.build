@@ -20,7 +20,7 @@ render_parts += shared_module('trap_module', 'trap_module.c', name_prefix: '')
 picture_tests += ['meshes']
 picture_tests += ['camera', 'binding', 'displays']
 render_parts += [ri_example, shared_module('procedural_module', 'procedural_module.c', name_prefix: '', dependencies: libpail)]
-picture_tests += ['cracks', 'instances', 'state', 'texture_tool']
+picture_tests += ['cracks', 'instances', 'perspective', 'state', 'texture_tool']
 picture_tests += ['ray_geometry', 'ray_calls', 'lights']
 if openimageio.found()
   picture_tests += ['textures']
