@@ -131,6 +131,22 @@ static void find_footprint(Footprint *footprint)
                 multiply(footprint->along[axis] + i * stride, widths[dimensions == 2 ? i : axis], stride);
 }
 
+static void choose_sampler(PailRun *run, const PailInstruction *instruction, PailTextureQuery *query)
+{
+    query->nearest = g_strcmp0(named_text(run, instruction, "filter"), "nearest") == 0;
+    for (int axis = 0; axis < 2; axis++) {
+        const char *name = named_text(run, instruction, axis ? "twrap" : "swrap");
+        if (!name || !*name)
+            continue;
+        query->overrides_wrap[axis] = pail_wrap_parse(name, &query->wrap[axis]);
+        if (!query->overrides_wrap[axis])
+            pail_warning(
+                run->points->worker->shading->settings.diagnostics, run->instance->where,
+                "the wrap mode \"%s\" is none of periodic, clamp, black and mirror, so it has no effect",
+                name);
+    }
+}
+
 static PailTextureQuery make_query(PailRun *run, const PailInstruction *instruction)
 {
     Footprint footprint = {
@@ -150,6 +166,7 @@ static PailTextureQuery make_query(PailRun *run, const PailInstruction *instruct
         .bias = named_channel(&footprint, "bias", NULL),
         .seed = pail_run_seed(run, instruction),
     };
+    choose_sampler(run, instruction, &query);
     if (!query.bias) {
         PailShadingWorker *worker = run->points->worker;
         float *bias = pail_run_scratch(run, 1);

@@ -12,6 +12,9 @@ typedef struct {
     const float *along_u, *along_v;
     const float *s_blur, *t_blur; /* one channel each, or NULL */
     int first_channel, channel_count;
+    bool overrides_wrap[2]; /* textures: whether `wrap` stands in for the file's own, along s and t */
+    PailWrap wrap[2];
+    bool nearest;      /* textures: magnified texels are flat squares */
     float fill;        /* for channels that the file lacks */
     int samples;       /* shadows; 0 for the default */
     const float *bias; /* shadows; one channel */

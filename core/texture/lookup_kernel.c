@@ -22,12 +22,14 @@ typedef struct {
     PailWide3 centre, x_step, y_step;
     PailFootprint footprint;
     PailMask active, blurred;
+    PailWrap wrap[2];
 } WideLookup;
 
 /* Where a probe lands: s and t within a face, which for a cube is one of six. */
 typedef struct {
     PailWide s, t;
     PailWideInt face_column, face_row;
+    const PailWrap *wrap; /* along s and t; a cube has none */
 } TexturePosition;
 
 /* ---- Directions */
@@ -48,8 +50,10 @@ PAIL_INLINE PailWide half_turns(PailWide y, PailWide x)
 
 PAIL_INLINE TexturePosition place_on_latlong(PailWide3 d)
 {
+    static const PailWrap wrap[2] = {PAIL_WRAP_PERIODIC, PAIL_WRAP_CLAMP};
     return (TexturePosition){.s = 0.5f + 0.5f * half_turns(d.y, d.x),
-                             .t = half_turns(pail_wide_sqrt(d.x * d.x + d.y * d.y), d.z)};
+                             .t = half_turns(pail_wide_sqrt(d.x * d.x + d.y * d.y), d.z),
+                             .wrap = wrap};
 }
 
 /* The faces are turned as the specification's table for MakeCubeFaceEnvironment says. */
@@ -63,7 +67,8 @@ PAIL_INLINE TexturePosition place_on_cube(PailWide3 d, float face_scale)
     PailWide scale = 0.5f * face_scale / ahead, size = pail_wide_abs(scale);
     PailWide right = pail_wide_select(on_x, -d.z * scale, d.x * pail_wide_select(on_y, size, scale));
     PailWide down = pail_wide_select(on_y, d.z * scale, -d.y * size);
-    return (TexturePosition){0.5f + right, 0.5f + down, (on_y & 1) | (~(on_x | on_y) & 2), negative & 1};
+    return (TexturePosition){0.5f + right, 0.5f + down, (on_y & 1) | (~(on_x | on_y) & 2), negative & 1,
+                             NULL};
 }
 
 PAIL_INLINE TexturePosition place_probe(Mapping mapping, const PailTexture *texture,
@@ -71,7 +76,8 @@ PAIL_INLINE TexturePosition place_probe(Mapping mapping, const PailTexture *text
 {
     if (mapping == FLAT)
         return (TexturePosition){.s = lookups->centre.x + offset.x * lookups->x_step.x,
-                                 .t = lookups->centre.y + offset.y * lookups->y_step.y};
+                                 .t = lookups->centre.y + offset.y * lookups->y_step.y,
+                                 .wrap = lookups->wrap};
     PailWide3 x = pail_wide3_scale(lookups->x_step, offset.x),
               y = pail_wide3_scale(lookups->y_step, offset.y);
     PailWide3 direction = {lookups->centre.x + x.x + y.x, lookups->centre.y + x.y + y.y,
@@ -100,14 +106,12 @@ PAIL_INLINE void blend_corners(PailTexelSource source, PailTexelType type, int c
     }
 }
 
-PAIL_INLINE void find_texels(Mapping mapping, const PailTextureInfo *info, const PailTextureLevel *level,
-                             const TexturePosition *place, PailTexelPair pairs[2])
+PAIL_INLINE void find_texels(Mapping mapping, const PailTextureLevel *level, const TexturePosition *place,
+                             PailTexelPair pairs[2])
 {
     if (mapping != CUBE) {
-        pairs[0] =
-            pail_texel_pair(place->s, level->width, mapping == FLAT ? info->wrap[0] : PAIL_WRAP_PERIODIC);
-        pairs[1] =
-            pail_texel_pair(place->t, level->height, mapping == FLAT ? info->wrap[1] : PAIL_WRAP_CLAMP);
+        pairs[0] = pail_texel_pair(place->s, level->width, place->wrap[0]);
+        pairs[1] = pail_texel_pair(place->t, level->height, place->wrap[1]);
         return;
     }
     int width = MAX(level->width / 3, 1), height = MAX(level->height / 2, 1);
@@ -125,7 +129,7 @@ static void add_probe(Mapping mapping, const PailTexelSource *source, int channe
 {
     PailTexelPair pairs[2];
     PailTexelType type = source->texture->info.type;
-    find_texels(mapping, &source->texture->info, level, place, pairs);
+    find_texels(mapping, level, place, pairs);
     if (type == PAIL_TEXEL_UINT8 && channel_count == 3)
         blend_corners(*source, PAIL_TEXEL_UINT8, 3, level, pairs, weight, sums);
     else if (type == PAIL_TEXEL_UINT8 && channel_count == 1)
@@ -221,6 +225,15 @@ PAIL_INLINE PailWide2 load_in_texels(const float *steps, int stride, int first, 
                        pail_wide_load(steps + stride + first) * (float)info->height};
 }
 
+/* Draws a place toward its texel's centre, so that the blend into the next texel takes only one `step`, which
+ * is in texels. From a step of 1 the place stays. */
+PAIL_INLINE PailWide sharpen(PailWide place, PailWide step, float size)
+{
+    PailWide position = place * size, edge = pail_wide_floor(position + 0.5f);
+    PailWide steps = (position - edge) / pail_wide_clamp(step, pail_wide(1e-6f), pail_wide(1));
+    return (edge + pail_wide_clamp(steps, pail_wide(-0.5f), pail_wide(0.5f))) / size;
+}
+
 static void look_up_texture(PailTextureReader *reader, const PailTexture *texture,
                             const PailTextureQuery *query, float *results)
 {
@@ -228,14 +241,23 @@ static void look_up_texture(PailTextureReader *reader, const PailTexture *textur
     PailTexelSource source = pail_texel_source(reader, texture, query->first_channel);
     WideLookup lookups = {.x_step.x = pail_wide(1.0f / info->width),
                           .y_step.y = pail_wide(1.0f / info->height)};
+    for (int axis = 0; axis < 2; axis++)
+        lookups.wrap[axis] = query->overrides_wrap[axis] ? query->wrap[axis] : info->wrap[axis];
     for (int first = 0; first < query->stride; first += PAIL_LANES) {
         PailWide2 blur = pail_blur_in_texels(query, first, info);
         lookups.active = pail_wide_load_int(query->active + first);
         lookups.blurred = pail_wide_less(pail_wide(0), blur.x + blur.y);
         lookups.centre.x = pail_wide_load(query->at + first);
         lookups.centre.y = pail_wide_load(query->at + query->stride + first);
-        lookups.footprint = pail_footprint(load_in_texels(query->along_u, query->stride, first, info),
-                                           load_in_texels(query->along_v, query->stride, first, info), blur);
+        PailWide2 u = load_in_texels(query->along_u, query->stride, first, info);
+        PailWide2 v = load_in_texels(query->along_v, query->stride, first, info);
+        lookups.footprint = pail_footprint(u, v, blur);
+        if (query->nearest) {
+            lookups.centre.x =
+                sharpen(lookups.centre.x, pail_wide_abs(u.x) + pail_wide_abs(v.x) + blur.x, info->width);
+            lookups.centre.y =
+                sharpen(lookups.centre.y, pail_wide_abs(u.y) + pail_wide_abs(v.y) + blur.y, info->height);
+        }
         filter(FLAT, &source, query, &lookups, results + first);
     }
 }

@@ -139,6 +139,48 @@ static void test_released_maps(void)
     assert_card(folder, "", CUT_OUT("straight-alpha.tx"), (float[]){light, light, light, 1 / 3.0f});
 }
 
+/* A black and a white texel, looked up at one place, which `mapping` or a second set of coordinates gives. */
+static void assert_grey_at(const PailScratch *folder, const char *mapping, float expected)
+{
+    g_autofree char *surface =
+        g_strconcat("\"principled\" \"unlit\" 1 \"colormap\" \"a.png\" ", mapping, NULL);
+    assert_card(folder, "", surface, (float[]){expected, expected, expected, 1});
+}
+
+#define AT(s, t) "\"colortransform\" [0 0 " #s " 0 0 " #t "] "
+#define SAMPLER(s, t, filter) "\"colorsampler\" [\"" s "\" \"" t "\" \"" filter "\"]"
+
+static void test_samplers(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    write_png(folder, "a.png", (uint8_t[]){0, 0, 0, 255, 255, 255, 255, 255});
+    assert_grey_at(folder, AT(1.375, 0.5), 0.25f);
+    assert_grey_at(folder, AT(1.375, 0.5) SAMPLER("clamp", "", ""), 1);
+    assert_grey_at(folder, AT(1.375, 0.5) SAMPLER("mirror", "", ""), 0.75f);
+    assert_grey_at(folder, AT(0.75, 2.5) SAMPLER("", "black", ""), 0);
+    assert_grey_at(folder, AT(0.45, 0.5) SAMPLER("", "", "nearest"), 0);
+    assert_grey_at(folder, AT(0.55, 0.5) SAMPLER("", "", "nearest"), 1);
+    assert_grey_at(folder, SAMPLER("", "", "nearest"), 0.5f);
+    assert_grey_at(folder, "\"coloruv\" 2 \"st2\" [0.625 0.5]", 0.75f);
+}
+
+static void test_opacity_cutoff(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    write_png(folder, "a.png", (uint8_t[]){255, 255, 255, 153, 255, 255, 255, 153});
+#define MASKED MATTE "\"opacitymap\" \"a.png\" \"opacitychannel\" 3 \"opacitycutoff\" 0.5 "
+    assert_card(folder, "", MASKED, (float[]){1, 1, 1, 1});
+    assert_card(folder, "", MASKED "\"opacity\" 0.8", (float[]){0, 0, 0, 0});
+}
+
+static void test_occlusion_map(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    write_png(folder, "a.png", (uint8_t[]){51, 0, 0, 255, 51, 0, 0, 255});
+    assert_card(folder, "", MATTE "\"occlusionmap\" \"a.png\" \"occlusionstrength\" 0.5",
+                (float[]){0.6f, 0.6f, 0.6f, 1});
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -149,5 +191,8 @@ int main(int argc, char **argv)
     g_test_add_func("/textures/unknown-color-space", test_unknown_color_space);
     g_test_add_func("/textures/half-a-jpeg", test_half_a_jpeg);
     g_test_add_func("/textures/released-maps", test_released_maps);
+    g_test_add_func("/textures/samplers", test_samplers);
+    g_test_add_func("/textures/opacity-cutoff", test_opacity_cutoff);
+    g_test_add_func("/textures/occlusion-map", test_occlusion_map);
     return g_test_run();
 }
