@@ -1,10 +1,13 @@
 #include "hider/raster_grid.h"
 
+#include "base/assert.h"
+#include "geometry/box.h"
+
 /* Products of two coordinates must stay finite. */
 #define FARTHEST_VERTEX 1e15f
 
 typedef struct {
-    PailFloat4 low, high;
+    PailBox box; /* of the valid ones */
     bool all_valid;
 } VertexRange;
 
@@ -24,38 +27,55 @@ static PailGrid posed_offsets(const PailGrid *grid, int pose)
     return posed;
 }
 
-/* A vertex behind the eye, or not finite, gets a NaN for its depth. */
-static void project_pose(const PailView *view, const PailRasterGrid *raster, const float *planes, int pose,
-                         VertexRange *range)
+/* Gives each vertex that is behind the eye, or not finite, NaNs, and adds the others to `range`. */
+static void drop_invalid(const PailView *view, const PailGrid *grid, const float *planes,
+                         PailFloat4 *vertices, int count, VertexRange *range)
 {
-    PailFloat4 rows[4];
-    memcpy(rows, view->to_cells.m, sizeof rows);
-    VertexRange sum = *range;
-    const PailGrid grid = posed_offsets(raster->grid, pose);
-    PailFloat4 *vertices = raster->vertices + pose * raster->vertex_count;
-    const float near = raster->extent.near;
-    for (int vertex = 0; vertex < raster->vertex_count; vertex++) {
-        PailVec3 point = vertex_position(&grid, planes, vertex);
-        PailFloat4 homogeneous = rows[0] * point.x + rows[1] * point.y + rows[2] * point.z + rows[3];
-        PailFloat4 cell = homogeneous / homogeneous[3];
-        if (G_UNLIKELY(!(homogeneous[3] > 0 && fabsf(cell[0]) + fabsf(cell[1]) < FARTHEST_VERTEX))) {
+    for (int vertex = 0; vertex < count; vertex++) {
+        PailFloat4 cell = vertices[vertex];
+        float w = pail_view_homogeneous(view, vertex_position(grid, planes, vertex))[3];
+        if (w > 0 && fabsf(cell[0]) < FARTHEST_VERTEX && fabsf(cell[1]) < FARTHEST_VERTEX) {
+            range->box = pail_box_add(range->box, cell);
+        } else {
             vertices[vertex] = pail_float4(NAN);
-            sum.all_valid = false;
-            continue;
+            range->all_valid = false;
         }
-        cell[2] = pail_max(point.z, near);
-        cell[3] = view->lens_cells > 0 ? pail_view_defocus(view, cell[2]) : 0;
-        vertices[vertex] = cell;
-        sum.low = pail_float4_min(cell, sum.low);
-        sum.high = pail_float4_max(cell, sum.high);
     }
-    *range = sum;
+}
+
+static void project_pose(const PailView *shared_view, const PailRasterGrid *raster, const float *planes,
+                         int pose, VertexRange *range)
+{
+    /* Copies, which no store can change. */
+    const PailView view = *shared_view;
+    const PailGrid grid = posed_offsets(raster->grid, pose);
+    const int count = raster->vertex_count;
+    const float near = raster->extent.near;
+    PailFloat4 *vertices = raster->vertices + pose * count;
+    PailBox box = PAIL_BOX_EMPTY;
+    PailFloat4 least = pail_float4(INFINITY), sum = {0};
+    for (int vertex = 0; vertex < count; vertex++) {
+        PailVec3 point = vertex_position(&grid, planes, vertex);
+        PailFloat4 homogeneous = pail_view_homogeneous(&view, point);
+        float depth = pail_max(point.z, near);
+        PailFloat4 lens = {depth, view.lens_cells > 0 ? pail_view_defocus(&view, depth) : 0};
+        PailFloat4 cell = __builtin_shufflevector(homogeneous / homogeneous[3], lens, 0, 1, 4, 5);
+        vertices[vertex] = cell;
+        box = pail_box_add(box, cell);
+        least = pail_float4_min(least, homogeneous);
+        sum += cell;
+    }
+    PailFloat4 farthest = pail_float4_max(box.high, -box.low);
+    if (least[3] > 0 && !isnan(sum[0] + sum[1]) && pail_max(farthest[0], farthest[1]) < FARTHEST_VERTEX)
+        range->box = pail_box_union(range->box, box);
+    else
+        drop_invalid(&view, &grid, planes, vertices, count, range);
 }
 
 static VertexRange project(const PailView *view, PailRasterGrid *raster, PailArena *scratch)
 {
     const PailGrid *grid = raster->grid;
-    VertexRange range = {pail_float4(INFINITY), pail_float4(-INFINITY), true};
+    VertexRange range = {PAIL_BOX_EMPTY, true};
     project_pose(view, raster, grid->P, 0, &range);
     for (int pose = 1; pose < raster->primitive->pose_count; pose++) {
         PailArenaMark mark = pail_arena_mark(scratch);
@@ -107,12 +127,12 @@ static void choose_faces(const PailView *view, PailRasterGrid *raster, bool all_
 
 static bool needs_paths(const PailView *view, const PailRasterGrid *raster, const VertexRange *range)
 {
-    if (!view->perspective || !(range->high[2] >= view->near))
+    if (!view->perspective || !(range->box.high[2] >= view->near))
         return false;
     if (!range->all_valid)
         return true;
     /* No vertex goes farther than across the whole range. */
-    if (pail_path_error(view, range->low, range->high) <= 1)
+    if (pail_path_error(view, range->box.low, range->box.high) <= 1)
         return false;
     for (int i = 0; i < raster->vertex_count * (raster->primitive->pose_count - 1); i++)
         if (pail_path_error(view, raster->vertices[i], raster->vertices[i + raster->vertex_count]) > 1)
@@ -179,6 +199,7 @@ PailRasterGrid *pail_raster_grid_new(const PailView *view, PailGrid *grid, PailD
                                      PailExtent limit, PailArena *scratch)
 {
     int vertex_count = grid->vertex_points ? grid->vertex_count : grid->count;
+    pail_assert(vertex_count <= PAIL_GRID_MAX_VERTICES && grid->face_count <= PAIL_GRID_MAX_FACES);
     size_t header = (sizeof(PailRasterGrid) + sizeof(PailFloat4) - 1) / sizeof(PailFloat4);
     size_t vertex_total = (size_t)vertex_count * grid->primitive->pose_count;
     PailFloat4 *block =
@@ -197,11 +218,11 @@ PailRasterGrid *pail_raster_grid_new(const PailView *view, PailGrid *grid, PailD
     };
 
     VertexRange range = project(view, raster, scratch);
-    float defocus = pail_max(fabsf(range.low[3]), fabsf(range.high[3]));
+    float defocus = pail_max(fabsf(range.box.low[3]), fabsf(range.box.high[3]));
     raster->defocused = defocus > 0;
     PailFloat4 margin = {defocus, defocus * view->lens_aspect, 0, 0};
-    PailFloat4 low = range.low - margin;
-    PailFloat4 high = range.high + margin;
+    PailFloat4 low = range.box.low - margin;
+    PailFloat4 high = range.box.high + margin;
     PailExtent extent = {pail_cells_between(low[0], low[1], high[0], high[1]), low[2]};
     if (needs_paths(view, raster, &range)) {
         PailExtent crossing = choose_faces_by_paths(view, raster, scratch);

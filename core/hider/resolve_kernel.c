@@ -9,19 +9,23 @@ PAIL_INLINE PailWide pair(PailFloat4 first, PailFloat4 second)
 PAIL_INLINE void blend_eight(const PailPalette *palette, const int32_t *triangles, PailWideInt weights,
                              PailFloat4 *cells)
 {
-    const PailFace *faces = palette->faces;
+    /* As pail_triangle_vertices(), with the places in the list of faces found for all eight at once. */
+    const uint16_t *corners = (const uint16_t *)palette->faces;
+    const PailWideInt triangle = pail_wide_load_int(triangles);
+    const PailWideInt face = (triangle & ((1 << PAIL_TRIANGLE_BITS) - 2)) << 1;
+    uint32_t firsts[PAIL_LANES], seconds[PAIL_LANES];
+    pail_wide_store_int((int32_t *)firsts, face);
+    pail_wide_store_int((int32_t *)seconds, face + 1 + (triangle & 1));
     const PailFloat4 *values = palette->values;
     PailWide second = pail_wide_from_int(weights & 0xffff) * palette->weight_scale;
     PailWide third = pail_wide_from_int((PailWideInt)((PailWideBits)weights >> 16)) * palette->weight_scale;
     for (int lane = 0; lane < PAIL_LANES; lane += 2) {
-        uint16_t a[3], b[3];
-        pail_triangle_vertices(faces, triangles[lane], a);
-        pail_triangle_vertices(faces, triangles[lane + 1], b);
-        PailWideInt spread = (PailWideInt){0, 0, 0, 0, 1, 1, 1, 1} + lane;
-        PailWide first = pair(values[a[0]], values[b[0]]);
+        const uint16_t *a = corners + seconds[lane], *b = corners + seconds[lane + 1];
+        PailWideInt lanes = (PailWideInt){0, 0, 0, 0, 1, 1, 1, 1} + lane;
+        PailWide first = pair(values[corners[firsts[lane]]], values[corners[firsts[lane + 1]]]);
         PailWide blend = first +
-                         (pair(values[a[1]], values[b[1]]) - first) * pail_wide_permute(second, spread) +
-                         (pair(values[a[2]], values[b[2]]) - first) * pail_wide_permute(third, spread);
+                         (pair(values[a[0]], values[b[0]]) - first) * pail_wide_permute(second, lanes) +
+                         (pair(values[a[1]], values[b[1]]) - first) * pail_wide_permute(third, lanes);
         pail_wide_store((float *)(cells + lane), blend);
     }
 }

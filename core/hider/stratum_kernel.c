@@ -28,6 +28,33 @@ typedef struct {
     PailWide low, high;
 } Range;
 
+/* What the walk needs of the pass and the tile, copied so that the compiler need not find it again after each
+ * store. */
+typedef struct {
+    const PailSamplingPass *pass;
+    const PailStratum *strata;
+    const PailFloat4 *by_stratum;
+    PailRect blocks;
+    Range x, y; /* the grid's extent within the tile */
+    float start_time, rate, aspect;
+} Walk;
+
+PAIL_INLINE Walk begin_walk(const PailSamplingPass *pass)
+{
+    const PailSampleTile *tile = pass->tile;
+    return (Walk){
+        .pass = pass,
+        .strata = tile->patterns->strata,
+        .by_stratum = tile->by_stratum,
+        .blocks = tile->blocks,
+        .x = {pail_wide(tile->cells.x0 + pass->cells.x0), pail_wide(tile->cells.x0 + pass->cells.x1)},
+        .y = {pail_wide(tile->cells.y0 + pass->cells.y0), pail_wide(tile->cells.y0 + pass->cells.y1)},
+        .start_time = pass->start_time,
+        .rate = 1 / (pass->end_time - pass->start_time),
+        .aspect = tile->view->lens_aspect,
+    };
+}
+
 static void load_corner(const PailSamplingPass *pass, int first, int corner, PailWide start[4],
                         PailWide end[4])
 {
@@ -183,14 +210,12 @@ PAIL_INLINE Range add_defocus(Range position, Range defocus, float lens_low, flo
 
 /* Where the micropolygons may cover samples of `stratum`, within the grid's extent. Returns the lanes for
  * which that is anywhere. */
-PAIL_INLINE PailMask bound_group(const PailSamplingPass *pass, const Group *group, const PailStratum *stratum,
+PAIL_INLINE PailMask bound_group(const Walk *walk, const Group *group, const PailStratum *stratum,
                                  bool homogeneous, Range *x, Range *y)
 {
-    const PailRect tile = pass->tile->cells;
-    const float aspect = pass->tile->view->lens_aspect;
-    const float rate = 1 / (pass->end_time - pass->start_time);
-    const float parts[2] = {pail_max((stratum->time[0] - pass->start_time) * rate, 0),
-                            pail_min((stratum->time[1] - pass->start_time) * rate, 1)};
+    const float aspect = walk->aspect;
+    const float parts[2] = {pail_max((stratum->time[0] - walk->start_time) * walk->rate, 0),
+                            pail_min((stratum->time[1] - walk->start_time) * walk->rate, 1)};
     Range defocus, w = EMPTY_RANGE;
     if (homogeneous) {
         w = projected_ranges(group, parts, x, y, &defocus);
@@ -206,14 +231,12 @@ PAIL_INLINE PailMask bound_group(const PailSamplingPass *pass, const Group *grou
         present &= pail_wide_less(pail_wide(0), w.high);
         PailMask crossing = present & pail_wide_less_equal(w.low, pail_wide(0));
         if (pail_mask_any(crossing)) {
-            *x = range_select(crossing, crossing_range(pass, group, 0, parts, w.high), *x);
-            *y = range_select(crossing, crossing_range(pass, group, 1, parts, w.high), *y);
+            *x = range_select(crossing, crossing_range(walk->pass, group, 0, parts, w.high), *x);
+            *y = range_select(crossing, crossing_range(walk->pass, group, 1, parts, w.high), *y);
         }
     }
-    x->low = pail_wide_max(x->low, pail_wide(tile.x0 + pass->cells.x0));
-    x->high = pail_wide_min(x->high, pail_wide(tile.x0 + pass->cells.x1));
-    y->low = pail_wide_max(y->low, pail_wide(tile.y0 + pass->cells.y0));
-    y->high = pail_wide_min(y->high, pail_wide(tile.y0 + pass->cells.y1));
+    *x = (Range){pail_wide_max(x->low, walk->x.low), pail_wide_min(x->high, walk->x.high)};
+    *y = (Range){pail_wide_max(y->low, walk->y.low), pail_wide_min(y->high, walk->y.high)};
     return present & pail_wide_less(x->low, x->high) & pail_wide_less(y->low, y->high);
 }
 
@@ -319,13 +342,13 @@ G_GNUC_NO_INLINE static void test_noted(const PailSamplingPass *pass, const Grou
 
 /* Whether each sample lies within its micropolygon's box, as seen at its own time through its own lens
  * position. */
-PAIL_INLINE PailMask within_reach(const Group *group, const Samples *samples, float start_time, float rate,
-                                  float aspect)
+PAIL_INLINE PailMask within_reach(const Group *group, const Samples *samples, const Walk *walk)
 {
-    PailWide part = (pail_moment_time(samples->moment) - start_time) * rate;
+    PailWide part = (pail_moment_time(samples->moment) - walk->start_time) * walk->rate;
     PailWide defocus = group->middle[3] + group->drift[3] * part;
     PailWide x = group->middle[0] + group->drift[0] * part + defocus * pail_lens_u(samples->lens);
-    PailWide y = group->middle[1] + group->drift[1] * part + defocus * aspect * pail_lens_v(samples->lens);
+    PailWide y =
+        group->middle[1] + group->drift[1] * part + defocus * walk->aspect * pail_lens_v(samples->lens);
     return pail_wide_less_equal(pail_wide_abs(samples->x - x), group->reach[0]) &
            pail_wide_less_equal(pail_wide_abs(samples->y - y), group->reach[1]);
 }
@@ -336,17 +359,14 @@ PAIL_INLINE PailWideInt block_at(PailWide position, int first, int end)
     return pail_wide_to_int(pail_wide_clamp(block, pail_wide(first), pail_wide(end - 1))) - first;
 }
 
-PAIL_INLINE void walk_stratum(const PailSamplingPass *pass, const Group *group, int stratum, Notes *notes,
+PAIL_INLINE void walk_stratum(const Walk *walk, const Group *group, int stratum, Notes *notes,
                               bool homogeneous)
 {
-    const PailSampleTile *tile = pass->tile;
-    const PailRect blocks = tile->blocks;
+    const PailRect blocks = walk->blocks;
     Range x, y;
-    PailMask active = bound_group(pass, group, &tile->patterns->strata[stratum], homogeneous, &x, &y);
+    PailMask active = bound_group(walk, group, &walk->strata[stratum], homogeneous, &x, &y);
     if (!pail_mask_any(active))
         return;
-    const float start_time = pass->start_time, rate = 1 / (pass->end_time - start_time);
-    const float aspect = tile->view->lens_aspect;
     const int width = pail_rect_width(blocks), first = stratum * (int)pail_rect_area(blocks);
     const PailWideInt left = block_at(x.low, blocks.x0, blocks.x1);
     const PailWideInt span = block_at(x.high, blocks.x0, blocks.x1) - left;
@@ -354,16 +374,16 @@ PAIL_INLINE void walk_stratum(const PailSamplingPass *pass, const Group *group, 
     PailWideInt place = first + block_at(y.low, blocks.y0, blocks.y1) * width + left;
     PailWideInt row_end = place + span;
     do {
-        Samples samples = load_samples(tile->by_stratum, place & active);
+        Samples samples = load_samples(walk->by_stratum, place & active);
         PailMask wanted = active & pail_wide_less_equal(x.low, samples.x) &
                           pail_wide_less(samples.x, x.high) & pail_wide_less_equal(y.low, samples.y) &
                           pail_wide_less(samples.y, y.high);
         if (!homogeneous)
-            wanted &= within_reach(group, &samples, start_time, rate, aspect);
+            wanted &= within_reach(group, &samples, walk);
         notes->places[notes->count] = place & active;
         notes->steps |= wanted & 1 << notes->count;
         if (++notes->count == MOST_STEPS)
-            test_noted(pass, group, notes, homogeneous);
+            test_noted(walk->pass, group, notes, homogeneous);
         PailMask wraps = place == row_end;
         row_end += wraps & width;
         place = pail_wide_select_int(wraps, row_end - span, place + 1);
@@ -372,11 +392,12 @@ PAIL_INLINE void walk_stratum(const PailSamplingPass *pass, const Group *group, 
 }
 
 /* Drops the micropolygons that miss the tile, or are hidden, over the whole pass. */
-PAIL_INLINE void cull_group(const PailSamplingPass *pass, Group *group, bool homogeneous)
+PAIL_INLINE void cull_group(const Walk *walk, Group *group, bool homogeneous)
 {
+    const PailSamplingPass *pass = walk->pass;
     static const PailStratum everything = {{0, 1}, {-1, 1}, {-1, 1}};
     Range x, y;
-    group->present = bound_group(pass, group, &everything, homogeneous, &x, &y);
+    group->present = bound_group(walk, group, &everything, homogeneous, &x, &y);
     for (unsigned lanes = pail_mask_bits(group->present); lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
         PailRect cells = pail_cells_between(x.low[lane], y.low[lane], x.high[lane], y.high[lane]);
@@ -392,17 +413,18 @@ static int sample_long_blur(const PailSamplingPass *pass)
     int first_stratum = (int)(pass->start_time * PAIL_STRATUM_COUNT);
     int end_stratum = (int)ceilf(pass->end_time * PAIL_STRATUM_COUNT);
     int tested = 0;
+    const Walk walk = begin_walk(pass);
     Notes notes = {0};
     for (int first = 0; first < pass->grid->screen_face_count; first += PAIL_LANES) {
         Group group;
         load_group(pass, first, &group);
-        cull_group(pass, &group, false);
+        cull_group(&walk, &group, false);
         int count = __builtin_popcount(pail_mask_bits(group.present));
         if (count == 0)
             continue;
         measure_reach(&group, pass->tile->view->lens_aspect);
         for (int stratum = first_stratum; stratum < end_stratum; stratum++)
-            walk_stratum(pass, &group, stratum, &notes, false);
+            walk_stratum(&walk, &group, stratum, &notes, false);
         test_noted(pass, &group, &notes, false);
         tested += count;
     }
@@ -420,18 +442,19 @@ static unsigned touching_slices(const PailSamplingPass *pass)
     return slices;
 }
 
-static void walk_slice(const PailSamplingPass *pass, const Group *group, int slice, Notes *notes)
+PAIL_INLINE void walk_slice(const Walk *walk, const Group *group, int slice, Notes *notes)
 {
+    const PailSamplingPass *pass = walk->pass;
     enum { STRATA = PAIL_STRATUM_COUNT / PAIL_TIME_SLICES };
     const PailStratum whole = {
         {(float)slice / PAIL_TIME_SLICES, (float)(slice + 1) / PAIL_TIME_SLICES}, {-1, 1}, {-1, 1}};
     Range x, y;
-    if (!pail_mask_any(bound_group(pass, group, &whole, true, &x, &y)))
+    if (!pail_mask_any(bound_group(walk, group, &whole, true, &x, &y)))
         return;
     int first = MAX(slice * STRATA, (int)(pass->start_time * PAIL_STRATUM_COUNT));
     int end = MIN((slice + 1) * STRATA, (int)ceilf(pass->end_time * PAIL_STRATUM_COUNT));
     for (int stratum = first; stratum < end; stratum++)
-        walk_stratum(pass, group, stratum, notes, true);
+        walk_stratum(walk, group, stratum, notes, true);
 }
 
 /* These faces may sweep the whole picture, and pass any one tile in a small part of the shutter. */
@@ -439,15 +462,16 @@ static int sample_homogeneous(const PailSamplingPass *pass)
 {
     const unsigned slices = touching_slices(pass);
     int tested = 0;
+    const Walk walk = begin_walk(pass);
     Notes notes = {0};
     for (int first = pass->grid->screen_face_count; slices && first < pass->grid->face_count;
          first += PAIL_LANES) {
         Group group;
         load_homogeneous_group(pass, first, &group);
-        cull_group(pass, &group, true);
+        cull_group(&walk, &group, true);
         int count = __builtin_popcount(pail_mask_bits(group.present));
         for (unsigned left = slices; count > 0 && left; left &= left - 1)
-            walk_slice(pass, &group, __builtin_ctz(left), &notes);
+            walk_slice(&walk, &group, __builtin_ctz(left), &notes);
         test_noted(pass, &group, &notes, true);
         tested += count;
     }

@@ -4,12 +4,10 @@
 
 static PailFloat4 project_homogeneous(const PailView *view, PailVec3 point, float *w)
 {
-    const float(*m)[4] = view->to_cells.m;
-    PailFloat4 cell = pail_float4_load(m[0]) * point.x + pail_float4_load(m[1]) * point.y +
-                      pail_float4_load(m[2]) * point.z + pail_float4_load(m[3]);
+    PailFloat4 cell = pail_view_homogeneous(view, point);
     *w = cell[3];
     return (PailFloat4){cell[0], cell[1], point.z,
-                        view->lens_cells * (point.z * view->inverse_focus - 1) * m[2][3]};
+                        view->lens_cells * (point.z * view->inverse_focus - 1) * view->to_cells.m[2][3]};
 }
 
 /* Beyond an error of 1 the even pace gives way to the true one, so slowly that a surface does not fold over

@@ -1,6 +1,7 @@
 /* The camera as the hider uses it: from camera space to sample cells. */
 #pragma once
 
+#include "base/float4.h"
 #include "base/rect.h"
 #include "scene/camera.h"
 
@@ -23,6 +24,14 @@ typedef struct {
 } PailExtent;
 
 PailView pail_view_new(const PailCamera *camera, int x_samples, int y_samples);
+
+/* A camera-space point in cells, before the division by w. */
+PAIL_INLINE PailFloat4 pail_view_homogeneous(const PailView *view, PailVec3 point)
+{
+    const float(*m)[4] = view->to_cells.m;
+    return pail_float4_load(m[0]) * point.x + pail_float4_load(m[1]) * point.y +
+           pail_float4_load(m[2]) * point.z + pail_float4_load(m[3]);
+}
 
 /* The signed distance, in cells along x, by which the edge of the lens shifts a point at depth `z`. */
 static inline float pail_view_defocus(const PailView *view, float z)

@@ -100,10 +100,18 @@ static void find_seen_grids(const PailSampleTile *tile, PailArena *scratch, Pail
     int width = pail_rect_width(tile->cells);
     for (int row = 0; row < pail_rect_height(tile->cells) && visibility->grid_count > 1; row++) {
         const int32_t *triangles = tile->triangle + row * tile->stride;
-        for (int column = 0; column < width; column += 4) {
-            PailInt4 grids =
-                (PailInt4)pail_float4_load((const float *)triangles + column) >> PAIL_TRIANGLE_BITS;
-            seen[grids[0]] = seen[grids[1]] = seen[grids[2]] = seen[grids[3]] = true;
+        /* Samples mostly see the grid that their neighbours see. Grid 0 stands for none. */
+        for (int column = 0, last = 0; column < width; column += PAIL_LANES) {
+            PailInt4 low, high;
+            memcpy(&low, triangles + column, sizeof low);
+            memcpy(&high, triangles + column + 4, sizeof high);
+            PailInt4 same = (low >> PAIL_TRIANGLE_BITS == last) & (high >> PAIL_TRIANGLE_BITS == last);
+            uint64_t halves[2];
+            memcpy(halves, &same, sizeof halves);
+            if ((halves[0] & halves[1]) == UINT64_MAX)
+                continue;
+            for (int lane = 0; lane < PAIL_LANES; lane++)
+                seen[last = pail_triangle_grid(triangles[column + lane])] = true;
         }
     }
     const PailHit *hits = visibility->hits;
