@@ -2,26 +2,13 @@
 
 #include "base/pages.h"
 
-#include <string.h>
+enum { FIRST_BLOCK = 4 << 10, LARGEST_BLOCK = 1 << 20 };
 
-enum { ALIGNMENT = 32, FIRST_BLOCK = 4 << 10, LARGEST_BLOCK = 1 << 20 };
-
-typedef struct PailArenaBlock {
-    struct PailArenaBlock *next;
-    size_t size;
-    _Alignas(ALIGNMENT) char data[];
-} Block;
-
-struct PailArena {
-    Block *first;
-    PailArenaMark top;
-    size_t size;
-};
-
-static Block *block_new(PailArena *arena, size_t size, Block *next)
+static PailArenaBlock *block_new(PailArena *arena, size_t size, PailArenaBlock *next)
 {
-    Block *block =
-        g_aligned_alloc(1, (sizeof *block + size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT, ALIGNMENT);
+    PailArenaBlock *block = g_aligned_alloc(
+        1, (sizeof *block + size + PAIL_ARENA_ALIGNMENT - 1) / PAIL_ARENA_ALIGNMENT * PAIL_ARENA_ALIGNMENT,
+        PAIL_ARENA_ALIGNMENT);
     pail_prefer_huge_pages(block, size);
     block->next = next;
     block->size = size;
@@ -39,26 +26,20 @@ PailArena *pail_arena_new(void)
 void pail_arena_free(PailArena *arena)
 {
     while (arena->first) {
-        Block *block = arena->first;
+        PailArenaBlock *block = arena->first;
         arena->first = block->next;
         g_aligned_free(block);
     }
     g_free(arena);
 }
 
-void *pail_arena_alloc(PailArena *arena, size_t size)
+void *pail_arena_alloc_from_next_block(PailArena *arena, size_t size)
 {
-    size_t alignment = size >= ALIGNMENT ? ALIGNMENT : sizeof(void *);
-    size_t start = (arena->top.used + alignment - 1) & ~(alignment - 1);
-    Block *block = arena->top.block;
-    if (start + size > block->size) {
-        if (!block->next || block->next->size < size)
-            block->next = block_new(arena, MAX(size, MIN(arena->size, (size_t)LARGEST_BLOCK)), block->next);
-        block = block->next;
-        start = 0;
-    }
-    arena->top = (PailArenaMark){block, start + size};
-    return block->data + start;
+    PailArenaBlock *block = arena->top.block;
+    if (!block->next || block->next->size < size)
+        block->next = block_new(arena, MAX(size, MIN(arena->size, (size_t)LARGEST_BLOCK)), block->next);
+    arena->top = (PailArenaMark){block->next, size};
+    return block->next->data;
 }
 
 void *pail_arena_alloc0(PailArena *arena, size_t size)
@@ -75,16 +56,6 @@ void *pail_arena_copy(PailArena *arena, const void *data, size_t size)
 char *pail_arena_strdup(PailArena *arena, const char *text)
 {
     return pail_arena_copy(arena, text, strlen(text) + 1);
-}
-
-PailArenaMark pail_arena_mark(const PailArena *arena)
-{
-    return arena->top;
-}
-
-void pail_arena_rewind(PailArena *arena, PailArenaMark mark)
-{
-    arena->top = mark;
 }
 
 size_t pail_arena_size(const PailArena *arena)

@@ -52,26 +52,6 @@ static Outcome narrow(PailRunningState *running, PailChannel condition, bool wan
     return SOME_GO;
 }
 
-/* Gives register `to` the value of an operand. A channel that nothing reads again changes hands. */
-PAIL_INLINE void move(PailRun *run, const PailInstruction *instruction, int operand, int to)
-{
-    PailRegister *source = &run->registers[instruction->operands[operand]], *target = &run->registers[to];
-    PailChannel value = source->value;
-    if (value.data != source->own) {
-        target->value = value;
-    } else if (instruction->last_reads >> operand & 1) {
-        float *spare = target->own;
-        *target = *source;
-        source->own = spare;
-    } else {
-        float *own = target->own;
-        PailPointSpan span = pail_run_span(run, value.varying);
-        PAIL_EACH_VECTOR (point, span)
-            pail_wide_store(own + point, pail_wide_load(value.data + point));
-        target->value = (PailChannel){own, value.varying};
-    }
-}
-
 /* ---- Conditions. The result of IF is uniform when the running points agree. */
 
 PAIL_KERNEL_OPERATION(if)
@@ -80,7 +60,7 @@ PAIL_KERNEL_OPERATION(if)
     inherit(inner, run->running->whole || instruction->whole);
     Outcome outcome = narrow(inner, pail_run_operand(run, instruction, 0), true);
     if (outcome == SOME_GO)
-        move(run, instruction, 0, instruction->results[0]);
+        pail_run_move(run, instruction, 0, instruction->results[0]);
     else
         pail_run_set_truth(run, instruction, 0, outcome == ALL_GO);
     run->running = inner;
@@ -103,12 +83,12 @@ PAIL_KERNEL_OPERATION(end_if)
 
 PAIL_KERNEL_OPERATION(merge)
 {
-    PailChannel channels[3];
-    PailPointSpan span = pail_run_read(run, instruction, 0, 3, channels);
-    if (!channels[0].varying) {
-        move(run, instruction, holds(channels[0]) ? 1 : 2, instruction->results[0]);
+    PailChannel taken = pail_run_operand(run, instruction, 0), channels[3];
+    if (!taken.varying) {
+        pail_run_move(run, instruction, holds(taken) ? 1 : 2, instruction->results[0]);
         return;
     }
+    PailPointSpan span = pail_run_read(run, instruction, 0, 3, channels);
     float *result = pail_run_result(run, instruction, 0, PAIL_VARYING);
     PAIL_EACH_VECTOR (point, span)
         pail_wide_store(result + point, pail_wide_select((PailMask)pail_wide_load(channels[0].data + point),
@@ -120,7 +100,7 @@ PAIL_KERNEL_OPERATION(merge)
 
 PAIL_KERNEL_OPERATION(copy)
 {
-    move(run, instruction, 0, instruction->results[0]);
+    pail_run_move(run, instruction, 0, instruction->results[0]);
 }
 
 PAIL_KERNEL_OPERATION(loop)
@@ -142,7 +122,7 @@ PAIL_KERNEL_OPERATION(while)
 PAIL_KERNEL_OPERATION(carry)
 {
     if (!run->running->thinned) {
-        move(run, instruction, 1, instruction->operands[0]);
+        pail_run_move(run, instruction, 1, instruction->operands[0]);
         return;
     }
     PailRegister *target = &run->registers[instruction->operands[0]];

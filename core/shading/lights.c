@@ -115,10 +115,9 @@ static PailLightSample *keep_sample(const PailRun *run, const PailLight *light, 
     zero_non_finite(run, light, arena, sample->L, 3);
     zero_non_finite(run, light, arena, sample->Cl, 3);
     zero_non_finite(run, light, arena, sample->Ol, 3);
-    for (int i = 0; i < sample->messages.count; i++) {
-        const PailMessage *message = &sample->messages.items[i];
-        zero_non_finite(run, light, arena, message->channels, pail_sl_width(message->type));
-    }
+    if (sample->messages.count > 0)
+        zero_non_finite(run, light, arena, sample->messages.items->channels,
+                        run->variant->program->export_width);
     sample->nondiffuse = float_message(sample->messages, shading->names.nondiffuse);
     sample->nonspecular = float_message(sample->messages, shading->names.nonspecular);
     return sample;

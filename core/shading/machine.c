@@ -116,10 +116,12 @@ const char *pail_run_text(const PailRun *run, const PailInstruction *instruction
 
 const PailCallArgument *pail_instruction_find(const PailInstruction *instruction, const char *name, int width)
 {
-    for (int i = instruction->argument_count - 1; i >= 0 && instruction->arguments[i].name; i--)
-        if (strcmp(instruction->arguments[i].name, name) == 0 &&
-            pail_sl_width(instruction->arguments[i].type) == width)
-            return &instruction->arguments[i];
+    for (int i = instruction->argument_count - 1; i >= 0 && instruction->arguments[i].name; i--) {
+        const PailCallArgument *argument = &instruction->arguments[i];
+        if (*argument->name == *name && strcmp(argument->name, name) == 0 &&
+            pail_sl_width(argument->type) == width)
+            return argument;
+    }
     return NULL;
 }
 

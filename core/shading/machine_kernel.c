@@ -9,11 +9,11 @@ typedef PailWide LaneFunction(const PailWide *operands);
 PAIL_INLINE void run_known(PailPointSpan span, const PailChannel *channels, int count, unsigned which,
                            LaneFunction function, float *result)
 {
-    PailWide values[3];
+    PailWide values[PAIL_MAX_LANE_OPERANDS];
     pail_channels_load(channels, count, span.start, values);
 #pragma GCC unroll 2
     PAIL_EACH_VECTOR (point, span) {
-#pragma GCC unroll 3
+#pragma GCC unroll 6
         for (int i = 0; i < count; i++)
             if (which >> i & 1)
                 values[i] = pail_wide_load(channels[i].data + point);
@@ -31,13 +31,20 @@ PAIL_INLINE void run_lanes(PailRun *run, const PailInstruction *instruction, int
     for (int i = 0; i < count; i++)
         which |= channels[i].varying & 1U << i;
     /* The cheap operations are bound by their loads, so their common cases get loops of their own. */
-    bool cheap = !costly && count <= 3;
-    if (cheap && which == all) {
+    unsigned first = count == 6 ? 07 : 1,
+             second = count == 6 ? 070 : 2; /* an operand, or a dot product's vector */
+    if (!which) {
+        PailWide values[PAIL_MAX_LANE_OPERANDS];
+        pail_channels_load(channels, count, 0, values);
+        pail_wide_store(result, function(values));
+    } else if (!costly && which == all) {
         run_known(span, channels, count, all, function, result);
-    } else if (cheap && count > 1 && which == all - 1) {
-        run_known(span, channels, count, all - 1, function, result);
-    } else if (cheap && count > 1 && which == all - 2) {
-        run_known(span, channels, count, all - 2, function, result);
+    } else if (!costly && count > 1 && which == all - first) {
+        run_known(span, channels, count, all - first, function, result);
+    } else if (!costly && count > 1 && which == all - second) {
+        run_known(span, channels, count, all - second, function, result);
+    } else if (!costly && count == 3 && which == 1) {
+        run_known(span, channels, count, 1, function, result);
     } else {
         span.mask = costly ? span.mask : NULL;
         PAIL_EACH_RUNNING_VECTOR (point, span) {
@@ -63,10 +70,26 @@ static bool run_whole_power(PailRun *run, const PailInstruction *instruction)
     return true;
 }
 
+/* False unless the weight is uniform, and 0 or 1. */
+static bool run_mix_at_an_end(PailRun *run, const PailInstruction *instruction)
+{
+    PailChannel weight = pail_run_operand(run, instruction, 2);
+    if (weight.varying || (weight.data[0] != 0 && weight.data[0] != 1))
+        return false;
+    pail_run_move(run, instruction, weight.data[0] == 1, instruction->results[0]);
+    return true;
+}
+
+PAIL_INLINE bool run_shortcut(PailRun *run, const PailInstruction *instruction, PailOpcode opcode)
+{
+    return opcode == PAIL_OP_POW ? run_whole_power(run, instruction)
+                                 : opcode == PAIL_OP_MIX && run_mix_at_an_end(run, instruction);
+}
+
 #define DEFINE_LANES(ID, name, flags, prototypes, count)                                                     \
     static void run_##name(PailRun *run, const PailInstruction *instruction)                                 \
     {                                                                                                        \
-        if (PAIL_OP_##ID != PAIL_OP_POW || !run_whole_power(run, instruction))                               \
+        if (!run_shortcut(run, instruction, PAIL_OP_##ID))                                                   \
             run_lanes(run, instruction, (count), ((flags)&PAIL_OP_COSTLY) != 0, pail_lane_##name);           \
     }
 PAIL_LANE_OPERATIONS(DEFINE_LANES)
@@ -123,10 +146,13 @@ static bool are_finite(const PailChannel *channels, int count, int stride)
 {
     PailWideInt differences = pail_wide_int(0);
     for (int i = 0; i < count; i++) {
-        const float *data = channels[i].data, *end = data + (channels[i].varying ? stride : PAIL_LANES);
+        const float *data = channels[i].data;
+        differences |= (PailWideInt)(pail_wide_load(data) - pail_wide_load(data));
+        if (!channels[i].varying)
+            continue;
 #pragma GCC unroll 4
-        for (; data < end; data += PAIL_LANES)
-            differences |= (PailWideInt)(pail_wide_load(data) - pail_wide_load(data));
+        for (int point = PAIL_LANES; point < stride; point += PAIL_LANES)
+            differences |= (PailWideInt)(pail_wide_load(data + point) - pail_wide_load(data + point));
     }
     return !pail_mask_any(differences != 0);
 }

@@ -11,8 +11,10 @@ PailChannel pail_channel_uniform(PailArena *arena, float number)
 
 PailChannel pail_channel_copy(PailArena *arena, PailChannel channel, int stride)
 {
-    channel.data =
-        pail_arena_copy(arena, channel.data, (channel.varying ? stride : PAIL_LANES) * sizeof(float));
+    if (!channel.varying)
+        return (PailChannel){
+            memcpy(pail_arena_alloc(arena, sizeof(PailWide)), channel.data, sizeof(PailWide)), PAIL_UNIFORM};
+    channel.data = pail_arena_copy(arena, channel.data, stride * sizeof(float));
     return channel;
 }
 
@@ -243,12 +245,13 @@ PailMessageList pail_run_keep_exports(const PailRun *run, PailArena *arena)
     const PailProgram *program = run->variant->program;
     PailMessageList messages = {pail_arena_array(arena, PailMessage, program->export_count),
                                 program->export_count};
+    PailChannel *channels = pail_arena_array(arena, PailChannel, program->export_width);
     for (int i = 0; i < messages.count; i++) {
         const PailExport *export = &program->exports[i];
         int width = pail_sl_width(export->type);
-        messages.items[i] =
-            (PailMessage){export->name, export->type, pail_arena_array(arena, PailChannel, width)};
-        keep_registers(run, arena, export->registers, width, messages.items[i].channels);
+        messages.items[i] = (PailMessage){export->name, export->type, channels};
+        keep_registers(run, arena, export->registers, width, channels);
+        channels += width;
     }
     return messages;
 }

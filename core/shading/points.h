@@ -71,7 +71,7 @@ void pail_points_set_global(PailPoints *points, PailGlobal global, const float *
 /* What a shader of the primitive has left in `name`, or else the parameter's first value; or NULL. */
 const PailMessage *pail_points_message(PailPoints *points, PailRole role, const char *name);
 
-/* Copies of a finished run's results. */
+/* Copies of a finished run's results. The channels of all the exports lie in one array. */
 struct PailRun;
 void pail_run_keep_global(const struct PailRun *run, PailArena *arena, PailGlobal global,
                           PailChannel *channels);

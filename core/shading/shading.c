@@ -32,9 +32,7 @@ static PailDisplaced *pack_displaced(const PailRun *run)
     const int *N = pail_run_has_set(run, PAIL_GLOBAL_N) ? program->globals[PAIL_GLOBAL_N] : NULL;
     const int *Ng = program->globals[PAIL_GLOBAL_NG];
     bool own_normal = N && memcmp(N, Ng, 3 * sizeof(int)) != 0;
-    size_t message_channels = 0;
-    for (int i = 0; i < program->export_count; i++)
-        message_channels += pail_sl_width(program->exports[i].type);
+    size_t message_channels = program->export_width;
     size_t head = sizeof(PailDisplaced) + program->export_count * sizeof(PailMessage) +
                   message_channels * sizeof(PailChannel);
     PailDisplaced *displaced =

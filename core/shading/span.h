@@ -62,3 +62,23 @@ PAIL_INLINE bool pail_span_skips(PailPointSpan span, size_t point)
 #define PAIL_EACH_RUNNING_VECTOR(point, span)                                                                \
     PAIL_EACH_VECTOR (point, span)                                                                           \
         if (!pail_span_skips(span, point))
+
+/* Gives register `to` the value of an operand. A channel that nothing reads again changes hands. */
+PAIL_INLINE void pail_run_move(PailRun *run, const PailInstruction *instruction, int operand, int to)
+{
+    PailRegister *source = &run->registers[instruction->operands[operand]], *target = &run->registers[to];
+    PailChannel value = source->value;
+    if (value.data != source->own) {
+        target->value = value;
+    } else if (instruction->last_reads >> operand & 1) {
+        float *spare = target->own;
+        *target = *source;
+        source->own = spare;
+    } else {
+        float *own = target->own;
+        PailPointSpan span = pail_run_span(run, value.varying);
+        PAIL_EACH_VECTOR (point, span)
+            pail_wide_store(own + point, pail_wide_load(value.data + point));
+        target->value = (PailChannel){own, value.varying};
+    }
+}

@@ -95,11 +95,11 @@ typedef struct {
     PailCondition
         sets[PAIL_GLOBAL_COUNT]; /* whether those registers count: arguments may leave them alone too */
     PailExport *exports;
-    int export_count;
-    PailCondition opaque; /* Oi ends as 1 */
-    bool sees_lights;     /* it reads lights, or the colour of what a ray hits */
-    bool lit_opacity;     /* and Oi may depend on that */
-    bool costly;          /* it has work that costs more than keeping its result */
+    int export_count, export_width; /* the second in floats */
+    PailCondition opaque;           /* Oi ends as 1 */
+    bool sees_lights;               /* it reads lights, or the colour of what a ray hits */
+    bool lit_opacity;               /* and Oi may depend on that */
+    bool costly;                    /* it has work that costs more than keeping its result */
 } PailProgram;
 
 /* The constants and the uniforms, which no instruction writes. */

@@ -261,6 +261,7 @@ static bool is_wanted(const PailSpecialisation *specialisation, const char *name
 
 static void export_variable(PailLowering *lowering, PailProgram *program, const PailSlVariable *variable)
 {
+    program->export_width += pail_sl_width(variable->type);
     program->exports[program->export_count++] =
         (PailExport){variable->name, variable->type, keep(program, value_of(lowering, variable->number))};
 }
