@@ -169,7 +169,12 @@ void pail_command_duplicate_light(PailLightEditor *editor, const char *handle)
     const PailLightInfo *light = pail_rig_find(pail_light_editor_lights(editor), handle);
     PailEdits *edits = copy_edits(editor);
     handle = new_handle(editor, light->name);
-    pail_edits_add_copy(edits, handle, light);
+    /* The matrix has been to the camera's space and back, which leaves rounding errors. */
+    float placement[16];
+    for (int i = 0; i < 16; i++)
+        placement[i] = fabsf(light->light_to_world[i] - pail_identity[i]) > 1e-5f ? light->light_to_world[i]
+                                                                                  : pail_identity[i];
+    pail_edits_add_copy(edits, handle, light, placement);
     pail_light_editor_commit(editor, edits, NULL);
     pail_light_editor_select(editor, handle);
 }

@@ -99,15 +99,13 @@ static void forget_change(PailEdits *edits, const char *handle)
     g_byte_array_remove_index(edits->flags, index);
 }
 
-void pail_edits_add_copy(PailEdits *edits, const char *handle, const PailLightInfo *model)
+void pail_edits_add_copy(PailEdits *edits, const char *handle, const PailLightInfo *model,
+                         const float placement[16])
 {
     PailLightInfo *copy = pail_edits_touch(edits, handle, PAIL_CHANGE_ADDED);
     copy->shader = model->shader;
     copy->traced_shadows = model->traced_shadows;
-    /* The matrix has been to the camera's space and back, which leaves rounding errors. */
-    for (int i = 0; i < 16; i++)
-        if (fabsf(model->light_to_world[i] - pail_identity[i]) > 1e-5f)
-            copy->placement[i] = model->light_to_world[i];
+    memcpy(copy->placement, placement, sizeof copy->placement);
     for (int i = 0; i < model->parameter_count; i++)
         pail_rig_set_parameter(edits->changes, copy, &model->parameters[i]);
     pail_edits_touch(edits, handle,
@@ -151,15 +149,18 @@ static void apply_change(PailRig *rig, PailLightInfo *light, const PailLightInfo
 /* The light with that handle, new if need be, with the shader of `change` and what is known of that. */
 static PailLightInfo *declare_light(PailRig *rig, const PailLightInfo *change, const PailRig *listed)
 {
+    const PailLightInfo *known = pail_rig_find(listed, change->handle);
+    if (known && known->shader != change->shader)
+        known = NULL;
     PailLightInfo *light = pail_rig_find(rig, change->handle);
     if (!light) {
-        light = pail_rig_add(rig, &(PailLightInfo){.handle = change->handle, .name = change->handle});
-        memcpy(light->placement, pail_identity, sizeof light->placement);
-        memcpy(light->light_to_world, pail_identity, sizeof light->light_to_world);
+        light = pail_rig_add(
+            rig, &(PailLightInfo){.handle = change->handle, .name = known ? known->name : change->handle});
+        memcpy(light->placement, known ? known->placement : pail_identity, sizeof light->placement);
+        memcpy(light->light_to_world, known ? known->light_to_world : pail_identity,
+               sizeof light->light_to_world);
     }
-    const PailLightInfo *known = pail_rig_find(listed, change->handle);
-    if (!known || known->shader != change->shader)
-        known = change;
+    known = known ? known : change;
     light->shader = change->shader;
     light->uses_shadow_map = known->uses_shadow_map;
     light->has_source = known->has_source;
@@ -274,7 +275,7 @@ static void merge_light(const Merge *merge, const char *handle)
     if (was & PAIL_CHANGE_REMOVED && pail_edits_flags(result, handle) & PAIL_CHANGE_REMOVED)
         forget_change(result, handle);
     else if (was & PAIL_CHANGE_REMOVED && seen)
-        pail_edits_add_copy(result, handle, seen);
+        pail_edits_add_copy(result, handle, seen, seen->placement); /* its handle keeps its space */
 
     const char *merged_handle = handle;
     if (is & ~was & PAIL_CHANGE_ADDED) {

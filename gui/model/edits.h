@@ -51,8 +51,9 @@ bool pail_edits_are_empty(const PailEdits *edits);
 PailLightInfo *pail_edits_touch(PailEdits *edits, const char *handle, PailChangeFlags flags);
 /* 0 for a light that was not touched. */
 PailChangeFlags pail_edits_flags(const PailEdits *edits, const char *handle);
-/* Adds a light with the shader, parameters and shadows of `model`, at the same place in the world. */
-void pail_edits_add_copy(PailEdits *edits, const char *handle, const PailLightInfo *model);
+/* Adds a light with the shader, parameters and shadows of `model`. */
+void pail_edits_add_copy(PailEdits *edits, const char *handle, const PailLightInfo *model,
+                         const float placement[16]);
 /* A light that only these edits added to `base` leaves no trace. */
 void pail_edits_remove_light(PailEdits *edits, const char *handle, const PailRig *base);
 

@@ -106,6 +106,19 @@ static void test_other_programs_changes_stay(void)
     assert_holds("shared.edits.rib", "\"intensity\" 2 EditEnd\nNoSuchRequest 1\n", true);
 }
 
+static void test_undoing_a_removal_that_became_verbatim(void)
+{
+    g_autoptr(PailDocument) document = open_lit("back.rib", NULL);
+    g_autoptr(GBytes) first = settled_pixels(document);
+    pail_command_delete_light(pail_document_editor(document), "3");
+    g_assert_true(pail_document_save_edits(document, "back.edits.rib", NULL));
+    append("back.edits.rib", "# a note\n");
+    save(document);
+    assert_pixels(document, first, false);
+    pail_light_editor_step(pail_document_editor(document), -1);
+    assert_pixels(document, first, true);
+}
+
 static void test_two_viewers_merge(void)
 {
     pail_test_write("two.edits.rib", "");
@@ -355,6 +368,7 @@ int main(int argc, char **argv)
     g_test_add_func("/saving/only-what-was-touched", test_only_what_was_touched);
     g_test_add_func("/saving/light-that-the-scene-has-lost", test_light_that_the_scene_has_lost);
     g_test_add_func("/saving/other-programs-changes-stay", test_other_programs_changes_stay);
+    g_test_add_func("/saving/undoing-a-verbatim-removal", test_undoing_a_removal_that_became_verbatim);
     g_test_add_func("/saving/two-viewers-merge", test_two_viewers_merge);
     g_test_add_func("/saving/random-sessions", test_random_sessions);
     g_test_add_func("/saving/reopened-rig", test_reopened_rig_is_as_it_was);
