@@ -310,7 +310,7 @@ static void merge_camera(const Merge *merge)
         (!ours->has_camera || pail_floats_equal(ours->world_to_camera, ancestor->world_to_camera, 16)))
         return;
     result->has_camera = ours->has_camera || (!result->has_camera && merge->lists->scene);
-    memcpy(result->world_to_camera, ours->has_camera ? ours->world_to_camera : merge->lists->scene_camera,
+    memcpy(result->world_to_camera, ours->has_camera ? ours->world_to_camera : merge->lists->base_camera,
            sizeof result->world_to_camera);
 }
 

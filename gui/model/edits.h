@@ -22,10 +22,10 @@ typedef struct {
 
 /* A frame's lights at each step from the scene to the picture. A zeroed one has no frame. */
 typedef struct {
-    PailRig *scene;  /* as it was read */
-    PailRig *base;   /* with the part of the file of edits that is kept verbatim */
-    PailRig *listed; /* with the PailEdits too */
-    float scene_camera[16];
+    PailRig *scene;        /* as it was read */
+    PailRig *base;         /* with the part of the file of edits that is kept verbatim */
+    PailRig *listed;       /* with the PailEdits too */
+    float base_camera[16]; /* of the last picture whose PailEdits had none */
 } PailLightLists;
 
 void pail_light_lists_copy(PailLightLists *lists, const PailLightLists *from);

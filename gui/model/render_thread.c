@@ -151,8 +151,11 @@ static void relight(PailRenderThread *thread, const Command *command)
     g_autofree char *text = g_strconcat(request->verbatim, rib, NULL);
     revise(thread, request->name, text, &lists->listed);
     post_lights(thread);
+    thread->source.has_frame = false;
     if (command->draft || start_yielding(thread))
         pail_render_edit(thread->render, request->name, "", command->draft);
+    if (thread->source.has_frame && !request->edits->has_camera)
+        memcpy(lists->base_camera, thread->source.world_to_camera, sizeof lists->base_camera);
 }
 
 static void list_scene_lights(PailRenderThread *thread)
@@ -163,7 +166,7 @@ static void list_scene_lights(PailRenderThread *thread)
     list_lights(thread, &lists->scene);
     pail_rig_set(&lists->base, lists->scene);
     pail_rig_set(&lists->listed, lists->scene);
-    memcpy(lists->scene_camera, thread->source.world_to_camera, sizeof lists->scene_camera);
+    memcpy(lists->base_camera, thread->source.world_to_camera, sizeof lists->base_camera);
     thread->verbatim = g_strdup("");
 }
 
