@@ -90,7 +90,7 @@ void principled_from_specular(color reflection; output color base; output float 
 surface principled(
     color basecolor = 1; DECLARE_MAP(color);
     float metallic = 0, metallicchannel = 0; DECLARE_MAP(metallic);
-    float roughness = 0.5, roughnesschannel = 0; DECLARE_MAP(roughness);
+    float roughness = 0.5, roughnesschannel = 0, glossinessmapped = 0; DECLARE_MAP(roughness);
     float speculariorlevel = 0.5, specularchannel = 0; DECLARE_MAP(specular);
     color speculartint = 1; DECLARE_MAP(speculartint);
     float anisotropic = 0, anisotropicrotation = 0; DECLARE_MAP(anisotropic);
@@ -107,7 +107,7 @@ surface principled(
     float occlusionstrength = 1, occlusionchannel = 0; DECLARE_MAP(occlusion);
     float normalstrength = 1, normalscale = 1; DECLARE_MAP(normal);
     float bumpheight = 0.01, bumpchannel = 0; DECLARE_MAP(bump);
-    float srgb = 1, unlit = 0, specularglossiness = 0, reflections = 1, samples = 4;
+    float srgb = 1, unlit = 0, specularworkflow = 0, reflections = 1, samples = 4;
     varying float st1[2] = {0, 0}, st2[2] = {0, 0}, st3[2] = {0, 0};
     varying vector tangent = 0, bitangent = 0)
 {
@@ -128,8 +128,9 @@ surface principled(
     float specular_level = max(speculariorlevel, 0) * principled_number(MAP(specular), specularchannel);
     color specular_tint = max(speculartint, 0) * principled_color(MAP(speculartint), space, 0);
     float unoccluded = mix(1, principled_number(MAP(occlusion), occlusionchannel), occlusionstrength);
-    if (specularglossiness != 0) {
+    if (glossinessmapped != 0)
         rough = 1 - (1 - clamp(roughness, 0, 1)) * principled_number(MAP(roughness), roughnesschannel);
+    if (specularworkflow != 0) {
         principled_from_specular(min(specular_tint, 1), base, metal, specular_level);
         specular_tint = 1;
     }

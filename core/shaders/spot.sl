@@ -3,7 +3,7 @@
 light spot(float intensity = 1; color lightcolor = 1;
            point from = point "shader" (0, 0, 0), to = point "shader" (0, 0, 1);
            float coneangle = radians(30), conedeltaangle = radians(5), radius = 0.1, samples = 8, shadows = 1,
-                 beamdistribution = 0; output varying float __size = 0)
+                 beamdistribution = 0, range = 0; output varying float __size = 0)
 {
     uniform float rays = radius <= 0 ? 1 : raylevel() > 0 ? ceil(samples / 4) : samples;
     vector axis = normalize(to - from);
@@ -13,6 +13,8 @@ light spot(float intensity = 1; color lightcolor = 1;
         if (beamdistribution != 0)
             beam *= pow(max(cosine, 0), beamdistribution);
         Cl = intensity * lightcolor * (beam / max(L . L, radius * radius));
+        if (range > 0)
+            Cl *= max(1 - pow(length(L) / range, 4), 0);
         __size = radius / length(L);
         if (shadows != 0)
             Cl *= transmission(Ps, from, "samplecone", atan(radius, length(L)), "samples", rays,
