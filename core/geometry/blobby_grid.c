@@ -63,9 +63,9 @@ static const PailWide *find_shares(const PailField *field, const PailWide point[
     return results + field->operation_count;
 }
 
-static void add_to(float *plane, PailWide value)
+static void add_to(float *channel, PailWide value)
 {
-    pail_wide_store(plane, pail_wide_load(plane) + value);
+    pail_wide_store(channel, pail_wide_load(channel) + value);
 }
 
 PAIL_INLINE PailWide transform(const PailWide point[3], const PailMatrix *matrix, int axis)
@@ -75,7 +75,7 @@ PAIL_INLINE PailWide transform(const PailWide point[3], const PailMatrix *matrix
 }
 
 /* Each point follows the blobs that make it, so the surface keeps the topology of the reference pose. */
-static void add_motion(const BlobbyGrid *self, int pose, float *planes)
+static void add_motion(const BlobbyGrid *self, int pose, float *channels)
 {
     const PailGrid *grid = &self->base.grid;
     const PailField *field = &self->piece->field;
@@ -90,37 +90,37 @@ static void add_motion(const BlobbyGrid *self, int pose, float *planes)
             PailMatrix motion = pail_field_leaf_motion(field, &field->operations[i], grid->primitive, pose);
             for (int axis = 0; axis < 3; axis++) {
                 PailWide moved = transform(point, &motion, axis);
-                add_to(planes + axis * grid->stride + first, shares[i] * (moved - point[axis]));
+                add_to(channels + axis * grid->stride + first, shares[i] * (moved - point[axis]));
             }
         }
     }
     g_aligned_free(results);
 }
 
-static void find_positions(const PailGrid *grid, int pose, float *planes)
+static void find_positions(const PailGrid *grid, int pose, float *channels)
 {
     const BlobbyGrid *self = (const BlobbyGrid *)grid;
     for (int i = 0; i < grid->count; i++)
-        pail_vec3_set(planes, grid->stride, i, self->points[i]);
-    pail_grid_pad(grid, planes, 3);
+        pail_vec3_set(channels, grid->stride, i, self->points[i]);
+    pail_grid_pad(grid, channels, 3);
     if (pose != self->piece->field.pose)
-        add_motion(self, pose, planes);
+        add_motion(self, pose, channels);
 }
 
 /* With `mpoint`, the primvar has matrices, which take those points on from the leaf's own space. */
-static PailWide leaf_value(const PailField *field, int leaf, const PailValue *primvar, int plane,
+static PailWide leaf_value(const PailField *field, int leaf, const PailValue *primvar, int channel,
                            const PailWide *mpoint)
 {
     const float *element = primvar->floats + (size_t)leaf * pail_value_width(primvar);
     if (!mpoint)
-        return pail_wide(element[plane]);
+        return pail_wide(element[channel]);
     PailMatrix matrix;
     memcpy(&matrix, element, sizeof matrix);
     matrix = pail_matrix_multiply(&field->leaves[leaf].from_camera, &matrix);
-    return transform(mpoint, &matrix, plane);
+    return transform(mpoint, &matrix, channel);
 }
 
-static void blend_primvar(const BlobbyGrid *self, const PailValue *primvar, float *planes)
+static void blend_primvar(const BlobbyGrid *self, const PailValue *primvar, float *channels)
 {
     const PailField *field = &self->piece->field;
     const PailBlobby *request = &self->base.grid.primitive->poses[0].shape->blobby;
@@ -131,32 +131,32 @@ static void blend_primvar(const BlobbyGrid *self, const PailValue *primvar, floa
         PailWide point[3];
         load_points(self, first, point);
         const PailWide *shares = find_shares(field, point, results);
-        for (int plane = 0; plane < width; plane++) {
+        for (int channel = 0; channel < width; channel++) {
             /* Dividing by the total keeps a value that all blobs have, such as an opacity of 1, exact. */
             PailWide sum = {0}, total = pail_wide(1e-20f);
             for (int i = 0; i < field->operation_count; i++)
                 if (pail_field_is_blob(&field->operations[i])) {
-                    sum +=
-                        shares[i] * leaf_value(field, field->operations[i].first,
-                                               matrices ? matrices : primvar, plane, matrices ? point : NULL);
+                    sum += shares[i] * leaf_value(field, field->operations[i].first,
+                                                  matrices ? matrices : primvar, channel,
+                                                  matrices ? point : NULL);
                     total += shares[i];
                 }
-            pail_wide_store(planes + plane * stride + first, sum / total);
+            pail_wide_store(channels + channel * stride + first, sum / total);
         }
     }
     g_aligned_free(results);
 }
 
-static void find_primvar(const PailGrid *grid, const PailValue *primvar, float *planes)
+static void find_primvar(const PailGrid *grid, const PailValue *primvar, float *channels)
 {
     if (primvar->storage <= PAIL_CLASS_UNIFORM)
-        pail_grid_fill(grid, primvar->floats, pail_value_width(primvar), planes);
+        pail_grid_fill(grid, primvar->floats, pail_value_width(primvar), channels);
     else
-        blend_primvar((const BlobbyGrid *)grid, primvar, planes);
-    pail_primvar_to_camera(grid, primvar, planes);
+        blend_primvar((const BlobbyGrid *)grid, primvar, channels);
+    pail_primvar_to_camera(grid, primvar, channels);
 }
 
-static void find_normals(const BlobbyGrid *self, float *planes)
+static void find_normals(const BlobbyGrid *self, float *channels)
 {
     const PailFieldKernels *kernels = PAIL_KERNEL_CHOOSE(pail_field_kernels);
     const PailGrid *grid = &self->base.grid;
@@ -172,59 +172,59 @@ static void find_normals(const BlobbyGrid *self, float *planes)
             probe[axis] = point[axis] - step;
             PailWide behind = pail_field_evaluate(kernels, field, probe, results);
             probe[axis] = point[axis] + step;
-            pail_wide_store(planes + axis * grid->stride + first,
+            pail_wide_store(channels + axis * grid->stride + first,
                             behind - pail_field_evaluate(kernels, field, probe, results));
         }
     }
     g_aligned_free(results);
     float sign = faces_inward(grid->primitive) ? -1 : 1;
     for (int i = 0; i < grid->stride; i++) {
-        PailVec3 normal = pail_vec3_normalize(pail_vec3_get(planes, grid->stride, i));
-        pail_vec3_set(planes, grid->stride, i, pail_vec3_scale(normal, sign));
+        PailVec3 normal = pail_vec3_normalize(pail_vec3_get(channels, grid->stride, i));
+        pail_vec3_set(channels, grid->stride, i, pail_vec3_scale(normal, sign));
     }
 }
 
 /* A blobby has no parameters, so its tangents are any two that are one cell long. */
-static void find_tangents(const BlobbyGrid *self, int axis, float *planes)
+static void find_tangents(const BlobbyGrid *self, int axis, float *channels)
 {
     const PailGrid *grid = &self->base.grid;
-    find_normals(self, planes);
+    find_normals(self, channels);
     for (int i = 0; i < grid->count; i++) {
-        PailVec3 normal = pail_vec3_get(planes, grid->stride, i);
+        PailVec3 normal = pail_vec3_get(channels, grid->stride, i);
         PailVec3 up = fabsf(normal.y) < 0.9f ? pail_vec3(0, 1, 0) : pail_vec3(1, 0, 0);
         PailVec3 tangent = pail_vec3_normalize(pail_vec3_cross(up, normal));
         if (axis == 1)
             tangent =
                 pail_vec3_scale(pail_vec3_cross(normal, tangent), grid->primitive->flip_normals ? -1 : 1);
         float length = spacing_at(&self->piece->lattice, self->points[i].z);
-        pail_vec3_set(planes, grid->stride, i, pail_vec3_scale(tangent, length));
+        pail_vec3_set(channels, grid->stride, i, pail_vec3_scale(tangent, length));
     }
-    pail_grid_pad(grid, planes, 3);
+    pail_grid_pad(grid, channels, 3);
 }
 
 /* As on polygons, s and t are x and y in object space. */
-static void find_object_coordinate(const BlobbyGrid *self, int axis, float *plane)
+static void find_object_coordinate(const BlobbyGrid *self, int axis, float *channel)
 {
     const PailGrid *grid = &self->base.grid;
     PailMatrix to_object;
     pail_matrix_invert(&grid->primitive->poses[self->piece->field.pose].object_to_camera, &to_object);
     for (int i = 0; i < grid->count; i++)
-        plane[i] = pail_vec3_axis(pail_matrix_point(&to_object, self->points[i]), axis);
-    pail_grid_pad(grid, plane, 1);
+        channel[i] = pail_vec3_axis(pail_matrix_point(&to_object, self->points[i]), axis);
+    pail_grid_pad(grid, channel, 1);
 }
 
-static void find_variable(const PailGrid *grid, PailGridVariable which, float *planes)
+static void find_variable(const PailGrid *grid, PailGridVariable which, float *channels)
 {
-    if (pail_grid_common_variable(grid, which, planes))
+    if (pail_grid_common_variable(grid, which, channels))
         return;
     if (which == PAIL_GRID_N || which == PAIL_GRID_NG)
-        find_normals((const BlobbyGrid *)grid, planes);
+        find_normals((const BlobbyGrid *)grid, channels);
     else if (which == PAIL_GRID_DPDU || which == PAIL_GRID_DPDV)
-        find_tangents((const BlobbyGrid *)grid, which == PAIL_GRID_DPDV, planes);
+        find_tangents((const BlobbyGrid *)grid, which == PAIL_GRID_DPDV, channels);
     else if (which == PAIL_GRID_S || which == PAIL_GRID_T)
-        find_object_coordinate((const BlobbyGrid *)grid, which == PAIL_GRID_T, planes);
+        find_object_coordinate((const BlobbyGrid *)grid, which == PAIL_GRID_T, channels);
     else
-        pail_grid_fill(grid, &(float){which == PAIL_GRID_DU || which == PAIL_GRID_DV}, 1, planes);
+        pail_grid_fill(grid, &(float){which == PAIL_GRID_DU || which == PAIL_GRID_DV}, 1, channels);
 }
 
 static const PailGridClass grid_class = {

@@ -52,10 +52,10 @@ void *pail_piece_alloc(size_t size, const PailPieceClass *class, const PailPrimi
 typedef struct {
     PailGridSource source;
     /* The undisplaced points in a pose, padding included. Pose 0 gives the bits that dicing gave. */
-    void (*positions)(const PailGrid *grid, int pose, float *planes);
+    void (*positions)(const PailGrid *grid, int pose, float *channels);
 } PailGridClass;
 
-/* One allocation: a struct of `size` bytes, of which only the leading PailGrid is set; the planes of P for
+/* One allocation: a struct of `size` bytes, of which only the leading PailGrid is set; the channels of P for
  * `count` points; and `extra` bytes at pail_grid_extra(). The caller fills in P and the faces. */
 void *pail_grid_alloc(size_t size, const PailGridClass *class, const PailPiece *piece, int count,
                       size_t extra);
@@ -65,8 +65,8 @@ static inline void *pail_grid_extra(const PailGrid *grid)
     return grid->P + 3 * grid->stride;
 }
 
-/* Repeats the last point through the padding of each plane. */
-void pail_grid_pad(const PailGrid *grid, float *planes, int plane_count);
+/* Repeats the last point through the padding of each channel. */
+void pail_grid_pad(const PailGrid *grid, float *channels, int channel_count);
 
-/* Sets each plane to one of `values`. */
-void pail_grid_fill(const PailGrid *grid, const float *values, int plane_count, float *planes);
+/* Sets each channel to one of `values`. */
+void pail_grid_fill(const PailGrid *grid, const float *values, int channel_count, float *channels);

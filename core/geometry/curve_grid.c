@@ -3,24 +3,25 @@
  * The points of a span lie in columns along it. A thin span has one, and draws its two edges at offsets. */
 #include "geometry/curve_grid.h"
 
+#include "base/assert.h"
 #include "geometry/dicer.h"
 #include "geometry/primvars.h"
 #include "geometry/stencil.h"
 
 enum { ROWS = 32 }; /* room for the rows of a span in whole vectors */
-G_STATIC_ASSERT((int)ROWS > PAIL_SPAN_MAX_STEPS);
+G_STATIC_ASSERT((int)ROWS > PAIL_CURVE_SPAN_MAX_STEPS);
 
 typedef struct {
     PailStencilGrid base;
     const PailCurveSet *set;
-    const PailSpan *spans;
+    const PailCurveSpan *spans;
     int span_count;
     bool perspective;
 } CurveGrid;
 
-/* A span's rows, as planes of ROWS floats. */
+/* A span's rows, as channels of ROWS floats. */
 typedef struct {
-    const PailSpan *span;
+    const PailCurveSpan *span;
     int count;
     float t[ROWS];
     float centre[3 * ROWS], tangent[3 * ROWS];
@@ -35,8 +36,9 @@ typedef struct {
     int point, vertex;
 } Cursor;
 
-static void begin_rows(const PailSpan *span, Rows *rows)
+static void begin_rows(const PailCurveSpan *span, Rows *rows)
 {
+    pail_assert(span->steps >= 1 && span->steps <= PAIL_CURVE_SPAN_MAX_STEPS);
     rows->span = span;
     rows->count = pail_wide_pad(span->steps + 1);
     float from = span->from, step = (span->to - from) / span->steps;
@@ -135,7 +137,7 @@ static void add_mitres(const PailCurveSet *set, int pose, const float *facing, R
 }
 
 /* The side is chosen so that Ng, flipped or not, points along "N" or toward the eye. */
-static void trace_span(const CurveGrid *self, const PailSpan *span, int pose, Rows *rows)
+static void trace_span(const CurveGrid *self, const PailCurveSpan *span, int pose, Rows *rows)
 {
     const PailCurveSegment placed = pail_curve_set_segment(self->set, span->segment, pose);
     const PailCurveSegment *segment = &placed;
@@ -160,78 +162,81 @@ static void trace_span(const CurveGrid *self, const PailSpan *span, int pose, Ro
             rows->side[axis * ROWS + i] *= sign * fabsf(radius[i]);
 }
 
-static float column_u(const PailSpan *span, int column)
+static float column_u(const PailCurveSpan *span, int column)
 {
     return span->width_columns ? (float)(span->first_column + column) / span->width_columns : 0.5f;
 }
 
 /* In the first and the last row, the points gather on the columns that the span shares with the next. */
-static float end_u(const PailSpan *span, int column, int end)
+static float end_u(const PailCurveSpan *span, int column, int end)
 {
     float columns = span->end_columns[end];
     return (float)(int)(column_u(span, column) * columns + 0.5f) / columns;
 }
 
-static void place_points(const Rows *rows, int stride, float *planes)
+static void place_points(const Rows *rows, int stride, float *channels)
 {
-    const PailSpan *span = rows->span;
-    for (int column = 0; column <= span->columns; column++, planes += span->steps + 1) {
+    const PailCurveSpan *span = rows->span;
+    for (int column = 0; column <= span->columns; column++, channels += span->steps + 1) {
         float reach = 2 * column_u(span, column) - 1;
         for (int axis = 0; axis < 3; axis++)
             for (int i = 0; i <= span->steps; i++)
-                planes[axis * stride + i] =
+                channels[axis * stride + i] =
                     rows->centre[axis * ROWS + i] + rows->side[axis * ROWS + i] * reach;
         for (int end = 0, row = 0; span->columns && end < 2; end++, row = span->steps) {
             PailVec3 offset =
                 pail_vec3_scale(pail_vec3_get(rows->side, ROWS, row), 2 * end_u(span, column, end) - 1);
-            pail_vec3_set(planes, stride, row, pail_vec3_add(pail_vec3_get(rows->centre, ROWS, row), offset));
+            pail_vec3_set(channels, stride, row,
+                          pail_vec3_add(pail_vec3_get(rows->centre, ROWS, row), offset));
         }
     }
 }
 
 /* Gives every column of a span the same values, times `scale`. */
-static void spread(const PailSpan *span, const float *restrict values, float scale, float *restrict plane)
+static void spread(const PailCurveSpan *span, const float *restrict values, float scale,
+                   float *restrict channel)
 {
-    for (int column = 0; column <= span->columns; column++, plane += span->steps + 1)
+    for (int column = 0; column <= span->columns; column++, channel += span->steps + 1)
         for (int i = 0; i <= span->steps; i++)
-            plane[i] = values[i] * scale;
+            channel[i] = values[i] * scale;
 }
 
-static void find_positions(const PailGrid *grid, int pose, float *planes)
+static void find_positions(const PailGrid *grid, int pose, float *channels)
 {
     const CurveGrid *self = (const CurveGrid *)grid;
-    for (int i = 0, point = 0; i < self->span_count; point += pail_span_points(&self->spans[i++])) {
+    for (int i = 0, point = 0; i < self->span_count; point += pail_curve_span_points(&self->spans[i++])) {
         Rows rows;
         trace_span(self, &self->spans[i], pose, &rows);
-        place_points(&rows, grid->stride, planes + point);
+        place_points(&rows, grid->stride, channels + point);
     }
-    pail_grid_pad(grid, planes, 3);
+    pail_grid_pad(grid, channels, 3);
 }
 
-static void find_primvar(const PailGrid *grid, const PailValue *primvar, float *planes)
+static void find_primvar(const PailGrid *grid, const PailValue *primvar, float *channels)
 {
     const CurveGrid *self = (const CurveGrid *)grid;
     int width = pail_value_width(primvar);
-    for (int i = 0, point = 0; i < self->span_count; point += pail_span_points(&self->spans[i++])) {
+    for (int i = 0, point = 0; i < self->span_count; point += pail_curve_span_points(&self->spans[i++])) {
         Rows rows;
         begin_rows(&self->spans[i], &rows);
-        for (int plane = 0; plane < width; plane++) {
+        for (int channel = 0; channel < width; channel++) {
             float controls[4], values[ROWS];
-            pail_curve_set_controls(self->set, rows.span->segment, primvar, plane, controls);
+            pail_curve_set_controls(self->set, rows.span->segment, primvar, channel, controls);
             /* Rounding must not make an opacity of 1 a little less, or a curve's number fractional. */
             if (controls[0] == controls[1] && controls[1] == controls[2] && controls[2] == controls[3])
                 for (int row = 0; row < rows.count; row++)
                     values[row] = controls[0];
             else
                 evaluate(&rows, controls, values);
-            spread(rows.span, values, 1, planes + plane * grid->stride + point);
+            spread(rows.span, values, 1, channels + channel * grid->stride + point);
         }
     }
-    pail_grid_pad(grid, planes, width);
-    pail_primvar_to_camera(grid, primvar, planes);
+    pail_grid_pad(grid, channels, width);
+    pail_primvar_to_camera(grid, primvar, channels);
 }
 
-static void find_direction(const CurveGrid *self, const PailSpan *span, PailGridVariable which, float *planes)
+static void find_direction(const CurveGrid *self, const PailCurveSpan *span, PailGridVariable which,
+                           float *channels)
 {
     Rows rows;
     float *values = which == PAIL_GRID_DPDV ? rows.tangent : rows.side;
@@ -256,14 +261,14 @@ static void find_direction(const CurveGrid *self, const PailSpan *span, PailGrid
         scale = 1;
     }
     for (int axis = 0; axis < 3; axis++)
-        spread(span, values + axis * ROWS, scale, planes + axis * self->base.grid.stride);
+        spread(span, values + axis * ROWS, scale, channels + axis * self->base.grid.stride);
 }
 
-static void find_parameter(const PailSpan *span, PailGridVariable which, float *plane)
+static void find_parameter(const PailCurveSpan *span, PailGridVariable which, float *channel)
 {
     bool is_u = which == PAIL_GRID_U || which == PAIL_GRID_S;
     float dv = (span->to - span->from) / (float)span->steps / (float)span->segment_count;
-    for (int column = 0; column <= span->columns; column++, plane += span->steps + 1) {
+    for (int column = 0; column <= span->columns; column++, channel += span->steps + 1) {
         float start, step = 0;
         if (which == PAIL_GRID_V || which == PAIL_GRID_T) {
             start = ((float)span->along + span->from) / (float)span->segment_count;
@@ -274,25 +279,25 @@ static void find_parameter(const PailSpan *span, PailGridVariable which, float *
             start = which == PAIL_GRID_DV ? dv : 1.0f / MAX(span->width_columns, 1);
         }
         for (int i = 0; i <= span->steps; i++)
-            plane[i] = pail_min(start + step * (float)i, 1);
+            channel[i] = pail_min(start + step * (float)i, 1);
         for (int end = 0; is_u && span->columns && end < 2; end++)
-            plane[end * span->steps] = end_u(span, column, end);
+            channel[end * span->steps] = end_u(span, column, end);
     }
 }
 
-static void find_variable(const PailGrid *grid, PailGridVariable which, float *planes)
+static void find_variable(const PailGrid *grid, PailGridVariable which, float *channels)
 {
     const CurveGrid *self = (const CurveGrid *)grid;
-    if (pail_grid_common_variable(grid, which, planes))
+    if (pail_grid_common_variable(grid, which, channels))
         return;
-    for (int i = 0, point = 0; i < self->span_count; point += pail_span_points(&self->spans[i++])) {
+    for (int i = 0, point = 0; i < self->span_count; point += pail_curve_span_points(&self->spans[i++])) {
         if (which >= PAIL_GRID_U)
-            find_parameter(&self->spans[i], which, planes + point);
+            find_parameter(&self->spans[i], which, channels + point);
         else
             find_direction(self, &self->spans[i], which == PAIL_GRID_N ? PAIL_GRID_NG : which,
-                           planes + point);
+                           channels + point);
     }
-    pail_grid_pad(grid, planes, which >= PAIL_GRID_U ? 1 : 3);
+    pail_grid_pad(grid, channels, which >= PAIL_GRID_U ? 1 : 3);
 }
 
 static const PailGridClass grid_class = {
@@ -329,9 +334,9 @@ static void add_thin_ribbon(Cursor *cursor, int steps, const float *side, bool f
 
 static void add_span(Cursor *cursor, Rows *rows, int thin_ribbons, bool flipped)
 {
-    const PailSpan *span = rows->span;
+    const PailCurveSpan *span = rows->span;
     if (span->columns > 0) {
-        for (int i = 0; cursor->vertex_points && i < pail_span_points(span); i++) {
+        for (int i = 0; cursor->vertex_points && i < pail_curve_span_points(span); i++) {
             cursor->vertex_points[cursor->vertex + i] = cursor->point + i;
             cursor->vertex_offsets[cursor->vertex + i] = pail_vec3(0, 0, 0);
         }
@@ -349,14 +354,14 @@ static void add_span(Cursor *cursor, Rows *rows, int thin_ribbons, bool flipped)
 }
 
 PailGrid *pail_curve_dice(const PailDicer *dicer, const PailPiece *piece, const PailCurveSet *set,
-                          const PailSpan *spans, int count)
+                          const PailCurveSpan *spans, int count)
 {
     /* Rays come from all sides, so they meet a second ribbon that crosses the one facing the camera. */
     int thin_ribbons = dicer->settings.for_rays && !set->normals ? 2 : 1;
     int points = 0, vertices = 0, faces = 0;
-    for (const PailSpan *span = spans; span < spans + count; span++) {
-        points += pail_span_points(span);
-        vertices += pail_span_points(span) * (span->columns ? 1 : 2 * thin_ribbons);
+    for (const PailCurveSpan *span = spans; span < spans + count; span++) {
+        points += pail_curve_span_points(span);
+        vertices += pail_curve_span_points(span) * (span->columns ? 1 : 2 * thin_ribbons);
         faces += span->steps * (span->columns ? span->columns : thin_ribbons);
     }
     size_t vertex_bytes = vertices > points ? (sizeof(PailVec3) + sizeof(uint16_t)) * vertices : 0;
@@ -379,7 +384,8 @@ PailGrid *pail_curve_dice(const PailDicer *dicer, const PailPiece *piece, const 
     grid->face_count = faces;
     grid->vertex_count = vertices;
     grid->uniform_index = set->owners[spans->segment];
-    for (const PailSpan *span = spans; span < spans + count; cursor.point += pail_span_points(span++)) {
+    for (const PailCurveSpan *span = spans; span < spans + count;
+         cursor.point += pail_curve_span_points(span++)) {
         Rows rows;
         trace_span(self, span, 0, &rows);
         place_points(&rows, grid->stride, grid->P + cursor.point);

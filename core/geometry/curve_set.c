@@ -3,7 +3,6 @@
 
 #include "base/pages.h"
 #include "geometry/primvars.h"
-#include "geometry/width.h"
 
 /* The elements of a primvar that bear on one segment. */
 typedef struct {

@@ -7,13 +7,12 @@
 #include "geometry/dicer.h"
 #include "geometry/kinds.h"
 #include "geometry/primvars.h"
-#include "geometry/width.h"
 
 enum {
     MOST_MEASURED = 192, /* the spans of a larger cluster cannot fit one grid */
     MOST_PARTS = 16,     /* that a span is chopped into at a time */
     USUAL_STEPS = 18,
-    MOST_WIDTH_COLUMNS = MOST_PARTS * PAIL_SPAN_MAX_COLUMNS,
+    MOST_WIDTH_COLUMNS = MOST_PARTS * PAIL_CURVE_SPAN_MAX_COLUMNS,
 };
 
 /* In micropolygon sides: a ribbon no wider than this is shaded along its middle. */
@@ -30,7 +29,7 @@ typedef struct {
     const PailCurveSet *set;
     PailRate rate;
     bool may_be_thin;
-} Gauge;
+} Dicing;
 
 static inline PailFloat4 mix(PailFloat4 a, PailFloat4 b, float t)
 {
@@ -38,7 +37,7 @@ static inline PailFloat4 mix(PailFloat4 a, PailFloat4 b, float t)
 }
 
 /* The span as a segment of its own, by de Casteljau's steps toward each of its ends. */
-static inline PailCurveSegment find_hull(const PailCurveSet *set, const PailSpan *span, int pose)
+static inline PailCurveSegment find_hull(const PailCurveSet *set, const PailCurveSpan *span, int pose)
 {
     const PailCurveSegment segment = pail_curve_set_segment(set, span->segment, pose);
     const PailFloat4 *whole = segment.controls;
@@ -80,7 +79,7 @@ static PailBox span_box(const void *instance, const void *item)
 
 static int span_curve(const void *instance, const void *item)
 {
-    return ((const PailCurveSet *)instance)->owners[((const PailSpan *)item)->segment];
+    return ((const PailCurveSet *)instance)->owners[((const PailCurveSpan *)item)->segment];
 }
 
 static float bend_at(const PailFloat4 *point)
@@ -88,69 +87,69 @@ static float bend_at(const PailFloat4 *point)
     return pail_vec3_length(pail_box_vector(point[-1] + point[1] - 2 * point[0]));
 }
 
-static int count_columns(const Gauge *gauge, float width)
+static int count_columns(const Dicing *dicing, float width)
 {
-    return gauge->rate.shape_only ? 1 : (int)pail_clamp(width + 0.5f, 1, MOST_WIDTH_COLUMNS);
+    return dicing->rate.shape_only ? 1 : (int)pail_clamp(width + 0.5f, 1, MOST_WIDTH_COLUMNS);
 }
 
-static void set_columns(const Gauge *gauge, const PailCurveSegment *hull, float width, PailSpan *span)
+static void set_columns(const Dicing *dicing, const PailCurveSegment *hull, float width, PailCurveSpan *span)
 {
-    span->columns = span->width_columns = count_columns(gauge, width);
+    span->columns = span->width_columns = count_columns(dicing, width);
     for (int end = 0; end < 2; end++) {
         PailFloat4 point = hull->controls[3 * end];
-        float scale = pail_dicer_sight(gauge->dicer, pail_box_vector(point)).scale;
+        float scale = pail_dicer_project(dicing->dicer, pail_box_vector(point)).scale;
         /* The odd factor keeps round widths clear of ties, which the two spans might round differently. */
-        span->end_columns[end] = count_columns(gauge, 1.9973f * fabsf(point[PAIL_CURVE_RADIUS]) * scale *
-                                                          gauge->rate.steps_per_pixel);
+        span->end_columns[end] = count_columns(dicing, 1.9973f * fabsf(point[PAIL_CURVE_RADIUS]) * scale *
+                                                           dicing->rate.steps_per_pixel);
     }
 }
 
 /* Returns the steps that the span needs. If they are few enough, it is given them and its columns. */
-static float measure(const Gauge *gauge, PailSpan *span)
+static float measure(const Dicing *dicing, PailCurveSpan *span)
 {
-    PailCurveSegment hull = find_hull(gauge->set, span, gauge->set->reference_pose);
-    PailSighting from = pail_dicer_sight(gauge->dicer, pail_box_vector(hull.controls[0]));
+    PailCurveSegment hull = find_hull(dicing->set, span, dicing->set->reference_pose);
+    PailProjectedPoint from = pail_dicer_project(dicing->dicer, pail_box_vector(hull.controls[0]));
     float length = 0, scale = from.scale;
     for (int i = 1; i < 4; i++) {
-        PailSighting to = pail_dicer_sight(gauge->dicer, pail_box_vector(hull.controls[i]));
-        length += pail_rate_length(gauge->rate, &from, &to);
+        PailProjectedPoint to = pail_dicer_project(dicing->dicer, pail_box_vector(hull.controls[i]));
+        length += pail_rate_length(dicing->rate, &from, &to);
         scale = pail_max(to.scale, scale);
         from = to;
     }
     float width = 2 * greatest_radius(pail_box_add_segment(PAIL_BOX_EMPTY, &hull)) * scale *
-                  gauge->rate.steps_per_pixel;
+                  dicing->rate.steps_per_pixel;
     float step = pail_max(pail_clamp(1 / width, 1, longest_step), width / MOST_WIDTH_COLUMNS);
     /* A cubic strays from n chords by at most 3/4 of its hull's second difference over n squared. */
     float bend = pail_max(bend_at(&hull.controls[1]), bend_at(&hull.controls[2])) * scale;
     float steps = sqrtf(0.75f * bend / flatness);
-    if (!gauge->rate.shape_only)
+    if (!dicing->rate.shape_only)
         steps = pail_max(length / step, steps);
-    else if (gauge->set->normals)
+    else if (dicing->set->normals)
         steps = pail_max(pail_min(length, 4 * (span->to - span->from)), steps);
-    if (steps > PAIL_SPAN_MAX_STEPS && span->to - span->from > 1e-4f)
+    if (steps > PAIL_CURVE_SPAN_MAX_STEPS && span->to - span->from > 1e-4f)
         return steps;
 
-    span->steps = (int)pail_clamp(steps + 0.75f, 1, PAIL_SPAN_MAX_STEPS);
-    if (width > thin_width || !gauge->may_be_thin)
-        set_columns(gauge, &hull, width, span);
+    span->steps = (int)pail_clamp(steps + 0.75f, 1, PAIL_CURVE_SPAN_MAX_STEPS);
+    if (width > thin_width || !dicing->may_be_thin)
+        set_columns(dicing, &hull, width, span);
     return steps;
 }
 
-static int chop_along(const Gauge *gauge, PailSpan span, float steps, PailSpan *parts)
+static int chop_along(const Dicing *dicing, PailCurveSpan span, float steps, PailCurveSpan *parts)
 {
     int count = (int)pail_clamp(steps / USUAL_STEPS + 0.5f, 2, MOST_PARTS);
     for (int i = 0; i < count; i++) {
         parts[i] = span;
         parts[i].from = i > 0 ? parts[i - 1].to : span.from;
         parts[i].to = i + 1 < count ? pail_lerp(span.from, span.to, (i + 1.0f) / count) : span.to;
-        measure(gauge, &parts[i]);
+        measure(dicing, &parts[i]);
     }
     return count;
 }
 
-static int chop_across(PailSpan span, PailSpan *parts)
+static int chop_across(PailCurveSpan span, PailCurveSpan *parts)
 {
-    int count = (span.columns + PAIL_SPAN_MAX_COLUMNS - 1) / PAIL_SPAN_MAX_COLUMNS;
+    int count = (span.columns + PAIL_CURVE_SPAN_MAX_COLUMNS - 1) / PAIL_CURVE_SPAN_MAX_COLUMNS;
     for (int i = 0; i < count; i++) {
         parts[i] = span;
         parts[i].first_column = span.columns * i / count;
@@ -160,12 +159,12 @@ static int chop_across(PailSpan span, PailSpan *parts)
 }
 
 /* Writes the span, or its parts if it is too large for a grid, and returns their count. */
-static int chop(const Gauge *gauge, PailSpan span, PailSpan *parts)
+static int chop(const Dicing *dicing, PailCurveSpan span, PailCurveSpan *parts)
 {
-    float steps = span.steps ? span.steps : measure(gauge, &span);
+    float steps = span.steps ? span.steps : measure(dicing, &span);
     if (!span.steps)
-        return chop_along(gauge, span, steps, parts);
-    if (span.columns > PAIL_SPAN_MAX_COLUMNS)
+        return chop_along(dicing, span, steps, parts);
+    if (span.columns > PAIL_CURVE_SPAN_MAX_COLUMNS)
         return chop_across(span, parts);
     *parts = span;
     return 1;
@@ -187,27 +186,27 @@ static void refine_spans(const PailDicer *dicer, const PailPiece *piece, PailAre
         pail_cluster_split(dicer, cluster, 4.0f * cluster->count, scratch, result);
         return;
     }
-    Gauge gauge = {dicer, cluster->instance, pail_dicer_rate(dicer, piece->primitive),
-                   may_be_thin(cluster->instance)};
-    PailSpan *spans = pail_arena_array(scratch, PailSpan, MOST_PARTS * cluster->count);
+    Dicing dicing = {dicer, cluster->instance, pail_dicer_rate(dicer, piece->primitive),
+                     may_be_thin(cluster->instance)};
+    PailCurveSpan *spans = pail_arena_array(scratch, PailCurveSpan, MOST_PARTS * cluster->count);
     PailCluster chopped = {.piece = *piece, .instance = cluster->instance, .items = spans};
     for (int i = 0; i < cluster->count; i++)
-        chopped.count += chop(&gauge, ((const PailSpan *)cluster->items)[i], spans + chopped.count);
+        chopped.count += chop(&dicing, ((const PailCurveSpan *)cluster->items)[i], spans + chopped.count);
 
     int points = 0;
     for (int i = 0; i < chopped.count; i++) {
-        bool is_ready = spans[i].steps && spans[i].columns <= PAIL_SPAN_MAX_COLUMNS;
-        points += is_ready ? pail_span_points(&spans[i]) : PAIL_CLUSTER_MOST_POINTS;
+        bool is_ready = spans[i].steps && spans[i].columns <= PAIL_CURVE_SPAN_MAX_COLUMNS;
+        points += is_ready ? pail_curve_span_points(&spans[i]) : PAIL_CLUSTER_MOST_POINTS;
     }
     if (chopped.count > 1 && points > PAIL_CLUSTER_MOST_POINTS)
         pail_cluster_split(dicer, &chopped, (float)points, scratch, result);
     else if (chopped.count > 0 && !pail_cluster_split_by_strings(&chopped, scratch, result))
-        result->grid = pail_curve_dice(dicer, piece, gauge.set, spans, chopped.count);
+        result->grid = pail_curve_dice(dicer, piece, dicing.set, spans, chopped.count);
 }
 
 static const PailClusterClass spans_class = {
     .piece = {.refine = refine_spans},
-    .item_size = sizeof(PailSpan),
+    .item_size = sizeof(PailCurveSpan),
     .item_box = span_box,
     .uniform_index = span_curve,
 };
@@ -244,10 +243,11 @@ static void refine_segments(const PailDicer *dicer, const PailPiece *piece, Pail
     }
     const PailCurveSet *set = cluster->instance;
     const int *segments = cluster->items;
-    PailSpan *spans = pail_arena_array(scratch, PailSpan, cluster->count);
+    PailCurveSpan *spans = pail_arena_array(scratch, PailCurveSpan, cluster->count);
     for (int i = 0; i < cluster->count; i++) {
         const PailCurve *curve = &set->curves[set->owners[segments[i]]];
-        spans[i] = (PailSpan){segments[i], segments[i] - curve->first_segment, curve->segment_count, .to = 1};
+        spans[i] =
+            (PailCurveSpan){segments[i], segments[i] - curve->first_segment, curve->segment_count, .to = 1};
     }
     PailCluster whole = {.piece = *piece, .instance = set, .items = spans, .count = cluster->count};
     whole.piece.class = &spans_class.piece;

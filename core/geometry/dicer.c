@@ -11,7 +11,7 @@ static const float least_changing_slant = 0.25f;
 /* Without such a limit, a vast floor that an orthographic camera sees edge on would never be done. */
 static const float edge_on_steps = 4;
 
-enum { FACE_LIST_COUNT = 2 * PAIL_RUN_MAX_STEPS * PAIL_RUN_MAX_STEPS };
+enum { FACE_LIST_COUNT = 2 * PAIL_DIVISION_MAX_STEPS * PAIL_DIVISION_MAX_STEPS };
 
 PailDicer *pail_dicer_new(const PailDicerSettings *settings)
 {

@@ -30,14 +30,14 @@ typedef struct {
     PailVec3 position; /* camera space */
     float x, y;        /* raster, held to the margin of the view */
     float scale;       /* pixels per unit of camera space */
-} PailSighting;
+} PailProjectedPoint;
 
 static inline float pail_dicer_row(const float row[4], PailVec3 p)
 {
     return p.x * row[0] + p.y * row[1] + p.z * row[2] + row[3];
 }
 
-static inline PailSighting pail_dicer_sight(const PailDicer *dicer, PailVec3 p)
+static inline PailProjectedPoint pail_dicer_project(const PailDicer *dicer, PailVec3 p)
 {
     float x = pail_dicer_row(dicer->to_raster[0], p);
     float y = pail_dicer_row(dicer->to_raster[1], p);
@@ -45,7 +45,7 @@ static inline PailSighting pail_dicer_sight(const PailDicer *dicer, PailVec3 p)
     float ahead = pail_max(pail_max(w, w * -PAIL_BEHIND_FACTOR), dicer->nearest);
     float aside = pail_max(fabsf(x) * dicer->inverse_reach[0], fabsf(y) * dicer->inverse_reach[1]);
     float inverse = 1 / pail_max(aside, ahead);
-    return (PailSighting){p, x * inverse, y * inverse, dicer->focal_length * inverse};
+    return (PailProjectedPoint){p, x * inverse, y * inverse, dicer->focal_length * inverse};
 }
 
 #define PAIL_MOST_OVERDICING 16.0f
@@ -65,7 +65,7 @@ typedef struct {
 PailRate pail_dicer_rate(const PailDicer *dicer, const PailPrimitive *primitive);
 
 /* The length of a straight line in micropolygon sides. It is the same from either end. */
-static inline float pail_rate_length(PailRate rate, const PailSighting *a, const PailSighting *b)
+static inline float pail_rate_length(PailRate rate, const PailProjectedPoint *a, const PailProjectedPoint *b)
 {
     PailVec3 line = pail_vec3_sub(a->position, b->position);
     float least = rate.least_slant * pail_max(a->scale, b->scale);
@@ -84,7 +84,8 @@ static inline int pail_length_steps(float length)
 }
 
 /* Into how many equal steps every face that shares this straight edge, in pose 0, divides it. */
-static inline int pail_rate_edge_steps(PailRate rate, const PailSighting *a, const PailSighting *b)
+static inline int pail_rate_edge_steps(PailRate rate, const PailProjectedPoint *a,
+                                       const PailProjectedPoint *b)
 {
     if (rate.shape_only)
         return 1;

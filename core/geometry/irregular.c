@@ -1,4 +1,4 @@
-/* A binary tree of cells over an irregular face, found by fitting and testing. */
+/* A binary tree of subpatches over an irregular face, found by fitting and testing. */
 #include "geometry/irregular.h"
 
 #include "geometry/measure.h"
@@ -8,10 +8,10 @@ static const double least_width = 1.0 / 16;
 /* A fit is exact when it misses by no more than this part of the size of its coordinates. */
 static const double exactness = 1e-13;
 
-struct PailCell {
+struct PailSubpatch {
     PailDomain domain;
-    PailCell *halves[2]; /* both or neither */
-    int axis;            /* along which it is halved */
+    PailSubpatch *halves[2]; /* both or neither */
+    int axis;                /* along which it is halved */
     bool is_exact;
     PailDouble4 points[]; /* the net, if it is exact */
 };
@@ -70,7 +70,8 @@ static bool misses(const Fit *fit, double u, double v)
              exactness * exactness * (truth[0] + truth[1] + truth[2] + truth[3]));
 }
 
-/* The axis along which to halve a cell, -1 if the fit is exact, or 2 if the cell is too small to halve. */
+/* The axis along which to halve a subpatch, -1 if the fit is exact, or 2 if the subpatch is too small to
+ * halve. */
 static int choose_axis(const Fit *fit)
 {
     /* Off the middle, where the errors of a symmetrical surface would cancel. */
@@ -85,42 +86,42 @@ static int choose_axis(const Fit *fit)
     return widths[axis] > least_width ? axis : 2;
 }
 
-static PailCell *fit_cell(const PailIrregular *irregular, PailDomain domain)
+static PailSubpatch *fit_subpatch(const PailIrregular *irregular, PailDomain domain)
 {
     Fit fit = {.irregular = irregular, .domain = domain};
     interpolate(&fit);
     int axis = choose_axis(&fit);
     bool is_exact = axis < 0;
-    PailCell *cell = g_malloc(sizeof *cell + (is_exact ? sizeof fit.points : 0));
-    *cell = (PailCell){.domain = domain, .axis = axis, .is_exact = is_exact};
+    PailSubpatch *subpatch = g_malloc(sizeof *subpatch + (is_exact ? sizeof fit.points : 0));
+    *subpatch = (PailSubpatch){.domain = domain, .axis = axis, .is_exact = is_exact};
     for (int i = 0; is_exact && i < 16; i++)
-        cell->points[i] = fit.points[i];
+        subpatch->points[i] = fit.points[i];
     for (int half = 0; half < 2 && (axis == 0 || axis == 1); half++) {
         PailDomain part = domain;
         part.range[axis][!half] = (domain.range[axis][0] + domain.range[axis][1]) / 2;
-        cell->halves[half] = fit_cell(irregular, part);
+        subpatch->halves[half] = fit_subpatch(irregular, part);
     }
-    return cell;
+    return subpatch;
 }
 
 void pail_irregular_fit(PailIrregular *irregular, const PailDouble4 *points)
 {
     irregular->fitted_points = points;
-    irregular->cells = fit_cell(irregular, PAIL_WHOLE_DOMAIN);
+    irregular->subpatches = fit_subpatch(irregular, PAIL_WHOLE_DOMAIN);
 }
 
-static void free_cell(PailCell *cell)
+static void free_subpatch(PailSubpatch *subpatch)
 {
-    if (!cell)
+    if (!subpatch)
         return;
-    free_cell(cell->halves[0]);
-    free_cell(cell->halves[1]);
-    g_free(cell);
+    free_subpatch(subpatch->halves[0]);
+    free_subpatch(subpatch->halves[1]);
+    g_free(subpatch);
 }
 
 void pail_irregular_clear(PailIrregular *irregular)
 {
-    free_cell(irregular->cells);
+    free_subpatch(irregular->subpatches);
     g_free(irregular->probes);
 }
 
@@ -129,8 +130,8 @@ void pail_irregular_clear(PailIrregular *irregular)
 typedef struct {
     const PailNet *net;
     int parts;
-    double parameters[2][PAIL_RUN_MAX_STEPS + 1];
-    float *planes;
+    double parameters[2][PAIL_DIVISION_MAX_STEPS + 1];
+    float *channels;
     int stride, columns;
 } Request;
 
@@ -142,14 +143,14 @@ typedef struct {
 static void evaluate_point(const Request *request, int column, int row)
 {
     const PailNet *net = request->net;
-    const PailIrregular *irregular = (const PailIrregular *)net->blender;
+    const PailIrregular *irregular = (const PailIrregular *)net->evaluator;
     const double uv[2] = {request->parameters[0][column], request->parameters[1][row]};
     PailDouble4 results[3];
     irregular->subdivider->evaluate(irregular->face, irregular->corner, (const double *)net->points, uv,
                                     request->parts != PAIL_NET_VALUES, (double *)results);
     double inverse = net->rational && results[0][3] != 0 ? 1 / results[0][3] : 1;
     PailDouble4 point = results[0] * inverse;
-    float *out = request->planes + row * request->columns + column;
+    float *out = request->channels + row * request->columns + column;
     for (int part = 0; part < 3; part++) {
         if (!(request->parts & 1 << part))
             continue;
@@ -161,51 +162,51 @@ static void evaluate_point(const Request *request, int column, int row)
     }
 }
 
-static void evaluate_exact(const Request *request, const PailCell *cell, Block block)
+static void evaluate_exact(const Request *request, const PailSubpatch *subpatch, Block block)
 {
-    enum { STRIDE = (PAIL_RUN_MAX_STEPS + 1) * (PAIL_RUN_MAX_STEPS + 1) };
-    const PailNet net = {{{.order = 4}, {.order = 4}}, 3, request->net->rational, cell->points, NULL};
-    PailRun runs[2];
+    enum { STRIDE = (PAIL_DIVISION_MAX_STEPS + 1) * (PAIL_DIVISION_MAX_STEPS + 1) };
+    const PailNet net = {{{.order = 4}, {.order = 4}}, 3, request->net->rational, subpatch->points, NULL};
+    PailDivision divisions[2];
     float scales[3] = {1};
     for (int axis = 0; axis < 2; axis++) {
-        const double *range = cell->domain.range[axis];
+        const double *range = subpatch->domain.range[axis];
         const double *t = request->parameters[axis];
         double scale = scales[1 + axis] = 1 / (range[1] - range[0]);
-        runs[axis] =
-            (PailRun){(t[block.first[axis]] - range[0]) * scale, (t[block.end[axis] - 1] - range[0]) * scale,
-                      block.end[axis] - block.first[axis] - 1};
+        divisions[axis] = (PailDivision){(t[block.first[axis]] - range[0]) * scale,
+                                         (t[block.end[axis] - 1] - range[0]) * scale,
+                                         block.end[axis] - block.first[axis] - 1};
     }
     float values[9 * STRIDE];
-    int count = (runs[0].steps + 1) * (runs[1].steps + 1);
-    pail_net_evaluate(&net, request->parts, runs, values, count);
+    int count = (divisions[0].steps + 1) * (divisions[1].steps + 1);
+    pail_net_evaluate(&net, request->parts, divisions, values, count);
 
     const float *value = values;
-    float *plane = request->planes;
+    float *channel = request->channels;
     for (int i = 0; i < 9; i++) {
         if (!(request->parts & 1 << i / 3))
             continue;
         for (int row = block.first[1]; row < block.end[1]; row++)
             for (int column = block.first[0]; column < block.end[0]; column++)
-                plane[row * request->columns + column] = *value++ * scales[i / 3];
-        plane += request->stride;
+                channel[row * request->columns + column] = *value++ * scales[i / 3];
+        channel += request->stride;
     }
 }
 
-static void evaluate_block(const Request *request, const PailCell *cell, Block block)
+static void evaluate_block(const Request *request, const PailSubpatch *subpatch, Block block)
 {
     if (block.first[0] == block.end[0] || block.first[1] == block.end[1])
         return;
-    if (cell && cell->is_exact) {
-        evaluate_exact(request, cell, block);
-    } else if (cell && cell->halves[0]) {
-        int axis = cell->axis;
+    if (subpatch && subpatch->is_exact) {
+        evaluate_exact(request, subpatch, block);
+    } else if (subpatch && subpatch->halves[0]) {
+        int axis = subpatch->axis;
         Block before = block;
         while (block.first[axis] < block.end[axis] &&
-               request->parameters[axis][block.first[axis]] < cell->halves[1]->domain.range[axis][0])
+               request->parameters[axis][block.first[axis]] < subpatch->halves[1]->domain.range[axis][0])
             block.first[axis]++;
         before.end[axis] = block.first[axis];
-        evaluate_block(request, cell->halves[0], before);
-        evaluate_block(request, cell->halves[1], block);
+        evaluate_block(request, subpatch->halves[0], before);
+        evaluate_block(request, subpatch->halves[1], block);
     } else {
         for (int row = block.first[1]; row < block.end[1]; row++)
             for (int column = block.first[0]; column < block.end[0]; column++)
@@ -213,39 +214,44 @@ static void evaluate_block(const Request *request, const PailCell *cell, Block b
     }
 }
 
-static bool is_probing(PailRun run)
+static bool is_probing(PailDivision division)
 {
-    return run.from == 0 && run.to == 1 && run.steps == PAIL_PROBE_SIDE - 1;
+    return division.from == 0 && division.to == 1 && division.steps == PAIL_PROBE_SIDE - 1;
 }
 
-static void evaluate(const PailNet *net, int parts, const PailRun runs[2], float *planes, int stride)
+static void evaluate(const PailNet *net, int parts, const PailDivision divisions[2], float *channels,
+                     int stride)
 {
-    const PailIrregular *irregular = (const PailIrregular *)net->blender;
-    if (net->points == irregular->probed_points && parts == PAIL_NET_VALUES && is_probing(runs[0]) &&
-        is_probing(runs[1])) {
+    const PailIrregular *irregular = (const PailIrregular *)net->evaluator;
+    if (net->points == irregular->probed_points && parts == PAIL_NET_VALUES && is_probing(divisions[0]) &&
+        is_probing(divisions[1])) {
         for (int axis = 0; axis < 3; axis++)
-            memcpy(planes + axis * stride, irregular->probes + axis * PAIL_PROBE_COUNT,
+            memcpy(channels + axis * stride, irregular->probes + axis * PAIL_PROBE_COUNT,
                    sizeof(float) * PAIL_PROBE_COUNT);
         return;
     }
-    Request request = {
-        .net = net, .parts = parts, .planes = planes, .stride = stride, .columns = runs[0].steps + 1};
+    Request request = {.net = net,
+                       .parts = parts,
+                       .channels = channels,
+                       .stride = stride,
+                       .columns = divisions[0].steps + 1};
     for (int axis = 0; axis < 2; axis++)
-        for (int i = 0; i <= runs[axis].steps; i++)
-            request.parameters[axis][i] = pail_run_at(runs[axis], i);
-    evaluate_block(&request, net->points == irregular->fitted_points ? irregular->cells : NULL,
-                   (Block){{0, 0}, {runs[0].steps + 1, runs[1].steps + 1}});
+        for (int i = 0; i <= divisions[axis].steps; i++)
+            request.parameters[axis][i] = pail_division_at(divisions[axis], i);
+    evaluate_block(&request, net->points == irregular->fitted_points ? irregular->subpatches : NULL,
+                   (Block){{0, 0}, {divisions[0].steps + 1, divisions[1].steps + 1}});
 }
 
 void pail_irregular_probe(PailIrregular *irregular, const PailNet *net)
 {
-    const PailRun run = {0, 1, PAIL_PROBE_SIDE - 1};
+    const PailDivision division = {0, 1, PAIL_PROBE_SIDE - 1};
     irregular->probes = g_new(float, 3 * PAIL_PROBE_COUNT);
-    evaluate(net, PAIL_NET_VALUES, (PailRun[2]){run, run}, irregular->probes, PAIL_PROBE_COUNT);
+    evaluate(net, PAIL_NET_VALUES, (PailDivision[2]){division, division}, irregular->probes,
+             PAIL_PROBE_COUNT);
     irregular->probed_points = net->points;
 }
 
 PailIrregular pail_irregular_make(const PailSubdivider *subdivider, const PailIrregularFace *face, int corner)
 {
-    return (PailIrregular){.blender = {evaluate}, .subdivider = subdivider, .face = face, .corner = corner};
+    return (PailIrregular){.evaluator = {evaluate}, .subdivider = subdivider, .face = face, .corner = corner};
 }

@@ -1,22 +1,22 @@
 /* Evaluates the limit surface where it is no single polynomial.
  *
  * The subdivider takes dozens of times as long over a point as a net does. But away from extraordinary
- * vertices and creases the surface is still bicubic, cell by cell, so a face that looks large is fitted with
- * nets first. Only the cells that no net fits exactly are left to the subdivider. */
+ * vertices and creases the surface is still bicubic, subpatch by subpatch, so a face that looks large is
+ * fitted with nets first. Only the subpatches that no net fits exactly are left to the subdivider. */
 #pragma once
 
 #include "geometry/net.h"
 #include "geometry/subdivider.h"
 
-typedef struct PailCell PailCell;
+typedef struct PailSubpatch PailSubpatch;
 
 typedef struct {
-    PailBlender blender;
+    PailNetEvaluator evaluator;
     const PailSubdivider *subdivider;
     const PailIrregularFace *face;
     int corner;
-    const PailDouble4 *fitted_points; /* those of the one net that the cells stand for, or NULL */
-    PailCell *cells;
+    const PailDouble4 *fitted_points; /* those of the one net that the subpatches stand for, or NULL */
+    PailSubpatch *subpatches;
     const PailDouble4 *probed_points; /* those of the one net that has probes, or NULL */
     float *probes;
 } PailIrregular;

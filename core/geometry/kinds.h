@@ -7,8 +7,8 @@ PailBound pail_quadric_bound(PailShapeCache *shapes, const PailPrimitive *primit
 PailPiece *pail_quadric_piece_new(const PailDicer *dicer, const PailPrimitive *primitive, PailArena *scratch);
 
 /* Patch meshes and NURBS. */
-PailBound pail_sheet_bound(PailShapeCache *shapes, const PailPrimitive *primitive);
-PailPiece *pail_sheet_piece_new(const PailDicer *dicer, const PailPrimitive *primitive, PailArena *scratch);
+PailBound pail_patches_bound(PailShapeCache *shapes, const PailPrimitive *primitive);
+PailPiece *pail_patches_piece_new(const PailDicer *dicer, const PailPrimitive *primitive, PailArena *scratch);
 
 PailBound pail_subdivision_bound(PailShapeCache *shapes, const PailPrimitive *primitive);
 PailPiece *pail_subdivision_piece_new(const PailDicer *dicer, const PailPrimitive *primitive,

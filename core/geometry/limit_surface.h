@@ -33,7 +33,3 @@ typedef struct {
 PailPiece *pail_limit_surface_new(const PailDicer *dicer, const PailLimit *limit,
                                   const PailPrimitive *primitive, const PailLimitPart *part, uint64_t key,
                                   const PailPiece *earlier);
-
-/* The same with only its nets, for evaluating a few points. Of the part's face it reads only the size. */
-PailSurface *pail_limit_surface_bare(const PailLimit *limit, const PailPrimitive *primitive,
-                                     const PailLimitPart *part);

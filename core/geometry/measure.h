@@ -14,18 +14,36 @@ typedef struct {
     float for_shape[2][PAIL_PROBE_SIDE];
 } PailMeasures;
 
+/* Points of a surface and its tangents there, as three channels each. */
+typedef struct {
+    const float *P, *dPdu, *dPdv;
+    int stride;
+} PailSurfaceChannels;
+
+/* What evaluating a net for `parts` wrote to `channels`. The parts that it left out are NULL. */
+static inline PailSurfaceChannels pail_surface_channels(const float *channels, int parts, int stride)
+{
+    const float *found[3] = {0};
+    for (int part = 0; part < 3; part++) {
+        if (parts & 1 << part) {
+            found[part] = channels;
+            channels += 3 * stride;
+        }
+    }
+    return (PailSurfaceChannels){found[0], found[1], found[2], stride};
+}
+
 typedef struct {
     /* The padding of `probes` must be set. */
     void (*measure)(const PailDicer *dicer, PailRate rate, const float *probes, PailMeasures *measures);
-    /* From planes of points and then of tangents, the parameter step that spans a micropolygon, at most 1. */
-    void (*ideal_steps)(const PailDicer *dicer, PailRate rate, const float *planes, int stride, float *steps);
-    /* From planes of points, dPdu and dPdv: how many times longer the steps may be, because shear leaves the
-     * micropolygons with so little area. */
-    void (*slack)(const PailDicer *dicer, const float *planes, int stride, float *slack);
-    /* From planes of dPdu and then of dPdv, their cross product times `scale` at unit length, and its
-     * squared length. Returns one at or below which a normal has no direction to speak of; or -1 if
-     * there is none so short. */
-    float (*normals)(const float *tangents, int stride, float scale, float *normals, float *squares);
+    /* The step of the parameter along `axis` that spans a micropolygon, at most 1. `slack` may be NULL. */
+    void (*ideal_steps)(const PailDicer *dicer, PailRate rate, PailSurfaceChannels points, int axis,
+                        const float *slack, float *steps);
+    /* How many times longer the steps may be, because shear leaves the micropolygons with so little area. */
+    void (*slack)(const PailDicer *dicer, PailSurfaceChannels points, float *slack);
+    /* The tangents' cross product times `scale` at unit length, and its squared length. Returns one at or
+     * below which a normal has no direction to speak of; or -1 if there is none so short. */
+    float (*normals)(PailSurfaceChannels points, float scale, float *normals, float *squares);
 } PailMeasureKernels;
 
 PAIL_KERNEL_DECLARE(const PailMeasureKernels, pail_measure_kernels);

@@ -1,4 +1,4 @@
-/* pail_dicer_sight() and pail_rate_length(), widened and applied to whole lattices. */
+/* pail_dicer_project() and pail_rate_length(), widened and applied to whole lattices. */
 #include "base/wide.h"
 #include "geometry/measure.h"
 
@@ -23,12 +23,12 @@ typedef struct {
 
 typedef struct {
     PailWide x, y, inverse_w;
-} Sighting;
+} ProjectedPoint;
 
-PAIL_INLINE Vector load(const float *planes, int stride)
+PAIL_INLINE Vector load(const float *channels, int stride)
 {
-    return (Vector){pail_wide_load(planes), pail_wide_load(planes + stride),
-                    pail_wide_load(planes + 2 * stride)};
+    return (Vector){pail_wide_load(channels), pail_wide_load(channels + stride),
+                    pail_wide_load(channels + 2 * stride)};
 }
 
 PAIL_INLINE Vector subtract(Vector a, Vector b)
@@ -46,7 +46,7 @@ PAIL_INLINE PailWide along(const float row[4], Vector a)
     return a.x * row[0] + a.y * row[1] + a.z * row[2];
 }
 
-PAIL_INLINE Sighting sight(const PailDicer *dicer, Vector p)
+PAIL_INLINE ProjectedPoint project_point(const PailDicer *dicer, Vector p)
 {
     PailWide x = along(dicer->to_raster[0], p) + dicer->to_raster[0][3];
     PailWide y = along(dicer->to_raster[1], p) + dicer->to_raster[1][3];
@@ -55,15 +55,15 @@ PAIL_INLINE Sighting sight(const PailDicer *dicer, Vector p)
     PailWide aside =
         pail_wide_max(pail_wide_abs(x) * dicer->inverse_reach[0], pail_wide_abs(y) * dicer->inverse_reach[1]);
     PailWide inverse = 1 / pail_wide_max(aside, ahead);
-    return (Sighting){x * inverse, y * inverse, inverse};
+    return (ProjectedPoint){x * inverse, y * inverse, inverse};
 }
 
 typedef struct {
     float x[PAIL_PROBE_STRIDE], y[PAIL_PROBE_STRIDE], scale[PAIL_PROBE_STRIDE];
-} Sightings;
+} ProjectedPoints;
 
 /* For each probe, the length of the edge to the probe `next` after it, and the bend at that probe. */
-PAIL_INLINE void measure_edges(PailRate rate, const float *probes, const Sightings *seen, int next,
+PAIL_INLINE void measure_edges(PailRate rate, const float *probes, const ProjectedPoints *seen, int next,
                                float *lengths, float *bends)
 {
     for (int i = 0; i < PAIL_PROBE_COUNT - 1; i += PAIL_LANES) {
@@ -92,7 +92,7 @@ PAIL_INLINE PailWide across_lines(const float *values, int axis, int k)
     return axis ? pail_wide_load(p) : (PailWide){p[0], p[5], p[10], p[15], p[20]};
 }
 
-PAIL_INLINE void measure_axis(PailRate rate, const float *probes, const Sightings *seen, int axis,
+PAIL_INLINE void measure_axis(PailRate rate, const float *probes, const ProjectedPoints *seen, int axis,
                               PailMeasures *measures)
 {
     float lengths[PAIL_PROBE_COUNT];
@@ -117,31 +117,32 @@ PAIL_INLINE void measure_axis(PailRate rate, const float *probes, const Sighting
 
 static void measure(const PailDicer *dicer, PailRate rate, const float *probes, PailMeasures *measures)
 {
-    Sightings seen;
+    ProjectedPoints seen;
     for (int i = 0; i < PAIL_PROBE_COUNT; i += PAIL_LANES) {
-        Sighting sighting = sight(dicer, load(probes + i, PAIL_PROBE_STRIDE));
-        pail_wide_store(seen.x + i, sighting.x);
-        pail_wide_store(seen.y + i, sighting.y);
-        pail_wide_store(seen.scale + i, sighting.inverse_w * dicer->focal_length);
+        ProjectedPoint projected = project_point(dicer, load(probes + i, PAIL_PROBE_STRIDE));
+        pail_wide_store(seen.x + i, projected.x);
+        pail_wide_store(seen.y + i, projected.y);
+        pail_wide_store(seen.scale + i, projected.inverse_w * dicer->focal_length);
     }
     measure_axis(rate, probes, &seen, 0, measures);
     measure_axis(rate, probes, &seen, 1, measures);
 }
 
 /* How a point moves in the picture, times its w. */
-PAIL_INLINE Vector project(const PailDicer *dicer, Sighting seen, Vector tangent)
+PAIL_INLINE Vector project_tangent(const PailDicer *dicer, ProjectedPoint seen, Vector tangent)
 {
     PailWide w = along(dicer->to_raster[2], tangent);
     return (Vector){along(dicer->to_raster[0], tangent) - seen.x * w,
                     along(dicer->to_raster[1], tangent) - seen.y * w, pail_wide(0)};
 }
 
-static void find_slack(const PailDicer *dicer, const float *planes, int stride, float *slack)
+static void find_slack(const PailDicer *dicer, PailSurfaceChannels points, float *slack)
 {
+    const int stride = points.stride;
     for (int i = 0; i < stride; i += PAIL_LANES) {
-        Sighting seen = sight(dicer, load(planes + i, stride));
-        Vector a = project(dicer, seen, load(planes + 3 * stride + i, stride));
-        Vector b = project(dicer, seen, load(planes + 6 * stride + i, stride));
+        ProjectedPoint seen = project_point(dicer, load(points.P + i, stride));
+        Vector a = project_tangent(dicer, seen, load(points.dPdu + i, stride));
+        Vector b = project_tangent(dicer, seen, load(points.dPdv + i, stride));
         PailWide sine =
             pail_wide_abs(a.x * b.y - a.y * b.x) / (pail_wide_sqrt(square(a)) * pail_wide_sqrt(square(b)));
         pail_wide_store(slack + i, pail_wide_clamp(pail_wide_sqrt(least_sheared_area / sine), pail_wide(1),
@@ -149,26 +150,33 @@ static void find_slack(const PailDicer *dicer, const float *planes, int stride, 
     }
 }
 
-static void ideal_steps(const PailDicer *dicer, PailRate rate, const float *planes, int stride, float *steps)
+static void ideal_steps(const PailDicer *dicer, PailRate rate, PailSurfaceChannels points, int axis,
+                        const float *slack, float *steps)
 {
+    const int stride = points.stride;
     float least = rate.least_slant * dicer->focal_length;
     for (int i = 0; i < stride; i += PAIL_LANES) {
-        Sighting seen = sight(dicer, load(planes + i, stride));
-        Vector tangent = load(planes + 3 * stride + i, stride);
+        ProjectedPoint seen = project_point(dicer, load(points.P + i, stride));
+        Vector tangent = load((axis ? points.dPdv : points.dPdu) + i, stride);
+        if (slack) {
+            PailWide divisor = pail_wide_load(slack + i);
+            tangent = (Vector){tangent.x / divisor, tangent.y / divisor, tangent.z / divisor};
+        }
         PailWide speed = pail_wide_sqrt(
-            pail_wide_max(square(project(dicer, seen, tangent)), least * least * square(tangent)));
+            pail_wide_max(square(project_tangent(dicer, seen, tangent)), least * least * square(tangent)));
         pail_wide_store(steps + i,
                         1 / pail_wide_max(speed * seen.inverse_w * rate.steps_per_pixel, pail_wide(1)));
     }
 }
 
-static float find_normals(const float *tangents, int stride, float scale, float *normals, float *squares)
+static float find_normals(PailSurfaceChannels points, float scale, float *normals, float *squares)
 {
+    const int stride = points.stride;
     PailWide longest = pail_wide(0);
     PailWide shortest = pail_wide(INFINITY);
     for (int i = 0; i < stride; i += PAIL_LANES) {
-        Vector a = load(tangents + i, stride);
-        Vector b = load(tangents + 3 * stride + i, stride);
+        Vector a = load(points.dPdu + i, stride);
+        Vector b = load(points.dPdv + i, stride);
         Vector normal = {(a.y * b.z - a.z * b.y) * scale, (a.z * b.x - a.x * b.z) * scale,
                          (a.x * b.y - a.y * b.x) * scale};
         pail_wide_store(squares + i, square(normal));

@@ -18,8 +18,8 @@ typedef struct {
     const int *indices;
     int face_count;
     PailFloat4 *points;
-    PailCell *cells;
-    int cell_count;
+    PailFacet *facets;
+    int facet_count;
     GArray *cut_faces; /* or NULL */
     PailVec3 *face_normals;
 } MeshShape;
@@ -50,12 +50,12 @@ static PailVec3 *find_face_normals(const MeshShape *shape, const PailFloat4 *poi
 
 /* ---- The shape */
 
-static bool is_convex(const MeshShape *shape, const PailCell *quadrilateral)
+static bool is_convex(const MeshShape *shape, const PailFacet *quadrilateral)
 {
     PailVec3 points[4];
     for (int i = 0; i < 4; i++)
         points[i] = pail_box_vector(shape->points[shape->indices[quadrilateral->corners[i]]]);
-    PailVec3 normal = pail_cell_normal(points);
+    PailVec3 normal = pail_facet_normal(points);
     for (int i = 0; i < 4; i++) {
         PailVec3 incoming = pail_vec3_sub(points[i], points[(i + 3) % 4]);
         PailVec3 outgoing = pail_vec3_sub(points[(i + 1) % 4], points[i]);
@@ -78,13 +78,13 @@ static void cut_up(MeshShape *shape, int face, PailOutline outline, int first, i
     int triangle_count = pail_triangulate(outline, scratch, triangles);
     for (int i = 0; i < triangle_count; i++) {
         const int *corners = triangles[i].corners;
-        shape->cells[shape->cell_count++] = (PailCell){
+        shape->facets[shape->facet_count++] = (PailFacet){
             {first + corners[0], first + corners[1], first + corners[2], first + corners[2]}, face};
     }
     pail_arena_rewind(scratch, mark);
 }
 
-static size_t most_cells(const PailPolygons *polygons)
+static size_t most_facets(const PailPolygons *polygons)
 {
     size_t count = 2 * (size_t)(polygons->loop_count - polygons->face_count);
     if (polygons->loop_counts)
@@ -94,31 +94,31 @@ static size_t most_cells(const PailPolygons *polygons)
     return count;
 }
 
-static void make_cells(MeshShape *shape, const PailPolygons *polygons, PailArena *scratch)
+static void make_facets(MeshShape *shape, const PailPolygons *polygons, PailArena *scratch)
 {
-    size_t room = most_cells(polygons);
-    shape->cells = pail_new_large(PailCell, room);
+    size_t room = most_facets(polygons);
+    shape->facets = pail_new_large(PailFacet, room);
     const int *counts = polygons->vertex_counts;
     for (int face = 0, first = 0; face < polygons->face_count; face++) {
         int loop_count = polygons->loop_counts ? polygons->loop_counts[face] : 1;
         int count = 0;
         for (int loop = 0; loop < loop_count; loop++)
             count += counts[loop];
-        PailCell whole = {{first, first + 1, first + 2, first + count - 1}, face};
+        PailFacet whole = {{first, first + 1, first + 2, first + count - 1}, face};
         if (loop_count == 1 && (count == 3 || (count == 4 && is_convex(shape, &whole))))
-            shape->cells[shape->cell_count++] = whole;
+            shape->facets[shape->facet_count++] = whole;
         else if (count > 3)
             cut_up(shape, face, (PailOutline){NULL, counts, loop_count}, first, count, scratch);
         counts += loop_count;
         first += count;
     }
-    pail_assert((size_t)shape->cell_count <= room);
+    pail_assert((size_t)shape->facet_count <= room);
 }
 
-static PailBox cell_box(const void *owner, const void *index)
+static PailBox facet_box(const void *owner, const void *index)
 {
     const MeshShape *shape = owner;
-    const int *corners = shape->cells[*(const int *)index].corners;
+    const int *corners = shape->facets[*(const int *)index].corners;
     PailBox box = PAIL_BOX_EMPTY;
     for (int i = 0; i < 4; i++)
         box = pail_box_add(box, shape->points[shape->indices[corners[i]]]);
@@ -130,18 +130,18 @@ static void *prepare_shape(PailCachedShape *entry, const PailPreparation *prepar
     const PailPolygons *polygons = &preparation->primitive->poses->shape->polygons;
     const PailValue position = *preparation->primitive->poses->shape->position;
     MeshShape *shape = g_new(MeshShape, 1);
-    *shape = (MeshShape){.tree = {.entry = entry, .box = cell_box, .owner = shape},
+    *shape = (MeshShape){.tree = {.entry = entry, .box = facet_box, .owner = shape},
                          .indices = polygons->indices,
                          .face_count = polygons->face_count,
                          .points = pail_new_large(PailFloat4, position.count)};
     for (int i = 0; i < position.count; i++)
         shape->points[i] = pail_box_point(pail_position_point(&position, i));
-    make_cells(shape, polygons, preparation->scratch);
+    make_facets(shape, polygons, preparation->scratch);
     shape->face_normals = find_face_normals(shape, shape->points, preparation->scratch);
-    pail_cluster_tree_init(&shape->tree, shape->cell_count,
+    pail_cluster_tree_init(&shape->tree, shape->facet_count,
                            pail_box_from_bound(pail_cached_shape_bound(entry)));
     pail_cached_shape_add_bytes(entry, sizeof *shape + sizeof(PailFloat4) * position.count +
-                                           sizeof(PailCell) * shape->cell_count +
+                                           sizeof(PailFacet) * shape->facet_count +
                                            (shape->cut_faces ? sizeof(PailVec3) * shape->face_count : 0));
     return shape;
 }
@@ -151,7 +151,7 @@ static void free_shape(void *data)
     MeshShape *shape = data;
     pail_cluster_tree_clear(&shape->tree);
     g_free(shape->points);
-    g_free(shape->cells);
+    g_free(shape->facets);
     g_clear_pointer(&shape->cut_faces, g_array_unref);
     g_free(shape->face_normals);
     g_free(shape);
@@ -185,7 +185,7 @@ size_t pail_mesh_init(PailMesh *mesh, PailShapeCache *shapes, const PailPrimitiv
         .primitive = primitive,
         .tree = &shape->tree,
         .indices = shape->indices,
-        .cells = shape->cells,
+        .facets = shape->facets,
         .points = shape->points,
         .point_count = request->position->count,
         .face_normals = shape->face_normals,
@@ -226,16 +226,16 @@ static bool is_zero(PailVec3 vector)
     return vector.x == 0 && vector.y == 0 && vector.z == 0;
 }
 
-PailVec3 pail_mesh_face_normal(const PailMesh *mesh, const PailCell *cell)
+PailVec3 pail_mesh_face_normal(const PailMesh *mesh, const PailFacet *facet)
 {
-    PailVec3 normal = mesh->face_normals ? mesh->face_normals[cell->face] : pail_vec3(0, 0, 0);
+    PailVec3 normal = mesh->face_normals ? mesh->face_normals[facet->face] : pail_vec3(0, 0, 0);
     if (!is_zero(normal) && mesh->is_rigid)
         normal = place_normal(normal, &mesh->primitive->poses->object_to_camera);
     /* A face that grows from nothing takes the normal of the first pose in which it has an area. */
     for (int pose = 0; is_zero(normal) && pose < mesh->primitive->pose_count; pose++) {
         PailVec3 points[4];
-        pail_mesh_cell_points(mesh, cell, pose, points);
-        normal = pail_cell_normal(points);
+        pail_mesh_facet_points(mesh, facet, pose, points);
+        normal = pail_facet_normal(points);
     }
     return normal;
 }

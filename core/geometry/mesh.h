@@ -1,4 +1,4 @@
-/* A polygon mesh made ready for dicing: its polygons as cells, which its instances share, and its vertices.
+/* A polygon mesh made ready for dicing: its polygons as facets, which its instances share, and its vertices.
  */
 #pragma once
 
@@ -9,15 +9,15 @@
 typedef struct {
     int corners[4]; /* the elements of facevarying primvars; a triangle repeats its last */
     int face;
-} PailCell;
+} PailFacet;
 
 /* One primitive's mesh. If it is rigid, every array is its shape's, and so in object space. Otherwise it has
  * `points` and `face_normals` of its own, in camera space. */
 typedef struct {
     const PailPrimitive *primitive;
-    PailClusterTree *tree; /* of the cells */
+    PailClusterTree *tree; /* of the facets */
     const int *indices;    /* the vertex at each corner */
-    const PailCell *cells;
+    const PailFacet *facets;
     PailFloat4 *points; /* `point_count`, for each pose if they are its own */
     int point_count;
     PailVec3 *face_normals; /* set only for the faces that are cut up; NULL if none is */
@@ -29,12 +29,12 @@ size_t pail_mesh_init(PailMesh *mesh, PailShapeCache *shapes, const PailPrimitiv
                       PailArena *scratch);
 void pail_mesh_clear(PailMesh *mesh);
 
-/* In camera space, at shutter open: a normal of the polygon that the cell is, or is a part of. */
-PailVec3 pail_mesh_face_normal(const PailMesh *mesh, const PailCell *cell);
+/* In camera space, at shutter open: a normal of the polygon that the facet is, or is a part of. */
+PailVec3 pail_mesh_face_normal(const PailMesh *mesh, const PailFacet *facet);
 
-static inline int pail_cell_size(const PailCell *cell)
+static inline int pail_facet_size(const PailFacet *facet)
 {
-    return cell->corners[3] == cell->corners[2] ? 3 : 4;
+    return facet->corners[3] == facet->corners[2] ? 3 : 4;
 }
 
 PAIL_INLINE PailFloat4 pail_mesh_rigid_corner(const PailMesh *mesh, int corner, int pose)
@@ -51,26 +51,26 @@ PAIL_INLINE PailFloat4 pail_mesh_corner(const PailMesh *mesh, int corner, int po
     return mesh->points[(size_t)pose * mesh->point_count + mesh->indices[corner]];
 }
 
-PAIL_INLINE void pail_mesh_cell_points(const PailMesh *mesh, const PailCell *cell, int pose,
-                                       PailVec3 points[4])
+PAIL_INLINE void pail_mesh_facet_points(const PailMesh *mesh, const PailFacet *facet, int pose,
+                                        PailVec3 points[4])
 {
     const PailMatrix to_camera = mesh->primitive->poses[pose].object_to_camera;
     const PailFloat4 *vertices = mesh->points + (mesh->is_rigid ? 0 : (size_t)pose * mesh->point_count);
     PailFloat4 corners[4];
     for (int i = 0; i < 4; i++)
-        corners[i] = vertices[mesh->indices[cell->corners[i]]];
+        corners[i] = vertices[mesh->indices[facet->corners[i]]];
     if (mesh->is_rigid) {
         for (int i = 0; i < 3; i++)
             corners[i] = pail_box_transform_point(corners[i], &to_camera);
         corners[3] =
-            pail_cell_size(cell) == 3 ? corners[2] : pail_box_transform_point(corners[3], &to_camera);
+            pail_facet_size(facet) == 3 ? corners[2] : pail_box_transform_point(corners[3], &to_camera);
     }
     for (int i = 0; i < 4; i++)
         points[i] = pail_box_vector(corners[i]);
 }
 
-/* Twice the area of the cell with these points, along the normal about which it turns. */
-static inline PailVec3 pail_cell_normal(const PailVec3 points[4])
+/* Twice the area of the facet with these points, along the normal about which it turns. */
+static inline PailVec3 pail_facet_normal(const PailVec3 points[4])
 {
     return pail_vec3_cross(pail_vec3_sub(points[2], points[0]), pail_vec3_sub(points[3], points[1]));
 }

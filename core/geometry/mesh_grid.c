@@ -1,84 +1,113 @@
-/* The values over a grid of small polygons. */
 #include "geometry/mesh_grid.h"
 
+#include "base/assert.h"
 #include "geometry/primvars.h"
+#include "geometry/stencil.h"
 
-/* A cell as a plane, in which u and v are 0.5 at the centre. */
+typedef struct {
+    int corner, face;
+    uint16_t point;
+    bool turns_toward_eye;
+} Corner;
+
+/* The points from `first` on divide the way between two others into equal steps. */
+typedef struct {
+    uint16_t from, to, first, steps;
+} Line;
+
+/* The points that a facet was the first to need, which end before `end`. They take its tangents. */
+typedef struct {
+    int facet, end;
+} PointGroup;
+
+typedef struct {
+    PailStencilGrid base;
+    const PailMesh *mesh;
+    const PailDicer *dicer;
+    const Corner *corners;
+    const Line *lines;
+    const PointGroup *groups;
+    int corner_count, line_count, group_count;
+} MeshGrid;
+
+/* ---- Values */
+
+/* A facet as a plane, in which u and v are 0.5 at the centre. */
 typedef struct {
     PailVec3 centre, tangents[2], normal;
 } Frame;
 
-/* Completes planes that are set at the corners. Inlined, so that the planes share each step's weights. */
-PAIL_INLINE void fill_lines(const PailMeshGrid *self, float *planes, int plane_count)
+/* Completes channels that are set at the corners. Inlined, so that the channels share each step's weights. */
+PAIL_INLINE void fill_lines(const MeshGrid *self, float *channels, int channel_count)
 {
     int stride = self->base.grid.stride;
     for (int i = 0; i < self->line_count; i++) {
-        PailMeshLine line = self->lines[i];
+        Line line = self->lines[i];
         float from[3], to[3];
-        for (int plane = 0; plane < plane_count; plane++) {
-            from[plane] = planes[plane * stride + line.from];
-            to[plane] = planes[plane * stride + line.to];
+        for (int channel = 0; channel < channel_count; channel++) {
+            from[channel] = channels[channel * stride + line.from];
+            to[channel] = channels[channel * stride + line.to];
         }
         for (int step = 1; step < line.steps; step++)
-            for (int plane = 0; plane < plane_count; plane++)
-                planes[plane * stride + line.first + step - 1] =
-                    pail_edge_point(from[plane], to[plane], step, line.steps);
+            for (int channel = 0; channel < channel_count; channel++)
+                channels[channel * stride + line.first + step - 1] =
+                    pail_edge_point(from[channel], to[channel], step, line.steps);
     }
-    pail_grid_pad(&self->base.grid, planes, plane_count);
+    pail_grid_pad(&self->base.grid, channels, channel_count);
 }
 
-static void interpolate(const PailMeshGrid *self, float *planes, int plane_count)
+static void interpolate(const MeshGrid *self, float *channels, int channel_count)
 {
     int stride = self->base.grid.stride;
-    for (; plane_count >= 3; plane_count -= 3, planes += 3 * stride)
-        fill_lines(self, planes, 3);
-    for (; plane_count > 0; plane_count--, planes += stride)
-        fill_lines(self, planes, 1);
+    for (; channel_count >= 3; channel_count -= 3, channels += 3 * stride)
+        fill_lines(self, channels, 3);
+    for (; channel_count > 0; channel_count--, channels += stride)
+        fill_lines(self, channels, 1);
 }
 
-static void find_positions(const PailGrid *grid, int pose, float *planes)
+static void find_positions(const PailGrid *grid, int pose, float *channels)
 {
-    const PailMeshGrid *self = (const PailMeshGrid *)grid;
-    for (const PailMeshCorner *corner = self->corners; corner < self->corners + self->corner_count; corner++)
-        pail_vec3_set(planes, grid->stride, corner->point,
+    const MeshGrid *self = (const MeshGrid *)grid;
+    for (const Corner *corner = self->corners; corner < self->corners + self->corner_count; corner++)
+        pail_vec3_set(channels, grid->stride, corner->point,
                       pail_box_vector(pail_mesh_corner(self->mesh, corner->corner, pose)));
-    interpolate(self, planes, 3);
+    interpolate(self, channels, 3);
 }
 
-static int element_at(const PailMesh *mesh, const PailMeshCorner *corner, PailClass storage)
+static int element_at(const PailMesh *mesh, const Corner *corner, PailClass storage)
 {
     if (storage == PAIL_CLASS_UNIFORM)
         return corner->face;
     return storage >= PAIL_CLASS_FACEVARYING ? corner->corner : mesh->indices[corner->corner];
 }
 
-static void find_primvar(const PailGrid *grid, const PailValue *primvar, float *planes)
+static void find_primvar(const PailGrid *grid, const PailValue *primvar, float *channels)
 {
-    const PailMeshGrid *self = (const PailMeshGrid *)grid;
+    const MeshGrid *self = (const MeshGrid *)grid;
     int width = pail_value_width(primvar);
     if (primvar->storage == PAIL_CLASS_CONSTANT) {
-        pail_grid_fill(grid, primvar->floats, width, planes);
+        pail_grid_fill(grid, primvar->floats, width, channels);
     } else {
         for (int i = 0; i < self->corner_count; i++) {
             size_t element = element_at(self->mesh, &self->corners[i], primvar->storage);
-            for (int plane = 0; plane < width; plane++)
-                planes[plane * grid->stride + self->corners[i].point] =
-                    primvar->floats[element * width + plane];
+            for (int channel = 0; channel < width; channel++)
+                channels[channel * grid->stride + self->corners[i].point] =
+                    primvar->floats[element * width + channel];
         }
-        interpolate(self, planes, width);
+        interpolate(self, channels, width);
     }
-    pail_primvar_to_camera(grid, primvar, planes);
+    pail_primvar_to_camera(grid, primvar, channels);
 }
 
-static void find_object_coordinate(const PailMeshGrid *self, int axis, float *plane)
+static void find_object_coordinate(const MeshGrid *self, int axis, float *channel)
 {
     for (int i = 0; i < self->corner_count; i++) {
         float point[4];
         pail_pose_control_point(self->mesh->primitive->poses, self->mesh->indices[self->corners[i].corner],
                                 point);
-        plane[self->corners[i].point] = point[axis] / point[3];
+        channel[self->corners[i].point] = point[axis] / point[3];
     }
-    interpolate(self, plane, 1);
+    interpolate(self, channel, 1);
 }
 
 static void start_at_shortest_edge(PailVec3 triangle[4])
@@ -99,14 +128,14 @@ static void start_at_shortest_edge(PailVec3 triangle[4])
 
 /* A triangle's tangents lie along and across its shortest edge, as its points roughly do. Otherwise it would
  * filter textures over a sliver. */
-static Frame find_frame(const PailMesh *mesh, const PailCell *cell)
+static Frame find_frame(const PailMesh *mesh, const PailFacet *facet)
 {
     PailVec3 points[4];
-    pail_mesh_cell_points(mesh, cell, 0, points);
-    if (pail_cell_size(cell) == 3)
+    pail_mesh_facet_points(mesh, facet, 0, points);
+    if (pail_facet_size(facet) == 3)
         start_at_shortest_edge(points);
     PailVec3 along = pail_vec3_sub(points[1], points[0]), across = pail_vec3_sub(points[3], points[0]);
-    if (pail_cell_size(cell) == 4) {
+    if (pail_facet_size(facet) == 4) {
         along = pail_vec3_lerp(along, pail_vec3_sub(points[2], points[3]), 0.5f);
         across = pail_vec3_lerp(across, pail_vec3_sub(points[2], points[1]), 0.5f);
     } else if (pail_vec3_dot(along, along) > 0) {
@@ -117,77 +146,352 @@ static Frame find_frame(const PailMesh *mesh, const PailCell *cell)
     return (Frame){centre, {along, across}, pail_vec3_cross(along, across)};
 }
 
-static PailVec3 find_normal(const PailMesh *mesh, const PailCell *cell)
+static PailVec3 find_normal(const PailMesh *mesh, const PailFacet *facet)
 {
-    PailVec3 normal = pail_mesh_face_normal(mesh, cell);
+    PailVec3 normal = pail_mesh_face_normal(mesh, facet);
     return pail_vec3_scale(pail_vec3_normalize(normal), mesh->primitive->flip_normals ? -1 : 1);
 }
 
-static void find_directions(const PailMeshGrid *self, PailGridVariable which, float *planes)
+static void find_directions(const MeshGrid *self, PailGridVariable which, float *channels)
 {
     int point = 0;
-    for (const PailMeshRun *run = self->runs; run < self->runs + self->run_count; run++) {
-        const PailCell *cell = &self->mesh->cells[run->cell];
+    for (const PointGroup *group = self->groups; group < self->groups + self->group_count; group++) {
+        const PailFacet *facet = &self->mesh->facets[group->facet];
         PailVec3 direction = which == PAIL_GRID_NG
-                                 ? find_normal(self->mesh, cell)
-                                 : find_frame(self->mesh, cell).tangents[which == PAIL_GRID_DPDV];
-        for (; point < run->end; point++)
-            pail_vec3_set(planes, self->base.grid.stride, point, direction);
+                                 ? find_normal(self->mesh, facet)
+                                 : find_frame(self->mesh, facet).tangents[which == PAIL_GRID_DPDV];
+        for (; point < group->end; point++)
+            pail_vec3_set(channels, self->base.grid.stride, point, direction);
     }
-    pail_grid_pad(&self->base.grid, planes, 3);
+    pail_grid_pad(&self->base.grid, channels, 3);
 }
 
-static void find_parameter(const PailMeshGrid *self, int axis, float *plane)
+static void find_parameter(const MeshGrid *self, int axis, float *channel)
 {
     const PailGrid *grid = &self->base.grid;
     float positions[3 * PAIL_GRID_MAX_POINTS];
     find_positions(grid, 0, positions);
     int point = 0;
-    for (const PailMeshRun *run = self->runs; run < self->runs + self->run_count; run++) {
-        Frame frame = find_frame(self->mesh, &self->mesh->cells[run->cell]);
+    for (const PointGroup *group = self->groups; group < self->groups + self->group_count; group++) {
+        Frame frame = find_frame(self->mesh, &self->mesh->facets[group->facet]);
         PailVec3 gradient = pail_vec3_cross(frame.tangents[!axis], pail_vec3_normalize(frame.normal));
         float span = pail_vec3_dot(gradient, frame.tangents[axis]);
-        for (; point < run->end; point++) {
+        for (; point < group->end; point++) {
             PailVec3 offset = pail_vec3_sub(pail_vec3_get(positions, grid->stride, point), frame.centre);
-            plane[point] = span != 0 ? 0.5f + pail_vec3_dot(offset, gradient) / span : 0;
+            channel[point] = span != 0 ? 0.5f + pail_vec3_dot(offset, gradient) / span : 0;
         }
     }
-    pail_grid_pad(grid, plane, 1);
+    pail_grid_pad(grid, channel, 1);
 }
 
-/* From the cell's size rather than its whole number of steps, so that neighbours nearly agree. */
-static void find_step(const PailMeshGrid *self, int axis, float *plane)
+/* From the facet's size rather than its whole number of steps, so that neighbours nearly agree. */
+static void find_step(const MeshGrid *self, int axis, float *channel)
 {
     PailRate rate = pail_dicer_rate(self->dicer, self->mesh->primitive);
     int point = 0;
-    for (const PailMeshRun *run = self->runs; run < self->runs + self->run_count; run++) {
-        Frame frame = find_frame(self->mesh, &self->mesh->cells[run->cell]);
+    for (const PointGroup *group = self->groups; group < self->groups + self->group_count; group++) {
+        Frame frame = find_frame(self->mesh, &self->mesh->facets[group->facet]);
         PailVec3 half = pail_vec3_scale(frame.tangents[axis], 0.5f);
-        PailSighting from = pail_dicer_sight(self->dicer, pail_vec3_sub(frame.centre, half));
-        PailSighting to = pail_dicer_sight(self->dicer, pail_vec3_add(frame.centre, half));
+        PailProjectedPoint from = pail_dicer_project(self->dicer, pail_vec3_sub(frame.centre, half));
+        PailProjectedPoint to = pail_dicer_project(self->dicer, pail_vec3_add(frame.centre, half));
         float step = 1 / pail_max(pail_rate_length(rate, &from, &to), 1);
-        for (; point < run->end; point++)
-            plane[point] = step;
+        for (; point < group->end; point++)
+            channel[point] = step;
     }
-    pail_grid_pad(&self->base.grid, plane, 1);
+    pail_grid_pad(&self->base.grid, channel, 1);
 }
 
-static void find_variable(const PailGrid *grid, PailGridVariable which, float *planes)
+static void find_variable(const PailGrid *grid, PailGridVariable which, float *channels)
 {
-    const PailMeshGrid *self = (const PailMeshGrid *)grid;
-    if (pail_grid_common_variable(grid, which, planes))
+    const MeshGrid *self = (const MeshGrid *)grid;
+    if (pail_grid_common_variable(grid, which, channels))
         return;
     if (which == PAIL_GRID_S || which == PAIL_GRID_T)
-        find_object_coordinate(self, which == PAIL_GRID_T, planes);
+        find_object_coordinate(self, which == PAIL_GRID_T, channels);
     else if (which == PAIL_GRID_U || which == PAIL_GRID_V)
-        find_parameter(self, which == PAIL_GRID_V, planes);
+        find_parameter(self, which == PAIL_GRID_V, channels);
     else if (which == PAIL_GRID_DU || which == PAIL_GRID_DV)
-        find_step(self, which == PAIL_GRID_DV, planes);
+        find_step(self, which == PAIL_GRID_DV, channels);
     else
-        find_directions(self, which == PAIL_GRID_N ? PAIL_GRID_NG : which, planes);
+        find_directions(self, which == PAIL_GRID_N ? PAIL_GRID_NG : which, channels);
 }
 
-const PailGridClass pail_mesh_grid_class = {
+static const PailGridClass grid_class = {
     .source = {.variable = find_variable, .primvar = find_primvar, .derivative = pail_stencil_derivative},
     .positions = find_positions,
 };
+
+/* ---- Dicing
+ *
+ * Small facets of a polygon mesh go into one grid, in which neighbours share what points they can.
+ *
+ * A facet is a ladder. Rungs join its two most finely divided opposite sides, and the strip between two
+ * rungs is filled with quadrilaterals, and a triangle for each step that one has more than the other:
+ *
+ *            +            a triangle's top is a single point
+ *           / \
+ *          +---+          rung
+ *         / \   \
+ *        +---+---+        rung
+ *       /   / \   \
+ *      +---+---+---+      bottom
+ */
+
+enum { TABLE_BITS = 11, TABLE_SIZE = 1 << TABLE_BITS };
+G_STATIC_ASSERT(TABLE_SIZE >= 2 * PAIL_GRID_MAX_POINTS);
+
+typedef struct {
+    int steps;
+    uint16_t points[PAIL_EDGE_MAX_STEPS + 1];
+} Row;
+
+typedef struct {
+    const PailMesh *mesh;
+    const PailValue **seam_makers; /* the primvars that may differ between faces at one vertex */
+    int seam_maker_count;
+    int point_count, corner_count, line_count, group_count, face_count;
+    /* Hash tables of one more than an index into `corners` and `lines`. */
+    uint16_t corner_table[TABLE_SIZE], edge_table[TABLE_SIZE];
+    Corner corners[PAIL_GRID_MAX_POINTS];
+    Line lines[PAIL_GRID_MAX_POINTS];
+    PointGroup groups[PAIL_GRID_MAX_POINTS];
+    PailFace faces[PAIL_GRID_MAX_FACES];
+} Batch;
+
+static unsigned first_slot(uint32_t key)
+{
+    return key * 0x9e3779b1U >> (32 - TABLE_BITS);
+}
+
+/* Faces that turn different ways share nothing: faceforward() would be wrong for one of them. */
+static bool can_share(const Batch *batch, const Corner *a, const Corner *b)
+{
+    const PailMesh *mesh = batch->mesh;
+    if (mesh->indices[a->corner] != mesh->indices[b->corner] || a->turns_toward_eye != b->turns_toward_eye ||
+        (!mesh->has_normals && a->face != b->face))
+        return false;
+    for (int i = 0; i < batch->seam_maker_count; i++) {
+        const PailValue *primvar = batch->seam_makers[i];
+        size_t width = pail_value_width(primvar);
+        bool by_face = primvar->storage == PAIL_CLASS_UNIFORM;
+        const float *at_a = primvar->floats + width * (by_face ? a->face : a->corner);
+        const float *at_b = primvar->floats + width * (by_face ? b->face : b->corner);
+        for (size_t component = 0; component < width; component++)
+            if (at_a[component] != at_b[component])
+                return false;
+    }
+    return true;
+}
+
+static uint16_t find_corner(Batch *batch, Corner corner)
+{
+    unsigned slot = first_slot(batch->mesh->indices[corner.corner]);
+    for (; batch->corner_table[slot]; slot = (slot + 1) % TABLE_SIZE) {
+        const Corner *known = &batch->corners[batch->corner_table[slot] - 1];
+        if (can_share(batch, known, &corner))
+            return known->point;
+    }
+    corner.point = batch->point_count++;
+    batch->corners[batch->corner_count++] = corner;
+    batch->corner_table[slot] = batch->corner_count;
+    return corner.point;
+}
+
+static const Line *add_line(Batch *batch, int from, int to, int steps)
+{
+    Line *line = &batch->lines[batch->line_count++];
+    *line = (Line){from, to, batch->point_count, steps};
+    batch->point_count += steps - 1;
+    return line;
+}
+
+static const Line *find_edge(Batch *batch, int from, int to, int steps)
+{
+    int low = MIN(from, to), high = MAX(from, to);
+    unsigned slot = first_slot(low * PAIL_GRID_MAX_POINTS + high);
+    for (; batch->edge_table[slot]; slot = (slot + 1) % TABLE_SIZE) {
+        const Line *known = &batch->lines[batch->edge_table[slot] - 1];
+        if (known->from == low && known->to == high)
+            return known;
+    }
+    batch->edge_table[slot] = batch->line_count + 1;
+    return add_line(batch, low, high, steps);
+}
+
+static inline void make_row(Batch *batch, int from, int to, int steps, bool is_edge, Row *row)
+{
+    row->steps = steps;
+    row->points[0] = from;
+    row->points[steps] = to;
+    if (steps < 2)
+        return;
+    const Line *line = is_edge ? find_edge(batch, from, to, steps) : add_line(batch, from, to, steps);
+    int direction = line->from == from ? 1 : -1;
+    int point = line->from == from ? line->first : line->first + steps - 2;
+    for (int i = 1; i < steps; i++, point += direction)
+        row->points[i] = point;
+}
+
+static inline PailFace make_face(int a, int b, int c, int d)
+{
+    return (PailFace){{a, b, c, d}};
+}
+
+static PailFace *fill_strip(PailFace *face, const Row *upper, const Row *lower)
+{
+    const uint16_t *above = upper->points, *below = lower->points;
+    int most = MAX(upper->steps, lower->steps), fewest = MIN(upper->steps, lower->steps);
+    for (int i = 0, error = most / 2; i < most; i++) {
+        error += fewest;
+        if (error >= most) {
+            error -= most;
+            *face++ = make_face(above[0], above[1], below[1], below[0]);
+            above++;
+            below++;
+        } else if (upper->steps == most) {
+            *face++ = make_face(above[0], above[1], below[0], below[0]);
+            above++;
+        } else {
+            *face++ = make_face(above[0], below[1], below[0], below[0]);
+            below++;
+        }
+    }
+    return face;
+}
+
+/* Each row runs left to right or top to bottom. Rungs meet every step of the side with fewer. */
+static void fill_ladder(Batch *batch, const Row *top, const Row *right, Row *bottom, const Row *left)
+{
+    bool left_is_finer = left->steps > right->steps;
+    const Row *finer = left_is_finer ? left : right, *upper = top;
+    int rungs = MIN(left->steps, right->steps);
+    float share = 1.0f / (float)rungs;
+    Row rows[2];
+    PailFace *face = batch->faces + batch->face_count;
+    for (int rung = 1, step_above = 0; rung <= rungs; rung++) {
+        int step = (int)((float)(finer->steps * rung) * share + 0.5f);
+        Row *lower = rung < rungs ? &rows[rung % 2] : bottom;
+        if (rung < rungs) {
+            int steps = (int)(pail_lerp(top->steps, bottom->steps, (float)rung * share) + 0.5f);
+            make_row(batch, left->points[left_is_finer ? step : rung],
+                     right->points[left_is_finer ? rung : step], MAX(steps, 1), false, lower);
+        }
+
+        /* Triangles take up the finer side's steps between two rungs, and bend the lower rung's end up. */
+        uint16_t *end = &lower->points[left_is_finer ? 0 : lower->steps];
+        for (int i = step - 1; i > step_above; i--) {
+            *face++ = left_is_finer ? make_face(finer->points[i], end[1], end[0], end[0])
+                                    : make_face(finer->points[i], end[0], end[-1], end[-1]);
+            *end = finer->points[i];
+        }
+        face = fill_strip(face, upper, lower);
+        *end = finer->points[step];
+        upper = lower;
+        step_above = step;
+    }
+    batch->face_count = (int)(face - batch->faces);
+}
+
+static void divide_facet(Batch *batch, const uint16_t points[4], const uint8_t steps[4])
+{
+    Row top, right, bottom, left;
+    if (steps[3] == 0) {
+        int base = steps[0] <= steps[1] && steps[0] <= steps[2] ? 0 : steps[1] <= steps[2] ? 1 : 2;
+        int next = (base + 1) % 3, apex = (base + 2) % 3;
+        make_row(batch, points[apex], points[apex], 0, true, &top);
+        make_row(batch, points[apex], points[base], steps[apex], true, &right);
+        make_row(batch, points[next], points[base], steps[base], true, &bottom);
+        make_row(batch, points[apex], points[next], steps[next], true, &left);
+    } else {
+        int a = MIN(steps[0], steps[2]) > MIN(steps[1], steps[3]), b = a + 1, c = a + 2, d = (a + 3) % 4;
+        make_row(batch, points[a], points[b], steps[a], true, &top);
+        make_row(batch, points[b], points[c], steps[b], true, &right);
+        make_row(batch, points[d], points[c], steps[c], true, &bottom);
+        make_row(batch, points[a], points[d], steps[d], true, &left);
+    }
+    fill_ladder(batch, &top, &right, &bottom, &left);
+}
+
+static bool add_facet(Batch *batch, const PailMeasuredFacet *measured)
+{
+    const uint8_t *steps = measured->steps;
+    int longest = MAX(MAX(steps[0], steps[1]), MAX(steps[2], steps[3]));
+    if (batch->point_count + (longest + 1) * (longest + 1) > PAIL_GRID_MAX_POINTS ||
+        batch->face_count + 2 * longest * longest > PAIL_GRID_MAX_FACES)
+        return false;
+
+    const PailFacet *facet = measured->facet;
+    int first_point = batch->point_count, size = pail_facet_size(facet);
+    uint16_t points[4] = {0};
+    for (int i = 0; i < size; i++)
+        points[i] =
+            find_corner(batch, (Corner){facet->corners[i], facet->face, 0, measured->turns_toward_eye});
+    if (longest == 1)
+        batch->faces[batch->face_count++] = make_face(points[0], points[1], points[2], points[size - 1]);
+    else
+        divide_facet(batch, points, steps);
+    if (batch->point_count > first_point)
+        batch->groups[batch->group_count++] =
+            (PointGroup){(int)(facet - batch->mesh->facets), batch->point_count};
+    return true;
+}
+
+static Batch *begin_batch(const PailMesh *mesh, PailArena *scratch)
+{
+    Batch *batch = pail_arena_array(scratch, Batch, 1);
+    memset(batch, 0, offsetof(Batch, corners));
+    batch->mesh = mesh;
+    PailValues primvars = mesh->primitive->poses[0].shape->primvars;
+    batch->seam_makers = pail_arena_array(scratch, const PailValue *, primvars.count);
+    for (const PailValue *primvar = primvars.items; primvar < primvars.items + primvars.count; primvar++)
+        if (primvar->type != PAIL_TYPE_STRING &&
+            (primvar->storage == PAIL_CLASS_UNIFORM || primvar->storage >= PAIL_CLASS_FACEVARYING))
+            batch->seam_makers[batch->seam_maker_count++] = primvar;
+    return batch;
+}
+
+static void turn_faces_over(Batch *batch)
+{
+    for (PailFace *face = batch->faces; face < batch->faces + batch->face_count; face++) {
+        const uint16_t *old = face->corners;
+        *face = (PailFace){{old[0], old[3], old[3] == old[2] ? old[1] : old[2], old[1]}};
+    }
+}
+
+static PailGrid *make_grid(const Batch *batch, const PailDicer *dicer, const PailPiece *piece)
+{
+    pail_assert(batch->point_count <= PAIL_GRID_MAX_POINTS && batch->face_count <= PAIL_GRID_MAX_FACES);
+    size_t corner_bytes = sizeof(Corner) * batch->corner_count;
+    size_t group_bytes = sizeof(PointGroup) * batch->group_count;
+    size_t line_bytes = sizeof(Line) * batch->line_count;
+    size_t face_bytes = sizeof(PailFace) * batch->face_count;
+    MeshGrid *self = pail_stencil_grid_alloc(sizeof *self, &grid_class, piece, batch->point_count,
+                                             corner_bytes + group_bytes + line_bytes + face_bytes);
+    PailGrid *grid = &self->base.grid;
+    char *end = pail_grid_extra(grid);
+    self->mesh = batch->mesh;
+    self->dicer = dicer;
+    self->corners = pail_grid_append(&end, batch->corners, corner_bytes);
+    self->corner_count = batch->corner_count;
+    self->groups = pail_grid_append(&end, batch->groups, group_bytes);
+    self->group_count = batch->group_count;
+    self->lines = pail_grid_append(&end, batch->lines, line_bytes);
+    self->line_count = batch->line_count;
+    grid->faces = pail_grid_append(&end, batch->faces, face_bytes);
+    grid->face_count = batch->face_count;
+    grid->uniform_index = batch->corners[0].face;
+    find_positions(grid, 0, grid->P);
+    return grid;
+}
+
+PailGrid *pail_mesh_dice(const PailDicer *dicer, const PailPiece *piece, const PailMesh *mesh,
+                         const PailMeasuredFacet *facets, int count, PailArena *scratch)
+{
+    Batch *batch = begin_batch(mesh, scratch);
+    for (int i = 0; i < count; i++)
+        if (!add_facet(batch, &facets[i]))
+            return NULL;
+    if (piece->primitive->flip_normals)
+        turn_faces_over(batch);
+    return make_grid(batch, dicer, piece);
+}

@@ -43,14 +43,14 @@ void pail_net_convert(PailDouble4 *points, const PailConversion conversions[2])
 static PailBound sampled_bound(const PailNet *net, const PailDomain *domain)
 {
     enum { SIDE = 5, COUNT = SIDE * SIDE };
-    const PailRun runs[2] = {{domain->range[0][0], domain->range[0][1], SIDE - 1},
-                             {domain->range[1][0], domain->range[1][1], SIDE - 1}};
-    float planes[3 * COUNT];
+    const PailDivision divisions[2] = {{domain->range[0][0], domain->range[0][1], SIDE - 1},
+                                       {domain->range[1][0], domain->range[1][1], SIDE - 1}};
+    float channels[3 * COUNT];
     float low[3];
     float high[3];
-    pail_net_evaluate(net, PAIL_NET_VALUES, runs, planes, COUNT);
+    pail_net_evaluate(net, PAIL_NET_VALUES, divisions, channels, COUNT);
     for (int component = 0; component < 3; component++) {
-        const float *p = planes + component * COUNT;
+        const float *p = channels + component * COUNT;
         float least = INFINITY;
         float most = -INFINITY;
         float bends[2] = {0, 0};
@@ -72,7 +72,7 @@ static PailBound sampled_bound(const PailNet *net, const PailDomain *domain)
 PailBound pail_net_bound(const PailNet *net, const PailDomain *domain)
 {
     PailBound bound;
-    if (!net->blender && PAIL_KERNEL_CHOOSE(pail_net_kernels)->bound(net, domain, &bound))
+    if (!net->evaluator && PAIL_KERNEL_CHOOSE(pail_net_kernels)->bound(net, domain, &bound))
         return bound;
     return sampled_bound(net, domain);
 }
@@ -95,8 +95,8 @@ static float dot(Direction a, Direction b)
  * spread over half a turn or more. */
 static bool find_fan(const PailHull *hull, int axis, Direction fan[2])
 {
-    const float *x = hull->planes;
-    const float *y = hull->planes + PAIL_HULL_STRIDE;
+    const float *x = hull->channels;
+    const float *y = hull->channels + PAIL_HULL_STRIDE;
     int columns = hull->counts[0];
     int next = axis ? columns : 1;
     int first = axis ? columns / 2 : hull->counts[1] / 2 * columns;
@@ -121,13 +121,13 @@ bool pail_net_faces_away(const PailNet *net, const PailDomain *domain, const Pai
     /* The squared sine of a safety angle: perspective bends tangents slightly out of their fans. */
     const float margin = 0.003f;
     PailHull hull;
-    if (net->blender || !PAIL_KERNEL_CHOOSE(pail_net_kernels)->hull(net, domain, &hull))
+    if (net->evaluator || !PAIL_KERNEL_CHOOSE(pail_net_kernels)->hull(net, domain, &hull))
         return false;
     for (int i = 0; eye && i < hull.counts[0] * hull.counts[1]; i++) {
-        PailVec3 p = pail_vec3_sub(pail_vec3_get(hull.planes, PAIL_HULL_STRIDE, i), *eye);
+        PailVec3 p = pail_vec3_sub(pail_vec3_get(hull.channels, PAIL_HULL_STRIDE, i), *eye);
         if (!(p.z > 0))
             return false;
-        pail_vec3_set(hull.planes, PAIL_HULL_STRIDE, i, pail_vec3_scale(p, 1 / p.z));
+        pail_vec3_set(hull.channels, PAIL_HULL_STRIDE, i, pail_vec3_scale(p, 1 / p.z));
     }
 
     Direction u[2];

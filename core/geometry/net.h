@@ -10,7 +10,7 @@
 
 enum {
     PAIL_NET_MAX_ORDER = 16,
-    PAIL_RUN_MAX_STEPS = 32,
+    PAIL_DIVISION_MAX_STEPS = 32,
     PAIL_HULL_STRIDE = PAIL_NET_MAX_ORDER * PAIL_NET_MAX_ORDER + 8,
 };
 
@@ -27,38 +27,40 @@ typedef struct {
 typedef struct {
     double from, to;
     int steps;
-} PailRun;
+} PailDivision;
 
 typedef struct {
     double range[2][2]; /* from and to, in u and in v */
 } PailDomain;
 
-/* What to evaluate. The results follow one another in this order, each as the net's `width` planes. */
-typedef enum { PAIL_NET_VALUES = 1, PAIL_NET_DU = 2, PAIL_NET_DV = 4 } PailNetParts;
+/* What to evaluate. The results follow one another in this order, each as the net's `width` channels. */
+typedef enum { PAIL_NET_VALUES = 1, PAIL_NET_DU = 2, PAIL_NET_DV = 4, PAIL_NET_ALL = 7 } PailNetParts;
 
 typedef struct PailNet PailNet;
 
 /* Takes the place of the axes for a surface that is no tensor product. */
-typedef struct PailBlender {
-    void (*evaluate)(const PailNet *net, int parts, const PailRun runs[2], float *planes, int stride);
-} PailBlender;
+typedef struct PailNetEvaluator {
+    void (*evaluate)(const PailNet *net, int parts, const PailDivision divisions[2], float *channels,
+                     int stride);
+} PailNetEvaluator;
 
 struct PailNet {
     PailAxis axes[2];
-    int width;                  /* the components in use, up to three */
-    bool rational;              /* the fourth component divides the others */
-    const PailDouble4 *points;  /* u runs fastest */
-    const PailBlender *blender; /* or NULL */
+    int width;                         /* the components in use, up to three */
+    bool rational;                     /* the fourth component divides the others */
+    const PailDouble4 *points;         /* u runs fastest */
+    const PailNetEvaluator *evaluator; /* or NULL */
 };
 
 /* Points whose convex hull holds a part of a net, and whose differences span its tangents. */
 typedef struct {
     int counts[2];
-    float planes[3 * PAIL_HULL_STRIDE];
+    float channels[3 * PAIL_HULL_STRIDE];
 } PailHull;
 
 typedef struct {
-    void (*evaluate)(const PailNet *net, int parts, const PailRun runs[2], float *planes, int stride);
+    void (*evaluate)(const PailNet *net, int parts, const PailDivision divisions[2], float *channels,
+                     int stride);
     /* False when the weights of a rational net change sign, so that there is no hull. */
     bool (*hull)(const PailNet *net, const PailDomain *domain, PailHull *hull);
     bool (*bound)(const PailNet *net, const PailDomain *domain, PailBound *bound);
@@ -71,29 +73,29 @@ PAIL_KERNEL_DECLARE(const PailNetKernels, pail_net_kernels);
 /* Rounds to a multiple of 2^-44. Then 1 - t is exact, and an edge has the same points from either end. */
 #define PAIL_ROUND_PARAMETER(t) (((t) + 256.0) - 256.0)
 
-static inline double pail_run_step(PailRun run)
+static inline double pail_division_step(PailDivision division)
 {
-    return run.steps ? (run.to - run.from) / run.steps : 0;
+    return division.steps ? (division.to - division.from) / division.steps : 0;
 }
 
-static inline double pail_run_at(PailRun run, int index)
+static inline double pail_division_at(PailDivision division, int index)
 {
-    return PAIL_ROUND_PARAMETER(run.from + index * pail_run_step(run));
+    return PAIL_ROUND_PARAMETER(division.from + index * pail_division_step(division));
 }
 
-static inline int pail_net_plane_count(const PailNet *net, int parts)
+static inline int pail_net_channel_count(const PailNet *net, int parts)
 {
     return net->width * ((parts & 1) + (parts >> 1 & 1) + (parts >> 2));
 }
 
-/* Evaluates the lattice of two runs, with u running fastest. It writes nothing past the last point. */
-static inline void pail_net_evaluate(const PailNet *net, int parts, const PailRun runs[2], float *planes,
-                                     int stride)
+/* Evaluates the lattice of two divisions, with u running fastest. It writes nothing past the last point. */
+static inline void pail_net_evaluate(const PailNet *net, int parts, const PailDivision divisions[2],
+                                     float *channels, int stride)
 {
-    if (net->blender)
-        net->blender->evaluate(net, parts, runs, planes, stride);
+    if (net->evaluator)
+        net->evaluator->evaluate(net, parts, divisions, channels, stride);
     else
-        PAIL_KERNEL_CHOOSE(pail_net_kernels)->evaluate(net, parts, runs, planes, stride);
+        PAIL_KERNEL_CHOOSE(pail_net_kernels)->evaluate(net, parts, divisions, channels, stride);
 }
 
 PailBound pail_net_bound(const PailNet *net, const PailDomain *domain);

@@ -2,7 +2,7 @@
 #include "base/float4.h"
 #include "geometry/net.h"
 
-enum { MAX_COUNT = PAIL_RUN_MAX_STEPS + 4 };
+enum { MAX_COUNT = PAIL_DIVISION_MAX_STEPS + 4 };
 
 typedef struct {
     int order, count;
@@ -10,7 +10,7 @@ typedef struct {
 } Weights;
 
 typedef struct {
-    float *planes;
+    float *channels;
     int stride;
 } Target;
 
@@ -29,12 +29,12 @@ PAIL_INLINE void raise_degree(PailDouble4 *terms, int degree, PailDouble4 t)
     terms[0] *= s;
 }
 
-PAIL_INLINE void bernstein_weights(int order, PailRun run, Weights *values, Weights *slopes)
+PAIL_INLINE void bernstein_weights(int order, PailDivision division, Weights *values, Weights *slopes)
 {
     const PailDouble4 zero = {0};
-    double step = pail_run_step(run);
-    for (int i = 0; i <= run.steps; i += 4) {
-        PailDouble4 t = PAIL_ROUND_PARAMETER(run.from + ((PailDouble4){0, 1, 2, 3} + (double)i) * step);
+    double step = pail_division_step(division);
+    for (int i = 0; i <= division.steps; i += 4) {
+        PailDouble4 t = PAIL_ROUND_PARAMETER(division.from + ((PailDouble4){0, 1, 2, 3} + (double)i) * step);
         PailDouble4 terms[PAIL_NET_MAX_ORDER];
         terms[0] = zero + 1;
         for (int degree = 0; degree < order - 2; degree++)
@@ -63,19 +63,19 @@ PAIL_INLINE Turn turn_further(Turn a, Turn b)
 }
 
 /* The rotation recurrence, four angles at a time. In double precision it drifts by less than 1e-14. */
-static void arc_weights(const PailAxis *axis, PailRun run, Weights *values, Weights *slopes)
+static void arc_weights(const PailAxis *axis, PailDivision division, Weights *values, Weights *slopes)
 {
     const PailDouble4 zero = {0};
-    Turn step = turn_by(axis->sweep * pail_run_step(run));
+    Turn step = turn_by(axis->sweep * pail_division_step(division));
     Turn two_steps = turn_further(step, step);
     Turn four_steps = turn_further(two_steps, two_steps);
-    Turn a = turn_by(axis->start + axis->sweep * run.from);
+    Turn a = turn_by(axis->start + axis->sweep * division.from);
     Turn b = turn_further(a, step);
     Turn c = turn_further(a, two_steps);
     Turn d = turn_further(b, two_steps);
     PailDouble4 cosines = {a.cosine, b.cosine, c.cosine, d.cosine};
     PailDouble4 sines = {a.sine, b.sine, c.sine, d.sine};
-    for (int i = 0; i <= run.steps; i += 4) {
+    for (int i = 0; i <= division.steps; i += 4) {
         FOUR_AT(&values->of[0][i]) = cosines;
         FOUR_AT(&values->of[1][i]) = sines;
         FOUR_AT(&values->of[2][i]) = zero + 1;
@@ -91,22 +91,22 @@ static void arc_weights(const PailAxis *axis, PailRun run, Weights *values, Weig
 }
 
 /* `slopes` may be NULL. */
-static void run_weights(const PailAxis *axis, PailRun run, Weights *values, Weights *slopes)
+static void run_weights(const PailAxis *axis, PailDivision division, Weights *values, Weights *slopes)
 {
     values->order = axis->order;
-    values->count = run.steps + 1;
+    values->count = division.steps + 1;
     if (slopes) {
         slopes->order = values->order;
         slopes->count = values->count;
     }
     if (axis->is_arc)
-        arc_weights(axis, run, values, slopes);
+        arc_weights(axis, division, values, slopes);
     else if (axis->order == 2)
-        bernstein_weights(2, run, values, slopes);
+        bernstein_weights(2, division, values, slopes);
     else if (axis->order == 4)
-        bernstein_weights(4, run, values, slopes);
+        bernstein_weights(4, division, values, slopes);
     else
-        bernstein_weights(axis->order, run, values, slopes);
+        bernstein_weights(axis->order, division, values, slopes);
 }
 
 /* The Bézier points of the curve between two parameters: point k is the blossom with k arguments at `to`. */
@@ -181,11 +181,11 @@ PAIL_INLINE PailDouble4 blend_point(const PailDouble4 *row, int order, const Wei
 PAIL_INLINE void store_point(PailDouble4 point, int width, Target target, int index)
 {
     PailFloat4 rounded = __builtin_convertvector(point, PailFloat4);
-    target.planes[index] = rounded[0];
+    target.channels[index] = rounded[0];
     if (width > 1)
-        target.planes[target.stride + index] = rounded[1];
+        target.channels[target.stride + index] = rounded[1];
     if (width > 2)
-        target.planes[2 * target.stride + index] = rounded[2];
+        target.channels[2 * target.stride + index] = rounded[2];
 }
 
 /* Four points at a time. The last four overlap those before, so nothing is written past the row. */
@@ -206,7 +206,7 @@ PAIL_INLINE void blend_component(const PailDouble4 *row, int component, int orde
 PAIL_INLINE void blend_rows(const PailNet *net, int order, const Weights *u, const Weights *v, Target target)
 {
     int width = net->width;
-    for (int j = 0; j < v->count; j++, target.planes += u->count) {
+    for (int j = 0; j < v->count; j++, target.channels += u->count) {
         PailDouble4 row[PAIL_NET_MAX_ORDER];
         blend_row(net, order, v, j, row);
         if (u->count < 4) {
@@ -214,11 +214,11 @@ PAIL_INLINE void blend_rows(const PailNet *net, int order, const Weights *u, con
                 store_point(blend_point(row, order, u, i), width, target, i);
             continue;
         }
-        blend_component(row, 0, order, u, target.planes);
+        blend_component(row, 0, order, u, target.channels);
         if (width > 1)
-            blend_component(row, 1, order, u, target.planes + target.stride);
+            blend_component(row, 1, order, u, target.channels + target.stride);
         if (width > 2)
-            blend_component(row, 2, order, u, target.planes + 2 * target.stride);
+            blend_component(row, 2, order, u, target.channels + 2 * target.stride);
     }
 }
 
@@ -263,22 +263,23 @@ static bool blend_rational(const PailNet *net, const Weights values[2], const We
     return positive || negative;
 }
 
-static void evaluate(const PailNet *net, int parts, const PailRun runs[2], float *planes, int stride)
+static void evaluate(const PailNet *net, int parts, const PailDivision divisions[2], float *channels,
+                     int stride)
 {
     Weights values[2];
     Weights slopes[2];
-    run_weights(&net->axes[0], runs[0], &values[0], parts & PAIL_NET_DU ? &slopes[0] : NULL);
-    run_weights(&net->axes[1], runs[1], &values[1], parts & PAIL_NET_DV ? &slopes[1] : NULL);
+    run_weights(&net->axes[0], divisions[0], &values[0], parts & PAIL_NET_DU ? &slopes[0] : NULL);
+    run_weights(&net->axes[1], divisions[1], &values[1], parts & PAIL_NET_DV ? &slopes[1] : NULL);
     for (int part = PAIL_NET_VALUES; part <= parts; part *= 2) {
         if (!(parts & part))
             continue;
         const Weights *pair[2] = {part == PAIL_NET_DU ? &slopes[0] : &values[0],
                                   part == PAIL_NET_DV ? &slopes[1] : &values[1]};
         if (net->rational)
-            blend_rational(net, values, part == PAIL_NET_VALUES ? NULL : pair, (Target){planes, stride});
+            blend_rational(net, values, part == PAIL_NET_VALUES ? NULL : pair, (Target){channels, stride});
         else
-            blend(net, pair[0], pair[1], (Target){planes, stride});
-        planes += net->width * stride;
+            blend(net, pair[0], pair[1], (Target){channels, stride});
+        channels += net->width * stride;
     }
 }
 
@@ -289,7 +290,7 @@ static bool find_hull(const PailNet *net, const PailDomain *domain, PailHull *hu
         hull_weights(&net->axes[axis], domain->range[axis], &weights[axis]);
         hull->counts[axis] = weights[axis].count;
     }
-    Target target = {hull->planes, PAIL_HULL_STRIDE};
+    Target target = {hull->channels, PAIL_HULL_STRIDE};
     if (net->rational)
         return blend_rational(net, weights, NULL, target);
     blend(net, &weights[0], &weights[1], target);
@@ -322,7 +323,7 @@ static bool bound_rational(const PailNet *net, const PailDomain *domain, PailBou
         return false;
     *bound = PAIL_BOUND_EMPTY;
     for (int i = 0; i < hull.counts[0] * hull.counts[1]; i++)
-        *bound = pail_bound_add(*bound, pail_vec3_get(hull.planes, PAIL_HULL_STRIDE, i));
+        *bound = pail_bound_add(*bound, pail_vec3_get(hull.channels, PAIL_HULL_STRIDE, i));
     *bound = pail_bound_pad(*bound, pail_vec3_length(pail_bound_centre(*bound)) * 0x1p-22f);
     return true;
 }

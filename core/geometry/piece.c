@@ -1,4 +1,5 @@
 /* What all pieces have in common. Each request about one is handed to its kind of geometry. */
+#include "base/assert.h"
 #include "geometry/kinds.h"
 
 typedef struct {
@@ -25,8 +26,8 @@ static const Kind kinds[] = {
     [PAIL_SHAPE_PARABOLOID] = {pail_quadric_bound, pail_quadric_piece_new},
     [PAIL_SHAPE_DISK] = {pail_quadric_bound, pail_quadric_piece_new},
     [PAIL_SHAPE_TORUS] = {pail_quadric_bound, pail_quadric_piece_new},
-    [PAIL_SHAPE_PATCHES] = {pail_sheet_bound, pail_sheet_piece_new},
-    [PAIL_SHAPE_NURBS] = {pail_sheet_bound, pail_sheet_piece_new},
+    [PAIL_SHAPE_PATCHES] = {pail_patches_bound, pail_patches_piece_new},
+    [PAIL_SHAPE_NURBS] = {pail_patches_bound, pail_patches_piece_new},
     [PAIL_SHAPE_SUBDIVISION] = {pail_subdivision_bound, pail_subdivision_piece_new},
     [PAIL_SHAPE_POLYGONS] = {pail_polygons_bound, pail_polygons_piece_new},
     [PAIL_SHAPE_POINTS] = {pail_points_bound, pail_points_piece_new},
@@ -74,6 +75,7 @@ void pail_piece_refine(const PailDicer *dicer, const PailPiece *piece, PailArena
     result->grid = NULL;
     result->child_count = 0;
     piece->class->refine(dicer, piece, scratch, result);
+    pail_assert(result->child_count <= (result->grid ? 0 : PAIL_PIECE_MAX_CHILDREN));
     pail_arena_rewind(scratch, mark);
 }
 
@@ -88,6 +90,7 @@ bool pail_primitive_is_rigid(const PailPrimitive *primitive)
 
 PailBox pail_primitive_place_box(const PailPrimitive *primitive, PailBox box)
 {
+    pail_assert(pail_primitive_is_rigid(primitive));
     PailBox placed = PAIL_BOX_EMPTY;
     for (int pose = 0; pose < primitive->pose_count && box.low[0] <= box.high[0]; pose++)
         placed = pail_box_union(placed, pail_box_transform(box, &primitive->poses[pose].object_to_camera));

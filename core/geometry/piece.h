@@ -76,5 +76,5 @@ void pail_piece_refine(const PailDicer *dicer, const PailPiece *piece, PailArena
                        PailRefinement *result);
 
 /* The grid's points, with their displacement, in the primitive's pose number `pose`. */
-void pail_grid_pose(const PailGrid *grid, int pose, PailArena *scratch, float *planes);
+void pail_grid_pose(const PailGrid *grid, int pose, PailArena *scratch, float *channels);
 void pail_grid_free(PailGrid *grid);

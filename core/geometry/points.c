@@ -7,7 +7,6 @@
 #include "geometry/kinds.h"
 #include "geometry/primvars.h"
 #include "geometry/stencil.h"
-#include "geometry/width.h"
 
 enum { MOST_SIDES = 128 };
 
@@ -72,7 +71,7 @@ static PailVec3 tangent_of(const Particles *particles, int index, int axis)
                 : pail_vec3(length, 0, 0);
 }
 
-static void find_positions(const PailGrid *grid, int pose, float *planes)
+static void find_positions(const PailGrid *grid, int pose, float *channels)
 {
     const ParticleGrid *self = (const ParticleGrid *)grid;
     for (int point = 0; point < grid->count; point++) {
@@ -81,54 +80,54 @@ static void find_positions(const PailGrid *grid, int pose, float *planes)
         if (extra)
             position = pail_vec3_add(
                 position, pail_vec3_scale(tangent_of(&self->particles, index, extra - 1), extra_step));
-        pail_vec3_set(planes, grid->stride, point, position);
+        pail_vec3_set(channels, grid->stride, point, position);
     }
-    pail_grid_pad(grid, planes, 3);
+    pail_grid_pad(grid, channels, 3);
 }
 
-static void find_primvar(const PailGrid *grid, const PailValue *primvar, float *planes)
+static void find_primvar(const PailGrid *grid, const PailValue *primvar, float *channels)
 {
     const ParticleGrid *self = (const ParticleGrid *)grid;
     int width = pail_value_width(primvar);
     for (int point = 0; point < grid->count; point++) {
         const float *element = element_of(primvar, self->indices[point / self->points_each]);
-        for (int plane = 0; plane < width; plane++)
-            planes[plane * grid->stride + point] = element[plane];
+        for (int channel = 0; channel < width; channel++)
+            channels[channel * grid->stride + point] = element[channel];
     }
-    pail_grid_pad(grid, planes, width);
-    pail_primvar_to_camera(grid, primvar, planes);
+    pail_grid_pad(grid, channels, width);
+    pail_primvar_to_camera(grid, primvar, channels);
 }
 
-static void find_variable(const PailGrid *grid, PailGridVariable which, float *planes)
+static void find_variable(const PailGrid *grid, PailGridVariable which, float *channels)
 {
     static const float toward_eye[3] = {0, 0, -1}, whole_disc = 1;
     const ParticleGrid *self = (const ParticleGrid *)grid;
-    if (pail_grid_common_variable(grid, which, planes))
+    if (pail_grid_common_variable(grid, which, channels))
         return;
     if (which == PAIL_GRID_N || which == PAIL_GRID_NG) {
-        pail_grid_fill(grid, toward_eye, 3, planes);
+        pail_grid_fill(grid, toward_eye, 3, channels);
     } else if (which == PAIL_GRID_DU || which == PAIL_GRID_DV) {
-        pail_grid_fill(grid, &whole_disc, 1, planes);
+        pail_grid_fill(grid, &whole_disc, 1, channels);
     } else if (which == PAIL_GRID_DPDU || which == PAIL_GRID_DPDV) {
         for (int point = 0; point < grid->count; point++)
-            pail_vec3_set(planes, grid->stride, point,
+            pail_vec3_set(channels, grid->stride, point,
                           tangent_of(&self->particles, self->indices[point / self->points_each],
                                      which == PAIL_GRID_DPDV));
-        pail_grid_pad(grid, planes, 3);
+        pail_grid_pad(grid, channels, 3);
     } else {
         int extra = which == PAIL_GRID_U || which == PAIL_GRID_S ? 1 : 2;
         for (int point = 0; point < grid->count; point++)
-            planes[point] = point % self->points_each == extra ? 0.5f + extra_step : 0.5f;
-        pail_grid_pad(grid, planes, 1);
+            channels[point] = point % self->points_each == extra ? 0.5f + extra_step : 0.5f;
+        pail_grid_pad(grid, channels, 1);
     }
 }
 
-static void find_derivative(const PailGrid *grid, int axis, const float *plane, float *out)
+static void find_derivative(const PailGrid *grid, int axis, const float *channel, float *out)
 {
     bool has_extras = ((const ParticleGrid *)grid)->points_each > 1;
     for (int point = 0; point < grid->count; point++) {
         int centre = point - point % 3;
-        out[point] = has_extras ? (plane[centre + 1 + axis] - plane[centre]) / extra_step : 0;
+        out[point] = has_extras ? (channel[centre + 1 + axis] - channel[centre]) / extra_step : 0;
     }
     pail_grid_pad(grid, out, 1);
 }
@@ -141,7 +140,7 @@ static const PailGridClass grid_class = {
 /* An even number, enough to keep the outline within about a twentieth of a pixel of the circle. */
 static int count_sides(const PailDicer *dicer, const Particles *particles, int index)
 {
-    float scale = pail_dicer_sight(dicer, pail_pose_point(particles->primitive->poses, index)).scale;
+    float scale = pail_dicer_project(dicer, pail_pose_point(particles->primitive->poses, index)).scale;
     return 2 * (int)pail_clamp(4 * sqrtf(largest_radius(particles, index) * scale), 2, MOST_SIDES / 2.0f);
 }
 

@@ -65,17 +65,17 @@ const PailValue *pail_shape_primvar(const PailShape *shape, const char *name, in
     return NULL;
 }
 
-static void transform_points(PailMatrix matrix, int stride, float *planes)
+static void transform_points(PailMatrix matrix, int stride, float *channels)
 {
     for (int i = 0; i < stride; i++)
-        pail_vec3_set(planes, stride, i, pail_matrix_point(&matrix, pail_vec3_get(planes, stride, i)));
+        pail_vec3_set(channels, stride, i, pail_matrix_point(&matrix, pail_vec3_get(channels, stride, i)));
 }
 
-static void transform_vectors(PailMatrix matrix, int stride, float *planes)
+static void transform_vectors(PailMatrix matrix, int stride, float *channels)
 {
-    float *restrict x = planes;
-    float *restrict y = planes + stride;
-    float *restrict z = planes + 2 * stride;
+    float *restrict x = channels;
+    float *restrict y = channels + stride;
+    float *restrict z = channels + 2 * stride;
     for (int i = 0; i < stride; i++) {
         PailVec3 turned = pail_matrix_vector(&matrix, pail_vec3(x[i], y[i], z[i]));
         x[i] = turned.x;
@@ -84,79 +84,101 @@ static void transform_vectors(PailMatrix matrix, int stride, float *planes)
     }
 }
 
-void pail_primvar_to_camera(const PailGrid *grid, const PailValue *primvar, float *planes)
+void pail_primvar_to_camera(const PailGrid *grid, const PailValue *primvar, float *channels)
 {
     const PailMatrix *to_camera = &grid->primitive->poses[0].object_to_camera;
-    for (int i = 0; i < MAX(primvar->array_length, 1); i++, planes += 3 * grid->stride) {
+    for (int i = 0; i < MAX(primvar->array_length, 1); i++, channels += 3 * grid->stride) {
         if (primvar->type == PAIL_TYPE_POINT)
-            transform_points(*to_camera, grid->stride, planes);
+            transform_points(*to_camera, grid->stride, channels);
         else if (primvar->type == PAIL_TYPE_VECTOR)
-            transform_vectors(*to_camera, grid->stride, planes);
+            transform_vectors(*to_camera, grid->stride, channels);
         else if (primvar->type == PAIL_TYPE_NORMAL)
             transform_vectors(
                 pail_matrix_for_normals(
                     &grid->primitive->poses[pail_primitive_reference_pose(grid->primitive)].object_to_camera),
-                grid->stride, planes);
+                grid->stride, channels);
         else
             return;
     }
 }
 
-static bool take_primvar(const PailGrid *grid, const char *name, int width, float *planes)
+static bool take_primvar(const PailGrid *grid, const char *name, int width, float *channels)
 {
     const PailValue *primvar = pail_shape_primvar(grid->primitive->poses[0].shape, name, width);
     if (primvar)
-        grid->source->primvar(grid, primvar, planes);
+        grid->source->primvar(grid, primvar, channels);
     return primvar != NULL;
 }
 
-static bool take_texture_coordinate(const PailGrid *grid, int axis, float *plane)
+static bool take_texture_coordinate(const PailGrid *grid, int axis, float *channel)
 {
     float both[2 * PAIL_GRID_MAX_POINTS];
-    if (take_primvar(grid, axis ? "t" : "s", 1, plane))
+    if (take_primvar(grid, axis ? "t" : "s", 1, channel))
         return true;
     if (!take_primvar(grid, "st", 2, both))
         return false;
-    memcpy(plane, both + axis * grid->stride, sizeof(float) * grid->stride);
+    memcpy(channel, both + axis * grid->stride, sizeof(float) * grid->stride);
     return true;
 }
 
 /* The way that each point goes while the shutter is open. */
-static void find_motion(const PailGrid *grid, float *planes)
+static void find_motion(const PailGrid *grid, float *channels)
 {
     const PailGridClass *class = (const PailGridClass *)grid->source;
     if (grid->primitive->pose_count == 1) {
-        memset(planes, 0, 3 * sizeof(float) * grid->stride);
+        memset(channels, 0, 3 * sizeof(float) * grid->stride);
         return;
     }
     float start[3 * PAIL_GRID_MAX_POINTS];
     class->positions(grid, 0, start);
-    class->positions(grid, grid->primitive->pose_count - 1, planes);
+    class->positions(grid, grid->primitive->pose_count - 1, channels);
     for (int i = 0; i < 3 * grid->stride; i++)
-        planes[i] -= start[i];
+        channels[i] -= start[i];
 }
 
-bool pail_grid_common_variable(const PailGrid *grid, PailGridVariable which, float *planes)
+bool pail_grid_common_variable(const PailGrid *grid, PailGridVariable which, float *channels)
 {
     const PailAttributes *attributes = grid->primitive->attributes;
     switch (which) {
     case PAIL_GRID_CS:
-        if (!take_primvar(grid, "Cs", 3, planes))
-            pail_grid_fill(grid, attributes->color, 3, planes);
+        if (!take_primvar(grid, "Cs", 3, channels))
+            pail_grid_fill(grid, attributes->color, 3, channels);
         return true;
     case PAIL_GRID_OS:
-        if (!take_primvar(grid, "Os", 3, planes))
-            pail_grid_fill(grid, attributes->opacity, 3, planes);
+        if (!take_primvar(grid, "Os", 3, channels))
+            pail_grid_fill(grid, attributes->opacity, 3, channels);
         return true;
     case PAIL_GRID_DPDTIME:
-        find_motion(grid, planes);
+        find_motion(grid, channels);
         return true;
     case PAIL_GRID_N:
-        return take_primvar(grid, "N", 3, planes);
+        return take_primvar(grid, "N", 3, channels);
     case PAIL_GRID_S:
     case PAIL_GRID_T:
-        return take_texture_coordinate(grid, which == PAIL_GRID_T, planes);
+        return take_texture_coordinate(grid, which == PAIL_GRID_T, channels);
     default:
         return false;
     }
+}
+
+/* ---- Curves and points */
+
+const PailValue *pail_shape_width(const PailShape *shape)
+{
+    static const float one = 1;
+    static const PailValue unit_width = {.storage = PAIL_CLASS_CONSTANT, .count = 1, .floats = &one};
+    const PailValue *width = pail_shape_primvar(shape, "width", 1);
+    if (!width)
+        width = pail_shape_primvar(shape, "constantwidth", 1);
+    return width ? width : &unit_width;
+}
+
+static bool measures(const PailShaderInstance *instance)
+{
+    return instance && pail_shader_measures_surface(instance->shader);
+}
+
+bool pail_primitive_is_measured(const PailPrimitive *primitive)
+{
+    return measures(primitive->attributes->surface) || measures(primitive->attributes->displacement);
 }

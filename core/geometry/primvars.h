@@ -51,9 +51,15 @@ PailBound pail_control_points_bound(PailShapeCache *shapes, const PailPrimitive 
 /* The last primvar called `name` if it is `width` floats wide, or NULL. `name` need not be interned. */
 const PailValue *pail_shape_primvar(const PailShape *shape, const char *name, int width);
 
-/* Takes a primvar's planes from object to camera space, if its type calls for that. */
-void pail_primvar_to_camera(const PailGrid *grid, const PailValue *primvar, float *planes);
+/* Takes a primvar's channels from object to camera space, if its type calls for that. */
+void pail_primvar_to_camera(const PailGrid *grid, const PailValue *primvar, float *channels);
 
-/* Gives Cs, Os and dPdtime, and also N, s and t where a primvar sets them. False, with `planes` untouched,
+/* Gives Cs, Os and dPdtime, and also N, s and t where a primvar sets them. False, with `channels` untouched,
  * for what only the kind of geometry can know. */
-bool pail_grid_common_variable(const PailGrid *grid, PailGridVariable which, float *planes);
+bool pail_grid_common_variable(const PailGrid *grid, PailGridVariable which, float *channels);
+
+/* "width", or else "constantwidth", or else a constant 1. */
+const PailValue *pail_shape_width(const PailShape *shape);
+
+/* True if a shader measures the surface, with area() or the like, which takes points across the width. */
+bool pail_primitive_is_measured(const PailPrimitive *primitive);

@@ -1,18 +1,18 @@
 /* Spans of splines, and their conversion to Bézier form. */
 #include "geometry/spans.h"
 
-PailSpans pail_spans_of_knots(const PailKnots *knots)
+PailKnotSpans pail_spans_of_knots(const PailKnots *knots)
 {
     int count = knots->count - knots->order + 1;
-    return (PailSpans){knots->order, count, count + 1, knots->count, 1, NULL, knots};
+    return (PailKnotSpans){knots->order, count, count + 1, knots->count, 1, NULL, knots};
 }
 
-PailSpans pail_spans_of_shape(const PailShape *shape, int axis)
+PailKnotSpans pail_spans_of_shape(const PailShape *shape, int axis)
 {
     if (shape->kind == PAIL_SHAPE_NURBS)
         return pail_spans_of_knots(&shape->nurbs.knots[axis]);
     const PailPatches *patches = &shape->patches;
-    PailSpans spans = {.order = 2, .control_count = patches->counts[axis], .step = 1};
+    PailKnotSpans spans = {.order = 2, .control_count = patches->counts[axis], .step = 1};
     if (patches->cubic) {
         spans.order = 4;
         spans.basis = &patches->bases[axis];
@@ -33,11 +33,11 @@ static bool clip_interval(const PailKnots *knots, int index, double ends[2])
     return ends[0] < ends[1];
 }
 
-bool pail_spans_find(const PailSpans *spans, int index, PailSpan *span)
+bool pail_spans_find(const PailKnotSpans *spans, int index, PailKnotSpan *span)
 {
     const PailKnots *knots = spans->knots;
     if (!knots) {
-        *span = (PailSpan){(double)index / spans->count, (index + 1.0) / spans->count, {0, 1}};
+        *span = (PailKnotSpan){(double)index / spans->count, (index + 1.0) / spans->count, {0, 1}};
         return true;
     }
     double ends[2];
@@ -46,7 +46,7 @@ bool pail_spans_find(const PailSpans *spans, int index, PailSpan *span)
 
     double start = knots->knots[index + knots->order - 1];
     double length = knots->knots[index + knots->order] - start;
-    *span = (PailSpan){ends[0], ends[1], {(ends[0] - start) / length, (ends[1] - start) / length}};
+    *span = (PailKnotSpan){ends[0], ends[1], {(ends[0] - start) / length, (ends[1] - start) / length}};
     return true;
 }
 
@@ -96,7 +96,7 @@ static void convert_basis(const PailBasis *basis, PailConversion *conversion)
     }
 }
 
-void pail_spans_conversion(const PailSpans *spans, int index, PailConversion *conversion)
+void pail_spans_conversion(const PailKnotSpans *spans, int index, PailConversion *conversion)
 {
     conversion->order = spans->order;
     if (spans->knots) {
@@ -109,7 +109,7 @@ void pail_spans_conversion(const PailSpans *spans, int index, PailConversion *co
     }
 }
 
-bool pail_spans_are_convex(const PailSpans *spans)
+bool pail_spans_are_convex(const PailKnotSpans *spans)
 {
     if (!spans->basis)
         return true;

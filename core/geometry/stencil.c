@@ -1,15 +1,23 @@
 /* Finds each point's neighbours from the faces around it. On a lattice this gives central differences. */
 #include "geometry/stencil.h"
 
+#include <stdatomic.h>
+
 enum { STENCILS_ABSENT, STENCILS_BEING_STORED, STENCILS_READY };
+
+struct PailStencilCache {
+    atomic_int state;
+    PailStencil stencils[];
+};
 
 void *pail_stencil_grid_alloc(size_t size, const PailGridClass *class, const PailPiece *piece, int count,
                               size_t extra)
 {
     extra = (extra + sizeof(float) - 1) & -sizeof(float);
-    PailStencilGrid *grid = pail_grid_alloc(size, class, piece, count, extra + sizeof(PailStencil) * count);
-    grid->stencils = (PailStencil *)((char *)pail_grid_extra(&grid->grid) + extra);
-    atomic_init(&grid->stencil_state, STENCILS_ABSENT);
+    PailStencilGrid *grid =
+        pail_grid_alloc(size, class, piece, count, extra + sizeof *grid->cache + sizeof(PailStencil) * count);
+    grid->cache = (struct PailStencilCache *)((char *)pail_grid_extra(&grid->grid) + extra);
+    atomic_init(&grid->cache->state, STENCILS_ABSENT);
     return grid;
 }
 
@@ -87,30 +95,31 @@ static void find_stencils(const PailGrid *grid, PailStencil *stencils)
     }
 }
 
-static void apply(const PailGrid *grid, const PailStencil *stencils, int axis, const float *plane, float *out)
+static void apply(const PailGrid *grid, const PailStencil *stencils, int axis, const float *channel,
+                  float *out)
 {
     for (int i = 0; i < grid->count; i++) {
         const PailStencil *stencil = &stencils[i];
-        out[i] = stencil->weights[axis][0] * (plane[stencil->ahead[0]] - plane[stencil->behind[0]]) +
-                 stencil->weights[axis][1] * (plane[stencil->ahead[1]] - plane[stencil->behind[1]]);
+        out[i] = stencil->weights[axis][0] * (channel[stencil->ahead[0]] - channel[stencil->behind[0]]) +
+                 stencil->weights[axis][1] * (channel[stencil->ahead[1]] - channel[stencil->behind[1]]);
     }
     pail_grid_pad(grid, out, 1);
 }
 
-void pail_stencil_derivative(const PailGrid *grid, int axis, const float *plane, float *out)
+void pail_stencil_derivative(const PailGrid *grid, int axis, const float *channel, float *out)
 {
-    PailStencilGrid *cache = (PailStencilGrid *)grid;
-    if (atomic_load(&cache->stencil_state) == STENCILS_READY) {
-        apply(grid, cache->stencils, axis, plane, out);
+    struct PailStencilCache *cache = ((const PailStencilGrid *)grid)->cache;
+    if (atomic_load(&cache->state) == STENCILS_READY) {
+        apply(grid, cache->stencils, axis, channel, out);
         return;
     }
     /* Threads that arrive together each find the same stencils, and the first to finish keeps them. */
     PailStencil stencils[PAIL_GRID_MAX_POINTS];
     find_stencils(grid, stencils);
-    apply(grid, stencils, axis, plane, out);
+    apply(grid, stencils, axis, channel, out);
     int expected = STENCILS_ABSENT;
-    if (atomic_compare_exchange_strong(&cache->stencil_state, &expected, STENCILS_BEING_STORED)) {
+    if (atomic_compare_exchange_strong(&cache->state, &expected, STENCILS_BEING_STORED)) {
         memcpy(cache->stencils, stencils, sizeof *stencils * grid->count);
-        atomic_store(&cache->stencil_state, STENCILS_READY);
+        atomic_store(&cache->state, STENCILS_READY);
     }
 }

@@ -6,8 +6,6 @@
 
 #include "geometry/class.h"
 
-#include <stdatomic.h>
-
 typedef struct {
     uint16_t ahead[2], behind[2];
     float weights[2][2]; /* by axis, then by difference */
@@ -16,8 +14,7 @@ typedef struct {
 /* What the struct of such a grid begins with. */
 typedef struct {
     PailGrid grid;
-    PailStencil *stencils;
-    atomic_int stencil_state;
+    struct PailStencilCache *cache;
 } PailStencilGrid;
 
 /* As pail_grid_alloc(), with room for the stencils behind the `extra` bytes. */
@@ -25,7 +22,7 @@ void *pail_stencil_grid_alloc(size_t size, const PailGridClass *class, const Pai
                               size_t extra);
 
 /* The `derivative` of a PailGridSource. */
-void pail_stencil_derivative(const PailGrid *grid, int axis, const float *plane, float *out);
+void pail_stencil_derivative(const PailGrid *grid, int axis, const float *channel, float *out);
 
 /* Copies `size` bytes to `*end`, which moves on past them: for filling pail_grid_extra(). */
 static inline void *pail_grid_append(char **end, const void *data, size_t size)

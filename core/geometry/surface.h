@@ -19,20 +19,20 @@ typedef struct PailSurface PailSurface;
 
 typedef struct {
     double at[2];
-} PailSpot;
+} PailUV;
 
 typedef enum {
     PAIL_SIDE_OPEN,    /* to be measured */
     PAIL_SIDE_HALVED,  /* the neighbour sees it as two sides */
-    PAIL_SIDE_SETTLED, /* the run gives its vertices, and may reach beyond the region */
+    PAIL_SIDE_SETTLED, /* the division gives its vertices, and may reach beyond the region */
     PAIL_SIDE_POLE,    /* of no length, so any vertices will do */
     PAIL_SIDE_FREE,    /* straight and never displaced, so any vertices will do */
 } PailSideState;
 
 typedef struct {
     PailSideState state;
-    PailRun run;
-    PailSpot ends[2]; /* where its first and last vertices really are */
+    PailDivision division;
+    PailUV ends[2]; /* where its first and last vertices really are */
 } PailSide;
 
 typedef struct {
@@ -51,8 +51,8 @@ typedef struct {
     /* The control points of a vertex primvar, to take the place of those in the surface's net; the caller
      * frees them. NULL where vertex primvars are bilinear. */
     PailDouble4 *(*vertex_points)(const PailSurface *surface, const PailValue *primvar, int component);
-    /* As in PailGridSource, given the planes of the surface's own parameters. May be NULL. */
-    void (*weld)(const PailSurface *surface, const PailGrid *grid, const float *spots, float *normals);
+    /* As in PailGridSource, given the channels of the surface's own parameters. May be NULL. */
+    void (*weld)(const PailSurface *surface, const PailGrid *grid, const float *uvs, float *normals);
     void (*clear)(PailSurface *surface); /* may be NULL */
     bool st_from_position;               /* as for polygons */
 } PailSurfaceClass;
@@ -61,12 +61,14 @@ typedef struct {
 struct PailSurface {
     PailRegion whole;
     const PailSurfaceClass *class;
-    PailNet *nets; /* in camera space, one for each pose */
+    PailNet *nets;       /* in camera space, one for each pose */
+    PailDouble4 *points; /* of those, one net after the other */
+    int point_count;     /* of one */
     int uniform_index;
     /* The shader's u and v are origin + extent * parameter. First v's parameter t is bent to
      * t + bend * t * (t - 1), so that a paraboloid can be diced evenly. */
     double origin[2], extent[2], bend;
-    const struct PailTrim *trim; /* or NULL */
+    const struct PailTrimLoops *trim; /* or NULL */
 };
 
 /* A surface of `size` bytes with `point_count` points in each pose's net, for the caller to fill in. */
@@ -75,7 +77,7 @@ void *pail_surface_alloc(size_t size, const PailSurfaceClass *class, const PailP
 
 static inline PailDouble4 *pail_surface_points(PailSurface *surface, int pose)
 {
-    return (PailDouble4 *)surface->nets[pose].points;
+    return surface->points + pose * surface->point_count;
 }
 
 /* Bounds the surface and returns it as a piece; or frees it and returns NULL if all is trimmed away. */
@@ -89,20 +91,16 @@ static inline bool pail_surface_takes_slack(const PailSurface *surface)
            surface->whole.piece.primitive->displacement_radius == 0;
 }
 
-/* Bounds a region whose domain and sides are set. False if all of it is trimmed away. */
-bool pail_region_finish(PailRegion *region);
-
-void pail_region_refine(const PailDicer *dicer, const PailPiece *piece, PailArena *scratch,
-                        PailRefinement *result);
-
 /* The number of the settled side's vertex that is nearest to parameter `t`. */
 static inline int pail_side_nearest(const PailSide *side, double t)
 {
-    return (int)((t - side->run.from) / (side->run.to - side->run.from) * side->run.steps + 0.5);
+    return (int)((t - side->division.from) / (side->division.to - side->division.from) *
+                     side->division.steps +
+                 0.5);
 }
 
 /* The vertex that stands for parameter `t` on the region's side `end` along `axis`. */
-PailSpot pail_region_vertex(const PailRegion *region, int axis, int end, double t);
+PailUV pail_region_vertex(const PailRegion *region, int axis, int end, double t);
 
 static inline PailDouble4 pail_primvar_load(const PailValue *primvar, int element, int component)
 {

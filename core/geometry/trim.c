@@ -17,7 +17,7 @@ typedef struct {
     Point low, high;
 } Segment;
 
-struct PailTrim {
+struct PailTrimLoops {
     bool keep_outside;
     Point origin, scale; /* from the knots' units */
     int band_starts[BAND_COUNT + 1];
@@ -40,7 +40,7 @@ static void find_bezier_points(const PailNurbs *nurbs, const PailTrimCurve *curv
                                PailDouble4 *points)
 {
     const PailKnots *range = nurbs->knots;
-    PailSpans spans = pail_spans_of_knots(&curve->knots);
+    PailKnotSpans spans = pail_spans_of_knots(&curve->knots);
     PailConversion conversions[2];
     pail_spans_conversion(&spans, span, &conversions[0]);
     conversions[1].order = 1;
@@ -83,9 +83,9 @@ static int span_steps(const PailDouble4 *points, int order)
 
 static void flatten_curve(const PailNurbs *nurbs, const PailTrimCurve *curve, GArray *outline)
 {
-    PailSpans spans = pail_spans_of_knots(&curve->knots);
+    PailKnotSpans spans = pail_spans_of_knots(&curve->knots);
     for (int index = 0; index < spans.count; index++) {
-        PailSpan span;
+        PailKnotSpan span;
         PailDouble4 points[PAIL_NET_MAX_ORDER];
         if (!pail_spans_find(&spans, index, &span))
             continue;
@@ -117,7 +117,7 @@ static int band_of(float v)
     return (int)pail_clamp(v * BAND_COUNT, 0, BAND_COUNT - 1);
 }
 
-static void fill_bands(PailTrim *trim, const Segment *segments, guint count)
+static void fill_bands(PailTrimLoops *trim, const Segment *segments, guint count)
 {
     int next[BAND_COUNT] = {0};
     for (guint i = 0; i < count; i++)
@@ -133,7 +133,7 @@ static void fill_bands(PailTrim *trim, const Segment *segments, guint count)
             trim->segments[next[band]++] = segments[i];
 }
 
-PailTrim *pail_trim_new(const PailNurbs *nurbs)
+PailTrimLoops *pail_trim_new(const PailNurbs *nurbs)
 {
     g_autoptr(GArray) outline = g_array_new(FALSE, FALSE, sizeof(Point));
     g_autoptr(GArray) segments = g_array_new(FALSE, FALSE, sizeof(Segment));
@@ -144,7 +144,7 @@ PailTrim *pail_trim_new(const PailNurbs *nurbs)
             flatten_curve(nurbs, curve++, outline);
         close_outline(outline, segments);
     }
-    PailTrim *trim = g_new0(PailTrim, 1);
+    PailTrimLoops *trim = g_new0(PailTrimLoops, 1);
     const PailKnots *knots = nurbs->knots;
     trim->keep_outside = nurbs->keep_outside;
     trim->origin = (Point){knots[0].min, knots[1].min};
@@ -153,7 +153,7 @@ PailTrim *pail_trim_new(const PailNurbs *nurbs)
     return trim;
 }
 
-void pail_trim_free(PailTrim *trim)
+void pail_trim_free(PailTrimLoops *trim)
 {
     if (trim)
         g_free(trim->segments);
@@ -168,12 +168,12 @@ static float side_of(const Segment *s, float u, float v)
     return (s->high.u - s->low.u) * (v - s->low.v) - (s->high.v - s->low.v) * (u - s->low.u);
 }
 
-static Point from_knots(const PailTrim *trim, float u, float v)
+static Point from_knots(const PailTrimLoops *trim, float u, float v)
 {
     return (Point){(u - trim->origin.u) * trim->scale.u, (v - trim->origin.v) * trim->scale.v};
 }
 
-bool pail_trim_keeps(const PailTrim *trim, float u, float v)
+bool pail_trim_keeps(const PailTrimLoops *trim, float u, float v)
 {
     Point p = from_knots(trim, u, v);
     bool keeps = trim->keep_outside;
@@ -195,7 +195,7 @@ static bool crosses(const Segment *s, PailArea area)
            side_of(s, area.x1, leans_right ? area.y0 : area.y1) <= 0;
 }
 
-PailTrimResult pail_trim_test_area(const PailTrim *trim, PailArea area)
+PailTrimResult pail_trim_test_area(const PailTrimLoops *trim, PailArea area)
 {
     Point low = from_knots(trim, area.x0, area.y0);
     Point high = from_knots(trim, area.x1, area.y1);

@@ -4,16 +4,16 @@
 
 #include "scene/shape.h"
 
-typedef struct PailTrim PailTrim;
+typedef struct PailTrimLoops PailTrimLoops;
 
 typedef enum { PAIL_TRIM_KEPT, PAIL_TRIM_GONE, PAIL_TRIM_CROSSED } PailTrimResult;
 
 bool pail_trim_has_fit_orders(const PailNurbs *nurbs);
 
-PailTrim *pail_trim_new(const PailNurbs *nurbs);
-void pail_trim_free(PailTrim *trim);
+PailTrimLoops *pail_trim_new(const PailNurbs *nurbs);
+void pail_trim_free(PailTrimLoops *trim);
 
-bool pail_trim_keeps(const PailTrim *trim, float u, float v);
+bool pail_trim_keeps(const PailTrimLoops *trim, float u, float v);
 
 /* May say that an area is crossed when a curve only comes near it. */
-PailTrimResult pail_trim_test_area(const PailTrim *trim, PailArea area);
+PailTrimResult pail_trim_test_area(const PailTrimLoops *trim, PailArea area);

@@ -188,7 +188,7 @@ PAIL_INLINE PailMask outside_hull(const Offset *corners, int size, float error)
 }
 
 /* `size` and `blurred` are constants. */
-PAIL_INLINE bool covers_any(const Traversal *traversal, const PailCell *cell, int size,
+PAIL_INLINE bool covers_any(const Traversal *traversal, const PailFacet *facet, int size,
                             const Samples *samples, bool blurred)
 {
     PailFloat4 corners[2][4];
@@ -197,7 +197,7 @@ PAIL_INLINE bool covers_any(const Traversal *traversal, const PailCell *cell, in
 #pragma GCC unroll 4
         for (int i = 0; i < size; i++) {
             PailFloat4 point =
-                pail_mesh_rigid_corner(traversal->mesh, cell->corners[i], traversal->poses[end]);
+                pail_mesh_rigid_corner(traversal->mesh, facet->corners[i], traversal->poses[end]);
             PailFloat4 corner = corners[end][i] = project(traversal->view, point, blurred);
             boxes[end] = i > 0 ? pail_box_add(boxes[end], corner) : (PailBox){corner, corner};
         }
@@ -221,9 +221,9 @@ PAIL_INLINE void test_faces(Traversal *traversal, const PailClusterNode *leaf, c
                             bool blurred)
 {
     for (int i = 0; i < leaf->count; i++) {
-        const PailCell *cell = &traversal->mesh->cells[leaf->indices[i]];
-        if (pail_cell_size(cell) == 3 ? covers_any(traversal, cell, 3, samples, blurred)
-                                      : covers_any(traversal, cell, 4, samples, blurred))
+        const PailFacet *facet = &traversal->mesh->facets[leaf->indices[i]];
+        if (pail_facet_size(facet) == 3 ? covers_any(traversal, facet, 3, samples, blurred)
+                                        : covers_any(traversal, facet, 4, samples, blurred))
             traversal->kept[traversal->kept_count++] = leaf->indices[i];
     }
 }

@@ -1,5 +1,7 @@
 #include "hider/group.h"
 
+#include "base/assert.h"
+
 /* Cuts at the middle of the longest side, unless that leaves one half nearly empty. */
 static int cut(PailGroup group)
 {
@@ -12,7 +14,7 @@ static int cut(PailGroup group)
 
     int low = 0;
     for (int i = 0; i < group.count; i++) {
-        PailMember member = group.members[i];
+        PailBoundedPrimitive member = group.members[i];
         group.members[i] = group.members[low];
         group.members[low] = member;
         low += pail_vec3_axis(member.centre, axis) < middle;
@@ -44,6 +46,7 @@ int pail_group_split(PailGroup group, PailGroup parts[PAIL_GROUP_MAX_PARTS])
 
 PailExtent pail_group_extent(PailGroup group)
 {
+    pail_assert(group.count > 0);
     PailExtent extent = group.members[0].extent;
     for (int i = 1; i < group.count; i++)
         extent = pail_extent_union(extent, group.members[i].extent);

@@ -9,10 +9,10 @@ typedef struct {
     float reach; /* of its displacement */
     PailVec3 centre;
     PailExtent extent;
-} PailMember;
+} PailBoundedPrimitive;
 
 typedef struct {
-    PailMember *members;
+    PailBoundedPrimitive *members;
     int count;
 } PailGroup;
 

@@ -1,8 +1,8 @@
 #include "hider/hider.h"
 
+#include "base/assert.h"
 #include "base/pages.h"
-#include "hider/sift.h"
-#include "hider/veil.h"
+#include "hider/hit_filter.h"
 
 typedef struct {
     float near;
@@ -29,19 +29,22 @@ static void shade(PailHider *hider, PailRasterGrid *raster)
     PailWorker *worker = hider->worker;
     const PailOptions *options = &hider->frame->options;
     PailArenaMark mark = pail_arena_mark(worker->scratch);
-    float *planes =
+    float *channels =
         pail_arena_array(worker->scratch, float, (6 + 3 * options->output_count) * raster->grid->stride);
     if (raster->relightable) {
         /* A kept grid is far from any cache. Its faces arrive while it is shaded, in time for the resolve. */
         pail_prefetch(raster->grid->P, 3 * sizeof(float) * raster->grid->stride);
         pail_prefetch(raster->faces, sizeof(PailFace) * raster->face_count);
         hider->memo_growth -= raster->memo ? pail_shading_memo_bytes(raster->memo) : 0;
-        pail_reshade_surface(worker->shading, raster->grid, raster->displaced, &raster->memo, planes);
+        pail_reshade_surface(worker->shading, raster->grid, raster->displaced, &raster->memo, channels);
         hider->memo_growth += raster->memo ? pail_shading_memo_bytes(raster->memo) : 0;
     } else {
-        pail_shade_surface(worker->shading, raster->grid, raster->displaced, planes);
+        pail_shade_surface(worker->shading, raster->grid, raster->displaced, channels);
     }
-    pail_raster_grid_set_colors(raster, options, planes);
+    const int triple = 3 * raster->grid->stride;
+    pail_raster_grid_set_colors(
+        raster, options,
+        (PailShadedChannels){.Ci = channels, .Oi = channels + triple, .outputs = channels + 2 * triple});
     pail_arena_rewind(worker->scratch, mark);
 
     worker->meter.tally.counts[PAIL_COUNT_GRIDS_SHADED]++;
@@ -95,22 +98,22 @@ static void sample(PailHider *hider, PailRasterGrid *raster)
     PailMeter *meter = &hider->worker->meter;
     pail_meter_lap(meter, PAIL_STAGE_SPLIT, NULL);
     bool opaque = raster->traits.opaque ||
-                  (pail_raster_grid_is_shaded(raster) && raster->opaqueness == PAIL_OPAQUE_EVERYWHERE);
+                  (pail_raster_grid_is_shaded(raster) && raster->opacity_class == PAIL_OPAQUE_EVERYWHERE);
     size_t first = tile->list.count;
     meter->tally.counts[PAIL_COUNT_MICROPOLYGONS] +=
-        pail_sample_tile_add_grid(tile, raster, opaque && !pail_grid_needs_sifting(hider->frame, raster));
+        pail_sample_tile_add_grid(tile, raster, opaque && !pail_hit_filter_is_needed(hider->frame, raster));
     if (tile->list.count > first)
-        pail_sift_cut(tile, hider->frame, first);
+        pail_hit_filter_cut(tile, hider->frame, first);
     if (tile->list.count > first) {
         /* Only its shaders can tell whether it hides what is still to come. */
         if (!opaque) {
             pail_meter_lap(meter, PAIL_STAGE_SAMPLE, raster->primitive);
             shade_or_wait(hider, raster);
         }
-        pail_sift_opaque(tile, hider->frame, first);
+        pail_hit_filter_opaque(tile, hider->frame, first);
         /* Depth is that of the first surface which is opaque enough by itself, however many lie before it. */
         if (!opaque && !hider->frame->options.has_depth)
-            pail_veil_thicken(tile, first);
+            pail_hit_filter_attenuate(tile, first);
     }
     pail_meter_lap(meter, PAIL_STAGE_SAMPLE, raster->primitive);
 }
@@ -130,6 +133,7 @@ static void enqueue(PailHider *hider, PailNode *node)
 
 static PailNode *dequeue(PailHider *hider)
 {
+    pail_assert(hider->queue->len > 0);
     Visit *heap = &g_array_index(hider->queue, Visit, 0);
     PailNode *nearest = heap[0].node;
     guint count = hider->queue->len - 1;
@@ -165,7 +169,7 @@ static void visit(PailHider *hider, PailNode *node)
 {
     if (!may_show(hider, node->extent))
         return;
-    const PailNode *open = pail_tree_open(hider->tree, node, hider->worker, &hider->passing);
+    const PailNode *open = pail_tree_open(hider->tree, node, hider->worker, &hider->transient);
     if (!open) {
         g_ptr_array_add(hider->waiting, node);
         return;
@@ -218,7 +222,7 @@ PailVisibility pail_hider_see(PailHider *hider, PailRect cells)
     PailMeter *meter = &hider->worker->meter;
     pail_sample_tile_reset(hider->tile, cells);
     if (hider->frame->options.depth_filter == PAIL_DEPTH_MIDPOINT)
-        pail_sift_start_midpoint(hider->tile);
+        pail_hit_filter_start_midpoint(hider->tile);
     hider->culled_count = 0;
     meter->tally.counts[PAIL_COUNT_SAMPLES_TAKEN] += pail_rect_area(cells);
     pail_meter_lap(meter, PAIL_STAGE_SAMPLE, NULL);
@@ -234,6 +238,6 @@ PailVisibility pail_hider_see(PailHider *hider, PailRect cells)
 
 void pail_hider_finish_tile(PailHider *hider, int bucket)
 {
-    pail_tree_finish_tile(hider->tree, bucket, hider->worker, g_steal_pointer(&hider->passing));
+    pail_tree_finish_tile(hider->tree, bucket, hider->worker, g_steal_pointer(&hider->transient));
     pail_meter_lap(&hider->worker->meter, PAIL_STAGE_SPLIT, NULL);
 }

@@ -20,7 +20,7 @@ typedef struct {
     PailSampleTile *tile;
     GArray *queue;      /* a heap of the nodes to visit, nearest first */
     GPtrArray *waiting; /* nodes, and later grids, that other threads are at work on */
-    PailNode *passing;
+    PailNode *transient;
     int procedural_count;              /* that the tile has met */
     PailRect culled[PAIL_CULLED_KEPT]; /* the first that the tile culled, for the overlay */
     int culled_count;

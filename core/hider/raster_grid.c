@@ -11,11 +11,11 @@ typedef struct {
     bool all_valid;
 } VertexRange;
 
-static PailVec3 vertex_position(const PailGrid *grid, const float *planes, int vertex)
+static PailVec3 vertex_position(const PailGrid *grid, const float *channels, int vertex)
 {
     if (!grid->vertex_points)
-        return pail_vec3_get(planes, grid->stride, vertex);
-    return pail_vec3_add(pail_vec3_get(planes, grid->stride, grid->vertex_points[vertex]),
+        return pail_vec3_get(channels, grid->stride, vertex);
+    return pail_vec3_add(pail_vec3_get(channels, grid->stride, grid->vertex_points[vertex]),
                          grid->vertex_offsets[vertex]);
 }
 
@@ -28,12 +28,12 @@ static PailGrid posed_offsets(const PailGrid *grid, int pose)
 }
 
 /* Gives each vertex that is behind the eye, or not finite, NaNs, and adds the others to `range`. */
-static void drop_invalid(const PailView *view, const PailGrid *grid, const float *planes,
+static void drop_invalid(const PailView *view, const PailGrid *grid, const float *channels,
                          PailFloat4 *vertices, int count, VertexRange *range)
 {
     for (int vertex = 0; vertex < count; vertex++) {
         PailFloat4 cell = vertices[vertex];
-        float w = pail_view_homogeneous(view, vertex_position(grid, planes, vertex))[3];
+        float w = pail_view_homogeneous(view, vertex_position(grid, channels, vertex))[3];
         if (w > 0 && fabsf(cell[0]) < FARTHEST_VERTEX && fabsf(cell[1]) < FARTHEST_VERTEX) {
             range->box = pail_box_add(range->box, cell);
         } else {
@@ -43,7 +43,7 @@ static void drop_invalid(const PailView *view, const PailGrid *grid, const float
     }
 }
 
-static void project_pose(const PailView *shared_view, const PailRasterGrid *raster, const float *planes,
+static void project_pose(const PailView *shared_view, const PailRasterGrid *raster, const float *channels,
                          int pose, VertexRange *range)
 {
     /* Copies, which no store can change. */
@@ -55,7 +55,7 @@ static void project_pose(const PailView *shared_view, const PailRasterGrid *rast
     PailBox box = PAIL_BOX_EMPTY;
     PailFloat4 least = pail_float4(INFINITY), sum = {0};
     for (int vertex = 0; vertex < count; vertex++) {
-        PailVec3 point = vertex_position(&grid, planes, vertex);
+        PailVec3 point = vertex_position(&grid, channels, vertex);
         PailFloat4 homogeneous = pail_view_homogeneous(&view, point);
         float depth = pail_max(point.z, near);
         PailFloat4 lens = {depth, view.lens_cells > 0 ? pail_view_defocus(&view, depth) : 0};
@@ -69,7 +69,7 @@ static void project_pose(const PailView *shared_view, const PailRasterGrid *rast
     if (least[3] > 0 && !isnan(sum[0] + sum[1]) && pail_max(farthest[0], farthest[1]) < FARTHEST_VERTEX)
         range->box = pail_box_union(range->box, box);
     else
-        drop_invalid(&view, &grid, planes, vertices, count, range);
+        drop_invalid(&view, &grid, channels, vertices, count, range);
 }
 
 static VertexRange project(const PailView *view, PailRasterGrid *raster, PailArena *scratch)
@@ -79,9 +79,9 @@ static VertexRange project(const PailView *view, PailRasterGrid *raster, PailAre
     project_pose(view, raster, grid->P, 0, &range);
     for (int pose = 1; pose < raster->primitive->pose_count; pose++) {
         PailArenaMark mark = pail_arena_mark(scratch);
-        float *planes = pail_arena_array(scratch, float, 3 * grid->stride);
-        pail_grid_pose(grid, pose, scratch, planes);
-        project_pose(view, raster, planes, pose, &range);
+        float *channels = pail_arena_array(scratch, float, 3 * grid->stride);
+        pail_grid_pose(grid, pose, scratch, channels);
+        project_pose(view, raster, channels, pose, &range);
         pail_arena_rewind(scratch, mark);
     }
     return range;
@@ -144,12 +144,12 @@ static PailPosedVertices pose_vertices(const PailRasterGrid *raster, PailArena *
 {
     int count = raster->vertex_count;
     PailVec3 *points = pail_arena_array(scratch, PailVec3, count * raster->primitive->pose_count);
-    float *planes = pail_arena_array(scratch, float, 3 * raster->grid->stride);
+    float *channels = pail_arena_array(scratch, float, 3 * raster->grid->stride);
     for (int pose = 0; pose < raster->primitive->pose_count; pose++) {
         const PailGrid grid = posed_offsets(raster->grid, pose);
-        pail_grid_pose(raster->grid, pose, scratch, planes);
+        pail_grid_pose(raster->grid, pose, scratch, channels);
         for (int vertex = 0; vertex < count; vertex++)
-            points[pose * count + vertex] = vertex_position(&grid, planes, vertex);
+            points[pose * count + vertex] = vertex_position(&grid, channels, vertex);
     }
     return (PailPosedVertices){raster->primitive, count, points, raster->vertices};
 }
@@ -259,23 +259,23 @@ size_t pail_raster_grid_bytes(const PailRasterGrid *raster)
     return sizeof *raster + vertex_bytes * raster->vertex_count + raster->face_count * sizeof(PailFace);
 }
 
-/* Three planes, or one, as a value for each vertex whose last component is 1. */
-static void interleave(const PailRasterGrid *raster, const float *planes, int width, PailFloat4 *values)
+/* Three channels, or one, as a value for each vertex whose last component is 1. */
+static void interleave(const PailRasterGrid *raster, const float *channels, int width, PailFloat4 *values)
 {
     int step = width == 3 ? raster->grid->stride : 0;
     const uint16_t *points = raster->grid->vertex_points;
     if (points) {
         for (int vertex = 0; vertex < raster->vertex_count; vertex++)
-            values[vertex] = (PailFloat4){planes[points[vertex]], planes[step + points[vertex]],
-                                          planes[2 * step + points[vertex]], 1};
+            values[vertex] = (PailFloat4){channels[points[vertex]], channels[step + points[vertex]],
+                                          channels[2 * step + points[vertex]], 1};
     } else {
         for (int vertex = 0; vertex < raster->vertex_count; vertex++)
             values[vertex] =
-                (PailFloat4){planes[vertex], planes[step + vertex], planes[2 * step + vertex], 1};
+                (PailFloat4){channels[vertex], channels[step + vertex], channels[2 * step + vertex], 1};
     }
 }
 
-static PailOpaqueness measure_opaqueness(const PailGrid *grid, const float *opacity)
+static PailOpacityClass classify_opacity(const PailGrid *grid, const float *opacity)
 {
     int opaque = 0;
     for (int point = 0; point < grid->count; point++)
@@ -286,7 +286,7 @@ static PailOpaqueness measure_opaqueness(const PailGrid *grid, const float *opac
     return opaque < grid->count ? PAIL_OPAQUE_IN_PART : PAIL_OPAQUE_EVERYWHERE;
 }
 
-static void measure_clearness(PailRasterGrid *raster)
+static void measure_transmittance(PailRasterGrid *raster)
 {
     const float interpolation_error = 0x1p-16f;
     const PailFloat4 *opacities = raster->opacities;
@@ -294,41 +294,41 @@ static void measure_clearness(PailRasterGrid *raster)
         const uint16_t *corners = raster->faces[face].corners;
         PailFloat4 least = pail_float4_min(pail_float4_min(opacities[corners[0]], opacities[corners[1]]),
                                            pail_float4_min(opacities[corners[2]], opacities[corners[3]]));
-        raster->face_clearness[face] =
+        raster->face_transmittance[face] =
             1 - pail_min(pail_min(least[0], least[1]), least[2]) + interpolation_error;
     }
 }
 
-void pail_raster_grid_set_colors(PailRasterGrid *raster, const PailOptions *options, const float *planes)
+void pail_raster_grid_set_colors(PailRasterGrid *raster, const PailOptions *options,
+                                 PailShadedChannels shaded)
 {
     int stride = raster->grid->stride;
     size_t count = raster->vertex_count;
     size_t layers = 1 + options->output_count;
-    const float *opacity = planes + 3 * stride;
-    raster->opaqueness =
-        raster->traits.opaque ? PAIL_OPAQUE_EVERYWHERE : measure_opaqueness(raster->grid, opacity);
-    bool clear = raster->opaqueness != PAIL_OPAQUE_EVERYWHERE;
+    raster->opacity_class =
+        raster->traits.opaque ? PAIL_OPAQUE_EVERYWHERE : classify_opacity(raster->grid, shaded.Oi);
+    bool clear = raster->opacity_class != PAIL_OPAQUE_EVERYWHERE;
     if (!raster->colors || clear != (raster->opacities != NULL))
         raster->colors = g_renew(PailFloat4, raster->colors,
                                  (layers + clear) * count + (clear ? raster->face_count / 4 + 1 : 0));
     raster->opacities = clear ? raster->colors + layers * count : NULL;
-    raster->face_clearness = clear ? (float *)(raster->opacities + count) : NULL;
+    raster->face_transmittance = clear ? (float *)(raster->opacities + count) : NULL;
     if (clear) {
-        interleave(raster, opacity, 3, raster->opacities);
+        interleave(raster, shaded.Oi, 3, raster->opacities);
         for (size_t vertex = 0; vertex < count; vertex++)
             raster->opacities[vertex] =
                 pail_float4_min(pail_float4_max(raster->opacities[vertex], pail_float4(0)), pail_float4(1));
-        measure_clearness(raster);
+        measure_transmittance(raster);
     }
     if (raster->primitive->attributes->matte) {
         memset(raster->colors, 0, layers * count * sizeof(PailFloat4));
         return;
     }
-    interleave(raster, planes, 3, raster->colors);
-    planes += 6 * stride;
+    interleave(raster, shaded.Ci, 3, raster->colors);
+    const float *channels = shaded.outputs;
     for (int output = 0; output < options->output_count; output++) {
         int width = pail_type_width(options->outputs[output].type);
-        interleave(raster, planes, width, raster->colors + (output + 1) * count);
-        planes += width * stride;
+        interleave(raster, channels, width, raster->colors + (output + 1) * count);
+        channels += width * stride;
     }
 }

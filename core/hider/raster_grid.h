@@ -8,10 +8,10 @@
 #include "hider/vertex_paths.h"
 #include "shading/shading.h"
 
-typedef enum { PAIL_OPAQUE_NOWHERE, PAIL_OPAQUE_IN_PART, PAIL_OPAQUE_EVERYWHERE } PailOpaqueness;
+typedef enum { PAIL_OPAQUE_NOWHERE, PAIL_OPAQUE_IN_PART, PAIL_OPAQUE_EVERYWHERE } PailOpacityClass;
 
 /* Where less than this would pass the layers so far, none does. It is a quarter of a 16-bit level. */
-#define PAIL_LEAST_CLEARNESS 0x1p-18f
+#define PAIL_LEAST_TRANSMITTANCE 0x1p-18f
 
 typedef struct {
     const PailPrimitive *primitive;
@@ -36,10 +36,10 @@ typedef struct {
 
     PailOnce shaded;
     /* The rest is valid once shaded. Each array has a value for each vertex. */
-    PailFloat4 *colors;    /* Ci, and 1 for alpha; then each of the frame's outputs. All 0 for a matte. */
-    PailFloat4 *opacities; /* Oi within 0 and 1; NULL if opaque everywhere */
-    float *face_clearness; /* with those: for each face, the most light that passes it anywhere */
-    PailOpaqueness opaqueness;
+    PailFloat4 *colors;        /* Ci, and 1 for alpha; then each of the frame's outputs. All 0 for a matte. */
+    PailFloat4 *opacities;     /* Oi within 0 and 1; NULL if opaque everywhere */
+    float *face_transmittance; /* with those: for each face, the most light that passes it anywhere */
+    PailOpacityClass opacity_class;
 } PailRasterGrid;
 
 /* Takes over `grid` and `displaced`. NULL if no face can be seen within `limit`. */
@@ -50,8 +50,14 @@ void pail_raster_grid_free(PailRasterGrid *raster);
 /* About what it holds once shaded. */
 size_t pail_raster_grid_bytes(const PailRasterGrid *raster);
 
-/* Stores what the shaders gave, laid out as pail_shade_surface() says. */
-void pail_raster_grid_set_colors(PailRasterGrid *raster, const PailOptions *options, const float *planes);
+/* What the shaders gave, as channels of the grid's stride. */
+typedef struct {
+    const float *Ci, *Oi;
+    const float *outputs; /* the frame's, one after the other */
+} PailShadedChannels;
+
+void pail_raster_grid_set_colors(PailRasterGrid *raster, const PailOptions *options,
+                                 PailShadedChannels shaded);
 
 static inline bool pail_raster_grid_is_shaded(const PailRasterGrid *raster)
 {

@@ -2,15 +2,15 @@
 
 #include <float.h>
 
-PailPalette pail_palette_new(const PailRasterGrid *grid, int layer)
+PailInterpolant pail_interpolant_new(const PailRasterGrid *grid, int layer)
 {
     /* Samples that hit nothing blend this, which spares the inner loop a branch. */
     static const PailFace no_face = {{0}};
     static const PailFloat4 nothing = {0};
     if (!grid || !pail_raster_grid_is_shaded(grid))
-        return (PailPalette){.faces = &no_face, .values = &nothing};
+        return (PailInterpolant){.faces = &no_face, .values = &nothing};
     const PailAttributes *attributes = grid->primitive->attributes;
-    return (PailPalette){
+    return (PailInterpolant){
         .faces = grid->faces,
         .values = grid->colors + (size_t)layer * grid->vertex_count,
         .opacities = grid->opacities,
@@ -25,24 +25,26 @@ static PailFloat4 *stack_cell(const PailVisibility *visibility, const PailFilm *
 }
 
 /* Positions, normals and plain numbers make no sense when composited, so they come from the nearest hit. */
-static void resolve_nearest(const PailVisibility *visibility, const PailPalette *palettes, int layer,
+static void resolve_nearest(const PailVisibility *visibility, const PailInterpolant *interpolants, int layer,
                             PailFilm *film)
 {
     for (int i = 0; i < visibility->stack_count; i++) {
         const PailHitStack *stack = &visibility->stacks[i];
         PailHit hit = visibility->hits[stack->first];
-        const PailPalette *palette = &palettes[pail_triangle_grid(hit.triangle)];
+        const PailInterpolant *interpolant = &interpolants[pail_triangle_grid(hit.triangle)];
         *stack_cell(visibility, film, layer, stack->sample) =
-            pail_palette_blend(palette, palette->values, hit.triangle, hit.weights);
+            pail_interpolant_blend(interpolant, interpolant->values, hit.triangle, hit.weights);
     }
 }
 
-static float stack_depth(const PailFrame *frame, const PailPalette *palettes, const PailHit *hits, int count)
+static float stack_depth(const PailFrame *frame, const PailInterpolant *interpolants, const PailHit *hits,
+                         int count)
 {
     const float *needed = frame->options.depth_opacity;
     float nearest = FLT_MAX;
     for (int i = 0; i < count; i++) {
-        PailFloat4 opacity = pail_palette_opacity(&palettes[pail_triangle_grid(hits[i].triangle)], hits[i]);
+        PailFloat4 opacity =
+            pail_interpolant_opacity(&interpolants[pail_triangle_grid(hits[i].triangle)], hits[i]);
         if (opacity[0] < needed[0] || opacity[1] < needed[1] || opacity[2] < needed[2])
             continue;
         if (frame->options.depth_filter != PAIL_DEPTH_MIDPOINT)
@@ -55,7 +57,7 @@ static float stack_depth(const PailFrame *frame, const PailPalette *palettes, co
 }
 
 static void resolve_depths(const PailVisibility *visibility, const PailFrame *frame,
-                           const PailPalette *palettes, PailFilm *film)
+                           const PailInterpolant *interpolants, PailFilm *film)
 {
     const PailRect cells = visibility->cells;
     for (int y = cells.y0; y < cells.y1; y++) {
@@ -70,11 +72,11 @@ static void resolve_depths(const PailVisibility *visibility, const PailFrame *fr
         const PailHitStack *stack = &visibility->stacks[i];
         float *depth = pail_film_depths(film, cells.x0 + stack->sample % visibility->stride,
                                         cells.y0 + stack->sample / visibility->stride);
-        *depth = stack_depth(frame, palettes, visibility->hits + stack->first, stack->count);
+        *depth = stack_depth(frame, interpolants, visibility->hits + stack->first, stack->count);
     }
 }
 
-static void resolve_colors(const PailVisibility *visibility, const PailPalette *palettes, int layer,
+static void resolve_colors(const PailVisibility *visibility, const PailInterpolant *interpolants, int layer,
                            bool composited, PailFilm *film)
 {
     const PailResolveKernels *kernels = PAIL_KERNEL_CHOOSE(pail_resolve_kernels);
@@ -85,24 +87,24 @@ static void resolve_colors(const PailVisibility *visibility, const PailPalette *
             memset(cells + (size_t)row * stride, 0, sizeof *cells * pail_rect_width(visibility->cells));
         return;
     }
-    kernels->opaque(visibility, palettes, cells, stride);
+    kernels->opaque(visibility, interpolants, cells, stride);
     if (composited)
-        kernels->stacks(visibility, palettes, cells, stride);
+        kernels->stacks(visibility, interpolants, cells, stride);
     else
-        resolve_nearest(visibility, palettes, layer, film);
+        resolve_nearest(visibility, interpolants, layer, film);
 }
 
 void pail_resolve(const PailVisibility *visibility, const PailFrame *frame, PailArena *scratch,
                   PailFilm *film)
 {
-    PailPalette *palettes = pail_arena_array(scratch, PailPalette, visibility->grid_count);
+    PailInterpolant *interpolants = pail_arena_array(scratch, PailInterpolant, visibility->grid_count);
     for (int layer = 0; layer < MAX(film->format.color_layers, 1); layer++) {
         for (int grid = 0; grid < visibility->grid_count; grid++)
-            palettes[grid] = pail_palette_new(visibility->grids[grid], layer);
+            interpolants[grid] = pail_interpolant_new(visibility->grids[grid], layer);
         if (layer < film->format.color_layers)
-            resolve_colors(visibility, palettes, layer,
+            resolve_colors(visibility, interpolants, layer,
                            layer == 0 || frame->options.outputs[layer - 1].type == PAIL_TYPE_COLOR, film);
     }
     if (film->format.has_depth)
-        resolve_depths(visibility, frame, palettes, film);
+        resolve_depths(visibility, frame, interpolants, film);
 }

@@ -15,32 +15,34 @@ typedef struct {
     const PailFloat4 *values;
     const PailFloat4 *opacities; /* or NULL */
     float weight_scale;          /* 0 for constant shading, which takes a micropolygon's first vertex */
-} PailPalette;
+} PailInterpolant;
 
-PailPalette pail_palette_new(const PailRasterGrid *grid, int layer);
+PailInterpolant pail_interpolant_new(const PailRasterGrid *grid, int layer);
 
-PAIL_INLINE PailFloat4 pail_palette_blend(const PailPalette *palette, const PailFloat4 *values,
-                                          int32_t triangle, int32_t weights)
+PAIL_INLINE PailFloat4 pail_interpolant_blend(const PailInterpolant *interpolant, const PailFloat4 *values,
+                                              int32_t triangle, int32_t weights)
 {
     uint16_t vertices[3];
-    pail_triangle_vertices(palette->faces, triangle, vertices);
+    pail_triangle_vertices(interpolant->faces, triangle, vertices);
     PailInt4 both = {weights & 0xffff, (int32_t)((uint32_t)weights >> 16)};
-    PailFloat4 parts = __builtin_convertvector(both, PailFloat4) * palette->weight_scale;
+    PailFloat4 parts = __builtin_convertvector(both, PailFloat4) * interpolant->weight_scale;
     PailFloat4 first = values[vertices[0]];
     return first + (values[vertices[1]] - first) * parts[0] + (values[vertices[2]] - first) * parts[1];
 }
 
-PAIL_INLINE PailFloat4 pail_palette_opacity(const PailPalette *palette, PailHit hit)
+PAIL_INLINE PailFloat4 pail_interpolant_opacity(const PailInterpolant *interpolant, PailHit hit)
 {
-    return palette->opacities ? pail_palette_blend(palette, palette->opacities, hit.triangle, hit.weights)
-                              : pail_float4(1);
+    return interpolant->opacities
+               ? pail_interpolant_blend(interpolant, interpolant->opacities, hit.triangle, hit.weights)
+               : pail_float4(1);
 }
 
 typedef struct {
-    /* `palettes` has one for each of the tile's grids. `cells` is the tile's first, in rows of `stride`. */
-    void (*opaque)(const PailVisibility *visibility, const PailPalette *palettes, PailFloat4 *cells,
+    /* `interpolants` has one for each of the tile's grids. `cells` is the tile's first, in rows of `stride`.
+     */
+    void (*opaque)(const PailVisibility *visibility, const PailInterpolant *interpolants, PailFloat4 *cells,
                    int stride);
-    void (*stacks)(const PailVisibility *visibility, const PailPalette *palettes, PailFloat4 *cells,
+    void (*stacks)(const PailVisibility *visibility, const PailInterpolant *interpolants, PailFloat4 *cells,
                    int stride);
 } PailResolveKernels;
 

@@ -1,8 +1,9 @@
 #include "hider/samples.h"
 
+#include "base/assert.h"
 #include "hider/sampling.h"
 
-enum { PLANE_COUNT = 10 };
+enum { CHANNEL_COUNT = 10 };
 
 /* In cells. Up to here, scanning a micropolygon's swept bound is cheaper than a visit to every stratum. */
 #define SHORT_BLUR 12.0f
@@ -29,44 +30,44 @@ void pail_sample_tile_free(PailSampleTile *tile)
     g_free(tile->list.triangle);
     g_free(tile->list.weights);
     g_free(tile->by_stratum);
-    g_aligned_free(tile->planes);
+    g_aligned_free(tile->channels);
     g_free(tile);
 }
 
 /* Pixels that straddle the tile's sides, and whole vectors, spill into a margin around each row. */
-static void lay_out_planes(PailSampleTile *tile)
+static void lay_out_channels(PailSampleTile *tile)
 {
     int margin = pail_wide_pad(tile->patterns->x_samples);
     tile->stride = pail_wide_pad(pail_rect_width(tile->cells)) + 2 * margin + PAIL_LANES;
-    /* An odd number of cache lines keeps the planes' elements out of each other's cache sets. */
+    /* An odd number of cache lines keeps the channels' elements out of each other's cache sets. */
     size_t size =
         ((size_t)tile->stride * pail_wide_pad(pail_rect_height(tile->cells)) + margin + 15) / 16 * 16 | 16;
-    if (size > tile->plane_size) {
-        g_aligned_free(tile->planes);
-        tile->planes = g_aligned_alloc0(PLANE_COUNT * size, sizeof(float), 64);
-        tile->plane_size = size;
+    if (size > tile->channel_size) {
+        g_aligned_free(tile->channels);
+        tile->channels = g_aligned_alloc0(CHANNEL_COUNT * size, sizeof(float), 64);
+        tile->channel_size = size;
     }
-    float *plane = tile->planes + margin;
-    tile->x = plane;
-    tile->y = plane + tile->plane_size;
-    tile->depth = plane + 2 * tile->plane_size;
-    tile->triangle = (int32_t *)plane + 3 * tile->plane_size;
-    tile->weights = (int32_t *)plane + 4 * tile->plane_size;
-    tile->moment = (int32_t *)plane + 5 * tile->plane_size;
-    tile->lens = (int32_t *)plane + 6 * tile->plane_size;
-    tile->nearest = plane + 7 * tile->plane_size;
-    tile->veils = (PailVeil *)(tile->planes + 8 * tile->plane_size);
+    float *channel = tile->channels + margin;
+    tile->x = channel;
+    tile->y = channel + tile->channel_size;
+    tile->depth = channel + 2 * tile->channel_size;
+    tile->triangle = (int32_t *)channel + 3 * tile->channel_size;
+    tile->weights = (int32_t *)channel + 4 * tile->channel_size;
+    tile->moment = (int32_t *)channel + 5 * tile->channel_size;
+    tile->lens = (int32_t *)channel + 6 * tile->channel_size;
+    tile->nearest = channel + 7 * tile->channel_size;
+    tile->transmittances = (PailTransmittance *)(tile->channels + 8 * tile->channel_size);
 }
 
 void pail_sample_tile_reset(PailSampleTile *tile, PailRect cells)
 {
     tile->cells = cells;
-    lay_out_planes(tile);
+    lay_out_channels(tile);
     PAIL_KERNEL_CHOOSE(pail_scan_kernels)->reset(tile);
     pail_occlusion_tree_reset(&tile->occlusion, pail_rect_width(cells), pail_rect_height(cells),
                               tile->view->far);
     tile->list.count = 0;
-    tile->has_blur = tile->has_veils = false;
+    tile->has_blur = tile->has_transmittances = false;
     g_ptr_array_set_size(tile->grids, 1);
 }
 
@@ -108,7 +109,7 @@ void pail_sample_tile_prepare_blur(PailSampleTile *tile)
             prepare_block(tile, x, y, by_stratum++);
 }
 
-void pail_hit_list_grow(PailHitList *list, size_t count)
+void pail_hit_buffer_grow(PailHitBuffer *list, size_t count)
 {
     list->capacity = 2 * (list->count + count + PAIL_LANES);
     list->sample = g_renew(int32_t, list->sample, list->capacity);
@@ -161,6 +162,7 @@ void pail_sample_tile_note_depths(PailSampleTile *tile, const PailRasterGrid *gr
 
 int pail_sample_tile_add_grid(PailSampleTile *tile, PailRasterGrid *grid, bool opaque)
 {
+    pail_assert(tile->grids->len < PAIL_MAX_TILE_GRIDS && !pail_rect_is_empty(cells_under(tile, grid)));
     PailSamplingPass pass = {
         .tile = tile,
         .grid = grid,

@@ -4,6 +4,7 @@
  * end. A sample's index is its row times `stride` plus its column, from the tile's corner. */
 #pragma once
 
+#include "base/assert.h"
 #include "hider/hit.h"
 #include "hider/occlusion.h"
 #include "hider/patterns.h"
@@ -13,12 +14,12 @@ typedef struct {
     float *depth;
     int32_t *triangle, *weights;
     size_t count, capacity;
-} PailHitList;
+} PailHitBuffer;
 
-/* See veil.h. */
+/* The most light that passes all of a sample's transparent hits so far, and the depth of the farthest. */
 typedef struct {
-    float clearness, farthest;
-} PailVeil;
+    float transmittance, farthest;
+} PailTransmittance;
 
 typedef struct {
     const PailView *view;
@@ -30,13 +31,13 @@ typedef struct {
     float *depth; /* hits beyond it cannot matter */
     int32_t *triangle, *weights;
     float *nearest; /* for midpoint depth, where `depth` is that of the second opaque hit */
-    PailHitList list;
+    PailHitBuffer list;
     PailOcclusionTree occlusion;
     GPtrArray *grids; /* of PailRasterGrid; the first is NULL */
 
     /* Filled when the first transparent grid comes. */
-    bool has_veils;
-    PailVeil *veils;
+    bool has_transmittances;
+    PailTransmittance *transmittances;
 
     /* Filled when the first blurred grid comes. */
     bool has_blur;
@@ -45,8 +46,8 @@ typedef struct {
     PailFloat4
         *by_stratum; /* [stratum][block]: x, y, and the bits of moment and lens; NaN outside the tile */
 
-    float *planes;
-    size_t plane_size, by_stratum_size;
+    float *channels;
+    size_t channel_size, by_stratum_size;
     int32_t packing[256][PAIL_LANES]; /* for each mask, the lanes that are set */
 } PailSampleTile;
 
@@ -68,21 +69,22 @@ int pail_sample_tile_add_grid(PailSampleTile *tile, PailRasterGrid *grid, bool o
 void pail_sample_tile_note_depths(PailSampleTile *tile, const PailRasterGrid *grid);
 
 /* Makes room for `count` more hits and a vector beyond them. */
-void pail_hit_list_grow(PailHitList *list, size_t count);
+void pail_hit_buffer_grow(PailHitBuffer *list, size_t count);
 
-static inline void pail_hit_list_reserve(PailHitList *list, size_t count)
+static inline void pail_hit_buffer_reserve(PailHitBuffer *list, size_t count)
 {
     if (G_UNLIKELY(list->count + count + PAIL_LANES > list->capacity))
-        pail_hit_list_grow(list, count);
+        pail_hit_buffer_grow(list, count);
 }
 
-static inline PailHit pail_hit_list_get(const PailHitList *list, size_t index)
+static inline PailHit pail_hit_buffer_get(const PailHitBuffer *list, size_t index)
 {
     return (PailHit){list->depth[index], list->triangle[index], list->weights[index]};
 }
 
-static inline void pail_hit_list_append(PailHitList *list, int sample, PailHit hit)
+static inline void pail_hit_buffer_append(PailHitBuffer *list, int sample, PailHit hit)
 {
+    pail_assert(list->count < list->capacity);
     list->sample[list->count] = sample;
     list->depth[list->count] = hit.depth;
     list->triangle[list->count] = hit.triangle;

@@ -66,23 +66,23 @@ typedef struct {
     const float *depths;
     int columns;
     int shift;
-} Blinds;
+} OcclusionLevel;
 
-static Blinds choose_blinds(const PailSampleTile *tile)
+static OcclusionLevel choose_level(const PailSampleTile *tile)
 {
     int samples = MAX(tile->view->x_samples, tile->view->y_samples);
     int level = 0;
     while (PAIL_OCCLUSION_LEAF_SIDE << level < 2 * samples && level + 1 < tile->occlusion.level_count)
         level++;
     const PailOcclusionNodes *nodes = &tile->occlusion.levels[level];
-    return (Blinds){nodes->depths, nodes->columns, PAIL_OCCLUSION_LEAF_SHIFT + level};
+    return (OcclusionLevel){nodes->depths, nodes->columns, PAIL_OCCLUSION_LEAF_SHIFT + level};
 }
 
-PAIL_INLINE bool blinds_hide(Blinds blinds, const Candidate *candidate)
+PAIL_INLINE bool level_hides(OcclusionLevel level, const Candidate *candidate)
 {
-    PailInt4 nodes = (candidate->cells - (PailInt4){0, 0, 1, 1}) >> blinds.shift;
-    const float *upper = blinds.depths + nodes[1] * blinds.columns;
-    const float *lower = blinds.depths + nodes[3] * blinds.columns;
+    PailInt4 nodes = (candidate->cells - (PailInt4){0, 0, 1, 1}) >> level.shift;
+    const float *upper = level.depths + nodes[1] * level.columns;
+    const float *lower = level.depths + nodes[3] * level.columns;
     float farthest =
         pail_max(pail_max(upper[nodes[0]], upper[nodes[2]]), pail_max(lower[nodes[0]], lower[nodes[2]]));
     return (candidate->near > farthest) & (nodes[2] - nodes[0] < 2) & (nodes[3] - nodes[1] < 2);
@@ -125,12 +125,12 @@ PAIL_INLINE int find_candidates(const PailSamplingPass *pass, int first, bool bl
         touching += (rect[0] < rect[2]) & (rect[1] < rect[3]);
     }
 
-    const Blinds blinds = choose_blinds(pass->tile);
+    const OcclusionLevel level = choose_level(pass->tile);
     int count = 0;
     for (int i = 0; i < touching; i++) {
         Candidate candidate = candidates[i];
         candidates[count] = candidate;
-        count += !blinds_hide(blinds, &candidate);
+        count += !level_hides(level, &candidate);
     }
     return count;
 }
@@ -144,7 +144,7 @@ typedef struct {
     int32_t *triangle, *weights;
     int stride;
     float near;
-} Planes;
+} Channels;
 
 G_GNUC_NO_INLINE static void break_ties(PailSampleTile *tile, int sample, unsigned lanes,
                                         PailWideInt triangle, PailWideInt weights)
@@ -162,14 +162,14 @@ PAIL_INLINE void store_where(PailMask mask, int32_t *to, PailWideInt value)
 }
 
 /* Returns the lanes that tie with what the samples hold. */
-PAIL_INLINE PailMask take_nearer(const Planes *planes, int sample, const PailCoverage *hits,
+PAIL_INLINE PailMask take_nearer(const Channels *channels, int sample, const PailCoverage *hits,
                                  PailWideInt triangle)
 {
-    PailWide before = pail_wide_load(planes->depth + sample);
+    PailWide before = pail_wide_load(channels->depth + sample);
     PailMask nearer = hits->inside & pail_wide_less(hits->depth, before);
-    pail_wide_store(planes->depth + sample, pail_wide_select(nearer, hits->depth, before));
-    store_where(nearer, planes->triangle + sample, triangle);
-    store_where(nearer, planes->weights + sample, hits->weights);
+    pail_wide_store(channels->depth + sample, pail_wide_select(nearer, hits->depth, before));
+    store_where(nearer, channels->triangle + sample, triangle);
+    store_where(nearer, channels->weights + sample, hits->weights);
     return hits->inside & pail_wide_equal(hits->depth, before);
 }
 
@@ -178,7 +178,7 @@ PAIL_INLINE PailWideInt pack_lanes(PailWideInt values, PailWideInt order)
     return (PailWideInt)pail_wide_permute((PailWide)values, order);
 }
 
-PAIL_INLINE void list_hits(const PailSampleTile *tile, PailHitList *list, int sample,
+PAIL_INLINE void list_hits(const PailSampleTile *tile, PailHitBuffer *list, int sample,
                            const PailCoverage *hits, PailWideInt triangle)
 {
     unsigned lanes = pail_mask_bits(hits->inside);
@@ -213,7 +213,7 @@ PAIL_INLINE void load_face(const PailSamplingPass *pass, PailFace face, PailCorn
     }
 }
 
-PAIL_INLINE void scan_face(const PailSamplingPass *pass, const Planes *planes, const Candidate *candidate,
+PAIL_INLINE void scan_face(const PailSamplingPass *pass, const Channels *channels, const Candidate *candidate,
                            Variant variant)
 {
     PailSampleTile *tile = pass->tile;
@@ -225,26 +225,26 @@ PAIL_INLINE void scan_face(const PailSamplingPass *pass, const Planes *planes, c
     const PailEdgeRules rules = pail_edge_rules(&corners, pail_wide(candidate->near));
     const PailWideInt face = pail_wide_int(pail_triangle_id(pass->number, candidate->face));
     if (!variant.opaque)
-        pail_hit_list_reserve(&tile->list, pail_rect_area(cells));
-    PailHitList list = tile->list;
+        pail_hit_buffer_reserve(&tile->list, pail_rect_area(cells));
+    PailHitBuffer list = tile->list;
 
     for (int column = cells.x0; column < cells.x1; column += PAIL_LANES) {
         const PailMask within = PAIL_LANE_NUMBERS < pail_wide_int(cells.x1 - column);
-        const int end = cells.y1 * planes->stride + column;
-        for (int sample = cells.y0 * planes->stride + column; sample < end; sample += planes->stride) {
+        const int end = cells.y1 * channels->stride + column;
+        for (int sample = cells.y0 * channels->stride + column; sample < end; sample += channels->stride) {
             PailMask wanted = within;
             if (variant.blurred)
                 wanted &= pail_sweep_corners(&sweep, pass, pail_wide_load_int(tile->moment + sample),
                                              pail_wide_load_int(tile->lens + sample), &corners);
-            PailCoverage hits = pail_cover(&corners, &rules, pail_wide_load(planes->x + sample),
-                                           pail_wide_load(planes->y + sample), variant.quad);
-            hits.inside &= wanted & pail_wide_less_equal(pail_wide(planes->near), hits.depth);
+            PailCoverage hits = pail_cover(&corners, &rules, pail_wide_load(channels->x + sample),
+                                           pail_wide_load(channels->y + sample), variant.quad);
+            hits.inside &= wanted & pail_wide_less_equal(pail_wide(channels->near), hits.depth);
             if (variant.opaque) {
-                unsigned ties = pail_mask_bits(take_nearer(planes, sample, &hits, face | hits.half));
+                unsigned ties = pail_mask_bits(take_nearer(channels, sample, &hits, face | hits.half));
                 if (G_UNLIKELY(ties))
                     break_ties(tile, sample, ties, face | hits.half, hits.weights);
             } else {
-                hits.inside &= pail_wide_less_equal(hits.depth, pail_wide_load(planes->depth + sample));
+                hits.inside &= pail_wide_less_equal(hits.depth, pail_wide_load(channels->depth + sample));
                 list_hits(tile, &list, sample, &hits, face | hits.half);
             }
         }
@@ -256,8 +256,8 @@ PAIL_INLINE void scan_face(const PailSamplingPass *pass, const Planes *planes, c
 PAIL_INLINE int scan_grid(const PailSamplingPass *pass, bool blurred, bool opaque)
 {
     const PailSampleTile *tile = pass->tile;
-    const Planes planes = {tile->x,       tile->y,      tile->depth,     tile->triangle,
-                           tile->weights, tile->stride, tile->view->near};
+    const Channels channels = {tile->x,       tile->y,      tile->depth,     tile->triangle,
+                               tile->weights, tile->stride, tile->view->near};
     Candidate candidates[BATCH];
     int tested = 0;
     for (int first = 0; first < pass->grid->screen_face_count; first += BATCH) {
@@ -265,9 +265,9 @@ PAIL_INLINE int scan_grid(const PailSamplingPass *pass, bool blurred, bool opaqu
         for (int i = 0; i < count; i++) {
             const uint16_t *corners = pass->grid->faces[candidates[i].face].corners;
             if (corners[2] == corners[3])
-                scan_face(pass, &planes, &candidates[i], (Variant){blurred, opaque, false});
+                scan_face(pass, &channels, &candidates[i], (Variant){blurred, opaque, false});
             else
-                scan_face(pass, &planes, &candidates[i], (Variant){blurred, opaque, true});
+                scan_face(pass, &channels, &candidates[i], (Variant){blurred, opaque, true});
         }
         tested += count;
     }

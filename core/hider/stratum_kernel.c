@@ -1,8 +1,8 @@
 /* Sampling under long blur. Within one stratum of time and lens a micropolygon hardly moves, and each block
  * of cells holds just one sample of that stratum, so only the few blocks under it need a look.
  *
- * Each lane walks the blocks under its own micropolygon. Most of those samples miss, so the walk only notes
- * the ones inside a box, and the full test later takes one noted sample from every lane.
+ * Each lane walks the blocks under its own micropolygon. Most of those samples miss, so the walk only lists
+ * the ones inside a box, and the full test later takes one candidate from every lane.
  *
  * Faces that need their vertices' paths are sampled the same way, blurred or not. The functions that differ
  * for them take a constant, `homogeneous`. */
@@ -240,7 +240,7 @@ PAIL_INLINE PailMask bound_group(const Walk *walk, const Group *group, const Pai
     return present & pail_wide_less(x->low, x->high) & pail_wide_less(y->low, y->high);
 }
 
-/* ---- Testing the samples that were noted */
+/* ---- Testing the candidates */
 
 /* A sample for each lane, from the tile's `by_stratum`. */
 typedef struct {
@@ -278,14 +278,14 @@ PAIL_INLINE void keep_hits(const PailSamplingPass *pass, const Samples *samples,
     PailWideInt index = ((row & hits.inside) * tile->stride + column) & hits.inside;
     hits.inside &= pail_wide_less_equal(hits.depth, pail_wide_gather(tile->depth, index));
     if (!pass->opaque)
-        pail_hit_list_reserve(&tile->list, PAIL_LANES);
+        pail_hit_buffer_reserve(&tile->list, PAIL_LANES);
     for (unsigned lanes = pail_mask_bits(hits.inside); lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
         PailHit hit = {hits.depth[lane], triangle[lane], hits.weights[lane]};
         if (pass->opaque)
             pail_sample_tile_offer_opaque(tile, index[lane], hit);
         else
-            pail_hit_list_append(&tile->list, index[lane], hit);
+            pail_hit_buffer_append(&tile->list, index[lane], hit);
     }
 }
 
@@ -295,7 +295,7 @@ typedef struct {
     PailWideInt places[MOST_STEPS]; /* in `by_stratum`, at each step of the walk */
     PailWideInt steps;              /* a bit for each step whose sample the lane must test */
     int count;
-} Notes;
+} Candidates;
 
 PAIL_INLINE PailCoverage cover_homogeneous(const PailSamplingPass *pass, const Group *group,
                                            const PailCorners *corners, const Samples *samples)
@@ -307,15 +307,15 @@ PAIL_INLINE PailCoverage cover_homogeneous(const PailSamplingPass *pass, const G
     return pail_cover_homogeneous(corners, w, &group->rules, samples->x, samples->y, pass->tile->view);
 }
 
-PAIL_INLINE void test_samples(const PailSamplingPass *pass, const Group *group, Notes *notes,
+PAIL_INLINE void test_samples(const PailSamplingPass *pass, const Group *group, Candidates *candidates,
                               bool homogeneous)
 {
     const PailSampleTile *tile = pass->tile;
-    for (PailWideInt steps = notes->steps; pail_mask_any(steps > 0); steps &= steps - 1) {
+    for (PailWideInt steps = candidates->steps; pail_mask_any(steps > 0); steps &= steps - 1) {
         PailMask wanted = steps > 0;
         /* The exponent of the lowest bit is its number. */
         PailWideInt step = (((PailWideInt)pail_wide_from_int(steps & -steps) >> 23) - 127) & wanted;
-        PailWideInt places = (PailWideInt)pail_wide_gather((const float *)notes->places,
+        PailWideInt places = (PailWideInt)pail_wide_gather((const float *)candidates->places,
                                                            step * PAIL_LANES + PAIL_LANE_NUMBERS);
         Samples samples = load_samples(tile->by_stratum, places);
         PailCorners corners;
@@ -325,17 +325,17 @@ PAIL_INLINE void test_samples(const PailSamplingPass *pass, const Group *group, 
         hits.inside &= wanted & pail_wide_less_equal(pail_wide(tile->view->near), hits.depth);
         keep_hits(pass, &samples, hits, group->triangle | hits.half);
     }
-    notes->steps = pail_wide_int(0);
-    notes->count = 0;
+    candidates->steps = pail_wide_int(0);
+    candidates->count = 0;
 }
 
-G_GNUC_NO_INLINE static void test_noted(const PailSamplingPass *pass, const Group *group, Notes *notes,
-                                        bool homogeneous)
+G_GNUC_NO_INLINE static void test_candidates(const PailSamplingPass *pass, const Group *group,
+                                             Candidates *candidates, bool homogeneous)
 {
     if (homogeneous)
-        test_samples(pass, group, notes, true);
+        test_samples(pass, group, candidates, true);
     else
-        test_samples(pass, group, notes, false);
+        test_samples(pass, group, candidates, false);
 }
 
 /* ---- Walking the blocks */
@@ -359,7 +359,7 @@ PAIL_INLINE PailWideInt block_at(PailWide position, int first, int end)
     return pail_wide_to_int(pail_wide_clamp(block, pail_wide(first), pail_wide(end - 1))) - first;
 }
 
-PAIL_INLINE void walk_stratum(const Walk *walk, const Group *group, int stratum, Notes *notes,
+PAIL_INLINE void walk_stratum(const Walk *walk, const Group *group, int stratum, Candidates *candidates,
                               bool homogeneous)
 {
     const PailRect blocks = walk->blocks;
@@ -380,10 +380,10 @@ PAIL_INLINE void walk_stratum(const Walk *walk, const Group *group, int stratum,
                           pail_wide_less(samples.y, y.high);
         if (!homogeneous)
             wanted &= within_reach(group, &samples, walk);
-        notes->places[notes->count] = place & active;
-        notes->steps |= wanted & 1 << notes->count;
-        if (++notes->count == MOST_STEPS)
-            test_noted(walk->pass, group, notes, homogeneous);
+        candidates->places[candidates->count] = place & active;
+        candidates->steps |= wanted & 1 << candidates->count;
+        if (++candidates->count == MOST_STEPS)
+            test_candidates(walk->pass, group, candidates, homogeneous);
         PailMask wraps = place == row_end;
         row_end += wraps & width;
         place = pail_wide_select_int(wraps, row_end - span, place + 1);
@@ -414,7 +414,7 @@ static int sample_long_blur(const PailSamplingPass *pass)
     int end_stratum = (int)ceilf(pass->end_time * PAIL_STRATUM_COUNT);
     int tested = 0;
     const Walk walk = begin_walk(pass);
-    Notes notes = {0};
+    Candidates candidates = {0};
     for (int first = 0; first < pass->grid->screen_face_count; first += PAIL_LANES) {
         Group group;
         load_group(pass, first, &group);
@@ -424,8 +424,8 @@ static int sample_long_blur(const PailSamplingPass *pass)
             continue;
         measure_reach(&group, pass->tile->view->lens_aspect);
         for (int stratum = first_stratum; stratum < end_stratum; stratum++)
-            walk_stratum(&walk, &group, stratum, &notes, false);
-        test_noted(pass, &group, &notes, false);
+            walk_stratum(&walk, &group, stratum, &candidates, false);
+        test_candidates(pass, &group, &candidates, false);
         tested += count;
     }
     return tested;
@@ -442,7 +442,7 @@ static unsigned touching_slices(const PailSamplingPass *pass)
     return slices;
 }
 
-PAIL_INLINE void walk_slice(const Walk *walk, const Group *group, int slice, Notes *notes)
+PAIL_INLINE void walk_slice(const Walk *walk, const Group *group, int slice, Candidates *candidates)
 {
     const PailSamplingPass *pass = walk->pass;
     enum { STRATA = PAIL_STRATUM_COUNT / PAIL_TIME_SLICES };
@@ -454,7 +454,7 @@ PAIL_INLINE void walk_slice(const Walk *walk, const Group *group, int slice, Not
     int first = MAX(slice * STRATA, (int)(pass->start_time * PAIL_STRATUM_COUNT));
     int end = MIN((slice + 1) * STRATA, (int)ceilf(pass->end_time * PAIL_STRATUM_COUNT));
     for (int stratum = first; stratum < end; stratum++)
-        walk_stratum(walk, group, stratum, notes, true);
+        walk_stratum(walk, group, stratum, candidates, true);
 }
 
 /* These faces may sweep the whole picture, and pass any one tile in a small part of the shutter. */
@@ -463,7 +463,7 @@ static int sample_homogeneous(const PailSamplingPass *pass)
     const unsigned slices = touching_slices(pass);
     int tested = 0;
     const Walk walk = begin_walk(pass);
-    Notes notes = {0};
+    Candidates candidates = {0};
     for (int first = pass->grid->screen_face_count; slices && first < pass->grid->face_count;
          first += PAIL_LANES) {
         Group group;
@@ -471,8 +471,8 @@ static int sample_homogeneous(const PailSamplingPass *pass)
         cull_group(&walk, &group, true);
         int count = __builtin_popcount(pail_mask_bits(group.present));
         for (unsigned left = slices; count > 0 && left; left &= left - 1)
-            walk_slice(&walk, &group, __builtin_ctz(left), &notes);
-        test_noted(pass, &group, &notes, true);
+            walk_slice(&walk, &group, __builtin_ctz(left), &candidates);
+        test_candidates(pass, &group, &candidates, true);
         tested += count;
     }
     return tested;

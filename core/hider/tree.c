@@ -1,5 +1,6 @@
 #include "hider/tree.h"
 
+#include "base/assert.h"
 #include "base/pool.h"
 #include "hider/displacement.h"
 
@@ -31,7 +32,7 @@ struct PailTree {
     int first_undone;
     bool freeing;
     size_t peak_bytes;
-    size_t churn; /* bytes of passing nodes since the heap was last trimmed */
+    size_t churn; /* bytes of transient nodes since the heap was last trimmed */
 };
 
 static PailExtent padded_extent(const PailTree *tree, PailBound bound, float reach)
@@ -51,7 +52,7 @@ static PailExtent padded_extent(const PailTree *tree, PailBound bound, float rea
 static void add_child(PailNode *node, PailExtent extent, PailGroup group, PailPiece *piece)
 {
     node->children[node->child_count++] =
-        (PailNode){.extent = extent, .group = group, .piece = piece, .passing = node->passing};
+        (PailNode){.extent = extent, .group = group, .piece = piece, .transient = node->transient};
     node->bytes += sizeof *node + pail_piece_bytes(piece);
 }
 
@@ -72,39 +73,38 @@ typedef struct {
     const PailPrimitive *const *primitives;
     int count;
     PailExtent limit;
-    PailMember *members;
-} Adoption;
+    PailBoundedPrimitive *members;
+} BoundingLoop;
 
 static void bound_batch(void *user, int batch, int thread)
 {
-    const Adoption *adoption = user;
-    for (int i = batch * BOUNDING_BATCH; i < MIN((batch + 1) * BOUNDING_BATCH, adoption->count); i++) {
-        const PailPrimitive *primitive = adoption->primitives[i];
-        adoption->members[i] = (PailMember){0};
+    const BoundingLoop *loop = user;
+    for (int i = batch * BOUNDING_BATCH; i < MIN((batch + 1) * BOUNDING_BATCH, loop->count); i++) {
+        const PailPrimitive *primitive = loop->primitives[i];
+        loop->members[i] = (PailBoundedPrimitive){0};
         if (!primitive->attributes->seen_by_camera)
             continue;
-        PailBound bound = pail_primitive_bound(adoption->tree->shapes, primitive);
-        float reach = pail_displacer_reach(adoption->tree->displacer, adoption->workers[thread], primitive);
-        PailExtent extent =
-            pail_extent_intersect(padded_extent(adoption->tree, bound, reach), adoption->limit);
-        adoption->members[i] = (PailMember){primitive, reach, pail_bound_centre(bound), extent};
+        PailBound bound = pail_primitive_bound(loop->tree->shapes, primitive);
+        float reach = pail_displacer_reach(loop->tree->displacer, loop->workers[thread], primitive);
+        PailExtent extent = pail_extent_intersect(padded_extent(loop->tree, bound, reach), loop->limit);
+        loop->members[i] = (PailBoundedPrimitive){primitive, reach, pail_bound_centre(bound), extent};
     }
 }
 
-static void adopt_primitives(PailNode *node, Adoption adoption)
+static void add_primitives(PailNode *node, BoundingLoop loop)
 {
-    adoption.limit = node->extent;
-    node->members = adoption.members = g_new(PailMember, adoption.count);
-    node->bytes += adoption.count * sizeof(PailMember);
-    int batch_count = (adoption.count + BOUNDING_BATCH - 1) / BOUNDING_BATCH;
+    loop.limit = node->extent;
+    node->members = loop.members = g_new(PailBoundedPrimitive, loop.count);
+    node->bytes += loop.count * sizeof(PailBoundedPrimitive);
+    int batch_count = (loop.count + BOUNDING_BATCH - 1) / BOUNDING_BATCH;
     /* A procedural is expanded with only its own thread's worker at hand. */
-    if (adoption.worker_count > 1)
-        pail_pool_run(adoption.worker_count, batch_count, bound_batch, &adoption);
+    if (loop.worker_count > 1)
+        pail_pool_run(loop.worker_count, batch_count, bound_batch, &loop);
     else
         for (int batch = 0; batch < batch_count; batch++)
-            bound_batch(&adoption, batch, 0);
+            bound_batch(&loop, batch, 0);
     PailGroup group = {node->members, 0};
-    for (int i = 0; i < adoption.count; i++)
+    for (int i = 0; i < loop.count; i++)
         if (!pail_rect_is_empty(node->members[i].extent.cells))
             group.members[group.count++] = node->members[i];
     split_group(node, group);
@@ -126,16 +126,16 @@ static void expand(PailTree *tree, PailNode *node, PailWorker *worker)
         (float)(view->x_samples * view->y_samples);
     node->expansion = pail_procedural_expand(tree->settings.scene, primitive, detail);
     node->bytes += node->expansion->bytes;
-    adopt_primitives(node, (Adoption){.tree = tree,
-                                      .workers = &worker,
-                                      .worker_count = 1,
-                                      .primitives = node->expansion->primitives,
-                                      .count = node->expansion->primitive_count});
+    add_primitives(node, (BoundingLoop){.tree = tree,
+                                        .workers = &worker,
+                                        .worker_count = 1,
+                                        .primitives = node->expansion->primitives,
+                                        .count = node->expansion->primitive_count});
 }
 
-static void adopt_pieces(PailTree *tree, PailNode *node, const PailRefinement *parts)
+static void add_pieces(PailTree *tree, PailNode *node, const PailRefinement *parts)
 {
-    const PailMember *member = node->group.members;
+    const PailBoundedPrimitive *member = node->group.members;
     const PailPrimitive *primitive = member->primitive;
     bool one_sided = primitive->attributes->sides == 1 && !primitive->solid && member->reach == 0;
     node->children = g_new(PailNode, parts->child_count);
@@ -150,7 +150,7 @@ static void adopt_pieces(PailTree *tree, PailNode *node, const PailRefinement *p
     }
 }
 
-static void adopt_grid(PailTree *tree, PailNode *node, PailWorker *worker, PailGrid *grid)
+static void add_grid(PailTree *tree, PailNode *node, PailWorker *worker, PailGrid *grid)
 {
     const PailPrimitive *primitive = grid->primitive;
     worker->meter.tally.counts[PAIL_COUNT_GRIDS_DICED]++;
@@ -183,9 +183,9 @@ static void refine(PailTree *tree, PailNode *node, PailWorker *worker)
     if (node->piece)
         pail_piece_refine(tree->dicer, node->piece, worker->scratch, &parts);
     if (parts.grid) {
-        adopt_grid(tree, node, worker, parts.grid);
+        add_grid(tree, node, worker, parts.grid);
     } else {
-        adopt_pieces(tree, node, &parts);
+        add_pieces(tree, node, &parts);
         worker->meter.tally.counts[PAIL_COUNT_PIECES_SPLIT]++;
         pail_meter_lap(&worker->meter, PAIL_STAGE_SPLIT, primitive);
     }
@@ -233,6 +233,7 @@ static void empty(const PailTree *tree, PailNode *node)
 
 static void publish(PailTree *tree, PailNode *node)
 {
+    pail_assert(!node->transient);
     atomic_fetch_add_explicit(&tree->bytes, node->bytes, memory_order_relaxed);
     _Atomic(PailNode *) *list =
         &tree->expiring[pail_tiling_last_rank(tree->settings.tiling, node->extent.cells)];
@@ -241,11 +242,11 @@ static void publish(PailTree *tree, PailNode *node)
         continue;
 }
 
-static PailNode *pass(PailNode *node, PailNode **passing)
+static PailNode *add_transient(PailNode *node, PailNode **transient)
 {
     node->opened = (PailOnce){PAIL_ONCE_BUILT};
-    node->next = *passing;
-    *passing = node;
+    node->next = *transient;
+    *transient = node;
     return node;
 }
 
@@ -253,21 +254,21 @@ static PailNode *pass(PailNode *node, PailNode **passing)
 static PailNode *stand_in_new(const PailNode *node, PailWorker *worker)
 {
     PailNode *stand_in = pail_arena_array(worker->scratch, PailNode, 1);
-    *stand_in = (PailNode){.extent = node->extent, .group = node->group, .passing = true};
+    *stand_in = (PailNode){.extent = node->extent, .group = node->group, .transient = true};
     return stand_in;
 }
 
-PailNode *pail_tree_open(PailTree *tree, PailNode *node, PailWorker *worker, PailNode **passing)
+PailNode *pail_tree_open(PailTree *tree, PailNode *node, PailWorker *worker, PailNode **transient)
 {
     if (pail_once_is_built(&node->opened))
         return node;
     bool over_budget = pail_tree_bytes(tree) + pail_shape_cache_bytes(tree->shapes) >
                        tree->settings.budget / (atomic_load(&tree->keeping) ? 1 : SHARED_PART);
-    if (!node->passing && over_budget && is_procedural(node))
+    if (!node->transient && over_budget && is_procedural(node))
         node = stand_in_new(node, worker);
-    if (node->passing) {
+    if (node->transient) {
         fill(tree, node, worker);
-        return pass(node, passing);
+        return add_transient(node, transient);
     }
 
     PailOnceScope scope;
@@ -283,7 +284,7 @@ PailNode *pail_tree_open(PailTree *tree, PailNode *node, PailWorker *worker, Pai
     stand_in->grid = g_steal_pointer(&node->grid);
     node->bytes = 0;
     pail_once_end(&scope, false);
-    return pass(stand_in, passing);
+    return add_transient(stand_in, transient);
 }
 
 /* Returns the bytes that the list held. */
@@ -314,15 +315,16 @@ static void free_expired(PailTree *tree)
     tree->freeing = false;
 }
 
-void pail_tree_finish_tile(PailTree *tree, int bucket, PailWorker *worker, PailNode *passing)
+void pail_tree_finish_tile(PailTree *tree, int bucket, PailWorker *worker, PailNode *transient)
 {
     worker->meter.tally.counts[PAIL_COUNT_SHAPES_PREPARED] += pail_shape_cache_take_count(tree->shapes);
-    size_t passing_bytes = empty_list(tree, passing);
+    size_t transient_bytes = empty_list(tree, transient);
     g_mutex_lock(&tree->lock);
-    tree->peak_bytes = MAX(tree->peak_bytes, pail_tree_bytes(tree) + passing_bytes);
+    tree->peak_bytes = MAX(tree->peak_bytes, pail_tree_bytes(tree) + transient_bytes);
+    pail_assert(!tree->done[tree->settings.tiling->rank[bucket]]);
     tree->done[tree->settings.tiling->rank[bucket]] = true;
     free_expired(tree);
-    tree->churn += passing_bytes;
+    tree->churn += transient_bytes;
     bool trims = tree->churn > tree->settings.budget;
     if (trims)
         tree->churn = 0;
@@ -344,11 +346,11 @@ PailTree *pail_tree_new(const PailTreeSettings *settings, PailWorker *const *wor
     tree->done = g_new0(bool, settings->tiling->count);
     g_mutex_init(&tree->lock);
     tree->root.extent = (PailExtent){settings->tiling->cells, -INFINITY};
-    adopt_primitives(&tree->root, (Adoption){.tree = tree,
-                                             .workers = workers,
-                                             .worker_count = worker_count,
-                                             .primitives = settings->frame->primitives,
-                                             .count = settings->frame->primitive_count});
+    add_primitives(&tree->root, (BoundingLoop){.tree = tree,
+                                               .workers = workers,
+                                               .worker_count = worker_count,
+                                               .primitives = settings->frame->primitives,
+                                               .count = settings->frame->primitive_count});
     publish(tree, &tree->root);
     tree->root.opened = (PailOnce){PAIL_ONCE_BUILT};
     return tree;

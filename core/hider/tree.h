@@ -23,9 +23,9 @@ typedef struct PailNode {
     PailGroup group;
     PailPiece *piece;
     PailExpansion *expansion;
-    PailMember *members; /* of the expansion */
+    PailBoundedPrimitive *members; /* of the expansion */
     size_t bytes;
-    bool passing; /* made for one tile only */
+    bool transient; /* made for one tile only */
     struct PailNode *next;
 } PailNode;
 
@@ -46,11 +46,11 @@ void pail_tree_free(PailTree *tree);
 PailNode *pail_tree_root(PailTree *tree);
 
 /* Splits or dices a node unless that is done. Returns it, or a stand-in that is added to the tile's list
- * `passing`; or NULL while another thread is at work on it. */
-PailNode *pail_tree_open(PailTree *tree, PailNode *node, PailWorker *worker, PailNode **passing);
+ * `transient`; or NULL while another thread is at work on it. */
+PailNode *pail_tree_open(PailTree *tree, PailNode *node, PailWorker *worker, PailNode **transient);
 
-/* Frees the tile's `passing` nodes, and the shared ones that no tile still to be done touches. */
-void pail_tree_finish_tile(PailTree *tree, int bucket, PailWorker *worker, PailNode *passing);
+/* Frees the tile's `transient` nodes, and the shared ones that no tile still to be done touches. */
+void pail_tree_finish_tile(PailTree *tree, int bucket, PailWorker *worker, PailNode *transient);
 
 /* Takes back `keep_grids`, from any thread. */
 void pail_tree_stop_keeping(PailTree *tree);

@@ -1,7 +1,54 @@
 #include "hider/visibility.h"
 
-#include "hider/solids.h"
+#include "base/const.h"
 #include "hider/sort.h"
+
+/* ---- Constructive solid geometry, decided for each sample from the surfaces that its ray crosses */
+
+/* `inside` holds the primitive solids that the ray is in. */
+static bool contains_ray(const PailSolid *solid, GPtrArray *inside)
+{
+    if (solid->operation == PAIL_SOLID_PRIMITIVE)
+        return g_ptr_array_find(inside, solid, NULL);
+    for (int i = 0; i < solid->child_count; i++) {
+        bool in_child = contains_ray(solid->children[i], inside);
+        if (solid->operation == PAIL_SOLID_UNION) {
+            if (in_child)
+                return true;
+        } else if (in_child == (solid->operation == PAIL_SOLID_DIFFERENCE && i > 0)) {
+            return false;
+        }
+    }
+    return solid->operation != PAIL_SOLID_UNION && solid->child_count > 0;
+}
+
+/* Crosses a surface of `solid`, and says whether that enters or leaves the whole of which it is part. */
+static bool cross(const PailSolid *solid, GPtrArray *inside)
+{
+    const PailSolid *whole = solid;
+    while (whole->parent)
+        whole = whole->parent;
+    bool before = contains_ray(whole, inside);
+    if (!g_ptr_array_remove_fast(inside, pail_unconst(solid)))
+        g_ptr_array_add(inside, pail_unconst(solid));
+    return contains_ray(whole, inside) != before;
+}
+
+/* Of `hits`, sorted front to back, drops those of solids that bound no finished solid. The ray starts outside
+ * every solid. Returns how many are left. `inside` is scratch. */
+static int evaluate_solids(PailRasterGrid *const *grids, PailHit *hits, int count, GPtrArray *inside)
+{
+    g_ptr_array_set_size(inside, 0);
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+        const PailSolid *solid = grids[pail_triangle_grid(hits[i].triangle)]->primitive->solid;
+        if (!solid || cross(solid, inside))
+            hits[kept++] = hits[i];
+    }
+    return kept;
+}
+
+/* ---- Sorting */
 
 static int compare_hits(const void *a, const void *b, void *grids)
 {
@@ -33,7 +80,7 @@ static int sort_with_ties(PailRasterGrid **grids, const PailHit *hits, int count
 /* A counting sort of the listed hits by sample. Returns the number of stacks. */
 static int bin_hits(const PailSampleTile *tile, PailArena *scratch, PailHitStack *stacks, PailHit *hits)
 {
-    const PailHitList list = tile->list;
+    const PailHitBuffer list = tile->list;
     int sample_count = tile->stride * pail_rect_height(tile->cells);
     int32_t *places = pail_arena_array0(scratch, int32_t, sample_count);
     for (size_t i = 0; i < list.count; i++)
@@ -49,7 +96,7 @@ static int bin_hits(const PailSampleTile *tile, PailArena *scratch, PailHitStack
         total += count;
     }
     for (size_t i = 0; i < list.count; i++)
-        hits[places[list.sample[i]]++] = pail_hit_list_get(&list, i);
+        hits[places[list.sample[i]]++] = pail_hit_buffer_get(&list, i);
     memset(hits + total, 0, PAIL_SORT_SLACK * sizeof *hits);
     return stack_count;
 }
@@ -82,7 +129,7 @@ static void build_stacks(PailSampleTile *tile, PailArena *scratch, PailVisibilit
         if (count < 0)
             count = sort_with_ties(grids, binned, stack->count, opaque, hits + total);
         if (inside)
-            count = pail_solids_sift(grids, hits + total, count, inside);
+            count = evaluate_solids(grids, hits + total, count, inside);
         hits[total + count] = opaque;
         *stack = (PailHitStack){stack->sample, total, count + (opaque.triangle != PAIL_NO_TRIANGLE)};
         total += stack->count;
@@ -148,18 +195,18 @@ static void *append(char **end, const void *data, size_t size)
 PailVisibility *pail_visibility_copy(const PailVisibility *visibility, size_t *bytes)
 {
     size_t grids = sizeof(PailRasterGrid *) * visibility->grid_count;
-    size_t plane = visibility->grid_count > 1
-                       ? sizeof(int32_t) * visibility->stride * pail_rect_height(visibility->cells)
-                       : 0;
+    size_t channel = visibility->grid_count > 1
+                         ? sizeof(int32_t) * visibility->stride * pail_rect_height(visibility->cells)
+                         : 0;
     size_t stacks = sizeof(PailHitStack) * visibility->stack_count;
     size_t hits = sizeof(PailHit) * visibility->hit_count;
-    *bytes = sizeof *visibility + grids + 2 * plane + stacks + hits;
+    *bytes = sizeof *visibility + grids + 2 * channel + stacks + hits;
     char *end = g_malloc(*bytes);
     PailVisibility *copy = append(&end, visibility, sizeof *visibility);
     copy->depth = NULL;
     copy->grids = append(&end, visibility->grids, grids);
-    copy->triangle = append(&end, visibility->triangle, plane);
-    copy->weights = append(&end, visibility->weights, plane);
+    copy->triangle = append(&end, visibility->triangle, channel);
+    copy->weights = append(&end, visibility->weights, channel);
     copy->stacks = append(&end, visibility->stacks, stacks);
     copy->hits = append(&end, visibility->hits, hits);
     return copy;

@@ -77,11 +77,11 @@ static void add_hits(const Scene *scene, const PailHit *hits, int count, PailSam
     for (int i = 0; i < count; i++) {
         int number = pail_triangle_grid(hits[i].triangle);
         const PailRasterGrid *grid = scene->visibility->grids[number];
-        PailPalette palette = pail_palette_new(grid, 0);
+        PailInterpolant interpolant = pail_interpolant_new(grid, 0);
         PailFloat4 color =
-            pail_palette_blend(&palette, palette.values,
-                               pail_raster_grid_is_shaded(grid) ? hits[i].triangle : 0, hits[i].weights);
-        PailFloat4 opacity = pail_palette_opacity(&palette, hits[i]);
+            pail_interpolant_blend(&interpolant, interpolant.values,
+                                   pail_raster_grid_is_shaded(grid) ? hits[i].triangle : 0, hits[i].weights);
+        PailFloat4 opacity = pail_interpolant_opacity(&interpolant, hits[i]);
         details[i] = (PailHitDetail){hits[i].depth,
                                      {color[0], color[1], color[2]},
                                      {opacity[0], opacity[1], opacity[2]},

@@ -48,7 +48,7 @@ void pail_replay_keep_tile(PailReplay *replay, PailLane *lane, int bucket, const
     replay->tiles[bucket] = pail_visibility_copy(visibility, &bytes);
     atomic_fetch_add(&replay->bytes, bytes + lane->hider.memo_growth);
     lane->hider.memo_growth = 0;
-    if (lane->hider.passing || pail_replay_bytes(replay) > replay->pipeline->studio->geometry_budget ||
+    if (lane->hider.transient || pail_replay_bytes(replay) > replay->pipeline->studio->geometry_budget ||
         lights_decide_visibility(lane)) {
         atomic_store(&replay->given_up, true);
         pail_tree_stop_keeping(replay->pipeline->tree);

@@ -181,7 +181,7 @@ static float detail_of(const PailDicer *dicer, PailBound bound)
 {
     PailBound seen = PAIL_BOUND_EMPTY;
     for (int corner = 0; corner < 8; corner++) {
-        PailSighting sighting = pail_dicer_sight(dicer, pail_bound_corner(bound, corner));
+        PailProjectedPoint sighting = pail_dicer_project(dicer, pail_bound_corner(bound, corner));
         seen = pail_bound_add(seen, pail_vec3(sighting.x, sighting.y, sighting.scale));
     }
     return pail_max(pail_bound_half_area(bound) / 3 * seen.min.z * seen.min.z,

@@ -109,7 +109,7 @@ static void leave_camera_grid(PailService *service, PailArena *arena, const Pail
     float width_pixels = sqrtf(primitive->attributes->shading_rate);
     for (int i = 0; i < grid->stride; i++) {
         float pixel =
-            service->pixel_size / pail_dicer_sight(dicer, pail_vec3_get(grid->P, grid->stride, i)).scale;
+            service->pixel_size / pail_dicer_project(dicer, pail_vec3_get(grid->P, grid->stride, i)).scale;
         surface->lift[i] = lift_pixels * pixel;
         departure->width[i] = width_pixels * pixel;
     }

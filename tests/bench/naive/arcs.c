@@ -7,7 +7,7 @@
 
 typedef struct {
     PailAxis axis;
-    PailRun run;
+    PailDivision run;
     Weights naive, pail;
 } Arc;
 
@@ -20,7 +20,7 @@ static void turn_by_recurrence(void *state)
 static void turn_by_calls(void *state)
 {
     Arc *arc = state;
-    double step = pail_run_step(arc->run);
+    double step = pail_division_step(arc->run);
     for (int i = 0; i <= arc->run.steps; i++) {
         double angle = arc->axis.start + arc->axis.sweep * (arc->run.from + i * step);
         arc->naive.of[0][i] = cos(angle);
@@ -47,7 +47,7 @@ void contest_arcs(void)
 
     double naive = 0, pail = 0;
     for (int degrees = 1; degrees <= 360; degrees++) {
-        for (int steps = 1; steps <= PAIL_RUN_MAX_STEPS; steps++) {
+        for (int steps = 1; steps <= PAIL_DIVISION_MAX_STEPS; steps++) {
             arc.axis.sweep = degrees * G_PI / 180;
             arc.run.steps = steps;
             turn_by_calls(&arc);

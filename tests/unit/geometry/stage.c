@@ -65,12 +65,12 @@ static PailVec3 point_of(const PailGrid *grid, int index)
 static void check_grid(Stage *stage, const PailGrid *grid, PailBound bound, bool faces_away,
                        PailArena *scratch)
 {
-    float planes[3 * PAIL_GRID_MAX_POINTS];
+    float channels[3 * PAIL_GRID_MAX_POINTS];
     g_assert_cmpint(grid->count, <=, PAIL_GRID_MAX_POINTS);
     for (int pose = 0; pose < stage->primitive.pose_count; pose++) {
-        pail_grid_pose(grid, pose, scratch, planes);
+        pail_grid_pose(grid, pose, scratch, channels);
         for (int i = 0; i < grid->stride; i++) {
-            PailVec3 p = pail_vec3_get(planes, grid->stride, i);
+            PailVec3 p = pail_vec3_get(channels, grid->stride, i);
             g_assert_false(pail_bound_is_empty((PailBound){bound.min, p}));
             g_assert_false(pail_bound_is_empty((PailBound){p, bound.max}));
         }
@@ -78,7 +78,7 @@ static void check_grid(Stage *stage, const PailGrid *grid, PailBound bound, bool
     if (!faces_away)
         return;
     stage->faces_culled += grid->face_count;
-    grid->source->variable(grid, PAIL_GRID_NG, planes);
+    grid->source->variable(grid, PAIL_GRID_NG, channels);
     /* At a cusp a tangent vanishes, and the normal may point anywhere. */
     float tangents[2][3 * PAIL_GRID_MAX_POINTS];
     grid->source->variable(grid, PAIL_GRID_DPDU, tangents[0]);
@@ -86,8 +86,8 @@ static void check_grid(Stage *stage, const PailGrid *grid, PailBound bound, bool
     for (int i = 0; i < grid->count; i++) {
         float area = pail_vec3_length(pail_vec3_cross(pail_vec3_get(tangents[0], grid->stride, i),
                                                       pail_vec3_get(tangents[1], grid->stride, i)));
-        g_assert_cmpfloat(area * pail_vec3_dot(pail_vec3_get(planes, grid->stride, i), point_of(grid, i)), >,
-                          -1e-9);
+        g_assert_cmpfloat(area * pail_vec3_dot(pail_vec3_get(channels, grid->stride, i), point_of(grid, i)),
+                          >, -1e-9);
     }
 }
 
@@ -119,12 +119,6 @@ void stage_start(Stage *stage)
                                                        .diagnostics = stage->diagnostics});
 }
 
-void stage_dice_piece(Stage *stage, PailPiece *piece)
-{
-    g_autoptr(PailArena) scratch = pail_arena_new();
-    descend(stage, piece, pail_piece_bound(piece), false, scratch);
-}
-
 void stage_dice(Stage *stage)
 {
     g_autoptr(PailArena) scratch = pail_arena_new();
@@ -136,10 +130,10 @@ void stage_dice(Stage *stage)
 
 static void read_grid(const Stage *stage, const PailGrid *grid, StagePoint *points)
 {
-    float planes[PAIL_GRID_VARIABLE_COUNT + 1][3 * PAIL_GRID_MAX_POINTS];
+    float channels[PAIL_GRID_VARIABLE_COUNT + 1][3 * PAIL_GRID_MAX_POINTS];
     for (int which = 0; which < PAIL_GRID_VARIABLE_COUNT; which++)
-        grid->source->variable(grid, which, planes[which]);
-    float *values = memset(planes[PAIL_GRID_VARIABLE_COUNT], 0, sizeof planes[0]);
+        grid->source->variable(grid, which, channels[which]);
+    float *values = memset(channels[PAIL_GRID_VARIABLE_COUNT], 0, sizeof channels[0]);
     const PailValue *primvar = pail_values_find(stage->shape.primvars, g_intern_string("value"));
     if (primvar)
         grid->source->primvar(grid, primvar, values);
@@ -150,13 +144,13 @@ static void read_grid(const Stage *stage, const PailGrid *grid, StagePoint *poin
         points[i] = (StagePoint){
             pail_matrix_point(&to_object, point_of(grid, i)),
             pail_vec3_normalize(
-                pail_matrix_vector(&to_object, pail_vec3_get(planes[PAIL_GRID_N], grid->stride, i))),
-            pail_matrix_vector(&to_object, pail_vec3_get(planes[PAIL_GRID_DPDU], grid->stride, i)),
-            pail_matrix_vector(&to_object, pail_vec3_get(planes[PAIL_GRID_DPDV], grid->stride, i)),
-            planes[PAIL_GRID_U][i],
-            planes[PAIL_GRID_V][i],
-            planes[PAIL_GRID_S][i],
-            planes[PAIL_GRID_T][i],
+                pail_matrix_vector(&to_object, pail_vec3_get(channels[PAIL_GRID_N], grid->stride, i))),
+            pail_matrix_vector(&to_object, pail_vec3_get(channels[PAIL_GRID_DPDU], grid->stride, i)),
+            pail_matrix_vector(&to_object, pail_vec3_get(channels[PAIL_GRID_DPDV], grid->stride, i)),
+            channels[PAIL_GRID_U][i],
+            channels[PAIL_GRID_V][i],
+            channels[PAIL_GRID_S][i],
+            channels[PAIL_GRID_T][i],
             pail_vec3_get(values, grid->stride, i),
         };
     }

@@ -37,7 +37,6 @@ void stage_dice(Stage *stage);
 
 /* The same in steps, for pieces that are made by hand. */
 void stage_start(Stage *stage);
-void stage_dice_piece(Stage *stage, PailPiece *piece);
 
 /* One shading point, with points and directions in object space. */
 typedef struct {

@@ -10,14 +10,14 @@ enum { STRIDE = 17 * 12 + 4 };
 /* The net takes the sine's rounded value away again and magnifies what is left, which shows the drift. */
 static void test_recurrence_drift(void)
 {
-    const PailRun runs[2] = {{0, 1, PAIL_RUN_MAX_STEPS}, {0, 0, 0}};
+    const PailDivision runs[2] = {{0, 1, PAIL_DIVISION_MAX_STEPS}, {0, 0, 0}};
     const PailAxis arc = {3, true, 0.3, -2 * G_PI + 0.01};
-    for (int i = 0; i <= PAIL_RUN_MAX_STEPS; i++) {
-        double angle = arc.start + arc.sweep * i / PAIL_RUN_MAX_STEPS;
+    for (int i = 0; i <= PAIL_DIVISION_MAX_STEPS; i++) {
+        double angle = arc.start + arc.sweep * i / PAIL_DIVISION_MAX_STEPS;
         const PailDouble4 points[6] = {{1, 0}, {0, 1}, {-cos(angle), -sin(angle)}};
         const PailNet net = {{arc, {.order = 2}}, .width = 2, .points = points};
-        float errors[2][PAIL_RUN_MAX_STEPS + 1];
-        pail_net_evaluate(&net, PAIL_NET_VALUES, runs, errors[0], PAIL_RUN_MAX_STEPS + 1);
+        float errors[2][PAIL_DIVISION_MAX_STEPS + 1];
+        pail_net_evaluate(&net, PAIL_NET_VALUES, runs, errors[0], PAIL_DIVISION_MAX_STEPS + 1);
         g_assert_cmpfloat(hypotf(errors[0][i], errors[1][i]), <, 1e-14);
     }
 }
@@ -36,7 +36,7 @@ static PailNet random_net(GRand *random, PailDouble4 *points)
 }
 
 typedef struct {
-    float planes[9 * STRIDE];
+    float channels[9 * STRIDE];
     PailHull hull;
     PailBound bound;
     float probes[3 * PAIL_PROBE_STRIDE];
@@ -53,16 +53,16 @@ static Results *run_kernels(const PailNetKernels *nets, const PailMeasureKernels
     PailRate rate = pail_dicer_rate(stage->dicer, &stage->primitive);
     Results *results = g_new0(Results, 1);
     nets->evaluate(net, PAIL_NET_VALUES | PAIL_NET_DU | PAIL_NET_DV,
-                   (PailRun[]){{0.25, 0.5, columns - 1}, {0, 1, 11}}, results->planes, STRIDE);
-    nets->evaluate(net, PAIL_NET_VALUES, (PailRun[]){{0, 1, 4}, {0, 1, 4}}, results->probes,
+                   (PailDivision[]){{0.25, 0.5, columns - 1}, {0, 1, 11}}, results->channels, STRIDE);
+    nets->evaluate(net, PAIL_NET_VALUES, (PailDivision[]){{0, 1, 4}, {0, 1, 4}}, results->probes,
                    PAIL_PROBE_STRIDE);
     nets->hull(net, &domain, &results->hull);
     nets->bound(net, &domain, &results->bound);
     measures->measure(stage->dicer, rate, results->probes, &results->measures);
-    measures->ideal_steps(stage->dicer, rate, results->planes, STRIDE, results->steps);
-    measures->slack(stage->dicer, results->planes, STRIDE, results->slack);
-    results->negligible =
-        measures->normals(results->planes + 3 * STRIDE, STRIDE, -1, results->normals, (float[STRIDE]){0});
+    const PailSurfaceChannels points = pail_surface_channels(results->channels, PAIL_NET_ALL, STRIDE);
+    measures->slack(stage->dicer, points, results->slack);
+    measures->ideal_steps(stage->dicer, rate, points, 0, results->slack, results->steps);
+    results->negligible = measures->normals(points, -1, results->normals, (float[STRIDE]){0});
     return results;
 }
 

@@ -1,8 +1,6 @@
 /* Patch meshes, NURBS, trim curves and facets. */
 #include "stage.h"
 
-#include "geometry/facet.h"
-
 #include <string.h>
 
 static const PailBasis bezier = {{{{-1, 3, -3, 1}, {3, -6, 3, 0}, {-3, 3, 0, 0}, {1, 0, 0, 0}}}, 3};
@@ -242,17 +240,12 @@ static void test_order_past_the_limit(void)
 static void test_pyramid_of_facets(void)
 {
     const float vertices[] = {-1, -1, 0, 1, -1, 0, 1, 1, 0, -1, 1, 0, 0.2f, 0, 1.5f};
-    const PailFacet facets[] = {{4, {3, 2, 1, 0}, {0}, 0},
-                                {3, {0, 1, 4}, {0}, 1},
-                                {3, {4, 1, 2}, {0}, 2},
-                                {3, {3, 4, 2}, {0}, 3},
-                                {3, {3, 0, 4}, {0}, 4}};
+    const int sizes[] = {4, 3, 3, 3, 3}, indices[] = {3, 2, 1, 0, 0, 1, 4, 4, 1, 2, 3, 4, 2, 3, 0, 4};
     g_autoptr(Stage) stage = stage_new(PAIL_SHAPE_POLYGONS);
     stage_add(stage, "P", PAIL_CLASS_VERTEX, PAIL_TYPE_POINT, 5, vertices);
     stage_add(stage, "value", PAIL_CLASS_VARYING, PAIL_TYPE_COLOR, 5, vertices);
-    stage_start(stage);
-    for (size_t i = 0; i < G_N_ELEMENTS(facets); i++)
-        stage_dice_piece(stage, pail_facet_piece_new(&stage->primitive, &facets[i], i));
+    stage->shape.polygons = (PailPolygons){5, NULL, 5, sizes, G_N_ELEMENTS(indices), indices, false};
+    stage_dice(stage);
     g_assert_cmpint(stage_open_edges(stage), ==, 0);
     g_autofree StagePoint *points = stage_points(stage);
     for (const StagePoint *p = points; p < points + stage->points; p++) {

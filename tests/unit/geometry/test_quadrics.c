@@ -181,9 +181,9 @@ static void test_derivatives(void)
             float exact[3 * PAIL_GRID_MAX_POINTS];
             float found[3 * PAIL_GRID_MAX_POINTS];
             grid->source->variable(grid, PAIL_GRID_DPDU + axis, exact);
-            for (int plane = 0; plane < 3; plane++)
-                grid->source->derivative(grid, axis, grid->P + plane * grid->stride,
-                                         found + plane * grid->stride);
+            for (int channel = 0; channel < 3; channel++)
+                grid->source->derivative(grid, axis, grid->P + channel * grid->stride,
+                                         found + channel * grid->stride);
             for (int k = 0; k < grid->stride; k++) {
                 PailVec3 tangent = pail_vec3_get(exact, grid->stride, k);
                 assert_near(pail_vec3_get(found, grid->stride, k), tangent, 0.06 * pail_vec3_length(tangent));

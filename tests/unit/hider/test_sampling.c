@@ -100,7 +100,7 @@ static void check_watertight(Sheet *sheet, Kernel kernel)
     g_assert_cmpuint(listed->list.count, ==, pail_rect_area(CELLS));
     for (size_t i = 0; i < listed->list.count; i++) {
         g_assert_cmpint(listed->triangle[listed->list.sample[i]], ==, PAIL_NO_TRIANGLE);
-        pail_sample_tile_offer_opaque(listed, listed->list.sample[i], pail_hit_list_get(&listed->list, i));
+        pail_sample_tile_offer_opaque(listed, listed->list.sample[i], pail_hit_buffer_get(&listed->list, i));
     }
     assert_same_samples(opaque, listed);
 }
@@ -123,12 +123,12 @@ static void test_interpolation(void)
     g_autoptr(PailSampleTile) tile = sample(sheet, PAIL_KERNEL_CHOOSE(pail_scan_kernels)->sharp, true);
     g_autoptr(PailArena) scratch = pail_arena_new();
     PailVisibility visibility = pail_visibility_from_tile(tile, scratch);
-    PailPalette palettes[] = {pail_palette_new(NULL, 0), pail_palette_new(&sheet->grid, 0)};
+    PailInterpolant interpolants[] = {pail_interpolant_new(NULL, 0), pail_interpolant_new(&sheet->grid, 0)};
     size_t count = (size_t)tile->stride * pail_rect_height(CELLS);
     PailFloat4 *colors = pail_arena_array0(scratch, PailFloat4, count);
     PailFloat4 *baseline = pail_arena_array0(scratch, PailFloat4, count);
-    PAIL_KERNEL_CHOOSE(pail_resolve_kernels)->opaque(&visibility, palettes, colors, tile->stride);
-    pail_resolve_kernels_baseline.opaque(&visibility, palettes, baseline, tile->stride);
+    PAIL_KERNEL_CHOOSE(pail_resolve_kernels)->opaque(&visibility, interpolants, colors, tile->stride);
+    pail_resolve_kernels_baseline.opaque(&visibility, interpolants, baseline, tile->stride);
     g_assert_cmpmem(colors, count * sizeof *colors, baseline, count * sizeof *colors);
     for (size_t i = 0; i < count; i++) {
         if ((int)i % tile->stride >= pail_rect_width(CELLS))

@@ -44,25 +44,25 @@ void stage_move(Stage *stage, PailMatrix object_to_camera)
     stage->primitive.pose_count = 2;
 }
 
-Planes grid_variable(const PailGrid *grid, PailGridVariable which)
+Channels grid_variable(const PailGrid *grid, PailGridVariable which)
 {
-    Planes values;
-    grid->source->variable(grid, which, values.planes);
+    Channels values;
+    grid->source->variable(grid, which, values.channels);
     return values;
 }
 
-Planes grid_primvar(const PailGrid *grid, const PailValue *primvar)
+Channels grid_primvar(const PailGrid *grid, const PailValue *primvar)
 {
-    Planes values;
-    grid->source->primvar(grid, primvar, values.planes);
+    Channels values;
+    grid->source->primvar(grid, primvar, values.channels);
     return values;
 }
 
-Planes grid_tangents(const PailGrid *grid, int axis)
+Channels grid_tangents(const PailGrid *grid, int axis)
 {
-    Planes values;
-    for (int plane = 0; plane < 3 * grid->stride; plane += grid->stride)
-        grid->source->derivative(grid, axis, grid->P + plane, values.planes + plane);
+    Channels values;
+    for (int channel = 0; channel < 3 * grid->stride; channel += grid->stride)
+        grid->source->derivative(grid, axis, grid->P + channel, values.channels + channel);
     return values;
 }
 
@@ -88,7 +88,7 @@ static void note_edge(Walk *walk, PailVec3 from, PailVec3 to)
 
 static void visit_faces(Walk *walk, const PailGrid *grid, const float *last_pose)
 {
-    Planes normals = grid_variable(grid, PAIL_GRID_NG);
+    Channels normals = grid_variable(grid, PAIL_GRID_NG);
     double agreement = 0;
     for (const PailFace *face = grid->faces; face < grid->faces + grid->face_count; face++) {
         PailVec3 corners[4];
@@ -103,7 +103,7 @@ static void visit_faces(Walk *walk, const PailGrid *grid, const float *last_pose
             PailVec3 normal = pail_vec3_cross(pail_vec3_sub(corners[i], corners[0]),
                                               pail_vec3_sub(corners[i + 1], corners[0]));
             walk->stage->area += pail_vec3_length(normal) / 2;
-            agreement += pail_vec3_dot(normal, pail_vec3_get(normals.planes, grid->stride, point));
+            agreement += pail_vec3_dot(normal, pail_vec3_get(normals.channels, grid->stride, point));
         }
     }
     g_assert_cmpfloat(agreement, >=, 0);
@@ -115,15 +115,15 @@ static void visit_grid(Walk *walk, const PailGrid *grid, PailBound bound)
     g_assert_cmpint(grid->count, <=, PAIL_GRID_MAX_POINTS);
     g_assert_cmpint(grid->vertex_count, <=, PAIL_GRID_MAX_VERTICES);
     g_assert_cmpint(grid->face_count, <=, PAIL_GRID_MAX_FACES);
-    Planes points;
+    Channels points;
     for (int pose = 0; pose < stage->primitive.pose_count; pose++) {
-        pail_grid_pose(grid, pose, walk->scratch, points.planes);
+        pail_grid_pose(grid, pose, walk->scratch, points.channels);
         for (int i = 0; i < grid->vertex_count; i++) {
-            PailVec3 vertex = vertex_at(grid, points.planes, i);
+            PailVec3 vertex = vertex_at(grid, points.channels, i);
             assert_near_vector(vertex, pail_vec3_min(pail_vec3_max(vertex, bound.min), bound.max), 1e-6);
         }
     }
-    visit_faces(walk, grid, points.planes);
+    visit_faces(walk, grid, points.channels);
     stage->grid_count++;
     stage->point_count += grid->count;
     stage->face_count += grid->face_count;

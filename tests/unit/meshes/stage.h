@@ -37,16 +37,16 @@ void stage_move(Stage *stage, PailMatrix object_to_camera);
  */
 void stage_dice(Stage *stage);
 
-/* A variable or a primvar of up to three planes. */
+/* A variable or a primvar of up to three channels. */
 typedef struct {
-    float planes[3 * PAIL_GRID_MAX_POINTS];
-} Planes;
+    float channels[3 * PAIL_GRID_MAX_POINTS];
+} Channels;
 
-Planes grid_variable(const PailGrid *grid, PailGridVariable which);
-Planes grid_primvar(const PailGrid *grid, const PailValue *primvar);
+Channels grid_variable(const PailGrid *grid, PailGridVariable which);
+Channels grid_primvar(const PailGrid *grid, const PailValue *primvar);
 
 /* Du(P) or Dv(P). */
-Planes grid_tangents(const PailGrid *grid, int axis);
+Channels grid_tangents(const PailGrid *grid, int axis);
 
 #define assert_near_vector(a, b, tolerance)                                                                  \
     g_assert_cmpfloat(pail_vec3_length(pail_vec3_sub((a), (b))), <=, (tolerance))

@@ -48,14 +48,14 @@ static float ball(PailVec3 point, float x, float reach)
 
 static void check_sphere(Stage *stage, const PailGrid *grid)
 {
-    Planes normals = grid_variable(grid, PAIL_GRID_N);
-    Planes along = grid_tangents(grid, 0), across = grid_tangents(grid, 1);
+    Channels normals = grid_variable(grid, PAIL_GRID_N);
+    Channels along = grid_tangents(grid, 0), across = grid_tangents(grid, 1);
     for (int i = 0; i < grid->stride; i++) {
         PailVec3 radius = pail_vec3_sub(pail_vec3_get(grid->P, grid->stride, i), pail_vec3(0, 0, 1.5f));
-        assert_near_vector(pail_vec3_get(normals.planes, grid->stride, i),
+        assert_near_vector(pail_vec3_get(normals.channels, grid->stride, i),
                            pail_vec3_scale(radius, stage->primitive.flip_normals ? -2 : 2), 0.01);
-        PailVec3 calculated = pail_vec3_cross(pail_vec3_get(along.planes, grid->stride, i),
-                                              pail_vec3_get(across.planes, grid->stride, i));
+        PailVec3 calculated = pail_vec3_cross(pail_vec3_get(along.channels, grid->stride, i),
+                                              pail_vec3_get(across.channels, grid->stride, i));
         assert_near_vector(pail_vec3_normalize(calculated), pail_vec3_scale(radius, 2), 0.2);
     }
 }
@@ -77,14 +77,14 @@ static void test_sphere(void)
 static void check_operator(Stage *stage, const PailGrid *grid)
 {
     int opcode = stage->shape.blobby.code[4];
-    Planes values = grid_primvar(grid, &stage->primvars[0]);
+    Channels values = grid_primvar(grid, &stage->primvars[0]);
     for (int i = 0; i < grid->count; i++) {
         PailVec3 point = pail_vec3_get(grid->P, grid->stride, i);
         float a = ball(point, -0.3f, 0.8f), b = ball(point, 0.3f, 0.8f);
         const float results[] = {a + b, a * b, MAX(a, b), MIN(a, b), a - b};
         g_assert_cmpfloat_with_epsilon(results[opcode], 0.421875, 0.02);
         if (opcode == 0 || opcode == 4)
-            g_assert_cmpfloat_with_epsilon(values.planes[i], opcode ? 0 : b / (a + b), 1e-4);
+            g_assert_cmpfloat_with_epsilon(values.channels[i], opcode ? 0 : b / (a + b), 1e-4);
     }
 }
 
@@ -177,7 +177,7 @@ static void test_faulty_code(void)
     }
 }
 
-static void test_ground_plane_warns(void)
+static void test_ground_channel_warns(void)
 {
     Stage stage;
     INIT_BLOBBY(&stage, false, 1001, 0, 1003, 0, 0, 0, 2, 0, 1);
@@ -244,7 +244,7 @@ int main(int argc, char **argv)
     g_test_add_func("/blobby/plugin-is-left-out", test_plugin_is_left_out);
     g_test_add_func("/blobby/segments-join-without-a-bulge", test_segments_join_without_a_bulge);
     g_test_add_func("/blobby/faulty-code", test_faulty_code);
-    g_test_add_func("/blobby/ground-plane-warns", test_ground_plane_warns);
+    g_test_add_func("/blobby/ground-plane-warns", test_ground_channel_warns);
     g_test_add_func("/blobby/pruning-and-kernels", test_pruning_and_kernels);
     return g_test_run();
 }

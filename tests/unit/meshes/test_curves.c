@@ -25,20 +25,20 @@ static void init_straight(Stage *stage, const float *width)
 
 static void check_straight(Stage *stage, const PailGrid *grid)
 {
-    Planes v = grid_variable(grid, PAIL_GRID_V), normals = grid_variable(grid, PAIL_GRID_N);
-    Planes dPdu = grid_variable(grid, PAIL_GRID_DPDU), dPdv = grid_variable(grid, PAIL_GRID_DPDV);
-    Planes along = grid_tangents(grid, 1);
-    Planes varying = grid_primvar(grid, &stage->primvars[2]),
-           vertex = grid_primvar(grid, &stage->primvars[3]);
+    Channels v = grid_variable(grid, PAIL_GRID_V), normals = grid_variable(grid, PAIL_GRID_N);
+    Channels dPdu = grid_variable(grid, PAIL_GRID_DPDU), dPdv = grid_variable(grid, PAIL_GRID_DPDV);
+    Channels along = grid_tangents(grid, 1);
+    Channels varying = grid_primvar(grid, &stage->primvars[2]),
+             vertex = grid_primvar(grid, &stage->primvars[3]);
     for (int i = 0; i < grid->stride; i++) {
         float x = grid->P[i];
-        g_assert_cmpfloat_with_epsilon(v.planes[i], x + 0.5f, 1e-5);
-        g_assert_cmpfloat_with_epsilon(varying.planes[i], 1 - 2 * fabsf(x), 1e-5);
-        g_assert_cmpfloat_with_epsilon(vertex.planes[i], 4 * x * x + 1 / 3.0f, 1e-5);
-        assert_near_vector(pail_vec3_get(normals.planes, grid->stride, i), pail_vec3(0, 0, -1), 1e-5);
-        assert_near_vector(pail_vec3_get(dPdv.planes, grid->stride, i), pail_vec3(1, 0, 0), 1e-4);
-        assert_near_vector(pail_vec3_get(along.planes, grid->stride, i), pail_vec3(1, 0, 0), 1e-3);
-        g_assert_cmpfloat_with_epsilon(dPdu.planes[grid->stride + i],
+        g_assert_cmpfloat_with_epsilon(v.channels[i], x + 0.5f, 1e-5);
+        g_assert_cmpfloat_with_epsilon(varying.channels[i], 1 - 2 * fabsf(x), 1e-5);
+        g_assert_cmpfloat_with_epsilon(vertex.channels[i], 4 * x * x + 1 / 3.0f, 1e-5);
+        assert_near_vector(pail_vec3_get(normals.channels, grid->stride, i), pail_vec3(0, 0, -1), 1e-5);
+        assert_near_vector(pail_vec3_get(dPdv.channels, grid->stride, i), pail_vec3(1, 0, 0), 1e-4);
+        assert_near_vector(pail_vec3_get(along.channels, grid->stride, i), pail_vec3(1, 0, 0), 1e-3);
+        g_assert_cmpfloat_with_epsilon(dPdu.channels[grid->stride + i],
                                        *stage->primvars[1].floats * (stage->primitive.flip_normals ? -1 : 1),
                                        1e-5);
     }
@@ -137,9 +137,9 @@ enum { PARTICLES = 2000 };
 
 static void check_particles(Stage *stage, const PailGrid *grid)
 {
-    Planes widths = grid_primvar(grid, &stage->primvars[1]);
+    Channels widths = grid_primvar(grid, &stage->primvars[1]);
     for (int i = 0; i < grid->count; i++)
-        g_assert_cmpfloat_with_epsilon(widths.planes[i], powf(grid->P[i] / 2, 8), 1e-6);
+        g_assert_cmpfloat_with_epsilon(widths.channels[i], powf(grid->P[i] / 2, 8), 1e-6);
 }
 
 static void test_points(void)

@@ -5,7 +5,7 @@
 
 enum { SIDE = 30, VERTICES = (SIDE + 1) * (SIDE + 1), MOST_CORNERS = 6 * SIDE * SIDE };
 
-/* The square from -1 to 1 at z = 2, cut into cells that are in turn a quadrilateral and two triangles. */
+/* The square from -1 to 1 at z = 2, cut into squares that are in turn a quadrilateral and two triangles. */
 typedef struct {
     Stage stage;
     PailVec3 points[VERTICES], normals[VERTICES];
@@ -13,7 +13,7 @@ typedef struct {
     float values[MOST_CORNERS];
 } Sheet;
 
-/* With a `power` above 1, the cells range from far less than a pixel to far more than fits a batch. */
+/* With a `power` above 1, the faces range from far less than a pixel to far more than fits a batch. */
 static Sheet *sheet_new(float power, bool smooth, bool perspective)
 {
     Sheet *sheet = g_new0(Sheet, 1);
@@ -103,15 +103,15 @@ static void test_rays_see_whole_faces(void)
 
 static void check_linear_values(Stage *stage, const PailGrid *grid)
 {
-    Planes s = grid_variable(grid, PAIL_GRID_S), t = grid_variable(grid, PAIL_GRID_T);
-    Planes corner_values = grid_primvar(grid, &stage->primvars[2]),
-           points = grid_primvar(grid, &stage->primvars[3]);
+    Channels s = grid_variable(grid, PAIL_GRID_S), t = grid_variable(grid, PAIL_GRID_T);
+    Channels corner_values = grid_primvar(grid, &stage->primvars[2]),
+             points = grid_primvar(grid, &stage->primvars[3]);
     for (int i = 0; i < grid->stride; i++) {
         PailVec3 point = pail_vec3_get(grid->P, grid->stride, i);
-        g_assert_cmpfloat_with_epsilon(s.planes[i], point.x - 0.25f, 1e-5);
-        g_assert_cmpfloat_with_epsilon(t.planes[i], point.y, 1e-5);
-        g_assert_cmpfloat_with_epsilon(corner_values.planes[i], s.planes[i] + 2 * t.planes[i], 1e-5);
-        assert_near_vector(pail_vec3_get(points.planes, grid->stride, i), point, 1e-5);
+        g_assert_cmpfloat_with_epsilon(s.channels[i], point.x - 0.25f, 1e-5);
+        g_assert_cmpfloat_with_epsilon(t.channels[i], point.y, 1e-5);
+        g_assert_cmpfloat_with_epsilon(corner_values.channels[i], s.channels[i] + 2 * t.channels[i], 1e-5);
+        assert_near_vector(pail_vec3_get(points.channels, grid->stride, i), point, 1e-5);
     }
 }
 
@@ -132,10 +132,10 @@ static void test_interpolation(void)
 
 static void check_uniform_values(Stage *stage, const PailGrid *grid)
 {
-    Planes values = grid_primvar(grid, &stage->primvars[2]);
+    Channels values = grid_primvar(grid, &stage->primvars[2]);
     for (int i = 0; i < grid->count; i++) {
-        int face = (int)values.planes[i];
-        g_assert_cmpfloat(values.planes[i], ==, face);
+        int face = (int)values.channels[i];
+        g_assert_cmpfloat(values.channels[i], ==, face);
         g_assert_cmpstr(stage->primvars[3].strings[face], ==,
                         stage->primvars[3].strings[grid->uniform_index]);
     }
@@ -162,14 +162,14 @@ static void test_uniform_values(void)
 /* What area() and calculatenormal() work out. */
 static void check_derivatives(G_GNUC_UNUSED Stage *stage, const PailGrid *grid)
 {
-    Planes along = grid_tangents(grid, 0), across = grid_tangents(grid, 1);
-    Planes dPdu = grid_variable(grid, PAIL_GRID_DPDU);
-    Planes du = grid_variable(grid, PAIL_GRID_DU), dv = grid_variable(grid, PAIL_GRID_DV);
+    Channels along = grid_tangents(grid, 0), across = grid_tangents(grid, 1);
+    Channels dPdu = grid_variable(grid, PAIL_GRID_DPDU);
+    Channels du = grid_variable(grid, PAIL_GRID_DU), dv = grid_variable(grid, PAIL_GRID_DV);
     for (int i = 0; i < grid->stride; i++) {
-        PailVec3 tangent = pail_vec3_get(along.planes, grid->stride, i);
-        assert_near_vector(tangent, pail_vec3_get(dPdu.planes, grid->stride, i), 1e-4);
-        PailVec3 normal = pail_vec3_cross(tangent, pail_vec3_get(across.planes, grid->stride, i));
-        assert_near_vector(pail_vec3_scale(normal, du.planes[i] * dv.planes[i]), pail_vec3(0, 0, 1e-4f),
+        PailVec3 tangent = pail_vec3_get(along.channels, grid->stride, i);
+        assert_near_vector(tangent, pail_vec3_get(dPdu.channels, grid->stride, i), 1e-4);
+        PailVec3 normal = pail_vec3_cross(tangent, pail_vec3_get(across.channels, grid->stride, i));
+        assert_near_vector(pail_vec3_scale(normal, du.channels[i] * dv.channels[i]), pail_vec3(0, 0, 1e-4f),
                            1e-6);
     }
 }
@@ -186,7 +186,7 @@ static void test_derivatives(void)
 
 static void check_flat_normals(G_GNUC_UNUSED Stage *stage, const PailGrid *grid)
 {
-    Planes normals = grid_variable(grid, PAIL_GRID_N);
+    Channels normals = grid_variable(grid, PAIL_GRID_N);
     for (const PailFace *face = grid->faces; face < grid->faces + grid->face_count; face++) {
         PailVec3 corners[3];
         for (int i = 0; i < 3; i++)
@@ -195,7 +195,7 @@ static void check_flat_normals(G_GNUC_UNUSED Stage *stage, const PailGrid *grid)
             pail_vec3_cross(pail_vec3_sub(corners[1], corners[0]), pail_vec3_sub(corners[2], corners[1]));
         for (int i = 0; i < 4; i++)
             assert_near_vector(
-                pail_vec3_normalize(pail_vec3_get(normals.planes, grid->stride, face->corners[i])),
+                pail_vec3_normalize(pail_vec3_get(normals.channels, grid->stride, face->corners[i])),
                 pail_vec3_normalize(normal), 1e-3);
     }
 }

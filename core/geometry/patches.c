@@ -1,4 +1,4 @@
-/* Patch meshes and NURBS. A sheet is a block of spans, which splits until each is a Bézier surface. */
+/* Patch meshes and NURBS. A piece is a block of spans, which splits until each is a Bézier patch. */
 #include "geometry/dicer.h"
 #include "geometry/kinds.h"
 #include "geometry/spans.h"
@@ -12,9 +12,9 @@ typedef struct {
 typedef struct {
     PailPiece piece;
     Block block;
-    const PailTrim *trim;
-    PailTrim *owned_trim; /* in the whole sheet */
-} Sheet;
+    const PailTrimLoops *trim;
+    PailTrimLoops *owned_trim; /* in the whole primitive */
+} BlockPiece;
 
 typedef struct {
     PailSurface surface;
@@ -24,7 +24,7 @@ typedef struct {
 /* A primitive's two directions. */
 typedef struct {
     const PailPrimitive *primitive;
-    PailSpans spans[2];
+    PailKnotSpans spans[2];
 } Layout;
 
 static Layout find_layout(const PailPrimitive *primitive)
@@ -41,7 +41,7 @@ static int control_count(const Layout *layout)
 /* The element of a vertex primvar for control point `k` of a patch. */
 static int control_index(const Layout *layout, const int indices[2], int k)
 {
-    const PailSpans *spans = layout->spans;
+    const PailKnotSpans *spans = layout->spans;
     return pail_spans_control(&spans[1], indices[1], k / spans[0].order) * spans[0].control_count +
            pail_spans_control(&spans[0], indices[0], k % spans[0].order);
 }
@@ -88,7 +88,7 @@ static void corners(const PailSurface *surface, const PailValue *primvar, int co
         values[i] = pail_primvar_load(primvar, element, component);
     }
     for (int axis = 0; axis < 2 && layout.spans[axis].knots; axis++) {
-        PailSpan span;
+        PailKnotSpan span;
         pail_spans_find(&layout.spans[axis], indices[axis], &span);
         for (int line = 0; line < 2; line++) {
             PailDouble4 *low = &values[line << !axis];
@@ -113,16 +113,17 @@ static PailDouble4 *vertex_points(const PailSurface *surface, const PailValue *p
 
 static const PailSurfaceClass patch_class = {.corners = corners, .vertex_points = vertex_points};
 
-static bool find_spans(const Layout *layout, const int indices[2], PailSpan spans[2])
+static bool find_spans(const Layout *layout, const int indices[2], PailKnotSpan spans[2])
 {
     return pail_spans_find(&layout->spans[0], indices[0], &spans[0]) &&
            pail_spans_find(&layout->spans[1], indices[1], &spans[1]);
 }
 
-static PailPiece *patch_new(const Layout *layout, const int indices[2], const PailTrim *trim, uint64_t key)
+static PailPiece *patch_new(const Layout *layout, const int indices[2], const PailTrimLoops *trim,
+                            uint64_t key)
 {
     const PailPrimitive *primitive = layout->primitive;
-    PailSpan spans[2];
+    PailKnotSpan spans[2];
     if (!find_spans(layout, indices, spans))
         return NULL;
     Patch *patch = pail_surface_alloc(sizeof *patch, &patch_class, primitive, key, control_count(layout));
@@ -145,7 +146,7 @@ static PailPiece *patch_new(const Layout *layout, const int indices[2], const Pa
 /* False when the control points are no hull, for want of positive weights. */
 static bool bound_controls(const Layout *layout, Block block, const PailPose *pose, PailBound *bound)
 {
-    const PailSpans *spans = layout->spans;
+    const PailKnotSpans *spans = layout->spans;
     int columns = (block.end[0] - block.first[0] - 1) * spans[0].step + spans[0].order;
     int rows = (block.end[1] - block.first[1] - 1) * spans[1].step + spans[1].order;
     *bound = PAIL_BOUND_EMPTY;
@@ -171,7 +172,7 @@ static PailBound bound_patches(const Layout *layout, Block block, const PailPose
     int indices[2];
     for (indices[1] = block.first[1]; indices[1] < block.end[1]; indices[1]++) {
         for (indices[0] = block.first[0]; indices[0] < block.end[0]; indices[0]++) {
-            PailSpan spans[2];
+            PailKnotSpan spans[2];
             PailDouble4 points[PAIL_NET_MAX_ORDER * PAIL_NET_MAX_ORDER];
             if (!find_spans(layout, indices, spans))
                 continue;
@@ -203,40 +204,40 @@ static PailBound bound_block(const Layout *layout, Block block)
     return bound;
 }
 
-/* ---- Sheets */
+/* ---- Blocks as pieces */
 
 static void refine(const PailDicer *dicer, const PailPiece *piece, PailArena *scratch,
                    PailRefinement *result);
 
 static void clear(PailPiece *piece)
 {
-    pail_trim_free(((Sheet *)piece)->owned_trim);
+    pail_trim_free(((BlockPiece *)piece)->owned_trim);
 }
 
-static const PailPieceClass sheet_class = {refine, NULL, clear};
+static const PailPieceClass block_class = {refine, NULL, clear};
 
 static bool is_one_patch(Block block)
 {
     return block.end[0] - block.first[0] == 1 && block.end[1] - block.first[1] == 1;
 }
 
-static Sheet *sheet_new(const Layout *layout, Block block, const PailTrim *trim, uint64_t key)
+static BlockPiece *block_new(const Layout *layout, Block block, const PailTrimLoops *trim, uint64_t key)
 {
-    Sheet *sheet = pail_piece_alloc(sizeof *sheet, &sheet_class, layout->primitive, key);
-    sheet->piece.bound = bound_block(layout, block);
-    sheet->block = block;
-    sheet->trim = trim;
-    sheet->owned_trim = NULL;
-    return sheet;
+    BlockPiece *self = pail_piece_alloc(sizeof *self, &block_class, layout->primitive, key);
+    self->piece.bound = bound_block(layout, block);
+    self->block = block;
+    self->trim = trim;
+    self->owned_trim = NULL;
+    return self;
 }
 
 static void refine(const PailDicer *dicer G_GNUC_UNUSED, const PailPiece *piece,
                    PailArena *scratch G_GNUC_UNUSED, PailRefinement *result)
 {
-    const Sheet *sheet = (const Sheet *)piece;
+    const BlockPiece *self = (const BlockPiece *)piece;
     Layout layout = find_layout(piece->primitive);
-    const int *first = sheet->block.first;
-    const int sizes[2] = {sheet->block.end[0] - first[0], sheet->block.end[1] - first[1]};
+    const int *first = self->block.first;
+    const int sizes[2] = {self->block.end[0] - first[0], self->block.end[1] - first[1]};
     /* Each part but the last is a power of four wide, so that the blocks further down are full. */
     int width = 1;
     while (width < (MAX(sizes[0], sizes[1]) + 3) / 4)
@@ -244,12 +245,12 @@ static void refine(const PailDicer *dicer G_GNUC_UNUSED, const PailPiece *piece,
     for (int i = 0; i < PAIL_PIECE_MAX_CHILDREN; i++) {
         Block block = {.first = {first[0] + i % 4 * width, first[1] + i / 4 * width}};
         for (int axis = 0; axis < 2; axis++)
-            block.end[axis] = MIN(block.first[axis] + width, sheet->block.end[axis]);
+            block.end[axis] = MIN(block.first[axis] + width, self->block.end[axis]);
         if (block.first[0] >= block.end[0] || block.first[1] >= block.end[1])
             continue;
         uint64_t key = pail_hash_child(piece->key, i);
-        PailPiece *child = is_one_patch(block) ? patch_new(&layout, block.first, sheet->trim, key)
-                                               : &sheet_new(&layout, block, sheet->trim, key)->piece;
+        PailPiece *child = is_one_patch(block) ? patch_new(&layout, block.first, self->trim, key)
+                                               : &block_new(&layout, block, self->trim, key)->piece;
         if (child)
             result->children[result->child_count++] = child;
     }
@@ -260,15 +261,15 @@ static Block whole_block(const Layout *layout)
     return (Block){{0, 0}, {layout->spans[0].count, layout->spans[1].count}};
 }
 
-PailBound pail_sheet_bound(PailShapeCache *shapes, const PailPrimitive *primitive)
+PailBound pail_patches_bound(PailShapeCache *shapes, const PailPrimitive *primitive)
 {
     Layout layout = find_layout(primitive);
     return has_fit_orders(&layout) ? bound_block(&layout, whole_block(&layout))
                                    : pail_control_points_bound(shapes, primitive);
 }
 
-PailPiece *pail_sheet_piece_new(const PailDicer *dicer, const PailPrimitive *primitive,
-                                PailArena *scratch G_GNUC_UNUSED)
+PailPiece *pail_patches_piece_new(const PailDicer *dicer, const PailPrimitive *primitive,
+                                  PailArena *scratch G_GNUC_UNUSED)
 {
     const PailShape *shape = primitive->poses[0].shape;
     Layout layout = find_layout(primitive);
@@ -283,8 +284,8 @@ PailPiece *pail_sheet_piece_new(const PailDicer *dicer, const PailPrimitive *pri
     if (is_one_patch(block) && !is_trimmed)
         return patch_new(&layout, block.first, NULL, key);
 
-    Sheet *sheet = sheet_new(&layout, block, NULL, key);
+    BlockPiece *self = block_new(&layout, block, NULL, key);
     if (is_trimmed)
-        sheet->trim = sheet->owned_trim = pail_trim_new(&shape->nurbs);
-    return &sheet->piece;
+        self->trim = self->owned_trim = pail_trim_new(&shape->nurbs);
+    return &self->piece;
 }
