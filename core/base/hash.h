@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <string.h>
 
 static inline uint32_t pail_hash(uint32_t x)
 {
@@ -23,6 +24,17 @@ static inline uint64_t pail_hash_child(uint64_t parent, uint64_t index)
     x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9ULL;
     x = (x ^ (x >> 27)) * 0x94d049bb133111ebULL;
     return x ^ (x >> 31);
+}
+
+/* Adds the bits of some floats to a key. */
+static inline uint64_t pail_hash_floats(uint64_t key, const float *floats, int count)
+{
+    for (int i = 0; i < count; i++) {
+        uint32_t bits;
+        memcpy(&bits, &floats[i], sizeof bits);
+        key = pail_hash_child(key, bits);
+    }
+    return key;
 }
 
 /* A hash as a number in [0, 1). */

@@ -28,7 +28,7 @@ PailDicer *pail_dicer_new(const PailDicerSettings *settings)
         dicer->to_raster[2][i] = m[i][3];
     }
     for (int axis = 0; axis < 2; axis++)
-        dicer->inverse_reach[axis] = 1 / (view_margin * half[axis] + 4);
+        dicer->inverse_reach[axis] = settings->uniform ? 0 : 1 / (view_margin * half[axis] + 4);
     dicer->nearest = pail_max(fabsf(camera->near_clip * m[2][3] + m[3][3]), 1e-6f);
     dicer->focal_length = sqrtf(pail_vec3_length(pail_vec3_load(dicer->to_raster[0])) *
                                 pail_vec3_length(pail_vec3_load(dicer->to_raster[1])));
@@ -53,8 +53,10 @@ PailRate pail_dicer_rate(const PailDicer *dicer, const PailPrimitive *primitive)
     bool changes = displaced || primitive->pose_count > 1;
     return (PailRate){
         .steps_per_pixel = 1 / sqrtf(area),
-        .least_slant = changes ? least_changing_slant : least_slant,
-        .edge_on_pixels = changes ? INFINITY : edge_on_steps * sqrtf(area),
+        .least_slant = dicer->settings.uniform ? 1
+                       : changes               ? least_changing_slant
+                                               : least_slant,
+        .edge_on_pixels = changes || dicer->settings.uniform ? INFINITY : edge_on_steps * sqrtf(area),
         .shape_only = dicer->settings.for_rays && !displaced,
         .perspective = dicer->to_raster[2][2] != 0,
     };

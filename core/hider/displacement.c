@@ -1,14 +1,6 @@
 #include "hider/displacement.h"
 
-#include "base/hash.h"
-
-/* A trial dices up to TRIAL_GRIDS grids, spread over the primitive, this much more coarsely than the frame.
- */
-enum { TRIAL_GRIDS = 16 };
-#define TRIAL_RATE_SCALE 16.0f
-
-/* For the peaks that fall between a trial's points. */
-#define TRIAL_MARGIN 1.5f
+#include "shading/displacement_bound.h"
 
 /* Rounding alone carries a point this much past a bound that is exact. */
 #define TOLERANCE 1.02f
@@ -28,9 +20,7 @@ struct PailDisplacer {
 PailDisplacer *pail_displacer_new(const PailDicerSettings *dicing)
 {
     PailDisplacer *displacer = g_new0(PailDisplacer, 1);
-    PailDicerSettings coarse = *dicing;
-    coarse.rate_scale = TRIAL_RATE_SCALE;
-    displacer->coarse = pail_dicer_new(&coarse);
+    displacer->coarse = pail_trial_dicer_new(dicing);
     displacer->diagnostics = dicing->diagnostics;
     displacer->excesses = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_mutex_init(&displacer->lock);
@@ -67,67 +57,16 @@ void pail_displacer_free(PailDisplacer *displacer)
     g_free(displacer);
 }
 
-/* Sets `distance` to the farthest that a point moved, less what rounding its position may account for. */
-static PailDisplaced *displace(PailWorker *worker, PailGrid *grid, float *distance)
-{
-    PailArenaMark mark = pail_arena_mark(worker->scratch);
-    const float *before = pail_arena_copy(worker->scratch, grid->P, 3 * sizeof(float) * grid->stride);
-    PailDisplaced *displaced = pail_shade_displacement(worker->shading, grid);
-    float farthest = 0;
-    for (int point = 0; point < grid->count; point++) {
-        PailVec3 step = pail_vec3_sub(pail_vec3_get(grid->P, grid->stride, point),
-                                      pail_vec3_get(before, grid->stride, point));
-        farthest = pail_max(pail_vec3_dot(step, step), farthest);
-    }
-    *distance =
-        pail_max(sqrtf(farthest) - 1e-5f * pail_vec3_length(pail_vec3_get(before, grid->stride, 0)), 0);
-    pail_arena_rewind(worker->scratch, mark);
-    return displaced;
-}
-
-static float try_piece(PailDisplacer *displacer, PailWorker *worker, const PailPiece *piece, int grids,
-                       uint32_t path)
-{
-    PailRefinement parts = {0};
-    pail_piece_refine(displacer->coarse, piece, worker->scratch, &parts);
-    float farthest = 0;
-    if (parts.grid) {
-        g_free(displace(worker, parts.grid, &farthest));
-        pail_grid_free(parts.grid);
-    }
-    for (int i = 0; i < parts.child_count; i++) {
-        /* Deals the grids out among the children, starting at one that the path picks. */
-        int turn = (i + (int)(pail_hash(path) % (uint32_t)parts.child_count)) % parts.child_count;
-        int share = grids / parts.child_count + (turn < grids % parts.child_count);
-        if (share > 0)
-            farthest = pail_max(
-                try_piece(displacer, worker, parts.children[i], share, pail_hash_pair(path, (uint32_t)i)),
-                farthest);
-        pail_piece_free(parts.children[i]);
-    }
-    return farthest;
-}
-
 float pail_displacer_reach(PailDisplacer *displacer, PailWorker *worker, const PailPrimitive *primitive)
 {
-    if (!primitive->attributes->displacement || primitive->poses[0].shape->kind == PAIL_SHAPE_PROCEDURAL)
-        return primitive->displacement_radius;
-    if (!pail_shading_traits(worker->shading, primitive).moves_points)
-        return 0;
-    if (primitive->displacement_radius > 0)
-        return primitive->displacement_radius;
-    PailArenaMark mark = pail_arena_mark(worker->scratch);
-    PailPiece *piece = pail_piece_new(displacer->coarse, primitive, worker->scratch);
-    float farthest = piece ? try_piece(displacer, worker, piece, TRIAL_GRIDS, 0) : 0;
-    g_clear_pointer(&piece, pail_piece_free);
-    pail_arena_rewind(worker->scratch, mark);
-    return isfinite(farthest) ? TRIAL_MARGIN * farthest : 0;
+    return pail_displacement_bound(worker->shading, displacer->coarse, primitive, worker->scratch);
 }
 
 PailDisplaced *pail_displacer_run(PailDisplacer *displacer, PailWorker *worker, PailGrid *grid)
 {
     Excess excess = {.declared = grid->primitive->displacement_radius};
-    PailDisplaced *displaced = displace(worker, grid, &excess.measured);
+    PailDisplaced *displaced =
+        pail_measure_displacement(worker->shading, grid, worker->scratch, &excess.measured);
     if (excess.measured > TOLERANCE * excess.declared) {
         const PailAttributes *attributes = grid->primitive->attributes;
         const PailShaderInstance *shader =

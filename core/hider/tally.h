@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scene/frame.h"
-#include "trace/tracer.h"
+#include "trace/ray_scene.h"
 
 #include <time.h>
 

@@ -4,6 +4,7 @@
 #include "base/diagnostics.h"
 #include "geometry/shape_cache.h"
 #include "shading/shading.h"
+#include "trace/cache.h"
 
 #include <stdatomic.h>
 
@@ -14,6 +15,7 @@ typedef struct {
     PailDiagnostics *diagnostics;
     const atomic_bool *cancelled;
     PailShapeCache *shapes;
+    PailRayCache *ray_cache;
     PailShaderCache *shaders;      /* of the frame and its edits */
     atomic_uint *shaders_compiled; /* since the last summary */
 } PailRenderContext;

@@ -39,7 +39,7 @@ static void lane_join(PailLane *lane, const PailPipeline *pipeline)
 {
     const PailStudio *studio = pipeline->studio;
     lane->rays =
-        pail_ray_service_new(studio->tracer, &pipeline->frame->camera, &lane->worker.meter.tally.rays);
+        pail_ray_service_new(studio->ray_scene, &pipeline->frame->camera, &lane->worker.meter.tally.rays);
     lane->worker.shading = pail_shading_worker_new(studio->shading, lane->rays);
 }
 

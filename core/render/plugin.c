@@ -10,6 +10,9 @@
 /* Shapes that no piece is using may keep one part in this many of the budget. */
 enum { SHAPE_CACHE_SHARE = 8 };
 
+/* And what rays build, one part in this many. */
+enum { RAY_CACHE_SHARE = 3 };
+
 struct PailSession {
     PailRenderContext context;
     atomic_bool cancelled;
@@ -66,6 +69,8 @@ static void render_frame(void *user, PailFrame *frame)
         session->original = pail_frame_ref(frame);
     else
         forget_frame(session);
+    /* The next frame of the file has shapes of its own. */
+    pail_ray_cache_sweep(session->context.ray_cache, 0);
     session->parse_start = pail_clock_seconds();
 }
 
@@ -136,6 +141,7 @@ static void forget_scene(PailSession *session)
     forget_frame(session);
     g_clear_pointer(&session->original, pail_frame_unref);
     g_clear_pointer(&session->context.shaders, pail_shader_cache_free);
+    g_clear_pointer(&session->context.ray_cache, pail_ray_cache_free);
     g_clear_pointer(&session->reader, pail_scene_reader_free);
     g_clear_pointer(&session->context.diagnostics, pail_diagnostics_free);
 }
@@ -145,6 +151,13 @@ static void session_render(PailSession *session)
     PailRenderContext *context = &session->context;
     forget_scene(session);
     context->diagnostics = pail_diagnostics_new(context->observer->diagnostic, context->user);
+    context->ray_cache = pail_ray_cache_new(&(PailRayCacheSettings){
+        .accelerator = context->job->accelerator,
+        .plugin_folders = context->job->plugin_folders,
+        .diagnostics = context->diagnostics,
+        .shapes = context->shapes,
+        .budget = pail_context_budget(context) / RAY_CACHE_SHARE,
+    });
     session->parse_start = pail_clock_seconds();
     session->reader = pail_scene_reader_new(context->job, &(PailSceneSink){
                                                               .frame = render_frame,

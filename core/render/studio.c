@@ -20,7 +20,6 @@ static void textures_clear(void *box)
 
 PailStudio *pail_studio_new(const PailRenderContext *context, PailFrame *frame, const PailStudio *earlier)
 {
-    const PailJob *job = context->job;
     size_t budget = pail_context_budget(context);
     PailStudio *studio = g_new0(PailStudio, 1);
     studio->context = context;
@@ -35,29 +34,23 @@ PailStudio *pail_studio_new(const PailRenderContext *context, PailFrame *frame, 
         .diagnostics = context->diagnostics,
         .cancelled = context->cancelled,
         .cache = context->shaders,
-        .editable = job->interactive,
+        .editable = context->job->interactive,
     });
-    studio->tracer = pail_tracer_new(&(PailTracerSettings){
-        .frame = frame,
-        .shading = studio->shading,
-        .accelerator = job->accelerator,
-        .plugin_folders = job->plugin_folders,
-        .diagnostics = context->diagnostics,
-        .cancelled = context->cancelled,
-    });
+    studio->ray_scene = pail_ray_scene_new(context->ray_cache, frame, context->cancelled);
     return studio;
 }
 
 void pail_studio_relight(PailStudio *studio, PailFrame *lit)
 {
     pail_shading_relight(studio->shading, pail_frame_ref(lit));
+    pail_ray_scene_relight(studio->ray_scene);
     pail_frame_unref(studio->lit);
     studio->lit = lit;
 }
 
 void pail_studio_free(PailStudio *studio)
 {
-    pail_tracer_free(studio->tracer);
+    pail_ray_scene_free(studio->ray_scene);
     pail_shading_free(studio->shading);
     g_rc_box_release_full(studio->textures, textures_clear);
     pail_frame_unref(studio->lit);

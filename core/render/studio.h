@@ -3,7 +3,7 @@
 #pragma once
 
 #include "render/context.h"
-#include "trace/tracer.h"
+#include "shading/rays.h"
 
 typedef struct {
     const PailRenderContext *context;
@@ -12,7 +12,7 @@ typedef struct {
     size_t geometry_budget;
     PailTextureCache **textures; /* a GLib reference-counted box */
     PailShading *shading;
-    PailTracer *tracer;
+    PailRayScene *ray_scene;
 } PailStudio;
 
 /* `earlier` is NULL, or the studio of a frame that this one is an edit of; its textures are then shared. */

@@ -155,6 +155,9 @@ typedef struct {
     int coordinate_system_count;
     const PailPrimitive *const *primitives;
     int primitive_count;
+    /* Equal in two frames only if they have the same primitives in the same order, with the same shapes,
+     * poses, camera, displacement, shading rates and visibility. */
+    uint64_t geometry_version;
 } PailFrame;
 
 PailFrame *pail_frame_ref(PailFrame *frame);

@@ -164,6 +164,8 @@ static void deliver(PailInterpreter *in)
     list_coordinate_systems(in, frame);
     frame->light_count = (int)in->lights->len;
     frame->lights = pail_arena_copy(arena, in->lights->data, sizeof(PailLight) * in->lights->len);
+    static _Atomic uint64_t last_version;
+    frame->geometry_version = ++last_version;
     frame->primitive_count = (int)in->primitives->len;
     frame->primitives = pail_arena_copy(arena, in->primitives->pdata, sizeof(void *) * in->primitives->len);
     pail_interpreter_keep_names(in);

@@ -9,7 +9,8 @@ light dome(float intensity = 1; color lightcolor = 1; string map = ""; float sam
 {
     __dome_map = map;
     __dome_color = intensity * lightcolor;
-    normal facing = faceforward(normalize(Ns), Is, Ns);
+    /* On the outline of a coarse mesh, a smooth normal turns from the eye before its face does. */
+    normal facing = faceforward(normalize(Ns), Is, Ng);
     color sky = 0;
     float blocked = occlusion(Ps, facing, raylevel() > 0 ? samples / 4 : samples,
                               "maxdist", shadows != 0 ? 1e30 : 0, "environmentmap", map,

@@ -110,7 +110,9 @@ static void fetch_from_grid(PailPoints *points, PailGlobal global)
 
 static void fetch_colour(PailPoints *points, PailGlobal global, const char *name, const float *attribute)
 {
-    if (pail_values_find(points->grid->primitive->poses[0].shape->primvars, name))
+    /* A grid of hits may lie on primitives of several colours. */
+    if (pail_values_find(points->grid->primitive->poses[0].shape->primvars, name) ||
+        (points->grid->arrival && global == PAIL_GLOBAL_CS))
         fetch_from_grid(points, global);
     else
         set_uniform(points, global, attribute);

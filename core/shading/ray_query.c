@@ -41,7 +41,7 @@ PailRayQuery pail_ray_query_begin(PailRun *run, const PailInstruction *instructi
         .kind = kind,
         .label = pail_sl_string_text(pail_ray_named_string(run, instruction, "label")),
         .running = pail_run_mask(run),
-        .reach = pail_ray_named_plane(run, instruction, "maxdist"),
+        .max_distance = pail_ray_named_plane(run, instruction, "maxdist"),
         .bias = pail_ray_named_plane(run, instruction, "bias"),
         .cosine_weighted = *distribution ? g_str_equal(distribution, "cosine") : kind == PAIL_RAY_DIFFUSE,
         .sample_count = 1,
@@ -59,7 +59,7 @@ int pail_ray_query_cast(const PailRayQuery *query)
     PailShadingWorker *worker = query->worker;
     /* An imager's pixels are on no primitive. */
     if (worker->rays && query->grid->primitive)
-        return worker->rays->cast(worker->rays, query);
+        return pail_ray_service_cast(worker->rays, query);
     int stride = query->grid->stride;
     float *zeros = pail_arena_array0(worker->scratch, float, 4 * stride), *distance = zeros + 3 * stride;
     for (int i = 0; i < stride; i++)

@@ -1,12 +1,11 @@
 /* How shaders reach the ray tracer.
  *
- * A query is one ray for each running point of a grid, drawn anew for each sample. Values are planes of the
+ * A query is one ray for each running point of a grid, drawn anew for each sample. Values are channels of the
  * grid's stride. The service shades what the rays hit by entering the calling worker again. */
 #pragma once
 
 #include "shading/shading.h"
-
-typedef enum { PAIL_RAY_SPECULAR, PAIL_RAY_DIFFUSE, PAIL_RAY_TRANSMISSION, PAIL_RAY_KIND_COUNT } PailRayKind;
+#include "trace/ray_scene.h"
 
 enum { PAIL_MAX_RAY_SAMPLES = 65536 };
 
@@ -26,7 +25,7 @@ typedef struct {
     const float *distance;           /* to the first hit, or infinity; not for PAIL_FIND_OPACITY */
 } PailRayResults;
 
-/* The first hits of some of a sample's rays, all on one primitive. */
+/* The first hits of some of a sample's rays, all of one material. */
 typedef struct {
     const PailGrid *grid;
     const PailDisplaced *displaced;
@@ -42,13 +41,13 @@ typedef struct {
     enum { PAIL_FIND_OPACITY, PAIL_FIND_DISTANCE, PAIL_FIND_COLOUR } wanted;
     const int32_t *running;
     const float *origin;
-    const float *axis;    /* of any length; or NULL, and then... */
-    const float *target;  /* ...the rays end here */
-    const float *cone;    /* the half angle about the axis, or NULL */
-    const float *reach;   /* or NULL for no limit */
-    const float *bias;    /* or NULL; where negative, the primitive's */
-    bool cosine_weighted; /* else uniform over the cone */
-    bool only_aims;       /* every ray escapes */
+    const float *axis;         /* of any length; or NULL, and then... */
+    const float *target;       /* ...the rays end here */
+    const float *cone;         /* the half angle about the axis, or NULL */
+    const float *max_distance; /* or NULL for no limit */
+    const float *bias;         /* or NULL; where negative, the primitive's */
+    bool cosine_weighted;      /* else uniform over the cone */
+    bool only_aims;            /* every ray escapes */
     int sample_count;
     int only_sample; /* or -1 for all. Casting all takes more than `sample_count` where motion needs it. */
     uint32_t seed;   /* stable for this call on this grid */
@@ -60,7 +59,10 @@ typedef struct {
     void *user;
 } PailRayQuery;
 
-struct PailRayService {
-    /* Calls `receive` for each sample, and returns how often. Rays that would pass a depth limit escape. */
-    int (*cast)(PailRayService *service, const PailRayQuery *query);
-};
+/* One thread's service, for its shading worker. It adds what it does to `counts`. `camera` is the one that
+ * the grids are diced for; a draft's has fewer pixels than the frame's. */
+PailRayService *pail_ray_service_new(PailRayScene *scene, const PailCamera *camera, PailRayCounts *counts);
+void pail_ray_service_free(PailRayService *service);
+
+/* Calls `receive` for each sample, and returns how often. Rays that would pass a depth limit escape. */
+int pail_ray_service_cast(PailRayService *service, const PailRayQuery *query);

@@ -8,19 +8,29 @@
 /* The fastest in the table of docs/ray-tracing.md. */
 enum { LEAF_SIZE = 16 };
 
-static void *build_none(G_GNUC_UNUSED void *shared, const PailTriangleMesh *mesh, PailBuildHelp *help)
+static void *build_with(const PailTriangleMesh *mesh, PailBvhSplit split, int leaf_size, size_t *bytes)
 {
-    return pail_bvh_new(mesh, PAIL_SPLIT_MEDIAN, mesh->triangle_count, help);
+    PailBvh *bvh = pail_bvh_new_for_triangles(mesh, split, leaf_size);
+    *bytes = bvh->bytes;
+    return bvh;
 }
 
-static void *build_median(G_GNUC_UNUSED void *shared, const PailTriangleMesh *mesh, PailBuildHelp *help)
+static void *build_none(G_GNUC_UNUSED void *shared, const PailTriangleMesh *mesh,
+                        G_GNUC_UNUSED PailParallelFor parallel_for, size_t *bytes)
 {
-    return pail_bvh_new(mesh, PAIL_SPLIT_MEDIAN, LEAF_SIZE, help);
+    return build_with(mesh, PAIL_SPLIT_MEDIAN, mesh->triangle_count, bytes);
 }
 
-static void *build_sah(G_GNUC_UNUSED void *shared, const PailTriangleMesh *mesh, PailBuildHelp *help)
+static void *build_median(G_GNUC_UNUSED void *shared, const PailTriangleMesh *mesh,
+                          G_GNUC_UNUSED PailParallelFor parallel_for, size_t *bytes)
 {
-    return pail_bvh_new(mesh, PAIL_SPLIT_SAH, LEAF_SIZE, help);
+    return build_with(mesh, PAIL_SPLIT_MEDIAN, LEAF_SIZE, bytes);
+}
+
+static void *build_sah(G_GNUC_UNUSED void *shared, const PailTriangleMesh *mesh,
+                       G_GNUC_UNUSED PailParallelFor parallel_for, size_t *bytes)
+{
+    return build_with(mesh, PAIL_SPLIT_SAH, LEAF_SIZE, bytes);
 }
 
 static void free_bvh(void *built)
@@ -28,25 +38,25 @@ static void free_bvh(void *built)
     pail_bvh_free(built);
 }
 
-static void intersect(const void *built, const PailRays *rays, const int32_t *active, PailTestCounts *counts)
+static void intersect(void *built, PailRay *rays, int count, PailTestCounts *counts)
 {
     const PailBvh *bvh = built;
-    bvh->kernels->intersect(bvh, rays, active, counts);
+    bvh->kernels->intersect(bvh, rays, count, counts);
 }
 
-static void occlude(const void *built, const PailRays *rays, int32_t *active, PailTestCounts *counts)
+static void occlude(void *built, PailRay *rays, int count, PailTestCounts *counts)
 {
     const PailBvh *bvh = built;
-    bvh->kernels->occlude(bvh, rays, active, counts);
+    bvh->kernels->occlude(bvh, rays, count, counts);
 }
 
 static const struct {
     const char *name;
     PailAccelerator accelerator;
 } built_in[] = {
-    {"none", {PAIL_ACCELERATOR_VERSION, NULL, NULL, build_none, free_bvh, intersect, occlude}},
-    {"median", {PAIL_ACCELERATOR_VERSION, NULL, NULL, build_median, free_bvh, intersect, occlude}},
-    {"sah", {PAIL_ACCELERATOR_VERSION, NULL, NULL, build_sah, free_bvh, intersect, occlude}},
+    {"none", {PAIL_ACCELERATOR_VERSION, true, NULL, NULL, build_none, free_bvh, intersect, occlude}},
+    {"median", {PAIL_ACCELERATOR_VERSION, true, NULL, NULL, build_median, free_bvh, intersect, occlude}},
+    {"sah", {PAIL_ACCELERATOR_VERSION, true, NULL, NULL, build_sah, free_bvh, intersect, occlude}},
 };
 
 static const PailAccelerator *load(const char *folder, const char *name)

@@ -1,48 +1,101 @@
-/* A bounding volume hierarchy over triangles. It is split in two again and again, and stored three splits
- * to a node, so that one vector test takes a ray through eight boxes or eight triangles. */
+/* A bounding volume hierarchy over triangles or boxes. It is split in two again and again, and stored three
+ * splits to a node, so that one vector test takes a ray through eight boxes or eight triangles. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/bound.h"
 #include "base/cpu.h"
 #include "base/wide.h"
 #include "trace/accelerator.h"
 
+#include <glib.h>
+
 /* Past the first depth every split is at the median, which bounds the second. */
 enum { PAIL_BVH_MAX_SAH_DEPTH = 24, PAIL_BVH_MAX_DEPTH = 56 };
+
+/* The most rays that walk a hierarchy together. */
+enum { PAIL_BUNDLE_SIZE = 32 };
 
 /* A triangle counts as larger by this part of itself. Rounding could otherwise let a ray through a vertex. */
 #define PAIL_BVH_EDGE_SLACK 0x1p-15f
 
 typedef enum { PAIL_SPLIT_MEDIAN, PAIL_SPLIT_SAH } PailBvhSplit;
 
+typedef struct {
+    PailBound bound; /* finite */
+    int number;
+} PailBvhItem;
+
 /* Eight triangles at one step of the shutter. Spare lanes repeat the last. */
 typedef struct {
-    float corners[3][3][PAIL_LANES];
+    float corners[3][3 * PAIL_LANES];
     int32_t numbers[PAIL_LANES];
 } PailTrianglePacket;
 
 typedef struct {
-    float bounds[6][PAIL_LANES];         /* least x, y, z, then greatest, over the shutter; empty if unused */
-    int32_t triangle_counts[PAIL_LANES]; /* 0 where the child is a node */
-    const void *children[PAIL_LANES];    /* a node, or a leaf's packets with the steps of each together */
+    float bounds[6][PAIL_LANES];     /* least x, y, z, then greatest, over the shutter; empty if unused */
+    int32_t item_counts[PAIL_LANES]; /* 0 where the child is a node */
+    int32_t children[PAIL_LANES];    /* a node; or a leaf's first packet; or a box's number */
 } PailBvhNode;
 
 typedef struct {
-    const void *root;
-    int root_triangle_count;
+    PailBvhNode *nodes; /* the root first */
+    int node_count;
+    int root_item_count;         /* 0 unless all is one leaf, with no node */
+    PailTrianglePacket *packets; /* with the steps of each together */
     int step_count;
+    size_t bytes;
     const struct PailBvhKernels *kernels;
-    PailArena *arenas[PAIL_LANES + 1]; /* one for each child of the root, and its own */
 } PailBvh;
 
-PailBvh *pail_bvh_new(const PailTriangleMesh *mesh, PailBvhSplit split, int leaf_size, PailBuildHelp *help);
+PailBvh *pail_bvh_new_for_triangles(const PailTriangleMesh *mesh, PailBvhSplit split, int leaf_size);
+
+/* Each box is a leaf. Reorders `items`. */
+PailBvh *pail_bvh_new_for_boxes(PailBvhItem *items, int count);
 void pail_bvh_free(PailBvh *bvh);
 
-/* As in PailAccelerator. Of hits at one distance the lowest triangle wins, whatever the tree. */
+/* Splits two or more items at the median of their centres, on the axis along which those spread most. Returns
+ * the size of the first group. */
+int pail_bvh_split_at_median(PailBvhItem *items, int count);
+
+typedef struct {
+    /* Takes the indices of up to PAIL_BUNDLE_SIZE rays that enter box `number`. It may shorten or block them.
+     */
+    void (*visit)(void *user, int number, const int *indices, int count);
+    void *user;
+    bool in_order; /* nearer boxes first, for rays that seek the closest hit */
+} PailBvhVisitor;
+
+/* Rays must be finite. */
 typedef struct PailBvhKernels {
-    void (*intersect)(const PailBvh *bvh, const PailRays *rays, const int32_t *active,
-                      PailTestCounts *counts);
-    void (*occlude)(const PailBvh *bvh, const PailRays *rays, int32_t *active, PailTestCounts *counts);
+    /* As in PailAccelerator. Of hits at one distance the lowest triangle wins, whatever the tree. */
+    void (*intersect)(const PailBvh *bvh, PailRay *rays, int count, PailTestCounts *counts);
+    void (*occlude)(const PailBvh *bvh, PailRay *rays, int count, PailTestCounts *counts);
+    /* For a hierarchy of boxes. Without `indices`, the rays are the first `count`. */
+    void (*walk)(const PailBvh *bvh, PailRay *rays, const int *indices, int count,
+                 const PailBvhVisitor *visitor, PailTestCounts *counts);
 } PailBvhKernels;
 
 PAIL_KERNEL_DECLARE(const PailBvhKernels, pail_bvh_kernels);
+
+/* Small enough that its area does not overflow. */
+static inline PailBound pail_bvh_clamp_bound(PailBound bound)
+{
+    const PailVec3 least = {-1e15f, -1e15f, -1e15f}, most = {1e15f, 1e15f, 1e15f};
+    return (PailBound){pail_vec3_min(pail_vec3_max(bound.min, least), most),
+                       pail_vec3_max(pail_vec3_min(bound.max, most), least)};
+}
+
+static inline float pail_bound_half_area(PailBound bound)
+{
+    PailVec3 size = pail_bound_size(bound);
+    return size.x * size.y + size.y * size.z + size.z * size.x;
+}
+
+/* Of two or more even steps over the shutter, the one that starts the segment in which `time` lies. */
+static inline int pail_step_at_time(int step_count, float time, float *blend)
+{
+    float moment = time * (float)(step_count - 1);
+    int step = CLAMP((int)moment, 0, step_count - 2);
+    *blend = moment - (float)step;
+    return step;
+}

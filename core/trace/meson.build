@@ -1,5 +1,4 @@
 core_sources += files(
-  'accelerators.c', 'bvh.c', 'cast.c', 'cluster.c', 'departure.c', 'hit_grid.c', 'hit_shading.c', 'layer.c',
-  'partition.c', 'ray_grid.c', 'team.c', 'tracer.c', 'walk.c',
+  'accelerators.c', 'bvh.c', 'cache.c', 'hit.c', 'motion.c', 'ray_mesh.c', 'ray_scene.c', 'tessellation.c', 'tracer.c',
 )
-kernel_sources += files('bvh_kernel.c', 'fan_kernel.c')
+kernel_sources += files('bvh_kernel.c')

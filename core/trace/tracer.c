@@ -1,149 +1,455 @@
-/* Makes tracers and services, and settles what the first ray needs. */
-#include "trace/accelerators.h"
-#include "trace/cluster.h"
-#include "trace/departure.h"
-#include "trace/partition.h"
+/* A ray's whole way: down the top level, into an instance's mesh space, through the mesh's accelerator and
+ * its children. Accelerators know only triangles, so a hit that is trimmed away or inside a solid is dropped
+ * here, and its ray goes on. */
+#include "trace/tracer.h"
 
-/* Rays see triangles whose areas are this many times the shading rate. See trace/departure.c. */
-#define SMOOTH_RATE_SCALE 2.0f
-#define DISPLACED_RATE_SCALE 4.0f
+#include "base/float4.h"
 
-PailTracer *pail_tracer_new(const PailTracerSettings *settings)
+/* A ray that passes this many surfaces is taken to escape. */
+enum { MAX_PASSES = 1024 };
+
+/* Of a hit's distance from the eye, by way of the ray's origin: far enough not to meet the same surface again
+ * in a neighbouring triangle. */
+#define PASSING_STEP 0x1p-19f
+
+PailTracer *pail_tracer_new(PailRayScene *scene, const PailRayShaders *shaders, PailRayCounts *counts)
 {
     PailTracer *tracer = g_new0(PailTracer, 1);
-    tracer->settings = *settings;
-    pail_team_init(&tracer->team);
+    tracer->builder = (PailRayBuilder){.scene = scene, .shaders = *shaders, .counts = counts};
+    pail_cache_reader_init(&tracer->builder.reader, scene->tessellator.cache);
+    tracer->scratch = pail_arena_new();
     return tracer;
 }
 
 void pail_tracer_free(PailTracer *tracer)
 {
-    if (!tracer)
-        return;
-    g_clear_pointer(&tracer->root, pail_cluster_free);
-    if (tracer->shared)
-        tracer->accelerator->close(tracer->shared);
-    g_clear_pointer(&tracer->smooth_dicer, pail_dicer_free);
-    g_clear_pointer(&tracer->displaced_dicer, pail_dicer_free);
-    pail_team_clear(&tracer->team);
+    pail_cache_reader_clear(&tracer->builder.reader);
+    pail_arena_free(tracer->scratch);
     g_free(tracer);
 }
 
-static bool try_accelerator(PailTracer *tracer, const char *name)
+bool pail_tracer_begin(PailTracer *tracer)
 {
-    const PailAccelerator *accelerator = pail_accelerator_find(name, tracer->settings.plugin_folders);
-    if (!accelerator || (accelerator->open && !(tracer->shared = accelerator->open())))
+    if (!pail_ray_scene_prepare(&tracer->builder))
         return false;
-    tracer->accelerator = accelerator;
+    pail_cache_reader_enter(&tracer->builder.reader);
     return true;
 }
 
-static void choose_accelerator(PailTracer *tracer)
+void pail_tracer_end(PailTracer *tracer)
 {
-    const char *name = tracer->settings.accelerator;
-    if (try_accelerator(tracer, name ? name : "embree"))
+    pail_cache_reader_leave(&tracer->builder.reader);
+}
+
+PailRayBatch pail_ray_batch_new(PailArena *arena, int stride)
+{
+    return (PailRayBatch){
+        .stride = stride,
+        .origin = pail_arena_array(arena, float, 3 * stride),
+        .direction = pail_arena_array(arena, float, 3 * stride),
+        .near = pail_arena_array(arena, float, stride),
+        .far = pail_arena_array(arena, float, stride),
+        .time = pail_arena_array0(arena, float, stride),
+        .detail = pail_arena_array0(arena, float, stride),
+    };
+}
+
+static float distance_beyond(PailVec3 origin, float distance)
+{
+    return distance + PASSING_STEP * (pail_vec3_length(origin) + distance);
+}
+
+void pail_ray_batch_pass(const PailRayBatch *batch, int ray, float distance)
+{
+    batch->near[ray] = distance_beyond(pail_vec3_get(batch->origin, batch->stride, ray), distance);
+}
+
+/* ---- One walk */
+
+typedef struct {
+    PailTracer *tracer;
+    PailRayFilter filter;
+    PailRay *rays; /* in aligned space, by their numbers in the batch */
+    const float *detail;
+    PailRayHit *hits;   /* NULL when any opaque hit will do */
+    int32_t *undecided; /* and then this is not */
+    PailTestCounts tests;
+} Walk;
+
+/* Some of the walk's rays, in an instance's mesh space. */
+typedef struct {
+    Walk *walk;
+    const PailRayInstance *instance;
+    PailRayMesh *mesh;
+    int count;
+    int numbers[PAIL_BUNDLE_SIZE];
+    PailRay rays[PAIL_BUNDLE_SIZE];
+} Entry;
+
+/* Without the translation. */
+PAIL_INLINE PailFloat4 transform(const PailMatrix *matrix, PailVec3 v)
+{
+    return v.x * pail_float4_load(matrix->m[0]) + v.y * pail_float4_load(matrix->m[1]) +
+           v.z * pail_float4_load(matrix->m[2]);
+}
+
+/* Sets a vector of a ray and the float that follows it with one store, which the loads after it can forward.
+ */
+PAIL_INLINE void store_with(PailRay *ray, size_t offset, PailFloat4 vector, float last)
+{
+    vector[3] = last;
+    memcpy((char *)ray + offset, &vector, sizeof vector);
+}
+
+static bool is_trimmed_away(const PailRayMesh *mesh, const PailRay *ray)
+{
+    uint16_t vertices[3];
+    const PailGrid *grid = pail_ray_mesh_triangle(mesh, ray->triangle, vertices)->grid;
+    return grid->source->keeps &&
+           !grid->source->keeps(grid, vertices, (const float[]){1 - ray->u - ray->v, ray->u, ray->v});
+}
+
+/* Leaves the ray with a hit that counts, or with none. */
+static void skip_trimmed(Entry *entry, int member)
+{
+    const PailRayMesh *mesh = entry->mesh;
+    const PailRay *whole = &entry->walk->rays[entry->numbers[member]];
+    PailRay *ray = &entry->rays[member];
+    for (int pass = 0; ray->triangle >= 0 && is_trimmed_away(mesh, ray); pass++) {
+        ray->near = distance_beyond(whole->origin, ray->far);
+        ray->far = whole->far;
+        ray->triangle = -1;
+        if (pass < MAX_PASSES && ray->near < ray->far)
+            mesh->accelerator->intersect(mesh->built, ray, 1, &entry->walk->tests);
+    }
+    ray->near = whole->near;
+}
+
+/* Of hits at one distance the first primitive in the file wins, as for the camera. */
+static void record_hit(Entry *entry, int member)
+{
+    Walk *walk = entry->walk;
+    const PailRay *ray = &entry->rays[member];
+    PailRay *whole = &walk->rays[entry->numbers[member]];
+    if (!walk->hits) {
+        whole->far = PAIL_RAY_BLOCKED;
         return;
-    if (name)
-        pail_warning(tracer->settings.diagnostics, PAIL_NOWHERE,
-                     "the accelerator \"%s\" is not installed; using \"sah\"", name);
-    try_accelerator(tracer, "sah");
+    }
+    PailRayHit *hit = &walk->hits[entry->numbers[member]];
+    if (hit->instance && ray->far >= hit->distance &&
+        (ray->far > hit->distance || entry->instance->primitive->number >= hit->instance->primitive->number))
+        return;
+    *hit = (PailRayHit){entry->instance, entry->mesh, ray->triangle, ray->u, ray->v, ray->far};
+    whole->far = ray->far;
 }
 
-static PailDicer *new_dicer(const PailTracerSettings *settings, bool displaces)
+static void meet_triangles(Entry *entry)
 {
-    return pail_dicer_new(&(PailDicerSettings){
-        .camera = &settings->frame->camera,
-        .rate_scale = displaces ? DISPLACED_RATE_SCALE : SMOOTH_RATE_SCALE,
-        .for_rays = true,
-        .displaces = displaces,
-        .plugin_folders = settings->plugin_folders,
-        .diagnostics = settings->diagnostics,
-    });
-}
-
-static void add_moving_bounds(PailTracer *tracer, PailBox *boxes, int count, int share)
-{
-    if (share > 1 && count > 1) {
-        int first_count = pail_boxes_split_by_area(boxes, count);
-        add_moving_bounds(tracer, boxes, first_count, share / 2);
-        add_moving_bounds(tracer, boxes + first_count, count - first_count, share / 2);
-    } else if (count > 0) {
-        tracer->moving[tracer->moving_count++] = pail_boxes_bound(boxes, count);
+    Walk *walk = entry->walk;
+    const PailRayMesh *mesh = entry->mesh;
+    if (!walk->hits && !mesh->trimmed) {
+        mesh->accelerator->occlude(mesh->built, entry->rays, entry->count, &walk->tests);
+        for (int i = 0; i < entry->count; i++)
+            walk->rays[entry->numbers[i]].far = entry->rays[i].far;
+        return;
+    }
+    mesh->accelerator->intersect(mesh->built, entry->rays, entry->count, &walk->tests);
+    for (int i = 0; i < entry->count; i++) {
+        if (mesh->trimmed)
+            skip_trimmed(entry, i);
+        if (entry->rays[i].triangle >= 0)
+            record_hit(entry, i);
+        entry->rays[i].far = walk->rays[entry->numbers[i]].far;
     }
 }
 
-/* What a procedural holds is not known yet, so it may move whenever the shutter is open. */
-static void find_motion(PailTracer *tracer)
+static void meet_mesh(Entry *entry);
+
+static void visit_child(void *user, int number, const int *members, int count)
 {
-    const PailFrame *frame = tracer->settings.frame;
-    bool open = frame->camera.shutter_close > frame->camera.shutter_open;
-    g_autoptr(GArray) boxes = g_array_new(FALSE, FALSE, sizeof(PailBox));
-    for (int i = 0; i < frame->primitive_count; i++) {
-        const PailPrimitive *primitive = frame->primitives[i];
-        if (primitive->pose_count == 1 && !(open && primitive->poses[0].shape->kind == PAIL_SHAPE_PROCEDURAL))
+    Entry *outer = user, entry;
+    entry.walk = outer->walk;
+    entry.instance = outer->instance;
+    entry.mesh = pail_ray_instance_mesh(&outer->walk->tracer->builder, outer->instance, outer->mesh,
+                                        &outer->mesh->children[number]);
+    entry.count = count;
+    if (!entry.mesh)
+        return;
+    for (int i = 0; i < count; i++) {
+        entry.numbers[i] = outer->numbers[members[i]];
+        entry.rays[i] = outer->rays[members[i]];
+        entry.rays[i].triangle = -1;
+    }
+    meet_mesh(&entry);
+    for (int i = 0; i < count; i++)
+        outer->rays[members[i]].far = entry.rays[i].far;
+}
+
+static void meet_mesh(Entry *entry)
+{
+    const PailBvh *children = entry->mesh->child_bounds;
+    if (entry->mesh->built)
+        meet_triangles(entry);
+    if (children)
+        children->kernels->walk(children, entry->rays, NULL, entry->count,
+                                &(PailBvhVisitor){visit_child, entry, entry->walk->hits != NULL},
+                                &entry->walk->tests);
+}
+
+/* ---- Instances */
+
+/* The translation is taken off first, so a ray that starts near the instance keeps its precision. */
+static void enter_moving(const Walk *walk, const PailRayInstance *instance, const PailRay *ray,
+                         PailFloat4 *origin, PailFloat4 *direction)
+{
+    PailMatrix to_camera = pail_ray_instance_matrix(instance, ray->time);
+    PailVec3 rows[4];
+    for (int i = 0; i < 4; i++)
+        rows[i] =
+            pail_matrix_vector(&walk->tracer->builder.scene->to_aligned, pail_vec3_load(to_camera.m[i]));
+    /* The volume of the rows themselves could underflow. */
+    float unit = 1 / (fabsf(rows[0].x) + fabsf(rows[0].y) + fabsf(rows[0].z));
+    PailVec3 start = pail_vec3_sub(ray->origin, rows[3]), duals[3];
+    for (int i = 0; i < 3; i++)
+        duals[i] = pail_vec3_cross(pail_vec3_scale(rows[(i + 1) % 3], unit),
+                                   pail_vec3_scale(rows[(i + 2) % 3], unit));
+    float scale = 1 / pail_vec3_dot(rows[0], duals[0]);
+    for (int i = 0; i < 3; i++) {
+        (*origin)[i] = pail_vec3_dot(start, duals[i]) * scale;
+        (*direction)[i] = pail_vec3_dot(ray->direction, duals[i]) * scale;
+    }
+}
+
+static void meet_instance(Walk *walk, const PailRayInstance *instance, const int *numbers, int count)
+{
+    const float *range = instance->primitive->detail_range;
+    bool has_levels = (range[0] > 0 || range[1] < 1) && walk->filter.meets != PAIL_MEET_PRIMITIVE;
+    Entry entry;
+    entry.walk = walk;
+    entry.instance = instance;
+    entry.count = 0;
+    for (int i = 0; i < count; i++) {
+        const PailRay *ray = &walk->rays[numbers[i]];
+        if (has_levels && !(walk->detail[numbers[i]] >= range[0] && walk->detail[numbers[i]] < range[1]))
             continue;
-        PailBox box = {pail_bound_for_rays(pail_primitive_bound(NULL, primitive), primitive), i};
-        if (!pail_bound_is_empty(box.bound))
-            g_array_append_val(boxes, box);
+        const PailMatrix *to_mesh = &instance->aligned_to_mesh;
+        PailFloat4 origin = transform(to_mesh, ray->origin) + pail_float4_load(to_mesh->m[3]);
+        PailFloat4 direction = transform(to_mesh, ray->direction);
+        if (instance->step_count > 1) {
+            PailFloat4 moved[2] = {{0}};
+            enter_moving(walk, instance, ray, &moved[0], &moved[1]);
+            origin = moved[0];
+            direction = moved[1];
+        }
+        PailRay *local = &entry.rays[entry.count];
+        store_with(local, offsetof(PailRay, origin), origin, ray->near);
+        store_with(local, offsetof(PailRay, direction), direction, ray->far);
+        local->time = ray->time;
+        local->triangle = -1;
+        entry.numbers[entry.count] = numbers[i];
+        PailFloat4 squares = origin * origin + direction * direction;
+        entry.count += squares[0] + squares[1] + squares[2] < PAIL_RAY_FARTHEST * PAIL_RAY_FARTHEST;
     }
-    add_moving_bounds(tracer, (PailBox *)boxes->data, (int)boxes->len, PAIL_MOVING_BOUNDS);
+    if (entry.count > 0 &&
+        (entry.mesh = pail_ray_instance_mesh(&walk->tracer->builder, instance, NULL, NULL)))
+        meet_mesh(&entry);
 }
 
-static void align_with_world(PailTracer *tracer)
+static bool blocks(const PailRayInstance *instance)
 {
-    const PailMatrix *to_world = &tracer->settings.frame->camera.camera_to_world;
-    PailVec3 x = pail_vec3_normalize(pail_vec3(to_world->m[0][0], to_world->m[1][0], to_world->m[2][0]));
-    PailVec3 y = pail_vec3(to_world->m[0][1], to_world->m[1][1], to_world->m[2][1]);
-    PailVec3 z = pail_vec3_normalize(pail_vec3_cross(x, y));
-    y = pail_vec3_cross(z, x);
-    tracer->to_aligned = tracer->from_aligned = PAIL_MATRIX_IDENTITY;
-    if (!(pail_vec3_length(y) > 0.5f))
-        return;
-    tracer->from_aligned =
-        (PailMatrix){{{x.x, x.y, x.z, 0}, {y.x, y.y, y.z, 0}, {z.x, z.y, z.z, 0}, {0, 0, 0, 1}}};
-    pail_matrix_invert(&tracer->from_aligned, &tracer->to_aligned);
+    return instance->traits.opaque && !instance->primitive->solid;
 }
 
-void pail_service_prepare(PailService *service)
+static bool passes_filter(const PailRayFilter *filter, const PailRayInstance *instance)
 {
-    PailTracer *tracer = service->tracer;
-    if (!pail_team_claim(&tracer->team, service, &tracer->state))
+    const PailPrimitive *primitive = instance->primitive;
+    if (filter->meets == PAIL_MEET_PRIMITIVE)
+        return primitive->number == filter->number;
+    if (filter->meets == PAIL_MEET_SOLIDS)
+        return primitive->solid != NULL;
+    return pail_primitive_is_seen_by(primitive, filter->kind) &&
+           (filter->meets == PAIL_MEET_VISIBLE || !blocks(instance));
+}
+
+typedef struct {
+    Walk *walk;
+    PailRayGroup *group;
+} GroupVisit;
+
+static void walk_group(Walk *walk, PailRayGroup *group, const int *numbers, int count);
+
+static void visit_instance(void *user, int index, const int *numbers, int count)
+{
+    const GroupVisit *visit = user;
+    Walk *walk = visit->walk;
+    PailRayBuilder *builder = &walk->tracer->builder;
+    PailRayInstance *instance = pail_ray_group_instance(builder, visit->group, index);
+    if (!instance->mesh) {
+        PailRayGroup *group = pail_ray_instance_expand(builder, visit->group, instance);
+        if (group)
+            walk_group(walk, group, numbers, count);
         return;
+    }
+    if (!passes_filter(&walk->filter, instance))
+        return;
+    walk->tracer->met_motion |= instance->moves;
+    if (walk->hits || blocks(instance)) {
+        meet_instance(walk, instance, numbers, count);
+        return;
+    }
+    for (int i = 0; i < count; i++)
+        walk->undecided[numbers[i]] = -1;
+}
+
+static void walk_group(Walk *walk, PailRayGroup *group, const int *numbers, int count)
+{
+    const PailBvh *bvh = group->top_level->bvh;
+    if (bvh)
+        bvh->kernels->walk(bvh, walk->rays, numbers, count,
+                           &(PailBvhVisitor){visit_instance, &(GroupVisit){walk, group}, walk->hits != NULL},
+                           &walk->tests);
+}
+
+/* Fills in the walk's rays, in the tracer's scratch, and takes the active ones through the scene. */
+static void walk_scene(Walk *walk, const PailRayBatch *batch, const int32_t *active)
+{
+    PailTracer *tracer = walk->tracer;
+    PailRayScene *scene = tracer->builder.scene;
+    PailRayCounts *counts = tracer->builder.counts;
     gint64 start = g_get_monotonic_time();
-    const PailFrame *frame = tracer->settings.frame;
-    choose_accelerator(tracer);
-    align_with_world(tracer);
-    tracer->smooth_dicer = new_dicer(&tracer->settings, false);
-    tracer->displaced_dicer = new_dicer(&tracer->settings, true);
-    find_motion(tracer);
-    tracer->root = pail_cluster_new(frame->primitives, frame->primitive_count);
-    service->counts->build_seconds += (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-    pail_team_finish(&tracer->team, &tracer->state, true);
+    const PailMatrix to_aligned = scene->to_aligned;
+    int stride = batch->stride, count = 0, *numbers = pail_arena_array(tracer->scratch, int, stride);
+    walk->rays = pail_arena_array(tracer->scratch, PailRay, stride);
+    walk->detail = batch->detail;
+    for (int i = 0; i < stride; i++) {
+        if (!active[i])
+            continue;
+        PailRay *ray = &walk->rays[i];
+        store_with(ray, offsetof(PailRay, origin),
+                   transform(&to_aligned, pail_vec3_get(batch->origin, stride, i)), batch->near[i]);
+        store_with(ray, offsetof(PailRay, direction),
+                   transform(&to_aligned, pail_vec3_get(batch->direction, stride, i)), batch->far[i]);
+        ray->time = batch->time[i];
+        numbers[count++] = i;
+    }
+    walk_group(walk, &scene->group, numbers, count);
+    counts->seconds += (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    if (scene->counts_tests) {
+        counts->box_tests += walk->tests.box_tests;
+        counts->primitive_tests += walk->tests.primitive_tests;
+    }
 }
 
-PailRayService *pail_ray_service_new(PailTracer *tracer, const PailCamera *camera, PailRayCounts *counts)
+void pail_tracer_occlude(PailTracer *tracer, const PailRayBatch *batch, PailRayKind kind, int32_t *active,
+                         int32_t *undecided)
 {
-    PailService *service = g_new0(PailService, 1);
-    service->base.cast = pail_service_cast;
-    service->tracer = tracer;
-    service->pixel_size = (float)tracer->settings.frame->camera.width / (float)camera->width;
-    service->counts = counts;
-    service->kernels = PAIL_KERNEL_CHOOSE(pail_fan_kernels);
-    service->scratch = pail_arena_new();
-    service->last_survey = pail_last_survey_new();
-    service->magnitudes = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    service->needs_derivatives = g_hash_table_new(NULL, NULL);
-    return &service->base;
+    PailArenaMark mark = pail_arena_mark(tracer->scratch);
+    Walk walk = {.tracer = tracer, .filter = {PAIL_MEET_VISIBLE, kind, 0}, .undecided = undecided};
+    memset(undecided, 0, sizeof(int32_t) * batch->stride);
+    walk_scene(&walk, batch, active);
+    for (int i = 0; i < batch->stride; i++)
+        if (active[i] && walk.rays[i].far == PAIL_RAY_BLOCKED)
+            active[i] = undecided[i] = 0;
+    pail_arena_rewind(tracer->scratch, mark);
 }
 
-void pail_ray_service_free(PailRayService *base)
+/* Leaves solids aside. Only the active rays' hits are written. */
+static void find_closest(PailTracer *tracer, const PailRayBatch *batch, const int32_t *active,
+                         PailRayFilter filter, PailRayHit *hits)
 {
-    PailService *service = (PailService *)base;
-    if (!service)
+    PailArenaMark mark = pail_arena_mark(tracer->scratch);
+    walk_scene(&(Walk){.tracer = tracer, .filter = filter, .hits = hits}, batch, active);
+    pail_arena_rewind(tracer->scratch, mark);
+}
+
+/* ---- Solids */
+
+static bool solid_contains(const PailSolid *solid, const GArray *leaves_around)
+{
+    if (solid->operation == PAIL_SOLID_PRIMITIVE) {
+        bool inside = false;
+        for (guint i = 0; i < leaves_around->len; i++)
+            inside ^= g_array_index(leaves_around, const PailSolid *, i) == solid;
+        return inside;
+    }
+    bool inside = solid->child_count > 0 && solid_contains(solid->children[0], leaves_around);
+    for (int i = 1; i < solid->child_count; i++) {
+        bool other = solid_contains(solid->children[i], leaves_around);
+        inside = solid->operation == PAIL_SOLID_UNION          ? inside || other
+                 : solid->operation == PAIL_SOLID_INTERSECTION ? inside && other
+                                                               : inside && !other;
+    }
+    return inside;
+}
+
+/* One ray of a batch as a batch of its own. */
+typedef struct {
+    float origin[3], direction[3], near, far, time, detail;
+} LoneRay;
+
+static PailRayBatch isolate(const PailRayBatch *batch, int ray, LoneRay *lone)
+{
+    *lone = (LoneRay){.far = batch->far[ray], .time = batch->time[ray], .detail = batch->detail[ray]};
+    pail_vec3_set(lone->origin, 1, 0, pail_vec3_get(batch->origin, batch->stride, ray));
+    pail_vec3_set(lone->direction, 1, 0, pail_vec3_get(batch->direction, batch->stride, ray));
+    return (PailRayBatch){1,          lone->origin, lone->direction, &lone->near,
+                          &lone->far, &lone->time,  &lone->detail};
+}
+
+static void pass_and_find_next(PailTracer *tracer, const PailRayBatch *lone, PailRayFilter filter,
+                               PailRayHit *hit)
+{
+    pail_ray_batch_pass(lone, 0, hit->distance);
+    hit->instance = NULL;
+    find_closest(tracer, lone, &(const int32_t){-1}, filter, hit);
+}
+
+/* A hit is on the whole solid when crossing it leads into or out of that. The primitive solids that hold the
+ * point beyond it are those that the ray then crosses an odd number of times. */
+static bool bounds_its_solid(PailTracer *tracer, const PailRayBatch *batch, int ray, PailRayHit hit)
+{
+    const PailSolid *leaf = hit.instance->primitive->solid, *whole = leaf;
+    if (!leaf || !leaf->parent)
+        return true;
+    while (whole->parent)
+        whole = whole->parent;
+    g_autoptr(GArray) crossed = g_array_new(FALSE, FALSE, sizeof(const PailSolid *));
+    LoneRay lone;
+    PailRayBatch probe = isolate(batch, ray, &lone);
+    lone.far = PAIL_RAY_FARTHEST;
+    while (crossed->len < MAX_PASSES) {
+        pass_and_find_next(tracer, &probe, (PailRayFilter){.meets = PAIL_MEET_SOLIDS}, &hit);
+        if (!hit.instance)
+            break;
+        g_array_append_vals(crossed, &hit.instance->primitive->solid, 1);
+    }
+    bool beyond = solid_contains(whole, crossed);
+    g_array_append_val(crossed, leaf);
+    return solid_contains(whole, crossed) != beyond;
+}
+
+static void skip_inside_solids(PailTracer *tracer, const PailRayBatch *batch, int ray, PailRayFilter filter,
+                               PailRayHit *hit)
+{
+    LoneRay lone;
+    PailRayBatch rest = isolate(batch, ray, &lone);
+    for (int pass = 0; hit->instance && !bounds_its_solid(tracer, batch, ray, *hit); pass++) {
+        if (pass < MAX_PASSES)
+            pass_and_find_next(tracer, &rest, filter, hit);
+        else
+            hit->instance = NULL;
+    }
+}
+
+void pail_tracer_intersect(PailTracer *tracer, const PailRayBatch *batch, const int32_t *active,
+                           PailRayFilter filter, PailRayHit *hits)
+{
+    for (int i = 0; i < batch->stride; i++)
+        hits[i].instance = NULL;
+    find_closest(tracer, batch, active, filter, hits);
+    if (filter.meets == PAIL_MEET_SOLIDS || filter.meets == PAIL_MEET_PRIMITIVE)
         return;
-    pail_arena_free(service->scratch);
-    pail_last_survey_free(service->last_survey);
-    g_hash_table_unref(service->magnitudes);
-    g_hash_table_unref(service->needs_derivatives);
-    g_free(service);
+    for (int i = 0; i < batch->stride; i++)
+        if (hits[i].instance && hits[i].instance->primitive->solid)
+            skip_inside_solids(tracer, batch, i, filter, &hits[i]);
 }

@@ -1,30 +1,80 @@
-/* Answers shaders' rays. Nothing is built until the first ray. */
+/* Takes batches of rays through a scene. It finds what they hit, and shades nothing.
+ *
+ * Rays are in the camera's space at shutter open, and may go any way: those that happen to go alike share
+ * their walk. A tracer belongs to one thread:
+ *
+ *     if (pail_tracer_begin(tracer)) {
+ *         pail_tracer_intersect(tracer, &batch, active, filter, hits);
+ *         ... trace/hit.h, and further rays ...
+ *         pail_tracer_end(tracer);
+ *     }
+ */
 #pragma once
 
-#include "geometry/piece.h"
-#include "shading/shading.h"
+#include "trace/ray_scene.h"
 
-typedef struct PailTracer PailTracer;
+#define PAIL_RAY_FARTHEST 1e18f
+
+/* Channels of `stride` floats. The rays that count are finite, and their directions have unit length. */
+typedef struct {
+    int stride;
+    float *origin, *direction; /* three each */
+    float *near, *far;
+    float *time;   /* 0 to 1 over the shutter */
+    float *detail; /* in [0, 1): which level of detail each ray sees */
+} PailRayBatch;
+
+/* Only `time` and `detail` are set, to zero. */
+PailRayBatch pail_ray_batch_new(PailArena *arena, int stride);
+
+/* Makes a ray go on from just beyond a hit. */
+void pail_ray_batch_pass(const PailRayBatch *batch, int ray, float distance);
+
+/* Valid until the outermost pail_tracer_end(). */
+typedef struct {
+    const PailRayInstance *instance; /* NULL for a miss, and then the rest is not set */
+    PailRayMesh *mesh;
+    int32_t triangle;
+    float u, v;
+    float distance;
+} PailRayHit;
 
 typedef struct {
-    const PailFrame *frame;
-    PailShading *shading;
-    const char *accelerator; /* or NULL for the best that is installed */
-    const char *const *plugin_folders;
-    PailDiagnostics *diagnostics;
-    const atomic_bool *cancelled;
-} PailTracerSettings;
+    enum {
+        PAIL_MEET_VISIBLE,     /* all that rays of `kind` see */
+        PAIL_MEET_TRANSLUCENT, /* of those, what pail_tracer_occlude() leaves undecided */
+        PAIL_MEET_PRIMITIVE,   /* only the one with this `number` */
+        PAIL_MEET_SOLIDS, /* the boundaries of primitive solids, whatever their operations leave of them */
+    } meets;
+    PailRayKind kind;
+    uint64_t number;
+} PailRayFilter;
 
 typedef struct {
-    uint64_t count, box_tests, primitive_tests, hits;
-    double build_seconds;
-    double seconds; /* in building and traversal, not in shading the hits */
-} PailRayCounts;
+    PailRayBuilder builder;
+    PailArena *scratch; /* a stack, which callers may use too */
+    bool met_motion;    /* set when a ray enters the bound of something that moves */
+} PailTracer;
 
-PailTracer *pail_tracer_new(const PailTracerSettings *settings);
+/* It adds what it does to `counts`, but for `count` and `hits`, which are the caller's. */
+PailTracer *pail_tracer_new(PailRayScene *scene, const PailRayShaders *shaders, PailRayCounts *counts);
 void pail_tracer_free(PailTracer *tracer);
 
-/* One thread's service, for its shading worker. It adds what it does to `counts`.
- * `camera` is the one that the grids are diced for; a draft's has fewer pixels than the frame's. */
-PailRayService *pail_ray_service_new(PailTracer *tracer, const PailCamera *camera, PailRayCounts *counts);
-void pail_ray_service_free(PailRayService *base);
+/* These nest. The first builds the top level, and is false, with nothing to end, if that is cancelled. */
+bool pail_tracer_begin(PailTracer *tracer);
+void pail_tracer_end(PailTracer *tracer);
+
+/* Finds the closest hit of each ray for which `active` is all ones; the others miss. */
+void pail_tracer_intersect(PailTracer *tracer, const PailRayBatch *batch, const int32_t *active,
+                           PailRayFilter filter, PailRayHit *hits);
+
+/* Clears `active` for the rays that something opaque blocks. Sets `undecided` for those of the rest that may
+ * meet something else, and clears it otherwise. */
+void pail_tracer_occlude(PailTracer *tracer, const PailRayBatch *batch, PailRayKind kind, int32_t *active,
+                         int32_t *undecided);
+
+/* Whether a ray's time can matter. Only after pail_tracer_begin(). */
+static inline bool pail_tracer_may_meet_motion(const PailTracer *tracer)
+{
+    return tracer->builder.scene->group.top_level->may_move;
+}

@@ -2,6 +2,7 @@
 #include "trace/accelerator.h"
 
 #include <gmodule.h>
+#include <string.h>
 
 #if PAIL_EMBREE_VERSION == 4
 #include <embree4/rtcore.h>
@@ -9,7 +10,10 @@
 #include <embree3/rtcore.h>
 #endif
 
-enum { STREAM_SIZE = 512, TRIANGLES_PER_BUILDER = 8192, MAX_BUILDERS = 64 };
+enum { STREAM_SIZE = 32, TRIANGLES_PER_BUILDER = 8192, MAX_BUILDERS = 64 };
+
+/* What Embree holds for each triangle and step, about. */
+enum { BYTES_PER_TRIANGLE = 72 };
 
 /* With every place kept for user threads, Embree starts none: the renderer's waiting threads join each build.
  */
@@ -32,7 +36,7 @@ typedef struct {
 } Build;
 
 /* Each thread has an error state of its own. */
-static void join_build(void *data, G_GNUC_UNUSED int index)
+static void join_build(void *data, G_GNUC_UNUSED int index, G_GNUC_UNUSED int thread)
 {
     Build *build = data;
     rtcJoinCommitScene(build->scene);
@@ -56,7 +60,8 @@ static void attach_mesh(const Build *build, const PailTriangleMesh *mesh)
     rtcReleaseGeometry(geometry);
 }
 
-static void *build_scene(void *device, const PailTriangleMesh *mesh, PailBuildHelp *help)
+static void *build_scene(void *device, const PailTriangleMesh *mesh, PailParallelFor parallel_for,
+                         size_t *bytes)
 {
     Build build = {device, rtcNewScene(device), FALSE};
     if (!build.scene)
@@ -64,9 +69,10 @@ static void *build_scene(void *device, const PailTriangleMesh *mesh, PailBuildHe
     /* Without this, a ray can slip between two triangles. */
     rtcSetSceneFlags(build.scene, RTC_SCENE_FLAG_ROBUST);
     attach_mesh(&build, mesh);
-    help->run(help, MIN(1 + mesh->triangle_count / TRIANGLES_PER_BUILDER, MAX_BUILDERS), join_build, &build);
+    parallel_for(MIN(1 + mesh->triangle_count / TRIANGLES_PER_BUILDER, MAX_BUILDERS), join_build, &build);
     if (build.failed)
         g_clear_pointer(&build.scene, rtcReleaseScene);
+    *bytes = (size_t)BYTES_PER_TRIANGLE * mesh->triangle_count * mesh->step_count;
     return build.scene;
 }
 
@@ -109,71 +115,51 @@ static void occlude_stream(RTCScene scene, struct RTCRay *stream, int count)
 
 #endif
 
-/* Lists the active rays among the STREAM_SIZE from `first` on. */
-static int list_active(const PailRays *rays, const int32_t *active, int first, int numbers[STREAM_SIZE])
-{
-    int count = 0;
-    for (int i = first, end = MIN(first + STREAM_SIZE, rays->stride); i < end; i++) {
-        numbers[count] = i;
-        count -= active[i];
-    }
-    return count;
-}
-
 /* Field by field: a compound literal is put together on the stack first, which stalls its copying. */
-static inline void load_ray(struct RTCRay *ray, const PailRays *rays, int number)
+static inline void load_ray(struct RTCRay *to, const PailRay *ray)
 {
-    ray->org_x = rays->origin[number];
-    ray->org_y = rays->origin[rays->stride + number];
-    ray->org_z = rays->origin[2 * rays->stride + number];
-    ray->tnear = rays->near[number];
-    ray->dir_x = rays->direction[number];
-    ray->dir_y = rays->direction[rays->stride + number];
-    ray->dir_z = rays->direction[2 * rays->stride + number];
-    ray->time = rays->time[number];
-    ray->tfar = rays->far[number];
-    ray->mask = UINT32_MAX;
-    ray->id = ray->flags = 0;
+    G_STATIC_ASSERT(offsetof(struct RTCRay, time) == offsetof(PailRay, far));
+    memcpy(to, ray, offsetof(PailRay, time));
+    to->time = ray->time;
+    to->tfar = ray->far;
+    to->mask = UINT32_MAX;
+    to->id = to->flags = 0;
 }
 
-static void intersect(const void *scene, const PailRays *rays, const int32_t *active,
-                      G_GNUC_UNUSED PailTestCounts *counts)
+static void intersect(void *scene, PailRay *rays, int count, G_GNUC_UNUSED PailTestCounts *counts)
 {
-    int numbers[STREAM_SIZE];
     struct RTCRayHit stream[STREAM_SIZE];
-    for (int first = 0; first < rays->stride; first += STREAM_SIZE) {
-        int count = list_active(rays, active, first, numbers);
-        for (int i = 0; i < count; i++) {
-            load_ray(&stream[i].ray, rays, numbers[i]);
+    for (; count > 0; count -= STREAM_SIZE, rays += STREAM_SIZE) {
+        int size = MIN(count, STREAM_SIZE);
+        for (int i = 0; i < size; i++) {
+            load_ray(&stream[i].ray, &rays[i]);
             stream[i].hit.geomID = stream[i].hit.instID[0] = RTC_INVALID_GEOMETRY_ID;
         }
-        intersect_stream((RTCScene)scene, stream, count);
-        for (int i = 0; i < count; i++) {
+        intersect_stream(scene, stream, size);
+        for (int i = 0; i < size; i++) {
             if (stream[i].hit.geomID == RTC_INVALID_GEOMETRY_ID)
                 continue;
-            rays->far[numbers[i]] = stream[i].ray.tfar;
-            rays->triangle[numbers[i]] = (int32_t)stream[i].hit.primID;
-            rays->weights[numbers[i]] = stream[i].hit.u;
-            rays->weights[rays->stride + numbers[i]] = stream[i].hit.v;
+            rays[i].far = stream[i].ray.tfar;
+            rays[i].triangle = (int32_t)stream[i].hit.primID;
+            rays[i].u = stream[i].hit.u;
+            rays[i].v = stream[i].hit.v;
         }
     }
 }
 
-static void occlude(const void *scene, const PailRays *rays, int32_t *active,
-                    G_GNUC_UNUSED PailTestCounts *counts)
+static void occlude(void *scene, PailRay *rays, int count, G_GNUC_UNUSED PailTestCounts *counts)
 {
-    int numbers[STREAM_SIZE];
     struct RTCRay stream[STREAM_SIZE];
-    for (int first = 0; first < rays->stride; first += STREAM_SIZE) {
-        int count = list_active(rays, active, first, numbers);
-        for (int i = 0; i < count; i++)
-            load_ray(&stream[i], rays, numbers[i]);
-        occlude_stream((RTCScene)scene, stream, count);
-        for (int i = 0; i < count; i++)
-            active[numbers[i]] = stream[i].tfar < 0 ? 0 : -1;
+    for (; count > 0; count -= STREAM_SIZE, rays += STREAM_SIZE) {
+        int size = MIN(count, STREAM_SIZE);
+        for (int i = 0; i < size; i++)
+            load_ray(&stream[i], &rays[i]);
+        occlude_stream(scene, stream, size);
+        for (int i = 0; i < size; i++)
+            rays[i].far = stream[i].tfar < 0 ? PAIL_RAY_BLOCKED : rays[i].far;
     }
 }
 
 G_MODULE_EXPORT const PailAccelerator pail_accelerator = {
-    PAIL_ACCELERATOR_VERSION, open_device, close_device, build_scene, free_scene, intersect, occlude,
+    PAIL_ACCELERATOR_VERSION, false, open_device, close_device, build_scene, free_scene, intersect, occlude,
 };

@@ -14,8 +14,7 @@ enum { SIDE = 256, RAY_COUNT = SIDE * SIDE, RUNS = 7 };
 
 typedef struct {
     PailTriangleMesh mesh;
-    PailRays rays[2];
-    int32_t *active[2];
+    PailRay *rays;
     int ray_count;
 } Scene;
 
@@ -32,44 +31,36 @@ static double thread_seconds(void)
 
 static Scene scene_new(PailArena *arena, MeshRecipe recipe)
 {
-    Scene scene = {mesh_new(arena, recipe),
-                   {rays_new(arena, RAY_COUNT), rays_new(arena, RAY_COUNT)},
-                   {all_active(arena, RAY_COUNT), all_active(arena, RAY_COUNT)},
-                   RAY_COUNT};
+    Scene scene = {mesh_new(arena, recipe), rays_new(arena, 2 * RAY_COUNT), RAY_COUNT};
     const PailVec3 eye = {0, 0, -12};
+    PailBvh *bvh = pail_bvh_new_for_triangles(&scene.mesh, PAIL_SPLIT_SAH, PAIL_LANES);
+    PailPcg pcg = {1};
     for (int i = 0; i < RAY_COUNT; i++) {
         int column = i % SIDE, row = i / SIDE;
         PailVec3 target = {7 * (column + 0.5f) / SIDE - 3.5f, 7 * (row + 0.5f) / SIDE - 3.5f, 0};
-        pail_vec3_set(scene.rays[0].origin, RAY_COUNT, i, eye);
-        pail_vec3_set(scene.rays[0].direction, RAY_COUNT, i, pail_vec3_normalize(pail_vec3_sub(target, eye)));
+        scene.rays[i].origin = eye;
+        scene.rays[i].direction = pail_vec3_normalize(pail_vec3_sub(target, eye));
+        PailRay ray = scene.rays[i];
+        bvh->kernels->intersect(bvh, &ray, 1, &(PailTestCounts){0});
+        PailVec3 direction = pail_vec3_normalize(pail_ball_by_rejection(&pcg));
+        if (ray.triangle < 0)
+            continue;
+        scene.rays[scene.ray_count].origin =
+            pail_vec3_add(eye, pail_vec3_scale(ray.direction, ray.far - 1e-3f));
+        scene.rays[scene.ray_count++].direction = direction;
     }
-    PailBuildHelp help = lone_builder();
-    PailBvh *bvh = pail_bvh_new(&scene.mesh, PAIL_SPLIT_SAH, PAIL_LANES, &help);
-    bvh->kernels->intersect(bvh, &scene.rays[0], scene.active[0], &(PailTestCounts){0});
     pail_bvh_free(bvh);
-    PailPcg pcg = {1};
-    for (int i = 0; i < RAY_COUNT; i++) {
-        PailVec3 way = pail_vec3_scale(pail_vec3_get(scene.rays[0].direction, RAY_COUNT, i),
-                                       scene.rays[0].far[i] - 1e-3f);
-        pail_vec3_set(scene.rays[1].origin, RAY_COUNT, i, pail_vec3_add(eye, way));
-        pail_vec3_set(scene.rays[1].direction, RAY_COUNT, i,
-                      pail_vec3_normalize(pail_ball_by_rejection(&pcg)));
-        scene.active[1][i] = scene.rays[0].triangle[i] >= 0 ? -1 : 0;
-        scene.ray_count -= scene.active[1][i];
-    }
     return scene;
 }
 
-static Cost measure(const Scene *scene, const PailAccelerator *accelerator, const void *built)
+static Cost measure(const Scene *scene, const PailAccelerator *accelerator, void *built)
 {
     PailTestCounts counts = {0};
     double least = INFINITY;
     for (int run = 0; run < RUNS; run++) {
-        rays_reset(&scene->rays[0]);
-        rays_reset(&scene->rays[1]);
+        g_autofree PailRay *rays = g_memdup2(scene->rays, sizeof *rays * scene->ray_count);
         double start = thread_seconds();
-        for (int i = 0; i < 2; i++)
-            accelerator->intersect(built, &scene->rays[i], scene->active[i], &counts);
+        accelerator->intersect(built, rays, scene->ray_count, &counts);
         least = fmin(least, thread_seconds() - start);
     }
     double total = (double)RUNS * scene->ray_count;
@@ -89,10 +80,9 @@ static void compare_accelerators(const char *title, const Scene *scene, const ch
         const PailAccelerator *accelerator = pail_accelerator_find(names[i], plugin_folders);
         if (!accelerator)
             continue;
-        PailBuildHelp help = lone_builder();
         void *shared = accelerator->open ? accelerator->open() : NULL;
         double start = thread_seconds();
-        void *built = accelerator->build(shared, &scene->mesh, &help);
+        void *built = accelerator->build(shared, &scene->mesh, pail_pool_for, &(size_t){0});
         g_print("| `%s` | %.1f ", names[i], 1e3 * (thread_seconds() - start));
         Cost cost = measure(scene, accelerator, built);
         none = i == 0 ? cost : none;
@@ -114,8 +104,7 @@ static void compare_leaf_sizes(const Scene *scene)
     for (PailBvhSplit split = PAIL_SPLIT_MEDIAN; split <= PAIL_SPLIT_SAH; split++) {
         g_print("| `%s`, ns a ray |", split == PAIL_SPLIT_SAH ? "sah" : "median");
         for (int leaf_size = 1; leaf_size <= 64; leaf_size *= 2) {
-            PailBuildHelp help = lone_builder();
-            PailBvh *bvh = pail_bvh_new(&scene->mesh, split, leaf_size, &help);
+            PailBvh *bvh = pail_bvh_new_for_triangles(&scene->mesh, split, leaf_size);
             g_print(" %.0f |", measure(scene, pail_accelerator_find("median", NULL), bvh).nanoseconds);
             pail_bvh_free(bvh);
         }

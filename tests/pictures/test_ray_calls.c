@@ -178,7 +178,8 @@ static void test_statistics(void)
     g_assert_cmpfloat(number(median, "$.frames[0].rays.count"), ==,
                       number(median, "$.frames[0].points_shaded"));
     g_assert_cmpfloat(number(median, "$.frames[0].rays.hits"), ==, number(none, "$.frames[0].rays.hits"));
-    g_assert_cmpfloat(number(none, "$.frames[0].rays.box_tests"), ==, 0);
+    g_assert_cmpfloat(number(none, "$.frames[0].rays.box_tests"), <,
+                      number(median, "$.frames[0].rays.box_tests"));
     g_assert_cmpfloat(number(none, "$.frames[0].rays.primitive_tests"), >,
                       10 * number(median, "$.frames[0].rays.primitive_tests"));
     const char *keys[] = {"count", "box_tests", "primitive_tests", "hits", "build_seconds"};

@@ -45,46 +45,13 @@ PailTriangleMesh mesh_new(PailArena *arena, MeshRecipe recipe)
         memcpy(triangles[triangle_count++], (uint32_t[]){i, i + row_size + 1, i + row_size},
                sizeof *triangles);
     }
-    return (PailTriangleMesh){vertices, count, recipe.step_count, (const uint32_t(*)[3])triangles,
-                              triangle_count};
+    return (PailTriangleMesh){vertices, count, recipe.step_count, triangles, triangle_count};
 }
 
-PailRays rays_new(PailArena *arena, int count)
+PailRay *rays_new(PailArena *arena, int count)
 {
-    float *planes = pail_arena_array0(arena, float, 11 * count);
-    PailRays rays = {count,
-                     planes,
-                     planes + 3 * count,
-                     planes + 6 * count,
-                     planes + 7 * count,
-                     planes + 8 * count,
-                     pail_arena_array(arena, int32_t, count),
-                     planes + 9 * count};
-    rays_reset(&rays);
+    PailRay *rays = pail_arena_array(arena, PailRay, count);
+    for (int i = 0; i < count; i++)
+        rays[i] = (PailRay){.far = 1e18f, .triangle = -1};
     return rays;
-}
-
-void rays_reset(const PailRays *rays)
-{
-    for (int i = 0; i < rays->stride; i++) {
-        rays->far[i] = 1e18f;
-        rays->triangle[i] = -1;
-    }
-}
-
-int32_t *all_active(PailArena *arena, int count)
-{
-    return memset(pail_arena_array(arena, int32_t, count), 0xff, sizeof(int32_t) * count);
-}
-
-static void run_alone(G_GNUC_UNUSED PailBuildHelp *help, int count, void (*task)(void *data, int index),
-                      void *data)
-{
-    while (count-- > 0)
-        task(data, count);
-}
-
-PailBuildHelp lone_builder(void)
-{
-    return (PailBuildHelp){run_alone};
 }

@@ -22,9 +22,4 @@ typedef struct {
 PailTriangleMesh mesh_new(PailArena *arena, MeshRecipe recipe);
 
 /* Unlimited rays at time 0 that have hit nothing. The caller aims them. */
-PailRays rays_new(PailArena *arena, int count);
-void rays_reset(const PailRays *rays);
-int32_t *all_active(PailArena *arena, int count);
-
-/* Runs the tasks itself, last first. */
-PailBuildHelp lone_builder(void);
+PailRay *rays_new(PailArena *arena, int count);

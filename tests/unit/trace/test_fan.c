@@ -1,6 +1,6 @@
 /* The directions that renders use have the moments of their distributions, in each instruction set. */
 
-#include "trace/fan.h"
+#include "shading/ray_fan.h"
 
 enum { POINTS = 64, SAMPLES = 256 };
 
@@ -17,7 +17,7 @@ static PailVec3 mean_direction(const PailFanKernels *kernels, Cone cone)
 {
     g_autoptr(PailArena) arena = pail_arena_new();
     float zeros[3 * POINTS] = {0}, axes[3 * POINTS], cones[POINTS];
-    int32_t running[POINTS], submerged[POINTS];
+    int32_t running[POINTS], below_face[POINTS];
     for (int i = 0; i < POINTS; i++) {
         pail_vec3_set(axes, POINTS, i, pail_vec3_scale(axis, 1 + i));
         cones[i] = cone.cone;
@@ -32,16 +32,16 @@ static PailVec3 mean_direction(const PailFanKernels *kernels, Cone cone)
                           .cone = cones,
                           .cosine_weighted = cone.cosine_weighted};
     PailFan fan = {.query = &query, .sampler = cone.sampler, .span = POINTS, .sample_count = SAMPLES};
-    float planes[9 * POINTS];
-    PailRays rays = {.stride = POINTS,
-                     .origin = planes,
-                     .direction = planes + 3 * POINTS,
-                     .near = planes + 6 * POINTS,
-                     .far = planes + 7 * POINTS};
-    kernels->open(&fan, &(PailFanSurface){zeros, zeros, zeros, zeros, zeros, zeros}, arena);
+    float channels[9 * POINTS];
+    PailRayBatch rays = {.stride = POINTS,
+                         .origin = channels,
+                         .direction = channels + 3 * POINTS,
+                         .near = channels + 6 * POINTS,
+                         .far = channels + 7 * POINTS};
+    kernels->open(&fan, &(PailFanSurface){zeros, zeros, zeros, zeros, zeros, zeros, zeros}, arena);
     PailVec3 sum = {0};
     for (int sample = 0; sample < SAMPLES; sample++) {
-        kernels->aim(&fan, sample, &rays, submerged);
+        kernels->aim(&fan, sample, &rays, below_face);
         for (int i = 0; i < POINTS; i++) {
             PailVec3 direction = pail_vec3_get(rays.direction, POINTS, i);
             g_assert_true(fan.valid[i]);

@@ -2,7 +2,7 @@
  *
  * The analytic sampler maps a golden-ratio lattice, shifted at random for each point, on to the disk. Sample
  * i lies in the i-th sector at every point, so neighbouring rays go the same way and share their walk. */
-#include "trace/fan.h"
+#include "shading/ray_fan.h"
 
 #include "base/hash.h"
 #include "base/wide3.h"
@@ -12,7 +12,7 @@
 struct PailFanVector {
     PailWide3 origin, axis, tangent, bitangent;
     PailWide3 face_normal, smooth_normal; /* unit, and on one side */
-    PailWide lift, near, far;
+    PailWide offset, near, far;
     PailWide versine; /* 1 - cos of the cone's half angle */
     PailWide shifts[3];
 };
@@ -58,16 +58,17 @@ PAIL_INLINE void set_surface(PailFanVector *vector, const PailFanSurface *surfac
     vector->smooth_normal = pail_wide3_select(opposed, pail_wide3_scale(smooth, pail_wide(-1)), smooth);
 
     /* An origin that the shader has moved off the surface stays where it is. */
-    PailWide lift = pail_wide_load(surface->lift + first);
-    PailWide3 offset = pail_wide3_sub(vector->origin, pail_wide3_load(surface->point, stride, first));
-    PailMask on_surface = pail_wide_less_equal(length_squared(offset), lift * lift) &
+    PailWide offset = pail_wide_load(surface->offset + first),
+             tolerance = pail_wide_load(surface->tolerance + first);
+    PailWide3 away = pail_wide3_sub(vector->origin, pail_wide3_load(surface->point, stride, first));
+    PailMask on_surface = pail_wide_less_equal(length_squared(away), tolerance * tolerance) &
                           pail_wide_less(pail_wide(0.5f), length_squared(vector->face_normal));
-    PailWide3 inset = pail_wide3_add(vector->origin, pail_wide3_load(surface->inset, stride, first));
-    vector->origin = pail_wide3_select(on_surface, inset, vector->origin);
-    vector->lift = pail_wide_select(on_surface, lift, pail_wide(0));
+    PailWide3 shifted = pail_wide3_add(vector->origin, pail_wide3_load(surface->shift, stride, first));
+    vector->origin = pail_wide3_select(on_surface, shifted, vector->origin);
+    vector->offset = pail_wide_select(on_surface, offset, pail_wide(0));
     vector->face_normal = pail_wide3_select(on_surface, vector->face_normal, pail_wide3((PailVec3){0, 0, 0}));
     vector->near = pail_wide_max(
-        vector->near, pail_wide_select(on_surface, pail_wide_load(surface->clearance + first), lift));
+        vector->near, pail_wide_select(on_surface, pail_wide_load(surface->min_distance + first), offset));
 }
 
 PAIL_INLINE PailMask open_vector(PailFanVector *vector, const PailRayQuery *query,
@@ -96,11 +97,12 @@ PAIL_INLINE PailMask open_vector(PailFanVector *vector, const PailRayQuery *quer
                             pail_wide(query->grid->primitive->attributes->trace_bias), bias);
     vector->near = pail_wide_clamp(bias, zero, farthest);
     set_surface(vector, surface, stride, first);
-    vector->far =
-        query->reach ? pail_wide_clamp(pail_wide_load(query->reach + first), zero, farthest) : farthest;
+    vector->far = query->max_distance
+                      ? pail_wide_clamp(pail_wide_load(query->max_distance + first), zero, farthest)
+                      : farthest;
     if (!query->axis)
         vector->far = pail_wide_min(vector->far, pail_wide3_dot(axis, vector->axis) * 0.9999f - vector->near -
-                                                     2 * vector->lift);
+                                                     2 * vector->offset);
 
     PailWide widest = pail_wide(query->cosine_weighted ? PAIL_PI / 2 : PAIL_PI);
     PailWide half_sine =
@@ -108,7 +110,7 @@ PAIL_INLINE PailMask open_vector(PailFanVector *vector, const PailRayQuery *quer
     vector->versine = 2 * half_sine * half_sine;
     return pail_wide_less(length_squared(origin), farthest * farthest) &
            pail_wide_less(pail_wide(0.5f), length_squared(vector->axis)) &
-           pail_wide_less(vector->near, vector->far) & pail_wide_less(vector->lift, farthest);
+           pail_wide_less(vector->near, vector->far) & pail_wide_less(vector->offset, farthest);
 }
 
 static void open_fan(PailFan *fan, const PailFanSurface *surface, PailArena *scratch)
@@ -167,7 +169,7 @@ PAIL_INLINE PailWide3 raise_to_cap(const PailFanVector *vector, PailWide3 disk, 
     return pail_wide3_add(aside, pail_wide3_scale(vector->axis, height));
 }
 
-static void aim(const PailFan *fan, int sample, const PailRays *rays, int32_t *submerged)
+static void aim(const PailFan *fan, int sample, const PailRayBatch *rays, int32_t *below_face)
 {
     const PailWide zero = pail_wide(0);
     int way = sample % fan->sample_count, round = sample / fan->sample_count;
@@ -179,56 +181,17 @@ static void aim(const PailFan *fan, int sample, const PailRays *rays, int32_t *s
             direction =
                 raise_to_cap(vector, disk_points(fan, vector, first, way), fan->query->cosine_weighted);
         PailWide rise = pail_wide3_dot(direction, vector->face_normal);
-        PailWide lift = pail_wide_select(pail_wide_less(rise, zero), -vector->lift, vector->lift);
+        PailWide offset = pail_wide_select(pail_wide_less(rise, zero), -vector->offset, vector->offset);
         pail_wide3_store(rays->origin, rays->stride, first,
-                         pail_wide3_add(vector->origin, pail_wide3_scale(vector->face_normal, lift)));
+                         pail_wide3_add(vector->origin, pail_wide3_scale(vector->face_normal, offset)));
         pail_wide3_store(rays->direction, rays->stride, first, direction);
         pail_wide_store(rays->near + first, vector->near);
         pail_wide_store(rays->far + first, vector->far);
         if (fan->round_count > 0)
             pail_wide_store(rays->time + first, fraction(vector->shifts[2] + moment));
         PailMask disagree = pail_wide_less(rise * pail_wide3_dot(direction, vector->smooth_normal), zero);
-        pail_wide_store_int(submerged + first, disagree & pail_wide_load_int(fan->valid + first));
+        pail_wide_store_int(below_face + first, disagree & pail_wide_load_int(fan->valid + first));
     }
 }
 
-PAIL_INLINE void clip_to_slab(PailWide origin, PailWide direction, float low, float high, PailWide range[2])
-{
-    PailWide inverse = 1 / pail_wide_select(pail_wide_less(pail_wide_abs(direction), pail_wide(1e-18f)),
-                                            pail_wide(1e-18f), direction);
-    PailWide a = (low - origin) * inverse, b = (high - origin) * inverse;
-    range[0] = pail_wide_max(range[0], pail_wide_min(a, b));
-    range[1] = pail_wide_min(range[1], pail_wide_max(a, b));
-}
-
-static bool enter(const PailRays *rays, const int32_t *active, PailBound bound, int32_t *inside)
-{
-    PailMask any = {0};
-    for (int first = 0; first < rays->stride; first += PAIL_LANES) {
-        PailMask mask = pail_wide_load_int(active + first);
-        if (pail_mask_any(mask)) {
-            PailWide3 origin = pail_wide3_load(rays->origin, rays->stride, first);
-            PailWide3 direction = pail_wide3_load(rays->direction, rays->stride, first);
-            PailWide range[2] = {pail_wide_load(rays->near + first), pail_wide_load(rays->far + first)};
-            clip_to_slab(origin.x, direction.x, bound.min.x, bound.max.x, range);
-            clip_to_slab(origin.y, direction.y, bound.min.y, bound.max.y, range);
-            clip_to_slab(origin.z, direction.z, bound.min.z, bound.max.z, range);
-            mask &= pail_wide_less_equal(range[0], range[1] * 1.00001f);
-        }
-        pail_wide_store_int(inside + first, mask);
-        any |= mask;
-    }
-    return pail_mask_any(any);
-}
-
-static void turn(const PailMatrix *matrix, const float *planes, int stride, float *turned)
-{
-    for (int axis = 0; axis < 3; axis++) {
-        PailWide3 column = pail_wide3(pail_vec3(matrix->m[0][axis], matrix->m[1][axis], matrix->m[2][axis]));
-        for (int first = 0; first < stride; first += PAIL_LANES)
-            pail_wide_store(turned + axis * stride + first,
-                            pail_wide3_dot(pail_wide3_load(planes, stride, first), column));
-    }
-}
-
-const PailFanKernels PAIL_KERNEL(pail_fan_kernels) = {open_fan, aim, enter, turn};
+const PailFanKernels PAIL_KERNEL(pail_fan_kernels) = {open_fan, aim};

@@ -1,0 +1,365 @@
+/* See hit_grid.h. */
+#include "shading/hit_grid.h"
+
+#include "base/hash.h"
+
+enum { MAX_HITS = 256 };
+
+/* ---- The grid's source */
+
+static PailVec3 tangent_at(const PailSurfacePoint *point, int axis)
+{
+    float tangent[3];
+    pail_surface_point_variable(point, axis ? PAIL_GRID_DPDV : PAIL_GRID_DPDU, tangent, 1);
+    return pail_vec3_load(tangent);
+}
+
+/* The change of u or v that spans a ray's width. */
+static float step_across(float width, PailVec3 tangent)
+{
+    float step = width / pail_vec3_length(tangent);
+    return step > 0 && step < INFINITY ? step : 1;
+}
+
+static void pad(const PailGrid *grid, float *channels, int channel_count)
+{
+    for (int channel = 0; channel < channel_count; channel++, channels += grid->stride)
+        for (int i = grid->count; i < grid->stride; i++)
+            channels[i] = channels[grid->count - 1];
+}
+
+/* Gives the neighbours and the padding of one channel the values of their hits. */
+static void copy_from_hits(const PailHitGrid *hits, float *channel)
+{
+    for (int i = hits->hit_count; i < hits->grid.count; i++)
+        channel[i] = channel[i - hits->hit_count];
+    pad(&hits->grid, channel, 1);
+}
+
+static void find_variable(const PailGrid *grid, PailGridVariable which, float *channels)
+{
+    const PailHitGrid *hits = pail_grid_as_hits(grid);
+    if (which == PAIL_GRID_DU || which == PAIL_GRID_DV) {
+        for (int i = 0; i < hits->hit_count; i++)
+            channels[i] = step_across(hits->width[i], tangent_at(&hits->points[i], which == PAIL_GRID_DV));
+        copy_from_hits(hits, channels);
+        return;
+    }
+    for (int i = 0; i < grid->count; i++) {
+        /* Where polygons share a point, their grid has the normal of only one of them. */
+        if (which == PAIL_GRID_NG && hits->points[i].instance->has_normals && !hits->displaced &&
+            hits->points[i].instance->primitive->poses[0].shape->kind == PAIL_SHAPE_POLYGONS)
+            pail_vec3_set(channels, grid->stride, i,
+                          pail_vec3_get(hits->face_normal, grid->stride, i % hits->hit_count));
+        else
+            pail_surface_point_variable(&hits->points[i], which, channels + i, grid->stride);
+    }
+    pad(grid, channels, pail_grid_variable_width(which));
+}
+
+/* The shapes of one material declare the same primvars in the same order. */
+static void find_primvar(const PailGrid *grid, const PailValue *primvar, float *channels)
+{
+    const PailHitGrid *hits = pail_grid_as_hits(grid);
+    ptrdiff_t index = primvar - grid->primitive->poses[0].shape->primvars.items;
+    for (int i = 0; i < grid->count; i++) {
+        PailValues own = hits->points[i].instance->primitive->poses[0].shape->primvars;
+        pail_assert(index >= 0 && index < own.count && own.items[index].name == primvar->name);
+        pail_surface_point_primvar(&hits->points[i], &own.items[index], channels + i, grid->stride);
+    }
+    pad(grid, channels, pail_value_width(primvar));
+}
+
+static void find_derivative(const PailGrid *grid, int axis, const float *channel, float *out)
+{
+    const PailHitGrid *hits = pail_grid_as_hits(grid);
+    if (!hits->steps[axis]) {
+        *hits->lacked_neighbours = true;
+        memset(out, 0, sizeof(float) * grid->stride);
+        return;
+    }
+    const float *neighbours = channel + (axis + 1) * hits->hit_count;
+    for (int i = 0; i < hits->hit_count; i++)
+        out[i] = (neighbours[i] - channel[i]) / hits->steps[axis][i];
+    copy_from_hits(hits, out);
+}
+
+static const PailGridSource source = {
+    .variable = find_variable, .primvar = find_primvar, .derivative = find_derivative};
+
+/* ---- Making grids */
+
+static void add_neighbour(PailHitGrid *hits, int hit, int axis)
+{
+    int stride = hits->grid.stride, index = (axis + 1) * hits->hit_count + hit;
+    const PailSurfacePoint *point = &hits->points[hit];
+    PailVec3 tangent = tangent_at(point, axis);
+    float step = hits->steps[axis][hit] = step_across(hits->width[hit], tangent);
+    PailVec3 offset = pail_vec3_scale(tangent, step);
+    hits->points[index] = pail_surface_point_move(point, offset);
+    pail_vec3_set(hits->grid.P, stride, index,
+                  pail_vec3_add(pail_vec3_get(hits->grid.P, stride, hit), offset));
+    if (hits->displaced)
+        offset = pail_vec3_add(offset, pail_vec3_sub(pail_surface_point_displacement(&hits->points[index]),
+                                                     pail_surface_point_displacement(point)));
+    pail_vec3_set(hits->surface, stride, index,
+                  pail_vec3_add(pail_vec3_get(hits->surface, stride, hit), offset));
+    pail_vec3_set(hits->incident, stride, index,
+                  pail_vec3_add(pail_vec3_get(hits->incident, stride, hit), offset));
+}
+
+static void add_hit(PailHitGrid *hits, const PailHitShading *shading, int hit, int ray)
+{
+    const PailRayBatch *batch = shading->batch;
+    const PailRayHit *found = &shading->hits[ray];
+    int stride = hits->grid.stride, caster = ray % shading->span;
+    PailHitGeometry geometry = pail_hit_geometry(batch, ray, found);
+    hits->points[hit] = geometry.point;
+    pail_vec3_set(hits->incident, stride, hit,
+                  pail_vec3_scale(pail_vec3_get(batch->direction, batch->stride, ray), found->distance));
+    pail_vec3_set(hits->surface, stride, hit, geometry.position);
+    if (hits->displaced)
+        geometry.position =
+            pail_vec3_sub(geometry.position, pail_surface_point_displacement(&geometry.point));
+    pail_vec3_set(hits->grid.P, stride, hit, geometry.position);
+    pail_vec3_set(hits->face_normal, stride, hit, geometry.normal);
+    pail_vec3_set(hits->motion, stride, hit, geometry.motion);
+    pail_vec3_set(hits->moved_normal, stride, hit, geometry.moved_normal);
+    hits->moves |= found->instance->moves;
+    hits->error[hit] = geometry.error;
+    hits->width[hit] = shading->width[caster] + shading->spread[caster] * found->distance;
+    hits->time[hit] = batch->time[ray];
+    hits->detail[hit] = batch->detail[ray];
+}
+
+/* Some rays of the batch, whose hits are of one material. */
+typedef struct {
+    int rays[MAX_HITS];
+    int count;
+} Group;
+
+/* Takes the next `count` channels of a block. */
+static float *take_channels(float **block, int count, int stride)
+{
+    *block += count * stride;
+    return *block - count * stride;
+}
+
+static PailHitGrid *hit_grid_new(PailArena *scratch, const PailHitShading *shading, const Group *group,
+                                 bool with_neighbours)
+{
+    enum { CHANNEL_COUNT = 6 * 3 + 6 };
+    const PailRayInstance *instance = shading->hits[group->rays[0]].instance;
+    int count = with_neighbours ? 3 * group->count : group->count, stride = pail_wide_pad(count);
+    float *block = pail_arena_array0(scratch, float, CHANNEL_COUNT *stride);
+    PailHitGrid *hits = pail_arena_array(scratch, PailHitGrid, 1);
+    *hits = (PailHitGrid){
+        .grid = {.source = &source,
+                 .primitive = instance->primitive,
+                 .key = pail_hash_child(shading->key, group->rays[0]),
+                 .count = count,
+                 .stride = stride,
+                 .vertex_count = count,
+                 .arrival = &hits->arrival},
+        .arrival = shading->arrival,
+        .hit_count = group->count,
+        .displaced = instance->traits.displaced,
+        .lacked_neighbours = pail_arena_array0(scratch, bool, 1),
+        .points = pail_arena_array(scratch, PailSurfacePoint, count),
+    };
+    float **triples[] = {&hits->grid.P,      &hits->incident, &hits->surface,
+                         &hits->face_normal, &hits->motion,   &hits->moved_normal};
+    float **singles[] = {&hits->error,  &hits->width,    &hits->time,
+                         &hits->detail, &hits->steps[0], &hits->steps[1]};
+    G_STATIC_ASSERT(3 * G_N_ELEMENTS(triples) + G_N_ELEMENTS(singles) == CHANNEL_COUNT);
+    for (size_t i = 0; i < G_N_ELEMENTS(triples); i++)
+        *triples[i] = take_channels(&block, 3, stride);
+    for (size_t i = 0; i < G_N_ELEMENTS(singles) - (with_neighbours ? 0 : 2); i++)
+        *singles[i] = take_channels(&block, 1, stride);
+    hits->arrival.incident = hits->incident;
+    for (int hit = 0; hit < group->count; hit++) {
+        add_hit(hits, shading, hit, group->rays[hit]);
+        for (int axis = 0; axis < 2 && with_neighbours; axis++)
+            add_neighbour(hits, hit, axis);
+    }
+    pad(&hits->grid, hits->grid.P, 3);
+    pad(&hits->grid, hits->incident, 3);
+    pad(&hits->grid, hits->surface, 3);
+    hits->grid.uniform_index = hits->points[0].grid->grid->uniform_index;
+    return hits;
+}
+
+/* ---- Shading */
+
+static int output_channel_count(const PailFrame *frame)
+{
+    int count = 6;
+    for (int i = 0; i < frame->options.output_count; i++)
+        count += pail_type_width(frame->options.outputs[i].type);
+    return count;
+}
+
+/* `channels` are as for pail_shade_surface(). */
+static void run_shaders(PailRayService *service, const PailHitShading *shading, const Group *group,
+                        PailHitGrid *hits, float *channels)
+{
+    const PailRayQuery *query = shading->query;
+    PailGrid *grid = &hits->grid;
+    bool opacity_only = query->wanted == PAIL_FIND_OPACITY;
+    if (opacity_only && grid->primitive->attributes->shadow_opacity == PAIL_SHADOW_OS) {
+        find_variable(grid, PAIL_GRID_OS, channels + 3 * grid->stride);
+        return;
+    }
+    g_autofree PailDisplaced *displaced = NULL;
+    if (hits->displaced) {
+        /* The shader gives the normals and messages; the point stays on the triangle that was hit. */
+        service->mute++;
+        displaced = pail_shade_displacement(service->worker, grid);
+        service->mute--;
+        grid->P = hits->surface;
+    }
+    /* Shadows of shadows would multiply without end, and seldom change an opacity. */
+    service->mute += opacity_only;
+    if (opacity_only)
+        pail_shade_opacity(service->worker, grid, displaced, channels);
+    else if (query->wanted == PAIL_FIND_COLOUR)
+        pail_shade_surface(service->worker, grid, displaced, channels);
+    service->mute -= opacity_only;
+    if (shading->visits)
+        query->visit(query->user, &(PailRayHitGroup){grid, displaced, group->rays, group->count});
+}
+
+/* False, with nothing written, when the shaders turn out to need neighbours. */
+static bool try_shading(PailRayService *service, const PailHitShading *shading, const Group *group,
+                        bool with_neighbours)
+{
+    PailArenaMark mark = pail_arena_mark(service->scratch);
+    PailRayCounts *counts = service->counts, before = *counts;
+    PailHitGrid *hits = hit_grid_new(service->scratch, shading, group, with_neighbours);
+    int stride = hits->grid.stride, batch_stride = shading->batch->stride;
+    float *colour = pail_arena_array0(service->scratch, float, output_channel_count(service->frame) * stride);
+    const float *opacity = colour + 3 * stride;
+    run_shaders(service, shading, group, hits, colour);
+    bool shaded = !*hits->lacked_neighbours;
+    for (int i = 0; i < group->count && shaded; i++) {
+        pail_vec3_set(shading->colour, batch_stride, group->rays[i], pail_vec3_get(colour, stride, i));
+        pail_vec3_set(shading->opacity, batch_stride, group->rays[i], pail_vec3_get(opacity, stride, i));
+    }
+    if (!shaded) {
+        /* Which thread meets a shader first must not show in the statistics. */
+        counts->count = before.count;
+        counts->hits = before.hits;
+        counts->box_tests = before.box_tests;
+        counts->primitive_tests = before.primitive_tests;
+    }
+    pail_arena_rewind(service->scratch, mark);
+    return shaded;
+}
+
+static void shade_group(PailRayService *service, const PailHitShading *shading, const Group *group)
+{
+    const PailRayInstance *instance = shading->hits[group->rays[0]].instance;
+    uint64_t material = instance->traits.material_key;
+    void *key = GSIZE_TO_POINTER(material ? material : (uintptr_t)instance->primitive->attributes);
+    if (!g_hash_table_contains(service->needs_derivatives, key) &&
+        try_shading(service, shading, group, false))
+        return;
+    g_hash_table_add(service->needs_derivatives, key);
+    try_shading(service, shading, group, true);
+}
+
+/* ---- Sorting hits by material */
+
+/* The rays that hit one material, as a linked list. */
+typedef struct {
+    uint64_t material;
+    const PailPrimitive *primitive; /* NULL if the material is all that matters */
+    int uniform_index;
+    int first_ray, last_ray;
+} Queue;
+
+/* Queues come in the order of their first rays, whatever their keys. */
+typedef struct {
+    Queue *queues;
+    int count;
+    Queue **slots; /* a hash table */
+    unsigned slot_mask;
+    int *next_rays; /* -1 ends a list */
+    bool shares;    /* whether primitives may share a queue */
+} Sorter;
+
+static bool has_uniform_string(const PailPrimitive *primitive)
+{
+    PailValues primvars = primitive->poses[0].shape->primvars;
+    for (int i = 0; i < primvars.count; i++)
+        if (primvars.items[i].type == PAIL_TYPE_STRING && primvars.items[i].storage != PAIL_CLASS_CONSTANT)
+            return true;
+    return false;
+}
+
+static void enqueue(Sorter *sorter, const PailRayHit *hit, int ray)
+{
+    Queue wanted = {sorter->shares ? hit->instance->traits.material_key : 0, .first_ray = ray,
+                    .last_ray = ray};
+    uint32_t hash = (uint32_t)(wanted.material >> 32);
+    if (!wanted.material) {
+        wanted.primitive = hit->instance->primitive;
+        if (has_uniform_string(wanted.primitive))
+            wanted.uniform_index =
+                pail_ray_mesh_triangle(hit->mesh, hit->triangle, (uint16_t[3]){0})->grid->uniform_index;
+        hash = pail_hash((uint32_t)(uintptr_t)wanted.primitive + wanted.uniform_index);
+    }
+    sorter->next_rays[ray] = -1;
+    for (;; hash++) {
+        Queue **slot = &sorter->slots[hash & sorter->slot_mask], *queue = *slot;
+        if (!queue) {
+            *slot = &sorter->queues[sorter->count++];
+            **slot = wanted;
+            return;
+        }
+        if (queue->material == wanted.material && queue->primitive == wanted.primitive &&
+            queue->uniform_index == wanted.uniform_index) {
+            sorter->next_rays[queue->last_ray] = ray;
+            queue->last_ray = ray;
+            return;
+        }
+    }
+}
+
+static bool needs_shading(const PailHitShading *shading, const PailRayInstance *instance)
+{
+    if (shading->query->wanted == PAIL_FIND_OPACITY)
+        return !instance->traits.opaque;
+    return shading->query->wanted == PAIL_FIND_COLOUR || shading->visits;
+}
+
+void pail_shade_hits(PailRayService *service, const PailHitShading *shading)
+{
+    PailArena *scratch = service->scratch;
+    int stride = shading->batch->stride;
+    unsigned slot_count = 1U << g_bit_storage(stride);
+    PailArenaMark mark = pail_arena_mark(scratch);
+    Sorter sorter = {.queues = pail_arena_array(scratch, Queue, stride),
+                     .slots = pail_arena_array0(scratch, Queue *, slot_count),
+                     .slot_mask = slot_count - 1,
+                     .next_rays = pail_arena_array(scratch, int, stride),
+                     .shares = !pail_lights_read_primitive(service)};
+    for (int ray = 0; ray < stride; ray++) {
+        const PailRayHit *hit = &shading->hits[ray];
+        if (hit->instance && needs_shading(shading, hit->instance)) {
+            enqueue(&sorter, hit, ray);
+        } else if (hit->instance) {
+            pail_vec3_set(shading->colour, stride, ray, pail_vec3(0, 0, 0));
+            pail_vec3_set(shading->opacity, stride, ray, pail_vec3(1, 1, 1));
+        }
+    }
+    for (const Queue *queue = sorter.queues; queue < sorter.queues + sorter.count; queue++) {
+        for (int ray = queue->first_ray; ray >= 0;) {
+            Group group;
+            for (group.count = 0; ray >= 0 && group.count < MAX_HITS; ray = sorter.next_rays[ray])
+                group.rays[group.count++] = ray;
+            shade_group(service, shading, &group);
+        }
+    }
+    pail_arena_rewind(scratch, mark);
+}

@@ -1,0 +1,55 @@
+/* Shades the hits of a batch of rays. Those of one material become a grid, whatever primitives they are on,
+ * and go through the ordinary machine.
+ *
+ * Hits have no neighbours, so for shaders that take derivatives two more points follow for each, a ray's
+ * width away along u and v:
+ *
+ *     [ hits | a step along u from each | a step along v from each | padding ]
+ *
+ * The hits' own values are the same with or without these. */
+#pragma once
+
+#include "shading/ray_service.h"
+#include "trace/hit.h"
+
+typedef struct {
+    PailGrid grid; /* its primitive is that of the first hit */
+    PailRayArrival arrival;
+    int hit_count;
+    bool displaced, moves;
+    bool *lacked_neighbours; /* set when a derivative is asked of a grid that has only its hits */
+    PailSurfacePoint *points;
+
+    /* Three channels each. */
+    float *incident;
+    float *surface; /* P on the triangles, which differs from the grid's until it is displaced */
+    float *face_normal;
+    float *motion, *moved_normal; /* at each ray's time */
+
+    float *error; /* as in PailHitGeometry */
+    float *width; /* of the ray where it hit */
+    float *time, *detail;
+    float *steps[2]; /* du and dv; NULL without neighbours */
+} PailHitGrid;
+
+/* NULL for a grid that the camera sees. */
+static inline const PailHitGrid *pail_grid_as_hits(const PailGrid *grid)
+{
+    return grid->arrival ? (const PailHitGrid *)grid : NULL;
+}
+
+/* A batch's hits, and how to shade them. */
+typedef struct {
+    const PailRayQuery *query;
+    const PailRayBatch *batch;
+    const PailRayHit *hits;
+    int span;                    /* the batch's rays for each sample; they repeat the points that cast them */
+    const float *width, *spread; /* for each of those points: a ray is width + spread * distance wide */
+    PailRayArrival arrival;      /* but for `incident` */
+    uint64_t key;
+    bool visits;             /* whether to call the query's visit() */
+    float *colour, *opacity; /* the results: three channels each, of the batch's stride */
+} PailHitShading;
+
+/* Writes Ci and Oi for each ray with a hit. What the query does not want may be zero. */
+void pail_shade_hits(PailRayService *service, const PailHitShading *shading);

@@ -1,0 +1,389 @@
+/* Answers a query: aims each sample's rays, follows them through what is transparent, and reports.
+ *
+ * Grids are shaded once, at shutter open. Their rays spread over the shutter, and each starts where its point
+ * is at that time. Rays from a hit keep the time of the ray that came. */
+#include "shading/ray_service.h"
+
+#include "base/hash.h"
+#include "shading/hit_grid.h"
+#include "shading/ray_origins.h"
+
+/* The least that blur a moving shadow or reflection, and the most surfaces that one ray looks through. */
+enum { MOTION_SAMPLES = 8, MAX_TRANSPARENT_LAYERS = 256 };
+
+/* A batch holds several samples, up to this many rays, so that even a few points' hits are shaded together.
+ */
+enum { COLOUR_BATCH = 1024, SHADOW_BATCH = 256 };
+
+/* A ray that carries less than this goes no farther. */
+#define NEGLIGIBLE (1.0f / 1024)
+
+/* In widths of a ray. One that leaves a mesh through an edge meets both of the faces there. */
+#define EXIT_MARGIN 0.1f
+
+PailRayService *pail_ray_service_new(PailRayScene *scene, const PailCamera *camera, PailRayCounts *counts)
+{
+    PailRayService *service = g_new0(PailRayService, 1);
+    PailRayShaders shaders = pail_ray_service_shaders(service);
+    service->tracer = pail_tracer_new(scene, &shaders, counts);
+    service->frame = scene->frame;
+    service->pixel_size = (float)scene->frame->camera.width / (float)camera->width;
+    service->counts = counts;
+    service->kernels = PAIL_KERNEL_CHOOSE(pail_fan_kernels);
+    service->scratch = service->tracer->scratch;
+    service->origin_cache = pail_origin_cache_new();
+    service->needs_derivatives = g_hash_table_new(NULL, NULL);
+    service->lights_version = -1;
+    return service;
+}
+
+void pail_ray_service_free(PailRayService *service)
+{
+    pail_tracer_free(service->tracer);
+    pail_origin_cache_free(service->origin_cache);
+    g_clear_pointer(&service->trial_dicer, pail_dicer_free);
+    g_hash_table_unref(service->needs_derivatives);
+    g_free(service);
+}
+
+/* Channels of one stride: three of colour and of opacity, and one of distance. */
+typedef struct {
+    float *colour, *opacity, *distance;
+} Found;
+
+typedef struct {
+    PailRayService *service;
+    const PailRayQuery *query;
+    bool escapes;     /* then the rays are only aimed */
+    int stride;       /* of the batch: the fan's span for each of its samples */
+    int caster_count; /* the points that cast rays; the neighbours of hits copy their results */
+    PailFan fan;
+    PailRayOrigins origins;
+    PailRayBatch batch;
+    PailRayHit *hits;
+    PailHitShading shading;
+    int32_t *active, *below_face, *undecided;
+    Found found;
+    /* One sample's results, with the grid's stride. */
+    Found sample;
+    float *sample_origin, *sample_direction;
+} Cast;
+
+static int count_active(const Cast *cast)
+{
+    int count = 0;
+    for (int i = 0; i < cast->stride; i++)
+        count -= cast->active[i];
+    return count;
+}
+
+/* ---- Tracing */
+
+/* A ray that the smooth normal lets out, but that starts below its own face, runs inside the mesh for a
+ * while. It may leave through that mesh unhindered, or the terminator would follow the facets. */
+static void let_rays_out_of_their_mesh(Cast *cast)
+{
+    int32_t any = 0;
+    for (int i = 0; i < cast->stride; i++)
+        any |= cast->below_face[i];
+    if (!any)
+        return;
+    const PailHitGrid *casters = pail_grid_as_hits(cast->query->grid);
+    pail_tracer_intersect(cast->service->tracer, &cast->batch, cast->below_face,
+                          (PailRayFilter){PAIL_MEET_VISIBLE, cast->query->kind, 0}, cast->hits);
+    for (int i = 0; i < cast->stride; i++) {
+        if (!cast->hits[i].instance)
+            continue;
+        const PailPrimitive *met = cast->hits[i].instance->primitive;
+        const PailPrimitive *own =
+            casters ? casters->points[i % cast->fan.span].instance->primitive : cast->query->grid->primitive;
+        if (met->number == own->number || met->attributes == own->attributes)
+            pail_ray_batch_pass(&cast->batch, i,
+                                cast->hits[i].distance +
+                                    EXIT_MARGIN * cast->origins.width[i % cast->fan.span]);
+    }
+}
+
+/* Puts a ray's latest hit behind what it has found so far. True if it goes on. */
+static bool composite(Cast *cast, int ray)
+{
+    float most_left = 0;
+    for (int i = ray; i < 3 * cast->stride; i += cast->stride) {
+        float left = 1 - cast->found.opacity[i];
+        cast->found.colour[i] += left * cast->shading.colour[i];
+        cast->found.opacity[i] += left * pail_clamp(cast->shading.opacity[i], 0, 1);
+        most_left = pail_max(1 - cast->found.opacity[i], most_left);
+    }
+    return most_left > NEGLIGIBLE;
+}
+
+static void follow_rays(Cast *cast, PailRayFilter filter, uint64_t key)
+{
+    for (int depth = 0; depth < MAX_TRANSPARENT_LAYERS && count_active(cast) > 0; depth++) {
+        pail_tracer_intersect(cast->service->tracer, &cast->batch, cast->active, filter, cast->hits);
+        cast->shading.key = pail_hash_child(key, depth);
+        cast->shading.visits = depth == 0 && cast->query->visit;
+        pail_shade_hits(cast->service, &cast->shading);
+        for (int ray = 0; ray < cast->stride; ray++) {
+            const PailRayHit *hit = &cast->hits[ray];
+            if (hit->instance && depth == 0) {
+                cast->found.distance[ray] = hit->distance;
+                cast->service->counts->hits++;
+            }
+            cast->active[ray] =
+                hit->instance && composite(cast, ray) && cast->query->wanted != PAIL_FIND_DISTANCE ? -1 : 0;
+            if (cast->active[ray])
+                pail_ray_batch_pass(&cast->batch, ray, hit->distance);
+        }
+    }
+}
+
+static void find_opacity(Cast *cast, uint64_t key)
+{
+    int before = count_active(cast), stride = cast->stride;
+    float *opacity = cast->found.opacity;
+    for (int i = 0; i < stride; i++)
+        opacity[i] = (float)-cast->active[i];
+    pail_tracer_occlude(cast->service->tracer, &cast->batch, cast->query->kind, cast->active,
+                        cast->undecided);
+    cast->service->counts->hits += before - count_active(cast);
+    for (int i = 0; i < stride; i++)
+        opacity[i] += (float)cast->active[i];
+    for (int channel = 1; channel < 3; channel++)
+        memcpy(opacity + channel * stride, opacity, sizeof(float) * stride);
+    memcpy(cast->active, cast->undecided, sizeof(int32_t) * stride);
+    follow_rays(cast, (PailRayFilter){PAIL_MEET_TRANSLUCENT, cast->query->kind, 0}, key);
+}
+
+/* ---- Batches of samples */
+
+/* One sample's part of some of the batch's channels, with the grid's stride. The neighbours of hits copy it.
+ */
+static const float *part_of(const Cast *cast, const float *channels, int channel_count, int first,
+                            float *part)
+{
+    const PailGrid *grid = cast->query->grid;
+    if (cast->stride == cast->fan.span && cast->caster_count == grid->count)
+        return channels;
+    for (int channel = 0; channel < channel_count; channel++) {
+        float *to = memcpy(part + channel * grid->stride, channels + channel * cast->stride + first,
+                           sizeof(float) * cast->fan.span);
+        for (int i = cast->caster_count; i < grid->stride; i++)
+            to[i] = to[i - cast->caster_count];
+    }
+    return part;
+}
+
+static void report(const Cast *cast, int first)
+{
+    PailRayResults results = {
+        .origin = part_of(cast, cast->batch.origin, 3, first, cast->sample_origin),
+        .direction = part_of(cast, cast->batch.direction, 3, first, cast->sample_direction),
+        .colour = part_of(cast, cast->found.colour, 3, first, cast->sample.colour),
+        .opacity = part_of(cast, cast->found.opacity, 3, first, cast->sample.opacity),
+        .distance = part_of(cast, cast->found.distance, 1, first, cast->sample.distance),
+    };
+    cast->query->receive(cast->query->user, &results);
+}
+
+static void aim(Cast *cast, int sample, int first)
+{
+    const PailRayBatch *all = &cast->batch;
+    const PailHitGrid *hits = pail_grid_as_hits(cast->query->grid);
+    PailRayBatch rays = {cast->stride,     all->origin + first, all->direction + first, all->near + first,
+                         all->far + first, all->time + first,   all->detail + first};
+    cast->service->kernels->aim(&cast->fan, sample, &rays, cast->below_face + first);
+    memcpy(cast->active + first, cast->fan.valid, sizeof(int32_t) * cast->fan.span);
+    if (hits)
+        memcpy(rays.time, hits->time, sizeof(float) * cast->fan.span);
+    if (cast->origins.step_count > 0)
+        pail_ray_origins_follow(&cast->origins, cast->query, &rays, cast->fan.valid, cast->fan.span);
+}
+
+static void cast_batch(Cast *cast, int first_sample, int count)
+{
+    const PailRayQuery *query = cast->query;
+    uint64_t key = pail_hash_child(query->grid->key ^ query->seed, first_sample);
+    int span = cast->fan.span;
+    for (int i = 0; i < count; i++)
+        aim(cast, first_sample + i, i * span);
+    for (int i = count * span; i < cast->stride; i++)
+        cast->active[i] = cast->below_face[i] = 0;
+    memset(cast->found.colour, 0, 3 * sizeof(float) * cast->stride);
+    memset(cast->found.opacity, 0, 3 * sizeof(float) * cast->stride);
+    for (int i = 0; i < cast->stride; i++)
+        cast->found.distance[i] = INFINITY;
+    if (!cast->escapes) {
+        cast->service->counts->count += count_active(cast);
+        let_rays_out_of_their_mesh(cast);
+        if (query->wanted == PAIL_FIND_OPACITY)
+            find_opacity(cast, key);
+        else
+            follow_rays(cast, (PailRayFilter){PAIL_MEET_VISIBLE, query->kind, 0}, key);
+    }
+    for (int i = 0; i < count; i++)
+        report(cast, i * span);
+}
+
+static bool is_cancelled(const PailRayService *service)
+{
+    return pail_ray_scene_is_cancelled(service->tracer->builder.scene);
+}
+
+/* Returns how many it cast, which is at least one. */
+static int cast_samples(Cast *cast, int first, int count)
+{
+    int done = 0;
+    do {
+        int now = MIN(count - done, cast->stride / cast->fan.span);
+        cast_batch(cast, first + done, now);
+        done += now;
+    } while (done < count && !is_cancelled(cast->service));
+    return done;
+}
+
+/* Further rounds would find the same as the first, unless its surface moves, or it or a ray from its hits
+ * came near anything that does. */
+static int cast_rounds(Cast *cast)
+{
+    PailTracer *tracer = cast->service->tracer;
+    int count = cast->fan.sample_count;
+    tracer->met_motion = cast->origins.step_count > 0;
+    int done = cast_samples(cast, 0, count);
+    return tracer->met_motion ? done + cast_samples(cast, count, count * (cast->fan.round_count - 1)) : done;
+}
+
+/* ---- Queries */
+
+static PailRayArrival next_arrival(const PailRayQuery *query)
+{
+    PailRayArrival arrival = query->grid->arrival ? *query->grid->arrival : (PailRayArrival){0};
+    arrival.kind = query->kind;
+    arrival.label = query->label ? query->label : "";
+    arrival.depth++;
+    arrival.depths[query->kind]++;
+    return arrival;
+}
+
+/* Shadows have no limit, so that the last bounce is still lit rightly. */
+static bool is_too_deep(const Cast *cast)
+{
+    const PailRayArrival *arrival = &cast->shading.arrival;
+    const PailAttributes *attributes = cast->query->grid->primitive->attributes;
+    if (arrival->kind == PAIL_RAY_TRANSMISSION)
+        return false;
+    int limit =
+        arrival->kind == PAIL_RAY_DIFFUSE ? attributes->max_diffuse_depth : attributes->max_specular_depth;
+    return arrival->depths[arrival->kind] > limit ||
+           arrival->depth > cast->service->frame->options.max_ray_depth;
+}
+
+/* Rays from a surface that has levels of detail see its own level. */
+static void choose_details(Cast *cast)
+{
+    const PailGrid *grid = cast->query->grid;
+    const PailHitGrid *hits = pail_grid_as_hits(grid);
+    const float *range = grid->primitive->detail_range;
+    int span = cast->fan.span;
+    for (int i = 0; i < span; i++)
+        cast->batch.detail[i] =
+            hits ? hits->detail[i]
+                 : pail_lerp(range[0], range[1],
+                             0.999f * pail_hash_to_unit(pail_hash((uint32_t)grid->key + i)));
+    for (int first = span; first < cast->stride; first += span)
+        memcpy(cast->batch.detail + first, cast->batch.detail, sizeof(float) * span);
+}
+
+/* Without a scene to meet, a fan still gives directions, such as for an environment map. */
+static void open_fan(Cast *cast)
+{
+    PailRayService *service = cast->service;
+    const PailRayQuery *query = cast->query;
+    const PailGrid *grid = query->grid;
+    PailFan *fan = &cast->fan;
+    if (cast->escapes) {
+        float *zeros = pail_arena_array0(service->scratch, float, 3 * grid->stride);
+        service->kernels->open(fan, &(PailFanSurface){grid->P, zeros, zeros, zeros, zeros, zeros, zeros},
+                               service->scratch);
+        return;
+    }
+    fan->sampler =
+        service->frame->options.samples_by_rejection ? PAIL_SAMPLER_REJECTION : PAIL_SAMPLER_ANALYTIC;
+    cast->origins = pail_ray_origins_find(service, query, fan->sample_count);
+    if (!grid->arrival && (cast->origins.step_count > 0 || pail_tracer_may_meet_motion(service->tracer)))
+        fan->round_count = query->only_sample < 0 ? (MOTION_SAMPLES - 1) / fan->sample_count + 1 : 1;
+    cast->shading.width = cast->origins.width;
+    cast->shading.spread = cast->origins.spread;
+    service->kernels->open(fan, &cast->origins.surface, service->scratch);
+    memset(fan->valid + cast->caster_count, 0, sizeof(int32_t) * (fan->span - cast->caster_count));
+    choose_details(cast);
+}
+
+/* As nearly the same number in each batch as can be. */
+static int samples_per_batch(const PailRayQuery *query, int sample_count, int span)
+{
+    int most = (query->wanted == PAIL_FIND_OPACITY ? SHADOW_BATCH : COLOUR_BATCH) / span;
+    if (query->only_sample >= 0 || most < 2)
+        return 1;
+    int batch_count = (sample_count + most - 1) / most;
+    return (sample_count + batch_count - 1) / batch_count;
+}
+
+static Found found_new(PailArena *scratch, int stride)
+{
+    return (Found){pail_arena_array(scratch, float, 3 * stride), pail_arena_array(scratch, float, 3 * stride),
+                   pail_arena_array(scratch, float, stride)};
+}
+
+static void cast_init(Cast *cast, PailRayService *service, const PailRayQuery *query)
+{
+    PailArena *scratch = service->scratch;
+    const PailHitGrid *hits = pail_grid_as_hits(query->grid);
+    int caster_count = hits ? hits->hit_count : query->grid->count, span = pail_wide_pad(caster_count);
+    int sample_count = CLAMP(query->sample_count, 1, PAIL_MAX_RAY_SAMPLES);
+    int stride = span * samples_per_batch(query, sample_count, span);
+    *cast = (Cast){
+        .service = service,
+        .query = query,
+        .stride = stride,
+        .caster_count = caster_count,
+        .fan = {.query = query, .span = span, .sample_count = sample_count},
+        .batch = pail_ray_batch_new(scratch, stride),
+        .hits = pail_arena_array(scratch, PailRayHit, stride),
+        .active = pail_arena_array(scratch, int32_t, stride),
+        .below_face = pail_arena_array(scratch, int32_t, stride),
+        .undecided = pail_arena_array(scratch, int32_t, stride),
+        .found = found_new(scratch, stride),
+        .sample = found_new(scratch, query->grid->stride),
+        .sample_origin = pail_arena_array(scratch, float, 3 * query->grid->stride),
+        .sample_direction = pail_arena_array(scratch, float, 3 * query->grid->stride),
+    };
+    cast->shading = (PailHitShading){.query = query,
+                                     .batch = &cast->batch,
+                                     .hits = cast->hits,
+                                     .span = span,
+                                     .arrival = next_arrival(query),
+                                     .colour = pail_arena_array(scratch, float, 3 * stride),
+                                     .opacity = pail_arena_array(scratch, float, 3 * stride)};
+}
+
+int pail_ray_service_cast(PailRayService *service, const PailRayQuery *query)
+{
+    PailArenaMark mark = pail_arena_mark(service->scratch);
+    const PailHitGrid *hits = pail_grid_as_hits(query->grid);
+    Cast cast;
+    cast_init(&cast, service, query);
+    service->worker = query->worker;
+    /* A grid that lacked neighbours is shaded again, so this pass's rays would be wasted. */
+    cast.escapes = query->only_aims || service->mute > 0 || is_too_deep(&cast) ||
+                   (hits && *hits->lacked_neighbours) || is_cancelled(service) ||
+                   !pail_tracer_begin(service->tracer);
+    open_fan(&cast);
+    int done = query->only_sample >= 0    ? cast_samples(&cast, query->only_sample, 1)
+               : cast.fan.round_count > 1 ? cast_rounds(&cast)
+                                          : cast_samples(&cast, 0, cast.fan.sample_count);
+    if (!cast.escapes)
+        pail_tracer_end(service->tracer);
+    pail_arena_rewind(service->scratch, mark);
+    return done;
+}

@@ -1,0 +1,30 @@
+/* The inside of a ray service, which the files that answer a query share. */
+#pragma once
+
+#include "shading/ray_fan.h"
+
+typedef struct PailOriginCache PailOriginCache;
+
+struct PailRayService {
+    PailTracer *tracer;
+    const PailFrame *frame;
+    float pixel_size; /* of the grids that cast rays, in the frame's pixels */
+    PailRayCounts *counts;
+    const PailFanKernels *kernels;
+    PailShadingWorker *worker; /* of the latest query */
+    PailArena *scratch;        /* the tracer's */
+    PailOriginCache *origin_cache;
+    PailDicer *trial_dicer;        /* made when first needed */
+    int mute;                      /* while positive, every ray escapes */
+    GHashTable *needs_derivatives; /* the materials whose shaders took one at a hit */
+    int lights_version;            /* for which the next is known; -1 at first */
+    bool lights_read_primitive;
+};
+
+/* ---- ray_traits.c */
+
+/* What tracing asks of the shaders, answered with the service's worker. */
+PailRayShaders pail_ray_service_shaders(PailRayService *service);
+
+/* Whether a light would notice hits on several primitives in one grid. */
+bool pail_lights_read_primitive(PailRayService *service);

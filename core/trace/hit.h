@@ -1,0 +1,49 @@
+/* The surface where a ray hit it: its place, its normal, and any variable, all interpolated from the grid
+ * that the triangle came from. No shader runs.
+ *
+ * As for the camera, values are those at shutter open. */
+#pragma once
+
+#include "trace/tracer.h"
+
+/* A place on a triangle, or in its plane. */
+typedef struct {
+    const PailRayInstance *instance;
+    PailRayMesh *mesh;
+    PailRayGrid *grid;
+    uint16_t points[3]; /* of the grid */
+    float u, v;         /* the weights of the second and the third */
+} PailSurfacePoint;
+
+typedef struct {
+    PailSurfacePoint point;
+    PailVec3 position; /* on the triangle, to within the rounding of its own coordinates */
+    PailVec3 normal;   /* the triangle's, of unit length, on the side of Ng */
+    /* How far along the normal a ray must start from `position` not to meet the triangle, leaving aside the
+     * rounding of the ray's own origin. */
+    float error;
+    /* At the ray's time: how far the position has moved, and the normal. */
+    PailVec3 motion, moved_normal;
+} PailHitGeometry;
+
+PailHitGeometry pail_hit_geometry(const PailRayBatch *batch, int ray, const PailRayHit *hit);
+
+/* Each writes as many floats as the value has, `stride` apart. A variable is that of the undisplaced surface;
+ * ask for neither du nor dv, which belong to the ray. */
+void pail_surface_point_variable(const PailSurfacePoint *point, PailGridVariable which, float *values,
+                                 int stride);
+/* `primvar` is one of the shape that was hit. */
+void pail_surface_point_primvar(const PailSurfacePoint *point, const PailValue *primvar, float *values,
+                                int stride);
+
+/* Zero on a surface that is not displaced. */
+PailVec3 pail_surface_point_displacement(const PailSurfacePoint *point);
+
+/* The place in the triangle's undisplaced plane that is nearest to `offset` from the point. */
+PailSurfacePoint pail_surface_point_move(const PailSurfacePoint *point, PailVec3 offset);
+
+/* What rounding the origin of a ray may move it by, on its way to any mesh. */
+static inline float pail_origin_error(PailVec3 origin)
+{
+    return 1.5e-6f * pail_max(pail_max(fabsf(origin.x), fabsf(origin.y)), fabsf(origin.z));
+}

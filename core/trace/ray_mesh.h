@@ -1,0 +1,89 @@
+/* The bottom level: a shape's triangles in mesh space, their accelerator, and the grids that they come from.
+ *
+ * A mesh refines its pieces until they are all grids. Where dicing would make too many, what is left goes to
+ * child meshes, each built when a ray first enters its bound. What a mesh holds depends only on its key and
+ * its place in that tree, never on which ray or thread came first. */
+#pragma once
+
+#include "trace/bvh.h"
+#include "trace/tessellation.h"
+
+/* How tracing, which shades nothing, learns what shaders do to geometry. */
+typedef struct {
+    /* These two are called on the thread that traces. */
+    PailRayTraits (*classify)(void *user, const PailPrimitive *primitive);
+    float (*displacement_bound)(void *user, const PailPrimitive *primitive);
+    /* On any thread. */
+    void (*displace)(void *user, PailGrid *const *grids, int count);
+    void *user;
+} PailRayShaders;
+
+typedef struct {
+    PailGrid *grid;
+    int first_vertex, first_triangle;
+    float *undisplaced; /* three channels, or NULL when nothing moved P */
+    /* Filled in as hits need them, by whichever thread is first. */
+    _Atomic(float *) variables[PAIL_GRID_VARIABLE_COUNT];
+    _Atomic(struct PailKeptPrimvar *) primvars;
+} PailRayGrid;
+
+typedef struct {
+    PailResidentSlot slot;
+    PailPiece **pieces; /* a run of the parent's `deferred` */
+    int piece_count;
+} PailRayMeshChild;
+
+typedef struct {
+    PailResident resident;
+    PailRayCache *cache;
+    const PailAccelerator *accelerator;
+    void *built; /* NULL when it has no triangle */
+    PailTriangleMesh triangles;
+    int *grid_of_triangle;
+    PailRayGrid *grids;
+    int grid_count;
+    bool trimmed; /* some hits may not count */
+    bool displaced;
+
+    PailBvh *child_bounds; /* NULL without children */
+    PailRayMeshChild children[PAIL_LANES];
+    int child_count;
+
+    const PailDicer *dicer;
+    GPtrArray *pieces; /* in the order of their making */
+    PailPiece **deferred;
+    PailRayProxy *proxy; /* these two only at the root */
+    PailRayView *view;
+} PailRayMesh;
+
+extern const PailResidentClass pail_ray_mesh_class;
+
+typedef struct {
+    const PailTessellator *tessellator;
+    const PailPrimitive *primitive; /* any that has the mesh's key */
+    const PailRayTraits *traits;
+    const PailRayShaders *shaders;
+    const atomic_bool *cancelled;
+} PailRayMeshBuild;
+
+/* Builds the root of a primitive, or with `child` that child of its parent. False, with the mesh as it was,
+ * if the render is cancelled first. */
+bool pail_ray_mesh_build(PailRayMesh *mesh, const PailRayMeshChild *child, const PailRayMeshBuild *build);
+
+/* The grid of a triangle, and its corners as that grid's vertices. */
+static inline PailRayGrid *pail_ray_mesh_triangle(const PailRayMesh *mesh, int triangle, uint16_t vertices[3])
+{
+    PailRayGrid *grid = &mesh->grids[mesh->grid_of_triangle[triangle]];
+    for (int corner = 0; corner < 3; corner++)
+        vertices[corner] = (uint16_t)(mesh->triangles.triangles[triangle][corner] - grid->first_vertex);
+    return grid;
+}
+
+static inline int pail_grid_variable_width(PailGridVariable which)
+{
+    return which < PAIL_GRID_U ? 3 : 1;
+}
+
+/* Channels of the grid's stride, in mesh space. */
+const float *pail_ray_grid_variable(PailRayMesh *mesh, PailRayGrid *grid, PailGridVariable which);
+const float *pail_ray_grid_primvar(PailRayMesh *mesh, PailRayGrid *grid, const PailValue *primvar);

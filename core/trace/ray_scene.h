@@ -1,0 +1,120 @@
+/* The top level: a frame's primitives as instances of meshes, under one hierarchy of their bounds.
+ *
+ * Nothing is built until the first ray. The hierarchy names primitives by their index, so frames that differ
+ * only in lights or materials share it. A primitive becomes an instance, and is given its mesh, when a ray
+ * first enters its bound. A procedural is expanded then, into a group with a hierarchy of its own. */
+#pragma once
+
+#include "scene/reader.h"
+#include "trace/ray_mesh.h"
+
+typedef enum { PAIL_RAY_SPECULAR, PAIL_RAY_DIFFUSE, PAIL_RAY_TRANSMISSION, PAIL_RAY_KIND_COUNT } PailRayKind;
+
+typedef struct {
+    uint64_t count, box_tests, primitive_tests, hits;
+    uint64_t shapes_built, top_levels_built;
+    double build_seconds;
+    double seconds; /* in building and traversal, not in shading the hits */
+} PailRayCounts;
+
+typedef struct PailRayScene PailRayScene;
+
+/* The frame and the cache outlive it. `cancelled` may be NULL. */
+PailRayScene *pail_ray_scene_new(PailRayCache *cache, const PailFrame *frame, const atomic_bool *cancelled);
+
+/* These two only while no thread traces. */
+void pail_ray_scene_free(PailRayScene *scene);
+/* Asks the shaders anew about displaced primitives, since a displacement may read lights. */
+void pail_ray_scene_relight(PailRayScene *scene);
+
+/* ---- The rest is for core/trace. */
+
+/* A primitive, its mesh, and the matrices between them. */
+typedef struct {
+    PailMatrix aligned_to_mesh, mesh_to_camera, normal_to_camera; /* at shutter open */
+    const PailPrimitive *primitive;
+    PailRayTraits traits;
+    PailResidentSlot *mesh;            /* NULL for a procedural */
+    PailResidentSlot expansion;        /* of a procedural */
+    bool moves;                        /* by its matrices or in its mesh */
+    bool mirrors;                      /* its matrix turns the winding of triangles over */
+    bool has_normals;                  /* a primvar "N" */
+    int step_count;                    /* 1 unless the matrix changes */
+    PailMatrix mesh_to_camera_steps[]; /* only if it does */
+} PailRayInstance;
+
+/* A GLib atomic reference-counted box. */
+typedef struct {
+    PailBvh *bvh; /* NULL when rays can see nothing */
+    bool may_move;
+} PailTopLevel;
+
+/* The frame's primitives, or those of a procedural. */
+typedef struct {
+    PailResident resident; /* unused for the frame's */
+    const PailPrimitive *const *primitives;
+    int primitive_count;
+    PailTopLevel *top_level;
+    _Atomic(PailRayInstance *) *instances;
+    PailExpansion *expansion;
+} PailRayGroup;
+
+struct PailRayScene {
+    const PailFrame *frame;
+    const atomic_bool *cancelled;
+    PailTessellator tessellator;
+    PailOnce prepared; /* all that follows, and the tessellator's view */
+    /* The hierarchy lies along the world's axes, where floors and walls have thin boxes. The eye stays at the
+     * origin, and a distance along a ray is the same in both spaces. */
+    PailMatrix to_aligned;
+    PailRayGroup group;
+    bool counts_tests;
+};
+
+static inline bool pail_ray_scene_is_cancelled(const PailRayScene *scene)
+{
+    return scene->cancelled && atomic_load(scene->cancelled);
+}
+
+/* What a thread builds with. */
+typedef struct {
+    PailRayScene *scene;
+    PailRayShaders shaders;
+    PailRayCounts *counts;
+    PailCacheReader reader;
+} PailRayBuilder;
+
+/* False if the render was cancelled first. */
+bool pail_ray_scene_prepare(PailRayBuilder *builder);
+
+PailRayInstance *pail_ray_group_bind(PailRayBuilder *builder, PailRayGroup *group, int index);
+
+static inline PailRayInstance *pail_ray_group_instance(PailRayBuilder *builder, PailRayGroup *group,
+                                                       int index)
+{
+    PailRayInstance *instance = atomic_load_explicit(&group->instances[index], memory_order_acquire);
+    return G_LIKELY(instance) ? instance : pail_ray_group_bind(builder, group, index);
+}
+
+/* These build what they give, or help the thread that does. NULL if the render was cancelled first. */
+PailRayGroup *pail_ray_instance_expand(PailRayBuilder *builder, PailRayGroup *owner,
+                                       PailRayInstance *instance);
+/* The instance's own mesh, or a child of `parent`. */
+PailRayMesh *pail_ray_instance_mesh(PailRayBuilder *builder, const PailRayInstance *instance,
+                                    PailRayMesh *parent, PailRayMeshChild *child);
+
+/* From mesh space to the rays' at a time from 0 to 1. */
+PailMatrix pail_ray_instance_matrix(const PailRayInstance *instance, float time);
+
+static inline bool pail_primitive_is_procedural(const PailPrimitive *primitive)
+{
+    return primitive->poses[0].shape->kind == PAIL_SHAPE_PROCEDURAL;
+}
+
+static inline bool pail_primitive_is_seen_by(const PailPrimitive *primitive, PailRayKind kind)
+{
+    const PailAttributes *attributes = primitive->attributes;
+    return kind == PAIL_RAY_SPECULAR  ? attributes->seen_by_specular
+           : kind == PAIL_RAY_DIFFUSE ? attributes->seen_by_diffuse
+                                      : attributes->seen_by_transmission;
+}
