@@ -138,7 +138,7 @@ static const char *new_handle(PailLightEditor *editor, const char *stem)
     return name;
 }
 
-void pail_command_add_light(PailLightEditor *editor, const char *shader, const PailPicture *picture)
+void pail_command_add_light(PailLightEditor *editor, const char *shader, const PailViewPicture *picture)
 {
     PailEdits *edits = copy_edits(editor);
     const char *handle = new_handle(editor, shader);
@@ -167,6 +167,7 @@ void pail_command_add_light(PailLightEditor *editor, const char *shader, const P
 void pail_command_duplicate_light(PailLightEditor *editor, const char *handle)
 {
     const PailLightInfo *light = pail_rig_find(pail_light_editor_lights(editor), handle);
+    pail_assert(light);
     PailEdits *edits = copy_edits(editor);
     handle = new_handle(editor, light->name);
     /* The matrix has been to the camera's space and back, which leaves rounding errors. */

@@ -53,7 +53,7 @@ struct _PailDocument { /* NOLINT(bugprone-reserved-identifier): GObject's conven
     char *edits_name; /* that the messages about edits give as their file */
 
     PailHistory history;
-    PailPicture *live; /* the session's last frame */
+    PailViewPicture *live; /* the session's last frame */
 
     bool has_selection;
     int selected_x, selected_y;
@@ -93,7 +93,7 @@ static void trim_history(PailDocument *document)
 
 bool pail_document_can_inspect(PailDocument *document)
 {
-    const PailPicture *live = document->live;
+    const PailViewPicture *live = document->live;
     return live && live->is_inspectable && live == document->history.shown && !document->rendering &&
            !pail_document_is_relighting(document) && pail_picture_is_exact(live);
 }
@@ -142,7 +142,7 @@ static void drop_details(PailDocument *document)
 
 const PailBucketRecord *pail_document_selected_bucket(PailDocument *document)
 {
-    const PailPicture *picture = document->history.shown;
+    const PailViewPicture *picture = document->history.shown;
     if (!picture || !document->has_selection)
         return NULL;
     return pail_picture_bucket_at(picture, document->selected_x, document->selected_y);
@@ -158,7 +158,7 @@ static void inspect_selection(PailDocument *document)
 
 void pail_document_select(PailDocument *document, int x, int y)
 {
-    const PailPicture *picture = document->history.shown;
+    const PailViewPicture *picture = document->history.shown;
     document->has_selection = picture && pail_rect_contains(picture->window, x, y);
     document->selected_x = x;
     document->selected_y = y;
@@ -176,7 +176,7 @@ bool pail_document_selection(PailDocument *document, int *x, int *y)
 {
     *x = document->selected_x;
     *y = document->selected_y;
-    const PailPicture *picture = document->history.shown;
+    const PailViewPicture *picture = document->history.shown;
     return document->has_selection && picture && pail_rect_contains(picture->window, *x, *y);
 }
 
@@ -244,7 +244,7 @@ PailLightEditor *pail_document_editor(PailDocument *document)
     return document->editor;
 }
 
-const PailPicture *pail_document_edited_picture(PailDocument *document)
+const PailViewPicture *pail_document_edited_picture(PailDocument *document)
 {
     return pail_light_editor_is_ready(document->editor) ? document->live : NULL;
 }
@@ -320,7 +320,8 @@ static void note_source(PailDocument *self, const char *name, bool is_read)
 }
 
 /* Whether a picture only led up to the next: an edit's draft, a shadow pass, or a render cut short. */
-static bool is_superseded(const PailDocument *self, const PailPicture *picture, const PailPicture *next)
+static bool is_superseded(const PailDocument *self, const PailViewPicture *picture,
+                          const PailViewPicture *next)
 {
     if (picture == self->history.reference || g_strcmp0(picture->scene, next->scene) != 0)
         return false;
@@ -328,7 +329,7 @@ static bool is_superseded(const PailDocument *self, const PailPicture *picture, 
            (picture->frame->depth_only && picture->command == next->command);
 }
 
-static void forget_superseded(PailDocument *self, const PailPicture *next)
+static void forget_superseded(PailDocument *self, const PailViewPicture *next)
 {
     GPtrArray *pictures = self->history.pictures;
     for (guint i = pictures->len; i-- > 0;)
@@ -336,7 +337,7 @@ static void forget_superseded(PailDocument *self, const PailPicture *next)
             pail_history_remove(&self->history, pictures->pdata[i]);
 }
 
-static void begin_own_frame(PailDocument *self, PailPicture *picture)
+static void begin_own_frame(PailDocument *self, PailViewPicture *picture)
 {
     bool is_edit = picture->command != self->run;
     picture->scene = g_strdup(self->scene);
@@ -350,12 +351,12 @@ static void begin_own_frame(PailDocument *self, PailPicture *picture)
 
     pail_history_add(&self->history, picture);
     forget_superseded(self, picture);
-    PailPicture *good =
+    PailViewPicture *good =
         has_errors(self) && !is_edit ? pail_history_latest(&self->history, self->scene, true) : NULL;
     self->history.shown = good ? good : picture;
 }
 
-static void begin_streamed_frame(PailDocument *self, PailPicture *picture)
+static void begin_streamed_frame(PailDocument *self, PailViewPicture *picture)
 {
     const PailFrameInfo *frame = picture->frame;
     bool named = frame->display_count > 0 && *frame->displays[0].name;
@@ -364,7 +365,7 @@ static void begin_streamed_frame(PailDocument *self, PailPicture *picture)
     self->history.shown = picture;
 }
 
-static void begin_frame(PailDocument *self, PailPicture *picture)
+static void begin_frame(PailDocument *self, PailViewPicture *picture)
 {
     if (picture->command)
         begin_own_frame(self, picture);
@@ -378,10 +379,10 @@ static void end_run(PailDocument *self)
 {
     self->rendering = false;
     for (guint i = 0; i < self->history.pictures->len; i++) {
-        PailPicture *picture = self->history.pictures->pdata[i];
+        PailViewPicture *picture = self->history.pictures->pdata[i];
         picture->has_errors |= picture->command == self->run && has_errors(self);
     }
-    PailPicture *good = pail_history_latest(&self->history, self->scene, true);
+    PailViewPicture *good = pail_history_latest(&self->history, self->scene, true);
     if (has_errors(self) && good && self->history.shown == self->live) {
         self->history.shown = good;
         emit_damaged(self, NULL);
@@ -408,7 +409,7 @@ static void forget_edits_messages(PailDocument *self, PailEvent *event)
     self->edits_name = g_steal_pointer(&event->text);
 }
 
-static void damage(PailDocument *self, const PailPicture *picture, PailArea area)
+static void damage(PailDocument *self, const PailViewPicture *picture, PailArea area)
 {
     if (picture == self->history.shown || picture == self->history.reference)
         emit_damaged(self, &area);
@@ -541,7 +542,7 @@ void pail_document_render(PailDocument *document)
     if (!document->scene)
         return;
     /* The run under way is stale from here on, so nothing more is written to its picture. */
-    g_autoptr(PailPicture) interrupted = NULL;
+    g_autoptr(PailViewPicture) interrupted = NULL;
     if (document->live && document->live->state == PAIL_PICTURE_RENDERING) {
         interrupted = pail_picture_ref(document->live);
         pail_picture_finish(interrupted, NULL, NULL);
@@ -552,7 +553,7 @@ void pail_document_render(PailDocument *document)
     pail_message_log_reset(&document->messages);
     report_edits_fault(document);
 
-    PailPicture *shown = document->history.shown;
+    PailViewPicture *shown = document->history.shown;
     bool shows_scene = shown && g_strcmp0(shown->scene, document->scene) == 0;
     PailRunRequest request = {
         .scene = document->scene,
@@ -586,7 +587,7 @@ bool pail_document_is_rendering(PailDocument *document)
 
 void pail_document_set_focus(PailDocument *document, int x, int y)
 {
-    const PailPicture *picture = document->history.shown;
+    const PailViewPicture *picture = document->history.shown;
     document->focus = (PailArea){0};
     if (picture && pail_rect_contains(picture->window, x, y)) {
         float width = picture->frame->width;
@@ -603,7 +604,7 @@ static float crop_fraction(int edge, int size)
 
 void pail_document_set_region(PailDocument *document, PailRect region)
 {
-    const PailPicture *picture = document->history.shown;
+    const PailViewPicture *picture = document->history.shown;
     document->region = picture ? pail_rect_intersect(region, picture->window) : (PailRect){0};
     document->crop = (PailArea){0};
     if (picture && !pail_rect_is_empty(document->region)) {
@@ -645,12 +646,12 @@ const PailHistory *pail_document_history(PailDocument *document)
     return &document->history;
 }
 
-PailPicture *pail_document_picture(PailDocument *document)
+PailViewPicture *pail_document_picture(PailDocument *document)
 {
     return document->history.shown;
 }
 
-PailPicture *pail_document_picture_in_progress(PailDocument *document)
+PailViewPicture *pail_document_picture_in_progress(PailDocument *document)
 {
     return document->live && document->live->state == PAIL_PICTURE_RENDERING ? document->live : NULL;
 }
@@ -662,22 +663,23 @@ static void announce_pictures(PailDocument *self)
     emit_changed(self);
 }
 
-void pail_document_show(PailDocument *document, PailPicture *picture)
+void pail_document_show(PailDocument *document, PailViewPicture *picture)
 {
     pail_assert(g_ptr_array_find(document->history.pictures, picture, NULL));
     document->history.shown = picture;
     announce_pictures(document);
 }
 
-void pail_document_set_reference(PailDocument *document, PailPicture *picture)
+void pail_document_set_reference(PailDocument *document, PailViewPicture *picture)
 {
+    pail_assert(!picture || g_ptr_array_find(document->history.pictures, picture, NULL));
     if (picture)
         picture->is_transient = false;
     document->history.reference = picture;
     announce_pictures(document);
 }
 
-void pail_document_forget(PailDocument *document, PailPicture *picture)
+void pail_document_forget(PailDocument *document, PailViewPicture *picture)
 {
     pail_history_remove(&document->history, picture);
     announce_pictures(document);

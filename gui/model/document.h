@@ -59,7 +59,7 @@ const PailMessageLog *pail_document_messages(PailDocument *document);
 
 PailLightEditor *pail_document_editor(PailDocument *document);
 /* The picture whose camera and depths go with the lights; NULL while there is none to edit. */
-const PailPicture *pail_document_edited_picture(PailDocument *document);
+const PailViewPicture *pail_document_edited_picture(PailDocument *document);
 /* Whether the exact picture of the last edit is still to come. */
 bool pail_document_is_relighting(PailDocument *document);
 /* Keeps that picture in the history, as side B. */
@@ -74,12 +74,12 @@ char *pail_document_find_edits(PailDocument *document);
 
 const PailHistory *pail_document_history(PailDocument *document);
 /* The one on show, or NULL. */
-PailPicture *pail_document_picture(PailDocument *document);
+PailViewPicture *pail_document_picture(PailDocument *document);
 /* The one being rendered for the scene, which is not on show after an error; or NULL. */
-PailPicture *pail_document_picture_in_progress(PailDocument *document);
-void pail_document_show(PailDocument *document, PailPicture *picture);
-void pail_document_set_reference(PailDocument *document, PailPicture *picture);
-void pail_document_forget(PailDocument *document, PailPicture *picture);
+PailViewPicture *pail_document_picture_in_progress(PailDocument *document);
+void pail_document_show(PailDocument *document, PailViewPicture *picture);
+void pail_document_set_reference(PailDocument *document, PailViewPicture *picture);
+void pail_document_forget(PailDocument *document, PailViewPicture *picture);
 
 /* ---- Inspection */
 

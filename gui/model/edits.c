@@ -80,6 +80,7 @@ PailLightInfo *pail_edits_touch(PailEdits *edits, const char *handle, PailChange
         g_byte_array_append(edits->flags, &(guint8){0}, 1);
     }
     int index = find_change(edits, handle);
+    pail_assert(edits->flags->len == edits->changes->lights->len);
     edits->flags->data[index] |= flags;
     return pail_rig_light(edits->changes, index);
 }

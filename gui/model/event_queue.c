@@ -15,7 +15,7 @@ struct PailEventQueue {
     void *user;
 };
 
-PailEvent *pail_event_new(PailEventKind kind, guint command, PailPicture *picture)
+PailEvent *pail_event_new(PailEventKind kind, guint command, PailViewPicture *picture)
 {
     PailEvent *event = g_new0(PailEvent, 1);
     event->kind = kind;

@@ -23,11 +23,11 @@ typedef enum {
 
 typedef struct {
     PailEventKind kind;
-    guint command;        /* that caused it; 0 for another program's stream */
-    PailPicture *picture; /* of a frame, bucket or strip */
-    PailMemoryPool pool;  /* holds what the union points to; the receiver may adopt it */
-    float *pixels;        /* BUCKET_DONE */
-    char *text;           /* FILE_READ, FILE_NAMED, REVISING: the path */
+    guint command;            /* that caused it; 0 for another program's stream */
+    PailViewPicture *picture; /* of a frame, bucket or strip */
+    PailMemoryPool pool;      /* holds what the union points to; the receiver may adopt it */
+    float *pixels;            /* BUCKET_DONE */
+    char *text;               /* FILE_READ, FILE_NAMED, REVISING: the path */
     union {
         const PailDiagnostic *diagnostic;
         PailRect rect;
@@ -39,7 +39,7 @@ typedef struct {
     };
 } PailEvent;
 
-PailEvent *pail_event_new(PailEventKind kind, guint command, PailPicture *picture);
+PailEvent *pail_event_new(PailEventKind kind, guint command, PailViewPicture *picture);
 
 typedef struct PailEventQueue PailEventQueue;
 

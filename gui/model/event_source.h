@@ -9,10 +9,10 @@ typedef struct {
     guint command;
     const char *renderer; /* its name, or NULL */
     uint32_t features;
-    PailPicture *backdrop; /* what new pictures start from, or NULL */
-    PailPicture *picture;  /* the frame in progress; NULL for one that is not shown */
-    bool skips_color;      /* only the passes are wanted, as edits will replace the picture */
-    bool has_frame;        /* one has begun, with this camera */
+    PailViewPicture *backdrop; /* what new pictures start from, or NULL */
+    PailViewPicture *picture;  /* the frame in progress; NULL for one that is not shown */
+    bool skips_color;          /* only the passes are wanted, as edits will replace the picture */
+    bool has_frame;            /* one has begun, with this camera */
     float world_to_camera[16];
 } PailEventSource;
 

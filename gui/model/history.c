@@ -15,13 +15,14 @@ void pail_history_clear(PailHistory *history)
     *history = (PailHistory){0};
 }
 
-void pail_history_add(PailHistory *history, PailPicture *picture)
+void pail_history_add(PailHistory *history, PailViewPicture *picture)
 {
+    pail_assert(!g_ptr_array_find(history->pictures, picture, NULL));
     picture->number = ++history->last_number;
     g_ptr_array_add(history->pictures, pail_picture_ref(picture));
 }
 
-void pail_history_remove(PailHistory *history, PailPicture *picture)
+void pail_history_remove(PailHistory *history, PailViewPicture *picture)
 {
     GPtrArray *pictures = history->pictures;
     bool was_shown = history->shown == picture;
@@ -45,7 +46,7 @@ void pail_history_trim(PailHistory *history, size_t budget)
     GPtrArray *pictures = history->pictures;
     guint i = 0;
     while (i + 1 < pictures->len && (pictures->len > MOST_PICTURES || pail_history_bytes(history) > budget)) {
-        const PailPicture *picture = pictures->pdata[i];
+        const PailViewPicture *picture = pictures->pdata[i];
         if (picture == history->shown || picture == history->reference ||
             picture->state == PAIL_PICTURE_RENDERING)
             i++;
@@ -54,17 +55,17 @@ void pail_history_trim(PailHistory *history, size_t budget)
     }
 }
 
-PailPicture *pail_history_find(const PailHistory *history, guint number)
+PailViewPicture *pail_history_find(const PailHistory *history, guint number)
 {
     for (guint i = 0; i < history->pictures->len; i++) {
-        PailPicture *picture = history->pictures->pdata[i];
+        PailViewPicture *picture = history->pictures->pdata[i];
         if (picture->number == number)
             return picture;
     }
     return NULL;
 }
 
-PailPicture *pail_history_neighbour(const PailHistory *history, int steps)
+PailViewPicture *pail_history_neighbour(const PailHistory *history, int steps)
 {
     guint index;
     if (!g_ptr_array_find(history->pictures, history->shown, &index))
@@ -73,10 +74,10 @@ PailPicture *pail_history_neighbour(const PailHistory *history, int steps)
     return wanted >= 0 && wanted < (int)history->pictures->len ? history->pictures->pdata[wanted] : NULL;
 }
 
-PailPicture *pail_history_latest(const PailHistory *history, const char *scene, bool good)
+PailViewPicture *pail_history_latest(const PailHistory *history, const char *scene, bool good)
 {
     for (guint i = history->pictures->len; i-- > 0;) {
-        PailPicture *picture = history->pictures->pdata[i];
+        PailViewPicture *picture = history->pictures->pdata[i];
         if (g_strcmp0(picture->scene, scene) != 0 || picture->state == PAIL_PICTURE_RENDERING)
             continue;
         if (!good || (pail_picture_is_exact(picture) && !picture->has_errors))

@@ -4,9 +4,9 @@
 #include "model/picture.h"
 
 typedef struct {
-    GPtrArray *pictures;    /* oldest first */
-    PailPicture *shown;     /* side A; one of `pictures`, or NULL */
-    PailPicture *reference; /* side B; likewise */
+    GPtrArray *pictures;        /* oldest first */
+    PailViewPicture *shown;     /* side A; one of `pictures`, or NULL */
+    PailViewPicture *reference; /* side B; likewise */
     guint last_number;
 } PailHistory;
 
@@ -14,16 +14,16 @@ void pail_history_init(PailHistory *history);
 void pail_history_clear(PailHistory *history);
 
 /* Numbers the picture. */
-void pail_history_add(PailHistory *history, PailPicture *picture);
+void pail_history_add(PailHistory *history, PailViewPicture *picture);
 /* If it was shown, the newest other picture is. */
-void pail_history_remove(PailHistory *history, PailPicture *picture);
+void pail_history_remove(PailHistory *history, PailViewPicture *picture);
 /* Forgets the oldest pictures, but never the newest, one that is rendering, or the two on show. */
 void pail_history_trim(PailHistory *history, size_t budget);
 size_t pail_history_bytes(const PailHistory *history);
 
-PailPicture *pail_history_find(const PailHistory *history, guint number);
+PailViewPicture *pail_history_find(const PailHistory *history, guint number);
 /* The picture `steps` newer than the shown one, or NULL. */
-PailPicture *pail_history_neighbour(const PailHistory *history, int steps);
+PailViewPicture *pail_history_neighbour(const PailHistory *history, int steps);
 /* The newest picture of `scene` that is no longer rendering; if `good`, one that is exact and had no
  * error. */
-PailPicture *pail_history_latest(const PailHistory *history, const char *scene, bool good);
+PailViewPicture *pail_history_latest(const PailHistory *history, const char *scene, bool good);

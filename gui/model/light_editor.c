@@ -468,6 +468,7 @@ static bool joins_last_step(const PailLightEditor *self, const char *subject)
 
 void pail_light_editor_commit(PailLightEditor *editor, PailEdits *edits, const char *subject)
 {
+    pail_assert(editor->autosave && edits != current(editor));
     g_ptr_array_set_size(editor->steps, (int)editor->step + !joins_last_step(editor, subject));
     g_ptr_array_add(editor->steps, edits);
     if (editor->steps->len > MOST_STEPS)

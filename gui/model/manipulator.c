@@ -53,7 +53,7 @@ void pail_light_place(const PailLightInfo *light, const PailLightPose *pose, flo
 /* ---- What the picture shows */
 
 /* NaN where there is nothing. */
-static double depth_at(const PailPicture *picture, int x, int y)
+static double depth_at(const PailViewPicture *picture, int x, int y)
 {
     const float *pixel = pail_picture_pixel(picture, x, y);
     int z = pail_picture_channel(picture, "z");
@@ -67,7 +67,7 @@ static double pixel_size(const PailFrameInfo *frame, double depth)
 }
 
 /* The change of depth for each step of (dx, dy), by least squares over the lines near the pixel. */
-static double fit_slope(const PailPicture *picture, int x, int y, int dx, int dy)
+static double fit_slope(const PailViewPicture *picture, int x, int y, int dx, int dy)
 {
     double middle = depth_at(picture, x, y), limit = STEEPEST_SLOPE * pixel_size(picture->frame, middle);
     double moment = 0, weight = 0;
@@ -90,7 +90,7 @@ static PailVector line_of_sight(const PailFrameInfo *frame, PailRasterPoint rast
     return pail_vector_unit(pail_vector_minus(pail_space_unproject(frame, raster), nearer));
 }
 
-bool pail_manipulator_surface(const PailPicture *picture, double x, double y, PailVector *point,
+bool pail_manipulator_surface(const PailViewPicture *picture, double x, double y, PailVector *point,
                               PailVector *normal)
 {
     const PailFrameInfo *frame = picture->frame;
@@ -115,7 +115,7 @@ static int compare_depths(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double subject_depth(const PailPicture *picture)
+static double subject_depth(const PailViewPicture *picture)
 {
     double depths[SUBJECT_GRID * SUBJECT_GRID];
     int count = 0;
@@ -130,7 +130,7 @@ static double subject_depth(const PailPicture *picture)
     return count > 0 ? depths[count / 2] : MAX(pail_space_project(picture->frame, (PailVector){0}).depth, 1);
 }
 
-PailVector pail_manipulator_subject(const PailPicture *picture)
+PailVector pail_manipulator_subject(const PailViewPicture *picture)
 {
     const PailFrameInfo *frame = picture->frame;
     return pail_space_unproject(
@@ -155,14 +155,14 @@ PailVector pail_manipulator_up(const float world_to_camera[16])
 
 /* ---- Lights */
 
-static bool is_in_view(const PailPicture *picture, PailVector point)
+static bool is_in_view(const PailViewPicture *picture, PailVector point)
 {
     return pail_raster_point_is_visible(picture->frame, pail_space_project(picture->frame, point));
 }
 
 /* What the light swings around. Its `to` may only give a direction, and then the subject sets the distance.
  */
-static PailVector find_pivot(const PailPicture *picture, const PailLightPose *pose)
+static PailVector find_pivot(const PailViewPicture *picture, const PailLightPose *pose)
 {
     if (pose->aims && (pose->distant || (!pose->placed && is_in_view(picture, pose->to))))
         return pose->to;
@@ -172,7 +172,7 @@ static PailVector find_pivot(const PailPicture *picture, const PailLightPose *po
     return pose->aims && reach > 0 ? pail_vector_along(pose->from, axis, reach) : subject;
 }
 
-static bool is_charted(const PailPicture *picture, const PailLightPose *pose)
+static bool is_charted(const PailViewPicture *picture, const PailLightPose *pose)
 {
     return pose->distant || !is_in_view(picture, pose->from);
 }
@@ -182,7 +182,7 @@ double pail_manipulator_ring_radius(const PailFrameInfo *frame)
     return RING_SHARE * MIN(frame->width, frame->height);
 }
 
-PailHandles pail_manipulator_handles(const PailPicture *picture, const PailLightPose *pose)
+PailHandles pail_manipulator_handles(const PailViewPicture *picture, const PailLightPose *pose)
 {
     const PailFrameInfo *frame = picture->frame;
     PailVector pivot = find_pivot(picture, pose);
@@ -210,7 +210,7 @@ static PailLightPose swing(PailLightPose pose, PailVector pivot, PailVector way,
     return pose;
 }
 
-PailLightPose pail_manipulator_move(const PailPicture *picture, PailLightPose pose, double x, double y)
+PailLightPose pail_manipulator_move(const PailViewPicture *picture, PailLightPose pose, double x, double y)
 {
     const PailFrameInfo *frame = picture->frame;
     if (!is_charted(picture, &pose)) {
@@ -227,7 +227,7 @@ PailLightPose pail_manipulator_move(const PailPicture *picture, PailLightPose po
                  distance(pose.from, pivot));
 }
 
-PailLightPose pail_manipulator_aim(const PailPicture *picture, PailLightPose pose, double x, double y)
+PailLightPose pail_manipulator_aim(const PailViewPicture *picture, PailLightPose pose, double x, double y)
 {
     PailVector normal;
     double depth = pail_space_project(picture->frame, find_pivot(picture, &pose)).depth;
@@ -236,13 +236,14 @@ PailLightPose pail_manipulator_aim(const PailPicture *picture, PailLightPose pos
     return pose;
 }
 
-PailLightPose pail_manipulator_scale_distance(const PailPicture *picture, PailLightPose pose, double factor)
+PailLightPose pail_manipulator_scale_distance(const PailViewPicture *picture, PailLightPose pose,
+                                              double factor)
 {
     PailVector pivot = find_pivot(picture, &pose);
     return swing(pose, pivot, pail_vector_minus(pose.from, pivot), distance(pose.from, pivot) * factor);
 }
 
-bool pail_manipulator_highlight(const PailPicture *picture, PailLightPose *pose, double x, double y)
+bool pail_manipulator_highlight(const PailViewPicture *picture, PailLightPose *pose, double x, double y)
 {
     PailVector point, normal;
     if (!pail_manipulator_surface(picture, x, y, &point, &normal))
@@ -253,7 +254,7 @@ bool pail_manipulator_highlight(const PailPicture *picture, PailLightPose *pose,
     return true;
 }
 
-PailLightPose pail_manipulator_new_pose(const PailPicture *picture)
+PailLightPose pail_manipulator_new_pose(const PailViewPicture *picture)
 {
     const PailFrameInfo *frame = picture->frame;
     PailVector way = pail_space_direction_back(frame->world_to_camera, (PailVector){0.7, 0.7, -1});
@@ -263,7 +264,7 @@ PailLightPose pail_manipulator_new_pose(const PailPicture *picture)
 
 /* ---- The camera, in its own space */
 
-PailViewpoint pail_manipulator_viewpoint(const PailPicture *picture, const float *world_to_camera)
+PailViewpoint pail_manipulator_viewpoint(const PailViewPicture *picture, const float *world_to_camera)
 {
     PailViewpoint viewpoint;
     memcpy(viewpoint.world_to_camera, world_to_camera ? world_to_camera : picture->frame->world_to_camera,

@@ -20,10 +20,10 @@ bool pail_light_pose(const PailLightInfo *light, PailLightPose *pose);
 void pail_light_place(const PailLightInfo *light, const PailLightPose *pose, float placement[16]);
 
 /* False where the picture is empty. The normal faces the camera. */
-bool pail_manipulator_surface(const PailPicture *picture, double x, double y, PailVector *point,
+bool pail_manipulator_surface(const PailViewPicture *picture, double x, double y, PailVector *point,
                               PailVector *normal);
 /* The point in the middle of the picture, at the typical depth of what is around it. */
-PailVector pail_manipulator_subject(const PailPicture *picture);
+PailVector pail_manipulator_subject(const PailViewPicture *picture);
 /* The world's axis that is upright for this camera. */
 PailVector pail_manipulator_up(const float world_to_camera[16]);
 
@@ -45,16 +45,17 @@ typedef struct {
 } PailHandles;
 
 double pail_manipulator_ring_radius(const PailFrameInfo *frame);
-PailHandles pail_manipulator_handles(const PailPicture *picture, const PailLightPose *pose);
+PailHandles pail_manipulator_handles(const PailViewPicture *picture, const PailLightPose *pose);
 
 /* Each of these gives a new pose. A charted light keeps its distance; another, its depth. */
-PailLightPose pail_manipulator_move(const PailPicture *picture, PailLightPose pose, double x, double y);
-PailLightPose pail_manipulator_aim(const PailPicture *picture, PailLightPose pose, double x, double y);
-PailLightPose pail_manipulator_scale_distance(const PailPicture *picture, PailLightPose pose, double factor);
+PailLightPose pail_manipulator_move(const PailViewPicture *picture, PailLightPose pose, double x, double y);
+PailLightPose pail_manipulator_aim(const PailViewPicture *picture, PailLightPose pose, double x, double y);
+PailLightPose pail_manipulator_scale_distance(const PailViewPicture *picture, PailLightPose pose,
+                                              double factor);
 /* So that the surface at (x, y) mirrors the light. False if there is none. */
-bool pail_manipulator_highlight(const PailPicture *picture, PailLightPose *pose, double x, double y);
+bool pail_manipulator_highlight(const PailViewPicture *picture, PailLightPose *pose, double x, double y);
 /* For a new light: above the camera and to its right. */
-PailLightPose pail_manipulator_new_pose(const PailPicture *picture);
+PailLightPose pail_manipulator_new_pose(const PailViewPicture *picture);
 
 /* ---- The camera */
 
@@ -70,5 +71,5 @@ typedef struct {
 } PailViewpoint;
 
 /* Toward the subject of `picture`, from its own camera if `world_to_camera` is NULL. */
-PailViewpoint pail_manipulator_viewpoint(const PailPicture *picture, const float *world_to_camera);
+PailViewpoint pail_manipulator_viewpoint(const PailViewPicture *picture, const float *world_to_camera);
 PailViewpoint pail_manipulator_move_camera(const PailViewpoint *start, PailCameraMove move);

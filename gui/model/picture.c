@@ -12,22 +12,22 @@ enum { MOST_TOTALS = 256 };
 
 enum { RELEASE_STEP_BYTES = 4 << 20 };
 
-static size_t pixel_bytes(const PailPicture *picture)
+static size_t pixel_bytes(const PailViewPicture *picture)
 {
     return sizeof(float) * picture->frame->channel_count * pail_rect_width(picture->window) *
            pail_rect_height(picture->window);
 }
 
-static bool lies_over(const PailFrameInfo *frame, const PailPicture *earlier)
+static bool lies_over(const PailFrameInfo *frame, const PailViewPicture *earlier)
 {
     return earlier && earlier->frame->width == frame->width && earlier->frame->height == frame->height &&
            earlier->frame->channel_count == frame->channel_count &&
            pail_rect_encloses(earlier->window, frame->crop);
 }
 
-PailPicture *pail_picture_new(const PailFrameInfo *frame, const PailPicture *backdrop)
+PailViewPicture *pail_picture_new(const PailFrameInfo *frame, const PailViewPicture *backdrop)
 {
-    g_autoptr(PailPicture) picture = g_atomic_rc_box_new0(PailPicture);
+    g_autoptr(PailViewPicture) picture = g_atomic_rc_box_new0(PailViewPicture);
     picture->frame = pail_copy_frame(&picture->pool, frame);
     picture->started = g_date_time_new_now_local();
     picture->records = g_ptr_array_new();
@@ -53,14 +53,14 @@ PailPicture *pail_picture_new(const PailFrameInfo *frame, const PailPicture *bac
     return g_steal_pointer(&picture);
 }
 
-PailPicture *pail_picture_ref(PailPicture *picture)
+PailViewPicture *pail_picture_ref(PailViewPicture *picture)
 {
     return g_atomic_rc_box_acquire(picture);
 }
 
 static void free_remains(void *data)
 {
-    g_autofree PailPicture *picture = data;
+    g_autofree PailViewPicture *picture = data;
     /* A step at a time, because other threads can map no memory while the kernel takes some back. */
     for (size_t bytes = pixel_bytes(picture); picture->pixels && bytes > RELEASE_STEP_BYTES;
          bytes -= RELEASE_STEP_BYTES)
@@ -80,24 +80,25 @@ static void free_remains(void *data)
 
 static void discard(void *picture)
 {
-    pail_deferred_free(g_memdup2(picture, sizeof(PailPicture)), free_remains);
+    pail_deferred_free(g_memdup2(picture, sizeof(PailViewPicture)), free_remains);
 }
 
-void pail_picture_unref(PailPicture *picture)
+void pail_picture_unref(PailViewPicture *picture)
 {
     g_atomic_rc_box_release_full(picture, discard);
 }
 
-void pail_picture_set(PailPicture **holder, PailPicture *picture)
+void pail_picture_set(PailViewPicture **holder, PailViewPicture *picture)
 {
-    PailPicture *old = *holder;
+    PailViewPicture *old = *holder;
     *holder = picture ? pail_picture_ref(picture) : NULL;
     if (old)
         pail_picture_unref(old);
 }
 
-void pail_picture_continue_from(PailPicture *picture, PailPicture *earlier)
+void pail_picture_continue_from(PailViewPicture *picture, PailViewPicture *earlier)
 {
+    pail_assert(picture->state == PAIL_PICTURE_RENDERING && picture->records->len == 0);
     if (!lies_over(picture->frame, earlier))
         return;
     float *pixels =
@@ -114,20 +115,20 @@ void pail_picture_continue_from(PailPicture *picture, PailPicture *earlier)
     }
 }
 
-void pail_picture_begin_bucket(PailPicture *picture, PailRect rect)
+void pail_picture_begin_bucket(PailViewPicture *picture, PailRect rect)
 {
     if ((int)picture->working->len < 4 * picture->frame->thread_count + 16)
         g_array_append_val(picture->working, rect);
 }
 
-static void end_working(PailPicture *picture, PailRect rect)
+static void end_working(PailViewPicture *picture, PailRect rect)
 {
     for (guint i = picture->working->len; i-- > 0;)
         if (memcmp(&g_array_index(picture->working, PailRect, i), &rect, sizeof rect) == 0)
             g_array_remove_index_fast(picture->working, i);
 }
 
-static void copy_depths(const PailPicture *picture, PailRect rect, float *pixels)
+static void copy_depths(const PailViewPicture *picture, PailRect rect, float *pixels)
 {
     int z = pail_picture_channel(picture, "z");
     for (int y = rect.y0; y < rect.y1 && z >= 0; y++)
@@ -135,7 +136,7 @@ static void copy_depths(const PailPicture *picture, PailRect rect, float *pixels
             pixels[z] = pail_picture_pixel(picture, x, y)[z];
 }
 
-static void store_pixels(PailPicture *picture, PailRect rect, const float *pixels)
+static void store_pixels(PailViewPicture *picture, PailRect rect, const float *pixels)
 {
     int channel_count = picture->frame->channel_count;
     size_t row = (size_t)pail_rect_width(rect) * channel_count;
@@ -163,7 +164,7 @@ static const PailCounter *find_counter(const PailCounter *counters, int count, c
     return NULL;
 }
 
-static void add_to_totals(PailPicture *picture, const PailBucketRecord *record)
+static void add_to_totals(PailViewPicture *picture, const PailBucketRecord *record)
 {
     GArray *totals = picture->totals;
     for (int i = 0; i < record->counter_count; i++) {
@@ -177,7 +178,7 @@ static void add_to_totals(PailPicture *picture, const PailBucketRecord *record)
     }
 }
 
-void pail_picture_add_bucket(PailPicture *picture, PailBucketRecord *record, float *pixels,
+void pail_picture_add_bucket(PailViewPicture *picture, PailBucketRecord *record, float *pixels,
                              PailMemoryPool *pool)
 {
     end_working(picture, record->rect);
@@ -202,7 +203,7 @@ void pail_picture_add_bucket(PailPicture *picture, PailBucketRecord *record, flo
                              (pail_record_counter(record, "rays.count") > 0 ? PAIL_FEATURE_RAYS : 0);
 }
 
-void pail_picture_change_strip(PailPicture *picture, const PailStrip *strip)
+void pail_picture_change_strip(PailViewPicture *picture, const PailStrip *strip)
 {
     void *key = GINT_TO_POINTER(strip->id);
     const PailStrip *known = g_hash_table_lookup(picture->strips, key);
@@ -217,7 +218,7 @@ void pail_picture_change_strip(PailPicture *picture, const PailStrip *strip)
     picture->peak_strip_bytes = MAX(picture->peak_strip_bytes, picture->strip_bytes);
 }
 
-void pail_picture_finish(PailPicture *picture, const PailFrameSummary *summary, PailMemoryPool *pool)
+void pail_picture_finish(PailViewPicture *picture, const PailFrameSummary *summary, PailMemoryPool *pool)
 {
     if (picture->state != PAIL_PICTURE_RENDERING)
         return;
@@ -230,7 +231,7 @@ void pail_picture_finish(PailPicture *picture, const PailFrameSummary *summary, 
     }
 }
 
-int pail_picture_channel(const PailPicture *picture, const char *name)
+int pail_picture_channel(const PailViewPicture *picture, const char *name)
 {
     for (int i = 0; i < picture->frame->channel_count; i++)
         if (strcmp(picture->frame->channel_names[i], name) == 0)
@@ -238,7 +239,7 @@ int pail_picture_channel(const PailPicture *picture, const char *name)
     return -1;
 }
 
-const PailBucketRecord *pail_picture_bucket_at(const PailPicture *picture, int x, int y)
+const PailBucketRecord *pail_picture_bucket_at(const PailViewPicture *picture, int x, int y)
 {
     for (guint i = 0; i < picture->records->len; i++) {
         const PailBucketRecord *record = picture->records->pdata[i];
@@ -248,7 +249,7 @@ const PailBucketRecord *pail_picture_bucket_at(const PailPicture *picture, int x
     return NULL;
 }
 
-double pail_picture_counter(const PailPicture *picture, const char *name)
+double pail_picture_counter(const PailViewPicture *picture, const char *name)
 {
     const PailFrameSummary *summary = picture->summary;
     const PailCounter *counter =
@@ -258,18 +259,18 @@ double pail_picture_counter(const PailPicture *picture, const char *name)
     return counter ? counter->value : 0;
 }
 
-bool pail_picture_is_exact(const PailPicture *picture)
+bool pail_picture_is_exact(const PailViewPicture *picture)
 {
     return picture->state == PAIL_PICTURE_COMPLETE &&
            (int)picture->records->len >= picture->frame->bucket_count;
 }
 
-double pail_picture_progress(const PailPicture *picture)
+double pail_picture_progress(const PailViewPicture *picture)
 {
     return (double)picture->records->len / MAX(picture->frame->bucket_count, 1);
 }
 
-size_t pail_picture_bytes(const PailPicture *picture)
+size_t pail_picture_bytes(const PailViewPicture *picture)
 {
     return pixel_bytes(picture) + picture->pool.bytes;
 }

@@ -40,30 +40,30 @@ typedef struct {
     float nearest, farthest;         /* of the z channel */
     const PailFrameSummary *summary; /* NULL while rendering */
     PailMemoryPool pool;
-} PailPicture;
+} PailViewPicture;
 
 /* Starts with the pixels of `backdrop`, which may be NULL, if it fits. NULL if memory does not suffice. */
-PailPicture *pail_picture_new(const PailFrameInfo *frame, const PailPicture *backdrop);
-PailPicture *pail_picture_ref(PailPicture *picture);
-void pail_picture_unref(PailPicture *picture);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailPicture, pail_picture_unref)
+PailViewPicture *pail_picture_new(const PailFrameInfo *frame, const PailViewPicture *backdrop);
+PailViewPicture *pail_picture_ref(PailViewPicture *picture);
+void pail_picture_unref(PailViewPicture *picture);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailViewPicture, pail_picture_unref)
 /* Makes `*holder` a reference to `picture`, which may be NULL. */
-void pail_picture_set(PailPicture **holder, PailPicture *picture);
+void pail_picture_set(PailViewPicture **holder, PailViewPicture *picture);
 
 /* Starts a new picture from the pixels of `earlier`, if it fits. A transient picture is left without its own.
  */
-void pail_picture_continue_from(PailPicture *picture, PailPicture *earlier);
+void pail_picture_continue_from(PailViewPicture *picture, PailViewPicture *earlier);
 
-void pail_picture_begin_bucket(PailPicture *picture, PailRect rect);
+void pail_picture_begin_bucket(PailViewPicture *picture, PailRect rect);
 /* `record` and `summary` live in `pool`, which the picture may adopt. It may change `pixels`. */
-void pail_picture_add_bucket(PailPicture *picture, PailBucketRecord *record, float *pixels,
+void pail_picture_add_bucket(PailViewPicture *picture, PailBucketRecord *record, float *pixels,
                              PailMemoryPool *pool);
-void pail_picture_change_strip(PailPicture *picture, const PailStrip *strip);
+void pail_picture_change_strip(PailViewPicture *picture, const PailStrip *strip);
 /* A NULL summary means that the frame broke off. */
-void pail_picture_finish(PailPicture *picture, const PailFrameSummary *summary, PailMemoryPool *pool);
+void pail_picture_finish(PailViewPicture *picture, const PailFrameSummary *summary, PailMemoryPool *pool);
 
 /* In floats from the start of `pixels`. */
-static inline size_t pail_picture_offset(const PailPicture *picture, int x, int y)
+static inline size_t pail_picture_offset(const PailViewPicture *picture, int x, int y)
 {
     PailRect window = picture->window;
     pail_assert(pail_rect_contains(window, x, y));
@@ -72,7 +72,7 @@ static inline size_t pail_picture_offset(const PailPicture *picture, int x, int 
 }
 
 /* NULL outside the window. */
-static inline const float *pail_picture_pixel(const PailPicture *picture, int x, int y)
+static inline const float *pail_picture_pixel(const PailViewPicture *picture, int x, int y)
 {
     return pail_rect_contains(picture->window, x, y) ? picture->pixels + pail_picture_offset(picture, x, y)
                                                      : NULL;
@@ -85,14 +85,14 @@ static inline bool pail_depth_is_surface(float depth)
 }
 
 /* -1 if there is none of that name. */
-int pail_picture_channel(const PailPicture *picture, const char *name);
-const PailBucketRecord *pail_picture_bucket_at(const PailPicture *picture, int x, int y);
+int pail_picture_channel(const PailViewPicture *picture, const char *name);
+const PailBucketRecord *pail_picture_bucket_at(const PailViewPicture *picture, int x, int y);
 /* Of the whole frame so far. */
-double pail_picture_counter(const PailPicture *picture, const char *name);
+double pail_picture_counter(const PailViewPicture *picture, const char *name);
 /* Complete, and no draft. */
-bool pail_picture_is_exact(const PailPicture *picture);
-double pail_picture_progress(const PailPicture *picture);
-size_t pail_picture_bytes(const PailPicture *picture);
+bool pail_picture_is_exact(const PailViewPicture *picture);
+double pail_picture_progress(const PailViewPicture *picture);
+size_t pail_picture_bytes(const PailViewPicture *picture);
 
 /* 0 if the record lacks it. */
 double pail_record_counter(const PailBucketRecord *record, const char *name);

@@ -109,6 +109,7 @@ static void post_lights(PailRenderThread *thread)
 static bool start_yielding(PailRenderThread *thread)
 {
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&thread->mutex);
+    pail_assert(thread->running && thread->running->kind != COMMAND_INSPECT);
     thread->running->yields = true;
     for (const GList *link = thread->waiting.head; link; link = link->next)
         if (((const Command *)link->data)->kind == COMMAND_EDIT)
@@ -118,6 +119,7 @@ static bool start_yielding(PailRenderThread *thread)
 
 static void list_lights(PailRenderThread *thread, PailRig **holder)
 {
+    pail_assert(thread->render);
     int count = 0;
     const PailLightInfo *lights = pail_render_list_lights(thread->render, &count);
     g_autoptr(PailRig) rig = pail_rig_new(lights, count);

@@ -23,8 +23,8 @@ typedef struct {
     PailArea crop;  /* fractions of the image; zero for all of it */
     PailArea focus; /* likewise; zero for the middle */
     bool allow_programs;
-    bool counts_tests;     /* of rays, which Embree does not */
-    PailPicture *backdrop; /* a finished picture to draw over, or NULL */
+    bool counts_tests;         /* of rays, which Embree does not */
+    PailViewPicture *backdrop; /* a finished picture to draw over, or NULL */
     PailRelightRequest relight;
 } PailRunRequest;
 

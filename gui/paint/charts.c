@@ -7,7 +7,7 @@
 
 enum { MOST_PIXELS_ACROSS = 160, AXIS_HEIGHT = 16 };
 
-void pail_histogram_fill(PailHistogram *histogram, const PailPicture *picture, int layer)
+void pail_histogram_fill(PailHistogram *histogram, const PailViewPicture *picture, int layer)
 {
     PailImageLayer shown = pail_image_layer_get(picture->frame, layer);
     PailRect window = picture->window;
@@ -84,19 +84,19 @@ void pail_histogram_draw(const PailHistogram *histogram, double exposure, cairo_
     cairo_fill(cairo);
 }
 
-static int lane_count(const PailPicture *picture)
+static int lane_count(const PailViewPicture *picture)
 {
     return MAX(picture->frame->thread_count, 1);
 }
 
-static int lane_of(const PailPicture *picture, const PailBucketRecord *record)
+static int lane_of(const PailViewPicture *picture, const PailBucketRecord *record)
 {
     return CLAMP(record->thread, 0, lane_count(picture) - 1);
 }
 
 /* Each column of a lane shows its slowest bucket, so drawing takes no longer with more of them. */
-void pail_timeline_draw(const PailPicture *picture, const PailViewOptions *options, cairo_t *cairo, int width,
-                        int height)
+void pail_timeline_draw(const PailViewPicture *picture, const PailViewOptions *options, cairo_t *cairo,
+                        int width, int height)
 {
     if (width <= 0 || !(picture->seconds > 0))
         return;
@@ -126,7 +126,7 @@ void pail_timeline_draw(const PailPicture *picture, const PailViewOptions *optio
     }
 }
 
-const PailBucketRecord *pail_timeline_bucket_at(const PailPicture *picture, double x, double y)
+const PailBucketRecord *pail_timeline_bucket_at(const PailViewPicture *picture, double x, double y)
 {
     const PailBucketRecord *nearest = NULL;
     double time = x * picture->seconds, least = INFINITY;
@@ -141,7 +141,7 @@ const PailBucketRecord *pail_timeline_bucket_at(const PailPicture *picture, doub
     return nearest;
 }
 
-GPtrArray *pail_slowest_buckets(const PailPicture *picture, const PailViewOptions *options, guint count)
+GPtrArray *pail_slowest_buckets(const PailViewPicture *picture, const PailViewOptions *options, guint count)
 {
     GPtrArray *slowest = g_ptr_array_sized_new(count + 1);
     for (guint i = 0; i < picture->records->len; i++) {

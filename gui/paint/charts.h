@@ -20,14 +20,14 @@ typedef struct {
 } PailHistogram;
 
 /* Of a large picture it takes an even scatter of pixels. */
-void pail_histogram_fill(PailHistogram *histogram, const PailPicture *picture, int layer);
+void pail_histogram_fill(PailHistogram *histogram, const PailViewPicture *picture, int layer);
 /* Marks where `exposure` puts white. */
 void pail_histogram_draw(const PailHistogram *histogram, double exposure, cairo_t *cairo, int width,
                          int height);
 
-void pail_timeline_draw(const PailPicture *picture, const PailViewOptions *options, cairo_t *cairo, int width,
-                        int height);
+void pail_timeline_draw(const PailViewPicture *picture, const PailViewOptions *options, cairo_t *cairo,
+                        int width, int height);
 /* The bucket nearest to a point given in fractions of the timeline, or NULL. */
-const PailBucketRecord *pail_timeline_bucket_at(const PailPicture *picture, double x, double y);
+const PailBucketRecord *pail_timeline_bucket_at(const PailViewPicture *picture, double x, double y);
 /* The `count` slowest records, slowest first. */
-GPtrArray *pail_slowest_buckets(const PailPicture *picture, const PailViewOptions *options, guint count);
+GPtrArray *pail_slowest_buckets(const PailViewPicture *picture, const PailViewOptions *options, guint count);

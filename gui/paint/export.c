@@ -22,10 +22,10 @@ static const struct {
     [PAIL_EXPORT_STATISTICS] = {".json", NULL, PAIL_DEPTH_OF_SCENE},
 };
 
-struct PailExport {
+struct PailExportJob {
     PailDocument *document; /* until the task holds it, and so the host */
     PailViewOptions options;
-    PailPicture *picture, *reference;
+    PailViewPicture *picture, *reference;
     const PailInspection *inspection;
     PailMemoryPool pool;
     /* Once it is being written: */
@@ -39,11 +39,11 @@ const char *pail_export_extension(PailExportFormat format)
     return formats[format].extension;
 }
 
-PailExport *pail_export_new(PailDocument *document)
+PailExportJob *pail_export_new(PailDocument *document)
 {
     const PailHistory *history = pail_document_history(document);
     pail_assert(history->shown && history->shown->state != PAIL_PICTURE_RENDERING);
-    PailExport *export = g_new0(PailExport, 1);
+    PailExportJob *export = g_new0(PailExportJob, 1);
     export->document = g_object_ref(document);
     export->options = *pail_settings_options(pail_document_settings(document));
     history->shown->is_transient = false;
@@ -56,7 +56,7 @@ PailExport *pail_export_new(PailDocument *document)
     return export;
 }
 
-void pail_export_free(PailExport *export)
+void pail_export_free(PailExportJob *export)
 {
     pail_picture_set(&export->picture, NULL);
     pail_picture_set(&export->reference, NULL);
@@ -66,12 +66,12 @@ void pail_export_free(PailExport *export)
     g_free(export);
 }
 
-const PailPicture *pail_export_picture(const PailExport *export)
+const PailViewPicture *pail_export_picture(const PailExportJob *export)
 {
     return export->picture;
 }
 
-static bool write_pixels(const PailExport *export, const PailFrameInfo *frame, const float *pixels,
+static bool write_pixels(const PailExportJob *export, const PailFrameInfo *frame, const float *pixels,
                          GError **error)
 {
     PailRouting routing = {
@@ -84,7 +84,7 @@ static bool write_pixels(const PailExport *export, const PailFrameInfo *frame, c
     return pail_host_export(export->host, frame, pixels, &routing, error);
 }
 
-static bool write_as_rendered(const PailExport *export, GError **error)
+static bool write_as_rendered(const PailExportJob *export, GError **error)
 {
     PailFrameInfo frame = *export->picture->frame;
     frame.crop = export->picture->window;
@@ -108,7 +108,7 @@ static void add_legend(const PailPainter *painter, cairo_surface_t *surface)
     cairo_surface_flush(surface);
 }
 
-static cairo_surface_t *paint(const PailExport *export)
+static cairo_surface_t *paint(const PailExportJob *export)
 {
     g_autofree PailPainter *painter = g_new0(PailPainter, 1);
     pail_painter_prepare(painter, &export->options, export->picture, export->reference);
@@ -144,7 +144,7 @@ static float *convert_to_floats(cairo_surface_t *surface, size_t count, bool lin
     return pixels;
 }
 
-static bool write_as_shown(const PailExport *export, GError **error)
+static bool write_as_shown(const PailExportJob *export, GError **error)
 {
     static const char *const names[] = {"r", "g", "b", "a"};
     static const int rgb[] = {0, 1, 2};
@@ -172,9 +172,9 @@ static bool write_as_shown(const PailExport *export, GError **error)
     return write_pixels(export, &frame, pixels, error);
 }
 
-static bool write_statistics(const PailExport *export, GError **error)
+static bool write_statistics(const PailExportJob *export, GError **error)
 {
-    const PailPicture *picture = export->picture;
+    const PailViewPicture *picture = export->picture;
     g_autoptr(PailGuard) guard = pail_guard_new(NULL, false);
     for (char **source = export->sources; *source; source++)
         pail_guard_note_read(guard, *source);
@@ -192,7 +192,7 @@ static bool write_statistics(const PailExport *export, GError **error)
 static void export_in_thread(GTask *task, G_GNUC_UNUSED void *document, void *data,
                              G_GNUC_UNUSED GCancellable *cancellable)
 {
-    const PailExport *export = data;
+    const PailExportJob *export = data;
     GError *error = NULL;
     bool written = export->request.format == PAIL_EXPORT_STATISTICS ? write_statistics(export, &error)
                    : export->request.as_shown                       ? write_as_shown(export, &error)
@@ -208,8 +208,8 @@ static void free_task_data(void *export)
     pail_export_free(export);
 }
 
-void pail_export_write_async(PailExport *export, const PailExportRequest *request, GAsyncReadyCallback done,
-                             void *user)
+void pail_export_write_async(PailExportJob *export, const PailExportRequest *request,
+                             GAsyncReadyCallback done, void *user)
 {
     g_autoptr(PailDocument) document = g_steal_pointer(&export->document);
     g_auto(GStrv) scene_sources = pail_document_sources(document);

@@ -26,15 +26,15 @@ typedef struct {
 const char *pail_export_extension(PailExportFormat format);
 
 /* What a document showed at one moment, whatever it has come to show since. */
-typedef struct PailExport PailExport;
+typedef struct PailExportJob PailExportJob;
 
 /* The shown picture must not be rendering. */
-PailExport *pail_export_new(PailDocument *document);
-void pail_export_free(PailExport *export);
-const PailPicture *pail_export_picture(const PailExport *export);
+PailExportJob *pail_export_new(PailDocument *document);
+void pail_export_free(PailExportJob *export);
+const PailViewPicture *pail_export_picture(const PailExportJob *export);
 
 /* Takes `export`, and writes it on another thread; but never over a scene's sources or its edits. */
-void pail_export_write_async(PailExport *export, const PailExportRequest *request, GAsyncReadyCallback done,
-                             void *user);
+void pail_export_write_async(PailExportJob *export, const PailExportRequest *request,
+                             GAsyncReadyCallback done, void *user);
 /* The path that was written, or NULL. */
 char *pail_export_finish(GAsyncResult *result, GError **error);

@@ -71,7 +71,7 @@ void pail_facts_add_counters(GArray *facts, const PailCounter *counters, int cou
     }
 }
 
-void pail_facts_add_frame(GArray *facts, const PailPicture *picture)
+void pail_facts_add_frame(GArray *facts, const PailViewPicture *picture)
 {
     const PailFrameInfo *frame = picture->frame;
     pail_facts_add(facts, _("Resolution"), g_strdup_printf("%d × %d", frame->width, frame->height), 0);

@@ -20,7 +20,7 @@ const char *pail_stage_label(int stage);
 
 void pail_facts_add_stages(GArray *facts, const double *stage_seconds);
 void pail_facts_add_counters(GArray *facts, const PailCounter *counters, int count);
-void pail_facts_add_frame(GArray *facts, const PailPicture *picture);
+void pail_facts_add_frame(GArray *facts, const PailViewPicture *picture);
 void pail_facts_add_bucket(GArray *facts, const PailBucketRecord *record);
 void pail_facts_add_costs(GArray *facts, const PailInspection *inspection);
 /* As stored if the scene's Exposure has encoded it, and as linear light. */

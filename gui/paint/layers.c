@@ -70,7 +70,7 @@ PailImageLayer pail_image_layer_get(const PailFrameInfo *frame, int index)
     return layer;
 }
 
-char *pail_image_layer_probe(const PailPicture *picture, int index, int x, int y)
+char *pail_image_layer_probe(const PailViewPicture *picture, int index, int x, int y)
 {
     const float *pixel = pail_picture_pixel(picture, x, y);
     if (!pixel)

@@ -23,4 +23,4 @@ int pail_image_layer_count(const PailFrameInfo *frame);
 PailImageLayer pail_image_layer_get(const PailFrameInfo *frame, int index);
 
 /* The layer's values at a pixel, as "0.1 0.2 0.3"; the colour layer adds alpha. NULL outside the picture. */
-char *pail_image_layer_probe(const PailPicture *picture, int index, int x, int y);
+char *pail_image_layer_probe(const PailViewPicture *picture, int index, int x, int y);

@@ -29,14 +29,14 @@ const char *pail_overlay_description(PailOverlayKind kind)
     return _(overlays[kind]->description);
 }
 
-bool pail_overlay_is_offered(PailOverlayKind kind, const PailPicture *picture)
+bool pail_overlay_is_offered(PailOverlayKind kind, const PailViewPicture *picture)
 {
     if (kind == PAIL_OVERLAY_SAMPLES)
         return picture->is_inspectable;
     return (picture->features & overlays[kind]->feature) == overlays[kind]->feature;
 }
 
-bool pail_overlay_has_records(PailOverlayKind kind, const PailPicture *picture)
+bool pail_overlay_has_records(PailOverlayKind kind, const PailViewPicture *picture)
 {
     bool shows_hiding = kind == PAIL_OVERLAY_OVERLAP || kind == PAIL_OVERLAY_OCCLUSION;
     bool skipped_hiding = pail_picture_counter(picture, "samples_if_widened") > 0 &&
@@ -44,13 +44,13 @@ bool pail_overlay_has_records(PailOverlayKind kind, const PailPicture *picture)
     return pail_overlay_is_offered(kind, picture) && !(shows_hiding && skipped_hiding);
 }
 
-PailScale pail_overlay_scale(const PailPicture *picture, const PailViewOptions *options)
+PailScale pail_overlay_scale(const PailViewPicture *picture, const PailViewOptions *options)
 {
     const PailOverlay *overlay = overlays[options->overlay];
     return overlay->scale ? overlay->scale(picture, options) : (PailScale){0, 1};
 }
 
-bool pail_overlay_legend(const PailPicture *picture, const PailViewOptions *options, PailLegend *legend)
+bool pail_overlay_legend(const PailViewPicture *picture, const PailViewOptions *options, PailLegend *legend)
 {
     const PailOverlay *overlay = overlays[options->overlay];
     *legend = (PailLegend){0};
@@ -60,7 +60,7 @@ bool pail_overlay_legend(const PailPicture *picture, const PailViewOptions *opti
     return true;
 }
 
-void pail_overlay_add_facts(GArray *facts, const PailPicture *picture, const PailViewOptions *options)
+void pail_overlay_add_facts(GArray *facts, const PailViewPicture *picture, const PailViewOptions *options)
 {
     const PailOverlay *overlay = overlays[options->overlay];
     if (overlay->add_facts && pail_overlay_has_records(options->overlay, picture))

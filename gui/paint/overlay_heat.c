@@ -37,7 +37,7 @@ static char *format_measure(double value, const PailViewOptions *options)
 }
 
 /* A few buckets are slow only because the system ran something else; they must not darken the rest. */
-static PailScale find_scale(const PailPicture *picture, const PailViewOptions *options)
+static PailScale find_scale(const PailViewPicture *picture, const PailViewOptions *options)
 {
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
     for (guint i = 0; i < picture->records->len; i += picture->records->len / MOST_PROBED + 1) {
@@ -65,14 +65,14 @@ static void draw_record(const PailPen *pen, const PailBucketRecord *record)
     }
 }
 
-bool pail_overlay_counts_tests(const PailPicture *picture)
+bool pail_overlay_counts_tests(const PailViewPicture *picture)
 {
     return pail_picture_counter(picture, "rays.box_tests") +
                pail_picture_counter(picture, "rays.primitive_tests") >
            0;
 }
 
-static void fill_legend(const PailPicture *picture, const PailViewOptions *options, PailLegend *legend)
+static void fill_legend(const PailViewPicture *picture, const PailViewOptions *options, PailLegend *legend)
 {
     g_autofree char *high = format_measure(find_scale(picture, options).high, options);
     if (options->overlay == PAIL_OVERLAY_TIMING)
@@ -87,7 +87,7 @@ static void fill_legend(const PailPicture *picture, const PailViewOptions *optio
     g_snprintf(legend->high, sizeof legend->high, "≥ %s", high);
 }
 
-static void add_timing_facts(GArray *facts, const PailPicture *picture,
+static void add_timing_facts(GArray *facts, const PailViewPicture *picture,
                              G_GNUC_UNUSED const PailViewOptions *options)
 {
     double stages[PAIL_STAGE_COUNT] = {0};
@@ -97,7 +97,7 @@ static void add_timing_facts(GArray *facts, const PailPicture *picture,
     pail_facts_add_stages(facts, stages);
 }
 
-static void add_ray_facts(GArray *facts, const PailPicture *picture,
+static void add_ray_facts(GArray *facts, const PailViewPicture *picture,
                           G_GNUC_UNUSED const PailViewOptions *options)
 {
     double rays = pail_picture_counter(picture, "rays.count");

@@ -15,7 +15,7 @@ enum {
     LEAST_LABELLED_SIZE = 44
 };
 
-int pail_overlay_deepest_level(const PailPicture *picture)
+int pail_overlay_deepest_level(const PailViewPicture *picture)
 {
     int count = 1;
     for (guint i = 0; i < picture->records->len; i += picture->records->len / 64 + 1)
@@ -24,7 +24,7 @@ int pail_overlay_deepest_level(const PailPicture *picture)
 }
 
 /* From the leaves, so that a depth keeps its colour at every level. */
-static PailScale find_scale(const PailPicture *picture, G_GNUC_UNUSED const PailViewOptions *options)
+static PailScale find_scale(const PailViewPicture *picture, G_GNUC_UNUSED const PailViewOptions *options)
 {
     g_autoptr(GArray) depths = g_array_new(FALSE, FALSE, sizeof(double));
     for (guint i = 0; i < picture->records->len; i += picture->records->len / MOST_PROBED + 1) {
@@ -100,7 +100,7 @@ static void draw_record(const PailPen *pen, const PailBucketRecord *record)
     }
 }
 
-static void fill_legend(const PailPicture *picture, const PailViewOptions *options, PailLegend *legend)
+static void fill_legend(const PailViewPicture *picture, const PailViewOptions *options, PailLegend *legend)
 {
     PailScale scale = find_scale(picture, options);
     g_snprintf(legend->title, sizeof legend->title, _("Farthest depth at level %d"),
@@ -113,7 +113,8 @@ static void fill_legend(const PailPicture *picture, const PailViewOptions *optio
         pail_legend_add(legend, _("Culled bound"), culled_color, PAIL_SWATCH_OUTLINE);
 }
 
-static void add_facts(GArray *facts, const PailPicture *picture, G_GNUC_UNUSED const PailViewOptions *options)
+static void add_facts(GArray *facts, const PailViewPicture *picture,
+                      G_GNUC_UNUSED const PailViewOptions *options)
 {
     pail_facts_add(facts, _("Pieces culled"),
                    pail_format_count(pail_picture_counter(picture, "pieces_culled")), 0);

@@ -29,7 +29,7 @@ static void draw_record(const PailPen *pen, const PailBucketRecord *record)
 static void draw_living_strips(const PailPen *pen)
 {
     GHashTableIter strips;
-    const PailStrip *strip;
+    PailStrip *strip;
     g_hash_table_iter_init(&strips, pen->picture->strips);
     while (g_hash_table_iter_next(&strips, NULL, (void **)&strip)) {
         if (!pail_areas_touch(strip->area, pen->visible))
@@ -41,7 +41,7 @@ static void draw_living_strips(const PailPen *pen)
     }
 }
 
-static void fill_legend(G_GNUC_UNUSED const PailPicture *picture,
+static void fill_legend(G_GNUC_UNUSED const PailViewPicture *picture,
                         G_GNUC_UNUSED const PailViewOptions *options, PailLegend *legend)
 {
     g_strlcpy(legend->title, _("Overlap cache"), sizeof legend->title);
@@ -51,14 +51,15 @@ static void fill_legend(G_GNUC_UNUSED const PailPicture *picture,
     pail_legend_add(legend, _("Alive, with readers to come"), alive_color, PAIL_SWATCH_FILL);
 }
 
-static void add_facts(GArray *facts, const PailPicture *picture, G_GNUC_UNUSED const PailViewOptions *options)
+static void add_facts(GArray *facts, const PailViewPicture *picture,
+                      G_GNUC_UNUSED const PailViewOptions *options)
 {
     double taken = pail_picture_counter(picture, "samples_taken");
     double widened = pail_picture_counter(picture, "samples_if_widened");
     double saved = MAX(widened - taken, 0);
     int readers = 0;
     GHashTableIter strips;
-    const PailStrip *strip;
+    PailStrip *strip;
     g_hash_table_iter_init(&strips, picture->strips);
     while (g_hash_table_iter_next(&strips, NULL, (void **)&strip))
         readers += MIN(strip->readers, 1000);

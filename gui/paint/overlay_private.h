@@ -9,7 +9,7 @@ typedef struct {
     double zoom;
     PailArea visible; /* in the picture */
     const PailPainter *painter;
-    const PailPicture *picture;
+    const PailViewPicture *picture;
 } PailPen;
 
 void pail_pen_fill(const PailPen *pen, PailArea area, PailColor color, double alpha);
@@ -27,11 +27,11 @@ void pail_pen_label(const PailPen *pen, PailArea area, const char *text, PailCol
 typedef struct {
     const char *label, *description;
     uint32_t feature;
-    PailScale (*scale)(const PailPicture *picture, const PailViewOptions *options);
+    PailScale (*scale)(const PailViewPicture *picture, const PailViewOptions *options);
     void (*draw_record)(const PailPen *pen, const PailBucketRecord *record);
     void (*draw_above)(const PailPen *pen);
-    void (*legend)(const PailPicture *picture, const PailViewOptions *options, PailLegend *legend);
-    void (*add_facts)(GArray *facts, const PailPicture *picture, const PailViewOptions *options);
+    void (*legend)(const PailViewPicture *picture, const PailViewOptions *options, PailLegend *legend);
+    void (*add_facts)(GArray *facts, const PailViewPicture *picture, const PailViewOptions *options);
 } PailOverlay;
 
 extern const PailOverlay pail_overlap_overlay, pail_occlusion_overlay, pail_timing_overlay,

@@ -6,7 +6,7 @@
 
 static const PailColor edge_color = {0.55, 0.85, 1.0};
 
-double pail_overlay_sample_zoom(const PailPicture *picture)
+double pail_overlay_sample_zoom(const PailViewPicture *picture)
 {
     const double spacing = 8; /* pixels of the screen between samples */
     return CLAMP(spacing * MAX(picture->frame->x_samples, picture->frame->y_samples), 16, 256);
@@ -84,7 +84,7 @@ static void draw(const PailPen *pen)
     draw_dots(pen, inspection);
 }
 
-static void fill_legend(G_GNUC_UNUSED const PailPicture *picture,
+static void fill_legend(G_GNUC_UNUSED const PailViewPicture *picture,
                         G_GNUC_UNUSED const PailViewOptions *options, PailLegend *legend)
 {
     g_strlcpy(legend->title, _("Samples"), sizeof legend->title);
@@ -93,7 +93,8 @@ static void fill_legend(G_GNUC_UNUSED const PailPicture *picture,
     pail_legend_add(legend, _("Filter footprint"), PAIL_FOOTPRINT_COLOR, PAIL_SWATCH_OUTLINE);
 }
 
-static void add_facts(GArray *facts, const PailPicture *picture, G_GNUC_UNUSED const PailViewOptions *options)
+static void add_facts(GArray *facts, const PailViewPicture *picture,
+                      G_GNUC_UNUSED const PailViewOptions *options)
 {
     const PailFrameInfo *frame = picture->frame;
     pail_facts_add(facts, _("Samples per pixel"),

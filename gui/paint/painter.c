@@ -20,7 +20,7 @@ typedef struct {
     int count;
 } Taps;
 
-static void prepare_side(PailPaintSide *side, const PailPicture *picture, const PailViewOptions *options)
+static void prepare_side(PailPaintSide *side, const PailViewPicture *picture, const PailViewOptions *options)
 {
     side->picture = picture;
     side->layer = pail_image_layer_get(picture->frame, options->layer);
@@ -30,8 +30,8 @@ static void prepare_side(PailPaintSide *side, const PailPicture *picture, const 
                               : PAIL_TRANSFER_NONE);
 }
 
-void pail_painter_prepare(PailPainter *painter, const PailViewOptions *options, const PailPicture *picture,
-                          const PailPicture *reference)
+void pail_painter_prepare(PailPainter *painter, const PailViewOptions *options,
+                          const PailViewPicture *picture, const PailViewPicture *reference)
 {
     painter->options = *options;
     if (!reference)
@@ -61,7 +61,7 @@ static Taps find_taps(int zoomed, double zoom, int first, int end)
 
 static inline Value read_pixel(const PailPaintSide *side, int x, int y)
 {
-    const PailPicture *picture = side->picture;
+    const PailViewPicture *picture = side->picture;
     const float *pixel = pail_picture_pixel(picture, x, y);
     const int *channels = side->layer.channels;
     if (!pixel)
@@ -138,6 +138,7 @@ static void paint_row(const PailPainter *painter, double zoom, PailRect row, con
 
 cairo_surface_t *pail_painter_paint(const PailPainter *painter, double zoom, PailRect zoomed)
 {
+    pail_assert(zoom > 0 && painter->a.picture);
     int width = pail_rect_width(zoomed);
     cairo_surface_t *surface =
         cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width, pail_rect_height(zoomed));

@@ -8,7 +8,7 @@
 #include "paint/tone.h"
 
 typedef struct {
-    const PailPicture *picture;
+    const PailViewPicture *picture;
     PailImageLayer layer;
     PailTone tone;
 } PailPaintSide;
@@ -28,8 +28,8 @@ typedef struct {
 } PailPainter;
 
 /* `reference` may be NULL. */
-void pail_painter_prepare(PailPainter *painter, const PailViewOptions *options, const PailPicture *picture,
-                          const PailPicture *reference);
+void pail_painter_prepare(PailPainter *painter, const PailViewOptions *options,
+                          const PailViewPicture *picture, const PailViewPicture *reference);
 
 /* Returns an ARGB32 image of `zoomed`, transparent outside the picture. */
 cairo_surface_t *pail_painter_paint(const PailPainter *painter, double zoom, PailRect zoomed);

@@ -43,7 +43,8 @@ static GObject *new_item(const PailBucketRecord *record, const PailViewOptions *
     return item;
 }
 
-void pail_bucket_list_show(PailBucketList *list, const PailPicture *picture, const PailViewOptions *options)
+void pail_bucket_list_show(PailBucketList *list, const PailViewPicture *picture,
+                           const PailViewOptions *options)
 {
     /* Rows that moved under the pointer could not be clicked. */
     guint count = picture->state == PAIL_PICTURE_RENDERING ? 0 : MOST_ROWS;

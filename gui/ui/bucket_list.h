@@ -9,4 +9,5 @@
 #define PAIL_TYPE_BUCKET_LIST (pail_bucket_list_get_type())
 G_DECLARE_FINAL_TYPE(PailBucketList, pail_bucket_list, PAIL, BUCKET_LIST, AdwBin)
 
-void pail_bucket_list_show(PailBucketList *list, const PailPicture *picture, const PailViewOptions *options);
+void pail_bucket_list_show(PailBucketList *list, const PailViewPicture *picture,
+                           const PailViewOptions *options);

@@ -43,7 +43,7 @@ static int scale_of(PailCanvas *self)
     return gtk_widget_get_scale_factor(GTK_WIDGET(self));
 }
 
-static const PailPicture *picture_of(PailCanvas *self)
+static const PailViewPicture *picture_of(PailCanvas *self)
 {
     return self->document ? pail_document_picture(self->document) : NULL;
 }
@@ -59,7 +59,7 @@ static void repaint(PailCanvas *self)
 static void request_detail(void *data)
 {
     PailCanvas *self = data;
-    const PailPicture *picture = picture_of(self);
+    const PailViewPicture *picture = picture_of(self);
     self->detail_timer = 0;
     if (!picture || self->viewport.zoom < pail_overlay_sample_zoom(picture))
         return;
@@ -80,7 +80,7 @@ static void schedule_detail(PailCanvas *self)
 
 static void settle_view(PailCanvas *self)
 {
-    const PailPicture *picture = picture_of(self);
+    const PailViewPicture *picture = picture_of(self);
     if (!picture || self->viewport.width == 0)
         return;
     if (self->fitting)
@@ -180,7 +180,7 @@ void pail_canvas_outline(PailCanvas *canvas, GtkSnapshot *snapshot, PailArea are
     append_frame(snapshot, rect, width, (GdkRGBA){color.r, color.g, color.b, 1});
 }
 
-static void prepare_painter(PailCanvas *self, const PailPicture *picture)
+static void prepare_painter(PailCanvas *self, const PailViewPicture *picture)
 {
     PailPainter *painter = self->painter;
     PailScale scale = painter->scale;
@@ -208,7 +208,7 @@ static gboolean on_repaint_tick(GtkWidget *widget, G_GNUC_UNUSED GdkFrameClock *
 static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 {
     PailCanvas *self = PAIL_CANVAS(widget);
-    const PailPicture *picture = picture_of(self);
+    const PailViewPicture *picture = picture_of(self);
     self->painted = true;
     if (!picture)
         return;
@@ -251,7 +251,7 @@ static void repaint_buckets(PailCanvas *self)
 
 static void on_damaged(PailCanvas *self, const PailArea *area)
 {
-    const PailPicture *picture = picture_of(self);
+    const PailViewPicture *picture = picture_of(self);
     pail_tiles_damage(self->tiles, area);
     if (area && picture && !picture->is_transient)
         repaint_buckets(self);

@@ -28,7 +28,7 @@ static void match_rows(PailHistoryPanel *self, const PailHistory *history)
     }
     int count = (int)history->pictures->len;
     for (int i = 0; i < count; i++) {
-        const PailPicture *picture = history->pictures->pdata[count - 1 - i];
+        const PailViewPicture *picture = history->pictures->pdata[count - 1 - i];
         PailHistoryRow *entry = PAIL_HISTORY_ROW(gtk_list_box_get_row_at_index(self->list, i));
         if (!entry || pail_history_row_number(entry) != picture->number) {
             entry = pail_history_row_new(picture->number);

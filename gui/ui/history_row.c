@@ -22,7 +22,7 @@ struct _PailHistoryRow { /* NOLINT(bugprone-reserved-identifier): GObject's conv
 
 G_DEFINE_FINAL_TYPE(PailHistoryRow, pail_history_row, GTK_TYPE_LIST_BOX_ROW)
 
-static void paint_thumbnail(PailHistoryRow *self, const PailPicture *picture)
+static void paint_thumbnail(PailHistoryRow *self, const PailViewPicture *picture)
 {
     PailRect window = picture->window;
     double zoom = MIN((double)THUMBNAIL_WIDTH / pail_rect_width(window),
@@ -36,7 +36,7 @@ static void paint_thumbnail(PailHistoryRow *self, const PailPicture *picture)
     gtk_picture_set_paintable(self->thumbnail, GDK_PAINTABLE(texture));
 }
 
-static char *describe_outcome(const PailPicture *picture)
+static char *describe_outcome(const PailViewPicture *picture)
 {
     if (picture->state == PAIL_PICTURE_RENDERING)
         return g_strdup_printf(_("%.0f%%"), 100 * pail_picture_progress(picture));
@@ -47,7 +47,7 @@ static char *describe_outcome(const PailPicture *picture)
 
 void pail_history_row_update(PailHistoryRow *row, const PailHistory *history)
 {
-    const PailPicture *picture = pail_history_find(history, row->number);
+    const PailViewPicture *picture = pail_history_find(history, row->number);
     g_autofree char *time = g_date_time_format(picture->started, "%X");
     g_autofree char *outcome = describe_outcome(picture);
     g_autofree char *subtitle = g_strdup_printf("%s · %s", time, outcome);

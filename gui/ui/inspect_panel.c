@@ -18,7 +18,7 @@ struct _PailInspectPanel { /* NOLINT(bugprone-reserved-identifier): GObject's co
 
 G_DEFINE_FINAL_TYPE(PailInspectPanel, pail_inspect_panel, PAIL_TYPE_PANEL)
 
-static GArray *list_channels(const PailPicture *picture, int x, int y)
+static GArray *list_channels(const PailViewPicture *picture, int x, int y)
 {
     GArray *facts = pail_facts_new();
     pail_facts_add_color(facts, picture->frame, pail_picture_pixel(picture, x, y));
@@ -56,7 +56,7 @@ static void refresh(PailPanel *panel)
     if (!selected)
         return;
 
-    const PailPicture *picture = pail_document_picture(document);
+    const PailViewPicture *picture = pail_document_picture(document);
     const PailBucketRecord *record = pail_document_selected_bucket(document);
     const PailInspection *inspection = record ? pail_document_detail(document, PAIL_DETAIL_SELECTION) : NULL;
     g_autofree char *title = g_strdup_printf(_("Pixel %d, %d"), x, y);

@@ -28,7 +28,7 @@ G_DEFINE_FINAL_TYPE(PailOverlayPanel, pail_overlay_panel, PAIL_TYPE_PANEL)
 static void draw_timeline(G_GNUC_UNUSED GtkDrawingArea *area, cairo_t *cairo, int width, int height,
                           void *data)
 {
-    const PailPicture *picture = pail_document_picture(pail_panel_document(data));
+    const PailViewPicture *picture = pail_document_picture(pail_panel_document(data));
     if (picture)
         pail_timeline_draw(picture, pail_panel_options(data), cairo, width, height);
 }
@@ -36,7 +36,7 @@ static void draw_timeline(G_GNUC_UNUSED GtkDrawingArea *area, cairo_t *cairo, in
 static void on_timeline_pressed(PailOverlayPanel *self, G_GNUC_UNUSED int count, double x, double y)
 {
     GtkWidget *area = GTK_WIDGET(self->timeline);
-    const PailPicture *picture = pail_document_picture(pail_panel_document(PAIL_PANEL(self)));
+    const PailViewPicture *picture = pail_document_picture(pail_panel_document(PAIL_PANEL(self)));
     const PailBucketRecord *record = picture
                                          ? pail_timeline_bucket_at(picture, x / gtk_widget_get_width(area),
                                                                    y / gtk_widget_get_height(area))
@@ -58,7 +58,7 @@ static void bind_opacity(PailOverlayPanel *self, PailOverlayKind kind)
 
 static const char *describe(PailDocument *document, PailOverlayKind kind)
 {
-    const PailPicture *picture = pail_document_picture(document);
+    const PailViewPicture *picture = pail_document_picture(document);
     if (picture && !pail_overlay_is_offered(kind, picture))
         return _("This overlay is not offered for this picture.");
     if (picture && !pail_overlay_has_records(kind, picture))
@@ -71,7 +71,7 @@ static const char *describe(PailDocument *document, PailOverlayKind kind)
 static void refresh(PailPanel *panel)
 {
     PailOverlayPanel *self = PAIL_OVERLAY_PANEL(panel);
-    PailPicture *picture = pail_document_picture(pail_panel_document(panel));
+    PailViewPicture *picture = pail_document_picture(pail_panel_document(panel));
     const PailViewOptions *options = pail_panel_options(panel);
     PailOverlayKind kind = options->overlay;
     gtk_label_set_label(self->title, kind == PAIL_OVERLAY_NONE ? _("No Overlay") : pail_overlay_label(kind));

@@ -22,7 +22,7 @@ G_DEFINE_FINAL_TYPE(PailPicturePanel, pail_picture_panel, PAIL_TYPE_PANEL)
 static void draw_histogram(G_GNUC_UNUSED GtkDrawingArea *area, cairo_t *cairo, int width, int height,
                            void *data)
 {
-    const PailPicture *picture = pail_document_picture(pail_panel_document(data));
+    const PailViewPicture *picture = pail_document_picture(pail_panel_document(data));
     double stored_stops = pail_panel_options(data)->exposure / (picture ? picture->frame->gamma : 1);
     pail_histogram_draw(&PAIL_PICTURE_PANEL(data)->histogram, stored_stops, cairo, width, height);
 }
@@ -54,7 +54,7 @@ static void list_layers(PailPicturePanel *self, const PailFrameInfo *frame, int 
 static void refresh(PailPanel *panel)
 {
     PailPicturePanel *self = PAIL_PICTURE_PANEL(panel);
-    const PailPicture *picture = pail_document_picture(pail_panel_document(panel));
+    const PailViewPicture *picture = pail_document_picture(pail_panel_document(panel));
     int layer = pail_panel_options(panel)->layer;
     GArray *facts = pail_facts_new();
     self->histogram = (PailHistogram){0};

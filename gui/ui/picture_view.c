@@ -30,7 +30,7 @@ static void draw_legend(G_GNUC_UNUSED GtkDrawingArea *area, cairo_t *cairo, G_GN
     pail_legend_draw(&PAIL_PICTURE_VIEW(data)->legend, cairo);
 }
 
-static void update_legend(PailPictureView *self, const PailPicture *picture)
+static void update_legend(PailPictureView *self, const PailViewPicture *picture)
 {
     PailLegend legend;
     bool shown = picture && pail_overlay_legend(picture, pail_canvas_options(self->canvas), &legend);
@@ -55,7 +55,7 @@ static void update_legend(PailPictureView *self, const PailPicture *picture)
 static void update_probe(PailPictureView *self)
 {
     PailDocument *document = pail_canvas_document(self->canvas);
-    const PailPicture *picture = pail_document_picture(document);
+    const PailViewPicture *picture = pail_document_picture(document);
     int x, y;
     bool placed =
         pail_canvas_pointer_pixel(self->canvas, &x, &y) || pail_document_selection(document, &x, &y);
@@ -102,8 +102,8 @@ static void update_error(PailPictureView *self, PailDocument *document)
 static void update(PailPictureView *self)
 {
     PailDocument *document = pail_canvas_document(self->canvas);
-    const PailPicture *picture = pail_document_picture(document);
-    const PailPicture *running = pail_document_picture_in_progress(document);
+    const PailViewPicture *picture = pail_document_picture(document);
+    const PailViewPicture *running = pail_document_picture_in_progress(document);
     if (!running && picture && picture->state == PAIL_PICTURE_RENDERING)
         running = picture;
     bool waiting = pail_document_is_rendering(document) && !picture;

@@ -23,7 +23,7 @@ static PailLightEditor *editor_of(PailCanvas *canvas)
 }
 
 /* NULL unless the tool applies. */
-static const PailPicture *picture_of(PailCanvas *canvas)
+static const PailViewPicture *picture_of(PailCanvas *canvas)
 {
     const PailViewOptions *options = pail_canvas_options(canvas);
     bool applies = options->edit_lights && !options->move_camera;
@@ -57,7 +57,7 @@ static const PailLightInfo *nth_light(PailLightEditor *editor, int index)
 
 static Hold find_hold(PailCanvas *canvas, const PailPointer *pointer)
 {
-    const PailPicture *stage = picture_of(canvas);
+    const PailViewPicture *stage = picture_of(canvas);
     const PailLightInfo *light;
     Hold anywhere = {.grip = GRIP_NONE};
     for (int i = 0; stage && (light = nth_light(editor_of(canvas), i)); i++) {
@@ -97,7 +97,7 @@ static PailHandleLook look_of(PailCanvas *canvas, const PailLightInfo *light, Pa
 static void snapshot(void *tool, PailCanvas *canvas, GtkSnapshot *snapshot)
 {
     const Hold *hold = tool;
-    const PailPicture *stage = picture_of(canvas);
+    const PailViewPicture *stage = picture_of(canvas);
     if (!stage)
         return;
     const PailFrameInfo *frame = stage->frame;
@@ -146,7 +146,7 @@ static bool press(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 static void drag(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 {
     Hold *hold = tool;
-    const PailPicture *stage = picture_of(canvas);
+    const PailViewPicture *stage = picture_of(canvas);
     if (!stage || !pointer->dragged)
         return;
     if (hold->grip == GRIP_SURFACE) {
@@ -163,7 +163,7 @@ static void drag(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 static void release(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 {
     Hold *hold = tool;
-    const PailPicture *stage = picture_of(canvas);
+    const PailViewPicture *stage = picture_of(canvas);
     if (stage && hold->grip == GRIP_SURFACE && !pointer->dragged &&
         pail_manipulator_highlight(stage, &hold->pose, pointer->picture_x, pointer->picture_y))
         pail_command_set_pose(editor_of(canvas), hold->handle, &hold->pose);

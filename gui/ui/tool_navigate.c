@@ -28,7 +28,7 @@ static void append_corners(GtkSnapshot *snapshot, graphene_rect_t rect)
 static void snapshot(G_GNUC_UNUSED void *tool, PailCanvas *canvas, GtkSnapshot *snapshot)
 {
     PailDocument *document = pail_canvas_document(canvas);
-    const PailPicture *picture = pail_document_picture(document);
+    const PailViewPicture *picture = pail_document_picture(document);
     for (guint i = 0; i < picture->working->len && !picture->is_transient; i++)
         append_corners(
             snapshot,

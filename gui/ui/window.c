@@ -22,8 +22,8 @@ void pail_window_toast(PailWindow *window, const char *text)
 
 static char *describe_state(PailDocument *document)
 {
-    const PailPicture *running = pail_document_picture_in_progress(document);
-    const PailPicture *picture = pail_document_picture(document);
+    const PailViewPicture *running = pail_document_picture_in_progress(document);
+    const PailViewPicture *picture = pail_document_picture(document);
     if (!running && pail_document_is_rendering(document))
         return g_strdup(_("Preparing…"));
     if (!picture)
@@ -48,7 +48,7 @@ static char *describe_state(PailDocument *document)
 
 static void update_title(PailWindow *self)
 {
-    const PailPicture *picture = pail_document_picture(self->document);
+    const PailViewPicture *picture = pail_document_picture(self->document);
     const char *scene = pail_document_scene(self->document);
     g_autofree char *name = picture ? g_strdup(picture->title)
                             : scene ? pail_document_title(self->document)

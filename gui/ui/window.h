@@ -19,6 +19,6 @@ void pail_window_open(PailWindow *window, GFile *file);
 void pail_window_open_with_edits(PailWindow *window, GFile *file, const char *edits);
 void pail_window_open_piped(PailWindow *window, GInputStream *input, const char *edits);
 /* Takes `export`, and tells the outcome in a toast. */
-void pail_window_export(PailWindow *window, PailExport *export, const PailExportRequest *request);
+void pail_window_export(PailWindow *window, PailExportJob *export, const PailExportRequest *request);
 /* `text` is plain text. */
 void pail_window_toast(PailWindow *window, const char *text);

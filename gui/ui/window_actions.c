@@ -94,7 +94,7 @@ static void on_exported(G_GNUC_UNUSED GObject *document, GAsyncResult *result, v
     g_application_release(g_application_get_default());
 }
 
-void pail_window_export(PailWindow *window, PailExport *export, const PailExportRequest *request)
+void pail_window_export(PailWindow *window, PailExportJob *export, const PailExportRequest *request)
 {
     g_application_hold(g_application_get_default());
     pail_export_write_async(export, request, on_exported, g_object_ref(window));
@@ -117,7 +117,7 @@ static void on_export_response(PailWindow *self, const char *response, PailExpor
         g_clear_pointer(&self->export, pail_export_free);
         return;
     }
-    const PailPicture *picture = pail_export_picture(self->export);
+    const PailViewPicture *picture = pail_export_picture(self->export);
     pail_export_dialog_fill_request(dialog, &self->export_request);
     const char *dot = strrchr(picture->title, '.');
     int stem = (int)(dot ? (size_t)(dot - picture->title) : strlen(picture->title));
@@ -205,21 +205,21 @@ static void on_overlay_changed(PailWindow *self)
 
 /* ---- The history */
 
-static PailPicture *numbered_picture(void *window, GVariant *number)
+static PailViewPicture *numbered_picture(void *window, GVariant *number)
 {
     return pail_history_find(pail_document_history(document_of(window)), g_variant_get_uint32(number));
 }
 
 ACTION(show_picture)
 {
-    PailPicture *picture = numbered_picture(window, parameter);
+    PailViewPicture *picture = numbered_picture(window, parameter);
     if (picture)
         pail_document_show(document_of(window), picture);
 }
 
 ACTION(step_history)
 {
-    PailPicture *picture =
+    PailViewPicture *picture =
         pail_history_neighbour(pail_document_history(document_of(window)), g_variant_get_int32(parameter));
     if (picture)
         pail_document_show(document_of(window), picture);
@@ -228,7 +228,7 @@ ACTION(step_history)
 ACTION(toggle_reference)
 {
     PailViewerSettings *settings = PAIL_WINDOW(window)->settings;
-    PailPicture *picture = numbered_picture(window, parameter);
+    PailViewPicture *picture = numbered_picture(window, parameter);
     if (picture == pail_document_history(document_of(window))->reference)
         picture = NULL;
     pail_document_set_reference(document_of(window), picture);
@@ -238,7 +238,7 @@ ACTION(toggle_reference)
 
 ACTION(forget_picture)
 {
-    PailPicture *picture = numbered_picture(window, parameter);
+    PailViewPicture *picture = numbered_picture(window, parameter);
     if (picture)
         pail_document_forget(document_of(window), picture);
 }
@@ -358,7 +358,7 @@ void pail_window_enable(PailWindow *window, const char *action, bool enabled)
 
 void pail_window_update_actions(PailWindow *window)
 {
-    const PailPicture *picture = pail_document_picture(window->document);
+    const PailViewPicture *picture = pail_document_picture(window->document);
     bool has_scene = pail_document_scene(window->document) != NULL;
     pail_window_enable(window, "render", has_scene);
     pail_window_enable(window, "render-everything", has_scene);

@@ -28,7 +28,7 @@ struct _PailWindow { /* NOLINT(bugprone-reserved-identifier): GObject's conventi
     PailDocument *document;
     GtkWindow *permission_dialog; /* while it is open */
     GtkWindow *restore_dialog;    /* likewise */
-    PailExport *export;           /* while the user chooses its format and file */
+    PailExportJob *export;        /* while the user chooses its format and file */
     PailExportRequest export_request;
     PailWindowStep leave; /* while the user decides about unsaved edits */
     GFile *leaving_for;

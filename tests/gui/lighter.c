@@ -44,7 +44,7 @@ void move_camera(PailDocument *document, PailCameraMove move)
 GBytes *settled_pixels(PailDocument *document)
 {
     pail_test_settle(document);
-    const PailPicture *picture = pail_document_picture(document);
+    const PailViewPicture *picture = pail_document_picture(document);
     g_assert_true(pail_picture_is_exact(picture));
     return g_bytes_new(picture->pixels, sizeof(float) * picture->frame->width * picture->frame->height *
                                             picture->frame->channel_count);

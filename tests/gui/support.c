@@ -135,7 +135,7 @@ bool pail_test_export(PailDocument *document, PailExportRequest request)
     return path != NULL;
 }
 
-void pail_test_find_brightest(const PailPicture *picture, int *x, int *y)
+void pail_test_find_brightest(const PailViewPicture *picture, int *x, int *y)
 {
     *x = *y = 0;
     for (int row = 0; row < picture->frame->height; row++) {
@@ -205,7 +205,7 @@ void pail_test_send_picture(const PailObserver *observer, void *user, float righ
     observer->frame_end(user, &(PailFrameSummary){.size = sizeof(PailFrameSummary), .render_seconds = 0.004});
 }
 
-PailPicture *pail_test_picture(float right)
+PailViewPicture *pail_test_picture(float right)
 {
     g_autoptr(PailViewerSettings) settings = pail_settings_new("none.ini");
     g_autoptr(PailDocument) document = pail_document_new(settings);

@@ -42,7 +42,7 @@ void pail_test_write_lit_scene(const char *name, const char *key_arguments);
 void pail_test_settle(PailDocument *document);
 bool pail_test_export(PailDocument *document, PailExportRequest request);
 /* By the green channel. */
-void pail_test_find_brightest(const PailPicture *picture, int *x, int *y);
+void pail_test_find_brightest(const PailViewPicture *picture, int *x, int *y);
 
 typedef struct {
     gint64 heap_bytes, resident_bytes;
@@ -55,4 +55,4 @@ PailResourceUse pail_test_work_rounds(PailDocument *document, int rounds);
 /* A made-up picture, 32 by 16, in two buckets. The left one is 0.25 grey at depth 2 and took 1 ms on thread
  * 0. The right one is `right` grey at depth 4 and took 4 ms on thread 1. */
 void pail_test_send_picture(const PailObserver *observer, void *user, float right);
-PailPicture *pail_test_picture(float right);
+PailViewPicture *pail_test_picture(float right);

@@ -55,7 +55,7 @@ static void test_saving_renders_again(void)
 
     pail_test_write("level.h", "#define LEVEL 0.5\n");
     pail_test_wait_until(red_at(document, 40) == 50 && !pail_document_is_rendering(document));
-    const PailPicture *good = pail_document_picture(document);
+    const PailViewPicture *good = pail_document_picture(document);
 
     pail_test_write("flat.sl", "surface flat() {\n Ci = nonsense; }\n");
     pail_test_wait_until(pail_message_log_first_error(pail_document_messages(document)));
@@ -79,7 +79,7 @@ static void test_region_lies_over_the_last_picture(void)
     pail_document_set_region(document, (PailRect){47, 7, 93, 61});
     finish(document);
 
-    const PailPicture *picture = pail_document_picture(document);
+    const PailViewPicture *picture = pail_document_picture(document);
     g_assert_cmpmem(&picture->frame->crop, sizeof(PailRect), (&(PailRect){47, 7, 93, 61}), sizeof(PailRect));
     g_assert_cmpint(red_at(document, 46), ==, 100);
     g_assert_cmpint(red_at(document, 47), ==, 50);
@@ -122,7 +122,8 @@ static void test_programs_need_a_yes(void)
 static void test_exports_equal_what_pail_writes(void)
 {
     static const char *const commands[] = {"--depth 8", "--depth 16", "--depth float"};
-    pail_test_write_scene("export.rib", "Exposure 1 2.2", "0.3 0.5 0.7", "");
+    pail_test_write_scene("export.rib", "Exposure 1 2.2", "0.3 0.5 0.7",
+                          "Opacity [0.5 0.5 0.5] Disk 3 0.9 360");
     g_autoptr(PailDocument) document = open_scene("export.rib");
     for (PailExportFormat format = PAIL_EXPORT_TIFF_8; format <= PAIL_EXPORT_TIFF_FLOAT; format++) {
         g_autofree char *words = g_strconcat(commands[format], " --output batch.tif export.rib", NULL);
@@ -135,6 +136,10 @@ static void test_exports_equal_what_pail_writes(void)
     g_assert_true(
         pail_test_export(document, (PailExportRequest){.path = "exported.png", .format = PAIL_EXPORT_PNG}));
     pail_test_assert_same_file("exported.png", "batch.png");
+    g_assert_cmpint(pail_test_run_pail("--depth float --output batch.exr export.rib"), ==, 0);
+    g_assert_true(
+        pail_test_export(document, (PailExportRequest){.path = "exported.exr", .format = PAIL_EXPORT_EXR}));
+    pail_test_assert_same_file("exported.exr", "batch.exr");
     g_assert_false(pail_test_export(document, (PailExportRequest){.path = "missing/exported.tif"}));
 
     g_autofree char *json = NULL;
@@ -193,7 +198,7 @@ static void test_picture_looks_like_its_file(void)
             g_strconcat(cases[i].world, " Polygon \"P\" [-2 -1 3  0 -1 3  0 1 3  -2 1 3]", NULL);
         pail_test_write_scene("look.rib", cases[i].options, "0.5 0.5 0.5", world);
         g_autoptr(PailDocument) document = open_scene("look.rib");
-        const PailPicture *picture = pail_document_picture(document);
+        const PailViewPicture *picture = pail_document_picture(document);
         g_autofree PailPainter *painter = g_new0(PailPainter, 1);
         g_object_set(pail_document_settings(document), "checkerboard", FALSE, NULL);
         pail_painter_prepare(painter, pail_settings_options(pail_document_settings(document)), picture, NULL);

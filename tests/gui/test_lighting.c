@@ -160,7 +160,7 @@ static void test_handles_follow_the_pointer(void)
 {
     pail_test_write_lit_scene("handles.rib", "");
     g_autoptr(PailDocument) document = open_scene("handles.rib", NULL);
-    const PailPicture *stage = pail_document_edited_picture(document);
+    const PailViewPicture *stage = pail_document_edited_picture(document);
     PailLightPose outside = {{-6, 6, -3}, {0, 0, 0}, .aims = true},
                   inside = {{1, 1, 0}, {0, 0, 0}, .aims = true};
     const PailLightPose *poses[] = {&outside, &inside};

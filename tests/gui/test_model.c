@@ -3,7 +3,7 @@
 
 static void test_picture_gathers_records(void)
 {
-    g_autoptr(PailPicture) picture = pail_test_picture(1);
+    g_autoptr(PailViewPicture) picture = pail_test_picture(1);
     g_assert_cmpint(picture->state, ==, PAIL_PICTURE_COMPLETE);
     g_assert_cmpfloat(pail_picture_pixel(picture, 15, 15)[0], ==, 0.25f);
     g_assert_cmpfloat(pail_picture_pixel(picture, 16, 0)[4], ==, 4);
@@ -20,7 +20,7 @@ static void test_history_keeps_to_its_budget(void)
     PailHistory history;
     pail_history_init(&history);
     for (int i = 0; i < 5; i++) {
-        g_autoptr(PailPicture) picture = pail_test_picture(1);
+        g_autoptr(PailViewPicture) picture = pail_test_picture(1);
         pail_history_add(&history, picture);
     }
     size_t each = pail_history_bytes(&history) / 5;

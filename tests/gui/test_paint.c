@@ -8,8 +8,8 @@
 
 #define RAW .gamma = 1, .color_view = PAIL_VIEW_RAW, .opacity = {1, 1, 1, 1, 1, 1}
 
-static uint32_t paint_pixel(PailViewOptions options, const PailPicture *a, const PailPicture *b, double zoom,
-                            int x, int y)
+static uint32_t paint_pixel(PailViewOptions options, const PailViewPicture *a, const PailViewPicture *b,
+                            double zoom, int x, int y)
 {
     g_autofree PailPainter *painter = g_new0(PailPainter, 1);
     pail_painter_prepare(painter, &options, a, b);
@@ -19,7 +19,7 @@ static uint32_t paint_pixel(PailViewOptions options, const PailPicture *a, const
     return color;
 }
 
-static uint32_t color_at(PailViewOptions options, const PailPicture *picture, int x)
+static uint32_t color_at(PailViewOptions options, const PailViewPicture *picture, int x)
 {
     return paint_pixel(options, picture, NULL, 1, x, 8);
 }
@@ -34,7 +34,7 @@ static void assert_palette(uint32_t color, PailPalette palette, double position)
 
 static void test_tone(void)
 {
-    g_autoptr(PailPicture) picture = pail_test_picture(2);
+    g_autoptr(PailViewPicture) picture = pail_test_picture(2);
     g_assert_cmphex(color_at((PailViewOptions){RAW}, picture, 4), ==, 0xff404040);
     g_assert_cmphex(color_at((PailViewOptions){.gamma = 1, .color_view = PAIL_VIEW_SRGB}, picture, 4), ==,
                     0xff898989);
@@ -52,8 +52,8 @@ static void test_tone(void)
 
 static void test_marks_and_checkerboard(void)
 {
-    g_autoptr(PailPicture) bright = pail_test_picture(2);
-    g_autoptr(PailPicture) broken = pail_test_picture(NAN);
+    g_autoptr(PailViewPicture) bright = pail_test_picture(2);
+    g_autoptr(PailViewPicture) broken = pail_test_picture(NAN);
     g_assert_cmphex(color_at((PailViewOptions){RAW, .mark_invalid = TRUE}, broken, 20), ==, 0xffff00ff);
     g_assert_cmphex(color_at((PailViewOptions){RAW}, broken, 20), ==, 0xff000000);
     g_assert_cmphex(color_at((PailViewOptions){RAW, .mark_clipped = TRUE}, bright, 20), ==, 0xffff3030);
@@ -68,7 +68,7 @@ static void test_marks_and_checkerboard(void)
 
 static void test_zoom_is_sharp_in_and_smooth_out(void)
 {
-    g_autoptr(PailPicture) picture = pail_test_picture(1);
+    g_autoptr(PailViewPicture) picture = pail_test_picture(1);
     g_assert_cmphex(paint_pixel((PailViewOptions){RAW}, picture, NULL, 16, 255, 0), ==, 0xff404040);
     g_assert_cmphex(paint_pixel((PailViewOptions){RAW}, picture, NULL, 16, 256, 0), ==, 0xffffffff);
     /* Columns 15, 16 and 17: (0.25 + 1 + 1) / 3 */
@@ -77,8 +77,8 @@ static void test_zoom_is_sharp_in_and_smooth_out(void)
 
 static void test_comparison_exposes_both_sides(void)
 {
-    g_autoptr(PailPicture) a = pail_test_picture(0.5f);
-    g_autoptr(PailPicture) b = pail_test_picture(0.375f);
+    g_autoptr(PailViewPicture) a = pail_test_picture(0.5f);
+    g_autoptr(PailViewPicture) b = pail_test_picture(0.375f);
     PailViewOptions wipe = {RAW, .exposure = -1, .compare = PAIL_COMPARE_WIPE, .wipe = 0.75};
     g_assert_cmphex(paint_pixel(wipe, a, b, 1, 23, 0), ==, 0xff404040);
     g_assert_cmphex(paint_pixel(wipe, a, b, 1, 24, 0), ==, 0xff303030);
@@ -97,7 +97,7 @@ static void test_layers(void)
     g_assert_cmpint(normal.channels[2], ==, 7);
     g_assert_cmpint(pail_image_layer_get(&frame, 7).channels[2], ==, 8);
 
-    g_autoptr(PailPicture) picture = pail_test_picture(1);
+    g_autoptr(PailViewPicture) picture = pail_test_picture(1);
     g_autofree char *probe = pail_image_layer_probe(picture, PAIL_LAYER_COLOR, 0, 0);
     g_assert_cmpstr(probe, ==, "R 0.2500  G 0.2500  B 0.2500  A 1.0000");
     g_assert_cmphex(color_at((PailViewOptions){RAW, .layer = PAIL_LAYER_FIRST_EXTRA}, picture, 4), ==,
@@ -106,7 +106,7 @@ static void test_layers(void)
 
 static void test_overlays_show_the_records(void)
 {
-    g_autoptr(PailPicture) picture = pail_test_picture(1);
+    g_autoptr(PailViewPicture) picture = pail_test_picture(1);
     PailViewOptions timing = {RAW, .overlay = PAIL_OVERLAY_TIMING};
     assert_palette(color_at(timing, picture, 8), PAIL_PALETTE_HEAT, 0.25);
     assert_palette(color_at(timing, picture, 24), PAIL_PALETTE_HEAT, 1);
@@ -147,7 +147,7 @@ static void test_palettes_brighten_steadily(void)
 
 static void test_charts(void)
 {
-    g_autoptr(PailPicture) picture = pail_test_picture(0);
+    g_autoptr(PailViewPicture) picture = pail_test_picture(0);
     PailHistogram histogram;
     pail_histogram_fill(&histogram, picture, PAIL_LAYER_COLOR);
     g_assert_cmpint(histogram.counts[1][(-2 - PAIL_HISTOGRAM_LOWEST_STOP) * 6], ==, 256);

@@ -33,7 +33,7 @@ static bool receive(PailDocument *document, const void *data, size_t size)
     return !error;
 }
 
-static void paint_every_overlay(const PailPicture *picture)
+static void paint_every_overlay(const PailViewPicture *picture)
 {
     g_autofree PailPainter *painter = g_new0(PailPainter, 1);
     for (int kind = 0; kind < PAIL_OVERLAY_COUNT; kind++) {
@@ -51,11 +51,11 @@ static void test_round_trip(void)
 {
     g_autoptr(PailDocument) document = new_document();
     g_autoptr(GBytes) bytes = good_stream();
-    g_autoptr(PailPicture) expected = pail_test_picture(0.5f);
+    g_autoptr(PailViewPicture) expected = pail_test_picture(0.5f);
     g_assert_true(receive(document, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)));
     pail_test_wait_until(pail_event_queue_backlog(pail_document_event_queue(document)) == 0);
 
-    const PailPicture *picture = pail_document_picture(document);
+    const PailViewPicture *picture = pail_document_picture(document);
     const PailBucketRecord *record = pail_picture_bucket_at(picture, 20, 0);
     g_assert_cmpmem(picture->pixels, sizeof(float[32 * 16 * 5]), expected->pixels,
                     sizeof(float[32 * 16 * 5]));
@@ -116,7 +116,7 @@ static void test_pail_view_option(void)
     g_assert_cmpint(pail_test_run_pail("--view sent.rib"), ==, 0);
     pail_test_wait_until(pail_document_picture(document) &&
                          pail_document_picture(document)->state == PAIL_PICTURE_COMPLETE);
-    const PailPicture *picture = pail_document_picture(document);
+    const PailViewPicture *picture = pail_document_picture(document);
     g_assert_cmpfloat_with_epsilon(pail_picture_pixel(picture, 48, 32)[1], 0.5, 1e-5);
     g_assert_cmpuint(picture->records->len, ==, 24);
     g_assert_true(pail_overlay_is_offered(PAIL_OVERLAY_OCCLUSION, picture));

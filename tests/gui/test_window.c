@@ -325,7 +325,7 @@ static void test_export_keeps_its_picture(void)
 {
     open_card("chosen.rib");
     g_object_set(pail_document_settings(document), "export-format", PAIL_EXPORT_TIFF_8, NULL);
-    const PailPicture *chosen = pail_document_picture(document);
+    const PailViewPicture *chosen = pail_document_picture(document);
     pail_test_xdotool("key ctrl+e");
     pail_test_wait_until(pail_test_find_dialog(window));
     pail_test_write_scene("batch.rib", "", "0 0 1", "");
