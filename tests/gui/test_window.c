@@ -321,6 +321,15 @@ static void test_settings_are_saved_at_once(void)
     g_assert_cmpint(pail_settings_options(saved)->history_megabytes, ==, 777);
 }
 
+static GtkWidget *find_file_chooser(void)
+{
+    g_autoptr(GList) windows = gtk_window_list_toplevels();
+    for (const GList *link = windows; link; link = link->next)
+        if (GTK_IS_FILE_CHOOSER(link->data))
+            return link->data;
+    g_assert_not_reached();
+}
+
 static void test_export_keeps_its_picture(void)
 {
     open_card("chosen.rib");
@@ -333,8 +342,10 @@ static void test_export_keeps_its_picture(void)
     pail_test_wait_until(pail_document_picture(document) != chosen);
 
     g_signal_emit_by_name(pail_test_find_button(pail_test_find_dialog(window), "Export…"), "clicked");
-    GtkWindow *chooser;
-    pail_test_wait_until((chooser = pail_test_find_dialog(window)));
+    GtkWidget *chooser = find_file_chooser();
+    /* GTK's own dialog is not under test, and a warning while it is drawn would be fatal here. */
+    gtk_widget_set_opacity(gtk_window_get_child(GTK_WINDOW(chooser)), 0);
+    gtk_widget_set_opacity(chooser, 0);
     g_autoptr(GFile) file = NULL;
     pail_test_wait_until((file = gtk_file_chooser_get_file(GTK_FILE_CHOOSER(chooser))));
     gtk_dialog_response(GTK_DIALOG(chooser), GTK_RESPONSE_ACCEPT);
