@@ -29,22 +29,18 @@ static void shade(PailHider *hider, PailRasterGrid *raster)
     PailWorker *worker = hider->worker;
     const PailOptions *options = &hider->frame->options;
     PailArenaMark mark = pail_arena_mark(worker->scratch);
-    float *channels =
-        pail_arena_array(worker->scratch, float, (6 + 3 * options->output_count) * raster->grid->stride);
+    PailShadedChannels shaded = pail_shaded_channels_new(worker->scratch, options, raster->grid->stride);
     if (raster->relightable) {
         /* A kept grid is far from any cache. Its faces arrive while it is shaded, in time for the resolve. */
         pail_prefetch(raster->grid->P, 3 * sizeof(float) * raster->grid->stride);
         pail_prefetch(raster->faces, sizeof(PailFace) * raster->face_count);
         hider->memo_growth -= raster->memo ? pail_shading_memo_bytes(raster->memo) : 0;
-        pail_reshade_surface(worker->shading, raster->grid, raster->displaced, &raster->memo, channels);
+        pail_reshade_surface(worker->shading, raster->grid, raster->displaced, &raster->memo, shaded);
         hider->memo_growth += raster->memo ? pail_shading_memo_bytes(raster->memo) : 0;
     } else {
-        pail_shade_surface(worker->shading, raster->grid, raster->displaced, channels);
+        pail_shade_surface(worker->shading, raster->grid, raster->displaced, shaded);
     }
-    const int triple = 3 * raster->grid->stride;
-    pail_raster_grid_set_colors(
-        raster, options,
-        (PailShadedChannels){.Ci = channels, .Oi = channels + triple, .outputs = channels + 2 * triple});
+    pail_raster_grid_set_colors(raster, options, shaded);
     pail_arena_rewind(worker->scratch, mark);
 
     worker->meter.tally.counts[PAIL_COUNT_GRIDS_SHADED]++;

@@ -50,12 +50,6 @@ void pail_raster_grid_free(PailRasterGrid *raster);
 /* About what it holds once shaded. */
 size_t pail_raster_grid_bytes(const PailRasterGrid *raster);
 
-/* What the shaders gave, as channels of the grid's stride. */
-typedef struct {
-    const float *Ci, *Oi;
-    const float *outputs; /* the frame's, one after the other */
-} PailShadedChannels;
-
 void pail_raster_grid_set_colors(PailRasterGrid *raster, const PailOptions *options,
                                  PailShadedChannels shaded);
 

@@ -3,10 +3,12 @@
 #include "shading/span.h"
 #include "sl/language_limits.h"
 
-typedef enum { NONE_GO, SOME_GO, ALL_GO } Outcome;
+typedef enum { NONE_RUNNING, SOME_RUNNING, ALL_RUNNING } Outcome;
 
 static void jump(PailRun *run, const PailInstruction *instruction)
 {
+    pail_assert(instruction->immediate >= 0 &&
+                instruction->immediate <= run->variant->program->instruction_count);
     run->next = run->variant->program->instructions + instruction->immediate;
 }
 
@@ -19,18 +21,19 @@ static bool holds(PailChannel uniform)
 static void inherit(PailRunningState *inner, bool whole)
 {
     int32_t *own = inner->own;
+    pail_assert(own);
     *inner = inner[-1];
     inner->own = own;
     inner->whole = whole;
-    inner->thinned = false;
+    inner->diverged = false;
 }
 
 /* Stops the points at which `condition` is not `wanted`, unless that is all of them. */
 static Outcome narrow(PailRunningState *running, PailChannel condition, bool wanted)
 {
     if (!condition.varying)
-        return holds(condition) == wanted ? ALL_GO : NONE_GO;
-    PailMask flip = pail_wide_int(wanted ? 0 : -1), going = {0}, stopping = {0};
+        return holds(condition) == wanted ? ALL_RUNNING : NONE_RUNNING;
+    PailMask flip = pail_wide_int(wanted ? 0 : -1), continuing = {0}, stopping = {0};
     const int32_t *mask = running->mask;
     int32_t *own = running->own;
     int start = running->start, stop = running->stop;
@@ -38,18 +41,19 @@ static Outcome narrow(PailRunningState *running, PailChannel condition, bool wan
         PailMask before = pail_wide_load_int(mask + point);
         PailMask after = before & ((PailMask)pail_wide_load(condition.data + point) ^ flip);
         pail_wide_store_int(own + point, after);
-        going |= after;
+        continuing |= after;
         stopping |= before ^ after;
     }
-    if (!pail_mask_any(going) || !pail_mask_any(stopping))
-        return pail_mask_any(going) ? ALL_GO : NONE_GO;
+    if (!pail_mask_any(continuing) || !pail_mask_any(stopping))
+        return pail_mask_any(continuing) ? ALL_RUNNING : NONE_RUNNING;
     running->mask = own;
-    running->partial = running->thinned = true;
+    running->partial = running->diverged = true;
     while (!running->whole && !pail_mask_any(pail_wide_load_int(own + running->start)))
         running->start += PAIL_LANES;
     while (!running->whole && !pail_mask_any(pail_wide_load_int(own + running->stop - PAIL_LANES)))
         running->stop -= PAIL_LANES;
-    return SOME_GO;
+    pail_assert(running->start < running->stop);
+    return SOME_RUNNING;
 }
 
 /* ---- Conditions. The result of IF is uniform when the running points agree. */
@@ -59,19 +63,19 @@ PAIL_KERNEL_OPERATION(if)
     PailRunningState *inner = run->running + 1;
     inherit(inner, run->running->whole || instruction->whole);
     Outcome outcome = narrow(inner, pail_run_operand(run, instruction, 0), true);
-    if (outcome == SOME_GO)
+    if (outcome == SOME_RUNNING)
         pail_run_move(run, instruction, 0, instruction->results[0]);
     else
-        pail_run_set_truth(run, instruction, 0, outcome == ALL_GO);
+        pail_run_set_truth(run, instruction, 0, outcome == ALL_RUNNING);
     run->running = inner;
-    if (outcome == NONE_GO)
+    if (outcome == NONE_RUNNING)
         jump(run, instruction);
 }
 
 PAIL_KERNEL_OPERATION(else)
 {
     inherit(run->running, run->running->whole);
-    if (narrow(run->running, pail_run_operand(run, instruction, 0), false) == NONE_GO)
+    if (narrow(run->running, pail_run_operand(run, instruction, 0), false) == NONE_RUNNING)
         jump(run, instruction);
 }
 
@@ -107,12 +111,12 @@ PAIL_KERNEL_OPERATION(loop)
 {
     run->running++;
     inherit(run->running, run->running[-1].whole || instruction->whole);
-    run->running->trip = pail_hash(run->running->trip + 1);
+    run->running->iteration = pail_hash(run->running->iteration + 1);
 }
 
 PAIL_KERNEL_OPERATION(while)
 {
-    if (narrow(run->running, pail_run_operand(run, instruction, 0), true) == NONE_GO) {
+    if (narrow(run->running, pail_run_operand(run, instruction, 0), true) == NONE_RUNNING) {
         run->running--;
         jump(run, instruction);
     }
@@ -121,12 +125,13 @@ PAIL_KERNEL_OPERATION(while)
 /* Points that have left the loop keep their value. */
 PAIL_KERNEL_OPERATION(carry)
 {
-    if (!run->running->thinned) {
+    if (!run->running->diverged) {
         pail_run_move(run, instruction, 1, instruction->operands[0]);
         return;
     }
     PailRegister *target = &run->registers[instruction->operands[0]];
     float *own = target->own;
+    pail_assert(own);
     if (target->value.data != own || !target->value.varying)
         pail_channel_expand(target->value, run->stride, own);
     target->value = (PailChannel){own, PAIL_VARYING};
@@ -143,15 +148,15 @@ PAIL_KERNEL_OPERATION(repeat)
 {
     const PailShadingSettings *settings = &run->points->worker->shading->settings;
     jump(run, instruction);
-    run->running->trip++;
+    run->running->iteration++;
     run->loop_work += instruction->weight;
     if (run->loop_work > PAIL_SL_MAX_LOOP_OPERATIONS) {
         pail_error(settings->diagnostics, instruction->where,
                    "the loops of %s pass the limit of %d operations for one grid; does this one end?",
                    run->instance->shader->name, PAIL_SL_MAX_LOOP_OPERATIONS);
-        atomic_store(&run->variant->runaway_version, run->points->worker->shading->version);
+        pail_run_mark_runaway(run);
     }
-    if (pail_run_is_runaway(run) ||
+    if (run->loop_work > PAIL_SL_MAX_LOOP_OPERATIONS || pail_run_is_runaway(run) ||
         (settings->cancelled && atomic_load_explicit(settings->cancelled, memory_order_relaxed))) {
         run->stopped = true;
         run->next = run->end;
@@ -184,6 +189,7 @@ PAIL_KERNEL_OPERATION(pick)
 {
     PailChannel index = pail_run_operand(run, instruction, 0);
     if (!index.varying) {
+        pail_assert(index.data[0] >= 0 && index.data[0] < (float)instruction->operand_count - 1);
         pail_run_set(run, instruction, 0, pail_run_operand(run, instruction, 1 + (int)index.data[0]));
         return;
     }

@@ -191,23 +191,14 @@ static PailHitGrid *hit_grid_new(PailArena *scratch, const PailHitShading *shadi
 
 /* ---- Shading */
 
-static int output_channel_count(const PailFrame *frame)
-{
-    int count = 6;
-    for (int i = 0; i < frame->options.output_count; i++)
-        count += pail_type_width(frame->options.outputs[i].type);
-    return count;
-}
-
-/* `channels` are as for pail_shade_surface(). */
 static void run_shaders(PailRayService *service, const PailHitShading *shading, const Group *group,
-                        PailHitGrid *hits, float *channels)
+                        PailHitGrid *hits, PailShadedChannels result)
 {
     const PailRayQuery *query = shading->query;
     PailGrid *grid = &hits->grid;
     bool opacity_only = query->wanted == PAIL_FIND_OPACITY;
     if (opacity_only && grid->primitive->attributes->shadow_opacity == PAIL_SHADOW_OS) {
-        find_variable(grid, PAIL_GRID_OS, channels + 3 * grid->stride);
+        find_variable(grid, PAIL_GRID_OS, result.Oi);
         return;
     }
     g_autofree PailDisplaced *displaced = NULL;
@@ -221,9 +212,9 @@ static void run_shaders(PailRayService *service, const PailHitShading *shading, 
     /* Shadows of shadows would multiply without end, and seldom change an opacity. */
     service->mute += opacity_only;
     if (opacity_only)
-        pail_shade_opacity(service->worker, grid, displaced, channels);
+        pail_shade_opacity(service->worker, grid, displaced, result);
     else if (query->wanted == PAIL_FIND_COLOUR)
-        pail_shade_surface(service->worker, grid, displaced, channels);
+        pail_shade_surface(service->worker, grid, displaced, result);
     service->mute -= opacity_only;
     if (shading->visits)
         query->visit(query->user, &(PailRayHitGroup){grid, displaced, group->rays, group->count});
@@ -237,13 +228,14 @@ static bool try_shading(PailRayService *service, const PailHitShading *shading, 
     PailRayCounts *counts = service->counts, before = *counts;
     PailHitGrid *hits = hit_grid_new(service->scratch, shading, group, with_neighbours);
     int stride = hits->grid.stride, batch_stride = shading->batch->stride;
-    float *colour = pail_arena_array0(service->scratch, float, output_channel_count(service->frame) * stride);
-    const float *opacity = colour + 3 * stride;
-    run_shaders(service, shading, group, hits, colour);
+    PailShadedChannels result = pail_shaded_channels_new(service->scratch, &service->frame->options, stride);
+    memset(result.Ci, 0, 3 * sizeof(float) * stride);
+    memset(result.Oi, 0, 3 * sizeof(float) * stride);
+    run_shaders(service, shading, group, hits, result);
     bool shaded = !*hits->lacked_neighbours;
     for (int i = 0; i < group->count && shaded; i++) {
-        pail_vec3_set(shading->colour, batch_stride, group->rays[i], pail_vec3_get(colour, stride, i));
-        pail_vec3_set(shading->opacity, batch_stride, group->rays[i], pail_vec3_get(opacity, stride, i));
+        pail_vec3_set(shading->colour, batch_stride, group->rays[i], pail_vec3_get(result.Ci, stride, i));
+        pail_vec3_set(shading->opacity, batch_stride, group->rays[i], pail_vec3_get(result.Oi, stride, i));
     }
     if (!shaded) {
         /* Which thread meets a shader first must not show in the statistics. */

@@ -54,7 +54,7 @@ PailLightCache *pail_run_lights(PailRun *run, const PailInstruction *instruction
     if (same || cache->busy)
         return cache;
     PailArena *arena = points->worker->light_memory;
-    pail_arena_rewind(arena, points->marks[2]);
+    pail_arena_rewind(arena, points->light_mark);
     for (int i = 0; i < 3; i++) {
         PailChannel channel = pail_run_operand(run, instruction, i);
         bool lasts = channel.data == points->grid->P + i * run->stride;
@@ -139,6 +139,7 @@ static const PailLightSample *run_light(PailPoints *points, int index)
                    .position = points->lights->position,
                    .seed = light->handle ? g_str_hash(light->handle) : 0};
     PailLightSample *sample = NULL;
+    pail_assert(!points->lights->busy);
     points->lights->busy = true;
     if (pail_run(&run)) {
         bool traced = light->traced_shadows && light->instance.shader->has_direction;

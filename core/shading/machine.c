@@ -54,6 +54,16 @@ bool pail_run(PailRun *run)
     return !run->stopped;
 }
 
+void pail_run_mark_runaway(const PailRun *run)
+{
+    PailVariant *variant = run->variant;
+    int version = run->points->worker->shading->version;
+    variant->runaway.with_others =
+        variant->runaway.version == version && (variant->runaway.with_others || !pail_run_is_runaway(run));
+    variant->runaway.arguments = run->instance->arguments.items;
+    variant->runaway.version = version;
+}
+
 void pail_run_warn_unless_finite(const PailRun *run, PailChannel value, const char *what)
 {
     for (int point = 0; point < run->points->grid->count; point++) {
@@ -79,6 +89,7 @@ void pail_run_set(PailRun *run, const PailInstruction *instruction, int index, P
 void pail_run_set_channels(PailRun *run, const PailInstruction *instruction, int first, int count,
                            const float *channels)
 {
+    pail_assert(first + count <= instruction->result_count);
     for (int i = 0; i < count; i++)
         pail_run_set(run, instruction, first + i, (PailChannel){channels + i * run->stride, PAIL_VARYING});
 }
@@ -127,7 +138,7 @@ const PailCallArgument *pail_instruction_find(const PailInstruction *instruction
 
 uint32_t pail_run_seed(const PailRun *run, const PailInstruction *instruction)
 {
-    uint64_t call = (uint64_t)run->running->trip << 32 | (uint32_t)instruction->immediate;
+    uint64_t call = (uint64_t)run->running->iteration << 32 | (uint32_t)instruction->immediate;
     return (uint32_t)pail_hash_child(pail_hash_child(run->points->grid->key, run->seed), call);
 }
 

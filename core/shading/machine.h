@@ -21,8 +21,8 @@ typedef struct {
     const int32_t *mask; /* holds anything outside the range */
     bool partial;        /* some of the grid's points are not running */
     bool whole;          /* the range stays the whole grid, for the sake of derivatives */
-    bool thinned;        /* in a loop: some points have left it */
-    uint32_t trip;       /* a hash of the trip numbers of the loops around */
+    bool diverged;       /* in a loop: some points have left it */
+    uint32_t iteration;  /* a hash of the iteration numbers of the loops around */
     int32_t *own;
 } PailRunningState;
 
@@ -37,7 +37,7 @@ typedef struct PailRun {
     const PailInstruction *next, *end;
     int stride;
     uint32_t seed;      /* tells apart the shaders that run on one grid */
-    uint32_t loop_work; /* the weights of the trips so far */
+    uint32_t loop_work; /* the weights of the iterations so far */
     bool saw_object;    /* it used the primitive's coordinate system */
     bool stopped;       /* cancelled, or past the limit for loops; then no result is set */
 } PailRun;
@@ -75,11 +75,15 @@ static inline PailChannel pail_run_global(const PailRun *run, PailGlobal global,
     return run->registers[run->variant->program->globals[global][component]].value;
 }
 
-/* One loop past the limit stops the program for the rest of the frame, or every grid would take as long. */
+/* A loop past the limit stops its instance for the rest of the frame, or every grid would take as long. A
+ * second such instance stops all that share the program. */
+void pail_run_mark_runaway(const PailRun *run);
+
 static inline bool pail_run_is_runaway(const PailRun *run)
 {
-    return atomic_load_explicit(&run->variant->runaway_version, memory_order_relaxed) ==
-           run->points->worker->shading->version;
+    const PailVariant *variant = run->variant;
+    return variant->runaway.version == run->points->worker->shading->version &&
+           (variant->runaway.with_others || variant->runaway.arguments == run->instance->arguments.items);
 }
 
 /* Warns, naming the shader, if `value` is not finite at a point of the grid. `what` names the value. */

@@ -146,6 +146,7 @@ void pail_memo_end(PailPoints *points, bool finished)
     char *end = g_malloc(memo->bytes);
     memo->values = append(&end, recorded, count * sizeof(PailChannel));
     append_data(&end, memo->values, count, stride);
+    pail_assert(end == (char *)memo->values + memo->bytes);
 }
 
 /* ---- Lights */
@@ -199,6 +200,7 @@ static PailLightSample *copy_sample(const PailLightSample *sample, size_t bytes,
         copy->nondiffuse = sample->nondiffuse == original ? channels : copy->nondiffuse;
         copy->nonspecular = sample->nonspecular == original ? channels : copy->nonspecular;
     }
+    pail_assert(end == (char *)copy + bytes);
     return copy;
 }
 

@@ -26,6 +26,8 @@ void pail_channel_expand(PailChannel channel, int stride, float *to)
 
 void pail_points_begin(PailPoints *points, PailShadingWorker *worker, const PailGrid *grid)
 {
+    pail_assert(grid->count > 0 && grid->count <= PAIL_GRID_MAX_POINTS);
+    pail_assert(grid->stride >= grid->count && grid->stride % PAIL_LANES == 0);
     points->worker = worker;
     points->grid = grid;
     points->keys = NULL;
@@ -33,20 +35,21 @@ void pail_points_begin(PailPoints *points, PailShadingWorker *worker, const Pail
     points->lights = NULL;
     points->bump = NULL;
     points->memo = NULL;
+    points->published = NULL;
     for (int global = 0; global < PAIL_GLOBAL_COUNT; global++)
         points->globals[global][0].data = NULL;
     for (int role = 0; role < PAIL_ROLE_COUNT; role++)
         points->messages[role] = points->parameters[role] = (PailMessageList){0};
-    points->marks[0] = pail_arena_mark(worker->scratch);
-    points->marks[1] = pail_arena_mark(worker->grid_memory);
-    points->marks[2] = pail_arena_mark(worker->light_memory);
+    points->scratch_mark = pail_arena_mark(worker->scratch);
+    points->grid_mark = pail_arena_mark(worker->grid_memory);
+    points->light_mark = pail_arena_mark(worker->light_memory);
 }
 
 void pail_points_end(PailPoints *points)
 {
-    pail_arena_rewind(points->worker->scratch, points->marks[0]);
-    pail_arena_rewind(points->worker->grid_memory, points->marks[1]);
-    pail_arena_rewind(points->worker->light_memory, points->marks[2]);
+    pail_arena_rewind(points->worker->scratch, points->scratch_mark);
+    pail_arena_rewind(points->worker->grid_memory, points->grid_mark);
+    pail_arena_rewind(points->worker->light_memory, points->light_mark);
 }
 
 /* ---- Globals */
@@ -186,6 +189,7 @@ const PailChannel *pail_points_global(PailPoints *points, PailGlobal global)
     G_STATIC_ASSERT((int)PAIL_GLOBAL_P == (int)PAIL_GRID_VARIABLE_COUNT);
     if (!points->globals[global][0].data)
         fetch(points, global);
+    pail_assert(points->globals[global][0].data);
     return points->globals[global];
 }
 
@@ -298,21 +302,23 @@ void pail_op_publish(PailRun *run, const PailInstruction *instruction)
 {
     const PailShader *shader = run->instance->shader;
     const PailSlVariable *parameter = shader->variables[instruction->immediate];
-    PailMessageList *messages = &run->points->messages[PAIL_ROLE_SURFACE];
-    PailArena *arena = run->points->worker->grid_memory;
-    if (!messages->items)
-        messages->items = pail_arena_array(arena, PailMessage, shader->parameter_count);
-    const PailMessage *message = pail_messages_find(*messages, parameter->name);
-    if (!message) {
+    PailPoints *points = run->points;
+    PailMessageList *messages = &points->messages[PAIL_ROLE_SURFACE];
+    PailArena *arena = points->worker->grid_memory;
+    if (!points->published) {
+        points->published = pail_arena_array0(arena, float *, shader->parameter_count);
+        *messages = (PailMessageList){pail_arena_array(arena, PailMessage, shader->parameter_count), 0};
+    }
+    float **published = &points->published[instruction->immediate];
+    if (!*published) {
+        *published = pail_arena_array(arena, float, (instruction->operand_count * run->stride));
         PailChannel *channels = pail_arena_array(arena, PailChannel, instruction->operand_count);
         for (int i = 0; i < instruction->operand_count; i++)
-            channels[i] = (PailChannel){pail_arena_array(arena, float, run->stride), PAIL_VARYING};
-        messages->items[messages->count] = (PailMessage){parameter->name, parameter->type, channels};
-        message = &messages->items[messages->count++];
+            channels[i] = (PailChannel){*published + i * run->stride, PAIL_VARYING};
+        messages->items[messages->count++] = (PailMessage){parameter->name, parameter->type, channels};
     }
     for (int i = 0; i < instruction->operand_count; i++)
-        pail_channel_expand(pail_run_operand(run, instruction, i), run->stride,
-                            (float *)message->channels[i].data);
+        pail_channel_expand(pail_run_operand(run, instruction, i), run->stride, *published + i * run->stride);
 }
 
 static void answer_from(PailRun *run, const PailInstruction *instruction, PailRole role)

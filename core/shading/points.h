@@ -51,8 +51,9 @@ typedef struct {
     PailMessageList parameters[PAIL_ROLE_COUNT]; /* what it starts with; no items until someone asks */
     struct PailLightCache *lights;               /* NULL until someone asks */
     PailVariant *bump;     /* a displacement shader that has yet to run, since nothing has needed it */
+    float **published;     /* for each parameter of the surface, its channels once it has been published */
     PailShadingMemo *memo; /* or NULL */
-    PailArenaMark marks[3];
+    PailArenaMark scratch_mark, grid_mark, light_mark;
 } PailPoints;
 
 /* Everything that is allocated between the two is taken back. Pairs may nest. */

@@ -126,6 +126,18 @@ static void prepare_bump(PailPoints *points, const PailBoundShaders *bound)
 
 /* ---- Colour */
 
+PailShadedChannels pail_shaded_channels_new(PailArena *arena, const PailOptions *options, int stride)
+{
+    int output_width = 0;
+    for (int i = 0; i < options->output_count; i++)
+        output_width += pail_type_width(options->outputs[i].type);
+    PailShadedChannels shaded;
+    shaded.Ci = pail_arena_array(arena, float, (3 * stride));
+    shaded.Oi = pail_arena_array(arena, float, (3 * stride));
+    shaded.outputs = pail_arena_array(arena, float, (output_width * stride));
+    return shaded;
+}
+
 static void begin_surface(PailPoints *points, PailShadingWorker *worker, const PailGrid *grid,
                           const PailDisplaced *displaced, const PailBoundShaders *bound)
 {
@@ -136,30 +148,41 @@ static void begin_surface(PailPoints *points, PailShadingWorker *worker, const P
         prepare_bump(points, bound);
 }
 
+static void store_colour(const PailRun *run, const PailChannel *colour, const char *name, float *channels)
+{
+    for (int i = 0; i < 3; i++)
+        if (!run->points->worker->kernels->store(colour[i], run->stride, channels + i * run->stride))
+            pail_run_warn_unless_finite(run, colour[i], name);
+}
+
 /* The atmosphere reads the channels that it replaces, so all of its results are taken before any is stored.
  */
-static bool run_colour_role(PailPoints *points, const PailBoundShaders *bound, PailRole role, float *channels)
+static bool run_colour_role(PailPoints *points, const PailBoundShaders *bound, PailRole role,
+                            PailShadedChannels shaded)
 {
     PailShadingWorker *worker = points->worker;
-    int stride = points->grid->stride;
     PailRun run = role_run(points, bound, role);
     bool finished = pail_run(&run);
     if (finished) {
         points->messages[role] = pail_run_keep_exports(&run, worker->grid_memory);
-        PailChannel results[6];
-        for (int i = 0; i < 6; i++) {
-            results[i] = pail_run_global(&run, i < 3 ? PAIL_GLOBAL_CI : PAIL_GLOBAL_OI, i % 3);
-            if (role == PAIL_ROLE_ATMOSPHERE)
-                results[i] = pail_channel_copy(worker->scratch, results[i], stride);
+        PailChannel Ci[3], Oi[3];
+        for (int i = 0; i < 3; i++) {
+            Ci[i] = pail_run_global(&run, PAIL_GLOBAL_CI, i);
+            Oi[i] = pail_run_global(&run, PAIL_GLOBAL_OI, i);
         }
-        for (int i = 0; i < 6; i++)
-            if (!worker->kernels->store(results[i], stride, channels + i * stride))
-                pail_run_warn_unless_finite(&run, results[i], i < 3 ? "Ci" : "Oi");
+        if (role == PAIL_ROLE_ATMOSPHERE) {
+            pail_run_keep_global(&run, worker->scratch, PAIL_GLOBAL_CI, Ci);
+            pail_run_keep_global(&run, worker->scratch, PAIL_GLOBAL_OI, Oi);
+        }
+        store_colour(&run, Ci, "Ci", shaded.Ci);
+        store_colour(&run, Oi, "Oi", shaded.Oi);
     } else if (role == PAIL_ROLE_SURFACE) {
-        for (int i = 0; i < 6 * stride; i++)
-            channels[i] = i < 3 * stride ? 0 : 1;
+        for (int i = 0; i < 3 * points->grid->stride; i++) {
+            shaded.Ci[i] = 0;
+            shaded.Oi[i] = 1;
+        }
     }
-    pail_arena_rewind(worker->scratch, points->marks[0]);
+    pail_arena_rewind(worker->scratch, points->scratch_mark);
     return finished;
 }
 
@@ -189,7 +212,7 @@ static void write_output(PailPoints *points, const PailOutput *output, float *ch
 }
 
 static void shade(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
-                  PailShadingMemo *memo, float *channels)
+                  PailShadingMemo *memo, PailShadedChannels shaded)
 {
     PailBoundShaders bound = pail_worker_bind(worker, grid->primitive);
     PailPoints points;
@@ -197,16 +220,16 @@ static void shade(PailShadingWorker *worker, const PailGrid *grid, const PailDis
     points.memo = bound.traits.lit_visibility ? NULL : memo;
     if (points.memo)
         bound.variants[PAIL_ROLE_SURFACE] = pail_memo_begin(&points, &bound);
-    bool finished = run_colour_role(&points, &bound, PAIL_ROLE_SURFACE, channels);
+    bool finished = run_colour_role(&points, &bound, PAIL_ROLE_SURFACE, shaded);
     if (points.memo)
         pail_memo_end(&points, finished);
     if (bound.variants[PAIL_ROLE_ATMOSPHERE]) {
-        pail_points_set_global(&points, PAIL_GLOBAL_CI, channels);
-        pail_points_set_global(&points, PAIL_GLOBAL_OI, channels + 3 * grid->stride);
-        run_colour_role(&points, &bound, PAIL_ROLE_ATMOSPHERE, channels);
+        pail_points_set_global(&points, PAIL_GLOBAL_CI, shaded.Ci);
+        pail_points_set_global(&points, PAIL_GLOBAL_OI, shaded.Oi);
+        run_colour_role(&points, &bound, PAIL_ROLE_ATMOSPHERE, shaded);
     }
     const PailOptions *options = &worker->shading->settings.frame->options;
-    channels += 6 * grid->stride;
+    float *channels = shaded.outputs;
     for (int i = 0; i < options->output_count; i++) {
         write_output(&points, &options->outputs[i], channels);
         channels += pail_type_width(options->outputs[i].type) * grid->stride;
@@ -215,19 +238,19 @@ static void shade(PailShadingWorker *worker, const PailGrid *grid, const PailDis
 }
 
 void pail_shade_surface(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
-                        float *channels)
+                        PailShadedChannels shaded)
 {
-    shade(worker, grid, displaced, NULL, channels);
+    shade(worker, grid, displaced, NULL, shaded);
 }
 
 void pail_shade_opacity(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
-                        float *channels)
+                        PailShadedChannels shaded)
 {
     PailBoundShaders bound = pail_worker_bind(worker, grid->primitive);
     bound.variants[PAIL_ROLE_SURFACE] = pail_worker_opacity_variant(worker, grid->primitive);
     PailPoints points;
     begin_surface(&points, worker, grid, displaced, &bound);
-    run_colour_role(&points, &bound, PAIL_ROLE_SURFACE, channels);
+    run_colour_role(&points, &bound, PAIL_ROLE_SURFACE, shaded);
     pail_points_end(&points);
 }
 
@@ -243,15 +266,16 @@ void pail_shade_output(PailShadingWorker *worker, const PailGrid *grid, const Pa
     PailPoints points;
     begin_surface(&points, worker, grid, displaced, &bound);
     run_colour_role(&points, &bound, PAIL_ROLE_SURFACE,
-                    pail_arena_array(worker->grid_memory, float, (6 * grid->stride)));
+                    pail_shaded_channels_new(worker->grid_memory, &worker->shading->settings.frame->options,
+                                             grid->stride));
     write_output(&points, output, channels);
     pail_points_end(&points);
 }
 
 void pail_reshade_surface(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
-                          PailShadingMemo **memo, float *channels)
+                          PailShadingMemo **memo, PailShadedChannels shaded)
 {
     if (!*memo)
         *memo = pail_memo_new();
-    shade(worker, grid, displaced, *memo, channels);
+    shade(worker, grid, displaced, *memo, shaded);
 }

@@ -1,6 +1,7 @@
 /* Runs a frame's shaders over grids. */
 #pragma once
 
+#include "base/arena.h"
 #include "scene/grid.h"
 #include "texture/cache.h"
 
@@ -58,15 +59,22 @@ typedef struct PailDisplaced PailDisplaced;
  * displacement shader that only bumps runs with the surface shader instead. */
 PailDisplaced *pail_shade_displacement(PailShadingWorker *worker, PailGrid *grid);
 
-/* Runs the lights, the surface and the atmosphere. `displaced` may be NULL. Writes channels of the grid's
- * stride: three of Ci, three of Oi, and then those of the frame's outputs. */
-void pail_shade_surface(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
-                        float *channels);
+/* Consecutive channels of a grid's stride: three for each colour, and as many as each output is wide. */
+typedef struct {
+    float *Ci, *Oi, *outputs;
+} PailShadedChannels;
 
-/* Runs only as much of the surface as gives Oi, for shadow rays. Writes that to both triples of six channels.
+/* Uninitialised, with room for the outputs that `options` names. */
+PailShadedChannels pail_shaded_channels_new(PailArena *arena, const PailOptions *options, int stride);
+
+/* Runs the lights, the surface and the atmosphere. `displaced` may be NULL. */
+void pail_shade_surface(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
+                        PailShadedChannels shaded);
+
+/* Runs only as much of the surface as gives Oi, for shadow rays. Ci gets the same, and the outputs nothing.
  */
 void pail_shade_opacity(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
-                        float *channels);
+                        PailShadedChannels shaded);
 
 /* What a grid keeps from one relighting pass to the next: the costly values that no light can change, and
  * the costly lights that have not changed. One thread at a time uses a memo. */
@@ -75,7 +83,7 @@ typedef struct PailShadingMemo PailShadingMemo;
 /* Gives the bits of pail_shade_surface(). `*memo` is NULL at first. One from another PailShading starts anew.
  */
 void pail_reshade_surface(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
-                          PailShadingMemo **memo, float *channels);
+                          PailShadingMemo **memo, PailShadedChannels shaded);
 
 /* These take NULL. */
 void pail_shading_memo_forget_lights(PailShadingMemo *memo);

@@ -1,6 +1,5 @@
 /* Finds or makes the program for a shader instance, and the uniforms for its arguments. Both are keyed by
  * content, so instances that are alike share them wherever they come from. */
-#include "base/hash.h"
 #include "shading/worker.h"
 
 #include <string.h>
@@ -15,7 +14,7 @@ typedef struct {
 
 static guint key_hash(const void *key)
 {
-    return (guint)((const Key *)key)->hash;
+    return (guint)(((const Key *)key)->hash >> 32);
 }
 
 static size_t key_size(size_t word_count)
@@ -39,7 +38,7 @@ static Key *key_new(PailArena *arena, size_t room)
 static void key_add(Key *key, uint64_t word)
 {
     key->words[key->count++] = word;
-    key->hash = pail_hash_child(key->hash, word);
+    key->hash = (key->hash + word) * 0x9e3779b97f4a7c15U; /* cheap, since every run of a shader makes a key */
 }
 
 static void variant_free(void *data)

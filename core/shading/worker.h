@@ -13,7 +13,11 @@ typedef struct {
     PailProgram *program; /* NULL after an error */
     bool self_contained;  /* it reads nothing of a grid, unless it names object space */
     atomic_bool prepared_for_edits;
-    atomic_int runaway_version; /* of the shading in which one of its loops last passed the limit */
+    struct {
+        atomic_int version; /* of the shading in which one of its loops last passed the limit */
+        const PailValue *_Atomic arguments; /* with which it did */
+        atomic_bool with_others;            /* and it has with other arguments too */
+    } runaway;
 } PailVariant;
 
 struct PailShaderCache {

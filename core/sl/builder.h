@@ -2,6 +2,7 @@
  * number: from 0 up for the results of instructions, and negative for constants. */
 #pragma once
 
+#include "base/assert.h"
 #include "sl/program.h"
 
 typedef struct {
@@ -28,17 +29,20 @@ static inline bool pail_is_constant(int value)
 
 static inline float pail_builder_number(const PailBuilder *builder, int constant)
 {
+    pail_assert(pail_is_constant(constant) && ~constant < (int)builder->constants->len);
     return g_array_index(builder->constants, float, ~constant);
 }
 
 /* Valid until the next instruction is added. */
 static inline PailInstruction *pail_builder_at(const PailBuilder *builder, int index)
 {
+    pail_assert(index >= 0 && index < (int)builder->instructions->len);
     return &g_array_index(builder->instructions, PailInstruction, index);
 }
 
 static inline int pail_builder_producer(const PailBuilder *builder, int value)
 {
+    pail_assert(value >= 0 && value < (int)builder->producers->len);
     return g_array_index(builder->producers, int, value);
 }
 

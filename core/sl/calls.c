@@ -1,4 +1,5 @@
 /* Chooses among the functions of one name, by the arguments' types and then by the wanted result. */
+#include "base/const.h"
 #include "sl/parser.h"
 
 typedef struct {
@@ -176,7 +177,7 @@ static PailSlNode *call_function(PailSlParser *parser, const PailSlFunction *fun
 
 static void note_use(PailSlParser *parser, const PailSlFunction *built_in)
 {
-    g_hash_table_add(parser->shader->built_ins, (void *)built_in->name);
+    g_hash_table_add(parser->shader->built_ins, pail_unconst(built_in->name));
     if (!built_in->body && built_in->opcode == PAIL_OP_NO_EFFECT)
         pail_warning(parser->diagnostics, parser->next[-1].where,
                      "%s() with a file is not supported: it has no effect, and gives 0", built_in->name);

@@ -311,6 +311,7 @@ static void link_jumps(PailProgram *program, PailInstruction *code)
         PailOpcode opcode = code[index].opcode;
 
         if (opcode == PAIL_OP_ELSE || opcode == PAIL_OP_END_IF || opcode == PAIL_OP_REPEAT) {
+            pail_assert(open->len > 0);
             int opener = g_array_index(open, int, open->len - 1);
             g_array_set_size(open, open->len - 1);
             code[opener].immediate = index + (opcode == PAIL_OP_REPEAT);
@@ -322,6 +323,7 @@ static void link_jumps(PailProgram *program, PailInstruction *code)
             g_array_append_val(open, index);
         program->nesting = MAX(program->nesting, (int)open->len);
     }
+    pail_assert(open->len == 0);
 }
 
 static void list_instructions(Finish *finish)
@@ -349,6 +351,7 @@ static void list_instructions(Finish *finish)
                                               built->argument_count * sizeof(PailCallArgument));
         next++;
     }
+    pail_assert(next == code + program->instruction_count);
     link_jumps(program, code);
     program->instructions = code;
 }
@@ -368,6 +371,7 @@ static void finish_preshader(Finish *finish)
 
 bool pail_builder_finish(PailBuilder *builder, PailProgram *program, PailSlice slice)
 {
+    pail_assert(builder->parent == -1);
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(int));
     g_autoptr(GArray) uniforms = g_array_new(FALSE, FALSE, sizeof(int));
     g_autoptr(GArray) conditions = g_array_new(FALSE, FALSE, sizeof(int));

@@ -34,7 +34,7 @@ static int either(PailBuilder *builder, int a, int b)
 
 /* ---- Proofs of equality. False and 0 are one constant. */
 
-typedef struct PailProof {
+typedef struct {
     int value, other, condition;
 } Proof;
 
@@ -58,7 +58,8 @@ static int passes_through_if(PailBuilder *builder, int first, int second, int id
     return both(builder, equal_if(builder, first, other, depth), equal_if(builder, second, identity, depth));
 }
 
-/* For a commutative one, which perhaps gives `absorbing` when either operand is that. */
+/* For a commutative one. With `absorbs`, it gives `other` when either operand is that, as a product does 0.
+ */
 static int combines_to_if(PailBuilder *builder, const int *x, int identity, bool absorbs, int other,
                           int depth)
 {
@@ -176,6 +177,7 @@ static void need_effects(Liveness *liveness, int count)
 static void need_loop(Liveness *liveness, int repeat)
 {
     PailBuilder *builder = liveness->builder;
+    pail_assert(pail_builder_at(builder, pail_builder_at(builder, repeat)->parent)->opcode == PAIL_OP_LOOP);
     int *loop = &liveness->needed_if[pail_builder_at(builder, repeat)->parent];
     for (int carry = repeat - 1; pail_builder_at(builder, carry)->opcode == PAIL_OP_CARRY; carry--) {
         int copy = pail_builder_producer(builder, pail_builder_at(builder, carry)->operands[0]);

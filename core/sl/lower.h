@@ -25,7 +25,7 @@ typedef struct {
     PailBuilder builder;
     PailArena *scratch;
     GArray *slots;
-    PailSlots *homes;   /* for each variable */
+    PailSlots *storage; /* for each variable */
     PailSlots result;   /* of the function being inlined */
     int library_depth;  /* inside the library, instructions keep the place of the user's call */
     bool wants_uniform; /* in a value for a variable that is declared so */
@@ -70,7 +70,7 @@ PailOperands pail_lower_call(PailLowering *lowering, const PailSlNode *call);
 /* Adds an instruction, whose results it gives. */
 PailOperands pail_lower_instruction(PailLowering *lowering, const PailInstruction *instruction);
 
-/* Inlines a function whose parameters have their homes. */
+/* Inlines a function whose parameters have their storage. */
 PailOperands pail_lower_body(PailLowering *lowering, const PailSlFunction *function);
 
 /* ---- lower_control.c */

@@ -35,23 +35,23 @@ static PailOperands inline_function(PailLowering *lowering, const PailSlNode *ca
 {
     const PailSlFunction *function = call->function;
     guint slot_count = lowering->slots->len;
-    PailSlots *homes = pail_arena_array(lowering->scratch, PailSlots, call->child_count);
+    PailSlots *storage = pail_arena_array(lowering->scratch, PailSlots, call->child_count);
     for (int i = 0; i < call->child_count; i++) {
         const PailSlVariable *variable = referent(function->parameters[i], call->children[i]);
         PailOperands values =
             variable ? (PailOperands){0} : pail_lower_expression(lowering, call->children[i]);
-        homes[i] = variable ? lowering->homes[variable->number] : pail_lower_push(lowering, values.count);
-        pail_lower_write(lowering, homes[i], values);
+        storage[i] = variable ? lowering->storage[variable->number] : pail_lower_push(lowering, values.count);
+        pail_lower_write(lowering, storage[i], values);
     }
     for (int i = 0; i < call->child_count; i++)
-        lowering->homes[function->parameters[i]->number] = homes[i];
+        lowering->storage[function->parameters[i]->number] = storage[i];
     if (lowering->library_depth == 0)
         lowering->builder.where = call->where;
     PailOperands result = pail_lower_body(lowering, function);
     for (int i = 0; i < call->child_count; i++) {
         const PailSlVariable *parameter = function->parameters[i];
         if ((parameter->output || parameter->written) && !referent(parameter, call->children[i]))
-            pail_lower_store(lowering, call->children[i], pail_lower_read(lowering, homes[i]));
+            pail_lower_store(lowering, call->children[i], pail_lower_read(lowering, storage[i]));
     }
     g_array_set_size(lowering->slots, slot_count);
     return result;
@@ -128,9 +128,9 @@ static void publish_outputs(PailLowering *lowering)
 {
     for (int i = 0; i < lowering->shader->parameter_count; i++) {
         const PailSlVariable *parameter = lowering->shader->variables[i];
-        if (!parameter->written || lowering->homes[parameter->number].count == 0)
+        if (!parameter->written || lowering->storage[parameter->number].count == 0)
             continue;
-        PailOperands values = pail_lower_read(lowering, lowering->homes[parameter->number]);
+        PailOperands values = pail_lower_read(lowering, lowering->storage[parameter->number]);
         PailInstruction instruction = {.opcode = PAIL_OP_PUBLISH,
                                        .immediate = i,
                                        .operands = values.items,

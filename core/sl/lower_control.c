@@ -102,15 +102,15 @@ static void lower_sequence(PailLowering *lowering, PailSlNode *const *statements
     close_branch(lowering, &branch);
 }
 
-/* ---- Loops. The slot `going` says whether a point makes another trip. */
+/* ---- Loops. The slot `continuing` says whether a point makes another iteration. */
 
-static void test_again(PailLowering *lowering, const PailSlNode *loop, PailSlots going)
+static void test_again(PailLowering *lowering, const PailSlNode *loop, PailSlots continuing)
 {
     pail_lower_statement(lowering, loop->children[2]);
-    pail_lower_write(lowering, going, pail_lower_expression(lowering, loop->children[0]));
+    pail_lower_write(lowering, continuing, pail_lower_expression(lowering, loop->children[0]));
 }
 
-static void lower_trip(PailLowering *lowering, const PailSlNode *loop, PailSlots going)
+static void lower_iteration(PailLowering *lowering, const PailSlNode *loop, PailSlots continuing)
 {
     PailBuilder *builder = &lowering->builder;
     PailArenaMark mark = pail_arena_mark(lowering->scratch);
@@ -122,18 +122,19 @@ static void lower_trip(PailLowering *lowering, const PailSlNode *loop, PailSlots
     jump = loop->jump <= PAIL_JUMP_CONTINUE ? zero
                                             : pail_compute(builder, PAIL_OP_SELECT, continues, zero, jump);
     *jump_slot(lowering) = jump;
-    *pail_lower_slot(lowering, going.first) = pail_builder_truth(builder, false);
+    *pail_lower_slot(lowering, continuing.first) = pail_builder_truth(builder, false);
     if (jump == zero) {
-        test_again(lowering, loop, going);
+        test_again(lowering, loop, continuing);
     } else if (!pail_is_constant(jump)) {
         PailBranch branch = unless_jumped(lowering);
-        test_again(lowering, loop, going);
+        test_again(lowering, loop, continuing);
         close_branch(lowering, &branch);
     }
     pail_arena_rewind(lowering->scratch, mark);
 }
 
-/* Ends a trip by giving each carried value its next one. One that another CARRY replaces is copied first. */
+/* Ends an iteration by giving each carried value its next one. One that another CARRY replaces is copied
+ * first. */
 static void carry_values(PailLowering *lowering, PailOperands entry, const bool *carried, int first_copy,
                          int loop_start)
 {
@@ -150,7 +151,7 @@ static void carry_values(PailLowering *lowering, PailOperands entry, const bool 
 }
 
 /* Lowers the loop as if only the `carried` slots changed in it. If others do, marks them and says false. */
-static bool try_loop(PailLowering *lowering, const PailSlNode *loop, PailSlots going, bool *carried)
+static bool try_loop(PailLowering *lowering, const PailSlNode *loop, PailSlots continuing, bool *carried)
 {
     PailBuilder *builder = &lowering->builder;
     int count = (int)lowering->slots->len, first_copy = (int)builder->instructions->len;
@@ -161,8 +162,8 @@ static bool try_loop(PailLowering *lowering, const PailSlNode *loop, PailSlots g
     PailOperands entry = read_all(lowering, count);
     int loop_start = (int)builder->instructions->len;
     add_control(lowering, PAIL_OP_LOOP, NULL, 0);
-    add_control(lowering, PAIL_OP_WHILE, &entry.items[going.first], 1);
-    lower_trip(lowering, loop, going);
+    add_control(lowering, PAIL_OP_WHILE, &entry.items[continuing.first], 1);
+    lower_iteration(lowering, loop, continuing);
     carry_values(lowering, entry, carried, first_copy, loop_start);
     if (lowering->library_depth == 0)
         builder->where = loop->where;
@@ -177,13 +178,13 @@ static bool try_loop(PailLowering *lowering, const PailSlNode *loop, PailSlots g
     return complete;
 }
 
-static void lower_running_loop(PailLowering *lowering, const PailSlNode *loop, PailSlots going)
+static void lower_rolled_loop(PailLowering *lowering, const PailSlNode *loop, PailSlots continuing)
 {
     PailOperands before = read_all(lowering, (int)lowering->slots->len);
     bool *carried = pail_arena_array0(lowering->scratch, bool, before.count);
     int start = (int)lowering->builder.instructions->len;
-    carried[going.first] = true;
-    while (!try_loop(lowering, loop, going, carried)) {
+    carried[continuing.first] = true;
+    while (!try_loop(lowering, loop, continuing, carried)) {
         pail_builder_rewind(&lowering->builder, start);
         write_all(lowering, before);
     }
@@ -192,21 +193,21 @@ static void lower_running_loop(PailLowering *lowering, const PailSlNode *loop, P
 static void lower_loop(PailLowering *lowering, const PailSlNode *loop)
 {
     PailBuilder *builder = &lowering->builder;
-    PailSlots going = pail_lower_push(lowering, 1);
-    pail_lower_write(lowering, going, pail_lower_expression(lowering, loop->children[0]));
+    PailSlots continuing = pail_lower_push(lowering, 1);
+    pail_lower_write(lowering, continuing, pail_lower_expression(lowering, loop->children[0]));
     guint last_instruction = builder->instructions->len + MAX_UNROLLED_INSTRUCTIONS;
     size_t last_step = lowering->steps + MAX_UNROLLED_STEPS;
-    while (*pail_lower_slot(lowering, going.first) == pail_builder_truth(builder, true) &&
+    while (*pail_lower_slot(lowering, continuing.first) == pail_builder_truth(builder, true) &&
            builder->instructions->len < last_instruction && lowering->steps < last_step)
-        lower_trip(lowering, loop, going);
-    if (*pail_lower_slot(lowering, going.first) != pail_builder_truth(builder, false))
-        lower_running_loop(lowering, loop, going);
+        lower_iteration(lowering, loop, continuing);
+    if (*pail_lower_slot(lowering, continuing.first) != pail_builder_truth(builder, false))
+        lower_rolled_loop(lowering, loop, continuing);
     int zero = number(lowering, 0);
     int farther =
         pail_compute(builder, PAIL_OP_SUBTRACT, *jump_slot(lowering), number(lowering, PAIL_JUMP_BREAK));
     *jump_slot(lowering) =
         loop->jump <= PAIL_JUMP_BREAK ? zero : pail_compute(builder, PAIL_OP_MAX, farther, zero);
-    g_array_set_size(lowering->slots, going.first);
+    g_array_set_size(lowering->slots, continuing.first);
 }
 
 /* ---- Statements */
@@ -216,9 +217,9 @@ static void lower_declaration(PailLowering *lowering, const PailSlNode *node)
     PailOperands values = node->child_count
                               ? pail_lower_value_for(lowering, node->variable, node->children[0])
                               : (PailOperands){0};
-    PailSlots home = pail_lower_push(lowering, pail_sl_width(node->variable->type));
-    pail_lower_write(lowering, home, values);
-    lowering->homes[node->variable->number] = home;
+    PailSlots storage = pail_lower_push(lowering, pail_sl_width(node->variable->type));
+    pail_lower_write(lowering, storage, values);
+    lowering->storage[node->variable->number] = storage;
 }
 
 void pail_lower_statement(PailLowering *lowering, const PailSlNode *node)

@@ -1,4 +1,5 @@
 /* Lowers expressions. */
+#include "base/assert.h"
 #include "sl/language_limits.h"
 #include "sl/lower.h"
 #include "sl/text.h"
@@ -37,6 +38,7 @@ static PailOperands single(PailLowering *lowering, int value)
 
 PailOperands pail_lower_read(PailLowering *lowering, PailSlots slots)
 {
+    pail_assert(slots.first >= 0 && slots.first + slots.count <= (int)lowering->slots->len);
     PailOperands values = pail_lower_new_operands(lowering, slots.count);
     memcpy(values.items, pail_lower_slot(lowering, slots.first), slots.count * sizeof(int));
     return values;
@@ -44,6 +46,7 @@ PailOperands pail_lower_read(PailLowering *lowering, PailSlots slots)
 
 void pail_lower_write(PailLowering *lowering, PailSlots slots, PailOperands values)
 {
+    pail_assert(slots.first >= 0 && slots.first + slots.count <= (int)lowering->slots->len);
     for (int i = 0; i < slots.count && values.count > 0; i++)
         *pail_lower_slot(lowering, slots.first + i) = values.items[i % values.count];
 }
@@ -69,7 +72,7 @@ static int width_of(const PailLowering *lowering, const PailSlNode *node)
 {
     while (node->kind == PAIL_NODE_ASSIGN)
         node = node->children[0];
-    return node->kind == PAIL_NODE_VARIABLE ? lowering->homes[node->variable->number].count
+    return node->kind == PAIL_NODE_VARIABLE ? lowering->storage[node->variable->number].count
                                             : pail_sl_width(node->type);
 }
 
@@ -96,7 +99,7 @@ static bool find_slots(const PailLowering *lowering, const PailSlNode *element, 
     if (subscript.constant < 0 || array->kind != PAIL_NODE_VARIABLE)
         return false;
     *slots =
-        (PailSlots){lowering->homes[array->variable->number].first + subscript.constant * subscript.width,
+        (PailSlots){lowering->storage[array->variable->number].first + subscript.constant * subscript.width,
                     subscript.width};
     return true;
 }
@@ -148,7 +151,7 @@ static void store_element(PailLowering *lowering, const PailSlNode *target, Pail
 void pail_lower_store(PailLowering *lowering, const PailSlNode *target, PailOperands values)
 {
     if (target->kind == PAIL_NODE_VARIABLE)
-        pail_lower_write(lowering, lowering->homes[target->variable->number], values);
+        pail_lower_write(lowering, lowering->storage[target->variable->number], values);
     else if (target->kind == PAIL_NODE_ELEMENT)
         store_element(lowering, target, values);
     else if (target->kind == PAIL_NODE_CONVERT && pail_sl_is_triple(target->children[0]->type.base))
@@ -192,6 +195,7 @@ static PailOperands lower_tuple(PailLowering *lowering, const PailSlNode *node)
 static PailOperands by_component(PailLowering *lowering, PailOpcode opcode, const PailOperands *arguments,
                                  int count)
 {
+    pail_assert(count <= PAIL_MAX_LANE_OPERANDS);
     int width = 1;
     for (int i = 0; i < count; i++)
         width = MAX(width, arguments[i].count);
@@ -282,7 +286,7 @@ PailOperands pail_lower_expression(PailLowering *lowering, const PailSlNode *nod
     case PAIL_NODE_STRING:
         return single(lowering, pail_builder_constant(&lowering->builder, pail_sl_string_id(node->text)));
     case PAIL_NODE_VARIABLE:
-        return pail_lower_read(lowering, lowering->homes[node->variable->number]);
+        return pail_lower_read(lowering, lowering->storage[node->variable->number]);
     case PAIL_NODE_ELEMENT:
         return lower_element(lowering, node);
     case PAIL_NODE_LENGTH:

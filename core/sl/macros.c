@@ -2,6 +2,7 @@
  * mark that says where its macro may be used once more. */
 #include "sl/macros.h"
 
+#include "base/const.h"
 #include "sl/language_limits.h"
 
 typedef struct {
@@ -61,7 +62,7 @@ static int read_parameters(Macro *macro, const PailSlToken *tokens, int count)
         if (tokens[i].kind != PAIL_SL_TOKEN_NAME && !macro->variadic)
             return 0;
         const char *name = macro->variadic ? g_intern_string("__VA_ARGS__") : tokens[i].text;
-        g_ptr_array_add(macro->parameters, (void *)name);
+        g_ptr_array_add(macro->parameters, pail_unconst(name));
         if (pail_sl_token_is(&tokens[i + 1], ")"))
             return i + 2;
         if (macro->variadic || !pail_sl_token_is(&tokens[i + 1], ","))
@@ -74,7 +75,7 @@ bool pail_macros_define(PailMacros *macros, const PailSlToken *tokens, int count
 {
     Macro *macro = g_new0(Macro, 1);
     macro->body = pail_sl_tokens_new();
-    g_hash_table_replace(macros->by_name, (void *)tokens[0].text, macro);
+    g_hash_table_replace(macros->by_name, pail_unconst(tokens[0].text), macro);
     bool bracket = count > 1 && pail_sl_token_is(&tokens[1], "(") && !tokens[1].follows_space;
     int start = bracket ? read_parameters(macro, tokens, count) : 1;
     if (start == 0) {

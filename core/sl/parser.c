@@ -1,6 +1,7 @@
 /* The parser's tools: tokens, errors, scopes and new nodes. */
 #include "sl/parser.h"
 
+#include "base/const.h"
 #include "sl/language_limits.h"
 
 typedef struct {
@@ -114,7 +115,7 @@ void pail_sl_close_scope(PailSlParser *parser, guint scope)
 {
     for (guint i = parser->hidden->len; i > scope; i--) {
         const Hidden *hidden = &g_array_index(parser->hidden, Hidden, i - 1);
-        g_hash_table_insert(hidden->table, (void *)hidden->name, hidden->meaning);
+        g_hash_table_insert(hidden->table, pail_unconst(hidden->name), hidden->meaning);
     }
     g_array_set_size(parser->hidden, scope);
 }
@@ -123,7 +124,7 @@ static void declare(PailSlParser *parser, GHashTable *table, const char *name, v
 {
     Hidden hidden = {table, name, g_hash_table_lookup(table, name)};
     g_array_append_val(parser->hidden, hidden);
-    g_hash_table_insert(table, (void *)name, meaning);
+    g_hash_table_insert(table, pail_unconst(name), meaning);
 }
 
 PailSlVariable *pail_sl_new_variable(PailSlParser *parser, const char *name, PailSlType type)
@@ -196,7 +197,7 @@ PailSlNode *pail_sl_string(PailSlParser *parser, const char *text)
     PailSlNode *node = pail_sl_node(parser, PAIL_NODE_STRING, PAIL_SL_STRING, NULL, 0);
     node->text = g_intern_string(text);
     if (parser->shader)
-        g_hash_table_add(parser->shader->strings, (char *)node->text);
+        g_hash_table_add(parser->shader->strings, pail_unconst(node->text));
     return node;
 }
 

@@ -45,7 +45,7 @@ typedef struct {
     bool whole;          /* IF, LOOP: a derivative inside needs every point computed */
     bool hoisted;        /* it belongs to the preshader; only while the program is built */
     int parent;          /* the IF or LOOP around it, or -1; likewise */
-    int weight;          /* REPEAT: what one trip counts toward the limit for loops */
+    int weight;          /* REPEAT: what one iteration counts toward the limit for loops */
     int argument_count;
     const PailCallArgument *arguments;
     PailLocation where;

@@ -12,7 +12,7 @@ static void lowering_init(PailLowering *lowering, const PailShader *shader,
                                .specialisation = specialisation,
                                .scratch = pail_arena_new(),
                                .slots = g_array_new(FALSE, FALSE, sizeof(int)),
-                               .homes = g_new0(PailSlots, shader->variable_count),
+                               .storage = g_new0(PailSlots, shader->variable_count),
                                .diagnostics = diagnostics};
     pail_builder_init(&lowering->builder, pail_arena_new());
     lowering->builder.where = shader->where;
@@ -24,7 +24,7 @@ static void lowering_clear(PailLowering *lowering)
     pail_builder_clear(&lowering->builder);
     pail_arena_free(lowering->scratch);
     g_array_unref(lowering->slots);
-    g_free(lowering->homes);
+    g_free(lowering->storage);
 }
 
 /* ---- Inputs */
@@ -90,8 +90,8 @@ static PailOperands initial_global(PailLowering *lowering, PailGlobal global)
 
 static void declare(PailLowering *lowering, const PailSlVariable *variable, PailOperands values)
 {
-    lowering->homes[variable->number] = pail_lower_push(lowering, pail_sl_width(variable->type));
-    pail_lower_write(lowering, lowering->homes[variable->number], values);
+    lowering->storage[variable->number] = pail_lower_push(lowering, pail_sl_width(variable->type));
+    pail_lower_write(lowering, lowering->storage[variable->number], values);
 }
 
 static void declare_outer_variables(PailLowering *lowering)
@@ -191,7 +191,7 @@ static int *keep(PailProgram *program, PailOperands values)
 
 static PailOperands value_of(PailLowering *lowering, int variable_number)
 {
-    return pail_lower_read(lowering, lowering->homes[variable_number]);
+    return pail_lower_read(lowering, lowering->storage[variable_number]);
 }
 
 static void export_values(PailProgram *program, PailGlobal global, PailOperands values, int condition)

@@ -1,7 +1,9 @@
-/* Builds a hierarchy by splitting at the median of the axis along which the centres spread most. */
+/* Builds a hierarchy by splitting at the median of the axis along which the centres centroid_extent most. */
 #include "bvh.h"
 
 #include <math.h>
+
+#include "base/assert.h"
 
 Light2dBound light2d_bound_union(Light2dBound a, Light2dBound b)
 {
@@ -20,7 +22,7 @@ static float center(const Light2dBvhNode *node, int axis)
     return (node->bound.low[axis] + node->bound.high[axis]) / 2;
 }
 
-static float spread(const Light2dBvhNode *leaves, int count, int axis)
+static float centroid_extent(const Light2dBvhNode *leaves, int count, int axis)
 {
     float low = INFINITY, high = -INFINITY;
     for (int i = 0; i < count; i++) {
@@ -32,15 +34,16 @@ static float spread(const Light2dBvhNode *leaves, int count, int axis)
 
 static int compare_centers(const void *a, const void *b, void *axis)
 {
-    float first = center(a, *(int *)axis), second = center(b, *(int *)axis);
+    float first = center(a, *(const int *)axis), second = center(b, *(const int *)axis);
     return (first > second) - (first < second);
 }
 
 static Light2dBvhNode split(GArray *nodes, Light2dBvhNode *leaves, int count)
 {
+    pail_assert(count > 0);
     if (count == 1)
         return leaves[0];
-    int axis = spread(leaves, count, 1) > spread(leaves, count, 0);
+    int axis = centroid_extent(leaves, count, 1) > centroid_extent(leaves, count, 0);
     g_qsort_with_data(leaves, count, sizeof *leaves, compare_centers, &axis);
     Light2dBvhNode children[2];
     children[0] = split(nodes, leaves, count / 2);

@@ -46,8 +46,9 @@ PAIL_INLINE Vectors normalize(Vectors vector)
     return (Vectors){vector.x * scale, vector.y * scale};
 }
 
-/* Looks no farther than `reach`; at 0 it finds just the medium. `scratch` has the scene's span_capacity. */
-void light2d_cast(const Light2dScene *scene, const Rays *rays, float reach, Span *scratch, Hits *hits);
+/* Looks no farther than `max_distance`; at 0 it finds just the medium. `scratch` has the scene's
+ * span_capacity. */
+void light2d_cast(const Light2dScene *scene, const Rays *rays, float max_distance, Span *scratch, Hits *hits);
 
 /* The normals point out of the solid, so into a shape that was subtracted from it. */
 Normals light2d_hit_normals(const Light2dScene *scene, const Rays *rays, const Hits *hits);

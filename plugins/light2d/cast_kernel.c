@@ -2,6 +2,8 @@
  * lists of its operands. A list is built where the caller asks, and the space after it is scratch. */
 #include "cast.h"
 
+#include "base/assert.h"
+
 typedef struct {
     const Light2dSurface *surfaces;
     const Light2dShape *shapes;
@@ -16,20 +18,20 @@ typedef struct {
 
 static int shape_spans(const Cast *cast, int index, Span *list);
 
-/* ---- Walking a BVH, near side first */
+/* ---- Traversing a BVH, near side first */
 
 typedef struct {
     int count;
-    int pending[LIGHT2D_BVH_MAX_DEPTH];
-} Walk;
+    int stack[LIGHT2D_BVH_MAX_DEPTH];
+} Traversal;
 
-PAIL_INLINE void walk_start(Walk *walk, int root)
+PAIL_INLINE void traversal_start(Traversal *traversal, int root)
 {
-    walk->count = 1;
-    walk->pending[0] = root;
+    traversal->count = 1;
+    traversal->stack[0] = root;
 }
 
-PAIL_INLINE bool touches(const Cast *cast, const Light2dBound *bound, PailWide reach)
+PAIL_INLINE bool hits_bound(const Cast *cast, const Light2dBound *bound, PailWide max_distance)
 {
     cast->hits->box_tests++;
     Vectors origin = cast->rays->origin;
@@ -38,20 +40,21 @@ PAIL_INLINE bool touches(const Cast *cast, const Light2dBound *bound, PailWide r
     PailWide y0 = (bound->low[1] - origin.y) * cast->inverse.y,
              y1 = (bound->high[1] - origin.y) * cast->inverse.y;
     PailWide enter = pail_wide_max(pail_wide_max(pail_wide_min(x0, x1), pail_wide_min(y0, y1)), pail_wide(0));
-    PailWide exit = pail_wide_min(pail_wide_min(pail_wide_max(x0, x1), pail_wide_max(y0, y1)), reach);
+    PailWide exit = pail_wide_min(pail_wide_min(pail_wide_max(x0, x1), pail_wide_max(y0, y1)), max_distance);
     return pail_mask_any(cast->rays->active & ~pail_wide_less(exit, enter));
 }
 
-/* The next item that a ray may meet within `reach`, or -1. */
-PAIL_INLINE int walk_next(Walk *walk, const Cast *cast, PailWide reach)
+/* The next item that a ray may meet within `max_distance`, or -1. */
+PAIL_INLINE int traversal_next(Traversal *traversal, const Cast *cast, PailWide max_distance)
 {
-    while (walk->count > 0) {
-        const Light2dBvhNode *node = &cast->nodes[walk->pending[--walk->count]];
-        while (touches(cast, &node->bound, reach)) {
+    while (traversal->count > 0) {
+        const Light2dBvhNode *node = &cast->nodes[traversal->stack[--traversal->count]];
+        while (hits_bound(cast, &node->bound, max_distance)) {
             if (node->item >= 0)
                 return node->item;
             bool backward = cast->backward[node->axis];
-            walk->pending[walk->count++] = node->children + !backward;
+            pail_assert(traversal->count < LIGHT2D_BVH_MAX_DEPTH);
+            traversal->stack[traversal->count++] = node->children + !backward;
             node = &cast->nodes[node->children + backward];
         }
     }
@@ -147,9 +150,9 @@ static int polygon_spans(const Cast *cast, const Light2dShape *shape, Span *list
 /* An operand's spans lie right after the list, which grows by at most one for each that is used up. */
 static int add_or_subtract(const Cast *cast, const Light2dShape *shape, Span *list, int count)
 {
-    Walk walk;
-    walk_start(&walk, shape->bvh);
-    for (int operand; (operand = walk_next(&walk, cast, pail_wide(LIGHT2D_FAR))) >= 0;) {
+    Traversal traversal;
+    traversal_start(&traversal, shape->bvh);
+    for (int operand; (operand = traversal_next(&traversal, cast, pail_wide(LIGHT2D_FAR))) >= 0;) {
         const Span *other = list + count;
         int other_count = shape_spans(cast, operand, list + count);
         for (int i = 0; i < other_count; i++)
@@ -217,7 +220,7 @@ PAIL_INLINE PailWide safe_inverse(PailWide x)
     return 1 / pail_wide_select(pail_wide_less(pail_wide_abs(x), pail_wide(1e-18f)), pail_wide(1e-18f), x);
 }
 
-void light2d_cast(const Light2dScene *scene, const Rays *rays, float reach, Span *scratch, Hits *hits)
+void light2d_cast(const Light2dScene *scene, const Rays *rays, float max_distance, Span *scratch, Hits *hits)
 {
     unsigned active = pail_mask_bits(rays->active), leader = active & -active;
     Cast cast = {
@@ -233,13 +236,14 @@ void light2d_cast(const Light2dScene *scene, const Rays *rays, float reach, Span
                      pail_mask_bits(pail_wide_less(rays->direction.y, pail_wide(0))) & leader},
     };
     hits->medium = hits->solid = pail_wide_int(LIGHT2D_AIR);
-    hits->crossing = (Crossing){pail_wide(reach), pail_wide_int(0)};
+    hits->crossing = (Crossing){pail_wide(max_distance), pail_wide_int(0)};
     hits->entering = pail_wide_int(0);
     hits->box_tests = hits->primitive_tests = 0;
-    Walk walk;
-    walk_start(&walk, scene->bvh);
-    for (int solid; (solid = walk_next(&walk, &cast, hits->crossing.distance)) >= 0;) {
+    Traversal traversal;
+    traversal_start(&traversal, scene->bvh);
+    for (int solid; (solid = traversal_next(&traversal, &cast, hits->crossing.distance)) >= 0;) {
         int count = shape_spans(&cast, g_array_index(scene->solids, Light2dSolid, solid).shape, scratch);
+        pail_assert(count <= scene->span_capacity);
         for (int i = 0; i < count; i++)
             record_span(hits, scratch[i], pail_wide_int(solid));
     }

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/const.h"
+
 enum { MAX_KEYS = 32, MAX_LINES = 1000000 };
 
 static void clear_entry(void *data)
@@ -158,8 +160,8 @@ bool light2d_group_check_keys(const Light2dGroup *group, const char *const *requ
         const Light2dEntry *entry = &g_array_index(group->entries, Light2dEntry, i);
         if (g_strv_contains(required, entry->key) || g_strv_contains(optional, entry->key))
             continue;
-        g_autofree char *first = g_strjoinv(", ", (GStrv)required);
-        g_autofree char *rest = g_strjoinv(", ", (GStrv)optional);
+        g_autofree char *first = g_strjoinv(", ", pail_unconst(required));
+        g_autofree char *rest = g_strjoinv(", ", pail_unconst(optional));
         light2d_error(group->log, entry->line, "unknown key \"%s\"; the keys of [%s] are %s%s%s", entry->key,
                       group->kind, first, *first ? ", " : "", rest);
     }

@@ -1,5 +1,6 @@
 /* Follows paths from a pixel to the emitters. A packet holds eight neighbouring directions, so its rays
  * mostly meet the same surfaces. At glass a path goes both ways, until a branch is too faint to matter. */
+#include "base/assert.h"
 #include "cast.h"
 #include "outline.h"
 #include "tracer.h"
@@ -13,10 +14,10 @@ enum { MAX_CROSSINGS = 4096 };
 
 typedef struct {
     Rays rays;
-    PailWide weight[3];
+    PailWide throughput[3];
     PailWideInt bounces_left;
     PailWideBits hue; /* as a fraction, from violet to red */
-    PailMask tinted;  /* dispersion has narrowed the weight to the hue */
+    PailMask tinted;  /* dispersion has narrowed the throughput to the hue */
     uint32_t key;     /* decides the roulette */
 } Paths;
 
@@ -42,6 +43,7 @@ PAIL_INLINE const Light2dSolid *next_solid(const Pixel *pixel, PailWideInt solid
                                            PailMask *lanes)
 {
     int index = solids[pail_mask_first_lane(*waiting)];
+    pail_assert(index >= 0 && index < (int)pixel->scene->solids->len);
     *lanes = *waiting & pail_wide_equal_int(solids, pail_wide_int(index));
     *waiting &= ~*lanes;
     return &g_array_index(pixel->scene->solids, Light2dSolid, index);
@@ -60,7 +62,7 @@ PAIL_INLINE PailMask collect(Pixel *pixel, const Paths *paths, PailWideInt solid
         const Light2dSolid *solid = next_solid(pixel, solids, &waiting, &lanes);
         for (int channel = 0; channel < 3; channel++)
             pail_wide_accumulate(pixel->light[channel],
-                                 pail_wide_keep(lanes, paths->weight[channel] * solid->emit[channel]));
+                                 pail_wide_keep(lanes, paths->throughput[channel] * solid->emit[channel]));
         if (solid->reflect > 0)
             mirrors |= lanes;
     }
@@ -88,7 +90,7 @@ PAIL_INLINE void absorb(const Pixel *pixel, Paths *paths, const Hits *hits)
         const Light2dSolid *medium = next_solid(pixel, hits->medium, &waiting, &lanes);
         for (int channel = 0; channel < 3; channel++)
             if (medium->absorb[channel] > 0)
-                paths->weight[channel] *=
+                paths->throughput[channel] *=
                     decay(pail_wide_keep(lanes, hits->crossing.distance * medium->absorb[channel]));
     }
 }
@@ -134,7 +136,7 @@ PAIL_INLINE void tint(Paths *paths, PailMask lanes)
     PailWide color[] = {0.92f * response(hue, 0.74f, 0.26f) + 0.08f * response(hue, 0.12f, 0.12f),
                         response(hue, 0.5f, 0.26f), response(hue, 0.25f, 0.25f)};
     for (int channel = 0; channel < 3; channel++)
-        paths->weight[channel] *= pail_wide_select(lanes, color[channel], pail_wide(1));
+        paths->throughput[channel] *= pail_wide_select(lanes, color[channel], pail_wide(1));
     paths->tinted |= lanes;
 }
 
@@ -208,7 +210,8 @@ PAIL_INLINE void split_energy(const Pixel *pixel, Paths *paths, PailWideInt medi
 
 PAIL_INLINE void russian_roulette(Paths *paths)
 {
-    PailWide strength = pail_wide_max(pail_wide_max(paths->weight[0], paths->weight[1]), paths->weight[2]);
+    PailWide strength =
+        pail_wide_max(pail_wide_max(paths->throughput[0], paths->throughput[1]), paths->throughput[2]);
     if (pail_mask_any(pail_wide_less(pail_wide(FAINT), strength)))
         return;
     float survival = 0;
@@ -219,7 +222,7 @@ PAIL_INLINE void russian_roulette(Paths *paths)
         return;
     }
     for (int channel = 0; channel < 3; channel++)
-        paths->weight[channel] *= 1 / survival;
+        paths->throughput[channel] *= 1 / survival;
 }
 
 /* Sends each path on by reflection or by Snell's law, and ends those that are spent. */
@@ -242,7 +245,7 @@ PAIL_INLINE void turn(Paths *paths, const Boundary *boundary, PailMask reflects,
                     (~bounces | pail_wide_less_int(pail_wide_int(0), paths->bounces_left));
     paths->bounces_left -= bounces & rays->active & 1;
     for (int channel = 0; channel < 3; channel++)
-        paths->weight[channel] = pail_wide_keep(rays->active, paths->weight[channel] * share);
+        paths->throughput[channel] = pail_wide_keep(rays->active, paths->throughput[channel] * share);
     paths->key = scramble(paths->key + branch);
     russian_roulette(paths);
 }
@@ -362,7 +365,7 @@ PAIL_INLINE void trace_packet(Pixel *pixel, const Lattice *lattice, int first)
         lattice->top + lattice->height * pail_wide_hash_to_unit(number * PLASTIC_Y + lattice->y)};
     Paths paths = {
         .rays = {origin, direction, pail_wide_less_int((PailWideInt)number, pail_wide_int(view->samples))},
-        .weight = {pail_wide(1), pail_wide(1), pail_wide(1)},
+        .throughput = {pail_wide(1), pail_wide(1), pail_wide(1)},
         .bounces_left = pail_wide_int(pixel->scene->bounces),
         .key = lattice->key + first,
         .hue = number * GOLDEN + lattice->hue,

@@ -14,7 +14,6 @@ foreach name, flags : instruction_sets
 endforeach
 
 light2d_library = static_library('light2d',
-  'buckets.c',
   'bvh.c',
   'frame.c',
   'geometry.c',

@@ -93,6 +93,20 @@ static void test_instances_share_a_program(void)
                       counter(few, "frames", 0, "specialised"));
 }
 
+/* Threads that need a program at once wait for the first, and do not each make it. */
+static void test_many_threads(void)
+{
+    g_autofree char *scene = scene_new(CAMERA, "", "");
+    g_autoptr(PailPicture) one =
+        pail_picture_render_text(scene, &(PailJob){.width = 80, .height = 64, .threads = 1});
+    g_autoptr(PailPicture) many = pail_picture_render_text(
+        scene, &(PailJob){.width = 80, .height = 64, .threads = 64, .bucket_size = 4});
+    g_assert_cmpfloat(pail_statistics_number(many->statistics, "$.frames[0].threads"), ==, 64);
+    pail_assert_same_bits(one, many, "64 threads");
+    g_assert_cmpfloat(counter(many, "frames", 0, "specialised"), ==,
+                      counter(one, "frames", 0, "specialised"));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -100,5 +114,6 @@ int main(int argc, char **argv)
     g_test_add_func("/shader-edits/camera", test_camera);
     g_test_add_func("/shader-edits/another-shader-is-counted", test_another_shader_is_counted);
     g_test_add_func("/shader-edits/instances-share-a-program", test_instances_share_a_program);
+    g_test_add_func("/shader-edits/many-threads", test_many_threads);
     return g_test_run();
 }

@@ -150,7 +150,7 @@ static void shade_with(Bench *bench, const PailMachineKernels *kernels, float *p
     g_autofree PailDisplaced *displaced =
         bench->traits.moves_points ? pail_shade_displacement(worker, &bench->grid) : NULL;
     memset(planes, 0, sizeof bench->planes);
-    pail_shade_surface(worker, &bench->grid, displaced, planes);
+    pail_shade_surface(worker, &bench->grid, displaced, bench_channels(planes));
     pail_shading_worker_free(worker);
     pail_shading_free(shading);
 }

@@ -43,6 +43,11 @@ PailShading *bench_shading_new(Bench *bench);
 /* Displaces and shades into `planes`, and fails unless the baseline kernels give the same bits. */
 void bench_shade(Bench *bench, const char *surface);
 
+static inline PailShadedChannels bench_channels(float *planes)
+{
+    return (PailShadedChannels){planes, planes + 3 * BENCH_STRIDE, planes + 6 * BENCH_STRIDE};
+}
+
 float bench_u(int point);
 float bench_v(int point);
 

@@ -205,7 +205,7 @@ static void test_many_arguments_share_a_program(void)
     PailShadingWorker *worker = pail_shading_worker_new(shading, NULL);
     for (int i = 0; i < 60000; i++) {
         arguments.numbers[0] = (float)i;
-        pail_shade_surface(worker, &bench->grid, NULL, bench->planes);
+        pail_shade_surface(worker, &bench->grid, NULL, bench_channels(bench->planes));
         g_assert_cmpfloat(bench->planes[0], ==, 2 * i);
     }
     g_assert_cmpuint(pail_shader_cache_take_count(bench->cache), ==, 1);
@@ -213,16 +213,33 @@ static void test_many_arguments_share_a_program(void)
     pail_shading_free(shading);
 }
 
-static void test_runaway_loop_can_be_mended(void)
+static float shade_in(Bench *bench, PailShading *shading)
+{
+    PailShadingWorker *worker = pail_shading_worker_new(shading, NULL);
+    pail_shade_surface(worker, &bench->grid, NULL, bench_channels(bench->planes));
+    pail_shading_worker_free(worker);
+    return bench->planes[0];
+}
+
+static void test_runaway_loop_stops_only_itself(void)
 {
     g_autoptr(Bench) bench = bench_new();
-    PailShaderInstance *surface = bench_instance(
-        bench, "surface s(float a = 1, b = 0) { float i; for (i = 0; i < 3; i += a) Ci += 1; }");
+    PailShaderInstance *surface =
+        bench_instance(bench, "surface s(float a = 1) { float i; for (i = 0; i < 3; i += a) Ci += 1; }");
     bench->attributes.surface = surface;
-    shade_with(bench, surface, 0, 0);
+    Arguments endless = {.numbers = {0}}, sound = {.numbers = {1}};
+    PailShading *shading = bench_shading_new(bench);
+    give(surface, &endless, 1);
+    g_assert_cmpfloat(shade_in(bench, shading), ==, 0);
     assert_mentions(bench->messages->str, "pass the limit");
-    shade_with(bench, surface, 1, 0);
-    bench_assert_at(bench, 0, 0, pail_vec3(3, 3, 3), "the mended loop");
+    give(surface, &sound, 1);
+    g_assert_cmpfloat(shade_in(bench, shading), ==, 3);
+
+    endless.numbers[0] = 1;
+    give(surface, &endless, 1);
+    pail_shading_relight(shading, &bench->frame);
+    g_assert_cmpfloat(shade_in(bench, shading), ==, 3);
+    pail_shading_free(shading);
 }
 
 int main(int argc, char **argv)
@@ -233,6 +250,6 @@ int main(int argc, char **argv)
     g_test_add_func("/arguments/decide-traits", test_arguments_decide_traits);
     g_test_add_func("/arguments/spaces-of-points", test_spaces_of_points);
     g_test_add_func("/arguments/many-share-a-program", test_many_arguments_share_a_program);
-    g_test_add_func("/arguments/runaway-loop-can-be-mended", test_runaway_loop_can_be_mended);
+    g_test_add_func("/arguments/runaway-loop-stops-only-itself", test_runaway_loop_stops_only_itself);
     return g_test_run();
 }

@@ -229,7 +229,7 @@ static void assert_relights(const char *surface, bool keeps_values)
         frames[pass].lights = lights[pass];
         pail_shading_relight(shading, &frames[pass]);
         float planes[G_N_ELEMENTS(bench->planes)] = {0};
-        pail_reshade_surface(worker, &bench->grid, NULL, &memo, planes);
+        pail_reshade_surface(worker, &bench->grid, NULL, &memo, bench_channels(planes));
         bench->frame.lights = lights[pass];
         bench_shade(bench, NULL);
         bench_assert_same(planes, bench->planes);
