@@ -34,6 +34,8 @@ typedef struct {
     float u, v; /* the weights of the hit triangle's second and third vertices */
 } PailRay;
 
+#define PAIL_RAY_FARTHEST 1e18f
+
 /* The `far` of a shadow ray that has hit something. No box or triangle lies before it. */
 #define PAIL_RAY_BLOCKED (-INFINITY)
 

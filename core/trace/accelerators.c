@@ -1,6 +1,7 @@
 /* See accelerators.h. */
 #include "trace/accelerators.h"
 
+#include "base/module.h"
 #include "trace/bvh.h"
 
 #include <gmodule.h>
@@ -59,31 +60,13 @@ static const struct {
     {"sah", {PAIL_ACCELERATOR_VERSION, true, NULL, NULL, build_sah, free_bvh, intersect, occlude}},
 };
 
-static const PailAccelerator *load(const char *folder, const char *name)
-{
-    g_autofree char *path = g_strdup_printf("%s/pail-accelerator-%s." G_MODULE_SUFFIX, folder, name);
-    GModule *module = g_file_test(path, G_FILE_TEST_EXISTS)
-                          ? g_module_open(path, G_MODULE_BIND_LOCAL | G_MODULE_BIND_LAZY)
-                          : NULL;
-    if (!module)
-        return NULL;
-    void *symbol = NULL;
-    g_module_symbol(module, PAIL_ACCELERATOR_SYMBOL, &symbol);
-    const PailAccelerator *accelerator = symbol;
-    bool usable = accelerator && accelerator->version == PAIL_ACCELERATOR_VERSION;
-    if (usable)
-        g_module_make_resident(module);
-    g_module_close(module);
-    return usable ? accelerator : NULL;
-}
-
 const PailAccelerator *pail_accelerator_find(const char *name, const char *const *plugin_folders)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(built_in); i++)
         if (g_str_equal(name, built_in[i].name))
             return &built_in[i].accelerator;
-    const PailAccelerator *accelerator = NULL;
-    for (int i = 0; !accelerator && plugin_folders && plugin_folders[i]; i++)
-        accelerator = load(plugin_folders[i], name);
-    return accelerator;
+    g_autofree char *file = g_strdup_printf("pail-accelerator-%s." G_MODULE_SUFFIX, name);
+    const PailAccelerator *accelerator =
+        pail_module_symbol(plugin_folders, file, PAIL_ACCELERATOR_SYMBOL, NULL);
+    return accelerator && accelerator->version == PAIL_ACCELERATOR_VERSION ? accelerator : NULL;
 }

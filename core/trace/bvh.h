@@ -2,18 +2,14 @@
  * splits to a node, so that one vector test takes a ray through eight boxes or eight triangles. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/bound.h"
 #include "base/cpu.h"
 #include "base/wide.h"
 #include "trace/accelerator.h"
 
-#include <glib.h>
-
 /* Past the first depth every split is at the median, which bounds the second. */
 enum { PAIL_BVH_MAX_SAH_DEPTH = 24, PAIL_BVH_MAX_DEPTH = 56 };
-
-/* The most rays that walk a hierarchy together. */
-enum { PAIL_BUNDLE_SIZE = 32 };
 
 /* A triangle counts as larger by this part of itself. Rounding could otherwise let a ray through a vertex. */
 #define PAIL_BVH_EDGE_SLACK 0x1p-15f
@@ -58,12 +54,39 @@ void pail_bvh_free(PailBvh *bvh);
 int pail_bvh_split_at_median(PailBvhItem *items, int count);
 
 typedef struct {
-    /* Takes the indices of up to PAIL_BUNDLE_SIZE rays that enter box `number`. It may shorten or block them.
-     */
+    /* Takes the indices of rays that enter box `number`. It may shorten or block them. */
     void (*visit)(void *user, int number, const int *indices, int count);
     void *user;
     bool in_order; /* nearer boxes first, for rays that seek the closest hit */
 } PailBvhVisitor;
+
+/* Channels of `stride` floats, a whole number of vectors. The rays that count are finite, and their
+ * directions have unit length. */
+typedef struct {
+    int stride;
+    float *origin, *direction; /* three each */
+    float *near, *far;
+    float *time;   /* 0 to 1 over the shutter */
+    float *detail; /* in [0, 1): which level of detail each ray sees */
+} PailRayBatch;
+
+/* A batch on its way through a hierarchy of boxes. */
+typedef struct {
+    const PailRayBatch *batch;
+    const int32_t *active;  /* all ones for a ray that counts, else zero */
+    const PailMatrix *turn; /* the rotation from the batch's space to the hierarchy's */
+    PailRay *rays;          /* room for the whole batch: a ray is set here before it is first visited */
+    PailArena *scratch;
+} PailBatchWalk;
+
+/* Rays on their way into a mesh's space. */
+typedef struct {
+    const PailMatrix *to_mesh;
+    float sphere_radius; /* 0, or that of a sphere about the origin that holds the mesh */
+    const PailRay *rays;
+    const int *indices;
+    int count;
+} PailMeshApproach;
 
 /* Rays must be finite. */
 typedef struct PailBvhKernels {
@@ -73,6 +96,10 @@ typedef struct PailBvhKernels {
     /* For a hierarchy of boxes. Without `indices`, the rays are the first `count`. */
     void (*walk)(const PailBvh *bvh, PailRay *rays, const int *indices, int count,
                  const PailBvhVisitor *visitor, PailTestCounts *counts);
+    void (*walk_batch)(const PailBvh *bvh, const PailBatchWalk *walk, const PailBvhVisitor *visitor,
+                       PailTestCounts *counts);
+    /* Writes the rays that may meet the mesh, and their indices, and returns their count. */
+    int (*enter)(const PailMeshApproach *approach, PailRay *entered, int *indices);
 } PailBvhKernels;
 
 PAIL_KERNEL_DECLARE(const PailBvhKernels, pail_bvh_kernels);

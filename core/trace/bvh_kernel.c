@@ -10,9 +10,29 @@
  * and stop the rays that start there. */
 #define SLACK_DISTANCE 0x1p-7f
 
+/* A direction's components are taken to be at least this far from zero. */
+#define LEAST_DIRECTION 1e-20f
+
 #define NO_TRIANGLE INT32_MAX
 
-enum { OCTANT_COUNT = 8, STACK_SIZE = PAIL_BVH_MAX_DEPTH * PAIL_LANES };
+enum { BUNDLE_SIZE = 32, OCTANT_COUNT = 8, STACK_SIZE = PAIL_BVH_MAX_DEPTH * PAIL_LANES };
+
+/* A ray's origin with its `near`, and its direction with its `far`, are each one vector. */
+
+PAIL_INLINE PailFloat4 load_field(const PailRay *ray, size_t offset)
+{
+    PailFloat4 field;
+    memcpy(&field, (const char *)ray + offset, sizeof field);
+    return field;
+}
+
+PAIL_INLINE void store_ray(PailRay *ray, PailFloat4 origin, PailFloat4 direction, float time)
+{
+    memcpy((char *)ray + offsetof(PailRay, origin), &origin, sizeof origin);
+    memcpy((char *)ray + offsetof(PailRay, direction), &direction, sizeof direction);
+    ray->time = time;
+    ray->triangle = -1;
+}
 
 /* ---- Boxes */
 
@@ -24,9 +44,8 @@ typedef struct {
 /* The last lane means nothing. */
 PAIL_INLINE PailFloat4 inverse_direction(const PailRay *ray)
 {
-    const PailFloat4 least = pail_float4(1e-30f);
-    PailFloat4 direction;
-    memcpy(&direction, (const char *)ray + offsetof(PailRay, direction), sizeof direction);
+    const PailFloat4 least = pail_float4(LEAST_DIRECTION);
+    PailFloat4 direction = load_field(ray, offsetof(PailRay, direction));
     PailInt4 tiny = pail_float4_max(direction, -direction) < least;
     return 1 / (PailFloat4)((tiny & (PailInt4)least) | (~tiny & (PailInt4)direction));
 }
@@ -196,8 +215,8 @@ static void intersect(const PailBvh *bvh, PailRay *rays, int count, PailTestCoun
  */
 
 typedef struct {
-    PailFloat4 inverses[PAIL_BUNDLE_SIZE];
-    PailRay *rays[PAIL_BUNDLE_SIZE];
+    PailFloat4 inverses[BUNDLE_SIZE];
+    PailRay *rays[BUNDLE_SIZE];
     int count;
 } Bundle;
 
@@ -252,7 +271,7 @@ PAIL_INLINE uint32_t occlude_in_leaf(const Walk *walk, const Bundle *bundle, Vis
 
 PAIL_INLINE uint32_t visit_box(const Walk *walk, const Bundle *bundle, Visit leaf, bool in_order)
 {
-    int indices[PAIL_BUNDLE_SIZE], count = 0;
+    int indices[BUNDLE_SIZE], count = 0;
     for (uint32_t members = leaf.members; members; members &= members - 1) {
         const PailRay *ray = bundle->rays[__builtin_ctz(members)];
         indices[count] = (int)(ray - walk->rays);
@@ -271,7 +290,7 @@ PAIL_INLINE void walk_bundle(const Walk *walk, const Bundle *bundle, int octant,
     Visit stack[STACK_SIZE];
     Visit *top = stack;
     Slabs slabs = slabs_of(octant);
-    uint32_t open = UINT32_MAX >> (PAIL_BUNDLE_SIZE - bundle->count);
+    uint32_t open = UINT32_MAX >> (BUNDLE_SIZE - bundle->count);
     *top++ = (Visit){.item_count = walk->bvh->root_item_count, .members = open};
     while (top > stack) {
         Visit visit = *--top;
@@ -297,7 +316,7 @@ PAIL_INLINE void walk_in_bundles(const Walk *walk, const int *indices, int count
     unsigned started = 0;
     for (int next = 0; next < count || started;) {
         int octant = -1;
-        while (next < count && (octant < 0 || bundles[octant].count < PAIL_BUNDLE_SIZE)) {
+        while (next < count && (octant < 0 || bundles[octant].count < BUNDLE_SIZE)) {
             PailRay *ray = &walk->rays[indices ? indices[next] : next];
             PailFloat4 inverse = inverse_direction(ray);
             octant = octant_of(inverse);
@@ -330,4 +349,301 @@ static void walk_boxes(const PailBvh *bvh, PailRay *rays, const int *indices, in
         walk_in_bundles(&walk, indices, count, VISIT_BOXES);
 }
 
-const PailBvhKernels PAIL_KERNEL(pail_bvh_kernels) = {intersect, occlude, walk_boxes};
+/* ---- Batches. A grid's rays mostly start together and go alike, so one beam that holds them all meets few
+ * boxes, and eight rays at a time are tested against just those. Any other batch goes in bundles. */
+
+enum { FEWEST_BEAM_RAYS = 32, MOST_CANDIDATES = 40 };
+
+/* Eight rays in the hierarchy's space. Those that do not count have no length. */
+typedef struct {
+    PailWide3 origin, direction, inverse;
+    PailWide near, far;
+    unsigned active; /* a bit for each */
+    bool is_stored;  /* as PailRay */
+} Packet;
+
+/* Holds every ray whose origin, direction and length lie within these. */
+typedef struct {
+    PailBound origins, directions;
+    float far;
+} Beam;
+
+typedef struct {
+    const PailBvhNode *node;
+    int lane;
+    float distance;
+} Candidate;
+
+PAIL_INLINE PailWide3 transform_vectors(const PailMatrix *matrix, PailWide3 v)
+{
+    const float(*m)[4] = matrix->m;
+    return (PailWide3){v.x * m[0][0] + v.y * m[1][0] + v.z * m[2][0],
+                       v.x * m[0][1] + v.y * m[1][1] + v.z * m[2][1],
+                       v.x * m[0][2] + v.y * m[1][2] + v.z * m[2][2]};
+}
+
+PAIL_INLINE PailWide3 load_turned(const float *channels, const PailBatchWalk *walk, int first,
+                                  PailMask active)
+{
+    PailWide3 v = pail_wide3_load(channels, walk->batch->stride, first);
+    return transform_vectors(walk->turn, pail_wide3_select(active, v, (PailWide3){0}));
+}
+
+PAIL_INLINE PailWide safe_inverse(PailWide x)
+{
+    const PailWide least = pail_wide(LEAST_DIRECTION);
+    return 1 / pail_wide_select(pail_wide_less(pail_wide_abs(x), least), least, x);
+}
+
+typedef struct {
+    PailWide3 low, high;
+} WideBound;
+
+PAIL_INLINE void widen(WideBound *bound, PailWide3 v, PailMask active)
+{
+    /* All ones is a NaN, which leaves the bound as it is. */
+    v = (PailWide3){(PailWide)((PailMask)v.x | ~active), (PailWide)((PailMask)v.y | ~active),
+                    (PailWide)((PailMask)v.z | ~active)};
+    bound->low = (PailWide3){pail_wide_min(v.x, bound->low.x), pail_wide_min(v.y, bound->low.y),
+                             pail_wide_min(v.z, bound->low.z)};
+    bound->high = (PailWide3){pail_wide_max(v.x, bound->high.x), pail_wide_max(v.y, bound->high.y),
+                              pail_wide_max(v.z, bound->high.z)};
+}
+
+PAIL_INLINE PailBound narrow(const WideBound *bound)
+{
+    return (PailBound){{pail_wide_smallest(bound->low.x), pail_wide_smallest(bound->low.y),
+                        pail_wide_smallest(bound->low.z)},
+                       {pail_wide_largest(bound->high.x), pail_wide_largest(bound->high.y),
+                        pail_wide_largest(bound->high.z)}};
+}
+
+PAIL_INLINE Beam load_packets(const PailBatchWalk *walk, Packet *packets)
+{
+    const PailRayBatch *batch = walk->batch;
+    WideBound origins = {pail_wide3(PAIL_BOUND_EMPTY.min), pail_wide3(PAIL_BOUND_EMPTY.max)},
+              directions = origins;
+    PailWide far = pail_wide(PAIL_RAY_BLOCKED);
+    for (int first = 0; first < batch->stride; first += PAIL_LANES) {
+        Packet *packet = &packets[first / PAIL_LANES];
+        PailMask active = pail_wide_load_int(walk->active + first);
+        packet->active = pail_mask_bits(active);
+        packet->is_stored = false;
+        if (!packet->active)
+            continue;
+        packet->origin = load_turned(batch->origin, walk, first, active);
+        packet->direction = load_turned(batch->direction, walk, first, active);
+        packet->near = pail_wide_select(active, pail_wide_load(batch->near + first), pail_wide(0));
+        packet->far =
+            pail_wide_select(active, pail_wide_load(batch->far + first), pail_wide(PAIL_RAY_BLOCKED));
+        packet->inverse = (PailWide3){safe_inverse(packet->direction.x), safe_inverse(packet->direction.y),
+                                      safe_inverse(packet->direction.z)};
+        widen(&origins, packet->origin, active);
+        widen(&directions, packet->direction, active);
+        far = pail_wide_max(packet->far, far);
+    }
+    return (Beam){narrow(&origins), narrow(&directions), pail_wide_largest(far)};
+}
+
+/* Four vectors become eight records. */
+PAIL_INLINE void transpose(PailWide3 v, PailWide last, PailFloat4 records[PAIL_LANES])
+{
+    PailWide low_xy = __builtin_shufflevector(v.x, v.y, 0, 8, 1, 9, 4, 12, 5, 13);
+    PailWide low_zw = __builtin_shufflevector(v.z, last, 0, 8, 1, 9, 4, 12, 5, 13);
+    PailWide high_xy = __builtin_shufflevector(v.x, v.y, 2, 10, 3, 11, 6, 14, 7, 15);
+    PailWide high_zw = __builtin_shufflevector(v.z, last, 2, 10, 3, 11, 6, 14, 7, 15);
+    const PailWide pairs[4] = {__builtin_shufflevector(low_xy, low_zw, 0, 1, 8, 9, 4, 5, 12, 13),
+                               __builtin_shufflevector(low_xy, low_zw, 2, 3, 10, 11, 6, 7, 14, 15),
+                               __builtin_shufflevector(high_xy, high_zw, 0, 1, 8, 9, 4, 5, 12, 13),
+                               __builtin_shufflevector(high_xy, high_zw, 2, 3, 10, 11, 6, 7, 14, 15)};
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        records[i] = __builtin_shufflevector(pairs[i], pairs[i], 0, 1, 2, 3);
+        records[i + 4] = __builtin_shufflevector(pairs[i], pairs[i], 4, 5, 6, 7);
+    }
+}
+
+/* Adds the rays in `lanes` to `indices`, and returns their count. */
+PAIL_INLINE int list_rays(const PailBatchWalk *walk, Packet *packet, int first, unsigned lanes, int *indices)
+{
+    if (!packet->is_stored) {
+        packet->is_stored = true;
+        PailFloat4 origins[PAIL_LANES], directions[PAIL_LANES];
+        transpose(packet->origin, packet->near, origins);
+        transpose(packet->direction, packet->far, directions);
+        PailRay *rays = walk->rays + first;
+        const float *times = walk->batch->time + first;
+#pragma GCC unroll 8
+        for (int i = 0; i < PAIL_LANES; i++)
+            store_ray(&rays[i], origins[i], directions[i], times[i]);
+    }
+    int count = 0;
+#pragma GCC unroll 8
+    for (int lane = 0; lane < PAIL_LANES; lane++) {
+        indices[count] = first + lane;
+        count += (int)(lanes >> lane & 1);
+    }
+    return count;
+}
+
+/* On each axis the beam's low side must stay below the box's high one, and its high side above the low one.
+ */
+PAIL_INLINE PailMask beam_enters(const Beam *beam, const PailBvhNode *node, PailWide *entry)
+{
+    PailWide exit = pail_wide(beam->far);
+    *entry = pail_wide(0);
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        float slowest = pail_vec3_axis(beam->directions.min, axis) - LEAST_DIRECTION;
+        float fastest = pail_vec3_axis(beam->directions.max, axis) + LEAST_DIRECTION;
+        PailWide low_side =
+            (pail_wide_load(node->bounds[3 + axis]) - pail_vec3_axis(beam->origins.min, axis)) / slowest;
+        PailWide high_side =
+            (pail_wide_load(node->bounds[axis]) - pail_vec3_axis(beam->origins.max, axis)) / fastest;
+        if (slowest >= 0)
+            exit = pail_wide_min(low_side, exit);
+        else
+            *entry = pail_wide_max(low_side, *entry);
+        if (fastest >= 0)
+            *entry = pail_wide_max(high_side, *entry);
+        else
+            exit = pail_wide_min(high_side, exit);
+    }
+    return pail_wide_less_equal(*entry, exit * (BOX_SLACK * BOX_SLACK));
+}
+
+/* The boxes that the beam enters, nearest first. Returns their count, or -1 if there may be too many. */
+PAIL_INLINE int find_candidates(const PailBvh *bvh, const Beam *beam, Candidate candidates[MOST_CANDIDATES],
+                                PailTestCounts *counts)
+{
+    int queue[MOST_CANDIDATES] = {0}, queued = 1, count = 0;
+    for (int next = 0; next < queued; next++) {
+        const PailBvhNode *node = &bvh->nodes[queue[next]];
+        PailWide entry;
+        counts->box_tests += PAIL_LANES;
+        for (unsigned lanes = pail_mask_bits(beam_enters(beam, node, &entry)); lanes; lanes &= lanes - 1) {
+            int lane = __builtin_ctz(lanes), place = count;
+            if (MAX(count, queued) == MOST_CANDIDATES)
+                return -1;
+            if (node->item_counts[lane] == 0) {
+                queue[queued++] = node->children[lane];
+                continue;
+            }
+            for (count++; place > 0 && candidates[place - 1].distance > entry[lane]; place--)
+                candidates[place] = candidates[place - 1];
+            candidates[place] = (Candidate){node, lane, entry[lane]};
+        }
+    }
+    return count;
+}
+
+PAIL_INLINE unsigned packet_enters(const Packet *packet, PailWide3 low, PailWide3 high)
+{
+    PailWide3 a = pail_wide3_sub(low, packet->origin), b = pail_wide3_sub(high, packet->origin);
+    a = (PailWide3){a.x * packet->inverse.x, a.y * packet->inverse.y, a.z * packet->inverse.z};
+    b = (PailWide3){b.x * packet->inverse.x, b.y * packet->inverse.y, b.z * packet->inverse.z};
+    PailWide entry = pail_wide_max(pail_wide_max(pail_wide_min(a.x, b.x), pail_wide_min(a.y, b.y)),
+                                   pail_wide_max(pail_wide_min(a.z, b.z), packet->near));
+    PailWide exit = pail_wide_min(pail_wide_min(pail_wide_max(a.x, b.x), pail_wide_max(a.y, b.y)),
+                                  pail_wide_min(pail_wide_max(a.z, b.z), packet->far));
+    return pail_mask_bits(pail_wide_less_equal(entry, exit * BOX_SLACK));
+}
+
+PAIL_INLINE void visit_candidate(const PailBatchWalk *walk, Packet *packets, Candidate candidate,
+                                 int *indices, const PailBvhVisitor *visitor, PailTestCounts *counts)
+{
+    const float(*bounds)[PAIL_LANES] = candidate.node->bounds;
+    int lane = candidate.lane, count = 0;
+    PailWide3 low = pail_wide3(pail_vec3(bounds[0][lane], bounds[1][lane], bounds[2][lane]));
+    PailWide3 high = pail_wide3(pail_vec3(bounds[3][lane], bounds[4][lane], bounds[5][lane]));
+    Packet *packet = packets;
+    for (int first = 0; first < walk->batch->stride; first += PAIL_LANES, packet++) {
+        unsigned lanes = packet->active ? packet_enters(packet, low, high) : 0;
+        if (lanes)
+            count += list_rays(walk, packet, first, lanes, indices + count);
+    }
+    counts->box_tests += walk->batch->stride;
+    if (count == 0)
+        return;
+    visitor->visit(visitor->user, candidate.node->children[lane], indices, count);
+    for (int i = 0; i < count; i++)
+        packets[(unsigned)indices[i] / PAIL_LANES].far[(unsigned)indices[i] % PAIL_LANES] =
+            walk->rays[indices[i]].far;
+}
+
+static void walk_batch(const PailBvh *bvh, const PailBatchWalk *walk, const PailBvhVisitor *visitor,
+                       PailTestCounts *counts)
+{
+    int stride = walk->batch->stride;
+    Packet *packets = pail_arena_array(walk->scratch, Packet, stride / PAIL_LANES);
+    int *indices = pail_arena_array(walk->scratch, int, stride + 1);
+    Beam beam = load_packets(walk, packets);
+    if (beam.far < 0)
+        return;
+    Candidate candidates[MOST_CANDIDATES];
+    int candidate_count = stride < FEWEST_BEAM_RAYS ? -1 : find_candidates(bvh, &beam, candidates, counts),
+        count = 0;
+    for (int i = 0; i < candidate_count; i++)
+        visit_candidate(walk, packets, candidates[i], indices, visitor, counts);
+    if (candidate_count >= 0)
+        return;
+    for (int first = 0; first < stride; first += PAIL_LANES) {
+        Packet *packet = &packets[first / PAIL_LANES];
+        if (packet->active)
+            count += list_rays(walk, packet, first, packet->active, indices + count);
+    }
+    walk_boxes(bvh, walk->rays, indices, count, visitor, counts);
+}
+
+/* ---- Entering a mesh's space */
+
+/* A ray that starts outside a sphere misses it if it leaves or passes by. */
+PAIL_INLINE PailMask may_meet(PailWide3 origin, PailWide3 direction, float sphere_radius)
+{
+    PailWide distance = pail_wide3_dot(origin, origin), speed = pail_wide3_dot(direction, direction);
+    PailMask finite = pail_wide_less(distance + speed, pail_wide(PAIL_RAY_FARTHEST * PAIL_RAY_FARTHEST));
+    if (sphere_radius == 0)
+        return finite;
+    /* Rounding must not turn a hit from far away into a miss. */
+    PailWide outside = distance * (1 - 0x1p-19f) - sphere_radius * sphere_radius;
+    PailWide along = pail_wide3_dot(origin, direction), zero = pail_wide(0);
+    return finite & (pail_wide_less_equal(outside, zero) |
+                     (pail_wide_less(along, zero) & pail_wide_less_equal(outside * speed, along * along)));
+}
+
+static int enter(const PailMeshApproach *approach, PailRay *entered, int *indices)
+{
+    const PailMatrix to_mesh = *approach->to_mesh;
+    const PailRay *rays = approach->rays;
+    int count = 0;
+    for (int first = 0; first < approach->count; first += PAIL_LANES) {
+        int size = MIN(approach->count - first, PAIL_LANES);
+        const int *from = approach->indices + first;
+        PailFloat4 origins[PAIL_LANES], directions[PAIL_LANES];
+#pragma GCC unroll 8
+        for (int i = 0; i < PAIL_LANES; i++) {
+            origins[i] = load_field(&rays[from[i < size ? i : 0]], offsetof(PailRay, origin));
+            directions[i] = load_field(&rays[from[i < size ? i : 0]], offsetof(PailRay, direction));
+        }
+        PailWide o[4], d[4];
+        pail_float4_transpose(origins, o);
+        pail_float4_transpose(directions, d);
+        PailWide3 origin = pail_wide3_add(transform_vectors(&to_mesh, (PailWide3){o[0], o[1], o[2]}),
+                                          pail_wide3(pail_vec3_load(to_mesh.m[3])));
+        PailWide3 direction = transform_vectors(&to_mesh, (PailWide3){d[0], d[1], d[2]});
+        unsigned lanes =
+            pail_mask_bits(may_meet(origin, direction, approach->sphere_radius)) & ((1U << size) - 1);
+        if (!lanes)
+            continue;
+        transpose(origin, o[3], origins);
+        transpose(direction, d[3], directions);
+        for (; lanes; lanes &= lanes - 1, count++) {
+            int lane = __builtin_ctz(lanes);
+            indices[count] = from[lane];
+            store_ray(&entered[count], origins[lane], directions[lane], rays[from[lane]].time);
+        }
+    }
+    return count;
+}
+
+const PailBvhKernels PAIL_KERNEL(pail_bvh_kernels) = {intersect, occlude, walk_boxes, walk_batch, enter};

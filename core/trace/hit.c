@@ -16,7 +16,7 @@ typedef struct {
     double error;
 } Triangle;
 
-static PailVec3 vertex_at(const PailRayHit *hit, int corner, float time)
+static inline PailVec3 vertex_at(const PailRayHit *hit, int corner, float time)
 {
     const PailTriangleMesh *mesh = &hit->mesh->triangles;
     const PailVec3 *vertex = &mesh->vertices[mesh->triangles[hit->triangle][corner]];
@@ -148,7 +148,8 @@ static PailVec3 whole_motion(const PailSurfacePoint *point)
 static PailVec3 find_colour(const PailSurfacePoint *point, PailGridVariable which)
 {
     const PailPrimitive *primitive = point->instance->primitive;
-    if (pail_shape_primvar(primitive->poses[0].shape, which == PAIL_GRID_CS ? "Cs" : "Os", 3))
+    if (which == PAIL_GRID_CS ? point->instance->has_colours
+                              : pail_shape_primvar(primitive->poses[0].shape, "Os", 3) != NULL)
         return blend3(point, pail_ray_grid_variable(point->mesh, point->grid, which));
     return pail_vec3_load(which == PAIL_GRID_CS ? primitive->attributes->color
                                                 : primitive->attributes->opacity);

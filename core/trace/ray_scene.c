@@ -19,13 +19,17 @@ static double seconds_since(gint64 start)
 
 /* ---- Top levels */
 
+static bool is_procedural(const PailPrimitive *primitive)
+{
+    return primitive->poses[0].shape->kind == PAIL_SHAPE_PROCEDURAL;
+}
+
 /* What a procedural holds may set its own visibility. */
 static bool may_be_seen(const PailPrimitive *primitive)
 {
-    bool seen = pail_primitive_is_procedural(primitive);
-    for (int kind = 0; kind < PAIL_RAY_KIND_COUNT; kind++)
-        seen |= pail_primitive_is_seen_by(primitive, kind);
-    return seen;
+    const PailAttributes *attributes = primitive->attributes;
+    return attributes->seen_by_specular || attributes->seen_by_diffuse || attributes->seen_by_transmission ||
+           is_procedural(primitive);
 }
 
 static PailMatrix align(const PailRayScene *scene, const PailMatrix *to_camera)
@@ -51,7 +55,12 @@ static PailBound aligned_bound(const PailRayScene *scene, const PailPrimitive *p
         poses[i] = primitive->poses[i];
         poses[i].object_to_camera = align(scene, &to_camera);
     }
-    PailBound bound = pail_primitive_bound(pail_ray_cache_settings(cache)->shapes, &aligned);
+    /* The bound of a bilinear patch must be thin, or the rays that leave a floor would all enter it again. */
+    const PailShape *shape = primitive->poses[0].shape;
+    PailBound bound =
+        shape->kind == PAIL_SHAPE_PATCHES && !shape->patches.cubic && shape->position->count == 4
+            ? pail_control_points_bound(NULL, &aligned)
+            : pail_primitive_bound(pail_ray_cache_settings(cache)->shapes, &aligned);
     PailVec3 margin = pail_primitive_rounding(cache, primitive, &poses[0].object_to_camera);
     return (PailBound){pail_vec3_sub(bound.min, margin), pail_vec3_add(bound.max, margin)};
 }
@@ -97,9 +106,8 @@ static PailTopLevel *top_level_new(PailRayBuilder *builder, const PailRayGroup *
         PailBound bound = pail_bound_pad(items[i].bound, displacement_margin(builder, primitive));
         items[count++] = (PailBvhItem){pail_bvh_clamp_bound(bound), i};
         /* What a procedural holds is not known yet, so it may move whenever the shutter is open. */
-        top_level->may_move |=
-            pail_motion_step_count(primitive) > 1 ||
-            (pail_primitive_is_procedural(primitive) && camera->shutter_close > camera->shutter_open);
+        top_level->may_move |= pail_motion_step_count(primitive) > 1 ||
+                               (is_procedural(primitive) && camera->shutter_close > camera->shutter_open);
     }
     top_level->bvh = count > 0 ? pail_bvh_new_for_boxes(items, count) : NULL;
     builder->counts->top_levels_built++;
@@ -130,7 +138,7 @@ static void derive_matrices(const PailRayScene *scene, PailRayInstance *instance
 
 static PailRayInstance *instance_new(PailRayBuilder *builder, const PailPrimitive *primitive)
 {
-    if (pail_primitive_is_procedural(primitive))
+    if (is_procedural(primitive))
         return g_memdup2(&(PailRayInstance){.primitive = primitive}, sizeof(PailRayInstance));
     const PailRayScene *scene = builder->scene;
     PailRayTraits traits = builder->shaders.classify(builder->shaders.user, primitive);
@@ -142,9 +150,18 @@ static PailRayInstance *instance_new(PailRayBuilder *builder, const PailPrimitiv
     *instance = (PailRayInstance){
         .mesh_to_camera = pail_tessellation_place(&tessellation, &primitive->poses[0].object_to_camera),
         .primitive = primitive,
+        .sphere_radius = tessellation.sphere_radius,
         .traits = traits,
         .mesh = pail_ray_cache_acquire(scene->tessellator.cache, tessellation.key),
-        .moves = motion_steps > 1,
+        .seen_by = {[PAIL_RAY_SPECULAR] = primitive->attributes->seen_by_specular,
+                    [PAIL_RAY_DIFFUSE] = primitive->attributes->seen_by_diffuse,
+                    [PAIL_RAY_TRANSMISSION] = primitive->attributes->seen_by_transmission},
+        .blocks = traits.opaque && !primitive->solid,
+        .is_solid = primitive->solid != NULL,
+        .has_levels = primitive->detail_range[0] > 0 ||
+                      primitive->detail_range[1]<
+                          1, .has_colours = pail_shape_primvar(primitive->poses[0].shape, "Cs", 3) != NULL,
+                          .moves = motion_steps> 1,
         .has_normals = pail_shape_primvar(primitive->poses[0].shape, "N", 3) != NULL,
         .step_count = step_count,
     };

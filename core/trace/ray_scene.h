@@ -29,18 +29,25 @@ void pail_ray_scene_relight(PailRayScene *scene);
 
 /* ---- The rest is for core/trace. */
 
-/* A primitive, its mesh, and the matrices between them. */
+/* A primitive, its mesh, and the matrices between them at shutter open. What every ray reads comes first. */
 typedef struct {
-    PailMatrix aligned_to_mesh, mesh_to_camera, normal_to_camera; /* at shutter open */
+    PailResidentSlot *mesh; /* NULL for a procedural */
+    float sphere_radius;    /* in mesh space, if the mesh is a part of a sphere about its origin; else 0 */
+    int step_count;         /* 1 unless the matrix changes */
+    bool seen_by[PAIL_RAY_KIND_COUNT];
+    bool blocks;                   /* any hit on it ends a shadow ray */
+    bool is_solid;                 /* it bounds one */
+    bool has_levels;               /* of detail, so only some rays see it */
+    bool moves;                    /* by its matrices or in its mesh */
+    bool mirrors;                  /* its matrix turns the winding of triangles over */
+    bool has_normals, has_colours; /* the primvars "N" and "Cs" */
+    PailMatrix aligned_to_mesh;
+
     const PailPrimitive *primitive;
     PailRayTraits traits;
-    PailResidentSlot *mesh;            /* NULL for a procedural */
+    PailMatrix mesh_to_camera, normal_to_camera;
     PailResidentSlot expansion;        /* of a procedural */
-    bool moves;                        /* by its matrices or in its mesh */
-    bool mirrors;                      /* its matrix turns the winding of triangles over */
-    bool has_normals;                  /* a primvar "N" */
-    int step_count;                    /* 1 unless the matrix changes */
-    PailMatrix mesh_to_camera_steps[]; /* only if it does */
+    PailMatrix mesh_to_camera_steps[]; /* if it has more than one */
 } PailRayInstance;
 
 /* A GLib atomic reference-counted box. */
@@ -105,16 +112,3 @@ PailRayMesh *pail_ray_instance_mesh(PailRayBuilder *builder, const PailRayInstan
 
 /* From mesh space to the rays' at a time from 0 to 1. */
 PailMatrix pail_ray_instance_matrix(const PailRayInstance *instance, float time);
-
-static inline bool pail_primitive_is_procedural(const PailPrimitive *primitive)
-{
-    return primitive->poses[0].shape->kind == PAIL_SHAPE_PROCEDURAL;
-}
-
-static inline bool pail_primitive_is_seen_by(const PailPrimitive *primitive, PailRayKind kind)
-{
-    const PailAttributes *attributes = primitive->attributes;
-    return kind == PAIL_RAY_SPECULAR  ? attributes->seen_by_specular
-           : kind == PAIL_RAY_DIFFUSE ? attributes->seen_by_diffuse
-                                      : attributes->seen_by_transmission;
-}

@@ -340,6 +340,9 @@ static bool choose_mesh_space(const PailTessellator *tessellator, const PailPrim
     PailMatrix shift = pail_matrix_translation(pail_vec3_scale(nearest, shape->position ? -1 : 0));
     PailMatrix scaling = pail_matrix_scaling(rates);
     tessellation->proxy_to_mesh = pail_matrix_multiply(&shift, &scaling);
+    if (shape->kind == PAIL_SHAPE_SPHERE && !primitive->deforms && primitive->poses[0].blend == 0 &&
+        rates.x == rates.y && rates.y == rates.z)
+        tessellation->sphere_radius = fabsf(shape->quadric[0]) / tessellation->shape_scale * rates.x;
     if (faces_the_camera(shape)) {
         PailMatrix turn = turn_to_view(tessellator->camera, primitive->poses, measure.bound);
         tessellation->proxy_to_mesh = pail_matrix_multiply(&tessellation->proxy_to_mesh, &turn);

@@ -50,6 +50,7 @@ typedef struct {
     /* For uniform dicing. The proxy's shape is the primitive's, `shape_scale` times smaller. */
     PailMatrix proxy_to_mesh;
     float shape_scale;
+    float sphere_radius; /* in mesh space, of a sphere that is still one there; else 0 */
 } PailTessellation;
 
 typedef struct {

@@ -3,10 +3,11 @@
  * here, and its ray goes on. */
 #include "trace/tracer.h"
 
-#include "base/float4.h"
-
 /* A ray that passes this many surfaces is taken to escape. */
 enum { MAX_PASSES = 1024 };
+
+/* The most rays that go to an accelerator at once. */
+enum { ENTRY_SIZE = 128 };
 
 /* Of a hit's distance from the eye, by way of the ray's origin: far enough not to meet the same surface again
  * in a neighbouring triangle. */
@@ -68,11 +69,12 @@ void pail_ray_batch_pass(const PailRayBatch *batch, int ray, float distance)
 
 typedef struct {
     PailTracer *tracer;
+    const PailBvhKernels *kernels;
     PailRayFilter filter;
     PailRay *rays; /* in aligned space, by their numbers in the batch */
     const float *detail;
-    PailRayHit *hits;   /* NULL when any opaque hit will do */
-    int32_t *undecided; /* and then this is not */
+    PailRayHit *hits;               /* NULL when any opaque hit will do */
+    int32_t *unblocked, *undecided; /* and then these are not */
     PailTestCounts tests;
 } Walk;
 
@@ -82,24 +84,9 @@ typedef struct {
     const PailRayInstance *instance;
     PailRayMesh *mesh;
     int count;
-    int numbers[PAIL_BUNDLE_SIZE];
-    PailRay rays[PAIL_BUNDLE_SIZE];
+    int numbers[ENTRY_SIZE];
+    PailRay rays[ENTRY_SIZE];
 } Entry;
-
-/* Without the translation. */
-PAIL_INLINE PailFloat4 transform(const PailMatrix *matrix, PailVec3 v)
-{
-    return v.x * pail_float4_load(matrix->m[0]) + v.y * pail_float4_load(matrix->m[1]) +
-           v.z * pail_float4_load(matrix->m[2]);
-}
-
-/* Sets a vector of a ray and the float that follows it with one store, which the loads after it can forward.
- */
-PAIL_INLINE void store_with(PailRay *ray, size_t offset, PailFloat4 vector, float last)
-{
-    vector[3] = last;
-    memcpy((char *)ray + offset, &vector, sizeof vector);
-}
 
 static bool is_trimmed_away(const PailRayMesh *mesh, const PailRay *ray)
 {
@@ -133,6 +120,7 @@ static void record_hit(Entry *entry, int member)
     PailRay *whole = &walk->rays[entry->numbers[member]];
     if (!walk->hits) {
         whole->far = PAIL_RAY_BLOCKED;
+        walk->unblocked[entry->numbers[member]] = 0;
         return;
     }
     PailRayHit *hit = &walk->hits[entry->numbers[member]];
@@ -149,8 +137,10 @@ static void meet_triangles(Entry *entry)
     const PailRayMesh *mesh = entry->mesh;
     if (!walk->hits && !mesh->trimmed) {
         mesh->accelerator->occlude(mesh->built, entry->rays, entry->count, &walk->tests);
-        for (int i = 0; i < entry->count; i++)
+        for (int i = 0; i < entry->count; i++) {
             walk->rays[entry->numbers[i]].far = entry->rays[i].far;
+            walk->unblocked[entry->numbers[i]] = entry->rays[i].far < 0 ? 0 : -1;
+        }
         return;
     }
     mesh->accelerator->intersect(mesh->built, entry->rays, entry->count, &walk->tests);
@@ -198,9 +188,9 @@ static void meet_mesh(Entry *entry)
 
 /* ---- Instances */
 
-/* The translation is taken off first, so a ray that starts near the instance keeps its precision. */
-static void enter_moving(const Walk *walk, const PailRayInstance *instance, const PailRay *ray,
-                         PailFloat4 *origin, PailFloat4 *direction)
+/* The translation is taken off first, so a ray that starts near the instance keeps its precision. False if
+ * the instance has no size at the ray's time. */
+static bool enter_moving(const Walk *walk, const PailRayInstance *instance, PailRay *ray)
 {
     PailMatrix to_camera = pail_ray_instance_matrix(instance, ray->time);
     PailVec3 rows[4];
@@ -213,62 +203,56 @@ static void enter_moving(const Walk *walk, const PailRayInstance *instance, cons
     for (int i = 0; i < 3; i++)
         duals[i] = pail_vec3_cross(pail_vec3_scale(rows[(i + 1) % 3], unit),
                                    pail_vec3_scale(rows[(i + 2) % 3], unit));
-    float scale = 1 / pail_vec3_dot(rows[0], duals[0]);
+    float scale = 1 / pail_vec3_dot(rows[0], duals[0]), origin[3], direction[3];
     for (int i = 0; i < 3; i++) {
-        (*origin)[i] = pail_vec3_dot(start, duals[i]) * scale;
-        (*direction)[i] = pail_vec3_dot(ray->direction, duals[i]) * scale;
+        origin[i] = pail_vec3_dot(start, duals[i]) * scale;
+        direction[i] = pail_vec3_dot(ray->direction, duals[i]) * scale;
     }
+    ray->origin = pail_vec3_load(origin);
+    ray->direction = pail_vec3_load(direction);
+    ray->triangle = -1;
+    return pail_vec3_length(ray->origin) + pail_vec3_length(ray->direction) < PAIL_RAY_FARTHEST;
 }
 
+/* For no more rays than an entry holds. */
 static void meet_instance(Walk *walk, const PailRayInstance *instance, const int *numbers, int count)
 {
-    const float *range = instance->primitive->detail_range;
-    bool has_levels = (range[0] > 0 || range[1] < 1) && walk->filter.meets != PAIL_MEET_PRIMITIVE;
+    int at_its_level[ENTRY_SIZE];
+    if (instance->has_levels && walk->filter.meets != PAIL_MEET_PRIMITIVE) {
+        const float *range = instance->primitive->detail_range;
+        int kept = 0;
+        for (int i = 0; i < count; i++)
+            if (walk->detail[numbers[i]] >= range[0] && walk->detail[numbers[i]] < range[1])
+                at_its_level[kept++] = numbers[i];
+        numbers = at_its_level;
+        count = kept;
+    }
     Entry entry;
     entry.walk = walk;
     entry.instance = instance;
     entry.count = 0;
-    for (int i = 0; i < count; i++) {
-        const PailRay *ray = &walk->rays[numbers[i]];
-        if (has_levels && !(walk->detail[numbers[i]] >= range[0] && walk->detail[numbers[i]] < range[1]))
-            continue;
-        const PailMatrix *to_mesh = &instance->aligned_to_mesh;
-        PailFloat4 origin = transform(to_mesh, ray->origin) + pail_float4_load(to_mesh->m[3]);
-        PailFloat4 direction = transform(to_mesh, ray->direction);
-        if (instance->step_count > 1) {
-            PailFloat4 moved[2] = {{0}};
-            enter_moving(walk, instance, ray, &moved[0], &moved[1]);
-            origin = moved[0];
-            direction = moved[1];
-        }
-        PailRay *local = &entry.rays[entry.count];
-        store_with(local, offsetof(PailRay, origin), origin, ray->near);
-        store_with(local, offsetof(PailRay, direction), direction, ray->far);
-        local->time = ray->time;
-        local->triangle = -1;
+    for (int i = 0; i < count && instance->step_count > 1; i++) {
         entry.numbers[entry.count] = numbers[i];
-        PailFloat4 squares = origin * origin + direction * direction;
-        entry.count += squares[0] + squares[1] + squares[2] < PAIL_RAY_FARTHEST * PAIL_RAY_FARTHEST;
+        entry.rays[entry.count] = walk->rays[numbers[i]];
+        entry.count += enter_moving(walk, instance, &entry.rays[entry.count]);
     }
+    if (instance->step_count == 1)
+        entry.count =
+            walk->kernels->enter(&(PailMeshApproach){&instance->aligned_to_mesh, instance->sphere_radius,
+                                                     walk->rays, numbers, count},
+                                 entry.rays, entry.numbers);
     if (entry.count > 0 &&
         (entry.mesh = pail_ray_instance_mesh(&walk->tracer->builder, instance, NULL, NULL)))
         meet_mesh(&entry);
 }
 
-static bool blocks(const PailRayInstance *instance)
-{
-    return instance->traits.opaque && !instance->primitive->solid;
-}
-
 static bool passes_filter(const PailRayFilter *filter, const PailRayInstance *instance)
 {
-    const PailPrimitive *primitive = instance->primitive;
     if (filter->meets == PAIL_MEET_PRIMITIVE)
-        return primitive->number == filter->number;
+        return instance->primitive->number == filter->number;
     if (filter->meets == PAIL_MEET_SOLIDS)
-        return primitive->solid != NULL;
-    return pail_primitive_is_seen_by(primitive, filter->kind) &&
-           (filter->meets == PAIL_MEET_VISIBLE || !blocks(instance));
+        return instance->is_solid;
+    return instance->seen_by[filter->kind] && (filter->meets == PAIL_MEET_VISIBLE || !instance->blocks);
 }
 
 typedef struct {
@@ -293,8 +277,9 @@ static void visit_instance(void *user, int index, const int *numbers, int count)
     if (!passes_filter(&walk->filter, instance))
         return;
     walk->tracer->met_motion |= instance->moves;
-    if (walk->hits || blocks(instance)) {
-        meet_instance(walk, instance, numbers, count);
+    if (walk->hits || instance->blocks) {
+        for (int first = 0; first < count; first += ENTRY_SIZE)
+            meet_instance(walk, instance, numbers + first, MIN(count - first, ENTRY_SIZE));
         return;
     }
     for (int i = 0; i < count; i++)
@@ -310,29 +295,25 @@ static void walk_group(Walk *walk, PailRayGroup *group, const int *numbers, int 
                            &walk->tests);
 }
 
-/* Fills in the walk's rays, in the tracer's scratch, and takes the active ones through the scene. */
 static void walk_scene(Walk *walk, const PailRayBatch *batch, const int32_t *active)
 {
     PailTracer *tracer = walk->tracer;
     PailRayScene *scene = tracer->builder.scene;
     PailRayCounts *counts = tracer->builder.counts;
+    const PailBvh *bvh = scene->group.top_level->bvh;
+    pail_assert(tracer->builder.reader.depth > 0 && batch->stride % PAIL_LANES == 0);
+    if (!bvh)
+        return;
     gint64 start = g_get_monotonic_time();
-    const PailMatrix to_aligned = scene->to_aligned;
-    int stride = batch->stride, count = 0, *numbers = pail_arena_array(tracer->scratch, int, stride);
-    walk->rays = pail_arena_array(tracer->scratch, PailRay, stride);
+    PailArenaMark mark = pail_arena_mark(tracer->scratch);
+    walk->rays = pail_arena_array(tracer->scratch, PailRay, batch->stride);
     walk->detail = batch->detail;
-    for (int i = 0; i < stride; i++) {
-        if (!active[i])
-            continue;
-        PailRay *ray = &walk->rays[i];
-        store_with(ray, offsetof(PailRay, origin),
-                   transform(&to_aligned, pail_vec3_get(batch->origin, stride, i)), batch->near[i]);
-        store_with(ray, offsetof(PailRay, direction),
-                   transform(&to_aligned, pail_vec3_get(batch->direction, stride, i)), batch->far[i]);
-        ray->time = batch->time[i];
-        numbers[count++] = i;
-    }
-    walk_group(walk, &scene->group, numbers, count);
+    walk->kernels = bvh->kernels;
+    bvh->kernels->walk_batch(
+        bvh, &(PailBatchWalk){batch, active, &scene->to_aligned, walk->rays, tracer->scratch},
+        &(PailBvhVisitor){visit_instance, &(GroupVisit){walk, &scene->group}, walk->hits != NULL},
+        &walk->tests);
+    pail_arena_rewind(tracer->scratch, mark);
     counts->seconds += (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     if (scene->counts_tests) {
         counts->box_tests += walk->tests.box_tests;
@@ -343,23 +324,22 @@ static void walk_scene(Walk *walk, const PailRayBatch *batch, const int32_t *act
 void pail_tracer_occlude(PailTracer *tracer, const PailRayBatch *batch, PailRayKind kind, int32_t *active,
                          int32_t *undecided)
 {
-    PailArenaMark mark = pail_arena_mark(tracer->scratch);
-    Walk walk = {.tracer = tracer, .filter = {PAIL_MEET_VISIBLE, kind, 0}, .undecided = undecided};
+    Walk walk = {.tracer = tracer,
+                 .filter = {PAIL_MEET_VISIBLE, kind, 0},
+                 .unblocked = active,
+                 .undecided = undecided};
     memset(undecided, 0, sizeof(int32_t) * batch->stride);
     walk_scene(&walk, batch, active);
-    for (int i = 0; i < batch->stride; i++)
-        if (active[i] && walk.rays[i].far == PAIL_RAY_BLOCKED)
-            active[i] = undecided[i] = 0;
-    pail_arena_rewind(tracer->scratch, mark);
+    for (int i = 0; i < batch->stride; i += PAIL_LANES)
+        pail_wide_store_int(undecided + i,
+                            pail_wide_load_int(undecided + i) & pail_wide_load_int(active + i));
 }
 
 /* Leaves solids aside. Only the active rays' hits are written. */
 static void find_closest(PailTracer *tracer, const PailRayBatch *batch, const int32_t *active,
                          PailRayFilter filter, PailRayHit *hits)
 {
-    PailArenaMark mark = pail_arena_mark(tracer->scratch);
     walk_scene(&(Walk){.tracer = tracer, .filter = filter, .hits = hits}, batch, active);
-    pail_arena_rewind(tracer->scratch, mark);
 }
 
 /* ---- Solids */
@@ -382,18 +362,16 @@ static bool solid_contains(const PailSolid *solid, const GArray *leaves_around)
     return inside;
 }
 
-/* One ray of a batch as a batch of its own. */
-typedef struct {
-    float origin[3], direction[3], near, far, time, detail;
-} LoneRay;
-
-static PailRayBatch isolate(const PailRayBatch *batch, int ray, LoneRay *lone)
+/* One ray of a batch as the first of a batch of its own, in the tracer's scratch. */
+static PailRayBatch isolate(PailTracer *tracer, const PailRayBatch *batch, int ray)
 {
-    *lone = (LoneRay){.far = batch->far[ray], .time = batch->time[ray], .detail = batch->detail[ray]};
-    pail_vec3_set(lone->origin, 1, 0, pail_vec3_get(batch->origin, batch->stride, ray));
-    pail_vec3_set(lone->direction, 1, 0, pail_vec3_get(batch->direction, batch->stride, ray));
-    return (PailRayBatch){1,          lone->origin, lone->direction, &lone->near,
-                          &lone->far, &lone->time,  &lone->detail};
+    PailRayBatch lone = pail_ray_batch_new(tracer->scratch, PAIL_LANES);
+    pail_vec3_set(lone.origin, PAIL_LANES, 0, pail_vec3_get(batch->origin, batch->stride, ray));
+    pail_vec3_set(lone.direction, PAIL_LANES, 0, pail_vec3_get(batch->direction, batch->stride, ray));
+    lone.far[0] = batch->far[ray];
+    lone.time[0] = batch->time[ray];
+    lone.detail[0] = batch->detail[ray];
+    return lone;
 }
 
 static void pass_and_find_next(PailTracer *tracer, const PailRayBatch *lone, PailRayFilter filter,
@@ -401,7 +379,7 @@ static void pass_and_find_next(PailTracer *tracer, const PailRayBatch *lone, Pai
 {
     pail_ray_batch_pass(lone, 0, hit->distance);
     hit->instance = NULL;
-    find_closest(tracer, lone, &(const int32_t){-1}, filter, hit);
+    find_closest(tracer, lone, (const int32_t[PAIL_LANES]){-1}, filter, hit);
 }
 
 /* A hit is on the whole solid when crossing it leads into or out of that. The primitive solids that hold the
@@ -414,9 +392,8 @@ static bool bounds_its_solid(PailTracer *tracer, const PailRayBatch *batch, int 
     while (whole->parent)
         whole = whole->parent;
     g_autoptr(GArray) crossed = g_array_new(FALSE, FALSE, sizeof(const PailSolid *));
-    LoneRay lone;
-    PailRayBatch probe = isolate(batch, ray, &lone);
-    lone.far = PAIL_RAY_FARTHEST;
+    PailRayBatch probe = isolate(tracer, batch, ray);
+    probe.far[0] = PAIL_RAY_FARTHEST;
     while (crossed->len < MAX_PASSES) {
         pass_and_find_next(tracer, &probe, (PailRayFilter){.meets = PAIL_MEET_SOLIDS}, &hit);
         if (!hit.instance)
@@ -431,14 +408,15 @@ static bool bounds_its_solid(PailTracer *tracer, const PailRayBatch *batch, int 
 static void skip_inside_solids(PailTracer *tracer, const PailRayBatch *batch, int ray, PailRayFilter filter,
                                PailRayHit *hit)
 {
-    LoneRay lone;
-    PailRayBatch rest = isolate(batch, ray, &lone);
+    PailArenaMark mark = pail_arena_mark(tracer->scratch);
+    PailRayBatch rest = isolate(tracer, batch, ray);
     for (int pass = 0; hit->instance && !bounds_its_solid(tracer, batch, ray, *hit); pass++) {
         if (pass < MAX_PASSES)
             pass_and_find_next(tracer, &rest, filter, hit);
         else
             hit->instance = NULL;
     }
+    pail_arena_rewind(tracer->scratch, mark);
 }
 
 void pail_tracer_intersect(PailTracer *tracer, const PailRayBatch *batch, const int32_t *active,
@@ -450,6 +428,6 @@ void pail_tracer_intersect(PailTracer *tracer, const PailRayBatch *batch, const 
     if (filter.meets == PAIL_MEET_SOLIDS || filter.meets == PAIL_MEET_PRIMITIVE)
         return;
     for (int i = 0; i < batch->stride; i++)
-        if (hits[i].instance && hits[i].instance->primitive->solid)
+        if (hits[i].instance && hits[i].instance->is_solid)
             skip_inside_solids(tracer, batch, i, filter, &hits[i]);
 }

@@ -13,17 +13,6 @@
 
 #include "trace/ray_scene.h"
 
-#define PAIL_RAY_FARTHEST 1e18f
-
-/* Channels of `stride` floats. The rays that count are finite, and their directions have unit length. */
-typedef struct {
-    int stride;
-    float *origin, *direction; /* three each */
-    float *near, *far;
-    float *time;   /* 0 to 1 over the shutter */
-    float *detail; /* in [0, 1): which level of detail each ray sees */
-} PailRayBatch;
-
 /* Only `time` and `detail` are set, to zero. */
 PailRayBatch pail_ray_batch_new(PailArena *arena, int stride);
 

@@ -10,7 +10,7 @@
 #include <embree3/rtcore.h>
 #endif
 
-enum { STREAM_SIZE = 32, TRIANGLES_PER_BUILDER = 8192, MAX_BUILDERS = 64 };
+enum { STREAM_SIZE = 128, TRIANGLES_PER_BUILDER = 8192, MAX_BUILDERS = 64 };
 
 /* What Embree holds for each triangle and step, about. */
 enum { BYTES_PER_TRIANGLE = 72 };
