@@ -13,7 +13,7 @@ typedef struct {
     PailPiece piece;
     Block block;
     const PailTrimLoops *trim;
-    PailTrimLoops *owned_trim; /* in the whole primitive */
+    PailCachedShape *entry; /* which holds the trim loops; only in the whole primitive */
 } BlockPiece;
 
 typedef struct {
@@ -190,9 +190,14 @@ static bool has_fit_orders(const Layout *layout)
     return MIN(u, v) >= 2 && MAX(u, v) <= PAIL_NET_MAX_ORDER;
 }
 
+static bool is_convex(const Layout *layout)
+{
+    return pail_spans_are_convex(&layout->spans[0]) && pail_spans_are_convex(&layout->spans[1]);
+}
+
 static PailBound bound_block(const Layout *layout, Block block)
 {
-    bool convex = pail_spans_are_convex(&layout->spans[0]) && pail_spans_are_convex(&layout->spans[1]);
+    bool convex = is_convex(layout);
     PailBound bound = PAIL_BOUND_EMPTY;
     for (int i = 0; i < layout->primitive->pose_count; i++) {
         const PailPose *pose = &layout->primitive->poses[i];
@@ -211,7 +216,7 @@ static void refine(const PailDicer *dicer, const PailPiece *piece, PailArena *sc
 
 static void clear(PailPiece *piece)
 {
-    pail_trim_free(((BlockPiece *)piece)->owned_trim);
+    g_clear_pointer(&((BlockPiece *)piece)->entry, pail_cached_shape_release);
 }
 
 static const PailPieceClass block_class = {refine, NULL, clear};
@@ -221,13 +226,14 @@ static bool is_one_patch(Block block)
     return block.end[0] - block.first[0] == 1 && block.end[1] - block.first[1] == 1;
 }
 
-static BlockPiece *block_new(const Layout *layout, Block block, const PailTrimLoops *trim, uint64_t key)
+static BlockPiece *block_new(const Layout *layout, Block block, PailBound bound, const PailTrimLoops *trim,
+                             uint64_t key)
 {
     BlockPiece *self = pail_piece_alloc(sizeof *self, &block_class, layout->primitive, key);
-    self->piece.bound = bound_block(layout, block);
+    self->piece.bound = bound;
     self->block = block;
     self->trim = trim;
-    self->owned_trim = NULL;
+    self->entry = NULL;
     return self;
 }
 
@@ -249,8 +255,10 @@ static void refine(const PailDicer *dicer G_GNUC_UNUSED, const PailPiece *piece,
         if (block.first[0] >= block.end[0] || block.first[1] >= block.end[1])
             continue;
         uint64_t key = pail_hash_child(piece->key, i);
-        PailPiece *child = is_one_patch(block) ? patch_new(&layout, block.first, self->trim, key)
-                                               : &block_new(&layout, block, self->trim, key)->piece;
+        PailPiece *child =
+            is_one_patch(block)
+                ? patch_new(&layout, block.first, self->trim, key)
+                : &block_new(&layout, block, bound_block(&layout, block), self->trim, key)->piece;
         if (child)
             result->children[result->child_count++] = child;
     }
@@ -264,8 +272,23 @@ static Block whole_block(const Layout *layout)
 PailBound pail_patches_bound(PailShapeCache *shapes, const PailPrimitive *primitive)
 {
     Layout layout = find_layout(primitive);
-    return has_fit_orders(&layout) ? bound_block(&layout, whole_block(&layout))
-                                   : pail_control_points_bound(shapes, primitive);
+    bool within_controls = is_convex(&layout) && !pail_shape_is_rational(primitive->poses->shape) &&
+                           pail_primitive_is_rigid(primitive);
+    if (within_controls || !has_fit_orders(&layout))
+        return pail_bound_widen(pail_control_points_bound(shapes, primitive));
+    return bound_block(&layout, whole_block(&layout));
+}
+
+static void *prepare_trim(PailCachedShape *entry, const PailPreparation *preparation)
+{
+    PailTrimLoops *trim = pail_trim_new(&preparation->primitive->poses->shape->nurbs);
+    pail_cached_shape_add_bytes(entry, pail_trim_bytes(trim));
+    return trim;
+}
+
+static void free_trim(void *trim)
+{
+    pail_trim_free(trim);
 }
 
 PailPiece *pail_patches_piece_new(const PailDicer *dicer, const PailPrimitive *primitive,
@@ -284,8 +307,12 @@ PailPiece *pail_patches_piece_new(const PailDicer *dicer, const PailPrimitive *p
     if (is_one_patch(block) && !is_trimmed)
         return patch_new(&layout, block.first, NULL, key);
 
-    BlockPiece *self = block_new(&layout, block, NULL, key);
-    if (is_trimmed)
-        self->trim = self->owned_trim = pail_trim_new(&shape->nurbs);
+    BlockPiece *self =
+        block_new(&layout, block, pail_patches_bound(dicer->settings.shapes, primitive), NULL, key);
+    if (is_trimmed) {
+        self->entry = pail_shape_cache_acquire(dicer->settings.shapes, shape);
+        self->trim = pail_cached_shape_prepare(self->entry, prepare_trim,
+                                               &(PailPreparation){.primitive = primitive}, free_trim);
+    }
     return &self->piece;
 }

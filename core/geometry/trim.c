@@ -160,6 +160,11 @@ void pail_trim_free(PailTrimLoops *trim)
     g_free(trim);
 }
 
+size_t pail_trim_bytes(const PailTrimLoops *trim)
+{
+    return sizeof *trim + sizeof(Segment) * trim->band_starts[BAND_COUNT];
+}
+
 /* ---- Tests */
 
 /* Positive where the point is to the left of the segment. */

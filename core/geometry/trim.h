@@ -12,6 +12,7 @@ bool pail_trim_has_fit_orders(const PailNurbs *nurbs);
 
 PailTrimLoops *pail_trim_new(const PailNurbs *nurbs);
 void pail_trim_free(PailTrimLoops *trim);
+size_t pail_trim_bytes(const PailTrimLoops *trim);
 
 bool pail_trim_keeps(const PailTrimLoops *trim, float u, float v);
 

@@ -9,16 +9,26 @@ typedef struct {
     PailNode *node;
 } Visit;
 
+typedef struct {
+    PailNode *node;
+    int number; /* in the tile */
+} TransientGrid;
+
+/* A tile of distant, finely modelled objects samples far more grids than it has samples. */
+#define FIRST_SWEEP ((size_t)8 << 20)
+
 void pail_hider_init(PailHider *hider)
 {
     hider->queue = g_array_new(false, false, sizeof(Visit));
     hider->waiting = g_ptr_array_new();
+    hider->transient_grids = g_array_new(false, false, sizeof(TransientGrid));
 }
 
 void pail_hider_clear(PailHider *hider)
 {
     g_array_unref(hider->queue);
     g_ptr_array_unref(hider->waiting);
+    g_array_unref(hider->transient_grids);
     pail_sample_tile_free(hider->tile);
 }
 
@@ -114,6 +124,33 @@ static void sample(PailHider *hider, PailRasterGrid *raster)
     pail_meter_lap(meter, PAIL_STAGE_SAMPLE, raster->primitive);
 }
 
+/* Frees the transient grids that have no hit left. */
+static void sweep_grids(PailHider *hider)
+{
+    PailArenaMark mark = pail_arena_mark(hider->worker->scratch);
+    const bool *is_hit = pail_sample_tile_find_hit_grids(hider->tile, hider->worker->scratch);
+    for (guint i = hider->transient_grids->len; i-- > 0;) {
+        TransientGrid grid = g_array_index(hider->transient_grids, TransientGrid, i);
+        if (is_hit[grid.number])
+            continue;
+        hider->transient_bytes -= grid.node->bytes;
+        hider->tile->grids->pdata[grid.number] = NULL;
+        pail_tree_drop_grid(grid.node);
+        g_array_remove_index_fast(hider->transient_grids, i);
+    }
+    hider->next_sweep = hider->transient_bytes + MAX(hider->transient_bytes / 2, FIRST_SWEEP);
+    pail_arena_rewind(hider->worker->scratch, mark);
+}
+
+/* Its grid is the last that was sampled. */
+static void add_transient_grid(PailHider *hider, PailNode *node)
+{
+    g_array_append_vals(hider->transient_grids, &(TransientGrid){node, (int)hider->tile->grids->len - 1}, 1);
+    hider->transient_bytes += node->bytes;
+    if (hider->transient_bytes > hider->next_sweep)
+        sweep_grids(hider);
+}
+
 /* ---- The walk */
 
 static void enqueue(PailHider *hider, PailNode *node)
@@ -165,7 +202,7 @@ static void visit(PailHider *hider, PailNode *node)
 {
     if (!may_show(hider, node->extent))
         return;
-    const PailNode *open = pail_tree_open(hider->tree, node, hider->worker, &hider->transient);
+    PailNode *open = pail_tree_open(hider->tree, node, hider->tile->cells, hider->worker, &hider->transient);
     if (!open) {
         g_ptr_array_add(hider->waiting, node);
         return;
@@ -174,8 +211,15 @@ static void visit(PailHider *hider, PailNode *node)
     for (int i = 0; i < open->child_count; i++)
         if (!pail_rect_is_empty(pail_rect_intersect(open->children[i].extent.cells, hider->tile->cells)))
             enqueue(hider, &open->children[i]);
-    if (open->grid && may_show(hider, open->grid->extent))
+    if (!open->grid)
+        return;
+    if (may_show(hider, open->grid->extent)) {
         sample(hider, open->grid);
+        if (open->transient)
+            add_transient_grid(hider, open);
+    } else if (open->transient) {
+        pail_tree_drop_grid(open);
+    }
 }
 
 static bool has_room(const PailHider *hider)
@@ -196,6 +240,9 @@ static bool has_room(const PailHider *hider)
 static void walk(PailHider *hider)
 {
     hider->procedural_count = 0;
+    g_array_set_size(hider->transient_grids, 0);
+    hider->transient_bytes = 0;
+    hider->next_sweep = FIRST_SWEEP;
     enqueue(hider, pail_tree_root(hider->tree));
     while (hider->queue->len > 0 && has_room(hider) &&
            !atomic_load_explicit(hider->cancelled, memory_order_relaxed)) {

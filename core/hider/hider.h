@@ -21,8 +21,10 @@ typedef struct {
     GArray *queue;      /* a heap of the nodes to visit, nearest first */
     GPtrArray *waiting; /* nodes, and later grids, that other threads are at work on */
     PailNode *transient;
-    int procedural_count;              /* that the tile has met */
-    PailRect culled[PAIL_CULLED_KEPT]; /* the first that the tile culled, for the overlay */
+    GArray *transient_grids;            /* that were sampled */
+    size_t transient_bytes, next_sweep; /* that those hold, and at which the hidden ones are freed */
+    int procedural_count;               /* that the tile has met */
+    PailRect culled[PAIL_CULLED_KEPT];  /* the first that the tile culled, for the overlay */
     int culled_count;
     size_t memo_growth; /* bytes that shading added to relightable grids, until the caller resets it */
 } PailHider;

@@ -180,3 +180,34 @@ int pail_sample_tile_add_grid(PailSampleTile *tile, PailRasterGrid *grid, bool o
         pail_sample_tile_note_depths(tile, grid);
     return tested;
 }
+
+bool *pail_sample_tile_find_opaque_grids(const PailSampleTile *tile, PailArena *scratch)
+{
+    bool *seen = pail_arena_array0(scratch, bool, tile->grids->len);
+    int width = pail_rect_width(tile->cells);
+    for (int row = 0; row < pail_rect_height(tile->cells) && tile->grids->len > 1; row++) {
+        const int32_t *triangles = tile->triangle + row * tile->stride;
+        /* Samples mostly see the grid that their neighbours see. Grid 0 stands for none. */
+        for (int column = 0, last = 0; column < width; column += PAIL_LANES) {
+            PailInt4 low, high;
+            memcpy(&low, triangles + column, sizeof low);
+            memcpy(&high, triangles + column + 4, sizeof high);
+            PailInt4 same = (low >> PAIL_TRIANGLE_BITS == last) & (high >> PAIL_TRIANGLE_BITS == last);
+            uint64_t halves[2];
+            memcpy(halves, &same, sizeof halves);
+            if ((halves[0] & halves[1]) == UINT64_MAX)
+                continue;
+            for (int lane = 0; lane < PAIL_LANES; lane++)
+                seen[last = pail_triangle_grid(triangles[column + lane])] = true;
+        }
+    }
+    return seen;
+}
+
+bool *pail_sample_tile_find_hit_grids(const PailSampleTile *tile, PailArena *scratch)
+{
+    bool *is_hit = pail_sample_tile_find_opaque_grids(tile, scratch);
+    for (size_t i = 0; i < tile->list.count; i++)
+        is_hit[pail_triangle_grid(tile->list.triangle[i])] = true;
+    return is_hit;
+}

@@ -33,7 +33,8 @@ typedef struct {
     float *nearest; /* for midpoint depth, where `depth` is that of the second opaque hit */
     PailHitBuffer list;
     PailOcclusionTree occlusion;
-    GPtrArray *grids; /* of PailRasterGrid; the first is NULL */
+    GPtrArray
+        *grids; /* of PailRasterGrid; the first is NULL, as are those that were freed for having no hit */
 
     /* Filled when the first transparent grid comes. */
     bool has_transmittances;
@@ -64,6 +65,10 @@ void pail_sample_tile_prepare_blur(PailSampleTile *tile);
 /* Finds the samples that a grid covers. Where `opaque`, they take its hits and the occlusion tree follows;
  * otherwise the hits are added to the list. Returns the number of micropolygons that were tested. */
 int pail_sample_tile_add_grid(PailSampleTile *tile, PailRasterGrid *grid, bool opaque);
+
+/* For each of the tile's grids, in `scratch`: whether it gives a sample its opaque hit, or any hit. */
+bool *pail_sample_tile_find_opaque_grids(const PailSampleTile *tile, PailArena *scratch);
+bool *pail_sample_tile_find_hit_grids(const PailSampleTile *tile, PailArena *scratch);
 
 /* Brings the occlusion tree up to date where `grid` lies. */
 void pail_sample_tile_note_depths(PailSampleTile *tile, const PailRasterGrid *grid);

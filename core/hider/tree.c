@@ -258,10 +258,18 @@ static PailNode *stand_in_new(const PailNode *node, PailWorker *worker)
     return stand_in;
 }
 
-PailNode *pail_tree_open(PailTree *tree, PailNode *node, PailWorker *worker, PailNode **transient)
+static bool lies_within(PailRect inner, PailRect outer)
+{
+    return inner.x0 >= outer.x0 && inner.y0 >= outer.y0 && inner.x1 <= outer.x1 && inner.y1 <= outer.y1;
+}
+
+PailNode *pail_tree_open(PailTree *tree, PailNode *node, PailRect tile, PailWorker *worker,
+                         PailNode **transient)
 {
     if (pail_once_is_built(&node->opened))
         return node;
+    if (!atomic_load(&tree->keeping) && lies_within(node->extent.cells, tile))
+        node->transient = true;
     bool over_budget = pail_tree_bytes(tree) + pail_shape_cache_bytes(tree->shapes) >
                        tree->settings.budget / (atomic_load(&tree->keeping) ? 1 : SHARED_PART);
     if (!node->transient && over_budget && is_procedural(node))
@@ -282,9 +290,17 @@ PailNode *pail_tree_open(PailTree *tree, PailNode *node, PailWorker *worker, Pai
     }
     PailNode *stand_in = stand_in_new(node, worker);
     stand_in->grid = g_steal_pointer(&node->grid);
+    stand_in->bytes = node->bytes;
     node->bytes = 0;
     pail_once_end(&scope, false);
     return add_transient(stand_in, transient);
+}
+
+void pail_tree_drop_grid(PailNode *node)
+{
+    pail_assert(node->transient);
+    g_clear_pointer(&node->grid, pail_raster_grid_free);
+    node->bytes = 0;
 }
 
 /* Returns the bytes that the list held. */

@@ -45,9 +45,14 @@ void pail_tree_free(PailTree *tree);
 
 PailNode *pail_tree_root(PailTree *tree);
 
-/* Splits or dices a node unless that is done. Returns it, or a stand-in that is added to the tile's list
- * `transient`; or NULL while another thread is at work on it. */
-PailNode *pail_tree_open(PailTree *tree, PailNode *node, PailWorker *worker, PailNode **transient);
+/* Splits or dices a node unless that is done. Returns it, or a stand-in for it; or NULL while another thread
+ * is at work on it. What no other tile can use, or the budget has no room for, is added to the tile's list
+ * `transient`. */
+PailNode *pail_tree_open(PailTree *tree, PailNode *node, PailRect tile, PailWorker *worker,
+                         PailNode **transient);
+
+/* Frees the grid of a transient node before its tile is done. */
+void pail_tree_drop_grid(PailNode *node);
 
 /* Frees the tile's `transient` nodes, and the shared ones that no tile still to be done touches. */
 void pail_tree_finish_tile(PailTree *tree, int bucket, PailWorker *worker, PailNode *transient);

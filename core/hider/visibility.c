@@ -104,7 +104,7 @@ static int bin_hits(const PailSampleTile *tile, PailArena *scratch, PailHitStack
 static bool has_solids(const PailSampleTile *tile)
 {
     for (guint i = 1; i < tile->grids->len; i++)
-        if (((PailRasterGrid *)tile->grids->pdata[i])->primitive->solid)
+        if (tile->grids->pdata[i] && ((PailRasterGrid *)tile->grids->pdata[i])->primitive->solid)
             return true;
     return false;
 }
@@ -143,24 +143,7 @@ static void build_stacks(PailSampleTile *tile, PailArena *scratch, PailVisibilit
 
 static void find_seen_grids(const PailSampleTile *tile, PailArena *scratch, PailVisibility *visibility)
 {
-    bool *seen = pail_arena_array0(scratch, bool, visibility->grid_count);
-    int width = pail_rect_width(tile->cells);
-    for (int row = 0; row < pail_rect_height(tile->cells) && visibility->grid_count > 1; row++) {
-        const int32_t *triangles = tile->triangle + row * tile->stride;
-        /* Samples mostly see the grid that their neighbours see. Grid 0 stands for none. */
-        for (int column = 0, last = 0; column < width; column += PAIL_LANES) {
-            PailInt4 low, high;
-            memcpy(&low, triangles + column, sizeof low);
-            memcpy(&high, triangles + column + 4, sizeof high);
-            PailInt4 same = (low >> PAIL_TRIANGLE_BITS == last) & (high >> PAIL_TRIANGLE_BITS == last);
-            uint64_t halves[2];
-            memcpy(halves, &same, sizeof halves);
-            if ((halves[0] & halves[1]) == UINT64_MAX)
-                continue;
-            for (int lane = 0; lane < PAIL_LANES; lane++)
-                seen[last = pail_triangle_grid(triangles[column + lane])] = true;
-        }
-    }
+    bool *seen = pail_sample_tile_find_opaque_grids(tile, scratch);
     const PailHit *hits = visibility->hits;
     for (int i = 0, count = visibility->hit_count; i < count; i++)
         seen[pail_triangle_grid(hits[i].triangle)] = true;

@@ -132,11 +132,45 @@ static void test_shapes_are_prepared_once(void)
     }
 }
 
+/* The balls are transparent, so a new surface has them diced again. */
+static void test_an_edit_prepares_nothing(void)
+{
+    g_autofree char *rib = scene_new(LENS, "Attribute \"identifier\" \"name\" \"ball\"");
+    g_autoptr(PailPicture) picture = pail_picture_render_edited(
+        rib, "EditBegin \"surface\" Attribute \"identifier\" \"name\" \"ball\" Surface \"matte\" EditEnd",
+        NULL);
+    g_assert_cmpfloat(counter(picture, "geometry.shapes_prepared"), ==, 1);
+    g_assert_cmpfloat(pail_statistics_number(picture->statistics, "$.edits[0].grids_diced"), >, 0);
+    g_assert_cmpfloat(pail_statistics_number(picture->statistics, "$.edits[0].geometry.shapes_prepared"), ==,
+                      0);
+}
+
+/* With a displacement bound every face is diced: 60 instances make some 80 MB of grids in one tile. */
+static void test_hidden_grids_are_freed_early(void)
+{
+    g_autoptr(GString) rib =
+        g_string_new(DISPLAY LENS "PixelSamples 1 1 " WORLD
+                                  "Attribute \"displacementbound\" \"sphere\" [1e-9] ObjectBegin 1 ");
+    append_mesh(rib, "PointsPolygons");
+    g_string_append(rib, "ObjectEnd ");
+    for (int i = 0; i < 60; i++)
+        g_string_append_printf(rib, "TransformBegin Translate %d %d 14 ObjectInstance 1 TransformEnd ",
+                               i % 10 - 5, i / 10 - 3);
+    g_string_append(rib, "WorldEnd");
+    g_autoptr(PailPicture) swept = pail_picture_render_text(rib->str, NULL);
+    g_autoptr(PailPicture) shared = pail_picture_render_text(rib->str, &(PailJob){.bucket_size = 2});
+    g_assert_cmpfloat(counter(swept, "points_diced"), >, 9e5);
+    g_assert_cmpfloat(counter(swept, "peak_geometry_bytes"), <, 20e6);
+    pail_assert_same_bits(shared, swept, "grids freed early");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/instances/culling-changes-no-sample", test_culling_changes_no_sample);
     g_test_add_func("/instances/sparse-grids-are-stable", test_sparse_grids_are_stable);
     g_test_add_func("/instances/prepared-once", test_shapes_are_prepared_once);
+    g_test_add_func("/instances/an-edit-prepares-nothing", test_an_edit_prepares_nothing);
+    g_test_add_func("/instances/hidden-grids-are-freed-early", test_hidden_grids_are_freed_early);
     return g_test_run();
 }
