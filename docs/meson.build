@@ -7,3 +7,4 @@ install_subdir('examples', install_dir: get_option('datadir') / 'pail')
 # Built so that it keeps compiling; never installed.
 shared_module('d_ppm', 'examples/ppm_driver.c', name_prefix: '', dependencies: libpail)
 ri_example = executable('ri-spiral', 'examples/ri_spiral.c', include_directories: '../core/include/pail', dependencies: libpail)
+scene_example = executable('turntable', 'examples/turntable.c', dependencies: [libpail, libm])

@@ -18,8 +18,13 @@ static PailArenaBlock *block_new(PailArena *arena, size_t size, PailArenaBlock *
 
 PailArena *pail_arena_new(void)
 {
+    return pail_arena_new_sized(FIRST_BLOCK);
+}
+
+PailArena *pail_arena_new_sized(size_t first_block)
+{
     PailArena *arena = g_new0(PailArena, 1);
-    arena->first = arena->top.block = block_new(arena, FIRST_BLOCK, NULL);
+    arena->first = arena->top.block = block_new(arena, first_block, NULL);
     return arena;
 }
 

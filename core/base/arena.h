@@ -27,6 +27,7 @@ typedef struct PailArena {
 } PailArena;
 
 PailArena *pail_arena_new(void);
+PailArena *pail_arena_new_sized(size_t first_block);
 void pail_arena_free(PailArena *arena);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailArena, pail_arena_free)
 

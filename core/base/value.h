@@ -4,15 +4,7 @@
 #include <pail/renderer.h>
 #include <stddef.h>
 
-/* How many elements a primitive variable has, and how they are interpolated. */
-typedef enum {
-    PAIL_CLASS_CONSTANT,
-    PAIL_CLASS_UNIFORM,
-    PAIL_CLASS_VARYING,
-    PAIL_CLASS_VERTEX,
-    PAIL_CLASS_FACEVARYING,
-    PAIL_CLASS_FACEVERTEX,
-} PailClass;
+enum { PAIL_MAX_ARRAY_LENGTH = 1 << 16 };
 
 typedef struct {
     const char *name; /* interned with g_intern_string(), so names compare as pointers */
@@ -41,4 +33,11 @@ static inline const PailValue *pail_values_find(PailValues values, const char *n
         if (values.items[i].name == name)
             return &values.items[i];
     return NULL;
+}
+
+static inline const char *pail_class_name(PailClass storage)
+{
+    static const char *const names[] = {"constant", "uniform",     "varying",
+                                        "vertex",   "facevarying", "facevertex"};
+    return names[storage];
 }

@@ -25,7 +25,7 @@ struct PailPiece {
 
 static inline uint64_t pail_primitive_key(const PailPrimitive *primitive)
 {
-    return pail_hash_child(0, primitive->number);
+    return primitive->key;
 }
 
 /* Whether every pose is the one shape under an affine transformation, so that boxes in object space serve. */

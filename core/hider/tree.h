@@ -7,7 +7,7 @@
 #include "hider/raster_grid.h"
 #include "hider/tiling.h"
 #include "hider/worker.h"
-#include "scene/reader.h"
+#include "scene/frame.h"
 
 typedef struct PailTree PailTree;
 

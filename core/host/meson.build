@@ -18,18 +18,21 @@ host_sources = files(
   'plugins.c',
   'render.c',
   'routing.c',
+  'scene.c',
   'statistics.c',
 )
 host_sources += files(
+  '../base/arena.c',
   '../rib/declaration.c',
+  'ri/arguments.c',
   'ri/context.c',
+  'ri/file_outlet.c',
   'ri/geometry.c',
   'ri/options.c',
-  'ri/outlet.c',
+  'ri/request_outlet.c',
   'ri/standard.c',
   'ri/state.c',
   'ri/variadic.c',
-  'ri/writer.c',
 )
 
 libpail_library = shared_library('pail', host_sources,

@@ -5,14 +5,20 @@
 #include <string.h>
 
 #include "host/plugins.h"
+#include "host/render.h"
 #include "host/routing.h"
 #include "host/statistics.h"
 
 typedef enum { CALL_RUN, CALL_EDIT, CALL_DRAFT } Call;
 
+struct PailScene {
+    PailRender *render;
+};
+
 struct PailRender {
     PailRenderer renderer; /* a copy, with NULL for what an older plugin lacks */
     PailSession *session;
+    PailScene scene;
     PailJob job;
     PailRouting routing;
     GPtrArray *copies;     /* the memory behind `job` and `routing` */
@@ -24,6 +30,7 @@ struct PailRender {
     atomic_int error_count;
 
     Call call;
+    bool routes_edit;    /* the displays get the picture of this edit */
     GPtrArray *displays; /* of PailOpenDisplay */
     int color_frame_count;
     gint64 edit_start;
@@ -144,7 +151,7 @@ static bool open_displays(PailRender *render, const PailFrameInfo *frame)
 {
     /* An edit's picture stays in memory until it proves to be the last. */
     close_displays(render, PAIL_CLOSE_DISCARD);
-    if (render->call == CALL_DRAFT || (render->call == CALL_EDIT && !render->routing.route_edits))
+    if (render->call == CALL_DRAFT || (render->call == CALL_EDIT && !render->routes_edit))
         return true;
 
     pail_guard_advance(render->router.guard, PAIL_GUARD_NEXT_FRAME);
@@ -366,7 +373,7 @@ static void refuse_edits(PailRender *render)
                render->renderer.name);
 }
 
-bool pail_render_edit(PailRender *render, const char *name, const char *text, bool draft)
+static bool run_edit(PailRender *render, const char *name, const char *text, bool draft)
 {
     int errors_before = count_errors(render);
     render->call = draft ? CALL_DRAFT : CALL_EDIT;
@@ -378,6 +385,12 @@ bool pail_render_edit(PailRender *render, const char *name, const char *text, bo
     close_displays(render, PAIL_CLOSE_KEEP);
     pail_guard_advance(render->router.guard, PAIL_GUARD_END);
     return count_errors(render) == errors_before;
+}
+
+bool pail_render_edit(PailRender *render, const char *name, const char *text, bool draft)
+{
+    render->routes_edit = render->routing.route_edits;
+    return run_edit(render, name, text, draft);
 }
 
 bool pail_render_revise(PailRender *render, const char *name, const char *text)
@@ -414,4 +427,25 @@ const PailLightInfo *pail_render_list_lights(PailRender *render, int *count)
 char *pail_render_statistics(PailRender *render)
 {
     return pail_statistics_to_json(render->statistics);
+}
+
+/* ---- The scene */
+
+PailScene *pail_render_scene(PailRender *render)
+{
+    render->scene.render = render;
+    return &render->scene;
+}
+
+const char *pail_scene_change(PailScene *scene, PailSceneChange *change)
+{
+    PailRender *render = scene->render;
+    return render->renderer.change ? render->renderer.change(render->session, change)
+                                   : "this renderer's scenes cannot be changed";
+}
+
+bool pail_scene_render(PailScene *scene, bool draft)
+{
+    scene->render->routes_edit = true;
+    return run_edit(scene->render, NULL, "", draft);
 }

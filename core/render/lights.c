@@ -1,7 +1,5 @@
 #include "render/lights.h"
 
-#include "scene/reader.h"
-
 #include <string.h>
 
 /* The argument, or else the default, which has no elements unless it is a constant. */
@@ -34,6 +32,14 @@ static bool is_spatial(PailType type)
     return type == PAIL_TYPE_POINT || type == PAIL_TYPE_VECTOR || type == PAIL_TYPE_NORMAL;
 }
 
+static PailMatrix light_to_world(const PailCamera *camera, const PailTransform *transform)
+{
+    if (transform->anchor == PAIL_ANCHOR_WORLD)
+        return pail_transform_at(transform, camera->shutter_open);
+    PailMatrix to_camera = pail_camera_view(camera, transform);
+    return pail_matrix_multiply(&to_camera, &camera->camera_to_world);
+}
+
 static PailLightInfo describe(const PailFrame *frame, const PailLight *light, PailArena *arena)
 {
     const PailShaderInstance *instance = &light->instance;
@@ -64,8 +70,9 @@ static PailLightInfo describe(const PailFrame *frame, const PailLight *light, Pa
             parameters[info.parameter_count++] = (PailParameter){
                 value->name, value->type, pail_value_width(value), value->floats, value->strings};
     }
-    PailMatrix to_world = pail_matrix_multiply(&instance->shader_to_camera, &frame->camera.camera_to_world);
+    PailMatrix to_world = light_to_world(&frame->camera, &instance->transform);
     memcpy(info.light_to_world, &to_world, sizeof info.light_to_world);
+    memcpy(info.placement, &light->placement, sizeof info.placement);
     return info;
 }
 
@@ -73,14 +80,9 @@ PailLightInfo *pail_lights_describe(const PailFrame *frame, PailArena *arena, in
 {
     PailLightInfo *lights = pail_arena_array(arena, PailLightInfo, frame->light_count);
     *count = 0;
-    for (int i = 0; i < frame->light_count; i++) {
-        if (frame->lights[i].removed)
-            continue;
-        PailMatrix placement = pail_frame_light_placement(frame, i);
-        PailLightInfo *light = &lights[(*count)++];
-        *light = describe(frame, &frame->lights[i], arena);
-        memcpy(light->placement, &placement, sizeof light->placement);
-    }
+    for (int i = 0; i < frame->light_count; i++)
+        if (frame->lights[i].instance.shader)
+            lights[(*count)++] = describe(frame, &frame->lights[i], arena);
     return lights;
 }
 
@@ -103,22 +105,47 @@ static bool has_moved(const PailShaderInstance *before, const PailShaderInstance
             !same_floats(was->floats, is->floats, pail_value_width(is)))
             return true;
     }
-    return !same_floats((const float *)&before->shader_to_camera, (const float *)&after->shader_to_camera,
-                        16);
+    return !pail_transforms_equal(&before->transform, &after->transform);
 }
 
-void pail_lights_warn_of_stale_maps(const PailFrame *before, const PailFrame *after,
-                                    PailDiagnostics *diagnostics)
+static const PailLight *light_at(const PailWorld *world, int index)
 {
-    for (int i = 0; i < MIN(before->light_count, after->light_count); i++) {
-        const PailLight *was = &before->lights[i];
-        const PailLight *is = &after->lights[i];
-        const char *map = shadow_map(is);
-        if (map && !is->muted && was->instance.shader == is->instance.shader && map == shadow_map(was) &&
-            has_moved(&was->instance, &is->instance))
-            pail_warning(diagnostics, is->instance.where,
-                         "light %s has moved, so its shadow map \"%s\" is stale; give \"raytrace\" as the "
-                         "map for traced shadows",
-                         is->handle, map);
+    const PailLight *light = pail_world_slot(world, PAIL_RECORD_LIGHT, index)->data;
+    return light && light->instance.shader ? light : NULL;
+}
+
+/* Only their surfaces and lights may differ. */
+static bool same_shadow_casters(const PailWorld *before, const PailWorld *after)
+{
+    int earlier_count = pail_world_slot_count(before, PAIL_RECORD_OVERRIDE);
+    for (int i = 0; i < pail_world_slot_count(after, PAIL_RECORD_OVERRIDE); i++) {
+        const PailOverride *is = pail_world_slot(after, PAIL_RECORD_OVERRIDE, i)->data;
+        const PailOverride *was =
+            i < earlier_count ? pail_world_slot(before, PAIL_RECORD_OVERRIDE, i)->data : &(PailOverride){0};
+        if (is->hidden != was->hidden || is->removed != was->removed ||
+            !pail_matrix_equal(is->placement ? is->placement : &pail_world_space.matrix,
+                               was->placement ? was->placement : &pail_world_space.matrix))
+            return false;
+    }
+    return pail_worlds_share_table(before, after, PAIL_RECORD_INSTANCE) &&
+           pail_worlds_share_table(before, after, PAIL_RECORD_SHAPE);
+}
+
+void pail_warn_of_stale_maps(const PailWorld *before, const PailWorld *after)
+{
+    bool objects_changed = !same_shadow_casters(before, after);
+    int count = MIN(pail_world_slot_count(before, PAIL_RECORD_LIGHT),
+                    pail_world_slot_count(after, PAIL_RECORD_LIGHT));
+    for (int i = 0; i < count; i++) {
+        const PailLight *was = light_at(before, i), *is = light_at(after, i);
+        const char *map = was && is && !is->muted ? shadow_map(is) : NULL;
+        if (!map || was->instance.shader != is->instance.shader || map != shadow_map(was))
+            continue;
+        bool moved = has_moved(&was->instance, &is->instance);
+        if (moved || objects_changed)
+            pail_warning(after->diagnostics, is->instance.where,
+                         moved ? "light %s has moved, so its shadow map \"%s\" is stale; %s"
+                               : "objects have changed, so light %s has a stale shadow map, \"%s\"; %s",
+                         is->handle, map, "give \"raytrace\" as the map for traced shadows");
     }
 }

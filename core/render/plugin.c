@@ -2,6 +2,8 @@
 #include "render/draft.h"
 #include "render/inspect.h"
 #include "render/lights.h"
+#include "ri/editor.h"
+#include "scene/builder.h"
 #include "texture/make.h"
 
 /* A picture that comes this quickly needs no draft before it. */
@@ -23,8 +25,13 @@ struct PailSession {
     PailStudio *studio;
     PailTake take;
     PailDraft *draft;
-    double replay_seconds;  /* of the last whole replay; 0 before the first */
-    PailFrame *original;    /* that last frame, before any edit */
+    double replay_seconds; /* of the last whole replay; 0 before the first */
+    /* The scene of that frame, while it can be changed. */
+    PailWorld *world;
+    PailWorld *unedited; /* the same before its edits; NULL if it has none */
+    PailEditor *editor;
+    PailSceneBuilder *builder;
+    GError *fault;          /* of the last change */
     const char *edits_name; /* of the last revision, interned */
     int edits_faults;       /* that were reported in it before any rendering */
     PailInspection *inspection;
@@ -39,7 +46,23 @@ static void forget_frame(PailSession *session)
     session->replay_seconds = 0;
 }
 
-/* Takes over `studio`. With `resurfaced`, its frame differs from the last only in surface shaders. */
+/* Shaders and textures go together, since the former keep skies that are made of the latter. */
+static void forget_caches(PailSession *session)
+{
+    forget_frame(session);
+    pail_shader_cache_free(session->context.shaders);
+    session->context.shaders = pail_shader_cache_new();
+}
+
+static void forget_world(PailSession *session)
+{
+    g_clear_pointer(&session->builder, pail_scene_builder_free);
+    g_clear_pointer(&session->editor, pail_editor_free);
+    g_clear_pointer(&session->unedited, pail_world_free);
+    g_clear_pointer(&session->world, pail_world_free);
+}
+
+/* Takes over `studio`. With `resurfaced`, its frame has the geometry of the last. */
 static void enter_studio(PailSession *session, PailStudio *studio, bool resurfaced)
 {
     PailTake take = {.keeps = session->context.job->interactive};
@@ -59,14 +82,12 @@ static void render_frame(void *user, PailFrame *frame)
     PailSession *session = user;
     PailPass pass = {.start = pail_clock_seconds()};
     pass.parse_seconds = pass.start - session->parse_start;
-    forget_frame(session);
-    g_clear_pointer(&session->context.shaders, pail_shader_cache_free);
-    session->context.shaders = pail_shader_cache_new();
+    forget_caches(session);
     enter_studio(session, pail_studio_new(&session->context, frame, NULL), false);
     pail_take_deliver(&session->take, pass);
-    g_clear_pointer(&session->original, pail_frame_unref);
+    forget_world(session);
     if (session->context.job->interactive)
-        session->original = pail_frame_ref(frame);
+        session->world = pail_world_copy(frame->world);
     else
         forget_frame(session);
     /* The next frame of the file has shapes of its own. */
@@ -131,6 +152,7 @@ static PailSession *session_open(const PailJob *job, const PailObserver *observe
                                            .shaders_compiled = &session->shaders_compiled};
     session->context.shapes =
         pail_shape_cache_new(pail_context_budget(&session->context) / SHAPE_CACHE_SHARE);
+    session->context.shaders = pail_shader_cache_new();
     return session;
 }
 
@@ -138,15 +160,15 @@ static void forget_scene(PailSession *session)
 {
     g_clear_pointer(&session->inspection, pail_inspection_free);
     g_clear_pointer(&session->lights, pail_arena_free);
-    forget_frame(session);
-    g_clear_pointer(&session->original, pail_frame_unref);
-    g_clear_pointer(&session->context.shaders, pail_shader_cache_free);
+    forget_caches(session);
+    forget_world(session);
+    g_clear_error(&session->fault);
     g_clear_pointer(&session->context.ray_cache, pail_ray_cache_free);
     g_clear_pointer(&session->reader, pail_scene_reader_free);
     g_clear_pointer(&session->context.diagnostics, pail_diagnostics_free);
 }
 
-static void session_render(PailSession *session)
+static void begin_scene(PailSession *session)
 {
     PailRenderContext *context = &session->context;
     forget_scene(session);
@@ -170,7 +192,29 @@ static void session_render(PailSession *session)
                                                               .shaders_compiled = &session->shaders_compiled,
                                                               .threads = pail_context_threads(context),
                                                           });
+}
+
+static void session_render(PailSession *session)
+{
+    begin_scene(session);
     pail_scene_reader_run(session->reader);
+}
+
+/* Brings the frame up to the world, and keeps whatever the changes leave valid. */
+static void follow_world(PailSession *session)
+{
+    if (!session->world)
+        return;
+    PailStudio *studio = session->studio;
+    const PailFrame *shown = studio ? studio->lit : NULL;
+    if (shown && pail_worlds_equal(shown->world, session->world))
+        return;
+    g_autoptr(PailFrame) frame = pail_frame_new(session->world, shown);
+    if (shown && frame->geometry == shown->geometry)
+        pail_studio_relight(studio, frame);
+    else
+        enter_studio(session, pail_studio_new(&session->context, frame, studio),
+                     shown && frame->geometry_version == shown->geometry_version);
 }
 
 static void session_cancel(PailSession *session)
@@ -186,6 +230,7 @@ static void session_resume(PailSession *session)
 static void session_close(PailSession *session)
 {
     forget_scene(session);
+    pail_shader_cache_free(session->context.shaders);
     pail_shape_cache_free(session->context.shapes);
     g_free(session);
 }
@@ -193,6 +238,7 @@ static void session_close(PailSession *session)
 static const PailInspection *session_inspect(PailSession *session, PailRect rect)
 {
     g_clear_pointer(&session->inspection, pail_inspection_free);
+    follow_world(session);
     if (session->studio)
         session->inspection = pail_inspection_new(session->studio, rect);
     return session->inspection;
@@ -208,6 +254,7 @@ static PailDraft *session_draft(PailSession *session)
 static const PailLightInfo *session_list_lights(PailSession *session, int *count)
 {
     *count = 0;
+    follow_world(session);
     if (!session->studio)
         return NULL;
     /* Whoever asks for the lights is about to drag one. */
@@ -239,62 +286,83 @@ typedef struct {
     int blocks;
 } Editing;
 
-static void apply_edit(void *user, const PailEdit *edit)
+static void show_edit(void *user)
 {
     Editing *editing = user;
     PailSession *session = editing->session;
-    if (edit->kind == PAIL_EDIT_LIGHTS) {
-        pail_lights_warn_of_stale_maps(session->studio->lit, edit->frame, session->context.diagnostics);
-        pail_studio_relight(session->studio, edit->frame);
-    } else {
-        enter_studio(session, pail_studio_new(&session->context, edit->frame, session->studio),
-                     edit->kind == PAIL_EDIT_SURFACES);
-    }
+    if (session->studio)
+        pail_warn_of_stale_maps(session->studio->lit->world, session->world);
+    follow_world(session);
     editing->blocks++;
     show(session, editing->draft);
 }
 
-static bool require_frame(const PailSession *session, const char *name)
+/* A session that has read nothing starts with an empty world. */
+static bool has_world(PailSession *session)
 {
-    if (!session->studio) {
+    const PailRenderContext *context = &session->context;
+    if (!session->reader) {
+        begin_scene(session);
+        session->world = pail_world_new_empty(context->job, context->diagnostics,
+                                              pail_search_paths_empty(session->reader->files));
+    }
+    return session->world != NULL;
+}
+
+static bool begin_edits(PailSession *session, const char *name)
+{
+    if (!session->world) {
         PailDiagnostic fault = {PAIL_SEVERITY_ERROR, name, 0, "there is no frame to edit"};
         session->context.observer->diagnostic(session->context.user, &fault);
+        return false;
     }
-    return session->studio != NULL;
+    if (!session->editor)
+        session->editor = pail_editor_new(session->reader);
+    if (!session->unedited)
+        session->unedited = pail_world_copy(session->world);
+    return true;
 }
 
 static void session_edit(PailSession *session, const char *name, const char *text, bool draft)
 {
-    if (!require_frame(session, name))
+    if (!begin_edits(session, name))
         return;
     Editing editing = {session, draft, 0};
-    pail_frame_edit(session->studio->lit, name, text, apply_edit, &editing);
+    pail_editor_apply(session->editor, session->world, name, text, show_edit, &editing);
     if (editing.blocks == 0)
-        show(session, draft);
+        show_edit(&editing);
 }
 
 static void session_revise(PailSession *session, const char *name, const char *text)
 {
-    if (!require_frame(session, name))
+    if (!begin_edits(session, name))
         return;
     PailDiagnostics *diagnostics = session->context.diagnostics;
     /* What only rendering finds, such as a missing map, is found again only if no cache answers for it. */
-    bool had_render_faults =
-        session->edits_name &&
-        pail_diagnostics_count_faults(diagnostics, session->edits_name) > session->edits_faults;
+    if (session->edits_name &&
+        pail_diagnostics_count_faults(diagnostics, session->edits_name) > session->edits_faults)
+        forget_caches(session);
     pail_diagnostics_forget_file(diagnostics, name);
-    const PailFrame *shown = session->studio->lit;
-    PailFrame *frame = pail_frame_revise(session->original, shown, name, text);
+    pail_world_free(session->world);
+    session->world = pail_world_copy(session->unedited);
+    pail_editor_apply(session->editor, session->world, name, text, NULL, NULL);
+    follow_world(session);
     session->edits_name = g_intern_string(name);
     session->edits_faults = pail_diagnostics_count_faults(diagnostics, name);
-    if (had_render_faults)
-        enter_studio(session, pail_studio_new(&session->context, frame, NULL), false);
-    else if (pail_frame_same_reading(frame, shown) && frame->primitives == shown->primitives)
-        pail_studio_relight(session->studio, frame);
-    else
-        enter_studio(session, pail_studio_new(&session->context, frame, session->studio),
-                     pail_frame_same_reading(frame, shown));
-    pail_frame_unref(frame);
+}
+
+static const char *session_change(PailSession *session, PailSceneChange *change)
+{
+    if (!has_world(session))
+        return "there is no frame to change: the job must be interactive, and have rendered one";
+    if (!session->builder)
+        session->builder = pail_scene_builder_new(session->world, session->reader->shaders,
+                                                  pail_scene_reader_last_lights(session->reader));
+    g_clear_error(&session->fault);
+    if (!pail_scene_builder_apply(session->builder, session->world, change, &session->fault))
+        return session->fault->message;
+    g_clear_pointer(&session->unedited, pail_world_free);
+    return NULL;
 }
 
 PAIL_EXPORT const PailRenderer pail_renderer = {
@@ -313,4 +381,5 @@ PAIL_EXPORT const PailRenderer pail_renderer = {
     .list_lights = session_list_lights,
     .edit = session_edit,
     .revise = session_revise,
+    .change = session_change,
 };

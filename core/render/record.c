@@ -44,6 +44,17 @@ PailTileRecord *pail_tile_record_new(const PailTiling *tiling, int bucket, const
     return record;
 }
 
+void pail_tile_record_inherit(PailTileRecord *record, const PailTileRecord *first)
+{
+    record->bucket.occlusion_levels = first->levels;
+    record->bucket.occlusion_level_count = first->bucket.occlusion_level_count;
+    record->bucket.culled = first->culled;
+    record->bucket.culled_count = first->bucket.culled_count;
+    for (int counter = 0; counter < PAIL_COUNTER_COUNT; counter++)
+        if (record->tally.counts[counter] == 0)
+            record->tally.counts[counter] = first->tally.counts[counter];
+}
+
 void pail_tally_transfer(PailTally *sum, PailTally *part)
 {
     for (int stage = 0; stage < PAIL_STAGE_COUNT; stage++)

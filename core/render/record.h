@@ -18,6 +18,10 @@ typedef struct {
 PailTileRecord *pail_tile_record_new(const PailTiling *tiling, int bucket, const PailHider *hider,
                                      bool overlays);
 
+/* Gives a replayed bucket the occlusion tree of `first`, which must outlive it, and the counts of the work
+ * that it did not do again. */
+void pail_tile_record_inherit(PailTileRecord *record, const PailTileRecord *first);
+
 /* Moves all of `part` to `sum`. */
 void pail_tally_transfer(PailTally *sum, PailTally *part);
 

@@ -1,11 +1,14 @@
 #include "render/replay.h"
 
+#include "base/assert.h"
+
 enum { DEPTH_CHANNEL = 4 };
 
 struct PailReplay {
     PailPipeline *pipeline;
     PailVisibility **tiles;
     float **depths;
+    PailTileRecord **records;
     atomic_size_t bytes;
     atomic_bool given_up;
 };
@@ -16,6 +19,7 @@ PailReplay *pail_replay_new(PailPipeline *pipeline)
     replay->pipeline = pipeline;
     replay->tiles = g_new0(PailVisibility *, pipeline->tiling->count);
     replay->depths = g_new0(float *, pipeline->tiling->count);
+    replay->records = g_new0(PailTileRecord *, pipeline->tiling->count);
     return replay;
 }
 
@@ -24,9 +28,11 @@ void pail_replay_free(PailReplay *replay)
     for (int bucket = 0; bucket < replay->pipeline->tiling->count; bucket++) {
         g_free(replay->tiles[bucket]);
         g_free(replay->depths[bucket]);
+        g_free(replay->records[bucket]);
     }
     g_free(replay->tiles);
     g_free(replay->depths);
+    g_free(replay->records);
     g_free(replay);
 }
 
@@ -75,6 +81,16 @@ void pail_replay_restore_depths(const PailReplay *replay, int bucket, float *pix
         pixels[pixel * replay->pipeline->frame->options.channel_count + DEPTH_CHANNEL] = depths[pixel];
 }
 
+void pail_replay_keep_record(PailReplay *replay, int bucket, PailTileRecord *record)
+{
+    replay->records[bucket] = record;
+}
+
+const PailTileRecord *pail_replay_record(const PailReplay *replay, int bucket)
+{
+    return replay->records[bucket];
+}
+
 bool pail_replay_finish(PailReplay *replay)
 {
     if (atomic_load(&replay->given_up))
@@ -83,26 +99,31 @@ bool pail_replay_finish(PailReplay *replay)
     return true;
 }
 
-/* The primitives of `after` by the ones that they replace, or NULL unless all are opaque before and after. */
+/* Whether the hits on `was` are those on `is`, which has the same geometry. */
+static bool hides_alike(PailShadingWorker *const workers[2], const PailPrimitive *was,
+                        const PailPrimitive *is)
+{
+    const PailAttributes *before = was->attributes, *after = is->attributes;
+    /* What a procedural expands to has attributes of its own, and another shader may want other messages from
+     * the displacement. */
+    if (is->poses[0].shape->kind == PAIL_SHAPE_PROCEDURAL ||
+        (after->displacement && after->surface->shader != before->surface->shader))
+        return false;
+    PailShadingTraits old = pail_shading_traits(workers[0], was), now = pail_shading_traits(workers[1], is);
+    bool surface_displaces = !after->displacement && (old.moves_points || now.moves_points);
+    return !surface_displaces && old.opaque && now.opaque && !now.lit_visibility;
+}
+
+/* The primitives of `after` by the ones that they replace, or NULL unless all hide alike. */
 static GHashTable *find_replacements(const PailStudio *before, const PailStudio *after)
 {
+    pail_assert(before->frame->geometry_version == after->frame->geometry_version);
     PailShadingWorker *workers[] = {pail_shading_worker_new(before->shading, NULL),
                                     pail_shading_worker_new(after->shading, NULL)};
     GHashTable *replacements = g_hash_table_new(NULL, NULL);
     for (int i = 0; i < after->frame->primitive_count && replacements; i++) {
-        const PailPrimitive *was = before->frame->primitives[i];
-        const PailPrimitive *is = after->frame->primitives[i];
-        if (was == is)
-            continue;
-        /* What a procedural expands to has attributes of its own, and another shader may want other messages
-         * from the displacement. */
-        bool alike = is->poses[0].shape->kind != PAIL_SHAPE_PROCEDURAL &&
-                     (!is->attributes->displacement ||
-                      is->attributes->surface->shader == was->attributes->surface->shader);
-        PailShadingTraits old = pail_shading_traits(workers[0], was),
-                          now = pail_shading_traits(workers[1], is);
-        bool surface_displaces = !is->attributes->displacement && (old.moves_points || now.moves_points);
-        if (alike && !surface_displaces && old.opaque && now.opaque)
+        const PailPrimitive *was = before->frame->primitives[i], *is = after->frame->primitives[i];
+        if (was->version == is->version || hides_alike(workers, was, is))
             g_hash_table_insert(replacements, (void *)was, (void *)is);
         else
             g_clear_pointer(&replacements, g_hash_table_unref);

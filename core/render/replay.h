@@ -2,7 +2,7 @@
  * stored hits go through the same code as the first time, so the pixels are those of a fresh render. */
 #pragma once
 
-#include "render/pipeline.h"
+#include "render/record.h"
 
 typedef struct PailReplay PailReplay;
 
@@ -18,10 +18,14 @@ void pail_replay_keep_tile(PailReplay *replay, PailLane *lane, int bucket, const
 void pail_replay_keep_depths(PailReplay *replay, int bucket, const float *pixels);
 void pail_replay_restore_depths(const PailReplay *replay, int bucket, float *pixels);
 
+/* A replayed bucket is not hidden again, so it reports how that went the first time. Takes `record`. */
+void pail_replay_keep_record(PailReplay *replay, int bucket, PailTileRecord *record);
+const PailTileRecord *pail_replay_record(const PailReplay *replay, int bucket);
+
 /* After the whole picture. False if the replay gave up. */
 bool pail_replay_finish(PailReplay *replay);
 
-/* Moves to a studio whose frame has other surface shaders on some primitives. False, with nothing changed,
+/* Moves to a studio whose frame has the same geometry version. False, with nothing changed,
  * if that may change what is visible. */
 bool pail_replay_resurface(PailReplay *replay, const PailStudio *studio);
 

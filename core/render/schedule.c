@@ -79,14 +79,19 @@ static void deliver(BucketWorker *worker, int bucket)
         record->tally.counts[PAIL_COUNT_STRIP_BYTES] += record->bucket.strips_taken[i].bytes;
     PailCounter counters[PAIL_TALLY_COUNTERS];
     pail_tally_transfer(&record->tally, &meter->tally);
+    PailTally work = record->tally;
+    pail_tally_transfer(&schedule->totals[worker->number], &work);
+    if (schedule->pass->play)
+        pail_tile_record_inherit(record, pail_replay_record(schedule->pass->play, bucket));
     pail_tally_describe(&record->tally, record->bucket.stage_seconds, counters);
-    pail_tally_transfer(&schedule->totals[worker->number], &record->tally);
     record->bucket.counters = counters;
     record->bucket.counter_count = PAIL_TALLY_COUNTERS;
     if (schedule->pass->collect)
         schedule->pass->collect(schedule->pass->user, &record->bucket, pixels);
     else if (!atomic_load(context->cancelled))
         context->observer->bucket_done(context->user, &record->bucket, pixels);
+    if (schedule->pass->keep)
+        pail_replay_keep_record(schedule->pass->keep, bucket, g_steal_pointer(&record));
     pail_meter_restart(meter);
 }
 

@@ -55,7 +55,7 @@ static bool take_array_length(char *text, int *length)
     char *close;
     gint64 number = g_ascii_strtoll(open + 1, &close, 10);
     close += strspn(close, " \t");
-    if (*close != ']' || number < 1 || number > PAIL_DECLARATION_MAX_LENGTH)
+    if (*close != ']' || number < 1 || number > PAIL_MAX_ARRAY_LENGTH)
         return false;
     *length = (int)number;
     memset(open, ' ', close - open + 1);

@@ -23,3 +23,6 @@ typedef struct {
 } PailRequest;
 
 PailRequest pail_request_copy(const PailRequest *request, PailArena *arena);
+
+/* A hash of `seed` and of what the request says, wherever it stands. */
+uint64_t pail_request_hash(const PailRequest *request, uint64_t seed);

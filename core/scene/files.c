@@ -13,7 +13,7 @@ struct PailSearchPaths {
 struct PailFiles {
     char *directory; /* absolute, or NULL */
     const char *output_folder;
-    const PailSceneSink *sink;
+    const PailFileListener *listener;
     GMutex lock;
     GHashTable *all_paths; /* one of each, so that they compare as pointers */
     GHashTable *spellings;
@@ -29,12 +29,12 @@ static void paths_free(PailSearchPaths *paths)
     g_free(paths);
 }
 
-PailFiles *pail_files_new(const PailJob *job, const PailSceneSink *sink)
+PailFiles *pail_files_new(const PailJob *job, const PailFileListener *listener)
 {
     PailFiles *files = g_new0(PailFiles, 1);
     files->directory = job->directory ? g_canonicalize_filename(job->directory, NULL) : NULL;
     files->output_folder = job->output_folder;
-    files->sink = sink;
+    files->listener = listener;
     g_mutex_init(&files->lock);
     files->all_paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)paths_free);
     files->spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -350,10 +350,10 @@ static char *locate(const PailSearchPaths *paths, PailSearchKind kind, const cha
 char *pail_search_paths_find_for(const PailSearchPaths *paths, PailSearchKind kind, const char *name,
                                  const char *asker)
 {
-    const PailSceneSink *sink = paths->files->sink;
+    const PailFileListener *listener = paths->files->listener;
     char *found = locate(paths, kind, name, asker);
-    if (found && sink->file_read)
-        sink->file_read(sink->user, found);
+    if (found && listener->file_read)
+        listener->file_read(listener->user, found);
     return found;
 }
 
@@ -366,12 +366,12 @@ static bool is_new_announcement(const PailSearchPaths *paths, PailSearchKind kin
 
 void pail_search_paths_announce(const PailSearchPaths *paths, PailSearchKind kind, const char *name)
 {
-    const PailSceneSink *sink = paths->files->sink;
-    if (!*name || !sink->file_named || !is_new_announcement(paths, kind, name))
+    const PailFileListener *listener = paths->files->listener;
+    if (!*name || !listener->file_named || !is_new_announcement(paths, kind, name))
         return;
     g_autofree char *found = locate(paths, kind, name, NULL);
     if (found)
-        sink->file_named(sink->user, found);
+        listener->file_named(listener->user, found);
 }
 
 char *pail_search_paths_find(const PailSearchPaths *paths, PailSearchKind kind, const char *name)

@@ -1,7 +1,16 @@
 /* Finds the files that a scene names. Any thread may ask. */
 #pragma once
 
-#include <pail/renderer.h>
+#include "base/diagnostics.h"
+
+/* Hears of the files that a job depends on, from any thread; see PailObserver. Either function may be NULL.
+ */
+typedef struct {
+    void (*file_read)(void *user, const char *path);
+    void (*file_named)(void *user, const char *path);
+    void *user;
+    PailDiagnostics *diagnostics;
+} PailFileListener;
 
 typedef enum {
     PAIL_SEARCH_SHADER,

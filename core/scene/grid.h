@@ -53,7 +53,7 @@ typedef struct {
 struct PailGrid {
     const PailGridSource *source;
     const PailPrimitive *primitive;
-    uint64_t key; /* from the primitive's number and the split path */
+    uint64_t key; /* from the primitive's key and the split path */
     int count, stride;
     float *P; /* at shutter open; displacement changes it in place */
     const PailFace *faces;

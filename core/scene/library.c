@@ -15,7 +15,8 @@ typedef struct {
 } Question;
 
 struct PailShaderLibrary {
-    const PailSceneSink *sink;
+    const PailFileListener *listener;
+    atomic_uint *compiled;
     /* Each has NULL where there is no shader. */
     PailOnceTable *answers;  /* by Question */
     PailOnceTable *files;    /* by whole path */
@@ -24,10 +25,11 @@ struct PailShaderLibrary {
     PailShaderInstance default_surface;
 };
 
-PailShaderLibrary *pail_shader_library_new(const PailSceneSink *sink)
+PailShaderLibrary *pail_shader_library_new(const PailFileListener *listener, atomic_uint *compiled)
 {
     PailShaderLibrary *library = g_new0(PailShaderLibrary, 1);
-    library->sink = sink;
+    library->listener = listener;
+    library->compiled = compiled;
     library->answers = pail_once_table_new(NULL);
     library->files = pail_once_table_new((GDestroyNotify)pail_shader_free);
     library->built_in = pail_once_table_new((GDestroyNotify)pail_shader_free);
@@ -44,8 +46,8 @@ void pail_shader_library_free(PailShaderLibrary *library)
 
 static PailShader *counted(const PailShaderLibrary *library, PailShader *shader)
 {
-    if (shader && library->sink->shaders_compiled)
-        atomic_fetch_add(library->sink->shaders_compiled, 1);
+    if (shader && library->compiled)
+        atomic_fetch_add(library->compiled, 1);
     return shader;
 }
 
@@ -54,7 +56,7 @@ static const PailShader *built_in(PailShaderLibrary *library, const char *name)
     PailOnceEntry *entry = pail_once_table_entry(library->built_in, name, strlen(name));
     PailOnceScope scope;
     if (pail_once_begin(&entry->once, &scope)) {
-        PailCompileOptions options = {.diagnostics = library->sink->diagnostics};
+        PailCompileOptions options = {.diagnostics = library->listener->diagnostics};
         entry->value = counted(library, pail_shader_compile_standard(name, &options));
         pail_once_end(&scope, true);
     }
@@ -63,15 +65,15 @@ static const PailShader *built_in(PailShaderLibrary *library, const char *name)
 
 static const PailShader *compile(PailShaderLibrary *library, const char *path, GStrv folders)
 {
-    const PailSceneSink *sink = library->sink;
+    const PailFileListener *listener = library->listener;
     g_autofree char *whole = g_canonicalize_filename(path, NULL);
     PailOnceEntry *entry = pail_once_table_entry(library->files, whole, strlen(whole));
     PailOnceScope scope;
     if (pail_once_begin(&entry->once, &scope)) {
         PailCompileOptions options = {.include_folders = (const char *const *)folders,
-                                      .file_read = sink->file_read,
-                                      .user = sink->user,
-                                      .diagnostics = sink->diagnostics};
+                                      .file_read = listener->file_read,
+                                      .user = listener->user,
+                                      .diagnostics = listener->diagnostics};
         entry->value = counted(library, pail_shader_compile_file(path, &options));
         pail_once_end(&scope, true);
     }
@@ -133,7 +135,7 @@ static char *without_extension(const char *name)
 
 static const PailShader *search(PailShaderLibrary *library, const Question *question, PailLocation where)
 {
-    const PailSceneSink *sink = library->sink;
+    const PailFileListener *listener = library->listener;
     g_auto(GStrv) folders = pail_search_paths_folders(question->paths, PAIL_SEARCH_SHADER, question->asker);
     g_autofree char *slashed = pail_search_paths_slashed(question->paths, question->name);
     g_autofree char *name = without_extension(question->name);
@@ -156,12 +158,12 @@ static const PailShader *search(PailShaderLibrary *library, const Question *ques
     if (!path)
         path = find_source(folders, name, defines_shader);
     if (!path) {
-        pail_error(sink->diagnostics, where, "cannot find the shader \"%s\": no %s.sl is on the search path",
-                   question->name, name);
+        pail_error(listener->diagnostics, where,
+                   "cannot find the shader \"%s\": no %s.sl is on the search path", question->name, name);
         return NULL;
     }
-    if (sink->file_read)
-        sink->file_read(sink->user, path);
+    if (listener->file_read)
+        listener->file_read(listener->user, path);
     return compile(library, path, folders);
 }
 
@@ -195,8 +197,18 @@ const PailShaderInstance *pail_shader_library_default(PailShaderLibrary *library
     if (pail_once_begin(&library->has_default, &scope)) {
         instance->name = g_intern_static_string("defaultsurface");
         instance->shader = built_in(library, instance->name);
-        instance->shader_to_camera = PAIL_MATRIX_IDENTITY;
+        instance->transform = pail_camera_space;
         pail_once_end(&scope, true);
     }
     return instance;
+}
+
+const PailValue *pail_shader_find_parameter(const PailShader *shader, const char *name)
+{
+    int count;
+    const PailShaderParameter *parameters = pail_shader_parameters(shader, &count);
+    for (int i = 0; i < count; i++)
+        if (parameters[i].value.name == name)
+            return &parameters[i].value;
+    return NULL;
 }

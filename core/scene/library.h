@@ -1,11 +1,15 @@
 /* Finds the shaders that a job names, and compiles each once. Any thread may ask. */
 #pragma once
 
-#include "scene/reader.h"
+#include "scene/attributes.h"
+#include "scene/files.h"
+
+#include <stdatomic.h>
 
 typedef struct PailShaderLibrary PailShaderLibrary;
 
-PailShaderLibrary *pail_shader_library_new(const PailSceneSink *sink);
+/* `compiled` counts the shaders, and may be NULL. */
+PailShaderLibrary *pail_shader_library_new(const PailFileListener *listener, atomic_uint *compiled);
 void pail_shader_library_free(PailShaderLibrary *library);
 
 /* `name` is interned. NULL after an error, which is given once. */
@@ -14,3 +18,6 @@ const PailShader *pail_shader_library_find(PailShaderLibrary *library, const Pai
 
 /* The surface of primitives that have none. */
 const PailShaderInstance *pail_shader_library_default(PailShaderLibrary *library);
+
+/* `name` is interned. NULL if there is none. */
+const PailValue *pail_shader_find_parameter(const PailShader *shader, const char *name);

@@ -27,3 +27,4 @@ enum {
 };
 
 #define PAIL_MIN_SHADING_RATE 0.001f
+#define PAIL_MIN_NEAR_CLIP 1e-10f

@@ -19,6 +19,11 @@ struct PailMover {
     const Segment *segments; /* the last is only its `start` */
 };
 
+const PailTransform pail_camera_space = {{{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}},
+                                         .anchor = PAIL_ANCHOR_CAMERA};
+const PailTransform pail_world_space = {{{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}},
+                                        .anchor = PAIL_ANCHOR_WORLD};
+
 static PailMatrix blend(const PailMatrix *a, const PailMatrix *b, float along)
 {
     PailMatrix result;
@@ -102,12 +107,11 @@ PailTransform pail_transform_moving(const PailTransform *outer, const PailMotion
 {
     Segment *segments = pail_arena_array(arena, Segment, count);
     for (int i = 0; i + 1 < count; i++)
-        segments[i] = segment_between(&keys[i], &keys[i + 1], outer->ends_in_camera);
+        segments[i] = segment_between(&keys[i], &keys[i + 1], outer->anchor == PAIL_ANCHOR_CAMERA);
     segments[count - 1] = (Segment){.start = keys[count - 1].matrix};
     PailMover mover = {*outer, pail_transform_depth(outer) + 1, count,
                        pail_arena_copy(arena, times, sizeof *times * count), segments};
-    return (PailTransform){PAIL_MATRIX_IDENTITY, pail_arena_copy(arena, &mover, sizeof mover),
-                           outer->ends_in_camera};
+    return (PailTransform){PAIL_MATRIX_IDENTITY, pail_arena_copy(arena, &mover, sizeof mover), outer->anchor};
 }
 
 int pail_motion_locate(const float *times, int count, float time, float *along)
@@ -126,7 +130,8 @@ static PailMatrix mover_at(const PailMover *mover, float time)
     if (along == 0)
         return segment->start;
     PailMatrix unturned = blend(&segment->start, &segment->unturned_end, along);
-    return turned(&unturned, segment->axis, segment->radians * along, mover->outer.ends_in_camera);
+    return turned(&unturned, segment->axis, segment->radians * along,
+                  mover->outer.anchor == PAIL_ANCHOR_CAMERA);
 }
 
 PailMatrix pail_transform_at(const PailTransform *transform, float time)
@@ -145,16 +150,58 @@ int pail_transform_depth(const PailTransform *transform)
     return transform->mover ? transform->mover->depth : 0;
 }
 
-void pail_transform_list_times(const PailTransform *transform, GArray *times)
+PailTransform pail_transform_then(const PailTransform *transform, const PailMatrix *matrix, PailArena *arena)
 {
-    for (const PailMover *mover = transform->mover; mover; mover = mover->outer.mover)
-        g_array_append_vals(times, mover->times, mover->count);
+    PailTransform result = *transform;
+    if (transform->mover) {
+        PailMover *mover = pail_arena_copy(arena, transform->mover, sizeof *mover);
+        mover->outer = pail_transform_then(&transform->mover->outer, matrix, arena);
+        result.mover = mover;
+    } else {
+        result.matrix = pail_matrix_multiply(&transform->matrix, matrix);
+    }
+    return result;
 }
 
-float pail_transform_turn(const PailTransform *transform, float from, float to)
+bool pail_transforms_equal(const PailTransform *a, const PailTransform *b)
+{
+    return a->mover == b->mover && a->anchor == b->anchor && pail_matrix_equal(&a->matrix, &b->matrix);
+}
+
+/* ---- Times for poses */
+
+/* The most that anything turns from one pose to the next. A chord of 10 degrees strays from its arc by 0.4%
+ * of the radius. */
+#define MAX_TURN (PAIL_PI / 18)
+
+static const PailMover *first_mover(const PailMovement *movement, int which)
+{
+    return movement->transforms[which] ? movement->transforms[which]->mover : NULL;
+}
+
+static float earliest_after(const float *times, int count, float time, float earliest)
+{
+    for (int i = 0; i < count; i++)
+        if (times[i] > time)
+            return pail_min(times[i], earliest);
+    return earliest;
+}
+
+/* The first key after `time`, or else the shutter's close. */
+static float next_key_time(const PailMovement *movement, float time)
+{
+    float next = earliest_after(movement->key_times, movement->key_count, time, movement->close);
+    for (int which = 0; which < 2; which++)
+        for (const PailMover *mover = first_mover(movement, which); mover; mover = mover->outer.mover)
+            next = earliest_after(mover->times, mover->count, time, next);
+    return next;
+}
+
+/* At most how far it turns between two times, in radians. */
+static float turn_between(const PailMover *mover, float from, float to)
 {
     float radians = 0;
-    for (const PailMover *mover = transform->mover; mover; mover = mover->outer.mover) {
+    for (; mover; mover = mover->outer.mover) {
         for (int i = 0; i + 1 < mover->count; i++) {
             float overlap = pail_min(to, mover->times[i + 1]) - pail_max(from, mover->times[i]);
             if (overlap > 0)
@@ -163,4 +210,30 @@ float pail_transform_turn(const PailTransform *transform, float from, float to)
         }
     }
     return radians;
+}
+
+static int even_times(const PailMovement *movement, float times[PAIL_MAX_POSES])
+{
+    for (int i = 1; i < PAIL_MAX_POSES - 1; i++)
+        times[i] = pail_lerp(movement->open, movement->close, (float)i / (PAIL_MAX_POSES - 1));
+    times[PAIL_MAX_POSES - 1] = movement->close;
+    return PAIL_MAX_POSES;
+}
+
+int pail_movement_times(const PailMovement *movement, float times[PAIL_MAX_POSES])
+{
+    const PailMover *movers[] = {first_mover(movement, 0), first_mover(movement, 1)};
+    bool moves = movers[0] || movers[1] || movement->key_count > 0;
+    int count = 1;
+    times[0] = movement->open;
+    while (moves && times[count - 1] < movement->close) {
+        float from = times[count - 1], to = next_key_time(movement, from);
+        float turn = turn_between(movers[0], from, to) + turn_between(movers[1], from, to);
+        int steps = (int)pail_clamp(ceilf(turn / MAX_TURN - 1e-3f), 1, PAIL_MAX_POSES);
+        if (count + steps > PAIL_MAX_POSES)
+            return even_times(movement, times);
+        for (int step = 1; step <= steps; step++)
+            times[count++] = step == steps ? to : pail_lerp(from, to, (float)step / (float)steps);
+    }
+    return count;
 }

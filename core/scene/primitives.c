@@ -1,159 +1,159 @@
-/* Joins a shape to the graphics state, which makes a primitive. */
-#include "scene/interpreter.h"
+#include "scene/primitives.h"
+
+#include "base/hash.h"
+#include "scene/values.h"
 
 #include <string.h>
 
-/* The most that a primitive turns from one pose to the next. A chord of 10 degrees strays from its arc by
- * 0.4% of the radius. */
-#define MAX_TURN (PAIL_PI / 18)
+/* A primitive's number is its slot, followed by so many bits for those that a procedural makes. */
+enum { PROCEDURAL_NUMBER_BITS = 36 };
 
-/* ---- Level of detail */
+typedef struct {
+    const PailFrame *frame;
+    const PailWorld *world;
+    const PailPrimitive *parent;
+    PailArena *arena, *looks;
 
-static float ramp(float x, float from, float to)
+    /* Neighbours are mostly alike, so what was found for the last instance is tried first. */
+    const PailInstance *last;
+    const PailAttributes *last_attributes;
+    uint64_t identity, twins;
+    GHashTable *twin_counts; /* by identity, but for the last one */
+} Builder;
+
+/* ---- Attributes */
+
+static bool same_seen_by(PailSeenBy a, PailSeenBy b)
 {
-    return x < from ? 0 : x >= to ? 1 : (x - from) / (to - from);
+    return memcmp(&a, &b, sizeof a) == 0;
 }
 
-/* A model that fades in takes the low detail numbers, and one that fades out gives them up at the same
- * pace, so two that share a transition never overlap or leave a gap. */
-static void find_detail_range(const PailState *state, float range[2])
+static const PailShaderInstance *restyled(const PailShaderInstance *old, const PailShaderInstance *given,
+                                          PailArena *arena)
 {
-    const float *limits = state->detail_range;
-    float detail = pail_min(state->detail, 1e29f);
-    range[0] = ramp(detail, limits[2], limits[3]);
-    range[1] = ramp(detail, limits[0], limits[1]);
+    PailShaderInstance surface = *given;
+    surface.transform = old->transform;
+    if (old->shader == given->shader)
+        surface.arguments = pail_values_merge(old->arguments, given->arguments, arena);
+    return pail_arena_copy(arena, &surface, sizeof surface);
 }
 
-bool pail_detail_is_seen(const PailInterpreter *in)
+/* Solid textures move with their object. */
+static void move_shader(const PailShaderInstance **shader, const PailMatrix *placement, PailArena *arena)
 {
-    float range[2];
-    find_detail_range(&in->state, range);
-    return range[0] < range[1];
+    if (!*shader)
+        return;
+    PailShaderInstance *moved = pail_arena_copy(arena, *shader, sizeof *moved);
+    moved->transform = pail_transform_then(&moved->transform, placement, arena);
+    *shader = moved;
+}
+
+static const PailMatrix *placement_of(const Builder *builder, const PailOverride *override)
+{
+    return override && !builder->parent ? override->placement : NULL;
+}
+
+static void apply_override(const Builder *builder, const PailOverride *override, PailAttributes *attributes)
+{
+    PailArena *arena = builder->looks;
+    if (override->surface)
+        attributes->surface = restyled(attributes->surface, override->surface, arena);
+    if (placement_of(builder, override)) {
+        move_shader(&attributes->surface, override->placement, arena);
+        move_shader(&attributes->displacement, override->placement, arena);
+        move_shader(&attributes->interior, override->placement, arena);
+    }
+    for (const PailLightLink *link = override->links; link < override->links + override->link_count; link++) {
+        PailLightSet set =
+            pail_light_set_switch(attributes->lights, link->light, link->everywhere, link->on, arena);
+        attributes->lights = pail_arena_copy(arena, &set, sizeof set);
+    }
+}
+
+/* The material itself, where the instance adds nothing to it. */
+static const PailAttributes *compose(const Builder *builder, const PailInstance *instance,
+                                     const PailOverride *override)
+{
+    const PailMaterial *material = pail_world_record(builder->world, instance->material)->data;
+    float shading_rate = pail_world_options(builder->frame->world)->shading_rate;
+    if (!override && shading_rate == 0 && material->name == instance->name &&
+        material->lights == instance->lights &&
+        same_seen_by(pail_attributes_seen_by(material), instance->seen_by))
+        return material;
+    PailAttributes *attributes = pail_arena_array(builder->looks, PailAttributes, 1);
+    *attributes = pail_instance_attributes(instance, material);
+    if (shading_rate > 0)
+        attributes->shading_rate = shading_rate;
+    if (override)
+        apply_override(builder, override, attributes);
+    return attributes;
+}
+
+static const PailAttributes *attributes_of(Builder *builder, const PailInstance *instance,
+                                           const PailOverride *override)
+{
+    const PailInstance *last = builder->last;
+    if (!last || last->material != instance->material || last->lights != instance->lights ||
+        !same_seen_by(last->seen_by, instance->seen_by) ||
+        (last->name != instance->name && strcmp(last->name, instance->name) != 0))
+        builder->last_attributes = compose(builder, instance, override);
+    builder->last = instance;
+    return builder->last_attributes;
 }
 
 /* ---- Poses */
 
-typedef struct {
-    const PailShape *const *shapes;
-    const float *times;
-    int count;
-} Deformation;
-
-static int compare_times(const void *a, const void *b)
+static PailPose pose_at(const PailCamera *camera, const PailTransform *transform, const PailShapeKeys *keys,
+                        float time)
 {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
-/* Leaves in `in->times` the shutter's ends and every key between them, ascending. */
-static void list_key_times(PailInterpreter *in, const Deformation *deformation, const PailTransform *camera)
-{
-    float open = in->settings.camera.shutter_open, close = in->settings.camera.shutter_close;
-    GArray *list = g_array_set_size(in->times, 0);
-    g_array_append_val(list, open);
-    g_array_append_val(list, close);
-    g_array_append_vals(list, deformation->times, deformation->count > 1 ? deformation->count : 0);
-    pail_transform_list_times(&in->state.transform, list);
-    pail_transform_list_times(camera, list);
-    g_array_sort(list, compare_times);
-    float *times = (float *)list->data;
-    guint count = 0;
-    for (guint i = 0; i < list->len; i++)
-        if (times[i] >= open && times[i] <= close && (count == 0 || times[i] > times[count - 1]))
-            times[count++] = times[i];
-    g_array_set_size(list, count);
-}
-
-static int choose_times(PailInterpreter *in, const Deformation *deformation, float chosen[PAIL_MAX_POSES])
-{
-    const PailTransform *own = &in->state.transform, *camera = &in->world->camera;
-    float open = in->settings.camera.shutter_open, close = in->settings.camera.shutter_close;
-    chosen[0] = open;
-    if (open == close || (deformation->count == 1 && !own->mover && !camera->mover))
-        return 1;
-    list_key_times(in, deformation, camera);
-    const float *keys = (const float *)in->times->data;
-    int count = 1;
-    for (guint i = 1; i < in->times->len && count <= PAIL_MAX_POSES; i++) {
-        float turn = pail_transform_turn(own, keys[i - 1], keys[i]) +
-                     pail_transform_turn(camera, keys[i - 1], keys[i]);
-        int steps = (int)pail_clamp(ceilf(turn / MAX_TURN - 1e-3f), 1, PAIL_MAX_POSES);
-        for (int step = 1; step <= steps; step++, count++)
-            if (count < PAIL_MAX_POSES)
-                chosen[count] =
-                    step == steps ? keys[i] : pail_lerp(keys[i - 1], keys[i], (float)step / (float)steps);
-    }
-    if (count <= PAIL_MAX_POSES)
-        return count;
-    for (int i = 1; i < PAIL_MAX_POSES; i++)
-        chosen[i] = i == PAIL_MAX_POSES - 1 ? close : pail_lerp(open, close, (float)i / (PAIL_MAX_POSES - 1));
-    return PAIL_MAX_POSES;
-}
-
-static PailPose pose_at(const PailInterpreter *in, const Deformation *deformation, float time)
-{
-    float open = in->settings.camera.shutter_open, close = in->settings.camera.shutter_close;
+    float open = camera->shutter_open, close = camera->shutter_close;
     PailPose pose = {.time = time == open ? 0 : (time - open) / (close - open),
-                     .object_to_camera = pail_to_camera_at(in, &in->state.transform, time)};
-    pose.object_to_world = pail_transform_at(&in->state.transform, time);
-    if (in->state.transform.ends_in_camera) {
-        PailMatrix world_to_camera = pail_transform_at(&in->world->camera, time), camera_to_world;
+                     .object_to_camera = pail_camera_view_at(camera, transform, time)};
+    if (transform->anchor == PAIL_ANCHOR_WORLD) {
+        pose.object_to_world = pail_transform_at(transform, time);
+    } else {
+        PailMatrix world_to_camera = pail_transform_at(&camera->transform, time), camera_to_world;
         pail_matrix_invert(&world_to_camera, &camera_to_world);
-        pose.object_to_world = pail_matrix_multiply(&pose.object_to_world, &camera_to_world);
+        pose.object_to_world = pail_matrix_multiply(&pose.object_to_camera, &camera_to_world);
     }
-    int key = pail_motion_locate(deformation->times, deformation->count, time, &pose.blend);
-    pose.shape = deformation->shapes[key];
-    pose.next_shape = deformation->shapes[pose.blend > 0 ? key + 1 : key];
+    int key = pail_motion_locate(keys->times, keys->count, time, &pose.blend);
+    pose.shape = keys->shapes[key];
+    pose.next_shape = keys->shapes[pose.blend > 0 ? key + 1 : key];
     return pose;
 }
 
-static bool is_finite(const PailMatrix *matrix)
+static bool set_poses(const Builder *builder, const PailTransform *transform, const PailShapeKeys *keys,
+                      PailPrimitive *primitive)
 {
-    float zero = 0;
-    for (int i = 0; i < 4; i++)
-        for (int j = 0; j < 4; j++)
-            zero += matrix->m[i][j] * 0;
-    return zero == 0;
-}
-
-static bool set_poses(PailInterpreter *in, const Deformation *deformation, PailPrimitive *primitive)
-{
+    const PailCamera *camera = &builder->frame->camera;
+    PailMovement movement = {camera->shutter_open,
+                             camera->shutter_close,
+                             {transform, &camera->transform},
+                             keys->times,
+                             keys->count > 1 ? keys->count : 0};
     float times[PAIL_MAX_POSES];
-    int time_count = choose_times(in, deformation, times);
-    PailPose *poses = pail_arena_array(in->geometry->arena, PailPose, time_count);
+    int time_count = pail_movement_times(&movement, times);
+    PailPose *poses = pail_arena_array(builder->arena, PailPose, time_count);
     bool moves = false;
     int count = 0;
     for (int i = 0; i < time_count; i++) {
-        PailPose pose = pose_at(in, deformation, times[i]);
-        if (!is_finite(&pose.object_to_camera))
-            return pail_request_error(in, "its transformation has overflowed");
+        PailPose pose = pose_at(camera, transform, keys, times[i]);
+        if (!pail_matrix_is_finite(&pose.object_to_camera)) {
+            pail_error(builder->world->diagnostics, primitive->where,
+                       "a primitive's transformation has overflowed");
+            return false;
+        }
         /* Times that round to one would make a segment of no length. */
         count -= count > 0 && pose.time <= poses[count - 1].time;
         poses[count++] = pose;
         primitive->deforms =
             primitive->deforms || pose.shape != poses[0].shape || pose.blend != poses[0].blend;
-        moves = moves || !pail_matrix_equal(&pose.object_to_camera, &poses[0].object_to_camera) ||
-                !pail_matrix_equal(&pose.object_to_world, &poses[0].object_to_world);
+        moves = moves || (i > 0 && (!pail_matrix_equal(&pose.object_to_camera, &poses[0].object_to_camera) ||
+                                    !pail_matrix_equal(&pose.object_to_world, &poses[0].object_to_world)));
     }
     primitive->poses = poses;
     primitive->pose_count = moves || primitive->deforms ? count : 1;
     return true;
-}
-
-void pail_camera_set_poses(PailInterpreter *in, PailCamera *camera)
-{
-    PailTransform own = in->state.transform;
-    in->state.transform = (PailTransform){.matrix = PAIL_MATRIX_IDENTITY};
-    float times[PAIL_MAX_POSES], open = camera->shutter_open;
-    int count = choose_times(in, &(Deformation){.count = 1}, times);
-    in->state.transform = own;
-    PailCameraPose *poses = pail_arena_array(in->store->arena, PailCameraPose, count);
-    for (int i = 0; i < count; i++) {
-        poses[i].time = i == 0 ? 0 : (times[i] - open) / (camera->shutter_close - open);
-        poses[i].world_to_camera = pail_transform_at(&in->world->camera, times[i]);
-        pail_matrix_invert(&poses[i].world_to_camera, &poses[i].camera_to_world);
-    }
-    camera->poses = poses;
-    camera->pose_count = count;
 }
 
 /* ---- The rest of a primitive */
@@ -171,84 +171,126 @@ static float greatest_stretch(const PailMatrix *matrix)
     return sqrtf(greatest);
 }
 
-static float displacement_stretch(PailInterpreter *in, const PailPrimitive *primitive)
+static float displacement_stretch(const PailCamera *camera, const PailInstance *instance,
+                                  const PailPrimitive *primitive)
 {
-    const PailAttributes *attributes = primitive->attributes;
-    const char *name = attributes->displacement_space;
-    PailTransform space;
-    if (in->state.displacement_matrix)
-        return greatest_stretch(in->state.displacement_matrix);
-    if (strcmp(name, "shader") == 0 && attributes->displacement)
-        return greatest_stretch(&attributes->displacement->shader_to_camera);
-    if (strcmp(name, "object") != 0) {
-        if (pail_find_space(in, name, &space)) {
-            PailMatrix to_camera = pail_to_camera_at(in, &space, in->settings.camera.shutter_open);
-            if (pail_matrix_is_affine(&to_camera))
-                return greatest_stretch(&to_camera);
-        }
-        pail_request_warning_once(
-            in, "a displacement bound cannot be in \"%s\" space; object space stands in", name);
-    }
     float stretch = 0;
+    if (instance->displacement_space) {
+        PailMatrix to_camera = pail_camera_view(camera, instance->displacement_space);
+        stretch = primitive->placement ? pail_max(greatest_stretch(primitive->placement), 1) : 1;
+        return stretch * greatest_stretch(&to_camera);
+    }
     for (int i = 0; i < primitive->pose_count; i++)
         stretch = pail_max(greatest_stretch(&primitive->poses[i].object_to_camera), stretch);
     return stretch;
 }
 
-static const PailAttributes *shared_attributes(PailInterpreter *in, bool right_handed)
+static bool is_mirrored(const PailMatrix *matrix)
 {
-    PailState *state = &in->state;
-    if (!state->kept || state->kept->right_handed != right_handed) {
-        PailAttributes *kept = pail_store_keep(in->store, state->attributes);
-        kept->right_handed = right_handed;
-        if (!kept->surface)
-            kept->surface = pail_shader_library_default(in->reader->shaders);
-        state->kept = kept;
-    }
-    return state->kept;
+    return pail_matrix_determinant(matrix) < 0;
 }
 
-/* Blocks that change only the transformation can then share the attributes from around them. */
-static void share_with_block(PailInterpreter *in)
+/* A mirror turns the cross product inside out, but the outside stays the outside. */
+static bool flips_normals(const PailCamera *camera, PailOrientation orientation, const PailPose *pose)
 {
-    if (in->blocks->len == 0)
-        return;
-    PailBlock *block = &g_array_index(in->blocks, PailBlock, in->blocks->len - 1);
-    if (block->kind == PAIL_BLOCK_ATTRIBUTE && block->state.revision == in->state.revision)
-        block->state.kept = in->state.kept;
+    bool flips = orientation.inside_out != is_mirrored(&pose->object_to_camera);
+    if (orientation.measured == PAIL_ANCHOR_CAMERA)
+        return flips;
+    PailMatrix measure =
+        pail_camera_view(camera, &(PailTransform){PAIL_MATRIX_IDENTITY, .anchor = orientation.measured});
+    return flips != is_mirrored(&measure);
 }
 
-void pail_add_primitive(PailInterpreter *in, const PailShape *const *shapes, const float *times, int count)
+static bool set_detail_range(const Builder *builder, const PailInstance *instance, PailPrimitive *primitive)
 {
-    PailPrimitive primitive = {.where = in->where};
-    find_detail_range(&in->state, primitive.detail_range);
-    if (primitive.detail_range[0] >= primitive.detail_range[1] ||
-        !set_poses(in, &(Deformation){shapes, times, count}, &primitive))
-        return;
-    if (in->primitives->len == PAIL_MAX_PRIMITIVES) {
-        pail_request_refuse(in, "past the limit of %d primitives", PAIL_MAX_PRIMITIVES);
-        return;
+    if (!instance->detail)
+        return true;
+    PailDetail detail = *instance->detail;
+    if (primitive->placement)
+        detail.transform = pail_transform_then(&detail.transform, primitive->placement, builder->arena);
+    return pail_detail_range(&detail, &builder->frame->camera, primitive->detail_range);
+}
+
+/* From its name and the build of its shape, which animation leaves alone, and then its rank among twins. */
+static uint64_t key_of(Builder *builder, const char *name, const PailShape *shape)
+{
+    uint64_t identity = pail_hash_child(pail_hash_child(g_str_hash(name), shape->kind),
+                                        shape->position ? shape->position->count : 0);
+    if (identity != builder->identity) {
+        if (builder->twins > 0)
+            g_hash_table_insert(builder->twin_counts, GSIZE_TO_POINTER(builder->identity),
+                                GSIZE_TO_POINTER(builder->twins));
+        builder->identity = identity;
+        builder->twins =
+            GPOINTER_TO_SIZE(g_hash_table_lookup(builder->twin_counts, GSIZE_TO_POINTER(identity)));
     }
-    uint64_t index = in->primitives->len;
-    primitive.number = in->procedural ? in->first_number + index : index << PAIL_PROCEDURAL_NUMBER_BITS;
-    /* A mirror turns the cross product inside out, but the outside stays the outside. */
-    primitive.flip_normals =
-        in->state.inside_out != (pail_matrix_determinant(&primitive.poses[0].object_to_camera) < 0);
-    primitive.attributes = shared_attributes(in, primitive.flip_normals);
-    share_with_block(in);
+    return pail_hash_child(identity ^ (builder->parent ? builder->parent->key : 0), builder->twins++);
+}
+
+/* The numbers of a procedural's contents lie between its own and that of the next instance. */
+static uint64_t number_of(const PailPrimitive *parent, int slot)
+{
+    uint64_t inner = ((uint64_t)1 << PROCEDURAL_NUMBER_BITS) - 1;
+    if (!parent)
+        return (uint64_t)slot << PROCEDURAL_NUMBER_BITS;
+    return (parent->number & ~inner) + (pail_hash_child(parent->key, 0) & inner >> 1) + 1 + slot;
+}
+
+/* NULL if the instance is not to be seen. */
+static const PailPrimitive *primitive_new(Builder *builder, int slot)
+{
+    static const PailRecord no_override = {0};
+    const PailRecord *record = pail_world_slot(builder->world, PAIL_RECORD_INSTANCE, slot);
+    const PailInstance *instance = record->data;
+    if (!instance)
+        return NULL;
+    GHashTable *overrides = builder->frame->overrides;
+    const PailRecord *named = overrides ? g_hash_table_lookup(overrides, instance->name) : NULL;
+    const PailRecord *overriding = named ? named : &no_override;
+    const PailOverride *override = overriding->data;
+    PailPrimitive primitive = {.number = number_of(builder->parent, slot),
+                               .detail_range = {0, 1},
+                               .solid = instance->solid,
+                               .placement = placement_of(builder, override),
+                               .where = instance->where};
+    if (override &&
+        (override->hidden || (int)(primitive.number >> PROCEDURAL_NUMBER_BITS) < override->removed))
+        return NULL;
+
+    const PailCamera *camera = &builder->frame->camera;
+    const PailRecord *shape = pail_world_record(builder->world, instance->shape);
+    PailTransform transform =
+        primitive.placement ? pail_transform_then(&instance->transform, primitive.placement, builder->arena)
+                            : instance->transform;
+    if (!set_detail_range(builder, instance, &primitive) ||
+        !set_poses(builder, &transform, shape->data, &primitive))
+        return NULL;
+    primitive.attributes = attributes_of(builder, instance, override);
+    primitive.key = key_of(builder, instance->name, primitive.poses[0].shape);
+    primitive.version = pail_hash_child(
+        pail_hash_child(record->version, shape->version),
+        pail_hash_child(pail_world_record(builder->world, instance->material)->version, overriding->version));
+    primitive.flip_normals = flips_normals(camera, instance->orientation, &primitive.poses[0]);
     if (primitive.attributes->displacement_bound > 0)
-        primitive.displacement_radius =
-            pail_min(primitive.attributes->displacement_bound * displacement_stretch(in, &primitive), 1e30f);
-    primitive.solid = pail_solid_for_primitive(in);
-    g_ptr_array_add(in->primitives, pail_store_keep(in->geometry, primitive));
+        primitive.displacement_radius = pail_min(primitive.attributes->displacement_bound *
+                                                     displacement_stretch(camera, instance, &primitive),
+                                                 1e30f);
+    return pail_arena_copy(builder->arena, &primitive, sizeof primitive);
 }
 
-void pail_add_shape(PailInterpreter *in, const PailShape *shape)
+const PailPrimitive *const *pail_primitives_new(const PailFrame *frame, const PailWorld *world,
+                                                const PailPrimitive *parent, PailArena *arena,
+                                                PailArena *looks, int *count)
 {
-    if (in->object)
-        pail_object_record_shape(in, shape);
-    else if (in->motion.open && !in->motion.other_count)
-        pail_motion_add_shape(in, shape);
-    else
-        pail_add_primitive(in, &shape, &(float){0}, 1);
+    g_autoptr(GHashTable) twin_counts = g_hash_table_new(NULL, NULL);
+    Builder builder = {frame, world, parent, arena, looks, .twin_counts = twin_counts};
+    int slot_count = pail_world_slot_count(world, PAIL_RECORD_INSTANCE);
+    const PailPrimitive **primitives = pail_arena_array(arena, const PailPrimitive *, slot_count);
+    *count = 0;
+    for (int slot = 0; slot < slot_count; slot++) {
+        const PailPrimitive *primitive = primitive_new(&builder, slot);
+        if (primitive)
+            primitives[(*count)++] = primitive;
+    }
+    return primitives;
 }

@@ -1,8 +1,7 @@
-/* The side of files.h that the scene reader uses to build search paths. Any thread may call. */
+/* The side of files.h that builds search paths. Any thread may call. */
 #pragma once
 
 #include "scene/files.h"
-#include "scene/reader.h"
 
 #include <glib.h>
 
@@ -12,7 +11,7 @@ typedef struct PailFiles PailFiles;
 /* Option "searchpath" "resource", which serves every kind. */
 #define PAIL_SEARCH_RESOURCE PAIL_SEARCH_COUNT
 
-PailFiles *pail_files_new(const PailJob *job, const PailSceneSink *sink);
+PailFiles *pail_files_new(const PailJob *job, const PailFileListener *listener);
 void pail_files_free(PailFiles *files);
 
 /* `name` from the job's directory, to be freed. */

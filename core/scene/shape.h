@@ -1,7 +1,8 @@
-/* A geometric request as the scene gave it, in object space, with its counts and indices checked and
+/* A shape as the scene gave it, in object space, with its counts and indices checked and
  * every number finite. Instances share shapes. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/bound.h"
 #include "base/value.h"
 
@@ -120,3 +121,35 @@ typedef struct {
         } procedural;
     };
 } PailShape;
+
+PailShape *pail_shape_new(PailArena *arena, PailShapeKind kind);
+
+/* Whether one can deform into the other: all but their control points must be alike. */
+bool pail_shapes_match(const PailShape *a, const PailShape *b);
+
+/* The segments that `count` control points make; 0 if they make no whole number. Linear ones have no basis.
+ */
+int pail_segment_count(int count, const PailBasis *basis, bool periodic);
+
+/* The type of a primitive variable that the renderer itself reads, such as "N"; NULL for any other. The class
+ * is "vertex" where it can be no other. */
+const PailValue *pail_standard_primvar(const char *name);
+
+typedef enum {
+    PAIL_BASIS_BEZIER,
+    PAIL_BASIS_B_SPLINE,
+    PAIL_BASIS_CATMULL_ROM,
+    PAIL_BASIS_HERMITE,
+    PAIL_BASIS_POWER
+} PailBasisKind;
+
+/* With their usual steps. */
+extern const PailBasis pail_standard_bases[PAIL_BASIS_POWER + 1];
+
+static inline int64_t pail_sum(const int *counts, int length)
+{
+    int64_t sum = 0;
+    for (int i = 0; i < length; i++)
+        sum += counts[i];
+    return sum;
+}

@@ -1,4 +1,4 @@
-/* Counted memory for one lifetime of a scene: a job, a frame block, a world or an inline archive. */
+/* Counted memory for one lifetime of a scene: a job, a world, an inline archive or one record. */
 #pragma once
 
 #include "base/arena.h"
@@ -8,15 +8,16 @@
 typedef struct {
     PailArena *arena;
     GMutex lock;
-    GHashTable *possessions;
+    GHashTable *possessions; /* or NULL */
 } PailStore;
 
 /* `parent`, which may be NULL, lives at least as long as the new store. */
 PailStore *pail_store_new(PailStore *parent);
 PailStore *pail_store_ref(PailStore *store);
 void pail_store_unref(PailStore *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailStore, pail_store_unref)
 
-/* Any thread may call these two, also twice with the same thing. */
+/* Any thread may call these two, also twice with the same thing. `other` may be NULL. */
 void pail_store_hold(PailStore *store, PailStore *other);
 bool pail_store_own(PailStore *store, void *possession, GDestroyNotify destroy);
 

@@ -1,205 +1,160 @@
-/* Frame and world blocks. Each has a store, so its memory goes when its frames do. */
-#include "scene/interpreter.h"
+#include "scene/world.h"
 
-#include <string.h>
+#include "base/assert.h"
+#include "base/hash.h"
 
-PailFrame *pail_frame_ref(PailFrame *frame)
+#include <stdatomic.h>
+
+PailAttributes pail_instance_attributes(const PailInstance *instance, const PailMaterial *material)
 {
-    pail_store_ref(((PailWorld *)frame)->store);
-    return frame;
+    PailAttributes attributes = *material;
+    attributes.name = instance->name;
+    attributes.lights = instance->lights;
+    attributes.seen_by_camera = instance->seen_by.camera;
+    attributes.seen_by_diffuse = instance->seen_by.diffuse;
+    attributes.seen_by_specular = instance->seen_by.specular;
+    attributes.seen_by_transmission = instance->seen_by.transmission;
+    return attributes;
 }
 
-void pail_frame_unref(PailFrame *frame)
+struct PailRecordTable {
+    gatomicrefcount references;
+    uint64_t version; /* the sum of slot_version() over the slots */
+    int count, room;
+    PailRecord *slots;
+};
+
+static uint64_t slot_version(const PailRecordTable *table, int index)
 {
-    pail_store_unref(((PailWorld *)frame)->store);
+    return pail_hash_child(table->slots[index].version, index);
 }
 
-static PailScope scope_begin(PailInterpreter *in)
+static PailRecordTable *table_share(PailRecordTable *table)
 {
-    PailScope scope = {in->store, in->settings, pail_names_copy(&in->names, PAIL_NAMES_OBJECT),
-                       (int)in->lights->len};
-    in->store = in->geometry = pail_store_new(in->store);
-    return scope;
+    if (table)
+        g_atomic_ref_count_inc(&table->references);
+    return table;
 }
 
-static void scope_end(PailInterpreter *in, PailScope *scope)
+static void table_release(PailRecordTable *table)
 {
-    pail_store_unref(in->store);
-    in->store = in->geometry = g_steal_pointer(&scope->store);
-    in->settings = scope->settings;
-    pail_names_restore(&in->names, &scope->names, PAIL_NAMES_OBJECT);
-    g_array_set_size(in->lights, scope->light_count);
-    g_clear_pointer(&in->light_sets, g_hash_table_unref);
+    if (!table || !g_atomic_ref_count_dec(&table->references))
+        return;
+    for (int i = 0; i < table->count; i++)
+        g_clear_pointer(&table->slots[i].store, pail_store_unref);
+    g_free(table->slots);
+    g_free(table);
 }
 
-static bool job_wants_frame(const PailJob *job, int number)
+/* The table, which no other world shares. */
+static PailRecordTable *table_to_write(PailWorld *world, PailRecordKind kind)
 {
-    for (int i = 0; i < job->frame_range_count; i++)
-        if (job->frames[2 * i] <= number && number <= job->frames[2 * i + 1])
-            return true;
-    return job->frame_range_count == 0;
+    PailRecordTable *shared = world->tables[kind];
+    if (shared && g_atomic_ref_count_compare(&shared->references, 1))
+        return shared;
+    PailRecordTable *table = world->tables[kind] = g_new0(PailRecordTable, 1);
+    g_atomic_ref_count_init(&table->references);
+    if (!shared)
+        return table;
+    table->version = shared->version;
+    table->count = table->room = shared->count;
+    table->slots = g_memdup2(shared->slots, sizeof(PailRecord) * shared->count);
+    for (int i = 0; i < table->count; i++)
+        if (table->slots[i].store)
+            pail_store_ref(table->slots[i].store);
+    table_release(shared);
+    return table;
 }
 
-/* ---- Frames */
-
-static bool may_begin(PailInterpreter *in)
+PailWorld *pail_world_new(const PailJob *job, PailDiagnostics *diagnostics, PailStore *store)
 {
-    if (in->world || in->object)
-        return pail_request_error(in, "it cannot stand inside %s", in->world ? "a world" : "an object");
+    static atomic_uint last_tag;
+    PailWorld world = {job, diagnostics, pail_store_ref(store), .tag = atomic_fetch_add(&last_tag, 1) + 1};
+    return g_memdup2(&world, sizeof world);
+}
+
+PailWorld *pail_world_copy(const PailWorld *world)
+{
+    pail_store_ref(world->store);
+    for (int kind = 0; kind < PAIL_RECORD_KIND_COUNT; kind++)
+        table_share(world->tables[kind]);
+    return g_memdup2(world, sizeof *world);
+}
+
+void pail_world_free(PailWorld *world)
+{
+    for (int kind = 0; kind < PAIL_RECORD_KIND_COUNT; kind++)
+        table_release(world->tables[kind]);
+    pail_store_unref(world->store);
+    g_free(world);
+}
+
+static void fill_slot(const PailWorld *world, PailRecordTable *table, int index, PailRecord record)
+{
+    static atomic_uint_fast64_t last_version;
+    if (record.version == 0)
+        record.version = atomic_fetch_add_explicit(&last_version, 1, memory_order_relaxed) + 1;
+    record.store = record.store && record.store != world->store ? pail_store_ref(record.store) : NULL;
+    table->slots[index] = record;
+    table->version += slot_version(table, index);
+}
+
+PailHandle pail_world_add(PailWorld *world, PailRecordKind kind, PailRecord record)
+{
+    PailRecordTable *table = table_to_write(world, kind);
+    pail_assert(record.data && record.store && table->count < 1 << PAIL_HANDLE_INDEX_BITS);
+    if (table->count == table->room) {
+        table->room = MAX(2 * table->room, 4);
+        table->slots = g_renew(PailRecord, table->slots, table->room);
+    }
+    fill_slot(world, table, table->count, record);
+    return pail_world_handle(world, kind, table->count++);
+}
+
+void pail_world_set(PailWorld *world, PailHandle handle, PailRecord record)
+{
+    PailRecordTable *table = table_to_write(world, pail_handle_kind(handle));
+    int index = pail_handle_index(handle);
+    pail_assert(handle >> 32 == world->tag && index < table->count);
+    PailStore *old = table->slots[index].store;
+    table->version -= slot_version(table, index);
+    fill_slot(world, table, index, record);
+    g_clear_pointer(&old, pail_store_unref);
+}
+
+void pail_world_remove(PailWorld *world, PailHandle handle)
+{
+    pail_world_set(world, handle, (PailRecord){.version = UINT64_MAX});
+}
+
+void pail_world_take_table(PailWorld *world, const PailWorld *other, PailRecordKind kind)
+{
+    pail_assert(world->tag == other->tag);
+    PailRecordTable *old = world->tables[kind];
+    world->tables[kind] = table_share(other->tables[kind]);
+    table_release(old);
+}
+
+int pail_world_slot_count(const PailWorld *world, PailRecordKind kind)
+{
+    return world->tables[kind] ? world->tables[kind]->count : 0;
+}
+
+const PailRecord *pail_world_slot(const PailWorld *world, PailRecordKind kind, int index)
+{
+    pail_assert(index >= 0 && index < pail_world_slot_count(world, kind));
+    return &world->tables[kind]->slots[index];
+}
+
+uint64_t pail_world_table_version(const PailWorld *world, PailRecordKind kind)
+{
+    return world->tables[kind] ? world->tables[kind]->version : 0;
+}
+
+bool pail_worlds_equal(const PailWorld *a, const PailWorld *b)
+{
+    for (int kind = 0; kind < PAIL_RECORD_KIND_COUNT; kind++)
+        if (!pail_worlds_share_table(a, b, kind))
+            return false;
     return true;
 }
-
-static void frame_begin(PailInterpreter *in, const PailCall *call)
-{
-    if (in->in_frame && !in->procedural) {
-        pail_request_warning(in, "the frame before has no FrameEnd");
-        pail_block_pop(in, PAIL_BLOCK_FRAME);
-    }
-    if (!may_begin(in) || !pail_block_push(in, PAIL_BLOCK_FRAME))
-        return;
-    in->frame_scope = scope_begin(in);
-    in->in_frame = true;
-    in->frame_number = (int)pail_clamp(call->numbers[0], -1e9f, 1e9f);
-    in->skipping_frame = !job_wants_frame(in->reader->job, in->frame_number);
-}
-
-void pail_frame_end(PailInterpreter *in)
-{
-    scope_end(in, &in->frame_scope);
-    in->in_frame = in->skipping_frame = false;
-}
-
-static void frame_end(PailInterpreter *in, G_GNUC_UNUSED const PailCall *call)
-{
-    pail_block_pop(in, PAIL_BLOCK_FRAME);
-}
-
-/* ---- Worlds */
-
-/* Lights declared with the camera's transformation in force are in world space, and stay there. */
-static void replace_camera(PailInterpreter *in, const PailMatrix *world_to_camera)
-{
-    PailMatrix old = pail_current_to_camera(in);
-    for (guint i = 0; i < in->lights->len; i++) {
-        PailMatrix *to_camera = &g_array_index(in->lights, PailLight, i).instance.shader_to_camera;
-        if (pail_matrix_equal(to_camera, &old))
-            *to_camera = *world_to_camera;
-    }
-    in->state.transform = (PailTransform){*world_to_camera, .ends_in_camera = true};
-}
-
-static void world_begin(PailInterpreter *in, G_GNUC_UNUSED const PailCall *call)
-{
-    if (!may_begin(in) || !pail_block_push(in, PAIL_BLOCK_WORLD))
-        return;
-    in->world_scope = scope_begin(in);
-    if (!in->in_frame) {
-        in->frame_number = ++in->loose_world_count;
-        in->skipping_frame = !job_wants_frame(in->reader->job, in->frame_number);
-    }
-    PailWorld *world = in->world = pail_arena_array0(in->store->arena, PailWorld, 1);
-    world->frame.number = in->frame_number;
-    world->frame.where = in->where;
-    world->store = in->store;
-    world->as_read = world;
-    world->ordinal = ++in->world_count;
-    if (in->rereading && in->rereading->ordinal == world->ordinal)
-        replace_camera(in, &in->rereading->world_to_camera);
-    world->reader = in->reader;
-    world->camera = in->state.transform;
-    world->overflowed = pail_arena_array0(in->store->arena, int, 1);
-    pail_displays_resolve(in, &in->settings.options);
-    pail_camera_resolve(in, &world->frame);
-
-    in->state.transform = in->origin = (PailTransform){PAIL_MATRIX_IDENTITY, .ends_in_camera = false};
-    in->archive_reads = 0;
-}
-
-void pail_interpreter_keep_names(PailInterpreter *in)
-{
-    if (!in->names_at_end)
-        return;
-    *in->names_at_end = pail_names_copy(&in->names, PAIL_NAMES_DECLARATION);
-    pail_store_own(in->geometry, in->names_at_end, (GDestroyNotify)pail_names_clear);
-    pail_archives_hold(in);
-    in->names_at_end = NULL;
-}
-
-static int compare_systems(const void *a, const void *b)
-{
-    return strcmp(((const PailCoordinateSystem *)a)->name, ((const PailCoordinateSystem *)b)->name);
-}
-
-static void list_coordinate_systems(PailInterpreter *in, PailFrame *frame)
-{
-    GHashTable *table = in->names.tables[PAIL_NAMES_SYSTEM];
-    if (!table)
-        return;
-    PailCoordinateSystem *systems =
-        pail_arena_array(in->store->arena, PailCoordinateSystem, g_hash_table_size(table));
-    GHashTableIter entries;
-    g_hash_table_iter_init(&entries, table);
-    for (void *name, *transform; g_hash_table_iter_next(&entries, &name, &transform);)
-        systems[frame->coordinate_system_count++] =
-            (PailCoordinateSystem){name, pail_to_camera_at(in, transform, frame->camera.shutter_open)};
-    qsort(systems, frame->coordinate_system_count, sizeof *systems, compare_systems);
-    frame->coordinate_systems = systems;
-}
-
-static void list_driver_folders(PailInterpreter *in, PailOptions *options)
-{
-    GStrv folders = pail_search_paths_folders(options->search_paths, PAIL_SEARCH_DISPLAY, NULL);
-    pail_store_own(in->store, folders, (GDestroyNotify)g_strfreev);
-    options->driver_folders = folders[0] ? (const char *const *)folders : NULL;
-}
-
-static void deliver(PailInterpreter *in)
-{
-    PailWorld *world = in->world;
-    PailFrame *frame = &world->frame;
-    PailArena *arena = in->store->arena;
-    world->settings = in->settings;
-    frame->options = in->settings.options;
-    list_driver_folders(in, &frame->options);
-    list_coordinate_systems(in, frame);
-    frame->light_count = (int)in->lights->len;
-    frame->lights = pail_arena_copy(arena, in->lights->data, sizeof(PailLight) * in->lights->len);
-    static _Atomic uint64_t last_version;
-    frame->geometry_version = ++last_version;
-    frame->primitive_count = (int)in->primitives->len;
-    frame->primitives = pail_arena_copy(arena, in->primitives->pdata, sizeof(void *) * in->primitives->len);
-    pail_interpreter_keep_names(in);
-    in->product_count++;
-    if (!in->rereading) {
-        in->reader->sink.frame(in->reader->sink.user, frame);
-    } else if (in->rereading->ordinal == world->ordinal) {
-        in->rereading->result = (PailWorld *)pail_frame_ref(frame);
-        in->stopped = true;
-    }
-}
-
-void pail_world_end(PailInterpreter *in)
-{
-    if (!in->stopped && !in->skipping_frame)
-        deliver(in);
-    in->world = NULL;
-    in->names_at_end = NULL;
-    in->origin = (PailTransform){PAIL_MATRIX_IDENTITY, .ends_in_camera = true};
-    in->skipping_frame = in->skipping_frame && in->in_frame;
-    g_ptr_array_set_size(in->primitives, 0);
-    scope_end(in, &in->world_scope);
-}
-
-static void world_end(PailInterpreter *in, G_GNUC_UNUSED const PailCall *call)
-{
-    if (in->world || !in->skipping_frame)
-        pail_block_pop(in, PAIL_BLOCK_WORLD);
-}
-
-const PailRule pail_world_rules[] = {
-    {"FrameBegin", "1", frame_begin, PAIL_RULE_ALWAYS | PAIL_RULE_MOVES},
-    {"FrameEnd", "", frame_end, PAIL_RULE_ALWAYS | PAIL_RULE_MOVES},
-    {"WorldBegin", "", world_begin, 0},
-    {"WorldEnd", "", world_end, PAIL_RULE_ALWAYS | PAIL_RULE_MOVES},
-    {0},
-};

@@ -22,9 +22,13 @@ static PailLightCache *light_cache_of(PailPoints *points)
     int local_count = set ? set->local_count : 0;
     cache->indices = pail_arena_array(arena, int, room + local_count);
     cache->samples = pail_arena_array(arena, const PailLightSample *, room + local_count);
-    for (int i = 0; i < room; i++)
-        add_light(cache, shading->settings.frame,
-                  i < in_set ? set->indices[i] : g_array_index(shading->lights_everywhere, int, i - in_set));
+    for (int i = 0; i < in_set; i++)
+        add_light(cache, shading->settings.frame, set->indices[i]);
+    for (guint i = 0; i < shading->lights_everywhere->len; i++) {
+        int index = g_array_index(shading->lights_everywhere, int, i);
+        if (!set || !pail_light_set_unlinks(set, index))
+            add_light(cache, shading->settings.frame, index);
+    }
     for (int i = 0; i < local_count; i++)
         cache->indices[cache->count++] = -1 - i;
     return cache;

@@ -55,18 +55,28 @@ static bool reads_primitive(const PailShading *shading, const PailShaderInstance
             pail_shader_calls(instance->shader, "attribute"));
 }
 
+static uint64_t hash_space(uint64_t hash, const PailCamera *camera, const PailTransform *transform)
+{
+    PailMatrix to_camera = pail_camera_view(camera, transform);
+    return pail_hash_matrix(hash, &to_camera);
+}
+
 static uint64_t hash_shader(uint64_t hash, const PailShading *shading, const PailShaderInstance *instance)
 {
     if (!instance || !instance->shader)
         return pail_hash_child(hash, 0);
     hash = hash_values(pail_hash_child(hash, (uintptr_t)instance->shader), instance->arguments);
-    return uses_shader_space(shading, instance) ? pail_hash_matrix(hash, &instance->shader_to_camera) : hash;
+    return uses_shader_space(shading, instance)
+               ? hash_space(hash, &shading->settings.frame->camera, &instance->transform)
+               : hash;
 }
 
 static uint64_t hash_light_set(uint64_t hash, const PailShading *shading, const PailLightSet *set)
 {
     for (int i = 0; set && i < set->count; i++)
         hash = pail_hash_child(hash, set->indices[i]);
+    for (int i = 0; set && i < set->unlinked_count; i++)
+        hash = pail_hash_child(hash, -1 - set->unlinked[i]);
     for (int i = 0; set && i < set->local_count; i++)
         hash = hash_shader(hash, shading, &set->local[i]->instance);
     return hash;
@@ -146,8 +156,8 @@ static uint64_t hash_frame(uint64_t hash, const PailFrame *frame)
                              (float)frame->number};
     hash = pail_hash_matrix(pail_hash_matrix(hash, &camera->world_to_camera), &camera->camera_to_screen);
     for (int i = 0; i < frame->coordinate_system_count; i++)
-        hash = pail_hash_matrix(pail_hash_child(hash, (uintptr_t)frame->coordinate_systems[i].name),
-                                &frame->coordinate_systems[i].to_camera);
+        hash = hash_space(pail_hash_child(hash, (uintptr_t)frame->coordinate_systems[i].name), &frame->camera,
+                          &frame->coordinate_systems[i].transform);
     return hash_values(pail_hash_floats(hash, numbers, G_N_ELEMENTS(numbers)), frame->options.others);
 }
 

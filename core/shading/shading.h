@@ -90,8 +90,8 @@ void pail_shading_memo_forget_lights(PailShadingMemo *memo);
 size_t pail_shading_memo_bytes(const PailShadingMemo *memo);
 void pail_shading_memo_free(PailShadingMemo *memo);
 
-/* Goes on with a frame that differs only in its lights, while no worker runs. A light with the same
- * arguments pointer, shader and matrix is unchanged. Shaders must outlive `shading`. */
+/* Goes on with a frame that differs only in its lights, while no worker runs.
+ * Shaders must outlive `shading`. */
 void pail_shading_relight(PailShading *shading, const PailFrame *lit);
 
 /* Runs the surface for one variable, whose name is interned, as if a display had asked for it. */

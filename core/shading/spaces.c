@@ -1,10 +1,11 @@
 /* Coordinate systems, matrices and derivatives. */
 #include "shading/machine.h"
 
-/* A space's matrix, which may run either way. NULL for camera space. */
+/* A space's matrix, which may run either way, or else its transformation. Neither for camera space. */
 typedef struct {
     const PailMatrix *matrix;
     bool to_camera;
+    const PailTransform *transform;
 } Space;
 
 static Space find_named_space(PailRun *run, const PailInstruction *instruction, const char *name)
@@ -12,7 +13,7 @@ static Space find_named_space(PailRun *run, const PailInstruction *instruction, 
     const PailShadingSettings *settings = &run->points->worker->shading->settings;
     for (int i = settings->frame->coordinate_system_count - 1; i >= 0; i--)
         if (settings->frame->coordinate_systems[i].name == name)
-            return (Space){&settings->frame->coordinate_systems[i].to_camera, true};
+            return (Space){.transform = &settings->frame->coordinate_systems[i].transform};
     if (*name)
         pail_warning(settings->diagnostics, instruction->where,
                      "there is no coordinate system called \"%s\"; camera space is used", name);
@@ -28,18 +29,19 @@ static Space find_space(PailRun *run, const PailInstruction *instruction, float 
         space++;
     switch (space) {
     case PAIL_SPACE_WORLD:
-        return (Space){to_camera ? &camera->world_to_camera : &camera->camera_to_world, to_camera};
+        return (Space){to_camera ? &camera->world_to_camera : &camera->camera_to_world,
+                       .to_camera = to_camera};
     case PAIL_SPACE_OBJECT:
         run->saw_object = true;
-        return (Space){&run->points->grid->primitive->poses[0].object_to_camera, true};
+        return (Space){&run->points->grid->primitive->poses[0].object_to_camera, .to_camera = true};
     case PAIL_SPACE_SHADER:
-        return (Space){&run->instance->shader_to_camera, true};
+        return (Space){.transform = &run->instance->transform};
     case PAIL_SPACE_SCREEN:
-        return (Space){&camera->camera_to_screen, false};
+        return (Space){&camera->camera_to_screen, .to_camera = false};
     case PAIL_SPACE_NDC:
-        return (Space){&camera->camera_to_ndc, false};
+        return (Space){&camera->camera_to_ndc, .to_camera = false};
     case PAIL_SPACE_RASTER:
-        return (Space){&camera->camera_to_raster, false};
+        return (Space){&camera->camera_to_raster, .to_camera = false};
     case PAIL_SPACE_COUNT:
         return find_named_space(run, instruction, pail_sl_string_text(name));
     default:
@@ -52,6 +54,10 @@ static bool find_matrix(PailRun *run, const PailInstruction *instruction, float 
                         PailMatrix *matrix)
 {
     Space space = find_space(run, instruction, name, to_camera);
+    if (space.transform) {
+        *matrix = pail_camera_view(&run->points->worker->shading->settings.frame->camera, space.transform);
+        space = (Space){matrix, .to_camera = true};
+    }
     if (space.matrix)
         *matrix = space.to_camera == to_camera ? *space.matrix
                                                : *pail_worker_inverse(run->points->worker, space.matrix);

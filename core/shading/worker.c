@@ -47,10 +47,7 @@ static bool same_matrix(const PailMatrix *a, const PailMatrix *b)
 static bool same_light(const PailLight *a, const PailLight *b)
 {
     return a->handle == b->handle && a->traced_shadows == b->traced_shadows &&
-           a->instance.shader == b->instance.shader &&
-           a->instance.arguments.items == b->instance.arguments.items &&
-           a->instance.arguments.count == b->instance.arguments.count &&
-           same_matrix(&a->instance.shader_to_camera, &b->instance.shader_to_camera);
+           pail_shader_instances_equal(&a->instance, &b->instance);
 }
 
 void pail_shading_relight(PailShading *shading, const PailFrame *lit)
@@ -217,7 +214,9 @@ float pail_worker_string(PailShadingWorker *worker, const char *text, PailLocati
 
 const PailMatrix *pail_worker_inverse(PailShadingWorker *worker, const PailMatrix *matrix)
 {
-    uint32_t slot = pail_hash((uint32_t)(uintptr_t)matrix) % PAIL_CACHED_INVERSES;
+    uint32_t bits;
+    memcpy(&bits, &(float){matrix->m[0][0] + matrix->m[3][0] + matrix->m[3][2]}, sizeof bits);
+    uint32_t slot = pail_hash(bits) % PAIL_CACHED_INVERSES;
     if (!same_matrix(&worker->inverses[slot].matrix, matrix)) {
         worker->inverses[slot].matrix = *matrix;
         pail_matrix_invert(matrix, &worker->inverses[slot].inverse);

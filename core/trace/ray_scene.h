@@ -5,7 +5,7 @@
  * first enters its bound. A procedural is expanded then, into a group with a hierarchy of its own. */
 #pragma once
 
-#include "scene/reader.h"
+#include "scene/frame.h"
 #include "trace/ray_mesh.h"
 
 typedef enum { PAIL_RAY_SPECULAR, PAIL_RAY_DIFFUSE, PAIL_RAY_TRANSMISSION, PAIL_RAY_KIND_COUNT } PailRayKind;

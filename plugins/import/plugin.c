@@ -199,6 +199,11 @@ static void session_revise(PailSession *session, const char *name, const char *t
         session->rib->revise(session->inner, name, text);
 }
 
+static const char *session_change(PailSession *session, PailSceneChange *change)
+{
+    return session->inner ? session->rib->change(session->inner, change) : "the model has not been read";
+}
+
 PAIL_EXPORT const PailRenderer pail_renderer = {
     .abi_version = PAIL_RENDERER_ABI_VERSION,
     .size = sizeof(PailRenderer),
@@ -215,4 +220,5 @@ PAIL_EXPORT const PailRenderer pail_renderer = {
     .list_lights = session_list_lights,
     .edit = session_edit,
     .revise = session_revise,
+    .change = session_change,
 };

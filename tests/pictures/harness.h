@@ -70,6 +70,23 @@ PailPicture *pail_picture_render_text(const char *rib, const PailJob *settings);
 /* The same, and then applies `edits`. */
 PailPicture *pail_picture_render_edited(const char *rib, const char *edits, const PailJob *settings);
 
+/* A render that a test drives itself. `picture` follows what it delivers, but for statistics. */
+typedef struct {
+    PailPicture *picture;
+    PailHost *host;
+    PailRender *render;
+    GMutex lock;
+    bool keeps_frame;
+} PailTestSession;
+
+/* Nothing is read yet. With no files, `settings` has standard input. */
+PailTestSession *pail_test_session_new(const PailJob *settings);
+void pail_test_session_free(PailTestSession *session);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailTestSession, pail_test_session_free)
+
+/* A counter of the last edit, such as "rays.shapes_built". */
+double pail_test_session_counter(const PailTestSession *session, const char *name);
+
 /* A number in the statistics, by a JSONPath such as "$.frames[0].rays.count". */
 double pail_statistics_number(const char *json, const char *path);
 

@@ -4,31 +4,25 @@
 
 #include "harness.h"
 
-typedef struct {
-    PailPicture *picture;
-    GMutex lock;
-    bool keeps_frame;
-} Listener;
-
 static void on_diagnostic(void *user, const PailDiagnostic *diagnostic)
 {
     static const char *const severities[] = {"output", "note", "warning", "error"};
-    Listener *listener = user;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&listener->lock);
+    PailTestSession *session = user;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&session->lock);
     if (diagnostic->severity == PAIL_SEVERITY_OUTPUT)
-        g_string_append(listener->picture->messages, diagnostic->message);
+        g_string_append(session->picture->messages, diagnostic->message);
     else
-        g_string_append_printf(listener->picture->messages, "%s:%d: %s: %s\n",
+        g_string_append_printf(session->picture->messages, "%s:%d: %s: %s\n",
                                diagnostic->file ? diagnostic->file : "", diagnostic->line,
                                severities[diagnostic->severity], diagnostic->message);
 }
 
 static bool on_frame_begin(void *user, const PailFrameInfo *frame)
 {
-    Listener *listener = user;
-    PailPicture *picture = listener->picture;
-    listener->keeps_frame = !frame->depth_only;
-    if (!listener->keeps_frame)
+    PailTestSession *session = user;
+    PailPicture *picture = session->picture;
+    session->keeps_frame = !frame->depth_only;
+    if (!session->keeps_frame)
         return true;
     g_strfreev(picture->channel_names);
     picture->channel_names = g_new0(char *, frame->channel_count + 1);
@@ -43,14 +37,14 @@ static bool on_frame_begin(void *user, const PailFrameInfo *frame)
 
 static void on_bucket_done(void *user, const PailBucketRecord *record, const float *pixels)
 {
-    const Listener *listener = user;
+    const PailTestSession *session = user;
     PailRect rect = record->rect;
-    size_t row_length = (size_t)(rect.x1 - rect.x0) * listener->picture->channel_count;
-    for (int y = rect.y0; y < rect.y1 && listener->keeps_frame; y++, pixels += row_length)
-        memcpy((float *)pail_picture_at(listener->picture, rect.x0, y), pixels, row_length * sizeof(float));
+    size_t row_length = (size_t)(rect.x1 - rect.x0) * session->picture->channel_count;
+    for (int y = rect.y0; y < rect.y1 && session->keeps_frame; y++, pixels += row_length)
+        memcpy((float *)pail_picture_at(session->picture, rect.x0, y), pixels, row_length * sizeof(float));
 }
 
-static PailPicture *render(const char *path, const char *edits, PailJob job)
+PailTestSession *pail_test_session_new(const PailJob *settings)
 {
     static const PailObserver observer = {
         .size = sizeof observer,
@@ -58,24 +52,50 @@ static PailPicture *render(const char *path, const char *edits, PailJob job)
         .frame_begin = on_frame_begin,
         .bucket_done = on_bucket_done,
     };
-    PailPicture *picture = g_new0(PailPicture, 1);
+    PailTestSession *session = g_new0(PailTestSession, 1);
+    PailPicture *picture = session->picture = g_new0(PailPicture, 1);
     picture->messages = g_string_new(NULL);
     picture->folder = pail_scratch_new();
+    PailJob job = *settings;
     job.size = sizeof job;
-    job.files = (const char *[]){path, NULL};
     job.output_folder = picture->folder;
-    job.interactive |= edits != NULL;
     PailRouting routing = {.size = sizeof routing, .skip_framebuffers = true, .route_edits = true};
-
-    Listener listener = {.picture = picture};
     g_autoptr(GError) error = NULL;
-    g_autoptr(PailHost) host = pail_host_new();
-    g_autoptr(PailRender) session = pail_render_new(host, &job, &routing, &observer, &listener, &error);
+    session->host = pail_host_new();
+    session->render = pail_render_new(session->host, &job, &routing, &observer, session, &error);
     g_assert_no_error(error);
-    picture->fine = pail_render_run(session);
+    return session;
+}
+
+void pail_test_session_free(PailTestSession *session)
+{
+    pail_render_free(session->render);
+    pail_host_free(session->host);
+    g_clear_pointer(&session->picture, pail_picture_free);
+    g_free(session);
+}
+
+double pail_test_session_counter(const PailTestSession *session, const char *name)
+{
+    g_autofree char *statistics = pail_render_statistics(session->render);
+    g_autofree char *path = g_strconcat("$.edits[-1:].", name, NULL);
+    return pail_statistics_number(statistics, path);
+}
+
+static PailPicture *render(const char *path, const char *edits, PailJob job)
+{
+    job.files = (const char *[]){path, NULL};
+    job.interactive |= edits != NULL;
+    PailTestSession *session = pail_test_session_new(&job);
+    PailPicture *picture = session->picture;
+    picture->fine = pail_render_run(session->render);
     if (edits)
-        picture->fine &= pail_render_edit(session, "edits.rib", edits, false);
-    picture->statistics = pail_render_statistics(session);
+        picture->fine &= pail_render_edit(session->render, "edits.rib", edits, false);
+    picture->statistics = pail_render_statistics(session->render);
+    /* The render may still report as it ends. */
+    g_clear_pointer(&session->render, pail_render_free);
+    session->picture = NULL;
+    pail_test_session_free(session);
     return picture;
 }
 

@@ -2,7 +2,6 @@
  * global, and has two of its handlers print and exit, so this file does what the rest of Pail never does. */
 #include "host/ri/context.h"
 
-#include <pail/procedural.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -90,7 +89,7 @@ RtVoid RiContext(RtContextHandle handle)
 static PailRiContext *context_new(PailRiOutlet *outlet, float detail)
 {
     PailRiContext context = {outlet,
-                             g_string_new(NULL),
+                             false,
                              pail_ri_declarations_new(),
                              {{RI_BEZIERSTEP, RI_BEZIERSTEP}, 3},
                              g_array_new(FALSE, FALSE, sizeof(PailRiState)),
@@ -98,23 +97,18 @@ static PailRiContext *context_new(PailRiOutlet *outlet, float detail)
     return g_memdup2(&context, sizeof context);
 }
 
-/* Returns the text that it held. */
-static char *context_free(PailRiContext *context)
+static void context_close(PailRiContext *context)
 {
-    char *text = g_string_free(context->text, FALSE);
+    context->outlet->close(context->outlet);
     g_hash_table_unref(context->declarations);
     g_array_unref(context->saved_states);
     g_free(context);
-    return text;
 }
 
 void pail_ri_flush(void)
 {
-    if (!current || !current->outlet)
-        return;
-    pail_ri_outlet_write(current->outlet, current->text->str, current->text->len);
-    g_string_truncate(current->text, 0);
-    pail_ri_outlet_report(current->outlet, tell_of_outlet);
+    if (current)
+        current->outlet->flush(current->outlet);
 }
 
 RtVoid RiBegin(RtConstToken name)
@@ -122,32 +116,30 @@ RtVoid RiBegin(RtConstToken name)
     g_autoptr(GError) error = NULL;
     bool allow_programs = g_strcmp0(name, RI_ALLOW_PROGRAMS) == 0;
     bool renders = !name || !*name || allow_programs;
-    PailRiOutlet *outlet =
-        renders ? pail_ri_outlet_to_renderer(allow_programs, &error) : pail_ri_outlet_to_file(name, &error);
+    PailRiOutlet *outlet = renders ? pail_ri_outlet_to_renderer(allow_programs, tell_of_outlet, &error)
+                                   : pail_ri_outlet_to_file(name, tell_of_outlet, &error);
     current = outlet ? context_new(outlet, 640 * 480) : NULL;
     if (!outlet)
         pail_ri_fault(renders ? RIE_SYSTEM : RIE_NOFILE, "RiBegin: %s", error->message);
-    else if (!renders)
-        g_string_append(current->text, "##RenderMan RIB\nversion 3.03\n");
 }
 
 RtVoid RiEnd(void)
 {
-    if (!current || !current->outlet) {
+    if (!current || current->captures) {
         pail_ri_fault(RIE_NOTSTARTED, "RiEnd: there is no RiBegin to end");
         return;
     }
-    pail_ri_flush();
-    PailRiOutlet *outlet = current->outlet;
-    g_free(context_free(g_steal_pointer(&current)));
-    pail_ri_outlet_close(outlet, tell_of_outlet);
+    context_close(g_steal_pointer(&current));
 }
 
-char *pail_ri_capture(void (*run)(void *user), void *user, float detail)
+void pail_ri_capture(void (*run)(void *user), void *user, float detail, PailRequestListener listener,
+                     void *listener_user)
 {
-    PailRiContext *outer = current, *capturing = context_new(NULL, detail / 4);
+    PailRiContext *outer = current,
+                  *capturing = context_new(pail_ri_outlet_to_listener(listener, listener_user), detail / 4);
+    capturing->captures = true;
     current = capturing;
     run(user);
     current = outer;
-    return context_free(capturing);
+    context_close(capturing);
 }

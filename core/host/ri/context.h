@@ -1,4 +1,4 @@
-/* What the parts of the C binding share. Every call becomes a line of RIB in the current context. */
+/* What the parts of the C binding share. Every call goes to the outlet of the current context. */
 #pragma once
 
 #include "host/ri/outlet.h"
@@ -11,8 +11,8 @@ typedef struct {
 } PailRiState;
 
 typedef struct {
-    PailRiOutlet *outlet; /* NULL while a module's calls are captured */
-    GString *text;        /* not yet given to the outlet */
+    PailRiOutlet *outlet;
+    bool captures; /* a module's calls, so RiEnd cannot end it */
     GHashTable *declarations;
     PailRiState state;
     GArray *saved_states;
@@ -24,7 +24,7 @@ typedef struct {
 /* The calling thread's, or NULL. */
 PailRiContext *pail_ri_context(void);
 
-/* Gives the text so far to the outlet, and the renderer's messages so far to the error handler. */
+/* Passes on the calls so far, and gives the renderer's messages so far to the error handler. */
 void pail_ri_flush(void);
 
 /* Returns false. */
@@ -43,7 +43,7 @@ typedef struct {
 #define PAIL_RI_LIST(...) (&(PailRiList){n, tokens, values, __VA_ARGS__})
 #define PAIL_RI_PLAIN_LIST PAIL_RI_LIST(1, 1, 1, 1)
 
-/* Writes a request, or nothing after an error. `list` may be NULL. The letters of `format` take
+/* Gives the outlet a call, or nothing after an error. `list` may be NULL. The letters of `format` take
  *   i  an int    f  a float    s  a string    c  a colour
  *   I, F, S  a length and an array of those */
 bool pail_ri_write(const char *name, const PailRiList *list, const char *format, ...);

@@ -1,20 +1,40 @@
-/* Where the C binding's RIB goes: to a file, or to a renderer on a thread of its own. */
+/* Where the C binding's calls go: to a file as RIB, or to an interpreter as requests. */
 #pragma once
 
-#include <glib.h>
-#include <pail/renderer.h>
+#include "rib/stream.h"
+
+/* As the program gave it. */
+typedef struct {
+    enum { PAIL_RI_INTEGERS, PAIL_RI_FLOATS, PAIL_RI_STRINGS } kind;
+    bool is_array;
+    int length;
+    const void *items; /* ints, floats or strings */
+} PailRiArgument;
+
+typedef struct {
+    const char *name;
+    const PailRiArgument *arguments;
+    int argument_count;
+} PailRiCall;
 
 typedef struct PailRiOutlet PailRiOutlet;
 
-/* "-" is standard output. Any other file appears whole when the outlet is closed. */
-PailRiOutlet *pail_ri_outlet_to_file(const char *name, GError **error);
-PailRiOutlet *pail_ri_outlet_to_renderer(bool allow_programs, GError **error);
-
-void pail_ri_outlet_write(PailRiOutlet *outlet, const char *text, size_t length);
-
-/* Messages wait in a queue, so that the program hears them on its own thread. */
+/* Called on the program's own thread. */
 typedef void (*PailRiListener)(PailSeverity severity, const char *message);
-void pail_ri_outlet_report(PailRiOutlet *outlet, PailRiListener listener);
 
-/* Waits for the last picture, reports, and frees the outlet. */
-void pail_ri_outlet_close(PailRiOutlet *outlet, PailRiListener listener);
+struct PailRiOutlet {
+    void (*put_call)(PailRiOutlet *outlet, const PailRiCall *call);
+    void (*put_text)(PailRiOutlet *outlet, const char *rib);
+    /* Passes on what it holds, and tells of the messages so far. */
+    void (*flush)(PailRiOutlet *outlet);
+    /* Waits for the last picture, tells of the last messages, and frees the outlet. */
+    void (*close)(PailRiOutlet *outlet);
+};
+
+/* "-" is standard output. Any other file appears whole when the outlet is closed. */
+PailRiOutlet *pail_ri_outlet_to_file(const char *name, PailRiListener listener, GError **error);
+
+/* The renderer runs on a thread of its own. */
+PailRiOutlet *pail_ri_outlet_to_renderer(bool allow_programs, PailRiListener listener, GError **error);
+
+PailRiOutlet *pail_ri_outlet_to_listener(PailRequestListener listener, void *user);

@@ -14,6 +14,7 @@ typedef enum {
     PAIL_HOST_ERROR_BAD_PLUGIN,
     PAIL_HOST_ERROR_RENDERER,
     PAIL_HOST_ERROR_DISPLAY,
+    PAIL_HOST_ERROR_SCENE,
 } PailHostError;
 
 typedef struct {

@@ -68,6 +68,16 @@ typedef struct {
     const char *const *strings;
 } PailParameter;
 
+/* How many elements a primitive variable has, and how they are interpolated. */
+typedef enum {
+    PAIL_CLASS_CONSTANT,
+    PAIL_CLASS_UNIFORM,
+    PAIL_CLASS_VARYING,
+    PAIL_CLASS_VERTEX,
+    PAIL_CLASS_FACEVARYING,
+    PAIL_CLASS_FACEVERTEX,
+} PailClass;
+
 /* x1 and y1 lie just outside. */
 typedef struct {
     int x0, y0, x1, y1;
@@ -81,6 +91,8 @@ typedef struct {
 /* ---- What to render */
 
 typedef enum { PAIL_ORDER_HORIZONTAL, PAIL_ORDER_SPIRAL, PAIL_ORDER_HILBERT } PailBucketOrder;
+
+typedef struct PailRequestStream PailRequestStream;
 
 /* A field left at zero means what the scene says, or the default. Overrides of the resolution and the
  * crop leave depth-only passes alone. The session keeps the pointers until it is closed. */
@@ -102,9 +114,10 @@ typedef struct {
     size_t memory_budget;    /* bytes of cached geometry and textures */
     const char *accelerator; /* "none", "median", "sah" or "embree" */
     bool allow_programs;
-    bool record_overlays; /* fill the occlusion levels of each record, and report strips */
-    bool progressive;     /* a renderer that can may deliver a rough pass first */
-    bool interactive;     /* keep the last frame for inspect() and edit() */
+    bool record_overlays;     /* fill the occlusion levels of each record, and report strips */
+    bool progressive;         /* a renderer that can may deliver a rough pass first */
+    bool interactive;         /* keep the last frame for inspect() and edit() */
+    PailRequestStream *calls; /* set by the C binding; "-" reads these in place of `input_fd` */
 } PailJob;
 
 /* ---- Frames */
@@ -298,6 +311,29 @@ typedef struct {
     bool distant;    /* only from a direction */
 } PailLightInfo;
 
+/* ---- Changes to a scene */
+
+/* Names a record of one scene, and is never used again. 0 names nothing. */
+typedef uint64_t PailHandle;
+
+typedef enum {
+    PAIL_RECORD_SHAPE,
+    PAIL_RECORD_MATERIAL,
+    PAIL_RECORD_INSTANCE,
+    PAIL_RECORD_LIGHT,
+    PAIL_RECORD_CAMERA,
+    PAIL_RECORD_OPTIONS,
+    PAIL_RECORD_OVERRIDE, /* only edits make these */
+} PailRecordKind;
+
+/* One call of scene.h. */
+typedef struct {
+    enum { PAIL_SCENE_ADD, PAIL_SCENE_SET, PAIL_SCENE_REMOVE } action;
+    PailRecordKind kind;
+    PailHandle handle;      /* the renderer fills it in for a record that it adds */
+    const void *definition; /* the kind's: a PailShapeDef and so on */
+} PailSceneChange;
+
 /* ---- The plugin */
 
 enum {
@@ -337,4 +373,7 @@ typedef struct {
     /* Puts the blocks in `text` in place of all edits so far, keeping whatever they leave valid, and
      * reports the faults in `name` afresh. Delivers nothing; edit() with empty text does. */
     void (*revise)(PailSession *session, const char *name, const char *text);
+    /* Changes the scene of that frame, or an empty one before render(), and makes the edits so far a part of
+     * it. Returns NULL, or why the scene stays as it was. Delivers nothing; edit() with empty text does. */
+    const char *(*change)(PailSession *session, PailSceneChange *change);
 } PailRenderer;

@@ -2,7 +2,7 @@
  * which of them a later Make request, or a string in a shader or its arguments, means. */
 #include "tools/farm/survey.h"
 
-#include "scene/reader.h"
+#include "ri/reader.h"
 #include "tools/farm/scratch.h"
 #include "tools/pail_console.h"
 

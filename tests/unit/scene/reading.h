@@ -1,7 +1,7 @@
 /* Reads a scene in a folder of its own, and keeps all that comes of it. */
 #pragma once
 
-#include "scene/reader.h"
+#include "ri/reader.h"
 
 #include <string.h>
 

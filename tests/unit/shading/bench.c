@@ -118,7 +118,7 @@ PailShaderInstance *bench_instance(Bench *bench, const char *source)
     if (!instance->shader)
         g_error("%s\n%s", source, bench->messages->str);
     instance->name = "bench";
-    instance->shader_to_camera = PAIL_MATRIX_IDENTITY;
+    instance->transform = pail_camera_space;
     g_ptr_array_add(bench->instances, instance);
     return instance;
 }

@@ -179,7 +179,7 @@ static void test_spaces_of_points(void)
     PailShaderInstance *surface = bench_instance(
         bench,
         "surface s(point a = point \"shader\" (1, 0, 0), b = (0, 1, 0)) { Ci = color a; Oi = color b; }");
-    surface->shader_to_camera = pail_matrix_translation(pail_vec3(0, 0, 4));
+    surface->transform.matrix = pail_matrix_translation(pail_vec3(0, 0, 4));
     bench->attributes.surface = surface;
     bench_shade(bench, NULL);
     bench_assert_at(bench, 0, 0, pail_vec3(1, 0, 4), "a default in shader space");

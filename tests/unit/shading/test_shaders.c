@@ -169,7 +169,7 @@ static void test_primvars_and_outputs(void)
     PailShaderInstance *surface = bench_instance(
         bench, "surface a(float level = 0; point at = 0; output color kept = 0) { kept = level; Ci = at; }");
     surface->arguments = (PailValues){arguments, 2};
-    surface->shader_to_camera = pail_matrix_translation(pail_vec3(10, 0, 0));
+    surface->transform.matrix = pail_matrix_translation(pail_vec3(10, 0, 0));
     bench->attributes.surface = surface;
     bench->shape.primvars = (PailValues){&primvar, 1};
     bench->frame.options.outputs = outputs;

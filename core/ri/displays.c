@@ -1,0 +1,310 @@
+#include "ri/displays.h"
+
+#include "ri/parameters.h"
+
+#include <string.h>
+
+/* ---- Requests */
+
+static const PailOutputRequest *prepend(const PailCall *call, const PailOutputRequest *list,
+                                        PailOutputRequest request)
+{
+    request.earlier = list;
+    request.where = call->reporter->where;
+    return pail_store_keep(call->store, request);
+}
+
+static int list_length(const PailOutputRequest *list)
+{
+    int length = 0;
+    for (; list; list = list->earlier)
+        length++;
+    return length;
+}
+
+static const PailOutputRequest *list_find(const PailOutputRequest *list, const char *name)
+{
+    while (list && strcmp(list->name, name) != 0)
+        list = list->earlier;
+    return list;
+}
+
+static void display(PailSettings *settings, const PailCall *call)
+{
+    static const char *const unused[] = {"filter", "filterwidth", "exposure", NULL};
+    bool adds = call->strings[0][0] == '+';
+    if (adds && list_length(settings->displays) == PAIL_MAX_DISPLAYS) {
+        pail_call_refuse(call, "past the limit of %d displays", PAIL_MAX_DISPLAYS);
+        return;
+    }
+    PailArena *arena = call->store->arena;
+    PailOutputRequest request = {.name = pail_arena_strdup(arena, call->strings[0] + adds),
+                                 .type = pail_arena_strdup(arena, call->strings[1]),
+                                 .mode = pail_arena_strdup(arena, call->strings[2]),
+                                 .parameters = pail_call_values(call, NULL)};
+    for (int i = 0; i < request.parameters.count; i++)
+        if (g_strv_contains(unused, request.parameters.items[i].name))
+            pail_call_warning_once(call,
+                                   "\"%s\" has no effect: displays share the frame's filter and exposure",
+                                   request.parameters.items[i].name);
+    settings->displays = prepend(call, adds ? settings->displays : NULL, request);
+}
+
+static void display_channel(PailSettings *settings, const PailCall *call)
+{
+    PailListEntry entry;
+    if (!pail_declaration_find(call, call->strings[0], &entry))
+        return;
+    PailOutputRequest request = {.name = entry.declaration.name,
+                                 .mode = pail_arena_strdup(call->store->arena, call->strings[0]),
+                                 .parameters = pail_call_values(call, NULL)};
+    for (int i = 0; i < request.parameters.count; i++) {
+        const char *name = request.parameters.items[i].name;
+        if (strcmp(name, "quantize") != 0 && strcmp(name, "dither") != 0)
+            pail_call_warning_once(call, "\"%s\" has no effect in Pail", name);
+    }
+    settings->channels = prepend(call, settings->channels, request);
+}
+
+static void quantize(PailSettings *settings, const PailCall *call)
+{
+    static const char *const color_names[] = {"rgba", "rgb", "rgbz", "rgbaz", NULL};
+    const float *given = call->numbers;
+    if (given[0] != 0 && given[2] < given[1]) {
+        pail_call_error(call, "the maximum is below the minimum");
+        return;
+    }
+    bool is_color = pail_word_index(color_names, call->strings[0]) >= 0;
+    PailOutputRequest request = {.name = is_color ? "rgba"
+                                                  : pail_arena_strdup(call->store->arena, call->strings[0]),
+                                 .quantize = {0, given[0], given[1], given[2], given[3]}};
+    settings->quantizers = prepend(call, settings->quantizers, request);
+}
+
+const PailRule pail_display_rules[] = {
+    {"Display", "sssp", PAIL_RULE_OPTION, .option = display},
+    {"DisplayChannel", "sp", PAIL_RULE_OPTION, .option = display_channel},
+    {"Quantize", "s4", PAIL_RULE_OPTION, .option = quantize},
+    {0},
+};
+
+/* ---- Channels */
+
+enum { CHANNEL_Z = 4, FIRST_OUTPUT_CHANNEL };
+
+/* While it is being filled, z has its place whether or not a display asks for it. */
+typedef struct {
+    const PailCall *call;
+    const char *scene_name;
+    PailOutput outputs[PAIL_MAX_CHANNELS];
+    int output_count;
+    const char *names[PAIL_MAX_CHANNELS];
+    int channel_count;
+    bool has_depth;
+} Layout;
+
+/* One display's part of it. */
+typedef struct {
+    int channels[PAIL_MAX_CHANNELS];
+    int count;
+    const char *quantizer; /* the name to look for among the Quantize requests */
+    const PailOutputRequest *channel_request;
+} Selection;
+
+static bool select_channel(Layout *layout, Selection *selection, int channel)
+{
+    if (selection->count == PAIL_MAX_CHANNELS)
+        return pail_call_refuse(layout->call, "past the limit of %d channels", PAIL_MAX_CHANNELS);
+    selection->channels[selection->count++] = channel;
+    layout->has_depth = layout->has_depth || channel == CHANNEL_Z;
+    return true;
+}
+
+/* The output's first channel, or -1 after an error. */
+static int place_output(Layout *layout, PailOutput output)
+{
+    int first = FIRST_OUTPUT_CHANNEL, width = pail_type_width(output.type);
+    for (int i = 0; i < layout->output_count; i++) {
+        if (layout->outputs[i].name == output.name && pail_type_width(layout->outputs[i].type) == width)
+            return first;
+        first += pail_type_width(layout->outputs[i].type);
+    }
+    if (first + width > PAIL_MAX_CHANNELS) {
+        pail_call_refuse(layout->call, "past the limit of %d channels", PAIL_MAX_CHANNELS);
+        return -1;
+    }
+    layout->outputs[layout->output_count++] = output;
+    for (int i = 0; i < width; i++) {
+        const char *letters = output.type == PAIL_TYPE_COLOR ? "rgb" : "xyz";
+        g_autofree char *name = g_strdup_printf("%s.%c", output.name, letters[i]);
+        layout->names[layout->channel_count++] = width == 1 ? output.name : g_intern_string(name);
+    }
+    return first;
+}
+
+static bool select_variable(Layout *layout, Selection *selection, const char *token)
+{
+    const PailCall *call = layout->call;
+    const PailOutputRequest *channel = list_find(call->settings->channels, token);
+    PailListEntry entry;
+    if (!pail_declaration_find(call, channel ? channel->mode : token, &entry))
+        return false;
+    const PailValue *variable = &entry.declaration;
+    if (!entry.declared)
+        return pail_call_error(call, "the variable \"%s\" needs a type, as in \"color %s\"", token, token);
+    int width = pail_type_width(variable->type);
+    if ((width != 1 && width != 3) || variable->type == PAIL_TYPE_STRING || variable->array_length > 1)
+        return pail_call_error(call, "\"%s\" cannot be shown: it is not one or three numbers", token);
+
+    bool is_color = strcmp(variable->name, "Ci") == 0;
+    PailType type = variable->type == PAIL_TYPE_INTEGER ? PAIL_TYPE_FLOAT : variable->type;
+    int first = is_color ? 0 : place_output(layout, (PailOutput){variable->name, type});
+    if (selection->count == 0) {
+        selection->quantizer = is_color ? "rgba" : variable->name;
+        selection->channel_request = channel;
+    }
+    bool fits = first >= 0;
+    for (int i = 0; fits && i < width; i++)
+        fits = select_channel(layout, selection, first + i);
+    return fits;
+}
+
+static bool select_mode(Layout *layout, Selection *selection, const char *mode)
+{
+    static const char letters[] = "rgbaz";
+    static const char *const standard[] = {"rgb", "rgba", "rgbz", "rgbaz", "a", "az",
+                                           "z",   "r",    "g",    "b",     NULL};
+    g_auto(GStrv) tokens = g_strsplit(mode, ",", PAIL_MAX_CHANNELS + 1);
+    for (char **token = tokens; *token; token++) {
+        int index = pail_word_index(standard, g_strstrip(*token));
+        if (index < 0 && !select_variable(layout, selection, *token))
+            return false;
+        if (index >= 0 && selection->count == 0)
+            selection->quantizer = standard[index][0] == 'z' ? "z" : "rgba";
+        for (const char *letter = index < 0 ? "" : standard[index]; *letter; letter++)
+            if (!select_channel(layout, selection, (int)(strchr(letters, *letter) - letters)))
+                return false;
+    }
+    return selection->count > 0 || pail_call_error(layout->call, "the mode names no channel");
+}
+
+/* ---- Displays */
+
+static void override_quantize(const PailCall *call, PailValues parameters, PailQuantize *quantize)
+{
+    const PailValue *range = pail_values_find(parameters, g_intern_static_string("quantize"));
+    const PailValue *dither = pail_values_find(parameters, g_intern_static_string("dither"));
+    if (range && range->floats && pail_value_width(range) >= 4) {
+        const float *given = range->floats;
+        *quantize = (PailQuantize){given[0], given[1], given[2], given[3],
+                                   pail_value_width(range) > 4 ? given[4] : quantize->dither};
+    } else if (range) {
+        pail_call_error(call, "\"quantize\" takes four numbers: zero, one, minimum and maximum");
+    }
+    if (dither && dither->floats)
+        quantize->dither = dither->floats[0];
+}
+
+static PailQuantize resolve_quantize(const PailCall *call, const PailOutputRequest *request,
+                                     const Selection *selection)
+{
+    const PailOutputRequest *quantizer = list_find(call->settings->quantizers, selection->quantizer);
+    PailQuantize result = {0};
+    if (quantizer)
+        result = quantizer->quantize;
+    else if (strcmp(selection->quantizer, "rgba") == 0)
+        result = (PailQuantize){0, 255, 0, 255, 0.5f};
+    if (selection->channel_request)
+        override_quantize(call, selection->channel_request->parameters, &result);
+    override_quantize(call, request->parameters, &result);
+    return result;
+}
+
+static const PailParameter *driver_parameters(PailValues values, PailArena *arena)
+{
+    PailParameter *parameters = pail_arena_array(arena, PailParameter, values.count);
+    for (int i = 0; i < values.count; i++) {
+        const PailValue *value = &values.items[i];
+        parameters[i] =
+            (PailParameter){value->name, value->type, pail_value_width(value), value->floats, value->strings};
+    }
+    return parameters;
+}
+
+static bool resolve_display(Layout *layout, const PailOutputRequest *request, PailDisplay *result)
+{
+    const PailCall *call = layout->call;
+    PailArena *arena = call->store->arena;
+    Selection selection = {.quantizer = "rgba"};
+    call->reporter->where = request->where;
+    if (!select_mode(layout, &selection, request->mode))
+        return false;
+    g_autofree char *stand_in = g_strconcat(layout->scene_name, ".tif", NULL);
+    g_autofree char *path = pail_call_output(call, *request->name ? request->name : stand_in);
+    *result = (PailDisplay){
+        .name = pail_arena_strdup(arena, path),
+        .type = request->type,
+        .channels = pail_arena_copy(arena, selection.channels, sizeof(int) * selection.count),
+        .channel_count = selection.count,
+        .quantize = resolve_quantize(call, request, &selection),
+        .parameters = driver_parameters(request->parameters, arena),
+        .parameter_count = request->parameters.count,
+        .file = request->where.file,
+        .line = request->where.line,
+    };
+    return true;
+}
+
+/* Earliest first. Returns the number of displays so far. */
+static int resolve_list(Layout *layout, const PailOutputRequest *list, PailDisplay *displays)
+{
+    if (!list)
+        return 0;
+    int count = resolve_list(layout, list->earlier, displays);
+    return count + resolve_display(layout, list, &displays[count]);
+}
+
+static void drop_depth_channel(Layout *layout, PailDisplay *displays, int count)
+{
+    for (int i = 0; i < count; i++) {
+        int *channels = pail_arena_array(layout->call->store->arena, int, displays[i].channel_count);
+        for (int j = 0; j < displays[i].channel_count; j++)
+            channels[j] = displays[i].channels[j] - (displays[i].channels[j] > CHANNEL_Z);
+        displays[i].channels = channels;
+    }
+    layout->channel_count--;
+    for (int i = CHANNEL_Z; i < layout->channel_count; i++)
+        layout->names[i] = layout->names[i + 1];
+}
+
+void pail_displays_resolve(PailOptions *options, const PailCall *call, const char *scene_name)
+{
+    PailArena *arena = call->store->arena;
+    Layout layout = {call, scene_name, .names = {"r", "g", "b", "a", "z"},
+                     .channel_count = FIRST_OUTPUT_CHANNEL, .has_depth = call->reader->job->interactive};
+    const char *request = call->reporter->request;
+    PailOutputRequest fallback = {
+        .name = "", .type = "framebuffer", .mode = "rgba", .where = call->reporter->where};
+    PailDisplay *displays = pail_arena_array(arena, PailDisplay, list_length(call->settings->displays) + 1);
+    call->reporter->request = "Display";
+    pail_files_settle_outputs(call->reader->files);
+    int count = resolve_list(&layout, call->settings->displays, displays);
+    if (count == 0)
+        count = resolve_list(&layout, &fallback, displays);
+    call->reporter->request = request;
+    call->reporter->where = fallback.where;
+
+    options->depth_only = true;
+    for (int i = 0; i < count; i++)
+        options->depth_only =
+            options->depth_only && displays[i].channel_count == 1 && displays[i].channels[0] == CHANNEL_Z;
+    if (!layout.has_depth)
+        drop_depth_channel(&layout, displays, count);
+    options->has_depth = layout.has_depth;
+    options->displays = displays;
+    options->display_count = count;
+    options->outputs = pail_arena_copy(arena, layout.outputs, sizeof(PailOutput) * layout.output_count);
+    options->output_count = layout.output_count;
+    options->channel_names = pail_arena_copy(arena, layout.names, sizeof(char *) * layout.channel_count);
+    options->channel_count = layout.channel_count;
+}

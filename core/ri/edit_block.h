@@ -1,0 +1,48 @@
+/* One EditBegin block while it is being applied. Private to the editor. */
+#pragma once
+
+#include "ri/interpreter.h"
+
+/* The last instance of each name in a world. */
+typedef struct {
+    GHashTable *slots; /* from a name to 1 + its index; NULL until it is needed */
+    PailWorld *world;  /* as it was indexed, which holds the names */
+    bool has_procedurals;
+} PailNameIndex;
+
+typedef struct {
+    PailInterpreter in; /* for its transformations and attributes; its store holds the new records */
+    PailWorld *world;
+    PailNameIndex *names;
+    uint64_t digest;       /* of its requests so far */
+    GPtrArray *shadowless; /* its lights from before any Attribute "light" "shadows" */
+} PailEditBlock;
+
+/* These handle requests. */
+void pail_edit_light_source(PailEditBlock *block, const PailCall *call);
+void pail_edit_light(PailEditBlock *block, const PailCall *call);
+void pail_edit_illuminate(PailEditBlock *block, const PailCall *call);
+void pail_edit_remove_light(PailEditBlock *block, const PailCall *call);
+void pail_edit_surface(PailEditBlock *block, const PailCall *call);
+void pail_edit_move_object(PailEditBlock *block, const PailCall *call);
+void pail_edit_hide_object(PailEditBlock *block, const PailCall *call);
+void pail_edit_remove_object(PailEditBlock *block, const PailCall *call);
+void pail_edit_link_light(PailEditBlock *block, const PailCall *call);
+
+/* At the end of a block of lights. */
+void pail_edit_finish_lights(PailEditBlock *block);
+
+/* -1, with a warning, if there is none: a file of edits outlives changes to its scene. */
+int pail_edit_require_light(const PailEditBlock *block, const PailCall *call, const char *handle);
+
+/* Removes the objects of this name, but keeps their override for those that follow. Returns the first of
+ * them; or NULL, with a warning. */
+const PailRecord *pail_edit_replace_object(PailEditBlock *block, const PailCall *call, const char *name);
+
+void pail_name_index_clear(PailNameIndex *index);
+
+/* The block's current transformation. */
+static inline PailMatrix pail_edit_placement(const PailEditBlock *block)
+{
+    return block->in.state.transform.matrix;
+}

@@ -1,0 +1,123 @@
+/* The edits of lights. A light that is removed keeps its slot, which the light sets name. */
+#include "ri/edit_block.h"
+#include "ri/shaders.h"
+#include "scene/values.h"
+
+#include <string.h>
+
+static const PailLight *light_at(const PailWorld *world, int index)
+{
+    return pail_world_slot(world, PAIL_RECORD_LIGHT, index)->data;
+}
+
+/* The number of slots if there is none. */
+static int find_light(const PailWorld *world, const char *handle)
+{
+    int index = 0, count = pail_world_slot_count(world, PAIL_RECORD_LIGHT);
+    while (index < count && !(light_at(world, index) && strcmp(light_at(world, index)->handle, handle) == 0))
+        index++;
+    return index;
+}
+
+int pail_edit_require_light(const PailEditBlock *block, const PailCall *call, const char *handle)
+{
+    int index = find_light(block->world, handle);
+    if (index < pail_world_slot_count(block->world, PAIL_RECORD_LIGHT) &&
+        light_at(block->world, index)->instance.shader)
+        return index;
+    pail_call_warning(call, "it has no effect: there is no light %s", handle);
+    return -1;
+}
+
+/* Puts a copy of `light` at `index`, or after the last one. */
+static PailLight *put_light(PailEditBlock *block, int index, const PailLight *light)
+{
+    PailStore *store = block->in.store;
+    PailLight *kept = pail_store_keep(store, *light);
+    kept->instance.arguments = pail_values_copy(light->instance.arguments, store->arena);
+    PailRecord record = {kept, .store = store};
+    if (index < pail_world_slot_count(block->world, PAIL_RECORD_LIGHT))
+        pail_world_set(block->world, pail_world_handle(block->world, PAIL_RECORD_LIGHT, index), record);
+    else
+        pail_world_add(block->world, PAIL_RECORD_LIGHT, record);
+    return kept;
+}
+
+static bool block_sets_shadows(const PailEditBlock *block)
+{
+    return pail_values_find(block->in.state.attributes.others, g_intern_static_string("light:shadows")) !=
+           NULL;
+}
+
+/* Gives `light` its place, and the name and the shadows that the block has set. */
+static void declare_light(PailEditBlock *block, int index, PailLight light)
+{
+    const PailState *state = &block->in.state;
+    light.instance.transform = light.declared;
+    light.instance.transform.matrix = pail_matrix_multiply(&light.placement, &light.declared.matrix);
+    if (*state->attributes.name)
+        light.name = g_intern_string(state->attributes.name);
+    if (block_sets_shadows(block))
+        light.traced_shadows = state->light_shadows;
+    else
+        g_ptr_array_add(block->shadowless, GINT_TO_POINTER(index));
+    put_light(block, index, &light);
+}
+
+void pail_edit_finish_lights(PailEditBlock *block)
+{
+    for (guint i = 0; i < block->shadowless->len && block_sets_shadows(block); i++) {
+        int index = GPOINTER_TO_INT(block->shadowless->pdata[i]);
+        put_light(block, index, light_at(block->world, index))->traced_shadows =
+            block->in.state.light_shadows;
+    }
+}
+
+void pail_edit_light_source(PailEditBlock *block, const PailCall *call)
+{
+    const PailShaderInstance *instance = pail_call_shader(call, PAIL_SHADER_LIGHT);
+    const char *handle = g_intern_string(call->strings[1]);
+    int index = find_light(block->world, handle);
+    if (!instance ||
+        (index == PAIL_MAX_LIGHTS && !pail_call_error(call, "past the limit of %d lights", index)))
+        return;
+    PailLight light = {handle, call->handle_is_number, handle, .declared = pail_world_space,
+                       .everywhere = true};
+    if (index < pail_world_slot_count(block->world, PAIL_RECORD_LIGHT))
+        light = *light_at(block->world, index);
+    light.muted = light.muted && light.instance.shader;
+    light.instance = *instance;
+    light.placement = pail_edit_placement(block);
+    declare_light(block, index, light);
+}
+
+/* Changes only what the request gives, so that the rest goes on following the scene. */
+void pail_edit_light(PailEditBlock *block, const PailCall *call)
+{
+    int index = pail_edit_require_light(block, call, call->strings[0]);
+    if (index < 0)
+        return;
+    PailLight light = *light_at(block->world, index);
+    light.instance.arguments = pail_values_merge(
+        light.instance.arguments, pail_call_arguments(call, &light.instance), call->store->arena);
+    light.instance.where = call->request->where;
+    PailMatrix placement = pail_edit_placement(block);
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): only a transformation changes the bits. */
+    if (memcmp(&placement, &pail_camera_space.matrix, sizeof placement) != 0)
+        light.placement = placement;
+    declare_light(block, index, light);
+}
+
+void pail_edit_illuminate(PailEditBlock *block, const PailCall *call)
+{
+    int index = pail_edit_require_light(block, call, call->strings[0]);
+    if (index >= 0)
+        put_light(block, index, light_at(block->world, index))->muted = call->numbers[0] == 0;
+}
+
+void pail_edit_remove_light(PailEditBlock *block, const PailCall *call)
+{
+    int index = pail_edit_require_light(block, call, call->strings[0]);
+    if (index >= 0)
+        put_light(block, index, light_at(block->world, index))->instance = (PailShaderInstance){0};
+}

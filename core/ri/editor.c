@@ -1,0 +1,344 @@
+/* Reads EditBegin blocks, and applies each whole or not at all. An interpreter of its own carries out the
+ * requests that a scene has too. */
+#include "ri/editor.h"
+
+#include "base/hash.h"
+#include "ri/edit_block.h"
+#include "ri/parameters.h"
+#include "scene/values.h"
+
+#include <string.h>
+
+struct PailEditor {
+    PailSceneReader *reader;
+    PailNameIndex names;
+    GHashTable *additions; /* the world after each geometry block of the last text, by its digest */
+};
+
+/* One text on its way through. */
+typedef struct {
+    PailEditor *editor;
+    PailWorld *world;
+    PailInterpreter in;        /* for the declarations between blocks */
+    uint64_t digest;           /* of those */
+    GArray *requests;          /* of the open block, from its EditBegin on */
+    PailArena *arena;          /* holds them */
+    GHashTable *old_additions; /* of the text before */
+} Reading;
+
+typedef enum { LIGHT, SURFACE, OBJECT, GEOMETRY, CAMERA, OPTIONS } Kind;
+
+static const PailRequest *request_at(const Reading *reading, guint index)
+{
+    return &g_array_index(reading->requests, PailRequest, index);
+}
+
+/* ---- Lights, surfaces, objects, the camera and options */
+
+static const struct {
+    const char *name, *signature;
+    void (*run)(PailEditBlock *block, const PailCall *call);
+    Kind kind;
+} edit_rules[] = {
+    {"LightSource", "shp", pail_edit_light_source, LIGHT},
+    {"EditLight", "hp", pail_edit_light, LIGHT},
+    {"Illuminate", "h1", pail_edit_illuminate, LIGHT},
+    {"RemoveLight", "h", pail_edit_remove_light, LIGHT},
+    {"Surface", "sp", pail_edit_surface, SURFACE},
+    {"MoveObject", "s", pail_edit_move_object, OBJECT},
+    {"HideObject", "s|1", pail_edit_hide_object, OBJECT},
+    {"RemoveObject", "s", pail_edit_remove_object, OBJECT},
+    {"LinkLight", "hs1", pail_edit_link_light, OBJECT},
+};
+
+static const char *const declarations[] = {"version", "Declare", NULL};
+static const char *const transformations[] = {
+    "Identity", "Transform", "ConcatTransform", "Translate", "Rotate", "Scale", NULL};
+static const char *const attributes[] = {"Attribute",      "AttributeBegin", "AttributeEnd",
+                                         "TransformBegin", "TransformEnd",   NULL};
+static const char *const options[] = {
+    "Format",      "FrameAspectRatio", "ScreenWindow", "CropWindow",   "Projection",
+    "Clipping",    "DepthOfField",     "Shutter",      "PixelSamples", "PixelFilter",
+    "ShadingRate", "Exposure",         "Hider",        "Option",       NULL};
+
+static void run_request(PailEditBlock *block, Kind kind, const PailRequest *request)
+{
+    PailReporter *reporter = &block->in.reporter;
+    const char *name = reporter->request = request->name;
+    reporter->where = request->where;
+    block->digest = pail_request_hash(request, block->digest);
+    for (size_t i = 0; i < G_N_ELEMENTS(edit_rules); i++) {
+        if (edit_rules[i].kind == kind && strcmp(name, edit_rules[i].name) == 0) {
+            PailCall call = pail_interpreter_call(&block->in, request);
+            if (pail_call_bind(&call, edit_rules[i].signature))
+                edit_rules[i].run(block, &call);
+            return;
+        }
+    }
+    if (g_strv_contains(declarations, name) || (kind >= CAMERA && g_strv_contains(options, name)) ||
+        (kind != OPTIONS && (g_strv_contains(transformations, name) || g_strv_contains(attributes, name))))
+        pail_interpret(&block->in, request);
+    else
+        pail_reporter_error(reporter, "it cannot stand in this kind of edit");
+}
+
+static bool block_has_any(const Reading *reading, const char *const *names)
+{
+    for (guint i = 0; i < reading->requests->len; i++)
+        if (g_strv_contains(names, request_at(reading, i)->name))
+            return true;
+    return false;
+}
+
+static void load_options(PailEditBlock *block)
+{
+    const PailWorldOptions *old = pail_world_options(block->world);
+    PailSettings *settings = &block->in.settings;
+    settings->options = old->options;
+    settings->camera = *(const PailCameraSettings *)pail_world_record(block->world, old->camera)->data;
+    settings->has_projection = true;
+    block->in.state.attributes.shading_rate = old->shading_rate;
+}
+
+static void replace_record(PailEditBlock *block, PailHandle handle, const void *data)
+{
+    uint64_t version = pail_hash_child(pail_world_record(block->world, handle)->version, block->digest);
+    pail_world_set(block->world, handle, (PailRecord){data, block->in.store, version});
+}
+
+static void store_options(PailEditBlock *block, bool moves_camera)
+{
+    PailInterpreter *in = &block->in;
+    PailWorldOptions changed = *pail_world_options(block->world);
+    PailCameraSettings *camera = pail_store_keep(in->store, in->settings.camera);
+    if (moves_camera)
+        camera->given.transform = in->state.transform;
+    g_autoptr(GError) error = NULL;
+    if (!pail_camera_resolve(camera, changed.options.depth_only ? NULL : in->reader->job, in->store->arena,
+                             &(PailCamera){0}, &(PailRect){0}, &error)) {
+        pail_reporter_refuse(&in->reporter, "%s", error->message);
+        return;
+    }
+    changed.options = in->settings.options;
+    changed.options.others = pail_values_copy(changed.options.others, in->store->arena);
+    changed.shading_rate = in->state.attributes.shading_rate;
+    replace_record(block, changed.camera, camera);
+    replace_record(block, pail_world_handle(block->world, PAIL_RECORD_OPTIONS, 0),
+                   pail_store_keep(in->store, changed));
+}
+
+static void apply_changes(const Reading *reading, PailEditBlock *block, Kind kind)
+{
+    if (kind >= CAMERA)
+        load_options(block);
+    for (guint i = 1; i < reading->requests->len && !block->in.reporter.stopped; i++)
+        run_request(block, kind, request_at(reading, i));
+    block->in.reporter.request = "EditBegin";
+    block->in.reporter.where = request_at(reading, 0)->where;
+    if (kind == LIGHT)
+        pail_edit_finish_lights(block);
+    if (kind >= CAMERA)
+        store_options(block, kind == CAMERA && (block_has_any(reading, transformations) ||
+                                                !block_has_any(reading, options)));
+}
+
+/* ---- Geometry */
+
+static void take_geometry(PailWorld *world, const PailWorld *other)
+{
+    pail_world_take_table(world, other, PAIL_RECORD_SHAPE);
+    pail_world_take_table(world, other, PAIL_RECORD_MATERIAL);
+    pail_world_take_table(world, other, PAIL_RECORD_INSTANCE);
+}
+
+/* As at the end of the world, or else as for the object that is replaced. */
+static PailState starting_state(const Reading *reading, PailEditBlock *block, const PailRecord *replaced)
+{
+    PailState state = reading->editor->reader->last_world->state;
+    PailAttributes *look = pail_state_change(&state);
+    look->name = "";
+    state.transform = pail_world_space;
+    state.detail = NULL;
+    if (replaced) {
+        const PailInstance *instance = replaced->data;
+        const PailRecord *material = pail_world_record(block->world, instance->material);
+        *look = pail_instance_attributes(instance, material->data);
+        state.transform = instance->transform;
+        state.orientation = instance->orientation;
+        pail_store_hold(block->in.store, replaced->store);
+        pail_store_hold(block->in.store, material->store);
+    }
+    state.origin = pail_store_keep(block->in.store, state.transform);
+    return state;
+}
+
+static void read_geometry(const Reading *reading, PailEditBlock *block, const PailRecord *replaced)
+{
+    PailInterpreter *in = &block->in;
+    in->world = block->world;
+    in->state = starting_state(reading, block, replaced);
+    for (guint i = 1; i < reading->requests->len; i++)
+        pail_interpret(in, request_at(reading, i));
+    pail_interpreter_keep_tail(in);
+    /* The tail's names lead to the declarations between the blocks. */
+    pail_store_hold(in->store, reading->in.store);
+}
+
+/* A block that was read for the text before is not read again, so its shapes stay the same ones. */
+static void apply_geometry(const Reading *reading, PailEditBlock *block, const PailCall *begin)
+{
+    const PailValue *name =
+        pail_values_find(pail_call_values(begin, NULL), g_intern_static_string("replace"));
+    const PailRecord *replaced =
+        name && name->strings ? pail_edit_replace_object(block, begin, name->strings[0]) : NULL;
+    if (begin->parameter_count > (name && name->strings ? 1 : 0))
+        pail_call_error(begin, "its one parameter is \"replace\", with the name of an object");
+    if (begin->parameter_count > 0 && !replaced)
+        return;
+    uint64_t key = pail_hash_child(block->digest, replaced ? replaced->version : 0);
+    for (PailRecordKind kind = PAIL_RECORD_SHAPE; kind <= PAIL_RECORD_INSTANCE; kind++)
+        key = pail_hash_child(key, pail_world_table_version(block->world, kind));
+    for (guint i = 1; i < reading->requests->len; i++)
+        key = pail_request_hash(request_at(reading, i), key);
+
+    PailDiagnostics *diagnostics = begin->reader->sink.diagnostics;
+    int errors_before = pail_diagnostics_error_count(diagnostics);
+    const PailWorld *known = g_hash_table_lookup(reading->old_additions, GSIZE_TO_POINTER(key));
+    if (known)
+        take_geometry(block->world, known);
+    else
+        read_geometry(reading, block, replaced);
+    pail_block_pop(&block->in, PAIL_BLOCK_INSTANCE);
+    if (pail_diagnostics_error_count(diagnostics) == errors_before)
+        g_hash_table_insert(reading->editor->additions, GSIZE_TO_POINTER(key), pail_world_copy(block->world));
+}
+
+/* ---- Blocks */
+
+static void begin_block(const Reading *reading, PailEditBlock *block, PailStore *store)
+{
+    PailSceneReader *reader = reading->editor->reader;
+    const PailRequest *request = request_at(reading, 0);
+    *block = (PailEditBlock){.world = pail_world_copy(reading->world),
+                             .names = &reading->editor->names,
+                             .digest = pail_request_hash(request, reading->digest),
+                             .shadowless = g_ptr_array_new()};
+    PailInterpreter *in = &block->in;
+    pail_interpreter_init(in, reader, store);
+    pail_interpreter_resume(in, reader->last_world);
+    in->dictionary.names = pail_names_copy(&reading->in.dictionary.names, PAIL_NAMES_DECLARATION);
+    in->ignores_cancel = true;
+    in->reporter.request = request->name;
+    in->reporter.where = request->where;
+    pail_block_push(in, PAIL_BLOCK_INSTANCE);
+}
+
+/* False if the world stays as it was. */
+static bool apply_block(const Reading *reading)
+{
+    static const char *const kinds[] = {"light", "surface", "object", "geometry", "camera", "options", NULL};
+    g_autoptr(PailStore) store = pail_store_new(NULL);
+    PailEditBlock block;
+    begin_block(reading, &block, store);
+    PailCall begin = pail_interpreter_call(&block.in, request_at(reading, 0));
+    int kind = pail_call_bind(&begin, "sp") ? pail_call_choice(&begin, kinds, begin.strings[0]) : -1;
+    if (kind == GEOMETRY)
+        apply_geometry(reading, &block, &begin);
+    else if (kind >= 0)
+        apply_changes(reading, &block, kind);
+    bool applied = kind >= 0 && !block.in.reporter.stopped;
+    if (block.in.blocks->len > 0)
+        pail_block_pop(&block.in, PAIL_BLOCK_INSTANCE);
+    pail_interpreter_finish(&block.in);
+    for (int table = 0; applied && table < PAIL_RECORD_KIND_COUNT; table++)
+        pail_world_take_table(reading->world, block.world, table);
+    pail_interpreter_clear(&block.in);
+    g_ptr_array_unref(block.shadowless);
+    pail_world_free(block.world);
+    return applied;
+}
+
+/* True if the request ends a block. */
+static bool read_request(Reading *reading, const PailRequest *request)
+{
+    PailReporter *reporter = &reading->in.reporter;
+    bool open = reading->requests->len > 0, begins = g_str_equal(request->name, "EditBegin");
+    reporter->request = request->name;
+    reporter->where = request->where;
+    if (g_str_equal(request->name, "EditEnd"))
+        return open || pail_reporter_error(reporter, "there is no EditBegin to end");
+    if (begins && open) {
+        pail_reporter_error(reporter, "the EditBegin at line %d has no EditEnd",
+                            request_at(reading, 0)->where.line);
+        return true;
+    }
+    if (begins || open) {
+        PailRequest copy = pail_request_copy(request, reading->arena);
+        g_array_append_val(reading->requests, copy);
+    } else if (g_strv_contains(declarations, request->name)) {
+        reading->digest = pail_request_hash(request, reading->digest);
+        pail_interpret(&reading->in, request);
+    } else {
+        pail_reporter_error(reporter, "it must stand in an EditBegin block");
+    }
+    return false;
+}
+
+static void read_blocks(Reading *reading, PailRibParser *parser, void (*applied)(void *user), void *user)
+{
+    PailArenaMark empty = pail_arena_mark(reading->arena);
+    for (const PailRequest *request; (request = pail_rib_parser_next(parser));) {
+        if (!read_request(reading, request))
+            continue;
+        if (apply_block(reading) && applied)
+            applied(user);
+        g_array_set_size(reading->requests, 0);
+        pail_arena_rewind(reading->arena, empty);
+        if (g_str_equal(request->name, "EditBegin"))
+            read_request(reading, request);
+    }
+    reading->in.reporter.request = NULL;
+    if (reading->requests->len > 0)
+        pail_reporter_error(&reading->in.reporter,
+                            "the input ended before EditEnd, so the last edit is not applied");
+}
+
+/* ---- The editor */
+
+static GHashTable *additions_new(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pail_world_free);
+}
+
+PailEditor *pail_editor_new(PailSceneReader *reader)
+{
+    PailEditor editor = {reader, .additions = additions_new()};
+    return g_memdup2(&editor, sizeof editor);
+}
+
+void pail_editor_free(PailEditor *editor)
+{
+    pail_name_index_clear(&editor->names);
+    g_hash_table_unref(editor->additions);
+    g_free(editor);
+}
+
+void pail_editor_apply(PailEditor *editor, PailWorld *world, const char *name, const char *text,
+                       void (*applied)(void *user), void *user)
+{
+    if (!*text)
+        return;
+    g_autoptr(PailStore) store = pail_store_new(NULL);
+    g_autoptr(PailArena) arena = pail_arena_new();
+    g_autoptr(GArray) requests = g_array_new(FALSE, FALSE, sizeof(PailRequest));
+    g_autoptr(GHashTable) old_additions = editor->additions;
+    editor->additions = additions_new();
+    Reading reading = {editor, world, .requests = requests, .arena = arena, .old_additions = old_additions};
+    pail_interpreter_init(&reading.in, editor->reader, store);
+    pail_interpreter_resume(&reading.in, editor->reader->last_world);
+    reading.in.ignores_cancel = true;
+    g_autoptr(PailRibParser) parser =
+        pail_interpreter_parser(&reading.in, (PailRibSource){-1, text, strlen(text)}, name, false);
+    read_blocks(&reading, parser, applied, user);
+    pail_interpreter_clear(&reading.in);
+}

@@ -1,0 +1,225 @@
+/* The options that are neither the camera's nor the displays'. */
+#include "ri/parameters.h"
+
+#include <string.h>
+
+PailSettings pail_settings_default(PailFiles *files)
+{
+    return (PailSettings){.options = pail_options_default(pail_search_paths_empty(files)),
+                          .camera = pail_camera_settings_default(),
+                          .relative_detail = 1,
+                          .trace_bias = -1,
+                          .color_samples = 3};
+}
+
+/* ---- Sampling and exposure */
+
+static void pixel_samples(PailSettings *settings, const PailCall *call)
+{
+    float x = pail_max(roundf(call->numbers[0]), 1), y = pail_max(roundf(call->numbers[1]), 1);
+    if (x > PAIL_MAX_PIXEL_SAMPLES || y > PAIL_MAX_PIXEL_SAMPLES) {
+        pail_call_refuse(call, "past the limit of %d samples along each side of a pixel",
+                         PAIL_MAX_PIXEL_SAMPLES);
+        return;
+    }
+    settings->options.x_samples = (int)x;
+    settings->options.y_samples = (int)y;
+}
+
+static void pixel_filter(PailSettings *settings, const PailCall *call)
+{
+    const char *name = call->strings[0];
+    if (g_str_has_prefix(name, "separable-"))
+        name += strlen("separable-");
+    int filter = pail_word_index(pail_filter_names, name);
+    float width = call->numbers[0], height = call->numbers[1];
+    if (width > PAIL_MAX_FILTER_WIDTH || height > PAIL_MAX_FILTER_WIDTH) {
+        pail_call_refuse(call, "past the limit of %d pixels for a filter's width", PAIL_MAX_FILTER_WIDTH);
+    } else if (width <= 0 || height <= 0) {
+        pail_call_error(call, "the widths must be positive");
+    } else {
+        if (filter < 0)
+            pail_call_warning_once(call, "there is no filter \"%s\"; the Gaussian stands in", name);
+        settings->options.filter = filter < 0 ? PAIL_FILTER_GAUSSIAN : filter;
+        settings->options.filter_width = width;
+        settings->options.filter_height = height;
+    }
+}
+
+static void exposure(PailSettings *settings, const PailCall *call)
+{
+    if (call->numbers[1] <= 0) {
+        pail_call_error(call, "gamma must be positive");
+        return;
+    }
+    settings->options.gain = call->numbers[0];
+    settings->options.gamma = call->numbers[1];
+}
+
+static void set_jitter(PailSettings *settings, PailGiven given)
+{
+    settings->options.jitter = pail_value_is_on(given.value);
+}
+
+static void set_depth_filter(PailSettings *settings, PailGiven given)
+{
+    static const char *const filters[] = {"min", "max", "average", "midpoint", NULL};
+    int filter = pail_call_choice(given.call, filters, given.value->strings[0]);
+    if (filter >= 0)
+        settings->options.depth_filter = filter;
+}
+
+static void hider(PailSettings *settings, const PailCall *call)
+{
+    static const char *const own_names[] = {"hidden", "stochastic", NULL};
+    static const PailSetter setters[] = {
+        {"jitter", "ns", .option = set_jitter}, {"depthfilter", "s", .option = set_depth_filter}, {0}};
+    if (pail_word_index(own_names, call->strings[0]) < 0)
+        pail_call_warning_once(call, "there is no hider \"%s\"; \"hidden\" stands in", call->strings[0]);
+    pail_call_set_options(call, pail_call_values(call, NULL), setters, settings);
+}
+
+static void color_samples(PailSettings *settings, const PailCall *call)
+{
+    int count = call->arrays[0]->count;
+    if (count == 0 || count % 3 != 0 || count > 3 * PAIL_MAX_COLOR_SAMPLES ||
+        call->arrays[1]->count != count) {
+        pail_call_error(call, "expected two matrices of 3 by n numbers, with n up to %d",
+                        PAIL_MAX_COLOR_SAMPLES);
+        return;
+    }
+    settings->color_samples = count / 3;
+    settings->samples_to_rgb = pail_keep_numbers(call, call->arrays[0]);
+}
+
+static void relative_detail(PailSettings *settings, const PailCall *call)
+{
+    settings->relative_detail = pail_max(call->numbers[0], 0);
+}
+
+/* ---- The Option request */
+
+static void set_search_path(PailSettings *settings, PailGiven given)
+{
+    static const char *const kinds[] = {"shader",  "texture",  "archive", "procedural",
+                                        "display", "resource", NULL};
+    int kind = pail_word_index(kinds, strchr(given.value->name, ':') + 1);
+    PailOptions *options = &settings->options;
+    const char *list = given.value->strings[0];
+    if (kind != PAIL_SEARCH_DISPLAY || given.call->reader->job->allow_programs)
+        options->search_paths = pail_search_paths_with(options->search_paths, kind, list);
+    else
+        pail_call_warning_once(given.call, "\"%s\" has no effect without --allow-programs",
+                               given.value->name);
+}
+
+static void set_bucket_size(PailSettings *settings, PailGiven given)
+{
+    settings->options.bucket_size = (int)pail_clamp(given.value->floats[0], 4, 256);
+}
+
+static void set_texture_memory(PailSettings *settings, PailGiven given)
+{
+    settings->options.texture_memory = (size_t)pail_clamp(given.value->floats[0], 0, 1e9f) << 10;
+}
+
+static void set_depth_opacity(PailSettings *settings, PailGiven given)
+{
+    for (int i = 0; i < 3; i++)
+        settings->options.depth_opacity[i] = given.value->floats[pail_value_width(given.value) >= 3 ? i : 0];
+}
+
+static void set_shadow_bias(PailSettings *settings, PailGiven given)
+{
+    settings->options.shadow_bias = given.value->floats[0];
+}
+
+/* Old scenes give a range for the bias, of which Pail takes the middle. */
+static void set_bias_range(PailSettings *settings, G_GNUC_UNUSED PailGiven given)
+{
+    static const char *const ends[] = {"shadow:bias0", "shadow:bias1"};
+    float sum = 0, count = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
+        const PailValue *end = pail_values_find(settings->options.others, g_intern_static_string(ends[i]));
+        if (end && end->floats) {
+            sum += end->floats[0];
+            count++;
+        }
+    }
+    settings->options.shadow_bias = sum / pail_max(count, 1);
+}
+
+static void set_ray_sampler(PailSettings *settings, PailGiven given)
+{
+    static const char *const samplers[] = {"analytic", "rejection", NULL};
+    settings->options.samples_by_rejection =
+        pail_call_choice(given.call, samplers, given.value->strings[0]) == 1;
+}
+
+static void set_ray_depth(PailSettings *settings, PailGiven given)
+{
+    if (given.value->floats[0] > PAIL_MAX_RAY_DEPTH)
+        pail_call_warning_once(given.call, "rays go no deeper than the limit of %d", PAIL_MAX_RAY_DEPTH);
+    settings->options.max_ray_depth = (int)pail_clamp(given.value->floats[0], 0, PAIL_MAX_RAY_DEPTH);
+}
+
+static void set_least_trace_bias(PailSettings *settings, PailGiven given)
+{
+    settings->trace_bias = given.value->floats[0];
+}
+
+static const PailSetter option_setters[] = {
+    {"searchpath:shader", "s", .option = set_search_path},
+    {"searchpath:texture", "s", .option = set_search_path},
+    {"searchpath:archive", "s", .option = set_search_path},
+    {"searchpath:procedural", "s", .option = set_search_path},
+    {"searchpath:display", "s", .option = set_search_path},
+    {"searchpath:resource", "s", .option = set_search_path},
+    {"limits:bucketsize", "n", .option = set_bucket_size},
+    {"limits:texturememory", "n", .option = set_texture_memory},
+    {"limits:zthreshold", "n", .option = set_depth_opacity},
+    {"shadow:bias", "n", .option = set_shadow_bias},
+    {"shadow:bias0", "n", .option = set_bias_range},
+    {"shadow:bias1", "n", .option = set_bias_range},
+    {"trace:maxdepth", "n", .option = set_ray_depth},
+    {"trace:sampler", "s", .option = set_ray_sampler},
+    {"render:max_raylevel", "n", .option = set_ray_depth},
+    {"render:minshadowbias", "n", .option = set_least_trace_bias},
+    {"hider:jitter", "ns", .option = set_jitter},
+    {"hider:depthfilter", "s", .option = set_depth_filter},
+    {0},
+};
+
+static void option(PailSettings *settings, const PailCall *call)
+{
+    PailValues values = pail_call_values(call, call->strings[0]);
+    settings->options.others = pail_call_merge(call, settings->options.others, values);
+    pail_call_set_options(call, values, option_setters, settings);
+}
+
+static void error_handler(const PailCall *call)
+{
+    static const char *const handlers[] = {"print", "abort", "ignore", NULL};
+    int handler = pail_call_choice(call, handlers, call->strings[0]);
+    call->reporter->stop_at_error = handler == 1;
+    if (handler == 2)
+        pail_call_warning_once(call, "\"ignore\" has no effect: errors are always told");
+}
+
+static void version(G_GNUC_UNUSED const PailCall *call)
+{
+    /* Every version of RIB reads alike. */
+}
+
+const PailRule pail_option_rules[] = {
+    {"PixelSamples", "2", PAIL_RULE_OPTION, .option = pixel_samples},
+    {"PixelFilter", "s2", PAIL_RULE_OPTION, .option = pixel_filter},
+    {"Exposure", "2", PAIL_RULE_OPTION, .option = exposure},
+    {"Hider", "sp", PAIL_RULE_OPTION, .option = hider},
+    {"ColorSamples", "NN", PAIL_RULE_OPTION, .option = color_samples},
+    {"RelativeDetail", "1", 0, .option = relative_detail},
+    {"Option", "sp", 0, .option = option},
+    {"ErrorHandler", "s", 0, .act = error_handler},
+    {"version", "*", PAIL_RULE_MOVES, .act = version},
+    {0},
+};

@@ -1,0 +1,167 @@
+/* Makes frames from worlds, and finds what one frame has in common with the one before. */
+#include "scene/frame.h"
+
+#include "base/assert.h"
+#include "scene/primitives.h"
+
+#include <stdatomic.h>
+
+PailFrame *pail_frame_ref(PailFrame *frame)
+{
+    pail_store_ref(frame->store);
+    return frame;
+}
+
+void pail_frame_unref(PailFrame *frame)
+{
+    pail_store_unref(frame->store);
+}
+
+/* ---- What has changed */
+
+static bool same_but_for_lights(const PailWorld *a, const PailWorld *b)
+{
+    for (int kind = 0; kind < PAIL_RECORD_KIND_COUNT; kind++)
+        if (kind != PAIL_RECORD_LIGHT && !pail_worlds_share_table(a, b, kind))
+            return false;
+    return true;
+}
+
+static bool same_pose(const PailPose *a, const PailPose *b)
+{
+    return a->time == b->time && a->shape == b->shape && a->next_shape == b->next_shape &&
+           a->blend == b->blend && pail_matrix_equal(&a->object_to_camera, &b->object_to_camera) &&
+           pail_matrix_equal(&a->object_to_world, &b->object_to_world);
+}
+
+static bool dice_alike(const PailPrimitive *a, const PailPrimitive *b)
+{
+    if (a->number != b->number || a->key != b->key)
+        return false;
+    if (a->version == b->version)
+        return true;
+    bool alike = a->pose_count == b->pose_count && a->flip_normals == b->flip_normals &&
+                 a->displacement_radius == b->displacement_radius && a->solid == b->solid &&
+                 a->detail_range[0] == b->detail_range[0] && a->detail_range[1] == b->detail_range[1];
+    for (int i = 0; alike && i < a->pose_count; i++)
+        alike = same_pose(&a->poses[i], &b->poses[i]);
+    return alike && pail_attributes_dice_alike(a->attributes, b->attributes);
+}
+
+static bool same_geometry(const PailFrame *a, const PailFrame *b)
+{
+    if (!pail_worlds_share_table(a->world, b->world, PAIL_RECORD_CAMERA) ||
+        !pail_worlds_share_table(a->world, b->world, PAIL_RECORD_OPTIONS) ||
+        a->primitive_count != b->primitive_count)
+        return false;
+    /* Any override may name something that a procedural makes. */
+    bool same_expansions = pail_worlds_share_table(a->world, b->world, PAIL_RECORD_OVERRIDE);
+    for (int i = 0; i < a->primitive_count; i++)
+        if (!dice_alike(a->primitives[i], b->primitives[i]) ||
+            (!same_expansions && a->primitives[i]->poses[0].shape->kind == PAIL_SHAPE_PROCEDURAL))
+            return false;
+    return true;
+}
+
+/* ---- Frames */
+
+static const PailWorld *keep_world(PailStore *store, const PailWorld *world)
+{
+    PailWorld *copy = pail_world_copy(world);
+    pail_store_own(store, copy, (GDestroyNotify)pail_world_free);
+    return copy;
+}
+
+static GHashTable *index_overrides(const PailWorld *world, PailStore *store)
+{
+    int count = pail_world_slot_count(world, PAIL_RECORD_OVERRIDE);
+    if (count == 0)
+        return NULL;
+    GHashTable *overrides = g_hash_table_new(g_str_hash, g_str_equal);
+    pail_store_own(store, overrides, (GDestroyNotify)g_hash_table_unref);
+    for (int i = 0; i < count; i++) {
+        PailRecord *record = pail_store_keep(store, *pail_world_slot(world, PAIL_RECORD_OVERRIDE, i));
+        const PailOverride *override = record->data;
+        g_hash_table_insert(overrides, pail_arena_strdup(store->arena, override->name), record);
+    }
+    return overrides;
+}
+
+static void view_geometry(PailFrame *frame, const PailFrame *earlier)
+{
+    static atomic_uint_fast64_t last_version;
+    PailStore *store = frame->geometry = pail_store_new(NULL);
+    pail_store_own(frame->store, store, (GDestroyNotify)pail_store_unref);
+    const PailWorld *world = keep_world(store, frame->world);
+    const PailWorldOptions *given = pail_world_options(world);
+    frame->number = given->frame_number;
+    frame->where = given->where;
+    frame->options = given->options;
+    frame->coordinate_systems = given->coordinate_systems;
+    frame->coordinate_system_count = given->coordinate_system_count;
+    G_GNUC_UNUSED bool resolved = pail_camera_resolve(
+        pail_world_record(world, given->camera)->data, given->options.depth_only ? NULL : world->job,
+        store->arena, &frame->camera, &frame->options.crop, NULL);
+    pail_assert(resolved);
+    frame->overrides = index_overrides(world, store);
+    frame->primitives =
+        pail_primitives_new(frame, world, NULL, store->arena, store->arena, &frame->primitive_count);
+    frame->geometry_version = earlier && same_geometry(earlier, frame)
+                                  ? earlier->geometry_version
+                                  : atomic_fetch_add(&last_version, 1) + 1;
+}
+
+static void list_lights(PailFrame *frame)
+{
+    frame->light_count = pail_world_slot_count(frame->world, PAIL_RECORD_LIGHT);
+    PailLight *lights = pail_arena_array(frame->store->arena, PailLight, frame->light_count);
+    for (int i = 0; i < frame->light_count; i++) {
+        const PailLight *light = pail_world_slot(frame->world, PAIL_RECORD_LIGHT, i)->data;
+        lights[i] = light ? *light : (PailLight){.handle = "", .name = ""};
+    }
+    frame->lights = lights;
+}
+
+PailFrame *pail_frame_new(const PailWorld *world, const PailFrame *earlier)
+{
+    bool relit = earlier && same_but_for_lights(earlier->world, world);
+    PailStore *store = pail_store_new(relit ? earlier->geometry : NULL);
+    PailFrame *frame = pail_arena_array(store->arena, PailFrame, 1);
+    *frame = relit ? *earlier : (PailFrame){0};
+    frame->store = store;
+    frame->world = keep_world(store, world);
+    if (!relit)
+        view_geometry(frame, earlier);
+    list_lights(frame);
+    return frame;
+}
+
+/* ---- Procedurals */
+
+PailExpansion *pail_procedural_expand(const PailFrame *frame, const PailPrimitive *primitive, float detail)
+{
+    PailStore *store = pail_store_new(NULL), *looks = pail_store_new(NULL);
+    PailArenaMark unused = pail_arena_mark(looks->arena);
+    g_autoptr(PailWorld) contents = pail_world_new(frame->world->job, frame->world->diagnostics, store);
+    const PailProcedural *procedural = primitive->poses[0].shape->procedural.source;
+    bool whole = procedural->expand(
+        procedural, &(PailProceduralCall){primitive, detail, &frame->camera, contents, looks});
+
+    PailExpansion *expansion = pail_arena_array0(store->arena, PailExpansion, 1);
+    if (whole)
+        expansion->primitives = pail_primitives_new(frame, contents, primitive, store->arena, looks->arena,
+                                                    &expansion->primitive_count);
+    expansion->bytes = pail_arena_size(store->arena);
+    expansion->store = store;
+    /* Shading keys its caches by attributes and shader instances, so those stay as long as the frame. */
+    PailArenaMark used = pail_arena_mark(looks->arena);
+    if (used.block != unused.block || used.used != unused.used)
+        pail_store_hold(frame->geometry, looks);
+    pail_store_unref(looks);
+    return expansion;
+}
+
+void pail_expansion_free(PailExpansion *expansion)
+{
+    pail_store_unref(expansion->store);
+}

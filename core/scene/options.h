@@ -1,0 +1,56 @@
+/* How a picture is sampled and filtered, and where it goes. */
+#pragma once
+
+#include "scene/attributes.h"
+#include "scene/files.h"
+
+typedef enum {
+    PAIL_FILTER_BOX,
+    PAIL_FILTER_TRIANGLE,
+    PAIL_FILTER_CATMULL_ROM,
+    PAIL_FILTER_GAUSSIAN,
+    PAIL_FILTER_SINC,
+    PAIL_FILTER_MITCHELL,
+    PAIL_FILTER_BLACKMAN_HARRIS,
+} PailFilterKind;
+
+/* In that order. Ends with NULL. */
+extern const char *const pail_filter_names[];
+
+/* A shader variable that a display asks for. */
+typedef struct {
+    const char *name;
+    PailType type; /* of one or three floats */
+} PailOutput;
+
+typedef struct {
+    PailRect crop; /* only a frame's options have it; see the camera's settings */
+    int x_samples, y_samples;
+    bool jitter;
+    PailFilterKind filter;
+    float filter_width, filter_height;
+    enum { PAIL_DEPTH_MIN, PAIL_DEPTH_MAX, PAIL_DEPTH_AVERAGE, PAIL_DEPTH_MIDPOINT } depth_filter;
+    float depth_opacity[3]; /* Option "limits" "zthreshold": the opacity that a surface needs to count in z */
+    float gain, gamma;
+    const PailShaderInstance *imager;
+    float shadow_bias;
+    int max_ray_depth;
+    bool samples_by_rejection; /* Option "trace" "sampler" */
+    int bucket_size;           /* 0 unless the scene says */
+    size_t texture_memory;     /* bytes; 0 unless the scene says */
+    /* The channels are r, g, b, a, then z if `has_depth`, then the outputs in order. */
+    bool has_depth;
+    bool depth_only;
+    const PailOutput *outputs;
+    int output_count;
+    const char *const *channel_names;
+    int channel_count;
+    const PailDisplay *displays;
+    int display_count;
+    const char *const *driver_folders;
+    const PailSearchPaths *search_paths;
+    PailValues others; /* every Option as "group:name", for option() */
+} PailOptions;
+
+/* These have no channels or displays yet. */
+PailOptions pail_options_default(const PailSearchPaths *search_paths);

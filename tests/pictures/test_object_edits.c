@@ -1,0 +1,181 @@
+/* Edits of objects, the lens and the quality give the bits of a scene that was written that way. */
+#include "harness.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#define NAME(name) " Attribute \"identifier\" \"name\" \"" name "\" "
+#define BLOCK(kind, requests) "EditBegin \"" kind "\" " requests " EditEnd\n"
+#define BALL " Sphere 0.5 -0.5 0.5 360 "
+#define CONE " Cone 1 0.5 360 "
+
+/* The parts of the scene that a case replaces. Offsets are powers of two, so that their order costs no bit.
+ */
+typedef struct {
+    const char *options, *camera;
+    const char *before_ball, *ball;
+    const char *before_archive, *in_archive;
+    const char *at_end;
+} Parts;
+
+static const char *or_else(const char *part, const char *otherwise)
+{
+    return part ? part : otherwise;
+}
+
+static char *scene_new(Parts parts)
+{
+    return g_strdup_printf(
+        "Display \"out.tif\" \"file\" \"rgba\" Format 40 30 1 Projection \"perspective\" \"fov\" 40 %s %s "
+        "WorldBegin\n"
+        "Attribute \"light\" \"shadows\" \"on\" LightSource \"pointlight\" 1 \"from\" [2 3 -4] \"intensity\" "
+        "20\n"
+        "LightSource \"dome\" 2 \"samples\" 4 \"intensity\" 0.3 Surface \"matte\"\n"
+        "ObjectBegin \"cone\"" CONE "ObjectEnd ArchiveBegin \"far\" %s" NAME("inner") BALL
+        "ArchiveEnd\n"
+        "AttributeBegin %s" NAME(
+            "ball") "Translate -1 0 0 Color 1 0.5 0 Surface \"plastic\" %s AttributeEnd\n"
+                    "AttributeBegin %s" NAME(
+                        "archive") "Translate 1 0 0 "
+                                   "Procedural \"DelayedReadArchive\" [\"far\"] [-1 1 -1 1 -1 1] "
+                                   "AttributeEnd\n"
+                                   "AttributeBegin Detail [-1 1 -1 1 -1 1] DetailRange 0 0 200 200 Translate "
+                                   "0 1 0" BALL "DetailRange 200 200 1e9 1e9" CONE "AttributeEnd\n"
+                                   "Patch \"bilinear\" \"P\" [-3 -3 1 3 -3 1 -3 3 1 3 3 1] %s WorldEnd\n",
+        or_else(parts.options, ""), or_else(parts.camera, "Translate 0 0 6"), or_else(parts.in_archive, ""),
+        or_else(parts.before_ball, ""), or_else(parts.ball, BALL), or_else(parts.before_archive, ""),
+        or_else(parts.at_end, ""));
+}
+
+typedef struct {
+    const char *name, *edits;
+    Parts same;
+} Case;
+
+static const Case cases[] = {
+    {"move",
+     BLOCK("object", "Translate 4 4 4 MoveObject \"ball\"")
+         BLOCK("object", "Translate 0 0.5 0 MoveObject \"ball\""),
+     {.before_ball = "Translate 0 0.5 0"}},
+    {"move-procedural",
+     BLOCK("object", "Translate 0 -1 0 MoveObject \"archive\""),
+     {.before_archive = "Translate 0 -1 0"}},
+    {"hide", BLOCK("object", "HideObject \"ball\""), {.ball = ""}},
+    {"show-again",
+     BLOCK("object", "HideObject \"ball\" HideObject \"inner\"") BLOCK("object", "HideObject \"ball\" 0"),
+     {.in_archive = "DetailRange 0 0 0 0"}},
+    {"remove", BLOCK("object", "RemoveObject \"ball\""), {.ball = ""}},
+    {"add",
+     BLOCK("geometry", "Color 0 1 0 Translate 0 -1 0 ObjectInstance \"cone\""),
+     {.at_end = "Color 0 1 0 Translate 0 -1 0" CONE}},
+    {"remove-and-add",
+     BLOCK("object", "RemoveObject \"ball\"") BLOCK("geometry", NAME("ball") CONE),
+     {.ball = "", .at_end = NAME("ball") CONE}},
+    {"replace", "EditBegin \"geometry\" \"replace\" \"ball\"" CONE "EditEnd", {.ball = CONE}},
+    {"unlink", BLOCK("object", "LinkLight 1 \"ball\" 0"), {.before_ball = "Illuminate 1 0"}},
+    {"unlink-procedural", BLOCK("object", "LinkLight 1 \"archive\" 0"), {.before_archive = "Illuminate 1 0"}},
+    {"surface-in-procedural",
+     BLOCK("surface", NAME("inner") "Surface \"metal\""),
+     {.in_archive = "Surface \"metal\""}},
+    {"camera-changes-detail", BLOCK("camera", "Translate 0 0 16"), {.camera = "Translate 0 0 16"}},
+    {"lens",
+     BLOCK("camera", "Projection \"perspective\" \"fov\" 25 DepthOfField 2 0.5 5"),
+     {.options = "Projection \"perspective\" \"fov\" 25 DepthOfField 2 0.5 5"}},
+    {"resolution", BLOCK("options", "Format 24 36 1"), {.options = "Format 24 36 1"}},
+    {"quality",
+     BLOCK("options", "PixelSamples 3 3 PixelFilter \"box\" 1 1 ShadingRate 4"),
+     {.options = "PixelSamples 3 3 PixelFilter \"box\" 1 1 ShadingRate 4"}},
+};
+
+static bool same_pixels(const PailPicture *a, const PailPicture *b)
+{
+    return memcmp(&a->rect, &b->rect, sizeof a->rect) == 0 && pail_picture_difference(a, b).rms == 0;
+}
+
+static void test_case(const void *data)
+{
+    const Case *edit = data;
+    g_autofree char *scene = scene_new((Parts){0});
+    g_autofree char *rewritten = scene_new(edit->same);
+    g_autoptr(PailPicture) before = pail_picture_render_text(scene, &(PailJob){.interactive = true});
+    g_autoptr(PailPicture) fresh =
+        pail_picture_render_text(rewritten, &(PailJob){.interactive = true, .threads = 1});
+    g_assert_false(same_pixels(before, fresh));
+    const PailJob jobs[] = {{.threads = 2}, {.threads = 3, .bucket_size = 8, .memory_budget = 64 << 10}};
+    for (size_t i = 0; i < G_N_ELEMENTS(jobs); i++) {
+        g_autoptr(PailPicture) edited = pail_picture_render_edited(scene, edit->edits, &jobs[i]);
+        g_assert_cmpstr(edited->messages->str, ==, "");
+        g_assert_cmpmem(&edited->rect, sizeof edited->rect, &fresh->rect, sizeof fresh->rect);
+        pail_assert_same_bits(fresh, edited, edit->name);
+    }
+}
+
+static void test_added_light_can_be_unlinked(void)
+{
+    g_autofree char *scene = scene_new((Parts){0});
+    g_autoptr(PailPicture) before = pail_picture_render_text(scene, NULL);
+    g_autoptr(PailPicture) edited = pail_picture_render_edited(
+        scene, BLOCK("light", "LightSource \"ambientlight\" 9") BLOCK("object", "LinkLight 9 \"ball\" 0"),
+        NULL);
+    g_assert_cmpfloat(pail_picture_at(edited, 13, 15)[0], ==, pail_picture_at(before, 13, 15)[0]);
+    g_assert_cmpfloat(pail_picture_at(edited, 20, 27)[0], >, pail_picture_at(before, 20, 27)[0] + 0.9);
+}
+
+/* A session that has rendered the scene from a pipe, which is now at its end. */
+static PailTestSession *read_from_pipe(void)
+{
+    g_autofree char *scene = scene_new((Parts){.before_archive = "DetailRange 0 0 0 0"});
+    int ends[2];
+    g_assert_cmpint(pipe2(ends, O_CLOEXEC), ==, 0);
+    g_assert_cmpint(write(ends[1], scene, strlen(scene)), ==, strlen(scene));
+    close(ends[1]);
+    PailTestSession *session = pail_test_session_new(&(PailJob){.input_fd = ends[0], .interactive = true});
+    g_assert_true(pail_render_run(session->render));
+    close(ends[0]);
+    return session;
+}
+
+static void test_piped_scene(void)
+{
+    g_autoptr(PailTestSession) session = read_from_pipe();
+    g_assert_true(pail_render_edit(session->render, "edits", BLOCK("camera", "Translate 1 0 8"), false));
+    g_autofree char *rewritten =
+        scene_new((Parts){.camera = "Translate 1 0 8", .before_archive = "DetailRange 0 0 0 0"});
+    g_autoptr(PailPicture) fresh = pail_picture_render_text(rewritten, &(PailJob){.interactive = true});
+    pail_assert_same_bits(fresh, session->picture, "piped");
+}
+
+static void test_an_edit_redoes_only_what_depends_on_it(void)
+{
+    static const struct {
+        const char *edit;
+        bool dices;
+    } steps[] = {
+        {BLOCK("surface", NAME("ball") "Surface \"plastic\" \"Kd\" 0.2"), false},
+        {BLOCK("object", "LinkLight 2 \"ball\" 0"), false},
+        {BLOCK("light", "EditLight 1 \"intensity\" 9"), false},
+        {BLOCK("object", "Translate 0 0.125 0 MoveObject \"ball\""), true},
+    };
+    g_autoptr(PailTestSession) session = read_from_pipe();
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
+        g_assert_true(pail_render_edit(session->render, "edits", steps[i].edit, false));
+        g_assert_cmpint(pail_test_session_counter(session, "grids_diced") > 0, ==, steps[i].dices);
+        g_assert_cmpfloat(pail_test_session_counter(session, "shaders.compiled"), ==, 0);
+        g_assert_cmpfloat(pail_test_session_counter(session, "geometry.shapes_prepared"), ==, 0);
+        g_assert_cmpfloat(pail_test_session_counter(session, "rays.shapes_built"), ==, 0);
+        g_assert_cmpfloat(pail_test_session_counter(session, "rays.top_levels_built"), ==, steps[i].dices);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *path = g_strconcat("/object-edits/", cases[i].name, NULL);
+        g_test_add_data_func(path, &cases[i], test_case);
+    }
+    g_test_add_func("/object-edits/added-light-can-be-unlinked", test_added_light_can_be_unlinked);
+    g_test_add_func("/object-edits/piped-scene", test_piped_scene);
+    g_test_add_func("/object-edits/only-what-depends", test_an_edit_redoes_only_what_depends_on_it);
+    return g_test_run();
+}
