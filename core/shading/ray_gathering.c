@@ -7,7 +7,7 @@ enum { GATHER_ORIGIN = 1, GATHER_AXIS = 4, GATHER_CONE = 7, GATHER_SAMPLES, GATH
 typedef struct {
     PailRun *run;
     const PailInstruction *instruction;
-    float *results; /* a plane for each of the instruction's results, starting as the outputs were */
+    float *results; /* a channel for each of the instruction's results, starting as the outputs were */
 } Gathering;
 
 static bool is_numeric_output(const PailCallArgument *argument)
@@ -38,7 +38,7 @@ static void visit_hits(void *user, const PailRayHitGroup *hits)
     PailShadingWorker *worker = gathering->run->points->worker;
     int stride = gathering->run->stride;
     PailArenaMark mark = pail_arena_mark(worker->scratch);
-    float *planes = pail_arena_array(worker->scratch, float, 3 * hits->grid->stride);
+    float *channels = pail_arena_array(worker->scratch, float, 3 * hits->grid->stride);
     for (int i = 0; i < gathering->instruction->argument_count; i++) {
         const PailCallArgument *argument = &gathering->instruction->arguments[i];
         const char *name = variable_of_hit(argument);
@@ -48,17 +48,17 @@ static void visit_hits(void *user, const PailRayHitGroup *hits)
         PailOutput output = {
             pail_sl_string_text(pail_worker_string(worker, name, gathering->instruction->where)),
             width == 1 ? PAIL_TYPE_FLOAT : PAIL_TYPE_COLOR};
-        pail_shade_output(worker, hits->grid, hits->displaced, &output, planes);
-        for (int plane = 0; plane < width; plane++)
+        pail_shade_output(worker, hits->grid, hits->displaced, &output, channels);
+        for (int channel = 0; channel < width; channel++)
             for (int hit = 0; hit < hits->count; hit++)
-                gathering->results[(argument->result + plane) * stride + hits->origins[hit]] =
-                    planes[plane * hits->grid->stride + hit];
+                gathering->results[(argument->result + channel) * stride + hits->origins[hit]] =
+                    channels[channel * hits->grid->stride + hit];
     }
     pail_arena_rewind(worker->scratch, mark);
 }
 
 /* Where in the results of a ray an output comes from, or NULL. */
-static const float *planes_of_ray(const PailCallArgument *argument, const PailRayResults *results)
+static const float *channels_of_ray(const PailCallArgument *argument, const PailRayResults *results)
 {
     if (pail_sl_width(argument->type) == 1)
         return g_str_equal(argument->name, "ray:length") ? results->distance : NULL;
@@ -80,17 +80,17 @@ static void receive_sample(void *user, const PailRayResults *results)
             (PailWide)pail_wide_less(pail_wide_load(results->distance + first), pail_wide(INFINITY)));
     for (int i = 0; i < instruction->argument_count; i++) {
         const PailCallArgument *argument = &instruction->arguments[i];
-        const float *from = is_numeric_output(argument) ? planes_of_ray(argument, results) : NULL;
+        const float *from = is_numeric_output(argument) ? channels_of_ray(argument, results) : NULL;
         if (!from && argument->result >= 0 && !variable_of_hit(argument))
             pail_warning(gathering->run->points->worker->shading->settings.diagnostics, instruction->where,
                          "gather cannot fetch \"%s\"", argument->name);
         /* A ray that escapes has only an origin and a direction. */
         bool always = from == results->origin || from == results->direction;
-        for (int plane = 0; from && plane < pail_sl_width(argument->type); plane++)
+        for (int channel = 0; from && channel < pail_sl_width(argument->type); channel++)
             for (int point = 0; point < stride; point++)
                 if (always || results->distance[point] < INFINITY)
-                    gathering->results[(argument->result + plane) * stride + point] =
-                        from[plane * stride + point];
+                    gathering->results[(argument->result + channel) * stride + point] =
+                        from[channel * stride + point];
     }
 }
 

@@ -7,12 +7,12 @@ enum { ORIGIN = 0, NORMAL = 3, SAMPLES = 6 };
 /* A map's bright part gets rays if it has this much of the light. */
 #define LEAST_BRIGHT_SHARE 0.02f
 
-/* Sums of a part of the sky over its rays, as three planes each. */
+/* Sums of a part of the sky over its rays, as three channels each. */
 typedef struct {
     float *offered, *arrived;
 } SkySums;
 
-/* Sums over the samples, of three planes each. */
+/* Sums over the samples, of three channels each. */
 typedef struct {
     const PailRun *run;
     const PailRayQuery *query;
@@ -25,17 +25,17 @@ typedef struct {
     float *beam; /* what the bright part offers along the current rays */
 } Hemisphere;
 
-static float *new_planes(const PailRun *run, int count, float value)
+static float *new_channels(const PailRun *run, int count, float value)
 {
-    float *planes = pail_run_scratch(run, count);
+    float *channels = pail_run_scratch(run, count);
     for (int i = 0; i < count * run->stride; i++)
-        planes[i] = value;
-    return planes;
+        channels[i] = value;
+    return channels;
 }
 
 static void add_light(const SkySums *sums, const float *offered, const float *opacity, int stride)
 {
-    pail_planes_add(sums->offered, offered, 3 * stride);
+    pail_channels_add(sums->offered, offered, 3 * stride);
     for (int i = 0; i < 3 * stride; i++)
         sums->arrived[i] += offered[i] * (1 - opacity[i]);
 }
@@ -59,8 +59,8 @@ static void add_sample(void *user, const PailRayResults *results)
     const Hemisphere *hemisphere = user;
     int stride = hemisphere->run->stride;
     if (hemisphere->query->wanted == PAIL_FIND_COLOUR)
-        pail_planes_add(hemisphere->colour, results->colour, 3 * stride);
-    pail_planes_add(hemisphere->opacity, results->opacity, 3 * stride);
+        pail_channels_add(hemisphere->colour, results->colour, 3 * stride);
+    pail_channels_add(hemisphere->opacity, results->opacity, 3 * stride);
     for (int i = 0; hemisphere->open_direction && i < 3 * stride; i++)
         hemisphere->open_direction[i] += results->direction[i] * (1 - results->opacity[stride + i % stride]);
     if (hemisphere->sky)
@@ -137,7 +137,7 @@ static void find_sky(PailRun *run, const PailInstruction *instruction, Hemispher
     hemisphere->to_sky = pail_run_space(run, instruction, current, space != 0 ? space : current);
     hemisphere->beam = pail_run_scratch(run, 3);
     for (int part = 0; part < PAIL_SKY_PART_COUNT; part++)
-        hemisphere->parts[part] = (SkySums){new_planes(run, 3, 0), new_planes(run, 3, 0)};
+        hemisphere->parts[part] = (SkySums){new_channels(run, 3, 0), new_channels(run, 3, 0)};
 }
 
 /* Shaders for renderers that read maps or points ask for no rays, or name a count among the options. */
@@ -149,37 +149,38 @@ static int hemisphere_samples(const PailRun *run, const PailInstruction *instruc
                                                            : pail_ray_sample_count(run, instruction, operand);
 }
 
-/* Sets the call's outputs. Returns the means of the colour, with the sky's, and then the occlusion. */
-static float *sample_hemisphere(PailRun *run, const PailInstruction *instruction, bool wants_colour)
+/* Sets the call's outputs. Returns the mean colour, with the sky's, and the occlusion as the first channel of
+ * the opacity. */
+static PailRaySums sample_hemisphere(PailRun *run, const PailInstruction *instruction, bool wants_colour)
 {
     static const char *const names[] = {"coneangle", "samples", "environmentmap", "environmentspace", NULL};
     int stride = run->stride;
     PailRayQuery query = pail_ray_query_begin(run, instruction, PAIL_RAY_DIFFUSE, names);
-    float *sums = new_planes(run, 9, 0), *sky_light = sums + 6 * stride;
-    Hemisphere hemisphere = {.run = run, .query = &query, .colour = sums, .opacity = sums + 3 * stride};
+    PailRaySums sums = pail_ray_sums_new(run);
+    float *sky_light = new_channels(run, 3, 0);
+    Hemisphere hemisphere = {.run = run, .query = &query, .colour = sums.colour, .opacity = sums.opacity};
     query.wanted = wants_colour ? PAIL_FIND_COLOUR : PAIL_FIND_OPACITY;
     query.origin = pail_run_channels(run, instruction, ORIGIN, 3);
     query.axis = pail_run_channels(run, instruction, NORMAL, 3);
-    query.cone = pail_ray_named_plane(run, instruction, "coneangle");
+    query.cone = pail_ray_named_channel(run, instruction, "coneangle");
     hemisphere.whole = !query.cone && query.cosine_weighted;
-    query.cone = query.cone ? query.cone : new_planes(run, 1, PAIL_PI / 2);
+    query.cone = query.cone ? query.cone : new_channels(run, 1, PAIL_PI / 2);
     query.sample_count = hemisphere_samples(run, instruction);
     query.receive = add_sample;
     query.user = &hemisphere;
     if (pail_instruction_find(instruction, "environmentdir", 3))
-        hemisphere.open_direction = new_planes(run, 3, 0);
+        hemisphere.open_direction = new_channels(run, 3, 0);
     find_sky(run, instruction, &hemisphere);
 
-    float share = 1.0f / (float)pail_ray_query_cast(&query);
-    pail_planes_scale(sums, 6 * stride, share);
+    float share = pail_ray_query_cast_into(&query, sums);
     if (hemisphere.sky && hemisphere.whole) {
         find_sky_light(&hemisphere, sky_light);
     } else if (hemisphere.sky) {
         sky_light = hemisphere.parts[PAIL_SKY_DIM].arrived;
-        pail_planes_scale(sky_light, 3 * stride, share);
+        pail_channels_scale(sky_light, 3 * stride, share);
     }
-    pail_planes_add(hemisphere.colour, sky_light, 3 * stride);
-    pail_planes_to_grey(hemisphere.opacity, stride);
+    pail_channels_add(hemisphere.colour, sky_light, 3 * stride);
+    pail_channels_to_grey(hemisphere.opacity, stride);
     for (int i = 0; hemisphere.open_direction && i < stride; i++)
         pail_vec3_set(hemisphere.open_direction, stride, i,
                       pail_vec3_normalize(pail_vec3_get(hemisphere.open_direction, stride, i)));
@@ -192,11 +193,10 @@ static float *sample_hemisphere(PailRun *run, const PailInstruction *instruction
 
 void pail_op_occlusion(PailRun *run, const PailInstruction *instruction)
 {
-    pail_run_set_channels(run, instruction, 0, 1,
-                          sample_hemisphere(run, instruction, false) + 3 * run->stride);
+    pail_run_set_channels(run, instruction, 0, 1, sample_hemisphere(run, instruction, false).opacity);
 }
 
 void pail_op_indirect_diffuse(PailRun *run, const PailInstruction *instruction)
 {
-    pail_run_set_channels(run, instruction, 0, 3, sample_hemisphere(run, instruction, true));
+    pail_run_set_channels(run, instruction, 0, 3, sample_hemisphere(run, instruction, true).colour);
 }

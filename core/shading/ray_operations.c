@@ -39,26 +39,26 @@ static int result_width(const PailInstruction *instruction)
     return instruction->result_count;
 }
 
-static void set_colour_or_grey(PailRun *run, const PailInstruction *instruction, float *planes)
+static void set_colour_or_grey(PailRun *run, const PailInstruction *instruction, float *channels)
 {
     if (result_width(instruction) == 1)
-        pail_planes_to_grey(planes, run->stride);
-    pail_run_set_channels(run, instruction, 0, result_width(instruction), planes);
+        pail_channels_to_grey(channels, run->stride);
+    pail_run_set_channels(run, instruction, 0, result_width(instruction), channels);
 }
 
 static void find_colour(PailRun *run, const PailInstruction *instruction, PailRayQuery query)
 {
     query.wanted = PAIL_FIND_COLOUR;
     take_cone(run, instruction, &query);
-    float *colour = pail_ray_query_through_volumes(run, query), *opacity = colour + 3 * run->stride;
+    PailRaySums seen = pail_ray_query_through_volumes(run, query);
     pail_run_set_defaults(run, instruction);
-    set_colour_or_grey(run, instruction, colour);
-    pail_planes_to_grey(opacity, run->stride);
-    pail_ray_set_output(run, instruction, "occlusion", 1, opacity);
+    set_colour_or_grey(run, instruction, seen.colour);
+    pail_channels_to_grey(seen.opacity, run->stride);
+    pail_ray_set_output(run, instruction, "occlusion", 1, seen.opacity);
 }
 
 typedef struct {
-    float *plane;
+    float *channel;
     int stride;
 } Distances;
 
@@ -66,7 +66,7 @@ static void keep_distance(void *user, const PailRayResults *results)
 {
     const Distances *distances = user;
     for (int i = 0; i < distances->stride; i++)
-        distances->plane[i] = pail_min(results->distance[i], ESCAPED);
+        distances->channel[i] = pail_min(results->distance[i], ESCAPED);
 }
 
 void pail_op_trace(PailRun *run, const PailInstruction *instruction)
@@ -94,7 +94,7 @@ void pail_op_transmission(PailRun *run, const PailInstruction *instruction)
     query.origin = pail_run_channels(run, instruction, 0, 3);
     query.target = pail_run_channels(run, instruction, 3, 3);
     take_cone(run, instruction, &query);
-    float *through = pail_ray_query_average(run, query) + 3 * run->stride;
+    float *through = pail_ray_query_average(run, query).opacity;
     for (int i = 0; i < 3 * run->stride; i++)
         through[i] = 1 - through[i];
     pail_run_set_defaults(run, instruction);
@@ -110,8 +110,8 @@ static float *lookup_coordinates(PailRun *run, const PailInstruction *instructio
     *last = instruction->arguments[unnamed - 1].first;
     float *mean = pail_run_channels(run, instruction, FIRST_COORDINATE, 3);
     for (int first = FIRST_COORDINATE + 3; first < *last; first += 3)
-        pail_planes_add(mean, pail_run_channels(run, instruction, first, 3), 3 * run->stride);
-    pail_planes_scale(mean, 3 * run->stride, 3.0f / (float)(*last - FIRST_COORDINATE));
+        pail_channels_add(mean, pail_run_channels(run, instruction, first, 3), 3 * run->stride);
+    pail_channels_scale(mean, 3 * run->stride, 3.0f / (float)(*last - FIRST_COORDINATE));
     return mean;
 }
 
@@ -128,16 +128,16 @@ void pail_trace_environment(PailRun *run, const PailInstruction *instruction)
  * every point. */
 static void aim_at_light(const PailRun *run, const PailChannel L[3], float sign, PailRayQuery *query)
 {
-    float *way = pail_run_scratch(run, 3);
+    float *direction = pail_run_scratch(run, 3);
     for (int i = 0; i < 3; i++)
-        pail_channel_expand(L[i], run->stride, way + i * run->stride);
-    pail_planes_scale(way, 3 * run->stride, sign);
+        pail_channel_expand(L[i], run->stride, direction + i * run->stride);
+    pail_channels_scale(direction, 3 * run->stride, sign);
     if (!L[0].varying && !L[1].varying && !L[2].varying) {
-        query->axis = way;
+        query->axis = direction;
         return;
     }
-    pail_planes_add(way, query->origin, 3 * run->stride);
-    query->target = way;
+    pail_channels_add(direction, query->origin, 3 * run->stride);
+    query->target = direction;
 }
 
 void pail_trace_shadow(PailRun *run, const PailInstruction *instruction)
@@ -150,7 +150,7 @@ void pail_trace_shadow(PailRun *run, const PailInstruction *instruction)
         L[i] = pail_run_operand(run, instruction, first + i);
     aim_at_light(run, L, run->position ? -1 : 1, &query);
     take_cone(run, instruction, &query);
-    float *opacity = pail_ray_query_average(run, query) + 3 * run->stride;
+    float *opacity = pail_ray_query_average(run, query).opacity;
     pail_run_set_defaults(run, instruction);
     set_colour_or_grey(run, instruction, opacity);
 }
@@ -176,7 +176,7 @@ void pail_light_sample_add_shadows(PailLightSample *sample, const PailRun *run, 
                           .only_sample = -1,
                           .seed = run->seed};
     aim_at_light(run, sample->L, 1, &query);
-    const float *opacity = pail_ray_query_average(run, query) + 3 * stride;
+    const float *opacity = pail_ray_query_average(run, query).opacity;
     for (int i = 0; i < 3 * stride; i++)
         light[i] *= 1 - opacity[i];
 }
@@ -185,8 +185,8 @@ void pail_light_sample_add_shadows(PailLightSample *sample, const PailRun *run, 
 
 static void answer_uniform(PailRun *run, const PailInstruction *instruction, PailSlBase base, float value)
 {
-    PailChannel plane = pail_channel_uniform(run->points->worker->scratch, value);
-    pail_run_answer(run, instruction, (PailSlType){base, 0}, &plane);
+    PailChannel channel = pail_channel_uniform(run->points->worker->scratch, value);
+    pail_run_answer(run, instruction, (PailSlType){base, 0}, &channel);
 }
 
 static void answer_text(PailRun *run, const PailInstruction *instruction, const char *text)
@@ -199,15 +199,15 @@ static void answer_geometry(PailRun *run, const PailInstruction *instruction, co
 {
     const PailChannel *I = pail_points_global(run->points, PAIL_GLOBAL_I);
     int stride = run->stride;
-    float *planes = pail_run_scratch(run, 4);
+    float *channels = pail_run_scratch(run, 4);
     for (int i = 0; i < stride; i++) {
         PailVec3 incident = {pail_channel_at(I[0], i), pail_channel_at(I[1], i), pail_channel_at(I[2], i)};
-        pail_vec3_set(planes, stride, i, pail_vec3_normalize(incident));
-        planes[3 * stride + i] = pail_vec3_length(incident);
+        pail_vec3_set(channels, stride, i, pail_vec3_normalize(incident));
+        channels[3 * stride + i] = pail_vec3_length(incident);
     }
     PailChannel values[4];
     for (int i = 0; i < 4; i++)
-        values[i] = (PailChannel){planes + i * stride, PAIL_VARYING};
+        values[i] = (PailChannel){channels + i * stride, PAIL_VARYING};
     if (g_str_equal(name, "length"))
         pail_run_answer(run, instruction, (PailSlType){PAIL_SL_FLOAT, 0}, values + 3);
     else

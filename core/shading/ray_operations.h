@@ -7,5 +7,5 @@
 void pail_trace_shadow(PailRun *run, const PailInstruction *instruction);
 void pail_trace_environment(PailRun *run, const PailInstruction *instruction);
 
-/* Dims what a finished light gave by what lies between it and the points. The new planes go in `arena`. */
+/* Dims what a finished light gave by what lies between it and the points. The new channels go in `arena`. */
 void pail_light_sample_add_shadows(PailLightSample *sample, const PailRun *run, PailArena *arena);

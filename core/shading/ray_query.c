@@ -1,7 +1,6 @@
-/* See ray_query.h. */
 #include "shading/ray_query.h"
 
-const float *pail_ray_named_plane(const PailRun *run, const PailInstruction *instruction, const char *name)
+const float *pail_ray_named_channel(const PailRun *run, const PailInstruction *instruction, const char *name)
 {
     const PailCallArgument *argument = pail_instruction_find(instruction, name, 1);
     return argument && argument->type.base == PAIL_SL_FLOAT
@@ -34,6 +33,9 @@ PailRayQuery pail_ray_query_begin(PailRun *run, const PailInstruction *instructi
             pail_warning(worker->shading->settings.diagnostics, instruction->where,
                          "\"%s\" has no effect on rays", argument->name);
     }
+    if (run->instance->shader->kind == PAIL_SHADER_IMAGER)
+        pail_warning(worker->shading->settings.diagnostics, instruction->where,
+                     "the rays of an imager hit nothing");
     const char *distribution = pail_sl_string_text(pail_ray_named_string(run, instruction, "distribution"));
     return (PailRayQuery){
         .grid = run->points->grid,
@@ -41,8 +43,8 @@ PailRayQuery pail_ray_query_begin(PailRun *run, const PailInstruction *instructi
         .kind = kind,
         .label = pail_sl_string_text(pail_ray_named_string(run, instruction, "label")),
         .running = pail_run_mask(run),
-        .max_distance = pail_ray_named_plane(run, instruction, "maxdist"),
-        .bias = pail_ray_named_plane(run, instruction, "bias"),
+        .max_distance = pail_ray_named_channel(run, instruction, "maxdist"),
+        .bias = pail_ray_named_channel(run, instruction, "bias"),
         .cosine_weighted = *distribution ? g_str_equal(distribution, "cosine") : kind == PAIL_RAY_DIFFUSE,
         .sample_count = 1,
         .only_sample = -1,
@@ -57,11 +59,12 @@ int pail_ray_query_cast(const PailRayQuery *query)
     if (query->loop_work && query->only_sample < 0)
         *query->loop_work += SAMPLE_WEIGHT * (query->sample_count - 1);
     PailShadingWorker *worker = query->worker;
-    /* An imager's pixels are on no primitive. */
-    if (worker->rays && query->grid->primitive)
+    /* An imager's pixels are on no surface that a ray could leave. */
+    if (worker->rays && query->grid->primitive->attributes->surface)
         return pail_ray_service_cast(worker->rays, query);
     int stride = query->grid->stride;
-    float *zeros = pail_arena_array0(worker->scratch, float, 4 * stride), *distance = zeros + 3 * stride;
+    const float *zeros = pail_arena_array0(worker->scratch, float, 3 * stride);
+    float *distance = pail_arena_array(worker->scratch, float, stride);
     for (int i = 0; i < stride; i++)
         distance[i] = INFINITY;
     query->receive(query->user, &(PailRayResults){query->origin, query->axis ? query->axis : zeros, zeros,
@@ -69,49 +72,71 @@ int pail_ray_query_cast(const PailRayQuery *query)
     return 1;
 }
 
-void pail_planes_add(float *restrict sums, const float *restrict values, int count)
+void pail_channels_add(float *restrict sums, const float *restrict values, int count)
 {
     for (int i = 0; i < count; i++)
         sums[i] += values[i];
 }
 
-void pail_planes_scale(float *planes, int count, float factor)
+void pail_channels_scale(float *channels, int count, float factor)
 {
     for (int i = 0; i < count; i++)
-        planes[i] *= factor;
+        channels[i] *= factor;
 }
 
-void pail_planes_to_grey(float *planes, int stride)
+void pail_channels_to_grey(float *channels, int stride)
 {
     for (int i = 0; i < stride; i++)
-        planes[i] = (planes[i] + planes[stride + i] + planes[2 * stride + i]) / 3;
+        channels[i] = (channels[i] + channels[stride + i] + channels[2 * stride + i]) / 3;
+}
+
+PailRaySums pail_ray_sums_new(const PailRun *run)
+{
+    PailArena *scratch = run->points->worker->scratch;
+    PailRaySums sums;
+    sums.colour = pail_arena_array0(scratch, float, 3 * run->stride);
+    sums.opacity = pail_arena_array0(scratch, float, 3 * run->stride);
+    return sums;
+}
+
+void pail_ray_sums_add(PailRaySums sums, const float *colour, const float *opacity, int stride)
+{
+    pail_channels_add(sums.colour, colour, 3 * stride);
+    pail_channels_add(sums.opacity, opacity, 3 * stride);
+}
+
+float pail_ray_query_cast_into(const PailRayQuery *query, PailRaySums sums)
+{
+    float share = 1.0f / (float)pail_ray_query_cast(query);
+    pail_channels_scale(sums.colour, 3 * query->grid->stride, share);
+    pail_channels_scale(sums.opacity, 3 * query->grid->stride, share);
+    return share;
 }
 
 typedef struct {
-    float *sums;
-    int size; /* of three planes */
+    PailRaySums sums;
+    int stride;
 } Average;
 
 static void add_sample(void *user, const PailRayResults *results)
 {
     const Average *average = user;
-    pail_planes_add(average->sums, results->colour, average->size);
-    pail_planes_add(average->sums + average->size, results->opacity, average->size);
+    pail_ray_sums_add(average->sums, results->colour, results->opacity, average->stride);
 }
 
-float *pail_ray_query_average(const PailRun *run, PailRayQuery query)
+PailRaySums pail_ray_query_average(const PailRun *run, PailRayQuery query)
 {
-    Average average = {pail_arena_array0(query.worker->scratch, float, 6 * run->stride), 3 * run->stride};
+    Average average = {pail_ray_sums_new(run), run->stride};
     query.receive = add_sample;
     query.user = &average;
-    pail_planes_scale(average.sums, 2 * average.size, 1.0f / (float)pail_ray_query_cast(&query));
+    pail_ray_query_cast_into(&query, average.sums);
     return average.sums;
 }
 
 void pail_ray_set_output(PailRun *run, const PailInstruction *instruction, const char *name, int width,
-                         const float *planes)
+                         const float *channels)
 {
     const PailCallArgument *argument = pail_instruction_find(instruction, name, width);
     if (argument && argument->result >= 0 && argument->type.base != PAIL_SL_STRING)
-        pail_run_set_channels(run, instruction, argument->result, width, planes);
+        pail_run_set_channels(run, instruction, argument->result, width, channels);
 }

@@ -229,6 +229,19 @@ static void test_missing_accelerator(void)
     pail_assert_same_bits(usual, picture, "the fallback");
 }
 
+static void test_imager_rays_escape(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    pail_scratch_write(folder, "probe.sl",
+                       "imager probe() { Ci = 0.5 * transmission(point 0, point(0, 0, 20)) + occlusion(P, N, "
+                       "4) + trace(P, I); }");
+    g_autoptr(PailPicture) picture = pail_picture_render_text(
+        STAGE_CAMERA "Imager \"probe\" WorldBegin " WALL "WorldEnd", &(PailJob){.directory = folder});
+    g_assert_nonnull(
+        strstr(picture->messages->str, "probe.sl:1: warning: the rays of an imager hit nothing"));
+    stage_assert_mean(picture, 0.5, 0.5, 0.5, 1e-6);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -245,5 +258,6 @@ int main(int argc, char **argv)
     g_test_add_func("/builds-only-for-rays", test_builds_only_for_rays);
     g_test_add_func("/motion-costs-only-nearby", test_motion_costs_only_nearby);
     g_test_add_func("/missing-accelerator", test_missing_accelerator);
+    g_test_add_func("/imager-rays-escape", test_imager_rays_escape);
     return g_test_run();
 }
