@@ -61,10 +61,18 @@ static void find_variable(const PailGrid *grid, PailGridVariable which, float *c
 static void find_primvar(const PailGrid *grid, const PailValue *primvar, float *channels)
 {
     const PailHitGrid *hits = pail_grid_as_hits(grid);
-    ptrdiff_t index = primvar - grid->primitive->poses[0].shape->primvars.items;
+    ptrdiff_t index =
+        primvar - grid->primitive->poses[0].shape->primvars.items - hits->varying_argument_count;
     for (int i = 0; i < grid->count; i++) {
-        PailValues own = hits->points[i].instance->primitive->poses[0].shape->primvars;
-        pail_assert(index >= 0 && index < own.count && own.items[index].name == primvar->name);
+        const PailPrimitive *primitive = hits->points[i].instance->primitive;
+        if (index < 0) {
+            const float *colour =
+                pail_values_find(primitive->attributes->surface->arguments, primvar->name)->floats;
+            pail_vec3_set(channels, grid->stride, i, pail_vec3_load(colour));
+            continue;
+        }
+        PailValues own = primitive->poses[0].shape->primvars;
+        pail_assert(index < own.count && own.items[index].name == primvar->name);
         pail_surface_point_primvar(&hits->points[i], &own.items[index], channels + i, grid->stride);
     }
     pad(grid, channels, pail_value_width(primvar));
@@ -132,6 +140,44 @@ static void add_hit(PailHitGrid *hits, const PailHitShading *shading, int hit, i
     hits->detail[hit] = batch->detail[ray];
 }
 
+static bool colours_differ(const PailHitGrid *hits)
+{
+    PailValues first = hits->grid.primitive->attributes->surface->arguments;
+    for (int hit = 1; hit < hits->hit_count; hit++) {
+        PailValues own = hits->points[hit].instance->primitive->attributes->surface->arguments;
+        pail_assert(own.count == first.count);
+        for (int i = 0; i < own.count && own.items != first.items; i++)
+            for (int channel = 0; channel < 3 && pail_hits_may_vary(&own.items[i]); channel++)
+                if (own.items[i].floats[channel] != first.items[i].floats[channel])
+                    return true;
+    }
+    return false;
+}
+
+/* Gives the grid a copy of its primitive, on which the surface's colour arguments are primvars. */
+static void vary_colours(PailHitGrid *hits, PailArena *scratch)
+{
+    PailPrimitive *primitive = pail_arena_copy(scratch, hits->grid.primitive, sizeof *primitive);
+    PailPose *pose = pail_arena_copy(scratch, primitive->poses, sizeof *pose);
+    PailShape *shape = pail_arena_copy(scratch, pose->shape, sizeof *shape);
+    PailValues arguments = primitive->attributes->surface->arguments;
+    PailValue *primvars = pail_arena_array(scratch, PailValue, arguments.count + shape->primvars.count);
+    int count = 0;
+    for (const PailValue *argument = arguments.items; argument < arguments.items + arguments.count;
+         argument++)
+        if (pail_hits_may_vary(argument))
+            primvars[count++] =
+                (PailValue){argument->name, PAIL_CLASS_VARYING, PAIL_TYPE_COLOR, .count = hits->hit_count};
+    hits->varying_argument_count = count;
+    for (int i = 0; i < shape->primvars.count; i++)
+        primvars[count++] = shape->primvars.items[i];
+    shape->primvars = (PailValues){primvars, count};
+    pose->shape = shape;
+    primitive->poses = pose;
+    primitive->pose_count = 1;
+    hits->grid.primitive = primitive;
+}
+
 /* Some rays of the batch, whose hits are of one material. */
 typedef struct {
     int rays[MAX_HITS];
@@ -185,6 +231,8 @@ static PailHitGrid *hit_grid_new(PailArena *scratch, const PailHitShading *shadi
     pad(&hits->grid, hits->grid.P, 3);
     pad(&hits->grid, hits->incident, 3);
     pad(&hits->grid, hits->surface, 3);
+    if (colours_differ(hits))
+        vary_colours(hits, scratch);
     hits->grid.uniform_index = hits->points[0].grid->grid->uniform_index;
     return hits;
 }

@@ -13,12 +13,14 @@
 #include "trace/hit.h"
 
 typedef struct {
-    PailGrid grid; /* its primitive is that of the first hit */
+    PailGrid grid; /* its primitive is that of the first hit, or a copy */
     PailRayArrival arrival;
     int hit_count;
     bool displaced, moves;
     bool *lacked_neighbours; /* set when a derivative is asked of a grid that has only its hits */
     PailSurfacePoint *points;
+    int varying_argument_count; /* of the surface's, which come first among the primvars of the grid's shape
+                                 */
 
     /* Three channels each. */
     float *incident;

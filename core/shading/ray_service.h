@@ -26,5 +26,11 @@ struct PailRayService {
 /* What tracing asks of the shaders, answered with the service's worker. */
 PailRayShaders pail_ray_service_shaders(PailRayService *service);
 
+/* Whether primitives of one material may differ in this argument of their surface shader. */
+static inline bool pail_hits_may_vary(const PailValue *argument)
+{
+    return argument->type == PAIL_TYPE_COLOR && argument->array_length == 0;
+}
+
 /* Whether a light would notice hits on several primitives in one grid. */
 bool pail_lights_read_primitive(PailRayService *service);

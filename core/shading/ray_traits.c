@@ -7,6 +7,9 @@
 #include "shading/worker.h"
 #include "sl/text.h"
 
+/* With fewer primitives, hits on each are many, and merging their colours is not worth another program. */
+enum { MANY_PRIMITIVES = 256 };
+
 /* ---- Hashes */
 
 static uint64_t hash_value(uint64_t hash, const PailValue *value)
@@ -84,6 +87,23 @@ static uint64_t hash_light_set(uint64_t hash, const PailShading *shading, const 
 
 /* ---- Materials */
 
+/* Leaves out the values of the arguments that a grid of hits can vary. */
+static uint64_t hash_but_colours(uint64_t hash, const PailShading *shading,
+                                 const PailShaderInstance *instance)
+{
+    PailShaderInstance bare = *instance;
+    bare.arguments.count = 0;
+    hash = hash_shader(hash, shading, &bare);
+    for (int i = 0; i < instance->arguments.count; i++) {
+        PailValue argument = instance->arguments.items[i];
+        argument.count = pail_hits_may_vary(&argument) ? 0 : argument.count;
+        hash = hash_value(hash, &argument);
+    }
+    return uses_shader_space(shading, instance)
+               ? hash_space(hash, &shading->settings.frame->camera, &instance->transform)
+               : hash;
+}
+
 /* A grid of hits takes from its first primitive whatever is hashed here, and the rest from each hit's own. */
 static uint64_t material_key(const PailShading *shading, const PailPrimitive *primitive)
 {
@@ -96,10 +116,15 @@ static uint64_t material_key(const PailShading *shading, const PailPrimitive *pr
     if (attributes->lights && attributes->lights->local_count > 0)
         return 0;
     uint64_t hash = hash_light_set(has_width ? shape->kind : 0, shading, attributes->lights);
+    /* Any other shader would take the colours for its own parameters of the same names. */
+    bool varies_colours = shading->settings.frame->primitive_count >= MANY_PRIMITIVES;
+    for (size_t i = 1; i < G_N_ELEMENTS(shaders); i++)
+        varies_colours &= !shaders[i];
     for (size_t i = 0; i < G_N_ELEMENTS(shaders); i++) {
         if (reads_primitive(shading, shaders[i]))
             return 0;
-        hash = hash_shader(hash, shading, shaders[i]);
+        hash = i == 0 && varies_colours ? hash_but_colours(hash, shading, shaders[i])
+                                        : hash_shader(hash, shading, shaders[i]);
     }
     for (const PailValue *primvar = shape->primvars.items;
          primvar < shape->primvars.items + shape->primvars.count; primvar++) {

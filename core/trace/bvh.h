@@ -83,9 +83,11 @@ typedef struct {
 typedef struct {
     const PailMatrix *to_mesh;
     float sphere_radius; /* 0, or that of a sphere about the origin that holds the mesh */
-    const PailRay *rays;
+    float inner_radius;  /* 0, or that of one which the mesh encloses, if any hit will do */
+    PailRay *rays;
     const int *indices;
     int count;
+    int32_t *unblocked; /* by index; only with an inner radius */
 } PailMeshApproach;
 
 /* Rays must be finite. */
@@ -98,7 +100,8 @@ typedef struct PailBvhKernels {
                  const PailBvhVisitor *visitor, PailTestCounts *counts);
     void (*walk_batch)(const PailBvh *bvh, const PailBatchWalk *walk, const PailBvhVisitor *visitor,
                        PailTestCounts *counts);
-    /* Writes the rays that may meet the mesh, and their indices, and returns their count. */
+    /* Writes the rays that may meet the mesh, and their indices, and returns their count. Those
+     * that surely do are blocked instead, where that is known. */
     int (*enter)(const PailMeshApproach *approach, PailRay *entered, int *indices);
 } PailBvhKernels;
 

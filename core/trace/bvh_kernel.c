@@ -611,10 +611,26 @@ PAIL_INLINE PailMask may_meet(PailWide3 origin, PailWide3 direction, float spher
                      (pail_wide_less(along, zero) & pail_wide_less_equal(outside * speed, along * along)));
 }
 
+/* A ray that is inside the inner sphere somewhere, and ends outside the outer one, crosses the mesh between.
+ */
+PAIL_INLINE PailMask must_meet(const PailMeshApproach *approach, PailWide3 origin, PailWide3 direction,
+                               PailWide near, PailWide far)
+{
+    PailWide closest =
+        pail_wide_clamp(-pail_wide3_dot(origin, direction) / pail_wide3_dot(direction, direction), near, far);
+    PailWide3 inside = pail_wide3_add(origin, pail_wide3_scale(direction, closest));
+    PailWide3 end = pail_wide3_add(origin, pail_wide3_scale(direction, far));
+    PailWide rounding = pail_wide3_dot(origin, origin) * 0x1p-19f;
+    return pail_wide_less(pail_wide3_dot(inside, inside) + rounding,
+                          pail_wide(approach->inner_radius * approach->inner_radius)) &
+           pail_wide_less(approach->sphere_radius * approach->sphere_radius + rounding,
+                          pail_wide3_dot(end, end));
+}
+
 static int enter(const PailMeshApproach *approach, PailRay *entered, int *indices)
 {
     const PailMatrix to_mesh = *approach->to_mesh;
-    const PailRay *rays = approach->rays;
+    PailRay *rays = approach->rays;
     int count = 0;
     for (int first = 0; first < approach->count; first += PAIL_LANES) {
         int size = MIN(approach->count - first, PAIL_LANES);
@@ -633,6 +649,13 @@ static int enter(const PailMeshApproach *approach, PailRay *entered, int *indice
         PailWide3 direction = transform_vectors(&to_mesh, (PailWide3){d[0], d[1], d[2]});
         unsigned lanes =
             pail_mask_bits(may_meet(origin, direction, approach->sphere_radius)) & ((1U << size) - 1);
+        if (lanes && approach->inner_radius > 0) {
+            unsigned blocked = lanes & pail_mask_bits(must_meet(approach, origin, direction, o[3], d[3]));
+            for (lanes &= ~blocked; blocked; blocked &= blocked - 1) {
+                rays[from[__builtin_ctz(blocked)]].far = PAIL_RAY_BLOCKED;
+                approach->unblocked[from[__builtin_ctz(blocked)]] = 0;
+            }
+        }
         if (!lanes)
             continue;
         transpose(origin, o[3], origins);

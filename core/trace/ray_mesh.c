@@ -275,6 +275,7 @@ static guint begin_root(PailRayMesh *mesh, GPtrArray *queue, const PailRayMeshBu
     const PailTessellator *tessellator = build->tessellator;
     PailTessellation tessellation = pail_tessellation_choose(tessellator, build->primitive, build->traits);
     mesh->proxy = pail_ray_proxy_new(tessellator, build->primitive, &tessellation);
+    mesh->sphere_radius = tessellation.sphere_radius;
     if (tessellation.dicing == PAIL_DICE_UNIFORM) {
         mesh->dicer = pail_ray_cache_uniform_dicer(mesh->cache);
     } else {
@@ -288,6 +289,27 @@ static guint begin_root(PailRayMesh *mesh, GPtrArray *queue, const PailRayMeshBu
         g_ptr_array_add(queue, whole);
     }
     return tessellation.as_is ? G_MAXUINT : MAX_LOAD;
+}
+
+static float find_inner_radius(const PailRayMesh *mesh)
+{
+    const float *numbers = mesh->proxy->poses[0].shape->quadric;
+    float radius = numbers[0], z_min = numbers[1], z_max = numbers[2], degrees = numbers[3];
+    if (!(radius > 0 && z_min <= -radius && z_max >= radius && degrees >= 360) || mesh->child_bounds ||
+        !mesh->built)
+        return 0;
+    const PailTriangleMesh *triangles = &mesh->triangles;
+    float least = mesh->sphere_radius;
+    for (int i = 0; i < triangles->triangle_count; i++) {
+        /* No point of a triangle is nearer than its nearest corner is along any one direction. */
+        PailVec3 corners[3], middle = {0};
+        for (int corner = 0; corner < 3; corner++)
+            middle =
+                pail_vec3_add(middle, corners[corner] = triangles->vertices[triangles->triangles[i][corner]]);
+        for (int corner = 0; corner < 3; corner++)
+            least = pail_min(pail_vec3_dot(corners[corner], pail_vec3_normalize(middle)), least);
+    }
+    return pail_max(least, 0);
 }
 
 static size_t count_bytes(const PailRayMesh *mesh)
@@ -326,6 +348,8 @@ bool pail_ray_mesh_build(PailRayMesh *mesh, const PailRayMeshChild *child, const
         return false;
     }
     size_t bytes = mesh->grid_count > 0 && mesh->triangles.triangle_count > 0 ? accelerate(mesh) : 0;
+    if (mesh->sphere_radius > 0)
+        mesh->inner_radius = find_inner_radius(mesh);
     pail_resident_add_bytes(mesh->cache, &mesh->resident, bytes + count_bytes(mesh));
     return true;
 }

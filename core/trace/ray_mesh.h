@@ -44,6 +44,9 @@ typedef struct {
     int grid_count;
     bool trimmed; /* some hits may not count */
     bool displaced;
+    /* A sphere's triangles lie between these distances from the origin, which settles most rays at once. The
+     * first is 0 for any other shape, and the second unless the sphere is closed. */
+    float sphere_radius, inner_radius;
 
     PailBvh *child_bounds; /* NULL without children */
     PailRayMeshChild children[PAIL_LANES];

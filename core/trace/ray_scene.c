@@ -150,7 +150,6 @@ static PailRayInstance *instance_new(PailRayBuilder *builder, const PailPrimitiv
     *instance = (PailRayInstance){
         .mesh_to_camera = pail_tessellation_place(&tessellation, &primitive->poses[0].object_to_camera),
         .primitive = primitive,
-        .sphere_radius = tessellation.sphere_radius,
         .traits = traits,
         .mesh = pail_ray_cache_acquire(scene->tessellator.cache, tessellation.key),
         .seen_by = {[PAIL_RAY_SPECULAR] = primitive->attributes->seen_by_specular,

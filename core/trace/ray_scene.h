@@ -32,7 +32,6 @@ void pail_ray_scene_relight(PailRayScene *scene);
 /* A primitive, its mesh, and the matrices between them at shutter open. What every ray reads comes first. */
 typedef struct {
     PailResidentSlot *mesh; /* NULL for a procedural */
-    float sphere_radius;    /* in mesh space, if the mesh is a part of a sphere about its origin; else 0 */
     int step_count;         /* 1 unless the matrix changes */
     bool seen_by[PAIL_RAY_KIND_COUNT];
     bool blocks;                   /* any hit on it ends a shadow ray */

@@ -230,19 +230,26 @@ static void meet_instance(Walk *walk, const PailRayInstance *instance, const int
     Entry entry;
     entry.walk = walk;
     entry.instance = instance;
+    entry.mesh = count > 0 ? pail_ray_instance_mesh(&walk->tracer->builder, instance, NULL, NULL) : NULL;
     entry.count = 0;
+    if (!entry.mesh)
+        return;
+    if (instance->step_count == 1) {
+        PailMeshApproach approach = {.to_mesh = &instance->aligned_to_mesh,
+                                     .sphere_radius = entry.mesh->sphere_radius,
+                                     .inner_radius = walk->hits ? 0 : entry.mesh->inner_radius,
+                                     .rays = walk->rays,
+                                     .indices = numbers,
+                                     .count = count,
+                                     .unblocked = walk->unblocked};
+        entry.count = walk->kernels->enter(&approach, entry.rays, entry.numbers);
+    }
     for (int i = 0; i < count && instance->step_count > 1; i++) {
         entry.numbers[entry.count] = numbers[i];
         entry.rays[entry.count] = walk->rays[numbers[i]];
         entry.count += enter_moving(walk, instance, &entry.rays[entry.count]);
     }
-    if (instance->step_count == 1)
-        entry.count =
-            walk->kernels->enter(&(PailMeshApproach){&instance->aligned_to_mesh, instance->sphere_radius,
-                                                     walk->rays, numbers, count},
-                                 entry.rays, entry.numbers);
-    if (entry.count > 0 &&
-        (entry.mesh = pail_ray_instance_mesh(&walk->tracer->builder, instance, NULL, NULL)))
+    if (entry.count > 0)
         meet_mesh(&entry);
 }
 
