@@ -160,14 +160,23 @@ static void vary_colours(PailHitGrid *hits, PailArena *scratch)
     PailPrimitive *primitive = pail_arena_copy(scratch, hits->grid.primitive, sizeof *primitive);
     PailPose *pose = pail_arena_copy(scratch, primitive->poses, sizeof *pose);
     PailShape *shape = pail_arena_copy(scratch, pose->shape, sizeof *shape);
-    PailValues arguments = primitive->attributes->surface->arguments;
+    PailAttributes *attributes = pail_arena_copy(scratch, primitive->attributes, sizeof *attributes);
+    PailShaderInstance *surface = pail_arena_copy(scratch, attributes->surface, sizeof *surface);
+    PailValues arguments = surface->arguments;
     PailValue *primvars = pail_arena_array(scratch, PailValue, arguments.count + shape->primvars.count);
-    int count = 0;
+    PailValue *others = pail_arena_array(scratch, PailValue, arguments.count);
+    int count = 0, other_count = 0;
     for (const PailValue *argument = arguments.items; argument < arguments.items + arguments.count;
-         argument++)
+         argument++) {
         if (pail_hits_may_vary(argument))
             primvars[count++] =
                 (PailValue){argument->name, PAIL_CLASS_VARYING, PAIL_TYPE_COLOR, .count = hits->hit_count};
+        else
+            others[other_count++] = *argument;
+    }
+    surface->arguments = (PailValues){others, other_count};
+    attributes->surface = surface;
+    primitive->attributes = attributes;
     hits->varying_argument_count = count;
     for (int i = 0; i < shape->primvars.count; i++)
         primvars[count++] = shape->primvars.items[i];

@@ -17,7 +17,7 @@
 #define MOST_IMAGES 8.0f
 
 /* Sizes in mesh space: the least for any shape, that of a flat one, and the most for a disk. */
-#define LEAST_SIZE 8.0f
+#define LEAST_SIZE 4.0f
 #define FLAT_SIZE 1024.0f
 #define LARGEST_DISK 8192.0f
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import bench
 import evidence_optimisations
+import evidence_rays
 import evidence_relighting
 import evidence_scaling
 import renderers
@@ -21,6 +22,7 @@ PARTS = {
     "growth": evidence_scaling.print_growth,
     "memory": evidence_scaling.print_memory,
     "relighting": evidence_relighting.print_relighting,
+    "rays": evidence_rays.print_rays,
 }
 
 
