@@ -171,6 +171,17 @@ static PailFloat4 *place_points(const PailPrimitive *primitive, int count)
     return points;
 }
 
+/* The cross product of two vectors that are transformed is their cross product times this. */
+static PailMatrix find_cofactors(const PailMatrix *matrix)
+{
+    PailMatrix cofactors = {0};
+    for (int axis = 0; axis < 3; axis++)
+        pail_vec3_set(cofactors.m[axis], 1, 0,
+                      pail_vec3_cross(pail_vec3_load(matrix->m[(axis + 1) % 3]),
+                                      pail_vec3_load(matrix->m[(axis + 2) % 3])));
+    return cofactors;
+}
+
 size_t pail_mesh_init(PailMesh *mesh, PailShapeCache *shapes, const PailPrimitive *primitive,
                       PailArena *scratch)
 {
@@ -189,6 +200,7 @@ size_t pail_mesh_init(PailMesh *mesh, PailShapeCache *shapes, const PailPrimitiv
         .points = shape->points,
         .point_count = request->position->count,
         .face_normals = shape->face_normals,
+        .cofactors = find_cofactors(&primitive->poses->object_to_camera),
         .is_rigid = pail_primitive_is_rigid(primitive),
         .has_normals = pail_shape_primvar(request, "N", 3) != NULL,
     };
@@ -208,19 +220,6 @@ void pail_mesh_clear(PailMesh *mesh)
     pail_cached_shape_release(mesh->tree->entry);
 }
 
-/* A cross product of two vectors that are transformed is their cross product times the matrix of cofactors.
- */
-static PailVec3 place_normal(PailVec3 normal, const PailMatrix *matrix)
-{
-    PailVec3 sum = {0};
-    for (int axis = 0; axis < 3; axis++) {
-        PailVec3 cofactors = pail_vec3_cross(pail_vec3_load(matrix->m[(axis + 1) % 3]),
-                                             pail_vec3_load(matrix->m[(axis + 2) % 3]));
-        sum = pail_vec3_add(sum, pail_vec3_scale(cofactors, pail_vec3_axis(normal, axis)));
-    }
-    return sum;
-}
-
 static bool is_zero(PailVec3 vector)
 {
     return vector.x == 0 && vector.y == 0 && vector.z == 0;
@@ -229,8 +228,15 @@ static bool is_zero(PailVec3 vector)
 PailVec3 pail_mesh_face_normal(const PailMesh *mesh, const PailFacet *facet)
 {
     PailVec3 normal = mesh->face_normals ? mesh->face_normals[facet->face] : pail_vec3(0, 0, 0);
-    if (!is_zero(normal) && mesh->is_rigid)
-        normal = place_normal(normal, &mesh->primitive->poses->object_to_camera);
+    if (mesh->is_rigid) {
+        if (!mesh->face_normals || is_zero(normal)) {
+            PailVec3 points[4];
+            for (int i = 0; i < 4; i++)
+                points[i] = pail_box_vector(mesh->points[mesh->indices[facet->corners[i]]]);
+            normal = pail_facet_normal(points);
+        }
+        normal = pail_box_vector(pail_box_transform_point(pail_box_point(normal), &mesh->cofactors));
+    }
     /* A face that grows from nothing takes the normal of the first pose in which it has an area. */
     for (int pose = 0; is_zero(normal) && pose < mesh->primitive->pose_count; pose++) {
         PailVec3 points[4];

@@ -21,6 +21,7 @@ typedef struct {
     PailFloat4 *points; /* `point_count`, for each pose if they are its own */
     int point_count;
     PailVec3 *face_normals; /* set only for the faces that are cut up; NULL if none is */
+    PailMatrix cofactors;   /* of the transformation at shutter open, which take normals to camera space */
     bool is_rigid, has_normals;
 } PailMesh;
 

@@ -1,5 +1,7 @@
 #include "hider/displacement.h"
 
+#include "base/const.h"
+
 #include "shading/displacement_bound.h"
 
 /* Rounding alone carries a point this much past a bound that is exact. */
@@ -74,7 +76,7 @@ PailDisplaced *pail_displacer_run(PailDisplacer *displacer, PailWorker *worker, 
         g_mutex_lock(&displacer->lock);
         const Excess *worst = g_hash_table_lookup(displacer->excesses, shader);
         if (!worst || excess.measured > worst->measured)
-            g_hash_table_insert(displacer->excesses, (void *)shader, g_memdup2(&excess, sizeof excess));
+            g_hash_table_insert(displacer->excesses, pail_unconst(shader), g_memdup2(&excess, sizeof excess));
         g_mutex_unlock(&displacer->lock);
     }
     return displaced;

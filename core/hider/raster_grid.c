@@ -51,6 +51,7 @@ static void project_pose(const PailView *shared_view, const PailRasterGrid *rast
     const PailGrid grid = posed_offsets(raster->grid, pose);
     const int count = raster->vertex_count;
     const float near = raster->extent.near;
+    const bool defocused = view.lens_cells > 0;
     PailFloat4 *vertices = raster->vertices + pose * count;
     PailBox box = PAIL_BOX_EMPTY;
     PailFloat4 least = pail_float4(INFINITY), sum = {0};
@@ -58,7 +59,9 @@ static void project_pose(const PailView *shared_view, const PailRasterGrid *rast
         PailVec3 point = vertex_position(&grid, channels, vertex);
         PailFloat4 homogeneous = pail_view_homogeneous(&view, point);
         float depth = pail_max(point.z, near);
-        PailFloat4 lens = {depth, view.lens_cells > 0 ? pail_view_defocus(&view, depth) : 0};
+        PailFloat4 lens = {depth};
+        if (defocused)
+            lens[1] = pail_view_defocus(&view, depth);
         PailFloat4 cell = __builtin_shufflevector(homogeneous / homogeneous[3], lens, 0, 1, 4, 5);
         vertices[vertex] = cell;
         box = pail_box_add(box, cell);
