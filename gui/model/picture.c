@@ -249,14 +249,15 @@ const PailBucketRecord *pail_picture_bucket_at(const PailViewPicture *picture, i
     return NULL;
 }
 
+/* A relit frame's summary counts only what the edit did again, but its records count all that made it. */
 double pail_picture_counter(const PailViewPicture *picture, const char *name)
 {
     const PailFrameSummary *summary = picture->summary;
-    const PailCounter *counter =
+    const PailCounter *told =
         summary ? find_counter(summary->counters, summary->counter_count, name, 0) : NULL;
-    if (!counter)
-        counter = find_counter((PailCounter *)picture->totals->data, picture->totals->len, name, 0);
-    return counter ? counter->value : 0;
+    const PailCounter *summed =
+        find_counter((const PailCounter *)picture->totals->data, picture->totals->len, name, 0);
+    return MAX(told ? told->value : 0, summed ? summed->value : 0);
 }
 
 bool pail_picture_is_exact(const PailViewPicture *picture)

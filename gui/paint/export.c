@@ -181,11 +181,15 @@ static bool write_statistics(const PailExportJob *export, GError **error)
     if (!pail_guard_allows(guard, &(PailTarget){.name = export->request.path, .kind = PAIL_TARGET_STATISTICS},
                            error))
         return false;
-    PailFrameSummary broken_off = {.size = sizeof broken_off, .cancelled = true};
+    PailFrameSummary summary =
+        picture->summary ? *picture->summary : (PailFrameSummary){.size = sizeof summary, .cancelled = true};
+    g_autofree PailCounter *counters = g_memdup2(summary.counters, summary.counter_count * sizeof *counters);
+    for (int i = 0; i < summary.counter_count; i++)
+        counters[i].value = pail_picture_counter(picture, counters[i].name);
+    summary.counters = counters;
     g_autofree char *json = pail_host_export_statistics(
         picture->renderer ? picture->renderer : "", picture->frame,
-        (const PailBucketRecord *const *)picture->records->pdata, (int)picture->records->len,
-        picture->summary ? picture->summary : &broken_off);
+        (const PailBucketRecord *const *)picture->records->pdata, (int)picture->records->len, &summary);
     return g_file_set_contents(export->request.path, json, -1, error);
 }
 

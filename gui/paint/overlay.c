@@ -36,14 +36,6 @@ bool pail_overlay_is_offered(PailOverlayKind kind, const PailViewPicture *pictur
     return (picture->features & overlays[kind]->feature) == overlays[kind]->feature;
 }
 
-bool pail_overlay_has_records(PailOverlayKind kind, const PailViewPicture *picture)
-{
-    bool shows_hiding = kind == PAIL_OVERLAY_OVERLAP || kind == PAIL_OVERLAY_OCCLUSION;
-    bool skipped_hiding = pail_picture_counter(picture, "samples_if_widened") > 0 &&
-                          pail_picture_counter(picture, "samples_taken") == 0;
-    return pail_overlay_is_offered(kind, picture) && !(shows_hiding && skipped_hiding);
-}
-
 PailScale pail_overlay_scale(const PailViewPicture *picture, const PailViewOptions *options)
 {
     const PailOverlay *overlay = overlays[options->overlay];
@@ -54,7 +46,7 @@ bool pail_overlay_legend(const PailViewPicture *picture, const PailViewOptions *
 {
     const PailOverlay *overlay = overlays[options->overlay];
     *legend = (PailLegend){0};
-    if (!overlay->legend || !pail_overlay_has_records(options->overlay, picture))
+    if (!overlay->legend || !pail_overlay_is_offered(options->overlay, picture))
         return false;
     overlay->legend(picture, options, legend);
     return true;
@@ -63,7 +55,7 @@ bool pail_overlay_legend(const PailViewPicture *picture, const PailViewOptions *
 void pail_overlay_add_facts(GArray *facts, const PailViewPicture *picture, const PailViewOptions *options)
 {
     const PailOverlay *overlay = overlays[options->overlay];
-    if (overlay->add_facts && pail_overlay_has_records(options->overlay, picture))
+    if (overlay->add_facts && pail_overlay_is_offered(options->overlay, picture))
         overlay->add_facts(facts, picture, options);
 }
 

@@ -14,8 +14,6 @@ const char *pail_overlay_description(PailOverlayKind kind);
 
 /* Whether the picture's renderer makes the records for it. Samples also need pail_document_can_inspect(). */
 bool pail_overlay_is_offered(PailOverlayKind kind, const PailViewPicture *picture);
-/* It is offered, and the picture did not skip the work that it shows, as a relit one skips hiding. */
-bool pail_overlay_has_records(PailOverlayKind kind, const PailViewPicture *picture);
 /* Rounded, so that it seldom changes while buckets arrive. */
 PailScale pail_overlay_scale(const PailViewPicture *picture, const PailViewOptions *options);
 void pail_overlay_draw(const PailPainter *painter, cairo_surface_t *surface, double zoom, PailRect zoomed);

@@ -36,7 +36,7 @@ void pail_painter_prepare(PailPainter *painter, const PailViewOptions *options,
     painter->options = *options;
     if (!reference)
         painter->options.compare = PAIL_COMPARE_OFF;
-    if (!pail_overlay_has_records(options->overlay, picture))
+    if (!pail_overlay_is_offered(options->overlay, picture))
         painter->options.overlay = PAIL_OVERLAY_NONE;
     prepare_side(&painter->a, picture, options);
     if (painter->options.compare != PAIL_COMPARE_OFF)

@@ -61,8 +61,7 @@ static const char *describe(PailDocument *document, PailOverlayKind kind)
     const PailViewPicture *picture = pail_document_picture(document);
     if (picture && !pail_overlay_is_offered(kind, picture))
         return _("This overlay is not offered for this picture.");
-    if (picture && !pail_overlay_has_records(kind, picture))
-        return _("Relighting took no new samples. Render again to see this overlay.");
+
     if (picture && kind == PAIL_OVERLAY_SAMPLES && !pail_document_can_inspect(document))
         return _("Samples can be shown only for the latest render, once it is complete.");
     return pail_overlay_description(kind);
@@ -77,7 +76,7 @@ static void refresh(PailPanel *panel)
     gtk_label_set_label(self->title, kind == PAIL_OVERLAY_NONE ? _("No Overlay") : pail_overlay_label(kind));
     gtk_label_set_label(self->description, describe(pail_panel_document(panel), kind));
 
-    if (!picture || !pail_overlay_has_records(kind, picture))
+    if (!picture || !pail_overlay_is_offered(kind, picture))
         kind = PAIL_OVERLAY_NONE;
     bind_opacity(self, kind);
     gtk_widget_set_visible(self->controls, kind != PAIL_OVERLAY_NONE);

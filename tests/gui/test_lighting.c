@@ -249,17 +249,51 @@ static void test_stale_maps(void)
     assert_pixels(document, stale, false);
 }
 
-static void test_relit_picture_has_no_hiding_to_show(void)
+/* Without the picture under it. */
+static GBytes *paint_overlay(const PailViewPicture *picture, PailOverlayKind kind)
+{
+    PailViewOptions options = {
+        .gamma = 1, .layer = PAIL_LAYER_ALPHA, .overlay = kind, .occlusion_level = 1, .show_culled = TRUE};
+    options.opacity[kind] = 1;
+    g_autofree PailPainter *painter = g_new0(PailPainter, 1);
+    pail_painter_prepare(painter, &options, picture, NULL);
+    cairo_surface_t *surface = pail_painter_paint(painter, 1, picture->window);
+    GBytes *bytes = g_bytes_new(cairo_image_surface_get_data(surface),
+                                sizeof(uint32_t) * pail_rect_area(picture->window));
+    cairo_surface_destroy(surface);
+    return bytes;
+}
+
+static void test_relit_picture_keeps_its_overlays(void)
 {
     pail_test_write_lit_scene("records.rib", "");
     g_autoptr(PailDocument) document = open_scene("records.rib", NULL);
+    g_autoptr(PailViewPicture) first = pail_picture_ref(pail_document_picture(document));
     set_intensity(document, "key", 9);
     pail_test_settle(document);
-    g_assert_false(pail_overlay_has_records(PAIL_OVERLAY_OCCLUSION, pail_document_picture(document)));
-    g_assert_true(pail_overlay_has_records(PAIL_OVERLAY_TIMING, pail_document_picture(document)));
-    pail_document_render(document);
-    pail_test_settle(document);
-    g_assert_true(pail_overlay_has_records(PAIL_OVERLAY_OCCLUSION, pail_document_picture(document)));
+    const PailViewPicture *relit = pail_document_picture(document);
+    g_assert_cmpfloat(pail_picture_counter(relit, "samples_taken"), >, 0);
+    g_assert_cmpfloat(pail_picture_counter(relit, "samples_taken"), ==,
+                      pail_picture_counter(first, "samples_taken"));
+    g_autoptr(GBytes) plain = paint_overlay(relit, PAIL_OVERLAY_NONE);
+    for (PailOverlayKind kind = PAIL_OVERLAY_OVERLAP; kind <= PAIL_OVERLAY_OCCLUSION; kind++) {
+        g_autoptr(GBytes) overlaid = paint_overlay(relit, kind);
+        g_assert_false(g_bytes_equal(overlaid, plain));
+    }
+    /* The marks are drawn in the order in which buckets arrived, so only their records can be compared. */
+    for (guint i = 0; i < first->records->len; i++) {
+        const PailBucketRecord *was = first->records->pdata[i];
+        const PailBucketRecord *is = pail_picture_bucket_at(relit, was->rect.x0, was->rect.y0);
+        g_assert_cmpmem(&is->sampled, sizeof(PailArea), &was->sampled, sizeof(PailArea));
+        g_assert_cmpint(is->strips_taken_count, ==, was->strips_taken_count);
+        g_assert_cmpmem(is->culled, is->culled_count * sizeof(PailArea), was->culled,
+                        was->culled_count * sizeof(PailArea));
+        g_assert_cmpint(is->occlusion_level_count, ==, was->occlusion_level_count);
+        for (int j = 0; j < was->occlusion_level_count; j++) {
+            size_t size = sizeof(float) * was->occlusion_levels[j].columns * was->occlusion_levels[j].rows;
+            g_assert_cmpmem(is->occlusion_levels[j].depths, size, was->occlusion_levels[j].depths, size);
+        }
+    }
 }
 
 static const char *first_error(PailDocument *document)
@@ -320,8 +354,11 @@ static void test_piped_scene(void)
     g_autoptr(GInputStream) input = g_memory_input_stream_new_from_data(text, -1, NULL);
     g_assert_true(pail_document_open_piped(piped, input, NULL, NULL));
     pail_test_settle(piped);
-    set_intensity(unpiped, "key", 9);
-    set_intensity(piped, "key", 9);
+    PailDocument *both[] = {unpiped, piped};
+    for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
+        move_camera(both[i], (PailCameraMove){.turn = 0.3});
+        set_intensity(both[i], "key", 9);
+    }
     g_autoptr(GBytes) expected = settled_pixels(unpiped);
     assert_pixels(piped, expected, true);
     pail_document_render(piped);
@@ -338,6 +375,7 @@ static void test_relit_picture_has_statistics(void)
         g_assert_true(pail_test_export(
             document, (PailExportRequest){.path = "figures.json", .format = PAIL_EXPORT_STATISTICS}));
         g_autofree char *json = read_file("figures.json");
+        g_assert_null(strstr(json, "\"samples_taken\" : 0"));
         g_assert_true(g_regex_match_simple("\"reyes\".*\"width\" : 96.*\"buckets\".*\"rect\"", json,
                                            G_REGEX_DOTALL, 0));
         set_intensity(document, "key", 9);
@@ -387,7 +425,7 @@ int main(int argc, char **argv)
     g_test_add_func("/lighting/handles", test_handles_follow_the_pointer);
     g_test_add_func("/lighting/placed-lights", test_lights_placed_by_transformations);
     g_test_add_func("/lighting/stale-maps", test_stale_maps);
-    g_test_add_func("/lighting/relit-records", test_relit_picture_has_no_hiding_to_show);
+    g_test_add_func("/lighting/relit-records", test_relit_picture_keeps_its_overlays);
     g_test_add_func("/lighting/relit-statistics", test_relit_picture_has_statistics);
     g_test_add_func("/lighting/bad-map", test_bad_map_is_named_while_it_is_used);
     g_test_add_func("/lighting/last-good-picture", test_last_good_picture_had_no_error);

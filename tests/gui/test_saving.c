@@ -106,6 +106,31 @@ static void test_other_programs_changes_stay(void)
     assert_holds("shared.edits.rib", "\"intensity\" 2 EditEnd\nNoSuchRequest 1\n", true);
 }
 
+static void test_edits_that_the_viewer_does_not_make(void)
+{
+    static const char others[] =
+        "EditBegin \"object\" Translate 0.3 0 0 MoveObject \"ball\" LinkLight \"sun\" \"ball\" 0 EditEnd\n"
+        "EditBegin \"geometry\" Translate -1 0 0 Sphere 0.3 -1 1 360 EditEnd\n"
+        "EditBegin \"options\" Format 48 40 1 EditEnd\n"
+        "EditBegin \"camera\" Projection \"perspective\" \"fov\" 50 EditEnd\n";
+    g_autoptr(PailDocument) document = open_lit("others.rib", NULL);
+    pail_command_add_light(pail_document_editor(document), "sun", pail_document_edited_picture(document));
+    g_assert_true(pail_document_save_edits(document, "others.edits.rib", NULL));
+    append("others.edits.rib", others);
+    pail_test_wait_until(pail_document_picture(document)->frame->width == 48);
+    pail_test_settle(document);
+    set_intensity(document, "sun", 2);
+    move_camera(document, (PailCameraMove){.turn = 0.2});
+    assert_saved_edits_give_the_picture(document, "others.edits.rib");
+    assert_holds("others.edits.rib", others, true);
+
+    /* The viewer's camera block leaves the lens alone. */
+    const PailFrameInfo *frame = pail_document_picture(document)->frame;
+    PailVector top =
+        pail_space_point(frame->world_to_camera, pail_space_unproject(frame, (PailRasterPoint){24, 0, 1}));
+    g_assert_cmpfloat_with_epsilon(top.y, tan(25 * G_PI / 180), 1e-4);
+}
+
 static void test_undoing_a_removal_that_became_verbatim(void)
 {
     g_autoptr(PailDocument) document = open_lit("back.rib", NULL);
@@ -368,6 +393,7 @@ int main(int argc, char **argv)
     g_test_add_func("/saving/only-what-was-touched", test_only_what_was_touched);
     g_test_add_func("/saving/light-that-the-scene-has-lost", test_light_that_the_scene_has_lost);
     g_test_add_func("/saving/other-programs-changes-stay", test_other_programs_changes_stay);
+    g_test_add_func("/saving/other-kinds-of-edit", test_edits_that_the_viewer_does_not_make);
     g_test_add_func("/saving/undoing-a-verbatim-removal", test_undoing_a_removal_that_became_verbatim);
     g_test_add_func("/saving/two-viewers-merge", test_two_viewers_merge);
     g_test_add_func("/saving/random-sessions", test_random_sessions);
