@@ -34,12 +34,37 @@ void pail_hider_clear(PailHider *hider)
 
 /* ---- Shading */
 
+/* Where the grid's rays met motion, it has colours for each slice of the shutter. A memo would hold those of
+ * the first, so none is kept. */
+static void shade_later_slices(PailHider *hider, PailRasterGrid *raster, bool varies,
+                               PailShadedChannels shaded)
+{
+    PailShadingWorker *worker = hider->worker->shading;
+    const PailOptions *options = &hider->frame->options;
+    size_t held = pail_raster_grid_later_bytes(raster, options);
+    g_clear_pointer(&raster->later_colors, g_free);
+    for (int slice = 1; slice < raster->slice_count && varies; slice++) {
+        pail_shading_worker_set_slice(worker, (PailTimeSlice){slice, raster->slice_count});
+        pail_shade_surface(worker, raster->grid, raster->displaced, shaded);
+        pail_raster_grid_set_later_colors(raster, options, slice, shaded);
+        hider->worker->meter.tally.counts[PAIL_COUNT_POINTS_SHADED] += raster->grid->count;
+    }
+    pail_shading_worker_set_slice(worker, PAIL_WHOLE_SHUTTER);
+    if (varies && raster->memo) {
+        held += pail_shading_memo_bytes(raster->memo);
+        g_clear_pointer(&raster->memo, pail_shading_memo_free);
+    }
+    if (raster->relightable)
+        hider->memo_growth += pail_raster_grid_later_bytes(raster, options) - held;
+}
+
 static void shade(PailHider *hider, PailRasterGrid *raster)
 {
     PailWorker *worker = hider->worker;
     const PailOptions *options = &hider->frame->options;
     PailArenaMark mark = pail_arena_mark(worker->scratch);
     PailShadedChannels shaded = pail_shaded_channels_new(worker->scratch, options, raster->grid->stride);
+    pail_shading_worker_set_slice(worker->shading, (PailTimeSlice){0, raster->slice_count});
     if (raster->relightable) {
         /* A kept grid is far from any cache. Its faces arrive while it is shaded, in time for the resolve. */
         pail_prefetch(raster->grid->P, 3 * sizeof(float) * raster->grid->stride);
@@ -51,6 +76,10 @@ static void shade(PailHider *hider, PailRasterGrid *raster)
         pail_shade_surface(worker->shading, raster->grid, raster->displaced, shaded);
     }
     pail_raster_grid_set_colors(raster, options, shaded);
+    bool varies =
+        pail_shading_worker_set_slice(worker->shading, PAIL_WHOLE_SHUTTER) && raster->slice_count > 1;
+    if (varies || raster->later_colors)
+        shade_later_slices(hider, raster, varies, shaded);
     pail_arena_rewind(worker->scratch, mark);
 
     worker->meter.tally.counts[PAIL_COUNT_GRIDS_SHADED]++;

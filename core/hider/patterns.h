@@ -56,6 +56,15 @@ static inline const PailBlockPattern *pail_patterns_block(const PailPatterns *pa
     return &patterns->blocks[pail_pattern_at(~block_y, block_x) & (patterns->block_count - 1)];
 }
 
+/* In 65536ths of the shutter. */
+static inline int pail_patterns_time(const PailPatterns *patterns, int x, int y)
+{
+    const PailBlockPattern *block =
+        pail_patterns_block(patterns, x >> PAIL_BLOCK_SHIFT, y >> PAIL_BLOCK_SHIFT);
+    return block->moment[(y & (PAIL_BLOCK_SIDE - 1)) * PAIL_BLOCK_SIDE + (x & (PAIL_BLOCK_SIDE - 1))] &
+           0xffff;
+}
+
 /* A moment holds a time in [0, 1) in its low 16 bits, and above them the cell's number in its block. */
 PAIL_INLINE PailWide pail_moment_time(PailWideInt moment)
 {

@@ -198,6 +198,15 @@ static float path_length(const PailRasterGrid *raster)
     return length;
 }
 
+/* A grid carries its colours along as it crosses the picture, and with them any shadow that does not move as
+ * it does. In slices of the shutter, it carries each only a few pixels. */
+static int count_slices(const PailView *view, const PailRasterGrid *raster)
+{
+    enum { PIXELS_PER_SLICE = 3, MOST_SLICES = 32 };
+    float slices = path_length(raster) / (float)(PIXELS_PER_SLICE * MIN(view->x_samples, view->y_samples));
+    return slices < MOST_SLICES ? MAX((int)ceilf(slices), 1) : MOST_SLICES;
+}
+
 PailRasterGrid *pail_raster_grid_new(const PailView *view, PailGrid *grid, PailDisplaced *displaced,
                                      PailExtent limit, PailArena *scratch)
 {
@@ -241,6 +250,7 @@ PailRasterGrid *pail_raster_grid_new(const PailView *view, PailGrid *grid, PailD
         return NULL;
     }
     raster->blur = 2 * defocus + path_length(raster);
+    raster->slice_count = count_slices(view, raster);
     return raster;
 }
 
@@ -251,6 +261,7 @@ void pail_raster_grid_free(PailRasterGrid *raster)
     g_free(raster->displaced);
     g_free(raster->paths);
     g_free(raster->colors);
+    g_free(raster->later_colors);
     g_free(raster);
 }
 
@@ -302,10 +313,26 @@ static void measure_transmittance(PailRasterGrid *raster)
     }
 }
 
+static void set_layers(const PailRasterGrid *raster, const PailOptions *options, PailShadedChannels shaded,
+                       PailFloat4 *colors)
+{
+    size_t count = raster->vertex_count;
+    if (raster->primitive->attributes->matte) {
+        memset(colors, 0, (1 + options->output_count) * count * sizeof(PailFloat4));
+        return;
+    }
+    interleave(raster, shaded.Ci, 3, colors);
+    const float *channels = shaded.outputs;
+    for (int output = 0; output < options->output_count; output++) {
+        int width = pail_type_width(options->outputs[output].type);
+        interleave(raster, channels, width, colors + (output + 1) * count);
+        channels += width * raster->grid->stride;
+    }
+}
+
 void pail_raster_grid_set_colors(PailRasterGrid *raster, const PailOptions *options,
                                  PailShadedChannels shaded)
 {
-    int stride = raster->grid->stride;
     size_t count = raster->vertex_count;
     size_t layers = 1 + options->output_count;
     raster->opacity_class =
@@ -323,15 +350,15 @@ void pail_raster_grid_set_colors(PailRasterGrid *raster, const PailOptions *opti
                 pail_float4_min(pail_float4_max(raster->opacities[vertex], pail_float4(0)), pail_float4(1));
         measure_transmittance(raster);
     }
-    if (raster->primitive->attributes->matte) {
-        memset(raster->colors, 0, layers * count * sizeof(PailFloat4));
-        return;
-    }
-    interleave(raster, shaded.Ci, 3, raster->colors);
-    const float *channels = shaded.outputs;
-    for (int output = 0; output < options->output_count; output++) {
-        int width = pail_type_width(options->outputs[output].type);
-        interleave(raster, channels, width, raster->colors + (output + 1) * count);
-        channels += width * stride;
-    }
+    set_layers(raster, options, shaded, raster->colors);
+}
+
+void pail_raster_grid_set_later_colors(PailRasterGrid *raster, const PailOptions *options, int slice,
+                                       PailShadedChannels shaded)
+{
+    size_t size = (size_t)(1 + options->output_count) * raster->vertex_count;
+    pail_assert(slice > 0 && slice < raster->slice_count);
+    if (!raster->later_colors)
+        raster->later_colors = g_new(PailFloat4, size * (raster->slice_count - 1));
+    set_layers(raster, options, shaded, raster->later_colors + size * (slice - 1));
 }

@@ -24,7 +24,8 @@ typedef struct {
     int screen_face_count; /* the first so many are sampled from `vertices`, and the rest from `paths` */
     PailGridPaths *paths;  /* or NULL */
     bool defocused;
-    float blur; /* the farthest that time and the lens carry a vertex, in cells */
+    float blur;      /* the farthest that time and the lens carry a vertex, in cells */
+    int slice_count; /* into which the shutter is cut for shading, if the grid's rays meet motion */
     PailShadingTraits traits;
     bool trimmed;
 
@@ -40,6 +41,7 @@ typedef struct {
     PailFloat4 *opacities;     /* Oi within 0 and 1; NULL if opaque everywhere */
     float *face_transmittance; /* with those: for each face, the most light that passes it anywhere */
     PailOpacityClass opacity_class;
+    PailFloat4 *later_colors; /* NULL, or `colors` again for each slice of the shutter but the first */
 } PailRasterGrid;
 
 /* Takes over `grid` and `displaced`. NULL if no face can be seen within `limit`. */
@@ -52,6 +54,17 @@ size_t pail_raster_grid_bytes(const PailRasterGrid *raster);
 
 void pail_raster_grid_set_colors(PailRasterGrid *raster, const PailOptions *options,
                                  PailShadedChannels shaded);
+
+/* After those of the first slice. */
+void pail_raster_grid_set_later_colors(PailRasterGrid *raster, const PailOptions *options, int slice,
+                                       PailShadedChannels shaded);
+
+static inline size_t pail_raster_grid_later_bytes(const PailRasterGrid *raster, const PailOptions *options)
+{
+    return raster->later_colors ? sizeof(PailFloat4) * (raster->slice_count - 1) *
+                                      (1 + options->output_count) * raster->vertex_count
+                                : 0;
+}
 
 static inline bool pail_raster_grid_is_shaded(const PailRasterGrid *raster)
 {

@@ -18,6 +18,16 @@ PailInterpolant pail_interpolant_new(const PailRasterGrid *grid, int layer)
     };
 }
 
+PailInterpolant pail_interpolant_for_slice(const PailRasterGrid *grid, const PailOptions *options, int layer,
+                                           int slice)
+{
+    PailInterpolant interpolant = pail_interpolant_new(grid, layer);
+    if (slice > 0)
+        interpolant.values = grid->later_colors +
+                             ((size_t)(slice - 1) * (1 + options->output_count) + layer) * grid->vertex_count;
+    return interpolant;
+}
+
 static PailFloat4 *stack_cell(const PailVisibility *visibility, const PailFilm *film, int layer, int sample)
 {
     return pail_film_colors(film, layer, visibility->cells.x0 + sample % visibility->stride,
@@ -94,17 +104,91 @@ static void resolve_colors(const PailVisibility *visibility, const PailInterpola
         resolve_nearest(visibility, interpolants, layer, film);
 }
 
-void pail_resolve(const PailVisibility *visibility, const PailFrame *frame, PailArena *scratch,
-                  PailFilm *film)
+/* ---- Slices of the shutter. Each later slice of a grid is numbered as a grid of its own. */
+
+typedef struct {
+    const PailRasterGrid *grid;
+    int slice;
+} GridSlice;
+
+typedef struct {
+    const PailVisibility *visibility;
+    const PailPatterns *patterns;
+    int *second_slices; /* for each of the tile's grids, the number of its slice 1; or 0 */
+} Numbering;
+
+static int32_t renumber(const Numbering *numbering, int sample, int32_t triangle)
 {
-    PailInterpolant *interpolants = pail_arena_array(scratch, PailInterpolant, visibility->grid_count);
+    const PailVisibility *visibility = numbering->visibility;
+    int grid = pail_triangle_grid(triangle), second = numbering->second_slices[grid];
+    if (second == 0)
+        return triangle;
+    int time = pail_patterns_time(numbering->patterns, visibility->cells.x0 + sample % visibility->stride,
+                                  visibility->cells.y0 + sample / visibility->stride);
+    int slice = pail_raster_grid_slice_at(visibility->grids[grid], time);
+    return slice > 0 ? triangle + pail_triangle_id(second + slice - 1 - grid, 0) : triangle;
+}
+
+/* Makes each hit of `sliced`, a copy of the numbering's visibility, name the slice of its sample's time. */
+static void renumber_hits(const Numbering *numbering, PailArena *scratch, PailVisibility *sliced)
+{
+    int width = pail_rect_width(sliced->cells), size = sliced->stride * pail_rect_height(sliced->cells);
+    int32_t *triangles = pail_arena_copy(scratch, sliced->triangle, sizeof *triangles * size);
+    for (int row = 0; row < size; row += sliced->stride)
+        for (int sample = row; sample < row + width; sample++)
+            triangles[sample] = renumber(numbering, sample, triangles[sample]);
+    PailHit *hits = pail_arena_array(scratch, PailHit, sliced->hit_count);
+    for (const PailHitStack *stack = sliced->stacks; stack < sliced->stacks + sliced->stack_count; stack++) {
+        for (int i = stack->first; i < stack->first + stack->count; i++) {
+            hits[i] = sliced->hits[i];
+            hits[i].triangle = renumber(numbering, stack->sample, hits[i].triangle);
+        }
+    }
+    sliced->triangle = triangles;
+    sliced->hits = hits;
+}
+
+/* Returns what each number stands for. The result's `grids` is not to be read. */
+static const GridSlice *slice_grids(const PailVisibility *visibility, const PailPatterns *patterns,
+                                    PailArena *scratch, PailVisibility *sliced)
+{
+    Numbering numbering = {visibility, patterns, pail_arena_array0(scratch, int, visibility->grid_count)};
+    *sliced = *visibility;
+    for (int i = 0; i < visibility->grid_count; i++) {
+        const PailRasterGrid *grid = visibility->grids[i];
+        if (grid && pail_raster_grid_is_shaded(grid) && grid->later_colors &&
+            sliced->grid_count + grid->slice_count <= PAIL_MAX_TILE_GRIDS) {
+            numbering.second_slices[i] = sliced->grid_count;
+            sliced->grid_count += grid->slice_count - 1;
+        }
+    }
+    GridSlice *slices = pail_arena_array(scratch, GridSlice, sliced->grid_count);
+    for (int i = 0; i < visibility->grid_count; i++) {
+        slices[i] = (GridSlice){visibility->grids[i], 0};
+        for (int slice = 1; numbering.second_slices[i] && slice < slices[i].grid->slice_count; slice++)
+            slices[numbering.second_slices[i] + slice - 1] = (GridSlice){slices[i].grid, slice};
+    }
+    if (sliced->grid_count > visibility->grid_count)
+        renumber_hits(&numbering, scratch, sliced);
+    return slices;
+}
+
+/* ---- The whole */
+
+void pail_resolve(const PailVisibility *visibility, const PailFrame *frame, const PailPatterns *patterns,
+                  PailArena *scratch, PailFilm *film)
+{
+    PailVisibility sliced;
+    const GridSlice *slices = slice_grids(visibility, patterns, scratch, &sliced);
+    PailInterpolant *interpolants = pail_arena_array(scratch, PailInterpolant, sliced.grid_count);
     for (int layer = 0; layer < MAX(film->format.color_layers, 1); layer++) {
-        for (int grid = 0; grid < visibility->grid_count; grid++)
-            interpolants[grid] = pail_interpolant_new(visibility->grids[grid], layer);
+        for (int i = 0; i < sliced.grid_count; i++)
+            interpolants[i] =
+                pail_interpolant_for_slice(slices[i].grid, &frame->options, layer, slices[i].slice);
         if (layer < film->format.color_layers)
-            resolve_colors(visibility, interpolants, layer,
+            resolve_colors(&sliced, interpolants, layer,
                            layer == 0 || frame->options.outputs[layer - 1].type == PAIL_TYPE_COLOR, film);
     }
     if (film->format.has_depth)
-        resolve_depths(visibility, frame, interpolants, film);
+        resolve_depths(&sliced, frame, interpolants, film);
 }

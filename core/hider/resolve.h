@@ -6,8 +6,8 @@
 
 /* Writes the layers that `film` has over the tile's cells. Every grid that is seen is shaded, except that a
  * depth pass may leave those that are proven opaque. */
-void pail_resolve(const PailVisibility *visibility, const PailFrame *frame, PailArena *scratch,
-                  PailFilm *film);
+void pail_resolve(const PailVisibility *visibility, const PailFrame *frame, const PailPatterns *patterns,
+                  PailArena *scratch, PailFilm *film);
 
 /* One layer of one grid, laid out for the inner loops. */
 typedef struct {
@@ -18,6 +18,16 @@ typedef struct {
 } PailInterpolant;
 
 PailInterpolant pail_interpolant_new(const PailRasterGrid *grid, int layer);
+
+/* Which slice of the shutter gives the grid's colours at a time of pail_patterns_time(). */
+static inline int pail_raster_grid_slice_at(const PailRasterGrid *grid, int time)
+{
+    return pail_raster_grid_is_shaded(grid) && grid->later_colors ? time * grid->slice_count >> 16 : 0;
+}
+
+/* As pail_interpolant_new(), in one slice. */
+PailInterpolant pail_interpolant_for_slice(const PailRasterGrid *grid, const PailOptions *options, int layer,
+                                           int slice);
 
 PAIL_INLINE PailFloat4 pail_interpolant_blend(const PailInterpolant *interpolant, const PailFloat4 *values,
                                               int32_t triangle, int32_t weights)

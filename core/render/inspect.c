@@ -69,7 +69,7 @@ static void add_micropolygon(const Scene *scene, int32_t triangle)
     g_array_append_val(scene->inspection->micropolygons, micropolygon);
 }
 
-static void add_hits(const Scene *scene, const PailHit *hits, int count, PailSampleDetail *sample)
+static void add_hits(const Scene *scene, const PailHit *hits, int count, int time, PailSampleDetail *sample)
 {
     PailHitDetail *details = pail_arena_array(scene->inspection->hits, PailHitDetail, count);
     sample->hits = details;
@@ -77,7 +77,8 @@ static void add_hits(const Scene *scene, const PailHit *hits, int count, PailSam
     for (int i = 0; i < count; i++) {
         int number = pail_triangle_grid(hits[i].triangle);
         const PailRasterGrid *grid = scene->visibility->grids[number];
-        PailInterpolant interpolant = pail_interpolant_new(grid, 0);
+        PailInterpolant interpolant = pail_interpolant_for_slice(
+            grid, &scene->inspection->pipeline->frame->options, 0, pail_raster_grid_slice_at(grid, time));
         PailFloat4 color =
             pail_interpolant_blend(&interpolant, interpolant.values,
                                    pail_raster_grid_is_shaded(grid) ? hits[i].triangle : 0, hits[i].weights);
@@ -125,11 +126,12 @@ static void add_samples(const Scene *scene)
             while (stack < visibility->stack_count && visibility->stacks[stack].sample < index)
                 stack++;
             PailHit opaque = pail_sample_tile_opaque_hit(tile, index);
+            int time = pail_patterns_time(tile->patterns, x, y);
             if (stack < visibility->stack_count && visibility->stacks[stack].sample == index)
                 add_hits(scene, visibility->hits + visibility->stacks[stack].first,
-                         visibility->stacks[stack].count, &sample);
+                         visibility->stacks[stack].count, time, &sample);
             else if (opaque.triangle != PAIL_NO_TRIANGLE)
-                add_hits(scene, &opaque, 1, &sample);
+                add_hits(scene, &opaque, 1, time, &sample);
             g_array_append_val(scene->inspection->samples, sample);
         }
     }
@@ -142,7 +144,7 @@ static void inspect_tile(Inspection *inspection, PailLane *lane, const PailVisib
     if (pipeline->frame->options.depth_only)
         memset(lane->film.values, 0, lane->film.bytes);
     else
-        pail_resolve(visibility, pipeline->frame, lane->worker.scratch, &lane->film);
+        pail_resolve(visibility, pipeline->frame, pipeline->patterns, lane->worker.scratch, &lane->film);
     if (pipeline->patterns->block_count > 1)
         pail_sample_tile_prepare_blur(lane->hider.tile);
 

@@ -54,7 +54,8 @@ void pail_replay_keep_tile(PailReplay *replay, PailLane *lane, int bucket, const
     replay->tiles[bucket] = pail_visibility_copy(visibility, &bytes);
     atomic_fetch_add(&replay->bytes, bytes + lane->hider.memo_growth);
     lane->hider.memo_growth = 0;
-    if (lane->hider.transient || pail_replay_bytes(replay) > replay->pipeline->studio->geometry_budget ||
+    size_t held = pail_replay_bytes(replay) + pail_ray_cache_bytes(replay->pipeline->context->ray_cache);
+    if (lane->hider.transient || held > replay->pipeline->studio->geometry_budget ||
         lights_decide_visibility(lane)) {
         atomic_store(&replay->given_up, true);
         pail_tree_stop_keeping(replay->pipeline->tree);

@@ -110,7 +110,7 @@ static bool render_tile(BucketWorker *worker, int bucket)
         PailFilmFormat format = pail_pipeline_film_format(pipeline);
         format.has_depth = format.has_depth && !pass->play;
         pail_film_place(&lane->film, format, pail_tiling_footprint(pipeline->tiling, bucket));
-        pail_resolve(&visibility, pipeline->frame, lane->worker.scratch, &lane->film);
+        pail_resolve(&visibility, pipeline->frame, pipeline->patterns, lane->worker.scratch, &lane->film);
         if (pass->keep)
             pail_replay_keep_tile(pass->keep, lane, bucket, &visibility);
         pail_meter_lap(&lane->worker.meter, PAIL_STAGE_FILTER, NULL);
@@ -177,6 +177,7 @@ static void summarise(Schedule *schedule)
         {"peak_strip_bytes", (double)strips.peak_bytes},
         {"peak_geometry_bytes", (double)pail_tree_peak_bytes(schedule->pipeline->tree)},
         {"relight_cache_bytes", replay ? (double)pail_replay_bytes(replay) : 0},
+        {"rays.cache_bytes", (double)pail_ray_cache_bytes(context->ray_cache)},
         {"shaders.compiled", atomic_exchange(context->shaders_compiled, 0)},
         {"shaders.specialised", pail_shader_cache_take_count(context->shaders)},
     };

@@ -26,6 +26,7 @@ typedef struct {
     /* Samples past `sample_count` go the same ways again, at other times. With no rounds, aim() leaves the
      * rays' times alone. */
     int round_count;
+    PailTimeSlice slice; /* over which they spread */
     PailFanVector *vectors;
     int32_t *valid; /* running, and made of finite numbers */
 } PailFan;

@@ -188,7 +188,9 @@ static void aim(const PailFan *fan, int sample, const PailRayBatch *rays, int32_
         pail_wide_store(rays->near + first, vector->near);
         pail_wide_store(rays->far + first, vector->far);
         if (fan->round_count > 0)
-            pail_wide_store(rays->time + first, fraction(vector->shifts[2] + moment));
+            pail_wide_store(rays->time + first,
+                            (fraction(vector->shifts[2] + moment) + (float)fan->slice.index) /
+                                (float)fan->slice.count);
         PailMask disagree = pail_wide_less(rise * pail_wide3_dot(direction, vector->smooth_normal), zero);
         pail_wide_store_int(below_face + first, disagree & pail_wide_load_int(fan->valid + first));
     }

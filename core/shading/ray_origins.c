@@ -113,10 +113,10 @@ static bool is_flat(const PailGrid *grid, const float *normals)
 
 /* A point on a grid's border may lie right in the plane of the next wall, and rounding would decide on which
  * side. So each point is drawn toward the faces round it, which for inner points cancels out. */
-static void add_insets(const PailGrid *grid, float *shift)
+static void add_insets(const PailGrid *grid, const float *points, float *shift)
 {
     for (int axis = 0; axis < 3 && !grid->vertex_points; axis++) {
-        const float *P = grid->P + axis * grid->stride;
+        const float *P = points + axis * grid->stride;
         float *inset = shift + axis * grid->stride;
         for (const PailFace *face = grid->faces; face < grid->faces + grid->face_count; face++) {
             const uint16_t *corners = face->corners;
@@ -222,6 +222,8 @@ static void find_motion(PailRayService *service, PailArena *arena, const PailGri
     int step_count = origins->step_count = pail_motion_step_count(grid->primitive);
     float *motion = pail_arena_array(arena, float, size *step_count);
     float *normals = pail_arena_array(arena, float, size *step_count);
+    float *open_insets = pail_arena_array0(arena, float, size);
+    add_insets(grid, grid->P, open_insets);
     origins->motion = motion;
     origins->moved_normal = normals;
     for (int step = 0; step < step_count; step++, motion += size, normals += size) {
@@ -229,8 +231,11 @@ static void find_motion(PailRayService *service, PailArena *arena, const PailGri
         float time = pail_motion_step_time(step, step_count);
         pail_motion_points(&service->frame->camera, grid, time, service->scratch, motion);
         find_moved_normals(service, grid, origins->surface.face_normal, time, motion, normals);
+        /* The insets must stay in the surface as it turns. */
+        float *insets = pail_arena_array0(service->scratch, float, size);
+        add_insets(grid, motion, insets);
         for (size_t i = 0; i < size; i++)
-            motion[i] -= grid->P[i];
+            motion[i] = (motion[i] - grid->P[i]) + (insets[i] - open_insets[i]);
         pail_arena_rewind(service->scratch, mark);
     }
 }
@@ -244,7 +249,7 @@ static PailRayOrigins leave_camera_grid(PailRayService *service, PailArena *aren
     surface->face_normal =
         displaced ? normals_of_points(arena, grid, grid->P) : new_variable(arena, grid, PAIL_GRID_NG);
     surface->smooth_normal = displaced ? surface->face_normal : new_variable(arena, grid, PAIL_GRID_N);
-    add_insets(grid, surface->shift);
+    add_insets(grid, grid->P, surface->shift);
     find_offsets(service, grid, displaced, surface, width);
     if (is_crossed(grid))
         clear_own_width(arena, grid, surface->min_distance);

@@ -1,12 +1,13 @@
 /* Answers a query: aims each sample's rays, follows them through what is transparent, and reports.
  *
- * Grids are shaded once, at shutter open. Their rays spread over the shutter, and each starts where its point
- * is at that time. Rays from a hit keep the time of the ray that came. */
+ * Grids are shaded once, at shutter open. Their rays spread over the shutter or a slice of it, and each
+ * starts where its point is at that time. Rays from a hit keep the time of the ray that came. */
 #include "shading/ray_service.h"
 
 #include "base/hash.h"
 #include "shading/hit_grid.h"
 #include "shading/ray_origins.h"
+#include "shading/worker.h"
 
 /* The least that blur a moving shadow or reflection, and the most surfaces that one ray looks through. */
 enum { MOTION_SAMPLES = 8, MAX_TRANSPARENT_LAYERS = 256 };
@@ -33,6 +34,7 @@ PailRayService *pail_ray_service_new(PailRayScene *scene, const PailCamera *came
     service->scratch = service->tracer->scratch;
     service->origin_cache = pail_origin_cache_new();
     service->needs_derivatives = g_hash_table_new(NULL, NULL);
+    service->slice = PAIL_WHOLE_SHUTTER;
     service->lights_version = -1;
     return service;
 }
@@ -44,6 +46,17 @@ void pail_ray_service_free(PailRayService *service)
     g_clear_pointer(&service->trial_dicer, pail_dicer_free);
     g_hash_table_unref(service->needs_derivatives);
     g_free(service);
+}
+
+bool pail_shading_worker_set_slice(PailShadingWorker *worker, PailTimeSlice slice)
+{
+    PailRayService *service = worker->rays;
+    if (!service)
+        return false;
+    bool mattered = service->met_motion;
+    service->slice = slice;
+    service->met_motion = false;
+    return mattered;
 }
 
 /* Channels of one stride: three of colour and of opacity, and one of distance. */
@@ -242,15 +255,17 @@ static int cast_samples(Cast *cast, int first, int count)
     return done;
 }
 
-/* Further rounds would find the same as the first, unless its surface moves, or it or a ray from its hits
- * came near anything that does. */
-static int cast_rounds(Cast *cast)
+/* For a camera grid whose rays have times. Further rounds would find the same as the first, unless its
+ * surface moves, or it or a ray from its hits came near anything that does. */
+static int cast_rounds(Cast *cast, int first, int count)
 {
     PailTracer *tracer = cast->service->tracer;
-    int count = cast->fan.sample_count;
     tracer->met_motion = cast->origins.step_count > 0;
-    int done = cast_samples(cast, 0, count);
-    return tracer->met_motion ? done + cast_samples(cast, count, count * (cast->fan.round_count - 1)) : done;
+    int done = cast_samples(cast, first, count);
+    cast->service->met_motion |= tracer->met_motion;
+    if (tracer->met_motion && cast->fan.round_count > 1)
+        done += cast_samples(cast, count, count * (cast->fan.round_count - 1));
+    return done;
 }
 
 /* ---- Queries */
@@ -311,7 +326,8 @@ static void open_fan(Cast *cast)
         service->frame->options.samples_by_rejection ? PAIL_SAMPLER_REJECTION : PAIL_SAMPLER_ANALYTIC;
     cast->origins = pail_ray_origins_find(service, query, fan->sample_count);
     if (!grid->arrival && (cast->origins.step_count > 0 || pail_tracer_may_meet_motion(service->tracer)))
-        fan->round_count = query->only_sample < 0 ? (MOTION_SAMPLES - 1) / fan->sample_count + 1 : 1;
+        fan->round_count =
+            query->only_sample < 0 ? (MOTION_SAMPLES - 1) / (fan->sample_count * fan->slice.count) + 1 : 1;
     cast->shading.width = cast->origins.width;
     cast->shading.spread = cast->origins.spread;
     service->kernels->open(fan, &cast->origins.surface, service->scratch);
@@ -347,7 +363,7 @@ static void cast_init(Cast *cast, PailRayService *service, const PailRayQuery *q
         .query = query,
         .stride = stride,
         .caster_count = caster_count,
-        .fan = {.query = query, .span = span, .sample_count = sample_count},
+        .fan = {.query = query, .span = span, .sample_count = sample_count, .slice = service->slice},
         .batch = pail_ray_batch_new(scratch, stride),
         .hits = pail_arena_array(scratch, PailRayHit, stride),
         .active = pail_arena_array(scratch, int32_t, stride),
@@ -379,9 +395,8 @@ int pail_ray_service_cast(PailRayService *service, const PailRayQuery *query)
                    (hits && *hits->lacked_neighbours) || is_cancelled(service) ||
                    !pail_tracer_begin(service->tracer);
     open_fan(&cast);
-    int done = query->only_sample >= 0    ? cast_samples(&cast, query->only_sample, 1)
-               : cast.fan.round_count > 1 ? cast_rounds(&cast)
-                                          : cast_samples(&cast, 0, cast.fan.sample_count);
+    int first = MAX(query->only_sample, 0), count = query->only_sample >= 0 ? 1 : cast.fan.sample_count;
+    int done = (cast.fan.round_count > 0 ? cast_rounds : cast_samples)(&cast, first, count);
     if (!cast.escapes)
         pail_tracer_end(service->tracer);
     pail_arena_rewind(service->scratch, mark);

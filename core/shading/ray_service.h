@@ -13,6 +13,8 @@ struct PailRayService {
     const PailFanKernels *kernels;
     PailShadingWorker *worker; /* of the latest query */
     PailArena *scratch;        /* the tracer's */
+    PailTimeSlice slice;
+    bool met_motion; /* in this slice */
     PailOriginCache *origin_cache;
     PailDicer *trial_dicer;        /* made when first needed */
     int mute;                      /* while positive, every ray escapes */

@@ -71,6 +71,17 @@ PailShadedChannels pail_shaded_channels_new(PailArena *arena, const PailOptions 
 void pail_shade_surface(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
                         PailShadedChannels shaded);
 
+/* One of `count` even parts of the shutter. */
+typedef struct {
+    int index, count;
+} PailTimeSlice;
+
+#define PAIL_WHOLE_SHUTTER ((PailTimeSlice){0, 1})
+
+/* Confines the rays of the grids that the worker shades next to a slice. Returns whether the slice before
+ * could have mattered: whether a ray left something that moves, or came near it. */
+bool pail_shading_worker_set_slice(PailShadingWorker *worker, PailTimeSlice slice);
+
 /* Runs only as much of the surface as gives Oi, for shadow rays. Ci gets the same, and the outputs nothing.
  */
 void pail_shade_opacity(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
