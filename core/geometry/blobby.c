@@ -200,7 +200,7 @@ PailBound pail_blobby_bound(G_GNUC_UNUSED PailShapeCache *shapes, const PailPrim
 PailPiece *pail_blobby_piece_new(const PailDicer *dicer, const PailPrimitive *primitive, PailArena *scratch)
 {
     PailBlobbyPiece root = {
-        .piece = {&piece_class, primitive, pail_primitive_key(primitive), .bound = PAIL_BOUND_EMPTY},
+        .piece = {&piece_class, primitive, primitive->key, .bound = PAIL_BOUND_EMPTY},
         .arena = pail_arena_new(),
     };
     PailPiece *piece = NULL;

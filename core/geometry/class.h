@@ -18,15 +18,10 @@ typedef struct {
 struct PailPiece {
     const PailPieceClass *class;
     const PailPrimitive *primitive;
-    uint64_t key; /* pail_primitive_key() for the whole, pail_hash_child() from there down */
+    uint64_t key; /* the primitive's for the whole, pail_hash_child() from there down */
     PailBound bound;
     size_t bytes; /* its own, and what the kind adds for large arrays that it owns */
 };
-
-static inline uint64_t pail_primitive_key(const PailPrimitive *primitive)
-{
-    return primitive->key;
-}
 
 /* Whether every pose is the one shape under an affine transformation, so that boxes in object space serve. */
 bool pail_primitive_is_rigid(const PailPrimitive *primitive);

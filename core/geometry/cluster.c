@@ -36,8 +36,8 @@ PailPiece *pail_cluster_new_root(const PailClusterClass *class, const PailPrimit
                                  PailClusterTree *tree, const void *instance, size_t instance_size)
 {
     pail_assert(class->item_size == sizeof(int));
-    PailCluster *root = pail_piece_alloc(sizeof *root + instance_size, &class->piece, primitive,
-                                         pail_primitive_key(primitive));
+    PailCluster *root =
+        pail_piece_alloc(sizeof *root + instance_size, &class->piece, primitive, primitive->key);
     *root = (PailCluster){.piece = root->piece,
                           .instance = memcpy(root + 1, instance, instance_size),
                           .items = tree->root.indices,

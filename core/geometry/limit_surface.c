@@ -336,6 +336,8 @@ static void weld(const PailSurface *surface, const PailGrid *grid, const float *
 {
     const PailLimit *limit = ((const LimitSurface *)surface)->mesh;
     const PailLimitPart *part = &((const LimitSurface *)surface)->part;
+    if (!limit->has_sharp_tags)
+        return;
     g_autoptr(GArray) neighbours = g_array_new(FALSE, FALSE, sizeof(Neighbour));
     g_array_set_clear_func(neighbours, clear_neighbour);
     Welder welder = {limit, grid->primitive, neighbours};

@@ -18,6 +18,7 @@ typedef struct {
     PailLimitPatch *patches; /* one for each face of the cage */
     int patch_count;
     PailCachedShape *entry; /* which is charged for them */
+    bool has_sharp_tags;
 } PailLimit;
 
 void pail_limit_clear(PailLimit *limit);

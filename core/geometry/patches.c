@@ -297,7 +297,7 @@ PailPiece *pail_patches_piece_new(const PailDicer *dicer, const PailPrimitive *p
     const PailShape *shape = primitive->poses[0].shape;
     Layout layout = find_layout(primitive);
     Block block = whole_block(&layout);
-    uint64_t key = pail_primitive_key(primitive);
+    uint64_t key = primitive->key;
     bool is_trimmed = shape->kind == PAIL_SHAPE_NURBS && shape->nurbs.loop_count > 0;
     if (!has_fit_orders(&layout) || (is_trimmed && !pail_trim_has_fit_orders(&shape->nurbs))) {
         pail_error(dicer->settings.diagnostics, primitive->where,

@@ -108,8 +108,7 @@ static const PailSurfaceClass quadric_class = {.corners = corners};
 PailPiece *pail_quadric_piece_new(const PailDicer *dicer G_GNUC_UNUSED, const PailPrimitive *primitive,
                                   PailArena *scratch G_GNUC_UNUSED)
 {
-    PailSurface *surface =
-        pail_surface_alloc(sizeof *surface, &quadric_class, primitive, pail_primitive_key(primitive), 9);
+    PailSurface *surface = pail_surface_alloc(sizeof *surface, &quadric_class, primitive, primitive->key, 9);
     for (int pose = 0; pose < primitive->pose_count; pose++) {
         Profile profile = find_profile(&primitive->poses[pose]);
         surface->nets[pose] = revolve(&profile, &primitive->poses[pose], pail_surface_points(surface, pose));

@@ -125,7 +125,8 @@ static void *prepare_shape(PailCachedShape *entry, const PailPreparation *prepar
     SubdivisionShape *shape = g_new(SubdivisionShape, 1);
     *shape = (SubdivisionShape){
         .tree = {.entry = entry, .box = shape_box, .owner = shape},
-        .limit = {subdivider, mesh, g_new0(PailLimitPatch, cage.face_count), cage.face_count, entry},
+        .limit = {subdivider, mesh, g_new0(PailLimitPatch, cage.face_count), cage.face_count, entry,
+                  cage.crease_count + cage.corner_count > 0},
         .bounds = bound_faces(&unplaced, 1, preparation->scratch),
     };
     cluster_parts(shape, faces, cage.face_count);

@@ -398,8 +398,7 @@ static PailMeshKey find_key(const PailTessellator *tessellator, const PailPrimit
         hash = pail_hash_floats(pail_hash_child(hash, tessellator->view->hash),
                                 &primitive->attributes->shading_rate, 1);
     if (traits->displaced)
-        hash =
-            pail_hash_child(pail_hash_child(hash, traits->displacement_key), pail_primitive_key(primitive));
+        hash = pail_hash_child(pail_hash_child(hash, traits->displacement_key), primitive->key);
     return (PailMeshKey){plain ? 0 : shape->id, hash};
 }
 

@@ -132,17 +132,21 @@ static void test_shapes_are_prepared_once(void)
     }
 }
 
-/* The balls are transparent, so a new surface has them diced again. */
+/* The balls are transparent, so even a new surface has them diced again. */
 static void test_an_edit_prepares_nothing(void)
 {
+    static const char *const edits[] = {
+        "EditBegin \"surface\" Attribute \"identifier\" \"name\" \"ball\" Surface \"matte\" EditEnd",
+        "EditBegin \"camera\" Translate 0 0 -2 EditEnd",
+    };
     g_autofree char *rib = scene_new(LENS, "Attribute \"identifier\" \"name\" \"ball\"");
-    g_autoptr(PailPicture) picture = pail_picture_render_edited(
-        rib, "EditBegin \"surface\" Attribute \"identifier\" \"name\" \"ball\" Surface \"matte\" EditEnd",
-        NULL);
-    g_assert_cmpfloat(counter(picture, "geometry.shapes_prepared"), ==, 1);
-    g_assert_cmpfloat(pail_statistics_number(picture->statistics, "$.edits[0].grids_diced"), >, 0);
-    g_assert_cmpfloat(pail_statistics_number(picture->statistics, "$.edits[0].geometry.shapes_prepared"), ==,
-                      0);
+    for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
+        g_autoptr(PailPicture) picture = pail_picture_render_edited(rib, edits[i], NULL);
+        g_assert_cmpfloat(counter(picture, "geometry.shapes_prepared"), ==, 1);
+        g_assert_cmpfloat(pail_statistics_number(picture->statistics, "$.edits[0].grids_diced"), >, 0);
+        g_assert_cmpfloat(pail_statistics_number(picture->statistics, "$.edits[0].geometry.shapes_prepared"),
+                          ==, 0);
+    }
 }
 
 /* With a displacement bound every face is diced: 60 instances make some 80 MB of grids in one tile. */
