@@ -43,8 +43,7 @@ PailMatrix pail_motion_pose_matrix(const PailCamera *camera, const PailPrimitive
     return matrix;
 }
 
-/* The pose that starts the segment in which `time` lies. `blend` is 0 at a pose. */
-static int locate_pose(const PailPrimitive *primitive, float time, float *blend)
+int pail_motion_locate_pose(const PailPrimitive *primitive, float time, float *blend)
 {
     const PailPose *poses = primitive->poses;
     int pose = 0, last = primitive->pose_count - 1;
@@ -58,7 +57,7 @@ static int locate_pose(const PailPrimitive *primitive, float time, float *blend)
 PailMatrix pail_motion_matrix(const PailCamera *camera, const PailPrimitive *primitive, float time)
 {
     float blend;
-    int pose = locate_pose(primitive, time, &blend);
+    int pose = pail_motion_locate_pose(primitive, time, &blend);
     PailMatrix matrix = pail_motion_pose_matrix(camera, primitive, pose);
     if (blend == 0)
         return matrix;
@@ -97,7 +96,7 @@ void pail_motion_points(const PailCamera *camera, const PailGrid *grid, float ti
                         float *channels)
 {
     float blend;
-    int pose = locate_pose(grid->primitive, time, &blend);
+    int pose = pail_motion_locate_pose(grid->primitive, time, &blend);
     points_in_pose(camera, grid, pose, scratch, channels);
     if (blend == 0)
         return;

@@ -14,6 +14,9 @@ bool pail_motion_transforms(const PailPrimitive *primitive);
 /* 1 for what is still in the world. */
 int pail_motion_step_count(const PailPrimitive *primitive);
 
+/* The pose that starts the segment in which `time` lies. `blend` is 0 at a pose. */
+int pail_motion_locate_pose(const PailPrimitive *primitive, float time, float *blend);
+
 /* From object space in one of the primitive's poses to the rays' space. */
 PailMatrix pail_motion_pose_matrix(const PailCamera *camera, const PailPrimitive *primitive, int pose);
 

@@ -130,12 +130,17 @@ static void add_vertices(PailTriangleMesh *triangles, const PailRayGrid *from, P
     for (int step = 0; step < triangles->step_count; step++) {
         PailVec3 *vertices =
             triangles->vertices + (size_t)step * triangles->vertex_count + from->first_vertex;
-        pail_motion_points(NULL, grid, pail_motion_step_time(step, triangles->step_count), scratch, points);
+        float time = pail_motion_step_time(step, triangles->step_count), blend;
+        pail_motion_points(NULL, grid, time, scratch, points);
+        int pose = pail_motion_locate_pose(grid->primitive, time, &blend);
+        const PailVec3 *offsets =
+            grid->vertex_points ? grid->vertex_offsets + pose * grid->offset_stride : NULL;
+        const PailVec3 *next_offsets = offsets && blend > 0 ? offsets + grid->offset_stride : offsets;
         for (int i = 0; i < grid->vertex_count; i++) {
             PailVec3 point =
                 pail_vec3_get(points, grid->stride, grid->vertex_points ? grid->vertex_points[i] : i);
-            if (grid->vertex_points)
-                point = pail_vec3_add(point, grid->vertex_offsets[i]);
+            if (offsets)
+                point = pail_vec3_add(point, pail_vec3_lerp(offsets[i], next_offsets[i], blend));
             usable[i] &= fabsf(point.x) + fabsf(point.y) + fabsf(point.z) < LARGEST_COORDINATE;
             vertices[i] = usable[i] ? point : pail_vec3(0, 0, 0);
         }

@@ -23,6 +23,8 @@ static const Shape SHAPES[] = {
     {"curves",
      "Curves \"cubic\" [4] \"nonperiodic\" \"P\" [0 -0.9 0 -1 0 0 1 0 0 0 0.9 0] \"constantwidth\" 0.3"},
     {"points", "Points \"P\" [-0.4 0 0 0.5 0.3 0] \"width\" [0.9 0.5]"},
+    {"growing-points",
+     "MotionBegin [0 1] Points \"P\" [0 0 0] \"width\" [0.4] Points \"P\" [0 0 0] \"width\" [1.6] MotionEnd"},
     {"blobby", "Blobby 1 [1001 0] [1 0 0 0 0 1.3 0 0 0 0 1 0 0 0 0 1] [\"\"]"},
     {"displaced", SWOLLEN BALL},
     {"unbounded",
