@@ -1,0 +1,105 @@
+/* A frame's lights, as light transport sees them: choosing one and a direction to it, the density of having
+ * done so, and what a ray meets of them. All is in the rays' space, for eight receivers at a time.
+ *
+ *   built-in light shaders    sampled here, and met by rays unless they are points or have no angle
+ *   other light shaders       chosen here and run by the caller; no ray meets them
+ *   emissive surfaces         sampled here as the tracer's triangles, and met by the tracer
+ *
+ * Lights neither block rays nor show to the camera. Sampling leaves most of a dome's dim part to the BSDF, so
+ * a path should always trace the ray that its BSDF gives, at its last hit too. Any thread may use the lights.
+ */
+#pragma once
+
+#include "base/wide3.h"
+#include "shading/shading.h"
+#include "trace/tracer.h"
+
+enum { PAIL_MAX_LIGHT_GROUPS = 16 };
+
+typedef struct PailLights PailLights;
+
+/* `tracer` has begun. It and `worker` are the calling thread's, and serve only during the call. The frame
+ * outlives the lights. */
+PailLights *pail_lights_new(const PailFrame *frame, PailTracer *tracer, PailShadingWorker *worker);
+void pail_lights_free(PailLights *lights);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailLights, pail_lights_free)
+
+/* Group 0 is "default", and has all that names no group. The rest follow in the order of the scene. */
+int pail_lights_group_count(const PailLights *lights);
+const char *pail_lights_group_name(const PailLights *lights, int group);
+
+/* The points that are lit. A path keeps its last one, to weigh the lights that its next ray finds. */
+typedef struct {
+    PailMask active;
+    PailWide3 position;
+    PailWide3 normal; /* of unit length, on the side that takes light; zero if both sides do */
+    /* Those of the surfaces' attributes. With NULL only emissive surfaces shine, which suits the bounce light
+     * of a surface that runs its own illuminance loops. */
+    const PailLightSet *sets[PAIL_LANES];
+} PailLightReceivers;
+
+/* An estimate of a receiver's light is BSDF * cosine * radiance / pdf. */
+typedef struct {
+    PailMask valid;      /* other lanes have no light, and finite values */
+    PailMask hittable;   /* a ray could have found it: weigh it against the BSDF's pdf */
+    PailMask shadowed;   /* it needs a shadow ray */
+    PailWide3 direction; /* of unit length, toward the light */
+    PailWide distance;   /* to end a shadow ray at: just short of the light, or infinity */
+    PailWide3 radiance;  /* from a light that is not hittable, the irradiance of a surface that faces it */
+    PailWide pdf; /* by solid angle, times the chance of the light; that chance alone if not hittable */
+    PailWideInt group;
+
+    /* In these lanes, run `shaders` for the direction, and for a radiance of pi * Cl. They cast their own
+     * shadows. */
+    PailMask runs_shader;
+    const PailLight *shaders[PAIL_LANES];
+    /* In these lanes the emission varies over the surface. Intersect the direction with PAIL_MEET_PRIMITIVE
+     * and the number of `surfaces`, from `distance` on, and shade the hit for its emission times its opacity.
+     */
+    PailMask shades_surface;
+    const PailPrimitive *surfaces[PAIL_LANES];
+} PailLightSamples;
+
+/* `random` is in [0, 1): x and y, which should be stratified together, place a point on the light that z
+ * chooses. `worker` is the calling thread's, for the maps of domes. */
+void pail_lights_sample(const PailLights *lights, PailShadingWorker *worker,
+                        const PailLightReceivers *receivers, const PailWide3 *random,
+                        PailLightSamples *samples);
+
+/* Rays that start at the receivers. */
+typedef struct {
+    PailWide3 direction; /* of unit length */
+    /* The stretch to search. It ends at the surface that the ray hit, or at infinity. It starts at 0, unless
+     * the ray goes on through a surface without scattering. */
+    PailWide start, end;
+    PailMask sharp; /* from a mirror or smooth glass, where no light was sampled: these get a pdf of 0 */
+} PailLightRays;
+
+/* At most one light for each ray. */
+typedef struct {
+    PailMask found; /* the radiance of other lanes is 0 */
+    PailWide3 radiance;
+    PailWide pdf; /* that pail_lights_sample() has for this light and direction */
+    PailWideInt group;
+} PailLightHits;
+
+/* Calls `visit` as often as it takes to give all the shapes, suns and domes that the rays meet, in an order
+ * that for each ray does not depend on the other rays. */
+void pail_lights_intersect(const PailLights *lights, PailShadingWorker *worker,
+                           const PailLightReceivers *receivers, const PailLightRays *rays,
+                           void (*visit)(void *user, const PailLightHits *hits), void *user);
+
+/* False for nearly every primitive, and quick. Where it is, emission has full weight and is in group 0. */
+bool pail_lights_know_surface(const PailLights *lights, const PailPrimitive *primitive);
+
+typedef struct {
+    float pdf;         /* that pail_lights_sample() has for the direction; 0 if it never gives it */
+    int group;         /* of all that the surface emits */
+    PailVec3 radiance; /* from an AreaLightSource: add it to the emission of the surface's shader */
+} PailSurfaceLight;
+
+/* For the ray from receiver `lane` that hit a known surface at `position`. `receivers` is NULL for a camera
+ * ray, which gets a pdf of 0. */
+PailSurfaceLight pail_lights_weigh_surface(const PailLights *lights, const PailLightReceivers *receivers,
+                                           int lane, const PailRayHit *hit, PailVec3 position,
+                                           PailVec3 direction);
