@@ -1,0 +1,44 @@
+/* What a surface shader hands to light transport: weighted lobes, for eight points of one shader at a time.
+ * transport/bsdf.h evaluates and samples them. Directions are in the rays' space, and colours are linear RGB.
+ * Values come as the shader gave them: the BSDF normalises directions and clamps numbers to their ranges. */
+#pragma once
+
+#include "base/wide3.h"
+
+#define PAIL_MAX_LOBES 8
+
+/* Every kind reads `weight` and `normal`, and besides them only the fields named here. */
+typedef enum {
+    PAIL_LOBE_DIFFUSE,     /* Lambert, or Oren-Nayar: `roughness`. The weight is the albedo. */
+    PAIL_LOBE_TRANSLUCENT, /* Lambert, through to the far side. */
+    PAIL_LOBE_METAL, /* GGX: `roughness`, `anisotropy`, `tangent`; `color` head on, `tint` at 82 degrees. */
+    PAIL_LOBE_DIELECTRIC, /* GGX reflection, as of a coat: `roughness`, `anisotropy`, `tangent`, `ior`,
+                           * `cover`; `tint` multiplies the head-on reflection. */
+    PAIL_LOBE_GLASS,      /* GGX reflection and refraction: `roughness`, `ior`, `tint` as for a dielectric;
+                           * `color` multiplies what passes this one face. */
+    PAIL_LOBE_THIN_GLASS, /* Both faces of a pane, which bends nothing: the fields of glass. */
+    PAIL_LOBE_SHEEN,      /* A layer of fibres: `roughness`, `cover`. */
+    PAIL_LOBE_SPECULAR,   /* RSL's specular(): `roughness` is its argument. */
+    PAIL_LOBE_KINDS,
+} PailLobeKind;
+
+typedef struct {
+    PailWide3
+        weight; /* Zero in a lane that did not hand this lobe over; its other fields may then be anything. */
+    PailWide3 normal;  /* On either side of the surface. */
+    PailWide3 tangent; /* Highlights stretch along it. */
+    PailWide3 color, tint;
+    PailWide roughness;  /* 0 to 1. GGX's alpha is its square. */
+    PailWide anisotropy; /* 0 to 1. */
+    PailWide ior;        /* Against a vacuum. */
+    /* The share of the surface, 0 to 1, where this lobe is a layer over all the lobes after it in the set.
+     * There they get only the light that it does not reflect. */
+    PailWide cover;
+    PailLobeKind kind;
+} PailLobe;
+
+/* From the top layer down. Like any PailWide, a set needs an address that is a multiple of 32. */
+typedef struct {
+    PailLobe lobes[PAIL_MAX_LOBES];
+    int count;
+} PailLobeSet;

@@ -1,0 +1,84 @@
+/* The BSDF of eight points of one shader, each seen from its own direction: the sum of their lobes.
+ *
+ * prepare() does all the work that depends on the view alone, such as layering and energy compensation. After
+ * it, evaluate() and sample() may be called any number of times, from any thread. Directions are unit vectors
+ * in the rays' space and point away from the surface. A lane's results never depend on the other lanes.
+ *
+ * Refraction leaves radiance as it is, without the square of the relative index, which cancels on the way
+ * out. */
+#pragma once
+
+#include "base/cpu.h"
+#include "shading/lobes.h"
+
+/* The outputs that light is sorted into. Sheen and translucency are diffuse; what glass reflects is glossy.
+ */
+typedef enum {
+    PAIL_SCATTER_DIFFUSE,
+    PAIL_SCATTER_GLOSSY,
+    PAIL_SCATTER_TRANSMISSION,
+    PAIL_SCATTER_KINDS,
+} PailScatterKind;
+
+typedef struct {
+    PailWide3 to_eye;
+    PailWide3 geometric_normal; /* Of unit length, on the eye's side. */
+    PailMask active;            /* The other lanes scatter nothing. */
+    PailMask inside;            /* The eye is within the object, so a refracted ray leaves it. */
+    PailWide surrounding_ior;   /* Of the medium around the object: 1, unless glass is nested. */
+    PailWide least_alpha; /* Widens sharper GGX lobes to this, to blur caustics. 0 leaves them as they are. */
+    /* sample() never picks a diffuse lobe and no pdf counts one, so weigh the diffuse value by 1 in MIS. */
+    bool skips_diffuse;
+} PailBsdfView;
+
+/* A lobe as prepare() leaves it, for the kernels alone. */
+typedef struct {
+    PailWide3 weight;
+    PailWide3 x, y, z; /* Its frame; z is the normal. */
+    PailWide3 eye;     /* In that frame. */
+    PailWide3 head_on, second_color;
+    PailWide alpha_x, alpha_y, eta, eye_term;
+    PailWide chance; /* That sample() picks it. */
+    PailMask present, smooth;
+    PailLobeKind kind;
+} PailBsdfLobe;
+
+typedef struct {
+    PailWide3 albedo[PAIL_SCATTER_KINDS]; /* The share of an even white light that reaches the eye. */
+    PailWide3 normal;                     /* The lobes' normals, averaged by albedo, on the eye's side. */
+    PailMask reflects,
+        transmits;    /* Whether evaluate() can find anything on the eye's side, and on the far side. */
+    PailMask invalid; /* A lobe had a NaN, infinite or negative weight, or a NaN field, and is left out. */
+
+    PailWide3 to_eye, geometric_normal;
+    PailBsdfLobe lobes[PAIL_MAX_LOBES];
+    int count;
+} PailBsdf;
+
+typedef struct {
+    PailWide3
+        value[PAIL_SCATTER_KINDS]; /* The BSDF times the cosine at the light: white diffuse is cos / pi. */
+    PailWide pdf;                  /* Of sample(), by solid angle. */
+} PailBsdfValue;
+
+typedef struct {
+    PailWide3 direction;
+    PailWide3 weight[PAIL_SCATTER_KINDS]; /* Value over pdf. Their sum multiplies the path's throughput. */
+    PailWide pdf;                         /* As evaluate() gives it; 0 where `smooth`. */
+    PailWide alpha;       /* The width of the picked lobe, for ray cones: 0 smooth, 1 diffuse. */
+    PailWideInt kind;     /* The PailScatterKind of what was picked. */
+    PailMask valid;       /* Elsewhere the path ends, and the weights are zero. */
+    PailMask smooth;      /* A mirror or clear glass: no light sample finds this direction. */
+    PailMask transmitted; /* The direction is on the far side of the geometric normal. */
+    PailMask refracted;   /* And through solid glass, so the path enters or leaves the object. */
+} PailBsdfSample;
+
+typedef struct {
+    void (*prepare)(PailBsdf *bsdf, const PailLobeSet *lobes, const PailBsdfView *view);
+    /* Smooth lobes add nothing. */
+    void (*evaluate)(const PailBsdf *bsdf, const PailWide3 *to_light, PailBsdfValue *value);
+    /* `random` is in [0, 1): x and y place the direction, and z picks the lobe. */
+    void (*sample)(const PailBsdf *bsdf, const PailWide3 *random, PailBsdfSample *sample);
+} PailBsdfKernels;
+
+PAIL_KERNEL_DECLARE(const PailBsdfKernels, pail_bsdf_kernels);
