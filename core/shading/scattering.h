@@ -1,0 +1,84 @@
+/* What light transport asks of shaders: the lobes of a surface, and what one light shader gives.
+ *
+ * To a shader a lobe is a call that gives the light which it scatters, and Ci is a weighted sum of such
+ * calls:
+ *
+ *     Ci = Oi * (base * bsdf("diffuse", N) + glow * emission());
+ *
+ * The compiler finds each call's weight (sl/weights.c), so the shader itself lights nothing. Where diffuse
+ * light bounces, diffuse() and specular() are lobes too, wherever Ci is linear in them.
+ *
+ * Values are channels of the grid's stride, three for a colour or a vector. All but the lobes are
+ * finite, after a warning that names the shader. */
+#pragma once
+
+#include "shading/lobes.h"
+#include "shading/shading.h"
+
+/* Weights, emission and colour are multiplied by the opacity, as Ci is. */
+typedef struct {
+    /* One set for each eight points, not counting the neighbours of hits; NULL if no point has a lobe. Lobes
+     * are in the order of their calls, less those without weight at any of the eight. */
+    PailLobeSet *sets;
+    const float *emission; /* the weight of emission(), or NULL */
+    /* The rest of Ci, or NULL: constants, ambient(), trace() and illuminance loops. No light is sampled for
+     * it, so a path takes it at full weight. */
+    const float *colour;
+    const float *opacity; /* NULL if it is 1 everywhere */
+    /* What interior() has said, or NULL. Absorption is for each unit of length. */
+    const float *interior_ior, *absorption;
+    const float *outputs; /* the frame's, as in PailShadedChannels; NULL unless the camera sees the grid */
+} PailShadedLobes;
+
+/* Runs the surface of a grid, and leaves the results in `arena`. `displaced` may be NULL. A surface that
+ * calls only lobes casts no ray; any other may enter the worker's ray service. The camera sees a grid that
+ * has no arrival, or one of depth 0. */
+PailShadedLobes pail_shade_lobes(PailShadingWorker *worker, const PailGrid *grid,
+                                 const PailDisplaced *displaced, PailArena *arena);
+
+/* ---- Light shaders */
+
+/* Up to PAIL_GRID_MAX_POINTS points that one light is to shine on. */
+typedef struct {
+    int count, stride;
+    const PailPrimitive *primitive; /* that of any of them, for attributes */
+    uint64_t key;                   /* stable, for random() and rays */
+    const float *position;          /* clear of the surface, so that a shadow ray may start there */
+    const float *normal, *incident; /* Ns and Is */
+    const float *time;              /* of their rays, from 0 to 1 */
+} PailLightPoints;
+
+typedef struct {
+    float *direction;          /* of unit length, toward the light; zero where it gives nothing */
+    float *distance;           /* infinite for a solar light */
+    float *Cl;                 /* never negative */
+    float *diffuse, *specular; /* one channel each: 1 less __nondiffuse, and less __nonspecular */
+} PailShadedLight;
+
+/* Runs a light that has a direction, with the shadows that its shader casts. Those of `traced_shadows` are
+ * the caller's to trace. The results are in `arena`. */
+PailShadedLight pail_shade_light(PailShadingWorker *worker, const PailLight *light,
+                                 const PailLightPoints *points, PailArena *arena);
+
+/* ---- The way back: lobes that pail_shade_surface() meets, on a camera grid or under trace() */
+
+typedef struct {
+    PailShadingWorker *worker;
+    const PailGrid *grid; /* with an arrival if rays hit it, and then a PailHitGrid */
+    const PailShadedLobes *shaded;
+    const float *incident; /* I, of any length */
+    /* For a diffuse() that is no lobe, and has run the light shaders: leave out what those give directly. */
+    bool skips_light_shaders;
+    uint32_t seed; /* tells apart the queries of one grid */
+} PailLobeQuery;
+
+typedef struct {
+    /* Adds to `Ci` the light that the lobes scatter; emission and colour are there already. `outputs` is
+     * NULL, or the frame's as in PailShadedChannels, in which it sets its own. It may be entered again
+     * meanwhile. */
+    void (*integrate)(void *user, const PailLobeQuery *query, float *Ci, float *outputs);
+    void *user;
+} PailLobeIntegrator;
+
+/* Until it has one, a worker leaves lobes black. */
+void pail_shading_worker_set_integrator(PailShadingWorker *worker, PailLobeIntegrator integrator);
