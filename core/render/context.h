@@ -18,11 +18,22 @@ typedef struct {
     PailRayCache *ray_cache;
     PailShaderCache *shaders;      /* of the frame and its edits */
     atomic_uint *shaders_compiled; /* since the last summary */
+    PailTextureCache *textures;
 } PailRenderContext;
 
 static inline size_t pail_context_budget(const PailRenderContext *context)
 {
     return context->job->memory_budget ? context->job->memory_budget : (size_t)4 << 30;
+}
+
+static inline size_t pail_context_texture_budget(const PailRenderContext *context)
+{
+    return pail_context_budget(context) / 4;
+}
+
+static inline size_t pail_context_geometry_budget(const PailRenderContext *context)
+{
+    return pail_context_budget(context) - pail_context_texture_budget(context);
 }
 
 static inline int pail_context_threads(const PailRenderContext *context)

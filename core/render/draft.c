@@ -7,9 +7,9 @@ enum { MOST_PIXELS = 60000, FEWEST_PIXELS = 2000, DRAFT_SAMPLES = 2, BAND_ROWS =
 #define DRAFT_SECONDS 0.035
 
 struct PailDraft {
-    PailFrame frame; /* a shallow copy of the studio's */
+    PailFrame frame; /* a shallow copy of the scene's */
     int factor;
-    PailTake take;
+    PailViewport viewport;
     PailFloat4 *colors; /* over the small frame's crop */
     float *depths;
 };
@@ -29,24 +29,24 @@ static void shrink(PailFrame *frame, int factor)
     options->bucket_size = 0;
 }
 
-static int factor_for(const PailStudio *studio, int pixels)
+static int factor_for(const PailRenderScene *scene, int pixels)
 {
-    return (int)ceil(sqrt((double)pail_rect_area(studio->frame->options.crop) / pixels));
+    return (int)ceil(sqrt((double)pail_rect_area(scene->frame->options.crop) / pixels));
 }
 
 static void set_factor(PailDraft *draft, int factor)
 {
-    pail_take_clear(&draft->take);
-    draft->frame = *draft->take.studio->frame;
+    pail_viewport_clear(&draft->viewport);
+    draft->frame = *draft->viewport.scene->frame;
     draft->factor = factor;
     shrink(&draft->frame, factor);
 }
 
-PailDraft *pail_draft_new(const PailStudio *studio)
+PailDraft *pail_draft_new(const PailRenderScene *scene)
 {
     PailDraft *draft = g_new0(PailDraft, 1);
-    draft->take = (PailTake){.studio = studio, .frame = &draft->frame, .keeps = true};
-    set_factor(draft, factor_for(studio, MOST_PIXELS));
+    draft->viewport = (PailViewport){.scene = scene, .frame = &draft->frame, .keeps = true};
+    set_factor(draft, factor_for(scene, MOST_PIXELS));
     /* Rounding may make a coarser crop a pixel wider or taller. */
     PailRect crop = draft->frame.options.crop;
     size_t room = (size_t)(pail_rect_width(crop) + 1) * (pail_rect_height(crop) + 1);
@@ -57,7 +57,7 @@ PailDraft *pail_draft_new(const PailStudio *studio)
 
 void pail_draft_free(PailDraft *draft)
 {
-    pail_take_clear(&draft->take);
+    pail_viewport_clear(&draft->viewport);
     g_free(draft->colors);
     g_free(draft->depths);
     g_free(draft);
@@ -80,8 +80,8 @@ static void collect(void *user, const PailBucketRecord *record, const float *pix
 
 static bool render_small(PailDraft *draft)
 {
-    return pail_take_deliver(&draft->take,
-                             (PailPass){.start = pail_clock_seconds(), .collect = collect, .user = draft});
+    return pail_viewport_deliver(
+        &draft->viewport, (PailPass){.start = pail_clock_seconds(), .collect = collect, .user = draft});
 }
 
 /* Where a pixel of the picture falls among those of the draft, along one axis. */
@@ -118,9 +118,9 @@ static void enlarge_row(const PailDraft *draft, const Between *columns, int coun
 /* In bands across the picture. Shader outputs stay 0. */
 static void deliver_enlarged(const PailDraft *draft, double start)
 {
-    const PailRenderContext *context = draft->take.studio->context;
+    const PailRenderContext *context = draft->viewport.scene->context;
     const PailRect small = draft->frame.options.crop;
-    PailFrameInfo info = pail_frame_describe(draft->take.studio->frame);
+    PailFrameInfo info = pail_frame_describe(draft->viewport.scene->frame);
     int width = pail_rect_width(info.crop);
     info.bucket_count = (pail_rect_height(info.crop) + BAND_ROWS - 1) / BAND_ROWS;
     info.thread_count = 1;
@@ -146,13 +146,13 @@ static void deliver_enlarged(const PailDraft *draft, double start)
                                                      .render_seconds = pail_clock_seconds() - start});
 }
 
-/* The seconds that the dearest change of lights would take, or 0 if there is no telling. The processor time
- * caps them, or a machine that is busy for a moment would get coarse drafts for good. */
+/* The seconds that the dearest change of lights would take, or 0 if there is no telling. The processor
+ * time caps them, or a machine that is busy for a moment would get coarse drafts for good. */
 static double rehearse(PailDraft *draft)
 {
-    if (!render_small(draft) || !draft->take.replay)
+    if (!render_small(draft) || !draft->viewport.replay)
         return 0;
-    pail_replay_forget_lights(draft->take.replay);
+    pail_replay_forget_lights(draft->viewport.replay);
     double start = pail_clock_seconds();
     clock_t processor_start = clock();
     if (!render_small(draft))
@@ -162,8 +162,8 @@ static double rehearse(PailDraft *draft)
 
 void pail_draft_prepare(PailDraft *draft)
 {
-    int coarsest = factor_for(draft->take.studio, FEWEST_PIXELS);
-    while (draft->take.keeps && !draft->take.replay) {
+    int coarsest = factor_for(draft->viewport.scene, FEWEST_PIXELS);
+    while (draft->viewport.keeps && !draft->viewport.replay) {
         double seconds = rehearse(draft);
         if (seconds <= DRAFT_SECONDS || draft->factor >= coarsest)
             return;

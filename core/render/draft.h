@@ -1,11 +1,11 @@
 /* The quick answer to an edit: the frame at a fraction of its resolution, enlarged and delivered as rough. */
 #pragma once
 
-#include "render/take.h"
+#include "render/viewport.h"
 
 typedef struct PailDraft PailDraft;
 
-PailDraft *pail_draft_new(const PailStudio *studio);
+PailDraft *pail_draft_new(const PailRenderScene *scene);
 void pail_draft_free(PailDraft *draft);
 
 /* Renders it without telling the observer, so that the next delivery has only to shade, and makes it as

@@ -45,7 +45,7 @@ static int compare_costs(const void *a, const void *b)
 /* One tile, finished but not yet forgotten. */
 typedef struct {
     Inspection *inspection;
-    const PailLane *lane;
+    const PailRenderThread *thread;
     const PailVisibility *visibility;
     const char **names; /* for each grid */
     GHashTable *faces;  /* that are listed */
@@ -95,7 +95,7 @@ static void add_hits(const Scene *scene, const PailHit *hits, int count, int tim
 static PailSampleDetail describe_sample(const Scene *scene, int x, int y, int index)
 {
     const PailCamera *camera = &scene->inspection->pipeline->frame->camera;
-    const PailSampleTile *tile = scene->lane->hider.tile;
+    const PailSampleTile *tile = scene->thread->hider.tile;
     PailSampleDetail sample = {.x = tile->x[index] / tile->view->x_samples,
                                .y = tile->y[index] / tile->view->y_samples,
                                .time = camera->shutter_open};
@@ -106,14 +106,14 @@ static PailSampleDetail describe_sample(const Scene *scene, int x, int y, int in
         sample.lens_u = pail_lens_u(pail_wide_int(tile->lens[index]))[0];
         sample.lens_v = pail_lens_v(pail_wide_int(tile->lens[index]))[0];
     }
-    pail_float4_store(sample.color, *pail_film_colors(&scene->lane->film, 0, x, y));
+    pail_float4_store(sample.color, *pail_film_colors(&scene->thread->film, 0, x, y));
     return sample;
 }
 
 static void add_samples(const Scene *scene)
 {
     const PailVisibility *visibility = scene->visibility;
-    const PailSampleTile *tile = scene->lane->hider.tile;
+    const PailSampleTile *tile = scene->thread->hider.tile;
     PailRect pixels = scene->inspection->result.rect;
     PailRect wanted = {pixels.x0 * tile->view->x_samples, pixels.y0 * tile->view->y_samples,
                        pixels.x1 * tile->view->x_samples, pixels.y1 * tile->view->y_samples};
@@ -137,45 +137,46 @@ static void add_samples(const Scene *scene)
     }
 }
 
-static void inspect_tile(Inspection *inspection, PailLane *lane, const PailVisibility *visibility)
+static void inspect_tile(Inspection *inspection, PailRenderThread *thread, const PailVisibility *visibility)
 {
     const PailPipeline *pipeline = inspection->pipeline;
-    pail_film_place(&lane->film, (PailFilmFormat){.color_layers = 1}, visibility->cells);
+    pail_film_place(&thread->film, (PailFilmFormat){.color_layers = 1}, visibility->cells);
     if (pipeline->frame->options.depth_only)
-        memset(lane->film.values, 0, lane->film.bytes);
+        memset(thread->film.values, 0, thread->film.bytes);
     else
-        pail_resolve(visibility, pipeline->frame, pipeline->patterns, lane->worker.scratch, &lane->film);
+        pail_resolve(visibility, pipeline->frame, pipeline->patterns, thread->worker.scratch, &thread->film);
     if (pipeline->patterns->block_count > 1)
-        pail_sample_tile_prepare_blur(lane->hider.tile);
+        pail_sample_tile_prepare_blur(thread->hider.tile);
 
     g_autoptr(GHashTable) faces = g_hash_table_new(NULL, NULL);
-    const char **names = pail_arena_array(lane->worker.scratch, const char *, visibility->grid_count);
+    const char **names = pail_arena_array(thread->worker.scratch, const char *, visibility->grid_count);
     for (int grid = 0; grid < visibility->grid_count; grid++)
         names[grid] = visibility->grids[grid] ? object_name(visibility->grids[grid]->primitive) : NULL;
-    add_samples(&(Scene){inspection, lane, visibility, names, faces});
+    add_samples(&(Scene){inspection, thread, visibility, names, faces});
 }
 
-static void work(PailLane *lane, Inspection *inspection)
+static void work(PailRenderThread *thread, Inspection *inspection)
 {
     const PailPipeline *pipeline = inspection->pipeline;
-    lane->worker.meter.listener = add_cost;
-    lane->worker.meter.user = inspection->costs;
+    thread->worker.meter.listener = add_cost;
+    thread->worker.meter.user = inspection->costs;
     for (int rank = 0; rank < pipeline->tiling->count && !atomic_load(pipeline->context->cancelled); rank++) {
         int bucket = pipeline->tiling->order[rank];
-        PailArenaMark mark = pail_arena_mark(lane->worker.scratch);
-        pail_meter_restart(&lane->worker.meter);
-        PailVisibility visibility = pail_hider_see(&lane->hider, pail_tiling_tile(pipeline->tiling, bucket));
-        pail_hider_shade(&lane->hider, &visibility);
+        PailArenaMark mark = pail_arena_mark(thread->worker.scratch);
+        pail_meter_restart(&thread->worker.meter);
+        PailVisibility visibility =
+            pail_hider_see(&thread->hider, pail_tiling_tile(pipeline->tiling, bucket));
+        pail_hider_shade(&thread->hider, &visibility);
         if (!atomic_load(pipeline->context->cancelled))
-            inspect_tile(inspection, lane, &visibility);
-        pail_hider_finish_tile(&lane->hider, bucket);
-        pail_arena_rewind(lane->worker.scratch, mark);
+            inspect_tile(inspection, thread, &visibility);
+        pail_hider_finish_tile(&thread->hider, bucket);
+        pail_arena_rewind(thread->worker.scratch, mark);
     }
 }
 
-PailInspection *pail_inspection_new(const PailStudio *studio, PailRect rect)
+PailInspection *pail_inspection_new(const PailRenderScene *scene, PailRect rect)
 {
-    const PailFrame *frame = studio->frame;
+    const PailFrame *frame = scene->frame;
     rect = pail_rect_intersect(rect, (PailRect){0, 0, frame->camera.width, frame->camera.height});
     if (pail_rect_is_empty(rect) ||
         pail_rect_area(rect) * frame->options.x_samples * frame->options.y_samples > MOST_SAMPLES)
@@ -188,9 +189,9 @@ PailInspection *pail_inspection_new(const PailStudio *studio, PailRect rect)
     inspection->micropolygons = g_array_new(false, false, sizeof(PailMicropolygon));
     inspection->costs = g_array_new(false, false, sizeof(PailCost));
     inspection->hits = pail_arena_new();
-    inspection->pipeline = pail_pipeline_new(studio, frame, &settings);
+    inspection->pipeline = pail_pipeline_new(scene, frame, &settings);
     unsigned mode = pail_cpu_flush_denormals();
-    work(inspection->pipeline->lanes[0], inspection);
+    work(inspection->pipeline->threads[0], inspection);
     pail_cpu_restore_mode(mode);
     g_clear_pointer(&inspection->pipeline, pail_pipeline_free);
 
@@ -202,7 +203,7 @@ PailInspection *pail_inspection_new(const PailStudio *studio, PailRect rect)
     result->micropolygon_count = (int)inspection->micropolygons->len;
     result->costs = (void *)inspection->costs->data;
     result->cost_count = (int)inspection->costs->len;
-    if (atomic_load(studio->context->cancelled))
+    if (atomic_load(scene->context->cancelled))
         g_clear_pointer(&result, pail_inspection_free);
     return result;
 }

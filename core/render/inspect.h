@@ -1,8 +1,8 @@
 /* Renders a rectangle again and keeps every detail, so that an ordinary render need keep none. */
 #pragma once
 
-#include "render/studio.h"
+#include "render/render_scene.h"
 
 /* NULL if `rect` lies outside the image, holds too many samples, or the render is cancelled. */
-PailInspection *pail_inspection_new(const PailStudio *studio, PailRect rect);
+PailInspection *pail_inspection_new(const PailRenderScene *scene, PailRect rect);
 void pail_inspection_free(PailInspection *inspection);

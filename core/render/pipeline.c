@@ -35,43 +35,43 @@ static PailPatterns *patterns_new(const PailFrame *frame)
     });
 }
 
-static void lane_join(PailLane *lane, const PailPipeline *pipeline)
+static void thread_join(PailRenderThread *thread, const PailPipeline *pipeline)
 {
-    const PailStudio *studio = pipeline->studio;
-    lane->rays =
-        pail_ray_service_new(studio->ray_scene, &pipeline->frame->camera, &lane->worker.meter.tally.rays);
-    lane->worker.shading = pail_shading_worker_new(studio->shading, lane->rays);
+    const PailRenderScene *scene = pipeline->scene;
+    thread->rays =
+        pail_ray_service_new(scene->ray_scene, &pipeline->frame->camera, &thread->worker.meter.tally.rays);
+    thread->worker.shading = pail_shading_worker_new(scene->shading, thread->rays);
 }
 
-static void lane_leave(PailLane *lane)
+static void thread_leave(PailRenderThread *thread)
 {
-    pail_shading_worker_free(lane->worker.shading);
-    pail_ray_service_free(lane->rays);
+    pail_shading_worker_free(thread->worker.shading);
+    pail_ray_service_free(thread->rays);
 }
 
-static PailLane *lane_new(PailPipeline *pipeline)
+static PailRenderThread *thread_new(PailPipeline *pipeline)
 {
-    PailLane *lane = g_new0(PailLane, 1);
-    lane_join(lane, pipeline);
-    lane->worker.scratch = pail_arena_new();
-    lane->hider = (PailHider){
+    PailRenderThread *thread = g_new0(PailRenderThread, 1);
+    thread_join(thread, pipeline);
+    thread->worker.scratch = pail_arena_new();
+    thread->hider = (PailHider){
         .frame = pipeline->frame,
-        .worker = &lane->worker,
+        .worker = &thread->worker,
         .cancelled = pipeline->context->cancelled,
         .diagnostics = pipeline->context->diagnostics,
         .tile = pail_sample_tile_new(&pipeline->view, pipeline->patterns),
     };
-    pail_hider_init(&lane->hider);
-    return lane;
+    pail_hider_init(&thread->hider);
+    return thread;
 }
 
-static void lane_free(PailLane *lane)
+static void thread_free(PailRenderThread *thread)
 {
-    pail_hider_clear(&lane->hider);
-    pail_film_clear(&lane->film);
-    pail_arena_free(lane->worker.scratch);
-    lane_leave(lane);
-    g_free(lane);
+    pail_hider_clear(&thread->hider);
+    pail_film_clear(&thread->film);
+    pail_arena_free(thread->worker.scratch);
+    thread_leave(thread);
+    g_free(thread);
 }
 
 static void plant_tree(PailPipeline *pipeline, size_t budget, bool keep_grids)
@@ -79,28 +79,28 @@ static void plant_tree(PailPipeline *pipeline, size_t budget, bool keep_grids)
     PailDicerSettings dicing = {
         .camera = &pipeline->frame->camera,
         .rate_scale = 1,
-        .threads = pipeline->lane_count,
+        .threads = pipeline->thread_count,
         .plugin_folders = pipeline->context->job->plugin_folders,
         .diagnostics = pipeline->context->diagnostics,
         .shapes = pipeline->context->shapes,
         .culler = &pipeline->culler.base,
     };
-    PailTreeSettings settings = {pipeline->frame, &pipeline->view, pipeline->tiling,       &dicing,
-                                 budget,          keep_grids,      pipeline->studio->frame};
-    g_autofree PailWorker **workers = g_new(PailWorker *, pipeline->lane_count);
-    for (int i = 0; i < pipeline->lane_count; i++)
-        workers[i] = &pipeline->lanes[i]->worker;
-    pipeline->tree = pail_tree_new(&settings, workers, pipeline->lane_count);
-    for (int i = 0; i < pipeline->lane_count; i++)
-        pipeline->lanes[i]->hider.tree = pipeline->tree;
+    PailTreeSettings settings = {pipeline->frame, &pipeline->view, pipeline->tiling,      &dicing,
+                                 budget,          keep_grids,      pipeline->scene->frame};
+    g_autofree PailWorker **workers = g_new(PailWorker *, pipeline->thread_count);
+    for (int i = 0; i < pipeline->thread_count; i++)
+        workers[i] = &pipeline->threads[i]->worker;
+    pipeline->tree = pail_tree_new(&settings, workers, pipeline->thread_count);
+    for (int i = 0; i < pipeline->thread_count; i++)
+        pipeline->threads[i]->hider.tree = pipeline->tree;
 }
 
-PailPipeline *pail_pipeline_new(const PailStudio *studio, const PailFrame *frame,
+PailPipeline *pail_pipeline_new(const PailRenderScene *scene, const PailFrame *frame,
                                 const PailPipelineSettings *settings)
 {
     PailPipeline *pipeline = g_new0(PailPipeline, 1);
-    pipeline->context = studio->context;
-    pipeline->studio = studio;
+    pipeline->context = scene->context;
+    pipeline->scene = scene;
     pipeline->frame = frame;
     pipeline->view = pail_view_new(&frame->camera, frame->options.x_samples, frame->options.y_samples);
     pipeline->filter = pail_filter_new(&frame->options);
@@ -108,32 +108,32 @@ PailPipeline *pail_pipeline_new(const PailStudio *studio, const PailFrame *frame
     pipeline->culler = pail_sample_culler_new(&pipeline->view, pipeline->patterns);
     pipeline->tiling = tiling_new(pipeline, settings);
 
-    pipeline->lane_count = CLAMP(settings->threads, 1, MAX(pipeline->tiling->count, 1));
-    pipeline->lanes = g_new(PailLane *, pipeline->lane_count);
-    for (int i = 0; i < pipeline->lane_count; i++)
-        pipeline->lanes[i] = lane_new(pipeline);
-    plant_tree(pipeline, studio->geometry_budget, settings->keep_grids);
+    pipeline->thread_count = CLAMP(settings->threads, 1, MAX(pipeline->tiling->count, 1));
+    pipeline->threads = g_new(PailRenderThread *, pipeline->thread_count);
+    for (int i = 0; i < pipeline->thread_count; i++)
+        pipeline->threads[i] = thread_new(pipeline);
+    plant_tree(pipeline, pail_context_geometry_budget(scene->context), settings->keep_grids);
     return pipeline;
 }
 
 void pail_pipeline_free(PailPipeline *pipeline)
 {
     pail_tree_free(pipeline->tree);
-    for (int i = 0; i < pipeline->lane_count; i++)
-        lane_free(pipeline->lanes[i]);
-    g_free(pipeline->lanes);
+    for (int i = 0; i < pipeline->thread_count; i++)
+        thread_free(pipeline->threads[i]);
+    g_free(pipeline->threads);
     pail_tiling_free(pipeline->tiling);
     pail_patterns_free(pipeline->patterns);
     pail_filter_free(pipeline->filter);
     g_free(pipeline);
 }
 
-void pail_pipeline_move(PailPipeline *pipeline, const PailStudio *studio)
+void pail_pipeline_move(PailPipeline *pipeline, const PailRenderScene *scene)
 {
-    pipeline->studio = studio;
-    for (int i = 0; i < pipeline->lane_count; i++) {
-        lane_leave(pipeline->lanes[i]);
-        lane_join(pipeline->lanes[i], pipeline);
+    pipeline->scene = scene;
+    for (int i = 0; i < pipeline->thread_count; i++) {
+        thread_leave(pipeline->threads[i]);
+        thread_join(pipeline->threads[i], pipeline);
     }
 }
 

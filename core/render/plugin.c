@@ -22,8 +22,8 @@ struct PailSession {
     PailSceneReader *reader;
     double parse_start;
     /* Of the frame being rendered, or the last one of an interactive job. */
-    PailStudio *studio;
-    PailTake take;
+    PailRenderScene *scene;
+    PailViewport viewport;
     PailDraft *draft;
     double replay_seconds; /* of the last whole replay; 0 before the first */
     /* The scene of that frame, while it can be changed. */
@@ -41,8 +41,8 @@ struct PailSession {
 static void forget_frame(PailSession *session)
 {
     g_clear_pointer(&session->draft, pail_draft_free);
-    pail_take_clear(&session->take);
-    g_clear_pointer(&session->studio, pail_studio_free);
+    pail_viewport_clear(&session->viewport);
+    g_clear_pointer(&session->scene, pail_render_scene_free);
     session->replay_seconds = 0;
 }
 
@@ -50,8 +50,16 @@ static void forget_frame(PailSession *session)
 static void forget_caches(PailSession *session)
 {
     forget_frame(session);
-    pail_shader_cache_free(session->context.shaders);
-    session->context.shaders = pail_shader_cache_new();
+    g_clear_pointer(&session->context.shaders, pail_shader_cache_free);
+    g_clear_pointer(&session->context.textures, pail_texture_cache_free);
+}
+
+static void open_caches(PailRenderContext *context, const PailFrame *frame)
+{
+    size_t asked = context->job->memory_budget ? 0 : frame->options.texture_memory;
+    context->shaders = pail_shader_cache_new();
+    context->textures = pail_texture_cache_new(asked ? asked : pail_context_texture_budget(context),
+                                               context->job->plugin_folders, context->diagnostics);
 }
 
 static void forget_world(PailSession *session)
@@ -62,19 +70,23 @@ static void forget_world(PailSession *session)
     g_clear_pointer(&session->world, pail_world_free);
 }
 
-/* Takes over `studio`. With `resurfaced`, its frame has the geometry of the last. */
-static void enter_studio(PailSession *session, PailStudio *studio, bool resurfaced)
+/* What the samples see is kept, if the frame has the geometry of the last. */
+static void enter_frame(PailSession *session, PailFrame *frame)
 {
-    PailTake take = {.keeps = session->context.job->interactive};
-    if (resurfaced && session->take.replay && pail_replay_resurface(session->take.replay, studio)) {
-        take = session->take;
-        session->take = (PailTake){0};
+    if (!session->context.textures)
+        open_caches(&session->context, frame);
+    PailRenderScene *scene = pail_render_scene_new(&session->context, frame);
+    bool resurfaced = session->scene && session->scene->frame->geometry_version == frame->geometry_version;
+    PailViewport viewport = {.keeps = session->context.job->interactive};
+    if (resurfaced && session->viewport.replay && pail_replay_resurface(session->viewport.replay, scene)) {
+        viewport = session->viewport;
+        session->viewport = (PailViewport){0};
     }
     forget_frame(session);
-    pail_shape_cache_retain(session->context.shapes, studio->frame);
-    take.studio = session->studio = studio;
-    take.frame = studio->frame;
-    session->take = take;
+    pail_shape_cache_retain(session->context.shapes, scene->frame);
+    viewport.scene = session->scene = scene;
+    viewport.frame = scene->frame;
+    session->viewport = viewport;
 }
 
 static void render_frame(void *user, PailFrame *frame)
@@ -83,13 +95,13 @@ static void render_frame(void *user, PailFrame *frame)
     PailPass pass = {.start = pail_clock_seconds()};
     pass.parse_seconds = pass.start - session->parse_start;
     forget_caches(session);
-    enter_studio(session, pail_studio_new(&session->context, frame, NULL), false);
-    pail_take_deliver(&session->take, pass);
+    enter_frame(session, frame);
+    pail_viewport_deliver(&session->viewport, pass);
     forget_world(session);
     if (session->context.job->interactive)
         session->world = pail_world_copy(frame->world);
     else
-        forget_frame(session);
+        forget_caches(session);
     /* The next frame of the file has shapes of its own. */
     pail_ray_cache_sweep(session->context.ray_cache, 0);
     session->parse_start = pail_clock_seconds();
@@ -152,7 +164,6 @@ static PailSession *session_open(const PailJob *job, const PailObserver *observe
                                            .shaders_compiled = &session->shaders_compiled};
     session->context.shapes =
         pail_shape_cache_new(pail_context_budget(&session->context) / SHAPE_CACHE_SHARE);
-    session->context.shaders = pail_shader_cache_new();
     return session;
 }
 
@@ -205,16 +216,15 @@ static void follow_world(PailSession *session)
 {
     if (!session->world)
         return;
-    PailStudio *studio = session->studio;
-    const PailFrame *shown = studio ? studio->lit : NULL;
+    PailRenderScene *scene = session->scene;
+    const PailFrame *shown = scene ? scene->lit : NULL;
     if (shown && pail_worlds_equal(shown->world, session->world))
         return;
     g_autoptr(PailFrame) frame = pail_frame_new(session->world, shown);
     if (shown && frame->geometry == shown->geometry)
-        pail_studio_relight(studio, frame);
+        pail_render_scene_relight(scene, frame);
     else
-        enter_studio(session, pail_studio_new(&session->context, frame, studio),
-                     shown && frame->geometry_version == shown->geometry_version);
+        enter_frame(session, frame);
 }
 
 static void session_cancel(PailSession *session)
@@ -230,7 +240,6 @@ static void session_resume(PailSession *session)
 static void session_close(PailSession *session)
 {
     forget_scene(session);
-    pail_shader_cache_free(session->context.shaders);
     pail_shape_cache_free(session->context.shapes);
     g_free(session);
 }
@@ -239,15 +248,15 @@ static const PailInspection *session_inspect(PailSession *session, PailRect rect
 {
     g_clear_pointer(&session->inspection, pail_inspection_free);
     follow_world(session);
-    if (session->studio)
-        session->inspection = pail_inspection_new(session->studio, rect);
+    if (session->scene)
+        session->inspection = pail_inspection_new(session->scene, rect);
     return session->inspection;
 }
 
 static PailDraft *session_draft(PailSession *session)
 {
     if (!session->draft)
-        session->draft = pail_draft_new(session->studio);
+        session->draft = pail_draft_new(session->scene);
     return session->draft;
 }
 
@@ -255,14 +264,14 @@ static const PailLightInfo *session_list_lights(PailSession *session, int *count
 {
     *count = 0;
     follow_world(session);
-    if (!session->studio)
+    if (!session->scene)
         return NULL;
     /* Whoever asks for the lights is about to drag one. */
-    if (session->take.replay)
+    if (session->viewport.replay)
         pail_draft_prepare(session_draft(session));
     g_clear_pointer(&session->lights, pail_arena_free);
     session->lights = pail_arena_new();
-    return pail_lights_describe(session->studio->lit, session->lights, count);
+    return pail_lights_describe(session->scene->lit, session->lights, count);
 }
 
 static void show(PailSession *session, bool draft)
@@ -274,9 +283,9 @@ static void show(PailSession *session, bool draft)
         pail_draft_deliver(session_draft(session));
         return;
     }
-    bool replays = session->take.replay != NULL;
+    bool replays = session->viewport.replay != NULL;
     double start = pail_clock_seconds();
-    if (pail_take_deliver(&session->take, (PailPass){.start = start}) && replays)
+    if (pail_viewport_deliver(&session->viewport, (PailPass){.start = start}) && replays)
         session->replay_seconds = pail_clock_seconds() - start;
 }
 
@@ -290,8 +299,8 @@ static void show_edit(void *user)
 {
     Editing *editing = user;
     PailSession *session = editing->session;
-    if (session->studio)
-        pail_warn_of_stale_maps(session->studio->lit->world, session->world);
+    if (session->scene)
+        pail_warn_of_stale_maps(session->scene->lit->world, session->world);
     follow_world(session);
     editing->blocks++;
     show(session, editing->draft);

@@ -37,26 +37,27 @@ void pail_replay_free(PailReplay *replay)
 }
 
 /* Every grid that was sampled counts: one that is hidden now may not be once another has moved or faded. */
-static bool lights_decide_visibility(const PailLane *lane)
+static bool lights_decide_visibility(const PailRenderThread *thread)
 {
-    const GPtrArray *grids = lane->hider.tile->grids;
+    const GPtrArray *grids = thread->hider.tile->grids;
     for (guint i = 1; i < grids->len; i++)
         if (((const PailRasterGrid *)grids->pdata[i])->traits.lit_visibility)
             return true;
     return false;
 }
 
-void pail_replay_keep_tile(PailReplay *replay, PailLane *lane, int bucket, const PailVisibility *visibility)
+void pail_replay_keep_tile(PailReplay *replay, PailRenderThread *thread, int bucket,
+                           const PailVisibility *visibility)
 {
     if (atomic_load(&replay->given_up))
         return;
     size_t bytes;
     replay->tiles[bucket] = pail_visibility_copy(visibility, &bytes);
-    atomic_fetch_add(&replay->bytes, bytes + lane->hider.memo_growth);
-    lane->hider.memo_growth = 0;
+    atomic_fetch_add(&replay->bytes, bytes + thread->hider.memo_growth);
+    thread->hider.memo_growth = 0;
     size_t held = pail_replay_bytes(replay) + pail_ray_cache_bytes(replay->pipeline->context->ray_cache);
-    if (lane->hider.transient || held > replay->pipeline->studio->geometry_budget ||
-        lights_decide_visibility(lane)) {
+    if (thread->hider.transient || held > pail_context_geometry_budget(replay->pipeline->context) ||
+        lights_decide_visibility(thread)) {
         atomic_store(&replay->given_up, true);
         pail_tree_stop_keeping(replay->pipeline->tree);
     }
@@ -116,7 +117,7 @@ static bool hides_alike(PailShadingWorker *const workers[2], const PailPrimitive
 }
 
 /* The primitives of `after` by the ones that they replace, or NULL unless all hide alike. */
-static GHashTable *find_replacements(const PailStudio *before, const PailStudio *after)
+static GHashTable *find_replacements(const PailRenderScene *before, const PailRenderScene *after)
 {
     pail_assert(before->frame->geometry_version == after->frame->geometry_version);
     PailShadingWorker *workers[] = {pail_shading_worker_new(before->shading, NULL),
@@ -153,13 +154,13 @@ static void replace_surface(PailRasterGrid *grid, void *replacements)
     g_clear_pointer(&grid->memo, pail_shading_memo_free);
 }
 
-bool pail_replay_resurface(PailReplay *replay, const PailStudio *studio)
+bool pail_replay_resurface(PailReplay *replay, const PailRenderScene *scene)
 {
-    g_autoptr(GHashTable) replacements = find_replacements(replay->pipeline->studio, studio);
+    g_autoptr(GHashTable) replacements = find_replacements(replay->pipeline->scene, scene);
     if (!replacements)
         return false;
     visit_grids(replay, replace_surface, replacements);
-    pail_pipeline_move(replay->pipeline, studio);
+    pail_pipeline_move(replay->pipeline, scene);
     return true;
 }
 

@@ -10,9 +10,10 @@ typedef struct PailReplay PailReplay;
 PailReplay *pail_replay_new(PailPipeline *pipeline);
 void pail_replay_free(PailReplay *replay);
 
-/* From any lane, once the tile is shaded. Past the budget, or where lights decide what is visible, the replay
- * gives up and lets the pipeline free its grids as usual. */
-void pail_replay_keep_tile(PailReplay *replay, PailLane *lane, int bucket, const PailVisibility *visibility);
+/* From any thread, once the tile is shaded. Past the budget, or where lights decide what is visible, the
+ * replay gives up and lets the pipeline free its grids as usual. */
+void pail_replay_keep_tile(PailReplay *replay, PailRenderThread *thread, int bucket,
+                           const PailVisibility *visibility);
 
 /* Lights do not change depth, so a bucket's z channel is kept filtered. */
 void pail_replay_keep_depths(PailReplay *replay, int bucket, const float *pixels);
@@ -25,9 +26,9 @@ const PailTileRecord *pail_replay_record(const PailReplay *replay, int bucket);
 /* After the whole picture. False if the replay gave up. */
 bool pail_replay_finish(PailReplay *replay);
 
-/* Moves to a studio whose frame has the same geometry version. False, with nothing changed,
+/* Moves to a scene whose frame has the same geometry version. False, with nothing changed,
  * if that may change what is visible. */
-bool pail_replay_resurface(PailReplay *replay, const PailStudio *studio);
+bool pail_replay_resurface(PailReplay *replay, const PailRenderScene *scene);
 
 /* Marks every grid as unshaded. */
 void pail_replay_rewind(PailReplay *replay);

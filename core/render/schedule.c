@@ -12,14 +12,14 @@ typedef struct {
     const PailPass *pass;
     PailOverlapCache *overlap;
     PailTileRecord **records; /* of the buckets whose tiles are done and which are not yet filtered */
-    PailTally *totals;        /* for each lane */
+    PailTally *totals;        /* for each thread */
     PailBucketQueue *queue;
 } Schedule;
 
 /* One thread's part in a frame. */
 typedef struct {
     Schedule *schedule;
-    PailLane *lane;
+    PailRenderThread *thread;
     int number;
     GArray *ready, *strips;
 } BucketWorker;
@@ -47,18 +47,18 @@ static float *filter_bucket(const BucketWorker *worker, int bucket)
     const PailPipeline *pipeline = worker->schedule->pipeline;
     const PailPass *pass = worker->schedule->pass;
     const PailOptions *options = &pipeline->frame->options;
-    PailLane *lane = worker->lane;
+    PailRenderThread *thread = worker->thread;
     PailRect rect = pail_tiling_bucket(pipeline->tiling, bucket);
     float *pixels =
-        pail_arena_array(lane->worker.scratch, float, pail_rect_area(rect) * options->channel_count);
-    pail_filter_apply(pipeline->filter, &lane->film, rect, lane->worker.scratch, pixels);
+        pail_arena_array(thread->worker.scratch, float, pail_rect_area(rect) * options->channel_count);
+    pail_filter_apply(pipeline->filter, &thread->film, rect, thread->worker.scratch, pixels);
     if (pass->keep)
         pail_replay_keep_depths(pass->keep, bucket, pixels);
     if (pass->play)
         pail_replay_restore_depths(pass->play, bucket, pixels);
     expose(options, pail_rect_area(rect), pixels);
     if (options->imager && !options->depth_only)
-        pail_shade_imager(lane->worker.shading, rect, options->channel_count, pixels);
+        pail_shade_imager(thread->worker.shading, rect, options->channel_count, pixels);
     return pixels;
 }
 
@@ -66,10 +66,10 @@ static void deliver(BucketWorker *worker, int bucket)
 {
     Schedule *schedule = worker->schedule;
     const PailRenderContext *context = schedule->pipeline->context;
-    PailMeter *meter = &worker->lane->worker.meter;
+    PailMeter *meter = &worker->thread->worker.meter;
     g_autofree PailTileRecord *record = g_steal_pointer(&schedule->records[bucket]);
     g_array_set_size(worker->strips, 0);
-    pail_overlap_cache_gather(schedule->overlap, bucket, &worker->lane->film, worker->strips);
+    pail_overlap_cache_gather(schedule->overlap, bucket, &worker->thread->film, worker->strips);
     const float *pixels = filter_bucket(worker, bucket);
     pail_meter_lap(meter, PAIL_STAGE_FILTER, NULL);
 
@@ -95,28 +95,28 @@ static void deliver(BucketWorker *worker, int bucket)
     pail_meter_restart(meter);
 }
 
-/* Leaves the tile's samples in the lane's film. False if the render was cancelled meanwhile. */
+/* Leaves the tile's samples in the thread's film. False if the render was cancelled meanwhile. */
 static bool render_tile(BucketWorker *worker, int bucket)
 {
     const PailPipeline *pipeline = worker->schedule->pipeline;
     const PailPass *pass = worker->schedule->pass;
-    PailLane *lane = worker->lane;
+    PailRenderThread *thread = worker->thread;
     PailVisibility visibility =
         pass->play ? *pail_replay_tile(pass->play, bucket)
-                   : pail_hider_see(&lane->hider, pail_tiling_tile(pipeline->tiling, bucket));
-    pail_hider_shade(&lane->hider, &visibility);
+                   : pail_hider_see(&thread->hider, pail_tiling_tile(pipeline->tiling, bucket));
+    pail_hider_shade(&thread->hider, &visibility);
     bool whole = !atomic_load(pipeline->context->cancelled);
     if (whole) {
         PailFilmFormat format = pail_pipeline_film_format(pipeline);
         format.has_depth = format.has_depth && !pass->play;
-        pail_film_place(&lane->film, format, pail_tiling_footprint(pipeline->tiling, bucket));
-        pail_resolve(&visibility, pipeline->frame, pipeline->patterns, lane->worker.scratch, &lane->film);
+        pail_film_place(&thread->film, format, pail_tiling_footprint(pipeline->tiling, bucket));
+        pail_resolve(&visibility, pipeline->frame, pipeline->patterns, thread->worker.scratch, &thread->film);
         if (pass->keep)
-            pail_replay_keep_tile(pass->keep, lane, bucket, &visibility);
-        pail_meter_lap(&lane->worker.meter, PAIL_STAGE_FILTER, NULL);
+            pail_replay_keep_tile(pass->keep, thread, bucket, &visibility);
+        pail_meter_lap(&thread->worker.meter, PAIL_STAGE_FILTER, NULL);
     }
     if (!pass->play)
-        pail_hider_finish_tile(&lane->hider, bucket);
+        pail_hider_finish_tile(&thread->hider, bucket);
     return whole;
 }
 
@@ -125,40 +125,40 @@ static void render_bucket(BucketWorker *worker, int bucket)
     Schedule *schedule = worker->schedule;
     const PailPipeline *pipeline = schedule->pipeline;
     const PailRenderContext *context = pipeline->context;
-    PailLane *lane = worker->lane;
+    PailRenderThread *thread = worker->thread;
     if (!schedule->pass->collect)
         context->observer->bucket_begin(context->user, pipeline->tiling->rank[bucket],
                                         pail_tiling_bucket(pipeline->tiling, bucket), worker->number);
-    pail_meter_restart(&lane->worker.meter);
-    double start = lane->worker.meter.lap_start;
+    pail_meter_restart(&thread->worker.meter);
+    double start = thread->worker.meter.lap_start;
     if (!render_tile(worker, bucket))
         return;
 
-    PailTileRecord *record = pail_tile_record_new(pipeline->tiling, bucket, &lane->hider,
+    PailTileRecord *record = pail_tile_record_new(pipeline->tiling, bucket, &thread->hider,
                                                   context->job->record_overlays && !schedule->pass->play);
     record->bucket.thread = worker->number;
     record->bucket.start = start - schedule->pass->start;
-    record->bucket.end = lane->worker.meter.lap_start - schedule->pass->start;
-    pail_tally_transfer(&record->tally, &lane->worker.meter.tally);
+    record->bucket.end = thread->worker.meter.lap_start - schedule->pass->start;
+    pail_tally_transfer(&record->tally, &thread->worker.meter.tally);
     schedule->records[bucket] = record;
 
     g_array_set_size(worker->ready, 0);
-    pail_overlap_cache_put(schedule->overlap, bucket, &lane->film, worker->ready);
+    pail_overlap_cache_put(schedule->overlap, bucket, &thread->film, worker->ready);
     for (guint i = 0; i < worker->ready->len; i++)
         deliver(worker, g_array_index(worker->ready, int, i));
 }
 
-static void work(void *user, G_GNUC_UNUSED int index, int thread)
+static void work(void *user, G_GNUC_UNUSED int index, int number)
 {
     Schedule *schedule = user;
     const PailPipeline *pipeline = schedule->pipeline;
-    pail_assert(thread < pipeline->lane_count);
+    pail_assert(number < pipeline->thread_count);
     g_autoptr(GArray) ready = g_array_new(false, false, sizeof(int));
     g_autoptr(GArray) strips = g_array_new(false, false, sizeof(PailStrip));
-    BucketWorker worker = {schedule, pipeline->lanes[thread], thread, ready, strips};
-    PailArena *scratch = worker.lane->worker.scratch;
+    BucketWorker worker = {schedule, pipeline->threads[number], number, ready, strips};
+    PailArena *scratch = worker.thread->worker.scratch;
     for (int rank; !atomic_load(pipeline->context->cancelled) &&
-                   (rank = pail_bucket_queue_pop(schedule->queue, thread)) >= 0;) {
+                   (rank = pail_bucket_queue_pop(schedule->queue, number)) >= 0;) {
         PailArenaMark mark = pail_arena_mark(scratch);
         render_bucket(&worker, pipeline->tiling->order[rank]);
         pail_arena_rewind(scratch, mark);
@@ -168,8 +168,8 @@ static void work(void *user, G_GNUC_UNUSED int index, int thread)
 static void summarise(Schedule *schedule)
 {
     const PailRenderContext *context = schedule->pipeline->context;
-    for (int lane = 1; lane < schedule->pipeline->lane_count; lane++)
-        pail_tally_transfer(&schedule->totals[0], &schedule->totals[lane]);
+    for (int thread = 1; thread < schedule->pipeline->thread_count; thread++)
+        pail_tally_transfer(&schedule->totals[0], &schedule->totals[thread]);
     PailOverlapUsage strips = pail_overlap_cache_usage(schedule->overlap);
     PailReplay *replay = schedule->pass->play ? schedule->pass->play : schedule->pass->keep;
     PailCounter counters[] = {
@@ -198,7 +198,7 @@ bool pail_schedule_frame(PailPipeline *pipeline, const PailPass *pass)
     const PailRenderContext *context = pipeline->context;
     PailFrameInfo info = pail_frame_describe(pipeline->frame);
     info.bucket_count = pipeline->tiling->count;
-    info.thread_count = pipeline->lane_count;
+    info.thread_count = pipeline->thread_count;
     if (!pass->collect && !context->observer->frame_begin(context->user, &info))
         return false;
 
@@ -206,16 +206,16 @@ bool pail_schedule_frame(PailPipeline *pipeline, const PailPass *pass)
         context->job->record_overlays && !pass->collect ? context->observer->strip_changed : NULL;
     g_autoptr(PailOverlapCache) overlap = pail_overlap_cache_new(pipeline->tiling, listener, context->user);
     g_autofree PailTileRecord **records = g_new0(PailTileRecord *, pipeline->tiling->count);
-    g_autofree PailTally *totals = g_new0(PailTally, pipeline->lane_count);
+    g_autofree PailTally *totals = g_new0(PailTally, pipeline->thread_count);
     g_autoptr(PailBucketQueue) queue =
-        pail_bucket_queue_new(pipeline->tiling->columns, pipeline->tiling->rows, pipeline->lane_count);
+        pail_bucket_queue_new(pipeline->tiling->columns, pipeline->tiling->rows, pipeline->thread_count);
     Schedule schedule = {.pipeline = pipeline,
                          .pass = pass,
                          .overlap = overlap,
                          .records = records,
                          .totals = totals,
                          .queue = queue};
-    pail_pool_run(pipeline->lane_count, pipeline->lane_count, work, &schedule);
+    pail_pool_run(pipeline->thread_count, pipeline->thread_count, work, &schedule);
     for (int bucket = 0; bucket < pipeline->tiling->count; bucket++)
         g_free(records[bucket]);
     if (!pass->collect)

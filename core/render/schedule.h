@@ -1,4 +1,4 @@
-/* Takes a frame through the pipeline bucket by bucket, on all lanes, and tells the observer. */
+/* Takes a frame through the pipeline bucket by bucket, on all threads, and tells the observer. */
 #pragma once
 
 #include "render/replay.h"

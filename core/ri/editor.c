@@ -56,10 +56,10 @@ static const char *const transformations[] = {
     "Identity", "Transform", "ConcatTransform", "Translate", "Rotate", "Scale", NULL};
 static const char *const attributes[] = {"Attribute",      "AttributeBegin", "AttributeEnd",
                                          "TransformBegin", "TransformEnd",   NULL};
-static const char *const options[] = {
-    "Format",      "FrameAspectRatio", "ScreenWindow", "CropWindow",   "Projection",
-    "Clipping",    "DepthOfField",     "Shutter",      "PixelSamples", "PixelFilter",
-    "ShadingRate", "Exposure",         "Hider",        "Option",       NULL};
+static const char *const options[] = {"Format",       "FrameAspectRatio", "ScreenWindow", "CropWindow",
+                                      "Projection",   "Clipping",         "DepthOfField", "Shutter",
+                                      "PixelSamples", "PixelFilter",      "ShadingRate",  "Exposure",
+                                      "Hider",        "Integrator",       "Option",       NULL};
 
 static void run_request(PailEditBlock *block, Kind kind, const PailRequest *request)
 {

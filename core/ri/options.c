@@ -71,13 +71,77 @@ static void set_depth_filter(PailSettings *settings, PailGiven given)
 
 static void hider(PailSettings *settings, const PailCall *call)
 {
-    static const char *const own_names[] = {"hidden", "stochastic", NULL};
+    static const char *const own_names[] = {"raytrace", "hidden", "stochastic", NULL};
     static const PailSetter setters[] = {
         {"jitter", "ns", .option = set_jitter}, {"depthfilter", "s", .option = set_depth_filter}, {0}};
-    if (pail_word_index(own_names, call->strings[0]) < 0)
+    int kind = pail_word_index(own_names, call->strings[0]);
+    settings->options.hider = kind == 0 ? PAIL_HIDER_RAYTRACE : PAIL_HIDER_REYES;
+    if (kind < 0)
         pail_call_warning_once(call, "there is no hider \"%s\"; \"hidden\" stands in", call->strings[0]);
     pail_call_set_options(call, pail_call_values(call, NULL), setters, settings);
 }
+
+/* ---- Light transport */
+
+/* False, with an error, unless the value is a whole number in the range. */
+static bool read_count(PailGiven given, int least, int most, int *count)
+{
+    float number = given.value->floats[0];
+    if (!(number >= (float)least && number <= (float)most && number == floorf(number)))
+        return pail_call_refuse(given.call,
+                                "\"%s\" must be a whole number from %d to the limit of %d, not %g",
+                                given.value->name, least, most, number);
+    *count = (int)number;
+    return true;
+}
+
+static void set_path_samples(PailSettings *settings, PailGiven given)
+{
+    read_count(given, 1, PAIL_MAX_PATH_SAMPLES, &settings->options.integrator.samples);
+}
+
+static void set_bounces(PailSettings *settings, PailGiven given)
+{
+    read_count(given, 0, PAIL_MAX_BOUNCES, &settings->options.integrator.bounces);
+}
+
+static void set_seed(PailSettings *settings, PailGiven given)
+{
+    settings->options.integrator.seed =
+        (uint32_t)(int64_t)pail_clamp(given.value->floats[0], -0x1p32f, 0x1p32f);
+}
+
+static void set_direct_clamp(PailSettings *settings, PailGiven given)
+{
+    settings->options.integrator.clamp_direct = pail_max(given.value->floats[0], 0);
+}
+
+static void set_indirect_clamp(PailSettings *settings, PailGiven given)
+{
+    settings->options.integrator.clamp_indirect = pail_max(given.value->floats[0], 0);
+}
+
+/* Its name comes second, where it is given. Parameters come in pairs, so it is the odd argument out. */
+static void integrator(PailSettings *settings, const PailCall *call)
+{
+    static const char *const kinds[] = {"direct", "path", NULL};
+    static const PailSetter setters[] = {{"samples", "n", .option = set_path_samples},
+                                         {"bounces", "n", .option = set_bounces},
+                                         {"seed", "n", .option = set_seed},
+                                         {"clampdirect", "n", .option = set_direct_clamp},
+                                         {"clampindirect", "n", .option = set_indirect_clamp},
+                                         {0}};
+    PailCall bound = *call;
+    if (!pail_call_bind(&bound, call->request->argument_count % 2 == 0 ? "shp" : "sp"))
+        return;
+    int kind = pail_word_index(kinds, bound.strings[0]);
+    if (kind < 0)
+        pail_call_warning_once(call, "there is no integrator \"%s\"; \"path\" stands in", bound.strings[0]);
+    settings->options.integrator.bounces_diffuse = kind != 0;
+    pail_call_set_options(call, pail_call_values(&bound, NULL), setters, settings);
+}
+
+/* ---- Colour and detail */
 
 static void color_samples(PailSettings *settings, const PailCall *call)
 {
@@ -216,6 +280,7 @@ const PailRule pail_option_rules[] = {
     {"PixelFilter", "s2", PAIL_RULE_OPTION, .option = pixel_filter},
     {"Exposure", "2", PAIL_RULE_OPTION, .option = exposure},
     {"Hider", "sp", PAIL_RULE_OPTION, .option = hider},
+    {"Integrator", "*", PAIL_RULE_OPTION, .option = integrator},
     {"ColorSamples", "NN", PAIL_RULE_OPTION, .option = color_samples},
     {"RelativeDetail", "1", 0, .option = relative_detail},
     {"Option", "sp", 0, .option = option},

@@ -97,6 +97,7 @@ static void view_geometry(PailFrame *frame, const PailFrame *earlier)
     frame->number = given->frame_number;
     frame->where = given->where;
     frame->options = given->options;
+    pail_options_follow_job(&frame->options, world->job);
     frame->coordinate_systems = given->coordinate_systems;
     frame->coordinate_system_count = given->coordinate_system_count;
     G_GNUC_UNUSED bool resolved = pail_camera_resolve(

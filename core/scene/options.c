@@ -5,7 +5,8 @@ const char *const pail_filter_names[] = {"box",  "triangle", "catmull-rom",     
 
 PailOptions pail_options_default(const PailSearchPaths *search_paths)
 {
-    return (PailOptions){.x_samples = 2,
+    return (PailOptions){.integrator = {.samples = 64, .bounces = 8},
+                         .x_samples = 2,
                          .y_samples = 2,
                          .jitter = true,
                          .filter = PAIL_FILTER_GAUSSIAN,
@@ -16,4 +17,17 @@ PailOptions pail_options_default(const PailSearchPaths *search_paths)
                          .gamma = 1,
                          .max_ray_depth = 5,
                          .search_paths = search_paths};
+}
+
+void pail_options_follow_job(PailOptions *options, const PailJob *job)
+{
+    PailIntegratorOptions *integrator = &options->integrator;
+    if (job->integrator != PAIL_INTEGRATOR_OF_SCENE)
+        integrator->bounces_diffuse = job->integrator == PAIL_INTEGRATOR_PATH;
+    if (job->samples > 0)
+        integrator->samples = MIN(job->samples, PAIL_MAX_PATH_SAMPLES);
+    if (job->has_bounces)
+        integrator->bounces = CLAMP(job->bounces, 0, PAIL_MAX_BOUNCES);
+    if (job->has_seed)
+        integrator->seed = job->seed;
 }

@@ -24,6 +24,16 @@ typedef struct {
 } PailOutput;
 
 typedef struct {
+    bool bounces_diffuse; /* Integrator "path"; else "direct" */
+    int samples;          /* paths for each pixel */
+    int bounces;
+    uint32_t seed;
+    float clamp_direct, clamp_indirect; /* the most that one sample may bring; 0 for no limit */
+} PailIntegratorOptions;
+
+typedef struct {
+    enum { PAIL_HIDER_REYES, PAIL_HIDER_RAYTRACE } hider;
+    PailIntegratorOptions integrator;
     PailRect crop; /* only a frame's options have it; see the camera's settings */
     int x_samples, y_samples;
     bool jitter;
@@ -54,3 +64,6 @@ typedef struct {
 
 /* These have no channels or displays yet. */
 PailOptions pail_options_default(const PailSearchPaths *search_paths);
+
+/* The job's choice of integrator comes before the scene's. */
+void pail_options_follow_job(PailOptions *options, const PailJob *job);

@@ -43,6 +43,7 @@ static int read_choice(const char *option, const char *value, const char *choice
 
 #define DEPTHS "8|16|float"
 #define ORDERS "horizontal|spiral|hilbert"
+#define INTEGRATORS "path|direct"
 #define ACCELERATORS "none|median|sah|embree"
 
 static gboolean set_depth(const char *option, const char *value, void *user, GError **error)
@@ -65,6 +66,36 @@ static gboolean set_accelerator(const char *option, const char *value, void *use
     g_autofree char *name = g_ascii_strdown(value, -1);
     options->job.accelerator = keep(options, name);
     return read_choice(option, value, ACCELERATORS, error) >= 0;
+}
+
+static gboolean set_integrator(const char *option, const char *value, void *user, GError **error)
+{
+    int index = read_choice(option, value, INTEGRATORS, error);
+    ((PailCommandLine *)user)->job.integrator = index == 0 ? PAIL_INTEGRATOR_PATH : PAIL_INTEGRATOR_DIRECT;
+    return index >= 0;
+}
+
+static gboolean set_samples(const char *option, const char *value, void *user, GError **error)
+{
+    return read_integer(value, 1, PAIL_MAX_PATH_SAMPLES, &((PailCommandLine *)user)->job.samples) ||
+           refuse(option, value, "a number from 1 to 65536", error);
+}
+
+static gboolean set_bounces(const char *option, const char *value, void *user, GError **error)
+{
+    PailJob *job = &((PailCommandLine *)user)->job;
+    job->has_bounces = true;
+    return read_integer(value, 0, PAIL_MAX_BOUNCES, &job->bounces) ||
+           refuse(option, value, "a number from 0 to 128", error);
+}
+
+static gboolean set_seed(const char *option, const char *value, void *user, GError **error)
+{
+    PailJob *job = &((PailCommandLine *)user)->job;
+    int seed = 0;
+    job->has_seed = read_integer(value, 0, G_MAXINT, &seed);
+    job->seed = seed;
+    return job->has_seed || refuse(option, value, "a whole number, 0 or more", error);
 }
 
 static gboolean set_resolution(const char *option, const char *value, void *user, GError **error)
@@ -208,6 +239,10 @@ static bool parse(PailCommandLine *options, Plain *plain, GStrv *arguments, GErr
         {"resolution", 0, 0, call, set_resolution, "Size of the picture", "WxH"},
         {"crop", 0, 0, call, set_crop, "Render only this part, in fractions", "X0,X1,Y0,Y1"},
         {"frames", 0, 0, call, add_frames, "Render only these frames, such as 1,5-8", "LIST"},
+        {"integrator", 0, 0, call, set_integrator, "Whether light bounces off diffuse surfaces", INTEGRATORS},
+        {"samples", 0, 0, call, set_samples, "Paths for each pixel", "N"},
+        {"bounces", 0, 0, call, set_bounces, "The most bounces of a path", "N"},
+        {"seed", 0, 0, call, set_seed, "Gives other noise", "N"},
         {"threads", 't', 0, call, set_threads, "Number of threads (default: all processors)", "N"},
         {"bucket-size", 0, 0, call, set_bucket_size, "Side of a bucket in pixels", "N"},
         {"bucket-order", 0, 0, call, set_order, "Order of the buckets", ORDERS},

@@ -92,6 +92,14 @@ typedef struct {
 
 typedef enum { PAIL_ORDER_HORIZONTAL, PAIL_ORDER_SPIRAL, PAIL_ORDER_HILBERT } PailBucketOrder;
 
+typedef enum {
+    PAIL_INTEGRATOR_OF_SCENE,
+    PAIL_INTEGRATOR_DIRECT, /* lights, reflections and refraction, but no diffuse bounce */
+    PAIL_INTEGRATOR_PATH,
+} PailIntegratorKind;
+
+enum { PAIL_MAX_PATH_SAMPLES = 65536, PAIL_MAX_BOUNCES = 128 };
+
 typedef struct PailRequestStream PailRequestStream;
 
 /* A field left at zero means what the scene says, or the default. Overrides of the resolution and the
@@ -118,6 +126,11 @@ typedef struct {
     bool progressive;         /* a renderer that can may deliver a rough pass first */
     bool interactive;         /* keep the last frame for inspect() and edit() */
     PailRequestStream *calls; /* set by the C binding; "-" reads these in place of `input_fd` */
+    PailIntegratorKind integrator;
+    int samples; /* paths for each pixel */
+    bool has_bounces, has_seed;
+    int bounces;
+    uint32_t seed;
 } PailJob;
 
 /* ---- Frames */

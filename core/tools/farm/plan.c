@@ -161,8 +161,18 @@ char *pail_farm_work_file(const PailFarmPlan *plan, const PailFarmPicture *pictu
     const PailRouting *routing = &plan->options.routing;
     const char *names[] = {PAIL_VERSION,    plan->directory, picture->scene,   job->output_folder,
                            routing->output, routing->type,   job->accelerator, plan->options.edits_path};
-    int numbers[] = {picture->ordinal, picture->width, picture->height, (int)routing->depth,
-                     part.x0,          part.y0,        part.x1,         part.y1};
+    int numbers[] = {picture->ordinal,
+                     picture->width,
+                     picture->height,
+                     (int)routing->depth,
+                     part.x0,
+                     part.y0,
+                     part.x1,
+                     part.y1,
+                     (int)job->integrator,
+                     job->samples,
+                     job->has_bounces ? job->bounces : -1,
+                     job->has_seed ? (int)job->seed : -1};
     g_autoptr(GString) key = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         g_string_append_printf(key, "%s\n", names[i] ? names[i] : "");

@@ -1,0 +1,32 @@
+#include "render/viewport.h"
+
+void pail_viewport_clear(PailViewport *viewport)
+{
+    g_clear_pointer(&viewport->replay, pail_replay_free);
+    g_clear_pointer(&viewport->pipeline, pail_pipeline_free);
+    g_clear_pointer(&viewport->source, pail_frame_unref);
+}
+
+bool pail_viewport_deliver(PailViewport *viewport, PailPass pass)
+{
+    if (viewport->replay) {
+        pail_replay_rewind(viewport->replay);
+        pass.play = viewport->replay;
+        return pail_schedule_frame(viewport->pipeline, &pass);
+    }
+
+    const PailOptions *options = &viewport->frame->options;
+    bool keeps = viewport->keeps && !options->depth_only;
+    PailPipelineSettings settings = {.crop = options->crop,
+                                     .threads = pail_context_threads(viewport->scene->context),
+                                     .keep_grids = keeps};
+    viewport->source = pail_frame_ref(viewport->scene->frame);
+    viewport->pipeline = pail_pipeline_new(viewport->scene, viewport->frame, &settings);
+    viewport->replay = pass.keep = keeps ? pail_replay_new(viewport->pipeline) : NULL;
+    bool complete = pail_schedule_frame(viewport->pipeline, &pass);
+    if (complete && keeps)
+        viewport->keeps = pail_replay_finish(viewport->replay);
+    if (!complete || !keeps || !viewport->keeps)
+        pail_viewport_clear(viewport);
+    return complete;
+}
