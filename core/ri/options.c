@@ -105,6 +105,26 @@ static void set_bounces(PailSettings *settings, PailGiven given)
     read_count(given, 0, PAIL_MAX_BOUNCES, &settings->options.integrator.bounces);
 }
 
+static void set_diffuse_bounces(PailSettings *settings, PailGiven given)
+{
+    read_count(given, 0, PAIL_MAX_BOUNCES, &settings->options.integrator.diffuse_bounces);
+}
+
+static void set_glossy_bounces(PailSettings *settings, PailGiven given)
+{
+    read_count(given, 0, PAIL_MAX_BOUNCES, &settings->options.integrator.glossy_bounces);
+}
+
+static void set_transmission_bounces(PailSettings *settings, PailGiven given)
+{
+    read_count(given, 0, PAIL_MAX_BOUNCES, &settings->options.integrator.transmission_bounces);
+}
+
+static void set_glossy_blur(PailSettings *settings, PailGiven given)
+{
+    settings->options.integrator.blur_glossy = pail_max(given.value->floats[0], 0);
+}
+
 static void set_seed(PailSettings *settings, PailGiven given)
 {
     settings->options.integrator.seed =
@@ -127,6 +147,10 @@ static void integrator(PailSettings *settings, const PailCall *call)
     static const char *const kinds[] = {"direct", "path", NULL};
     static const PailSetter setters[] = {{"samples", "n", .option = set_path_samples},
                                          {"bounces", "n", .option = set_bounces},
+                                         {"diffusebounces", "n", .option = set_diffuse_bounces},
+                                         {"glossybounces", "n", .option = set_glossy_bounces},
+                                         {"transmissionbounces", "n", .option = set_transmission_bounces},
+                                         {"blurglossy", "n", .option = set_glossy_blur},
                                          {"seed", "n", .option = set_seed},
                                          {"clampdirect", "n", .option = set_direct_clamp},
                                          {"clampindirect", "n", .option = set_indirect_clamp},

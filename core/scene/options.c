@@ -5,7 +5,11 @@ const char *const pail_filter_names[] = {"box",  "triangle", "catmull-rom",     
 
 PailOptions pail_options_default(const PailSearchPaths *search_paths)
 {
-    return (PailOptions){.integrator = {.samples = 64, .bounces = 8},
+    return (PailOptions){.integrator = {.samples = 64,
+                                        .bounces = 8,
+                                        .diffuse_bounces = PAIL_MAX_BOUNCES,
+                                        .glossy_bounces = PAIL_MAX_BOUNCES,
+                                        .transmission_bounces = PAIL_MAX_BOUNCES},
                          .x_samples = 2,
                          .y_samples = 2,
                          .jitter = true,

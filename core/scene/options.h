@@ -27,6 +27,8 @@ typedef struct {
     bool bounces_diffuse; /* Integrator "path"; else "direct" */
     int samples;          /* paths for each pixel */
     int bounces;
+    int diffuse_bounces, glossy_bounces, transmission_bounces; /* among those */
+    float blur_glossy; /* how much rough bounces roughen the lobes that follow; 0 for not at all */
     uint32_t seed;
     float clamp_direct, clamp_indirect; /* the most that one sample may bring; 0 for no limit */
 } PailIntegratorOptions;
