@@ -183,6 +183,16 @@ static void set_light_shadows(PailState *state, PailGiven given)
     state->light_shadows = pail_value_is_on(given.value);
 }
 
+static void set_emitter(PailState *state, PailGiven given)
+{
+    state->attributes.emitter = pail_value_is_on(given.value) ? PAIL_EMITTER_ALWAYS : PAIL_EMITTER_NEVER;
+}
+
+static void set_light_group(PailState *state, PailGiven given)
+{
+    state->attributes.light_group = given.value->strings[0];
+}
+
 /* Aqsis would render this map by itself. The request of each light looks for the name. */
 static void trace_instead(G_GNUC_UNUSED PailState *state, PailGiven given)
 {
@@ -280,6 +290,8 @@ static const PailSetter attribute_setters[] = {
     {"bound:displacement", "n", .attribute = set_displacement_bound},
     {"trimcurve:sense", "s", .attribute = set_trim_sense},
     {"light:shadows", "ns", .attribute = set_light_shadows},
+    {"light:emitter", "ns", .attribute = set_emitter},
+    {"light:group", "s", .attribute = set_light_group},
     {"autoshadows:shadowmapname", "s", .attribute = trace_instead},
     {"visibility:camera", "ns", .attribute = set_seen_by_camera},
     {"visibility:diffuse", "ns", .attribute = set_seen_by_diffuse},

@@ -48,6 +48,9 @@ typedef struct {
     const PailShaderInstance *surface; /* never NULL */
     const PailShaderInstance *displacement, *atmosphere, *interior, *exterior;
     const PailLightSet *lights;
+    int area_light; /* the index, plus 1, of the AreaLightSource whose geometry this is; or 0 */
+    enum { PAIL_EMITTER_AUTOMATIC, PAIL_EMITTER_NEVER, PAIL_EMITTER_ALWAYS } emitter; /* sampled as a light */
+    const char *light_group; /* of what it emits; or NULL */
     float shading_rate;
     bool smooth_shading;
     bool matte;

@@ -43,7 +43,15 @@ PailShader *pail_shader_compile_standard(const char *name, const PailCompileOpti
 {
     g_autofree char *file = g_strconcat(name, ".sl", NULL);
     const char *text = strchr(name, '/') ? NULL : pail_embedded_source(file);
-    return text ? pail_shader_compile_text(file, text, options) : NULL;
+    PailShader *shader = text ? pail_shader_compile_text(file, text, options) : NULL;
+    if (shader)
+        shader->is_standard = true;
+    return shader;
+}
+
+bool pail_shader_is_standard(const PailShader *shader)
+{
+    return shader->is_standard;
 }
 
 void pail_shader_free(PailShader *shader)

@@ -41,6 +41,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailShader, pail_shader_free)
 const char *pail_shader_name(const PailShader *shader);
 PailShaderKind pail_shader_kind(const PailShader *shader);
 
+/* False for a file that only has the name of a built-in shader. */
+bool pail_shader_is_standard(const PailShader *shader);
+
 /* True if the source names this built-in function, whether or not the call is reached. */
 bool pail_shader_calls(const PailShader *shader, const char *built_in);
 

@@ -141,6 +141,7 @@ struct PailShader {
     PailSlNode *file_variables; /* a block that declares those outside the shader */
     PailSlNode *body;
     int variable_count;
+    bool is_standard;
     bool has_direction; /* it has an illuminate or solar statement */
     bool asks_surface;  /* it calls surface() */
     bool measures_surface;
