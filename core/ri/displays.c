@@ -125,9 +125,15 @@ static int place_output(Layout *layout, PailOutput output)
 {
     int first = FIRST_OUTPUT_CHANNEL, width = pail_type_width(output.type);
     for (int i = 0; i < layout->output_count; i++) {
-        if (layout->outputs[i].name == output.name && pail_type_width(layout->outputs[i].type) == width)
+        const PailOutput *known = &layout->outputs[i];
+        if (known->name == output.name && known->source != output.source) {
+            pail_call_error(layout->call, "\"%s\" names both a shader's variable and a built-in output",
+                            output.name);
+            return -1;
+        }
+        if (known->name == output.name && pail_type_width(known->type) == width)
             return first;
-        first += pail_type_width(layout->outputs[i].type);
+        first += pail_type_width(known->type);
     }
     if (first + width > PAIL_MAX_CHANNELS) {
         pail_call_refuse(layout->call, "past the limit of %d channels", PAIL_MAX_CHANNELS);
@@ -142,6 +148,48 @@ static int place_output(Layout *layout, PailOutput output)
     return first;
 }
 
+static bool select_output(Layout *layout, Selection *selection, PailOutput output)
+{
+    int first = place_output(layout, output);
+    bool fits = first >= 0;
+    for (int i = 0; fits && i < pail_type_width(output.type); i++)
+        fits = select_channel(layout, selection, first + i);
+    return fits;
+}
+
+/* A built-in output is named without a type, so a shader's variable of the same name is still to be had. */
+static bool select_built_in(Layout *layout, Selection *selection, const char *name)
+{
+    static const char group_prefix[] = "light_";
+    static const PailOutput built_ins[] = {
+        {"albedo", PAIL_TYPE_COLOR, .source = PAIL_OUTPUT_ALBEDO},
+        {"normal", PAIL_TYPE_NORMAL, .source = PAIL_OUTPUT_NORMAL},
+        {"position", PAIL_TYPE_POINT, .source = PAIL_OUTPUT_POSITION},
+        {"directdiffuse", PAIL_TYPE_COLOR, .source = PAIL_OUTPUT_DIRECT_DIFFUSE},
+        {"indirectdiffuse", PAIL_TYPE_COLOR, .source = PAIL_OUTPUT_INDIRECT_DIFFUSE},
+        {"directglossy", PAIL_TYPE_COLOR, .source = PAIL_OUTPUT_DIRECT_GLOSSY},
+        {"indirectglossy", PAIL_TYPE_COLOR, .source = PAIL_OUTPUT_INDIRECT_GLOSSY},
+        {"directtransmission", PAIL_TYPE_COLOR, .source = PAIL_OUTPUT_DIRECT_TRANSMISSION},
+        {"indirecttransmission", PAIL_TYPE_COLOR, .source = PAIL_OUTPUT_INDIRECT_TRANSMISSION},
+        {"emission", PAIL_TYPE_COLOR, .source = PAIL_OUTPUT_EMISSION},
+    };
+    if (selection->count == 0)
+        selection->quantizer = name;
+    for (size_t i = 0; i < G_N_ELEMENTS(built_ins); i++) {
+        if (g_str_equal(built_ins[i].name, name))
+            return select_output(layout, selection,
+                                 (PailOutput){name, built_ins[i].type, .source = built_ins[i].source});
+    }
+    if (!g_str_has_prefix(name, group_prefix) || g_str_equal(name, group_prefix))
+        return pail_call_error(
+            layout->call, "\"%s\" is no built-in output, and a variable needs a type, as in \"color %s\"",
+            name, name);
+    const char *group = name + strlen(group_prefix);
+    return select_output(layout, selection,
+                         (PailOutput){name, PAIL_TYPE_COLOR, PAIL_OUTPUT_LIGHT_GROUP,
+                                      g_intern_string(g_str_equal(group, "default") ? "" : group)});
+}
+
 static bool select_variable(Layout *layout, Selection *selection, const char *token)
 {
     const PailCall *call = layout->call;
@@ -150,22 +198,23 @@ static bool select_variable(Layout *layout, Selection *selection, const char *to
     if (!pail_declaration_find(call, channel ? channel->mode : token, &entry))
         return false;
     const PailValue *variable = &entry.declaration;
+    if (selection->count == 0)
+        selection->channel_request = channel;
     if (!entry.declared)
-        return pail_call_error(call, "the variable \"%s\" needs a type, as in \"color %s\"", token, token);
+        return select_built_in(layout, selection, variable->name);
     int width = pail_type_width(variable->type);
     if ((width != 1 && width != 3) || variable->type == PAIL_TYPE_STRING || variable->array_length > 1)
         return pail_call_error(call, "\"%s\" cannot be shown: it is not one or three numbers", token);
 
     bool is_color = strcmp(variable->name, "Ci") == 0;
-    PailType type = variable->type == PAIL_TYPE_INTEGER ? PAIL_TYPE_FLOAT : variable->type;
-    int first = is_color ? 0 : place_output(layout, (PailOutput){variable->name, type});
-    if (selection->count == 0) {
+    if (selection->count == 0)
         selection->quantizer = is_color ? "rgba" : variable->name;
-        selection->channel_request = channel;
-    }
-    bool fits = first >= 0;
+    PailType type = variable->type == PAIL_TYPE_INTEGER ? PAIL_TYPE_FLOAT : variable->type;
+    if (!is_color)
+        return select_output(layout, selection, (PailOutput){.name = variable->name, .type = type});
+    bool fits = true;
     for (int i = 0; fits && i < width; i++)
-        fits = select_channel(layout, selection, first + i);
+        fits = select_channel(layout, selection, i);
     return fits;
 }
 

@@ -17,10 +17,37 @@ typedef enum {
 /* In that order. Ends with NULL. */
 extern const char *const pail_filter_names[];
 
-/* A shader variable that a display asks for. */
+typedef enum {
+    PAIL_OUTPUT_SHADER, /* a variable of that name */
+    /* Of the surface that the camera sees. Normal and position stay in camera space until they are filtered.
+     */
+    PAIL_OUTPUT_ALBEDO,
+    PAIL_OUTPUT_NORMAL,
+    PAIL_OUTPUT_POSITION,
+    /* These seven sum to the picture. */
+    PAIL_OUTPUT_DIRECT_DIFFUSE,
+    PAIL_OUTPUT_INDIRECT_DIFFUSE,
+    PAIL_OUTPUT_DIRECT_GLOSSY,
+    PAIL_OUTPUT_INDIRECT_GLOSSY,
+    PAIL_OUTPUT_DIRECT_TRANSMISSION,
+    PAIL_OUTPUT_INDIRECT_TRANSMISSION,
+    PAIL_OUTPUT_EMISSION, /* and all else in Ci that is no lobe */
+    PAIL_OUTPUT_LIGHT_GROUP,
+    /* The rest are the hider's to fill. */
+    PAIL_OUTPUT_CRYPTO_OBJECT, /* each of several in a row holds two names with their coverage */
+    PAIL_OUTPUT_CRYPTO_MATERIAL,
+    PAIL_OUTPUT_SHADOW_CATCHER,
+} PailOutputSource;
+
+/* What a display asks for beside colour, alpha and depth. */
 typedef struct {
     const char *name;
-    PailType type; /* of one or three floats */
+    PailType type; /* of one or three floats; four for Cryptomatte */
+    PailOutputSource source;
+    /* Interned; or "" for all the light that is in no other output's group, so that groups sum to the
+     * picture.
+     */
+    const char *light_group;
 } PailOutput;
 
 typedef struct {

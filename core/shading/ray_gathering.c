@@ -46,8 +46,8 @@ static void visit_hits(void *user, const PailRayHitGroup *hits)
             continue;
         int width = pail_sl_width(argument->type);
         PailOutput output = {
-            pail_sl_string_text(pail_worker_string(worker, name, gathering->instruction->where)),
-            width == 1 ? PAIL_TYPE_FLOAT : PAIL_TYPE_COLOR};
+            .name = pail_sl_string_text(pail_worker_string(worker, name, gathering->instruction->where)),
+            .type = width == 1 ? PAIL_TYPE_FLOAT : PAIL_TYPE_COLOR};
         pail_shade_output(worker, hits->grid, hits->displaced, &output, channels);
         for (int channel = 0; channel < width; channel++)
             for (int hit = 0; hit < hits->count; hit++)

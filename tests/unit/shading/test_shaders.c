@@ -164,8 +164,8 @@ static void test_primvars_and_outputs(void)
     PailValue primvar = floats("level", PAIL_TYPE_FLOAT, 2, (const float[]){2, 4});
     PailValue arguments[] = {floats("level", PAIL_TYPE_FLOAT, 1, (const float[]){9}),
                              floats("at", PAIL_TYPE_POINT, 1, (const float[]){1, 2, 3})};
-    PailOutput outputs[] = {{g_intern_string("kept"), PAIL_TYPE_COLOR},
-                            {g_intern_string("N"), PAIL_TYPE_NORMAL}};
+    PailOutput outputs[] = {{.name = g_intern_string("kept"), .type = PAIL_TYPE_COLOR},
+                            {.name = g_intern_string("N"), .type = PAIL_TYPE_NORMAL}};
     PailShaderInstance *surface = bench_instance(
         bench, "surface a(float level = 0; point at = 0; output color kept = 0) { kept = level; Ci = at; }");
     surface->arguments = (PailValues){arguments, 2};
