@@ -70,6 +70,13 @@ static PailVariant *opacity_variant(PailShadingWorker *worker, const PailBoundSh
                                             .skips_colour = true});
 }
 
+static PailVariant *bounce_variant(PailShadingWorker *worker, const PailBoundShaders *bound)
+{
+    PailSpecialisation specialisation = bound->surface;
+    specialisation.wanted_count = 0;
+    return variant_for(worker, bound, PAIL_ROLE_SURFACE, specialisation);
+}
+
 PailVariant *pail_worker_slice(PailShadingWorker *worker, const PailBoundShaders *bound, PailSlice slice)
 {
     PailSpecialisation specialisation = bound->surface;
@@ -98,6 +105,7 @@ static void prepare_for_edits(PailShadingWorker *worker, const PailBoundShaders 
         return;
     pail_worker_slice(worker, bound, PAIL_SLICE_RECORDING);
     pail_worker_slice(worker, bound, PAIL_SLICE_LIT);
+    bounce_variant(worker, bound);
     if (surface->program->opaque != PAIL_ALWAYS)
         opacity_variant(worker, bound);
 }
@@ -113,6 +121,7 @@ static PailBoundShaders bind_shaders(PailShadingWorker *worker, const PailPrimit
                         !pail_values_find(primitive->poses[0].shape->primvars, shading->names.Os),
         .exports_written = attributes->atmosphere && attributes->atmosphere->shader->asks_surface,
         .publishes = shading->lights_ask_surface,
+        .classic_lobes = shading->settings.frame->options.integrator.bounces_diffuse,
         .wanted = shading->output_names,
         .wanted_count = shading->settings.frame->options.output_count,
     };
@@ -148,6 +157,14 @@ PailVariant *pail_worker_opacity_variant(PailShadingWorker *worker, const PailPr
     if (!bound->opacity)
         bound->opacity = opacity_variant(worker, bound);
     return bound->opacity;
+}
+
+PailVariant *pail_worker_bounce_variant(PailShadingWorker *worker, const PailPrimitive *primitive)
+{
+    PailBoundShaders *bound = cached_binding(worker, primitive);
+    if (!bound->bounce)
+        bound->bounce = bounce_variant(worker, bound);
+    return bound->bounce;
 }
 
 PailShadingTraits pail_shading_traits(PailShadingWorker *worker, const PailPrimitive *primitive)

@@ -40,6 +40,12 @@ static inline const PailHitGrid *pail_grid_as_hits(const PailGrid *grid)
     return grid->arrival ? (const PailHitGrid *)grid : NULL;
 }
 
+/* The points of any grid, less the neighbours of hits. */
+static inline int pail_grid_own_point_count(const PailGrid *grid)
+{
+    return grid->arrival ? pail_grid_as_hits(grid)->hit_count : grid->count;
+}
+
 /* A batch's hits, and how to shade them. */
 typedef struct {
     const PailRayQuery *query;

@@ -90,12 +90,18 @@ PAIL_INLINE void sum_lights(PailRun *run, const PailInstruction *instruction, Te
 
 PAIL_KERNEL_OPERATION(ambient)
 {
-    sum_lights(run, instruction, AMBIENT);
+    /* Listing a grid's lights takes as long as there are lights, which a surface of lobes never does else. */
+    const PailLightSet *set = run->points->grid->primitive->attributes->lights;
+    if (run->points->worker->shading->has_ambient_lights || (set && set->local_count > 0))
+        sum_lights(run, instruction, AMBIENT);
+    else
+        pail_run_set_defaults(run, instruction);
 }
 
 PAIL_KERNEL_OPERATION(diffuse)
 {
     sum_lights(run, instruction, DIFFUSE);
+    pail_run_add_bounce_light(run, instruction);
 }
 
 PAIL_KERNEL_OPERATION(specular)

@@ -80,7 +80,8 @@ static const PailChannel *float_message(PailMessageList messages, const char *na
 /* Points that are not running may hold anything, and a position that is not finite is the asker's fault. */
 static bool is_light_at_fault(const PailLightCache *cache, PailChannel value, int point)
 {
-    bool at_fault = !isfinite(pail_channel_at(value, point)) && pail_run_is_running(cache->asker, point);
+    bool at_fault = !isfinite(pail_channel_at(value, point)) &&
+                    (!cache->asker || pail_run_is_running(cache->asker, point));
     for (int i = 0; i < 3; i++)
         at_fault = at_fault && isfinite(pail_channel_at(cache->position[i], point));
     return at_fault;
@@ -127,6 +128,31 @@ static PailLightSample *keep_sample(const PailRun *run, const PailLight *light, 
     return sample;
 }
 
+static PailVariant *light_variant(PailShadingWorker *worker, const PailLight *light)
+{
+    return pail_worker_variant(worker, &light->instance, NULL, (PailSpecialisation){.exports_all = true});
+}
+
+static PailRun light_run(PailPoints *points, const PailLight *light, PailVariant *variant)
+{
+    return (PailRun){.points = points,
+                     .variant = variant,
+                     .instance = &light->instance,
+                     .position = points->lights->position,
+                     .seed = light->handle ? g_str_hash(light->handle) : 0};
+}
+
+const PailLightSample *pail_points_run_one_light(PailPoints *points, const PailLight *light)
+{
+    PailShadingWorker *worker = points->worker;
+    points->lights = pail_arena_array0(worker->grid_memory, PailLightCache, 1);
+    points->lights->busy = true;
+    memcpy(points->lights->position, pail_points_global(points, PAIL_GLOBAL_P),
+           sizeof points->lights->position);
+    PailRun run = light_run(points, light, light_variant(worker, light));
+    return pail_run(&run) ? keep_sample(&run, light, worker->light_memory) : NULL;
+}
+
 static const PailLightSample *run_light(PailPoints *points, int index)
 {
     PailShadingWorker *worker = points->worker;
@@ -134,14 +160,9 @@ static const PailLightSample *run_light(PailPoints *points, int index)
     PailLightState *state = index < 0 ? &local : &worker->lights[index];
     const PailLight *light = light_at(points, index);
     if (!state->variant)
-        state->variant =
-            pail_worker_variant(worker, &light->instance, NULL, (PailSpecialisation){.exports_all = true});
+        state->variant = light_variant(worker, light);
     PailArenaMark mark = pail_arena_mark(worker->scratch);
-    PailRun run = {.points = points,
-                   .variant = state->variant,
-                   .instance = &light->instance,
-                   .position = points->lights->position,
-                   .seed = light->handle ? g_str_hash(light->handle) : 0};
+    PailRun run = light_run(points, light, state->variant);
     PailLightSample *sample = NULL;
     pail_assert(!points->lights->busy);
     points->lights->busy = true;

@@ -22,7 +22,7 @@ typedef struct PailLightCache {
     int *indices;                    /* into the frame's lights; -1 and down for the local ones of the set */
     const PailLightSample **samples; /* NULL for those that have not run at `position` */
     PailChannel position[3];
-    const PailRun *asker; /* the run whose operation wants the lights */
+    const PailRun *asker; /* the run whose operation wants the lights, or NULL */
     bool busy;            /* a light is running, and sees no lights itself */
 } PailLightCache;
 
@@ -32,3 +32,9 @@ PailLightCache *pail_run_lights(PailRun *run, const PailInstruction *instruction
 /* Light `number` of `cache`, if it is of the wanted kind and ran; otherwise NULL. It lasts until the
  * position changes. */
 const PailLightSample *pail_points_light_sample(PailPoints *points, int number, bool ambient);
+
+/* Runs `light` at P, on points that see no other light, without its `traced_shadows`. NULL if it fails. */
+const PailLightSample *pail_points_run_one_light(PailPoints *points, const PailLight *light);
+
+/* Adds the bounce light to the results of a diffuse() that is no lobe, if the camera sees its grid. */
+void pail_run_add_bounce_light(PailRun *run, const PailInstruction *instruction);

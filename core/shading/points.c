@@ -36,6 +36,8 @@ void pail_points_begin(PailPoints *points, PailShadingWorker *worker, const Pail
     points->bump = NULL;
     points->memo = NULL;
     points->published = NULL;
+    points->lobes = (PailShadedLobes){0};
+    points->lobe_memory = worker->grid_memory;
     for (int global = 0; global < PAIL_GLOBAL_COUNT; global++)
         points->globals[global][0].data = NULL;
     for (int role = 0; role < PAIL_ROLE_COUNT; role++)

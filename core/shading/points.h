@@ -53,6 +53,8 @@ typedef struct {
     PailVariant *bump;     /* a displacement shader that has yet to run, since nothing has needed it */
     float **published;     /* for each parameter of the surface, its channels once it has been published */
     PailShadingMemo *memo; /* or NULL */
+    PailShadedLobes lobes; /* what the surface has handed over */
+    PailArena *lobe_memory;
     PailArenaMark scratch_mark, grid_mark, light_mark;
 } PailPoints;
 
@@ -68,6 +70,9 @@ void pail_points_bump(PailPoints *points);
 
 const PailChannel *pail_points_global(PailPoints *points, PailGlobal global);
 void pail_points_set_global(PailPoints *points, PailGlobal global, const float *channels);
+
+/* Calls the worker's integrator, if it has one. `query` lacks its worker, grid and `incident`. */
+void pail_points_integrate(PailPoints *points, PailLobeQuery query, float *Ci, float *outputs);
 
 /* What a shader of the primitive has left in `name`, or else the parameter's first value; or NULL. */
 const PailMessage *pail_points_message(PailPoints *points, PailRole role, const char *name);

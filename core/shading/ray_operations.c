@@ -228,7 +228,8 @@ void pail_op_ray_info(PailRun *run, const PailInstruction *instruction)
     else if (g_str_equal(name, "depth"))
         answer_uniform(run, instruction, PAIL_SL_FLOAT, arrival ? arrival->depth : 0);
     else if (g_str_equal(name, "type"))
-        answer_text(run, instruction, arrival ? types[arrival->kind] : "camera");
+        answer_text(run, instruction,
+                    pail_grid_is_seen_by_camera(run->points->grid) ? "camera" : types[arrival->kind]);
     else if (g_str_equal(name, "label"))
         answer_text(run, instruction, arrival ? arrival->label : "");
     else if (g_str_equal(name, "origin"))

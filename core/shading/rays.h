@@ -18,6 +18,13 @@ typedef struct PailRayArrival {
     const float *incident;           /* I: from each ray's origin to its hit */
 } PailRayArrival;
 
+/* Whether the camera sees the points themselves: through REYES, or by its own rays, which have a depth of 0.
+ */
+static inline bool pail_grid_is_seen_by_camera(const PailGrid *grid)
+{
+    return !grid->arrival || grid->arrival->depth == 0;
+}
+
 /* What one sample's rays found. Only running points hold values. */
 typedef struct {
     const float *origin, *direction; /* the direction has unit length */

@@ -9,7 +9,7 @@
  * light bounces, diffuse() and specular() are lobes too, wherever Ci is linear in them.
  *
  * Values are channels of the grid's stride, three for a colour or a vector. All but the lobes are
- * finite, after a warning that names the shader. */
+ * finite, and emission and absorption are not negative, after a warning that names the shader. */
 #pragma once
 
 #include "shading/lobes.h"
@@ -20,14 +20,15 @@ typedef struct {
     /* One set for each eight points, not counting the neighbours of hits; NULL if no point has a lobe. Lobes
      * are in the order of their calls, less those without weight at any of the eight. */
     PailLobeSet *sets;
-    const float *emission; /* the weight of emission(), or NULL */
+    float *emission; /* the weight of emission(), or NULL */
     /* The rest of Ci, or NULL: constants, ambient(), trace() and illuminance loops. No light is sampled for
      * it, so a path takes it at full weight. */
-    const float *colour;
-    const float *opacity; /* NULL if it is 1 everywhere */
-    /* What interior() has said, or NULL. Absorption is for each unit of length. */
-    const float *interior_ior, *absorption;
-    const float *outputs; /* the frame's, as in PailShadedChannels; NULL unless the camera sees the grid */
+    float *colour;
+    float *opacity; /* NULL if it is 1 everywhere */
+    /* What interior() has said, or NULL; 0 at points that did not call it. Absorption is for each unit of
+     * length. */
+    float *interior_ior, *absorption;
+    float *outputs; /* the frame's, as in PailShadedChannels; NULL unless the camera sees the grid */
 } PailShadedLobes;
 
 /* Runs the surface of a grid, and leaves the results in `arena`. `displaced` may be NULL. A surface that

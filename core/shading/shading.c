@@ -1,4 +1,5 @@
 /* Runs a primitive's shaders in their order: displacement, surface, atmosphere. */
+#include "shading/hit_grid.h"
 #include "shading/memo.h"
 
 /* One block: this, the messages, their PailChannels, and the floats. */
@@ -155,6 +156,58 @@ static void store_colour(const PailRun *run, const PailChannel *colour, const ch
             pail_run_warn_unless_finite(run, colour[i], name);
 }
 
+/* For what would take light away, or make it without end. */
+static void make_physical(const PailRun *run, float *channels, int channel_count, const char *name)
+{
+    bool faulty = false;
+    for (float *channel = channels; channel < channels + channel_count * run->stride;
+         channel += run->stride) {
+        for (int i = 0; i < run->points->grid->count; i++)
+            faulty |= !(channel[i] >= 0 && channel[i] < INFINITY);
+        for (int i = 0; i < run->stride; i++)
+            channel[i] = channel[i] >= 0 && channel[i] < INFINITY ? channel[i] : 0;
+    }
+    if (faulty)
+        pail_warning(
+            run->points->worker->shading->settings.diagnostics, run->instance->where,
+            "the shader \"%s\" gives NaN, infinity or a negative number for %s at some points, where it "
+            "is ignored",
+            run->instance->name, name);
+}
+
+static float *keep_interior(const PailRun *run, PailGlobal global)
+{
+    int width = pail_global_width(global);
+    float *channels = pail_arena_array0(run->points->lobe_memory, float, (width * run->stride));
+    for (int i = 0; i < width && pail_run_has_set(run, global); i++)
+        pail_channel_expand(pail_run_global(run, global, i), run->stride, channels + i * run->stride);
+    make_physical(run, channels, width, "interior()");
+    return channels;
+}
+
+static bool is_everywhere(const PailChannel *colour, float number)
+{
+    bool is = true;
+    for (int i = 0; i < 3; i++)
+        is = is && !colour[i].varying && colour[i].data[0] == number;
+    return is;
+}
+
+/* Completes what a surface has handed over. */
+static void finish_lobes(const PailRun *run, const PailChannel *Ci, const PailChannel *Oi,
+                         PailShadedChannels shaded)
+{
+    PailShadedLobes *lobes = &run->points->lobes;
+    lobes->colour = is_everywhere(Ci, 0) ? NULL : shaded.Ci;
+    lobes->opacity = is_everywhere(Oi, 1) ? NULL : shaded.Oi;
+    if (lobes->emission)
+        make_physical(run, lobes->emission, 3, "emission()");
+    if (pail_run_has_set(run, PAIL_GLOBAL_INTERIOR_IOR)) {
+        lobes->interior_ior = keep_interior(run, PAIL_GLOBAL_INTERIOR_IOR);
+        lobes->absorption = keep_interior(run, PAIL_GLOBAL_ABSORPTION);
+    }
+}
+
 /* The atmosphere reads the channels that it replaces, so all of its results are taken before any is stored.
  */
 static bool run_colour_role(PailPoints *points, const PailBoundShaders *bound, PailRole role,
@@ -176,7 +229,10 @@ static bool run_colour_role(PailPoints *points, const PailBoundShaders *bound, P
         }
         store_colour(&run, Ci, "Ci", shaded.Ci);
         store_colour(&run, Oi, "Oi", shaded.Oi);
+        if (role == PAIL_ROLE_SURFACE)
+            finish_lobes(&run, Ci, Oi, shaded);
     } else if (role == PAIL_ROLE_SURFACE) {
+        points->lobes = (PailShadedLobes){0};
         for (int i = 0; i < 3 * points->grid->stride; i++) {
             shaded.Ci[i] = 0;
             shaded.Oi[i] = 1;
@@ -186,8 +242,8 @@ static bool run_colour_role(PailPoints *points, const PailBoundShaders *bound, P
     return finished;
 }
 
-/* Where a shader has no such variable, a primvar of that name serves. */
-static void write_output(PailPoints *points, const PailOutput *output, float *channels)
+/* Where a shader has no such variable, a primvar of that name serves. False if there is neither. */
+static bool write_output(PailPoints *points, const PailOutput *output, float *channels)
 {
     const PailGrid *grid = points->grid;
     int width = pail_type_width(output->type);
@@ -207,8 +263,50 @@ static void write_output(PailPoints *points, const PailOutput *output, float *ch
     } else if (primvar && primvar->type != PAIL_TYPE_STRING && pail_value_width(primvar) == width) {
         grid->source->primvar(grid, primvar, channels);
     } else {
-        memset(channels, 0, (size_t)width * grid->stride * sizeof(float));
+        return false;
     }
+    return true;
+}
+
+static void clear_outputs(const PailPoints *points, float *channels)
+{
+    const PailOptions *options = &points->worker->shading->settings.frame->options;
+    for (int i = 0; i < options->output_count; i++) {
+        size_t count = (size_t)pail_type_width(options->outputs[i].type) * points->grid->stride;
+        channels = (float *)memset(channels, 0, count * sizeof(float)) + count;
+    }
+}
+
+static void write_outputs(PailPoints *points, float *channels)
+{
+    const PailOptions *options = &points->worker->shading->settings.frame->options;
+    for (int i = 0; i < options->output_count; i++) {
+        write_output(points, &options->outputs[i], channels);
+        channels += pail_type_width(options->outputs[i].type) * points->grid->stride;
+    }
+}
+
+static void run_atmosphere(PailPoints *points, const PailBoundShaders *bound, PailShadedChannels shaded)
+{
+    pail_points_set_global(points, PAIL_GLOBAL_CI, shaded.Ci);
+    pail_points_set_global(points, PAIL_GLOBAL_OI, shaded.Oi);
+    run_colour_role(points, bound, PAIL_ROLE_ATMOSPHERE, shaded);
+}
+
+/* Adds to Ci what the surface has handed over, also where Ci is an output. */
+static void light_lobes(PailPoints *points, PailShadedChannels shaded)
+{
+    const PailShadedLobes *lobes = &points->lobes;
+    int stride = points->grid->stride;
+    for (int i = 0; lobes->emission && i < 3 * stride; i++)
+        shaded.Ci[i] += lobes->emission[i];
+    pail_points_integrate(points, (PailLobeQuery){.shaded = lobes}, shaded.Ci,
+                          pail_grid_is_seen_by_camera(points->grid) ? shaded.outputs : NULL);
+    const PailMessage *Ci = pail_messages_find(points->messages[PAIL_ROLE_SURFACE],
+                                               pail_sl_library()->globals[PAIL_GLOBAL_CI]->name);
+    for (int i = 0; Ci && i < 3; i++)
+        Ci->channels[i] = pail_channel_copy(points->worker->grid_memory,
+                                            (PailChannel){shaded.Ci + i * stride, PAIL_VARYING}, stride);
 }
 
 static void shade(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
@@ -223,17 +321,12 @@ static void shade(PailShadingWorker *worker, const PailGrid *grid, const PailDis
     bool finished = run_colour_role(&points, &bound, PAIL_ROLE_SURFACE, shaded);
     if (points.memo)
         pail_memo_end(&points, finished);
-    if (bound.variants[PAIL_ROLE_ATMOSPHERE]) {
-        pail_points_set_global(&points, PAIL_GLOBAL_CI, shaded.Ci);
-        pail_points_set_global(&points, PAIL_GLOBAL_OI, shaded.Oi);
-        run_colour_role(&points, &bound, PAIL_ROLE_ATMOSPHERE, shaded);
-    }
-    const PailOptions *options = &worker->shading->settings.frame->options;
-    float *channels = shaded.outputs;
-    for (int i = 0; i < options->output_count; i++) {
-        write_output(&points, &options->outputs[i], channels);
-        channels += pail_type_width(options->outputs[i].type) * grid->stride;
-    }
+    clear_outputs(&points, shaded.outputs);
+    if (points.lobes.sets || points.lobes.emission)
+        light_lobes(&points, shaded);
+    if (bound.variants[PAIL_ROLE_ATMOSPHERE])
+        run_atmosphere(&points, &bound, shaded);
+    write_outputs(&points, shaded.outputs);
     pail_points_end(&points);
 }
 
@@ -268,7 +361,8 @@ void pail_shade_output(PailShadingWorker *worker, const PailGrid *grid, const Pa
     run_colour_role(&points, &bound, PAIL_ROLE_SURFACE,
                     pail_shaded_channels_new(worker->grid_memory, &worker->shading->settings.frame->options,
                                              grid->stride));
-    write_output(&points, output, channels);
+    if (!write_output(&points, output, channels))
+        memset(channels, 0, sizeof(float) * pail_type_width(output->type) * grid->stride);
     pail_points_end(&points);
 }
 
@@ -278,4 +372,67 @@ void pail_reshade_surface(PailShadingWorker *worker, const PailGrid *grid, const
     if (!*memo)
         *memo = pail_memo_new();
     shade(worker, grid, displaced, *memo, shaded);
+}
+
+/* ---- Lobes for light transport */
+
+static void dim_lobes(PailShadedLobes *lobes, const float *factor, const PailGrid *grid)
+{
+    for (int i = 0; lobes->emission && i < 3 * grid->stride; i++)
+        lobes->emission[i] *= factor[i];
+    for (int point = 0; lobes->sets && point < pail_grid_own_point_count(grid); point += PAIL_LANES) {
+        PailLobeSet *set = &lobes->sets[point / PAIL_LANES];
+        PailWide3 by = pail_wide3_load(factor, grid->stride, point);
+        for (PailLobe *lobe = set->lobes; lobe < set->lobes + set->count; lobe++)
+            lobe->weight = (PailWide3){lobe->weight.x * by.x, lobe->weight.y * by.y, lobe->weight.z * by.z};
+    }
+}
+
+/* The lobes' light is not known yet, so the atmosphere is taken to be linear, as fog is: what it leaves of a
+ * unit more of Ci is what it leaves of that light. */
+static void look_through_atmosphere(PailPoints *points, const PailBoundShaders *bound,
+                                    PailShadedChannels shaded)
+{
+    PailShadedLobes *lobes = &points->lobes;
+    int count = 3 * points->grid->stride;
+    PailShadedChannels brighter = {0};
+    if (lobes->sets || lobes->emission) {
+        brighter.Ci = pail_arena_array(points->worker->grid_memory, float, count);
+        brighter.Oi = pail_arena_copy(points->worker->grid_memory, shaded.Oi, count * sizeof(float));
+        for (int i = 0; i < count; i++)
+            brighter.Ci[i] = shaded.Ci[i] + 1;
+        run_atmosphere(points, bound, brighter);
+    }
+    run_atmosphere(points, bound, shaded);
+    lobes->colour = shaded.Ci;
+    lobes->opacity = bound->traits.opaque ? NULL : shaded.Oi;
+    if (!brighter.Ci)
+        return;
+    for (int i = 0; i < count; i++)
+        brighter.Ci[i] = pail_max(brighter.Ci[i] - shaded.Ci[i], 0);
+    dim_lobes(lobes, brighter.Ci, points->grid);
+}
+
+PailShadedLobes pail_shade_lobes(PailShadingWorker *worker, const PailGrid *grid,
+                                 const PailDisplaced *displaced, PailArena *arena)
+{
+    const PailOptions *options = &worker->shading->settings.frame->options;
+    bool has_outputs = options->output_count > 0 && pail_grid_is_seen_by_camera(grid);
+    PailBoundShaders bound = pail_worker_bind(worker, grid->primitive);
+    if (options->output_count > 0 && !has_outputs)
+        bound.variants[PAIL_ROLE_SURFACE] = pail_worker_bounce_variant(worker, grid->primitive);
+    PailShadedChannels shaded = pail_shaded_channels_new(arena, options, grid->stride);
+    PailPoints points;
+    begin_surface(&points, worker, grid, displaced, &bound);
+    points.lobe_memory = arena;
+    run_colour_role(&points, &bound, PAIL_ROLE_SURFACE, shaded);
+    if (bound.variants[PAIL_ROLE_ATMOSPHERE])
+        look_through_atmosphere(&points, &bound, shaded);
+    if (has_outputs) {
+        points.lobes.outputs = shaded.outputs;
+        clear_outputs(&points, shaded.outputs);
+        write_outputs(&points, shaded.outputs);
+    }
+    pail_points_end(&points);
+    return points.lobes;
 }

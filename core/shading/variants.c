@@ -96,7 +96,7 @@ static Key *variant_key(PailArena *arena, const PailShader *shader, const PailSp
                      specialisation->exports_all << 2 | specialisation->publishes << 3 |
                      specialisation->skips_body << 4 | specialisation->slice << 5 |
                      specialisation->skips_colour << 7 | specialisation->displaces << 8 |
-                     specialisation->wanted_count << 9);
+                     specialisation->classic_lobes << 9 | specialisation->wanted_count << 10);
     for (int i = 0; i < specialisation->wanted_count; i++)
         key_add(key, (uintptr_t)specialisation->wanted[i]);
     for (int i = 0; i < shader->parameter_count; i++) {

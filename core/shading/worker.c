@@ -27,12 +27,14 @@ static void look_up_names(PailShading *shading)
 static void survey_lights(PailShading *shading)
 {
     const PailFrame *frame = shading->settings.frame;
-    shading->lights_ask_surface = false;
+    shading->lights_ask_surface = shading->has_ambient_lights = false;
     g_array_set_size(shading->lights_everywhere, 0);
     g_array_set_size(shading->light_versions, frame->light_count);
     for (int i = 0; i < frame->light_count; i++) {
         const PailLight *light = &frame->lights[i];
         shading->lights_ask_surface |= light->instance.shader && light->instance.shader->asks_surface;
+        shading->has_ambient_lights |=
+            light->instance.shader && !light->instance.shader->has_direction && !light->muted;
         if (light->everywhere)
             g_array_append_val(shading->lights_everywhere, i);
     }
@@ -118,6 +120,11 @@ PailShadingWorker *pail_shading_worker_new(PailShading *shading, PailRayService 
         worker->inverses[i].matrix = worker->inverses[i].inverse = PAIL_MATRIX_IDENTITY;
     memset(worker->masks, 0xff, PAIL_GRID_MAX_POINTS * sizeof(int32_t));
     return worker;
+}
+
+void pail_shading_worker_set_integrator(PailShadingWorker *worker, PailLobeIntegrator integrator)
+{
+    worker->integrator = integrator;
 }
 
 void pail_shading_worker_free(PailShadingWorker *worker)

@@ -1,7 +1,7 @@
 /* What shading keeps for a frame, and for each thread. */
 #pragma once
 
-#include "shading/shading.h"
+#include "shading/scattering.h"
 #include "shading/sky.h"
 #include "sl/program.h"
 
@@ -35,6 +35,7 @@ typedef struct {
     uint64_t number;
     PailVariant *variants[PAIL_ROLE_COUNT]; /* NULL where there is no shader */
     PailVariant *opacity;                   /* the surface without its colour, once a shadow ray has asked */
+    PailVariant *bounce;                    /* and without the frame's outputs, once a path has */
     PailVariant *displacing_surface;        /* or NULL */
     PailShadingTraits traits;
     PailSpecialisation surface; /* from which its slices are made */
@@ -62,6 +63,7 @@ struct PailShading {
     } names;                   /* interned */
     const char **output_names; /* of the frame's outputs */
     bool lights_ask_surface;
+    bool has_ambient_lights;    /* among the frame's own */
     GArray *lights_everywhere;  /* indices */
     GArray *light_versions;     /* for each light, the version in which it last changed */
     int first_version, version; /* each relighting takes the cache's next */
@@ -75,6 +77,7 @@ enum { PAIL_CACHED_BINDINGS = 256, PAIL_CACHED_INVERSES = 16 };
 struct PailShadingWorker {
     PailShading *shading;
     PailRayService *rays;
+    PailLobeIntegrator integrator;
     PailTextureReader *textures;
     const struct PailMachineKernels *kernels;
 
@@ -116,6 +119,7 @@ const float *pail_worker_uniforms(PailShadingWorker *worker, const PailProgram *
 PailBoundShaders pail_worker_bind(PailShadingWorker *worker, const PailPrimitive *primitive);
 PailVariant *pail_worker_slice(PailShadingWorker *worker, const PailBoundShaders *bound, PailSlice slice);
 PailVariant *pail_worker_opacity_variant(PailShadingWorker *worker, const PailPrimitive *primitive);
+PailVariant *pail_worker_bounce_variant(PailShadingWorker *worker, const PailPrimitive *primitive);
 const PailShaderInstance *pail_role_instance(const PailPrimitive *primitive, PailRole role);
 
 /* ---- worker.c */

@@ -69,6 +69,12 @@ int pail_builder_compute(PailBuilder *builder, PailOpcode opcode, int *operands,
 /* Takes back the instructions from `count` on. Every IF and LOOP among them has been closed. */
 void pail_builder_rewind(PailBuilder *builder, int count);
 
+/* ---- weights.c */
+
+/* Makes lobes of the calls of bsdf() and emission() in which the program's Ci is linear, and leaves the rest
+ * in Ci. With `classic_too`, also of diffuse() and specular(). */
+void pail_builder_extract_lobes(PailBuilder *builder, PailProgram *program, bool classic_too);
+
 /* ---- guards.c, once nothing more will be rewound */
 
 /* A uniform condition under which each of `values` surely equals its fellow in `others`. */

@@ -14,6 +14,7 @@ static bool sees_lights(const PailBuilder *builder, const PailInstruction *instr
 {
     switch (instruction->opcode) {
     case PAIL_OP_NEXT_LIGHT:
+    case PAIL_OP_LOBE:
     case PAIL_OP_TRACE:
     case PAIL_OP_INDIRECT_DIFFUSE:
     case PAIL_OP_GATHER:

@@ -34,7 +34,9 @@
     X(OL, "Ol", COLOR) \
     X(LIT, "__lit", BOOLEAN) \
     X(LIGHT, "__light", FLOAT) \
-    X(LIT_POINT, "__lit_point", POINT)
+    X(LIT_POINT, "__lit_point", POINT) \
+    X(INTERIOR_IOR, "__interior_ior", FLOAT) \
+    X(ABSORPTION, "__absorption", COLOR)
 
 #define PAIL_GLOBAL_ROW(ID, ...) PAIL_GLOBAL_##ID,
 typedef enum {

@@ -166,11 +166,18 @@ static void need_results(Liveness *liveness, const PailProgram *program)
 static void need_effects(Liveness *liveness, int count)
 {
     PailBuilder *builder = liveness->builder;
-    int always = pail_builder_truth(builder, true);
-    for (int index = 0; index < count; index++)
-        if (pail_operations[pail_builder_at(builder, index)->opcode].flags & PAIL_OP_EFFECT)
+    int always = pail_builder_truth(builder, true), zero = pail_builder_constant(builder, 0);
+    for (int index = 0; index < count; index++) {
+        PailInstruction instruction = *pail_builder_at(builder, index);
+        if (instruction.opcode == PAIL_OP_LOBE || instruction.opcode == PAIL_OP_EMIT) {
+            int weightless =
+                pail_builder_equal_if(builder, instruction.operands, (const int[]){zero, zero, zero}, 3);
+            liveness->needed_if[index] = pail_compute(builder, PAIL_OP_NOT, weightless);
+        } else if (pail_operations[instruction.opcode].flags & PAIL_OP_EFFECT) {
             for (int at = index; at >= 0; at = pail_builder_at(builder, at)->parent)
                 liveness->needed_if[at] = always;
+        }
+    }
 }
 
 /* A loop is needed as a whole, if anything after it needs a value that it carries. */

@@ -215,6 +215,8 @@ float area(point p; string measure) { return area(p); }
 /* The share of a filter of total `width`, centred on `x`, that lies beyond `edge`. */
 float __filtered_step(float edge, x, width; string filter)
 {
+    if (filter != "" && filter != "box" && filter != "catmull-rom")
+        __warn("filterstep() has no filter called \"%s\", and uses its default", filter);
     float past = width > 0 ? clamp((x - edge) / width + 0.5, 0, 1) : step(edge, x);
     return filter == "box" ? past : past * past * (3 - 2 * past);
 }
@@ -368,6 +370,13 @@ color phong(normal n; vector to_eye; float size)
         sum += Cl * ((1 - dull) * pow(max(0, mirrored . normalize(L)), size));
     }
     return sum;
+}
+
+/* What fills the object, for rays that glass lets in. */
+void interior(float ior; color absorption)
+{
+    __interior_ior = ior;
+    __absorption = absorption;
 }
 
 /* ---- Older and other renderers' calls */

@@ -96,7 +96,10 @@ typedef enum {
     X(UNIFORM_RANDOM, uniform_random, PAIL_OP_UNIQUE, "") \
     X(AMBIENT, ambient, PAIL_OP_LIGHTS, "color ambient(extern P)") \
     X(DIFFUSE, diffuse, PAIL_OP_LIGHTS, "color diffuse(extern P, normal)") \
-    X(SPECULAR, specular, PAIL_OP_LIGHTS, "color specular(extern P, normal, vector, float)")
+    X(SPECULAR, specular, PAIL_OP_LIGHTS, "color specular(extern P, normal, vector, float)") \
+    /* What sl/weights.c makes of the calls in which Ci is linear. Their first operands are the weight. */ \
+    X(LOBE, lobe, PAIL_OP_EFFECT, "") \
+    X(EMIT, emit, PAIL_OP_EFFECT, "")
 
 /* The rest: pail_op_NAME in shading/. */
 #define PAIL_PLAIN_OPERATIONS(X) \
@@ -114,6 +117,8 @@ typedef enum {
       "boolean __light(point, float, output vector, output color, output color)") \
     X(LIGHT_MESSAGE, light_message, PAIL_OP_LIGHTS, \
       "float lightsource(extern __lit_point, extern __light, string, output any)") \
+    X(BSDF, bsdf, PAIL_OP_NAMED, "color bsdf(string, normal, ...)") \
+    X(EMISSION, emission, 0, "color emission()") \
     X(SURFACE_MESSAGE, surface_message, 0, "float surface(string, output any)") \
     X(DISPLACEMENT_MESSAGE, displacement_message, 0, "float displacement(string, output any)") \
     X(ATMOSPHERE_MESSAGE, atmosphere_message, 0, "float atmosphere(string, output any)") \
@@ -168,6 +173,9 @@ typedef enum {
 } PailOpcode;
 
 /* clang-format on */
+
+/* The kind of LOBE that diffuse() becomes. */
+#define PAIL_CLASSIC_DIFFUSE "__diffuse"
 
 enum { PAIL_MAX_LANE_OPERANDS = 6 };
 #define PAIL_FIRST_PLAIN_OPERATION PAIL_OP_GLOBAL

@@ -130,6 +130,7 @@ typedef struct {
     bool publishes;              /* show the changed ones to the lights */
     bool skips_body;
     bool skips_colour;         /* Ci repeats Oi, so all that only Ci needs falls away */
+    bool classic_lobes;        /* diffuse() and specular() are lobes, where Ci is linear in them */
     bool displaces;            /* a surface gives only what it does to P */
     const char *const *wanted; /* interned names of further parameters or globals to export */
     int wanted_count;

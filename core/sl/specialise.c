@@ -246,6 +246,10 @@ static void export_colors(PailLowering *lowering, PailProgram *program)
     PailGlobal colour = lowering->specialisation->skips_colour ? PAIL_GLOBAL_OI : PAIL_GLOBAL_CI;
     export_values(program, PAIL_GLOBAL_CI, value_of(lowering, colour), program->sets[PAIL_GLOBAL_OI]);
     export_if_changed(lowering, program, PAIL_GLOBAL_ALPHA);
+    if (!lowering->specialisation->skips_colour) {
+        export_if_changed(lowering, program, PAIL_GLOBAL_INTERIOR_IOR);
+        export_if_changed(lowering, program, PAIL_GLOBAL_ABSORPTION);
+    }
     int one = pail_builder_constant(&lowering->builder, 1);
     program->opaque = pail_builder_equal_if(&lowering->builder, program->globals[PAIL_GLOBAL_OI],
                                             (const int[]){one, one, one}, 3);
@@ -302,6 +306,8 @@ static void lower_shader(PailLowering *lowering, PailProgram *program)
             export_colors(lowering, program);
     }
     export_variables(lowering, program);
+    if (shader->kind == PAIL_SHADER_SURFACE && program->globals[PAIL_GLOBAL_CI])
+        pail_builder_extract_lobes(&lowering->builder, program, lowering->specialisation->classic_lobes);
 }
 
 static bool try_program(PailLowering *lowering, PailProgram *program)

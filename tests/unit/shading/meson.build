@@ -1,3 +1,3 @@
-foreach name : ['arguments', 'built_ins', 'control', 'shaders']
+foreach name : ['arguments', 'built_ins', 'control', 'lobes', 'shaders']
   programs += {name: files('bench.c')}
 endforeach

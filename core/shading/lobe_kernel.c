@@ -1,0 +1,184 @@
+/* Copies the lobes that a surface hands over into the sets that light transport reads. */
+#include "shading/hit_grid.h"
+#include "shading/span.h"
+
+/* A lobe's values, as channels. The first two triples are operands, with the kind between them. */
+enum {
+    WEIGHT = 0,
+    NORMAL = 3,
+    TANGENT = 6,
+    COLOR = 9,
+    TINT = 12,
+    ROUGHNESS = 15,
+    ANISOTROPY,
+    IOR,
+    COVER,
+    CHANNEL_COUNT
+};
+enum { KIND_OPERAND = 3, NORMAL_OPERAND = 4 };
+
+static const struct {
+    const char *name;
+    int first, width;
+    PailWide fallback;
+} fields[] = {
+#define EVERY_LANE(x)                                                                                        \
+    {                                                                                                        \
+        x, x, x, x, x, x, x, x                                                                               \
+    }
+    {"roughness", ROUGHNESS, 1, EVERY_LANE(0)},   {"ior", IOR, 1, EVERY_LANE(1.5f)},
+    {"cover", COVER, 1, EVERY_LANE(0)},           {"tint", TINT, 3, EVERY_LANE(1)},
+    {"color", COLOR, 3, EVERY_LANE(1)},           {"tangent", TANGENT, 3, EVERY_LANE(0)},
+    {"anisotropy", ANISOTROPY, 1, EVERY_LANE(0)},
+};
+
+static const char *const kind_names[PAIL_LOBE_KINDS] = {
+    [PAIL_LOBE_DIFFUSE] = "diffuse", [PAIL_LOBE_TRANSLUCENT] = "translucent",
+    [PAIL_LOBE_METAL] = "metal",     [PAIL_LOBE_DIELECTRIC] = "dielectric",
+    [PAIL_LOBE_GLASS] = "glass",     [PAIL_LOBE_THIN_GLASS] = "thinglass",
+    [PAIL_LOBE_SHEEN] = "sheen",     [PAIL_LOBE_SPECULAR] = "specular",
+};
+
+static PailDiagnostics *diagnostics_of(const PailRun *run)
+{
+    return run->points->worker->shading->settings.diagnostics;
+}
+
+/* A float serves for a triple. */
+static void read_field(const PailRun *run, const PailInstruction *instruction,
+                       const PailCallArgument *argument, PailChannel *channels)
+{
+    int width = pail_sl_width(argument->type);
+    for (size_t field = 0; field < G_N_ELEMENTS(fields) && argument->type.base != PAIL_SL_STRING; field++) {
+        if (strcmp(fields[field].name, argument->name) != 0 || (width != 1 && width != fields[field].width))
+            continue;
+        for (int i = 0; i < fields[field].width; i++)
+            channels[fields[field].first + i] =
+                pail_run_operand(run, instruction, argument->first + i % width);
+        return;
+    }
+    pail_warning(diagnostics_of(run), instruction->where,
+                 "bsdf() has no argument \"%s\" of this type, so it has no effect", argument->name);
+}
+
+static void read_lobe(const PailRun *run, const PailInstruction *instruction, PailChannel *channels)
+{
+    pail_run_read(run, instruction, 0, 3, channels + WEIGHT);
+    pail_run_read(run, instruction, NORMAL_OPERAND, 3, channels + NORMAL);
+    for (size_t field = 0; field < G_N_ELEMENTS(fields); field++)
+        for (int i = 0; i < fields[field].width; i++)
+            channels[fields[field].first + i] =
+                (PailChannel){(const float *)&fields[field].fallback, PAIL_UNIFORM};
+    for (int i = 0; i < instruction->argument_count; i++)
+        read_field(run, instruction, &instruction->arguments[i], channels);
+}
+
+PAIL_INLINE PailWide3 load_triple(const PailChannel *channels, int point)
+{
+    return (PailWide3){pail_channel_load(channels[0], point), pail_channel_load(channels[1], point),
+                       pail_channel_load(channels[2], point)};
+}
+
+/* NaN counts, so that light transport can name its source. */
+PAIL_INLINE PailMask has_weight(PailWide3 weight)
+{
+    return (weight.x != 0) | (weight.y != 0) | (weight.z != 0);
+}
+
+static PailLobeSet *sets_of(PailPoints *points)
+{
+    if (!points->lobes.sets) {
+        int count = pail_wide_pad(pail_grid_own_point_count(points->grid)) / PAIL_LANES;
+        points->lobes.sets = pail_arena_array(points->lobe_memory, PailLobeSet, count);
+        for (int i = 0; i < count; i++)
+            points->lobes.sets[i].count = 0;
+    }
+    return points->lobes.sets;
+}
+
+/* Adds a lobe to the set of the eight points from `point` on, unless it has no weight at the `chosen` ones.
+ */
+PAIL_INLINE void add_lobe(const PailRun *run, PailLobeKind kind, const PailChannel *channels, int point,
+                          PailWide3 weight, PailMask chosen)
+{
+    chosen &= has_weight(weight);
+    if (!pail_mask_any(chosen))
+        return;
+    PailLobeSet *set = &sets_of(run->points)[point / PAIL_LANES];
+    if (set->count == PAIL_MAX_LOBES) {
+        pail_warning(diagnostics_of(run), run->instance->where,
+                     "the shader \"%s\" gives more than %d lobes at once, and the last are left out",
+                     run->instance->name, PAIL_MAX_LOBES);
+        return;
+    }
+    PailLobe *lobe = &set->lobes[set->count++];
+    lobe->kind = kind;
+    lobe->weight = pail_wide3_select(chosen, weight, pail_wide3(pail_vec3(0, 0, 0)));
+    lobe->normal = load_triple(channels + NORMAL, point);
+    lobe->tangent = load_triple(channels + TANGENT, point);
+    lobe->color = load_triple(channels + COLOR, point);
+    lobe->tint = load_triple(channels + TINT, point);
+    lobe->roughness = pail_channel_load(channels[ROUGHNESS], point);
+    lobe->anisotropy = pail_channel_load(channels[ANISOTROPY], point);
+    lobe->ior = pail_channel_load(channels[IOR], point);
+    lobe->cover = pail_channel_load(channels[COVER], point);
+}
+
+/* All ones for the points that are lit, and then zeros. */
+static const int32_t *lit_mask(const PailRun *run)
+{
+    return run->points->worker->masks + PAIL_GRID_MAX_POINTS - pail_grid_own_point_count(run->points->grid);
+}
+
+/* diffuse() grows with the length of its normal, and takes light from the side to which that points. */
+static void add_classic_diffuse(const PailRun *run, const PailChannel *channels)
+{
+    const PailChannel *Ng = pail_points_global(run->points, PAIL_GLOBAL_NG);
+    const PailChannel *I = pail_points_global(run->points, PAIL_GLOBAL_I);
+    const int32_t *mask = lit_mask(run);
+    for (int point = 0, count = pail_grid_own_point_count(run->points->grid); point < count;
+         point += PAIL_LANES) {
+        PailWide3 normal = load_triple(channels + NORMAL, point), face = load_triple(Ng, point);
+        PailWide3 weight = load_triple(channels + WEIGHT, point);
+        PailMask lit = pail_wide_load_int(mask + point) & has_weight(weight);
+        weight = pail_wide3_scale(weight, pail_wide_sqrt(pail_wide3_dot(normal, normal)));
+        PailMask behind = pail_wide3_dot(normal, face) * pail_wide3_dot(load_triple(I, point), face) > 0;
+        add_lobe(run, PAIL_LOBE_DIFFUSE, channels, point, weight, lit & ~behind);
+        add_lobe(run, PAIL_LOBE_TRANSLUCENT, channels, point, weight, lit & behind);
+    }
+}
+
+PAIL_KERNEL_OPERATION(lobe)
+{
+    PailChannel channels[CHANNEL_COUNT];
+    read_lobe(run, instruction, channels);
+    const char *name = pail_run_text(run, instruction, KIND_OPERAND);
+    PailLobeKind kind = 0;
+    while (kind < PAIL_LOBE_KINDS && strcmp(kind_names[kind], name) != 0)
+        kind++;
+    if (kind < PAIL_LOBE_KINDS) {
+        const int32_t *mask = lit_mask(run);
+        for (int point = 0, count = pail_grid_own_point_count(run->points->grid); point < count;
+             point += PAIL_LANES)
+            add_lobe(run, kind, channels, point, load_triple(channels + WEIGHT, point),
+                     pail_wide_load_int(mask + point));
+    } else if (strcmp(name, PAIL_CLASSIC_DIFFUSE) == 0) {
+        add_classic_diffuse(run, channels);
+    } else {
+        pail_warning(diagnostics_of(run), instruction->where, "bsdf() has no kind \"%s\", and gives black",
+                     name);
+    }
+}
+
+PAIL_KERNEL_OPERATION(emit)
+{
+    PailPoints *points = run->points;
+    if (!points->lobes.emission)
+        points->lobes.emission = pail_arena_array0(points->lobe_memory, float, 3 * run->stride);
+    PailChannel weight[3];
+    pail_run_read(run, instruction, 0, 3, weight);
+    for (int point = 0; point < run->stride; point += PAIL_LANES)
+        pail_wide3_store(points->lobes.emission, run->stride, point,
+                         pail_wide3_add(pail_wide3_load(points->lobes.emission, run->stride, point),
+                                        load_triple(weight, point)));
+}

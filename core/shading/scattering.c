@@ -1,0 +1,187 @@
+/* Runs a light shader for light transport, and light transport for a diffuse() that is no lobe. */
+#include "shading/hit_grid.h"
+#include "shading/lights.h"
+
+/* ---- Calls that the compiler has not made lobes */
+
+void pail_op_bsdf(PailRun *run, const PailInstruction *instruction)
+{
+    pail_warning(
+        run->points->worker->shading->settings.diagnostics, instruction->where,
+        "bsdf() gives black here: its result may only be scaled, added and mixed into a surface's Ci, "
+        "outside loops of unknown length");
+    pail_run_set_defaults(run, instruction);
+}
+
+void pail_op_emission(PailRun *run, const PailInstruction *instruction)
+{
+    for (int i = 0; i < 3; i++)
+        pail_run_set_number(run, instruction, i, 1);
+}
+
+static float *expand_triple(PailArena *arena, const PailChannel *triple, int stride)
+{
+    float *channels = pail_arena_array(arena, float, 3 * stride);
+    for (int i = 0; i < 3; i++)
+        pail_channel_expand(triple[i], stride, channels + i * stride);
+    return channels;
+}
+
+void pail_points_integrate(PailPoints *points, PailLobeQuery query, float *Ci, float *outputs)
+{
+    PailShadingWorker *worker = query.worker = points->worker;
+    if (!worker->integrator.integrate)
+        return;
+    const PailChannel *I = pail_points_global(points, PAIL_GLOBAL_I);
+    PailArenaMark mark = pail_arena_mark(worker->scratch);
+    query.grid = points->grid;
+    query.incident = expand_triple(worker->scratch, I, points->grid->stride);
+    worker->integrator.integrate(worker->integrator.user, &query, Ci, outputs);
+    pail_arena_rewind(worker->scratch, mark);
+}
+
+/* A white diffuse lobe at each running point. */
+static PailLobeSet *white_lobes(const PailRun *run, const float *normals)
+{
+    int32_t *running = pail_run_mask(run);
+    for (int i = pail_grid_own_point_count(run->points->grid); i < run->stride; i++)
+        running[i] = 0;
+    PailLobeSet *sets = pail_arena_array(run->points->worker->scratch, PailLobeSet, run->stride / PAIL_LANES);
+    for (int point = 0; point < run->stride; point += PAIL_LANES) {
+        PailLobeSet *set = &sets[point / PAIL_LANES];
+        PailWide weight = pail_wide_keep(pail_wide_load_int(running + point), pail_wide(1));
+        set->count = 1;
+        set->lobes[0] = (PailLobe){.kind = PAIL_LOBE_DIFFUSE,
+                                   .weight = {weight, weight, weight},
+                                   .normal = pail_wide3_load(normals, run->stride, point)};
+    }
+    return sets;
+}
+
+void pail_run_add_bounce_light(PailRun *run, const PailInstruction *instruction)
+{
+    enum { NORMAL = 3 };
+    PailPoints *points = run->points;
+    PailShadingWorker *worker = points->worker;
+    if (!worker->shading->settings.frame->options.integrator.bounces_diffuse ||
+        !pail_grid_is_seen_by_camera(points->grid) || run->instance->shader->kind != PAIL_SHADER_SURFACE ||
+        points->moving)
+        return;
+    PailArenaMark mark = pail_arena_mark(worker->scratch);
+    PailShadedLobes white = {.sets = white_lobes(run, pail_run_channels(run, instruction, NORMAL, 3))};
+    float *bounced = pail_arena_array0(worker->scratch, float, 3 * run->stride);
+    pail_points_integrate(points,
+                          (PailLobeQuery){.shaded = &white,
+                                          .skips_light_shaders = true,
+                                          .seed = pail_run_seed(run, instruction)},
+                          bounced, NULL);
+    for (int channel = 0; channel < 3; channel++) {
+        float *sum = pail_run_result(run, instruction, channel, PAIL_VARYING);
+        for (int i = run->running->start; i < run->running->stop; i++)
+            sum[i] += bounced[channel * run->stride + i];
+    }
+    pail_arena_rewind(worker->scratch, mark);
+}
+
+/* ---- Light shaders. Their points are a grid of hits that has positions and normals, and nothing more. */
+
+static void find_variable(const PailGrid *grid, PailGridVariable which, float *channels)
+{
+    size_t bytes = sizeof(float) * pail_grid_variable_width(which) * grid->stride;
+    if (which == PAIL_GRID_N || which == PAIL_GRID_NG)
+        memcpy(channels, pail_grid_as_hits(grid)->face_normal, bytes);
+    else
+        memset(channels, 0, bytes);
+}
+
+static void find_primvar(const PailGrid *grid, const PailValue *primvar, float *channels)
+{
+    memset(channels, 0, sizeof(float) * pail_value_width(primvar) * grid->stride);
+}
+
+static void find_derivative(const PailGrid *grid, G_GNUC_UNUSED int axis, G_GNUC_UNUSED const float *channel,
+                            float *out)
+{
+    memset(out, 0, sizeof(float) * grid->stride);
+}
+
+static const PailGridSource source = {
+    .variable = find_variable, .primvar = find_primvar, .derivative = find_derivative};
+
+static void light_grid_init(PailHitGrid *hits, const PailLightPoints *points, PailArena *arena)
+{
+    size_t bytes = sizeof(float) * points->stride;
+    float *zeros = pail_arena_alloc0(arena, bytes), *detail = pail_arena_alloc(arena, bytes);
+    for (int i = 0; i < points->stride; i++)
+        detail[i] = points->primitive->detail_range[0];
+    *hits = (PailHitGrid){
+        .grid = {.source = &source,
+                 .primitive = points->primitive,
+                 .key = points->key,
+                 .count = points->count,
+                 .stride = points->stride,
+                 .vertex_count = points->count,
+                 .P = pail_arena_copy(arena, points->position, 3 * bytes),
+                 .arrival = &hits->arrival},
+        .arrival = {.kind = PAIL_RAY_DIFFUSE, .label = "", .depth = 1, .incident = points->incident},
+        .hit_count = points->count,
+        .lacked_neighbours = pail_arena_array0(arena, bool, 1),
+        .face_normal = pail_arena_copy(arena, points->normal, 3 * bytes),
+        .error = zeros,
+        .width = zeros,
+        .time = pail_arena_copy(arena, points->time, bytes),
+        .detail = detail,
+    };
+}
+
+static float share_of(const PailChannel *withheld, int point)
+{
+    return withheld ? pail_clamp(1 - pail_channel_at(*withheld, point), 0, 1) : 1;
+}
+
+/* Only a light that is infinitely far has the same L at every point. */
+static void store_light(const PailLightSample *sample, const PailLightPoints *points, PailShadedLight shaded)
+{
+    bool solar = !(sample->L[0].varying | sample->L[1].varying | sample->L[2].varying);
+    for (int point = 0; point < points->count; point++) {
+        float L[3], Cl[3];
+        for (int i = 0; i < 3; i++) {
+            L[i] = pail_channel_at(sample->L[i], point);
+            Cl[i] = pail_max(pail_channel_at(sample->Cl[i], point), 0);
+        }
+        float distance = pail_vec3_length(pail_vec3_load(L));
+        if (!(distance > 0 && distance < INFINITY && Cl[0] + Cl[1] + Cl[2] > 0))
+            continue;
+        pail_vec3_set(shaded.direction, points->stride, point,
+                      pail_vec3_scale(pail_vec3_load(L), 1 / distance));
+        pail_vec3_set(shaded.Cl, points->stride, point, pail_vec3_load(Cl));
+        shaded.distance[point] = solar ? INFINITY : distance;
+        shaded.diffuse[point] = share_of(sample->nondiffuse, point);
+        shaded.specular[point] = share_of(sample->nonspecular, point);
+    }
+}
+
+PailShadedLight pail_shade_light(PailShadingWorker *worker, const PailLight *light,
+                                 const PailLightPoints *points, PailArena *arena)
+{
+    pail_assert(light->instance.shader && light->instance.shader->has_direction);
+    int stride = points->stride;
+    PailShadedLight shaded = {
+        .direction = pail_arena_array0(arena, float, 3 * stride),
+        .distance = pail_arena_array0(arena, float, stride),
+        .Cl = pail_arena_array0(arena, float, 3 * stride),
+        .diffuse = pail_arena_array0(arena, float, stride),
+        .specular = pail_arena_array0(arena, float, stride),
+    };
+    PailArenaMark mark = pail_arena_mark(worker->grid_memory);
+    PailHitGrid hits;
+    light_grid_init(&hits, points, worker->grid_memory);
+    PailPoints lit;
+    pail_points_begin(&lit, worker, &hits.grid);
+    const PailLightSample *sample = pail_points_run_one_light(&lit, light);
+    if (sample)
+        store_light(sample, points, shaded);
+    pail_points_end(&lit);
+    pail_arena_rewind(worker->grid_memory, mark);
+    return shaded;
+}

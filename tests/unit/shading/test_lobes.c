@@ -1,0 +1,288 @@
+/* The lobes that surfaces hand over, and light shaders run for light transport. */
+#include "bench.h"
+#include "shading/scattering.h"
+
+enum { CI = 0, OUTPUTS = 6, LAST = BENCH_POINTS - 1 };
+
+/* Shines along the view axis. */
+#define LIGHT "light l() { solar((0, 0, 1), 0) Cl = (0.5, 1, 2); }"
+#define LIGHT_COLOUR pail_vec3(0.5f, 1, 2)
+#define BOUNCE_LIGHT 0.125f
+
+typedef struct {
+    Bench *bench;
+    PailShading *shading;
+    PailShadingWorker *worker;
+    PailArena *arena;
+    int lobe_queries, bounce_queries;
+    bool bounces;
+} Fixture;
+
+static PailVec3 lane_of(PailWide3 triple, int point)
+{
+    int lane = point % PAIL_LANES;
+    return pail_vec3(triple.x[lane], triple.y[lane], triple.z[lane]);
+}
+
+/* Lights diffuse lobes by LIGHT. */
+static void integrate(void *user, const PailLobeQuery *query, float *Ci, G_GNUC_UNUSED float *outputs)
+{
+    Fixture *fixture = user;
+    ++*(query->skips_light_shaders ? &fixture->bounce_queries : &fixture->lobe_queries);
+    for (int point = 0; query->shaded->sets && point < BENCH_POINTS; point++) {
+        const PailLobeSet *set = &query->shaded->sets[point / PAIL_LANES];
+        for (const PailLobe *lobe = set->lobes; lobe < set->lobes + set->count; lobe++) {
+            PailVec3 weight = lane_of(lobe->weight, point);
+            if (lobe->kind != PAIL_LOBE_DIFFUSE || pail_vec3_length(weight) == 0)
+                continue;
+            float cosine = fabsf(pail_vec3_normalize(lane_of(lobe->normal, point)).z);
+            for (int i = 0; i < 3; i++)
+                Ci[i * BENCH_STRIDE + point] +=
+                    pail_vec3_axis(weight, i) *
+                    ((query->skips_light_shaders ? 0 : cosine * pail_vec3_axis(LIGHT_COLOUR, i)) +
+                     (fixture->bounces ? BOUNCE_LIGHT : 0));
+        }
+    }
+}
+
+static void set_up(Fixture *fixture, G_GNUC_UNUSED const void *data)
+{
+    *fixture = (Fixture){.bench = bench_new(), .arena = pail_arena_new()};
+    bench_add_light(fixture->bench, LIGHT);
+}
+
+static void tear_down(Fixture *fixture, G_GNUC_UNUSED const void *data)
+{
+    pail_shading_worker_free(fixture->worker);
+    pail_shading_free(fixture->shading);
+    pail_arena_free(fixture->arena);
+    bench_free(fixture->bench);
+}
+
+/* `surface` is NULL to keep the last. */
+static void start(Fixture *fixture, const char *surface, bool bounces_diffuse)
+{
+    Bench *bench = fixture->bench;
+    pail_shading_worker_free(fixture->worker);
+    pail_shading_free(fixture->shading);
+    if (surface)
+        bench->attributes.surface = bench_instance(bench, surface);
+    bench->frame.options.integrator.bounces_diffuse = bounces_diffuse;
+    fixture->shading = bench_shading_new(bench);
+    fixture->worker = pail_shading_worker_new(fixture->shading, NULL);
+    fixture->lobe_queries = fixture->bounce_queries = 0;
+    pail_shading_worker_set_integrator(fixture->worker, (PailLobeIntegrator){integrate, fixture});
+}
+
+static PailShadedLobes shade_lobes(Fixture *fixture, const char *surface, bool bounces_diffuse)
+{
+    start(fixture, surface, bounces_diffuse);
+    return pail_shade_lobes(fixture->worker, &fixture->bench->grid, NULL, fixture->arena);
+}
+
+static void shade(Fixture *fixture, const char *surface, bool bounces_diffuse, float *planes)
+{
+    start(fixture, surface, bounces_diffuse);
+    pail_shade_surface(fixture->worker, &fixture->bench->grid, NULL, bench_channels(planes));
+}
+
+static void assert_near(PailVec3 found, PailVec3 expected)
+{
+    for (int i = 0; i < 3; i++)
+        g_assert_cmpfloat_with_epsilon(pail_vec3_axis(found, i), pail_vec3_axis(expected, i), 1e-5f);
+}
+
+static void test_weights_and_fields(Fixture *fixture, G_GNUC_UNUSED const void *data)
+{
+    PailShadedLobes shaded =
+        shade_lobes(fixture,
+                    "surface a(float coat = 0) { Oi = 0.5; interior(1.25, color(1, 2, 3));"
+                    "  color top = coat * bsdf(\"dielectric\", N), metal = bsdf(\"metal\", N, \"roughness\", "
+                    "u, \"color\", Cs);"
+                    "  Ci = Oi * (top + mix(metal, Cs * bsdf(\"diffuse\", N), 0.25) + 3 * emission()); }",
+                    false);
+    const PailLobeSet *set = &shaded.sets[LAST / PAIL_LANES];
+    g_assert_cmpint(set->count, ==, 2);
+    g_assert_cmpint(set->lobes[0].kind, ==, PAIL_LOBE_METAL);
+    assert_near(lane_of(set->lobes[0].weight, LAST), pail_vec3(0.375f, 0.375f, 0.375f));
+    assert_near(lane_of(set->lobes[0].weight, LAST + 1), pail_vec3(0, 0, 0));
+    assert_near(lane_of(set->lobes[0].color, LAST), pail_vec3(0.5f, 0.25f, 1));
+    assert_near(lane_of(set->lobes[0].tint, LAST), pail_vec3(1, 1, 1));
+    assert_near(lane_of(set->lobes[0].normal, LAST), pail_vec3(0, 0, -1));
+    g_assert_cmpfloat(set->lobes[0].roughness[LAST % PAIL_LANES], ==, 1);
+    g_assert_cmpfloat(set->lobes[0].ior[0], ==, 1.5f);
+    g_assert_cmpint(set->lobes[1].kind, ==, PAIL_LOBE_DIFFUSE);
+    assert_near(lane_of(set->lobes[1].weight, LAST), pail_vec3(0.0625f, 0.03125f, 0.125f));
+    assert_near(pail_vec3_get(shaded.emission, BENCH_STRIDE, 7), pail_vec3(1.5f, 1.5f, 1.5f));
+    assert_near(pail_vec3_get(shaded.opacity, BENCH_STRIDE, 7), pail_vec3(0.5f, 0.5f, 0.5f));
+    assert_near(pail_vec3_get(shaded.absorption, BENCH_STRIDE, 7), pail_vec3(1, 2, 3));
+    g_assert_cmpfloat(shaded.interior_ior[7], ==, 1.25f);
+    g_assert_null(shaded.colour);
+    g_assert_cmpstr(fixture->bench->messages->str, ==, "");
+}
+
+static void test_classic_kinds(Fixture *fixture, G_GNUC_UNUSED const void *data)
+{
+    PailShadedLobes shaded = shade_lobes(fixture, "plastic", true);
+    g_assert_cmpint(shaded.sets->count, ==, 2);
+    g_assert_cmpint(shaded.sets->lobes[0].kind, ==, PAIL_LOBE_DIFFUSE);
+    g_assert_cmpint(shaded.sets->lobes[1].kind, ==, PAIL_LOBE_SPECULAR);
+    assert_near(lane_of(shaded.sets->lobes[1].weight, 0), pail_vec3(0.5f, 0.5f, 0.5f));
+    g_assert_cmpfloat(shaded.sets->lobes[1].roughness[0], ==, 0.1f);
+    g_assert_null(shaded.opacity);
+
+    shaded = shade_lobes(fixture, "surface a() { Ci = diffuse(-N); }", true);
+    g_assert_cmpint(shaded.sets->count, ==, 1);
+    g_assert_cmpint(shaded.sets->lobes[0].kind, ==, PAIL_LOBE_TRANSLUCENT);
+
+    shaded = shade_lobes(fixture, "matte", false);
+    g_assert_null(shaded.sets);
+    assert_near(pail_vec3_get(shaded.colour, BENCH_STRIDE, 0), pail_vec3(0.25f, 0.25f, 2));
+}
+
+/* However much of a shader becomes lobes, lighting them gives the picture of the shader as it is written. */
+static void test_classic_pictures(Fixture *fixture, G_GNUC_UNUSED const void *data)
+{
+    static const struct {
+        const char *body;
+        bool has_lobes, keeps_calls;
+    } cases[] = {
+        {"Ci = Cs * diffuse(N) + u;", true, false},
+        {"Ci = diffuse(2 * N) / (1 + v) - 0.5 * diffuse(normalize(N + (u, v, 0)));", true, false},
+        {"if (u > 0.5) { if (v > 0.3) Ci = noise(P) * diffuse(N + (u, 0, 0)); } else Ci = v * diffuse(N) + "
+         "1;",
+         true, false},
+        {"if (u > 2) { if (v > 0.3) Ci = noise(P) * diffuse(N + (u, 0, 0)); } Ci += diffuse(N);", true,
+         false},
+        {"color d = diffuse(N); Ci = u < v ? d * Cs : mix(d, color(1), u);", true, false},
+        {"Ci = Cs * diffuse(N); illuminance(P) { if (u > 0.2) Ci += Cl * v; } Ci *= u;", true, false},
+        {"float i; for (i = 1; i < 4; i += 1) Ci += diffuse(normalize(N + (i, 0, 0))) / i;", true, false},
+        {"Ci = diffuse(N) * diffuse(N + (u, 0, 0));", true, true},
+        {"Ci = diffuse(N); Ci *= Ci;", false, true},
+        {"Ci = smoothstep(0.2, 0.9, diffuse(N + (u, 0, 0)));", false, true},
+        {"Ci = comp(diffuse(N), 2);", false, true},
+        {"Ci = 1 / diffuse(N);", false, true},
+        {"Ci = diffuse(N); if (comp(Ci, 0) > u) Ci += 1;", false, true},
+        {"Ci = diffuse(N); float x; for (x = u; x < 2; x += 1) Ci *= 0.5;", false, true},
+        {"float x; for (x = u; x < 1.5; x += 1) Ci += diffuse(N + (x, 0, 0));", false, true},
+        {"Oi = Ci = diffuse(N) / 4;", false, true},
+    };
+    Bench *bench = fixture->bench;
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *source = g_strdup_printf("surface a() { %s }", cases[i].body);
+        float classic[G_N_ELEMENTS(bench->planes)];
+        shade(fixture, source, false, classic);
+        g_assert_cmpint(fixture->lobe_queries + fixture->bounce_queries, ==, 0);
+        shade(fixture, NULL, true, bench->planes);
+        for (int point = 0; point < BENCH_POINTS; point++)
+            bench_assert_at(bench, CI, point, pail_vec3_get(classic, BENCH_STRIDE, point), source);
+        if (fixture->lobe_queries != cases[i].has_lobes ||
+            (fixture->bounce_queries > 0) != cases[i].keeps_calls)
+            g_error("%s\nmakes %d and %d queries", source, fixture->lobe_queries, fixture->bounce_queries);
+    }
+}
+
+static void test_other_calls_gain_bounce_light(Fixture *fixture, G_GNUC_UNUSED const void *data)
+{
+    fixture->bounces = true;
+    shade(fixture, "surface a() { if (u > 0.5) Ci = min(diffuse(N), 2); }", true, fixture->bench->planes);
+    bench_assert_at(fixture->bench, CI, LAST, pail_vec3(0.5f + BOUNCE_LIGHT, 1 + BOUNCE_LIGHT, 2), "clamped");
+    bench_assert_at(fixture->bench, CI, 0, pail_vec3(0, 0, 0), "not running");
+}
+
+static void test_colour_as_output(Fixture *fixture, G_GNUC_UNUSED const void *data)
+{
+    PailOutput output = {.name = g_intern_string("Ci"), .type = PAIL_TYPE_COLOR};
+    fixture->bench->frame.options.outputs = &output;
+    fixture->bench->frame.options.output_count = 1;
+    shade(fixture, "surface a() { Ci = bsdf(\"diffuse\", N) + emission(); }", false, fixture->bench->planes);
+    bench_assert_at(fixture->bench, CI, 5, pail_vec3(1.5f, 2, 3), "Ci");
+    bench_assert_at(fixture->bench, OUTPUTS, 5, pail_vec3(1.5f, 2, 3), "the output");
+}
+
+static void test_atmosphere(Fixture *fixture, G_GNUC_UNUSED const void *data)
+{
+    fixture->bench->attributes.atmosphere =
+        bench_instance(fixture->bench, "volume haze() { Ci = mix(Ci, color(0, 0, 1), 0.75); }");
+    PailShadedLobes shaded =
+        shade_lobes(fixture, "surface a() { Ci = bsdf(\"sheen\", N) + 2 * emission(); }", true);
+    assert_near(lane_of(shaded.sets->lobes[0].weight, 0), pail_vec3(0.25f, 0.25f, 0.25f));
+    assert_near(pail_vec3_get(shaded.emission, BENCH_STRIDE, 0), pail_vec3(0.5f, 0.5f, 0.5f));
+    assert_near(pail_vec3_get(shaded.colour, BENCH_STRIDE, 0), pail_vec3(0, 0, 0.75f));
+}
+
+static void test_relighting(Fixture *fixture, G_GNUC_UNUSED const void *data)
+{
+    Bench *bench = fixture->bench;
+    shade(fixture,
+          "surface a() { if (u > 0.4) Ci = noise(P) * diffuse(N + noise(P * 3)) + noise(v) * emission(); }",
+          true, bench->planes);
+    PailShadingMemo *memo = NULL;
+    for (int pass = 0; pass < 2; pass++) {
+        float planes[G_N_ELEMENTS(bench->planes)] = {0};
+        pail_reshade_surface(fixture->worker, &bench->grid, NULL, &memo, bench_channels(planes));
+        bench_assert_same(planes, bench->planes);
+    }
+    g_assert_cmpint(fixture->lobe_queries, ==, 3);
+    pail_shading_memo_free(memo);
+}
+
+static void test_warnings(Fixture *fixture, G_GNUC_UNUSED const void *data)
+{
+    static const char *const cases[][2] = {
+        {"Ci = sqrt(bsdf(\"diffuse\", N));", "bsdf() gives black here"},
+        {"Ci = bsdf(\"velvet\", N);", "no kind \"velvet\""},
+        {"Ci = bsdf(\"metal\", N, \"shine\", 1);", "no argument \"shine\""},
+        {"Ci = bsdf(\"metal\", N, \"ior\", Cs);", "no argument \"ior\""},
+        {"float i; for (i = 0; i < 9; i += 1) Ci += bsdf(\"metal\", N, \"roughness\", i / 9);",
+         "more than 8 lobes"},
+        {"Ci = (u - 0.5) * emission();", "negative number for emission()"},
+        {"interior(1.5, -1);", "negative number for interior()"},
+        {"Ci = filterstep(0.5, u, \"filter\", \"sinc\");", "no filter called \"sinc\""},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *source = g_strdup_printf("surface a() { %s }", cases[i][0]);
+        PailShadedLobes shaded = shade_lobes(fixture, source, false);
+        if (!strstr(fixture->bench->messages->str, cases[i][1]))
+            g_error("%s\nsays only: %s", source, fixture->bench->messages->str);
+        g_assert_true(!shaded.emission || shaded.emission[0] == 0);
+    }
+}
+
+static void test_one_light(Fixture *fixture, G_GNUC_UNUSED const void *data)
+{
+    Bench *bench = fixture->bench;
+    const PailLight *cone = bench_add_light(bench, "light cone(float __nonspecular = 1) { illuminate((0, 0, "
+                                                   "0), (0, 0, 1), 0.1) Cl = (1, -1, 8) / L.L; }");
+    start(fixture, "matte", true);
+    float normal[3 * BENCH_STRIDE], time[BENCH_STRIDE] = {0};
+    bench->grid.source->variable(&bench->grid, PAIL_GRID_N, normal);
+    PailLightPoints points = {BENCH_POINTS, BENCH_STRIDE, &bench->primitive, 0,
+                              bench->P,     normal,       bench->P,          time};
+
+    PailShadedLight shaded = pail_shade_light(fixture->worker, cone, &points, fixture->arena);
+    assert_near(pail_vec3_get(shaded.direction, BENCH_STRIDE, 0), pail_vec3(0, 0, -1));
+    assert_near(pail_vec3_get(shaded.Cl, BENCH_STRIDE, 0), pail_vec3(0.25f, 0, 2));
+    assert_near(pail_vec3(shaded.distance[0], shaded.diffuse[0], shaded.specular[0]), pail_vec3(2, 1, 0));
+    assert_near(pail_vec3_get(shaded.direction, BENCH_STRIDE, LAST), pail_vec3(0, 0, 0));
+
+    shaded = pail_shade_light(fixture->worker, &bench->lights[0], &points, fixture->arena);
+    assert_near(pail_vec3_get(shaded.Cl, BENCH_STRIDE, LAST), LIGHT_COLOUR);
+    g_assert_true(isinf(shaded.distance[LAST]));
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+#define ADD(path, test) g_test_add("/lobes/" path, Fixture, NULL, set_up, test, tear_down)
+    ADD("weights-and-fields", test_weights_and_fields);
+    ADD("classic-kinds", test_classic_kinds);
+    ADD("classic-pictures", test_classic_pictures);
+    ADD("other-calls-gain-bounce-light", test_other_calls_gain_bounce_light);
+    ADD("colour-as-output", test_colour_as_output);
+    ADD("atmosphere", test_atmosphere);
+    ADD("relighting", test_relighting);
+    ADD("warnings", test_warnings);
+    ADD("one-light", test_one_light);
+    return g_test_run();
+}
