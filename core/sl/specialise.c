@@ -246,9 +246,9 @@ static void export_colors(PailLowering *lowering, PailProgram *program)
     PailGlobal colour = lowering->specialisation->skips_colour ? PAIL_GLOBAL_OI : PAIL_GLOBAL_CI;
     export_values(program, PAIL_GLOBAL_CI, value_of(lowering, colour), program->sets[PAIL_GLOBAL_OI]);
     export_if_changed(lowering, program, PAIL_GLOBAL_ALPHA);
-    if (!lowering->specialisation->skips_colour) {
-        export_if_changed(lowering, program, PAIL_GLOBAL_INTERIOR_IOR);
-        export_if_changed(lowering, program, PAIL_GLOBAL_ABSORPTION);
+    if (!lowering->specialisation->skips_colour && pail_shader_calls(lowering->shader, "interior")) {
+        export_global(lowering, program, PAIL_GLOBAL_INTERIOR_IOR);
+        export_global(lowering, program, PAIL_GLOBAL_ABSORPTION);
     }
     int one = pail_builder_constant(&lowering->builder, 1);
     program->opaque = pail_builder_equal_if(&lowering->builder, program->globals[PAIL_GLOBAL_OI],
