@@ -1,6 +1,8 @@
 /* Turns a frame and a Display request into a driver's parameter list. */
 #include "host/dspy_parameters.h"
 
+#include "base/const.h"
+
 static void clear_parameter(void *element)
 {
     UserParameter *parameter = element;
@@ -42,7 +44,7 @@ static void add_scene_parameter(GArray *list, const PailParameter *given)
         add_strings(list, given->name, given->count, given->strings);
     } else if (given->type == PAIL_TYPE_INTEGER) {
         int integers[G_MAXINT8];
-        UserParameter floats = {"", 'f', (char)fitting_count(given->count), (void *)given->floats, 0};
+        UserParameter floats = {"", 'f', (char)fitting_count(given->count), pail_unconst(given->floats), 0};
         DspyFindIntsInParamList("", &(int){G_MAXINT8}, integers, 1, &floats);
         add_numbers(list, given->name, 'i', given->count, integers);
     } else {

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/const.h"
 #include "host/plugins.h"
 #include "host/render.h"
 #include "host/routing.h"
@@ -253,7 +254,7 @@ static void *own(PailRender *render, void *memory)
 
 static const char *const *own_strings(PailRender *render, const char *const *strings)
 {
-    char **copies = own(render, g_strdupv((char **)strings));
+    char **copies = own(render, g_strdupv(pail_unconst(strings)));
     for (char **copy = copies; *copy; copy++)
         own(render, *copy);
     return (const char *const *)copies;

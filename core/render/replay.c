@@ -1,6 +1,7 @@
 #include "render/replay.h"
 
 #include "base/assert.h"
+#include "base/const.h"
 
 enum { DEPTH_CHANNEL = 4 };
 
@@ -126,7 +127,7 @@ static GHashTable *find_replacements(const PailRenderScene *before, const PailRe
     for (int i = 0; i < after->frame->primitive_count && replacements; i++) {
         const PailPrimitive *was = before->frame->primitives[i], *is = after->frame->primitives[i];
         if (was->version == is->version || hides_alike(workers, was, is))
-            g_hash_table_insert(replacements, (void *)was, (void *)is);
+            g_hash_table_insert(replacements, pail_unconst(was), pail_unconst(is));
         else
             g_clear_pointer(&replacements, g_hash_table_unref);
     }

@@ -1,6 +1,8 @@
 /* ReadArchive, and the inline archives of ArchiveBegin, which last for the job. */
 #include "ri/interpreter.h"
 
+#include "base/const.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -37,7 +39,7 @@ void pail_archive_record(PailInterpreter *in, const PailRequest *request)
     }
     if (!in->archives.stores)
         in->archives.stores = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pail_store_unref);
-    g_hash_table_insert(in->archives.stores, (char *)archive->name, archive->store);
+    g_hash_table_insert(in->archives.stores, pail_unconst(archive->name), archive->store);
     pail_names_define(&in->dictionary.names, PAIL_NAMES_ARCHIVE, archive->name, archive);
     in->archives.open = NULL;
 }

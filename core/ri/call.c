@@ -1,6 +1,8 @@
 /* Messages about a request, and the check of its arguments against its rule's signature. */
 #include "ri/parameters.h"
 
+#include "base/const.h"
+
 #include <string.h>
 
 /* ---- Messages */
@@ -61,7 +63,7 @@ int pail_call_choice(const PailCall *call, const char *const *words, const char 
 {
     int index = pail_word_index(words, word);
     if (index < 0) {
-        g_autofree char *choices = g_strjoinv(", ", (char **)words);
+        g_autofree char *choices = g_strjoinv(", ", pail_unconst(words));
         pail_call_error(call, "\"%s\" is not one of: %s", word, choices);
     }
     return index;

@@ -1,4 +1,5 @@
 /* The edits of objects. Each changes the override of a name, and leaves the instances as they were read. */
+#include "base/const.h"
 #include "base/hash.h"
 #include "ri/edit_block.h"
 #include "ri/shaders.h"
@@ -32,7 +33,7 @@ static void refresh_index(PailNameIndex *index, const PailWorld *world)
         const PailShapeKeys *keys = pail_world_record(world, instance->shape)->data;
         index->has_procedurals |= keys->shapes[0]->kind == PAIL_SHAPE_PROCEDURAL;
         if (*instance->name)
-            g_hash_table_insert(index->slots, (char *)instance->name, GINT_TO_POINTER(slot + 1));
+            g_hash_table_insert(index->slots, pail_unconst(instance->name), GINT_TO_POINTER(slot + 1));
     }
 }
 

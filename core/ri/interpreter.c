@@ -1,6 +1,7 @@
 /* Finds the rule for each request and decides whether it runs now, later or never. */
 #include "ri/interpreter.h"
 
+#include "base/const.h"
 #include "rib/stream.h"
 
 #include <string.h>
@@ -17,7 +18,7 @@ GHashTable *pail_rules_new(void)
     GHashTable *rules = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
         for (const PailRule *rule = families[i]; rule->name; rule++)
-            g_hash_table_insert(rules, (char *)rule->name, (void *)rule);
+            g_hash_table_insert(rules, pail_unconst(rule->name), pail_unconst(rule));
     return rules;
 }
 

@@ -1,6 +1,8 @@
 /* Search paths, and the places where a scene's outputs go. */
 #include "scene/search.h"
 
+#include "base/const.h"
+
 #include <string.h>
 
 enum { LIST_BESIDE = PAIL_SEARCH_RESOURCE + 1, LIST_COUNT, MAX_BESIDE = 32, MAX_FOLDERS = 256 };
@@ -73,10 +75,11 @@ char *pail_files_resolve(const PailFiles *files, const char *name)
 void pail_files_note_spelling(PailFiles *files, const char *text, const char *spelling)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&files->lock);
-    g_hash_table_insert(files->spellings, g_strdup(text), (char *)g_intern_string(spelling));
+    g_hash_table_insert(files->spellings, g_strdup(text), pail_unconst(g_intern_string(spelling)));
     /* The plus that adds a display is no part of its name. */
     if (*spelling == '+')
-        g_hash_table_insert(files->spellings, g_strdup(text + 1), (char *)g_intern_string(spelling + 1));
+        g_hash_table_insert(files->spellings, g_strdup(text + 1),
+                            pail_unconst(g_intern_string(spelling + 1)));
 }
 
 /* True if each escape is one that a RIB writer makes: of a backslash, a quote or a byte beyond ASCII. */

@@ -1,6 +1,8 @@
 /* Parses the command line of `pail`, and prman's spellings of it. */
 #include "tools/command_line.h"
 
+#include "base/const.h"
+
 #include <string.h>
 
 enum { MAX_THREADS = 1024, MAX_BUCKET_SIZE = 1024 };
@@ -213,7 +215,7 @@ static GStrv translate_prman(PailCommandLine *options, char **arguments, GError 
             g_strv_builder_add(rest, argument);
         }
     }
-    g_strv_builder_addv(rest, (const char **)arguments);
+    g_strv_builder_addv(rest, pail_unconst(arguments));
     return g_strv_builder_end(rest);
 }
 

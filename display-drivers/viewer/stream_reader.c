@@ -185,7 +185,8 @@ static bool read_frame_begin(PailStreamReader *reader, GVariant *body)
     frame.filter_height = within(filter_height, 0, 1024);
     frame.depth_only = depth_only;
     frame.channel_names = names;
-    frame.channel_count = (int)g_strv_length((char **)names);
+    while (names[frame.channel_count])
+        frame.channel_count++;
     if (reader->channel_count > 0 || !has_sensible_size(&frame) ||
         !unpack_display(body, &display, frame.channel_count))
         return false;

@@ -20,7 +20,7 @@ typedef struct {
     PailRect rect;
     const PailInspection *inspection;
     PailMemoryPool pool;
-} PailDetail;
+} PailDocumentDetail;
 
 struct _PailDocument { /* NOLINT(bugprone-reserved-identifier): GObject's convention */
     GObject parent;
@@ -57,7 +57,7 @@ struct _PailDocument { /* NOLINT(bugprone-reserved-identifier): GObject's conven
 
     bool has_selection;
     int selected_x, selected_y;
-    PailDetail details[PAIL_DETAIL_COUNT];
+    PailDocumentDetail details[PAIL_DETAIL_COUNT];
 };
 
 G_DEFINE_FINAL_TYPE(PailDocument, pail_document, G_TYPE_OBJECT)
@@ -102,7 +102,7 @@ void pail_document_request_detail(PailDocument *document, PailDetailSlot slot, P
 {
     if (!pail_document_can_inspect(document))
         return;
-    PailDetail *detail = &document->details[slot];
+    PailDocumentDetail *detail = &document->details[slot];
     rect = pail_rect_intersect(rect, document->live->frame->crop);
     if (pail_rect_is_empty(rect) || (detail->command && pail_rect_encloses(detail->rect, rect)))
         return;
@@ -116,7 +116,7 @@ void pail_document_request_detail(PailDocument *document, PailDetailSlot slot, P
 static void receive_detail(PailDocument *document, PailEvent *event)
 {
     for (int slot = 0; slot < PAIL_DETAIL_COUNT; slot++) {
-        PailDetail *detail = &document->details[slot];
+        PailDocumentDetail *detail = &document->details[slot];
         if (detail->command != event->command)
             continue;
         pail_memory_pool_clear(&detail->pool);
@@ -136,7 +136,7 @@ static void drop_details(PailDocument *document)
 {
     for (int slot = 0; slot < PAIL_DETAIL_COUNT; slot++) {
         pail_memory_pool_clear(&document->details[slot].pool);
-        document->details[slot] = (PailDetail){0};
+        document->details[slot] = (PailDocumentDetail){0};
     }
 }
 

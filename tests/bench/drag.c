@@ -1,4 +1,4 @@
-/* Drags a light as the viewer does, and prints the seconds that each step's first answer takes.
+/* Drags something as the viewer does, and prints the seconds that each step's first answer takes.
  *
  * usage: drag SCENE THREADS EDIT...     where each EDIT is the text of one step */
 #include <pail/host.h>

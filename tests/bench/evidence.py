@@ -22,6 +22,7 @@ PARTS = {
     "growth": evidence_scaling.print_growth,
     "memory": evidence_scaling.print_memory,
     "relighting": evidence_relighting.print_relighting,
+    "editing": evidence_relighting.print_editing,
     "rays": evidence_rays.print_rays,
 }
 

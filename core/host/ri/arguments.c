@@ -1,6 +1,7 @@
 /* Gathers the arguments of a call, and keeps the declarations that say what a parameter's pointer points to.
  */
 #include "base/assert.h"
+#include "base/const.h"
 #include "host/ri/context.h"
 #include "rib/declaration.h"
 
@@ -67,7 +68,8 @@ static bool declare(GHashTable *declarations, const char *name, const char *text
     PailValue declaration = {.name = g_intern_string(name)};
     if (!pail_declaration_parse(text, &declaration))
         return false;
-    g_hash_table_insert(declarations, (char *)declaration.name, g_memdup2(&declaration, sizeof declaration));
+    g_hash_table_insert(declarations, pail_unconst(declaration.name),
+                        g_memdup2(&declaration, sizeof declaration));
     return true;
 }
 
@@ -90,7 +92,7 @@ RtToken RiDeclare(RtConstToken name, RtConstToken declaration)
     }
     if (name && declaration)
         pail_ri_write("Declare", NULL, "ss", name, declaration);
-    return (RtToken)g_intern_string(name);
+    return pail_unconst(g_intern_string(name));
 }
 
 /* ---- Arguments */

@@ -1,6 +1,8 @@
 /* Blocks, attributes and transformations. */
 #include "host/ri/context.h"
 
+#include "base/const.h"
+
 /* ---- Requests that the binding itself must follow, to know how long arrays are */
 
 static void save_state(bool written)
@@ -82,7 +84,7 @@ RtVoid RiObjectEnd(void)
 RtArchiveHandle RiArchiveBeginV(RtConstToken name, RI_PARAMETER_LIST)
 {
     save_state(pail_ri_write("ArchiveBegin", PAIL_RI_PLAIN_LIST, "s", name));
-    return (RtArchiveHandle)g_intern_string(name);
+    return pail_unconst(g_intern_string(name));
 }
 
 RtVoid RiArchiveEnd(void)

@@ -1,5 +1,6 @@
 #include "tools/farm/outputs.h"
 
+#include "base/const.h"
 #include "tools/farm/scratch.h"
 
 static bool is_framebuffer(const PailDisplay *display)
@@ -27,7 +28,7 @@ static bool has_file_display(const PailDisplay *displays, int count, const char 
 
 static void output_clear(void *data)
 {
-    g_free((char *)((PailFarmOutput *)data)->target.name);
+    g_free(pail_unconst(((PailFarmOutput *)data)->target.name));
 }
 
 GArray *pail_farm_outputs(const PailCommandLine *options, const PailDisplay *displays, int count,

@@ -1,6 +1,8 @@
 /* No name of a user's file stands in an #SBATCH line, whose quoting is not the shell's. */
 #include "tools/farm/slurm.h"
 
+#include "base/const.h"
+
 #include <gio/gio.h>
 #include <string.h>
 
@@ -118,7 +120,7 @@ char *pail_slurm_submit(const PailFarmPlan *plan, const char *script, char **sba
     g_autofree char *log = log_pattern(plan->work_folder);
     g_strv_builder_add_many(builder, "sbatch", "--parsable", "--output", log, NULL);
     if (sbatch_options)
-        g_strv_builder_addv(builder, (const char **)sbatch_options);
+        g_strv_builder_addv(builder, pail_unconst(sbatch_options));
     g_autofree char *dependency = g_strconcat("--dependency=afterany:", after, NULL);
     if (after)
         g_strv_builder_add(builder, dependency);

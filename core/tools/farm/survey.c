@@ -2,6 +2,7 @@
  * which of them a later Make request, or a string in a shader or its arguments, means. */
 #include "tools/farm/survey.h"
 
+#include "base/const.h"
 #include "ri/reader.h"
 #include "tools/farm/scratch.h"
 #include "tools/pail_console.h"
@@ -55,7 +56,7 @@ static void collect_strings(GHashTable *strings, GHashTable *shaders, const Pail
 {
     if (!instance)
         return;
-    if (instance->shader && g_hash_table_add(shaders, (void *)instance->shader)) {
+    if (instance->shader && g_hash_table_add(shaders, pail_unconst(instance->shader))) {
         g_autoptr(GList) literals = pail_shader_strings(instance->shader);
         for (const GList *item = literals; item; item = item->next)
             g_hash_table_add(strings, item->data);
@@ -63,7 +64,7 @@ static void collect_strings(GHashTable *strings, GHashTable *shaders, const Pail
     for (int i = 0; i < instance->arguments.count; i++) {
         const PailValue *value = &instance->arguments.items[i];
         for (int j = 0; value->type == PAIL_TYPE_STRING && j < value->count * pail_value_width(value); j++)
-            g_hash_table_add(strings, (void *)value->strings[j]);
+            g_hash_table_add(strings, pail_unconst(value->strings[j]));
     }
 }
 

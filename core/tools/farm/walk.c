@@ -8,6 +8,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+#include "base/const.h"
 #include "tools/farm/frame_copy.h"
 #include "tools/farm/scratch.h"
 #include "tools/pail_console.h"
@@ -88,7 +89,7 @@ static void link_pass_files(const Reading *reading, const PailFrameInfo *frame)
             continue;
         g_unlink(reading->for_color_passes ? aside : name);
         if (reading->for_color_passes ? link(name, aside) : link(aside, name))
-            on_diagnostic((void *)reading,
+            on_diagnostic(pail_unconst(reading),
                           &(PailDiagnostic){PAIL_SEVERITY_ERROR, name, 0, g_strerror(errno)});
     }
 }
