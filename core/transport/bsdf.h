@@ -34,12 +34,30 @@ typedef struct {
 /* A lobe as prepare() leaves it, for the kernels alone. */
 typedef struct {
     PailWide3 weight;
-    PailWide3 x, y, z; /* Its frame; z is the normal. */
-    PailWide3 eye;     /* In that frame. */
-    PailWide3 head_on, second_color;
-    PailWide alpha_x, alpha_y, eta, eye_term;
-    PailWide chance; /* That sample() picks it. */
-    PailMask present, smooth;
+    PailWide3 x, y, z;      /* Its frame; z is the normal. */
+    PailWide3 eye;          /* In that frame. */
+    PailWide alpha;         /* Its width along x. */
+    PailWide chance;        /* That sample() picks it. */
+    PailMask smooth, rough; /* evaluate() counts the rough lanes alone. */
+    union {
+        struct {
+            PailWide roughness;
+            PailWide3 returned; /* The light of later scatterings. */
+        } diffuse;
+        struct {
+            PailWide scale, shift, albedo;
+        } sheen;
+        struct {
+            PailWide exponent, peak;
+        } specular;
+        struct {
+            PailWide alpha_y, eye_term, eta;
+            PailWide3 head_on;
+            union {
+                PailWide3 dip, color; /* Of metal, and of glass. */
+            };
+        } ggx;
+    };
     PailLobeKind kind;
 } PailBsdfLobe;
 
@@ -48,7 +66,7 @@ typedef struct {
     PailWide3 normal;                     /* The lobes' normals, averaged by albedo, on the eye's side. */
     PailMask reflects,
         transmits;    /* Whether evaluate() can find anything on the eye's side, and on the far side. */
-    PailMask invalid; /* A lobe had a NaN, infinite or negative weight, or a NaN field, and is left out. */
+    PailMask invalid; /* A NaN, an infinity or a negative weight was given, and has been made harmless. */
 
     PailWide3 to_eye, geometric_normal;
     PailBsdfLobe lobes[PAIL_MAX_LOBES];

@@ -1,0 +1,9 @@
+make_albedo_tables = executable('make-albedo-tables', 'make_albedo_tables.c',
+  c_args: exact_args + ['-Wno-psabi'],
+  include_directories: core_include,
+  dependencies: meson.get_compiler('c', native: true).find_library('m'),
+  override_options: ['optimization=2'],
+  native: true,
+)
+core_sources += custom_target('albedo-tables', command: make_albedo_tables, output: 'albedo_tables.c', capture: true)
+kernel_sources += files('bsdf_kernel.c')

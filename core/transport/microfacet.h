@@ -1,0 +1,129 @@
+/* The GGX distribution, Smith's masking and Fresnel's equations, in a frame whose z is the normal. The BSDF
+ * and the program that integrates its albedo tables share them. */
+#pragma once
+
+#include "base/wide3.h"
+#include "sl/maths.h"
+
+typedef struct {
+    PailWide x, y;
+} PailGgxAlpha;
+
+PAIL_INLINE PailWide pail_wide_saturate(PailWide x)
+{
+    return pail_wide_clamp(x, pail_wide(0), pail_wide(1));
+}
+
+PAIL_INLINE PailWide pail_sine_from_cosine(PailWide cosine)
+{
+    return pail_wide_sqrt(pail_wide_max(1 - cosine * cosine, pail_wide(0)));
+}
+
+/* A point of the unit square as samplers use it: an azimuth, and a number in [0, 1) for the polar angle. */
+typedef struct {
+    PailWide cosine, sine, polar;
+} PailPolarSample;
+
+PAIL_INLINE PailPolarSample pail_polar_sample(PailWide turns, PailWide polar)
+{
+    PailWide angle = turns * (2 * PAIL_PI);
+    return (PailPolarSample){pail_wide_cos(angle), pail_wide_sin(angle), polar};
+}
+
+/* The unit vector at the sample's azimuth and height `z`. */
+PAIL_INLINE PailWide3 pail_polar_direction(PailPolarSample sample, PailWide z)
+{
+    PailWide radius = pail_sine_from_cosine(z);
+    return (PailWide3){radius * sample.cosine, radius * sample.sine, z};
+}
+
+PAIL_INLINE PailWide3 pail_ggx_stretch(PailGgxAlpha alpha, PailWide3 v)
+{
+    return (PailWide3){alpha.x * v.x, alpha.y * v.y, v.z};
+}
+
+PAIL_INLINE PailWide pail_ggx_distribution(PailGgxAlpha alpha, PailWide3 facet)
+{
+    PailWide area = alpha.x * alpha.y;
+    PailWide3 scaled = {facet.x * alpha.y, facet.y * alpha.x, facet.z * area};
+    PailWide ratio = area / pail_wide3_dot(scaled, scaled);
+    return ratio * ratio * area * (1 / PAIL_PI);
+}
+
+/* |v.z| (1 + 2 Lambda(v)). In this form masking needs no division by a cosine. */
+PAIL_INLINE PailWide pail_ggx_masking_term(PailGgxAlpha alpha, PailWide3 v)
+{
+    PailWide3 stretched = pail_ggx_stretch(alpha, v);
+    return pail_wide_sqrt(pail_wide3_dot(stretched, stretched));
+}
+
+/* Height-correlated G2 over G1: the share of the facets that the eye sees which the light reaches too. */
+PAIL_INLINE PailWide pail_ggx_unshadowed(PailGgxAlpha alpha, PailWide eye_z, PailWide eye_term,
+                                         PailWide3 light)
+{
+    PailWide light_z = pail_wide_abs(light.z);
+    return light_z * (eye_z + eye_term) / (eye_term * light_z + pail_ggx_masking_term(alpha, light) * eye_z);
+}
+
+/* A facet that the eye sees. Stretched, the surface is a hemisphere, which mirrors the eye evenly over a
+ * spherical cap (Dupuy and Benyoub, 2023). */
+PAIL_INLINE PailWide3 pail_ggx_sample(PailGgxAlpha alpha, PailWide3 eye, PailPolarSample sample)
+{
+    PailWide3 stretched = pail_wide3_normalize(pail_ggx_stretch(alpha, eye));
+    PailWide3 mirrored = pail_polar_direction(sample, 1 - sample.polar * (1 + stretched.z));
+    return pail_wide3_normalize(pail_ggx_stretch(alpha, pail_wide3_add(stretched, mirrored)));
+}
+
+PAIL_INLINE PailWide3 pail_facet_reflect(PailWide3 eye, PailWide3 facet)
+{
+    return pail_wide3_sub(pail_wide3_scale(facet, 2 * pail_wide3_dot(eye, facet)), eye);
+}
+
+/* `eta` is the far side's index over the eye's. Gives eta times the cosine of the refracted ray, and 0 at
+ * total internal reflection. */
+PAIL_INLINE PailWide pail_refracted_term(PailWide cosine, PailWide eta)
+{
+    return pail_wide_sqrt(pail_wide_max(eta * eta - 1 + cosine * cosine, pail_wide(0)));
+}
+
+PAIL_INLINE PailWide3 pail_facet_refract(PailWide3 eye, PailWide3 facet, PailWide eta)
+{
+    PailWide cosine = pail_wide3_dot(eye, facet);
+    PailWide3 along = pail_wide3_scale(facet, cosine - pail_refracted_term(cosine, eta));
+    return pail_wide3_scale(pail_wide3_sub(along, eye), 1 / eta);
+}
+
+/* The reflectance of unpolarised light. `cosine` is positive. */
+PAIL_INLINE PailWide pail_fresnel(PailWide cosine, PailWide eta)
+{
+    PailWide refracted = pail_refracted_term(cosine, eta), scaled = eta * eta * cosine;
+    PailWide s = (cosine - refracted) / (cosine + refracted), p = (scaled - refracted) / (scaled + refracted);
+    return 0.5f * (s * s + p * p);
+}
+
+PAIL_INLINE PailWide pail_fresnel_head_on(PailWide eta)
+{
+    PailWide amplitude = (eta - 1) / (eta + 1);
+    return amplitude * amplitude;
+}
+
+/* How far the reflectance has risen from its head-on value toward 1, which lets a tint fade with it. */
+PAIL_INLINE PailWide pail_fresnel_rise(PailWide cosine, PailWide eta)
+{
+    PailWide sum = eta + 1;
+    return pail_wide_saturate(1 - (1 - pail_fresnel(cosine, eta)) * (sum * sum) / (4 * eta));
+}
+
+/* A metal's rise, by Schlick. */
+PAIL_INLINE PailWide pail_schlick_rise(PailWide cosine)
+{
+    PailWide rest = 1 - cosine, square = rest * rest;
+    return square * square * rest;
+}
+
+/* The shape of a metal's dip below Schlick's curve, deepest at a cosine of 1/7, or 82 degrees (Hoffman,
+ * 2019). */
+PAIL_INLINE PailWide pail_schlick_dip(PailWide cosine)
+{
+    return pail_schlick_rise(cosine) * (1 - cosine) * cosine;
+}
