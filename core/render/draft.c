@@ -2,13 +2,17 @@
 
 #include "render/record.h"
 
-/* A draft starts with the most pixels, and gives up some if its shading would take longer than this. */
 enum { MOST_PIXELS = 60000, FEWEST_PIXELS = 2000, DRAFT_SAMPLES = 2, BAND_ROWS = 16 };
-#define DRAFT_SECONDS 0.035
+
+/* A draft has as many pixels as can be shaded again in the first time, or hidden anew in the second. */
+#define REPLAY_SECONDS 0.035
+#define FRESH_SECONDS 0.05
 
 struct PailDraft {
     PailFrame frame; /* a shallow copy of the scene's */
     int factor;
+    bool prepared; /* for a drag of lights */
+    PailDraftPace *pace;
     PailViewport viewport;
     PailFloat4 *colors; /* over the small frame's crop */
     float *depths;
@@ -29,7 +33,7 @@ static void shrink(PailFrame *frame, int factor)
     options->bucket_size = 0;
 }
 
-static int factor_for(const PailRenderScene *scene, int pixels)
+static int factor_for(const PailRenderScene *scene, double pixels)
 {
     return (int)ceil(sqrt((double)pail_rect_area(scene->frame->options.crop) / pixels));
 }
@@ -42,9 +46,15 @@ static void set_factor(PailDraft *draft, int factor)
     shrink(&draft->frame, factor);
 }
 
-PailDraft *pail_draft_new(const PailRenderScene *scene)
+void pail_draft_pace_learn(PailDraftPace *pace, const PailViewport *viewport)
+{
+    pace->seconds_per_pixel = viewport->seconds / (double)pail_rect_area(viewport->frame->options.crop);
+}
+
+PailDraft *pail_draft_new(const PailRenderScene *scene, PailDraftPace *pace)
 {
     PailDraft *draft = g_new0(PailDraft, 1);
+    draft->pace = pace;
     draft->viewport = (PailViewport){.scene = scene, .frame = &draft->frame, .keeps = true};
     set_factor(draft, factor_for(scene, MOST_PIXELS));
     /* Rounding may make a coarser crop a pixel wider or taller. */
@@ -146,34 +156,38 @@ static void deliver_enlarged(const PailDraft *draft, double start)
                                                      .render_seconds = pail_clock_seconds() - start});
 }
 
-/* The seconds that the dearest change of lights would take, or 0 if there is no telling. The processor
- * time caps them, or a machine that is busy for a moment would get coarse drafts for good. */
+/* The seconds that the dearest change of lights would take, or 0 if there is no telling. */
 static double rehearse(PailDraft *draft)
 {
     if (!render_small(draft) || !draft->viewport.replay)
         return 0;
     pail_replay_forget_lights(draft->viewport.replay);
-    double start = pail_clock_seconds();
-    clock_t processor_start = clock();
-    if (!render_small(draft))
-        return 0;
-    return fmin(pail_clock_seconds() - start, (double)(clock() - processor_start) / CLOCKS_PER_SEC);
+    return render_small(draft) ? draft->viewport.seconds : 0;
 }
 
 void pail_draft_prepare(PailDraft *draft)
 {
-    int coarsest = factor_for(draft->viewport.scene, FEWEST_PIXELS);
-    while (draft->viewport.keeps && !draft->viewport.replay) {
-        double seconds = rehearse(draft);
-        if (seconds <= DRAFT_SECONDS || draft->factor >= coarsest)
-            return;
-        set_factor(draft, MIN((int)ceil(draft->factor * sqrt(seconds / DRAFT_SECONDS)), coarsest));
-    }
+    const PailRenderScene *scene = draft->viewport.scene;
+    if (draft->prepared || !draft->viewport.keeps)
+        return;
+    int coarsest = factor_for(scene, FEWEST_PIXELS);
+    set_factor(draft, factor_for(scene, MOST_PIXELS));
+    for (double seconds; (seconds = rehearse(draft)) > REPLAY_SECONDS && draft->factor < coarsest;)
+        set_factor(draft, MIN((int)ceil(draft->factor * sqrt(seconds / REPLAY_SECONDS)), coarsest));
+    draft->prepared = !atomic_load(scene->context->cancelled);
 }
 
 void pail_draft_deliver(PailDraft *draft)
 {
     double start = pail_clock_seconds();
-    if (render_small(draft))
-        deliver_enlarged(draft, start);
+    bool is_fresh = !draft->viewport.replay;
+    if (is_fresh && draft->pace->seconds_per_pixel > 0) {
+        double pixels = FRESH_SECONDS / draft->pace->seconds_per_pixel;
+        set_factor(draft, factor_for(draft->viewport.scene, CLAMP(pixels, FEWEST_PIXELS, MOST_PIXELS)));
+    }
+    if (!render_small(draft))
+        return;
+    if (is_fresh)
+        pail_draft_pace_learn(draft->pace, &draft->viewport);
+    deliver_enlarged(draft, start);
 }

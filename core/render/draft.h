@@ -5,10 +5,20 @@
 
 typedef struct PailDraft PailDraft;
 
-PailDraft *pail_draft_new(const PailRenderScene *scene);
+/* What it takes to hide and shade a draft anew. It outlasts frames, so that an edit's first draft is of a
+ * size that comes in time. */
+typedef struct {
+    double seconds_per_pixel; /* 0 until it is known */
+} PailDraftPace;
+
+/* Learns from a viewport that has just been rendered anew, be it a draft's or the whole picture's. */
+void pail_draft_pace_learn(PailDraftPace *pace, const PailViewport *viewport);
+
+/* `pace` outlives the draft, which keeps it up to date. */
+PailDraft *pail_draft_new(const PailRenderScene *scene, PailDraftPace *pace);
 void pail_draft_free(PailDraft *draft);
 
 /* Renders it without telling the observer, so that the next delivery has only to shade, and makes it as
- * coarse as it must be for that to be quick. */
+ * fine as it can be for that to be quick. */
 void pail_draft_prepare(PailDraft *draft);
 void pail_draft_deliver(PailDraft *draft);

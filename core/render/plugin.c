@@ -25,6 +25,7 @@ struct PailSession {
     PailRenderScene *scene;
     PailViewport viewport;
     PailDraft *draft;
+    PailDraftPace draft_pace;
     double replay_seconds; /* of the last whole replay; 0 before the first */
     /* The scene of that frame, while it can be changed. */
     PailWorld *world;
@@ -96,7 +97,8 @@ static void render_frame(void *user, PailFrame *frame)
     pass.parse_seconds = pass.start - session->parse_start;
     forget_caches(session);
     enter_frame(session, frame);
-    pail_viewport_deliver(&session->viewport, pass);
+    if (pail_viewport_deliver(&session->viewport, pass))
+        pail_draft_pace_learn(&session->draft_pace, &session->viewport);
     forget_world(session);
     if (session->context.job->interactive)
         session->world = pail_world_copy(frame->world);
@@ -256,7 +258,7 @@ static const PailInspection *session_inspect(PailSession *session, PailRect rect
 static PailDraft *session_draft(PailSession *session)
 {
     if (!session->draft)
-        session->draft = pail_draft_new(session->scene);
+        session->draft = pail_draft_new(session->scene, &session->draft_pace);
     return session->draft;
 }
 
@@ -285,8 +287,12 @@ static void show(PailSession *session, bool draft)
     }
     bool replays = session->viewport.replay != NULL;
     double start = pail_clock_seconds();
-    if (pail_viewport_deliver(&session->viewport, (PailPass){.start = start}) && replays)
+    if (!pail_viewport_deliver(&session->viewport, (PailPass){.start = start}))
+        return;
+    if (replays)
         session->replay_seconds = pail_clock_seconds() - start;
+    else if (session->draft_pace.seconds_per_pixel == 0)
+        pail_draft_pace_learn(&session->draft_pace, &session->viewport);
 }
 
 typedef struct {

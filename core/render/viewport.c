@@ -7,7 +7,7 @@ void pail_viewport_clear(PailViewport *viewport)
     g_clear_pointer(&viewport->source, pail_frame_unref);
 }
 
-bool pail_viewport_deliver(PailViewport *viewport, PailPass pass)
+static bool replay_or_render(PailViewport *viewport, PailPass pass)
 {
     if (viewport->replay) {
         pail_replay_rewind(viewport->replay);
@@ -28,5 +28,15 @@ bool pail_viewport_deliver(PailViewport *viewport, PailPass pass)
         viewport->keeps = pail_replay_finish(viewport->replay);
     if (!complete || !keeps || !viewport->keeps)
         pail_viewport_clear(viewport);
+    return complete;
+}
+
+bool pail_viewport_deliver(PailViewport *viewport, PailPass pass)
+{
+    double start = pail_clock_seconds();
+    clock_t processor_start = clock();
+    bool complete = replay_or_render(viewport, pass);
+    viewport->seconds =
+        fmin(pail_clock_seconds() - start, (double)(clock() - processor_start) / CLOCKS_PER_SEC);
     return complete;
 }
