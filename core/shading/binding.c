@@ -123,7 +123,7 @@ static PailBoundShaders bind_shaders(PailShadingWorker *worker, const PailPrimit
         .publishes = shading->lights_ask_surface,
         .classic_lobes = shading->settings.frame->options.integrator.bounces_diffuse,
         .wanted = shading->output_names,
-        .wanted_count = shading->settings.frame->options.output_count,
+        .wanted_count = shading->output_name_count,
     };
     bind_displacement(worker, &bound, bound.surface.opaque_input);
     bind_colour(worker, &bound, PAIL_ROLE_SURFACE, bound.surface);

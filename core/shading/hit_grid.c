@@ -200,6 +200,16 @@ static float *take_channels(float **block, int count, int stride)
     return *block - count * stride;
 }
 
+/* Neighbours have the keys of their hits. */
+static uint32_t *gather_keys(PailArena *scratch, const PailHitShading *shading, const Group *group,
+                             int stride)
+{
+    uint32_t *keys = pail_arena_array(scratch, uint32_t, stride);
+    for (int i = 0; i < stride; i++)
+        keys[i] = i < group->count ? shading->keys[group->rays[i]] : keys[i - group->count];
+    return keys;
+}
+
 static PailHitGrid *hit_grid_new(PailArena *scratch, const PailHitShading *shading, const Group *group,
                                  bool with_neighbours)
 {
@@ -211,7 +221,7 @@ static PailHitGrid *hit_grid_new(PailArena *scratch, const PailHitShading *shadi
     *hits = (PailHitGrid){
         .grid = {.source = &source,
                  .primitive = instance->primitive,
-                 .key = pail_hash_child(shading->key, group->rays[0]),
+                 .key = shading->keys ? shading->key : pail_hash_child(shading->key, group->rays[0]),
                  .count = count,
                  .stride = stride,
                  .vertex_count = count,
@@ -232,6 +242,7 @@ static PailHitGrid *hit_grid_new(PailArena *scratch, const PailHitShading *shadi
     for (size_t i = 0; i < G_N_ELEMENTS(singles) - (with_neighbours ? 0 : 2); i++)
         *singles[i] = take_channels(&block, 1, stride);
     hits->arrival.incident = hits->incident;
+    hits->arrival.keys = shading->keys ? gather_keys(scratch, shading, group, stride) : NULL;
     for (int hit = 0; hit < group->count; hit++) {
         add_hit(hits, shading, hit, group->rays[hit]);
         for (int axis = 0; axis < 2 && with_neighbours; axis++)

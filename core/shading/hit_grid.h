@@ -55,6 +55,7 @@ typedef struct {
     const float *width, *spread; /* for each of those points: a ray is width + spread * distance wide */
     PailRayArrival arrival;      /* but for `incident` */
     uint64_t key;
+    const uint32_t *keys;    /* NULL, or for each ray the key of its hit; see PailRayArrival */
     bool visits;             /* whether to call the query's visit() */
     float *colour, *opacity; /* the results: three channels each, of the batch's stride */
 } PailHitShading;

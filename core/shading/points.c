@@ -30,7 +30,7 @@ void pail_points_begin(PailPoints *points, PailShadingWorker *worker, const Pail
     pail_assert(grid->stride >= grid->count && grid->stride % PAIL_LANES == 0);
     points->worker = worker;
     points->grid = grid;
-    points->keys = NULL;
+    points->keys = pail_grid_point_keys(grid);
     points->moving = points->moved = false;
     points->lights = NULL;
     points->bump = NULL;

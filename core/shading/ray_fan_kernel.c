@@ -46,8 +46,8 @@ PAIL_INLINE void complete_frame(PailFanVector *vector)
 
 static PailPcg generator_for(const PailRayQuery *query, int point, int sample)
 {
-    return (PailPcg){
-        pail_hash_child(query->grid->key ^ query->seed, (uint64_t)sample << 32 | (uint32_t)point)};
+    return (PailPcg){pail_hash_child(query->grid->key ^ query->seed,
+                                     (uint64_t)sample << 32 | pail_grid_point_key(query->grid, point))};
 }
 
 PAIL_INLINE void set_surface(PailFanVector *vector, const PailFanSurface *surface, int stride, int first)

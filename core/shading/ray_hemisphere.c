@@ -92,7 +92,8 @@ static void cast_beams(Hemisphere *hemisphere)
     uint32_t seed = pail_hash_pair((uint32_t)around->grid->key, around->seed);
     for (query.only_sample = 0; query.only_sample < query.sample_count; query.only_sample++) {
         for (int i = 0; i < stride; i++) {
-            float place = ((float)query.only_sample + pail_hash_to_unit(pail_hash(seed + i))) /
+            float place = ((float)query.only_sample +
+                           pail_hash_to_unit(pail_hash(seed + pail_grid_point_key(around->grid, i)))) /
                           (float)query.sample_count;
             PailSkySample beam = pail_sky_sample(hemisphere->sky, place);
             PailVec3 direction = pail_matrix_vector(&from_sky, beam.direction);

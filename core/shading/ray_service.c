@@ -75,6 +75,7 @@ typedef struct {
     PailRayBatch batch;
     PailRayHit *hits;
     PailHitShading shading;
+    uint32_t *keys; /* of the rays, if the points that cast them have any */
     int32_t *active, *below_face, *undecided;
     Found found;
     /* One sample's results, with the grid's stride. */
@@ -207,6 +208,8 @@ static void aim(Cast *cast, int sample, int first)
                          all->far + first, all->time + first,   all->detail + first};
     cast->service->kernels->aim(&cast->fan, sample, &rays, cast->below_face + first);
     memcpy(cast->active + first, cast->fan.valid, sizeof(int32_t) * cast->fan.span);
+    for (int i = 0; cast->keys && i < cast->fan.span; i++)
+        cast->keys[first + i] = pail_hash_pair(pail_grid_point_key(cast->query->grid, i), sample);
     if (hits)
         memcpy(rays.time, hits->time, sizeof(float) * cast->fan.span);
     if (cast->origins.step_count > 0)
@@ -216,7 +219,7 @@ static void aim(Cast *cast, int sample, int first)
 static void cast_batch(Cast *cast, int first_sample, int count)
 {
     const PailRayQuery *query = cast->query;
-    uint64_t key = pail_hash_child(query->grid->key ^ query->seed, first_sample);
+    uint64_t key = pail_hash_child(query->grid->key ^ query->seed, cast->keys ? 0 : first_sample);
     int span = cast->fan.span;
     for (int i = 0; i < count; i++)
         aim(cast, first_sample + i, i * span);
@@ -366,6 +369,7 @@ static void cast_init(Cast *cast, PailRayService *service, const PailRayQuery *q
         .fan = {.query = query, .span = span, .sample_count = sample_count, .slice = service->slice},
         .batch = pail_ray_batch_new(scratch, stride),
         .hits = pail_arena_array(scratch, PailRayHit, stride),
+        .keys = pail_grid_point_keys(query->grid) ? pail_arena_array(scratch, uint32_t, stride) : NULL,
         .active = pail_arena_array(scratch, int32_t, stride),
         .below_face = pail_arena_array(scratch, int32_t, stride),
         .undecided = pail_arena_array(scratch, int32_t, stride),
@@ -378,6 +382,7 @@ static void cast_init(Cast *cast, PailRayService *service, const PailRayQuery *q
                                      .batch = &cast->batch,
                                      .hits = cast->hits,
                                      .span = span,
+                                     .keys = cast->keys,
                                      .arrival = next_arrival(query),
                                      .colour = pail_arena_array(scratch, float, 3 * stride),
                                      .opacity = pail_arena_array(scratch, float, 3 * stride)};

@@ -16,7 +16,22 @@ typedef struct PailRayArrival {
     int depth;                       /* 1 for the hits of a camera grid's rays */
     int depths[PAIL_RAY_KIND_COUNT]; /* the share of that depth for each kind */
     const float *incident;           /* I: from each ray's origin to its hit */
+    /* NULL, or a channel of what each point's random numbers follow from. With these, and a grid's key that
+     * is the same for all grids, a point is shaded alike whatever others share its grid. */
+    const uint32_t *keys;
 } PailRayArrival;
+
+static inline const uint32_t *pail_grid_point_keys(const PailGrid *grid)
+{
+    return grid->arrival ? grid->arrival->keys : NULL;
+}
+
+/* Tells a point from the others that have its grid's key. */
+static inline uint32_t pail_grid_point_key(const PailGrid *grid, int point)
+{
+    const uint32_t *keys = pail_grid_point_keys(grid);
+    return keys ? keys[point] : (uint32_t)point;
+}
 
 /* Whether the camera sees the points themselves: through REYES, or by its own rays, which have a depth of 0.
  */

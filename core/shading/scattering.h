@@ -43,7 +43,8 @@ PailShadedLobes pail_shade_lobes(PailShadingWorker *worker, const PailGrid *grid
 typedef struct {
     int count, stride;
     const PailPrimitive *primitive; /* that of any of them, for attributes */
-    uint64_t key;                   /* stable, for random() and rays */
+    uint64_t key;                   /* of the grid, for random() and rays */
+    const uint32_t *keys;           /* of its points, as in PailRayArrival */
     const float *position;          /* clear of the surface, so that a shadow ray may start there */
     const float *normal, *incident; /* Ns and Is */
     const float *time;              /* of their rays, from 0 to 1 */
@@ -74,9 +75,10 @@ typedef struct {
 } PailLobeQuery;
 
 typedef struct {
-    /* Adds to `Ci` the light that the lobes scatter; emission and colour are there already. `outputs` is
-     * NULL, or the frame's as in PailShadedChannels, in which it sets its own. It may be entered again
-     * meanwhile. */
+    /* Called for a grid that has lobes, or that the camera sees while the frame has outputs of light
+     * transport. Adds to `Ci` the light that the lobes scatter; emission and colour are there already.
+     * `outputs` is NULL, or the frame's as in PailShadedChannels, in which it sets its own. It may be entered
+     * again meanwhile. */
     void (*integrate)(void *user, const PailLobeQuery *query, float *Ci, float *outputs);
     void *user;
 } PailLobeIntegrator;

@@ -281,7 +281,8 @@ static void write_outputs(PailPoints *points, float *channels)
 {
     const PailOptions *options = &points->worker->shading->settings.frame->options;
     for (int i = 0; i < options->output_count; i++) {
-        write_output(points, &options->outputs[i], channels);
+        if (options->outputs[i].source == PAIL_OUTPUT_SHADER)
+            write_output(points, &options->outputs[i], channels);
         channels += pail_type_width(options->outputs[i].type) * points->grid->stride;
     }
 }
@@ -298,6 +299,9 @@ static void light_lobes(PailPoints *points, PailShadedChannels shaded)
 {
     const PailShadedLobes *lobes = &points->lobes;
     int stride = points->grid->stride;
+    if (lobes->colour)
+        points->lobes.colour =
+            pail_arena_copy(points->worker->grid_memory, shaded.Ci, 3 * sizeof(float) * stride);
     for (int i = 0; lobes->emission && i < 3 * stride; i++)
         shaded.Ci[i] += lobes->emission[i];
     pail_points_integrate(points, (PailLobeQuery){.shaded = lobes}, shaded.Ci,
@@ -322,7 +326,8 @@ static void shade(PailShadingWorker *worker, const PailGrid *grid, const PailDis
     if (points.memo)
         pail_memo_end(&points, finished);
     clear_outputs(&points, shaded.outputs);
-    if (points.lobes.sets || points.lobes.emission)
+    if (points.lobes.sets || points.lobes.emission ||
+        (worker->shading->has_transport_outputs && pail_grid_is_seen_by_camera(grid)))
         light_lobes(&points, shaded);
     if (bound.variants[PAIL_ROLE_ATMOSPHERE])
         run_atmosphere(&points, &bound, shaded);
@@ -419,7 +424,7 @@ PailShadedLobes pail_shade_lobes(PailShadingWorker *worker, const PailGrid *grid
     const PailOptions *options = &worker->shading->settings.frame->options;
     bool has_outputs = options->output_count > 0 && pail_grid_is_seen_by_camera(grid);
     PailBoundShaders bound = pail_worker_bind(worker, grid->primitive);
-    if (options->output_count > 0 && !has_outputs)
+    if (bound.surface.wanted_count > 0 && !has_outputs)
         bound.variants[PAIL_ROLE_SURFACE] = pail_worker_bounce_variant(worker, grid->primitive);
     PailShadedChannels shaded = pail_shaded_channels_new(arena, options, grid->stride);
     PailPoints points;

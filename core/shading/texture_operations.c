@@ -165,6 +165,7 @@ static PailTextureQuery make_query(PailRun *run, const PailInstruction *instruct
         .samples = (int)pail_clamp(named_number(&footprint, "samples", 0), 0, G_MAXUINT16),
         .bias = named_channel(&footprint, "bias", NULL),
         .seed = pail_run_seed(run, instruction),
+        .keys = run->points->keys,
     };
     choose_sampler(run, instruction, &query);
     if (!query.bias) {

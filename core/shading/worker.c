@@ -21,7 +21,9 @@ static void look_up_names(PailShading *shading)
     shading->names.nonspecular = g_intern_string("__nonspecular");
     shading->output_names = g_new(const char *, options->output_count);
     for (int i = 0; i < options->output_count; i++)
-        shading->output_names[i] = options->outputs[i].name;
+        if (options->outputs[i].source == PAIL_OUTPUT_SHADER)
+            shading->output_names[shading->output_name_count++] = options->outputs[i].name;
+    shading->has_transport_outputs = shading->output_name_count < options->output_count;
 }
 
 static void survey_lights(PailShading *shading)

@@ -61,7 +61,9 @@ struct PailShading {
     struct {
         const char *Cs, *Os, *N, *category, *nondiffuse, *nonspecular;
     } names;                   /* interned */
-    const char **output_names; /* of the frame's outputs */
+    const char **output_names; /* of those of the frame's outputs that are variables of shaders */
+    int output_name_count;
+    bool has_transport_outputs; /* there are others */
     bool lights_ask_surface;
     bool has_ambient_lights;    /* among the frame's own */
     GArray *lights_everywhere;  /* indices */

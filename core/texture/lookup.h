@@ -14,11 +14,12 @@ typedef struct {
     int first_channel, channel_count;
     bool overrides_wrap[2]; /* textures: whether `wrap` stands in for the file's own, along s and t */
     PailWrap wrap[2];
-    bool nearest;      /* textures: magnified texels are flat squares */
-    float fill;        /* for channels that the file lacks */
-    int samples;       /* shadows; 0 for the default */
-    const float *bias; /* shadows; one channel */
-    uint32_t seed;     /* shadows; stable for the grid */
+    bool nearest;         /* textures: magnified texels are flat squares */
+    float fill;           /* for channels that the file lacks */
+    int samples;          /* shadows; 0 for the default */
+    const float *bias;    /* shadows; one channel */
+    uint32_t seed;        /* shadows; stable for the grid */
+    const uint32_t *keys; /* shadows; what tells each point from the others, or NULL for its place */
 } PailTextureQuery;
 
 /* Each writes `channel_count` channels. Lanes that are not active get some finite value. */

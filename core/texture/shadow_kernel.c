@@ -119,7 +119,9 @@ void PAIL_KERNEL(pail_shadow_kernel)(PailTextureReader *reader, const PailTextur
         PailMask active = pail_wide_load_int(query->active + first);
         Receivers receivers = project(&texture->info, query, first, &active);
         PailMask narrow = pail_wide_less(receivers.footprint.long_variance, pail_wide(NARROW_VARIANCE));
-        PailWideBits keys = (PailWideBits)(PAIL_LANE_NUMBERS + first) + pail_hash(query->seed);
+        PailWideInt points = query->keys ? pail_wide_load_int((const int32_t *)query->keys + first)
+                                         : PAIL_LANE_NUMBERS + first;
+        PailWideBits keys = (PailWideBits)points + pail_hash(query->seed);
         PailWide shadow = pail_wide(0);
         if (pail_mask_any(active & narrow))
             shadow += filter_narrow(&source, &receivers, active & narrow);

@@ -257,7 +257,7 @@ static void test_one_light(Fixture *fixture, G_GNUC_UNUSED const void *data)
     start(fixture, "matte", true);
     float normal[3 * BENCH_STRIDE], time[BENCH_STRIDE] = {0};
     bench->grid.source->variable(&bench->grid, PAIL_GRID_N, normal);
-    PailLightPoints points = {BENCH_POINTS, BENCH_STRIDE, &bench->primitive, 0,
+    PailLightPoints points = {BENCH_POINTS, BENCH_STRIDE, &bench->primitive, 0,   NULL,
                               bench->P,     normal,       bench->P,          time};
 
     PailShadedLight shaded = pail_shade_light(fixture->worker, cone, &points, fixture->arena);
