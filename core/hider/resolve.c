@@ -138,7 +138,8 @@ static void renumber_hits(const Numbering *numbering, PailArena *scratch, PailVi
         for (int sample = row; sample < row + width; sample++)
             triangles[sample] = renumber(numbering, sample, triangles[sample]);
     PailHit *hits = pail_arena_array(scratch, PailHit, sliced->hit_count);
-    for (const PailHitStack *stack = sliced->stacks; stack < sliced->stacks + sliced->stack_count; stack++) {
+    for (int number = 0; number < sliced->stack_count; number++) {
+        const PailHitStack *stack = &sliced->stacks[number];
         for (int i = stack->first; i < stack->first + stack->count; i++) {
             hits[i] = sliced->hits[i];
             hits[i].triangle = renumber(numbering, stack->sample, hits[i].triangle);

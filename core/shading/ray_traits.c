@@ -126,8 +126,8 @@ static uint64_t material_key(const PailShading *shading, const PailPrimitive *pr
         hash = i == 0 && varies_colours ? hash_but_colours(hash, shading, shaders[i])
                                         : hash_shader(hash, shading, shaders[i]);
     }
-    for (const PailValue *primvar = shape->primvars.items;
-         primvar < shape->primvars.items + shape->primvars.count; primvar++) {
+    for (int i = 0; i < shape->primvars.count; i++) {
+        const PailValue *primvar = &shape->primvars.items[i];
         if (primvar->type == PAIL_TYPE_STRING)
             return 0;
         bool is_colour = primvar->name == shading->names.Cs || primvar->name == shading->names.Os;

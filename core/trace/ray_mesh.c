@@ -323,9 +323,10 @@ static size_t count_bytes(const PailRayMesh *mesh)
     size_t bytes = sizeof(PailVec3) * triangles->vertex_count * triangles->step_count +
                    (sizeof *triangles->triangles + sizeof(int)) * triangles->triangle_count +
                    (mesh->proxy ? sizeof *mesh->proxy : 0);
-    for (const PailRayGrid *kept = mesh->grids; kept < mesh->grids + mesh->grid_count; kept++)
-        bytes +=
-            sizeof *kept + kept->grid->bytes + (mesh->displaced ? 3 * sizeof(float) * kept->grid->stride : 0);
+    for (int i = 0; i < mesh->grid_count; i++) {
+        const PailGrid *grid = mesh->grids[i].grid;
+        bytes += sizeof(PailRayGrid) + grid->bytes + (mesh->displaced ? 3 * sizeof(float) * grid->stride : 0);
+    }
     for (guint i = 0; i < mesh->pieces->len; i++)
         bytes += pail_piece_bytes(mesh->pieces->pdata[i]);
     return bytes;

@@ -158,8 +158,8 @@ static void test_no_light_enters_a_closed_room(void)
     g_assert_cmpfloat(pail_picture_mean(picture, 0), ==, 0);
 }
 
-/* More balls than one cluster holds. */
-static void test_many_clusters(void)
+/* More instances than one beam may meet. */
+static void test_many_instances(void)
 {
     g_autoptr(GString) rib = g_string_new(
         STAGE_CAMERA "ShadingRate 0.1 WorldBegin Surface \"seer\" " WALL UNSEEN "Surface \"constant\" ");
@@ -172,6 +172,23 @@ static void test_many_clusters(void)
     double cover = pail_picture_mean(picture, 0);
     g_assert_cmpfloat_with_epsilon(cover, G_PI / 4, 0.15);
     stage_assert_mean(picture, cover, cover, cover, 0.01);
+}
+
+/* A mesh of more spans than it dices at once. It covers half of the wall, and rays never reach most of it. */
+static void test_child_meshes(void)
+{
+    g_autoptr(GString) rib = g_string_new(
+        STAGE_CAMERA
+        "WorldBegin Surface \"seer\" " WALL UNSEEN
+        "Surface \"constant\" PatchMesh \"bilinear\" 61 \"nonperiodic\" 61 \"nonperiodic\" \"P\" [");
+    for (int i = 0; i < 61 * 61; i++)
+        g_string_append_printf(rib, "%de-1 %de-1 %de-2 ", i % 61, i / 61 - 30, 500 + i % 7);
+    g_string_append(rib, "] WorldEnd");
+    g_autoptr(PailPicture) picture = render(rib->str, NULL);
+    stage_assert_mean(picture, 0.5, 0.5, 0.5, 0.04);
+    double built = pail_statistics_number(picture->statistics, "$.frames[0].rays.shapes_built");
+    g_assert_cmpfloat(built, >, 2);
+    g_assert_cmpfloat(built, <, 9);
 }
 
 static void test_same_bits(const void *accelerator)
@@ -200,7 +217,8 @@ int main(int argc, char **argv)
     }
     g_test_add_func("/no-acne", test_no_acne);
     g_test_add_func("/closed-room", test_no_light_enters_a_closed_room);
-    g_test_add_func("/many-clusters", test_many_clusters);
+    g_test_add_func("/many-instances", test_many_instances);
+    g_test_add_func("/child-meshes", test_child_meshes);
     g_test_add_data_func("/same-bits/default", NULL, test_same_bits);
     g_test_add_data_func("/same-bits/sah", "sah", test_same_bits);
     return g_test_run();
