@@ -2,6 +2,7 @@
 import math
 import random
 from collections.abc import Iterator
+from functools import partial
 
 from trials import Laboratory, print_table, times
 
@@ -64,11 +65,11 @@ def instance_rows(laboratory: Laboratory) -> Iterator[list[str | float]]:
 def sphere_rows(laboratory: Laboratory, width: int, height: int) -> Iterator[list[str | float]]:
     options = f"Format {width} {height} 1 {CAMERA.format(distance=14)}"
     scenes = {count: laboratory.write_scene(f"spheres-{count}", options, spheres(count)) for count in (2_000, 20_000)}
-    trials = laboratory.take_turns(*(lambda scene=scene: laboratory.render(scene) for scene in scenes.values()))
+    trials = laboratory.take_turns(*(partial(laboratory.render, scene) for scene in scenes.values()))
     rays = [laboratory.statistics(scene)["frames"][0]["rays"]["count"] for scene in scenes.values()]
     for count, trial, ray_count in zip(scenes, trials, rays):
-        yield [f"{width}×{height}", f"{count:,}", trial.seconds, times(trial.seconds / trials[0].seconds), ray_count / 1e6,
-               times(ray_count / rays[0]), trial.peak_megabytes]
+        yield [f"{width}×{height}", f"{count:,}", trial.seconds, times(trial.seconds / trials[0].seconds),
+               ray_count / 1e6, times(ray_count / rays[0]), trial.peak_megabytes]
 
 
 def print_rays(laboratory: Laboratory) -> None:
