@@ -43,7 +43,7 @@ summary({
     'Textures other than TIFF (images)': openimageio.found(),
     'Subdivision surfaces (subdiv)': is_variable('opensubdiv') and opensubdiv.found(),
     'Embree accelerator (embree)': embree.found(),
-    'Model files (import)': assimp.found(),
+    'Model files (import)': has_importer,
     'Blender add-on (blender)': zipper.found(),
   },
   section: 'Optional parts',

@@ -116,16 +116,29 @@ static void explain_failure(const ImportConverter *converter, const char *model,
                g_subprocess_get_exit_status(run->process));
 }
 
+static GStrv make_command(const char *program, const PailJob *job, const char *model, const char *target)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_autofree char *shape = g_strdup_printf("%dx%d", job->width, job->height);
+    g_strv_builder_add_many(words, program, "--for-plugin", "--resolution", shape, "--output", target, NULL);
+    g_autoptr(GString) frames = g_string_new("--frames=");
+    for (int i = 0; i < job->frame_range_count; i++)
+        g_string_append_printf(frames, "%s%d:%d", i ? "," : "", job->frames[2 * i], job->frames[2 * i + 1]);
+    if (job->frame_range_count > 0)
+        g_strv_builder_add(words, frames->str);
+    g_strv_builder_add_many(words, "--", model, NULL);
+    return g_strv_builder_end(words);
+}
+
 bool import_convert(const ImportConverter *converter, const char *model, const char *target)
 {
     const PailJob *job = converter->job;
     g_autofree char *program = find_program(job);
     if (!program) {
         report(converter, PAIL_SEVERITY_ERROR, model,
-               "models need pail-import, which is built only where assimp is installed");
+               "models need pail-import, which is built only where its libraries are installed");
         return false;
     }
-    g_autofree char *shape = g_strdup_printf("%dx%d", job->width, job->height);
     g_autofree char *path = job->directory && !g_path_is_absolute(model)
                                 ? g_build_filename(job->directory, model, NULL)
                                 : g_strdup(model);
@@ -134,9 +147,9 @@ bool import_convert(const ImportConverter *converter, const char *model, const c
     g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE);
     g_subprocess_launcher_set_child_setup(launcher, end_with_parent, NULL, NULL);
     g_autoptr(GError) error = NULL;
+    g_auto(GStrv) command = make_command(program, job, path, target);
     g_autoptr(GSubprocess) process =
-        g_subprocess_launcher_spawn(launcher, &error, program, "--for-plugin", "--resolution", shape,
-                                    "--output", target, "--", path, NULL);
+        g_subprocess_launcher_spawnv(launcher, (const char *const *)command, &error);
     if (!process) {
         report(converter, PAIL_SEVERITY_ERROR, model, "%s", error->message);
         return false;

@@ -1,6 +1,4 @@
-assimp = dependency('assimp', version: '>= 5.2', required: get_option('import'), include_type: 'system')
-
-# Built even without assimp, so that a model gets one clear error and is not read as RIB.
+# Built even without the libraries, so that a model gets one clear error and is not read as RIB.
 import_plugin = shared_module('pail-renderer-import', 'plugin.c', 'converter.c',
   dependencies: [libpail, gio],
   gnu_symbol_visibility: 'hidden',
@@ -10,21 +8,53 @@ import_plugin = shared_module('pail-renderer-import', 'plugin.c', 'converter.c',
   install_rpath: plugin_rpath,
 )
 
+has_importer = false
 pail_import = []
-if assimp.found()
-  pail_import = executable('pail-import',
-    'pail-import.c', 'camera.c', 'lights.c', 'materials.c', 'meshes.c', 'model.c', 'rib.c', 'scene.c', 'skin.c',
-    'textures.c', '../../core/base/matrix.c', '../../core/texture/image_format.c',
-    include_directories: core_include,
-    dependencies: [assimp, guard, libpng, gio, libm],
-    install: true,
-  )
-  install_man('../../docs/man/pail-import.1')
 
-  # The plugin looks for the program where plugins are. The link is relative, so the prefix may move.
-  way_up = ''
-  foreach folder : plugin_dir.split('/')
-    way_up += '../'
-  endforeach
-  install_symlink('pail-import', install_dir: plugin_dir, pointing_to: way_up / get_option('bindir') / 'pail-import')
+if not add_languages('cpp', required: get_option('import'), native: false)
+  subdir_done()
 endif
+import_libraries = [meson.get_compiler('cpp').find_library('meshoptimizer', has_headers: 'meshoptimizer.h',
+  required: get_option('import'))]
+foreach name, version : {'assimp': '5.2', 'tinygltf': '2.7', 'nlohmann_json': '3.11', 'draco': '1.5', 'tinyobjloader_double': '2'}
+  import_libraries += dependency(name, version: '>= ' + version, required: get_option('import'), include_type: 'system')
+endforeach
+foreach library : import_libraries
+  if not library.found()
+    subdir_done()
+  endif
+endforeach
+
+has_importer = true
+
+# Links and paths between installed files are relative, so that the prefix may move.
+way_up = {}
+foreach folder : [plugin_dir, get_option('bindir')]
+  steps = ''
+  foreach step : folder.split('/')
+    steps += '../'
+  endforeach
+  way_up += {folder: steps}
+endforeach
+
+pail_import = executable('pail-import', 'pail-import.c',
+  'model/affine.c', 'model/animation.c', 'model/files.c', 'model/model.c', 'model/parts.c', 'model/polygons.c',
+  'model/pose.c',
+  'read/assimp.c', 'read/assimp_load.c', 'read/assimp_materials.c', 'read/assimp_optics.c', 'read/assimp_rigs.c',
+  'read/blender.c', 'read/gltf.cpp', 'read/gltf_accessors.cpp', 'read/gltf_animations.cpp', 'read/gltf_compression.cpp',
+  'read/gltf_file.cpp', 'read/gltf_materials.cpp', 'read/gltf_meshes.cpp', 'read/obj.cpp', 'read/obj_materials.cpp',
+  'read/obj_text.c', 'read/ply.c', 'read/ply_file.c', 'read/read.c',
+  'write/camera.c', 'write/digits.cpp', 'write/extent.c', 'write/lights.c', 'write/materials.c', 'write/meshes.c',
+  'write/rib.c', 'write/scene.c', 'write/studio.c', 'write/textures.c',
+  '../../core/texture/image_format.c',
+  c_args: '-DADDON_FROM_PROGRAM="@0@"'.format(way_up[get_option('bindir')] / get_option('datadir') / 'pail'),
+  cpp_args: '-DTINYOBJLOADER_USE_DOUBLE',
+  include_directories: core_include,
+  dependencies: import_libraries + [guard, libpng, libtiff, gio, libm],
+  install: true,
+)
+install_man('../../docs/man/pail-import.1')
+
+# The plugin looks for the program where plugins are.
+install_symlink('pail-import', install_dir: plugin_dir,
+  pointing_to: way_up[plugin_dir] / get_option('bindir') / 'pail-import')

@@ -5,16 +5,19 @@
 
 #include "host/file_kind.h"
 #include "host/guard.h"
-#include "scene.h"
+#include "model/files.h"
+#include "read/blender.h"
+#include "read/read.h"
+#include "write/scene.h"
 
 enum { STATUS_FINE, STATUS_ERROR, STATUS_USAGE };
-enum { MAX_SIDE = 65536 };
+enum { MAX_SIDE = 65536, MAX_FRAMES = 10000, DEFAULT_FRAMES_PER_SECOND = 24 };
 
 typedef struct {
     char **models;
-    char *output, *up, *resolution;
-    int size[2];
+    char *output, *up, *resolution, *frames;
     gboolean studio, overwrite, for_plugin, version;
+    ImportOptions options;
     PailGuard *guard;
 } Command;
 
@@ -55,14 +58,44 @@ static bool read_size(const char *text, int size[2])
     return valid && (size[0] == 0) == (size[1] == 0);
 }
 
+static int compare_frames(const void *a, const void *b)
+{
+    return (*(const int *)a > *(const int *)b) - (*(const int *)a < *(const int *)b);
+}
+
+/* Each frame comes once, and in order. */
+static bool read_frames(const char *text, GArray *frames)
+{
+    g_auto(GStrv) ranges = g_strsplit(text, ",", -1);
+    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
+    for (char **range = ranges; *range; range++) {
+        g_auto(GStrv) ends = g_regex_split_simple("(?<=\\d)[-:]", g_strstrip(*range), 0, 0);
+        gint64 first = 0, last = 0;
+        guint count = g_strv_length(ends);
+        if (count < 1 || count > 2 ||
+            !g_ascii_string_to_signed(ends[0], 10, G_MININT, G_MAXINT, &first, NULL) ||
+            !g_ascii_string_to_signed(ends[count - 1], 10, first, G_MAXINT, &last, NULL))
+            return false;
+        for (; first <= last && frames->len <= MAX_FRAMES; first++)
+            if (g_hash_table_add(taken, GINT_TO_POINTER(first)))
+                g_array_append_vals(frames, &(int){(int)first}, 1);
+    }
+    g_array_sort(frames, compare_frames);
+    return frames->len > 0 && frames->len <= MAX_FRAMES;
+}
+
 static const char *find_usage_fault(Command *command)
 {
     if (!command->models || command->models[1])
         return "name one model";
     if (command->up && g_ascii_strcasecmp(command->up, "y") != 0 && g_ascii_strcasecmp(command->up, "z") != 0)
         return "--up needs y or z";
-    if (command->resolution && !read_size(command->resolution, command->size))
+    if (command->resolution && !read_size(command->resolution, command->options.size))
         return "--resolution needs a width and a height up to 65536, such as 640x480";
+    if (command->frames && !read_frames(command->frames, command->options.frames))
+        return "--frames needs numbers and ranges such as 1,5-8, for at most 10000 frames of a model";
+    if (!(command->options.frames_per_second > 0))
+        return "--fps needs a number above 0";
     if (command->output && !import_has_extension(command->output, ".rib"))
         return "--output needs a name that ends in .rib";
     return NULL;
@@ -80,6 +113,10 @@ static bool parse(Command *command, int argc, char **argv)
         {"studio", 0, 0, G_OPTION_ARG_NONE, &command->studio, "Leave out the model's cameras and lights",
          NULL},
         {"resolution", 0, 0, G_OPTION_ARG_STRING, &command->resolution, "Size of the picture", "WxH"},
+        {"frames", 0, 0, G_OPTION_ARG_STRING, &command->frames,
+         "Sample the animation at these frames, such as 1,5-8", "LIST"},
+        {"fps", 0, 0, G_OPTION_ARG_DOUBLE, &command->options.frames_per_second, "Frames in a second (24)",
+         "RATE"},
         {"version", 0, 0, G_OPTION_ARG_NONE, &command->version, "Print the version", NULL},
         {"for-plugin", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &command->for_plugin, NULL, NULL},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &command->models, NULL, "MODEL"},
@@ -87,67 +124,88 @@ static bool parse(Command *command, int argc, char **argv)
     };
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_add_main_entries(context, entries, NULL);
-    g_option_context_set_summary(context,
-                                 "Writes an OBJ, glTF, PLY, STL, FBX or Collada file as a RIB scene.");
+    g_option_context_set_summary(
+        context, "Writes an OBJ, glTF, PLY, STL, FBX, Collada or Blender file as a RIB scene.");
     g_autoptr(GError) error = NULL;
     const char *fault = !g_option_context_parse(context, &argc, &argv, &error) ? error->message
                         : command->version                                     ? NULL
                                                                                : find_usage_fault(command);
-    if (fault)
+    if (fault && command->for_plugin)
+        say(command, "error", fault);
+    else if (fault)
         fprintf(stderr, "pail-import: error: %s\nTry \"pail-import --help\".\n", fault);
     return fault == NULL;
 }
 
-/* The RIB's path without its extension. */
-static char *output_stem(const Command *command)
+static char *without_extension(char *path)
 {
-    char *stem = command->output ? g_strdup(command->output) : g_path_get_basename(command->models[0]);
-    char *dot = strrchr(stem, '.');
+    char *dot = strrchr(path, '.');
     if (dot)
         *dot = '\0';
-    return stem;
+    return path;
 }
 
-static bool write_rib(const Command *command, const ImportModel *model, GError **error)
+static bool write_scene(Command *command, FILE *rib, GError **error)
 {
-    g_autofree char *stem = output_stem(command);
-    g_autofree char *path = command->output ? g_strdup(command->output) : g_strconcat(stem, ".rib", NULL);
-    g_autofree char *folder = g_strconcat(stem, ".textures", NULL);
-    /* The plugin's file is its own, and may be large. */
-    bool is_users = !command->for_plugin;
-    PailTarget target = {path, .kind = PAIL_TARGET_CONVERTED_MODEL};
-    g_autoptr(PailOutputFile) file = NULL;
-    if (!is_users || pail_guard_allows(command->guard, &target, error))
-        file = pail_output_file_new(path, false, error);
+    const char *path = command->models[0];
+    ImportListener listener = {on_warning, on_file_read, command};
+    if (import_has_extension(path, ".blend"))
+        return import_convert_blend(rib, path, &command->options, &listener, error);
+    g_autoptr(ImportModel) model = import_read(path, &command->options, &listener, error);
+    return model && import_write_scene(rib, model, &command->options, error);
+}
+
+/* The plugin's file is its own, and may be large. */
+static bool may_write(const Command *command, const char *path, GError **error)
+{
+    return command->for_plugin ||
+           pail_guard_allows(command->guard, &(PailTarget){path, .kind = PAIL_TARGET_CONVERTED_MODEL}, error);
+}
+
+static bool close_rib(const Command *command, FILE *rib, const char *path, GError **error)
+{
+    bool written = !ferror(rib);
+    written &= fclose(rib) == 0;
+    if (written && !command->for_plugin && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        written = pail_file_seal(path);
+    return written || import_fail(error, "%s", g_strerror(errno));
+}
+
+/* The guard is asked again once it knows all that the model is made of. */
+static bool write_rib(Command *command, const char *path, GError **error)
+{
+    g_autoptr(PailOutputFile) file =
+        may_write(command, path, error) ? pail_output_file_new(path, false, error) : NULL;
     FILE *rib = file ? fopen(pail_output_file_working_path(file), "we") : NULL;
-    bool written = false, has_textures = false;
-    if (rib) {
-        g_autoptr(ImportTextures) textures = import_textures_new(model, folder);
-        import_write_scene(rib, model, textures, command->size[0], command->size[1]);
-        written = !ferror(rib);
-        written &= fclose(rib) == 0;
-        if (written && is_users && g_file_test(pail_output_file_working_path(file), G_FILE_TEST_IS_REGULAR))
-            written = pail_file_seal(pail_output_file_working_path(file));
-        has_textures = import_textures_are_written(textures);
+    if (file && !rib)
+        (void)import_fail(error, "%s", g_strerror(errno));
+    if (rib && !write_scene(command, rib, error)) {
+        fclose(rib);
+        return false;
     }
-    if (file && !(written && has_textures))
-        g_set_error_literal(error, IMPORT_ERROR, 0,
-                            written ? "its textures cannot be stored" : g_strerror(errno));
-    written = written && has_textures && pail_output_file_keep(file, error);
+    if (rib && close_rib(command, rib, pail_output_file_working_path(file), error) &&
+        may_write(command, path, error) && pail_output_file_keep(file, error))
+        return true;
     g_prefix_error(error, "cannot write \"%s\": ", path);
-    return written;
+    return false;
 }
 
 static bool convert(Command *command)
 {
-    const char *path = command->models[0];
-    ImportChoices choices = {g_ascii_tolower(*(command->up ? command->up : "")), command->studio};
-    g_autoptr(PailGuard) guard = pail_guard_new(NULL, command->overwrite);
-    command->guard = guard;
-    ImportListener listener = {on_warning, on_file_read, command};
+    g_autofree char *name = without_extension(g_path_get_basename(command->models[0]));
+    g_autofree char *path = command->output ? g_strdup(command->output) : g_strconcat(name, ".rib", NULL);
+    g_autofree char *stem = without_extension(g_strdup(path));
+    g_autofree char *folder = g_strconcat(stem, ".textures", NULL);
+    /* A leading plus would add a display. */
+    g_autofree char *picture = g_strconcat(*name == '+' ? "./" : "", name, NULL);
+    command->options.picture = picture;
+    command->options.texture_folder = folder;
+    command->options.up = g_ascii_tolower(*(command->up ? command->up : ""));
+    command->options.studio = command->studio;
+    g_autoptr(PailGuard) guard = command->guard = pail_guard_new(NULL, command->overwrite);
+    pail_guard_note_read(guard, command->models[0]);
     g_autoptr(GError) error = NULL;
-    g_autoptr(ImportModel) model = import_model_read(path, choices, &listener, &error);
-    if (model && write_rib(command, model, &error))
+    if (write_rib(command, path, &error))
         return true;
     say(command, "error", error->message);
     return false;
@@ -156,7 +214,8 @@ static bool convert(Command *command)
 int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "");
-    Command command = {0};
+    g_autoptr(GArray) frames = g_array_new(false, false, sizeof(int));
+    Command command = {.options = {.frames = frames, .frames_per_second = DEFAULT_FRAMES_PER_SECOND}};
     int status = parse(&command, argc, argv) ? STATUS_FINE : STATUS_USAGE;
     if (status == STATUS_FINE && command.version)
         puts("pail-import " PAIL_VERSION);
@@ -166,5 +225,6 @@ int main(int argc, char **argv)
     g_free(command.output);
     g_free(command.up);
     g_free(command.resolution);
+    g_free(command.frames);
     return status;
 }

@@ -4,6 +4,9 @@ benchmark('light2d',
   args: files('../../scenes/lens-and-moon.light2d'),
   timeout: 600,
 )
+if has_importer
+  benchmark('import', find_program('env'), args: ['/usr/bin/python3', '-B', files('bench_import.py'), pail_import], timeout: 300)
+endif
 # The tables of docs/ray-tracing.md: ninja -C build bench-accelerators bench-samplers bench-ray-noise
 run_target('bench-accelerators',
   command: [

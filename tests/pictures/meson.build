@@ -26,9 +26,9 @@ picture_tests += ['ray_geometry', 'ray_calls', 'ray_scenes', 'lights']
 if openimageio.found()
   picture_tests += ['textures']
 endif
-if assimp.found() and openimageio.found()
-  picture_tests += ['models']
-  render_parts += [import_plugin, pail_import]
+if has_importer and openimageio.found()
+  picture_tests += ['models', 'gltf', 'mesh_files']
+  render_parts += [import_plugin, pail_import, get_variable('blender_addon', [])]
 endif
 
 foreach name : picture_tests

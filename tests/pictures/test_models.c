@@ -297,7 +297,7 @@ static void test_wrong_files(void)
 {
     g_autoptr(PailScratch) folder = pail_scratch_new();
     pail_scratch_write(folder, "a.blend", "BLENDER-v304");
-    assert_failure(folder, "LANG=C", "a.blend", "add-on");
+    assert_failure(folder, "PAIL_BLENDER=no-such-program", "a.blend", "a .blend file needs Blender");
     g_autoptr(PailOutcome) two = pail_run(folder, "pail", "a.obj", "b.STL");
     g_assert_cmpstr(two->errors, ==, "b.STL: error: a scene holds one model; render each on its own\n");
     g_autoptr(PailOutcome) late = pail_run(folder, "pail", "a.rib", "b.obj");
@@ -312,7 +312,7 @@ static void test_unwritable_textures(void)
     write_embedded(folder);
     g_autofree char *importer = importer_path();
     g_autoptr(PailOutcome) outcome = pail_run(folder, importer, "a.gltf");
-    pail_assert_contains(outcome->errors, "error: cannot write \"a.rib\"");
+    pail_assert_contains(outcome->errors, "error: cannot write its textures to \"a.textures\"");
     g_assert_cmpint(outcome->status, ==, 1);
     g_assert_null(pail_scratch_read(folder, "a.rib"));
 }

@@ -169,20 +169,58 @@ static GArray *measure(const Planner *planner, PailFarmPicture *picture, GError 
     return measuring.outputs;
 }
 
-static bool add_model(Planner *planner, const char *model, GError **error)
+/* Past G_MAXINT if the job asks for no more. */
+static gint64 first_frame_from(const PailJob *job, gint64 start)
 {
-    GPtrArray *pictures = planner->plan->pictures;
+    gint64 first = job->frame_range_count > 0 ? G_MAXINT64 : start;
+    for (int i = 0; i < job->frame_range_count; i++)
+        if (job->frames[2 * i + 1] >= start)
+            first = MIN(first, MAX(start, job->frames[2 * i]));
+    return first;
+}
+
+/* Returns the new picture's outputs. If the job asks for no frames, the model stands as it is saved. */
+static GArray *add_model_frame(Planner *planner, const char *model, int frame, GError **error)
+{
     PailFarmPicture *picture = add_picture(planner, model);
-    g_autoptr(GHashTable) no_frames = g_hash_table_new(NULL, NULL);
-    picture->frames = ranges_around(no_frames);
+    picture->frames = g_array_new(false, false, sizeof(int));
+    if (planner->plan->options.job.frame_range_count > 0)
+        g_array_append_vals(picture->frames, ((int[]){frame, frame}), 2);
     picture->worlds = g_strnfill(1, PAIL_WORLD_PICTURE);
     picture->needless_makes = g_new0(char *, 1);
-    g_autoptr(GArray) outputs = measure(planner, picture, error);
-    if (outputs && !is_asked_for(&planner->plan->options.job, picture->number)) {
-        g_ptr_array_remove_index(pictures, pictures->len - 1);
-        return true;
+    return measure(planner, picture, error);
+}
+
+static bool have_same_name(const GArray *a, const GArray *b)
+{
+    return a->len > 0 && b->len > 0 &&
+           g_str_equal(g_array_index(a, PailFarmOutput, 0).target.name,
+                       g_array_index(b, PailFarmOutput, 0).target.name);
+}
+
+/* A model without animation gives one picture under one name, whichever frame is asked for. */
+static bool add_model(Planner *planner, const char *model, GError **error)
+{
+    const PailJob *job = &planner->plan->options.job;
+    GPtrArray *pictures = planner->plan->pictures;
+    g_autoptr(GArray) previous = NULL;
+    for (gint64 frame = first_frame_from(job, G_MININT); frame <= G_MAXINT;
+         frame = first_frame_from(job, frame + 1)) {
+        g_autoptr(GArray) outputs = add_model_frame(planner, model, (int)frame, error);
+        if (outputs && previous && !planner->plan->options.routing.output &&
+            have_same_name(outputs, previous)) {
+            g_ptr_array_remove_index(pictures, pictures->len - 1);
+            break;
+        }
+        const PailFarmPicture *picture = pictures->pdata[pictures->len - 1];
+        if (!outputs || !claim_outputs(planner, outputs, picture->number, model, error))
+            return false;
+        if (job->frame_range_count == 0)
+            break;
+        g_clear_pointer(&previous, g_array_unref);
+        previous = g_steal_pointer(&outputs);
     }
-    return outputs && claim_outputs(planner, outputs, picture->number, model, error);
+    return true;
 }
 
 /* ---- RIB */

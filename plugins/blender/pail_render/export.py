@@ -12,14 +12,12 @@ from .settings import PailError
 UNTRANSLATED_SETTINGS = {"use_freestyle": "Freestyle", "use_multiview": "Stereoscopy"}
 
 
-def exposure(depsgraph: Any) -> tuple[float, float]:
-    """Gain and gamma. In the viewer they stand in for Blender's view transform."""
-    return (1, 1) if depsgraph.mode == "RENDER" else (2 ** depsgraph.scene.view_settings.exposure, 2.2)
-
-
 class Export:
-    def __init__(self, folder: Path, report: Callable[[str], None]) -> None:
-        """`report` hears once of each thing that cannot be translated."""
+    def __init__(self, folder: Path, report: Callable[[str], None], picture: str = "", frame: int | None = None) -> None:
+        """`report` hears once of each thing that cannot be translated. With a `picture`, the scene is to be rendered
+        to that file, and not for Blender. With a `frame`, it is that frame of a longer RIB file."""
+        self.picture = picture
+        self.frame = frame
         self.path = folder / "scene.rib"
         self.report = report
         self.reported: set[str] = set()
@@ -30,6 +28,13 @@ class Export:
         if message not in self.reported:
             self.reported.add(message)
             self.report(message)
+
+    def is_for_blender(self, depsgraph: Any) -> bool:
+        return depsgraph.mode == "RENDER" and not self.picture
+
+    def exposure(self, depsgraph: Any) -> tuple[float, float]:
+        """Gain and gamma. Outside Blender they stand in for its view transform."""
+        return (1, 1) if self.is_for_blender(depsgraph) else (2 ** depsgraph.scene.view_settings.exposure, 2.2)
 
     def lights(self, depsgraph: Any) -> dict[str, lights.Light]:
         """By their handles, with the world's."""
@@ -49,9 +54,11 @@ class Export:
         sky = world.read(depsgraph, self.images, self.warn)
         with self.path.open("wb") as file:
             out = rib.Writer(file)
+            if self.frame is not None:
+                out.request("FrameBegin", self.frame)
             self.write_options(out, depsgraph)
             if not scene.render.film_transparent:
-                sky.write_imager(out, *exposure(depsgraph))
+                sky.write_imager(out, *self.exposure(depsgraph))
             with out.block("World"):
                 sky.write_space(out)
                 for handle, light in self.lights(depsgraph).items():
@@ -63,14 +70,16 @@ class Export:
                 for instance in depsgraph.object_instances:
                     check()
                     objects.write(instance)
+            if self.frame is not None:
+                out.request("FrameEnd")
 
     def write_options(self, out: rib.Writer, depsgraph: Any) -> None:
         scene, render = depsgraph.scene, depsgraph.scene.render
-        out.request("Display", "blender.tif", "file", "rgba")
+        out.request("Display", self.picture or "blender.tif", "file", "rgba")
         camera.write_format(out, render)
-        if depsgraph.mode == "RENDER":
+        if self.is_for_blender(depsgraph):
             out.request("Quantize", "rgba", 0, 0, 0, 0)
-        out.request("Exposure", *exposure(depsgraph))
+        out.request("Exposure", *self.exposure(depsgraph))
         out.request("PixelSamples", scene.pail.pixel_samples, scene.pail.pixel_samples)
         width = max(2 * render.filter_size, 1)  # Cycles doubles the width of this filter
         out.request("PixelFilter", "blackman-harris", width, width)

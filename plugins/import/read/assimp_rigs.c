@@ -1,0 +1,247 @@
+/* assimp's bones and animations. Both name their nodes, and two rigs often have the same names. */
+#include <math.h>
+#include <string.h>
+
+#include "model/files.h"
+#include "model/pose.h"
+#include "read/assimp_reader.h"
+
+void import_assimp_read_influences(ImportModel *model, const struct aiMesh *mesh, ImportPart *part)
+{
+    g_autofree size_t *counts = g_new0(size_t, mesh->mNumBones ? part->vertex_count : 0);
+    ImportInfluence *influences = NULL;
+    /* The first pass finds how many a vertex needs. */
+    for (int pass = 0; mesh->mNumBones > 0 && pass < 2; pass++) {
+        for (uint32_t joint = 0; joint < mesh->mNumBones; joint++) {
+            const struct aiBone *bone = mesh->mBones[joint];
+            for (const struct aiVertexWeight *share = bone->mWeights;
+                 share < bone->mWeights + bone->mNumWeights; share++) {
+                size_t vertex = share->mVertexId;
+                if (vertex < part->vertex_count && influences)
+                    influences[vertex * part->influence_count + --counts[vertex]] =
+                        (ImportInfluence){joint, share->mWeight};
+                else if (vertex < part->vertex_count && ++counts[vertex] > part->influence_count)
+                    part->influence_count++;
+            }
+        }
+        if (pass == 0)
+            part->influences = influences =
+                import_new(model, ImportInfluence, (part->vertex_count * part->influence_count));
+    }
+    /* A vertex that no bone holds stays with its mesh, which is the last joint. */
+    for (size_t i = 0; influences && i < part->vertex_count; i++) {
+        float total = 0;
+        for (size_t j = 0; j < part->influence_count; j++)
+            total += influences[i * part->influence_count + j].weight;
+        if (total <= 0)
+            influences[i * part->influence_count] = (ImportInfluence){mesh->mNumBones, 1};
+    }
+}
+
+/* ---- Finding a bone's node */
+
+typedef struct {
+    GHashTable *named;
+    GHashTable *bone_names;
+} Rigs;
+
+static int depth_of(const ImportNode *node)
+{
+    int depth = 0;
+    for (; node; node = node->parent)
+        depth++;
+    return depth;
+}
+
+static int depth_of_common_ancestor(const ImportNode *a, const ImportNode *b)
+{
+    int depth = depth_of(a), other = depth_of(b);
+    for (; other > depth; other--)
+        b = b->parent;
+    for (; depth > other; depth--)
+        a = a->parent;
+    for (; a != b; depth--) {
+        a = a->parent;
+        b = b->parent;
+    }
+    return depth;
+}
+
+/* How far from its own node a joint would take a mesh. It is 0 for the right one, in the pose of the binding.
+ */
+static double displacement(const ImportJoint *joint, const ImportNode *holder)
+{
+    ImportAffine move = import_affine_multiply(&joint->mesh_to_joint, &joint->node->to_world);
+    const double *moved = move.m[3], *own = holder->to_world.m[3];
+    return hypot(hypot(moved[0] - own[0], moved[1] - own[1]), moved[2] - own[2]);
+}
+
+/* Of namesakes, takes the closest relative of `relative`, and then the one that fits best. In FBX, assimp
+ * numbers the later nodes of a name, but not their bones. */
+static void choose_node(const Rigs *rigs, const char *name, const ImportNode *relative,
+                        const ImportNode *holder, ImportJoint *joint)
+{
+    int best_depth = -1;
+    for (int number = 0;; number++) {
+        g_autofree char *numbered = number ? g_strdup_printf("%s%03d", name, number) : g_strdup(name);
+        const GPtrArray *nodes = g_hash_table_lookup(rigs->named, numbered);
+        if (!nodes)
+            return;
+        for (guint i = 0;
+             i < nodes->len && (number == 0 || !g_hash_table_contains(rigs->bone_names, numbered)); i++) {
+            ImportJoint other = {nodes->pdata[i], joint->mesh_to_joint};
+            int depth = depth_of_common_ancestor(other.node, relative);
+            if (other.node != holder->parent &&
+                (depth > best_depth ||
+                 (depth == best_depth && displacement(&other, holder) < displacement(joint, holder)))) {
+                *joint = other;
+                best_depth = depth;
+            }
+        }
+    }
+}
+
+/* For FBX, assimp 5.4 starts a bone's offset from the local transform of the mesh's parent, where the mesh's
+ * own place in the file's world belongs. Returns what to apply first, to mend that. */
+static ImportAffine mend_offsets(const ImportModel *model, const struct aiNode *source)
+{
+    if (!import_has_extension(model->path, ".fbx") || import_assimp_version() != 504 || !source->mParent)
+        return IMPORT_AFFINE_IDENTITY;
+    g_autofree char *pivot = g_strconcat(source->mName.data, "_$AssimpFbx$", NULL);
+    const struct aiNode *parent = source->mParent;
+    while (parent->mParent && g_str_has_prefix(parent->mName.data, pivot))
+        parent = parent->mParent;
+    ImportAffine mend = IMPORT_AFFINE_IDENTITY;
+    for (; source->mParent; source = source->mParent) {
+        ImportAffine own = import_assimp_affine(&source->mTransformation);
+        mend = import_affine_multiply(&mend, &own);
+    }
+    struct aiMatrix4x4 wrong = parent->mTransformation;
+    aiMatrix4Inverse(&wrong);
+    ImportAffine undo = parent->mParent ? import_assimp_affine(&wrong) : IMPORT_AFFINE_IDENTITY;
+    return import_affine_multiply(&mend, &undo);
+}
+
+static void read_joints(ImportModel *model, const Rigs *rigs, const ImportAssimpHolder *holder,
+                        const struct aiMesh *mesh)
+{
+    ImportJoint *joints = import_new(model, ImportJoint, mesh->mNumBones + 1);
+    ImportAffine mend = mend_offsets(model, holder->source);
+    for (unsigned i = 0; i <= mesh->mNumBones; i++) {
+        joints[i] = (ImportJoint){holder->node, IMPORT_AFFINE_IDENTITY};
+        if (i == mesh->mNumBones)
+            break;
+        ImportAffine offset = import_assimp_affine(&mesh->mBones[i]->mOffsetMatrix);
+        ImportJoint joint = {NULL, import_affine_multiply(&mend, &offset)};
+        choose_node(rigs, mesh->mBones[i]->mName.data, joints[0].node, holder->node, &joint);
+        if (joint.node)
+            joints[i] = joint;
+        else
+            import_warn(model, "the bone \"%s\" has no node, and keeps still", mesh->mBones[i]->mName.data);
+    }
+    holder->node->joints = joints;
+    holder->node->joint_count = mesh->mNumBones + 1;
+}
+
+void import_assimp_read_joints(const ImportAssimp *reader, const GArray *holders)
+{
+    unsigned skin_count = 0;
+    for (unsigned i = 0; i < reader->scene->mNumMeshes; i++)
+        skin_count += reader->scene->mMeshes[i]->mNumBones > 0;
+    /* For Collada, assimp gives each bone the identifier of the first node that has its name, in whichever
+     * rig. Only the names that people gave show the others. */
+    bool reads_again = skin_count > 1 && import_has_extension(reader->model->path, ".dae");
+    const struct aiScene *again = reads_again ? import_assimp_load(reader->model, true, NULL) : NULL;
+    const struct aiScene *scene = again ? again : reader->scene;
+    g_autoptr(GPtrArray) sources = import_assimp_list_nodes(scene);
+    g_autoptr(GHashTable) named = import_assimp_name_nodes(reader->model, sources);
+    g_autoptr(GHashTable) bone_names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < scene->mNumMeshes; i++)
+        for (unsigned j = 0; j < scene->mMeshes[i]->mNumBones; j++)
+            g_hash_table_add(bone_names, scene->mMeshes[i]->mBones[j]->mName.data);
+    import_pose(reader->model);
+    for (guint i = 0; i < holders->len; i++) {
+        const ImportAssimpHolder *holder = &g_array_index(holders, ImportAssimpHolder, i);
+        if (scene->mMeshes[holder->mesh]->mNumBones > 0)
+            read_joints(reader->model, &(Rigs){named, bone_names}, holder, scene->mMeshes[holder->mesh]);
+    }
+    aiReleaseImport(again);
+}
+
+/* ---- Animation */
+
+/* Returns the channel's values, to be filled. Each key is `size` bytes, and starts with its time. */
+static float *add_channel(ImportModel *model, ImportChannel channel, const void *keys, size_t size,
+                          double ticks_per_second)
+{
+    float *times = import_new(model, float, channel.key_count);
+    float *values = import_new(model, float, (channel.key_count * channel.width));
+    for (size_t i = 0; i < channel.key_count; i++) {
+        double ticks;
+        memcpy(&ticks, (const char *)keys + i * size, sizeof ticks);
+        times[i] = (float)(ticks / ticks_per_second);
+    }
+    channel.times = times;
+    channel.values = values;
+    if (channel.key_count > 0)
+        g_array_append_val(model->channels, channel);
+    return values;
+}
+
+static void add_vectors(ImportModel *model, double *target, const struct aiVectorKey *keys, size_t count,
+                        double ticks_per_second)
+{
+    ImportChannel channel = {
+        .target = target, .width = 3, .key_count = count, .interpolation = IMPORT_LINEAR};
+    float *values = add_channel(model, channel, keys, sizeof *keys, ticks_per_second);
+    for (size_t i = 0; i < count; i++)
+        memcpy(values + 3 * i, &keys[i].mValue, sizeof keys->mValue);
+}
+
+static void animate_node(ImportModel *model, ImportNode *node, const struct aiNodeAnim *source,
+                         double ticks_per_second)
+{
+    const double(*m)[3] = node->matrix->m;
+    struct aiMatrix4x4 matrix = {m[0][0], m[1][0], m[2][0], m[3][0], m[0][1], m[1][1], m[2][1], m[3][1],
+                                 m[0][2], m[1][2], m[2][2], m[3][2], 0,       0,       0,       1};
+    struct aiVector3D scale, place;
+    struct aiQuaternion turn;
+    aiDecomposeMatrix(&matrix, &scale, &turn, &place);
+    node->trs = (ImportTrs){
+        {place.x, place.y, place.z}, {turn.x, turn.y, turn.z, turn.w}, {scale.x, scale.y, scale.z}};
+    node->matrix = NULL;
+
+    add_vectors(model, node->trs.translation, source->mPositionKeys, source->mNumPositionKeys,
+                ticks_per_second);
+    add_vectors(model, node->trs.scale, source->mScalingKeys, source->mNumScalingKeys, ticks_per_second);
+    const struct aiQuatKey *keys = source->mRotationKeys;
+    ImportChannel channel = {.target = node->trs.rotation,
+                             .width = 4,
+                             .key_count = source->mNumRotationKeys,
+                             .interpolation = IMPORT_SPHERICAL};
+    float *values = add_channel(model, channel, keys, sizeof *keys, ticks_per_second);
+    for (size_t i = 0; i < channel.key_count; i++)
+        memcpy(values + 4 * i,
+               (float[]){keys[i].mValue.x, keys[i].mValue.y, keys[i].mValue.z, keys[i].mValue.w},
+               sizeof(float[4]));
+}
+
+/* A node follows the first animation that moves it. */
+void import_assimp_read_animation(const ImportAssimp *reader)
+{
+    enum { DEFAULT_TICKS_PER_SECOND = 25 };
+    for (unsigned i = 0; i < reader->scene->mNumAnimations; i++) {
+        const struct aiAnimation *animation = reader->scene->mAnimations[i];
+        double ticks_per_second =
+            animation->mTicksPerSecond > 0 ? animation->mTicksPerSecond : DEFAULT_TICKS_PER_SECOND;
+        for (unsigned j = 0; j < animation->mNumChannels; j++) {
+            const GPtrArray *nodes =
+                g_hash_table_lookup(reader->named, animation->mChannels[j]->mNodeName.data);
+            ImportNode *node = nodes ? nodes->pdata[0] : NULL;
+            if (node && node->matrix)
+                animate_node(reader->model, node, animation->mChannels[j], ticks_per_second);
+            else if (node)
+                import_warn(reader->model, "where several animations move one thing, only the first plays");
+        }
+    }
+}

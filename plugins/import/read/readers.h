@@ -1,0 +1,16 @@
+/* Each reader fills an empty model from the file at its path. An error gives the cause, but not that path. */
+#pragma once
+
+#include "model/model.h"
+
+G_BEGIN_DECLS
+
+/* The code of the error for a file of glTF 1, which is a format of its own. */
+enum { IMPORT_ERROR_OLD_GLTF = 1 };
+
+bool import_read_gltf(ImportModel *model, GError **error);
+bool import_read_obj(ImportModel *model, GError **error);
+bool import_read_ply(ImportModel *model, GError **error);
+bool import_read_with_assimp(ImportModel *model, GError **error);
+
+G_END_DECLS

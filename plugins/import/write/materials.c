@@ -1,0 +1,222 @@
+/* An argument is left out where it has the shader's default, so that the shader's program loses its code. */
+#include "write/materials.h"
+
+#include "write/rib.h"
+
+/* The shader's names for the maps. */
+static const char *const map_names[IMPORT_MAP_COUNT] = {
+    [IMPORT_MAP_COLOR] = "color",
+    [IMPORT_MAP_EMISSION] = "emission",
+    [IMPORT_MAP_METALLIC] = "metallic",
+    [IMPORT_MAP_ROUGHNESS] = "roughness",
+    [IMPORT_MAP_OPACITY] = "opacity",
+    [IMPORT_MAP_NORMAL] = "normal",
+    [IMPORT_MAP_BUMP] = "bump",
+    [IMPORT_MAP_OCCLUSION] = "occlusion",
+    [IMPORT_MAP_SPECULAR] = "specular",
+    [IMPORT_MAP_SPECULAR_COLOR] = "speculartint",
+    [IMPORT_MAP_GLASS] = "glass",
+    [IMPORT_MAP_COAT] = "coat",
+    [IMPORT_MAP_COAT_ROUGHNESS] = "coatroughness",
+    [IMPORT_MAP_COAT_NORMAL] = "coatnormal",
+    [IMPORT_MAP_SHEEN] = "sheentint",
+    [IMPORT_MAP_SHEEN_ROUGHNESS] = "sheenroughness",
+    [IMPORT_MAP_ANISOTROPY] = "anisotropic",
+};
+
+static int find_slot(const ImportUvSlots *slots, int set)
+{
+    for (int i = 0; i < slots->count; i++)
+        if (slots->sets[i] == set)
+            return i;
+    return -1;
+}
+
+ImportUvSlots import_material_slots(const ImportMaterial *material)
+{
+    ImportUvSlots slots = {0};
+    for (const ImportMap *map = material->maps; map < material->maps + IMPORT_MAP_COUNT; map++)
+        if (map->picture && find_slot(&slots, map->uv_set) < 0 && slots.count < IMPORT_UV_SLOTS)
+            slots.sets[slots.count++] = map->uv_set;
+    /* An edit may yet add a map. */
+    slots.count = MAX(slots.count, 1);
+    return slots;
+}
+
+bool import_material_needs_tangents(const ImportMaterial *material)
+{
+    return material->maps[IMPORT_MAP_NORMAL].picture || material->maps[IMPORT_MAP_COAT_NORMAL].picture ||
+           material->anisotropy > 0;
+}
+
+/* A mask that is the same everywhere and above its cut-off, or whose cut-off is 0, hides nothing. */
+bool import_part_is_opaque(const ImportPart *part)
+{
+    const ImportMaterial *material = part->material;
+    bool is_even = !material->maps[IMPORT_MAP_OPACITY].picture && !part->has_alpha;
+    return material->alpha_mode == IMPORT_OPAQUE ||
+           (material->alpha_mode == IMPORT_MASK &&
+            (material->alpha_cutoff <= 0 || (is_even && material->color[3] >= material->alpha_cutoff)));
+}
+
+/* ---- Arguments */
+
+static void write_number(FILE *rib, const char *name, double value, double shaders_default)
+{
+    if (value != shaders_default)
+        rib_float(rib, name, value);
+}
+
+static void write_color(FILE *rib, const char *name, const double color[3], double shaders_default)
+{
+    if (color[0] != shaders_default || color[1] != shaders_default || color[2] != shaders_default)
+        rib_triple(rib, name, pail_vec3(color[0], color[1], color[2]));
+}
+
+static void name_map_argument(FILE *rib, ImportMapKind kind, const char *ending)
+{
+    fprintf(rib, " \"%s%s\"", map_names[kind], ending);
+}
+
+static void write_map_numbers(FILE *rib, ImportMapKind kind, const char *ending, const float *numbers,
+                              int count)
+{
+    name_map_argument(rib, kind, ending);
+    rib_numbers(rib, numbers, count);
+}
+
+/* As t runs down, a positive rotation turns the coordinates anticlockwise on the picture. */
+static void write_map(FILE *rib, const ImportMap *map, ImportMapKind kind, const char *file, int slot)
+{
+    fputs("\n ", rib);
+    name_map_argument(rib, kind, "map");
+    rib_string(rib, file);
+    if (map->channel != IMPORT_RED)
+        write_map_numbers(rib, kind, "channel", &(float){(float)map->channel}, 1);
+    if (slot > 0)
+        write_map_numbers(rib, kind, "uv", &(float){(float)slot}, 1);
+    double cosine = cos(map->rotation), sine = sin(map->rotation);
+    const float rows[] = {cosine * map->scale[0], sine * map->scale[1],   map->offset[0],
+                          -sine * map->scale[0],  cosine * map->scale[1], map->offset[1]};
+    if (map->scale[0] != 1 || map->scale[1] != 1 || map->rotation != 0 || map->offset[0] != 0 ||
+        map->offset[1] != 0)
+        write_map_numbers(rib, kind, "transform", rows, 6);
+    if (map->wrap[0] != IMPORT_REPEAT || map->wrap[1] != IMPORT_REPEAT || map->nearest) {
+        static const char *const wraps[] = {
+            [IMPORT_REPEAT] = "periodic", [IMPORT_CLAMP] = "clamp", [IMPORT_MIRROR] = "mirror"};
+        name_map_argument(rib, kind, "sampler");
+        fprintf(rib, " [\"%s\" \"%s\" \"%s\"]", wraps[map->wrap[0]], wraps[map->wrap[1]],
+                map->nearest ? "nearest" : "");
+    }
+}
+
+static void write_maps(FILE *rib, const ImportModel *model, ImportTextures *textures, const ImportPart *part)
+{
+    ImportUvSlots slots = import_material_slots(part->material);
+    for (ImportMapKind kind = 0; kind < IMPORT_MAP_COUNT; kind++) {
+        const ImportMap *map = &part->material->maps[kind];
+        if (!map->picture || (kind == IMPORT_MAP_OPACITY && import_part_is_opaque(part)))
+            continue;
+        int slot = find_slot(&slots, map->uv_set);
+        if (slot < 0 || map->uv_set >= IMPORT_UV_SETS) {
+            import_warn(
+                model,
+                "the texture \"%s\" is left out: a material may use %d of the first %d sets of coordinates",
+                map->picture->name, IMPORT_UV_SLOTS, IMPORT_UV_SETS);
+            continue;
+        }
+        const char *file = import_textures_find(textures, map->picture);
+        if (file)
+            write_map(rib, map, kind, file, slot);
+    }
+}
+
+static void write_body(FILE *rib, const ImportMaterial *material)
+{
+    double roughness = material->by_glossiness ? 1 - material->glossiness : material->roughness;
+    bool by_specular = material->specular_workflow;
+    rib_triple(rib, "basecolor", pail_vec3(material->color[0], material->color[1], material->color[2]));
+    rib_float(rib, "metallic", material->metallic);
+    rib_float(rib, "roughness", roughness);
+    write_number(rib, "glossinessmapped", material->by_glossiness, 0);
+    write_number(rib, "specularworkflow", by_specular, 0);
+    write_number(rib, "speculariorlevel", material->specular / 2, 0.5);
+    write_color(rib, "speculartint", material->specular_color, 1);
+    write_number(rib, "ior", material->ior, 1.5);
+    if (material->glass > 0) {
+        rib_float(rib, "glass", material->glass);
+        write_number(rib, "thinwalled", material->thickness <= 0, 0);
+    }
+    /* What a rough dielectric mirrors is too faint and too blurred to be worth its rays. */
+    bool may_be_smooth =
+        roughness <= 0.3 || (material->maps[IMPORT_MAP_ROUGHNESS].picture && !material->by_glossiness);
+    if (material->metallic == 0 && material->glass == 0 && !by_specular && !may_be_smooth)
+        rib_float(rib, "reflections", 0);
+    const double *emission = material->emission, strength = material->emission_strength;
+    write_color(rib, "emission",
+                (const double[]){emission[0] * strength, emission[1] * strength, emission[2] * strength}, 0);
+    write_number(rib, "normalscale", material->normal_scale, 1);
+    write_number(rib, "occlusionstrength", material->occlusion_strength, 1);
+    write_number(rib, "srgb", !material->raw_colors, 1);
+}
+
+/* The shader takes these and works out their patterns, but has no lobes for them. */
+static void warn_of_missing_lobe(const ImportModel *model, const char *name)
+{
+    import_warn(model, "%s is not rendered", name);
+}
+
+static void write_layers(FILE *rib, const ImportModel *model, const ImportMaterial *material)
+{
+    if (material->coat > 0) {
+        rib_float(rib, "coatweight", material->coat);
+        rib_float(rib, "coatroughness", material->coat_roughness);
+        write_number(rib, "coatnormalscale", material->coat_normal_scale, 1);
+        warn_of_missing_lobe(model, "a material's clear coat");
+    }
+    if (material->sheen[0] + material->sheen[1] + material->sheen[2] > 0) {
+        rib_float(rib, "sheenweight", 1);
+        write_color(rib, "sheentint", material->sheen, 1);
+        rib_float(rib, "sheenroughness", material->sheen_roughness);
+        warn_of_missing_lobe(model, "a material's sheen");
+    }
+    if (material->anisotropy > 0) {
+        rib_float(rib, "anisotropic", material->anisotropy);
+        rib_float(rib, "anisotropicrotation", material->anisotropy_rotation / (2 * G_PI));
+        warn_of_missing_lobe(model, "a material's anisotropy");
+    }
+    if (material->film > 0) {
+        rib_float(rib, "thinfilmthickness", material->film_thickness);
+        rib_float(rib, "thinfilmior", material->film_ior);
+        warn_of_missing_lobe(model, "a material's iridescence");
+    }
+    const double *tint = material->attenuation_color;
+    bool is_volume = material->glass > 0 && material->thickness > 0;
+    if (is_volume && isfinite(material->attenuation_distance) && tint[0] + tint[1] + tint[2] < 3) {
+        write_color(rib, "absorptioncolor", tint, 1);
+        rib_float(rib, "absorptiondistance", material->attenuation_distance);
+        warn_of_missing_lobe(model, "absorption within glass");
+    }
+    if (is_volume && material->dispersion > 0)
+        import_warn(model, "dispersion within glass is left out");
+}
+
+void import_write_material(FILE *rib, const ImportModel *model, ImportTextures *textures,
+                           const ImportPart *part, float radius)
+{
+    const ImportMaterial *material = part->material;
+    if (material->single_sided && part->shape == IMPORT_POLYGONS)
+        fputs("Sides 1\n", rib);
+    fputs("Surface \"principled\"", rib);
+    write_body(rib, material);
+    write_layers(rib, model, material);
+    write_number(rib, "unlit", material->unlit || part->unlit, 0);
+    if (material->maps[IMPORT_MAP_BUMP].picture)
+        rib_float(rib, "bumpheight", material->bump_height * radius);
+    if (!import_part_is_opaque(part))
+        write_number(rib, "opacity", CLAMP(material->color[3], 0, 1), 1);
+    if (!import_part_is_opaque(part) && material->alpha_mode == IMPORT_MASK)
+        rib_float(rib, "opacitycutoff", material->alpha_cutoff);
+    write_maps(rib, model, textures, part);
+    fputc('\n', rib);
+}

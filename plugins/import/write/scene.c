@@ -1,0 +1,186 @@
+/* Each part that does not deform is an object, which all nodes and frames share. */
+#include "write/scene.h"
+
+#include "model/animation.h"
+#include "model/pose.h"
+#include "write/lights.h"
+#include "write/materials.h"
+#include "write/meshes.h"
+#include "write/rib.h"
+#include "write/studio.h"
+
+/* The framing and the exposure suit the model as it is saved and at so many times of its animation. They do
+ * not depend on which frames are asked for, so frames that are rendered apart match. */
+enum { SURVEYED_TIMES = 9 };
+
+typedef struct {
+    FILE *rib;
+    ImportModel *model;
+    ImportTextures *textures;
+    ImportExtent extent;
+    ImportSpace space;
+    double light; /* the most that its own lights give */
+    const ImportNode *camera;
+    int size[2];
+    GHashTable *objects; /* from a part to its object's number */
+} Scene;
+
+static bool survey(Scene *scene, bool plays, GError **error)
+{
+    ImportModel *model = scene->model;
+    import_pose(model);
+    scene->extent = import_extent_measure(model);
+    scene->light = import_lights_total(model, &scene->extent);
+    scene->camera = import_camera_find(model);
+    import_choose_size(scene->camera, scene->size);
+    for (int i = 0; plays && i < SURVEYED_TIMES; i++) {
+        import_animate(model, import_animation_end(model) * i / (SURVEYED_TIMES - 1));
+        import_pose(model);
+        g_auto(ImportExtent) extent = import_extent_measure(model);
+        import_extent_add(&scene->extent, &extent);
+        scene->light = fmax(scene->light, import_lights_total(model, &extent));
+    }
+    return import_space_choose(&scene->extent, &scene->space, error);
+}
+
+/* ---- Geometry */
+
+static void define_object(const Scene *scene, guint number, const ImportPart *part,
+                          const ImportPosedPart *posed)
+{
+    fprintf(scene->rib, "ObjectBegin %u\n", number);
+    import_write_part(scene->rib, part, &posed->vertices);
+    fputs("ObjectEnd\n", scene->rib);
+}
+
+static void define_objects(const Scene *scene)
+{
+    for (guint i = 0; i < scene->model->nodes->len; i++) {
+        const ImportNode *node = scene->model->nodes->pdata[i];
+        for (size_t j = 0;
+             node->mesh && node->in_scene && !import_node_deforms(node) && j < node->mesh->part_count; j++) {
+            ImportPart *part = &node->mesh->parts[j];
+            guint number = g_hash_table_size(scene->objects) + 1;
+            if (part->face_count > 0 && !g_hash_table_contains(scene->objects, part)) {
+                g_hash_table_insert(scene->objects, part, GUINT_TO_POINTER(number));
+                g_auto(ImportPosedPart) posed = import_pose_part(node, part);
+                define_object(scene, number, part, &posed);
+            }
+        }
+    }
+}
+
+static void write_instance(const Scene *scene, guint number, const ImportAffine *to_world)
+{
+    ImportAffine placement = import_space_transform(&scene->space, to_world);
+    double determinant = import_affine_determinant(&placement);
+    if (determinant == 0 ||
+        !isfinite(determinant + placement.m[3][0] + placement.m[3][1] + placement.m[3][2]))
+        return;
+    fputs("TransformBegin ConcatTransform", scene->rib);
+    rib_matrix(scene->rib, &placement);
+    fprintf(scene->rib, " ObjectInstance %u TransformEnd\n", number);
+}
+
+static void write_part(const Scene *scene, const ImportNode *node, const ImportPart *part)
+{
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(scene->objects, part));
+    ImportAffine to_parent = import_affine_translation(part->origin);
+    /* Those that deform are defined anew each time, under the first number that is free. */
+    if (import_node_deforms(node)) {
+        number = g_hash_table_size(scene->objects) + 1;
+        g_auto(ImportPosedPart) posed = import_pose_part(node, part);
+        define_object(scene, number, part, &posed);
+        to_parent = posed.to_parent;
+    }
+    fputs("AttributeBegin\n", scene->rib);
+    rib_identifier(scene->rib, node->name);
+    /* A mirroring transform turns a face's corners the other way. That of a skin is already in its vertices.
+     */
+    if (node->joints && part->influences && import_affine_determinant(&node->to_world) < 0)
+        fputs("ReverseOrientation\n", scene->rib);
+    import_write_material(scene->rib, scene->model, scene->textures, part, scene->space.radius);
+    for (size_t copy = 0; copy < import_node_copy_count(node); copy++) {
+        ImportAffine parent = import_node_copy_to_world(node, copy);
+        ImportAffine to_world = import_affine_multiply(&to_parent, &parent);
+        write_instance(scene, number, &to_world);
+    }
+    fputs("AttributeEnd\n", scene->rib);
+}
+
+/* ---- Frames */
+
+static void write_world(const Scene *scene, const char *picture)
+{
+    FILE *rib = scene->rib;
+    const ImportModel *model = scene->model;
+    fputs("Display", rib);
+    rib_string(rib, picture);
+    fputs(" \"file\" \"rgba\"\n", rib);
+    ImportView view = import_view_choose(model, scene->camera, &scene->space, scene->size);
+    import_write_view(rib, &view);
+    fputs("WorldBegin\nOrientation \"rh\"\nShadingInterpolation \"smooth\"\n", rib);
+    if (scene->light > 0)
+        import_write_lights(rib, model, &scene->extent, &scene->space, scene->light);
+    else
+        import_write_studio_lights(rib, scene->textures, &scene->space, &view);
+    if (scene->light == 0 && !scene->camera)
+        import_write_floor(rib, &scene->space);
+    for (guint i = 0; i < model->nodes->len; i++) {
+        const ImportNode *node = model->nodes->pdata[i];
+        for (size_t j = 0; import_node_copy_count(node) > 0 && j < node->mesh->part_count; j++)
+            if (node->mesh->parts[j].face_count > 0)
+                write_part(scene, node, &node->mesh->parts[j]);
+    }
+    fputs("WorldEnd\n", rib);
+}
+
+/* A model that keeps still is only the first frame, and its picture has no number. */
+static void write_frames(const Scene *scene, const ImportOptions *options, bool plays)
+{
+    for (guint i = 0; i < (plays ? options->frames->len : 1); i++) {
+        int frame = g_array_index(options->frames, int, i);
+        import_animate(scene->model, frame / options->frames_per_second);
+        import_pose(scene->model);
+        g_autofree char *picture = plays ? g_strdup_printf("%s.%04d.tif", options->picture, frame)
+                                         : g_strconcat(options->picture, ".tif", NULL);
+        fprintf(scene->rib, "FrameBegin %d\n", frame);
+        write_world(scene, picture);
+        fputs("FrameEnd\n", scene->rib);
+    }
+}
+
+static void write_head(const Scene *scene)
+{
+    fputs("##RenderMan RIB\n##Creator pail-import " PAIL_VERSION "\n", scene->rib);
+    ImportVector origin = scene->space.origin;
+    if (origin.x != 0 || origin.y != 0 || origin.z != 0)
+        fprintf(scene->rib, "# The origin is the model's point %.17g %.17g %.17g, with y up.\n", origin.x,
+                origin.y, origin.z);
+    fputs("PixelSamples 4 4\nExposure 1 2.2\n", scene->rib);
+}
+
+bool import_write_scene(FILE *rib, ImportModel *model, const ImportOptions *options, GError **error)
+{
+    bool is_animated = model->channels->len > 0, plays = is_animated && options->frames->len > 0;
+    if (is_animated && !plays)
+        import_warn(model, "the model stands as it is saved; --frames renders its animation");
+    if (!is_animated && options->frames->len > 0)
+        import_warn(model, "the model has no animation, so it is one frame");
+    g_autoptr(ImportTextures) textures = import_textures_new(model, options->texture_folder);
+    g_autoptr(GHashTable) objects = g_hash_table_new(NULL, NULL);
+    Scene scene = {rib, model, textures, .size = {options->size[0], options->size[1]}, .objects = objects};
+    bool fine = survey(&scene, plays, error);
+    if (fine) {
+        write_head(&scene);
+        define_objects(&scene);
+        g_autofree char *picture = g_strconcat(options->picture, ".tif", NULL);
+        if (options->frames->len > 0)
+            write_frames(&scene, options, plays);
+        else
+            write_world(&scene, picture);
+    }
+    import_extent_clear(&scene.extent);
+    return fine && (import_textures_are_written(textures) ||
+                    import_fail(error, "cannot write its textures to \"%s\"", options->texture_folder));
+}
