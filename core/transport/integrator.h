@@ -1,0 +1,88 @@
+/* The path tracer behind both hiders: from camera rays, or from points that have lobes, to radiance.
+ *
+ * It follows a batch of paths together, one bounce at a time, and shades their hits by material. Each vertex
+ * samples one light and one lobe, weighed by the power heuristic. A path follows from its key and its sample
+ * index alone, never from the others in its batch. All is in the rays' space. */
+#pragma once
+
+#include "shading/rays.h"
+#include "shading/scattering.h"
+
+/* The size of batch that fills vectors and still fits the processor's cache. Any other size works too. */
+enum { PAIL_PATH_BATCH = 2048 };
+
+/* What all threads share for one frame: its lights, which the first path builds. */
+typedef struct PailTransport PailTransport;
+
+PailTransport *pail_transport_new(const PailFrame *frame, PailDiagnostics *diagnostics);
+void pail_transport_free(PailTransport *transport);
+
+/* Goes on with a frame that differs only in its lights, while no integrator runs. */
+void pail_transport_relight(PailTransport *transport, const PailFrame *lit);
+
+/* One thread's. Shaders that it runs may enter it again. */
+typedef struct PailIntegrator PailIntegrator;
+
+/* `service` is that of `worker`. All three outlive the integrator. */
+PailIntegrator *pail_integrator_new(PailTransport *transport, PailRayService *service,
+                                    PailShadingWorker *worker);
+void pail_integrator_free(PailIntegrator *integrator);
+
+/* ---- From the camera. Arrays are channels of the batch's stride. */
+
+typedef struct {
+    int count;
+    PailRayBatch batch;          /* directions have unit length; left as it is */
+    const uint32_t *keys;        /* hashes of the pixel and the seed */
+    const int32_t *samples;      /* indices among the paths of one key */
+    const float *width, *spread; /* a ray is width + spread * distance wide */
+    bool unobstructed;           /* past the first surface rays meet only lights, as a shadow catcher needs */
+} PailCameraRays;
+
+/* The caller's memory, all of which is written. A partly opaque surface stops some paths and lets the others
+ * through. */
+typedef struct {
+    float *colour;                    /* three channels, multiplied by alpha */
+    float *alpha;                     /* 0 for an escape and for a matte object */
+    float *distance;                  /* to the surface that stopped the ray, or infinity */
+    const PailPrimitive **primitives; /* that surface, or NULL */
+    float *outputs; /* the frame's, as in PailShadedChannels, with the hider's own at 0; may be NULL */
+} PailCameraResults;
+
+void pail_integrator_trace_camera(PailIntegrator *integrator, const PailCameraRays *rays,
+                                  const PailCameraResults *results);
+
+/* ---- From points that are shaded already */
+
+/* Eight places where paths scatter. Lanes that are not active may hold anything. */
+typedef struct {
+    PailMask active;
+    PailWide3 position;    /* at the path's time */
+    PailWide3 face_normal; /* of unit length, on the side of Ng, which is the outside */
+    PailWide3 to_eye;      /* of unit length */
+    PailWide offset;       /* rays start this far along the face's normal, on the side that they go to */
+    PailWide min_distance; /* and hit nothing nearer than this */
+    PailWide interior_ior; /* as in PailShadedLobes, or 0 */
+    PailWide3 absorption;  /* likewise */
+    const PailLobeSet *lobes;
+    const PailPrimitive *primitives[PAIL_LANES];
+} PailPathVertices;
+
+typedef struct {
+    PailPathVertices vertices;
+    PailWideBits keys; /* hashes of the point and the seed */
+    PailWideInt samples;
+    PailWide width, spread, time, detail;
+} PailPathStarts;
+
+typedef struct {
+    const PailPathStarts *starts; /* one path for each lane; repeat points to take several samples */
+    int count;                    /* of those, so the results have a stride of eight times this */
+    PailRayArrival arrival;       /* the depths at which shaders' rays met the points; zero for the camera */
+    bool skips_light_shaders;     /* as in PailLobeQuery */
+} PailPointPaths;
+
+/* Writes the light that the lobes scatter to `colour`. `outputs` is NULL or the frame's: albedo, normal, the
+ * six kinds of scattered light and its groups are written, and the rest become 0. */
+void pail_integrator_trace_points(PailIntegrator *integrator, const PailPointPaths *paths, float *colour,
+                                  float *outputs);
