@@ -3,6 +3,7 @@
 
 #include "base/module.h"
 #include "texture/file_stamp.h"
+#include "texture/ies.h"
 #include "texture/image_format.h"
 #include "texture/image_plugin.h"
 #include "texture/tiff_reader.h"
@@ -186,6 +187,17 @@ static void make_finite(PailImage *image)
             values[i] = isnan(values[i]) ? 0 : copysignf(largest_half, values[i]);
 }
 
+static PailImage *read_ies(FILE *file, GError **error)
+{
+    size_t length = pail_file_stamp(fileno(file)).size;
+    if (length > PAIL_IES_MAX_BYTES) {
+        (void)pail_texture_fail(error, "the IES file is past the limit of %d MB", PAIL_IES_MAX_BYTES >> 20);
+        return NULL;
+    }
+    g_autofree char *text = g_malloc0(length + 1);
+    return read_exactly(file, text, length, error) ? pail_ies_parse(text, length, error) : NULL;
+}
+
 static PailImage *read_any_format(FILE *file, const char *path, const char *const *plugin_folders,
                                   GError **error)
 {
@@ -198,6 +210,8 @@ static PailImage *read_any_format(FILE *file, const char *path, const char *cons
         return read_pixar_zfile(file, error);
     if (g_str_equal(format, PAIL_FORMAT_AQSIS_ZFILE))
         return read_aqsis_zfile(file, error);
+    if (g_str_equal(format, PAIL_FORMAT_IES))
+        return read_ies(file, error);
     if (!g_str_equal(format, PAIL_FORMAT_TIFF))
         return read_through_plugin(path, format, plugin_folders, error);
     g_autoptr(PailTiffReader) reader = pail_tiff_reader_open(path, error);

@@ -14,6 +14,7 @@ static const struct {
     {PAIL_FORMAT_TIFF, "^(II[*+]\\x00|MM\\x00[*+])", "\\.tiff?$"},
     {PAIL_FORMAT_PIXAR_ZFILE, "^\\xab\\x67\\x08\\x2f", NULL},
     {PAIL_FORMAT_AQSIS_ZFILE, "^Aqsis ZFile", NULL},
+    {PAIL_FORMAT_IES, "^IES(NA|:)", "\\.ies$"},
     {"png", "^\\x89PNG", "\\.png$"},
     {"jpeg", "^\\xff\\xd8", "\\.jpe?g$"},
     {"openexr", "^v/1\\x01", "\\.exr$"},
