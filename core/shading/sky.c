@@ -1,26 +1,44 @@
-/* The tables cover the sphere as an unfolded octahedron, which needs no trigonometry. */
+/* The tables cover the sphere as an unfolded octahedron, which needs no trigonometry. A quadtree over the
+ * same square holds the bright part: it stops where there is none, and goes below the cells where there is
+ * much. */
 #include "shading/sky.h"
 
+#include "base/assert.h"
 #include "base/hash.h"
 #include "base/pool.h"
+#include "base/wide.h"
 
 enum {
-    SIDE = 128, /* cells */
+    CELL_DEPTH = 7, /* in the quadtree */
+    MAX_DEPTH = 14,
+    SIDE = 1 << CELL_DEPTH, /* cells */
     CELL_COUNT = SIDE * SIDE,
     BLOCK = 4, /* cells along a side of what counts as one light in the means */
     BLOCK_COUNT = CELL_COUNT / (BLOCK * BLOCK),
     MEAN_STEPS = 32,
-    SAMPLE_COUNT = 4096,
+    SAMPLE_BITS = 6, /* along each side */
+    SAMPLE_COUNT = 1 << 2 * SAMPLE_BITS,
 };
 
 /* In means of the whole map. */
 #define BRIGHT_LEVEL 4.0f
 
+/* A square with this share of the bright part's light is looked at more closely. */
+#define REFINED_SHARE (1.0f / 8192)
+
+/* Bit 0 of a child's number is set for the right half, and bit 1 for the lower. */
+typedef struct {
+    float left;      /* the share of the node's light */
+    float upper[2];  /* the share of each half's */
+    int children[4]; /* 0 for one that is even */
+} Node;
+
 struct PailSky {
     PailVec3 cells[PAIL_SKY_PART_COUNT][CELL_COUNT];
     PailVec3 means[PAIL_SKY_PART_COUNT][MEAN_STEPS + 1][MEAN_STEPS + 1];
     PailSkySample samples[SAMPLE_COUNT];
-    float bright_share;
+    PailSkyTotals totals;
+    Node nodes[]; /* the first is the root, if there is a bright part */
 };
 
 /* From 0 to 1. */
@@ -48,71 +66,238 @@ static PailVec3 point_at(Place place)
     return fold(pail_vec3(x, y, 1 - fabsf(x) - fabsf(y)));
 }
 
-static PailVec3 point_in_cell(int cell, float x, float y)
+typedef struct {
+    int depth, column, row;
+} Square;
+
+static Square square_of_cell(int cell)
 {
-    int column = cell % SIDE, row = cell / SIDE;
-    return point_at((Place){((float)column + x) / SIDE, ((float)row + y) / SIDE});
+    return (Square){CELL_DEPTH, cell % SIDE, cell / SIDE};
 }
 
-static float solid_angle(int cell)
+static int cell_toward(PailVec3 direction)
 {
-    float distance = pail_vec3_length(point_in_cell(cell, 0.5f, 0.5f));
-    return 4.0f / CELL_COUNT / (distance * distance * distance);
+    Place place = place_of(direction);
+    return (int)(place.y * SIDE) * SIDE + (int)(place.x * SIDE);
+}
+
+static Square child_of(Square square, int child)
+{
+    return (Square){square.depth + 1, 2 * square.column + (child & 1), 2 * square.row + (child >> 1)};
+}
+
+static PailVec3 point_in(Square square, float x, float y)
+{
+    float size = 1.0f / (float)(1 << square.depth);
+    return point_at((Place){((float)square.column + x) * size, ((float)square.row + y) * size});
+}
+
+static PailVec3 direction_of(Square square)
+{
+    return pail_vec3_normalize(point_in(square, 0.5f, 0.5f));
+}
+
+static float solid_angle(Square square)
+{
+    float distance = pail_vec3_length(point_in(square, 0.5f, 0.5f));
+    return 4.0f / (float)(1 << 2 * square.depth) / (distance * distance * distance);
 }
 
 static float brightness(PailVec3 colour)
 {
-    return colour.x + colour.y + colour.z;
+    return (colour.x + colour.y + colour.z) / 3;
 }
 
 static float total_light(const PailVec3 *cells)
 {
     double total = 0;
     for (int cell = 0; cell < CELL_COUNT; cell++)
-        total += brightness(cells[cell]) * solid_angle(cell);
+        total += brightness(cells[cell]) * solid_angle(square_of_cell(cell));
     return (float)total;
 }
 
-/* Each lookup spans two cells, so that a sun smaller than one counts in full wherever it falls. */
-static void read_row(PailTextureReader *reader, const PailTexture *map, int row, PailVec3 *cells)
+/* ---- Reading the map */
+
+typedef struct {
+    PailTextureReader *reader;
+    const PailTexture *map;
+    PailVec3 *cells;
+    bool is_negative;
+    float level;         /* above which light is bright */
+    float refined_light; /* the least bright light of a square that is split */
+    float texel_angle;   /* the solid angle of one at the equator */
+    GArray *nodes;
+    PailVec3 moment;
+} Survey;
+
+typedef struct {
+    PailVec3 direction, east;
+    float width;
+} Lookup;
+
+/* It spans two squares and two texels, so that a sun smaller than either counts in full wherever it falls. No
+ * square's centre is on an axis. */
+static Lookup lookup_of(const Survey *survey, Square square)
 {
-    float at[3 * SIDE], along_u[3 * SIDE], along_v[3 * SIDE], colours[3 * SIDE];
+    PailVec3 centre = direction_of(square);
+    return (Lookup){centre, pail_vec3_normalize(pail_vec3(-centre.y, centre.x, 0)),
+                    2 * sqrtf(solid_angle(square) + survey->texel_angle)};
+}
+
+/* Up to SIDE of them. */
+static void look_up(Survey *survey, const Lookup *lookups, int count, PailVec3 *colours)
+{
+    int stride = pail_wide_pad(count);
+    float at[3 * SIDE], along_u[3 * SIDE], along_v[3 * SIDE], found[3 * SIDE];
     int32_t active[SIDE];
-    for (int i = 0; i < SIDE; i++) {
-        int cell = row * SIDE + i;
-        PailVec3 centre = pail_vec3_normalize(point_in_cell(cell, 0.5f, 0.5f));
-        /* No cell's centre is on an axis. */
-        PailVec3 across = pail_vec3_scale(pail_vec3_normalize(pail_vec3(-centre.y, centre.x, 0)),
-                                          2 * sqrtf(solid_angle(cell)));
-        pail_vec3_set(at, SIDE, i, centre);
-        pail_vec3_set(along_u, SIDE, i, across);
-        pail_vec3_set(along_v, SIDE, i, pail_vec3_cross(centre, across));
+    for (int i = 0; i < stride; i++) {
+        const Lookup *lookup = &lookups[MIN(i, count - 1)];
+        PailVec3 across = pail_vec3_scale(lookup->east, lookup->width);
+        pail_vec3_set(at, stride, i, lookup->direction);
+        pail_vec3_set(along_u, stride, i, across);
+        pail_vec3_set(along_v, stride, i, pail_vec3_cross(lookup->direction, across));
         active[i] = -1;
     }
-    PailTextureQuery query = {.stride = SIDE,
+    PailTextureQuery query = {.stride = stride,
                               .active = active,
                               .at = at,
                               .along_u = along_u,
                               .along_v = along_v,
                               .channel_count = 3};
-    pail_environment_lookup(reader, map, &query, colours);
-    for (int i = 0; i < 3 * SIDE; i++)
-        colours[i] = pail_clamp(colours[i], 0, 1e20f);
-    for (int i = 0; i < SIDE; i++)
-        cells[row * SIDE + i] = pail_vec3_get(colours, SIDE, i);
+    pail_environment_lookup(survey->reader, survey->map, &query, found);
+    for (int i = 0; i < 3 * stride; i++) {
+        survey->is_negative |= !(found[i] >= 0);
+        found[i] = pail_clamp(found[i], 0, 1e20f);
+    }
+    for (int i = 0; i < count; i++)
+        colours[i] = pail_vec3_get(found, stride, i);
 }
 
-static void part_bright_from_dim(PailSky *sky)
+/* Toward a pole the texels of every level grow narrow, and one lookup would see only a sliver of its square.
+ */
+static PailVec3 look_up_abreast(Survey *survey, Lookup middle, float sine)
 {
-    PailVec3 *dim = sky->cells[PAIL_SKY_DIM], *bright = sky->cells[PAIL_SKY_BRIGHT];
-    float total = total_light(dim), level = BRIGHT_LEVEL * total / (4 * PAIL_PI);
-    for (int cell = 0; cell < CELL_COUNT; cell++) {
-        if (brightness(dim[cell]) <= level)
-            continue;
-        bright[cell] = pail_vec3_scale(dim[cell], 1 - level / brightness(dim[cell]));
-        dim[cell] = pail_vec3_scale(dim[cell], level / brightness(dim[cell]));
+    int count = MIN(pail_wide_pad((int)pail_min(1.5f / sine, SIDE)), SIDE);
+    Lookup lookups[SIDE];
+    PailVec3 colours[SIDE], mean = {0};
+    for (int i = 0; i < count; i++) {
+        float offset = middle.width * (((float)i + 0.5f) / (float)count - 0.5f);
+        lookups[i] = middle;
+        lookups[i].direction = pail_vec3_add(middle.direction, pail_vec3_scale(middle.east, offset));
     }
-    sky->bright_share = total > 0 ? total_light(bright) / total : 0;
+    look_up(survey, lookups, count, colours);
+    for (int i = 0; i < count; i++)
+        mean = pail_vec3_add(mean, pail_vec3_scale(colours[i], 1.0f / (float)count));
+    return mean;
+}
+
+static void read_squares(Survey *survey, const Square *squares, int count, PailVec3 *colours)
+{
+    Lookup lookups[SIDE];
+    for (int i = 0; i < count; i++)
+        lookups[i] = lookup_of(survey, squares[i]);
+    look_up(survey, lookups, count, colours);
+    for (int i = 0; i < count && pail_texture_info(survey->map)->kind != PAIL_TEXTURE_CUBE; i++) {
+        float sine = hypotf(lookups[i].direction.x, lookups[i].direction.y);
+        if (sine < 0.5f)
+            colours[i] = look_up_abreast(survey, lookups[i], sine);
+    }
+}
+
+static void read_cells(Survey *survey)
+{
+    for (int first = 0; first < CELL_COUNT; first += SIDE) {
+        Square row[SIDE];
+        for (int i = 0; i < SIDE; i++)
+            row[i] = square_of_cell(first + i);
+        read_squares(survey, row, SIDE, survey->cells + first);
+    }
+}
+
+static float bright_light(const Survey *survey, Square square, PailVec3 colour)
+{
+    return brightness(colour) > survey->level ? (brightness(colour) - survey->level) * solid_angle(square)
+                                              : 0;
+}
+
+/* The light in a square. */
+typedef struct {
+    int node; /* or 0 */
+    float bright;
+    PailVec3 colour; /* its mean; only for a cell or less */
+} Patch;
+
+static Node node_of(const Patch children[4])
+{
+    float halves[2] = {children[0].bright + children[2].bright, children[1].bright + children[3].bright};
+    Node node = {.left = halves[0] / (halves[0] + halves[1])};
+    for (int half = 0; half < 2; half++)
+        node.upper[half] = halves[half] > 0 ? children[half].bright / halves[half] : 0;
+    for (int child = 0; child < 4; child++)
+        node.children[child] = children[child].node;
+    return node;
+}
+
+/* `colour` is that of a square smaller than a cell. A cell that is split gets the mean of its parts, which is
+ * nearer to the map's integral than a wide lookup is. */
+static Patch survey_square(Survey *survey, Square square, PailVec3 colour)
+{
+    PailVec3 *cell = square.depth == CELL_DEPTH ? &survey->cells[square.row * SIDE + square.column] : NULL;
+    Square squares[4];
+    PailVec3 colours[4] = {0};
+    for (int child = 0; child < 4; child++)
+        squares[child] = child_of(square, child);
+    if (square.depth >= CELL_DEPTH) {
+        colour = cell ? *cell : colour;
+        float bright = bright_light(survey, square, colour);
+        if (bright <= survey->refined_light || square.depth == MAX_DEPTH ||
+            solid_angle(square) < survey->texel_angle) {
+            if (bright > 0)
+                survey->moment = pail_vec3_add(survey->moment, pail_vec3_scale(direction_of(square), bright));
+            return (Patch){0, bright, colour};
+        }
+        read_squares(survey, squares, 4, colours);
+    }
+    Patch patch = {.node = (int)survey->nodes->len}, children[4];
+    g_array_set_size(survey->nodes, patch.node + 1);
+    for (int child = 0; child < 4; child++) {
+        children[child] = survey_square(survey, squares[child], colours[child]);
+        patch.bright += children[child].bright;
+        patch.colour = pail_vec3_add(patch.colour, pail_vec3_scale(children[child].colour, 0.25f));
+    }
+    if (cell)
+        *cell = patch.colour;
+    if (patch.bright > 0) {
+        g_array_index(survey->nodes, Node, patch.node) = node_of(children);
+        return patch;
+    }
+    g_array_set_size(survey->nodes, patch.node);
+    return (Patch){.colour = patch.colour};
+}
+
+/* Returns the light of the bright part. */
+static float survey_map(Survey *survey)
+{
+    const PailTextureInfo *info = pail_texture_info(survey->map);
+    float texel = PAIL_PI / pail_max((float)info->width / 2, (float)info->height);
+    survey->texel_angle = texel * texel;
+    read_cells(survey);
+    survey->level = BRIGHT_LEVEL * total_light(survey->cells) / (4 * PAIL_PI);
+    for (int cell = 0; cell < CELL_COUNT; cell++)
+        survey->refined_light +=
+            REFINED_SHARE * bright_light(survey, square_of_cell(cell), survey->cells[cell]);
+    return survey_square(survey, (Square){0}, (PailVec3){0}).bright;
+}
+
+/* ---- Tables for the rays of a hemisphere */
+
+static void part_bright_from_dim(PailSky *sky, const PailVec3 *cells, float level)
+{
+    for (int cell = 0; cell < CELL_COUNT; cell++) {
+        float dim = brightness(cells[cell]) > level ? level / brightness(cells[cell]) : 1;
+        sky->cells[PAIL_SKY_DIM][cell] = pail_vec3_scale(cells[cell], dim);
+        sky->cells[PAIL_SKY_BRIGHT][cell] = pail_vec3_scale(cells[cell], 1 - dim);
+    }
 }
 
 /* The cells in an order that keeps each block together. */
@@ -149,8 +334,8 @@ static void find_means(PailSky *sky, PailSkyPart part)
     PailVec3(*lights)[3] = g_malloc0_n(BLOCK_COUNT, sizeof *lights);
     for (int i = 0; i < CELL_COUNT; i++) {
         int cell = cell_in_order(i);
-        PailVec3 direction = pail_vec3_scale(pail_vec3_normalize(point_in_cell(cell, 0.5f, 0.5f)),
-                                             solid_angle(cell) / PAIL_PI);
+        PailVec3 direction =
+            pail_vec3_scale(direction_of(square_of_cell(cell)), solid_angle(square_of_cell(cell)) / PAIL_PI);
         PailVec3 *light = lights[i / (BLOCK * BLOCK)];
         for (int channel = 0; channel < 3; channel++)
             light[channel] = pail_vec3_add(
@@ -160,39 +345,104 @@ static void find_means(PailSky *sky, PailSkyPart part)
     g_free(lights);
 }
 
-static void find_samples(PailSky *sky)
+/* One from each of the unit square's strata, along a Z curve, so that any run of them lies together. */
+static void find_samples(PailSky *sky, const PailVec3 *cells)
 {
-    const PailVec3 *cells = sky->cells[PAIL_SKY_BRIGHT];
-    double step = (double)total_light(cells) / SAMPLE_COUNT, sum = 0;
-    int sample = 0;
-    for (int i = 0; i < CELL_COUNT; i++) {
-        int cell = cell_in_order(i);
-        sum += brightness(cells[cell]) * solid_angle(cell);
-        for (; sample < SAMPLE_COUNT && (sample + 0.5) * step < sum; sample++) {
-            PailVec3 point = point_in_cell(cell, pail_hash_to_unit(pail_hash(2 * sample)),
-                                           pail_hash_to_unit(pail_hash(2 * sample + 1)));
-            sky->samples[sample] = (PailSkySample){pail_vec3_normalize(point),
-                                                   pail_vec3_scale(cells[cell], 1 / brightness(cells[cell]))};
+    for (int sample = 0; sample < SAMPLE_COUNT; sample++) {
+        float place[2];
+        for (int axis = 0; axis < 2; axis++) {
+            int stratum = 0;
+            for (int bit = 0; bit < SAMPLE_BITS; bit++)
+                stratum |= (sample >> (2 * bit + 1 - axis) & 1) << bit;
+            place[axis] =
+                ((float)stratum + pail_hash_to_unit(pail_hash(2 * sample + axis))) / (1 << SAMPLE_BITS);
         }
+        PailVec3 direction = pail_sky_aim(sky, place[0], place[1]).direction,
+                 colour = cells[cell_toward(direction)];
+        sky->samples[sample] =
+            (PailSkySample){direction, pail_vec3_scale(colour, 1 / pail_max(brightness(colour), 1e-30f))};
     }
 }
 
 PailSky *pail_sky_new(PailTextureReader *reader, const PailTexture *map)
 {
-    PailSky *sky = g_new0(PailSky, 1);
-    for (int row = 0; row < SIDE; row++)
-        read_row(reader, map, row, sky->cells[PAIL_SKY_DIM]);
-    part_bright_from_dim(sky);
+    g_autofree PailVec3 *cells = g_new(PailVec3, CELL_COUNT);
+    g_autoptr(GArray) nodes = g_array_new(false, false, sizeof(Node));
+    Survey survey = {.reader = reader, .map = map, .cells = cells, .nodes = nodes};
+    float bright = survey_map(&survey);
+    PailSky *sky = g_malloc0(sizeof *sky + nodes->len * sizeof(Node));
+    part_bright_from_dim(sky, cells, survey.level);
+    sky->totals =
+        (PailSkyTotals){total_light(sky->cells[PAIL_SKY_DIM]), bright, survey.moment, survey.is_negative};
     find_means(sky, PAIL_SKY_DIM);
-    find_means(sky, PAIL_SKY_BRIGHT);
-    find_samples(sky);
+    if (bright > 0) {
+        memcpy(sky->nodes, nodes->data, nodes->len * sizeof(Node));
+        find_means(sky, PAIL_SKY_BRIGHT);
+        find_samples(sky, cells);
+    }
     return sky;
+}
+
+/* ---- Queries */
+
+PailSkyTotals pail_sky_totals(const PailSky *sky)
+{
+    return sky->totals;
+}
+
+/* Chooses the first part or the second, and stretches what is left of `number` over it. */
+static int choose(float first_share, float *number, float *density)
+{
+    int second = *number >= first_share;
+    float share = second ? 1 - first_share : first_share;
+    *number = pail_min((second ? *number - first_share : *number) / share, 0x1.fffffep-1f);
+    *density *= 2 * share;
+    return second;
+}
+
+PailSkyDirection pail_sky_aim(const PailSky *sky, float u, float v)
+{
+    pail_assert(sky->totals.bright > 0);
+    Square square = {0};
+    float density = 1;
+    int index = 0;
+    u = pail_min(u, 0x1.fffffep-1f);
+    v = pail_min(v, 0x1.fffffep-1f);
+    do {
+        const Node *node = &sky->nodes[index];
+        int right = choose(node->left, &u, &density);
+        int child = right | choose(node->upper[right], &v, &density) << 1;
+        square = child_of(square, child);
+        index = node->children[child];
+    } while (index != 0);
+    PailVec3 point = point_in(square, u, v);
+    float distance = pail_vec3_length(point);
+    return (PailSkyDirection){pail_vec3_scale(point, 1 / distance),
+                              density * distance * distance * distance / 4};
+}
+
+float pail_sky_density(const PailSky *sky, PailVec3 direction)
+{
+    if (!(sky->totals.bright > 0))
+        return 0;
+    Place place = place_of(direction);
+    int column = (int)(place.x * (1 << MAX_DEPTH)), row = (int)(place.y * (1 << MAX_DEPTH));
+    float distance = 1 / (fabsf(direction.x) + fabsf(direction.y) + fabsf(direction.z));
+    float density = distance * distance * distance / 4;
+    int index = 0, bit = MAX_DEPTH;
+    do {
+        const Node *node = &sky->nodes[index];
+        bit--;
+        int right = column >> bit & 1, lower = row >> bit & 1;
+        density *= 4 * fabsf((float)right - node->left) * fabsf((float)lower - node->upper[right]);
+        index = node->children[right | lower << 1];
+    } while (index != 0);
+    return density;
 }
 
 PailVec3 pail_sky_colour(const PailSky *sky, PailSkyPart part, PailVec3 direction)
 {
-    Place place = place_of(direction);
-    return sky->cells[part][(int)(place.y * SIDE) * SIDE + (int)(place.x * SIDE)];
+    return sky->cells[part][cell_toward(direction)];
 }
 
 PailVec3 pail_sky_mean(const PailSky *sky, PailSkyPart part, PailVec3 normal)
@@ -207,7 +457,7 @@ PailVec3 pail_sky_mean(const PailSky *sky, PailSkyPart part, PailVec3 normal)
 
 float pail_sky_bright_share(const PailSky *sky)
 {
-    return sky->bright_share;
+    return sky->totals.bright > 0 ? sky->totals.bright / (sky->totals.bright + sky->totals.dim) : 0;
 }
 
 PailSkySample pail_sky_sample(const PailSky *sky, float place)

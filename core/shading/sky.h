@@ -28,5 +28,26 @@ PailVec3 pail_sky_mean(const PailSky *sky, PailSkyPart part, PailVec3 normal);
 /* Of all the map's light, 0 to 1. */
 float pail_sky_bright_share(const PailSky *sky);
 
+/* Integrals of brightness, the mean of r, g and b, over the sphere. */
+typedef struct {
+    float dim, bright;
+    PailVec3 bright_moment; /* of brightness times direction */
+    bool has_negatives;     /* which count as 0 */
+} PailSkyTotals;
+
+PailSkyTotals pail_sky_totals(const PailSky *sky);
+
+typedef struct {
+    PailVec3 direction;
+    float density; /* by solid angle */
+} PailSkyDirection;
+
+/* Maps the unit square to the bright part, in proportion to its light and as finely as the map's texels. The
+ * total of the bright part must not be 0. */
+PailSkyDirection pail_sky_aim(const PailSky *sky, float u, float v);
+
+/* That with which pail_sky_aim() gives a unit direction. */
+float pail_sky_density(const PailSky *sky, PailVec3 direction);
+
 /* As `place` goes from 0 to 1 it visits the bright part, in proportion to its light. */
 PailSkySample pail_sky_sample(const PailSky *sky, float place);
