@@ -1,6 +1,7 @@
 /* The sky all round, plain or from an environment map whose top is +z, with traced shadows. It gives the
  * diffuse light; `principled` reads the outputs to mirror it. */
 light dome(float intensity = 1; color lightcolor = 1; string map = ""; float samples = 32, shadows = 1;
+           string lightgroup = "";
            output uniform float __nonspecular = 1, __dome = 1; output uniform string __dome_map = "";
            output uniform color __dome_color = 0;
            output uniform vector __dome_x = vector "shader" (1, 0, 0), __dome_y = vector "shader" (0, 1, 0),

@@ -9,6 +9,7 @@
     <file>constant.sl</file>
     <file>defaultsurface.sl</file>
     <file>depthcue.sl</file>
+    <file>disc.sl</file>
     <file>distantlight.sl</file>
     <file>dome.sl</file>
     <file>fog.sl</file>

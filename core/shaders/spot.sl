@@ -1,9 +1,10 @@
 /* A bulb within a cone, whose edge fades over the last `conedeltaangle` radians. Away from the axis
- * it dims by the cosine to the power `beamdistribution`. */
+ * it dims by the cosine to the power `beamdistribution`. The nadir of `profile` is along the axis. */
 light spot(float intensity = 1; color lightcolor = 1;
            point from = point "shader" (0, 0, 0), to = point "shader" (0, 0, 1);
            float coneangle = radians(30), conedeltaangle = radians(5), radius = 0.1, samples = 8, shadows = 1,
-                 beamdistribution = 0, range = 0; output varying float __size = 0)
+                 beamdistribution = 0, range = 0; string profile = "", lightgroup = "";
+           output varying float __size = 0)
 {
     uniform float rays = radius <= 0 ? 1 : raylevel() > 0 ? ceil(samples / 4) : samples;
     vector axis = normalize(to - from);
@@ -15,6 +16,8 @@ light spot(float intensity = 1; color lightcolor = 1;
         Cl = intensity * lightcolor * (beam / max(L . L, radius * radius));
         if (range > 0)
             Cl *= max(1 - pow(length(L) / range, 4), 0);
+        if (profile != "")
+            Cl *= __profile_light(profile, L, axis);
         __size = radius / length(L);
         if (shadows != 0)
             Cl *= transmission(Ps, from, "samplecone", atan(radius, length(L)), "samples", rays,

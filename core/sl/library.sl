@@ -441,3 +441,54 @@ color rayserver_indirect(point at; normal facing)
 {
     return indirectdiffuse(point "world" at, normal "world" facing, 64);
 }
+
+/* ---- The built-in lights */
+
+/* What a rectangle, or with `is_round` an ellipse, of radiance 1 gives `at`. It arrives from `toward`, the mean of
+ * the directions that are not blocked. */
+color __panel_light(point at; uniform point from, to; uniform vector up;
+                    uniform float width, height, is_round, spread, samples, shadows; output vector toward)
+{
+    uniform vector axis = normalize(to - from), side = up ^ axis;
+    if (length(side) < 1e-4 * length(up))
+        side = vector "shader" (0, 0, 1) ^ axis;
+    side = normalize(side);
+    uniform float count = max(1, ceil(raylevel() > 0 ? samples / 4 : samples));
+    uniform float share = width * height * (is_round != 0 ? PI / 4 : 1) / count, i;
+    uniform float beam = max(spread, 0.002) / 2;
+    float across = random(), along = random(), total = 0;
+    color sum = 0;
+    vector mean = 0;
+    if ((at - from) . axis > 0) {
+        for (i = 0; i < count; i += 1) {
+            float u = (i + across) / count, v = mod(along + i * 0.618034, 1);
+            float x = is_round != 0 ? sqrt(u) * cos(2 * PI * v) / 2 : u - 0.5;
+            float y = is_round != 0 ? sqrt(u) * sin(2 * PI * v) / 2 : v - 0.5;
+            point source = from + side * (width * x) + (axis ^ side) * (height * y);
+            vector way = normalize(source - at);
+            /* The second term keeps a sample that is very near from giving more than the whole. */
+            color part = -(way . axis) * share / (PI * (source - at) . (source - at) + share);
+            if (beam < 1.57)
+                part *= max(tan(beam) + length(way ^ axis) / way . axis, 0) /
+                        (beam > 0.05 ? tan(beam) - beam : beam * beam * beam / 3);
+            if (shadows != 0)
+                part *= transmission(at, source);
+            float weight = part[0] + part[1] + part[2];
+            sum += part;
+            mean += way * weight;
+            total += weight;
+        }
+    }
+    toward = total > 0 ? normalize(mean) * distance(at, from) : from - at;
+    return sum * (length(mean) / max(total, 1e-20));
+}
+
+/* A luminaire's profile, whose horizontal angles start at y of shader space. */
+color __profile_light(uniform string profile; vector outward, nadir)
+{
+    vector z = normalize(nadir), up = vector "shader" (0, 1, 0), y = z ^ up;
+    if (length(y) < 1e-4 * length(up))
+        y = z ^ vector "shader" (0, 0, 1);
+    y = normalize(y);
+    return color environment(profile, vector(outward . (y ^ z), outward . y, outward . z));
+}
