@@ -100,13 +100,26 @@ static void name_light(const PailCall *call, const Handle *earlier, PailLight *l
         *call->state->attributes.name ? g_intern_string(call->state->attributes.name) : light->handle;
 }
 
+static void warn_of_plain_area_light(const PailLightList *list, const PailCall *call)
+{
+    PailOptions options = call->settings->options;
+    pail_options_follow_job(&options, call->reader->job);
+    if (list->local)
+        pail_call_warning_once(
+            call, "in a procedural, the shader runs as a plain light, and the geometry emits nothing");
+    else if (!options.integrator.bounces_diffuse)
+        pail_call_warning_once(call, "the shader runs as a plain light for classic surfaces; with Integrator "
+                                     "\"path\" the geometry that follows lights them");
+}
+
 void pail_light_list_declare(PailLightList *list, PailState *state, const PailCall *call)
 {
-    if (g_str_equal(call->request->name, "AreaLightSource")) {
+    bool has_area = g_str_equal(call->request->name, "AreaLightSource");
+    if (has_area) {
+        pail_state_change(state)->area_light = 0;
         if (call->string_count < 2 || !*call->strings[0] || g_str_equal(call->strings[0], "null"))
             return;
-        pail_call_warning_once(call,
-                               "the shader runs as a plain light; the geometry that follows emits nothing");
+        warn_of_plain_area_light(list, call);
     }
     if (list->lights->len == PAIL_MAX_LIGHTS) {
         pail_call_refuse(call, "past the limit of %d lights", PAIL_MAX_LIGHTS);
@@ -128,6 +141,8 @@ void pail_light_list_declare(PailLightList *list, PailState *state, const PailCa
         else
             handle.index = (int)list->lights->len;
         g_array_append_val(list->lights, light);
+        if (has_area)
+            pail_state_change(state)->area_light = handle.index + 1;
     }
     pail_names_define(names, PAIL_NAMES_LIGHT, call->strings[1], pail_store_keep(call->geometry, handle));
     switch_handle(list, state, call->store->arena, &handle, true);

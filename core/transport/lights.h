@@ -31,8 +31,8 @@ const char *pail_lights_group_name(const PailLights *lights, int group);
 /* The points that are lit. A path keeps its last one, to weigh the lights that its next ray finds. */
 typedef struct {
     PailMask active;
-    PailWide3 position;
-    PailWide3 normal; /* of unit length, on the side that takes light; zero if both sides do */
+    PailWide3 position; /* clear of the surface, where their rays start */
+    PailWide3 normal;   /* of unit length, on the side that takes light; zero if both sides do */
     /* Those of the surfaces' attributes. With NULL only emissive surfaces shine, which suits the bounce light
      * of a surface that runs its own illuminance loops. */
     const PailLightSet *sets[PAIL_LANES];
@@ -54,14 +54,16 @@ typedef struct {
     PailMask runs_shader;
     const PailLight *shaders[PAIL_LANES];
     /* In these lanes the emission varies over the surface. Intersect the direction with PAIL_MEET_PRIMITIVE
-     * and the number of `surfaces`, from `distance` on, and shade the hit for its emission times its opacity.
+     * and the number of `surfaces`, from `distance` on, and shade the hit for its emission times its opacity,
+     * to add to `radiance`.
      */
     PailMask shades_surface;
     const PailPrimitive *surfaces[PAIL_LANES];
 } PailLightSamples;
 
-/* `random` is in [0, 1): x and y, which should be stratified together, place a point on the light that z
- * chooses. `worker` is the calling thread's, for the maps of domes. */
+/* `random` is in [0, 1): x and y, which should be stratified together, choose a light and a point on it, and
+ * z stands in for x when the choice among many has used up its bits. `worker` is the calling thread's, for
+ * the maps of domes. */
 void pail_lights_sample(const PailLights *lights, PailShadingWorker *worker,
                         const PailLightReceivers *receivers, const PailWide3 *random,
                         PailLightSamples *samples);

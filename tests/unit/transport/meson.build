@@ -1,1 +1,2 @@
 programs += {'bsdf': []}
+programs += {'lights': files('light_stage.c', '../scene/reading.c')}

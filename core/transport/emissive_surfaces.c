@@ -1,0 +1,310 @@
+/* See emissive_surfaces.h. */
+#include "transport/emissive_surfaces.h"
+
+#include "base/const.h"
+#include "trace/affine.h"
+
+#include <stdlib.h>
+
+/* ---- What a surface emits */
+
+typedef struct {
+    bool emits, varies;
+    PailVec3 radiance; /* if it varies, a guess */
+} Emission;
+
+static bool is_set(const PailShaderInstance *surface, const char *name)
+{
+    const PailValue *value = pail_shader_instance_value(surface, name);
+    return value && (value->type == PAIL_TYPE_STRING ? *value->strings[0] != '\0' : value->floats[0] != 0);
+}
+
+/* Only the built-in surface is known well enough for its shader to be left out. */
+static bool emits_evenly(const PailPrimitive *primitive)
+{
+    static const char *const modifiers[] = {"emissionmap", "coatweight", "sheenweight", "unlit"};
+    const PailShaderInstance *surface = primitive->attributes->surface;
+    bool even = pail_shader_is_standard(surface->shader) && !primitive->attributes->atmosphere &&
+                !pail_values_find(primitive->poses[0].shape->primvars, g_intern_static_string("emission"));
+    for (size_t i = 0; i < G_N_ELEMENTS(modifiers); i++)
+        even = even && !is_set(surface, modifiers[i]);
+    return even;
+}
+
+/* Instances share shaders by the thousand, and a look at the arguments takes a lock. */
+static Emission shader_emission(const PailSurfaceSearch *search, GHashTable *known,
+                                const PailShaderInstance *surface)
+{
+    Emission *emission = g_hash_table_lookup(known, surface);
+    if (emission)
+        return *emission;
+    emission = g_new0(Emission, 1);
+    g_hash_table_insert(known, pail_unconst(surface), emission);
+    if (!pail_shader_calls(surface->shader, "emission"))
+        return *emission;
+    emission->radiance =
+        pail_shader_instance_power(surface, "emission", "emissionstrength", search->diagnostics);
+    emission->emits = pail_brightness(emission->radiance) > 0;
+    return *emission;
+}
+
+static Emission find_emission(const PailSurfaceSearch *search, GHashTable *known,
+                              const PailPrimitive *primitive)
+{
+    const PailAttributes *attributes = primitive->attributes;
+    Emission emission = shader_emission(search, known, attributes->surface);
+    if (emission.emits)
+        emission.varies = !emits_evenly(primitive);
+    else if (attributes->emitter == PAIL_EMITTER_ALWAYS)
+        emission = (Emission){true, true, {1, 1, 1}};
+    return emission;
+}
+
+/* ---- Triangles */
+
+typedef struct {
+    uint64_t key;
+    PailEmitter emitter;
+} Triangle;
+
+/* What one pass over a primitive's meshes finds. */
+typedef struct {
+    const PailSurfaceSearch *search;
+    const PailRayInstance *instance;
+    PailAffine to_camera;
+    GArray *triangles;
+    guint room;
+    bool trimmed, overflowed;
+    double area;
+    double volume;       /* six times that which the triangles enclose, by their normals */
+    uint64_t open_edges; /* a sum in which an edge and its reverse cancel */
+    PailBound bound;
+} Walk;
+
+static uint64_t hash_vertex(uint64_t key, PailVec3 vertex)
+{
+    return pail_hash_floats(key, (const float[]){vertex.x + 0, vertex.y + 0, vertex.z + 0}, 3);
+}
+
+static void find_corners(const PailRayMesh *mesh, int triangle, PailVec3 corners[3])
+{
+    for (int i = 0; i < 3; i++)
+        corners[i] = mesh->triangles.vertices[mesh->triangles.triangles[triangle][i]];
+}
+
+/* A mesh may be evicted and built again, so a triangle is known by its corners. */
+static uint64_t triangle_key(const PailVec3 corners[3])
+{
+    return hash_vertex(hash_vertex(hash_vertex(0, corners[0]), corners[1]), corners[2]);
+}
+
+static void add_triangle(Walk *walk, const PailVec3 corners[3])
+{
+    PailDouble3 origin = pail_affine_point(&walk->to_camera, pail_double3(corners[0])), edges[2];
+    for (int i = 0; i < 2; i++)
+        edges[i] = pail_affine_vector(
+            &walk->to_camera, pail_double3_add(pail_double3(corners[i + 1]), -1, pail_double3(corners[0])));
+    PailDouble3 normal = pail_double3_cross(edges[0], edges[1]);
+    double sign = walk->instance->mirrors ? -1 : 1, length = sqrt(pail_double3_dot(normal, normal));
+    for (int i = 0; i < 3; i++) {
+        PailVec3 from = corners[i], to = corners[(i + 1) % 3];
+        walk->open_edges += hash_vertex(hash_vertex(0, from), to) - hash_vertex(hash_vertex(0, to), from);
+    }
+    walk->area += length / 2;
+    walk->volume += sign * pail_double3_dot(origin, normal);
+    walk->bound = pail_bound_add(walk->bound, pail_double3_round(origin));
+    walk->overflowed |= walk->triangles->len == walk->room;
+    if (walk->overflowed || !isnormal((float)length))
+        return;
+    Triangle triangle = {
+        triangle_key(corners),
+        {.shape = PAIL_EMITTER_TRIANGLE,
+         .origin = pail_double3_round(origin),
+         .axes = {pail_double3_round(edges[0]), pail_double3_round(edges[1])},
+         .normal = pail_double3_round(pail_double3_add((PailDouble3){0}, sign / length, normal)),
+         .triangle.area = (float)(length / 2),
+         .surface = walk->instance->primitive},
+    };
+    g_array_append_val(walk->triangles, triangle);
+}
+
+static void walk_mesh(Walk *walk, PailRayMesh *parent, PailRayMeshChild *child)
+{
+    PailRayMesh *mesh = pail_ray_instance_mesh(&walk->search->tracer->builder, walk->instance, parent, child);
+    if (!mesh)
+        return;
+    walk->trimmed |= mesh->trimmed;
+    for (int i = 0; i < mesh->triangles.triangle_count; i++) {
+        PailVec3 corners[3];
+        find_corners(mesh, i, corners);
+        add_triangle(walk, corners);
+    }
+    for (int i = 0; i < mesh->child_count; i++)
+        walk_mesh(walk, mesh, &mesh->children[i]);
+}
+
+static int compare_keys(const void *first, const void *second)
+{
+    uint64_t a = *(const uint64_t *)first, b = *(const uint64_t *)second;
+    return (a > b) - (a < b);
+}
+
+/* ---- Surfaces */
+
+/* Which side of its triangles is worth sampling: 1 for Ng's, -1 for the other, and 0 for both. The inside of
+ * a closed, opaque mesh lights nothing that the camera sees from outside, and rays still find it. */
+static float lit_side(const Walk *walk)
+{
+    PailBound bound = walk->bound;
+    bool holds_eye = bound.min.x <= 0 && bound.min.y <= 0 && bound.min.z <= 0 && bound.max.x >= 0 &&
+                     bound.max.y >= 0 && bound.max.z >= 0;
+    bool closed = walk->open_edges == 0 && fabs(walk->volume) > 1e-4 * walk->area * sqrt(walk->area);
+    if (closed && !holds_eye && walk->instance->traits.opaque &&
+        walk->instance->seen_by[PAIL_RAY_TRANSMISSION])
+        return walk->volume > 0 ? 1 : -1;
+    return 0;
+}
+
+static bool is_seen_by_rays(const PailPrimitive *primitive)
+{
+    return primitive->attributes->seen_by_diffuse && primitive->attributes->seen_by_specular;
+}
+
+static void keep_triangles(const Walk *walk, Emission emission, PailEmissiveSurface *surface)
+{
+    const PailRayInstance *instance = walk->instance;
+    bool varies = emission.emits && (emission.varies || !instance->traits.opaque);
+    float side = surface->one_sided ? 1 : lit_side(walk);
+    g_array_sort(walk->triangles, compare_keys);
+    surface->keys = g_new(uint64_t, walk->triangles->len);
+    for (guint i = 0; i < walk->triangles->len; i++) {
+        const Triangle *triangle = &g_array_index(walk->triangles, Triangle, i);
+        if (surface->count > 0 && triangle->key == surface->keys[surface->count - 1])
+            continue;
+        PailEmitter emitter = triangle->emitter;
+        emitter.flags = PAIL_EMITTER_SHADOWED | (side == 0 ? PAIL_EMITTER_TWO_SIDED : 0) |
+                        (varies ? PAIL_EMITTER_VARIES : 0) |
+                        (is_seen_by_rays(instance->primitive) ? 0 : PAIL_EMITTER_UNSEEN);
+        emitter.group = surface->group;
+        emitter.light = surface->light;
+        if (side < 0)
+            emitter.normal = pail_vec3_scale(emitter.normal, -1);
+        if (varies)
+            emitter.triangle.guess = pail_brightness(emission.radiance);
+        else
+            emitter.radiance = emission.radiance;
+        surface->keys[surface->count++] = triangle->key;
+        g_array_append_val(walk->search->emitters, emitter);
+    }
+}
+
+static void add_emitters(const PailSurfaceSearch *search, int index, Emission emission, int first_triangle,
+                         PailEmissiveSurface *surface)
+{
+    PailRayBuilder *builder = &search->tracer->builder;
+    const PailRayInstance *instance = pail_ray_group_instance(builder, &builder->scene->group, index);
+    const PailPrimitive *primitive = instance->primitive;
+    bool sampled = primitive->attributes->emitter != PAIL_EMITTER_NEVER && !instance->moves &&
+                   !instance->is_solid && !instance->has_levels && !primitive->attributes->matte &&
+                   (is_seen_by_rays(primitive) || surface->light >= 0);
+    if (!sampled && surface->light < 0)
+        return;
+    g_autoptr(GArray) triangles = g_array_new(false, false, sizeof(Triangle));
+    Walk walk = {.search = search,
+                 .instance = instance,
+                 .to_camera = pail_affine(&instance->mesh_to_camera),
+                 .triangles = triangles,
+                 .room = PAIL_MAX_EMISSIVE_TRIANGLES - (search->emitters->len - first_triangle),
+                 .bound = PAIL_BOUND_EMPTY};
+    walk_mesh(&walk, NULL, NULL);
+    if (surface->light >= 0)
+        search->light_areas[surface->light] += (float)walk.area;
+    if (sampled && walk.overflowed)
+        pail_warning(search->diagnostics, PAIL_NOWHERE,
+                     "past the limit of %d emissive triangles; the rest light the scene with more noise",
+                     PAIL_MAX_EMISSIVE_TRIANGLES);
+    else if (sampled && !walk.trimmed)
+        keep_triangles(&walk, emission, surface);
+}
+
+/* The index of the area light that is shining from a primitive, or -1. */
+static int area_light_of(const PailFrame *frame, const PailPrimitive *primitive)
+{
+    int index = primitive->attributes->area_light - 1;
+    bool shines = index >= 0 && index < frame->light_count && frame->lights[index].instance.shader &&
+                  !frame->lights[index].muted;
+    return shines ? index : -1;
+}
+
+/* From afar and face on, the geometry is as bright as a point light with its shader's arguments. */
+static void spread_area_light(const PailSurfaceSearch *search, PailEmissiveSurface *surface)
+{
+    float area = search->light_areas[surface->light];
+    PailVec3 power = pail_shader_instance_power(&search->frame->lights[surface->light].instance, "lightcolor",
+                                                "intensity", search->diagnostics);
+    surface->radiance = pail_vec3_scale(power, area > 0 ? PAIL_PI / area : 0);
+    for (int i = surface->first; i < surface->first + surface->count; i++) {
+        PailEmitter *emitter = &g_array_index(search->emitters, PailEmitter, i);
+        emitter->radiance = pail_vec3_add(emitter->radiance, surface->radiance);
+    }
+}
+
+static void free_surface(void *surface)
+{
+    g_free(((PailEmissiveSurface *)surface)->keys);
+    g_free(surface);
+}
+
+GHashTable *pail_emissive_surfaces_find(const PailSurfaceSearch *search)
+{
+    const PailRayGroup *group = &search->tracer->builder.scene->group;
+    GHashTable *surfaces = g_hash_table_new_full(NULL, NULL, NULL, free_surface);
+    g_autoptr(GHashTable) known = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GPtrArray) area_lights = g_ptr_array_new();
+    int first_triangle = (int)search->emitters->len;
+    for (int i = 0; i < group->primitive_count; i++) {
+        const PailPrimitive *primitive = group->primitives[i];
+        if (primitive->poses[0].shape->kind == PAIL_SHAPE_PROCEDURAL)
+            continue;
+        Emission emission = find_emission(search, known, primitive);
+        int light = area_light_of(search->frame, primitive);
+        if (!emission.emits && light < 0)
+            continue;
+        const char *group_name = primitive->attributes->light_group;
+        PailEmissiveSurface *surface = g_new(PailEmissiveSurface, 1);
+        *surface = (PailEmissiveSurface){
+            .first = (int)search->emitters->len,
+            .group = light >= 0 && !group_name
+                         ? search->light_groups[light]
+                         : search->group_number(search->user, group_name, primitive->where),
+            .light = light,
+            .one_sided = light >= 0 && primitive->attributes->sides == 1 && !emission.emits};
+        add_emitters(search, i, emission, first_triangle, surface);
+        g_hash_table_insert(surfaces, pail_unconst(primitive), surface);
+        if (light >= 0)
+            g_ptr_array_add(area_lights, surface);
+    }
+    for (guint i = 0; i < area_lights->len; i++)
+        spread_area_light(search, area_lights->pdata[i]);
+    return surfaces;
+}
+
+int pail_emissive_surface_emitter(const PailEmissiveSurface *surface, const PailRayHit *hit)
+{
+    if (surface->count == 0)
+        return -1;
+    PailVec3 corners[3];
+    find_corners(hit->mesh, hit->triangle, corners);
+    uint64_t key = triangle_key(corners);
+    const uint64_t *found = bsearch(&key, surface->keys, surface->count, sizeof key, compare_keys);
+    return found ? surface->first + (int)(found - surface->keys) : -1;
+}
+
+PailVec3 pail_emissive_surface_normal(const PailRayHit *hit)
+{
+    PailVec3 corners[3];
+    find_corners(hit->mesh, hit->triangle, corners);
+    return pail_matrix_vector(
+        &hit->instance->normal_to_camera,
+        pail_vec3_cross(pail_vec3_sub(corners[1], corners[0]), pail_vec3_sub(corners[2], corners[0])));
+}

@@ -1,0 +1,75 @@
+/* One thing that shines, in the rays' space: a built-in light, or a triangle of an emissive surface. */
+#pragma once
+
+#include "scene/frame.h"
+#include "shading/shading.h"
+
+typedef enum {
+    PAIL_EMITTER_SPHERE,
+    PAIL_EMITTER_RECTANGLE,
+    PAIL_EMITTER_DISC,
+    PAIL_EMITTER_TRIANGLE,
+    PAIL_EMITTER_SUN,
+    PAIL_EMITTER_DOME,
+} PailEmitterShape;
+
+enum {
+    PAIL_EMITTER_SHADOWED = 1 << 0,
+    PAIL_EMITTER_TWO_SIDED = 1 << 1, /* a triangle */
+    PAIL_EMITTER_VARIES = 1 << 2,    /* a triangle whose shader must run; `radiance` comes on top */
+    PAIL_EMITTER_UNSEEN = 1 << 3,    /* a triangle that rays pass through */
+    PAIL_EMITTER_SHAPED = 1 << 4,    /* a sphere with a cone, a range or a profile */
+};
+
+/* Kernels gather these fields by their offsets, so all but the pointers are four bytes wide. */
+typedef struct {
+    int32_t shape, flags, group;
+    int32_t light;    /* its index in the frame; -1 for a surface that is no area light */
+    PailVec3 origin;  /* the centre, a triangle's first corner, or the direction to a sun */
+    PailVec3 axes[2]; /* a triangle's edges; otherwise x and y of the shape or its map, of unit length */
+    PailVec3 normal;  /* the way that it shines, which is z of its map */
+    /* Of a sphere, the irradiance at a distance of 1, and of a sun the irradiance: both may have no size. */
+    PailVec3 radiance;
+    union {
+        struct {
+            float radius;
+            float cone_cosine, fade_rate; /* the fade starts at the cone, and rises with the cosine */
+            float exponent;               /* of the cosine */
+            float inverse_range;
+        } sphere;
+        struct {
+            float half_width, half_height;
+            float spread_tangent; /* of half the spread; 0 for a light that shines like a matte surface */
+            float spread_scale;   /* keeps its power */
+        } panel;
+        struct {
+            float area;
+            float guess; /* with PAIL_EMITTER_VARIES, the brightness to expect of the shader */
+        } triangle;
+        struct {
+            float versine; /* 1 less the cosine of its angular radius */
+        } sun;
+    };
+    union {
+        const PailTexture *map;       /* a dome's, or a sphere's profile; or NULL */
+        const PailPrimitive *surface; /* of a triangle */
+    };
+} PailEmitter;
+
+static inline float pail_brightness(PailVec3 colour)
+{
+    return (colour.x + colour.y + colour.z) / 3;
+}
+
+/* A shader's argument, or else its parameter's default; NULL if it has neither. */
+const PailValue *pail_shader_instance_value(const PailShaderInstance *instance, const char *name);
+
+/* The product of a shader's colour and its number of these names, each 1 where it has none. What is negative
+ * or not finite becomes 0, with a warning. */
+PailVec3 pail_shader_instance_power(const PailShaderInstance *instance, const char *colour,
+                                    const char *number, PailDiagnostics *diagnostics);
+
+/* False unless the shader is a built-in one that an emitter stands for. It sets neither `light` nor `group`.
+ */
+bool pail_emitter_from_light(PailShadingWorker *worker, const PailFrame *frame, const PailLight *light,
+                             PailEmitter *emitter);

@@ -1,0 +1,269 @@
+/* Chooses a light for each of eight receivers, and finds the chance of a given choice. For the lights'
+ * kernel. */
+#pragma once
+
+#include "transport/light_tables.h"
+
+enum { PAIL_MAX_LIGHT_CHOICES = 2 * PAIL_LIGHT_TREE_MAX_ENTRIES + 2 * PAIL_MAX_DISTANT_LIGHTS };
+
+#define PAIL_FOR_LANES(lane, mask)                                                                           \
+    for (unsigned left_ = pail_mask_bits(mask), lane; left_ && (lane = __builtin_ctz(left_), 1);             \
+         left_ &= left_ - 1)
+
+/* The first choice of eight receivers; see light_tables.h. */
+typedef struct {
+    const PailLights *lights;
+    const PailLightReceivers *receivers;
+    PailTreeReceivers aligned;
+    PailMask partial; /* not all of the frame's lights shine on these */
+    PailWideInt shader_counts;
+    PailWide shader_share;
+    PailWide total;
+    PailWide weights[PAIL_MAX_LIGHT_CHOICES];
+} PailLightChoices;
+
+PAIL_INLINE PailWide3 pail_wide3_rotate(const PailMatrix *matrix, PailWide3 v)
+{
+    const float(*m)[4] = matrix->m;
+    return (PailWide3){v.x * m[0][0] + v.y * m[1][0] + v.z * m[2][0],
+                       v.x * m[0][1] + v.y * m[1][1] + v.z * m[2][1],
+                       v.x * m[0][2] + v.y * m[1][2] + v.z * m[2][2]};
+}
+
+PAIL_INLINE PailWide3 pail_wide3_spread_lane(const PailWide3 *v, unsigned lane)
+{
+    return (PailWide3){pail_wide(v->x[lane]), pail_wide(v->y[lane]), pail_wide(v->z[lane])};
+}
+
+/* ---- Weights */
+
+/* Those of `lanes` on which a light shines. */
+PAIL_INLINE PailMask pail_linked_lanes(const PailLights *lights, const PailLightReceivers *receivers,
+                                       PailMask lanes, PailMask partial, int light)
+{
+    PAIL_FOR_LANES (lane, lanes & partial)
+        lanes[lane] = -pail_lights_link(lights, receivers->sets[lane], light);
+    return lanes;
+}
+
+PAIL_INLINE PailMask pail_partly_lit_lanes(const PailLights *lights, const PailLightReceivers *receivers)
+{
+    unsigned bits = 0;
+    PAIL_FOR_LANES (lane, receivers->active)
+        bits |= (unsigned)!pail_lights_all_shine(lights, receivers->sets[lane]) << lane;
+    return pail_wide_less_int(pail_wide_int(0),
+                              pail_wide_int((int)bits) & (PailWideInt){1, 2, 4, 8, 16, 32, 64, 128});
+}
+
+PAIL_INLINE void pail_weigh_entries(const PailLightChoices *choices, const PailLightTree *tree,
+                                    PailWide *weights)
+{
+    for (int entry = 0; entry < tree->entry_count; entry++) {
+        const PailLightBounds *all = &tree->nodes[entry / PAIL_LANES].bounds;
+        unsigned lane = entry % PAIL_LANES;
+        PailLightBounds bounds = {pail_wide3_spread_lane(&all->centre, lane),
+                                  pail_wide3_spread_lane(&all->extent, lane),
+                                  pail_wide(all->intensity[lane]),
+                                  pail_wide(all->nearest[lane]),
+                                  pail_wide3_spread_lane(&all->axis, lane),
+                                  pail_wide(all->along[lane]),
+                                  pail_wide(all->across[lane]),
+                                  pail_wide(all->offset[lane]),
+                                  pail_wide(all->back[lane])};
+        weights[entry] = pail_light_bounds_importance(&bounds, &choices->aligned, tree->has_cones);
+    }
+}
+
+static inline void pail_unlink_lamp_entries(PailLightChoices *choices)
+{
+    const PailLights *lights = choices->lights;
+    PAIL_FOR_LANES (lane, choices->partial) {
+        const PailLightSet *set = choices->receivers->sets[lane];
+        for (int entry = 0; entry < lights->lamps.entry_count; entry++) {
+            int child = lights->lamps.nodes[entry / PAIL_LANES].children[entry % PAIL_LANES];
+            if (!set || (child < 0 && !pail_lights_link(lights, set, lights->emitters[~child].light)))
+                choices->weights[entry][lane] = 0;
+        }
+    }
+}
+
+PAIL_INLINE void pail_weigh_distant(PailLightChoices *choices, const PailDistantLight *distant)
+{
+    const PailLightReceivers *receivers = choices->receivers;
+    const PailEmitter *emitter = &choices->lights->emitters[distant->emitter];
+    PailMask linked =
+        pail_linked_lanes(choices->lights, receivers, receivers->active, choices->partial, emitter->light);
+    PailWide guess = distant->steady + pail_wide3_dot(receivers->normal, pail_wide3(distant->leaning)) +
+                     choices->aligned.two_sided * pail_vec3_length(distant->leaning);
+    choices->weights[distant->choice] =
+        pail_wide_keep(linked, pail_wide_max(guess, pail_wide(distant->least)));
+    if (emitter->shape == PAIL_EMITTER_DOME)
+        choices->weights[distant->choice + 1] = pail_wide_keep(linked, pail_wide(distant->dim));
+}
+
+static inline void pail_light_choices_init(PailLightChoices *choices, const PailLights *lights,
+                                           const PailLightReceivers *receivers)
+{
+    const PailWide zero = pail_wide(0);
+    PailMask two_sided = pail_wide_equal(pail_wide3_dot(receivers->normal, receivers->normal), zero);
+    choices->lights = lights;
+    choices->receivers = receivers;
+    choices->aligned = (PailTreeReceivers){pail_wide3_rotate(&lights->to_aligned, receivers->position),
+                                           pail_wide3_rotate(&lights->to_aligned, receivers->normal),
+                                           pail_wide_keep(two_sided, pail_wide(1))};
+    choices->partial = pail_partly_lit_lanes(lights, receivers);
+    pail_weigh_entries(choices, &lights->lamps, choices->weights);
+    pail_unlink_lamp_entries(choices);
+    pail_weigh_entries(choices, &lights->triangles, choices->weights + lights->lamps.entry_count);
+    for (int i = 0; i < lights->distant_count; i++)
+        pail_weigh_distant(choices, &lights->distant[i]);
+    PailWide total = zero;
+    for (int i = 0; i < lights->choice_count; i++)
+        total += choices->weights[i];
+    choices->total = total;
+
+    choices->shader_counts = pail_wide_int(0);
+    PAIL_FOR_LANES (lane, receivers->active) {
+        const PailLightSet *set = receivers->sets[lane];
+        if (lights->shader_count > 0 || (set && set->local_count > 0))
+            choices->shader_counts[lane] = pail_lights_count_shaders(lights, set);
+    }
+    choices->shader_share =
+        pail_wide_keep(pail_wide_less_int(pail_wide_int(0), choices->shader_counts),
+                       pail_wide_select(pail_wide_less(zero, total), pail_wide(0.5f), pail_wide(1)));
+}
+
+/* The chance of a first choice that has this weight. */
+PAIL_INLINE PailWide pail_light_choices_chance(const PailLightChoices *choices, PailWide weight)
+{
+    return pail_wide_keep(pail_wide_less(pail_wide(0), weight),
+                          weight / choices->total * (1 - choices->shader_share));
+}
+
+/* The weights of a node's children for one receiver. */
+PAIL_INLINE PailWide pail_weigh_children(const PailLightChoices *choices, const PailLightTree *tree,
+                                         int index, unsigned lane)
+{
+    const PailLights *lights = choices->lights;
+    const PailLightNode *node = &tree->nodes[index];
+    PailTreeReceivers receiver = {pail_wide3_spread_lane(&choices->aligned.position, lane),
+                                  pail_wide3_spread_lane(&choices->aligned.normal, lane),
+                                  pail_wide(choices->aligned.two_sided[lane])};
+    PailWide weights = pail_light_bounds_importance(&node->bounds, &receiver, tree->has_cones);
+    if (G_UNLIKELY(choices->partial[lane]) && tree == &lights->lamps) {
+        PailMask linked = pail_wide_int(-1);
+        PAIL_FOR_LANES (child, pail_wide_less_int(node->children, pail_wide_int(0)))
+            linked[child] = -pail_lights_link(lights, choices->receivers->sets[lane],
+                                              lights->emitters[~node->children[child]].light);
+        weights = pail_wide_keep(linked, weights);
+    }
+    return weights;
+}
+
+/* The chance that a receiver chooses an emitter of one of the trees. */
+static inline float pail_emitter_chance(const PailLightChoices *choices, const PailLightTree *tree,
+                                        int emitter, unsigned lane)
+{
+    const PailLights *lights = choices->lights;
+    float chance = 1;
+    int place = tree->emitter_places[emitter - tree->first_emitter];
+    for (; tree->node_places[place / PAIL_LANES] >= 0; place = tree->node_places[place / PAIL_LANES]) {
+        PailWide weights = pail_weigh_children(choices, tree, place / PAIL_LANES, lane);
+        float total = 0;
+        for (int child = 0; child < PAIL_LANES; child++)
+            total += weights[child];
+        if (!(weights[place % PAIL_LANES] > 0))
+            return 0;
+        chance *= weights[place % PAIL_LANES] / total;
+    }
+    int choice = tree == &lights->lamps ? place : lights->lamps.entry_count + place;
+    return chance * pail_light_choices_chance(choices, choices->weights[choice])[lane];
+}
+
+/* ---- Choosing
+ *
+ * One number makes all the choices, and what is left of it places the point on the light. So the samples that
+ * choose one light are stratified on it. Each choice uses up bits; when few are left, a spare number takes
+ * over. */
+
+typedef struct {
+    PailMask alive; /* other lanes have come to a dead end */
+    PailWide number, spare;
+    PailWide chance;
+    PailWide worn; /* the chance at which the spare takes over; 0 once it has */
+} PailLightDraw;
+
+#define PAIL_BELOW_ONE 0x1.fffffep-1f
+
+/* Chooses among `count` weights in the lanes of `mask`. */
+PAIL_INLINE PailWideInt pail_light_draw_choose(PailLightDraw *draw, PailMask mask, const PailWide *weights,
+                                               int count)
+{
+    const PailWide zero = pail_wide(0);
+    PailWide total = zero, sum = zero, below = zero, weight = zero;
+    for (int i = 0; i < count; i++)
+        total += weights[i];
+    PailWide target = draw->number * total;
+    PailWideInt index = {0};
+    for (int i = 0; i < count; i++) {
+        PailMask reached = pail_wide_less_equal(sum, target) & pail_wide_less(zero, weights[i]);
+        index = pail_wide_select_int(reached, pail_wide_int(i), index);
+        below = pail_wide_select(reached, sum, below);
+        weight = pail_wide_select(reached, weights[i], weight);
+        sum += weights[i];
+    }
+    draw->alive &= ~mask | pail_wide_less(zero, weight);
+    mask &= draw->alive;
+    draw->chance = pail_wide_select(mask, draw->chance * (weight / total), draw->chance);
+    PailMask worn = mask & pail_wide_less(draw->chance, draw->worn);
+    PailWide left = pail_wide_clamp((target - below) / weight, zero, pail_wide(PAIL_BELOW_ONE));
+    draw->number = pail_wide_select(worn, draw->spare, pail_wide_select(mask, left, draw->number));
+    draw->worn = pail_wide_keep(~worn, draw->worn);
+    return index;
+}
+
+/* Turns eight vectors so that lane j of vector i becomes lane i of vector j. */
+PAIL_INLINE void pail_wide_transpose(PailWide rows[PAIL_LANES])
+{
+    PailWide pairs[PAIL_LANES], quads[PAIL_LANES];
+    for (int i = 0; i < PAIL_LANES; i += 2) {
+        pairs[i] = __builtin_shufflevector(rows[i], rows[i + 1], 0, 8, 1, 9, 4, 12, 5, 13);
+        pairs[i + 1] = __builtin_shufflevector(rows[i], rows[i + 1], 2, 10, 3, 11, 6, 14, 7, 15);
+    }
+    for (int i = 0; i < PAIL_LANES; i += 2) {
+        int first = (i & 4) + (i >> 1 & 1);
+        quads[i] = __builtin_shufflevector(pairs[first], pairs[first + 2], 0, 1, 8, 9, 4, 5, 12, 13);
+        quads[i + 1] = __builtin_shufflevector(pairs[first], pairs[first + 2], 2, 3, 10, 11, 6, 7, 14, 15);
+    }
+    for (int i = 0; i < 4; i++) {
+        rows[i] = __builtin_shufflevector(quads[i], quads[i + 4], 0, 1, 2, 3, 8, 9, 10, 11);
+        rows[i + 4] = __builtin_shufflevector(quads[i], quads[i + 4], 4, 5, 6, 7, 12, 13, 14, 15);
+    }
+}
+
+/* Goes down from the entries that the lanes of `mask` have chosen, and returns their emitters. */
+static inline PailWideInt pail_light_draw_descend(PailLightDraw *draw, const PailLightChoices *choices,
+                                                  PailMask mask, PailWideInt choice)
+{
+    const PailLights *lights = choices->lights;
+    const PailLightTree *trees[PAIL_LANES];
+    PailWideInt children = pail_wide_int(~0);
+    PAIL_FOR_LANES (lane, mask) {
+        bool is_lamp = choice[lane] < lights->lamps.entry_count;
+        int entry = is_lamp ? choice[lane] : choice[lane] - lights->lamps.entry_count;
+        trees[lane] = is_lamp ? &lights->lamps : &lights->triangles;
+        children[lane] = trees[lane]->nodes[entry / PAIL_LANES].children[entry % PAIL_LANES];
+    }
+    for (;;) {
+        mask &= draw->alive & pail_wide_less_int(pail_wide_int(-1), children);
+        if (!pail_mask_any(mask))
+            return ~children & draw->alive;
+        PailWide weights[PAIL_LANES] = {{0}};
+        PAIL_FOR_LANES (lane, mask)
+            weights[lane] = pail_weigh_children(choices, trees[lane], children[lane], lane);
+        pail_wide_transpose(weights);
+        PailWideInt child = pail_light_draw_choose(draw, mask, weights, PAIL_LANES);
+        PAIL_FOR_LANES (lane, mask)
+            children[lane] = trees[lane]->nodes[children[lane]].children[child[lane]];
+    }
+}

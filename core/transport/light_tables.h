@@ -1,0 +1,78 @@
+/* What PailLights holds, for the code that builds it and the kernels that read it.
+ *
+ * A sample starts with one choice among: the entries of the lamps' tree, those of the triangles' tree, and
+ * the parts of the distant lights. Light shaders, of which nothing is known, take half of all samples. */
+#pragma once
+
+#include "base/cpu.h"
+#include "shading/sky.h"
+#include "transport/light_tree.h"
+#include "transport/lights.h"
+
+/* A sun has one choice. A dome has one for the bright part of its map, and then one for the dim part. */
+typedef struct {
+    int emitter;
+    int choice;
+    const PailSky *sky; /* or NULL */
+    /* The guess of the first choice's irradiance is `steady` plus the normal's product with `leaning`, and at
+     * least `least`. */
+    float steady, least;
+    PailVec3 leaning;
+    float dim; /* the same for the second */
+} PailDistantLight;
+
+typedef struct {
+    void (*sample)(const PailLights *lights, PailShadingWorker *worker, const PailLightReceivers *receivers,
+                   const PailWide3 *random, PailLightSamples *samples);
+    void (*intersect)(const PailLights *lights, PailShadingWorker *worker,
+                      const PailLightReceivers *receivers, const PailLightRays *rays,
+                      void (*visit)(void *user, const PailLightHits *hits), void *user);
+    float (*triangle_pdf)(const PailLights *lights, const PailLightReceivers *receivers, int lane,
+                          int emitter, PailVec3 direction);
+} PailLightKernels;
+
+PAIL_KERNEL_DECLARE(const PailLightKernels, pail_light_kernels);
+
+/* Distant lights beyond these are sampled as light shaders. */
+enum { PAIL_MAX_DISTANT_LIGHTS = 64 };
+
+struct PailLights {
+    const PailFrame *frame;
+    const PailLightKernels *kernels;
+    PailDiagnostics *diagnostics;
+    PailMatrix to_aligned;
+    PailEmitter *emitters;
+    PailLightTree lamps, triangles; /* lamps are the built-in lights that have a place */
+    bool has_lamp_shapes, has_unshadowed_lamps;
+    PailDistantLight distant[PAIL_MAX_DISTANT_LIGHTS];
+    int distant_count;
+    int choice_count;
+    int *shaders; /* the frame's lights that only their shaders know */
+    int shader_count;
+    int *light_groups; /* for each of the frame's lights */
+    int listed_count;  /* the frame's lights that a set may list */
+    GHashTable *surfaces;
+    const char *groups[PAIL_MAX_LIGHT_GROUPS];
+    int group_count;
+};
+
+static inline bool pail_lights_all_shine(const PailLights *lights, const PailLightSet *set)
+{
+    return set && set->count == lights->listed_count && set->unlinked_count == 0;
+}
+
+bool pail_light_set_lists(const PailLightSet *set, int light);
+
+/* Whether one of the frame's lights shines on a receiver. */
+static inline bool pail_lights_link(const PailLights *lights, const PailLightSet *set, int light)
+{
+    if (!set || pail_lights_all_shine(lights, set))
+        return set != NULL;
+    return lights->frame->lights[light].everywhere ? !pail_light_set_unlinks(set, light)
+                                                   : pail_light_set_lists(set, light);
+}
+
+/* The number of light shaders that shine on a receiver, and one of them. */
+int pail_lights_count_shaders(const PailLights *lights, const PailLightSet *set);
+const PailLight *pail_lights_shader(const PailLights *lights, const PailLightSet *set, int number,
+                                    int *group);

@@ -1,0 +1,279 @@
+/* Sorts a frame's lights into lamps, distant lights, emissive surfaces and light shaders. */
+#include "transport/light_tables.h"
+
+#include "base/assert.h"
+#include "shading/worker.h"
+#include "transport/emissive_surfaces.h"
+
+#include <stdlib.h>
+
+/* The share of its irradiance by which the dim part of a dome competes for samples. The BSDF's ray samples it
+ * as well, so it gets them where nothing else shines. */
+#define DIM_DOME_WEIGHT 0.05f
+
+/* ---- Groups and links */
+
+static int find_group(const PailLights *lights, const char *name)
+{
+    for (int group = 0; name && group < lights->group_count; group++)
+        if (g_str_equal(lights->groups[group], name))
+            return group;
+    return name && *name ? -1 : 0;
+}
+
+static int add_group(void *user, const char *name, PailLocation where)
+{
+    PailLights *lights = user;
+    int group = find_group(lights, name);
+    if (group >= 0)
+        return group;
+    if (lights->group_count == PAIL_MAX_LIGHT_GROUPS) {
+        pail_warning(lights->diagnostics, where,
+                     "the light group \"%s\" is past the limit of %d, and joins \"%s\"", name,
+                     PAIL_MAX_LIGHT_GROUPS, lights->groups[0]);
+        return 0;
+    }
+    lights->groups[lights->group_count] = name;
+    return lights->group_count++;
+}
+
+static const char *group_name_of(const PailLight *light)
+{
+    const PailValue *name = pail_shader_instance_value(&light->instance, "lightgroup");
+    return name && name->type == PAIL_TYPE_STRING ? name->strings[0] : NULL;
+}
+
+int pail_lights_group_count(const PailLights *lights)
+{
+    return lights->group_count;
+}
+
+const char *pail_lights_group_name(const PailLights *lights, int group)
+{
+    pail_assert(group >= 0 && group < lights->group_count);
+    return lights->groups[group];
+}
+
+static int compare_ints(const void *a, const void *b)
+{
+    return *(const int *)a - *(const int *)b;
+}
+
+bool pail_light_set_lists(const PailLightSet *set, int light)
+{
+    return set->count > 0 && bsearch(&light, set->indices, set->count, sizeof light, compare_ints);
+}
+
+/* ---- Light shaders */
+
+int pail_lights_count_shaders(const PailLights *lights, const PailLightSet *set)
+{
+    if (!set)
+        return 0;
+    int count = 0;
+    if (pail_lights_all_shine(lights, set))
+        count = lights->shader_count;
+    else
+        for (int i = 0; i < lights->shader_count; i++)
+            count += pail_lights_link(lights, set, lights->shaders[i]);
+    for (int i = 0; i < set->local_count; i++)
+        count += set->local[i]->instance.shader->has_direction;
+    return count;
+}
+
+const PailLight *pail_lights_shader(const PailLights *lights, const PailLightSet *set, int number, int *group)
+{
+    *group = 0;
+    for (int i = 0; i < set->local_count; i++)
+        if (set->local[i]->instance.shader->has_direction && number-- == 0)
+            return set->local[i];
+    int i = number;
+    if (!pail_lights_all_shine(lights, set))
+        for (i = 0; !pail_lights_link(lights, set, lights->shaders[i]) || number-- > 0;)
+            i++;
+    pail_assert(i < lights->shader_count);
+    *group = lights->light_groups[lights->shaders[i]];
+    return &lights->frame->lights[lights->shaders[i]];
+}
+
+/* ---- Building */
+
+static PailVec3 from_map(const PailEmitter *dome, PailVec3 v)
+{
+    return pail_vec3_add(
+        pail_vec3_add(pail_vec3_scale(dome->axes[0], v.x), pail_vec3_scale(dome->axes[1], v.y)),
+        pail_vec3_scale(dome->normal, v.z));
+}
+
+static PailDistantLight describe_distant(PailShadingWorker *worker, const PailLight *light,
+                                         const PailEmitter *emitter)
+{
+    float brightness = pail_brightness(emitter->radiance);
+    if (emitter->shape == PAIL_EMITTER_SUN)
+        return (PailDistantLight){.steady =
+                                      brightness * sqrtf(emitter->sun.versine * (2 - emitter->sun.versine)),
+                                  .leaning = pail_vec3_scale(emitter->origin, brightness)};
+    if (!emitter->map)
+        return (PailDistantLight){.dim = DIM_DOME_WEIGHT * PAIL_PI * brightness};
+    const char *map = pail_shader_instance_value(&light->instance, "map")->strings[0];
+    const PailSky *sky = pail_worker_sky(worker, map, light->instance.where);
+    PailSkyTotals totals = pail_sky_totals(sky);
+    if (totals.has_negatives)
+        pail_warning(worker->shading->settings.diagnostics, light->instance.where,
+                     "the map \"%s\" has negative values, which give no light", map);
+    /* The first two terms of irradiance in spherical harmonics. */
+    return (PailDistantLight){
+        .sky = sky,
+        .steady = brightness * totals.bright / 4,
+        .least = brightness * totals.bright / 32,
+        .leaning = pail_vec3_scale(from_map(emitter, totals.bright_moment), brightness / 2),
+        .dim = DIM_DOME_WEIGHT * brightness * pail_max(totals.dim, 1e-3f * totals.bright) / 4};
+}
+
+static bool is_distant(const PailEmitter *emitter)
+{
+    return emitter->shape == PAIL_EMITTER_SUN || emitter->shape == PAIL_EMITTER_DOME;
+}
+
+/* A light without a place or an aim, as under a singular matrix, gives none. */
+static bool shines(const PailEmitter *emitter)
+{
+    bool needs_aim =
+        emitter->shape != PAIL_EMITTER_SPHERE || emitter->sphere.cone_cosine >= -1 || emitter->map;
+    float flux = is_distant(emitter) ? pail_brightness(emitter->radiance) : pail_emitter_flux(emitter);
+    return isnormal(flux) && isfinite(pail_vec3_dot(emitter->origin, emitter->origin)) &&
+           (!needs_aim || pail_vec3_length(emitter->normal) > 0.5f);
+}
+
+typedef struct {
+    PailShadingWorker *worker;
+    GArray *lamps, *distant; /* of PailEmitter */
+} Sorting;
+
+static void sort_light(PailLights *lights, const Sorting *sorting, int index)
+{
+    const PailLight *light = &lights->frame->lights[index];
+    PailEmitter emitter;
+    if (!pail_emitter_from_light(sorting->worker, lights->frame, light, &emitter) ||
+        (is_distant(&emitter) && lights->distant_count == PAIL_MAX_DISTANT_LIGHTS)) {
+        lights->shaders[lights->shader_count++] = index;
+        return;
+    }
+    if (!shines(&emitter))
+        return;
+    emitter.light = index;
+    emitter.group = lights->light_groups[index];
+    if (is_distant(&emitter)) {
+        lights->distant[lights->distant_count++] = describe_distant(sorting->worker, light, &emitter);
+        g_array_append_val(sorting->distant, emitter);
+        return;
+    }
+    lights->has_lamp_shapes |= emitter.shape != PAIL_EMITTER_SPHERE || emitter.sphere.radius > 0;
+    lights->has_unshadowed_lamps |= !(emitter.flags & PAIL_EMITTER_SHADOWED);
+    g_array_append_val(sorting->lamps, emitter);
+}
+
+static void number_choices(PailLights *lights, int first_distant)
+{
+    lights->choice_count = lights->lamps.entry_count + lights->triangles.entry_count;
+    for (int i = 0; i < lights->distant_count; i++) {
+        lights->distant[i].emitter = first_distant + i;
+        lights->distant[i].choice = lights->choice_count;
+        lights->choice_count += lights->emitters[first_distant + i].shape == PAIL_EMITTER_DOME ? 2 : 1;
+    }
+}
+
+/* The emitters are the triangles, then the lamps, then the distant lights. */
+PailLights *pail_lights_new(const PailFrame *frame, PailTracer *tracer, PailShadingWorker *worker)
+{
+    PailLights *lights = g_new(PailLights, 1);
+    *lights = (PailLights){.frame = frame,
+                           .kernels = PAIL_KERNEL_CHOOSE(pail_light_kernels),
+                           .diagnostics = worker->shading->settings.diagnostics,
+                           .to_aligned = tracer->builder.scene->to_aligned,
+                           .shaders = g_new(int, frame->light_count),
+                           .light_groups = g_new0(int, frame->light_count),
+                           .groups = {"default"},
+                           .group_count = 1};
+    for (int i = 0; i < frame->light_count; i++) {
+        const PailLight *light = &frame->lights[i];
+        lights->listed_count += !light->everywhere;
+        if (light->instance.shader)
+            lights->light_groups[i] = add_group(lights, group_name_of(light), light->instance.where);
+    }
+
+    GArray *emitters = g_array_new(false, false, sizeof(PailEmitter));
+    g_autofree float *areas = g_new0(float, frame->light_count);
+    lights->surfaces = pail_emissive_surfaces_find(&(PailSurfaceSearch){
+        frame, tracer, lights->diagnostics, add_group, lights, lights->light_groups, emitters, areas});
+    int first_lamp = (int)emitters->len;
+
+    g_autoptr(GArray) distant = g_array_new(false, false, sizeof(PailEmitter));
+    for (int i = 0; i < frame->light_count; i++) {
+        const PailLight *light = &frame->lights[i];
+        if (light->instance.shader && light->instance.shader->has_direction && !light->muted && areas[i] == 0)
+            sort_light(lights, &(Sorting){worker, emitters, distant}, i);
+    }
+    int first_distant = (int)emitters->len;
+    g_array_append_vals(emitters, distant->data, distant->len);
+    lights->emitters = (PailEmitter *)g_array_free(emitters, false);
+
+    lights->triangles = pail_light_tree_new(lights->emitters, 0, first_lamp, &lights->to_aligned);
+    lights->lamps =
+        pail_light_tree_new(lights->emitters, first_lamp, first_distant - first_lamp, &lights->to_aligned);
+    number_choices(lights, first_distant);
+    return lights;
+}
+
+void pail_lights_free(PailLights *lights)
+{
+    if (!lights)
+        return;
+    pail_light_tree_clear(&lights->lamps);
+    pail_light_tree_clear(&lights->triangles);
+    g_hash_table_unref(lights->surfaces);
+    g_free(lights->emitters);
+    g_free(lights->shaders);
+    g_free(lights->light_groups);
+    g_free(lights);
+}
+
+/* ---- Queries */
+
+void pail_lights_sample(const PailLights *lights, PailShadingWorker *worker,
+                        const PailLightReceivers *receivers, const PailWide3 *random,
+                        PailLightSamples *samples)
+{
+    lights->kernels->sample(lights, worker, receivers, random, samples);
+}
+
+void pail_lights_intersect(const PailLights *lights, PailShadingWorker *worker,
+                           const PailLightReceivers *receivers, const PailLightRays *rays,
+                           void (*visit)(void *user, const PailLightHits *hits), void *user)
+{
+    lights->kernels->intersect(lights, worker, receivers, rays, visit, user);
+}
+
+bool pail_lights_know_surface(const PailLights *lights, const PailPrimitive *primitive)
+{
+    return g_hash_table_contains(lights->surfaces, primitive);
+}
+
+PailSurfaceLight pail_lights_weigh_surface(const PailLights *lights, const PailLightReceivers *receivers,
+                                           int lane, const PailRayHit *hit, G_GNUC_UNUSED PailVec3 position,
+                                           PailVec3 direction)
+{
+    const PailEmissiveSurface *surface = g_hash_table_lookup(lights->surfaces, hit->instance->primitive);
+    pail_assert(surface);
+    PailSurfaceLight found = {.group = surface->group};
+    if (receivers && surface->light >= 0 && !pail_lights_link(lights, receivers->sets[lane], surface->light))
+        return found;
+    int emitter = receivers ? pail_emissive_surface_emitter(surface, hit) : -1;
+    if (emitter >= 0 && lights->emitters[emitter].flags & PAIL_EMITTER_UNSEEN)
+        return found;
+    if (emitter >= 0)
+        found.pdf = lights->kernels->triangle_pdf(lights, receivers, lane, emitter, direction);
+    if (!surface->one_sided || pail_vec3_dot(pail_emissive_surface_normal(hit), direction) < 0)
+        found.radiance = surface->radiance;
+    return found;
+}
