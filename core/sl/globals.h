@@ -35,6 +35,7 @@
     X(LIT, "__lit", BOOLEAN) \
     X(LIGHT, "__light", FLOAT) \
     X(LIT_POINT, "__lit_point", POINT) \
+    X(BOUNCES_DIFFUSE, "__bounces_diffuse", FLOAT) \
     X(INTERIOR_IOR, "__interior_ior", FLOAT) \
     X(ABSORPTION, "__absorption", COLOR)
 

@@ -71,7 +71,8 @@ static PailOperands initial_global(PailLowering *lowering, PailGlobal global)
     bool filters = kind == PAIL_SHADER_VOLUME || kind == PAIL_SHADER_IMAGER;
     if (global == (filters ? PAIL_GLOBAL_OI : PAIL_GLOBAL_OS) && lowering->specialisation->opaque_input)
         return constant(lowering, 1);
-    if (global == PAIL_GLOBAL_OL)
+    if (global == PAIL_GLOBAL_OL ||
+        (global == PAIL_GLOBAL_BOUNCES_DIFFUSE && lowering->specialisation->classic_lobes))
         return constant(lowering, 1);
     if (global >= PAIL_GLOBAL_L || (global == PAIL_GLOBAL_CI && !filters))
         return constant(lowering, 0);
