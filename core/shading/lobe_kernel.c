@@ -13,6 +13,8 @@ enum {
     ANISOTROPY,
     IOR,
     COVER,
+    FILM_THICKNESS,
+    FILM_IOR,
     CHANNEL_COUNT
 };
 enum { KIND_OPERAND = 3, NORMAL_OPERAND = 4 };
@@ -29,7 +31,8 @@ static const struct {
     {"roughness", ROUGHNESS, 1, EVERY_LANE(0)},   {"ior", IOR, 1, EVERY_LANE(1.5f)},
     {"cover", COVER, 1, EVERY_LANE(0)},           {"tint", TINT, 3, EVERY_LANE(1)},
     {"color", COLOR, 3, EVERY_LANE(1)},           {"tangent", TANGENT, 3, EVERY_LANE(0)},
-    {"anisotropy", ANISOTROPY, 1, EVERY_LANE(0)},
+    {"anisotropy", ANISOTROPY, 1, EVERY_LANE(0)}, {"filmthickness", FILM_THICKNESS, 1, EVERY_LANE(0)},
+    {"filmior", FILM_IOR, 1, EVERY_LANE(1.33f)},
 };
 
 static const char *const kind_names[PAIL_LOBE_KINDS] = {
@@ -122,6 +125,8 @@ PAIL_INLINE void add_lobe(const PailRun *run, PailLobeKind kind, const PailChann
     lobe->anisotropy = pail_channel_load(channels[ANISOTROPY], point);
     lobe->ior = pail_channel_load(channels[IOR], point);
     lobe->cover = pail_channel_load(channels[COVER], point);
+    lobe->film_thickness = pail_channel_load(channels[FILM_THICKNESS], point);
+    lobe->film_ior = pail_channel_load(channels[FILM_IOR], point);
 }
 
 /* All ones for the points that are lit, and then zeros. */

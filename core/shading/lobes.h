@@ -34,6 +34,7 @@ typedef struct {
     /* The share of the surface, 0 to 1, where this lobe is a layer over all the lobes after it in the set.
      * There they get only the light that it does not reflect. */
     PailWide cover;
+    PailWide film_thickness, film_ior; /* A thin film on a dielectric or glass, in nanometres; 0 for none. */
     PailLobeKind kind;
 } PailLobe;
 

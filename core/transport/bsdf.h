@@ -52,6 +52,7 @@ typedef struct {
         } specular;
         struct {
             PailWide alpha_y, eye_term, eta;
+            PailWide film_thickness, film_eta; /* Relative to the medium that the eye is in. */
             PailWide3 head_on;
             union {
                 PailWide3 dip, color; /* Of metal, and of glass. */

@@ -12,6 +12,8 @@
 #define SMOOTH_ALPHA 2e-4f
 /* An index this near to 1 bends and reflects nothing. */
 #define MATCHED_INDEX 1e-3f
+#define LEAST_INDEX 1e-2f
+#define MOST_INDEX 1e2f
 #define LEAST_COSINE 1e-6f
 #define MOST_WEIGHT 1e12f
 /* A weight such as 1 - a - b may round to just below zero. */
@@ -325,12 +327,27 @@ PAIL_INLINE PailWide3 metal_reflectance(const PailBsdfLobe *lobe, PailWide rise,
         pail_wide3_sub(toward_white(lobe->ggx.head_on, rise), pail_wide3_scale(lobe->ggx.dip, dip)));
 }
 
+PAIL_INLINE PailMask has_film(const PailBsdfLobe *lobe)
+{
+    return positive(lobe->ggx.film_thickness);
+}
+
+/* Adds the difference that a film makes, which leaves a tint as it is. */
+static PailWide3 add_film(const PailBsdfLobe *lobe, PailWide cosine, PailWide3 bare)
+{
+    PailWide3 filmed = pail_film_fresnel(cosine, lobe->ggx.eta, lobe->ggx.film_eta, lobe->ggx.film_thickness);
+    filmed = pail_wide3_add(filmed, pail_wide3_sub(bare, grey(pail_fresnel(cosine, lobe->ggx.eta))));
+    return pail_wide3_select(has_film(lobe), saturate(filmed), bare);
+}
+
 PAIL_INLINE PailWide3 facet_reflectance(const PailBsdfLobe *lobe, PailWide cosine)
 {
     cosine = pail_wide_clamp(cosine, pail_wide(LEAST_COSINE), pail_wide(1));
     if (lobe->kind == PAIL_LOBE_METAL)
         return metal_reflectance(lobe, pail_schlick_rise(cosine), pail_schlick_dip(cosine));
     PailWide3 face = toward_white(lobe->ggx.head_on, pail_fresnel_rise(cosine, lobe->ggx.eta));
+    if (pail_mask_any(has_film(lobe)))
+        face = add_film(lobe, cosine, face);
     if (lobe->kind != PAIL_LOBE_THIN_GLASS)
         return face;
     /* The sum over the reflections between a pane's two faces. */
@@ -371,6 +388,14 @@ static void read_ggx_shape(Preparation *p)
     lobe->ggx.alpha_y = alpha * aspect;
 }
 
+PAIL_INLINE void read_film(Preparation *p, PailWide eye_ior)
+{
+    p->lobe->ggx.film_thickness = read_number(p, p->given->film_thickness, 0, 1e5f) * eye_ior;
+    if (pail_mask_any(has_film(p->lobe)))
+        p->lobe->ggx.film_eta =
+            read_number(p, pail_wide_keep(has_film(p->lobe), p->given->film_ior), 1, MOST_INDEX) / eye_ior;
+}
+
 /* Returns the lanes whose index matches that of their surroundings. */
 static PailMask read_ggx_fresnel(Preparation *p)
 {
@@ -384,14 +409,17 @@ static PailMask read_ggx_fresnel(Preparation *p)
         lobe->ggx.dip = pail_wide3_scale(lost, 1 / pail_schlick_dip(bottom));
         return (PailMask){0};
     }
-    PailWide eta = read_number(p, p->given->ior, 1e-2f, 1e2f);
+    PailWide ior = read_number(p, p->given->ior, LEAST_INDEX, MOST_INDEX), surrounding = pail_wide(1);
     if (is_glass(lobe->kind)) {
-        eta /= pail_wide_clamp(p->view->surrounding_ior, pail_wide(1e-2f), pail_wide(1e2f));
+        surrounding =
+            pail_wide_clamp(p->view->surrounding_ior, pail_wide(LEAST_INDEX), pail_wide(MOST_INDEX));
         lobe->ggx.color = read_color(p, p->given->color, 1);
     }
+    PailWide eta = ior / surrounding;
     /* Only solid glass has an inside, and so total internal reflection. */
     PailMask inverted = lobe->kind == PAIL_LOBE_GLASS ? p->view->inside : pail_wide_less(eta, pail_wide(1));
     lobe->ggx.eta = pail_wide_select(inverted, 1 / eta, eta);
+    read_film(p, lobe->kind == PAIL_LOBE_GLASS ? pail_wide_select(inverted, ior, surrounding) : surrounding);
     lobe->ggx.head_on =
         saturate(pail_wide3_scale(read_color(p, p->given->tint, MOST_WEIGHT), pail_fresnel_head_on(eta)));
     return pail_wide_less(pail_wide_abs(eta - 1), pail_wide(MATCHED_INDEX));
@@ -428,12 +456,14 @@ static SingleScattering ggx_single_scattering(const PailBsdfLobe *lobe, PailWide
     return (SingleScattering){PAIL_LOOK_UP(pail_ggx_albedo, masking, along, aspect, azimuth), average};
 }
 
-/* An anisotropic dielectric is rare, and its table would have five axes, so it is integrated on the spot. */
-static PailWide integrate_dielectric_rise(const PailBsdfLobe *lobe)
+/* Anisotropy and films are rare, and would each add two axes to the table, so they are integrated on the
+ * spot. */
+static PailWide3 integrate_reflectance(const PailBsdfLobe *lobe)
 {
     enum { FACETS = 55 };
     PailGgxAlpha alpha = ggx_alpha(lobe);
-    PailWide eye_term = pail_ggx_masking_term(alpha, lobe->eye), rise = {0}, total = {0};
+    PailWide eye_term = pail_ggx_masking_term(alpha, lobe->eye), total = {0};
+    PailWide3 reflected = {0};
     for (int i = 0; i < FACETS; i++) {
         PailPolarSample sample =
             pail_polar_sample(pail_wide((float)i * 0.618034f), pail_wide(((float)i + 0.5f) / FACETS));
@@ -441,11 +471,10 @@ static PailWide integrate_dielectric_rise(const PailBsdfLobe *lobe)
                   light = pail_facet_reflect(lobe->eye, facet);
         PailWide share =
             pail_wide_keep(positive(light.z), pail_ggx_unshadowed(alpha, lobe->eye.z, eye_term, light));
-        rise += share *
-                pail_fresnel_rise(at_least(pail_wide3_dot(lobe->eye, facet), LEAST_COSINE), lobe->ggx.eta);
+        add_scaled(&reflected, facet_reflectance(lobe, pail_wide3_dot(lobe->eye, facet)), share);
         total += share;
     }
-    return rise / at_least(total, FLT_MIN);
+    return pail_wide3_scale(reflected, 1 / at_least(total, FLT_MIN));
 }
 
 /* Sets what the facets in view reflect and transmit, and returns the colour of each later scattering. */
@@ -461,9 +490,10 @@ static PailWide3 average_facets(Preparation *p, PailWide roughness)
     if (lobe->kind == PAIL_LOBE_DIELECTRIC) {
         PailWide index = index_axis(lobe->ggx.eta);
         PailWide rise = PAIL_LOOK_UP(pail_dielectric_rise, view, roughness, index);
-        if (pail_mask_any(is_anisotropic(lobe)))
-            rise = pail_wide_select(is_anisotropic(lobe), integrate_dielectric_rise(lobe), rise);
         p->reflected = toward_white(lobe->ggx.head_on, rise);
+        PailMask untabulated = is_anisotropic(lobe) | has_film(lobe);
+        if (pail_mask_any(untabulated))
+            p->reflected = pail_wide3_select(untabulated, integrate_reflectance(lobe), p->reflected);
         return toward_white(lobe->ggx.head_on, PAIL_LOOK_UP(pail_dielectric_average, index));
     }
     /* Nothing lies under glass, so its albedo may be split as if it were smooth. */
@@ -494,7 +524,7 @@ static void prepare_ggx(Preparation *p)
     PailWide3 escaping = grey(once);
     add_scaled(&escaping, rescattered(average_facets(p, roughness), single.average), 1 - once);
     if (lobe->kind == PAIL_LOBE_DIELECTRIC)
-        escaping = keep(~matched, escaping);
+        escaping = keep(~matched | has_film(lobe), escaping);
     lobe->weight = product(lobe->weight, pail_wide3_scale(escaping, 1 / once));
     p->reflected = product(p->reflected, escaping);
     p->transmitted = product(p->transmitted, escaping);

@@ -127,3 +127,37 @@ PAIL_INLINE PailWide pail_schlick_dip(PailWide cosine)
 {
     return pail_schlick_rise(cosine) * (1 - cosine) * cosine;
 }
+
+/* The reflectance of a face under a thin film, by Airy's sum. The film's index is relative to the eye's
+ * medium, and its thickness is in nanometres times that medium's index. Each channel stands for a Gaussian
+ * band of wavelengths, over which the fringes of a thick film fade (after Belcour and Barla, 2017). */
+PAIL_INLINE PailWide3 pail_film_fresnel(PailWide cosine, PailWide eta, PailWide film_eta, PailWide thickness)
+{
+    static const float wavelengths[3] = {610, 545, 455}, relative_bandwidth = 0.05f;
+    PailWide film = pail_refracted_term(cosine, film_eta), base = pail_refracted_term(cosine, eta);
+    PailWide admittances[2][3] = {{cosine, film, base},
+                                  {cosine, film / (film_eta * film_eta), base / (eta * eta)}};
+
+    /* The light that passes, as a Fourier series in the phase of one round trip. */
+    PailWide mean = {0}, first = {0}, second = {0};
+    for (int polarisation = 0; polarisation < 2; polarisation++) {
+        const PailWide *y = admittances[polarisation];
+        PailWide top = (y[0] - y[1]) / (y[0] + y[1]), bottom = (y[1] - y[2]) / (y[1] + y[2] + 1e-12f);
+        PailWide echo = -top * bottom;
+        PailWide passed =
+            (1 - top * top) * (1 - bottom * bottom) / pail_wide_max(1 - echo * echo, pail_wide(1e-12f));
+        mean += 0.5f * passed;
+        first += passed * echo;
+        second += passed * echo * echo;
+    }
+    PailWide channels[3];
+    for (int i = 0; i < 3; i++) {
+        PailWide phase = thickness * film * (4 * PAIL_PI / wavelengths[i]),
+                 spread = phase * relative_bandwidth;
+        PailWide wave = pail_wide_cos(phase),
+                 contrast = pail_wide_exp2(spread * spread * (-0.5f * 1.442695f));
+        PailWide squared = contrast * contrast;
+        channels[i] = 1 - mean - first * wave * contrast - second * (2 * wave * wave - 1) * squared * squared;
+    }
+    return (PailWide3){channels[0], channels[1], channels[2]};
+}

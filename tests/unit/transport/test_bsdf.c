@@ -400,6 +400,34 @@ static void test_clear_glass(void)
     g_assert_cmpint(sample_at(&set, &view, 0.078f).kind[0], ==, PAIL_SCATTER_TRANSMISSION);
 }
 
+/* A quarter wave of the mean index cancels the reflection, a half wave leaves it, and a thick film has no
+ * fringes. */
+static void test_thin_film(void)
+{
+    const float index = sqrtf(1.5f), quarter = 545 / (4 * index), face = powf((index - 1) / (index + 1), 2);
+    PailLobeSet set = set_of(PAIL_LOBE_GLASS, 0);
+    set.lobes[0].film_ior = pail_wide(index);
+    set.lobes[0].film_thickness = (PailWide){0, 1e-3f, quarter, 2 * quarter, 2e4f, 0, 1e-3f, quarter};
+    PailBsdfView view = view_at(pail_wide(1), 0);
+    view.inside = pail_wide_less_int(pail_wide_int(4), PAIL_LANE_NUMBERS);
+    PailBsdf bsdf;
+    KERNELS->prepare(&bsdf, &set, &view);
+    PailWide expected = {0.04f, 0.04f, 0, 0.04f, 2 * face / (1 + face), 0.04f, 0.04f, 0};
+    assert_near(bsdf.albedo[PAIL_SCATTER_GLOSSY].y, expected, 1.2e-3f, "green");
+
+    view = view_at(cosines, 0);
+    for (size_t r = 0; r < G_N_ELEMENTS(roughnesses); r++) {
+        set =
+            (PailLobeSet){{lobe_of(PAIL_LOBE_DIELECTRIC, roughnesses[r]), lobe_of(PAIL_LOBE_DIFFUSE, 0)}, 2};
+        set.lobes[0].film_ior = pail_wide(2);
+        set.lobes[0].film_thickness = pail_wide(350);
+        KERNELS->prepare(&bsdf, &set, &view);
+        PailWide3 found = furnace(&bsdf);
+        assert_near(pail_wide_max(found.x, pail_wide_max(found.y, found.z)), pail_wide(1), 0.01f,
+                    "the brightest channel");
+    }
+}
+
 static void test_tilted_mirror_is_not_black(void)
 {
     PailLobeSet set = set_of(PAIL_LOBE_METAL, 0);
@@ -450,6 +478,8 @@ static PailLobeSet random_set(bool spoils)
         lobe->anisotropy = spoil(random_wide(-1, 1), spoils);
         lobe->ior = spoil(random_wide(0.5, 3), spoils);
         lobe->cover = spoil(random_wide(0, 1), spoils);
+        lobe->film_thickness = spoil(random_wide(-2000, 1000), spoils);
+        lobe->film_ior = spoil(random_wide(1, 3), spoils);
     }
     return set;
 }
@@ -555,6 +585,7 @@ int main(int argc, char **argv)
     g_test_add_func("/bsdf/highlight-follows-tangent", test_highlight_follows_tangent);
     g_test_add_func("/bsdf/sheen-albedo", test_sheen_albedo);
     g_test_add_func("/bsdf/clear-glass", test_clear_glass);
+    g_test_add_func("/bsdf/thin-film", test_thin_film);
     g_test_add_func("/bsdf/tilted-mirror-is-not-black", test_tilted_mirror_is_not_black);
     g_test_add_func("/bsdf/view-options", test_view_options);
     g_test_add_func("/bsdf/bad-values-stay-put", test_bad_values_stay_put);
