@@ -71,7 +71,7 @@ void pail_points_bump(PailPoints *points);
 const PailChannel *pail_points_global(PailPoints *points, PailGlobal global);
 void pail_points_set_global(PailPoints *points, PailGlobal global, const float *channels);
 
-/* Calls the worker's integrator, if it has one. `query` lacks its worker, grid and `incident`. */
+/* Calls the worker's integrator, if it has one. `query` lacks its worker, grid and directions. */
 void pail_points_integrate(PailPoints *points, PailLobeQuery query, float *Ci, float *outputs);
 
 /* What a shader of the primitive has left in `name`, or else the parameter's first value; or NULL. */

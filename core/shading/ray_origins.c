@@ -8,6 +8,7 @@
  * put on to the rays' own triangles, by a short ray along its normal. */
 #include "shading/ray_origins.h"
 
+#include "base/hash.h"
 #include "geometry/dicer.h"
 #include "geometry/primvars.h"
 #include "shading/hit_grid.h"
@@ -318,6 +319,14 @@ PailRayOrigins pail_ray_origins_find(PailRayService *service, const PailRayQuery
     return origins;
 }
 
+float pail_ray_origin_detail(const PailGrid *grid, int point)
+{
+    if (grid->arrival)
+        return pail_grid_as_hits(grid)->detail[point];
+    const float *range = grid->primitive->detail_range;
+    return pail_lerp(range[0], range[1], 0.999f * pail_hash_to_unit(pail_hash((uint32_t)grid->key + point)));
+}
+
 static PailVec3 at_time(const PailRayOrigins *origins, const float *steps, int stride, int point, float time)
 {
     if (origins->step_count == 1)
@@ -326,6 +335,14 @@ static PailVec3 at_time(const PailRayOrigins *origins, const float *steps, int s
     steps += 3 * (size_t)stride * pail_step_at_time(origins->step_count, time, &blend);
     return pail_vec3_lerp(pail_vec3_get(steps, stride, point),
                           pail_vec3_get(steps + 3 * stride, stride, point), blend);
+}
+
+PailMovedOrigin pail_ray_origin_at(const PailRayOrigins *origins, int stride, int point, float time)
+{
+    pail_assert(origins->step_count > 0);
+    return (PailMovedOrigin){
+        at_time(origins, origins->motion, stride, point, time),
+        pail_vec3_normalize(at_time(origins, origins->moved_normal, stride, point, time))};
 }
 
 /* A ray keeps its direction in the world, or its target. The shader chose those for the surface at shutter
@@ -340,12 +357,12 @@ void pail_ray_origins_follow(const PailRayOrigins *origins, const PailRayQuery *
         PailVec3 origin = pail_vec3_get(rays->origin, rays->stride, i);
         PailVec3 direction = pail_vec3_get(rays->direction, rays->stride, i);
         PailVec3 open = pail_vec3_normalize(pail_vec3_get(origins->surface.face_normal, stride, i));
-        PailVec3 normal =
-            pail_vec3_normalize(at_time(origins, origins->moved_normal, stride, i, rays->time[i]));
+        PailMovedOrigin moved = pail_ray_origin_at(origins, stride, i, rays->time[i]);
+        PailVec3 normal = moved.face_normal;
         float rise = pail_vec3_dot(direction, open), far = rays->far[i];
-        PailVec3 step = pail_vec3_add(
-            at_time(origins, origins->motion, stride, i, rays->time[i]),
-            pail_vec3_scale(pail_vec3_sub(normal, open), copysignf(origins->surface.offset[i], rise)));
+        PailVec3 step =
+            pail_vec3_add(moved.motion, pail_vec3_scale(pail_vec3_sub(normal, open),
+                                                        copysignf(origins->surface.offset[i], rise)));
         if (!query->axis && far < PAIL_RAY_FARTHEST) {
             PailVec3 way = pail_vec3_sub(pail_vec3_scale(direction, far), step);
             far = pail_vec3_length(way);

@@ -21,6 +21,17 @@ void pail_origin_cache_free(PailOriginCache *cache);
 /* Between pail_tracer_begin() and pail_tracer_end(). */
 PailRayOrigins pail_ray_origins_find(PailRayService *service, const PailRayQuery *query, int sample_count);
 
+/* Rays from a surface that has levels of detail see its own level. */
+float pail_ray_origin_detail(const PailGrid *grid, int point);
+
+typedef struct {
+    PailVec3 motion;      /* since shutter open */
+    PailVec3 face_normal; /* of unit length */
+} PailMovedOrigin;
+
+/* For a surface that has steps. */
+PailMovedOrigin pail_ray_origin_at(const PailRayOrigins *origins, int stride, int point, float time);
+
 /* Moves the first `count` rays, one for each point, with their surface to where it is at their times. */
 void pail_ray_origins_follow(const PailRayOrigins *origins, const PailRayQuery *query,
                              const PailRayBatch *rays, const int32_t *active, int count);

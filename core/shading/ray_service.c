@@ -275,7 +275,8 @@ static int cast_rounds(Cast *cast, int first, int count)
 
 static PailRayArrival next_arrival(const PailRayQuery *query)
 {
-    PailRayArrival arrival = query->grid->arrival ? *query->grid->arrival : (PailRayArrival){0};
+    PailRayArrival arrival = query->grid->arrival ? *query->grid->arrival : (PailRayArrival){.fan_out = 1};
+    arrival.fan_out *= (float)query->sample_count;
     arrival.kind = query->kind;
     arrival.label = query->label ? query->label : "";
     arrival.depth++;
@@ -296,18 +297,11 @@ static bool is_too_deep(const Cast *cast)
            arrival->depth > cast->service->frame->options.max_ray_depth;
 }
 
-/* Rays from a surface that has levels of detail see its own level. */
 static void choose_details(Cast *cast)
 {
-    const PailGrid *grid = cast->query->grid;
-    const PailHitGrid *hits = pail_grid_as_hits(grid);
-    const float *range = grid->primitive->detail_range;
     int span = cast->fan.span;
     for (int i = 0; i < span; i++)
-        cast->batch.detail[i] =
-            hits ? hits->detail[i]
-                 : pail_lerp(range[0], range[1],
-                             0.999f * pail_hash_to_unit(pail_hash((uint32_t)grid->key + i)));
+        cast->batch.detail[i] = pail_ray_origin_detail(cast->query->grid, i);
     for (int first = span; first < cast->stride; first += span)
         memcpy(cast->batch.detail + first, cast->batch.detail, sizeof(float) * span);
 }

@@ -16,6 +16,8 @@ typedef struct PailRayArrival {
     int depth;                       /* 1 for the hits of a camera grid's rays */
     int depths[PAIL_RAY_KIND_COUNT]; /* the share of that depth for each kind */
     const float *incident;           /* I: from each ray's origin to its hit */
+    /* How many such rays a point of a camera grid has led to; 0 if a path came before them. */
+    float fan_out;
     /* NULL, or a channel of what each point's random numbers follow from. With these, and a grid's key that
      * is the same for all grids, a point is shaded alike whatever others share its grid. */
     const uint32_t *keys;

@@ -33,7 +33,9 @@ void pail_points_integrate(PailPoints *points, PailLobeQuery query, float *Ci, f
     if (!worker->integrator.integrate)
         return;
     const PailChannel *I = pail_points_global(points, PAIL_GLOBAL_I);
+    const PailChannel *Ng = pail_points_global(points, PAIL_GLOBAL_NG);
     PailArenaMark mark = pail_arena_mark(worker->scratch);
+    query.geometric_normal = expand_triple(worker->scratch, Ng, points->grid->stride);
     query.grid = points->grid;
     query.incident = expand_triple(worker->scratch, I, points->grid->stride);
     worker->integrator.integrate(worker->integrator.user, &query, Ci, outputs);

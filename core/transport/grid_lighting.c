@@ -1,0 +1,341 @@
+/* A point starts its share of the paths of the pixel that it lies in, and gets their mean. */
+#include "transport/grid_lighting.h"
+
+#include "base/hash.h"
+#include "shading/hit_grid.h"
+#include "shading/ray_origins.h"
+#include "shading/worker.h"
+#include "transport/sobol.h"
+
+/* Lobes have their normals from shutter open. Where the face has turned from there by more than the angle
+ * with this cosine, a path starts at shutter open too. */
+#define LEAST_TURN_COSINE 0.9f
+
+typedef struct {
+    PailIntegrator *integrator;
+    PailRayService *service;
+    const PailLobeQuery *query;
+    const PailGrid *grid;
+    const PailOptions *options;
+    PailRayOrigins origins;
+    bool has_times; /* whether anything moves that a camera grid's paths could meet */
+    /* The grid's vectors that have lobes: what all their samples share, and the first point of each. */
+    PailPathStarts *starts;
+    int *first_points;
+    int vector_count;
+    int output_width;        /* 0 unless outputs are wanted */
+    float *colour, *outputs; /* sums over the samples */
+} Lighting;
+
+/* ---- Where paths start */
+
+static PailMask lanes_with_lobes(const PailLobeSet *set)
+{
+    PailMask any = pail_wide_int(0);
+    for (const PailLobe *lobe = set->lobes; lobe < set->lobes + set->count; lobe++)
+        any |= (lobe->weight.x != 0) | (lobe->weight.y != 0) | (lobe->weight.z != 0);
+    return any;
+}
+
+/* Of unit length, on the side of Ng. Where a grid folds to a line, the first lobe's normal stands in. */
+static PailWide3 face_normal_at(const Lighting *lighting, const PailLobeSet *set, int point)
+{
+    int stride = lighting->grid->stride;
+    PailWide3 outward = pail_wide3_load(lighting->query->geometric_normal, stride, point);
+    PailWide3 face =
+        pail_wide3_normalize(pail_wide3_load(lighting->origins.surface.face_normal, stride, point));
+    face = pail_wide3_scale(face,
+                            pail_wide_select(pail_wide3_dot(face, outward) < 0, pail_wide(-1), pail_wide(1)));
+    return pail_wide3_select(pail_wide3_dot(face, face) > 0.5f, face,
+                             pail_wide3_normalize(set->lobes[0].normal));
+}
+
+static PailPathVertices vertices_at(const Lighting *lighting, int point)
+{
+    const PailShadedLobes *shaded = lighting->query->shaded;
+    const PailFanSurface *surface = &lighting->origins.surface;
+    const PailLobeSet *set = &shaded->sets[point / PAIL_LANES];
+    const PailHitGrid *hits = pail_grid_as_hits(lighting->grid);
+    int stride = lighting->grid->stride;
+    PailPathVertices vertices = {
+        .position = pail_wide3_add(pail_wide3_load(surface->point, stride, point),
+                                   pail_wide3_load(surface->shift, stride, point)),
+        .face_normal = face_normal_at(lighting, set, point),
+        .to_eye = pail_wide3_scale(
+            pail_wide3_normalize(pail_wide3_load(lighting->query->incident, stride, point)), pail_wide(-1)),
+        .offset = pail_wide_load(surface->offset + point),
+        .min_distance = pail_wide_load(surface->min_distance + point),
+        .lobes = set,
+    };
+    const PailWide farthest = pail_wide(PAIL_RAY_FARTHEST);
+    vertices.active = lanes_with_lobes(set) & (vertices.offset < farthest) &
+                      (pail_wide3_dot(vertices.position, vertices.position) < farthest * farthest) &
+                      (pail_wide3_dot(vertices.face_normal, vertices.face_normal) > 0.5f);
+    if (shaded->interior_ior) {
+        vertices.interior_ior = pail_wide_load(shaded->interior_ior + point);
+        vertices.absorption = pail_wide3_load(shaded->absorption, stride, point);
+    }
+    for (int lane = 0; lane < PAIL_LANES; lane++)
+        vertices.primitives[lane] = hits && vertices.active[lane]
+                                        ? hits->points[point + lane].instance->primitive
+                                        : lighting->grid->primitive;
+    return vertices;
+}
+
+static PailPathStarts starts_at(const Lighting *lighting, int point)
+{
+    const PailGrid *grid = lighting->grid;
+    const PailHitGrid *hits = pail_grid_as_hits(grid);
+    uint32_t key = (uint32_t)pail_hash_child(pail_hash_child(grid->key, lighting->options->integrator.seed),
+                                             lighting->query->seed);
+    PailPathStarts starts = {.vertices = vertices_at(lighting, point),
+                             .width = pail_wide_load(lighting->origins.width + point),
+                             .spread = pail_wide_load(lighting->origins.spread + point)};
+    for (int lane = 0; lane < PAIL_LANES; lane++) {
+        starts.keys[lane] = pail_hash_pair(key, pail_grid_point_key(grid, point + lane));
+        starts.time[lane] = hits ? hits->time[point + lane] : 0;
+        starts.detail[lane] = pail_ray_origin_detail(grid, point + lane);
+    }
+    return starts;
+}
+
+static void find_starts(Lighting *lighting)
+{
+    PailArena *scratch = lighting->service->scratch;
+    int count = pail_grid_own_point_count(lighting->grid);
+    lighting->starts = pail_arena_array(scratch, PailPathStarts, pail_wide_pad(count) / PAIL_LANES);
+    lighting->first_points = pail_arena_array(scratch, int, pail_wide_pad(count) / PAIL_LANES);
+    for (int point = 0; point < count; point += PAIL_LANES) {
+        if (lighting->query->shaded->sets[point / PAIL_LANES].count == 0)
+            continue;
+        lighting->starts[lighting->vector_count] = starts_at(lighting, point);
+        lighting->first_points[lighting->vector_count++] = point;
+    }
+}
+
+static void follow_surface(const Lighting *lighting, int point, PailPathStarts *starts)
+{
+    PailPathVertices *vertices = &starts->vertices;
+    int stride = lighting->grid->stride;
+    float motion[3 * PAIL_LANES], normals[3 * PAIL_LANES];
+    for (int lane = 0; lane < PAIL_LANES; lane++) {
+        PailMovedOrigin moved =
+            pail_ray_origin_at(&lighting->origins, stride, point + lane, starts->time[lane]);
+        pail_vec3_set(motion, PAIL_LANES, lane, moved.motion);
+        pail_vec3_set(normals, PAIL_LANES, lane, moved.face_normal);
+    }
+    PailWide3 step = pail_wide3_load(motion, PAIL_LANES, 0), normal = pail_wide3_load(normals, PAIL_LANES, 0);
+    PailWide cosine = pail_wide3_dot(normal, vertices->face_normal);
+    PailWide3 open =
+        pail_wide3_normalize(pail_wide3_load(lighting->origins.surface.face_normal, stride, point));
+    PailMask follows = (pail_wide3_dot(normal, open) > LEAST_TURN_COSINE) &
+                       (pail_wide3_dot(step, step) < PAIL_RAY_FARTHEST * PAIL_RAY_FARTHEST);
+    normal = pail_wide3_scale(normal, pail_wide_select(cosine < 0, pail_wide(-1), pail_wide(1)));
+    vertices->position =
+        pail_wide3_select(follows, pail_wide3_add(vertices->position, step), vertices->position);
+    vertices->face_normal = pail_wide3_select(follows, normal, vertices->face_normal);
+    starts->time = pail_wide_keep(follows, starts->time);
+}
+
+static void start_sample(const Lighting *lighting, int vector, int sample, PailPathStarts *starts)
+{
+    *starts = lighting->starts[vector];
+    starts->samples = pail_wide_int(sample);
+    if (lighting->has_times) {
+        PailTimeSlice slice = lighting->service->slice;
+        PailWide within = pail_sobol_point(~starts->keys, 0, starts->samples).u;
+        starts->time = (within + (float)slice.index) / (float)slice.count;
+    }
+    if (lighting->origins.step_count > 0)
+        follow_surface(lighting, lighting->first_points[vector], starts);
+}
+
+/* ---- How many */
+
+/* The mean area that a point stands for, as a share of what the shading rate allows. */
+static float share_of_rate(const Lighting *lighting)
+{
+    const PailGrid *grid = lighting->grid;
+    float area = 0;
+    for (const PailFace *face = grid->faces; face < grid->faces + grid->face_count; face++) {
+        PailVec3 corners[4];
+        for (int i = 0; i < 4; i++)
+            corners[i] = pail_vec3_get(grid->P, grid->stride, face->corners[i]);
+        float width = lighting->origins.width[face->corners[0]];
+        area += pail_vec3_length(pail_vec3_cross(pail_vec3_sub(corners[2], corners[0]),
+                                                 pail_vec3_sub(corners[3], corners[1]))) /
+                (2 * width * width);
+    }
+    return area < (float)grid->count ? area / (float)grid->count : 1;
+}
+
+/* However fine the geometry, a pixel sees no more points than it has samples. The hits of a shader's rays
+ * share the paths of the point that cast them. */
+static int sample_count_of(const Lighting *lighting)
+{
+    const PailGrid *grid = lighting->grid;
+    const PailOptions *options = lighting->options;
+    float pixels = pail_min(grid->primitive->attributes->shading_rate, 1);
+    if (grid->arrival)
+        pixels = grid->arrival->fan_out > 0 ? pixels / grid->arrival->fan_out : 0;
+    else
+        pixels = pail_clamp(
+            grid->vertex_points ? 0 : grid->primitive->attributes->shading_rate * share_of_rate(lighting),
+            1.0f / (float)(options->x_samples * options->y_samples), 1);
+    return MAX((int)ceilf((float)options->integrator.samples * pixels), 1);
+}
+
+/* ---- Tracing */
+
+static void add_vector(float *sums, int stride, const float *values, int value_stride, int channel_count)
+{
+    for (int i = 0; i < channel_count; i++, sums += stride, values += value_stride)
+        pail_wide_store(sums, pail_wide_load(sums) + pail_wide_load(values));
+}
+
+/* The paths are numbered by sample and then by vector, so each point sums its samples in their order. */
+static void trace_batch(Lighting *lighting, int first_sample, int first, int count)
+{
+    PailArena *scratch = lighting->service->scratch;
+    PailArenaMark mark = pail_arena_mark(scratch);
+    int stride = count * PAIL_LANES, grid_stride = lighting->grid->stride,
+        vector_count = lighting->vector_count;
+    PailPathStarts *starts = pail_arena_array(scratch, PailPathStarts, count);
+    float *colour = pail_arena_array(scratch, float, 3 * stride);
+    float *outputs = pail_arena_array(scratch, float, (lighting->output_width * stride));
+    for (int i = 0; i < count; i++)
+        start_sample(lighting, (first + i) % vector_count, first_sample + (first + i) / vector_count,
+                     &starts[i]);
+    PailPointPaths paths = {starts, count, .skips_light_shaders = lighting->query->skips_light_shaders};
+    if (lighting->grid->arrival)
+        paths.arrival = *lighting->grid->arrival;
+    paths.arrival.fan_out = 0;
+    pail_integrator_trace_points(lighting->integrator, &paths, colour,
+                                 lighting->output_width ? outputs : NULL);
+    for (int i = 0; i < count; i++) {
+        int point = lighting->first_points[(first + i) % vector_count];
+        add_vector(lighting->colour + point, grid_stride, colour + i * PAIL_LANES, stride, 3);
+        add_vector(lighting->outputs + point, grid_stride, outputs + i * PAIL_LANES, stride,
+                   lighting->output_width);
+    }
+    pail_arena_rewind(scratch, mark);
+}
+
+static void trace_samples(Lighting *lighting, int first_sample, int sample_count)
+{
+    enum { BATCH_VECTORS = PAIL_PATH_BATCH / PAIL_LANES };
+    const PailRayScene *scene = lighting->service->tracer->builder.scene;
+    int total = sample_count * lighting->vector_count;
+    for (int first = 0; first < total && !pail_ray_scene_is_cancelled(scene); first += BATCH_VECTORS)
+        trace_batch(lighting, first_sample, first, MIN(total - first, BATCH_VECTORS));
+}
+
+/* Each slice of the shutter takes its part of the samples. Where that meets no motion it may have to serve
+ * for all slices, and takes the rest too. Returns how many it took. */
+static int trace_slice(Lighting *lighting, int sample_count)
+{
+    PailRayService *service = lighting->service;
+    int part = (sample_count - 1) / service->slice.count + 1, first = service->slice.index * sample_count;
+    service->tracer->met_motion = lighting->origins.step_count > 0;
+    trace_samples(lighting, first, part);
+    if (service->tracer->met_motion) {
+        service->met_motion = true;
+        return part;
+    }
+    trace_samples(lighting, first + part, sample_count - part);
+    return sample_count;
+}
+
+static void add_mean(float *to, const float *sums, int count, int sample_count)
+{
+    for (int i = 0; i < count; i++)
+        to[i] += sums[i] / (float)sample_count;
+}
+
+static void light_lobes(Lighting *lighting, float *Ci, float *outputs)
+{
+    PailRayService *service = lighting->service;
+    const PailGrid *grid = lighting->grid;
+    for (int i = 0; outputs && i < lighting->options->output_count; i++)
+        lighting->output_width += pail_type_width(lighting->options->outputs[i].type);
+    lighting->colour = pail_arena_array0(service->scratch, float, 3 * grid->stride);
+    lighting->outputs = pail_arena_array0(service->scratch, float, (lighting->output_width * grid->stride));
+    lighting->origins = pail_ray_origins_find(service, &(PailRayQuery){.grid = grid}, 1);
+    lighting->has_times =
+        !grid->arrival && (lighting->origins.step_count > 0 || pail_tracer_may_meet_motion(service->tracer));
+    find_starts(lighting);
+    int sample_count = sample_count_of(lighting);
+    if (lighting->has_times)
+        sample_count = trace_slice(lighting, sample_count);
+    else
+        trace_samples(lighting, 0, sample_count);
+    add_mean(Ci, lighting->colour, 3 * grid->stride, sample_count);
+    add_mean(outputs, lighting->outputs, lighting->output_width * grid->stride, sample_count);
+}
+
+/* ---- The outputs that need no path */
+
+static void add_channels(float *to, const float *channels, int stride)
+{
+    for (int i = 0; channels && i < 3 * stride; i++)
+        to[i] += channels[i];
+}
+
+/* A point that has no lobe to give a normal shows that of its face, on the side of the eye. */
+static void complete_normals(const PailLobeQuery *query, float *normals)
+{
+    int stride = query->grid->stride;
+    for (int point = 0; point < stride; point += PAIL_LANES) {
+        PailWide3 normal = pail_wide3_load(normals, stride, point);
+        PailWide3 face = pail_wide3_normalize(pail_wide3_load(query->geometric_normal, stride, point));
+        PailMask away = pail_wide3_dot(face, pail_wide3_load(query->incident, stride, point)) > 0;
+        face = pail_wide3_scale(face, pail_wide_select(away, pail_wide(-1), pail_wide(1)));
+        PailMask lacks = (pail_wide3_dot(normal, normal) == 0) & (pail_wide3_dot(face, face) > 0.5f);
+        pail_wide3_store(normals, stride, point, pail_wide3_select(lacks, face, normal));
+    }
+}
+
+static void write_surface_outputs(const PailLobeQuery *query, const PailOptions *options, float *channels)
+{
+    int stride = query->grid->stride;
+    for (const PailOutput *output = options->outputs; output < options->outputs + options->output_count;
+         output++) {
+        if (output->source == PAIL_OUTPUT_POSITION) {
+            add_channels(channels, query->grid->P, stride);
+        } else if (output->source == PAIL_OUTPUT_NORMAL) {
+            complete_normals(query, channels);
+        } else if (output->source == PAIL_OUTPUT_EMISSION ||
+                   (output->source == PAIL_OUTPUT_LIGHT_GROUP && !*output->light_group)) {
+            add_channels(channels, query->shaded->emission, stride);
+            add_channels(channels, query->shaded->colour, stride);
+        }
+        channels += pail_type_width(output->type) * stride;
+    }
+}
+
+static void integrate(void *user, const PailLobeQuery *query, float *Ci, float *outputs)
+{
+    PailRayService *service = query->worker->rays;
+    const PailHitGrid *hits = pail_grid_as_hits(query->grid);
+    Lighting lighting = {.integrator = user,
+                         .service = service,
+                         .query = query,
+                         .grid = query->grid,
+                         .options = &query->worker->shading->settings.frame->options};
+    service->worker = query->worker;
+    /* A grid that lacked neighbours is shaded again, so this pass's paths would be wasted. */
+    bool wasted = service->mute > 0 || (hits && *hits->lacked_neighbours);
+    if (query->shaded->sets && !wasted && pail_tracer_begin(service->tracer)) {
+        PailArenaMark mark = pail_arena_mark(service->scratch);
+        light_lobes(&lighting, Ci, outputs);
+        pail_arena_rewind(service->scratch, mark);
+        pail_tracer_end(service->tracer);
+    }
+    if (outputs && lighting.options->output_count > 0)
+        write_surface_outputs(query, lighting.options, outputs);
+}
+
+PailLobeIntegrator pail_grid_lighting(PailIntegrator *integrator)
+{
+    return (PailLobeIntegrator){integrate, integrator};
+}
