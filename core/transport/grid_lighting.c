@@ -152,37 +152,46 @@ static void start_sample(const Lighting *lighting, int vector, int sample, PailP
 
 /* ---- How many */
 
-/* The mean area that a point stands for, as a share of what the shading rate allows. */
-static float share_of_rate(const Lighting *lighting)
+static int point_of(const PailGrid *grid, int vertex)
+{
+    return grid->vertex_points ? grid->vertex_points[vertex] : vertex;
+}
+
+static PailVec3 vertex_at(const PailGrid *grid, int vertex)
+{
+    PailVec3 point = pail_vec3_get(grid->P, grid->stride, point_of(grid, vertex));
+    return grid->vertex_points ? pail_vec3_add(point, grid->vertex_offsets[vertex]) : point;
+}
+
+/* Of a camera grid, in pixels. A ray's width is the side of a square of the shading rate's area. */
+static float projected_area(const Lighting *lighting)
 {
     const PailGrid *grid = lighting->grid;
     float area = 0;
     for (const PailFace *face = grid->faces; face < grid->faces + grid->face_count; face++) {
-        PailVec3 corners[4];
-        for (int i = 0; i < 4; i++)
-            corners[i] = pail_vec3_get(grid->P, grid->stride, face->corners[i]);
-        float width = lighting->origins.width[face->corners[0]];
-        area += pail_vec3_length(pail_vec3_cross(pail_vec3_sub(corners[2], corners[0]),
-                                                 pail_vec3_sub(corners[3], corners[1]))) /
-                (2 * width * width);
+        const uint16_t *corners = face->corners;
+        int point = point_of(grid, corners[0]);
+        PailVec3 across =
+            pail_vec3_cross(pail_vec3_sub(vertex_at(grid, corners[2]), vertex_at(grid, corners[0])),
+                            pail_vec3_sub(vertex_at(grid, corners[3]), vertex_at(grid, corners[1])));
+        PailVec3 view = pail_vec3_normalize(pail_vec3_get(lighting->query->incident, grid->stride, point));
+        float width = lighting->origins.width[point];
+        area += fabsf(pail_vec3_dot(across, view)) / (2 * width * width);
     }
-    return area < (float)grid->count ? area / (float)grid->count : 1;
+    return area * grid->primitive->attributes->shading_rate;
 }
 
-/* However fine the geometry, a pixel sees no more points than it has samples. The hits of a shader's rays
- * share the paths of the point that cast them. */
+/* A point of a camera grid has the paths of the area that it stands for, up to a pixel's. The hits of a
+ * shader's rays share those of the point that cast them. */
 static int sample_count_of(const Lighting *lighting)
 {
     const PailGrid *grid = lighting->grid;
-    const PailOptions *options = lighting->options;
-    float pixels = pail_min(grid->primitive->attributes->shading_rate, 1);
-    if (grid->arrival)
-        pixels = grid->arrival->fan_out > 0 ? pixels / grid->arrival->fan_out : 0;
-    else
-        pixels = pail_clamp(
-            grid->vertex_points ? 0 : grid->primitive->attributes->shading_rate * share_of_rate(lighting),
-            1.0f / (float)(options->x_samples * options->y_samples), 1);
-    return MAX((int)ceilf((float)options->integrator.samples * pixels), 1);
+    float pixels = 0;
+    if (!grid->arrival)
+        pixels = projected_area(lighting) / (float)grid->count;
+    else if (grid->arrival->fan_out > 0)
+        pixels = pail_min(grid->primitive->attributes->shading_rate, 1) / grid->arrival->fan_out;
+    return MAX((int)ceilf((float)lighting->options->integrator.samples * (pixels < 1 ? pixels : 1)), 1);
 }
 
 /* ---- Tracing */
@@ -295,6 +304,14 @@ static void complete_normals(const PailLobeQuery *query, float *normals)
     }
 }
 
+/* For a surface that lights itself. */
+static void write_colour_as_albedo(const PailLobeQuery *query, float *albedo)
+{
+    query->grid->source->variable(query->grid, PAIL_GRID_CS, albedo);
+    for (int i = 0; query->shaded->opacity && i < 3 * query->grid->stride; i++)
+        albedo[i] *= query->shaded->opacity[i];
+}
+
 static void write_surface_outputs(const PailLobeQuery *query, const PailOptions *options, float *channels)
 {
     int stride = query->grid->stride;
@@ -302,6 +319,8 @@ static void write_surface_outputs(const PailLobeQuery *query, const PailOptions 
          output++) {
         if (output->source == PAIL_OUTPUT_POSITION) {
             add_channels(channels, query->grid->P, stride);
+        } else if (output->source == PAIL_OUTPUT_ALBEDO && !query->shaded->sets && query->shaded->colour) {
+            write_colour_as_albedo(query, channels);
         } else if (output->source == PAIL_OUTPUT_NORMAL) {
             complete_normals(query, channels);
         } else if (output->source == PAIL_OUTPUT_EMISSION ||
