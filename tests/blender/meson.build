@@ -4,6 +4,7 @@ if blender.found() and is_variable('blender_addon')
     args: ['--background', '--factory-startup', '-noaudio', '--python-exit-code', '1', '--python', files('run.py'),
            '--', blender_addon, pail_program],
     suite: 'blender',
+    env: has_importer ? {'PAIL_HAS_IMPORTER': '1'} : {},
     depends: render_parts,
     timeout: 300,
   )

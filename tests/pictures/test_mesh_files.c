@@ -37,7 +37,7 @@ static double difference(Model one, Model other)
 static void assert_twins(const Model twins[][2], size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        g_test_message("%s%s", twins[i][0].model, twins[i][0].library ? twins[i][0].library : "");
+        g_test_message("pair %zu", i);
         g_assert_cmpfloat(difference(twins[i][0], twins[i][1]), <, 0.002);
         g_assert_cmpfloat(difference(twins[i][0], (Model){PLAIN_CARD, "newmtl m\n"}), >, 0.006);
     }

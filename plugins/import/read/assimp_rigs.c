@@ -43,6 +43,7 @@ void import_assimp_read_influences(ImportModel *model, const struct aiMesh *mesh
 typedef struct {
     GHashTable *named;
     GHashTable *bone_names;
+    GHashTable *taken; /* from a bone's node to the node of a mesh that follows it */
 } Rigs;
 
 static int depth_of(const ImportNode *node)
@@ -76,6 +77,18 @@ static double displacement(const ImportJoint *joint, const ImportNode *holder)
     return hypot(hypot(moved[0] - own[0], moved[1] - own[1]), moved[2] - own[2]);
 }
 
+/* A pose hides small differences. Where rigs stand in one place, they are taken to come in their meshes'
+ * order. */
+static bool fits_better(const Rigs *rigs, const ImportJoint *joint, const ImportJoint *rival,
+                        const ImportNode *holder)
+{
+    enum { CLEARLY = 3 };
+    double own = displacement(joint, holder), rivals = displacement(rival, holder);
+    const ImportNode *taker = g_hash_table_lookup(rigs->taken, rival->node);
+    return CLEARLY * own < rivals || (own <= CLEARLY * rivals && taker && taker != holder->parent &&
+                                      !g_hash_table_contains(rigs->taken, joint->node));
+}
+
 /* Of namesakes, takes the closest relative of `relative`, and then the one that fits best. In FBX, assimp
  * numbers the later nodes of a name, but not their bones. */
 static void choose_node(const Rigs *rigs, const char *name, const ImportNode *relative,
@@ -92,8 +105,7 @@ static void choose_node(const Rigs *rigs, const char *name, const ImportNode *re
             ImportJoint other = {nodes->pdata[i], joint->mesh_to_joint};
             int depth = depth_of_common_ancestor(other.node, relative);
             if (other.node != holder->parent &&
-                (depth > best_depth ||
-                 (depth == best_depth && displacement(&other, holder) < displacement(joint, holder)))) {
+                (depth > best_depth || (depth == best_depth && fits_better(rigs, &other, joint, holder)))) {
                 *joint = other;
                 best_depth = depth;
             }
@@ -139,6 +151,8 @@ static void read_joints(ImportModel *model, const Rigs *rigs, const ImportAssimp
         else
             import_warn(model, "the bone \"%s\" has no node, and keeps still", mesh->mBones[i]->mName.data);
     }
+    for (unsigned i = 0; i < mesh->mNumBones; i++)
+        g_hash_table_insert(rigs->taken, (void *)joints[i].node, holder->node->parent);
     holder->node->joints = joints;
     holder->node->joint_count = mesh->mNumBones + 1;
 }
@@ -159,11 +173,13 @@ void import_assimp_read_joints(const ImportAssimp *reader, const GArray *holders
     for (unsigned i = 0; i < scene->mNumMeshes; i++)
         for (unsigned j = 0; j < scene->mMeshes[i]->mNumBones; j++)
             g_hash_table_add(bone_names, scene->mMeshes[i]->mBones[j]->mName.data);
+    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
     import_pose(reader->model);
     for (guint i = 0; i < holders->len; i++) {
         const ImportAssimpHolder *holder = &g_array_index(holders, ImportAssimpHolder, i);
         if (scene->mMeshes[holder->mesh]->mNumBones > 0)
-            read_joints(reader->model, &(Rigs){named, bone_names}, holder, scene->mMeshes[holder->mesh]);
+            read_joints(reader->model, &(Rigs){named, bone_names, taken}, holder,
+                        scene->mMeshes[holder->mesh]);
     }
     aiReleaseImport(again);
 }

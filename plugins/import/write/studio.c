@@ -41,11 +41,13 @@ static float within(float offset, float ahead, float half_angle)
                       1);
 }
 
-/* The walls darken toward the horizon and behind the camera, so that even a flat face shows a gradient. */
+/* The walls are brightest at the horizon, which then draws a line on chrome. They brighten and darken round
+ * the room, so that even a flat face shows a gradient. */
 static PailVec3 radiance_from(PailVec3 direction)
 {
-    float wall = direction.z < 0 ? 0.1f - 0.06f * direction.z : 0.2f + 0.22f * direction.z;
-    wall *= 1 + 0.25f * direction.y - 0.3f * direction.x;
+    float low = (1 - fabsf(direction.z)) * (1 - fabsf(direction.z));
+    float wall =
+        direction.z < 0 ? 0.1f : 0.1f + 0.5f * low * (1 + 0.7f * cosf(3 * atan2f(direction.y, direction.x)));
     PailVec3 radiance = pail_vec3(wall, wall, wall);
     for (const struct Softbox *box = softboxes; box < softboxes + G_N_ELEMENTS(softboxes); box++) {
         float ahead = pail_vec3_dot(direction, direction_at(box->azimuth, box->elevation));
@@ -138,7 +140,7 @@ void import_write_floor(FILE *rib, const ImportSpace *space)
 {
     fputs("AttributeBegin\n", rib);
     rib_identifier(rib, "floor");
-    fputs("Surface \"principled\" \"basecolor\" [0.17 0.17 0.17] \"roughness\" [1] \"reflections\" "
+    fputs("Surface \"principled\" \"basecolor\" [0.14 0.14 0.14] \"roughness\" [1] \"reflections\" "
           "[0]\nTranslate",
           rib);
     rib_numbers(
