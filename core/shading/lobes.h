@@ -9,7 +9,7 @@
 
 /* Every kind reads `weight` and `normal`, and besides them only the fields named here. */
 typedef enum {
-    PAIL_LOBE_DIFFUSE,     /* Lambert, or Oren-Nayar: `roughness`. The weight is the albedo. */
+    PAIL_LOBE_DIFFUSE, /* Lambert, or Oren-Nayar: `roughness`; `color` tints what its pits reflect twice. */
     PAIL_LOBE_TRANSLUCENT, /* Lambert, through to the far side. */
     PAIL_LOBE_METAL, /* GGX: `roughness`, `anisotropy`, `tangent`; `color` head on, `tint` at 82 degrees. */
     PAIL_LOBE_DIELECTRIC, /* GGX reflection, as of a coat: `roughness`, `anisotropy`, `tangent`, `ior`,

@@ -217,7 +217,9 @@ static void prepare_diffuse(Preparation *p)
         return;
     PailWide scale = roughness / (PAIL_PI + OREN_NAYAR_LOSS * roughness),
              lost = scale * oren_nayar_loss(lobe->eye.z);
-    PailWide3 returned = rescattered(saturate(lobe->weight), 1 - scale * OREN_NAYAR_AVERAGE_LOSS);
+    /* Cycles tints the returned light once more than the paper does. */
+    PailWide3 color = read_color(p, keep(positive(roughness), p->given->color), 1);
+    PailWide3 returned = product(color, rescattered(color, 1 - scale * OREN_NAYAR_AVERAGE_LOSS));
     lobe->diffuse.returned = pail_wide3_scale(returned, lost * (1 / OREN_NAYAR_AVERAGE_LOSS));
     *albedo = complement(pail_wide3_scale(complement(returned), lost));
 }

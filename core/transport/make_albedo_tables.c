@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-enum { FACET_VECTORS = 76, AVERAGE_VIEWS = 24, FIBRE_VECTORS = 128, FIBRE_BOUNCES = 64, FIT_ROUNDS = 24 };
+enum { FACET_VECTORS = 76, AVERAGE_VIEWS = 24, FIBRE_VECTORS = 1024, FIBRE_BOUNCES = 64, FIT_ROUNDS = 16 };
 
 /* The ends of some axes are singular, so their nodes are integrated this far inside. */
 #define MARGIN 1e-3f
@@ -212,9 +212,10 @@ typedef struct {
 static Sheen fit_sheen(const float *at)
 {
     Exits exits = {0};
+    View view = view_at_cosine(fmaxf(at[0] * at[0], MARGIN), at[1]);
     PailWide reflected = {0};
     for (int i = 0; i < FIBRE_VECTORS; i++) {
-        follow_fibre_paths(&exits, i, view_at_cosine(fmaxf(at[0] * at[0], MARGIN), at[1]));
+        follow_fibre_paths(&exits, i, view);
         reflected += exits.weight[i];
     }
     float sum = total(reflected), centre = 0, spread = 1;
@@ -235,19 +236,29 @@ static Sheen fit_sheen(const float *at)
     return (Sheen){sum, 1 / sqrtf(spread), -centre / sqrtf(spread)};
 }
 
+/* Three tables come from each fit. */
+static const Sheen *sheen_at(const float *at)
+{
+    static Sheen fits[PAIL_VIEW_NODES][PAIL_ROUGHNESS_NODES];
+    Sheen *fit = &fits[lroundf(at[0] * (PAIL_VIEW_NODES - 1))][lroundf(at[1] * (PAIL_ROUGHNESS_NODES - 1))];
+    if (fit->scale == 0)
+        *fit = fit_sheen(at);
+    return fit;
+}
+
 static float sheen_albedo(const float *at)
 {
-    return fit_sheen(at).albedo;
+    return sheen_at(at)->albedo;
 }
 
 static float sheen_scale(const float *at)
 {
-    return fit_sheen(at).scale;
+    return sheen_at(at)->scale;
 }
 
 static float sheen_shift(const float *at)
 {
-    return fit_sheen(at).shift;
+    return sheen_at(at)->shift;
 }
 
 /* ---- Printing */

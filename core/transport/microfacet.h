@@ -129,11 +129,12 @@ PAIL_INLINE PailWide pail_schlick_dip(PailWide cosine)
 }
 
 /* The reflectance of a face under a thin film, by Airy's sum. The film's index is relative to the eye's
- * medium, and its thickness is in nanometres times that medium's index. Each channel stands for a Gaussian
- * band of wavelengths, over which the fringes of a thick film fade (after Belcour and Barla, 2017). */
+ * medium, and its thickness is in nanometres times that medium's index. The fringes are averaged over three
+ * Gaussian bands of wavelengths, so those of a thick film fade (after Belcour and Barla, 2017). The bands
+ * stand for the peaks of the CIE's X, Y and Z, and their mixtures for the primaries of Rec. 709. */
 PAIL_INLINE PailWide3 pail_film_fresnel(PailWide cosine, PailWide eta, PailWide film_eta, PailWide thickness)
 {
-    static const float wavelengths[3] = {610, 545, 455}, relative_bandwidth = 0.05f;
+    static const float wavelengths[3] = {595, 555, 451}, bandwidths[3] = {0.056f, 0.076f, 0.048f};
     PailWide film = pail_refracted_term(cosine, film_eta), base = pail_refracted_term(cosine, eta);
     PailWide admittances[2][3] = {{cosine, film, base},
                                   {cosine, film / (film_eta * film_eta), base / (eta * eta)}};
@@ -150,14 +151,16 @@ PAIL_INLINE PailWide3 pail_film_fresnel(PailWide cosine, PailWide eta, PailWide 
         first += passed * echo;
         second += passed * echo * echo;
     }
-    PailWide channels[3];
+    PailWide bands[3];
     for (int i = 0; i < 3; i++) {
-        PailWide phase = thickness * film * (4 * PAIL_PI / wavelengths[i]),
-                 spread = phase * relative_bandwidth;
+        PailWide phase = thickness * film * (4 * PAIL_PI / wavelengths[i]), spread = phase * bandwidths[i];
         PailWide wave = pail_wide_cos(phase),
                  contrast = pail_wide_exp2(spread * spread * (-0.5f * 1.442695f));
         PailWide squared = contrast * contrast;
-        channels[i] = 1 - mean - first * wave * contrast - second * (2 * wave * wave - 1) * squared * squared;
+        bands[i] = 1 - mean - first * wave * contrast - second * (2 * wave * wave - 1) * squared * squared;
     }
-    return (PailWide3){channels[0], channels[1], channels[2]};
+    PailWide redder = bands[0] - bands[1], bluer = bands[2] - bands[1];
+    return (PailWide3){bands[1] + 2.233f * redder + 0.043f * bluer,
+                       bands[1] - 0.848f * redder - 0.13f * bluer,
+                       bands[1] + 0.051f * redder + 1.174f * bluer};
 }

@@ -404,7 +404,7 @@ static void test_clear_glass(void)
  * fringes. */
 static void test_thin_film(void)
 {
-    const float index = sqrtf(1.5f), quarter = 545 / (4 * index), face = powf((index - 1) / (index + 1), 2);
+    const float index = sqrtf(1.5f), quarter = 535 / (4 * index), face = powf((index - 1) / (index + 1), 2);
     PailLobeSet set = set_of(PAIL_LOBE_GLASS, 0);
     set.lobes[0].film_ior = pail_wide(index);
     set.lobes[0].film_thickness = (PailWide){0, 1e-3f, quarter, 2 * quarter, 2e4f, 0, 1e-3f, quarter};
