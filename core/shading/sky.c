@@ -11,6 +11,7 @@
 enum {
     CELL_DEPTH = 7, /* in the quadtree */
     MAX_DEPTH = 14,
+    POLAR_ROWS = 16,        /* of texels */
     SIDE = 1 << CELL_DEPTH, /* cells */
     CELL_COUNT = SIDE * SIDE,
     BLOCK = 4, /* cells along a side of what counts as one light in the means */
@@ -173,22 +174,43 @@ static void look_up(Survey *survey, const Lookup *lookups, int count, PailVec3 *
         colours[i] = pail_vec3_get(found, stride, i);
 }
 
+static PailVec3 look_up_mean(Survey *survey, const Lookup *lookups, int count)
+{
+    PailVec3 colours[SIDE], mean = {0};
+    look_up(survey, lookups, count, colours);
+    for (int i = 0; i < count; i++)
+        mean = pail_vec3_add(mean, pail_vec3_scale(colours[i], 1.0f / (float)count));
+    return mean;
+}
+
+/* The width of the texels in a direction, over their height. */
+static float texel_aspect(const Survey *survey, PailVec3 direction)
+{
+    return pail_texture_info(survey->map)->kind == PAIL_TEXTURE_CUBE ? 1 : hypotf(direction.x, direction.y);
+}
+
 /* Toward a pole the texels of every level grow narrow, and one lookup would see only a sliver of its square.
  */
-static PailVec3 look_up_abreast(Survey *survey, Lookup middle, float sine)
+static PailVec3 look_up_abreast(Survey *survey, Lookup middle, float aspect)
 {
-    int count = MIN(pail_wide_pad((int)pail_min(1.5f / sine, SIDE)), SIDE);
+    int count = pail_wide_pad((int)pail_min(1.5f / aspect, SIDE));
     Lookup lookups[SIDE];
-    PailVec3 colours[SIDE], mean = {0};
     for (int i = 0; i < count; i++) {
         float offset = middle.width * (((float)i + 0.5f) / (float)count - 0.5f);
         lookups[i] = middle;
         lookups[i].direction = pail_vec3_add(middle.direction, pail_vec3_scale(middle.east, offset));
     }
-    look_up(survey, lookups, count, colours);
-    for (int i = 0; i < count; i++)
-        mean = pail_vec3_add(mean, pail_vec3_scale(colours[i], 1.0f / (float)count));
-    return mean;
+    return look_up_mean(survey, lookups, count);
+}
+
+/* Blurring the rows round a pole adds light, since the outer ones are longer. */
+static PailVec3 look_up_unblurred(Survey *survey, Square square)
+{
+    Lookup lookups[SIDE];
+    for (uint32_t i = 0; i < SIDE; i++)
+        lookups[i] = (Lookup){
+            .direction = point_in(square, ((float)i + 0.5f) / SIDE, pail_hash_to_unit(i * 0x9e3779b9U))};
+    return look_up_mean(survey, lookups, SIDE);
 }
 
 static void read_squares(Survey *survey, const Square *squares, int count, PailVec3 *colours)
@@ -197,10 +219,10 @@ static void read_squares(Survey *survey, const Square *squares, int count, PailV
     for (int i = 0; i < count; i++)
         lookups[i] = lookup_of(survey, squares[i]);
     look_up(survey, lookups, count, colours);
-    for (int i = 0; i < count && pail_texture_info(survey->map)->kind != PAIL_TEXTURE_CUBE; i++) {
-        float sine = hypotf(lookups[i].direction.x, lookups[i].direction.y);
-        if (sine < 0.5f)
-            colours[i] = look_up_abreast(survey, lookups[i], sine);
+    for (int i = 0; i < count; i++) {
+        float aspect = texel_aspect(survey, lookups[i].direction);
+        if (aspect < 0.5f)
+            colours[i] = look_up_abreast(survey, lookups[i], aspect);
     }
 }
 
@@ -238,26 +260,34 @@ static Node node_of(const Patch children[4])
     return node;
 }
 
-/* `colour` is that of a square smaller than a cell. A cell that is split gets the mean of its parts, which is
- * nearer to the map's integral than a wide lookup is. */
-static Patch survey_square(Survey *survey, Square square, PailVec3 colour)
+static bool is_within_a_texel(const Survey *survey, Square square)
 {
-    PailVec3 *cell = square.depth == CELL_DEPTH ? &survey->cells[square.row * SIDE + square.column] : NULL;
+    return square.depth == MAX_DEPTH || solid_angle(square) < survey->texel_angle;
+}
+
+static Patch survey_leaf(Survey *survey, Square square, PailVec3 colour)
+{
+    Patch leaf = {0, bright_light(survey, square, colour), colour};
+    if (leaf.bright == 0)
+        return leaf;
+    PailVec3 direction = direction_of(square);
+    survey->moment = pail_vec3_add(survey->moment, pail_vec3_scale(direction, leaf.bright));
+    bool is_polar = texel_aspect(survey, direction) < pail_min(POLAR_ROWS * sqrtf(survey->texel_angle), 0.5f);
+    if (is_polar && is_within_a_texel(survey, square))
+        leaf.colour = look_up_unblurred(survey, square);
+    return leaf;
+}
+
+static Patch survey_square(Survey *survey, Square square, PailVec3 colour);
+
+static Patch survey_children(Survey *survey, Square square)
+{
     Square squares[4];
     PailVec3 colours[4] = {0};
     for (int child = 0; child < 4; child++)
         squares[child] = child_of(square, child);
-    if (square.depth >= CELL_DEPTH) {
-        colour = cell ? *cell : colour;
-        float bright = bright_light(survey, square, colour);
-        if (bright <= survey->refined_light || square.depth == MAX_DEPTH ||
-            solid_angle(square) < survey->texel_angle) {
-            if (bright > 0)
-                survey->moment = pail_vec3_add(survey->moment, pail_vec3_scale(direction_of(square), bright));
-            return (Patch){0, bright, colour};
-        }
+    if (square.depth >= CELL_DEPTH)
         read_squares(survey, squares, 4, colours);
-    }
     Patch patch = {.node = (int)survey->nodes->len}, children[4];
     g_array_set_size(survey->nodes, patch.node + 1);
     for (int child = 0; child < 4; child++) {
@@ -265,14 +295,28 @@ static Patch survey_square(Survey *survey, Square square, PailVec3 colour)
         patch.bright += children[child].bright;
         patch.colour = pail_vec3_add(patch.colour, pail_vec3_scale(children[child].colour, 0.25f));
     }
-    if (cell)
-        *cell = patch.colour;
     if (patch.bright > 0) {
         g_array_index(survey->nodes, Node, patch.node) = node_of(children);
         return patch;
     }
     g_array_set_size(survey->nodes, patch.node);
     return (Patch){.colour = patch.colour};
+}
+
+/* `colour` is that of a square smaller than a cell. A cell that is split gets the mean of its parts, which is
+ * nearer to the map's integral than a wide lookup is. */
+static Patch survey_square(Survey *survey, Square square, PailVec3 colour)
+{
+    PailVec3 *cell = square.depth == CELL_DEPTH ? &survey->cells[square.row * SIDE + square.column] : NULL;
+    if (cell)
+        colour = *cell;
+    bool splits =
+        square.depth < CELL_DEPTH ||
+        (bright_light(survey, square, colour) > survey->refined_light && !is_within_a_texel(survey, square));
+    Patch patch = splits ? survey_children(survey, square) : survey_leaf(survey, square, colour);
+    if (cell)
+        *cell = patch.colour;
+    return patch;
 }
 
 /* Returns the light of the bright part. */
