@@ -4,7 +4,15 @@
 
 #include "transport/light_tables.h"
 
-enum { PAIL_MAX_LIGHT_CHOICES = 2 * PAIL_LIGHT_TREE_MAX_ENTRIES + 2 * PAIL_MAX_DISTANT_LIGHTS };
+enum {
+    PAIL_MAX_LIGHT_CHOICES = 2 * PAIL_LANES + (PAIL_DOME_WINDOWS + PAIL_MAX_WINDOWS) * PAIL_MAX_DISTANT_LIGHTS
+};
+
+/* The share of its irradiance by which the dim part of a dome competes for samples. The BSDF's ray samples it
+ * as well, so it gets them only where nothing else shines. A window counts for more, since nothing is likely
+ * to block it. */
+#define PAIL_DIM_DOME_WEIGHT 0.05f
+#define PAIL_WINDOW_WEIGHT 2.0f
 
 #define PAIL_FOR_LANES(lane, mask)                                                                           \
     for (unsigned left_ = pail_mask_bits(mask), lane; left_ && (lane = __builtin_ctz(left_), 1);             \
@@ -58,9 +66,8 @@ PAIL_INLINE PailMask pail_partly_lit_lanes(const PailLights *lights, const PailL
 PAIL_INLINE void pail_weigh_entries(const PailLightChoices *choices, const PailLightTree *tree,
                                     PailWide *weights)
 {
-    for (int entry = 0; entry < tree->entry_count; entry++) {
-        const PailLightBounds *all = &tree->nodes[entry / PAIL_LANES].bounds;
-        unsigned lane = entry % PAIL_LANES;
+    const PailLightBounds *all = &tree->nodes->bounds;
+    for (int lane = 0; lane < tree->entry_count; lane++) {
         PailLightBounds bounds = {pail_wide3_spread_lane(&all->centre, lane),
                                   pail_wide3_spread_lane(&all->extent, lane),
                                   pail_wide(all->intensity[lane]),
@@ -70,7 +77,7 @@ PAIL_INLINE void pail_weigh_entries(const PailLightChoices *choices, const PailL
                                   pail_wide(all->across[lane]),
                                   pail_wide(all->offset[lane]),
                                   pail_wide(all->back[lane])};
-        weights[entry] = pail_light_bounds_importance(&bounds, &choices->aligned, tree->has_cones);
+        weights[lane] = pail_light_bounds_importance(&bounds, &choices->aligned, tree->has_cones);
     }
 }
 
@@ -80,25 +87,63 @@ static inline void pail_unlink_lamp_entries(PailLightChoices *choices)
     PAIL_FOR_LANES (lane, choices->partial) {
         const PailLightSet *set = choices->receivers->sets[lane];
         for (int entry = 0; entry < lights->lamps.entry_count; entry++) {
-            int child = lights->lamps.nodes[entry / PAIL_LANES].children[entry % PAIL_LANES];
+            int child = lights->lamps.nodes->children[entry];
             if (!set || (child < 0 && !pail_lights_link(lights, set, lights->emitters[~child].light)))
                 choices->weights[entry][lane] = 0;
         }
     }
 }
 
-PAIL_INLINE void pail_weigh_distant(PailLightChoices *choices, const PailDistantLight *distant)
+PAIL_INLINE PailWide pail_height_above(const PailEmitter *window, PailWide3 position)
 {
+    return pail_wide3_dot(pail_wide3_sub(position, pail_wide3(window->origin)), pail_wide3(window->normal));
+}
+
+/* The receivers on which a distant light may shine through a window. */
+static inline PailMask pail_lit_through(const PailEmitter *window, const PailDistantLight *distant,
+                                        PailWide3 position)
+{
+    float cosine = -pail_vec3_dot(distant->direction, window->normal);
+    if (cosine <= distant->sine)
+        return pail_wide_int(-(cosine > -distant->sine));
+    PailWide distance = pail_height_above(window, position) / cosine;
+    PailWide3 crossing = pail_wide3_add(pail_wide3_sub(position, pail_wide3(window->origin)),
+                                        pail_wide3_scale(pail_wide3(distant->direction), distance));
+    PailWide penumbra = distance * (distant->sine / (cosine - distant->sine));
+    return pail_wide_less(pail_wide_abs(pail_wide3_dot(crossing, pail_wide3(window->axes[0]))),
+                          penumbra + window->panel.half_width) &
+           pail_wide_less(pail_wide_abs(pail_wide3_dot(crossing, pail_wide3(window->axes[1]))),
+                          penumbra + window->panel.half_height);
+}
+
+/* Indoors, light that passes no window is likely to be blocked. `windows` has their weights at radiance 1. */
+PAIL_INLINE void pail_weigh_distant(PailLightChoices *choices, const PailDistantLight *distant,
+                                    const PailWide *windows)
+{
+    const PailLights *lights = choices->lights;
     const PailLightReceivers *receivers = choices->receivers;
-    const PailEmitter *emitter = &choices->lights->emitters[distant->emitter];
+    const PailEmitter *emitter = &lights->emitters[distant->emitter];
     PailMask linked =
-        pail_linked_lanes(choices->lights, receivers, receivers->active, choices->partial, emitter->light);
-    PailWide guess = distant->steady + pail_wide3_dot(receivers->normal, pail_wide3(distant->leaning)) +
-                     choices->aligned.two_sided * pail_vec3_length(distant->leaning);
-    choices->weights[distant->choice] =
-        pail_wide_keep(linked, pail_wide_max(guess, pail_wide(distant->least)));
-    if (emitter->shape == PAIL_EMITTER_DOME)
-        choices->weights[distant->choice + 1] = pail_wide_keep(linked, pail_wide(distant->dim));
+        pail_linked_lanes(lights, receivers, receivers->active, choices->partial, emitter->light);
+    PailMask indoors = pail_wide_int(-(distant->window_count > 0)), lit = {0};
+    for (int i = 0; i < distant->window_count; i++) {
+        const PailEmitter *window = &lights->emitters[lights->windows.first_emitter + i];
+        indoors &= pail_wide_less(pail_wide(0), pail_height_above(window, receivers->position));
+        lit |= pail_lit_through(window, distant, receivers->position);
+    }
+    PailWide open = pail_wide_keep(linked, pail_wide(1));
+    PailWide stray = pail_wide_select(indoors, open * lights->stray_weight, open);
+    PailWide cosine =
+        pail_wide3_dot(receivers->normal, pail_wide3(distant->direction)) + choices->aligned.two_sided;
+    PailWide *weights = &choices->weights[distant->choice];
+    weights[0] = pail_wide_select(lit, open, stray) *
+                 pail_wide_max(distant->steady + distant->leaning * cosine, pail_wide(distant->least));
+    if (emitter->shape != PAIL_EMITTER_DOME)
+        return;
+    weights[PAIL_DOME_DIM] = stray * (PAIL_DIM_DOME_WEIGHT * PAIL_PI * distant->dim);
+    for (int i = 0; i < distant->window_count; i++)
+        weights[PAIL_DOME_WINDOWS + i] =
+            pail_wide_keep(linked, windows[i] * (PAIL_WINDOW_WEIGHT * distant->dim));
 }
 
 static inline void pail_light_choices_init(PailLightChoices *choices, const PailLights *lights,
@@ -115,8 +160,10 @@ static inline void pail_light_choices_init(PailLightChoices *choices, const Pail
     pail_weigh_entries(choices, &lights->lamps, choices->weights);
     pail_unlink_lamp_entries(choices);
     pail_weigh_entries(choices, &lights->triangles, choices->weights + lights->lamps.entry_count);
+    PailWide windows[PAIL_MAX_WINDOWS];
+    pail_weigh_entries(choices, &lights->windows, windows);
     for (int i = 0; i < lights->distant_count; i++)
-        pail_weigh_distant(choices, &lights->distant[i]);
+        pail_weigh_distant(choices, &lights->distant[i], windows);
     PailWide total = zero;
     for (int i = 0; i < lights->choice_count; i++)
         total += choices->weights[i];
@@ -167,7 +214,7 @@ static inline float pail_emitter_chance(const PailLightChoices *choices, const P
     const PailLights *lights = choices->lights;
     float chance = 1;
     int place = tree->emitter_places[emitter - tree->first_emitter];
-    for (; tree->node_places[place / PAIL_LANES] >= 0; place = tree->node_places[place / PAIL_LANES]) {
+    for (; place >= PAIL_LANES; place = tree->node_places[place / PAIL_LANES]) {
         PailWide weights = pail_weigh_children(choices, tree, place / PAIL_LANES, lane);
         float total = 0;
         for (int child = 0; child < PAIL_LANES; child++)
@@ -252,7 +299,7 @@ static inline PailWideInt pail_light_draw_descend(PailLightDraw *draw, const Pai
         bool is_lamp = choice[lane] < lights->lamps.entry_count;
         int entry = is_lamp ? choice[lane] : choice[lane] - lights->lamps.entry_count;
         trees[lane] = is_lamp ? &lights->lamps : &lights->triangles;
-        children[lane] = trees[lane]->nodes[entry / PAIL_LANES].children[entry % PAIL_LANES];
+        children[lane] = trees[lane]->nodes->children[entry];
     }
     for (;;) {
         mask &= draw->alive & pail_wide_less_int(pail_wide_int(-1), children);

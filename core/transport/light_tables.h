@@ -8,17 +8,22 @@
 #include "shading/sky.h"
 #include "transport/light_tree.h"
 #include "transport/lights.h"
+#include "transport/windows.h"
 
-/* A sun has one choice. A dome has one for the bright part of its map, and then one for the dim part. */
+/* A sun has one choice. A dome has one for the bright part of its map, one for the dim part, and one for each
+ * window. */
+enum { PAIL_DOME_BRIGHT, PAIL_DOME_DIM, PAIL_DOME_WINDOWS };
+
 typedef struct {
     int emitter;
-    int choice;
+    int choice, choice_count;
+    int window_count;   /* 0 if it casts no shadows */
     const PailSky *sky; /* or NULL */
-    /* The guess of the first choice's irradiance is `steady` plus the normal's product with `leaning`, and at
-     * least `least`. */
-    float steady, least;
-    PailVec3 leaning;
-    float dim; /* the same for the second */
+    /* The sun or the bright part lies about `direction`, within an angle of this sine. Its irradiance is
+     * about `steady` plus `leaning` times the receiver's cosine, and at least `least`. */
+    PailVec3 direction;
+    float sine, steady, leaning, least;
+    float dim; /* the mean radiance of the dim part */
 } PailDistantLight;
 
 typedef struct {
@@ -43,6 +48,8 @@ struct PailLights {
     PailMatrix to_aligned;
     PailEmitter *emitters;
     PailLightTree lamps, triangles; /* lamps are the built-in lights that have a place */
+    PailLightTree windows;
+    float stray_weight; /* of distant light that comes indoors by no window */
     bool has_lamp_shapes, has_unshadowed_lamps;
     PailDistantLight distant[PAIL_MAX_DISTANT_LIGHTS];
     int distant_count;

@@ -190,8 +190,8 @@ static int partition(const Cluster *cluster)
     return low_count;
 }
 
-/* Fills `parts` with up to `room` clusters, and returns their number. Neighbours stay side by side. */
-static int divide(Cluster whole, bool balanced, Cluster *parts, int room)
+/* Returns the number of `parts`. Neighbours stay side by side. */
+static int divide(Cluster whole, bool balanced, Cluster parts[PAIL_LANES])
 {
     if (whole.count <= PAIL_LANES) {
         for (int i = 0; i < whole.count; i++)
@@ -200,7 +200,7 @@ static int divide(Cluster whole, bool balanced, Cluster *parts, int room)
     }
     int count = 1;
     parts[0] = whole;
-    for (; count < MIN(room, whole.count); count++) {
+    for (; count < PAIL_LANES; count++) {
         int worst = -1;
         for (int i = 0; i < count; i++)
             if (parts[i].count > 1 && (worst < 0 || (balanced ? parts[i].count > parts[worst].count
@@ -278,7 +278,7 @@ static void set_bounds(const Builder *builder, const Cluster *cluster, PailLight
     PailVec3 extent = pail_vec3_scale(pail_bound_size(cluster->bound), 0.5f);
     set_lane(&bounds->centre, lane, pail_bound_centre(cluster->bound));
     set_lane(&bounds->extent, lane, extent);
-    bounds->nearest[lane] = 0.5f * pail_vec3_dot(extent, extent);
+    bounds->nearest[lane] = 0.75f * pail_vec3_dot(extent, extent);
     Cone cone = find_cone(cluster);
     if (cone.angle > WIDEST_CONE) {
         bounds->intensity[lane] = cluster->flux / (4 * PAIL_PI);
@@ -315,22 +315,24 @@ static int add_node(Builder *builder, int place)
     return builder->node_count++;
 }
 
-static void place_cluster(Builder *builder, const Cluster *cluster, int place, int depth)
+/* Returns the number of its children. */
+static int fill_node(Builder *builder, int node, const Cluster *cluster, int depth)
 {
     pail_assert(depth < PAIL_LIGHT_TREE_MAX_DEPTH);
     PailLightTree *tree = builder->tree;
-    int child = cluster->count == 1 ? ~cluster->items->emitter : add_node(builder, place);
-    PailLightNode *parent = &tree->nodes[place / PAIL_LANES];
-    parent->children[place % PAIL_LANES] = child;
-    set_bounds(builder, cluster, &parent->bounds, place % PAIL_LANES);
-    if (child < 0) {
-        tree->emitter_places[~child - tree->first_emitter] = place;
-        return;
-    }
     Cluster parts[PAIL_LANES];
-    int count = divide(*cluster, depth >= BALANCED_DEPTH, parts, PAIL_LANES);
-    for (int i = 0; i < count; i++)
-        place_cluster(builder, &parts[i], child * PAIL_LANES + i, depth + 1);
+    int count = divide(*cluster, depth >= BALANCED_DEPTH, parts);
+    for (int lane = 0; lane < count; lane++) {
+        int place = node * PAIL_LANES + lane;
+        int child = parts[lane].count == 1 ? ~parts[lane].items->emitter : add_node(builder, place);
+        tree->nodes[node].children[lane] = child;
+        set_bounds(builder, &parts[lane], &tree->nodes[node].bounds, lane);
+        if (child < 0)
+            tree->emitter_places[~child - tree->first_emitter] = place;
+        else
+            fill_node(builder, child, &parts[lane], depth + 1);
+    }
+    return count;
 }
 
 PailLightTree pail_light_tree_new(const PailEmitter *emitters, int first, int count,
@@ -341,12 +343,8 @@ PailLightTree pail_light_tree_new(const PailEmitter *emitters, int first, int co
     g_autofree Item *items = g_new(Item, count);
     for (int i = 0; i < count; i++)
         items[i] = item_of(&builder, first + i);
-    Cluster entries[PAIL_LIGHT_TREE_MAX_ENTRIES];
-    tree.entry_count = divide(cluster_of(items, count), false, entries, PAIL_LIGHT_TREE_MAX_ENTRIES);
-    for (int i = 0; i < tree.entry_count; i += PAIL_LANES)
-        add_node(&builder, -1);
-    for (int i = 0; i < tree.entry_count; i++)
-        place_cluster(&builder, &entries[i], i, 0);
+    Cluster all = cluster_of(items, count);
+    tree.entry_count = fill_node(&builder, add_node(&builder, -1), &all, 0);
     return tree;
 }
 

@@ -1,15 +1,16 @@
 /* A tree of emitters, eight children to a node, which chooses one in proportion to a guess of the light that
  * it gives a receiver. The guess is 0 only where there is no light, so it costs noise and never bias.
  *
- * There is no root. The tree starts as a row of entries, which fill its first nodes and are weighed beside
- * the distant lights. Bounds lie along the world's axes, where walls and streets have thin boxes. After Conty
- * Estevez and Kulla, "Importance Sampling of Many Lights with Adaptive Tree Splitting" (2018). */
+ * The root's children, its entries, are weighed for eight receivers at once beside the distant lights;
+ * further down, one receiver weighs eight children at once. Bounds lie along the world's axes, where walls
+ * and streets have thin boxes. After Conty Estevez and Kulla, "Importance Sampling of Many Lights with
+ * Adaptive Tree Splitting" (2018). */
 #pragma once
 
 #include "base/wide3.h"
 #include "transport/emitter.h"
 
-enum { PAIL_LIGHT_TREE_MAX_ENTRIES = 16, PAIL_LIGHT_TREE_MAX_DEPTH = 20 };
+enum { PAIL_LIGHT_TREE_MAX_DEPTH = 20 };
 
 /* Eight clusters of emitters, or one cluster in every lane. */
 typedef struct {
@@ -30,10 +31,10 @@ typedef struct {
 
 /* A place is a node's index times eight, plus a lane. */
 typedef struct {
-    PailLightNode *nodes;
+    PailLightNode *nodes; /* the first is the root */
     int entry_count;
     bool has_cones;                    /* or else all its clusters shine every way */
-    int *node_places, *emitter_places; /* where each stands as a child; -1 for the nodes of the entries */
+    int *node_places, *emitter_places; /* where each stands as a child */
     int first_emitter;                 /* the index of the one that `emitter_places` starts with */
 } PailLightTree;
 

@@ -7,9 +7,8 @@
 
 #include <stdlib.h>
 
-/* The share of its irradiance by which the dim part of a dome competes for samples. The BSDF's ray samples it
- * as well, so it gets them where nothing else shines. */
-#define DIM_DOME_WEIGHT 0.05f
+/* A sun may shine through a gap that is too small to be found. */
+#define LEAST_STRAY_WEIGHT 0.01f
 
 /* ---- Groups and links */
 
@@ -109,25 +108,30 @@ static PailDistantLight describe_distant(PailShadingWorker *worker, const PailLi
                                          const PailEmitter *emitter)
 {
     float brightness = pail_brightness(emitter->radiance);
-    if (emitter->shape == PAIL_EMITTER_SUN)
-        return (PailDistantLight){.steady =
-                                      brightness * sqrtf(emitter->sun.versine * (2 - emitter->sun.versine)),
-                                  .leaning = pail_vec3_scale(emitter->origin, brightness)};
+    if (emitter->shape == PAIL_EMITTER_SUN) {
+        float sine = sqrtf(emitter->sun.versine * (2 - emitter->sun.versine));
+        return (PailDistantLight){
+            .direction = emitter->origin, .sine = sine, .steady = brightness * sine, .leaning = brightness};
+    }
     if (!emitter->map)
-        return (PailDistantLight){.dim = DIM_DOME_WEIGHT * PAIL_PI * brightness};
+        return (PailDistantLight){.dim = brightness};
     const char *map = pail_shader_instance_value(&light->instance, "map")->strings[0];
     const PailSky *sky = pail_worker_sky(worker, map, light->instance.where);
     PailSkyTotals totals = pail_sky_totals(sky);
     if (totals.has_negatives)
         pail_warning(worker->shading->settings.diagnostics, light->instance.where,
                      "the map \"%s\" has negative values, which give no light", map);
-    /* The first two terms of irradiance in spherical harmonics. */
-    return (PailDistantLight){
-        .sky = sky,
-        .steady = brightness * totals.bright / 4,
-        .least = brightness * totals.bright / 32,
-        .leaning = pail_vec3_scale(from_map(emitter, totals.bright_moment), brightness / 2),
-        .dim = DIM_DOME_WEIGHT * brightness * pail_max(totals.dim, 1e-3f * totals.bright) / 4};
+    /* The first two terms of irradiance in spherical harmonics, and the even cone that has the same. */
+    float moment = pail_vec3_length(totals.bright_moment);
+    float cosine = pail_clamp(2 * moment / totals.bright - 1, 0, 1);
+    return (PailDistantLight){.sky = sky,
+                              .direction = from_map(emitter, pail_vec3_normalize(totals.bright_moment)),
+                              .sine = sqrtf(1 - cosine * cosine),
+                              .steady = brightness * totals.bright / 4,
+                              .leaning = brightness * moment / 2,
+                              .least = brightness * totals.bright / 32,
+                              .dim =
+                                  brightness * pail_max(totals.dim, 1e-3f * totals.bright) / (4 * PAIL_PI)};
 }
 
 static bool is_distant(const PailEmitter *emitter)
@@ -173,17 +177,30 @@ static void sort_light(PailLights *lights, const Sorting *sorting, int index)
     g_array_append_val(sorting->lamps, emitter);
 }
 
+static PailWindows find_windows(const PailLights *lights, const GArray *distant, PailTracer *tracer)
+{
+    for (guint i = 0; i < distant->len; i++)
+        if (g_array_index(distant, PailEmitter, i).flags & PAIL_EMITTER_SHADOWED)
+            return pail_windows_find(&lights->frame->camera, tracer);
+    return (PailWindows){0};
+}
+
 static void number_choices(PailLights *lights, int first_distant)
 {
     lights->choice_count = lights->lamps.entry_count + lights->triangles.entry_count;
     for (int i = 0; i < lights->distant_count; i++) {
-        lights->distant[i].emitter = first_distant + i;
-        lights->distant[i].choice = lights->choice_count;
-        lights->choice_count += lights->emitters[first_distant + i].shape == PAIL_EMITTER_DOME ? 2 : 1;
+        PailDistantLight *distant = &lights->distant[i];
+        const PailEmitter *emitter = &lights->emitters[first_distant + i];
+        distant->emitter = first_distant + i;
+        distant->window_count = emitter->flags & PAIL_EMITTER_SHADOWED ? lights->windows.entry_count : 0;
+        distant->choice = lights->choice_count;
+        distant->choice_count =
+            emitter->shape == PAIL_EMITTER_DOME ? PAIL_DOME_WINDOWS + distant->window_count : 1;
+        lights->choice_count += distant->choice_count;
     }
 }
 
-/* The emitters are the triangles, then the lamps, then the distant lights. */
+/* The emitters are the triangles, the lamps, the distant lights and the windows, in that order. */
 PailLights *pail_lights_new(const PailFrame *frame, PailTracer *tracer, PailShadingWorker *worker)
 {
     PailLights *lights = g_new(PailLights, 1);
@@ -216,11 +233,16 @@ PailLights *pail_lights_new(const PailFrame *frame, PailTracer *tracer, PailShad
     }
     int first_distant = (int)emitters->len;
     g_array_append_vals(emitters, distant->data, distant->len);
+    int first_window = (int)emitters->len;
+    PailWindows windows = find_windows(lights, distant, tracer);
+    g_array_append_vals(emitters, windows.rectangles, windows.count);
+    lights->stray_weight = pail_clamp(2 * windows.stray_share, LEAST_STRAY_WEIGHT, 1);
     lights->emitters = (PailEmitter *)g_array_free(emitters, false);
 
     lights->triangles = pail_light_tree_new(lights->emitters, 0, first_lamp, &lights->to_aligned);
     lights->lamps =
         pail_light_tree_new(lights->emitters, first_lamp, first_distant - first_lamp, &lights->to_aligned);
+    lights->windows = pail_light_tree_new(lights->emitters, first_window, windows.count, &lights->to_aligned);
     number_choices(lights, first_distant);
     return lights;
 }
@@ -231,6 +253,7 @@ void pail_lights_free(PailLights *lights)
         return;
     pail_light_tree_clear(&lights->lamps);
     pail_light_tree_clear(&lights->triangles);
+    pail_light_tree_clear(&lights->windows);
     g_hash_table_unref(lights->surfaces);
     g_free(lights->emitters);
     g_free(lights->shaders);

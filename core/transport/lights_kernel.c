@@ -257,8 +257,8 @@ static void arrive_from_sun(Arrival *arrival, const PailEmitter *sun, PailMask l
 
 /* ---- Domes
  *
- * The bright part of a map is sampled by its light, and the dim part by the receiver's cosine. Either may
- * give any direction, so a dome's pdf is the sum of both. */
+ * The bright part of a map is sampled by its light, and the dim part by the receiver's cosine and through
+ * windows. Several of them may give one direction, so a dome's pdf is their sum. */
 
 static PailWide3 aim_at_dim_sky(const PailLightChoices *choices, const PailWide random[2])
 {
@@ -269,13 +269,31 @@ static PailWide3 aim_at_dim_sky(const PailLightChoices *choices, const PailWide 
     return pail_direction_about(axis, pail_safe_sqrt(1 - cosine * cosine), cosine, random[1]);
 }
 
+static PailPanelView view_window(const PailLightChoices *choices, int number)
+{
+    const PailEmitter *window = &choices->lights->emitters[choices->lights->windows.first_emitter + number];
+    PailPanelView view = {
+        .axes = {pail_wide3(window->axes[0]), pail_wide3(window->axes[1]),
+                 pail_wide3(pail_vec3_scale(window->normal, -1))},
+        .half = {pail_wide(window->panel.half_width), pail_wide(window->panel.half_height)}};
+    pail_panel_view(&view, pail_wide3_sub(pail_wide3(window->origin), choices->receivers->position),
+                    pail_wide(0));
+    return view;
+}
+
 static PailWide dome_pdf(const PailLightChoices *choices, const PailDistantLight *dome, PailWide3 direction,
                          PailWide bright_density)
 {
     PailWide cosine = pail_wide_max(pail_wide3_dot(choices->receivers->normal, direction), pail_wide(0));
     PailWide dim_density = (cosine + 0.25f * choices->aligned.two_sided) * (1 / PAIL_PI);
-    return pail_light_choices_chance(choices, choices->weights[dome->choice] * bright_density +
-                                                  choices->weights[dome->choice + 1] * dim_density);
+    const PailWide *weights = &choices->weights[dome->choice];
+    PailWide sum = weights[PAIL_DOME_BRIGHT] * bright_density + weights[PAIL_DOME_DIM] * dim_density;
+    for (int i = 0; i < dome->window_count; i++) {
+        PailPanelView view = view_window(choices, i);
+        PailMeeting meeting = pail_panel_meet(&view, direction, false);
+        sum += pail_wide_keep(meeting.inside, weights[PAIL_DOME_WINDOWS + i] * meeting.density);
+    }
+    return pail_light_choices_chance(choices, sum);
 }
 
 static PailWide find_bright_density(const PailSky *sky, PailMask lanes, const PailWide3 *in_map)
@@ -288,11 +306,20 @@ static PailWide find_bright_density(const PailSky *sky, PailMask lanes, const Pa
 
 /* The density that it leaves is the whole pdf. */
 static void sample_dome(Arrival *arrival, const Emitters *emitters, const PailLightChoices *choices,
-                        const PailDistantLight *dome, PailMask lanes, PailMask bright,
+                        const PailDistantLight *dome, PailMask lanes, PailWideInt parts,
                         const PailWide random[2])
 {
     const PailEmitter *emitter = &emitters->lights->emitters[dome->emitter];
     PailWide3 direction = aim_at_dim_sky(choices, random), colour = grey(pail_wide(1));
+    PailMask bright = lanes & pail_wide_equal_int(parts, pail_wide_int(PAIL_DOME_BRIGHT));
+    for (int i = 0; i < dome->window_count; i++) {
+        PailMask through = lanes & pail_wide_equal_int(parts, pail_wide_int(PAIL_DOME_WINDOWS + i));
+        if (!pail_mask_any(through))
+            continue;
+        PailPanelView view = view_window(choices, i);
+        direction = pail_wide3_select(through, pail_panel_aim(&view, random[0], random[1]), direction);
+        lanes &= ~through | pail_panel_meet(&view, direction, false).inside;
+    }
     PailWide density = {0};
     if (dome->sky) {
         PailWide3 in_map = to_map(emitter, direction);
@@ -347,10 +374,9 @@ static void sample_distant(Arrival *arrival, Emitters *emitters, const PailLight
     for (const PailDistantLight *distant = lights->distant; distant < lights->distant + lights->distant_count;
          distant++) {
         const PailEmitter *emitter = &lights->emitters[distant->emitter];
-        PailMask first = draw->alive & pail_wide_equal_int(choice, pail_wide_int(distant->choice)),
-                 lanes = first;
-        if (emitter->shape == PAIL_EMITTER_DOME)
-            lanes |= draw->alive & pail_wide_equal_int(choice, pail_wide_int(distant->choice + 1));
+        PailWideInt parts = choice - distant->choice;
+        PailMask lanes = draw->alive & pail_wide_less_int(pail_wide_int(-1), parts) &
+                         pail_wide_less_int(parts, pail_wide_int(distant->choice_count));
         if (!pail_mask_any(lanes))
             continue;
         emitters->indices = pail_wide_select_int(lanes, pail_wide_int(distant->emitter), emitters->indices);
@@ -358,7 +384,7 @@ static void sample_distant(Arrival *arrival, Emitters *emitters, const PailLight
         if (emitter->shape == PAIL_EMITTER_SUN) {
             arrive_from_sun(arrival, emitter, lanes, place);
         } else {
-            sample_dome(arrival, emitters, choices, distant, lanes, first, place);
+            sample_dome(arrival, emitters, choices, distant, lanes, parts, place);
             draw->chance = pail_wide_select(lanes, pail_wide(1), draw->chance);
         }
     }
@@ -459,7 +485,7 @@ static PailMask is_in_reach(const PailLightRays *rays, PailMask shadowed, PailWi
 /* One ray's walk through the lamps' tree, which pauses at each lamp whose box it enters. */
 typedef struct {
     int count;
-    int stack[PAIL_LIGHT_TREE_MAX_ENTRIES + PAIL_LANES * PAIL_LIGHT_TREE_MAX_DEPTH];
+    int stack[PAIL_LANES * PAIL_LIGHT_TREE_MAX_DEPTH];
 } Walk;
 
 typedef struct {
@@ -536,10 +562,8 @@ static void intersect_lamps(Search *search)
                     lights->has_unshadowed_lamps ? pail_wide(INFINITY) : search->rays->end};
     Walk walks[PAIL_LANES];
     PAIL_FOR_LANES (lane, search->receivers->active) {
-        walks[lane].count = 0;
-        for (int node = 0; node * PAIL_LANES < lights->lamps.entry_count && search->receivers->sets[lane];
-             node++)
-            walks[lane].stack[walks[lane].count++] = node;
+        walks[lane].count = search->receivers->sets[lane] != NULL;
+        walks[lane].stack[0] = 0;
     }
     for (PailMask walking = search->receivers->active;;) {
         int32_t indices[PAIL_LANES] = {0};

@@ -200,10 +200,10 @@ static double write_map(LightStage *stage, SunnyMap map, PailVec3 *normal)
 
 static void test_dome_gives_its_integral(void)
 {
-    const SunnyMap maps[] = {{1024, 700, 150, 1, 1, 1e6f}, {1024, 0, 255, 2, 2, 1e5f},
-                             {1024, 511, 256, 3, 3, 1e4f}, {1024, 130, 400, 40, 40, 50},
-                             {128, 20, 20, 1, 1, 1e4f},    {1024, 0, 0, 1024, 5, 1e4f},
-                             {1024, 77, 70, 2, 2, 1e5f},   {1024, 300, 6, 3, 3, 1e6f}};
+    const SunnyMap maps[] = {
+        {1024, 700, 150, 1, 1, 1e6f}, {1024, 0, 255, 2, 2, 1e5f}, {1024, 511, 256, 3, 3, 1e4f},
+        {1024, 130, 400, 40, 40, 50}, {128, 20, 20, 1, 1, 1e4f},  {1024, 0, 0, 1024, 5, 1e4f},
+        {256, 0, 0, 256, 4, 1e3f},    {1024, 77, 70, 2, 2, 1e5f}, {1024, 300, 6, 3, 3, 1e6f}};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++) {
         g_autoptr(LightStage) stage = light_stage_new();
         PailVec3 normal;
@@ -223,7 +223,7 @@ static void test_dome_gives_its_integral(void)
                                    pail_sky_mean(sky, PAIL_SKY_BRIGHT, normal).x);
         g_test_message("sampled %g, tabulated %g, relative variance %g", estimate.mean / expected,
                        tabulated / expected, estimate.relative_variance);
-        assert_within(tabulated, expected, 0.03);
+        assert_within(tabulated, expected, 0.02);
     }
 }
 
@@ -237,6 +237,67 @@ static void test_dome_density(void)
     assert_samples_follow_pdf(stage);
     light_stage_place(stage, pail_vec3(0, 0, 0), pail_vec3(0, 0, 0));
     assert_samples_follow_pdf(stage);
+}
+
+/* ---- Windows */
+
+/* The camera is in a room that is turned about the vertical. Its side wall has an opening of 1 by 1.5. */
+static LightStage *room_with_a_window(const char *lights)
+{
+    g_autofree char *world =
+        g_strconcat("Rotate 25 0 1 0 ", lights,
+                    " PointsPolygons [4 4 4 4 4] [0 1 3 2 0 4 5 1 2 3 7 6 0 2 6 4 1 5 7 3] "
+                    "\"P\" [-2 -2 -2 -2 -2 4 -2 2 -2 -2 2 4 2 -2 -2 2 -2 4 2 2 -2 2 2 4] "
+                    "GeneralPolygon [4 4] \"P\" [2 -2 -2 2 -2 4 2 2 4 2 2 -2  2 0 0 2 1 0 2 1 1.5 2 0 1.5] ",
+                    NULL);
+    return light_stage_of(world);
+}
+
+static PailVec3 in_room(float x, float y, float z)
+{
+    PailMatrix turn = pail_matrix_rotation(pail_radians(25), pail_vec3(0, 1, 0));
+    return pail_matrix_vector(&turn, pail_vec3(x, y, z));
+}
+
+static void test_windows(void)
+{
+    g_autoptr(LightStage) stage = room_with_a_window("LightSource \"dome\" 1");
+    g_assert_cmpint(stage->lights->windows.entry_count, ==, 1);
+    const PailEmitter *window = &stage->lights->emitters[stage->lights->windows.first_emitter];
+    g_assert_cmpfloat(pail_vec3_length(pail_vec3_sub(window->origin, in_room(2, 0.5f, 0.75f))), <, 0.05);
+    assert_within(4 * window->panel.half_width * window->panel.half_height, 1.6, 0.1);
+
+    light_stage_place(stage, in_room(0, 0, 0), in_room(1, 0, 0));
+    double sum = 0;
+    int arrived = 0;
+    for (int first = 0; first < SAMPLES; first += PAIL_LANES) {
+        PailLightSamples samples = light_stage_sample(stage, first, SAMPLES);
+        LightsMet met = light_stage_meet(stage, samples.direction);
+        PailWide cosine = pail_wide3_dot(samples.direction, stage->receivers.normal);
+        for (int lane = 0; lane < PAIL_LANES; lane++) {
+            if (!samples.valid[lane] || met.radiance[lane] == 0)
+                continue;
+            assert_within(met.pdf[lane], samples.pdf[lane], 1e-4);
+            sum += cosine[lane] / samples.pdf[lane];
+            arrived++;
+        }
+    }
+    assert_within(sum / SAMPLES, corner_irradiance(0.5, 0.75), 0.005);
+    g_assert_cmpint(arrived, >, SAMPLES * 3 / 4);
+    assert_within(light_stage_irradiance(stage, 16 * SAMPLES).mean, G_PI, 0.02);
+}
+
+static void test_sun_through_a_window(void)
+{
+    g_autoptr(LightStage) stage = room_with_a_window(
+        "LightSource \"dome\" 1 LightSource \"sun\" 2 \"intensity\" 3 \"angle\" 0 \"to\" [-1 -1 0]");
+    for (int in_beam = 0; in_beam < 2; in_beam++) {
+        light_stage_place(stage, in_room(-0.5f, -1.99f, in_beam ? 0.7f : 2), in_room(0, 1, 0));
+        int to_sun = 0;
+        for (int first = 0; first < 256; first += PAIL_LANES)
+            to_sun += __builtin_popcount(pail_mask_bits(~light_stage_sample(stage, first, 256).hittable));
+        g_assert_true(in_beam ? to_sun > 224 : to_sun > 0 && to_sun < 128);
+    }
 }
 
 /* ---- The tree */
@@ -468,6 +529,8 @@ int main(int argc, char **argv)
     g_test_add_func("/lights/densities", test_densities);
     g_test_add_func("/lights/dome/integral", test_dome_gives_its_integral);
     g_test_add_func("/lights/dome/density", test_dome_density);
+    g_test_add_func("/lights/windows/dome", test_windows);
+    g_test_add_func("/lights/windows/sun", test_sun_through_a_window);
     g_test_add_func("/lights/tree/points", test_many_points);
     g_test_add_func("/lights/tree/shapes", test_many_shapes);
     g_test_add_func("/lights/tree/density", test_tree_density);
