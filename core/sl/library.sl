@@ -483,12 +483,14 @@ color __panel_light(point at; uniform point from, to; uniform vector up;
     return sum * (length(mean) / max(total, 1e-20));
 }
 
-/* A luminaire's profile, whose horizontal angles start at y of shader space. */
+/* A luminaire's profile, whose horizontal angles start at y of shader space. One that cannot be read gives 1. */
 color __profile_light(uniform string profile; vector outward, nadir)
 {
     vector z = normalize(nadir), up = vector "shader" (0, 1, 0), y = z ^ up;
     if (length(y) < 1e-4 * length(up))
         y = z ^ vector "shader" (0, 0, 1);
     y = normalize(y);
-    return color environment(profile, vector(outward . (y ^ z), outward . y, outward . z));
+    color found = color environment(profile, vector(outward . (y ^ z), outward . y, outward . z));
+    uniform float channels = 0;
+    return mix(color(1), found, textureinfo(profile, "channels", channels));
 }

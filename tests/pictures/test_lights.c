@@ -18,6 +18,35 @@ static void test_brightness(void)
     stage_expect(MATTE, "LightSource \"rectangle\" 1 \"width\" 20 \"height\" 20 \"samples\" 64 " WALL, square,
                  square, square, 0.015);
     stage_expect(MATTE, "LightSource \"rectangle\" 1 \"to\" [0 0 -1] " WALL, 0, 0, 0, 1e-6);
+    stage_expect(MATTE, "LightSource \"disc\" 1 \"width\" 20 \"height\" 20 \"samples\" 64 " WALL, 0.5, 0.5,
+                 0.5, 0.015);
+    /* All that a narrow beam sends out lands right before it. */
+    stage_expect(MATTE,
+                 "LightSource \"disc\" 1 \"width\" 14 \"height\" 14 \"spread\" 1 \"samples\" 256 " WALL, 1, 1,
+                 1, 0.02);
+}
+
+/* The spot's axis is 45 degrees off the way to the wall, where the profile has 0.4 of its peak. */
+static void test_profile(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    g_autofree char *path = g_build_filename(folder, "lamp.ies", NULL);
+    const char *text = "TILT=NONE\n1 -1 1 2 3 1 2 0 0 0 1 1 60\n0 90\n0 90 180\n60 100 60 60 60 20\n";
+    const char *rib =
+        STAGE_CAMERA "WorldBegin LightSource \"spot\" 1 \"intensity\" 100 \"to\" [0 1 1] \"coneangle\" 1.5 "
+                     "\"profile\" \"lamp.ies\" Surface \"matte\" " WALL "WorldEnd";
+    g_assert_true(g_file_set_contents(path, text, -1, NULL));
+    g_autoptr(PailPicture) picture = pail_picture_render_text(rib, &(PailJob){.directory = folder});
+    g_assert_cmpstr(picture->messages->str, ==, "");
+    stage_assert_mean(picture, 0.4, 0.4, 0.4, 0.01);
+
+    g_assert_true(g_file_set_contents(path, text, (gssize)strlen(text) - 4, NULL));
+    g_autoptr(PailPicture) damaged = pail_picture_render_text(rib, &(PailJob){.directory = folder});
+    g_assert_nonnull(strstr(damaged->messages->str, "the IES file is cut short in its candelas"));
+    stage_assert_mean(damaged, 1, 1, 1, 0.02);
+
+    g_autoptr(PailPicture) missing = pail_picture_render_text(rib, NULL);
+    g_assert_nonnull(strstr(missing->messages->str, "cannot find the texture \"lamp.ies\""));
 }
 
 /* Half a radius off a straight edge, the edge hides this much of a round light, and a quarter of a square
@@ -175,6 +204,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/brightness", test_brightness);
+    g_test_add_func("/profile", test_profile);
     g_test_add_func("/penumbras", test_penumbras);
     g_test_add_func("/dome-with-an-image", test_dome_with_an_image);
     g_test_add_func("/dome-with-a-sun", test_dome_with_a_sun);
