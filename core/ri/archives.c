@@ -120,7 +120,10 @@ void pail_read_archive(PailInterpreter *in, const char *name)
 
 static void read_archive(PailInterpreter *in, const PailCall *call)
 {
+    const PailAssembly *assembly = in->state.assembly;
+    pail_interpreter_begin_assembly(in);
     pail_read_archive(in, call->strings[0]);
+    in->state.assembly = assembly;
 }
 
 const PailRule pail_archive_rules[] = {

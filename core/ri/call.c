@@ -14,6 +14,7 @@ static void report(PailReporter *reporter, PailSeverity severity, bool once, con
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     g_autofree char *message =
         reporter->request ? g_strconcat(reporter->request, ": ", cause, NULL) : g_strdup(cause);
+    reporter->error_count += severity == PAIL_SEVERITY_ERROR;
     if (once) {
         G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reader->lock);
         if (!g_hash_table_add(reader->told, g_strdup(message)))

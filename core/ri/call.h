@@ -12,6 +12,7 @@ typedef struct {
     PailSceneReader *reader;
     const char *request; /* the one being carried out, which messages name; or NULL */
     PailLocation where;
+    int error_count;
     bool stop_at_error;
     bool stopped;
 } PailReporter;

@@ -5,8 +5,9 @@
 
 /* The last instance of each name in a world. */
 typedef struct {
-    GHashTable *slots; /* from a name to 1 + its index; NULL until it is needed */
-    PailWorld *world;  /* as it was indexed, which holds the names */
+    GHashTable *slots;          /* from a name to 1 + its index; NULL until it is needed */
+    GHashTable *assembly_slots; /* the same for the names of assemblies */
+    PailWorld *world;           /* as it was indexed, which holds the names */
     bool has_procedurals;
 } PailNameIndex;
 
@@ -24,6 +25,9 @@ void pail_edit_light(PailEditBlock *block, const PailCall *call);
 void pail_edit_illuminate(PailEditBlock *block, const PailCall *call);
 void pail_edit_remove_light(PailEditBlock *block, const PailCall *call);
 void pail_edit_surface(PailEditBlock *block, const PailCall *call);
+void pail_edit_displacement(PailEditBlock *block, const PailCall *call);
+void pail_edit_color(PailEditBlock *block, const PailCall *call);
+void pail_edit_opacity(PailEditBlock *block, const PailCall *call);
 void pail_edit_move_object(PailEditBlock *block, const PailCall *call);
 void pail_edit_hide_object(PailEditBlock *block, const PailCall *call);
 void pail_edit_remove_object(PailEditBlock *block, const PailCall *call);
@@ -35,9 +39,9 @@ void pail_edit_finish_lights(PailEditBlock *block);
 /* -1, with a warning, if there is none: a file of edits outlives changes to its scene. */
 int pail_edit_require_light(const PailEditBlock *block, const PailCall *call, const char *handle);
 
-/* Removes the objects of this name, but keeps their override for those that follow. Returns the first of
- * them; or NULL, with a warning. */
-const PailRecord *pail_edit_replace_object(PailEditBlock *block, const PailCall *call, const char *name);
+/* Removes the object of this name, and gives the block's interpreter the state that it had, edits and all.
+ * Returns a version of that state; or 0, with a warning, if there is no such object. */
+uint64_t pail_edit_replace_object(PailEditBlock *block, const PailCall *call, const char *name);
 
 void pail_name_index_clear(PailNameIndex *index);
 

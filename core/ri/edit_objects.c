@@ -12,6 +12,7 @@
 void pail_name_index_clear(PailNameIndex *index)
 {
     g_clear_pointer(&index->slots, g_hash_table_unref);
+    g_clear_pointer(&index->assembly_slots, g_hash_table_unref);
     g_clear_pointer(&index->world, pail_world_free);
 }
 
@@ -25,7 +26,8 @@ static void refresh_index(PailNameIndex *index, const PailWorld *world)
     if (index->world && pail_worlds_share_table(index->world, world, PAIL_RECORD_INSTANCE))
         return;
     pail_name_index_clear(index);
-    *index = (PailNameIndex){g_hash_table_new(g_str_hash, g_str_equal), .world = pail_world_copy(world)};
+    *index = (PailNameIndex){g_hash_table_new(g_str_hash, g_str_equal),
+                             g_hash_table_new(g_str_hash, g_str_equal), .world = pail_world_copy(world)};
     for (int slot = 0; slot < pail_world_slot_count(world, PAIL_RECORD_INSTANCE); slot++) {
         const PailInstance *instance = instance_at(world, slot);
         if (!instance)
@@ -34,6 +36,9 @@ static void refresh_index(PailNameIndex *index, const PailWorld *world)
         index->has_procedurals |= keys->shapes[0]->kind == PAIL_SHAPE_PROCEDURAL;
         if (*instance->name)
             g_hash_table_insert(index->slots, pail_unconst(instance->name), GINT_TO_POINTER(slot + 1));
+        for (const PailAssembly *assembly = instance->assembly; assembly; assembly = assembly->outer)
+            g_hash_table_insert(index->assembly_slots, pail_unconst(assembly->name),
+                                GINT_TO_POINTER(slot + 1));
     }
 }
 
@@ -58,21 +63,47 @@ static Change find_override(const PailWorld *world, const char *name)
     return change;
 }
 
-typedef enum { ANYWHERE, OUTSIDE_PROCEDURALS } Reach;
+typedef enum { INTO_ASSEMBLIES = 1, INTO_PROCEDURALS = 2 } Reach;
 
 /* False, with a warning, if no object within reach can have the name. */
 static bool begin_change(PailEditBlock *block, const PailCall *call, const char *name, Reach reach,
                          Change *change)
 {
     *change = find_override(block->world, name);
-    refresh_index(block->names, block->world);
-    bool may_be_made = *name && block->names->has_procedurals;
-    if (GPOINTER_TO_INT(g_hash_table_lookup(block->names->slots, name)) > change->override.removed ||
-        (may_be_made && reach == ANYWHERE))
+    PailNameIndex *index = block->names;
+    refresh_index(index, block->world);
+    bool is_assembly =
+        GPOINTER_TO_INT(g_hash_table_lookup(index->assembly_slots, name)) > change->override.removed;
+    bool may_be_made = *name && index->has_procedurals;
+    if (GPOINTER_TO_INT(g_hash_table_lookup(index->slots, name)) > change->override.removed ||
+        (is_assembly && reach & INTO_ASSEMBLIES) || (may_be_made && reach & INTO_PROCEDURALS))
         return true;
-    pail_call_warning(call, "it has no effect: no object%s is named \"%s\"",
-                      may_be_made ? " outside the procedurals" : "", name);
+    if (is_assembly)
+        pail_call_warning(call, "it has no effect: each part of \"%s\" has a name and a look of its own",
+                          name);
+    else
+        pail_call_warning(call, "it has no effect: no object%s is named \"%s\"",
+                          may_be_made ? " outside the procedurals" : "", name);
     return false;
+}
+
+static const PailShaderInstance *copy_shader(const PailShaderInstance *shader, PailArena *arena)
+{
+    if (!shader)
+        return NULL;
+    PailShaderInstance *copy = pail_arena_copy(arena, shader, sizeof *shader);
+    copy->arguments = pail_values_copy(shader->arguments, arena);
+    return copy;
+}
+
+static PailRestyling copy_restyling(const PailRestyling *old, PailArena *arena)
+{
+    return (PailRestyling){copy_shader(old->surface, arena),
+                           copy_shader(old->displacement, arena),
+                           old->color ? pail_arena_copy(arena, old->color, sizeof(float[3])) : NULL,
+                           old->opacity ? pail_arena_copy(arena, old->opacity, sizeof(float[3])) : NULL,
+                           pail_arena_copy(arena, old->links, sizeof(PailLightLink) * old->link_count),
+                           old->link_count};
 }
 
 /* `fact` is what the change took from the world, which the block's digest does not tell. */
@@ -80,15 +111,9 @@ static void commit(PailEditBlock *block, const Change *change, int fact)
 {
     PailStore *store = block->in.store;
     PailOverride *override = pail_store_keep(store, change->override);
-    if (override->surface) {
-        PailShaderInstance *surface = pail_store_keep(store, *override->surface);
-        surface->arguments = pail_values_copy(surface->arguments, store->arena);
-        override->surface = surface;
-    }
+    override->restyling = copy_restyling(&override->restyling, store->arena);
     if (override->placement)
         override->placement = pail_store_keep(store, *override->placement);
-    override->links =
-        pail_arena_copy(store->arena, override->links, sizeof(PailLightLink) * override->link_count);
     PailRecord record = {override, store,
                          pail_hash_child(pail_hash_child(change->version, block->digest), fact)};
     if (change->handle)
@@ -99,22 +124,57 @@ static void commit(PailEditBlock *block, const Change *change, int fact)
 
 /* ---- Requests */
 
-void pail_edit_surface(PailEditBlock *block, const PailCall *call)
+static bool begin_restyling(PailEditBlock *block, const PailCall *call, Change *change)
 {
     const char *name = call->state->attributes.name;
-    if (!*name) {
+    if (!*name)
         pail_call_error(call, "an Attribute \"identifier\" \"name\" must first say whose surface it is");
-        return;
-    }
-    const PailShaderInstance *given = pail_call_shader(call, PAIL_SHADER_SURFACE);
+    return *name && begin_change(block, call, name, INTO_PROCEDURALS, change);
+}
+
+static void edit_shader(PailEditBlock *block, const PailCall *call, PailShaderKind kind)
+{
+    const PailShaderInstance *given = pail_call_shader(call, kind);
     Change change;
-    if (!given || !begin_change(block, call, name, ANYWHERE, &change))
+    if (!*call->strings[0] || g_str_equal(call->strings[0], "null"))
+        pail_call_warning(call, "it has no effect: an edit cannot take a shader away");
+    if (!given || !begin_restyling(block, call, &change))
         return;
-    PailShaderInstance surface = *given;
-    const PailShaderInstance *earlier = change.override.surface;
-    if (earlier && earlier->shader == given->shader)
-        surface.arguments = pail_values_merge(earlier->arguments, given->arguments, call->store->arena);
-    change.override.surface = &surface;
+    PailRestyling *restyling = &change.override.restyling;
+    const PailShaderInstance **slot =
+        kind == PAIL_SHADER_SURFACE ? &restyling->surface : &restyling->displacement;
+    PailShaderInstance shader = *given;
+    if (*slot && (*slot)->shader == given->shader)
+        shader.arguments = pail_values_merge((*slot)->arguments, given->arguments, call->store->arena);
+    *slot = &shader;
+    commit(block, &change, 0);
+}
+
+void pail_edit_surface(PailEditBlock *block, const PailCall *call)
+{
+    edit_shader(block, call, PAIL_SHADER_SURFACE);
+}
+
+void pail_edit_displacement(PailEditBlock *block, const PailCall *call)
+{
+    edit_shader(block, call, PAIL_SHADER_DISPLACEMENT);
+}
+
+void pail_edit_color(PailEditBlock *block, const PailCall *call)
+{
+    Change change;
+    if (!begin_restyling(block, call, &change))
+        return;
+    change.override.restyling.color = call->numbers;
+    commit(block, &change, 0);
+}
+
+void pail_edit_opacity(PailEditBlock *block, const PailCall *call)
+{
+    Change change;
+    if (!begin_restyling(block, call, &change))
+        return;
+    change.override.restyling.opacity = call->numbers;
     commit(block, &change, 0);
 }
 
@@ -122,7 +182,7 @@ void pail_edit_move_object(PailEditBlock *block, const PailCall *call)
 {
     PailMatrix placement = pail_edit_placement(block);
     Change change;
-    if (!begin_change(block, call, call->strings[0], OUTSIDE_PROCEDURALS, &change))
+    if (!begin_change(block, call, call->strings[0], INTO_ASSEMBLIES, &change))
         return;
     change.override.placement = pail_matrix_equal(&placement, &pail_world_space.matrix) ? NULL : &placement;
     commit(block, &change, 0);
@@ -131,7 +191,7 @@ void pail_edit_move_object(PailEditBlock *block, const PailCall *call)
 void pail_edit_hide_object(PailEditBlock *block, const PailCall *call)
 {
     Change change;
-    if (!begin_change(block, call, call->strings[0], ANYWHERE, &change))
+    if (!begin_change(block, call, call->strings[0], INTO_ASSEMBLIES | INTO_PROCEDURALS, &change))
         return;
     change.override.hidden = call->number_count == 0 || call->numbers[0] != 0;
     commit(block, &change, 0);
@@ -140,41 +200,79 @@ void pail_edit_hide_object(PailEditBlock *block, const PailCall *call)
 void pail_edit_remove_object(PailEditBlock *block, const PailCall *call)
 {
     Change change;
-    if (!begin_change(block, call, call->strings[0], ANYWHERE, &change))
+    if (!begin_change(block, call, call->strings[0], INTO_ASSEMBLIES | INTO_PROCEDURALS, &change))
         return;
     change.override = (PailOverride){change.override.name,
                                      .removed = pail_world_slot_count(block->world, PAIL_RECORD_INSTANCE)};
     commit(block, &change, change.override.removed);
 }
 
-const PailRecord *pail_edit_replace_object(PailEditBlock *block, const PailCall *call, const char *name)
+/* The instance's assembly of this name, or NULL. */
+static const PailAssembly *assembly_named(const PailInstance *instance, const char *name)
+{
+    const PailAssembly *assembly = instance->assembly;
+    while (assembly && strcmp(assembly->name, name) != 0)
+        assembly = assembly->outer;
+    return assembly;
+}
+
+static const PailRecord *first_instance(const PailWorld *world, const PailOverride *override)
+{
+    for (int slot = override->removed;; slot++) {
+        const PailInstance *instance = instance_at(world, slot);
+        if (instance &&
+            (strcmp(instance->name, override->name) == 0 || assembly_named(instance, override->name)))
+            return pail_world_slot(world, PAIL_RECORD_INSTANCE, slot);
+    }
+}
+
+uint64_t pail_edit_replace_object(PailEditBlock *block, const PailCall *call, const char *name)
 {
     Change change;
-    if (!begin_change(block, call, name, OUTSIDE_PROCEDURALS, &change))
-        return NULL;
-    int slot = change.override.removed;
-    while (!instance_at(block->world, slot) || strcmp(instance_at(block->world, slot)->name, name) != 0)
-        slot++;
+    if (!begin_change(block, call, name, INTO_ASSEMBLIES, &change))
+        return 0;
+    PailStore *store = block->in.store;
+    const PailRecord *record = first_instance(block->world, &change.override);
+    const PailInstance *instance = record->data;
+    const PailRecord *material = pail_world_record(block->world, instance->material);
+    const PailAssembly *assembly = assembly_named(instance, name);
+    pail_store_hold(store, record->store);
+    pail_store_hold(store, material->store);
+
+    PailState *state = &block->in.state;
+    PailRestyling restyling = copy_restyling(&change.override.restyling, store->arena);
+    state->attributes = pail_instance_attributes(instance, material->data);
+    state->attributes.name = change.override.name;
+    pail_restyling_apply(&restyling, &state->attributes, store->arena);
+    state->transform = assembly ? assembly->transform : instance->transform;
+    state->orientation = instance->orientation;
+    state->assembly = assembly ? assembly->outer : instance->assembly;
+    state->named_at = -1;
+    pail_interpreter_begin_assembly(&block->in);
+    block->in.solids.innermost = instance->solid;
+
+    change.override.restyling = (PailRestyling){0};
     change.override.removed = pail_world_slot_count(block->world, PAIL_RECORD_INSTANCE);
     commit(block, &change, change.override.removed);
-    return pail_world_slot(block->world, PAIL_RECORD_INSTANCE, slot);
+    return pail_hash_child(record->version, change.version) | 1;
 }
 
 void pail_edit_link_light(PailEditBlock *block, const PailCall *call)
 {
     int index = pail_edit_require_light(block, call, call->strings[0]);
     Change change;
-    if (index < 0 || !begin_change(block, call, call->strings[1], ANYWHERE, &change))
+    if (index < 0 ||
+        !begin_change(block, call, call->strings[1], INTO_ASSEMBLIES | INTO_PROCEDURALS, &change))
         return;
     const PailLight *light = pail_world_slot(block->world, PAIL_RECORD_LIGHT, index)->data;
     PailLightLink *links =
-        pail_arena_array(call->store->arena, PailLightLink, change.override.link_count + 1);
+        pail_arena_array(call->store->arena, PailLightLink, change.override.restyling.link_count + 1);
     int count = 0;
-    for (int i = 0; i < change.override.link_count; i++)
-        if (change.override.links[i].light != index)
-            links[count++] = change.override.links[i];
+    for (int i = 0; i < change.override.restyling.link_count; i++)
+        if (change.override.restyling.links[i].light != index)
+            links[count++] = change.override.restyling.links[i];
     links[count++] = (PailLightLink){index, light->everywhere, call->numbers[0] != 0};
-    change.override.links = links;
-    change.override.link_count = count;
+    change.override.restyling.links = links;
+    change.override.restyling.link_count = count;
     commit(block, &change, index);
 }

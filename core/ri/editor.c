@@ -1,4 +1,4 @@
-/* Reads EditBegin blocks, and applies each whole or not at all. An interpreter of its own carries out the
+/* Reads EditBegin blocks, and applies each at its end. An interpreter of its own carries out the
  * requests that a scene has too. */
 #include "ri/editor.h"
 
@@ -45,6 +45,9 @@ static const struct {
     {"Illuminate", "h1", pail_edit_illuminate, LIGHT},
     {"RemoveLight", "h", pail_edit_remove_light, LIGHT},
     {"Surface", "sp", pail_edit_surface, SURFACE},
+    {"Displacement", "sp", pail_edit_displacement, SURFACE},
+    {"Color", "c", pail_edit_color, SURFACE},
+    {"Opacity", "c", pail_edit_opacity, SURFACE},
     {"MoveObject", "s", pail_edit_move_object, OBJECT},
     {"HideObject", "s|1", pail_edit_hide_object, OBJECT},
     {"RemoveObject", "s", pail_edit_remove_object, OBJECT},
@@ -54,6 +57,7 @@ static const struct {
 static const char *const declarations[] = {"version", "Declare", NULL};
 static const char *const transformations[] = {
     "Identity", "Transform", "ConcatTransform", "Translate", "Rotate", "Scale", NULL};
+static const char *const motion[] = {"MotionBegin", "MotionEnd", NULL};
 static const char *const attributes[] = {"Attribute",      "AttributeBegin", "AttributeEnd",
                                          "TransformBegin", "TransformEnd",   NULL};
 static const char *const options[] = {"Format",       "FrameAspectRatio", "ScreenWindow", "CropWindow",
@@ -75,7 +79,8 @@ static void run_request(PailEditBlock *block, Kind kind, const PailRequest *requ
             return;
         }
     }
-    if (g_strv_contains(declarations, name) || (kind >= CAMERA && g_strv_contains(options, name)) ||
+    if (g_strv_contains(declarations, name) || (kind == CAMERA && g_strv_contains(motion, name)) ||
+        (kind >= CAMERA && g_strv_contains(options, name)) ||
         (kind != OPTIONS && (g_strv_contains(transformations, name) || g_strv_contains(attributes, name))))
         pail_interpret(&block->in, request);
     else
@@ -113,6 +118,8 @@ static void store_options(PailEditBlock *block, bool moves_camera)
     PailCameraSettings *camera = pail_store_keep(in->store, in->settings.camera);
     if (moves_camera)
         camera->given.transform = in->state.transform;
+    else if (camera->given.transform.mover)
+        pail_store_hold(in->store, pail_world_record(block->world, changed.camera)->store);
     g_autoptr(GError) error = NULL;
     if (!pail_camera_resolve(camera, changed.options.depth_only ? NULL : in->reader->job, in->store->arena,
                              &(PailCamera){0}, &(PailRect){0}, &error)) {
@@ -151,32 +158,28 @@ static void take_geometry(PailWorld *world, const PailWorld *other)
     pail_world_take_table(world, other, PAIL_RECORD_INSTANCE);
 }
 
-/* As at the end of the world, or else as for the object that is replaced. */
-static PailState starting_state(const Reading *reading, PailEditBlock *block, const PailRecord *replaced)
-{
-    PailState state = reading->editor->reader->last_world->state;
-    PailAttributes *look = pail_state_change(&state);
-    look->name = "";
-    state.transform = pail_world_space;
-    state.detail = NULL;
-    if (replaced) {
-        const PailInstance *instance = replaced->data;
-        const PailRecord *material = pail_world_record(block->world, instance->material);
-        *look = pail_instance_attributes(instance, material->data);
-        state.transform = instance->transform;
-        state.orientation = instance->orientation;
-        pail_store_hold(block->in.store, replaced->store);
-        pail_store_hold(block->in.store, material->store);
-    }
-    state.origin = pail_store_keep(block->in.store, state.transform);
-    return state;
-}
-
-static void read_geometry(const Reading *reading, PailEditBlock *block, const PailRecord *replaced)
+/* As at the end of the world, or else as for the object that is replaced. Returns a version of that, or 0 if
+ * the block is to have no effect. */
+static uint64_t begin_geometry(PailEditBlock *block, const PailCall *begin)
 {
     PailInterpreter *in = &block->in;
     in->world = block->world;
-    in->state = starting_state(reading, block, replaced);
+    in->state = in->reader->last_world->state;
+    pail_state_change(&in->state)->name = "";
+    in->state.transform = pail_world_space;
+    in->state.detail = NULL;
+    if (begin->parameter_count == 0)
+        return 1;
+    const PailValue *name =
+        pail_values_find(pail_call_values(begin, NULL), g_intern_static_string("replace"));
+    if (begin->parameter_count > 1 || !name || !name->strings)
+        return pail_call_error(begin, "its one parameter is \"replace\", with the name of an object");
+    return pail_edit_replace_object(block, begin, name->strings[0]);
+}
+
+static void read_geometry(const Reading *reading, PailInterpreter *in)
+{
+    in->state.origin = pail_store_keep(in->store, in->state.transform);
     for (guint i = 1; i < reading->requests->len; i++)
         pail_interpret(in, request_at(reading, i));
     pail_interpreter_keep_tail(in);
@@ -187,15 +190,9 @@ static void read_geometry(const Reading *reading, PailEditBlock *block, const Pa
 /* A block that was read for the text before is not read again, so its shapes stay the same ones. */
 static void apply_geometry(const Reading *reading, PailEditBlock *block, const PailCall *begin)
 {
-    const PailValue *name =
-        pail_values_find(pail_call_values(begin, NULL), g_intern_static_string("replace"));
-    const PailRecord *replaced =
-        name && name->strings ? pail_edit_replace_object(block, begin, name->strings[0]) : NULL;
-    if (begin->parameter_count > (name && name->strings ? 1 : 0))
-        pail_call_error(begin, "its one parameter is \"replace\", with the name of an object");
-    if (begin->parameter_count > 0 && !replaced)
+    uint64_t start = begin_geometry(block, begin), key = pail_hash_child(block->digest, start);
+    if (start == 0)
         return;
-    uint64_t key = pail_hash_child(block->digest, replaced ? replaced->version : 0);
     for (PailRecordKind kind = PAIL_RECORD_SHAPE; kind <= PAIL_RECORD_INSTANCE; kind++)
         key = pail_hash_child(key, pail_world_table_version(block->world, kind));
     for (guint i = 1; i < reading->requests->len; i++)
@@ -207,7 +204,7 @@ static void apply_geometry(const Reading *reading, PailEditBlock *block, const P
     if (known)
         take_geometry(block->world, known);
     else
-        read_geometry(reading, block, replaced);
+        read_geometry(reading, &block->in);
     pail_block_pop(&block->in, PAIL_BLOCK_INSTANCE);
     if (pail_diagnostics_error_count(diagnostics) == errors_before)
         g_hash_table_insert(reading->editor->additions, GSIZE_TO_POINTER(key), pail_world_copy(block->world));
@@ -227,6 +224,7 @@ static void begin_block(const Reading *reading, PailEditBlock *block, PailStore 
     pail_interpreter_init(in, reader, store);
     pail_interpreter_resume(in, reader->last_world);
     in->dictionary.names = pail_names_copy(&reading->in.dictionary.names, PAIL_NAMES_DECLARATION);
+    in->settings.options.search_paths = pail_world_options(block->world)->options.search_paths;
     in->ignores_cancel = true;
     in->reporter.request = request->name;
     in->reporter.where = request->where;
@@ -234,7 +232,7 @@ static void begin_block(const Reading *reading, PailEditBlock *block, PailStore 
 }
 
 /* False if the world stays as it was. */
-static bool apply_block(const Reading *reading)
+static bool apply_block(const Reading *reading, bool has_bad_syntax)
 {
     static const char *const kinds[] = {"light", "surface", "object", "geometry", "camera", "options", NULL};
     g_autoptr(PailStore) store = pail_store_new(NULL);
@@ -246,9 +244,11 @@ static bool apply_block(const Reading *reading)
         apply_geometry(reading, &block, &begin);
     else if (kind >= 0)
         apply_changes(reading, &block, kind);
-    bool applied = kind >= 0 && !block.in.reporter.stopped;
     if (block.in.blocks->len > 0)
         pail_block_pop(&block.in, PAIL_BLOCK_INSTANCE);
+    /* Lights and surfaces are edited one by one. In other blocks, each request builds on those before it. */
+    bool is_faulty = block.in.reporter.error_count > 0 || has_bad_syntax;
+    bool applied = kind >= 0 && !block.in.reporter.stopped && (kind <= SURFACE || !is_faulty);
     pail_interpreter_finish(&block.in);
     for (int table = 0; applied && table < PAIL_RECORD_KIND_COUNT; table++)
         pail_world_take_table(reading->world, block.world, table);
@@ -268,9 +268,9 @@ static bool read_request(Reading *reading, const PailRequest *request)
     if (g_str_equal(request->name, "EditEnd"))
         return open || pail_reporter_error(reporter, "there is no EditBegin to end");
     if (begins && open) {
-        pail_reporter_error(reporter, "the EditBegin at line %d has no EditEnd",
+        pail_reporter_error(reporter, "the EditBegin at line %d has no EditEnd, so it is not applied",
                             request_at(reading, 0)->where.line);
-        return true;
+        g_array_set_size(reading->requests, 0);
     }
     if (begins || open) {
         PailRequest copy = pail_request_copy(request, reading->arena);
@@ -287,15 +287,18 @@ static bool read_request(Reading *reading, const PailRequest *request)
 static void read_blocks(Reading *reading, PailRibParser *parser, void (*applied)(void *user), void *user)
 {
     PailArenaMark empty = pail_arena_mark(reading->arena);
+    PailDiagnostics *diagnostics = reading->editor->reader->sink.diagnostics;
+    int errors_at_begin = 0;
     for (const PailRequest *request; (request = pail_rib_parser_next(parser));) {
-        if (!read_request(reading, request))
+        bool ends = read_request(reading, request);
+        if (g_str_equal(request->name, "EditBegin"))
+            errors_at_begin = pail_diagnostics_error_count(diagnostics);
+        if (!ends)
             continue;
-        if (apply_block(reading) && applied)
+        if (apply_block(reading, pail_diagnostics_error_count(diagnostics) > errors_at_begin) && applied)
             applied(user);
         g_array_set_size(reading->requests, 0);
         pail_arena_rewind(reading->arena, empty);
-        if (g_str_equal(request->name, "EditBegin"))
-            read_request(reading, request);
     }
     reading->in.reporter.request = NULL;
     if (reading->requests->len > 0)

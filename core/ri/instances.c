@@ -78,6 +78,7 @@ void pail_interpreter_add_instance(PailInterpreter *in, PailShapeKeys keys)
                              .material = state->material,
                              .transform = state->transform,
                              .name = state->attributes.name,
+                             .assembly = state->assembly,
                              .lights = state->attributes.lights,
                              .seen_by = pail_attributes_seen_by(&state->attributes),
                              .orientation = state->orientation,
@@ -97,6 +98,18 @@ void pail_interpreter_add_shape(PailInterpreter *in, const PailShape *shape)
         pail_motion_block_add_shape(&in->motion, in->reporter.where, shape);
     else
         pail_interpreter_add_instance(in, (PailShapeKeys){&shape, .count = 1});
+}
+
+void pail_interpreter_begin_assembly(PailInterpreter *in)
+{
+    PailState *state = &in->state;
+    const char *name = state->attributes.name;
+    if (!in->world || in->object || !*name || (state->assembly && strcmp(state->assembly->name, name) == 0) ||
+        (state->named_at >= 0 && state->named_at != pail_world_slot_count(in->world, PAIL_RECORD_INSTANCE)))
+        return;
+    PailAssembly assembly = {state->assembly, name, state->transform};
+    state->assembly = pail_store_keep(in->geometry, assembly);
+    state->named_at = -1;
 }
 
 static void geometry(PailInterpreter *in, const PailCall *call)

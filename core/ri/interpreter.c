@@ -28,14 +28,14 @@ void pail_interpreter_init(PailInterpreter *in, PailSceneReader *reader, PailSto
 {
     *in = (PailInterpreter){
         .reader = reader,
-        .reporter = {reader},
+        .reporter = {.reader = reader},
         .state = pail_state_default(),
         .dictionary = {.names.outer = &reader->standard_names, .store = store},
         .store = store,
         .geometry = store,
         .blocks = g_array_new(FALSE, FALSE, sizeof(PailBlock)),
-        .lights = {g_array_new(FALSE, FALSE, sizeof(PailLight))},
-        .solids = {g_ptr_array_new()},
+        .lights = {.lights = g_array_new(FALSE, FALSE, sizeof(PailLight))},
+        .solids = {.nodes = g_ptr_array_new()},
     };
 }
 
@@ -151,8 +151,11 @@ static void handle(PailInterpreter *in, const PailRule *rule, const PailCall *ca
         rule->act(call);
     if (rule->option)
         rule->option(&in->settings, call);
+    const char *name = in->state.attributes.name;
     if (rule->attribute)
         rule->attribute(&in->state, call);
+    if (in->state.attributes.name != name)
+        in->state.named_at = in->world ? pail_world_slot_count(in->world, PAIL_RECORD_INSTANCE) : G_MAXINT;
     if (rule->transform && rule->transform(&key, call))
         apply_key(in, &key, rule->flags & PAIL_RULE_ABSOLUTE);
     const PailShape *shape = rule->shape ? rule->shape(call) : NULL;

@@ -122,6 +122,9 @@ void pail_interpreter_finish(PailInterpreter *in);
 void pail_interpreter_add_shape(PailInterpreter *in, const PailShape *shape);
 void pail_interpreter_add_instance(PailInterpreter *in, PailShapeKeys keys);
 
+/* Before the requests of an archive or an object. The caller restores the state's assembly after them. */
+void pail_interpreter_begin_assembly(PailInterpreter *in);
+
 /* ---- objects.c, archives.c and programs.c */
 
 void pail_object_record_request(PailInterpreter *in, const PailRequest *request);

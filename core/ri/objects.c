@@ -67,6 +67,8 @@ static void object_end(PailInterpreter *in, G_GNUC_UNUSED const PailCall *call)
 
 static void instantiate(PailInterpreter *in, const PailObject *object)
 {
+    const PailAssembly *assembly = in->state.assembly;
+    pail_interpreter_begin_assembly(in);
     if (!pail_block_push(in, PAIL_BLOCK_INSTANCE))
         return;
     const char *request = in->reporter.request;
@@ -87,6 +89,7 @@ static void instantiate(PailInterpreter *in, const PailObject *object)
     }
     in->reporter.request = request;
     pail_block_pop(in, PAIL_BLOCK_INSTANCE);
+    in->state.assembly = assembly;
     if (in_motion) {
         in->motion.open = true;
         in->motion.key_count = in->motion.shape_count = 0;

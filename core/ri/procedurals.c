@@ -25,6 +25,7 @@ static PailState inherited_state(const Source *source, const PailPrimitive *prim
     state.attributes = *primitive->attributes;
     state.kept = primitive->attributes;
     state.material = 0;
+    state.named_at = G_MAXINT;
     if (!primitive->placement)
         return state;
     PailTransform origin = pail_transform_then(state.origin, primitive->placement, store->arena);

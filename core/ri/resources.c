@@ -41,6 +41,7 @@ static void restore(PailState *state, const PailState *saved, int subsets)
     *state = subsets & SHADING ? *saved : now;
     state->revision = now.revision;
     state->origin = now.origin;
+    state->assembly = now.assembly;
     state->transform = subsets & TRANSFORM ? saved->transform : now.transform;
     copy_modification(state, subsets & MODIFICATION ? saved : &now);
     memcpy(state->bases, subsets & DEFINITION ? saved->bases : now.bases, sizeof now.bases);

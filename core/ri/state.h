@@ -18,6 +18,11 @@ typedef struct {
     const PailMaterial *kept; /* a copy of those that instances share, or NULL after a change */
     PailHandle material;      /* of that copy, or 0 until the world has it */
     unsigned revision;        /* counts the changes */
+    const PailAssembly *assembly;
+    /* The world's count of instances when the name was given; -1 once it has served an assembly. A name that
+     * is given for an archive or an object is their assembly's, but one that lingers from other geometry is
+     * not. */
+    int named_at;
     PailTransform transform;
     const PailTransform *origin; /* what Identity sets */
     PailOrientation orientation;

@@ -1,7 +1,6 @@
 #include "scene/primitives.h"
 
 #include "base/hash.h"
-#include "scene/values.h"
 
 #include <string.h>
 
@@ -21,21 +20,71 @@ typedef struct {
     GHashTable *twin_counts; /* by identity, but for the last one */
 } Builder;
 
+/* ---- Overrides */
+
+/* What the overrides of an instance's name and of its assemblies come to. */
+typedef struct {
+    uint64_t version; /* 0 if there are none */
+    bool hidden;
+    int removed;
+    const PailMatrix *placement;
+} Overrides;
+
+/* The override of a name, or NULL. An instance that has its assembly's name gets that override once, as its
+ * own.
+ */
+static const PailRecord *find_override(const Builder *builder, const PailInstance *instance,
+                                       const PailAssembly *assembly)
+{
+    GHashTable *overrides = builder->frame->overrides;
+    if (!overrides || (assembly && strcmp(assembly->name, instance->name) == 0))
+        return NULL;
+    return g_hash_table_lookup(overrides, assembly ? assembly->name : instance->name);
+}
+
+static void add_override(const Builder *builder, const PailRecord *record, Overrides *sum)
+{
+    if (!record)
+        return;
+    const PailOverride *override = record->data;
+    sum->version = pail_hash_child(sum->version, record->version);
+    sum->hidden |= override->hidden;
+    sum->removed = MAX(sum->removed, override->removed);
+    if (builder->parent || !override->placement)
+        return;
+    PailMatrix both =
+        sum->placement ? pail_matrix_multiply(sum->placement, override->placement) : *override->placement;
+    sum->placement = pail_arena_copy(builder->arena, &both, sizeof both);
+}
+
+static Overrides sum_overrides(const Builder *builder, const PailInstance *instance)
+{
+    Overrides sum = {0};
+    add_override(builder, find_override(builder, instance, NULL), &sum);
+    for (const PailAssembly *assembly = instance->assembly; assembly; assembly = assembly->outer)
+        add_override(builder, find_override(builder, instance, assembly), &sum);
+    return sum;
+}
+
+/* From the outermost assembly inward. */
+static void link_assemblies(const Builder *builder, const PailInstance *instance,
+                            const PailAssembly *assembly, PailAttributes *attributes)
+{
+    if (!assembly)
+        return;
+    link_assemblies(builder, instance, assembly->outer, attributes);
+    const PailRecord *record = find_override(builder, instance, assembly);
+    const PailRestyling *whole = record ? &((const PailOverride *)record->data)->restyling : NULL;
+    if (whole)
+        pail_restyling_apply(&(PailRestyling){.links = whole->links, .link_count = whole->link_count},
+                             attributes, builder->looks);
+}
+
 /* ---- Attributes */
 
 static bool same_seen_by(PailSeenBy a, PailSeenBy b)
 {
     return memcmp(&a, &b, sizeof a) == 0;
-}
-
-static const PailShaderInstance *restyled(const PailShaderInstance *old, const PailShaderInstance *given,
-                                          PailArena *arena)
-{
-    PailShaderInstance surface = *given;
-    surface.transform = old->transform;
-    if (old->shader == given->shader)
-        surface.arguments = pail_values_merge(old->arguments, given->arguments, arena);
-    return pail_arena_copy(arena, &surface, sizeof surface);
 }
 
 /* Solid textures move with their object. */
@@ -48,35 +97,27 @@ static void move_shader(const PailShaderInstance **shader, const PailMatrix *pla
     *shader = moved;
 }
 
-static const PailMatrix *placement_of(const Builder *builder, const PailOverride *override)
+static void apply_overrides(const Builder *builder, const PailInstance *instance, const PailMatrix *placement,
+                            PailAttributes *attributes)
 {
-    return override && !builder->parent ? override->placement : NULL;
-}
-
-static void apply_override(const Builder *builder, const PailOverride *override, PailAttributes *attributes)
-{
-    PailArena *arena = builder->looks;
-    if (override->surface)
-        attributes->surface = restyled(attributes->surface, override->surface, arena);
-    if (placement_of(builder, override)) {
-        move_shader(&attributes->surface, override->placement, arena);
-        move_shader(&attributes->displacement, override->placement, arena);
-        move_shader(&attributes->interior, override->placement, arena);
-    }
-    for (const PailLightLink *link = override->links; link < override->links + override->link_count; link++) {
-        PailLightSet set =
-            pail_light_set_switch(attributes->lights, link->light, link->everywhere, link->on, arena);
-        attributes->lights = pail_arena_copy(arena, &set, sizeof set);
+    const PailRecord *own = find_override(builder, instance, NULL);
+    link_assemblies(builder, instance, instance->assembly, attributes);
+    if (own)
+        pail_restyling_apply(&((const PailOverride *)own->data)->restyling, attributes, builder->looks);
+    if (placement) {
+        move_shader(&attributes->surface, placement, builder->looks);
+        move_shader(&attributes->displacement, placement, builder->looks);
+        move_shader(&attributes->interior, placement, builder->looks);
     }
 }
 
 /* The material itself, where the instance adds nothing to it. */
 static const PailAttributes *compose(const Builder *builder, const PailInstance *instance,
-                                     const PailOverride *override)
+                                     const Overrides *overrides)
 {
     const PailMaterial *material = pail_world_record(builder->world, instance->material)->data;
     float shading_rate = pail_world_options(builder->frame->world)->shading_rate;
-    if (!override && shading_rate == 0 && material->name == instance->name &&
+    if (!overrides->version && shading_rate == 0 && material->name == instance->name &&
         material->lights == instance->lights &&
         same_seen_by(pail_attributes_seen_by(material), instance->seen_by))
         return material;
@@ -84,19 +125,19 @@ static const PailAttributes *compose(const Builder *builder, const PailInstance 
     *attributes = pail_instance_attributes(instance, material);
     if (shading_rate > 0)
         attributes->shading_rate = shading_rate;
-    if (override)
-        apply_override(builder, override, attributes);
+    if (overrides->version)
+        apply_overrides(builder, instance, overrides->placement, attributes);
     return attributes;
 }
 
 static const PailAttributes *attributes_of(Builder *builder, const PailInstance *instance,
-                                           const PailOverride *override)
+                                           const Overrides *overrides)
 {
     const PailInstance *last = builder->last;
     if (!last || last->material != instance->material || last->lights != instance->lights ||
-        !same_seen_by(last->seen_by, instance->seen_by) ||
+        last->assembly != instance->assembly || !same_seen_by(last->seen_by, instance->seen_by) ||
         (last->name != instance->name && strcmp(last->name, instance->name) != 0))
-        builder->last_attributes = compose(builder, instance, override);
+        builder->last_attributes = compose(builder, instance, overrides);
     builder->last = instance;
     return builder->last_attributes;
 }
@@ -211,11 +252,13 @@ static bool set_detail_range(const Builder *builder, const PailInstance *instanc
     return pail_detail_range(&detail, &builder->frame->camera, primitive->detail_range);
 }
 
-/* From its name and the build of its shape, which animation leaves alone, and then its rank among twins. */
-static uint64_t key_of(Builder *builder, const char *name, const PailShape *shape)
+/* From its names and the build of its shape, which animation leaves alone, and then its rank among twins. */
+static uint64_t key_of(Builder *builder, const PailInstance *instance, const PailShape *shape)
 {
-    uint64_t identity = pail_hash_child(pail_hash_child(g_str_hash(name), shape->kind),
+    uint64_t identity = pail_hash_child(pail_hash_child(g_str_hash(instance->name), shape->kind),
                                         shape->position ? shape->position->count : 0);
+    if (instance->assembly && strcmp(instance->assembly->name, instance->name) != 0)
+        identity = pail_hash_child(identity, g_str_hash(instance->assembly->name));
     if (identity != builder->identity) {
         if (builder->twins > 0)
             g_hash_table_insert(builder->twin_counts, GSIZE_TO_POINTER(builder->identity),
@@ -239,22 +282,17 @@ static uint64_t number_of(const PailPrimitive *parent, int slot)
 /* NULL if the instance is not to be seen. */
 static const PailPrimitive *primitive_new(Builder *builder, int slot)
 {
-    static const PailRecord no_override = {0};
     const PailRecord *record = pail_world_slot(builder->world, PAIL_RECORD_INSTANCE, slot);
     const PailInstance *instance = record->data;
     if (!instance)
         return NULL;
-    GHashTable *overrides = builder->frame->overrides;
-    const PailRecord *named = overrides ? g_hash_table_lookup(overrides, instance->name) : NULL;
-    const PailRecord *overriding = named ? named : &no_override;
-    const PailOverride *override = overriding->data;
+    Overrides overrides = sum_overrides(builder, instance);
     PailPrimitive primitive = {.number = number_of(builder->parent, slot),
                                .detail_range = {0, 1},
                                .solid = instance->solid,
-                               .placement = placement_of(builder, override),
+                               .placement = overrides.placement,
                                .where = instance->where};
-    if (override &&
-        (override->hidden || (int)(primitive.number >> PROCEDURAL_NUMBER_BITS) < override->removed))
+    if (overrides.hidden || (int)(primitive.number >> PROCEDURAL_NUMBER_BITS) < overrides.removed)
         return NULL;
 
     const PailCamera *camera = &builder->frame->camera;
@@ -265,11 +303,11 @@ static const PailPrimitive *primitive_new(Builder *builder, int slot)
     if (!set_detail_range(builder, instance, &primitive) ||
         !set_poses(builder, &transform, shape->data, &primitive))
         return NULL;
-    primitive.attributes = attributes_of(builder, instance, override);
-    primitive.key = key_of(builder, instance->name, primitive.poses[0].shape);
+    primitive.attributes = attributes_of(builder, instance, &overrides);
+    primitive.key = key_of(builder, instance, primitive.poses[0].shape);
     primitive.version = pail_hash_child(
         pail_hash_child(record->version, shape->version),
-        pail_hash_child(pail_world_record(builder->world, instance->material)->version, overriding->version));
+        pail_hash_child(pail_world_record(builder->world, instance->material)->version, overrides.version));
     primitive.flip_normals = flips_normals(camera, instance->orientation, &primitive.poses[0]);
     if (primitive.attributes->displacement_bound > 0)
         primitive.displacement_radius = pail_min(primitive.attributes->displacement_bound *

@@ -2,8 +2,10 @@
 
 #include "base/assert.h"
 #include "base/hash.h"
+#include "scene/values.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 PailAttributes pail_instance_attributes(const PailInstance *instance, const PailMaterial *material)
 {
@@ -16,6 +18,38 @@ PailAttributes pail_instance_attributes(const PailInstance *instance, const Pail
     attributes.seen_by_transmission = instance->seen_by.transmission;
     return attributes;
 }
+
+/* A new shader takes the space of the old one, or else of the surface. */
+static const PailShaderInstance *restyled(const PailShaderInstance *old, const PailShaderInstance *given,
+                                          const PailShaderInstance *surface, PailArena *arena)
+{
+    if (!given)
+        return old;
+    PailShaderInstance shader = *given;
+    shader.transform = (old ? old : surface)->transform;
+    if (old && old->shader == given->shader)
+        shader.arguments = pail_values_merge(old->arguments, given->arguments, arena);
+    return pail_arena_copy(arena, &shader, sizeof shader);
+}
+
+void pail_restyling_apply(const PailRestyling *restyling, PailAttributes *attributes, PailArena *arena)
+{
+    attributes->surface = restyled(attributes->surface, restyling->surface, attributes->surface, arena);
+    attributes->displacement =
+        restyled(attributes->displacement, restyling->displacement, attributes->surface, arena);
+    if (restyling->color)
+        memcpy(attributes->color, restyling->color, sizeof attributes->color);
+    if (restyling->opacity)
+        memcpy(attributes->opacity, restyling->opacity, sizeof attributes->opacity);
+    for (int i = 0; i < restyling->link_count; i++) {
+        const PailLightLink *link = &restyling->links[i];
+        PailLightSet set =
+            pail_light_set_switch(attributes->lights, link->light, link->everywhere, link->on, arena);
+        attributes->lights = pail_arena_copy(arena, &set, sizeof set);
+    }
+}
+
+/* ---- Tables */
 
 struct PailRecordTable {
     gatomicrefcount references;

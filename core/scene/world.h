@@ -39,10 +39,18 @@ typedef struct {
     PailAnchor measured; /* or the other way round if this space is a mirror image of the camera's */
 } PailOrientation;
 
+/* The name of a whole whose parts may have names of their own, such as one copy of an archive. */
+typedef struct PailAssembly {
+    const struct PailAssembly *outer;
+    const char *name;
+    PailTransform transform;
+} PailAssembly;
+
 typedef struct {
     PailHandle shape, material;
     PailTransform transform;
-    const char *name; /* or ""; not interned */
+    const char *name;             /* or ""; not interned */
+    const PailAssembly *assembly; /* the innermost, or NULL */
     const PailLightSet *lights;
     PailSeenBy seen_by;
     PailOrientation orientation;
@@ -60,13 +68,22 @@ typedef struct {
     bool everywhere, on;
 } PailLightLink;
 
-/* Changes to all the instances of one name. Those that procedurals have yet to make get them too. */
+/* What an override does to attributes. Each is NULL where it does nothing. */
 typedef struct {
-    const char *name;                  /* interned */
-    const PailShaderInstance *surface; /* another shader, or more arguments for the same one; or NULL */
-    const PailMatrix *placement; /* applies last, but not inside a procedural, whose bound would not follow */
+    const PailShaderInstance *surface, *displacement; /* another shader, or more arguments for the same one */
+    const float *color, *opacity;
     const PailLightLink *links;
     int link_count;
+} PailRestyling;
+
+void pail_restyling_apply(const PailRestyling *restyling, PailAttributes *attributes, PailArena *arena);
+
+/* Changes to all the instances of one name, or in an assembly of that name. Those that procedurals have yet
+ * to make get them too. */
+typedef struct {
+    const char *name;            /* interned */
+    PailRestyling restyling;     /* only its links reach the named parts of an assembly */
+    const PailMatrix *placement; /* applies last, but not inside a procedural, whose bound would not follow */
     bool hidden;
     int removed; /* those among the world's first so many instances, or made by them, are gone */
 } PailOverride;

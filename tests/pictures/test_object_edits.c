@@ -7,6 +7,7 @@
 #define NAME(name) " Attribute \"identifier\" \"name\" \"" name "\" "
 #define BLOCK(kind, requests) "EditBegin \"" kind "\" " requests " EditEnd\n"
 #define BALL " Sphere 0.5 -0.5 0.5 360 "
+#define PAN " MotionBegin [0 1] Translate 0 0 6 Translate 1 0 6 MotionEnd "
 #define CONE " Cone 1 0.5 360 "
 
 /* The parts of the scene that a case replaces. Offsets are powers of two, so that their order costs no bit.
@@ -72,6 +73,17 @@ static const Case cases[] = {
      BLOCK("object", "RemoveObject \"ball\"") BLOCK("geometry", NAME("ball") CONE),
      {.ball = "", .at_end = NAME("ball") CONE}},
     {"replace", "EditBegin \"geometry\" \"replace\" \"ball\"" CONE "EditEnd", {.ball = CONE}},
+    {"replace-after-surface",
+     BLOCK("surface", NAME("ball") "Surface \"matte\" Color 0 0 1") "EditBegin \"geometry\" \"replace\" "
+                                                                    "\"ball\" Surface \"metal\"" CONE
+                                                                    "EditEnd",
+     {.ball = "Color 0 0 1 Surface \"metal\"" CONE}},
+    {"colours",
+     BLOCK("surface", NAME("ball") "Color 0 1 0 Opacity 0.5 0.5 0.5"),
+     {.ball = "Color 0 1 0 Opacity 0.5 0.5 0.5" BALL}},
+    {"moving-camera",
+     BLOCK("camera", PAN) BLOCK("options", "Shutter 0 1"),
+     {.options = "Shutter 0 1", .camera = PAN}},
     {"unlink", BLOCK("object", "LinkLight 1 \"ball\" 0"), {.before_ball = "Illuminate 1 0"}},
     {"unlink-procedural", BLOCK("object", "LinkLight 1 \"archive\" 0"), {.before_archive = "Illuminate 1 0"}},
     {"surface-in-procedural",
@@ -108,6 +120,62 @@ static void test_case(const void *data)
         g_assert_cmpmem(&edited->rect, sizeof edited->rect, &fresh->rect, sizeof fresh->rect);
         pail_assert_same_bits(fresh, edited, edit->name);
     }
+}
+
+#define ASSET "AttributeBegin" NAME("part") "Translate 0 0.25 0" CONE "AttributeEnd "
+#define COPY(name, requests) "AttributeBegin" NAME(name) requests " AttributeEnd "
+#define DIFFERENCE(cutter)                                                                                   \
+    "SolidBegin \"difference\" SolidBegin \"primitive\"" BALL                                                \
+    "SolidEnd SolidBegin \"primitive\"" NAME("cutter") "Translate 0 0 -0.5" cutter "SolidEnd SolidEnd"
+
+/* The parts of each scene's end: what is edited, and what should come of it. */
+static void check_end(const char *before, const char *edits, const char *after)
+{
+    g_autofree char *scene = scene_new((Parts){.at_end = before});
+    g_autofree char *rewritten = scene_new((Parts){.at_end = after});
+    g_autoptr(PailPicture) edited = pail_picture_render_edited(scene, edits, NULL);
+    g_autoptr(PailPicture) fresh = pail_picture_render_text(rewritten, &(PailJob){.interactive = true});
+    g_assert_cmpstr(edited->messages->str, ==, "");
+    pail_assert_same_bits(fresh, edited, edits);
+}
+
+static void test_one_copy_of_an_asset(void)
+{
+#define ASSETS "ObjectBegin 1 " ASSET "ObjectEnd ArchiveBegin 2 " ASSET "ArchiveEnd Translate 0 -1.5 0 "
+    const char *copies = ASSETS COPY("left", "Translate -1 0 0 ObjectInstance 1")
+        COPY("right", "Translate 1 0 0 ReadArchive 2");
+    check_end(copies, BLOCK("object", "LinkLight 1 \"right\" 0 Translate 0 0.5 0 MoveObject \"left\""),
+              ASSETS COPY("left", "Translate -1 0.5 0 ObjectInstance 1")
+                  COPY("right", "Illuminate 1 0 Translate 1 0 0 ReadArchive 2"));
+    check_end(copies,
+              BLOCK("object", "HideObject \"left\"") "EditBegin \"geometry\" \"replace\" \"right\"" BALL
+                                                     "EditEnd",
+              ASSETS COPY("right", "Translate 1 0 0" BALL));
+    /* This name only lingers when the archive is read. */
+    check_end(ASSETS NAME("first") BALL "ReadArchive 2", BLOCK("object", "HideObject \"first\""),
+              ASSETS "ReadArchive 2");
+}
+
+static void test_replaced_operand_stays_in_its_solid(void)
+{
+    check_end(DIFFERENCE(BALL), "EditBegin \"geometry\" \"replace\" \"cutter\" Sphere 0.25 -1 1 360 EditEnd",
+              DIFFERENCE(" Sphere 0.25 -1 1 360 "));
+}
+
+static void test_faulty_block_changes_nothing(void)
+{
+    g_autofree char *scene = scene_new((Parts){0});
+    g_autoptr(PailPicture) before = pail_picture_render_text(scene, &(PailJob){.interactive = true});
+    g_autoptr(PailPicture) edited = pail_picture_render_edited(
+        scene,
+        "EditBegin \"object\" HideObject \"ball\" "
+        "EditBegin \"geometry\" \"replace\" \"ball\" ReadArchive \"missing.rib\" EditEnd\n" BLOCK(
+            "object", "Translate 1 0 0 MoveObject \"ball\" Color 1 0 0")
+            BLOCK("camera", "Translate 0 0 6 Rotate [9 0 \"1\" 0]")
+                BLOCK("camera", "Rotate 9 0 1 0 Translate 0 0"),
+        NULL);
+    g_assert_false(edited->fine);
+    pail_assert_same_bits(before, edited, "faulty blocks");
 }
 
 static void test_added_light_can_be_unlinked(void)
@@ -175,6 +243,9 @@ int main(int argc, char **argv)
         g_test_add_data_func(path, &cases[i], test_case);
     }
     g_test_add_func("/object-edits/added-light-can-be-unlinked", test_added_light_can_be_unlinked);
+    g_test_add_func("/object-edits/one-copy-of-an-asset", test_one_copy_of_an_asset);
+    g_test_add_func("/object-edits/operand-of-a-solid", test_replaced_operand_stays_in_its_solid);
+    g_test_add_func("/object-edits/faulty-block", test_faulty_block_changes_nothing);
     g_test_add_func("/object-edits/piped-scene", test_piped_scene);
     g_test_add_func("/object-edits/only-what-depends", test_an_edit_redoes_only_what_depends_on_it);
     return g_test_run();

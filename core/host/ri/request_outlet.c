@@ -248,9 +248,10 @@ static void close_renderer(PailRiOutlet *outlet)
 PailRiOutlet *pail_ri_outlet_to_renderer(bool allow_programs, PailRiListener listener, GError **error)
 {
     RendererOutlet *self = g_new(RendererOutlet, 1);
-    *self = (RendererOutlet){request_outlet(flush_to_renderer, close_renderer), listener,
-                             .inlet = {{next_request}, g_async_queue_new(), g_async_queue_new()},
-                             .messages = g_async_queue_new(), .host = pail_host_new()};
+    *self = (RendererOutlet){
+        request_outlet(flush_to_renderer, close_renderer), listener,
+        .inlet = {{next_request}, .batches = g_async_queue_new(), .room = g_async_queue_new()},
+        .messages = g_async_queue_new(), .host = pail_host_new()};
     for (int i = 0; i < BATCH_COUNT; i++)
         g_async_queue_push(self->inlet.room, self);
     PailJob job = {.size = sizeof job, .allow_programs = allow_programs, .calls = &self->inlet.stream};
