@@ -1,6 +1,6 @@
 /* Takes rays through a hierarchy, eight boxes or eight triangles at a time. */
 #include "base/float4.h"
-#include "base/wide3.h"
+#include "base/wide_matrix.h"
 #include "trace/bvh.h"
 
 /* Rounding must never make a ray miss the box of a triangle that it hits. */
@@ -374,19 +374,11 @@ typedef struct {
     float distance;
 } Candidate;
 
-PAIL_INLINE PailWide3 transform_vectors(const PailMatrix *matrix, PailWide3 v)
-{
-    const float(*m)[4] = matrix->m;
-    return (PailWide3){v.x * m[0][0] + v.y * m[1][0] + v.z * m[2][0],
-                       v.x * m[0][1] + v.y * m[1][1] + v.z * m[2][1],
-                       v.x * m[0][2] + v.y * m[1][2] + v.z * m[2][2]};
-}
-
 PAIL_INLINE PailWide3 load_turned(const float *channels, const PailBatchWalk *walk, int first,
                                   PailMask active)
 {
     PailWide3 v = pail_wide3_load(channels, walk->batch->stride, first);
-    return transform_vectors(walk->turn, pail_wide3_select(active, v, (PailWide3){0}));
+    return pail_matrix_vectors(walk->turn, pail_wide3_select(active, v, (PailWide3){0}));
 }
 
 PAIL_INLINE PailWide safe_inverse(PailWide x)
@@ -644,9 +636,9 @@ static int enter(const PailMeshApproach *approach, PailRay *entered, int *indice
         PailWide o[4], d[4];
         pail_float4_transpose(origins, o);
         pail_float4_transpose(directions, d);
-        PailWide3 origin = pail_wide3_add(transform_vectors(&to_mesh, (PailWide3){o[0], o[1], o[2]}),
+        PailWide3 origin = pail_wide3_add(pail_matrix_vectors(&to_mesh, (PailWide3){o[0], o[1], o[2]}),
                                           pail_wide3(pail_vec3_load(to_mesh.m[3])));
-        PailWide3 direction = transform_vectors(&to_mesh, (PailWide3){d[0], d[1], d[2]});
+        PailWide3 direction = pail_matrix_vectors(&to_mesh, (PailWide3){d[0], d[1], d[2]});
         unsigned lanes =
             pail_mask_bits(may_meet(origin, direction, approach->sphere_radius)) & ((1U << size) - 1);
         if (lanes && approach->inner_radius > 0) {

@@ -74,6 +74,7 @@ typedef struct {
     PailAffine to_camera;
     GArray *triangles;
     guint room;
+    bool needs_area;
     bool trimmed, overflowed;
     double area;
     double volume;       /* six times that which the triangles enclose, by their normals */
@@ -113,7 +114,7 @@ static void add_triangle(Walk *walk, const PailVec3 corners[3])
     walk->area += length / 2;
     walk->volume += sign * pail_double3_dot(origin, normal);
     walk->bound = pail_bound_add(walk->bound, pail_double3_round(origin));
-    walk->overflowed |= walk->triangles->len == walk->room;
+
     if (walk->overflowed || !isnormal((float)length))
         return;
     Triangle triangle = {
@@ -134,6 +135,9 @@ static void walk_mesh(Walk *walk, PailRayMesh *parent, PailRayMeshChild *child)
     if (!mesh)
         return;
     walk->trimmed |= mesh->trimmed;
+    walk->overflowed |= walk->triangles->len + mesh->triangles.triangle_count > walk->room;
+    if (walk->overflowed && !walk->needs_area)
+        return;
     for (int i = 0; i < mesh->triangles.triangle_count; i++) {
         PailVec3 corners[3];
         find_corners(mesh, i, corners);
@@ -215,6 +219,7 @@ static void add_emitters(const PailSurfaceSearch *search, int index, Emission em
                  .to_camera = pail_affine(&instance->mesh_to_camera),
                  .triangles = triangles,
                  .room = PAIL_MAX_EMISSIVE_TRIANGLES - (search->emitters->len - first_triangle),
+                 .needs_area = surface->light >= 0,
                  .bound = PAIL_BOUND_EMPTY};
     walk_mesh(&walk, NULL, NULL);
     if (surface->light >= 0)

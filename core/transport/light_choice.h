@@ -2,6 +2,8 @@
  * kernel. */
 #pragma once
 
+#include "base/float4.h"
+#include "base/wide_matrix.h"
 #include "transport/light_tables.h"
 
 enum {
@@ -29,14 +31,6 @@ typedef struct {
     PailWide total;
     PailWide weights[PAIL_MAX_LIGHT_CHOICES];
 } PailLightChoices;
-
-PAIL_INLINE PailWide3 pail_wide3_rotate(const PailMatrix *matrix, PailWide3 v)
-{
-    const float(*m)[4] = matrix->m;
-    return (PailWide3){v.x * m[0][0] + v.y * m[1][0] + v.z * m[2][0],
-                       v.x * m[0][1] + v.y * m[1][1] + v.z * m[2][1],
-                       v.x * m[0][2] + v.y * m[1][2] + v.z * m[2][2]};
-}
 
 PAIL_INLINE PailWide3 pail_wide3_spread_lane(const PailWide3 *v, unsigned lane)
 {
@@ -153,8 +147,8 @@ static inline void pail_light_choices_init(PailLightChoices *choices, const Pail
     PailMask two_sided = pail_wide_equal(pail_wide3_dot(receivers->normal, receivers->normal), zero);
     choices->lights = lights;
     choices->receivers = receivers;
-    choices->aligned = (PailTreeReceivers){pail_wide3_rotate(&lights->to_aligned, receivers->position),
-                                           pail_wide3_rotate(&lights->to_aligned, receivers->normal),
+    choices->aligned = (PailTreeReceivers){pail_matrix_vectors(&lights->to_aligned, receivers->position),
+                                           pail_matrix_vectors(&lights->to_aligned, receivers->normal),
                                            pail_wide_keep(two_sided, pail_wide(1))};
     choices->partial = pail_partly_lit_lanes(lights, receivers);
     pail_weigh_entries(choices, &lights->lamps, choices->weights);
@@ -269,25 +263,6 @@ PAIL_INLINE PailWideInt pail_light_draw_choose(PailLightDraw *draw, PailMask mas
     return index;
 }
 
-/* Turns eight vectors so that lane j of vector i becomes lane i of vector j. */
-PAIL_INLINE void pail_wide_transpose(PailWide rows[PAIL_LANES])
-{
-    PailWide pairs[PAIL_LANES], quads[PAIL_LANES];
-    for (int i = 0; i < PAIL_LANES; i += 2) {
-        pairs[i] = __builtin_shufflevector(rows[i], rows[i + 1], 0, 8, 1, 9, 4, 12, 5, 13);
-        pairs[i + 1] = __builtin_shufflevector(rows[i], rows[i + 1], 2, 10, 3, 11, 6, 14, 7, 15);
-    }
-    for (int i = 0; i < PAIL_LANES; i += 2) {
-        int first = (i & 4) + (i >> 1 & 1);
-        quads[i] = __builtin_shufflevector(pairs[first], pairs[first + 2], 0, 1, 8, 9, 4, 5, 12, 13);
-        quads[i + 1] = __builtin_shufflevector(pairs[first], pairs[first + 2], 2, 3, 10, 11, 6, 7, 14, 15);
-    }
-    for (int i = 0; i < 4; i++) {
-        rows[i] = __builtin_shufflevector(quads[i], quads[i + 4], 0, 1, 2, 3, 8, 9, 10, 11);
-        rows[i + 4] = __builtin_shufflevector(quads[i], quads[i + 4], 4, 5, 6, 7, 12, 13, 14, 15);
-    }
-}
-
 /* Goes down from the entries that the lanes of `mask` have chosen, and returns their emitters. */
 static inline PailWideInt pail_light_draw_descend(PailLightDraw *draw, const PailLightChoices *choices,
                                                   PailMask mask, PailWideInt choice)
@@ -305,10 +280,15 @@ static inline PailWideInt pail_light_draw_descend(PailLightDraw *draw, const Pai
         mask &= draw->alive & pail_wide_less_int(pail_wide_int(-1), children);
         if (!pail_mask_any(mask))
             return ~children & draw->alive;
-        PailWide weights[PAIL_LANES] = {{0}};
-        PAIL_FOR_LANES (lane, mask)
-            weights[lane] = pail_weigh_children(choices, trees[lane], children[lane], lane);
-        pail_wide_transpose(weights);
+        PailFloat4 halves[2][PAIL_LANES] = {0};
+        PAIL_FOR_LANES (lane, mask) {
+            PailWide row = pail_weigh_children(choices, trees[lane], children[lane], lane);
+            halves[0][lane] = __builtin_shufflevector(row, row, 0, 1, 2, 3);
+            halves[1][lane] = __builtin_shufflevector(row, row, 4, 5, 6, 7);
+        }
+        PailWide weights[PAIL_LANES];
+        pail_float4_transpose(halves[0], weights);
+        pail_float4_transpose(halves[1], weights + 4);
         PailWideInt child = pail_light_draw_choose(draw, mask, weights, PAIL_LANES);
         PAIL_FOR_LANES (lane, mask)
             children[lane] = trees[lane]->nodes[children[lane]].children[child[lane]];

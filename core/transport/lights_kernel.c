@@ -22,9 +22,16 @@ PAIL_INLINE PailWide gather(const Emitters *emitters, size_t field)
     return pail_wide_gather((const float *)emitters->lights->emitters + field, emitters->indices * words);
 }
 
+/* No vector is an emitter's last field, so a fourth float can be read with it. */
 PAIL_INLINE PailWide3 gather3(const Emitters *emitters, size_t field)
 {
-    return (PailWide3){gather(emitters, field), gather(emitters, field + 1), gather(emitters, field + 2)};
+    PailFloat4 records[PAIL_LANES];
+    PailWide columns[4];
+    for (int lane = 0; lane < PAIL_LANES; lane++)
+        memcpy(&records[lane], (const float *)&emitters->lights->emitters[emitters->indices[lane]] + field,
+               sizeof *records);
+    pail_float4_transpose(records, columns);
+    return (PailWide3){columns[0], columns[1], columns[2]};
 }
 
 PAIL_INLINE Emitters emitters_at(const PailLights *lights, PailShadingWorker *worker,
@@ -556,8 +563,8 @@ PAIL_INLINE PailWide safe_inverse(PailWide x)
 static void intersect_lamps(Search *search)
 {
     const PailLights *lights = search->lights;
-    PailWide3 direction = pail_wide3_rotate(&lights->to_aligned, search->rays->direction);
-    BoxRays rays = {pail_wide3_rotate(&lights->to_aligned, search->receivers->position),
+    PailWide3 direction = pail_matrix_vectors(&lights->to_aligned, search->rays->direction);
+    BoxRays rays = {pail_matrix_vectors(&lights->to_aligned, search->receivers->position),
                     {safe_inverse(direction.x), safe_inverse(direction.y), safe_inverse(direction.z)},
                     lights->has_unshadowed_lamps ? pail_wide(INFINITY) : search->rays->end};
     Walk walks[PAIL_LANES];

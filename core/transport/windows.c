@@ -216,7 +216,7 @@ static PailEmitter rectangle_of(const Wall *window)
                          .axes = {window->axes[0], window->axes[1]},
                          .normal = window->axes[2],
                          .radiance = {1, 1, 1},
-                         .panel = {size.x / 2, size.y / 2}};
+                         .panel = {.half_width = size.x / 2, .half_height = size.y / 2}};
 }
 
 static bool add_best_window(Survey *survey, PailWindows *windows)

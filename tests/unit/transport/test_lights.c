@@ -141,7 +141,7 @@ static void assert_samples_follow_pdf(LightStage *stage)
         freedom += expected > 0;
         total += expected;
     }
-    g_assert_cmpfloat(total, >, SAMPLES / 2);
+    g_assert_cmpfloat(total, >, SAMPLES / 2.0);
     g_assert_cmpfloat(statistic, <, freedom + 3 * sqrt(2.0 * freedom));
 }
 
