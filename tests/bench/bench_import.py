@@ -38,7 +38,8 @@ def describe(arrays: list[np.ndarray], **buffer: str) -> bytes:
         "bufferViews": [{"buffer": 0, "byteOffset": end - array.nbytes, "byteLength": array.nbytes}
                         for array, end in zip(arrays, ends)],
         "accessors": [{"bufferView": view, "count": len(array), "type": ("SCALAR", "VEC2", "VEC3")[array.shape[1] - 1],
-                       "componentType": 5126 if array.dtype.kind == "f" else 5125} for view, array in enumerate(arrays)],
+                       "componentType": 5126 if array.dtype.kind == "f" else 5125}
+                      for view, array in enumerate(arrays)],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "NORMAL": 1, "TEXCOORD_0": 2}, "indices": 3}]}],
         "nodes": [{"mesh": 0}],
     }
@@ -49,7 +50,8 @@ def describe(arrays: list[np.ndarray], **buffer: str) -> bytes:
 def write_models(folder: Path) -> None:
     arrays = make_sheet()
     data = b"".join(array.tobytes() for array in arrays)
-    chunks = b"".join(struct.pack("<I4s", len(part), kind) + part for kind, part in ((b"JSON", describe(arrays)), (b"BIN", data)))
+    chunks = b"".join(struct.pack("<I4s", len(part), kind) + part
+                      for kind, part in ((b"JSON", describe(arrays)), (b"BIN", data)))
     (folder / "binary.glb").write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks)
     uri = "data:application/gltf-buffer;base64," + base64.b64encode(data).decode()
     (folder / "embedded.gltf").write_bytes(describe(arrays, uri=uri))
@@ -69,7 +71,8 @@ def measure(importer: str, model: Path) -> float:
 def main(importer: str) -> int:
     with tempfile.TemporaryDirectory(prefix="pail-bench-") as folder:
         write_models(Path(folder))
-        seconds = {model.name: min(measure(importer, model) for _ in range(RUNS)) for model in sorted(Path(folder).iterdir())}
+        seconds = {model.name: min(measure(importer, model) for _ in range(RUNS))
+                   for model in sorted(Path(folder).iterdir())}
     for name, least in seconds.items():
         print(f"{name:15} {least:.2f} s")
     return any(least >= LIMIT_SECONDS for name, least in seconds.items() if ".gl" in name)

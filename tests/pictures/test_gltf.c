@@ -505,6 +505,24 @@ static void test_material_twins(void)
     }
 }
 
+static void test_patterns_are_stable(void)
+{
+    g_autoptr(Gltf) gltf = gltf_new();
+    /* An uncompressed TGA of 2 by 1 texels: solid red, and clear blue. */
+    static const guint8 mask[] = {[2] = 2, [12] = 2, [14] = 1, [16] = 32, 8, 0, 0, 255, 255, 255, 0, 0, 0};
+    write_bytes(gltf, "mask.tga", mask, sizeof mask);
+    write_gltf(
+        gltf, "{'mesh':0,'rotation':[0,0,0.2,1]}",
+        SQUARE
+        ",'images':[{'uri':'mask.tga'},{'uri':'map.ppm'}],'samplers':[{'magFilter':9728,'wrapS':33648}],"
+        "'textures':[{'source':0,'sampler':0},{'source':1}],'materials':[{'alphaMode':'MASK',"
+        "'normalTexture':{'index':1,'scale':0.2},'pbrMetallicRoughness':{'metallicFactor':0,"
+        "'baseColorTexture':{'index':0" TRANSFORM("'scale':[4,1]") "}}}]");
+    g_autofree char *path = g_build_filename(gltf->folder, "a.gltf", NULL);
+    g_autoptr(PailPicture) picture = pail_assert_file_is_stable(path, &(PailJob){.width = 40, .height = 40});
+    assert_area(picture, 0.5);
+}
+
 /* A thin pane, turned aside, leaves the edge behind it where it is. The face of a volume shifts it. */
 static void test_glass(void)
 {
@@ -625,6 +643,7 @@ static void test_frames_are_independent(void)
     g_assert_cmpfloat(pail_picture_difference(first, second).rms, >, 1);
     g_autoptr(PailOutcome) one =
         pail_run(gltf->folder, "pail", "--resolution=24x24", "--frames=2", "--output=b.tif", "a.gltf");
+    g_assert_cmpstr(one->errors, ==, "");
     g_autoptr(PailPicture) alone = pail_picture_read(gltf->folder, "b.tif");
     pail_assert_same_bits(second, alone, "frame 2 alone");
     g_autoptr(PailOutcome) farm =
@@ -709,6 +728,7 @@ int main(int argc, char **argv)
     g_test_add_func("/gltf/alpha", test_alpha);
     g_test_add_func("/gltf/normal-maps", test_normal_maps);
     g_test_add_func("/gltf/material-twins", test_material_twins);
+    g_test_add_func("/gltf/patterns-are-stable", test_patterns_are_stable);
     g_test_add_func("/gltf/glass", test_glass);
     g_test_add_func("/gltf/layers-reach-the-shader", test_layers_reach_the_shader);
     g_test_add_func("/gltf/light-units", test_light_units);

@@ -50,7 +50,8 @@ class Conversion:
         scene = bpy.context.scene
         folder = self.folder / f"frame{frame if frame is not None else ''}"
         folder.mkdir()
-        self.export = Export(folder, self.warn, f"{picture}.tif" if frame is None else f"{picture}.{frame:04}.tif", frame)
+        name = f"{picture}.tif" if frame is None else f"{picture}.{frame:04}.tif"
+        self.export = Export(folder, self.warn, name, frame)
         if frame is not None:
             scene.frame_set(frame)
         layers = [layer for layer in scene.view_layers if layer.use]

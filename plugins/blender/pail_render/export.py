@@ -13,7 +13,8 @@ UNTRANSLATED_SETTINGS = {"use_freestyle": "Freestyle", "use_multiview": "Stereos
 
 
 class Export:
-    def __init__(self, folder: Path, report: Callable[[str], None], picture: str = "", frame: int | None = None) -> None:
+    def __init__(self, folder: Path, report: Callable[[str], None], picture: str = "",
+                 frame: int | None = None) -> None:
         """`report` hears once of each thing that cannot be translated. With a `picture`, the scene is to be rendered
         to that file, and not for Blender. With a `frame`, it is that frame of a longer RIB file."""
         self.picture = picture

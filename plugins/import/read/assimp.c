@@ -133,7 +133,7 @@ bool import_read_with_assimp(ImportModel *model, GError **error)
     g_autoptr(GPtrArray) sources = import_assimp_list_nodes(scene);
     ImportAssimp reader = {model, scene, sources, NULL};
     read_nodes(&reader);
-    g_autoptr(GHashTable) named = reader.named = import_assimp_name_nodes(model, sources);
+    reader.named = import_assimp_name_nodes(model, sources);
     bool fine = read_meshes(&reader, error);
     if (fine) {
         place_meshes(&reader);
@@ -141,6 +141,7 @@ bool import_read_with_assimp(ImportModel *model, GError **error)
         import_assimp_read_animation(&reader);
         model->z_is_up = has_z_up(&reader);
     }
+    g_hash_table_unref(reader.named);
     aiReleaseImport(scene);
     return fine;
 }

@@ -96,6 +96,8 @@ json parse(ImportModel *model, Bytes stored)
     if (!text)
         fail("%s", error->message);
     const char *start = static_cast<const char *>(g_bytes_get_data(text, nullptr));
+    if (g_bytes_get_size(text) == 0)
+        fail("the file is empty");
     json root = json::parse(start, start + g_bytes_get_size(text));
     if (!root.is_object() || !root.contains("asset"))
         fail("it is JSON, but has no \"asset\" as glTF does");

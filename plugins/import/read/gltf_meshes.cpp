@@ -150,10 +150,10 @@ ImportMesh *read_mesh(Reader &reader, int index)
     if (mesh)
         return mesh;
     mesh = import_mesh_new(reader.model, source.primitives.size());
+    mesh->weight_count = source.weights.size();
     for (size_t i = 0; i < mesh->part_count; i++) {
         read_part(reader, source.primitives[i], mesh->parts[i]);
-        mesh->weight_count =
-            std::max({mesh->weight_count, mesh->parts[i].target_count, source.weights.size()});
+        mesh->weight_count = std::max(mesh->weight_count, mesh->parts[i].target_count);
     }
     mesh->weights = import_new(reader.model, double, mesh->weight_count);
     std::copy(source.weights.begin(), source.weights.end(), mesh->weights);
