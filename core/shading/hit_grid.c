@@ -259,33 +259,60 @@ static PailHitGrid *hit_grid_new(PailArena *scratch, const PailHitShading *shadi
 
 /* ---- Shading */
 
+/* The shader gives the normals and messages; the point stays on the triangle that was hit. */
+static PailDisplaced *displace(PailRayService *service, PailHitGrid *hits)
+{
+    if (!hits->displaced)
+        return NULL;
+    service->mute++;
+    PailDisplaced *displaced = pail_shade_displacement(service->worker, &hits->grid);
+    service->mute--;
+    hits->grid.P = hits->surface;
+    return displaced;
+}
+
 static void run_shaders(PailRayService *service, const PailHitShading *shading, const Group *group,
                         PailHitGrid *hits, PailShadedChannels result)
 {
-    const PailRayQuery *query = shading->query;
     PailGrid *grid = &hits->grid;
-    bool opacity_only = query->wanted == PAIL_FIND_OPACITY;
+    bool opacity_only = shading->wanted == PAIL_FIND_OPACITY;
     if (opacity_only && grid->primitive->attributes->shadow_opacity == PAIL_SHADOW_OS) {
         find_variable(grid, PAIL_GRID_OS, result.Oi);
         return;
     }
-    g_autofree PailDisplaced *displaced = NULL;
-    if (hits->displaced) {
-        /* The shader gives the normals and messages; the point stays on the triangle that was hit. */
-        service->mute++;
-        displaced = pail_shade_displacement(service->worker, grid);
-        service->mute--;
-        grid->P = hits->surface;
-    }
+    g_autofree PailDisplaced *displaced = displace(service, hits);
     /* Shadows of shadows would multiply without end, and seldom change an opacity. */
     service->mute += opacity_only;
     if (opacity_only)
         pail_shade_opacity(service->worker, grid, displaced, result);
-    else if (query->wanted == PAIL_FIND_COLOUR)
+    else if (shading->wanted == PAIL_FIND_COLOUR)
         pail_shade_surface(service->worker, grid, displaced, result);
     service->mute -= opacity_only;
-    if (shading->visits)
-        query->visit(query->user, &(PailRayHitGroup){grid, displaced, group->rays, group->count});
+    if (shading->visit)
+        shading->visit(shading->user, &(PailRayHitGroup){grid, displaced, group->rays, group->count});
+}
+
+static void find_colours(PailRayService *service, const PailHitShading *shading, const Group *group,
+                         PailHitGrid *hits)
+{
+    int stride = hits->grid.stride, batch_stride = shading->batch->stride;
+    PailShadedChannels result = pail_shaded_channels_new(service->scratch, &service->frame->options, stride);
+    memset(result.Ci, 0, 3 * sizeof(float) * stride);
+    memset(result.Oi, 0, 3 * sizeof(float) * stride);
+    run_shaders(service, shading, group, hits, result);
+    for (int i = 0; i < group->count && !*hits->lacked_neighbours; i++) {
+        pail_vec3_set(shading->colour, batch_stride, group->rays[i], pail_vec3_get(result.Ci, stride, i));
+        pail_vec3_set(shading->opacity, batch_stride, group->rays[i], pail_vec3_get(result.Oi, stride, i));
+    }
+}
+
+static void find_lobes(PailRayService *service, const PailHitShading *shading, const Group *group,
+                       PailHitGrid *hits)
+{
+    g_autofree PailDisplaced *displaced = displace(service, hits);
+    PailShadedLobes lobes = pail_shade_lobes(service->worker, &hits->grid, displaced, service->scratch);
+    if (!*hits->lacked_neighbours)
+        shading->scatter(shading->user, hits, &lobes, group->rays);
 }
 
 /* False, with nothing written, when the shaders turn out to need neighbours. */
@@ -295,16 +322,8 @@ static bool try_shading(PailRayService *service, const PailHitShading *shading, 
     PailArenaMark mark = pail_arena_mark(service->scratch);
     PailRayCounts *counts = service->counts, before = *counts;
     PailHitGrid *hits = hit_grid_new(service->scratch, shading, group, with_neighbours);
-    int stride = hits->grid.stride, batch_stride = shading->batch->stride;
-    PailShadedChannels result = pail_shaded_channels_new(service->scratch, &service->frame->options, stride);
-    memset(result.Ci, 0, 3 * sizeof(float) * stride);
-    memset(result.Oi, 0, 3 * sizeof(float) * stride);
-    run_shaders(service, shading, group, hits, result);
+    (shading->wanted == PAIL_FIND_LOBES ? find_lobes : find_colours)(service, shading, group, hits);
     bool shaded = !*hits->lacked_neighbours;
-    for (int i = 0; i < group->count && shaded; i++) {
-        pail_vec3_set(shading->colour, batch_stride, group->rays[i], pail_vec3_get(result.Ci, stride, i));
-        pail_vec3_set(shading->opacity, batch_stride, group->rays[i], pail_vec3_get(result.Oi, stride, i));
-    }
     if (!shaded) {
         /* Which thread meets a shader first must not show in the statistics. */
         counts->count = before.count;
@@ -388,9 +407,9 @@ static void enqueue(Sorter *sorter, const PailRayHit *hit, int ray)
 
 static bool needs_shading(const PailHitShading *shading, const PailRayInstance *instance)
 {
-    if (shading->query->wanted == PAIL_FIND_OPACITY)
+    if (shading->wanted == PAIL_FIND_OPACITY)
         return !instance->traits.opaque;
-    return shading->query->wanted == PAIL_FIND_COLOUR || shading->visits;
+    return shading->wanted != PAIL_FIND_DISTANCE || shading->visit;
 }
 
 void pail_shade_hits(PailRayService *service, const PailHitShading *shading)

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "shading/ray_service.h"
+#include "shading/scattering.h"
 #include "trace/hit.h"
 
 typedef struct {
@@ -48,7 +49,7 @@ static inline int pail_grid_own_point_count(const PailGrid *grid)
 
 /* A batch's hits, and how to shade them. */
 typedef struct {
-    const PailRayQuery *query;
+    PailRayGoal wanted;
     const PailRayBatch *batch;
     const PailRayHit *hits;
     int span;                    /* the batch's rays for each sample; they repeat the points that cast them */
@@ -56,8 +57,11 @@ typedef struct {
     PailRayArrival arrival;      /* but for `incident` */
     uint64_t key;
     const uint32_t *keys;    /* NULL, or for each ray the key of its hit; see PailRayArrival */
-    bool visits;             /* whether to call the query's visit() */
     float *colour, *opacity; /* the results: three channels each, of the batch's stride */
+    void (*visit)(void *user, const PailRayHitGroup *hits); /* NULL, or as in PailRayQuery */
+    /* For PAIL_FIND_LOBES, in place of the results. Each hit comes once, with its ray in `rays`. */
+    void (*scatter)(void *user, const PailHitGrid *hits, const PailShadedLobes *lobes, const int *rays);
+    void *user;
 } PailHitShading;
 
 /* Writes Ci and Oi for each ray with a hit. What the query does not want may be zero. */

@@ -216,14 +216,14 @@ static void answer_geometry(PailRun *run, const PailInstruction *instruction, co
 
 void pail_op_ray_info(PailRun *run, const PailInstruction *instruction)
 {
-    static const char *const types[PAIL_RAY_KIND_COUNT] = {"specular", "diffuse", "transmission"};
-    static const char *const depths[PAIL_RAY_KIND_COUNT] = {"speculardepth", "diffusedepth", "shadowdepth"};
+    static const char *const types[PAIL_RAY_CAMERA] = {"specular", "diffuse", "transmission"};
+    static const char *const depths[PAIL_RAY_CAMERA] = {"speculardepth", "diffusedepth", "shadowdepth"};
     const PailRayArrival *arrival = run->points->grid->arrival;
     const char *name = pail_run_text(run, instruction, 0);
     int kind = 0;
-    while (kind < PAIL_RAY_KIND_COUNT && !g_str_equal(name, depths[kind]))
+    while (kind < PAIL_RAY_CAMERA && !g_str_equal(name, depths[kind]))
         kind++;
-    if (kind < PAIL_RAY_KIND_COUNT)
+    if (kind < PAIL_RAY_CAMERA)
         answer_uniform(run, instruction, PAIL_SL_FLOAT, arrival ? arrival->depths[kind] : 0);
     else if (g_str_equal(name, "depth"))
         answer_uniform(run, instruction, PAIL_SL_FLOAT, arrival ? arrival->depth : 0);

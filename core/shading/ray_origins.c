@@ -61,6 +61,15 @@ static void clear_own_width(PailArena *arena, const PailGrid *grid, float *min_d
         min_distance[i] = CROSSING_REACH * pail_vec3_length(pail_vec3_get(across, grid->stride, i));
 }
 
+const float *pail_ray_origins_min_distance(PailArena *arena, const PailGrid *grid)
+{
+    if (!is_crossed(grid))
+        return NULL;
+    float *min_distance = pail_arena_array(arena, float, grid->stride);
+    clear_own_width(arena, grid, min_distance);
+    return min_distance;
+}
+
 /* ---- Grids of hits */
 
 static PailRayOrigins leave_hits(PailArena *arena, const PailHitGrid *hits)

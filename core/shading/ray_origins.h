@@ -32,6 +32,9 @@ typedef struct {
 /* For a surface that has steps. */
 PailMovedOrigin pail_ray_origin_at(const PailRayOrigins *origins, int stride, int point, float time);
 
+/* A channel of the distance within which a grid's rays hit nothing; NULL but for strands and particles. */
+const float *pail_ray_origins_min_distance(PailArena *arena, const PailGrid *grid);
+
 /* Moves the first `count` rays, one for each point, with their surface to where it is at their times. */
 void pail_ray_origins_follow(const PailRayOrigins *origins, const PailRayQuery *query,
                              const PailRayBatch *rays, const int32_t *active, int count);

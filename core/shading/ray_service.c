@@ -104,7 +104,7 @@ static void let_rays_out_of_their_mesh(Cast *cast)
         return;
     const PailHitGrid *casters = pail_grid_as_hits(cast->query->grid);
     pail_tracer_intersect(cast->service->tracer, &cast->batch, cast->below_face,
-                          (PailRayFilter){PAIL_MEET_VISIBLE, cast->query->kind, 0}, cast->hits);
+                          (PailRayFilter){PAIL_MEET_VISIBLE, .kind = cast->query->kind}, cast->hits);
     for (int i = 0; i < cast->stride; i++) {
         if (!cast->hits[i].instance)
             continue;
@@ -136,7 +136,7 @@ static void follow_rays(Cast *cast, PailRayFilter filter, uint64_t key)
     for (int depth = 0; depth < MAX_TRANSPARENT_LAYERS && count_active(cast) > 0; depth++) {
         pail_tracer_intersect(cast->service->tracer, &cast->batch, cast->active, filter, cast->hits);
         cast->shading.key = pail_hash_child(key, depth);
-        cast->shading.visits = depth == 0 && cast->query->visit;
+        cast->shading.visit = depth == 0 ? cast->query->visit : NULL;
         pail_shade_hits(cast->service, &cast->shading);
         for (int ray = 0; ray < cast->stride; ray++) {
             const PailRayHit *hit = &cast->hits[ray];
@@ -166,7 +166,7 @@ static void find_opacity(Cast *cast, uint64_t key)
     for (int channel = 1; channel < 3; channel++)
         memcpy(opacity + channel * stride, opacity, sizeof(float) * stride);
     memcpy(cast->active, cast->undecided, sizeof(int32_t) * stride);
-    follow_rays(cast, (PailRayFilter){PAIL_MEET_TRANSLUCENT, cast->query->kind, 0}, key);
+    follow_rays(cast, (PailRayFilter){PAIL_MEET_TRANSLUCENT, .kind = cast->query->kind}, key);
 }
 
 /* ---- Batches of samples */
@@ -235,7 +235,7 @@ static void cast_batch(Cast *cast, int first_sample, int count)
         if (query->wanted == PAIL_FIND_OPACITY)
             find_opacity(cast, key);
         else
-            follow_rays(cast, (PailRayFilter){PAIL_MEET_VISIBLE, query->kind, 0}, key);
+            follow_rays(cast, (PailRayFilter){PAIL_MEET_VISIBLE, .kind = query->kind}, key);
     }
     for (int i = 0; i < count; i++)
         report(cast, i * span);
@@ -372,7 +372,8 @@ static void cast_init(Cast *cast, PailRayService *service, const PailRayQuery *q
         .sample_origin = pail_arena_array(scratch, float, 3 * query->grid->stride),
         .sample_direction = pail_arena_array(scratch, float, 3 * query->grid->stride),
     };
-    cast->shading = (PailHitShading){.query = query,
+    cast->shading = (PailHitShading){.wanted = query->wanted,
+                                     .user = query->user,
                                      .batch = &cast->batch,
                                      .hits = cast->hits,
                                      .span = span,

@@ -9,6 +9,8 @@
 
 enum { PAIL_MAX_RAY_SAMPLES = 65536 };
 
+typedef enum { PAIL_FIND_OPACITY, PAIL_FIND_DISTANCE, PAIL_FIND_COLOUR, PAIL_FIND_LOBES } PailRayGoal;
+
 /* How rays came to a grid of hits. */
 typedef struct PailRayArrival {
     PailRayKind kind;
@@ -62,7 +64,7 @@ typedef struct {
     PailShadingWorker *worker;
     PailRayKind kind;
     const char *label;
-    enum { PAIL_FIND_OPACITY, PAIL_FIND_DISTANCE, PAIL_FIND_COLOUR } wanted;
+    PailRayGoal wanted; /* not lobes */
     const int32_t *running;
     const float *origin;
     const float *axis;         /* of any length; or NULL, and then... */

@@ -42,8 +42,10 @@ PailVec3 pail_surface_point_displacement(const PailSurfacePoint *point);
 /* The place in the triangle's undisplaced plane that is nearest to `offset` from the point. */
 PailSurfacePoint pail_surface_point_move(const PailSurfacePoint *point, PailVec3 offset);
 
+#define PAIL_ORIGIN_ROUNDING 1.5e-6f
+
 /* What rounding the origin of a ray may move it by, on its way to any mesh. */
 static inline float pail_origin_error(PailVec3 origin)
 {
-    return 1.5e-6f * pail_max(pail_max(fabsf(origin.x), fabsf(origin.y)), fabsf(origin.z));
+    return PAIL_ORIGIN_ROUNDING * pail_max(pail_max(fabsf(origin.x), fabsf(origin.y)), fabsf(origin.z));
 }

@@ -29,7 +29,7 @@ static bool may_be_seen(const PailPrimitive *primitive)
 {
     const PailAttributes *attributes = primitive->attributes;
     return attributes->seen_by_specular || attributes->seen_by_diffuse || attributes->seen_by_transmission ||
-           is_procedural(primitive);
+           attributes->seen_by_camera || is_procedural(primitive);
 }
 
 static PailMatrix align(const PailRayScene *scene, const PailMatrix *to_camera)
@@ -154,7 +154,8 @@ static PailRayInstance *instance_new(PailRayBuilder *builder, const PailPrimitiv
         .mesh = pail_ray_cache_acquire(scene->tessellator.cache, tessellation.key),
         .seen_by = {[PAIL_RAY_SPECULAR] = primitive->attributes->seen_by_specular,
                     [PAIL_RAY_DIFFUSE] = primitive->attributes->seen_by_diffuse,
-                    [PAIL_RAY_TRANSMISSION] = primitive->attributes->seen_by_transmission},
+                    [PAIL_RAY_TRANSMISSION] = primitive->attributes->seen_by_transmission,
+                    [PAIL_RAY_CAMERA] = primitive->attributes->seen_by_camera},
         .blocks = traits.opaque && !primitive->solid,
         .is_solid = primitive->solid != NULL,
         .has_levels = primitive->detail_range[0] > 0 ||
@@ -164,6 +165,7 @@ static PailRayInstance *instance_new(PailRayBuilder *builder, const PailPrimitiv
         .has_normals = pail_shape_primvar(primitive->poses[0].shape, "N", 3) != NULL,
         .step_count = step_count,
     };
+    instance->seen_by_all = !memchr(instance->seen_by, false, sizeof instance->seen_by);
     derive_matrices(scene, instance);
     for (int step = 0; step < step_count && step_count > 1; step++) {
         PailMatrix matrix =

@@ -8,7 +8,13 @@
 #include "scene/frame.h"
 #include "trace/ray_mesh.h"
 
-typedef enum { PAIL_RAY_SPECULAR, PAIL_RAY_DIFFUSE, PAIL_RAY_TRANSMISSION, PAIL_RAY_KIND_COUNT } PailRayKind;
+typedef enum {
+    PAIL_RAY_SPECULAR,
+    PAIL_RAY_DIFFUSE,
+    PAIL_RAY_TRANSMISSION,
+    PAIL_RAY_CAMERA,
+    PAIL_RAY_KIND_COUNT
+} PailRayKind;
 
 typedef struct {
     uint64_t count, box_tests, primitive_tests, hits;
@@ -34,6 +40,7 @@ typedef struct {
     PailResidentSlot *mesh; /* NULL for a procedural */
     int step_count;         /* 1 unless the matrix changes */
     bool seen_by[PAIL_RAY_KIND_COUNT];
+    bool seen_by_all;
     bool blocks;                   /* any hit on it ends a shadow ray */
     bool is_solid;                 /* it bounds one */
     bool has_levels;               /* of detail, so only some rays see it */

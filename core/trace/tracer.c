@@ -9,10 +9,6 @@ enum { MAX_PASSES = 1024 };
 /* The most rays that go to an accelerator at once. */
 enum { ENTRY_SIZE = 128 };
 
-/* Of a hit's distance from the eye, by way of the ray's origin: far enough not to meet the same surface again
- * in a neighbouring triangle. */
-#define PASSING_STEP 0x1p-19f
-
 PailTracer *pail_tracer_new(PailRayScene *scene, const PailRayShaders *shaders, PailRayCounts *counts)
 {
     PailTracer *tracer = g_new0(PailTracer, 1);
@@ -57,7 +53,7 @@ PailRayBatch pail_ray_batch_new(PailArena *arena, int stride)
 
 static float distance_beyond(PailVec3 origin, float distance)
 {
-    return distance + PASSING_STEP * (pail_vec3_length(origin) + distance);
+    return distance + PAIL_PASSING_STEP * (pail_vec3_length(origin) + distance);
 }
 
 void pail_ray_batch_pass(const PailRayBatch *batch, int ray, float distance)
@@ -214,17 +210,33 @@ static bool enter_moving(const Walk *walk, const PailRayInstance *instance, Pail
     return pail_vec3_length(ray->origin) + pail_vec3_length(ray->direction) < PAIL_RAY_FARTHEST;
 }
 
+static bool differs_by_ray(const PailRayFilter *filter, const PailRayInstance *instance)
+{
+    return filter->meets == PAIL_MEET_PRIMITIVE
+               ? filter->numbers != NULL
+               : instance->has_levels || (filter->kinds && !instance->seen_by_all);
+}
+
+static bool ray_sees(const Walk *walk, const PailRayInstance *instance, int ray)
+{
+    const PailRayFilter *filter = &walk->filter;
+    const float *range = instance->primitive->detail_range;
+    if (filter->meets == PAIL_MEET_PRIMITIVE)
+        return instance->primitive->number == filter->numbers[ray];
+    return walk->detail[ray] >= range[0] && walk->detail[ray] < range[1] &&
+           (!filter->kinds || instance->seen_by[filter->kinds[ray]]);
+}
+
 /* For no more rays than an entry holds. */
 static void meet_instance(Walk *walk, const PailRayInstance *instance, const int *numbers, int count)
 {
-    int at_its_level[ENTRY_SIZE];
-    if (instance->has_levels && walk->filter.meets != PAIL_MEET_PRIMITIVE) {
-        const float *range = instance->primitive->detail_range;
+    int seeing[ENTRY_SIZE];
+    if (differs_by_ray(&walk->filter, instance)) {
         int kept = 0;
         for (int i = 0; i < count; i++)
-            if (walk->detail[numbers[i]] >= range[0] && walk->detail[numbers[i]] < range[1])
-                at_its_level[kept++] = numbers[i];
-        numbers = at_its_level;
+            if (ray_sees(walk, instance, numbers[i]))
+                seeing[kept++] = numbers[i];
+        numbers = seeing;
         count = kept;
     }
     Entry entry;
@@ -256,10 +268,11 @@ static void meet_instance(Walk *walk, const PailRayInstance *instance, const int
 static bool passes_filter(const PailRayFilter *filter, const PailRayInstance *instance)
 {
     if (filter->meets == PAIL_MEET_PRIMITIVE)
-        return instance->primitive->number == filter->number;
+        return filter->numbers || instance->primitive->number == filter->number;
     if (filter->meets == PAIL_MEET_SOLIDS)
         return instance->is_solid;
-    return instance->seen_by[filter->kind] && (filter->meets == PAIL_MEET_VISIBLE || !instance->blocks);
+    return (filter->kinds || instance->seen_by[filter->kind]) &&
+           (filter->meets == PAIL_MEET_VISIBLE || !instance->blocks);
 }
 
 typedef struct {
@@ -332,7 +345,7 @@ void pail_tracer_occlude(PailTracer *tracer, const PailRayBatch *batch, PailRayK
                          int32_t *undecided)
 {
     Walk walk = {.tracer = tracer,
-                 .filter = {PAIL_MEET_VISIBLE, kind, 0},
+                 .filter = {PAIL_MEET_VISIBLE, .kind = kind},
                  .unblocked = active,
                  .undecided = undecided};
     memset(undecided, 0, sizeof(int32_t) * batch->stride);
@@ -417,6 +430,8 @@ static void skip_inside_solids(PailTracer *tracer, const PailRayBatch *batch, in
 {
     PailArenaMark mark = pail_arena_mark(tracer->scratch);
     PailRayBatch rest = isolate(tracer, batch, ray);
+    if (filter.kinds)
+        filter.kinds += ray;
     for (int pass = 0; hit->instance && !bounds_its_solid(tracer, batch, ray, *hit); pass++) {
         if (pass < MAX_PASSES)
             pass_and_find_next(tracer, &rest, filter, hit);

@@ -16,6 +16,10 @@
 /* Only `time` and `detail` are set, to zero. */
 PailRayBatch pail_ray_batch_new(PailArena *arena, int stride);
 
+/* Of a hit's distance from the eye, by way of the ray's origin: far enough not to meet the same surface again
+ * in a neighbouring triangle. */
+#define PAIL_PASSING_STEP 0x1p-19f
+
 /* Makes a ray go on from just beyond a hit. */
 void pail_ray_batch_pass(const PailRayBatch *batch, int ray, float distance);
 
@@ -37,6 +41,9 @@ typedef struct {
     } meets;
     PailRayKind kind;
     uint64_t number;
+    /* NULL, or one for each ray of the batch, in place of the above. */
+    const int32_t *kinds;
+    const uint64_t *numbers;
 } PailRayFilter;
 
 typedef struct {

@@ -37,6 +37,7 @@ typedef struct {
     const int32_t *samples;      /* indices among the paths of one key */
     const float *width, *spread; /* a ray is width + spread * distance wide */
     bool unobstructed;           /* past the first surface rays meet only lights, as a shadow catcher needs */
+    bool shades_mattes;          /* like any other object */
 } PailCameraRays;
 
 /* The caller's memory, all of which is written. A partly opaque surface stops some paths and lets the others

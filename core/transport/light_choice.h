@@ -4,6 +4,7 @@
 
 #include "base/float4.h"
 #include "base/wide_matrix.h"
+#include "transport/lanes.h"
 #include "transport/light_tables.h"
 
 enum {
@@ -15,10 +16,6 @@ enum {
  * to block it. */
 #define PAIL_DIM_DOME_WEIGHT 0.05f
 #define PAIL_WINDOW_WEIGHT 2.0f
-
-#define PAIL_FOR_LANES(lane, mask)                                                                           \
-    for (unsigned left_ = pail_mask_bits(mask), lane; left_ && (lane = __builtin_ctz(left_), 1);             \
-         left_ &= left_ - 1)
 
 /* The first choice of eight receivers; see light_tables.h. */
 typedef struct {

@@ -9,3 +9,5 @@ core_sources += custom_target('albedo-tables', command: make_albedo_tables, outp
 kernel_sources += files('bsdf_kernel.c')
 core_sources += files('emissive_surfaces.c', 'emitter.c', 'light_tree.c', 'lights.c', 'windows.c')
 kernel_sources += files('lights_kernel.c')
+core_sources += files('grid_lighting.c', 'integrator.c', 'path_outputs.c', 'shadow_rays.c')
+kernel_sources += files('path_kernel.c')

@@ -49,7 +49,7 @@ static void trace(Survey *survey, PailRayKind kind)
         survey->batch.far[i] = PAIL_RAY_FARTHEST;
     }
     pail_tracer_intersect(survey->tracer, &survey->batch, survey->active,
-                          (PailRayFilter){PAIL_MEET_VISIBLE, kind, 0}, survey->hits);
+                          (PailRayFilter){PAIL_MEET_VISIBLE, .kind = kind}, survey->hits);
 }
 
 /* A little off the surface, on the ray's side. */

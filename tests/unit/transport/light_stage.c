@@ -103,8 +103,8 @@ LightsMet light_stage_meet(LightStage *stage, PailWide3 direction)
     int32_t active[PAIL_LANES];
     pail_wide_store_int(active, stage->receivers.active);
     PailRayHit hits[PAIL_LANES];
-    pail_tracer_intersect(tracer, &batch, active, (PailRayFilter){PAIL_MEET_VISIBLE, PAIL_RAY_DIFFUSE, 0},
-                          hits);
+    pail_tracer_intersect(tracer, &batch, active,
+                          (PailRayFilter){PAIL_MEET_VISIBLE, .kind = PAIL_RAY_DIFFUSE}, hits);
 
     LightsMet met = {0};
     PailLightRays rays = {.direction = direction, .end = pail_wide(INFINITY)};

@@ -1,0 +1,262 @@
+/* Takes a wavefront from depth to depth. What happens at a vertex is in path_kernel.c. */
+#include "transport/integrator.h"
+
+#include "base/hash.h"
+#include "transport/wavefront.h"
+
+struct PailTransport {
+    const PailFrame *frame;
+    PailDiagnostics *diagnostics;
+    PailOnce built;
+    PailLights *lights;
+};
+
+PailTransport *pail_transport_new(const PailFrame *frame, PailDiagnostics *diagnostics)
+{
+    PailTransport *transport = g_new(PailTransport, 1);
+    *transport = (PailTransport){.frame = frame, .diagnostics = diagnostics};
+    return transport;
+}
+
+void pail_transport_free(PailTransport *transport)
+{
+    pail_lights_free(transport->lights);
+    g_free(transport);
+}
+
+void pail_transport_relight(PailTransport *transport, const PailFrame *lit)
+{
+    g_clear_pointer(&transport->lights, pail_lights_free);
+    pail_once_reset(&transport->built);
+    transport->frame = lit;
+}
+
+struct PailIntegrator {
+    PailTransport *transport;
+    PailRayService *service;
+    PailShadingWorker *worker;
+    const PailPathKernels *kernels;
+};
+
+PailIntegrator *pail_integrator_new(PailTransport *transport, PailRayService *service,
+                                    PailShadingWorker *worker)
+{
+    PailIntegrator *integrator = g_new(PailIntegrator, 1);
+    *integrator = (PailIntegrator){transport, service, worker, PAIL_KERNEL_CHOOSE(pail_path_kernels)};
+    return integrator;
+}
+
+void pail_integrator_free(PailIntegrator *integrator)
+{
+    g_free(integrator);
+}
+
+static bool is_cancelled(const PailRayService *service)
+{
+    return pail_ray_scene_is_cancelled(service->tracer->builder.scene);
+}
+
+/* Begins the tracer and gives the lights; or NULL, with nothing to end, if the render is cancelled. */
+static const PailLights *begin(PailIntegrator *integrator)
+{
+    PailTransport *transport = integrator->transport;
+    PailRayService *service = integrator->service;
+    service->worker = integrator->worker;
+    if (!pail_tracer_begin(service->tracer))
+        return NULL;
+    PailOnceScope scope;
+    if (!pail_once_begin(&transport->built, &scope))
+        return transport->lights;
+    PailLights *lights = pail_lights_new(transport->frame, service->tracer, integrator->worker);
+    if (is_cancelled(service)) {
+        g_clear_pointer(&lights, pail_lights_free);
+        pail_tracer_end(service->tracer);
+    }
+    transport->lights = lights;
+    pail_once_end(&scope, lights != NULL);
+    return lights;
+}
+
+/* ---- Wavefronts */
+
+/* Clears the colour and the outputs. The wavefront has no lights if the render is cancelled. */
+static PailWavefront wavefront_begin(PailIntegrator *integrator, int stride, PailCameraResults results)
+{
+    const PailOptions *options = &integrator->transport->frame->options;
+    PailArena *scratch = integrator->service->scratch;
+    const PailLights *lights = begin(integrator);
+    memset(results.colour, 0, 3 * sizeof(float) * stride);
+    return (PailWavefront){
+        .service = integrator->service,
+        .lights = lights,
+        .bsdf = PAIL_KERNEL_CHOOSE(pail_bsdf_kernels),
+        .options = &options->integrator,
+        .diagnostics = integrator->transport->diagnostics,
+        .paths = pail_ray_queue_new(scratch, PAIL_QUEUE_WIDTH(PailPaths), stride),
+        .passed = pail_ray_queue_new(scratch, PAIL_QUEUE_WIDTH(PailPaths), stride),
+        .scattered = pail_ray_queue_new(scratch, PAIL_QUEUE_WIDTH(PailPaths), stride),
+        .shadows = pail_ray_queue_new(scratch, PAIL_QUEUE_WIDTH(PailShadowRays), stride),
+        .hits = pail_arena_array(scratch, PailRayHit, stride + PAIL_LANES),
+        .records = pail_arena_array0(scratch, PailPathRecord, stride),
+        .media = pail_arena_array(scratch, PailMedia, stride),
+        .stride = stride,
+        .results = results,
+        .outputs = pail_path_outputs_new(scratch, options, lights, results.outputs, stride),
+    };
+}
+
+int32_t *pail_wavefront_activate(const PailWavefront *wave, const PailRayQueue *queue)
+{
+    int32_t *active = pail_arena_array(wave->service->scratch, int32_t, queue->stride);
+    memset(active, 0xff, sizeof(int32_t) * queue->count);
+    memset(active + queue->count, 0, sizeof(int32_t) * (queue->stride - queue->count));
+    return active;
+}
+
+/* Hits of all kinds of ray share a grid, so shaders are told of one kind for the whole depth. */
+PailHitShading pail_wavefront_shading(const PailWavefront *wave, const PailRayQueue *queue,
+                                      const PailRayBatch *batch, const PailRayHit *hits)
+{
+    const uint32_t *path_keys = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, key);
+    const uint32_t *samples = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, sample);
+    uint32_t *keys = pail_arena_array(wave->service->scratch, uint32_t, queue->stride);
+    for (int ray = 0; ray < queue->count; ray++)
+        keys[ray] = path_keys[ray] + 0x9e3779b9U * samples[ray];
+    PailRayArrival arrival = wave->arrival;
+    int depth = wave->depth + (queue == &wave->shadows);
+    arrival.kind = wave->options->bounces_diffuse ? PAIL_RAY_DIFFUSE : PAIL_RAY_SPECULAR;
+    arrival.label = "";
+    arrival.depth += depth;
+    arrival.depths[arrival.kind] += depth;
+    return (PailHitShading){.batch = batch,
+                            .hits = hits,
+                            .span = queue->stride,
+                            .width = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, width),
+                            .spread = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, spread),
+                            .arrival = arrival,
+                            .key = pail_hash_child(depth, queue == &wave->paths ? wave->layer : -1),
+                            .keys = keys};
+}
+
+/* The camera does not see the back of a surface that has one side. */
+static bool is_unseen(const PailWavefront *wave, const PailRayBatch *batch, int ray)
+{
+    const PailRayHit *hit = &wave->hits[ray];
+    const PailPrimitive *primitive = hit->instance->primitive;
+    if (wave->depth > 0)
+        return !pail_lights_know_surface(wave->lights, primitive);
+    return primitive->attributes->sides == 1 &&
+           pail_vec3_dot(pail_hit_geometry(batch, ray, hit).moved_normal,
+                         pail_vec3_get(batch->direction, batch->stride, ray)) > 0;
+}
+
+static void pass_unseen(PailWavefront *wave, const PailPathKernels *kernels, const PailRayBatch *batch)
+{
+    int *rays = pail_arena_array(wave->service->scratch, int, batch->stride), count = 0;
+    for (int ray = 0; ray < wave->paths.count; ray++)
+        if (wave->hits[ray].instance && is_unseen(wave, batch, ray))
+            rays[count++] = ray;
+    kernels->pass(wave, rays, count);
+    for (int i = 0; i < count; i++)
+        wave->hits[rays[i]].instance = NULL;
+}
+
+/* Takes `paths` to their next surfaces. */
+static void advance(PailWavefront *wave, const PailPathKernels *kernels)
+{
+    PailRayService *service = wave->service;
+    PailArenaMark mark = pail_arena_mark(service->scratch);
+    PailRayBatch batch = pail_ray_queue_batch(&wave->paths);
+    PailRayFilter filter = {PAIL_MEET_VISIBLE, .kinds = PAIL_QUEUE_CHANNEL(&wave->paths, PailPaths, kind)};
+    pail_tracer_intersect(service->tracer, &batch, pail_wavefront_activate(wave, &wave->paths), filter,
+                          wave->hits);
+    if (wave->layer == 0) {
+        int hit_count = 0;
+        for (int ray = 0; ray < wave->paths.count; ray++)
+            hit_count += wave->hits[ray].instance != NULL;
+        service->counts->count += wave->paths.count;
+        service->counts->hits += hit_count;
+    }
+    if (wave->depth > 0)
+        kernels->meet_lights(wave);
+    if (wave->camera && (wave->depth == 0 || wave->camera->unobstructed))
+        pass_unseen(wave, kernels, &batch);
+    PailHitShading shading = pail_wavefront_shading(wave, &wave->paths, &batch, wave->hits);
+    shading.wanted = PAIL_FIND_LOBES;
+    shading.scatter = kernels->scatter;
+    shading.user = wave;
+    pail_shade_hits(service, &shading);
+    pail_arena_rewind(service->scratch, mark);
+}
+
+static void swap_queues(PailRayQueue *a, PailRayQueue *b)
+{
+    PailRayQueue first = *a;
+    *a = *b;
+    *b = first;
+}
+
+static void light_vertices(PailWavefront *wave, const PailPathKernels *kernels)
+{
+    PailArenaMark mark = pail_arena_mark(wave->service->scratch);
+    int32_t *active = pail_wavefront_activate(wave, &wave->shadows);
+    pail_wavefront_trace_shadows(wave, active);
+    kernels->add_samples(wave, active);
+    pail_arena_rewind(wave->service->scratch, mark);
+}
+
+static void follow_paths(PailWavefront *wave, const PailPathKernels *kernels)
+{
+    for (;; wave->depth++) {
+        for (wave->layer = 0; wave->paths.count > 0 && wave->layer < PAIL_MAX_PATH_LAYERS; wave->layer++) {
+            if (is_cancelled(wave->service))
+                return;
+            pail_ray_queue_reset(&wave->passed, wave->paths.count);
+            advance(wave, kernels);
+            swap_queues(&wave->paths, &wave->passed);
+        }
+        if (wave->shadows.count > 0)
+            light_vertices(wave, kernels);
+        if (wave->scattered.count == 0)
+            return;
+        swap_queues(&wave->paths, &wave->scattered);
+        pail_ray_queue_reset(&wave->scattered, wave->paths.count);
+        pail_ray_queue_reset(&wave->shadows, wave->paths.count);
+    }
+}
+
+void pail_integrator_trace_camera(PailIntegrator *integrator, const PailCameraRays *rays,
+                                  const PailCameraResults *results)
+{
+    PailArenaMark mark = pail_arena_mark(integrator->service->scratch);
+    PailWavefront wave = wavefront_begin(integrator, rays->batch.stride, *results);
+    wave.camera = rays;
+    for (int slot = 0; slot < wave.stride; slot++) {
+        wave.records[slot].uncovered = 1;
+        results->alpha[slot] = 0;
+        results->distance[slot] = INFINITY;
+        results->primitives[slot] = NULL;
+    }
+    if (wave.lights) {
+        integrator->kernels->start_at_camera(&wave);
+        follow_paths(&wave, integrator->kernels);
+        pail_tracer_end(integrator->service->tracer);
+    }
+    pail_arena_rewind(integrator->service->scratch, mark);
+}
+
+void pail_integrator_trace_points(PailIntegrator *integrator, const PailPointPaths *paths, float *colour,
+                                  float *outputs)
+{
+    PailArenaMark mark = pail_arena_mark(integrator->service->scratch);
+    PailWavefront wave = wavefront_begin(integrator, PAIL_LANES * paths->count,
+                                         (PailCameraResults){.colour = colour, .outputs = outputs});
+    wave.arrival = paths->arrival;
+    wave.skips_light_shaders = paths->skips_light_shaders;
+    if (wave.lights) {
+        integrator->kernels->start_at_points(&wave, paths->starts, paths->count);
+        follow_paths(&wave, integrator->kernels);
+        pail_tracer_end(integrator->service->tracer);
+    }
+    pail_arena_rewind(integrator->service->scratch, mark);
+}

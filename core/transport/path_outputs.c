@@ -1,0 +1,78 @@
+/* Sorts the light of paths into the frame's outputs. */
+#include "transport/wavefront.h"
+
+static void assign_group(PailPathOutputs *outputs, const PailLights *lights, const char *name,
+                         float *channels)
+{
+    for (int group = 0; lights && group < pail_lights_group_count(lights); group++)
+        if (*name ? g_str_equal(name, pail_lights_group_name(lights, group)) : !outputs->groups[group])
+            outputs->groups[group] = channels;
+}
+
+PailPathOutputs *pail_path_outputs_new(PailArena *arena, const PailOptions *options, const PailLights *lights,
+                                       float *channels, int stride)
+{
+    if (!channels || options->output_count == 0)
+        return NULL;
+    PailPathOutputs *outputs = pail_arena_array(arena, PailPathOutputs, 1);
+    *outputs = (PailPathOutputs){.options = options,
+                                 .all = channels,
+                                 .stride = stride,
+                                 .sampled = pail_arena_array(arena, PailScatterShares, stride),
+                                 .bounced = pail_arena_array(arena, PailScatterShares, stride)};
+    for (int i = 0; i < options->output_count; i++) {
+        const PailOutput *output = &options->outputs[i];
+        size_t count = (size_t)pail_type_width(output->type) * stride;
+        memset(channels, 0, sizeof(float) * count);
+        if (output->source == PAIL_OUTPUT_LIGHT_GROUP)
+            assign_group(outputs, lights, output->light_group, channels);
+        else if (output->source < PAIL_OUTPUT_LIGHT_GROUP)
+            outputs->by_source[output->source] = channels;
+        channels += count;
+    }
+    return outputs;
+}
+
+static void add(float *channels, int stride, int slot, PailVec3 light)
+{
+    if (channels)
+        pail_vec3_set(channels, stride, slot, pail_vec3_add(pail_vec3_get(channels, stride, slot), light));
+}
+
+void pail_path_outputs_add_light(const PailPathOutputs *outputs, int slot, PailLightRoute route, int group,
+                                 PailVec3 light)
+{
+    static const PailOutputSource sources[PAIL_SCATTER_KINDS][2] = {
+        [PAIL_SCATTER_DIFFUSE] = {PAIL_OUTPUT_DIRECT_DIFFUSE, PAIL_OUTPUT_INDIRECT_DIFFUSE},
+        [PAIL_SCATTER_GLOSSY] = {PAIL_OUTPUT_DIRECT_GLOSSY, PAIL_OUTPUT_INDIRECT_GLOSSY},
+        [PAIL_SCATTER_TRANSMISSION] = {PAIL_OUTPUT_DIRECT_TRANSMISSION, PAIL_OUTPUT_INDIRECT_TRANSMISSION},
+    };
+    add(outputs->groups[group], outputs->stride, slot, light);
+    if (route == PAIL_LIGHT_SEEN) {
+        add(outputs->by_source[PAIL_OUTPUT_EMISSION], outputs->stride, slot, light);
+        return;
+    }
+    const PailScatterShares *shares =
+        &(route == PAIL_LIGHT_SAMPLED ? outputs->sampled : outputs->bounced)[slot];
+    for (int kind = 0; kind < PAIL_SCATTER_KINDS; kind++) {
+        PailVec3 share = shares->kinds[kind];
+        add(outputs->by_source[sources[kind][route == PAIL_LIGHT_INDIRECT]], outputs->stride, slot,
+            pail_vec3(light.x * share.x, light.y * share.y, light.z * share.z));
+    }
+}
+
+void pail_path_outputs_set(const PailPathOutputs *outputs, int slot, PailOutputSource source, PailVec3 value)
+{
+    if (outputs->by_source[source])
+        pail_vec3_set(outputs->by_source[source], outputs->stride, slot, value);
+}
+
+void pail_path_outputs_copy(const PailPathOutputs *outputs, int slot, const float *shaded, int stride,
+                            int point)
+{
+    const PailOptions *options = outputs->options;
+    for (int i = 0, channel = 0; i < options->output_count; i++)
+        for (int end = channel + pail_type_width(options->outputs[i].type); channel < end; channel++)
+            if (options->outputs[i].source == PAIL_OUTPUT_SHADER)
+                outputs->all[channel * outputs->stride + slot] = shaded[channel * stride + point];
+}

@@ -1,0 +1,96 @@
+/* Queues of rays in flight. A queue has a channel for each field of its items, and starts with those of a
+ * PailRayBatch, so the tracer reads it as it is. Kernels take items out, and put them in, eight at a time. */
+#pragma once
+
+#include "base/wide3.h"
+#include "trace/tracer.h"
+
+typedef struct {
+    PailWide3 origin, direction;
+    PailWide near, far, time, detail;
+    PailWide width, spread;
+    PailWideInt slot; /* the path's place among the results */
+    PailWideBits key;
+    PailWideInt sample;
+} PailQueuedRays;
+
+/* Paths on their way to the next surface. */
+typedef struct {
+    PailQueuedRays ray;
+    PailWideInt kind;     /* a PailRayKind */
+    PailWideBits bounces; /* a count of PAIL_BOUNCE_BITS for each PailScatterKind */
+    PailWide3 throughput;
+    PailWide3 onward;   /* the share of it that may scatter again; all of it takes emitted light */
+    PailWide3 normal;   /* with the origin, the last PailLightReceivers */
+    PailWide pdf;       /* of the direction; 0 where no light was sampled in its place */
+    PailWide least_pdf; /* of all its rough bounces */
+} PailPaths;
+
+/* Light samples that may yet be blocked. Each brings weight * radiance. */
+typedef struct {
+    PailQueuedRays ray;
+    PailWide3 weight, radiance;
+    PailWideInt group;
+    PailMask shadowed, shades_surface; /* as in PailLightSamples */
+} PailShadowRays;
+
+enum { PAIL_BOUNCE_BITS = 8 };
+
+typedef struct {
+    float *channels;
+    int stride, count;
+} PailRayQueue;
+
+#define PAIL_QUEUE_WIDTH(Item) ((int)(sizeof(Item) / sizeof(PailWide)))
+#define PAIL_QUEUE_CHANNEL(queue, Item, field)                                                               \
+    ((void *)((queue)->channels + offsetof(Item, field) / sizeof(PailWide) * (queue)->stride))
+
+/* Empties it, with room for `capacity` items: no more than it was made for. A push writes a whole vector. */
+static inline void pail_ray_queue_reset(PailRayQueue *queue, int capacity)
+{
+    queue->stride = pail_wide_pad(capacity) + PAIL_LANES;
+    queue->count = 0;
+}
+
+static inline PailRayQueue pail_ray_queue_new(PailArena *arena, int width, int capacity)
+{
+    PailRayQueue queue;
+    pail_ray_queue_reset(&queue, capacity);
+    queue.channels = pail_arena_array(arena, float, (width * queue.stride));
+    return queue;
+}
+
+static inline PailRayBatch pail_ray_queue_batch(const PailRayQueue *queue)
+{
+    return (PailRayBatch){.stride = queue->stride,
+                          .origin = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, origin),
+                          .direction = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, direction),
+                          .near = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, near),
+                          .far = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, far),
+                          .time = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, time),
+                          .detail = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, detail)};
+}
+
+/* Appends the lanes of `mask`. `items` is a struct of `width` vectors. */
+PAIL_INLINE void pail_ray_queue_push(PailRayQueue *queue, int width, const void *items, PailMask mask)
+{
+    PailWideInt lanes = {0};
+    int count = 0, stride = queue->stride;
+    for (unsigned bits = pail_mask_bits(mask); bits; bits &= bits - 1)
+        lanes[count++] = __builtin_ctz(bits);
+    pail_assert(queue->count + PAIL_LANES <= stride);
+    float *to = queue->channels + queue->count;
+    for (int i = 0; i < width && count > 0; i++, to += stride)
+        pail_wide_store(to, pail_wide_permute(pail_wide_load((const float *)items + i * PAIL_LANES), lanes));
+    queue->count += count;
+}
+
+PAIL_INLINE void pail_ray_queue_gather(const PailRayQueue *queue, int width, PailWideInt indices, void *items)
+{
+    const float *from = queue->channels;
+    int stride = queue->stride;
+    bool in_a_row = !pail_mask_any(~pail_wide_equal_int(indices, PAIL_LANE_NUMBERS + indices[0]));
+    for (int i = 0; i < width; i++, from += stride)
+        pail_wide_store((float *)items + i * PAIL_LANES,
+                        in_a_row ? pail_wide_load(from + indices[0]) : pail_wide_gather(from, indices));
+}

@@ -1,0 +1,119 @@
+/* Finds how much of each light sample arrives: through what is transparent, from emitters that vary. */
+#include "transport/wavefront.h"
+
+/* A ray that is left with less than this of its light is blocked. */
+#define NEGLIGIBLE 0x1p-12f
+
+/* Dims the `undecided` rays layer by layer, and clears `active` for those of which nothing is left. */
+static void look_through_layers(PailWavefront *wave, int32_t *undecided, int32_t *active)
+{
+    const PailRayQueue *queue = &wave->shadows;
+    PailArena *scratch = wave->service->scratch;
+    int stride = queue->stride, count = 0;
+    int *rays = pail_arena_array(scratch, int, stride);
+    for (int ray = 0; ray < queue->count; ray++)
+        if (undecided[ray])
+            rays[count++] = ray;
+    if (count == 0)
+        return;
+    PailRayBatch batch = pail_ray_queue_batch(queue);
+    PailRayHit *hits = pail_arena_array(scratch, PailRayHit, stride);
+    PailHitShading shading = pail_wavefront_shading(wave, queue, &batch, hits);
+    shading.wanted = PAIL_FIND_OPACITY;
+    shading.arrival.kind = PAIL_RAY_TRANSMISSION;
+    shading.arrival.depths[PAIL_RAY_TRANSMISSION]++;
+    shading.colour = pail_arena_array(scratch, float, 3 * stride);
+    shading.opacity = pail_arena_array(scratch, float, 3 * stride);
+    float *weight = PAIL_QUEUE_CHANNEL(queue, PailShadowRays, weight);
+    float *left = pail_arena_array(scratch, float, stride);
+    for (int i = 0; i < count; i++)
+        left[rays[i]] = 1;
+
+    for (int layer = 0; layer < PAIL_MAX_PATH_LAYERS && count > 0; layer++, shading.key++) {
+        pail_tracer_intersect(wave->service->tracer, &batch, undecided,
+                              (PailRayFilter){PAIL_MEET_TRANSLUCENT, .kind = PAIL_RAY_TRANSMISSION}, hits);
+        pail_shade_hits(wave->service, &shading);
+        int kept = 0;
+        for (int i = 0; i < count; i++) {
+            int ray = rays[i];
+            undecided[ray] = 0;
+            if (!hits[ray].instance)
+                continue;
+            float most = 0;
+            for (int at = ray; at < 3 * stride; at += stride) {
+                float passed = 1 - pail_clamp(shading.opacity[at], 0, 1);
+                weight[at] *= passed;
+                most = pail_max(most, passed);
+            }
+            left[ray] *= most;
+            active[ray] = undecided[ray] = left[ray] > NEGLIGIBLE ? -1 : 0;
+            pail_ray_batch_pass(&batch, ray, hits[ray].distance);
+            if (undecided[ray])
+                rays[kept++] = ray;
+        }
+        count = kept;
+    }
+}
+
+static void add_emission(void *user, const PailHitGrid *hits, const PailShadedLobes *lobes, const int *rays)
+{
+    const PailRayQueue *queue = user;
+    float *radiance = PAIL_QUEUE_CHANNEL(queue, PailShadowRays, radiance);
+    for (int channel = 0; channel < 3 && lobes->emission; channel++)
+        for (int i = 0; i < hits->hit_count; i++)
+            radiance[channel * queue->stride + rays[i]] += lobes->emission[channel * hits->grid.stride + i];
+}
+
+static void shade_emitters(PailWavefront *wave, const int32_t *active)
+{
+    PailRayQueue *queue = &wave->shadows;
+    PailArena *scratch = wave->service->scratch;
+    const int32_t *shades_surface = PAIL_QUEUE_CHANNEL(queue, PailShadowRays, shades_surface);
+    const int32_t *slots = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, slot);
+    int32_t *wanted = pail_arena_array0(scratch, int32_t, queue->stride), any = 0;
+    for (int ray = 0; ray < queue->count; ray++)
+        any |= wanted[ray] = active[ray] & shades_surface[ray];
+    if (!any)
+        return;
+    PailRayBatch batch = pail_ray_queue_batch(queue);
+    uint64_t *numbers = pail_arena_array(scratch, uint64_t, queue->stride);
+    for (int ray = 0; ray < queue->count; ray++) {
+        if (wanted[ray]) {
+            numbers[ray] = wave->records[slots[ray]].emitter->number;
+            batch.near[ray] = batch.far[ray];
+            batch.far[ray] = PAIL_RAY_FARTHEST;
+        }
+    }
+    PailRayHit *hits = pail_arena_array(scratch, PailRayHit, queue->stride);
+    pail_tracer_intersect(wave->service->tracer, &batch, wanted,
+                          (PailRayFilter){PAIL_MEET_PRIMITIVE, .numbers = numbers}, hits);
+    PailHitShading shading = pail_wavefront_shading(wave, queue, &batch, hits);
+    shading.wanted = PAIL_FIND_LOBES;
+    shading.scatter = add_emission;
+    shading.user = queue;
+    wave->service->mute++;
+    pail_shade_hits(wave->service, &shading);
+    wave->service->mute--;
+}
+
+void pail_wavefront_trace_shadows(PailWavefront *wave, int32_t *active)
+{
+    const PailRayQueue *queue = &wave->shadows;
+    PailRayService *service = wave->service;
+    PailRayBatch batch = pail_ray_queue_batch(queue);
+    const int32_t *shadowed = PAIL_QUEUE_CHANNEL(queue, PailShadowRays, shadowed);
+    int32_t *unblocked = pail_arena_array0(service->scratch, int32_t, queue->stride);
+    int32_t *undecided = pail_arena_array(service->scratch, int32_t, queue->stride);
+    memcpy(unblocked, shadowed, sizeof(int32_t) * queue->count);
+    pail_tracer_occlude(service->tracer, &batch, PAIL_RAY_TRANSMISSION, unblocked, undecided);
+    int cast = 0, blocked = 0;
+    for (int ray = 0; ray < queue->count; ray++) {
+        active[ray] = unblocked[ray] | ~shadowed[ray];
+        cast -= shadowed[ray];
+        blocked += !active[ray];
+    }
+    service->counts->count += cast;
+    service->counts->hits += blocked;
+    look_through_layers(wave, undecided, active);
+    shade_emitters(wave, active);
+}

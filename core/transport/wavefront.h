@@ -1,0 +1,116 @@
+/* A batch of paths in flight, which the files of the integrator share.
+ *
+ *     paths --intersect--> lights on the way --shade by material--+--> passed    (again, at this depth)
+ *                                                                 +--> scattered (the next depth's paths)
+ *                                                                 +--> shadows   (when all have scattered)
+ *
+ * Light reaches a path's result in that order, so its sum does not depend on the other paths. */
+#pragma once
+
+#include "shading/hit_grid.h"
+#include "transport/bsdf.h"
+#include "transport/integrator.h"
+#include "transport/lights.h"
+#include "transport/media.h"
+#include "transport/path_queue.h"
+
+/* The most surfaces that one ray looks through. */
+enum { PAIL_MAX_PATH_LAYERS = 1024 };
+
+/* What a path keeps in its slot, since it is no number or is seldom read. */
+typedef struct {
+    const PailLightSet *lights;   /* of its last vertex */
+    const PailPrimitive *emitter; /* that its shadow ray has to shade */
+    float uncovered;              /* what a camera ray has left to give to alpha */
+} PailPathRecord;
+
+/* How the light that comes to a path's first vertex divides among the kinds of scattering. */
+typedef struct {
+    PailVec3 kinds[PAIL_SCATTER_KINDS];
+} PailScatterShares;
+
+/* Channels of the results' stride; NULL where the frame has no such output. */
+typedef struct {
+    const PailOptions *options;
+    float *all;
+    int stride;
+    float *by_source[PAIL_OUTPUT_LIGHT_GROUP];
+    float *groups[PAIL_MAX_LIGHT_GROUPS];
+    PailScatterShares *sampled, *bounced; /* by slot: of its light sample, and of its ray */
+} PailPathOutputs;
+
+typedef struct {
+    PailRayService *service;
+    const PailLights *lights;
+    const PailBsdfKernels *bsdf;
+    const PailIntegratorOptions *options;
+    PailDiagnostics *diagnostics;
+    const PailCameraRays *camera; /* NULL for paths that start at points */
+    PailRayArrival arrival;       /* of those points */
+    bool skips_light_shaders;
+
+    int depth; /* how often the paths have scattered */
+    int layer; /* and how many surfaces they have passed since */
+    PailRayQueue paths, passed, scattered, shadows;
+    PailRayHit *hits; /* of `paths` */
+    PailPathRecord *records;
+    PailMedia *media; /* by slot */
+    bool has_media;   /* until then they are not initialised */
+
+    int stride;
+    PailCameraResults results; /* only the colour, for paths that start at points */
+    PailPathOutputs *outputs;  /* or NULL */
+} PailWavefront;
+
+typedef struct {
+    /* These two fill `paths`, or `scattered` and `shadows`. */
+    void (*start_at_camera)(PailWavefront *wave);
+    void (*start_at_points)(PailWavefront *wave, const PailPathStarts *starts, int count);
+    /* Adds the lights that `paths` meet before their hits. */
+    void (*meet_lights)(PailWavefront *wave);
+    /* As in PailHitShading. */
+    void (*scatter)(void *wave, const PailHitGrid *hits, const PailShadedLobes *lobes, const int *rays);
+    /* Sends some of `paths` on through their hits, unshaded. */
+    void (*pass)(PailWavefront *wave, const int *rays, int count);
+    /* Adds the light of the `shadows` that are still `active`. */
+    void (*add_samples)(PailWavefront *wave, const int32_t *active);
+} PailPathKernels;
+
+PAIL_KERNEL_DECLARE(const PailPathKernels, pail_path_kernels);
+
+/* ---- integrator.c */
+
+/* All ones for the items of a queue, in the service's scratch. */
+int32_t *pail_wavefront_activate(const PailWavefront *wave, const PailRayQueue *queue);
+
+/* How to shade the `hits` of a queue's rays, but for what is wanted. Its arrays are in the service's scratch.
+ */
+PailHitShading pail_wavefront_shading(const PailWavefront *wave, const PailRayQueue *queue,
+                                      const PailRayBatch *batch, const PailRayHit *hits);
+
+/* ---- shadow_rays.c */
+
+/* Clears `active` for the shadow rays that are blocked, and sets the others' weight and radiance. */
+void pail_wavefront_trace_shadows(PailWavefront *wave, int32_t *active);
+
+/* ---- path_outputs.c */
+
+/* Clears `channels`. NULL if there are none. */
+PailPathOutputs *pail_path_outputs_new(PailArena *arena, const PailOptions *options, const PailLights *lights,
+                                       float *channels, int stride);
+
+typedef enum {
+    PAIL_LIGHT_SEEN,     /* by the camera */
+    PAIL_LIGHT_SAMPLED,  /* at the first vertex */
+    PAIL_LIGHT_MET,      /* by the ray from the first vertex */
+    PAIL_LIGHT_INDIRECT, /* at any later one */
+} PailLightRoute;
+
+void pail_path_outputs_add_light(const PailPathOutputs *outputs, int slot, PailLightRoute route, int group,
+                                 PailVec3 light);
+
+void pail_path_outputs_set(const PailPathOutputs *outputs, int slot, PailOutputSource source, PailVec3 value);
+
+/* Copies the shaders' own outputs from one point of a grid. */
+void pail_path_outputs_copy(const PailPathOutputs *outputs, int slot, const float *shaded, int stride,
+                            int point);
