@@ -1,5 +1,7 @@
 #include "hider/filter.h"
 
+#include "hider/cryptomatte.h"
+
 #include <float.h>
 
 /* Mitchell and Netravali's cubics with B + 2C = 1, which vanish at x = 2. B = 0 is Catmull-Rom. */
@@ -49,14 +51,20 @@ static Tap tap_at(const PailFilterAxis *axis, double width, int tap)
     return high > low ? (Tap){fabs(low + high) / 2, (high - low) * axis->samples} : (Tap){0, 0};
 }
 
-static PailFilterAxis axis_new(PailFilterKind kind, int samples, double width)
+static PailFilterAxis axis_new(const PailOptions *options, int samples, double width)
 {
+    /* Depth is never filtered across pixels, so a depth pass needs no apron. */
+    if (options->depth_only)
+        width = 1;
     PailFilterAxis axis = {.samples = samples, .apron = (int)fmax(0, ceil((width - 1) / 2 * samples - 1e-4))};
+    /* Camera rays are drawn for whole pixels. */
+    if (options->hider == PAIL_HIDER_RAYTRACE)
+        axis.apron = (axis.apron + samples - 1) / samples * samples;
     axis.taps = samples + 2 * axis.apron;
     axis.weights = g_new(float, axis.taps);
     for (int i = 0; i < axis.taps; i++) {
         Tap tap = tap_at(&axis, width, i);
-        axis.weights[i] = (float)(tap.share * profile(kind, tap.distance, width));
+        axis.weights[i] = (float)(tap.share * profile(options->filter, tap.distance, width));
     }
     return axis;
 }
@@ -95,11 +103,8 @@ PailFilter *pail_filter_new(const PailOptions *options)
 {
     PailFilter *filter = g_new0(PailFilter, 1);
     filter->options = options;
-    /* Depth is never filtered across pixels, so a depth pass needs no apron. */
-    filter->x =
-        axis_new(options->filter, options->x_samples, options->depth_only ? 1 : options->filter_width);
-    filter->y =
-        axis_new(options->filter, options->y_samples, options->depth_only ? 1 : options->filter_height);
+    filter->x = axis_new(options, options->x_samples, options->filter_width);
+    filter->y = axis_new(options, options->y_samples, options->filter_height);
     if (options->filter == PAIL_FILTER_CATMULL_ROM)
         filter->table = radial_table_new(filter);
     filter->total = measure_total(filter);
@@ -163,6 +168,14 @@ void pail_filter_apply(const PailFilter *filter, const PailFilm *film, PailRect 
     for (int y = bucket.y0; y < bucket.y1; y++, pixels += count * options->channel_count) {
         int channel = 0;
         for (int layer = 0; layer < film->format.color_layers; layer++) {
+            if (layer > 0 && pail_output_is_cryptomatte(&options->outputs[layer - 1])) {
+                for (int pixel = 0; pixel < count; pixel++)
+                    pail_cryptomatte_filter(filter, film, layer, bucket.x0 + pixel, y,
+                                            pixels + pixel * options->channel_count + channel);
+                layer += PAIL_CRYPTO_LAYERS - 1;
+                channel += 4 * PAIL_CRYPTO_LAYERS;
+                continue;
+            }
             int width = layer == 0 ? 4 : pail_type_width(options->outputs[layer - 1].type);
             const PailFloat4 *cells =
                 pail_film_colors(film, layer, film->cells.x0, y * filter->y.samples - filter->y.apron);

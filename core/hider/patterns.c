@@ -133,7 +133,7 @@ PailPatterns *pail_patterns_new(const PailPatternSettings *settings)
     patterns->row_stride = pail_wide_pad(settings->x_samples);
     patterns->x = g_new0(float, PAIL_PATTERN_COUNT * settings->y_samples * patterns->row_stride);
     patterns->y = g_new0(float, PAIL_PATTERN_COUNT * settings->y_samples * patterns->row_stride);
-    uint32_t seed = 1;
+    uint32_t seed = 1 + pail_hash(settings->seed);
     for (int pattern = 0; pattern < PAIL_PATTERN_COUNT; pattern++)
         build_pixel(patterns, pattern, settings->jitter, &seed);
 

@@ -38,6 +38,7 @@ typedef struct {
     int x_samples, y_samples;
     bool jitter;
     bool shutter, lens; /* which of them are open */
+    uint32_t seed;
 } PailPatternSettings;
 
 PailPatterns *pail_patterns_new(const PailPatternSettings *settings);

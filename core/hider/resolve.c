@@ -1,5 +1,7 @@
 #include "hider/resolve.h"
 
+#include "hider/cryptomatte.h"
+
 #include <float.h>
 
 PailInterpolant pail_interpolant_new(const PailRasterGrid *grid, int layer)
@@ -104,6 +106,48 @@ static void resolve_colors(const PailVisibility *visibility, const PailInterpola
         resolve_nearest(visibility, interpolants, layer, film);
 }
 
+/* ---- Cryptomatte */
+
+/* Each surface of a stack covers what it stops of the light. A matte has no name. */
+static void resolve_names(const PailVisibility *visibility, const PailInterpolant *interpolants,
+                          const float *ids, int layer, PailFilm *film)
+{
+    const PailRect cells = visibility->cells;
+    for (int y = cells.y0; y < cells.y1; y++) {
+        for (int i = 0; i < PAIL_CRYPTO_LAYERS; i++)
+            memset(pail_film_colors(film, layer + i, cells.x0, y), 0,
+                   sizeof(PailFloat4) * pail_rect_width(cells));
+        const int32_t *triangles = visibility->triangle + (y - cells.y0) * visibility->stride;
+        for (int x = cells.x0; x < cells.x1; x++) {
+            float id = ids[pail_triangle_grid(*triangles++)];
+            *pail_film_colors(film, layer, x, y) = (PailFloat4){id, id != 0};
+        }
+    }
+    for (int i = 0; i < visibility->stack_count; i++) {
+        const PailHitStack *stack = &visibility->stacks[i];
+        PailFloat4 *cell = stack_cell(visibility, film, layer, stack->sample), clear = pail_float4(1);
+        *cell = pail_float4(0);
+        for (int hit = stack->first; hit < stack->first + stack->count; hit++) {
+            int grid = pail_triangle_grid(visibility->hits[hit].triangle);
+            PailFloat4 stopped = clear * pail_interpolant_opacity(&interpolants[grid], visibility->hits[hit]);
+            float coverage = (stopped[0] + stopped[1] + stopped[2]) / 3;
+            if (ids[grid] != 0 && coverage > 0)
+                pail_cryptomatte_add(film, cell, ids[grid], coverage);
+            clear -= stopped;
+            clear = (PailFloat4)((PailInt4)clear & (clear >= PAIL_LEAST_TRANSMITTANCE));
+        }
+    }
+}
+
+static const float *name_grids(const PailVisibility *visibility, PailOutputSource source, PailArena *scratch)
+{
+    float *ids = pail_arena_array0(scratch, float, visibility->grid_count);
+    for (int i = 0; i < visibility->grid_count; i++)
+        if (visibility->grids[i] && !visibility->grids[i]->primitive->attributes->matte)
+            ids[i] = pail_cryptomatte_id(pail_cryptomatte_name(visibility->grids[i]->primitive, source));
+    return ids;
+}
+
 /* ---- Slices of the shutter. Each later slice of a grid is numbered as a grid of its own. */
 
 typedef struct {
@@ -186,9 +230,14 @@ void pail_resolve(const PailVisibility *visibility, const PailFrame *frame, cons
         for (int i = 0; i < sliced.grid_count; i++)
             interpolants[i] =
                 pail_interpolant_for_slice(slices[i].grid, &frame->options, layer, slices[i].slice);
-        if (layer < film->format.color_layers)
-            resolve_colors(&sliced, interpolants, layer,
-                           layer == 0 || frame->options.outputs[layer - 1].type == PAIL_TYPE_COLOR, film);
+        const PailOutput *output = layer > 0 ? &frame->options.outputs[layer - 1] : NULL;
+        if (output && pail_output_is_cryptomatte(output)) {
+            resolve_names(visibility, interpolants, name_grids(visibility, output->source, scratch), layer,
+                          film);
+            layer += PAIL_CRYPTO_LAYERS - 1;
+        } else if (layer < film->format.color_layers) {
+            resolve_colors(&sliced, interpolants, layer, !output || output->type == PAIL_TYPE_COLOR, film);
+        }
     }
     if (film->format.has_depth)
         resolve_depths(&sliced, frame, interpolants, film);

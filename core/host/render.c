@@ -274,6 +274,7 @@ static void copy_settings(PailRender *render, PailHost *host, const PailJob *giv
     job->frames = own(render, g_memdup2(job->frames, sizeof(int[2]) * job->frame_range_count));
     job->accelerator = own(render, g_strdup(job->accelerator));
     job->record_overlays |= render->routing.view;
+    job->progressive |= render->routing.view;
     render->routing.output = own(render, g_strdup(render->routing.output));
     render->routing.type = own(render, g_strdup(render->routing.type));
     render->routing.statistics = own(render, g_strdup(render->routing.statistics));

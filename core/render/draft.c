@@ -2,7 +2,7 @@
 
 #include "render/record.h"
 
-enum { MOST_PIXELS = 60000, FEWEST_PIXELS = 2000, DRAFT_SAMPLES = 2, BAND_ROWS = 16 };
+enum { MOST_PIXELS = 60000, FEWEST_PIXELS = 2000, DRAFT_SAMPLES = 2, DRAFT_PATHS = 4, BAND_ROWS = 16 };
 
 /* A draft has as many pixels as can be shaded again in the first time, or hidden anew in the second. */
 #define REPLAY_SECONDS 0.035
@@ -18,6 +18,13 @@ struct PailDraft {
     float *depths;
 };
 
+/* Paths cannot be replayed, and REYES takes all of a grid's at once, so their drafts are the ray hider's. */
+static bool traces_paths(const PailOptions *options)
+{
+    return !options->depth_only &&
+           (options->hider == PAIL_HIDER_RAYTRACE || options->integrator.bounces_diffuse);
+}
+
 static void shrink(PailFrame *frame, int factor)
 {
     PailCamera *camera = &frame->camera;
@@ -31,6 +38,11 @@ static void shrink(PailFrame *frame, int factor)
     options->filter = PAIL_FILTER_BOX;
     options->filter_width = options->filter_height = 1;
     options->bucket_size = 0;
+    if (traces_paths(options)) {
+        pail_options_use_camera_rays(options, DRAFT_PATHS);
+        options->filter = PAIL_FILTER_GAUSSIAN;
+        options->filter_width = options->filter_height = 2;
+    }
 }
 
 static int factor_for(const PailRenderScene *scene, double pixels)
@@ -48,14 +60,18 @@ static void set_factor(PailDraft *draft, int factor)
 
 void pail_draft_pace_learn(PailDraftPace *pace, const PailViewport *viewport)
 {
-    pace->seconds_per_pixel = viewport->seconds / (double)pail_rect_area(viewport->frame->options.crop);
+    const PailOptions *options = &viewport->frame->options;
+    pace->seconds_per_pixel = viewport->seconds / (double)pail_rect_area(options->crop);
+    if (traces_paths(options))
+        pace->seconds_per_pixel *= (double)DRAFT_PATHS / options->integrator.samples;
 }
 
 PailDraft *pail_draft_new(const PailRenderScene *scene, PailDraftPace *pace)
 {
     PailDraft *draft = g_new0(PailDraft, 1);
     draft->pace = pace;
-    draft->viewport = (PailViewport){.scene = scene, .frame = &draft->frame, .keeps = true};
+    draft->viewport = (PailViewport){
+        .scene = scene, .frame = &draft->frame, .keeps = !traces_paths(&scene->frame->options)};
     set_factor(draft, factor_for(scene, MOST_PIXELS));
     /* Rounding may make a coarser crop a pixel wider or taller. */
     PailRect crop = draft->frame.options.crop;

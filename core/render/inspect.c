@@ -1,5 +1,6 @@
 #include "render/inspect.h"
 
+#include "hider/cryptomatte.h"
 #include "hider/resolve.h"
 #include "render/pipeline.h"
 
@@ -10,22 +11,13 @@ typedef struct {
     GArray *samples, *micropolygons, *costs;
     PailArena *hits;
     PailPipeline *pipeline; /* only while it is being made */
+    double batch_start;     /* of camera rays */
 } Inspection;
-
-/* A primitive without a name is known by where the scene has it. */
-static const char *object_name(const PailPrimitive *primitive)
-{
-    if (primitive->attributes->name[0] || !primitive->where.file)
-        return primitive->attributes->name;
-    g_autofree char *file = g_path_get_basename(primitive->where.file);
-    g_autofree char *place = g_strdup_printf("%s:%d", file, primitive->where.line);
-    return g_intern_string(place);
-}
 
 static void add_cost(void *user, const PailPrimitive *primitive, double seconds)
 {
     GArray *costs = user;
-    PailCost cost = {object_name(primitive), primitive->attributes->surface->name, seconds};
+    PailCost cost = {pail_primitive_name(primitive), primitive->attributes->surface->name, seconds};
     for (guint i = costs->len; i-- > 0;) {
         PailCost *known = &g_array_index(costs, PailCost, i);
         if (known->object == cost.object && known->shader == cost.shader) {
@@ -41,6 +33,8 @@ static int compare_costs(const void *a, const void *b)
     double difference = ((const PailCost *)b)->seconds - ((const PailCost *)a)->seconds;
     return (difference > 0) - (difference < 0);
 }
+
+/* ---- REYES */
 
 /* One tile, finished but not yet forgotten. */
 typedef struct {
@@ -151,11 +145,12 @@ static void inspect_tile(Inspection *inspection, PailRenderThread *thread, const
     g_autoptr(GHashTable) faces = g_hash_table_new(NULL, NULL);
     const char **names = pail_arena_array(thread->worker.scratch, const char *, visibility->grid_count);
     for (int grid = 0; grid < visibility->grid_count; grid++)
-        names[grid] = visibility->grids[grid] ? object_name(visibility->grids[grid]->primitive) : NULL;
+        names[grid] =
+            visibility->grids[grid] ? pail_primitive_name(visibility->grids[grid]->primitive) : NULL;
     add_samples(&(Scene){inspection, thread, visibility, names, faces});
 }
 
-static void work(PailRenderThread *thread, Inspection *inspection)
+static void inspect_tiles(PailRenderThread *thread, Inspection *inspection)
 {
     const PailPipeline *pipeline = inspection->pipeline;
     thread->worker.meter.listener = add_cost;
@@ -174,12 +169,73 @@ static void work(PailRenderThread *thread, Inspection *inspection)
     }
 }
 
+/* ---- Camera rays */
+
+/* A sample shows the surface where its path began to scatter, with all that the path brought. Paths are
+ * traced together, so the time of a batch is shared evenly among them. */
+static void add_paths(void *user, const PailSampleBatch *batch)
+{
+    Inspection *inspection = user;
+    const PailCamera *camera = &inspection->pipeline->frame->camera;
+    const PailCameraSamples *samples = &batch->samples;
+    const int stride = samples->rays.stride;
+    double seconds = (pail_clock_seconds() - inspection->batch_start) / batch->count;
+    for (int i = 0; i < batch->count; i++) {
+        const float *colour = batch->results.colour + i;
+        float alpha = batch->results.alpha[i];
+        PailSampleDetail sample = {
+            .x = (float)samples->x[i] + samples->within[i],
+            .y = (float)samples->y[i] + samples->within[stride + i],
+            .time = pail_lerp(camera->shutter_open, camera->shutter_close, samples->rays.time[i]),
+            .lens_u = samples->lens[i],
+            .lens_v = samples->lens[stride + i],
+            .color = {colour[0], colour[stride], colour[2 * stride], alpha},
+        };
+        const PailPrimitive *primitive = batch->results.primitives[i];
+        if (primitive) {
+            PailHitDetail hit = {pail_sample_batch_depth(batch, i),
+                                 {colour[0], colour[stride], colour[2 * stride]},
+                                 {alpha, alpha, alpha},
+                                 pail_primitive_name(primitive),
+                                 primitive->attributes->surface->name};
+            sample.hits = pail_arena_copy(inspection->hits, &hit, sizeof hit);
+            sample.hit_count = 1;
+            add_cost(inspection->costs, primitive, seconds);
+        }
+        g_array_append_val(inspection->samples, sample);
+    }
+    inspection->batch_start = pail_clock_seconds();
+}
+
+/* Pixel by pixel, so that a batch seldom spans objects of different cost. */
+static void inspect_paths(PailRenderThread *thread, Inspection *inspection)
+{
+    const PailOptions *options = &inspection->pipeline->frame->options;
+    const PailRect rect = inspection->result.rect;
+    const int side = options->x_samples;
+    thread->ray_hider.listener = add_paths;
+    thread->ray_hider.user = inspection;
+    inspection->batch_start = pail_clock_seconds();
+    for (int y = rect.y0; y < rect.y1; y++) {
+        for (int x = rect.x0; x < rect.x1; x++) {
+            pail_cell_sums_reset(&thread->sums, options, pail_pipeline_film_format(inspection->pipeline),
+                                 (PailRect){x * side, y * side, (x + 1) * side, (y + 1) * side});
+            if (!pail_ray_hider_sample(&thread->ray_hider, &thread->sums, options->integrator.samples))
+                return;
+        }
+    }
+}
+
+/* ---- The whole */
+
 PailInspection *pail_inspection_new(const PailRenderScene *scene, PailRect rect)
 {
     const PailFrame *frame = scene->frame;
     rect = pail_rect_intersect(rect, (PailRect){0, 0, frame->camera.width, frame->camera.height});
-    if (pail_rect_is_empty(rect) ||
-        pail_rect_area(rect) * frame->options.x_samples * frame->options.y_samples > MOST_SAMPLES)
+    const PailOptions *options = &frame->options;
+    bool traces = options->hider == PAIL_HIDER_RAYTRACE;
+    int samples = traces ? options->integrator.samples : options->x_samples * options->y_samples;
+    if (pail_rect_is_empty(rect) || pail_rect_area(rect) * samples > MOST_SAMPLES)
         return NULL;
     PailPipelineSettings settings = {
         .crop = rect, .bucket_size = MAX(pail_rect_width(rect), pail_rect_height(rect)), .threads = 1};
@@ -191,7 +247,7 @@ PailInspection *pail_inspection_new(const PailRenderScene *scene, PailRect rect)
     inspection->hits = pail_arena_new();
     inspection->pipeline = pail_pipeline_new(scene, frame, &settings);
     unsigned mode = pail_cpu_flush_denormals();
-    work(inspection->pipeline->threads[0], inspection);
+    (traces ? inspect_paths : inspect_tiles)(inspection->pipeline->threads[0], inspection);
     pail_cpu_restore_mode(mode);
     g_clear_pointer(&inspection->pipeline, pail_pipeline_free);
 

@@ -1,5 +1,11 @@
 #include "render/pipeline.h"
 
+#include "shading/ray_service.h"
+#include "transport/grid_lighting.h"
+
+/* A bucket of paths takes long, so small ones keep all threads busy to the end. */
+enum { RAY_BUCKET_SIZE = 16 };
+
 static PailTiling *tiling_new(const PailPipeline *pipeline, const PailPipelineSettings *settings)
 {
     const PailJob *job = pipeline->context->job;
@@ -17,6 +23,8 @@ static PailTiling *tiling_new(const PailPipeline *pipeline, const PailPipelineSe
         .focus_x = (float)(settings->crop.x0 + settings->crop.x1) / 2,
         .focus_y = (float)(settings->crop.y0 + settings->crop.y1) / 2,
     };
+    if (tiling.bucket_size == 0 && frame->options.hider == PAIL_HIDER_RAYTRACE)
+        tiling.bucket_size = RAY_BUCKET_SIZE;
     if (job->focus.x1 > 0 || job->focus.y1 > 0) {
         tiling.focus_x = (job->focus.x0 + job->focus.x1) / 2 * frame->camera.width;
         tiling.focus_y = (job->focus.y0 + job->focus.y1) / 2 * frame->camera.height;
@@ -32,6 +40,7 @@ static PailPatterns *patterns_new(const PailFrame *frame)
         .jitter = frame->options.jitter,
         .shutter = frame->camera.shutter_close != frame->camera.shutter_open,
         .lens = frame->camera.lens_radius > 0,
+        .seed = frame->options.integrator.seed,
     });
 }
 
@@ -41,10 +50,13 @@ static void thread_join(PailRenderThread *thread, const PailPipeline *pipeline)
     thread->rays =
         pail_ray_service_new(scene->ray_scene, &pipeline->frame->camera, &thread->worker.meter.tally.rays);
     thread->worker.shading = pail_shading_worker_new(scene->shading, thread->rays);
+    thread->integrator = pail_integrator_new(scene->transport, thread->rays, thread->worker.shading);
+    pail_shading_worker_set_integrator(thread->worker.shading, pail_grid_lighting(thread->integrator));
 }
 
 static void thread_leave(PailRenderThread *thread)
 {
+    pail_integrator_free(thread->integrator);
     pail_shading_worker_free(thread->worker.shading);
     pail_ray_service_free(thread->rays);
 }
@@ -54,6 +66,17 @@ static PailRenderThread *thread_new(PailPipeline *pipeline)
     PailRenderThread *thread = g_new0(PailRenderThread, 1);
     thread_join(thread, pipeline);
     thread->worker.scratch = pail_arena_new();
+    if (pipeline->ray_camera) {
+        thread->ray_hider = (PailRayHider){
+            .frame = pipeline->frame,
+            .camera = pipeline->ray_camera,
+            .worker = &thread->worker,
+            .integrator = thread->integrator,
+            .tracer = thread->rays->tracer,
+            .cancelled = pipeline->context->cancelled,
+        };
+        return thread;
+    }
     thread->hider = (PailHider){
         .frame = pipeline->frame,
         .worker = &thread->worker,
@@ -67,7 +90,9 @@ static PailRenderThread *thread_new(PailPipeline *pipeline)
 
 static void thread_free(PailRenderThread *thread)
 {
-    pail_hider_clear(&thread->hider);
+    if (thread->hider.tile)
+        pail_hider_clear(&thread->hider);
+    pail_cell_sums_clear(&thread->sums);
     pail_film_clear(&thread->film);
     pail_arena_free(thread->worker.scratch);
     thread_leave(thread);
@@ -102,28 +127,35 @@ PailPipeline *pail_pipeline_new(const PailRenderScene *scene, const PailFrame *f
     pipeline->context = scene->context;
     pipeline->scene = scene;
     pipeline->frame = frame;
-    pipeline->view = pail_view_new(&frame->camera, frame->options.x_samples, frame->options.y_samples);
     pipeline->filter = pail_filter_new(&frame->options);
-    pipeline->patterns = patterns_new(frame);
-    pipeline->culler = pail_sample_culler_new(&pipeline->view, pipeline->patterns);
     pipeline->tiling = tiling_new(pipeline, settings);
+    if (frame->options.hider == PAIL_HIDER_RAYTRACE) {
+        pipeline->ray_camera = g_new(PailRayCamera, 1);
+        pail_ray_camera_init(pipeline->ray_camera, frame);
+    } else {
+        pipeline->view = pail_view_new(&frame->camera, frame->options.x_samples, frame->options.y_samples);
+        pipeline->patterns = patterns_new(frame);
+        pipeline->culler = pail_sample_culler_new(&pipeline->view, pipeline->patterns);
+    }
 
     pipeline->thread_count = CLAMP(settings->threads, 1, MAX(pipeline->tiling->count, 1));
     pipeline->threads = g_new(PailRenderThread *, pipeline->thread_count);
     for (int i = 0; i < pipeline->thread_count; i++)
         pipeline->threads[i] = thread_new(pipeline);
-    plant_tree(pipeline, pail_context_geometry_budget(scene->context), settings->keep_grids);
+    if (!pipeline->ray_camera)
+        plant_tree(pipeline, pail_context_geometry_budget(scene->context), settings->keep_grids);
     return pipeline;
 }
 
 void pail_pipeline_free(PailPipeline *pipeline)
 {
-    pail_tree_free(pipeline->tree);
+    g_clear_pointer(&pipeline->tree, pail_tree_free);
     for (int i = 0; i < pipeline->thread_count; i++)
         thread_free(pipeline->threads[i]);
     g_free(pipeline->threads);
     pail_tiling_free(pipeline->tiling);
-    pail_patterns_free(pipeline->patterns);
+    g_clear_pointer(&pipeline->patterns, pail_patterns_free);
+    g_free(pipeline->ray_camera);
     pail_filter_free(pipeline->filter);
     g_free(pipeline);
 }

@@ -5,12 +5,16 @@
 #include "hider/face_cull.h"
 #include "hider/filter.h"
 #include "hider/hider.h"
+#include "hider/ray_hider.h"
 #include "render/render_scene.h"
 
 typedef struct {
     PailWorker worker;
     PailHider hider;
+    PailRayHider ray_hider;
+    PailCellSums sums; /* of the tile that the ray hider is at */
     PailRayService *rays;
+    PailIntegrator *integrator;
     PailFilm film;
 } PailRenderThread;
 
@@ -18,11 +22,12 @@ typedef struct {
     const PailRenderContext *context;
     const PailRenderScene *scene;
     const PailFrame *frame; /* the scene's, or one that views it more coarsely */
-    PailView view;
     PailFilter *filter;
+    PailTiling *tiling;
+    PailRayCamera *ray_camera; /* for the ray hider; or NULL, and then REYES has the next four */
+    PailView view;
     PailPatterns *patterns;
     PailSampleCuller culler;
-    PailTiling *tiling;
     PailTree *tree;
     PailRenderThread **threads;
     int thread_count;

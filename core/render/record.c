@@ -20,12 +20,11 @@ static void copy_occlusion(PailTileRecord *record, const PailTiling *tiling, con
     record->bucket.culled_count = hider->culled_count;
 }
 
-PailTileRecord *pail_tile_record_new(const PailTiling *tiling, int bucket, const PailHider *hider,
-                                     bool overlays)
+PailTileRecord *pail_tile_record_new(const PailTiling *tiling, int bucket, const PailHider *hider)
 {
-    const PailOcclusionTree *tree = &hider->tile->occlusion;
+    const PailOcclusionTree *tree = hider ? &hider->tile->occlusion : NULL;
     size_t node_count = 0;
-    for (int level = 0; level < tree->level_count && overlays; level++)
+    for (int level = 0; tree && level < tree->level_count; level++)
         node_count += tree->levels[level].columns * tree->levels[level].rows;
     PailTileRecord *record = g_malloc(sizeof *record + node_count * sizeof(float));
     record->bucket = (PailBucketRecord){
@@ -37,9 +36,7 @@ PailTileRecord *pail_tile_record_new(const PailTiling *tiling, int bucket, const
         .culled = record->culled,
     };
     record->tally = (PailTally){0};
-    record->tally.counts[PAIL_COUNT_SAMPLES_IF_WIDENED] =
-        pail_rect_area(pail_tiling_footprint(tiling, bucket));
-    if (overlays)
+    if (hider)
         copy_occlusion(record, tiling, hider);
     return record;
 }

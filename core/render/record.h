@@ -14,9 +14,8 @@ typedef struct {
     float depths[]; /* of the levels */
 } PailTileRecord;
 
-/* With `overlays`, copies the occlusion tree and what it culled from `hider`. Free with g_free(). */
-PailTileRecord *pail_tile_record_new(const PailTiling *tiling, int bucket, const PailHider *hider,
-                                     bool overlays);
+/* Copies the occlusion tree and what it culled from `hider`, which may be NULL. Free with g_free(). */
+PailTileRecord *pail_tile_record_new(const PailTiling *tiling, int bucket, const PailHider *hider);
 
 /* Gives a replayed bucket the occlusion tree of `first`, which must outlive it, and the counts of the work
  * that it did not do again. */

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "render/context.h"
-#include "shading/rays.h"
+#include "transport/integrator.h"
 
 typedef struct {
     const PailRenderContext *context;
@@ -11,6 +11,7 @@ typedef struct {
     PailFrame *lit;   /* the same with the latest lights */
     PailShading *shading;
     PailRayScene *ray_scene;
+    PailTransport *transport;
 } PailRenderScene;
 
 PailRenderScene *pail_render_scene_new(const PailRenderContext *context, PailFrame *frame);

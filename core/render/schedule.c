@@ -5,14 +5,28 @@
 #include "hider/overlap.h"
 #include "hider/resolve.h"
 #include "render/bucket_queue.h"
+#include "render/outputs.h"
 #include "render/record.h"
 
+/* The cells that a progressive frame keeps between rounds may take one part in this many of the budget. */
+enum { KEPT_SUMS_SHARE = 4 };
+
+/* A round takes every bucket once. Only a progressive frame has more than one, and all but its last are
+ * rough. */
 typedef struct {
     PailPipeline *pipeline;
     const PailPass *pass;
+    PailTally *totals;  /* for each thread */
+    PailTally *earlier; /* for each bucket, the work of the rough rounds; or NULL */
+    PailCellSums *sums; /* for each bucket, the samples of those rounds; or NULL if each round starts anew */
+    PailOverlapUsage strips;
+
+    /* Of the present round. */
+    int samples; /* that each pixel of the ray hider has by its end */
+    bool rough;
+    double progress; /* the share of the frame's work that is done by its end */
     PailOverlapCache *overlap;
     PailTileRecord **records; /* of the buckets whose tiles are done and which are not yet filtered */
-    PailTally *totals;        /* for each thread */
     PailBucketQueue *queue;
 } Schedule;
 
@@ -56,6 +70,7 @@ static float *filter_bucket(const BucketWorker *worker, int bucket)
         pail_replay_keep_depths(pass->keep, bucket, pixels);
     if (pass->play)
         pail_replay_restore_depths(pass->play, bucket, pixels);
+    pail_outputs_finish(options, pail_rect_area(rect), pixels);
     expose(options, pail_rect_area(rect), pixels);
     if (options->imager && !options->depth_only)
         pail_shade_imager(thread->worker.shading, rect, options->channel_count, pixels);
@@ -77,15 +92,20 @@ static void deliver(BucketWorker *worker, int bucket)
     record->bucket.strips_taken_count = (int)worker->strips->len;
     for (int i = 0; i < record->bucket.strips_taken_count; i++)
         record->tally.counts[PAIL_COUNT_STRIP_BYTES] += record->bucket.strips_taken[i].bytes;
-    PailCounter counters[PAIL_TALLY_COUNTERS];
     pail_tally_transfer(&record->tally, &meter->tally);
+    if (schedule->earlier)
+        pail_tally_transfer(&record->tally, &schedule->earlier[bucket]);
     PailTally work = record->tally;
-    pail_tally_transfer(&schedule->totals[worker->number], &work);
+    pail_tally_transfer(schedule->rough && schedule->earlier ? &schedule->earlier[bucket]
+                                                             : &schedule->totals[worker->number],
+                        &work);
     if (schedule->pass->play)
         pail_tile_record_inherit(record, pail_replay_record(schedule->pass->play, bucket));
+    PailCounter counters[] = {[PAIL_TALLY_COUNTERS] = {"progress", schedule->progress}};
     pail_tally_describe(&record->tally, record->bucket.stage_seconds, counters);
     record->bucket.counters = counters;
-    record->bucket.counter_count = PAIL_TALLY_COUNTERS;
+    record->bucket.counter_count = PAIL_TALLY_COUNTERS + schedule->rough;
+    record->bucket.rough = schedule->rough;
     if (schedule->pass->collect)
         schedule->pass->collect(schedule->pass->user, &record->bucket, pixels);
     else if (!atomic_load(context->cancelled))
@@ -95,8 +115,31 @@ static void deliver(BucketWorker *worker, int bucket)
     pail_meter_restart(meter);
 }
 
-/* Leaves the tile's samples in the thread's film. False if the render was cancelled meanwhile. */
-static bool render_tile(BucketWorker *worker, int bucket)
+/* These two leave the tile's samples in the thread's film. False if the render was cancelled meanwhile. */
+static bool trace_tile(BucketWorker *worker, int bucket)
+{
+    const Schedule *schedule = worker->schedule;
+    const PailPipeline *pipeline = schedule->pipeline;
+    const PailOptions *options = &pipeline->frame->options;
+    PailRenderThread *thread = worker->thread;
+    PailFilmFormat format = pail_pipeline_film_format(pipeline);
+    PailRect footprint = pail_tiling_footprint(pipeline->tiling, bucket);
+    PailCellSums *sums = schedule->sums ? &schedule->sums[bucket] : &thread->sums;
+    if (!schedule->sums || sums->samples == 0)
+        pail_cell_sums_reset(sums, options, format, pail_tiling_tile(pipeline->tiling, bucket));
+    thread->worker.meter.tally.counts[PAIL_COUNT_SAMPLES_IF_WIDENED] +=
+        pail_rect_area(footprint) / (size_t)(options->x_samples * options->y_samples) *
+        (schedule->samples - sums->samples);
+    if (!pail_ray_hider_sample(&thread->ray_hider, sums, schedule->samples))
+        return false;
+    pail_film_place(&thread->film, format, footprint);
+    pail_cell_sums_resolve(sums, options, &thread->film);
+    if (schedule->sums && !schedule->rough)
+        pail_cell_sums_clear(sums);
+    return true;
+}
+
+static bool hide_tile(BucketWorker *worker, int bucket)
 {
     const PailPipeline *pipeline = worker->schedule->pipeline;
     const PailPass *pass = worker->schedule->pass;
@@ -105,6 +148,8 @@ static bool render_tile(BucketWorker *worker, int bucket)
         pass->play ? *pail_replay_tile(pass->play, bucket)
                    : pail_hider_see(&thread->hider, pail_tiling_tile(pipeline->tiling, bucket));
     pail_hider_shade(&thread->hider, &visibility);
+    thread->worker.meter.tally.counts[PAIL_COUNT_SAMPLES_IF_WIDENED] +=
+        pail_rect_area(pail_tiling_footprint(pipeline->tiling, bucket));
     bool whole = !atomic_load(pipeline->context->cancelled);
     if (whole) {
         PailFilmFormat format = pail_pipeline_film_format(pipeline);
@@ -131,11 +176,14 @@ static void render_bucket(BucketWorker *worker, int bucket)
                                         pail_tiling_bucket(pipeline->tiling, bucket), worker->number);
     pail_meter_restart(&thread->worker.meter);
     double start = thread->worker.meter.lap_start;
-    if (!render_tile(worker, bucket))
+    if (!(pipeline->ray_camera ? trace_tile : hide_tile)(worker, bucket))
         return;
+    pail_outputs_to_world(pipeline->frame, &thread->film, pail_tiling_tile(pipeline->tiling, bucket));
+    pail_meter_lap(&thread->worker.meter, PAIL_STAGE_FILTER, NULL);
 
-    PailTileRecord *record = pail_tile_record_new(pipeline->tiling, bucket, &thread->hider,
-                                                  context->job->record_overlays && !schedule->pass->play);
+    bool has_occlusion = context->job->record_overlays && !schedule->pass->play && !pipeline->ray_camera;
+    PailTileRecord *record =
+        pail_tile_record_new(pipeline->tiling, bucket, has_occlusion ? &thread->hider : NULL);
     record->bucket.thread = worker->number;
     record->bucket.start = start - schedule->pass->start;
     record->bucket.end = thread->worker.meter.lap_start - schedule->pass->start;
@@ -170,12 +218,13 @@ static void summarise(Schedule *schedule)
     const PailRenderContext *context = schedule->pipeline->context;
     for (int thread = 1; thread < schedule->pipeline->thread_count; thread++)
         pail_tally_transfer(&schedule->totals[0], &schedule->totals[thread]);
-    PailOverlapUsage strips = pail_overlap_cache_usage(schedule->overlap);
+    PailOverlapUsage strips = schedule->strips;
+    PailTree *tree = schedule->pipeline->tree;
     PailReplay *replay = schedule->pass->play ? schedule->pass->play : schedule->pass->keep;
     PailCounter counters[] = {
         [PAIL_TALLY_COUNTERS] = {"strips_left", strips.strips},
         {"peak_strip_bytes", (double)strips.peak_bytes},
-        {"peak_geometry_bytes", (double)pail_tree_peak_bytes(schedule->pipeline->tree)},
+        {"peak_geometry_bytes", tree ? (double)pail_tree_peak_bytes(tree) : 0},
         {"relight_cache_bytes", replay ? (double)pail_replay_bytes(replay) : 0},
         {"rays.cache_bytes", (double)pail_ray_cache_bytes(context->ray_cache)},
         {"shaders.compiled", atomic_exchange(context->shaders_compiled, 0)},
@@ -193,31 +242,103 @@ static void summarise(Schedule *schedule)
     context->observer->frame_end(context->user, &summary);
 }
 
+/* ---- Rounds */
+
+static void run_round(Schedule *schedule, int samples, bool rough)
+{
+    const PailPipeline *pipeline = schedule->pipeline;
+    const PailRenderContext *context = pipeline->context;
+    const PailTiling *tiling = pipeline->tiling;
+    PailStripListener listener =
+        context->job->record_overlays && !schedule->pass->collect ? context->observer->strip_changed : NULL;
+    schedule->samples = samples;
+    schedule->rough = rough;
+    schedule->overlap = pail_overlap_cache_new(tiling, listener, context->user);
+    schedule->records = g_new0(PailTileRecord *, tiling->count);
+    schedule->queue = pail_bucket_queue_new(tiling->columns, tiling->rows, pipeline->thread_count);
+    pail_pool_run(pipeline->thread_count, pipeline->thread_count, work, schedule);
+    schedule->strips = pail_overlap_cache_usage(schedule->overlap);
+    for (int bucket = 0; bucket < tiling->count; bucket++)
+        g_free(schedule->records[bucket]);
+    g_clear_pointer(&schedule->records, g_free);
+    g_clear_pointer(&schedule->queue, pail_bucket_queue_free);
+    g_clear_pointer(&schedule->overlap, pail_overlap_cache_free);
+}
+
+/* Rounds of 1, 4, 16, 32, 64 and then 64 more samples each, up to `most`, of a frame that has `total`. */
+static void run_rough_rounds(Schedule *schedule, int most, int total)
+{
+    const atomic_bool *cancelled = schedule->pipeline->context->cancelled;
+    for (int samples = 1; samples <= most && !atomic_load(cancelled);
+         samples += samples < 16 ? 3 * samples : MIN(samples, 64)) {
+        schedule->progress = (double)samples / total;
+        run_round(schedule, samples, true);
+    }
+}
+
+/* Rounds whose samples do not count toward the picture stop at a sixteenth of its own. */
+static int most_discarded_samples(const PailFrame *frame)
+{
+    return MIN(frame->options.integrator.samples / 16, 16);
+}
+
+static void refine(Schedule *schedule)
+{
+    const PailPipeline *pipeline = schedule->pipeline;
+    int samples = pipeline->frame->options.integrator.samples, count = pipeline->tiling->count;
+    bool fits = pail_cell_sums_bytes(pail_pipeline_film_format(pipeline), pipeline->tiling->cells) <=
+                pail_context_budget(pipeline->context) / KEPT_SUMS_SHARE;
+    schedule->earlier = g_new0(PailTally, count);
+    schedule->sums = fits ? g_new0(PailCellSums, count) : NULL;
+    run_rough_rounds(schedule, fits ? samples - 1 : most_discarded_samples(pipeline->frame), samples);
+    run_round(schedule, samples, false);
+    for (int bucket = 0; fits && bucket < count; bucket++)
+        pail_cell_sums_clear(&schedule->sums[bucket]);
+    g_clear_pointer(&schedule->sums, g_free);
+    g_clear_pointer(&schedule->earlier, g_free);
+}
+
+/* REYES takes all the paths of a grid at once, so its rough rounds are the ray hider's, over the same
+ * buckets. */
+static void preview(const PailPipeline *pipeline, const PailPass *pass)
+{
+    int most = most_discarded_samples(pipeline->frame);
+    if (most == 0)
+        return;
+    PailFrame frame = *pipeline->frame;
+    pail_options_use_camera_rays(&frame.options, 1);
+    PailPipelineSettings settings = {.crop = pipeline->tiling->settings.crop,
+                                     .bucket_size = pipeline->tiling->settings.bucket_size,
+                                     .threads = pipeline->thread_count};
+    g_autoptr(PailPipeline) rays = pail_pipeline_new(pipeline->scene, &frame, &settings);
+    g_autofree PailTally *totals = g_new0(PailTally, rays->thread_count);
+    Schedule schedule = {.pipeline = rays, .pass = &(PailPass){.start = pass->start}, .totals = totals};
+    run_rough_rounds(&schedule, most, pipeline->frame->options.integrator.samples);
+}
+
 bool pail_schedule_frame(PailPipeline *pipeline, const PailPass *pass)
 {
     const PailRenderContext *context = pipeline->context;
-    PailFrameInfo info = pail_frame_describe(pipeline->frame);
-    info.bucket_count = pipeline->tiling->count;
-    info.thread_count = pipeline->thread_count;
-    if (!pass->collect && !context->observer->frame_begin(context->user, &info))
-        return false;
+    const PailOptions *options = &pipeline->frame->options;
+    if (!pass->collect) {
+        g_autoptr(PailArena) arena = pail_arena_new();
+        PailFrameInfo info = pail_frame_describe(pipeline->frame);
+        info.displays = pail_outputs_describe_displays(pipeline->frame, arena);
+        info.bucket_count = pipeline->tiling->count;
+        info.thread_count = pipeline->thread_count;
+        if (!context->observer->frame_begin(context->user, &info))
+            return false;
+    }
 
-    PailStripListener listener =
-        context->job->record_overlays && !pass->collect ? context->observer->strip_changed : NULL;
-    g_autoptr(PailOverlapCache) overlap = pail_overlap_cache_new(pipeline->tiling, listener, context->user);
-    g_autofree PailTileRecord **records = g_new0(PailTileRecord *, pipeline->tiling->count);
     g_autofree PailTally *totals = g_new0(PailTally, pipeline->thread_count);
-    g_autoptr(PailBucketQueue) queue =
-        pail_bucket_queue_new(pipeline->tiling->columns, pipeline->tiling->rows, pipeline->thread_count);
-    Schedule schedule = {.pipeline = pipeline,
-                         .pass = pass,
-                         .overlap = overlap,
-                         .records = records,
-                         .totals = totals,
-                         .queue = queue};
-    pail_pool_run(pipeline->thread_count, pipeline->thread_count, work, &schedule);
-    for (int bucket = 0; bucket < pipeline->tiling->count; bucket++)
-        g_free(records[bucket]);
+    Schedule schedule = {.pipeline = pipeline, .pass = pass, .totals = totals};
+    bool progressive = context->job->progressive && !pass->collect && !options->depth_only;
+    if (progressive && !pipeline->ray_camera && options->integrator.bounces_diffuse)
+        preview(pipeline, pass);
+    if (progressive && pipeline->ray_camera)
+        refine(&schedule);
+    else
+        run_round(&schedule, options->integrator.samples, false);
     if (!pass->collect)
         summarise(&schedule);
     return !atomic_load(context->cancelled);

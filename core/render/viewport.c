@@ -16,7 +16,7 @@ static bool replay_or_render(PailViewport *viewport, PailPass pass)
     }
 
     const PailOptions *options = &viewport->frame->options;
-    bool keeps = viewport->keeps && !options->depth_only;
+    bool keeps = viewport->keeps && !options->depth_only && options->hider == PAIL_HIDER_REYES;
     PailPipelineSettings settings = {.crop = options->crop,
                                      .threads = pail_context_threads(viewport->scene->context),
                                      .keep_grids = keeps};

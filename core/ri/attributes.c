@@ -282,8 +282,14 @@ static void keep_off(G_GNUC_UNUSED PailState *state, PailGiven given)
                                given.value->name);
 }
 
+/* For a value that the renderer reads from among the attributes' `others`. */
+static void keep_as_given(G_GNUC_UNUSED PailState *state, G_GNUC_UNUSED PailGiven given)
+{
+}
+
 static const PailSetter attribute_setters[] = {
     {"identifier:name", "s", .attribute = set_name},
+    {"identifier:material", "s", .attribute = keep_as_given},
     {"displacementbound:sphere", "n", .attribute = set_displacement_bound},
     {"displacementbound:coordinatesystem", "s", .attribute = set_displacement_space},
     {"displacementbound:transform", "n", .attribute = set_displacement_matrix},

@@ -141,7 +141,7 @@ static int place_output(Layout *layout, PailOutput output)
     }
     layout->outputs[layout->output_count++] = output;
     for (int i = 0; i < width; i++) {
-        const char *letters = output.type == PAIL_TYPE_COLOR ? "rgb" : "xyz";
+        const char *letters = output.type == PAIL_TYPE_COLOR || width == 4 ? "rgba" : "xyz";
         g_autofree char *name = g_strdup_printf("%s.%c", output.name, letters[i]);
         layout->names[layout->channel_count++] = width == 1 ? output.name : g_intern_string(name);
     }
@@ -155,6 +155,43 @@ static bool select_output(Layout *layout, Selection *selection, PailOutput outpu
     for (int i = 0; fits && i < pail_type_width(output.type); i++)
         fits = select_channel(layout, selection, first + i);
     return fits;
+}
+
+/* Outputs that the renderer expects side by side: all of them, or none. */
+static bool place_row(Layout *layout, const PailOutput *row, int count)
+{
+    int output_count = layout->output_count, channel_count = layout->channel_count;
+    for (int i = 0; i < count; i++) {
+        if (place_output(layout, row[i]) < 0) {
+            layout->output_count = output_count;
+            layout->channel_count = channel_count;
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool select_cryptomatte(Layout *layout, Selection *selection, const char *layer,
+                               PailOutputSource source)
+{
+    PailOutput row[PAIL_CRYPTO_LAYERS];
+    for (int i = 0; i < PAIL_CRYPTO_LAYERS; i++) {
+        g_autofree char *name = g_strdup_printf("%s%02d", layer, i);
+        row[i] = (PailOutput){g_intern_string(name), PAIL_TYPE_HPOINT, .source = source};
+    }
+    bool fits = place_row(layout, row, PAIL_CRYPTO_LAYERS);
+    for (int i = 0; fits && i < PAIL_CRYPTO_LAYERS; i++)
+        fits = select_output(layout, selection, row[i]);
+    return fits;
+}
+
+/* It is a ratio of two filtered sums, of which displays see only the first. */
+static bool select_shadow_catcher(Layout *layout, Selection *selection, const char *name)
+{
+    PailOutput output = {name, PAIL_TYPE_COLOR, .source = PAIL_OUTPUT_SHADOW_CATCHER};
+    PailOutput divisor = output;
+    divisor.name = g_intern_static_string("shadowcatcher divisor");
+    return place_row(layout, (PailOutput[]){output, divisor}, 2) && select_output(layout, selection, output);
 }
 
 /* A built-in output is named without a type, so a shader's variable of the same name is still to be had. */
@@ -180,6 +217,12 @@ static bool select_built_in(Layout *layout, Selection *selection, const char *na
             return select_output(layout, selection,
                                  (PailOutput){name, built_ins[i].type, .source = built_ins[i].source});
     }
+    if (g_str_equal(name, "cryptoobject"))
+        return select_cryptomatte(layout, selection, "CryptoObject", PAIL_OUTPUT_CRYPTO_OBJECT);
+    if (g_str_equal(name, "cryptomaterial"))
+        return select_cryptomatte(layout, selection, "CryptoMaterial", PAIL_OUTPUT_CRYPTO_MATERIAL);
+    if (g_str_equal(name, "shadowcatcher"))
+        return select_shadow_catcher(layout, selection, name);
     if (!g_str_has_prefix(name, group_prefix) || g_str_equal(name, group_prefix))
         return pail_call_error(
             layout->call, "\"%s\" is no built-in output, and a variable needs a type, as in \"color %s\"",

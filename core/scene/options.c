@@ -23,6 +23,29 @@ PailOptions pail_options_default(const PailSearchPaths *search_paths)
                          .search_paths = search_paths};
 }
 
+int pail_outputs_find(const PailOptions *options, PailOutputSource source)
+{
+    for (int i = 0; i < options->output_count; i++)
+        if (options->outputs[i].source == source)
+            return i;
+    return -1;
+}
+
+int pail_outputs_width(const PailOptions *options, int count)
+{
+    int width = 0;
+    for (int i = 0; i < count; i++)
+        width += pail_type_width(options->outputs[i].type);
+    return width;
+}
+
+void pail_options_use_camera_rays(PailOptions *options, int samples)
+{
+    options->hider = PAIL_HIDER_RAYTRACE;
+    options->integrator.samples = samples;
+    options->x_samples = options->y_samples = samples >= 16 ? 4 : samples >= 4 ? 2 : 1;
+}
+
 void pail_options_follow_job(PailOptions *options, const PailJob *job)
 {
     PailIntegratorOptions *integrator = &options->integrator;
@@ -34,4 +57,9 @@ void pail_options_follow_job(PailOptions *options, const PailJob *job)
         integrator->bounces = CLAMP(job->bounces, 0, PAIL_MAX_BOUNCES);
     if (job->has_seed)
         integrator->seed = job->seed;
+    /* A depth pass needs no paths, and shadow maps need depth filters that only REYES has. */
+    if (options->depth_only)
+        options->hider = PAIL_HIDER_REYES;
+    if (options->hider == PAIL_HIDER_RAYTRACE)
+        pail_options_use_camera_rays(options, integrator->samples);
 }

@@ -34,10 +34,12 @@ typedef enum {
     PAIL_OUTPUT_EMISSION, /* and all else in Ci that is no lobe */
     PAIL_OUTPUT_LIGHT_GROUP,
     /* The rest are the hider's to fill. */
-    PAIL_OUTPUT_CRYPTO_OBJECT, /* each of several in a row holds two names with their coverage */
+    PAIL_OUTPUT_CRYPTO_OBJECT, /* each of PAIL_CRYPTO_LAYERS in a row holds two names with their coverage */
     PAIL_OUTPUT_CRYPTO_MATERIAL,
     PAIL_OUTPUT_SHADOW_CATCHER,
 } PailOutputSource;
+
+enum { PAIL_CRYPTO_LAYERS = 3 };
 
 /* What a display asks for beside colour, alpha and depth. */
 typedef struct {
@@ -93,6 +95,15 @@ typedef struct {
 
 /* These have no channels or displays yet. */
 PailOptions pail_options_default(const PailSearchPaths *search_paths);
+
+/* The index of the first output from that source, or -1. */
+int pail_outputs_find(const PailOptions *options, PailOutputSource source);
+
+/* The channels of the first `count` outputs. */
+int pail_outputs_width(const PailOptions *options, int count);
+
+/* Chooses the ray hider, and as many cells for a pixel as the samples fill. */
+void pail_options_use_camera_rays(PailOptions *options, int samples);
 
 /* The job's choice of integrator comes before the scene's. */
 void pail_options_follow_job(PailOptions *options, const PailJob *job);

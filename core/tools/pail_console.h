@@ -11,9 +11,13 @@ typedef struct {
     bool bar_is_shown;
     int frame_count; /* begun so far */
     int frame_number;
-    gint64 pixel_count, pixels_done;
-    int percent; /* as last printed */
+    gint64 pixel_count;
+    gint64 pixels_done;            /* in this round over the picture */
+    double round_start, round_end; /* as shares of the frame's work */
+    int percent;                   /* as last printed */
     gint64 frame_start, last_drawn;
+    gint64 first_time; /* when the first bucket was done, or 0 */
+    double first_done; /* and the share that was done then */
 } PailConsole;
 
 void pail_console_init(PailConsole *console, FILE *progress_stream);

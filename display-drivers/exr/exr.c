@@ -92,7 +92,27 @@ static exr_result_t describe_camera(const Image *image, const char *key, const c
     return exr_attr_set_m44f(image->file, 0, attribute, &matrix);
 }
 
-/* Depth is never halved: it would lose too much. */
+/* A string parameter "exrheader_NAME" becomes the attribute NAME. */
+static exr_result_t describe_extras(const Image *image, Parameters parameters)
+{
+    static const char prefix[] = "exrheader_";
+    exr_result_t result = EXR_ERR_SUCCESS;
+    for (int i = 0; i < parameters.count && !result; i++) {
+        const UserParameter *given = &parameters.items[i];
+        if (given->vtype == 's' && given->vcount > 0 && g_str_has_prefix(given->name, prefix))
+            result =
+                exr_attr_set_string(image->file, 0, given->name + strlen(prefix), *(char **)given->value);
+    }
+    return result;
+}
+
+/* Depths and positions would lose too much as halves, and Cryptomatte's hashes everything. */
+static bool needs_full_floats(const char *channel)
+{
+    return g_str_equal(channel, "Z") || g_str_has_prefix(channel, "position.") ||
+           g_str_has_prefix(channel, "Crypto");
+}
+
 static exr_result_t describe_channels(const Image *image, Parameters parameters)
 {
     char *pixel_type = "float";
@@ -100,7 +120,7 @@ static exr_result_t describe_channels(const Image *image, Parameters parameters)
     exr_result_t result = EXR_ERR_SUCCESS;
     for (guint i = 0; i < image->channel_names->len && !result; i++) {
         const char *name = image->channel_names->pdata[i];
-        bool half = g_str_equal(pixel_type, "half") && !g_str_equal(name, "Z");
+        bool half = g_str_equal(pixel_type, "half") && !needs_full_floats(name);
         result = exr_add_channel(image->file, 0, name, half ? EXR_PIXEL_HALF : EXR_PIXEL_FLOAT,
                                  EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1);
     }
@@ -126,6 +146,7 @@ static bool start_file(Image *image, const char *path, int width, Parameters par
            !exr_add_part(image->file, NULL, EXR_STORAGE_SCANLINE, &part) &&
            !describe_windows(image, width, parameters) && !describe_channels(image, parameters) &&
            !exr_attr_set_string(image->file, 0, "software", "Pail " PAIL_VERSION) &&
+           !describe_extras(image, parameters) &&
            !describe_camera(image, "Nl", "worldToCamera", parameters) && !exr_write_header(image->file) &&
            !exr_get_scanlines_per_chunk(image->file, 0, &image->rows_per_chunk);
 }

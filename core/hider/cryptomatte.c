@@ -1,0 +1,131 @@
+#include "hider/cryptomatte.h"
+
+#include <stdlib.h>
+
+enum { RANKS = 2 * PAIL_CRYPTO_LAYERS, MOST_NAMES = 64 /* under one pixel's filter */ };
+
+/* ---- Names */
+
+const char *pail_primitive_name(const PailPrimitive *primitive)
+{
+    if (primitive->attributes->name[0] || !primitive->where.file)
+        return primitive->attributes->name;
+    g_autofree char *file = g_path_get_basename(primitive->where.file);
+    g_autofree char *place = g_strdup_printf("%s:%d", file, primitive->where.line);
+    return g_intern_string(place);
+}
+
+const char *pail_cryptomatte_name(const PailPrimitive *primitive, PailOutputSource source)
+{
+    if (source == PAIL_OUTPUT_CRYPTO_OBJECT)
+        return pail_primitive_name(primitive);
+    const PailValue *material =
+        pail_values_find(primitive->attributes->others, g_intern_static_string("identifier:material"));
+    return material && material->strings ? material->strings[0] : primitive->attributes->surface->name;
+}
+
+static uint32_t rotate_left(uint32_t x, int bits)
+{
+    return x << bits | x >> (32 - bits);
+}
+
+uint32_t pail_cryptomatte_hash(const char *name)
+{
+    size_t length = strlen(name);
+    uint32_t hash = 0;
+    for (size_t start = 0; start < length; start += 4) {
+        uint32_t word = 0;
+        memcpy(&word, name + start, MIN(4, length - start));
+        hash ^= rotate_left(GUINT32_FROM_LE(word) * 0xcc9e2d51U, 15) * 0x1b873593U;
+        if (start + 4 <= length)
+            hash = rotate_left(hash, 13) * 5 + 0xe6546b64U;
+    }
+    hash ^= (uint32_t)length;
+    hash = (hash ^ hash >> 16) * 0x85ebca6bU;
+    hash = (hash ^ hash >> 13) * 0xc2b2ae35U;
+    return hash ^ hash >> 16;
+}
+
+float pail_cryptomatte_id(const char *name)
+{
+    uint32_t bits = pail_cryptomatte_hash(name), exponent = bits >> 23 & 255;
+    if (exponent == 0 || exponent == 255)
+        bits ^= 1U << 23;
+    float id;
+    memcpy(&id, &bits, sizeof id);
+    return id;
+}
+
+/* ---- Coverage */
+
+typedef struct {
+    float id, coverage;
+} Rank;
+
+static Rank *cell_rank(const PailFilm *film, PailFloat4 *cell, int rank)
+{
+    return (Rank *)(cell + rank / 2 * pail_rect_area(film->cells)) + rank % 2;
+}
+
+void pail_cryptomatte_add(const PailFilm *film, PailFloat4 *cell, float id, float coverage)
+{
+    for (int i = 0; i < RANKS; i++) {
+        Rank *rank = cell_rank(film, cell, i);
+        if (rank->id == id || rank->id == 0) {
+            *rank = (Rank){id, rank->coverage + coverage};
+            return;
+        }
+    }
+}
+
+typedef struct {
+    Rank ranks[MOST_NAMES];
+    int count;
+} Ranking;
+
+static void add_cell(Ranking *ranking, const PailFilm *film, PailFloat4 *cell, float weight)
+{
+    for (int i = 0; i < RANKS && cell_rank(film, cell, i)->id != 0; i++) {
+        Rank seen = *cell_rank(film, cell, i);
+        int place = 0;
+        while (place < ranking->count && ranking->ranks[place].id != seen.id)
+            place++;
+        if (place == MOST_NAMES)
+            continue;
+        if (place == ranking->count)
+            ranking->ranks[ranking->count++] = (Rank){seen.id, 0};
+        ranking->ranks[place].coverage += seen.coverage * weight;
+    }
+}
+
+static int compare_ranks(const void *first, const void *second)
+{
+    const Rank *a = first, *b = second;
+    if (a->coverage != b->coverage)
+        return a->coverage > b->coverage ? -1 : 1;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+void pail_cryptomatte_filter(const PailFilter *filter, const PailFilm *film, int layer, int x, int y,
+                             float *channels)
+{
+    const PailFilterAxis *across = &filter->x, *down = &filter->y;
+    Ranking ranking;
+    ranking.count = 0;
+    for (int row = 0; row < down->taps; row++) {
+        PailFloat4 *cells = pail_film_colors(film, layer, x * across->samples - across->apron,
+                                             y * down->samples - down->apron + row);
+        for (int column = 0; column < across->taps; column++) {
+            float weight = filter->table ? filter->table[row * across->taps + column]
+                                         : across->weights[column] * down->weights[row];
+            if (weight != 0)
+                add_cell(&ranking, film, cells + column, weight / filter->total);
+        }
+    }
+    qsort(ranking.ranks, ranking.count, sizeof(Rank), compare_ranks);
+    for (int i = 0; i < RANKS; i++) {
+        Rank rank = i < ranking.count && ranking.ranks[i].coverage > 0 ? ranking.ranks[i] : (Rank){0, 0};
+        *channels++ = rank.id;
+        *channels++ = rank.coverage;
+    }
+}

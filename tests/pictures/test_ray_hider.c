@@ -1,0 +1,277 @@
+/* Hider "raytrace": it sees what REYES sees, refines to the bits of a batch render, and can be inspected. */
+#include "harness.h"
+
+#include <float.h>
+#include <math.h>
+
+#define FORMAT "Display \"out.tif\" \"file\" \"rgbaz\" Format 32 24 1 Shutter 0 1 "
+#define LENS "Projection \"perspective\" \"fov\" 40 "
+#define RAYS "Hider \"raytrace\" "
+#define MOVE(from, to) "MotionBegin [0 1] " from " " to " MotionEnd "
+#define WORLD "WorldBegin Surface \"constant\" Translate 0 0 6 "
+#define SQUARE "Polygon \"P\" [-1 -1 0  1 -1 0  1 1 0  -1 1 0] "
+#define TILTED "Rotate 20 0 0 1 Rotate 50 0 1 0 Color [1 .5 .25] " SQUARE
+#define FAR_GREEN "AttributeBegin Color [0 1 0] Translate .5 0 2 " SQUARE "AttributeEnd "
+#define LAMP(intensity) "LightSource \"pointlight\" 1 \"from\" [-2 3 -3] \"intensity\" " #intensity " "
+#define CORNER                                                                                               \
+    "Attribute \"identifier\" \"name\" \"wall\" Surface \"matte\" Color [.8 .4 .2] Disk 1 9 360 "            \
+    "Attribute \"identifier\" \"name\" \"ball\" Surface \"plastic\" Color [.3 .6 .9] "
+#define BALL "Sphere 1 -1 1 360 WorldEnd"
+#define PATHS "Integrator \"path\" \"int bounces\" 2 "
+
+enum { WIDTH = 32, HEIGHT = 24, ALPHA = 3, DEPTH = 4 };
+
+/* ---- What the camera sees */
+
+static void test_sees_what_reyes_sees(const void *scene)
+{
+    g_autofree char *reyes_rib = g_strconcat(FORMAT "PixelSamples 12 12 ", scene, "WorldEnd", NULL);
+    g_autofree char *rays_rib = g_strconcat(FORMAT RAYS, scene, "WorldEnd", NULL);
+    g_autoptr(PailPicture) reyes = pail_picture_render_text(reyes_rib, NULL);
+    g_autoptr(PailPicture) rays = pail_picture_render_text(rays_rib, &(PailJob){.samples = 128});
+    g_assert_cmpstr(rays->messages->str, ==, "");
+    g_assert_cmpfloat(pail_picture_mean(reyes, ALPHA), >, 0.02);
+    for (int channel = 0; channel <= ALPHA; channel++) {
+        g_assert_cmpfloat_with_epsilon(pail_picture_mean(rays, channel), pail_picture_mean(reyes, channel),
+                                       0.002);
+        for (int y = 0; y < HEIGHT; y++)
+            for (int x = 0; x < WIDTH; x++)
+                g_assert_cmpfloat_with_epsilon(pail_picture_at(rays, x, y)[channel],
+                                               pail_picture_at(reyes, x, y)[channel], 0.1);
+    }
+}
+
+static void test_any_count_of_samples_covers_fully(void)
+{
+    for (int samples = 1; samples <= 19; samples += 2) {
+        g_autoptr(PailPicture) picture =
+            pail_picture_render_text(FORMAT RAYS "PixelFilter \"blackman-harris\" 3 3 " LENS WORLD
+                                                 "Color [.25 .5 1] Scale 9 9 9 " SQUARE "WorldEnd",
+                                     &(PailJob){.samples = samples});
+        for (int y = 0; y < HEIGHT; y++) {
+            for (int x = 0; x < WIDTH; x++) {
+                const float *pixel = pail_picture_at(picture, x, y);
+                g_assert_cmpfloat(pixel[0], ==, 0.25f);
+                g_assert_cmpfloat(pixel[ALPHA], ==, 1);
+                g_assert_cmpfloat_with_epsilon(pixel[DEPTH], 6, 1e-4);
+            }
+        }
+        /* The filter's apron is one pixel, and no sample is taken twice. */
+        g_assert_cmpfloat(pail_statistics_number(picture->statistics, "$.frames[0].samples_taken"), ==,
+                          (WIDTH + 2) * (HEIGHT + 2) * samples);
+    }
+}
+
+static void test_depth_filters(void)
+{
+    g_autoptr(PailPicture) nearest =
+        pail_picture_render_text(FORMAT RAYS LENS WORLD FAR_GREEN SQUARE "WorldEnd", NULL);
+    g_autoptr(PailPicture) farthest = pail_picture_render_text(
+        FORMAT "Hider \"raytrace\" \"depthfilter\" \"max\" " LENS WORLD FAR_GREEN SQUARE "WorldEnd", NULL);
+    /* The near square's right edge is at x = 21.5. */
+    g_assert_cmpfloat_with_epsilon(pail_picture_at(nearest, 21, 12)[DEPTH], 6, 1e-4);
+    g_assert_cmpfloat_with_epsilon(pail_picture_at(farthest, 21, 12)[DEPTH], 8, 1e-4);
+    g_assert_cmpfloat(pail_picture_at(nearest, 0, 0)[DEPTH], ==, FLT_MAX);
+}
+
+/* ---- The same bits */
+
+static void test_stable(void)
+{
+    g_autoptr(PailPicture) picture = pail_assert_text_is_stable(
+        FORMAT RAYS PATHS "Integrator \"path\" \"int samples\" 19 DepthOfField 1 0.3 5 " LENS MOVE(
+            "Rotate 0 0 1 0", "Rotate 3 0 1 0") WORLD LAMP(20)
+            CORNER MOVE("Translate 0 0 0", "Translate 1 0 0") BALL,
+        NULL);
+    g_assert_cmpfloat(pail_picture_mean(picture, 0), >, 0.05);
+}
+
+static void test_seed_moves_the_samples(const void *hider)
+{
+    g_autofree char *rib = g_strconcat(FORMAT "PixelSamples 4 4 ", hider, LENS WORLD TILTED "WorldEnd", NULL);
+    g_autoptr(PailPicture) first = pail_picture_render_text(rib, &(PailJob){.has_seed = true, .seed = 1});
+    g_autoptr(PailPicture) second = pail_picture_render_text(rib, &(PailJob){.has_seed = true, .seed = 2});
+    g_assert_cmpfloat(pail_picture_mean(first, ALPHA), !=, pail_picture_mean(second, ALPHA));
+    g_assert_cmpfloat_with_epsilon(pail_picture_mean(first, ALPHA), pail_picture_mean(second, ALPHA), 0.002);
+}
+
+/* ---- Interactive jobs */
+
+enum { MOST_ROUNDS = 8 };
+
+typedef struct {
+    PailScratch *folder;
+    PailHost *host;
+    PailRender *render;
+    int channel_count;
+    int rough_pixels, final_pixels;
+    float red[MOST_ROUNDS][HEIGHT][WIDTH]; /* as each rough round left it */
+    float final[HEIGHT][WIDTH];
+    int cancel_after; /* buckets */
+} Watcher;
+
+static bool on_frame(void *user, const PailFrameInfo *frame)
+{
+    Watcher *watcher = user;
+    watcher->channel_count = frame->channel_count;
+    watcher->rough_pixels = watcher->final_pixels = 0;
+    return true;
+}
+
+static void on_bucket(void *user, const PailBucketRecord *record, const float *pixels)
+{
+    Watcher *watcher = user;
+    int round = watcher->rough_pixels / (WIDTH * HEIGHT);
+    g_assert_cmpint(round, <, MOST_ROUNDS);
+    for (int y = record->rect.y0; y < record->rect.y1; y++) {
+        for (int x = record->rect.x0; x < record->rect.x1; x++, pixels += watcher->channel_count) {
+            (record->rough ? watcher->red[round] : watcher->final)[y][x] = pixels[0];
+            ++*(record->rough ? &watcher->rough_pixels : &watcher->final_pixels);
+        }
+    }
+    if (--watcher->cancel_after == 0)
+        pail_render_cancel(watcher->render);
+}
+
+static Watcher *watcher_new(const char *rib, PailJob job)
+{
+    static const PailObserver observer = {
+        .size = sizeof observer, .frame_begin = on_frame, .bucket_done = on_bucket};
+    Watcher *watcher = g_new0(Watcher, 1);
+    watcher->folder = pail_scratch_new();
+    pail_scratch_write(watcher->folder, "scene.rib", rib);
+    job.size = sizeof job;
+    job.files = (const char *const[]){"scene.rib", NULL};
+    job.directory = watcher->folder;
+    job.threads = 1;
+    job.interactive = job.progressive = true;
+    watcher->host = pail_host_new();
+    watcher->render = pail_render_new(watcher->host, &job,
+                                      &(PailRouting){.size = sizeof(PailRouting), .skip_displays = true},
+                                      &observer, watcher, NULL);
+    g_assert_true(pail_render_run(watcher->render));
+    return watcher;
+}
+
+static void watcher_free(Watcher *watcher)
+{
+    pail_render_free(watcher->render);
+    pail_host_free(watcher->host);
+    pail_scratch_free(watcher->folder);
+    g_free(watcher);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Watcher, watcher_free)
+
+static double squared_error(float red[HEIGHT][WIDTH], const PailPicture *picture)
+{
+    double sum = 0;
+    for (int y = 0; y < HEIGHT; y++)
+        for (int x = 0; x < WIDTH; x++)
+            sum += pow(red[y][x] - pail_picture_at(picture, x, y)[0], 2);
+    return sum / (WIDTH * HEIGHT);
+}
+
+typedef struct {
+    const char *hider;
+    size_t memory_budget;
+    int rough_rounds;
+} Refinement;
+
+static void test_refines_to_the_batch_picture(const void *data)
+{
+    const Refinement *refinement = data;
+    g_autofree char *rib =
+        g_strconcat(FORMAT PATHS, refinement->hider, LENS WORLD LAMP(20) CORNER BALL, NULL);
+    g_autoptr(PailPicture) batch = pail_picture_render_text(rib, NULL);
+    g_autoptr(Watcher) watcher = watcher_new(rib, (PailJob){.memory_budget = refinement->memory_budget});
+    g_assert_cmpint(watcher->rough_pixels, ==, refinement->rough_rounds * WIDTH * HEIGHT);
+    g_assert_cmpint(watcher->final_pixels, ==, WIDTH * HEIGHT);
+    g_assert_cmpfloat(squared_error(watcher->final, batch), ==, 0);
+    g_assert_cmpfloat(squared_error(watcher->red[0], batch), <, 0.01);
+    for (int round = 1; round < refinement->rough_rounds; round++)
+        g_assert_cmpfloat(squared_error(watcher->red[round], batch), <,
+                          squared_error(watcher->red[round - 1], batch));
+}
+
+static void test_draft_then_cancel_then_final(const void *hider)
+{
+    g_autofree char *before = g_strconcat(FORMAT PATHS, hider, LENS WORLD LAMP(5) CORNER BALL, NULL);
+    g_autofree char *after = g_strconcat(FORMAT PATHS, hider, LENS WORLD LAMP(20) CORNER BALL, NULL);
+    g_autoptr(PailPicture) fresh = pail_picture_render_text(after, NULL);
+    g_autoptr(Watcher) watcher = watcher_new(before, (PailJob){0});
+    double change = squared_error(watcher->final, fresh);
+
+    g_assert_true(pail_render_edit(watcher->render, "drag",
+                                   "EditBegin \"light\" EditLight 1 \"intensity\" 20 EditEnd", true));
+    g_assert_cmpint(watcher->rough_pixels, ==, WIDTH * HEIGHT);
+    g_assert_cmpint(watcher->final_pixels, ==, 0);
+    g_assert_cmpfloat(squared_error(watcher->red[0], fresh), <, change / 10);
+
+    watcher->cancel_after = 1;
+    pail_render_edit(watcher->render, "drag", "", false);
+    g_assert_cmpint(watcher->final_pixels, ==, 0);
+    pail_render_resume(watcher->render);
+    g_assert_true(pail_render_edit(watcher->render, "drag", "", false));
+    g_assert_cmpfloat(squared_error(watcher->final, fresh), ==, 0);
+}
+
+static void test_inspection(void)
+{
+    g_autoptr(Watcher) watcher =
+        watcher_new(FORMAT RAYS PATHS "PixelFilter \"box\" 1 1 " LENS WORLD LAMP(20) CORNER BALL,
+                    (PailJob){.samples = 16});
+    const PailInspection *inspection = pail_render_inspect(watcher->render, (PailRect){16, 12, 17, 13});
+    g_assert_cmpint(inspection->sample_count, ==, 16);
+    double red = 0;
+    for (const PailSampleDetail *sample = inspection->samples; sample < inspection->samples + 16; sample++) {
+        g_assert_true(sample->x >= 16 && sample->x <= 17 && sample->y >= 12 && sample->y <= 13);
+        g_assert_cmpint(sample->hit_count, ==, 1);
+        g_assert_cmpstr(sample->hits[0].object, ==, "ball");
+        g_assert_cmpstr(sample->hits[0].shader, ==, "plastic");
+        g_assert_cmpfloat_with_epsilon(sample->hits[0].depth, 5, 0.1);
+        red += sample->color[0] / 16;
+    }
+    g_assert_cmpfloat_with_epsilon(red, watcher->final[12][16], 1e-6);
+    g_assert_cmpint(inspection->cost_count, ==, 1);
+    g_assert_cmpstr(inspection->costs[0].object, ==, "ball");
+}
+
+int main(int argc, char **argv)
+{
+    static const char *const views[][2] = {
+        {"perspective", LENS "ScreenWindow -1 2 -1 1.25 " WORLD TILTED},
+        {"orthographic", "ScreenWindow -2 2 -1.5 1.5 " WORLD TILTED},
+        {"depth-of-field", "DepthOfField 1 1 4 " LENS WORLD FAR_GREEN TILTED},
+        {"orthographic-depth-of-field", "ScreenWindow -2 2 -1.5 1.5 DepthOfField 1 1 4 " WORLD TILTED},
+        {"motion", LENS WORLD MOVE("Translate -1 0 0", "Translate 1 .5 0") TILTED},
+        {"camera-motion", LENS MOVE("Rotate -6 0 1 0", "Rotate 8 0 1 0") WORLD TILTED},
+        {"clipping", "Clipping 5.8 6.3 " LENS WORLD TILTED},
+        {"clipping-planes",
+         LENS "ClippingPlane 0 .3 0  0 1 0 ClippingPlane 0 0 5.8  0 0 -1 " WORLD FAR_GREEN TILTED},
+        {"matte", LENS WORLD FAR_GREEN "Matte 1 " TILTED},
+        {"opacity", LENS WORLD FAR_GREEN "Opacity [.25 .5 .75] " TILTED},
+        {"one-side",
+         LENS WORLD FAR_GREEN "Sides 1 " TILTED "ReverseOrientation Translate 0 1 0 Color [0 0 1] " SQUARE},
+        {"hidden-from-camera", LENS WORLD FAR_GREEN "Attribute \"visibility\" \"int camera\" 0 " TILTED},
+        {"detail", LENS WORLD "Detail [-1 1 -1 1 0 0] DetailRange 0 0 0 400 " TILTED
+                              "DetailRange 0 400 1e38 1e38 Color [0 0 1] " SQUARE},
+    };
+    static const Refinement kept = {RAYS, 0, 4}, unkept = {RAYS, 1 << 19, 2}, reyes = {"", 0, 2};
+    g_test_init(&argc, &argv, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(views); i++) {
+        g_autofree char *path = g_strconcat("/ray-hider/like-reyes/", views[i][0], NULL);
+        g_test_add_data_func(path, views[i][1], test_sees_what_reyes_sees);
+    }
+    g_test_add_func("/ray-hider/any-count-of-samples", test_any_count_of_samples_covers_fully);
+    g_test_add_func("/ray-hider/depth-filters", test_depth_filters);
+    g_test_add_func("/ray-hider/stable", test_stable);
+    g_test_add_data_func("/ray-hider/seed/rays", RAYS, test_seed_moves_the_samples);
+    g_test_add_data_func("/ray-hider/seed/reyes", "", test_seed_moves_the_samples);
+    g_test_add_data_func("/ray-hider/progressive/rays", &kept, test_refines_to_the_batch_picture);
+    g_test_add_data_func("/ray-hider/progressive/little-memory", &unkept, test_refines_to_the_batch_picture);
+    g_test_add_data_func("/ray-hider/progressive/reyes", &reyes, test_refines_to_the_batch_picture);
+    g_test_add_data_func("/ray-hider/draft/rays", RAYS, test_draft_then_cancel_then_final);
+    g_test_add_data_func("/ray-hider/draft/reyes", "", test_draft_then_cancel_then_final);
+    g_test_add_func("/ray-hider/inspection", test_inspection);
+    return g_test_run();
+}
