@@ -36,18 +36,18 @@ static void add_channels(const Deposit *deposit, int layer, const float *channel
 
 static void add_names(const Deposit *deposit, int layer, PailOutputSource source)
 {
-    const PailCameraResults *results = &deposit->batch->results;
     const PailPrimitive *named = NULL;
     float id = 0;
     for (int i = 0; i < deposit->batch->count; i++) {
-        if (!results->primitives[i] || results->alpha[i] == 0)
-            continue;
-        if (results->primitives[i] != named) {
-            named = results->primitives[i];
-            id = pail_cryptomatte_id(pail_cryptomatte_name(named, source));
+        const PailRayCoverage *coverage = &deposit->batch->results.coverage[i];
+        for (int surface = 0; surface < PAIL_COVERING_SURFACES && coverage->primitives[surface]; surface++) {
+            if (coverage->primitives[surface] != named) {
+                named = coverage->primitives[surface];
+                id = pail_cryptomatte_id(pail_cryptomatte_name(named, source));
+            }
+            pail_cryptomatte_add(deposit->film, first_cell(deposit->film, layer) + deposit->cells[i], id,
+                                 coverage->shares[surface]);
         }
-        pail_cryptomatte_add(deposit->film, first_cell(deposit->film, layer) + deposit->cells[i], id,
-                             results->alpha[i]);
     }
 }
 
@@ -153,6 +153,9 @@ static void trace_batch(const PailRayHider *hider, const PailCameraRays *rays, P
     if (options->output_count > 0)
         batch->results.outputs = pail_arena_array(
             hider->worker->scratch, float, (pail_outputs_width(options, options->output_count) * stride));
+    for (int i = 0; i < options->output_count && !batch->results.coverage; i++)
+        if (pail_output_is_cryptomatte(&options->outputs[i]))
+            batch->results.coverage = pail_arena_array(hider->worker->scratch, PailRayCoverage, stride);
     pail_integrator_trace_camera(hider->integrator, rays, &batch->results);
     int catcher = pail_outputs_find(options, PAIL_OUTPUT_SHADOW_CATCHER);
     if (catcher >= 0)

@@ -1,7 +1,9 @@
 /* A ray's whole way: down the top level, into an instance's mesh space, through the mesh's accelerator and
- * its children. Accelerators know only triangles, so a hit that is trimmed away or inside a solid is dropped
- * here, and its ray goes on. */
+ * its children. Accelerators know only triangles, so a hit that is trimmed away, culled or inside a solid is
+ * dropped here, and its ray goes on. */
 #include "trace/tracer.h"
+
+#include "trace/hit.h"
 
 /* A ray that passes this many surfaces is taken to escape. */
 enum { MAX_PASSES = 1024 };
@@ -67,6 +69,7 @@ typedef struct {
     PailTracer *tracer;
     const PailBvhKernels *kernels;
     PailRayFilter filter;
+    const PailRayBatch *batch;
     PailRay *rays; /* in aligned space, by their numbers in the batch */
     const float *detail;
     PailRayHit *hits;               /* NULL when any opaque hit will do */
@@ -92,13 +95,33 @@ static bool is_trimmed_away(const PailRayMesh *mesh, const PailRay *ray)
            !grid->source->keeps(grid, vertices, (const float[]){1 - ray->u - ray->v, ray->u, ray->v});
 }
 
+/* A subtracted solid shows its back. */
+static bool culls_backs(const Entry *entry)
+{
+    return entry->walk->filter.culls_backs && entry->instance->primitive->attributes->sides == 1 &&
+           !entry->instance->is_solid;
+}
+
+static bool is_left_out(const Entry *entry, int member)
+{
+    const PailRay *ray = &entry->rays[member];
+    if (entry->mesh->trimmed && is_trimmed_away(entry->mesh, ray))
+        return true;
+    if (!culls_backs(entry))
+        return false;
+    const PailRayBatch *batch = entry->walk->batch;
+    PailRayHit hit = {entry->instance, entry->mesh, ray->triangle, ray->u, ray->v, ray->far};
+    return pail_vec3_dot(pail_hit_geometry(batch, entry->numbers[member], &hit).moved_normal,
+                         pail_vec3_get(batch->direction, batch->stride, entry->numbers[member])) > 0;
+}
+
 /* Leaves the ray with a hit that counts, or with none. */
-static void skip_trimmed(Entry *entry, int member)
+static void skip_left_out(Entry *entry, int member)
 {
     const PailRayMesh *mesh = entry->mesh;
     const PailRay *whole = &entry->walk->rays[entry->numbers[member]];
     PailRay *ray = &entry->rays[member];
-    for (int pass = 0; ray->triangle >= 0 && is_trimmed_away(mesh, ray); pass++) {
+    for (int pass = 0; ray->triangle >= 0 && is_left_out(entry, member); pass++) {
         ray->near = distance_beyond(whole->origin, ray->far);
         ray->far = whole->far;
         ray->triangle = -1;
@@ -140,9 +163,10 @@ static void meet_triangles(Entry *entry)
         return;
     }
     mesh->accelerator->intersect(mesh->built, entry->rays, entry->count, &walk->tests);
+    bool leaves_out = mesh->trimmed || culls_backs(entry);
     for (int i = 0; i < entry->count; i++) {
-        if (mesh->trimmed)
-            skip_trimmed(entry, i);
+        if (leaves_out)
+            skip_left_out(entry, i);
         if (entry->rays[i].triangle >= 0)
             record_hit(entry, i);
         entry->rays[i].far = walk->rays[entry->numbers[i]].far;
@@ -359,7 +383,7 @@ void pail_tracer_occlude(PailTracer *tracer, const PailRayBatch *batch, PailRayK
 static void find_closest(PailTracer *tracer, const PailRayBatch *batch, const int32_t *active,
                          PailRayFilter filter, PailRayHit *hits)
 {
-    walk_scene(&(Walk){.tracer = tracer, .filter = filter, .hits = hits}, batch, active);
+    walk_scene(&(Walk){.tracer = tracer, .filter = filter, .batch = batch, .hits = hits}, batch, active);
 }
 
 /* ---- Solids */

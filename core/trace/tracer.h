@@ -44,6 +44,7 @@ typedef struct {
     /* NULL, or one for each ray of the batch, in place of the above. */
     const int32_t *kinds;
     const uint64_t *numbers;
+    bool culls_backs; /* of surfaces that have one side, as the camera does */
 } PailRayFilter;
 
 typedef struct {

@@ -72,6 +72,8 @@ static const PailLights *begin(PailIntegrator *integrator)
         g_clear_pointer(&lights, pail_lights_free);
         pail_tracer_end(service->tracer);
     }
+    if (lights)
+        pail_path_outputs_check(transport->frame, lights, transport->diagnostics);
     transport->lights = lights;
     pail_once_end(&scope, lights != NULL);
     return lights;
@@ -138,24 +140,14 @@ PailHitShading pail_wavefront_shading(const PailWavefront *wave, const PailRayQu
                             .keys = keys};
 }
 
-/* The camera does not see the back of a surface that has one side. */
-static bool is_unseen(const PailWavefront *wave, const PailRayBatch *batch, int ray)
-{
-    const PailRayHit *hit = &wave->hits[ray];
-    const PailPrimitive *primitive = hit->instance->primitive;
-    if (wave->depth > 0)
-        return !pail_lights_know_surface(wave->lights, primitive);
-    return primitive->attributes->sides == 1 &&
-           pail_vec3_dot(pail_hit_geometry(batch, ray, hit).moved_normal,
-                         pail_vec3_get(batch->direction, batch->stride, ray)) > 0;
-}
-
-static void pass_unseen(PailWavefront *wave, const PailPathKernels *kernels, const PailRayBatch *batch)
+static void pass_obstructions(PailWavefront *wave, const PailPathKernels *kernels, const PailRayBatch *batch)
 {
     int *rays = pail_arena_array(wave->service->scratch, int, batch->stride), count = 0;
-    for (int ray = 0; ray < wave->paths.count; ray++)
-        if (wave->hits[ray].instance && is_unseen(wave, batch, ray))
+    for (int ray = 0; ray < wave->paths.count; ray++) {
+        const PailRayInstance *instance = wave->hits[ray].instance;
+        if (instance && !pail_lights_know_surface(wave->lights, instance->primitive))
             rays[count++] = ray;
+    }
     kernels->pass(wave, rays, count);
     for (int i = 0; i < count; i++)
         wave->hits[rays[i]].instance = NULL;
@@ -167,7 +159,8 @@ static void advance(PailWavefront *wave, const PailPathKernels *kernels)
     PailRayService *service = wave->service;
     PailArenaMark mark = pail_arena_mark(service->scratch);
     PailRayBatch batch = pail_ray_queue_batch(&wave->paths);
-    PailRayFilter filter = {PAIL_MEET_VISIBLE, .kinds = PAIL_QUEUE_CHANNEL(&wave->paths, PailPaths, kind)};
+    PailRayFilter filter = {PAIL_MEET_VISIBLE, .kinds = PAIL_QUEUE_CHANNEL(&wave->paths, PailPaths, kind),
+                            .culls_backs = wave->depth == 0};
     pail_tracer_intersect(service->tracer, &batch, pail_wavefront_activate(wave, &wave->paths), filter,
                           wave->hits);
     if (wave->layer == 0) {
@@ -179,8 +172,8 @@ static void advance(PailWavefront *wave, const PailPathKernels *kernels)
     }
     if (wave->depth > 0)
         kernels->meet_lights(wave);
-    if (wave->camera && (wave->depth == 0 || wave->camera->unobstructed))
-        pass_unseen(wave, kernels, &batch);
+    if (wave->depth > 0 && wave->camera && wave->camera->unobstructed)
+        pass_obstructions(wave, kernels, &batch);
     PailHitShading shading = pail_wavefront_shading(wave, &wave->paths, &batch, wave->hits);
     shading.wanted = PAIL_FIND_LOBES;
     shading.scatter = kernels->scatter;
@@ -237,6 +230,8 @@ void pail_integrator_trace_camera(PailIntegrator *integrator, const PailCameraRa
         results->distance[slot] = INFINITY;
         results->primitives[slot] = NULL;
     }
+    if (results->coverage)
+        memset(results->coverage, 0, sizeof *results->coverage * wave.stride);
     if (wave.lights) {
         integrator->kernels->start_at_camera(&wave);
         follow_paths(&wave, integrator->kernels);

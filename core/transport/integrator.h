@@ -40,6 +40,14 @@ typedef struct {
     bool shades_mattes;          /* like any other object */
 } PailCameraRays;
 
+enum { PAIL_COVERING_SURFACES = 6 };
+
+/* The first surfaces that give a ray its alpha, and how much each gives. The rest are NULL. */
+typedef struct {
+    const PailPrimitive *primitives[PAIL_COVERING_SURFACES];
+    float shares[PAIL_COVERING_SURFACES];
+} PailRayCoverage;
+
 /* The caller's memory, all of which is written. A partly opaque surface stops some paths and lets the others
  * through. */
 typedef struct {
@@ -48,6 +56,7 @@ typedef struct {
     float *distance;                  /* to the surface that stopped the ray, or infinity */
     const PailPrimitive **primitives; /* that surface, or NULL */
     float *outputs; /* the frame's, as in PailShadedChannels, with the hider's own at 0; may be NULL */
+    PailRayCoverage *coverage; /* may be NULL */
 } PailCameraResults;
 
 void pail_integrator_trace_camera(PailIntegrator *integrator, const PailCameraRays *rays,

@@ -626,6 +626,17 @@ static void add_own_light(const PailWavefront *wave, const Arrival *at, PailMask
                   wave->depth == 0 ? PAIL_LIGHT_SEEN : PAIL_LIGHT_INDIRECT, pail_wide_int(0));
 }
 
+static void add_coverage(PailRayCoverage *coverage, const PailPrimitive *primitive, float share)
+{
+    for (int i = 0; i < PAIL_COVERING_SURFACES; i++) {
+        if (!coverage->primitives[i] || coverage->primitives[i] == primitive) {
+            coverage->primitives[i] = primitive;
+            coverage->shares[i] += share;
+            return;
+        }
+    }
+}
+
 /* Gives the camera its alpha, and the surface that counts for each path. Returns the lanes that are matte. */
 static PailMask show_to_camera(const PailWavefront *wave, const Arrival *at, PailWide coverage,
                                PailMask counts)
@@ -639,6 +650,8 @@ static PailMask show_to_camera(const PailWavefront *wave, const Arrival *at, Pai
         wave->records[slot].uncovered -= covered;
         matte[lane] = vertices->primitives[lane]->attributes->matte && !wave->camera->shades_mattes ? -1 : 0;
         results->alpha[slot] += matte[lane] ? 0 : covered;
+        if (results->coverage && !matte[lane] && covered > 0)
+            add_coverage(&results->coverage[slot], vertices->primitives[lane], covered);
         if (!counts[lane] || results->primitives[slot])
             continue;
         results->primitives[slot] = vertices->primitives[lane];
@@ -648,6 +661,11 @@ static PailMask show_to_camera(const PailWavefront *wave, const Arrival *at, Pai
         pail_path_outputs_set(wave->outputs, slot, PAIL_OUTPUT_POSITION, get_lane(&vertices->position, lane));
         pail_path_outputs_set(wave->outputs, slot, PAIL_OUTPUT_NORMAL,
                               pail_vec3_scale(get_lane(&vertices->face_normal, lane), inside[lane] ? -1 : 1));
+        /* A surface that lights itself has no lobes to give an albedo. */
+        float *albedo = wave->outputs->by_source[PAIL_OUTPUT_ALBEDO];
+        if (albedo && !at->shaded->sets && at->shaded->colour)
+            pail_surface_point_variable(&at->grid->points[at->first + lane], PAIL_GRID_CS, albedo + slot,
+                                        wave->stride);
         if (at->shaded->outputs)
             pail_path_outputs_copy(wave->outputs, slot, at->shaded->outputs, at->grid->grid.stride,
                                    at->first + (int)lane);

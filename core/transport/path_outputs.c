@@ -1,6 +1,19 @@
 /* Sorts the light of paths into the frame's outputs. */
 #include "transport/wavefront.h"
 
+void pail_path_outputs_check(const PailFrame *frame, const PailLights *lights, PailDiagnostics *diagnostics)
+{
+    for (int i = 0; i < frame->options.output_count; i++) {
+        const char *name = frame->options.outputs[i].light_group;
+        bool known = !name || !*name;
+        for (int group = 0; !known && group < pail_lights_group_count(lights); group++)
+            known = g_str_equal(name, pail_lights_group_name(lights, group));
+        if (!known)
+            pail_warning(diagnostics, frame->where, "no light is in the group \"%s\", so \"%s\" stays black",
+                         name, frame->options.outputs[i].name);
+    }
+}
+
 static void assign_group(PailPathOutputs *outputs, const PailLights *lights, const char *name,
                          float *channels)
 {

@@ -95,6 +95,9 @@ void pail_wavefront_trace_shadows(PailWavefront *wave, int32_t *active);
 
 /* ---- path_outputs.c */
 
+/* Warns of the outputs for groups that no light is in. */
+void pail_path_outputs_check(const PailFrame *frame, const PailLights *lights, PailDiagnostics *diagnostics);
+
 /* Clears `channels`. NULL if there are none. */
 PailPathOutputs *pail_path_outputs_new(PailArena *arena, const PailOptions *options, const PailLights *lights,
                                        float *channels, int stride);

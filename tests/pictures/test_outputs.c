@@ -95,7 +95,7 @@ static void test_variable_of_the_same_name(void)
 static const char lit_world[] = LAMP("key", "[1 0 0]", "[-2 2 -3]") LAMP("fill", "[0 1 0]", "[2 0 -3]")
     LAMP("rim", "[0 0 1]",
          "[0 -2 -3]") "LightSource \"ambientlight\" 4 \"lightcolor\" [0 0 .1] Surface \"plastic\" " WALL
-                      "Translate -1.1 0 0 Surface \"principled\" \"transmission\" 0.7 \"roughness\" 0.4 " BALL
+                      "Translate -1.1 0 0 Surface \"principled\" \"glass\" 0.7 \"roughness\" 0.4 " BALL
                       "Translate 2 0 0 Surface \"constant\" Color [0 0 .2] Opacity [.5 .5 .5] Disk 0 .8 360";
 
 static void test_parts_and_groups_sum_to_the_picture(const void *hider)

@@ -252,6 +252,9 @@ int main(int argc, char **argv)
         {"opacity", LENS WORLD FAR_GREEN "Opacity [.25 .5 .75] " TILTED},
         {"one-side",
          LENS WORLD FAR_GREEN "Sides 1 " TILTED "ReverseOrientation Translate 0 1 0 Color [0 0 1] " SQUARE},
+        {"solid", LENS WORLD
+         "Sides 1 SolidBegin \"difference\" SolidBegin \"primitive\" Sphere 1.5 -1.5 1.5 360 SolidEnd "
+         "SolidBegin \"primitive\" Color [0 1 0] Translate .5 0 -1.2 Sphere 1 -1 1 360 SolidEnd SolidEnd "},
         {"hidden-from-camera", LENS WORLD FAR_GREEN "Attribute \"visibility\" \"int camera\" 0 " TILTED},
         {"detail", LENS WORLD "Detail [-1 1 -1 1 0 0] DetailRange 0 0 0 400 " TILTED
                               "DetailRange 0 400 1e38 1e38 Color [0 0 1] " SQUARE},
