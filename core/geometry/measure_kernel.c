@@ -62,14 +62,25 @@ typedef struct {
     float x[PAIL_PROBE_STRIDE], y[PAIL_PROBE_STRIDE], scale[PAIL_PROBE_STRIDE];
 } ProjectedPoints;
 
+/* The most that the scale can be within `radius` of probes whose own is `scale`. It falls off outside the
+ * view, and a long lens may see only what lies between the probes. */
+PAIL_INLINE PailWide scale_within(const PailDicer *dicer, Vector probe, PailWide scale, PailWide radius)
+{
+    PailWide w = along(dicer->to_raster[2], probe) + dicer->to_raster[2][3];
+    PailWide ahead = pail_wide_max(pail_wide_max(w, w * -PAIL_BEHIND_FACTOR), pail_wide(dicer->nearest));
+    float slope = dicer->focal_length * pail_max(dicer->inverse_reach[0], dicer->inverse_reach[1]);
+    return dicer->focal_length / pail_wide_max(dicer->focal_length / scale - slope * radius, ahead);
+}
+
 /* For each probe, the length of the edge to the probe `next` after it, and the bend at that probe. */
-PAIL_INLINE void measure_edges(PailRate rate, const float *probes, const ProjectedPoints *seen, int next,
-                               float *lengths, float *bends)
+PAIL_INLINE void measure_edges(const PailDicer *dicer, PailRate rate, const float *probes,
+                               const ProjectedPoints *seen, int next, float *lengths, float *bends)
 {
     for (int i = 0; i < PAIL_PROBE_COUNT - 1; i += PAIL_LANES) {
         Vector middle = load(probes + i + next, PAIL_PROBE_STRIDE);
         Vector edge = subtract(middle, load(probes + i, PAIL_PROBE_STRIDE));
-        Vector bend = subtract(subtract(load(probes + i + 2 * next, PAIL_PROBE_STRIDE), middle), edge);
+        Vector next_edge = subtract(load(probes + i + 2 * next, PAIL_PROBE_STRIDE), middle);
+        Vector bend = subtract(next_edge, edge);
         PailWide x = pail_wide_load(seen->x + i + next) - pail_wide_load(seen->x + i);
         PailWide y = pail_wide_load(seen->y + i + next) - pail_wide_load(seen->y + i);
         PailWide scale = pail_wide_load(seen->scale + i + next);
@@ -79,6 +90,11 @@ PAIL_INLINE void measure_edges(PailRate rate, const float *probes, const Project
                         rate.edge_on_pixels * rate.edge_on_pixels;
         pail_wide_store(lengths + i, pail_wide_sqrt(pail_wide_max(
                                          on_screen, pail_wide_min(least * least * square(edge), most))));
+        /* The camera's grids are measured again once their length has split them, and those of rays are not.
+         */
+        if (rate.shape_only && !dicer->settings.uniform)
+            scale = scale_within(dicer, middle, scale,
+                                 pail_wide_sqrt(pail_wide_max(square(edge), square(next_edge))));
         /* Halving does not straighten a bend that is only rounding. */
         PailMask real = pail_wide_less(square(middle) * (rounding * rounding), square(bend));
         pail_wide_store(bends + i, pail_wide_select(real, square(bend) * scale * scale, pail_wide(0)));
@@ -92,12 +108,12 @@ PAIL_INLINE PailWide across_lines(const float *values, int axis, int k)
     return axis ? pail_wide_load(p) : (PailWide){p[0], p[5], p[10], p[15], p[20]};
 }
 
-PAIL_INLINE void measure_axis(PailRate rate, const float *probes, const ProjectedPoints *seen, int axis,
-                              PailMeasures *measures)
+PAIL_INLINE void measure_axis(const PailDicer *dicer, PailRate rate, const float *probes,
+                              const ProjectedPoints *seen, int axis, PailMeasures *measures)
 {
     float lengths[PAIL_PROBE_COUNT];
     float bends[PAIL_PROBE_COUNT];
-    measure_edges(rate, probes, seen, axis ? PAIL_PROBE_SIDE : 1, lengths, bends);
+    measure_edges(dicer, rate, probes, seen, axis ? PAIL_PROBE_SIDE : 1, lengths, bends);
 
     PailWide parts[4];
     for (int k = 0; k < 4; k++)
@@ -124,8 +140,8 @@ static void measure(const PailDicer *dicer, PailRate rate, const float *probes, 
         pail_wide_store(seen.y + i, projected.y);
         pail_wide_store(seen.scale + i, projected.inverse_w * dicer->focal_length);
     }
-    measure_axis(rate, probes, &seen, 0, measures);
-    measure_axis(rate, probes, &seen, 1, measures);
+    measure_axis(dicer, rate, probes, &seen, 0, measures);
+    measure_axis(dicer, rate, probes, &seen, 1, measures);
 }
 
 /* How a point moves in the picture, times its w. */
