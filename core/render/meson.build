@@ -1,6 +1,6 @@
 reyes_plugin = shared_module('pail-renderer-reyes',
   'bucket_queue.c',
-  'draft.c', 'inspect.c', 'lights.c', 'outputs.c', 'pipeline.c', 'plugin.c', 'record.c', 'replay.c', 'schedule.c', 'render_scene.c',
+  'draft.c', 'inspect.c', 'lights.c', 'live_scene.c', 'outputs.c', 'pipeline.c', 'plugin.c', 'record.c', 'replay.c', 'schedule.c', 'render_scene.c',
   'viewport.c',
   name_prefix: '',
   dependencies: [core, json_glib],

@@ -2,7 +2,7 @@
 #include "render/draft.h"
 #include "render/inspect.h"
 #include "render/lights.h"
-#include "ri/editor.h"
+#include "render/live_scene.h"
 #include "scene/builder.h"
 #include "texture/make.h"
 
@@ -26,13 +26,8 @@ struct PailSession {
     PailViewport viewport;
     PailDraft *draft;
     PailDraftPace draft_pace;
-    double replay_seconds; /* of the last whole replay; 0 before the first */
-    /* The scene of that frame, while it can be changed. */
-    PailWorld *world;
-    PailWorld *unedited; /* the same before its edits; NULL if it has none */
-    PailEditor *editor;
-    PailSceneBuilder *builder;
-    GError *fault;          /* of the last change */
+    double replay_seconds;  /* of the last whole replay; 0 before the first */
+    PailLiveScene *live;    /* the scene of that frame, while it can be changed */
     const char *edits_name; /* of the last revision, interned */
     int edits_faults;       /* that were reported in it before any rendering */
     PailInspection *inspection;
@@ -63,14 +58,6 @@ static void open_caches(PailRenderContext *context, const PailFrame *frame)
                                                context->job->plugin_folders, context->diagnostics);
 }
 
-static void forget_world(PailSession *session)
-{
-    g_clear_pointer(&session->builder, pail_scene_builder_free);
-    g_clear_pointer(&session->editor, pail_editor_free);
-    g_clear_pointer(&session->unedited, pail_world_free);
-    g_clear_pointer(&session->world, pail_world_free);
-}
-
 /* What the samples see is kept, if the frame has the geometry of the last. */
 static void enter_frame(PailSession *session, PailFrame *frame)
 {
@@ -99,9 +86,9 @@ static void render_frame(void *user, PailFrame *frame)
     enter_frame(session, frame);
     if (pail_viewport_deliver(&session->viewport, pass))
         pail_draft_pace_learn(&session->draft_pace, &session->viewport);
-    forget_world(session);
+    g_clear_pointer(&session->live, pail_live_scene_free);
     if (session->context.job->interactive)
-        session->world = pail_world_copy(frame->world);
+        session->live = pail_live_scene_new(session->reader, frame->world);
     else
         forget_caches(session);
     /* The next frame of the file has shapes of its own. */
@@ -174,8 +161,7 @@ static void forget_scene(PailSession *session)
     g_clear_pointer(&session->inspection, pail_inspection_free);
     g_clear_pointer(&session->lights, pail_arena_free);
     forget_caches(session);
-    forget_world(session);
-    g_clear_error(&session->fault);
+    g_clear_pointer(&session->live, pail_live_scene_free);
     g_clear_pointer(&session->context.ray_cache, pail_ray_cache_free);
     g_clear_pointer(&session->reader, pail_scene_reader_free);
     g_clear_pointer(&session->context.diagnostics, pail_diagnostics_free);
@@ -216,13 +202,14 @@ static void session_render(PailSession *session)
 /* Brings the frame up to the world, and keeps whatever the changes leave valid. */
 static void follow_world(PailSession *session)
 {
-    if (!session->world)
+    if (!session->live)
         return;
+    const PailWorld *world = pail_live_scene_world(session->live);
     PailRenderScene *scene = session->scene;
     const PailFrame *shown = scene ? scene->lit : NULL;
-    if (shown && pail_worlds_equal(shown->world, session->world))
+    if (shown && pail_worlds_equal(shown->world, world))
         return;
-    g_autoptr(PailFrame) frame = pail_frame_new(session->world, shown);
+    g_autoptr(PailFrame) frame = pail_frame_new(world, shown);
     if (shown && frame->geometry == shown->geometry)
         pail_render_scene_relight(scene, frame);
     else
@@ -306,51 +293,34 @@ static void show_edit(void *user)
     Editing *editing = user;
     PailSession *session = editing->session;
     if (session->scene)
-        pail_warn_of_stale_maps(session->scene->lit->world, session->world);
+        pail_warn_of_stale_maps(session->scene->lit->world, pail_live_scene_world(session->live));
     follow_world(session);
     editing->blocks++;
     show(session, editing->draft);
 }
 
-/* A session that has read nothing starts with an empty world. */
-static bool has_world(PailSession *session)
+static bool require_frame(const PailSession *session, const char *name)
 {
-    const PailRenderContext *context = &session->context;
-    if (!session->reader) {
-        begin_scene(session);
-        session->world = pail_world_new_empty(context->job, context->diagnostics,
-                                              pail_search_paths_empty(session->reader->files));
-    }
-    return session->world != NULL;
-}
-
-static bool begin_edits(PailSession *session, const char *name)
-{
-    if (!session->world) {
+    if (!session->live) {
         PailDiagnostic fault = {PAIL_SEVERITY_ERROR, name, 0, "there is no frame to edit"};
         session->context.observer->diagnostic(session->context.user, &fault);
-        return false;
     }
-    if (!session->editor)
-        session->editor = pail_editor_new(session->reader);
-    if (!session->unedited)
-        session->unedited = pail_world_copy(session->world);
-    return true;
+    return session->live != NULL;
 }
 
 static void session_edit(PailSession *session, const char *name, const char *text, bool draft)
 {
-    if (!begin_edits(session, name))
+    if (!require_frame(session, name))
         return;
     Editing editing = {session, draft, 0};
-    pail_editor_apply(session->editor, session->world, name, text, show_edit, &editing);
+    pail_live_scene_edit(session->live, name, text, show_edit, &editing);
     if (editing.blocks == 0)
         show_edit(&editing);
 }
 
 static void session_revise(PailSession *session, const char *name, const char *text)
 {
-    if (!begin_edits(session, name))
+    if (!require_frame(session, name))
         return;
     PailDiagnostics *diagnostics = session->context.diagnostics;
     /* What only rendering finds, such as a missing map, is found again only if no cache answers for it. */
@@ -358,9 +328,8 @@ static void session_revise(PailSession *session, const char *name, const char *t
         pail_diagnostics_count_faults(diagnostics, session->edits_name) > session->edits_faults)
         forget_caches(session);
     pail_diagnostics_forget_file(diagnostics, name);
-    pail_world_free(session->world);
-    session->world = pail_world_copy(session->unedited);
-    pail_editor_apply(session->editor, session->world, name, text, NULL, NULL);
+    pail_live_scene_revert(session->live);
+    pail_live_scene_edit(session->live, name, text, NULL, NULL);
     follow_world(session);
     session->edits_name = g_intern_string(name);
     session->edits_faults = pail_diagnostics_count_faults(diagnostics, name);
@@ -368,16 +337,15 @@ static void session_revise(PailSession *session, const char *name, const char *t
 
 static const char *session_change(PailSession *session, PailSceneChange *change)
 {
-    if (!has_world(session))
-        return "there is no frame to change: the job must be interactive, and have rendered one";
-    if (!session->builder)
-        session->builder = pail_scene_builder_new(session->world, session->reader->shaders,
-                                                  pail_scene_reader_last_lights(session->reader));
-    g_clear_error(&session->fault);
-    if (!pail_scene_builder_apply(session->builder, session->world, change, &session->fault))
-        return session->fault->message;
-    g_clear_pointer(&session->unedited, pail_world_free);
-    return NULL;
+    const PailRenderContext *context = &session->context;
+    if (!session->reader) {
+        begin_scene(session);
+        g_autoptr(PailWorld) empty = pail_world_new_empty(context->job, context->diagnostics,
+                                                          pail_search_paths_empty(session->reader->files));
+        session->live = pail_live_scene_new(session->reader, empty);
+    }
+    return session->live ? pail_live_scene_change(session->live, change)
+                         : "there is no frame to change: the job must be interactive, and have rendered one";
 }
 
 PAIL_EXPORT const PailRenderer pail_renderer = {

@@ -136,10 +136,12 @@ static void motion_end(PailInterpreter *in, const PailCall *call)
 
 static void solid_begin(PailInterpreter *in, const PailCall *call)
 {
-    if (!in->world)
+    if (!in->world) {
         pail_call_error(call, "a solid must stand between WorldBegin and WorldEnd");
-    else if (pail_block_push(in, PAIL_BLOCK_SOLID))
+    } else if (pail_block_push(in, PAIL_BLOCK_SOLID)) {
+        pail_interpreter_begin_assembly(in);
         pail_solid_begin(&in->solids, call);
+    }
 }
 
 static void solid_end(PailInterpreter *in, G_GNUC_UNUSED const PailCall *call)

@@ -79,7 +79,8 @@ void pail_edit_light_source(PailEditBlock *block, const PailCall *call)
     const char *handle = g_intern_string(call->strings[1]);
     int index = find_light(block->world, handle);
     if (!instance ||
-        (index == PAIL_MAX_LIGHTS && !pail_call_error(call, "past the limit of %d lights", index)))
+        (index >= PAIL_MAX_LIGHTS && index == pail_world_slot_count(block->world, PAIL_RECORD_LIGHT) &&
+         !pail_call_error(call, "past the limit of %d lights", PAIL_MAX_LIGHTS)))
         return;
     PailLight light = {handle, call->handle_is_number, handle, .declared = pail_world_space,
                        .everywhere = true};

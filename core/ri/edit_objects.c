@@ -249,12 +249,12 @@ uint64_t pail_edit_replace_object(PailEditBlock *block, const PailCall *call, co
     state->assembly = assembly ? assembly->outer : instance->assembly;
     state->named_at = -1;
     pail_interpreter_begin_assembly(&block->in);
-    block->in.solids.innermost = instance->solid;
+    block->in.solids.innermost = assembly && !assembly->in_solid ? NULL : instance->solid;
 
     change.override.restyling = (PailRestyling){0};
     change.override.removed = pail_world_slot_count(block->world, PAIL_RECORD_INSTANCE);
     commit(block, &change, change.override.removed);
-    return pail_hash_child(record->version, change.version) | 1;
+    return pail_hash_child(pail_hash_child(record->version, material->version), change.version) | 1;
 }
 
 void pail_edit_link_light(PailEditBlock *block, const PailCall *call)

@@ -12,18 +12,18 @@
 struct PailEditor {
     PailSceneReader *reader;
     PailNameIndex names;
-    GHashTable *additions; /* the world after each geometry block of the last text, by its digest */
+    /* The records that each geometry block has added, by its digest: since the last start, and before it. */
+    GHashTable *additions, *old_additions;
 };
 
 /* One text on its way through. */
 typedef struct {
     PailEditor *editor;
     PailWorld *world;
-    PailInterpreter in;        /* for the declarations between blocks */
-    uint64_t digest;           /* of those */
-    GArray *requests;          /* of the open block, from its EditBegin on */
-    PailArena *arena;          /* holds them */
-    GHashTable *old_additions; /* of the text before */
+    PailInterpreter in; /* for the declarations between blocks */
+    uint64_t digest;    /* of those */
+    GArray *requests;   /* of the open block, from its EditBegin on */
+    PailArena *arena;   /* holds them */
 } Reading;
 
 typedef enum { LIGHT, SURFACE, OBJECT, GEOMETRY, CAMERA, OPTIONS } Kind;
@@ -151,11 +151,47 @@ static void apply_changes(const Reading *reading, PailEditBlock *block, Kind kin
 
 /* ---- Geometry */
 
-static void take_geometry(PailWorld *world, const PailWorld *other)
+/* A block appends to the tables of shapes, materials and instances. */
+enum { GEOMETRY_KINDS = PAIL_RECORD_INSTANCE + 1 };
+
+typedef struct {
+    int counts[GEOMETRY_KINDS];
+    PailStore *store;
+    PailRecord records[];
+} Addition;
+
+static Addition *addition_new(const PailWorld *before, const PailWorld *after, PailStore *store)
 {
-    pail_world_take_table(world, other, PAIL_RECORD_SHAPE);
-    pail_world_take_table(world, other, PAIL_RECORD_MATERIAL);
-    pail_world_take_table(world, other, PAIL_RECORD_INSTANCE);
+    int counts[GEOMETRY_KINDS];
+    for (int kind = 0; kind < GEOMETRY_KINDS; kind++)
+        counts[kind] = pail_world_slot_count(after, kind) - pail_world_slot_count(before, kind);
+    Addition *addition =
+        g_rc_box_alloc(sizeof *addition + sizeof(PailRecord) * pail_sum(counts, GEOMETRY_KINDS));
+    memcpy(addition->counts, counts, sizeof counts);
+    addition->store = pail_store_ref(store);
+    PailRecord *record = addition->records;
+    for (int kind = 0; kind < GEOMETRY_KINDS; kind++)
+        for (int i = 0; i < counts[kind]; i++)
+            *record++ = *pail_world_slot(after, kind, pail_world_slot_count(before, kind) + i);
+    return addition;
+}
+
+static void addition_clear(void *addition)
+{
+    pail_store_unref(((Addition *)addition)->store);
+}
+
+static void addition_release(void *addition)
+{
+    g_rc_box_release_full(addition, addition_clear);
+}
+
+static void add_again(PailWorld *world, const Addition *addition)
+{
+    const PailRecord *record = addition->records;
+    for (int kind = 0; kind < GEOMETRY_KINDS; kind++)
+        for (int i = 0; i < addition->counts[kind]; i++)
+            pail_world_add(world, kind, *record++);
 }
 
 /* As at the end of the world, or else as for the object that is replaced. Returns a version of that, or 0 if
@@ -187,27 +223,30 @@ static void read_geometry(const Reading *reading, PailInterpreter *in)
     pail_store_hold(in->store, reading->in.store);
 }
 
-/* A block that was read for the text before is not read again, so its shapes stay the same ones. */
+/* A block that was read before the last start is not read again, so its shapes stay the same ones. */
 static void apply_geometry(const Reading *reading, PailEditBlock *block, const PailCall *begin)
 {
     uint64_t start = begin_geometry(block, begin), key = pail_hash_child(block->digest, start);
     if (start == 0)
         return;
-    for (PailRecordKind kind = PAIL_RECORD_SHAPE; kind <= PAIL_RECORD_INSTANCE; kind++)
-        key = pail_hash_child(key, pail_world_table_version(block->world, kind));
+    for (int kind = 0; kind < GEOMETRY_KINDS; kind++)
+        key = pail_hash_child(key, pail_world_slot_count(block->world, kind));
+    key = pail_hash_child(key, (uintptr_t)block->in.settings.options.search_paths);
     for (guint i = 1; i < reading->requests->len; i++)
         key = pail_request_hash(request_at(reading, i), key);
 
     PailDiagnostics *diagnostics = begin->reader->sink.diagnostics;
     int errors_before = pail_diagnostics_error_count(diagnostics);
-    const PailWorld *known = g_hash_table_lookup(reading->old_additions, GSIZE_TO_POINTER(key));
+    Addition *known = g_hash_table_lookup(reading->editor->old_additions, GSIZE_TO_POINTER(key));
     if (known)
-        take_geometry(block->world, known);
+        add_again(block->world, known);
     else
         read_geometry(reading, &block->in);
     pail_block_pop(&block->in, PAIL_BLOCK_INSTANCE);
     if (pail_diagnostics_error_count(diagnostics) == errors_before)
-        g_hash_table_insert(reading->editor->additions, GSIZE_TO_POINTER(key), pail_world_copy(block->world));
+        g_hash_table_insert(reading->editor->additions, GSIZE_TO_POINTER(key),
+                            known ? g_rc_box_acquire(known)
+                                  : addition_new(reading->world, block->world, block->in.store));
 }
 
 /* ---- Blocks */
@@ -310,12 +349,12 @@ static void read_blocks(Reading *reading, PailRibParser *parser, void (*applied)
 
 static GHashTable *additions_new(void)
 {
-    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pail_world_free);
+    return g_hash_table_new_full(NULL, NULL, NULL, addition_release);
 }
 
 PailEditor *pail_editor_new(PailSceneReader *reader)
 {
-    PailEditor editor = {reader, .additions = additions_new()};
+    PailEditor editor = {reader, .additions = additions_new(), .old_additions = additions_new()};
     return g_memdup2(&editor, sizeof editor);
 }
 
@@ -323,20 +362,18 @@ void pail_editor_free(PailEditor *editor)
 {
     pail_name_index_clear(&editor->names);
     g_hash_table_unref(editor->additions);
+    g_hash_table_unref(editor->old_additions);
     g_free(editor);
 }
 
 void pail_editor_apply(PailEditor *editor, PailWorld *world, const char *name, const char *text,
                        void (*applied)(void *user), void *user)
 {
-    if (!*text)
-        return;
     g_autoptr(PailStore) store = pail_store_new(NULL);
     g_autoptr(PailArena) arena = pail_arena_new();
     g_autoptr(GArray) requests = g_array_new(FALSE, FALSE, sizeof(PailRequest));
-    g_autoptr(GHashTable) old_additions = editor->additions;
-    editor->additions = additions_new();
-    Reading reading = {editor, world, .requests = requests, .arena = arena, .old_additions = old_additions};
+
+    Reading reading = {editor, world, .requests = requests, .arena = arena};
     pail_interpreter_init(&reading.in, editor->reader, store);
     pail_interpreter_resume(&reading.in, editor->reader->last_world);
     reading.in.ignores_cancel = true;
@@ -344,4 +381,11 @@ void pail_editor_apply(PailEditor *editor, PailWorld *world, const char *name, c
         pail_interpreter_parser(&reading.in, (PailRibSource){-1, text, strlen(text)}, name, false);
     read_blocks(&reading, parser, applied, user);
     pail_interpreter_clear(&reading.in);
+}
+
+void pail_editor_start_over(PailEditor *editor)
+{
+    g_hash_table_unref(editor->old_additions);
+    editor->old_additions = editor->additions;
+    editor->additions = additions_new();
 }

@@ -15,3 +15,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailEditor, pail_editor_free)
  * from those stays valid when a file is applied again with a small change. */
 void pail_editor_apply(PailEditor *editor, PailWorld *world, const char *name, const char *text,
                        void (*applied)(void *user), void *user);
+
+/* Before edits are applied again from the start. The geometry of those so far is kept until the next time,
+ * for the blocks that come again. */
+void pail_editor_start_over(PailEditor *editor);

@@ -107,7 +107,7 @@ void pail_interpreter_begin_assembly(PailInterpreter *in)
     if (!in->world || in->object || !*name || (state->assembly && strcmp(state->assembly->name, name) == 0) ||
         (state->named_at >= 0 && state->named_at != pail_world_slot_count(in->world, PAIL_RECORD_INSTANCE)))
         return;
-    PailAssembly assembly = {state->assembly, name, state->transform};
+    PailAssembly assembly = {state->assembly, name, state->transform, in->solids.innermost != NULL};
     state->assembly = pail_store_keep(in->geometry, assembly);
     state->named_at = -1;
 }

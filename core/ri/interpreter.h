@@ -122,7 +122,8 @@ void pail_interpreter_finish(PailInterpreter *in);
 void pail_interpreter_add_shape(PailInterpreter *in, const PailShape *shape);
 void pail_interpreter_add_instance(PailInterpreter *in, PailShapeKeys keys);
 
-/* Before the requests of an archive or an object. The caller restores the state's assembly after them. */
+/* Before the requests of an archive, an object or a solid. The caller restores the state's assembly after
+ * them. */
 void pail_interpreter_begin_assembly(PailInterpreter *in);
 
 /* ---- objects.c, archives.c and programs.c */

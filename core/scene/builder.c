@@ -3,7 +3,6 @@
 
 #include "scene/fault.h"
 #include "scene/search.h"
-#include "scene/values.h"
 
 #include <string.h>
 
@@ -193,6 +192,18 @@ static const PailMaterial *build_material(const Build *build, const PailMaterial
     return valid ? pail_store_keep(build->store, material) : NULL;
 }
 
+static bool light_fits(const Build *build, const char *name, int slot)
+{
+    int others = 0;
+    for (int i = 0; i < pail_world_slot_count(build->world, PAIL_RECORD_LIGHT); i++) {
+        const PailLight *light = i == slot ? NULL : pail_world_slot(build->world, PAIL_RECORD_LIGHT, i)->data;
+        if (light && light->handle == name)
+            return pail_scene_fault(build->error, "another light is named \"%s\"", name);
+        others += light != NULL;
+    }
+    return others < PAIL_MAX_LIGHTS || pail_scene_fault(build->error, "past the limit of %d lights", others);
+}
+
 static const PailLight *build_light(const Build *build, const PailLightDef *def, int slot)
 {
     const PailShaderInstance *shader = NULL;
@@ -204,7 +215,7 @@ static const PailLight *build_light(const Build *build, const PailLightDef *def,
                        .placement = PAIL_MATRIX_IDENTITY,
                        .traced_shadows = def->traced_shadows,
                        .everywhere = true};
-    if (!read_shader(build, &def->shader, PAIL_SHADER_LIGHT, &shader) ||
+    if (!light_fits(build, name, slot) || !read_shader(build, &def->shader, PAIL_SHADER_LIGHT, &shader) ||
         (!shader && !pail_scene_fault(build->error, "it names no shader")) ||
         !read_transform(build, "transform", def->transform, 0, &light.declared))
         return NULL;
@@ -348,11 +359,9 @@ static PailHandle options_handle(const PailWorld *world)
 
 static void use_camera(PailWorld *world, PailHandle camera)
 {
-    const PailRecord *old = pail_world_record(world, options_handle(world));
     g_autoptr(PailStore) store = pail_store_new(NULL);
-    PailWorldOptions *options = pail_store_keep(store, *(const PailWorldOptions *)old->data);
+    PailWorldOptions *options = pail_store_keep(store, *pail_world_options(world));
     options->camera = camera;
-    options->options.others = pail_values_copy(options->options.others, store->arena);
     pail_world_set(world, options_handle(world), (PailRecord){options, .store = store});
 }
 
@@ -391,7 +400,6 @@ static bool set_options(const Build *build, const PailOptionsDef *def)
     options->gain = def->gain > 0 ? def->gain : options->gain;
     options->gamma = def->gamma > 0 ? def->gamma : options->gamma;
     options->max_ray_depth = def->max_ray_depth ? def->max_ray_depth : options->max_ray_depth;
-    options->others = pail_values_copy(options->others, build->store->arena);
     pail_world_set(build->world, options_handle(build->world),
                    (PailRecord){pail_store_keep(build->store, changed), .store = build->store});
     return true;
@@ -417,9 +425,9 @@ static const void *build_record(const Build *build, PailRecordKind kind, const v
 
 static bool has_room(const Build *build, PailRecordKind kind)
 {
-    int limit = kind == PAIL_RECORD_LIGHT ? PAIL_MAX_LIGHTS : PAIL_MAX_PRIMITIVES;
-    return pail_world_slot_count(build->world, kind) < limit ||
-           pail_scene_fault(build->error, "past the limit of %d in one scene, with those removed", limit);
+    return pail_world_slot_count(build->world, kind) < PAIL_MAX_PRIMITIVES ||
+           pail_scene_fault(build->error, "past the limit of %d in one scene, with those removed",
+                            PAIL_MAX_PRIMITIVES);
 }
 
 static bool put_record(const Build *build, PailRecordKind kind, PailSceneChange *change)

@@ -39,11 +39,12 @@ typedef struct {
     PailAnchor measured; /* or the other way round if this space is a mirror image of the camera's */
 } PailOrientation;
 
-/* The name of a whole whose parts may have names of their own, such as one copy of an archive. */
+/* The name of a whole whose parts may have names of their own, such as one copy of an archive, or a solid. */
 typedef struct PailAssembly {
     const struct PailAssembly *outer;
     const char *name;
     PailTransform transform;
+    bool in_solid; /* it is an operand of one, or a part of an operand */
 } PailAssembly;
 
 typedef struct {

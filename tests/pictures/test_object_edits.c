@@ -162,6 +162,12 @@ static void test_replaced_operand_stays_in_its_solid(void)
               DIFFERENCE(" Sphere 0.25 -1 1 360 "));
 }
 
+static void test_whole_solid_has_a_name(void)
+{
+    check_end(NAME("solid") DIFFERENCE(BALL), BLOCK("object", "Translate 0 -1 0 MoveObject \"solid\""),
+              "Translate 0 -1 0" NAME("solid") DIFFERENCE(BALL));
+}
+
 static void test_faulty_block_changes_nothing(void)
 {
     g_autofree char *scene = scene_new((Parts){0});
@@ -245,6 +251,7 @@ int main(int argc, char **argv)
     g_test_add_func("/object-edits/added-light-can-be-unlinked", test_added_light_can_be_unlinked);
     g_test_add_func("/object-edits/one-copy-of-an-asset", test_one_copy_of_an_asset);
     g_test_add_func("/object-edits/operand-of-a-solid", test_replaced_operand_stays_in_its_solid);
+    g_test_add_func("/object-edits/whole-solid", test_whole_solid_has_a_name);
     g_test_add_func("/object-edits/faulty-block", test_faulty_block_changes_nothing);
     g_test_add_func("/object-edits/piped-scene", test_piped_scene);
     g_test_add_func("/object-edits/only-what-depends", test_an_edit_redoes_only_what_depends_on_it);

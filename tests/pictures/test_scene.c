@@ -231,6 +231,8 @@ static void test_bad_values(Stage *stage, G_GNUC_UNUSED const void *data)
     REFUSE(material, stage->material, "\"spotlight\" is no surface", PailMaterialDef,
            .surface = {"spotlight"});
     REFUSE(material, stage->material, "shading_rate is -1", PailMaterialDef, .shading_rate = -1);
+    assert_refused(pail_scene_add_light(scene, DEF(PailLightDef, .shader = {"sun"}, .name = "1"), &error),
+                   &error, "another light is named");
     REFUSE(light, stage->light, "names no shader", PailLightDef, .name = "key");
     REFUSE(instance, stage->ball, "transforms[12] is inf", PailInstanceDef, .shape = stage->wall,
            .transforms = AT(INFINITY, 0, 0));
@@ -263,6 +265,17 @@ static void test_adding_to_a_file(void)
                       "Attribute \"identifier\" \"name\" \"ball\" Translate 1 0 0 " BALL "WorldEnd");
 }
 
+static void test_edits_lie_on_top(Stage *stage, G_GNUC_UNUSED const void *data)
+{
+    PailRender *render = stage->session->render;
+    g_assert_true(pail_render_edit(
+        render, "edits", "EditBegin \"geometry\" Surface \"matte\" Translate 2 0 0 " BALL "EditEnd", true));
+    g_assert_true(pail_scene_remove(stage->scene, stage->ball, NULL));
+    assert_renders_as(stage, HEAD "Surface \"matte\" " LIGHT WALL "Translate 2 0 0 " BALL "WorldEnd");
+    g_assert_true(pail_render_revise(render, "edits", ""));
+    assert_renders_as(stage, HEAD LIGHT "Surface \"matte\" " WALL "WorldEnd");
+}
+
 static void test_example(void)
 {
     g_autoptr(PailScratch) scratch = pail_scratch_new();
@@ -283,6 +296,7 @@ int main(int argc, char **argv)
     g_test_add("/scene/bad-handles", Stage, NULL, stage_set_up, test_bad_handles, stage_tear_down);
     g_test_add("/scene/bad-shapes", Stage, NULL, stage_set_up, test_bad_shapes, stage_tear_down);
     g_test_add("/scene/bad-values", Stage, NULL, stage_set_up, test_bad_values, stage_tear_down);
+    g_test_add("/scene/edits-lie-on-top", Stage, NULL, stage_set_up, test_edits_lie_on_top, stage_tear_down);
     g_test_add_func("/scene/adding-to-a-file", test_adding_to_a_file);
     g_test_add_func("/scene/example", test_example);
     return g_test_run();

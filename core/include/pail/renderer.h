@@ -386,7 +386,7 @@ typedef struct {
     /* Puts the blocks in `text` in place of all edits so far, keeping whatever they leave valid, and
      * reports the faults in `name` afresh. Delivers nothing; edit() with empty text does. */
     void (*revise)(PailSession *session, const char *name, const char *text);
-    /* Changes the scene of that frame, or an empty one before render(), and makes the edits so far a part of
-     * it. Returns NULL, or why the scene stays as it was. Delivers nothing; edit() with empty text does. */
+    /* Changes the scene of that frame, or an empty one before render(), beneath its edits.
+     * Returns NULL, or why the scene stays as it was. Delivers nothing; edit() with empty text does. */
     const char *(*change)(PailSession *session, PailSceneChange *change);
 } PailRenderer;

@@ -208,6 +208,7 @@ static void test_applying_again_keeps_the_geometry(void)
             "EditBegin \"camera\" Translate 0 0 9 EditEnd",
             intensity);
         g_autoptr(PailWorld) world = pail_world_copy(reading->frame->world);
+        pail_editor_start_over(editor);
         pail_editor_apply(editor, world, "edits.rib", text, NULL, NULL);
         g_autoptr(PailFrame) frame = pail_frame_new(world, first);
         g_assert_cmpint(frame->primitive_count, ==, 3);
