@@ -33,6 +33,13 @@ typedef struct {
 PailTarget pail_target_of_display(const char *name, const char *type, const PailDisplay *display,
                                   const char *const *channel_names);
 
+/* A user who gives such a name for an output has forgotten an argument. */
+static inline bool pail_is_name_of_scene(const char *name)
+{
+    return g_str_has_suffix(name, ".rib") || g_str_has_suffix(name, ".rib.gz") ||
+           g_str_has_suffix(name, ".sl") || g_str_has_suffix(name, ".light2d");
+}
+
 /* `job` gives the folders, and may be NULL. */
 PailGuard *pail_guard_new(const PailJob *job, bool overwrite);
 void pail_guard_free(PailGuard *guard);

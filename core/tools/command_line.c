@@ -2,6 +2,7 @@
 #include "tools/command_line.h"
 
 #include "base/const.h"
+#include "host/guard.h"
 
 #include <string.h>
 
@@ -288,8 +289,7 @@ static bool check_target(const char *option, const char *target, const char *con
     if (!target)
         return true;
     g_autofree char *path = g_canonicalize_filename(target, NULL);
-    bool is_scene = g_str_has_suffix(target, ".rib") || g_str_has_suffix(target, ".rib.gz") ||
-                    g_str_has_suffix(target, ".sl") || g_str_has_suffix(target, ".light2d");
+    bool is_scene = pail_is_name_of_scene(target);
     for (; files && *files; files++) {
         g_autofree char *scene = g_canonicalize_filename(*files, NULL);
         is_scene |= g_str_equal(path, scene);

@@ -58,6 +58,8 @@ static int make(PailTextureRecipe *recipe, const char *command, char **files)
     if (!KIND_NAMES[recipe->kind] || g_strv_length(files) != source_count + 1)
         return fail(EXIT_USAGE, "give a command and its files; --help lists them");
     PailTarget target = {files[source_count], .kind = PAIL_TARGET_MAP};
+    if (pail_is_name_of_scene(target.name))
+        return fail(EXIT_USAGE, "the target has the name of a scene or a shader; give it another");
     g_autoptr(PailGuard) guard = pail_guard_new(NULL, false);
     for (guint i = 0; i < source_count; i++)
         pail_guard_note_read(guard, recipe->sources[i] = files[i]);

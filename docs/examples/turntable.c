@@ -58,7 +58,7 @@ int main(void)
     add_camera_and_light(scene);
 
     const PailMaterialDef *clay =
-        DEF(PailMaterialDef, .surface = {"matte"}, .color = (float[]){0.9f, 0.5f, 0.3f});
+        DEF(PailMaterialDef, .surface.name = "matte", .color = (float[]){0.9f, 0.5f, 0.3f});
     PailInstanceDef pyramid = {sizeof pyramid, add_pyramid(scene),
                                check(pail_scene_add_material(scene, clay, &error)), .name = "pyramid"};
     PailHandle instance = check(pail_scene_add_instance(scene, &pyramid, &error));

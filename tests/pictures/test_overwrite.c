@@ -240,6 +240,8 @@ static void test_other_inputs(Home *home, G_GNUC_UNUSED const void *data)
 {
     shell(home, "ln -s wood.tif link.tif; cp notes.txt prism.tif");
     assert_spares(home, "pail-texture texture wood.tif link.tif", "wood.tif", "its own source");
+    pail_scratch_write(home->work, "shot.rib", SMALL PLAIN);
+    assert_spares(home, "pail-texture texture wood.tif shot.rib", "shot.rib", "name of a scene");
     pail_scratch_write(home->work, "prism.light2d", "[scene]\n[circle lamp]\ncenter=0;0\nradius=1\nemit=1\n");
     assert_spares(home, "pail --resolution 8x8 prism.light2d", "prism.tif", ALLOWED);
 }

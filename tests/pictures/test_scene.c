@@ -48,7 +48,7 @@ static void stage_set_up(Stage *stage, G_GNUC_UNUSED const void *data)
     stage->light = pail_scene_add_light(
         scene, DEF(PailLightDef, .shader = {"pointlight", lamp, 2}, .name = "1", .traced_shadows = true),
         NULL);
-    stage->material = pail_scene_add_material(scene, DEF(PailMaterialDef, .surface = {"matte"}), NULL);
+    stage->material = pail_scene_add_material(scene, DEF(PailMaterialDef, .surface.name = "matte"), NULL);
     stage->wall = pail_scene_add_shape(scene, &wall, NULL);
     stage->sphere = pail_scene_add_shape(scene, DEF(PailShapeDef, .type = PAIL_SPHERE), NULL);
     g_assert_true(pail_scene_add_instance(
@@ -108,7 +108,7 @@ static void test_changes(Stage *stage, G_GNUC_UNUSED const void *data)
     g_assert_true(pail_scene_remove(scene, stage->ball, NULL) &&
                   pail_scene_remove(scene, stage->sphere, NULL));
     g_assert_true(
-        pail_scene_set_light(scene, stage->light, DEF(PailLightDef, .shader = {"distantlight"}), NULL));
+        pail_scene_set_light(scene, stage->light, DEF(PailLightDef, .shader.name = "distantlight"), NULL));
     g_assert_true(pail_scene_set_options(
         scene, DEF(PailOptionsDef, .x_samples = 3, .filter = "box", .gamma = 2), NULL));
 #define OPTIONS "PixelSamples 3 2 PixelFilter \"box\" 2 2 Exposure 1 2 "
@@ -229,9 +229,9 @@ static void test_bad_values(Stage *stage, G_GNUC_UNUSED const void *data)
     REFUSE(material, stage->material, "no parameter \"Kq\"", PailMaterialDef, .surface = {"matte", &typo, 1});
     REFUSE(material, stage->material, "\"Kd\" needs 1", PailMaterialDef, .surface = {"matte", &pair, 1});
     REFUSE(material, stage->material, "\"spotlight\" is no surface", PailMaterialDef,
-           .surface = {"spotlight"});
+           .surface.name = "spotlight");
     REFUSE(material, stage->material, "shading_rate is -1", PailMaterialDef, .shading_rate = -1);
-    assert_refused(pail_scene_add_light(scene, DEF(PailLightDef, .shader = {"sun"}, .name = "1"), &error),
+    assert_refused(pail_scene_add_light(scene, DEF(PailLightDef, .shader.name = "sun", .name = "1"), &error),
                    &error, "another light is named");
     REFUSE(light, stage->light, "names no shader", PailLightDef, .name = "key");
     REFUSE(instance, stage->ball, "transforms[12] is inf", PailInstanceDef, .shape = stage->wall,
@@ -256,7 +256,7 @@ static void test_adding_to_a_file(void)
     PailScene *scene = pail_render_scene(session->render);
     PailInstanceDef ball = {
         sizeof ball, pail_scene_add_shape(scene, DEF(PailShapeDef, .type = PAIL_SPHERE), NULL),
-        pail_scene_add_material(scene, DEF(PailMaterialDef, .surface = {"matte"}), NULL), .name = "ball"};
+        pail_scene_add_material(scene, DEF(PailMaterialDef, .surface.name = "matte"), NULL), .name = "ball"};
     g_assert_true(pail_scene_add_instance(scene, &ball, NULL));
     g_assert_true(pail_render_revise(session->render, "edits",
                                      "EditBegin \"object\" Translate 1 0 0 MoveObject \"ball\" EditEnd"));
