@@ -1,5 +1,6 @@
 /* A general surface. Its patterns turn parameters and maps into the material at one point, and know nothing of
- * light. Its lighting gives back no more light than it gets: a GGX coat over a diffuse, metal or glass body. */
+ * light. Its lighting stacks the lobes as Blender 4's Principled BSDF does: sheen, then a coat, then metal, glass
+ * or gloss over a diffuse body. */
 
 /* ---- Maps. Each multiplies its parameter, and has a sampler, a set of coordinates and a transform of its own. */
 
@@ -89,6 +90,7 @@ void principled_from_specular(color reflection; output color base; output float 
 
 surface principled(
     color basecolor = 1; DECLARE_MAP(color);
+    float diffuseroughness = 0, translucency = 0;
     float metallic = 0, metallicchannel = 0; DECLARE_MAP(metallic);
     float roughness = 0.5, roughnesschannel = 0, glossinessmapped = 0; DECLARE_MAP(roughness);
     float speculariorlevel = 0.5, specularchannel = 0; DECLARE_MAP(specular);
@@ -96,7 +98,8 @@ surface principled(
     float anisotropic = 0, anisotropicrotation = 0; DECLARE_MAP(anisotropic);
     float glass = 0, glasschannel = 0; DECLARE_MAP(glass);
     float ior = 1.5, thinwalled = 0, absorptiondistance = 1; color absorptioncolor = 1;
-    float coatweight = 0, coatior = 1.5, coatchannel = 0; DECLARE_MAP(coat);
+    float glasstintpower = 1, filterglass = 0;
+    float coatweight = 0, coatior = 1.5, coatchannel = 0; color coattint = 1; DECLARE_MAP(coat);
     float coatroughness = 0.03, coatroughnesschannel = 0; DECLARE_MAP(coatroughness);
     float coatnormalscale = 1; DECLARE_MAP(coatnormal);
     float sheenweight = 0; color sheentint = 1; DECLARE_MAP(sheentint);
@@ -153,122 +156,78 @@ surface principled(
     /* Highlights stretch along the grain. A map's red and green point along it, and its blue is the strength. */
     color combed = anisotropicmap != "" ? principled_color(MAP(anisotropic), "raw", 0) : color(1, 0.5, 1);
     float anisotropy = clamp(anisotropic, 0, 1) * combed[2];
-    float grain_angle = 2 * PI * anisotropicrotation + atan(combed[1] - 0.5, combed[0] - 0.5);
-    vector right, top;
-    principled_axes(outward, PLACE(anisotropic), tangent, bitangent, right, top);
-    vector grain = right * cos(grain_angle) + top * sin(grain_angle);
+    vector grain = 0;
+    if (anisotropic > 0) {
+        float grain_angle = 2 * PI * anisotropicrotation + atan(combed[1] - 0.5, combed[0] - 0.5);
+        vector right, top;
+        principled_axes(outward, PLACE(anisotropic), tangent, bitangent, right, top);
+        grain = right * cos(grain_angle) + top * sin(grain_angle);
+    }
 
-    /* ---- Lighting. It has no lobes yet for the coat, the sheen, anisotropy, thin films or absorption. */
+    /* ---- Lighting, from the top layer down */
 
     if (unlit != 0) {
         Ci = Oi * base;
         return;
     }
 
-    /* The GGX lobe times the cosine, in RenderMan's units, where white diffuse is the cosine alone. */
-    float principled_lobe(float width, to_half, to_light, to_eye)
+#define FILM "filmthickness", thinfilmthickness, "filmior", thinfilmior
+
+    float principled_head_on(float index)
     {
-        float square = width * width, spread = to_half * to_half * (square - 1) + 1;
-        float masking = to_light * sqrt(mix(to_eye * to_eye, 1, square)) +
-                        to_eye * sqrt(mix(to_light * to_light, 1, square));
-        return square * to_light / max(2 * spread * spread * masking, 1e-12);
+        return pow((index - 1) / (index + 1), 2);
     }
 
-    /* The direction nearest to `mirrored` that meets a light round `way`, `size` radians in radius. */
-    vector principled_nearest(vector way, mirrored; float size)
+    color principled_power(color c; float exponent)
     {
-        return normalize(way + (mirrored - way) * min(size / max(length(mirrored - way), 1e-6), 1));
+        return color(pow(c[0], exponent), pow(c[1], exponent), pow(c[2], exponent));
     }
 
-    /* In an illuminance loop: what the light shows in `direction`, if it is a dome. */
-    color principled_dome(vector direction; float cone)
-    {
-        uniform string map = "";
-        uniform color tint = 0;
-        uniform vector x = 0, y = 0, z = 0;
-        lightsource("__dome_color", tint);
-        lightsource("__dome_map", map);
-        color seen = tint;
-        if (map != "") {
-            lightsource("__dome_x", x);
-            lightsource("__dome_y", y);
-            lightsource("__dome_z", z);
-            vector local = vector(direction . x, direction . y, direction . z);
-            seen *= color environment(map, local, local, local, local, "blur", cone / (2 * PI));
-        }
-        return seen;
+    /* The coat's tint is what is left of light that crosses it head-on. A slanting view crosses more of it. */
+    color under_coat = 1;
+    if (coatweight > 0) {
+        uniform float coat_index = max(coatior, 1);
+        float cosine = normalize(I) . coat_normal, slant = 1 - (1 - cosine * cosine) / (coat_index * coat_index);
+        under_coat = mix(color(1), principled_power(max(coattint, 0), inversesqrt(max(slant, 1e-6))), coat_weight);
+        /* Lights are sampled without a view, so emission is dimmed as it is head-on. */
+        glow *= mix(color(1), max(coattint, 0) * (1 - principled_head_on(coat_index)), coat_weight);
+    }
+    sheen = max(sheen, 0);
+    color layers = sheen * bsdf("sheen", mix(outward, coat_normal, coat_weight), "roughness", sheen_rough,
+                                "cover", max(sheen[0], sheen[1], sheen[2]));
+    layers += coat_weight * bsdf("dielectric", coat_normal, "roughness", coat_rough, "ior", max(coatior, 1),
+                                 "cover", coat_weight);
+
+    color body = metal * bsdf("metal", outward, "roughness", rough, "anisotropy", anisotropy, "tangent", grain,
+                              "color", base, "tint", specular_tint);
+
+    float clear = glassy * (1 - metal), solid = (1 - glassy) * (1 - metal);
+    color filter = filterglass != 0 ? base : 1;
+    color passed = filterglass != 0 ? 1 : principled_power(base, glasstintpower);
+    if (thinwalled != 0) {
+        body += clear * filter * bsdf("thinglass", outward, "roughness", rough, "ior", ior, "color", passed,
+                                      "tint", specular_tint, FILM);
+    } else if (glass > 0) {
+        body += clear * filter * bsdf("glass", outward, "roughness", rough, "ior", ior, "color", passed,
+                                      "tint", specular_tint, FILM);
+        color left = clamp(absorptioncolor, 1e-6, 1);
+        interior(ior, -color(log(left[0]), log(left[1]), log(left[2])) / max(absorptiondistance, 1e-6));
     }
 
-    vector eye = -normalize(I);
-    normal facing = faceforward(outward, I);
-    float to_eye = clamp(facing . eye, 1e-3, 1), width = max(rough * rough, 0.002);
-    float clear = glassy * (1 - metal), head_on = min(pow((ior - 1) / (ior + 1), 2) * 2 * specular_level, 1);
-    float grazing = pow(1 - to_eye, 5);
-    /* As `ior` nears 1 there is no coat left to reflect, even at a grazing angle. */
-    float edge_on = min(50 * head_on, 1);
-    float coat = mix(head_on, max((1 - rough) * edge_on, head_on), grazing);
-    vector mirrored = reflect(-eye, facing), bent = 0;
-    if (glass > 0) {
-        float eta = facing . outward > 0 || thinwalled != 0 ? 1 / ior : ior, reflected, passed;
-        fresnel(-eye, facing, eta, reflected, passed);
-        coat = mix(coat, reflected, clear);
-        bent = thinwalled != 0 ? -eye : refract(-eye, facing, eta);
-    }
-    color tint = mix(min(head_on * specular_tint, 1), base, metal);
-    color mirror = mix(min(coat * mix(specular_tint, color(1), grazing), 1),
-                       mix(base, max(color(1 - rough), base), grazing), metal);
+    /* The level scales the head-on reflection, and the gloss has the index that reflects so much. */
+    float head_on = min(principled_head_on(ior) * 2 * specular_level, 0.99);
+    if ((speculariorlevel > 0 && ior != 1) || thinfilmthickness > 0)
+        body += solid * bsdf("dielectric", outward, "roughness", rough, "anisotropy", anisotropy, "tangent", grain,
+                             "ior", (1 + sqrt(head_on)) / (1 - sqrt(head_on)), "tint", specular_tint, FILM, "cover", 1);
+    uniform float through = clamp(translucency, 0, 1);
+    body += solid * base * (1 - through) * bsdf("diffuse", outward, "roughness", diffuseroughness, "color", base);
+    body += solid * base * through * bsdf("translucent", outward);
 
-    /* The cone of reflected rays stays above the surface. */
-    float cone = min(2 * width, asin(to_eye)) * step(0.05, rough);
-    /* The faint reflections of a coat are not worth tracing within other reflections. */
-    uniform float level = raylevel();
-    float traced = reflections != 0 && (level == 0 || metal + clear > 0) ? 1 : 0;
-    /* The few rays of a rough reflection would catch a small highlight now and then, as a speck. */
-    uniform string came_as = "", label = roughness > 0.2 ? "rough" : roughness >= 0.05 ? "glossy" : "";
-    rayinfo("label", came_as);
-    if (came_as == "rough" || label == "")
-        label = came_as;
-    uniform float least_width = came_as == "rough" ? 0.4 : came_as == "glossy" ? 0.15 : 0;
-    float shine_width = max(width, least_width);
-    color diffused = ambient() * unoccluded, highlights = 0, sky = diffused, sky_behind = ambient();
-    illuminance(P, facing, PI / 2) {
-        uniform float is_dome = 0;
-        float nondiffuse = 0, nonspecular = 0, size = 0, open = 1;
-        lightsource("__nondiffuse", nondiffuse);
-        lightsource("__nonspecular", nonspecular);
-        lightsource("__dome", is_dome);
-        lightsource("__size", size);
-        vector way = normalize(L), half = normalize(principled_nearest(way, mirrored, size) + eye);
-        float to_light = max(facing . way, 0);
-        /* A light with a size widens its highlight, which dims to keep its energy. */
-        float share = shine_width / (shine_width + size / 2);
-        diffused += Cl * (to_light * (1 - nondiffuse) * (is_dome != 0 ? unoccluded : 1));
-        highlights += Cl * mix(tint, color(mix(edge_on, 1, metal)), pow(1 - clamp(half . eye, 0, 1), 5)) *
-                      (principled_lobe(shine_width, facing . half, to_light, to_eye) * share * share * (1 - nonspecular));
-        if (is_dome != 0) {
-            lightsource("__dome_open", open);
-            sky += principled_dome(mirrored, max(cone, least_width)) * (traced != 0 ? 1 : open) * unoccluded;
-            if (glass > 0)
-                sky_behind += principled_dome(bent, shine_width);
-        }
-    }
+    /* Ambient light has no direction, so all but glass reflect it by their colour head-on. */
+    body += ambient() * unoccluded * (metal * base + solid * mix(base, color(1), head_on));
+    Ci = Oi * (layers + under_coat * body + glow * emission());
 
-    uniform float rays = level > 0 || roughness < 0.05 ? 1 : samples;
-    float covered = 0;
-    if (traced != 0) {
-        color seen = trace(P, mirrored, "samplecone", cone, "samples", rays, "label", label,
-                           "occlusion", covered);
-        sky = seen + (1 - covered) * sky;
-    }
-    color body = diffused * (1 - metal - clear);
-    if (glass > 0) {
-        color seen = trace(P, bent, "samplecone", width * step(0.05, rough), "samples", rays,
-                           "label", label, "occlusion", covered);
-        body += (seen + (1 - covered) * sky_behind) * clear;
-    }
-    Ci = Oi * (base * body * (1 - coat) + mirror * sky + highlights + glow);
-
-    /* Shadow rays do not bend, so to them glass is a tinted filter. */
-    if (glass > 0 && isshadowray() != 0)
-        Oi *= 1 - base * (clear * (1 - head_on));
+    /* Shadow rays do not bend. Where no bounced path brings the light that passes glass, it is a filter to them. */
+    if (glass > 0 && __bounces_diffuse == 0 && isshadowray() != 0)
+        Oi *= 1 - filter * passed * (clear * (1 - principled_head_on(ior)));
 }

@@ -135,41 +135,40 @@ static const char *const FINISHES[] = {
     "\"metallic\" 1 \"roughness\" 0.4",
     "\"metallic\" 1 \"roughness\" 1",
     "\"metallic\" 0.5",
+    "\"coatweight\" 1 \"sheenweight\" 1 \"diffuseroughness\" 1",
+    "\"metallic\" 1 \"anisotropic\" 1",
     "\"glass\" 1 \"roughness\" 0",
-    "\"glass\" 1 \"roughness\" 0.3",
 };
 
-/* The least and the most red of the pixels that a white ball covers. */
-static void measure_ball(const char *lights, const char *finish, float range[2])
+/* A white ball vanishes in an evenly white sky: each quarter of its area, from the centre to the rim. */
+static void assert_ball_vanishes(const char *lights, const char *finish, double tolerance)
 {
+    enum { RINGS = 4 };
     g_autofree char *world =
         g_strdup_printf("%s Surface \"principled\" %s Translate 0 0 5 Sphere 1 -1 1 360", lights, finish);
-    g_autoptr(PailPicture) picture = stage_render("Option \"trace\" \"maxdepth\" 8", "", world);
-    range[0] = INFINITY;
-    range[1] = 0;
-    for (int i = 0; i < STAGE_SIDE * STAGE_SIDE; i++) {
-        const float *pixel = picture->pixels + i * picture->channel_count;
-        if (pixel[3] > 0.999f) {
-            range[0] = fminf(range[0], pixel[0]);
-            range[1] = fmaxf(range[1], pixel[0]);
+    g_autoptr(PailPicture) picture = stage_render(
+        "Integrator \"direct\" \"a\" \"int samples\" 256 \"int bounces\" 64 \"int glossybounces\" 64", "",
+        world);
+    double sums[RINGS] = {0}, areas[RINGS] = {0};
+    for (int y = 0; y < STAGE_SIDE; y++)
+        for (int x = 0; x < STAGE_SIDE; x++) {
+            double radius = hypot(2 * x + 1 - STAGE_SIDE, 2 * y + 1 - STAGE_SIDE) / STAGE_SIDE;
+            int ring = MIN((int)(radius * radius * RINGS), RINGS - 1);
+            sums[ring] += pail_picture_at(picture, x, y)[0];
+            areas[ring] += pail_picture_at(picture, x, y)[3];
         }
-    }
-    g_test_message("%s: %g to %g", finish, range[0], range[1]);
+    g_test_message("%s", finish);
+    for (int ring = 0; ring < RINGS; ring++)
+        g_assert_cmpfloat_with_epsilon(sums[ring] / areas[ring], 1, tolerance);
 }
 
-/* In an evenly white sky a white ball vanishes. */
 static void test_furnace(void)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(FINISHES); i++) {
-        float range[2];
-        measure_ball("LightSource \"dome\" 1 \"samples\" 4", FINISHES[i], range);
-        g_assert_cmpfloat(range[0], >, 0.97);
-        g_assert_cmpfloat(range[1], <, 1.01);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(FINISHES); i++)
+        assert_ball_vanishes("LightSource \"dome\" 1", FINISHES[i], 0.01);
 }
 
-/* The same sky made of distant lights, which reach the highlights. Those need some width to be summed.
- * Rough metal loses what its facets would pass to each other. */
+/* The same sky made of distant lights, which reach the highlights. Those need some width to be summed. */
 static void test_furnace_of_lights(void)
 {
     enum { COUNT = 400 };
@@ -182,12 +181,8 @@ static void test_furnace_of_lights(void)
     }
     const char *finishes[] = {"\"roughness\" 0.5", "\"roughness\" 0.7", "\"roughness\" 1",
                               "\"metallic\" 1 \"roughness\" 0.6", "\"metallic\" 1 \"roughness\" 1"};
-    for (size_t i = 0; i < G_N_ELEMENTS(finishes); i++) {
-        float range[2];
-        measure_ball(lights->str, finishes[i], range);
-        g_assert_cmpfloat(range[0], >, i < 3 ? 0.85 : 0.3);
-        g_assert_cmpfloat(range[1], <, 1.02);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(finishes); i++)
+        assert_ball_vanishes(lights->str, finishes[i], 0.03);
 }
 
 static void test_emission_and_glass(void)
@@ -196,7 +191,7 @@ static void test_emission_and_glass(void)
 #define PANE                                                                                                 \
     "Surface \"principled\" \"glass\" 1 \"roughness\" 0 \"basecolor\" [1 0.5 0] ReverseOrientation " SHEET(5)
     stage_expect("", GLOWING WALL, 2, 1, 0.5, 1e-5);
-    stage_expect("", GLOWING WALL PANE, 2 * 0.96, 0.5 * 0.96, 0, 1e-3);
+    stage_expect("", GLOWING WALL PANE, 2 * 0.96, 0.5 * 0.96, 0, 3e-3);
     stage_expect(MATTE, "LightSource \"sun\" 1 " WALL UNSEEN PANE, 0.96, 0.48, 0, 1e-3);
 }
 

@@ -148,7 +148,6 @@ static void test_messages(void)
         {{PLAIN_CARD "surf 0 1 0 1 1 2 3 4\n", RED_MTL},
          "warning: free-form curves and surfaces are left out"},
         {WITH("disp grey.ppm\n"), "warning: the displacement map \"grey.ppm\" is left out"},
-        {WITH("Pc 1\n"), "warning: a material's clear coat is not rendered"},
         {{PLY("ascii", "float", "", FACES(4000000000)) PLY_CORNERS "3 0 1 2\n", NULL},
          "cut short in face 2 of 4000000000"},
         {{PLY("ascii", "float", "", FACES(1)) PLY_CORNERS "3 0 1 4\n", NULL},

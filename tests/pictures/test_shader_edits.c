@@ -41,8 +41,8 @@ static void check_edits(const GString *edits, int count, const char *edited_scen
 /* These switch features on and off, and the ball's opacity to shadow rays with them. */
 static void test_values(void)
 {
-    static const char *const values[] = {"\"metallic\" 1",    "\"roughness\" 0", "\"basecolor\" [1 0.2 0]",
-                                         "\"reflections\" 0", "\"metallic\" 0",  "\"glass\" 0.7",
+    static const char *const values[] = {"\"metallic\" 1",   "\"roughness\" 0", "\"basecolor\" [1 0.2 0]",
+                                         "\"coatweight\" 1", "\"metallic\" 0",  "\"glass\" 0.7",
                                          "\"glass\" 0"};
     const char *key = "\"from\" [2 2 -4] \"to\" [0 0 0] \"intensity\" 20";
     g_autoptr(GString) edits = g_string_new(NULL);

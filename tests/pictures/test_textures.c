@@ -34,7 +34,7 @@ static void assert_card(const PailScratch *folder, const char *requests, const c
 }
 
 /* With an index of 1 there is no coat, so under ambient light the surface is its base colour. */
-#define MATTE "\"principled\" \"ior\" 1 \"reflections\" 0 "
+#define MATTE "\"principled\" \"ior\" 1 "
 #define GLOWING "\"principled\" \"ior\" 1 \"basecolor\" [0 0 0] \"emission\" [1 1 1] "
 #define MAKE(source, rest) "MakeTexture \"" source "\" \"a.tx\" \"periodic\" \"periodic\" \"box\" 1 1 " rest
 

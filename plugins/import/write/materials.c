@@ -147,11 +147,6 @@ static void write_body(FILE *rib, const ImportMaterial *material)
         rib_float(rib, "glass", material->glass);
         write_number(rib, "thinwalled", material->thickness <= 0, 0);
     }
-    /* What a rough dielectric mirrors is too faint and too blurred to be worth its rays. */
-    bool may_be_smooth =
-        roughness <= 0.3 || (material->maps[IMPORT_MAP_ROUGHNESS].picture && !material->by_glossiness);
-    if (material->metallic == 0 && material->glass == 0 && !by_specular && !may_be_smooth)
-        rib_float(rib, "reflections", 0);
     const double *emission = material->emission, strength = material->emission_strength;
     write_color(rib, "emission",
                 (const double[]){emission[0] * strength, emission[1] * strength, emission[2] * strength}, 0);
@@ -160,42 +155,35 @@ static void write_body(FILE *rib, const ImportMaterial *material)
     write_number(rib, "srgb", !material->raw_colors, 1);
 }
 
-/* The shader takes these and works out their patterns, but has no lobes for them. */
-static void warn_of_missing_lobe(const ImportModel *model, const char *name)
-{
-    import_warn(model, "%s is not rendered", name);
-}
-
 static void write_layers(FILE *rib, const ImportModel *model, const ImportMaterial *material)
 {
     if (material->coat > 0) {
         rib_float(rib, "coatweight", material->coat);
         rib_float(rib, "coatroughness", material->coat_roughness);
         write_number(rib, "coatnormalscale", material->coat_normal_scale, 1);
-        warn_of_missing_lobe(model, "a material's clear coat");
     }
     if (material->sheen[0] + material->sheen[1] + material->sheen[2] > 0) {
         rib_float(rib, "sheenweight", 1);
         write_color(rib, "sheentint", material->sheen, 1);
         rib_float(rib, "sheenroughness", material->sheen_roughness);
-        warn_of_missing_lobe(model, "a material's sheen");
     }
     if (material->anisotropy > 0) {
         rib_float(rib, "anisotropic", material->anisotropy);
         rib_float(rib, "anisotropicrotation", material->anisotropy_rotation / (2 * G_PI));
-        warn_of_missing_lobe(model, "a material's anisotropy");
     }
     if (material->film > 0) {
         rib_float(rib, "thinfilmthickness", material->film_thickness);
         rib_float(rib, "thinfilmior", material->film_ior);
-        warn_of_missing_lobe(model, "a material's iridescence");
+        if (material->metallic > 0)
+            import_warn(model, "iridescence on metal is left out");
+        if (material->film < 1)
+            import_warn(model, "partial iridescence is rendered at full strength");
     }
     const double *tint = material->attenuation_color;
     bool is_volume = material->glass > 0 && material->thickness > 0;
     if (is_volume && isfinite(material->attenuation_distance) && tint[0] + tint[1] + tint[2] < 3) {
         write_color(rib, "absorptioncolor", tint, 1);
         rib_float(rib, "absorptiondistance", material->attenuation_distance);
-        warn_of_missing_lobe(model, "absorption within glass");
     }
     if (is_volume && material->dispersion > 0)
         import_warn(model, "dispersion within glass is left out");

@@ -140,9 +140,7 @@ void import_write_floor(FILE *rib, const ImportSpace *space)
 {
     fputs("AttributeBegin\n", rib);
     rib_identifier(rib, "floor");
-    fputs("Surface \"principled\" \"basecolor\" [0.14 0.14 0.14] \"roughness\" [1] \"reflections\" "
-          "[0]\nTranslate",
-          rib);
+    fputs("Surface \"principled\" \"basecolor\" [0.14 0.14 0.14] \"roughness\" [1]\nTranslate", rib);
     rib_numbers(
         rib, (const float[]){space->centre.x, space->bound.min.y - space->radius / 500, space->centre.z}, 3);
     float side = FLOOR_RADII * space->radius;

@@ -199,8 +199,8 @@ static void count_draws(const PailBsdf *bsdf, double *observed)
         PailBsdfSample sample;
         KERNELS->sample(bsdf, &random, &sample);
         for (int lane = 0; lane < PAIL_LANES; lane++) {
-            int ring = (int)(acos(CLAMP(sample.direction.z[lane], -1, 1)) / G_PI * RINGS);
-            double turns = atan2(sample.direction.y[lane], sample.direction.x[lane]) / (2 * G_PI) + 1;
+            int ring = (int)(acosf(CLAMP(sample.direction.z[lane], -1, 1)) / G_PI * RINGS);
+            double turns = atan2f(sample.direction.y[lane], sample.direction.x[lane]) / (2 * G_PI) + 1;
             observed[sample.valid[lane] ? MIN(ring, RINGS - 1) * SECTORS + (int)(turns * SECTORS) % SECTORS
                                         : CELLS - 1]++;
         }
