@@ -5,6 +5,9 @@
 
 enum { MAX_HITS = 256 };
 
+/* In u and v: short beside a texel of most maps, and still long enough to give a slope. */
+#define SHARP_STEP 0x1p-9f
+
 /* ---- The grid's source */
 
 static PailVec3 tangent_at(const PailSurfacePoint *point, int axis)
@@ -15,9 +18,11 @@ static PailVec3 tangent_at(const PailSurfacePoint *point, int axis)
 }
 
 /* The change of u or v that spans a ray's width. */
-static float step_across(float width, PailVec3 tangent)
+static float step_across(const PailHitGrid *hits, int hit, int axis)
 {
-    float step = width / pail_vec3_length(tangent);
+    if (hits->sharp)
+        return SHARP_STEP;
+    float step = hits->width[hit] / pail_vec3_length(tangent_at(&hits->points[hit], axis));
     return step > 0 && step < INFINITY ? step : 1;
 }
 
@@ -40,8 +45,9 @@ static void find_variable(const PailGrid *grid, PailGridVariable which, float *c
 {
     const PailHitGrid *hits = pail_grid_as_hits(grid);
     if (which == PAIL_GRID_DU || which == PAIL_GRID_DV) {
+        int axis = which == PAIL_GRID_DV;
         for (int i = 0; i < hits->hit_count; i++)
-            channels[i] = step_across(hits->width[i], tangent_at(&hits->points[i], which == PAIL_GRID_DV));
+            channels[i] = hits->steps[axis] ? hits->steps[axis][i] : step_across(hits, i, axis);
         copy_from_hits(hits, channels);
         return;
     }
@@ -82,7 +88,7 @@ static void find_derivative(const PailGrid *grid, int axis, const float *channel
 {
     const PailHitGrid *hits = pail_grid_as_hits(grid);
     if (!hits->steps[axis]) {
-        *hits->lacked_neighbours = true;
+        *hits->lacked_neighbours |= !hits->sharp;
         memset(out, 0, sizeof(float) * grid->stride);
         return;
     }
@@ -102,7 +108,7 @@ static void add_neighbour(PailHitGrid *hits, int hit, int axis)
     int stride = hits->grid.stride, index = (axis + 1) * hits->hit_count + hit;
     const PailSurfacePoint *point = &hits->points[hit];
     PailVec3 tangent = tangent_at(point, axis);
-    float step = hits->steps[axis][hit] = step_across(hits->width[hit], tangent);
+    float step = hits->steps[axis][hit] = step_across(hits, hit, axis);
     PailVec3 offset = pail_vec3_scale(tangent, step);
     hits->points[index] = pail_surface_point_move(point, offset);
     pail_vec3_set(hits->grid.P, stride, index,
@@ -229,6 +235,7 @@ static PailHitGrid *hit_grid_new(PailArena *scratch, const PailHitShading *shadi
         .arrival = shading->arrival,
         .hit_count = group->count,
         .displaced = instance->traits.displaced,
+        .sharp = shading->cuts_out && instance->cut_out,
         .lacked_neighbours = pail_arena_array0(scratch, bool, 1),
         .points = pail_arena_array(scratch, PailSurfacePoint, count),
     };
@@ -340,6 +347,10 @@ static void shade_group(PailRayService *service, const PailHitShading *shading, 
     const PailRayInstance *instance = shading->hits[group->rays[0]].instance;
     uint64_t material = instance->traits.material_key;
     void *key = GSIZE_TO_POINTER(material ? material : (uintptr_t)instance->primitive->attributes);
+    if (shading->cuts_out && instance->cut_out) {
+        try_shading(service, shading, group, instance->traits.needs_slopes);
+        return;
+    }
     if (!g_hash_table_contains(service->needs_derivatives, key) &&
         try_shading(service, shading, group, false))
         return;

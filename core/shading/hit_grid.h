@@ -18,6 +18,9 @@ typedef struct {
     PailRayArrival arrival;
     int hit_count;
     bool displaced, moves;
+    /* A cut-out's maps are not filtered, as the tracer has settled other hits by their very place, and since
+     * the colour of clear texels would bleed in. */
+    bool sharp;
     bool *lacked_neighbours; /* set when a derivative is asked of a grid that has only its hits */
     PailSurfacePoint *points;
     int varying_argument_count; /* of the surface's, which come first among the primvars of the grid's shape
@@ -62,6 +65,7 @@ typedef struct {
     /* For PAIL_FIND_LOBES, in place of the results. Each hit comes once, with its ray in `rays`. */
     void (*scatter)(void *user, const PailHitGrid *hits, const PailShadedLobes *lobes, const int *rays);
     void *user;
+    bool cuts_out; /* as in the PailRayFilter that found the hits */
 } PailHitShading;
 
 /* Writes Ci and Oi for each ray with a hit. What the query does not want may be zero. */

@@ -158,7 +158,8 @@ static void find_opacity(Cast *cast, uint64_t key)
     float *opacity = cast->found.opacity;
     for (int i = 0; i < stride; i++)
         opacity[i] = (float)-cast->active[i];
-    pail_tracer_occlude(cast->service->tracer, &cast->batch, cast->query->kind, cast->active,
+    pail_tracer_occlude(cast->service->tracer, &cast->batch,
+                        (PailRayFilter){PAIL_MEET_VISIBLE, .kind = cast->query->kind}, cast->active,
                         cast->undecided);
     cast->service->counts->hits += before - count_active(cast);
     for (int i = 0; i < stride; i++)

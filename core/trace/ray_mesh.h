@@ -6,13 +6,15 @@
 #pragma once
 
 #include "trace/bvh.h"
+#include "trace/cut_out.h"
 #include "trace/tessellation.h"
 
 /* How tracing, which shades nothing, learns what shaders do to geometry. */
 typedef struct {
-    /* These two are called on the thread that traces. */
+    /* These three are called on the thread that traces. */
     PailRayTraits (*classify)(void *user, const PailPrimitive *primitive);
     float (*displacement_bound)(void *user, const PailPrimitive *primitive);
+    void (*bake_cut_out)(void *user, const PailPrimitive *primitive, PailCutOut *cut_out);
     /* On any thread. */
     void (*displace)(void *user, PailGrid *const *grids, int count);
     void *user;

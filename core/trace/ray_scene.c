@@ -158,14 +158,16 @@ static PailRayInstance *instance_new(PailRayBuilder *builder, const PailPrimitiv
                     [PAIL_RAY_CAMERA] = primitive->attributes->seen_by_camera},
         .blocks = traits.opaque && !primitive->solid,
         .is_solid = primitive->solid != NULL,
-        .has_levels = primitive->detail_range[0] > 0 ||
-                      primitive->detail_range[1]<
-                          1, .has_colours = pail_shape_primvar(primitive->poses[0].shape, "Cs", 3) != NULL,
-                          .moves = motion_steps> 1,
+        .moves = motion_steps > 1,
+        .has_levels = primitive->detail_range[0] > 0 || primitive->detail_range[1] < 1,
+        .has_colours = pail_shape_primvar(primitive->poses[0].shape, "Cs", 3) != NULL,
         .has_normals = pail_shape_primvar(primitive->poses[0].shape, "N", 3) != NULL,
         .step_count = step_count,
     };
     instance->seen_by_all = !memchr(instance->seen_by, false, sizeof instance->seen_by);
+    if (traits.cut_out_key)
+        instance->cut_out =
+            pail_once_table_entry(scene->cut_outs, &traits.cut_out_key, sizeof traits.cut_out_key);
     derive_matrices(scene, instance);
     for (int step = 0; step < step_count && step_count > 1; step++) {
         PailMatrix matrix =
@@ -221,6 +223,21 @@ PailRayMesh *pail_ray_instance_mesh(PailRayBuilder *builder, const PailRayInstan
     builder->counts->build_seconds += seconds_since(start);
     pail_once_end(&scope, built);
     return built ? mesh : NULL;
+}
+
+const PailCutOut *pail_ray_instance_cut_out(PailRayBuilder *builder, const PailRayInstance *instance)
+{
+    PailOnceEntry *entry = instance->cut_out;
+    PailOnceScope scope;
+    if (G_LIKELY(pail_once_is_built(&entry->once)) || !pail_once_begin(&entry->once, &scope))
+        return entry->value;
+    PailCutOut *cut_out = g_new(PailCutOut, 1);
+    builder->shaders.bake_cut_out(builder->shaders.user, instance->primitive, cut_out);
+    if (pail_ray_scene_is_cancelled(builder->scene))
+        g_clear_pointer(&cut_out, g_free);
+    entry->value = cut_out;
+    pail_once_end(&scope, cut_out != NULL);
+    return cut_out;
 }
 
 /* ---- Groups */
@@ -295,6 +312,7 @@ PailRayScene *pail_ray_scene_new(PailRayCache *cache, const PailFrame *frame, co
     PailRayScene *scene = g_new0(PailRayScene, 1);
     scene->frame = frame;
     scene->cancelled = cancelled;
+    scene->cut_outs = pail_once_table_new(g_free);
     scene->tessellator = (PailTessellator){.cache = cache, .camera = &frame->camera};
     scene->group = (PailRayGroup){.primitives = frame->primitives, .primitive_count = frame->primitive_count};
     return scene;
@@ -307,6 +325,7 @@ void pail_ray_scene_free(PailRayScene *scene)
     pail_ray_cache_sweep(cache, KEPT_GENERATIONS);
     clear_group(cache, &scene->group.resident);
     g_clear_pointer(&scene->tessellator.view, pail_ray_view_unref);
+    pail_once_table_free(scene->cut_outs);
     g_free(scene);
 }
 

@@ -5,6 +5,7 @@
  * first enters its bound. A procedural is expanded then, into a group with a hierarchy of its own. */
 #pragma once
 
+#include "base/once_table.h"
 #include "scene/frame.h"
 #include "trace/ray_mesh.h"
 
@@ -51,6 +52,7 @@ typedef struct {
 
     const PailPrimitive *primitive;
     PailRayTraits traits;
+    PailOnceEntry *cut_out; /* NULL unless it is one */
     PailMatrix mesh_to_camera, normal_to_camera;
     PailResidentSlot expansion;        /* of a procedural */
     PailMatrix mesh_to_camera_steps[]; /* if it has more than one */
@@ -76,6 +78,7 @@ struct PailRayScene {
     const PailFrame *frame;
     const atomic_bool *cancelled;
     PailTessellator tessellator;
+    PailOnceTable *cut_outs;
     PailOnce prepared; /* all that follows, and the tessellator's view */
     /* The hierarchy lies along the world's axes, where floors and walls have thin boxes. The eye stays at the
      * origin, and a distance along a ray is the same in both spaces. */
@@ -115,6 +118,8 @@ PailRayGroup *pail_ray_instance_expand(PailRayBuilder *builder, PailRayGroup *ow
 /* The instance's own mesh, or a child of `parent`. */
 PailRayMesh *pail_ray_instance_mesh(PailRayBuilder *builder, const PailRayInstance *instance,
                                     PailRayMesh *parent, PailRayMeshChild *child);
+/* For an instance that is one. */
+const PailCutOut *pail_ray_instance_cut_out(PailRayBuilder *builder, const PailRayInstance *instance);
 
 /* From mesh space to the rays' at a time from 0 to 1. */
 PailMatrix pail_ray_instance_matrix(const PailRayInstance *instance, float time);

@@ -18,6 +18,9 @@
 typedef struct {
     bool opaque; /* to shadow rays */
     bool displaced;
+    bool may_emit;
+    bool needs_slopes;         /* a cut-out whose normals or tangents come from derivatives */
+    uint64_t cut_out_key;      /* equal for primitives that have the same PailCutOut; 0 for none */
     uint64_t displacement_key; /* a hash of all that the displaced points depend on, but shape and camera */
     uint64_t material_key;     /* equal for primitives whose hits can be shaded together; 0 for none */
 } PailRayTraits;

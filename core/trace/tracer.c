@@ -1,6 +1,6 @@
 /* A ray's whole way: down the top level, into an instance's mesh space, through the mesh's accelerator and
- * its children. Accelerators know only triangles, so a hit that is trimmed away, culled or inside a solid is
- * dropped here, and its ray goes on. */
+ * its children. Accelerators know only triangles, so a hit that is trimmed away, cut out, culled or inside a
+ * solid is dropped here, and its ray goes on. */
 #include "trace/tracer.h"
 
 #include "trace/hit.h"
@@ -82,6 +82,7 @@ typedef struct {
     Walk *walk;
     const PailRayInstance *instance;
     PailRayMesh *mesh;
+    const PailCutOut *cut_out; /* or NULL */
     int count;
     int numbers[ENTRY_SIZE];
     PailRay rays[ENTRY_SIZE];
@@ -102,10 +103,24 @@ static bool culls_backs(const Entry *entry)
            !entry->instance->is_solid;
 }
 
+/* A shadow ray goes on past an edge too, to look for something that blocks it. */
+static bool is_cut_out(const Entry *entry, int member)
+{
+    const PailRay *ray = &entry->rays[member];
+    PailCut cut = pail_hit_cut(
+        &(PailRayHit){entry->instance, entry->mesh, ray->triangle, ray->u, ray->v, ray->far}, entry->cut_out);
+    if (cut != PAIL_CUT_UNKNOWN || entry->walk->hits)
+        return cut == PAIL_CUT_CLEAR;
+    entry->walk->undecided[entry->numbers[member]] = -1;
+    return true;
+}
+
 static bool is_left_out(const Entry *entry, int member)
 {
     const PailRay *ray = &entry->rays[member];
     if (entry->mesh->trimmed && is_trimmed_away(entry->mesh, ray))
+        return true;
+    if (entry->cut_out && is_cut_out(entry, member))
         return true;
     if (!culls_backs(entry))
         return false;
@@ -154,7 +169,7 @@ static void meet_triangles(Entry *entry)
 {
     Walk *walk = entry->walk;
     const PailRayMesh *mesh = entry->mesh;
-    if (!walk->hits && !mesh->trimmed) {
+    if (!walk->hits && !mesh->trimmed && !entry->cut_out) {
         mesh->accelerator->occlude(mesh->built, entry->rays, entry->count, &walk->tests);
         for (int i = 0; i < entry->count; i++) {
             walk->rays[entry->numbers[i]].far = entry->rays[i].far;
@@ -163,7 +178,7 @@ static void meet_triangles(Entry *entry)
         return;
     }
     mesh->accelerator->intersect(mesh->built, entry->rays, entry->count, &walk->tests);
-    bool leaves_out = mesh->trimmed || culls_backs(entry);
+    bool leaves_out = mesh->trimmed || entry->cut_out || culls_backs(entry);
     for (int i = 0; i < entry->count; i++) {
         if (leaves_out)
             skip_left_out(entry, i);
@@ -180,6 +195,7 @@ static void visit_child(void *user, int number, const int *members, int count)
     Entry *outer = user, entry;
     entry.walk = outer->walk;
     entry.instance = outer->instance;
+    entry.cut_out = outer->cut_out;
     entry.mesh = pail_ray_instance_mesh(&outer->walk->tracer->builder, outer->instance, outer->mesh,
                                         &outer->mesh->children[number]);
     entry.count = count;
@@ -251,6 +267,12 @@ static bool ray_sees(const Walk *walk, const PailRayInstance *instance, int ray)
            (!filter->kinds || instance->seen_by[filter->kinds[ray]]);
 }
 
+/* Shadow rays that the whole instance blocks have no use for it. */
+static bool uses_cut_out(const Walk *walk, const PailRayInstance *instance)
+{
+    return walk->filter.cuts_out && instance->cut_out && (walk->hits || !instance->blocks);
+}
+
 /* For no more rays than an entry holds. */
 static void meet_instance(Walk *walk, const PailRayInstance *instance, const int *numbers, int count)
 {
@@ -270,10 +292,13 @@ static void meet_instance(Walk *walk, const PailRayInstance *instance, const int
     entry.count = 0;
     if (!entry.mesh)
         return;
+    entry.cut_out =
+        uses_cut_out(walk, instance) ? pail_ray_instance_cut_out(&walk->tracer->builder, instance) : NULL;
     if (instance->step_count == 1) {
         PailMeshApproach approach = {.to_mesh = &instance->aligned_to_mesh,
                                      .sphere_radius = entry.mesh->sphere_radius,
-                                     .inner_radius = walk->hits ? 0 : entry.mesh->inner_radius,
+                                     .inner_radius =
+                                         walk->hits || entry.cut_out ? 0 : entry.mesh->inner_radius,
                                      .rays = walk->rays,
                                      .indices = numbers,
                                      .count = count,
@@ -321,7 +346,7 @@ static void visit_instance(void *user, int index, const int *numbers, int count)
     if (!passes_filter(&walk->filter, instance))
         return;
     walk->tracer->met_motion |= instance->moves;
-    if (walk->hits || instance->blocks) {
+    if (walk->hits || instance->blocks || uses_cut_out(walk, instance)) {
         for (int first = 0; first < count; first += ENTRY_SIZE)
             meet_instance(walk, instance, numbers + first, MIN(count - first, ENTRY_SIZE));
         return;
@@ -365,13 +390,10 @@ static void walk_scene(Walk *walk, const PailRayBatch *batch, const int32_t *act
     }
 }
 
-void pail_tracer_occlude(PailTracer *tracer, const PailRayBatch *batch, PailRayKind kind, int32_t *active,
+void pail_tracer_occlude(PailTracer *tracer, const PailRayBatch *batch, PailRayFilter filter, int32_t *active,
                          int32_t *undecided)
 {
-    Walk walk = {.tracer = tracer,
-                 .filter = {PAIL_MEET_VISIBLE, .kind = kind},
-                 .unblocked = active,
-                 .undecided = undecided};
+    Walk walk = {.tracer = tracer, .filter = filter, .unblocked = active, .undecided = undecided};
     memset(undecided, 0, sizeof(int32_t) * batch->stride);
     walk_scene(&walk, batch, active);
     for (int i = 0; i < batch->stride; i += PAIL_LANES)

@@ -45,6 +45,7 @@ typedef struct {
     const int32_t *kinds;
     const uint64_t *numbers;
     bool culls_backs; /* of surfaces that have one side, as the camera does */
+    bool cuts_out;    /* settles what it can of cut-outs, for a caller that shades the rest unfiltered */
 } PailRayFilter;
 
 typedef struct {
@@ -67,7 +68,7 @@ void pail_tracer_intersect(PailTracer *tracer, const PailRayBatch *batch, const 
 
 /* Clears `active` for the rays that something opaque blocks. Sets `undecided` for those of the rest that may
  * meet something else, and clears it otherwise. */
-void pail_tracer_occlude(PailTracer *tracer, const PailRayBatch *batch, PailRayKind kind, int32_t *active,
+void pail_tracer_occlude(PailTracer *tracer, const PailRayBatch *batch, PailRayFilter filter, int32_t *active,
                          int32_t *undecided);
 
 /* Whether a ray's time can matter. Only after pail_tracer_begin(). */

@@ -137,7 +137,8 @@ PailHitShading pail_wavefront_shading(const PailWavefront *wave, const PailRayQu
                             .spread = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, spread),
                             .arrival = arrival,
                             .key = pail_hash_child(depth, queue == &wave->paths ? wave->layer : -1),
-                            .keys = keys};
+                            .keys = keys,
+                            .cuts_out = true};
 }
 
 static void pass_obstructions(PailWavefront *wave, const PailPathKernels *kernels, const PailRayBatch *batch)
@@ -153,6 +154,37 @@ static void pass_obstructions(PailWavefront *wave, const PailPathKernels *kernel
         wave->hits[rays[i]].instance = NULL;
 }
 
+/* A ray that will not scatter again only looks for light, so most of their hits need no shading. Where
+ * diffuse light does not bounce, shaders must see these rays as they see those of shadows, since each stands
+ * in for a light sample, and glass lets those through. */
+static void end_last_rays(PailWavefront *wave, PailHitShading shading)
+{
+    const float *onward = PAIL_QUEUE_CHANNEL(&wave->paths, PailPaths, onward);
+    int stride = wave->paths.stride;
+    PailRayHit *as_shadows = NULL;
+    for (int ray = 0; ray < wave->paths.count; ray++) {
+        PailRayHit *hit = &wave->hits[ray];
+        if (!hit->instance || onward[ray] + onward[stride + ray] + onward[2 * stride + ray] > 0)
+            continue;
+        if (hit->instance->traits.opaque && !hit->instance->traits.may_emit) {
+            hit->instance = NULL;
+        } else if (!wave->options->bounces_diffuse) {
+            as_shadows =
+                as_shadows ? as_shadows : pail_arena_array0(wave->service->scratch, PailRayHit, stride);
+            as_shadows[ray] = *hit;
+        }
+    }
+    if (!as_shadows)
+        return;
+    shading.hits = as_shadows;
+    shading.arrival.kind = PAIL_RAY_TRANSMISSION;
+    shading.arrival.depths[PAIL_RAY_TRANSMISSION]++;
+    pail_shade_hits(wave->service, &shading);
+    for (int ray = 0; ray < wave->paths.count; ray++)
+        if (as_shadows[ray].instance)
+            wave->hits[ray].instance = NULL;
+}
+
 /* Takes `paths` to their next surfaces. */
 static void advance(PailWavefront *wave, const PailPathKernels *kernels)
 {
@@ -160,7 +192,7 @@ static void advance(PailWavefront *wave, const PailPathKernels *kernels)
     PailArenaMark mark = pail_arena_mark(service->scratch);
     PailRayBatch batch = pail_ray_queue_batch(&wave->paths);
     PailRayFilter filter = {PAIL_MEET_VISIBLE, .kinds = PAIL_QUEUE_CHANNEL(&wave->paths, PailPaths, kind),
-                            .culls_backs = wave->depth == 0};
+                            .culls_backs = wave->depth == 0, .cuts_out = true};
     pail_tracer_intersect(service->tracer, &batch, pail_wavefront_activate(wave, &wave->paths), filter,
                           wave->hits);
     if (wave->layer == 0) {
@@ -178,6 +210,8 @@ static void advance(PailWavefront *wave, const PailPathKernels *kernels)
     shading.wanted = PAIL_FIND_LOBES;
     shading.scatter = kernels->scatter;
     shading.user = wave;
+    if (wave->depth > 0)
+        end_last_rays(wave, shading);
     pail_shade_hits(service, &shading);
     pail_arena_rewind(service->scratch, mark);
 }

@@ -366,7 +366,7 @@ PAIL_INLINE PailMask play_roulette(const PailWavefront *wave, PailPaths *paths, 
         paths->throughput = pail_wide3_scale(paths->throughput, 1 / chance);
     }
     if (!wave->options->bounces_diffuse) {
-        PailWide onward = pail_wide_min(pail_wide_sqrt(largest(paths->onward)), pail_wide(1));
+        PailWide onward = largest(paths->onward);
         paths->onward = pail_wide3_select(pail_wide_less(random, chance * onward),
                                           pail_wide3_scale(paths->onward, 1 / onward), grey(pail_wide(0)));
     }

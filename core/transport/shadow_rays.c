@@ -30,8 +30,9 @@ static void look_through_layers(PailWavefront *wave, int32_t *undecided, int32_t
         left[rays[i]] = 1;
 
     for (int layer = 0; layer < PAIL_MAX_PATH_LAYERS && count > 0; layer++, shading.key++) {
-        pail_tracer_intersect(wave->service->tracer, &batch, undecided,
-                              (PailRayFilter){PAIL_MEET_TRANSLUCENT, .kind = PAIL_RAY_TRANSMISSION}, hits);
+        pail_tracer_intersect(
+            wave->service->tracer, &batch, undecided,
+            (PailRayFilter){PAIL_MEET_TRANSLUCENT, .kind = PAIL_RAY_TRANSMISSION, .cuts_out = true}, hits);
         pail_shade_hits(wave->service, &shading);
         int kept = 0;
         for (int i = 0; i < count; i++) {
@@ -105,7 +106,9 @@ void pail_wavefront_trace_shadows(PailWavefront *wave, int32_t *active)
     int32_t *unblocked = pail_arena_array0(service->scratch, int32_t, queue->stride);
     int32_t *undecided = pail_arena_array(service->scratch, int32_t, queue->stride);
     memcpy(unblocked, shadowed, sizeof(int32_t) * queue->count);
-    pail_tracer_occlude(service->tracer, &batch, PAIL_RAY_TRANSMISSION, unblocked, undecided);
+    pail_tracer_occlude(service->tracer, &batch,
+                        (PailRayFilter){PAIL_MEET_VISIBLE, .kind = PAIL_RAY_TRANSMISSION, .cuts_out = true},
+                        unblocked, undecided);
     int cast = 0, blocked = 0;
     for (int ray = 0; ray < queue->count; ray++) {
         active[ray] = unblocked[ray] | ~shadowed[ray];
