@@ -11,7 +11,7 @@
 enum {
     CELL_DEPTH = 7, /* in the quadtree */
     MAX_DEPTH = 14,
-    POLAR_ROWS = 16,        /* of texels */
+
     SIDE = 1 << CELL_DEPTH, /* cells */
     CELL_COUNT = SIDE * SIDE,
     BLOCK = 4, /* cells along a side of what counts as one light in the means */
@@ -26,6 +26,9 @@ enum {
 
 /* A square with this share of the bright part's light is looked at more closely. */
 #define REFINED_SHARE (1.0f / 8192)
+
+/* Of what a blurred lookup finds, the share that is kept in case unblurred ones have missed it. */
+#define BLURRED_SHARE 0.02f
 
 /* Bit 0 of a child's number is set for the right half, and bit 1 for the lower. */
 typedef struct {
@@ -203,14 +206,18 @@ static PailVec3 look_up_abreast(Survey *survey, Lookup middle, float aspect)
     return look_up_mean(survey, lookups, count);
 }
 
-/* Blurring the rows round a pole adds light, since the outer ones are longer. */
+/* Blurred lookups find where the light is, but spread a small sun over several times its size, and add light
+ * round a pole, whose outer rows are longer. These reach a little past the square, so as not to miss a sun's
+ * rim. */
 static PailVec3 look_up_unblurred(Survey *survey, Square square)
 {
+    uint32_t count = pail_wide_pad((int)pail_min(4 / texel_aspect(survey, direction_of(square)), SIDE));
     Lookup lookups[SIDE];
-    for (uint32_t i = 0; i < SIDE; i++)
-        lookups[i] = (Lookup){
-            .direction = point_in(square, ((float)i + 0.5f) / SIDE, pail_hash_to_unit(i * 0x9e3779b9U))};
-    return look_up_mean(survey, lookups, SIDE);
+    for (uint32_t i = 0; i < count; i++) {
+        float x = ((float)i + 0.5f) / (float)count, y = ((float)(i * 3 % PAIL_LANES) + 0.5f) / PAIL_LANES;
+        lookups[i] = (Lookup){.direction = point_in(square, 1.25f * x - 0.125f, 1.25f * y - 0.125f)};
+    }
+    return look_up_mean(survey, lookups, (int)count);
 }
 
 static void read_squares(Survey *survey, const Square *squares, int count, PailVec3 *colours)
@@ -260,24 +267,6 @@ static Node node_of(const Patch children[4])
     return node;
 }
 
-static bool is_within_a_texel(const Survey *survey, Square square)
-{
-    return square.depth == MAX_DEPTH || solid_angle(square) < survey->texel_angle;
-}
-
-static Patch survey_leaf(Survey *survey, Square square, PailVec3 colour)
-{
-    Patch leaf = {0, bright_light(survey, square, colour), colour};
-    if (leaf.bright == 0)
-        return leaf;
-    PailVec3 direction = direction_of(square);
-    survey->moment = pail_vec3_add(survey->moment, pail_vec3_scale(direction, leaf.bright));
-    bool is_polar = texel_aspect(survey, direction) < pail_min(POLAR_ROWS * sqrtf(survey->texel_angle), 0.5f);
-    if (is_polar && is_within_a_texel(survey, square))
-        leaf.colour = look_up_unblurred(survey, square);
-    return leaf;
-}
-
 static Patch survey_square(Survey *survey, Square square, PailVec3 colour);
 
 static Patch survey_children(Survey *survey, Square square)
@@ -303,19 +292,35 @@ static Patch survey_children(Survey *survey, Square square)
     return (Patch){.colour = patch.colour};
 }
 
+/* A cell or less, with the colour of its blurred lookup. */
+static Patch survey_detail(Survey *survey, Square square, PailVec3 colour)
+{
+    Patch leaf = {0, bright_light(survey, square, colour), colour};
+    if (leaf.bright == 0)
+        return leaf;
+    float texels = solid_angle(square) / survey->texel_angle;
+    bool splits = leaf.bright > survey->refined_light;
+    if (texels < 1) {
+        leaf.colour = look_up_unblurred(survey, square);
+        leaf.bright = pail_max(bright_light(survey, square, leaf.colour), BLURRED_SHARE * leaf.bright);
+        splits = leaf.bright > 8 * survey->refined_light && texels > 1.0f / 16;
+    }
+    if (splits && square.depth < MAX_DEPTH)
+        return survey_children(survey, square);
+    survey->moment = pail_vec3_add(survey->moment, pail_vec3_scale(direction_of(square), leaf.bright));
+    return leaf;
+}
+
 /* `colour` is that of a square smaller than a cell. A cell that is split gets the mean of its parts, which is
  * nearer to the map's integral than a wide lookup is. */
 static Patch survey_square(Survey *survey, Square square, PailVec3 colour)
 {
-    PailVec3 *cell = square.depth == CELL_DEPTH ? &survey->cells[square.row * SIDE + square.column] : NULL;
-    if (cell)
-        colour = *cell;
-    bool splits =
-        square.depth < CELL_DEPTH ||
-        (bright_light(survey, square, colour) > survey->refined_light && !is_within_a_texel(survey, square));
-    Patch patch = splits ? survey_children(survey, square) : survey_leaf(survey, square, colour);
-    if (cell)
-        *cell = patch.colour;
+    if (square.depth != CELL_DEPTH)
+        return square.depth < CELL_DEPTH ? survey_children(survey, square)
+                                         : survey_detail(survey, square, colour);
+    PailVec3 *cell = &survey->cells[square.row * SIDE + square.column];
+    Patch patch = survey_detail(survey, square, *cell);
+    *cell = patch.colour;
     return patch;
 }
 

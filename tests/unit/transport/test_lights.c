@@ -227,6 +227,23 @@ static void test_dome_gives_its_integral(void)
     }
 }
 
+/* Samples follow even a sun of one texel so closely that their weights hardly differ. */
+static void test_small_suns_are_quiet(void)
+{
+    const SunnyMap maps[] = {
+        {256, 100, 30, 1, 1, 1e8f}, {1024, 700, 150, 1, 1, 1e9f}, {1024, 200, 200, 3, 3, 1e8f}};
+    for (size_t i = 0; i < G_N_ELEMENTS(maps); i++) {
+        g_autoptr(LightStage) stage = light_stage_new();
+        PailVec3 normal;
+        write_map(stage, maps[i], &normal);
+        light_stage_load(stage, "LightSource \"dome\" 1 \"map\" \"sky.tif\"");
+        light_stage_place(stage, pail_vec3(0, 0, 0), normal);
+        double variance = light_stage_irradiance(stage, SAMPLES).relative_variance;
+        g_test_message("relative variance %g", variance);
+        g_assert_cmpfloat(variance, <, 0.1);
+    }
+}
+
 static void test_dome_density(void)
 {
     g_autoptr(LightStage) stage = light_stage_new();
@@ -528,6 +545,7 @@ int main(int argc, char **argv)
     g_test_add_func("/lights/near-lights-are-quiet", test_near_lights_are_quiet);
     g_test_add_func("/lights/densities", test_densities);
     g_test_add_func("/lights/dome/integral", test_dome_gives_its_integral);
+    g_test_add_func("/lights/dome/small-suns", test_small_suns_are_quiet);
     g_test_add_func("/lights/dome/density", test_dome_density);
     g_test_add_func("/lights/windows/dome", test_windows);
     g_test_add_func("/lights/windows/sun", test_sun_through_a_window);
