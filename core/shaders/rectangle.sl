@@ -3,12 +3,10 @@
 light rectangle(float intensity = 1; color lightcolor = 1;
                 point from = point "shader" (0, 0, 0), to = point "shader" (0, 0, 1);
                 vector up = vector "shader" (0, 1, 0);
-                float width = 1, height = 1, spread = PI, samples = 16, shadows = 1; string lightgroup = "";
-                output varying float __size = 0)
+                float width = 1, height = 1, spread = PI, samples = 16, shadows = 1; string lightgroup = "")
 {
     vector toward;
     color arriving = __panel_light(Ps, from, to, up, width, height, 0, spread, samples, shadows, toward);
-    __size = sqrt(arriving[1]);
     illuminate(Ps + toward) {
         Cl = intensity * lightcolor * arriving;
     }

@@ -3,8 +3,7 @@
 light spot(float intensity = 1; color lightcolor = 1;
            point from = point "shader" (0, 0, 0), to = point "shader" (0, 0, 1);
            float coneangle = radians(30), conedeltaangle = radians(5), radius = 0.1, samples = 8, shadows = 1,
-                 beamdistribution = 0, range = 0; string profile = "", lightgroup = "";
-           output varying float __size = 0)
+                 beamdistribution = 0, range = 0; string profile = "", lightgroup = "")
 {
     uniform float rays = radius <= 0 ? 1 : raylevel() > 0 ? ceil(samples / 4) : samples;
     vector axis = normalize(to - from);
@@ -18,7 +17,6 @@ light spot(float intensity = 1; color lightcolor = 1;
             Cl *= max(1 - pow(length(L) / range, 4), 0);
         if (profile != "")
             Cl *= __profile_light(profile, L, axis);
-        __size = radius / length(L);
         if (shadows != 0)
             Cl *= transmission(Ps, from, "samplecone", atan(radius, length(L)), "samples", rays,
                                "maxdist", length(L) - radius);

@@ -1,11 +1,9 @@
 /* A distant disk, `angle` radians across, with traced shadows. */
 light sun(float intensity = 1; color lightcolor = 1;
           point from = point "shader" (0, 0, 0), to = point "shader" (0, 0, 1);
-          float angle = radians(2), samples = 8, shadows = 1; string lightgroup = "";
-          output uniform float __size = 0)
+          float angle = radians(2), samples = 8, shadows = 1; string lightgroup = "")
 {
     uniform float rays = angle <= 0 ? 1 : raylevel() > 0 ? ceil(samples / 4) : samples;
-    __size = angle / 2;
     solar(to - from, 0) {
         Cl = intensity * lightcolor;
         if (shadows != 0)
