@@ -2,7 +2,8 @@
 
 #include "render/record.h"
 
-enum { MOST_PIXELS = 60000, FEWEST_PIXELS = 2000, DRAFT_SAMPLES = 2, DRAFT_PATHS = 4, BAND_ROWS = 16 };
+enum { MOST_PIXELS = 60000, FEWEST_PIXELS = 2000, PIXELS_WITHOUT_PACE = 8000 };
+enum { DRAFT_SAMPLES = 2, DRAFT_PATHS = 4, BAND_ROWS = 16 };
 
 /* A draft has as many pixels as can be shaded again in the first time, or hidden anew in the second. */
 #define REPLAY_SECONDS 0.035
@@ -14,18 +15,17 @@ struct PailDraft {
     bool prepared; /* for a drag of lights */
     PailDraftPace *pace;
     PailViewport viewport;
-    PailFloat4 *colors; /* over the small frame's crop */
-    float *depths;
+    float *pixels; /* of the small frame's crop */
 };
 
 /* Paths cannot be replayed, and REYES takes all of a grid's at once, so their drafts are the ray hider's. */
-static bool traces_paths(const PailOptions *options)
+static bool traces_paths(const PailDraftPace *pace, const PailOptions *options)
 {
-    return !options->depth_only &&
-           (options->hider == PAIL_HIDER_RAYTRACE || options->integrator.bounces_diffuse);
+    return !options->depth_only && (pace->traces_paths || options->hider == PAIL_HIDER_RAYTRACE ||
+                                    options->integrator.bounces_diffuse);
 }
 
-static void shrink(PailFrame *frame, int factor)
+static void shrink(PailFrame *frame, int factor, bool by_rays)
 {
     PailCamera *camera = &frame->camera;
     PailOptions *options = &frame->options;
@@ -38,7 +38,7 @@ static void shrink(PailFrame *frame, int factor)
     options->filter = PAIL_FILTER_BOX;
     options->filter_width = options->filter_height = 1;
     options->bucket_size = 0;
-    if (traces_paths(options)) {
+    if (by_rays) {
         pail_options_use_camera_rays(options, DRAFT_PATHS);
         options->filter = PAIL_FILTER_GAUSSIAN;
         options->filter_width = options->filter_height = 2;
@@ -55,14 +55,17 @@ static void set_factor(PailDraft *draft, int factor)
     pail_viewport_clear(&draft->viewport);
     draft->frame = *draft->viewport.scene->frame;
     draft->factor = factor;
-    shrink(&draft->frame, factor);
+    bool by_rays = traces_paths(draft->pace, &draft->frame.options);
+    shrink(&draft->frame, factor, by_rays);
+    draft->viewport.keeps &= !by_rays;
 }
 
 void pail_draft_pace_learn(PailDraftPace *pace, const PailViewport *viewport)
 {
     const PailOptions *options = &viewport->frame->options;
     pace->seconds_per_pixel = viewport->seconds / (double)pail_rect_area(options->crop);
-    if (traces_paths(options))
+    pace->traces_paths |= pail_transport_is_used(viewport->scene->transport);
+    if (traces_paths(pace, options))
         pace->seconds_per_pixel *= (double)DRAFT_PATHS / options->integrator.samples;
 }
 
@@ -70,23 +73,27 @@ PailDraft *pail_draft_new(const PailRenderScene *scene, PailDraftPace *pace)
 {
     PailDraft *draft = g_new0(PailDraft, 1);
     draft->pace = pace;
-    draft->viewport = (PailViewport){
-        .scene = scene, .frame = &draft->frame, .keeps = !traces_paths(&scene->frame->options)};
+    draft->viewport = (PailViewport){.scene = scene, .frame = &draft->frame, .keeps = true};
     set_factor(draft, factor_for(scene, MOST_PIXELS));
     /* Rounding may make a coarser crop a pixel wider or taller. */
     PailRect crop = draft->frame.options.crop;
     size_t room = (size_t)(pail_rect_width(crop) + 1) * (pail_rect_height(crop) + 1);
-    draft->colors = g_new(PailFloat4, room);
-    draft->depths = g_new0(float, room);
+    draft->pixels = g_new0(float, room * scene->frame->options.channel_count);
     return draft;
 }
 
 void pail_draft_free(PailDraft *draft)
 {
     pail_viewport_clear(&draft->viewport);
-    g_free(draft->colors);
-    g_free(draft->depths);
+    g_free(draft->pixels);
     g_free(draft);
+}
+
+/* Counted from the crop's corner. */
+static float *pixel_at(const PailDraft *draft, int x, int y)
+{
+    const PailOptions *options = &draft->frame.options;
+    return draft->pixels + ((size_t)y * pail_rect_width(options->crop) + x) * options->channel_count;
 }
 
 static void collect(void *user, const PailBucketRecord *record, const float *pixels)
@@ -94,14 +101,9 @@ static void collect(void *user, const PailBucketRecord *record, const float *pix
     PailDraft *draft = user;
     const PailOptions *options = &draft->frame.options;
     PailRect rect = pail_rect_within(record->rect, options->crop);
-    for (int y = rect.y0; y < rect.y1; y++) {
-        for (int x = rect.x0; x < rect.x1; x++, pixels += options->channel_count) {
-            int index = y * pail_rect_width(options->crop) + x;
-            draft->colors[index] = pail_float4_load(pixels);
-            if (options->has_depth)
-                draft->depths[index] = pixels[4];
-        }
-    }
+    size_t row_length = (size_t)pail_rect_width(rect) * options->channel_count;
+    for (int y = rect.y0; y < rect.y1; y++, pixels += row_length)
+        memcpy(pixel_at(draft, rect.x0, y), pixels, row_length * sizeof(float));
 }
 
 static bool render_small(PailDraft *draft)
@@ -123,25 +125,26 @@ static Between locate(int pixel, int factor, int start, int end)
     return (Between){first, MIN(first + 1, end - start - 1), position - first};
 }
 
+/* Only colour and alpha are blended: a blend of depths or of Cryptomatte's hashes means nothing. */
 static void enlarge_row(const PailDraft *draft, const Between *columns, int count, int y, float *pixels)
 {
     const PailOptions *options = &draft->frame.options;
-    int width = pail_rect_width(options->crop);
+    const int channel_count = options->channel_count;
     Between row = locate(y, draft->factor, options->crop.y0, options->crop.y1);
-    const PailFloat4 *upper = draft->colors + row.first * width;
-    const PailFloat4 *lower = draft->colors + row.second * width;
-    for (const Between *column = columns; column < columns + count;
-         column++, pixels += options->channel_count) {
-        PailFloat4 left = upper[column->first] + (lower[column->first] - upper[column->first]) * row.blend;
-        PailFloat4 right =
-            upper[column->second] + (lower[column->second] - upper[column->second]) * row.blend;
+    const float *upper = pixel_at(draft, 0, row.first), *lower = pixel_at(draft, 0, row.second);
+    for (const Between *column = columns; column < columns + count; column++, pixels += channel_count) {
+        int first = column->first * channel_count, second = column->second * channel_count;
+        PailFloat4 left = pail_float4_load(upper + first), right = pail_float4_load(upper + second);
+        left += (pail_float4_load(lower + first) - left) * row.blend;
+        right += (pail_float4_load(lower + second) - right) * row.blend;
         pail_float4_store(pixels, left + (right - left) * column->blend);
-        if (options->has_depth)
-            pixels[4] = draft->depths[row.first * width + column->first];
+        const float *nearest = (row.blend < 0.5f ? upper : lower) + (column->blend < 0.5f ? first : second);
+        for (int channel = 4; channel < channel_count; channel++)
+            pixels[channel] = nearest[channel];
     }
 }
 
-/* In bands across the picture. Shader outputs stay 0. */
+/* In bands across the picture. */
 static void deliver_enlarged(const PailDraft *draft, double start)
 {
     const PailRenderContext *context = draft->viewport.scene->context;
@@ -197,8 +200,9 @@ void pail_draft_deliver(PailDraft *draft)
 {
     double start = pail_clock_seconds();
     bool is_fresh = !draft->viewport.replay;
-    if (is_fresh && draft->pace->seconds_per_pixel > 0) {
-        double pixels = FRESH_SECONDS / draft->pace->seconds_per_pixel;
+    if (is_fresh) {
+        double pace = draft->pace->seconds_per_pixel;
+        double pixels = pace > 0 ? FRESH_SECONDS / pace : PIXELS_WITHOUT_PACE;
         set_factor(draft, factor_for(draft->viewport.scene, CLAMP(pixels, FEWEST_PIXELS, MOST_PIXELS)));
     }
     if (!render_small(draft))

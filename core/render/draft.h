@@ -9,6 +9,7 @@ typedef struct PailDraft PailDraft;
  * size that comes in time. */
 typedef struct {
     double seconds_per_pixel; /* 0 until it is known */
+    bool traces_paths;        /* some picture has, if only for the lobes of one surface */
 } PailDraftPace;
 
 /* Learns from a viewport that has just been rendered anew, be it a draft's or the whole picture's. */

@@ -84,6 +84,7 @@ static void render_frame(void *user, PailFrame *frame)
     pass.parse_seconds = pass.start - session->parse_start;
     forget_caches(session);
     enter_frame(session, frame);
+    session->draft_pace = (PailDraftPace){0};
     if (pail_viewport_deliver(&session->viewport, pass))
         pail_draft_pace_learn(&session->draft_pace, &session->viewport);
     g_clear_pointer(&session->live, pail_live_scene_free);

@@ -31,6 +31,11 @@ void pail_transport_relight(PailTransport *transport, const PailFrame *lit)
     transport->frame = lit;
 }
 
+bool pail_transport_is_used(const PailTransport *transport)
+{
+    return transport->lights != NULL;
+}
+
 struct PailIntegrator {
     PailTransport *transport;
     PailRayService *service;

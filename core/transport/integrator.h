@@ -20,6 +20,9 @@ void pail_transport_free(PailTransport *transport);
 /* Goes on with a frame that differs only in its lights, while no integrator runs. */
 void pail_transport_relight(PailTransport *transport, const PailFrame *lit);
 
+/* Whether a path has been traced under its present lights. Only while no integrator runs. */
+bool pail_transport_is_used(const PailTransport *transport);
+
 /* One thread's. Shaders that it runs may enter it again. */
 typedef struct PailIntegrator PailIntegrator;
 

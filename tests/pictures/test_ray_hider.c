@@ -215,6 +215,36 @@ static void test_draft_then_cancel_then_final(const void *hider)
     g_assert_cmpfloat(squared_error(watcher->final, fresh), ==, 0);
 }
 
+static void test_draft_has_outputs(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    pail_scratch_write(folder, "scene.rib",
+                       FORMAT "Display \"+albedo.tif\" \"file\" \"albedo\" " RAYS PATHS LENS WORLD LAMP(5)
+                           CORNER BALL);
+    g_autoptr(PailTestSession) session =
+        pail_test_session_new(&(PailJob){.files = (const char *const[]){"scene.rib", NULL},
+                                         .directory = folder,
+                                         .interactive = true,
+                                         .samples = 1});
+    g_assert_true(pail_render_run(session->render));
+    g_assert_true(pail_render_edit(session->render, "drag",
+                                   "EditBegin \"light\" EditLight 1 \"intensity\" 20 EditEnd", true));
+    g_assert_cmpfloat_with_epsilon(pail_picture_at(session->picture, 1, 1)[DEPTH], 7, 1e-3);
+    g_assert_cmpfloat_with_epsilon(pail_picture_at(session->picture, 1, 1)[DEPTH + 1], 0.8, 1e-3);
+}
+
+/* No viewer listens in the scratch folder, but asking for one makes the job progressive. */
+static void test_progress_counts_rough_rounds(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    pail_scratch_write(folder, "scene.rib", FORMAT RAYS LENS WORLD SQUARE "WorldEnd");
+    g_autofree char *sockets = g_strconcat("XDG_RUNTIME_DIR=", folder, NULL);
+    g_autoptr(PailOutcome) outcome =
+        pail_run(folder, sockets, "pail", "--view", "-Progress", "--bucket-size=32", "scene.rib");
+    g_assert_cmpstr(outcome->output, ==,
+                    "R90000 0%\nR90000 1%\nR90000 6%\nR90000 25%\nR90000 50%\nR90000 100%\n");
+}
+
 static void test_inspection(void)
 {
     g_autoptr(Watcher) watcher =
@@ -275,6 +305,8 @@ int main(int argc, char **argv)
     g_test_add_data_func("/ray-hider/progressive/reyes", &reyes, test_refines_to_the_batch_picture);
     g_test_add_data_func("/ray-hider/draft/rays", RAYS, test_draft_then_cancel_then_final);
     g_test_add_data_func("/ray-hider/draft/reyes", "", test_draft_then_cancel_then_final);
+    g_test_add_func("/ray-hider/draft/outputs", test_draft_has_outputs);
+    g_test_add_func("/ray-hider/progressive/progress", test_progress_counts_rough_rounds);
     g_test_add_func("/ray-hider/inspection", test_inspection);
     return g_test_run();
 }
