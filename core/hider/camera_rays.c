@@ -18,9 +18,11 @@ void pail_ray_camera_init(PailRayCamera *rays, const PailFrame *frame)
         pail_vec3_scale(pail_vec3_sub(pail_view_unproject(&view, width, 0, 1), rays->corner), 1 / width);
     rays->down =
         pail_vec3_scale(pail_vec3_sub(pail_view_unproject(&view, 0, height, 1), rays->corner), 1 / height);
-    float pixel = sqrtf(pail_vec3_length(rays->across) * pail_vec3_length(rays->down));
-    rays->width = camera->perspective ? 0 : pixel;
-    rays->spread = camera->perspective ? pixel : 0;
+    /* A ray stands for its cell. As wide as a pixel, it would blur textures once more than the filter does.
+     */
+    float cell = sqrtf(pail_vec3_length(rays->across) * pail_vec3_length(rays->down)) / (float)rays->cells;
+    rays->width = camera->perspective ? 0 : cell;
+    rays->spread = camera->perspective ? cell : 0;
     rays->poses[0] = PAIL_MATRIX_IDENTITY;
     for (int i = 1; i < camera->pose_count; i++)
         rays->poses[i] = pail_matrix_multiply(&camera->poses[i].camera_to_world, &camera->world_to_camera);

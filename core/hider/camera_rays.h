@@ -15,7 +15,7 @@ typedef struct {
     int cells; /* along each side of a pixel */
     /* Where the raster's corner lies at a depth of 1, and the steps to the next pixel and the next row. */
     PailVec3 corner, across, down;
-    float width, spread;              /* a pixel is width + spread * distance wide */
+    float width, spread;              /* a ray is width + spread * distance wide */
     PailMatrix poses[PAIL_MAX_POSES]; /* from the camera's space in each of its poses to the rays' */
 } PailRayCamera;
 

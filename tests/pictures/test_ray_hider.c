@@ -74,6 +74,19 @@ static void test_depth_filters(void)
     g_assert_cmpfloat(pail_picture_at(nearest, 0, 0)[DEPTH], ==, FLT_MAX);
 }
 
+static void test_shaders_filter_over_a_cell(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    pail_scratch_write(folder, "footprint.sl", "surface footprint() { Oi = 1; Ci = sqrt(area(P)); }");
+    for (int side = 1; side <= 4; side *= 2) {
+        g_autoptr(PailPicture) picture =
+            pail_picture_render_text(FORMAT RAYS LENS WORLD "Surface \"footprint\" " SQUARE "WorldEnd",
+                                     &(PailJob){.directory = folder, .samples = side * side});
+        double pixel = 6 * 2 * tan(G_PI / 9) / HEIGHT;
+        g_assert_cmpfloat_with_epsilon(pail_picture_at(picture, 16, 12)[0] * side, pixel, 0.01 * pixel);
+    }
+}
+
 /* ---- The same bits */
 
 static void test_stable(void)
@@ -297,6 +310,7 @@ int main(int argc, char **argv)
     }
     g_test_add_func("/ray-hider/any-count-of-samples", test_any_count_of_samples_covers_fully);
     g_test_add_func("/ray-hider/depth-filters", test_depth_filters);
+    g_test_add_func("/ray-hider/footprint", test_shaders_filter_over_a_cell);
     g_test_add_func("/ray-hider/stable", test_stable);
     g_test_add_data_func("/ray-hider/seed/rays", RAYS, test_seed_moves_the_samples);
     g_test_add_data_func("/ray-hider/seed/reyes", "", test_seed_moves_the_samples);
