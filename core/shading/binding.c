@@ -110,6 +110,15 @@ static void prepare_for_edits(PailShadingWorker *worker, const PailBoundShaders 
         opacity_variant(worker, bound);
 }
 
+/* Only a light that runs within such a surface can read what it has written. */
+static bool writes_parameters(const PailShader *shader)
+{
+    bool writes = false;
+    for (int i = 0; i < shader->parameter_count; i++)
+        writes |= shader->variables[i]->written && shader->variables[i]->output;
+    return writes;
+}
+
 static PailBoundShaders bind_shaders(PailShadingWorker *worker, const PailPrimitive *primitive)
 {
     const PailShading *shading = worker->shading;
@@ -121,7 +130,8 @@ static PailBoundShaders bind_shaders(PailShadingWorker *worker, const PailPrimit
                         !pail_values_find(primitive->poses[0].shape->primvars, shading->names.Os),
         .exports_written = attributes->atmosphere && attributes->atmosphere->shader->asks_surface,
         .publishes = shading->lights_ask_surface,
-        .classic_lobes = shading->settings.frame->options.integrator.bounces_diffuse,
+        .classic_lobes = shading->settings.frame->options.integrator.bounces_diffuse &&
+                         !(shading->lights_ask_surface && writes_parameters(attributes->surface->shader)),
         .wanted = shading->output_names,
         .wanted_count = shading->output_name_count,
     };

@@ -285,12 +285,14 @@ static PailRayArrival next_arrival(const PailRayQuery *query)
     return arrival;
 }
 
-/* Shadows have no limit, so that the last bounce is still lit rightly. */
+/* Shadows have no limit, so that the last bounce is still lit rightly. Where paths bounce, occlusion has none
+ * either, or a dome would shine through the walls of a room. */
 static bool is_too_deep(const Cast *cast)
 {
     const PailRayArrival *arrival = &cast->shading.arrival;
     const PailAttributes *attributes = cast->query->grid->primitive->attributes;
-    if (arrival->kind == PAIL_RAY_TRANSMISSION)
+    if (arrival->kind == PAIL_RAY_TRANSMISSION || (cast->query->wanted == PAIL_FIND_OPACITY &&
+                                                   cast->service->frame->options.integrator.bounces_diffuse))
         return false;
     int limit =
         arrival->kind == PAIL_RAY_DIFFUSE ? attributes->max_diffuse_depth : attributes->max_specular_depth;

@@ -110,34 +110,46 @@ static void find_derivative(const PailGrid *grid, G_GNUC_UNUSED int axis, G_GNUC
 static const PailGridSource source = {
     .variable = find_variable, .primvar = find_primvar, .derivative = find_derivative};
 
+/* The light's rays take their settings from the grid's primitive, and must not tell which one stands for all.
+ */
+static const PailPrimitive *without_ray_settings(const PailPrimitive *primitive, PailArena *arena)
+{
+    PailPrimitive *copy = pail_arena_copy(arena, primitive, sizeof *copy);
+    PailAttributes *attributes = pail_arena_copy(arena, primitive->attributes, sizeof *attributes);
+    PailAttributes defaults = pail_attributes_default();
+    attributes->shading_rate = defaults.shading_rate;
+    attributes->trace_bias = defaults.trace_bias;
+    attributes->max_diffuse_depth = defaults.max_diffuse_depth;
+    attributes->max_specular_depth = defaults.max_specular_depth;
+    copy->attributes = attributes;
+    return copy;
+}
+
+/* Many paths share a pixel, so a light is told that a ray sees the points, and casts its fewer samples. */
 static void light_grid_init(PailHitGrid *hits, const PailLightPoints *points, PailArena *arena)
 {
     size_t bytes = sizeof(float) * points->stride;
-    float *zeros = pail_arena_alloc0(arena, bytes), *detail = pail_arena_alloc(arena, bytes);
-    for (int i = 0; i < points->stride; i++)
-        detail[i] = points->primitive->detail_range[0];
+    float *zeros = pail_arena_alloc0(arena, bytes);
     *hits = (PailHitGrid){
         .grid = {.source = &source,
-                 .primitive = points->primitive,
-                 .key = points->key,
+                 .primitive = without_ray_settings(points->primitive, arena),
+                 .key = (uint64_t)points->arrival.depth,
                  .count = points->count,
                  .stride = points->stride,
                  .vertex_count = points->count,
                  .P = pail_arena_copy(arena, points->position, 3 * bytes),
                  .arrival = &hits->arrival},
-        .arrival = {.kind = PAIL_RAY_DIFFUSE,
-                    .label = "",
-                    .depth = 1,
-                    .incident = points->incident,
-                    .keys = points->keys},
+        .arrival = points->arrival,
         .hit_count = points->count,
         .lacked_neighbours = pail_arena_array0(arena, bool, 1),
         .face_normal = pail_arena_copy(arena, points->normal, 3 * bytes),
         .error = zeros,
         .width = zeros,
         .time = pail_arena_copy(arena, points->time, bytes),
-        .detail = detail,
+        .detail = pail_arena_copy(arena, points->detail, bytes),
     };
+    hits->arrival.depth = MAX(hits->arrival.depth, 1);
+    hits->arrival.label = "";
 }
 
 static float share_of(const PailChannel *withheld, int point)

@@ -13,7 +13,7 @@
 #pragma once
 
 #include "shading/lobes.h"
-#include "shading/shading.h"
+#include "shading/rays.h"
 
 /* Weights, emission and colour are multiplied by the opacity, as Ci is. */
 typedef struct {
@@ -42,12 +42,12 @@ PailShadedLobes pail_shade_lobes(PailShadingWorker *worker, const PailGrid *grid
 /* Up to PAIL_GRID_MAX_POINTS points that one light is to shine on. */
 typedef struct {
     int count, stride;
-    const PailPrimitive *primitive; /* that of any of them, for attributes */
-    uint64_t key;                   /* of the grid, for random() and rays */
-    const uint32_t *keys;           /* of its points, as in PailRayArrival */
-    const float *position;          /* clear of the surface, so that a shadow ray may start there */
-    const float *normal, *incident; /* Ns and Is */
-    const float *time;              /* of their rays, from 0 to 1 */
+    /* That of any of them; that of all, if the light reads its primitive or asks its surface. */
+    const PailPrimitive *primitive;
+    PailRayArrival arrival;     /* with `incident` for Is, and with keys */
+    const float *position;      /* clear of the surface, so that a shadow ray may start there */
+    const float *normal;        /* Ns */
+    const float *time, *detail; /* of their rays */
 } PailLightPoints;
 
 typedef struct {

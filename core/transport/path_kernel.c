@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "shading/ray_origins.h"
 #include "sl/maths.h"
+#include "sl/syntax.h"
 #include "transport/lanes.h"
 #include "transport/sobol.h"
 #include "transport/wavefront.h"
@@ -247,12 +248,14 @@ static void run_light_shaders(const PailWavefront *wave, const Scattering *at, P
         int first = pail_mask_first_lane(left), lanes[PAIL_LANES], count = 0;
         const PailLight *light = samples->shaders[first];
         const PailPrimitive *primitive = at->vertices->primitives[first];
-        bool any_primitive = !pail_lights_read_primitive(wave->service);
+        bool any_primitive =
+            !pail_lights_read_primitive(wave->service) && !light->instance.shader->asks_surface;
         PAIL_FOR_LANES (lane, left)
             if (samples->shaders[lane] == light &&
                 (any_primitive || at->vertices->primitives[lane] == primitive))
                 lanes[count++] = (int)lane;
-        float position[3 * PAIL_LANES], normal[3 * PAIL_LANES], incident[3 * PAIL_LANES], time[PAIL_LANES];
+        float position[3 * PAIL_LANES], normal[3 * PAIL_LANES], incident[3 * PAIL_LANES];
+        float time[PAIL_LANES], detail[PAIL_LANES];
         uint32_t keys[PAIL_LANES];
         for (int i = 0; i < PAIL_LANES; i++) {
             int lane = lanes[MIN(i, count - 1)];
@@ -261,10 +264,14 @@ static void run_light_shaders(const PailWavefront *wave, const Scattering *at, P
             pail_vec3_set(incident, PAIL_LANES, i,
                           pail_vec3_scale(get_lane(&at->vertices->to_eye, lane), -1));
             time[i] = at->ray.time[lane];
+            detail[i] = at->ray.detail[lane];
             keys[i] = pail_hash_pair(at->ray.key[lane], at->ray.sample[lane]);
         }
-        PailLightPoints points = {count,    PAIL_LANES, primitive, wave->depth, keys,
-                                  position, normal,     incident,  time};
+        PailLightPoints points = {count,    PAIL_LANES, primitive, wave->arrival,
+                                  position, normal,     time,      detail};
+        points.arrival.depth += wave->depth;
+        points.arrival.incident = incident;
+        points.arrival.keys = keys;
         PailShadedLight shaded = pail_shade_light(wave->service->worker, light, &points, scratch);
         for (int i = 0; i < count; i++) {
             int lane = lanes[i];

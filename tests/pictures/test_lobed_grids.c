@@ -17,6 +17,14 @@ static const char *const shaders[][2] = {
     {"mirror.sl", "surface mirror() { Ci = trace(P, reflect(I, normalize(N))); }"},
     {"speckled.sl", "surface speckled() { normal n = faceforward(normalize(N), I);"
                     "Ci = random() * diffuse(n) + 0.2 * trace(P, n, \"samplecone\", 1, \"samples\", 2); }"},
+    {"looped.sl", "surface looped() { normal n = faceforward(normalize(N), I);"
+                  "illuminance(P, n, PI / 2) Ci += Cl * (normalize(L) . n); }"},
+    {"telling.sl",
+     "surface telling(output float level = 0) { level = 0.25; Ci = diffuse(faceforward(normalize(N), I)); }"},
+    {"asking.sl",
+     "light asking() { float level = 0; surface(\"level\", level); solar((0, 0, 1), 0) Cl = level; }"},
+    {"echo.sl",
+     "light echo() { normal n = faceforward(normalize(N), I); illuminate(Ps + n) Cl = 0.1 * trace(Ps, n); }"},
     {"lamp.sl",
      "light lamp(float intensity = 1; point from = point \"shader\" (0, 0, 0); float __nondiffuse = 0)"
      "{ illuminate(from) Cl = intensity / L.L; }"},
@@ -86,6 +94,37 @@ static void test_a_light_can_withhold_diffuse(void)
         0);
 }
 
+static void test_a_light_hears_its_surface(void)
+{
+    g_assert_cmpfloat_with_epsilon(mean_of(PATH(4), "LightSource \"asking\" 1 Surface \"telling\" " WALL),
+                                   0.25, 1e-4);
+}
+
+/* What its ray hits is lit by the same light, until the limit of depth. */
+static void test_a_light_that_traces_ends(void)
+{
+    g_assert_cmpfloat_with_epsilon(mean_of("", "LightSource \"echo\" 2 " ROOM("lamp", "lobed")), 0.5 / 0.95,
+                                   0.01);
+}
+
+static void test_a_dome_stays_out_of_a_room(void)
+{
+    const char *world = "LightSource \"dome\" 1 \"samples\" 4 Surface \"looped\" Sphere 2 -2 2 360 "
+                        "Surface \"matte\" Disk 1 0.2 360";
+    g_assert_cmpfloat(mean_of(PATH(4), world), <, 0.002);
+}
+
+/* Whether diffuse() is a lobe or runs the lights itself, the panel counts once. */
+static void test_an_area_light_counts_once(void)
+{
+#define PANEL                                                                                                \
+    "AttributeBegin AreaLightSource \"pointlight\" 1 Surface \"constant\" Color [0 0 0] " UNSEEN             \
+    "Disk 9 1 360 AttributeEnd Illuminate 1 1 "
+    double lobed = mean_of(PATH(32), PANEL "Surface \"matte\" " WALL);
+    g_assert_cmpfloat(lobed, >, 0.2);
+    g_assert_cmpfloat_with_epsilon(mean_of(PATH(32), PANEL "Surface \"toon\" " WALL), lobed, 0.02);
+}
+
 /* The mirror fills the view, and is too small to take light from the room. */
 static void test_trace_sees_lobes_lit(void)
 {
@@ -148,6 +187,10 @@ int main(int argc, char **argv)
     g_test_add_func("/a-long-lens-sees-no-acne", test_a_long_lens_sees_no_acne);
     g_test_add_func("/a-clamped-diffuse-gains-one-bounce", test_a_clamped_diffuse_gains_one_bounce);
     g_test_add_func("/a-light-can-withhold-diffuse", test_a_light_can_withhold_diffuse);
+    g_test_add_func("/a-light-hears-its-surface", test_a_light_hears_its_surface);
+    g_test_add_func("/a-light-that-traces-ends", test_a_light_that_traces_ends);
+    g_test_add_func("/a-dome-stays-out-of-a-room", test_a_dome_stays_out_of_a_room);
+    g_test_add_func("/an-area-light-counts-once", test_an_area_light_counts_once);
     g_test_add_func("/trace-sees-lobes-lit", test_trace_sees_lobes_lit);
     g_test_add_func("/stable-pixels", test_stable_pixels);
     g_test_add_func("/edits-give-fresh-bits", test_edits_give_fresh_bits);

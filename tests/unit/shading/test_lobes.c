@@ -255,10 +255,11 @@ static void test_one_light(Fixture *fixture, G_GNUC_UNUSED const void *data)
     const PailLight *cone = bench_add_light(bench, "light cone(float __nonspecular = 1) { illuminate((0, 0, "
                                                    "0), (0, 0, 1), 0.1) Cl = (1, -1, 8) / L.L; }");
     start(fixture, "matte", true);
-    float normal[3 * BENCH_STRIDE], time[BENCH_STRIDE] = {0};
+    float normal[3 * BENCH_STRIDE], zeros[BENCH_STRIDE] = {0};
     bench->grid.source->variable(&bench->grid, PAIL_GRID_N, normal);
-    PailLightPoints points = {BENCH_POINTS, BENCH_STRIDE, &bench->primitive, 0,   NULL,
-                              bench->P,     normal,       bench->P,          time};
+    PailLightPoints points = {
+        BENCH_POINTS, BENCH_STRIDE, &bench->primitive, {.incident = bench->P}, bench->P, normal,
+        zeros,        zeros};
 
     PailShadedLight shaded = pail_shade_light(fixture->worker, cone, &points, fixture->arena);
     assert_near(pail_vec3_get(shaded.direction, BENCH_STRIDE, 0), pail_vec3(0, 0, -1));
