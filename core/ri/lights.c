@@ -133,7 +133,8 @@ void pail_light_list_declare(PailLightList *list, PailState *state, const PailCa
         PailLight light = {.instance = *instance,
                            .declared = instance->transform,
                            .placement = PAIL_MATRIX_IDENTITY,
-                           .traced_shadows = state->light_shadows};
+                           .traced_shadows = state->light_shadows,
+                           .has_area = has_area};
         trace_automatic_shadows(call, &light.instance.arguments);
         name_light(call, earlier, &light);
         if (list->local)

@@ -22,6 +22,7 @@ typedef struct {
     PailTransform declared;      /* the shader space that the scene gave it */
     PailMatrix placement;        /* how an edit has moved it within that space */
     bool traced_shadows;
+    bool has_area;   /* AreaLightSource declared it */
     bool muted;      /* it shines on nothing, whatever the light sets say */
     bool everywhere; /* it is in no light set, and shines after those of every set */
 } PailLight;

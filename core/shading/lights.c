@@ -159,8 +159,14 @@ static const PailLightSample *run_light(PailPoints *points, int index)
     PailLightState local = {0};
     PailLightState *state = index < 0 ? &local : &worker->lights[index];
     const PailLight *light = light_at(points, index);
-    if (!state->variant)
+    if (!state->variant) {
         state->variant = light_variant(worker, light);
+        if (index >= 0 && light->has_area &&
+            worker->shading->settings.frame->options.integrator.bounces_diffuse)
+            pail_warning(worker->shading->settings.diagnostics, light->instance.where,
+                         "a surface that runs the lights itself, as in an illuminance loop, gets this area "
+                         "light's shader as a plain light");
+    }
     PailArenaMark mark = pail_arena_mark(worker->scratch);
     PailRun run = light_run(points, light, state->variant);
     PailLightSample *sample = NULL;

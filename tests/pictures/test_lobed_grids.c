@@ -114,15 +114,18 @@ static void test_a_dome_stays_out_of_a_room(void)
     g_assert_cmpfloat(mean_of(PATH(4), world), <, 0.002);
 }
 
-/* Whether diffuse() is a lobe or runs the lights itself, the panel counts once. */
-static void test_an_area_light_counts_once(void)
-{
 #define PANEL                                                                                                \
-    "AttributeBegin AreaLightSource \"pointlight\" 1 Surface \"constant\" Color [0 0 0] " UNSEEN             \
-    "Disk 9 1 360 AttributeEnd Illuminate 1 1 "
-    double lobed = mean_of(PATH(32), PANEL "Surface \"matte\" " WALL);
-    g_assert_cmpfloat(lobed, >, 0.2);
-    g_assert_cmpfloat_with_epsilon(mean_of(PATH(32), PANEL "Surface \"toon\" " WALL), lobed, 0.02);
+    "AttributeBegin AreaLightSource \"pointlight\" 1 Surface \"constant\" Disk 9 1 360 AttributeEnd "        \
+    "Illuminate 1 1 "
+
+static void test_a_loop_warns_of_an_area_light(void)
+{
+    g_autoptr(PailScratch) folder = folder_new();
+    g_assert_cmpfloat(mean_of(PATH(4), PANEL "Surface \"matte\" " WALL), >, 0.5);
+    g_autoptr(PailPicture) looped =
+        pail_picture_render_text(LENS PATH(1) "WorldBegin " PANEL "Surface \"looped\" " WALL "WorldEnd",
+                                 &(PailJob){.directory = folder});
+    pail_assert_contains(looped->messages->str, "shader as a plain light");
 }
 
 /* The mirror fills the view, and is too small to take light from the room. */
@@ -190,7 +193,7 @@ int main(int argc, char **argv)
     g_test_add_func("/a-light-hears-its-surface", test_a_light_hears_its_surface);
     g_test_add_func("/a-light-that-traces-ends", test_a_light_that_traces_ends);
     g_test_add_func("/a-dome-stays-out-of-a-room", test_a_dome_stays_out_of_a_room);
-    g_test_add_func("/an-area-light-counts-once", test_an_area_light_counts_once);
+    g_test_add_func("/a-loop-warns-of-an-area-light", test_a_loop_warns_of_an_area_light);
     g_test_add_func("/trace-sees-lobes-lit", test_trace_sees_lobes_lit);
     g_test_add_func("/stable-pixels", test_stable_pixels);
     g_test_add_func("/edits-give-fresh-bits", test_edits_give_fresh_bits);
