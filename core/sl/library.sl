@@ -466,8 +466,8 @@ color __panel_light(point at; uniform point from, to; uniform vector up;
             float y = is_round != 0 ? sqrt(u) * sin(2 * PI * v) / 2 : v - 0.5;
             point source = from + side * (width * x) + (axis ^ side) * (height * y);
             vector way = normalize(source - at);
-            /* The second term keeps a sample that is very near from giving more than the whole. */
-            color part = -(way . axis) * share / (PI * (source - at) . (source - at) + share);
+            /* A sample that is very near gives no more than the whole. */
+            color part = -(way . axis) * share / max(PI * (source - at) . (source - at), share);
             if (beam < 1.57)
                 part *= max(tan(beam) + length(way ^ axis) / way . axis, 0) /
                         (beam > 0.05 ? tan(beam) - beam : beam * beam * beam / 3);
