@@ -443,8 +443,8 @@ PailSkyTotals pail_sky_totals(const PailSky *sky)
 static int choose(float first_share, float *number, float *density)
 {
     int second = *number >= first_share;
-    float share = second ? 1 - first_share : first_share;
-    *number = pail_min((second ? *number - first_share : *number) / share, 0x1.fffffep-1f);
+    float share = fabsf((float)second - first_share);
+    *number = pail_min((*number - (float)second * first_share) / share, 0x1.fffffep-1f);
     *density *= 2 * share;
     return second;
 }

@@ -22,6 +22,7 @@ typedef struct {
     const PailLights *lights;
     const PailLightReceivers *receivers;
     PailTreeReceivers aligned;
+    PailTreeGloss gloss;
     PailMask partial; /* not all of the frame's lights shine on these */
     PailWideInt shader_counts;
     PailWide shader_share;
@@ -137,6 +138,25 @@ PAIL_INLINE void pail_weigh_distant(PailLightChoices *choices, const PailDistant
             pail_wide_keep(linked, windows[i] * (PAIL_WINDOW_WEIGHT * distant->dim));
 }
 
+/* Toward grazing, a highlight keeps its length and grows narrow. Some weight stays with the cosine, in case
+ * the guess is poor. */
+static inline void pail_align_gloss(PailLightChoices *choices)
+{
+    const PailLightGloss *given = &choices->receivers->gloss;
+    if (!pail_mask_any(choices->receivers->active & pail_wide_less(pail_wide(0), given->share)))
+        return;
+    PailWide3 mirror = pail_matrix_vectors(&choices->lights->to_aligned, given->mirror);
+    /* Head on, any plane will do. */
+    PailWide3 tilted = pail_wide3_add(choices->aligned.normal, pail_wide3(pail_vec3(3e-4f, 2e-4f, 1e-4f)));
+    PailWide3 across = pail_wide3_normalize(pail_wide3_cross(tilted, mirror));
+    PailWide length = 2 * pail_wide_max(given->alpha, pail_wide(0.01f));
+    PailWide width = length * pail_wide_max(pail_wide3_dot(choices->aligned.normal, mirror), pail_wide(0.1f));
+    choices->gloss = (PailTreeGloss){{pail_wide3_cross(mirror, across), across, mirror},
+                                     {length * length, width * width},
+                                     0.95f * given->share};
+    choices->aligned.gloss = &choices->gloss;
+}
+
 static inline void pail_light_choices_init(PailLightChoices *choices, const PailLights *lights,
                                            const PailLightReceivers *receivers)
 {
@@ -146,13 +166,14 @@ static inline void pail_light_choices_init(PailLightChoices *choices, const Pail
     choices->receivers = receivers;
     choices->aligned = (PailTreeReceivers){pail_matrix_vectors(&lights->to_aligned, receivers->position),
                                            pail_matrix_vectors(&lights->to_aligned, receivers->normal),
-                                           pail_wide_keep(two_sided, pail_wide(1))};
+                                           pail_wide_keep(two_sided, pail_wide(1)), NULL};
+    PailWide windows[PAIL_MAX_WINDOWS];
+    pail_weigh_entries(choices, &lights->windows, windows);
+    pail_align_gloss(choices);
     choices->partial = pail_partly_lit_lanes(lights, receivers);
     pail_weigh_entries(choices, &lights->lamps, choices->weights);
     pail_unlink_lamp_entries(choices);
     pail_weigh_entries(choices, &lights->triangles, choices->weights + lights->lamps.entry_count);
-    PailWide windows[PAIL_MAX_WINDOWS];
-    pail_weigh_entries(choices, &lights->windows, windows);
     for (int i = 0; i < lights->distant_count; i++)
         pail_weigh_distant(choices, &lights->distant[i], windows);
     PailWide total = zero;
@@ -186,7 +207,17 @@ PAIL_INLINE PailWide pail_weigh_children(const PailLightChoices *choices, const 
     const PailLightNode *node = &tree->nodes[index];
     PailTreeReceivers receiver = {pail_wide3_spread_lane(&choices->aligned.position, lane),
                                   pail_wide3_spread_lane(&choices->aligned.normal, lane),
-                                  pail_wide(choices->aligned.two_sided[lane])};
+                                  pail_wide(choices->aligned.two_sided[lane]), NULL};
+    const PailTreeGloss *all = choices->aligned.gloss;
+    PailTreeGloss gloss;
+    if (all && all->share[lane] > 0) {
+        for (int i = 0; i < 3; i++)
+            gloss.axes[i] = pail_wide3_spread_lane(&all->axes[i], lane);
+        for (int i = 0; i < 2; i++)
+            gloss.squared_widths[i] = pail_wide(all->squared_widths[i][lane]);
+        gloss.share = pail_wide(all->share[lane]);
+        receiver.gloss = &gloss;
+    }
     PailWide weights = pail_light_bounds_importance(&node->bounds, &receiver, tree->has_cones);
     if (G_UNLIKELY(choices->partial[lane]) && tree == &lights->lamps) {
         PailMask linked = pail_wide_int(-1);

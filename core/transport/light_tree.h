@@ -46,11 +46,46 @@ void pail_light_tree_clear(PailLightTree *tree);
 /* The light that an emitter sends out in all. */
 float pail_emitter_flux(const PailEmitter *emitter);
 
+/* A highlight as an ellipse of directions: `axes` are along the plane of incidence, across it, and to the
+ * peak. */
+typedef struct {
+    PailWide3 axes[3];
+    PailWide squared_widths[2];
+    PailWide share;
+} PailTreeGloss;
+
 /* Receivers in the tree's space. */
 typedef struct {
     PailWide3 position, normal;
-    PailWide two_sided; /* 1 where the normal is zero; else 0 */
+    PailWide two_sided;         /* 1 where the normal is zero; else 0 */
+    const PailTreeGloss *gloss; /* NULL if none has a share */
 } PailTreeReceivers;
+
+/* How far boxes reach from their centres along unit vectors. */
+PAIL_INLINE PailWide pail_box_reach(PailWide3 extent, PailWide3 axis)
+{
+    return pail_wide_abs(axis.x) * extent.x + pail_wide_abs(axis.y) * extent.y +
+           pail_wide_abs(axis.z) * extent.z;
+}
+
+/* What stands in for the cosine: a highlight with GGX's tails, widened by the size that the boxes look. */
+PAIL_INLINE PailWide pail_gloss_response(const PailTreeGloss *gloss, PailWide3 extent, PailWide3 away,
+                                         PailWide inverse_distance)
+{
+    PailWide squared_offsets[2], squared_widths[2];
+    for (int i = 0; i < 2; i++) {
+        PailWide offset = pail_wide3_dot(gloss->axes[i], away) * inverse_distance;
+        PailWide size =
+            pail_wide_min(pail_box_reach(extent, gloss->axes[i]) * inverse_distance, pail_wide(1));
+        squared_offsets[i] = offset * offset;
+        squared_widths[i] = gloss->squared_widths[i] + 0.5f * size * size;
+    }
+    PailWide versine = 1 + pail_wide3_dot(gloss->axes[2], away) * inverse_distance;
+    PailWide area = squared_widths[0] * squared_widths[1];
+    PailWide tail = area + (squared_offsets[0] + versine * versine) * squared_widths[1] +
+                    squared_offsets[1] * squared_widths[0];
+    return area * pail_wide_sqrt(area) / (tail * tail);
+}
 
 /* About the irradiance that clusters give receivers, lane by lane. */
 PAIL_INLINE PailWide pail_light_bounds_importance(const PailLightBounds *bounds,
@@ -63,10 +98,13 @@ PAIL_INLINE PailWide pail_light_bounds_importance(const PailLightBounds *bounds,
 
     /* The mean height of the part of the box that is above the receiver's horizon. */
     PailWide rise = -pail_wide3_dot(normal, away);
-    PailWide slack = pail_wide_abs(normal.x) * bounds->extent.x + pail_wide_abs(normal.y) * bounds->extent.y +
-                     pail_wide_abs(normal.z) * bounds->extent.z;
-    rise = pail_wide_max(rise, 0.5f * (rise + slack));
+    rise = pail_wide_max(rise, 0.5f * (rise + pail_box_reach(bounds->extent, normal)));
     PailWide incidence = pail_wide_clamp(rise * inverse_distance + receivers->two_sided, zero, one);
+    if (receivers->gloss) {
+        PailWide response = pail_gloss_response(receivers->gloss, bounds->extent, away, inverse_distance);
+        incidence += pail_wide_keep(pail_wide_less(zero, incidence * receivers->gloss->share),
+                                    receivers->gloss->share * (response - incidence));
+    }
     PailWide irradiance = bounds->intensity * incidence / pail_wide_max(square, bounds->nearest);
     if (!has_cones)
         return irradiance;

@@ -28,11 +28,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailLights, pail_lights_free)
 int pail_lights_group_count(const PailLights *lights);
 const char *pail_lights_group_name(const PailLights *lights, int group);
 
+/* The highlight of a receiver, which steers the choice of a light. All 0 where it has none. */
+typedef struct {
+    PailWide3 mirror; /* the direction of its peak */
+    PailWide alpha;   /* as of GGX */
+    PailWide share;   /* of the light that the receiver scatters */
+} PailLightGloss;
+
 /* The points that are lit. A path keeps its last one, to weigh the lights that its next ray finds. */
 typedef struct {
     PailMask active;
     PailWide3 position; /* clear of the surface, where their rays start */
     PailWide3 normal;   /* of unit length, on the side that takes light; zero if both sides do */
+    PailLightGloss gloss;
     /* Those of the surfaces' attributes. With NULL only emissive surfaces shine, which suits the bounce light
      * of a surface that runs its own illuminance loops. */
     const PailLightSet *sets[PAIL_LANES];

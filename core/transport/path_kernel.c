@@ -5,6 +5,7 @@
 #include "sl/maths.h"
 #include "sl/syntax.h"
 #include "transport/lanes.h"
+#include "transport/light_gloss.h"
 #include "transport/sobol.h"
 #include "transport/wavefront.h"
 
@@ -395,6 +396,7 @@ static void sample_lobes(PailWavefront *wave, const Scattering *at)
                                        pail_wide_int(PAIL_RAY_DIFFUSE), pail_wide_int(PAIL_RAY_SPECULAR));
     paths->throughput = product(paths->throughput, weight);
     paths->normal = at->receivers.normal;
+    paths->gloss = at->receivers.gloss;
     paths->pdf = sample.pdf;
     paths->least_pdf =
         pail_wide_select(sample.smooth, paths->least_pdf, pail_wide_min(sample.pdf, paths->least_pdf));
@@ -461,7 +463,8 @@ static void scatter_paths(PailWavefront *wave, PailPaths *paths, const PailPathV
     at.receivers =
         (PailLightReceivers){.active = vertices->active & (at.bsdf.reflects | at.bsdf.transmits),
                              .position = at.ray.origin,
-                             .normal = pail_wide3_select(at.bsdf.transmits, grey(pail_wide(0)), normal)};
+                             .normal = pail_wide3_select(at.bsdf.transmits, grey(pail_wide(0)), normal),
+                             .gloss = pail_light_gloss_of(&at.bsdf)};
     bool skips_lights = wave->skips_light_shaders && wave->depth == 0;
     PAIL_FOR_LANES (lane, vertices->active)
         wave->records[at.ray.slot[lane]].lights = at.receivers.sets[lane] =
@@ -484,7 +487,7 @@ static void scatter_paths(PailWavefront *wave, PailPaths *paths, const PailPathV
 
 static PailLightReceivers last_receivers(const PailWavefront *wave, const PailPaths *paths, PailMask active)
 {
-    PailLightReceivers receivers = {active, paths->ray.origin, paths->normal, {0}};
+    PailLightReceivers receivers = {active, paths->ray.origin, paths->normal, paths->gloss, {0}};
     for (int lane = 0; lane < PAIL_LANES; lane++)
         receivers.sets[lane] = wave->records[paths->ray.slot[lane]].lights;
     return receivers;

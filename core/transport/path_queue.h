@@ -4,6 +4,7 @@
 
 #include "base/wide3.h"
 #include "trace/tracer.h"
+#include "transport/lights.h"
 
 typedef struct {
     PailWide3 origin, direction;
@@ -20,8 +21,9 @@ typedef struct {
     PailWideInt kind;     /* a PailRayKind */
     PailWideBits bounces; /* a count of PAIL_BOUNCE_BITS for each PailScatterKind */
     PailWide3 throughput;
-    PailWide3 onward;   /* the share of it that may scatter again; all of it takes emitted light */
-    PailWide3 normal;   /* with the origin, the last PailLightReceivers */
+    PailWide3 onward; /* the share of it that may scatter again; all of it takes emitted light */
+    PailWide3 normal; /* these two and the origin are the last PailLightReceivers */
+    PailLightGloss gloss;
     PailWide pdf;       /* of the direction; 0 where no light was sampled in its place */
     PailWide least_pdf; /* of all its rough bounces */
 } PailPaths;

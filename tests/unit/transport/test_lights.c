@@ -387,6 +387,12 @@ static void test_many_shapes(void)
     }
 }
 
+static void add_gloss(LightStage *stage, PailVec3 mirror)
+{
+    stage->receivers.gloss =
+        (PailLightGloss){pail_wide3(pail_vec3_normalize(mirror)), pail_wide(0.05f), pail_wide(0.9f)};
+}
+
 /* Enough lamps for a tree, side by side as the receiver sees them, and a mesh beside them. */
 static void test_tree_density(void)
 {
@@ -401,6 +407,26 @@ static void test_tree_density(void)
     }
     g_autoptr(LightStage) stage = light_stage_of(world->str);
     assert_samples_follow_pdf(stage);
+    add_gloss(stage, pail_vec3(-1, 0.3f, 1));
+    assert_samples_follow_pdf(stage);
+}
+
+/* One far lamp lies in the mirror direction, and a hundred others give nearly all the irradiance. */
+static void test_highlights_find_their_lamps(void)
+{
+    g_autoptr(GString) world = g_string_new("LightSource \"bulb\" 100 \"from\" [40 0 8] ");
+    for (int i = 0; i < 100; i++)
+        g_string_append_printf(world, "LightSource \"bulb\" %d \"from\" [%d %d 8] ", i, i % 10 * 3 - 20,
+                               i / 10 * 3 - 15);
+    g_autoptr(LightStage) stage = light_stage_of(world->str);
+    double irradiance = light_stage_irradiance(stage, SAMPLES).mean;
+    add_gloss(stage, pail_vec3(40, 0, 8));
+    assert_within(light_stage_irradiance(stage, 4 * SAMPLES).mean, irradiance, 0.01);
+    int found = 0;
+    for (int first = 0; first < 1024; first += PAIL_LANES)
+        found += __builtin_popcount(pail_mask_bits(
+            pail_wide_less(light_stage_sample(stage, first, 1024).direction.z, pail_wide(0.21f))));
+    g_assert_cmpint(found, >, 1024 / 4);
 }
 
 static void test_instruction_sets_agree(void)
@@ -409,6 +435,8 @@ static void test_instruction_sets_agree(void)
     g_autofree char *world = g_strconcat(
         lamps, "LightSource \"sun\" 90 \"to\" [0 1 -1] LightSource \"dome\" 91 " AREA_LIGHT SQUARE, NULL);
     g_autoptr(LightStage) stage = light_stage_of(world);
+    add_gloss(stage, pail_vec3(1, 0, 2));
+    stage->receivers.gloss.share[3] = 0;
     const PailLightKernels *kernels[] = {stage->lights->kernels, &pail_light_kernels_baseline};
     for (int first = 0; first < 1024; first += PAIL_LANES) {
         PailLightSamples samples[2];
@@ -552,6 +580,7 @@ int main(int argc, char **argv)
     g_test_add_func("/lights/tree/points", test_many_points);
     g_test_add_func("/lights/tree/shapes", test_many_shapes);
     g_test_add_func("/lights/tree/density", test_tree_density);
+    g_test_add_func("/lights/tree/highlights", test_highlights_find_their_lamps);
     g_test_add_func("/lights/instruction-sets", test_instruction_sets_agree);
     g_test_add_func("/lights/links", test_links);
     g_test_add_func("/lights/groups", test_groups);
