@@ -22,6 +22,7 @@ render_parts += scene_example
 picture_tests += ['camera', 'binding', 'displays']
 render_parts += [ri_example, shared_module('procedural_module', 'procedural_module.c', name_prefix: '', dependencies: libpail)]
 picture_tests += ['cracks', 'instances', 'perspective', 'state', 'texture_tool']
+picture_tests += ['paths']
 picture_tests += ['ray_geometry', 'ray_calls', 'ray_scenes', 'lights', 'principled', 'lobed_grids']
 picture_tests += ['ray_hider', 'outputs']
 if openimageio.found()

@@ -1,0 +1,280 @@
+/* The path integrator, on scenes whose light is known. */
+#include "ray_stage.h"
+
+#define RAYS "Hider \"raytrace\" "
+#define PATH "Integrator \"path\" \"paths\" \"int samples\" 256 \"int bounces\" 64 "
+#define CAMERA "Format 8 8 1 PixelSamples 2 2 PixelFilter \"box\" 1 1 Projection \"orthographic\" "
+#define MIDDLE "ScreenWindow -0.01 0.01 -0.01 0.01 "
+#define BLOCK(requests) "AttributeBegin " requests "AttributeEnd "
+#define DOME "LightSource \"dome\" 1 "
+#define SUN "LightSource \"sun\" 1 \"angle\" 0 "
+#define NOT_SAMPLED "Attribute \"light\" \"int emitter\" 0 "
+#define GLOWING_WALL BLOCK("Color [0 0 0] Surface \"lobed\" \"emission\" [1 1 1] " WALL)
+#define BALL(z, radius) BLOCK("Translate 0 0 " #z " Sphere " #radius " -" #radius " " #radius " 360 ")
+#define GLASS(ior, absorption) "Surface \"solid\" \"ior\" " #ior " \"absorption\" " #absorption " "
+
+enum { RED, ALPHA = 3 };
+
+static const char *const hiders[] = {RAYS, ""};
+
+static const char *const shaders[][2] = {
+    {"lobed.sl", "surface lobed(color emission = 0)"
+                 "{ Oi = Os; Ci = Os * (Cs * bsdf(\"diffuse\", N) + emission * emission()); }"},
+    {"shiny.sl", "surface shiny(float rough = 0; color emission = 0)"
+                 "{ Ci = Cs * bsdf(\"metal\", N, \"roughness\", rough) + emission * emission(); }"},
+    {"solid.sl",
+     "surface solid(float ior = 1.5, absorption = 0, rough = 0)"
+     "{ Ci = bsdf(\"glass\", N, \"ior\", ior, \"roughness\", rough); interior(ior, color(absorption)); }"},
+    {"paper.sl", "surface paper() { Ci = bsdf(\"translucent\", N); }"},
+    {"halved.sl", "surface halved(color tone = 1) { Ci = tone * step(0.5, u) * emission(); }"},
+    {"faulty.sl", "surface faulty(float by = 0) { Ci = (u - u + 1) / by * bsdf(\"diffuse\", N); }"},
+};
+
+static PailScratch *folder_new(void)
+{
+    PailScratch *folder = pail_scratch_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(shaders); i++)
+        pail_scratch_write(folder, shaders[i][0], shaders[i][1]);
+    return folder;
+}
+
+static PailPicture *render(const char *hider, const char *options, const char *world)
+{
+    g_autoptr(PailScratch) folder = folder_new();
+    g_autofree char *rib =
+        g_strdup_printf(CAMERA MIDDLE "%s %s WorldBegin %s WorldEnd", hider, options, world);
+    PailPicture *picture = pail_picture_render_text(rib, &(PailJob){.directory = folder});
+    g_test_message("%s: %g", rib, pail_picture_mean(picture, RED));
+    return picture;
+}
+
+static double mean_of(const char *hider, const char *options, const char *world)
+{
+    g_autoptr(PailPicture) picture = render(hider, options, world);
+    g_assert_cmpstr(picture->messages->str, ==, "");
+    return pail_picture_mean(picture, RED);
+}
+
+/* To within 1%, with both hiders. */
+static void expect(const char *options, const char *world, double red)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(hiders); i++)
+        g_assert_cmpfloat_with_epsilon(mean_of(hiders[i], options, world), red, 0.01 * red + 1e-6);
+}
+
+/* ---- Bounces */
+
+/* Its wall emits 1 and reflects a half, so n bounces give the first n + 2 terms of 1 + 1/2 + 1/4 + ... */
+#define ROOM(surface) "Color [.5 .5 .5] Surface \"" surface "\" \"emission\" [1 1 1] Sphere 2 -2 2 360 "
+
+static void test_light_doubles_in_a_glowing_sphere(void)
+{
+    expect(PATH, ROOM("lobed"), 2);
+    expect(PATH, NOT_SAMPLED ROOM("lobed"), 2);
+    expect(PATH, ROOM("shiny"), 2);
+}
+
+static void test_limits_count_each_kind(void)
+{
+    expect(PATH "\"int bounces\" 0", ROOM("lobed"), 1.5);
+    expect(PATH "\"int bounces\" 2", ROOM("lobed"), 1.875);
+    expect(PATH "\"int diffusebounces\" 1", ROOM("lobed"), 1.75);
+    expect(PATH "\"int glossybounces\" 0 \"int transmissionbounces\" 0", ROOM("lobed"), 2);
+    expect(PATH "\"int glossybounces\" 1", ROOM("shiny"), 1.75);
+    expect(PATH "\"int diffusebounces\" 0", ROOM("shiny"), 2);
+    expect(PATH "\"int transmissionbounces\" 1", GLOWING_WALL GLASS(1, 0) BALL(5, 1), 1);
+    expect(PATH "\"int transmissionbounces\" 0", GLOWING_WALL GLASS(1, 0) BALL(5, 1), 0);
+}
+
+static void test_direct_bounces_only_gloss(void)
+{
+    expect("Integrator \"direct\" \"d\" \"int samples\" 256", ROOM("lobed"), 1.5);
+    expect("Integrator \"direct\" \"d\" \"int samples\" 256 \"int bounces\" 64", ROOM("shiny"), 2);
+}
+
+static void test_clamps(void)
+{
+    expect(PATH "\"int bounces\" 1 \"float clampindirect\" 0.1", ROOM("shiny"), 1 + 0.5 + 0.1 * 0.5);
+    expect(PATH "\"int bounces\" 0 \"float clampdirect\" 0.1", ROOM("shiny"), 1 + 0.1);
+}
+
+/* ---- Strategies */
+
+/* Of radius 1 and radiance 1, one unit before the wall: it gives a white wall 1/2. */
+#define DISC_LIGHT "LightSource \"disc\" 1 \"from\" [0 0 9] \"to\" [0 0 10] \"width\" 2 \"height\" 2 "
+#define DISC BLOCK(UNSEEN "Color [0 0 0] Surface \"lobed\" \"emission\" [1 1 1] Disk 9 1 360 ")
+#define HALVED_DISC BLOCK(UNSEEN "Surface \"halved\" Disk 9 1 360 ")
+
+static void test_strategies_agree(void)
+{
+    expect(PATH, DISC_LIGHT "Surface \"lobed\" " WALL, 0.5);
+    expect(PATH, DISC "Surface \"lobed\" " WALL, 0.5);
+    expect(PATH, NOT_SAMPLED DISC "Surface \"lobed\" " WALL, 0.5);
+    expect(PATH, "Attribute \"light\" \"int emitter\" 1 " HALVED_DISC "Surface \"lobed\" " WALL, 0.25);
+    for (int i = 1; i < 4; i++) {
+        g_autofree char *wall = g_strdup_printf("Surface \"shiny\" \"rough\" 0.%d " WALL, 3 * i);
+        g_autofree char *by_bsdf = g_strconcat(NOT_SAMPLED DISC, wall, NULL);
+        g_autofree char *by_mesh = g_strconcat(DISC, wall, NULL);
+        g_autofree char *by_lamp = g_strconcat(DISC_LIGHT, wall, NULL);
+        double red = mean_of(RAYS, PATH, by_bsdf);
+        g_assert_cmpfloat(red, >, 0.3);
+        expect(PATH, by_mesh, red);
+        expect(PATH, by_lamp, red);
+    }
+}
+
+static void test_light_from_behind(void)
+{
+    expect(
+        PATH,
+        BLOCK(
+            "Color [0 0 0] Surface \"lobed\" \"emission\" [1 1 1] Disk 11 1 360 ") "Surface \"paper\" " WALL,
+        0.5);
+}
+
+/* ---- Glass */
+
+static void test_absorption(void)
+{
+    expect(PATH, GLOWING_WALL GLASS(1, 0.5) BALL(5, 1), exp(-1));
+    expect(PATH, GLOWING_WALL GLASS(1, 0.25) BALL(5, 2) GLASS(1, 0.1) BALL(5, 1), exp(-0.5 - 0.2));
+    /* From 2 to 4 the first, and from there to 7 the second, which was entered last. */
+    expect(PATH, GLOWING_WALL GLASS(1, 0.25) BALL(3.5, 1.5) GLASS(1, 0.1) BALL(5.5, 1.5), exp(-0.5 - 0.3));
+    g_assert_cmpfloat_with_epsilon(mean_of(RAYS, PATH, GLOWING_WALL GLASS(1, 0.5) BALL(0, 2)), exp(-1),
+                                   0.004);
+}
+
+/* Head on, n faces that each reflect r let (1 - r) / (1 + (n - 1) r) through. */
+static void test_nested_glass_has_relative_indices(void)
+{
+    expect(PATH, GLOWING_WALL GLASS(1.5, 0) BALL(5, 2), 0.96 / 1.04);
+    expect(PATH, GLOWING_WALL GLASS(1.5, 0) BALL(5, 2) BALL(5, 1.5) BALL(5, 1), 0.96 / 1.04);
+    expect(PATH, GLOWING_WALL GLASS(1.5, 0) BALL(5, 2) GLASS(1, 0) BALL(5, 1), 0.96 / 1.12);
+}
+
+static void test_nested_glass_keeps_its_energy(void)
+{
+    expect(PATH "ScreenWindow -1 1 -1 1",
+           DOME GLASS(1.5, 0) BALL(5, 2) GLASS(1.33, 0) BALL(5, 1.5) GLASS(2, 0) BALL(5, 1), 1);
+}
+
+/* ---- Opacity */
+
+static void test_partial_opacity(void)
+{
+    const char *world = SUN "Surface \"lobed\" Opacity [.25 .5 .75] " WALL;
+    g_autoptr(PailPicture) picture = render(RAYS, PATH, world);
+    stage_assert_mean(picture, 0.25, 0.5, 0.75, 0.005);
+    g_assert_cmpfloat_with_epsilon(pail_picture_mean(picture, ALPHA), 0.5, 0.005);
+}
+
+static void test_light_through_many_layers(void)
+{
+    enum { LAYERS = 100 };
+    g_autoptr(GString) layers =
+        g_string_new("Surface \"lobed\" " WALL UNSEEN "Color [0 0 0] Opacity [.01 .01 .01] ");
+    for (int i = 0; i < LAYERS; i++)
+        g_string_append(layers, "Translate 0 0 -0.01 " SHEET(9));
+    g_autofree char *sunlit = g_strconcat(SUN, layers->str, NULL);
+    expect(PATH "\"int samples\" 16 \"int bounces\" 0", sunlit, pow(0.99, LAYERS));
+}
+
+/* A white disc of radius 0.4 on clear black. It covers 0.16 pi of a leaf. */
+#define LEAF_MAP                                                                                             \
+    "FrameBegin 1 Display \"leaf.tif\" \"file\" \"rgba\" Format 512 512 1 PixelSamples 1 1 PixelFilter "     \
+    "\"box\" 1 1 "                                                                                           \
+    "WorldBegin Surface \"constant\" Disk 1 0.8 360 WorldEnd FrameEnd "
+#define LEAF(arguments)                                                                                      \
+    "Surface \"principled\" \"speculariorlevel\" 0 \"colormap\" \"leaf.tif\" \"opacitymap\" \"leaf.tif\" "   \
+    "\"opacitychannel\" 3 " arguments " Patch \"bilinear\" \"P\" [-1 -1 5  1 -1 5  -1 1 5  1 1 5] "
+#define WHOLE_LEAF PATH "\"int bounces\" 0 \"int samples\" 1024 ScreenWindow -1 1 -1 1 "
+
+static void test_cut_outs(void)
+{
+    static const char *const leaves[] = {
+        LEAF(""), LEAF("\"opacitycutoff\" 0.5"), LEAF("\"bumpmap\" \"leaf.tif\" \"bumpheight\" 0"),
+        LEAF("\"opacitytransform\" [-1 0 1  0 1 0]"),
+        LEAF("\"opacitytransform\" [2 0 0  0 2 0] \"colortransform\" [2 0 0  0 2 0] \"opacitysampler\" "
+             "[\"periodic\" \"periodic\" \"\"] \"colorsampler\" [\"periodic\" \"periodic\" \"\"]")};
+    g_autoptr(PailPicture) map = pail_picture_render_text(LEAF_MAP, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(leaves); i++) {
+        g_autofree char *seen =
+            g_strconcat(CAMERA RAYS WHOLE_LEAF "WorldBegin " SUN, leaves[i], "WorldEnd", NULL);
+        g_autofree char *shadow =
+            g_strconcat(CAMERA RAYS WHOLE_LEAF "WorldBegin " SUN
+                                               "Surface \"principled\" \"speculariorlevel\" 0 " WALL UNSEEN,
+                        leaves[i], "WorldEnd", NULL);
+        g_autoptr(PailPicture) leaf = pail_picture_render_text(seen, &(PailJob){.directory = map->folder});
+        g_autoptr(PailPicture) wall = pail_picture_render_text(shadow, &(PailJob){.directory = map->folder});
+        g_assert_cmpstr(leaf->messages->str, ==, "");
+        g_assert_cmpfloat_with_epsilon(pail_picture_mean(leaf, ALPHA), 0.16 * G_PI, 0.004);
+        g_assert_cmpfloat_with_epsilon(pail_picture_mean(leaf, RED), 0.16 * G_PI, 0.006);
+        g_assert_cmpfloat_with_epsilon(pail_picture_mean(wall, RED), 1 - 0.16 * G_PI, 0.004);
+    }
+}
+
+/* ---- The rest */
+
+static void test_each_kind_of_ray_has_its_visibility(void)
+{
+    expect(PATH, "Surface \"lobed\" " WALL "Attribute \"visibility\" \"specular\" 0 " DISC, 0.5);
+    expect(PATH, "Surface \"lobed\" " WALL "Attribute \"visibility\" \"diffuse\" 0 " DISC, 0);
+    expect(PATH, "Surface \"shiny\" " WALL "Attribute \"visibility\" \"specular\" 0 " DISC, 0);
+    expect(PATH, "Surface \"shiny\" " WALL "Attribute \"visibility\" \"diffuse\" 0 " DISC, 1);
+    expect(PATH, "Attribute \"visibility\" \"trace\" 0 \"transmission\" 0 " GLOWING_WALL, 1);
+}
+
+static void test_faulty_lobes_do_not_spread(void)
+{
+    static const char *const worlds[] = {
+        DOME "Surface \"lobed\" " WALL UNSEEN "Surface \"faulty\" Disk 9 1 360",
+        DOME "Surface \"lobed\" " WALL UNSEEN "Surface \"faulty\" \"by\" -1 Disk 9 1 360"};
+    for (size_t i = 0; i < G_N_ELEMENTS(worlds); i++) {
+        g_autoptr(PailPicture) picture = render(RAYS, PATH, worlds[i]);
+        g_assert_cmpfloat_with_epsilon(pail_picture_mean(picture, RED), 0.5, 0.005);
+        pail_assert_contains(picture->messages->str, "the shader \"faulty\"");
+        g_assert_cmpstr(strchr(picture->messages->str, '\n'), ==, "\n");
+    }
+}
+
+static void test_stable_pixels(void)
+{
+    g_autoptr(PailPicture) map = pail_picture_render_text(LEAF_MAP, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(shaders); i++)
+        pail_scratch_write(map->folder, shaders[i][0], shaders[i][1]);
+    static const char *const integrators[] = {"\"path\"", "\"direct\""};
+    for (size_t i = 0; i < G_N_ELEMENTS(integrators); i++) {
+        g_autofree char *rib = g_strconcat(
+            STAGE_CAMERA RAYS "Integrator ", integrators[i],
+            " \"i\" \"int samples\" 4 \"float blurglossy\" 1 "
+            "WorldBegin " DOME
+            "LightSource \"bulb\" 2 \"from\" [2 1 1] \"intensity\" 9 Surface \"plastic\" " WALL HALVED_DISC
+                LEAF("") GLASS(1.5, 0.5) "\"rough\" 0.2 " BALL(3, 0.6) GLASS(1.3, 0.1)
+                    BALL(3.5, 0.4) "Surface \"lobed\" Opacity [.3 .5 .7] Disk 2 0.9 200 WorldEnd",
+            NULL);
+        g_autoptr(PailPicture) picture =
+            pail_assert_text_is_stable(rib, &(PailJob){.directory = map->folder});
+        g_assert_cmpfloat(pail_picture_mean(picture, RED), >, 0.2);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/light-doubles-in-a-glowing-sphere", test_light_doubles_in_a_glowing_sphere);
+    g_test_add_func("/limits-count-each-kind", test_limits_count_each_kind);
+    g_test_add_func("/direct-bounces-only-gloss", test_direct_bounces_only_gloss);
+    g_test_add_func("/clamps", test_clamps);
+    g_test_add_func("/strategies-agree", test_strategies_agree);
+    g_test_add_func("/light-from-behind", test_light_from_behind);
+    g_test_add_func("/absorption", test_absorption);
+    g_test_add_func("/nested-glass-has-relative-indices", test_nested_glass_has_relative_indices);
+    g_test_add_func("/nested-glass-keeps-its-energy", test_nested_glass_keeps_its_energy);
+    g_test_add_func("/partial-opacity", test_partial_opacity);
+    g_test_add_func("/light-through-many-layers", test_light_through_many_layers);
+    g_test_add_func("/cut-outs", test_cut_outs);
+    g_test_add_func("/each-kind-of-ray-has-its-visibility", test_each_kind_of_ray_has_its_visibility);
+    g_test_add_func("/faulty-lobes-do-not-spread", test_faulty_lobes_do_not_spread);
+    g_test_add_func("/stable-pixels", test_stable_pixels);
+    return g_test_run();
+}
