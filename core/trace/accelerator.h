@@ -12,7 +12,7 @@
 
 #define PAIL_ACCELERATOR_SYMBOL "pail_accelerator"
 
-enum { PAIL_ACCELERATOR_VERSION = 2 };
+enum { PAIL_ACCELERATOR_VERSION = 3 };
 
 /* It outlives what is built from it. Vertices move in straight lines between steps that divide the shutter
  * evenly. They are finite, and one more follows the last so that vector loads are safe. */
@@ -43,6 +43,18 @@ typedef struct {
     uint64_t box_tests, primitive_tests;
 } PailTestCounts;
 
+typedef struct {
+    int ray; /* its index in the call */
+    int32_t triangle;
+    float u, v, distance;
+} PailCandidateHit;
+
+/* Decides which hits count. It is asked in any order, and perhaps more than once of one hit. */
+typedef struct {
+    bool (*keeps)(void *user, const PailCandidateHit *hit);
+    void *user;
+} PailHitTest;
+
 /* pail_pool_for(), which a plugin cannot link. */
 typedef void (*PailParallelFor)(int count, PailTask task, void *user);
 
@@ -56,8 +68,8 @@ typedef struct {
     /* NULL on failure. Sets `bytes` to about the memory that the result holds. */
     void *(*build)(void *shared, const PailTriangleMesh *mesh, PailParallelFor parallel_for, size_t *bytes);
     void (*free)(void *built);
-    /* Sets `far`, `triangle`, `u` and `v` of each ray that hits. */
-    void (*intersect)(void *built, PailRay *rays, int count, PailTestCounts *counts);
+    /* Sets `far`, `triangle`, `u` and `v` of each ray that hits. Without a `test`, every hit counts. */
+    void (*intersect)(void *built, PailRay *rays, int count, const PailHitTest *test, PailTestCounts *counts);
     /* Sets `far` to PAIL_RAY_BLOCKED for each ray that hits. */
-    void (*occlude)(void *built, PailRay *rays, int count, PailTestCounts *counts);
+    void (*occlude)(void *built, PailRay *rays, int count, const PailHitTest *test, PailTestCounts *counts);
 } PailAccelerator;

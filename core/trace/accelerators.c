@@ -39,16 +39,16 @@ static void free_bvh(void *built)
     pail_bvh_free(built);
 }
 
-static void intersect(void *built, PailRay *rays, int count, PailTestCounts *counts)
+static void intersect(void *built, PailRay *rays, int count, const PailHitTest *test, PailTestCounts *counts)
 {
     const PailBvh *bvh = built;
-    bvh->kernels->intersect(bvh, rays, count, counts);
+    bvh->kernels->intersect(bvh, rays, count, test, counts);
 }
 
-static void occlude(void *built, PailRay *rays, int count, PailTestCounts *counts)
+static void occlude(void *built, PailRay *rays, int count, const PailHitTest *test, PailTestCounts *counts)
 {
     const PailBvh *bvh = built;
-    bvh->kernels->occlude(bvh, rays, count, counts);
+    bvh->kernels->occlude(bvh, rays, count, test, counts);
 }
 
 static const struct {

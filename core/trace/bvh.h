@@ -93,8 +93,10 @@ typedef struct {
 /* Rays must be finite. */
 typedef struct PailBvhKernels {
     /* As in PailAccelerator. Of hits at one distance the lowest triangle wins, whatever the tree. */
-    void (*intersect)(const PailBvh *bvh, PailRay *rays, int count, PailTestCounts *counts);
-    void (*occlude)(const PailBvh *bvh, PailRay *rays, int count, PailTestCounts *counts);
+    void (*intersect)(const PailBvh *bvh, PailRay *rays, int count, const PailHitTest *test,
+                      PailTestCounts *counts);
+    void (*occlude)(const PailBvh *bvh, PailRay *rays, int count, const PailHitTest *test,
+                    PailTestCounts *counts);
     /* For a hierarchy of boxes. Without `indices`, the rays are the first `count`. */
     void (*walk)(const PailBvh *bvh, PailRay *rays, const int *indices, int count,
                  const PailBvhVisitor *visitor, PailTestCounts *counts);

@@ -123,7 +123,13 @@ PAIL_INLINE PailWide edge_side(PailWide3 from, PailWide3 to, const PailRay *ray)
                           pail_wide3(ray->direction));
 }
 
-PAIL_INLINE void test_packet(const PailTrianglePacket *packet, float blend, PailRay *ray)
+/* What the hits of one ray must pass. */
+typedef struct {
+    const PailHitTest *test; /* or NULL */
+    int ray;
+} RayTest;
+
+PAIL_INLINE void test_packet(const PailTrianglePacket *packet, float blend, PailRay *ray, RayTest check)
 {
     const PailWide zero = pail_wide(0);
     PailWide3 a = load_corner(packet, 0, blend, ray), b = load_corner(packet, 1, blend, ray),
@@ -150,15 +156,21 @@ PAIL_INLINE void test_packet(const PailTrianglePacket *packet, float blend, Pail
         int lane = __builtin_ctz(lanes);
         if (distance[lane] < ray->far ||
             (distance[lane] == ray->far && packet->numbers[lane] < ray->triangle)) {
+            float u = at_b[lane] / total[lane], v = at_c[lane] / total[lane];
+            if (G_UNLIKELY(check.test) &&
+                !check.test->keeps(check.test->user, &(PailCandidateHit){check.ray, packet->numbers[lane], u,
+                                                                         v, distance[lane]}))
+                continue;
             ray->far = distance[lane];
             ray->triangle = packet->numbers[lane];
-            ray->u = at_b[lane] / total[lane];
-            ray->v = at_c[lane] / total[lane];
+            ray->u = u;
+            ray->v = v;
         }
     }
 }
 
-PAIL_INLINE void test_leaf(const PailBvh *bvh, Visit leaf, PailRay *ray, PailTestCounts *counts)
+PAIL_INLINE void test_leaf(const PailBvh *bvh, Visit leaf, PailRay *ray, RayTest check,
+                           PailTestCounts *counts)
 {
     const PailTrianglePacket *packet = bvh->packets + leaf.child;
     float blend = 0;
@@ -166,12 +178,12 @@ PAIL_INLINE void test_leaf(const PailBvh *bvh, Visit leaf, PailRay *ray, PailTes
         packet += pail_step_at_time(bvh->step_count, ray->time, &blend);
     counts->primitive_tests += leaf.item_count;
     for (int done = 0; done < leaf.item_count; done += PAIL_LANES, packet += bvh->step_count)
-        test_packet(packet, blend, ray);
+        test_packet(packet, blend, ray, check);
 }
 
 /* ---- The closest triangle, ray by ray: the nearer child first, and no box beyond what has been found. */
 
-PAIL_INLINE void find_closest(const PailBvh *bvh, PailRay *ray, PailTestCounts *counts)
+PAIL_INLINE void find_closest(const PailBvh *bvh, PailRay *ray, RayTest check, PailTestCounts *counts)
 {
     Visit stack[STACK_SIZE];
     Visit *top = stack;
@@ -183,7 +195,7 @@ PAIL_INLINE void find_closest(const PailBvh *bvh, PailRay *ray, PailTestCounts *
         if (visit.distance > ray->far * BOX_SLACK)
             continue;
         if (visit.item_count > 0) {
-            test_leaf(bvh, visit, ray, counts);
+            test_leaf(bvh, visit, ray, check, counts);
             continue;
         }
         const PailBvhNode *node = &bvh->nodes[visit.child];
@@ -199,12 +211,13 @@ PAIL_INLINE void find_closest(const PailBvh *bvh, PailRay *ray, PailTestCounts *
     }
 }
 
-static void intersect(const PailBvh *bvh, PailRay *rays, int count, PailTestCounts *counts)
+static void intersect(const PailBvh *bvh, PailRay *rays, int count, const PailHitTest *test,
+                      PailTestCounts *counts)
 {
     for (int i = 0; i < count; i++) {
         PailRay ray = rays[i];
         ray.triangle = NO_TRIANGLE;
-        find_closest(bvh, &ray, counts);
+        find_closest(bvh, &ray, (RayTest){test, i}, counts);
         if (ray.triangle != NO_TRIANGLE)
             rays[i] = ray;
     }
@@ -227,6 +240,7 @@ typedef struct {
     PailRay *rays;
     const PailBvhVisitor *visitor;
     PailTestCounts *counts;
+    const PailHitTest *test;
 } Walk;
 
 PAIL_INLINE Visit *push_children(const PailBvhNode *node, const Bundle *bundle, Slabs slabs, uint32_t members,
@@ -260,7 +274,7 @@ PAIL_INLINE uint32_t occlude_in_leaf(const Walk *walk, const Bundle *bundle, Vis
     for (uint32_t members = leaf.members; members; members &= members - 1) {
         PailRay *ray = bundle->rays[__builtin_ctz(members)];
         ray->triangle = NO_TRIANGLE;
-        test_leaf(walk->bvh, leaf, ray, walk->counts);
+        test_leaf(walk->bvh, leaf, ray, (RayTest){walk->test, (int)(ray - walk->rays)}, walk->counts);
         if (ray->triangle != NO_TRIANGLE) {
             ray->far = PAIL_RAY_BLOCKED;
             blocked |= members & -members;
@@ -334,15 +348,16 @@ PAIL_INLINE void walk_in_bundles(const Walk *walk, const int *indices, int count
     }
 }
 
-static void occlude(const PailBvh *bvh, PailRay *rays, int count, PailTestCounts *counts)
+static void occlude(const PailBvh *bvh, PailRay *rays, int count, const PailHitTest *test,
+                    PailTestCounts *counts)
 {
-    walk_in_bundles(&(Walk){bvh, rays, NULL, counts}, NULL, count, OCCLUDE_TRIANGLES);
+    walk_in_bundles(&(Walk){bvh, rays, NULL, counts, test}, NULL, count, OCCLUDE_TRIANGLES);
 }
 
 static void walk_boxes(const PailBvh *bvh, PailRay *rays, const int *indices, int count,
                        const PailBvhVisitor *visitor, PailTestCounts *counts)
 {
-    Walk walk = {bvh, rays, visitor, counts};
+    Walk walk = {bvh, rays, visitor, counts, NULL};
     if (visitor->in_order)
         walk_in_bundles(&walk, indices, count, VISIT_BOXES_IN_ORDER);
     else

@@ -202,14 +202,6 @@ void pail_surface_point_primvar(const PailSurfacePoint *point, const PailValue *
     }
 }
 
-PailCut pail_hit_cut(const PailRayHit *hit, const PailCutOut *cut_out)
-{
-    PailSurfacePoint point = surface_point(hit);
-    return pail_cut_out_at(cut_out,
-                           blend(&point, pail_ray_grid_variable(point.mesh, point.grid, PAIL_GRID_S)),
-                           blend(&point, pail_ray_grid_variable(point.mesh, point.grid, PAIL_GRID_T)));
-}
-
 PailVec3 pail_surface_point_displacement(const PailSurfacePoint *point)
 {
     if (!point->grid->undisplaced)

@@ -36,9 +36,6 @@ void pail_surface_point_variable(const PailSurfacePoint *point, PailGridVariable
 void pail_surface_point_primvar(const PailSurfacePoint *point, const PailValue *primvar, float *values,
                                 int stride);
 
-/* What a cut-out is at a hit on its primitive. */
-PailCut pail_hit_cut(const PailRayHit *hit, const PailCutOut *cut_out);
-
 /* Zero on a surface that is not displaced. */
 PailVec3 pail_surface_point_displacement(const PailSurfacePoint *point);
 

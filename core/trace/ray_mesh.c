@@ -55,6 +55,7 @@ static void clear_mesh(PailRayCache *cache, PailResident *resident)
     g_clear_pointer(&mesh->triangles.vertices, g_free);
     g_clear_pointer(&mesh->triangles.triangles, g_free);
     g_clear_pointer(&mesh->grid_of_triangle, g_free);
+    g_free(atomic_exchange(&mesh->mappings, NULL));
     while (mesh->grid_count > 0)
         clear_grid(&mesh->grids[--mesh->grid_count]);
     g_clear_pointer(&mesh->grids, g_free);
@@ -393,4 +394,36 @@ const float *pail_ray_grid_primvar(PailRayMesh *mesh, PailRayGrid *grid, const P
     while (!atomic_compare_exchange_weak(&grid->primvars, &kept->next, kept));
     pail_resident_add_bytes(mesh->cache, &mesh->resident, bytes);
     return kept->channels;
+}
+
+static void map_corners(const PailGrid *grid, const float *channel, const uint16_t vertices[3],
+                        float mapping[3])
+{
+    for (int corner = 0; corner < 3; corner++) {
+        int point = grid->vertex_points ? grid->vertex_points[vertices[corner]] : vertices[corner];
+        mapping[corner] = channel[point] - (corner > 0 ? mapping[0] : 0);
+    }
+}
+
+const PailTriangleMapping *pail_ray_mesh_mappings(PailRayMesh *mesh)
+{
+    PailTriangleMapping *known = atomic_load(&mesh->mappings);
+    if (G_LIKELY(known))
+        return known;
+    int count = mesh->triangles.triangle_count;
+    PailTriangleMapping *mappings = g_new(PailTriangleMapping, count);
+    for (int triangle = 0; triangle < count; triangle++) {
+        uint16_t vertices[3];
+        PailRayGrid *grid = pail_ray_mesh_triangle(mesh, triangle, vertices);
+        map_corners(grid->grid, pail_ray_grid_variable(mesh, grid, PAIL_GRID_S), vertices,
+                    mappings[triangle].s);
+        map_corners(grid->grid, pail_ray_grid_variable(mesh, grid, PAIL_GRID_T), vertices,
+                    mappings[triangle].t);
+    }
+    if (!atomic_compare_exchange_strong(&mesh->mappings, &known, mappings)) {
+        g_free(mappings);
+        return known;
+    }
+    pail_resident_add_bytes(mesh->cache, &mesh->resident, count * sizeof *mappings);
+    return mappings;
 }

@@ -35,6 +35,11 @@ typedef struct {
     int piece_count;
 } PailRayMeshChild;
 
+/* Over one triangle: the value at its first corner, and what the second and the third add. */
+typedef struct {
+    float s[3], t[3];
+} PailTriangleMapping;
+
 typedef struct {
     PailResident resident;
     PailRayCache *cache;
@@ -44,7 +49,8 @@ typedef struct {
     int *grid_of_triangle;
     PailRayGrid *grids;
     int grid_count;
-    bool trimmed; /* some hits may not count */
+    _Atomic(PailTriangleMapping *) mappings; /* made when first needed */
+    bool trimmed;                            /* some hits may not count */
     bool displaced;
     /* A sphere's triangles lie between these distances from the origin, which settles most rays at once. The
      * first is 0 for any other shape, and the second unless the sphere is closed. */
@@ -92,3 +98,6 @@ static inline int pail_grid_variable_width(PailGridVariable which)
 /* Channels of the grid's stride, in mesh space. */
 const float *pail_ray_grid_variable(PailRayMesh *mesh, PailRayGrid *grid, PailGridVariable which);
 const float *pail_ray_grid_primvar(PailRayMesh *mesh, PailRayGrid *grid, const PailValue *primvar);
+
+/* One for each triangle, so that a test of a cut-out reads a single line of the cache. */
+const PailTriangleMapping *pail_ray_mesh_mappings(PailRayMesh *mesh);

@@ -1,6 +1,6 @@
 /* A ray's whole way: down the top level, into an instance's mesh space, through the mesh's accelerator and
- * its children. Accelerators know only triangles, so a hit that is trimmed away, cut out, culled or inside a
- * solid is dropped here, and its ray goes on. */
+ * its children. Accelerators know only triangles, so they ask here whether a hit is trimmed away, cut out or
+ * culled. One that is inside a solid is dropped afterwards, and its ray goes on. */
 #include "trace/tracer.h"
 
 #include "trace/hit.h"
@@ -53,14 +53,10 @@ PailRayBatch pail_ray_batch_new(PailArena *arena, int stride)
     };
 }
 
-static float distance_beyond(PailVec3 origin, float distance)
-{
-    return distance + PAIL_PASSING_STEP * (pail_vec3_length(origin) + distance);
-}
-
 void pail_ray_batch_pass(const PailRayBatch *batch, int ray, float distance)
 {
-    batch->near[ray] = distance_beyond(pail_vec3_get(batch->origin, batch->stride, ray), distance);
+    float from_eye = pail_vec3_length(pail_vec3_get(batch->origin, batch->stride, ray));
+    batch->near[ray] = distance + PAIL_PASSING_STEP * (from_eye + distance);
 }
 
 /* ---- One walk */
@@ -88,12 +84,12 @@ typedef struct {
     PailRay rays[ENTRY_SIZE];
 } Entry;
 
-static bool is_trimmed_away(const PailRayMesh *mesh, const PailRay *ray)
+static bool is_trimmed_away(const PailRayMesh *mesh, const PailCandidateHit *hit)
 {
     uint16_t vertices[3];
-    const PailGrid *grid = pail_ray_mesh_triangle(mesh, ray->triangle, vertices)->grid;
+    const PailGrid *grid = pail_ray_mesh_triangle(mesh, hit->triangle, vertices)->grid;
     return grid->source->keeps &&
-           !grid->source->keeps(grid, vertices, (const float[]){1 - ray->u - ray->v, ray->u, ray->v});
+           !grid->source->keeps(grid, vertices, (const float[]){1 - hit->u - hit->v, hit->u, hit->v});
 }
 
 /* A subtracted solid shows its back. */
@@ -104,46 +100,33 @@ static bool culls_backs(const Entry *entry)
 }
 
 /* A shadow ray goes on past an edge too, to look for something that blocks it. */
-static bool is_cut_out(const Entry *entry, int member)
+static bool is_cut_out(const Entry *entry, const PailCandidateHit *hit)
 {
-    const PailRay *ray = &entry->rays[member];
-    PailCut cut = pail_hit_cut(
-        &(PailRayHit){entry->instance, entry->mesh, ray->triangle, ray->u, ray->v, ray->far}, entry->cut_out);
+    const PailTriangleMapping *mapping = &pail_ray_mesh_mappings(entry->mesh)[hit->triangle];
+    PailCut cut =
+        pail_cut_out_at(entry->cut_out, mapping->s[0] + hit->u * mapping->s[1] + hit->v * mapping->s[2],
+                        mapping->t[0] + hit->u * mapping->t[1] + hit->v * mapping->t[2]);
     if (cut != PAIL_CUT_UNKNOWN || entry->walk->hits)
         return cut == PAIL_CUT_CLEAR;
-    entry->walk->undecided[entry->numbers[member]] = -1;
+    entry->walk->undecided[entry->numbers[hit->ray]] = -1;
     return true;
 }
 
-static bool is_left_out(const Entry *entry, int member)
+static bool is_from_behind(const Entry *entry, const PailCandidateHit *candidate)
 {
-    const PailRay *ray = &entry->rays[member];
-    if (entry->mesh->trimmed && is_trimmed_away(entry->mesh, ray))
-        return true;
-    if (entry->cut_out && is_cut_out(entry, member))
-        return true;
-    if (!culls_backs(entry))
-        return false;
     const PailRayBatch *batch = entry->walk->batch;
-    PailRayHit hit = {entry->instance, entry->mesh, ray->triangle, ray->u, ray->v, ray->far};
-    return pail_vec3_dot(pail_hit_geometry(batch, entry->numbers[member], &hit).moved_normal,
-                         pail_vec3_get(batch->direction, batch->stride, entry->numbers[member])) > 0;
+    int ray = entry->numbers[candidate->ray];
+    PailRayHit hit = {entry->instance, entry->mesh,  candidate->triangle,
+                      candidate->u,    candidate->v, candidate->distance};
+    return pail_vec3_dot(pail_hit_geometry(batch, ray, &hit).moved_normal,
+                         pail_vec3_get(batch->direction, batch->stride, ray)) > 0;
 }
 
-/* Leaves the ray with a hit that counts, or with none. */
-static void skip_left_out(Entry *entry, int member)
+static bool keeps_hit(void *user, const PailCandidateHit *hit)
 {
-    const PailRayMesh *mesh = entry->mesh;
-    const PailRay *whole = &entry->walk->rays[entry->numbers[member]];
-    PailRay *ray = &entry->rays[member];
-    for (int pass = 0; ray->triangle >= 0 && is_left_out(entry, member); pass++) {
-        ray->near = distance_beyond(whole->origin, ray->far);
-        ray->far = whole->far;
-        ray->triangle = -1;
-        if (pass < MAX_PASSES && ray->near < ray->far)
-            mesh->accelerator->intersect(mesh->built, ray, 1, &entry->walk->tests);
-    }
-    ray->near = whole->near;
+    const Entry *entry = user;
+    return !(entry->mesh->trimmed && is_trimmed_away(entry->mesh, hit)) &&
+           !(entry->cut_out && is_cut_out(entry, hit)) && !(culls_backs(entry) && is_from_behind(entry, hit));
 }
 
 /* Of hits at one distance the first primitive in the file wins, as for the camera. */
@@ -152,11 +135,6 @@ static void record_hit(Entry *entry, int member)
     Walk *walk = entry->walk;
     const PailRay *ray = &entry->rays[member];
     PailRay *whole = &walk->rays[entry->numbers[member]];
-    if (!walk->hits) {
-        whole->far = PAIL_RAY_BLOCKED;
-        walk->unblocked[entry->numbers[member]] = 0;
-        return;
-    }
     PailRayHit *hit = &walk->hits[entry->numbers[member]];
     if (hit->instance && ray->far >= hit->distance &&
         (ray->far > hit->distance || entry->instance->primitive->number >= hit->instance->primitive->number))
@@ -169,19 +147,18 @@ static void meet_triangles(Entry *entry)
 {
     Walk *walk = entry->walk;
     const PailRayMesh *mesh = entry->mesh;
-    if (!walk->hits && !mesh->trimmed && !entry->cut_out) {
-        mesh->accelerator->occlude(mesh->built, entry->rays, entry->count, &walk->tests);
+    const PailHitTest *test =
+        mesh->trimmed || entry->cut_out || culls_backs(entry) ? &(PailHitTest){keeps_hit, entry} : NULL;
+    if (!walk->hits) {
+        mesh->accelerator->occlude(mesh->built, entry->rays, entry->count, test, &walk->tests);
         for (int i = 0; i < entry->count; i++) {
             walk->rays[entry->numbers[i]].far = entry->rays[i].far;
             walk->unblocked[entry->numbers[i]] = entry->rays[i].far < 0 ? 0 : -1;
         }
         return;
     }
-    mesh->accelerator->intersect(mesh->built, entry->rays, entry->count, &walk->tests);
-    bool leaves_out = mesh->trimmed || entry->cut_out || culls_backs(entry);
+    mesh->accelerator->intersect(mesh->built, entry->rays, entry->count, test, &walk->tests);
     for (int i = 0; i < entry->count; i++) {
-        if (leaves_out)
-            skip_left_out(entry, i);
         if (entry->rays[i].triangle >= 0)
             record_hit(entry, i);
         entry->rays[i].far = walk->rays[entry->numbers[i]].far;

@@ -591,11 +591,15 @@ static void arrive(const PailWavefront *wave, Arrival *at, const int *rays, cons
     vertices->lobes = shaded->sets ? &shaded->sets[at->first / PAIL_LANES] : NULL;
 }
 
+/* Faulty weights count, so that they get their warning. */
 PAIL_INLINE PailMask has_lobes(const PailLobeSet *set)
 {
     PailMask any = {0};
-    for (int i = 0; set && i < set->count; i++)
-        any |= positive(largest(set->lobes[i].weight));
+    for (int i = 0; set && i < set->count; i++) {
+        PailWide3 weight = set->lobes[i].weight;
+        any |= ~pail_wide_equal(pail_wide_abs(weight.x) + pail_wide_abs(weight.y) + pail_wide_abs(weight.z),
+                                pail_wide(0));
+    }
     return any;
 }
 

@@ -41,7 +41,7 @@ static Scene scene_new(PailArena *arena, MeshRecipe recipe)
         scene.rays[i].origin = eye;
         scene.rays[i].direction = pail_vec3_normalize(pail_vec3_sub(target, eye));
         PailRay ray = scene.rays[i];
-        bvh->kernels->intersect(bvh, &ray, 1, &(PailTestCounts){0});
+        bvh->kernels->intersect(bvh, &ray, 1, NULL, &(PailTestCounts){0});
         PailVec3 direction = pail_vec3_normalize(pail_ball_by_rejection(&pcg));
         if (ray.triangle < 0)
             continue;
@@ -60,7 +60,7 @@ static Cost measure(const Scene *scene, const PailAccelerator *accelerator, void
     for (int run = 0; run < RUNS; run++) {
         g_autofree PailRay *rays = g_memdup2(scene->rays, sizeof *rays * scene->ray_count);
         double start = thread_seconds();
-        accelerator->intersect(built, rays, scene->ray_count, &counts);
+        accelerator->intersect(built, rays, scene->ray_count, NULL, &counts);
         least = fmin(least, thread_seconds() - start);
     }
     double total = (double)RUNS * scene->ray_count;

@@ -22,15 +22,15 @@ static const PailAccelerator *find(const char *name)
 }
 
 static Found trace(const PailAccelerator *accelerator, const PailTriangleMesh *mesh, void (*aim)(PailRay *),
-                   PailArena *arena)
+                   const PailHitTest *test, PailArena *arena)
 {
     Found found = {rays_new(arena, RAY_COUNT), rays_new(arena, RAY_COUNT), {0}};
     void *shared = accelerator->open ? accelerator->open() : NULL;
     void *built = accelerator->build(shared, mesh, pail_pool_for, &(size_t){0});
     aim(found.rays);
     aim(found.shadows);
-    accelerator->occlude(built, found.shadows, RAY_COUNT, &(PailTestCounts){0});
-    accelerator->intersect(built, found.rays, RAY_COUNT, &found.counts);
+    accelerator->occlude(built, found.shadows, RAY_COUNT, test, &(PailTestCounts){0});
+    accelerator->intersect(built, found.rays, RAY_COUNT, test, &found.counts);
     accelerator->free(built);
     if (shared)
         accelerator->close(shared);
@@ -57,8 +57,8 @@ static void test_agrees_with_none(gconstpointer name)
     for (int step_count = 1; accelerator && step_count <= 3; step_count++) {
         PailTriangleMesh mesh =
             mesh_new(arena, (MeshRecipe){knot_point, 1, 160, 16, step_count, {0.3f, 0, 0.1f}});
-        Found expected = trace(find("none"), &mesh, aim_at_random, arena);
-        Found found = trace(accelerator, &mesh, aim_at_random, arena);
+        Found expected = trace(find("none"), &mesh, aim_at_random, NULL, arena);
+        Found found = trace(accelerator, &mesh, aim_at_random, NULL, arena);
         int hit_count = 0;
         for (int i = 0; i < RAY_COUNT; i++) {
             g_assert_cmpint(found.rays[i].triangle, ==, expected.rays[i].triangle);
@@ -72,6 +72,33 @@ static void test_agrees_with_none(gconstpointer name)
         if (step_count == 1)
             g_assert_cmpuint(found.counts.primitive_tests * 196, <, expected.counts.primitive_tests);
     }
+}
+
+static bool keeps_some(G_GNUC_UNUSED void *user, const PailCandidateHit *hit)
+{
+    return (hit->ray + hit->triangle) % 3 == 0 && hit->u < 0.5f && hit->v < 0.75f && hit->distance > 1;
+}
+
+static void test_asks_which_hits_count(gconstpointer name)
+{
+    const PailAccelerator *accelerator = find(name);
+    if (!accelerator)
+        return;
+    g_autoptr(PailArena) arena = pail_arena_new();
+    PailTriangleMesh mesh = mesh_new(arena, (MeshRecipe){knot_point, 1, 160, 16, .step_count = 1});
+    const PailHitTest test = {keeps_some, NULL};
+    Found expected = trace(find("none"), &mesh, aim_at_random, &test, arena);
+    Found found = trace(accelerator, &mesh, aim_at_random, &test, arena);
+    int hit_count = 0;
+    for (int i = 0; i < RAY_COUNT; i++) {
+        const PailRay *ray = &found.rays[i];
+        g_assert_cmpint(ray->triangle, ==, expected.rays[i].triangle);
+        g_assert_cmpint(found.shadows[i].far != PAIL_RAY_BLOCKED, ==, ray->triangle < 0);
+        if (ray->triangle >= 0)
+            g_assert_true(keeps_some(NULL, &(PailCandidateHit){i, ray->triangle, ray->u, ray->v, ray->far}));
+        hit_count += ray->triangle >= 0;
+    }
+    g_assert_cmpint(hit_count, >, RAY_COUNT / 64);
 }
 
 /* From the middle of the ball through its vertices and the middles of its edges. */
@@ -95,7 +122,7 @@ static void test_is_watertight(gconstpointer name)
         return;
     g_autoptr(PailArena) arena = pail_arena_new();
     PailTriangleMesh mesh = mesh_new(arena, (MeshRecipe){ball_point, 1, 64, 34, .step_count = 1});
-    Found found = trace(accelerator, &mesh, aim_at_seams, arena);
+    Found found = trace(accelerator, &mesh, aim_at_seams, NULL, arena);
     /* Embree closes edges, but lets some rays through that meet a vertex exactly. */
     for (int i = 0; i < RAY_COUNT; i++)
         if (i & 64 || !g_str_equal(name, "embree"))
@@ -111,7 +138,7 @@ static void test_ties_go_to_the_first(void)
 {
     g_autoptr(PailArena) arena = pail_arena_new();
     PailTriangleMesh mesh = mesh_new(arena, (MeshRecipe){same_square, 300, 1, 1, .step_count = 1});
-    Found found = trace(find("sah"), &mesh, aim_at_random, arena);
+    Found found = trace(find("sah"), &mesh, aim_at_random, NULL, arena);
     int last = -1;
     for (int i = 0; i < RAY_COUNT; i++)
         last = MAX(last, found.rays[i].triangle);
@@ -203,7 +230,7 @@ static void test_instruction_sets_agree(void)
     for (int set = 0; set < 2; set++) {
         aim_at_random(rays[set]);
         (set ? pail_bvh_kernels_avx2 : pail_bvh_kernels_baseline)
-            .intersect(bvh, rays[set], RAY_COUNT, &(PailTestCounts){0});
+            .intersect(bvh, rays[set], RAY_COUNT, NULL, &(PailTestCounts){0});
     }
     g_assert_cmpmem(rays[0], sizeof(PailRay) * RAY_COUNT, rays[1], sizeof(PailRay) * RAY_COUNT);
     pail_bvh_free(bvh);
@@ -215,6 +242,8 @@ int main(int argc, char **argv)
     g_test_add_data_func("/agrees-with-none/median", "median", test_agrees_with_none);
     g_test_add_data_func("/agrees-with-none/sah", "sah", test_agrees_with_none);
     g_test_add_data_func("/agrees-with-none/embree", "embree", test_agrees_with_none);
+    g_test_add_data_func("/asks-which-hits-count/sah", "sah", test_asks_which_hits_count);
+    g_test_add_data_func("/asks-which-hits-count/embree", "embree", test_asks_which_hits_count);
     g_test_add_data_func("/watertight/none", "none", test_is_watertight);
     g_test_add_data_func("/watertight/sah", "sah", test_is_watertight);
     g_test_add_data_func("/watertight/embree", "embree", test_is_watertight);
