@@ -42,6 +42,12 @@ static const char *const kind_names[PAIL_LOBE_KINDS] = {
     [PAIL_LOBE_SHEEN] = "sheen",     [PAIL_LOBE_SPECULAR] = "specular",
 };
 
+/* Most names differ in their first letter, and a small grid compares dozens. */
+static bool same_name(const char *a, const char *b)
+{
+    return *a == *b && strcmp(a, b) == 0;
+}
+
 static PailDiagnostics *diagnostics_of(const PailRun *run)
 {
     return run->points->worker->shading->settings.diagnostics;
@@ -53,7 +59,7 @@ static void read_field(const PailRun *run, const PailInstruction *instruction,
 {
     int width = pail_sl_width(argument->type);
     for (size_t field = 0; field < G_N_ELEMENTS(fields) && argument->type.base != PAIL_SL_STRING; field++) {
-        if (strcmp(fields[field].name, argument->name) != 0 || (width != 1 && width != fields[field].width))
+        if (!same_name(fields[field].name, argument->name) || (width != 1 && width != fields[field].width))
             continue;
         for (int i = 0; i < fields[field].width; i++)
             channels[fields[field].first + i] =
@@ -159,7 +165,7 @@ PAIL_KERNEL_OPERATION(lobe)
     read_lobe(run, instruction, channels);
     const char *name = pail_run_text(run, instruction, KIND_OPERAND);
     PailLobeKind kind = 0;
-    while (kind < PAIL_LOBE_KINDS && strcmp(kind_names[kind], name) != 0)
+    while (kind < PAIL_LOBE_KINDS && !same_name(kind_names[kind], name))
         kind++;
     if (kind < PAIL_LOBE_KINDS) {
         const int32_t *mask = lit_mask(run);
@@ -167,7 +173,7 @@ PAIL_KERNEL_OPERATION(lobe)
              point += PAIL_LANES)
             add_lobe(run, kind, channels, point, load_triple(channels + WEIGHT, point),
                      pail_wide_load_int(mask + point));
-    } else if (strcmp(name, PAIL_CLASSIC_DIFFUSE) == 0) {
+    } else if (same_name(name, PAIL_CLASSIC_DIFFUSE)) {
         add_classic_diffuse(run, channels);
     } else {
         pail_warning(diagnostics_of(run), instruction->where, "bsdf() has no kind \"%s\", and gives black",

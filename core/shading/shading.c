@@ -178,18 +178,18 @@ static void make_physical(const PailRun *run, float *channels, int channel_count
 static float *keep_interior(const PailRun *run, PailGlobal global)
 {
     int width = pail_global_width(global);
-    float *channels = pail_arena_array0(run->points->lobe_memory, float, (width * run->stride));
-    for (int i = 0; i < width && pail_run_has_set(run, global); i++)
+    float *channels = pail_arena_array(run->points->lobe_memory, float, (width * run->stride));
+    for (int i = 0; i < width; i++)
         pail_channel_expand(pail_run_global(run, global, i), run->stride, channels + i * run->stride);
     make_physical(run, channels, width, "interior()");
     return channels;
 }
 
-static bool is_everywhere(const PailChannel *colour, float number)
+static bool is_everywhere(const PailChannel *channels, int count, float number)
 {
     bool is = true;
-    for (int i = 0; i < 3; i++)
-        is = is && !colour[i].varying && colour[i].data[0] == number;
+    for (int i = 0; i < count; i++)
+        is = is && !channels[i].varying && channels[i].data[0] == number;
     return is;
 }
 
@@ -198,11 +198,14 @@ static void finish_lobes(const PailRun *run, const PailChannel *Ci, const PailCh
                          PailShadedChannels shaded)
 {
     PailShadedLobes *lobes = &run->points->lobes;
-    lobes->colour = is_everywhere(Ci, 0) ? NULL : shaded.Ci;
-    lobes->opacity = is_everywhere(Oi, 1) ? NULL : shaded.Oi;
+    lobes->colour = is_everywhere(Ci, 3, 0) ? NULL : shaded.Ci;
+    lobes->opacity = is_everywhere(Oi, 3, 1) ? NULL : shaded.Oi;
     if (lobes->emission)
         make_physical(run, lobes->emission, 3, "emission()");
-    if (pail_run_has_set(run, PAIL_GLOBAL_INTERIOR_IOR)) {
+    if (!pail_run_has_set(run, PAIL_GLOBAL_INTERIOR_IOR))
+        return;
+    PailChannel ior = pail_run_global(run, PAIL_GLOBAL_INTERIOR_IOR, 0);
+    if (!is_everywhere(&ior, 1, 0)) {
         lobes->interior_ior = keep_interior(run, PAIL_GLOBAL_INTERIOR_IOR);
         lobes->absorption = keep_interior(run, PAIL_GLOBAL_ABSORPTION);
     }
