@@ -392,7 +392,7 @@ int pail_ray_service_cast(PailRayService *service, const PailRayQuery *query)
     const PailHitGrid *hits = pail_grid_as_hits(query->grid);
     Cast cast;
     cast_init(&cast, service, query);
-    service->worker = query->worker;
+    pail_assert(query->worker == service->worker);
     /* A grid that lacked neighbours is shaded again, so this pass's rays would be wasted. */
     cast.escapes = query->only_aims || service->mute > 0 || is_too_deep(&cast) ||
                    (hits && *hits->lacked_neighbours) || is_cancelled(service) ||

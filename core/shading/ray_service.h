@@ -11,7 +11,7 @@ struct PailRayService {
     float pixel_size; /* of the grids that cast rays, in the frame's pixels */
     PailRayCounts *counts;
     const PailFanKernels *kernels;
-    PailShadingWorker *worker; /* of the latest query */
+    PailShadingWorker *worker; /* the one that was made with it */
     PailArena *scratch;        /* the tracer's */
     PailTimeSlice slice;
     bool met_motion; /* in this slice */

@@ -38,7 +38,7 @@ typedef struct {
 PailShading *pail_shading_new(const PailShadingSettings *settings);
 void pail_shading_free(PailShading *shading);
 
-/* Without `rays`, every ray escapes. */
+/* Without `rays`, every ray escapes. A service has one worker. */
 PailShadingWorker *pail_shading_worker_new(PailShading *shading, PailRayService *rays);
 void pail_shading_worker_free(PailShadingWorker *worker);
 

@@ -4,6 +4,7 @@
 #include "base/const.h"
 #include "base/hash.h"
 #include "shading/lights.h"
+#include "shading/ray_service.h"
 #include "sl/language_limits.h"
 
 static void look_up_names(PailShading *shading)
@@ -106,6 +107,8 @@ PailShadingWorker *pail_shading_worker_new(PailShading *shading, PailRayService 
     PailShadingWorker *worker = g_new0(PailShadingWorker, 1);
     worker->shading = shading;
     worker->rays = rays;
+    if (rays)
+        rays->worker = worker;
     worker->textures = pail_texture_reader_new(shading->settings.textures);
     worker->kernels = PAIL_KERNEL_CHOOSE(pail_machine_kernels);
     worker->scratch = pail_arena_new();

@@ -341,7 +341,6 @@ static void integrate(void *user, const PailLobeQuery *query, float *Ci, float *
                          .query = query,
                          .grid = query->grid,
                          .options = &query->worker->shading->settings.frame->options};
-    service->worker = query->worker;
     /* A grid that lacked neighbours is shaded again, so this pass's paths would be wasted. */
     bool wasted = service->mute > 0 || (hits && *hits->lacked_neighbours);
     if (query->shaded->sets && !wasted && pail_tracer_begin(service->tracer)) {

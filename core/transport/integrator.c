@@ -66,7 +66,6 @@ static const PailLights *begin(PailIntegrator *integrator)
 {
     PailTransport *transport = integrator->transport;
     PailRayService *service = integrator->service;
-    service->worker = integrator->worker;
     if (!pail_tracer_begin(service->tracer))
         return NULL;
     PailOnceScope scope;

@@ -25,6 +25,7 @@ static const char *const shaders[][2] = {
      "light asking() { float level = 0; surface(\"level\", level); solar((0, 0, 1), 0) Cl = level; }"},
     {"echo.sl",
      "light echo() { normal n = faceforward(normalize(N), I); illuminate(Ps + n) Cl = 0.1 * trace(Ps, n); }"},
+    {"dent.sl", "displacement dent() { P += 0.01 * normalize(N); N = calculatenormal(P); }"},
     {"lamp.sl",
      "light lamp(float intensity = 1; point from = point \"shader\" (0, 0, 0); float __nondiffuse = 0)"
      "{ illuminate(from) Cl = intensity / L.L; }"},
@@ -66,6 +67,17 @@ static void test_light_doubles_in_a_sphere(void)
             g_assert_cmpfloat_with_epsilon(mean_of(hiders[hider], rooms[i]), 0.5, 0.01);
             g_assert_cmpfloat_with_epsilon(mean_of(path, rooms[i]), 1, 0.02);
         }
+    }
+}
+
+/* With the ray hider, the shader runs for the tracer before it has run for any grid. */
+static void test_a_displaced_room(void)
+{
+    for (size_t hider = 0; hider < G_N_ELEMENTS(hiders); hider++) {
+        g_autofree char *path = g_strconcat(hiders[hider], PATH(16), NULL);
+        const char *world =
+            "Attribute \"displacementbound\" \"sphere\" 0.02 Displacement \"dent\" " ROOM("lamp", "matte");
+        g_assert_cmpfloat_with_epsilon(mean_of(path, world), 1 / (1.005 * 1.005), 0.02);
     }
 }
 
@@ -187,6 +199,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/light-doubles-in-a-sphere", test_light_doubles_in_a_sphere);
+    g_test_add_func("/a-displaced-room", test_a_displaced_room);
     g_test_add_func("/a-long-lens-sees-no-acne", test_a_long_lens_sees_no_acne);
     g_test_add_func("/a-clamped-diffuse-gains-one-bounce", test_a_clamped_diffuse_gains_one_bounce);
     g_test_add_func("/a-light-can-withhold-diffuse", test_a_light_can_withhold_diffuse);

@@ -30,7 +30,7 @@ void light_stage_load(LightStage *stage, const char *world)
         pail_ray_cache_new(&(PailRayCacheSettings){NULL, no_folders, diagnostics, stage->shapes, 1 << 28});
     stage->scene = pail_ray_scene_new(stage->meshes, frame, NULL);
     stage->service = pail_ray_service_new(stage->scene, &frame->camera, &stage->counts);
-    stage->service->worker = stage->worker = pail_shading_worker_new(stage->shading, stage->service);
+    stage->worker = pail_shading_worker_new(stage->shading, stage->service);
     g_assert_true(pail_tracer_begin(stage->service->tracer));
     stage->lights = pail_lights_new(frame, stage->service->tracer, stage->worker);
     stage->receivers.active = pail_wide_int(-1);
