@@ -138,6 +138,8 @@ static void add_probe(Mapping mapping, const PailTexelSource *source, int channe
         blend_corners(*source, PAIL_TEXEL_UINT16, 3, level, pairs, weight, sums);
     else if (type == PAIL_TEXEL_UINT16 && channel_count == 1)
         blend_corners(*source, PAIL_TEXEL_UINT16, 1, level, pairs, weight, sums);
+    else if (type == PAIL_TEXEL_FLOAT && channel_count == 3)
+        blend_corners(*source, PAIL_TEXEL_FLOAT, 3, level, pairs, weight, sums);
     else
         blend_corners(*source, type, channel_count, level, pairs, weight, sums);
 }

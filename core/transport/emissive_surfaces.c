@@ -3,6 +3,7 @@
 
 #include "base/const.h"
 #include "trace/affine.h"
+#include "transport/emission_probe.h"
 
 #include <stdlib.h>
 
@@ -10,7 +11,7 @@
 
 typedef struct {
     bool emits, varies;
-    PailVec3 radiance; /* if it varies, a guess */
+    PailVec3 radiance; /* unless it varies */
 } Emission;
 
 static bool is_set(const PailShaderInstance *surface, const char *name)
@@ -43,7 +44,7 @@ static Emission shader_emission(const PailSurfaceSearch *search, GHashTable *kno
     if (!pail_shader_calls(surface->shader, "emission"))
         return *emission;
     emission->radiance =
-        pail_shader_instance_power(surface, "emission", "emissionstrength", search->diagnostics);
+        pail_shader_instance_power(surface, "emission", NULL, search->diagnostics);
     emission->emits = pail_brightness(emission->radiance) > 0;
     return *emission;
 }
@@ -56,7 +57,7 @@ static Emission find_emission(const PailSurfaceSearch *search, GHashTable *known
     if (emission.emits)
         emission.varies = !emits_evenly(primitive);
     else if (attributes->emitter == PAIL_EMITTER_ALWAYS)
-        emission = (Emission){true, true, {1, 1, 1}};
+        emission = (Emission){.emits = true, .varies = true};
     return emission;
 }
 
@@ -74,7 +75,8 @@ typedef struct {
     PailAffine to_camera;
     GArray *triangles;
     guint room;
-    bool needs_area;
+    bool needs_area, probes;
+double probed_light; /* the sum of brightness times area */
     bool trimmed, overflowed;
     double area;
     double volume;       /* six times that which the triangles enclose, by their normals */
@@ -99,7 +101,7 @@ static uint64_t triangle_key(const PailVec3 corners[3])
     return hash_vertex(hash_vertex(hash_vertex(0, corners[0]), corners[1]), corners[2]);
 }
 
-static void add_triangle(Walk *walk, const PailVec3 corners[3])
+static void add_triangle(Walk *walk, const PailVec3 corners[3], float guess)
 {
     PailDouble3 origin = pail_affine_point(&walk->to_camera, pail_double3(corners[0])), edges[2];
     for (int i = 0; i < 2; i++)
@@ -112,6 +114,7 @@ static void add_triangle(Walk *walk, const PailVec3 corners[3])
         walk->open_edges += hash_vertex(hash_vertex(0, from), to) - hash_vertex(hash_vertex(0, to), from);
     }
     walk->area += length / 2;
+walk->probed_light += guess * length / 2;
     walk->volume += sign * pail_double3_dot(origin, normal);
     walk->bound = pail_bound_add(walk->bound, pail_double3_round(origin));
 
@@ -123,7 +126,7 @@ static void add_triangle(Walk *walk, const PailVec3 corners[3])
          .origin = pail_double3_round(origin),
          .axes = {pail_double3_round(edges[0]), pail_double3_round(edges[1])},
          .normal = pail_double3_round(pail_double3_add((PailDouble3){0}, sign / length, normal)),
-         .triangle.area = (float)(length / 2),
+         .triangle = {(float)(length / 2), guess},
          .surface = walk->instance->primitive},
     };
     g_array_append_val(walk->triangles, triangle);
@@ -138,10 +141,12 @@ static void walk_mesh(Walk *walk, PailRayMesh *parent, PailRayMeshChild *child)
     walk->overflowed |= walk->triangles->len + mesh->triangles.triangle_count > walk->room;
     if (walk->overflowed && !walk->needs_area)
         return;
-    for (int i = 0; i < mesh->triangles.triangle_count; i++) {
+    g_autofree float *guesses =
+walk->probes ? pail_emission_probe(walk->search->service, walk->search->probe_worker, walk->instance, mesh) : NULL;
+for (int i = 0; i < mesh->triangles.triangle_count; i++) {
         PailVec3 corners[3];
         find_corners(mesh, i, corners);
-        add_triangle(walk, corners);
+        add_triangle(walk, corners, guesses ? guesses[i] : 0);
     }
     for (int i = 0; i < mesh->child_count; i++)
         walk_mesh(walk, mesh, &mesh->children[i]);
@@ -177,7 +182,8 @@ static bool is_seen_by_rays(const PailPrimitive *primitive)
 static void keep_triangles(const Walk *walk, Emission emission, PailEmissiveSurface *surface)
 {
     const PailRayInstance *instance = walk->instance;
-    bool varies = emission.emits && (emission.varies || !instance->traits.opaque);
+    /* The probes may have missed a small glow. */
+float least_guess = (float)(0.05 * walk->probed_light / walk->area);
     float side = surface->one_sided ? 1 : lit_side(walk);
     g_array_sort(walk->triangles, compare_keys);
     surface->keys = g_new(uint64_t, walk->triangles->len);
@@ -187,14 +193,13 @@ static void keep_triangles(const Walk *walk, Emission emission, PailEmissiveSurf
             continue;
         PailEmitter emitter = triangle->emitter;
         emitter.flags = PAIL_EMITTER_SHADOWED | (side == 0 ? PAIL_EMITTER_TWO_SIDED : 0) |
-                        (varies ? PAIL_EMITTER_VARIES : 0) |
+                        (walk->probes ? PAIL_EMITTER_VARIES : 0) |
                         (is_seen_by_rays(instance->primitive) ? 0 : PAIL_EMITTER_UNSEEN);
         emitter.group = surface->group;
         emitter.light = surface->light;
         if (side < 0)
             emitter.normal = pail_vec3_scale(emitter.normal, -1);
-        if (varies)
-            emitter.triangle.guess = pail_brightness(emission.radiance);
+        if (walk->probes) emitter.triangle.guess += least_guess;
         else
             emitter.radiance = emission.radiance;
         surface->keys[surface->count++] = triangle->key;
@@ -202,7 +207,8 @@ static void keep_triangles(const Walk *walk, Emission emission, PailEmissiveSurf
     }
 }
 
-static void add_emitters(const PailSurfaceSearch *search, int index, Emission emission, int first_triangle,
+/* False if the probes find no light. */
+static bool add_emitters(const PailSurfaceSearch *search, int index, Emission emission, int first_triangle,
                          PailEmissiveSurface *surface)
 {
     PailRayBuilder *builder = &search->tracer->builder;
@@ -211,8 +217,7 @@ static void add_emitters(const PailSurfaceSearch *search, int index, Emission em
     bool sampled = primitive->attributes->emitter != PAIL_EMITTER_NEVER && !instance->moves &&
                    !instance->is_solid && !instance->has_levels && !primitive->attributes->matte &&
                    (is_seen_by_rays(primitive) || surface->light >= 0);
-    if (!sampled && surface->light < 0)
-        return;
+    if (!sampled && surface->light < 0) return true;
     g_autoptr(GArray) triangles = g_array_new(false, false, sizeof(Triangle));
     Walk walk = {.search = search,
                  .instance = instance,
@@ -220,16 +225,27 @@ static void add_emitters(const PailSurfaceSearch *search, int index, Emission em
                  .triangles = triangles,
                  .room = PAIL_MAX_EMISSIVE_TRIANGLES - (search->emitters->len - first_triangle),
                  .needs_area = surface->light >= 0,
+.probes = emission.emits && (emission.varies || !instance->traits.opaque),
                  .bound = PAIL_BOUND_EMPTY};
     walk_mesh(&walk, NULL, NULL);
     if (surface->light >= 0)
         search->light_areas[surface->light] += (float)walk.area;
-    if (sampled && walk.overflowed)
+    bool is_black = walk.probes && walk.probed_light == 0 && surface->light < 0;
+    /* Past the limit nothing is probed, so only arguments tell that there is light. */
+    if (sampled && walk.overflowed && (!is_black || pail_shader_is_standard(primitive->attributes->surface->shader)))
         pail_warning(search->diagnostics, PAIL_NOWHERE,
                      "past the limit of %d emissive triangles; the rest light the scene with more noise",
                      PAIL_MAX_EMISSIVE_TRIANGLES);
-    else if (sampled && !walk.trimmed)
+    if (sampled && !walk.overflowed && !walk.trimmed && !is_black)
         keep_triangles(&walk, emission, surface);
+    return !is_black;
+}
+
+/* Equal for instances that look alike, so that a black one is probed once. */
+static uint64_t look_of(const PailPrimitive *primitive)
+{
+    uint64_t key = pail_hash_child(primitive->poses[0].shape->id, (uintptr_t)primitive->attributes->surface);
+    return pail_hash_floats(key, primitive->attributes->color, 3);
 }
 
 /* The index of the area light that is shining from a primitive, or -1. */
@@ -265,7 +281,8 @@ GHashTable *pail_emissive_surfaces_find(const PailSurfaceSearch *search)
     const PailRayGroup *group = &search->tracer->builder.scene->group;
     GHashTable *surfaces = g_hash_table_new_full(NULL, NULL, NULL, free_surface);
     g_autoptr(GHashTable) known = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GPtrArray) area_lights = g_ptr_array_new();
+    g_autoptr(GHashTable) black = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+g_autoptr(GPtrArray) area_lights = g_ptr_array_new();
     int first_triangle = (int)search->emitters->len;
     for (int i = 0; i < group->primitive_count; i++) {
         const PailPrimitive *primitive = group->primitives[i];
@@ -284,7 +301,9 @@ GHashTable *pail_emissive_surfaces_find(const PailSurfaceSearch *search)
                          : search->group_number(search->user, group_name, primitive->where),
             .light = light,
             .one_sided = light >= 0 && primitive->attributes->sides == 1 && !emission.emits};
-        add_emitters(search, i, emission, first_triangle, surface);
+        uint64_t look = look_of(primitive);
+if ((light >= 0 || !g_hash_table_contains(black, &look)) && !add_emitters(search, i, emission, first_triangle, surface))
+g_hash_table_add(black, g_memdup2(&look, sizeof look));
         g_hash_table_insert(surfaces, pail_unconst(primitive), surface);
         if (light >= 0)
             g_ptr_array_add(area_lights, surface);

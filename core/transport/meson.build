@@ -7,7 +7,7 @@ make_albedo_tables = executable('make-albedo-tables', 'make_albedo_tables.c',
 )
 core_sources += custom_target('albedo-tables', command: make_albedo_tables, output: 'albedo_tables.c', capture: true)
 kernel_sources += files('bsdf_kernel.c')
-core_sources += files('emissive_surfaces.c', 'emitter.c', 'light_tree.c', 'lights.c', 'windows.c')
+core_sources += files('emission_probe.c', 'emissive_surfaces.c', 'emitter.c', 'light_tree.c', 'lights.c', 'windows.c')
 kernel_sources += files('lights_kernel.c')
 core_sources += files('grid_lighting.c', 'integrator.c', 'path_outputs.c', 'shadow_rays.c')
 kernel_sources += files('path_kernel.c')
