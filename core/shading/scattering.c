@@ -157,14 +157,16 @@ static float share_of(const PailChannel *withheld, int point)
     return withheld ? pail_clamp(1 - pail_channel_at(*withheld, point), 0, 1) : 1;
 }
 
-/* Only a light that is infinitely far has the same L at every point. */
-static void store_light(const PailLightSample *sample, const PailLightPoints *points, PailShadedLight shaded)
+/* Only a light that is infinitely far has the same L at every point. False if some light was negative. */
+static bool store_light(const PailLightSample *sample, const PailLightPoints *points, PailShadedLight shaded)
 {
     bool solar = !(sample->L[0].varying | sample->L[1].varying | sample->L[2].varying);
+    bool negative = false;
     for (int point = 0; point < points->count; point++) {
         float L[3], Cl[3];
         for (int i = 0; i < 3; i++) {
             L[i] = pail_channel_at(sample->L[i], point);
+            negative |= pail_channel_at(sample->Cl[i], point) < 0;
             Cl[i] = pail_max(pail_channel_at(sample->Cl[i], point), 0);
         }
         float distance = pail_vec3_length(pail_vec3_load(L));
@@ -177,6 +179,7 @@ static void store_light(const PailLightSample *sample, const PailLightPoints *po
         shaded.diffuse[point] = share_of(sample->nondiffuse, point);
         shaded.specular[point] = share_of(sample->nonspecular, point);
     }
+    return !negative;
 }
 
 PailShadedLight pail_shade_light(PailShadingWorker *worker, const PailLight *light,
@@ -197,8 +200,10 @@ PailShadedLight pail_shade_light(PailShadingWorker *worker, const PailLight *lig
     PailPoints lit;
     pail_points_begin(&lit, worker, &hits.grid);
     const PailLightSample *sample = pail_points_run_one_light(&lit, light);
-    if (sample)
-        store_light(sample, points, shaded);
+    if (sample && !store_light(sample, points, shaded))
+        pail_warning(worker->shading->settings.diagnostics, light->instance.where,
+                     "the light \"%s\" (%s) gives negative light at some points, which counts as none",
+                     light->name, light->instance.name);
     pail_points_end(&lit);
     pail_arena_rewind(worker->grid_memory, mark);
     return shaded;

@@ -297,7 +297,7 @@ static void run_atmosphere(PailPoints *points, const PailBoundShaders *bound, Pa
     run_colour_role(points, bound, PAIL_ROLE_ATMOSPHERE, shaded);
 }
 
-/* Adds to Ci what the surface has handed over, also where Ci is an output. */
+/* Adds to Ci what the surface has handed over. The integrator still sees `colour` as it was. */
 static void light_lobes(PailPoints *points, PailShadedChannels shaded)
 {
     const PailShadedLobes *lobes = &points->lobes;
@@ -309,11 +309,6 @@ static void light_lobes(PailPoints *points, PailShadedChannels shaded)
         shaded.Ci[i] += lobes->emission[i];
     pail_points_integrate(points, (PailLobeQuery){.shaded = lobes}, shaded.Ci,
                           pail_grid_is_seen_by_camera(points->grid) ? shaded.outputs : NULL);
-    const PailMessage *Ci = pail_messages_find(points->messages[PAIL_ROLE_SURFACE],
-                                               pail_sl_library()->globals[PAIL_GLOBAL_CI]->name);
-    for (int i = 0; Ci && i < 3; i++)
-        Ci->channels[i] = pail_channel_copy(points->worker->grid_memory,
-                                            (PailChannel){shaded.Ci + i * stride, PAIL_VARYING}, stride);
 }
 
 static void shade(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,

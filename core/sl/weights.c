@@ -10,12 +10,10 @@
  * Those instructions may read values from inside a branch. Where it was not taken these hold anything, and a
  * MERGE has made the weight zero. A call that is used in any other way stays as it is. */
 #include "sl/builder.h"
+#include "sl/language_limits.h"
 #include "sl/text.h"
 
 #include <limits.h>
-
-/* Each costs a pass over the program. */
-enum { MAX_CALLS = 64 };
 
 enum { INDEPENDENT = -1, NOT_LINEAR = -2, KEPT = INT_MIN };
 
@@ -123,11 +121,6 @@ static bool are_independent(const Pass *pass, const int *values, int count)
     return true;
 }
 
-static bool exports_colour(const PailExport *export)
-{
-    return export->name == pail_sl_library()->globals[PAIL_GLOBAL_CI]->name;
-}
-
 /* False unless each channel of Ci is linear in the call's own, and no other result needs the call. */
 static bool find_weight(Pass *pass, int call, int weight[3])
 {
@@ -137,8 +130,7 @@ static bool find_weight(Pass *pass, int call, int weight[3])
         found = global == PAIL_GLOBAL_CI ||
                 are_independent(pass, program->globals[global], pail_global_width(global));
     for (int i = 0; i < program->export_count && found; i++)
-        found = exports_colour(&program->exports[i]) ||
-                are_independent(pass, program->exports[i].registers, pail_sl_width(program->exports[i].type));
+        found = are_independent(pass, program->exports[i].registers, pail_sl_width(program->exports[i].type));
     for (int i = 0; i < 3 && found; i++) {
         Derivative derivative = derivative_of(pass, program->globals[PAIL_GLOBAL_CI][i]);
         found = derivative.channel == i || derivative.channel == INDEPENDENT;
@@ -226,9 +218,6 @@ static void remove_call(const Pass *pass, int call)
         }
     }
     replace(replacements, pass->program->globals[PAIL_GLOBAL_CI], 3);
-    for (int i = 0; i < pass->program->export_count; i++)
-        if (exports_colour(&pass->program->exports[i]))
-            replace(replacements, pass->program->exports[i].registers, 3);
 }
 
 static bool may_be_lobe(PailOpcode opcode, bool classic_too)
@@ -243,9 +232,9 @@ void pail_builder_extract_lobes(PailBuilder *builder, PailProgram *program, bool
     g_autoptr(GArray) derivatives = g_array_new(FALSE, FALSE, sizeof(Derivative));
     int zero = pail_builder_constant(builder, 0);
     Pass pass = {builder, program, zero, (int)builder->instructions->len, derivatives};
-    for (int index = 0, calls = 0; index < pass.shader_length && calls < MAX_CALLS; index++) {
+    for (int index = 0, calls = 0; index < pass.shader_length && calls < PAIL_SL_MAX_LOBE_CALLS; index++) {
         PailInstruction call = *pail_builder_at(builder, index);
-        if (!may_be_lobe(call.opcode, classic_too))
+        if (!may_be_lobe(call.opcode, classic_too) || builder->instructions->len > PAIL_SL_MAX_INSTRUCTIONS)
             continue;
         calls++;
         builder->where = call.where;

@@ -2,7 +2,7 @@
 #include "bench.h"
 #include "shading/scattering.h"
 
-enum { CI = 0, OUTPUTS = 6, LAST = BENCH_POINTS - 1 };
+enum { CI = 0, LAST = BENCH_POINTS - 1 };
 
 /* Shines along the view axis. */
 #define LIGHT "light l() { solar((0, 0, 1), 0) Cl = (0.5, 1, 2); }"
@@ -182,22 +182,74 @@ static void test_classic_pictures(Fixture *fixture, G_GNUC_UNUSED const void *da
     }
 }
 
+static void append_colour(GString *source, GRand *random, int depth)
+{
+    static const char *const leaves[] = {
+        "diffuse(N)", "diffuse(N + (u, 0, 0))", "x", "x", "y", "Cs", "color(v)", "color(k)"};
+    static const char *const forms[] = {"(# + #)",         "(# - #)",     "(# * Cs)", "(u * #)",
+                                        "(k * #)",         "(# / 2)",     "(-#)",     "mix(#, #, v)",
+                                        "(u < v ? # : #)", "(# * # / 8)", "min(#, #)"};
+    const char *form = depth == 0 || g_rand_int_range(random, 0, 4) == 0
+                           ? leaves[g_rand_int_range(random, 0, G_N_ELEMENTS(leaves))]
+                           : forms[g_rand_int_range(random, 0, G_N_ELEMENTS(forms))];
+    for (; *form; form++)
+        if (*form == '#')
+            append_colour(source, random, depth - 1);
+        else
+            g_string_append_c(source, *form);
+}
+
+/* In a form, # is a colour and @ a statement. The first four hold no statement. */
+static void append_statement(GString *source, GRand *random, int depth)
+{
+    static const char *const forms[] = {"x = #;",
+                                        "y = #;",
+                                        "Ci += #;",
+                                        "Ci = x + #;",
+                                        "{ @ @ }",
+                                        "if (u > 0.4) @ else @",
+                                        "if (v + u < 0.7) { @ }",
+                                        "if (k > 0) { @ }",
+                                        "if (u > 2) @ else @",
+                                        "if (v > 0.8) { @ return; }",
+                                        "illuminance(P) { @ }"};
+    const char *form = forms[g_rand_int_range(random, 0, depth == 0 ? 4 : G_N_ELEMENTS(forms))];
+    for (; *form; form++)
+        if (*form == '#')
+            append_colour(source, random, 2);
+        else if (*form == '@')
+            append_statement(source, random, depth - 1);
+        else
+            g_string_append_c(source, *form);
+}
+
+static void test_random_shaders(Fixture *fixture, G_GNUC_UNUSED const void *data)
+{
+    enum { SHADER_COUNT = 400 };
+    Bench *bench = fixture->bench;
+    g_autoptr(GRand) random = g_rand_new_with_seed(15);
+    int with_lobes = 0;
+    for (int i = 0; i < SHADER_COUNT; i++) {
+        g_autoptr(GString) source = g_string_new(NULL);
+        g_string_printf(source, "surface a(float k = %d) { color x = 0, y = 1; ", i % 2);
+        for (int statement = 0; statement < 4; statement++)
+            append_statement(source, random, 3);
+        float classic[G_N_ELEMENTS(bench->planes)];
+        shade(fixture, g_string_append(source, "Ci += x; }")->str, false, classic);
+        shade(fixture, NULL, true, bench->planes);
+        for (int point = 0; point < BENCH_POINTS; point++)
+            bench_assert_at(bench, CI, point, pail_vec3_get(classic, BENCH_STRIDE, point), source->str);
+        with_lobes += fixture->lobe_queries;
+    }
+    g_assert_cmpint(with_lobes, >, SHADER_COUNT / 3);
+}
+
 static void test_other_calls_gain_bounce_light(Fixture *fixture, G_GNUC_UNUSED const void *data)
 {
     fixture->bounces = true;
     shade(fixture, "surface a() { if (u > 0.5) Ci = min(diffuse(N), 2); }", true, fixture->bench->planes);
     bench_assert_at(fixture->bench, CI, LAST, pail_vec3(0.5f + BOUNCE_LIGHT, 1 + BOUNCE_LIGHT, 2), "clamped");
     bench_assert_at(fixture->bench, CI, 0, pail_vec3(0, 0, 0), "not running");
-}
-
-static void test_colour_as_output(Fixture *fixture, G_GNUC_UNUSED const void *data)
-{
-    PailOutput output = {.name = g_intern_string("Ci"), .type = PAIL_TYPE_COLOR};
-    fixture->bench->frame.options.outputs = &output;
-    fixture->bench->frame.options.output_count = 1;
-    shade(fixture, "surface a() { Ci = bsdf(\"diffuse\", N) + emission(); }", false, fixture->bench->planes);
-    bench_assert_at(fixture->bench, CI, 5, pail_vec3(1.5f, 2, 3), "Ci");
-    bench_assert_at(fixture->bench, OUTPUTS, 5, pail_vec3(1.5f, 2, 3), "the output");
 }
 
 static void test_atmosphere(Fixture *fixture, G_GNUC_UNUSED const void *data)
@@ -267,6 +319,8 @@ static void test_one_light(Fixture *fixture, G_GNUC_UNUSED const void *data)
     assert_near(pail_vec3(shaded.distance[0], shaded.diffuse[0], shaded.specular[0]), pail_vec3(2, 1, 0));
     assert_near(pail_vec3_get(shaded.direction, BENCH_STRIDE, LAST), pail_vec3(0, 0, 0));
 
+    g_assert_nonnull(strstr(bench->messages->str, "gives negative light"));
+
     shaded = pail_shade_light(fixture->worker, &bench->lights[0], &points, fixture->arena);
     assert_near(pail_vec3_get(shaded.Cl, BENCH_STRIDE, LAST), LIGHT_COLOUR);
     g_assert_true(isinf(shaded.distance[LAST]));
@@ -280,7 +334,7 @@ int main(int argc, char **argv)
     ADD("classic-kinds", test_classic_kinds);
     ADD("classic-pictures", test_classic_pictures);
     ADD("other-calls-gain-bounce-light", test_other_calls_gain_bounce_light);
-    ADD("colour-as-output", test_colour_as_output);
+    ADD("random-shaders", test_random_shaders);
     ADD("atmosphere", test_atmosphere);
     ADD("relighting", test_relighting);
     ADD("warnings", test_warnings);
