@@ -46,6 +46,14 @@ bool pail_attributes_dice_alike(const PailAttributes *a, const PailAttributes *b
            pail_values_equal(a->others, b->others);
 }
 
+static void *count_up(G_GNUC_UNUSED void *unused)
+{
+    static int indices[PAIL_MAX_LIGHTS];
+    for (int i = 0; i < PAIL_MAX_LIGHTS; i++)
+        indices[i] = i;
+    return indices;
+}
+
 /* Puts `index` into an ascending list, or takes it out. */
 static void set_membership(const int **list, int *count, int index, bool member, PailArena *arena)
 {
@@ -56,6 +64,13 @@ static void set_membership(const int **list, int *count, int index, bool member,
     if (member == (place < *count && old[place] == index))
         return;
     *count += member ? 1 : -1;
+    /* Each new light makes a set of all so far. Those share one list, or their memory would grow as a square.
+     */
+    if (member && place == index && *count == index + 1 && index < PAIL_MAX_LIGHTS) {
+        static GOnce all = G_ONCE_INIT;
+        *list = g_once(&all, count_up, NULL);
+        return;
+    }
     int *indices = pail_arena_array(arena, int, *count);
     for (int i = 0; i < *count; i++)
         indices[i] = i < place ? old[i] : !member ? old[i + 1] : i == place ? index : old[i - 1];
