@@ -8,7 +8,8 @@ typedef struct {
     const int32_t *active; /* all ones where a result is wanted, else zero; other lanes may hold anything */
     /* s and t for a texture; a direction for an environment; a world-space point for a shadow. */
     const float *at;
-    /* How `at` changes from one shading point to the next, along u and v, with "width" applied. */
+    /* How `at` changes from one shading point to the next, along u and v, with "width" applied. NULL for
+     * an environment that is not to be filtered. */
     const float *along_u, *along_v;
     const float *s_blur, *t_blur; /* one channel each, or NULL */
     int first_channel, channel_count;

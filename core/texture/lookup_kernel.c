@@ -187,6 +187,11 @@ PAIL_INLINE ProbePlan plan_probes(const WideLookup *lookups, int level_count)
     return plan;
 }
 
+PAIL_INLINE float full_value(PailTexelType type)
+{
+    return type == PAIL_TEXEL_UINT8 ? (float)UINT8_MAX : type == PAIL_TEXEL_UINT16 ? (float)UINT16_MAX : 1.0f;
+}
+
 PAIL_INLINE void filter(Mapping mapping, const PailTexelSource *source, const PailTextureQuery *query,
                         const WideLookup *lookups, float *results)
 {
@@ -213,10 +218,7 @@ PAIL_INLINE void filter(Mapping mapping, const PailTexelSource *source, const Pa
             }
         }
     }
-    PailTexelType type = texture->info.type;
-    total *= type == PAIL_TEXEL_UINT8    ? (float)UINT8_MAX
-             : type == PAIL_TEXEL_UINT16 ? (float)UINT16_MAX
-                                         : 1.0f;
+    total *= full_value(texture->info.type);
     for (int channel = 0; channel < query->channel_count; channel++)
         pail_wide_store(results + channel * query->stride, sums[channel] / total);
 }
@@ -297,6 +299,22 @@ PAIL_INLINE WideLookup environment_lookups(const PailTextureQuery *query, int fi
     };
 }
 
+/* One probe of the first level. */
+static void interpolate_environment(Mapping mapping, const PailTexelSource *source,
+                                    const PailTextureQuery *query, int first, float *results)
+{
+    const PailTexture *texture = source->texture;
+    PailWide3 direction = pail_wide3_load(query->at, query->stride, first);
+    TexturePosition place =
+        mapping == LATLONG ? place_on_latlong(direction) : place_on_cube(direction, texture->info.face_scale);
+    PailMask active = pail_wide_load_int(query->active + first);
+    PailWide sums[PAIL_LOOKUP_MAX_CHANNELS] = {{0}};
+    add_probe(mapping, source, query->channel_count, texture->levels, &place,
+              pail_wide_keep(active, pail_wide(1 / full_value(texture->info.type))), sums);
+    for (int channel = 0; channel < query->channel_count; channel++)
+        pail_wide_store(results + channel * query->stride, pail_wide_keep(active, sums[channel]));
+}
+
 /* Any picture that is not a cube counts as latitude and longitude. */
 static void look_up_environment(PailTextureReader *reader, const PailTexture *texture,
                                 const PailTextureQuery *query, float *results)
@@ -307,6 +325,10 @@ static void look_up_environment(PailTextureReader *reader, const PailTexture *te
     float texels_per_radian = mapping == CUBE ? info->height * info->face_scale / PAIL_PI
                                               : pail_max(info->width * 0.5f, info->height) / PAIL_PI;
     for (int first = 0; first < query->stride; first += PAIL_LANES) {
+        if (!query->along_u) {
+            interpolate_environment(mapping, &source, query, first, results + first);
+            continue;
+        }
         WideLookup lookups = environment_lookups(query, first, texels_per_radian);
         filter(mapping, &source, query, &lookups, results + first);
     }

@@ -3,7 +3,6 @@
 
 #include "shading/hit_grid.h"
 
-
 enum { LEAST_POINTS = 256, MOST_POINTS = 4096 };
 
 /* A ray that comes straight down on a point of the hit's triangle, and is as wide as its share of that. */
@@ -12,18 +11,22 @@ static float aim_at(const PailRayBatch *batch, int ray, PailRayHit *hit, int sha
     const PailTriangleMesh *mesh = &hit->mesh->triangles;
     PailVec3 corners[3];
     for (int i = 0; i < 3; i++)
-        corners[i] = pail_matrix_point(&hit->instance->mesh_to_camera, mesh->vertices[mesh->triangles[hit->triangle][i]]);
+        corners[i] = pail_matrix_point(&hit->instance->mesh_to_camera,
+                                       mesh->vertices[mesh->triangles[hit->triangle][i]]);
     PailVec3 edges[2] = {pail_vec3_sub(corners[1], corners[0]), pail_vec3_sub(corners[2], corners[0])};
     PailVec3 normal = pail_vec3_cross(edges[0], edges[1]);
-    PailVec3 point = pail_vec3_add(corners[0], pail_vec3_add(pail_vec3_scale(edges[0], hit->u), pail_vec3_scale(edges[1], hit->v)));
+    PailVec3 point = pail_vec3_add(
+        corners[0], pail_vec3_add(pail_vec3_scale(edges[0], hit->u), pail_vec3_scale(edges[1], hit->v)));
     hit->distance = sqrtf(pail_vec3_length(normal));
     normal = pail_vec3_normalize(normal);
-    pail_vec3_set(batch->origin, batch->stride, ray, pail_vec3_add(point, pail_vec3_scale(normal, hit->distance)));
+    pail_vec3_set(batch->origin, batch->stride, ray,
+                  pail_vec3_add(point, pail_vec3_scale(normal, hit->distance)));
     pail_vec3_set(batch->direction, batch->stride, ray, pail_vec3_scale(normal, -1));
     return hit->distance / sqrtf((float)sharers);
 }
 
-static void keep_brightness(void *user, const PailHitGrid *hits, const PailShadedLobes *lobes, const int *rays)
+static void keep_brightness(void *user, const PailHitGrid *hits, const PailShadedLobes *lobes,
+                            const int *rays)
 {
     float *brightness = user;
     for (int i = 0; i < hits->hit_count && lobes->emission; i++)
@@ -31,7 +34,8 @@ static void keep_brightness(void *user, const PailHitGrid *hits, const PailShade
             brightness[rays[i]] += pail_clamp(lobes->emission[channel * hits->grid.stride + i], 0, 1e20f) / 3;
 }
 
-float *pail_emission_probe(PailRayService *service, PailShadingWorker *worker, const PailRayInstance *instance, PailRayMesh *mesh)
+float *pail_emission_probe(PailRayService *service, PailShadingWorker *worker,
+                           const PailRayInstance *instance, PailRayMesh *mesh)
 {
     int triangle_count = mesh->triangles.triangle_count;
     if (triangle_count == 0)
@@ -42,28 +46,33 @@ float *pail_emission_probe(PailRayService *service, PailShadingWorker *worker, c
     PailArenaMark mark = pail_arena_mark(scratch);
     PailRayBatch batch = pail_ray_batch_new(scratch, stride);
     PailRayHit *hits = pail_arena_array0(scratch, PailRayHit, stride);
-    float *width = pail_arena_array0(scratch, float, stride), *found = pail_arena_array0(scratch, float, stride);
+    float *width = pail_arena_array0(scratch, float, stride),
+          *found = pail_arena_array0(scratch, float, stride);
     for (int ray = 0; ray < count; ray++) {
         float root = sqrtf(((float)(ray % each) + 0.5f) / (float)each);
         float across = pail_hash_to_unit(0x80000000U + (uint32_t)(ray % each) * 0x9e3779b9U);
-        hits[ray] = (PailRayHit){.instance = instance, .mesh = mesh, .triangle = ray / each * run, .u = root * (1 - across), .v = root * across};
+        hits[ray] = (PailRayHit){.instance = instance,
+                                 .mesh = mesh,
+                                 .triangle = ray / each * run,
+                                 .u = root * (1 - across),
+                                 .v = root * across};
         width[ray] = aim_at(&batch, ray, &hits[ray], each);
         if (!isnormal(width[ray]))
             hits[ray].instance = NULL;
     }
     PailShadingWorker *own = service->worker;
-service->worker = worker;
-pail_shade_hits(service, &(PailHitShading){.wanted = PAIL_FIND_LOBES,
-                                           .batch = &batch,
-                                           .hits = hits,
-                                           .span = stride,
-                                           .width = width,
-                                           .spread = pail_arena_array0(scratch, float, stride),
-                                           .arrival = {.kind = PAIL_RAY_DIFFUSE, .label = "", .depth = 1},
-                                           .scatter = keep_brightness,
-                                           .user = found});
+    service->worker = worker;
+    pail_shade_hits(service, &(PailHitShading){.wanted = PAIL_FIND_LOBES,
+                                               .batch = &batch,
+                                               .hits = hits,
+                                               .span = stride,
+                                               .width = width,
+                                               .spread = pail_arena_array0(scratch, float, stride),
+                                               .arrival = {.kind = PAIL_RAY_DIFFUSE, .label = "", .depth = 1},
+                                               .scatter = keep_brightness,
+                                               .user = found});
     service->worker = own;
-float *brightness = g_new0(float, triangle_count);
+    float *brightness = g_new0(float, triangle_count);
     for (int triangle = 0; triangle < triangle_count; triangle++)
         for (int i = 0; i < each; i++)
             brightness[triangle] += found[triangle / run * each + i] / (float)each;

@@ -43,8 +43,7 @@ static Emission shader_emission(const PailSurfaceSearch *search, GHashTable *kno
     g_hash_table_insert(known, pail_unconst(surface), emission);
     if (!pail_shader_calls(surface->shader, "emission"))
         return *emission;
-    emission->radiance =
-        pail_shader_instance_power(surface, "emission", NULL, search->diagnostics);
+    emission->radiance = pail_shader_instance_power(surface, "emission", NULL, search->diagnostics);
     emission->emits = pail_brightness(emission->radiance) > 0;
     return *emission;
 }
@@ -76,7 +75,7 @@ typedef struct {
     GArray *triangles;
     guint room;
     bool needs_area, probes;
-double probed_light; /* the sum of brightness times area */
+    double probed_light; /* the sum of brightness times area */
     bool trimmed, overflowed;
     double area;
     double volume;       /* six times that which the triangles enclose, by their normals */
@@ -114,7 +113,7 @@ static void add_triangle(Walk *walk, const PailVec3 corners[3], float guess)
         walk->open_edges += hash_vertex(hash_vertex(0, from), to) - hash_vertex(hash_vertex(0, to), from);
     }
     walk->area += length / 2;
-walk->probed_light += guess * length / 2;
+    walk->probed_light += guess * length / 2;
     walk->volume += sign * pail_double3_dot(origin, normal);
     walk->bound = pail_bound_add(walk->bound, pail_double3_round(origin));
 
@@ -142,8 +141,10 @@ static void walk_mesh(Walk *walk, PailRayMesh *parent, PailRayMeshChild *child)
     if (walk->overflowed && !walk->needs_area)
         return;
     g_autofree float *guesses =
-walk->probes ? pail_emission_probe(walk->search->service, walk->search->probe_worker, walk->instance, mesh) : NULL;
-for (int i = 0; i < mesh->triangles.triangle_count; i++) {
+        walk->probes
+            ? pail_emission_probe(walk->search->service, walk->search->probe_worker, walk->instance, mesh)
+            : NULL;
+    for (int i = 0; i < mesh->triangles.triangle_count; i++) {
         PailVec3 corners[3];
         find_corners(mesh, i, corners);
         add_triangle(walk, corners, guesses ? guesses[i] : 0);
@@ -183,7 +184,7 @@ static void keep_triangles(const Walk *walk, Emission emission, PailEmissiveSurf
 {
     const PailRayInstance *instance = walk->instance;
     /* The probes may have missed a small glow. */
-float least_guess = (float)(0.05 * walk->probed_light / walk->area);
+    float least_guess = (float)(0.05 * walk->probed_light / walk->area);
     float side = surface->one_sided ? 1 : lit_side(walk);
     g_array_sort(walk->triangles, compare_keys);
     surface->keys = g_new(uint64_t, walk->triangles->len);
@@ -199,7 +200,8 @@ float least_guess = (float)(0.05 * walk->probed_light / walk->area);
         emitter.light = surface->light;
         if (side < 0)
             emitter.normal = pail_vec3_scale(emitter.normal, -1);
-        if (walk->probes) emitter.triangle.guess += least_guess;
+        if (walk->probes)
+            emitter.triangle.guess += least_guess;
         else
             emitter.radiance = emission.radiance;
         surface->keys[surface->count++] = triangle->key;
@@ -217,7 +219,8 @@ static bool add_emitters(const PailSurfaceSearch *search, int index, Emission em
     bool sampled = primitive->attributes->emitter != PAIL_EMITTER_NEVER && !instance->moves &&
                    !instance->is_solid && !instance->has_levels && !primitive->attributes->matte &&
                    (is_seen_by_rays(primitive) || surface->light >= 0);
-    if (!sampled && surface->light < 0) return true;
+    if (!sampled && surface->light < 0)
+        return true;
     g_autoptr(GArray) triangles = g_array_new(false, false, sizeof(Triangle));
     Walk walk = {.search = search,
                  .instance = instance,
@@ -225,14 +228,15 @@ static bool add_emitters(const PailSurfaceSearch *search, int index, Emission em
                  .triangles = triangles,
                  .room = PAIL_MAX_EMISSIVE_TRIANGLES - (search->emitters->len - first_triangle),
                  .needs_area = surface->light >= 0,
-.probes = emission.emits && (emission.varies || !instance->traits.opaque),
+                 .probes = emission.emits && (emission.varies || !instance->traits.opaque),
                  .bound = PAIL_BOUND_EMPTY};
     walk_mesh(&walk, NULL, NULL);
     if (surface->light >= 0)
         search->light_areas[surface->light] += (float)walk.area;
     bool is_black = walk.probes && walk.probed_light == 0 && surface->light < 0;
     /* Past the limit nothing is probed, so only arguments tell that there is light. */
-    if (sampled && walk.overflowed && (!is_black || pail_shader_is_standard(primitive->attributes->surface->shader)))
+    if (sampled && walk.overflowed &&
+        (!is_black || pail_shader_is_standard(primitive->attributes->surface->shader)))
         pail_warning(search->diagnostics, PAIL_NOWHERE,
                      "past the limit of %d emissive triangles; the rest light the scene with more noise",
                      PAIL_MAX_EMISSIVE_TRIANGLES);
@@ -282,7 +286,7 @@ GHashTable *pail_emissive_surfaces_find(const PailSurfaceSearch *search)
     GHashTable *surfaces = g_hash_table_new_full(NULL, NULL, NULL, free_surface);
     g_autoptr(GHashTable) known = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) black = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-g_autoptr(GPtrArray) area_lights = g_ptr_array_new();
+    g_autoptr(GPtrArray) area_lights = g_ptr_array_new();
     int first_triangle = (int)search->emitters->len;
     for (int i = 0; i < group->primitive_count; i++) {
         const PailPrimitive *primitive = group->primitives[i];
@@ -302,8 +306,9 @@ g_autoptr(GPtrArray) area_lights = g_ptr_array_new();
             .light = light,
             .one_sided = light >= 0 && primitive->attributes->sides == 1 && !emission.emits};
         uint64_t look = look_of(primitive);
-if ((light >= 0 || !g_hash_table_contains(black, &look)) && !add_emitters(search, i, emission, first_triangle, surface))
-g_hash_table_add(black, g_memdup2(&look, sizeof look));
+        if ((light >= 0 || !g_hash_table_contains(black, &look)) &&
+            !add_emitters(search, i, emission, first_triangle, surface))
+            g_hash_table_add(black, g_memdup2(&look, sizeof look));
         g_hash_table_insert(surfaces, pail_unconst(primitive), surface);
         if (light >= 0)
             g_ptr_array_add(area_lights, surface);

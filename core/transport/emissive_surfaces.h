@@ -23,8 +23,8 @@ typedef struct {
 typedef struct {
     const PailFrame *frame;
     PailTracer *tracer;
-PailRayService *service;
-PailShadingWorker *probe_worker; /* see emission_probe.h */
+    PailRayService *service;
+    PailShadingWorker *probe_worker; /* see emission_probe.h */
     PailDiagnostics *diagnostics;
     int (*group_number)(void *user, const char *name, PailLocation where);
     void *user;

@@ -34,8 +34,8 @@ static PailVec3 triple_or(const PailShaderInstance *instance, const char *name, 
 PailVec3 pail_shader_instance_power(const PailShaderInstance *instance, const char *colour,
                                     const char *number, PailDiagnostics *diagnostics)
 {
-    PailVec3 given =
-        pail_vec3_scale(triple_or(instance, colour, pail_vec3(1, 1, 1)), number ? number_or(instance, number, 1) : 1);
+    PailVec3 given = pail_vec3_scale(triple_or(instance, colour, pail_vec3(1, 1, 1)),
+                                     number ? number_or(instance, number, 1) : 1);
     float channels[3] = {given.x, given.y, given.z};
     for (int i = 0; i < 3; i++) {
         if (channels[i] >= 0 && channels[i] < BRIGHTEST)

@@ -222,8 +222,9 @@ PailLights *pail_lights_new(const PailFrame *frame, PailTracer *tracer, PailShad
     GArray *emitters = g_array_new(false, false, sizeof(PailEmitter));
     g_autofree float *areas = g_new0(float, frame->light_count);
     PailShadingWorker *probe_worker = pail_shading_worker_new(worker->shading, NULL);
-    lights->surfaces = pail_emissive_surfaces_find(&(PailSurfaceSearch){
-        frame, tracer, worker->rays, probe_worker, lights->diagnostics, add_group, lights, lights->light_groups, emitters, areas});
+    lights->surfaces = pail_emissive_surfaces_find(
+        &(PailSurfaceSearch){frame, tracer, worker->rays, probe_worker, lights->diagnostics, add_group,
+                             lights, lights->light_groups, emitters, areas});
     pail_shading_worker_free(probe_worker);
     int first_lamp = (int)emitters->len;
 

@@ -104,7 +104,7 @@ static PailWide3 to_map(const PailEmitter *emitter, PailWide3 direction)
 /* At the map's own resolution, so that a dome gives its integral. */
 static PailWide3 look_up(const Emitters *emitters, const PailTexture *map, PailMask lanes, PailWide3 in_map)
 {
-    static const float still[3 * PAIL_LANES];
+
     float at[3 * PAIL_LANES], found[3 * PAIL_LANES];
     int32_t active[PAIL_LANES];
     pail_wide3_store(at, PAIL_LANES, 0, in_map);
@@ -112,8 +112,7 @@ static PailWide3 look_up(const Emitters *emitters, const PailTexture *map, PailM
     PailTextureQuery query = {.stride = PAIL_LANES,
                               .active = active,
                               .at = at,
-                              .along_u = still,
-                              .along_v = still,
+
                               .channel_count = 3};
     pail_environment_lookup(emitters->worker->textures, map, &query, found);
     PailWide3 colour = pail_wide3_load(found, PAIL_LANES, 0);

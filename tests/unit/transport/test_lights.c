@@ -532,13 +532,17 @@ static void test_shaded_emission(void)
     g_autoptr(LightStage) stage = light_stage_new();
     reading_write(stage->reading, "glow.sl",
                   "surface glow(float power = 0) { Ci = power * (xcomp(P) < 0 ? 9 : 1) * emission(); }", -1);
-    light_stage_load(stage, "AttributeBegin Surface \"glow\" Translate 0 0 -1 " SQUARE "Surface \"glow\" \"power\" 0.01 "
-                            "PointsPolygons [4 4] [0 1 4 3 1 2 5 4] \"P\" [-1 -1 9 0 -1 9 1 -1 9 -1 1 9 0 1 9 1 1 9] AttributeEnd");
+    light_stage_load(stage, "AttributeBegin Surface \"glow\" Translate 0 0 -1 " SQUARE
+                            "Surface \"glow\" \"power\" 0.01 "
+                            "PointsPolygons [4 4] [0 1 4 3 1 2 5 4] \"P\" [-1 -1 9 0 -1 9 1 -1 9 -1 1 9 0 1 "
+                            "9 1 1 9] AttributeEnd");
     g_assert_cmpstr(stage->reading->messages->str, ==, "");
     int left = 0;
     for (int first = 0; first < 1024; first += PAIL_LANES) {
         PailLightSamples samples = light_stage_sample(stage, first, 1024);
-        g_assert_cmpuint(pail_mask_bits(samples.shades_surface & pail_wide_less(pail_wide(7), samples.distance)), ==, 0xff);
+        g_assert_cmpuint(
+            pail_mask_bits(samples.shades_surface & pail_wide_less(pail_wide(7), samples.distance)), ==,
+            0xff);
         left += __builtin_popcount(pail_mask_bits(pail_wide_less(samples.direction.x, pail_wide(0))));
     }
     assert_within(left / 1024.0, 0.9, 0.03);
@@ -605,7 +609,7 @@ int main(int argc, char **argv)
     g_test_add_func("/lights/shaders", test_light_shaders);
     g_test_add_func("/lights/closed-meshes", test_closed_meshes);
     g_test_add_func("/lights/shaded-emission", test_shaded_emission);
-g_test_add_func("/lights/odd-arguments", test_odd_arguments);
+    g_test_add_func("/lights/odd-arguments", test_odd_arguments);
     g_test_add_func("/lights/profiles", test_profiles);
     return g_test_run();
 }
