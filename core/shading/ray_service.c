@@ -8,6 +8,7 @@
 #include "shading/hit_grid.h"
 #include "shading/ray_origins.h"
 #include "shading/worker.h"
+#include "trace/layers.h"
 
 /* The least that blur a moving shadow or reflection, and the most surfaces that one ray looks through. */
 enum { MOTION_SAMPLES = 8, MAX_TRANSPARENT_LAYERS = 256 };
@@ -133,8 +134,10 @@ static bool composite(Cast *cast, int ray)
 
 static void follow_rays(Cast *cast, PailRayFilter filter, uint64_t key)
 {
+    PailArenaMark mark = pail_arena_mark(cast->service->scratch);
+    PailLayerWalk layers = pail_layer_walk(cast->service->tracer, &cast->batch, filter);
     for (int depth = 0; depth < MAX_TRANSPARENT_LAYERS && count_active(cast) > 0; depth++) {
-        pail_tracer_intersect(cast->service->tracer, &cast->batch, cast->active, filter, cast->hits);
+        pail_layer_walk_next(&layers, cast->active, cast->hits);
         cast->shading.key = pail_hash_child(key, depth);
         cast->shading.visit = depth == 0 ? cast->query->visit : NULL;
         pail_shade_hits(cast->service, &cast->shading);
@@ -146,10 +149,9 @@ static void follow_rays(Cast *cast, PailRayFilter filter, uint64_t key)
             }
             cast->active[ray] =
                 hit->instance && composite(cast, ray) && cast->query->wanted != PAIL_FIND_DISTANCE ? -1 : 0;
-            if (cast->active[ray])
-                pail_ray_batch_pass(&cast->batch, ray, hit->distance);
         }
     }
+    pail_arena_rewind(cast->service->scratch, mark);
 }
 
 static void find_opacity(Cast *cast, uint64_t key)

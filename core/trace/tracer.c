@@ -68,8 +68,10 @@ typedef struct {
     const PailRayBatch *batch;
     PailRay *rays; /* in aligned space, by their numbers in the batch */
     const float *detail;
-    PailRayHit *hits;               /* NULL when any opaque hit will do */
-    int32_t *unblocked, *undecided; /* and then these are not */
+    /* A walk has one of these three goals. */
+    PailRayHit *hits;
+    PailNearestHits *nearest;
+    int32_t *unblocked, *undecided; /* any opaque hit will do */
     PailTestCounts tests;
 } Walk;
 
@@ -106,7 +108,7 @@ static bool is_cut_out(const Entry *entry, const PailCandidateHit *hit)
     PailCut cut =
         pail_cut_out_at(entry->cut_out, mapping->s[0] + hit->u * mapping->s[1] + hit->v * mapping->s[2],
                         mapping->t[0] + hit->u * mapping->t[1] + hit->v * mapping->t[2]);
-    if (cut != PAIL_CUT_UNKNOWN || entry->walk->hits)
+    if (cut != PAIL_CUT_UNKNOWN || !entry->walk->unblocked)
         return cut == PAIL_CUT_CLEAR;
     entry->walk->undecided[entry->numbers[hit->ray]] = -1;
     return true;
@@ -143,13 +145,53 @@ static void record_hit(Entry *entry, int member)
     whole->far = ray->far;
 }
 
+static bool comes_before(const PailRayHit *a, const PailRayHit *b)
+{
+    if (a->distance != b->distance)
+        return a->distance < b->distance;
+    uint64_t first = a->instance->primitive->number, second = b->instance->primitive->number;
+    return first != second ? first < second : a->triangle < b->triangle;
+}
+
+/* The accelerator takes only a hit that ends a full list or lies beyond it, and so looks no farther. */
+static bool collect_hit(void *user, const PailCandidateHit *candidate)
+{
+    Entry *entry = user;
+    if (!keeps_hit(entry, candidate))
+        return false;
+    PailNearestHits *nearest = &entry->walk->nearest[entry->numbers[candidate->ray]];
+    PailRayHit hit = {entry->instance, entry->mesh,  candidate->triangle,
+                      candidate->u,    candidate->v, candidate->distance};
+    int place = nearest->count;
+    for (; place > 0 && comes_before(&hit, &nearest->hits[place - 1]); place--)
+        if (place < nearest->capacity)
+            nearest->hits[place] = nearest->hits[place - 1];
+    if (place < nearest->capacity)
+        nearest->hits[place] = hit;
+    nearest->count = MIN(nearest->count + 1, nearest->capacity);
+    return place >= nearest->capacity - 1;
+}
+
+static void collect_hits(Entry *entry)
+{
+    Walk *walk = entry->walk;
+    entry->mesh->accelerator->intersect(entry->mesh->built, entry->rays, entry->count,
+                                        &(PailHitTest){collect_hit, entry}, &walk->tests);
+    for (int i = 0; i < entry->count; i++) {
+        const PailNearestHits *nearest = &walk->nearest[entry->numbers[i]];
+        if (nearest->count == nearest->capacity)
+            entry->rays[i].far = walk->rays[entry->numbers[i]].far =
+                nearest->hits[nearest->count - 1].distance;
+    }
+}
+
 static void meet_triangles(Entry *entry)
 {
     Walk *walk = entry->walk;
     const PailRayMesh *mesh = entry->mesh;
     const PailHitTest *test =
         mesh->trimmed || entry->cut_out || culls_backs(entry) ? &(PailHitTest){keeps_hit, entry} : NULL;
-    if (!walk->hits) {
+    if (walk->unblocked) {
         mesh->accelerator->occlude(mesh->built, entry->rays, entry->count, test, &walk->tests);
         for (int i = 0; i < entry->count; i++) {
             walk->rays[entry->numbers[i]].far = entry->rays[i].far;
@@ -192,10 +234,10 @@ static void meet_mesh(Entry *entry)
 {
     const PailBvh *children = entry->mesh->child_bounds;
     if (entry->mesh->built)
-        meet_triangles(entry);
+        (entry->walk->nearest ? collect_hits : meet_triangles)(entry);
     if (children)
         children->kernels->walk(children, entry->rays, NULL, entry->count,
-                                &(PailBvhVisitor){visit_child, entry, entry->walk->hits != NULL},
+                                &(PailBvhVisitor){visit_child, entry, !entry->walk->unblocked},
                                 &entry->walk->tests);
 }
 
@@ -247,7 +289,7 @@ static bool ray_sees(const Walk *walk, const PailRayInstance *instance, int ray)
 /* Shadow rays that the whole instance blocks have no use for it. */
 static bool uses_cut_out(const Walk *walk, const PailRayInstance *instance)
 {
-    return walk->filter.cuts_out && instance->cut_out && (walk->hits || !instance->blocks);
+    return walk->filter.cuts_out && instance->cut_out && (!walk->unblocked || !instance->blocks);
 }
 
 /* For no more rays than an entry holds. */
@@ -275,7 +317,7 @@ static void meet_instance(Walk *walk, const PailRayInstance *instance, const int
         PailMeshApproach approach = {.to_mesh = &instance->aligned_to_mesh,
                                      .sphere_radius = entry.mesh->sphere_radius,
                                      .inner_radius =
-                                         walk->hits || entry.cut_out ? 0 : entry.mesh->inner_radius,
+                                         !walk->unblocked || entry.cut_out ? 0 : entry.mesh->inner_radius,
                                      .rays = walk->rays,
                                      .indices = numbers,
                                      .count = count,
@@ -323,7 +365,7 @@ static void visit_instance(void *user, int index, const int *numbers, int count)
     if (!passes_filter(&walk->filter, instance))
         return;
     walk->tracer->met_motion |= instance->moves;
-    if (walk->hits || instance->blocks || uses_cut_out(walk, instance)) {
+    if (!walk->unblocked || instance->blocks || uses_cut_out(walk, instance)) {
         for (int first = 0; first < count; first += ENTRY_SIZE)
             meet_instance(walk, instance, numbers + first, MIN(count - first, ENTRY_SIZE));
         return;
@@ -337,7 +379,7 @@ static void walk_group(Walk *walk, PailRayGroup *group, const int *numbers, int 
     const PailBvh *bvh = group->top_level->bvh;
     if (bvh)
         bvh->kernels->walk(bvh, walk->rays, numbers, count,
-                           &(PailBvhVisitor){visit_instance, &(GroupVisit){walk, group}, walk->hits != NULL},
+                           &(PailBvhVisitor){visit_instance, &(GroupVisit){walk, group}, !walk->unblocked},
                            &walk->tests);
 }
 
@@ -357,7 +399,7 @@ static void walk_scene(Walk *walk, const PailRayBatch *batch, const int32_t *act
     walk->kernels = bvh->kernels;
     bvh->kernels->walk_batch(
         bvh, &(PailBatchWalk){batch, active, &scene->to_aligned, walk->rays, tracer->scratch},
-        &(PailBvhVisitor){visit_instance, &(GroupVisit){walk, &scene->group}, walk->hits != NULL},
+        &(PailBvhVisitor){visit_instance, &(GroupVisit){walk, &scene->group}, !walk->unblocked},
         &walk->tests);
     pail_arena_rewind(tracer->scratch, mark);
     counts->seconds += (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
@@ -383,6 +425,13 @@ static void find_closest(PailTracer *tracer, const PailRayBatch *batch, const in
                          PailRayFilter filter, PailRayHit *hits)
 {
     walk_scene(&(Walk){.tracer = tracer, .filter = filter, .batch = batch, .hits = hits}, batch, active);
+}
+
+void pail_tracer_collect(PailTracer *tracer, const PailRayBatch *batch, const int32_t *active,
+                         PailRayFilter filter, PailNearestHits *nearest)
+{
+    walk_scene(&(Walk){.tracer = tracer, .filter = filter, .batch = batch, .nearest = nearest}, batch,
+               active);
 }
 
 /* ---- Solids */
@@ -427,7 +476,7 @@ static void pass_and_find_next(PailTracer *tracer, const PailRayBatch *lone, Pai
 
 /* A hit is on the whole solid when crossing it leads into or out of that. The primitive solids that hold the
  * point beyond it are those that the ray then crosses an odd number of times. */
-static bool bounds_its_solid(PailTracer *tracer, const PailRayBatch *batch, int ray, PailRayHit hit)
+bool pail_tracer_bounds_solid(PailTracer *tracer, const PailRayBatch *batch, int ray, PailRayHit hit)
 {
     const PailSolid *leaf = hit.instance->primitive->solid, *whole = leaf;
     if (!leaf || !leaf->parent)
@@ -455,7 +504,7 @@ static void skip_inside_solids(PailTracer *tracer, const PailRayBatch *batch, in
     PailRayBatch rest = isolate(tracer, batch, ray);
     if (filter.kinds)
         filter.kinds += ray;
-    for (int pass = 0; hit->instance && !bounds_its_solid(tracer, batch, ray, *hit); pass++) {
+    for (int pass = 0; hit->instance && !pail_tracer_bounds_solid(tracer, batch, ray, *hit); pass++) {
         if (pass < MAX_PASSES)
             pass_and_find_next(tracer, &rest, filter, hit);
         else

@@ -71,6 +71,21 @@ void pail_tracer_intersect(PailTracer *tracer, const PailRayBatch *batch, const 
 void pail_tracer_occlude(PailTracer *tracer, const PailRayBatch *batch, PailRayFilter filter, int32_t *active,
                          int32_t *undecided);
 
+/* A ray's first hits, in order. */
+typedef struct {
+    PailRayHit *hits;
+    int count, capacity;
+    int used; /* the caller's */
+} PailNearestHits;
+
+/* Fills the empty lists of the active rays. Hits on solids are among them, even where the next function
+ * rejects them. */
+void pail_tracer_collect(PailTracer *tracer, const PailRayBatch *batch, const int32_t *active,
+                         PailRayFilter filter, PailNearestHits *nearest);
+
+/* Whether a hit on a primitive solid is on the surface of the whole. */
+bool pail_tracer_bounds_solid(PailTracer *tracer, const PailRayBatch *batch, int ray, PailRayHit hit);
+
 /* Whether a ray's time can matter. Only after pail_tracer_begin(). */
 static inline bool pail_tracer_may_meet_motion(const PailTracer *tracer)
 {

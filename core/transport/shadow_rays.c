@@ -1,4 +1,5 @@
 /* Finds how much of each light sample arrives: through what is transparent, from emitters that vary. */
+#include "trace/layers.h"
 #include "transport/wavefront.h"
 
 /* A ray that is left with less than this of its light is blocked. */
@@ -29,10 +30,10 @@ static void look_through_layers(PailWavefront *wave, int32_t *undecided, int32_t
     for (int i = 0; i < count; i++)
         left[rays[i]] = 1;
 
+    PailRayFilter filter = {PAIL_MEET_TRANSLUCENT, .kind = PAIL_RAY_TRANSMISSION, .cuts_out = true};
+    PailLayerWalk layers = pail_layer_walk(wave->service->tracer, &batch, filter);
     for (int layer = 0; layer < PAIL_MAX_PATH_LAYERS && count > 0; layer++, shading.key++) {
-        pail_tracer_intersect(
-            wave->service->tracer, &batch, undecided,
-            (PailRayFilter){PAIL_MEET_TRANSLUCENT, .kind = PAIL_RAY_TRANSMISSION, .cuts_out = true}, hits);
+        pail_layer_walk_next(&layers, undecided, hits);
         pail_shade_hits(wave->service, &shading);
         int kept = 0;
         for (int i = 0; i < count; i++) {
@@ -48,7 +49,6 @@ static void look_through_layers(PailWavefront *wave, int32_t *undecided, int32_t
             }
             left[ray] *= most;
             active[ray] = undecided[ray] = left[ray] > NEGLIGIBLE ? -1 : 0;
-            pail_ray_batch_pass(&batch, ray, hits[ray].distance);
             if (undecided[ray])
                 rays[kept++] = ray;
         }

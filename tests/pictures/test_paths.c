@@ -179,6 +179,37 @@ static void test_light_through_many_layers(void)
     expect(PATH "\"int samples\" 16 \"int bounces\" 0", sunlit, pow(0.99, LAYERS));
 }
 
+/* One mesh of sheets that lean, so that all their boxes overlap. */
+static double tests_through_leaning_sheets(const char *integrator, int count)
+{
+    g_autoptr(GString) rib = g_string_new(CAMERA MIDDLE RAYS);
+    g_string_append_printf(rib,
+                           "Integrator \"%s\" \"i\" \"int samples\" 1 \"int bounces\" 0 WorldBegin " SUN
+                           "Surface \"matte\" " WALL UNSEEN "Opacity [.01 .01 .01] PointsPolygons [",
+                           integrator);
+    for (int i = 0; i < count; i++)
+        g_string_append(rib, "3 ");
+    g_string_append(rib, "] [");
+    for (int i = 0; i < 3 * count; i++)
+        g_string_append_printf(rib, "%d ", i);
+    g_string_append(rib, "] \"P\" [");
+    for (int i = 0; i < count; i++)
+        g_string_append_printf(rib, "-1 -1 2.%03d  1 -1 2.%03d  0 1 8.%03d ", i, i, i);
+    g_string_append(rib, "] WorldEnd");
+    g_autoptr(PailPicture) picture = pail_picture_render_text(rib->str, &(PailJob){.accelerator = "sah"});
+    g_assert_cmpstr(picture->messages->str, ==, "");
+    g_assert_cmpfloat_with_epsilon(pail_picture_mean(picture, RED), pow(0.99, count), 1e-3);
+    return pail_statistics_number(picture->statistics, "$.frames[0].rays.primitive_tests");
+}
+
+static void test_layers_take_few_walks(void)
+{
+    g_assert_cmpfloat(tests_through_leaning_sheets("path", 200), <,
+                      20 * tests_through_leaning_sheets("path", 20));
+    g_assert_cmpfloat(tests_through_leaning_sheets("direct", 200), <,
+                      20 * tests_through_leaning_sheets("direct", 20));
+}
+
 /* A white disc of radius 0.4 on clear black. It covers 0.16 pi of a leaf. */
 #define LEAF_MAP                                                                                             \
     "FrameBegin 1 Display \"leaf.tif\" \"file\" \"rgba\" Format 512 512 1 PixelSamples 1 1 PixelFilter "     \
@@ -272,6 +303,7 @@ int main(int argc, char **argv)
     g_test_add_func("/nested-glass-keeps-its-energy", test_nested_glass_keeps_its_energy);
     g_test_add_func("/partial-opacity", test_partial_opacity);
     g_test_add_func("/light-through-many-layers", test_light_through_many_layers);
+    g_test_add_func("/layers-take-few-walks", test_layers_take_few_walks);
     g_test_add_func("/cut-outs", test_cut_outs);
     g_test_add_func("/each-kind-of-ray-has-its-visibility", test_each_kind_of_ray_has_its_visibility);
     g_test_add_func("/faulty-lobes-do-not-spread", test_faulty_lobes_do_not_spread);
