@@ -192,8 +192,7 @@ static float texel_aspect(const Survey *survey, PailVec3 direction)
     return pail_texture_info(survey->map)->kind == PAIL_TEXTURE_CUBE ? 1 : hypotf(direction.x, direction.y);
 }
 
-/* Toward a pole the texels of every level grow narrow, and one lookup would see only a sliver of its square.
- */
+/* Toward a pole the texels grow narrow, and one lookup would see only a sliver of its square. */
 static PailVec3 look_up_abreast(Survey *survey, Lookup middle, float aspect)
 {
     int count = pail_wide_pad((int)pail_min(1.5f / aspect, SIDE));

@@ -69,7 +69,6 @@ const PailValue *pail_shader_instance_value(const PailShaderInstance *instance, 
 PailVec3 pail_shader_instance_power(const PailShaderInstance *instance, const char *colour,
                                     const char *number, PailDiagnostics *diagnostics);
 
-/* False unless the shader is a built-in one that an emitter stands for. It sets neither `light` nor `group`.
- */
+/* False unless an emitter stands for this built-in shader. It sets neither `light` nor `group`. */
 bool pail_emitter_from_light(PailShadingWorker *worker, const PailFrame *frame, const PailLight *light,
                              PailEmitter *emitter);

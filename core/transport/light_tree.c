@@ -1,5 +1,4 @@
-/* Builds from the top down. A node's children come of splitting its costliest cluster until there are eight.
- */
+/* Builds from the top down. A node splits its costliest cluster until it has eight. */
 #include "transport/light_tree.h"
 
 #include "base/assert.h"

@@ -286,8 +286,7 @@ bool pail_lights_know_surface(const PailLights *lights, const PailPrimitive *pri
 }
 
 PailSurfaceLight pail_lights_weigh_surface(const PailLights *lights, const PailLightReceivers *receivers,
-                                           int lane, const PailRayHit *hit, G_GNUC_UNUSED PailVec3 position,
-                                           PailVec3 direction)
+                                           int lane, const PailRayHit *hit, PailVec3 direction)
 {
     const PailEmissiveSurface *surface = g_hash_table_lookup(lights->surfaces, hit->instance->primitive);
     pail_assert(surface);

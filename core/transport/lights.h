@@ -6,8 +6,7 @@
  *   emissive surfaces         sampled here as the tracer's triangles, and met by the tracer
  *
  * Lights neither block rays nor show to the camera. Sampling leaves most of a dome's dim part to the BSDF, so
- * a path should always trace the ray that its BSDF gives, at its last hit too. Any thread may use the lights.
- */
+ * a path always traces its BSDF's ray, at its last hit too. Any thread may use the lights. */
 #pragma once
 
 #include "base/wide3.h"
@@ -18,8 +17,8 @@ enum { PAIL_MAX_LIGHT_GROUPS = 16 };
 
 typedef struct PailLights PailLights;
 
-/* `tracer` has begun. It and `worker` are the calling thread's, and serve only during the call. The frame
- * outlives the lights. */
+/* `tracer` has begun, and is that of `worker`'s ray service. Both are the calling thread's, and serve only
+ * during the call. The frame outlives the lights. */
 PailLights *pail_lights_new(const PailFrame *frame, PailTracer *tracer, PailShadingWorker *worker);
 void pail_lights_free(PailLights *lights);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailLights, pail_lights_free)
@@ -41,8 +40,8 @@ typedef struct {
     PailWide3 position; /* clear of the surface, where their rays start */
     PailWide3 normal;   /* of unit length, on the side that takes light; zero if both sides do */
     PailLightGloss gloss;
-    /* Those of the surfaces' attributes. With NULL only emissive surfaces shine, which suits the bounce light
-     * of a surface that runs its own illuminance loops. */
+    /* Those of the surfaces' attributes. With NULL no light shines but emissive surfaces, which suits the
+     * bounce light of a surface that runs its own illuminance loops. */
     const PailLightSet *sets[PAIL_LANES];
 } PailLightReceivers;
 
@@ -58,13 +57,11 @@ typedef struct {
     PailWideInt group;
 
     /* In these lanes, run `shaders` for the direction, and for a radiance of pi * Cl. They cast their own
-     * shadows. */
+     * shadows, unless `shadowed`. */
     PailMask runs_shader;
     const PailLight *shaders[PAIL_LANES];
-    /* In these lanes the emission varies over the surface. Intersect the direction with PAIL_MEET_PRIMITIVE
-     * and the number of `surfaces`, from `distance` on, and shade the hit for its emission times its opacity,
-     * to add to `radiance`.
-     */
+    /* In these lanes the emission varies over the surface. Find the hit on `surfaces` from `distance` on,
+     * shade it, and add its emission to `radiance`. */
     PailMask shades_surface;
     const PailPrimitive *surfaces[PAIL_LANES];
 } PailLightSamples;
@@ -99,7 +96,7 @@ void pail_lights_intersect(const PailLights *lights, PailShadingWorker *worker,
                            const PailLightReceivers *receivers, const PailLightRays *rays,
                            void (*visit)(void *user, const PailLightHits *hits), void *user);
 
-/* False for nearly every primitive, and quick. Where it is, emission has full weight and is in group 0. */
+/* False for nearly every primitive, and quick. The emission of those has full weight, and is in group 0. */
 bool pail_lights_know_surface(const PailLights *lights, const PailPrimitive *primitive);
 
 typedef struct {
@@ -108,8 +105,7 @@ typedef struct {
     PailVec3 radiance; /* from an AreaLightSource: add it to the emission of the surface's shader */
 } PailSurfaceLight;
 
-/* For the ray from receiver `lane` that hit a known surface at `position`. `receivers` is NULL for a camera
+/* For the ray from receiver `lane` that hit a known surface. `receivers` is NULL for a camera
  * ray, which gets a pdf of 0. */
 PailSurfaceLight pail_lights_weigh_surface(const PailLights *lights, const PailLightReceivers *receivers,
-                                           int lane, const PailRayHit *hit, PailVec3 position,
-                                           PailVec3 direction);
+                                           int lane, const PailRayHit *hit, PailVec3 direction);

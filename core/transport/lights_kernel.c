@@ -154,8 +154,7 @@ static PailWide3 shape_beams(const Emitters *emitters, PailMask lanes, PailWide3
     return pail_wide3_scale(read_profiles(emitters, lanes & pail_wide_less(zero, scale), outward), scale);
 }
 
-/* Radiance is the irradiance over pi times the square of the sine. A cone without size keeps its irradiance.
- */
+/* Irradiance is radiance times pi times the sine squared. A cone without size gives irradiance. */
 PAIL_INLINE void arrive_from_cones(Arrival *arrival, PailMask lanes, const PailConeView *view,
                                    PailWide falloff, const PailWide *random)
 {

@@ -619,9 +619,9 @@ static void add_own_light(const PailWavefront *wave, const Arrival *at, PailMask
         PAIL_FOR_LANES (lane, emits) {
             if (!pail_lights_know_surface(wave->lights, at->vertices.primitives[lane]))
                 continue;
-            PailSurfaceLight light = pail_lights_weigh_surface(
-                wave->lights, wave->depth > 0 ? &receivers : NULL, (int)lane, &wave->hits[at->rays[lane]],
-                get_lane(&at->vertices.position, lane), get_lane(&paths->ray.direction, lane));
+            PailSurfaceLight light =
+                pail_lights_weigh_surface(wave->lights, wave->depth > 0 ? &receivers : NULL, (int)lane,
+                                          &wave->hits[at->rays[lane]], get_lane(&paths->ray.direction, lane));
             pdf[lane] = light.pdf;
             groups[lane] = light.group;
             /* The camera sees an area light's geometry as its surface shades it, with either hider. */

@@ -127,6 +127,27 @@ static void test_dome_with_a_sun(void)
     g_assert_cmpfloat_with_epsilon(pail_picture_mean(picture, 2), 0.25, 0.02);
 }
 
+/* A glossy floor under a tree of lamps and a glowing ball, in a room with a window. */
+static void test_transport_is_stable(void)
+{
+    g_autoptr(GString) rib = g_string_new("Format 32 24 1 Projection \"perspective\" Hider \"raytrace\" "
+                                          "Integrator \"path\" \"test\" \"int samples\" 4 "
+                                          "\"int bounces\" 2 WorldBegin LightSource \"dome\" \"sky\" "
+                                          "LightSource \"sun\" \"sun\" \"to\" [-1 -1 0] ");
+    for (int i = 0; i < 30; i++)
+        g_string_append_printf(rib, "LightSource \"%s\" %d \"intensity\" 0.05 \"from\" [%f 1.5 %f] ",
+                               i % 2 ? "bulb" : "disc", i, i % 5 * 0.6 - 1.2, i * 0.12);
+    g_string_append(rib,
+                    "Surface \"principled\" \"roughness\" 0.3 \"basecolor\" [0.2 0.2 0.2] "
+                    "PointsPolygons [4 4 4 4 4] [0 1 3 2 0 4 5 1 2 3 7 6 0 2 6 4 1 5 7 3] "
+                    "\"P\" [-2 -2 -2 -2 -2 4 -2 2 -2 -2 2 4 2 -2 -2 2 -2 4 2 2 -2 2 2 4] Illuminate 3 0 "
+                    "GeneralPolygon [4 4] \"P\" [2 -2 -2 2 -2 4 2 2 4 2 2 -2  2 0 2 2 1 2 2 1 3.5 2 0 3.5] "
+                    "Surface \"principled\" \"emission\" [3 2 1] \"coatweight\" 1 Translate -1 -1 3 "
+                    "Sphere 0.3 -0.3 0.3 360 WorldEnd");
+    g_autoptr(PailPicture) picture = pail_assert_text_is_stable(rib->str, NULL);
+    g_assert_cmpfloat(pail_picture_mean(picture, 0), >, 0.02);
+}
+
 static const char *const FINISHES[] = {
     "\"roughness\" 0",
     "\"roughness\" 0.4",
@@ -203,6 +224,7 @@ int main(int argc, char **argv)
     g_test_add_func("/penumbras", test_penumbras);
     g_test_add_func("/dome-with-an-image", test_dome_with_an_image);
     g_test_add_func("/dome-with-a-sun", test_dome_with_a_sun);
+    g_test_add_func("/transport-is-stable", test_transport_is_stable);
     g_test_add_func("/furnace", test_furnace);
     g_test_add_func("/furnace-of-lights", test_furnace_of_lights);
     g_test_add_func("/emission-and-glass", test_emission_and_glass);

@@ -115,7 +115,7 @@ LightsMet light_stage_meet(LightStage *stage, PailWide3 direction)
         if (!pail_lights_know_surface(stage->lights, hits[lane].instance->primitive))
             continue;
         PailSurfaceLight light =
-            pail_lights_weigh_surface(stage->lights, &stage->receivers, lane, &hits[lane], (PailVec3){0},
+            pail_lights_weigh_surface(stage->lights, &stage->receivers, lane, &hits[lane],
                                       pail_vec3_get(batch.direction, PAIL_LANES, lane));
         met.radiance[lane] = light.radiance.x;
         met.pdf[lane] = light.pdf;
