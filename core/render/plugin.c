@@ -42,10 +42,12 @@ static void forget_frame(PailSession *session)
     session->replay_seconds = 0;
 }
 
-/* Shaders and textures go together, since the former keep skies that are made of the latter. */
+/* These go together, since skies and displaced meshes are made from textures. */
 static void forget_caches(PailSession *session)
 {
     forget_frame(session);
+    if (session->context.ray_cache)
+        pail_ray_cache_sweep(session->context.ray_cache, 0);
     g_clear_pointer(&session->context.shaders, pail_shader_cache_free);
     g_clear_pointer(&session->context.textures, pail_texture_cache_free);
 }
@@ -92,8 +94,6 @@ static void render_frame(void *user, PailFrame *frame)
         session->live = pail_live_scene_new(session->reader, frame->world);
     else
         forget_caches(session);
-    /* The next frame of the file has shapes of its own. */
-    pail_ray_cache_sweep(session->context.ray_cache, 0);
     session->parse_start = pail_clock_seconds();
 }
 

@@ -216,14 +216,25 @@ static const PailAssembly *assembly_named(const PailInstance *instance, const ch
     return assembly;
 }
 
+static bool is_removed(const PailWorld *world, const PailInstance *instance, int slot)
+{
+    bool removed = slot < find_override(world, instance->name).override.removed;
+    for (const PailAssembly *assembly = instance->assembly; assembly && !removed; assembly = assembly->outer)
+        removed = slot < find_override(world, assembly->name).override.removed;
+    return removed;
+}
+
+/* NULL if all of that name have gone with their assemblies. */
 static const PailRecord *first_instance(const PailWorld *world, const PailOverride *override)
 {
-    for (int slot = override->removed;; slot++) {
+    for (int slot = override->removed; slot < pail_world_slot_count(world, PAIL_RECORD_INSTANCE); slot++) {
         const PailInstance *instance = instance_at(world, slot);
         if (instance &&
-            (strcmp(instance->name, override->name) == 0 || assembly_named(instance, override->name)))
+            (strcmp(instance->name, override->name) == 0 || assembly_named(instance, override->name)) &&
+            !is_removed(world, instance, slot))
             return pail_world_slot(world, PAIL_RECORD_INSTANCE, slot);
     }
+    return NULL;
 }
 
 uint64_t pail_edit_replace_object(PailEditBlock *block, const PailCall *call, const char *name)
@@ -233,6 +244,10 @@ uint64_t pail_edit_replace_object(PailEditBlock *block, const PailCall *call, co
         return 0;
     PailStore *store = block->in.store;
     const PailRecord *record = first_instance(block->world, &change.override);
+    if (!record) {
+        pail_call_warning(call, "it has no effect: \"%s\" has been removed", name);
+        return 0;
+    }
     const PailInstance *instance = record->data;
     const PailRecord *material = pail_world_record(block->world, instance->material);
     const PailAssembly *assembly = assembly_named(instance, name);

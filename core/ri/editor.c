@@ -26,6 +26,7 @@ typedef struct {
     PailArena *arena;   /* holds them */
 } Reading;
 
+/* The requests of the first two are independent of each other, and the last two change options. */
 typedef enum { LIGHT, SURFACE, OBJECT, GEOMETRY, CAMERA, OPTIONS } Kind;
 
 static const PailRequest *request_at(const Reading *reading, guint index)
@@ -121,8 +122,8 @@ static void store_options(PailEditBlock *block, bool moves_camera)
     else if (camera->given.transform.mover)
         pail_store_hold(in->store, pail_world_record(block->world, changed.camera)->store);
     g_autoptr(GError) error = NULL;
-    if (!pail_camera_resolve(camera, changed.options.depth_only ? NULL : in->reader->job, in->store->arena,
-                             &(PailCamera){0}, &(PailRect){0}, &error)) {
+    if (!pail_camera_resolve(camera, pail_world_sizing_job(block->world), in->store->arena, &(PailCamera){0},
+                             &(PailRect){0}, &error)) {
         pail_reporter_refuse(&in->reporter, "%s", error->message);
         return;
     }

@@ -42,8 +42,7 @@ bool pail_check_finite(const char *field, const float *numbers, size_t count, GE
     return true;
 }
 
-/* Zero always passes, since it means the default. */
-static bool check_range(const char *field, double value, double least, double most, GError **error)
+bool pail_check_range(const char *field, double value, double least, double most, GError **error)
 {
     return value == 0 || (value >= least && value <= most) ||
            pail_scene_fault(error, "%s is %g, and must be from %g to %g", field, value, least, most);
@@ -132,6 +131,8 @@ static bool read_argument(const Build *build, const PailShaderInstance *instance
     if (!parameter)
         return pail_scene_fault(build->error, "the shader \"%s\" has no parameter \"%s\"", instance->name,
                                 name);
+    if ((given->type == PAIL_TYPE_STRING) != (parameter->type == PAIL_TYPE_STRING))
+        return pail_scene_fault(build->error, "\"%s\" is a %s", name, pail_type_name(parameter->type));
     *argument = (PailValue){name, PAIL_CLASS_UNIFORM, parameter->type, parameter->array_length, .count = 1};
     if (!pail_value_from_parameter(argument, given, build->store->arena, build->error))
         return false;
@@ -187,8 +188,8 @@ static const PailMaterial *build_material(const Build *build, const PailMaterial
         read_shader(build, &def->displacement, PAIL_SHADER_DISPLACEMENT, &material.displacement) &&
         read_color(build, "color", def->color, material.color) &&
         read_color(build, "opacity", def->opacity, material.opacity) &&
-        check_range("displacement_bound", def->displacement_bound, 0, G_MAXFLOAT, build->error) &&
-        check_range("shading_rate", def->shading_rate, PAIL_MIN_SHADING_RATE, G_MAXFLOAT, build->error);
+        pail_check_range("displacement_bound", def->displacement_bound, 0, G_MAXFLOAT, build->error) &&
+        pail_check_range("shading_rate", def->shading_rate, PAIL_MIN_SHADING_RATE, G_MAXFLOAT, build->error);
     return valid ? pail_store_keep(build->store, material) : NULL;
 }
 
@@ -253,9 +254,11 @@ static const PailLightSet *read_light_links(const Build *build, const PailInstan
             return NULL;
         unlinked[i] = pail_handle_index(def->unlinked_lights[i]);
     }
+    qsort(unlinked, def->unlinked_light_count, sizeof *unlinked, compare_indices);
+    for (int i = 0; i < def->unlinked_light_count; i++)
+        if (i == 0 || unlinked[i] != unlinked[set.unlinked_count - 1])
+            unlinked[set.unlinked_count++] = unlinked[i];
     set.unlinked = unlinked;
-    set.unlinked_count = def->unlinked_light_count;
-    qsort(unlinked, set.unlinked_count, sizeof *unlinked, compare_indices);
     return set.unlinked_count > 0 ? pail_store_keep(build->store, set) : build->builder->lights;
 }
 
@@ -271,7 +274,7 @@ static const PailInstance *build_instance(const Build *build, const PailInstance
         .orientation = {.inside_out = def->inside_out}};
     if (!check_handle(build, def->shape, PAIL_RECORD_SHAPE) ||
         (def->material && !check_handle(build, def->material, PAIL_RECORD_MATERIAL)) ||
-        !check_range("hidden_from", hidden, 0, 2 * PAIL_HIDDEN_FROM_SHADOWS - 1, build->error) ||
+        !pail_check_range("hidden_from", hidden, 0, 2 * PAIL_HIDDEN_FROM_SHADOWS - 1, build->error) ||
         !read_transform(build, "transforms", def->transforms, def->key_count, &instance.transform))
         return NULL;
     instance.lights = read_light_links(build, def);
@@ -336,19 +339,19 @@ static const PailCameraSettings *build_camera(const Build *build, const PailCame
     camera->shutter_open = def->shutter_open;
     camera->shutter_close = def->shutter_close;
     bool valid =
-        check_range("width", def->width, 1, PAIL_MAX_RESOLUTION, error) &&
-        check_range("height", def->height, 1, PAIL_MAX_RESOLUTION, error) &&
+        pail_check_range("width", def->width, 1, PAIL_MAX_RESOLUTION, error) &&
+        pail_check_range("height", def->height, 1, PAIL_MAX_RESOLUTION, error) &&
         pail_resolution_check(camera->width, camera->height, error) &&
-        check_range("field_of_view", def->field_of_view, 1e-6, 179.999, error) &&
-        check_range("near_clip", def->near_clip, 0, 1e37, error) &&
-        check_range("far_clip", def->far_clip, nextafterf(camera->near_clip, INFINITY), 1e38f, error) &&
-        check_range("shutter_open", def->shutter_open, -1e30, 1e30, error) &&
-        check_range("shutter_close less shutter_open", def->shutter_close - def->shutter_open, 0, 1e30,
-                    error) &&
+        pail_check_range("field_of_view", def->field_of_view, 1e-6, 179.999, error) &&
+        pail_check_range("near_clip", def->near_clip, 0, 1e37, error) &&
+        pail_check_range("far_clip", def->far_clip, nextafterf(camera->near_clip, INFINITY), 1e38f, error) &&
+        pail_check_range("shutter_open", def->shutter_open, -1e30, 1e30, error) &&
+        pail_check_range("shutter_close less shutter_open", def->shutter_close - def->shutter_open, 0, 1e30,
+                         error) &&
         read_lens(def, camera, error) && read_screen_window(def->screen_window, &settings, error) &&
         read_transform(build, "world_to_camera", def->world_to_camera, def->key_count, &camera->transform) &&
-        pail_camera_resolve(&settings, build->world->job, build->store->arena, &(PailCamera){0},
-                            &(PailRect){0}, error);
+        pail_camera_resolve(&settings, pail_world_sizing_job(build->world), build->store->arena,
+                            &(PailCamera){0}, &(PailRect){0}, error);
     return valid ? pail_store_keep(build->store, settings) : NULL;
 }
 
@@ -384,13 +387,13 @@ static bool set_options(const Build *build, const PailOptionsDef *def)
     PailWorldOptions changed = *pail_world_options(build->builder->first);
     PailOptions *options = &changed.options;
     if ((def->camera && !check_handle(build, def->camera, PAIL_RECORD_CAMERA)) ||
-        !check_range("x_samples", def->x_samples, 1, PAIL_MAX_PIXEL_SAMPLES, error) ||
-        !check_range("y_samples", def->y_samples, 1, PAIL_MAX_PIXEL_SAMPLES, error) ||
-        !check_range("filter_width", def->filter_width, 0, PAIL_MAX_FILTER_WIDTH, error) ||
-        !check_range("shading_rate", def->shading_rate, PAIL_MIN_SHADING_RATE, G_MAXFLOAT, error) ||
-        !check_range("gain", def->gain, 0, G_MAXFLOAT, error) ||
-        !check_range("gamma", def->gamma, 0, G_MAXFLOAT, error) ||
-        !check_range("max_ray_depth", def->max_ray_depth, 1, PAIL_MAX_RAY_DEPTH, error) ||
+        !pail_check_range("x_samples", def->x_samples, 1, PAIL_MAX_PIXEL_SAMPLES, error) ||
+        !pail_check_range("y_samples", def->y_samples, 1, PAIL_MAX_PIXEL_SAMPLES, error) ||
+        !pail_check_range("filter_width", def->filter_width, 0, PAIL_MAX_FILTER_WIDTH, error) ||
+        !pail_check_range("shading_rate", def->shading_rate, PAIL_MIN_SHADING_RATE, G_MAXFLOAT, error) ||
+        !pail_check_range("gain", def->gain, 0, G_MAXFLOAT, error) ||
+        !pail_check_range("gamma", def->gamma, 0, G_MAXFLOAT, error) ||
+        !pail_check_range("max_ray_depth", def->max_ray_depth, 1, PAIL_MAX_RAY_DEPTH, error) ||
         !read_filter(def, options, error))
         return false;
     changed.camera = def->camera ? def->camera : pail_world_options(build->world)->camera;

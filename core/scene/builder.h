@@ -29,6 +29,9 @@ const PailShapeKeys *pail_shape_keys_from_def(const PailShapeDef *def, PailArena
 bool pail_check_array(const char *field, const void *items, int count, int limit, GError **error);
 bool pail_check_finite(const char *field, const float *numbers, size_t count, GError **error);
 
+/* Zero always passes, since it means the default. */
+bool pail_check_range(const char *field, double value, double least, double most, GError **error);
+
 /* `value` has its type, class and counts, and gets a copy of the data of `given`. */
 bool pail_value_from_parameter(PailValue *value, const PailParameter *given, PailArena *arena,
                                GError **error);

@@ -205,14 +205,17 @@ const PailShapeKeys *pail_shape_keys_from_def(const PailShapeDef *def, PailArena
     int key_count = def->type == PAIL_SPHERE ? 1 : MAX(def->key_count, 1);
     size_t floats = def->type == PAIL_SPHERE ? 0 : 3 * (size_t)def->point_count * key_count;
     if (!draft_shape(def, arena, &draft, error) ||
-        !pail_check_array("keys", def, def->key_count, PAIL_MAX_MOTION_TIMES, error) ||
+        !pail_check_range("key_count", def->key_count, 1, PAIL_MAX_MOTION_TIMES, error) ||
         !pail_check_finite("points", def->points, floats, error) ||
         !pail_check_array("primvars", def->primvars, def->primvar_count, PAIL_MAX_NAMED_VALUES, error))
         return NULL;
     PailValue *primvars = pail_arena_array(arena, PailValue, def->primvar_count);
-    for (int i = 0; i < def->primvar_count; i++)
-        if (!read_primvar(&def->primvars[i], &draft, arena, &primvars[i], error))
+    for (int i = 0; i < def->primvar_count; i++) {
+        if (!read_primvar(&def->primvars[i], &draft, arena, &primvars[i], error) ||
+            (pail_values_find((PailValues){primvars, i}, primvars[i].name) &&
+             !pail_scene_fault(error, "two primvars are named \"%s\"", primvars[i].name)))
             return NULL;
+    }
     draft.shape->primvars = (PailValues){primvars, def->primvar_count};
 
     const PailShape **shapes = pail_arena_array(arena, const PailShape *, key_count);

@@ -100,9 +100,9 @@ static void view_geometry(PailFrame *frame, const PailFrame *earlier)
     pail_options_follow_job(&frame->options, world->job);
     frame->coordinate_systems = given->coordinate_systems;
     frame->coordinate_system_count = given->coordinate_system_count;
-    G_GNUC_UNUSED bool resolved = pail_camera_resolve(
-        pail_world_record(world, given->camera)->data, given->options.depth_only ? NULL : world->job,
-        store->arena, &frame->camera, &frame->options.crop, NULL);
+    G_GNUC_UNUSED bool resolved =
+        pail_camera_resolve(pail_world_record(world, given->camera)->data, pail_world_sizing_job(world),
+                            store->arena, &frame->camera, &frame->options.crop, NULL);
     pail_assert(resolved);
     frame->overrides = index_overrides(world, store);
     frame->primitives =

@@ -30,9 +30,7 @@ typedef struct {
     const PailMatrix *placement;
 } Overrides;
 
-/* The override of a name, or NULL. An instance that has its assembly's name gets that override once, as its
- * own.
- */
+/* The override of the assembly, or with none of the instance; or NULL. A name that both have counts once. */
 static const PailRecord *find_override(const Builder *builder, const PailInstance *instance,
                                        const PailAssembly *assembly)
 {

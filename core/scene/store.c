@@ -6,7 +6,8 @@ enum { SMALL_RECORD_BYTES = 512 };
 
 PailStore *pail_store_new(PailStore *parent)
 {
-    PailStore *store = g_atomic_rc_box_new0(PailStore);
+    PailStore *store = g_new0(PailStore, 1);
+    g_atomic_ref_count_init(&store->references);
     store->arena = pail_arena_new_sized(SMALL_RECORD_BYTES);
     g_mutex_init(&store->lock);
     pail_store_hold(store, parent);
@@ -15,27 +16,35 @@ PailStore *pail_store_new(PailStore *parent)
 
 PailStore *pail_store_ref(PailStore *store)
 {
-    return g_atomic_rc_box_acquire(store);
+    g_atomic_ref_count_inc(&store->references);
+    return store;
 }
 
-static void destroy_possession(void *possession, void *destroy, G_GNUC_UNUSED void *user)
+/* Other stores go to `orphans`, since edits make chains of them that are too long to free by recursion. */
+static void destroy_possession(void *possession, void *destroy, void *orphans)
 {
-    ((GDestroyNotify)destroy)(possession);
+    if ((GDestroyNotify)destroy == (GDestroyNotify)pail_store_unref)
+        g_queue_push_tail(orphans, possession);
+    else
+        ((GDestroyNotify)destroy)(possession);
 }
 
-static void store_clear(PailStore *store)
+static void store_free(PailStore *store, GQueue *orphans)
 {
     if (store->possessions) {
-        g_hash_table_foreach(store->possessions, destroy_possession, NULL);
+        g_hash_table_foreach(store->possessions, destroy_possession, orphans);
         g_hash_table_unref(store->possessions);
     }
     g_mutex_clear(&store->lock);
     pail_arena_free(store->arena);
+    g_free(store);
 }
 
 void pail_store_unref(PailStore *store)
 {
-    g_atomic_rc_box_release_full(store, (GDestroyNotify)store_clear);
+    for (GQueue orphans = G_QUEUE_INIT; store; store = g_queue_pop_head(&orphans))
+        if (g_atomic_ref_count_dec(&store->references))
+            store_free(store, &orphans);
 }
 
 bool pail_store_own(PailStore *store, void *possession, GDestroyNotify destroy)

@@ -7,6 +7,7 @@
 
 typedef struct {
     PailArena *arena;
+    gatomicrefcount references;
     GMutex lock;
     GHashTable *possessions; /* or NULL */
 } PailStore;

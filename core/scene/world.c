@@ -158,6 +158,7 @@ void pail_world_set(PailWorld *world, PailHandle handle, PailRecord record)
 
 void pail_world_remove(PailWorld *world, PailHandle handle)
 {
+    /* Empty slots are all alike, so they share one version. */
     pail_world_set(world, handle, (PailRecord){.version = UINT64_MAX});
 }
 

@@ -183,3 +183,10 @@ static inline const PailWorldOptions *pail_world_options(const PailWorld *world)
 {
     return pail_world_slot(world, PAIL_RECORD_OPTIONS, 0)->data;
 }
+
+/* The job, whose size and crop come before the camera's; or NULL for a depth-only pass, which keeps its own.
+ */
+static inline const PailJob *pail_world_sizing_job(const PailWorld *world)
+{
+    return pail_world_options(world)->options.depth_only ? NULL : world->job;
+}
