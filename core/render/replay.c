@@ -102,15 +102,26 @@ bool pail_replay_finish(PailReplay *replay)
     return true;
 }
 
+/* Under one displacement shader. It may read the surface's arguments and the colours, and another surface may
+ * want other messages from it. */
+static bool displaces_alike(const PailAttributes *before, const PailAttributes *after)
+{
+    for (int i = 0; i < 3; i++)
+        if (before->color[i] != after->color[i] || before->opacity[i] != after->opacity[i])
+            return false;
+    return pail_shader_calls(after->displacement->shader, "surface")
+               ? pail_shader_instances_equal(before->surface, after->surface)
+               : before->surface->shader == after->surface->shader;
+}
+
 /* Whether the hits on `was` are those on `is`, which has the same geometry. */
 static bool hides_alike(PailShadingWorker *const workers[2], const PailPrimitive *was,
                         const PailPrimitive *is)
 {
     const PailAttributes *before = was->attributes, *after = is->attributes;
-    /* What a procedural expands to has attributes of its own, and another shader may want other messages from
-     * the displacement. */
+    /* What a procedural expands to has attributes of its own. */
     if (is->poses[0].shape->kind == PAIL_SHAPE_PROCEDURAL ||
-        (after->displacement && after->surface->shader != before->surface->shader))
+        (after->displacement && !displaces_alike(before, after)))
         return false;
     PailShadingTraits old = pail_shading_traits(workers[0], was), now = pail_shading_traits(workers[1], is);
     bool surface_displaces = !after->displacement && (old.moves_points || now.moves_points);

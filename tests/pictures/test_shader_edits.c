@@ -107,6 +107,32 @@ static void test_many_threads(void)
                       counter(one, "frames", 0, "specialised"));
 }
 
+static void test_displacement_follows_what_it_reads(void)
+{
+    static const char *const changes[] = {"Surface \"raised\" \"height\" 0.3", "Color [0.2 1 1]",
+                                          "Opacity [1 1 0.5]"};
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    pail_scratch_write(folder, "raised.sl", "surface raised(float height = 0) { Ci = 1; Oi = 1; }");
+    pail_scratch_write(folder, "raise.sl",
+                       "displacement raise() { float height = 0; surface(\"height\", height);"
+                       "P += normalize(N) * (height + 0.3 * (2 - comp(Cs, 0) - comp(Os, 2))); }");
+    const PailJob job = {.directory = folder};
+    const char *ball =
+        "Attribute \"displacementbound\" \"sphere\" 0.4 Displacement \"raise\" Surface \"raised\"";
+    for (size_t i = 0; i < G_N_ELEMENTS(changes); i++) {
+        g_autofree char *changed_ball = g_strjoin(" ", ball, changes[i], NULL);
+        g_autofree char *scene = scene_new(CAMERA, "", ball), *changed = scene_new(CAMERA, "", changed_ball);
+        g_autofree char *edit = g_strdup_printf(
+            "EditBegin \"surface\" Attribute \"identifier\" \"name\" \"ball\" %s EditEnd", changes[i]);
+        g_autoptr(PailPicture) before = pail_picture_render_text(scene, &job);
+        g_autoptr(PailPicture) edited = pail_picture_render_edited(scene, edit, &job);
+        g_autoptr(PailPicture) fresh = pail_picture_render_text(changed, &job);
+        g_assert_cmpstr(edited->messages->str, ==, "");
+        g_assert_cmpfloat(pail_picture_mean(fresh, 0), >, pail_picture_mean(before, 0) + 0.01);
+        pail_assert_same_bits(fresh, edited, changes[i]);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -114,6 +140,7 @@ int main(int argc, char **argv)
     g_test_add_func("/shader-edits/camera", test_camera);
     g_test_add_func("/shader-edits/another-shader-is-counted", test_another_shader_is_counted);
     g_test_add_func("/shader-edits/instances-share-a-program", test_instances_share_a_program);
+    g_test_add_func("/shader-edits/displacement-follows", test_displacement_follows_what_it_reads);
     g_test_add_func("/shader-edits/many-threads", test_many_threads);
     return g_test_run();
 }
