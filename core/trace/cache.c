@@ -7,13 +7,16 @@
 /* Up to this size Pail's own BVH is built and entered sooner than a plugin's. */
 enum { SMALL_MESH_TRIANGLES = 256 };
 
-/* A thread moves the clock on once in this many queries. */
+/* A thread moves the clock on once in this many queries, and after each that builds something. */
 enum { QUERIES_PER_TICK = 32 };
 
-/* Only what has been idle for this many queries is evicted, and four times as long for each earlier eviction.
- * So a budget that is smaller than what rays keep coming back to costs a few rebuilds, not one for each ray.
- */
-enum { LEAST_IDLE_QUERIES = 256, MOST_COUNTED_EVICTIONS = 16 };
+/* What is built again after this many evictions overdraws the budget by its size, and each query pays some
+ * bytes back. So a budget that is smaller than what rays keep coming back to costs a few rebuilds of each
+ * mesh, and after those a small part of the time of tracing. */
+enum { FREE_EVICTIONS = 2, REPAYMENT_PER_QUERY = 1024 };
+
+/* A trim leaves one part in this many of the limit free. */
+enum { SLACK_PART = 8 };
 
 /* Procedurals make new shapes without end. */
 enum { MOST_MEASURES = 1 << 16 };
@@ -32,7 +35,7 @@ typedef struct {
 
 struct PailRayCache {
     PailRayCacheSettings settings;
-    atomic_size_t bytes;
+    atomic_size_t bytes, built_since_trim, overdraft;
     _Atomic uint64_t clock, next_trim;
 
     PailOnce chosen;
@@ -46,6 +49,7 @@ struct PailRayCache {
     GMutex lock; /* for the rest, and for what links residents */
     GHashTable *entries, *measures;
     GQueue residents, evicted, readers;
+    uint64_t last_trim;
     int generation; /* counts top levels */
     uint64_t geometry_version;
     void *top_level;
@@ -197,15 +201,20 @@ void pail_ray_cache_keep_top_level(PailRayCache *cache, uint64_t geometry_versio
 
 /* ---- Residents */
 
-PailResident *pail_resident_slot_fill(PailRayCache *cache, PailResidentSlot *slot,
+PailResident *pail_resident_slot_fill(PailCacheReader *reader, PailResidentSlot *slot,
                                       const PailResidentClass *class, PailResident *parent)
 {
+    PailRayCache *cache = reader->cache;
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&cache->lock);
     PailResident *resident = atomic_load(&slot->resident);
     if (resident)
         return resident;
+    /* A procedural makes new shapes each time, so the meshes that follow it in a query are rebuilds too. */
+    reader->rebuilds |= slot->evictions >= FREE_EVICTIONS;
+    reader->builds = true;
     resident = g_malloc0(class->size);
-    *resident = (PailResident){.class = class, .slot = slot, .parent = parent, .link.data = resident};
+    *resident = (PailResident){
+        .class = class, .slot = slot, .parent = parent, .overdraws = reader->rebuilds, .link.data = resident};
     if (parent)
         parent->child_count++;
     g_queue_push_tail_link(&cache->residents, &resident->link);
@@ -218,6 +227,9 @@ void pail_resident_add_bytes(PailRayCache *cache, PailResident *resident, size_t
 {
     atomic_fetch_add(&resident->bytes, bytes);
     atomic_fetch_add(&cache->bytes, bytes);
+    atomic_fetch_add(&cache->built_since_trim, bytes);
+    if (resident->overdraws)
+        atomic_fetch_add(&cache->overdraft, bytes);
 }
 
 /* It is in no list. */
@@ -262,21 +274,35 @@ static int compare_last_uses(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
+static size_t limit_of(const PailRayCache *cache)
+{
+    return cache->settings.budget + atomic_load(&cache->overdraft);
+}
+
+/* With the lock. When the oldest query that is still going on began. */
+static uint64_t oldest_query(const PailRayCache *cache)
+{
+    uint64_t oldest = UINT64_MAX;
+    for (GList *link = cache->readers.head; link; link = link->next) {
+        uint64_t entered = atomic_load(&((PailCacheReader *)link->data)->entered);
+        oldest = entered ? MIN(oldest, entered) : oldest;
+    }
+    return oldest;
+}
+
 /* With the lock. Evicts idle residents, least recently used first, until the rest fit. */
 static void evict(PailRayCache *cache)
 {
     g_autoptr(GPtrArray) idle = g_ptr_array_new();
-    uint64_t now = atomic_load(&cache->clock);
-    size_t bytes = 0, goal = cache->settings.budget - cache->settings.budget / 8;
+    uint64_t oldest = oldest_query(cache);
+    size_t bytes = 0, goal = limit_of(cache) / SLACK_PART * (SLACK_PART - 1);
     for (GList *link = cache->residents.head; link; link = link->next) {
         PailResident *resident = link->data;
-        uint64_t patience = (uint64_t)LEAST_IDLE_QUERIES
-                            << 2 * MIN(resident->slot->evictions, MOST_COUNTED_EVICTIONS);
         bytes += resident->bytes;
         /* Rays go on writing `last_used`, so the sort goes by a copy. */
         resident->evicted_at = atomic_load(&resident->last_used);
         if (resident->child_count == 0 && pail_once_is_built(&resident->once) &&
-            resident->evicted_at + patience < now)
+            resident->evicted_at < oldest)
             g_ptr_array_add(idle, resident);
     }
     g_ptr_array_sort(idle, compare_last_uses);
@@ -294,11 +320,7 @@ static void evict(PailRayCache *cache)
  * query that was inside a resident as it was evicted may have given it a child since. */
 static void collect(PailRayCache *cache, GQueue *unreachable)
 {
-    uint64_t oldest = UINT64_MAX;
-    for (GList *link = cache->readers.head; link; link = link->next) {
-        uint64_t entered = atomic_load(&((PailCacheReader *)link->data)->entered);
-        oldest = entered ? MIN(oldest, entered) : oldest;
-    }
+    uint64_t oldest = oldest_query(cache);
     for (GList *link = cache->evicted.head, *next = NULL; link; link = next) {
         const PailResident *resident = link->data;
         next = link->next;
@@ -322,15 +344,26 @@ static gboolean is_empty_and_unused(void *key, G_GNUC_UNUSED void *value, G_GNUC
     return entry->user_count == 0 && !atomic_load(&entry->slot.resident);
 }
 
+/* With the lock. */
+static void repay(PailRayCache *cache)
+{
+    uint64_t now = atomic_load(&cache->clock);
+    size_t overdraft = atomic_load(&cache->overdraft);
+    atomic_fetch_sub(&cache->overdraft, MIN(overdraft, (now - cache->last_trim) * REPAYMENT_PER_QUERY));
+    cache->last_trim = now;
+}
+
 static void trim(PailRayCache *cache)
 {
     GQueue unreachable = G_QUEUE_INIT;
     if (!g_mutex_trylock(&cache->lock))
         return;
+    atomic_store(&cache->built_since_trim, 0);
+    repay(cache);
     evict(cache);
     collect(cache, &unreachable);
     g_hash_table_foreach_remove(cache->entries, is_empty_and_unused, NULL);
-    /* A trim visits every entry, so it waits for as many queries as make that cheap. */
+    /* A trim visits every entry, so it waits for as many queries, or as much building, as make that cheap. */
     atomic_store(&cache->next_trim,
                  atomic_load(&cache->clock) + QUERIES_PER_TICK + g_hash_table_size(cache->entries) / 16);
     g_mutex_unlock(&cache->lock);
@@ -366,11 +399,14 @@ void pail_cache_reader_leave(PailCacheReader *reader)
     if (--reader->depth > 0)
         return;
     atomic_store_explicit(&reader->entered, 0, memory_order_release);
-    if (++reader->query_count < QUERIES_PER_TICK)
+    if (++reader->query_count < QUERIES_PER_TICK && !reader->builds)
         return;
+    uint64_t now = atomic_fetch_add(&cache->clock, reader->query_count) + reader->query_count;
     reader->query_count = 0;
-    uint64_t now = atomic_fetch_add(&cache->clock, QUERIES_PER_TICK) + QUERIES_PER_TICK;
-    if (atomic_load(&cache->bytes) > cache->settings.budget && now >= atomic_load(&cache->next_trim))
+    reader->builds = reader->rebuilds = false;
+    size_t limit = limit_of(cache);
+    if (atomic_load(&cache->bytes) > limit &&
+        (now >= atomic_load(&cache->next_trim) || atomic_load(&cache->built_since_trim) > limit / SLACK_PART))
         trim(cache);
 }
 
@@ -412,6 +448,8 @@ static void free_evicted(PailRayCache *cache)
 void pail_ray_cache_sweep(PailRayCache *cache, int generations)
 {
     free_evicted(cache);
+    if (generations == 0)
+        atomic_store(&cache->overdraft, 0);
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, cache->entries);
     for (void *key; g_hash_table_iter_next(&iterator, &key, NULL);) {

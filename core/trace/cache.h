@@ -88,6 +88,7 @@ struct PailResident {
     PailResidentSlot *slot; /* NULL once it is evicted */
     PailResident *parent;   /* which holds the slot, and stays while this does; or NULL */
     int child_count;
+    bool overdraws; /* its bytes are lent beyond the budget, since rays keep coming back to it */
     atomic_size_t bytes;
     _Atomic uint64_t last_used;
     uint64_t evicted_at;
@@ -99,6 +100,7 @@ typedef struct {
     PailRayCache *cache;
     _Atomic uint64_t entered; /* 0 between queries */
     int depth, query_count;
+    bool builds, rebuilds; /* in this query */
     GList link;
 } PailCacheReader;
 
@@ -110,7 +112,7 @@ void pail_cache_reader_enter(PailCacheReader *reader);
 void pail_cache_reader_leave(PailCacheReader *reader);
 
 /* Fills an empty slot with zeros, for whoever begins its `once` to build. */
-PailResident *pail_resident_slot_fill(PailRayCache *cache, PailResidentSlot *slot,
+PailResident *pail_resident_slot_fill(PailCacheReader *reader, PailResidentSlot *slot,
                                       const PailResidentClass *class, PailResident *parent);
 
 static inline PailResident *pail_resident_slot_use(PailCacheReader *reader, PailResidentSlot *slot,
@@ -119,7 +121,7 @@ static inline PailResident *pail_resident_slot_use(PailCacheReader *reader, Pail
     pail_assert(reader->depth > 0);
     PailResident *resident = atomic_load(&slot->resident);
     if (G_UNLIKELY(!resident))
-        resident = pail_resident_slot_fill(reader->cache, slot, class, parent);
+        resident = pail_resident_slot_fill(reader, slot, class, parent);
     uint64_t now = atomic_load_explicit(&reader->entered, memory_order_relaxed);
     if (atomic_load_explicit(&resident->last_used, memory_order_relaxed) < now)
         atomic_store_explicit(&resident->last_used, now, memory_order_relaxed);

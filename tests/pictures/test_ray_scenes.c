@@ -201,6 +201,33 @@ static void test_eviction_changes_no_pixel(void)
     }
 }
 
+/* A small picture has few queries, and each of them builds much. */
+static void test_few_queries_keep_to_the_budget(void)
+{
+    static const char *const crowds[] = {
+        "Attribute \"displacementbound\" \"sphere\" 0.01 Displacement \"ripple\" \"height\" 0.01 ShadingRate "
+        "0.02 Sphere 0.4 -0.4 0.4 360",
+        "Procedural \"DelayedReadArchive\" [\"pot\"] [-0.5 0.5 -0.5 0.5 -0.5 0.5]"};
+    for (size_t i = 0; i < G_N_ELEMENTS(crowds); i++) {
+        g_autoptr(GString) rib = g_string_new(VIEW "Translate 0 0 16 Rotate -80 1 0 0 ArchiveBegin \"pot\" "
+                                                   "Scale 0.12 0.12 0.12 Geometry \"teapot\" ArchiveEnd "
+                                                   "WorldBegin " SUN "Surface \"matte\" ");
+        for (int place = 0; place < 64; place++)
+            g_string_append_printf(rib, "AttributeBegin Translate %d 0 %d %s AttributeEnd ", place % 8 - 4,
+                                   place / 8 - 4, crowds[i]);
+        g_string_append(rib, "WorldEnd");
+        g_autoptr(PailPicture) roomy = render_edited(rib->str, NULL, (PailJob){.threads = 1});
+        double whole = count(roomy, "frames[0]", "cache_bytes");
+        /* Rays get a third of it, and a little more for what they keep coming back to. */
+        g_autoptr(PailPicture) tight =
+            render_edited(rib->str, NULL, (PailJob){.threads = 1, .memory_budget = (size_t)whole});
+        pail_assert_same_bits(roomy, tight, crowds[i]);
+        g_assert_cmpfloat(count(tight, "frames[0]", "cache_bytes"), <, whole / 2);
+        g_assert_cmpfloat(count(tight, "frames[0]", "shapes_built"), <,
+                          2 * count(roomy, "frames[0]", "shapes_built"));
+    }
+}
+
 /* ---- Motion */
 
 #define SLIDE(x) "MotionBegin [0 1] Translate 0 0 0 Translate " #x " 0 0 MotionEnd "
@@ -208,7 +235,7 @@ static void test_eviction_changes_no_pixel(void)
 #define SET "WorldBegin " SUN "Surface \"matte\" " FLOOR(40)
 #define CAST                                                                                                 \
     "TransformBegin Translate -1.3 0.8 0 " BALL "TransformEnd " MIRROR "Translate 1 0.8 0.8 " BALL "WorldEn" \
-                                                                                                   "d"
+    "d"
 
 static void test_a_drifting_camera_freezes_nothing(void)
 {
@@ -353,6 +380,7 @@ int main(int argc, char **argv)
     g_test_add_func("/edits/move", test_a_move_builds_the_top_level);
     g_test_add_func("/edits/camera", test_a_nearby_camera_keeps_meshes);
     g_test_add_func("/memory/eviction", test_eviction_changes_no_pixel);
+    g_test_add_func("/memory/few-queries", test_few_queries_keep_to_the_budget);
     g_test_add_func("/motion/drift", test_a_drifting_camera_freezes_nothing);
     g_test_add_func("/motion/tracking", test_a_tracking_shot_is_sharp);
     g_test_add_func("/motion/relit", test_a_tracking_shot_relights);
