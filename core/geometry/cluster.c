@@ -129,6 +129,13 @@ void pail_cluster_split(const PailDicer *dicer, const PailCluster *cluster, floa
     add_bins(cluster, &binning, result);
 }
 
+bool pail_cluster_can_cull(const PailDicer *dicer, const PailCluster *cluster)
+{
+    const PailPrimitive *primitive = cluster->piece.primitive;
+    return dicer->settings.culler && cluster->tree && !primitive->attributes->displacement &&
+           !(primitive->displacement_radius > 0);
+}
+
 static bool is_uniform_string(const PailValue *primvar)
 {
     return primvar->type == PAIL_TYPE_STRING && primvar->storage == PAIL_CLASS_UNIFORM && primvar->count > 1;

@@ -46,5 +46,9 @@ void pail_cluster_add_child(const PailCluster *cluster, const void *items, int c
 void pail_cluster_split(const PailDicer *dicer, const PailCluster *cluster, float points, PailArena *scratch,
                         PailRefinement *result);
 
+/* Whether the dicer's culler can leave out faces that cover no sample: the cluster is rigid and undisplaced.
+ */
+bool pail_cluster_can_cull(const PailDicer *dicer, const PailCluster *cluster);
+
 /* If the items differ in a uniform string, which one grid cannot hold, splits them by it and says so. */
 bool pail_cluster_split_by_strings(const PailCluster *cluster, PailArena *scratch, PailRefinement *result);

@@ -17,12 +17,12 @@ typedef struct PailDicer PailDicer;
 typedef struct PailCluster PailCluster;
 typedef struct PailFaceCuller PailFaceCuller;
 
-/* For a cluster of a rigid, undisplaced PailMesh: an array in `scratch` of those of its items that may cover
+/* For a cluster that pail_cluster_can_cull(): an array in `scratch` of those of its items that may cover
  * a sample. NULL if it cannot tell cheaply. */
 typedef int *(*PailCullFaces)(const PailFaceCuller *culler, const PailCluster *cluster, PailArena *scratch,
                               int *count);
 
-/* What the hider lends to polygons, for faces that are far smaller than the spacing of its samples. */
+/* What the hider lends to meshes, for faces that are far smaller than the spacing of its samples. */
 struct PailFaceCuller {
     float samples_per_pixel;
     PailCullFaces cull;

@@ -257,9 +257,7 @@ static bool refine_sparsely(const Dicing *dicing, const PailCluster *cluster, fl
                             PailArena *scratch, PailRefinement *result)
 {
     const PailFaceCuller *culler = dicing->dicer->settings.culler;
-    const PailPrimitive *primitive = cluster->piece.primitive;
-    if (!culler || !cluster->tree || primitive->attributes->displacement ||
-        primitive->displacement_radius > 0)
+    if (!pail_cluster_can_cull(dicing->dicer, cluster))
         return false;
     float coverage = sample_coverage(dicing, cluster);
     if (!(coverage < sparse_coverage))

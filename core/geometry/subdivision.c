@@ -7,6 +7,12 @@
 #include "geometry/limit_surface.h"
 #include "geometry/surface.h"
 
+/* Faces are tested against the samples if their boxes cover fewer than this many each. */
+static const float sparse_coverage = 2;
+
+/* A cluster that would keep more is split first, so that what is hidden of it is never tested. */
+enum { MOST_KEPT = 256 };
+
 /* What the instances of a shape share. The items of its tree are the parts of its faces. */
 typedef struct {
     PailClusterTree tree;
@@ -149,9 +155,10 @@ static void free_shape(void *data)
 
 /* ---- An instance */
 
-static void refine(const PailDicer *dicer, const PailPiece *piece, PailArena *scratch, PailRefinement *result)
+static void split_or_find_surfaces(const PailDicer *dicer, const PailCluster *cluster, PailArena *scratch,
+                                   PailRefinement *result)
 {
-    const PailCluster *cluster = (const PailCluster *)piece;
+    const PailPiece *piece = &cluster->piece;
     if (cluster->count > PAIL_PIECE_MAX_CHILDREN) {
         int parts = cluster->count / (PAIL_PIECE_MAX_CHILDREN / 2);
         pail_cluster_split(dicer, cluster, (float)parts * PAIL_CLUSTER_USUAL_POINTS, scratch, result);
@@ -190,6 +197,30 @@ static PailBox item_box(const void *owner, const void *item)
     if (instance->bounds)
         return pail_box_from_bound(instance->bounds[face_of(instance->shape, item)]);
     return place_box(instance, shape_box(instance->shape, item));
+}
+
+/* About how many samples the box of one of the cluster's faces covers. */
+static float samples_per_box(const PailDicer *dicer, const PailCluster *cluster)
+{
+    PailBound bound =
+        pail_box_bound(item_box(cluster->instance, (const int *)cluster->items + cluster->count / 2));
+    PailVec3 size =
+        pail_vec3_scale(pail_bound_size(bound), pail_dicer_project(dicer, pail_bound_centre(bound)).scale);
+    return size.x * size.y * dicer->settings.culler->samples_per_pixel;
+}
+
+/* Each face has a grid of its own, so of a distant mesh only those that may cover a sample are made. */
+static void refine(const PailDicer *dicer, const PailPiece *piece, PailArena *scratch, PailRefinement *result)
+{
+    const PailCluster *cluster = (const PailCluster *)piece;
+    const PailFaceCuller *culler = dicer->settings.culler;
+    PailCluster kept = {.piece = *piece, .instance = cluster->instance};
+    if (cluster->count > PAIL_PIECE_MAX_CHILDREN && pail_cluster_can_cull(dicer, cluster)) {
+        float coverage = samples_per_box(dicer, cluster);
+        if (coverage < sparse_coverage && coverage * (float)cluster->count < MOST_KEPT)
+            kept.items = culler->cull(culler, cluster, scratch, &kept.count);
+    }
+    split_or_find_surfaces(dicer, kept.items ? &kept : cluster, scratch, result);
 }
 
 static const PailClusterClass faces_class = {

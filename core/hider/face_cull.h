@@ -1,8 +1,9 @@
-/* Finds the faces of a polygon cluster that cover a sample, before they are diced.
+/* Finds the faces of a cluster that cover a sample, before they are diced.
  *
  * The samples under the cluster are pushed down its shape's tree, and each node keeps those that its box may
  * cover. They are the samples of the uncropped image, whatever is in front of them, so the answer depends on
- * no tile. It errs only toward keeping a face, and so changes no sample's hit. */
+ * no tile. A polygon is tested by its corners, and a face of a subdivision mesh by its box. It errs only
+ * toward keeping a face, and so changes no sample's hit. */
 #pragma once
 
 #include "base/cpu.h"

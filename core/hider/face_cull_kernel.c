@@ -20,7 +20,9 @@ typedef struct {
 /* One cluster, from one pose to the next. */
 typedef struct {
     const PailView *view;
-    const PailMesh *mesh;
+    const PailPrimitive *primitive;
+    const PailClusterTree *tree;
+    const PailMesh *mesh; /* NULL unless the faces are polygons */
     int poses[2];
     bool blurred;
     float slack;
@@ -62,7 +64,7 @@ static bool set_blur(const Traversal *traversal, const PailPatterns *patterns, i
     const PailBlockPattern *block =
         pail_patterns_block(patterns, x >> PAIL_BLOCK_SHIFT, y >> PAIL_BLOCK_SHIFT);
     int cell = (y & (PAIL_BLOCK_SIDE - 1)) * PAIL_BLOCK_SIDE + (x & (PAIL_BLOCK_SIDE - 1));
-    const PailPrimitive *primitive = traversal->mesh->primitive;
+    const PailPrimitive *primitive = traversal->primitive;
     float start = primitive->pose_count > 1 ? primitive->poses[traversal->poses[0]].time : 0;
     float end = primitive->pose_count > 1 ? primitive->poses[traversal->poses[1]].time : 1;
     float time = pail_moment_time(pail_wide_int(block->moment[cell]))[0];
@@ -236,7 +238,7 @@ static PailBox project_box(const Traversal *traversal, PailBox box, int pose)
     for (int axis = 0; axis < 3; axis++)
         object[axis] = pail_wide_select((PAIL_LANE_NUMBERS >> axis & 1) > 0, pail_wide(box.high[axis]),
                                         pail_wide(box.low[axis]));
-    const float(*m)[4] = traversal->mesh->primitive->poses[pose].object_to_camera.m;
+    const float(*m)[4] = traversal->primitive->poses[pose].object_to_camera.m;
     for (int i = 0; i < 3; i++)
         camera[i] = object[0] * m[0][i] + object[1] * m[1][i] + object[2] * m[2][i] + m[3][i];
     m = traversal->view->to_cells.m;
@@ -254,14 +256,31 @@ static PailBox project_box(const Traversal *traversal, PailBox box, int pose)
     return projected;
 }
 
-static Samples select_samples(const Traversal *traversal, const PailClusterNode *node, const Samples *among)
+static Footprint box_footprint(const Traversal *traversal, PailBox box)
 {
     PailBox boxes[2];
-    boxes[0] = project_box(traversal, node->box, traversal->poses[0]);
-    boxes[1] = traversal->poses[1] == traversal->poses[0]
-                   ? boxes[0]
-                   : project_box(traversal, node->box, traversal->poses[1]);
-    const Footprint footprint = find_footprint(traversal, boxes, traversal->blurred);
+    boxes[0] = project_box(traversal, box, traversal->poses[0]);
+    boxes[1] = traversal->poses[1] == traversal->poses[0] ? boxes[0]
+                                                          : project_box(traversal, box, traversal->poses[1]);
+    return find_footprint(traversal, boxes, traversal->blurred);
+}
+
+static void test_boxes(Traversal *traversal, const PailClusterNode *leaf, const Samples *samples)
+{
+    const PailClusterTree *tree = traversal->tree;
+    for (const int *index = leaf->indices; index < leaf->indices + leaf->count; index++) {
+        const Footprint footprint = box_footprint(traversal, tree->box(tree->owner, index));
+        bool covers = false;
+        for (int first = 0; first < samples->count && !covers; first += PAIL_LANES)
+            covers = pail_mask_any(within_footprint(&footprint, samples, first, traversal->blurred));
+        if (covers)
+            traversal->kept[traversal->kept_count++] = *index;
+    }
+}
+
+static Samples select_samples(const Traversal *traversal, const PailClusterNode *node, const Samples *among)
+{
+    const Footprint footprint = box_footprint(traversal, node->box);
     Samples selected = samples_new(among->count, traversal->scratch);
     for (int first = 0; first < among->count; first += PAIL_LANES) {
         unsigned lanes = pail_mask_bits(within_footprint(&footprint, among, first, traversal->blurred));
@@ -286,9 +305,10 @@ static void traverse(Traversal *traversal, PailClusterNodes nodes, const Samples
     for (PailClusterNode *node = nodes.first; node < nodes.first + nodes.count; node++) {
         const Samples selected = select_samples(traversal, node, samples);
         if (selected.count > 0 && node->count > PAIL_CLUSTER_LEAF_SIZE)
-            traverse(traversal,
-                     pail_cluster_tree_children(traversal->mesh->tree, node, 1, traversal->scratch),
+            traverse(traversal, pail_cluster_tree_children(traversal->tree, node, 1, traversal->scratch),
                      &selected);
+        else if (selected.count > 0 && !traversal->mesh)
+            test_boxes(traversal, node, &selected);
         else if (selected.count > 0 && traversal->blurred)
             test_faces(traversal, node, &selected, true);
         else if (selected.count > 0)
@@ -339,8 +359,8 @@ static int *cull_faces(const PailFaceCuller *base, const PailCluster *cluster, P
 {
     const PailSampleCuller *culler = (const PailSampleCuller *)base;
     const PailView *view = culler->view;
-    const PailMesh *mesh = cluster->instance;
-    pail_assert(mesh->is_rigid && cluster->tree == mesh->tree);
+    const PailPrimitive *primitive = cluster->piece.primitive;
+    pail_assert(cluster->tree && pail_primitive_is_rigid(primitive));
     PailRect cells = pail_view_extent(view, cluster->piece.bound).cells;
     PailRect pixels = pail_rect_blocks(cells, view->x_samples, view->y_samples);
     double sample_count = (double)pail_rect_area(pixels) * base->samples_per_pixel;
@@ -348,10 +368,12 @@ static int *cull_faces(const PailFaceCuller *base, const PailCluster *cluster, P
         sample_count > MIN(MOST_SAMPLES, (double)MOST_SAMPLES_PER_FACE * cluster->count))
         return NULL;
 
-    int last_pose = mesh->primitive->pose_count - 1;
+    int last_pose = primitive->pose_count - 1;
     Traversal traversal = {
         .view = view,
-        .mesh = mesh,
+        .primitive = primitive,
+        .tree = cluster->tree,
+        .mesh = primitive->poses->shape->kind == PAIL_SHAPE_POLYGONS ? cluster->instance : NULL,
         .blurred = last_pose > 0 || view->lens_cells > 0,
         .slack = find_slack(view, cluster, cells),
         .scratch = scratch,

@@ -17,6 +17,9 @@ typedef struct {
 /* A tile of distant, finely modelled objects samples far more grids than it has samples. */
 #define FIRST_SWEEP ((size_t)8 << 20)
 
+/* With more grids than this, a tile is likely to be such a one, and numbers only those that get a hit. */
+enum { MANY_GRIDS = 1 << 10 };
+
 void pail_hider_init(PailHider *hider)
 {
     hider->queue = g_array_new(false, false, sizeof(Visit));
@@ -127,7 +130,8 @@ void pail_hider_shade(PailHider *hider, const PailVisibility *visibility)
 
 /* ---- Sampling */
 
-static void sample(PailHider *hider, PailRasterGrid *raster)
+/* False if the tile has no more use for the grid. */
+static bool sample(PailHider *hider, PailRasterGrid *raster)
 {
     PailSampleTile *tile = hider->tile;
     PailMeter *meter = &hider->worker->meter;
@@ -150,7 +154,13 @@ static void sample(PailHider *hider, PailRasterGrid *raster)
         if (!opaque && !hider->frame->options.has_depth)
             pail_hit_filter_attenuate(tile, first);
     }
+    /* A replay must learn of a grid that other lights might bring into view. */
+    bool is_used = tile->grids->len <= MANY_GRIDS || tile->list.count > first ||
+                   raster->traits.lit_visibility || pail_sample_tile_last_grid_is_seen(tile);
+    if (!is_used)
+        g_ptr_array_remove_index_fast(tile->grids, tile->grids->len - 1);
     pail_meter_lap(meter, PAIL_STAGE_SAMPLE, raster->primitive);
+    return is_used;
 }
 
 /* Frees the transient grids that have no hit left. */
@@ -164,7 +174,7 @@ static void sweep_grids(PailHider *hider)
             continue;
         hider->transient_bytes -= grid.node->bytes;
         hider->tile->grids->pdata[grid.number] = NULL;
-        pail_tree_drop_grid(grid.node);
+        pail_tree_drop(hider->tree, grid.node);
         g_array_remove_index_fast(hider->transient_grids, i);
     }
     hider->next_sweep = hider->transient_bytes + MAX(hider->transient_bytes / 2, FIRST_SWEEP);
@@ -229,26 +239,29 @@ static bool may_show(PailHider *hider, PailExtent extent)
 
 static void visit(PailHider *hider, PailNode *node)
 {
-    if (!may_show(hider, node->extent))
+    if (!may_show(hider, node->extent)) {
+        if (node->transient)
+            pail_tree_drop(hider->tree, node);
         return;
+    }
     PailNode *open = pail_tree_open(hider->tree, node, hider->tile->cells, hider->worker, &hider->transient);
     if (!open) {
         g_ptr_array_add(hider->waiting, node);
         return;
     }
     hider->procedural_count += open->expansion != NULL;
+    guint queued = hider->queue->len;
     for (int i = 0; i < open->child_count; i++)
         if (!pail_rect_is_empty(pail_rect_intersect(open->children[i].extent.cells, hider->tile->cells)))
             enqueue(hider, &open->children[i]);
-    if (!open->grid)
+    bool is_used = open->grid && may_show(hider, open->grid->extent) && sample(hider, open->grid);
+    if (!open->transient)
         return;
-    if (may_show(hider, open->grid->extent)) {
-        sample(hider, open->grid);
-        if (open->transient)
-            add_transient_grid(hider, open);
-    } else if (open->transient) {
-        pail_tree_drop_grid(open);
-    }
+    open->pending_count = (int)(hider->queue->len - queued);
+    if (is_used)
+        add_transient_grid(hider, open);
+    else if (open->pending_count == 0)
+        pail_tree_drop(hider->tree, open);
 }
 
 static bool has_room(const PailHider *hider)

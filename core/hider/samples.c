@@ -181,6 +181,17 @@ int pail_sample_tile_add_grid(PailSampleTile *tile, PailRasterGrid *grid, bool o
     return tested;
 }
 
+bool pail_sample_tile_last_grid_is_seen(const PailSampleTile *tile)
+{
+    int number = (int)tile->grids->len - 1;
+    PailRect cells = cells_under(tile, tile->grids->pdata[number]);
+    for (int row = cells.y0; row < cells.y1; row++)
+        for (int column = cells.x0; column < cells.x1; column++)
+            if (pail_triangle_grid(tile->triangle[row * tile->stride + column]) == number)
+                return true;
+    return false;
+}
+
 bool *pail_sample_tile_find_opaque_grids(const PailSampleTile *tile, PailArena *scratch)
 {
     bool *seen = pail_arena_array0(scratch, bool, tile->grids->len);

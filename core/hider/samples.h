@@ -66,6 +66,9 @@ void pail_sample_tile_prepare_blur(PailSampleTile *tile);
  * otherwise the hits are added to the list. Returns the number of micropolygons that were tested. */
 int pail_sample_tile_add_grid(PailSampleTile *tile, PailRasterGrid *grid, bool opaque);
 
+/* Whether the grid that was added last gives a sample its opaque hit. */
+bool pail_sample_tile_last_grid_is_seen(const PailSampleTile *tile);
+
 /* For each of the tile's grids, in `scratch`: whether it gives a sample its opaque hit, or any hit. */
 bool *pail_sample_tile_find_opaque_grids(const PailSampleTile *tile, PailArena *scratch);
 bool *pail_sample_tile_find_hit_grids(const PailSampleTile *tile, PailArena *scratch);

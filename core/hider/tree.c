@@ -51,8 +51,11 @@ static PailExtent padded_extent(const PailTree *tree, PailBound bound, float rea
 
 static void add_child(PailNode *node, PailExtent extent, PailGroup group, PailPiece *piece)
 {
-    node->children[node->child_count++] =
-        (PailNode){.extent = extent, .group = group, .piece = piece, .transient = node->transient};
+    node->children[node->child_count++] = (PailNode){.extent = extent,
+                                                     .group = group,
+                                                     .piece = piece,
+                                                     .transient = node->transient,
+                                                     .parent = node->transient ? node : NULL};
     node->bytes += sizeof *node + pail_piece_bytes(piece);
 }
 
@@ -245,8 +248,10 @@ static void publish(PailTree *tree, PailNode *node)
 static PailNode *add_transient(PailNode *node, PailNode **transient)
 {
     node->opened = (PailOnce){PAIL_ONCE_BUILT};
-    node->next = *transient;
-    *transient = node;
+    if (!node->parent) {
+        node->next = *transient;
+        *transient = node;
+    }
     return node;
 }
 
@@ -261,6 +266,15 @@ static PailNode *stand_in_new(const PailNode *node, PailWorker *worker)
 static bool lies_within(PailRect inner, PailRect outer)
 {
     return inner.x0 >= outer.x0 && inner.y0 >= outer.y0 && inner.x1 <= outer.x1 && inner.y1 <= outer.y1;
+}
+
+/* A part of one primitive that so few tiles touch that each can split it for itself. */
+static bool is_small_part(const PailTree *tree, const PailNode *node)
+{
+    const PailTilingSettings *tiling = &tree->settings.tiling->settings;
+    return node->group.count == 1 &&
+           pail_rect_width(node->extent.cells) <= tiling->bucket_size * tiling->x_samples &&
+           pail_rect_height(node->extent.cells) <= tiling->bucket_size * tiling->y_samples;
 }
 
 PailNode *pail_tree_open(PailTree *tree, PailNode *node, PailRect tile, PailWorker *worker,
@@ -282,6 +296,14 @@ PailNode *pail_tree_open(PailTree *tree, PailNode *node, PailRect tile, PailWork
     PailOnceScope scope;
     if (!pail_once_try_begin(&node->opened, &scope))
         return pail_once_is_built(&node->opened) ? node : NULL;
+    if (over_budget && node->piece && is_small_part(tree, node)) {
+        PailNode *stand_in = stand_in_new(node, worker);
+        stand_in->piece = node->piece;
+        pail_once_end(&scope, false);
+        fill(tree, stand_in, worker);
+        stand_in->piece = NULL; /* it is the shared node's */
+        return add_transient(stand_in, transient);
+    }
     fill(tree, node, worker);
     if (!over_budget || !node->grid) {
         publish(tree, node);
@@ -296,21 +318,35 @@ PailNode *pail_tree_open(PailTree *tree, PailNode *node, PailRect tile, PailWork
     return add_transient(stand_in, transient);
 }
 
-void pail_tree_drop_grid(PailNode *node)
+void pail_tree_drop(const PailTree *tree, PailNode *node)
 {
-    pail_assert(node->transient);
-    g_clear_pointer(&node->grid, pail_raster_grid_free);
-    node->bytes = 0;
+    do {
+        pail_assert(node->transient && node->pending_count == 0);
+        PailNode *parent = node->parent;
+        /* A piece that a split made counts among its parent's bytes. */
+        if (parent && parent->group.count == 1 && !parent->expansion)
+            parent->bytes -= pail_piece_bytes(node->piece);
+        empty(tree, node);
+        node->bytes = 0;
+        node = parent;
+    } while (node && --node->pending_count == 0);
 }
 
-/* Returns the bytes that the list held. */
+/* This and the next return the bytes that were held. A transient node takes its children with it. */
+static size_t empty_whole(const PailTree *tree, PailNode *node)
+{
+    size_t bytes = node->bytes;
+    for (int i = 0; node->transient && i < node->child_count; i++)
+        bytes += empty_whole(tree, &node->children[i]);
+    empty(tree, node);
+    return bytes;
+}
+
 static size_t empty_list(const PailTree *tree, PailNode *node)
 {
     size_t bytes = 0;
-    for (; node; node = node->next) {
-        bytes += node->bytes;
-        empty(tree, node);
-    }
+    for (; node; node = node->next)
+        bytes += empty_whole(tree, node);
     return bytes;
 }
 

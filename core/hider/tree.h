@@ -18,6 +18,8 @@ typedef struct PailNode {
     int child_count;
     struct PailNode *children;
     PailRasterGrid *grid;
+    bool transient;    /* made for one tile only */
+    int pending_count; /* of a transient node: the children that its tile has yet to drop */
 
     /* The rest is the tree's own. A group of several has no piece; nor has a whole primitive until opened. */
     PailGroup group;
@@ -25,7 +27,7 @@ typedef struct PailNode {
     PailExpansion *expansion;
     PailBoundedPrimitive *members; /* of the expansion */
     size_t bytes;
-    bool transient; /* made for one tile only */
+    struct PailNode *parent; /* if that is transient */
     struct PailNode *next;
 } PailNode;
 
@@ -46,13 +48,13 @@ void pail_tree_free(PailTree *tree);
 PailNode *pail_tree_root(PailTree *tree);
 
 /* Splits or dices a node unless that is done. Returns it, or a stand-in for it; or NULL while another thread
- * is at work on it. What no other tile can use, or the budget has no room for, is added to the tile's list
- * `transient`. */
+ * is at work on it. What no other tile can use, or the budget has no room for, is transient, and the tile's
+ * list `transient` gets the topmost of those. */
 PailNode *pail_tree_open(PailTree *tree, PailNode *node, PailRect tile, PailWorker *worker,
                          PailNode **transient);
 
-/* Frees the grid of a transient node before its tile is done. */
-void pail_tree_drop_grid(PailNode *node);
+/* Frees a transient node before its tile is done, and each node above it that has no other child pending. */
+void pail_tree_drop(const PailTree *tree, PailNode *node);
 
 /* Frees the tile's `transient` nodes, and the shared ones that no tile still to be done touches. */
 void pail_tree_finish_tile(PailTree *tree, int bucket, PailWorker *worker, PailNode *transient);

@@ -6,6 +6,8 @@
 #define DISPLAY "Display \"out.tif\" \"file\" \"rgba\" Format 24 16 1 Shutter 0 1 "
 #define LENS "Projection \"perspective\" \"fov\" 40 "
 #define WORLD "WorldBegin Surface \"constant\" "
+#define POLYGONS "PointsPolygons"
+#define SUBDIVISION "SubdivisionMesh \"catmull-clark\""
 
 enum { COLUMNS = 64, ROWS = 48 };
 
@@ -29,14 +31,16 @@ static void append_points(GString *rib)
     g_string_append(rib, "] ");
 }
 
-/* A lumpy ball, in rows of quadrilaterals and of triangles by turns. */
+/* A lumpy ball, in rows of quadrilaterals and of triangles: by turns, or few of the latter where they are
+ * slow. */
 static void append_mesh(GString *rib, const char *request)
 {
     g_autoptr(GString) indices = g_string_new(NULL);
+    int period = g_str_equal(request, POLYGONS) ? 2 : ROWS / 2 + 1;
     g_string_append_printf(rib, "%s [", request);
     for (int face = 0; face < ROWS * COLUMNS; face++) {
         int a = face, b = face - face % COLUMNS + (face + 1) % COLUMNS, c = b + COLUMNS, d = a + COLUMNS;
-        bool whole = face / COLUMNS % 2;
+        bool whole = (face / COLUMNS + (period > 2)) % period;
         g_string_append(rib, whole ? "4 " : "3 3 ");
         g_string_append_printf(indices, whole ? "%d %d %d %d " : "%1$d %2$d %3$d %1$d %3$d %4$d ", a, b, c,
                                d);
@@ -46,11 +50,13 @@ static void append_mesh(GString *rib, const char *request)
 }
 
 /* Six instances. `state` comes before each. */
-static char *scene_new(const char *options, const char *state)
+static char *scene_new(const char *request, const char *options, const char *state)
 {
-    GString *rib = g_string_new(DISPLAY);
+    /* The box of a subdivision face holds its neighbours too, so it must look smaller to miss every sample.
+     */
+    GString *rib = g_string_new(g_str_equal(request, POLYGONS) ? DISPLAY : DISPLAY "Format 9 6 1 ");
     g_string_append_printf(rib, "%s " WORLD "Opacity [.5 .5 .5] ObjectBegin 1 ", options);
-    append_mesh(rib, "PointsPolygons");
+    append_mesh(rib, request);
     g_string_append(rib, "ObjectEnd ");
     for (int i = 0; i < 6; i++)
         g_string_append_printf(rib,
@@ -63,7 +69,7 @@ static char *scene_new(const char *options, const char *state)
 
 /* Each face that is missing changes a sample, as the surfaces are half transparent. A displacement bound,
  * here far too small to change how they are diced, makes the hider keep every face. */
-static void test_culling_changes_no_sample(void)
+static void test_culling_changes_no_sample(const void *request)
 {
     static const char *const cases[][2] = {
         {LENS, ""},
@@ -76,8 +82,8 @@ static void test_culling_changes_no_sample(void)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *state =
             g_strconcat("Attribute \"displacementbound\" \"sphere\" [1e-9] ", cases[i][1], NULL);
-        g_autofree char *sparse_rib = scene_new(cases[i][0], cases[i][1]);
-        g_autofree char *whole_rib = scene_new(cases[i][0], state);
+        g_autofree char *sparse_rib = scene_new(request, cases[i][0], cases[i][1]);
+        g_autofree char *whole_rib = scene_new(request, cases[i][0], state);
         g_autoptr(PailPicture) sparse = pail_picture_render_text(sparse_rib, NULL);
         g_autoptr(PailPicture) whole = pail_picture_render_text(whole_rib, NULL);
         g_assert_cmpfloat(pail_picture_mean(whole, 3), >, 0.03);
@@ -86,9 +92,9 @@ static void test_culling_changes_no_sample(void)
     }
 }
 
-static void test_sparse_grids_are_stable(void)
+static void test_sparse_grids_are_stable(const void *request)
 {
-    g_autofree char *rib = scene_new(LENS, "LightSource \"distantlight\" 1 Surface \"matte\"");
+    g_autofree char *rib = scene_new(request, LENS, "LightSource \"distantlight\" 1 Surface \"matte\"");
     g_autoptr(PailPicture) picture = pail_assert_text_is_stable(rib, NULL);
     g_assert_cmpfloat(pail_picture_mean(picture, 0), >, 0.02);
 }
@@ -96,7 +102,7 @@ static void test_sparse_grids_are_stable(void)
 static void append_shape(GString *rib, int kind)
 {
     if (kind < 2) {
-        append_mesh(rib, kind ? "SubdivisionMesh \"catmull-clark\"" : "PointsPolygons");
+        append_mesh(rib, kind ? SUBDIVISION : POLYGONS);
         return;
     }
     if (kind == 2)
@@ -139,7 +145,7 @@ static void test_an_edit_prepares_nothing(void)
         "EditBegin \"surface\" Attribute \"identifier\" \"name\" \"ball\" Surface \"matte\" EditEnd",
         "EditBegin \"camera\" Translate 0 0 -2 EditEnd",
     };
-    g_autofree char *rib = scene_new(LENS, "Attribute \"identifier\" \"name\" \"ball\"");
+    g_autofree char *rib = scene_new(POLYGONS, LENS, "Attribute \"identifier\" \"name\" \"ball\"");
     for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
         g_autoptr(PailPicture) picture = pail_picture_render_edited(rib, edits[i], NULL);
         g_assert_cmpfloat(counter(picture, "geometry.shapes_prepared"), ==, 1);
@@ -155,7 +161,7 @@ static void test_hidden_grids_are_freed_early(void)
     g_autoptr(GString) rib =
         g_string_new(DISPLAY LENS "PixelSamples 1 1 " WORLD
                                   "Attribute \"displacementbound\" \"sphere\" [1e-9] ObjectBegin 1 ");
-    append_mesh(rib, "PointsPolygons");
+    append_mesh(rib, POLYGONS);
     g_string_append(rib, "ObjectEnd ");
     for (int i = 0; i < 60; i++)
         g_string_append_printf(rib, "TransformBegin Translate %d %d 14 ObjectInstance 1 TransformEnd ",
@@ -168,11 +174,52 @@ static void test_hidden_grids_are_freed_early(void)
     pail_assert_same_bits(shared, swept, "grids freed early");
 }
 
+/* Distant instances, in rows of twenty. */
+static PailPicture *render_crowd(int count, const char *state, PailJob job)
+{
+    g_autoptr(GString) rib = g_string_new(DISPLAY LENS "PixelSamples 1 1 " WORLD "ObjectBegin 1 ");
+    append_mesh(rib, SUBDIVISION);
+    g_string_append_printf(rib, "ObjectEnd %s ", state);
+    for (int i = 0; i < count; i++)
+        g_string_append_printf(rib, "TransformBegin Translate %d %d 24 ObjectInstance 1 TransformEnd ",
+                               i % 20 - 10, i / 20 - 5);
+    PailPicture *picture = pail_picture_render_text(g_string_append(rib, "WorldEnd")->str, &job);
+    g_assert_cmpstr(picture->messages->str, ==, "");
+    return picture;
+}
+
+/* With a displacement bound each face has a grid, and there are more than a tile can number. */
+static void test_crowd_of_subdivision_meshes(void)
+{
+    const char *bound = "Attribute \"displacementbound\" \"sphere\" [1e-9]";
+    g_autoptr(PailPicture) sparse = render_crowd(160, "", (PailJob){0});
+    g_autoptr(PailPicture) whole = render_crowd(160, bound, (PailJob){0});
+    g_assert_cmpfloat(pail_picture_mean(whole, 3), >, 0.1);
+    g_assert_cmpfloat(counter(sparse, "grids_diced"), <, 20e3);
+    g_assert_cmpfloat(counter(whole, "grids_diced"), >, 1 << 19);
+    g_assert_cmpfloat(counter(whole, "peak_geometry_bytes"), <, 20e6);
+    pail_assert_same_bits(whole, sparse, "a crowd");
+
+    /* Here the instances lie across tiles, which share their pieces only while the budget lasts. */
+    g_autoptr(PailPicture) few = render_crowd(20, "", (PailJob){0});
+    g_autoptr(PailPicture) tight =
+        render_crowd(20, bound, (PailJob){.threads = 2, .bucket_size = 8, .memory_budget = 4 << 20});
+    g_assert_cmpfloat(counter(tight, "peak_geometry_bytes"), <, 20e6);
+    pail_assert_same_bits(few, tight, "a small budget");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_func("/instances/culling-changes-no-sample", test_culling_changes_no_sample);
-    g_test_add_func("/instances/sparse-grids-are-stable", test_sparse_grids_are_stable);
+    g_test_add_data_func("/instances/polygons/culling-changes-no-sample", POLYGONS,
+                         test_culling_changes_no_sample);
+    g_test_add_data_func("/instances/polygons/sparse-grids-are-stable", POLYGONS,
+                         test_sparse_grids_are_stable);
+    g_test_add_data_func("/instances/subdivision/culling-changes-no-sample", SUBDIVISION,
+                         test_culling_changes_no_sample);
+    g_test_add_data_func("/instances/subdivision/sparse-grids-are-stable", SUBDIVISION,
+                         test_sparse_grids_are_stable);
+    g_test_add_func("/instances/subdivision/crowd", test_crowd_of_subdivision_meshes);
     g_test_add_func("/instances/prepared-once", test_shapes_are_prepared_once);
     g_test_add_func("/instances/an-edit-prepares-nothing", test_an_edit_prepares_nothing);
     g_test_add_func("/instances/hidden-grids-are-freed-early", test_hidden_grids_are_freed_early);
