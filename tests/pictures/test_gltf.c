@@ -137,8 +137,6 @@ static double value_at(const PailPicture *picture, double x, double y, int chann
 #define MATTE(members)                                                                                       \
     ",'materials':[{" members                                                                                \
     "'pbrMetallicRoughness':{'metallicFactor':0},'extensions':{'KHR_materials_ior':{'ior':1}}}]"
-/* The ambient light adds its share. */
-#define LIT 1.09
 
 /* ---- Buffers and accessors */
 
@@ -288,7 +286,7 @@ static void test_sides(void)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(PailPicture) picture = render(gltf, cases[i].node, cases[i].rest);
         assert_area(picture, cases[i].area);
-        assert_value(picture, 0, 0, RED, cases[i].area * LIT);
+        assert_value(picture, 0, 0, RED, cases[i].area);
     }
 }
 
@@ -468,7 +466,7 @@ static void test_normal_maps(void)
     ADD_FLOATS(gltf, "VEC4", 4, 1, 0, 0, -1, 1, 0, 0, -1, 1, 0, 0, -1, 1, 0, 0, -1);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(PailPicture) picture = render(gltf, cases[i].node, cases[i].rest);
-        assert_value(picture, 0, 0, RED, cases[i].cosine + LIT - 1);
+        assert_value(picture, 0, 0, RED, cases[i].cosine);
     }
 }
 
@@ -536,7 +534,8 @@ static void test_glass(void)
     g_autoptr(Gltf) gltf = gltf_new();
     g_autoptr(PailPicture) thin = render(gltf, nodes, PANE(""));
     g_autoptr(PailPicture) thick = render(gltf, nodes, PANE(",'KHR_materials_volume':{'thicknessFactor':1}"));
-    g_assert_cmpfloat(value_at(thin, 0.25, 0, RED), >, 0.9);
+    /* Each face reflects R = 0.0502 at 45 degrees, and the two pass (1 - R) / (1 + R). */
+    assert_value(thin, 0.25, 0, RED, 0.904);
     g_assert_cmpfloat(value_at(thin, -0.25, 0, RED), <, 0.2);
     g_assert_cmpfloat(value_at(thick, 0.25, 0, RED), <, 0.2);
 }
@@ -567,19 +566,19 @@ static void test_light_units(void)
     /* The lamp is 2 m away. The last light suits no convention. */
     static const struct {
         const char *light;
-        double direct, ambient;
+        double value;
     } cases[] = {
-        {"{'type':'directional','intensity':1.5707963}", 0.5, 0.045},
-        {"{'type':'directional','intensity':1072.85}", 0.5, 0.045},
-        {"{'type':'point','intensity':6.2831853}", 0.5, 0.03},
-        {"{'type':'point','intensity':6.2831853,'range':2.3784}", 0.25, 0.03},
-        {"{'type':'directional','intensity':1e6}", 1.3, 0.117},
+        {"{'type':'directional','intensity':1.5707963}", 0.5},
+        {"{'type':'directional','intensity':1072.85}", 0.5},
+        {"{'type':'point','intensity':6.2831853}", 0.5},
+        {"{'type':'point','intensity':6.2831853,'range':2.3784}", 0.25},
+        {"{'type':'directional','intensity':1e6}", 1.3},
     };
     g_autoptr(Gltf) gltf = gltf_new();
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         gltf->light = cases[i].light;
         g_autoptr(PailPicture) picture = render(gltf, NODE, SQUARE MATTE(""));
-        assert_value(picture, 0, 0, RED, cases[i].direct + cases[i].ambient);
+        assert_value(picture, 0, 0, RED, cases[i].value);
     }
 }
 

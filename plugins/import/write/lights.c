@@ -10,7 +10,6 @@
 #define DIMMEST_LIGHT 0.125
 #define BRIGHTEST_LIGHT 8
 
-#define AMBIENT_SHARE 0.09
 #define LUMENS_PER_WATT 683
 
 typedef struct {
@@ -150,7 +149,4 @@ void import_write_lights(FILE *rib, const ImportModel *model, const ImportExtent
         if (placed.arriving > 0)
             write_light(rib, &placed, space, name, exposure);
     }
-    import_begin_light(rib, "ambientlight", unique_name(names, "ambient"),
-                       AMBIENT_SHARE * fmin(exposure * total, FULL_LIGHT), pail_vec3(1, 1, 1));
-    fputc('\n', rib);
 }

@@ -157,7 +157,13 @@ static void write_head(const Scene *scene)
     if (origin.x != 0 || origin.y != 0 || origin.z != 0)
         fprintf(scene->rib, "# The origin is the model's point %.17g %.17g %.17g, with y up.\n", origin.x,
                 origin.y, origin.z);
-    fputs("PixelSamples 4 4\nExposure 1 2.2\n", scene->rib);
+    /* Nothing is displaced or blurred, so REYES has no advantage. Without the clamp and the blur, the
+     * caustics of small lights are bright specks. */
+    fputs("Hider \"raytrace\"\n"
+          "Integrator \"path\" \"model\" \"int samples\" [64] \"float clampindirect\" [10] \"float "
+          "blurglossy\" [1]\n"
+          "Exposure 1 2.2\n",
+          scene->rib);
 }
 
 bool import_write_scene(FILE *rib, ImportModel *model, const ImportOptions *options, GError **error)
