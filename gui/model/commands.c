@@ -149,8 +149,8 @@ void pail_command_add_light(PailLightEditor *editor, const char *shader, const P
     if (g_str_equal(shader, "spot") || g_str_equal(shader, "bulb")) {
         intensity *= distance * distance;
         put_float(edits, handle, "radius", distance / 20);
-    } else if (g_str_equal(shader, "rectangle")) {
-        intensity *= G_PI * 4 * 4;
+    } else if (g_str_equal(shader, "rectangle") || g_str_equal(shader, "disc")) {
+        intensity *= (g_str_equal(shader, "disc") ? 4 : G_PI) * 4 * 4;
         put_float(edits, handle, "width", distance / 4);
         put_float(edits, handle, "height", distance / 4);
         put_vector(edits, handle, (PailParameter){.name = "up", .type = PAIL_TYPE_VECTOR},

@@ -11,8 +11,8 @@ void pail_command_toggle_solo(PailLightEditor *editor, const char *handle);
 void pail_command_set_camera(PailLightEditor *editor, const float world_to_camera[16]);
 void pail_command_reset_camera(PailLightEditor *editor);
 
-/* One of the standard shaders "sun", "spot", "bulb", "rectangle" and "dome", sized and aimed to light what is
- * in the middle of `picture`. This and the next select the new light. */
+/* One of the standard shaders "sun", "spot", "bulb", "rectangle", "disc" and "dome", sized and aimed to light
+ * what is in the middle of `picture`. This and the next select the new light. */
 void pail_command_add_light(PailLightEditor *editor, const char *shader, const PailViewPicture *picture);
 void pail_command_duplicate_light(PailLightEditor *editor, const char *handle);
 void pail_command_delete_light(PailLightEditor *editor, const char *handle);

@@ -178,6 +178,18 @@ static void add_to_totals(PailViewPicture *picture, const PailBucketRecord *reco
     }
 }
 
+/* A rough bucket's counter says how far the frame is when its round ends. A mere preview has none. */
+static void add_rough_progress(PailViewPicture *picture, const PailBucketRecord *record)
+{
+    double end = MIN(pail_record_counter(record, "progress"), 1);
+    if (end > picture->round_end) {
+        picture->round_start = picture->round_end;
+        picture->round_end = end;
+    }
+    double step = (picture->round_end - picture->round_start) / MAX(picture->frame->bucket_count, 1);
+    picture->rough_progress = MIN(picture->rough_progress + step, picture->round_end);
+}
+
 void pail_picture_add_bucket(PailViewPicture *picture, PailBucketRecord *record, float *pixels,
                              PailMemoryPool *pool)
 {
@@ -188,6 +200,8 @@ void pail_picture_add_bucket(PailViewPicture *picture, PailBucketRecord *record,
         copy_depths(picture, record->rect, pixels);
     store_pixels(picture, record->rect, pixels);
     picture->seconds = MAX(picture->seconds, record->end);
+    if (record->rough)
+        add_rough_progress(picture, record);
     if (record->rough || (int)picture->records->len >= picture->frame->bucket_count)
         return;
     pail_memory_pool_adopt(&picture->pool, pool);
@@ -268,7 +282,8 @@ bool pail_picture_is_exact(const PailViewPicture *picture)
 
 double pail_picture_progress(const PailViewPicture *picture)
 {
-    return (double)picture->records->len / MAX(picture->frame->bucket_count, 1);
+    double finished = (double)picture->records->len / MAX(picture->frame->bucket_count, 1);
+    return finished + (1 - finished) * picture->rough_progress;
 }
 
 size_t pail_picture_bytes(const PailViewPicture *picture)

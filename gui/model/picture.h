@@ -37,6 +37,8 @@ typedef struct {
     size_t strip_bytes, peak_strip_bytes;
     GArray *totals;                  /* PailCounter, summed over the records */
     double seconds;                  /* when the latest bucket ended */
+    double round_start, round_end;   /* of the latest rough round, in shares of the frame's work */
+    double rough_progress;           /* the share that rough buckets have done */
     float nearest, farthest;         /* of the z channel */
     const PailFrameSummary *summary; /* NULL while rendering */
     PailMemoryPool pool;

@@ -6,15 +6,16 @@
 
 enum { FIRST_EXTRA_CHANNEL = 4 };
 
-/* 3 if the channel begins a triple with one stem, else 1. */
+/* 3 or 4 if the channel begins that many with one stem, else 1. */
 static int group_size(const PailFrameInfo *frame, int channel)
 {
     const char *const *names = frame->channel_names + channel;
     const char *dot = strrchr(names[0], '.');
-    if (!dot || channel + 3 > frame->channel_count)
-        return 1;
-    size_t stem = dot + 1 - names[0];
-    return strncmp(names[0], names[1], stem) == 0 && strncmp(names[0], names[2], stem) == 0 ? 3 : 1;
+    int size = 1;
+    while (dot && size < MIN(4, frame->channel_count - channel) &&
+           strncmp(names[0], names[size], dot + 1 - names[0]) == 0)
+        size++;
+    return size >= 3 ? size : 1;
 }
 
 int pail_image_layer_count(const PailFrameInfo *frame)
@@ -39,10 +40,16 @@ static PailImageLayer extra_layer(const PailFrameInfo *frame, int index)
         channel += group_size(frame, channel);
     const char *name = frame->channel_names[channel];
     PailImageLayer layer = {.channels = {channel, channel, channel}};
-    if (group_size(frame, channel) == 3) {
+    if (group_size(frame, channel) >= 3) {
         layer.channels[1] += 1;
         layer.channels[2] += 2;
         set_name(&layer, name, strrchr(name, '.') - name);
+        if (group_size(frame, channel) == 4 && g_str_has_prefix(name, "Crypto"))
+            layer.kind = PAIL_LAYER_CRYPTOMATTE;
+        else if (g_str_has_suffix(name, ".r"))
+            layer.kind = PAIL_LAYER_LINEAR_LIGHT;
+        else if (g_str_equal(layer.name, "normal"))
+            layer.kind = PAIL_LAYER_NORMAL;
         return layer;
     }
     if (g_str_equal(name, "z")) {
@@ -79,6 +86,8 @@ char *pail_image_layer_probe(const PailViewPicture *picture, int index, int x, i
     const int *channels = layer.channels;
     if (layer.kind == PAIL_LAYER_DEPTH && !pail_depth_is_surface(pixel[channels[0]]))
         return g_strdup("∞");
+    if (layer.kind == PAIL_LAYER_CRYPTOMATTE)
+        return g_strdup_printf("%08x  %.4f", pail_image_layer_hash(pixel[channels[0]]), pixel[channels[1]]);
     if (channels[0] == channels[1])
         return g_strdup_printf("%.4f", pixel[channels[0]]);
     if (channels[0] == 0)

@@ -24,10 +24,12 @@ static void prepare_side(PailPaintSide *side, const PailViewPicture *picture, co
 {
     side->picture = picture;
     side->layer = pail_image_layer_get(picture->frame, options->layer);
-    bool is_light = side->layer.kind == PAIL_LAYER_LIGHT;
-    pail_tone_update(&side->tone, options,
-                     is_light ? pail_transfer_of_pixels(picture->frame, options->color_view)
-                              : PAIL_TRANSFER_NONE);
+    PailTransfer transfer = PAIL_TRANSFER_NONE;
+    if (side->layer.kind == PAIL_LAYER_LIGHT)
+        transfer = pail_transfer_of_pixels(picture->frame, options->color_view);
+    else if (side->layer.kind == PAIL_LAYER_LINEAR_LIGHT)
+        transfer = pail_transfer_of_samples(picture->frame, options->color_view);
+    pail_tone_update(&side->tone, options, transfer);
 }
 
 void pail_painter_prepare(PailPainter *painter, const PailViewOptions *options,
@@ -59,6 +61,12 @@ static Taps find_taps(int zoomed, double zoom, int first, int end)
     return taps;
 }
 
+static Value color_of_hash(uint32_t hash, float coverage)
+{
+    float scale = coverage / 255;
+    return (Value){scale * (hash & 0xff), scale * (hash >> 8 & 0xff), scale * (hash >> 16 & 0xff), 1};
+}
+
 static inline Value read_pixel(const PailPaintSide *side, int x, int y)
 {
     const PailViewPicture *picture = side->picture;
@@ -66,6 +74,11 @@ static inline Value read_pixel(const PailPaintSide *side, int x, int y)
     const int *channels = side->layer.channels;
     if (!pixel)
         return (Value){0};
+    if (side->layer.kind == PAIL_LAYER_CRYPTOMATTE)
+        return color_of_hash(pail_image_layer_hash(pixel[channels[0]]), pixel[channels[1]]);
+    if (side->layer.kind == PAIL_LAYER_NORMAL)
+        return (Value){(pixel[3] + pixel[channels[0]]) / 2, (pixel[3] + pixel[channels[1]]) / 2,
+                       (pixel[3] + pixel[channels[2]]) / 2, pixel[3]};
     if (side->layer.kind != PAIL_LAYER_DEPTH)
         return (Value){pixel[channels[0]], pixel[channels[1]], pixel[channels[2]], pixel[3]};
 

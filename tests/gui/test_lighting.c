@@ -14,7 +14,7 @@ static void test_saved_edits_render_the_same(void)
     PailLightEditor *editor = pail_document_editor(document);
     move_light(document, "key", 60, 20);
     pail_command_set_shadows(editor, "key", true);
-    static const char *const shaders[] = {"sun", "spot", "bulb", "rectangle", "dome"};
+    static const char *const shaders[] = {"sun", "spot", "bulb", "rectangle", "disc", "dome"};
     for (size_t i = 0; i < G_N_ELEMENTS(shaders); i++) {
         g_autoptr(GBytes) before = settled_pixels(document);
         pail_command_add_light(editor, shaders[i], pail_document_edited_picture(document));
@@ -34,6 +34,28 @@ static void test_saved_edits_render_the_same(void)
     g_assert_false(pail_document_save_edits(document, "./same.rib", NULL));
     g_autofree char *after = read_file("same.rib");
     g_assert_cmpstr(after, ==, scene);
+}
+
+static void test_paths_refine_to_the_batch_picture(void)
+{
+    pail_test_write("paths.rib", "Display \"own.tif\" \"file\" \"rgba\" Format 96 64 1 Hider \"raytrace\" "
+                                 "Integrator \"path\" \"samples\" 32\n"
+                                 "Projection \"perspective\" \"fov\" 35 Translate 0 0 5 WorldBegin\n"
+                                 "LightSource \"bulb\" \"key\" \"intensity\" 30 \"from\" [-4 4 -3]\n"
+                                 "Surface \"matte\" Disk 1.2 2 360 Sphere 1 -1 1 360 WorldEnd\n");
+    g_autoptr(PailDocument) document = open_scene("paths.rib", NULL);
+    const PailViewPicture *picture = pail_document_picture(document);
+    g_assert_cmpfloat_with_epsilon(picture->rough_progress, 16.0 / 32, 1e-6);
+    g_assert_cmpfloat(pail_picture_progress(picture), ==, 1);
+    assert_saved_edits_give_the_picture(document, "paths.edits.rib");
+
+    g_autoptr(GBytes) before = settled_pixels(document);
+    pail_light_editor_begin_gesture(pail_document_editor(document));
+    for (int x = 30; x < 40; x++)
+        move_light(document, "key", x, 20);
+    pail_light_editor_end_gesture(pail_document_editor(document));
+    assert_pixels(document, before, false);
+    assert_saved_edits_give_the_picture(document, "paths.edits.rib");
 }
 
 static void test_undo_and_snapshot(void)
@@ -417,6 +439,7 @@ int main(int argc, char **argv)
 {
     pail_test_init(&argc, &argv);
     g_test_add_func("/lighting/saved-edits-render-the-same", test_saved_edits_render_the_same);
+    g_test_add_func("/lighting/paths-refine", test_paths_refine_to_the_batch_picture);
     g_test_add_func("/lighting/undo-and-snapshot", test_undo_and_snapshot);
     g_test_add_func("/lighting/edits-survive-reloading", test_edits_survive_reloading);
     g_test_add_func("/lighting/following-a-file", test_following_a_file);

@@ -87,6 +87,43 @@ static void test_comparison_exposes_both_sides(void)
     g_assert_cmphex(paint_pixel(difference, b, a, 1, 20, 0), ==, 0xff808080);
 }
 
+static void test_outputs(void)
+{
+    const char *const names[] = {"r",
+                                 "g",
+                                 "b",
+                                 "a",
+                                 "indirecttransmission.r",
+                                 "indirecttransmission.g",
+                                 "indirecttransmission.b",
+                                 "normal.x",
+                                 "normal.y",
+                                 "normal.z",
+                                 "CryptoObject00.r",
+                                 "CryptoObject00.g",
+                                 "CryptoObject00.b",
+                                 "CryptoObject00.a"};
+    /* A quarter of white, which the frame's gamma makes a half in the colour alone. */
+    float pixel[] = {0.5f, 0.5f, 0.5f, 1, 0.25f, 0.25f, 0.25f, 0, -1, 0, 0x1.604020p0f, 1, 0, 0};
+    PailFrameInfo frame = {.size = sizeof frame,
+                           .width = 1,
+                           .height = 9,
+                           .crop = {0, 8, 1, 9},
+                           .gamma = 2,
+                           .channel_names = names,
+                           .channel_count = G_N_ELEMENTS(names)};
+    PailViewPicture picture = {.frame = &frame, .window = frame.crop, .pixels = pixel};
+    g_assert_cmpint(pail_image_layer_count(&frame), ==, PAIL_LAYER_FIRST_EXTRA + 3);
+    PailImageLayer first = pail_image_layer_get(&frame, PAIL_LAYER_FIRST_EXTRA);
+    g_assert_cmpstr(first.name, ==, "indirecttransmission");
+    g_assert_cmphex(color_at((PailViewOptions){.gamma = 1}, &picture, 0), ==, 0xff808080);
+    static const uint32_t colors[] = {0xff808080, 0xff800080, 0xff1020b0};
+    for (int i = 0; i < 3; i++)
+        g_assert_cmphex(
+            color_at((PailViewOptions){.gamma = 1, .layer = PAIL_LAYER_FIRST_EXTRA + i}, &picture, 0), ==,
+            colors[i]);
+}
+
 static void test_layers(void)
 {
     const char *const names[] = {"r", "g", "b", "a", "z", "N.x", "N.y", "N.z", "mask"};
@@ -185,6 +222,7 @@ int main(int argc, char **argv)
     g_test_add_func("/paint/marks-and-checkerboard", test_marks_and_checkerboard);
     g_test_add_func("/paint/zoom", test_zoom_is_sharp_in_and_smooth_out);
     g_test_add_func("/paint/comparison", test_comparison_exposes_both_sides);
+    g_test_add_func("/paint/outputs", test_outputs);
     g_test_add_func("/paint/layers", test_layers);
     g_test_add_func("/paint/overlays", test_overlays_show_the_records);
     g_test_add_func("/paint/palettes", test_palettes_brighten_steadily);
