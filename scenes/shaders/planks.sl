@@ -11,7 +11,6 @@ surface planks(color early = color(0.36, 0.19, 0.08), late = color(0.15, 0.065, 
     color base = mix(early, late, 0.55 * rings * rings + 0.9 * (fibres - 0.3));
     base *= 0.8 + 0.4 * float cellnoise(board);
     float gap = smoothstep(0.004, 0.016, min(across, 1 - across));
-    normal Nf = faceforward(normalize(N), I);
     Oi = 1;
-    Ci = finish(base * (0.12 + 0.88 * gap) * openness(Nf), Nf, gap * (0.5 + fibres), 0.3);
+    Ci = finish(base * (0.12 + 0.88 * gap), N, 0.5 * gap, 0.3 + 0.25 * fibres);
 }
