@@ -41,9 +41,24 @@ static void copy_from_hits(const PailHitGrid *hits, float *channel)
     pad(&hits->grid, channel, 1);
 }
 
+const float *pail_hit_grid_normals(const PailHitGrid *hits)
+{
+    if (!*hits->has_normal) {
+        for (int i = 0; i < hits->grid.count; i++)
+            pail_surface_point_variable(&hits->points[i], PAIL_GRID_N, hits->normal + i, hits->grid.stride);
+        pad(&hits->grid, hits->normal, 3);
+        *hits->has_normal = true;
+    }
+    return hits->normal;
+}
+
 static void find_variable(const PailGrid *grid, PailGridVariable which, float *channels)
 {
     const PailHitGrid *hits = pail_grid_as_hits(grid);
+    if (which == PAIL_GRID_N) {
+        memcpy(channels, pail_hit_grid_normals(hits), 3 * sizeof(float) * grid->stride);
+        return;
+    }
     if (which == PAIL_GRID_DU || which == PAIL_GRID_DV) {
         int axis = which == PAIL_GRID_DV;
         for (int i = 0; i < hits->hit_count; i++)
@@ -219,7 +234,7 @@ static uint32_t *gather_keys(PailArena *scratch, const PailHitShading *shading, 
 static PailHitGrid *hit_grid_new(PailArena *scratch, const PailHitShading *shading, const Group *group,
                                  bool with_neighbours)
 {
-    enum { CHANNEL_COUNT = 6 * 3 + 6 };
+    enum { CHANNEL_COUNT = 7 * 3 + 6 };
     const PailRayInstance *instance = shading->hits[group->rays[0]].instance;
     int count = with_neighbours ? 3 * group->count : group->count, stride = pail_wide_pad(count);
     float *block = pail_arena_array0(scratch, float, CHANNEL_COUNT *stride);
@@ -237,10 +252,11 @@ static PailHitGrid *hit_grid_new(PailArena *scratch, const PailHitShading *shadi
         .displaced = instance->traits.displaced,
         .sharp = shading->cuts_out && instance->cut_out,
         .lacked_neighbours = pail_arena_array0(scratch, bool, 1),
+        .has_normal = pail_arena_array0(scratch, bool, 1),
         .points = pail_arena_array(scratch, PailSurfacePoint, count),
     };
-    float **triples[] = {&hits->grid.P,      &hits->incident, &hits->surface,
-                         &hits->face_normal, &hits->motion,   &hits->moved_normal};
+    float **triples[] = {&hits->grid.P, &hits->incident,     &hits->surface, &hits->face_normal,
+                         &hits->motion, &hits->moved_normal, &hits->normal};
     float **singles[] = {&hits->error,  &hits->width,    &hits->time,
                          &hits->detail, &hits->steps[0], &hits->steps[1]};
     G_STATIC_ASSERT(3 * G_N_ELEMENTS(triples) + G_N_ELEMENTS(singles) == CHANNEL_COUNT);

@@ -31,6 +31,8 @@ typedef struct {
     float *surface; /* P on the triangles, which differs from the grid's until it is displaced */
     float *face_normal;
     float *motion, *moved_normal; /* at each ray's time */
+    float *normal;                /* N; read it through pail_hit_grid_normals() */
+    bool *has_normal;
 
     float *error; /* as in PailHitGeometry */
     float *width; /* of the ray where it hit */
@@ -43,6 +45,9 @@ static inline const PailHitGrid *pail_grid_as_hits(const PailGrid *grid)
 {
     return grid->arrival ? (const PailHitGrid *)grid : NULL;
 }
+
+/* N before any shader, found once however often it is asked for. */
+const float *pail_hit_grid_normals(const PailHitGrid *hits);
 
 /* The points of any grid, less the neighbours of hits. */
 static inline int pail_grid_own_point_count(const PailGrid *grid)

@@ -20,9 +20,6 @@ enum { COLOUR_BATCH = 1024, SHADOW_BATCH = 256 };
 /* A ray that carries less than this goes no farther. */
 #define NEGLIGIBLE (1.0f / 1024)
 
-/* In widths of a ray. One that leaves a mesh through an edge meets both of the faces there. */
-#define EXIT_MARGIN 0.1f
-
 PailRayService *pail_ray_service_new(PailRayScene *scene, const PailCamera *camera, PailRayCounts *counts)
 {
     PailRayService *service = g_new0(PailRayService, 1);
@@ -115,7 +112,7 @@ static void let_rays_out_of_their_mesh(Cast *cast)
         if (met->number == own->number || met->attributes == own->attributes)
             pail_ray_batch_pass(&cast->batch, i,
                                 cast->hits[i].distance +
-                                    EXIT_MARGIN * cast->origins.width[i % cast->fan.span]);
+                                    PAIL_EXIT_MARGIN * cast->origins.width[i % cast->fan.span]);
     }
 }
 

@@ -3,6 +3,9 @@
 
 #include "shading/ray_fan.h"
 
+/* In widths of a ray. One that leaves a mesh through an edge meets both of the faces there. */
+#define PAIL_EXIT_MARGIN 0.1f
+
 typedef struct PailOriginCache PailOriginCache;
 
 struct PailRayService {

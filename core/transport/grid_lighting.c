@@ -61,6 +61,7 @@ static PailPathVertices vertices_at(const Lighting *lighting, int point)
         .position = pail_wide3_add(pail_wide3_load(surface->point, stride, point),
                                    pail_wide3_load(surface->shift, stride, point)),
         .face_normal = face_normal_at(lighting, set, point),
+        .smooth_normal = pail_wide3_load(surface->smooth_normal, stride, point),
         .to_eye = pail_wide3_scale(
             pail_wide3_normalize(pail_wide3_load(lighting->query->incident, stride, point)), pail_wide(-1)),
         .offset = pail_wide_load(surface->offset + point),

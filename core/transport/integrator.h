@@ -70,13 +70,14 @@ void pail_integrator_trace_camera(PailIntegrator *integrator, const PailCameraRa
 /* Eight places where paths scatter. Lanes that are not active may hold anything. */
 typedef struct {
     PailMask active;
-    PailWide3 position;    /* at the path's time */
-    PailWide3 face_normal; /* of unit length, on the side of Ng, which is the outside */
-    PailWide3 to_eye;      /* of unit length */
-    PailWide offset;       /* rays start this far along the face's normal, on the side that they go to */
-    PailWide min_distance; /* and hit nothing nearer than this */
-    PailWide interior_ior; /* as in PailShadedLobes, or 0 */
-    PailWide3 absorption;  /* likewise */
+    PailWide3 position;      /* at the path's time */
+    PailWide3 face_normal;   /* of unit length, on the side of Ng, which is the outside */
+    PailWide3 smooth_normal; /* N before any shader, of any length and on either side; or zero */
+    PailWide3 to_eye;        /* of unit length */
+    PailWide offset;         /* rays start this far along the face's normal, on the side that they go to */
+    PailWide min_distance;   /* and hit nothing nearer than this */
+    PailWide interior_ior;   /* as in PailShadedLobes, or 0 */
+    PailWide3 absorption;    /* likewise */
     const PailLobeSet *lobes;
     const PailPrimitive *primitives[PAIL_LANES];
 } PailPathVertices;

@@ -17,6 +17,9 @@ G_STATIC_ASSERT(PAIL_MAX_BOUNCES + 1 < 1 << PAIL_BOUNCE_BITS);
 /* The spread of a ray's cone after a diffuse bounce. */
 #define DIFFUSE_SPREAD 0.125f
 
+/* A smooth normal that is farther than this cosine from its face describes no surface near it. */
+#define LEAST_SMOOTH_COSINE 0.5f
+
 /* No sample is brighter, so that sums stay finite. */
 #define BRIGHTEST 1e30f
 
@@ -306,7 +309,22 @@ PAIL_INLINE PailQueuedRays aim_at_lights(const Scattering *at, const PailLightSa
     return ray;
 }
 
-static void sample_lights(PailWavefront *wave, const Scattering *at)
+/* Near the terminator of a coarse mesh a light may be above the smooth surface and below the face. It still
+ * shines there, or the terminator would follow the facets. No BSDF ray goes that way. Returns those lanes. */
+static PailMask evaluate_bsdf(const PailWavefront *wave, Scattering *at, const PailWide3 *to_light,
+                              PailBsdfValue *value)
+{
+    PailWide3 face = at->bsdf.geometric_normal;
+    PailMask below_face = ~positive(pail_wide3_dot(*to_light, face)) &
+                          positive(pail_wide3_dot(*to_light, at->receivers.normal));
+    at->bsdf.geometric_normal = pail_wide3_select(below_face, at->receivers.normal, face);
+    wave->bsdf->evaluate(&at->bsdf, to_light, value);
+    at->bsdf.geometric_normal = face;
+    value->pdf = pail_wide_keep(~below_face, value->pdf);
+    return below_face;
+}
+
+static void sample_lights(PailWavefront *wave, Scattering *at)
 {
     PailSobolPoint point = draw(wave, &at->ray, FOR_LIGHT);
     PailWideBits spare =
@@ -320,7 +338,7 @@ static void sample_lights(PailWavefront *wave, const Scattering *at)
     if (pail_mask_any(samples.runs_shader))
         run_light_shaders(wave, at, &samples, shares);
     PailBsdfValue value;
-    wave->bsdf->evaluate(&at->bsdf, &samples.direction, &value);
+    PailMask below_face = evaluate_bsdf(wave, at, &samples.direction, &value);
     for (int kind = 0; kind < PAIL_SCATTER_KINDS; kind++)
         value.value[kind] = pail_wide3_scale(value.value[kind], shares[kind != PAIL_SCATTER_DIFFUSE]);
 
@@ -336,6 +354,12 @@ static void sample_lights(PailWavefront *wave, const Scattering *at)
         shadows.shadowed = samples.shadowed & pail_wide_less(shadows.ray.near, shadows.ray.far);
     PailMask lit = samples.valid & at->receivers.active & positive(largest(shadows.weight)) &
                    (samples.shades_surface | positive(largest(samples.radiance)));
+    shadows.below_face = below_face & shadows.shadowed;
+    PAIL_FOR_LANES (lane, lit & shadows.below_face) {
+        PailPathRecord *record = &wave->records[at->ray.slot[lane]];
+        record->own = at->vertices->primitives[lane];
+        record->own_normal = get_lane(&at->bsdf.geometric_normal, lane);
+    }
     PAIL_FOR_LANES (lane, lit & samples.shades_surface)
         wave->records[at->ray.slot[lane]].emitter = samples.surfaces[lane];
     if (wave->outputs && wave->depth == 0)
@@ -435,6 +459,16 @@ PAIL_INLINE PailWide least_alpha(const PailWavefront *wave, const PailPaths *pat
                     : pail_wide(0);
 }
 
+/* Of unit length, on the side of `face`. */
+PAIL_INLINE PailWide3 smooth_normal(const PailPathVertices *vertices, PailWide3 face)
+{
+    PailWide3 smooth = pail_wide3_normalize(vertices->smooth_normal);
+    PailWide cosine = pail_wide3_dot(smooth, face);
+    smooth = pail_wide3_scale(smooth, pail_wide_select(positive(cosine), pail_wide(1), pail_wide(-1)));
+    return pail_wide3_select(pail_wide_less(pail_wide(LEAST_SMOOTH_COSINE), pail_wide_abs(cosine)), smooth,
+                             face);
+}
+
 /* Each path's width is that at its vertex. */
 static void scatter_paths(PailWavefront *wave, PailPaths *paths, const PailPathVertices *vertices)
 {
@@ -460,11 +494,11 @@ static void scatter_paths(PailWavefront *wave, PailPaths *paths, const PailPathV
     if (pail_mask_any(at.bsdf.invalid))
         warn_of_lobes(wave, vertices, at.bsdf.invalid & vertices->active);
 
-    at.receivers =
-        (PailLightReceivers){.active = vertices->active & (at.bsdf.reflects | at.bsdf.transmits),
-                             .position = at.ray.origin,
-                             .normal = pail_wide3_select(at.bsdf.transmits, grey(pail_wide(0)), normal),
-                             .gloss = pail_light_gloss_of(&at.bsdf)};
+    at.receivers = (PailLightReceivers){
+        .active = vertices->active & (at.bsdf.reflects | at.bsdf.transmits),
+        .position = at.ray.origin,
+        .normal = pail_wide3_select(at.bsdf.transmits, grey(pail_wide(0)), smooth_normal(vertices, normal)),
+        .gloss = pail_light_gloss_of(&at.bsdf)};
     bool skips_lights = wave->skips_light_shaders && wave->depth == 0;
     PAIL_FOR_LANES (lane, vertices->active)
         wave->records[at.ray.slot[lane]].lights = at.receivers.sets[lane] =
@@ -576,6 +610,8 @@ static void arrive(const PailWavefront *wave, Arrival *at, const int *rays, cons
     PailWide3 position = vertices->position =
         pail_wide3_add(load_or(at, grid->surface, 0), load_or(at, grid->motion, 0));
     PailWide3 normal = load_or(at, grid->moved_normal, 0);
+    vertices->smooth_normal =
+        load_or(at, shaded->sets && !grid->displaced ? pail_hit_grid_normals(grid) : NULL, 0);
     vertices->to_eye = pail_wide3_scale(at->paths.ray.direction, pail_wide(-1));
     vertices->face_normal =
         pail_wide3_select(positive(pail_wide3_dot(normal, normal)), normal, vertices->to_eye);

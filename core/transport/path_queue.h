@@ -34,6 +34,7 @@ typedef struct {
     PailWide3 weight, radiance;
     PailWideInt group;
     PailMask shadowed, shades_surface; /* as in PailLightSamples */
+    PailMask below_face;               /* it starts within its own mesh, at the terminator */
 } PailShadowRays;
 
 enum { PAIL_BOUNCE_BITS = 8 };

@@ -5,6 +5,38 @@
 /* A ray that is left with less than this of its light is blocked. */
 #define NEGLIGIBLE 0x1p-12f
 
+/* The least cosine between a face and another that is part of the same gentle curve. */
+#define SAME_CURVE 0.25f
+
+/* A ray from below its face may leave its mesh through a face that looks much the same way, and is blocked
+ * otherwise: the far side of a wall is no such face. */
+static void leave_own_meshes(PailWavefront *wave, const PailRayBatch *batch)
+{
+    const PailRayQueue *queue = &wave->shadows;
+    const int32_t *below_face = PAIL_QUEUE_CHANNEL(queue, PailShadowRays, below_face);
+    if (!memchr(below_face, 0xff, sizeof(int32_t) * queue->count))
+        return;
+    const int32_t *slots = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, slot);
+    const float *width = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, width);
+    int32_t *wanted = pail_arena_array0(wave->service->scratch, int32_t, queue->stride);
+    PailRayHit *hits = pail_arena_array(wave->service->scratch, PailRayHit, queue->stride);
+    memcpy(wanted, below_face, sizeof(int32_t) * queue->count);
+    pail_tracer_intersect(wave->service->tracer, batch, wanted,
+                          (PailRayFilter){PAIL_MEET_VISIBLE, .kind = PAIL_RAY_TRANSMISSION}, hits);
+    for (int ray = 0; ray < queue->count; ray++) {
+        if (!hits[ray].instance)
+            continue;
+        const PailPathRecord *record = &wave->records[slots[ray]];
+        const PailPrimitive *met = hits[ray].instance->primitive;
+        if (met->number != record->own->number && met->attributes != record->own->attributes)
+            continue;
+        PailVec3 normal = pail_hit_geometry(batch, ray, &hits[ray]).moved_normal;
+        float side = copysignf(1, pail_vec3_dot(normal, pail_vec3_get(batch->direction, batch->stride, ray)));
+        if (side * pail_vec3_dot(normal, record->own_normal) > SAME_CURVE)
+            pail_ray_batch_pass(batch, ray, hits[ray].distance + PAIL_EXIT_MARGIN * width[ray]);
+    }
+}
+
 /* Dims the `undecided` rays layer by layer, and clears `active` for those of which nothing is left. */
 static void look_through_layers(PailWavefront *wave, int32_t *undecided, int32_t *active)
 {
@@ -106,6 +138,7 @@ void pail_wavefront_trace_shadows(PailWavefront *wave, int32_t *active)
     int32_t *unblocked = pail_arena_array0(service->scratch, int32_t, queue->stride);
     int32_t *undecided = pail_arena_array(service->scratch, int32_t, queue->stride);
     memcpy(unblocked, shadowed, sizeof(int32_t) * queue->count);
+    leave_own_meshes(wave, &batch);
     pail_tracer_occlude(service->tracer, &batch,
                         (PailRayFilter){PAIL_MEET_VISIBLE, .kind = PAIL_RAY_TRANSMISSION, .cuts_out = true},
                         unblocked, undecided);

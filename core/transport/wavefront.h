@@ -21,6 +21,8 @@ enum { PAIL_MAX_PATH_LAYERS = 1024 };
 typedef struct {
     const PailLightSet *lights;   /* of its last vertex */
     const PailPrimitive *emitter; /* that its shadow ray has to shade */
+    const PailPrimitive *own;     /* that a shadow ray from below its face has to leave */
+    PailVec3 own_normal;          /* of that face */
     float uncovered;              /* what a camera ray has left to give to alpha */
 } PailPathRecord;
 

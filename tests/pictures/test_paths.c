@@ -132,6 +132,32 @@ static void test_light_from_behind(void)
         0.5);
 }
 
+/* A prism of 12 sides with smooth normals. The point in view is on a face that the sun, 5 degrees high,
+ * misses. */
+static void test_terminator_follows_smooth_normals(void)
+{
+    g_autoptr(GString) prism =
+        g_string_new("LightSource \"sun\" 1 \"angle\" 0 \"from\" [1 0 .0875] \"to\" [0 0 0] "
+                     "Surface \"lobed\" ShadingInterpolation \"smooth\" Translate -0.2 0 5 Rotate 15 0 1 0 ");
+    for (int side = 0; side < 12; side++) {
+        double from = side * G_PI / 6, to = from + G_PI / 6, a[] = {sin(from), cos(from)},
+               b[] = {sin(to), cos(to)};
+        g_string_append_printf(prism, "Polygon \"P\" [%f -1 %f  %f 1 %f  %f 1 %f  %f -1 %f] ", a[0], a[1],
+                               a[0], a[1], b[0], b[1], b[0], b[1]);
+        g_string_append_printf(prism, "\"N\" [%f 0 %f  %f 0 %f  %f 0 %f  %f 0 %f] ", a[0], a[1], a[0], a[1],
+                               b[0], b[1], b[0], b[1]);
+    }
+    expect(PATH "\"int bounces\" 0", prism->str, sin(atan(0.2 / cos(G_PI / 12)) - atan(0.0875)));
+}
+
+static void test_bent_normals_let_no_light_through_a_wall(void)
+{
+    expect(PATH "\"int bounces\" 0",
+           "LightSource \"sun\" 1 \"angle\" 0 \"from\" [1 0 .1] \"to\" [0 0 0] Surface \"lobed\" " SHEET(10.1)
+               WALL "\"N\" [.5 0 -1  .5 0 -1  .5 0 -1  .5 0 -1]",
+           0);
+}
+
 /* ---- Glass */
 
 static void test_absorption(void)
@@ -298,6 +324,9 @@ int main(int argc, char **argv)
     g_test_add_func("/clamps", test_clamps);
     g_test_add_func("/strategies-agree", test_strategies_agree);
     g_test_add_func("/light-from-behind", test_light_from_behind);
+    g_test_add_func("/terminator-follows-smooth-normals", test_terminator_follows_smooth_normals);
+    g_test_add_func("/bent-normals-let-no-light-through-a-wall",
+                    test_bent_normals_let_no_light_through_a_wall);
     g_test_add_func("/absorption", test_absorption);
     g_test_add_func("/nested-glass-has-relative-indices", test_nested_glass_has_relative_indices);
     g_test_add_func("/nested-glass-keeps-its-energy", test_nested_glass_keeps_its_energy);
