@@ -29,7 +29,8 @@ STILL_LIFE_EDITS = {
 
 
 def first_answers(laboratory: Laboratory, scene: Path, edits: list[str]) -> list[float]:
-    answers = subprocess.check_output([laboratory.build / "tests/bench/drag", scene.name, "2", *edits], cwd=scene.parent)
+    command = [str(laboratory.build / "tests/bench/drag"), scene.name, "2", *edits]
+    answers = subprocess.check_output(command, cwd=scene.parent)
     return [float(word) for word in answers.split()]
 
 
@@ -62,5 +63,5 @@ def still_life_rows(laboratory: Laboratory) -> Iterator[list[str | float]]:
 
 def print_editing(laboratory: Laboratory) -> None:
     print_table(["Change", "First picture, ms: first step", "median", "slowest"], still_life_rows(laboratory),
-                f"The still life at 1280×720, by the wall clock on two threads: {STEPS} draft edits through libpail, each\n"
-                "from the call until its whole picture is delivered.")
+                f"The still life at 1280×720, by the wall clock on two threads: {STEPS} draft edits through\n"
+                "libpail, each from the call until its whole picture is delivered.")

@@ -154,9 +154,11 @@ static void test_models(void)
 #define MODEL "--resolution", "24x18", "50% a.obj"
     assert_farm(folder, 0, "4 of 4 tasks done", "--tiles", "2x2", MODEL);
     g_autoptr(PailOutcome) plain = pail_run(single, "pail", MODEL);
+    g_assert_cmpint(plain->status, ==, 0);
     assert_same_files(folder, "50% a.tif", single);
     assert_farm(folder, 0, "4 of 4 tasks done", "--tiles", "2x2", "--edits", "rig.rib", MODEL);
     g_autoptr(PailOutcome) lit = pail_run(single, "pail", "--edits", "rig.rib", MODEL);
+    g_assert_cmpint(lit->status, ==, 0);
     assert_same_files(folder, "50% a.tif", single);
 
     assert_farm(folder, 0, "0 of 1 pictures to do", "--edits", "rig.rib", MODEL);

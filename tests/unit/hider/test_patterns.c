@@ -40,7 +40,8 @@ static void test_times_are_stratified(void)
 /* A uniform disk has a mean squared radius of 1/2, and the lens must not drift as time passes. */
 static void test_lens_is_uniform(void)
 {
-    g_autoptr(PailPatterns) patterns = pail_patterns_new(&(PailPatternSettings){4, 4, true, true, true});
+    g_autoptr(PailPatterns) patterns =
+        pail_patterns_new(&(PailPatternSettings){4, 4, true, true, true, .seed = 0});
     double squares = 0;
     double drift = 0;
     for (int i = 0; i < PAIL_PATTERN_COUNT * PAIL_STRATUM_COUNT; i++) {

@@ -28,7 +28,7 @@ static Sheet *sheet_new(bool jitter, bool blurred, bool mirrored)
 {
     Sheet *sheet = g_new0(Sheet, 1);
     sheet->view = (PailView){.near = 1, .far = 100, .x_samples = 3, .y_samples = 2, .lens_aspect = 0.75f};
-    sheet->patterns = pail_patterns_new(&(PailPatternSettings){3, 2, jitter, true, true});
+    sheet->patterns = pail_patterns_new(&(PailPatternSettings){3, 2, jitter, true, true, .seed = 0});
     for (int i = 0; i < VERTICES; i++) {
         int column = i % (SIDE + 1);
         int row = i / (SIDE + 1);

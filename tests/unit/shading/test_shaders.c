@@ -95,8 +95,8 @@ static void test_light_that_is_not_finite(void)
         "light bad(float big = 1e30) { solar((0, 0, 1), 0) Cl = big * big * xcomp(Ps); }",
         "light bad(float big = 1e30) { Cl = big * big; }",
         "light bad(float big = 1e30) { solar((0, big * big, 1), 0) Cl = 0; }",
-        "light bad(float big = 1e30; output float __nondiffuse = 0) { __nondiffuse = big * big;"
-        "solar((0, 0, 1), 0) Cl = 0; }",
+        ("light bad(float big = 1e30; output float __nondiffuse = 0) { __nondiffuse = big * big;"
+         "solar((0, 0, 1), 0) Cl = 0; }"),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(lights); i++) {
         g_autoptr(Bench) bench = bench_new();
