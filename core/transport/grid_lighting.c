@@ -5,6 +5,7 @@
 #include "shading/hit_grid.h"
 #include "shading/ray_origins.h"
 #include "shading/worker.h"
+#include "transport/lanes.h"
 #include "transport/sobol.h"
 
 /* Lobes have their normals from shutter open. Where the face has turned from there by more than the angle
@@ -28,14 +29,6 @@ typedef struct {
 } Lighting;
 
 /* ---- Where paths start */
-
-static PailMask lanes_with_lobes(const PailLobeSet *set)
-{
-    PailMask any = pail_wide_int(0);
-    for (const PailLobe *lobe = set->lobes; lobe < set->lobes + set->count; lobe++)
-        any |= (lobe->weight.x != 0) | (lobe->weight.y != 0) | (lobe->weight.z != 0);
-    return any;
-}
 
 /* Of unit length, on the side of Ng. Where a grid folds to a line, the first lobe's normal stands in. */
 static PailWide3 face_normal_at(const Lighting *lighting, const PailLobeSet *set, int point)
@@ -69,7 +62,7 @@ static PailPathVertices vertices_at(const Lighting *lighting, int point)
         .lobes = set,
     };
     const PailWide farthest = pail_wide(PAIL_RAY_FARTHEST);
-    vertices.active = lanes_with_lobes(set) & (vertices.offset < farthest) &
+    vertices.active = pail_lanes_with_lobes(set) & (vertices.offset < farthest) &
                       (pail_wide3_dot(vertices.position, vertices.position) < farthest * farthest) &
                       (pail_wide3_dot(vertices.face_normal, vertices.face_normal) > 0.5f);
     if (shaded->interior_ior) {

@@ -19,17 +19,16 @@ typedef struct {
     PailMedium items[PAIL_MAX_MEDIA]; /* the innermost is last */
 } PailMedia;
 
-/* The innermost that is like `medium`, or -1. */
+/* The innermost that is like `medium`. If none is, as where a map varies it, simply the innermost; or -1. */
 static inline int pail_media_find(const PailMedia *media, PailMedium medium)
 {
-    int i = media->count - 1;
-    for (; i >= 0; i--) {
+    for (int i = media->count - 1; i >= 0; i--) {
         const PailMedium *held = &media->items[i];
         if (held->ior == medium.ior && held->absorption.x == medium.absorption.x &&
             held->absorption.y == medium.absorption.y && held->absorption.z == medium.absorption.z)
-            break;
+            return i;
     }
-    return i;
+    return media->count - 1;
 }
 
 static inline void pail_media_remove(PailMedia *media, int index)

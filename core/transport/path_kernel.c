@@ -20,11 +20,8 @@ G_STATIC_ASSERT(PAIL_MAX_BOUNCES + 1 < 1 << PAIL_BOUNCE_BITS);
 /* A smooth normal that is farther than this cosine from its face describes no surface near it. */
 #define LEAST_SMOOTH_COSINE 0.5f
 
-/* No sample is brighter, so that sums stay finite. */
-#define BRIGHTEST 1e30f
-
-/* A path that is left with less than this of its light after a transparent surface ends there. */
-#define NEGLIGIBLE 0x1p-12f
+/* How far below zero a sharp texture filter may take a colour. */
+#define UNDERSHOOT 0.05f
 
 /* ---- Colours */
 
@@ -128,7 +125,7 @@ static void add_light(const PailWavefront *wave, PailWideInt slots, PailMask mas
     if (route != PAIL_LIGHT_SEEN) {
         float limit =
             route == PAIL_LIGHT_INDIRECT ? wave->options->clamp_indirect : wave->options->clamp_direct;
-        light = clamp3(light, 0, BRIGHTEST);
+        light = clamp3(light, 0, PAIL_BRIGHTEST_SAMPLE);
         mask &= positive(largest(light));
         if (limit > 0)
             light = pail_wide3_scale(light, limit / pail_wide_max(mean(light), pail_wide(limit)));
@@ -367,16 +364,22 @@ static void sample_lights(PailWavefront *wave, Scattering *at)
     pail_ray_queue_push(&wave->shadows, PAIL_QUEUE_WIDTH(PailShadowRays), &shadows, lit);
 }
 
-/* Counts the bounce, and returns the lanes that may scatter again after it. */
+/* Counts the bounce, and returns the lanes that may scatter again after it. Passing through glass counts only
+ * toward its own limit, or a few panes would be black. */
 PAIL_INLINE PailMask count_bounce(const PailWavefront *wave, PailPaths *paths, const PailBsdfSample *sample)
 {
     const PailIntegratorOptions *options = wave->options;
     const int limits[PAIL_SCATTER_KINDS] = {[PAIL_SCATTER_DIFFUSE] = options->diffuse_bounces,
                                             [PAIL_SCATTER_GLOSSY] = options->glossy_bounces,
                                             [PAIL_SCATTER_TRANSMISSION] = options->transmission_bounces};
-    bool ends =
-        wave->arrival.depth + wave->depth >= options->bounces || (wave->camera && wave->camera->unobstructed);
-    PailMask within = pail_wide_int(ends ? 0 : -1);
+    bool ends = options->bounces == 0 || (wave->camera && wave->camera->unobstructed);
+    const int total_shift = PAIL_SCATTER_KINDS * PAIL_BOUNCE_BITS;
+    paths->bounces +=
+        ~(PailWideBits)pail_wide_equal_int(sample->kind, pail_wide_int(PAIL_SCATTER_TRANSMISSION)) &
+        1U << total_shift;
+    PailMask within =
+        pail_wide_less_int((PailWideInt)(paths->bounces >> total_shift),
+                           pail_wide_int(ends ? 0 : options->bounces - wave->arrival.depth + 1));
     PailWideInt kinds =
         pail_wide_select_int(sample->transmitted, pail_wide_int(PAIL_SCATTER_TRANSMISSION), sample->kind);
     for (int kind = 0; kind < PAIL_SCATTER_KINDS; kind++) {
@@ -550,7 +553,8 @@ static void meet_lights(PailWavefront *wave)
         PailWideInt indices =
             take_paths(wave, NULL, indices_from(first, wave->paths.count, &active), &visit.paths);
         PailLightReceivers receivers = last_receivers(wave, paths, active);
-        PailLightRays rays = {paths->ray.direction, paths->ray.near, .sharp = ~positive(paths->pdf)};
+        PailLightRays rays = {paths->ray.direction, wave->layer == 0 ? pail_wide(0) : paths->ray.near,
+                              .sharp = ~positive(paths->pdf)};
         for (int lane = 0; lane < PAIL_LANES; lane++) {
             const PailRayHit *hit = &wave->hits[indices[lane]];
             rays.end[lane] = hit->instance ? hit->distance : INFINITY;
@@ -627,16 +631,24 @@ static void arrive(const PailWavefront *wave, Arrival *at, const int *rays, cons
     vertices->lobes = shaded->sets ? &shaded->sets[at->first / PAIL_LANES] : NULL;
 }
 
-/* Faulty weights count, so that they get their warning. */
-PAIL_INLINE PailMask has_lobes(const PailLobeSet *set)
+/* What a surface gives to other surfaces, less what is negative or has overflowed, which gets a warning. */
+static PailWide3 spreadable(const PailWavefront *wave, const Arrival *at, const float *channels,
+                            PailMask shown)
 {
-    PailMask any = {0};
-    for (int i = 0; set && i < set->count; i++) {
-        PailWide3 weight = set->lobes[i].weight;
-        any |= ~pail_wide_equal(pail_wide_abs(weight.x) + pail_wide_abs(weight.y) + pail_wide_abs(weight.z),
-                                pail_wide(0));
+    PailWide3 light = load_or(at, channels, 0);
+    if (wave->depth == 0)
+        return light;
+    PailMask overflows = ~pail_wide_less(largest(light), pail_wide(PAIL_BRIGHTEST_SAMPLE));
+    PailMask negative =
+        pail_wide_less(pail_wide(UNDERSHOOT), largest(pail_wide3_scale(light, pail_wide(-1))));
+    PAIL_FOR_LANES (lane, shown & (overflows | negative)) {
+        const PailShaderInstance *surface = at->vertices.primitives[lane]->attributes->surface;
+        pail_warning(wave->diagnostics, surface->where,
+                     "the shader \"%s\" gives a negative or boundless colour at some points, which lights "
+                     "nothing else",
+                     surface->name);
     }
-    return any;
+    return pail_wide3_select(overflows, grey(pail_wide(0)), light);
 }
 
 /* Adds what the surface gives by itself, in the `shown` lanes. */
@@ -664,7 +676,7 @@ static void add_own_light(const PailWavefront *wave, const Arrival *at, PailMask
             if (wave->depth > 0)
                 set_lane(&area_light, lane, light.radiance);
         }
-        PailWide3 emitted = pail_wide3_add(load_or(at, at->shaded->emission, 0), area_light);
+        PailWide3 emitted = pail_wide3_add(spreadable(wave, at, at->shaded->emission, emits), area_light);
         add_light(wave, paths->ray.slot, emits,
                   pail_wide3_scale(product(paths->throughput, emitted), mis_weight(paths->pdf, pdf)),
                   route_of_emission(wave), groups);
@@ -672,7 +684,8 @@ static void add_own_light(const PailWavefront *wave, const Arrival *at, PailMask
     /* The rest of Ci is light that the shader has scattered itself, so it counts as a bounce. */
     if (at->shaded->colour)
         add_light(wave, paths->ray.slot, shown,
-                  product(product(paths->throughput, paths->onward), load_or(at, at->shaded->colour, 0)),
+                  product(product(paths->throughput, paths->onward),
+                          spreadable(wave, at, at->shaded->colour, shown)),
                   wave->depth == 0 ? PAIL_LIGHT_SEEN : PAIL_LIGHT_INDIRECT, pail_wide_int(0));
 }
 
@@ -740,7 +753,7 @@ static PailMask pass_or_stop(PailWavefront *wave, Arrival *at, PailMask buried, 
     PailPaths *paths = &at->paths;
     PailWide chance = pail_wide_keep(~buried, mean(at->opacity));
     PailMask active = at->vertices.active, partial = pail_wide_less(chance, pail_wide(1));
-    PailMask chooses = has_lobes(at->vertices.lobes) | buried;
+    PailMask chooses = pail_lanes_with_lobes(at->vertices.lobes) | buried;
     *stops = active & pail_wide_less(draw(wave, &paths->ray, FOR_OPACITY + wave->layer).u, chance);
     *coverage = pail_wide_select(chooses, pail_wide_keep(*stops, pail_wide(1)), chance);
 
@@ -750,7 +763,7 @@ static PailMask pass_or_stop(PailWavefront *wave, Arrival *at, PailMask buried, 
     beyond.throughput =
         product(paths->throughput, pail_wide3_select(chooses, share_of(clear, grey(1 - chance)), clear));
     PailMask passes = active & partial & ~(chooses & *stops) &
-                      pail_wide_less(pail_wide(NEGLIGIBLE), largest(beyond.throughput));
+                      pail_wide_less(pail_wide(PAIL_LEAST_TRANSMITTANCE), largest(beyond.throughput));
     push_beyond(wave, &beyond, at->distance, passes);
     change_media(wave, paths->ray.slot, &at->vertices, passes & ~buried);
 
@@ -779,7 +792,7 @@ static void scatter(void *user, const PailHitGrid *grid, const PailShadedLobes *
         paths->throughput = product(paths->throughput, paths->onward);
         paths->ray.width += paths->ray.spread * at.distance;
         at.vertices.active =
-            shown & stops & has_lobes(at.vertices.lobes) & positive(largest(paths->throughput));
+            shown & stops & pail_lanes_with_lobes(at.vertices.lobes) & positive(largest(paths->throughput));
         if (pail_mask_any(at.vertices.active))
             scatter_paths(wave, paths, &at.vertices);
     }

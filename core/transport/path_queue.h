@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     PailQueuedRays ray;
     PailWideInt kind;     /* a PailRayKind */
-    PailWideBits bounces; /* a count of PAIL_BOUNCE_BITS for each PailScatterKind */
+    PailWideBits bounces; /* a count of PAIL_BOUNCE_BITS for each PailScatterKind, and the total */
     PailWide3 throughput;
     PailWide3 onward; /* the share of it that may scatter again; all of it takes emitted light */
     PailWide3 normal; /* these two and the origin are the last PailLightReceivers */

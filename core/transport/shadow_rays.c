@@ -2,9 +2,6 @@
 #include "trace/layers.h"
 #include "transport/wavefront.h"
 
-/* A ray that is left with less than this of its light is blocked. */
-#define NEGLIGIBLE 0x1p-12f
-
 /* The least cosine between a face and another that is part of the same gentle curve. */
 #define SAME_CURVE 0.25f
 
@@ -80,7 +77,7 @@ static void look_through_layers(PailWavefront *wave, int32_t *undecided, int32_t
                 most = pail_max(most, passed);
             }
             left[ray] *= most;
-            active[ray] = undecided[ray] = left[ray] > NEGLIGIBLE ? -1 : 0;
+            active[ray] = undecided[ray] = left[ray] > PAIL_LEAST_TRANSMITTANCE ? -1 : 0;
             if (undecided[ray])
                 rays[kept++] = ray;
         }
@@ -93,8 +90,10 @@ static void add_emission(void *user, const PailHitGrid *hits, const PailShadedLo
     const PailRayQueue *queue = user;
     float *radiance = PAIL_QUEUE_CHANNEL(queue, PailShadowRays, radiance);
     for (int channel = 0; channel < 3 && lobes->emission; channel++)
-        for (int i = 0; i < hits->hit_count; i++)
-            radiance[channel * queue->stride + rays[i]] += lobes->emission[channel * hits->grid.stride + i];
+        for (int i = 0; i < hits->hit_count; i++) {
+            float emitted = lobes->emission[channel * hits->grid.stride + i];
+            radiance[channel * queue->stride + rays[i]] += emitted < PAIL_BRIGHTEST_SAMPLE ? emitted : 0;
+        }
 }
 
 static void shade_emitters(PailWavefront *wave, const int32_t *active)

@@ -17,6 +17,12 @@
 /* The most surfaces that one ray looks through. */
 enum { PAIL_MAX_PATH_LAYERS = 1024 };
 
+/* A ray that transparent surfaces leave with less than this of its light ends there. */
+#define PAIL_LEAST_TRANSMITTANCE 0x1p-12f
+
+/* No sample is brighter, so that sums stay finite. A shader that gives as much has overflowed. */
+#define PAIL_BRIGHTEST_SAMPLE 1e30f
+
 /* What a path keeps in its slot, since it is no number or is seldom read. */
 typedef struct {
     const PailLightSet *lights;   /* of its last vertex */

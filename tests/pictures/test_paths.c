@@ -25,6 +25,9 @@ static const char *const shaders[][2] = {
     {"solid.sl",
      "surface solid(float ior = 1.5, absorption = 0, rough = 0)"
      "{ Ci = bsdf(\"glass\", N, \"ior\", ior, \"roughness\", rough); interior(ior, color(absorption)); }"},
+    {"streaked.sl",
+     "surface streaked() { Ci = bsdf(\"glass\", N, \"ior\", 1); interior(1, color(P[2] / 8)); }"},
+    {"flare.sl", "surface flare(float times = 1) { Ci = times * exp(1000 + u); }"},
     {"paper.sl", "surface paper() { Ci = bsdf(\"translucent\", N); }"},
     {"halved.sl", "surface halved(color tone = 1) { Ci = tone * step(0.5, u) * emission(); }"},
     {"faulty.sl", "surface faulty(float by = 0) { Ci = (u - u + 1) / by * bsdf(\"diffuse\", N); }"},
@@ -164,6 +167,8 @@ static void test_absorption(void)
 {
     expect(PATH, GLOWING_WALL GLASS(1, 0.5) BALL(5, 1), exp(-1));
     expect(PATH, GLOWING_WALL GLASS(1, 0.25) BALL(5, 2) GLASS(1, 0.1) BALL(5, 1), exp(-0.5 - 0.2));
+    /* What it was where the path entered holds until it leaves, and no farther. */
+    expect(PATH, GLOWING_WALL "Surface \"streaked\" " BALL(5, 1), exp(-1));
     /* From 2 to 4 the first, and from there to 7 the second, which was entered last. */
     expect(PATH, GLOWING_WALL GLASS(1, 0.25) BALL(3.5, 1.5) GLASS(1, 0.1) BALL(5.5, 1.5), exp(-0.5 - 0.3));
     g_assert_cmpfloat_with_epsilon(mean_of(RAYS, PATH, GLOWING_WALL GLASS(1, 0.5) BALL(0, 2)), exp(-1),
@@ -176,6 +181,19 @@ static void test_nested_glass_has_relative_indices(void)
     expect(PATH, GLOWING_WALL GLASS(1.5, 0) BALL(5, 2), 0.96 / 1.04);
     expect(PATH, GLOWING_WALL GLASS(1.5, 0) BALL(5, 2) BALL(5, 1.5) BALL(5, 1), 0.96 / 1.04);
     expect(PATH, GLOWING_WALL GLASS(1.5, 0) BALL(5, 2) GLASS(1, 0) BALL(5, 1), 0.96 / 1.12);
+}
+
+static void test_many_panes_stay_clear(void)
+{
+    const char *world = GLOWING_WALL GLASS(1.5, 0) BALL(2, 0.4) BALL(3, 0.4) BALL(4, 0.4) BALL(5, 0.4)
+        BALL(6, 0.4) BALL(7, 0.4);
+    const char *head_on = "ScreenWindow -1e-4 1e-4 -1e-4 1e-4 Integrator \"path\" \"p\" \"int samples\" 256";
+    g_assert_cmpfloat_with_epsilon(mean_of(RAYS, head_on, world), 0.96 / 1.44, 0.02);
+}
+
+static void test_bias_loses_no_light(void)
+{
+    expect(PATH, DOME "\"shadows\" 0 Attribute \"trace\" \"bias\" 0.1 Surface \"lobed\" " WALL, 1);
 }
 
 static void test_nested_glass_keeps_its_energy(void)
@@ -284,12 +302,15 @@ static void test_each_kind_of_ray_has_its_visibility(void)
 static void test_faulty_lobes_do_not_spread(void)
 {
     static const char *const worlds[] = {
+        DOME "Surface \"lobed\" " WALL UNSEEN "Surface \"flare\" Disk 9 1 360",
+        DOME "Surface \"lobed\" " WALL UNSEEN "Surface \"flare\" \"times\" -1 Disk 9 1 360",
         DOME "Surface \"lobed\" " WALL UNSEEN "Surface \"faulty\" Disk 9 1 360",
         DOME "Surface \"lobed\" " WALL UNSEEN "Surface \"faulty\" \"by\" -1 Disk 9 1 360"};
     for (size_t i = 0; i < G_N_ELEMENTS(worlds); i++) {
         g_autoptr(PailPicture) picture = render(RAYS, PATH, worlds[i]);
         g_assert_cmpfloat_with_epsilon(pail_picture_mean(picture, RED), 0.5, 0.005);
-        pail_assert_contains(picture->messages->str, "the shader \"faulty\"");
+        pail_assert_contains(picture->messages->str,
+                             i < 2 ? "the shader \"flare\"" : "the shader \"faulty\"");
         g_assert_cmpstr(strchr(picture->messages->str, '\n'), ==, "\n");
     }
 }
@@ -327,6 +348,8 @@ int main(int argc, char **argv)
     g_test_add_func("/terminator-follows-smooth-normals", test_terminator_follows_smooth_normals);
     g_test_add_func("/bent-normals-let-no-light-through-a-wall",
                     test_bent_normals_let_no_light_through_a_wall);
+    g_test_add_func("/many-panes-stay-clear", test_many_panes_stay_clear);
+    g_test_add_func("/bias-loses-no-light", test_bias_loses_no_light);
     g_test_add_func("/absorption", test_absorption);
     g_test_add_func("/nested-glass-has-relative-indices", test_nested_glass_has_relative_indices);
     g_test_add_func("/nested-glass-keeps-its-energy", test_nested_glass_keeps_its_energy);
