@@ -89,6 +89,15 @@ void pail_tally_describe(const PailTally *tally, double seconds[PAIL_STAGE_COUNT
     *counters = (PailCounter){"rays.build_seconds", tally->rays.build_seconds};
 }
 
+/* Camera rays lie on no grid, so their count is told as the two factors that are nearest to a square. */
+static void describe_camera_rays(PailFrameInfo *info, int samples)
+{
+    info->y_samples = (int)sqrt(samples);
+    while (samples % info->y_samples != 0)
+        info->y_samples--;
+    info->x_samples = samples / info->y_samples;
+}
+
 PailFrameInfo pail_frame_describe(const PailFrame *frame)
 {
     const PailCamera *camera = &frame->camera;
@@ -114,6 +123,8 @@ PailFrameInfo pail_frame_describe(const PailFrame *frame)
         .filter_width = options->filter_width,
         .filter_height = options->filter_height,
     };
+    if (options->hider == PAIL_HIDER_RAYTRACE)
+        describe_camera_rays(&info, options->integrator.samples);
     /* Whatever the screen window, the image spans -1 to 1: that is what a shadow map's reader expects. */
     const PailMatrix ndc_to_screen = {{{2, 0, 0, 0}, {0, -2, 0, 0}, {0, 0, 1, 0}, {-1, 1, 0, 1}}};
     PailMatrix camera_to_screen = pail_matrix_multiply(&camera->camera_to_ndc, &ndc_to_screen);

@@ -45,6 +45,7 @@ static void test_paths_refine_to_the_batch_picture(void)
                                  "Surface \"matte\" Disk 1.2 2 360 Sphere 1 -1 1 360 WorldEnd\n");
     g_autoptr(PailDocument) document = open_scene("paths.rib", NULL);
     const PailViewPicture *picture = pail_document_picture(document);
+    g_assert_cmpint(picture->frame->x_samples * picture->frame->y_samples, ==, 32);
     g_assert_cmpfloat_with_epsilon(picture->rough_progress, 16.0 / 32, 1e-6);
     g_assert_cmpfloat(pail_picture_progress(picture), ==, 1);
     assert_saved_edits_give_the_picture(document, "paths.edits.rib");
