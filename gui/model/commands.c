@@ -189,9 +189,10 @@ void pail_command_delete_light(PailLightEditor *editor, const char *handle)
 
 /* ---- Shadows */
 
-static bool is_filled(const PailParameter *parameter)
+static bool may_name_map(const PailParameter *parameter)
 {
-    return parameter->type == PAIL_TYPE_STRING && parameter->count == 1 && *parameter->strings[0];
+    return parameter->type == PAIL_TYPE_STRING && parameter->count == 1 && *parameter->strings[0] &&
+           !g_str_equal(parameter->name, "lightgroup") && !g_str_equal(parameter->name, "profile");
 }
 
 static bool is_named_for_shadows(const PailParameter *parameter)
@@ -203,13 +204,13 @@ static bool is_named_for_shadows(const PailParameter *parameter)
  */
 static bool is_shadow_source(const PailLightInfo *light, const PailParameter *parameter)
 {
-    if (!is_filled(parameter))
+    if (!may_name_map(parameter))
         return false;
     if (is_named_for_shadows(parameter) || g_str_equal(parameter->strings[0], "raytrace"))
         return true;
     for (int i = 0; i < light->parameter_count; i++) {
         const PailParameter *other = &light->parameters[i];
-        if (is_filled(other) && (other < parameter || is_named_for_shadows(other)))
+        if (may_name_map(other) && (other < parameter || is_named_for_shadows(other)))
             return false;
     }
     return light->uses_shadow_map;

@@ -25,6 +25,9 @@ static const char *title_for(const char *name)
         {"samples", N_("Samples")},
         {"shadowname", N_("Shadow Map")},
         {"map", N_("Map")},
+        {"profile", N_("IES Profile")},
+        {"lightgroup", N_("Light Group")},
+        {"spread", N_("Spread")},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
         if (g_ascii_strcasecmp(name, titles[i][0]) == 0)

@@ -33,6 +33,8 @@ static char *describe_state(PailDocument *document)
     if (running && !running->is_transient)
         return g_strdup_printf(_("Rendering… %.0f%%"), 100 * pail_picture_progress(running));
 
+    if (running && running->rough_progress > 0)
+        return g_strdup_printf("%s %.0f%%", _("Relighting…"), 100 * pail_picture_progress(running));
     if (pail_document_is_relighting(document))
         return g_strdup_printf("%d × %d · %s", picture->frame->width, picture->frame->height,
                                _("Relighting…"));

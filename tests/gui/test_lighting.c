@@ -38,11 +38,13 @@ static void test_saved_edits_render_the_same(void)
 
 static void test_paths_refine_to_the_batch_picture(void)
 {
-    pail_test_write("paths.rib", "Display \"own.tif\" \"file\" \"rgba\" Format 96 64 1 Hider \"raytrace\" "
-                                 "Integrator \"path\" \"samples\" 32\n"
-                                 "Projection \"perspective\" \"fov\" 35 Translate 0 0 5 WorldBegin\n"
-                                 "LightSource \"bulb\" \"key\" \"intensity\" 30 \"from\" [-4 4 -3]\n"
-                                 "Surface \"matte\" Disk 1.2 2 360 Sphere 1 -1 1 360 WorldEnd\n");
+    pail_test_write(
+        "paths.rib",
+        "Display \"own.tif\" \"file\" \"rgba\" Format 96 64 1 Hider \"raytrace\" "
+        "Integrator \"path\" \"samples\" 32\n"
+        "Projection \"perspective\" \"fov\" 35 Translate 0 0 5 WorldBegin\n"
+        "LightSource \"bulb\" \"key\" \"intensity\" 30 \"from\" [-4 4 -3] \"lightgroup\" \"warm\"\n"
+        "Surface \"matte\" Disk 1.2 2 360 Sphere 1 -1 1 360 WorldEnd\n");
     g_autoptr(PailDocument) document = open_scene("paths.rib", NULL);
     const PailViewPicture *picture = pail_document_picture(document);
     g_assert_cmpint(picture->frame->x_samples * picture->frame->y_samples, ==, 32);
@@ -55,6 +57,7 @@ static void test_paths_refine_to_the_batch_picture(void)
     for (int x = 30; x < 40; x++)
         move_light(document, "key", x, 20);
     pail_light_editor_end_gesture(pail_document_editor(document));
+    g_assert_false(pail_light_map_is_stale(pail_document_editor(document), light_of(document, "key")));
     assert_pixels(document, before, false);
     assert_saved_edits_give_the_picture(document, "paths.edits.rib");
 }
