@@ -92,7 +92,7 @@ surface principled(
     color basecolor = 1; DECLARE_MAP(color);
     float diffuseroughness = 0, translucency = 0;
     float metallic = 0, metallicchannel = 0; DECLARE_MAP(metallic);
-    float roughness = 0.5, roughnesschannel = 0, glossinessmapped = 0; DECLARE_MAP(roughness);
+    float roughness = 0.5, roughnesschannel = 0, glossinessmapped = 0, multiscatter = 1; DECLARE_MAP(roughness);
     float speculariorlevel = 0.5, specularchannel = 0; DECLARE_MAP(specular);
     color speculartint = 1; DECLARE_MAP(speculartint);
     float anisotropic = 0, anisotropicrotation = 0; DECLARE_MAP(anisotropic);
@@ -171,6 +171,8 @@ surface principled(
         return;
     }
 
+#define FACETS "roughness", rough, "tint", specular_tint, "singlescatter", multiscatter == 0 ? 1 : 0
+#define GRAIN "anisotropy", anisotropy, "tangent", grain
 #define FILM "filmthickness", thinfilmthickness, "filmior", thinfilmior
 
     float principled_head_on(float index)
@@ -198,18 +200,15 @@ surface principled(
     layers += coat_weight * bsdf("dielectric", coat_normal, "roughness", coat_rough, "ior", max(coatior, 1),
                                  "cover", coat_weight);
 
-    color body = metal * bsdf("metal", outward, "roughness", rough, "anisotropy", anisotropy, "tangent", grain,
-                              "color", base, "tint", specular_tint);
+    color body = metal * bsdf("metal", outward, FACETS, GRAIN, "color", base);
 
     float clear = glassy * (1 - metal), solid = (1 - glassy) * (1 - metal);
     color filter = filterglass != 0 ? base : 1;
     color passed = filterglass != 0 ? 1 : principled_power(base, glasstintpower);
     if (thinwalled != 0) {
-        body += clear * filter * bsdf("thinglass", outward, "roughness", rough, "ior", ior, "color", passed,
-                                      "tint", specular_tint, FILM);
+        body += clear * filter * bsdf("thinglass", outward, FACETS, FILM, "ior", ior, "color", passed);
     } else if (glass > 0) {
-        body += clear * filter * bsdf("glass", outward, "roughness", rough, "ior", ior, "color", passed,
-                                      "tint", specular_tint, FILM);
+        body += clear * filter * bsdf("glass", outward, FACETS, FILM, "ior", ior, "color", passed);
         color left = clamp(absorptioncolor, 1e-6, 1);
         interior(ior, -color(log(left[0]), log(left[1]), log(left[2])) / max(absorptiondistance, 1e-6));
     }
@@ -217,8 +216,8 @@ surface principled(
     /* The level scales the head-on reflection, and the gloss has the index that reflects so much. */
     float head_on = min(principled_head_on(ior) * 2 * specular_level, 0.99);
     if ((speculariorlevel > 0 && ior != 1) || thinfilmthickness > 0)
-        body += solid * bsdf("dielectric", outward, "roughness", rough, "anisotropy", anisotropy, "tangent", grain,
-                             "ior", (1 + sqrt(head_on)) / (1 - sqrt(head_on)), "tint", specular_tint, FILM, "cover", 1);
+        body += solid * bsdf("dielectric", outward, FACETS, GRAIN, FILM, "cover", 1,
+                             "ior", (1 + sqrt(head_on)) / (1 - sqrt(head_on)));
     uniform float through = clamp(translucency, 0, 1);
     body += solid * base * (1 - through) * bsdf("diffuse", outward, "roughness", diffuseroughness, "color", base);
     body += solid * base * through * bsdf("translucent", outward);

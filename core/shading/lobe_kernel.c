@@ -15,6 +15,7 @@ enum {
     COVER,
     FILM_THICKNESS,
     FILM_IOR,
+    SINGLE_SCATTER,
     CHANNEL_COUNT
 };
 enum { KIND_OPERAND = 3, NORMAL_OPERAND = 4 };
@@ -32,7 +33,7 @@ static const struct {
     {"cover", COVER, 1, EVERY_LANE(0)},           {"tint", TINT, 3, EVERY_LANE(1)},
     {"color", COLOR, 3, EVERY_LANE(1)},           {"tangent", TANGENT, 3, EVERY_LANE(0)},
     {"anisotropy", ANISOTROPY, 1, EVERY_LANE(0)}, {"filmthickness", FILM_THICKNESS, 1, EVERY_LANE(0)},
-    {"filmior", FILM_IOR, 1, EVERY_LANE(1.33f)},
+    {"filmior", FILM_IOR, 1, EVERY_LANE(1.33f)},  {"singlescatter", SINGLE_SCATTER, 1, EVERY_LANE(0)},
 };
 
 static const char *const kind_names[PAIL_LOBE_KINDS] = {
@@ -132,6 +133,7 @@ PAIL_INLINE void add_lobe(const PailRun *run, PailLobeKind kind, const PailChann
     lobe->ior = pail_channel_load(channels[IOR], point);
     lobe->cover = pail_channel_load(channels[COVER], point);
     lobe->film_thickness = pail_channel_load(channels[FILM_THICKNESS], point);
+    lobe->single_scatter = pail_channel_load(channels[SINGLE_SCATTER], point);
     lobe->film_ior = pail_channel_load(channels[FILM_IOR], point);
 }
 

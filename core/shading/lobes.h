@@ -35,6 +35,7 @@ typedef struct {
      * There they get only the light that it does not reflect. */
     PailWide cover;
     PailWide film_thickness, film_ior; /* A thin film on a dielectric or glass, in nanometres; 0 for none. */
+    PailWide single_scatter; /* Above 0, a GGX lobe loses the light that would bounce between its facets. */
     PailLobeKind kind;
 } PailLobe;
 

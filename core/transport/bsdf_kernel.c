@@ -101,6 +101,7 @@ typedef struct {
     PailMask invalid;
     /* What the lobe reflects and transmits, for a weight of 1. */
     PailWide3 reflected, transmitted;
+    PailWide3 withheld; /* From the lobes that it covers. */
 } Preparation;
 
 PAIL_INLINE PailWide read_number(Preparation *p, PailWide x, float low, float high)
@@ -256,7 +257,7 @@ static void prepare_sheen(Preparation *p)
     lobe->sheen.scale = PAIL_LOOK_UP(pail_sheen_scale, view, roughness);
     lobe->sheen.shift = PAIL_LOOK_UP(pail_sheen_shift, view, roughness);
     lobe->sheen.albedo = PAIL_LOOK_UP(pail_sheen_albedo, view, roughness);
-    p->reflected = grey(lobe->sheen.albedo);
+    p->reflected = p->withheld = grey(lobe->sheen.albedo);
 }
 
 PAIL_INLINE Scattering evaluate_sheen(const PailBsdfLobe *lobe, PailWide3 light)
@@ -524,10 +525,14 @@ static void prepare_ggx(Preparation *p)
     SingleScattering single = ggx_single_scattering(lobe, roughness);
     PailWide once = pail_wide_select(lobe->smooth | unbent, pail_wide(1), single.here);
     PailWide3 escaping = grey(once);
-    add_scaled(&escaping, rescattered(average_facets(p, roughness), single.average), 1 - once);
+    PailMask lossy = positive(p->given->single_scatter);
+    add_scaled(&escaping, rescattered(average_facets(p, roughness), single.average),
+               pail_wide_keep(~lossy, 1 - once));
     if (lobe->kind == PAIL_LOBE_DIELECTRIC)
-        escaping = keep(~matched | has_film(lobe), escaping);
+        p->reflected = keep(~matched | has_film(lobe), p->reflected);
     lobe->weight = product(lobe->weight, pail_wide3_scale(escaping, 1 / once));
+    /* The light that a lossy layer loses does not reach the layers below either. */
+    p->withheld = pail_wide3_select(lossy, p->reflected, product(p->reflected, escaping));
     p->reflected = product(p->reflected, escaping);
     p->transmitted = product(p->transmitted, escaping);
 
@@ -642,7 +647,7 @@ static void add_lobe(PailBsdf *bsdf, const PailLobe *given, const PailBsdfView *
     prepare_kind[lobe->kind](&p);
     lobe->weight = pail_wide3_scale(lobe->weight, *uncovered);
     if (lobe->kind == PAIL_LOBE_DIELECTRIC || lobe->kind == PAIL_LOBE_SHEEN) {
-        PailWide most = pail_wide_max(p.reflected.x, pail_wide_max(p.reflected.y, p.reflected.z));
+        PailWide most = pail_wide_max(p.withheld.x, pail_wide_max(p.withheld.y, p.withheld.z));
         *uncovered *=
             1 - pail_wide_keep(handed_over, read_number(&p, given->cover, 0, 1) * pail_wide_saturate(most));
     }

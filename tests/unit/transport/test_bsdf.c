@@ -428,6 +428,23 @@ static void test_thin_film(void)
     }
 }
 
+/* Head-on, GGX of alpha 1 reflects 1 - ln 2 at the first facet. */
+static void test_single_scatter(void)
+{
+    PailLobeSet set = set_of(PAIL_LOBE_METAL, 1);
+    set.lobes[0].single_scatter = pail_wide(1);
+    PailBsdfView view = view_at(pail_wide(1), 0);
+    PailBsdf bsdf;
+    KERNELS->prepare(&bsdf, &set, &view);
+    assert_near(furnace(&bsdf).x, pail_wide(1 - (float)G_LN2), 0.002f, "sampled");
+    assert_near(bsdf.albedo[PAIL_SCATTER_GLOSSY].x, pail_wide(1 - (float)G_LN2), 0.002f, "stated");
+
+    set.lobes[0].kind = PAIL_LOBE_DIELECTRIC;
+    set.lobes[set.count++] = lobe_of(PAIL_LOBE_DIFFUSE, 0);
+    KERNELS->prepare(&bsdf, &set, &view);
+    assert_near(bsdf.albedo[PAIL_SCATTER_DIFFUSE].x, pail_wide(0.96f), 0.002f, "below");
+}
+
 static void test_tilted_mirror_is_not_black(void)
 {
     PailLobeSet set = set_of(PAIL_LOBE_METAL, 0);
@@ -586,6 +603,7 @@ int main(int argc, char **argv)
     g_test_add_func("/bsdf/sheen-albedo", test_sheen_albedo);
     g_test_add_func("/bsdf/clear-glass", test_clear_glass);
     g_test_add_func("/bsdf/thin-film", test_thin_film);
+    g_test_add_func("/bsdf/single-scatter", test_single_scatter);
     g_test_add_func("/bsdf/tilted-mirror-is-not-black", test_tilted_mirror_is_not_black);
     g_test_add_func("/bsdf/view-options", test_view_options);
     g_test_add_func("/bsdf/bad-values-stay-put", test_bad_values_stay_put);
