@@ -8,7 +8,9 @@ from typing import Any, Iterator
 
 import bpy
 import numpy as np
-from pail_render import messages
+from pail_render import materials, messages
+
+BLENDER_4 = bpy.app.version >= (4, 0, 0)
 
 
 def configure(owner: Any, **values: Any) -> Any:
@@ -30,11 +32,18 @@ def add_light(kind: str, location: Any = (1, -2, 4), rotation: Any = (0.4, 0.2, 
     return bpy.context.object
 
 
+def remove_shadows(light: Any) -> None:
+    light.data.use_shadow = False
+    if hasattr(light.data.cycles, "cast_shadow"):  # before Blender 4.2
+        light.data.cycles.cast_shadow = False
+
+
 def material(**inputs: Any) -> Any:
-    """A Principled BSDF, which has no gloss unless told otherwise. Base_Color means "Base Color"."""
+    """A Principled BSDF, which has no gloss unless told otherwise. Base_Color means Blender 4's "Base Color"."""
     made = configure(bpy.data.materials.new("Material"), use_nodes=True)
-    for name, value in {"Specular": 0, **inputs}.items():
-        principled(made).inputs[name.replace("_", " ")].default_value = value
+    for name, value in {"Specular_IOR_Level": 0, "Emission_Color": (0, 0, 0, 1), "Emission_Strength": 1,
+                        **inputs}.items():
+        materials.socket(principled(made), name.replace("_", " ")).default_value = value
     return made
 
 
@@ -45,7 +54,7 @@ def matte(red: float = 0.8, green: float = 0.8, blue: float = 0.8) -> Any:
 
 
 def glow(red: float = 1, green: float = 1, blue: float = 1) -> Any:
-    return material(Base_Color=(0, 0, 0, 1), Emission=(red, green, blue, 1))
+    return material(Base_Color=(0, 0, 0, 1), Emission_Color=(red, green, blue, 1))
 
 
 def surface_socket(owner: Any) -> Any:
@@ -108,6 +117,7 @@ class Studio(unittest.TestCase):
         configure(self.scene.render, resolution_x=96, resolution_y=64, filepath=str(self.folder / "render.exr"))
         self.scene.render.image_settings.file_format = "OPEN_EXR"
         configure(self.scene.cycles, samples=48, use_denoising=False, use_adaptive_sampling=False, max_bounces=0)
+        self.scene.pail.samples = 32
         self.warnings = messages.latest
         self.warnings.clear()
 

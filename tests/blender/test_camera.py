@@ -44,7 +44,8 @@ class Camera(Studio):
         self.assertEqual((self.scene.frame_current, self.scene.frame_subframe), (1, 0))
 
     def test_object_blur_from_the_frame_on(self):
-        self.scene.cycles.motion_blur_position = "START"
+        render = self.scene.render
+        (render if hasattr(render, "motion_blur_position") else self.scene.cycles).motion_blur_position = "START"
         slide(self.cube, "location", (-2, 0, 0), (0, 0, 0.5))
         self.blur()
 

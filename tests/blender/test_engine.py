@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 from pail_render import buckets, settings
 from pail_render.engine import Engine
-from studio import Studio, add, add_light, configure, feed, glow, image, load, material, principled, quiet
+from studio import BLENDER_4, Studio, add, add_light, configure, feed, glow, image, load, material, principled, quiet
 
 
 class Rendering(Studio):
@@ -65,7 +65,8 @@ class Rendering(Studio):
         self.assertEqual(self.warnings, [])
 
     def test_reports_what_it_cannot_translate_once(self):
-        paint = configure(material(Sheen=1), name="Velvet")
+        paint = configure(material(), name="Wax")
+        principled(paint).inputs["Subsurface Weight" if BLENDER_4 else "Subsurface"].default_value = 1
         feed(principled(paint).inputs["Roughness"], "TexNoise")
         lost = configure(bpy.data.images.new("Lost", 1, 1), source="FILE", filepath="/no/such.png")
         feed(principled(paint).inputs["Base Color"], "TexImage", image=lost)
@@ -73,13 +74,15 @@ class Rendering(Studio):
         add("cone", paint)
         bpy.ops.object.volume_add()
         add_light("SUN").visible_glossy = False
+        self.scene.pail.denoise = True
         self.render()
         self.assertCountEqual(self.warnings, [
-            'Material "Velvet": node "Noise Texture" is not translated',
-            'Material "Velvet": "Sheen" is not translated',
+            'Material "Wax": node "Noise Texture" is not translated',
+            f'Material "Wax": "{"Subsurface Weight" if BLENDER_4 else "Subsurface"}" is not translated',
             'Image "Lost" cannot be read from "/no/such.png", and is left out',
             'Light "Sun": its ray visibility is not translated',
             'Object "Volume" is a volume, and is left out',
+            "Pail has no denoiser, so the picture keeps its noise",
         ])
 
     def test_both_views_of_a_stereo_pair_get_the_picture(self):

@@ -22,8 +22,10 @@ class Files(Studio):
                 bpy.ops.wm.save_as_mainfile(filepath=path, copy=True)
             elif name.endswith(".fbx"):
                 bpy.ops.export_scene.fbx(filepath=path, bake_anim_use_all_actions=False)
-            else:
+            elif bpy.app.build_options.collada:
                 bpy.ops.wm.collada_export(filepath=path)
+            else:
+                self.skipTest("this Blender is built without Collada")
         return name
 
     def picture(self, name, *options):

@@ -12,7 +12,7 @@ from studio import Studio, add, add_light, configure, load, material
 class LiveLink(Studio):
     def setUp(self):
         super().setUp()
-        add("plane", material(Specular=1, Roughness=0.3), size=7)
+        add("plane", material(Specular_IOR_Level=1, Roughness=0.3), size=7)
         self.cube = add("cube", material(), location=(0, 0, 1), size=1)
         self.key = configure(add_light("SPOT", energy=500), name='Key "left"')
         self.fill = add_light("SUN", energy=0.5)

@@ -1,10 +1,13 @@
 """Principled BSDF inputs and their images agree with Cycles."""
 import subprocess
+import unittest
 
 import bpy
 import numpy as np
 from pail_render.export import Export
-from studio import Studio, add, add_light, configure, feed, image, load, material, matte, principled, surface_socket
+from pail_render.materials import socket
+from studio import (BLENDER_4, Studio, add, add_light, configure, feed, glow, image, load, material, matte, principled,
+                    surface_socket)
 
 
 def ramps():
@@ -22,7 +25,8 @@ class Materials(Studio):
         add_light("SUN", rotation=(0.3, 0.5, 0), energy=3, angle=0)
 
     def assert_like_cycles(self):
-        """The limits are wider than for lights, as the two reflection models differ."""
+        """The limits are wider than for lights: Blender 3 has another reflection model, and Cycles interpolates
+        sRGB images before it decodes them."""
         super().assert_like_cycles(brightness=0.05, difference=0.08)
 
     def ball(self, surface, x=0):
@@ -32,11 +36,55 @@ class Materials(Studio):
     def textured_plane(self, name, output="Color"):
         paint = material()
         self.plane = add("plane", paint, size=4.5)
-        return feed(principled(paint).inputs[name], "TexImage", output, image=image(ramps()))
+        return feed(socket(principled(paint), name), "TexImage", output, image=image(ramps()))
 
     def test_plastic_and_metal(self):
-        self.ball(material(Base_Color=(0.6, 0.1, 0.1, 1), Specular=0.5, Roughness=0.4), -1.3)
+        self.ball(material(Base_Color=(0.6, 0.1, 0.1, 1), Specular_IOR_Level=0.5, Roughness=0.4), -1.3)
         self.ball(material(Base_Color=(0.9, 0.7, 0.3, 1), Metallic=1, Roughness=0.5), 1.3)
+        self.assert_like_cycles()
+
+    def test_coat(self):
+        self.ball(material(Base_Color=(0.3, 0.02, 0.02, 1), Coat_Weight=1, Coat_Roughness=0.3))
+        # Blender 3's clear coat reflects as much, in a lobe with longer tails than GGX.
+        Studio.assert_like_cycles(self, brightness=0.05, difference=0.05 if BLENDER_4 else 0.1)
+
+    @unittest.skipUnless(BLENDER_4, "Blender 3 has other layers")
+    def test_tinted_coat_and_sheen(self):
+        self.ball(material(Coat_Weight=1, Coat_Roughness=0.3, Coat_IOR=1.8, Coat_Tint=(0.9, 0.6, 0.2, 1)), -1.3)
+        self.ball(material(Base_Color=(0.1, 0.1, 0.3, 1), Sheen_Weight=1, Sheen_Tint=(1, 0.5, 0.5, 1)), 1.3)
+        Studio.assert_like_cycles(self)
+
+    def test_glass_and_glossy_nodes(self):
+        bpy.data.objects.remove(self.scene.objects["Sun"])
+        self.scene.cycles.max_bounces = 8
+        self.scene.world = configure(bpy.data.worlds.new("World"), use_nodes=False, color=(0.2, 0.2, 0.2))
+        add("cube", glow(1, 0.8, 0.6), location=(0, 1, -1.5)).scale = (1.5, 1, 0.1)
+        for x, kind in ((-1.2, "BsdfGlass"), (1.2, "BsdfAnisotropic" if BLENDER_4 else "BsdfGlossy")):
+            surface = material()
+            node = feed(surface_socket(surface), kind)
+            node.inputs["Color"].default_value = (0.4, 0.9, 0.7, 1)
+            node.inputs["Roughness"].default_value = 0
+            add("cube", surface, location=(x, 0, 0), rotation=(0.3, 0.2, 0.6), size=1.6)
+        self.assert_like_cycles()
+
+    def test_translucent_node(self):
+        bpy.data.objects.remove(self.scene.objects["Sun"])
+        leaf = material()
+        feed(surface_socket(leaf), "BsdfTranslucent").inputs["Color"].default_value = (0.2, 0.7, 0.1, 1)
+        add("plane", leaf, size=4.5)
+        add_light("POINT", location=(0, 0, -1), energy=50, shadow_soft_size=0)
+        self.assert_like_cycles()
+
+    def test_each_image_has_its_own_place_and_sampler(self):
+        self.textured_plane("Base Color").extension = "EXTEND"
+        squares = feed(socket(principled(self.plane.active_material), "Emission Color"), "TexImage",
+                       image=image(ramps()[::8, :16:-8]), interpolation="Closest", extension="CLIP")
+        mapping = feed(squares.inputs["Vector"], "Mapping")
+        mapping.inputs["Location"].default_value = (-0.2, -0.4, 0)
+        mapping.inputs["Scale"].default_value = (1.5, 2, 1)
+        for corner in self.plane.data.uv_layers.new(name="Second").data:
+            corner.uv = corner.uv.yx
+        feed(mapping.inputs["Vector"], "UVMap", uv_map="Second")
         self.assert_like_cycles()
 
     def test_srgb_colour_image(self):
@@ -57,6 +105,15 @@ class Materials(Studio):
         self.scene.render.film_transparent = True
         self.textured_plane("Alpha", "Alpha").extension = "EXTEND"
         self.assert_like_cycles()
+
+    def test_clear_texels_lend_a_distant_cutout_no_colour(self):
+        stripes = np.tile([(0.2, 0.9, 0.2, 1), (1, 0, 1, 0)], (256, 256, 1))
+        texture = self.textured_plane("Base Color")
+        texture.image = image(stripes)
+        texture.interpolation = "Closest"
+        texture.id_data.links.new(texture.outputs["Alpha"], principled(self.plane.active_material).inputs["Alpha"])
+        self.scene.pail.samples = self.scene.cycles.samples = 128
+        Studio.assert_like_cycles(self, brightness=0.03, difference=0.1)
 
     def test_mix_with_a_transparent_shader(self):
         self.scene.render.film_transparent = True
@@ -110,14 +167,14 @@ class Materials(Studio):
     def test_glowing_image_through_glass(self):
         self.scene.cycles.max_bounces = 4
         bpy.data.objects.remove(self.scene.objects["Sun"])
-        self.textured_plane("Emission")
+        self.textured_plane("Emission Color").extension = "EXTEND"
         principled(self.plane.active_material).inputs["Base Color"].default_value = (0, 0, 0, 1)
         self.plane.location = (0, 1, -1.3)
-        self.ball(material(Base_Color=(1, 1, 1, 1), Transmission=1, Roughness=0, IOR=1.3))
+        self.ball(material(Base_Color=(1, 1, 1, 1), Transmission_Weight=1, Roughness=0, IOR=1.3))
         self.assert_like_cycles()
 
     def test_pixels_do_not_depend_on_threads_or_buckets(self):
-        paint = material(Specular=0.5, Roughness=0.2)
+        paint = material(Specular_IOR_Level=0.5, Roughness=0.2)
         feed(feed(principled(paint).inputs["Normal"], "NormalMap").inputs["Color"], "TexImage", image=image(ramps()))
         self.ball(paint)
         add("plane", paint, size=6, location=(0, 0, -1.2))

@@ -4,7 +4,7 @@ import time
 import bpy
 import numpy as np
 from pail_render.export import Export
-from studio import Studio, add, add_light, configure, glow, matte
+from studio import Studio, add, add_light, configure, glow, matte, remove_shadows
 
 
 class Objects(Studio):
@@ -19,7 +19,10 @@ class Objects(Studio):
         can.data.materials.append(matte(0.2, 1, 0.2))
         for face in can.data.polygons:
             configure(face, use_smooth=True, material_index=face.index // 3 % 2)
-        can.data.use_auto_smooth = True
+        if hasattr(can.data, "use_auto_smooth"):  # before Blender 4.1
+            can.data.use_auto_smooth = True
+        else:
+            can.data.set_sharp_from_angle(angle=0.5)
         mirrored = add("cube", matte(), location=(1.3, 0, 0))
         mirrored.scale.x = -1
         configure(mirrored.modifiers.new("Round", "SUBSURF"), levels=0, render_levels=2)
@@ -99,7 +102,7 @@ class Objects(Studio):
     def test_flattened_object(self):
         add_light("SUN", energy=3)
         add("cube", matte(), size=3).scale = (1, 1, 0)
-        self.scene.objects["Sun"].data.cycles.cast_shadow = False  # its top and bottom coincide
+        remove_shadows(self.scene.objects["Sun"])  # the cube's top and bottom coincide
         self.assert_like_cycles()
 
     def test_hair_curves(self):

@@ -19,6 +19,7 @@ CLASSES = (
     live_link.OpenInViewer,
     panels.QualityPanel,
     panels.WarningsPanel,
+    panels.LightPathsPanel,
     panels.MotionBlurPanel,
     panels.LightPanel,
 )

@@ -2,11 +2,12 @@
 from pathlib import Path
 from typing import Any, Callable
 
-from . import camera, lights, rib, world
+from . import camera, lights, linking, rib, transport, world
 from .images import Images
 from .materials import Materials
 from .motion import Motion, identify
 from .objects import Objects
+from .profiles import Profiles
 from .settings import PailError
 
 UNTRANSLATED_SETTINGS = {"use_freestyle": "Freestyle", "use_multiview": "Stereoscopy"}
@@ -23,6 +24,8 @@ class Export:
         self.report = report
         self.reported: set[str] = set()
         self.images = Images(folder, self.warn)
+        self.profiles = Profiles(folder)
+        self.links = linking.Links()
         self.motion = Motion()
 
     def warn(self, message: str) -> None:
@@ -39,10 +42,15 @@ class Export:
 
     def lights(self, depsgraph: Any) -> dict[str, lights.Light]:
         """By their handles, with the world's."""
-        samples = depsgraph.scene.pail.light_samples
-        found = {"/".join(identify(instance)): lights.translate(instance, samples, self.warn)
-                 for instance in depsgraph.object_instances if lights.shines(instance.object)}
-        return found | world.read(depsgraph, self.images, self.warn).lights(samples)
+        found = {}
+        for instance in depsgraph.object_instances:
+            if lights.shines(instance.object):
+                handle = "/".join(identify(instance))
+                found[handle] = lights.translate(instance, self.profiles, self.warn)
+                self.links.add(handle, instance.object)
+                linking.report_untranslated(instance.object, self.warn)
+        sky = world.read(depsgraph, self.images, self.warn)
+        return found | sky.lights(getattr(world.of_layer(depsgraph), "lightgroup", ""))
 
     def write(self, depsgraph: Any, check: Callable[[], None] = lambda: None) -> None:
         """`check` is called between objects, and may raise."""
@@ -67,7 +75,7 @@ class Export:
                 out.request("ShadingRate", scene.pail.shading_rate)
                 out.request("ShadingInterpolation", "smooth")
                 materials = Materials(self.images, depsgraph.view_layer.material_override, self.warn)
-                objects = Objects(out, depsgraph, materials, self.motion, self.warn)
+                objects = Objects(out, depsgraph, materials, self.links, self.motion, self.warn)
                 for instance in depsgraph.object_instances:
                     check()
                     objects.write(instance)
@@ -81,7 +89,8 @@ class Export:
         if self.is_for_blender(depsgraph):
             out.request("Quantize", "rgba", 0, 0, 0, 0)
         out.request("Exposure", *self.exposure(depsgraph))
-        out.request("PixelSamples", scene.pail.pixel_samples, scene.pail.pixel_samples)
+        transport.write_integrator(out, scene, self.warn)
+        transport.write_hider(out, depsgraph)
         width = max(2 * render.filter_size, 1)  # Cycles doubles the width of this filter
         out.request("PixelFilter", "blackman-harris", width, width)
         if self.motion.poses:

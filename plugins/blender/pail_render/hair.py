@@ -81,7 +81,7 @@ def particle_uvs(emitter: Any, modifier: Any, layer_name: str) -> np.ndarray:
                                           particle_no=number, uv_no=layer) for number in numbers])
 
 
-def write(out: rib.Writer, strands: Strands, strand_st: np.ndarray | None) -> None:
+def write(out: rib.Writer, strands: Strands, strand_st: dict[str, np.ndarray]) -> None:
     drawn = strands.counts >= 2
     if not drawn.any():
         return
@@ -91,8 +91,7 @@ def write(out: rib.Writer, strands: Strands, strand_st: np.ndarray | None) -> No
     variables = {"width": 2 * strands.radii[repeats > 0]}
     repeats[(ends - strands.counts)[drawn]] += 1
     repeats[ends[drawn] - 1] += 1
-    if strand_st is not None:
-        variables["uniform float[2] st"] = strand_st[drawn]
+    variables |= {f"uniform float[2] {name}": st[drawn] for name, st in strand_st.items()}
     out.request("Basis", "catmull-rom", 1, "catmull-rom", 1)
     with out.motion(len(strands.poses)):
         for pose in strands.poses:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import Any, Callable
 
 import bpy
-from mathutils import Vector
+from mathutils import Matrix
 
 from . import nodes, rib
+from .profiles import Profiles
 
 # Blender 4.0 corrected the axial intensity of one watt from an area, and turned spots from discs into balls.
 AREA_INTENSITY = 1 / math.pi if bpy.app.version >= (4, 0, 0) else 1 / 4
@@ -38,18 +39,28 @@ def shines(source: Any) -> bool:
         source.data.type == "AREA" and getattr(getattr(source.data, "cycles", None), "is_portal", False))
 
 
-def emitted(light: Any, reader: nodes.Reader) -> nodes.Input:
-    """The colour, with what the light's nodes do to it."""
+def emission(light: Any, reader: nodes.Reader, profiles: Profiles) -> dict[str, Any]:
+    """The colour, with what the light's nodes do to it, and the IES profile if they have one."""
     color = nodes.constant(light.color)
     if getattr(light, "use_temperature", False):  # from Blender 4.5
         color = color.times(nodes.constant(light.temperature_color))
     output = nodes.output_node(light)
     node = output and nodes.source_node(output.inputs["Surface"])
-    if node and node.type == "EMISSION":
-        return color.times(reader.plain(node.inputs["Color"])).times(reader.plain(node.inputs["Strength"]))
-    if node:
-        reader.reject(node)
-    return color
+    if not node or node.type != "EMISSION":
+        if node:
+            reader.reject(node)
+        return {"lightcolor": color.color}
+    color = color.times(reader.plain(node.inputs["Color"]))
+    ies = nodes.source_node(node.inputs["Strength"])
+    if ies and ies.type == "TEX_IES" and light.type in ("POINT", "SPOT") and (profile := profiles.get(ies, reader)):
+        strength = profile.peak * reader.plain(ies.inputs["Strength"]).number
+        return {"lightcolor": color.times(nodes.constant(strength)).color, "profile": profile.path}
+    return {"lightcolor": color.times(reader.plain(node.inputs["Strength"])).color}
+
+
+def profile_space(matrix: Any) -> tuple[float, ...]:
+    """Pail's profiles point along +z, with horizontal angles from +y. Blender's use -z and -y."""
+    return tuple(rib.matrix(matrix.normalized() @ Matrix.Diagonal((1, -1, -1, 1))).ravel().tolist())
 
 
 def cone(light: Any) -> dict[str, float]:
@@ -59,25 +70,19 @@ def cone(light: Any) -> dict[str, float]:
     return {"coneangle": outer, "conedeltaangle": outer - inner, "beamdistribution": SPOT_COSINE_POWER}
 
 
-def rectangle(light: Any, matrix: Any, watts: float) -> dict[str, Any]:
-    """A disc becomes the square of the same area."""
-    shrink = math.sqrt(math.pi) / 2 if light.shape in ("DISK", "ELLIPSE") else 1
+def area_light(light: Any, matrix: Any, watts: float) -> tuple[str, dict[str, Any]]:
+    shader, fill = ("disc", math.pi / 4) if light.shape in ("DISK", "ELLIPSE") else ("rectangle", 1)
     height = light.size_y if light.shape in ("RECTANGLE", "ELLIPSE") else light.size
-    width = max(shrink * light.size * matrix.col[0].xyz.length, 1e-4)
-    height = max(shrink * height * matrix.col[1].xyz.length, 1e-4)
-    return {"intensity": watts * AREA_INTENSITY / (width * height), "width": width, "height": height,
-            "up": matrix.col[1].xyz.normalized()[:]}
+    width = max(light.size * matrix.col[0].xyz.length, 1e-4)
+    height = max(height * matrix.col[1].xyz.length, 1e-4)
+    return shader, {"intensity": watts * AREA_INTENSITY / (fill * width * height), "width": width, "height": height,
+                    "spread": light.spread, "up": matrix.col[1].xyz.normalized()[:]}
 
 
 def report_untranslated(source: Any, matrix: Any, reader: nodes.Reader) -> None:
     light = source.data
     if not (source.visible_diffuse and source.visible_glossy):
         reader.warn("its ray visibility is not translated")
-    linking = getattr(source, "light_linking", None)  # from Blender 4.0
-    if linking and (linking.receiver_collection or linking.blocker_collection):
-        reader.warn("light linking is not translated")
-    if light.type == "AREA" and light.spread < math.pi - 1e-3:
-        reader.warn("its spread is not translated")
     scales = [axis.length for axis in matrix.to_3x3().col]
     if light.type == "SPOT" and max(scales) > 1.001 * min(scales):
         reader.warn("its scale does not stretch the cone")
@@ -85,19 +90,25 @@ def report_untranslated(source: Any, matrix: Any, reader: nodes.Reader) -> None:
         reader.warn("its power is taken as normalised")
 
 
-def translate(instance: Any, samples: int, warn: Callable[[str], None]) -> Light:
+def translate(instance: Any, profiles: Profiles, warn: Callable[[str], None]) -> Light:
     name, light, matrix = instance.object.name, instance.object.data, instance.matrix_world
     reader = nodes.Reader(f'Light "{name}"', warn)
     report_untranslated(instance.object, matrix, reader)
     energy = light.energy * 2 ** getattr(light, "exposure", 0)
     shadows = light.use_shadow and getattr(getattr(light, "cycles", None), "cast_shadow", True)
-    parameters = {"lightcolor": emitted(light, reader).color, "from": matrix.translation[:], "samples": samples,
-                  "shadows": int(shadows)}
-    if light.type != "POINT":
-        parameters["to"] = (matrix.translation + (matrix.to_3x3() @ Vector((0, 0, -1))).normalized())[:]
+    parameters = {**emission(light, reader, profiles), "shadows": int(shadows),
+                  "lightgroup": instance.object.lightgroup}
+    space = profile_space(matrix) if "profile" in parameters else ()
+    if not space:
+        parameters["from"] = matrix.translation[:]
+        if light.type != "POINT":
+            parameters["to"] = (matrix.translation - matrix.col[2].xyz.normalized())[:]
     if light.type == "SUN":
         return Light(name, "sun", {"intensity": energy / math.pi, "angle": light.angle, **parameters})
     if light.type == "AREA":
-        return Light(name, "rectangle", rectangle(light, matrix, energy) | parameters)
+        shader, shape = area_light(light, matrix, energy)
+        return Light(name, shader, shape | parameters)
     parameters = {"intensity": energy / (4 * math.pi ** 2), "radius": light.shadow_soft_size, **parameters}
-    return Light(name, "spot", parameters | cone(light)) if light.type == "SPOT" else Light(name, "bulb", parameters)
+    if light.type == "SPOT":
+        return Light(name, "spot", parameters | cone(light), space)
+    return Light(name, "bulb", parameters, space)

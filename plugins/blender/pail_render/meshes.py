@@ -74,18 +74,16 @@ class Mesh:
         layer = layers.get(layer_name) or next((layer for layer in layers if layer.active_render), None)
         return arrays.read(layer.data, "uv", width=2) if layer else np.zeros((len(self.corner_points), 2))
 
-    def write(self, out: rib.Writer, corners: np.ndarray, corner_st: np.ndarray | None) -> None:
+    def write(self, out: rib.Writer, corners: np.ndarray, corner_st: dict[str, np.ndarray]) -> None:
         points = self.corner_points[corners]
         used = np.zeros(len(self.poses[0]), np.bool_)
         used[points] = True
         indices = (np.cumsum(used) - 1)[points]
-        variables = {}
+        variables = {f"facevarying float[2] {name}": st[corners] for name, st in corner_st.items()}
         if self.normal_domain == "POINT":
             variables["vertex normal N"] = self.normals[used]
         elif self.normal_domain == "CORNER":
             variables["facevarying normal N"] = self.normals[corners]
-        if corner_st is not None:
-            variables["facevarying float[2] st"] = corner_st[corners]
         with out.motion(len(self.poses)):
             for pose in self.poses:
                 out.request("PointsPolygons", np.full(len(corners) // 3, 3), indices,

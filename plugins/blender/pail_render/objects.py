@@ -1,9 +1,10 @@
 """Objects and their instances. Each geometry is written once, however many instances show it."""
+import io
 from typing import Any, Callable, Hashable
 
 import numpy as np
 
-from . import hair, meshes, rib
+from . import hair, linking, meshes, rib
 from .materials import Material, Materials
 from .motion import Motion
 
@@ -19,24 +20,53 @@ def slot_materials(source: Any) -> list[Any]:
 
 
 class Objects:
-    def __init__(self, out: rib.Writer, depsgraph: Any, materials: Materials, motion: Motion,
+    def __init__(self, out: rib.Writer, depsgraph: Any, materials: Materials, links: linking.Links, motion: Motion,
                  warn: Callable[[str], None]) -> None:
         self.out = out
         self.view_layer = depsgraph.view_layer
         self.for_render = depsgraph.mode == "RENDER"
         self.hair_shading_rate = hair.SHADING_RATE_FACTOR * depsgraph.scene.pail.shading_rate
         self.materials = materials
+        self.links = links
         self.motion = motion
         self.warn = warn
         self.handles: dict[Hashable, int] = {}
+        self.surroundings: dict[Hashable, tuple[bytes, bytes]] = {}
 
     def write(self, instance: Any) -> None:
+        """Instances of one object by one instancer differ only in their matrices, so the rest is encoded once."""
         source = instance.object
-        if source.type in UNSUPPORTED:
-            self.warn(f'Object "{source.name}" is {UNSUPPORTED[source.type]}, and is left out')
-        if source.type not in ("MESH", "CURVES"):
+        kind = source.type
+        if kind in UNSUPPORTED:
+            self.warn(f'Object "{source.name}" is {UNSUPPORTED[kind]}, and is left out')
+        if kind not in ("MESH", "CURVES"):
             return
-        handles = []
+        key = (source.name_full, source.data.as_pointer(), instance.is_instance and instance.parent.name_full,
+               instance.show_self, instance.show_particles)
+        if key not in self.surroundings:
+            self.surroundings[key] = self.encode_surroundings(instance)
+        before, after = self.surroundings[key]
+        if before:
+            self.out.file.write(before)
+            self.out.transform(self.motion.of_instance(instance))
+            self.out.file.write(after)
+
+    def encode_surroundings(self, instance: Any) -> tuple[bytes, bytes]:
+        """The requests before and after an instance's matrix, which are empty if it shows nothing."""
+        handles = self.define_parts(instance)
+        if not handles:
+            return b"", b""
+        text = io.BytesIO()
+        out = rib.Writer(text)
+        with out.block("Attribute"):
+            self.write_attributes(out, instance)
+            middle = text.tell()
+            for handle in handles:
+                out.request("ObjectInstance", handle)
+        return text.getvalue()[:middle], text.getvalue()[middle:]
+
+    def define_parts(self, instance: Any) -> list[int]:
+        source, handles = instance.object, []
         if instance.show_self:
             key = (source.data.as_pointer(), *(slot.name for slot in source.material_slots))
             handles.append(self.define(key, lambda: self.write_geometry(instance)))
@@ -44,8 +74,7 @@ class Objects:
             # Blender gives the strands in the world, where the emitter itself stands.
             emitter = instance.instance_object if instance.is_instance else source
             handles.append(self.define(source.name_full, lambda: self.write_particle_hair(emitter)))
-        if handles:
-            self.place(instance, handles)
+        return handles
 
     def define(self, key: Hashable, write_contents: Callable[[], None]) -> int:
         if key not in self.handles:
@@ -54,7 +83,7 @@ class Objects:
                 write_contents()
         return self.handles[key]
 
-    def place(self, instance: Any, handles: list[int]) -> None:
+    def write_attributes(self, out: rib.Writer, instance: Any) -> None:
         source = instance.object
         owners = (source, instance.parent) if instance.is_instance else (source,)
         hidden = {"integer " + kind: 0 for owner in owners for kind, flag in VISIBILITY.items()
@@ -64,15 +93,16 @@ class Objects:
             hidden["integer camera"] = 0
         if source.is_shadow_catcher:
             self.warn(f'Object "{source.name}" is a shadow catcher, and is rendered as any other')
-        with self.out.block("Attribute"):
-            self.out.request("Attribute", "identifier", parameters={"name": source.name})
-            if hidden:
-                self.out.request("Attribute", "visibility", parameters=hidden)
-            if source.is_holdout or in_layer.holdout_get(view_layer=self.view_layer):
-                self.out.request("Matte", 1)
-            self.out.transform(self.motion.of_instance(instance))
-            for handle in handles:
-                self.out.request("ObjectInstance", handle)
+        linking.report_untranslated(source, self.warn)
+        out.request("Attribute", "identifier", parameters={"name": source.name})
+        if source.lightgroup:
+            out.request("Attribute", "light", parameters={"string group": source.lightgroup})
+        if hidden:
+            out.request("Attribute", "visibility", parameters=hidden)
+        if source.is_holdout or in_layer.holdout_get(view_layer=self.view_layer):
+            out.request("Matte", 1)
+        for handle in self.links.unlit_by([owner.name_full for owner in owners]):
+            out.request("Illuminate", handle, 0)
 
     def point_poses(self, instance: Any, count: int) -> list[np.ndarray]:
         poses = self.motion.of_points(instance)

@@ -4,7 +4,7 @@ from typing import Any, Iterator
 
 import bpy
 
-from . import messages
+from . import messages, transport
 from .live_link import OpenInViewer
 
 # Nearly every panel that suits any engine names this one.
@@ -37,7 +37,12 @@ class QualityPanel(Panel, bpy.types.Panel):
 
     def draw(self, context: Any) -> None:
         self.layout.operator(OpenInViewer.bl_idname, icon="LIGHT")
-        self.show(context.scene.pail, "pixel_samples", "shading_rate", "light_samples")
+        settings = context.scene.pail
+        self.show(settings, "samples", "seed", "unbiased")
+        if not settings.unbiased:
+            self.show(settings, "hider")
+            if settings.hider != "RAYTRACE":
+                self.show(settings, "pixel_samples", "shading_rate")
         self.show(context.scene.render, "filter_size", "film_transparent")
 
 
@@ -58,6 +63,18 @@ class WarningsPanel(Panel, bpy.types.Panel):
                 lines.label(text=line, translate=False)
         if len(messages.latest) > MOST_WARNINGS:
             self.layout.label(text=f"{len(messages.latest) - MOST_WARNINGS} more are on the console")
+
+
+class LightPathsPanel(Panel, bpy.types.Panel):
+    bl_idname = "PAIL_PT_light_paths"
+    bl_label = "Light Paths"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return context.engine == "PAIL" and hasattr(context.scene, "cycles")
+
+    def draw(self, context: Any) -> None:
+        self.show(context.scene.cycles, *transport.LIGHT_PATHS)
 
 
 class MotionBlurPanel(Panel, bpy.types.Panel):
@@ -84,7 +101,7 @@ class LightPanel(Panel, bpy.types.Panel):
     def draw(self, context: Any) -> None:
         light = context.light
         self.layout.prop(light, "type", expand=True)
-        own = {"POINT": ["shadow_soft_size"], "SUN": ["angle"], "AREA": ["shape", "size"],
+        own = {"POINT": ["shadow_soft_size"], "SUN": ["angle"], "AREA": ["shape", "spread", "size"],
                "SPOT": ["shadow_soft_size", "spot_size", "spot_blend"]}[light.type]
         if light.type == "AREA" and light.shape in ("RECTANGLE", "ELLIPSE"):
             own.append("size_y")

@@ -20,7 +20,9 @@ def quote(text: str) -> bytes:
 def encode(value: Any) -> bytes:
     if isinstance(value, str):
         return quote(value)
-    if isinstance(value, (int, float)):
+    if isinstance(value, int):
+        return b"%d" % value
+    if isinstance(value, float):
         return b"%.9g" % value
     if isinstance(value, np.ndarray):
         return struct.pack(">BI", FLOAT_ARRAY, value.size) + value.astype(">f4").tobytes()
@@ -59,5 +61,4 @@ class Writer:
 
     def transform(self, poses: Sequence[np.ndarray]) -> None:
         with self.motion(len(poses)):
-            for pose in poses:
-                self.request("ConcatTransform", pose)
+            self.file.writelines(b"ConcatTransform %b\n" % encode(pose) for pose in poses)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import FloatProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
 
 class PailError(Exception):
@@ -29,12 +29,19 @@ class Preferences(bpy.types.AddonPreferences):
 
 class SceneSettings(bpy.types.PropertyGroup):
     __annotations__ = {
+        "samples": IntProperty(name="Samples", default=64, min=1, max=65536, soft_max=4096,
+                               description="Paths of light for each pixel. Four times as many halve the noise"),
+        "seed": IntProperty(name="Seed", min=0, description="Another seed gives other noise"),
+        "denoise": BoolProperty(name="Denoise", description="Ask for a picture without noise. Pail has no denoiser"),
+        "unbiased": BoolProperty(name="Unbiased", description="Share no shading between samples, whatever the hider"),
+        "hider": EnumProperty(name="Hider", description="How Pail finds what the camera sees", items=[
+            ("AUTO", "Automatic", "Whichever suits the scene"),
+            ("RAYTRACE", "Camera Rays", "Trace a ray for each sample. Suits faces that are smaller than a pixel"),
+            ("REYES", "REYES", "Shade once for many samples. Suits blur and hair")]),
         "pixel_samples": IntProperty(name="Pixel Samples", default=4, min=1, max=64, soft_max=16,
                                      description="Samples along each side of a pixel, for edges and blur"),
         "shading_rate": FloatProperty(name="Shading Rate", default=1, min=0.01, soft_max=16,
                                       description="The area in pixels that is shaded as one. Less is sharper"),
-        "light_samples": IntProperty(name="Light Samples", default=16, min=1, max=1024,
-                                     description="Shadow rays for each light that has a size, and for the world"),
     }
 
 

@@ -1,13 +1,12 @@
-"""The world's colour or image, as lights and as the picture's background."""
-import math
+"""The world's colour or image, as a dome light and as the picture's background."""
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Callable
 
-from mathutils import Matrix, Vector
+from mathutils import Matrix
 
 from . import nodes, rib
-from .images import Environment, Images
+from .images import Images
 from .lights import Light
 
 HANDLE = "/World"
@@ -20,30 +19,21 @@ MIRROR = Matrix.Diagonal((1, -1, 1, 1))
 @dataclass(frozen=True)
 class Sky:
     color: nodes.Color
-    image: Environment = Environment()
+    image: str = ""
     to_world: Any = None  # from the image's space, if there is an image
 
     @property
     def space(self) -> tuple[float, ...]:
         return tuple(rib.matrix(self.to_world.to_4x4() @ MIRROR).ravel().tolist()) if self.to_world else ()
 
-    def lights(self, samples: int) -> dict[str, Light]:
-        """By their handles."""
-        if not any(self.color):
-            return {}
-        dome = {"lightcolor": self.color, "map": self.image.without_suns, "samples": samples}
-        found = {HANDLE: Light("World", "dome", dome, self.space)}
-        for number, sun in enumerate(self.image.sources, 1):
-            color = tuple(tint * value / math.pi for tint, value in zip(self.color, sun.irradiance))
-            found[f"{HANDLE}/{number}"] = Light(f"World's sun {number}", "sun", {
-                "intensity": max(color), "lightcolor": tuple(value / (max(color) or 1) for value in color),
-                "from": (self.to_world @ Vector(sun.direction))[:], "to": (0, 0, 0), "angle": sun.angle,
-                "samples": math.ceil(samples / 2)})
-        return found
+    def lights(self, group: str) -> dict[str, Light]:
+        """By their handles. A black world has none."""
+        dome = Light("World", "dome", {"lightcolor": self.color, "map": self.image, "lightgroup": group}, self.space)
+        return {HANDLE: dome} if any(self.color) else {}
 
     def write_imager(self, out: rib.Writer, gain: float, gamma: float) -> None:
         out.request("Imager", str(SHADER),
-                    parameters={"tint": self.color, "map": self.image.whole, "gain": gain, "gamma": gamma})
+                    parameters={"tint": self.color, "map": self.image, "gain": gain, "gamma": gamma})
 
     def write_space(self, out: rib.Writer) -> None:
         if self.space:
@@ -59,11 +49,15 @@ def from_texture(color: nodes.Input, reader: nodes.Reader, images: Images) -> Sk
     start, to_map = reader.coordinates(texture)
     if start and (start.node.type, start.name) != ("TEX_COORD", "Generated"):
         reader.reject(start.node)
-    return Sky(color.color, images.environment(texture, color.channels), to_map.to_3x3().inverted_safe())
+    return Sky(color.color, images.path(texture, color.channels), to_map.to_3x3().inverted_safe())
+
+
+def of_layer(depsgraph: Any) -> Any:
+    return getattr(depsgraph.view_layer, "world_override", None) or depsgraph.scene_eval.world  # from Blender 4.2
 
 
 def read(depsgraph: Any, images: Images, warn: Callable[[str], None]) -> Sky:
-    world = getattr(depsgraph.view_layer, "world_override", None) or depsgraph.scene_eval.world  # from Blender 4.2
+    world = of_layer(depsgraph)
     if not world:
         return Sky((0, 0, 0))
     output = nodes.output_node(world)

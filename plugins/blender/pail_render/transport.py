@@ -1,0 +1,64 @@
+"""The integrator, which follows the scene's Cycles settings, and the hider that suits the scene."""
+from typing import Any, Callable
+
+from . import camera, hair, rib
+
+# Settings of Cycles, the integrator's parameters for them, and their values where Cycles is not enabled.
+LIGHT_PATHS = {
+    "max_bounces": ("int bounces", 12),
+    "diffuse_bounces": ("int diffusebounces", 4),
+    "glossy_bounces": ("int glossybounces", 4),
+    "transmission_bounces": ("int transmissionbounces", 12),
+    "sample_clamp_direct": ("float clampdirect", 0),
+    "sample_clamp_indirect": ("float clampindirect", 10),
+    "blur_glossy": ("float blurglossy", 1),
+}
+
+
+def write_integrator(out: rib.Writer, scene: Any, warn: Callable[[str], None]) -> None:
+    cycles = getattr(scene, "cycles", None)
+    parameters = {name: getattr(cycles, setting, default) for setting, (name, default) in LIGHT_PATHS.items()}
+    # Cycles counts passing through glass toward the total too.
+    parameters["int transmissionbounces"] = min(parameters["int transmissionbounces"], parameters["int bounces"])
+    out.request("Integrator", "path", "blender",
+                parameters={"int samples": scene.pail.samples, "int seed": scene.pail.seed, **parameters})
+    if cycles and not (cycles.caustics_reflective and cycles.caustics_refractive):
+        warn("Caustics cannot be turned off")
+    if scene.pail.denoise:
+        warn("Pail has no denoiser, so the picture keeps its noise")
+
+
+def has_hair(depsgraph: Any) -> bool:
+    return any(source.type == "CURVES" or hair.particle_modifiers(source, depsgraph.mode == "RENDER")
+               for source in depsgraph.objects)
+
+
+def has_more_faces_than(depsgraph: Any, limit: int) -> bool:
+    count = 0
+    for instance in depsgraph.object_instances:
+        count += len(instance.object.data.polygons) if instance.object.type == "MESH" else 0
+        if count > limit:
+            return True
+    return False
+
+
+def choose_hider(depsgraph: Any) -> str:
+    """REYES shares a pixel's shading among its samples. That pays for blur and hair, which need many samples, but
+    not where faces are smaller than pixels, since each is shaded."""
+    scene = depsgraph.scene
+    if scene.pail.unbiased:
+        return "RAYTRACE"
+    if scene.pail.hider != "AUTO":
+        return scene.pail.hider
+    area = camera.region(scene.render)
+    needs_many_samples = scene.render.use_motion_blur or scene.camera.data.dof.use_dof or has_hair(depsgraph)
+    suits_reyes = needs_many_samples and not has_more_faces_than(depsgraph, area.full_width * area.full_height)
+    return "REYES" if suits_reyes else "RAYTRACE"
+
+
+def write_hider(out: rib.Writer, depsgraph: Any) -> None:
+    settings = depsgraph.scene.pail
+    if choose_hider(depsgraph) == "RAYTRACE":
+        out.request("Hider", "raytrace")
+    else:
+        out.request("PixelSamples", settings.pixel_samples, settings.pixel_samples)
