@@ -31,6 +31,13 @@ class Bounces(Studio):
         self.scene.cycles.diffuse_bounces = 1
         self.assertLess(self.assert_like_cycles()[..., :3].mean(), 0.7 * full)
 
+    def test_more_bounces_than_pail_takes(self):
+        self.scene.pail.samples = 4
+        few = self.render()[..., :3].mean()
+        configure(self.scene.cycles, max_bounces=1024, diffuse_bounces=1024)
+        self.assertGreater(self.render()[..., :3].mean(), 1.05 * few)
+        self.assertEqual(self.warnings, ["Paths end after 128 bounces"])
+
     def test_clamped_indirect_light(self):
         bpy.data.objects.remove(self.panel)
         add_light("POINT", energy=2000, shadow_soft_size=0)

@@ -13,13 +13,17 @@ LIGHT_PATHS = {
     "sample_clamp_indirect": ("float clampindirect", 10),
     "blur_glossy": ("float blurglossy", 1),
 }
+MOST_BOUNCES = 128
 
 
 def write_integrator(out: rib.Writer, scene: Any, warn: Callable[[str], None]) -> None:
     cycles = getattr(scene, "cycles", None)
     parameters = {name: getattr(cycles, setting, default) for setting, (name, default) in LIGHT_PATHS.items()}
-    # Cycles counts passing through glass toward the total too.
-    parameters["int transmissionbounces"] = min(parameters["int transmissionbounces"], parameters["int bounces"])
+    if parameters["int bounces"] > MOST_BOUNCES:
+        warn(f"Paths end after {MOST_BOUNCES} bounces")
+    # In Cycles the total bounds every kind, passing through glass too.
+    total = min(parameters["int bounces"], MOST_BOUNCES)
+    parameters |= {name: min(count, total) for name, count in parameters.items() if name.endswith("bounces")}
     out.request("Integrator", "path", "blender",
                 parameters={"int samples": scene.pail.samples, "int seed": scene.pail.seed, **parameters})
     if cycles and not (cycles.caustics_reflective and cycles.caustics_refractive):
