@@ -54,6 +54,13 @@ class Materials(Studio):
         self.ball(material(Base_Color=(0.1, 0.1, 0.3, 1), Sheen_Weight=1, Sheen_Tint=(1, 0.5, 0.5, 1)), 1.3)
         Studio.assert_like_cycles(self)
 
+    def test_anisotropy_turns_from_the_uv_tangent(self):
+        for x, turn in ((-1.3, 0), (1.3, 0.15)):
+            brushed = material(Metallic=1, Roughness=0.4, Anisotropic=0.8, Anisotropic_Rotation=turn)
+            feed(principled(brushed).inputs["Tangent"], "Tangent", direction_type="UV_MAP")
+            self.ball(brushed, x)
+        self.assert_like_cycles()
+
     def test_glass_and_glossy_nodes(self):
         bpy.data.objects.remove(self.scene.objects["Sun"])
         self.scene.cycles.max_bounces = 8

@@ -139,8 +139,8 @@ class Translator(nodes.Reader):
             self.parameters["glasstintpower"] = 0.5  # so that two faces together pass the base colour
         if "coatweight" in self.parameters:
             self.set_normal_map("coatnormal", "coatnormalscale", nodes.source_node(socket(node, "Coat Normal")))
-        if "anisotropic" in self.parameters and nodes.source(node.inputs["Tangent"]):
-            self.warn('"Tangent" is not translated')
+        if "anisotropic" in self.parameters:
+            self.set_tangent(nodes.source_node(node.inputs["Tangent"]))
         for name in IGNORED:
             if is_used(node.inputs.get(name)):
                 self.warn(f'"{name}" is not translated')
@@ -178,6 +178,12 @@ class Translator(nodes.Reader):
         emission = self.read(color).times(self.plain(strength))
         if any(emission.color):
             self.set("emission", emission)
+
+    def set_tangent(self, node: Any) -> None:
+        by_uv = node and node.type == "TANGENT" and node.direction_type == "UV_MAP"
+        self.parameters["anisotropicuv"] = self.uv_set(node.uv_map if by_uv else "")
+        if not by_uv:
+            self.warn("its anisotropy follows the UV map, as with a Tangent node set to UV Map")
 
     def set_normal(self, input_socket: Any) -> None:
         node = nodes.source_node(input_socket)
