@@ -42,7 +42,7 @@ PailTextureCache *pail_texture_cache_new(size_t budget, const char *const *plugi
     PailTextureCache *cache = g_new0(PailTextureCache, 1);
     cache->budget = budget ? budget : DEFAULT_BUDGET;
     cache->diagnostics = diagnostics;
-    cache->loader = pail_texture_loader_new(cache->budget / 2, plugin_folders);
+    cache->loader = pail_texture_loader_new(cache->budget / 2, plugin_folders, diagnostics);
     for (int i = 0; i < PAIL_TEXEL_CONVERSION_COUNT; i++)
         cache->textures[i] = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_texture);
     cache->damaged = g_hash_table_new(g_str_hash, g_str_equal);

@@ -175,18 +175,6 @@ static bool is_opaque(const PailImage *image)
     return true;
 }
 
-/* A sun too bright for half floats is stored as infinite. Filtering would spread that, or a NaN, over every
- * level. */
-static void make_finite(PailImage *image)
-{
-    const float largest_half = 65504;
-    float *values = (float *)image->texels;
-    size_t count = (size_t)image->info.width * image->info.height * image->info.channel_count;
-    for (size_t i = 0; i < count; i++)
-        if (!isfinite(values[i]))
-            values[i] = isnan(values[i]) ? 0 : copysignf(largest_half, values[i]);
-}
-
 static PailImage *read_ies(FILE *file, GError **error)
 {
     size_t length = pail_file_stamp(fileno(file)).size;
@@ -238,9 +226,24 @@ PailImage *pail_image_read(const char *path, const char *const *plugin_folders, 
     g_autoptr(PailImage) image = read_any_format(file, path, plugin_folders, error);
     if (!image || !pail_file_stamp_check(&stamp, fileno(file), error))
         return NULL;
-    if (image->info.type == PAIL_TEXEL_FLOAT && image->info.kind != PAIL_TEXTURE_SHADOW)
-        make_finite(image);
     if (image->info.alpha != PAIL_ALPHA_NONE && is_opaque(image))
         image->info.alpha = PAIL_ALPHA_NONE;
     return g_steal_pointer(&image);
+}
+
+bool pail_image_make_finite(PailImage *image)
+{
+    if (image->info.type != PAIL_TEXEL_FLOAT || image->info.kind == PAIL_TEXTURE_SHADOW)
+        return false;
+    const float largest_half = 65504;
+    float *values = (float *)image->texels;
+    size_t count = (size_t)image->info.width * image->info.height * image->info.channel_count;
+    bool changed = false;
+    for (size_t i = 0; i < count; i++) {
+        if (isfinite(values[i]))
+            continue;
+        values[i] = isnan(values[i]) ? 0 : copysignf(largest_half, values[i]);
+        changed = true;
+    }
+    return changed;
 }

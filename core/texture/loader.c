@@ -17,6 +17,7 @@ enum { MAX_OPEN_FILES = 200 };
 
 struct PailTextureLoader {
     const char *const *plugin_folders;
+    PailDiagnostics *diagnostics;
     size_t memory_limit;
     atomic_size_t memory_used;
     atomic_int open_files;
@@ -25,10 +26,12 @@ struct PailTextureLoader {
     _Atomic int64_t swap_size;
 };
 
-PailTextureLoader *pail_texture_loader_new(size_t memory_limit, const char *const *plugin_folders)
+PailTextureLoader *pail_texture_loader_new(size_t memory_limit, const char *const *plugin_folders,
+                                           PailDiagnostics *diagnostics)
 {
     PailTextureLoader *loader = g_new0(PailTextureLoader, 1);
     loader->plugin_folders = plugin_folders;
+    loader->diagnostics = diagnostics;
     loader->memory_limit = memory_limit;
     return loader;
 }
@@ -94,6 +97,14 @@ static PailImage tile_as_image(const PailTextureInfo *info, uint8_t *texels)
     return image;
 }
 
+static void make_finite(const PailTextureLoader *loader, const PailTexture *texture, PailImage *image)
+{
+    if (pail_image_make_finite(image))
+        pail_warning(loader->diagnostics, texture->where,
+                     "the texture \"%s\" has NaN or infinite values, which count as 0 and 65504",
+                     texture->path);
+}
+
 /* ---- Memory and the swap file */
 
 /* The file has no name once it is open, so nothing is left behind however the render ends. */
@@ -155,8 +166,11 @@ bool pail_texture_loader_read_tile(const PailTextureLoader *loader, const PailTe
     if (texture->file) {
         int level = level_of_tile(texture, tile);
         PailImage image = tile_as_image(&texture->info, texels);
-        return pail_tiff_reader_read_region(texture->file, level, tile_region(&texture->levels[level], tile),
-                                            &image, error);
+        if (!pail_tiff_reader_read_region(texture->file, level, tile_region(&texture->levels[level], tile),
+                                          &image, error))
+            return false;
+        make_finite(loader, texture, &image);
+        return true;
     }
     size_t size = pail_tile_size(&texture->info);
     return pread(loader->swap_file, texels, size, swap_position(texture, tile)) == (ssize_t)size ||
@@ -181,10 +195,11 @@ static bool convert_tile(const TileBuild *build, PailTexelRegion region, PailIma
         return true;
     }
     const PailTextureInfo *info = pail_tiff_reader_info(build->file);
-    g_autofree uint8_t *texels = g_malloc(pail_tile_size(info));
+    g_autofree uint8_t *texels = g_malloc0(pail_tile_size(info));
     PailImage stored = tile_as_image(info, texels);
     if (!pail_tiff_reader_read_region(build->file, 0, region, &stored, error))
         return false;
+    make_finite(build->loader, build->texture, &stored);
     pail_image_convert(&stored, (PailTexelRegion){0, 0, region.width, region.height}, tile);
     return true;
 }
@@ -258,6 +273,8 @@ static bool build_tiles(PailTextureLoader *loader, PailTexture *texture, PailTif
         file ? NULL : pail_image_read(texture->path, loader->plugin_folders, error);
     if (!file && !picture)
         return false;
+    if (picture)
+        make_finite(loader, texture, picture);
     texture->info = pail_texel_conversion_result(texture->conversion,
                                                  file ? pail_tiff_reader_info(file) : &picture->info);
     lay_out_pyramid(texture);

@@ -7,7 +7,8 @@
 typedef struct PailTextureLoader PailTextureLoader;
 
 /* It keeps the pointer to the folders. */
-PailTextureLoader *pail_texture_loader_new(size_t memory_limit, const char *const *plugin_folders);
+PailTextureLoader *pail_texture_loader_new(size_t memory_limit, const char *const *plugin_folders,
+                                           PailDiagnostics *diagnostics);
 void pail_texture_loader_free(PailTextureLoader *loader);
 
 /* The bytes of the tiles that stay in memory for good. */
@@ -16,6 +17,6 @@ size_t pail_texture_loader_size(const PailTextureLoader *loader);
 /* Fills in a texture that has only its path and conversion. Errors do not name the file. */
 bool pail_texture_loader_open(PailTextureLoader *loader, PailTexture *texture, GError **error);
 
-/* Reads a tile that does not stay in memory, into pail_tile_size() bytes. */
+/* Reads a tile that does not stay in memory, into pail_tile_size() cleared bytes. */
 bool pail_texture_loader_read_tile(const PailTextureLoader *loader, const PailTexture *texture, int tile,
                                    uint8_t *texels, GError **error);

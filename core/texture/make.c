@@ -29,6 +29,7 @@ static PailImage *read_converted(const PailTextureRecipe *recipe, const char *so
         g_prefix_error(error, "cannot read \"%s\": ", source);
         return NULL;
     }
+    pail_image_make_finite(stored);
     if (!pail_texel_conversion_applies(conversion, &stored->info))
         return g_steal_pointer(&stored);
     PailTextureInfo info = pail_texel_conversion_result(conversion, &stored->info);

@@ -366,14 +366,13 @@ static bool load_chunk(Decoder *decoder, const Layout *layout, uint32_t x, uint3
     return decoded;
 }
 
-/* Infinity becomes the largest half, and NaN 0. */
 static float half_to_float(uint16_t half)
 {
     int exponent = half >> 10 & 31;
     int fraction = half & 1023;
     float size = exponent ? ldexpf((float)(fraction + 1024), exponent - 25) : (float)fraction * 0x1p-24f;
     if (exponent == 31)
-        size = fraction ? 0 : 65504;
+        size = fraction ? NAN : INFINITY;
     return half & 0x8000 ? -size : size;
 }
 

@@ -300,6 +300,29 @@ static void test_failure_keeps_target(Fixture *fixture, G_GNUC_UNUSED gconstpoin
     assert_ramp(fixture, "a.tif", 1e-4f);
 }
 
+static float faulty_pattern(G_GNUC_UNUSED int x, G_GNUC_UNUSED int y, int channel)
+{
+    return (const float[]){NAN, INFINITY, 2}[channel];
+}
+
+/* A picture of one texel is a whole mip-map, and so is read in place. */
+static void test_values_that_are_not_finite(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused)
+{
+    static const char *const names[] = {"prepared.tif", "unprepared.tif"};
+    for (int i = 0; i < 2; i++) {
+        fixture_paint(fixture, names[i], pail_texture_info_plain(1 + 99 * i, 1, 3, PAIL_TEXEL_FLOAT),
+                      faulty_pattern);
+        PailVec3 value = fixture_sample(fixture, fixture_open(fixture, names[i]), 0.5f, 0.5f);
+        g_assert_cmpfloat(value.x, ==, 0);
+        g_assert_cmpfloat_with_epsilon(value.y, 65504, 0.1);
+        g_assert_cmpfloat_with_epsilon(value.z, 2, 1e-5);
+        g_autofree char *warning = g_strconcat("/", names[i], "\" has NaN or infinite values", NULL);
+        const char *first = strstr(fixture->messages->str, warning);
+        g_assert_nonnull(first);
+        g_assert_null(strstr(first + 1, warning));
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -314,5 +337,6 @@ int main(int argc, char **argv)
     fixture_add("/files/damaged-tiles", test_damaged_tiles);
     fixture_add("/files/huge", test_huge_files);
     fixture_add("/files/failure-keeps-target", test_failure_keeps_target);
+    fixture_add("/files/values-that-are-not-finite", test_values_that_are_not_finite);
     return g_test_run();
 }

@@ -66,12 +66,15 @@ static void test_orientation(Fixture *fixture, G_GNUC_UNUSED gconstpointer unuse
 
 static void test_data_window(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused)
 {
-    const PailTexture *texture = open_sample(fixture, "cropped.exr", "a.exr");
+    g_autoptr(GBytes) file = sample("cropped.exr");
+    save(fixture, "a.exr", g_bytes_get_data(file, NULL), g_bytes_get_size(file));
+    const PailTexture *texture = fixture_open(fixture, "a.exr");
     g_assert_cmpint(pail_texture_info(texture)->width, ==, 4);
     g_assert_cmpfloat(fixture_sample(fixture, texture, 0.375f, 0.5f).x, ==, 0);
     PailVec3 inside = fixture_sample(fixture, texture, 0.875f, 0.5f);
     g_assert_cmpfloat(inside.x, ==, 8);
     g_assert_cmpfloat(inside.y, ==, 65504);
+    g_assert_nonnull(strstr(fixture->messages->str, "a.exr\" has NaN or infinite values"));
 }
 
 /* The first row is run-length coded, and the second plain. */
