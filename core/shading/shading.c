@@ -297,6 +297,45 @@ static void run_atmosphere(PailPoints *points, const PailBoundShaders *bound, Pa
     run_colour_role(points, bound, PAIL_ROLE_ATMOSPHERE, shaded);
 }
 
+/* Runs the atmosphere, and returns the share of a surface's light that it passes. It is taken to be linear,
+ * as fog is: what it leaves of a unit more of Ci is what it leaves of any light. */
+static const float *measure_atmosphere(PailPoints *points, const PailBoundShaders *bound,
+                                       PailShadedChannels shaded)
+{
+    PailArena *arena = points->worker->grid_memory;
+    int count = 3 * points->grid->stride;
+    PailShadedChannels brighter = {.Ci = pail_arena_array(arena, float, count),
+                                   .Oi = pail_arena_copy(arena, shaded.Oi, count * sizeof(float))};
+    for (int i = 0; i < count; i++)
+        brighter.Ci[i] = shaded.Ci[i] + 1;
+    run_atmosphere(points, bound, brighter);
+    run_atmosphere(points, bound, shaded);
+    for (int i = 0; i < count; i++)
+        brighter.Ci[i] = pail_max(brighter.Ci[i] - shaded.Ci[i], 0);
+    return brighter.Ci;
+}
+
+/* Runs the atmosphere so that the outputs of light still sum to Ci. What it adds counts as emission. */
+static void run_atmosphere_on_outputs(PailPoints *points, const PailBoundShaders *bound,
+                                      PailShadedChannels shaded)
+{
+    const PailOptions *options = &points->worker->shading->settings.frame->options;
+    int stride = points->grid->stride;
+    const float *before = pail_arena_copy(points->worker->grid_memory, shaded.Ci, 3 * sizeof(float) * stride);
+    const float *passed = measure_atmosphere(points, bound, shaded);
+    float *channels = shaded.outputs;
+    for (const PailOutput *output = options->outputs; output < options->outputs + options->output_count;
+         output++) {
+        bool is_light =
+            output->source >= PAIL_OUTPUT_DIRECT_DIFFUSE && output->source <= PAIL_OUTPUT_LIGHT_GROUP;
+        bool takes_rest = output->source == PAIL_OUTPUT_EMISSION ||
+                          (output->source == PAIL_OUTPUT_LIGHT_GROUP && !*output->light_group);
+        for (int i = 0; is_light && i < 3 * stride; i++)
+            channels[i] = channels[i] * passed[i] + (takes_rest ? shaded.Ci[i] - before[i] * passed[i] : 0);
+        channels += pail_type_width(output->type) * stride;
+    }
+}
+
 /* Adds to Ci what the surface has handed over. The integrator still sees `colour` as it was. */
 static void light_lobes(PailPoints *points, PailShadedChannels shaded)
 {
@@ -324,11 +363,11 @@ static void shade(PailShadingWorker *worker, const PailGrid *grid, const PailDis
     if (points.memo)
         pail_memo_end(&points, finished);
     clear_outputs(&points, shaded.outputs);
-    if (points.lobes.sets || points.lobes.emission ||
-        (worker->shading->has_transport_outputs && pail_grid_is_seen_by_camera(grid)))
+    bool has_outputs = worker->shading->has_transport_outputs && pail_grid_is_seen_by_camera(grid);
+    if (points.lobes.sets || points.lobes.emission || has_outputs)
         light_lobes(&points, shaded);
     if (bound.variants[PAIL_ROLE_ATMOSPHERE])
-        run_atmosphere(&points, &bound, shaded);
+        (has_outputs ? run_atmosphere_on_outputs : run_atmosphere)(&points, &bound, shaded);
     write_outputs(&points, shaded.outputs);
     pail_points_end(&points);
 }
@@ -391,29 +430,17 @@ static void dim_lobes(PailShadedLobes *lobes, const float *factor, const PailGri
     }
 }
 
-/* The lobes' light is not known yet, so the atmosphere is taken to be linear, as fog is: what it leaves of a
- * unit more of Ci is what it leaves of that light. */
+/* The lobes' light is not known yet, so their weights are dimmed in its place. */
 static void look_through_atmosphere(PailPoints *points, const PailBoundShaders *bound,
                                     PailShadedChannels shaded)
 {
     PailShadedLobes *lobes = &points->lobes;
-    int count = 3 * points->grid->stride;
-    PailShadedChannels brighter = {0};
-    if (lobes->sets || lobes->emission) {
-        brighter.Ci = pail_arena_array(points->worker->grid_memory, float, count);
-        brighter.Oi = pail_arena_copy(points->worker->grid_memory, shaded.Oi, count * sizeof(float));
-        for (int i = 0; i < count; i++)
-            brighter.Ci[i] = shaded.Ci[i] + 1;
-        run_atmosphere(points, bound, brighter);
-    }
-    run_atmosphere(points, bound, shaded);
+    if (lobes->sets || lobes->emission)
+        dim_lobes(lobes, measure_atmosphere(points, bound, shaded), points->grid);
+    else
+        run_atmosphere(points, bound, shaded);
     lobes->colour = shaded.Ci;
     lobes->opacity = bound->traits.opaque ? NULL : shaded.Oi;
-    if (!brighter.Ci)
-        return;
-    for (int i = 0; i < count; i++)
-        brighter.Ci[i] = pail_max(brighter.Ci[i] - shaded.Ci[i], 0);
-    dim_lobes(lobes, brighter.Ci, points->grid);
 }
 
 PailShadedLobes pail_shade_lobes(PailShadingWorker *worker, const PailGrid *grid,

@@ -306,9 +306,20 @@ static void write_colour_as_albedo(const PailLobeQuery *query, float *albedo)
         albedo[i] *= query->shaded->opacity[i];
 }
 
+/* The light group whose output takes what a primitive emits: "" if its own has none. */
+static const char *output_group_of(const PailOptions *options, const PailAttributes *attributes)
+{
+    const char *group = attributes->light_group;
+    for (int i = 0; group && i < options->output_count; i++)
+        if (g_strcmp0(options->outputs[i].light_group, group) == 0)
+            return group;
+    return "";
+}
+
 static void write_surface_outputs(const PailLobeQuery *query, const PailOptions *options, float *channels)
 {
     int stride = query->grid->stride;
+    const char *group = output_group_of(options, query->grid->primitive->attributes);
     for (const PailOutput *output = options->outputs; output < options->outputs + options->output_count;
          output++) {
         if (output->source == PAIL_OUTPUT_POSITION) {
@@ -317,10 +328,13 @@ static void write_surface_outputs(const PailLobeQuery *query, const PailOptions 
             write_colour_as_albedo(query, channels);
         } else if (output->source == PAIL_OUTPUT_NORMAL) {
             complete_normals(query, channels);
-        } else if (output->source == PAIL_OUTPUT_EMISSION ||
-                   (output->source == PAIL_OUTPUT_LIGHT_GROUP && !*output->light_group)) {
+        } else if (output->source == PAIL_OUTPUT_EMISSION) {
             add_channels(channels, query->shaded->emission, stride);
             add_channels(channels, query->shaded->colour, stride);
+        } else if (output->source == PAIL_OUTPUT_LIGHT_GROUP) {
+            add_channels(channels, g_str_equal(output->light_group, group) ? query->shaded->emission : NULL,
+                         stride);
+            add_channels(channels, *output->light_group ? NULL : query->shaded->colour, stride);
         }
         channels += pail_type_width(output->type) * stride;
     }

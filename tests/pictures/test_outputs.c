@@ -116,6 +116,31 @@ static void test_parts_and_groups_sum_to_the_picture(const void *hider)
                                        pail_picture_mean(picture, i), 1e-5);
 }
 
+static void test_sums_hold_in_fog(const void *hider)
+{
+    g_autofree char *world =
+        g_strconcat("Atmosphere \"fog\" \"distance\" 8 \"background\" [0 0 .5] ", lit_world, NULL);
+    g_autoptr(PailPicture) picture = render(hider, PARTS ",light_key,light_default", world);
+    g_assert_cmpstr(picture->messages->str, ==, "");
+    assert_sum_to_the_picture(picture, PARTS);
+    assert_sum_to_the_picture(picture, "light_key,light_default");
+    g_assert_cmpfloat_with_epsilon(pail_picture_mean(picture, channel_of(picture, "light_key", "r")),
+                                   pail_picture_mean(picture, 0), 1e-5);
+}
+
+static void test_a_seen_emitter_is_in_its_group(const void *hider)
+{
+#define SIGN(group, color, x)                                                                                \
+    "Attribute \"light\" \"string group\" \"" group "\" Surface \"principled\" \"emission\" " color          \
+    " Translate " #x " 0 0 Disk 0 1 360 "
+    g_autoptr(PailPicture) picture = render(hider, "light_sign,light_default",
+                                            SIGN("sign", "[2 0 0]", -1.1) SIGN("other", "[0 3 0]", 2.2));
+    g_assert_cmpstr(picture->messages->str, ==, "");
+    assert_near(pail_picture_at(picture, 6, 8) + channel_of(picture, "light_sign", "r"), 2, 0, 0, 1e-3f);
+    assert_near(pail_picture_at(picture, 17, 8) + channel_of(picture, "light_default", "r"), 0, 3, 0, 1e-3f);
+    assert_sum_to_the_picture(picture, "light_sign,light_default");
+}
+
 static void test_outputs_leave_the_picture_alone(const void *hider)
 {
     g_autofree char *rib =
@@ -219,6 +244,10 @@ int main(int argc, char **argv)
     g_test_add_func("/outputs/variable-of-the-same-name", test_variable_of_the_same_name);
     g_test_add_data_func("/outputs/sums/rays", RAYS, test_parts_and_groups_sum_to_the_picture);
     g_test_add_data_func("/outputs/sums/reyes", "", test_parts_and_groups_sum_to_the_picture);
+    g_test_add_data_func("/outputs/fog/rays", RAYS, test_sums_hold_in_fog);
+    g_test_add_data_func("/outputs/fog/reyes", "", test_sums_hold_in_fog);
+    g_test_add_data_func("/outputs/seen-emitter/rays", RAYS, test_a_seen_emitter_is_in_its_group);
+    g_test_add_data_func("/outputs/seen-emitter/reyes", "", test_a_seen_emitter_is_in_its_group);
     g_test_add_data_func("/outputs/stable/rays", RAYS, test_outputs_leave_the_picture_alone);
     g_test_add_data_func("/outputs/stable/reyes", "", test_outputs_leave_the_picture_alone);
     g_test_add_func("/outputs/group-without-lights", test_group_without_lights);
