@@ -5,6 +5,7 @@
 #include "transport/albedo_tables.h"
 #include "transport/bsdf.h"
 #include "transport/microfacet.h"
+#include "transport/wide_colours.h"
 
 #include <float.h>
 
@@ -21,16 +22,6 @@
 
 /* ---- Colours and frames */
 
-PAIL_INLINE PailWide3 grey(PailWide x)
-{
-    return (PailWide3){x, x, x};
-}
-
-PAIL_INLINE PailWide3 product(PailWide3 a, PailWide3 b)
-{
-    return (PailWide3){a.x * b.x, a.y * b.y, a.z * b.z};
-}
-
 PAIL_INLINE PailWide3 complement(PailWide3 a)
 {
     return pail_wide3_sub(grey(pail_wide(1)), a);
@@ -46,11 +37,6 @@ PAIL_INLINE PailWide3 saturate(PailWide3 a)
     return (PailWide3){pail_wide_saturate(a.x), pail_wide_saturate(a.y), pail_wide_saturate(a.z)};
 }
 
-PAIL_INLINE PailWide3 keep(PailMask mask, PailWide3 a)
-{
-    return (PailWide3){pail_wide_keep(mask, a.x), pail_wide_keep(mask, a.y), pail_wide_keep(mask, a.z)};
-}
-
 PAIL_INLINE PailWide channel_sum(PailWide3 a)
 {
     return a.x + a.y + a.z;
@@ -59,11 +45,6 @@ PAIL_INLINE PailWide channel_sum(PailWide3 a)
 PAIL_INLINE void add_scaled(PailWide3 *sum, PailWide3 a, PailWide scale)
 {
     *sum = pail_wide3_add(*sum, pail_wide3_scale(a, scale));
-}
-
-PAIL_INLINE PailMask positive(PailWide x)
-{
-    return pail_wide_less(pail_wide(0), x);
 }
 
 PAIL_INLINE PailWide at_least(PailWide x, float least)

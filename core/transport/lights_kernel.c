@@ -1,6 +1,7 @@
 /* Samples and intersects lights for eight receivers. No lane's result depends on another lane. */
 #include "transport/light_choice.h"
 #include "transport/light_shapes.h"
+#include "transport/wide_colours.h"
 
 #include "shading/worker.h"
 
@@ -58,16 +59,6 @@ PAIL_INLINE PailWide3 to_origins(const Emitters *emitters)
     return pail_wide3_sub(gather3(emitters, FIELD(origin)), emitters->receivers->position);
 }
 
-PAIL_INLINE PailWide3 multiply(PailWide3 a, PailWide3 b)
-{
-    return (PailWide3){a.x * b.x, a.y * b.y, a.z * b.z};
-}
-
-PAIL_INLINE PailWide3 keep(PailMask mask, PailWide3 a)
-{
-    return (PailWide3){pail_wide_keep(mask, a.x), pail_wide_keep(mask, a.y), pail_wide_keep(mask, a.z)};
-}
-
 /* ---- The light along a direction */
 
 /* Light from emitters. Each shape's function reads `direction`, or draws it if it is given random numbers,
@@ -87,11 +78,6 @@ PAIL_INLINE void arrive(Arrival *arrival, PailMask lanes, PailWide3 direction, P
     arrival->distance = pail_wide_select(lanes, meeting.distance, arrival->distance);
     arrival->density = pail_wide_select(lanes, meeting.density, arrival->density);
     arrival->scale = pail_wide3_select(lanes, scale, arrival->scale);
-}
-
-PAIL_INLINE PailWide3 grey(PailWide value)
-{
-    return (PailWide3){value, value, value};
 }
 
 static PailWide3 to_map(const PailEmitter *emitter, PailWide3 direction)
@@ -181,8 +167,7 @@ static void arrive_from_spheres(Arrival *arrival, const Emitters *emitters, Pail
     PailMask shaped = lanes & arrival->found & with_flag(emitters, PAIL_EMITTER_SHAPED);
     if (pail_mask_any(shaped))
         arrival->scale = pail_wide3_select(
-            shaped,
-            multiply(arrival->scale, shape_beams(emitters, shaped, arrival->direction, view.distance)),
+            shaped, product(arrival->scale, shape_beams(emitters, shaped, arrival->direction, view.distance)),
             arrival->scale);
 }
 
@@ -441,7 +426,7 @@ static void sample(const PailLights *lights, PailShadingWorker *worker, const Pa
         sample_triangles(&arrival, &emitters, &choices, triangles, place, samples);
     sample_distant(&arrival, &emitters, &choices, &draw, choice, place);
 
-    PailWide3 radiance = multiply(gather3(&emitters, FIELD(radiance)), arrival.scale);
+    PailWide3 radiance = product(gather3(&emitters, FIELD(radiance)), arrival.scale);
     PailWide pdf = draw.chance * arrival.density;
     PailMask valid = arrival.found & is_positive(pdf) &
                      (is_positive(radiance.x + radiance.y + radiance.z) | samples->shades_surface);
@@ -509,8 +494,8 @@ PAIL_INLINE int walk_on(Walk *walk, const PailLightTree *tree, const BoxRays *ra
         if (child < 0)
             return ~child;
         const PailLightNode *node = &tree->nodes[child];
-        PailWide3 middle = multiply(pail_wide3_sub(node->bounds.centre, origin), inverse);
-        PailWide3 half = multiply(node->bounds.extent, pace);
+        PailWide3 middle = product(pail_wide3_sub(node->bounds.centre, origin), inverse);
+        PailWide3 half = product(node->bounds.extent, pace);
         PailWide3 near = pail_wide3_sub(middle, half), far = pail_wide3_add(middle, half);
         PailWide enter = pail_wide_max(pail_wide_max(near.x, near.y), pail_wide_max(near.z, pail_wide(0)));
         PailWide leave =
@@ -525,7 +510,7 @@ PAIL_INLINE int walk_on(Walk *walk, const PailLightTree *tree, const BoxRays *ra
 static void report(const Search *search, const Emitters *emitters, const Arrival *arrival, PailMask found,
                    PailWide pdf)
 {
-    PailWide3 radiance = multiply(gather3(emitters, FIELD(radiance)), arrival->scale);
+    PailWide3 radiance = product(gather3(emitters, FIELD(radiance)), arrival->scale);
     found &= is_positive(radiance.x + radiance.y + radiance.z);
     PailLightHits hits = {found, keep(found, radiance), pail_wide_keep(found & ~search->rays->sharp, pdf),
                           found & (PailWideInt)gather(emitters, FIELD(group))};

@@ -8,6 +8,7 @@
 #include "transport/light_gloss.h"
 #include "transport/sobol.h"
 #include "transport/wavefront.h"
+#include "transport/wide_colours.h"
 
 /* Each depth has these pairs of Sobol dimensions. The choice of opacity takes one more for each layer. */
 enum { FOR_LIGHT, FOR_DIRECTION, FOR_CHOICES, FOR_OPACITY, DIMENSIONS = FOR_OPACITY + PAIL_MAX_PATH_LAYERS };
@@ -24,21 +25,6 @@ G_STATIC_ASSERT(PAIL_MAX_BOUNCES + 1 < 1 << PAIL_BOUNCE_BITS);
 #define UNDERSHOOT 0.05f
 
 /* ---- Colours */
-
-PAIL_INLINE PailWide3 grey(PailWide x)
-{
-    return (PailWide3){x, x, x};
-}
-
-PAIL_INLINE PailWide3 product(PailWide3 a, PailWide3 b)
-{
-    return (PailWide3){a.x * b.x, a.y * b.y, a.z * b.z};
-}
-
-PAIL_INLINE PailMask positive(PailWide x)
-{
-    return pail_wide_less(pail_wide(0), x);
-}
 
 /* 0 where the whole is. */
 PAIL_INLINE PailWide3 share_of(PailWide3 part, PailWide3 whole)
