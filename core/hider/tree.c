@@ -85,7 +85,7 @@ static void bound_batch(void *user, int batch, int thread)
     for (int i = batch * BOUNDING_BATCH; i < MIN((batch + 1) * BOUNDING_BATCH, loop->count); i++) {
         const PailPrimitive *primitive = loop->primitives[i];
         loop->members[i] = (PailBoundedPrimitive){0};
-        if (!primitive->attributes->seen_by_camera)
+        if (!primitive->attributes->seen_by.camera)
             continue;
         PailBound bound = pail_primitive_bound(loop->tree->shapes, primitive);
         float reach = pail_displacer_reach(loop->tree->displacer, loop->workers[thread], primitive);

@@ -202,17 +202,17 @@ static void trace_instead(G_GNUC_UNUSED PailState *state, PailGiven given)
 
 static void set_seen_by_camera(PailState *state, PailGiven given)
 {
-    state->attributes.seen_by_camera = pail_value_is_on(given.value);
+    state->attributes.seen_by.camera = pail_value_is_on(given.value);
 }
 
 static void set_seen_by_diffuse(PailState *state, PailGiven given)
 {
-    state->attributes.seen_by_diffuse = pail_value_is_on(given.value);
+    state->attributes.seen_by.diffuse = pail_value_is_on(given.value);
 }
 
 static void set_seen_by_specular(PailState *state, PailGiven given)
 {
-    state->attributes.seen_by_specular = pail_value_is_on(given.value);
+    state->attributes.seen_by.specular = pail_value_is_on(given.value);
 }
 
 static void set_seen_by_trace(PailState *state, PailGiven given)
@@ -238,7 +238,7 @@ static void set_casts_shadows(PailState *state, PailGiven given)
     static const char *const none[] = {"none", "transparent", "off", NULL};
     bool is_text = given.value->type == PAIL_TYPE_STRING;
     bool casts = is_text ? pail_word_index(none, given.value->strings[0]) < 0 : pail_value_is_on(given.value);
-    state->attributes.seen_by_transmission = casts;
+    state->attributes.seen_by.transmission = casts;
     if (casts && !pail_value_is_on(given.value))
         set_shadow_opacity(state, given);
 }
@@ -248,9 +248,9 @@ static void set_visibility_bits(PailState *state, PailGiven given)
 {
     PailAttributes *attributes = &state->attributes;
     int bits = (int)pail_clamp(given.value->floats[0], 0, 255);
-    attributes->seen_by_camera = bits & 1;
-    attributes->seen_by_diffuse = attributes->seen_by_specular = bits & 2;
-    attributes->seen_by_transmission = bits & 4;
+    attributes->seen_by.camera = bits & 1;
+    attributes->seen_by.diffuse = attributes->seen_by.specular = bits & 2;
+    attributes->seen_by.transmission = bits & 4;
 }
 
 static void set_trace_bias(PailState *state, PailGiven given)

@@ -80,7 +80,7 @@ void pail_interpreter_add_instance(PailInterpreter *in, PailShapeKeys keys)
                              .name = state->attributes.name,
                              .assembly = state->assembly,
                              .lights = state->attributes.lights,
-                             .seen_by = pail_attributes_seen_by(&state->attributes),
+                             .seen_by = state->attributes.seen_by,
                              .orientation = state->orientation,
                              .displacement_space = displacement_space(in),
                              .detail = state->detail,

@@ -3,8 +3,6 @@
 #include "scene/maxima.h"
 #include "scene/values.h"
 
-#include <string.h>
-
 PailAttributes pail_attributes_default(void)
 {
     static const PailLightSet no_lights = {0};
@@ -16,10 +14,7 @@ PailAttributes pail_attributes_default(void)
                             .sides = 2,
                             .displacement_space = g_intern_static_string("object"),
                             .name = "",
-                            .seen_by_camera = true,
-                            .seen_by_diffuse = true,
-                            .seen_by_specular = true,
-                            .seen_by_transmission = true,
+                            .seen_by = {true, true, true, true},
                             .trace_bias = -1,
                             .max_diffuse_depth = 1,
                             .max_specular_depth = PAIL_MAX_RAY_DEPTH};
@@ -40,8 +35,7 @@ bool pail_attributes_dice_alike(const PailAttributes *a, const PailAttributes *b
                  a->trace_bias == b->trace_bias;
     for (size_t i = 0; i < G_N_ELEMENTS(a->texture_corners); i++)
         alike = alike && a->texture_corners[i] == b->texture_corners[i];
-    PailSeenBy seen[] = {pail_attributes_seen_by(a), pail_attributes_seen_by(b)};
-    return alike && memcmp(&seen[0], &seen[1], sizeof *seen) == 0 &&
+    return alike && pail_seen_by_equal(a->seen_by, b->seen_by) &&
            pail_shader_instances_equal(a->displacement, b->displacement) &&
            pail_values_equal(a->others, b->others);
 }

@@ -43,6 +43,12 @@ typedef struct {
     bool camera, diffuse, specular, transmission;
 } PailSeenBy;
 
+static inline bool pail_seen_by_equal(PailSeenBy a, PailSeenBy b)
+{
+    return a.camera == b.camera && a.diffuse == b.diffuse && a.specular == b.specular &&
+           a.transmission == b.transmission;
+}
+
 typedef struct {
     float color[3], opacity[3];
     float texture_corners[8];
@@ -59,7 +65,7 @@ typedef struct {
     float displacement_bound; /* as declared; see the primitive's `displacement_radius` */
     const char *displacement_space;
     const char *name; /* or ""; not interned */
-    bool seen_by_camera, seen_by_diffuse, seen_by_specular, seen_by_transmission;
+    PailSeenBy seen_by;
     enum { PAIL_SHADOW_SHADER, PAIL_SHADOW_OS, PAIL_SHADOW_OPAQUE } shadow_opacity;
     float trace_bias; /* negative for automatic */
     int max_diffuse_depth, max_specular_depth;
@@ -68,12 +74,6 @@ typedef struct {
 
 /* These lack a surface shader. */
 PailAttributes pail_attributes_default(void);
-
-static inline PailSeenBy pail_attributes_seen_by(const PailAttributes *attributes)
-{
-    return (PailSeenBy){attributes->seen_by_camera, attributes->seen_by_diffuse, attributes->seen_by_specular,
-                        attributes->seen_by_transmission};
-}
 
 /* Whether they differ in no more than colours, lights, and the shaders that give colour. */
 bool pail_attributes_dice_alike(const PailAttributes *a, const PailAttributes *b);

@@ -80,11 +80,6 @@ static void link_assemblies(const Builder *builder, const PailInstance *instance
 
 /* ---- Attributes */
 
-static bool same_seen_by(PailSeenBy a, PailSeenBy b)
-{
-    return memcmp(&a, &b, sizeof a) == 0;
-}
-
 /* Solid textures move with their object. */
 static void move_shader(const PailShaderInstance **shader, const PailMatrix *placement, PailArena *arena)
 {
@@ -116,8 +111,7 @@ static const PailAttributes *compose(const Builder *builder, const PailInstance 
     const PailMaterial *material = pail_world_record(builder->world, instance->material)->data;
     float shading_rate = pail_world_options(builder->frame->world)->shading_rate;
     if (!overrides->version && shading_rate == 0 && material->name == instance->name &&
-        material->lights == instance->lights &&
-        same_seen_by(pail_attributes_seen_by(material), instance->seen_by))
+        material->lights == instance->lights && pail_seen_by_equal(material->seen_by, instance->seen_by))
         return material;
     PailAttributes *attributes = pail_arena_array(builder->looks, PailAttributes, 1);
     *attributes = pail_instance_attributes(instance, material);
@@ -133,7 +127,7 @@ static const PailAttributes *attributes_of(Builder *builder, const PailInstance 
 {
     const PailInstance *last = builder->last;
     if (!last || last->material != instance->material || last->lights != instance->lights ||
-        last->assembly != instance->assembly || !same_seen_by(last->seen_by, instance->seen_by) ||
+        last->assembly != instance->assembly || !pail_seen_by_equal(last->seen_by, instance->seen_by) ||
         (last->name != instance->name && strcmp(last->name, instance->name) != 0))
         builder->last_attributes = compose(builder, instance, overrides);
     builder->last = instance;

@@ -12,10 +12,7 @@ PailAttributes pail_instance_attributes(const PailInstance *instance, const Pail
     PailAttributes attributes = *material;
     attributes.name = instance->name;
     attributes.lights = instance->lights;
-    attributes.seen_by_camera = instance->seen_by.camera;
-    attributes.seen_by_diffuse = instance->seen_by.diffuse;
-    attributes.seen_by_specular = instance->seen_by.specular;
-    attributes.seen_by_transmission = instance->seen_by.transmission;
+    attributes.seen_by = instance->seen_by;
     return attributes;
 }
 

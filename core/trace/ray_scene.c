@@ -28,8 +28,8 @@ static bool is_procedural(const PailPrimitive *primitive)
 static bool may_be_seen(const PailPrimitive *primitive)
 {
     const PailAttributes *attributes = primitive->attributes;
-    return attributes->seen_by_specular || attributes->seen_by_diffuse || attributes->seen_by_transmission ||
-           attributes->seen_by_camera || is_procedural(primitive);
+    return attributes->seen_by.specular || attributes->seen_by.diffuse || attributes->seen_by.transmission ||
+           attributes->seen_by.camera || is_procedural(primitive);
 }
 
 static PailMatrix align(const PailRayScene *scene, const PailMatrix *to_camera)
@@ -152,10 +152,10 @@ static PailRayInstance *instance_new(PailRayBuilder *builder, const PailPrimitiv
         .primitive = primitive,
         .traits = traits,
         .mesh = pail_ray_cache_acquire(scene->tessellator.cache, tessellation.key),
-        .seen_by = {[PAIL_RAY_SPECULAR] = primitive->attributes->seen_by_specular,
-                    [PAIL_RAY_DIFFUSE] = primitive->attributes->seen_by_diffuse,
-                    [PAIL_RAY_TRANSMISSION] = primitive->attributes->seen_by_transmission,
-                    [PAIL_RAY_CAMERA] = primitive->attributes->seen_by_camera},
+        .seen_by = {[PAIL_RAY_SPECULAR] = primitive->attributes->seen_by.specular,
+                    [PAIL_RAY_DIFFUSE] = primitive->attributes->seen_by.diffuse,
+                    [PAIL_RAY_TRANSMISSION] = primitive->attributes->seen_by.transmission,
+                    [PAIL_RAY_CAMERA] = primitive->attributes->seen_by.camera},
         .blocks = traits.opaque && !primitive->solid,
         .is_solid = primitive->solid != NULL,
         .moves = motion_steps > 1,

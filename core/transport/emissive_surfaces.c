@@ -177,7 +177,7 @@ static float lit_side(const Walk *walk)
 
 static bool is_seen_by_rays(const PailPrimitive *primitive)
 {
-    return primitive->attributes->seen_by_diffuse && primitive->attributes->seen_by_specular;
+    return primitive->attributes->seen_by.diffuse && primitive->attributes->seen_by.specular;
 }
 
 static void keep_triangles(const Walk *walk, Emission emission, PailEmissiveSurface *surface)

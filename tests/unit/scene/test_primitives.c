@@ -186,10 +186,10 @@ static void test_ray_attributes_in_each_spelling(void)
             ->primitives;
     const PailAttributes *plain = primitives[0]->attributes, *bmrt = primitives[1]->attributes,
                          *prman = primitives[2]->attributes;
-    g_assert_true(plain->seen_by_diffuse && plain->seen_by_specular && plain->seen_by_transmission);
-    g_assert_true(!bmrt->seen_by_camera && !bmrt->seen_by_specular &&
+    g_assert_true(plain->seen_by.diffuse && plain->seen_by.specular && plain->seen_by.transmission);
+    g_assert_true(!bmrt->seen_by.camera && !bmrt->seen_by.specular &&
                   bmrt->shadow_opacity == PAIL_SHADOW_OPAQUE);
-    g_assert_true(prman->seen_by_diffuse && prman->seen_by_specular && !prman->seen_by_transmission);
+    g_assert_true(prman->seen_by.diffuse && prman->seen_by.specular && !prman->seen_by.transmission);
 }
 
 static void test_height_field(void)
