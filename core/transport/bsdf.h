@@ -27,8 +27,6 @@ typedef struct {
     PailMask inside;            /* The eye is within the object, so a refracted ray leaves it. */
     PailWide surrounding_ior;   /* Of the medium around the object: 1, unless glass is nested. */
     PailWide least_alpha; /* Widens sharper GGX lobes to this, to blur caustics. 0 leaves them as they are. */
-    /* sample() never picks a diffuse lobe and no pdf counts one, so weigh the diffuse value by 1 in MIS. */
-    bool skips_diffuse;
 } PailBsdfView;
 
 /* A lobe as prepare() leaves it, for the kernels alone. */

@@ -642,8 +642,7 @@ static void add_lobe(PailBsdf *bsdf, const PailLobe *given, const PailBsdfView *
     sort_light(bsdf->albedo, lobe->kind, keep(present, reflected), (PailMask){0});
     sort_light(bsdf->albedo, lobe->kind, keep(present, transmitted), present);
     add_scaled(&bsdf->normal, lobe->z, pail_wide_keep(present, albedo));
-    lobe->chance =
-        view->skips_diffuse && is_diffuse(lobe->kind) ? pail_wide(0) : pail_wide_keep(present, albedo);
+    lobe->chance = pail_wide_keep(present, albedo);
     lobe->rough = present & ~lobe->smooth;
     bsdf->reflects |= lobe->rough & can_reflect(lobe->kind);
     bsdf->transmits |= lobe->rough & can_transmit(lobe->kind);

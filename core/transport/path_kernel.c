@@ -307,6 +307,16 @@ static PailMask evaluate_bsdf(const PailWavefront *wave, Scattering *at, const P
     return below_face;
 }
 
+/* Without diffuse bounces, shadow rays pass glass. A path that heads into it finds the lights at its far
+ * face, so a light sample in that direction would count them twice. */
+PAIL_INLINE PailMask heads_into_glass(const PailWavefront *wave, const Scattering *at, PailWide3 direction)
+{
+    if (wave->options->bounces_diffuse)
+        return (PailMask){0};
+    return positive(at->vertices->interior_ior) &
+           positive(-pail_wide3_dot(direction, at->vertices->face_normal));
+}
+
 static void sample_lights(PailWavefront *wave, Scattering *at)
 {
     PailSobolPoint point = draw(wave, &at->ray, FOR_LIGHT);
@@ -337,6 +347,7 @@ static void sample_lights(PailWavefront *wave, Scattering *at)
         shadows.shadowed = samples.shadowed & pail_wide_less(shadows.ray.near, shadows.ray.far);
     PailMask lit = samples.valid & at->receivers.active & positive(largest(shadows.weight)) &
                    (samples.shades_surface | positive(largest(samples.radiance)));
+    lit &= ~(samples.hittable & heads_into_glass(wave, at, samples.direction));
     shadows.below_face = below_face & shadows.shadowed;
     PAIL_FOR_LANES (lane, lit & shadows.below_face) {
         PailPathRecord *record = &wave->records[at->ray.slot[lane]];
@@ -410,7 +421,7 @@ static void sample_lobes(PailWavefront *wave, const Scattering *at)
     paths->throughput = product(paths->throughput, weight);
     paths->normal = at->receivers.normal;
     paths->gloss = at->receivers.gloss;
-    paths->pdf = sample.pdf;
+    paths->pdf = pail_wide_keep(~heads_into_glass(wave, at, sample.direction), sample.pdf);
     paths->least_pdf =
         pail_wide_select(sample.smooth, paths->least_pdf, pail_wide_min(sample.pdf, paths->least_pdf));
 

@@ -159,17 +159,20 @@ static const char *const FINISHES[] = {
     "\"coatweight\" 1 \"sheenweight\" 1 \"diffuseroughness\" 1",
     "\"metallic\" 1 \"anisotropic\" 1",
     "\"glass\" 1 \"roughness\" 0",
+    "\"glass\" 1 \"roughness\" 0.3",
 };
 
 /* A white ball vanishes in an evenly white sky: each quarter of its area, from the centre to the rim. */
-static void assert_ball_vanishes(const char *lights, const char *finish, double tolerance)
+static void assert_ball_vanishes(const char *lights, const char *finish, int samples, double tolerance)
 {
     enum { RINGS = 4 };
-    g_autofree char *world =
-        g_strdup_printf("%s Surface \"principled\" %s Translate 0 0 5 Sphere 1 -1 1 360", lights, finish);
-    g_autoptr(PailPicture) picture = stage_render(
-        "Integrator \"direct\" \"a\" \"int samples\" 256 \"int bounces\" 64 \"int glossybounces\" 64", "",
-        world);
+    /* Within glass, rays graze the facets of so small a ball, which lose 1% at its rim unless they are fine.
+     */
+    g_autofree char *world = g_strdup_printf(
+        "%s ShadingRate 0.1 Surface \"principled\" %s Translate 0 0 5 Sphere 1 -1 1 360", lights, finish);
+    g_autofree char *options =
+        g_strdup_printf("Integrator \"direct\" \"a\" \"int samples\" %d \"int bounces\" 64", samples);
+    g_autoptr(PailPicture) picture = stage_render(options, "", world);
     double sums[RINGS] = {0}, areas[RINGS] = {0};
     for (int y = 0; y < STAGE_SIDE; y++)
         for (int x = 0; x < STAGE_SIDE; x++) {
@@ -186,7 +189,7 @@ static void assert_ball_vanishes(const char *lights, const char *finish, double 
 static void test_furnace(void)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(FINISHES); i++)
-        assert_ball_vanishes("LightSource \"dome\" 1", FINISHES[i], 0.01);
+        assert_ball_vanishes("LightSource \"dome\" 1", FINISHES[i], 256, 0.01);
 }
 
 /* The same sky made of distant lights, which reach the highlights. Those need some width to be summed. */
@@ -203,7 +206,7 @@ static void test_furnace_of_lights(void)
     const char *finishes[] = {"\"roughness\" 0.5", "\"roughness\" 0.7", "\"roughness\" 1",
                               "\"metallic\" 1 \"roughness\" 0.6", "\"metallic\" 1 \"roughness\" 1"};
     for (size_t i = 0; i < G_N_ELEMENTS(finishes); i++)
-        assert_ball_vanishes(lights->str, finishes[i], 0.03);
+        assert_ball_vanishes(lights->str, finishes[i], 1024, 0.03);
 }
 
 static void test_emission_and_glass(void)

@@ -85,14 +85,17 @@ static void test_glass(void)
            0.04, 0.02, 0);
 }
 
-/* The light comes once, as a caustic, and not by a shadow ray as well. */
+/* The light comes once: as a caustic where diffuse light bounces, and otherwise as through a filter. */
 static void test_light_through_glass(void)
 {
-    g_autoptr(PailPicture) picture = stage_render(STAGE_MIDDLE "Integrator \"path\" \"a\"", "",
-                                                  "LightSource \"sun\" 1 \"angle\" 1.5 " DULL
-                                                  "\"basecolor\" [0.5 0.5 0.5] " WALL UNSEEN GLASS
-                                                  "\"ior\" 1 \"basecolor\" [1 0.5 0] " SHEET(9));
-    stage_assert_mean(picture, 0.5, 0.25, 0, 0.01);
+    const char *options[] = {STAGE_MIDDLE "Integrator \"path\" \"a\"", STAGE_MIDDLE};
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
+        g_autoptr(PailPicture) picture = stage_render(options[i], "",
+                                                      "LightSource \"sun\" 1 \"angle\" 1.5 " DULL
+                                                      "\"basecolor\" [0.5 0.5 0.5] " WALL UNSEEN GLASS
+                                                      "\"ior\" 1 \"basecolor\" [1 0.5 0] " SHEET(9));
+        stage_assert_mean(picture, 0.5, 0.25, 0, 0.01);
+    }
 }
 
 static void test_ambient_light(void)

@@ -289,7 +289,6 @@ static void test_chi_square_mixture(void)
     PailLobeSet set = every_kind();
     PailBsdfView view = view_at(pail_wide(0.3f), 3);
     assert_follows_pdf(&set, &view);
-    view.skips_diffuse = true;
     view.least_alpha = pail_wide(0.45f);
     assert_follows_pdf(&set, &view);
 }
@@ -453,19 +452,17 @@ static void test_tilted_mirror_is_not_black(void)
     assert_near(sample_at(&set, &view, 0.5f).weight[PAIL_SCATTER_GLOSSY].x, pail_wide(1), 1e-5f, "mirror");
 }
 
-static void test_view_options(void)
+static void test_blur(void)
 {
     PailLobeSet set = {{lobe_of(PAIL_LOBE_DIELECTRIC, 0), lobe_of(PAIL_LOBE_DIFFUSE, 0)}, 2};
     PailBsdfView view = view_at(pail_wide(1), 0);
-    view.skips_diffuse = true;
-    assert_near(sample_at(&set, &view, 0.9f).weight[PAIL_SCATTER_GLOSSY].x, pail_wide(0.04f), 1e-4f,
-                "the coat alone");
     PailBsdfValue value = value_at(&set, &view, view.to_eye);
-    assert_near(value.pdf, pail_wide(0), 0, "pdf");
+    assert_near(value.value[PAIL_SCATTER_GLOSSY].x, pail_wide(0), 0, "sharp");
     assert_near(value.value[PAIL_SCATTER_DIFFUSE].x, pail_wide(0.96f / PAIL_PI), 1e-4f, "under the coat");
 
     view.least_alpha = pail_wide(0.2f);
-    assert_near(value_at(&set, &view, view.to_eye).pdf, pail_wide(1 / (0.16f * PAIL_PI)), 1e-4f, "blurred");
+    value = value_at(&set, &view, view.to_eye);
+    assert_near(value.value[PAIL_SCATTER_GLOSSY].x, pail_wide(0.04f / (0.16f * PAIL_PI)), 1e-4f, "blurred");
 }
 
 /* ---- Any input */
@@ -605,7 +602,7 @@ int main(int argc, char **argv)
     g_test_add_func("/bsdf/thin-film", test_thin_film);
     g_test_add_func("/bsdf/single-scatter", test_single_scatter);
     g_test_add_func("/bsdf/tilted-mirror-is-not-black", test_tilted_mirror_is_not_black);
-    g_test_add_func("/bsdf/view-options", test_view_options);
+    g_test_add_func("/bsdf/blur", test_blur);
     g_test_add_func("/bsdf/bad-values-stay-put", test_bad_values_stay_put);
     g_test_add_func("/bsdf/same-bits", test_same_bits);
     return g_test_run();
