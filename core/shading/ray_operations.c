@@ -124,15 +124,20 @@ void pail_trace_environment(PailRun *run, const PailInstruction *instruction)
     find_colour(run, instruction, query);
 }
 
-/* `L` times `sign` leads from the origin to the light. Only a light that is infinitely far has the same L at
- * every point. */
+bool pail_light_is_distant(const PailShader *shader, const PailChannel L[3])
+{
+    return !(L[0].varying | L[1].varying | L[2].varying) ||
+           (pail_shader_calls(shader, "__solar") && !pail_shader_calls(shader, "__illuminate"));
+}
+
+/* `L` times `sign` leads from the origin to the light. */
 static void aim_at_light(const PailRun *run, const PailChannel L[3], float sign, PailRayQuery *query)
 {
     float *direction = pail_run_scratch(run, 3);
     for (int i = 0; i < 3; i++)
         pail_channel_expand(L[i], run->stride, direction + i * run->stride);
     pail_channels_scale(direction, 3 * run->stride, sign);
-    if (!L[0].varying && !L[1].varying && !L[2].varying) {
+    if (pail_light_is_distant(run->instance->shader, L)) {
         query->axis = direction;
         return;
     }

@@ -1,6 +1,7 @@
 /* Runs a light shader for light transport, and light transport for a diffuse() that is no lobe. */
 #include "shading/hit_grid.h"
 #include "shading/lights.h"
+#include "shading/ray_operations.h"
 
 /* ---- Calls that the compiler has not made lobes */
 
@@ -157,10 +158,11 @@ static float share_of(const PailChannel *withheld, int point)
     return withheld ? pail_clamp(1 - pail_channel_at(*withheld, point), 0, 1) : 1;
 }
 
-/* Only a light that is infinitely far has the same L at every point. False if some light was negative. */
-static bool store_light(const PailLightSample *sample, const PailLightPoints *points, PailShadedLight shaded)
+/* False if some light was negative. */
+static bool store_light(const PailLight *light, const PailLightSample *sample, const PailLightPoints *points,
+                        PailShadedLight shaded)
 {
-    bool solar = !(sample->L[0].varying | sample->L[1].varying | sample->L[2].varying);
+    bool solar = pail_light_is_distant(light->instance.shader, sample->L);
     bool negative = false;
     for (int point = 0; point < points->count; point++) {
         float L[3], Cl[3];
@@ -200,7 +202,7 @@ PailShadedLight pail_shade_light(PailShadingWorker *worker, const PailLight *lig
     PailPoints lit;
     pail_points_begin(&lit, worker, &hits.grid);
     const PailLightSample *sample = pail_points_run_one_light(&lit, light);
-    if (sample && !store_light(sample, points, shaded))
+    if (sample && !store_light(light, sample, points, shaded))
         pail_warning(worker->shading->settings.diagnostics, light->instance.where,
                      "the light \"%s\" (%s) gives negative light at some points, which counts as none",
                      light->name, light->instance.name);

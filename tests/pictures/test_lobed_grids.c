@@ -25,6 +25,7 @@ static const char *const shaders[][2] = {
      "light asking() { float level = 0; surface(\"level\", level); solar((0, 0, 1), 0) Cl = level; }"},
     {"echo.sl",
      "light echo() { normal n = faceforward(normalize(N), I); illuminate(Ps + n) Cl = 0.1 * trace(Ps, n); }"},
+    {"fan.sl", "light fan() { solar(vector(0, 0, 1) + 1e-4 * Ps, 0) Cl = 1; }"},
     {"dent.sl", "displacement dent() { P += 0.01 * normalize(N); N = calculatenormal(P); }"},
     {"lamp.sl",
      "light lamp(float intensity = 1; point from = point \"shader\" (0, 0, 0); float __nondiffuse = 0)"
@@ -126,6 +127,17 @@ static void test_a_dome_stays_out_of_a_room(void)
     g_assert_cmpfloat(mean_of(PATH(4), world), <, 0.002);
 }
 
+/* Its direction varies, and is about one unit long. */
+static void test_a_solar_light_has_far_shadows(void)
+{
+#define FAN "Attribute \"light\" \"shadows\" \"on\" LightSource \"fan\" 1 Surface \"matte\" " WALL
+    static const char *const integrators[] = {"", PATH(2) "\"int bounces\" 0"};
+    for (size_t i = 0; i < G_N_ELEMENTS(integrators); i++) {
+        g_assert_cmpfloat_with_epsilon(mean_of(integrators[i], FAN), 1, 1e-3);
+        g_assert_cmpfloat(mean_of(integrators[i], FAN UNSEEN SHEET(5)), ==, 0);
+    }
+}
+
 #define PANEL                                                                                                \
     "AttributeBegin AreaLightSource \"pointlight\" 1 Surface \"constant\" Disk 9 1 360 AttributeEnd "        \
     "Illuminate 1 1 "
@@ -206,6 +218,7 @@ int main(int argc, char **argv)
     g_test_add_func("/a-light-hears-its-surface", test_a_light_hears_its_surface);
     g_test_add_func("/a-light-that-traces-ends", test_a_light_that_traces_ends);
     g_test_add_func("/a-dome-stays-out-of-a-room", test_a_dome_stays_out_of_a_room);
+    g_test_add_func("/a-solar-light-has-far-shadows", test_a_solar_light_has_far_shadows);
     g_test_add_func("/a-loop-warns-of-an-area-light", test_a_loop_warns_of_an_area_light);
     g_test_add_func("/trace-sees-lobes-lit", test_trace_sees_lobes_lit);
     g_test_add_func("/stable-pixels", test_stable_pixels);
