@@ -2,6 +2,7 @@
 #include "transport/emissive_surfaces.h"
 
 #include "base/const.h"
+#include "shading/ray_service.h"
 #include "trace/affine.h"
 #include "transport/emission_probe.h"
 
@@ -14,21 +15,14 @@ typedef struct {
     PailVec3 radiance; /* unless it varies */
 } Emission;
 
-static bool is_set(const PailShaderInstance *surface, const char *name)
-{
-    const PailValue *value = pail_shader_instance_value(surface, name);
-    return value && (value->type == PAIL_TYPE_STRING ? *value->strings[0] != '\0' : value->floats[0] != 0);
-}
-
 /* Only the built-in surface is known well enough for its shader to be left out. */
 static bool emits_evenly(const PailPrimitive *primitive)
 {
     static const char *const modifiers[] = {"emissionmap", "coatweight", "sheenweight", "unlit"};
     const PailShaderInstance *surface = primitive->attributes->surface;
-    bool even = pail_shader_is_standard(surface->shader) && !primitive->attributes->atmosphere &&
-                !pail_values_find(primitive->poses[0].shape->primvars, g_intern_static_string("emission"));
+    bool even = pail_primitive_is_plainly_principled(primitive) && !primitive->attributes->atmosphere;
     for (size_t i = 0; i < G_N_ELEMENTS(modifiers); i++)
-        even = even && !is_set(surface, modifiers[i]);
+        even = even && !pail_surface_sets(surface, modifiers[i]);
     return even;
 }
 
@@ -202,7 +196,7 @@ static void keep_triangles(const Walk *walk, Emission emission, PailEmissiveSurf
             emitter.normal = pail_vec3_scale(emitter.normal, -1);
         if (walk->probes)
             emitter.triangle.guess += least_guess;
-        else
+        else if (!(emitter.flags & PAIL_EMITTER_UNSEEN)) /* or the rays that do see it would count it again */
             emitter.radiance = emission.radiance;
         surface->keys[surface->count++] = triangle->key;
         g_array_append_val(walk->search->emitters, emitter);

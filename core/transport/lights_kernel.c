@@ -90,16 +90,11 @@ static PailWide3 to_map(const PailEmitter *emitter, PailWide3 direction)
 /* At the map's own resolution, so that a dome gives its integral. */
 static PailWide3 look_up(const Emitters *emitters, const PailTexture *map, PailMask lanes, PailWide3 in_map)
 {
-
     float at[3 * PAIL_LANES], found[3 * PAIL_LANES];
     int32_t active[PAIL_LANES];
     pail_wide3_store(at, PAIL_LANES, 0, in_map);
     pail_wide_store_int(active, lanes);
-    PailTextureQuery query = {.stride = PAIL_LANES,
-                              .active = active,
-                              .at = at,
-
-                              .channel_count = 3};
+    PailTextureQuery query = {.stride = PAIL_LANES, .active = active, .at = at, .channel_count = 3};
     pail_environment_lookup(emitters->worker->textures, map, &query, found);
     PailWide3 colour = pail_wide3_load(found, PAIL_LANES, 0);
     const PailWide zero = pail_wide(0), most = pail_wide(1e20f);
