@@ -267,8 +267,7 @@ static void test_models(Home *home, G_GNUC_UNUSED const void *data)
 
     assert_succeeds(home, "pail-import box.obj");
     assert_replaces(home, "pail-import box.obj --resolution 8x8", "box.rib");
-    static const char *const edits[] = {"sed -i s/PixelSamples.4/PixelSamples\\ 2/ box.rib",
-                                        "echo '#' >> box.rib"};
+    static const char *const edits[] = {"sed -i s/^Projection/#Projection/ box.rib", "echo '#' >> box.rib"};
     for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
         shell(home, edits[i]);
         assert_spares(home, "pail-import box.obj", "box.rib", ALLOWED);
