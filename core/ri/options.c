@@ -162,6 +162,7 @@ static void integrator(PailSettings *settings, const PailCall *call)
     if (kind < 0)
         pail_call_warning_once(call, "there is no integrator \"%s\"; \"path\" stands in", bound.strings[0]);
     settings->options.integrator.bounces_diffuse = kind != 0;
+    settings->options.integrator.samples_chosen = true;
     pail_call_set_options(call, pail_call_values(&bound, NULL), setters, settings);
 }
 

@@ -53,6 +53,7 @@ void pail_options_follow_job(PailOptions *options, const PailJob *job)
         integrator->bounces_diffuse = job->integrator == PAIL_INTEGRATOR_PATH;
     if (job->samples > 0)
         integrator->samples = MIN(job->samples, PAIL_MAX_PATH_SAMPLES);
+    integrator->samples_chosen |= job->samples > 0 || job->integrator != PAIL_INTEGRATOR_OF_SCENE;
     if (job->has_bounces)
         integrator->bounces = CLAMP(job->bounces, 0, PAIL_MAX_BOUNCES);
     if (job->has_seed)

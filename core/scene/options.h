@@ -55,6 +55,7 @@ typedef struct {
 typedef struct {
     bool bounces_diffuse; /* Integrator "path"; else "direct" */
     int samples;          /* paths for each pixel */
+    bool samples_chosen;  /* by an Integrator request or the job; else REYES asks the shaders for fewer */
     int bounces;
     int diffuse_bounces, glossy_bounces, transmission_bounces; /* among those */
     float blur_glossy; /* how much rough bounces roughen the lobes that follow; 0 for not at all */

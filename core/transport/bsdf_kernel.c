@@ -649,6 +649,23 @@ static void add_lobe(PailBsdf *bsdf, const PailLobe *given, const PailBsdfView *
     bsdf->count++;
 }
 
+static void normalize_chances(PailBsdf *bsdf)
+{
+    PailWide total = {0};
+    for (int i = 0; i < bsdf->count; i++)
+        total += bsdf->lobes[i].chance;
+    for (int i = 0; i < bsdf->count; i++)
+        bsdf->lobes[i].chance /= at_least(total, FLT_MIN);
+}
+
+static void favour_gloss(PailBsdf *bsdf)
+{
+    for (int i = 0; i < bsdf->count; i++)
+        if (is_diffuse(bsdf->lobes[i].kind))
+            bsdf->lobes[i].chance *= 1.0f / 128;
+    normalize_chances(bsdf);
+}
+
 static void prepare(PailBsdf *bsdf, const PailLobeSet *lobes, const PailBsdfView *view)
 {
     pail_assert(lobes->count <= PAIL_MAX_LOBES);
@@ -661,13 +678,10 @@ static void prepare(PailBsdf *bsdf, const PailLobeSet *lobes, const PailBsdfView
     bsdf->reflects = bsdf->transmits = bsdf->invalid = (PailMask){0};
     bsdf->count = 0;
 
-    PailWide uncovered = pail_wide(1), total = {0};
+    PailWide uncovered = pail_wide(1);
     for (int i = 0; i < lobes->count; i++)
         add_lobe(bsdf, &lobes->lobes[i], view, &uncovered);
-    for (int i = 0; i < bsdf->count; i++)
-        total += bsdf->lobes[i].chance;
-    for (int i = 0; i < bsdf->count; i++)
-        bsdf->lobes[i].chance /= at_least(total, FLT_MIN);
+    normalize_chances(bsdf);
     bsdf->normal = pail_wide3_normalize(bsdf->normal);
 }
 
@@ -772,4 +786,4 @@ static void sample(const PailBsdf *bsdf, const PailWide3 *random, PailBsdfSample
                                                  keep(rough, pail_wide3_scale(value.value[kind], inverse)));
 }
 
-const PailBsdfKernels PAIL_KERNEL(pail_bsdf_kernels) = {prepare, evaluate, sample};
+const PailBsdfKernels PAIL_KERNEL(pail_bsdf_kernels) = {prepare, evaluate, sample, favour_gloss};

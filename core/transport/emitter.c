@@ -31,6 +31,12 @@ static PailVec3 triple_or(const PailShaderInstance *instance, const char *name, 
     return value && pail_type_width(value->type) == 3 ? pail_vec3_load(value->floats) : otherwise;
 }
 
+int pail_shader_instance_samples(const PailShaderInstance *instance)
+{
+    float samples = number_or(instance, "samples", NAN);
+    return isnan(samples) ? 0 : (int)ceilf(pail_clamp(samples, 1, PAIL_MAX_PATH_SAMPLES));
+}
+
 PailVec3 pail_shader_instance_power(const PailShaderInstance *instance, const char *colour,
                                     const char *number, PailDiagnostics *diagnostics)
 {
@@ -41,7 +47,9 @@ PailVec3 pail_shader_instance_power(const PailShaderInstance *instance, const ch
         if (channels[i] >= 0 && channels[i] < BRIGHTEST)
             continue;
         pail_warning(diagnostics, instance->where,
-                     "\"%s\" gives negative or infinite light, which counts as none", instance->name);
+                     "\"%s\" gives negative or infinite light, which counts as none on \"principled\" and "
+                     "under Integrator \"path\"",
+                     instance->name);
         channels[i] = 0;
     }
     return pail_vec3_load(channels);

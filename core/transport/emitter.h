@@ -64,6 +64,9 @@ static inline float pail_brightness(PailVec3 colour)
 /* A shader's argument, or else its parameter's default; NULL if it has neither. */
 const PailValue *pail_shader_instance_value(const PailShaderInstance *instance, const char *name);
 
+/* Its parameter "samples", as a count of paths; 0 if it has none. */
+int pail_shader_instance_samples(const PailShaderInstance *instance);
+
 /* The product of a shader's colour and its number of these names, each 1 where it has none. `number` may be
  * NULL. What is negative or not finite becomes 0, with a warning. */
 PailVec3 pail_shader_instance_power(const PailShaderInstance *instance, const char *colour,

@@ -4,7 +4,9 @@
 #include "base/hash.h"
 #include "shading/hit_grid.h"
 #include "shading/ray_origins.h"
+#include "shading/ray_service.h"
 #include "shading/worker.h"
+#include "transport/emitter.h"
 #include "transport/lanes.h"
 #include "transport/sobol.h"
 
@@ -175,6 +177,32 @@ static float projected_area(const Lighting *lighting)
     return area * grid->primitive->attributes->shading_rate;
 }
 
+/* A path samples one light of several, and follows one side of glass. The shaders' parameters do not allow
+ * for the noise of those choices. */
+enum { PATHS_PER_RIVAL_LIGHT = 8 };
+
+static bool may_be_glass(const PailPrimitive *primitive)
+{
+    return pail_surface_sets(primitive->attributes->surface, "glass") ||
+           pail_values_find(primitive->poses[0].shape->primvars, g_intern_static_string("glass"));
+}
+
+/* The paths that the lights and the surface ask of one point; 0 where they cannot say. */
+static int paths_asked_by_shaders(const Lighting *lighting)
+{
+    const PailPrimitive *primitive = lighting->grid->primitive;
+    const PailAttributes *attributes = primitive->attributes;
+    if (!pail_shader_is_standard(attributes->surface->shader) || may_be_glass(primitive) ||
+        (attributes->lights && attributes->lights->local_count > 0))
+        return 0;
+    PailLightDemand lights = pail_integrator_light_demand(lighting->integrator);
+    if (lights.has_surfaces)
+        return 0;
+    int shared = MAX(lights.total, lights.light_count > 1 ? PATHS_PER_RIVAL_LIGHT * lights.light_count : 0);
+    int most = MAX(lights.most, pail_shader_instance_samples(attributes->surface));
+    return MAX(most, MIN(shared, lighting->options->integrator.samples));
+}
+
 /* A point of a camera grid has the paths of the area that it stands for, up to a pixel's. The hits of a
  * shader's rays share those of the point that cast them. */
 static int sample_count_of(const Lighting *lighting)
@@ -185,7 +213,10 @@ static int sample_count_of(const Lighting *lighting)
         pixels = projected_area(lighting) / (float)grid->count;
     else if (grid->arrival->fan_out > 0)
         pixels = pail_min(grid->primitive->attributes->shading_rate, 1) / grid->arrival->fan_out;
-    return MAX((int)ceilf((float)lighting->options->integrator.samples * (pixels < 1 ? pixels : 1)), 1);
+    const PailIntegratorOptions *options = &lighting->options->integrator;
+    int asked = options->samples_chosen ? 0 : paths_asked_by_shaders(lighting);
+    int share = MAX((int)ceilf((float)MAX(options->samples, asked) * (pixels < 1 ? pixels : 1)), 1);
+    return asked > 0 ? MIN(asked, share) : share;
 }
 
 /* ---- Tracing */

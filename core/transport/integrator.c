@@ -83,6 +83,15 @@ static const PailLights *begin(PailIntegrator *integrator)
     return lights;
 }
 
+PailLightDemand pail_integrator_light_demand(PailIntegrator *integrator)
+{
+    const PailLights *lights = begin(integrator);
+    if (!lights)
+        return (PailLightDemand){0};
+    pail_tracer_end(integrator->service->tracer);
+    return pail_lights_demand(lights);
+}
+
 /* ---- Wavefronts */
 
 /* Clears the colour and the outputs. The wavefront has no lights if the render is cancelled. */

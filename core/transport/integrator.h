@@ -7,6 +7,7 @@
 
 #include "shading/rays.h"
 #include "shading/scattering.h"
+#include "transport/lights.h"
 
 /* The size of batch that fills vectors and still fits the processor's cache. Any other size works too. */
 enum { PAIL_PATH_BATCH = 2048 };
@@ -30,6 +31,9 @@ typedef struct PailIntegrator PailIntegrator;
 PailIntegrator *pail_integrator_new(PailTransport *transport, PailRayService *service,
                                     PailShadingWorker *worker);
 void pail_integrator_free(PailIntegrator *integrator);
+
+/* All 0 if the render is cancelled. */
+PailLightDemand pail_integrator_light_demand(PailIntegrator *integrator);
 
 /* ---- From the camera. Arrays are channels of the batch's stride. */
 

@@ -58,6 +58,7 @@ struct PailLights {
     int shader_count;
     int *light_groups; /* for each of the frame's lights */
     int listed_count;  /* the frame's lights that a set may list */
+    PailLightDemand demand;
     GHashTable *surfaces;
     const char *groups[PAIL_MAX_LIGHT_GROUPS];
     int group_count;

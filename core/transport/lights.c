@@ -149,6 +149,20 @@ static bool shines(const PailEmitter *emitter)
            (!needs_aim || pail_vec3_length(emitter->normal) > 0.5f);
 }
 
+static bool has_size(const PailEmitter *emitter)
+{
+    if (emitter->shape == PAIL_EMITTER_SUN)
+        return emitter->sun.versine > 0;
+    return emitter->shape != PAIL_EMITTER_SPHERE || emitter->sphere.radius > 0;
+}
+
+static void add_demand(PailLightDemand *demand, int samples)
+{
+    demand->light_count++;
+    demand->total = MIN(demand->total + samples, PAIL_MAX_PATH_SAMPLES);
+    demand->most = MAX(demand->most, samples);
+}
+
 typedef struct {
     PailShadingWorker *worker;
     GArray *lamps, *distant; /* of PailEmitter */
@@ -161,10 +175,13 @@ static void sort_light(PailLights *lights, const Sorting *sorting, int index)
     if (!pail_emitter_from_light(sorting->worker, lights->frame, light, &emitter) ||
         (is_distant(&emitter) && lights->distant_count == PAIL_MAX_DISTANT_LIGHTS)) {
         lights->shaders[lights->shader_count++] = index;
+        add_demand(&lights->demand, 1);
         return;
     }
     if (!shines(&emitter))
         return;
+    add_demand(&lights->demand, has_size(&emitter) ? pail_shader_instance_samples(&light->instance) : 1);
+    lights->demand.has_domes |= emitter.shape == PAIL_EMITTER_DOME;
     emitter.light = index;
     emitter.group = lights->light_groups[index];
     if (is_distant(&emitter)) {
@@ -172,7 +189,7 @@ static void sort_light(PailLights *lights, const Sorting *sorting, int index)
         g_array_append_val(sorting->distant, emitter);
         return;
     }
-    lights->has_lamp_shapes |= emitter.shape != PAIL_EMITTER_SPHERE || emitter.sphere.radius > 0;
+    lights->has_lamp_shapes |= has_size(&emitter);
     lights->has_unshadowed_lamps |= !(emitter.flags & PAIL_EMITTER_SHADOWED);
     g_array_append_val(sorting->lamps, emitter);
 }
@@ -183,6 +200,15 @@ static PailWindows find_windows(const PailLights *lights, const GArray *distant,
         if (g_array_index(distant, PailEmitter, i).flags & PAIL_EMITTER_SHADOWED)
             return pail_windows_find(&lights->frame->camera, tracer);
     return (PailWindows){0};
+}
+
+static bool has_procedurals(const PailTracer *tracer)
+{
+    const PailRayGroup *group = &tracer->builder.scene->group;
+    for (int i = 0; i < group->primitive_count; i++)
+        if (group->primitives[i]->poses[0].shape->kind == PAIL_SHAPE_PROCEDURAL)
+            return true;
+    return false;
 }
 
 static void number_choices(PailLights *lights, int first_distant)
@@ -226,6 +252,7 @@ PailLights *pail_lights_new(const PailFrame *frame, PailTracer *tracer, PailShad
         &(PailSurfaceSearch){frame, tracer, worker->rays, probe_worker, lights->diagnostics, add_group,
                              lights, lights->light_groups, emitters, areas});
     pail_shading_worker_free(probe_worker);
+    lights->demand.has_surfaces = g_hash_table_size(lights->surfaces) > 0 || has_procedurals(tracer);
     int first_lamp = (int)emitters->len;
 
     g_autoptr(GArray) distant = g_array_new(false, false, sizeof(PailEmitter));
@@ -265,6 +292,11 @@ void pail_lights_free(PailLights *lights)
 }
 
 /* ---- Queries */
+
+PailLightDemand pail_lights_demand(const PailLights *lights)
+{
+    return lights->demand;
+}
 
 void pail_lights_sample(const PailLights *lights, PailShadingWorker *worker,
                         const PailLightReceivers *receivers, const PailWide3 *random,

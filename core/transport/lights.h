@@ -27,6 +27,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailLights, pail_lights_free)
 int pail_lights_group_count(const PailLights *lights);
 const char *pail_lights_group_name(const PailLights *lights, int group);
 
+/* What the lights ask of each shading point by their parameter "samples". One of no size asks for 1, and so
+ * does a light shader, which casts its own rays. */
+typedef struct {
+    int light_count;
+    int total, most;
+    bool has_domes;
+    bool has_surfaces; /* emissive ones, which have no such parameter; or procedurals, which may make some */
+} PailLightDemand;
+
+PailLightDemand pail_lights_demand(const PailLights *lights);
+
 /* The highlight of a receiver, which steers the choice of a light. All 0 where it has none. */
 typedef struct {
     PailWide3 mirror; /* the direction of its peak */

@@ -117,7 +117,8 @@ static PailWide3 read_profiles(const Emitters *emitters, PailMask lanes, PailWid
     return colour;
 }
 
-/* The cone, the range and the profile of spheres. */
+/* The cone, the range and the profile of spheres. As in their shaders, `direction` is that of the centre, so
+ * a radius softens shadows and leaves the beam as it is. */
 static PailWide3 shape_beams(const Emitters *emitters, PailMask lanes, PailWide3 direction, PailWide distance)
 {
     const PailWide zero = pail_wide(0), one = pail_wide(1);
@@ -162,7 +163,7 @@ static void arrive_from_spheres(Arrival *arrival, const Emitters *emitters, Pail
     PailMask shaped = lanes & arrival->found & with_flag(emitters, PAIL_EMITTER_SHAPED);
     if (pail_mask_any(shaped))
         arrival->scale = pail_wide3_select(
-            shaped, product(arrival->scale, shape_beams(emitters, shaped, arrival->direction, view.distance)),
+            shaped, product(arrival->scale, shape_beams(emitters, shaped, view.axis, view.distance)),
             arrival->scale);
 }
 

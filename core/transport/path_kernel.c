@@ -388,6 +388,16 @@ PAIL_INLINE PailMask count_bounce(const PailWavefront *wave, PailPaths *paths, c
     return within;
 }
 
+/* Without a diffuse bounce, a diffuse ray can only find lights. Where light samples find all of those well,
+ * rays are better spent on reflections, which the few paths of a scene without an Integrator leave speckled.
+ */
+static bool favours_gloss(const PailWavefront *wave)
+{
+    PailLightDemand lights = pail_lights_demand(wave->lights);
+    return !wave->options->bounces_diffuse && !wave->options->samples_chosen && !lights.has_domes &&
+           !lights.has_surfaces;
+}
+
 /* Russian roulette. The first ray is always traced, as direct light needs it, and plays only for what
  * follows. Returns the lanes whose ray is to be traced. */
 PAIL_INLINE PailMask play_roulette(const PailWavefront *wave, PailPaths *paths, PailWide random)
@@ -397,7 +407,7 @@ PAIL_INLINE PailMask play_roulette(const PailWavefront *wave, PailPaths *paths, 
         chance = pail_wide_min(pail_wide_sqrt(largest(paths->throughput)), chance);
         paths->throughput = pail_wide3_scale(paths->throughput, 1 / chance);
     }
-    if (!wave->options->bounces_diffuse) {
+    if (!wave->options->bounces_diffuse && !favours_gloss(wave)) {
         PailWide onward = largest(paths->onward);
         paths->onward = pail_wide3_select(pail_wide_less(random, chance * onward),
                                           pail_wide3_scale(paths->onward, 1 / onward), grey(pail_wide(0)));
@@ -499,6 +509,8 @@ static void scatter_paths(PailWavefront *wave, PailPaths *paths, const PailPathV
         .position = at.ray.origin,
         .normal = pail_wide3_select(at.bsdf.transmits, grey(pail_wide(0)), smooth_normal(vertices, normal)),
         .gloss = pail_light_gloss_of(&at.bsdf)};
+    if (favours_gloss(wave))
+        wave->bsdf->favour_gloss(&at.bsdf);
     bool skips_lights = wave->skips_light_shaders && wave->depth == 0;
     PAIL_FOR_LANES (lane, vertices->active)
         wave->records[at.ray.slot[lane]].lights = at.receivers.sets[lane] =

@@ -126,6 +126,44 @@ static void test_strategies_agree(void)
     }
 }
 
+static void test_soft_spot_keeps_its_beam(void)
+{
+    expect(PATH,
+           "LightSource \"spot\" 1 \"from\" [0 0 8] \"to\" [0 0 10] \"intensity\" 4 \"radius\" 0.5 "
+           "\"coneangle\" 0.2 Surface \"matte\" " WALL,
+           1);
+}
+
+#define BLACK_GLOW "Surface \"principled\" \"basecolor\" [0 0 0] \"speculariorlevel\" 0 \"emission\" [1 1 1] "
+
+static void test_half_hidden_area_light_emits_once(void)
+{
+    expect(PATH,
+           BLOCK(UNSEEN "Attribute \"visibility\" \"int specular\" 0 AreaLightSource \"pointlight\" 1 "
+                        "\"intensity\" 1 " BLACK_GLOW
+                        "Disk 9 1 360 ") "Illuminate 1 1 Surface \"lobed\" " WALL,
+           1);
+}
+
+static void test_primitive_variables_dim_emission(void)
+{
+#define COATED_DISC                                                                                          \
+    BLOCK(UNSEEN BLACK_GLOW "\"coattint\" [0.3 0.3 0.3] Disk 9 1 360 \"constant float coatweight\" 1 ")
+    double by_rays = mean_of(RAYS, PATH, NOT_SAMPLED COATED_DISC "Surface \"lobed\" " WALL);
+    g_assert_cmpfloat(by_rays, <, 0.3);
+    expect(PATH, COATED_DISC "Surface \"lobed\" " WALL, by_rays);
+}
+
+static void test_negative_lights_darken_only_classic_surfaces(void)
+{
+#define OPPOSED SUN "LightSource \"distantlight\" 2 \"intensity\" -0.5 "
+    g_autoptr(PailPicture) classic = render(RAYS, "", OPPOSED "Surface \"matte\" " WALL);
+    g_autoptr(PailPicture) traced = render(RAYS, PATH, OPPOSED "Surface \"matte\" " WALL);
+    g_assert_cmpfloat_with_epsilon(pail_picture_mean(classic, RED), 0.5, 0.005);
+    g_assert_cmpfloat_with_epsilon(pail_picture_mean(traced, RED), 1, 0.005);
+    pail_assert_contains(traced->messages->str, "none on \"principled\" and under Integrator \"path\"");
+}
+
 static void test_light_from_behind(void)
 {
     expect(
@@ -315,6 +353,36 @@ static void test_faulty_lobes_do_not_spread(void)
     }
 }
 
+/* ---- How many paths */
+
+static double rays_of(const char *options, const char *lights, const char *arguments)
+{
+    g_autofree char *world = g_strconcat(lights, "Surface \"principled\" ", arguments, " " WALL, NULL);
+    g_autoptr(PailPicture) picture = render("", options, world);
+    return pail_statistics_number(picture->statistics, "$.frames[0].rays.count");
+}
+
+static void test_shaders_choose_the_paths_unless_told(void)
+{
+    double one = rays_of("", SUN, "\"samples\" 1");
+    g_assert_cmpfloat(one, >, 0);
+    g_assert_cmpfloat_with_epsilon(rays_of("", SUN "\"samples\" 16 ", "") / one, 4, 0.5);
+    g_assert_cmpfloat_with_epsilon(rays_of("", "LightSource \"sun\" 1 \"samples\" 16 ", "") / one, 16, 2);
+    g_assert_cmpfloat_with_epsilon(rays_of("", SUN "LightSource \"sun\" 2 \"angle\" 0 ", "") / one, 16, 2);
+    g_assert_cmpfloat(rays_of("Integrator \"direct\"", SUN, "\"samples\" 1") / one, >, 24);
+}
+
+/* The coat mirrors 4% of a white sheet. Paths that seldom followed it would make specks of a quarter. */
+static void test_few_paths_leave_no_specks(void)
+{
+    g_autoptr(PailPicture) picture = render("", "",
+                                            "LightSource \"distantlight\" 1 \"to\" [0 0 -1] "
+                                            "Surface \"principled\" \"roughness\" 0.3 " WALL UNSEEN
+                                            "Surface \"principled\" \"speculariorlevel\" 0 " SHEET(1));
+    for (int i = 0; i < 64; i++)
+        g_assert_cmpfloat_with_epsilon(pail_picture_at(picture, i % 8, i / 8)[RED], 0.04, 0.025);
+}
+
 static void test_stable_pixels(void)
 {
     g_autoptr(PailPicture) map = pail_picture_render_text(LEAF_MAP, NULL);
@@ -344,6 +412,13 @@ int main(int argc, char **argv)
     g_test_add_func("/direct-bounces-only-gloss", test_direct_bounces_only_gloss);
     g_test_add_func("/clamps", test_clamps);
     g_test_add_func("/strategies-agree", test_strategies_agree);
+    g_test_add_func("/soft-spot-keeps-its-beam", test_soft_spot_keeps_its_beam);
+    g_test_add_func("/half-hidden-area-light-emits-once", test_half_hidden_area_light_emits_once);
+    g_test_add_func("/primitive-variables-dim-emission", test_primitive_variables_dim_emission);
+    g_test_add_func("/negative-lights-darken-only-classic-surfaces",
+                    test_negative_lights_darken_only_classic_surfaces);
+    g_test_add_func("/shaders-choose-the-paths-unless-told", test_shaders_choose_the_paths_unless_told);
+    g_test_add_func("/few-paths-leave-no-specks", test_few_paths_leave_no_specks);
     g_test_add_func("/light-from-behind", test_light_from_behind);
     g_test_add_func("/terminator-follows-smooth-normals", test_terminator_follows_smooth_normals);
     g_test_add_func("/bent-normals-let-no-light-through-a-wall",

@@ -33,6 +33,7 @@ static void test_irradiance(void)
         {"LightSource \"bulb\" 1 \"from\" [0 3 4] \"radius\" 2", G_PI * 0.8 / 25, true},
         {"LightSource \"bulb\" 1 \"from\" [0 0 1] \"radius\" 2", G_PI / 4, false},
         {"LightSource \"spot\" 1 " ABOVE "\"radius\" 0.5", G_PI / 4, true},
+        {"LightSource \"spot\" 1 " ABOVE "\"radius\" 0.5 \"coneangle\" 0.2", G_PI / 4, true},
         {"LightSource \"spot\" 1 \"from\" [0 0 2] \"to\" [2 0 0] \"radius\" 0", 0, false},
         {"LightSource \"spotlight\" 1 \"from\" [0 0 2] \"to\" [0 1.5 0] \"coneangle\" 1", G_PI / 4 * 0.64,
          false},
