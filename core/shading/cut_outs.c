@@ -13,16 +13,15 @@ G_STATIC_ASSERT(SIDE % ROWS == 0 && POINTS % PAIL_LANES == 0);
 
 bool pail_surface_sets(const PailShaderInstance *surface, const char *name)
 {
-    for (int i = 0; i < surface->arguments.count; i++) {
-        const PailValue *value = &surface->arguments.items[i];
-        if (!g_str_equal(value->name, name))
-            continue;
-        if (value->type == PAIL_TYPE_STRING)
-            return *value->strings[0] != '\0';
-        for (int j = 0; j < pail_value_width(value); j++)
-            if (value->floats[j] != 0)
-                return true;
-    }
+    const PailValue *value = NULL;
+    for (int i = 0; i < surface->arguments.count; i++)
+        if (g_str_equal(surface->arguments.items[i].name, name))
+            value = &surface->arguments.items[i];
+    if (value && value->type == PAIL_TYPE_STRING)
+        return *value->strings[0] != '\0';
+    for (int i = 0; value && i < pail_value_width(value); i++)
+        if (value->floats[i] != 0)
+            return true;
     return false;
 }
 
