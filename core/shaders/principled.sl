@@ -180,6 +180,14 @@ surface principled(
         return pow((index - 1) / (index + 1), 2);
     }
 
+    float principled_reflectance(normal facing; float index)
+    {
+        extern vector I;
+        float reflected, transmitted;
+        fresnel(normalize(I), faceforward(facing, I, facing), 1 / index, reflected, transmitted);
+        return reflected;
+    }
+
     color principled_power(color c; float exponent)
     {
         return color(pow(c[0], exponent), pow(c[1], exponent), pow(c[2], exponent));
@@ -205,8 +213,23 @@ surface principled(
     float clear = glassy * (1 - metal), solid = (1 - glassy) * (1 - metal);
     color filter = filterglass != 0 ? base : 1;
     color passed = filterglass != 0 ? 1 : principled_power(base, glasstintpower);
+    color straight = 0;
     if (thinwalled != 0) {
-        body += clear * filter * bsdf("thinglass", outward, FACETS, FILM, "ior", ior, "color", passed);
+        /* A smooth pane bends nothing. So to all rays but the camera's, what passes it is transparency, and shadow
+         * rays find the lights behind it. Only the lobes know what a film or sheen lets through. */
+        color left_to_lobe = passed;
+        if (glass > 0 && __bounces_diffuse != 0 && thinfilmthickness <= 0 && sheenweight <= 0 && raylevel() > 0) {
+            if (rough < 0.014) {
+                float head = principled_head_on(ior);
+                float rise = (principled_reflectance(outward, ior) - head) / (1 - head);
+                color face = mix(clamp(head * specular_tint, 0, 1), color(1), rise);
+                straight = clear * filter * passed * under_coat * (1 - face) / (1 + face);
+                if (coatweight > 0)
+                    straight *= 1 - coat_weight * principled_reflectance(coat_normal, max(coatior, 1));
+                left_to_lobe = 0;
+            }
+        }
+        body += clear * filter * bsdf("thinglass", outward, FACETS, FILM, "ior", ior, "color", left_to_lobe);
     } else if (glass > 0) {
         body += clear * filter * bsdf("glass", outward, FACETS, FILM, "ior", ior, "color", passed);
         color left = clamp(absorptioncolor, 1e-6, 1);
@@ -225,6 +248,7 @@ surface principled(
     /* Ambient light has no direction, so all but glass reflect it by their colour head-on. */
     body += ambient() * unoccluded * (metal * base + solid * mix(base, color(1), head_on));
     Ci = Oi * (layers + under_coat * body + glow * emission());
+    Oi *= 1 - straight;
 
     /* Shadow rays do not bend. Where no bounced path brings the light that passes glass, it is a filter to them. */
     if (glass > 0 && __bounces_diffuse == 0 && isshadowray() != 0)

@@ -67,6 +67,7 @@ static PailVariant *opacity_variant(PailShadingWorker *worker, const PailBoundSh
     return variant_for(worker, bound, PAIL_ROLE_SURFACE,
                        (PailSpecialisation){.opaque_input = bound->surface.opaque_input,
                                             .publishes = bound->surface.publishes,
+                                            .classic_lobes = bound->surface.classic_lobes,
                                             .skips_colour = true});
 }
 

@@ -229,6 +229,25 @@ static void test_many_panes_stay_clear(void)
     g_assert_cmpfloat_with_epsilon(mean_of(RAYS, head_on, world), 0.96 / 1.44, 0.02);
 }
 
+#define PANE(arguments, z)                                                                                   \
+    BLOCK(UNSEEN "Surface \"principled\" \"glass\" 1 \"thinwalled\" 1 \"roughness\" 0 " arguments SHEET(z))
+#define SHADOWS "Attribute \"light\" \"shadows\" \"on\" "
+
+/* Each face reflects 0.04 head on, and 0.0892 at 60 degrees. */
+static void test_light_passes_a_thin_pane_once(void)
+{
+    const char *direct = PATH "\"int bounces\" 0";
+    expect(direct, SUN "Surface \"lobed\" " WALL PANE("", 9), 0.96 / 1.04);
+    expect(direct, SUN "Surface \"lobed\" " WALL PANE("\"coatweight\" 1 ", 9), 0.96 * 0.96 / 1.04);
+    expect(direct, SHADOWS "LightSource \"distantlight\" 1 Surface \"matte\" " WALL PANE("", 9), 0.96 / 1.04);
+    expect(direct, SUN "\"from\" [1.732 0 -1] \"to\" [0 0 0] Surface \"lobed\" " WALL PANE("", 9.5),
+           0.5 * 0.9108 / 1.0892);
+    double by_bsdf = mean_of(RAYS, PATH, NOT_SAMPLED DISC "Surface \"lobed\" " WALL PANE("", 9.5));
+    expect(PATH, DISC "Surface \"lobed\" " WALL PANE("", 9.5), by_bsdf);
+    expect(direct, DISC_LIGHT "Surface \"lobed\" " WALL PANE("", 9.5), 0.5 * 0.918);
+    expect(PATH, DOME "Surface \"lobed\" " WALL PANE("", 9.5), 1);
+}
+
 static void test_bias_loses_no_light(void)
 {
     expect(PATH, DOME "\"shadows\" 0 Attribute \"trace\" \"bias\" 0.1 Surface \"lobed\" " WALL, 1);
@@ -424,6 +443,7 @@ int main(int argc, char **argv)
     g_test_add_func("/bent-normals-let-no-light-through-a-wall",
                     test_bent_normals_let_no_light_through_a_wall);
     g_test_add_func("/many-panes-stay-clear", test_many_panes_stay_clear);
+    g_test_add_func("/light-passes-a-thin-pane-once", test_light_passes_a_thin_pane_once);
     g_test_add_func("/bias-loses-no-light", test_bias_loses_no_light);
     g_test_add_func("/absorption", test_absorption);
     g_test_add_func("/nested-glass-has-relative-indices", test_nested_glass_has_relative_indices);
