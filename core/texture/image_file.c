@@ -235,15 +235,19 @@ bool pail_image_make_finite(PailImage *image)
 {
     if (image->info.type != PAIL_TEXEL_FLOAT || image->info.kind == PAIL_TEXTURE_SHADOW)
         return false;
-    const float largest_half = 65504;
     float *values = (float *)image->texels;
     size_t count = (size_t)image->info.width * image->info.height * image->info.channel_count;
     bool changed = false;
-    for (size_t i = 0; i < count; i++) {
-        if (isfinite(values[i]))
-            continue;
-        values[i] = isnan(values[i]) ? 0 : copysignf(largest_half, values[i]);
-        changed = true;
+    for (size_t i = 0; i < count; i++)
+        changed |= !isfinite(values[i]);
+    for (int channel = 0; changed && channel < image->info.channel_count; channel++) {
+        float brightest = 0;
+        for (size_t i = channel; i < count; i += image->info.channel_count)
+            if (isfinite(values[i]) && values[i] > brightest)
+                brightest = values[i];
+        for (size_t i = channel; i < count; i += image->info.channel_count)
+            if (!isfinite(values[i]))
+                values[i] = values[i] > 0 ? brightest : 0;
     }
     return changed;
 }

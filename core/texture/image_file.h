@@ -8,5 +8,6 @@
 PailImage *pail_image_read(const char *path, const char *const *plugin_folders, GError **error);
 
 /* A sun too bright for half floats is stored as infinite, and filtering would spread that or a NaN. Makes the
- * one the largest half and the other 0, except in a shadow map. True if there was any. */
+ * one the brightest finite value of its channel and the other 0, except in a shadow map. True if there was
+ * any. */
 bool pail_image_make_finite(PailImage *image);

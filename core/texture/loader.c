@@ -101,7 +101,8 @@ static void make_finite(const PailTextureLoader *loader, const PailTexture *text
 {
     if (pail_image_make_finite(image))
         pail_warning(loader->diagnostics, texture->where,
-                     "the texture \"%s\" has NaN or infinite values, which count as 0 and 65504",
+                     "the texture \"%s\" has NaN or infinite values, which count as 0 and as its brightest "
+                     "finite value",
                      texture->path);
 }
 

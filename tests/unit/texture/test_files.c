@@ -300,9 +300,9 @@ static void test_failure_keeps_target(Fixture *fixture, G_GNUC_UNUSED gconstpoin
     assert_ramp(fixture, "a.tif", 1e-4f);
 }
 
-static float faulty_pattern(G_GNUC_UNUSED int x, G_GNUC_UNUSED int y, int channel)
+static float faulty_pattern(int x, G_GNUC_UNUSED int y, int channel)
 {
-    return (const float[]){NAN, INFINITY, 2}[channel];
+    return (const float[]){NAN, x % 2 ? 0.5f : INFINITY, 2}[channel];
 }
 
 /* A picture of one texel is a whole mip-map, and so is read in place. */
@@ -314,7 +314,7 @@ static void test_values_that_are_not_finite(Fixture *fixture, G_GNUC_UNUSED gcon
                       faulty_pattern);
         PailVec3 value = fixture_sample(fixture, fixture_open(fixture, names[i]), 0.5f, 0.5f);
         g_assert_cmpfloat(value.x, ==, 0);
-        g_assert_cmpfloat_with_epsilon(value.y, 65504, 0.1);
+        g_assert_cmpfloat_with_epsilon(value.y, 0.5 * i, 1e-5);
         g_assert_cmpfloat_with_epsilon(value.z, 2, 1e-5);
         g_autofree char *warning = g_strconcat("/", names[i], "\" has NaN or infinite values", NULL);
         const char *first = strstr(fixture->messages->str, warning);

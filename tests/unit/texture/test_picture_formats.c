@@ -73,7 +73,7 @@ static void test_data_window(Fixture *fixture, G_GNUC_UNUSED gconstpointer unuse
     g_assert_cmpfloat(fixture_sample(fixture, texture, 0.375f, 0.5f).x, ==, 0);
     PailVec3 inside = fixture_sample(fixture, texture, 0.875f, 0.5f);
     g_assert_cmpfloat(inside.x, ==, 8);
-    g_assert_cmpfloat(inside.y, ==, 65504);
+    g_assert_cmpfloat(inside.y, ==, 0);
     g_assert_nonnull(strstr(fixture->messages->str, "a.exr\" has NaN or infinite values"));
 }
 
