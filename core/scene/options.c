@@ -3,13 +3,18 @@
 const char *const pail_filter_names[] = {"box",  "triangle", "catmull-rom",     "gaussian",
                                          "sinc", "mitchell", "blackman-harris", NULL};
 
+/* Stands for a setting whose default depends on the kind of integrator, until the job has settled that. */
+#define BY_INTEGRATOR (-1.0f)
+
 PailOptions pail_options_default(const PailSearchPaths *search_paths)
 {
     return (PailOptions){.integrator = {.samples = 64,
                                         .bounces = 8,
                                         .diffuse_bounces = PAIL_MAX_BOUNCES,
                                         .glossy_bounces = PAIL_MAX_BOUNCES,
-                                        .transmission_bounces = PAIL_MAX_BOUNCES},
+                                        .transmission_bounces = PAIL_MAX_BOUNCES,
+                                        .blur_glossy = BY_INTEGRATOR,
+                                        .clamp_indirect = BY_INTEGRATOR},
                          .x_samples = 2,
                          .y_samples = 2,
                          .jitter = true,
@@ -51,6 +56,10 @@ void pail_options_follow_job(PailOptions *options, const PailJob *job)
     PailIntegratorOptions *integrator = &options->integrator;
     if (job->integrator != PAIL_INTEGRATOR_OF_SCENE)
         integrator->bounces_diffuse = job->integrator == PAIL_INTEGRATOR_PATH;
+    if (integrator->blur_glossy == BY_INTEGRATOR)
+        integrator->blur_glossy = integrator->bounces_diffuse ? 1 : 0;
+    if (integrator->clamp_indirect == BY_INTEGRATOR)
+        integrator->clamp_indirect = integrator->bounces_diffuse ? 10 : 0;
     if (job->samples > 0)
         integrator->samples = MIN(job->samples, PAIL_MAX_PATH_SAMPLES);
     integrator->samples_chosen |= job->samples > 0 || job->integrator != PAIL_INTEGRATOR_OF_SCENE;

@@ -268,8 +268,15 @@ static bool in_category(const char *wanted, const char *categories)
 void pail_op_next_light(PailRun *run, const PailInstruction *instruction)
 {
     const PailLightCache *cache = light_cache_of(run->points);
+    const PailShading *shading = run->points->worker->shading;
+    if (shading->settings.frame->options.integrator.bounces_diffuse &&
+        run->instance->shader->kind == PAIL_SHADER_SURFACE && pail_run_number(run, instruction, 1) < 1)
+        pail_warning(shading->settings.diagnostics, run->instance->where,
+                     "the shader \"%s\" gets no bounce or emissive light in its illuminance loop or phong(); "
+                     "diffuse(), specular() and bsdf() do",
+                     run->instance->name);
     const char *wanted = pail_run_text(run, instruction, 0);
-    const char *name = run->points->worker->shading->names.category;
+    const char *name = shading->names.category;
     int number = (int)pail_clamp(pail_run_number(run, instruction, 1), 0, (float)cache->count);
     for (; number < cache->count; number++) {
         const PailShaderInstance *light = instance_of(run->points, number);

@@ -153,23 +153,28 @@ static void light_grid_init(PailHitGrid *hits, const PailLightPoints *points, Pa
     hits->arrival.label = "";
 }
 
+/* exp() and pow() stop short of infinity, so as much light as this counts as infinite. */
+#define OVERFLOWED 1e30f
+
 static float share_of(const PailChannel *withheld, int point)
 {
     return withheld ? pail_clamp(1 - pail_channel_at(*withheld, point), 0, 1) : 1;
 }
 
-/* False if some light was negative. */
+/* False if some light was faulty. */
 static bool store_light(const PailLight *light, const PailLightSample *sample, const PailLightPoints *points,
                         PailShadedLight shaded)
 {
     bool solar = pail_light_is_distant(light->instance.shader, sample->L);
-    bool negative = false;
+    bool faulty = false;
     for (int point = 0; point < points->count; point++) {
         float L[3], Cl[3];
         for (int i = 0; i < 3; i++) {
             L[i] = pail_channel_at(sample->L[i], point);
-            negative |= pail_channel_at(sample->Cl[i], point) < 0;
-            Cl[i] = pail_max(pail_channel_at(sample->Cl[i], point), 0);
+            float given = pail_channel_at(sample->Cl[i], point);
+            bool sound = given >= 0 && given < OVERFLOWED;
+            faulty |= !sound;
+            Cl[i] = sound ? given : 0;
         }
         float distance = pail_vec3_length(pail_vec3_load(L));
         if (!(distance > 0 && distance < INFINITY && Cl[0] + Cl[1] + Cl[2] > 0))
@@ -181,7 +186,7 @@ static bool store_light(const PailLight *light, const PailLightSample *sample, c
         shaded.diffuse[point] = share_of(sample->nondiffuse, point);
         shaded.specular[point] = share_of(sample->nonspecular, point);
     }
-    return !negative;
+    return !faulty;
 }
 
 PailShadedLight pail_shade_light(PailShadingWorker *worker, const PailLight *light,
@@ -204,7 +209,8 @@ PailShadedLight pail_shade_light(PailShadingWorker *worker, const PailLight *lig
     const PailLightSample *sample = pail_points_run_one_light(&lit, light);
     if (sample && !store_light(light, sample, points, shaded))
         pail_warning(worker->shading->settings.diagnostics, light->instance.where,
-                     "the light \"%s\" (%s) gives negative light at some points, which counts as none",
+                     "the light \"%s\" (%s) gives negative light or overflows at some points, which "
+                     "counts as none",
                      light->name, light->instance.name);
     pail_points_end(&lit);
     pail_arena_rewind(worker->grid_memory, mark);

@@ -645,26 +645,28 @@ static PailWide3 spreadable(const PailWavefront *wave, const Arrival *at, const 
                             PailMask shown)
 {
     PailWide3 light = load_or(at, channels, 0);
-    if (wave->depth == 0)
+    if (!channels || (wave->depth == 0 && !wave->options->bounces_diffuse))
         return light;
-    PailMask overflows = ~pail_wide_less(largest(light), pail_wide(PAIL_BRIGHTEST_SAMPLE));
+    PailWide size = pail_wide_abs(light.x) + pail_wide_abs(light.y) + pail_wide_abs(light.z);
+    PailMask overflows = ~pail_wide_less(size, pail_wide(PAIL_BRIGHTEST_SAMPLE));
     PailMask negative =
         pail_wide_less(pail_wide(UNDERSHOOT), largest(pail_wide3_scale(light, pail_wide(-1))));
     PAIL_FOR_LANES (lane, shown & (overflows | negative)) {
         const PailShaderInstance *surface = at->vertices.primitives[lane]->attributes->surface;
         pail_warning(wave->diagnostics, surface->where,
-                     "the shader \"%s\" gives a negative or boundless colour at some points, which lights "
-                     "nothing else",
+                     "the shader \"%s\" gives a negative or boundless colour at some points, which "
+                     "lights nothing else",
                      surface->name);
     }
-    return pail_wide3_select(overflows, grey(pail_wide(0)), light);
+    return wave->depth == 0 ? light : pail_wide3_select(overflows, grey(pail_wide(0)), light);
 }
 
 /* Adds what the surface gives by itself, in the `shown` lanes. */
 static void add_own_light(const PailWavefront *wave, const Arrival *at, PailMask shown)
 {
     const PailPaths *paths = &at->paths;
-    PailMask emits = positive(largest(load_or(at, at->shaded->emission, 0)));
+    PailWide3 emission = spreadable(wave, at, at->shaded->emission, shown);
+    PailMask emits = positive(largest(emission));
     for (int lane = 0; lane < PAIL_LANES && wave->depth > 0; lane++)
         emits[lane] |= at->vertices.primitives[lane]->attributes->area_light ? -1 : 0;
     emits &= shown;
@@ -685,7 +687,7 @@ static void add_own_light(const PailWavefront *wave, const Arrival *at, PailMask
             if (wave->depth > 0)
                 set_lane(&area_light, lane, light.radiance);
         }
-        PailWide3 emitted = pail_wide3_add(spreadable(wave, at, at->shaded->emission, emits), area_light);
+        PailWide3 emitted = pail_wide3_add(emission, area_light);
         add_light(wave, paths->ray.slot, emits,
                   pail_wide3_scale(product(paths->throughput, emitted), mis_weight(paths->pdf, pdf)),
                   route_of_emission(wave), groups);

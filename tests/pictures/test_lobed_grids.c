@@ -124,7 +124,11 @@ static void test_a_dome_stays_out_of_a_room(void)
 {
     const char *world = "LightSource \"dome\" 1 \"samples\" 4 Surface \"looped\" Sphere 2 -2 2 360 "
                         "Surface \"matte\" Disk 1 0.2 360";
-    g_assert_cmpfloat(mean_of(PATH(4), world), <, 0.002);
+    g_autoptr(PailScratch) folder = folder_new();
+    g_autofree char *rib = g_strconcat(LONG_LENS PATH(4) "WorldBegin ", world, " WorldEnd", NULL);
+    g_autoptr(PailPicture) picture = pail_picture_render_text(rib, &(PailJob){.directory = folder});
+    pail_assert_contains(picture->messages->str, "\"looped\" gets no bounce");
+    g_assert_cmpfloat(pail_picture_mean(picture, 0), <, 0.002);
 }
 
 /* Its direction varies, and is about one unit long. */

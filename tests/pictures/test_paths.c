@@ -2,7 +2,8 @@
 #include "ray_stage.h"
 
 #define RAYS "Hider \"raytrace\" "
-#define PATH "Integrator \"path\" \"paths\" \"int samples\" 256 \"int bounces\" 64 "
+#define UNBIASED "\"float clampindirect\" 0 \"float blurglossy\" 0 "
+#define PATH "Integrator \"path\" \"paths\" \"int samples\" 256 \"int bounces\" 64 " UNBIASED
 #define CAMERA "Format 8 8 1 PixelSamples 2 2 PixelFilter \"box\" 1 1 Projection \"orthographic\" "
 #define MIDDLE "ScreenWindow -0.01 0.01 -0.01 0.01 "
 #define BLOCK(requests) "AttributeBegin " requests "AttributeEnd "
@@ -28,6 +29,10 @@ static const char *const shaders[][2] = {
     {"streaked.sl",
      "surface streaked() { Ci = bsdf(\"glass\", N, \"ior\", 1); interior(1, color(P[2] / 8)); }"},
     {"flare.sl", "surface flare(float times = 1) { Ci = times * exp(1000 + u); }"},
+    {"murk.sl", "surface murk(float zero = 0) { Ci = color(0, zero * u / zero, 0); }"},
+    {"blaze.sl",
+     "light blaze(float times = 1) { solar(vector(0, 0, 1), 0) Cl = times * exp(1000 + Ps[2]); }"},
+    {"looped.sl", "surface looped() { Ci = 0; illuminance(P) Ci += Cl; }"},
     {"paper.sl", "surface paper() { Ci = bsdf(\"translucent\", N); }"},
     {"halved.sl", "surface halved(color tone = 1) { Ci = tone * step(0.5, u) * emission(); }"},
     {"faulty.sl", "surface faulty(float by = 0) { Ci = (u - u + 1) / by * bsdf(\"diffuse\", N); }"},
@@ -99,6 +104,19 @@ static void test_clamps(void)
 {
     expect(PATH "\"int bounces\" 1 \"float clampindirect\" 0.1", ROOM("shiny"), 1 + 0.5 + 0.1 * 0.5);
     expect(PATH "\"int bounces\" 0 \"float clampdirect\" 0.1", ROOM("shiny"), 1 + 0.1);
+}
+
+static void test_only_path_tames_fireflies_by_default(void)
+{
+    const char *bright = "Color [.5 .5 .5] Surface \"shiny\" \"emission\" [100 100 100] Sphere 2 -2 2 360";
+    expect("Integrator \"path\" \"int samples\" 256 \"int bounces\" 1", bright, 100 + 50 + 10 * 0.5);
+    expect("Integrator \"direct\" \"int samples\" 256 \"int bounces\" 1", bright, 100 + 50 + 25);
+
+    /* Only a blurred mirror can throw a sun of no size on to the wall. */
+    const char *caustic = SUN "\"from\" [0 0 1] \"to\" [0 0 0] " BLOCK("Surface \"lobed\" Disk 10 0.1 360 ")
+        UNSEEN "Surface \"shiny\" " SHEET(9);
+    g_assert_cmpfloat(mean_of(RAYS, "Integrator \"path\"", caustic), >, 0.2);
+    g_assert_cmpfloat(mean_of(RAYS, PATH, caustic), ==, 0);
 }
 
 /* ---- Strategies */
@@ -402,6 +420,35 @@ static void test_few_paths_leave_no_specks(void)
         g_assert_cmpfloat_with_epsilon(pail_picture_at(picture, i % 8, i / 8)[RED], 0.04, 0.025);
 }
 
+/* ---- Warnings, and stability */
+
+static void expect_warning(const char *hider, const char *world, double red, const char *words)
+{
+    g_autoptr(PailPicture) picture = render(hider, PATH, world);
+    g_assert_cmpfloat_with_epsilon(pail_picture_mean(picture, RED), red, 0.005);
+    pail_assert_contains(picture->messages->str, words);
+    g_assert_cmpstr(strchr(picture->messages->str, '\n'), ==, "\n");
+}
+
+static void test_faulty_colours_are_named(void)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(hiders); i++) {
+        expect_warning(hiders[i], DOME "Surface \"lobed\" " WALL UNSEEN "Surface \"murk\" Disk 9 1 360", 0.5,
+                       "\"murk\"");
+        expect_warning(hiders[i], "LightSource \"blaze\" 1 Surface \"lobed\" " WALL, 0, "blaze");
+        expect_warning(hiders[i], "LightSource \"blaze\" 1 \"times\" -1 Surface \"lobed\" " WALL, 0, "blaze");
+    }
+    expect_warning(RAYS, "Color [-5 0 0] Surface \"constant\" " WALL, -5, "\"constant\"");
+}
+
+static void test_illuminance_loops_are_named(void)
+{
+    const char *world = "LightSource \"distantlight\" 1 Surface \"looped\" " WALL;
+    for (size_t i = 0; i < G_N_ELEMENTS(hiders); i++)
+        expect_warning(hiders[i], world, 1, "\"looped\" gets no bounce");
+    expect("", world, 1);
+}
+
 static void test_stable_pixels(void)
 {
     g_autoptr(PailPicture) map = pail_picture_render_text(LEAF_MAP, NULL);
@@ -454,6 +501,9 @@ int main(int argc, char **argv)
     g_test_add_func("/cut-outs", test_cut_outs);
     g_test_add_func("/each-kind-of-ray-has-its-visibility", test_each_kind_of_ray_has_its_visibility);
     g_test_add_func("/faulty-lobes-do-not-spread", test_faulty_lobes_do_not_spread);
+    g_test_add_func("/faulty-colours-are-named", test_faulty_colours_are_named);
+    g_test_add_func("/illuminance-loops-are-named", test_illuminance_loops_are_named);
+    g_test_add_func("/only-path-tames-fireflies-by-default", test_only_path_tames_fireflies_by_default);
     g_test_add_func("/stable-pixels", test_stable_pixels);
     return g_test_run();
 }
