@@ -10,7 +10,12 @@ fuzz_targets = declare_dependency(
 test('mutations', executable('test-mutations', 'test_mutations.c', dependencies: fuzz_targets),
   suite: ['unit', 'fuzz'],
   protocol: 'tap',
-  env: {'G_TEST_SRCDIR': meson.project_source_root() / 'tests'},
+  env: {
+    'G_TEST_SRCDIR': meson.project_source_root() / 'tests',
+    # A suppression needs whole stacks, and Debian's libraries have no frame pointers.
+    'ASAN_OPTIONS': 'fast_unwind_on_malloc=0:malloc_context_size=8',
+    'LSAN_OPTIONS': 'suppressions="@0@"'.format(meson.current_source_dir() / 'leaks-of-libraries'),
+  },
   depends: render_parts,
   timeout: 600,
 )

@@ -322,9 +322,11 @@ static void test_sun_through_a_window(void)
 
 static PailVec3 random_point(float reach)
 {
-    return pail_vec3((float)g_test_rand_double_range(-reach, reach),
-                     (float)g_test_rand_double_range(-reach, reach),
-                     (float)g_test_rand_double_range(-reach, reach));
+    /* One statement each, since compilers evaluate arguments in different orders. */
+    float z = (float)g_test_rand_double_range(-reach, reach);
+    float y = (float)g_test_rand_double_range(-reach, reach);
+    float x = (float)g_test_rand_double_range(-reach, reach);
+    return pail_vec3(x, y, z);
 }
 
 static void test_many_points(void)
