@@ -142,17 +142,23 @@ static bool store(PailChannel value, int stride, float *to)
 }
 
 /* x - x has no bit set unless x is NaN or infinite. */
+PAIL_INLINE PailWideInt self_difference(const float *data)
+{
+    PailWide x = pail_wide_load(data);
+    return (PailWideInt)(x - x); /* NOLINT(misc-redundant-expression) */
+}
+
 static bool are_finite(const PailChannel *channels, int count, int stride)
 {
     PailWideInt differences = pail_wide_int(0);
     for (int i = 0; i < count; i++) {
         const float *data = channels[i].data;
-        differences |= (PailWideInt)(pail_wide_load(data) - pail_wide_load(data));
+        differences |= self_difference(data);
         if (!channels[i].varying)
             continue;
 #pragma GCC unroll 4
         for (int point = PAIL_LANES; point < stride; point += PAIL_LANES)
-            differences |= (PailWideInt)(pail_wide_load(data + point) - pail_wide_load(data + point));
+            differences |= self_difference(data + point);
     }
     return !pail_mask_any(differences != 0);
 }
