@@ -141,6 +141,21 @@ static void set_indirect_clamp(PailSettings *settings, PailGiven given)
     settings->options.integrator.clamp_indirect = pail_max(given.value->floats[0], 0);
 }
 
+static void set_noise_threshold(PailSettings *settings, PailGiven given)
+{
+    settings->options.integrator.noise_threshold = pail_max(given.value->floats[0], 0);
+}
+
+static void set_min_samples(PailSettings *settings, PailGiven given)
+{
+    read_count(given, 0, PAIL_MAX_PATH_SAMPLES, &settings->options.integrator.min_samples);
+}
+
+static void set_unbiased(PailSettings *settings, PailGiven given)
+{
+    settings->options.integrator.unbiased = pail_value_is_on(given.value);
+}
+
 /* Its name comes second, where it is given. Parameters come in pairs, so it is the odd argument out. */
 static void integrator(PailSettings *settings, const PailCall *call)
 {
@@ -154,6 +169,9 @@ static void integrator(PailSettings *settings, const PailCall *call)
                                          {"seed", "n", .option = set_seed},
                                          {"clampdirect", "n", .option = set_direct_clamp},
                                          {"clampindirect", "n", .option = set_indirect_clamp},
+                                         {"noisethreshold", "n", .option = set_noise_threshold},
+                                         {"minsamples", "n", .option = set_min_samples},
+                                         {"unbiased", "ns", .option = set_unbiased},
                                          {0}};
     PailCall bound = *call;
     if (!pail_call_bind(&bound, call->request->argument_count % 2 == 0 ? "shp" : "sp"))
@@ -257,6 +275,19 @@ static void set_least_trace_bias(PailSettings *settings, PailGiven given)
     settings->trace_bias = given.value->floats[0];
 }
 
+static void set_denoise(PailSettings *settings, PailGiven given)
+{
+    settings->options.denoise = pail_value_is_on(given.value);
+}
+
+static void set_denoiser(PailSettings *settings, PailGiven given)
+{
+    static const char *const denoisers[] = {"oidn", "guided", NULL};
+    int denoiser = pail_call_choice(given.call, denoisers, given.value->strings[0]);
+    if (denoiser >= 0)
+        settings->options.denoiser = denoiser;
+}
+
 static const PailSetter option_setters[] = {
     {"searchpath:shader", "s", .option = set_search_path},
     {"searchpath:texture", "s", .option = set_search_path},
@@ -274,6 +305,8 @@ static const PailSetter option_setters[] = {
     {"trace:sampler", "s", .option = set_ray_sampler},
     {"render:max_raylevel", "n", .option = set_ray_depth},
     {"render:minshadowbias", "n", .option = set_least_trace_bias},
+    {"render:denoise", "ns", .option = set_denoise},
+    {"render:denoiser", "s", .option = set_denoiser},
     {"hider:jitter", "ns", .option = set_jitter},
     {"hider:depthfilter", "s", .option = set_depth_filter},
     {0},

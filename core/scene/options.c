@@ -14,7 +14,8 @@ PailOptions pail_options_default(const PailSearchPaths *search_paths)
                                         .glossy_bounces = PAIL_MAX_BOUNCES,
                                         .transmission_bounces = PAIL_MAX_BOUNCES,
                                         .blur_glossy = BY_INTEGRATOR,
-                                        .clamp_indirect = BY_INTEGRATOR},
+                                        .clamp_indirect = BY_INTEGRATOR,
+                                        .noise_threshold = BY_INTEGRATOR},
                          .x_samples = 2,
                          .y_samples = 2,
                          .jitter = true,
@@ -56,10 +57,17 @@ void pail_options_follow_job(PailOptions *options, const PailJob *job)
     PailIntegratorOptions *integrator = &options->integrator;
     if (job->integrator != PAIL_INTEGRATOR_OF_SCENE)
         integrator->bounces_diffuse = job->integrator == PAIL_INTEGRATOR_PATH;
+    integrator->unbiased |= job->unbiased;
+    bool approximates = integrator->bounces_diffuse && !integrator->unbiased;
     if (integrator->blur_glossy == BY_INTEGRATOR)
-        integrator->blur_glossy = integrator->bounces_diffuse ? 1 : 0;
+        integrator->blur_glossy = approximates ? 1 : 0;
     if (integrator->clamp_indirect == BY_INTEGRATOR)
-        integrator->clamp_indirect = integrator->bounces_diffuse ? 10 : 0;
+        integrator->clamp_indirect = approximates ? 10 : 0;
+    if (job->has_noise_threshold)
+        integrator->noise_threshold = pail_max(job->noise_threshold, 0);
+    if (integrator->noise_threshold == BY_INTEGRATOR || integrator->unbiased)
+        integrator->noise_threshold = approximates ? 0.01f : 0;
+    options->denoise = (options->denoise || job->denoise) && !options->depth_only;
     if (job->samples > 0)
         integrator->samples = MIN(job->samples, PAIL_MAX_PATH_SAMPLES);
     integrator->samples_chosen |= job->samples > 0 || job->integrator != PAIL_INTEGRATOR_OF_SCENE;

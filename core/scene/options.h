@@ -37,6 +37,8 @@ typedef enum {
     PAIL_OUTPUT_CRYPTO_OBJECT, /* each of PAIL_CRYPTO_LAYERS in a row holds two names with their coverage */
     PAIL_OUTPUT_CRYPTO_MATERIAL,
     PAIL_OUTPUT_SHADOW_CATCHER,
+    PAIL_OUTPUT_SAMPLE_COUNT, /* of the pixel, unfiltered */
+    PAIL_OUTPUT_NOISY,        /* the picture's colour before denoising */
 } PailOutputSource;
 
 enum { PAIL_CRYPTO_LAYERS = 3 };
@@ -61,7 +63,15 @@ typedef struct {
     float blur_glossy; /* how much rough bounces roughen the lobes that follow; 0 for not at all */
     uint32_t seed;
     float clamp_direct, clamp_indirect; /* the most that one sample may bring; 0 for no limit */
+    float noise_threshold; /* at which a pixel of the ray hider stops taking samples; 0 for never */
+    int min_samples;       /* that it takes first; 0 to leave that to the hider */
+    bool unbiased;         /* no cache, no adaptive sampling, and no clamp or blur but what the scene sets */
 } PailIntegratorOptions;
+
+typedef enum {
+    PAIL_DENOISER_OIDN,   /* Open Image Denoise, if its plugin is there */
+    PAIL_DENOISER_GUIDED, /* Pail's own filter */
+} PailDenoiserKind;
 
 typedef struct {
     enum { PAIL_HIDER_REYES, PAIL_HIDER_RAYTRACE } hider;
@@ -73,6 +83,8 @@ typedef struct {
     float filter_width, filter_height;
     enum { PAIL_DEPTH_MIN, PAIL_DEPTH_MAX, PAIL_DEPTH_AVERAGE, PAIL_DEPTH_MIDPOINT } depth_filter;
     float depth_opacity[3]; /* Option "limits" "zthreshold": the opacity that a surface needs to count in z */
+    bool denoise;
+    PailDenoiserKind denoiser;
     float gain, gamma;
     const PailShaderInstance *imager;
     float shadow_bias;
@@ -106,5 +118,5 @@ int pail_outputs_width(const PailOptions *options, int count);
 /* Chooses the ray hider, and as many cells for a pixel as the samples fill. */
 void pail_options_use_camera_rays(PailOptions *options, int samples);
 
-/* The job's choice of integrator comes before the scene's. */
+/* The job's choices come before the scene's. */
 void pail_options_follow_job(PailOptions *options, const PailJob *job);

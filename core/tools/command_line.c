@@ -101,6 +101,17 @@ static gboolean set_seed(const char *option, const char *value, void *user, GErr
     return job->has_seed || refuse(option, value, "a whole number, 0 or more", error);
 }
 
+static gboolean set_noise_threshold(const char *option, const char *value, void *user, GError **error)
+{
+    PailJob *job = &((PailCommandLine *)user)->job;
+    g_autofree char *bare = g_strstrip(g_strdup(value));
+    char *end = NULL;
+    job->noise_threshold = (float)g_ascii_strtod(bare, &end);
+    job->has_noise_threshold =
+        end != bare && *end == '\0' && job->noise_threshold >= 0 && job->noise_threshold <= 1;
+    return job->has_noise_threshold || refuse(option, value, "a number from 0 to 1, such as 0.01", error);
+}
+
 static gboolean set_resolution(const char *option, const char *value, void *user, GError **error)
 {
     PailJob *job = &((PailCommandLine *)user)->job;
@@ -223,7 +234,7 @@ static GStrv translate_prman(PailCommandLine *options, char **arguments, GError 
 /* ---- The table */
 
 typedef struct {
-    gboolean allow_programs, overwrite, view, progress, version, list_plugins;
+    gboolean unbiased, denoise, allow_programs, overwrite, view, progress, version, list_plugins;
     char *output, *output_folder;
     char **files;
 } Plain;
@@ -246,6 +257,11 @@ static bool parse(PailCommandLine *options, Plain *plain, GStrv *arguments, GErr
         {"samples", 0, 0, call, set_samples, "Paths for each pixel", "N"},
         {"bounces", 0, 0, call, set_bounces, "The most bounces of a path", "N"},
         {"seed", 0, 0, call, set_seed, "Gives other noise", "N"},
+        {"noise-threshold", 0, 0, call, set_noise_threshold,
+         "A pixel stops taking samples at this noise; 0 for never", "X"},
+        {"unbiased", 0, 0, flag, &plain->unbiased,
+         "No radiance cache, adaptive sampling, or default clamp and blur", NULL},
+        {"denoise", 0, 0, flag, &plain->denoise, "Remove the noise from the finished picture", NULL},
         {"threads", 't', 0, call, set_threads, "Number of threads (default: all processors)", "N"},
         {"bucket-size", 0, 0, call, set_bucket_size, "Side of a bucket in pixels", "N"},
         {"bucket-order", 0, 0, call, set_order, "Order of the buckets", ORDERS},
@@ -317,6 +333,8 @@ bool pail_command_line_parse(PailCommandLine *options, char **arguments, GError 
     options->job.files = keep_files(options, plain.files);
     options->job.frames = (const int *)(void *)options->frames->data;
     options->job.frame_range_count = (int)options->frames->len / 2;
+    options->job.unbiased = plain.unbiased;
+    options->job.denoise = plain.denoise;
     options->job.allow_programs = plain.allow_programs;
     options->job.interactive = options->edits_path != NULL;
     options->routing.output = plain.output;

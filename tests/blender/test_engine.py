@@ -74,7 +74,6 @@ class Rendering(Studio):
         add("cone", paint)
         bpy.ops.object.volume_add()
         add_light("SUN").visible_glossy = False
-        self.scene.pail.denoise = True
         self.render()
         self.assertCountEqual(self.warnings, [
             'Material "Wax": node "Noise Texture" is not translated',
@@ -82,7 +81,6 @@ class Rendering(Studio):
             'Image "Lost" cannot be read from "/no/such.png", and is left out',
             'Light "Sun": its ray visibility is not translated',
             'Object "Volume" is a volume, and is left out',
-            "Pail has no denoiser, so the picture keeps its noise",
         ])
 
     def test_both_views_of_a_stereo_pair_get_the_picture(self):

@@ -131,6 +131,10 @@ typedef struct {
     bool has_bounces, has_seed;
     int bounces;
     uint32_t seed;
+    float noise_threshold; /* of adaptive sampling; 0 gives each pixel all the samples */
+    bool has_noise_threshold;
+    bool unbiased; /* turns off all that the renderer approximates of its own accord */
+    bool denoise;
 } PailJob;
 
 /* ---- Frames */

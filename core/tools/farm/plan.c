@@ -172,7 +172,10 @@ char *pail_farm_work_file(const PailFarmPlan *plan, const PailFarmPicture *pictu
                      (int)job->integrator,
                      job->samples,
                      job->has_bounces ? job->bounces : -1,
-                     job->has_seed ? (int)job->seed : -1};
+                     job->has_seed ? (int)job->seed : -1,
+                     job->has_noise_threshold ? (int)(job->noise_threshold * 1e9f) : -1,
+                     job->unbiased,
+                     job->denoise};
     g_autoptr(GString) key = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         g_string_append_printf(key, "%s\n", names[i] ? names[i] : "");

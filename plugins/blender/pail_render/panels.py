@@ -38,7 +38,7 @@ class QualityPanel(Panel, bpy.types.Panel):
     def draw(self, context: Any) -> None:
         self.layout.operator(OpenInViewer.bl_idname, icon="LIGHT")
         settings = context.scene.pail
-        self.show(settings, "samples", "seed", "unbiased")
+        self.show(settings, "samples", "seed", "denoise", "unbiased")
         if not settings.unbiased:
             self.show(settings, "hider")
             if settings.hider != "RAYTRACE":

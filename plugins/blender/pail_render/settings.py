@@ -32,8 +32,9 @@ class SceneSettings(bpy.types.PropertyGroup):
         "samples": IntProperty(name="Samples", default=64, min=1, max=65536, soft_max=4096,
                                description="Paths of light for each pixel. Four times as many halve the noise"),
         "seed": IntProperty(name="Seed", min=0, description="Another seed gives other noise"),
-        "denoise": BoolProperty(name="Denoise", description="Ask for a picture without noise. Pail has no denoiser"),
-        "unbiased": BoolProperty(name="Unbiased", description="Share no shading between samples, whatever the hider"),
+        "denoise": BoolProperty(name="Denoise", description="Remove the noise from the finished picture"),
+        "unbiased": BoolProperty(name="Unbiased", description="Use camera rays, with no radiance cache and no "
+                                 "adaptive sampling. Clamping and Filter Glossy stay as Light Paths has them"),
         "hider": EnumProperty(name="Hider", description="How Pail finds what the camera sees", items=[
             ("AUTO", "Automatic", "Whichever suits the scene"),
             ("RAYTRACE", "Camera Rays", "Trace a ray for each sample. Suits faces that are smaller than a pixel"),

@@ -25,11 +25,12 @@ def write_integrator(out: rib.Writer, scene: Any, warn: Callable[[str], None]) -
     total = min(parameters["int bounces"], MOST_BOUNCES)
     parameters |= {name: min(count, total) for name, count in parameters.items() if name.endswith("bounces")}
     out.request("Integrator", "path", "blender",
-                parameters={"int samples": scene.pail.samples, "int seed": scene.pail.seed, **parameters})
+                parameters={"int samples": scene.pail.samples, "int seed": scene.pail.seed,
+                            "int unbiased": int(scene.pail.unbiased), **parameters})
     if cycles and not (cycles.caustics_reflective and cycles.caustics_refractive):
         warn("Caustics cannot be turned off")
     if scene.pail.denoise:
-        warn("Pail has no denoiser, so the picture keeps its noise")
+        out.request("Option", "render", parameters={"int denoise": 1})
 
 
 def has_hair(depsgraph: Any) -> bool:

@@ -157,11 +157,9 @@ static void write_head(const Scene *scene)
     if (origin.x != 0 || origin.y != 0 || origin.z != 0)
         fprintf(scene->rib, "# The origin is the model's point %.17g %.17g %.17g, with y up.\n", origin.x,
                 origin.y, origin.z);
-    /* Nothing is displaced or blurred, so REYES has no advantage. Without the clamp and the blur, the
-     * caustics of small lights are bright specks. */
+    /* Nothing is displaced or blurred, so REYES has no advantage. */
     fputs("Hider \"raytrace\"\n"
-          "Integrator \"path\" \"model\" \"int samples\" [64] \"float clampindirect\" [10] \"float "
-          "blurglossy\" [1]\n"
+          "Integrator \"path\" \"model\" \"int samples\" [64]\n"
           "Exposure 1 2.2\n",
           scene->rib);
 }
