@@ -1,4 +1,4 @@
-/* Takes a wavefront from depth to depth. What happens at a vertex is in path_kernel.c. */
+/* Takes a wavefront from depth to depth. What happens at a vertex is in path_stages.h. */
 #include "transport/integrator.h"
 
 #include "base/hash.h"

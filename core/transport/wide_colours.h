@@ -24,3 +24,40 @@ PAIL_INLINE PailWide3 keep(PailMask mask, PailWide3 a)
 {
     return (PailWide3){pail_wide_keep(mask, a.x), pail_wide_keep(mask, a.y), pail_wide_keep(mask, a.z)};
 }
+
+/* 0 where the whole is. */
+PAIL_INLINE PailWide3 share_of(PailWide3 part, PailWide3 whole)
+{
+    return (PailWide3){pail_wide_keep(positive(whole.x), part.x / whole.x),
+                       pail_wide_keep(positive(whole.y), part.y / whole.y),
+                       pail_wide_keep(positive(whole.z), part.z / whole.z)};
+}
+
+PAIL_INLINE PailWide largest(PailWide3 a)
+{
+    return pail_wide_max(pail_wide_max(a.x, a.y), a.z);
+}
+
+PAIL_INLINE PailWide mean(PailWide3 a)
+{
+    return (a.x + a.y + a.z) / 3;
+}
+
+PAIL_INLINE PailWide3 clamp3(PailWide3 a, float low, float high)
+{
+    return (PailWide3){pail_wide_clamp(a.x, pail_wide(low), pail_wide(high)),
+                       pail_wide_clamp(a.y, pail_wide(low), pail_wide(high)),
+                       pail_wide_clamp(a.z, pail_wide(low), pail_wide(high))};
+}
+
+PAIL_INLINE PailVec3 get_lane(const PailWide3 *a, unsigned lane)
+{
+    return pail_vec3(a->x[lane], a->y[lane], a->z[lane]);
+}
+
+PAIL_INLINE void set_lane(PailWide3 *a, unsigned lane, PailVec3 value)
+{
+    a->x[lane] = value.x;
+    a->y[lane] = value.y;
+    a->z[lane] = value.z;
+}

@@ -1,0 +1,180 @@
+/* Eight paths scatter: they sample the lights, and go on along one lobe. Limits and the blur after rough
+ * bounces mean what they do in Cycles. */
+#include "transport/light_gloss.h"
+#include "transport/path_media.h"
+#include "transport/path_stages.h"
+
+G_STATIC_ASSERT(PAIL_MAX_BOUNCES + 1 < 1 << PAIL_BOUNCE_BITS);
+
+/* The spread of a ray's cone after a diffuse bounce. */
+#define DIFFUSE_SPREAD 0.125f
+
+/* A smooth normal that is farther than this cosine from its face describes no surface near it. */
+#define LEAST_SMOOTH_COSINE 0.5f
+
+/* Counts the bounce, and returns the lanes that may scatter again after it. Passing through glass counts only
+ * toward its own limit, or a few panes would be black. */
+PAIL_INLINE PailMask count_bounce(const PailWavefront *wave, PailPaths *paths, const PailBsdfSample *sample)
+{
+    const PailIntegratorOptions *options = wave->options;
+    const int limits[PAIL_SCATTER_KINDS] = {[PAIL_SCATTER_DIFFUSE] = options->diffuse_bounces,
+                                            [PAIL_SCATTER_GLOSSY] = options->glossy_bounces,
+                                            [PAIL_SCATTER_TRANSMISSION] = options->transmission_bounces};
+    bool ends = options->bounces == 0 || (wave->camera && wave->camera->unobstructed);
+    const int total_shift = PAIL_SCATTER_KINDS * PAIL_BOUNCE_BITS;
+    paths->bounces +=
+        ~(PailWideBits)pail_wide_equal_int(sample->kind, pail_wide_int(PAIL_SCATTER_TRANSMISSION)) &
+        1U << total_shift;
+    PailMask within =
+        pail_wide_less_int((PailWideInt)(paths->bounces >> total_shift),
+                           pail_wide_int(ends ? 0 : options->bounces - wave->arrival.depth + 1));
+    PailWideInt kinds =
+        pail_wide_select_int(sample->transmitted, pail_wide_int(PAIL_SCATTER_TRANSMISSION), sample->kind);
+    for (int kind = 0; kind < PAIL_SCATTER_KINDS; kind++) {
+        int shift = kind * PAIL_BOUNCE_BITS;
+        paths->bounces += (PailWideBits)pail_wide_equal_int(kinds, pail_wide_int(kind)) & 1U << shift;
+        PailWideInt count = (PailWideInt)(paths->bounces >> shift) & ((1 << PAIL_BOUNCE_BITS) - 1);
+        within &= pail_wide_less_int(count, pail_wide_int(limits[kind] + 1));
+    }
+    return within;
+}
+
+/* Without a diffuse bounce, a diffuse ray can only find lights. Where light samples find all of those well,
+ * rays are better spent on reflections, which the few paths of a scene without an Integrator leave speckled.
+ */
+static bool favours_gloss(const PailWavefront *wave)
+{
+    PailLightDemand lights = pail_lights_demand(wave->lights);
+    return !wave->options->bounces_diffuse && !wave->options->samples_chosen && !lights.has_domes &&
+           !lights.has_surfaces;
+}
+
+/* Russian roulette. The first ray is always traced, as direct light needs it, and plays only for what
+ * follows. Returns the lanes whose ray is to be traced. */
+PAIL_INLINE PailMask play_roulette(const PailWavefront *wave, PailPaths *paths, PailWide random)
+{
+    PailWide chance = pail_wide(1);
+    if (wave->depth > 0) {
+        chance = pail_wide_min(pail_wide_sqrt(largest(paths->throughput)), chance);
+        paths->throughput = pail_wide3_scale(paths->throughput, 1 / chance);
+    }
+    if (!wave->options->bounces_diffuse && !favours_gloss(wave)) {
+        PailWide onward = largest(paths->onward);
+        paths->onward = pail_wide3_select(pail_wide_less(random, chance * onward),
+                                          pail_wide3_scale(paths->onward, 1 / onward), grey(pail_wide(0)));
+    }
+    return pail_wide_less(random, chance) & positive(largest(paths->throughput));
+}
+
+static void sample_lobes(PailWavefront *wave, const Scattering *at)
+{
+    PailPaths *paths = at->paths;
+    PailSobolPoint point = draw(wave, &at->ray, FOR_DIRECTION), choices = draw(wave, &at->ray, FOR_CHOICES);
+    PailBsdfSample sample;
+    wave->bsdf->sample(&at->bsdf, &(PailWide3){point.u, point.v, choices.u}, &sample);
+    PailWide3 weight = sum_of_kinds(sample.weight);
+    paths->ray = at->ray;
+    paths->ray.origin = pail_wide3_select(sample.transmitted, at->far_origin, at->ray.origin);
+    paths->ray.direction = sample.direction;
+    paths->ray.spread = pail_wide_max(at->ray.spread, DIFFUSE_SPREAD * sample.alpha);
+    paths->kind = pail_wide_select_int(pail_wide_equal_int(sample.kind, pail_wide_int(PAIL_SCATTER_DIFFUSE)),
+                                       pail_wide_int(PAIL_RAY_DIFFUSE), pail_wide_int(PAIL_RAY_SPECULAR));
+    paths->throughput = product(paths->throughput, weight);
+    paths->normal = at->receivers.normal;
+    paths->gloss = at->receivers.gloss;
+    paths->pdf = pail_wide_keep(~heads_into_glass(wave, at, sample.direction), sample.pdf);
+    paths->least_pdf =
+        pail_wide_select(sample.smooth, paths->least_pdf, pail_wide_min(sample.pdf, paths->least_pdf));
+
+    /* Without diffuse bounces a ray still finds lights for every lobe, but goes on only for the others. */
+    PailWide3 onward = grey(pail_wide(1));
+    if (!wave->options->bounces_diffuse)
+        onward = share_of(
+            pail_wide3_add(sample.weight[PAIL_SCATTER_GLOSSY], sample.weight[PAIL_SCATTER_TRANSMISSION]),
+            weight);
+    paths->onward = pail_wide3_select(count_bounce(wave, paths, &sample), onward, grey(pail_wide(0)));
+    PailMask goes = at->vertices->active & sample.valid & play_roulette(wave, paths, choices.v);
+    change_media(wave, at->ray.slot, at->vertices, goes & sample.refracted);
+    if (wave->outputs && wave->depth == 0)
+        keep_shares(wave->outputs->bounced, at->ray.slot, goes, sample.weight);
+    push_paths(&wave->scattered, paths, goes);
+}
+
+static void warn_of_lobes(const PailWavefront *wave, const PailPathVertices *vertices, PailMask invalid)
+{
+    PAIL_FOR_LANES (lane, invalid) {
+        const PailShaderInstance *surface = vertices->primitives[lane]->attributes->surface;
+        pail_warning(
+            wave->diagnostics, surface->where,
+            "the shader \"%s\" gives NaN, infinity or a negative weight to a lobe at some points, where "
+            "it is ignored",
+            surface->name);
+    }
+}
+
+/* After a bounce as rough as this, sharp lobes would make fireflies. */
+PAIL_INLINE PailWide least_alpha(const PailWavefront *wave, const PailPaths *paths)
+{
+    float blur = wave->options->blur_glossy;
+    return blur > 0 ? 0.5f * pail_wide_sqrt(pail_wide_max(1 - paths->least_pdf / blur, pail_wide(0)))
+                    : pail_wide(0);
+}
+
+/* Of unit length, on the side of `face`. */
+PAIL_INLINE PailWide3 smooth_normal(const PailPathVertices *vertices, PailWide3 face)
+{
+    PailWide3 smooth = pail_wide3_normalize(vertices->smooth_normal);
+    PailWide cosine = pail_wide3_dot(smooth, face);
+    smooth = pail_wide3_scale(smooth, pail_wide_select(positive(cosine), pail_wide(1), pail_wide(-1)));
+    return pail_wide3_select(pail_wide_less(pail_wide(LEAST_SMOOTH_COSINE), pail_wide_abs(cosine)), smooth,
+                             face);
+}
+
+void pail_paths_scatter(PailWavefront *wave, PailPaths *paths, const PailPathVertices *vertices)
+{
+    PailMask inside = is_inside(vertices);
+    PailWide3 normal =
+        pail_wide3_scale(vertices->face_normal, pail_wide_select(inside, pail_wide(-1), pail_wide(1)));
+    PailWide3 offset = pail_wide3_scale(normal, vertices->offset);
+    Scattering at;
+    at.paths = paths;
+    at.vertices = vertices;
+    at.far_origin = pail_wide3_sub(vertices->position, offset);
+    at.ray = paths->ray;
+    at.ray.origin = pail_wide3_add(vertices->position, offset);
+    at.ray.near = vertices->min_distance;
+    at.ray.far = pail_wide(PAIL_RAY_FARTHEST);
+    wave->bsdf->prepare(&at.bsdf, vertices->lobes,
+                        &(PailBsdfView){.to_eye = vertices->to_eye,
+                                        .geometric_normal = normal,
+                                        .active = vertices->active,
+                                        .inside = inside,
+                                        .surrounding_ior = surrounding_ior(wave, at.ray.slot, vertices),
+                                        .least_alpha = least_alpha(wave, paths)});
+    if (pail_mask_any(at.bsdf.invalid))
+        warn_of_lobes(wave, vertices, at.bsdf.invalid & vertices->active);
+
+    at.receivers = (PailLightReceivers){
+        .active = vertices->active & (at.bsdf.reflects | at.bsdf.transmits),
+        .position = at.ray.origin,
+        .normal = pail_wide3_select(at.bsdf.transmits, grey(pail_wide(0)), smooth_normal(vertices, normal)),
+        .gloss = pail_light_gloss_of(&at.bsdf)};
+    if (favours_gloss(wave))
+        wave->bsdf->favour_gloss(&at.bsdf);
+    bool skips_lights = wave->skips_light_shaders && wave->depth == 0;
+    PAIL_FOR_LANES (lane, vertices->active)
+        wave->records[at.ray.slot[lane]].lights = at.receivers.sets[lane] =
+            skips_lights ? NULL : vertices->primitives[lane]->attributes->lights;
+    if (wave->outputs && wave->depth == 0) {
+        PailWide3 albedo = product(sum_of_kinds(at.bsdf.albedo), paths->throughput);
+        PAIL_FOR_LANES (lane, vertices->active) {
+            pail_path_outputs_set(wave->outputs, at.ray.slot[lane], PAIL_OUTPUT_ALBEDO,
+                                  get_lane(&albedo, lane));
+            pail_path_outputs_set(wave->outputs, at.ray.slot[lane], PAIL_OUTPUT_NORMAL,
+                                  get_lane(&at.bsdf.normal, lane));
+        }
+    }
+    if (pail_mask_any(at.receivers.active))
+        pail_paths_sample_lights(wave, &at);
+    sample_lobes(wave, &at);
+}

@@ -1,0 +1,45 @@
+/* The stages of a path, which call each other within one instruction set:
+ *
+ *     path_start_kernel.c --> path_hit_kernel.c --> path_scatter_kernel.c --> path_light_kernel.c */
+#pragma once
+
+#include "transport/path_lanes.h"
+
+#define pail_paths_arrive PAIL_KERNEL(pail_paths_arrive)
+#define pail_paths_pass PAIL_KERNEL(pail_paths_pass)
+#define pail_paths_scatter PAIL_KERNEL(pail_paths_scatter)
+#define pail_paths_sample_lights PAIL_KERNEL(pail_paths_sample_lights)
+#define pail_paths_meet_lights PAIL_KERNEL(pail_paths_meet_lights)
+#define pail_paths_add_samples PAIL_KERNEL(pail_paths_add_samples)
+
+/* Eight paths at the vertices where they scatter. */
+typedef struct {
+    PailQueuedRays ray; /* what their next rays have in common */
+    PailLightReceivers receivers;
+    PailWide3 far_origin; /* for rays that go through the surface */
+    PailBsdf bsdf;
+    PailPaths *paths;
+    const PailPathVertices *vertices;
+} Scattering;
+
+/* Without diffuse bounces, shadow rays pass glass. A path that heads into it finds the lights at its far
+ * face, so a light sample in that direction would count them twice. */
+PAIL_INLINE PailMask heads_into_glass(const PailWavefront *wave, const Scattering *at, PailWide3 direction)
+{
+    if (wave->options->bounces_diffuse)
+        return (PailMask){0};
+    return positive(at->vertices->interior_ior) &
+           positive(-pail_wide3_dot(direction, at->vertices->face_normal));
+}
+
+/* Each path's width is that at its vertex. */
+void pail_paths_scatter(PailWavefront *wave, PailPaths *paths, const PailPathVertices *vertices);
+
+/* Queues the shadow rays. */
+void pail_paths_sample_lights(PailWavefront *wave, Scattering *at);
+
+/* As in PailPathKernels. */
+void pail_paths_arrive(void *wave, const PailHitGrid *grid, const PailShadedLobes *shaded, const int *rays);
+void pail_paths_pass(PailWavefront *wave, const int *rays, int count);
+void pail_paths_meet_lights(PailWavefront *wave);
+void pail_paths_add_samples(PailWavefront *wave, const int32_t *active);
