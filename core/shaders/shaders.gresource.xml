@@ -15,6 +15,8 @@
     <file>fog.sl</file>
     <file>matte.sl</file>
     <file>metal.sl</file>
+    <file>nodes/inputs.sl</file>
+    <file>nodes/sockets.sl</file>
     <file>paintedplastic.sl</file>
     <file>plastic.sl</file>
     <file>pointlight.sl</file>

@@ -1,4 +1,5 @@
 /* Obeys the directives of shader source: includes, conditionals and definitions. */
+#include "shaders/embedded.h"
 #include "sl/language_limits.h"
 #include "sl/macros.h"
 
@@ -75,8 +76,16 @@ static char *existing_file(const char *folder, const char *name)
     return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer(&path) : NULL;
 }
 
+/* The text of a header that ships inside the renderer, such as <pail/nodes/noise.sl>, or NULL. */
+static const char *built_in_header(const char *name)
+{
+    return g_str_has_prefix(name, "pail/nodes/") ? pail_embedded_source(name + strlen("pail/")) : NULL;
+}
+
 static char *find_include(const Preprocessor *preprocessor, const char *including, const char *name)
 {
+    if (built_in_header(name))
+        return g_strdup(name);
     g_autofree char *beside = g_path_get_dirname(including);
     char *path = existing_file(beside, name);
     const char *const *folder = preprocessor->options->include_folders;
@@ -109,10 +118,12 @@ static bool read_include(Preprocessor *preprocessor, const char *path, PailLocat
                    PAIL_SL_MAX_INCLUDES, PAIL_SL_MAX_INCLUDE_DEPTH);
         return false;
     }
-    if (options->file_read)
+    g_autofree char *text = g_strdup(built_in_header(path));
+    size_t length = text ? strlen(text) : 0;
+    if (!text && options->file_read)
         options->file_read(options->user, path);
-    size_t length = 0;
-    g_autofree char *text = pail_sl_read_source(path, &length, where, options->diagnostics);
+    if (!text)
+        text = pail_sl_read_source(path, &length, where, options->diagnostics);
     preprocessor->include_depth++;
     bool ok = text && read_text(preprocessor, g_intern_string(path), text, length);
     preprocessor->include_depth--;

@@ -1,0 +1,192 @@
+"""Walks a graph from an output back to what feeds it, through groups, reroutes and muted nodes.
+
+The walk is written as generators that yield the walks which they wait for, so no depth reaches Python's limit."""
+from dataclasses import dataclass
+from typing import Any, Callable, Generator, Hashable
+
+from .node import TRANSLATORS, Node
+from .source import COLOR, FLOAT, VECTOR, Source, Value
+
+Walk = Generator[Any, Any, Any]
+
+SHADER = "shader"
+KINDS = {"VALUE": FLOAT, "INT": FLOAT, "BOOLEAN": FLOAT, "RGBA": COLOR, "VECTOR": VECTOR, "SHADER": SHADER}
+
+# Groups that use each other twice can double a graph at each level.
+MAX_NODES = 20000
+
+
+class GraphTooLarge(Exception):
+    pass
+
+
+def run(walk: Walk) -> Any:
+    stack, result = [walk], None
+    while stack:
+        try:
+            stack.append(stack[-1].send(result))
+            result = None
+        except StopIteration as stop:
+            stack.pop()
+            result = stop.value
+    return result
+
+
+class Links:
+    """Those of one tree. Asking a socket for its own would search them all each time."""
+
+    def __init__(self, tree: Any) -> None:
+        live = [link for link in tree.links if link.is_valid and not link.is_muted and link.from_socket.enabled]
+        self.sources = {link.to_socket.as_pointer(): link.from_socket for link in live}
+        self.used = {output.as_pointer() for output in self.sources.values()}
+
+    def source(self, socket: Any) -> Any:
+        return self.sources.get(socket.as_pointer())
+
+    def leave(self, output: Any) -> bool:
+        return output.as_pointer() in self.used
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a group's unlinked input hands on. An input that defaults to a coordinate still counts as unlinked."""
+
+    value: Value
+
+
+class Scope:
+    """One tree with one set of inputs. A socket's result is a Value, a Setting, a closure, or None for no link."""
+
+    def __init__(self, compiler: "Compiler", tree: Any, inputs: dict[str, Any]) -> None:
+        self.compiler = compiler
+        self.links = compiler.once(("links", tree.as_pointer()), lambda: Links(tree))
+        self.inputs = inputs
+        self.results: dict[int, Any] = {}  # by socket
+        self.outputs: dict[int, Any] = {}  # by node
+
+    def is_linked(self, socket: Any) -> bool:
+        result = self.results.get(socket.as_pointer())
+        return result is not None and not isinstance(result, Setting)
+
+    def value(self, socket: Any) -> Any:
+        """Of an input that has been walked."""
+        result = self.results.get(socket.as_pointer())
+        return result.value if isinstance(result, Setting) else result or self.compiler.setting(socket)
+
+    def walk_input(self, socket: Any) -> Walk:
+        if socket.as_pointer() not in self.results:
+            self.results[socket.as_pointer()] = None  # which also ends a cycle
+            if output := self.links.source(socket):
+                self.results[socket.as_pointer()] = self.compiler.convert((yield self.walk_output(output)), socket)
+        return self.results[socket.as_pointer()]
+
+    def walk_output(self, output: Any) -> Walk:
+        if output.as_pointer() not in self.results:
+            self.results[output.as_pointer()] = None
+            self.results[output.as_pointer()] = yield self.walk_node(output.node, output)
+        return self.results[output.as_pointer()]
+
+    def walk_node(self, node: Any, output: Any) -> Walk:
+        self.compiler.count_node()
+        if node.type == "REROUTE":
+            return (yield self.walk_input(node.inputs[0]))
+        if node.mute:
+            bypass = next((link.from_socket for link in node.internal_links if link.to_socket == output), None)
+            return bypass and (yield self.walk_input(bypass))
+        if node.type == "GROUP_INPUT":
+            return self.inputs.get(output.identifier)
+        if node.type == "GROUP" or getattr(node, "node_tree", None):
+            return (yield self.walk_group(node, output))
+        outputs = yield self.translate(node)
+        result = outputs.get(output.identifier) or outputs.get(output.name)
+        if result is None:
+            return (yield self.pass_through(node, output, bool(outputs)))
+        return result() if callable(result) else result
+
+    def translate(self, node: Any) -> Walk:
+        if node.as_pointer() not in self.outputs and node.type in TRANSLATORS:
+            translator, view = TRANSLATORS[node.type], Node(node, self.compiler, self)
+            for socket in view.inputs:
+                yield self.walk_input(socket)
+            self.compiler.source.include(translator.library)
+            self.outputs[node.as_pointer()] = translator.translate(view)
+        return self.outputs.get(node.as_pointer(), {})
+
+    def pass_through(self, node: Any, output: Any, has_others: bool) -> Walk:
+        """The main input is the first of the output's own type, with linked ones before the rest."""
+        part = f'output "{output.name}" of ' if has_others else ""
+        self.compiler.warn(f'{part}node "{node.name}" is not translated')
+        inputs = [socket for socket in node.inputs if socket.enabled and socket.type in KINDS and
+                  (socket.type == "SHADER") == (output.type == "SHADER") and
+                  (self.links.source(socket) or not socket.hide_value)]
+        main = min(inputs, key=lambda socket: (socket.type != output.type, not self.links.source(socket)), default=None)
+        return main and ((yield self.walk_input(main)) or self.compiler.setting(main))
+
+    def walk_group(self, node: Any, output: Any) -> Walk:
+        tree = node.node_tree
+        if not tree:
+            self.compiler.warn(f'node "{node.name}" has lost its group')
+            return None
+        inputs = {}
+        for socket in node.inputs:
+            inputs[socket.identifier] = (yield self.walk_input(socket)) or self.compiler.group_setting(socket)
+        scope = self.compiler.once((tree.as_pointer(), *inputs.values()), lambda: Scope(self.compiler, tree, inputs))
+        end = self.compiler.once(("end", tree.as_pointer()), lambda: max(
+            (inner for inner in tree.nodes if inner.type == "GROUP_OUTPUT"),
+            key=lambda inner: inner.is_active_output, default=None))
+        socket = end and next((socket for socket in end.inputs if socket.identifier == output.identifier), None)
+        return socket and ((yield scope.walk_input(socket)) or self.compiler.group_setting(socket))
+
+
+class Compiler:
+    """Of one shader. Its `site` says what the graph's coordinates mean: on a surface, a light or the world."""
+
+    def __init__(self, site: Any, images: Any, warn: Callable[[str], None]) -> None:
+        self.site = site
+        self.source: Source = site.source
+        self.images = images
+        self.warn = warn
+        self.node_count = 0
+        self.made: dict[Hashable, Any] = {}
+
+    def evaluate(self, socket: Any) -> Any:
+        """What is linked to an input of a tree's output node: a Value, a closure or None. May raise GraphTooLarge."""
+        tree = socket.id_data
+        result = run(self.once((tree.as_pointer(),), lambda: Scope(self, tree, {})).walk_input(socket))
+        return result.value if isinstance(result, Setting) else result
+
+    def once(self, key: Hashable, make: Callable[[], Any]) -> Any:
+        if key not in self.made:
+            self.made[key] = make()
+        return self.made[key]
+
+    def count_node(self) -> None:
+        self.node_count += 1
+        if self.node_count > MAX_NODES:
+            raise GraphTooLarge(f"its groups come to more than {MAX_NODES} nodes")
+
+    def setting(self, socket: Any) -> Value | None:
+        """An input's own value. All uses of a group share the parameter."""
+        kind = KINDS.get(socket.type, SHADER)
+        if kind == SHADER:
+            return None
+        return self.once(socket.as_pointer(), lambda: self.source.parameter(kind, socket.default_value))
+
+    def group_setting(self, socket: Any) -> Setting | None:
+        value = self.setting(socket)
+        return value and Setting(value)
+
+    def convert(self, result: Any, socket: Any) -> Any:
+        """For a link that ends at `socket`."""
+        kind = KINDS.get(socket.type)
+        if isinstance(result, Setting):
+            converted = self.convert(result.value, socket)
+            return Setting(converted) if isinstance(converted, Value) else converted
+        if not isinstance(result, Value):
+            return result if kind == SHADER else None
+        if kind is None:
+            return None
+        if kind == SHADER:
+            return self.site.emit(self.source.convert(result, COLOR))
+        value = self.source.convert(result, kind)
+        return value if socket.type not in ("INT", "BOOLEAN") else self.source.call(FLOAT, "node_truncate", value)

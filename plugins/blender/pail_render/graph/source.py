@@ -1,0 +1,116 @@
+"""The source of one shader as it is built, with the arguments that go with it."""
+import hashlib
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Hashable, Sequence
+
+import numpy as np
+
+FLOAT, COLOR, VECTOR, STRING = "float", "color", "vector", "string"
+
+
+@dataclass(frozen=True)
+class Value:
+    """A typed expression, which formats as its code. That is a name or a literal, so it may be repeated."""
+
+    kind: str
+    code: str
+    # What its parameter holds, where it is no more than that: a float or a tuple. Code that depends on it is no
+    # longer shared between graphs, so it is for what must be known before rendering, such as a light's colour.
+    constant: Any = field(default=None, compare=False)
+
+    def __str__(self) -> str:
+        return self.code
+
+
+def literal(value: Value | str | float) -> str:
+    """An argument of a call. A `str` is a word of one of Blender's menus, and never a name that a user typed."""
+    if isinstance(value, str):
+        if not re.fullmatch(r"\w*", value, re.ASCII):
+            raise ValueError(f"{value!r} cannot be part of a shader's source")
+        return f'"{value}"'
+    return value.code if isinstance(value, Value) else f"{value:.9g}"
+
+
+class Source:
+    def __init__(self) -> None:
+        self.libraries = ["sockets"]
+        self.declarations: list[str] = []
+        self.statements: list[str] = []
+        self.arguments: dict[str, Any] = {}
+        self.known: dict[Hashable, Any] = {}
+
+    def include(self, library: str) -> None:
+        if library not in self.libraries:
+            self.libraries.append(library)
+
+    def declare(self, kind: str, argument: Any, default: str, length: int | None = None) -> str:
+        name = f"p{len(self.arguments)}"
+        self.arguments[name] = argument
+        # The renderer would carry a vector from the shader's space to the camera's.
+        stored_kind = COLOR if kind == VECTOR else kind
+        self.declarations.append(f"{stored_kind} {name}{f'[{length}]' if length else ''} = {default}")
+        return name
+
+    def parameter(self, kind: str, value: Any) -> Value:
+        """A number, the first three of a sequence, or any text."""
+        if kind == STRING:
+            return Value(kind, self.declare(kind, value, '""'), value)
+        numbers = np.nan_to_num(np.array([value] if kind == FLOAT else value[:3], np.float32)).tolist()
+        constant = numbers[0] if kind == FLOAT else tuple(numbers)
+        return Value(kind, self.declare(kind, constant, "0"), constant)
+
+    def table(self, kind: str, rows: Any) -> Value:
+        """An array parameter, of numbers or of triples. Its length is part of the source."""
+        numbers = np.nan_to_num(np.array(rows, np.float32))
+        zeros = "{" + ", ".join("0" * len(numbers)) + "}"
+        return Value(f"{kind}[]", self.declare(kind, numbers.ravel().tolist(), zeros, len(numbers)))
+
+    def primvar(self, kind: str, name: str, default: str = "0", length: int | None = None) -> Value:
+        """A parameter that geometry may give."""
+        declaration = f"varying {kind} {name}{f'[{length}]' if length else ''} = {default}"
+        if declaration not in self.declarations:
+            self.declarations.append(declaration)
+        return Value(kind, name)
+
+    def let(self, kind: str, expression: str) -> Value:
+        if (kind, expression) not in self.known:
+            name = f"v{len(self.statements)}"
+            self.statements.append(f"{kind} {name} = {expression};")
+            self.known[kind, expression] = Value(kind, name)
+        return self.known[kind, expression]
+
+    def call(self, kind: str, function: str, *arguments: Value | str | float) -> Value:
+        return self.let(kind, f"{function}({', '.join(map(literal, arguments))})")
+
+    def call_with_outputs(self, kinds: Sequence[str], function: str, *arguments: Value | str | float) -> list[Value]:
+        """Of a function whose last parameters are outputs of these kinds."""
+        inputs = tuple(map(literal, arguments))
+        if (function, inputs) not in self.known:
+            results = [Value(kind, f"v{len(self.statements)}_{index}") for index, kind in enumerate(kinds)]
+            self.statements.append("".join(f"{result.kind} {result}; " for result in results) +
+                                   f"{function}({', '.join([*inputs, *map(str, results)])});")
+            self.known[function, inputs] = results
+        return self.known[function, inputs]
+
+    def convert(self, value: Value, kind: str) -> Value:
+        """As a link between sockets of two kinds does."""
+        if value.kind == kind:
+            return value
+        if kind != FLOAT:
+            return self.let(kind, f"{kind}({value})" if value.kind == FLOAT else f"{kind} {value}")
+        return self.call(FLOAT, "node_luminance" if value.kind == COLOR else "node_average", value)
+
+    def text(self, shader_kind: str) -> str:
+        return "".join([*(f"#include <pail/nodes/{library}.sl>\n" for library in self.libraries),
+                        f"\n{shader_kind} graph(", ";".join(f"\n    {line}" for line in self.declarations), ")\n{\n",
+                        *(f"    {line}\n" for line in self.statements), "}\n"])
+
+    def save(self, shader_kind: str, folder: Path) -> str:
+        """Gives the name by which RIB asks for the shader. Equal sources are one file."""
+        text = self.text(shader_kind)
+        path = folder / f"{shader_kind}-{hashlib.sha256(text.encode()).hexdigest()[:12]}.sl"
+        if not path.exists():
+            path.write_text(text)
+        return str(path.with_suffix(""))
