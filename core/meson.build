@@ -9,7 +9,10 @@ foreach folder : ['base', 'rib', 'sl', 'shaders', 'scene', 'ri', 'geometry', 'te
   subdir(folder)
 endforeach
 
-instruction_sets = {'baseline': [], 'avx2': host_machine.cpu_family() == 'x86_64' ? ['-mavx2'] : []}
+instruction_sets = {'baseline': []}
+if host_machine.cpu_family() == 'x86_64'
+  instruction_sets += {'avx2': ['-mavx2']}
+endif
 kernel_libraries = []
 foreach name, flags : instruction_sets
   kernel_libraries += static_library('kernels-' + name, kernel_sources,

@@ -28,12 +28,30 @@ void pail_cpu_restore_mode(unsigned mode)
 
 #else
 
-/* Elsewhere every thread keeps the platform's default mode, which is as repeatable. */
-
 bool pail_cpu_uses_avx2(void)
 {
     return false;
 }
+
+#ifdef __aarch64__
+
+unsigned pail_cpu_flush_denormals(void)
+{
+    const unsigned flush_to_zero = 1U << 24;
+    guint64 mode;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
+    pail_cpu_restore_mode((unsigned)mode | flush_to_zero);
+    return (unsigned)mode;
+}
+
+void pail_cpu_restore_mode(unsigned mode)
+{
+    __asm__ volatile("msr fpcr, %0" : : "r"((guint64)mode) : "memory");
+}
+
+#else
+
+/* Elsewhere every thread keeps the platform's default mode, which is as repeatable. */
 
 unsigned pail_cpu_flush_denormals(void)
 {
@@ -44,4 +62,5 @@ void pail_cpu_restore_mode(G_GNUC_UNUSED unsigned mode)
 {
 }
 
+#endif
 #endif

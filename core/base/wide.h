@@ -8,6 +8,8 @@
 #include <string.h>
 #ifdef __AVX2__
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 #define PAIL_LANES 8
@@ -65,12 +67,6 @@ PAIL_INLINE PailWide pail_wide_from_int(PailWideInt x)
     return __builtin_convertvector(x, PailWide);
 }
 
-/* Rounds toward zero. Clamp first where the value may not fit. */
-PAIL_INLINE PailWideInt pail_wide_to_int(PailWide x)
-{
-    return __builtin_convertvector(x, PailWideInt);
-}
-
 #ifdef __AVX2__
 #define PAIL_WIDE_COMPARE(type, a, op, b) ((a)op(b))
 #else
@@ -83,10 +79,10 @@ typedef union {
 } PailWideHalves;
 
 #define PAIL_WIDE_HALF(type, x, half) ((PailWideHalves){.type = (x)}.type##_halves[half])
+#define PAIL_WIDE_JOIN(type, low, high) ((PailWideHalves){.type##_halves = {low, high}}.type)
 #define PAIL_WIDE_COMPARE(type, a, op, b)                                                                    \
-    ((PailWideHalves){.ints_halves = {PAIL_WIDE_HALF(type, a, 0) op PAIL_WIDE_HALF(type, b, 0),              \
-                                      PAIL_WIDE_HALF(type, a, 1) op PAIL_WIDE_HALF(type, b, 1)}}             \
-         .ints)
+    PAIL_WIDE_JOIN(ints, PAIL_WIDE_HALF(type, a, 0) op PAIL_WIDE_HALF(type, b, 0),                           \
+                   PAIL_WIDE_HALF(type, a, 1) op PAIL_WIDE_HALF(type, b, 1))
 #endif
 
 PAIL_INLINE PailMask pail_wide_less(PailWide a, PailWide b)
@@ -125,6 +121,12 @@ PAIL_INLINE PailWide pail_wide_abs(PailWide x)
     return (PailWide)((PailWideInt)x & INT32_MAX);
 }
 
+PAIL_INLINE PailWide pail_wide_gather(const float *table, PailWideInt index)
+{
+    return (PailWide){table[index[0]], table[index[1]], table[index[2]], table[index[3]],
+                      table[index[4]], table[index[5]], table[index[6]], table[index[7]]};
+}
+
 #ifdef __AVX2__
 
 PAIL_INLINE PailWide pail_wide_select(PailMask mask, PailWide yes, PailWide no)
@@ -153,12 +155,6 @@ PAIL_INLINE PailWide pail_wide_floor(PailWide x)
     return _mm256_floor_ps(x);
 }
 
-PAIL_INLINE PailWide pail_wide_gather(const float *table, PailWideInt index)
-{
-    return (PailWide){table[index[0]], table[index[1]], table[index[2]], table[index[3]],
-                      table[index[4]], table[index[5]], table[index[6]], table[index[7]]};
-}
-
 /* Lane n of the result is lane `lanes[n]` of `x`. */
 PAIL_INLINE PailWide pail_wide_permute(PailWide x, PailWideInt lanes)
 {
@@ -185,6 +181,7 @@ PAIL_INLINE PailWide pail_wide_select(PailMask mask, PailWide yes, PailWide no)
     return (PailWide)((mask & (PailWideInt)yes) | (~mask & (PailWideInt)no));
 }
 
+/* NEON's own minimum and maximum treat NaNs and the two zeros differently. */
 PAIL_INLINE PailWide pail_wide_min(PailWide a, PailWide b)
 {
     return pail_wide_select(pail_wide_less(a, b), a, b);
@@ -194,6 +191,43 @@ PAIL_INLINE PailWide pail_wide_max(PailWide a, PailWide b)
 {
     return pail_wide_select(pail_wide_less(b, a), a, b);
 }
+
+PAIL_INLINE void pail_wide_accumulate(double sums[PAIL_LANES], PailWide x)
+{
+    for (int lane = 0; lane < PAIL_LANES; lane++)
+        sums[lane] += x[lane];
+}
+
+#ifdef __aarch64__
+
+PAIL_INLINE PailWide pail_wide_sqrt(PailWide x)
+{
+    return PAIL_WIDE_JOIN(floats, vsqrtq_f32(PAIL_WIDE_HALF(floats, x, 0)),
+                          vsqrtq_f32(PAIL_WIDE_HALF(floats, x, 1)));
+}
+
+PAIL_INLINE PailWide pail_wide_floor(PailWide x)
+{
+    return PAIL_WIDE_JOIN(floats, vrndmq_f32(PAIL_WIDE_HALF(floats, x, 0)),
+                          vrndmq_f32(PAIL_WIDE_HALF(floats, x, 1)));
+}
+
+PAIL_INLINE PailWide pail_wide_permute(PailWide x, PailWideInt lanes)
+{
+    const uint8x16x2_t table = {
+        {(uint8x16_t)PAIL_WIDE_HALF(floats, x, 0), (uint8x16_t)PAIL_WIDE_HALF(floats, x, 1)}};
+    const PailWideInt bytes = (lanes & (PAIL_LANES - 1)) * 0x04040404 + 0x03020100;
+    return PAIL_WIDE_JOIN(floats, (float32x4_t)vqtbl2q_u8(table, (uint8x16_t)PAIL_WIDE_HALF(ints, bytes, 0)),
+                          (float32x4_t)vqtbl2q_u8(table, (uint8x16_t)PAIL_WIDE_HALF(ints, bytes, 1)));
+}
+
+PAIL_INLINE unsigned pail_mask_bits(PailMask mask)
+{
+    const PailWideInt bits = mask >> 31 & (PailWideInt){1, 2, 4, 8, 16, 32, 64, 128};
+    return (unsigned)vaddvq_s32(PAIL_WIDE_HALF(ints, bits, 0) | PAIL_WIDE_HALF(ints, bits, 1));
+}
+
+#else
 
 PAIL_INLINE PailWide pail_wide_sqrt(PailWide x)
 {
@@ -209,17 +243,9 @@ PAIL_INLINE PailWide pail_wide_floor(PailWide x)
     return x;
 }
 
-PAIL_INLINE PailWide pail_wide_gather(const float *table, PailWideInt index)
-{
-    PailWide value = {0};
-    for (int lane = 0; lane < PAIL_LANES; lane++)
-        value[lane] = table[index[lane]];
-    return value;
-}
-
 PAIL_INLINE PailWide pail_wide_permute(PailWide x, PailWideInt lanes)
 {
-    return pail_wide_gather((const float *)&x, lanes);
+    return pail_wide_gather((const float *)&x, lanes & (PAIL_LANES - 1));
 }
 
 PAIL_INLINE unsigned pail_mask_bits(PailMask mask)
@@ -229,17 +255,23 @@ PAIL_INLINE unsigned pail_mask_bits(PailMask mask)
     return (unsigned)(bits.ints[0] | bits.ints[1] | bits.ints[2] | bits.ints[3]);
 }
 
-PAIL_INLINE void pail_wide_accumulate(double sums[PAIL_LANES], PailWide x)
-{
-    for (int lane = 0; lane < PAIL_LANES; lane++)
-        sums[lane] += x[lane];
-}
-
+#endif
 #endif
 
 PAIL_INLINE PailWideInt pail_wide_select_int(PailMask mask, PailWideInt yes, PailWideInt no)
 {
     return (PailWideInt)pail_wide_select(mask, (PailWide)yes, (PailWide)no);
+}
+
+/* Rounds toward zero. A NaN, or a value that does not fit, gives INT32_MIN. */
+PAIL_INLINE PailWideInt pail_wide_to_int(PailWide x)
+{
+    const PailWideInt whole = __builtin_convertvector(x, PailWideInt);
+#ifdef __x86_64__
+    return whole;
+#else
+    return pail_wide_select_int(pail_wide_less(x, pail_wide(0x1p31f)), whole, pail_wide_int(INT32_MIN));
+#endif
 }
 
 /* A NaN gives `low`. */

@@ -45,8 +45,7 @@ typedef struct PailRun {
 typedef void PailOperationFunction(PailRun *run, const PailInstruction *instruction);
 
 #define PAIL_DECLARE_PLAIN(ID, name, ...) PailOperationFunction pail_op_##name;
-#define PAIL_DECLARE_KERNEL(ID, name, ...)                                                                   \
-    PailOperationFunction pail_op_##name##_baseline, pail_op_##name##_avx2;
+#define PAIL_DECLARE_KERNEL(ID, name, ...) PAIL_KERNEL_DECLARE(PailOperationFunction, pail_op_##name);
 PAIL_PLAIN_OPERATIONS(PAIL_DECLARE_PLAIN)
 PAIL_KERNEL_OPERATIONS(PAIL_DECLARE_KERNEL)
 

@@ -43,7 +43,7 @@ Light2dTracer *light2d_tracer_new(const Light2dView *view, const atomic_bool *ca
     *tracer = (Light2dTracer){
         .view = view,
         .cancelled = cancelled,
-        .trace_pixel = pail_cpu_uses_avx2() ? light2d_trace_pixel_avx2 : light2d_trace_pixel_baseline,
+        .trace_pixel = PAIL_KERNEL_CHOOSE(light2d_trace_pixel),
         .scratch = g_aligned_alloc(view->scene->span_capacity, sizeof(Span), sizeof(Span)),
     };
     return tracer;

@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "base/cpu.h"
 #include "scene.h"
 
 /* How a scene is sampled. Any number of threads may share one. */
@@ -21,7 +22,7 @@ typedef struct {
 
 typedef struct Light2dTracer Light2dTracer;
 typedef void Light2dPixelKernel(Light2dTracer *tracer, int x, int y, float rgb[3]);
-Light2dPixelKernel light2d_trace_pixel_baseline, light2d_trace_pixel_avx2;
+PAIL_KERNEL_DECLARE(Light2dPixelKernel, light2d_trace_pixel);
 
 /* Belongs to one thread. */
 struct Light2dTracer {

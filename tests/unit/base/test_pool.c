@@ -108,7 +108,7 @@ static void test_threads_are_reused(void)
     g_assert_cmpint(count_threads(), <=, before);
 }
 
-#ifdef __x86_64__
+#if defined(__x86_64__) || defined(__aarch64__)
 static float denormal(void)
 {
     volatile float least = FLT_MIN;
@@ -236,7 +236,7 @@ int main(int argc, char **argv)
     g_test_add_func("/pool/threads-are-reused", test_threads_are_reused);
     g_test_add_func("/pool/each-team-gets-its-threads", test_each_team_gets_its_threads);
     g_test_add_func("/pool/nested-loops-keep-to-the-limit", test_nested_loops_keep_to_the_limit);
-#ifdef __x86_64__
+#if defined(__x86_64__) || defined(__aarch64__)
     g_test_add_func("/pool/denormals-are-flushed", test_denormals_are_flushed);
 #endif
     g_test_add_func("/pool/waiters-help", test_waiters_help);
