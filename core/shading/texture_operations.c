@@ -133,7 +133,10 @@ static void find_footprint(Footprint *footprint)
 
 static void choose_sampler(PailRun *run, const PailInstruction *instruction, PailTextureQuery *query)
 {
-    query->nearest = g_strcmp0(named_text(run, instruction, "filter"), "nearest") == 0;
+    const char *filter = named_text(run, instruction, "filter");
+    query->magnification = g_strcmp0(filter, "nearest") == 0    ? PAIL_MAGNIFY_NEAREST
+                           : g_strcmp0(filter, "b-spline") == 0 ? PAIL_MAGNIFY_CUBIC
+                                                                : PAIL_MAGNIFY_LINEAR;
     for (int axis = 0; axis < 2; axis++) {
         const char *name = named_text(run, instruction, axis ? "twrap" : "swrap");
         if (!name || !*name)

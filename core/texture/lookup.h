@@ -3,6 +3,9 @@
 
 #include "texture/cache.h"
 
+/* Magnified texels blend linearly, are flat squares, or weigh a cubic B-spline. */
+typedef enum { PAIL_MAGNIFY_LINEAR, PAIL_MAGNIFY_NEAREST, PAIL_MAGNIFY_CUBIC } PailMagnification;
+
 typedef struct {
     int stride;
     const int32_t *active; /* all ones where a result is wanted, else zero; other lanes may hold anything */
@@ -15,11 +18,11 @@ typedef struct {
     int first_channel, channel_count;
     bool overrides_wrap[2]; /* textures: whether `wrap` stands in for the file's own, along s and t */
     PailWrap wrap[2];
-    bool nearest;         /* textures: magnified texels are flat squares */
-    float fill;           /* for channels that the file lacks */
-    int samples;          /* shadows; 0 for the default */
-    const float *bias;    /* shadows; one channel */
-    uint32_t seed;        /* shadows; stable for the grid */
+    PailMagnification magnification; /* textures */
+    float fill;                      /* for channels that the file lacks */
+    int samples;                     /* shadows; 0 for the default */
+    const float *bias;               /* shadows; one channel */
+    uint32_t seed;                   /* shadows; stable for the grid */
     const uint32_t *keys; /* shadows; what tells each point from the others, or NULL for its place */
 } PailTextureQuery;
 

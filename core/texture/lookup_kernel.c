@@ -238,6 +238,43 @@ PAIL_INLINE PailWide sharpen(PailWide place, PailWide step, float size)
     return (edge + pail_wide_clamp(steps, pail_wide(-0.5f), pail_wide(0.5f))) / size;
 }
 
+/* A cubic B-spline over four texels is a blend of two linear lookups (Sigg and Hadwiger, 2005). */
+typedef struct {
+    PailWide place[2], weight[2];
+} CubicPair;
+
+PAIL_INLINE CubicPair cubic_pair(PailWide place, float size)
+{
+    PailWide position = place * size - 0.5f, whole = pail_wide_floor(position), f = position - whole,
+             g = 1 - f;
+    PailWide outer[2] = {g * g * g / 6, f * f * f / 6};
+    PailWide near = outer[0] + 2 / 3.0f - f * f * (1 - f / 2), far = 1 - near;
+    return (CubicPair){{(whole + 0.5f - outer[0] / near) / size, (whole + 1.5f + outer[1] / far) / size},
+                       {near, far}};
+}
+
+static void filter_cubic(const PailTexelSource *source, const PailTextureQuery *query, WideLookup lookups,
+                         float *results)
+{
+    const PailTextureInfo *info = &source->texture->info;
+    CubicPair across = cubic_pair(pail_wide_keep(lookups.active, lookups.centre.x), info->width);
+    CubicPair down = cubic_pair(pail_wide_keep(lookups.active, lookups.centre.y), info->height);
+    PailTextureQuery packed = *query;
+    packed.stride = PAIL_LANES;
+    PailWide sums[PAIL_LOOKUP_MAX_CHANNELS] = {{0}};
+    for (int corner = 0; corner < 4; corner++) {
+        float found[PAIL_LOOKUP_MAX_CHANNELS * PAIL_LANES];
+        lookups.centre.x = across.place[corner % 2];
+        lookups.centre.y = down.place[corner / 2];
+        filter(FLAT, source, &packed, &lookups, found);
+        for (int channel = 0; channel < query->channel_count; channel++)
+            sums[channel] += across.weight[corner % 2] * down.weight[corner / 2] *
+                             pail_wide_load(found + channel * PAIL_LANES);
+    }
+    for (int channel = 0; channel < query->channel_count; channel++)
+        pail_wide_store(results + channel * query->stride, sums[channel]);
+}
+
 static void look_up_texture(PailTextureReader *reader, const PailTexture *texture,
                             const PailTextureQuery *query, float *results)
 {
@@ -256,13 +293,16 @@ static void look_up_texture(PailTextureReader *reader, const PailTexture *textur
         PailWide2 u = load_in_texels(query->along_u, query->stride, first, info);
         PailWide2 v = load_in_texels(query->along_v, query->stride, first, info);
         lookups.footprint = pail_footprint(u, v, blur);
-        if (query->nearest) {
+        if (query->magnification == PAIL_MAGNIFY_NEAREST) {
             lookups.centre.x =
                 sharpen(lookups.centre.x, pail_wide_abs(u.x) + pail_wide_abs(v.x) + blur.x, info->width);
             lookups.centre.y =
                 sharpen(lookups.centre.y, pail_wide_abs(u.y) + pail_wide_abs(v.y) + blur.y, info->height);
         }
-        filter(FLAT, &source, query, &lookups, results + first);
+        if (query->magnification == PAIL_MAGNIFY_CUBIC)
+            filter_cubic(&source, query, lookups, results + first);
+        else
+            filter(FLAT, &source, query, &lookups, results + first);
     }
 }
 
