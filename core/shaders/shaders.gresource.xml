@@ -15,8 +15,17 @@
     <file>fog.sl</file>
     <file>matte.sl</file>
     <file>metal.sl</file>
+    <file>nodes/color.sl</file>
+    <file>nodes/gabor.sl</file>
+    <file>nodes/image.sl</file>
     <file>nodes/inputs.sl</file>
+    <file>nodes/math.sl</file>
+    <file>nodes/noise.sl</file>
+    <file>nodes/patterns.sl</file>
+    <file>nodes/sky.sl</file>
     <file>nodes/sockets.sl</file>
+    <file>nodes/vector.sl</file>
+    <file>nodes/voronoi.sl</file>
     <file>paintedplastic.sl</file>
     <file>plastic.sl</file>
     <file>pointlight.sl</file>

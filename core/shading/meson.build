@@ -8,5 +8,5 @@ core_sources += files(
 kernel_sources += files(
   'ray_fan_kernel.c',
   'control_kernel.c', 'geometric_kernel.c', 'lighting_kernel.c', 'lobe_kernel.c',
-  'machine_kernel.c', 'noise_kernel.c',
+  'machine_kernel.c', 'noise_kernel.c', 'perlin_kernel.c', 'voronoi_kernel.c',
 )

@@ -36,9 +36,8 @@ static bool is_costly(const PailInstruction *instruction)
     PailOpcode opcode = instruction->opcode;
     if (opcode == PAIL_OP_GLOBAL)
         return instruction->immediate < PAIL_GLOBAL_P;
-    return opcode == PAIL_OP_NOISE || opcode == PAIL_OP_PERIODIC_NOISE ||
-           opcode == PAIL_OP_DISPLACEMENT_MESSAGE ||
-           (pail_operations[opcode].flags & (PAIL_OP_NAMED | PAIL_OP_NEIGHBOURS)) != 0;
+    return opcode == PAIL_OP_DISPLACEMENT_MESSAGE ||
+           (pail_operations[opcode].flags & (PAIL_OP_PATTERN | PAIL_OP_NAMED | PAIL_OP_NEIGHBOURS)) != 0;
 }
 
 /* True if that changed `to`. */

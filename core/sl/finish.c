@@ -298,7 +298,7 @@ static int weight_of(PailOpcode opcode)
     unsigned flags = pail_operations[opcode].flags;
     if (flags & PAIL_OP_NAMED)
         return 400;
-    if (opcode == PAIL_OP_NOISE || opcode == PAIL_OP_PERIODIC_NOISE)
+    if (flags & PAIL_OP_PATTERN)
         return 30;
     return flags & (PAIL_OP_COSTLY | PAIL_OP_LIGHTS | PAIL_OP_NEIGHBOURS) ? 10 : 1;
 }

@@ -20,6 +20,7 @@ typedef enum {
     PAIL_OP_NEIGHBOURS = 1 << 5, /* reads its operands at points that are not running, too */
     PAIL_OP_LIGHTS = 1 << 6,     /* runs lights at the point in its first three operands */
     PAIL_OP_CHANNEL = 1 << 7,    /* its first argument is name[channel], passed as two */
+    PAIL_OP_PATTERN = 1 << 8,    /* a noise: costs more than keeping its result */
 } PailOperationFlags;
 
 #define PAIL_OP_LOOKUP (PAIL_OP_NAMED | PAIL_OP_NEIGHBOURS | PAIL_OP_CHANNEL)
@@ -89,9 +90,15 @@ typedef enum {
     X(TRANSFORM_VECTOR, transform_vector, 0, "vector vtransform(string, string, vector)") \
     X(TRANSFORM_NORMAL, transform_normal, 0, "normal ntransform(string, string, normal)") \
     X(CALCULATE_NORMAL, calculate_normal, PAIL_OP_NEIGHBOURS, "normal calculatenormal(point)") \
-    X(NOISE, noise, 0, "float __noise(float, ...)") \
-    X(PERIODIC_NOISE, periodic_noise, 0, "float __pnoise(float, ...)") \
+    X(NOISE, noise, PAIL_OP_PATTERN, "float __noise(float, ...)") \
+    X(PERIODIC_NOISE, periodic_noise, PAIL_OP_PATTERN, "float __pnoise(float, ...)") \
     X(CELL_NOISE, cell_noise, 0, "float __cellnoise(float, ...)") \
+    /* For the node library. Each ends with one to four coordinates. */ \
+    X(LOOKUP3, lookup3, 0, "float __lookup3(float, ...); color __lookup3(float, ...)") \
+    X(BRICK_HASH, brick_hash, 0, "float __brick_hash(float, float)") \
+    X(PERLIN, perlin, PAIL_OP_PATTERN, "float __perlin(float, float, ...)") \
+    X(VORONOI, voronoi, PAIL_OP_PATTERN, "float __voronoi(string, string, float, float, float," \
+                                         "output color, output point, output float, float, ...)") \
     X(RANDOM, random, PAIL_OP_UNIQUE, "float random()") \
     X(UNIFORM_RANDOM, uniform_random, PAIL_OP_UNIQUE, "") \
     X(AMBIENT, ambient, PAIL_OP_LIGHTS, "color ambient(extern P)") \
