@@ -1,27 +1,36 @@
-"""Blender's images as linear TIFF files.
+"""Blender's images as files for the renderer's texture lookups.
 
-Going through Blender's pixels serves packed, generated and painted images, and every format that it reads."""
+A large file that the renderer can read is handed over as it is. All else goes through Blender's pixels, which serves
+generated and painted images, and every format that Blender reads."""
+import os
+import re
 import struct
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Callable, Hashable
 
+import bpy
 import numpy as np
 
-LINEAR_SPACES = ("Linear", "Linear Rec.709", "Non-Color", "Raw")
-ALL_COLORS, ALPHA, COLORS_AND_ALPHA = (0, 1, 2), (3,), (0, 1, 2, 3)
-LARGEST_HALF = 65504
-LUMINANCE = (0.2126, 0.7152, 0.0722)
 SHORT, LONG = 3, 4  # types of TIFF's tags
+JPEG = b"\xff\xd8"
+SIGNATURES = {b"\x89PNG": ".png", JPEG: ".jpg", b"#?": ".hdr", b"v/1\x01": ".exr"}
 
-LEVELS = np.arange(256) / 255
-FROM_SRGB = np.where(LEVELS <= 0.04045, LEVELS / 12.92, ((LEVELS + 0.055) / 1.055) ** 2.4)
+# Below this many bytes, Blender decodes a file sooner than the renderer loads its library of formats.
+SMALL_FILE = 256 << 10
 
 
-def write_tiff(path: Path, rows: np.ndarray) -> None:
-    """One strip of floats, grey, RGB or RGBA. They are halves unless some are too large, as a sun is."""
+@dataclass(frozen=True)
+class Picture:
+    path: str
+    space: str  # of its colours
+
+
+def write_tiff(path: Path, rows: np.ndarray, associated: bool = False) -> None:
+    """One strip of bytes or floats: grey, RGB or RGBA."""
     height, width, channels = rows.shape
-    fits_half = rows.dtype == np.float16 or np.abs(rows).max() <= LARGEST_HALF
-    samples = np.ascontiguousarray(rows, "<f2" if fits_half else "<f4")
+    is_float = rows.dtype != np.uint8
+    samples = np.ascontiguousarray(rows, "<f4" if is_float else np.uint8)
     start = 8
     entries = [
         (256, LONG, 1, width),
@@ -31,8 +40,8 @@ def write_tiff(path: Path, rows: np.ndarray) -> None:
         (273, LONG, 1, start),
         (277, SHORT, 1, channels),
         (279, LONG, 1, samples.nbytes),
-        *([(338, SHORT, 1, 2)] if channels == 4 else []),  # the fourth is straight alpha
-        (339, SHORT, 1, 3),  # samples are floats
+        *([(338, SHORT, 1, 1 if associated else 2)] if channels == 4 else []),  # the fourth is alpha
+        (339, SHORT, 1, 3 if is_float else 1),  # the samples' format
     ]
     with path.open("wb") as file:
         file.write(struct.pack("<2sHI", b"II", 42, start + samples.nbytes))
@@ -42,30 +51,107 @@ def write_tiff(path: Path, rows: np.ndarray) -> None:
         file.write(struct.pack("<I", 0))
 
 
-def linear_rows(image: Any, channels: tuple[int, ...], times_alpha: bool) -> np.ndarray:
-    """From the top. Blender keeps float images linear and multiplied by alpha, and bytes as their file has them."""
+def without_exif(data: bytes) -> bytes:
+    """Blender ignores the orientation in a JPEG's APP1 segments, and the renderer would obey it."""
+    kept, start = [data[:2]], 2
+    while data.startswith(JPEG) and b"\xff\xe0" <= data[start:start + 2] <= b"\xff\xef":
+        end = start + 2 + int.from_bytes(data[start + 2:start + 4], "big")
+        if data[start + 1] != 0xe1:
+            kept.append(data[start:end])
+        start = end
+    return b"".join([*kept, data[start:]])
+
+
+def frame_shown(user: Any) -> int:
+    """The number in the name of a sequence's file."""
+    frame = bpy.context.scene.frame_current - user.frame_start + 1
+    if user.use_cyclic and user.frame_duration:
+        frame = (frame - 1) % user.frame_duration + 1
+    return min(max(frame, 0), user.frame_duration) + user.frame_offset
+
+
+def file_name(image: Any, number: int) -> str:
+    """`number` is a tile's or a frame's."""
+    path = bpy.path.abspath(image.filepath, library=image.library)
+    if image.source == "SEQUENCE":
+        stem, suffix = os.path.splitext(path)
+        return re.sub(r"\d+(?=[^\d/\\]*$)", lambda digits: f"{number:0{len(digits[0])}}", stem) + suffix
+    row, column = divmod(number - 1001, 10)
+    return path.replace("<UDIM>", str(number)).replace("<UVTILE>", f"u{column + 1}_v{row + 1}")
+
+
+def stored_bytes(image: Any, number: int) -> bytes:
+    """Empty if there is no such file."""
+    for packed in image.packed_files:
+        if image.source != "TILED" or packed.tile_number == number:
+            return packed.packed_file.data
+    path = Path(file_name(image, number))
+    return path.read_bytes() if os.path.isfile(path) and os.access(path, os.R_OK) else b""
+
+
+def has_coverage(image: Any) -> bool:
+    return image.alpha_mode in ("STRAIGHT", "PREMUL") and not image.colorspace_settings.is_data
+
+
+def pixel_rows(image: Any) -> np.ndarray:
+    """From the top. Blender keeps floats linear and multiplied by alpha, and bytes as their file has them."""
     pixels = np.empty(len(image.pixels), np.float32)
     image.pixels.foreach_get(pixels)
-    whole = pixels.reshape(image.size[1], image.size[0], -1)[::-1]
-    rows = whole[..., np.minimum(channels, image.channels - 1)]
-    is_color = channels != ALPHA and not image.colorspace_settings.is_data
-    if is_color and image.channels == 4 and image.alpha_mode in ("STRAIGHT", "PREMUL"):
-        alpha = whole[..., 3:]
-        if times_alpha and not image.is_float:
-            rows *= alpha
-        elif image.is_float and not times_alpha:
-            np.divide(rows, alpha, out=rows, where=alpha > 0)
-    if image.is_float:
-        return np.nan_to_num(rows, posinf=LARGEST_HALF, neginf=0)
-    encoded = is_color and image.colorspace_settings.name not in LINEAR_SPACES
-    return (FROM_SRGB if encoded else LEVELS).astype(np.float16)[(rows * 255 + 0.5).astype(np.uint8)]
+    rows = pixels.reshape(image.size[1], image.size[0], -1)[::-1]
+    if image.channels == 4 and (rows[..., 3] == 1).all():
+        rows = rows[..., :3]
+    return rows if image.is_float else (rows * 255 + 0.5).astype(np.uint8)
 
 
 class Images:
+    """Each is written at the first call for it."""
+
     def __init__(self, folder: Path, warn: Callable[[str], None]) -> None:
         self.folder = folder
         self.warn = warn
         self.paths: dict[Hashable, str] = {}
+        self.written: dict[Hashable, Picture | None] = {}
+
+    def new_path(self, suffix: str) -> Path:
+        return self.folder / f"picture-{len(self.written) + 1}{suffix}"
+
+    def table(self, key: Hashable, compute: Callable[[], np.ndarray]) -> str:
+        """A file of computed rows of floats."""
+        found = self.written.get(key)
+        if not found:
+            path = self.new_path(".tif")
+            write_tiff(path, compute())
+            found = self.written[key] = Picture(str(path), "raw")
+        return found.path
+
+    def find(self, texture: Any, tile: int = 0) -> Picture | None:
+        """Of a texture node that has an image. None, with a warning, if that cannot be read."""
+        image = texture.image.original
+        number = frame_shown(texture.image_user) if image.source == "SEQUENCE" else tile
+        key = image.name_full, number
+        if key not in self.written:
+            self.written[key] = self.write(image, number)
+            if not self.written[key]:
+                self.warn(f'Image "{image.name}" cannot be read from "{file_name(image, number)}"')
+        return self.written[key]
+
+    def write(self, image: Any, number: int) -> Picture | None:
+        space = "raw" if image.colorspace_settings.is_data else image.colorspace_settings.name
+        data = stored_bytes(image, number) if image.source in ("FILE", "SEQUENCE", "TILED") else b""
+        suffix = next((suffix for start, suffix in SIGNATURES.items() if data.startswith(start)), "")
+        is_one_of_many = image.source in ("SEQUENCE", "TILED")  # Blender's pixels are those of only one
+        if is_one_of_many and image.is_dirty:
+            self.warn(f'Image "{image.name}" is read as it was last saved')
+        if is_one_of_many or (suffix and len(data) >= SMALL_FILE and not image.is_dirty):
+            path = self.new_path(suffix or Path(image.filepath).suffix)
+            return Picture(str(path), space) if data and path.write_bytes(without_exif(data)) else None
+        if not all(image.size):
+            return None
+        if image.source == "MOVIE":
+            self.warn(f'Image "{image.name}": only one frame of a movie is used')
+        path = self.new_path(".tif")
+        write_tiff(path, pixel_rows(image), associated=image.is_float)
+        return Picture(str(path), "raw" if image.is_float else space)
 
     def path(self, texture: Any, channels: tuple[int, ...], grey: bool = False) -> str:
         """The file for a texture node, which the first call writes. Empty if its image has no pixels."""
@@ -92,3 +178,31 @@ class Images:
         if not image.is_float and image.colorspace_settings.name not in (*LINEAR_SPACES, "sRGB"):
             self.warn(f'Image "{image.name}" is read as sRGB, not as {image.colorspace_settings.name}')
         return True
+
+
+LINEAR_SPACES = ("Linear", "Linear Rec.709", "Non-Color", "Raw")
+ALL_COLORS, ALPHA, COLORS_AND_ALPHA = (0, 1, 2), (3,), (0, 1, 2, 3)
+LARGEST_HALF = 65504
+LUMINANCE = (0.2126, 0.7152, 0.0722)
+
+LEVELS = np.arange(256) / 255
+FROM_SRGB = np.where(LEVELS <= 0.04045, LEVELS / 12.92, ((LEVELS + 0.055) / 1.055) ** 2.4)
+
+
+def linear_rows(image: Any, channels: tuple[int, ...], times_alpha: bool) -> np.ndarray:
+    """From the top. Blender keeps float images linear and multiplied by alpha, and bytes as their file has them."""
+    pixels = np.empty(len(image.pixels), np.float32)
+    image.pixels.foreach_get(pixels)
+    whole = pixels.reshape(image.size[1], image.size[0], -1)[::-1]
+    rows = whole[..., np.minimum(channels, image.channels - 1)]
+    is_color = channels != ALPHA and not image.colorspace_settings.is_data
+    if is_color and image.channels == 4 and image.alpha_mode in ("STRAIGHT", "PREMUL"):
+        alpha = whole[..., 3:]
+        if times_alpha and not image.is_float:
+            rows *= alpha
+        elif image.is_float and not times_alpha:
+            np.divide(rows, alpha, out=rows, where=alpha > 0)
+    if image.is_float:
+        return np.nan_to_num(rows, posinf=LARGEST_HALF, neginf=0)
+    encoded = is_color and image.colorspace_settings.name not in LINEAR_SPACES
+    return (FROM_SRGB if encoded else LEVELS).astype(np.float16)[(rows * 255 + 0.5).astype(np.uint8)]

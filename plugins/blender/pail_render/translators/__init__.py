@@ -1,4 +1,4 @@
 """One function for each kind of node. Importing a module registers those that it has."""
-from . import inputs
+from . import colors, converters, inputs, pictures, sky, textures
 
-__all__ = ["inputs"]
+__all__ = ["colors", "converters", "inputs", "pictures", "sky", "textures"]
