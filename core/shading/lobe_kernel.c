@@ -16,6 +16,9 @@ enum {
     FILM_THICKNESS,
     FILM_IOR,
     SINGLE_SCATTER,
+    STACK,
+    REFRACTION_ONLY,
+    SOFTNESS,
     CHANNEL_COUNT
 };
 enum { KIND_OPERAND = 3, NORMAL_OPERAND = 4 };
@@ -34,6 +37,8 @@ static const struct {
     {"color", COLOR, 3, EVERY_LANE(1)},           {"tangent", TANGENT, 3, EVERY_LANE(0)},
     {"anisotropy", ANISOTROPY, 1, EVERY_LANE(0)}, {"filmthickness", FILM_THICKNESS, 1, EVERY_LANE(0)},
     {"filmior", FILM_IOR, 1, EVERY_LANE(1.33f)},  {"singlescatter", SINGLE_SCATTER, 1, EVERY_LANE(0)},
+    {"stack", STACK, 1, EVERY_LANE(0)},           {"refractiononly", REFRACTION_ONLY, 1, EVERY_LANE(0)},
+    {"softness", SOFTNESS, 1, EVERY_LANE(0)},
 };
 
 static const char *const kind_names[PAIL_LOBE_KINDS] = {
@@ -41,6 +46,7 @@ static const char *const kind_names[PAIL_LOBE_KINDS] = {
     [PAIL_LOBE_METAL] = "metal",     [PAIL_LOBE_DIELECTRIC] = "dielectric",
     [PAIL_LOBE_GLASS] = "glass",     [PAIL_LOBE_THIN_GLASS] = "thinglass",
     [PAIL_LOBE_SHEEN] = "sheen",     [PAIL_LOBE_SPECULAR] = "specular",
+    [PAIL_LOBE_VELVET] = "velvet",   [PAIL_LOBE_TOON] = "toon",
 };
 
 /* Most names differ in their first letter, and a small grid compares dozens. */
@@ -99,11 +105,21 @@ static PailLobeSet *sets_of(PailPoints *points)
 {
     if (!points->lobes.sets) {
         int count = pail_wide_pad(pail_grid_own_point_count(points->grid)) / PAIL_LANES;
+        PailLobe *room = pail_arena_array(points->lobe_memory, PailLobe, (count * PAIL_FEW_LOBES));
         points->lobes.sets = pail_arena_array(points->lobe_memory, PailLobeSet, count);
         for (int i = 0; i < count; i++)
-            points->lobes.sets[i].count = 0;
+            points->lobes.sets[i] = (PailLobeSet){room + i * PAIL_FEW_LOBES, 0};
     }
     return points->lobes.sets;
+}
+
+/* A set's room doubles, so it is full when its count is a power of two. */
+PAIL_INLINE PailLobe *append_lobe(PailLobeSet *set, PailArena *arena)
+{
+    if (set->count >= PAIL_FEW_LOBES && (set->count & (set->count - 1)) == 0)
+        set->lobes = memcpy(pail_arena_array(arena, PailLobe, (2 * set->count)), set->lobes,
+                            set->count * sizeof(PailLobe));
+    return &set->lobes[set->count++];
 }
 
 /* Adds a lobe to the set of the eight points from `point` on, unless it has no weight at the `chosen` ones.
@@ -115,13 +131,7 @@ PAIL_INLINE void add_lobe(const PailRun *run, PailLobeKind kind, const PailChann
     if (!pail_mask_any(chosen))
         return;
     PailLobeSet *set = &sets_of(run->points)[point / PAIL_LANES];
-    if (set->count == PAIL_MAX_LOBES) {
-        pail_warning(diagnostics_of(run), run->instance->where,
-                     "the shader \"%s\" gives more than %d lobes at once, and the last are left out",
-                     run->instance->name, PAIL_MAX_LOBES);
-        return;
-    }
-    PailLobe *lobe = &set->lobes[set->count++];
+    PailLobe *lobe = append_lobe(set, run->points->lobe_memory);
     lobe->kind = kind;
     lobe->weight = pail_wide3_select(chosen, weight, pail_wide3(pail_vec3(0, 0, 0)));
     lobe->normal = load_triple(channels + NORMAL, point);
@@ -135,6 +145,9 @@ PAIL_INLINE void add_lobe(const PailRun *run, PailLobeKind kind, const PailChann
     lobe->film_thickness = pail_channel_load(channels[FILM_THICKNESS], point);
     lobe->single_scatter = pail_channel_load(channels[SINGLE_SCATTER], point);
     lobe->film_ior = pail_channel_load(channels[FILM_IOR], point);
+    lobe->stack = pail_channel_load(channels[STACK], point);
+    lobe->refraction_only = pail_channel_load(channels[REFRACTION_ONLY], point);
+    lobe->softness = pail_channel_load(channels[SOFTNESS], point);
 }
 
 /* All ones for the points that are lit, and then zeros. */

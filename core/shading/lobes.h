@@ -5,7 +5,8 @@
 
 #include "base/wide3.h"
 
-#define PAIL_MAX_LOBES 8
+/* Most surfaces have no more lobes than this. There is room for them from the start. */
+#define PAIL_FEW_LOBES 8
 
 /* Every kind reads `weight` and `normal`, and besides them only the fields named here. */
 typedef enum {
@@ -15,10 +16,12 @@ typedef enum {
     PAIL_LOBE_DIELECTRIC, /* GGX reflection, as of a coat: `roughness`, `anisotropy`, `tangent`, `ior`,
                            * `cover`; `tint` multiplies the head-on reflection. */
     PAIL_LOBE_GLASS,      /* GGX reflection and refraction: `roughness`, `ior`, `tint` as for a dielectric;
-                           * `color` multiplies what passes this one face. */
+                           * `color` multiplies what passes this one face. `refraction_only`. */
     PAIL_LOBE_THIN_GLASS, /* Both faces of a pane, which bends nothing: the fields of glass. */
     PAIL_LOBE_SHEEN,      /* A layer of fibres: `roughness`, `cover`. */
     PAIL_LOBE_SPECULAR,   /* RSL's specular(): `roughness` is its argument. */
+    PAIL_LOBE_VELVET,     /* Ashikhmin's cloth: `roughness`. */
+    PAIL_LOBE_TOON, /* Even within `roughness` right angles of `normal`; fades out over `softness` more. */
     PAIL_LOBE_KINDS,
 } PailLobeKind;
 
@@ -31,16 +34,19 @@ typedef struct {
     PailWide roughness;  /* 0 to 1. GGX's alpha is its square. */
     PailWide anisotropy; /* 0 to 1. */
     PailWide ior;        /* Against a vacuum. */
-    /* The share of the surface, 0 to 1, where this lobe is a layer over all the lobes after it in the set.
+    /* The share of the surface, 0 to 1, where this lobe is a layer over the later lobes of its stack.
      * There they get only the light that it does not reflect. */
     PailWide cover;
+    PailWide stack; /* Any number. A stack ends where the next lobe with weight has another. */
     PailWide film_thickness, film_ior; /* A thin film on a dielectric or glass, in nanometres; 0 for none. */
-    PailWide single_scatter; /* Above 0, a GGX lobe loses the light that would bounce between its facets. */
+    PailWide single_scatter;  /* Above 0, a GGX lobe loses the light that would bounce between its facets. */
+    PailWide refraction_only; /* Above 0, glass passes all that it can refract, and reflects nothing. */
+    PailWide softness;
     PailLobeKind kind;
 } PailLobe;
 
-/* From the top layer down. Like any PailWide, a set needs an address that is a multiple of 32. */
+/* From the top layer down. Like any PailWide, a lobe needs an address that is a multiple of 32. */
 typedef struct {
-    PailLobe lobes[PAIL_MAX_LOBES];
+    PailLobe *lobes;
     int count;
 } PailLobeSet;

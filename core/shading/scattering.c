@@ -51,12 +51,12 @@ static PailLobeSet *white_lobes(const PailRun *run, const float *normals)
         running[i] = 0;
     PailLobeSet *sets = pail_arena_array(run->points->worker->scratch, PailLobeSet, run->stride / PAIL_LANES);
     for (int point = 0; point < run->stride; point += PAIL_LANES) {
-        PailLobeSet *set = &sets[point / PAIL_LANES];
         PailWide weight = pail_wide_keep(pail_wide_load_int(running + point), pail_wide(1));
-        set->count = 1;
-        set->lobes[0] = (PailLobe){.kind = PAIL_LOBE_DIFFUSE,
-                                   .weight = {weight, weight, weight},
-                                   .normal = pail_wide3_load(normals, run->stride, point)};
+        PailLobe *lobe = pail_arena_array(run->points->worker->scratch, PailLobe, 1);
+        *lobe = (PailLobe){.kind = PAIL_LOBE_DIFFUSE,
+                           .weight = {weight, weight, weight},
+                           .normal = pail_wide3_load(normals, run->stride, point)};
+        sets[point / PAIL_LANES] = (PailLobeSet){lobe, 1};
     }
     return sets;
 }

@@ -12,7 +12,7 @@ enum {
     PAIL_SL_MAX_ARRAY_LENGTH = 16384,
     PAIL_SL_MAX_STRING_BYTES = 16384,
     PAIL_SL_MAX_INSTRUCTIONS = 500000, /* after inlining */
-    PAIL_SL_MAX_LOBE_CALLS = 64,       /* each costs a pass over the program */
+    PAIL_SL_MAX_LOBE_CALLS = 1024,     /* each costs a pass over the program */
     PAIL_SL_MAX_LOWERING_STEPS = 30000000,
     PAIL_SL_MAX_REGISTERS = 65536,
     PAIL_SL_MAX_LOOP_OPERATIONS = 20000000, /* run inside loops, for one grid */

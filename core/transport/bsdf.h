@@ -8,6 +8,7 @@
  * out. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/cpu.h"
 #include "shading/lobes.h"
 
@@ -27,16 +28,18 @@ typedef struct {
     PailMask inside;            /* The eye is within the object, so a refracted ray leaves it. */
     PailWide surrounding_ior;   /* Of the medium around the object: 1, unless glass is nested. */
     PailWide least_alpha; /* Widens sharper GGX lobes to this, to blur caustics. 0 leaves them as they are. */
+    PailArena *arena;     /* For more than a few lobes. */
 } PailBsdfView;
 
 /* A lobe as prepare() leaves it, for the kernels alone. */
 typedef struct {
     PailWide3 weight;
-    PailWide3 x, y, z;      /* Its frame; z is the normal. */
-    PailWide3 eye;          /* In that frame. */
-    PailWide alpha;         /* Its width along x. */
-    PailWide chance;        /* That sample() picks it. */
-    PailMask smooth, rough; /* evaluate() counts the rough lanes alone. */
+    PailWide3 x, y, z;       /* Its frame; z is the normal. */
+    PailWide3 eye;           /* In that frame. */
+    PailWide alpha;          /* Its width along x. */
+    PailWide chance;         /* That sample() picks it. */
+    PailWide chances_before; /* The sum over the earlier lobes. */
+    PailMask smooth, rough;  /* evaluate() counts the rough lanes alone. */
     union {
         struct {
             PailWide roughness;
@@ -49,6 +52,11 @@ typedef struct {
             PailWide exponent, peak;
         } specular;
         struct {
+            PailWide versine; /* One less the cosine of the cone that is sampled. */
+            PailWide angle, softness, tightness;
+        } cone;
+        struct {
+            PailMask refraction_only;
             PailWide alpha_y, eye_term, eta;
             PailWide film_thickness, film_eta; /* Relative to the medium that the eye is in. */
             PailWide3 head_on;
@@ -68,8 +76,9 @@ typedef struct {
     PailMask invalid; /* A NaN, an infinity or a negative weight was given, and has been made harmless. */
 
     PailWide3 to_eye, geometric_normal;
-    PailBsdfLobe lobes[PAIL_MAX_LOBES];
+    PailBsdfLobe *lobes; /* in `few`, or in the view's arena */
     int count;
+    PailBsdfLobe few[PAIL_FEW_LOBES];
 } PailBsdf;
 
 typedef struct {

@@ -288,6 +288,57 @@ PAIL_INLINE Choice sample_specular(const PailBsdfLobe *lobe, PailPolarSample sam
     return (Choice){.direction = pail_facet_reflect(lobe->eye, pail_polar_direction(sample, z))};
 }
 
+/* ---- Velvet (Ashikhmin, Premoze and Shirley, 2000) and toon. Both are sampled evenly, within a cone. */
+
+/* About what velvet of middling roughness reflects. It only sets the lobe's chance and its albedo output. */
+#define VELVET_ALBEDO 0.3f
+
+static void prepare_velvet(Preparation *p)
+{
+    set_frame(p, read_normal(p), NULL, (PailMask){0});
+    PailWide roughness = read_number(p, p->given->roughness, 0.01f, 1);
+    p->lobe->cone.versine = pail_wide(1);
+    p->lobe->cone.tightness = 1 / (roughness * roughness);
+    p->reflected = grey(pail_wide(VELVET_ALBEDO));
+}
+
+PAIL_INLINE Scattering evaluate_velvet(const PailBsdfLobe *lobe, PailWide3 light)
+{
+    PailWide3 facet = pail_wide3_normalize(pail_wide3_add(lobe->eye, light));
+    PailWide sine_squared = at_least(1 - facet.z * facet.z, 1e-5f), tightness = lobe->cone.tightness;
+    PailWide falloff = pail_wide_exp2((float)(-1 / G_LN2) * tightness * facet.z * facet.z / sine_squared);
+    PailWide distribution = falloff * tightness / (PAIL_PI * sine_squared * sine_squared);
+    PailWide unshadowed = pail_wide_saturate(2 * facet.z * pail_wide_min(lobe->eye.z, light.z) /
+                                             at_least(pail_wide3_dot(lobe->eye, facet), LEAST_COSINE));
+    return (Scattering){grey(distribution * unshadowed / (4 * lobe->eye.z)), pail_wide(1 / (2 * PAIL_PI))};
+}
+
+static void prepare_toon(Preparation *p)
+{
+    PailBsdfLobe *lobe = p->lobe;
+    set_frame(p, read_normal(p), NULL, (PailMask){0});
+    lobe->cone.angle = read_number(p, p->given->roughness, 0.005f, 1) * (PAIL_PI / 2);
+    lobe->cone.softness = read_number(p, p->given->softness, 1e-6f, 1) * (PAIL_PI / 2);
+    lobe->alpha = pail_wide_min(lobe->cone.angle + lobe->cone.softness, pail_wide(PAIL_PI / 2));
+    PailWide half_chord = pail_wide_sin(lobe->alpha / 2);
+    lobe->cone.versine = 2 * half_chord * half_chord;
+    lobe->alpha /= PAIL_PI / 2;
+    p->reflected = grey(pail_wide(1));
+}
+
+PAIL_INLINE Scattering evaluate_toon(const PailBsdfLobe *lobe, PailWide3 light)
+{
+    PailWide angle = pail_wide_atan2(pail_wide_sqrt(light.x * light.x + light.y * light.y), light.z);
+    PailWide strength = pail_wide_saturate(1 - (angle - lobe->cone.angle) / lobe->cone.softness);
+    PailWide pdf = pail_wide_keep(positive(strength), 1 / (2 * PAIL_PI * lobe->cone.versine));
+    return (Scattering){grey(pdf * strength), pdf};
+}
+
+PAIL_INLINE Choice sample_cone(const PailBsdfLobe *lobe, PailPolarSample sample)
+{
+    return (Choice){.direction = pail_polar_direction(sample, 1 - sample.polar * lobe->cone.versine)};
+}
+
 /* ---- GGX: metal, dielectric, glass and thin glass */
 
 PAIL_INLINE bool is_glass(PailLobeKind kind)
@@ -332,6 +383,8 @@ PAIL_INLINE PailWide3 facet_reflectance(const PailBsdfLobe *lobe, PailWide cosin
     PailWide3 face = toward_white(lobe->ggx.head_on, pail_fresnel_rise(cosine, lobe->ggx.eta));
     if (pail_mask_any(has_film(lobe)))
         face = add_film(lobe, cosine, face);
+    if (pail_mask_any(lobe->ggx.refraction_only))
+        face = keep(~lobe->ggx.refraction_only | ~positive(pail_refracted_term(cosine, lobe->ggx.eta)), face);
     if (lobe->kind != PAIL_LOBE_THIN_GLASS)
         return face;
     /* The sum over the reflections between a pane's two faces. */
@@ -354,9 +407,9 @@ PAIL_INLINE PailWide reflection_chance(const PailBsdfLobe *lobe, PailWide3 refle
 PAIL_INLINE Branch glass_branch(const PailBsdfLobe *lobe, PailWide3 reflectance, PailMask transmitted)
 {
     PailWide chance = reflection_chance(lobe, reflectance);
-    return (Branch){
-        pail_wide3_select(transmitted, product(complement(reflectance), lobe->ggx.color), reflectance),
-        pail_wide_select(transmitted, 1 - chance, chance)};
+    return (Branch){pail_wide3_select(transmitted, product(complement(reflectance), lobe->ggx.color),
+                                      keep(~lobe->ggx.refraction_only, reflectance)),
+                    pail_wide_select(transmitted, 1 - chance, chance)};
 }
 
 static void read_ggx_shape(Preparation *p)
@@ -384,6 +437,7 @@ PAIL_INLINE void read_film(Preparation *p, PailWide eye_ior)
 static PailMask read_ggx_fresnel(Preparation *p)
 {
     PailBsdfLobe *lobe = p->lobe;
+    lobe->ggx.refraction_only = is_glass(lobe->kind) ? positive(p->given->refraction_only) : (PailMask){0};
     if (lobe->kind == PAIL_LOBE_METAL) {
         /* The tint is the reflectance at the bottom of the dip, as a share of Schlick's. */
         PailWide bottom = pail_wide(1.0f / 7);
@@ -578,7 +632,8 @@ PAIL_INLINE Choice sample_ggx(const PailBsdfLobe *lobe, PailPolarSample sample, 
 
 PAIL_INLINE bool is_diffuse(PailLobeKind kind)
 {
-    return kind == PAIL_LOBE_DIFFUSE || kind == PAIL_LOBE_TRANSLUCENT || kind == PAIL_LOBE_SHEEN;
+    return kind == PAIL_LOBE_DIFFUSE || kind == PAIL_LOBE_TRANSLUCENT || kind == PAIL_LOBE_SHEEN ||
+           kind == PAIL_LOBE_VELVET || kind == PAIL_LOBE_TOON;
 }
 
 PAIL_INLINE PailMask can_reflect(PailLobeKind kind)
@@ -603,14 +658,20 @@ PAIL_INLINE void sort_light(PailWide3 *sums, PailLobeKind kind, PailWide3 light,
     *sum = pail_wide3_add(*sum, light);
 }
 
-/* `uncovered` is the share of the light that passes the layers so far. */
-static void add_lobe(PailBsdf *bsdf, const PailLobe *given, const PailBsdfView *view, PailWide *uncovered)
+/* The layers so far. */
+typedef struct {
+    PailWide number;    /* as in PailLobe */
+    PailWide uncovered; /* the share of the light that passes them */
+} Stack;
+
+static void add_lobe(PailBsdf *bsdf, const PailLobe *given, const PailBsdfView *view, Stack *stack)
 {
     static void (*const prepare_kind[PAIL_LOBE_KINDS])(Preparation *) = {
         [PAIL_LOBE_DIFFUSE] = prepare_diffuse, [PAIL_LOBE_TRANSLUCENT] = prepare_diffuse,
         [PAIL_LOBE_METAL] = prepare_ggx,       [PAIL_LOBE_DIELECTRIC] = prepare_ggx,
         [PAIL_LOBE_GLASS] = prepare_ggx,       [PAIL_LOBE_THIN_GLASS] = prepare_ggx,
         [PAIL_LOBE_SHEEN] = prepare_sheen,     [PAIL_LOBE_SPECULAR] = prepare_specular,
+        [PAIL_LOBE_VELVET] = prepare_velvet,   [PAIL_LOBE_TOON] = prepare_toon,
     };
     pail_assert(given->kind < PAIL_LOBE_KINDS);
     PailBsdfLobe *lobe = &bsdf->lobes[bsdf->count];
@@ -621,15 +682,18 @@ static void add_lobe(PailBsdf *bsdf, const PailLobe *given, const PailBsdfView *
     if (!pail_mask_any(handed_over))
         return;
 
-    PailWide3 weight = pail_wide3_scale(lobe->weight, *uncovered);
+    PailMask is_top = handed_over & ~pail_wide_equal(given->stack, stack->number);
+    stack->number = pail_wide_select(is_top, given->stack, stack->number);
+    stack->uncovered = pail_wide_select(is_top, pail_wide(1), stack->uncovered);
+    PailWide3 weight = pail_wide3_scale(lobe->weight, stack->uncovered);
     lobe->kind = given->kind;
     lobe->alpha = pail_wide(1);
     lobe->smooth = (PailMask){0};
     prepare_kind[lobe->kind](&p);
-    lobe->weight = pail_wide3_scale(lobe->weight, *uncovered);
+    lobe->weight = pail_wide3_scale(lobe->weight, stack->uncovered);
     if (lobe->kind == PAIL_LOBE_DIELECTRIC || lobe->kind == PAIL_LOBE_SHEEN) {
         PailWide most = pail_wide_max(p.withheld.x, pail_wide_max(p.withheld.y, p.withheld.z));
-        *uncovered *=
+        stack->uncovered *=
             1 - pail_wide_keep(handed_over, read_number(&p, given->cover, 0, 1) * pail_wide_saturate(most));
     }
     bsdf->invalid |= p.invalid & handed_over;
@@ -654,8 +718,12 @@ static void normalize_chances(PailBsdf *bsdf)
     PailWide total = {0};
     for (int i = 0; i < bsdf->count; i++)
         total += bsdf->lobes[i].chance;
-    for (int i = 0; i < bsdf->count; i++)
-        bsdf->lobes[i].chance /= at_least(total, FLT_MIN);
+    PailWide before = {0};
+    for (PailBsdfLobe *lobe = bsdf->lobes; lobe < bsdf->lobes + bsdf->count; lobe++) {
+        lobe->chance /= at_least(total, FLT_MIN);
+        lobe->chances_before = before;
+        before += lobe->chance;
+    }
 }
 
 static void favour_gloss(PailBsdf *bsdf)
@@ -668,7 +736,8 @@ static void favour_gloss(PailBsdf *bsdf)
 
 static void prepare(PailBsdf *bsdf, const PailLobeSet *lobes, const PailBsdfView *view)
 {
-    pail_assert(lobes->count <= PAIL_MAX_LOBES);
+    bsdf->lobes = lobes->count <= PAIL_FEW_LOBES ? bsdf->few
+                                                 : pail_arena_array(view->arena, PailBsdfLobe, lobes->count);
     PailWide3 up = pail_wide3((PailVec3){0, 0, 1});
     bsdf->to_eye = pail_wide3_select(view->active, view->to_eye, up);
     bsdf->geometric_normal = pail_wide3_select(view->active, view->geometric_normal, up);
@@ -678,9 +747,9 @@ static void prepare(PailBsdf *bsdf, const PailLobeSet *lobes, const PailBsdfView
     bsdf->reflects = bsdf->transmits = bsdf->invalid = (PailMask){0};
     bsdf->count = 0;
 
-    PailWide uncovered = pail_wide(1);
+    Stack stack = {.uncovered = pail_wide(1)};
     for (int i = 0; i < lobes->count; i++)
-        add_lobe(bsdf, &lobes->lobes[i], view, &uncovered);
+        add_lobe(bsdf, &lobes->lobes[i], view, &stack);
     normalize_chances(bsdf);
     bsdf->normal = pail_wide3_normalize(bsdf->normal);
 }
@@ -707,6 +776,8 @@ static void evaluate(const PailBsdf *bsdf, const PailWide3 *to_light, PailBsdfVa
             continue;
         Scattering scattering = lobe->kind == PAIL_LOBE_SHEEN      ? evaluate_sheen(lobe, light)
                                 : lobe->kind == PAIL_LOBE_SPECULAR ? evaluate_specular(lobe, light)
+                                : lobe->kind == PAIL_LOBE_VELVET   ? evaluate_velvet(lobe, light)
+                                : lobe->kind == PAIL_LOBE_TOON     ? evaluate_toon(lobe, light)
                                 : is_diffuse(lobe->kind)           ? evaluate_diffuse(lobe, light)
                                                                    : evaluate_ggx(lobe, light, transmitted);
         lit &= pail_wide_less_equal(scattering.pdf, pail_wide(FLT_MAX));
@@ -742,23 +813,22 @@ static void choose_direction(const PailBsdf *bsdf, const PailWide3 *random, Pail
 {
     PailPolarSample polar = pail_polar_sample(random->x, random->y);
     /* The chances may sum to just under 1, so the last lobe that has any takes the rest. */
-    PailWide starts[PAIL_MAX_LOBES], start = {0};
-    for (int i = 0; i < bsdf->count; i++) {
-        starts[i] = start;
-        start += bsdf->lobes[i].chance;
-    }
     PailMask taken = {0};
     for (int i = bsdf->count - 1; i >= 0; i--) {
         const PailBsdfLobe *lobe = &bsdf->lobes[i];
-        PailMask picked = ~taken & positive(lobe->chance) & pail_wide_less_equal(starts[i], random->z);
+        PailMask picked =
+            ~taken & positive(lobe->chance) & pail_wide_less_equal(lobe->chances_before, random->z);
         if (!pail_mask_any(picked))
             continue;
         taken |= picked;
-        PailWide branching = pail_wide_min((random->z - starts[i]) / lobe->chance, pail_wide(0x1.fffffep-1f));
+        PailWide branching =
+            pail_wide_min((random->z - lobe->chances_before) / lobe->chance, pail_wide(0x1.fffffep-1f));
         Choice choice = lobe->kind == PAIL_LOBE_SHEEN      ? sample_sheen(lobe, polar)
                         : lobe->kind == PAIL_LOBE_SPECULAR ? sample_specular(lobe, polar)
-                        : is_diffuse(lobe->kind)           ? sample_diffuse(lobe, polar)
-                                                           : sample_ggx(lobe, polar, branching);
+                        : lobe->kind == PAIL_LOBE_VELVET || lobe->kind == PAIL_LOBE_TOON
+                            ? sample_cone(lobe, polar)
+                        : is_diffuse(lobe->kind) ? sample_diffuse(lobe, polar)
+                                                 : sample_ggx(lobe, polar, branching);
         sample_lobe(lobe, picked, choice, sample);
     }
 }

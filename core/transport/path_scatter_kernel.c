@@ -150,7 +150,8 @@ void pail_paths_scatter(PailWavefront *wave, PailPaths *paths, const PailPathVer
                                         .active = vertices->active,
                                         .inside = inside,
                                         .surrounding_ior = surrounding_ior(wave, at.ray.slot, vertices),
-                                        .least_alpha = least_alpha(wave, paths)});
+                                        .least_alpha = least_alpha(wave, paths),
+                                        .arena = wave->service->scratch});
     if (pail_mask_any(at.bsdf.invalid))
         warn_of_lobes(wave, vertices, at.bsdf.invalid & vertices->active);
 

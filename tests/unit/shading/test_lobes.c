@@ -279,15 +279,29 @@ static void test_relighting(Fixture *fixture, G_GNUC_UNUSED const void *data)
     pail_shading_memo_free(memo);
 }
 
+static void test_many_lobes(Fixture *fixture, G_GNUC_UNUSED const void *data)
+{
+    PailShadedLobes shaded = shade_lobes(
+        fixture,
+        "surface a() { float i; for (i = 1; i <= 20; i += 1) Ci += i * bsdf(\"metal\", N, \"stack\", i); }",
+        false);
+    for (int point = 0; point < BENCH_POINTS; point++) {
+        const PailLobeSet *set = &shaded.sets[point / PAIL_LANES];
+        g_assert_cmpint(set->count, ==, 20);
+        for (int i = 0; i < set->count; i++) {
+            g_assert_cmpfloat(lane_of(set->lobes[i].weight, point).x, ==, (float)(i + 1));
+            g_assert_cmpfloat(set->lobes[i].stack[point % PAIL_LANES], ==, (float)(i + 1));
+        }
+    }
+}
+
 static void test_warnings(Fixture *fixture, G_GNUC_UNUSED const void *data)
 {
     static const char *const cases[][2] = {
         {"Ci = sqrt(bsdf(\"diffuse\", N));", "bsdf() gives black here"},
-        {"Ci = bsdf(\"velvet\", N);", "no kind \"velvet\""},
+        {"Ci = bsdf(\"suede\", N);", "no kind \"suede\""},
         {"Ci = bsdf(\"metal\", N, \"shine\", 1);", "no argument \"shine\""},
         {"Ci = bsdf(\"metal\", N, \"ior\", Cs);", "no argument \"ior\""},
-        {"float i; for (i = 0; i < 9; i += 1) Ci += bsdf(\"metal\", N, \"roughness\", i / 9);",
-         "more than 8 lobes"},
         {"Ci = (u - 0.5) * emission();", "negative number for emission()"},
         {"interior(1.5, -1);", "negative number for interior()"},
         {"Ci = filterstep(0.5, u, \"filter\", \"sinc\");", "no filter called \"sinc\""},
@@ -331,6 +345,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
 #define ADD(path, test) g_test_add("/lobes/" path, Fixture, NULL, set_up, test, tear_down)
     ADD("weights-and-fields", test_weights_and_fields);
+    ADD("many", test_many_lobes);
     ADD("classic-kinds", test_classic_kinds);
     ADD("classic-pictures", test_classic_pictures);
     ADD("other-calls-gain-bounce-light", test_other_calls_gain_bounce_light);

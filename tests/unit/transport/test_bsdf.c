@@ -1,6 +1,8 @@
 /* The lobes keep their energy, their samplers follow their pdfs, and they give the values of optics. */
 #include "transport/bsdf.h"
 
+#include "base/const.h"
+
 #include <float.h>
 
 #define KERNELS PAIL_KERNEL_CHOOSE(pail_bsdf_kernels)
@@ -8,6 +10,22 @@
 
 static const float roughnesses[] = {0, 0.02f, 0.07f, 0.15f, 0.3f, 0.5f, 0.7f, 0.9f, 1};
 static const PailWide cosines = {1, 0.9f, 0.74f, 0.55f, 0.35f, 0.2f, 0.08f, 0.02f};
+
+enum { MOST_LOBES = 12 };
+
+/* A set that can be copied. */
+typedef struct {
+    PailLobe lobes[MOST_LOBES];
+    int count;
+} Lobes;
+
+static PailArena *arena;
+
+static void prepare(const PailBsdfKernels *kernels, PailBsdf *bsdf, const Lobes *set,
+                    const PailBsdfView *view)
+{
+    kernels->prepare(bsdf, &(PailLobeSet){pail_unconst(set->lobes), set->count}, view);
+}
 
 static PailWide3 triple(float x, float y, float z)
 {
@@ -27,9 +45,9 @@ static PailLobe lobe_of(PailLobeKind kind, float roughness)
                       .cover = pail_wide(1)};
 }
 
-static PailLobeSet set_of(PailLobeKind kind, float roughness)
+static Lobes set_of(PailLobeKind kind, float roughness)
 {
-    return (PailLobeSet){{lobe_of(kind, roughness)}, 1};
+    return (Lobes){{lobe_of(kind, roughness)}, 1};
 }
 
 static PailWide3 direction_at(PailWide cosine, float azimuth)
@@ -43,7 +61,8 @@ static PailBsdfView view_at(PailWide cosine, float azimuth)
     return (PailBsdfView){.to_eye = direction_at(cosine, azimuth),
                           .geometric_normal = triple(0, 0, 1),
                           .active = ALL_LANES,
-                          .surrounding_ior = pail_wide(1)};
+                          .surrounding_ior = pail_wide(1),
+                          .arena = arena};
 }
 
 static PailWide3 sum_kinds(const PailWide3 *kinds)
@@ -91,14 +110,14 @@ static PailWide3 furnace(const PailBsdf *bsdf)
     return pail_wide3_scale(sum, pail_wide(1.0f / COUNT));
 }
 
-static void assert_white(const PailLobeSet *set, const PailBsdfView *view)
+static void assert_white(const Lobes *set, const PailBsdfView *view)
 {
     const PailLobe *top = &set->lobes[0];
     g_autofree char *what =
         g_strdup_printf("kind %d of %d lobes, roughness %g, anisotropy %g, ior %g, inside %d", top->kind,
                         set->count, top->roughness[0], top->anisotropy[0], top->ior[0], -view->inside[0]);
     PailBsdf bsdf;
-    KERNELS->prepare(&bsdf, set, view);
+    prepare(KERNELS, &bsdf, set, view);
     assert_near(furnace(&bsdf).y, pail_wide(1), 0.01f, what);
     assert_near(sum_kinds(bsdf.albedo).y, pail_wide(1), 1e-4f, what);
 }
@@ -110,7 +129,7 @@ static void test_furnace_single(void)
     PailBsdfView view = view_at(cosines, 1);
     for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++)
         for (size_t r = 0; r < G_N_ELEMENTS(roughnesses); r++) {
-            PailLobeSet set = set_of(kinds[k], roughnesses[r]);
+            Lobes set = set_of(kinds[k], roughnesses[r]);
             assert_white(&set, &view);
         }
 }
@@ -122,7 +141,7 @@ static void test_furnace_anisotropic(void)
         for (size_t a = 0; a < G_N_ELEMENTS(anisotropies); a++)
             for (size_t z = 0; z < G_N_ELEMENTS(azimuths); z++) {
                 PailBsdfView view = view_at(cosines, azimuths[z]);
-                PailLobeSet set = set_of(PAIL_LOBE_METAL, roughnesses[r]);
+                Lobes set = set_of(PAIL_LOBE_METAL, roughnesses[r]);
                 set.lobes[0].anisotropy = pail_wide(anisotropies[a]);
                 assert_white(&set, &view);
                 set.lobes[0].kind = PAIL_LOBE_DIELECTRIC;
@@ -138,7 +157,7 @@ static void test_furnace_glass(void)
         for (size_t n = 0; n < 2 * G_N_ELEMENTS(indices); n++) {
             PailBsdfView view = view_at(cosines, 2);
             view.inside = pail_wide_int(-(int)(n % 2));
-            PailLobeSet set = set_of(PAIL_LOBE_GLASS, roughnesses[r]);
+            Lobes set = set_of(PAIL_LOBE_GLASS, roughnesses[r]);
             set.lobes[0].ior = pail_wide(indices[n / 2]);
             assert_white(&set, &view);
         }
@@ -149,7 +168,7 @@ static void test_furnace_layers(void)
     static const float indices[] = {0.7f, 1, 1.1f, 1.5f, 3};
     PailBsdfView view = view_at(cosines, 4);
     for (size_t r = 0; r < G_N_ELEMENTS(roughnesses); r++) {
-        PailLobeSet set = {{lobe_of(PAIL_LOBE_DIELECTRIC, roughnesses[r]), lobe_of(PAIL_LOBE_DIFFUSE, 0)}, 2};
+        Lobes set = {{lobe_of(PAIL_LOBE_DIELECTRIC, roughnesses[r]), lobe_of(PAIL_LOBE_DIFFUSE, 0)}, 2};
         for (size_t n = 0; n < G_N_ELEMENTS(indices); n++) {
             set.lobes[0].ior = pail_wide(indices[n]);
             assert_white(&set, &view);
@@ -174,12 +193,12 @@ static void test_albedo_of_colours(void)
     PailBsdfView view = view_at(cosines, 1);
     for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++)
         for (size_t r = 0; r < G_N_ELEMENTS(roughnesses); r++) {
-            PailLobeSet set = set_of(kinds[k], roughnesses[r]);
+            Lobes set = set_of(kinds[k], roughnesses[r]);
             set.lobes[0].weight = triple(0.5f, 1, 0.8f);
             set.lobes[0].color = triple(0.9f, 0.6f, 0.1f);
             set.lobes[0].tint = triple(0.8f, 0.7f, 1);
             PailBsdf bsdf;
-            KERNELS->prepare(&bsdf, &set, &view);
+            prepare(KERNELS, &bsdf, &set, &view);
             PailWide3 found = furnace(&bsdf), stated = sum_kinds(bsdf.albedo);
             assert_near(found.x, stated.x, 0.01f, "red");
             assert_near(found.y, stated.y, 0.01f, "green");
@@ -250,10 +269,10 @@ static double chi_square(const PailBsdf *sampled, const PailBsdf *evaluated)
     return (cbrt(sum / freedom) - 1 + 2 / (9 * freedom)) / sqrt(2 / (9 * freedom));
 }
 
-static void assert_follows_pdf(const PailLobeSet *set, const PailBsdfView *view)
+static void assert_follows_pdf(const Lobes *set, const PailBsdfView *view)
 {
     PailBsdf bsdf;
-    KERNELS->prepare(&bsdf, set, view);
+    prepare(KERNELS, &bsdf, set, view);
     double deviations = chi_square(&bsdf, &bsdf);
     if (!(deviations < 5))
         g_test_fail_printf("kind %d, roughness %g, cosine %g, inside %d: %g deviations", set->lobes[0].kind,
@@ -264,7 +283,7 @@ static void test_chi_square_lobes(void)
 {
     for (PailLobeKind kind = 0; kind < PAIL_LOBE_KINDS; kind++)
         for (int i = 0; i < (kind == PAIL_LOBE_GLASS ? 12 : 6); i++) {
-            PailLobeSet set = set_of(kind, i % 2 ? 0.9f : 0.45f);
+            Lobes set = set_of(kind, i % 2 ? 0.9f : 0.45f);
             set.lobes[0].anisotropy = pail_wide(i % 3 == 1 ? 0.8f : 0);
             set.lobes[0].color = triple(0.9f, 0.5f, 0.2f);
             PailBsdfView view = view_at(pail_wide((float[]){0.95f, 0.6f, 0.2f}[i % 3]), (float)i);
@@ -273,9 +292,9 @@ static void test_chi_square_lobes(void)
         }
 }
 
-static PailLobeSet every_kind(void)
+static Lobes every_kind(void)
 {
-    PailLobeSet set = {.count = PAIL_LOBE_KINDS};
+    Lobes set = {.count = PAIL_LOBE_KINDS};
     for (int i = 0; i < set.count; i++) {
         set.lobes[i] = lobe_of((PailLobeKind)(PAIL_LOBE_KINDS - 1 - i), 0.5f);
         set.lobes[i].normal = triple(0.1f * (float)(i - 4), 0.2f, 1);
@@ -286,7 +305,7 @@ static PailLobeSet every_kind(void)
 
 static void test_chi_square_mixture(void)
 {
-    PailLobeSet set = every_kind();
+    Lobes set = every_kind();
     PailBsdfView view = view_at(pail_wide(0.3f), 3);
     assert_follows_pdf(&set, &view);
     view.least_alpha = pail_wide(0.45f);
@@ -295,31 +314,31 @@ static void test_chi_square_mixture(void)
 
 static void test_chi_square_sees_a_wrong_pdf(void)
 {
-    PailLobeSet sharper = set_of(PAIL_LOBE_METAL, 0.47f), rougher = set_of(PAIL_LOBE_METAL, 0.5f);
+    Lobes sharper = set_of(PAIL_LOBE_METAL, 0.47f), rougher = set_of(PAIL_LOBE_METAL, 0.5f);
     PailBsdfView view = view_at(pail_wide(0.6f), 0);
     PailBsdf sampled, evaluated;
-    KERNELS->prepare(&sampled, &sharper, &view);
-    KERNELS->prepare(&evaluated, &rougher, &view);
+    prepare(KERNELS, &sampled, &sharper, &view);
+    prepare(KERNELS, &evaluated, &rougher, &view);
     g_assert_cmpfloat(chi_square(&sampled, &evaluated), >, 5);
 }
 
 /* ---- Known values */
 
-static PailBsdfSample sample_at(const PailLobeSet *set, const PailBsdfView *view, float pick)
+static PailBsdfSample sample_at(const Lobes *set, const PailBsdfView *view, float pick)
 {
     PailBsdf bsdf;
     PailBsdfSample sample;
     PailWide3 random = triple(0.3f, 0.6f, pick);
-    KERNELS->prepare(&bsdf, set, view);
+    prepare(KERNELS, &bsdf, set, view);
     KERNELS->sample(&bsdf, &random, &sample);
     return sample;
 }
 
-static PailBsdfValue value_at(const PailLobeSet *set, const PailBsdfView *view, PailWide3 light)
+static PailBsdfValue value_at(const Lobes *set, const PailBsdfView *view, PailWide3 light)
 {
     PailBsdf bsdf;
     PailBsdfValue value;
-    KERNELS->prepare(&bsdf, set, view);
+    prepare(KERNELS, &bsdf, set, view);
     KERNELS->evaluate(&bsdf, &light, &value);
     return value;
 }
@@ -328,7 +347,7 @@ static void test_values(void)
 {
     PailBsdfView view = view_at(pail_wide(1), 0);
     PailWide3 light = direction_at(cosines, 1);
-    PailLobeSet set = set_of(PAIL_LOBE_DIFFUSE, 0);
+    Lobes set = set_of(PAIL_LOBE_DIFFUSE, 0);
     set.lobes[0].normal = triple(0, 0, -3);
     assert_near(value_at(&set, &view, light).value[PAIL_SCATTER_DIFFUSE].x, cosines / PAIL_PI, 1e-6f,
                 "Lambert");
@@ -355,7 +374,7 @@ static void test_values(void)
 static void test_highlight_follows_tangent(void)
 {
     PailBsdfView view = view_at(pail_wide(1), 0);
-    PailLobeSet set = set_of(PAIL_LOBE_METAL, 0.3f);
+    Lobes set = set_of(PAIL_LOBE_METAL, 0.3f);
     set.lobes[0].anisotropy = pail_wide(0.8f);
     set.lobes[0].tangent = triple(0, 5, 2);
     float along = value_at(&set, &view, direction_at(pail_wide(0.9f), PAIL_PI / 2)).pdf[0];
@@ -366,16 +385,16 @@ static void test_highlight_follows_tangent(void)
  * Hulst). */
 static void test_sheen_albedo(void)
 {
-    PailLobeSet set = set_of(PAIL_LOBE_SHEEN, 1);
+    Lobes set = set_of(PAIL_LOBE_SHEEN, 1);
     PailBsdfView view = view_at(pail_wide(1), 0);
     PailBsdf bsdf;
-    KERNELS->prepare(&bsdf, &set, &view);
+    prepare(KERNELS, &bsdf, &set, &view);
     assert_near(bsdf.albedo[PAIL_SCATTER_DIFFUSE].x, pail_wide(0.3413f), 0.015f, "isotropic slab");
 }
 
 static void test_clear_glass(void)
 {
-    PailLobeSet set = set_of(PAIL_LOBE_GLASS, 0);
+    Lobes set = set_of(PAIL_LOBE_GLASS, 0);
     PailBsdfView view = view_at(cosines, 0);
     PailBsdfSample sample = sample_at(&set, &view, 0.999f);
     g_assert_cmphex(pail_mask_bits(sample.smooth & sample.refracted & sample.transmitted), ==, 0xff);
@@ -404,23 +423,22 @@ static void test_clear_glass(void)
 static void test_thin_film(void)
 {
     const float index = sqrtf(1.5f), quarter = 535 / (4 * index), face = powf((index - 1) / (index + 1), 2);
-    PailLobeSet set = set_of(PAIL_LOBE_GLASS, 0);
+    Lobes set = set_of(PAIL_LOBE_GLASS, 0);
     set.lobes[0].film_ior = pail_wide(index);
     set.lobes[0].film_thickness = (PailWide){0, 1e-3f, quarter, 2 * quarter, 2e4f, 0, 1e-3f, quarter};
     PailBsdfView view = view_at(pail_wide(1), 0);
     view.inside = pail_wide_less_int(pail_wide_int(4), PAIL_LANE_NUMBERS);
     PailBsdf bsdf;
-    KERNELS->prepare(&bsdf, &set, &view);
+    prepare(KERNELS, &bsdf, &set, &view);
     PailWide expected = {0.04f, 0.04f, 0, 0.04f, 2 * face / (1 + face), 0.04f, 0.04f, 0};
     assert_near(bsdf.albedo[PAIL_SCATTER_GLOSSY].y, expected, 1.2e-3f, "green");
 
     view = view_at(cosines, 0);
     for (size_t r = 0; r < G_N_ELEMENTS(roughnesses); r++) {
-        set =
-            (PailLobeSet){{lobe_of(PAIL_LOBE_DIELECTRIC, roughnesses[r]), lobe_of(PAIL_LOBE_DIFFUSE, 0)}, 2};
+        set = (Lobes){{lobe_of(PAIL_LOBE_DIELECTRIC, roughnesses[r]), lobe_of(PAIL_LOBE_DIFFUSE, 0)}, 2};
         set.lobes[0].film_ior = pail_wide(2);
         set.lobes[0].film_thickness = pail_wide(350);
-        KERNELS->prepare(&bsdf, &set, &view);
+        prepare(KERNELS, &bsdf, &set, &view);
         PailWide3 found = furnace(&bsdf);
         assert_near(pail_wide_max(found.x, pail_wide_max(found.y, found.z)), pail_wide(1), 0.01f,
                     "the brightest channel");
@@ -430,23 +448,23 @@ static void test_thin_film(void)
 /* Head-on, GGX of alpha 1 reflects 1 - ln 2 at the first facet. */
 static void test_single_scatter(void)
 {
-    PailLobeSet set = set_of(PAIL_LOBE_METAL, 1);
+    Lobes set = set_of(PAIL_LOBE_METAL, 1);
     set.lobes[0].single_scatter = pail_wide(1);
     PailBsdfView view = view_at(pail_wide(1), 0);
     PailBsdf bsdf;
-    KERNELS->prepare(&bsdf, &set, &view);
+    prepare(KERNELS, &bsdf, &set, &view);
     assert_near(furnace(&bsdf).x, pail_wide(1 - (float)G_LN2), 0.002f, "sampled");
     assert_near(bsdf.albedo[PAIL_SCATTER_GLOSSY].x, pail_wide(1 - (float)G_LN2), 0.002f, "stated");
 
     set.lobes[0].kind = PAIL_LOBE_DIELECTRIC;
     set.lobes[set.count++] = lobe_of(PAIL_LOBE_DIFFUSE, 0);
-    KERNELS->prepare(&bsdf, &set, &view);
+    prepare(KERNELS, &bsdf, &set, &view);
     assert_near(bsdf.albedo[PAIL_SCATTER_DIFFUSE].x, pail_wide(0.96f), 0.002f, "below");
 }
 
 static void test_tilted_mirror_is_not_black(void)
 {
-    PailLobeSet set = set_of(PAIL_LOBE_METAL, 0);
+    Lobes set = set_of(PAIL_LOBE_METAL, 0);
     set.lobes[0].normal = triple(-1, 0.2f, 0.8f);
     PailBsdfView view = view_at(cosines, 0);
     assert_near(sample_at(&set, &view, 0.5f).weight[PAIL_SCATTER_GLOSSY].x, pail_wide(1), 1e-5f, "mirror");
@@ -454,7 +472,7 @@ static void test_tilted_mirror_is_not_black(void)
 
 static void test_blur(void)
 {
-    PailLobeSet set = {{lobe_of(PAIL_LOBE_DIELECTRIC, 0), lobe_of(PAIL_LOBE_DIFFUSE, 0)}, 2};
+    Lobes set = {{lobe_of(PAIL_LOBE_DIELECTRIC, 0), lobe_of(PAIL_LOBE_DIFFUSE, 0)}, 2};
     PailBsdfView view = view_at(pail_wide(1), 0);
     PailBsdfValue value = value_at(&set, &view, view.to_eye);
     assert_near(value.value[PAIL_SCATTER_GLOSSY].x, pail_wide(0), 0, "sharp");
@@ -463,6 +481,34 @@ static void test_blur(void)
     view.least_alpha = pail_wide(0.2f);
     value = value_at(&set, &view, view.to_eye);
     assert_near(value.value[PAIL_SCATTER_GLOSSY].x, pail_wide(0.04f / (0.16f * PAIL_PI)), 1e-4f, "blurred");
+}
+
+/* Six coated surfaces, each a sixth of the whole. Within one stack, each coat would dim all after it. */
+static void test_stacks(void)
+{
+    Lobes set = {.count = MOST_LOBES};
+    for (int i = 0; i < set.count; i++) {
+        int surface = i / 2;
+        set.lobes[i] = lobe_of(i % 2 ? PAIL_LOBE_DIFFUSE : PAIL_LOBE_DIELECTRIC, 0.3f);
+        set.lobes[i].weight = triple(1.0f / 6, 1.0f / 6, 1.0f / 6);
+        set.lobes[i].stack = pail_wide((float)surface);
+    }
+    PailBsdfView view = view_at(cosines, 1);
+    assert_white(&set, &view);
+}
+
+static void test_refraction_only(void)
+{
+    Lobes set = set_of(PAIL_LOBE_GLASS, 0);
+    set.lobes[0].refraction_only = pail_wide(1);
+    PailBsdfView view = view_at(cosines, 1);
+    PailBsdf bsdf;
+    prepare(KERNELS, &bsdf, &set, &view);
+    assert_near(furnace(&bsdf).y, pail_wide(1), 1e-3f, "entering");
+    assert_near(bsdf.albedo[PAIL_SCATTER_GLOSSY].y, pail_wide(0), 0, "reflected");
+    view.inside = ALL_LANES;
+    prepare(KERNELS, &bsdf, &set, &view);
+    assert_near(furnace(&bsdf).y, (PailWide){1, 1}, 1e-3f, "leaving, up to the critical angle");
 }
 
 /* ---- Any input */
@@ -476,9 +522,9 @@ static PailWide spoil(PailWide x, bool spoils)
     return x;
 }
 
-static PailLobeSet random_set(bool spoils)
+static Lobes random_set(bool spoils)
 {
-    PailLobeSet set = {.count = g_test_rand_int_range(0, PAIL_MAX_LOBES + 1)};
+    Lobes set = {.count = g_test_rand_int_range(0, MOST_LOBES + 1)};
     for (int i = 0; i < set.count; i++) {
         PailLobe *lobe = &set.lobes[i];
         lobe->kind = (PailLobeKind)g_test_rand_int_range(0, PAIL_LOBE_KINDS);
@@ -494,6 +540,9 @@ static PailLobeSet random_set(bool spoils)
         lobe->cover = spoil(random_wide(0, 1), spoils);
         lobe->film_thickness = spoil(random_wide(-2000, 1000), spoils);
         lobe->film_ior = spoil(random_wide(1, 3), spoils);
+        lobe->stack = spoil(pail_wide(1), spoils);
+        lobe->refraction_only = spoil(random_wide(-3, 1), spoils);
+        lobe->softness = spoil(random_wide(0, 1), spoils);
     }
     return set;
 }
@@ -507,7 +556,7 @@ typedef struct {
 } Results;
 
 typedef struct {
-    PailLobeSet set;
+    Lobes set;
     PailBsdfView view;
     PailWide3 light, random;
 } Trial;
@@ -526,11 +575,13 @@ static Trial random_trial(bool spoils)
 static Results run_trial(const PailBsdfKernels *kernels, const Trial *trial)
 {
     PailBsdf bsdf;
-    kernels->prepare(&bsdf, &trial->set, &trial->view);
+    PailArenaMark mark = pail_arena_mark(arena);
+    prepare(kernels, &bsdf, &trial->set, &trial->view);
     Results results = {
         {bsdf.albedo[0], bsdf.albedo[1], bsdf.albedo[2]}, bsdf.normal, .invalid = bsdf.invalid};
     kernels->evaluate(&bsdf, &trial->light, &results.value);
     kernels->sample(&bsdf, &trial->random, &results.sample);
+    pail_arena_rewind(arena, mark);
     return results;
 }
 
@@ -603,7 +654,10 @@ int main(int argc, char **argv)
     g_test_add_func("/bsdf/single-scatter", test_single_scatter);
     g_test_add_func("/bsdf/tilted-mirror-is-not-black", test_tilted_mirror_is_not_black);
     g_test_add_func("/bsdf/blur", test_blur);
+    g_test_add_func("/bsdf/stacks", test_stacks);
+    g_test_add_func("/bsdf/refraction-only", test_refraction_only);
     g_test_add_func("/bsdf/bad-values-stay-put", test_bad_values_stay_put);
     g_test_add_func("/bsdf/same-bits", test_same_bits);
+    g_autoptr(PailArena) owned = arena = pail_arena_new();
     return g_test_run();
 }
