@@ -283,7 +283,9 @@ static void test_chi_square_lobes(void)
 {
     for (PailLobeKind kind = 0; kind < PAIL_LOBE_KINDS; kind++)
         for (int i = 0; i < (kind == PAIL_LOBE_GLASS ? 12 : 6); i++) {
-            Lobes set = set_of(kind, i % 2 ? 0.9f : 0.45f);
+            /* The pdf of a toon lobe has a step, which the integration needs between two cells: at 60
+             * degrees. */
+            Lobes set = set_of(kind, kind == PAIL_LOBE_TOON ? 2.0f / 3 : i % 2 ? 0.9f : 0.45f);
             set.lobes[0].anisotropy = pail_wide(i % 3 == 1 ? 0.8f : 0);
             set.lobes[0].color = triple(0.9f, 0.5f, 0.2f);
             PailBsdfView view = view_at(pail_wide((float[]){0.95f, 0.6f, 0.2f}[i % 3]), (float)i);
