@@ -35,7 +35,7 @@ float node_math(string operation; float a, b, c)
     if (operation == "multiply") return a * b;
     if (operation == "divide") return node_divide(a, b);
     if (operation == "multiply_add") return a * b + c;
-    if (operation == "power") return pow(a, b);
+    if (operation == "power") return a == 0 && b < 0 ? 1e30 : pow(a, b);
     if (operation == "logarithm") return a > 0 && b > 0 ? node_divide(log(a), log(b)) : 0;
     if (operation == "sqrt") return sqrt(a);
     if (operation == "inverse_sqrt") return inversesqrt(a);

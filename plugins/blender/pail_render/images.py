@@ -142,7 +142,9 @@ class Images:
         is_one_of_many = image.source in ("SEQUENCE", "TILED")  # Blender's pixels are those of only one
         if is_one_of_many and image.is_dirty:
             self.warn(f'Image "{image.name}" is read as it was last saved')
-        if is_one_of_many or (suffix and len(data) >= SMALL_FILE and not image.is_dirty):
+        # Cycles goes by the format's own form of alpha, and Blender's pixels by the setting.
+        prefers_file = len(data) >= SMALL_FILE or image.alpha_mode == ("STRAIGHT" if suffix == ".exr" else "PREMUL")
+        if is_one_of_many or (suffix and prefers_file and not image.is_dirty):
             path = self.new_path(suffix or Path(image.filepath).suffix)
             return Picture(str(path), space) if data and path.write_bytes(without_exif(data)) else None
         if not all(image.size):

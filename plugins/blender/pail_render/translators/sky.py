@@ -7,7 +7,6 @@ from ..graph.source import STRING
 from .textures import coordinates
 
 SMALLEST_SUN = 0.0005
-HOSEK_FROM_PREETHAM = 1
 
 
 def nishita(node: Node, direction: Value) -> Value:
@@ -29,14 +28,19 @@ def nishita(node: Node, direction: Value) -> Value:
     return node.let(COLOR, f"{color} + {disc}")
 
 
+def preetham(node: Node, turbidity: float, direction: Value) -> Value:
+    return node.call(COLOR, "node_preetham_sky", node.parameter(VECTOR, node.blender.sun_direction),
+                     node.parameter(FLOAT, turbidity), direction)
+
+
 @translator("TEX_SKY", library="sky")
 def sky_texture(node: Node) -> Outputs:
     sky, direction = node.blender, coordinates(node)
     if sky.sky_type == "NISHITA":
         return {"Color": nishita(node, direction)}
-    color = node.call(COLOR, "node_preetham_sky", node.parameter(VECTOR, sky.sun_direction),
-                      node.parameter(FLOAT, sky.turbidity), direction)
     if sky.sky_type == "PREETHAM":
-        return {"Color": color}
+        return {"Color": preetham(node, sky.turbidity, direction)}
     node.warn("is rendered as a Preetham sky of about its brightness")
-    return {"Color": node.let(COLOR, f"{color} * {HOSEK_FROM_PREETHAM}")}
+    # The gain is fitted to the two skies' means in Cycles. In clearer air than this, Preetham's fit breaks down.
+    gain = node.parameter(FLOAT, 0.125 + 0.11 * sky.ground_albedo)
+    return {"Color": node.let(COLOR, f"{gain} * {preetham(node, max(sky.turbidity, 2.2), direction)}")}
