@@ -6,15 +6,6 @@ enum { RANKS = 2 * PAIL_CRYPTO_LAYERS, MOST_NAMES = 64 /* under one pixel's filt
 
 /* ---- Names */
 
-const char *pail_primitive_name(const PailPrimitive *primitive)
-{
-    if (primitive->attributes->name[0] || !primitive->where.file)
-        return primitive->attributes->name;
-    g_autofree char *file = g_path_get_basename(primitive->where.file);
-    g_autofree char *place = g_strdup_printf("%s:%d", file, primitive->where.line);
-    return g_intern_string(place);
-}
-
 const char *pail_cryptomatte_name(const PailPrimitive *primitive, PailOutputSource source)
 {
     if (source == PAIL_OUTPUT_CRYPTO_OBJECT)

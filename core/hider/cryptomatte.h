@@ -11,9 +11,6 @@ static inline bool pail_output_is_cryptomatte(const PailOutput *output)
     return output->source == PAIL_OUTPUT_CRYPTO_OBJECT || output->source == PAIL_OUTPUT_CRYPTO_MATERIAL;
 }
 
-/* Interned, or the scene's own. A primitive without a name is known by where the scene has it. */
-const char *pail_primitive_name(const PailPrimitive *primitive);
-
 /* The name by which a primitive goes in one of the two kinds of output. */
 const char *pail_cryptomatte_name(const PailPrimitive *primitive, PailOutputSource source);
 

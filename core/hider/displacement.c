@@ -67,8 +67,10 @@ float pail_displacer_reach(PailDisplacer *displacer, PailWorker *worker, const P
 PailDisplaced *pail_displacer_run(PailDisplacer *displacer, PailWorker *worker, PailGrid *grid)
 {
     Excess excess = {.declared = grid->primitive->displacement_radius};
+    PailProfileScope scope = pail_profiler_begin(worker->meter.profiler);
     PailDisplaced *displaced =
         pail_measure_displacement(worker->shading, grid, worker->scratch, &excess.measured);
+    pail_profiler_end_displacement(worker->meter.profiler, scope, grid->primitive, excess.measured);
     if (excess.measured > TOLERANCE * excess.declared) {
         const PailAttributes *attributes = grid->primitive->attributes;
         const PailShaderInstance *shader =

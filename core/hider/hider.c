@@ -85,13 +85,14 @@ static void shade(PailHider *hider, PailRasterGrid *raster)
         shade_later_slices(hider, raster, varies, shaded);
     pail_arena_rewind(worker->scratch, mark);
 
+    int points = raster->grid->count;
     worker->meter.tally.counts[PAIL_COUNT_GRIDS_SHADED]++;
-    worker->meter.tally.counts[PAIL_COUNT_POINTS_SHADED] += raster->grid->count;
+    worker->meter.tally.counts[PAIL_COUNT_POINTS_SHADED] += points;
     if (!raster->relightable && !raster->trimmed) {
         g_clear_pointer(&raster->grid, pail_grid_free);
         g_clear_pointer(&raster->displaced, g_free);
     }
-    pail_meter_lap(&worker->meter, PAIL_STAGE_SHADE, raster->primitive);
+    pail_meter_lap_points(&worker->meter, PAIL_STAGE_SHADE, raster->primitive, points);
 }
 
 /* False while another thread shades it. */
@@ -110,7 +111,7 @@ static bool try_to_shade(PailHider *hider, PailRasterGrid *raster)
 static void shade_or_wait(PailHider *hider, PailRasterGrid *raster)
 {
     while (!try_to_shade(hider, raster))
-        pail_worker_wait(hider->worker, &raster->shaded);
+        pail_worker_wait(hider->worker, &raster->shaded, PAIL_STAGE_SHADE);
 }
 
 void pail_hider_shade(PailHider *hider, const PailVisibility *visibility)
@@ -130,6 +131,26 @@ void pail_hider_shade(PailHider *hider, const PailVisibility *visibility)
 
 /* ---- Sampling */
 
+/* Counting the samples that a grid covers would slow the kernels, so a few faces stand for the `tested`. */
+static void profile_coverage(PailHider *hider, const PailRasterGrid *raster, int tested)
+{
+    enum { MEASURED_FACES = 5 };
+    float area = 0;
+    for (int i = 0; i < MEASURED_FACES; i++) {
+        const uint16_t *corners =
+            raster->faces[(2 * i + 1) * raster->face_count / (2 * MEASURED_FACES)].corners;
+        PailFloat4 first = raster->vertices[corners[2]] - raster->vertices[corners[0]];
+        PailFloat4 second = raster->vertices[corners[3]] - raster->vertices[corners[1]];
+        area += fabsf(first[0] * second[1] - first[1] * second[0]) / (2 * MEASURED_FACES);
+    }
+    float most = (float)pail_rect_area(pail_rect_intersect(raster->extent.cells, hider->tile->cells));
+    float covered = fminf(area * (float)tested, most);
+    PailMeter *meter = &hider->worker->meter;
+    meter->tally.counts[PAIL_COUNT_SAMPLES_COVERED] += lrintf(covered);
+    if (pail_raster_grid_is_shaded(raster) && raster->opacity_class != PAIL_OPAQUE_EVERYWHERE)
+        pail_profiler_see_through(meter->profiler, raster->primitive, covered);
+}
+
 /* False if the tile has no more use for the grid. */
 static bool sample(PailHider *hider, PailRasterGrid *raster)
 {
@@ -139,8 +160,9 @@ static bool sample(PailHider *hider, PailRasterGrid *raster)
     bool opaque = raster->traits.opaque ||
                   (pail_raster_grid_is_shaded(raster) && raster->opacity_class == PAIL_OPAQUE_EVERYWHERE);
     size_t first = tile->list.count;
-    meter->tally.counts[PAIL_COUNT_MICROPOLYGONS] +=
+    int tested =
         pail_sample_tile_add_grid(tile, raster, opaque && !pail_hit_filter_is_needed(hider->frame, raster));
+    meter->tally.counts[PAIL_COUNT_MICROPOLYGONS] += tested;
     if (tile->list.count > first)
         pail_hit_filter_cut(tile, hider->frame, first);
     if (tile->list.count > first) {
@@ -154,6 +176,8 @@ static bool sample(PailHider *hider, PailRasterGrid *raster)
         if (!opaque && !hider->frame->options.has_depth)
             pail_hit_filter_attenuate(tile, first);
     }
+    if (meter->profiler && tested > 0)
+        profile_coverage(hider, raster, tested);
     /* A replay must learn of a grid that other lights might bring into view. */
     bool is_used = tile->grids->len <= MANY_GRIDS || tile->list.count > first ||
                    raster->traits.lit_visibility || pail_sample_tile_last_grid_is_seen(tile);
@@ -294,7 +318,7 @@ static void walk(PailHider *hider)
         if (!progressed && hider->queue->len > 0)
             continue;
         if (!progressed)
-            pail_worker_wait(hider->worker, &((PailNode *)hider->waiting->pdata[0])->opened);
+            pail_worker_wait(hider->worker, &((PailNode *)hider->waiting->pdata[0])->opened, PAIL_STAGE_DICE);
         while (hider->waiting->len > 0)
             enqueue(hider, g_ptr_array_steal_index_fast(hider->waiting, hider->waiting->len - 1));
     }

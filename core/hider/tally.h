@@ -1,15 +1,13 @@
 /* What one worker has spent and done since its tally was last taken. */
 #pragma once
 
-#include "scene/frame.h"
-#include "trace/ray_scene.h"
-
-#include <time.h>
+#include "shading/profiler.h"
 
 /* Each with its key in the statistics. */
 #define PAIL_COUNTERS(X)                                                                                     \
     X(SAMPLES_TAKEN, "samples_taken")                                                                        \
     X(SAMPLES_IF_WIDENED, "samples_if_widened")                                                              \
+    X(SAMPLES_COVERED, "samples_covered")                                                                    \
     X(STRIP_BYTES, "strip_bytes")                                                                            \
     X(PIECES_SPLIT, "pieces_split")                                                                          \
     X(PIECES_CULLED, "pieces_culled")                                                                        \
@@ -32,37 +30,37 @@ typedef struct {
     double seconds[PAIL_STAGE_COUNT];
     uint64_t counts[PAIL_COUNTER_COUNT];
     PailRayCounts rays;
+    double filter_seconds; /* the part of its stage that the filter's width bears on */
 } PailTally;
-
-/* Told how long a stage took over one primitive. */
-typedef void (*PailCostListener)(void *user, const PailPrimitive *primitive, double seconds);
 
 typedef struct {
     PailTally tally;
     double lap_start;
-    PailCostListener listener; /* or NULL */
-    void *user;
+    PailProfiler *profiler; /* or NULL */
 } PailMeter;
-
-static inline double pail_clock_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 /* Leaves the time since the last lap out of every stage. */
 static inline void pail_meter_restart(PailMeter *meter)
 {
     meter->lap_start = pail_clock_seconds();
+    if (meter->profiler)
+        pail_profiler_restart(meter->profiler);
 }
 
-/* Charges the time since the last lap to `stage`, and to `primitive` if there is one. */
-static inline void pail_meter_lap(PailMeter *meter, PailStage stage, const PailPrimitive *primitive)
+/* Charges the time since the last lap to `stage`, and with the `points` that it diced or shaded to
+ * `primitive`, if there is one. Returns that time. */
+static inline double pail_meter_lap_points(PailMeter *meter, PailStage stage, const PailPrimitive *primitive,
+                                           int points)
 {
-    double now = pail_clock_seconds();
-    meter->tally.seconds[stage] += now - meter->lap_start;
-    if (meter->listener && primitive)
-        meter->listener(meter->user, primitive, now - meter->lap_start);
+    double now = pail_clock_seconds(), seconds = now - meter->lap_start;
+    meter->tally.seconds[stage] += seconds;
     meter->lap_start = now;
+    if (meter->profiler)
+        pail_profiler_lap(meter->profiler, stage, primitive, (PailExpense){seconds, .points = points});
+    return seconds;
+}
+
+static inline double pail_meter_lap(PailMeter *meter, PailStage stage, const PailPrimitive *primitive)
+{
+    return pail_meter_lap_points(meter, stage, primitive, 0);
 }

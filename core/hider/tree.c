@@ -156,8 +156,9 @@ static void add_pieces(PailTree *tree, PailNode *node, const PailRefinement *par
 static void add_grid(PailTree *tree, PailNode *node, PailWorker *worker, PailGrid *grid)
 {
     const PailPrimitive *primitive = grid->primitive;
+    const int points = grid->count;
     worker->meter.tally.counts[PAIL_COUNT_GRIDS_DICED]++;
-    worker->meter.tally.counts[PAIL_COUNT_POINTS_DICED] += grid->count;
+    worker->meter.tally.counts[PAIL_COUNT_POINTS_DICED] += points;
     PailShadingTraits traits = pail_shading_traits(worker->shading, primitive);
     PailDisplaced *displaced = NULL;
     if (traits.moves_points) {
@@ -172,7 +173,7 @@ static void add_grid(PailTree *tree, PailNode *node, PailWorker *worker, PailGri
         node->grid->relightable = atomic_load(&tree->keeping);
         node->bytes += bytes + pail_raster_grid_bytes(node->grid);
     }
-    pail_meter_lap(&worker->meter, PAIL_STAGE_DICE, primitive);
+    pail_meter_lap_points(&worker->meter, PAIL_STAGE_DICE, primitive, points);
 }
 
 static void refine(PailTree *tree, PailNode *node, PailWorker *worker)

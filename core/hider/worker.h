@@ -12,9 +12,9 @@ typedef struct {
     PailMeter meter;
 } PailWorker;
 
-/* For a thread that has nothing to do until another finishes a node or a grid. */
-static inline void pail_worker_wait(PailWorker *worker, PailOnce *once)
+/* For a thread that has nothing to do until another finishes the `stage` of a node or a grid. */
+static inline void pail_worker_wait(PailWorker *worker, PailOnce *once, PailStage stage)
 {
     pail_once_wait(once);
-    pail_meter_restart(&worker->meter);
+    pail_meter_lap(&worker->meter, stage, NULL);
 }

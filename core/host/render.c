@@ -211,9 +211,11 @@ static void on_strip_changed(void *user, const PailStrip *strip)
         render->observer.strip_changed(render->user, strip);
 }
 
-static void on_frame_end(void *user, const PailFrameSummary *summary)
+static void on_frame_end(void *user, const PailFrameSummary *given)
 {
     PailRender *render = user;
+    PailFrameSummary whole, *summary = &whole;
+    pail_copy_sized(summary, sizeof whole, given);
     if (render->call == CALL_EDIT && !summary->cancelled && !render->routing.skip_statistics) {
         double seconds = (double)(g_get_monotonic_time() - render->edit_start) / G_USEC_PER_SEC;
         pail_statistics_add_edit(render->statistics, seconds, summary);
@@ -274,6 +276,7 @@ static void copy_settings(PailRender *render, PailHost *host, const PailJob *giv
     job->frames = own(render, g_memdup2(job->frames, sizeof(int[2]) * job->frame_range_count));
     job->accelerator = own(render, g_strdup(job->accelerator));
     job->record_overlays |= render->routing.view;
+    job->record_costs |= job->record_overlays || render->routing.statistics;
     job->progressive |= render->routing.view;
     render->routing.output = own(render, g_strdup(render->routing.output));
     render->routing.type = own(render, g_strdup(render->routing.type));
@@ -418,6 +421,11 @@ void pail_render_resume(PailRender *render)
 const PailInspection *pail_render_inspect(PailRender *render, PailRect rect)
 {
     return render->renderer.inspect ? render->renderer.inspect(render->session, rect) : NULL;
+}
+
+const PailPixelDetail *pail_render_inspect_pixel(PailRender *render, int x, int y)
+{
+    return render->renderer.inspect_pixel ? render->renderer.inspect_pixel(render->session, x, y) : NULL;
 }
 
 const PailLightInfo *pail_render_list_lights(PailRender *render, int *count)

@@ -1,6 +1,8 @@
 /* Collects records and writes them as JSON. docs/command-line.md lists the keys. */
 #include "host/statistics.h"
 
+#include "host/plugins.h"
+
 #include <json-glib/json-glib.h>
 #include <math.h>
 #include <pail/host.h>
@@ -11,7 +13,8 @@ typedef struct {
     GArray *figures;
     PailRect crop;
     bool cancelled;
-    GArray *buckets; /* of Bucket */
+    GArray *buckets;   /* of Bucket */
+    JsonObject *costs; /* or NULL */
 } Frame;
 
 typedef struct {
@@ -37,6 +40,7 @@ static void clear_frame(void *frame)
 {
     g_array_unref(((Frame *)frame)->figures);
     g_array_unref(((Frame *)frame)->buckets);
+    g_clear_pointer(&((Frame *)frame)->costs, json_object_unref);
 }
 
 PailStatistics *pail_statistics_new(const char *renderer_name)
@@ -117,7 +121,7 @@ void pail_statistics_add_bucket(PailStatistics *statistics, const PailBucketReco
     Bucket bucket = {record->index, record->rect, figures_new()};
     add_figure(bucket.figures, "thread", record->thread);
     add_figure(bucket.figures, "start", record->start);
-    add_figure(bucket.figures, "seconds", record->end - record->start);
+    add_figure(bucket.figures, "seconds", pail_bucket_seconds(record));
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&statistics->lock);
     add_work(statistics, bucket.figures, record->stage_seconds, record->counters, record->counter_count);
     g_array_append_val(last_frame(statistics)->buckets, bucket);
@@ -128,11 +132,14 @@ static int compare_buckets(const void *a, const void *b)
     return ((const Bucket *)a)->index - ((const Bucket *)b)->index;
 }
 
+static JsonObject *costs_to_object(const PailFrameCosts *costs);
+
 void pail_statistics_end_frame(PailStatistics *statistics, const PailFrameSummary *summary)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&statistics->lock);
     Frame *frame = last_frame(statistics);
     frame->cancelled = summary->cancelled;
+    frame->costs = summary->costs ? costs_to_object(summary->costs) : NULL;
     g_array_sort(frame->buckets, compare_buckets);
     add_figure(frame->figures, "parse_seconds", summary->parse_seconds);
     add_figure(frame->figures, "render_seconds", summary->render_seconds);
@@ -188,6 +195,45 @@ static JsonObject *rect_to_object(PailRect rect)
     return object;
 }
 
+/* Names are whatever bytes the scene has, and JSON must be UTF-8. */
+static void set_name(JsonObject *object, const char *key, const char *name)
+{
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    json_object_set_string_member(object, key, valid);
+}
+
+static JsonObject *cost_to_object(const PailFrameCost *cost)
+{
+    JsonObject *object = json_object_new(), *settings = json_object_new();
+    set_name(object, "name", cost->name);
+    if (cost->shader)
+        set_name(object, "shader", cost->shader);
+    if (cost->kind <= PAIL_COST_SHADER)
+        set_figure(object, "seconds", cost->seconds);
+    for (int i = 0; i < cost->counter_count; i++)
+        set_figure(object, cost->counters[i].name, cost->counters[i].value);
+    for (int i = 0; i < cost->setting_count; i++)
+        set_figure(settings, cost->settings[i].name, cost->settings[i].value);
+    json_object_set_object_member(object, "settings", settings);
+    return object;
+}
+
+static JsonObject *costs_to_object(const PailFrameCosts *costs)
+{
+    static const char *const keys[PAIL_COST_KIND_COUNT] = {"lights", "objects", "shaders", "transparent",
+                                                           "loose_bounds"};
+    JsonObject *object = json_object_new();
+    set_figure(object, "seconds", costs->seconds);
+    for (PailCostKind kind = 0; kind < PAIL_COST_KIND_COUNT; kind++) {
+        JsonArray *list = json_array_new();
+        for (int i = 0; i < costs->count; i++)
+            if (costs->items[i].kind == kind)
+                json_array_add_object_element(list, cost_to_object(&costs->items[i]));
+        json_object_set_array_member(object, keys[kind], list);
+    }
+    return object;
+}
+
 static JsonObject *frame_to_object(const Frame *frame)
 {
     JsonArray *buckets = json_array_sized_new(frame->buckets->len);
@@ -201,6 +247,8 @@ static JsonObject *frame_to_object(const Frame *frame)
     JsonObject *object = figures_to_object(frame->figures);
     json_object_set_boolean_member(object, "cancelled", frame->cancelled);
     json_object_set_object_member(object, "crop", rect_to_object(frame->crop));
+    if (frame->costs)
+        json_object_set_object_member(object, "costs", json_object_ref(frame->costs));
     json_object_set_array_member(object, "buckets", buckets);
     return object;
 }
@@ -233,7 +281,9 @@ char *pail_host_export_statistics(const char *renderer_name, const PailFrameInfo
     pail_statistics_begin_frame(statistics, frame);
     for (int i = 0; i < record_count; i++)
         pail_statistics_add_bucket(statistics, records[i]);
-    pail_statistics_end_frame(statistics, summary);
+    PailFrameSummary whole;
+    pail_copy_sized(&whole, sizeof whole, summary);
+    pail_statistics_end_frame(statistics, &whole);
     char *json = pail_statistics_to_json(statistics);
     pail_statistics_free(statistics);
     return json;

@@ -1,37 +1,36 @@
 #include "render/inspect.h"
 
-#include "hider/cryptomatte.h"
 #include "hider/resolve.h"
 #include "render/pipeline.h"
+#include "transport/path_recorder.h"
 
-enum { MOST_SAMPLES = 1 << 22 };
+enum { MOST_SAMPLES = 1 << 22, MOST_PATHS = 256 };
 
 typedef struct {
     PailInspection result;
     GArray *samples, *micropolygons, *costs;
     PailArena *hits;
+    GStringChunk *names;
     PailPipeline *pipeline; /* only while it is being made */
-    double batch_start;     /* of camera rays */
+    GArray *surfaces;       /* that the samples see; or NULL */
 } Inspection;
 
-static void add_cost(void *user, const PailPrimitive *primitive, double seconds)
+static void add_surface(Inspection *inspection, const PailPrimitive *primitive, const PailHitDetail *hit)
 {
-    GArray *costs = user;
-    PailCost cost = {pail_primitive_name(primitive), primitive->attributes->surface->name, seconds};
-    for (guint i = costs->len; i-- > 0;) {
-        PailCost *known = &g_array_index(costs, PailCost, i);
-        if (known->object == cost.object && known->shader == cost.shader) {
-            known->seconds += seconds;
+    GArray *surfaces = inspection->surfaces;
+    PailSurfaceDetail surface = {hit->object, hit->shader, primitive->attributes->shading_rate};
+    for (guint i = 0; i < surfaces->len; i++) {
+        const PailSurfaceDetail *known = &g_array_index(surfaces, PailSurfaceDetail, i);
+        if (known->object == surface.object && known->shader == surface.shader)
             return;
-        }
     }
-    g_array_append_val(costs, cost);
+    g_array_append_val(surfaces, surface);
 }
 
-static int compare_costs(const void *a, const void *b)
+/* What a procedural has made may not last, nor may its name. */
+static const char *keep_name(Inspection *inspection, const char *name)
 {
-    double difference = ((const PailCost *)b)->seconds - ((const PailCost *)a)->seconds;
-    return (difference > 0) - (difference < 0);
+    return g_string_chunk_insert_const(inspection->names, name);
 }
 
 /* ---- REYES */
@@ -82,6 +81,8 @@ static void add_hits(const Scene *scene, const PailHit *hits, int count, int tim
                                      {opacity[0], opacity[1], opacity[2]},
                                      scene->names[number],
                                      grid->primitive->attributes->surface->name};
+        if (scene->inspection->surfaces)
+            add_surface(scene->inspection, grid->primitive, &details[i]);
         add_micropolygon(scene, hits[i].triangle);
     }
 }
@@ -145,16 +146,14 @@ static void inspect_tile(Inspection *inspection, PailRenderThread *thread, const
     g_autoptr(GHashTable) faces = g_hash_table_new(NULL, NULL);
     const char **names = pail_arena_array(thread->worker.scratch, const char *, visibility->grid_count);
     for (int grid = 0; grid < visibility->grid_count; grid++)
-        names[grid] =
-            visibility->grids[grid] ? pail_primitive_name(visibility->grids[grid]->primitive) : NULL;
+        if (visibility->grids[grid])
+            names[grid] = keep_name(inspection, pail_primitive_name(visibility->grids[grid]->primitive));
     add_samples(&(Scene){inspection, thread, visibility, names, faces});
 }
 
 static void inspect_tiles(PailRenderThread *thread, Inspection *inspection)
 {
     const PailPipeline *pipeline = inspection->pipeline;
-    thread->worker.meter.listener = add_cost;
-    thread->worker.meter.user = inspection->costs;
     for (int rank = 0; rank < pipeline->tiling->count && !atomic_load(pipeline->context->cancelled); rank++) {
         int bucket = pipeline->tiling->order[rank];
         PailArenaMark mark = pail_arena_mark(thread->worker.scratch);
@@ -171,15 +170,13 @@ static void inspect_tiles(PailRenderThread *thread, Inspection *inspection)
 
 /* ---- Camera rays */
 
-/* A sample shows the surface where its path began to scatter, with all that the path brought. Paths are
- * traced together, so the time of a batch is shared evenly among them. */
+/* A sample shows the surface where its path began to scatter, with all that the path brought. */
 static void add_paths(void *user, const PailSampleBatch *batch)
 {
     Inspection *inspection = user;
     const PailCamera *camera = &inspection->pipeline->frame->camera;
     const PailCameraSamples *samples = &batch->samples;
     const int stride = samples->rays.stride;
-    double seconds = (pail_clock_seconds() - inspection->batch_start) / batch->count;
     for (int i = 0; i < batch->count; i++) {
         const float *colour = batch->results.colour + i;
         float alpha = batch->results.alpha[i];
@@ -196,18 +193,17 @@ static void add_paths(void *user, const PailSampleBatch *batch)
             PailHitDetail hit = {pail_sample_batch_depth(batch, i),
                                  {colour[0], colour[stride], colour[2 * stride]},
                                  {alpha, alpha, alpha},
-                                 pail_primitive_name(primitive),
+                                 keep_name(inspection, pail_primitive_name(primitive)),
                                  primitive->attributes->surface->name};
             sample.hits = pail_arena_copy(inspection->hits, &hit, sizeof hit);
             sample.hit_count = 1;
-            add_cost(inspection->costs, primitive, seconds);
+            if (inspection->surfaces)
+                add_surface(inspection, primitive, &hit);
         }
         g_array_append_val(inspection->samples, sample);
     }
-    inspection->batch_start = pail_clock_seconds();
 }
 
-/* Pixel by pixel, so that a batch seldom spans objects of different cost. */
 static void inspect_paths(PailRenderThread *thread, Inspection *inspection)
 {
     const PailOptions *options = &inspection->pipeline->frame->options;
@@ -215,7 +211,7 @@ static void inspect_paths(PailRenderThread *thread, Inspection *inspection)
     const int side = options->x_samples;
     thread->ray_hider.listener = add_paths;
     thread->ray_hider.user = inspection;
-    inspection->batch_start = pail_clock_seconds();
+    pail_meter_restart(&thread->worker.meter);
     for (int y = rect.y0; y < rect.y1; y++) {
         for (int x = rect.x0; x < rect.x1; x++) {
             pail_cell_sums_reset(&thread->sums, options, pail_pipeline_film_format(inspection->pipeline),
@@ -228,6 +224,56 @@ static void inspect_paths(PailRenderThread *thread, Inspection *inspection)
 
 /* ---- The whole */
 
+static void add_costs(Inspection *inspection)
+{
+    PailPipeline *pipeline = inspection->pipeline;
+    const PailFrameCosts *costs =
+        pail_pipeline_costs(pipeline, &pipeline->threads[0]->worker.meter.tally, inspection->hits);
+    for (const PailFrameCost *cost = costs->items; cost < costs->items + costs->count; cost++) {
+        PailCost own = {keep_name(inspection, cost->name), cost->shader, cost->seconds};
+        if (cost->kind == PAIL_COST_OBJECT)
+            g_array_append_val(inspection->costs, own);
+    }
+}
+
+static Inspection *inspection_new(PailRect rect)
+{
+    Inspection inspection = {.result.rect = rect,
+                             .samples = g_array_new(false, false, sizeof(PailSampleDetail)),
+                             .micropolygons = g_array_new(false, false, sizeof(PailMicropolygon)),
+                             .costs = g_array_new(false, false, sizeof(PailCost)),
+                             .hits = pail_arena_new(),
+                             .names = g_string_chunk_new(1024)};
+    return g_memdup2(&inspection, sizeof inspection);
+}
+
+/* `recorder` may be NULL. False if the render is cancelled. */
+static bool inspect(Inspection *inspection, const PailRenderScene *scene, PailPathRecorder *recorder)
+{
+    PailInspection *result = &inspection->result;
+    PailPipelineSettings settings = {.crop = result->rect,
+                                     .bucket_size =
+                                         MAX(pail_rect_width(result->rect), pail_rect_height(result->rect)),
+                                     .threads = 1,
+                                     .profiles = true};
+    g_autoptr(PailPipeline) pipeline = pail_pipeline_new(scene, scene->frame, &settings);
+    inspection->pipeline = pipeline;
+    pail_integrator_record(pipeline->threads[0]->integrator, recorder);
+    unsigned mode = pail_cpu_flush_denormals();
+    (pipeline->ray_camera ? inspect_paths : inspect_tiles)(pipeline->threads[0], inspection);
+    pail_cpu_restore_mode(mode);
+    add_costs(inspection);
+    inspection->pipeline = NULL;
+
+    result->samples = (void *)inspection->samples->data;
+    result->sample_count = (int)inspection->samples->len;
+    result->micropolygons = (void *)inspection->micropolygons->data;
+    result->micropolygon_count = (int)inspection->micropolygons->len;
+    result->costs = (void *)inspection->costs->data;
+    result->cost_count = (int)inspection->costs->len;
+    return !atomic_load(scene->context->cancelled);
+}
+
 PailInspection *pail_inspection_new(const PailRenderScene *scene, PailRect rect)
 {
     const PailFrame *frame = scene->frame;
@@ -237,31 +283,11 @@ PailInspection *pail_inspection_new(const PailRenderScene *scene, PailRect rect)
     int samples = traces ? options->integrator.samples : options->x_samples * options->y_samples;
     if (pail_rect_is_empty(rect) || pail_rect_area(rect) * samples > MOST_SAMPLES)
         return NULL;
-    PailPipelineSettings settings = {
-        .crop = rect, .bucket_size = MAX(pail_rect_width(rect), pail_rect_height(rect)), .threads = 1};
-    Inspection *inspection = g_new0(Inspection, 1);
-    inspection->result.rect = rect;
-    inspection->samples = g_array_new(false, false, sizeof(PailSampleDetail));
-    inspection->micropolygons = g_array_new(false, false, sizeof(PailMicropolygon));
-    inspection->costs = g_array_new(false, false, sizeof(PailCost));
-    inspection->hits = pail_arena_new();
-    inspection->pipeline = pail_pipeline_new(scene, frame, &settings);
-    unsigned mode = pail_cpu_flush_denormals();
-    (traces ? inspect_paths : inspect_tiles)(inspection->pipeline->threads[0], inspection);
-    pail_cpu_restore_mode(mode);
-    g_clear_pointer(&inspection->pipeline, pail_pipeline_free);
-
-    g_array_sort(inspection->costs, compare_costs);
-    PailInspection *result = &inspection->result;
-    result->samples = (void *)inspection->samples->data;
-    result->sample_count = (int)inspection->samples->len;
-    result->micropolygons = (void *)inspection->micropolygons->data;
-    result->micropolygon_count = (int)inspection->micropolygons->len;
-    result->costs = (void *)inspection->costs->data;
-    result->cost_count = (int)inspection->costs->len;
-    if (atomic_load(scene->context->cancelled))
-        g_clear_pointer(&result, pail_inspection_free);
-    return result;
+    Inspection *inspection = inspection_new(rect);
+    if (inspect(inspection, scene, NULL))
+        return &inspection->result;
+    pail_inspection_free(&inspection->result);
+    return NULL;
 }
 
 void pail_inspection_free(PailInspection *inspection)
@@ -270,6 +296,91 @@ void pail_inspection_free(PailInspection *inspection)
     g_array_unref(whole->samples);
     g_array_unref(whole->micropolygons);
     g_array_unref(whole->costs);
+    g_clear_pointer(&whole->surfaces, g_array_unref);
     pail_arena_free(whole->hits);
+    g_string_chunk_free(whole->names);
+    g_free(whole);
+}
+
+/* ---- One pixel's paths */
+
+typedef struct {
+    PailPixelDetail result;
+    Inspection *inspection;
+    PailPathRecorder *recorder;
+    const PailCamera *camera;
+    PailArea starts; /* of the paths from grids that count */
+} PixelDetail;
+
+/* A sample of REYES blends the colours of its micropolygon's corners, so the pixel's paths start at those. */
+static PailArea find_starts(const PailRenderScene *scene, PailRect pixel)
+{
+    const float margin = 0.05f;
+    PailArea area = {(float)pixel.x0, (float)pixel.y0, (float)pixel.x1, (float)pixel.y1};
+    PailInspection *seen = pail_inspection_new(scene, pixel);
+    for (int i = 0; seen && i < seen->micropolygon_count; i++) {
+        for (int corner = 0; corner < 4; corner++) {
+            float x = seen->micropolygons[i].x[corner], y = seen->micropolygons[i].y[corner];
+            area = (PailArea){fminf(area.x0, x - margin), fminf(area.y0, y - margin),
+                              fmaxf(area.x1, x + margin), fmaxf(area.y1, y + margin)};
+        }
+    }
+    g_clear_pointer(&seen, pail_inspection_free);
+    return area;
+}
+
+static bool wants_start(void *user, PailVec3 start)
+{
+    const PixelDetail *detail = user;
+    PailVec3 raster = pail_matrix_point(&detail->camera->camera_to_raster, start);
+    return raster.x >= detail->starts.x0 && raster.x <= detail->starts.x1 && raster.y >= detail->starts.y0 &&
+           raster.y <= detail->starts.y1;
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    const float *left = ((const PailPathDetail *)a)->color, *right = ((const PailPathDetail *)b)->color;
+    float difference = (right[0] + right[1] + right[2]) - (left[0] + left[1] + left[2]);
+    return (difference > 0) - (difference < 0);
+}
+
+static void list_paths(PailPixelDetail *result, GArray *paths)
+{
+    g_array_sort(paths, compare_paths);
+    result->paths = (void *)paths->data;
+    result->path_count = MIN((int)paths->len, MOST_PATHS);
+    result->traced_count = (int)paths->len;
+    for (int i = result->traced_count; i-- > 0;)
+        for (int channel = 0; channel < 3; channel++)
+            result->traced_color[channel] += result->paths[i].color[channel];
+}
+
+PailPixelDetail *pail_pixel_detail_new(const PailRenderScene *scene, int x, int y)
+{
+    const PailCamera *camera = &scene->frame->camera;
+    if (x < 0 || y < 0 || x >= camera->width || y >= camera->height)
+        return NULL;
+    PailRect pixel = {x, y, x + 1, y + 1};
+    PixelDetail *detail = g_new(PixelDetail, 1);
+    *detail = (PixelDetail){
+        {x, y}, inspection_new(pixel), pail_path_recorder_new(camera, wants_start, detail), camera};
+    if (scene->frame->options.hider == PAIL_HIDER_REYES)
+        detail->starts = find_starts(scene, pixel);
+    GArray *surfaces = detail->inspection->surfaces = g_array_new(false, false, sizeof(PailSurfaceDetail));
+    if (!inspect(detail->inspection, scene, detail->recorder)) {
+        pail_pixel_detail_free(&detail->result);
+        return NULL;
+    }
+    detail->result.surfaces = (void *)surfaces->data;
+    detail->result.surface_count = (int)surfaces->len;
+    list_paths(&detail->result, pail_path_recorder_paths(detail->recorder));
+    return &detail->result;
+}
+
+void pail_pixel_detail_free(PailPixelDetail *detail)
+{
+    PixelDetail *whole = (PixelDetail *)detail;
+    pail_inspection_free(&whole->inspection->result);
+    pail_path_recorder_free(whole->recorder);
     g_free(whole);
 }

@@ -52,7 +52,7 @@ static PailLightInfo describe(const PailFrame *frame, const PailLight *light, Pa
     PailLightInfo info = {
         .handle = light->handle,
         .handle_is_number = light->handle_is_number,
-        .name = light->name && light->name[0] ? light->name : light->handle,
+        .name = pail_light_name(light),
         .shader = instance->name,
         .parameters = parameters,
         .traced_shadows = light->traced_shadows,

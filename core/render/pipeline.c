@@ -1,5 +1,6 @@
 #include "render/pipeline.h"
 
+#include "render/costs.h"
 #include "shading/ray_service.h"
 #include "transport/grid_lighting.h"
 
@@ -49,6 +50,7 @@ static void thread_join(PailRenderThread *thread, const PailPipeline *pipeline)
     const PailRenderScene *scene = pipeline->scene;
     thread->rays =
         pail_ray_service_new(scene->ray_scene, &pipeline->frame->camera, &thread->worker.meter.tally.rays);
+    thread->rays->profiler = thread->worker.meter.profiler;
     thread->worker.shading = pail_shading_worker_new(scene->shading, thread->rays);
     thread->integrator = pail_integrator_new(scene->transport, thread->rays, thread->worker.shading);
     pail_shading_worker_set_integrator(thread->worker.shading, pail_grid_lighting(thread->integrator));
@@ -61,9 +63,18 @@ static void thread_leave(PailRenderThread *thread)
     pail_ray_service_free(thread->rays);
 }
 
+static void tag_batch(void *user, const PailSampleBatch *batch)
+{
+    const PailRenderThread *thread = user;
+    pail_profile_tag_batch(thread->profile, thread->worker.meter.profiler, batch);
+}
+
 static PailRenderThread *thread_new(PailPipeline *pipeline)
 {
     PailRenderThread *thread = g_new0(PailRenderThread, 1);
+    thread->profile = pipeline->profile;
+    if (pipeline->profile)
+        thread->worker.meter.profiler = pail_profiler_new(&thread->worker.meter.tally.rays);
     thread_join(thread, pipeline);
     thread->worker.scratch = pail_arena_new();
     if (pipeline->ray_camera) {
@@ -74,6 +85,8 @@ static PailRenderThread *thread_new(PailPipeline *pipeline)
             .integrator = thread->integrator,
             .tracer = thread->rays->tracer,
             .cancelled = pipeline->context->cancelled,
+            .listener = pipeline->profile ? tag_batch : NULL,
+            .user = thread,
         };
         return thread;
     }
@@ -96,6 +109,7 @@ static void thread_free(PailRenderThread *thread)
     pail_film_clear(&thread->film);
     pail_arena_free(thread->worker.scratch);
     thread_leave(thread);
+    g_clear_pointer(&thread->worker.meter.profiler, pail_profiler_free);
     g_free(thread);
 }
 
@@ -129,6 +143,8 @@ PailPipeline *pail_pipeline_new(const PailRenderScene *scene, const PailFrame *f
     pipeline->frame = frame;
     pipeline->filter = pail_filter_new(&frame->options);
     pipeline->tiling = tiling_new(pipeline, settings);
+    if (settings->profiles)
+        pipeline->profile = pail_profile_new(pipeline->tiling, scene->context->job->record_overlays);
     if (frame->options.hider == PAIL_HIDER_RAYTRACE) {
         pipeline->ray_camera = g_new(PailRayCamera, 1);
         pail_ray_camera_init(pipeline->ray_camera, frame);
@@ -153,6 +169,7 @@ void pail_pipeline_free(PailPipeline *pipeline)
     for (int i = 0; i < pipeline->thread_count; i++)
         thread_free(pipeline->threads[i]);
     g_free(pipeline->threads);
+    g_clear_pointer(&pipeline->profile, pail_profile_free);
     pail_tiling_free(pipeline->tiling);
     g_clear_pointer(&pipeline->patterns, pail_patterns_free);
     g_free(pipeline->ray_camera);
@@ -163,10 +180,21 @@ void pail_pipeline_free(PailPipeline *pipeline)
 void pail_pipeline_move(PailPipeline *pipeline, const PailRenderScene *scene)
 {
     pipeline->scene = scene;
+    if (pipeline->profile)
+        pail_profile_resurface(pipeline->profile);
     for (int i = 0; i < pipeline->thread_count; i++) {
         thread_leave(pipeline->threads[i]);
         thread_join(pipeline->threads[i], pipeline);
     }
+}
+
+const PailFrameCosts *pail_pipeline_costs(PailPipeline *pipeline, const PailTally *tally, PailArena *arena)
+{
+    PailProfiler **profilers = pail_arena_array(arena, PailProfiler *, pipeline->thread_count);
+    for (int i = 0; i < pipeline->thread_count; i++)
+        profilers[i] = pipeline->threads[i]->worker.meter.profiler;
+    pail_profile_end_pass(pipeline->profile, profilers, pipeline->thread_count, pipeline->scene->lit, tally);
+    return tally ? pail_costs_describe(pipeline->profile, &pipeline->frame->options, arena) : NULL;
 }
 
 PailFilmFormat pail_pipeline_film_format(const PailPipeline *pipeline)

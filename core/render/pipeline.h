@@ -6,6 +6,7 @@
 #include "hider/filter.h"
 #include "hider/hider.h"
 #include "hider/ray_hider.h"
+#include "render/profile.h"
 #include "render/render_scene.h"
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     PailRayService *rays;
     PailIntegrator *integrator;
     PailFilm film;
+    PailProfile *profile; /* the pipeline's */
 } PailRenderThread;
 
 typedef struct {
@@ -31,6 +33,7 @@ typedef struct {
     PailTree *tree;
     PailRenderThread **threads;
     int thread_count;
+    PailProfile *profile; /* or NULL */
 } PailPipeline;
 
 typedef struct {
@@ -38,6 +41,7 @@ typedef struct {
     int bucket_size; /* 0 for that of the job, the scene or the default */
     int threads;
     bool keep_grids;
+    bool profiles;
 } PailPipelineSettings;
 
 PailPipeline *pail_pipeline_new(const PailRenderScene *scene, const PailFrame *frame,
@@ -47,5 +51,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailPipeline, pail_pipeline_free)
 
 /* From now on `scene` shades. The pipeline's frame must still outlive it. */
 void pail_pipeline_move(PailPipeline *pipeline, const PailRenderScene *scene);
+
+/* Of a pipeline that profiles, after a pass whose work is in `tally`; NULL for both if it was cancelled. */
+const PailFrameCosts *pail_pipeline_costs(PailPipeline *pipeline, const PailTally *tally, PailArena *arena);
 
 PailFilmFormat pail_pipeline_film_format(const PailPipeline *pipeline);

@@ -31,6 +31,7 @@ struct PailSession {
     const char *edits_name; /* of the last revision, interned */
     int edits_faults;       /* that were reported in it before any rendering */
     PailInspection *inspection;
+    PailPixelDetail *pixel;
     PailArena *lights;
 };
 
@@ -160,6 +161,7 @@ static PailSession *session_open(const PailJob *job, const PailObserver *observe
 static void forget_scene(PailSession *session)
 {
     g_clear_pointer(&session->inspection, pail_inspection_free);
+    g_clear_pointer(&session->pixel, pail_pixel_detail_free);
     g_clear_pointer(&session->lights, pail_arena_free);
     forget_caches(session);
     g_clear_pointer(&session->live, pail_live_scene_free);
@@ -241,6 +243,15 @@ static const PailInspection *session_inspect(PailSession *session, PailRect rect
     if (session->scene)
         session->inspection = pail_inspection_new(session->scene, rect);
     return session->inspection;
+}
+
+static const PailPixelDetail *session_inspect_pixel(PailSession *session, int x, int y)
+{
+    g_clear_pointer(&session->pixel, pail_pixel_detail_free);
+    follow_world(session);
+    if (session->scene)
+        session->pixel = pail_pixel_detail_new(session->scene, x, y);
+    return session->pixel;
 }
 
 static PailDraft *session_draft(PailSession *session)
@@ -362,6 +373,7 @@ PAIL_EXPORT const PailRenderer pail_renderer = {
     .resume = session_resume,
     .close = session_close,
     .inspect = session_inspect,
+    .inspect_pixel = session_inspect_pixel,
     .list_lights = session_list_lights,
     .edit = session_edit,
     .revise = session_revise,

@@ -56,6 +56,7 @@ void pail_tally_transfer(PailTally *sum, PailTally *part)
 {
     for (int stage = 0; stage < PAIL_STAGE_COUNT; stage++)
         sum->seconds[stage] += part->seconds[stage];
+    sum->filter_seconds += part->filter_seconds;
     for (int counter = 0; counter < PAIL_COUNTER_COUNT; counter++)
         sum->counts[counter] += part->counts[counter];
     sum->rays.count += part->rays.count;
@@ -80,6 +81,7 @@ void pail_tally_describe(const PailTally *tally, double seconds[PAIL_STAGE_COUNT
 #define DESCRIBE(name, key) *counters++ = (PailCounter){key, (double)tally->counts[PAIL_COUNT_##name]};
     PAIL_COUNTERS(DESCRIBE)
 #undef DESCRIBE
+    *counters++ = (PailCounter){"filter_seconds", tally->filter_seconds};
     *counters++ = (PailCounter){"rays.count", (double)tally->rays.count};
     *counters++ = (PailCounter){"rays.box_tests", (double)tally->rays.box_tests};
     *counters++ = (PailCounter){"rays.primitive_tests", (double)tally->rays.primitive_tests};

@@ -86,7 +86,7 @@ static void deliver(BucketWorker *worker, int bucket)
     g_array_set_size(worker->strips, 0);
     pail_overlap_cache_gather(schedule->overlap, bucket, &worker->thread->film, worker->strips);
     const float *pixels = filter_bucket(worker, bucket);
-    pail_meter_lap(meter, PAIL_STAGE_FILTER, NULL);
+    meter->tally.filter_seconds += pail_meter_lap(meter, PAIL_STAGE_FILTER, NULL);
 
     record->bucket.strips_taken = (const PailStrip *)(void *)worker->strips->data;
     record->bucket.strips_taken_count = (int)worker->strips->len;
@@ -156,6 +156,8 @@ static bool hide_tile(BucketWorker *worker, int bucket)
         format.has_depth = format.has_depth && !pass->play;
         pail_film_place(&thread->film, format, pail_tiling_footprint(pipeline->tiling, bucket));
         pail_resolve(&visibility, pipeline->frame, pipeline->patterns, thread->worker.scratch, &thread->film);
+        if (pipeline->profile)
+            pail_profile_tag_tile(pipeline->profile, thread->worker.meter.profiler, &visibility);
         if (pass->keep)
             pail_replay_keep_tile(pass->keep, thread, bucket, &visibility);
         pail_meter_lap(&thread->worker.meter, PAIL_STAGE_FILTER, NULL);
@@ -178,6 +180,8 @@ static void render_bucket(BucketWorker *worker, int bucket)
     double start = thread->worker.meter.lap_start;
     if (!(pipeline->ray_camera ? trace_tile : hide_tile)(worker, bucket))
         return;
+    if (pipeline->profile)
+        pail_profile_end_tile(pipeline->profile, thread->worker.meter.profiler, bucket);
     pail_outputs_to_world(pipeline->frame, &thread->film, pail_tiling_tile(pipeline->tiling, bucket));
     pail_meter_lap(&thread->worker.meter, PAIL_STAGE_FILTER, NULL);
 
@@ -239,6 +243,10 @@ static void summarise(Schedule *schedule)
         .counter_count = G_N_ELEMENTS(counters),
     };
     pail_tally_describe(&schedule->totals[0], summary.stage_seconds, counters);
+    g_autoptr(PailArena) arena = pail_arena_new();
+    if (schedule->pipeline->profile)
+        summary.costs =
+            pail_pipeline_costs(schedule->pipeline, summary.cancelled ? NULL : &schedule->totals[0], arena);
     context->observer->frame_end(context->user, &summary);
 }
 

@@ -27,6 +27,11 @@ typedef struct {
     bool everywhere; /* it is in no light set, and shines after those of every set */
 } PailLight;
 
+static inline const char *pail_light_name(const PailLight *light)
+{
+    return light->name && light->name[0] ? light->name : light->handle ? light->handle : "";
+}
+
 /* The lights that shine on a surface, as indices into the frame's lights. */
 typedef struct {
     const int *indices; /* ascending */

@@ -166,3 +166,12 @@ void pail_expansion_free(PailExpansion *expansion)
 {
     pail_store_unref(expansion->store);
 }
+
+const char *pail_object_name(const char *given, PailLocation where)
+{
+    if (given[0] || !where.file)
+        return given;
+    g_autofree char *file = g_path_get_basename(where.file);
+    g_autofree char *place = g_strdup_printf("%s:%d", file, where.line);
+    return g_intern_string(place);
+}

@@ -36,6 +36,14 @@ typedef struct {
     PailLocation where;
 } PailPrimitive;
 
+/* `given`, or interned. What has no name is known by where the scene has it. */
+const char *pail_object_name(const char *given, PailLocation where);
+
+static inline const char *pail_primitive_name(const PailPrimitive *primitive)
+{
+    return pail_object_name(primitive->attributes->name, primitive->where);
+}
+
 typedef struct {
     int number;
     PailLocation where;

@@ -338,12 +338,28 @@ static void find_lobes(PailRayService *service, const PailHitShading *shading, c
         shading->scatter(shading->user, hits, &lobes, group->rays);
 }
 
+/* Hits that are shaded together share the expense evenly. */
+static void charge_hits(PailProfiler *profiler, PailProfileScope scope, const PailHitShading *shading,
+                        const Group *group)
+{
+    PailExpense each =
+        pail_expense_add((PailExpense){.points = 1}, pail_profiler_end(profiler, scope), 1.0 / group->count);
+    for (int first = 0, end = 0; first < group->count; first = end) {
+        const PailRayInstance *instance = shading->hits[group->rays[first]].instance;
+        while (end < group->count && shading->hits[group->rays[end]].instance == instance)
+            end++;
+        PailExpense *spent = &pail_profiler_object(profiler, instance->primitive)->spent[PAIL_SPENT_HITS];
+        *spent = pail_expense_add(*spent, each, end - first);
+    }
+}
+
 /* False, with nothing written, when the shaders turn out to need neighbours. */
 static bool try_shading(PailRayService *service, const PailHitShading *shading, const Group *group,
                         bool with_neighbours)
 {
     PailArenaMark mark = pail_arena_mark(service->scratch);
     PailRayCounts *counts = service->counts, before = *counts;
+    PailProfileScope scope = pail_profiler_begin(service->profiler);
     PailHitGrid *hits = hit_grid_new(service->scratch, shading, group, with_neighbours);
     (shading->wanted == PAIL_FIND_LOBES ? find_lobes : find_colours)(service, shading, group, hits);
     bool shaded = !*hits->lacked_neighbours;
@@ -353,6 +369,8 @@ static bool try_shading(PailRayService *service, const PailHitShading *shading, 
         counts->hits = before.hits;
         counts->box_tests = before.box_tests;
         counts->primitive_tests = before.primitive_tests;
+    } else if (service->profiler) {
+        charge_hits(service->profiler, scope, shading, group);
     }
     pail_arena_rewind(service->scratch, mark);
     return shaded;

@@ -3,6 +3,7 @@
 
 #include "shading/memo.h"
 #include "shading/ray_operations.h"
+#include "shading/ray_service.h"
 
 static void add_light(PailLightCache *cache, const PailFrame *frame, int index)
 {
@@ -142,6 +143,11 @@ static PailRun light_run(PailPoints *points, const PailLight *light, PailVariant
                      .seed = light->handle ? g_str_hash(light->handle) : 0};
 }
 
+static PailProfiler *profiler_of(const PailShadingWorker *worker)
+{
+    return worker->rays ? worker->rays->profiler : NULL;
+}
+
 const PailLightSample *pail_points_run_one_light(PailPoints *points, const PailLight *light)
 {
     PailShadingWorker *worker = points->worker;
@@ -150,7 +156,10 @@ const PailLightSample *pail_points_run_one_light(PailPoints *points, const PailL
     memcpy(points->lights->position, pail_points_global(points, PAIL_GLOBAL_P),
            sizeof points->lights->position);
     PailRun run = light_run(points, light, light_variant(worker, light));
-    return pail_run(&run) ? keep_sample(&run, light, worker->light_memory) : NULL;
+    PailProfileScope scope = pail_profiler_begin(profiler_of(worker));
+    const PailLightSample *sample = pail_run(&run) ? keep_sample(&run, light, worker->light_memory) : NULL;
+    pail_profiler_end_light(profiler_of(worker), scope, light, PAIL_SPENT_SHADING, points->grid->count);
+    return sample;
 }
 
 static const PailLightSample *run_light(PailPoints *points, int index)
@@ -172,6 +181,7 @@ static const PailLightSample *run_light(PailPoints *points, int index)
     PailLightSample *sample = NULL;
     pail_assert(!points->lights->busy);
     points->lights->busy = true;
+    PailProfileScope scope = pail_profiler_begin(profiler_of(worker));
     if (pail_run(&run)) {
         bool traced = light->traced_shadows && light->instance.shader->has_direction;
         bool lasts = index >= 0 && state->variant->self_contained && !run.saw_object && !traced;
@@ -180,6 +190,7 @@ static const PailLightSample *run_light(PailPoints *points, int index)
         if (traced)
             pail_light_sample_add_shadows(sample, &run, worker->light_memory);
     }
+    pail_profiler_end_light(profiler_of(worker), scope, light, PAIL_SPENT_SHADING, points->grid->count);
     points->lights->busy = false;
     pail_arena_rewind(worker->scratch, mark);
     return sample;

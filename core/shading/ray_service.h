@@ -1,6 +1,7 @@
 /* The inside of a ray service, which the files that answer a query share. */
 #pragma once
 
+#include "shading/profiler.h"
 #include "shading/ray_fan.h"
 
 /* In widths of a ray. One that leaves a mesh through an edge meets both of the faces there. */
@@ -13,6 +14,7 @@ struct PailRayService {
     const PailFrame *frame;
     float pixel_size; /* of the grids that cast rays, in the frame's pixels */
     PailRayCounts *counts;
+    PailProfiler *profiler; /* or NULL */
     const PailFanKernels *kernels;
     PailShadingWorker *worker; /* the one that was made with it */
     PailArena *scratch;        /* the tracer's */

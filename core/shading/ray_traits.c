@@ -289,7 +289,13 @@ static PailRayTraits classify(void *user, const PailPrimitive *primitive)
     };
 }
 
+static void charge_mesh(void *user, const PailPrimitive *primitive, double seconds)
+{
+    const PailRayService *service = user;
+    pail_profiler_add_mesh(service->profiler, primitive, seconds);
+}
+
 PailRayShaders pail_ray_service_shaders(PailRayService *service)
 {
-    return (PailRayShaders){classify, displacement_bound, pail_bake_cut_out, displace, service};
+    return (PailRayShaders){classify, displacement_bound, pail_bake_cut_out, displace, service, charge_mesh};
 }

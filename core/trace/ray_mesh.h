@@ -18,6 +18,8 @@ typedef struct {
     /* On any thread. */
     void (*displace)(void *user, PailGrid *const *grids, int count);
     void *user;
+    /* NULL, or told by the thread that has built a mesh how long that took. */
+    void (*built)(void *user, const PailPrimitive *primitive, double seconds);
 } PailRayShaders;
 
 typedef struct {

@@ -219,8 +219,11 @@ PailRayMesh *pail_ray_instance_mesh(PailRayBuilder *builder, const PailRayInstan
     PailRayMeshBuild build = {&scene->tessellator, instance->primitive, &instance->traits, &builder->shaders,
                               scene->cancelled};
     bool built = !pail_ray_scene_is_cancelled(scene) && pail_ray_mesh_build(mesh, child, &build);
+    double seconds = seconds_since(start);
     builder->counts->shapes_built += built;
-    builder->counts->build_seconds += seconds_since(start);
+    builder->counts->build_seconds += seconds;
+    if (builder->shaders.built)
+        builder->shaders.built(builder->shaders.user, instance->primitive, seconds);
     pail_once_end(&scope, built);
     return built ? mesh : NULL;
 }

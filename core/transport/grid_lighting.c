@@ -219,6 +219,16 @@ static int sample_count_of(const Lighting *lighting)
     return asked > 0 ? MIN(asked, share) : share;
 }
 
+/* The light whose samples are most of the reason for the number of paths; or NULL. */
+static const PailLight *find_sample_setter(const Lighting *lighting)
+{
+    int asked = lighting->options->integrator.samples_chosen ? 0 : paths_asked_by_shaders(lighting);
+    PailLightDemand lights = pail_integrator_light_demand(lighting->integrator);
+    bool sets = asked > 1 && 2 * lights.most > asked &&
+                lights.most >= pail_shader_instance_samples(lighting->grid->primitive->attributes->surface);
+    return sets ? lights.asks_most : NULL;
+}
+
 /* ---- Tracing */
 
 static void add_vector(float *sums, int stride, const float *values, int value_stride, int channel_count)
@@ -307,6 +317,18 @@ static void light_lobes(Lighting *lighting, float *Ci, float *outputs)
     add_mean(outputs, lighting->outputs, lighting->output_width * grid->stride, sample_count);
 }
 
+static void profile_light_lobes(Lighting *lighting, float *Ci, float *outputs)
+{
+    PailProfiler *profiler = lighting->service->profiler;
+    const PailLight *outer = profiler->sample_setter;
+    const PailLight *setter = profiler->sample_setter = find_sample_setter(lighting);
+    PailProfileScope scope = pail_profiler_begin(profiler);
+    light_lobes(lighting, Ci, outputs);
+    if (setter)
+        pail_profiler_end_light(profiler, scope, setter, PAIL_SPENT_HITS, 0);
+    profiler->sample_setter = outer;
+}
+
 /* ---- The outputs that need no path */
 
 static void add_channels(float *to, const float *channels, int stride)
@@ -384,7 +406,7 @@ static void integrate(void *user, const PailLobeQuery *query, float *Ci, float *
     bool wasted = service->mute > 0 || (hits && *hits->lacked_neighbours);
     if (query->shaded->sets && !wasted && pail_tracer_begin(service->tracer)) {
         PailArenaMark mark = pail_arena_mark(service->scratch);
-        light_lobes(&lighting, Ci, outputs);
+        (service->profiler ? profile_light_lobes : light_lobes)(&lighting, Ci, outputs);
         pail_arena_rewind(service->scratch, mark);
         pail_tracer_end(service->tracer);
     }

@@ -41,6 +41,7 @@ struct PailIntegrator {
     PailRayService *service;
     PailShadingWorker *worker;
     const PailPathKernels *kernels;
+    PailPathRecorder *recorder; /* or NULL */
 };
 
 PailIntegrator *pail_integrator_new(PailTransport *transport, PailRayService *service,
@@ -54,6 +55,11 @@ PailIntegrator *pail_integrator_new(PailTransport *transport, PailRayService *se
 void pail_integrator_free(PailIntegrator *integrator)
 {
     g_free(integrator);
+}
+
+void pail_integrator_record(PailIntegrator *integrator, PailPathRecorder *recorder)
+{
+    integrator->recorder = recorder;
 }
 
 static bool is_cancelled(const PailRayService *service)
@@ -215,6 +221,8 @@ static void advance(PailWavefront *wave, const PailPathKernels *kernels)
         service->counts->count += wave->paths.count;
         service->counts->hits += hit_count;
     }
+    if (wave->recorder)
+        pail_path_recorder_intersected(wave);
     if (wave->depth > 0)
         kernels->meet_lights(wave);
     if (wave->depth > 0 && wave->camera && wave->camera->unobstructed)
@@ -226,6 +234,8 @@ static void advance(PailWavefront *wave, const PailPathKernels *kernels)
     if (wave->depth > 0)
         end_last_rays(wave, shading);
     pail_shade_hits(service, &shading);
+    if (wave->recorder)
+        pail_path_recorder_shaded(wave);
     pail_arena_rewind(service->scratch, mark);
 }
 
@@ -242,6 +252,8 @@ static void light_vertices(PailWavefront *wave, const PailPathKernels *kernels)
     int32_t *active = pail_wavefront_activate(wave, &wave->shadows);
     pail_wavefront_trace_shadows(wave, active);
     kernels->add_samples(wave, active);
+    if (wave->recorder)
+        pail_path_recorder_sampled_lights(wave, active);
     pail_arena_rewind(wave->service->scratch, mark);
 }
 
@@ -280,8 +292,11 @@ void pail_integrator_trace_camera(PailIntegrator *integrator, const PailCameraRa
     if (results->coverage)
         memset(results->coverage, 0, sizeof *results->coverage * wave.stride);
     if (wave.lights) {
+        wave.recorder = pail_path_recorder_begin(integrator->recorder, &wave, NULL);
         integrator->kernels->start_at_camera(&wave);
         follow_paths(&wave, integrator->kernels);
+        if (wave.recorder)
+            pail_path_recorder_end(&wave);
         pail_tracer_end(integrator->service->tracer);
     }
     pail_arena_rewind(integrator->service->scratch, mark);
@@ -296,8 +311,11 @@ void pail_integrator_trace_points(PailIntegrator *integrator, const PailPointPat
     wave.arrival = paths->arrival;
     wave.skips_light_shaders = paths->skips_light_shaders;
     if (wave.lights) {
+        wave.recorder = pail_path_recorder_begin(integrator->recorder, &wave, paths);
         integrator->kernels->start_at_points(&wave, paths->starts, paths->count);
         follow_paths(&wave, integrator->kernels);
+        if (wave.recorder)
+            pail_path_recorder_end(&wave);
         pail_tracer_end(integrator->service->tracer);
     }
     pail_arena_rewind(integrator->service->scratch, mark);

@@ -32,6 +32,10 @@ PailIntegrator *pail_integrator_new(PailTransport *transport, PailRayService *se
                                     PailShadingWorker *worker);
 void pail_integrator_free(PailIntegrator *integrator);
 
+/* From now on `recorder` looks on; see path_recorder.h. */
+typedef struct PailPathRecorder PailPathRecorder;
+void pail_integrator_record(PailIntegrator *integrator, PailPathRecorder *recorder);
+
 /* All 0 if the render is cancelled. */
 PailLightDemand pail_integrator_light_demand(PailIntegrator *integrator);
 

@@ -80,6 +80,13 @@ static inline bool pail_lights_link(const PailLights *lights, const PailLightSet
                                                    : pail_light_set_lists(set, light);
 }
 
+/* A source is an emitter's index, or for a light shader this. */
+static inline int pail_lights_shader_source(const PailLights *lights, const PailLight *light)
+{
+    size_t index = ((uintptr_t)light - (uintptr_t)lights->frame->lights) / sizeof *light;
+    return ~(int)MIN(index, (size_t)lights->frame->light_count);
+}
+
 /* The number of light shaders that shine on a receiver, and one of them. */
 int pail_lights_count_shaders(const PailLights *lights, const PailLightSet *set);
 const PailLight *pail_lights_shader(const PailLights *lights, const PailLightSet *set, int number,

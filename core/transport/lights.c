@@ -156,8 +156,10 @@ static bool has_size(const PailEmitter *emitter)
     return emitter->shape != PAIL_EMITTER_SPHERE || emitter->sphere.radius > 0;
 }
 
-static void add_demand(PailLightDemand *demand, int samples)
+static void add_demand(PailLightDemand *demand, const PailLight *light, int samples)
 {
+    if (samples > demand->most)
+        demand->asks_most = light;
     demand->light_count++;
     demand->total = MIN(demand->total + samples, PAIL_MAX_PATH_SAMPLES);
     demand->most = MAX(demand->most, samples);
@@ -175,12 +177,13 @@ static void sort_light(PailLights *lights, const Sorting *sorting, int index)
     if (!pail_emitter_from_light(sorting->worker, lights->frame, light, &emitter) ||
         (is_distant(&emitter) && lights->distant_count == PAIL_MAX_DISTANT_LIGHTS)) {
         lights->shaders[lights->shader_count++] = index;
-        add_demand(&lights->demand, 1);
+        add_demand(&lights->demand, light, 1);
         return;
     }
     if (!shines(&emitter))
         return;
-    add_demand(&lights->demand, has_size(&emitter) ? pail_shader_instance_samples(&light->instance) : 1);
+    add_demand(&lights->demand, light,
+               has_size(&emitter) ? pail_shader_instance_samples(&light->instance) : 1);
     lights->demand.has_domes |= emitter.shape == PAIL_EMITTER_DOME;
     emitter.light = index;
     emitter.group = lights->light_groups[index];
@@ -296,6 +299,14 @@ void pail_lights_free(PailLights *lights)
 PailLightDemand pail_lights_demand(const PailLights *lights)
 {
     return lights->demand;
+}
+
+PailLightSource pail_lights_source(const PailLights *lights, int source)
+{
+    int light = source < 0 ? ~source : lights->emitters[source].light;
+    if (light < 0)
+        return (PailLightSource){.surface = lights->emitters[source].surface};
+    return (PailLightSource){light < lights->frame->light_count ? &lights->frame->lights[light] : NULL};
 }
 
 void pail_lights_sample(const PailLights *lights, PailShadingWorker *worker,

@@ -32,11 +32,21 @@ const char *pail_lights_group_name(const PailLights *lights, int group);
 typedef struct {
     int light_count;
     int total, most;
+    const PailLight *asks_most; /* the first that does; or NULL */
     bool has_domes;
     bool has_surfaces; /* emissive ones, which have no such parameter; or procedurals, which may make some */
 } PailLightDemand;
 
 PailLightDemand pail_lights_demand(const PailLights *lights);
+
+/* What a sample or a hit is of: a light, or else an emissive surface. Both are NULL for a procedural's light.
+ */
+typedef struct {
+    const PailLight *light;
+    const PailPrimitive *surface;
+} PailLightSource;
+
+PailLightSource pail_lights_source(const PailLights *lights, int source);
 
 /* The highlight of a receiver, which steers the choice of a light. All 0 where it has none. */
 typedef struct {
@@ -65,7 +75,7 @@ typedef struct {
     PailWide distance;   /* to end a shadow ray at: just short of the light, or infinity */
     PailWide3 radiance;  /* from a light that is not hittable, the irradiance of a surface that faces it */
     PailWide pdf; /* by solid angle, times the chance of the light; that chance alone if not hittable */
-    PailWideInt group;
+    PailWideInt group, source;
 
     /* In these lanes, run `shaders` for the direction, and for a radiance of pi * Cl. They cast their own
      * shadows, unless `shadowed`. */
@@ -98,7 +108,7 @@ typedef struct {
     PailMask found; /* the radiance of other lanes is 0 */
     PailWide3 radiance;
     PailWide pdf; /* that pail_lights_sample() has for this light and direction */
-    PailWideInt group;
+    PailWideInt group, source;
 } PailLightHits;
 
 /* Calls `visit` as often as it takes to give all the shapes, suns and domes that the rays meet, in an order

@@ -348,6 +348,7 @@ static void choose_shaders(const PailLightChoices *choices, PailLightDraw *draw,
         samples->shadowed[lane] = -samples->shaders[lane]->traced_shadows;
         samples->pdf[lane] = draw->chance[lane] / (float)count;
         samples->group[lane] = group;
+        samples->source[lane] = pail_lights_shader_source(choices->lights, samples->shaders[lane]);
     }
     samples->valid = samples->runs_shader;
     draw->alive &= ~samples->runs_shader;
@@ -435,6 +436,7 @@ static void sample(const PailLights *lights, PailShadingWorker *worker, const Pa
     samples->radiance = keep(valid, radiance);
     samples->pdf = pail_wide_select(valid, pdf, samples->pdf);
     samples->group |= valid & (PailWideInt)gather(&emitters, FIELD(group));
+    samples->source |= valid & emitters.indices;
 }
 
 /* ---- Intersection */
@@ -509,7 +511,7 @@ static void report(const Search *search, const Emitters *emitters, const Arrival
     PailWide3 radiance = product(gather3(emitters, FIELD(radiance)), arrival->scale);
     found &= is_positive(radiance.x + radiance.y + radiance.z);
     PailLightHits hits = {found, keep(found, radiance), pail_wide_keep(found & ~search->rays->sharp, pdf),
-                          found & (PailWideInt)gather(emitters, FIELD(group))};
+                          found & (PailWideInt)gather(emitters, FIELD(group)), emitters->indices};
     if (pail_mask_any(found))
         search->visit(search->user, &hits);
 }

@@ -9,5 +9,5 @@ core_sources += custom_target('albedo-tables', command: make_albedo_tables, outp
 kernel_sources += files('bsdf_kernel.c')
 core_sources += files('emission_probe.c', 'emissive_surfaces.c', 'emitter.c', 'light_tree.c', 'lights.c', 'windows.c')
 kernel_sources += files('lights_kernel.c')
-core_sources += files('grid_lighting.c', 'integrator.c', 'path_outputs.c', 'shadow_rays.c')
+core_sources += files('grid_lighting.c', 'integrator.c', 'path_outputs.c', 'path_recorder.c', 'shadow_rays.c')
 kernel_sources += files('path_hit_kernel.c', 'path_light_kernel.c', 'path_scatter_kernel.c', 'path_start_kernel.c')

@@ -112,6 +112,7 @@ void pail_paths_sample_lights(PailWavefront *wave, Scattering *at)
         .weight = pail_wide3_scale(product(at->paths->throughput, sum_of_kinds(value.value)), scale),
         .radiance = samples.radiance,
         .group = samples.group,
+        .source = samples.source,
         .shades_surface = samples.shades_surface,
     };
     if (!wave->camera || !wave->camera->unobstructed)
@@ -161,6 +162,8 @@ static void add_met_light(void *user, const PailLightHits *hits)
     add_light(visit->wave, paths->ray.slot, hits->found,
               pail_wide3_scale(product(paths->throughput, hits->radiance), mis_weight(paths->pdf, hits->pdf)),
               route_of_emission(visit->wave), hits->group);
+    if (visit->wave->recorder)
+        pail_path_recorder_met_lights(visit->wave, &paths->ray.slot, hits);
 }
 
 void pail_paths_meet_lights(PailWavefront *wave)

@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
     PailQueuedRays ray;
     PailWide3 weight, radiance;
-    PailWideInt group;
+    PailWideInt group, source;
     PailMask shadowed, shades_surface; /* as in PailLightSamples */
     PailMask below_face;               /* it starts within its own mesh, at the terminator */
 } PailShadowRays;

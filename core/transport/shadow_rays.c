@@ -128,10 +128,32 @@ static void shade_emitters(PailWavefront *wave, const int32_t *active)
     wave->service->mute--;
 }
 
+/* The samples share the expense evenly, unless one light is why there are so many. */
+static void charge_lights(const PailWavefront *wave, PailProfileScope scope)
+{
+    PailProfiler *profiler = wave->service->profiler;
+    const int32_t *sources = PAIL_QUEUE_CHANNEL(&wave->shadows, PailShadowRays, source);
+    const int count = wave->shadows.count;
+    PailExpense each =
+        pail_expense_add((PailExpense){.points = 1}, pail_profiler_end(profiler, scope), 1.0 / count);
+    for (int first = 0, end = 0; first < count; first = end) {
+        while (end < count && sources[end] == sources[first])
+            end++;
+        PailLightSource source = profiler->sample_setter ? (PailLightSource){profiler->sample_setter}
+                                                         : pail_lights_source(wave->lights, sources[first]);
+        if (source.light || source.surface)
+            pail_profiler_charge(profiler,
+                                 source.light ? pail_profiler_light(profiler, source.light)
+                                              : pail_profiler_emitter(profiler, source.surface),
+                                 PAIL_SPENT_HITS, pail_expense_add((PailExpense){0}, each, end - first));
+    }
+}
+
 void pail_wavefront_trace_shadows(PailWavefront *wave, int32_t *active)
 {
     const PailRayQueue *queue = &wave->shadows;
     PailRayService *service = wave->service;
+    PailProfileScope scope = pail_profiler_begin(service->profiler);
     PailRayBatch batch = pail_ray_queue_batch(queue);
     const int32_t *shadowed = PAIL_QUEUE_CHANNEL(queue, PailShadowRays, shadowed);
     int32_t *unblocked = pail_arena_array0(service->scratch, int32_t, queue->stride);
@@ -151,4 +173,6 @@ void pail_wavefront_trace_shadows(PailWavefront *wave, int32_t *active)
     service->counts->hits += blocked;
     look_through_layers(wave, undecided, active);
     shade_emitters(wave, active);
+    if (service->profiler)
+        charge_lights(wave, scope);
 }

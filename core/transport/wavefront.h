@@ -13,6 +13,7 @@
 #include "transport/lights.h"
 #include "transport/media.h"
 #include "transport/path_queue.h"
+#include "transport/path_recorder.h"
 
 /* The most surfaces that one ray looks through. */
 enum { PAIL_MAX_PATH_LAYERS = 1024 };
@@ -47,7 +48,7 @@ typedef struct {
     PailScatterShares *sampled, *bounced; /* by slot: of its light sample, and of its ray */
 } PailPathOutputs;
 
-typedef struct {
+typedef struct PailWavefront {
     PailRayService *service;
     const PailLights *lights;
     const PailBsdfKernels *bsdf;
@@ -66,8 +67,9 @@ typedef struct {
     bool has_media;   /* until then they are not initialised */
 
     int stride;
-    PailCameraResults results; /* only the colour, for paths that start at points */
-    PailPathOutputs *outputs;  /* or NULL */
+    PailCameraResults results;  /* only the colour, for paths that start at points */
+    PailPathOutputs *outputs;   /* or NULL */
+    PailPathRecorder *recorder; /* or NULL */
 } PailWavefront;
 
 typedef struct {

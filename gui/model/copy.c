@@ -113,6 +113,7 @@ PailFrameSummary *pail_copy_summary(PailMemoryPool *pool, const PailFrameSummary
     PailFrameSummary *copy = COPY_ARRAY(pool, summary, 1);
     copy->size = sizeof *copy;
     copy->counters = copy_counters(pool, summary->counters, summary->counter_count);
+    copy->costs = NULL;
     return copy;
 }
 

@@ -181,6 +181,11 @@ static const PailInspection *session_inspect(PailSession *session, PailRect rect
     return session->rib->inspect(session->inner, rect);
 }
 
+static const PailPixelDetail *session_inspect_pixel(PailSession *session, int x, int y)
+{
+    return session->rib->inspect_pixel(session->inner, x, y);
+}
+
 static const PailLightInfo *session_list_lights(PailSession *session, int *count)
 {
     *count = 0;
@@ -217,6 +222,7 @@ PAIL_EXPORT const PailRenderer pail_renderer = {
     .resume = session_resume,
     .close = session_close,
     .inspect = session_inspect,
+    .inspect_pixel = session_inspect_pixel,
     .list_lights = session_list_lights,
     .edit = session_edit,
     .revise = session_revise,

@@ -275,8 +275,10 @@ static void test_inspection(void)
         red += sample->color[0] / 16;
     }
     g_assert_cmpfloat_with_epsilon(red, watcher->final[12][16], 1e-6);
-    g_assert_cmpint(inspection->cost_count, ==, 1);
-    g_assert_cmpstr(inspection->costs[0].object, ==, "ball");
+    int charged = 0;
+    for (int i = 0; i < inspection->cost_count; i++)
+        charged += g_str_equal(inspection->costs[i].object, "ball") && inspection->costs[i].seconds > 0;
+    g_assert_cmpint(charged, ==, 1);
 }
 
 int main(int argc, char **argv)

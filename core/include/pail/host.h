@@ -77,6 +77,7 @@ PAIL_EXPORT bool pail_render_run(PailRender *render);
 PAIL_EXPORT void pail_render_cancel(PailRender *render);
 PAIL_EXPORT void pail_render_resume(PailRender *render);
 PAIL_EXPORT const PailInspection *pail_render_inspect(PailRender *render, PailRect rect);
+PAIL_EXPORT const PailPixelDetail *pail_render_inspect_pixel(PailRender *render, int x, int y);
 PAIL_EXPORT const PailLightInfo *pail_render_list_lights(PailRender *render, int *count);
 PAIL_EXPORT bool pail_render_edit(PailRender *render, const char *name, const char *text, bool draft);
 PAIL_EXPORT bool pail_render_revise(PailRender *render, const char *name, const char *text);

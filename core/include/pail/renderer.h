@@ -135,6 +135,7 @@ typedef struct {
     bool has_noise_threshold;
     bool unbiased; /* turns off all that the renderer approximates of its own accord */
     bool denoise;
+    bool record_costs; /* give each summary its `costs`; `record_overlays` does too */
 } PailJob;
 
 /* ---- Frames */
@@ -230,6 +231,57 @@ typedef struct {
     int culled_count;
 } PailBucketRecord;
 
+/* The time that a bucket took. Its stages may go beyond `start` and `end`: it is filtered when its neighbours
+ * are done, and may have had rough rounds. */
+static inline double pail_bucket_seconds(const PailBucketRecord *record)
+{
+    double stages = 0;
+    for (int stage = 0; stage < PAIL_STAGE_COUNT; stage++)
+        stages += record->stage_seconds[stage];
+    return stages > record->end - record->start ? stages : record->end - record->start;
+}
+
+/* The first three are ways to divide the frame's time, and so overlap. The others are what keeps objects from
+ * being culled, and have no time. */
+typedef enum {
+    PAIL_COST_LIGHT,
+    PAIL_COST_OBJECT,
+    PAIL_COST_SHADER,
+    PAIL_COST_TRANSPARENCY,
+    PAIL_COST_LOOSE_BOUND,
+    PAIL_COST_KIND_COUNT,
+} PailCostKind;
+
+/* A bucket's part in a cost. Amounts compare within one kind. */
+typedef struct {
+    PailRect rect;
+    float amount;
+} PailCostPatch;
+
+typedef struct {
+    PailCostKind kind;
+    const char *name;   /* "" for all the objects that are past the renderer's limit */
+    const char *shader; /* of a light or an object; else NULL */
+    double seconds;     /* summed over threads */
+    const PailCounter *counters;
+    int counter_count;
+    /* What drives it, the likeliest first: "shading_rate", "parameters.samples" of its shader, and so on. */
+    const PailCounter *settings;
+    int setting_count;
+    /* Where it lies in the picture, by one of these two. Only with `record_overlays`. */
+    const uint32_t *tags;
+    int tag_count;
+    const PailCostPatch *patches;
+    int patch_count;
+} PailFrameCost;
+
+typedef struct {
+    const PailFrameCost *items; /* by kind, and then dearest first; the cheapest may be left out */
+    int count;
+    double seconds;       /* of the whole frame, had none of its work been kept from an earlier one */
+    const uint32_t *tags; /* of what each pixel of the crop shows, or 0; NULL without `record_overlays` */
+} PailFrameCosts;
+
 typedef struct {
     size_t size;
     bool cancelled;
@@ -237,6 +289,7 @@ typedef struct {
     double stage_seconds[PAIL_STAGE_COUNT]; /* summed over threads */
     const PailCounter *counters;
     int counter_count;
+    const PailFrameCosts *costs; /* or NULL */
 } PailFrameSummary;
 
 /* A file that the renderer makes itself, for a request such as MakeTexture. */
@@ -309,6 +362,54 @@ typedef struct {
     const PailCost *costs; /* dearest first */
     int cost_count;
 } PailInspection;
+
+/* How a path leaves a vertex. */
+typedef enum {
+    PAIL_BOUNCE_NONE,
+    PAIL_BOUNCE_DIFFUSE,
+    PAIL_BOUNCE_GLOSSY,
+    PAIL_BOUNCE_MIRROR,
+    PAIL_BOUNCE_TRANSMISSION,
+    PAIL_BOUNCE_PASS, /* straight on, through what is not opaque */
+} PailBounceKind;
+
+/* Places are in world space, and one at infinity is some way along its ray. The three kinds of light are what
+ * reaches the start of the path, and over all its vertices they sum to its colour. */
+typedef struct {
+    const char *object, *shader; /* NULL where the ray leaves the scene */
+    float position[3];
+    float throughput[3];   /* of the ray that came */
+    const char *light_met; /* the brightest light that this ray passed, or NULL */
+    float met[3];
+    float emitted[3];          /* all that the surface gave without a further ray */
+    const char *light_sampled; /* or NULL */
+    float light_position[3];
+    bool blocked;
+    float sampled[3];
+    PailBounceKind bounce;
+} PailVertexDetail;
+
+typedef struct {
+    int sample; /* among the pixel's; -1 for a path that starts on a shaded grid */
+    float color[3];
+    const PailVertexDetail *vertices;
+    int vertex_count;
+} PailPathDetail;
+
+typedef struct {
+    const char *object, *shader;
+    float shading_rate;
+} PailSurfaceDetail;
+
+typedef struct {
+    int x, y;
+    const PailSurfaceDetail *surfaces; /* that its samples see */
+    int surface_count;
+    const PailPathDetail *paths; /* brightest first; the dimmest may be left out */
+    int path_count;
+    int traced_count;      /* with those */
+    float traced_color[3]; /* the sum of them all */
+} PailPixelDetail;
 
 /* ---- Lights */
 
@@ -393,4 +494,6 @@ typedef struct {
     /* Changes the scene of that frame, or an empty one before render(), beneath its edits.
      * Returns NULL, or why the scene stays as it was. Delivers nothing; edit() with empty text does. */
     const char *(*change)(PailSession *session, PailSceneChange *change);
+    /* Renders one pixel again, to the same bits, and keeps its paths. NULL if there is no such pixel. */
+    const PailPixelDetail *(*inspect_pixel)(PailSession *session, int x, int y);
 } PailRenderer;
