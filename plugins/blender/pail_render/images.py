@@ -24,6 +24,7 @@ SMALL_FILE = 256 << 10
 class Picture:
     path: str
     space: str  # of its colours
+    may_have_alpha: bool = False
 
 
 def write_tiff(path: Path, rows: np.ndarray, associated: bool = False) -> None:
@@ -89,10 +90,6 @@ def stored_bytes(image: Any, number: int) -> bytes:
     return path.read_bytes() if os.path.isfile(path) and os.access(path, os.R_OK) else b""
 
 
-def has_coverage(image: Any) -> bool:
-    return image.alpha_mode in ("STRAIGHT", "PREMUL") and not image.colorspace_settings.is_data
-
-
 def pixel_rows(image: Any) -> np.ndarray:
     """From the top. Blender keeps floats linear and multiplied by alpha, and bytes as their file has them."""
     pixels = np.empty(len(image.pixels), np.float32)
@@ -112,14 +109,15 @@ class Images:
         self.paths: dict[Hashable, str] = {}
         self.written: dict[Hashable, Picture | None] = {}
 
-    def new_path(self, suffix: str) -> Path:
-        return self.folder / f"picture-{len(self.written) + 1}{suffix}"
+    def new_path(self, name: str, suffix: str) -> Path:
+        """The name is for the renderer's messages."""
+        return self.folder / f"picture-{len(self.written) + 1}-{bpy.path.clean_name(name)}{suffix}"
 
     def table(self, key: Hashable, compute: Callable[[], np.ndarray]) -> str:
         """A file of computed rows of floats."""
         found = self.written.get(key)
         if not found:
-            path = self.new_path(".tif")
+            path = self.new_path("table", ".tif")
             write_tiff(path, compute())
             found = self.written[key] = Picture(str(path), "raw")
         return found.path
@@ -128,7 +126,7 @@ class Images:
         """Of a texture node that has an image. None, with a warning, if that cannot be read."""
         image = texture.image.original
         number = frame_shown(texture.image_user) if image.source == "SEQUENCE" else tile
-        key = image.name_full, number
+        key = image.name_full, number, image.filepath, image.colorspace_settings.name, image.alpha_mode
         if key not in self.written:
             self.written[key] = self.write(image, number)
             if not self.written[key]:
@@ -145,15 +143,16 @@ class Images:
         # Cycles goes by the format's own form of alpha, and Blender's pixels by the setting.
         prefers_file = len(data) >= SMALL_FILE or image.alpha_mode == ("STRAIGHT" if suffix == ".exr" else "PREMUL")
         if is_one_of_many or (suffix and prefers_file and not image.is_dirty):
-            path = self.new_path(suffix or Path(image.filepath).suffix)
-            return Picture(str(path), space) if data and path.write_bytes(without_exif(data)) else None
+            path = self.new_path(image.name, suffix or Path(image.filepath).suffix)
+            path.write_bytes(without_exif(data))
+            return Picture(str(path), space, suffix not in (".jpg", ".hdr")) if data else None
         if not all(image.size):
             return None
         if image.source == "MOVIE":
             self.warn(f'Image "{image.name}": only one frame of a movie is used')
-        path = self.new_path(".tif")
-        write_tiff(path, pixel_rows(image), associated=image.is_float)
-        return Picture(str(path), "raw" if image.is_float else space)
+        path, rows = self.new_path(image.name, ".tif"), pixel_rows(image)
+        write_tiff(path, rows, associated=image.is_float)
+        return Picture(str(path), "raw" if image.is_float else space, rows.shape[2] == 4)
 
     def path(self, texture: Any, channels: tuple[int, ...], grey: bool = False) -> str:
         """The file for a texture node, which the first call writes. Empty if its image has no pixels."""

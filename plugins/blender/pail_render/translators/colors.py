@@ -101,7 +101,7 @@ def stop_positions(ramp: Any, interpolation: str) -> np.ndarray:
     if interpolation == "constant":
         return np.ceil(places) / RAMP_SPANS
     for index in np.flatnonzero(np.diff(places) < 1):
-        end = np.ceil(places[index:index + 2].mean())
+        end = max(np.ceil(places[index:index + 2].mean()), 1)
         places[index:index + 2] = end - 1, end
     return np.maximum.accumulate(places) / RAMP_SPANS
 

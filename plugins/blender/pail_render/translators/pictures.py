@@ -3,7 +3,7 @@ from typing import Any
 
 from ..graph import COLOR, FLOAT, Node, Outputs, Value, translator
 from ..graph.source import STRING
-from ..images import Picture, has_coverage
+from ..images import Picture
 from .textures import coordinates
 
 
@@ -14,8 +14,10 @@ def missing(node: Node) -> Outputs:
 def alpha_mode(node: Node, picture: Picture) -> str:
     """As in Cycles, an alpha that nothing else uses darkens the colour."""
     image = node.blender.image
-    if not has_coverage(image):
-        return "none" if image.alpha_mode == "NONE" else "packed"
+    if image.alpha_mode == "NONE" or not picture.may_have_alpha:
+        return "none"
+    if image.alpha_mode == "CHANNEL_PACKED" or image.colorspace_settings.is_data:
+        return "packed"
     return "straight" if node.is_used("Alpha") else "associated_srgb" if picture.space == "sRGB" else "associated"
 
 
