@@ -434,6 +434,22 @@ const PailLightInfo *pail_render_list_lights(PailRender *render, int *count)
     return render->renderer.list_lights ? render->renderer.list_lights(render->session, count) : NULL;
 }
 
+const PailShotInfo *pail_render_describe_shot(PailRender *render)
+{
+    return render->renderer.describe_shot ? render->renderer.describe_shot(render->session) : NULL;
+}
+
+const PailObjectInfo *const *pail_render_list_objects(PailRender *render, int *count)
+{
+    *count = 0;
+    return render->renderer.list_objects ? render->renderer.list_objects(render->session, count) : NULL;
+}
+
+bool pail_render_probe(PailRender *render, const PailProbeRay *rays, int count, PailProbeHit hit, void *user)
+{
+    return render->renderer.probe && render->renderer.probe(render->session, rays, count, hit, user);
+}
+
 char *pail_render_statistics(PailRender *render)
 {
     return pail_statistics_to_json(render->statistics);

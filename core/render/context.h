@@ -23,7 +23,7 @@ typedef struct {
 
 static inline size_t pail_context_budget(const PailRenderContext *context)
 {
-    return context->job->memory_budget ? context->job->memory_budget : (size_t)4 << 30;
+    return pail_job_memory_budget(context->job);
 }
 
 static inline size_t pail_context_texture_budget(const PailRenderContext *context)

@@ -32,6 +32,12 @@ static bool is_spatial(PailType type)
     return type == PAIL_TYPE_POINT || type == PAIL_TYPE_VECTOR || type == PAIL_TYPE_NORMAL;
 }
 
+bool pail_default_is_listed(const PailShaderParameter *parameter)
+{
+    return !parameter->output && parameter->value.count > 0 &&
+           (!is_spatial(parameter->value.type) || g_strcmp0(parameter->space, "shader") == 0);
+}
+
 static PailMatrix light_to_world(const PailCamera *camera, const PailTransform *transform)
 {
     if (transform->anchor == PAIL_ANCHOR_WORLD)
@@ -63,12 +69,8 @@ static PailLightInfo describe(const PailFrame *frame, const PailLight *light, Pa
     };
     for (int i = 0; i < count; i++) {
         const PailValue *value = parameter_value(instance, &declared[i]);
-        /* A default in another space would change its meaning if it were written back as an argument. */
-        bool foreign = value == &declared[i].value && is_spatial(value->type) &&
-                       g_strcmp0(declared[i].space, "shader") != 0;
-        if (!declared[i].output && value->count > 0 && !foreign)
-            parameters[info.parameter_count++] = (PailParameter){
-                value->name, value->type, pail_value_width(value), value->floats, value->strings};
+        if (value == &declared[i].value ? pail_default_is_listed(&declared[i]) : !declared[i].output)
+            parameters[info.parameter_count++] = pail_value_describe(value);
     }
     PailMatrix to_world = light_to_world(&frame->camera, &instance->transform);
     memcpy(info.light_to_world, &to_world, sizeof info.light_to_world);
@@ -131,8 +133,9 @@ static bool same_shadow_casters(const PailWorld *before, const PailWorld *after)
            pail_worlds_share_table(before, after, PAIL_RECORD_SHAPE);
 }
 
-void pail_warn_of_stale_maps(const PailWorld *before, const PailWorld *after)
+void pail_warn_of_stale_maps(const PailWorld *before, const PailWorld *after, const char *edits)
 {
+    PailLocation in_edits = {g_intern_string(edits), 0};
     bool objects_changed = !same_shadow_casters(before, after);
     int count = MIN(pail_world_slot_count(before, PAIL_RECORD_LIGHT),
                     pail_world_slot_count(after, PAIL_RECORD_LIGHT));
@@ -143,7 +146,7 @@ void pail_warn_of_stale_maps(const PailWorld *before, const PailWorld *after)
             continue;
         bool moved = has_moved(&was->instance, &is->instance);
         if (moved || objects_changed)
-            pail_warning(after->diagnostics, is->instance.where,
+            pail_warning(after->diagnostics, moved ? is->instance.where : in_edits,
                          moved ? "light %s has moved, so its shadow map \"%s\" is stale; %s"
                                : "objects have changed, so light %s has a stale shadow map, \"%s\"; %s",
                          is->handle, map, "give \"raytrace\" as the map for traced shadows");

@@ -11,6 +11,7 @@ void pail_live_scene_free(PailLiveScene *scene);
 
 /* With all its edits. Valid until the next change, edit or revert. */
 const PailWorld *pail_live_scene_world(PailLiveScene *scene);
+const PailWorld *pail_live_scene_unedited(const PailLiveScene *scene);
 
 /* Beneath the edits, which stay in force. Returns NULL, or why it failed until the next change. */
 const char *pail_live_scene_change(PailLiveScene *scene, PailSceneChange *change);

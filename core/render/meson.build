@@ -1,6 +1,6 @@
 reyes_plugin = shared_module('pail-renderer-reyes',
   'bucket_queue.c',
-  'draft.c', 'inspect.c', 'lights.c', 'live_scene.c', 'outputs.c', 'pipeline.c', 'plugin.c', 'record.c', 'replay.c', 'schedule.c', 'render_scene.c',
+  'draft.c', 'inspect.c', 'lights.c', 'live_scene.c', 'objects.c', 'outputs.c', 'pipeline.c', 'plugin.c', 'record.c', 'replay.c', 'schedule.c', 'render_scene.c',
   'viewport.c',
   'costs.c', 'profile.c',
   name_prefix: '',

@@ -3,6 +3,7 @@
 #include "render/inspect.h"
 #include "render/lights.h"
 #include "render/live_scene.h"
+#include "render/objects.h"
 #include "scene/builder.h"
 #include "texture/make.h"
 
@@ -23,6 +24,7 @@ struct PailSession {
     double parse_start;
     /* Of the frame being rendered, or the last one of an interactive job. */
     PailRenderScene *scene;
+    GRecMutex scene_lock; /* held to change that or its caches, and to probe it from another thread */
     PailViewport viewport;
     PailDraft *draft;
     PailDraftPace draft_pace;
@@ -32,7 +34,8 @@ struct PailSession {
     int edits_faults;       /* that were reported in it before any rendering */
     PailInspection *inspection;
     PailPixelDetail *pixel;
-    PailArena *lights;
+    PailArena *listing; /* of the last lights or objects */
+    PailShotInfo shot;
 };
 
 static void forget_frame(PailSession *session)
@@ -46,6 +49,7 @@ static void forget_frame(PailSession *session)
 /* These go together, since skies and displaced meshes are made from textures. */
 static void forget_caches(PailSession *session)
 {
+    g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = g_rec_mutex_locker_new(&session->scene_lock);
     forget_frame(session);
     if (session->context.ray_cache)
         pail_ray_cache_sweep(session->context.ray_cache, 0);
@@ -64,6 +68,7 @@ static void open_caches(PailRenderContext *context, const PailFrame *frame)
 /* What the samples see is kept, if the frame has the geometry of the last. */
 static void enter_frame(PailSession *session, PailFrame *frame)
 {
+    g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = g_rec_mutex_locker_new(&session->scene_lock);
     if (!session->context.textures)
         open_caches(&session->context, frame);
     PailRenderScene *scene = pail_render_scene_new(&session->context, frame);
@@ -153,6 +158,7 @@ static PailSession *session_open(const PailJob *job, const PailObserver *observe
                                            .user = user,
                                            .cancelled = &session->cancelled,
                                            .shaders_compiled = &session->shaders_compiled};
+    g_rec_mutex_init(&session->scene_lock);
     session->context.shapes =
         pail_shape_cache_new(pail_context_budget(&session->context) / SHAPE_CACHE_SHARE);
     return session;
@@ -162,7 +168,7 @@ static void forget_scene(PailSession *session)
 {
     g_clear_pointer(&session->inspection, pail_inspection_free);
     g_clear_pointer(&session->pixel, pail_pixel_detail_free);
-    g_clear_pointer(&session->lights, pail_arena_free);
+    g_clear_pointer(&session->listing, pail_arena_free);
     forget_caches(session);
     g_clear_pointer(&session->live, pail_live_scene_free);
     g_clear_pointer(&session->context.ray_cache, pail_ray_cache_free);
@@ -213,6 +219,7 @@ static void follow_world(PailSession *session)
     if (shown && pail_worlds_equal(shown->world, world))
         return;
     g_autoptr(PailFrame) frame = pail_frame_new(world, shown);
+    g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = g_rec_mutex_locker_new(&session->scene_lock);
     if (shown && frame->geometry == shown->geometry)
         pail_render_scene_relight(scene, frame);
     else
@@ -233,6 +240,7 @@ static void session_close(PailSession *session)
 {
     forget_scene(session);
     pail_shape_cache_free(session->context.shapes);
+    g_rec_mutex_clear(&session->scene_lock);
     g_free(session);
 }
 
@@ -261,6 +269,12 @@ static PailDraft *session_draft(PailSession *session)
     return session->draft;
 }
 
+static PailArena *begin_listing(PailSession *session)
+{
+    g_clear_pointer(&session->listing, pail_arena_free);
+    return session->listing = pail_arena_new();
+}
+
 static const PailLightInfo *session_list_lights(PailSession *session, int *count)
 {
     *count = 0;
@@ -270,9 +284,30 @@ static const PailLightInfo *session_list_lights(PailSession *session, int *count
     /* Whoever asks for the lights is about to drag one. */
     if (session->viewport.replay)
         pail_draft_prepare(session_draft(session));
-    g_clear_pointer(&session->lights, pail_arena_free);
-    session->lights = pail_arena_new();
-    return pail_lights_describe(session->scene->lit, session->lights, count);
+    return pail_lights_describe(session->scene->lit, begin_listing(session), count);
+}
+
+static const PailObjectInfo *const *session_list_objects(PailSession *session, int *count)
+{
+    *count = 0;
+    follow_world(session);
+    return session->scene ? pail_objects_describe(session->scene, begin_listing(session), count) : NULL;
+}
+
+static const PailShotInfo *session_describe_shot(PailSession *session)
+{
+    follow_world(session);
+    if (!session->scene)
+        return NULL;
+    session->shot = pail_shot_describe(session->scene->frame);
+    return &session->shot;
+}
+
+static bool session_probe(PailSession *session, const PailProbeRay *rays, int count, PailProbeHit hit,
+                          void *user)
+{
+    g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = g_rec_mutex_locker_new(&session->scene_lock);
+    return session->scene && pail_objects_probe(session->scene, rays, count, hit, user);
 }
 
 static void show(PailSession *session, bool draft)
@@ -296,6 +331,7 @@ static void show(PailSession *session, bool draft)
 
 typedef struct {
     PailSession *session;
+    const char *name;
     bool draft;
     int blocks;
 } Editing;
@@ -305,7 +341,8 @@ static void show_edit(void *user)
     Editing *editing = user;
     PailSession *session = editing->session;
     if (session->scene)
-        pail_warn_of_stale_maps(session->scene->lit->world, pail_live_scene_world(session->live));
+        pail_warn_of_stale_maps(session->scene->lit->world, pail_live_scene_world(session->live),
+                                editing->name);
     follow_world(session);
     editing->blocks++;
     show(session, editing->draft);
@@ -324,7 +361,7 @@ static void session_edit(PailSession *session, const char *name, const char *tex
 {
     if (!require_frame(session, name))
         return;
-    Editing editing = {session, draft, 0};
+    Editing editing = {session, name, draft, 0};
     pail_live_scene_edit(session->live, name, text, show_edit, &editing);
     if (editing.blocks == 0)
         show_edit(&editing);
@@ -342,6 +379,8 @@ static void session_revise(PailSession *session, const char *name, const char *t
     pail_diagnostics_forget_file(diagnostics, name);
     pail_live_scene_revert(session->live);
     pail_live_scene_edit(session->live, name, text, NULL, NULL);
+    pail_warn_of_stale_maps(pail_live_scene_unedited(session->live), pail_live_scene_world(session->live),
+                            name);
     follow_world(session);
     session->edits_name = g_intern_string(name);
     session->edits_faults = pail_diagnostics_count_faults(diagnostics, name);
@@ -378,4 +417,7 @@ PAIL_EXPORT const PailRenderer pail_renderer = {
     .edit = session_edit,
     .revise = session_revise,
     .change = session_change,
+    .describe_shot = session_describe_shot,
+    .list_objects = session_list_objects,
+    .probe = session_probe,
 };

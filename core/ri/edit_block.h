@@ -2,20 +2,14 @@
 #pragma once
 
 #include "ri/interpreter.h"
-
-/* The last instance of each name in a world. */
-typedef struct {
-    GHashTable *slots;          /* from a name to 1 + its index; NULL until it is needed */
-    GHashTable *assembly_slots; /* the same for the names of assemblies */
-    PailWorld *world;           /* as it was indexed, which holds the names */
-    bool has_procedurals;
-} PailNameIndex;
+#include "ri/name_index.h"
 
 typedef struct {
     PailInterpreter in; /* for its transformations and attributes; its store holds the new records */
     PailWorld *world;
     PailNameIndex *names;
     uint64_t digest;       /* of its requests so far */
+    uint64_t subject;      /* the same less their numbers, but for handles */
     GPtrArray *shadowless; /* its lights from before any Attribute "light" "shadows" */
 } PailEditBlock;
 
@@ -42,8 +36,6 @@ int pail_edit_require_light(const PailEditBlock *block, const PailCall *call, co
 /* Removes the object of this name, and gives the block's interpreter the state that it had, edits and all.
  * Returns a version of that state; or 0, with a warning, if there is no such object. */
 uint64_t pail_edit_replace_object(PailEditBlock *block, const PailCall *call, const char *name);
-
-void pail_name_index_clear(PailNameIndex *index);
 
 /* The block's current transformation. */
 static inline PailMatrix pail_edit_placement(const PailEditBlock *block)

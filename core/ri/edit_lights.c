@@ -1,4 +1,5 @@
 /* The edits of lights. A light that is removed keeps its slot, which the light sets name. */
+#include "base/hash.h"
 #include "ri/edit_block.h"
 #include "ri/shaders.h"
 #include "scene/values.h"
@@ -11,17 +12,15 @@ static const PailLight *light_at(const PailWorld *world, int index)
 }
 
 /* The number of slots if there is none. */
-static int find_light(const PailWorld *world, const char *handle)
+static int find_light(const PailEditBlock *block, const char *handle)
 {
-    int index = 0, count = pail_world_slot_count(world, PAIL_RECORD_LIGHT);
-    while (index < count && !(light_at(world, index) && strcmp(light_at(world, index)->handle, handle) == 0))
-        index++;
-    return index;
+    int index = pail_name_index_find(block->names, block->world, PAIL_INDEX_LIGHTS, handle);
+    return index < 0 ? pail_world_slot_count(block->world, PAIL_RECORD_LIGHT) : index;
 }
 
 int pail_edit_require_light(const PailEditBlock *block, const PailCall *call, const char *handle)
 {
-    int index = find_light(block->world, handle);
+    int index = find_light(block, handle);
     if (index < pail_world_slot_count(block->world, PAIL_RECORD_LIGHT) &&
         light_at(block->world, index)->instance.shader)
         return index;
@@ -77,7 +76,7 @@ void pail_edit_light_source(PailEditBlock *block, const PailCall *call)
 {
     const PailShaderInstance *instance = pail_call_shader(call, PAIL_SHADER_LIGHT);
     const char *handle = g_intern_string(call->strings[1]);
-    int index = find_light(block->world, handle);
+    int index = find_light(block, handle);
     if (!instance ||
         (index >= PAIL_MAX_LIGHTS && index == pail_world_slot_count(block->world, PAIL_RECORD_LIGHT) &&
          !pail_call_error(call, "past the limit of %d lights", PAIL_MAX_LIGHTS)))
@@ -104,8 +103,10 @@ void pail_edit_light(PailEditBlock *block, const PailCall *call)
     light.instance.where = call->request->where;
     PailMatrix placement = pail_edit_placement(block);
     /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): only a transformation changes the bits. */
-    if (memcmp(&placement, &pail_camera_space.matrix, sizeof placement) != 0)
+    if (memcmp(&placement, &pail_camera_space.matrix, sizeof placement) != 0) {
         light.placement = placement;
+        block->subject = pail_hash_child(block->subject, 1);
+    }
     declare_light(block, index, light);
 }
 

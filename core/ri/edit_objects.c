@@ -1,5 +1,4 @@
 /* The edits of objects. Each changes the override of a name, and leaves the instances as they were read. */
-#include "base/const.h"
 #include "base/hash.h"
 #include "ri/edit_block.h"
 #include "ri/shaders.h"
@@ -7,39 +6,9 @@
 
 #include <string.h>
 
-/* ---- Names */
-
-void pail_name_index_clear(PailNameIndex *index)
-{
-    g_clear_pointer(&index->slots, g_hash_table_unref);
-    g_clear_pointer(&index->assembly_slots, g_hash_table_unref);
-    g_clear_pointer(&index->world, pail_world_free);
-}
-
 static const PailInstance *instance_at(const PailWorld *world, int slot)
 {
     return pail_world_slot(world, PAIL_RECORD_INSTANCE, slot)->data;
-}
-
-static void refresh_index(PailNameIndex *index, const PailWorld *world)
-{
-    if (index->world && pail_worlds_share_table(index->world, world, PAIL_RECORD_INSTANCE))
-        return;
-    pail_name_index_clear(index);
-    *index = (PailNameIndex){g_hash_table_new(g_str_hash, g_str_equal),
-                             g_hash_table_new(g_str_hash, g_str_equal), .world = pail_world_copy(world)};
-    for (int slot = 0; slot < pail_world_slot_count(world, PAIL_RECORD_INSTANCE); slot++) {
-        const PailInstance *instance = instance_at(world, slot);
-        if (!instance)
-            continue;
-        const PailShapeKeys *keys = pail_world_record(world, instance->shape)->data;
-        index->has_procedurals |= keys->shapes[0]->kind == PAIL_SHAPE_PROCEDURAL;
-        if (*instance->name)
-            g_hash_table_insert(index->slots, pail_unconst(instance->name), GINT_TO_POINTER(slot + 1));
-        for (const PailAssembly *assembly = instance->assembly; assembly; assembly = assembly->outer)
-            g_hash_table_insert(index->assembly_slots, pail_unconst(assembly->name),
-                                GINT_TO_POINTER(slot + 1));
-    }
 }
 
 /* ---- Overrides */
@@ -49,18 +18,22 @@ typedef struct {
     PailOverride override;
     PailHandle handle; /* 0 if the name has none yet */
     uint64_t version;
+    bool is_within_procedurals; /* if anywhere */
 } Change;
 
-static Change find_override(const PailWorld *world, const char *name)
+static int find(const PailEditBlock *block, PailIndexKind kind, const char *name)
 {
-    Change change = {.override.name = g_intern_string(name)};
-    for (int i = 0; i < pail_world_slot_count(world, PAIL_RECORD_OVERRIDE); i++) {
-        const PailRecord *record = pail_world_slot(world, PAIL_RECORD_OVERRIDE, i);
-        const PailOverride *override = record->data;
-        if (override->name == change.override.name)
-            return (Change){*override, pail_world_handle(world, PAIL_RECORD_OVERRIDE, i), record->version};
-    }
-    return change;
+    return pail_name_index_find(block->names, block->world, kind, name);
+}
+
+static Change find_override(const PailEditBlock *block, const char *name)
+{
+    int slot = find(block, PAIL_INDEX_OVERRIDES, name);
+    if (slot < 0)
+        return (Change){.override.name = g_intern_string(name)};
+    const PailRecord *record = pail_world_slot(block->world, PAIL_RECORD_OVERRIDE, slot);
+    return (Change){*(const PailOverride *)record->data,
+                    pail_world_handle(block->world, PAIL_RECORD_OVERRIDE, slot), .version = record->version};
 }
 
 typedef enum { INTO_ASSEMBLIES = 1, INTO_PROCEDURALS = 2 } Reach;
@@ -69,14 +42,12 @@ typedef enum { INTO_ASSEMBLIES = 1, INTO_PROCEDURALS = 2 } Reach;
 static bool begin_change(PailEditBlock *block, const PailCall *call, const char *name, Reach reach,
                          Change *change)
 {
-    *change = find_override(block->world, name);
-    PailNameIndex *index = block->names;
-    refresh_index(index, block->world);
-    bool is_assembly =
-        GPOINTER_TO_INT(g_hash_table_lookup(index->assembly_slots, name)) > change->override.removed;
-    bool may_be_made = *name && index->has_procedurals;
-    if (GPOINTER_TO_INT(g_hash_table_lookup(index->slots, name)) > change->override.removed ||
-        (is_assembly && reach & INTO_ASSEMBLIES) || (may_be_made && reach & INTO_PROCEDURALS))
+    *change = find_override(block, name);
+    bool is_part = find(block, PAIL_INDEX_OBJECTS, name) >= change->override.removed;
+    bool is_assembly = find(block, PAIL_INDEX_ASSEMBLIES, name) >= change->override.removed;
+    bool may_be_made = *name && block->names->has_procedurals;
+    change->is_within_procedurals = !is_part && !is_assembly;
+    if (is_part || (is_assembly && reach & INTO_ASSEMBLIES) || (may_be_made && reach & INTO_PROCEDURALS))
         return true;
     if (is_assembly)
         pail_call_warning(call, "it has no effect: each part of \"%s\" has a name and a look of its own",
@@ -87,19 +58,10 @@ static bool begin_change(PailEditBlock *block, const PailCall *call, const char 
     return false;
 }
 
-static const PailShaderInstance *copy_shader(const PailShaderInstance *shader, PailArena *arena)
-{
-    if (!shader)
-        return NULL;
-    PailShaderInstance *copy = pail_arena_copy(arena, shader, sizeof *shader);
-    copy->arguments = pail_values_copy(shader->arguments, arena);
-    return copy;
-}
-
 static PailRestyling copy_restyling(const PailRestyling *old, PailArena *arena)
 {
-    return (PailRestyling){copy_shader(old->surface, arena),
-                           copy_shader(old->displacement, arena),
+    return (PailRestyling){pail_shader_instance_copy(old->surface, arena),
+                           pail_shader_instance_copy(old->displacement, arena),
                            old->color ? pail_arena_copy(arena, old->color, sizeof(float[3])) : NULL,
                            old->opacity ? pail_arena_copy(arena, old->opacity, sizeof(float[3])) : NULL,
                            pail_arena_copy(arena, old->links, sizeof(PailLightLink) * old->link_count),
@@ -182,10 +144,11 @@ void pail_edit_move_object(PailEditBlock *block, const PailCall *call)
 {
     PailMatrix placement = pail_edit_placement(block);
     Change change;
-    if (!begin_change(block, call, call->strings[0], INTO_ASSEMBLIES, &change))
+    if (!begin_change(block, call, call->strings[0], INTO_ASSEMBLIES | INTO_PROCEDURALS, &change))
         return;
+    change.override.moves_contents = change.is_within_procedurals;
     change.override.placement = pail_matrix_equal(&placement, &pail_world_space.matrix) ? NULL : &placement;
-    commit(block, &change, 0);
+    commit(block, &change, change.is_within_procedurals);
 }
 
 void pail_edit_hide_object(PailEditBlock *block, const PailCall *call)
@@ -216,22 +179,25 @@ static const PailAssembly *assembly_named(const PailInstance *instance, const ch
     return assembly;
 }
 
-static bool is_removed(const PailWorld *world, const PailInstance *instance, int slot)
+static bool is_removed(const PailEditBlock *block, const PailInstance *instance, int slot)
 {
-    bool removed = slot < find_override(world, instance->name).override.removed;
+    bool removed = slot < find_override(block, instance->name).override.removed;
     for (const PailAssembly *assembly = instance->assembly; assembly && !removed; assembly = assembly->outer)
-        removed = slot < find_override(world, assembly->name).override.removed;
+        removed = slot < find_override(block, assembly->name).override.removed;
     return removed;
 }
 
 /* NULL if all of that name have gone with their assemblies. */
-static const PailRecord *first_instance(const PailWorld *world, const PailOverride *override)
+static const PailRecord *first_instance(const PailEditBlock *block, const PailOverride *override)
 {
+    const PailWorld *world = block->world;
+    PailObjectNamer namer = {0};
     for (int slot = override->removed; slot < pail_world_slot_count(world, PAIL_RECORD_INSTANCE); slot++) {
         const PailInstance *instance = instance_at(world, slot);
         if (instance &&
-            (strcmp(instance->name, override->name) == 0 || assembly_named(instance, override->name)) &&
-            !is_removed(world, instance, slot))
+            (strcmp(pail_object_namer_next(&namer, instance), override->name) == 0 ||
+             assembly_named(instance, override->name)) &&
+            !is_removed(block, instance, slot))
             return pail_world_slot(world, PAIL_RECORD_INSTANCE, slot);
     }
     return NULL;
@@ -243,7 +209,7 @@ uint64_t pail_edit_replace_object(PailEditBlock *block, const PailCall *call, co
     if (!begin_change(block, call, name, INTO_ASSEMBLIES, &change))
         return 0;
     PailStore *store = block->in.store;
-    const PailRecord *record = first_instance(block->world, &change.override);
+    const PailRecord *record = first_instance(block, &change.override);
     if (!record) {
         pail_call_warning(call, "it has no effect: \"%s\" has been removed", name);
         return 0;

@@ -3,6 +3,7 @@
 #include "ri/editor.h"
 
 #include "base/hash.h"
+#include "ri/displays.h"
 #include "ri/edit_block.h"
 #include "ri/parameters.h"
 #include "scene/values.h"
@@ -24,6 +25,7 @@ typedef struct {
     uint64_t digest;    /* of those */
     GArray *requests;   /* of the open block, from its EditBegin on */
     PailArena *arena;   /* holds them */
+    uint64_t subject;   /* of the blocks so far; see pail_editor_apply() */
 } Reading;
 
 /* The requests of the first two are independent of each other, and the last two change options. */
@@ -58,13 +60,24 @@ static const struct {
 static const char *const declarations[] = {"version", "Declare", NULL};
 static const char *const transformations[] = {
     "Identity", "Transform", "ConcatTransform", "Translate", "Rotate", "Scale", NULL};
+static const char *const removals[] = {"RemoveLight", "RemoveObject", NULL};
 static const char *const motion[] = {"MotionBegin", "MotionEnd", NULL};
 static const char *const attributes[] = {"Attribute",      "AttributeBegin", "AttributeEnd",
                                          "TransformBegin", "TransformEnd",   NULL};
-static const char *const options[] = {"Format",       "FrameAspectRatio", "ScreenWindow", "CropWindow",
-                                      "Projection",   "Clipping",         "DepthOfField", "Shutter",
-                                      "PixelSamples", "PixelFilter",      "ShadingRate",  "Exposure",
-                                      "Hider",        "Integrator",       "Option",       NULL};
+static const char *const options[] = {
+    "Format",       "FrameAspectRatio", "ScreenWindow", "CropWindow",  "Projection",  "Clipping",
+    "DepthOfField", "Shutter",          "PixelSamples", "PixelFilter", "ShadingRate", "Exposure",
+    "Hider",        "Integrator",       "Option",       "Display",     NULL};
+
+static void add_to_subject(PailEditBlock *block, const PailRequest *request)
+{
+    block->subject = pail_hash_child(block->subject, g_str_hash(request->name));
+    for (const PailArgument *argument = request->arguments;
+         argument < request->arguments + request->argument_count; argument++)
+        for (int i = 0; argument->is_text && i < argument->count; i++)
+            block->subject =
+                pail_hash_child(block->subject, (uintptr_t)g_intern_string(argument->strings[i]));
+}
 
 static void run_request(PailEditBlock *block, Kind kind, const PailRequest *request)
 {
@@ -72,11 +85,14 @@ static void run_request(PailEditBlock *block, Kind kind, const PailRequest *requ
     const char *name = reporter->request = request->name;
     reporter->where = request->where;
     block->digest = pail_request_hash(request, block->digest);
+    add_to_subject(block, request);
     for (size_t i = 0; i < G_N_ELEMENTS(edit_rules); i++) {
         if (edit_rules[i].kind == kind && strcmp(name, edit_rules[i].name) == 0) {
             PailCall call = pail_interpreter_call(&block->in, request);
             if (pail_call_bind(&call, edit_rules[i].signature))
                 edit_rules[i].run(block, &call);
+            block->subject = pail_hash_child(
+                block->subject, call.handle_is_number ? (uintptr_t)g_intern_string(call.handle) : 0);
             return;
         }
     }
@@ -135,6 +151,15 @@ static void store_options(PailEditBlock *block, bool moves_camera)
                    pail_store_keep(in->store, changed));
 }
 
+static void resolve_displays(PailEditBlock *block, const PailRequest *begin)
+{
+    PailCall call = pail_interpreter_call(&block->in, begin);
+    PailOptions *changed = &block->in.settings.options;
+    pail_displays_resolve(changed, &call, "pail");
+    if (changed->depth_only != pail_world_options(block->world)->options.depth_only)
+        pail_call_error(&call, "a Display cannot turn a picture into a pass of depths, or back");
+}
+
 static void apply_changes(const Reading *reading, PailEditBlock *block, Kind kind)
 {
     if (kind >= CAMERA)
@@ -145,6 +170,8 @@ static void apply_changes(const Reading *reading, PailEditBlock *block, Kind kin
     block->in.reporter.where = request_at(reading, 0)->where;
     if (kind == LIGHT)
         pail_edit_finish_lights(block);
+    if (kind >= CAMERA && block_has_any(reading, (const char *const[]){"Display", NULL}))
+        resolve_displays(block, request_at(reading, 0));
     if (kind >= CAMERA)
         store_options(block, kind == CAMERA && (block_has_any(reading, transformations) ||
                                                 !block_has_any(reading, options)));
@@ -161,11 +188,12 @@ typedef struct {
     PailRecord records[];
 } Addition;
 
-static Addition *addition_new(const PailWorld *before, const PailWorld *after, PailStore *store)
+/* `before` has the tables' sizes before the block. */
+static Addition *addition_new(const int *before, const PailWorld *after, PailStore *store)
 {
     int counts[GEOMETRY_KINDS];
     for (int kind = 0; kind < GEOMETRY_KINDS; kind++)
-        counts[kind] = pail_world_slot_count(after, kind) - pail_world_slot_count(before, kind);
+        counts[kind] = pail_world_slot_count(after, kind) - before[kind];
     Addition *addition =
         g_rc_box_alloc(sizeof *addition + sizeof(PailRecord) * pail_sum(counts, GEOMETRY_KINDS));
     memcpy(addition->counts, counts, sizeof counts);
@@ -173,7 +201,7 @@ static Addition *addition_new(const PailWorld *before, const PailWorld *after, P
     PailRecord *record = addition->records;
     for (int kind = 0; kind < GEOMETRY_KINDS; kind++)
         for (int i = 0; i < counts[kind]; i++)
-            *record++ = *pail_world_slot(after, kind, pail_world_slot_count(before, kind) + i);
+            *record++ = *pail_world_slot(after, kind, before[kind] + i);
     return addition;
 }
 
@@ -230,8 +258,11 @@ static void apply_geometry(const Reading *reading, PailEditBlock *block, const P
     uint64_t start = begin_geometry(block, begin), key = pail_hash_child(block->digest, start);
     if (start == 0)
         return;
-    for (int kind = 0; kind < GEOMETRY_KINDS; kind++)
-        key = pail_hash_child(key, pail_world_slot_count(block->world, kind));
+    int counts[GEOMETRY_KINDS];
+    for (int kind = 0; kind < GEOMETRY_KINDS; kind++) {
+        counts[kind] = pail_world_slot_count(block->world, kind);
+        key = pail_hash_child(key, counts[kind]);
+    }
     key = pail_hash_child(key, (uintptr_t)block->in.settings.options.search_paths);
     for (guint i = 1; i < reading->requests->len; i++)
         key = pail_request_hash(request_at(reading, i), key);
@@ -247,7 +278,7 @@ static void apply_geometry(const Reading *reading, PailEditBlock *block, const P
     if (pail_diagnostics_error_count(diagnostics) == errors_before)
         g_hash_table_insert(reading->editor->additions, GSIZE_TO_POINTER(key),
                             known ? g_rc_box_acquire(known)
-                                  : addition_new(reading->world, block->world, block->in.store));
+                                  : addition_new(counts, block->world, block->in.store));
 }
 
 /* ---- Blocks */
@@ -256,7 +287,7 @@ static void begin_block(const Reading *reading, PailEditBlock *block, PailStore 
 {
     PailSceneReader *reader = reading->editor->reader;
     const PailRequest *request = request_at(reading, 0);
-    *block = (PailEditBlock){.world = pail_world_copy(reading->world),
+    *block = (PailEditBlock){.world = reading->world,
                              .names = &reading->editor->names,
                              .digest = pail_request_hash(request, reading->digest),
                              .shadowless = g_ptr_array_new()};
@@ -272,12 +303,14 @@ static void begin_block(const Reading *reading, PailEditBlock *block, PailStore 
 }
 
 /* False if the world stays as it was. */
-static bool apply_block(const Reading *reading, bool has_bad_syntax)
+static bool apply_block(Reading *reading, bool has_bad_syntax)
 {
     static const char *const kinds[] = {"light", "surface", "object", "geometry", "camera", "options", NULL};
     g_autoptr(PailStore) store = pail_store_new(NULL);
     PailEditBlock block;
     begin_block(reading, &block, store);
+    pail_world_begin_trial(block.world);
+    int light_count = pail_world_slot_count(block.world, PAIL_RECORD_LIGHT);
     PailCall begin = pail_interpreter_call(&block.in, request_at(reading, 0));
     int kind = pail_call_bind(&begin, "sp") ? pail_call_choice(&begin, kinds, begin.strings[0]) : -1;
     if (kind == GEOMETRY)
@@ -290,11 +323,16 @@ static bool apply_block(const Reading *reading, bool has_bad_syntax)
     bool is_faulty = block.in.reporter.error_count > 0 || has_bad_syntax;
     bool applied = kind >= 0 && !block.in.reporter.stopped && (kind <= SURFACE || !is_faulty);
     pail_interpreter_finish(&block.in);
-    for (int table = 0; applied && table < PAIL_RECORD_KIND_COUNT; table++)
-        pail_world_take_table(reading->world, block.world, table);
+    pail_world_end_trial(block.world, applied);
+    if (!applied)
+        pail_name_index_restart(block.names);
+    bool only_sets = reading->subject && !is_faulty && kind != GEOMETRY &&
+                     !block_has_any(reading, removals) &&
+                     light_count == pail_world_slot_count(block.world, PAIL_RECORD_LIGHT);
+    reading->subject =
+        only_sets ? pail_hash_child(reading->subject, pail_hash_child(block.subject, kind)) | 1 : 0;
     pail_interpreter_clear(&block.in);
     g_ptr_array_unref(block.shadowless);
-    pail_world_free(block.world);
     return applied;
 }
 
@@ -367,21 +405,24 @@ void pail_editor_free(PailEditor *editor)
     g_free(editor);
 }
 
-void pail_editor_apply(PailEditor *editor, PailWorld *world, const char *name, const char *text,
-                       void (*applied)(void *user), void *user)
+uint64_t pail_editor_apply(PailEditor *editor, PailWorld *world, const char *name, const char *text,
+                           void (*applied)(void *user), void *user)
 {
     g_autoptr(PailStore) store = pail_store_new(NULL);
     g_autoptr(PailArena) arena = pail_arena_new();
     g_autoptr(GArray) requests = g_array_new(FALSE, FALSE, sizeof(PailRequest));
 
-    Reading reading = {editor, world, .requests = requests, .arena = arena};
+    Reading reading = {editor, world, .requests = requests, .arena = arena, .subject = 1};
+    pail_name_index_restart(&editor->names);
     pail_interpreter_init(&reading.in, editor->reader, store);
     pail_interpreter_resume(&reading.in, editor->reader->last_world);
     reading.in.ignores_cancel = true;
     g_autoptr(PailRibParser) parser =
         pail_interpreter_parser(&reading.in, (PailRibSource){-1, text, strlen(text)}, name, false);
     read_blocks(&reading, parser, applied, user);
+    bool is_whole = reading.in.reporter.error_count == 0;
     pail_interpreter_clear(&reading.in);
+    return is_whole ? reading.subject : 0;
 }
 
 void pail_editor_start_over(PailEditor *editor)

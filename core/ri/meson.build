@@ -19,6 +19,7 @@ core_sources += files(
   'make.c',
   'meshes.c',
   'motion_block.c',
+  'name_index.c',
   'names.c',
   'objects.c',
   'options.c',

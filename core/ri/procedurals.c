@@ -19,23 +19,13 @@ typedef struct {
 /* ---- Expansion */
 
 /* The state of the request, with what overrides have made of its primitive since. */
-static PailState inherited_state(const Source *source, const PailPrimitive *primitive, PailStore *store)
+static PailState inherited_state(const Source *source, const PailPrimitive *primitive)
 {
     PailState state = source->state;
     state.attributes = *primitive->attributes;
     state.kept = primitive->attributes;
     state.material = 0;
     state.named_at = G_MAXINT;
-    if (!primitive->placement)
-        return state;
-    PailTransform origin = pail_transform_then(state.origin, primitive->placement, store->arena);
-    state.origin = pail_store_keep(store, origin);
-    state.transform = pail_transform_then(&state.transform, primitive->placement, store->arena);
-    if (state.detail) {
-        PailDetail *detail = pail_store_keep(store, *state.detail);
-        detail->transform = pail_transform_then(&detail->transform, primitive->placement, store->arena);
-        state.detail = detail;
-    }
     return state;
 }
 
@@ -63,7 +53,7 @@ static bool expand(const PailProcedural *procedural, const PailProceduralCall *c
     in.final_camera = call->camera;
     in.settings.options.others = source->options;
     in.settings.options.search_paths = source->search_paths;
-    in.state = inherited_state(source, call->primitive, in.geometry);
+    in.state = inherited_state(source, call->primitive);
     in.solids.innermost = call->primitive->solid;
     if (!g_atomic_int_get(in.overflowed) && pail_block_push(&in, PAIL_BLOCK_INSTANCE)) {
         read_contents(&in, source, call->detail);
@@ -81,7 +71,7 @@ static void add_procedural(PailInterpreter *in, Kind kind, const PailArgument *w
 {
     PailArena *arena = in->geometry->arena;
     Source source = {
-        .procedural = {expand},
+        .procedural = {expand, .reads_detail = kind != ARCHIVE},
         .reader = in->reader,
         .kind = kind,
         .name = pail_arena_strdup(arena, words->strings[0]),

@@ -81,3 +81,12 @@ PailLightSet pail_light_set_switch(const PailLightSet *old, int index, bool ever
         set_membership(&set.indices, &set.count, index, on, arena);
     return set;
 }
+
+const PailShaderInstance *pail_shader_instance_copy(const PailShaderInstance *shader, PailArena *arena)
+{
+    if (!shader)
+        return NULL;
+    PailShaderInstance *copy = pail_arena_copy(arena, shader, sizeof *shader);
+    copy->arguments = pail_values_copy(shader->arguments, arena);
+    return copy;
+}

@@ -83,6 +83,9 @@ PailAttributes pail_attributes_default(void);
 /* Whether they differ in no more than colours, lights, and the shaders that give colour. */
 bool pail_attributes_dice_alike(const PailAttributes *a, const PailAttributes *b);
 
+/* With its arguments. NULL stays NULL. */
+const PailShaderInstance *pail_shader_instance_copy(const PailShaderInstance *shader, PailArena *arena);
+
 /* Either may be NULL. */
 bool pail_shader_instances_equal(const PailShaderInstance *a, const PailShaderInstance *b);
 

@@ -2,6 +2,7 @@
 #include "scene/frame.h"
 
 #include "base/assert.h"
+#include "scene/expansion.h"
 #include "scene/primitives.h"
 
 #include <stdatomic.h>
@@ -131,47 +132,12 @@ PailFrame *pail_frame_new(const PailWorld *world, const PailFrame *earlier)
     *frame = relit ? *earlier : (PailFrame){0};
     frame->store = store;
     frame->world = keep_world(store, world);
+    if (world->job && world->job->interactive) {
+        frame->contents = pail_contents_cache_inherit(earlier ? earlier->contents : NULL, world->job);
+        pail_store_own(store, frame->contents, (GDestroyNotify)pail_contents_cache_unref);
+    }
     if (!relit)
         view_geometry(frame, earlier);
     list_lights(frame);
     return frame;
-}
-
-/* ---- Procedurals */
-
-PailExpansion *pail_procedural_expand(const PailFrame *frame, const PailPrimitive *primitive, float detail)
-{
-    PailStore *store = pail_store_new(NULL), *looks = pail_store_new(NULL);
-    PailArenaMark unused = pail_arena_mark(looks->arena);
-    g_autoptr(PailWorld) contents = pail_world_new(frame->world->job, frame->world->diagnostics, store);
-    const PailProcedural *procedural = primitive->poses[0].shape->procedural.source;
-    bool whole = procedural->expand(
-        procedural, &(PailProceduralCall){primitive, detail, &frame->camera, contents, looks});
-
-    PailExpansion *expansion = pail_arena_array0(store->arena, PailExpansion, 1);
-    if (whole)
-        expansion->primitives = pail_primitives_new(frame, contents, primitive, store->arena, looks->arena,
-                                                    &expansion->primitive_count);
-    expansion->bytes = pail_arena_size(store->arena);
-    expansion->store = store;
-    /* Shading keys its caches by attributes and shader instances, so those stay as long as the frame. */
-    PailArenaMark used = pail_arena_mark(looks->arena);
-    if (used.block != unused.block || used.used != unused.used)
-        pail_store_hold(frame->geometry, looks);
-    pail_store_unref(looks);
-    return expansion;
-}
-
-void pail_expansion_free(PailExpansion *expansion)
-{
-    pail_store_unref(expansion->store);
-}
-
-const char *pail_object_name(const char *given, PailLocation where)
-{
-    if (given[0] || !where.file)
-        return given;
-    g_autofree char *file = g_path_get_basename(where.file);
-    g_autofree char *place = g_strdup_printf("%s:%d", file, where.line);
-    return g_intern_string(place);
 }

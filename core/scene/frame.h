@@ -33,6 +33,7 @@ typedef struct {
     float detail_range[2];       /* seen by the samples whose detail number in [0, 1) lies in this range */
     const PailSolid *solid;      /* the "primitive" solid that it bounds, or NULL */
     const PailMatrix *placement; /* by which an override has moved it, or NULL */
+    const PailInstance *instance;
     PailLocation where;
 } PailPrimitive;
 
@@ -43,6 +44,11 @@ static inline const char *pail_primitive_name(const PailPrimitive *primitive)
 {
     return pail_object_name(primitive->attributes->name, primitive->where);
 }
+
+/* The slot of its instance in the frame's world, or of the procedural there that it came from. */
+int pail_primitive_slot(const PailPrimitive *primitive);
+
+typedef struct PailContentsCache PailContentsCache;
 
 typedef struct {
     int number;
@@ -60,9 +66,10 @@ typedef struct {
     uint64_t geometry_version;
 
     const PailWorld *world;
-    GHashTable *overrides; /* the world's PailRecords, by name; or NULL */
-    PailStore *store;      /* holds the frame itself */
-    PailStore *geometry;   /* holds all that does not depend on the lights */
+    GHashTable *overrides;       /* the world's PailRecords, by name; or NULL */
+    PailContentsCache *contents; /* of procedurals, handed from frame to frame; NULL in a batch render */
+    PailStore *store;            /* holds the frame itself */
+    PailStore *geometry;         /* holds all that does not depend on the lights */
 } PailFrame;
 
 /* `earlier` is NULL, or a frame of an earlier version of the world. If only the lights have changed since,
@@ -75,10 +82,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailFrame, pail_frame_unref)
 /* ---- Procedurals */
 
 typedef struct {
-    const PailPrimitive *primitive; /* the procedural, whose attributes and placement its contents inherit */
+    const PailPrimitive *primitive; /* the procedural, whose attributes its contents inherit */
     float detail;                   /* the area of its bound, in pixels */
-    const PailCamera *camera;
-    PailWorld *world; /* empty, for the contents */
+    const PailCamera *camera;       /* NULL if others may see the contents too */
+    PailWorld *world;               /* empty, for the contents */
     PailStore *looks; /* for their materials, shaders and solids, which last as long as the frame */
 } PailProceduralCall;
 
@@ -86,6 +93,7 @@ typedef struct {
 struct PailProcedural {
     /* False if the contents are not whole, so that none may be drawn. */
     bool (*expand)(const PailProcedural *procedural, const PailProceduralCall *call);
+    bool reads_detail;
 };
 
 /* What a procedural primitive stands for. */

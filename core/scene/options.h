@@ -106,6 +106,11 @@ typedef struct {
     PailValues others; /* every Option as "group:name", for option() */
 } PailOptions;
 
+static inline size_t pail_job_memory_budget(const PailJob *job)
+{
+    return job->memory_budget ? job->memory_budget : (size_t)4 << 30;
+}
+
 /* These have no channels or displays yet. */
 PailOptions pail_options_default(const PailSearchPaths *search_paths);
 

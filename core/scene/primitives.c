@@ -1,20 +1,29 @@
 #include "scene/primitives.h"
 
+#include "base/const.h"
 #include "base/hash.h"
+#include "scene/object_names.h"
 
 #include <string.h>
 
 /* A primitive's number is its slot, followed by so many bits for those that a procedural makes. */
 enum { PROCEDURAL_NUMBER_BITS = 36 };
 
+/* Of the moves of a part and of its assemblies within one procedural, so many in a row fit in its bound. */
+enum { MOST_NESTED_MOVES = 4 };
+
 typedef struct {
     const PailFrame *frame;
     const PailWorld *world;
     const PailPrimitive *parent;
     PailArena *arena, *looks;
+    PailObjectNamer namer;
+    GPtrArray *inner_moves; /* the placements that may apply inside procedurals */
 
     /* Neighbours are mostly alike, so what was found for the last instance is tried first. */
     const PailInstance *last;
+    const PailRecord *last_override;
+    const PailMatrix *last_placement;
     const PailAttributes *last_attributes;
     uint64_t identity, twins;
     GHashTable *twin_counts; /* by identity, but for the last one */
@@ -24,23 +33,33 @@ typedef struct {
 
 /* What the overrides of an instance's name and of its assemblies come to. */
 typedef struct {
-    uint64_t version; /* 0 if there are none */
+    const PailRecord *own; /* or NULL */
+    uint64_t version;      /* 0 if there are none */
     bool hidden;
     int removed;
     const PailMatrix *placement;
 } Overrides;
 
-/* The override of the assembly, or with none of the instance; or NULL. A name that both have counts once. */
+/* NULL if it has none. A name that the instance has too counts once. */
 static const PailRecord *find_override(const Builder *builder, const PailInstance *instance,
                                        const PailAssembly *assembly)
 {
     GHashTable *overrides = builder->frame->overrides;
-    if (!overrides || (assembly && strcmp(assembly->name, instance->name) == 0))
-        return NULL;
-    return g_hash_table_lookup(overrides, assembly ? assembly->name : instance->name);
+    return strcmp(assembly->name, instance->name) != 0 ? g_hash_table_lookup(overrides, assembly->name)
+                                                       : NULL;
 }
 
-static void add_override(const Builder *builder, const PailRecord *record, Overrides *sum)
+static void add_placement(const Builder *builder, const PailMatrix *placement, Overrides *sum)
+{
+    if (placement && sum->placement) {
+        PailMatrix both = pail_matrix_multiply(sum->placement, placement);
+        sum->placement = pail_arena_copy(builder->arena, &both, sizeof both);
+    } else if (placement) {
+        sum->placement = placement;
+    }
+}
+
+static void add_override(const Builder *builder, const PailRecord *record, bool may_move, Overrides *sum)
 {
     if (!record)
         return;
@@ -48,20 +67,63 @@ static void add_override(const Builder *builder, const PailRecord *record, Overr
     sum->version = pail_hash_child(sum->version, record->version);
     sum->hidden |= override->hidden;
     sum->removed = MAX(sum->removed, override->removed);
-    if (builder->parent || !override->placement)
-        return;
-    PailMatrix both =
-        sum->placement ? pail_matrix_multiply(sum->placement, override->placement) : *override->placement;
-    sum->placement = pail_arena_copy(builder->arena, &both, sizeof both);
+    if (may_move && (!builder->parent || override->moves_contents))
+        add_placement(builder, override->placement, sum);
 }
 
-static Overrides sum_overrides(const Builder *builder, const PailInstance *instance)
+/* The names that contents share with their procedural move them only through its placement. */
+static Overrides sum_overrides(Builder *builder, const PailInstance *instance)
 {
-    Overrides sum = {0};
-    add_override(builder, find_override(builder, instance, NULL), &sum);
-    for (const PailAssembly *assembly = instance->assembly; assembly; assembly = assembly->outer)
-        add_override(builder, find_override(builder, instance, assembly), &sum);
+    GHashTable *overrides = builder->frame->overrides;
+    if (!overrides)
+        return (Overrides){0};
+    const PailInstance *parent = builder->parent ? builder->parent->instance : NULL;
+    const char *name = parent ? instance->name : pail_object_namer_next(&builder->namer, instance);
+    Overrides sum = {.own = g_hash_table_lookup(overrides, name)};
+    add_override(builder, sum.own, !parent || strcmp(name, parent->name) != 0, &sum);
+    bool is_inherited = false;
+    for (const PailAssembly *assembly = instance->assembly; assembly; assembly = assembly->outer) {
+        is_inherited |= parent && assembly == parent->assembly;
+        add_override(builder, find_override(builder, instance, assembly), !is_inherited, &sum);
+    }
+    if (parent && builder->parent->placement) {
+        sum.version = pail_hash_child(sum.version, builder->parent->version);
+        add_placement(builder, builder->parent->placement, &sum);
+    }
     return sum;
+}
+
+static GPtrArray *list_inner_moves(const PailWorld *world)
+{
+    GPtrArray *moves = g_ptr_array_new();
+    for (int i = 0; i < pail_world_slot_count(world, PAIL_RECORD_OVERRIDE); i++) {
+        const PailOverride *override = pail_world_slot(world, PAIL_RECORD_OVERRIDE, i)->data;
+        if (override->placement && override->moves_contents)
+            g_ptr_array_add(moves, pail_unconst(override->placement));
+    }
+    return moves;
+}
+
+/* The same procedural, with a bound that holds its contents wherever overrides may have moved them. */
+static PailShapeKeys widen_procedural(const Builder *builder, const PailInstance *instance,
+                                      PailShapeKeys keys)
+{
+    const GPtrArray *moves = builder->inner_moves;
+    PailMatrix to_world = pail_transform_at(&instance->transform, builder->frame->camera.shutter_open), back;
+    if (moves->len == 0 || !pail_matrix_invert(&to_world, &back))
+        return keys;
+    PailShape *shape = pail_arena_copy(builder->arena, keys.shapes[0], sizeof *shape);
+    for (guint depth = 0; depth < MIN(moves->len, MOST_NESTED_MOVES); depth++) {
+        PailBound before = shape->procedural.bound;
+        for (guint i = 0; i < moves->len; i++) {
+            PailMatrix moved = pail_matrix_multiply(&to_world, moves->pdata[i]);
+            moved = pail_matrix_multiply(&moved, &back);
+            shape->procedural.bound =
+                pail_bound_union(shape->procedural.bound, pail_bound_transform(before, &moved));
+        }
+    }
+    keys.shapes = pail_arena_copy(builder->arena, &shape, sizeof(void *));
+    return keys;
 }
 
 /* From the outermost assembly inward. */
@@ -90,10 +152,11 @@ static void move_shader(const PailShaderInstance **shader, const PailMatrix *pla
     *shader = moved;
 }
 
-static void apply_overrides(const Builder *builder, const PailInstance *instance, const PailMatrix *placement,
+static void apply_overrides(const Builder *builder, const PailInstance *instance, const Overrides *overrides,
                             PailAttributes *attributes)
 {
-    const PailRecord *own = find_override(builder, instance, NULL);
+    const PailRecord *own = overrides->own;
+    const PailMatrix *placement = overrides->placement;
     link_assemblies(builder, instance, instance->assembly, attributes);
     if (own)
         pail_restyling_apply(&((const PailOverride *)own->data)->restyling, attributes, builder->looks);
@@ -118,7 +181,7 @@ static const PailAttributes *compose(const Builder *builder, const PailInstance 
     if (shading_rate > 0)
         attributes->shading_rate = shading_rate;
     if (overrides->version)
-        apply_overrides(builder, instance, overrides->placement, attributes);
+        apply_overrides(builder, instance, overrides, attributes);
     return attributes;
 }
 
@@ -126,11 +189,15 @@ static const PailAttributes *attributes_of(Builder *builder, const PailInstance 
                                            const Overrides *overrides)
 {
     const PailInstance *last = builder->last;
-    if (!last || last->material != instance->material || last->lights != instance->lights ||
-        last->assembly != instance->assembly || !pail_seen_by_equal(last->seen_by, instance->seen_by) ||
+    if (!last || builder->last_override != overrides->own ||
+        !builder->last_placement != !overrides->placement || last->material != instance->material ||
+        last->lights != instance->lights || last->assembly != instance->assembly ||
+        !pail_seen_by_equal(last->seen_by, instance->seen_by) ||
         (last->name != instance->name && strcmp(last->name, instance->name) != 0))
         builder->last_attributes = compose(builder, instance, overrides);
     builder->last = instance;
+    builder->last_override = overrides->own;
+    builder->last_placement = overrides->placement;
     return builder->last_attributes;
 }
 
@@ -271,6 +338,11 @@ static uint64_t number_of(const PailPrimitive *parent, int slot)
     return (parent->number & ~inner) + (pail_hash_child(parent->key, 0) & inner >> 1) + 1 + slot;
 }
 
+int pail_primitive_slot(const PailPrimitive *primitive)
+{
+    return (int)(primitive->number >> PROCEDURAL_NUMBER_BITS);
+}
+
 /* NULL if the instance is not to be seen. */
 static const PailPrimitive *primitive_new(Builder *builder, int slot)
 {
@@ -283,8 +355,9 @@ static const PailPrimitive *primitive_new(Builder *builder, int slot)
                                .detail_range = {0, 1},
                                .solid = instance->solid,
                                .placement = overrides.placement,
+                               .instance = instance,
                                .where = instance->where};
-    if (overrides.hidden || (int)(primitive.number >> PROCEDURAL_NUMBER_BITS) < overrides.removed)
+    if (overrides.hidden || pail_primitive_slot(&primitive) < overrides.removed)
         return NULL;
 
     const PailCamera *camera = &builder->frame->camera;
@@ -292,8 +365,13 @@ static const PailPrimitive *primitive_new(Builder *builder, int slot)
     PailTransform transform =
         primitive.placement ? pail_transform_then(&instance->transform, primitive.placement, builder->arena)
                             : instance->transform;
+    PailShapeKeys keys = *(const PailShapeKeys *)shape->data;
+    if (keys.shapes[0]->kind == PAIL_SHAPE_PROCEDURAL) {
+        keys = widen_procedural(builder, instance, keys);
+        overrides.placement = NULL; /* its contents move their own shaders */
+    }
     if (!set_detail_range(builder, instance, &primitive) ||
-        !set_poses(builder, &transform, shape->data, &primitive))
+        !set_poses(builder, &transform, &keys, &primitive))
         return NULL;
     primitive.attributes = attributes_of(builder, instance, &overrides);
     primitive.key = key_of(builder, instance, primitive.poses[0].shape);
@@ -313,7 +391,9 @@ const PailPrimitive *const *pail_primitives_new(const PailFrame *frame, const Pa
                                                 PailArena *looks, int *count)
 {
     g_autoptr(GHashTable) twin_counts = g_hash_table_new(NULL, NULL);
-    Builder builder = {frame, world, parent, arena, looks, .twin_counts = twin_counts};
+    g_autoptr(GPtrArray) inner_moves = list_inner_moves(frame->world);
+    Builder builder = {
+        frame, world, parent, arena, looks, .inner_moves = inner_moves, .twin_counts = twin_counts};
     int slot_count = pail_world_slot_count(world, PAIL_RECORD_INSTANCE);
     const PailPrimitive **primitives = pail_arena_array(arena, const PailPrimitive *, slot_count);
     *count = 0;

@@ -55,6 +55,16 @@ struct PailRecordTable {
     PailRecord *slots;
 };
 
+typedef struct {
+    PailHandle handle;
+    PailRecord record;
+} Replaced;
+
+struct PailWorldTrial {
+    int counts[PAIL_RECORD_KIND_COUNT];
+    GArray *replaced; /* oldest first */
+};
+
 static uint64_t slot_version(const PailRecordTable *table, int index)
 {
     return pail_hash_child(table->slots[index].version, index);
@@ -106,6 +116,7 @@ PailWorld *pail_world_new(const PailJob *job, PailDiagnostics *diagnostics, Pail
 
 PailWorld *pail_world_copy(const PailWorld *world)
 {
+    pail_assert(!world->trial);
     pail_store_ref(world->store);
     for (int kind = 0; kind < PAIL_RECORD_KIND_COUNT; kind++)
         table_share(world->tables[kind]);
@@ -148,6 +159,11 @@ void pail_world_set(PailWorld *world, PailHandle handle, PailRecord record)
     int index = pail_handle_index(handle);
     pail_assert(handle >> 32 == world->tag && index < table->count);
     PailStore *old = table->slots[index].store;
+    if (world->trial) {
+        Replaced replaced = {handle, table->slots[index]};
+        g_array_append_val(world->trial->replaced, replaced);
+        old = NULL;
+    }
     table->version -= slot_version(table, index);
     fill_slot(world, table, index, record);
     g_clear_pointer(&old, pail_store_unref);
@@ -159,12 +175,32 @@ void pail_world_remove(PailWorld *world, PailHandle handle)
     pail_world_set(world, handle, (PailRecord){.version = UINT64_MAX});
 }
 
-void pail_world_take_table(PailWorld *world, const PailWorld *other, PailRecordKind kind)
+void pail_world_begin_trial(PailWorld *world)
 {
-    pail_assert(world->tag == other->tag);
-    PailRecordTable *old = world->tables[kind];
-    world->tables[kind] = table_share(other->tables[kind]);
-    table_release(old);
+    pail_assert(!world->trial);
+    world->trial = g_new(PailWorldTrial, 1);
+    world->trial->replaced = g_array_new(FALSE, FALSE, sizeof(Replaced));
+    for (int kind = 0; kind < PAIL_RECORD_KIND_COUNT; kind++)
+        world->trial->counts[kind] = pail_world_slot_count(world, kind);
+}
+
+void pail_world_end_trial(PailWorld *world, bool keep)
+{
+    g_autofree PailWorldTrial *trial = g_steal_pointer(&world->trial);
+    for (guint i = trial->replaced->len; i-- > 0;) {
+        Replaced *old = &g_array_index(trial->replaced, Replaced, i);
+        if (!keep)
+            pail_world_set(world, old->handle, old->record);
+        g_clear_pointer(&old->record.store, pail_store_unref);
+    }
+    g_array_unref(trial->replaced);
+    for (int kind = 0; kind < PAIL_RECORD_KIND_COUNT && !keep; kind++) {
+        while (pail_world_slot_count(world, kind) > trial->counts[kind]) {
+            PailRecordTable *table = table_to_write(world, kind);
+            table->version -= slot_version(table, --table->count);
+            g_clear_pointer(&table->slots[table->count].store, pail_store_unref);
+        }
+    }
 }
 
 int pail_world_slot_count(const PailWorld *world, PailRecordKind kind)
@@ -181,6 +217,14 @@ const PailRecord *pail_world_slot(const PailWorld *world, PailRecordKind kind, i
 uint64_t pail_world_table_version(const PailWorld *world, PailRecordKind kind)
 {
     return world->tables[kind] ? world->tables[kind]->version : 0;
+}
+
+uint64_t pail_world_prefix_version(const PailWorld *world, PailRecordKind kind, int count)
+{
+    uint64_t version = pail_world_table_version(world, kind);
+    for (int i = count; i < pail_world_slot_count(world, kind); i++)
+        version -= slot_version(world->tables[kind], i);
+    return version;
 }
 
 bool pail_worlds_equal(const PailWorld *a, const PailWorld *b)

@@ -84,7 +84,8 @@ void pail_restyling_apply(const PailRestyling *restyling, PailAttributes *attrib
 typedef struct {
     const char *name;            /* interned */
     PailRestyling restyling;     /* only its links reach the named parts of an assembly */
-    const PailMatrix *placement; /* applies last, but not inside a procedural, whose bound would not follow */
+    const PailMatrix *placement; /* applies last */
+    bool moves_contents; /* of procedurals, whose bounds must then grow: nothing outside them has the name */
     bool hidden;
     int removed; /* those among the world's first so many instances, or made by them, are gone */
 } PailOverride;
@@ -119,6 +120,7 @@ typedef struct {
 } PailRecord;
 
 typedef struct PailRecordTable PailRecordTable;
+typedef struct PailWorldTrial PailWorldTrial;
 
 typedef struct {
     const PailJob *job;
@@ -126,6 +128,7 @@ typedef struct {
     PailStore *store; /* records in it need no reference of their own */
     uint32_t tag;     /* in all its handles, and those of its copies */
     PailRecordTable *tables[PAIL_RECORD_KIND_COUNT];
+    PailWorldTrial *trial; /* or NULL */
 } PailWorld;
 
 PailWorld *pail_world_new(const PailJob *job, PailDiagnostics *diagnostics, PailStore *store);
@@ -138,8 +141,10 @@ PailHandle pail_world_add(PailWorld *world, PailRecordKind kind, PailRecord reco
 void pail_world_set(PailWorld *world, PailHandle handle, PailRecord record);
 void pail_world_remove(PailWorld *world, PailHandle handle);
 
-/* Shares the table of `other`, which stems from the same world. */
-void pail_world_take_table(PailWorld *world, const PailWorld *other, PailRecordKind kind);
+/* The changes between these two can be taken back, at a cost that follows their number and not the world's
+ * size. */
+void pail_world_begin_trial(PailWorld *world);
+void pail_world_end_trial(PailWorld *world, bool keep);
 
 /* With those whose records are removed. */
 int pail_world_slot_count(const PailWorld *world, PailRecordKind kind);
@@ -147,6 +152,9 @@ const PailRecord *pail_world_slot(const PailWorld *world, PailRecordKind kind, i
 
 /* Equal for tables whose records have the same versions. */
 uint64_t pail_world_table_version(const PailWorld *world, PailRecordKind kind);
+
+/* The same of its first `count` slots, in time that follows the number of the others. */
+uint64_t pail_world_prefix_version(const PailWorld *world, PailRecordKind kind, int count);
 
 static inline bool pail_worlds_share_table(const PailWorld *a, const PailWorld *b, PailRecordKind kind)
 {

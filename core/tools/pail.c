@@ -31,6 +31,15 @@ static void list_plugins(PailHost *host)
                plugins[i].name, plugins[i].description, plugins[i].path);
 }
 
+/* Only the statistics and a viewer have a use for the pictures between the blocks. */
+static bool apply_edits(PailRender *render, const PailCommandLine *options, const char *edits)
+{
+    if (options->routing.statistics || options->routing.view || !pail_render_describe_shot(render))
+        return pail_render_edit(render, options->edits_path, edits, false);
+    bool fine = pail_render_revise(render, options->edits_path, edits);
+    return pail_render_edit(render, options->edits_path, "", false) && fine;
+}
+
 static bool render_files(PailHost *host, const PailCommandLine *options)
 {
     g_autoptr(GError) error = NULL;
@@ -48,7 +57,7 @@ static bool render_files(PailHost *host, const PailCommandLine *options)
     pail_signals_watch(render);
     bool fine = pail_render_run(render);
     if (edits && !pail_signals_interrupted())
-        fine &= pail_render_edit(render, options->edits_path, edits, false);
+        fine &= apply_edits(render, options, edits);
     if (fine && options->job.frame_range_count > 0 && console.frame_count == 0 && !pail_signals_interrupted())
         fine = fail("the scene has none of the frames that --frames names");
     fine &= pail_render_save_statistics(render);

@@ -209,6 +209,22 @@ static const char *session_change(PailSession *session, PailSceneChange *change)
     return session->inner ? session->rib->change(session->inner, change) : "the model has not been read";
 }
 
+static const PailShotInfo *session_describe_shot(PailSession *session)
+{
+    return session->rib->describe_shot(session->inner);
+}
+
+static const PailObjectInfo *const *session_list_objects(PailSession *session, int *count)
+{
+    return session->rib->list_objects(session->inner, count);
+}
+
+static bool session_probe(PailSession *session, const PailProbeRay *rays, int count, PailProbeHit hit,
+                          void *user)
+{
+    return session->rib->probe(session->inner, rays, count, hit, user);
+}
+
 PAIL_EXPORT const PailRenderer pail_renderer = {
     .abi_version = PAIL_RENDERER_ABI_VERSION,
     .size = sizeof(PailRenderer),
@@ -227,4 +243,7 @@ PAIL_EXPORT const PailRenderer pail_renderer = {
     .edit = session_edit,
     .revise = session_revise,
     .change = session_change,
+    .describe_shot = session_describe_shot,
+    .list_objects = session_list_objects,
+    .probe = session_probe,
 };

@@ -2,6 +2,8 @@
 #include "harness.h"
 
 #include <fcntl.h>
+#include <malloc.h>
+#include <math.h>
 #include <unistd.h>
 
 #define NAME(name) " Attribute \"identifier\" \"name\" \"" name "\" "
@@ -38,14 +40,14 @@ static char *scene_new(Parts parts)
             "ball") "Translate -1 0 0 Color 1 0.5 0 Surface \"plastic\" %s AttributeEnd\n"
                     "AttributeBegin %s" NAME(
                         "archive") "Translate 1 0 0 "
-                                   "Procedural \"DelayedReadArchive\" [\"far\"] [-1 1 -1 1 -1 1] "
+                                   "Procedural \"DelayedReadArchive\" [\"far\"] [%s] "
                                    "AttributeEnd\n"
                                    "AttributeBegin Detail [-1 1 -1 1 -1 1] DetailRange 0 0 200 200 Translate "
                                    "0 1 0" BALL "DetailRange 200 200 1e9 1e9" CONE "AttributeEnd\n"
                                    "Patch \"bilinear\" \"P\" [-3 -3 1 3 -3 1 -3 3 1 3 3 1] %s WorldEnd\n",
         or_else(parts.options, ""), or_else(parts.camera, "Translate 0 0 6"), or_else(parts.in_archive, ""),
         or_else(parts.before_ball, ""), or_else(parts.ball, BALL), or_else(parts.before_archive, ""),
-        or_else(parts.at_end, ""));
+        parts.in_archive ? "-2 2 -2 2 -2 2" : "-0.5 0.5 -0.5 0.5 -0.5 0.5", or_else(parts.at_end, ""));
 }
 
 typedef struct {
@@ -61,6 +63,13 @@ static const Case cases[] = {
     {"move-procedural",
      BLOCK("object", "Translate 0 -1 0 MoveObject \"archive\""),
      {.before_archive = "Translate 0 -1 0"}},
+    {"move-in-procedural",
+     BLOCK("object", "Translate -1 -1.5 0 MoveObject \"inner\""),
+     {.in_archive = "Translate -1 -1.5 0"}},
+    {"move-with-procedural",
+     BLOCK("object",
+           "Translate 0 -1 0 MoveObject \"inner\" Identity Scale 0.5 0.5 0.5 MoveObject \"archive\""),
+     {.before_archive = "Scale 0.5 0.5 0.5", .in_archive = "Translate 0 -1 0"}},
     {"hide", BLOCK("object", "HideObject \"ball\""), {.ball = ""}},
     {"show-again",
      BLOCK("object", "HideObject \"ball\" HideObject \"inner\"") BLOCK("object", "HideObject \"ball\" 0"),
@@ -241,6 +250,163 @@ static void test_an_edit_redoes_only_what_depends_on_it(void)
     }
 }
 
+static void test_procedurals_are_expanded_once(void)
+{
+    static const char *const edits[] = {
+        BLOCK("surface", NAME("ball") "Color 0 1 0"),
+        BLOCK("surface", NAME("inner") "Color 0 1 0"),
+        BLOCK("object", "Translate 0 0.125 0 MoveObject \"inner\""),
+        BLOCK("camera", "Translate 0.125 0 6"),
+    };
+    g_autoptr(PailScratch) scratch = pail_scratch_new();
+    pail_scratch_write(scratch, "part.rib", NAME("inner") "Polygon \"P\" [0 -1 0 1 -1 0 0 0 0]");
+    g_autofree char *scene =
+        scene_new((Parts){.before_archive = "DetailRange 0 0 0 0",
+                          .at_end = "Procedural \"DelayedReadArchive\" [\"part.rib\"] [0 1 -1 0 0 0]"});
+    pail_scratch_write(scratch, "scene.rib", scene);
+    g_autoptr(PailTestSession) session = pail_test_session_new(&(PailJob){
+        .files = (const char *const[]){"scene.rib", NULL}, .directory = scratch, .interactive = true});
+    g_assert_true(pail_render_run(session->render));
+    pail_scratch_write(scratch, "part.rib", "ThisWouldBeAnError");
+    for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
+        g_assert_true(pail_render_edit(session->render, "edits", edits[i], false));
+        if (i < 3)
+            g_assert_cmpfloat(pail_test_session_counter(session, "rays.shapes_built"), ==, 0);
+    }
+}
+
+/* Lines 2 and 3 are one object, line 4 is another, and "pair" is an assembly. */
+#define STAGE                                                                                                \
+    "Format 16 16 1 Translate 0 0 6 WorldBegin LightSource \"distantlight\" 1 Surface \"plastic\" \"Kd\" "   \
+    "0.25\n"                                                                                                 \
+    "Disk 1 0.25 360\n"                                                                                      \
+    "Disk 2 0.5 360\n"                                                                                       \
+    "Translate 2 0 0" BALL "ArchiveBegin \"two\"" NAME("inner") BALL                                         \
+        "ArchiveEnd\n"                                                                                       \
+        "Illuminate 1 0 Translate 0 2 0" NAME("pair") "ReadArchive \"two\" Translate 0 2 0" NAME(            \
+            "lazy") "Procedural \"DelayedReadArchive\" [\"two\"] [-1 1 -1 1 -1 1] WorldEnd\n"
+
+static PailTestSession *open_stage(const PailScratch *scratch)
+{
+    pail_scratch_write(scratch, "stage.rib", STAGE);
+    PailTestSession *session = pail_test_session_new(&(PailJob){
+        .files = (const char *const[]){"stage.rib", NULL}, .directory = scratch, .interactive = true});
+    g_assert_true(pail_render_run(session->render));
+    return session;
+}
+
+static void test_listing(void)
+{
+    g_autoptr(PailScratch) scratch = pail_scratch_new();
+    g_autoptr(PailTestSession) session = open_stage(scratch);
+    g_assert_cmpfloat(pail_picture_at(session->picture, 8, 8)[3], ==, 1);
+    g_assert_true(pail_render_edit(
+        session->render, "edits",
+        BLOCK("object", "HideObject \"stage.rib:2\" Translate 0 3 0 MoveObject \"pair\""), false));
+    g_assert_cmpstr(session->picture->messages->str, ==, "");
+    g_assert_cmpfloat(pail_picture_at(session->picture, 8, 8)[3], ==, 0);
+
+    static const char *const names[] = {"stage.rib:2", "stage.rib:4", "pair", "inner", "lazy"};
+    int count;
+    const PailObjectInfo *const *objects = pail_render_list_objects(session->render, &count);
+    g_assert_cmpint(count, ==, G_N_ELEMENTS(names));
+    for (int i = 0; i < count; i++) {
+        g_assert_cmpstr(objects[i]->name, ==, names[i]);
+        g_assert_cmpint(objects[i]->hidden, ==, i == 0);
+        g_assert_cmpint(objects[i]->surface == NULL, ==, i == 2);
+        g_assert_cmpint(objects[i]->unlinked_light_count, ==, i >= 2);
+    }
+    g_assert_cmpfloat_with_epsilon(objects[0]->highest[2], 2, 1e-3);
+    g_assert_cmpstr(objects[1]->surface->name, ==, "plastic");
+    g_assert_cmpfloat(objects[1]->arguments[0].floats[0], ==, 0.25);
+    g_assert_cmpfloat_with_epsilon(objects[2]->lowest[1], 1.5, 0.1);
+    g_assert_cmpfloat(objects[2]->placement[13], ==, 3);
+    g_assert_cmpstr(objects[3]->assembly, ==, "pair");
+    g_assert_cmpint(pail_render_describe_shot(session->render)->width, ==, 16);
+}
+
+static void note_hit(void *text, int ray, float distance, const PailObjectInfo *object)
+{
+    g_string_append_printf(text, "%d %.1f %s %s; ", ray, distance, object->name,
+                           object->assembly ? object->assembly : "-");
+}
+
+static void test_probing(void)
+{
+    static const PailProbeRay rays[] = {
+        {{0.4f, 0, -5}, {0, 0, 1}, 100, false}, {{0, 0, -5}, {0, 0, 1}, 5, false},
+        {{2, 4, -5}, {0, 0, 1}, 100, false},    {{2, -5, 0}, {0, 1, 0}, 100, true},
+        {{NAN, 0, 0}, {0, 0, 0}, 1, true},
+    };
+    g_autoptr(PailScratch) scratch = pail_scratch_new();
+    g_autoptr(PailTestSession) session = open_stage(scratch);
+    g_autoptr(GString) hits = g_string_new(NULL);
+    g_assert_true(pail_render_probe(session->render, rays, G_N_ELEMENTS(rays), note_hit, hits));
+    g_assert_cmpstr(hits->str, ==, "0 7.0 stage.rib:2 -; 2 4.5 inner lazy; 3 4.5 stage.rib:4 -; ");
+}
+
+static void test_display_adds_outputs(void)
+{
+    g_autofree char *scene = scene_new((Parts){0});
+    g_autofree char *rewritten =
+        scene_new((Parts){.options = "Display \"out.exr\" \"file\" \"rgba,normal\""});
+    g_autoptr(PailPicture) edited = pail_picture_render_edited(
+        scene, BLOCK("options", "Display \"out.exr\" \"file\" \"rgba,normal\""), NULL);
+    g_autoptr(PailPicture) fresh = pail_picture_render_text(rewritten, &(PailJob){.interactive = true});
+    g_assert_cmpint(edited->channel_count, ==, 8);
+    pail_assert_same_bits(fresh, edited, "outputs");
+}
+
+static void test_revising_warns_of_stale_maps(void)
+{
+    g_autoptr(PailScratch) scratch = pail_scratch_new();
+    pail_scratch_write(
+        scratch, "mapped.rib",
+        "FrameBegin 1 Display \"sun.shd\" \"shadow\" \"z\" Format 8 8 1 WorldBegin WorldEnd FrameEnd\n"
+        "Display \"out.tif\" \"file\" \"rgba\" Format 8 8 1 Translate 0 0 5 WorldBegin\n"
+        "LightSource \"shadowdistant\" 7 \"shadowname\" \"sun.shd\"" NAME("ball") BALL "WorldEnd\n");
+    static const char *const edits[][2] = {
+        {BLOCK("light", "EditLight 7 \"from\" [1 0 0]"), "light 7 has moved"},
+        {BLOCK("object", "HideObject \"ball\""), "objects have changed"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
+        pail_scratch_write(scratch, "edits.rib", edits[i][0]);
+        g_autoptr(PailOutcome) outcome = pail_run(scratch, "pail", "--edits", "edits.rib", "mapped.rib");
+        pail_assert_contains(outcome->errors, edits[i][1]);
+    }
+}
+
+/* With a copy of a table for each block, this would take minutes. */
+static void test_many_blocks(void)
+{
+    enum { COUNT = 20000 };
+    g_autoptr(GString) edits = g_string_new(NULL);
+    for (int i = 0; i < COUNT; i++)
+        g_string_append_printf(edits, BLOCK("geometry", NAME("%d") BALL) BLOCK("object", "HideObject \"%d\""),
+                               i, i);
+    g_autoptr(PailScratch) scratch = pail_scratch_new();
+    g_autoptr(PailTestSession) session = open_stage(scratch);
+    g_assert_true(pail_render_revise(session->render, "edits", edits->str));
+    int count;
+    const PailObjectInfo *const *objects = pail_render_list_objects(session->render, &count);
+    g_assert_cmpint(count, ==, COUNT + 5);
+    g_assert_true(objects[count - 1]->hidden);
+}
+
+static void test_a_long_drag_keeps_one_text(void)
+{
+    g_autoptr(PailScratch) scratch = pail_scratch_new();
+    g_autoptr(PailTestSession) session = open_stage(scratch);
+    g_autofree char *comment = g_strnfill(100000, '#');
+    size_t before = mallinfo2().uordblks;
+    for (int i = 0; i < 100; i++) {
+        g_autofree char *text =
+            g_strdup_printf(BLOCK("light", "EditLight 1 \"intensity\" %d") "%s", i, comment);
+        g_assert_true(pail_render_edit(session->render, "edits", text, false));
+    }
+    g_assert_cmpuint(mallinfo2().uordblks, <, before + 30 * strlen(comment));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -255,5 +421,12 @@ int main(int argc, char **argv)
     g_test_add_func("/object-edits/faulty-block", test_faulty_block_changes_nothing);
     g_test_add_func("/object-edits/piped-scene", test_piped_scene);
     g_test_add_func("/object-edits/only-what-depends", test_an_edit_redoes_only_what_depends_on_it);
+    g_test_add_func("/object-edits/procedurals-are-expanded-once", test_procedurals_are_expanded_once);
+    g_test_add_func("/object-edits/listing", test_listing);
+    g_test_add_func("/object-edits/probing", test_probing);
+    g_test_add_func("/object-edits/display", test_display_adds_outputs);
+    g_test_add_func("/object-edits/stale-maps", test_revising_warns_of_stale_maps);
+    g_test_add_func("/object-edits/many-blocks", test_many_blocks);
+    g_test_add_func("/object-edits/long-drag", test_a_long_drag_keeps_one_text);
     return g_test_run();
 }

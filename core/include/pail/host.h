@@ -72,7 +72,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailRender, pail_render_free)
 PAIL_EXPORT const PailRenderer *pail_render_renderer(const PailRender *render);
 
 /* These call the renderer's functions of the same name, under the same rules. Run, edit and revise return
- * false if an error was reported; the others return NULL where the renderer lacks the function. */
+ * false if an error was reported; the others return NULL or false where the renderer lacks the function. */
 PAIL_EXPORT bool pail_render_run(PailRender *render);
 PAIL_EXPORT void pail_render_cancel(PailRender *render);
 PAIL_EXPORT void pail_render_resume(PailRender *render);
@@ -81,6 +81,10 @@ PAIL_EXPORT const PailPixelDetail *pail_render_inspect_pixel(PailRender *render,
 PAIL_EXPORT const PailLightInfo *pail_render_list_lights(PailRender *render, int *count);
 PAIL_EXPORT bool pail_render_edit(PailRender *render, const char *name, const char *text, bool draft);
 PAIL_EXPORT bool pail_render_revise(PailRender *render, const char *name, const char *text);
+PAIL_EXPORT const PailShotInfo *pail_render_describe_shot(PailRender *render);
+PAIL_EXPORT const PailObjectInfo *const *pail_render_list_objects(PailRender *render, int *count);
+PAIL_EXPORT bool pail_render_probe(PailRender *render, const PailProbeRay *rays, int count, PailProbeHit hit,
+                                   void *user);
 
 /* The statistics so far as JSON, to be freed. */
 PAIL_EXPORT char *pail_render_statistics(PailRender *render);

@@ -429,6 +429,58 @@ typedef struct {
     bool distant;    /* only from a direction */
 } PailLightInfo;
 
+/* ---- The shot and its objects */
+
+/* The camera and the quality, as the requests of the same names have left them. */
+typedef struct {
+    size_t size;
+    int width, height;
+    float pixel_aspect;
+    float world_to_camera[16];
+    bool perspective;
+    float field_of_view;    /* degrees */
+    float screen_window[4]; /* left, right, bottom, top */
+    float near_clip, far_clip;
+    float f_stop, focal_length, focal_distance; /* the f-stop is 0 for a pinhole */
+    int x_samples, y_samples;                   /* of REYES */
+    int path_samples;
+    bool takes_path_samples; /* the scene has chosen them, and they count for more than those of REYES */
+    bool bounces_diffuse, denoise;
+} PailShotInfo;
+
+typedef struct {
+    const char *name;
+    const PailParameter *defaults; /* of every input that has a constant one */
+    int default_count;
+} PailShaderInfo;
+
+/* What an edit reaches by one name. Its look is that of its first primitive. Objects share the arrays that
+ * they have in common. */
+typedef struct {
+    size_t size;
+    const char *name;
+    const char *assembly;        /* the name of the object that it is a part of, or NULL */
+    float lowest[3], highest[3]; /* of its bound in the world, before any edit has moved it */
+    float placement[16];         /* by which one has; the identity if none did */
+    bool hidden;
+    const PailShaderInfo *surface; /* NULL if it has only parts with names of their own */
+    const PailParameter *arguments;
+    int argument_count;
+    float color[3], opacity[3];
+    const char *const *unlinked_lights; /* the handles of those that do not shine on it */
+    int unlinked_light_count;
+} PailObjectInfo;
+
+/* A ray in world space. */
+typedef struct {
+    float origin[3], direction[3]; /* the direction has unit length */
+    float length;
+    bool is_shadow; /* it meets what casts opaque shadows; else what the camera sees */
+} PailProbeRay;
+
+/* Told of each ray that meets something. */
+typedef void (*PailProbeHit)(void *user, int ray, float distance, const PailObjectInfo *object);
+
 /* ---- Changes to a scene */
 
 /* Names a record of one scene, and is never used again. 0 names nothing. */
@@ -462,7 +514,7 @@ enum {
 
 typedef struct PailSession PailSession;
 
-/* Only cancel() may be called while another function of the same session runs. */
+/* Only cancel() and probe() may be called while another function of the same session runs. */
 typedef struct {
     uint32_t abi_version;
     size_t size;
@@ -496,4 +548,11 @@ typedef struct {
     const char *(*change)(PailSession *session, PailSceneChange *change);
     /* Renders one pixel again, to the same bits, and keeps its paths. NULL if there is no such pixel. */
     const PailPixelDetail *(*inspect_pixel)(PailSession *session, int x, int y);
+    /* NULL if there is no frame. */
+    const PailShotInfo *(*describe_shot)(PailSession *session);
+    /* In the scene's order, less what procedurals make. */
+    const PailObjectInfo *const *(*list_objects)(PailSession *session, int *count);
+    /* From any thread, also while a picture is being rendered: finds what each ray meets first, within
+     * procedurals too. False if there is no frame, or the session is cancelled. */
+    bool (*probe)(PailSession *session, const PailProbeRay *rays, int count, PailProbeHit hit, void *user);
 } PailRenderer;

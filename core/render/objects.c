@@ -1,0 +1,307 @@
+#include "render/objects.h"
+
+#include "base/const.h"
+#include "base/cpu.h"
+#include "render/lights.h"
+#include "scene/object_names.h"
+#include "shading/ray_service.h"
+
+#include <string.h>
+
+/* That a probe for shadows passes before it gives up. */
+enum { MOST_CLEAR_LAYERS = 16 };
+
+PailShotInfo pail_shot_describe(const PailFrame *frame)
+{
+    const PailCamera *camera = &frame->camera;
+    const PailOptions *options = &frame->options, *given = &pail_world_options(frame->world)->options;
+    PailShotInfo shot = {
+        .size = sizeof shot,
+        .width = camera->width,
+        .height = camera->height,
+        .pixel_aspect = camera->pixel_aspect,
+        .perspective = camera->perspective,
+        .field_of_view = camera->field_of_view,
+        .near_clip = camera->near_clip,
+        .far_clip = camera->far_clip,
+        .f_stop = camera->lens_radius > 0 ? camera->f_stop : 0,
+        .focal_length = camera->focal_length,
+        .focal_distance = camera->focal_distance,
+        .x_samples = given->x_samples,
+        .y_samples = given->y_samples,
+        .path_samples = options->integrator.samples,
+        .takes_path_samples = options->hider == PAIL_HIDER_RAYTRACE || options->integrator.bounces_diffuse,
+        .bounces_diffuse = options->integrator.bounces_diffuse,
+        .denoise = options->denoise,
+    };
+    memcpy(shot.world_to_camera, &camera->world_to_camera, sizeof shot.world_to_camera);
+    memcpy(shot.screen_window, camera->screen_window, sizeof shot.screen_window);
+    return shot;
+}
+
+/* ---- One object */
+
+typedef struct {
+    const PailRenderScene *scene;
+    PailArena *arena;
+    GHashTable *shaders; /* PailShaderInfo, by PailShader */
+    /* Neighbours mostly share these two, and so their descriptions do. */
+    const PailShaderInstance *last_surface;
+    const PailLightSet *last_lights;
+    PailObjectInfo last;
+} Describer;
+
+/* NULL if the name has none. */
+static const PailOverride *find_override(const PailFrame *frame, const char *name)
+{
+    const PailRecord *record = frame->overrides ? g_hash_table_lookup(frame->overrides, name) : NULL;
+    return record ? record->data : NULL;
+}
+
+static const PailShaderInfo *describe_shader(Describer *describer, const PailShaderInstance *instance)
+{
+    PailShaderInfo *info = g_hash_table_lookup(describer->shaders, instance->shader);
+    if (info)
+        return info;
+    int count;
+    const PailShaderParameter *declared = pail_shader_parameters(instance->shader, &count);
+    PailParameter *defaults = pail_arena_array(describer->arena, PailParameter, count);
+    info = pail_arena_copy(describer->arena, &(PailShaderInfo){instance->name, defaults, 0}, sizeof *info);
+    for (int i = 0; i < count; i++)
+        if (pail_default_is_listed(&declared[i]))
+            defaults[info->default_count++] = pail_value_describe(&declared[i].value);
+    g_hash_table_insert(describer->shaders, pail_unconst(instance->shader), info);
+    return info;
+}
+
+static void describe_surface(Describer *describer, const PailShaderInstance *surface)
+{
+    PailParameter *arguments = pail_arena_array(describer->arena, PailParameter, surface->arguments.count);
+    for (int i = 0; i < surface->arguments.count; i++)
+        arguments[i] = pail_value_describe(&surface->arguments.items[i]);
+    describer->last_surface = surface;
+    describer->last.surface = describe_shader(describer, surface);
+    describer->last.arguments = arguments;
+    describer->last.argument_count = surface->arguments.count;
+}
+
+static void describe_links(Describer *describer, const PailLightSet *set)
+{
+    const PailFrame *frame = describer->scene->lit;
+    g_autoptr(GPtrArray) unlinked = g_ptr_array_new();
+    for (int index = 0, next = 0; index < frame->light_count; index++) {
+        const PailLight *light = &frame->lights[index];
+        bool in_set = next < set->count && set->indices[next] == index;
+        next += in_set;
+        if (light->instance.shader && (light->everywhere ? pail_light_set_unlinks(set, index) : !in_set))
+            g_ptr_array_add(unlinked, pail_unconst(light->handle));
+    }
+    describer->last_lights = set;
+    describer->last.unlinked_lights =
+        pail_arena_copy(describer->arena, unlinked->pdata, sizeof(char *) * unlinked->len);
+    describer->last.unlinked_light_count = (int)unlinked->len;
+}
+
+/* With an empty bound. `assembly` is the innermost one around it, which may be of the same name, or NULL. */
+static PailObjectInfo *describe(Describer *describer, const char *name, const PailAssembly *assembly,
+                                const PailAttributes *attributes)
+{
+    if (attributes->surface != describer->last_surface)
+        describe_surface(describer, attributes->surface);
+    if (attributes->lights != describer->last_lights)
+        describe_links(describer, attributes->lights);
+    const PailOverride *override = find_override(describer->scene->frame, name);
+    PailObjectInfo *info = pail_arena_copy(describer->arena, &describer->last, sizeof *info);
+    if (assembly && strcmp(assembly->name, name) == 0)
+        assembly = assembly->outer;
+    info->size = sizeof *info;
+    info->name = pail_arena_strdup(describer->arena, name);
+    info->assembly = assembly ? assembly->name : NULL;
+    info->hidden = override && override->hidden;
+    memcpy(info->placement, override && override->placement ? override->placement : &pail_world_space.matrix,
+           sizeof info->placement);
+    memcpy(info->color, attributes->color, sizeof info->color);
+    memcpy(info->opacity, attributes->opacity, sizeof info->opacity);
+    for (int axis = 0; axis < 3; axis++) {
+        info->lowest[axis] = INFINITY;
+        info->highest[axis] = -INFINITY;
+    }
+    return info;
+}
+
+static PailBound world_bound(const PailRenderScene *scene, const PailInstance *instance,
+                             const PailShape *shape, const PailAttributes *attributes)
+{
+    const PailCamera *camera = &scene->frame->camera;
+    PailMatrix to_camera = pail_camera_view(camera, &instance->transform);
+    PailMatrix to_world = instance->transform.anchor == PAIL_ANCHOR_WORLD
+                              ? pail_transform_at(&instance->transform, camera->shutter_open)
+                              : pail_matrix_multiply(&to_camera, &camera->camera_to_world);
+    PailPose pose = {0, to_world, to_world, shape, shape, 0};
+    return pail_primitive_bound(scene->context->shapes,
+                                &(PailPrimitive){.attributes = attributes, .poses = &pose, .pose_count = 1});
+}
+
+static void include(PailObjectInfo *info, PailBound bound)
+{
+    bound = pail_bound_union(bound, (PailBound){pail_vec3_load(info->lowest), pail_vec3_load(info->highest)});
+    memcpy(info->lowest, &bound.min, sizeof info->lowest);
+    memcpy(info->highest, &bound.max, sizeof info->highest);
+}
+
+/* ---- The list, which is of the world, since a frame lacks what is hidden */
+
+typedef struct {
+    Describer describer;
+    GPtrArray *objects;
+    GHashTable *by_name;
+} Listing;
+
+static bool is_removed(const PailFrame *frame, const char *name, const PailAssembly *assembly, int slot)
+{
+    const PailOverride *override = find_override(frame, name);
+    return (override && slot < override->removed) ||
+           (assembly && is_removed(frame, assembly->name, assembly->outer, slot));
+}
+
+/* Lists the assemblies from the outermost inward, and gives `attributes` their light links. */
+static void list_assemblies(Listing *listing, const PailAssembly *assembly, const char *part,
+                            PailAttributes *attributes, PailBound bound)
+{
+    if (!assembly)
+        return;
+    list_assemblies(listing, assembly->outer, part, attributes, bound);
+    if (strcmp(assembly->name, part) == 0)
+        return;
+    const PailOverride *override = find_override(listing->describer.scene->frame, assembly->name);
+    if (override)
+        pail_restyling_apply(&(PailRestyling){.links = override->restyling.links,
+                                              .link_count = override->restyling.link_count},
+                             attributes, listing->describer.arena);
+    PailObjectInfo *info = g_hash_table_lookup(listing->by_name, assembly->name);
+    if (!info) {
+        info = describe(&listing->describer, assembly->name, assembly->outer, attributes);
+        info->surface = NULL;
+        info->argument_count = 0;
+        g_ptr_array_add(listing->objects, info);
+        g_hash_table_insert(listing->by_name, pail_unconst(info->name), info);
+    }
+    include(info, bound);
+}
+
+static void list_instance(Listing *listing, const PailInstance *instance, const char *name)
+{
+    const PailRenderScene *scene = listing->describer.scene;
+    const PailWorld *world = scene->frame->world;
+    const PailShapeKeys *keys = pail_world_record(world, instance->shape)->data;
+    PailAttributes attributes =
+        pail_instance_attributes(instance, pail_world_record(world, instance->material)->data);
+    PailBound bound = world_bound(scene, instance, keys->shapes[0], &attributes);
+    list_assemblies(listing, instance->assembly, name, &attributes, bound);
+
+    PailObjectInfo *info = g_hash_table_lookup(listing->by_name, name);
+    if (!info || !info->surface) {
+        const PailOverride *override = find_override(scene->frame, name);
+        if (override)
+            pail_restyling_apply(&override->restyling, &attributes, listing->describer.arena);
+        PailObjectInfo *own = describe(&listing->describer, name, instance->assembly, &attributes);
+        if (info) {
+            include(own, (PailBound){pail_vec3_load(info->lowest), pail_vec3_load(info->highest)});
+            *info = *own;
+        } else {
+            g_ptr_array_add(listing->objects, info = own);
+            g_hash_table_insert(listing->by_name, pail_unconst(info->name), info);
+        }
+    }
+    include(info, bound);
+}
+
+const PailObjectInfo *const *pail_objects_describe(const PailRenderScene *scene, PailArena *arena, int *count)
+{
+    const PailWorld *world = scene->frame->world;
+    g_autoptr(GHashTable) shaders = g_hash_table_new(NULL, NULL),
+                          by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) objects = g_ptr_array_new();
+    Listing listing = {{scene, arena, .shaders = shaders}, objects, by_name};
+    PailObjectNamer namer = {0};
+    for (int slot = 0; slot < pail_world_slot_count(world, PAIL_RECORD_INSTANCE); slot++) {
+        const PailInstance *instance = pail_world_slot(world, PAIL_RECORD_INSTANCE, slot)->data;
+        const char *name = instance ? pail_object_namer_next(&namer, instance) : "";
+        if (*name && !is_removed(scene->frame, name, instance->assembly, slot))
+            list_instance(&listing, instance, name);
+    }
+    *count = (int)objects->len;
+    return pail_arena_copy(arena, objects->pdata, sizeof(void *) * objects->len);
+}
+
+/* ---- Probing */
+
+static PailRayHit cast(PailTracer *tracer, const PailCamera *camera, const PailProbeRay *ray, float *distance)
+{
+    PailRayBatch batch = pail_ray_batch_new(tracer->scratch, PAIL_LANES);
+    PailVec3 origin = pail_matrix_point(&camera->world_to_camera, pail_vec3_load(ray->origin));
+    PailVec3 direction = pail_matrix_vector(&camera->world_to_camera, pail_vec3_load(ray->direction));
+    float scale = pail_vec3_length(direction);
+    pail_wide3_store(batch.origin, PAIL_LANES, 0, pail_wide3(origin));
+    pail_wide3_store(batch.direction, PAIL_LANES, 0, pail_wide3(pail_vec3_normalize(direction)));
+    pail_wide_store(batch.near, pail_wide(0));
+    pail_wide_store(batch.far, pail_wide(pail_min(ray->length * scale, PAIL_RAY_FARTHEST)));
+    _Alignas(PailWide) int32_t active[PAIL_LANES] = {
+        -(isfinite(pail_vec3_length(origin)) && isnormal(scale) && ray->length > 0)};
+    PailRayFilter filter = {.kind = ray->is_shadow ? PAIL_RAY_TRANSMISSION : PAIL_RAY_CAMERA,
+                            .culls_backs = !ray->is_shadow,
+                            .cuts_out = true};
+    for (int layer = 0; layer < MOST_CLEAR_LAYERS; layer++) {
+        PailRayHit hits[PAIL_LANES];
+        pail_tracer_intersect(tracer, &batch, active, filter, hits);
+        if (!hits->instance)
+            break;
+        *distance = hits->distance / scale;
+        if (!ray->is_shadow || hits->instance->traits.opaque)
+            return hits[0];
+        pail_ray_batch_pass(&batch, 0, hits->distance);
+    }
+    return (PailRayHit){0};
+}
+
+/* What a procedural has made without a name is a part of the procedural. */
+static const PailObjectInfo *describe_hit(Describer *describer, const PailPrimitive *primitive)
+{
+    const PailInstance *instance = primitive->instance;
+    PailObjectNamer namer;
+    const char *outermost =
+        pail_object_namer_seek(&namer, describer->scene->frame->world, pail_primitive_slot(primitive));
+    PailObjectInfo *info = describe(describer, *instance->name ? instance->name : outermost,
+                                    instance->assembly, primitive->attributes);
+    if (!info->assembly && strcmp(info->name, outermost) != 0)
+        info->assembly = pail_arena_strdup(describer->arena, outermost);
+    include(info, world_bound(describer->scene, instance, primitive->poses[0].shape, primitive->attributes));
+    return info;
+}
+
+bool pail_objects_probe(const PailRenderScene *scene, const PailProbeRay *rays, int count, PailProbeHit hit,
+                        void *user)
+{
+    PailRayCounts counts = {0};
+    PailRayService *service = pail_ray_service_new(scene->ray_scene, &scene->frame->camera, &counts);
+    PailShadingWorker *worker = pail_shading_worker_new(scene->shading, service);
+    g_autoptr(PailArena) arena = pail_arena_new();
+    g_autoptr(GHashTable) shaders = g_hash_table_new(NULL, NULL);
+    Describer describer = {scene, arena, .shaders = shaders};
+    unsigned mode = pail_cpu_flush_denormals(); /* as a worker would for what it builds */
+    bool began = pail_tracer_begin(service->tracer);
+    for (int i = 0; began && i < count; i++) {
+        PailArenaMark mark = pail_arena_mark(service->scratch);
+        float distance = 0;
+        PailRayHit found = cast(service->tracer, &scene->frame->camera, &rays[i], &distance);
+        if (found.instance)
+            hit(user, i, distance, describe_hit(&describer, found.instance->primitive));
+        pail_arena_rewind(service->scratch, mark);
+    }
+    if (began)
+        pail_tracer_end(service->tracer);
+    pail_cpu_restore_mode(mode);
+    pail_shading_worker_free(worker);
+    pail_ray_service_free(service);
+    return began && !pail_ray_scene_is_cancelled(scene->ray_scene);
+}

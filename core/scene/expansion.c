@@ -1,0 +1,200 @@
+/* Expands procedurals: a procedural makes its contents, which are then put before the frame's camera. */
+#include "scene/expansion.h"
+
+#include "base/hash.h"
+#include "scene/primitives.h"
+#include "scene/values.h"
+
+/* The cache keeps one part in this many of the memory budget. */
+enum { CACHE_SHARE = 8 };
+
+/* A GLib atomic reference-counted box. */
+typedef struct {
+    PailWorld *world;
+    PailStore *looks;
+    bool has_looks;
+    size_t bytes;
+    uint64_t version;   /* of all that it has inherited */
+    uint64_t last_used; /* a frame's geometry_version */
+} Contents;
+
+struct PailContentsCache {
+    GMutex lock;
+    GHashTable *contents; /* by key_of() */
+    size_t bytes, budget;
+    uint64_t swept; /* the geometry_version for which it last made room */
+};
+
+static void clear_contents(void *data)
+{
+    Contents *contents = data;
+    pail_world_free(contents->world);
+    pail_store_unref(contents->looks);
+}
+
+static void release_contents(void *contents)
+{
+    g_atomic_rc_box_release_full(contents, clear_contents);
+}
+
+/* ---- The cache */
+
+PailContentsCache *pail_contents_cache_inherit(PailContentsCache *earlier, const PailJob *job)
+{
+    if (earlier)
+        return g_atomic_rc_box_acquire(earlier);
+    PailContentsCache *cache = g_atomic_rc_box_new0(PailContentsCache);
+    g_mutex_init(&cache->lock);
+    cache->contents = g_hash_table_new_full(NULL, NULL, NULL, release_contents);
+    cache->budget = pail_job_memory_budget(job) / CACHE_SHARE;
+    return cache;
+}
+
+static void clear_cache(void *data)
+{
+    PailContentsCache *cache = data;
+    g_hash_table_unref(cache->contents);
+    g_mutex_clear(&cache->lock);
+}
+
+void pail_contents_cache_unref(PailContentsCache *cache)
+{
+    g_atomic_rc_box_release_full(cache, clear_cache);
+}
+
+static void *key_of(const PailPrimitive *primitive, float detail)
+{
+    const PailShape *shape = primitive->poses[0].shape;
+    return GSIZE_TO_POINTER(
+        pail_hash_floats(pail_hash_child(shape->id, 0), &detail, shape->procedural.source->reads_detail));
+}
+
+static uint64_t version_of(const PailPrimitive *primitive)
+{
+    return pail_hash_floats(primitive->version, &primitive->attributes->shading_rate, 1);
+}
+
+static Contents *find(const PailFrame *frame, void *key, uint64_t version)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&frame->contents->lock);
+    Contents *contents = g_hash_table_lookup(frame->contents->contents, key);
+    if (!contents || contents->version != version)
+        return NULL;
+    contents->last_used = frame->geometry_version;
+    return g_atomic_rc_box_acquire(contents);
+}
+
+static gboolean drop_if_idle(G_GNUC_UNUSED void *key, void *value, void *user)
+{
+    const Contents *contents = value;
+    PailContentsCache *cache = user;
+    bool idle = contents->last_used != cache->swept;
+    cache->bytes -= idle ? contents->bytes : 0;
+    return idle;
+}
+
+/* Once it is full, what this frame has used stays and the rest goes, so that a scene too large for it still
+ * has a part kept. */
+static void keep(const PailFrame *frame, void *key, Contents *contents)
+{
+    PailContentsCache *cache = frame->contents;
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&cache->lock);
+    const Contents *old = g_hash_table_lookup(cache->contents, key);
+    cache->bytes -= old ? old->bytes : 0;
+    g_hash_table_remove(cache->contents, key);
+    if (cache->bytes + contents->bytes > cache->budget && cache->swept != frame->geometry_version) {
+        cache->swept = frame->geometry_version;
+        g_hash_table_foreach_remove(cache->contents, drop_if_idle, cache);
+    }
+    if (cache->bytes + contents->bytes > cache->budget)
+        return;
+    cache->bytes += contents->bytes;
+    contents->last_used = frame->geometry_version;
+    g_hash_table_insert(cache->contents, key, g_atomic_rc_box_acquire(contents));
+}
+
+/* ---- Expanding */
+
+/* A copy that outlives the frame, and whatever overrides have put into it. */
+static const PailAttributes *detach(const PailFrame *frame, const PailAttributes *attributes,
+                                    PailArena *arena)
+{
+    PailAttributes *copy = pail_arena_copy(arena, attributes, sizeof *copy);
+    if (!frame->overrides)
+        return copy;
+    copy->surface = pail_shader_instance_copy(copy->surface, arena);
+    copy->displacement = pail_shader_instance_copy(copy->displacement, arena);
+    PailLightSet *lights = pail_arena_copy(arena, copy->lights, sizeof *lights);
+    lights->indices = pail_arena_copy(arena, lights->indices, sizeof(int) * lights->count);
+    lights->unlinked = pail_arena_copy(arena, lights->unlinked, sizeof(int) * lights->unlinked_count);
+    copy->lights = lights;
+    return copy;
+}
+
+static bool has_grown(const PailArena *arena, PailArenaMark mark)
+{
+    PailArenaMark now = pail_arena_mark(arena);
+    return now.block != mark.block || now.used != mark.used;
+}
+
+/* NULL if they are not whole. */
+static Contents *make_contents(const PailFrame *frame, const PailPrimitive *primitive, float detail)
+{
+    g_autoptr(PailStore) store = pail_store_new(NULL);
+    Contents *contents = g_atomic_rc_box_new0(Contents);
+    contents->world = pail_world_new(frame->world->job, frame->world->diagnostics, store);
+    contents->looks = pail_store_new(NULL);
+    contents->version = version_of(primitive);
+    PailArena *looks = contents->looks->arena;
+    PailArenaMark unused = pail_arena_mark(looks);
+    PailPrimitive parent = *primitive;
+    if (frame->contents)
+        parent.attributes = detach(frame, parent.attributes, looks);
+    const PailProcedural *procedural = primitive->poses[0].shape->procedural.source;
+    PailProceduralCall call = {&parent, detail, frame->contents ? NULL : &frame->camera, contents->world,
+                               contents->looks};
+    bool whole = procedural->expand(procedural, &call);
+    contents->has_looks = has_grown(looks, unused);
+    contents->bytes = pail_arena_size(store->arena) + pail_arena_size(looks);
+    if (!whole)
+        g_clear_pointer(&contents, release_contents);
+    return contents;
+}
+
+static Contents *obtain_contents(const PailFrame *frame, const PailPrimitive *primitive, float detail)
+{
+    void *key = key_of(primitive, detail);
+    Contents *contents = frame->contents ? find(frame, key, version_of(primitive)) : NULL;
+    if (contents)
+        return contents;
+    contents = make_contents(frame, primitive, detail);
+    if (contents && frame->contents)
+        keep(frame, key, contents);
+    return contents;
+}
+
+PailExpansion *pail_procedural_expand(const PailFrame *frame, const PailPrimitive *primitive, float detail)
+{
+    Contents *contents = obtain_contents(frame, primitive, detail);
+    PailStore *store = pail_store_new(contents ? contents->world->store : NULL);
+    PailExpansion *expansion = pail_arena_array0(store->arena, PailExpansion, 1);
+    expansion->store = store;
+    if (!contents)
+        return expansion;
+
+    g_autoptr(PailStore) looks = pail_store_new(NULL);
+    PailArenaMark unused = pail_arena_mark(looks->arena);
+    expansion->primitives = pail_primitives_new(frame, contents->world, primitive, store->arena, looks->arena,
+                                                &expansion->primitive_count);
+    expansion->bytes = pail_arena_size(store->arena) + pail_arena_size(contents->world->store->arena);
+    /* Shading keys its caches by attributes and shader instances, so those stay as long as the frame. */
+    pail_store_hold(frame->geometry, contents->has_looks ? contents->looks : NULL);
+    pail_store_hold(frame->geometry, has_grown(looks->arena, unused) ? looks : NULL);
+    release_contents(contents);
+    return expansion;
+}
+
+void pail_expansion_free(PailExpansion *expansion)
+{
+    pail_store_unref(expansion->store);
+}

@@ -1,0 +1,18 @@
+/* The names by which edits know objects. Instances that have none go by their place, as in "shot.rib:12".
+ * A run of those with one material and one transformation, such as a model's polygons, is one object, and has
+ * the place of its first. */
+#pragma once
+
+#include "scene/world.h"
+
+/* For a walk through a world's instances in order. It starts zeroed. */
+typedef struct {
+    const PailInstance *last;
+    char place[256];
+} PailObjectNamer;
+
+/* Valid until the next call. It is empty only for what a host has added without a name. */
+const char *pail_object_namer_next(PailObjectNamer *namer, const PailInstance *instance);
+
+/* For the instance in `slot` alone. */
+const char *pail_object_namer_seek(PailObjectNamer *namer, const PailWorld *world, int slot);
