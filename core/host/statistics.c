@@ -106,7 +106,7 @@ static Frame *last_frame(PailStatistics *statistics)
 
 void pail_statistics_begin_frame(PailStatistics *statistics, const PailFrameInfo *frame)
 {
-    Frame record = {figures_new(), frame->crop, false, g_array_new(false, false, sizeof(Bucket))};
+    Frame record = {figures_new(), frame->crop, false, g_array_new(false, false, sizeof(Bucket)), NULL};
     g_array_set_clear_func(record.buckets, clear_bucket);
     add_figure(record.figures, "number", frame->number);
     add_figure(record.figures, "width", frame->width);

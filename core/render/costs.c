@@ -46,7 +46,7 @@ static void add_row(Report *report, PailCostKind kind, const PailProfileEntry *e
                     double rank)
 {
     if (rank > 0)
-        g_array_append_vals(report->rows, &(Row){kind, rank, expense, entry}, 1);
+        g_array_append_vals(report->rows, &(Row){kind, rank, expense, .entry = entry}, 1);
 }
 
 static void add_to_shader(Report *report, const char *shader, const PailProfileEntry *entry,
@@ -108,7 +108,7 @@ static PailExpense find_share_per_hit(const PailProfile *profile, const GList *e
     for (const GList *link = entries; link; link = link->next)
         if (!((const PailProfileEntry *)link->data)->key.is_light)
             objects = pail_expense_add(objects, sum_spent(link->data, ~0U), 1);
-    return (PailExpense){fmax(profile->seconds - objects.seconds, 0) / fmax(objects.points, 1)};
+    return (PailExpense){.seconds = fmax(profile->seconds - objects.seconds, 0) / fmax(objects.points, 1)};
 }
 
 static int compare_rows(const void *a, const void *b)

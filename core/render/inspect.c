@@ -362,8 +362,10 @@ PailPixelDetail *pail_pixel_detail_new(const PailRenderScene *scene, int x, int 
         return NULL;
     PailRect pixel = {x, y, x + 1, y + 1};
     PixelDetail *detail = g_new(PixelDetail, 1);
-    *detail = (PixelDetail){
-        {x, y}, inspection_new(pixel), pail_path_recorder_new(camera, wants_start, detail), camera};
+    *detail = (PixelDetail){{.x = x, .y = y},
+                            inspection_new(pixel),
+                            pail_path_recorder_new(camera, wants_start, detail),
+                            .camera = camera};
     if (scene->frame->options.hider == PAIL_HIDER_REYES)
         detail->starts = find_starts(scene, pixel);
     GArray *surfaces = detail->inspection->surfaces = g_array_new(false, false, sizeof(PailSurfaceDetail));

@@ -7,7 +7,7 @@ static GHashTable *entry_set_new(void)
 
 PailProfile *pail_profile_new(const PailTiling *tiling, bool locates)
 {
-    PailProfile profile = {tiling, entry_set_new(), g_string_chunk_new(1024)};
+    PailProfile profile = {tiling, entry_set_new(), .names = g_string_chunk_new(1024)};
     if (locates) {
         profile.tags = g_new0(uint32_t, pail_rect_area(tiling->settings.crop));
         profile.shares = g_new0(PailBucketShares, tiling->count);

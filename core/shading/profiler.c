@@ -164,7 +164,8 @@ PailExpense pail_profiler_end(PailProfiler *profiler, PailProfileScope scope)
 {
     if (!profiler)
         return (PailExpense){0};
-    PailExpense whole = {pail_clock_seconds() - scope.start, (double)(profiler->counts->count - scope.rays)};
+    PailExpense whole = {.seconds = pail_clock_seconds() - scope.start,
+                         .rays = (double)(profiler->counts->count - scope.rays)};
     PailExpense own = less_claims(profiler, whole, scope.claimed);
     profiler->claimed = pail_expense_add(scope.claimed, whole, 1);
     return own;
@@ -203,7 +204,7 @@ void pail_profiler_add_mesh(PailProfiler *profiler, const PailPrimitive *primiti
     if (!profiler)
         return;
     pail_profiler_charge(profiler, pail_profiler_object(profiler, primitive), PAIL_SPENT_BUILDING,
-                         (PailExpense){seconds});
+                         (PailExpense){.seconds = seconds});
     profiler->claimed.seconds += seconds;
     profiler->claimed_apart += seconds;
 }
@@ -229,7 +230,7 @@ void pail_profiler_lap(PailProfiler *profiler, PailStage stage, const PailPrimit
         if (shades)
             pail_profiler_charge(profiler, entry, PAIL_SPENT_ON_OTHERS,
                                  (PailExpense){fmax(lap.seconds - own.seconds - profiler->claimed_apart, 0),
-                                               lap.rays - own.rays});
+                                               .rays = lap.rays - own.rays});
         if (lap.points > 0 && entry->settings.bound > 0) {
             entry->tile.points_unshaded += shades ? -lap.points : lap.points;
             list_for_tile(profiler, entry);

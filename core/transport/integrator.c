@@ -48,7 +48,7 @@ PailIntegrator *pail_integrator_new(PailTransport *transport, PailRayService *se
                                     PailShadingWorker *worker)
 {
     PailIntegrator *integrator = g_new(PailIntegrator, 1);
-    *integrator = (PailIntegrator){transport, service, worker, PAIL_KERNEL_CHOOSE(pail_path_kernels)};
+    *integrator = (PailIntegrator){transport, service, worker, PAIL_KERNEL_CHOOSE(pail_path_kernels), NULL};
     return integrator;
 }
 

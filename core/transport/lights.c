@@ -306,7 +306,8 @@ PailLightSource pail_lights_source(const PailLights *lights, int source)
     int light = source < 0 ? ~source : lights->emitters[source].light;
     if (light < 0)
         return (PailLightSource){.surface = lights->emitters[source].surface};
-    return (PailLightSource){light < lights->frame->light_count ? &lights->frame->lights[light] : NULL};
+    return (PailLightSource){.light =
+                                 light < lights->frame->light_count ? &lights->frame->lights[light] : NULL};
 }
 
 void pail_lights_sample(const PailLights *lights, PailShadingWorker *worker,

@@ -139,7 +139,7 @@ static void charge_lights(const PailWavefront *wave, PailProfileScope scope)
     for (int first = 0, end = 0; first < count; first = end) {
         while (end < count && sources[end] == sources[first])
             end++;
-        PailLightSource source = profiler->sample_setter ? (PailLightSource){profiler->sample_setter}
+        PailLightSource source = profiler->sample_setter ? (PailLightSource){.light = profiler->sample_setter}
                                                          : pail_lights_source(wave->lights, sources[first]);
         if (source.light || source.surface)
             pail_profiler_charge(profiler,
