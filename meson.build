@@ -21,6 +21,7 @@ gio = dependency('gio-2.0')
 gio_unix = dependency('gio-unix-2.0')
 gmodule = dependency('gmodule-no-export-2.0')
 json_glib = dependency('json-glib-1.0')
+lcms = dependency('lcms2')
 libtiff = dependency('libtiff-4', version: '>= 4.5')
 libm = cc.find_library('m')
 
@@ -41,6 +42,7 @@ summary({
     'pail-view (viewer)': adwaita.found(),
     'OpenEXR output (exr)': openexr.found(),
     'Textures other than TIFF (images)': openimageio.found(),
+    'OpenColorIO configs (ocio)': opencolorio.found(),
     'Subdivision surfaces (subdiv)': is_variable('opensubdiv') and opensubdiv.found(),
     'Embree accelerator (embree)': embree.found(),
     'Model files (import)': has_importer,

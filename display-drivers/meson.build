@@ -3,10 +3,10 @@ openexr = dependency('OpenEXR', version: '>= 3.1', include_type: 'system', requi
 
 # name: [sources, libraries]
 drivers = {
-  'tiff': [files('tiff/profile.c', 'tiff/strip_encoder.c', 'tiff/tiff.c', 'tiff/tiff_file.c'), [libtiff, dependency('lcms2')]],
+  'tiff': [files('tiff/strip_encoder.c', 'tiff/tiff.c', 'tiff/tiff_file.c'), [libtiff, profiles]],
   'shadow': [files('shadow/shadow.c', 'tiff/tiff_file.c'), [libtiff]],
   'zfile': [files('zfile/zfile.c'), []],
-  'png': [files('png/png.c'), [libpng]],
+  'png': [files('png/png.c'), [libpng, profiles]],
   'pipe': [files('pipe/pipe.c'), []],
 }
 if openexr.found()

@@ -1,6 +1,7 @@
 subdir('light2d')
 subdir('subdiv')
 subdir('images')
+subdir('ocio')
 subdir('embree')
 subdir('blender')
 subdir('import')

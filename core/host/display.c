@@ -31,6 +31,7 @@ struct PailOpenDisplay {
     GArray *parameters;
     GPtrArray *channel_names;
     PtDspyDevFormat *format;
+    PailViewTransform view;
     PailPacking packing;
     PailRect crop;
     int width, height;
@@ -56,7 +57,7 @@ static void display_free(PailOpenDisplay *display)
     g_mutex_clear(&display->row_lock);
     pail_packing_clear(&display->packing);
     g_clear_pointer(&display->file, pail_output_file_free);
-    g_array_unref(display->parameters);
+    g_clear_pointer(&display->parameters, g_array_unref);
     g_ptr_array_unref(display->channel_names);
     g_string_free(display->messages, true);
     g_free(display->format);
@@ -100,8 +101,6 @@ static PailOpenDisplay *display_new(const PailDriver *driver, const PailFrameInf
     display->width = frame->crop.x1 - frame->crop.x0;
     display->height = frame->crop.y1 - frame->crop.y0;
     display->messages = g_string_new(NULL);
-    float gamma = driver->extras.flags & PAIL_DISPLAY_LINEAR ? 1 : frame->gamma;
-    display->parameters = pail_dspy_parameters_new(frame, request, gamma);
     display->channel_names = g_ptr_array_new_with_free_func(g_free);
     display->format = g_new(PtDspyDevFormat, request->channel_count);
     for (int i = 0; i < request->channel_count; i++) {
@@ -111,6 +110,19 @@ static PailOpenDisplay *display_new(const PailDriver *driver, const PailFrameInf
     }
     g_mutex_init(&display->row_lock);
     return display;
+}
+
+static bool choose_view(PailOpenDisplay *display, const PailFrameInfo *frame, const PailDisplay *request,
+                        GError **error)
+{
+    bool is_linear = display->driver.extras.flags & PAIL_DISPLAY_LINEAR;
+    PailViewSpec spec = pail_view_spec_of_display(is_linear ? NULL : request);
+    if (!pail_view_transform_init(&display->view, &spec, frame->gamma > 0 ? frame->gamma : 1, error))
+        return false;
+    const char *color_space = display->view.color_space;
+    display->parameters =
+        pail_dspy_parameters_new(frame, request, is_linear || color_space ? 1 : frame->gamma, color_space);
+    return true;
 }
 
 static bool open_image(PailOpenDisplay *display, const PailFrameInfo *frame, const PailDisplay *request,
@@ -127,7 +139,7 @@ static bool open_image(PailOpenDisplay *display, const PailFrameInfo *frame, con
     if (!opened) {
         g_set_error_literal(error, PAIL_HOST_ERROR, PAIL_HOST_ERROR_DISPLAY, failure_cause(display));
     } else if (!pail_packing_init(&display->packing, frame, request, display->format, driver->extras.flags,
-                                  error)) {
+                                  &display->view, error)) {
         driver->close(display->handle);
         opened = false;
     } else if (driver->observer.frame_begin) {
@@ -158,7 +170,8 @@ PailOpenDisplay *pail_display_open(const PailDriver *driver, const PailFrameInfo
     display->diagnostics = diagnostics;
     display->guard = guard;
     display->target.from_scene = from_scene;
-    if (!claim_name(display, error) || !open_image(display, frame, request, error)) {
+    if (!choose_view(display, frame, request, error) || !claim_name(display, error) ||
+        !open_image(display, frame, request, error)) {
         display_free(display);
         return NULL;
     }

@@ -52,7 +52,8 @@ static void add_scene_parameter(GArray *list, const PailParameter *given)
     }
 }
 
-GArray *pail_dspy_parameters_new(const PailFrameInfo *frame, const PailDisplay *display, float gamma)
+GArray *pail_dspy_parameters_new(const PailFrameInfo *frame, const PailDisplay *display, float gamma,
+                                 const char *color_space)
 {
     GArray *list = g_array_new(false, false, sizeof(UserParameter));
     g_array_set_clear_func(list, clear_parameter);
@@ -64,6 +65,8 @@ GArray *pail_dspy_parameters_new(const PailFrameInfo *frame, const PailDisplay *
     add_numbers(list, "OriginalSize", 'i', 2, (int[]){frame->width, frame->height});
     add_numbers(list, "PixelAspectRatio", 'f', 1, &frame->pixel_aspect);
     add_numbers(list, "ExposureGamma", 'f', 1, &gamma);
+    if (color_space)
+        add_strings(list, "ColorSpace", 1, &color_space);
     add_strings(list, "Software", 1, (const char *[]){"Pail " PAIL_VERSION});
     add_strings(list, "HostComputer", 1, (const char *[]){g_get_host_name()});
     for (int i = 0; i < display->parameter_count; i++)

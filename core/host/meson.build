@@ -20,10 +20,15 @@ host_sources = files(
   'routing.c',
   'scene.c',
   'statistics.c',
+  'view_spec.c',
+  'view_table.c',
+  'view_transform.c',
 )
 host_sources += files(
   '../base/arena.c',
+  '../base/module.c',
   '../rib/declaration.c',
+  '../texture/tiff_file.c',
   'ri/arguments.c',
   'ri/context.c',
   'ri/file_outlet.c',
@@ -37,7 +42,7 @@ host_sources += files(
 
 libpail_library = shared_library('pail', host_sources,
   include_directories: core_include,
-  dependencies: [guard, gmodule, json_glib, libm, dependency('dl')],
+  dependencies: [guard, profiles, gmodule, json_glib, libm, libtiff, dependency('dl')],
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   install: true,

@@ -63,7 +63,8 @@ static PailLevels levels_of(PailQuantize quantize, unsigned type)
 }
 
 bool pail_packing_init(PailPacking *packing, const PailFrameInfo *frame, const PailDisplay *display,
-                       const PtDspyDevFormat *format, uint32_t flags, GError **error)
+                       const PtDspyDevFormat *format, uint32_t flags, const PailViewTransform *view,
+                       GError **error)
 {
     *packing = (PailPacking){
         .channels = g_new0(PailPackedChannel, display->channel_count),
@@ -72,7 +73,7 @@ bool pail_packing_init(PailPacking *packing, const PailFrameInfo *frame, const P
         .gamma = frame->gamma > 0 ? frame->gamma : 1,
         .divides_by_alpha = (flags & PAIL_DISPLAY_STRAIGHT_ALPHA) && find_channel(frame, display, "a") >= 0,
     };
-    packing->linearises = (flags & PAIL_DISPLAY_LINEAR) && packing->gamma != 1;
+    packing->linearises = ((flags & PAIL_DISPLAY_LINEAR) || view->color_space) && packing->gamma != 1;
     for (int i = 0; i < display->channel_count; i++) {
         unsigned type = format[i].type & PkDspyMaskType;
         unsigned order = format[i].type & PkDspyMaskOrder;
@@ -98,6 +99,9 @@ bool pail_packing_init(PailPacking *packing, const PailFrameInfo *frame, const P
             .levels = levels_of(quantize, type),
         };
         packing->pixel_size += types[type].size;
+        if (display->channels[index] < COLOR_COUNT && type != PkDspyFloat32 &&
+            view->kind != PAIL_SHOW_CLASSIC)
+            packing->view = view;
     }
     return true;
 }
@@ -193,15 +197,30 @@ static void convert_colors(const PailPacking *packing, const float *pixels, int 
     }
 }
 
+/* Alpha multiplies the colour as it is shown, since that is where programs composite integers. */
+static void show_colors(const PailPacking *packing, const float *pixels, int count,
+                        float colors[COLOR_COUNT][MAX_SPAN])
+{
+    float shown[MAX_SPAN][COLOR_COUNT];
+    pail_assert(count <= MAX_SPAN && packing->source_channel_count > ALPHA);
+    pail_view_transform_apply(packing->view, pixels, packing->source_channel_count, count, shown);
+    for (int i = 0; i < count; i++, pixels += packing->source_channel_count) {
+        float cover = packing->divides_by_alpha ? 1 : pail_view_transform_cover(packing->view, pixels[ALPHA]);
+        for (int channel = 0; channel < COLOR_COUNT; channel++)
+            colors[channel][i] = shown[i][channel] * cover;
+    }
+}
+
 void pail_packing_pack_row(const PailPacking *packing, const float *pixels, int x, int y, int count,
                            unsigned char *target)
 {
-    bool converts = packing->linearises || packing->divides_by_alpha;
+    bool converts = packing->view || packing->linearises || packing->divides_by_alpha;
     for (int done = 0; done < count; done += MAX_SPAN) {
         const float *first = pixels + (size_t)done * packing->source_channel_count;
         float colors[COLOR_COUNT][MAX_SPAN];
         if (converts)
-            convert_colors(packing, first, MIN(count - done, MAX_SPAN), colors);
+            (packing->view ? show_colors : convert_colors)(packing, first, MIN(count - done, MAX_SPAN),
+                                                           colors);
         for (int i = 0; i < packing->channel_count; i++) {
             const PailPackedChannel *channel = &packing->channels[i];
             bool is_converted = converts && channel->source < COLOR_COUNT;

@@ -9,6 +9,7 @@
 #include "host/render.h"
 #include "host/routing.h"
 #include "host/statistics.h"
+#include "host/view_transform.h"
 
 typedef enum { CALL_RUN, CALL_EDIT, CALL_DRAFT } Call;
 
@@ -281,6 +282,10 @@ static void copy_settings(PailRender *render, PailHost *host, const PailJob *giv
     render->routing.output = own(render, g_strdup(render->routing.output));
     render->routing.type = own(render, g_strdup(render->routing.type));
     render->routing.statistics = own(render, g_strdup(render->routing.statistics));
+    PailViewSpec *view = &render->routing.view_transform;
+    view->view = own(render, g_strdup(view->view));
+    view->display = own(render, g_strdup(view->display));
+    view->look = own(render, g_strdup(view->look));
     if (render->routing.sources)
         render->routing.sources = own_strings(render, render->routing.sources);
 }
@@ -315,6 +320,8 @@ PailRender *pail_render_new(PailHost *host, const PailJob *job, const PailRoutin
 
     const PailRenderer *renderer = pail_host_find_renderer(host, render->job.files[0], error);
     if (!renderer || !check_later_files(host, render->job.files, renderer, error))
+        return NULL;
+    if (!pail_view_transform_check_overrides(&render->routing.view_transform, error))
         return NULL;
     const char *statistics = render->routing.statistics;
     if (statistics && !(render->statistics_file = pail_output_file_new(statistics, false, error))) {

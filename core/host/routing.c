@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "host/plugins.h"
+#include "host/view_transform.h"
 
 static bool has_extension(const char *name, const char *extension)
 {
@@ -52,16 +53,40 @@ static char *find_driver(const PailRouter *router, const PailFrameInfo *frame, c
     return path;
 }
 
-static PailOpenDisplay *open_display(const PailRouter *router, const PailFrameInfo *frame,
-                                     const PailDisplay *request, GError **error)
+static PailViewSpec view_of(const PailRouter *router, const PailDisplay *request)
+{
+    return pail_view_spec_override(pail_view_spec_of_display(request), &router->routing->view_transform);
+}
+
+/* The view's parameters come first, and so hide the scene's. */
+static PailParameter *parameters_with_view(const PailDisplay *request, const PailViewSpec *view)
+{
+    PailParameter *all = g_new(PailParameter, PAIL_VIEW_PARAMETER_COUNT + request->parameter_count);
+    pail_view_spec_to_parameters(view, all);
+    for (int i = 0; i < request->parameter_count; i++)
+        all[PAIL_VIEW_PARAMETER_COUNT + i] = request->parameters[i];
+    return all;
+}
+
+static PailOpenDisplay *open_display(const PailRouter *router, PailFrameInfo frame, PailDisplay request,
+                                     GError **error)
 {
     PailDriver driver;
-    g_autofree char *path = find_driver(router, frame, driver_name(request), error);
+    g_autofree char *path = find_driver(router, &frame, driver_name(&request), error);
     if (!path || !pail_driver_load(&driver, path, error))
         return NULL;
-    bool is_title = is_framebuffer(request) && !(driver.extras.flags & PAIL_DISPLAY_WRITES_FILE);
-    bool from_scene = g_strcmp0(request->name, router->routing->output) != 0;
-    return pail_display_open(&driver, frame, request, is_title ? NULL : router->guard, from_scene,
+    bool is_title = is_framebuffer(&request) && !(driver.extras.flags & PAIL_DISPLAY_WRITES_FILE);
+    bool from_scene = g_strcmp0(request.name, router->routing->output) != 0;
+    PailViewSpec view = view_of(router, &request);
+    g_autofree PailParameter *parameters = parameters_with_view(&request, &view);
+    if (!pail_view_spec_is_classic(&view)) {
+        request.parameters = parameters;
+        request.parameter_count += PAIL_VIEW_PARAMETER_COUNT;
+        /* The viewer gets floats, and applies the view of the frame's first display. */
+        frame.displays = is_title ? &request : frame.displays;
+        frame.display_count = is_title ? 1 : frame.display_count;
+    }
+    return pail_display_open(&driver, &frame, &request, is_title ? NULL : router->guard, from_scene,
                              router->diagnostics, error);
 }
 
@@ -74,7 +99,7 @@ static bool add_display(const PailRouter *router, const PailFrameInfo *frame, co
                         GPtrArray *displays)
 {
     g_autoptr(GError) error = NULL;
-    PailOpenDisplay *display = open_display(router, frame, request, &error);
+    PailOpenDisplay *display = open_display(router, *frame, *request, &error);
     if (display)
         g_ptr_array_add(displays, display);
     else
@@ -95,7 +120,7 @@ static bool is_taken(const PailRouter *router, const PailFrameInfo *frame, const
 static bool add_framebuffer(const PailRouter *router, const PailFrameInfo *frame, PailDisplay request,
                             GPtrArray *displays)
 {
-    PailOpenDisplay *viewer = open_display(router, frame, &request, NULL);
+    PailOpenDisplay *viewer = open_display(router, *frame, request, NULL);
     if (viewer) {
         g_ptr_array_add(displays, viewer);
         return true;
@@ -119,7 +144,7 @@ static void add_view(const PailRouter *router, const PailFrameInfo *frame, PailD
 {
     g_autoptr(GError) error = NULL;
     request.type = "framebuffer";
-    PailOpenDisplay *viewer = open_display(router, frame, &request, &error);
+    PailOpenDisplay *viewer = open_display(router, *frame, request, &error);
     if (viewer)
         g_ptr_array_add(displays, viewer);
     else
@@ -187,12 +212,30 @@ PailGuard *pail_routing_guard_new(const PailRouting *routing, const PailJob *job
     PailGuard *guard = pail_guard_new(job, routing->overwrite);
     for (const char *const *source = routing->sources; source && *source; source++)
         pail_guard_note_read(guard, *source);
+    if (pail_view_is_table(routing->view_transform.view))
+        pail_guard_note_read(guard, routing->view_transform.view);
     return guard;
+}
+
+/* A caller that keeps the pixels hears of a bad view too. */
+static bool check_views(const PailRouter *router, const PailFrameInfo *frame)
+{
+    for (int i = 0; i < frame->display_count; i++) {
+        PailViewSpec view = view_of(router, &frame->displays[i]);
+        g_autoptr(GError) error = NULL;
+        if (!pail_view_transform_check(&view, &error)) {
+            pail_error(router->diagnostics, location_of(&frame->displays[i]), "%s", error->message);
+            return false;
+        }
+    }
+    return true;
 }
 
 bool pail_router_open_displays(const PailRouter *router, const PailFrameInfo *frame, GPtrArray *displays)
 {
     const PailRouting *routing = router->routing;
+    if (!check_views(router, frame))
+        return false;
     if (routing->skip_displays && !frame->depth_only)
         return true;
 

@@ -1,6 +1,8 @@
 #include "ri/displays.h"
 
+#include "color/view_name.h"
 #include "ri/parameters.h"
+#include "scene/search.h"
 
 #include <string.h>
 
@@ -29,6 +31,19 @@ static const PailOutputRequest *list_find(const PailOutputRequest *list, const c
     return list;
 }
 
+static bool is_view_number(const char *name)
+{
+    return g_str_equal(name, "viewexposure") || g_str_equal(name, "viewgamma");
+}
+
+static void check_view_parameter(const PailCall *call, const PailValue *value)
+{
+    static const char *const names[] = {"view", "viewdisplay", "viewlook", NULL};
+    bool is_text = value->type == PAIL_TYPE_STRING;
+    if (is_text ? is_view_number(value->name) : g_strv_contains(names, value->name))
+        pail_call_error(call, "\"%s\" takes a %s", value->name, is_text ? "number" : "string");
+}
+
 static void display(PailSettings *settings, const PailCall *call)
 {
     static const char *const unused[] = {"filter", "filterwidth", "exposure", NULL};
@@ -42,11 +57,13 @@ static void display(PailSettings *settings, const PailCall *call)
                                  .type = pail_arena_strdup(arena, call->strings[1]),
                                  .mode = pail_arena_strdup(arena, call->strings[2]),
                                  .parameters = pail_call_values(call, NULL)};
-    for (int i = 0; i < request.parameters.count; i++)
+    for (int i = 0; i < request.parameters.count; i++) {
+        check_view_parameter(call, &request.parameters.items[i]);
         if (g_strv_contains(unused, request.parameters.items[i].name))
             pail_call_warning_once(call,
                                    "\"%s\" has no effect: displays share the frame's filter and exposure",
                                    request.parameters.items[i].name);
+    }
     settings->displays = prepend(call, adds ? settings->displays : NULL, request);
 }
 
@@ -312,13 +329,26 @@ static PailQuantize resolve_quantize(const PailCall *call, const PailOutputReque
     return result;
 }
 
-static const PailParameter *driver_parameters(PailValues values, PailArena *arena)
+/* A baked view transform is found like a texture. */
+static const char *const *find_view_table(const PailCall *call, const char *name)
 {
-    PailParameter *parameters = pail_arena_array(arena, PailParameter, values.count);
+    g_autofree char *path = pail_search_paths_find_for(call->settings->options.search_paths,
+                                                       PAIL_SEARCH_TEXTURE, name, call->reporter->where.file);
+    g_autofree char *whole = path ? g_canonicalize_filename(path, NULL) : NULL;
+    const char *found = whole ? pail_arena_strdup(call->store->arena, whole) : name;
+    return pail_arena_copy(call->store->arena, (const void *)&found, sizeof found);
+}
+
+static const PailParameter *driver_parameters(const PailCall *call, PailValues values)
+{
+    PailParameter *parameters = pail_arena_array(call->store->arena, PailParameter, values.count);
     for (int i = 0; i < values.count; i++) {
         const PailValue *value = &values.items[i];
         parameters[i] =
             (PailParameter){value->name, value->type, pail_value_width(value), value->floats, value->strings};
+        if (g_str_equal(value->name, "view") && value->strings && pail_view_is_table(value->strings[0]))
+            parameters[i] = (PailParameter){value->name, value->type, 1,
+                                            .strings = find_view_table(call, value->strings[0])};
     }
     return parameters;
 }
@@ -339,7 +369,7 @@ static bool resolve_display(Layout *layout, const PailOutputRequest *request, Pa
         .channels = pail_arena_copy(arena, selection.channels, sizeof(int) * selection.count),
         .channel_count = selection.count,
         .quantize = resolve_quantize(call, request, &selection),
-        .parameters = driver_parameters(request->parameters, arena),
+        .parameters = driver_parameters(call, request->parameters),
         .parameter_count = request->parameters.count,
         .file = request->where.file,
         .line = request->where.line,

@@ -110,13 +110,14 @@ surface principled(
     float occlusionstrength = 1, occlusionchannel = 0; DECLARE_MAP(occlusion);
     float normalstrength = 1, normalscale = 1; DECLARE_MAP(normal);
     float bumpheight = 0.01, bumpchannel = 0; DECLARE_MAP(bump);
+    string colorspace = "auto";
     float srgb = 1, unlit = 0, specularworkflow = 0, reflections = 1, samples = 4;
     varying float st1[2] = {0, 0}, st2[2] = {0, 0}, st3[2] = {0, 0};
     varying vector tangent = 0, bitangent = 0)
 {
     /* ---- Patterns */
 
-    uniform string space = srgb != 0 ? "srgb" : "raw";
+    uniform string space = srgb != 0 ? colorspace : "raw";
     uniform float cut_out = opacitymap != "" && opacitymap == colormap && opacitychannel == 3 ? 1 : 0;
     Oi = Os * opacity * (cut_out != 0 ? principled_cut_out(MAP(opacity), space)
                                       : principled_number(MAP(opacity), opacitychannel));

@@ -131,7 +131,10 @@ static void find_sky(PailRun *run, const PailInstruction *instruction, Hemispher
     const char *name = pail_sl_string_text(pail_ray_named_string(run, instruction, "environmentmap"));
     float space = pail_ray_named_string(run, instruction, "environmentspace");
     PailShadingWorker *worker = run->points->worker;
-    hemisphere->sky = pail_worker_sky(worker, name, run->instance->where);
+    PailTexelConversion conversion = {
+        .color_space = pail_sl_string_text(pail_ray_named_string(run, instruction, "colorspace"))};
+    hemisphere->sky =
+        pail_worker_sky(worker, pail_worker_texture(worker, name, conversion, run->instance->where));
     if (!hemisphere->sky)
         return;
     float current = worker->shading->spaces[PAIL_SPACE_CURRENT];
@@ -154,7 +157,8 @@ static int hemisphere_samples(const PailRun *run, const PailInstruction *instruc
  * the opacity. */
 static PailRaySums sample_hemisphere(PailRun *run, const PailInstruction *instruction, bool wants_colour)
 {
-    static const char *const names[] = {"coneangle", "samples", "environmentmap", "environmentspace", NULL};
+    static const char *const names[] = {"coneangle",        "samples",    "environmentmap",
+                                        "environmentspace", "colorspace", NULL};
     int stride = run->stride;
     PailRayQuery query = pail_ray_query_begin(run, instruction, PAIL_RAY_DIFFUSE, names);
     PailRaySums sums = pail_ray_sums_new(run);

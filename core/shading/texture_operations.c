@@ -200,10 +200,9 @@ static void look_up(PailRun *run, const PailInstruction *instruction, const Pail
 static const PailTexture *find_texture(PailRun *run, const PailInstruction *instruction, float name)
 {
     PailShadingWorker *worker = run->points->worker;
-    PailTexelConversion conversion;
+    PailTexelConversion conversion = {.color_space = named_text(run, instruction, "colorspace")};
     g_autoptr(GError) error = NULL;
-    if (!pail_texel_conversion_parse(named_text(run, instruction, "colorspace"),
-                                     named_text(run, instruction, "alpha"), &conversion, &error))
+    if (!pail_alpha_parse(named_text(run, instruction, "alpha"), &conversion.alpha, &error))
         pail_warning(worker->shading->settings.diagnostics, run->instance->where, "%s, so it has no effect",
                      error->message);
     return pail_worker_texture(worker, pail_sl_string_text(name), conversion, run->instance->where);

@@ -102,6 +102,23 @@ void pail_worker_catch_up(PailShadingWorker *worker)
     memset(worker->bound, 0, sizeof worker->bound);
 }
 
+typedef struct {
+    const char *name;
+    PailTexelConversion conversion;
+} TextureKey;
+
+static guint hash_texture_key(const void *key)
+{
+    return g_direct_hash(((const TextureKey *)key)->name);
+}
+
+static gboolean is_same_texture_key(const void *first, const void *second)
+{
+    const TextureKey *a = first, *b = second;
+    return a->name == b->name && a->conversion.color_space == b->conversion.color_space &&
+           a->conversion.alpha == b->conversion.alpha;
+}
+
 PailShadingWorker *pail_shading_worker_new(PailShading *shading, PailRayService *rays)
 {
     PailShadingWorker *worker = g_new0(PailShadingWorker, 1);
@@ -115,8 +132,7 @@ PailShadingWorker *pail_shading_worker_new(PailShading *shading, PailRayService 
     worker->grid_memory = pail_arena_new();
     worker->light_memory = pail_arena_new();
     pail_worker_init_variants(worker);
-    for (int i = 0; i < PAIL_TEXEL_CONVERSION_COUNT; i++)
-        worker->texture_by_name[i] = g_hash_table_new(NULL, NULL);
+    worker->texture_by_name = g_hash_table_new_full(hash_texture_key, is_same_texture_key, g_free, NULL);
     worker->skies = g_hash_table_new(NULL, NULL);
     worker->texture_exists = g_hash_table_new(NULL, NULL);
     worker->strings = g_hash_table_new(g_str_hash, g_str_equal);
@@ -142,8 +158,7 @@ void pail_shading_worker_free(PailShadingWorker *worker)
     pail_arena_free(worker->light_memory);
     pail_arena_free(worker->lasting);
     pail_worker_clear_variants(worker);
-    for (int i = 0; i < PAIL_TEXEL_CONVERSION_COUNT; i++)
-        g_hash_table_unref(worker->texture_by_name[i]);
+    g_hash_table_unref(worker->texture_by_name);
     g_hash_table_unref(worker->skies);
     g_hash_table_unref(worker->texture_exists);
     g_hash_table_unref(worker->strings);
@@ -169,21 +184,20 @@ static const char *find_texture(PailShading *shading, const char *name, PailLoca
 const PailTexture *pail_worker_texture(PailShadingWorker *worker, const char *name,
                                        PailTexelConversion conversion, PailLocation where)
 {
-    GHashTable *by_name = worker->texture_by_name[pail_texel_conversion_number(conversion)];
+    TextureKey key = {name, conversion};
     void *known = NULL;
-    if (!*name || g_hash_table_lookup_extended(by_name, name, NULL, &known))
+    if (!*name || g_hash_table_lookup_extended(worker->texture_by_name, &key, NULL, &known))
         return known;
     const char *path = find_texture(worker->shading, name, where);
     const PailTexture *texture =
         path ? pail_texture_open(worker->shading->settings.textures, path, conversion, where) : NULL;
-    g_hash_table_insert(by_name, pail_unconst(name), pail_unconst(texture));
+    g_hash_table_insert(worker->texture_by_name, g_memdup2(&key, sizeof key), pail_unconst(texture));
     return texture;
 }
 
-const PailSky *pail_worker_sky(PailShadingWorker *worker, const char *name, PailLocation where)
+const PailSky *pail_worker_sky(PailShadingWorker *worker, const PailTexture *map)
 {
     PailShading *shading = worker->shading;
-    const PailTexture *map = pail_worker_texture(worker, name, (PailTexelConversion){0}, where);
     const PailSky *known = g_hash_table_lookup(worker->skies, map);
     if (!map || known)
         return known;

@@ -89,7 +89,7 @@ struct PailShadingWorker {
 
     /* What was taken from the frame's tables, so that no lock is needed again. */
     GHashTable *variants, *texture_exists, *skies, *strings;
-    GHashTable *texture_by_name[PAIL_TEXEL_CONVERSION_COUNT];
+    GHashTable *texture_by_name;
     GHashTable *uniforms; /* what preshaders have given, by program and arguments */
     PailArena *uniform_memory;
     PailBoundShaders bound[PAIL_CACHED_BINDINGS];
@@ -129,12 +129,12 @@ const PailShaderInstance *pail_role_instance(const PailPrimitive *primitive, Pai
 /* Forgets what it knew of the lights before the last relighting. */
 void pail_worker_catch_up(PailShadingWorker *worker);
 
-/* NULL, after one message, if it cannot be read. `name` is interned. */
+/* NULL, after one message, if it cannot be read. `name` and that of the colour space are interned. */
 const PailTexture *pail_worker_texture(PailShadingWorker *worker, const char *name,
                                        PailTexelConversion conversion, PailLocation where);
 
-/* The same for an environment map that lights the scene. */
-const PailSky *pail_worker_sky(PailShadingWorker *worker, const char *name, PailLocation where);
+/* An environment map prepared for lighting; NULL for NULL. */
+const PailSky *pail_worker_sky(PailShadingWorker *worker, const PailTexture *map);
 
 /* Whether there is such a file; says nothing if not. */
 bool pail_worker_has_texture(PailShadingWorker *worker, const char *name);

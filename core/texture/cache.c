@@ -1,5 +1,6 @@
 /* The table of open textures, and the tiles in memory, which a clock algorithm evicts. */
 #include "base/assert.h"
+#include "base/const.h"
 #include "texture/kernels.h"
 #include "texture/loader.h"
 
@@ -17,9 +18,10 @@ struct PailTextureCache {
     size_t budget;
     PailDiagnostics *diagnostics;
     PailTextureLoader *loader;
-    GMutex lock;                                       /* for the rest; never held over a read */
-    GHashTable *textures[PAIL_TEXEL_CONVERSION_COUNT]; /* by path */
-    GHashTable *damaged;                               /* the paths of those that have had their error */
+    const char *const *plugin_folders;
+    GMutex lock;          /* for the rest; never held over a read */
+    GHashTable *textures; /* a set, by path and decoding */
+    GHashTable *damaged;  /* the paths of those that have had their error */
     GArray *residents;
     guint hand; /* where eviction goes on, round `residents` like a clock's */
     size_t resident_bytes;
@@ -36,6 +38,18 @@ static void free_texture(void *data)
     g_free(texture);
 }
 
+static guint hash_texture(const void *texture)
+{
+    return g_str_hash(((const PailTexture *)texture)->path);
+}
+
+static gboolean is_same_texture(const void *first, const void *second)
+{
+    const PailTexture *a = first, *b = second;
+    return g_str_equal(a->path, b->path) && a->decoding.space == b->decoding.space &&
+           a->decoding.alpha == b->decoding.alpha;
+}
+
 PailTextureCache *pail_texture_cache_new(size_t budget, const char *const *plugin_folders,
                                          PailDiagnostics *diagnostics)
 {
@@ -43,8 +57,8 @@ PailTextureCache *pail_texture_cache_new(size_t budget, const char *const *plugi
     cache->budget = budget ? budget : DEFAULT_BUDGET;
     cache->diagnostics = diagnostics;
     cache->loader = pail_texture_loader_new(cache->budget / 2, plugin_folders, diagnostics);
-    for (int i = 0; i < PAIL_TEXEL_CONVERSION_COUNT; i++)
-        cache->textures[i] = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_texture);
+    cache->plugin_folders = plugin_folders;
+    cache->textures = g_hash_table_new_full(hash_texture, is_same_texture, free_texture, NULL);
     cache->damaged = g_hash_table_new(g_str_hash, g_str_equal);
     cache->residents = g_array_new(FALSE, FALSE, sizeof(ResidentTile));
     g_mutex_init(&cache->lock);
@@ -56,8 +70,7 @@ void pail_texture_cache_free(PailTextureCache *cache)
     if (!cache)
         return;
     g_hash_table_unref(cache->damaged);
-    for (int i = 0; i < PAIL_TEXEL_CONVERSION_COUNT; i++)
-        g_hash_table_unref(cache->textures[i]);
+    g_hash_table_unref(cache->textures);
     pail_texture_loader_free(cache->loader);
     g_array_unref(cache->residents);
     g_mutex_clear(&cache->lock);
@@ -79,18 +92,18 @@ size_t pail_texture_cache_size(PailTextureCache *cache)
 
 /* ---- Opening */
 
-static PailTexture *find_or_add(PailTextureCache *cache, const char *path, PailTexelConversion conversion,
+static PailTexture *find_or_add(PailTextureCache *cache, const char *path, PailTexelDecoding decoding,
                                 PailLocation where)
 {
-    GHashTable *textures = cache->textures[pail_texel_conversion_number(conversion)];
     g_mutex_lock(&cache->lock);
-    PailTexture *texture = g_hash_table_lookup(textures, path);
+    PailTexture *texture = g_hash_table_lookup(
+        cache->textures, &(PailTexture){.path = pail_unconst(path), .decoding = decoding});
     if (!texture) {
         texture = g_new0(PailTexture, 1);
         texture->path = g_strdup(path);
-        texture->conversion = conversion;
+        texture->decoding = decoding;
         texture->where = where;
-        g_hash_table_insert(textures, texture->path, texture);
+        g_hash_table_add(cache->textures, texture);
     }
     g_mutex_unlock(&cache->lock);
     return texture;
@@ -99,7 +112,11 @@ static PailTexture *find_or_add(PailTextureCache *cache, const char *path, PailT
 const PailTexture *pail_texture_open(PailTextureCache *cache, const char *path,
                                      PailTexelConversion conversion, PailLocation where)
 {
-    PailTexture *texture = find_or_add(cache, path, conversion, where);
+    PailTexelDecoding decoding;
+    g_autoptr(GError) fault = NULL;
+    if (!pail_texel_decoding_find(conversion, cache->plugin_folders, &decoding, &fault))
+        pail_warning(cache->diagnostics, where, "%s; \"%s\" is read as raw", fault->message, path);
+    PailTexture *texture = find_or_add(cache, path, decoding, where);
     PailOnceScope scope;
     if (pail_once_begin(&texture->opened, &scope)) {
         g_autoptr(GError) error = NULL;

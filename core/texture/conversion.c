@@ -2,50 +2,67 @@
 #include "texture/conversion.h"
 
 #include "base/assert.h"
+#include "color/srgb.h"
 
 #include <string.h>
 
-static bool is_given(const char *value)
+bool pail_alpha_parse(const char *name, PailAlpha *alpha, GError **error)
 {
-    return value && *value;
+    *alpha = PAIL_ALPHA_NONE;
+    if (!name || !*name)
+        return true;
+    for (PailAlpha form = PAIL_ALPHA_STRAIGHT; form <= PAIL_ALPHA_ASSOCIATED && *alpha == PAIL_ALPHA_NONE;
+         form++)
+        if (g_ascii_strcasecmp(name, PAIL_ALPHA_NAMES[form]) == 0)
+            *alpha = form;
+    return *alpha != PAIL_ALPHA_NONE ||
+           pail_texture_fail(error, "the alpha \"%s\" is neither straight nor associated", name);
 }
 
-bool pail_texel_conversion_parse(const char *color_space, const char *alpha, PailTexelConversion *conversion,
-                                 GError **error)
+bool pail_texel_decoding_find(PailTexelConversion conversion, const char *const *plugin_folders,
+                              PailTexelDecoding *decoding, GError **error)
 {
-    *conversion = (PailTexelConversion){is_given(color_space) && g_ascii_strcasecmp(color_space, "srgb") == 0,
-                                        PAIL_ALPHA_NONE};
-    if (is_given(color_space) && !conversion->from_srgb && g_ascii_strcasecmp(color_space, "raw") != 0)
-        return pail_texture_fail(error, "the colour space \"%s\" is neither raw nor srgb", color_space);
-    for (PailAlpha form = PAIL_ALPHA_STRAIGHT; is_given(alpha) && form <= PAIL_ALPHA_ASSOCIATED; form++)
-        if (g_ascii_strcasecmp(alpha, PAIL_ALPHA_NAMES[form]) == 0)
-            conversion->alpha = form;
-    return !is_given(alpha) || conversion->alpha != PAIL_ALPHA_NONE ||
-           pail_texture_fail(error, "the alpha \"%s\" is neither straight nor associated", alpha);
+    const char *name = conversion.color_space;
+    *decoding = (PailTexelDecoding){NULL, conversion.alpha};
+    if (name && g_ascii_strcasecmp(name, "auto") == 0)
+        return true;
+    const PailColorSpace *space = pail_color_space_find(name ? name : "raw", plugin_folders, error);
+    decoding->space = space ? space : &pail_color_space_linear;
+    return space != NULL;
 }
 
-PailTextureInfo pail_texel_conversion_result(PailTexelConversion conversion, const PailTextureInfo *stored)
+static const PailColorSpace *space_of_texels(PailTexelDecoding decoding, const PailTextureInfo *stored)
 {
+    if (stored->decoded || stored->kind == PAIL_TEXTURE_SHADOW)
+        return &pail_color_space_linear;
+    if (decoding.space || stored->space)
+        return decoding.space ? decoding.space : stored->space;
+    return stored->type == PAIL_TEXEL_FLOAT ? &pail_color_space_linear : &pail_color_space_srgb;
+}
+
+PailTextureInfo pail_texel_decoding_result(PailTexelDecoding decoding, const PailTextureInfo *stored)
+{
+    const PailColorSpace *space = space_of_texels(decoding, stored);
     PailTextureInfo info = *stored;
-    info.decoded |= conversion.from_srgb && info.type != PAIL_TEXEL_FLOAT;
-    if (conversion.alpha != PAIL_ALPHA_NONE && info.alpha != PAIL_ALPHA_NONE)
-        info.alpha = conversion.alpha;
+    info.decoded |= space != &pail_color_space_linear;
+    if (decoding.alpha != PAIL_ALPHA_NONE && info.alpha != PAIL_ALPHA_NONE)
+        info.alpha = decoding.alpha;
+    if (space != &pail_color_space_linear && space != &pail_color_space_srgb)
+        info.type = PAIL_TEXEL_FLOAT;
     if (info.type == PAIL_TEXEL_UINT8 && (info.decoded != stored->decoded || info.alpha != stored->alpha))
         info.type = PAIL_TEXEL_UINT16;
     return info;
 }
 
-bool pail_texel_conversion_applies(PailTexelConversion conversion, const PailTextureInfo *stored)
+bool pail_texel_decoding_applies(PailTexelDecoding decoding, const PailTextureInfo *stored)
 {
-    PailTextureInfo result = pail_texel_conversion_result(conversion, stored);
+    PailTextureInfo result = pail_texel_decoding_result(decoding, stored);
     return result.decoded != stored->decoded || result.alpha != stored->alpha;
 }
 
 static uint16_t srgb_to_linear(int level)
 {
-    double encoded = level / (double)UINT16_MAX;
-    double linear = encoded <= 0.04045 ? encoded / 12.92 : pow((encoded + 0.055) / 1.055, 2.4);
-    return (uint16_t)lround(linear * UINT16_MAX);
+    return (uint16_t)lround(pail_srgb_to_linear(level / (double)UINT16_MAX) * UINT16_MAX);
 }
 
 /* The linear value of each level of `type`. The long table takes a millisecond, so bytes have their own. */
@@ -66,6 +83,7 @@ static const uint16_t *srgb_table(PailTexelType type)
 typedef struct {
     int channel_count, color_count;
     bool divides, decodes, multiplies;
+    const PailColorSpace *space;
 } ConversionSteps;
 
 /* Colour where alpha is 0 stays as it is. */
@@ -107,18 +125,50 @@ static void convert_integers(const ConversionSteps *steps, const uint8_t *restri
         multiply_by_alpha(steps, to, width);
 }
 
-static void convert_floats(const ConversionSteps *steps, const uint8_t *from, float *to, int width)
+enum { MAX_SPAN = 64 };
+
+/* Integers hold no negative light: what lies outside the gamut is clipped to it. */
+static void decode_span(const ConversionSteps *steps, float *texels, int count, float lowest)
 {
-    memcpy(to, from, (size_t)width * steps->channel_count * sizeof *to);
-    for (int x = 0; x < width; x++, to += steps->channel_count) {
-        float alpha = to[steps->color_count];
-        float factor = steps->multiplies ? alpha : alpha > 1e-6f ? 1 / alpha : 1;
+    float colors[MAX_SPAN][3];
+    for (int x = 0; x < count; x++)
+        for (int i = 0; i < 3; i++)
+            colors[x][i] = texels[x * steps->channel_count + i % steps->color_count];
+    pail_color_space_decode(steps->space, colors, count);
+    for (int x = 0; x < count; x++)
         for (int i = 0; i < steps->color_count; i++)
-            to[i] *= factor;
+            texels[x * steps->channel_count + i] =
+                isnan(colors[x][i]) ? 0 : CLAMP(colors[x][i], lowest, G_MAXFLOAT);
+}
+
+static void scale_by_alpha(const ConversionSteps *steps, float *row, int width, bool divides)
+{
+    for (int x = 0; x < width; x++, row += steps->channel_count) {
+        float alpha = row[steps->color_count];
+        float factor = !divides ? alpha : alpha > 1e-6f ? 1 / alpha : 1;
+        for (int i = 0; i < steps->color_count; i++)
+            row[i] *= factor;
     }
 }
 
-void pail_image_convert(const PailImage *from, PailTexelRegion region, PailImage *to)
+static void convert_floats(const ConversionSteps *steps, const uint8_t *from, PailTexelType type, float *to,
+                           int width)
+{
+    for (int i = 0; i < width * steps->channel_count; i++)
+        to[i] = type == PAIL_TEXEL_UINT8    ? (float)from[i] / UINT8_MAX
+                : type == PAIL_TEXEL_UINT16 ? (float)((const uint16_t *)from)[i] / UINT16_MAX
+                                            : ((const float *)from)[i];
+    if (steps->divides)
+        scale_by_alpha(steps, to, width, true);
+    for (int x = 0; steps->decodes && x < width; x += MAX_SPAN)
+        decode_span(steps, to + (size_t)x * steps->channel_count, MIN(width - x, MAX_SPAN),
+                    type == PAIL_TEXEL_FLOAT ? -G_MAXFLOAT : 0);
+    if (steps->multiplies)
+        scale_by_alpha(steps, to, width, false);
+}
+
+void pail_image_convert(const PailImage *from, PailTexelDecoding decoding, PailTexelRegion region,
+                        PailImage *to)
 {
     const PailTextureInfo *stored = &from->info, *wanted = &to->info;
     pail_assert(stored->channel_count == wanted->channel_count && stored->decoded <= wanted->decoded);
@@ -133,11 +183,12 @@ void pail_image_convert(const PailImage *from, PailTexelRegion region, PailImage
         .divides = stored->alpha == PAIL_ALPHA_ASSOCIATED,
         .decodes = decodes,
         .multiplies = wanted->alpha == PAIL_ALPHA_ASSOCIATED,
+        .space = space_of_texels(decoding, stored),
     };
     for (int y = 0; y < region.height; y++) {
         const uint8_t *row = pail_image_texel(from, region.x, region.y + y);
-        if (stored->type == PAIL_TEXEL_FLOAT)
-            convert_floats(&steps, row, (float *)pail_image_texel(to, 0, y), region.width);
+        if (wanted->type == PAIL_TEXEL_FLOAT)
+            convert_floats(&steps, row, stored->type, (float *)pail_image_texel(to, 0, y), region.width);
         else
             convert_integers(&steps, row, stored->type, (uint16_t *)pail_image_texel(to, 0, y), region.width);
     }

@@ -4,28 +4,32 @@
 
 #include "texture/image.h"
 
-/* All zeros leaves the values as they are stored. */
+/* As a lookup asks for it. All zeros leaves the values as they are stored. */
 typedef struct {
-    bool from_srgb;  /* for integer colour; floats hold linear light already */
-    PailAlpha alpha; /* the form wanted, or PAIL_ALPHA_NONE for the file's own */
+    const char *color_space; /* of the picture: "auto", a name for pail_color_space_find(), or NULL */
+    PailAlpha alpha;         /* the form wanted, or PAIL_ALPHA_NONE for the file's own */
 } PailTexelConversion;
 
-enum { PAIL_TEXEL_CONVERSION_COUNT = 6 };
+/* The same, with its name looked up. */
+typedef struct {
+    const PailColorSpace *space; /* NULL for what the file tells, or else the usual one for its type */
+    PailAlpha alpha;
+} PailTexelDecoding;
 
-static inline int pail_texel_conversion_number(PailTexelConversion conversion)
-{
-    return 2 * (int)conversion.alpha + conversion.from_srgb;
-}
+/* From the value of the parameter "alpha", which may be NULL or empty. */
+bool pail_alpha_parse(const char *name, PailAlpha *alpha, GError **error);
 
-/* From the values of the parameters "colorspace" and "alpha", each of which may be NULL or empty. */
-bool pail_texel_conversion_parse(const char *color_space, const char *alpha, PailTexelConversion *conversion,
-                                 GError **error);
+/* An unknown space leaves the colour as it is stored. */
+bool pail_texel_decoding_find(PailTexelConversion conversion, const char *const *plugin_folders,
+                              PailTexelDecoding *decoding, GError **error);
 
 /* Whether it would change the texels of such a picture. */
-bool pail_texel_conversion_applies(PailTexelConversion conversion, const PailTextureInfo *stored);
+bool pail_texel_decoding_applies(PailTexelDecoding decoding, const PailTextureInfo *stored);
 
-/* What the picture becomes. Bytes that change grow to 16 bits, which keep all of sRGB's dark levels apart. */
-PailTextureInfo pail_texel_conversion_result(PailTexelConversion conversion, const PailTextureInfo *stored);
+/* What the picture becomes. Bytes that change grow to 16 bits, which keep all of sRGB's dark levels apart.
+ * Other spaces may hold more than white, and so give floats. */
+PailTextureInfo pail_texel_decoding_result(PailTexelDecoding decoding, const PailTextureInfo *stored);
 
-/* Converts `region` of `from` into the top left corner of `to`, whose info says what to convert it to. */
-void pail_image_convert(const PailImage *from, PailTexelRegion region, PailImage *to);
+/* Converts `region` of `from` into the top left corner of `to`, which has the texels of that result. */
+void pail_image_convert(const PailImage *from, PailTexelDecoding decoding, PailTexelRegion region,
+                        PailImage *to);

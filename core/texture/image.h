@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/matrix.h"
+#include "color/space.h"
 
 #include <glib.h>
 #include <stdint.h>
@@ -35,7 +36,8 @@ typedef struct {
     int width, height, channel_count;
     PailTexelType type;
     PailAlpha alpha;
-    bool decoded; /* its integers hold linear light, converted from sRGB */
+    bool decoded;                /* Pail has converted it to linear light */
+    const PailColorSpace *space; /* as the file tells; or NULL */
     PailWrap wrap[2];
     float face_scale; /* of a cube: the cotangent of half its faces' field of view */
     PailMatrix world_to_camera, world_to_screen;

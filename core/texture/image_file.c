@@ -110,6 +110,22 @@ typedef struct {
     GError *error;
 } PluginRead;
 
+/* Many programs write a gamma of 2.2 for sRGB. */
+static const PailColorSpace *space_of_header(const PailImageHeader *header)
+{
+    const PailColorSpace *profiled =
+        header->profile ? pail_color_space_of_profile(header->profile, header->profile_size) : NULL;
+    bool has_primaries = header->chromaticities[7] > 0;
+    if (profiled || (!has_primaries && header->gamma == 0))
+        return profiled;
+    PailRgbSpace space = {{PAIL_REC709_PRIMARIES}, header->gamma};
+    if (header->gamma == 0 || fabsf(header->gamma - 2.2f) < 0.01f)
+        space.gamma = header->channel_size == PAIL_TEXEL_FLOAT ? 1 : PAIL_SRGB_CURVE;
+    if (has_primaries)
+        memcpy(space.chromaticities, header->chromaticities, sizeof space.chromaticities);
+    return pail_color_space_of_rgb(&space);
+}
+
 static void *allocate_texels(void *user, const PailImageHeader *header)
 {
     PluginRead *read = user;
@@ -117,6 +133,7 @@ static void *allocate_texels(void *user, const PailImageHeader *header)
                                                    (PailTexelType)header->channel_size);
     if (header->has_alpha)
         info.alpha = header->associated ? PAIL_ALPHA_ASSOCIATED : PAIL_ALPHA_STRAIGHT;
+    info.space = space_of_header(header);
     read->header = *header;
     read->image = pail_image_new(&info, &read->error);
     return read->image ? read->image->texels : NULL;

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define PAIL_IMAGE_PLUGIN_FILE "pail-images.so"
 /* The number changes with this header. */
-#define PAIL_IMAGE_PLUGIN_SYMBOL "pail_image_plugin_1"
+#define PAIL_IMAGE_PLUGIN_SYMBOL "pail_image_plugin_2"
 
 typedef struct {
     int width, height, channel_count;
@@ -16,6 +17,11 @@ typedef struct {
     int orientation; /* as in TIFF and Exif */
     int64_t x, y;    /* where the data lies in the display window */
     int full_width, full_height;
+    /* What the file tells of its colour; zeros where it is silent. */
+    const void *profile; /* ICC; valid until `allocate` returns */
+    size_t profile_size;
+    double chromaticities[8]; /* x and y of red, green, blue and white */
+    float gamma;
 } PailImageHeader;
 
 typedef struct {

@@ -192,7 +192,7 @@ typedef struct {
 static bool convert_tile(const TileBuild *build, PailTexelRegion region, PailImage *tile, GError **error)
 {
     if (build->picture) {
-        pail_image_convert(build->picture, region, tile);
+        pail_image_convert(build->picture, build->texture->decoding, region, tile);
         return true;
     }
     const PailTextureInfo *info = pail_tiff_reader_info(build->file);
@@ -201,7 +201,8 @@ static bool convert_tile(const TileBuild *build, PailTexelRegion region, PailIma
     if (!pail_tiff_reader_read_region(build->file, 0, region, &stored, error))
         return false;
     make_finite(build->loader, build->texture, &stored);
-    pail_image_convert(&stored, (PailTexelRegion){0, 0, region.width, region.height}, tile);
+    pail_image_convert(&stored, build->texture->decoding,
+                       (PailTexelRegion){0, 0, region.width, region.height}, tile);
     return true;
 }
 
@@ -276,8 +277,8 @@ static bool build_tiles(PailTextureLoader *loader, PailTexture *texture, PailTif
         return false;
     if (picture)
         make_finite(loader, texture, picture);
-    texture->info = pail_texel_conversion_result(texture->conversion,
-                                                 file ? pail_tiff_reader_info(file) : &picture->info);
+    texture->info =
+        pail_texel_decoding_result(texture->decoding, file ? pail_tiff_reader_info(file) : &picture->info);
     lay_out_pyramid(texture);
     if (!reserve_room(loader, texture, error))
         return false;
@@ -301,7 +302,7 @@ bool pail_texture_loader_open(PailTextureLoader *loader, PailTexture *texture, G
     int level_count = file ? pail_tiff_reader_find_levels(file, sizes, error) : 0;
     if (level_count < 0)
         return false;
-    if (level_count == 0 || pail_texel_conversion_applies(texture->conversion, pail_tiff_reader_info(file)))
+    if (level_count == 0 || pail_texel_decoding_applies(texture->decoding, pail_tiff_reader_info(file)))
         return build_tiles(loader, texture, level_count ? file : NULL, error);
     if (atomic_fetch_add(&loader->open_files, 1) >= MAX_OPEN_FILES)
         pail_tiff_reader_close_file(file);

@@ -14,7 +14,7 @@ void pail_texture_loader_free(PailTextureLoader *loader);
 /* The bytes of the tiles that stay in memory for good. */
 size_t pail_texture_loader_size(const PailTextureLoader *loader);
 
-/* Fills in a texture that has only its path and conversion. Errors do not name the file. */
+/* Fills in a texture that has only its path and decoding. Errors do not name the file. */
 bool pail_texture_loader_open(PailTextureLoader *loader, PailTexture *texture, GError **error);
 
 /* Reads a tile that does not stay in memory, into pail_tile_size() cleared bytes. */

@@ -21,8 +21,10 @@ static bool choose_wrap(const PailTextureRecipe *recipe, PailWrap wrap[2], GErro
 
 static PailImage *read_converted(const PailTextureRecipe *recipe, const char *source, GError **error)
 {
-    PailTexelConversion conversion;
-    if (!pail_texel_conversion_parse(recipe->color_space, recipe->alpha, &conversion, error))
+    PailTexelConversion conversion = {.color_space = recipe->color_space};
+    PailTexelDecoding decoding;
+    if (!pail_alpha_parse(recipe->alpha, &conversion.alpha, error) ||
+        !pail_texel_decoding_find(conversion, recipe->plugin_folders, &decoding, error))
         return NULL;
     g_autoptr(PailImage) stored = pail_image_read(source, recipe->plugin_folders, error);
     if (!stored) {
@@ -30,12 +32,12 @@ static PailImage *read_converted(const PailTextureRecipe *recipe, const char *so
         return NULL;
     }
     pail_image_make_finite(stored);
-    if (!pail_texel_conversion_applies(conversion, &stored->info))
+    if (!pail_texel_decoding_applies(decoding, &stored->info))
         return g_steal_pointer(&stored);
-    PailTextureInfo info = pail_texel_conversion_result(conversion, &stored->info);
+    PailTextureInfo info = pail_texel_decoding_result(decoding, &stored->info);
     PailImage *converted = pail_image_new(&info, error);
     if (converted)
-        pail_image_convert(stored, (PailTexelRegion){0, 0, info.width, info.height}, converted);
+        pail_image_convert(stored, decoding, (PailTexelRegion){0, 0, info.width, info.height}, converted);
     return converted;
 }
 

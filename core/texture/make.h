@@ -11,7 +11,7 @@ typedef struct {
     const char *filter;  /* NULL for a box */
     float filter_width[2];
     float field_of_view;             /* of a cube's faces, in degrees */
-    const char *color_space, *alpha; /* as pail_texel_conversion_parse() takes them */
+    const char *color_space, *alpha; /* as a lookup takes them; or NULL */
     const char *const *plugin_folders;
     int threads;
     bool compress;

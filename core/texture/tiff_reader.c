@@ -150,6 +150,15 @@ static void read_pail_tags(TIFF *tiff, PailTextureInfo *info)
     info->decoded = g_str_has_suffix(text, PAIL_TIFF_DECODED);
 }
 
+static const PailColorSpace *read_profile(TIFF *tiff)
+{
+    uint32_t size = 0;
+    const void *profile = NULL;
+    return TIFFGetField(tiff, TIFFTAG_ICCPROFILE, &size, &profile)
+               ? pail_color_space_of_profile(profile, size)
+               : NULL;
+}
+
 /* ---- Decoders */
 
 static tmsize_t read_bytes(thandle_t handle, void *to, tmsize_t size)
@@ -264,6 +273,7 @@ PailTiffReader *pail_tiff_reader_open(const char *path, GError **error)
     }
     if (reader->info.channel_count > pail_color_channel_count(&reader->info))
         reader->info.alpha = layout.alpha;
+    reader->info.space = read_profile(tiff);
     read_texture_tags(tiff, &reader->info);
     read_pail_tags(tiff, &reader->info);
     return g_steal_pointer(&reader);

@@ -42,6 +42,11 @@ static void set_texture_tags(TIFF *tiff, const PailTextureInfo *info)
                  info->decoded ? PAIL_TIFF_VERSION_2 PAIL_TIFF_DECODED : PAIL_TIFF_VERSION_2);
     TIFFSetField(tiff, TIFFTAG_PIXAR_TEXTUREFORMAT, PAIL_TIFF_FORMAT_NAMES[info->kind]);
     TIFFSetField(tiff, TIFFTAG_PIXAR_WRAPMODES, wrap);
+    g_autoptr(GBytes) profile =
+        info->space && !info->decoded ? pail_color_space_profile_new(info->space) : NULL;
+    if (profile)
+        TIFFSetField(tiff, TIFFTAG_ICCPROFILE, (uint32_t)g_bytes_get_size(profile),
+                     g_bytes_get_data(profile, NULL));
     if (info->kind == PAIL_TEXTURE_CUBE)
         TIFFSetField(tiff, TIFFTAG_PIXAR_FOVCOT, (double)info->face_scale);
     if (info->kind == PAIL_TEXTURE_SHADOW) {

@@ -32,7 +32,7 @@ struct PailTexture {
     PailTile *tiles;
     int tile_count;
     char *path;
-    PailTexelConversion conversion;
+    PailTexelDecoding decoding;
     PailLocation where;
     PailOnce opened;
     /* Where absent tiles come from. With neither, all of them stay in memory. */

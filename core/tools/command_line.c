@@ -4,6 +4,7 @@
 #include "base/const.h"
 #include "host/guard.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { MAX_THREADS = 1024, MAX_BUCKET_SIZE = 1024 };
@@ -112,6 +113,36 @@ static gboolean set_noise_threshold(const char *option, const char *value, void 
     return job->has_noise_threshold || refuse(option, value, "a number from 0 to 1, such as 0.01", error);
 }
 
+static bool read_number(const char *text, float *result)
+{
+    char *end = NULL;
+    *result = (float)g_ascii_strtod(text, &end);
+    return end != text && *end == '\0' && isfinite(*result);
+}
+
+static gboolean set_view_exposure(const char *option, const char *value, void *user, GError **error)
+{
+    PailViewSpec *view = &((PailCommandLine *)user)->routing.view_transform;
+    view->has_exposure = read_number(value, &view->exposure);
+    return view->has_exposure || refuse(option, value, "a number of stops", error);
+}
+
+static gboolean set_view_gamma(const char *option, const char *value, void *user, GError **error)
+{
+    float *gamma = &((PailCommandLine *)user)->routing.view_transform.gamma;
+    return (read_number(value, gamma) && *gamma > 0) || refuse(option, value, "a number above 0", error);
+}
+
+static gboolean set_view_name(const char *option, const char *value, void *user, G_GNUC_UNUSED GError **error)
+{
+    PailViewSpec *view = &((PailCommandLine *)user)->routing.view_transform;
+    const char **name = g_str_equal(option, "--view-display") ? &view->display
+                        : g_str_equal(option, "--view-look")  ? &view->look
+                                                              : &view->view;
+    *name = *value ? keep(user, value) : NULL;
+    return true;
+}
+
 static gboolean set_resolution(const char *option, const char *value, void *user, GError **error)
 {
     PailJob *job = &((PailCommandLine *)user)->job;
@@ -127,9 +158,7 @@ static gboolean set_crop(const char *option, const char *value, void *user, GErr
     float edges[4] = {0};
     bool valid = g_strv_length(parts) == G_N_ELEMENTS(edges);
     for (size_t i = 0; valid && i < G_N_ELEMENTS(edges); i++) {
-        char *end = NULL;
-        edges[i] = (float)g_ascii_strtod(g_strstrip(parts[i]), &end);
-        valid = end != parts[i] && *end == '\0' && edges[i] >= 0 && edges[i] <= 1;
+        valid = read_number(g_strstrip(parts[i]), &edges[i]) && edges[i] >= 0 && edges[i] <= 1;
     }
     ((PailCommandLine *)user)->job.crop =
         (PailArea){.x0 = edges[0], .x1 = edges[1], .y0 = edges[2], .y1 = edges[3]};
@@ -250,6 +279,13 @@ static bool parse(PailCommandLine *options, Plain *plain, GStrv *arguments, GErr
         {"overwrite", 0, 0, flag, &plain->overwrite, "Let the scene replace any file that it does not read",
          NULL},
         {"depth", 0, 0, call, set_depth, "Bits per channel of the main colour display", DEPTHS},
+        {"view-transform", 0, 0, call, set_view_name,
+         "For 8 and 16 bits: srgb, soft, raw, or a view of the config", "NAME"},
+        {"view-display", 0, 0, call, set_view_name, "The display of the config that has the view", "NAME"},
+        {"view-look", 0, 0, call, set_view_name, "A look of the config", "NAME"},
+        {"view-exposure", 0, 0, call, set_view_exposure, "Exposure before the view transform", "STOPS"},
+        {"view-gamma", 0, 0, call, set_view_gamma, "Gamma after the view transform", "GAMMA"},
+        {"ocio", 0, 0, path, &options->ocio_config, "The OpenColorIO config (default: $OCIO)", "FILE"},
         {"resolution", 0, 0, call, set_resolution, "Size of the picture", "WxH"},
         {"crop", 0, 0, call, set_crop, "Render only this part, in fractions", "X0,X1,Y0,Y1"},
         {"frames", 0, 0, call, add_frames, "Render only these frames, such as 1,5-8", "LIST"},
@@ -364,6 +400,7 @@ void pail_command_line_clear(PailCommandLine *options)
     g_free(options->statistics_path);
     g_free(options->edits_path);
     g_free(options->working_folder);
+    g_free(options->ocio_config);
 }
 
 char *pail_read_edits(const char *path, GError **error)

@@ -10,6 +10,7 @@ typedef struct {
     char *statistics_path;
     char *edits_path;
     char *working_folder;
+    char *ocio_config;
     FILE *progress_stream; /* for lines of "R90000 NN%"; or NULL */
     bool show_version;
     bool list_plugins;

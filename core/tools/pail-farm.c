@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "color/ocio.h"
+#include "host/view_transform.h"
 #include "tools/farm/dispatch.h"
 #include "tools/farm/planner.h"
 #include "tools/farm/slurm.h"
@@ -73,10 +75,12 @@ static bool parse(Command *command, GStrv *arguments, GError **error)
            pail_slurm_check_options(command->how.sbatch_options, error);
 }
 
-static bool enter(const char *folder, GError **error)
+static bool enter(const char *folder, const PailCommandLine *options, GError **error)
 {
-    if (!folder || g_chdir(folder) == 0)
+    if (!folder || g_chdir(folder) == 0) {
+        pail_ocio_choose_config(options->ocio_config);
         return true;
+    }
     g_set_error(error, PAIL_FARM_ERROR, 0, "cannot change to the folder \"%s\": %s", folder,
                 g_strerror(errno));
     return false;
@@ -85,7 +89,7 @@ static bool enter(const char *folder, GError **error)
 static bool run_job(PailHost *host, const Command *command, GError **error)
 {
     g_autoptr(PailFarmPlan) plan = pail_farm_plan_load(command->plan_path, error);
-    if (!plan || !enter(plan->directory, error))
+    if (!plan || !enter(plan->directory, &plan->options, error))
         return false;
     const char *granted = g_getenv("SLURM_CPUS_ON_NODE");
     if (plan->options.job.threads == 0 && granted)
@@ -97,7 +101,9 @@ static bool run_job(PailHost *host, const Command *command, GError **error)
 static bool start(PailHost *host, const Command *command, char **arguments, GError **error)
 {
     g_autoptr(PailFarmPlan) plan = pail_farm_plan_new(arguments, error);
-    if (!plan || !enter(plan->options.working_folder, error))
+    if (!plan || !enter(plan->options.working_folder, &plan->options, error))
+        return false;
+    if (!pail_view_transform_check_overrides(&plan->options.routing.view_transform, error))
         return false;
     plan->directory = g_get_current_dir();
     plan->work_folder =

@@ -1,4 +1,5 @@
 /* pail-texture: prepares pictures as tiled mip-maps, and says what a texture holds. */
+#include "color/ocio.h"
 #include "host/guard.h"
 #include "texture/cache.h"
 #include "texture/make.h"
@@ -43,7 +44,7 @@ static int describe(char **paths, const char *const *plugin_folders)
                     info->width, info->height, info->channel_count, 8 * info->type,
                     info->type == PAIL_TEXEL_FLOAT ? "float" : "integer", PAIL_WRAP_NAMES[info->wrap[0]],
                     PAIL_WRAP_NAMES[info->wrap[1]], alpha_notes[info->alpha],
-                    info->decoded ? ", decoded from sRGB" : "");
+                    info->decoded ? ", decoded to linear light" : "");
         }
         pail_texture_cache_free(cache);
     }
@@ -81,6 +82,7 @@ int main(int argc, char **argv)
     g_autofree char *t_wrap = NULL;
     g_autofree char *filter = NULL;
     g_autofree char *color_space = NULL;
+    g_autofree char *config = NULL;
     g_autofree char *alpha = NULL;
     double width = 1, field_of_view = 90;
     gboolean compress = FALSE;
@@ -92,7 +94,8 @@ int main(int argc, char **argv)
         {"fov", 0, 0, G_OPTION_ARG_DOUBLE, &field_of_view, "The field of view of a cube's faces (90)",
          "DEGREES"},
         {"colorspace", 0, 0, G_OPTION_ARG_STRING, &color_space,
-         "srgb stores the picture as linear light (raw)", "NAME"},
+         "The picture's, as auto or srgb: store it as linear light (raw)", "NAME"},
+        {"ocio", 0, 0, G_OPTION_ARG_FILENAME, &config, "The OpenColorIO config ($OCIO)", "FILE"},
         {"alpha", 0, 0, G_OPTION_ARG_STRING, &alpha, "straight or associated (as the picture has it)",
          "FORM"},
         {"compress", 0, 0, G_OPTION_ARG_NONE, &compress, "Make a smaller file that is slower to read", NULL},
@@ -106,6 +109,7 @@ int main(int argc, char **argv)
         return fail(EXIT_USAGE, error->message);
     if (argc < 3)
         return fail(EXIT_USAGE, "give a command and its files; --help lists them");
+    pail_ocio_choose_config(config);
     g_autoptr(PailHost) host = pail_host_new();
     if (strcmp(argv[1], "info") == 0)
         return describe(argv + 2, pail_host_folders(host));

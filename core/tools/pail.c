@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "color/ocio.h"
 #include "tools/command_line.h"
 #include "tools/out_of_memory.h"
 #include "tools/pail_console.h"
@@ -96,6 +97,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
         fail("cannot change to the folder \"%s\": %s", options.working_folder, g_strerror(errno));
         return STATUS_ERROR;
     }
+    pail_ocio_choose_config(options.ocio_config);
     bool fine = render_files(host, &options);
     pail_signals_finish();
     return fine ? STATUS_FINE : STATUS_ERROR;

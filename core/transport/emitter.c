@@ -66,8 +66,9 @@ typedef struct {
 static const PailTexture *map_named(const Source *source, const char *parameter)
 {
     const PailValue *name = pail_shader_instance_value(source->instance, parameter);
-    return name ? pail_worker_texture(source->worker, name->strings[0], (PailTexelConversion){0},
-                                      source->instance->where)
+    const PailValue *space = pail_shader_instance_value(source->instance, "colorspace");
+    PailTexelConversion conversion = {.color_space = space ? g_intern_string(space->strings[0]) : NULL};
+    return name ? pail_worker_texture(source->worker, name->strings[0], conversion, source->instance->where)
                 : NULL;
 }
 

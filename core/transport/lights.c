@@ -116,7 +116,7 @@ static PailDistantLight describe_distant(PailShadingWorker *worker, const PailLi
     if (!emitter->map)
         return (PailDistantLight){.dim = brightness};
     const char *map = pail_shader_instance_value(&light->instance, "map")->strings[0];
-    const PailSky *sky = pail_worker_sky(worker, map, light->instance.where);
+    const PailSky *sky = pail_worker_sky(worker, emitter->map);
     PailSkyTotals totals = pail_sky_totals(sky);
     if (totals.has_negatives)
         pail_warning(worker->shading->settings.diagnostics, light->instance.where,

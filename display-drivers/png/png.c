@@ -4,6 +4,8 @@
 #include <pail/display.h>
 #include <png.h>
 
+#include "../color_space.h"
+
 const PailDisplayExtras pail_display_extras = {
     .size = sizeof pail_display_extras,
     .description = "PNG in 8 or 16 bits",
@@ -18,6 +20,7 @@ typedef struct {
     int channel_count;
     int sample_size; /* bytes, with the most significant first */
     size_t row_size;
+    bool has_view;
 } Image;
 
 static void on_warning(G_GNUC_UNUSED png_structp png, png_const_charp message)
@@ -46,7 +49,20 @@ static bool choose_format(Image *image, int count, PtDspyDevFormat *format)
     return true;
 }
 
-static bool write_header(const Image *image, int width, float gamma)
+/* More programs read the short chunks than a profile. With neither a view nor a gamma, a scene's values are
+ * meant for the screen, which is what no chunk says. */
+static void set_color_space(const Image *image, const PailRgbSpace *space, GBytes *profile)
+{
+    if (!pail_rgb_space_is_rec709(space) && image->channel_count >= 3)
+        png_set_iCCP(image->png, image->info, "ICC profile", PNG_COMPRESSION_TYPE_BASE,
+                     g_bytes_get_data(profile, NULL), g_bytes_get_size(profile));
+    else if (space->gamma > 0.01f && space->gamma < 100)
+        png_set_gAMA(image->png, image->info, 1.0 / space->gamma);
+    else if (image->has_view)
+        png_set_sRGB(image->png, image->info, PNG_sRGB_INTENT_RELATIVE);
+}
+
+static bool write_header(const Image *image, int width, const PailRgbSpace *space, GBytes *profile)
 {
     static const int color_types[] = {
         [1] = PNG_COLOR_TYPE_GRAY, [3] = PNG_COLOR_TYPE_RGB, [4] = PNG_COLOR_TYPE_RGBA};
@@ -56,9 +72,7 @@ static bool write_header(const Image *image, int width, float gamma)
     png_set_IHDR(image->png, image->info, width, image->rows_left, 8 * image->sample_size,
                  color_types[image->channel_count], PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
                  PNG_FILTER_TYPE_DEFAULT);
-    /* Without a gamma, a scene's values are meant for the screen, which is what no chunk says. */
-    if (gamma != 1 && gamma > 0.01f && gamma < 100)
-        png_set_gAMA(image->png, image->info, 1.0 / gamma);
+    set_color_space(image, space, profile);
     png_set_text(image->png, image->info,
                  &(png_text){.compression = PNG_TEXT_COMPRESSION_NONE,
                              .key = "Software",
@@ -86,6 +100,8 @@ PtDspyError DspyImageOpen(PtDspyImageHandle *handle, G_GNUC_UNUSED const char *d
                           PtFlagStuff *flags)
 {
     Image image = {.rows_left = height};
+    image.has_view = DspyFindStringInParamList("ColorSpace", &(char *){NULL}, parameter_count, parameters) ==
+                     PkDspyErrorNone;
     if (!choose_format(&image, format_count, format))
         return PkDspyErrorBadParams;
     image.file = fopen(file_name, "wbe");
@@ -98,10 +114,10 @@ PtDspyError DspyImageOpen(PtDspyImageHandle *handle, G_GNUC_UNUSED const char *d
     image.row_size = (size_t)width * format_count * image.sample_size;
     *handle = g_memdup2(&image, sizeof image);
 
-    float gamma = 0;
-    DspyFindFloatInParamList("ExposureGamma", &gamma, parameter_count, parameters);
+    PailRgbSpace space = pail_driver_color_space(false, parameter_count, parameters);
+    g_autoptr(GBytes) profile = pail_icc_profile_new(&space);
     errno = 0;
-    if (!image.info || !write_header(&image, width, gamma)) {
+    if (!image.info || !write_header(&image, width, &space, profile)) {
         DspyImageClose(*handle);
         return PkDspyErrorNoResource;
     }

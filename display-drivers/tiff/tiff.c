@@ -5,7 +5,7 @@
 #include <pail/display.h>
 #include <string.h>
 
-#include "profile.h"
+#include "../color_space.h"
 #include "strip_encoder.h"
 #include "tiff_file.h"
 
@@ -73,13 +73,9 @@ static void set_channels(TIFF *tiff, int count, PtDspyDevFormat *format, Paramet
     if (count > color_count)
         TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, count - color_count, extras);
 
-    float gamma = 0;
-    DspyFindFloatInParamList("ExposureGamma", &gamma, parameters.count, parameters.items);
-    /* Without a gamma, floats are linear light and integers are meant for the screen. */
-    bool is_srgb = gamma == 1 && format[0].type != PkDspyFloat32;
-    g_autoptr(GBytes) profile = !is_rgb   ? NULL
-                                : is_srgb ? pail_icc_profile_new_srgb()
-                                          : pail_icc_profile_new(gamma);
+    PailRgbSpace space =
+        pail_driver_color_space(format[0].type == PkDspyFloat32, parameters.count, parameters.items);
+    g_autoptr(GBytes) profile = is_rgb ? pail_icc_profile_new(&space) : NULL;
     if (profile)
         TIFFSetField(tiff, TIFFTAG_ICCPROFILE, (uint32_t)g_bytes_get_size(profile),
                      g_bytes_get_data(profile, NULL));

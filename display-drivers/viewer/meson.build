@@ -11,6 +11,7 @@ viewer_driver = shared_module('d_viewer', 'connect.c', 'viewer.c', '../query.c',
   c_args: '-DPAIL_VIEWER_FROM_PLUGINS="@0@"'.format(up_from_plugins / get_option('bindir') / 'pail-view'),
   # GIO registers types, so it must not be unloaded with the driver.
   link_args: '-Wl,-z,nodelete',
+  include_directories: core_include,
   dependencies: [libpail, gio_unix, dependency('dl')],
   gnu_symbol_visibility: 'hidden',
   install: true,

@@ -22,7 +22,7 @@ typedef enum {
 #define PAIL_WIRE_AREA "(dddd)"
 #define PAIL_WIRE_STRIP "(ii" PAIL_WIRE_AREA "it)"
 #define PAIL_WIRE_LEVEL "(iiddiau)"
-#define PAIL_WIRE_FRAME "((iii)" PAIL_WIRE_RECT "(iiii)(dddd)bas(sai(ddddd)))"
+#define PAIL_WIRE_FRAME "((iii)" PAIL_WIRE_RECT "(iiii)(dddd)bas(sai(ddddd)(sssdd)))"
 #define PAIL_WIRE_BUCKET                                                                                     \
     "((iiddb)" PAIL_WIRE_RECT PAIL_WIRE_AREA "ada(sd)a" PAIL_WIRE_STRIP "a" PAIL_WIRE_LEVEL                  \
     "a" PAIL_WIRE_AREA "au)"

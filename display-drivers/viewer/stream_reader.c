@@ -2,6 +2,8 @@
  * that the values make sense, so that the observer can trust them as it trusts a renderer. */
 #include "stream.h"
 
+#include "host/view_spec.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -138,13 +140,16 @@ static bool unpack_lists(GVariant *body, PailBucketRecord *record, Lists *lists)
     return true;
 }
 
-static bool unpack_display(GVariant *body, PailDisplay *display, int channel_count)
+static bool unpack_display(GVariant *body, PailDisplay *display, PailViewSpec *view, int channel_count)
 {
     g_autoptr(GVariant) value = g_variant_get_child_value(body, 6);
-    double numbers[5];
+    double numbers[5], exposure, gamma;
     size_t count;
-    g_variant_get(value, "(&s*(ddddd))", &display->name, NULL, &numbers[0], &numbers[1], &numbers[2],
-                  &numbers[3], &numbers[4]);
+    g_variant_get(value, "(&s*(ddddd)(&s&s&sdd))", &display->name, NULL, &numbers[0], &numbers[1],
+                  &numbers[2], &numbers[3], &numbers[4], &view->view, &view->display, &view->look, &exposure,
+                  &gamma);
+    view->exposure = within(exposure, -32, 32);
+    view->gamma = within(gamma, 0.01, 100);
     for (int i = 0; i < 5; i++)
         numbers[i] = within(numbers[i], G_MININT32, G_MAXUINT32);
     display->quantize = (PailQuantize){numbers[0], numbers[1], numbers[2], numbers[3], numbers[4]};
@@ -168,7 +173,10 @@ static bool has_sensible_size(const PailFrameInfo *frame)
 
 static bool read_frame_begin(PailStreamReader *reader, GVariant *body)
 {
-    PailDisplay display = {.type = "framebuffer"};
+    PailViewSpec view = {0};
+    PailParameter parameters[PAIL_VIEW_PARAMETER_COUNT];
+    PailDisplay display = {
+        .type = "framebuffer", .parameters = parameters, .parameter_count = PAIL_VIEW_PARAMETER_COUNT};
     PailFrameInfo frame = {.size = sizeof frame, .crop = unpack_rect(body, 1), .displays = &display};
     double aspect, gamma, filter_width, filter_height;
     gboolean depth_only;
@@ -188,9 +196,10 @@ static bool read_frame_begin(PailStreamReader *reader, GVariant *body)
     while (names[frame.channel_count])
         frame.channel_count++;
     if (reader->channel_count > 0 || !has_sensible_size(&frame) ||
-        !unpack_display(body, &display, frame.channel_count))
+        !unpack_display(body, &display, &view, frame.channel_count))
         return false;
 
+    pail_view_spec_to_parameters(&view, parameters);
     frame.display_count = display.channel_count > 0;
     reader->crop = frame.crop;
     reader->channel_count = frame.channel_count;

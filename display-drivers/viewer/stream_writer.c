@@ -1,6 +1,8 @@
 /* Turns an observer's calls into messages. */
 #include "stream.h"
 
+#include "host/view_spec.h"
+
 static void send_message(PailStreamWriter *writer, PailMessageKind kind, GVariant *floating)
 {
     g_autoptr(GVariant) body = g_variant_ref_sink(floating);
@@ -14,7 +16,7 @@ static void send_message(PailStreamWriter *writer, PailMessageKind kind, GVarian
 
 static GVariant *pack_text(const char *text)
 {
-    return g_variant_new_take_string(g_utf8_make_valid(text, -1));
+    return g_variant_new_take_string(g_utf8_make_valid(text ? text : "", -1));
 }
 
 static GVariant *pack_floats(const float *floats, size_t count)
@@ -55,10 +57,12 @@ static GVariant *pack_main_display(const PailFrameInfo *frame)
 {
     PailDisplay display = frame->display_count > 0 ? frame->displays[0] : (PailDisplay){.name = ""};
     PailQuantize quantize = display.quantize;
+    PailViewSpec view = pail_view_spec_of_display(&display);
     return g_variant_new(
-        "(@s@ai(ddddd))", pack_text(display.name),
+        "(@s@ai(ddddd)(@s@s@sdd))", pack_text(display.name),
         g_variant_new_fixed_array(G_VARIANT_TYPE_INT32, display.channels, display.channel_count, sizeof(int)),
-        quantize.zero, quantize.one, quantize.min, quantize.max, quantize.dither);
+        quantize.zero, quantize.one, quantize.min, quantize.max, quantize.dither, pack_text(view.view),
+        pack_text(view.display), pack_text(view.look), view.exposure, view.gamma);
 }
 
 static bool write_frame_begin(void *user, const PailFrameInfo *frame)

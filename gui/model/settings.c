@@ -21,7 +21,7 @@ typedef struct {
 
 static const char *const overlay_nicks[] = {"none",    "overlap", "occlusion", "timing",
                                             "samples", "rays",    NULL};
-static const char *const view_nicks[] = {"file", "srgb", "raw", NULL};
+static const char *const view_nicks[] = {"file", "srgb", "soft", "raw", "named", NULL};
 static const char *const compare_nicks[] = {"off", "wipe", "difference", NULL};
 static const char *const ray_nicks[] = {"all", "box", "primitive", NULL};
 static const char *const style_nicks[] = {"system", "light", "dark", NULL};
@@ -94,6 +94,8 @@ static void change(PailViewerSettings *self, const Option *option, double number
     if (number == load(&self->values, option))
         return;
     store(self, option, number);
+    if (option->offset == AT(color_view))
+        self->values.view_is_remembered = FALSE;
     g_object_notify(G_OBJECT(self), option->name);
 }
 
@@ -254,6 +256,10 @@ PailViewerSettings *pail_settings_new(const char *path)
         if (text && options[i].remembered)
             parse_option(self, &options[i], g_strstrip(text));
     }
+    /* The names of a config's view are not remembered. */
+    if (self->values.color_view == PAIL_VIEW_NAMED)
+        self->values.color_view = PAIL_VIEW_FILE;
+    self->values.view_is_remembered = TRUE;
     read_recent(file, self->recent);
     self->saved = self->values;
     return self;
@@ -297,6 +303,18 @@ gboolean pail_settings_save(PailViewerSettings *settings, GError **error)
 const PailViewOptions *pail_settings_options(PailViewerSettings *settings)
 {
     return &settings->values;
+}
+
+void pail_settings_choose_view(PailViewerSettings *settings, PailColorView view, const PailViewSpec *named)
+{
+    PailViewOptions *values = &settings->values;
+    values->color_view = view;
+    values->view_is_remembered = FALSE;
+    if (named)
+        values->named_view = (PailViewSpec){.view = g_intern_string(named->view),
+                                            .display = g_intern_string(named->display),
+                                            .look = g_intern_string(named->look)};
+    g_object_notify(G_OBJECT(settings), "view");
 }
 
 const char *const *pail_settings_recent(PailViewerSettings *settings)

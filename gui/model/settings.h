@@ -3,6 +3,7 @@
 #pragma once
 
 #include <glib-object.h>
+#include <pail/host.h>
 
 typedef enum {
     PAIL_OVERLAY_NONE,
@@ -14,7 +15,7 @@ typedef enum {
     PAIL_OVERLAY_COUNT,
 } PailOverlayKind;
 
-typedef enum { PAIL_VIEW_FILE, PAIL_VIEW_SRGB, PAIL_VIEW_RAW } PailColorView;
+typedef enum { PAIL_VIEW_FILE, PAIL_VIEW_SRGB, PAIL_VIEW_SOFT, PAIL_VIEW_RAW, PAIL_VIEW_NAMED } PailColorView;
 typedef enum { PAIL_COMPARE_OFF, PAIL_COMPARE_WIPE, PAIL_COMPARE_DIFFERENCE } PailCompareMode;
 typedef enum { PAIL_RAY_TESTS_ALL, PAIL_RAY_TESTS_BOX, PAIL_RAY_TESTS_PRIMITIVE } PailRayTests;
 typedef enum { PAIL_STYLE_SYSTEM, PAIL_STYLE_LIGHT, PAIL_STYLE_DARK } PailStyle;
@@ -24,6 +25,8 @@ typedef struct {
     double exposure; /* stops */
     double gamma;
     PailColorView color_view;
+    PailViewSpec named_view;     /* for PAIL_VIEW_NAMED; its strings are interned */
+    gboolean view_is_remembered; /* from an earlier run, and not chosen since */
     gboolean checkerboard, mark_invalid, mark_clipped;
     int layer; /* index into the picture's layers */
     PailCompareMode compare;
@@ -59,6 +62,9 @@ gboolean pail_settings_save(PailViewerSettings *settings, GError **error);
 const PailViewOptions *pail_settings_options(PailViewerSettings *settings);
 /* Sets a property from text as the key file has it. False if the text is no value of it. */
 gboolean pail_settings_parse(PailViewerSettings *settings, const char *name, const char *text);
+
+/* Sets "view". Only the names of `named` count; it may be NULL unless the view is PAIL_VIEW_NAMED. */
+void pail_settings_choose_view(PailViewerSettings *settings, PailColorView view, const PailViewSpec *named);
 
 /* Paths, newest first, ending with NULL. The signal "recent-changed" tells of a change. */
 const char *const *pail_settings_recent(PailViewerSettings *settings);

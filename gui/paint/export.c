@@ -4,11 +4,11 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "color/srgb.h"
 #include "host/guard.h"
 #include "paint/overlay.h"
 
 enum { LEGEND_MARGIN = 12 };
-#define DISPLAY_GAMMA 2.2f
 
 static const struct {
     const char *extension, *driver;
@@ -81,6 +81,8 @@ static bool write_pixels(const PailExportJob *export, const PailFrameInfo *frame
         .depth = formats[export->request.format].depth,
         .sources = (const char *const *)export->sources,
     };
+    if (!export->request.as_shown)
+        routing.view_transform = pail_view_options_spec(&export->options, frame);
     return pail_host_export(export->host, frame, pixels, &routing, error);
 }
 
@@ -160,7 +162,7 @@ static bool write_as_shown(const PailExportJob *export, GError **error)
         .name = "", .type = "file", .channels = rgb, .channel_count = 3, .quantize = {0, 255, 0, 255, 0}};
     frame.display_count = 1;
     frame.depth_only = false;
-    frame.gamma = linear ? 1 : DISPLAY_GAMMA;
+    frame.gamma = 1;
 
     g_autofree float *pixels = convert_to_floats(surface, (size_t)frame.width * frame.height, linear);
     cairo_surface_destroy(surface);

@@ -60,9 +60,7 @@ static void draw_dots(const PailPen *pen, const PailInspection *inspection)
         if (!pail_areas_touch(dot, pen->visible))
             continue;
         double x = round(sample->x * pen->zoom) - half, y = round(sample->y * pen->zoom) - half;
-        PailColor color = {pail_tone_byte(tone, sample->color[0]) / 255.0,
-                           pail_tone_byte(tone, sample->color[1]) / 255.0,
-                           pail_tone_byte(tone, sample->color[2]) / 255.0};
+        PailColor color = pail_tone_color(tone, sample->color);
         double contrast = color.r + color.g + color.b < 0.6 ? 1 : 0;
         cairo_set_source_rgba(pen->cairo, contrast, contrast, contrast, contrast ? 0.25 : 0.5);
         cairo_mask_surface(pen->cairo, rim, x, y);

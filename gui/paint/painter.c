@@ -2,13 +2,14 @@
 #include "paint/painter.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "paint/overlay.h"
 
 #define INVALID_COLOR 0xffff00ffu
 #define CLIPPED_COLOR 0xffff3030u
 #define NEGATIVE_COLOR 0xff3070ffu
-enum { CHECKER_SIZE = 8, CHECKER_DARK = 0x2c, CHECKER_LIGHT = 0x3a, MOST_TAPS = 3 };
+enum { CHECKER_SIZE = 8, CHECKER_DARK = 0x2c, CHECKER_LIGHT = 0x3a, MOST_TAPS = 3, MOST_SPAN = 64 };
 
 typedef struct {
     float r, g, b, a;
@@ -24,12 +25,10 @@ static void prepare_side(PailPaintSide *side, const PailViewPicture *picture, co
 {
     side->picture = picture;
     side->layer = pail_image_layer_get(picture->frame, options->layer);
-    PailTransfer transfer = PAIL_TRANSFER_NONE;
-    if (side->layer.kind == PAIL_LAYER_LIGHT)
-        transfer = pail_transfer_of_pixels(picture->frame, options->color_view);
-    else if (side->layer.kind == PAIL_LAYER_LINEAR_LIGHT)
-        transfer = pail_transfer_of_samples(picture->frame, options->color_view);
-    pail_tone_update(&side->tone, options, transfer);
+    pail_tone_update(&side->tone, options, picture->frame,
+                     side->layer.kind == PAIL_LAYER_LIGHT          ? PAIL_TONE_OF_PIXELS
+                     : side->layer.kind == PAIL_LAYER_LINEAR_LIGHT ? PAIL_TONE_OF_LIGHT
+                                                                   : PAIL_TONE_OF_DATA);
 }
 
 void pail_painter_prepare(PailPainter *painter, const PailViewOptions *options,
@@ -44,8 +43,7 @@ void pail_painter_prepare(PailPainter *painter, const PailViewOptions *options,
     if (painter->options.compare != PAIL_COMPARE_OFF)
         prepare_side(&painter->b, reference, options);
     if (painter->options.overlay == PAIL_OVERLAY_SAMPLES)
-        pail_tone_update(&painter->sample_tone, options,
-                         pail_transfer_of_samples(picture->frame, options->color_view));
+        pail_tone_update(&painter->sample_tone, options, picture->frame, PAIL_TONE_OF_LIGHT);
     painter->scale = pail_overlay_scale(picture, &painter->options);
 }
 
@@ -102,7 +100,8 @@ static inline Value average(const PailPaintSide *side, const Taps *xs, const Tap
     return (Value){sum.r * weight, sum.g * weight, sum.b * weight, sum.a * weight};
 }
 
-static inline uint32_t encode(const PailViewOptions *options, const PailTone *tone, Value value, int behind)
+/* The colour of a mark, or 0. */
+static inline uint32_t mark(const PailViewOptions *options, const PailTone *tone, Value value)
 {
     if (options->mark_invalid && !isfinite(value.r + value.g + value.b + value.a))
         return INVALID_COLOR;
@@ -110,42 +109,64 @@ static inline uint32_t encode(const PailViewOptions *options, const PailTone *to
         return CLIPPED_COLOR;
     if (options->mark_clipped && MIN(value.r, MIN(value.g, value.b)) < 0)
         return NEGATIVE_COLOR;
-    int through = value.a < 1 ? (int)(behind * (1 - MAX(value.a, 0))) : 0;
-    float cover = 1, gain = 1;
-    if (tone->transfer.straight_alpha && value.a > 0 && value.a < 1) {
-        cover = value.a;
-        gain = powf(cover, (float)(-1 / tone->transfer.stored_gamma));
+    return 0;
+}
+
+/* Over a grey. */
+static inline uint32_t composite(const float shown[3], float cover, float alpha, int behind)
+{
+    int through = alpha < 1 ? (int)((float)behind * (1 - MAX(alpha, 0))) : 0;
+    uint32_t color = 0xff;
+    for (int i = 0; i < 3; i++)
+        color = color << 8 | MIN((int)(255 * cover * shown[i] + 0.5f) + through, 255);
+    return color;
+}
+
+/* At most MOST_SPAN pixels of one side and one row, all of which have taps. */
+static void paint_span(const PailPainter *painter, const PailPaintSide *side, PailRect span,
+                       const Taps *columns, const Taps *ys, uint32_t *out)
+{
+    const PailViewOptions *options = &painter->options;
+    const PailViewTransform *transform = &side->tone.transform;
+    bool differs = options->compare == PAIL_COMPARE_DIFFERENCE;
+    bool checkered = options->checkerboard && options->layer == PAIL_LAYER_COLOR && !differs;
+    bool is_light = side->layer.kind == PAIL_LAYER_LIGHT || side->layer.kind == PAIL_LAYER_LINEAR_LIGHT;
+    int count = pail_rect_width(span);
+    float pixels[MOST_SPAN][4] = {0}, shown[MOST_SPAN][3];
+    for (int i = 0; i < count; i++) {
+        Value value = average(side, &columns[i], ys);
+        if (differs) {
+            Value other = average(&painter->b, &columns[i], ys);
+            value = (Value){fabsf(value.r - other.r), fabsf(value.g - other.g), fabsf(value.b - other.b), 1};
+        }
+        out[i] = mark(options, &side->tone, value);
+        memcpy(pixels[i], (float[]){value.r, value.g, value.b, is_light ? value.a : 1}, sizeof pixels[i]);
     }
-    int r = (int)(cover * pail_tone_byte(tone, gain * value.r) + 0.5f) + through;
-    int g = (int)(cover * pail_tone_byte(tone, gain * value.g) + 0.5f) + through;
-    int b = (int)(cover * pail_tone_byte(tone, gain * value.b) + 0.5f) + through;
-    return 0xff000000u | MIN(r, 255) << 16 | MIN(g, 255) << 8 | MIN(b, 255);
+    pail_view_transform_apply(transform, pixels[0], 4, count, shown);
+    for (int i = 0; i < count; i++) {
+        int behind = !checkered ? 0 : ((span.x0 + i) ^ span.y0) & CHECKER_SIZE ? CHECKER_LIGHT : CHECKER_DARK;
+        float alpha = pixels[i][3];
+        if (!out[i])
+            out[i] = composite(shown[i], pail_view_transform_cover(transform, alpha), alpha, behind);
+    }
 }
 
 static void paint_row(const PailPainter *painter, double zoom, PailRect row, const Taps *columns,
                       uint32_t *out)
 {
-    const PailViewOptions *options = &painter->options;
     PailRect window = painter->a.picture->window;
     Taps ys = find_taps(row.y0, zoom, window.y0, window.y1);
-    bool differs = options->compare == PAIL_COMPARE_DIFFERENCE;
-    bool checkered = options->checkerboard && options->layer == PAIL_LAYER_COLOR && !differs;
-    double wipe = options->compare == PAIL_COMPARE_WIPE
-                      ? options->wipe * painter->a.picture->frame->width * zoom
+    double wipe = painter->options.compare == PAIL_COMPARE_WIPE
+                      ? painter->options.wipe * painter->a.picture->frame->width * zoom
                       : INFINITY;
-
-    for (int x = row.x0; x < row.x1 && ys.count > 0; x++) {
-        const Taps *xs = &columns[x - row.x0];
-        if (xs->count == 0)
-            continue;
-        const PailPaintSide *side = x < wipe ? &painter->a : &painter->b;
-        Value value = average(side, xs, &ys);
-        if (differs) {
-            Value other = average(&painter->b, xs, &ys);
-            value = (Value){fabsf(value.r - other.r), fabsf(value.g - other.g), fabsf(value.b - other.b), 1};
-        }
-        int behind = !checkered ? 0 : (x ^ row.y0) & CHECKER_SIZE ? CHECKER_LIGHT : CHECKER_DARK;
-        out[x - row.x0] = encode(options, &side->tone, value, behind);
+    for (int x = row.x0, end; x < row.x1 && ys.count > 0; x = MAX(end, x + 1)) {
+        end = x;
+        while (end < MIN(x + MOST_SPAN, row.x1) && columns[end - row.x0].count > 0 &&
+               (end < wipe) == (x < wipe))
+            end++;
+        if (end > x)
+            paint_span(painter, x < wipe ? &painter->a : &painter->b, (PailRect){x, row.y0, end, row.y1},
+                       &columns[x - row.x0], &ys, &out[x - row.x0]);
     }
 }
 

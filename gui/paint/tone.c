@@ -1,19 +1,6 @@
-/* Chooses a frame's transfer function, and fills the tone table. */
 #include "paint/tone.h"
 
-#include <math.h>
-
-#include "base/assert.h"
-
-static double linear_to_srgb(double linear)
-{
-    return linear <= 0.0031308 ? 12.92 * linear : 1.055 * pow(linear, 1 / 2.4) - 0.055;
-}
-
-double pail_srgb_to_linear(double encoded)
-{
-    return encoded <= 0.04045 ? encoded / 12.92 : pow((encoded + 0.055) / 1.055, 2.4);
-}
+#include <string.h>
 
 /* The first that holds more than depth, or NULL. */
 static const PailDisplay *main_display(const PailFrameInfo *frame)
@@ -32,41 +19,68 @@ static bool has_format(const PailDisplay *display, const char *format)
                         : g_str_has_suffix(display->type, format);
 }
 
-PailTransfer pail_transfer_of_pixels(const PailFrameInfo *frame, PailColorView view)
+/* How other programs show the file of a display that names no view: floats through sRGB, and integers as they
+ * are. A PNG's colour was divided by alpha. */
+static const char *view_of_file(const PailDisplay *display)
 {
-    const PailDisplay *display = main_display(frame);
-    bool is_png = display && has_format(display, "png");
-    bool holds_floats = display && !is_png && (display->quantize.one == 0 || has_format(display, "exr"));
-    bool through_srgb = view == PAIL_VIEW_FILE ? holds_floats : view == PAIL_VIEW_SRGB;
-    return (PailTransfer){frame->gamma, through_srgb ? 0 : frame->gamma, is_png && view == PAIL_VIEW_FILE};
+    if (display && has_format(display, "png"))
+        return "raw";
+    return display && (display->quantize.one == 0 || has_format(display, "exr")) ? "srgb" : NULL;
 }
 
-PailTransfer pail_transfer_of_samples(const PailFrameInfo *frame, PailColorView view)
+static bool names_a_view(const PailViewSpec *spec)
 {
-    return (PailTransfer){.stored_gamma = 1,
-                          .screen_gamma = pail_transfer_of_pixels(frame, view).screen_gamma};
+    return spec->view || spec->display || spec->look;
 }
 
-void pail_tone_update(PailTone *tone, const PailViewOptions *options, PailTransfer transfer)
+PailColorView pail_view_options_color_view(const PailViewOptions *options, const PailFrameInfo *frame)
 {
-    pail_assert(transfer.stored_gamma > 0);
-    bool is_current = tone->exposure == options->exposure && tone->gamma == options->gamma &&
-                      tone->transfer.stored_gamma == transfer.stored_gamma &&
-                      tone->transfer.screen_gamma == transfer.screen_gamma;
-    tone->transfer = transfer;
-    if (is_current)
+    PailViewSpec own = pail_view_spec_of_display(main_display(frame));
+    return options->view_is_remembered && names_a_view(&own) ? PAIL_VIEW_FILE : options->color_view;
+}
+
+PailViewSpec pail_view_options_spec(const PailViewOptions *options, const PailFrameInfo *frame)
+{
+    static const char *const names[] = {
+        [PAIL_VIEW_SRGB] = "srgb", [PAIL_VIEW_SOFT] = "soft", [PAIL_VIEW_RAW] = "raw"};
+    PailViewSpec spec = pail_view_spec_of_display(main_display(frame));
+    PailColorView view = pail_view_options_color_view(options, frame);
+    PailViewSpec chosen = view == PAIL_VIEW_NAMED ? options->named_view : (PailViewSpec){.view = names[view]};
+    if (!names_a_view(&chosen) && !names_a_view(&spec))
+        chosen.view = view_of_file(main_display(frame));
+    spec = pail_view_spec_override(spec, &chosen);
+    spec.exposure += (float)options->exposure;
+    spec.gamma *= (float)options->gamma;
+    return spec;
+}
+
+static bool is_same_spec(const PailViewSpec *a, const PailViewSpec *b)
+{
+    return a->view == b->view && a->display == b->display && a->look == b->look &&
+           a->exposure == b->exposure && a->gamma == b->gamma;
+}
+
+void pail_tone_update(PailTone *tone, const PailViewOptions *options, const PailFrameInfo *frame,
+                      PailToneInput input)
+{
+    PailViewSpec sliders = {.exposure = (float)options->exposure, .gamma = (float)options->gamma};
+    PailViewSpec spec = input == PAIL_TONE_OF_DATA ? sliders : pail_view_options_spec(options, frame);
+    float stored_gamma = input == PAIL_TONE_OF_PIXELS ? frame->gamma : 1;
+    bool is_raw = !names_a_view(&spec) || g_strcmp0(spec.view, "raw") == 0;
+    if (input == PAIL_TONE_OF_LIGHT && is_raw)
+        spec.gamma *= frame->gamma;
+    if (is_same_spec(&tone->spec, &spec) && tone->transform.stored_gamma == stored_gamma)
         return;
-    tone->exposure = options->exposure;
-    tone->gamma = options->gamma;
-    tone->white = exp2(-options->exposure / transfer.stored_gamma);
+    tone->spec = spec;
+    tone->white = exp2f(-spec.exposure / stored_gamma);
+    sliders.view = "srgb";
+    if (!pail_view_transform_init(&tone->transform, &spec, stored_gamma, NULL))
+        pail_view_transform_init(&tone->transform, &sliders, stored_gamma, NULL);
+}
 
-    bool srgb = transfer.screen_gamma == 0;
-    double power = transfer.stored_gamma / options->gamma / (srgb ? 1 : transfer.screen_gamma);
-    const int steps = 1 << PAIL_TONE_MANTISSA_BITS;
-    for (int i = 0; i < (int)sizeof tone->table; i++) {
-        int stop = i / steps + PAIL_TONE_LOWEST_EXPONENT - 127;
-        double value = ldexp(1 + (double)(i % steps) / steps, stop) / tone->white;
-        double shown = value >= 1 ? 1 : pow(value, power);
-        tone->table[i] = (uint8_t)lround(255 * (srgb && shown < 1 ? linear_to_srgb(shown) : shown));
-    }
+PailColor pail_tone_color(const PailTone *tone, const float color[3])
+{
+    float shown[3];
+    pail_view_transform_apply(&tone->transform, (float[]){color[0], color[1], color[2], 1}, 4, 1, &shown);
+    return (PailColor){shown[0], shown[1], shown[2]};
 }

@@ -1,49 +1,31 @@
-/* From a stored float to a byte for the screen: the view's exposure and gamma, and the transfer function. */
+/* The view transform that a picture is shown through: its scene's, with the user's choices. */
 #pragma once
 
-#include <pail/renderer.h>
-#include <string.h>
-
+#include "host/view_transform.h"
 #include "model/settings.h"
+#include "paint/palette.h"
 
-/* How stored values relate to light, and how light goes to the screen. */
+/* For a routing's `view_transform`, which then gives a file that looks like the view. */
+PailViewSpec pail_view_options_spec(const PailViewOptions *options, const PailFrameInfo *frame);
+
+/* The view that applies. One that is only remembered gives way to a scene's own. */
+PailColorView pail_view_options_color_view(const PailViewOptions *options, const PailFrameInfo *frame);
+
+typedef enum {
+    PAIL_TONE_OF_PIXELS, /* the frame's colour, which has had the gamma of its Exposure */
+    PAIL_TONE_OF_LIGHT,  /* samples and colour outputs, which have not */
+    PAIL_TONE_OF_DATA,   /* only the user's exposure and gamma apply */
+} PailToneInput;
+
+/* Large; zero it before the first update. */
 typedef struct {
-    double stored_gamma;
-    double screen_gamma; /* 0 for sRGB's curve */
-    bool straight_alpha; /* colour is divided by alpha before it is encoded, as in PNG */
-} PailTransfer;
-
-/* For values that are not light. */
-#define PAIL_TRANSFER_NONE ((PailTransfer){.stored_gamma = 1, .screen_gamma = 1})
-
-/* Of a frame's colour. Other programs show a file of integers as it is, and one of floats through sRGB. */
-PailTransfer pail_transfer_of_pixels(const PailFrameInfo *frame, PailColorView view);
-/* Of its samples, which are linear whatever the scene's Exposure. */
-PailTransfer pail_transfer_of_samples(const PailFrameInfo *frame, PailColorView view);
-
-/* The table is indexed by a float's exponent and first mantissa bits, over 32 stops from 2^-20. */
-enum { PAIL_TONE_MANTISSA_BITS = 9, PAIL_TONE_STOPS = 32, PAIL_TONE_LOWEST_EXPONENT = 127 - 20 };
-
-typedef struct {
-    double exposure, gamma;
-    PailTransfer transfer;
-    float white; /* the stored value that just reaches full brightness */
-    uint8_t table[PAIL_TONE_STOPS << PAIL_TONE_MANTISSA_BITS];
+    PailViewSpec spec;
+    PailViewTransform transform;
+    float white; /* the stored value that is exposed to 1 */
 } PailTone;
 
-/* Quick if nothing changed. */
-void pail_tone_update(PailTone *tone, const PailViewOptions *options, PailTransfer transfer);
+/* Quick if nothing changed. sRGB stands in for a view that cannot be had, of which the render has told. */
+void pail_tone_update(PailTone *tone, const PailViewOptions *options, const PailFrameInfo *frame,
+                      PailToneInput input);
 
-/* Negative values and NaN are black. */
-static inline uint8_t pail_tone_byte(const PailTone *tone, float value)
-{
-    if (!(value > 0))
-        return 0;
-    int32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    int index =
-        (bits >> (23 - PAIL_TONE_MANTISSA_BITS)) - (PAIL_TONE_LOWEST_EXPONENT << PAIL_TONE_MANTISSA_BITS);
-    return tone->table[CLAMP(index, 0, (int)sizeof tone->table - 1)];
-}
-
-double pail_srgb_to_linear(double encoded);
+PailColor pail_tone_color(const PailTone *tone, const float color[3]);

@@ -6,6 +6,8 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
+#include "color/ocio.h"
+#include "host/view_transform.h"
 #include "ui/resources.h"
 #include "ui/window.h"
 
@@ -117,17 +119,35 @@ static void open_files(GApplication *application, GFile **files, int count, G_GN
         pail_window_toast(window, _("Only the first file was opened"));
 }
 
+static void choose_view(PailApplication *self, const PailViewSpec *view, GError **error)
+{
+    PailViewSpec whole = pail_view_spec_override(pail_view_spec_of_display(NULL), view);
+    if (pail_view_spec_is_classic(&whole) || !pail_view_transform_check(&whole, error))
+        return;
+    bool is_built_in =
+        !view->display && !view->look && pail_settings_parse(self->settings, "view", view->view);
+    pail_settings_choose_view(
+        self->settings, is_built_in ? pail_settings_options(self->settings)->color_view : PAIL_VIEW_NAMED,
+        view);
+}
+
 /* GApplication's own parser would exit with 1 on bad usage, where Pail's programs exit with 2. */
 static gboolean local_command_line(GApplication *application, char ***arguments, int *status)
 {
     PailApplication *self = PAIL_APPLICATION(application);
-    g_autofree char *overlay = NULL;
+    g_autofree char *overlay = NULL, *view = NULL, *display = NULL, *look = NULL, *config = NULL;
     gboolean version = FALSE;
     const GOptionEntry entries[] = {
         {"overlay", 0, 0, G_OPTION_ARG_STRING, &overlay, N_("Start with this overlay"),
          "none|overlap|occlusion|timing|samples|rays"},
         {"edits", 0, 0, G_OPTION_ARG_FILENAME, &self->edits,
          N_("Apply this file of edits, and follow it as it changes"), "EDITS.rib"},
+        {"view-transform", 0, 0, G_OPTION_ARG_STRING, &view,
+         N_("Start with srgb, soft, raw, or a view of the config"), "NAME"},
+        {"view-display", 0, 0, G_OPTION_ARG_STRING, &display,
+         N_("The display of the config that has the view"), "NAME"},
+        {"view-look", 0, 0, G_OPTION_ARG_STRING, &look, N_("A look of the config"), "NAME"},
+        {"ocio", 0, 0, G_OPTION_ARG_FILENAME, &config, N_("The OpenColorIO config (default: $OCIO)"), "FILE"},
         {"version", 0, 0, G_OPTION_ARG_NONE, &version, N_("Print the version"), NULL},
         G_OPTION_ENTRY_NULL,
     };
@@ -141,6 +161,9 @@ static gboolean local_command_line(GApplication *application, char ***arguments,
     if (!error && self->edits && g_strv_length(*arguments) < 2)
         g_set_error_literal(&error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
                             _("--edits needs a scene to apply them to"));
+    pail_ocio_choose_config(config);
+    if (!error)
+        choose_view(self, &(PailViewSpec){.view = view, .display = display, .look = look}, &error);
 
     if (error)
         g_printerr("pail-view: %s\n", error->message);

@@ -27,11 +27,9 @@ static void draw_swatch(GtkDrawingArea *area, cairo_t *cairo, int width, int hei
 {
     PailSampleList *self = data;
     int index = gtk_flow_box_child_get_index(GTK_FLOW_BOX_CHILD(gtk_widget_get_parent(GTK_WIDGET(area))));
-    const float *color = self->samples->samples[index].color;
+    PailColor color = pail_tone_color(self->tone, self->samples->samples[index].color);
     cairo_arc(cairo, width / 2.0, height / 2.0, MIN(width, height) / 2.0 - 1, 0, 2 * G_PI);
-    cairo_set_source_rgb(cairo, pail_tone_byte(self->tone, color[0]) / 255.0,
-                         pail_tone_byte(self->tone, color[1]) / 255.0,
-                         pail_tone_byte(self->tone, color[2]) / 255.0);
+    cairo_set_source_rgb(cairo, color.r, color.g, color.b);
     cairo_fill_preserve(cairo);
     cairo_set_source_rgba(cairo, 0.5, 0.5, 0.5, 0.6);
     cairo_set_line_width(cairo, 1);
@@ -92,7 +90,7 @@ void pail_sample_list_show(PailSampleList *list, const PailInspection *inspectio
 
     pail_memory_pool_clear(&list->pool);
     list->samples = pail_copy_inspection(&list->pool, &pixel);
-    pail_tone_update(list->tone, options, pail_transfer_of_samples(frame, options->color_view));
+    pail_tone_update(list->tone, options, frame, PAIL_TONE_OF_LIGHT);
     match_swatches(list, pixel.sample_count);
     show_chosen(list);
 }

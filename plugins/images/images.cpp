@@ -2,7 +2,9 @@
 #include "texture/image_plugin.h"
 
 #include <OpenImageIO/imageio.h>
+#include <png.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace
@@ -56,6 +58,40 @@ PailImageHeader describe(const OIIO::ImageSpec &spec, const std::string &format)
     return header;
 }
 
+/* OpenImageIO leaves out the chunk of chromaticities. An sRGB chunk counts as both. */
+void read_png_chunks(FILE *file, PailImageHeader &header)
+{
+    png_structp png = png_create_read_struct(
+        PNG_LIBPNG_VER_STRING, nullptr, [](png_structp failed, png_const_charp) { png_longjmp(failed, 1); },
+        [](png_structp, png_const_charp) {});
+    png_infop info = png_create_info_struct(png);
+    if (info && setjmp(png_jmpbuf(png)) == 0) {
+        png_init_io(png, file);
+        png_read_info(png, info);
+        double *xy = header.chromaticities, gamma = 0;
+        png_get_cHRM(png, info, &xy[6], &xy[7], &xy[0], &xy[1], &xy[2], &xy[3], &xy[4], &xy[5]);
+        if (png_get_gAMA(png, info, &gamma) && gamma > 0)
+            header.gamma = static_cast<float>(1 / gamma);
+    }
+    png_destroy_read_struct(&png, &info, nullptr);
+}
+
+void describe_color(const char *path, const std::string &format, const OIIO::ImageSpec &spec,
+                    PailImageHeader &header)
+{
+    if (const OIIO::ParamValue *profile = spec.find_attribute("ICCProfile")) {
+        header.profile = profile->data();
+        header.profile_size = profile->datasize();
+    }
+    if (const OIIO::ParamValue *xy =
+            spec.find_attribute("chromaticities", OIIO::TypeDesc(OIIO::TypeDesc::FLOAT, 8)))
+        std::copy_n(static_cast<const float *>(xy->data()), 8, header.chromaticities);
+    if (FILE *file = format == "png" ? fopen(path, "rbe") : nullptr) {
+        read_png_chunks(file, header);
+        fclose(file);
+    }
+}
+
 void read_or_throw(const char *path, const char *format, const PailImageSink &sink)
 {
     keep_to_the_calling_thread();
@@ -68,6 +104,7 @@ void read_or_throw(const char *path, const char *format, const PailImageSink &si
     if (spec.deep || spec.depth > 1)
         throw std::runtime_error("it holds deep samples or a volume, not a flat picture");
     PailImageHeader header = describe(spec, format);
+    describe_color(path, format, spec, header);
     if (void *texels = sink.allocate(sink.user, &header))
         check(input->read_image(0, 0, 0, spec.nchannels, texel_type(spec), texels), *input);
 }
@@ -85,4 +122,4 @@ void read_picture(const char *path, const char *format, const PailImageSink *sin
 
 } // namespace
 
-extern "C" __attribute__((visibility("default"))) const PailImagePlugin pail_image_plugin_1 = {read_picture};
+extern "C" __attribute__((visibility("default"))) const PailImagePlugin pail_image_plugin_2 = {read_picture};

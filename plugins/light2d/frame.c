@@ -271,12 +271,15 @@ static PailFrameInfo describe(const Light2dFrame *frame, const PailDisplay *disp
 void light2d_frame_render(const Light2dFrame *frame)
 {
     static const int rgba[] = {0, 1, 2, 3};
+    const PailParameter view = {"view", PAIL_TYPE_STRING, 1, .strings = (const char *[]){"srgb"}};
     Light2dLog *log = frame->log;
     PailDisplay display = {.name = frame->output,
                            .type = "file",
                            .channels = rgba,
                            .channel_count = G_N_ELEMENTS(rgba),
                            .quantize = {.one = 255, .max = 255, .dither = 0.5f},
+                           .parameters = &view,
+                           .parameter_count = 1,
                            .file = log->file};
     PailFrameInfo info = describe(frame, &display);
     if (MAX(info.width, info.height) > LIGHT2D_MAX_RESOLUTION) {

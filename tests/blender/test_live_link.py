@@ -64,15 +64,6 @@ class LiveLink(Studio):
         self.fill.data.type = "POINT"
         self.assert_follows(3)
 
-    def test_background_is_exposed_like_the_rest(self):
-        scene = bpy.context.scene
-        scene.view_settings.exposure = 1
-        scene.camera.location.z = 1000
-        scene.world = configure(bpy.data.worlds.new("Grey"), use_nodes=False, color=(0.1, 0.1, 0.1))
-        fresh = Export(self.folder, self.fail)
-        fresh.write(bpy.context.evaluated_depsgraph_get())
-        np.testing.assert_allclose(self.pail(fresh.path)[..., :3], 0.2, atol=0.01)  # Blender undoes the gamma
-
     def test_other_changes_send_nothing(self):
         self.cube.location.x = 2
         self.assertEqual(self.edits(), "")

@@ -46,8 +46,29 @@ static void test_tone(void)
 
     /* 0.5 stored with a gamma of 2 is 0.25 of light. */
     g_autofree PailTone *tone = g_new0(PailTone, 1);
-    pail_tone_update(tone, &(PailViewOptions){RAW}, (PailTransfer){.stored_gamma = 2});
-    g_assert_cmphex(pail_tone_byte(tone, 0.5f), ==, 0x89);
+    pail_tone_update(tone, &(PailViewOptions){.gamma = 1, .color_view = PAIL_VIEW_SRGB},
+                     &(PailFrameInfo){.gamma = 2}, PAIL_TONE_OF_PIXELS);
+    g_assert_cmpfloat_with_epsilon(pail_tone_color(tone, (float[]){0.5f, 0, 0}).r, 0.537099, 1e-5);
+}
+
+static void test_view_of_scene(void)
+{
+    static const char *const names[] = {"r", "g", "b", "a"};
+    PailParameter parameters[PAIL_VIEW_PARAMETER_COUNT];
+    PailViewSpec own = {.view = "soft", .exposure = 1, .gamma = 1};
+    pail_view_spec_to_parameters(&own, parameters);
+    PailDisplay display = {"a.tif",
+                           "file",
+                           (int[]){0},
+                           1,
+                           .parameters = parameters,
+                           .parameter_count = G_N_ELEMENTS(parameters)};
+    PailFrameInfo frame = {.gamma = 1, .channel_names = names, .displays = &display, .display_count = 1};
+    PailViewOptions options = {RAW, .exposure = -3, .view_is_remembered = TRUE};
+    g_assert_cmpstr(pail_view_options_spec(&options, &frame).view, ==, "soft");
+    g_assert_cmpfloat(pail_view_options_spec(&options, &frame).exposure, ==, -2);
+    options.view_is_remembered = FALSE;
+    g_assert_cmpstr(pail_view_options_spec(&options, &frame).view, ==, "raw");
 }
 
 static void test_marks_and_checkerboard(void)
@@ -219,6 +240,7 @@ int main(int argc, char **argv)
 {
     pail_test_init(&argc, &argv);
     g_test_add_func("/paint/tone", test_tone);
+    g_test_add_func("/paint/view-of-scene", test_view_of_scene);
     g_test_add_func("/paint/marks-and-checkerboard", test_marks_and_checkerboard);
     g_test_add_func("/paint/zoom", test_zoom_is_sharp_in_and_smooth_out);
     g_test_add_func("/paint/comparison", test_comparison_exposes_both_sides);

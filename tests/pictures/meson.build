@@ -9,7 +9,7 @@ harness = declare_dependency(
 
 # What a whole render loads. The optional plugins may be absent.
 render_parts = [pail_program, pail_texture, pail_farm, display_drivers]
-foreach name : ['reyes_plugin', 'subdiv_plugin', 'images_plugin', 'embree_plugin', 'light2d_plugin', 'pail_shader']
+foreach name : ['reyes_plugin', 'subdiv_plugin', 'images_plugin', 'ocio_plugin', 'embree_plugin', 'light2d_plugin', 'pail_shader']
   render_parts += get_variable(name, [])
 endforeach
 
@@ -26,7 +26,7 @@ picture_tests += ['paths']
 picture_tests += ['ray_geometry', 'ray_calls', 'ray_scenes', 'lights', 'principled', 'lobed_grids']
 picture_tests += ['ray_hider', 'outputs']
 if openimageio.found()
-  picture_tests += ['textures']
+  picture_tests += ['textures', 'color']
 endif
 if has_importer and openimageio.found()
   picture_tests += ['models', 'gltf', 'mesh_files']
@@ -34,7 +34,7 @@ if has_importer and openimageio.found()
 endif
 
 foreach name : picture_tests
-  test(name, executable('test-pictures-' + name, 'test_@0@.c'.format(name), dependencies: harness),
+  test(name, executable('test-pictures-' + name, 'test_@0@.c'.format(name), dependencies: [harness, lcms]),
     args: ['--keep-going'],
     suite: 'pictures',
     protocol: 'tap',

@@ -115,8 +115,7 @@ static PailPicture *render(const Gltf *gltf, const char *nodes, const char *rest
 /* The linear value at a point of the world. */
 static double value_at(const PailPicture *picture, double x, double y, int channel)
 {
-    float value = pail_picture_at(picture, (int)(20 + 10 * x), (int)(20 - 10 * y))[channel];
-    return channel == ALPHA ? value : pow(fmax(value, 0), 2.2);
+    return pail_picture_at(picture, (int)(20 + 10 * x), (int)(20 - 10 * y))[channel];
 }
 
 #define assert_value(picture, x, y, channel, expected)                                                       \

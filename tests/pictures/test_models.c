@@ -64,12 +64,12 @@ static void test_format(const void *data)
     pail_scratch_write(folder, model[0], model[1]);
     g_autoptr(PailPicture) picture = render(folder, model[0]);
     g_assert_cmpfloat_with_epsilon(pail_picture_mean(picture, ALPHA), 1, 1e-4);
-    g_assert_cmpfloat(pail_picture_at(picture, 20, 12)[RED], >, 0.6);
-    g_assert_cmpfloat(pail_picture_at(picture, 13, 28)[RED], >, 0.6);
-    g_assert_cmpfloat(pail_picture_at(picture, 13, 12)[RED], <, 0.55);
-    g_assert_cmpfloat(pail_picture_at(picture, 13, 12)[RED], >, 0.2);
+    g_assert_cmpfloat(pail_picture_at(picture, 20, 12)[RED], >, 0.325);
+    g_assert_cmpfloat(pail_picture_at(picture, 13, 28)[RED], >, 0.325);
+    g_assert_cmpfloat(pail_picture_at(picture, 13, 12)[RED], <, 0.268);
+    g_assert_cmpfloat(pail_picture_at(picture, 13, 12)[RED], >, 0.029);
     if (strstr(model[1], "red"))
-        g_assert_cmpfloat(pail_picture_at(picture, 20, 20)[GREEN], <, 0.2);
+        g_assert_cmpfloat(pail_picture_at(picture, 20, 20)[GREEN], <, 0.029);
 }
 
 static void test_byte_order_marks(void)

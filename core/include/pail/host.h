@@ -40,6 +40,16 @@ PAIL_EXPORT const PailRenderer *pail_host_find_renderer(PailHost *host, const ch
 
 typedef enum { PAIL_DEPTH_OF_SCENE, PAIL_DEPTH_8, PAIL_DEPTH_16, PAIL_DEPTH_FLOAT } PailPixelDepth;
 
+/* A view transform: how light becomes the colours of a file of integers. A field left at zero means what the
+ * scene's Display says. */
+typedef struct {
+    const char *view; /* "srgb", "soft", "raw", a baked table, or a view of the OpenColorIO config in $OCIO */
+    const char *display, *look; /* of that config */
+    bool has_exposure;
+    float exposure; /* stops, before the view */
+    float gamma;    /* after it */
+} PailViewSpec;
+
 /* What becomes of the pixels. The overrides leave depth-only passes alone. */
 typedef struct {
     size_t size;
@@ -57,6 +67,7 @@ typedef struct {
     const char *const *sources;
     const char
         *statistics; /* the file for pail_render_save_statistics(), which is checked before the render */
+    PailViewSpec view_transform; /* for every display */
 } PailRouting;
 
 /* One session of a renderer, with its displays and statistics. */

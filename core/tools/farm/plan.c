@@ -159,8 +159,10 @@ char *pail_farm_work_file(const PailFarmPlan *plan, const PailFarmPicture *pictu
 {
     const PailJob *job = &plan->options.job;
     const PailRouting *routing = &plan->options.routing;
+    const PailViewSpec *view = &routing->view_transform;
     const char *names[] = {PAIL_VERSION,    plan->directory, picture->scene,   job->output_folder,
-                           routing->output, routing->type,   job->accelerator, plan->options.edits_path};
+                           routing->output, routing->type,   job->accelerator, plan->options.edits_path,
+                           view->view,      view->display,   view->look,       plan->options.ocio_config};
     int numbers[] = {picture->ordinal,
                      picture->width,
                      picture->height,
@@ -181,6 +183,7 @@ char *pail_farm_work_file(const PailFarmPlan *plan, const PailFarmPicture *pictu
         g_string_append_printf(key, "%s\n", names[i] ? names[i] : "");
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         g_string_append_printf(key, "%d\n", numbers[i]);
+    g_string_append_printf(key, "%d %a %a\n", view->has_exposure, view->exposure, view->gamma);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key->str, -1);
     return g_strdup_printf("%s/frame%d-%.16s.%s", plan->work_folder, picture->number, hash, extension);
 }

@@ -32,6 +32,7 @@ static bool write_displays(void *user, const PailFrameInfo *frame, const float *
     for (guint i = 0; i < outputs->len; i++) {
         const PailFarmOutput *output = &g_array_index(outputs, PailFarmOutput, i);
         PailRouting routing = output->is_main ? options->routing : (PailRouting){.size = sizeof routing};
+        routing.view_transform = options->routing.view_transform;
         routing.overwrite = true; /* an export would judge again, knowing less */
         PailDisplay display = frame->displays[output->display];
         display.name = output->target.name;

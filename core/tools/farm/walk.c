@@ -219,7 +219,8 @@ static bool read_scene(const PailFarmWalk *walk, const char *scratch, const char
     PailRouting routing = {.size = sizeof routing,
                            .skip_framebuffers = true,
                            .skip_displays = !reading.for_color_passes,
-                           .skip_statistics = true};
+                           .skip_statistics = true,
+                           .view_transform = walk->plan->options.routing.view_transform};
 
     reading.render = pail_render_new(walk->host, &job, &routing, &observer, &reading, error);
     if (!reading.render)

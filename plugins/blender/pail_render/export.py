@@ -2,7 +2,7 @@
 from pathlib import Path
 from typing import Any, Callable
 
-from . import camera, lights, linking, rib, transport, world
+from . import camera, lights, linking, rib, transport, view, world
 from .images import Images
 from .materials import Materials
 from .motion import Motion, identify
@@ -36,10 +36,6 @@ class Export:
     def is_for_blender(self, depsgraph: Any) -> bool:
         return depsgraph.mode == "RENDER" and not self.picture
 
-    def exposure(self, depsgraph: Any) -> tuple[float, float]:
-        """Gain and gamma. Outside Blender they stand in for its view transform."""
-        return (1, 1) if self.is_for_blender(depsgraph) else (2 ** depsgraph.scene.view_settings.exposure, 2.2)
-
     def lights(self, depsgraph: Any) -> dict[str, lights.Light]:
         """By their handles, with the world's."""
         found = {}
@@ -67,7 +63,7 @@ class Export:
                 out.request("FrameBegin", self.frame)
             self.write_options(out, depsgraph)
             if not scene.render.film_transparent:
-                sky.write_imager(out, *self.exposure(depsgraph))
+                sky.write_imager(out)
             with out.block("World"):
                 sky.write_space(out)
                 for handle, light in self.lights(depsgraph).items():
@@ -84,11 +80,11 @@ class Export:
 
     def write_options(self, out: rib.Writer, depsgraph: Any) -> None:
         scene, render = depsgraph.scene, depsgraph.scene.render
-        out.request("Display", self.picture or "blender.tif", "file", "rgba")
+        shown = {} if self.is_for_blender(depsgraph) else view.parameters(scene, self.path.parent)
+        out.request("Display", self.picture or "blender.tif", "file", "rgba", parameters=shown)
         camera.write_format(out, render)
         if self.is_for_blender(depsgraph):
             out.request("Quantize", "rgba", 0, 0, 0, 0)
-        out.request("Exposure", *self.exposure(depsgraph))
         transport.write_integrator(out, scene, self.warn)
         transport.write_hider(out, depsgraph)
         width = max(2 * render.filter_size, 1)  # Cycles doubles the width of this filter

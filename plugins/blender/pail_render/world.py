@@ -31,9 +31,8 @@ class Sky:
         dome = Light("World", "dome", {"lightcolor": self.color, "map": self.image, "lightgroup": group}, self.space)
         return {HANDLE: dome} if any(self.color) else {}
 
-    def write_imager(self, out: rib.Writer, gain: float, gamma: float) -> None:
-        out.request("Imager", str(SHADER),
-                    parameters={"tint": self.color, "map": self.image, "gain": gain, "gamma": gamma})
+    def write_imager(self, out: rib.Writer) -> None:
+        out.request("Imager", str(SHADER), parameters={"tint": self.color, "map": self.image})
 
     def write_space(self, out: rib.Writer) -> None:
         if self.space:

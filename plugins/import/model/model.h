@@ -82,9 +82,9 @@ typedef struct {
     ImportMap maps[IMPORT_MAP_COUNT];
     ImportAlphaMode alpha_mode;
     bool single_sided, unlit;
-    bool specular_workflow; /* `specular_color` is the head-on reflection, and stands in for `metallic` */
-    bool by_glossiness;     /* `glossiness` stands in for `roughness`, and the roughness map holds it */
-    bool raw_colors;        /* its colour maps are not sRGB */
+    bool specular_workflow;  /* `specular_color` is the head-on reflection, and stands in for `metallic` */
+    bool by_glossiness;      /* `glossiness` stands in for `roughness`, and the roughness map holds it */
+    const char *color_space; /* of its colour maps; NULL for what their files tell */
 } ImportMaterial;
 
 /* ---- Meshes */

@@ -210,7 +210,8 @@ void fit(const Fitting &fitting, const Source &source)
     material.coat_roughness = values.clearcoat_roughness;
     material.anisotropy = values.anisotropy;
     material.anisotropy_rotation = 2 * G_PI * values.anisotropy_rotation;
-    material.raw_colors = g_ascii_strcasecmp(values.diffuse_texopt.colorspace.c_str(), "linear") == 0;
+    if (!values.diffuse_texopt.colorspace.empty())
+        material.color_space = g_intern_string(values.diffuse_texopt.colorspace.c_str());
     fit_opacity(fitting, source);
     fit_gloss(fitting, source);
     fit_relief(fitting, source);

@@ -152,7 +152,12 @@ static void write_body(FILE *rib, const ImportMaterial *material)
                 (const double[]){emission[0] * strength, emission[1] * strength, emission[2] * strength}, 0);
     write_number(rib, "normalscale", material->normal_scale, 1);
     write_number(rib, "occlusionstrength", material->occlusion_strength, 1);
-    write_number(rib, "srgb", !material->raw_colors, 1);
+    if (material->color_space &&
+        (material->maps[IMPORT_MAP_COLOR].picture || material->maps[IMPORT_MAP_EMISSION].picture ||
+         material->maps[IMPORT_MAP_SPECULAR_COLOR].picture || material->maps[IMPORT_MAP_SHEEN].picture)) {
+        fputs(" \"string colorspace\"", rib);
+        rib_string(rib, material->color_space);
+    }
 }
 
 static void write_layers(FILE *rib, const ImportModel *model, const ImportMaterial *material)

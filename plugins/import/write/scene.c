@@ -110,13 +110,25 @@ static void write_part(const Scene *scene, const ImportNode *node, const ImportP
 
 /* ---- Frames */
 
+/* Unlit colours, as of a scan, are meant to be shown as they are. */
+static const char *choose_view_transform(const ImportModel *model)
+{
+    for (guint i = 0; i < model->meshes->len; i++) {
+        const ImportMesh *mesh = model->meshes->pdata[i];
+        for (const ImportPart *part = mesh->parts; part < mesh->parts + mesh->part_count; part++)
+            if (part->face_count > 0 && !part->unlit && !part->material->unlit)
+                return "soft";
+    }
+    return "srgb";
+}
+
 static void write_world(const Scene *scene, const char *picture)
 {
     FILE *rib = scene->rib;
     const ImportModel *model = scene->model;
     fputs("Display", rib);
     rib_string(rib, picture);
-    fputs(" \"file\" \"rgba\"\n", rib);
+    fprintf(rib, " \"file\" \"rgba\" \"string view\" \"%s\"\n", choose_view_transform(model));
     ImportView view = import_view_choose(model, scene->camera, &scene->space, scene->size);
     import_write_view(rib, &view);
     fputs("WorldBegin\nOrientation \"rh\"\nShadingInterpolation \"smooth\"\n", rib);
@@ -159,8 +171,7 @@ static void write_head(const Scene *scene)
                 origin.y, origin.z);
     /* Nothing is displaced or blurred, so REYES has no advantage. */
     fputs("Hider \"raytrace\"\n"
-          "Integrator \"path\" \"model\" \"int samples\" [64]\n"
-          "Exposure 1 2.2\n",
+          "Integrator \"path\" \"model\" \"int samples\" [64]\n",
           scene->rib);
 }
 

@@ -136,10 +136,11 @@ void fixture_assert_translucent(Fixture *fixture, const char *name, float tolera
 {
     g_test_message("%s", name);
     for (int i = 0; i < 4; i++) {
-        PailTexelConversion conversion = {i & 1, i & 2 ? PAIL_ALPHA_ASSOCIATED : PAIL_ALPHA_STRAIGHT};
+        PailTexelConversion conversion = {i & 1 ? "auto" : "raw",
+                                          i & 2 ? PAIL_ALPHA_ASSOCIATED : PAIL_ALPHA_STRAIGHT};
         const PailTexture *texture = fixture_open_converted(fixture, name, conversion);
         g_assert_cmpstr(fixture->messages->str, ==, "");
-        bool decoded = conversion.from_srgb && pail_texture_info(texture)->type != PAIL_TEXEL_FLOAT;
+        bool decoded = (i & 1) && pail_texture_info(texture)->type != PAIL_TEXEL_FLOAT;
         float expected = (decoded ? 0.603827f : 0.8f) / (i & 2 ? 3.0f : 1.0f);
         g_assert_cmpfloat_with_epsilon(fixture_sample(fixture, texture, 0.5f, 0.5f).z, expected, tolerance);
         Lookup alpha = {.at = {0.5f, 0.5f, 0}, .first_channel = 3, .fill = 1};

@@ -48,7 +48,7 @@ static void assert_budget_changes_nothing(Fixture *fixture, const char *name, co
 {
     PailTextureCache *cache = pail_texture_cache_new(BUDGET, NULL, fixture->diagnostics);
     g_autofree Run *runs = g_new0(Run, THREADS);
-    size_t tile_bytes = expected->conversion.from_srgb ? CONVERTED_TILE_BYTES : TILE_BYTES;
+    size_t tile_bytes = expected->conversion.color_space ? CONVERTED_TILE_BYTES : TILE_BYTES;
     GThread *threads[THREADS];
     for (int i = 0; i < THREADS; i++) {
         runs[i].cache = cache;
@@ -87,7 +87,7 @@ static void test_converted(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused)
     fixture_make(fixture, "linear.tx",
                  (PailTextureRecipe){.sources = {"a.tif"}, .color_space = "srgb", .alpha = "associated"});
     Run roomy = {fixture->cache, fixture_path(fixture, "linear.tx"),
-                 .conversion = {true, PAIL_ALPHA_ASSOCIATED}};
+                 .conversion = {"srgb", PAIL_ALPHA_ASSOCIATED}};
     pail_texture_open(roomy.cache, roomy.path, roomy.conversion, PAIL_NOWHERE);
     g_assert_cmpuint(pail_texture_cache_size(fixture->cache), ==, 0);
     look_about(&roomy);
