@@ -131,6 +131,12 @@ void pail_hider_shade(PailHider *hider, const PailVisibility *visibility)
 
 /* ---- Sampling */
 
+static float samples_under(const PailHider *hider, const PailRasterGrid *raster)
+{
+    PailRect cells = pail_rect_intersect(raster->extent.cells, hider->tile->cells);
+    return pail_rect_is_empty(cells) ? 0 : (float)pail_rect_area(cells);
+}
+
 /* Counting the samples that a grid covers would slow the kernels, so a few faces stand for the `tested`. */
 static void profile_coverage(PailHider *hider, const PailRasterGrid *raster, int tested)
 {
@@ -143,8 +149,7 @@ static void profile_coverage(PailHider *hider, const PailRasterGrid *raster, int
         PailFloat4 second = raster->vertices[corners[3]] - raster->vertices[corners[1]];
         area += fabsf(first[0] * second[1] - first[1] * second[0]) / (2 * MEASURED_FACES);
     }
-    float most = (float)pail_rect_area(pail_rect_intersect(raster->extent.cells, hider->tile->cells));
-    float covered = fminf(area * (float)tested, most);
+    float covered = fminf(area * (float)tested, samples_under(hider, raster));
     PailMeter *meter = &hider->worker->meter;
     meter->tally.counts[PAIL_COUNT_SAMPLES_COVERED] += lrintf(covered);
     if (pail_raster_grid_is_shaded(raster) && raster->opacity_class != PAIL_OPAQUE_EVERYWHERE)
@@ -278,6 +283,9 @@ static void visit(PailHider *hider, PailNode *node)
     for (int i = 0; i < open->child_count; i++)
         if (!pail_rect_is_empty(pail_rect_intersect(open->children[i].extent.cells, hider->tile->cells)))
             enqueue(hider, &open->children[i]);
+    if (hider->worker->meter.profiler && open->grid && open->grid->traits.moves_points)
+        pail_profiler_meet_displaced(hider->worker->meter.profiler, open->grid->primitive,
+                                     samples_under(hider, open->grid));
     bool is_used = open->grid && may_show(hider, open->grid->extent) && sample(hider, open->grid);
     if (!open->transient)
         return;

@@ -210,7 +210,7 @@ static const PailBucketShare *shares_of_kind(const PailBucketShares *shares, Pai
     *count = kind == PAIL_COST_LIGHT ? G_N_ELEMENTS(shares->lights) : G_N_ELEMENTS(shares->transparent);
     return kind == PAIL_COST_LIGHT          ? shares->lights
            : kind == PAIL_COST_TRANSPARENCY ? shares->transparent
-                                            : shares->unshaded;
+                                            : shares->displaced;
 }
 
 static void locate(const Report *report, const Row *row, PailFrameCost *cost)

@@ -114,8 +114,8 @@ void pail_profile_end_tile(PailProfile *profile, PailProfiler *profiler, int buc
                       (PailBucketShare){entry->tag, (float)entry->tile.seconds, profile->pass});
             add_share(shares->transparent, G_N_ELEMENTS(shares->transparent),
                       (PailBucketShare){entry->tag, (float)entry->tile.samples_seen_through, profile->pass});
-            add_share(shares->unshaded, G_N_ELEMENTS(shares->unshaded),
-                      (PailBucketShare){entry->tag, (float)entry->tile.points_unshaded, profile->pass});
+            add_share(shares->displaced, G_N_ELEMENTS(shares->displaced),
+                      (PailBucketShare){entry->tag, (float)entry->tile.samples_displaced, profile->pass});
         }
         memset(&entry->tile, 0, sizeof entry->tile);
     }

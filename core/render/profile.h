@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     PailBucketShare lights[PAIL_SHARES_PER_BUCKET];
-    PailBucketShare transparent[PAIL_SHARES_PER_BUCKET / 3], unshaded[PAIL_SHARES_PER_BUCKET / 3];
+    PailBucketShare transparent[PAIL_SHARES_PER_BUCKET / 3], displaced[PAIL_SHARES_PER_BUCKET / 3];
 } PailBucketShares;
 
 typedef struct {

@@ -19,7 +19,9 @@ static bool replay_or_render(PailViewport *viewport, PailPass pass)
     bool keeps = viewport->keeps && !options->depth_only && options->hider == PAIL_HIDER_REYES;
     PailPipelineSettings settings = {.crop = options->crop,
                                      .threads = pail_context_threads(viewport->scene->context),
-                                     .keep_grids = keeps};
+                                     .keep_grids = keeps,
+                                     .profiles =
+                                         viewport->scene->context->job->record_costs && !pass.collect};
     viewport->source = pail_frame_ref(viewport->scene->frame);
     viewport->pipeline = pail_pipeline_new(viewport->scene, viewport->frame, &settings);
     viewport->replay = pass.keep = keeps ? pail_replay_new(viewport->pipeline) : NULL;

@@ -231,10 +231,6 @@ void pail_profiler_lap(PailProfiler *profiler, PailStage stage, const PailPrimit
             pail_profiler_charge(profiler, entry, PAIL_SPENT_ON_OTHERS,
                                  (PailExpense){fmax(lap.seconds - own.seconds - profiler->claimed_apart, 0),
                                                .rays = lap.rays - own.rays});
-        if (lap.points > 0 && entry->settings.bound > 0) {
-            entry->tile.points_unshaded += shades ? -lap.points : lap.points;
-            list_for_tile(profiler, entry);
-        }
     }
     pail_profiler_restart(profiler);
 }
@@ -243,5 +239,12 @@ void pail_profiler_see_through(PailProfiler *profiler, const PailPrimitive *prim
 {
     PailProfileEntry *entry = pail_profiler_object(profiler, primitive);
     entry->tile.samples_seen_through += samples;
+    list_for_tile(profiler, entry);
+}
+
+void pail_profiler_meet_displaced(PailProfiler *profiler, const PailPrimitive *primitive, double samples)
+{
+    PailProfileEntry *entry = pail_profiler_object(profiler, primitive);
+    entry->tile.samples_displaced += samples;
     list_for_tile(profiler, entry);
 }

@@ -68,7 +68,7 @@ typedef struct PailProfileEntry {
     struct {
         double seconds;
         double samples_seen_through;
-        double points_unshaded; /* diced and displaced, less those shaded */
+        double samples_displaced; /* within the bounds of its displaced grids, seen or not */
         bool listed;
         struct PailProfileEntry *next;
     } tile;
@@ -144,4 +144,6 @@ void pail_profiler_restart(PailProfiler *profiler);
 void pail_profiler_lap(PailProfiler *profiler, PailStage stage, const PailPrimitive *primitive,
                        PailExpense lap);
 
+/* A transparent or a displaced grid lies over so many of the tile's samples. */
 void pail_profiler_see_through(PailProfiler *profiler, const PailPrimitive *primitive, double samples);
+void pail_profiler_meet_displaced(PailProfiler *profiler, const PailPrimitive *primitive, double samples);

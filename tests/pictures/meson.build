@@ -24,6 +24,7 @@ render_parts += [ri_example, shared_module('procedural_module', 'procedural_modu
 picture_tests += ['cracks', 'instances', 'perspective', 'state', 'texture_tool']
 picture_tests += ['paths']
 picture_tests += ['ray_geometry', 'ray_calls', 'ray_scenes', 'lights', 'principled', 'lobed_grids']
+picture_tests += ['costs']
 picture_tests += ['ray_hider', 'outputs']
 if openimageio.found()
   picture_tests += ['textures', 'color']
