@@ -26,7 +26,9 @@ typedef enum {
 #define PAIL_WIRE_BUCKET                                                                                     \
     "((iiddb)" PAIL_WIRE_RECT PAIL_WIRE_AREA "ada(sd)a" PAIL_WIRE_STRIP "a" PAIL_WIRE_LEVEL                  \
     "a" PAIL_WIRE_AREA "au)"
-#define PAIL_WIRE_SUMMARY "((bdd)ada(sd))"
+#define PAIL_WIRE_PATCH "(" PAIL_WIRE_RECT "d)"
+#define PAIL_WIRE_COST "(ismsda(sd)a(sd)aua" PAIL_WIRE_PATCH ")"
+#define PAIL_WIRE_SUMMARY "((bdd)ada(sd)(daua" PAIL_WIRE_COST "))"
 
 /* In the user's runtime folder. */
 static inline char *pail_stream_socket_path(void)
@@ -46,6 +48,7 @@ static inline bool pail_stream_peer_is_this_user(GSocketConnection *connection)
 typedef struct {
     GOutputStream *output;
     int channel_count;
+    size_t pixel_count;
     bool failed; /* after one failed write nothing more is tried */
 } PailStreamWriter;
 

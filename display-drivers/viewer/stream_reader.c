@@ -15,6 +15,7 @@ enum {
     MOST_SAMPLES_ACROSS = 1024,
     MOST_ITEMS = 256, /* in each list of a record; more are dropped */
     MOST_LEVELS = 16,
+    MOST_COSTS = 1024,
 };
 #define MOST_PICTURE_BYTES 8e9
 
@@ -248,6 +249,68 @@ static bool read_strip(PailStreamReader *reader, GVariant *body)
     return true;
 }
 
+static void *keep(GPtrArray *memory, void *block)
+{
+    g_ptr_array_add(memory, block);
+    return block;
+}
+
+static const PailCounter *keep_counters(GVariant *parent, int index, int *count, GPtrArray *memory)
+{
+    PailCounter counters[MOST_ITEMS];
+    *count = unpack_counters(parent, index, counters);
+    return keep(memory, g_memdup2(counters, *count * sizeof *counters));
+}
+
+static bool unpack_cost(GVariant *value, PailRect crop, PailFrameCost *cost, GPtrArray *memory)
+{
+    int kind;
+    size_t tag_count;
+    g_variant_get(value, "(i&sm&sd****)", &kind, &cost->name, &cost->shader, &cost->seconds, NULL, NULL, NULL,
+                  NULL);
+    if (kind < 0 || kind >= PAIL_COST_KIND_COUNT)
+        return false;
+    cost->kind = kind;
+    cost->seconds = seconds_within_reason(cost->seconds);
+    cost->counters = keep_counters(value, 4, &cost->counter_count, memory);
+    cost->settings = keep_counters(value, 5, &cost->setting_count, memory);
+    cost->tags = unpack_array(value, 6, sizeof *cost->tags, &tag_count);
+    cost->tag_count = (int)tag_count;
+
+    g_autoptr(GVariant) list = g_variant_get_child_value(value, 7);
+    cost->patch_count = count_items(list, G_MAXINT);
+    PailCostPatch *patches = keep(memory, g_new(PailCostPatch, cost->patch_count));
+    cost->patches = patches;
+    for (int i = 0; i < cost->patch_count; i++) {
+        g_autoptr(GVariant) patch = g_variant_get_child_value(list, i);
+        double amount;
+        g_variant_get_child(patch, 1, "d", &amount);
+        patches[i] = (PailCostPatch){unpack_rect(patch, 0), (float)within(amount, 0, 1e18)};
+        if (!lies_within(patches[i].rect, crop))
+            return false;
+    }
+    return true;
+}
+
+static bool unpack_costs(GVariant *body, PailRect crop, PailFrameCosts *costs, GPtrArray *memory)
+{
+    g_autoptr(GVariant) value = g_variant_get_child_value(body, 3);
+    g_autoptr(GVariant) list = g_variant_get_child_value(value, 2);
+    size_t tag_count;
+    g_variant_get_child(value, 0, "d", &costs->seconds);
+    costs->seconds = seconds_within_reason(costs->seconds);
+    costs->tags = unpack_array(value, 1, sizeof *costs->tags, &tag_count);
+    costs->count = count_items(list, MOST_COSTS);
+    PailFrameCost *items = keep(memory, g_new0(PailFrameCost, costs->count));
+    costs->items = items;
+    for (int i = 0; i < costs->count; i++) {
+        g_autoptr(GVariant) item = g_variant_get_child_value(list, i);
+        if (!unpack_cost(item, crop, &items[i], memory) || (i > 0 && items[i].kind < items[i - 1].kind))
+            return false;
+    }
+    return tag_count == 0 || tag_count == (size_t)(crop.x1 - crop.x0) * (crop.y1 - crop.y0);
+}
+
 static bool read_frame_end(PailStreamReader *reader, GVariant *body)
 {
     PailCounter counters[MOST_ITEMS];
@@ -259,6 +322,11 @@ static bool read_frame_end(PailStreamReader *reader, GVariant *body)
     summary.render_seconds = seconds_within_reason(summary.render_seconds);
     unpack_stages(body, 1, summary.stage_seconds);
     summary.counter_count = unpack_counters(body, 2, counters);
+    g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
+    PailFrameCosts costs;
+    if (!unpack_costs(body, reader->crop, &costs, memory))
+        return false;
+    summary.costs = costs.count > 0 ? &costs : NULL;
     reader->channel_count = 0;
     reader->observer->frame_end(reader->user, &summary);
     return true;

@@ -69,6 +69,7 @@ static bool write_frame_begin(void *user, const PailFrameInfo *frame)
 {
     PailStreamWriter *writer = user;
     writer->channel_count = frame->channel_count;
+    writer->pixel_count = (size_t)(frame->crop.x1 - frame->crop.x0) * (frame->crop.y1 - frame->crop.y0);
     GVariantBuilder names = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("as"));
     for (int i = 0; i < frame->channel_count; i++)
         g_variant_builder_add_value(&names, pack_text(frame->channel_names[i]));
@@ -124,12 +125,45 @@ static void write_strip(void *user, const PailStrip *strip)
     send_message(user, PAIL_MESSAGE_STRIP, pack_strip(strip));
 }
 
+static GVariant *pack_tags(const uint32_t *tags, size_t count)
+{
+    return g_variant_new_fixed_array(G_VARIANT_TYPE_UINT32, tags, count, sizeof *tags);
+}
+
+static GVariant *pack_cost(const PailFrameCost *cost)
+{
+    GVariantBuilder patches = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a" PAIL_WIRE_PATCH));
+    for (int i = 0; i < cost->patch_count; i++)
+        g_variant_builder_add(&patches, "(@*d)", pack_rect(cost->patches[i].rect), cost->patches[i].amount);
+    return g_variant_new("(i@sm@sd@*@*@*@*)", cost->kind, pack_text(cost->name),
+                         cost->shader ? pack_text(cost->shader) : NULL, cost->seconds,
+                         pack_counters(cost->counters, cost->counter_count),
+                         pack_counters(cost->settings, cost->setting_count),
+                         pack_tags(cost->tags, cost->tag_count), g_variant_builder_end(&patches));
+}
+
+/* `costs` may be NULL. The tags of a vast picture would not fit a message. */
+static GVariant *pack_costs(const PailFrameCosts *costs, size_t pixel_count)
+{
+    enum { MOST_TAGS = 1 << 25 };
+    const PailFrameCosts none = {0};
+    costs = costs ? costs : &none;
+    GVariantBuilder items = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a" PAIL_WIRE_COST));
+    for (int i = 0; i < costs->count; i++)
+        g_variant_builder_add_value(&items, pack_cost(&costs->items[i]));
+    return g_variant_new("(d@*@*)", costs->seconds,
+                         pack_tags(costs->tags, costs->tags && pixel_count <= MOST_TAGS ? pixel_count : 0),
+                         g_variant_builder_end(&items));
+}
+
 static void write_frame_end(void *user, const PailFrameSummary *summary)
 {
+    const PailStreamWriter *writer = user;
     send_message(user, PAIL_MESSAGE_FRAME_END,
-                 g_variant_new("((bdd)@*@*)", summary->cancelled, summary->parse_seconds,
+                 g_variant_new("((bdd)@*@*@*)", summary->cancelled, summary->parse_seconds,
                                summary->render_seconds, pack_stages(summary->stage_seconds),
-                               pack_counters(summary->counters, summary->counter_count)));
+                               pack_counters(summary->counters, summary->counter_count),
+                               pack_costs(summary->costs, writer->pixel_count)));
 }
 
 const PailObserver pail_stream_writer_observer = {

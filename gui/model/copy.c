@@ -108,12 +108,30 @@ PailBucketRecord *pail_copy_record(PailMemoryPool *pool, const PailBucketRecord 
     return copy;
 }
 
-PailFrameSummary *pail_copy_summary(PailMemoryPool *pool, const PailFrameSummary *summary)
+static PailFrameCosts *copy_costs(PailMemoryPool *pool, const PailFrameCosts *costs, PailRect crop)
+{
+    PailFrameCost *items = COPY_ARRAY(pool, costs->items, costs->count);
+    for (int i = 0; i < costs->count; i++) {
+        PailFrameCost *cost = &items[i];
+        cost->name = pail_memory_pool_copy_text(pool, cost->name);
+        cost->shader = pail_memory_pool_copy_text(pool, cost->shader);
+        cost->counters = copy_counters(pool, cost->counters, cost->counter_count);
+        cost->settings = copy_counters(pool, cost->settings, cost->setting_count);
+        cost->tags = COPY_ARRAY(pool, cost->tags, cost->tag_count);
+        cost->patches = COPY_ARRAY(pool, cost->patches, cost->patch_count);
+    }
+    PailFrameCosts *copy = COPY_ARRAY(pool, costs, 1);
+    copy->items = items;
+    copy->tags = COPY_ARRAY(pool, costs->tags, (size_t)(crop.x1 - crop.x0) * (crop.y1 - crop.y0));
+    return copy;
+}
+
+PailFrameSummary *pail_copy_summary(PailMemoryPool *pool, const PailFrameSummary *summary, PailRect crop)
 {
     PailFrameSummary *copy = COPY_ARRAY(pool, summary, 1);
     copy->size = sizeof *copy;
     copy->counters = copy_counters(pool, summary->counters, summary->counter_count);
-    copy->costs = NULL;
+    copy->costs = summary->costs ? copy_costs(pool, summary->costs, crop) : NULL;
     return copy;
 }
 
@@ -160,5 +178,34 @@ PailInspection *pail_copy_inspection(PailMemoryPool *pool, const PailInspection 
         costs[i].shader = share_name(pool, names, costs[i].shader);
     }
     copy->costs = costs;
+    return copy;
+}
+
+static PailVertexDetail *copy_vertices(PailMemoryPool *pool, GHashTable *names, const PailPathDetail *path)
+{
+    PailVertexDetail *vertices = COPY_ARRAY(pool, path->vertices, path->vertex_count);
+    for (int i = 0; i < path->vertex_count; i++) {
+        const char **own[] = {&vertices[i].object, &vertices[i].shader, &vertices[i].light_met,
+                              &vertices[i].light_sampled};
+        for (size_t j = 0; j < G_N_ELEMENTS(own); j++)
+            *own[j] = *own[j] ? share_name(pool, names, *own[j]) : NULL;
+    }
+    return vertices;
+}
+
+PailPixelDetail *pail_copy_pixel_detail(PailMemoryPool *pool, const PailPixelDetail *detail)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    PailSurfaceDetail *surfaces = COPY_ARRAY(pool, detail->surfaces, detail->surface_count);
+    for (int i = 0; i < detail->surface_count; i++) {
+        surfaces[i].object = share_name(pool, names, surfaces[i].object);
+        surfaces[i].shader = share_name(pool, names, surfaces[i].shader);
+    }
+    PailPathDetail *paths = COPY_ARRAY(pool, detail->paths, detail->path_count);
+    for (int i = 0; i < detail->path_count; i++)
+        paths[i].vertices = copy_vertices(pool, names, &paths[i]);
+    PailPixelDetail *copy = COPY_ARRAY(pool, detail, 1);
+    copy->surfaces = surfaces;
+    copy->paths = paths;
     return copy;
 }

@@ -21,7 +21,8 @@ void pail_memory_pool_clear(PailMemoryPool *pool);
 
 PailFrameInfo *pail_copy_frame(PailMemoryPool *pool, const PailFrameInfo *frame);
 PailBucketRecord *pail_copy_record(PailMemoryPool *pool, const PailBucketRecord *record);
-PailFrameSummary *pail_copy_summary(PailMemoryPool *pool, const PailFrameSummary *summary);
+PailFrameSummary *pail_copy_summary(PailMemoryPool *pool, const PailFrameSummary *summary, PailRect crop);
 PailDiagnostic *pail_copy_diagnostic(PailMemoryPool *pool, const PailDiagnostic *diagnostic);
 PailInspection *pail_copy_inspection(PailMemoryPool *pool, const PailInspection *inspection);
+PailPixelDetail *pail_copy_pixel_detail(PailMemoryPool *pool, const PailPixelDetail *detail);
 PailParameter *pail_copy_parameters(PailMemoryPool *pool, const PailParameter *parameters, int count);

@@ -287,6 +287,7 @@ static void finalize(GObject *object)
     pail_event_queue_free(self->queue);
     pail_watcher_free(self->watcher);
     pail_document_drop_details(self);
+    pail_highlight_choose(&self->highlight, NULL);
     pail_picture_set(&self->live, NULL);
     pail_history_clear(&self->history);
     pail_message_log_clear(&self->messages);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "model/event_queue.h"
+#include "model/highlight.h"
 #include "model/history.h"
 #include "model/light_editor.h"
 #include "model/message_log.h"
@@ -101,3 +102,14 @@ bool pail_document_can_inspect(PailDocument *document);
 void pail_document_request_detail(PailDocument *document, PailDetailSlot slot, PailRect rect);
 /* Of the shown picture; NULL until it has come. */
 const PailInspection *pail_document_detail(PailDocument *document, PailDetailSlot slot);
+
+/* Of the selected pixel; NULL until it has come. */
+const PailPixelDetail *pail_document_pixel(PailDocument *document);
+/* The one of its paths that is on show, at first the brightest; or NULL. */
+const PailPathDetail *pail_document_path(PailDocument *document);
+void pail_document_choose_path(PailDocument *document, int index);
+
+/* `cost` is one of the shown picture's, or NULL. */
+void pail_document_set_highlight(PailDocument *document, const PailFrameCost *cost);
+/* For the shown picture. Never NULL. */
+const PailHighlight *pail_document_highlight(PailDocument *document);

@@ -102,6 +102,9 @@ static void end_frame(PailDocument *self, PailEvent *event)
         self->rendering = false;
     event->picture->has_errors |= event->command != 0 && has_errors(self);
     pail_picture_finish(event->picture, event->summary, &event->pool);
+    /* It names the objects that the frame's costs have only now told of. */
+    if (pail_settings_options(self->settings)->overlay == PAIL_OVERLAY_OCCLUSION)
+        pail_document_emit_damaged(self, NULL);
 }
 
 /* The name changes when the edits are saved elsewhere. */

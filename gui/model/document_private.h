@@ -51,6 +51,14 @@ struct _PailDocument { /* NOLINT(bugprone-reserved-identifier): GObject's conven
     bool has_selection;
     int selected_x, selected_y;
     PailDocumentDetail details[PAIL_DETAIL_COUNT];
+    struct {
+        guint command; /* whose answer is awaited or at hand; 0 for none */
+        int x, y;
+        const PailPixelDetail *detail;
+        int path;
+        PailMemoryPool pool;
+    } pixel;
+    PailHighlight highlight;
 };
 
 /* ---- document.c */

@@ -36,6 +36,7 @@ typedef struct {
         PailLightLists lists;
         const PailFrameSummary *summary;  /* NULL if the frame broke off */
         const PailInspection *inspection; /* NULL if the renderer has none to give */
+        const PailPixelDetail *pixel;     /* likewise, where one pixel was asked for */
     };
 } PailEvent;
 

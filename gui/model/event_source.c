@@ -95,7 +95,7 @@ static void on_frame_end(void *user, const PailFrameSummary *summary)
     if (!source->picture)
         return;
     PailEvent *event = new_event(source, PAIL_EVENT_FRAME_END);
-    event->summary = summary ? pail_copy_summary(&event->pool, summary) : NULL;
+    event->summary = summary ? pail_copy_summary(&event->pool, summary, source->picture->frame->crop) : NULL;
     pail_event_queue_post(source->queue, event);
     pail_picture_set(&source->picture, NULL);
 }

@@ -274,6 +274,35 @@ double pail_picture_counter(const PailViewPicture *picture, const char *name)
     return MAX(told ? told->value : 0, summed ? summed->value : 0);
 }
 
+double pail_picture_sum_stages(const PailViewPicture *picture, double stages[PAIL_STAGE_COUNT])
+{
+    double total = 0;
+    memset(stages, 0, PAIL_STAGE_COUNT * sizeof *stages);
+    for (guint i = 0; i < picture->records->len; i++) {
+        const PailBucketRecord *record = picture->records->pdata[i];
+        total += pail_bucket_seconds(record);
+        for (int stage = 0; stage < PAIL_STAGE_COUNT; stage++)
+            stages[stage] += record->stage_seconds[stage];
+    }
+    return total;
+}
+
+const PailFrameCosts *pail_picture_costs(const PailViewPicture *picture)
+{
+    return picture->summary ? picture->summary->costs : NULL;
+}
+
+const PailFrameCost *pail_picture_costs_of_kind(const PailViewPicture *picture, PailCostKind kind, int *count)
+{
+    const PailFrameCosts *costs = pail_picture_costs(picture);
+    const PailFrameCost *first = NULL;
+    *count = 0;
+    for (int i = 0; costs && i < costs->count; i++)
+        if (costs->items[i].kind == kind && ++*count == 1)
+            first = &costs->items[i];
+    return first;
+}
+
 bool pail_picture_is_exact(const PailViewPicture *picture)
 {
     return picture->state == PAIL_PICTURE_COMPLETE &&
@@ -289,6 +318,12 @@ double pail_picture_progress(const PailViewPicture *picture)
 size_t pail_picture_bytes(const PailViewPicture *picture)
 {
     return pixel_bytes(picture) + picture->pool.bytes;
+}
+
+double pail_cost_counter(const PailFrameCost *cost, const char *name)
+{
+    const PailCounter *counter = find_counter(cost->counters, cost->counter_count, name, 0);
+    return counter ? counter->value : 0;
 }
 
 double pail_record_counter(const PailBucketRecord *record, const char *name)

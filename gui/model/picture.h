@@ -91,12 +91,20 @@ int pail_picture_channel(const PailViewPicture *picture, const char *name);
 const PailBucketRecord *pail_picture_bucket_at(const PailViewPicture *picture, int x, int y);
 /* Of the whole frame so far. */
 double pail_picture_counter(const PailViewPicture *picture, const char *name);
+/* Sums the stages of all its buckets, and returns their whole time. */
+double pail_picture_sum_stages(const PailViewPicture *picture, double stages[PAIL_STAGE_COUNT]);
+/* NULL until it is complete, or if its renderer records none. */
+const PailFrameCosts *pail_picture_costs(const PailViewPicture *picture);
+/* Dearest first. */
+const PailFrameCost *pail_picture_costs_of_kind(const PailViewPicture *picture, PailCostKind kind,
+                                                int *count);
 /* Complete, and no draft. */
 bool pail_picture_is_exact(const PailViewPicture *picture);
 double pail_picture_progress(const PailViewPicture *picture);
 size_t pail_picture_bytes(const PailViewPicture *picture);
 
-/* 0 if the record lacks it. */
+/* These two give 0 for a counter that is lacking. */
+double pail_cost_counter(const PailFrameCost *cost, const char *name);
 double pail_record_counter(const PailBucketRecord *record, const char *name);
 /* All that an overlay may draw for the record lies in here. */
 PailArea pail_record_extent(const PailBucketRecord *record);

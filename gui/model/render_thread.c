@@ -9,7 +9,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { NICENESS = 5 };
+enum { NICENESS = 5, PIXEL_SLOT = -1 };
 
 typedef enum { COMMAND_RUN, COMMAND_EDIT, COMMAND_INSPECT } CommandKind;
 
@@ -222,9 +222,14 @@ static void execute_edit(PailRenderThread *thread, const Command *command)
 static void execute_inspect(PailRenderThread *thread, const Command *command)
 {
     PailEvent *end = pail_event_new(PAIL_EVENT_INSPECTED, command->number, NULL);
-    const PailInspection *inspection =
-        thread->render ? pail_render_inspect(thread->render, command->rect) : NULL;
-    end->inspection = inspection ? pail_copy_inspection(&end->pool, inspection) : NULL;
+    if (thread->render && command->slot == PIXEL_SLOT) {
+        const PailPixelDetail *pixel =
+            pail_render_inspect_pixel(thread->render, command->rect.x0, command->rect.y0);
+        end->pixel = pixel ? pail_copy_pixel_detail(&end->pool, pixel) : NULL;
+    } else if (thread->render) {
+        const PailInspection *inspection = pail_render_inspect(thread->render, command->rect);
+        end->inspection = inspection ? pail_copy_inspection(&end->pool, inspection) : NULL;
+    }
     finish(thread, end);
 }
 
@@ -354,6 +359,11 @@ guint pail_render_thread_inspect(PailRenderThread *thread, int slot, PailRect re
     command->slot = slot;
     command->rect = rect;
     return submit(thread, command);
+}
+
+guint pail_render_thread_inspect_pixel(PailRenderThread *thread, int x, int y)
+{
+    return pail_render_thread_inspect(thread, PIXEL_SLOT, (PailRect){x, y, x + 1, y + 1});
 }
 
 void pail_render_thread_cancel(PailRenderThread *thread)

@@ -35,5 +35,6 @@ void pail_render_thread_free(PailRenderThread *thread);
 guint pail_render_thread_run(PailRenderThread *thread, const PailRunRequest *request);
 guint pail_render_thread_edit(PailRenderThread *thread, const PailRelightRequest *request, bool draft);
 guint pail_render_thread_inspect(PailRenderThread *thread, int slot, PailRect rect);
+guint pail_render_thread_inspect_pixel(PailRenderThread *thread, int x, int y);
 /* Stops the running command. Those that wait start cancelled, so that each still has its last event. */
 void pail_render_thread_cancel(PailRenderThread *thread);

@@ -44,6 +44,7 @@ static const Option options[] = {
     {"samples-opacity", AT(opacity[PAIL_OVERLAY_SAMPLES]), REAL, true, 1, 0, 1, NULL},
     {"rays-opacity", AT(opacity[PAIL_OVERLAY_RAYS]), REAL, true, 0.65, 0, 1, NULL},
     {"occlusion-level", AT(occlusion_level), INTEGER, true, 2, 0, 16, NULL},
+    {"show-overdraw", AT(show_overdraw), BOOLEAN, true, TRUE, 0, 0, NULL},
     {"show-culled", AT(show_culled), BOOLEAN, true, TRUE, 0, 0, NULL},
     {"stage", AT(stage), INTEGER, true, 0, 0, PAIL_STAGE_COUNT, NULL},
     {"ray-tests", AT(ray_tests), CHOICE, true, PAIL_RAY_TESTS_ALL, 0, 0, ray_nicks},

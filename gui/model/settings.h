@@ -35,7 +35,7 @@ typedef struct {
     PailOverlayKind overlay;
     double opacity[PAIL_OVERLAY_COUNT];
     int occlusion_level;
-    gboolean show_culled;
+    gboolean show_overdraw, show_culled;
     int stage; /* 0 for the total, else a PailStage plus 1 */
     PailRayTests ray_tests;
     gboolean count_tests; /* trace with an accelerator that counts its tests */

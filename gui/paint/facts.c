@@ -1,16 +1,19 @@
 /* Words and units for what records hold. */
 #include "paint/facts.h"
 
+#include "paint/counters.h"
+
 #include <glib/gi18n.h>
 #include <math.h>
 
-enum { MOST_COSTS = 12, MOST_HITS = 16 };
+enum { MOST_SURFACES = 8, MOST_HITS = 16 };
 
 static void clear_fact(void *data)
 {
     PailFact *fact = data;
     g_free(fact->label);
     g_free(fact->value);
+    g_free(fact->note);
 }
 
 GArray *pail_facts_new(void)
@@ -22,8 +25,14 @@ GArray *pail_facts_new(void)
 
 void pail_facts_add(GArray *facts, const char *label, char *value, double share)
 {
-    PailFact fact = {g_strdup(label), value, share > 0 ? MIN(share, 1) : 0};
+    PailFact fact = {g_strdup(label), value, NULL, share > 0 ? MIN(share, 1) : 0};
     g_array_append_val(facts, fact);
+}
+
+void pail_facts_annotate(GArray *facts, char *note)
+{
+    pail_assert(facts->len > 0 && !g_array_index(facts, PailFact, facts->len - 1).note);
+    g_array_index(facts, PailFact, facts->len - 1).note = note;
 }
 
 char *pail_format_seconds(double seconds)
@@ -42,6 +51,21 @@ char *pail_format_count(double count)
     return g_strdup_printf(count == floor(count) ? "%'.0f" : "%'.3f", count);
 }
 
+char *pail_format_share(double share)
+{
+    return g_strdup_printf(_("%.0f%%"), 100 * share);
+}
+
+char *pail_format_color(const float color[3])
+{
+    return g_strdup_printf("%.3f  %.3f  %.3f", color[0], color[1], color[2]);
+}
+
+char *pail_format_surface(const char *object, const char *shader)
+{
+    return g_strdup_printf("%s · %s", *object ? object : _("Unnamed"), shader);
+}
+
 const char *pail_stage_label(int stage)
 {
     static const char *const labels[PAIL_STAGE_COUNT + 1] = {
@@ -49,26 +73,24 @@ const char *pail_stage_label(int stage)
     return _(labels[stage]);
 }
 
-void pail_facts_add_stages(GArray *facts, const double *stage_seconds)
+void pail_facts_add_stages(GArray *facts, const double *stage_seconds, double total)
 {
-    double total = 0;
-    for (int stage = 0; stage < PAIL_STAGE_COUNT; stage++)
-        total += stage_seconds[stage];
-    for (int stage = 0; stage < PAIL_STAGE_COUNT; stage++)
+    double rest = total;
+    for (int stage = 0; stage < PAIL_STAGE_COUNT; stage++) {
+        rest -= stage_seconds[stage];
         if (stage_seconds[stage] > 0)
             pail_facts_add(facts, pail_stage_label(stage + 1), pail_format_seconds(stage_seconds[stage]),
                            stage_seconds[stage] / total);
+    }
+    if (rest > total / 1000)
+        pail_facts_add(facts, _("Other"), pail_format_seconds(rest), rest / total);
 }
 
 void pail_facts_add_counters(GArray *facts, const PailCounter *counters, int count)
 {
-    for (int i = 0; i < count; i++) {
-        double value = counters[i].value;
-        bool is_size = g_str_has_suffix(counters[i].name, "bytes") && value > 0;
-        if (value != 0)
-            pail_facts_add(facts, counters[i].name, is_size ? g_format_size(value) : pail_format_count(value),
-                           0);
-    }
+    for (int i = 0; i < count; i++)
+        if (counters[i].value != 0)
+            pail_facts_add(facts, pail_counter_label(counters[i].name), pail_counter_format(counters[i]), 0);
 }
 
 void pail_facts_add_frame(GArray *facts, const PailViewPicture *picture)
@@ -96,30 +118,18 @@ void pail_facts_add_bucket(GArray *facts, const PailBucketRecord *record)
                                    rect.x0, rect.y0),
                    0);
     pail_facts_add(facts, _("Thread"), pail_format_count(record->thread + 1), 0);
-    pail_facts_add(facts, pail_stage_label(0), pail_format_seconds(record->end - record->start), 0);
-    pail_facts_add_stages(facts, record->stage_seconds);
+    pail_facts_add(facts, pail_stage_label(0), pail_format_seconds(pail_bucket_seconds(record)), 0);
+    pail_facts_add_stages(facts, record->stage_seconds, pail_bucket_seconds(record));
 }
 
-static char *name_surface(const char *object, const char *shader)
+void pail_facts_add_surfaces(GArray *facts, const PailPixelDetail *pixel)
 {
-    return g_strdup_printf("%s · %s", *object ? object : _("Unnamed"), shader);
-}
-
-void pail_facts_add_costs(GArray *facts, const PailInspection *inspection)
-{
-    double total = 0;
-    for (int i = 0; i < inspection->cost_count; i++)
-        total += inspection->costs[i].seconds;
-    for (int i = 0; i < MIN(inspection->cost_count, MOST_COSTS); i++) {
-        const PailCost *cost = &inspection->costs[i];
-        g_autofree char *label = name_surface(cost->object, cost->shader);
-        pail_facts_add(facts, label, pail_format_seconds(cost->seconds), cost->seconds / total);
+    for (int i = 0; i < MIN(pixel->surface_count, MOST_SURFACES); i++) {
+        const PailSurfaceDetail *surface = &pixel->surfaces[i];
+        g_autofree char *label = pail_format_surface(surface->object, surface->shader);
+        pail_facts_add(facts, label,
+                       pail_setting_format((PailCounter){"shading_rate", surface->shading_rate}), 0);
     }
-}
-
-static char *format_triple(const float *values)
-{
-    return g_strdup_printf("%.3f  %.3f  %.3f", values[0], values[1], values[2]);
 }
 
 void pail_facts_add_color(GArray *facts, const PailFrameInfo *frame, const float pixel[3])
@@ -140,12 +150,12 @@ void pail_facts_add_sample(GArray *facts, const PailSampleDetail *sample)
     pail_facts_add(facts, _("Shutter time"), g_strdup_printf("%.3f", sample->time), 0);
     pail_facts_add(facts, _("Lens position"), g_strdup_printf("%.3f  %.3f", sample->lens_u, sample->lens_v),
                    0);
-    pail_facts_add(facts, _("Linear color"), format_triple(sample->color), 0);
+    pail_facts_add(facts, _("Linear color"), pail_format_color(sample->color), 0);
     for (int i = 0; i < MIN(sample->hit_count, MOST_HITS); i++) {
         const PailHitDetail *hit = &sample->hits[i];
-        g_autofree char *label = name_surface(hit->object, hit->shader);
+        g_autofree char *label = pail_format_surface(hit->object, hit->shader);
         pail_facts_add(facts, label, g_strdup_printf(_("depth %.5g"), hit->depth), 1);
-        pail_facts_add(facts, _("Linear color"), format_triple(hit->color), 0);
-        pail_facts_add(facts, _("Opacity"), format_triple(hit->opacity), 0);
+        pail_facts_add(facts, _("Linear color"), pail_format_color(hit->color), 0);
+        pail_facts_add(facts, _("Opacity"), pail_format_color(hit->opacity), 0);
     }
 }

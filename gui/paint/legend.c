@@ -1,6 +1,7 @@
 /* Lays out and draws a legend. */
 #include "paint/legend.h"
 
+#include <math.h>
 #include <pango/pangocairo.h>
 
 enum { PADDING = 12, LINE = 19, BAR = 14, SWATCH = 11, INDENT = 19, LEAST_WIDTH = 150, CORNER = 9 };
@@ -117,4 +118,23 @@ void pail_legend_draw(const PailLegend *legend, cairo_t *cairo)
         draw_swatch(cairo, y, legend->keys[i].color, legend->keys[i].swatch);
         draw_text(cairo, PADDING + INDENT, y, legend->keys[i].label, FALSE);
     }
+}
+
+void pail_tag_draw(cairo_t *cairo, double x, double y, const char *text, PailColor color)
+{
+    enum { MOST_WIDTH = 200, MARGIN = 6 };
+    g_autoptr(PangoLayout) layout = new_layout(text, TRUE);
+    pango_layout_set_width(layout, MOST_WIDTH * PANGO_SCALE);
+    pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_MIDDLE);
+    int width, height;
+    pango_layout_get_pixel_size(layout, &width, &height);
+    cairo_save(cairo);
+    cairo_translate(cairo, round(x - width / 2.0) - MARGIN, round(y - LINE / 2.0));
+    cairo_new_path(cairo);
+    draw_card(cairo, width + 2 * MARGIN, LINE);
+    cairo_set_source_rgb(cairo, color.r, color.g, color.b);
+    cairo_move_to(cairo, MARGIN, round((LINE - height) / 2.0));
+    pango_cairo_show_layout(cairo, layout);
+    cairo_new_path(cairo);
+    cairo_restore(cairo);
 }

@@ -26,3 +26,6 @@ char *pail_legend_text(const PailLegend *legend);
 void pail_legend_measure(const PailLegend *legend, int *width, int *height);
 /* With its top left corner at the origin. */
 void pail_legend_draw(const PailLegend *legend, cairo_t *cairo);
+
+/* A few words on a small card of the same kind, whose middle is at (x, y). */
+void pail_tag_draw(cairo_t *cairo, double x, double y, const char *text, PailColor color);

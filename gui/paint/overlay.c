@@ -1,6 +1,8 @@
 /* The table of overlays, and what they share. */
 #include "paint/overlay_private.h"
 
+#include "paint/costs.h"
+
 #include <glib/gi18n.h>
 #include <math.h>
 
@@ -62,6 +64,10 @@ void pail_overlay_add_facts(GArray *facts, const PailViewPicture *picture, const
 void pail_overlay_draw(const PailPainter *painter, cairo_surface_t *surface, double zoom, PailRect zoomed)
 {
     PailOverlayKind kind = painter->options.overlay;
+    if (painter->highlight && painter->highlight->strength) {
+        pail_highlight_draw(painter->highlight, surface, zoom, zoomed);
+        return;
+    }
     if (kind == PAIL_OVERLAY_NONE)
         return;
     const PailOverlay *overlay = overlays[kind];

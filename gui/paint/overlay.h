@@ -16,6 +16,7 @@ const char *pail_overlay_description(PailOverlayKind kind);
 bool pail_overlay_is_offered(PailOverlayKind kind, const PailViewPicture *picture);
 /* Rounded, so that it seldom changes while buckets arrive. */
 PailScale pail_overlay_scale(const PailViewPicture *picture, const PailViewOptions *options);
+/* The painter's highlight takes the overlay's place. */
 void pail_overlay_draw(const PailPainter *painter, cairo_surface_t *surface, double zoom, PailRect zoomed);
 /* False if the overlay has none. */
 bool pail_overlay_legend(const PailViewPicture *picture, const PailViewOptions *options, PailLegend *legend);
@@ -25,6 +26,8 @@ void pail_overlay_add_facts(GArray *facts, const PailViewPicture *picture, const
 double pail_overlay_seconds(const PailBucketRecord *record, const PailViewOptions *options);
 /* Whether the rays overlay has box and primitive tests to show, or only rays. */
 bool pail_overlay_counts_tests(const PailViewPicture *picture);
+/* Whether the occlusion overlay shows overdraw, and not the trees. */
+bool pail_overlay_shows_overdraw(const PailViewPicture *picture, const PailViewOptions *options);
 /* The deepest level of the picture's occlusion trees. */
 int pail_overlay_deepest_level(const PailViewPicture *picture);
 /* From this zoom on, single samples can be told apart. */

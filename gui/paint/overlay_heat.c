@@ -8,7 +8,7 @@ enum { MOST_PROBED = 1024, LEAST_RULED_SIZE = 12, LEAST_LABELLED_SIZE = 56 };
 
 double pail_overlay_seconds(const PailBucketRecord *record, const PailViewOptions *options)
 {
-    return options->stage == 0 ? record->end - record->start : record->stage_seconds[options->stage - 1];
+    return options->stage == 0 ? pail_bucket_seconds(record) : record->stage_seconds[options->stage - 1];
 }
 
 /* A renderer that counts no tests has its rays shown instead. */
@@ -90,11 +90,9 @@ static void fill_legend(const PailViewPicture *picture, const PailViewOptions *o
 static void add_timing_facts(GArray *facts, const PailViewPicture *picture,
                              G_GNUC_UNUSED const PailViewOptions *options)
 {
-    double stages[PAIL_STAGE_COUNT] = {0};
-    for (guint i = 0; i < picture->records->len; i++)
-        for (int stage = 0; stage < PAIL_STAGE_COUNT; stage++)
-            stages[stage] += ((const PailBucketRecord *)picture->records->pdata[i])->stage_seconds[stage];
-    pail_facts_add_stages(facts, stages);
+    double stages[PAIL_STAGE_COUNT];
+    double total = pail_picture_sum_stages(picture, stages);
+    pail_facts_add_stages(facts, stages, total);
 }
 
 static void add_ray_facts(GArray *facts, const PailViewPicture *picture,

@@ -1,4 +1,5 @@
-/* The occlusion trees: one level's nodes by the depth that they store, and the bounds that they hid. */
+/* Culling: how often each bucket's samples were drawn over, and which objects that is due to; or one level of
+ * the occlusion trees by the depth that its nodes store, with the bounds that they hid. */
 #include "paint/overlay_private.h"
 
 #include <glib/gi18n.h>
@@ -6,8 +7,11 @@
 
 static const PailColor open_color = {0.10, 0.10, 0.12};
 static const PailColor culled_color = {0.96, 0.38, 0.32};
+static const PailColor transparent_color = {0.55, 0.9, 1.0};
+static const PailColor loose_color = {0.34, 0.89, 0.54};
 
 enum {
+    MOST_NAMED = 3,
     MOST_PROBED = 1024,
     MOST_LEVELS = 17,
     LEAST_NODE_SIZE = 3,
@@ -23,8 +27,89 @@ int pail_overlay_deepest_level(const PailViewPicture *picture)
     return MIN(count, MOST_LEVELS) - 1;
 }
 
+/* ---- Overdraw */
+
+bool pail_overlay_shows_overdraw(const PailViewPicture *picture, const PailViewOptions *options)
+{
+    return options->show_overdraw && pail_picture_counter(picture, "samples_covered") > 0;
+}
+
+static double overdraw_of(const PailBucketRecord *record)
+{
+    return pail_record_counter(record, "samples_covered") /
+           MAX(pail_record_counter(record, "samples_taken"), 1);
+}
+
+static PailScale find_overdraw_scale(const PailViewPicture *picture)
+{
+    const double least = 4; /* so that a picture with nothing wrong stays dark */
+    g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
+    for (guint i = 0; i < picture->records->len; i += picture->records->len / MOST_PROBED + 1)
+        g_array_append_vals(values, &(double){overdraw_of(picture->records->pdata[i])}, 1);
+    double high = fmax(pail_percentile(values, 0.99), least);
+    return (PailScale){0, pail_round_scale(high, high / 4, ceil)};
+}
+
+static void draw_overdraw(const PailPen *pen, const PailBucketRecord *record)
+{
+    PailArea area = pail_area_from_rect(record->rect);
+    double position = overdraw_of(record) / pen->painter->scale.high;
+    pail_pen_fill(pen, area, pail_palette_color(PAIL_PALETTE_HEAT, position), 1);
+    if ((area.x1 - area.x0) * pen->zoom >= LEAST_LABELLED_SIZE) {
+        char text[32];
+        g_snprintf(text, sizeof text, "%.1f×", overdraw_of(record));
+        pail_pen_label(pen, area, text, position > 0.6 ? PAIL_BLACK : PAIL_WHITE);
+    }
+}
+
+/* Outlines the buckets where it matters, and names it in the worst. Each kind keeps to its own `place` there.
+ */
+static void draw_obstacle(const PailPen *pen, const PailFrameCost *cost, PailColor color, float place)
+{
+    const PailCostPatch *worst = cost->patches;
+    for (int i = 0; i < cost->patch_count; i++)
+        worst = cost->patches[i].amount > worst->amount ? &cost->patches[i] : worst;
+    float inset = (float)(4 * place / pen->zoom);
+    for (int i = 0; i < cost->patch_count; i++) {
+        PailArea area = pail_area_from_rect(cost->patches[i].rect);
+        if (cost->patches[i].amount > worst->amount / 10 && pail_areas_touch(area, pen->visible))
+            pail_pen_outline(pen,
+                             (PailArea){area.x0 + inset, area.y0 + inset, area.x1 - inset, area.y1 - inset},
+                             color, 1);
+    }
+    if (cost->patch_count > 0)
+        pail_tag_draw(pen->cairo, (worst->rect.x0 + worst->rect.x1) / 2.0 * pen->zoom,
+                      (worst->rect.y0 + place * (float)pail_rect_height(worst->rect)) * pen->zoom,
+                      *cost->name ? cost->name : _("Unnamed"), color);
+}
+
+static void draw_obstacles(const PailPen *pen)
+{
+    if (!pail_overlay_shows_overdraw(pen->picture, &pen->painter->options))
+        return;
+    int count;
+    const PailFrameCost *costs = pail_picture_costs_of_kind(pen->picture, PAIL_COST_TRANSPARENCY, &count);
+    for (int i = MIN(count, MOST_NAMED); i-- > 0;)
+        draw_obstacle(pen, &costs[i], transparent_color, 0.2f);
+    costs = pail_picture_costs_of_kind(pen->picture, PAIL_COST_LOOSE_BOUND, &count);
+    for (int i = MIN(count, MOST_NAMED); i-- > 0;)
+        draw_obstacle(pen, &costs[i], loose_color, 0.8f);
+}
+
+static void fill_overdraw_legend(const PailViewPicture *picture, PailLegend *legend)
+{
+    g_strlcpy(legend->title, _("Overdraw"), sizeof legend->title);
+    legend->palette = PAIL_PALETTE_HEAT;
+    g_strlcpy(legend->low, "0", sizeof legend->low);
+    g_snprintf(legend->high, sizeof legend->high, "≥ %g×", find_overdraw_scale(picture).high);
+    pail_legend_add(legend, _("Transparency"), transparent_color, PAIL_SWATCH_OUTLINE);
+    pail_legend_add(legend, _("Loose displacement bound"), loose_color, PAIL_SWATCH_OUTLINE);
+}
+
+/* ---- The trees */
+
 /* From the leaves, so that a depth keeps its colour at every level. */
-static PailScale find_scale(const PailViewPicture *picture, G_GNUC_UNUSED const PailViewOptions *options)
+static PailScale find_depth_scale(const PailViewPicture *picture)
 {
     g_autoptr(GArray) depths = g_array_new(FALSE, FALSE, sizeof(double));
     for (guint i = 0; i < picture->records->len; i += picture->records->len / MOST_PROBED + 1) {
@@ -68,10 +153,8 @@ static bool shows(const PailPen *pen, PailArea area)
     return area.x1 > area.x0 && area.y1 > area.y0 && pail_areas_touch(area, pen->visible);
 }
 
-static void draw_record(const PailPen *pen, const PailBucketRecord *record)
+static void draw_tree(const PailPen *pen, const PailBucketRecord *record)
 {
-    if (record->occlusion_level_count == 0)
-        return;
     /* Nodes too small to see give way to their parents. */
     int index = MIN(pen->painter->options.occlusion_level, record->occlusion_level_count - 1);
     while (index > 0 && record->occlusion_levels[index].node_width * pen->zoom < LEAST_NODE_SIZE)
@@ -87,9 +170,11 @@ static void draw_record(const PailPen *pen, const PailBucketRecord *record)
                 draw_node(pen, node, level->depths[row * level->columns + column]);
         }
     }
+}
 
-    if (!pen->painter->options.show_culled)
-        return;
+static void draw_culled(const PailPen *pen, const PailBucketRecord *record)
+{
+    PailArea tile = record->sampled;
     /* Where a bucket is tiny, one bound says as much as dozens. */
     double size = (tile.x1 - tile.x0) * pen->zoom;
     int count = MIN(record->culled_count, (int)(size * size / 200) + 1);
@@ -100,9 +185,10 @@ static void draw_record(const PailPen *pen, const PailBucketRecord *record)
     }
 }
 
-static void fill_legend(const PailViewPicture *picture, const PailViewOptions *options, PailLegend *legend)
+static void fill_depth_legend(const PailViewPicture *picture, const PailViewOptions *options,
+                              PailLegend *legend)
 {
-    PailScale scale = find_scale(picture, options);
+    PailScale scale = find_depth_scale(picture);
     g_snprintf(legend->title, sizeof legend->title, _("Farthest depth at level %d"),
                MIN(options->occlusion_level, pail_overlay_deepest_level(picture)));
     legend->palette = PAIL_PALETTE_DEPTH;
@@ -113,15 +199,51 @@ static void fill_legend(const PailViewPicture *picture, const PailViewOptions *o
         pail_legend_add(legend, _("Culled bound"), culled_color, PAIL_SWATCH_OUTLINE);
 }
 
-static void add_facts(GArray *facts, const PailViewPicture *picture,
-                      G_GNUC_UNUSED const PailViewOptions *options)
+/* ---- The whole */
+
+static PailScale find_scale(const PailViewPicture *picture, const PailViewOptions *options)
 {
+    return pail_overlay_shows_overdraw(picture, options) ? find_overdraw_scale(picture)
+                                                         : find_depth_scale(picture);
+}
+
+static void draw_record(const PailPen *pen, const PailBucketRecord *record)
+{
+    const PailViewOptions *options = &pen->painter->options;
+    if (record->occlusion_level_count == 0)
+        return;
+    if (pail_overlay_shows_overdraw(pen->picture, options)) {
+        draw_overdraw(pen, record);
+        return;
+    }
+    draw_tree(pen, record);
+    if (options->show_culled)
+        draw_culled(pen, record);
+}
+
+static void fill_legend(const PailViewPicture *picture, const PailViewOptions *options, PailLegend *legend)
+{
+    if (pail_overlay_shows_overdraw(picture, options))
+        fill_overdraw_legend(picture, legend);
+    else
+        fill_depth_legend(picture, options, legend);
+}
+
+static void add_facts(GArray *facts, const PailViewPicture *picture, const PailViewOptions *options)
+{
+    double covered = pail_picture_counter(picture, "samples_covered");
+    if (covered > 0)
+        pail_facts_add(
+            facts, _("Overdraw"),
+            g_strdup_printf("%.2f×", covered / MAX(pail_picture_counter(picture, "samples_taken"), 1)), 0);
     pail_facts_add(facts, _("Pieces culled"),
                    pail_format_count(pail_picture_counter(picture, "pieces_culled")), 0);
     pail_facts_add(facts, _("Grids diced"), pail_format_count(pail_picture_counter(picture, "grids_diced")),
                    0);
     pail_facts_add(facts, _("Grids shaded"), pail_format_count(pail_picture_counter(picture, "grids_shaded")),
                    0);
+    if (pail_overlay_shows_overdraw(picture, options))
+        return;
 
     double queries[MOST_LEVELS] = {0}, most = 0;
     for (guint i = 0; i < picture->records->len; i++) {
@@ -139,11 +261,13 @@ static void add_facts(GArray *facts, const PailViewPicture *picture,
 
 const PailOverlay pail_occlusion_overlay = {
     .label = N_("Occlusion"),
-    .description =
-        N_("Each node stores the farthest opaque depth below it. Whatever lies behind that is culled."),
+    .description = N_(
+        "Whatever lies behind an opaque surface is culled. Overdraw is how often a sample is covered all the "
+        "same."),
     .feature = PAIL_FEATURE_OCCLUSION,
     .scale = find_scale,
     .draw_record = draw_record,
+    .draw_above = draw_obstacles,
     .legend = fill_legend,
     .add_facts = add_facts,
 };

@@ -4,6 +4,7 @@
 
 #include <cairo.h>
 
+#include "model/highlight.h"
 #include "paint/layers.h"
 #include "paint/tone.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     PailTone sample_tone;
     PailScale scale;
     const PailInspection *inspection; /* for the samples overlay, or NULL */
+    const PailHighlight *highlight;   /* or NULL */
 } PailPainter;
 
 /* `reference` may be NULL. */

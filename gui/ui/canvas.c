@@ -20,7 +20,8 @@ struct _PailCanvas { /* NOLINT(bugprone-reserved-identifier): GObject's conventi
 
     PailPainter *painter;
     PailTiles *tiles;
-    PailScale depth_range; /* that the tiles were painted with */
+    PailScale depth_range;   /* that the tiles were painted with */
+    guint highlight_version; /* likewise */
     bool painted;
     guint repaint_tick, bucket_timer, detail_timer;
 
@@ -188,6 +189,10 @@ static void prepare_painter(PailCanvas *self, const PailViewPicture *picture)
     pail_painter_prepare(painter, pail_canvas_options(self), picture,
                          pail_document_history(self->document)->reference);
     painter->inspection = pail_document_detail(self->document, PAIL_DETAIL_VIEW);
+    painter->highlight = pail_document_highlight(self->document);
+    if (self->highlight_version != painter->highlight->version)
+        pail_tiles_damage(self->tiles, NULL);
+    self->highlight_version = painter->highlight->version;
 
     bool depths_differ =
         self->depth_range.low != picture->nearest || self->depth_range.high != picture->farthest;

@@ -3,7 +3,9 @@
 
 #include <glib/gi18n.h>
 
+#include "paint/costs.h"
 #include "paint/layers.h"
+#include "paint/path.h"
 #include "ui/fact_list.h"
 #include "ui/resources.h"
 #include "ui/sample_list.h"
@@ -12,7 +14,9 @@ struct _PailInspectPanel { /* NOLINT(bugprone-reserved-identifier): GObject's co
     PailPanel parent;
     GtkStack *stack;
     GtkLabel *pixel_title, *bucket_title, *note;
-    PailFactList *pixel, *bucket, *costs, *counters;
+    GtkLabel *path_title;
+    GtkWidget *brighter, *dimmer;
+    PailFactList *pixel, *path, *bucket, *costs, *counters;
     PailSampleList *samples;
 };
 
@@ -29,8 +33,42 @@ static GArray *list_channels(const PailViewPicture *picture, int x, int y)
     return facts;
 }
 
-static void show_bucket(PailInspectPanel *self, const PailBucketRecord *record,
-                        const PailInspection *inspection)
+static void show_path(PailInspectPanel *self, const PailPixelDetail *pixel, const PailPathDetail *path)
+{
+    GArray *facts = pail_facts_new();
+    if (path) {
+        int number = (int)(path - pixel->paths) + 1;
+        g_autofree char *title = number == 1
+                                     ? g_strdup_printf(_("Brightest of %d Paths"), pixel->traced_count)
+                                     : g_strdup_printf(_("Path %d of %d"), number, pixel->traced_count);
+        gtk_label_set_label(self->path_title, title);
+        gtk_widget_set_sensitive(self->brighter, number > 1);
+        gtk_widget_set_sensitive(self->dimmer, number < pixel->path_count);
+        pail_facts_add_path(facts, pixel, path);
+    }
+    pail_fact_list_set(self->path, facts);
+}
+
+static void on_step_clicked(PailInspectPanel *self, GtkWidget *button)
+{
+    PailDocument *document = pail_panel_document(PAIL_PANEL(self));
+    const PailPathDetail *path = pail_document_path(document);
+    if (path)
+        pail_document_choose_path(document, (int)(path - pail_document_pixel(document)->paths) +
+                                                (button == self->dimmer ? 1 : -1));
+}
+
+static void on_sample_chosen(PailInspectPanel *self, int sample)
+{
+    PailDocument *document = pail_panel_document(PAIL_PANEL(self));
+    const PailPixelDetail *pixel = pail_document_pixel(document);
+    for (int i = 0; pixel && i < pixel->path_count; i++)
+        if (pixel->paths[i].sample == sample)
+            pail_document_choose_path(document, i);
+}
+
+static void show_bucket(PailInspectPanel *self, const PailViewPicture *picture,
+                        const PailBucketRecord *record, const PailInspection *inspection)
 {
     GArray *bucket = pail_facts_new(), *costs = pail_facts_new(), *counters = pail_facts_new();
     if (record) {
@@ -40,7 +78,7 @@ static void show_bucket(PailInspectPanel *self, const PailBucketRecord *record,
         pail_facts_add_counters(counters, record->counters, record->counter_count);
     }
     if (inspection)
-        pail_facts_add_costs(costs, inspection);
+        pail_facts_add_bucket_costs(costs, picture, inspection);
     pail_fact_list_set(self->bucket, bucket);
     pail_fact_list_set(self->costs, costs);
     pail_fact_list_set(self->counters, counters);
@@ -63,9 +101,17 @@ static void refresh(PailPanel *panel)
     gtk_label_set_label(self->pixel_title, title);
     gtk_widget_set_visible(GTK_WIDGET(self->note),
                            picture->is_inspectable && !pail_document_can_inspect(document));
-    pail_fact_list_set(self->pixel, list_channels(picture, x, y));
+    const PailPixelDetail *pixel = pail_document_pixel(document);
+    const PailPathDetail *path = pail_document_path(document);
+    GArray *facts = list_channels(picture, x, y);
+    if (pixel)
+        pail_facts_add_surfaces(facts, pixel);
+    pail_fact_list_set(self->pixel, facts);
+    show_path(self, pixel, path);
     pail_sample_list_show(self->samples, inspection, x, y, picture->frame, pail_panel_options(panel));
-    show_bucket(self, record, inspection);
+    if (path && path->sample >= 0)
+        pail_sample_list_choose(self->samples, path->sample);
+    show_bucket(self, picture, record, inspection);
 }
 
 static void pail_inspect_panel_class_init(PailInspectPanelClass *class)
@@ -84,6 +130,12 @@ static void pail_inspect_panel_class_init(PailInspectPanelClass *class)
     gtk_widget_class_bind_template_child(widget_class, PailInspectPanel, costs);
     gtk_widget_class_bind_template_child(widget_class, PailInspectPanel, counters);
     gtk_widget_class_bind_template_child(widget_class, PailInspectPanel, samples);
+    gtk_widget_class_bind_template_child(widget_class, PailInspectPanel, path);
+    gtk_widget_class_bind_template_child(widget_class, PailInspectPanel, path_title);
+    gtk_widget_class_bind_template_child(widget_class, PailInspectPanel, brighter);
+    gtk_widget_class_bind_template_child(widget_class, PailInspectPanel, dimmer);
+    gtk_widget_class_bind_template_callback(widget_class, on_step_clicked);
+    gtk_widget_class_bind_template_callback(widget_class, on_sample_chosen);
 }
 
 static void pail_inspect_panel_init(PailInspectPanel *self)

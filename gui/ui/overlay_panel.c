@@ -6,18 +6,21 @@
 #include "paint/charts.h"
 #include "paint/overlay.h"
 #include "ui/bucket_list.h"
+#include "ui/cost_list.h"
 #include "ui/fact_list.h"
 #include "ui/resources.h"
 
 struct _PailOverlayPanel { /* NOLINT(bugprone-reserved-identifier): GObject's convention */
     PailPanel parent;
     GtkLabel *title, *description;
-    GtkWidget *controls, *level_row, *culled_row, *stage_row, *count_row, *rays_row, *timing_box;
+    GtkWidget *controls, *overdraw_row, *overdraw_switch, *obstacles, *level_row, *culled_row, *stage_row,
+        *count_row, *rays_row, *timing_box;
     GtkAdjustment *opacity, *level;
     GtkStringList *stages;
     GtkDrawingArea *timeline;
     PailFactList *facts;
     PailBucketList *slowest;
+    PailCostList *transparent, *loose;
 
     GBinding *opacity_binding;
     PailOverlayKind bound_kind;
@@ -64,7 +67,24 @@ static const char *describe(PailDocument *document, PailOverlayKind kind)
 
     if (picture && kind == PAIL_OVERLAY_SAMPLES && !pail_document_can_inspect(document))
         return _("Samples can be shown only for the latest render, once it is complete.");
+    if (picture && kind == PAIL_OVERLAY_OCCLUSION && picture->records->len > 0 &&
+        ((const PailBucketRecord *)picture->records->pdata[0])->occlusion_level_count == 0)
+        return _("Camera rays find only what is seen, so there is no overdraw and nothing to cull.");
     return pail_overlay_description(kind);
+}
+
+static void show_culling(PailOverlayPanel *self, const PailViewPicture *picture, bool shown)
+{
+    PailPanel *panel = PAIL_PANEL(self);
+    bool trees = shown && !pail_overlay_shows_overdraw(picture, pail_panel_options(panel));
+    gtk_widget_set_visible(self->overdraw_row, shown);
+    gtk_widget_set_visible(self->level_row, trees);
+    gtk_widget_set_visible(self->culled_row, trees);
+    gtk_widget_set_visible(self->obstacles, shown);
+    pail_cost_list_show(self->transparent, pail_panel_document(panel), PAIL_COST_TRANSPARENCY);
+    pail_cost_list_show(self->loose, pail_panel_document(panel), PAIL_COST_LOOSE_BOUND);
+    if (shown && picture->records->len > 0)
+        gtk_adjustment_set_upper(self->level, pail_overlay_deepest_level(picture));
 }
 
 static void refresh(PailPanel *panel)
@@ -80,8 +100,7 @@ static void refresh(PailPanel *panel)
         kind = PAIL_OVERLAY_NONE;
     bind_opacity(self, kind);
     gtk_widget_set_visible(self->controls, kind != PAIL_OVERLAY_NONE);
-    gtk_widget_set_visible(self->level_row, kind == PAIL_OVERLAY_OCCLUSION);
-    gtk_widget_set_visible(self->culled_row, kind == PAIL_OVERLAY_OCCLUSION);
+    show_culling(self, picture, kind == PAIL_OVERLAY_OCCLUSION);
     gtk_widget_set_visible(self->stage_row, kind == PAIL_OVERLAY_TIMING);
     gtk_widget_set_visible(self->timing_box, kind == PAIL_OVERLAY_TIMING);
     bool counted = kind == PAIL_OVERLAY_RAYS && pail_overlay_counts_tests(picture);
@@ -91,8 +110,6 @@ static void refresh(PailPanel *panel)
                            (countable && !counted) || (kind == PAIL_OVERLAY_RAYS && options->count_tests));
     gtk_widget_set_visible(self->rays_row, counted);
 
-    if (kind == PAIL_OVERLAY_OCCLUSION && picture->records->len > 0)
-        gtk_adjustment_set_upper(self->level, pail_overlay_deepest_level(picture));
     if (kind == PAIL_OVERLAY_TIMING) {
         pail_bucket_list_show(self->slowest, picture, options);
         gtk_drawing_area_set_content_height(self->timeline,
@@ -109,6 +126,7 @@ static void attach(PailPanel *panel)
 {
     PailOverlayPanel *self = PAIL_OVERLAY_PANEL(panel);
     pail_panel_bind(panel, "occlusion-level", self->level, "value");
+    pail_panel_bind(panel, "show-overdraw", self->overdraw_switch, "active");
     pail_panel_bind(panel, "stage", self->stage_row, "selected");
     pail_panel_bind(panel, "ray-tests", self->rays_row, "selected");
 }
@@ -120,10 +138,16 @@ static void pail_overlay_panel_class_init(PailOverlayPanelClass *class)
     PAIL_PANEL_CLASS(class)->refresh = refresh;
     g_type_ensure(PAIL_TYPE_FACT_LIST);
     g_type_ensure(PAIL_TYPE_BUCKET_LIST);
+    g_type_ensure(PAIL_TYPE_COST_LIST);
     gtk_widget_class_set_template_from_resource(widget_class, PAIL_RESOURCE("overlay_panel.ui"));
     gtk_widget_class_bind_template_child(widget_class, PailOverlayPanel, title);
     gtk_widget_class_bind_template_child(widget_class, PailOverlayPanel, description);
     gtk_widget_class_bind_template_child(widget_class, PailOverlayPanel, controls);
+    gtk_widget_class_bind_template_child(widget_class, PailOverlayPanel, overdraw_row);
+    gtk_widget_class_bind_template_child(widget_class, PailOverlayPanel, overdraw_switch);
+    gtk_widget_class_bind_template_child(widget_class, PailOverlayPanel, obstacles);
+    gtk_widget_class_bind_template_child(widget_class, PailOverlayPanel, transparent);
+    gtk_widget_class_bind_template_child(widget_class, PailOverlayPanel, loose);
     gtk_widget_class_bind_template_child(widget_class, PailOverlayPanel, level_row);
     gtk_widget_class_bind_template_child(widget_class, PailOverlayPanel, culled_row);
     gtk_widget_class_bind_template_child(widget_class, PailOverlayPanel, stage_row);

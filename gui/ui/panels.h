@@ -15,6 +15,9 @@ G_DECLARE_FINAL_TYPE(PailOverlayPanel, pail_overlay_panel, PAIL, OVERLAY_PANEL, 
 #define PAIL_TYPE_INSPECT_PANEL (pail_inspect_panel_get_type())
 G_DECLARE_FINAL_TYPE(PailInspectPanel, pail_inspect_panel, PAIL, INSPECT_PANEL, PailPanel)
 
+#define PAIL_TYPE_COST_PANEL (pail_cost_panel_get_type())
+G_DECLARE_FINAL_TYPE(PailCostPanel, pail_cost_panel, PAIL, COST_PANEL, PailPanel)
+
 #define PAIL_TYPE_HISTORY_PANEL (pail_history_panel_get_type())
 G_DECLARE_FINAL_TYPE(PailHistoryPanel, pail_history_panel, PAIL, HISTORY_PANEL, PailPanel)
 

@@ -125,6 +125,7 @@ void pail_picture_view_attach(PailPictureView *view, PailDocument *document)
 {
     pail_canvas_attach(view->canvas, document);
     pail_add_navigate_tool(view->canvas);
+    pail_add_path_tool(view->canvas);
     pail_add_lights_tool(view->canvas);
     pail_add_wipe_tool(view->canvas);
     pail_add_region_tool(view->canvas);

@@ -2,6 +2,8 @@
 <gresources>
   <gresource prefix="/org/pail/Viewer">
     <file>bucket_list.ui</file>
+    <file>cost_list.ui</file>
+    <file>cost_panel.ui</file>
     <file>export_dialog.ui</file>
     <file>history_panel.ui</file>
     <file>history_row.ui</file>

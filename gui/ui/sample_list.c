@@ -16,12 +16,17 @@ struct _PailSampleList { /* NOLINT(bugprone-reserved-identifier): GObject's conv
     GtkLabel *title;
     PailFactList *facts;
 
-    const PailInspection *samples; /* of the pixel alone */
+    const PailInspection *samples;               /* of the pixel alone */
+    int numbers[MOST_SAMPLES], count, brightest; /* of those listed; of all; and the index of one */
+    int x, y;
+    bool is_updating;
     PailMemoryPool pool;
     PailTone *tone;
 };
 
 G_DEFINE_FINAL_TYPE(PailSampleList, pail_sample_list, GTK_TYPE_BOX)
+
+static guint chosen_signal;
 
 static void draw_swatch(GtkDrawingArea *area, cairo_t *cairo, int width, int height, void *data)
 {
@@ -31,8 +36,11 @@ static void draw_swatch(GtkDrawingArea *area, cairo_t *cairo, int width, int hei
     cairo_arc(cairo, width / 2.0, height / 2.0, MIN(width, height) / 2.0 - 1, 0, 2 * G_PI);
     cairo_set_source_rgb(cairo, color.r, color.g, color.b);
     cairo_fill_preserve(cairo);
-    cairo_set_source_rgba(cairo, 0.5, 0.5, 0.5, 0.6);
-    cairo_set_line_width(cairo, 1);
+    if (index == self->brightest)
+        cairo_set_source_rgb(cairo, 1, 0.6, 0.1);
+    else
+        cairo_set_source_rgba(cairo, 0.5, 0.5, 0.5, 0.6);
+    cairo_set_line_width(cairo, index == self->brightest ? 2 : 1);
     cairo_stroke(cairo);
 }
 
@@ -43,10 +51,14 @@ static void show_chosen(PailSampleList *self)
         return;
     int index = gtk_flow_box_child_get_index(chosen->data);
     GArray *facts = pail_facts_new();
-    g_autofree char *title = g_strdup_printf(_("Sample %d of %d"), index + 1, self->samples->sample_count);
+    g_autofree char *title =
+        g_strdup_printf(index == self->brightest ? _("Sample %d of %d, the Brightest") : _("Sample %d of %d"),
+                        self->numbers[index] + 1, self->count);
     pail_facts_add_sample(facts, &self->samples->samples[index]);
     pail_fact_list_set(self->facts, facts);
     gtk_label_set_label(self->title, title);
+    if (!self->is_updating)
+        g_signal_emit(self, chosen_signal, 0, self->numbers[index]);
 }
 
 static void append_swatch(PailSampleList *self, int index)
@@ -71,19 +83,63 @@ static void match_swatches(PailSampleList *self, int count)
         else
             append_swatch(self, i);
     }
-    g_autoptr(GList) chosen = gtk_flow_box_get_selected_children(self->swatches);
-    if (!chosen)
-        gtk_flow_box_select_child(self->swatches, gtk_flow_box_get_child_at_index(self->swatches, 0));
+}
+
+static float brightness(const PailSampleDetail *sample)
+{
+    return sample->color[0] + sample->color[1] + sample->color[2];
+}
+
+/* The first of the brightest, or with a `sign` of -1 of the dimmest. */
+static int find_extreme(const PailSampleDetail *samples, int count, float sign)
+{
+    int found = 0;
+    for (int i = 1; i < count; i++)
+        found = sign * brightness(&samples[i]) > sign * brightness(&samples[found]) ? i : found;
+    return found;
+}
+
+/* Returns how many it has put in `samples`. */
+static int gather(PailSampleList *self, const PailInspection *inspection, PailSampleDetail *samples)
+{
+    self->count = 0;
+    for (int i = 0; inspection && i < inspection->sample_count; i++) {
+        const PailSampleDetail *sample = &inspection->samples[i];
+        if ((int)floorf(sample->x) != self->x || (int)floorf(sample->y) != self->y)
+            continue;
+        int index = self->count < MOST_SAMPLES ? self->count : find_extreme(samples, MOST_SAMPLES, -1);
+        if (self->count < MOST_SAMPLES || brightness(sample) > brightness(&samples[index])) {
+            samples[index] = *sample;
+            self->numbers[index] = self->count;
+        }
+        self->count++;
+    }
+    return MIN(self->count, MOST_SAMPLES);
+}
+
+static void select_quietly(PailSampleList *self, int index)
+{
+    bool was_updating = self->is_updating;
+    self->is_updating = true;
+    gtk_flow_box_select_child(self->swatches, gtk_flow_box_get_child_at_index(self->swatches, index));
+    self->is_updating = was_updating;
+}
+
+void pail_sample_list_choose(PailSampleList *list, int number)
+{
+    for (int i = 0; i < MIN(list->count, MOST_SAMPLES); i++)
+        if (list->numbers[i] == number)
+            select_quietly(list, i);
 }
 
 void pail_sample_list_show(PailSampleList *list, const PailInspection *inspection, int x, int y,
                            const PailFrameInfo *frame, const PailViewOptions *options)
 {
     PailSampleDetail samples[MOST_SAMPLES];
-    PailInspection pixel = {.samples = samples};
-    for (int i = 0; inspection && i < inspection->sample_count && pixel.sample_count < MOST_SAMPLES; i++)
-        if ((int)floorf(inspection->samples[i].x) == x && (int)floorf(inspection->samples[i].y) == y)
-            samples[pixel.sample_count++] = inspection->samples[i];
+    bool is_new = x != list->x || y != list->y || list->count == 0;
+    list->x = x;
+    list->y = y;
+    PailInspection pixel = {.samples = samples, .sample_count = gather(list, inspection, samples)};
     gtk_widget_set_visible(GTK_WIDGET(list), pixel.sample_count > 0);
     if (pixel.sample_count == 0)
         return;
@@ -91,8 +147,13 @@ void pail_sample_list_show(PailSampleList *list, const PailInspection *inspectio
     pail_memory_pool_clear(&list->pool);
     list->samples = pail_copy_inspection(&list->pool, &pixel);
     pail_tone_update(list->tone, options, frame, PAIL_TONE_OF_LIGHT);
+    list->brightest = find_extreme(samples, pixel.sample_count, 1);
+    list->is_updating = true;
     match_swatches(list, pixel.sample_count);
+    if (is_new)
+        select_quietly(list, list->brightest);
     show_chosen(list);
+    list->is_updating = false;
 }
 
 static void dispose(GObject *object)
@@ -109,6 +170,8 @@ static void pail_sample_list_class_init(PailSampleListClass *class)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->dispose = dispose;
+    chosen_signal = g_signal_new("chosen", PAIL_TYPE_SAMPLE_LIST, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                 G_TYPE_NONE, 1, G_TYPE_INT);
     g_type_ensure(PAIL_TYPE_FACT_LIST);
     gtk_widget_class_set_template_from_resource(widget_class, PAIL_RESOURCE("sample_list.ui"));
     gtk_widget_class_bind_template_child(widget_class, PailSampleList, swatches);

@@ -5,6 +5,8 @@
 
 /* Drags the picture and selects pixels; marks the selection and the buckets in progress. */
 void pail_add_navigate_tool(PailCanvas *canvas);
+/* Draws the selected pixel's path. */
+void pail_add_path_tool(PailCanvas *canvas);
 /* Drags out a region to render. */
 void pail_add_region_tool(PailCanvas *canvas);
 /* Drags the line between sides A and B. */

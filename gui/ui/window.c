@@ -267,6 +267,7 @@ static void pail_window_class_init(PailWindowClass *class)
     g_type_ensure(PAIL_TYPE_LIGHTS_PANEL);
     g_type_ensure(PAIL_TYPE_OVERLAY_PANEL);
     g_type_ensure(PAIL_TYPE_INSPECT_PANEL);
+    g_type_ensure(PAIL_TYPE_COST_PANEL);
     g_type_ensure(PAIL_TYPE_HISTORY_PANEL);
     g_type_ensure(PAIL_TYPE_MESSAGES_PANEL);
     gtk_widget_class_set_template_from_resource(widget_class, PAIL_RESOURCE("window.ui"));

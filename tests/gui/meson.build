@@ -34,6 +34,12 @@ test('window', env,
   depends: render_parts,
   timeout: 600,
 )
+test('overlays', env,
+  args: [on_own_display, executable('test-viewer-overlays', 'test_overlays.c', 'window_driver.c', dependencies: window_needs)],
+  suite: 'gui',
+  depends: render_parts,
+  timeout: 600,
+)
 benchmark('viewer', env,
   args: [on_own_display, executable('measure-viewer', 'measure_viewer.c', 'window_driver.c', dependencies: window_needs)],
   depends: render_parts,

@@ -78,7 +78,7 @@ static void test_inspect(void)
     wait_for_label("Sample 1 of 4");
     wait_for_label("card · constant");
     wait_for_label("depth 2");
-    wait_for_label("samples_taken");
+    wait_for_label("Samples taken");
     pail_test_xdotool("key Right");
     wait_for_label("Pixel 49, 32");
 }
