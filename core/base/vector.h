@@ -79,6 +79,11 @@ static inline PailVec3 pail_vec3_scale(PailVec3 a, float k)
     return pail_vec3(a.x * k, a.y * k, a.z * k);
 }
 
+static inline PailVec3 pail_vec3_multiply(PailVec3 a, PailVec3 b)
+{
+    return pail_vec3(a.x * b.x, a.y * b.y, a.z * b.z);
+}
+
 static inline PailVec3 pail_vec3_lerp(PailVec3 a, PailVec3 b, float t)
 {
     return pail_vec3(pail_lerp(a.x, b.x, t), pail_lerp(a.y, b.y, t), pail_lerp(a.z, b.z, t));

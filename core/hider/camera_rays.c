@@ -43,3 +43,13 @@ PailCameraSamples pail_camera_samples_new(PailArena *arena, int stride)
         .rays = pail_ray_batch_new(arena, stride),
     };
 }
+
+PailCameraRays pail_camera_samples_rays(const PailCameraSamples *samples, int count)
+{
+    return (PailCameraRays){.count = count,
+                            .batch = samples->rays,
+                            .keys = samples->key,
+                            .samples = samples->index,
+                            .width = samples->width,
+                            .spread = samples->spread};
+}

@@ -6,7 +6,7 @@
 
 #include "base/cpu.h"
 #include "scene/frame.h"
-#include "trace/bvh.h"
+#include "transport/integrator.h"
 
 typedef struct {
     const PailCamera *camera;
@@ -35,6 +35,9 @@ typedef struct {
 
 /* Uninitialised. */
 PailCameraSamples pail_camera_samples_new(PailArena *arena, int stride);
+
+/* The first `count`, once they are aimed. */
+PailCameraRays pail_camera_samples_rays(const PailCameraSamples *samples, int count);
 
 typedef struct {
     /* Fills in all that follows from pixels and indices. A ray that is clipped away has no length. */

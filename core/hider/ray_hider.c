@@ -92,12 +92,8 @@ static void add_batch(const PailRayHider *hider, const PailSampleBatch *batch, P
 static PailSampleBatch batch_new(PailArena *arena, int count)
 {
     int stride = pail_wide_pad(count);
-    return (PailSampleBatch){count,
-                             pail_camera_samples_new(arena, stride),
-                             {.colour = pail_arena_array(arena, float, (3 * stride)),
-                              .alpha = pail_arena_array(arena, float, stride),
-                              .distance = pail_arena_array(arena, float, stride),
-                              .primitives = pail_arena_array(arena, const PailPrimitive *, stride)}};
+    return (PailSampleBatch){count, pail_camera_samples_new(arena, stride),
+                             pail_camera_results_new(arena, stride)};
 }
 
 /* Once its pixels and indices are set. The padding repeats the last sample. */
@@ -110,12 +106,7 @@ static PailCameraRays aim_batch(const PailRayHider *hider, const PailSampleBatch
         samples->index[i] = samples->index[i - 1];
     }
     PAIL_KERNEL_CHOOSE(pail_camera_kernels)->aim(hider->camera, samples);
-    return (PailCameraRays){.count = batch->count,
-                            .batch = samples->rays,
-                            .keys = samples->key,
-                            .samples = samples->index,
-                            .width = samples->width,
-                            .spread = samples->spread};
+    return pail_camera_samples_rays(samples, batch->count);
 }
 
 /* Traces the samples that met a matte again, for the light on it: as the scene leaves it, and with nothing in

@@ -109,7 +109,8 @@ static void collect(void *user, const PailBucketRecord *record, const float *pix
 static bool render_small(PailDraft *draft)
 {
     return pail_viewport_deliver(
-        &draft->viewport, (PailPass){.start = pail_clock_seconds(), .collect = collect, .user = draft});
+        &draft->viewport,
+        (PailPass){.start = pail_clock_seconds(), .is_draft = true, .collect = collect, .user = draft});
 }
 
 /* Where a pixel of the picture falls among those of the draft, along one axis. */

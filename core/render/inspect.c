@@ -1,7 +1,7 @@
 #include "render/inspect.h"
 
 #include "hider/resolve.h"
-#include "render/pipeline.h"
+#include "render/cache_fill.h"
 #include "transport/path_recorder.h"
 
 enum { MOST_SAMPLES = 1 << 22, MOST_PATHS = 256 };
@@ -256,6 +256,7 @@ static bool inspect(Inspection *inspection, const PailRenderScene *scene, PailPa
                                          MAX(pail_rect_width(result->rect), pail_rect_height(result->rect)),
                                      .threads = 1,
                                      .profiles = true};
+    pail_cache_fill(scene);
     g_autoptr(PailPipeline) pipeline = pail_pipeline_new(scene, scene->frame, &settings);
     inspection->pipeline = pipeline;
     pail_integrator_record(pipeline->threads[0]->integrator, recorder);

@@ -63,6 +63,9 @@ void pail_tally_transfer(PailTally *sum, PailTally *part)
     sum->rays.box_tests += part->rays.box_tests;
     sum->rays.primitive_tests += part->rays.primitive_tests;
     sum->rays.hits += part->rays.hits;
+    sum->rays.cached += part->rays.cached;
+    sum->rays.lanes += part->rays.lanes;
+    sum->rays.lanes_used += part->rays.lanes_used;
     sum->rays.shapes_built += part->rays.shapes_built;
     sum->rays.top_levels_built += part->rays.top_levels_built;
     sum->rays.build_seconds += part->rays.build_seconds;
@@ -86,6 +89,9 @@ void pail_tally_describe(const PailTally *tally, double seconds[PAIL_STAGE_COUNT
     *counters++ = (PailCounter){"rays.box_tests", (double)tally->rays.box_tests};
     *counters++ = (PailCounter){"rays.primitive_tests", (double)tally->rays.primitive_tests};
     *counters++ = (PailCounter){"rays.hits", (double)tally->rays.hits};
+    *counters++ = (PailCounter){"rays.cached", (double)tally->rays.cached};
+    *counters++ =
+        (PailCounter){"rays.lane_share", (double)tally->rays.lanes_used / (double)MAX(tally->rays.lanes, 1)};
     *counters++ = (PailCounter){"rays.shapes_built", (double)tally->rays.shapes_built};
     *counters++ = (PailCounter){"rays.top_levels_built", (double)tally->rays.top_levels_built};
     *counters = (PailCounter){"rays.build_seconds", tally->rays.build_seconds};

@@ -3,7 +3,7 @@
 
 #include "render/pipeline.h"
 
-enum { PAIL_TALLY_COUNTERS = PAIL_COUNTER_COUNT + 8 };
+enum { PAIL_TALLY_COUNTERS = PAIL_COUNTER_COUNT + 10 };
 
 /* What is known of a bucket when its tile is done. It waits until the bucket is filtered. */
 typedef struct {

@@ -5,6 +5,7 @@
 #include "hider/overlap.h"
 #include "hider/resolve.h"
 #include "render/bucket_queue.h"
+#include "render/cache_fill.h"
 #include "render/outputs.h"
 #include "render/record.h"
 
@@ -324,6 +325,16 @@ static void preview(const PailPipeline *pipeline, const PailPass *pass)
     run_rough_rounds(&schedule, most, pipeline->frame->options.integrator.samples);
 }
 
+/* Its work belongs to no bucket. A progressive frame has something to show meanwhile. */
+static void fill_cache(Schedule *schedule, bool progressive)
+{
+    const PailPipeline *pipeline = schedule->pipeline;
+    if (progressive && pipeline->ray_camera && pail_cache_is_due(pipeline->scene))
+        run_rough_rounds(schedule, 1, pipeline->frame->options.integrator.samples);
+    PailTally work = pail_cache_fill(pipeline->scene);
+    pail_tally_transfer(&schedule->totals[0], &work);
+}
+
 bool pail_schedule_frame(PailPipeline *pipeline, const PailPass *pass)
 {
     const PailRenderContext *context = pipeline->context;
@@ -343,6 +354,8 @@ bool pail_schedule_frame(PailPipeline *pipeline, const PailPass *pass)
     bool progressive = context->job->progressive && !pass->collect && !options->depth_only;
     if (progressive && !pipeline->ray_camera && options->integrator.bounces_diffuse)
         preview(pipeline, pass);
+    if (!pass->is_draft)
+        fill_cache(&schedule, progressive);
     if (progressive && pipeline->ray_camera)
         refine(&schedule);
     else

@@ -6,6 +6,7 @@
 typedef struct {
     double start; /* of the frame, by pail_clock_seconds() */
     double parse_seconds;
+    bool is_draft;    /* which does not wait for a radiance cache */
     PailReplay *keep; /* where to keep what the samples see */
     PailReplay *play; /* what they see, in place of running the hider */
     /* Takes the buckets; the observer then hears nothing. */

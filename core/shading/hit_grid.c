@@ -137,12 +137,13 @@ static void add_neighbour(PailHitGrid *hits, int hit, int axis)
                   pail_vec3_add(pail_vec3_get(hits->incident, stride, hit), offset));
 }
 
-static void add_hit(PailHitGrid *hits, const PailHitShading *shading, int hit, int ray)
+static void add_hit(PailHitGrid *hits, const PailHitShading *shading, int hit, int ray,
+                    PailLastTriangle *last)
 {
     const PailRayBatch *batch = shading->batch;
     const PailRayHit *found = &shading->hits[ray];
     int stride = hits->grid.stride, caster = ray % shading->span;
-    PailHitGeometry geometry = pail_hit_geometry(batch, ray, found);
+    PailHitGeometry geometry = pail_hit_geometry_after(last, batch, ray, found);
     hits->points[hit] = geometry.point;
     pail_vec3_set(hits->incident, stride, hit,
                   pail_vec3_scale(pail_vec3_get(batch->direction, batch->stride, ray), found->distance));
@@ -266,8 +267,9 @@ static PailHitGrid *hit_grid_new(PailArena *scratch, const PailHitShading *shadi
         *singles[i] = take_channels(&block, 1, stride);
     hits->arrival.incident = hits->incident;
     hits->arrival.keys = shading->keys ? gather_keys(scratch, shading, group, stride) : NULL;
+    PailLastTriangle last = {0};
     for (int hit = 0; hit < group->count; hit++) {
-        add_hit(hits, shading, hit, group->rays[hit]);
+        add_hit(hits, shading, hit, group->rays[hit], &last);
         for (int axis = 0; axis < 2 && with_neighbours; axis++)
             add_neighbour(hits, hit, axis);
     }

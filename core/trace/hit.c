@@ -2,19 +2,11 @@
 #include "trace/hit.h"
 
 #include "geometry/primvars.h"
-#include "trace/affine.h"
 
 /* Of a triangle's coordinates: what an accelerator's test may be out by. */
 #define TRIANGLE_ROUNDING 0x1p-21
 
 /* ---- Geometry */
-
-/* A triangle in the rays' space. */
-typedef struct {
-    PailDouble3 corner, edges[2];
-    PailDouble3 normal; /* of unit length, or zero */
-    double error;
-} Triangle;
 
 static inline PailVec3 vertex_at(const PailRayHit *hit, int corner, float time)
 {
@@ -29,11 +21,11 @@ static inline PailVec3 vertex_at(const PailRayHit *hit, int corner, float time)
 
 /* The error counts each axis of mesh space as far as the normal leans along it. So a floor that is level in
  * its own space has next to none, however wide it is. */
-static Triangle place_triangle(const PailRayHit *hit, const PailMatrix *mesh_to_camera, float time)
+static PailPlacedTriangle place_triangle(const PailRayHit *hit, const PailMatrix *mesh_to_camera, float time)
 {
     PailAffine to_camera = pail_affine(mesh_to_camera);
     PailVec3 a = vertex_at(hit, 0, time), b = vertex_at(hit, 1, time), c = vertex_at(hit, 2, time);
-    Triangle triangle = {
+    PailPlacedTriangle triangle = {
         .corner = pail_affine_point(&to_camera, pail_double3(a)),
         .edges = {pail_affine_vector(&to_camera, pail_double3_add(pail_double3(b), -1, pail_double3(a))),
                   pail_affine_vector(&to_camera, pail_double3_add(pail_double3(c), -1, pail_double3(a)))},
@@ -52,7 +44,7 @@ static Triangle place_triangle(const PailRayHit *hit, const PailMatrix *mesh_to_
     return triangle;
 }
 
-static PailDouble3 point_by_weights(const Triangle *triangle, const PailRayHit *hit)
+static PailDouble3 point_by_weights(const PailPlacedTriangle *triangle, const PailRayHit *hit)
 {
     return pail_double3_add(pail_double3_add(triangle->corner, hit->u, triangle->edges[0]), hit->v,
                             triangle->edges[1]);
@@ -60,7 +52,8 @@ static PailDouble3 point_by_weights(const Triangle *triangle, const PailRayHit *
 
 /* Weights are precise on a triangle that is smaller than the ray is long, and the distance on a larger one.
  */
-static PailDouble3 locate(const Triangle *triangle, const PailRayBatch *batch, int ray, const PailRayHit *hit)
+static PailDouble3 locate(const PailPlacedTriangle *triangle, const PailRayBatch *batch, int ray,
+                          const PailRayHit *hit)
 {
     double size = pail_double3_dot(triangle->edges[0], triangle->edges[0]) +
                   pail_double3_dot(triangle->edges[1], triangle->edges[1]);
@@ -85,24 +78,37 @@ static PailSurfacePoint surface_point(const PailRayHit *hit)
 
 PailHitGeometry pail_hit_geometry(const PailRayBatch *batch, int ray, const PailRayHit *hit)
 {
+    PailLastTriangle last;
+    last.point.instance = NULL;
+    return pail_hit_geometry_after(&last, batch, ray, hit);
+}
+
+PailHitGeometry pail_hit_geometry_after(PailLastTriangle *last, const PailRayBatch *batch, int ray,
+                                        const PailRayHit *hit)
+{
     const PailRayInstance *instance = hit->instance;
-    Triangle open = place_triangle(hit, &instance->mesh_to_camera, 0);
+    if (instance != last->point.instance || hit->mesh != last->point.mesh || hit->triangle != last->triangle)
+        *last = (PailLastTriangle){surface_point(hit), hit->triangle,
+                                   place_triangle(hit, &instance->mesh_to_camera, 0)};
+    const PailPlacedTriangle *open = &last->placed;
     PailHitGeometry geometry = {
-        .point = surface_point(hit), .normal = pail_double3_round(open.normal), .error = (float)open.error};
+        .point = last->point, .normal = pail_double3_round(open->normal), .error = (float)open->error};
+    geometry.point.u = hit->u;
+    geometry.point.v = hit->v;
     geometry.moved_normal = geometry.normal;
     if (!instance->moves) {
-        geometry.position = pail_double3_round(locate(&open, batch, ray, hit));
+        geometry.position = pail_double3_round(locate(open, batch, ray, hit));
         return geometry;
     }
     PailMatrix to_camera = pail_ray_instance_matrix(instance, batch->time[ray]);
-    Triangle moved = place_triangle(hit, &to_camera, batch->time[ray]);
-    PailDouble3 motion = pail_double3_add(point_by_weights(&moved, hit), -1, point_by_weights(&open, hit));
+    PailPlacedTriangle moved = place_triangle(hit, &to_camera, batch->time[ray]);
+    PailDouble3 motion = pail_double3_add(point_by_weights(&moved, hit), -1, point_by_weights(open, hit));
     PailDouble3 position = locate(&moved, batch, ray, hit);
     geometry.position = pail_double3_round(pail_double3_add(position, -1, motion));
     geometry.motion = pail_double3_round(motion);
     geometry.moved_normal = pail_double3_round(moved.normal);
     /* A moving instance's matrix is blended and inverted for each ray, in floats. */
-    geometry.error = (float)(2 * fmax(open.error, moved.error)) +
+    geometry.error = (float)(2 * fmax(open->error, moved.error)) +
                      pail_origin_error(pail_double3_round(position)) +
                      pail_origin_error(pail_vec3_load(to_camera.m[3]));
     return geometry;

@@ -4,6 +4,7 @@
  * As for the camera, values are those at shutter open. */
 #pragma once
 
+#include "trace/affine.h"
 #include "trace/tracer.h"
 
 /* A place on a triangle, or in its plane. */
@@ -27,6 +28,23 @@ typedef struct {
 } PailHitGeometry;
 
 PailHitGeometry pail_hit_geometry(const PailRayBatch *batch, int ray, const PailRayHit *hit);
+
+/* A triangle in the rays' space. */
+typedef struct {
+    PailDouble3 corner, edges[2];
+    PailDouble3 normal; /* of unit length, or zero */
+    double error;
+} PailPlacedTriangle;
+
+/* Neighbouring rays mostly hit the same triangle, which is then placed once. It starts as all zeros. */
+typedef struct {
+    PailSurfacePoint point;
+    int32_t triangle;
+    PailPlacedTriangle placed;
+} PailLastTriangle;
+
+PailHitGeometry pail_hit_geometry_after(PailLastTriangle *last, const PailRayBatch *batch, int ray,
+                                        const PailRayHit *hit);
 
 /* Each writes as many floats as the value has, `stride` apart. A variable is that of the undisplaced surface;
  * ask for neither du nor dv, which belong to the ray. */

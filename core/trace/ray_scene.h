@@ -19,6 +19,8 @@ typedef enum {
 
 typedef struct {
     uint64_t count, box_tests, primitive_tests, hits;
+    uint64_t cached;            /* the paths that ended in the radiance cache */
+    uint64_t lanes, lanes_used; /* of the vectors in which paths scattered */
     uint64_t shapes_built, top_levels_built;
     double build_seconds;
     double seconds; /* in building and traversal, not in shading the hits */

@@ -9,6 +9,8 @@ struct PailTransport {
     PailDiagnostics *diagnostics;
     PailOnce built;
     PailLights *lights;
+    PailRadianceCache *cache;
+    bool cache_is_settled;
 };
 
 PailTransport *pail_transport_new(const PailFrame *frame, PailDiagnostics *diagnostics)
@@ -20,6 +22,7 @@ PailTransport *pail_transport_new(const PailFrame *frame, PailDiagnostics *diagn
 
 void pail_transport_free(PailTransport *transport)
 {
+    pail_radiance_cache_free(transport->cache);
     pail_lights_free(transport->lights);
     g_free(transport);
 }
@@ -27,6 +30,8 @@ void pail_transport_free(PailTransport *transport)
 void pail_transport_relight(PailTransport *transport, const PailFrame *lit)
 {
     g_clear_pointer(&transport->lights, pail_lights_free);
+    g_clear_pointer(&transport->cache, pail_radiance_cache_free);
+    transport->cache_is_settled = false;
     pail_once_reset(&transport->built);
     transport->frame = lit;
 }
@@ -34,6 +39,18 @@ void pail_transport_relight(PailTransport *transport, const PailFrame *lit)
 bool pail_transport_is_used(const PailTransport *transport)
 {
     return transport->lights != NULL;
+}
+
+void pail_transport_settle_cache(PailTransport *transport, PailRadianceCache *cache)
+{
+    pail_assert(!transport->cache_is_settled);
+    transport->cache = cache;
+    transport->cache_is_settled = true;
+}
+
+bool pail_transport_cache_is_settled(const PailTransport *transport)
+{
+    return transport->cache_is_settled;
 }
 
 struct PailIntegrator {
@@ -98,7 +115,24 @@ PailLightDemand pail_integrator_light_demand(PailIntegrator *integrator)
     return pail_lights_demand(lights);
 }
 
+int pail_integrator_group_count(PailIntegrator *integrator)
+{
+    const PailLights *lights = begin(integrator);
+    if (!lights)
+        return 0;
+    pail_tracer_end(integrator->service->tracer);
+    return pail_lights_group_count(lights);
+}
+
 /* ---- Wavefronts */
+
+PailCameraResults pail_camera_results_new(PailArena *arena, int stride)
+{
+    return (PailCameraResults){.colour = pail_arena_array(arena, float, (3 * stride)),
+                               .alpha = pail_arena_array(arena, float, stride),
+                               .distance = pail_arena_array(arena, float, stride),
+                               .primitives = pail_arena_array(arena, const PailPrimitive *, stride)};
+}
 
 /* Clears the colour and the outputs. The wavefront has no lights if the render is cancelled. */
 static PailWavefront wavefront_begin(PailIntegrator *integrator, int stride, PailCameraResults results)
@@ -110,6 +144,7 @@ static PailWavefront wavefront_begin(PailIntegrator *integrator, int stride, Pai
     return (PailWavefront){
         .service = integrator->service,
         .lights = lights,
+        .cache = integrator->transport->cache,
         .bsdf = PAIL_KERNEL_CHOOSE(pail_bsdf_kernels),
         .options = &options->integrator,
         .diagnostics = integrator->transport->diagnostics,
@@ -233,6 +268,10 @@ static void advance(PailWavefront *wave, const PailPathKernels *kernels)
     shading.user = wave;
     if (wave->depth > 0)
         end_last_rays(wave, shading);
+    if (wave->depth > 0 && wave->visits)
+        pail_wavefront_note_visits(wave);
+    else if (wave->depth > 0 && wave->cache)
+        pail_wavefront_end_in_cache(wave);
     pail_shade_hits(service, &shading);
     if (wave->recorder)
         pail_path_recorder_shaded(wave);
@@ -283,6 +322,7 @@ void pail_integrator_trace_camera(PailIntegrator *integrator, const PailCameraRa
     PailArenaMark mark = pail_arena_mark(integrator->service->scratch);
     PailWavefront wave = wavefront_begin(integrator, rays->batch.stride, *results);
     wave.camera = rays;
+    wave.visits = rays->visits;
     for (int slot = 0; slot < wave.stride; slot++) {
         wave.records[slot].uncovered = 1;
         results->alpha[slot] = 0;
@@ -309,6 +349,9 @@ void pail_integrator_trace_points(PailIntegrator *integrator, const PailPointPat
     PailWavefront wave = wavefront_begin(integrator, PAIL_LANES * paths->count,
                                          (PailCameraResults){.colour = colour, .outputs = outputs});
     wave.arrival = paths->arrival;
+    /* The cache's paths have all their bounces before them. */
+    if (paths->arrival.depth > 0)
+        wave.cache = NULL;
     wave.skips_light_shaders = paths->skips_light_shaders;
     if (wave.lights) {
         wave.recorder = pail_path_recorder_begin(integrator->recorder, &wave, paths);

@@ -8,6 +8,7 @@
 #include "shading/rays.h"
 #include "shading/scattering.h"
 #include "transport/lights.h"
+#include "transport/radiance_cache.h"
 
 /* The size of batch that fills vectors and still fits the processor's cache. Any other size works too. */
 enum { PAIL_PATH_BATCH = 2048 };
@@ -24,6 +25,11 @@ void pail_transport_relight(PailTransport *transport, const PailFrame *lit);
 /* Whether a path has been traced under its present lights. Only while no integrator runs. */
 bool pail_transport_is_used(const PailTransport *transport);
 
+/* Takes the radiance cache for its present lights, or NULL if it is to have none. Until then paths use none.
+ * These two only while no integrator runs. */
+void pail_transport_settle_cache(PailTransport *transport, PailRadianceCache *cache);
+bool pail_transport_cache_is_settled(const PailTransport *transport);
+
 /* One thread's. Shaders that it runs may enter it again. */
 typedef struct PailIntegrator PailIntegrator;
 
@@ -38,6 +44,7 @@ void pail_integrator_record(PailIntegrator *integrator, PailPathRecorder *record
 
 /* All 0 if the render is cancelled. */
 PailLightDemand pail_integrator_light_demand(PailIntegrator *integrator);
+int pail_integrator_group_count(PailIntegrator *integrator);
 
 /* ---- From the camera. Arrays are channels of the batch's stride. */
 
@@ -49,6 +56,7 @@ typedef struct {
     const float *width, *spread; /* a ray is width + spread * distance wide */
     bool unobstructed;           /* past the first surface rays meet only lights, as a shadow catcher needs */
     bool shades_mattes;          /* like any other object */
+    PailCacheVisits *visits;     /* NULL; or the paths are to fill a radiance cache, and add theirs here */
 } PailCameraRays;
 
 enum { PAIL_COVERING_SURFACES = 6 };
@@ -69,6 +77,9 @@ typedef struct {
     float *outputs; /* the frame's, as in PailShadedChannels, with the hider's own at 0; may be NULL */
     PailRayCoverage *coverage; /* may be NULL */
 } PailCameraResults;
+
+/* Without outputs or coverage. */
+PailCameraResults pail_camera_results_new(PailArena *arena, int stride);
 
 void pail_integrator_trace_camera(PailIntegrator *integrator, const PailCameraRays *rays,
                                   const PailCameraResults *results);

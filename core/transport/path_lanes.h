@@ -67,8 +67,12 @@ static inline void add_light(const PailWavefront *wave, PailWideInt slots, PailM
         PailVec3 own = get_lane(&light, lane);
         pail_vec3_set(colour, stride, slots[lane],
                       pail_vec3_add(pail_vec3_get(colour, stride, slots[lane]), own));
-        if (wave->outputs)
-            pail_path_outputs_add_light(wave->outputs, slots[lane], route, groups[lane], own);
+        if (wave->visits)
+            pail_wavefront_credit_visits(wave, slots[lane], groups[lane], own);
+        if (wave->outputs) {
+            pail_path_outputs_add_kinds(wave->outputs, slots[lane], route, own);
+            pail_path_outputs_add_group(wave->outputs, slots[lane], groups[lane], own);
+        }
     }
 }
 

@@ -52,7 +52,12 @@ static void add(float *channels, int stride, int slot, PailVec3 light)
         pail_vec3_set(channels, stride, slot, pail_vec3_add(pail_vec3_get(channels, stride, slot), light));
 }
 
-void pail_path_outputs_add_light(const PailPathOutputs *outputs, int slot, PailLightRoute route, int group,
+void pail_path_outputs_add_group(const PailPathOutputs *outputs, int slot, int group, PailVec3 light)
+{
+    add(outputs->groups[group], outputs->stride, slot, light);
+}
+
+void pail_path_outputs_add_kinds(const PailPathOutputs *outputs, int slot, PailLightRoute route,
                                  PailVec3 light)
 {
     static const PailOutputSource sources[PAIL_SCATTER_KINDS][2] = {
@@ -60,7 +65,6 @@ void pail_path_outputs_add_light(const PailPathOutputs *outputs, int slot, PailL
         [PAIL_SCATTER_GLOSSY] = {PAIL_OUTPUT_DIRECT_GLOSSY, PAIL_OUTPUT_INDIRECT_GLOSSY},
         [PAIL_SCATTER_TRANSMISSION] = {PAIL_OUTPUT_DIRECT_TRANSMISSION, PAIL_OUTPUT_INDIRECT_TRANSMISSION},
     };
-    add(outputs->groups[group], outputs->stride, slot, light);
     if (route == PAIL_LIGHT_SEEN) {
         add(outputs->by_source[PAIL_OUTPUT_EMISSION], outputs->stride, slot, light);
         return;
@@ -68,9 +72,8 @@ void pail_path_outputs_add_light(const PailPathOutputs *outputs, int slot, PailL
     const PailScatterShares *shares =
         &(route == PAIL_LIGHT_SAMPLED ? outputs->sampled : outputs->bounced)[slot];
     for (int kind = 0; kind < PAIL_SCATTER_KINDS; kind++) {
-        PailVec3 share = shares->kinds[kind];
         add(outputs->by_source[sources[kind][route == PAIL_LIGHT_INDIRECT]], outputs->stride, slot,
-            pail_vec3(light.x * share.x, light.y * share.y, light.z * share.z));
+            pail_vec3_multiply(light, shares->kinds[kind]));
     }
 }
 

@@ -132,6 +132,8 @@ PAIL_INLINE PailWide3 smooth_normal(const PailPathVertices *vertices, PailWide3 
 
 void pail_paths_scatter(PailWavefront *wave, PailPaths *paths, const PailPathVertices *vertices)
 {
+    wave->service->counts->lanes += PAIL_LANES;
+    wave->service->counts->lanes_used += __builtin_popcount(pail_mask_bits(vertices->active));
     PailMask inside = is_inside(vertices);
     PailWide3 normal =
         pail_wide3_scale(vertices->face_normal, pail_wide_select(inside, pail_wide(-1), pail_wide(1)));

@@ -31,6 +31,7 @@ typedef struct {
     const PailPrimitive *own;     /* that a shadow ray from below its face has to leave */
     PailVec3 own_normal;          /* of that face */
     float uncovered;              /* what a camera ray has left to give to alpha */
+    int last_visit;               /* its place among the wavefront's visits, counted from 1 */
 } PailPathRecord;
 
 /* How the light that comes to a path's first vertex divides among the kinds of scattering. */
@@ -51,6 +52,8 @@ typedef struct {
 typedef struct PailWavefront {
     PailRayService *service;
     const PailLights *lights;
+    const PailRadianceCache *cache; /* or NULL */
+    PailCacheVisits *visits;        /* the camera's, or NULL */
     const PailBsdfKernels *bsdf;
     const PailIntegratorOptions *options;
     PailDiagnostics *diagnostics;
@@ -103,6 +106,16 @@ PailHitShading pail_wavefront_shading(const PailWavefront *wave, const PailRayQu
 /* Clears `active` for the shadow rays that are blocked, and sets the others' weight and radiance. */
 void pail_wavefront_trace_shadows(PailWavefront *wave, int32_t *active);
 
+/* ---- cached_paths.c */
+
+/* Adds the cache's light to the `paths` whose hits it holds, and makes those misses. */
+void pail_wavefront_end_in_cache(PailWavefront *wave);
+
+/* Notes the hits of `paths` that a cache could hold. Each is credited with all the light that its path finds
+ * later. */
+void pail_wavefront_note_visits(PailWavefront *wave);
+void pail_wavefront_credit_visits(const PailWavefront *wave, int slot, int group, PailVec3 light);
+
 /* ---- path_outputs.c */
 
 /* Warns of the outputs for groups that no light is in. */
@@ -119,8 +132,10 @@ typedef enum {
     PAIL_LIGHT_INDIRECT, /* at any later one */
 } PailLightRoute;
 
-void pail_path_outputs_add_light(const PailPathOutputs *outputs, int slot, PailLightRoute route, int group,
+/* All light goes to both. */
+void pail_path_outputs_add_kinds(const PailPathOutputs *outputs, int slot, PailLightRoute route,
                                  PailVec3 light);
+void pail_path_outputs_add_group(const PailPathOutputs *outputs, int slot, int group, PailVec3 light);
 
 void pail_path_outputs_set(const PailPathOutputs *outputs, int slot, PailOutputSource source, PailVec3 value);
 

@@ -1,0 +1,337 @@
+#include "transport/radiance_cache.h"
+
+#include "base/hash.h"
+
+enum { MOST_CELLS = 1 << 15, TABLE_SIZE = 4 * MOST_CELLS, COUNTER_COUNT = 1 << 20, PROBES = 8 };
+
+/* A ray is from this to twice as many times as long as its cell is wide. */
+#define LENGTH_IN_CELLS 3.0f
+
+/* Most cells of short rays would never get another visit. */
+enum { VISITS_TO_PLANT = 3 };
+
+/* Of equal weight. A cell fills at most 4% of a hemisphere, so a point sees dozens. */
+#define LEAST_SAMPLES 6.0f
+
+/* A mirror's or a window's light depends too much on the direction. */
+#define MOST_SHARP_SHARE 0.25f
+
+/* In cells: how far a surface may bend from its plane, and how far the probes go. They rise by the first for
+ * each cell of their way, and are shortened so that they stay behind the foot of a wall that leans away. */
+#define THICKNESS 0.125f
+#define PROBE_LENGTH 1.5f
+#define PROBE_MARGIN 0.85f
+
+typedef struct {
+    PailVec3 centre;
+    PailVec3 axes[3];          /* the last is the normal; each is as long as one over the cell's size */
+    float nearness[PROBES];    /* one over each probe's reach, in steps of its direction */
+    PailVec3 radiance, weight; /* sums, until the cache is finished */
+    float weight_squares;
+    int rough_count, sharp_count;
+} Cell;
+
+typedef struct {
+    uint32_t check; /* the key's upper half, and never 0 in a slot that is taken */
+    int cell;
+} Slot;
+
+struct PailRadianceCache {
+    PailMatrix to_world;
+    float world_scale;
+    Slot *table; /* one key may have several cells */
+    GArray *cells;
+    GArray *groups;
+    int group_count;
+    uint8_t *counters; /* of visits without a cell, by key; NULL once it is finished */
+};
+
+PailRadianceCache *pail_radiance_cache_new(const PailCamera *camera, int group_count)
+{
+    PailRadianceCache *cache = g_new(PailRadianceCache, 1);
+    const PailMatrix *to_world = &camera->camera_to_world;
+    *cache = (PailRadianceCache){.to_world = *to_world,
+                                 .world_scale = pail_vec3_length(pail_vec3_load(to_world->m[2])),
+                                 .table = g_new0(Slot, TABLE_SIZE),
+                                 .cells = g_array_new(false, true, sizeof(Cell)),
+                                 .groups = g_array_new(false, true, sizeof(PailVec3)),
+                                 .group_count = group_count,
+                                 .counters = g_new0(uint8_t, COUNTER_COUNT)};
+    return cache;
+}
+
+void pail_radiance_cache_free(PailRadianceCache *cache)
+{
+    if (!cache)
+        return;
+    g_free(cache->table);
+    g_array_unref(cache->cells);
+    g_array_unref(cache->groups);
+    g_free(cache->counters);
+    g_free(cache);
+}
+
+static Cell *cell_at(const PailRadianceCache *cache, int cell)
+{
+    return &g_array_index(cache->cells, Cell, cell);
+}
+
+static PailVec3 *groups_at(const GArray *groups, int group_count, int index)
+{
+    return group_count > 0 ? &g_array_index(groups, PailVec3, (size_t)index * group_count) : NULL;
+}
+
+/* ---- Finding */
+
+/* In the world's units: a power of two. */
+static float size_of(const PailRadianceCache *cache, const PailCacheQuery *query)
+{
+    float size = pail_clamp(query->length * cache->world_scale / LENGTH_IN_CELLS, 0x1p-60f, 0x1p60f);
+    uint32_t bits;
+    memcpy(&bits, &size, sizeof bits);
+    bits &= 0x7f800000U;
+    memcpy(&size, &bits, sizeof size);
+    return size;
+}
+
+static uint64_t key_of(const PailRadianceCache *cache, const PailCacheQuery *query)
+{
+    PailVec3 turned = pail_matrix_vector(&cache->to_world, query->position),
+             way = pail_matrix_vector(&cache->to_world, query->direction);
+    float size = size_of(cache, query);
+    uint64_t key =
+        pail_hash_floats(query->bounces << 3 | (way.x < 0) << 2 | (way.y < 0) << 1 | (way.z < 0), &size, 1);
+    for (int axis = 0; axis < 3; axis++) {
+        /* Floors and walls like round numbers, where they would flicker between two cells. */
+        double place = ((double)pail_vec3_axis(turned, axis) + cache->to_world.m[3][axis]) / size + 0.382;
+        key = key * 0x9e3779b97f4a7c15ULL + (uint64_t)(int64_t)(CLAMP(place, -0x1p40, 0x1p40) + 0x1p40);
+    }
+    return pail_hash_child(key, 0);
+}
+
+static uint32_t check_of(uint64_t key)
+{
+    return (uint32_t)(key >> 32) | 1;
+}
+
+static const float probe_steps[PROBES][2] = {{1, 0}, {-1, 0}, {0, 1},  {0, -1},
+                                             {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};
+
+/* The point is so many steps along an axis and so many along a diagonal. */
+static bool holds(const Cell *cell, const PailCacheQuery *query)
+{
+    PailVec3 offset = pail_vec3_sub(query->position, cell->centre);
+    if (!(fabsf(pail_vec3_dot(offset, cell->axes[2])) < THICKNESS &&
+          pail_vec3_dot(query->direction, cell->axes[2]) < 0))
+        return false;
+    float u = pail_vec3_dot(offset, cell->axes[0]), v = pail_vec3_dot(offset, cell->axes[1]);
+    float diagonal = pail_min(fabsf(u), fabsf(v));
+    int left = u < 0, down = v < 0;
+    return (fabsf(u) - diagonal) * cell->nearness[left] + (fabsf(v) - diagonal) * cell->nearness[2 + down] +
+               diagonal * cell->nearness[4 + left + 2 * down] <=
+           1;
+}
+
+static int find_cell(const PailRadianceCache *cache, const PailCacheQuery *query, uint64_t key)
+{
+    for (uint32_t at = (uint32_t)key;; at++) {
+        Slot slot = cache->table[at % TABLE_SIZE];
+        if (slot.check == 0)
+            return -1;
+        if (slot.check == check_of(key) && slot.cell >= 0 && holds(cell_at(cache, slot.cell), query))
+            return slot.cell;
+    }
+}
+
+/* Rays land anywhere, so slots and cells are fetched well before they are read. */
+void pail_radiance_cache_find(const PailRadianceCache *cache, const PailCacheQuery *queries, int count,
+                              int *cells)
+{
+    enum { AHEAD = 32 };
+    pail_assert(!cache->counters);
+    for (; count > 0; count -= AHEAD, queries += AHEAD, cells += AHEAD) {
+        uint64_t keys[AHEAD];
+        int run = MIN(count, AHEAD);
+        for (int i = 0; i < run; i++) {
+            keys[i] = key_of(cache, &queries[i]);
+            __builtin_prefetch(&cache->table[keys[i] % TABLE_SIZE]);
+        }
+        for (int i = 0; i < run; i++) {
+            const Cell *cell = cell_at(cache, MAX(cache->table[keys[i] % TABLE_SIZE].cell, 0));
+            __builtin_prefetch(&cell->centre);
+            __builtin_prefetch(&cell->radiance);
+        }
+        for (int i = 0; i < run; i++)
+            cells[i] = find_cell(cache, &queries[i], keys[i]);
+    }
+}
+
+PailVec3 pail_radiance_cache_radiance(const PailRadianceCache *cache, int cell)
+{
+    return cell_at(cache, cell)->radiance;
+}
+
+const PailVec3 *pail_radiance_cache_groups(const PailRadianceCache *cache, int cell)
+{
+    return groups_at(cache->groups, cache->group_count, cell);
+}
+
+/* ---- Filling */
+
+PailCacheVisits pail_cache_visits_new(int group_count)
+{
+    return (PailCacheVisits){g_array_new(false, false, sizeof(PailCacheVisit)),
+                             g_array_new(false, true, sizeof(PailVec3)), group_count};
+}
+
+void pail_cache_visits_clear(PailCacheVisits *visits)
+{
+    g_clear_pointer(&visits->visits, g_array_unref);
+    g_clear_pointer(&visits->groups, g_array_unref);
+}
+
+void pail_radiance_cache_place(const PailRadianceCache *cache, PailCacheVisits *visits)
+{
+    for (guint i = 0; i < visits->visits->len; i++) {
+        PailCacheVisit *visit = &g_array_index(visits->visits, PailCacheVisit, i);
+        if (visit->cell < 0)
+            visit->cell = find_cell(cache, &visit->query, key_of(cache, &visit->query));
+    }
+}
+
+/* Until it is probed, it reaches as far as any may. */
+static Cell cell_around(const PailRadianceCache *cache, const PailCacheVisit *visit)
+{
+    PailVec3 normal = visit->normal;
+    PailVec3 across = pail_vec3_normalize(
+        pail_vec3_cross(normal, fabsf(normal.x) < 0.5f ? pail_vec3(1, 0, 0) : pail_vec3(0, 1, 0)));
+    float scale = cache->world_scale / size_of(cache, &visit->query);
+    return (Cell){.centre = pail_vec3_add(visit->query.position, pail_vec3_scale(normal, visit->offset)),
+                  .axes = {pail_vec3_scale(across, scale),
+                           pail_vec3_scale(pail_vec3_cross(normal, across), scale),
+                           pail_vec3_scale(normal, scale)}};
+}
+
+void pail_radiance_cache_plant(PailRadianceCache *cache, const PailCacheVisits *visits)
+{
+    for (guint i = 0; i < visits->visits->len && cache->cells->len < MOST_CELLS; i++) {
+        const PailCacheVisit *visit = &g_array_index(visits->visits, PailCacheVisit, i);
+        if (visit->cell >= 0)
+            continue;
+        uint64_t key = key_of(cache, &visit->query);
+        if (find_cell(cache, &visit->query, key) >= 0)
+            continue;
+        uint8_t *counter = &cache->counters[(key >> 20) % COUNTER_COUNT];
+        if (++*counter < VISITS_TO_PLANT)
+            continue;
+        *counter = 0;
+        uint32_t at = (uint32_t)key;
+        while (cache->table[at % TABLE_SIZE].check != 0)
+            at++;
+        cache->table[at % TABLE_SIZE] = (Slot){check_of(key), (int)cache->cells->len};
+        Cell cell = cell_around(cache, visit);
+        g_array_append_val(cache->cells, cell);
+    }
+    g_array_set_size(cache->groups, cache->cells->len * cache->group_count);
+}
+
+int pail_radiance_cache_cell_count(const PailRadianceCache *cache)
+{
+    return (int)cache->cells->len;
+}
+
+/* One step, in the rays' space. */
+static PailVec3 probe_step(const Cell *cell, int probe)
+{
+    PailVec3 step = pail_vec3_scale(cell->axes[2], THICKNESS);
+    for (int axis = 0; axis < 2; axis++)
+        step = pail_vec3_add(step, pail_vec3_scale(cell->axes[axis], probe_steps[probe][axis]));
+    return pail_vec3_scale(step, 1 / pail_vec3_dot(cell->axes[2], cell->axes[2]));
+}
+
+void pail_radiance_cache_probe(PailRadianceCache *cache, PailTracer *tracer, int first, int end)
+{
+    G_STATIC_ASSERT(PROBES % PAIL_LANES == 0);
+    if (!pail_tracer_begin(tracer))
+        return;
+    PailArenaMark mark = pail_arena_mark(tracer->scratch);
+    int count = PROBES * (end - first);
+    PailRayBatch batch = pail_ray_batch_new(tracer->scratch, count);
+    int32_t *active = pail_arena_array(tracer->scratch, int32_t, count);
+    PailRayHit *hits = pail_arena_array(tracer->scratch, PailRayHit, count);
+    for (int ray = 0; ray < count; ray++) {
+        const Cell *cell = cell_at(cache, first + ray / PROBES);
+        PailVec3 step = probe_step(cell, ray % PROBES);
+        pail_vec3_set(batch.origin, count, ray, cell->centre);
+        pail_vec3_set(batch.direction, count, ray, pail_vec3_normalize(step));
+        batch.near[ray] = 0;
+        batch.far[ray] = PROBE_LENGTH * pail_vec3_length(step);
+        active[ray] = -1;
+    }
+    pail_tracer_intersect(tracer, &batch, active,
+                          (PailRayFilter){PAIL_MEET_VISIBLE, .kind = PAIL_RAY_DIFFUSE}, hits);
+    for (int ray = 0; ray < count; ray++) {
+        float share = hits[ray].instance ? pail_max(hits[ray].distance / batch.far[ray], 1e-6f) : 1;
+        cell_at(cache, first + ray / PROBES)->nearness[ray % PROBES] =
+            1 / (share * PROBE_LENGTH * PROBE_MARGIN);
+    }
+    pail_arena_rewind(tracer->scratch, mark);
+    pail_tracer_end(tracer);
+}
+
+static float total_of(PailVec3 colour)
+{
+    return colour.x + colour.y + colour.z;
+}
+
+void pail_radiance_cache_add(PailRadianceCache *cache, const PailCacheVisits *visits)
+{
+    int group_count = cache->group_count;
+    pail_assert(visits->group_count == group_count);
+    for (int i = 0; i < (int)visits->visits->len; i++) {
+        const PailCacheVisit *visit = &g_array_index(visits->visits, PailCacheVisit, i);
+        if (visit->cell < 0)
+            continue;
+        Cell *cell = cell_at(cache, visit->cell);
+        cell->radiance = pail_vec3_add(cell->radiance, visit->light);
+        cell->weight = pail_vec3_add(cell->weight, visit->weight);
+        cell->weight_squares += total_of(visit->weight) * total_of(visit->weight);
+        cell->rough_count += visit->bounce == PAIL_VISIT_ROUGH;
+        cell->sharp_count += visit->bounce == PAIL_VISIT_SHARP;
+        PailVec3 *sums = groups_at(cache->groups, group_count, visit->cell);
+        for (int group = 0; group < group_count; group++)
+            sums[group] = pail_vec3_add(sums[group], groups_at(visits->groups, group_count, i)[group]);
+    }
+}
+
+/* Paths that carry no light of some colour can tell nothing of it. */
+static bool is_trusted(const Cell *cell)
+{
+    float weight = total_of(cell->weight);
+    return pail_min(pail_min(cell->weight.x, cell->weight.y), cell->weight.z) > 0 &&
+           weight * weight >= LEAST_SAMPLES * cell->weight_squares &&
+           (float)cell->sharp_count <= MOST_SHARP_SHARE * (float)(cell->sharp_count + cell->rough_count);
+}
+
+static void divide(PailVec3 *sum, PailVec3 weight)
+{
+    *sum = pail_vec3(sum->x / weight.x, sum->y / weight.y, sum->z / weight.z);
+}
+
+/* A mean that is weighted by throughput gives the picture as much light as the paths would have. */
+void pail_radiance_cache_finish(PailRadianceCache *cache)
+{
+    g_clear_pointer(&cache->counters, g_free);
+    for (Slot *slot = cache->table; slot < cache->table + TABLE_SIZE; slot++) {
+        if (slot->check == 0)
+            continue;
+        Cell *cell = cell_at(cache, slot->cell);
+        if (!is_trusted(cell)) {
+            slot->cell = -1;
+            continue;
+        }
+        divide(&cell->radiance, cell->weight);
+        for (int group = 0; group < cache->group_count; group++)
+            divide(&groups_at(cache->groups, cache->group_count, slot->cell)[group], cell->weight);
+    }
+}
