@@ -2,7 +2,7 @@
 """Render the speed suite with Pail, and with Pixie and Aqsis where they are on PATH.
 
 Writes results.json and results.html. Fails if the working tree's Pail leaves a scene incomplete or over its
-limit of quality. scenes/speed/README.md gives the method.
+limit of quality. scenes/speed/README.md gives the method. "./run bench everyday" compares Pail with Cycles.
 """
 import argparse
 import csv

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import bench
 import evidence_optimisations
+import evidence_paths
 import evidence_rays
 import evidence_relighting
 import evidence_scaling
@@ -20,6 +21,7 @@ PARTS = {
     "optimisations": evidence_optimisations.print_optimisations,
     "threads": evidence_scaling.print_threads,
     "growth": evidence_scaling.print_growth,
+    "paths": evidence_paths.print_paths,
     "memory": evidence_scaling.print_memory,
     "relighting": evidence_relighting.print_relighting,
     "editing": evidence_relighting.print_editing,
