@@ -36,7 +36,7 @@ subdir('po')
 subdir('docs')
 subdir('tests')
 
-install_subdir('scenes', install_dir: get_option('datadir') / 'pail', exclude_directories: 'speed')
+install_subdir('scenes', install_dir: get_option('datadir') / 'pail', exclude_directories: ['everyday', 'speed'])
 
 summary({
     'pail-view (viewer)': adwaita.found(),
@@ -45,6 +45,7 @@ summary({
     'OpenColorIO configs (ocio)': opencolorio.found(),
     'Subdivision surfaces (subdiv)': is_variable('opensubdiv') and opensubdiv.found(),
     'Embree accelerator (embree)': embree.found(),
+    'Open Image Denoise (denoise)': oidn.found(),
     'Model files (import)': has_importer,
     'Blender add-on (blender)': zipper.found(),
   },

@@ -12,9 +12,11 @@ size_t pail_cell_sums_bytes(PailFilmFormat format, PailRect cells)
 }
 
 void pail_cell_sums_reset(PailCellSums *sums, const PailOptions *options, PailFilmFormat format,
-                          PailRect cells)
+                          PailRect pixels, const PailAdaptiveRule *adaptive)
 {
-    pail_assert(cells.x0 % options->x_samples == 0 && cells.y0 % options->y_samples == 0);
+    pixels = sums->pixels = pail_adaptive_rule_widen(adaptive, pixels);
+    const PailRect cells = {pixels.x0 * options->x_samples, pixels.y0 * options->y_samples,
+                            pixels.x1 * options->x_samples, pixels.y1 * options->y_samples};
     size_t area = pail_rect_area(cells);
     pail_film_place(&sums->film, format, cells);
     memset(sums->film.values, 0, sizeof(PailFloat4) * format.color_layers * area);
@@ -23,6 +25,8 @@ void pail_cell_sums_reset(PailCellSums *sums, const PailOptions *options, PailFi
             options->depth_filter == PAIL_DEPTH_MAX ? 0 : FLT_MAX;
     g_free(sums->counts);
     sums->counts = g_new0(uint16_t, area);
+    g_free(sums->noise);
+    sums->noise = adaptive->first_check ? g_new0(PailPixelNoise, pail_rect_area(pixels)) : NULL;
     sums->samples = 0;
 }
 
@@ -30,6 +34,7 @@ void pail_cell_sums_clear(PailCellSums *sums)
 {
     pail_film_clear(&sums->film);
     g_free(sums->counts);
+    g_free(sums->noise);
     *sums = (PailCellSums){0};
 }
 
@@ -47,9 +52,10 @@ static size_t find_sampled_cell(const PailCellSums *sums, int cells_per_pixel, i
     }
 }
 
-void pail_cell_sums_resolve(const PailCellSums *sums, const PailOptions *options, PailFilm *film)
+void pail_cell_sums_resolve(const PailCellSums *sums, const PailOptions *options, PailRect cells,
+                            PailFilm *film)
 {
-    const PailRect cells = sums->film.cells;
+    const PailRect summed = sums->film.cells;
     for (int y = cells.y0; y < cells.y1; y++) {
         for (int x = cells.x0; x < cells.x1; x++) {
             size_t cell = find_sampled_cell(sums, options->x_samples, x, y);
@@ -58,10 +64,10 @@ void pail_cell_sums_resolve(const PailCellSums *sums, const PailOptions *options
                 bool has_names = layer > 0 && pail_output_is_cryptomatte(&options->outputs[layer - 1]);
                 PailFloat4 divisor = has_names ? (PailFloat4){1, count, 1, count} : pail_float4(count);
                 *pail_film_colors(film, layer, x, y) =
-                    pail_film_colors(&sums->film, layer, cells.x0, cells.y0)[cell] / divisor;
+                    pail_film_colors(&sums->film, layer, summed.x0, summed.y0)[cell] / divisor;
             }
             if (film->format.has_depth)
-                *pail_film_depths(film, x, y) = pail_film_depths(&sums->film, cells.x0, cells.y0)[cell];
+                *pail_film_depths(film, x, y) = pail_film_depths(&sums->film, summed.x0, summed.y0)[cell];
         }
     }
 }

@@ -5,21 +5,41 @@
  * are the same bits in whatever rounds they come. */
 #pragma once
 
+#include "hider/adaptive.h"
 #include "hider/film.h"
-#include "scene/options.h"
 
 typedef struct {
     PailFilm film;    /* its depths are the nearest, or for the filter "max" the farthest */
     uint16_t *counts; /* of each cell's samples */
-    int samples;      /* of each pixel */
+    PailRect pixels;
+    int samples;           /* of each pixel that has not stopped */
+    PailPixelNoise *noise; /* of each pixel; or NULL if none stops early */
 } PailCellSums;
 
 size_t pail_cell_sums_bytes(PailFilmFormat format, PailRect cells);
 
-/* Empties zeroed or used sums, and moves them to `cells`, which are those of whole pixels. */
+/* Empties zeroed or used sums, and moves them to `pixels` and whatever else `adaptive` needs to judge those.
+ */
 void pail_cell_sums_reset(PailCellSums *sums, const PailOptions *options, PailFilmFormat format,
-                          PailRect cells);
+                          PailRect pixels, const PailAdaptiveRule *adaptive);
 void pail_cell_sums_clear(PailCellSums *sums);
 
-/* Writes each cell's mean to `film`. In a rough round, a cell without a sample takes a neighbour's. */
-void pail_cell_sums_resolve(const PailCellSums *sums, const PailOptions *options, PailFilm *film);
+static inline PailPixelNoise *pail_cell_sums_noise_at(const PailCellSums *sums, int x, int y)
+{
+    return &sums->noise[(y - sums->pixels.y0) * pail_rect_width(sums->pixels) + (x - sums->pixels.x0)];
+}
+
+static inline bool pail_cell_sums_has_stopped(const PailCellSums *sums, int x, int y)
+{
+    return sums->noise && pail_cell_sums_noise_at(sums, x, y)->stopped_at > 0;
+}
+
+static inline int pail_cell_sums_samples_at(const PailCellSums *sums, int x, int y)
+{
+    return pail_cell_sums_has_stopped(sums, x, y) ? pail_cell_sums_noise_at(sums, x, y)->stopped_at
+                                                  : sums->samples;
+}
+
+/* Writes the means of `cells` to `film`. In a rough round, a cell without a sample takes a neighbour's. */
+void pail_cell_sums_resolve(const PailCellSums *sums, const PailOptions *options, PailRect cells,
+                            PailFilm *film);

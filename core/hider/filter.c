@@ -111,6 +111,35 @@ PailFilter *pail_filter_new(const PailOptions *options)
     return filter;
 }
 
+static PailFilterAxis box_axis_new(PailFilterAxis axis)
+{
+    axis.weights = g_new(float, axis.taps);
+    for (int i = 0; i < axis.taps; i++)
+        axis.weights[i] = (float)(i >= axis.apron && i < axis.apron + axis.samples);
+    return axis;
+}
+
+PailFilter *pail_filter_new_box(const PailFilter *like)
+{
+    PailFilter box = {.options = like->options, .x = box_axis_new(like->x), .y = box_axis_new(like->y)};
+    box.total = measure_total(&box);
+    return g_memdup2(&box, sizeof box);
+}
+
+int pail_filter_reach(float width)
+{
+    return (int)ceilf((width - 1) / 2);
+}
+
+/* A mean has been through a box already, so the profile is taken at points and not integrated. */
+float *pail_filter_pixel_weights(PailFilterKind kind, float width)
+{
+    float *weights = g_new(float, pail_filter_reach(width) + 1);
+    for (int i = 0; i <= pail_filter_reach(width); i++)
+        weights[i] = (float)(fmin(width / 2 + 0.5 - i, 1) * profile(kind, fmin(i, width / 2), width));
+    return weights;
+}
+
 void pail_filter_free(PailFilter *filter)
 {
     g_free(filter->x.weights);

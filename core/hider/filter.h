@@ -24,12 +24,19 @@ typedef struct {
 } PailFilter;
 
 PailFilter *pail_filter_new(const PailOptions *options);
+/* Reads the same cells as `like`, and gives each pixel the mean of its own. */
+PailFilter *pail_filter_new_box(const PailFilter *like);
 void pail_filter_free(PailFilter *filter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailFilter, pail_filter_free)
 
 /* Writes the frame's channels for `bucket`, whose footprint `film` covers. */
 void pail_filter_apply(const PailFilter *filter, const PailFilm *film, PailRect bucket, PailArena *scratch,
                        float *pixels);
+
+/* For a picture of such means: the weights of the pixels 0 to pail_filter_reach() away, which together have
+ * about the effect of the filter. To be freed. */
+int pail_filter_reach(float width);
+float *pail_filter_pixel_weights(PailFilterKind kind, float width);
 
 typedef struct {
     /* Filters a row of `count` pixels. `cells` is the first pixel's first tap, in rows of `stride`.

@@ -60,6 +60,17 @@ static void add_depths(const Deposit *deposit, bool keeps_farthest)
     }
 }
 
+static void add_to_halves(const PailRayHider *hider, const PailSampleBatch *batch, PailCellSums *sums)
+{
+    const PailCameraSamples *samples = &batch->samples;
+    const int stride = samples->rays.stride,
+              half = pail_adaptive_next_check(&hider->adaptive, sums->samples) / 2;
+    const float *colour = batch->results.colour;
+    for (int i = 0; i < batch->count; i++)
+        pail_cell_sums_noise_at(sums, samples->x[i], samples->y[i])->halves[samples->index[i] >= half] +=
+            (PailFloat4){colour[i], colour[stride + i], colour[2 * stride + i], batch->results.alpha[i]};
+}
+
 static void add_batch(const PailRayHider *hider, const PailSampleBatch *batch, PailCellSums *sums)
 {
     const PailOptions *options = &hider->frame->options;
@@ -85,6 +96,8 @@ static void add_batch(const PailRayHider *hider, const PailSampleBatch *batch, P
     }
     if (sums->film.format.has_depth)
         add_depths(&deposit, options->depth_filter == PAIL_DEPTH_MAX);
+    if (sums->noise)
+        add_to_halves(hider, batch, sums);
 }
 
 /* ---- Tracing */
@@ -157,24 +170,32 @@ static void trace_batch(const PailRayHider *hider, const PailCameraRays *rays, P
 
 /* Goes through the samples of each pixel in turn, so that neighbouring rays start alike. */
 typedef struct {
-    PailRect pixels;
-    int first_index, end_index;
+    const PailCellSums *sums;
+    int end_index;
     int x, y, index; /* the next */
 } Cursor;
 
+static void next_pixel(Cursor *cursor)
+{
+    cursor->index = cursor->sums->samples;
+    if (++cursor->x == cursor->sums->pixels.x1) {
+        cursor->x = cursor->sums->pixels.x0;
+        cursor->y++;
+    }
+}
+
 static void take_samples(Cursor *cursor, const PailCameraSamples *samples, int count)
 {
-    for (int i = 0; i < count; i++) {
-        samples->x[i] = cursor->x;
-        samples->y[i] = cursor->y;
-        samples->index[i] = cursor->index++;
-        if (cursor->index < cursor->end_index)
-            continue;
-        cursor->index = cursor->first_index;
-        if (++cursor->x == cursor->pixels.x1) {
-            cursor->x = cursor->pixels.x0;
-            cursor->y++;
+    for (int i = 0; i < count;) {
+        while (pail_cell_sums_has_stopped(cursor->sums, cursor->x, cursor->y))
+            next_pixel(cursor);
+        for (; i < count && cursor->index < cursor->end_index; i++) {
+            samples->x[i] = cursor->x;
+            samples->y[i] = cursor->y;
+            samples->index[i] = cursor->index++;
         }
+        if (cursor->index == cursor->end_index)
+            next_pixel(cursor);
     }
 }
 
@@ -199,14 +220,21 @@ static void sample_batch(const PailRayHider *hider, Cursor *cursor, int count, P
     pail_arena_rewind(scratch, mark);
 }
 
-bool pail_ray_hider_sample(const PailRayHider *hider, PailCellSums *sums, int samples)
+static size_t count_sampling_pixels(const PailCellSums *sums)
 {
-    pail_assert(samples > sums->samples);
-    PailRect pixels = pail_rect_blocks(sums->film.cells, hider->camera->cells, hider->camera->cells);
-    Cursor cursor = {pixels, sums->samples, samples, pixels.x0, pixels.y0, sums->samples};
-    size_t left = pail_rect_area(pixels) * (size_t)(samples - sums->samples);
+    size_t count = pail_rect_area(sums->pixels);
+    for (size_t pixel = 0; sums->noise && pixel < pail_rect_area(sums->pixels); pixel++)
+        count -= sums->noise[pixel].stopped_at > 0;
+    return count;
+}
+
+/* Brings the pixels that have not stopped up to `samples`. */
+static bool sample_up_to(const PailRayHider *hider, PailCellSums *sums, int samples)
+{
+    Cursor cursor = {sums, samples, sums->pixels.x0, sums->pixels.y0, sums->samples};
+    size_t left = count_sampling_pixels(sums) * (size_t)(samples - sums->samples);
     /* Batches of one size, so that the last is not left with a few paths. */
-    size_t batches = (left + PAIL_PATH_BATCH - 1) / PAIL_PATH_BATCH;
+    size_t batches = MAX((left + PAIL_PATH_BATCH - 1) / PAIL_PATH_BATCH, 1);
     size_t size = (size_t)pail_wide_pad((int)((left + batches - 1) / batches));
     while (left > 0) {
         /* Between these two, what procedurals have made stays in memory. */
@@ -219,4 +247,17 @@ bool pail_ray_hider_sample(const PailRayHider *hider, PailCellSums *sums, int sa
     }
     sums->samples = samples;
     return !atomic_load(hider->cancelled);
+}
+
+bool pail_ray_hider_sample(const PailRayHider *hider, PailCellSums *sums, int samples)
+{
+    pail_assert(samples > sums->samples);
+    while (sums->samples < samples) {
+        int check = sums->noise ? pail_adaptive_next_check(&hider->adaptive, sums->samples) : INT_MAX;
+        if (!sample_up_to(hider, sums, MIN(samples, check)))
+            return false;
+        if (sums->samples == check)
+            pail_adaptive_check(&hider->adaptive, sums->pixels, check, sums->noise);
+    }
+    return true;
 }

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     const PailFrame *frame;
     const PailRayCamera *camera;
+    PailAdaptiveRule adaptive;
     PailWorker *worker;
     PailIntegrator *integrator;
     PailTracer *tracer; /* the integrator's */
@@ -28,8 +29,8 @@ typedef struct {
     void *user;
 } PailRayHider;
 
-/* Adds samples to `sums` until each pixel has `samples`. False, with the sums spoilt, if the render is
- * cancelled. */
+/* Adds samples to `sums` until each pixel has `samples` or has converged. False, with the sums spoilt, if the
+ * render is cancelled. */
 bool pail_ray_hider_sample(const PailRayHider *hider, PailCellSums *sums, int samples);
 
 /* In camera space, or FLT_MAX if the sample sees nothing. */

@@ -95,11 +95,32 @@ static PailLocation location_of(const PailDisplay *display)
     return (PailLocation){g_intern_string(display->file), display->line};
 }
 
+/* An OpenEXR file of a denoised picture has the noisy one as a layer. Returns the channels, to be freed. */
+static int *add_noisy_layer(const PailFrameInfo *frame, PailDisplay *display)
+{
+    int noisy = 0;
+    while (noisy < frame->channel_count && !g_str_equal(frame->channel_names[noisy], "noisy.r"))
+        noisy++;
+    bool lacks = noisy < frame->channel_count && display->channel_count >= 3 && display->channels[0] == 0;
+    for (int i = 0; i < display->channel_count; i++)
+        lacks &= display->channels[i] != noisy;
+    if (!lacks || !g_str_equal(driver_name(display), "exr"))
+        return NULL;
+    int *channels = g_new(int, display->channel_count + 3);
+    memcpy(channels, display->channels, sizeof(int) * display->channel_count);
+    for (int i = 0; i < 3; i++)
+        channels[display->channel_count++] = noisy + i;
+    display->channels = channels;
+    return channels;
+}
+
 static bool add_display(const PailRouter *router, const PailFrameInfo *frame, const PailDisplay *request,
                         GPtrArray *displays)
 {
     g_autoptr(GError) error = NULL;
-    PailOpenDisplay *display = open_display(router, *frame, *request, &error);
+    PailDisplay layered = *request;
+    G_GNUC_UNUSED g_autofree int *channels = add_noisy_layer(frame, &layered);
+    PailOpenDisplay *display = open_display(router, *frame, layered, &error);
     if (display)
         g_ptr_array_add(displays, display);
     else

@@ -204,22 +204,28 @@ static void add_paths(void *user, const PailSampleBatch *batch)
     }
 }
 
+/* How many samples a pixel takes depends on its neighbours, and is found out first. */
 static void inspect_paths(PailRenderThread *thread, Inspection *inspection)
 {
     const PailOptions *options = &inspection->pipeline->frame->options;
+    const PailFilmFormat format = pail_pipeline_film_format(inspection->pipeline);
     const PailRect rect = inspection->result.rect;
-    const int side = options->x_samples;
-    thread->ray_hider.listener = add_paths;
-    thread->ray_hider.user = inspection;
+    PailRayHider *hider = &thread->ray_hider;
+    PailCellSums whole = {0};
+    pail_cell_sums_reset(&whole, options, format, rect, &hider->adaptive);
+    bool goes_on = !whole.noise || pail_ray_hider_sample(hider, &whole, options->integrator.samples);
+    whole.samples = options->integrator.samples;
+    hider->listener = add_paths;
+    hider->user = inspection;
     pail_meter_restart(&thread->worker.meter);
     for (int y = rect.y0; y < rect.y1; y++) {
-        for (int x = rect.x0; x < rect.x1; x++) {
-            pail_cell_sums_reset(&thread->sums, options, pail_pipeline_film_format(inspection->pipeline),
-                                 (PailRect){x * side, y * side, (x + 1) * side, (y + 1) * side});
-            if (!pail_ray_hider_sample(&thread->ray_hider, &thread->sums, options->integrator.samples))
-                return;
+        for (int x = rect.x0; x < rect.x1 && goes_on; x++) {
+            pail_cell_sums_reset(&thread->sums, options, format, (PailRect){x, y, x + 1, y + 1},
+                                 &(PailAdaptiveRule){0});
+            goes_on = pail_ray_hider_sample(hider, &thread->sums, pail_cell_sums_samples_at(&whole, x, y));
         }
     }
+    pail_cell_sums_clear(&whole);
 }
 
 /* ---- The whole */

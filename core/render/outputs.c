@@ -1,13 +1,9 @@
 #include "render/outputs.h"
 
 #include "hider/cryptomatte.h"
+#include "scene/channels.h"
 
 #include <json-glib/json-glib.h>
-
-static int first_channel(const PailOptions *options, int output)
-{
-    return 4 + options->has_depth + pail_outputs_width(options, output);
-}
 
 /* ---- Pixels */
 
@@ -44,7 +40,7 @@ void pail_outputs_to_world(const PailFrame *frame, PailFilm *film, PailRect cell
 
 static void apply_gain(const PailOptions *options, int output, size_t count, float *pixels)
 {
-    float *light = pixels + first_channel(options, output);
+    float *light = pixels + pail_channels_of_output(options, output);
     for (size_t pixel = 0; pixel < count; pixel++, light += options->channel_count)
         for (int i = 0; i < 3; i++)
             light[i] *= options->gain;
@@ -52,7 +48,7 @@ static void apply_gain(const PailOptions *options, int output, size_t count, flo
 
 static void divide_catcher(const PailOptions *options, int output, size_t count, float *pixels)
 {
-    float *shadowed = pixels + first_channel(options, output);
+    float *shadowed = pixels + pail_channels_of_output(options, output);
     for (size_t pixel = 0; pixel < count; pixel++, shadowed += options->channel_count) {
         const float *unshadowed = shadowed + 3;
         for (int i = 0; i < 3; i++)
@@ -136,7 +132,7 @@ const PailDisplay *pail_outputs_describe_displays(const PailFrame *frame, PailAr
         const char *first = options->outputs[output].name;
         g_autofree char *layer = g_strndup(first, strlen(first) - 2), *manifest = manifest_new(frame, source);
         for (int i = 0; i < options->display_count; i++)
-            if (shows_channel(&displays[i], first_channel(options, output)))
+            if (shows_channel(&displays[i], pail_channels_of_output(options, output)))
                 add_metadata(&displays[i], layer, manifest, arena);
     }
     return displays;

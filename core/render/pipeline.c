@@ -81,6 +81,9 @@ static PailRenderThread *thread_new(PailPipeline *pipeline)
         thread->ray_hider = (PailRayHider){
             .frame = pipeline->frame,
             .camera = pipeline->ray_camera,
+            .adaptive = pail_adaptive_rule_new(pipeline->frame,
+                                               pipeline->filter->x.apron / pipeline->filter->x.samples,
+                                               pipeline->filter->y.apron / pipeline->filter->y.samples),
             .worker = &thread->worker,
             .integrator = thread->integrator,
             .tracer = thread->rays->tracer,

@@ -52,6 +52,22 @@ void pail_tile_record_inherit(PailTileRecord *record, const PailTileRecord *firs
             record->tally.counts[counter] = first->tally.counts[counter];
 }
 
+PailBucketRecord pail_bucket_record_copy(const PailBucketRecord *record, PailArena *arena)
+{
+    PailBucketRecord copy = *record;
+    copy.counters = pail_arena_copy(arena, record->counters, sizeof(PailCounter) * record->counter_count);
+    copy.strips_taken =
+        pail_arena_copy(arena, record->strips_taken, sizeof(PailStrip) * record->strips_taken_count);
+    copy.culled = pail_arena_copy(arena, record->culled, sizeof(PailArea) * record->culled_count);
+    PailOcclusionLevel *levels =
+        pail_arena_copy(arena, record->occlusion_levels, sizeof *levels * record->occlusion_level_count);
+    for (int i = 0; i < record->occlusion_level_count; i++)
+        levels[i].depths =
+            pail_arena_copy(arena, levels[i].depths, sizeof(float) * levels[i].columns * levels[i].rows);
+    copy.occlusion_levels = levels;
+    return copy;
+}
+
 void pail_tally_transfer(PailTally *sum, PailTally *part)
 {
     for (int stage = 0; stage < PAIL_STAGE_COUNT; stage++)

@@ -21,6 +21,9 @@ PailTileRecord *pail_tile_record_new(const PailTiling *tiling, int bucket, const
  * that it did not do again. */
 void pail_tile_record_inherit(PailTileRecord *record, const PailTileRecord *first);
 
+/* With all that it points to, but for the counters' names. */
+PailBucketRecord pail_bucket_record_copy(const PailBucketRecord *record, PailArena *arena);
+
 /* Moves all of `part` to `sum`. */
 void pail_tally_transfer(PailTally *sum, PailTally *part);
 

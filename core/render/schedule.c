@@ -6,6 +6,7 @@
 #include "hider/resolve.h"
 #include "render/bucket_queue.h"
 #include "render/cache_fill.h"
+#include "render/delivery.h"
 #include "render/outputs.h"
 #include "render/record.h"
 
@@ -17,10 +18,13 @@ enum { KEPT_SUMS_SHARE = 4 };
 typedef struct {
     PailPipeline *pipeline;
     const PailPass *pass;
+    PailDelivery *delivery;
+    int *sample_counts; /* of the ray hider's pixels, if a channel shows them; or NULL */
     PailTally *totals;  /* for each thread */
     PailTally *earlier; /* for each bucket, the work of the rough rounds; or NULL */
     PailCellSums *sums; /* for each bucket, the samples of those rounds; or NULL if each round starts anew */
     PailOverlapUsage strips;
+    double denoise_seconds;
 
     /* Of the present round. */
     int samples; /* that each pixel of the ray hider has by its end */
@@ -39,23 +43,36 @@ typedef struct {
     GArray *ready, *strips;
 } BucketWorker;
 
-/* Values below zero keep their sign, so that a linear file can have them back. An imager would add to them in
- * their magnified form, so it gets zeros. */
-static float apply_gamma(const PailOptions *options, float value)
+/* ---- Counts of samples. A bucket's pixels lie in several tiles. */
+
+static int *sample_count_at(const Schedule *schedule, int x, int y)
 {
-    float exponent = 1 / options->gamma;
-    return value < 0 && !options->imager ? -powf(-value, exponent) : powf(pail_max(0, value), exponent);
+    PailRect crop = schedule->pipeline->tiling->settings.crop;
+    return &schedule->sample_counts[(size_t)(y - crop.y0) * pail_rect_width(crop) + (x - crop.x0)];
 }
 
-static void expose(const PailOptions *options, size_t count, float *pixels)
+static void keep_sample_counts(const Schedule *schedule, int bucket, const PailCellSums *sums)
 {
-    if (options->gain == 1 && options->gamma == 1)
-        return;
-    for (size_t pixel = 0; pixel < count; pixel++, pixels += options->channel_count)
-        for (int channel = 0; channel < 3; channel++)
-            pixels[channel] = options->gamma == 1 ? pixels[channel] * options->gain
-                                                  : apply_gamma(options, pixels[channel] * options->gain);
+    const PailTiling *tiling = schedule->pipeline->tiling;
+    PailRect rect = pail_rect_blocks(pail_tiling_tile(tiling, bucket), tiling->settings.x_samples,
+                                     tiling->settings.y_samples);
+    rect = pail_rect_intersect(rect, tiling->settings.crop);
+    for (int y = rect.y0; y < rect.y1; y++)
+        for (int x = rect.x0; x < rect.x1; x++)
+            *sample_count_at(schedule, x, y) = pail_cell_sums_samples_at(sums, x, y);
 }
+
+static void write_sample_counts(const Schedule *schedule, PailRect rect, float *pixels)
+{
+    const PailOptions *options = &schedule->pipeline->frame->options;
+    for (int y = rect.y0; y < rect.y1; y++)
+        for (int x = rect.x0; x < rect.x1; x++, pixels += options->channel_count)
+            pixels[options->sample_count_channel] =
+                (float)(schedule->sample_counts ? *sample_count_at(schedule, x, y)
+                                                : options->x_samples * options->y_samples);
+}
+
+/* ---- Buckets */
 
 static float *filter_bucket(const BucketWorker *worker, int bucket)
 {
@@ -71,17 +88,15 @@ static float *filter_bucket(const BucketWorker *worker, int bucket)
         pail_replay_keep_depths(pass->keep, bucket, pixels);
     if (pass->play)
         pail_replay_restore_depths(pass->play, bucket, pixels);
-    pail_outputs_finish(options, pail_rect_area(rect), pixels);
-    expose(options, pail_rect_area(rect), pixels);
-    if (options->imager && !options->depth_only)
-        pail_shade_imager(thread->worker.shading, rect, options->channel_count, pixels);
+    if (options->sample_count_channel)
+        write_sample_counts(worker->schedule, rect, pixels);
+    pail_delivery_develop(worker->schedule->delivery, thread, bucket, worker->schedule->rough, pixels);
     return pixels;
 }
 
 static void deliver(BucketWorker *worker, int bucket)
 {
     Schedule *schedule = worker->schedule;
-    const PailRenderContext *context = schedule->pipeline->context;
     PailMeter *meter = &worker->thread->worker.meter;
     g_autofree PailTileRecord *record = g_steal_pointer(&schedule->records[bucket]);
     g_array_set_size(worker->strips, 0);
@@ -102,15 +117,13 @@ static void deliver(BucketWorker *worker, int bucket)
                         &work);
     if (schedule->pass->play)
         pail_tile_record_inherit(record, pail_replay_record(schedule->pass->play, bucket));
-    PailCounter counters[] = {[PAIL_TALLY_COUNTERS] = {"progress", schedule->progress}};
+    PailCounter counters[PAIL_TALLY_COUNTERS];
     pail_tally_describe(&record->tally, record->bucket.stage_seconds, counters);
     record->bucket.counters = counters;
-    record->bucket.counter_count = PAIL_TALLY_COUNTERS + schedule->rough;
+    record->bucket.counter_count = PAIL_TALLY_COUNTERS;
     record->bucket.rough = schedule->rough;
-    if (schedule->pass->collect)
-        schedule->pass->collect(schedule->pass->user, &record->bucket, pixels);
-    else if (!atomic_load(context->cancelled))
-        context->observer->bucket_done(context->user, &record->bucket, pixels);
+    pail_delivery_send(schedule->delivery, bucket, record->bucket, schedule->rough ? schedule->progress : 1,
+                       pixels);
     if (schedule->pass->keep)
         pail_replay_keep_record(schedule->pass->keep, bucket, g_steal_pointer(&record));
     pail_meter_restart(meter);
@@ -125,16 +138,21 @@ static bool trace_tile(BucketWorker *worker, int bucket)
     PailRenderThread *thread = worker->thread;
     PailFilmFormat format = pail_pipeline_film_format(pipeline);
     PailRect footprint = pail_tiling_footprint(pipeline->tiling, bucket);
+    PailRect tile = pail_tiling_tile(pipeline->tiling, bucket);
     PailCellSums *sums = schedule->sums ? &schedule->sums[bucket] : &thread->sums;
     if (!schedule->sums || sums->samples == 0)
-        pail_cell_sums_reset(sums, options, format, pail_tiling_tile(pipeline->tiling, bucket));
-    thread->worker.meter.tally.counts[PAIL_COUNT_SAMPLES_IF_WIDENED] +=
-        pail_rect_area(footprint) / (size_t)(options->x_samples * options->y_samples) *
-        (schedule->samples - sums->samples);
+        pail_cell_sums_reset(sums, options, format,
+                             pail_rect_blocks(tile, options->x_samples, options->y_samples),
+                             &thread->ray_hider.adaptive);
+    uint64_t *counts = thread->worker.meter.tally.counts, before = counts[PAIL_COUNT_SAMPLES_TAKEN];
     if (!pail_ray_hider_sample(&thread->ray_hider, sums, schedule->samples))
         return false;
+    counts[PAIL_COUNT_SAMPLES_IF_WIDENED] +=
+        (counts[PAIL_COUNT_SAMPLES_TAKEN] - before) * pail_rect_area(footprint) / pail_rect_area(tile);
     pail_film_place(&thread->film, format, footprint);
-    pail_cell_sums_resolve(sums, options, &thread->film);
+    pail_cell_sums_resolve(sums, options, tile, &thread->film);
+    if (schedule->sample_counts)
+        keep_sample_counts(schedule, bucket, sums);
     if (schedule->sums && !schedule->rough)
         pail_cell_sums_clear(sums);
     return true;
@@ -174,9 +192,7 @@ static void render_bucket(BucketWorker *worker, int bucket)
     const PailPipeline *pipeline = schedule->pipeline;
     const PailRenderContext *context = pipeline->context;
     PailRenderThread *thread = worker->thread;
-    if (!schedule->pass->collect)
-        context->observer->bucket_begin(context->user, pipeline->tiling->rank[bucket],
-                                        pail_tiling_bucket(pipeline->tiling, bucket), worker->number);
+    pail_delivery_begin(schedule->delivery, bucket, worker->number);
     pail_meter_restart(&thread->worker.meter);
     double start = thread->worker.meter.lap_start;
     if (!(pipeline->ray_camera ? trace_tile : hide_tile)(worker, bucket))
@@ -232,6 +248,7 @@ static void summarise(Schedule *schedule)
         {"peak_geometry_bytes", tree ? (double)pail_tree_peak_bytes(tree) : 0},
         {"relight_cache_bytes", replay ? (double)pail_replay_bytes(replay) : 0},
         {"rays.cache_bytes", (double)pail_ray_cache_bytes(context->ray_cache)},
+        {"denoise_seconds", schedule->denoise_seconds},
         {"shaders.compiled", atomic_exchange(context->shaders_compiled, 0)},
         {"shaders.specialised", pail_shader_cache_take_count(context->shaders)},
     };
@@ -258,8 +275,12 @@ static void run_round(Schedule *schedule, int samples, bool rough)
     const PailPipeline *pipeline = schedule->pipeline;
     const PailRenderContext *context = pipeline->context;
     const PailTiling *tiling = pipeline->tiling;
-    PailStripListener listener =
-        context->job->record_overlays && !schedule->pass->collect ? context->observer->strip_changed : NULL;
+    /* A strip names its bucket, so the observer must know them all. */
+    bool tells_strips = context->job->record_overlays && !schedule->pass->collect &&
+                        pail_delivery_bucket_count(schedule->delivery) == tiling->count;
+    PailStripListener listener = tells_strips ? context->observer->strip_changed : NULL;
+    if (pipeline->ray_camera && pipeline->frame->options.sample_count_channel)
+        schedule->sample_counts = g_new(int, pail_rect_area(tiling->settings.crop));
     schedule->samples = samples;
     schedule->rough = rough;
     schedule->overlap = pail_overlap_cache_new(tiling, listener, context->user);
@@ -270,6 +291,7 @@ static void run_round(Schedule *schedule, int samples, bool rough)
     for (int bucket = 0; bucket < tiling->count; bucket++)
         g_free(schedule->records[bucket]);
     g_clear_pointer(&schedule->records, g_free);
+    g_clear_pointer(&schedule->sample_counts, g_free);
     g_clear_pointer(&schedule->queue, pail_bucket_queue_free);
     g_clear_pointer(&schedule->overlap, pail_overlap_cache_free);
 }
@@ -321,7 +343,9 @@ static void preview(const PailPipeline *pipeline, const PailPass *pass)
                                      .threads = pipeline->thread_count};
     g_autoptr(PailPipeline) rays = pail_pipeline_new(pipeline->scene, &frame, &settings);
     g_autofree PailTally *totals = g_new0(PailTally, rays->thread_count);
-    Schedule schedule = {.pipeline = rays, .pass = &(PailPass){.start = pass->start}, .totals = totals};
+    const PailPass rough_pass = {.start = pass->start};
+    g_autoptr(PailDelivery) delivery = pail_delivery_new(rays, &rough_pass);
+    Schedule schedule = {.pipeline = rays, .pass = &rough_pass, .delivery = delivery, .totals = totals};
     run_rough_rounds(&schedule, most, pipeline->frame->options.integrator.samples);
 }
 
@@ -339,18 +363,19 @@ bool pail_schedule_frame(PailPipeline *pipeline, const PailPass *pass)
 {
     const PailRenderContext *context = pipeline->context;
     const PailOptions *options = &pipeline->frame->options;
+    g_autoptr(PailDelivery) delivery = pail_delivery_new(pipeline, pass);
     if (!pass->collect) {
         g_autoptr(PailArena) arena = pail_arena_new();
         PailFrameInfo info = pail_frame_describe(pipeline->frame);
         info.displays = pail_outputs_describe_displays(pipeline->frame, arena);
-        info.bucket_count = pipeline->tiling->count;
+        info.bucket_count = pail_delivery_bucket_count(delivery);
         info.thread_count = pipeline->thread_count;
         if (!context->observer->frame_begin(context->user, &info))
             return false;
     }
 
     g_autofree PailTally *totals = g_new0(PailTally, pipeline->thread_count);
-    Schedule schedule = {.pipeline = pipeline, .pass = pass, .totals = totals};
+    Schedule schedule = {.pipeline = pipeline, .pass = pass, .delivery = delivery, .totals = totals};
     bool progressive = context->job->progressive && !pass->collect && !options->depth_only;
     if (progressive && !pipeline->ray_camera && options->integrator.bounces_diffuse)
         preview(pipeline, pass);
@@ -360,6 +385,7 @@ bool pail_schedule_frame(PailPipeline *pipeline, const PailPass *pass)
         refine(&schedule);
     else
         run_round(&schedule, options->integrator.samples, false);
+    schedule.denoise_seconds = pail_delivery_finish(delivery);
     if (!pass->collect)
         summarise(&schedule);
     return !atomic_load(context->cancelled);

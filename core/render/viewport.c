@@ -1,5 +1,7 @@
 #include "render/viewport.h"
 
+#include "render/delivery.h"
+
 void pail_viewport_clear(PailViewport *viewport)
 {
     g_clear_pointer(&viewport->replay, pail_replay_free);
@@ -17,7 +19,7 @@ static bool replay_or_render(PailViewport *viewport, PailPass pass)
 
     const PailOptions *options = &viewport->frame->options;
     bool keeps = viewport->keeps && !options->depth_only && options->hider == PAIL_HIDER_REYES;
-    PailPipelineSettings settings = {.crop = options->crop,
+    PailPipelineSettings settings = {.crop = pail_delivery_region(viewport->frame, &pass),
                                      .threads = pail_context_threads(viewport->scene->context),
                                      .keep_grids = keeps,
                                      .profiles =

@@ -2,6 +2,7 @@
 
 #include "color/view_name.h"
 #include "ri/parameters.h"
+#include "scene/channels.h"
 #include "scene/search.h"
 
 #include <string.h>
@@ -109,6 +110,9 @@ const PailRule pail_display_rules[] = {
 
 enum { CHANNEL_Z = 4, FIRST_OUTPUT_CHANNEL };
 
+/* These follow all the outputs, so their places are known only at the end. */
+enum { CHANNEL_SAMPLE_COUNT = -4, CHANNEL_NOISY };
+
 /* While it is being filled, z has its place whether or not a display asks for it. */
 typedef struct {
     const PailCall *call;
@@ -211,6 +215,12 @@ static bool select_shadow_catcher(Layout *layout, Selection *selection, const ch
     return place_row(layout, (PailOutput[]){output, divisor}, 2) && select_output(layout, selection, output);
 }
 
+static bool select_three(Layout *layout, Selection *selection, int first)
+{
+    return select_channel(layout, selection, first) && select_channel(layout, selection, first + 1) &&
+           select_channel(layout, selection, first + 2);
+}
+
 /* A built-in output is named without a type, so a shader's variable of the same name is still to be had. */
 static bool select_built_in(Layout *layout, Selection *selection, const char *name)
 {
@@ -234,6 +244,10 @@ static bool select_built_in(Layout *layout, Selection *selection, const char *na
             return select_output(layout, selection,
                                  (PailOutput){name, built_ins[i].type, .source = built_ins[i].source});
     }
+    if (g_str_equal(name, "noisy"))
+        return select_three(layout, selection, CHANNEL_NOISY);
+    if (g_str_equal(name, "samplecount"))
+        return select_channel(layout, selection, CHANNEL_SAMPLE_COUNT);
     if (g_str_equal(name, "cryptoobject"))
         return select_cryptomatte(layout, selection, "CryptoObject", PAIL_OUTPUT_CRYPTO_OBJECT);
     if (g_str_equal(name, "cryptomaterial"))
@@ -272,10 +286,7 @@ static bool select_variable(Layout *layout, Selection *selection, const char *to
     PailType type = variable->type == PAIL_TYPE_INTEGER ? PAIL_TYPE_FLOAT : variable->type;
     if (!is_color)
         return select_output(layout, selection, (PailOutput){.name = variable->name, .type = type});
-    bool fits = true;
-    for (int i = 0; fits && i < width; i++)
-        fits = select_channel(layout, selection, i);
-    return fits;
+    return width == 3 ? select_three(layout, selection, 0) : select_channel(layout, selection, 0);
 }
 
 static bool select_mode(Layout *layout, Selection *selection, const char *mode)
@@ -399,6 +410,20 @@ static void drop_depth_channel(Layout *layout, PailDisplay *displays, int count)
         layout->names[i] = layout->names[i + 1];
 }
 
+static void place_last_channels(PailOptions *options, PailDisplay *displays, int count, PailArena *arena)
+{
+    for (int i = 0; i < count; i++) {
+        int *channels = pail_arena_copy(arena, displays[i].channels, sizeof(int) * displays[i].channel_count);
+        for (int j = 0; j < displays[i].channel_count; j++) {
+            if (channels[j] == CHANNEL_SAMPLE_COUNT)
+                channels[j] = pail_channels_add_sample_count(options, arena);
+            else if (channels[j] < 0)
+                channels[j] += pail_channels_add_noisy(options, arena) - CHANNEL_NOISY;
+        }
+        displays[i].channels = channels;
+    }
+}
+
 void pail_displays_resolve(PailOptions *options, const PailCall *call, const char *scene_name)
 {
     PailArena *arena = call->store->arena;
@@ -423,10 +448,11 @@ void pail_displays_resolve(PailOptions *options, const PailCall *call, const cha
     if (!layout.has_depth)
         drop_depth_channel(&layout, displays, count);
     options->has_depth = layout.has_depth;
-    options->displays = displays;
-    options->display_count = count;
     options->outputs = pail_arena_copy(arena, layout.outputs, sizeof(PailOutput) * layout.output_count);
     options->output_count = layout.output_count;
     options->channel_names = pail_arena_copy(arena, layout.names, sizeof(char *) * layout.channel_count);
     options->channel_count = layout.channel_count;
+    place_last_channels(options, displays, count, arena);
+    options->displays = displays;
+    options->display_count = count;
 }

@@ -2,6 +2,7 @@
 #include "scene/frame.h"
 
 #include "base/assert.h"
+#include "scene/channels.h"
 #include "scene/expansion.h"
 #include "scene/primitives.h"
 
@@ -88,6 +89,16 @@ static GHashTable *index_overrides(const PailWorld *world, PailStore *store)
     return overrides;
 }
 
+static void add_channels(PailOptions *options, const PailJob *job, PailArena *arena)
+{
+    if (options->denoise) {
+        pail_channels_add_guides(options, arena);
+        pail_channels_add_noisy(options, arena);
+    }
+    if (job->record_overlays && options->hider == PAIL_HIDER_RAYTRACE)
+        pail_channels_add_sample_count(options, arena);
+}
+
 static void view_geometry(PailFrame *frame, const PailFrame *earlier)
 {
     static atomic_uint_fast64_t last_version;
@@ -99,6 +110,7 @@ static void view_geometry(PailFrame *frame, const PailFrame *earlier)
     frame->where = given->where;
     frame->options = given->options;
     pail_options_follow_job(&frame->options, world->job);
+    add_channels(&frame->options, world->job, store->arena);
     frame->coordinate_systems = given->coordinate_systems;
     frame->coordinate_system_count = given->coordinate_system_count;
     G_GNUC_UNUSED bool resolved =

@@ -3,6 +3,7 @@ core_sources += files(
   'builder.c',
   'builder_shapes.c',
   'camera.c',
+  'channels.c',
   'expansion.c',
   'files.c',
   'frame.c',

@@ -6,6 +6,9 @@ const char *const pail_filter_names[] = {"box",  "triangle", "catmull-rom",     
 /* Stands for a setting whose default depends on the kind of integrator, until the job has settled that. */
 #define BY_INTEGRATOR (-1.0f)
 
+/* The default threshold of noise for one sample. It falls as noise does, so more samples always give less. */
+#define DEFAULT_NOISE 0.08f
+
 PailOptions pail_options_default(const PailSearchPaths *search_paths)
 {
     return (PailOptions){.integrator = {.samples = 64,
@@ -63,13 +66,13 @@ void pail_options_follow_job(PailOptions *options, const PailJob *job)
         integrator->blur_glossy = approximates ? 1 : 0;
     if (integrator->clamp_indirect == BY_INTEGRATOR)
         integrator->clamp_indirect = approximates ? 10 : 0;
-    if (job->has_noise_threshold)
-        integrator->noise_threshold = pail_max(job->noise_threshold, 0);
-    if (integrator->noise_threshold == BY_INTEGRATOR || integrator->unbiased)
-        integrator->noise_threshold = approximates ? 0.01f : 0;
     options->denoise = (options->denoise || job->denoise) && !options->depth_only;
     if (job->samples > 0)
         integrator->samples = MIN(job->samples, PAIL_MAX_PATH_SAMPLES);
+    if (job->has_noise_threshold)
+        integrator->noise_threshold = pail_max(job->noise_threshold, 0);
+    if (integrator->noise_threshold == BY_INTEGRATOR || integrator->unbiased)
+        integrator->noise_threshold = approximates ? DEFAULT_NOISE / sqrtf((float)integrator->samples) : 0;
     integrator->samples_chosen |= job->samples > 0 || job->integrator != PAIL_INTEGRATOR_OF_SCENE;
     if (job->has_bounces)
         integrator->bounces = CLAMP(job->bounces, 0, PAIL_MAX_BOUNCES);

@@ -37,8 +37,6 @@ typedef enum {
     PAIL_OUTPUT_CRYPTO_OBJECT, /* each of PAIL_CRYPTO_LAYERS in a row holds two names with their coverage */
     PAIL_OUTPUT_CRYPTO_MATERIAL,
     PAIL_OUTPUT_SHADOW_CATCHER,
-    PAIL_OUTPUT_SAMPLE_COUNT, /* of the pixel, unfiltered */
-    PAIL_OUTPUT_NOISY,        /* the picture's colour before denoising */
 } PailOutputSource;
 
 enum { PAIL_CRYPTO_LAYERS = 3 };
@@ -92,11 +90,14 @@ typedef struct {
     bool samples_by_rejection; /* Option "trace" "sampler" */
     int bucket_size;           /* 0 unless the scene says */
     size_t texture_memory;     /* bytes; 0 unless the scene says */
-    /* The channels are r, g, b, a, then z if `has_depth`, then the outputs in order. */
+    /* The channels are r, g, b, a, then z if `has_depth`, then the outputs in order, and last those that are
+     * no layer of the film. */
     bool has_depth;
     bool depth_only;
     const PailOutput *outputs;
     int output_count;
+    int noisy_channel;        /* the first of the colour before denoising; or 0 */
+    int sample_count_channel; /* or 0 */
     const char *const *channel_names;
     int channel_count;
     const PailDisplay *displays;

@@ -9,7 +9,7 @@ harness = declare_dependency(
 
 # What a whole render loads. The optional plugins may be absent.
 render_parts = [pail_program, pail_texture, pail_farm, display_drivers]
-foreach name : ['reyes_plugin', 'subdiv_plugin', 'images_plugin', 'ocio_plugin', 'embree_plugin', 'light2d_plugin', 'pail_shader']
+foreach name : ['reyes_plugin', 'subdiv_plugin', 'images_plugin', 'ocio_plugin', 'embree_plugin', 'oidn_plugin', 'light2d_plugin', 'pail_shader']
   render_parts += get_variable(name, [])
 endforeach
 
@@ -26,6 +26,7 @@ picture_tests += ['paths', 'radiance_cache']
 picture_tests += ['ray_geometry', 'ray_calls', 'ray_scenes', 'lights', 'principled', 'lobed_grids']
 picture_tests += ['costs']
 picture_tests += ['ray_hider', 'outputs']
+picture_tests += ['adaptive', 'denoise']
 if openimageio.found()
   picture_tests += ['textures', 'color']
 endif

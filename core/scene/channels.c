@@ -1,0 +1,77 @@
+#include "scene/channels.h"
+
+enum { DEPTH_CHANNEL = 4 };
+
+int pail_channels_of_output(const PailOptions *options, int output)
+{
+    return DEPTH_CHANNEL + options->has_depth + pail_outputs_width(options, output);
+}
+
+static int moved(int channel, int place, int count)
+{
+    return channel < place ? channel : channel + count;
+}
+
+/* The arrays are shared with the world, so they are copied. */
+static int insert(PailOptions *options, PailArena *arena, int place, const char *const *names, int count)
+{
+    const char **all = pail_arena_array(arena, const char *, options->channel_count + count);
+    for (int i = 0; i < options->channel_count; i++)
+        all[moved(i, place, count)] = options->channel_names[i];
+    for (int i = 0; i < count; i++)
+        all[place + i] = names[i];
+    options->channel_names = all;
+    options->channel_count += count;
+    options->noisy_channel = moved(options->noisy_channel, place, count);
+    options->sample_count_channel = moved(options->sample_count_channel, place, count);
+
+    PailDisplay *displays = pail_arena_array(arena, PailDisplay, options->display_count);
+    for (int i = 0; i < options->display_count; i++) {
+        displays[i] = options->displays[i];
+        int *channels = pail_arena_array(arena, int, displays[i].channel_count);
+        for (int j = 0; j < displays[i].channel_count; j++)
+            channels[j] = moved(displays[i].channels[j], place, count);
+        displays[i].channels = channels;
+    }
+    options->displays = displays;
+    return place;
+}
+
+int pail_channels_add_noisy(PailOptions *options, PailArena *arena)
+{
+    static const char *const names[] = {"noisy.r", "noisy.g", "noisy.b"};
+    if (!options->noisy_channel)
+        options->noisy_channel = insert(options, arena, options->channel_count, names, 3);
+    return options->noisy_channel;
+}
+
+int pail_channels_add_sample_count(PailOptions *options, PailArena *arena)
+{
+    static const char *const names[] = {"samplecount"};
+    if (!options->sample_count_channel)
+        options->sample_count_channel = insert(options, arena, options->channel_count, names, 1);
+    return options->sample_count_channel;
+}
+
+static void add_output(PailOptions *options, PailArena *arena, PailOutput output, const char *const names[3])
+{
+    if (pail_outputs_find(options, output.source) >= 0)
+        return;
+    insert(options, arena, pail_channels_of_output(options, options->output_count), names, 3);
+    PailOutput *outputs = pail_arena_array(arena, PailOutput, options->output_count + 1);
+    for (int i = 0; i < options->output_count; i++)
+        outputs[i] = options->outputs[i];
+    outputs[options->output_count++] = output;
+    options->outputs = outputs;
+}
+
+void pail_channels_add_guides(PailOptions *options, PailArena *arena)
+{
+    if (!options->has_depth)
+        insert(options, arena, DEPTH_CHANNEL, (const char *const[]){"z"}, 1);
+    options->has_depth = true;
+    add_output(options, arena, (PailOutput){"albedo", PAIL_TYPE_COLOR, .source = PAIL_OUTPUT_ALBEDO},
+               (const char *const[]){"albedo.r", "albedo.g", "albedo.b"});
+    add_output(options, arena, (PailOutput){"normal", PAIL_TYPE_NORMAL, .source = PAIL_OUTPUT_NORMAL},
+               (const char *const[]){"normal.x", "normal.y", "normal.z"});
+}
