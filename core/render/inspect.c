@@ -204,28 +204,40 @@ static void add_paths(void *user, const PailSampleBatch *batch)
     }
 }
 
-/* How many samples a pixel takes depends on its neighbours, and is found out first. */
+/* How many samples a pixel takes depends on its neighbours. A pipeline of its own finds that out, so that
+ * their paths are neither recorded nor profiled. */
+static void count_samples(const PailRenderScene *scene, PailRect rect, PailCellSums *sums)
+{
+    const PailOptions *options = &scene->frame->options;
+    sums->samples = options->integrator.samples;
+    if (!pail_adaptive_is_on(options))
+        return;
+    g_autoptr(PailPipeline) pipeline =
+        pail_pipeline_new(scene, scene->frame, &(PailPipelineSettings){.crop = rect, .threads = 1});
+    const PailRayHider *hider = &pipeline->threads[0]->ray_hider;
+    pail_cell_sums_reset(sums, options, pail_pipeline_film_format(pipeline), rect, &hider->adaptive);
+    pail_ray_hider_sample(hider, sums, options->integrator.samples);
+}
+
 static void inspect_paths(PailRenderThread *thread, Inspection *inspection)
 {
-    const PailOptions *options = &inspection->pipeline->frame->options;
-    const PailFilmFormat format = pail_pipeline_film_format(inspection->pipeline);
+    const PailPipeline *pipeline = inspection->pipeline;
     const PailRect rect = inspection->result.rect;
-    PailRayHider *hider = &thread->ray_hider;
-    PailCellSums whole = {0};
-    pail_cell_sums_reset(&whole, options, format, rect, &hider->adaptive);
-    bool goes_on = !whole.noise || pail_ray_hider_sample(hider, &whole, options->integrator.samples);
-    whole.samples = options->integrator.samples;
-    hider->listener = add_paths;
-    hider->user = inspection;
+    PailCellSums counted = {0};
+    count_samples(pipeline->scene, rect, &counted);
+    thread->ray_hider.listener = add_paths;
+    thread->ray_hider.user = inspection;
     pail_meter_restart(&thread->worker.meter);
     for (int y = rect.y0; y < rect.y1; y++) {
-        for (int x = rect.x0; x < rect.x1 && goes_on; x++) {
-            pail_cell_sums_reset(&thread->sums, options, format, (PailRect){x, y, x + 1, y + 1},
+        for (int x = rect.x0; x < rect.x1 && !atomic_load(pipeline->context->cancelled); x++) {
+            pail_cell_sums_reset(&thread->sums, &pipeline->frame->options,
+                                 pail_pipeline_film_format(pipeline), (PailRect){x, y, x + 1, y + 1},
                                  &(PailAdaptiveRule){0});
-            goes_on = pail_ray_hider_sample(hider, &thread->sums, pail_cell_sums_samples_at(&whole, x, y));
+            pail_ray_hider_sample(&thread->ray_hider, &thread->sums,
+                                  pail_cell_sums_samples_at(&counted, x, y));
         }
     }
-    pail_cell_sums_clear(&whole);
+    pail_cell_sums_clear(&counted);
 }
 
 /* ---- The whole */
