@@ -53,6 +53,7 @@ viewer_logic = declare_dependency(
     'paint/painter.c',
     'paint/palette.c',
     'paint/path.c',
+    'paint/sample_counts.c',
     'paint/tone.c',
     'paint/viewport.c',
     stream_reader_sources,

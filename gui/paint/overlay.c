@@ -1,5 +1,6 @@
 /* The table of overlays, and what they share. */
 #include "paint/overlay_private.h"
+#include "paint/sample_counts.h"
 
 #include "paint/costs.h"
 
@@ -34,7 +35,7 @@ const char *pail_overlay_description(PailOverlayKind kind)
 bool pail_overlay_is_offered(PailOverlayKind kind, const PailViewPicture *picture)
 {
     if (kind == PAIL_OVERLAY_SAMPLES)
-        return picture->is_inspectable;
+        return picture->is_inspectable || pail_sample_counts_are_known(picture);
     return (picture->features & overlays[kind]->feature) == overlays[kind]->feature;
 }
 

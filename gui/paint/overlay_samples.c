@@ -1,5 +1,5 @@
 /* Single samples and the edges of micropolygons, from an inspection of what is in view. */
-#include "paint/overlay_private.h"
+#include "paint/sample_counts.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -74,18 +74,21 @@ static void draw_dots(const PailPen *pen, const PailInspection *inspection)
 static void draw(const PailPen *pen)
 {
     const PailInspection *inspection = pen->painter->inspection;
-    if (!inspection || pen->zoom < pail_overlay_sample_zoom(pen->picture))
+    if (!inspection || pen->zoom < pail_overlay_sample_zoom(pen->picture)) {
+        pail_sample_counts_draw(pen);
         return;
+    }
     /* The pixels are dimmed, so that samples of the same colour stand out from them. */
     pail_pen_fill(pen, pail_area_from_rect(inspection->rect), PAIL_BLACK, 0.45);
     draw_edges(pen, inspection);
     draw_dots(pen, inspection);
 }
 
-static void fill_legend(G_GNUC_UNUSED const PailViewPicture *picture,
-                        G_GNUC_UNUSED const PailViewOptions *options, PailLegend *legend)
+static void fill_legend(const PailViewPicture *picture, G_GNUC_UNUSED const PailViewOptions *options,
+                        PailLegend *legend)
 {
     g_strlcpy(legend->title, _("Samples"), sizeof legend->title);
+    pail_sample_counts_add_to_legend(picture, legend);
     pail_legend_add(legend, _("Sample, in its color"), PAIL_WHITE, PAIL_SWATCH_DOT);
     pail_legend_add(legend, _("Micropolygon"), edge_color, PAIL_SWATCH_OUTLINE);
     pail_legend_add(legend, _("Filter footprint"), PAIL_FOOTPRINT_COLOR, PAIL_SWATCH_OUTLINE);

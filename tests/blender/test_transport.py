@@ -55,6 +55,26 @@ class Bounces(Studio):
         self.assertGreater(fine, 0)
         self.assertLess(fine, 0.35 * coarse)
 
+    def test_denoising(self):
+        self.scene.pail.samples = 64
+        clean = self.render()
+        self.scene.pail.samples = 2
+        noisy = self.render()
+        self.scene.pail.denoise = True
+        self.assertLess(np.abs(self.render() - clean).mean(), 0.7 * np.abs(noisy - clean).mean())
+        self.assertEqual([line for line in self.warnings if "guided filter stands in" not in line], [])
+
+    def test_adaptive_sampling_follows_cycles(self):
+        def render(samples, adaptive, least=0):
+            self.scene.pail.samples = samples
+            configure(self.scene.cycles, use_adaptive_sampling=adaptive, adaptive_threshold=1,
+                      adaptive_min_samples=least)
+            return self.render()
+
+        full = render(32, False)
+        self.assertGreater(np.abs(render(32, True) - full).mean(), 0)
+        np.testing.assert_array_equal(render(32, True, least=32), full)
+
 
 class Hider(Studio):
     def chosen(self):

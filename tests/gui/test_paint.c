@@ -189,6 +189,33 @@ static void test_overlays_show_the_records(void)
     g_assert_false(pail_overlay_is_offered(PAIL_OVERLAY_SAMPLES, picture));
 }
 
+static void test_sample_counts(void)
+{
+    static const char *const names[] = {"r", "g", "b", "a", "samplecount"};
+    static const PailFrameInfo frame = {.size = sizeof frame,
+                                        .width = 16,
+                                        .height = 16,
+                                        .crop = {0, 0, 16, 16},
+                                        .channel_names = names,
+                                        .channel_count = 5,
+                                        .gamma = 1,
+                                        .x_samples = 8,
+                                        .y_samples = 8};
+    g_autoptr(PailViewPicture) picture = pail_picture_new(&frame, NULL);
+    for (int x = 0; x < 16; x++) {
+        float *pixel = picture->pixels + pail_picture_offset(picture, x, 8);
+        memcpy(pixel, (float[]){0, 0, 0, 1, x < 8 ? 16 : 64}, sizeof(float[5]));
+    }
+    const PailViewOptions samples = {RAW, .overlay = PAIL_OVERLAY_SAMPLES};
+    for (int x = 7; x <= 8; x++) {
+        PailColor heat = pail_palette_color(PAIL_PALETTE_HEAT, x < 8 ? 0.25 : 1);
+        g_assert_cmpfloat_with_epsilon(color_at(samples, picture, x) >> 16 & 0xff, 0.75 * 255 * heat.r, 2);
+    }
+    PailLegend legend;
+    g_assert_true(pail_overlay_legend(picture, &samples, &legend));
+    g_assert_cmpstr(legend.high, ==, "64");
+}
+
 static void test_palettes_brighten_steadily(void)
 {
     for (PailPalette palette = PAIL_PALETTE_HEAT; palette <= PAIL_PALETTE_DEPTH; palette++) {
@@ -247,6 +274,7 @@ int main(int argc, char **argv)
     g_test_add_func("/paint/outputs", test_outputs);
     g_test_add_func("/paint/layers", test_layers);
     g_test_add_func("/paint/overlays", test_overlays_show_the_records);
+    g_test_add_func("/paint/sample-counts", test_sample_counts);
     g_test_add_func("/paint/palettes", test_palettes_brighten_steadily);
     g_test_add_func("/paint/charts", test_charts);
     g_test_add_func("/paint/viewport", test_viewport);

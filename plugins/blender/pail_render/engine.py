@@ -55,6 +55,7 @@ class Engine(bpy.types.RenderEngine):
         render = depsgraph.scene.render
         region = camera.region(render)
         total, done = len(region.columns) * len(region.rows), 0
+        deliveries = 2 if depsgraph.scene.pail.denoise else 1  # the noisy picture comes first
 
         def show(x: int, y: int, pixels: np.ndarray) -> None:
             nonlocal done
@@ -64,8 +65,10 @@ class Engine(bpy.types.RenderEngine):
             passes.foreach_set("rect", np.tile(pixels[::-1].ravel(), len(passes)))
             self.end_result(result)
             before, done = done, done + width * height
-            if 100 * done // total > 100 * before // total:  # with no window, each step is a line on the console
-                self.advance(done / total)
+            if done == total and deliveries > 1:
+                self.update_stats("", "Denoising")
+            elif done <= total and 100 * done // total > 100 * before // total:
+                self.advance(done / total)  # with no window, each step is a line on the console
 
         log = scene_path.with_suffix(".log")
         command = [program, str(scene_path), "--threads", str(render.threads), "--bucket-order", "spiral"]
@@ -73,6 +76,6 @@ class Engine(bpy.types.RenderEngine):
         lines = log.read_text(errors="replace").replace(f"{scene_path.parent}/", "").splitlines()
         for line in lines:
             self.warn(line)
-        if status != 0 or done < total:
+        if status != 0 or done < deliveries * total:
             errors = [line for line in lines if "error: " in line]
             raise PailError(errors[0] if errors else f"Pail ended with status {status} before the picture was whole")

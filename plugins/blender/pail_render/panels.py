@@ -43,6 +43,8 @@ class QualityPanel(Panel, bpy.types.Panel):
             self.show(settings, "hider")
             if settings.hider != "RAYTRACE":
                 self.show(settings, "pixel_samples", "shading_rate")
+            if settings.hider != "REYES" and hasattr(context.scene, "cycles"):
+                self.show(context.scene.cycles, "use_adaptive_sampling", "adaptive_threshold", "adaptive_min_samples")
         self.show(context.scene.render, "filter_size", "film_transparent")
 
 

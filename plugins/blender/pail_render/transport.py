@@ -16,6 +16,14 @@ LIGHT_PATHS = {
 MOST_BOUNCES = 128
 
 
+def adaptive_sampling(cycles: Any) -> dict[str, float]:
+    """Without Cycles, Pail's own defaults hold."""
+    if not cycles:
+        return {}
+    return {"float noisethreshold": cycles.adaptive_threshold if cycles.use_adaptive_sampling else 0,
+            "int minsamples": cycles.adaptive_min_samples}
+
+
 def write_integrator(out: rib.Writer, scene: Any, warn: Callable[[str], None]) -> None:
     cycles = getattr(scene, "cycles", None)
     parameters = {name: getattr(cycles, setting, default) for setting, (name, default) in LIGHT_PATHS.items()}
@@ -26,7 +34,7 @@ def write_integrator(out: rib.Writer, scene: Any, warn: Callable[[str], None]) -
     parameters |= {name: min(count, total) for name, count in parameters.items() if name.endswith("bounces")}
     out.request("Integrator", "path", "blender",
                 parameters={"int samples": scene.pail.samples, "int seed": scene.pail.seed,
-                            "int unbiased": int(scene.pail.unbiased), **parameters})
+                            "int unbiased": int(scene.pail.unbiased), **parameters, **adaptive_sampling(cycles)})
     if cycles and not (cycles.caustics_reflective and cycles.caustics_refractive):
         warn("Caustics cannot be turned off")
     if scene.pail.denoise:
