@@ -258,6 +258,22 @@ static PailFrameCost describe(const Report *report, const Row *row)
     return cost;
 }
 
+/* The pipeline may have rendered a margin round the crop. One that inspects lies anywhere, and needs none. */
+static const uint32_t *tags_within(const PailProfile *profile, PailRect crop, PailArena *arena)
+{
+    const PailRect whole = profile->tiling->settings.crop, part = pail_rect_within(crop, whole);
+    if (!profile->tags || part.x0 < 0 || part.y0 < 0 || crop.x1 > whole.x1 || crop.y1 > whole.y1)
+        return NULL;
+    if (pail_rect_area(crop) == pail_rect_area(whole))
+        return profile->tags;
+    uint32_t *tags = pail_arena_array(arena, uint32_t, pail_rect_area(crop));
+    for (int y = part.y0; y < part.y1; y++)
+        memcpy(tags + (size_t)(y - part.y0) * pail_rect_width(part),
+               profile->tags + (size_t)y * pail_rect_width(whole) + part.x0,
+               sizeof *tags * pail_rect_width(part));
+    return tags;
+}
+
 const PailFrameCosts *pail_costs_describe(const PailProfile *profile, const PailOptions *options,
                                           PailArena *arena)
 {
@@ -271,7 +287,8 @@ const PailFrameCosts *pail_costs_describe(const PailProfile *profile, const Pail
     g_array_sort(rows, compare_rows);
 
     PailFrameCost *items = pail_arena_array(arena, PailFrameCost, (PAIL_COST_KIND_COUNT * MOST_OF_A_KIND));
-    PailFrameCosts costs = {items, .seconds = profile->seconds, .tags = profile->tags};
+    PailFrameCosts costs = {items, .seconds = profile->seconds,
+                            .tags = tags_within(profile, options->crop, arena)};
     int counts[PAIL_COST_KIND_COUNT] = {0};
     for (guint i = 0; i < rows->len; i++) {
         const Row *row = &g_array_index(rows, Row, i);

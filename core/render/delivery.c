@@ -27,7 +27,7 @@ struct PailDelivery {
 PailRect pail_delivery_region(const PailFrame *frame, const PailPass *pass)
 {
     PailRect region =
-        frame->options.denoise && !pass->collect ? pail_denoising_region(frame) : frame->options.crop;
+        frame->options.denoise && !pass->is_draft ? pail_denoising_region(frame) : frame->options.crop;
     /* Otherwise neighbouring tiles would share blocks, and each would sample them. */
     if (pail_adaptive_is_on(&frame->options)) {
         region.x0 -= region.x0 % PAIL_ADAPTIVE_BLOCK;
@@ -57,7 +57,7 @@ PailDelivery *pail_delivery_new(const PailPipeline *pipeline, const PailPass *pa
         delivery->held =
             g_new(float, pail_rect_area(tiling->settings.crop) * delivery->options->channel_count);
         delivery->records = g_new0(PailBucketRecord, tiling->count);
-        delivery->denoising = pail_denoising_new(pipeline, pass->collect != NULL);
+        delivery->denoising = pail_denoising_new(pipeline, pass->is_draft);
         delivery->arena = pail_arena_new();
     }
     return delivery;
