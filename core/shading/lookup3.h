@@ -4,6 +4,8 @@
 
 #include "base/wide.h"
 
+#include <glib.h>
+
 enum { PAIL_MAX_KEY_WORDS = 4 };
 
 PAIL_INLINE PailWideBits pail_wide_rotate_left(PailWideBits x, int bits)
@@ -36,27 +38,18 @@ PAIL_INLINE PailWideBits pail_lookup3(const PailWideBits *key, int count)
     return state[2];
 }
 
-/* From 0 to 1, by the bits of `count` floats. */
-PAIL_INLINE PailWide pail_lookup3_unit(const PailWide *key, int count)
-{
-    PailWideBits words[PAIL_MAX_KEY_WORDS];
-#pragma GCC unroll 4
-    for (int i = 0; i < count; i++)
-        words[i] = (PailWideBits)key[i];
-    return pail_wide_hash_to_unit(pail_lookup3(words, count));
-}
-
-/* One of three unrelated numbers for a key: it gains the channel as a further word, or if full is shuffled.
- */
-PAIL_INLINE PailWide pail_lookup3_channel(const PailWide *key, int count, int channel)
+/* One of three unrelated numbers from 0 to 1, by the bits of `count` floats. The key gains the channel as a
+ * further word, or if full is shuffled. Inlined, this would be most of its callers' code. */
+G_NO_INLINE G_GNUC_UNUSED static PailWide pail_lookup3_channel(const PailWide *key, int count, int channel)
 {
     static const int shuffles[3][PAIL_MAX_KEY_WORDS] = {{0, 1, 2, 3}, {2, 0, 3, 1}, {3, 2, 1, 0}};
     bool full = count == PAIL_MAX_KEY_WORDS;
-    PailWide varied[PAIL_MAX_KEY_WORDS];
+    PailWideBits words[PAIL_MAX_KEY_WORDS];
 #pragma GCC unroll 4
     for (int i = 0; i < PAIL_MAX_KEY_WORDS; i++)
-        varied[i] = i < count ? key[full ? shuffles[channel][i] : i] : pail_wide((float)channel);
-    return pail_lookup3_unit(varied, count + (!full && channel > 0));
+        words[i] =
+            (PailWideBits)(i < count ? key[full ? shuffles[channel][i] : i] : pail_wide((float)channel));
+    return pail_wide_hash_to_unit(pail_lookup3(words, count + (!full && channel > 0)));
 }
 
 /* Neighbouring points mostly lie in one cell of a lattice. Its hashes can then be spread over the lanes. */
@@ -68,10 +61,3 @@ PAIL_INLINE bool pail_lanes_share_cell(const PailWide *cell, int dimensions)
         same &= pail_wide_equal(cell[axis], pail_wide(cell[axis][0]));
     return !pail_mask_any(~same);
 }
-
-/* Calls an inline function whose last parameter is a number of words, with that number as a constant. */
-#define PAIL_CALL_WITH_KEY_WORDS(count, function, ...)                                                       \
-    ((count) == 1   ? function(__VA_ARGS__, 1)                                                               \
-     : (count) == 2 ? function(__VA_ARGS__, 2)                                                               \
-     : (count) == 3 ? function(__VA_ARGS__, 3)                                                               \
-                    : function(__VA_ARGS__, 4))

@@ -11,23 +11,19 @@ PAIL_INLINE PailWideBits whole_to_bits(PailWide whole)
 
 /* ---- Hashes */
 
-PAIL_INLINE void run_hash(PailRun *run, const PailInstruction *instruction, int count)
+PAIL_KERNEL_OPERATION(lookup3)
 {
-    PailChannel channels[PAIL_MAX_KEY_WORDS];
+    int count = MIN(instruction->operand_count, PAIL_MAX_KEY_WORDS);
+    PailChannel channels[PAIL_MAX_KEY_WORDS] = {0};
     PailPointSpan span = pail_run_read(run, instruction, 0, count, channels);
     for (int channel = 0; channel < instruction->result_count; channel++) {
         float *result = pail_run_result(run, instruction, channel, span.varying);
         PAIL_EACH_RUNNING_VECTOR (point, span) {
-            PailWide key[PAIL_MAX_KEY_WORDS];
+            PailWide key[PAIL_MAX_KEY_WORDS] = {0};
             pail_channels_load(channels, count, point, key);
             pail_wide_store(result + point, pail_lookup3_channel(key, count, channel));
         }
     }
-}
-
-PAIL_KERNEL_OPERATION(lookup3)
-{
-    PAIL_CALL_WITH_KEY_WORDS(instruction->operand_count, run_hash, run, instruction);
 }
 
 /* Hugo Elias's polynomial, of a row and a column packed in one word. */
@@ -93,7 +89,6 @@ PAIL_INLINE PailWideBits hash_corner(const PailWide *cell, PailWideInt corner, i
 PAIL_INLINE void hash_corners(const PailWide *cell, PailWideBits *hashes, int dimensions)
 {
     if (!pail_lanes_share_cell(cell, dimensions)) {
-#pragma GCC unroll 4
         for (int corner = 0; corner < 1 << dimensions; corner++)
             hashes[corner] = hash_corner(cell, pail_wide_int(corner), dimensions);
         return;
@@ -111,7 +106,7 @@ PAIL_INLINE PailWide blend_corners(const PailWideBits *hashes, const PailWide *w
 {
     static const float scales[PAIL_MAX_KEY_WORDS] = {0.25f, 0.6616f, 0.982f, 0.8344f};
     PailWide values[MAX_CORNERS];
-#pragma GCC unroll 16
+#pragma GCC unroll 8
     for (int corner = 0; corner < 1 << dimensions; corner++) {
         PailWide offset[PAIL_MAX_KEY_WORDS];
 #pragma GCC unroll 4
@@ -165,5 +160,13 @@ PAIL_INLINE void run_perlin(PailRun *run, const PailInstruction *instruction, in
 
 PAIL_KERNEL_OPERATION(perlin)
 {
-    PAIL_CALL_WITH_KEY_WORDS(instruction->operand_count - 1, run_perlin, run, instruction);
+    int dimensions = MIN(instruction->operand_count - 1, PAIL_MAX_KEY_WORDS);
+    if (dimensions == 1)
+        run_perlin(run, instruction, 1);
+    else if (dimensions == 2)
+        run_perlin(run, instruction, 2);
+    else if (dimensions == 3)
+        run_perlin(run, instruction, 3);
+    else
+        run_perlin(run, instruction, 4);
 }

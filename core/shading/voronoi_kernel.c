@@ -16,13 +16,14 @@ static const char *const metric_names[] = {"euclidean", "manhattan", "chebychev"
 enum { FEATURE, METRIC, RANDOMNESS, SMOOTHNESS, EXPONENT, COORDINATES = EXPONENT + 8 };
 enum { AXES = PAIL_MAX_KEY_WORDS, RESULT_COUNT = 4 + AXES, MAX_CELLS = 5 * 5 * 5 * 5 + PAIL_LANES };
 
+/* Axes beyond the pattern's dimensions hold 0, so one code serves all. */
 typedef struct {
     PailWide axis[AXES];
 } Point;
 
 /* The cells round eight points, with the first axis changing fastest. Places are relative to `centre`. */
 typedef struct {
-    int count;
+    int dimensions, count;
     float steps[AXES][MAX_CELLS];
     Point centre;
     bool shared;                    /* all lanes have one centre */
@@ -46,198 +47,179 @@ typedef struct {
 static void list_cells(Neighbourhood *cells, int reach, int dimensions)
 {
     int side = 2 * reach + 1, step[AXES] = {0};
+    cells->dimensions = dimensions;
     cells->shared = false;
     cells->count = 1;
     for (int axis = 0; axis < dimensions; axis++)
         cells->count *= side;
-    pail_assert(pail_wide_pad(cells->count) <= MAX_CELLS);
+    pail_assert(dimensions <= AXES && pail_wide_pad(cells->count) <= MAX_CELLS);
     for (int cell = 0; cell < pail_wide_pad(cells->count); cell++) {
-        for (int axis = 0; axis < dimensions; axis++)
-            cells->steps[axis][cell] = (float)(step[axis] - reach);
+        for (int axis = 0; axis < AXES; axis++)
+            cells->steps[axis][cell] = axis < dimensions ? (float)(step[axis] - reach) : 0;
         for (int axis = 0; axis < dimensions && ++step[axis] == side; axis++)
             step[axis] = 0;
     }
 }
 
-PAIL_INLINE void hash_cell(const Point *cell, Point *jitter, int dimensions)
+/* Where in its cell a site lies, at full randomness. */
+G_NO_INLINE static void find_jitter(const Point *cell, int dimensions, Point *jitter)
 {
-#pragma GCC unroll 4
-    for (int axis = 0; axis < dimensions; axis++) {
+    for (int axis = 0; axis < AXES; axis++) {
         PailWide turned[AXES];
-#pragma GCC unroll 4
-        for (int i = 0; i < dimensions; i++)
-            turned[(i + axis) % dimensions] = cell->axis[i];
-        jitter->axis[axis] = dimensions == AXES ? pail_lookup3_unit(turned, AXES)
-                                                : pail_lookup3_channel(cell->axis, dimensions, axis);
+        for (int i = 0; i < AXES && dimensions == AXES; i++)
+            turned[(i + axis) % AXES] = cell->axis[i];
+        jitter->axis[axis] = dimensions == AXES  ? pail_lookup3_channel(turned, AXES, 0)
+                             : axis < dimensions ? pail_lookup3_channel(cell->axis, dimensions, axis)
+                                                 : pail_wide(0);
     }
 }
 
-/* Where in its cell a site lies, at full randomness. Inlined, the hashes would be most of the code. */
-G_NO_INLINE static Point jitter_of(const Point *cell, int dimensions)
+/* A cell's colour is its jitter, as far as that goes, but in four dimensions. */
+static void find_colour(const Point *cell, const Point *jitter, int dimensions, PailWide *colour)
 {
-    Point jitter = {0};
-    PAIL_CALL_WITH_KEY_WORDS(dimensions, hash_cell, cell, &jitter);
-    return jitter;
+    for (int channel = 0; channel < 3; channel++)
+        colour[channel] = channel < dimensions && dimensions < AXES
+                              ? jitter->axis[channel]
+                              : pail_lookup3_channel(cell->axis, dimensions, channel);
 }
 
-PAIL_INLINE void centre_on(Neighbourhood *cells, Point centre, int dimensions)
+static void centre_on(Neighbourhood *cells, const Point *centre)
 {
     bool known = cells->shared;
-    cells->shared = pail_lanes_share_cell(centre.axis, dimensions);
-    for (int axis = 0; axis < dimensions; axis++) {
-        known = known && cells->centre.axis[axis][0] == centre.axis[axis][0];
-        cells->centre.axis[axis] = centre.axis[axis];
-    }
+    cells->shared = pail_lanes_share_cell(centre->axis, AXES);
+    for (int axis = 0; axis < AXES; axis++)
+        known = known && cells->centre.axis[axis][0] == centre->axis[axis][0];
+    cells->centre = *centre;
     for (int first = 0; cells->shared && !known && first < cells->count; first += PAIL_LANES) {
-        Point spread = {0};
-        for (int axis = 0; axis < dimensions; axis++)
-            spread.axis[axis] = centre.axis[axis] + pail_wide_load(cells->steps[axis] + first);
-        Point jitter = jitter_of(&spread, dimensions);
-        for (int axis = 0; axis < dimensions; axis++)
+        Point spread, jitter;
+        for (int axis = 0; axis < AXES; axis++)
+            spread.axis[axis] = centre->axis[axis] + pail_wide_load(cells->steps[axis] + first);
+        find_jitter(&spread, cells->dimensions, &jitter);
+        for (int axis = 0; axis < AXES; axis++)
             pail_wide_store(cells->jitters[axis] + first, jitter.axis[axis]);
     }
 }
 
-PAIL_INLINE Point cell_at(const Neighbourhood *cells, int cell, int dimensions)
+PAIL_INLINE Point cell_at(const Neighbourhood *cells, int cell)
 {
-    Point place = {0};
+    Point place;
 #pragma GCC unroll 4
-    for (int axis = 0; axis < dimensions; axis++)
+    for (int axis = 0; axis < AXES; axis++)
         place.axis[axis] = cells->centre.axis[axis] + cells->steps[axis][cell];
     return place;
 }
 
-PAIL_INLINE Point jitter_at(const Neighbourhood *cells, int cell, int dimensions)
+PAIL_INLINE Point site_at(const Search *search, int cell, Point *jitter)
 {
+    const Neighbourhood *cells = &search->cells;
     if (!cells->shared) {
-        Point place = cell_at(cells, cell, dimensions);
-        return jitter_of(&place, dimensions);
+        Point place = cell_at(cells, cell);
+        find_jitter(&place, cells->dimensions, jitter);
     }
-    Point jitter = {0};
+    Point site;
 #pragma GCC unroll 4
-    for (int axis = 0; axis < dimensions; axis++)
-        jitter.axis[axis] = pail_wide(cells->jitters[axis][cell]);
-    return jitter;
+    for (int axis = 0; axis < AXES; axis++) {
+        if (cells->shared)
+            jitter->axis[axis] = pail_wide(cells->jitters[axis][cell]);
+        site.axis[axis] = cells->steps[axis][cell] + jitter->axis[axis] * search->randomness;
+    }
+    return site;
 }
 
-PAIL_INLINE Point site_at(const Search *search, int cell, Point jitter, int dimensions)
-{
-#pragma GCC unroll 4
-    for (int axis = 0; axis < dimensions; axis++)
-        jitter.axis[axis] = search->cells.steps[axis][cell] + jitter.axis[axis] * search->randomness;
-    return jitter;
-}
-
-PAIL_INLINE PailWide distance_to(const Search *search, Point site, int dimensions)
+G_NO_INLINE static PailWide other_distance(const Search *search, Point site)
 {
     PailWide total = {0};
-#pragma GCC unroll 4
-    for (int axis = 0; axis < dimensions; axis++) {
+    for (int axis = 0; axis < search->cells.dimensions; axis++) {
         PailWide gap = pail_wide_abs(site.axis[axis] - search->at.axis[axis]);
-        total = search->metric == EUCLIDEAN   ? total + gap * gap
-                : search->metric == MANHATTAN ? total + gap
+        total = search->metric == MANHATTAN   ? total + gap
                 : search->metric == CHEBYCHEV ? pail_wide_max(total, gap)
                                               : total + pail_wide_pow(gap, search->exponent);
     }
-    return search->metric == EUCLIDEAN   ? pail_wide_sqrt(total)
-           : search->metric == MINKOWSKI ? pail_wide_pow(total, 1 / search->exponent)
-                                         : total;
+    return search->metric == MINKOWSKI ? pail_wide_pow(total, 1 / search->exponent) : total;
+}
+
+PAIL_INLINE PailWide distance_to(const Search *search, Point site)
+{
+    if (search->metric != EUCLIDEAN)
+        return other_distance(search, site);
+    PailWide square = {0};
+#pragma GCC unroll 4
+    for (int axis = 0; axis < AXES; axis++)
+        square += (site.axis[axis] - search->at.axis[axis]) * (site.axis[axis] - search->at.axis[axis]);
+    return pail_wide_sqrt(square);
 }
 
 /* ---- Features */
 
-typedef struct {
-    PailWide distance[2];
-    PailWideInt cell[2];
-} Ranking;
-
-/* The two nearest sites. Of equals, the first counts as nearer. */
-PAIL_INLINE Ranking rank_sites(const Search *search, int dimensions)
+/* The nearest site, or for `rank` 1 the next, and the `step` to its cell. Of equals, the first counts as
+ * nearer. */
+G_NO_INLINE static Found find_ranked(const Search *search, int rank, Point *step)
 {
-    Ranking best = {.distance = {pail_wide(FLT_MAX), pail_wide(FLT_MAX)}};
+    PailWide distances[2] = {pail_wide(FLT_MAX), pail_wide(FLT_MAX)};
+    PailWideInt cells[2] = {{0}};
+    Point jitter, place;
     for (int cell = 0; cell < search->cells.count; cell++) {
-        Point site = site_at(search, cell, jitter_at(&search->cells, cell, dimensions), dimensions);
-        PailWide distance = distance_to(search, site, dimensions);
-        PailMask first = pail_wide_less(distance, best.distance[0]);
-        PailMask second = pail_wide_less(distance, best.distance[1]);
-        best.cell[1] = pail_wide_select_int(first, best.cell[0],
-                                            pail_wide_select_int(second, pail_wide_int(cell), best.cell[1]));
-        best.distance[1] =
-            pail_wide_select(first, best.distance[0], pail_wide_min(distance, best.distance[1]));
-        best.cell[0] = pail_wide_select_int(first, pail_wide_int(cell), best.cell[0]);
-        best.distance[0] = pail_wide_min(distance, best.distance[0]);
+        PailWide distance = distance_to(search, site_at(search, cell, &jitter));
+        PailMask first = pail_wide_less(distance, distances[0]),
+                 second = pail_wide_less(distance, distances[1]);
+        cells[1] = pail_wide_select_int(first, cells[0],
+                                        pail_wide_select_int(second, pail_wide_int(cell), cells[1]));
+        distances[1] = pail_wide_select(first, distances[0], pail_wide_min(distance, distances[1]));
+        cells[0] = pail_wide_select_int(first, pail_wide_int(cell), cells[0]);
+        distances[0] = pail_wide_min(distance, distances[0]);
     }
-    return best;
-}
-
-/* A cell's colour is its jitter, as far as that goes, but in four dimensions. */
-PAIL_INLINE PailWide colour_of(Point cell, Point jitter, int channel, int dimensions)
-{
-    return channel < dimensions && dimensions < AXES ? jitter.axis[channel]
-                                                     : pail_lookup3_channel(cell.axis, dimensions, channel);
-}
-
-/* Also gives the step to the site's cell. */
-PAIL_INLINE Found find_ranked(const Search *search, int rank, Point *step, int dimensions)
-{
-    Ranking best = rank_sites(search, dimensions);
-    Found found = {.distance = best.distance[rank]};
-    Point cell = {0};
-    for (int axis = 0; axis < dimensions; axis++) {
-        step->axis[axis] = pail_wide_gather(search->cells.steps[axis], best.cell[rank]);
-        cell.axis[axis] = search->cells.centre.axis[axis] + step->axis[axis];
+    Found found = {.distance = rank ? distances[1] : distances[0]};
+    for (int axis = 0; axis < AXES; axis++) {
+        step->axis[axis] = pail_wide_gather(search->cells.steps[axis], rank ? cells[1] : cells[0]);
+        place.axis[axis] = search->cells.centre.axis[axis] + step->axis[axis];
     }
-    Point jitter = jitter_of(&cell, dimensions);
-    for (int axis = 0; axis < dimensions; axis++)
+    find_jitter(&place, search->cells.dimensions, &jitter);
+    find_colour(&place, &jitter, search->cells.dimensions, found.colour);
+    for (int axis = 0; axis < AXES; axis++)
         found.site.axis[axis] = step->axis[axis] + jitter.axis[axis] * search->randomness;
-#pragma GCC unroll 3
-    for (int channel = 0; channel < 3; channel++)
-        found.colour[channel] = colour_of(cell, jitter, channel, dimensions);
     return found;
 }
 
-PAIL_INLINE Found find_smooth(const Search *search, int dimensions)
+static Found find_smooth(const Search *search)
 {
     PailWide width = pail_wide_max(search->smoothness, pail_wide(1e-20f));
     PailWide slope = 0.5f / width, damping = 1 / (1 + 3 * width);
     Found found = {0};
     for (int cell = 0; cell < search->cells.count; cell++) {
-        Point jitter = jitter_at(&search->cells, cell, dimensions);
-        Point site = site_at(search, cell, jitter, dimensions);
-        PailWide distance = distance_to(search, site, dimensions);
+        Point jitter, site = site_at(search, cell, &jitter);
+        PailWide distance = distance_to(search, site);
         PailWide lead = cell == 0 ? pail_wide(1) : 0.5f + (found.distance - distance) * slope;
-        lead = pail_wide_clamp(lead, pail_wide(0), pail_wide(1));
         PailMask counts = pail_wide_less(pail_wide(0), lead);
         if (!pail_mask_any(counts))
             continue;
-        PailWide share = lead * lead * (3 - 2 * lead), dip = width * share * (1 - share);
+        lead = pail_wide_clamp(lead, pail_wide(0), pail_wide(1));
+        PailWide share = lead * lead * (3 - 2 * lead), dip = width * share * (1 - share), colour[3];
         found.distance =
             pail_wide_select(counts, pail_wide_lerp(found.distance, distance, share) - dip, found.distance);
-        dip *= damping;
-#pragma GCC unroll 3
-        for (int channel = 0; channel < 3; channel++) {
-            PailWide colour =
-                colour_of(cell_at(&search->cells, cell, dimensions), jitter, channel, dimensions);
-            found.colour[channel] = pail_wide_lerp(found.colour[channel], colour, share) - dip;
-        }
-        for (int axis = 0; axis < dimensions; axis++)
-            found.site.axis[axis] = pail_wide_lerp(found.site.axis[axis], site.axis[axis], share) - dip;
+        Point place = cell_at(&search->cells, cell);
+        find_colour(&place, &jitter, search->cells.dimensions, colour);
+        for (int channel = 0; channel < 3; channel++)
+            found.colour[channel] =
+                pail_wide_lerp(found.colour[channel], colour[channel], share) - dip * damping;
+        for (int axis = 0; axis < search->cells.dimensions; axis++)
+            found.site.axis[axis] =
+                pail_wide_lerp(found.site.axis[axis], site.axis[axis], share) - dip * damping;
     }
     return found;
 }
 
 /* The least distance to a plane that lies halfway between the nearest site and another. */
-PAIL_INLINE PailWide distance_to_edge(const Search *search, Point nearest, int dimensions)
+static PailWide distance_to_edge(const Search *search, const Point *nearest)
 {
     PailWide least = pail_wide(FLT_MAX);
     for (int cell = 0; cell < search->cells.count; cell++) {
-        Point site = site_at(search, cell, jitter_at(&search->cells, cell, dimensions), dimensions);
+        Point jitter, site = site_at(search, cell, &jitter);
         PailWide square = {0}, along = {0};
 #pragma GCC unroll 4
-        for (int axis = 0; axis < dimensions; axis++) {
-            PailWide apart = site.axis[axis] - nearest.axis[axis];
+        for (int axis = 0; axis < AXES; axis++) {
+            PailWide apart = site.axis[axis] - nearest->axis[axis];
             square += apart * apart;
-            along += apart * (nearest.axis[axis] + 0.5f * apart - search->at.axis[axis]);
+            along += apart * (nearest->axis[axis] + 0.5f * apart - search->at.axis[axis]);
         }
         least = pail_wide_select(pail_wide_less(pail_wide(1e-4f), square),
                                  pail_wide_min(along / pail_wide_sqrt(square), least), least);
@@ -245,22 +227,21 @@ PAIL_INLINE PailWide distance_to_edge(const Search *search, Point nearest, int d
     return least;
 }
 
-PAIL_INLINE Found find_feature(Search *search, Feature feature, int dimensions)
+static Found find_feature(Search *search, Feature feature)
 {
     if (feature == SMOOTH)
-        return find_smooth(search, dimensions);
-    Point step = {0};
-    Found found = find_ranked(search, feature == SECOND, &step, dimensions);
+        return find_smooth(search);
+    Point step, centre;
+    Found found = find_ranked(search, feature == SECOND, &step);
     if (feature == EDGE)
-        found.distance = distance_to_edge(search, found.site, dimensions);
+        found.distance = distance_to_edge(search, &found.site);
     if (feature == RADIUS) {
-        Point centre = {0};
-        for (int axis = 0; axis < dimensions; axis++) {
+        for (int axis = 0; axis < AXES; axis++) {
             centre.axis[axis] = search->cells.centre.axis[axis] + step.axis[axis];
             search->at.axis[axis] = found.site.axis[axis] - step.axis[axis];
         }
-        centre_on(&search->cells, centre, dimensions);
-        found.distance = 0.5f * rank_sites(search, dimensions).distance[1]; /* the nearest is itself */
+        centre_on(&search->cells, &centre);
+        found.distance = 0.5f * find_ranked(search, 1, &step).distance; /* the nearest is itself */
     }
     return found;
 }
@@ -279,12 +260,15 @@ static int choose(PailRun *run, const PailInstruction *instruction, int operand,
     return 0;
 }
 
-PAIL_INLINE void run_voronoi(PailRun *run, const PailInstruction *instruction, Search *search, int dimensions)
+PAIL_KERNEL_OPERATION(voronoi)
 {
+    int dimensions = MIN(instruction->operand_count - COORDINATES, AXES);
     Feature feature = choose(run, instruction, FEATURE, feature_names, FEATURE_COUNT);
     Metric metric = choose(run, instruction, METRIC, metric_names, METRIC_COUNT);
-    search->metric = feature >= EDGE || dimensions == 1 ? EUCLIDEAN : metric;
-    list_cells(&search->cells, feature == SMOOTH ? 2 : 1, dimensions);
+    Search search; /* too large to clear for each grid */
+    search.metric = feature >= EDGE || dimensions == 1 ? EUCLIDEAN : metric;
+    search.at = (Point){0};
+    list_cells(&search.cells, feature == SMOOTH ? 2 : 1, dimensions);
     PailChannel settings[3], coordinates[AXES];
     PailPointSpan span =
         pail_run_span(run, pail_run_read(run, instruction, RANDOMNESS, 3, settings).varying |
@@ -299,24 +283,17 @@ PAIL_INLINE void run_voronoi(PailRun *run, const PailInstruction *instruction, S
             PailWide at = pail_channel_load(coordinates[axis], point);
             at = pail_wide_clamp(at, pail_wide(-FLT_MAX), pail_wide(FLT_MAX));
             centre.axis[axis] = pail_wide_floor(at);
-            search->at.axis[axis] = at - centre.axis[axis];
+            search.at.axis[axis] = at - centre.axis[axis];
         }
-        search->randomness = pail_channel_load(settings[0], point);
-        search->smoothness = pail_channel_load(settings[1], point);
-        search->exponent = pail_channel_load(settings[2], point);
-        centre_on(&search->cells, centre, dimensions);
-        Found found = find_feature(search, feature, dimensions);
+        search.randomness = pail_channel_load(settings[0], point);
+        search.smoothness = pail_channel_load(settings[1], point);
+        search.exponent = pail_channel_load(settings[2], point);
+        centre_on(&search.cells, &centre);
+        Found found = find_feature(&search, feature);
         pail_wide_store(results[0] + point, found.distance);
         for (int channel = 0; channel < 3; channel++)
             pail_wide_store(results[1 + channel] + point, found.colour[channel]);
         for (int axis = 0; axis < AXES; axis++)
             pail_wide_store(results[4 + axis] + point, centre.axis[axis] + found.site.axis[axis]);
     }
-}
-
-PAIL_KERNEL_OPERATION(voronoi)
-{
-    Search search;
-    PAIL_CALL_WITH_KEY_WORDS(instruction->operand_count - COORDINATES, run_voronoi, run, instruction,
-                             &search);
 }
