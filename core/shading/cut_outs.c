@@ -1,7 +1,7 @@
-/* Bakes the opacity of cut-outs for the tracer. Only of the built-in surface is it known that opacity follows
- * from s and t alone, and that nothing shows where it is clear. */
+/* Bakes cut-outs for the tracer. It is the mask that is filtered over each cell, and not the opacity: a mean
+ * of 0 or 1 shows that all texels there are alike, whatever the shader makes of those between. */
+#include "shading/partial_run.h"
 #include "shading/ray_service.h"
-#include "shading/worker.h"
 
 /* The cells and a margin of one, in grids of a few rows. */
 enum { SIDE = PAIL_CUT_OUT_SIZE + 2, ROWS = PAIL_GRID_MAX_POINTS / SIDE, POINTS = ROWS * SIDE };
@@ -10,50 +10,6 @@ G_STATIC_ASSERT(SIDE % ROWS == 0 && POINTS % PAIL_LANES == 0);
 
 /* Less than a step of an 8-bit map. */
 #define TOLERANCE 0x1p-9f
-
-bool pail_surface_sets(const PailShaderInstance *surface, const char *name)
-{
-    const PailValue *value = NULL;
-    for (int i = 0; i < surface->arguments.count; i++)
-        if (g_str_equal(surface->arguments.items[i].name, name))
-            value = &surface->arguments.items[i];
-    if (value && value->type == PAIL_TYPE_STRING)
-        return *value->strings[0] != '\0';
-    for (int i = 0; value && i < pail_value_width(value); i++)
-        if (value->floats[i] != 0)
-            return true;
-    return false;
-}
-
-bool pail_primitive_is_plainly_principled(const PailPrimitive *primitive)
-{
-    static const char *const harmless[] = {"P",   "Pw",      "Pz",        "N",     "Cs",
-                                           "s",   "t",       "st",        "st1",   "st2",
-                                           "st3", "tangent", "bitangent", "width", "constantwidth"};
-    const PailAttributes *attributes = primitive->attributes;
-    const PailShader *shader = attributes->surface->shader;
-    if (!shader || !pail_shader_is_standard(shader) || !g_str_equal(pail_shader_name(shader), "principled"))
-        return false;
-    PailValues primvars = primitive->poses[0].shape->primvars;
-    for (int i = 0; i < primvars.count; i++) {
-        size_t known = 0;
-        while (known < G_N_ELEMENTS(harmless) && !g_str_equal(primvars.items[i].name, harmless[known]))
-            known++;
-        if (known == G_N_ELEMENTS(harmless))
-            return false;
-    }
-    return true;
-}
-
-bool pail_primitive_is_cut_out(const PailPrimitive *primitive)
-{
-    const PailAttributes *attributes = primitive->attributes;
-    const PailShaderInstance *surface = attributes->surface;
-    return pail_surface_sets(surface, "opacitymap") && !pail_surface_sets(surface, "opacityuv") &&
-           !pail_surface_sets(surface, "glass") && !attributes->atmosphere && !attributes->displacement &&
-           !attributes->area_light && attributes->shadow_opacity != PAIL_SHADOW_OS && !primitive->solid &&
-           pail_primitive_is_plainly_principled(primitive);
-}
 
 /* ---- A grid of cells, whose u and v count them */
 
@@ -67,16 +23,9 @@ static void find_variable(const PailGrid *grid, PailGridVariable which, float *c
     int first_row = ((const CellGrid *)grid)->first_row;
     for (int i = 0; i < pail_grid_variable_width(which) * POINTS; i++) {
         int cell = which == PAIL_GRID_S ? i % SIDE : first_row + i / SIDE;
-        channels[i] = which == PAIL_GRID_OS ? grid->primitive->attributes->opacity[i / POINTS]
-                      : which == PAIL_GRID_S || which == PAIL_GRID_T
-                          ? ((float)cell - 0.5f) / PAIL_CUT_OUT_SIZE
-                          : 1;
+        channels[i] =
+            which == PAIL_GRID_S || which == PAIL_GRID_T ? ((float)cell - 0.5f) / PAIL_CUT_OUT_SIZE : 1;
     }
-}
-
-static void find_primvar(G_GNUC_UNUSED const PailGrid *grid, const PailValue *primvar, float *channels)
-{
-    memset(channels, 0, sizeof(float) * pail_value_width(primvar) * POINTS);
 }
 
 /* A map's coordinates are linear in s and t. */
@@ -87,60 +36,41 @@ static void find_derivative(G_GNUC_UNUSED const PailGrid *grid, int axis, const 
         out[i] = slope;
 }
 
-static const PailGridSource source = {
-    .variable = find_variable, .primvar = find_primvar, .derivative = find_derivative};
+static const PailGridSource source = {.variable = find_variable, .derivative = find_derivative};
 
 /* ---- Baking */
 
-static PailCut classify(PailVec3 opacity)
+static PailCut classify(const PailCutOutFacts *facts, const float *texels, int channel_count, int point)
 {
-    if (pail_max(pail_max(opacity.x, opacity.y), opacity.z) < TOLERANCE)
-        return PAIL_CUT_CLEAR;
-    return pail_min(pail_min(opacity.x, opacity.y), opacity.z) > 1 - TOLERANCE ? PAIL_CUT_OPAQUE
-                                                                               : PAIL_CUT_UNKNOWN;
+    int texel = texels[point] > 0.5f;
+    for (int channel = 0; channel < channel_count; channel++)
+        if (!(fabsf(texels[channel * POINTS + point] - (float)texel) < TOLERANCE))
+            return PAIL_CUT_UNKNOWN;
+    return facts->at_texel[texel];
 }
 
-/* A cutoff would hide what is thinner than a cell, and changes nothing that is wholly clear or opaque. */
-static PailShaderInstance without_cutoff(const PailShaderInstance *surface, PailArena *arena)
+static void bake_cells(PailShadingWorker *worker, const PailPrimitive *primitive, uint8_t (*baked)[SIDE])
 {
-    PailValue *kept = pail_arena_array(arena, PailValue, surface->arguments.count);
-    PailShaderInstance bare = *surface;
-    bare.arguments = (PailValues){kept, 0};
-    for (int i = 0; i < surface->arguments.count; i++) {
-        const PailValue *argument = &surface->arguments.items[i];
-        if (!g_str_equal(argument->name, "opacitycutoff") || argument->floats[0] > 1)
-            kept[bare.arguments.count++] = *argument;
+    PailCutOutFacts facts = pail_surface_facts(worker, primitive).cut_out;
+    pail_assert(facts.key != 0);
+    PailPartialRun partial = {worker, primitive, .variant = pail_worker_bounce_variant(worker, primitive)};
+    const PailInstruction *lookup = partial.lookup = &partial.variant->program->instructions[facts.lookup];
+    const PailPartialValue *operands = pail_run_partially(&partial).lookup_operands;
+    float *texels = pail_arena_array(worker->scratch, float, (lookup->result_count * POINTS));
+    CellGrid cells = {.grid = {.source = &source, .primitive = primitive, .count = POINTS, .stride = POINTS}};
+    for (; cells.first_row < SIDE; cells.first_row += ROWS) {
+        pail_run_operation_alone(&partial, pail_op_texture, lookup, operands, &cells.grid, texels);
+        for (int i = 0; i < POINTS; i++)
+            baked[cells.first_row + i / SIDE][i % SIDE] = classify(&facts, texels, lookup->result_count, i);
     }
-    return bare;
 }
 
 void pail_bake_cut_out(void *user, const PailPrimitive *primitive, PailCutOut *cut_out)
 {
-    PailRayService *service = user;
-    g_autoptr(PailArena) arena = pail_arena_new();
-    PailShaderInstance surface = without_cutoff(primitive->attributes->surface, arena);
-    PailAttributes attributes = *primitive->attributes;
-    attributes.surface = &surface;
-    PailPrimitive bare = *primitive;
-    bare.attributes = &attributes;
-
-    uint8_t(*baked)[SIDE] = pail_arena_alloc(arena, (size_t)SIDE * SIDE);
-    PailShadedChannels shaded = pail_shaded_channels_new(arena, &service->frame->options, POINTS);
-    CellGrid cells = {.grid = {.source = &source,
-                               .primitive = &bare,
-                               .count = POINTS,
-                               .stride = POINTS,
-                               .vertex_count = POINTS,
-                               .P = pail_arena_array0(arena, float, 3 * POINTS)}};
-    /* A worker of its own keeps no trace of the copies above. */
-    PailShadingWorker *worker = pail_shading_worker_new(service->worker->shading, NULL);
-    for (; cells.first_row < SIDE; cells.first_row += ROWS) {
-        pail_shade_opacity(worker, &cells.grid, NULL, shaded);
-        for (int i = 0; i < POINTS; i++)
-            baked[cells.first_row + i / SIDE][i % SIDE] = classify(pail_vec3_get(shaded.Oi, POINTS, i));
-    }
-    pail_shading_worker_free(worker);
-
+    PailShadingWorker *worker = ((PailRayService *)user)->worker;
+    PailArenaMark mark = pail_arena_mark(worker->scratch);
+    uint8_t(*baked)[SIDE] = pail_arena_alloc(worker->scratch, (size_t)SIDE * SIDE);
+    bake_cells(worker, primitive, baked);
     for (int y = 0; y < PAIL_CUT_OUT_SIZE; y++) {
         for (int x = 0; x < PAIL_CUT_OUT_SIZE; x++) {
             unsigned shared = PAIL_CUT_CLEAR | PAIL_CUT_OPAQUE;
@@ -149,4 +79,5 @@ void pail_bake_cut_out(void *user, const PailPrimitive *primitive, PailCutOut *c
             cut_out->cells[y][x] = (uint8_t)shared;
         }
     }
+    pail_arena_rewind(worker->scratch, mark);
 }

@@ -44,13 +44,5 @@ bool pail_lights_read_primitive(PailRayService *service);
 
 /* ---- cut_outs.c */
 
-/* Whether it gives this argument, as other than zero or "". */
-bool pail_surface_sets(const PailShaderInstance *surface, const char *name);
-
-/* Whether it has the built-in surface, and no primvar that could stand in for an argument. */
-bool pail_primitive_is_plainly_principled(const PailPrimitive *primitive);
-
-bool pail_primitive_is_cut_out(const PailPrimitive *primitive);
-
 /* As in PailRayShaders; `user` is the service. */
 void pail_bake_cut_out(void *user, const PailPrimitive *primitive, PailCutOut *cut_out);

@@ -249,39 +249,15 @@ static bool is_opaque_to_shadows(const PailPrimitive *primitive, PailShadingTrai
            attributes->opacity[1] >= 1 && attributes->opacity[2] >= 1;
 }
 
-static bool may_emit(const PailPrimitive *primitive)
-{
-    const PailShaderInstance *surface = primitive->attributes->surface;
-    if (primitive->attributes->area_light || pail_primitive_is_plainly_principled(primitive))
-        return primitive->attributes->area_light || pail_surface_sets(surface, "emission");
-    return surface->shader && pail_shader_calls(surface->shader, "emission");
-}
-
-static bool needs_slopes(const PailShaderInstance *surface)
-{
-    return pail_surface_sets(surface, "normalmap") || pail_surface_sets(surface, "coatnormalmap") ||
-           pail_surface_sets(surface, "bumpmap") || pail_surface_sets(surface, "anisotropic");
-}
-
-static uint64_t cut_out_key(const PailAttributes *attributes)
-{
-    PailValues arguments = attributes->surface->arguments;
-    uint64_t hash = pail_hash_floats(0, attributes->opacity, 3);
-    for (int i = 0; i < arguments.count; i++)
-        if (g_str_has_prefix(arguments.items[i].name, "opacity"))
-            hash = hash_value(hash, &arguments.items[i]);
-    return hash | 1;
-}
-
 static PailRayTraits classify(void *user, const PailPrimitive *primitive)
 {
     PailShadingWorker *worker = ((const PailRayService *)user)->worker;
     PailShadingTraits traits = pail_shading_traits(worker, primitive);
-    bool cut_out = !traits.opaque && pail_primitive_is_cut_out(primitive);
+    PailSurfaceFacts facts = pail_surface_facts(worker, primitive);
     return (PailRayTraits){
-        .may_emit = may_emit(primitive),
-        .needs_slopes = cut_out && needs_slopes(primitive->attributes->surface),
-        .cut_out_key = cut_out ? cut_out_key(primitive->attributes) : 0,
+        .may_emit = facts.may_emit || primitive->attributes->area_light,
+        .needs_slopes = facts.cut_out.needs_slopes,
+        .cut_out_key = facts.cut_out.key,
         .opaque = is_opaque_to_shadows(primitive, traits),
         .displaced = traits.moves_points,
         .displacement_key = traits.moves_points ? displacement_key(worker, primitive) : 0,

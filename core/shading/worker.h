@@ -3,6 +3,7 @@
 
 #include "shading/scattering.h"
 #include "shading/sky.h"
+#include "shading/surface_facts.h"
 #include "sl/program.h"
 
 #include "base/once_table.h"
@@ -74,7 +75,12 @@ struct PailShading {
     GHashTable *texture_paths;
 };
 
-enum { PAIL_CACHED_BINDINGS = 256, PAIL_CACHED_INVERSES = 16 };
+typedef struct {
+    uint64_t key;
+    PailSurfaceFacts facts;
+} PailCachedFacts;
+
+enum { PAIL_CACHED_BINDINGS = 256, PAIL_CACHED_FACTS = 256, PAIL_CACHED_INVERSES = 16 };
 
 struct PailShadingWorker {
     PailShading *shading;
@@ -93,6 +99,7 @@ struct PailShadingWorker {
     GHashTable *uniforms; /* what preshaders have given, by program and arguments */
     PailArena *uniform_memory;
     PailBoundShaders bound[PAIL_CACHED_BINDINGS];
+    PailCachedFacts facts[PAIL_CACHED_FACTS];
     int version;                   /* of the lights that `bound`, `lights` and `lasting` are for */
     struct PailLightState *lights; /* one for each light of the frame */
     struct {

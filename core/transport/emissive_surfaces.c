@@ -3,6 +3,7 @@
 
 #include "base/const.h"
 #include "shading/ray_service.h"
+#include "shading/surface_facts.h"
 #include "trace/affine.h"
 #include "transport/emission_probe.h"
 
@@ -15,43 +16,29 @@ typedef struct {
     PailVec3 radiance; /* unless it varies */
 } Emission;
 
-/* Only the built-in surface is known well enough for its shader to be left out. */
-static bool emits_evenly(const PailPrimitive *primitive)
+/* Equal for instances that look alike, so that each look is studied once. */
+static uint64_t look_of(const PailPrimitive *primitive)
 {
-    static const char *const modifiers[] = {"emissionmap", "coatweight", "sheenweight", "unlit"};
-    const PailShaderInstance *surface = primitive->attributes->surface;
-    bool even = pail_primitive_is_plainly_principled(primitive) && !primitive->attributes->atmosphere;
-    for (size_t i = 0; i < G_N_ELEMENTS(modifiers); i++)
-        even = even && !pail_surface_sets(surface, modifiers[i]);
-    return even;
-}
-
-/* Instances share shaders by the thousand, and a look at the arguments takes a lock. */
-static Emission shader_emission(const PailSurfaceSearch *search, GHashTable *known,
-                                const PailShaderInstance *surface)
-{
-    Emission *emission = g_hash_table_lookup(known, surface);
-    if (emission)
-        return *emission;
-    emission = g_new0(Emission, 1);
-    g_hash_table_insert(known, pail_unconst(surface), emission);
-    if (!pail_shader_calls(surface->shader, "emission"))
-        return *emission;
-    emission->radiance = pail_shader_instance_power(surface, "emission", NULL, search->diagnostics);
-    emission->emits = pail_brightness(emission->radiance) > 0;
-    return *emission;
+    const PailAttributes *attributes = primitive->attributes;
+    uint64_t key = pail_hash_child(primitive->poses[0].shape->id, (uintptr_t)attributes->surface);
+    key = pail_hash_floats(pail_hash_child(key, (uintptr_t)attributes->atmosphere), attributes->opacity, 3);
+    return pail_hash_floats(key, attributes->color, 3);
 }
 
 static Emission find_emission(const PailSurfaceSearch *search, GHashTable *known,
                               const PailPrimitive *primitive)
 {
-    const PailAttributes *attributes = primitive->attributes;
-    Emission emission = shader_emission(search, known, attributes->surface);
-    if (emission.emits)
-        emission.varies = !emits_evenly(primitive);
-    else if (attributes->emitter == PAIL_EMITTER_ALWAYS)
-        emission = (Emission){.emits = true, .varies = true};
-    return emission;
+    uint64_t look = look_of(primitive);
+    Emission *emission = g_hash_table_lookup(known, GSIZE_TO_POINTER(look));
+    if (!emission) {
+        PailSurfaceFacts facts = pail_surface_facts(search->probe_worker, primitive);
+        emission = g_new(Emission, 1);
+        *emission = (Emission){facts.may_emit, facts.may_emit && !facts.emits_evenly, facts.radiance};
+        g_hash_table_insert(known, GSIZE_TO_POINTER(look), emission);
+    }
+    return !emission->emits && primitive->attributes->emitter == PAIL_EMITTER_ALWAYS
+               ? (Emission){.emits = true, .varies = true}
+               : *emission;
 }
 
 /* ---- Triangles */
@@ -237,13 +224,6 @@ static bool add_emitters(const PailSurfaceSearch *search, int index, Emission em
     if (sampled && !walk.overflowed && !walk.trimmed && !is_black)
         keep_triangles(&walk, emission, surface);
     return !is_black;
-}
-
-/* Equal for instances that look alike, so that a black one is probed once. */
-static uint64_t look_of(const PailPrimitive *primitive)
-{
-    uint64_t key = pail_hash_child(primitive->poses[0].shape->id, (uintptr_t)primitive->attributes->surface);
-    return pail_hash_floats(key, primitive->attributes->color, 3);
 }
 
 /* The index of the area light that is shining from a primitive, or -1. */

@@ -183,7 +183,8 @@ enum { PATHS_PER_RIVAL_LIGHT = 8 };
 
 static bool may_be_glass(const PailPrimitive *primitive)
 {
-    return pail_surface_sets(primitive->attributes->surface, "glass") ||
+    const PailValue *glass = pail_shader_instance_value(primitive->attributes->surface, "glass");
+    return (glass && glass->type != PAIL_TYPE_STRING && glass->floats[0] != 0) ||
            pail_values_find(primitive->poses[0].shape->primvars, g_intern_static_string("glass"));
 }
 
