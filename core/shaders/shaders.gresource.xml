@@ -15,12 +15,15 @@
     <file>fog.sl</file>
     <file>matte.sl</file>
     <file>metal.sl</file>
+    <file>nodes/bsdfs.sl</file>
     <file>nodes/color.sl</file>
+    <file>nodes/emitters.sl</file>
     <file>nodes/gabor.sl</file>
     <file>nodes/image.sl</file>
     <file>nodes/inputs.sl</file>
     <file>nodes/math.sl</file>
     <file>nodes/noise.sl</file>
+    <file>nodes/normals.sl</file>
     <file>nodes/patterns.sl</file>
     <file>nodes/sky.sl</file>
     <file>nodes/sockets.sl</file>

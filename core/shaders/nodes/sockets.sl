@@ -7,3 +7,10 @@
 float node_luminance(color c) { return c . color(0.2126729, 0.7151522, 0.072175); }
 float node_average(vector a) { return (a[0] + a[1] + a[2]) / 3; }
 float node_truncate(float x) { return sign(x) * floor(abs(x)); }
+
+/* Between a graph's directions, which are in the world, and the renderer's. */
+vector node_world(vector current) { return vtransform("world", current); }
+vector node_current(vector world) { return vtransform("world", "current", world); }
+
+/* 1 where the ray meets the front of the surface, and -1 at its back. */
+float node_side() { return Ng . I > 0 ? -1 : 1; }

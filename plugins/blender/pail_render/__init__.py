@@ -2,6 +2,7 @@
 import bpy
 
 from . import engine, live_link, panels, settings
+from . import translators  # noqa: F401, which registers them
 
 bl_info = {
     "name": "Pail",

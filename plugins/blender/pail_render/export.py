@@ -1,13 +1,13 @@
 """Writes a whole scene as one RIB file, with its images beside it."""
+import io
 from pathlib import Path
 from typing import Any, Callable
 
 from . import camera, lights, linking, rib, transport, view, world
-from .images import Images
+from .files import Files
 from .materials import Materials
 from .motion import Motion, identify
 from .objects import Objects
-from .profiles import Profiles
 from .settings import PailError
 
 UNTRANSLATED_SETTINGS = {"use_freestyle": "Freestyle", "use_multiview": "Stereoscopy"}
@@ -23,8 +23,7 @@ class Export:
         self.path = folder / "scene.rib"
         self.report = report
         self.reported: set[str] = set()
-        self.images = Images(folder, self.warn)
-        self.profiles = Profiles(folder)
+        self.files = Files(folder, self.warn)
         self.links = linking.Links()
         self.motion = Motion()
 
@@ -42,11 +41,16 @@ class Export:
         for instance in depsgraph.object_instances:
             if lights.shines(instance.object):
                 handle = "/".join(identify(instance))
-                found[handle] = lights.translate(instance, self.profiles, self.warn)
+                found[handle] = lights.translate(instance, self.files, self.warn)
                 self.links.add(handle, instance.object)
                 linking.report_untranslated(instance.object, self.warn)
-        sky = world.read(depsgraph, self.images, self.warn)
-        return found | sky.lights(getattr(world.of_layer(depsgraph), "lightgroup", ""))
+
+        def camera_requests() -> bytes:
+            text = io.BytesIO()
+            self.write_camera(rib.Writer(text), depsgraph)
+            return text.getvalue()
+
+        return found | world.Sky(depsgraph, self.files, self.warn).lights(camera_requests)
 
     def write(self, depsgraph: Any, check: Callable[[], None] = lambda: None) -> None:
         """`check` is called between objects, and may raise."""
@@ -56,21 +60,19 @@ class Export:
         for flag, name in UNTRANSLATED_SETTINGS.items():
             if getattr(scene.render, flag):
                 self.warn(f"{name} is not translated")
-        sky = world.read(depsgraph, self.images, self.warn)
         with self.path.open("wb") as file:
             out = rib.Writer(file)
             if self.frame is not None:
                 out.request("FrameBegin", self.frame)
             self.write_options(out, depsgraph)
             if not scene.render.film_transparent:
-                sky.write_imager(out)
+                world.Sky(depsgraph, self.files, self.warn).write_imager(out)
             with out.block("World"):
-                sky.write_space(out)
                 for handle, light in self.lights(depsgraph).items():
                     light.write(out, handle)
                 out.request("ShadingRate", scene.pail.shading_rate)
                 out.request("ShadingInterpolation", "smooth")
-                materials = Materials(self.images, depsgraph.view_layer.material_override, self.warn)
+                materials = Materials(depsgraph, self.files, self.warn)
                 objects = Objects(out, depsgraph, materials, self.links, self.motion, self.warn)
                 for instance in depsgraph.object_instances:
                     check()
@@ -91,6 +93,9 @@ class Export:
         out.request("PixelFilter", "blackman-harris", width, width)
         if self.motion.poses:
             out.request("Shutter", 0, 1)
-        viewer = scene.camera.evaluated_get(depsgraph)
-        camera.write_lens(out, viewer, render, self.warn)
+        self.write_camera(out, depsgraph)
+
+    def write_camera(self, out: rib.Writer, depsgraph: Any) -> None:
+        viewer = depsgraph.scene.camera.evaluated_get(depsgraph)
+        camera.write_lens(out, viewer, depsgraph.scene.render, self.warn)
         out.transform(self.motion.of_camera(viewer))

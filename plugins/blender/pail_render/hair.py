@@ -1,10 +1,11 @@
 """Hair curves and particle hair, as Catmull-Rom ribbons."""
 from dataclasses import dataclass
-from typing import Any, Sequence
+from typing import Any, Callable, Sequence
 
 import numpy as np
 
-from . import arrays, rib
+from . import arrays, primvars, rib
+from .graph.sites import Needs, Primvar
 
 DEFAULT_RADIUS = 0.005  # of curves without the attribute, as in Cycles
 
@@ -81,7 +82,12 @@ def particle_uvs(emitter: Any, modifier: Any, layer_name: str) -> np.ndarray:
                                           particle_no=number, uv_no=layer) for number in numbers])
 
 
-def write(out: rib.Writer, strands: Strands, strand_st: dict[str, np.ndarray]) -> None:
+def write(out: rib.Writer, strands: Strands, needs: Needs, geometry: Any, uvs: Callable[[str], np.ndarray]) -> None:
+    """`geometry` is the hair curves or the emitter's mesh, and `uvs` gives each strand's place in a UV map."""
+    def find(primvar: Primvar) -> primvars.Variable | None:
+        is_uv = primvar.meaning == "uv"
+        return primvars.st("CURVE", uvs(primvar.layer)) if is_uv else primvars.of_strands(strands, geometry, primvar)
+
     drawn = strands.counts >= 2
     if not drawn.any():
         return
@@ -89,9 +95,11 @@ def write(out: rib.Writer, strands: Strands, strand_st: dict[str, np.ndarray]) -
     ends = np.cumsum(strands.counts)
     repeats = np.repeat(drawn, strands.counts).astype(np.int64)
     variables = {"width": 2 * strands.radii[repeats > 0]}
+    for name, variable in primvars.gather(needs, find).items():
+        storage, chosen = ("uniform", drawn) if variable.domain == "CURVE" else ("varying", repeats > 0)
+        variables[f"{storage} {name}"] = variable.values[chosen]
     repeats[(ends - strands.counts)[drawn]] += 1
     repeats[ends[drawn] - 1] += 1
-    variables |= {f"uniform float[2] {name}": st[drawn] for name, st in strand_st.items()}
     out.request("Basis", "catmull-rom", 1, "catmull-rom", 1)
     with out.motion(len(strands.poses)):
         for pose in strands.poses:

@@ -106,7 +106,6 @@ class Images:
     def __init__(self, folder: Path, warn: Callable[[str], None]) -> None:
         self.folder = folder
         self.warn = warn
-        self.paths: dict[Hashable, str] = {}
         self.written: dict[Hashable, Picture | None] = {}
 
     def new_path(self, name: str, suffix: str) -> Path:
@@ -153,57 +152,3 @@ class Images:
         path, rows = self.new_path(image.name, ".tif"), pixel_rows(image)
         write_tiff(path, rows, associated=image.is_float)
         return Picture(str(path), "raw" if image.is_float else space, rows.shape[2] == 4)
-
-    def path(self, texture: Any, channels: tuple[int, ...], grey: bool = False) -> str:
-        """The file for a texture node, which the first call writes. Empty if its image has no pixels."""
-        image = texture.image.original
-        # As in Cycles, an alpha that nothing else uses darkens the colour.
-        times_alpha = "Alpha" not in texture.outputs or not texture.outputs["Alpha"].is_linked
-        key = (image.name_full, channels, grey, times_alpha)
-        if key not in self.paths and self.check(image):
-            parts = (ALL_COLORS, ALPHA) if channels == COLORS_AND_ALPHA else (channels,)
-            rows = np.dstack([linear_rows(image, part, times_alpha) for part in parts])
-            if grey and channels == ALL_COLORS:
-                rows = (rows @ np.array(LUMINANCE, np.float32))[..., np.newaxis]
-            path = self.folder / f"image-{len(self.paths) + 1}.tif"
-            write_tiff(path, rows)
-            self.paths[key] = str(path)
-        return self.paths.get(key, "")
-
-    def check(self, image: Any) -> bool:
-        if not all(image.size):
-            self.warn(f'Image "{image.name}" cannot be read from "{image.filepath}", and is left out')
-            return False
-        if image.source in ("TILED", "SEQUENCE", "MOVIE"):
-            self.warn(f'Image "{image.name}": only one tile or frame is used')
-        if not image.is_float and image.colorspace_settings.name not in (*LINEAR_SPACES, "sRGB"):
-            self.warn(f'Image "{image.name}" is read as sRGB, not as {image.colorspace_settings.name}')
-        return True
-
-
-LINEAR_SPACES = ("Linear", "Linear Rec.709", "Non-Color", "Raw")
-ALL_COLORS, ALPHA, COLORS_AND_ALPHA = (0, 1, 2), (3,), (0, 1, 2, 3)
-LARGEST_HALF = 65504
-LUMINANCE = (0.2126, 0.7152, 0.0722)
-
-LEVELS = np.arange(256) / 255
-FROM_SRGB = np.where(LEVELS <= 0.04045, LEVELS / 12.92, ((LEVELS + 0.055) / 1.055) ** 2.4)
-
-
-def linear_rows(image: Any, channels: tuple[int, ...], times_alpha: bool) -> np.ndarray:
-    """From the top. Blender keeps float images linear and multiplied by alpha, and bytes as their file has them."""
-    pixels = np.empty(len(image.pixels), np.float32)
-    image.pixels.foreach_get(pixels)
-    whole = pixels.reshape(image.size[1], image.size[0], -1)[::-1]
-    rows = whole[..., np.minimum(channels, image.channels - 1)]
-    is_color = channels != ALPHA and not image.colorspace_settings.is_data
-    if is_color and image.channels == 4 and image.alpha_mode in ("STRAIGHT", "PREMUL"):
-        alpha = whole[..., 3:]
-        if times_alpha and not image.is_float:
-            rows *= alpha
-        elif image.is_float and not times_alpha:
-            np.divide(rows, alpha, out=rows, where=alpha > 0)
-    if image.is_float:
-        return np.nan_to_num(rows, posinf=LARGEST_HALF, neginf=0)
-    encoded = is_color and image.colorspace_settings.name not in LINEAR_SPACES
-    return (FROM_SRGB if encoded else LEVELS).astype(np.float16)[(rows * 255 + 0.5).astype(np.uint8)]

@@ -8,12 +8,19 @@ from typing import Any, Callable
 import bpy
 from mathutils import Matrix
 
-from . import nodes, rib
-from .profiles import Profiles
+from . import rib
+from .files import Files
+from .graph import FLOAT, Value
+from .graph.closure import factors
+from .graph.compiler import Compiler, output_node
+from .graph.sites import Lamp, Profile
 
 # Blender 4.0 corrected the axial intensity of one watt from an area, and turned spots from discs into balls.
 AREA_INTENSITY = 1 / math.pi if bpy.app.version >= (4, 0, 0) else 1 / 4
 SPOT_COSINE_POWER = 0 if bpy.app.version >= (4, 0, 0) else 1
+
+# The facts that a profile can follow.
+DIRECTIONS = {"map", "object_incoming", "object_normal"}
 
 
 @dataclass(frozen=True)
@@ -39,25 +46,6 @@ def shines(source: Any) -> bool:
         source.data.type == "AREA" and getattr(getattr(source.data, "cycles", None), "is_portal", False))
 
 
-def emission(light: Any, reader: nodes.Reader, profiles: Profiles) -> dict[str, Any]:
-    """The colour, with what the light's nodes do to it, and the IES profile if they have one."""
-    color = nodes.constant(light.color)
-    if getattr(light, "use_temperature", False):  # from Blender 4.5
-        color = color.times(nodes.constant(light.temperature_color))
-    output = nodes.output_node(light)
-    node = output and nodes.source_node(output.inputs["Surface"])
-    if not node or node.type != "EMISSION":
-        if node:
-            reader.reject(node)
-        return {"lightcolor": color.color}
-    color = color.times(reader.plain(node.inputs["Color"]))
-    ies = nodes.source_node(node.inputs["Strength"])
-    if ies and ies.type == "TEX_IES" and light.type in ("POINT", "SPOT") and (profile := profiles.get(ies, reader)):
-        strength = profile.peak * reader.plain(ies.inputs["Strength"]).number
-        return {"lightcolor": color.times(nodes.constant(strength)).color, "profile": profile.path}
-    return {"lightcolor": color.times(reader.plain(node.inputs["Strength"])).color}
-
-
 def profile_space(matrix: Any) -> tuple[float, ...]:
     """Pail's profiles point along +z, with horizontal angles from +y. Blender's use -z and -y."""
     return tuple(rib.matrix(matrix.normalized() @ Matrix.Diagonal((1, -1, -1, 1))).ravel().tolist())
@@ -79,36 +67,96 @@ def area_light(light: Any, matrix: Any, watts: float) -> tuple[str, dict[str, An
                     "spread": light.spread, "up": matrix.col[1].xyz.normalized()[:]}
 
 
-def report_untranslated(source: Any, matrix: Any, reader: nodes.Reader) -> None:
+def report_untranslated(source: Any, matrix: Any, warn: Callable[[str], None]) -> None:
     light = source.data
     if not (source.visible_diffuse and source.visible_glossy):
-        reader.warn("its ray visibility is not translated")
+        warn("its ray visibility is not translated")
     scales = [axis.length for axis in matrix.to_3x3().col]
     if light.type == "SPOT" and max(scales) > 1.001 * min(scales):
-        reader.warn("its scale does not stretch the cone")
+        warn("its scale does not stretch the cone")
     if not getattr(light, "normalize", True):  # from Blender 4.5
-        reader.warn("its power is taken as normalised")
+        warn("its power is taken as normalised")
 
 
-def translate(instance: Any, profiles: Profiles, warn: Callable[[str], None]) -> Light:
-    name, light, matrix = instance.object.name, instance.object.data, instance.matrix_world
-    reader = nodes.Reader(f'Light "{name}"', warn)
-    report_untranslated(instance.object, matrix, reader)
+def built_in(source: Any, matrix: Any) -> tuple[str, dict[str, Any]]:
+    """The shader and its parameters for a light without nodes, less its place."""
+    light = source.data
     energy = light.energy * 2 ** getattr(light, "exposure", 0)
+    warmth = light.temperature_color if getattr(light, "use_temperature", False) else (1, 1, 1)  # from Blender 4.5
     shadows = light.use_shadow and getattr(getattr(light, "cycles", None), "cast_shadow", True)
-    parameters = {**emission(light, reader, profiles), "shadows": int(shadows),
-                  "lightgroup": instance.object.lightgroup}
-    space = profile_space(matrix) if "profile" in parameters else ()
-    if not space:
-        parameters["from"] = matrix.translation[:]
-        if light.type != "POINT":
-            parameters["to"] = (matrix.translation - matrix.col[2].xyz.normalized())[:]
+    common = {"lightcolor": product(light.color, warmth), "shadows": int(shadows), "lightgroup": source.lightgroup}
     if light.type == "SUN":
-        return Light(name, "sun", {"intensity": energy / math.pi, "angle": light.angle, **parameters})
+        return "sun", {"intensity": energy / math.pi, "angle": light.angle, **common}
     if light.type == "AREA":
         shader, shape = area_light(light, matrix, energy)
-        return Light(name, shader, shape | parameters)
-    parameters = {"intensity": energy / (4 * math.pi ** 2), "radius": light.shadow_soft_size, **parameters}
-    if light.type == "SPOT":
-        return Light(name, "spot", parameters | cone(light), space)
-    return Light(name, "bulb", parameters, space)
+        return shader, shape | common
+    ball = {"intensity": energy / (4 * math.pi ** 2), "radius": light.shadow_soft_size, **common}
+    return ("spot", ball | cone(light)) if light.type == "SPOT" else ("bulb", ball)
+
+
+def product(first: Any, second: Any) -> tuple[float, ...]:
+    return tuple(max(a * b, 0) for a, b in zip(first, second))
+
+
+def placed(name: str, shader: str, parameters: dict[str, Any], matrix: Any) -> Light:
+    if parameters.get("profile"):
+        return Light(name, shader, parameters, profile_space(matrix))
+    aim = {} if shader == "bulb" else {"to": (matrix.translation - matrix.col[2].xyz.normalized())[:]}
+    return Light(name, shader, {**parameters, "from": matrix.translation[:], **aim})
+
+
+def own_shader(shape: str, parameters: dict[str, Any], compiler: Compiler, output: Any) -> str:
+    """A light shader that runs the graph for each point that it lights."""
+    source = compiler.source
+
+    def number(name: str, otherwise: float = 0) -> Value:
+        return source.parameter(FLOAT, parameters.get(name, otherwise), name)
+
+    width, height, radius = number("width"), number("height"), number("radius")
+    source.statements += [f'vector place = node_lamp_place("{shape}");',
+                          f'point source = point "shader" ((place[0] - 0.5) * {width}, (place[1] - 0.5) * {height}, 0);']
+    emitted = compiler.shade(output).emitted
+    if shape in ("rectangle", "disc"):
+        area = f"{width} * {height}{' * PI / 4' if shape == 'disc' else ''}"
+        falloff = f"node_panel_light(source, {area}, {number('spread')})"
+    else:
+        falloff = (f"node_bulb_light(source, {radius}, {number('coneangle', 2 * math.pi)}, {number('conedeltaangle')}, "
+                   f"{number('beamdistribution')})")
+    source.declarations += ["float intensity = 1", "color lightcolor = 1", 'string lightgroup = ""']
+    source.arguments |= {name: parameters[name] for name in ("intensity", "lightcolor", "lightgroup")}
+    source.statements.append(f"illuminate(source) Cl = intensity * lightcolor * {emitted} * {falloff} * "
+                             f"node_lamp_shadow(source, {radius}, {number('shadows')});")
+    return source.save("light", compiler.files.folder)
+
+
+def translate(instance: Any, files: Files, report: Callable[[str], None]) -> Light:
+    """A built-in light is sampled best, and shows in mirrors. It serves where the graph comes to one colour, or for a
+    point or a spot to one profile."""
+    name, matrix = instance.object.name, instance.matrix_world
+
+    def warn(message: str) -> None:
+        report(f'Light "{name}": {message}')
+
+    report_untranslated(instance.object, matrix, warn)
+    shader, parameters = built_in(instance.object, matrix)
+    output = output_node(instance.object.data)
+    if not output:
+        return placed(name, shader, parameters, matrix)
+    is_flat = shader not in ("bulb", "spot")
+    site = Profile(is_flat=False)
+    color, strength = factors(Compiler(site, files, warn).shade(output).emitted)
+    has_profile = not is_flat and bool(site.used) and site.used <= DIRECTIONS
+    if shader == "sun" and site.used:
+        warn("a sun is the same everywhere, so its nodes are evaluated at one point")
+    elif site.used and not has_profile:
+        compiler = Compiler(Lamp(is_flat), files, warn)
+        return Light(name, own_shader(shader, parameters, compiler, output), compiler.source.arguments,
+                     tuple(rib.matrix(matrix.normalized()).ravel().tolist()))
+    tint = color.constant
+    if tint is None:
+        site.source.statements.append(f"node_backdrop({color});")
+        width = (2048 if "image" in site.source.libraries else 512) if has_profile else 1
+        profile, tint = files.draw(site.source.save("imager", files.folder), site.source.arguments, width)
+        parameters |= {"profile": profile} if profile else {}
+    parameters["lightcolor"] = product(parameters["lightcolor"], (part * strength for part in tint))
+    return placed(name, shader, parameters, matrix)

@@ -1,10 +1,12 @@
 """Evaluated meshes, as Blender's own triangles, in one request for each material slot."""
+import functools
 from contextlib import contextmanager
 from typing import Any, Iterator, Sequence
 
 import numpy as np
 
-from . import arrays, rib
+from . import arrays, primvars, rib
+from .graph.sites import Needs
 
 # Keeps indices below 2 ** 24, since binary RIB has only arrays of floats.
 MOST_TRIANGLES_IN_A_REQUEST = 4_000_000
@@ -51,6 +53,7 @@ class Mesh:
         self.poses = poses or [arrays.positions(mesh)]
         self.triangle_corners = arrays.read(mesh.loop_triangles, "loops", np.int32, 3)
         self.corner_points = arrays.read(mesh.loops, "vertex_index", np.int32)
+        self.variable = functools.cache(functools.partial(primvars.of_mesh, mesh))
         self.normal_domain = normal_domain(mesh)
         if self.normal_domain == "POINT":
             self.normals = arrays.read(mesh.vertex_normals, "vector", width=3)
@@ -68,18 +71,23 @@ class Mesh:
             for start in range(0, len(triangles), MOST_TRIANGLES_IN_A_REQUEST):
                 yield int(slot), triangles[start:start + MOST_TRIANGLES_IN_A_REQUEST].ravel()
 
-    def uvs(self, layer_name: str) -> np.ndarray:
-        """With no such layer, Cycles looks up (0, 0) everywhere."""
-        layers = self.mesh.uv_layers
-        layer = layers.get(layer_name) or next((layer for layer in layers if layer.active_render), None)
-        return arrays.read(layer.data, "uv", width=2) if layer else np.zeros((len(self.corner_points), 2))
+    def faces_of(self, corners: np.ndarray) -> np.ndarray:
+        faces = np.empty(len(self.corner_points), np.int32)
+        faces[self.triangle_corners] = arrays.read(self.mesh.loop_triangles, "polygon_index", np.int32)[:, np.newaxis]
+        return faces[corners]
 
-    def write(self, out: rib.Writer, corners: np.ndarray, corner_st: dict[str, np.ndarray]) -> None:
+    def write(self, out: rib.Writer, corners: np.ndarray, needs: Needs) -> None:
         points = self.corner_points[corners]
         used = np.zeros(len(self.poses[0]), np.bool_)
         used[points] = True
         indices = (np.cumsum(used) - 1)[points]
-        variables = {f"facevarying float[2] {name}": st[corners] for name, st in corner_st.items()}
+        variables = {}
+        for name, variable in primvars.gather(needs, self.variable).items():
+            if variable.domain == "POINT":
+                variables["vertex " + name] = variable.values[used]
+            else:
+                variables["facevarying " + name] = variable.values[
+                    corners if variable.domain == "CORNER" else self.faces_of(corners)]
         if self.normal_domain == "POINT":
             variables["vertex normal N"] = self.normals[used]
         elif self.normal_domain == "CORNER":

@@ -1,11 +1,13 @@
 """Objects and their instances. Each geometry is written once, however many instances show it."""
 import io
-from typing import Any, Callable, Hashable
+from contextlib import contextmanager
+from typing import Any, Callable, Hashable, Iterator
 
 import numpy as np
 
-from . import hair, linking, meshes, rib
-from .materials import Material, Materials
+from . import hair, linking, meshes, primvars, rib
+from .graph.sites import Needs, Property
+from .materials import Materials
 from .motion import Motion
 
 # Curves, text, surfaces and metaballs need no entry: Blender lists their meshes as instances.
@@ -23,6 +25,7 @@ class Objects:
     def __init__(self, out: rib.Writer, depsgraph: Any, materials: Materials, links: linking.Links, motion: Motion,
                  warn: Callable[[str], None]) -> None:
         self.out = out
+        self.depsgraph = depsgraph
         self.view_layer = depsgraph.view_layer
         self.for_render = depsgraph.mode == "RENDER"
         self.hair_shading_rate = hair.SHADING_RATE_FACTOR * depsgraph.scene.pail.shading_rate
@@ -31,10 +34,11 @@ class Objects:
         self.motion = motion
         self.warn = warn
         self.handles: dict[Hashable, int] = {}
-        self.surroundings: dict[Hashable, tuple[bytes, bytes]] = {}
+        self.surroundings: dict[Hashable, tuple[bytes, bytes, list[Property]]] = {}
 
     def write(self, instance: Any) -> None:
-        """Instances of one object by one instancer differ only in their matrices, so the rest is encoded once."""
+        """Instances of one object by one instancer differ only in their matrices and properties. The rest is
+        encoded once."""
         source = instance.object
         kind = source.type
         if kind in UNSUPPORTED:
@@ -44,12 +48,20 @@ class Objects:
         key = (source.name_full, source.data.as_pointer(), instance.is_instance and instance.parent.name_full,
                instance.show_self, instance.show_particles)
         if key not in self.surroundings:
-            self.surroundings[key] = self.encode_surroundings(instance)
-        before, after = self.surroundings[key]
+            self.surroundings[key] = *self.encode_surroundings(instance), self.wanted_properties(source)
+        before, after, properties = self.surroundings[key]
         if before:
             self.out.file.write(before)
             self.out.transform(self.motion.of_instance(instance))
+            if properties:
+                self.out.request("Attribute", "user", parameters={
+                    f"float[4] {wanted.attribute}": primvars.of_instance(instance, wanted, self.depsgraph)
+                    for wanted in properties})
             self.out.file.write(after)
+
+    def wanted_properties(self, source: Any) -> list[Property]:
+        return sorted({wanted for material in slot_materials(source)
+                       for wanted in self.materials.known_needs(material).properties})
 
     def encode_surroundings(self, instance: Any) -> tuple[bytes, bytes]:
         """The requests before and after an instance's matrix, which are empty if it shows nothing."""
@@ -117,26 +129,28 @@ class Objects:
             with meshes.evaluated(instance.object) as arrays:
                 mesh = meshes.Mesh(arrays, self.point_poses(instance, len(arrays.vertices)))
                 for slot, corners in mesh.parts(len(slots)):
-                    material = self.materials.get(slots[slot])
-                    material.write(self.out)
-                    mesh.write(self.out, corners, material.st(mesh.uvs))
+                    with self.material(slots[slot]) as needs:
+                        mesh.write(self.out, corners, needs)
         elif geometry.points:
             if "material_index" in geometry.attributes and len(slots) > 1:
                 self.warn(f'Object "{instance.object.name}": all its curves have the first material')
-            material = self.begin_hair(slots[0])
             strands = hair.from_curves(geometry, self.point_poses(instance, len(geometry.points)))
-            hair.write(self.out, strands, material.st(lambda layer: hair.curve_uvs(geometry)))
+            with self.material(slots[0]) as needs:
+                self.out.request("ShadingRate", self.hair_shading_rate)
+                hair.write(self.out, strands, needs, geometry, lambda layer: hair.curve_uvs(geometry))
 
-    def begin_hair(self, blender_material: Any) -> Material:
+    @contextmanager
+    def material(self, blender_material: Any) -> Iterator[Needs]:
         material = self.materials.get(blender_material)
-        material.write(self.out)
-        self.out.request("ShadingRate", self.hair_shading_rate)
-        return material
+        with self.out.block("Attribute"):
+            material.write(self.out)
+            yield material.needs
 
     def write_particle_hair(self, emitter: Any) -> None:
         slots = slot_materials(emitter)
         for modifier in hair.particle_modifiers(emitter, self.for_render):
             system = modifier.particle_system
-            material = self.begin_hair(slots[min(system.settings.material, len(slots)) - 1])
-            hair.write(self.out, hair.from_particles(emitter, system, self.for_render),
-                       material.st(lambda layer: hair.particle_uvs(emitter, modifier, layer)))
+            with self.material(slots[min(system.settings.material, len(slots)) - 1]) as needs:
+                self.out.request("ShadingRate", self.hair_shading_rate)
+                hair.write(self.out, hair.from_particles(emitter, system, self.for_render), needs, emitter.data,
+                           lambda layer: hair.particle_uvs(emitter, modifier, layer))

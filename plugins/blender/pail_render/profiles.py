@@ -7,8 +7,6 @@ from typing import Any
 import bpy
 import numpy as np
 
-from . import nodes
-
 # What the node gives for one candela: the watts of a lamp that shines so every way, at 177.83 lumens to the watt.
 STRENGTH_OF_A_CANDELA = 4 * math.pi / 177.83
 HEADER_SIZE = 13  # the numbers before the angles
@@ -43,10 +41,8 @@ class Profiles:
         self.folder = folder
         self.by_text: dict[bytes, Profile] = {}
 
-    def get(self, node: Any, reader: nodes.Reader) -> Profile | None:
+    def get(self, node: Any) -> Profile | None:
         """None if the node has no profile that can be read."""
-        if nodes.source(node.inputs["Vector"]):
-            reader.warn(f'node "{node.name}" is turned with the light, not by its "Vector"')
         try:
             if node.mode == "INTERNAL":
                 text = node.ies.as_string().encode() if node.ies else b""
@@ -55,6 +51,5 @@ class Profiles:
             if text not in self.by_text:
                 self.by_text[text] = convert(text, self.folder / f"profile-{len(self.by_text) + 1}.ies")
         except (OSError, ValueError, IndexError, OverflowError):
-            reader.warn(f'node "{node.name}" has no IES profile that can be read')
             return None
         return self.by_text[text]

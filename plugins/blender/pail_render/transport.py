@@ -1,7 +1,9 @@
 """The integrator, which follows the scene's Cycles settings, and the hider that suits the scene."""
 from typing import Any, Callable
 
-from . import camera, hair, rib
+import bpy
+
+from . import camera, hair, materials, rib
 
 # Settings of Cycles, the integrator's parameters for them, and their values where Cycles is not enabled.
 LIGHT_PATHS = {
@@ -56,8 +58,8 @@ def has_more_faces_than(depsgraph: Any, limit: int) -> bool:
 
 
 def choose_hider(depsgraph: Any) -> str:
-    """REYES shares a pixel's shading among its samples. That pays for blur and hair, which need many samples, but
-    not where faces are smaller than pixels, since each is shaded."""
+    """REYES shares a pixel's shading among its samples. That pays for blur and hair, which need many samples, and
+    it displaces as finely as the pixels. It does not pay where faces are smaller than pixels, since each is shaded."""
     scene = depsgraph.scene
     if scene.pail.unbiased:
         return "RAYTRACE"
@@ -65,8 +67,10 @@ def choose_hider(depsgraph: Any) -> str:
         return scene.pail.hider
     area = camera.region(scene.render)
     needs_many_samples = scene.render.use_motion_blur or scene.camera.data.dof.use_dof or has_hair(depsgraph)
-    suits_reyes = needs_many_samples and not has_more_faces_than(depsgraph, area.full_width * area.full_height)
-    return "REYES" if suits_reyes else "RAYTRACE"
+    displaces = any(isinstance(used, bpy.types.Material) and materials.moves_points(used) for used in depsgraph.ids)
+    if not (needs_many_samples or displaces) or has_more_faces_than(depsgraph, area.full_width * area.full_height):
+        return "RAYTRACE"
+    return "REYES"
 
 
 def write_hider(out: rib.Writer, depsgraph: Any) -> None:

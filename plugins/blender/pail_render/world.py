@@ -1,72 +1,94 @@
-"""The world's colour or image, as a dome light and as the picture's background."""
-from dataclasses import dataclass
-from pathlib import Path
+"""The world's graph, as the picture's background and as a dome light.
+
+The background runs the graph for each pixel. The dome gets a map, which it samples by importance."""
+import math
 from typing import Any, Callable
 
-from mathutils import Matrix
+from mathutils import Euler, Matrix
 
-from . import nodes, rib
-from .images import Images
+from . import rib
+from .files import Files
+from .graph import COLOR, Value
+from .graph.closure import factors
+from .graph.compiler import Compiler, output_node
+from .graph.sites import World
 from .lights import Light
 
 HANDLE = "/World"
-SHADER = Path(__file__).parent / "shaders" / "blender_world"
+LINEAR_SPACES = ("raw", "Linear", "Linear Rec.709")
 
 # Longitude runs the other way in Blender's maps.
-MIRROR = Matrix.Diagonal((1, -1, 1, 1))
+MIRROR = Matrix.Diagonal((1, -1, 1))
 
 
-@dataclass(frozen=True)
+def rotation(place: Value, direction: Value) -> Any:
+    """The matrix that takes `direction` to `place`, if all that lies between them are turns. Otherwise None."""
+    matrix = Matrix.Identity(3)
+    while place != direction:
+        if place.call[0] != "node_mapping":
+            return None
+        _, kind, place, *steps = place.call
+        shift, angles, scale = (step.constant for step in steps)
+        if None in (shift, angles, scale) or any(shift) or not 0 < min(scale) == max(scale):
+            return None
+        turn = Euler(angles).to_matrix()
+        matrix = matrix @ (turn.transposed() if kind == "texture" else turn)
+    return matrix
+
+
+def own_map(color: Value, direction: Value) -> tuple[str, Any] | None:
+    """An image that is only turned needs no map to be drawn. Gives its file, and the matrix from its space."""
+    if color.call[0] != "node_environment":
+        return None
+    _, file, space, _, interpolation, projection, place = color.call
+    to_image = rotation(place, direction)
+    if to_image and space.constant in LINEAR_SPACES and interpolation != "closest" and projection == "equirectangular":
+        return file.constant, to_image.transposed() @ MIRROR
+    return None
+
+
 class Sky:
-    color: nodes.Color
-    image: str = ""
-    to_world: Any = None  # from the image's space, if there is an image
+    def __init__(self, depsgraph: Any, files: Files, warn: Callable[[str], None]) -> None:
+        overriding = getattr(depsgraph.view_layer, "world_override", None)  # from Blender 4.2
+        self.world = overriding or depsgraph.scene_eval.world
+        self.render = depsgraph.scene.render
+        self.files = files
+        self.warn = warn
 
-    @property
-    def space(self) -> tuple[float, ...]:
-        return tuple(rib.matrix(self.to_world.to_4x4() @ MIRROR).ravel().tolist()) if self.to_world else ()
+    def compile(self, site: World) -> Value:
+        output = self.world and output_node(self.world)
+        if not output:
+            return site.source.parameter(COLOR, self.world.color if self.world else (0, 0, 0), "Color")
+        compiler = Compiler(site, self.files, lambda message: self.warn(f'World "{self.world.name}": {message}'))
+        return compiler.shade(output).emitted
 
-    def lights(self, group: str) -> dict[str, Light]:
-        """By their handles. A black world has none."""
-        dome = Light("World", "dome", {"lightcolor": self.color, "map": self.image, "lightgroup": group}, self.space)
-        return {HANDLE: dome} if any(self.color) else {}
+    def save(self, site: World, color: Value) -> str:
+        site.source.statements.append(f"node_backdrop({color});")
+        return site.source.save("imager", self.files.folder)
 
     def write_imager(self, out: rib.Writer) -> None:
-        out.request("Imager", str(SHADER), parameters={"tint": self.color, "map": self.image})
+        site = World("node_view_direction()", for_camera=True)
+        out.request("Imager", self.save(site, self.compile(site)), parameters=site.source.arguments)
 
-    def write_space(self, out: rib.Writer) -> None:
-        if self.space:
-            with out.block("Transform"):
-                out.request("ConcatTransform", self.space)
-                out.request("CoordinateSystem", "sky")
+    def map_width(self, site: World) -> int:
+        """Mirrors show the map, so it grows with the picture."""
+        if "position" not in site.used:
+            return 1
+        wanted = 2 ** math.ceil(math.log2(max(self.render.resolution_x * self.render.resolution_percentage / 50, 512)))
+        return min(wanted, 4096 if "image" in site.source.libraries else 2048)
 
-
-def from_texture(color: nodes.Input, reader: nodes.Reader, images: Images) -> Sky:
-    texture = color.texture
-    if texture.type != "TEX_ENVIRONMENT" or texture.projection != "EQUIRECTANGULAR":
-        reader.warn(f'node "{texture.name}" is read as an equirectangular Environment Texture')
-    start, to_map = reader.coordinates(texture)
-    if start and (start.node.type, start.name) != ("TEX_COORD", "Generated"):
-        reader.reject(start.node)
-    return Sky(color.color, images.path(texture, color.channels), to_map.to_3x3().inverted_safe())
-
-
-def of_layer(depsgraph: Any) -> Any:
-    return getattr(depsgraph.view_layer, "world_override", None) or depsgraph.scene_eval.world  # from Blender 4.2
-
-
-def read(depsgraph: Any, images: Images, warn: Callable[[str], None]) -> Sky:
-    world = of_layer(depsgraph)
-    if not world:
-        return Sky((0, 0, 0))
-    output = nodes.output_node(world)
-    if not output:
-        return Sky(world.color[:])
-    reader = nodes.Reader(f'World "{world.name}"', warn)
-    node = reader.stronger_side(reader.surface(output))
-    if not node or node.type not in ("BACKGROUND", "EMISSION"):
-        if node:
-            reader.reject(node)
-        return Sky((0, 0, 0))
-    color = reader.read(node.inputs["Color"]).times(reader.plain(node.inputs["Strength"]))
-    return from_texture(color, reader, images) if color.texture else Sky(color.color)
+    def lights(self, view: Callable[[], bytes]) -> dict[str, Light]:
+        """By their handles. A black world has none. `view` gives the camera's requests."""
+        site = World("node_map_direction()", for_camera=False)
+        color, strength = factors(self.compile(site))
+        file, tint, space = "", color.constant, Matrix.Identity(3)
+        if "position" in site.used and (image := own_map(color, site["position"])):
+            (file, space), tint = image, (1, 1, 1)
+        elif tint is None:
+            shader = self.save(site, color)
+            file, tint = self.files.draw(shader, site.source.arguments, self.map_width(site),
+                                         view() if "camera" in site.used else b"")
+        parameters = {"lightcolor": tuple(max(part * strength, 0) for part in tint), "map": file,
+                      "lightgroup": getattr(self.world, "lightgroup", "")}
+        to_world = tuple(rib.matrix(space.to_4x4()).ravel().tolist()) if file else ()
+        return {HANDLE: Light("World", "dome", parameters, to_world)} if any(parameters["lightcolor"]) else {}

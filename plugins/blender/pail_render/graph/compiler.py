@@ -2,9 +2,12 @@
 
 The walk is written as generators that yield the walks which they wait for, so no depth reaches Python's limit."""
 from dataclasses import dataclass
-from typing import Any, Callable, Generator, Hashable
+from typing import Any, Callable, Generator
 
+from ..files import Files
+from .closure import Closure, emission
 from .node import TRANSLATORS, Node
+from .sites import Site
 from .source import COLOR, FLOAT, VECTOR, Source, Value
 
 Walk = Generator[Any, Any, Any]
@@ -12,12 +15,17 @@ Walk = Generator[Any, Any, Any]
 SHADER = "shader"
 KINDS = {"VALUE": FLOAT, "INT": FLOAT, "BOOLEAN": FLOAT, "RGBA": COLOR, "VECTOR": VECTOR, "SHADER": SHADER}
 
-# Groups that use each other twice can double a graph at each level.
-MAX_NODES = 20000
+# Groups that use each other twice can double a graph at each level. The renderer takes 16,384 parameters.
+MAX_NODES, MAX_PARAMETERS = 20000, 16000
 
 
 class GraphTooLarge(Exception):
     pass
+
+
+def output_node(owner: Any) -> Any:
+    """Of a material, world or light: the active one for Cycles, or else for all engines. None without nodes."""
+    return owner.node_tree.get_output_node("CYCLES") if owner.use_nodes and owner.node_tree else None
 
 
 def run(walk: Walk) -> Any:
@@ -141,36 +149,43 @@ class Scope:
 class Compiler:
     """Of one shader. Its `site` says what the graph's coordinates mean: on a surface, a light or the world."""
 
-    def __init__(self, site: Any, images: Any, warn: Callable[[str], None]) -> None:
+    def __init__(self, site: Site, files: Files, warn: Callable[[str], None]) -> None:
         self.site = site
         self.source: Source = site.source
-        self.images = images
+        self.once = site.source.once
+        self.files = files
         self.warn = warn
         self.node_count = 0
-        self.made: dict[Hashable, Any] = {}
 
     def evaluate(self, socket: Any) -> Any:
-        """What is linked to an input of a tree's output node: a Value, a closure or None. May raise GraphTooLarge."""
-        tree = socket.id_data
-        result = run(self.once((tree.as_pointer(),), lambda: Scope(self, tree, {})).walk_input(socket))
+        """What is linked to an input of a tree's output node: a Value, a Closure or None."""
+        start = self.source.mark()
+        try:
+            result = run(Scope(self, socket.id_data, {}).walk_input(socket))
+        except GraphTooLarge:
+            self.warn(f"its graph has more than {MAX_NODES} nodes or {MAX_PARAMETERS} values, and is left out")
+            self.source.rewind(start)
+            return None
         return result.value if isinstance(result, Setting) else result
 
-    def once(self, key: Hashable, make: Callable[[], Any]) -> Any:
-        if key not in self.made:
-            self.made[key] = make()
-        return self.made[key]
+    def shade(self, output: Any) -> Closure:
+        """The surface of an output node."""
+        if "Volume" in output.inputs and output.inputs["Volume"].is_linked:
+            self.warn('"Volume" is not translated')
+        return self.evaluate(output.inputs["Surface"]) or Closure()
 
     def count_node(self) -> None:
         self.node_count += 1
-        if self.node_count > MAX_NODES:
-            raise GraphTooLarge(f"its groups come to more than {MAX_NODES} nodes")
+        if self.node_count > MAX_NODES or len(self.source.arguments) > MAX_PARAMETERS:
+            raise GraphTooLarge
 
     def setting(self, socket: Any) -> Value | None:
         """An input's own value. All uses of a group share the parameter."""
         kind = KINDS.get(socket.type, SHADER)
         if kind == SHADER:
             return None
-        return self.once(socket.as_pointer(), lambda: self.source.parameter(kind, socket.default_value))
+        label = socket.identifier if socket.node.type in TRANSLATORS else ""  # the inputs of groups are named by users
+        return self.once(socket.as_pointer(), lambda: self.source.parameter(kind, socket.default_value, label))
 
     def group_setting(self, socket: Any) -> Setting | None:
         value = self.setting(socket)
@@ -187,6 +202,6 @@ class Compiler:
         if kind is None:
             return None
         if kind == SHADER:
-            return self.site.emit(self.source.convert(result, COLOR))
+            return emission(self.source, self.source.convert(result, COLOR), Value(FLOAT, "1", 1))
         value = self.source.convert(result, kind)
         return value if socket.type not in ("INT", "BOOLEAN") else self.source.call(FLOAT, "node_truncate", value)

@@ -2,6 +2,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Callable, Mapping, Sequence
 
+from .closure import Closure
 from .source import COLOR, FLOAT, VECTOR, Source, Value
 
 if TYPE_CHECKING:
@@ -37,7 +38,8 @@ class Node:
         self.compiler = compiler
         self.scope = scope
         self.source: Source = compiler.source
-        self.images = compiler.images
+        self.site = compiler.site
+        self.images = compiler.files.images
         self.inputs = [socket for socket in blender.inputs if socket.enabled]
 
     def warn(self, message: str) -> None:
@@ -66,8 +68,9 @@ class Node:
         if callable(default) and not self.is_linked(key):
             return default()
         if default is not None and not self.has(key):
-            numbers = [default] if isinstance(default, (int, float)) else default
-            return self.let(kind, f"{kind}({', '.join(f'{number:.9g}' for number in numbers)})")
+            numbers = (default,) * (1 if kind == FLOAT else 3) if isinstance(default, (int, float)) else tuple(default)
+            code = ", ".join(f"{number:.9g}" for number in numbers)
+            return Value(kind, f"{kind}({code})", default if kind == FLOAT else numbers)
         return self.source.convert(self.scope.value(self.find(key)), kind)
 
     def number(self, key: str | int, default: Any = None) -> Value:
@@ -78,6 +81,9 @@ class Node:
 
     def vector(self, key: str | int, default: Any = None) -> Value:
         return self.input(key, VECTOR, default)
+
+    def closure(self, key: str | int) -> Closure:
+        return self.scope.value(self.find(key)) or Closure()
 
     def parameter(self, kind: str, value: Any) -> Value:
         return self.source.parameter(kind, value)
@@ -98,18 +104,18 @@ class Node:
 
     def position(self) -> Value:
         """In the world. For the world itself, the direction that is looked in."""
-        return self.compiler.site.position()
+        return self.site["position"]
 
     def normal(self) -> Value:
         """In the world, on the side that is seen."""
-        return self.compiler.site.normal()
+        return self.site["normal"]
 
     def object_normal(self) -> Value:
-        return self.compiler.site.object_normal()
+        return self.site["object_normal"]
 
     def generated(self) -> Value:
-        return self.compiler.site.generated()
+        return self.site.generated()
 
     def uv(self) -> Value:
         """(u, v, 0) of the map that renders. v runs up the image."""
-        return self.compiler.site.uv("")
+        return self.site.uv("")

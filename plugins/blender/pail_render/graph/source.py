@@ -1,9 +1,10 @@
 """The source of one shader as it is built, with the arguments that go with it."""
 import hashlib
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Hashable, Sequence
+from typing import Any, Callable, Hashable, Sequence
 
 import numpy as np
 
@@ -19,6 +20,8 @@ class Value:
     # What its parameter holds, where it is no more than that: a float or a tuple. Code that depends on it is no
     # longer shared between graphs, so it is for what must be known before rendering, such as a light's colour.
     constant: Any = field(default=None, compare=False)
+    # The library's function that gave it, and then the arguments of that call.
+    call: tuple[Any, ...] = field(default=("",), compare=False, repr=False)
 
     def __str__(self) -> str:
         return self.code
@@ -33,62 +36,85 @@ def literal(value: Value | str | float) -> str:
     return value.code if isinstance(value, Value) else f"{value:.9g}"
 
 
+def zeros(count: int) -> str:
+    return "{" + ", ".join("0" * count) + "}"
+
+
 class Source:
     def __init__(self) -> None:
         self.libraries = ["sockets"]
         self.declarations: list[str] = []
         self.statements: list[str] = []
         self.arguments: dict[str, Any] = {}
+        self.labels: Counter[str] = Counter()
         self.known: dict[Hashable, Any] = {}
 
     def include(self, library: str) -> None:
         if library not in self.libraries:
             self.libraries.append(library)
 
-    def declare(self, kind: str, argument: Any, default: str, length: int | None = None) -> str:
-        name = f"p{len(self.arguments)}"
+    def mark(self) -> tuple[int, int, int]:
+        return len(self.declarations), len(self.statements), len(self.arguments)
+
+    def rewind(self, mark: tuple[int, int, int]) -> None:
+        """Forgets all that was added since."""
+        del self.declarations[mark[0]:], self.statements[mark[1]:]
+        self.arguments = dict(list(self.arguments.items())[:mark[2]])
+        self.known.clear()
+
+    def once(self, key: Hashable, make: Callable[[], Any]) -> Any:
+        if key not in self.known:
+            self.known[key] = make()
+        return self.known[key]
+
+    def declare(self, kind: str, argument: Any, default: str, length: int | None = None, label: str = "") -> str:
+        """`label` is a word of Blender's own. It names the parameter, for those who edit it in the viewer."""
+        stem = re.sub("[^A-Za-z]", "", label.title())
+        stem = stem if len(stem) > 2 else "Setting"  # the language's globals are as short as that
+        self.labels[stem] += 1
+        name = stem + (str(self.labels[stem]) if self.labels[stem] > 1 else "")
         self.arguments[name] = argument
         # The renderer would carry a vector from the shader's space to the camera's.
         stored_kind = COLOR if kind == VECTOR else kind
         self.declarations.append(f"{stored_kind} {name}{f'[{length}]' if length else ''} = {default}")
         return name
 
-    def parameter(self, kind: str, value: Any) -> Value:
+    def parameter(self, kind: str, value: Any, label: str = "") -> Value:
         """A number, the first three of a sequence, or any text."""
         if kind == STRING:
-            return Value(kind, self.declare(kind, value, '""'), value)
+            return Value(kind, self.declare(kind, value, '""', label=label), value)
         numbers = np.nan_to_num(np.array([value] if kind == FLOAT else value[:3], np.float32)).tolist()
         constant = numbers[0] if kind == FLOAT else tuple(numbers)
-        return Value(kind, self.declare(kind, constant, "0"), constant)
+        return Value(kind, self.declare(kind, constant, "0", label=label), constant)
 
     def table(self, kind: str, rows: Any) -> Value:
         """An array parameter, of numbers or of triples. Its length is part of the source."""
         numbers = np.nan_to_num(np.array(rows, np.float32))
-        zeros = "{" + ", ".join("0" * len(numbers)) + "}"
-        return Value(f"{kind}[]", self.declare(kind, numbers.ravel().tolist(), zeros, len(numbers)))
+        return Value(f"{kind}[]", self.declare(kind, numbers.ravel().tolist(), zeros(len(numbers)), len(numbers)))
 
-    def primvar(self, kind: str, name: str, default: str = "0", length: int | None = None) -> Value:
-        """A parameter that geometry may give."""
-        declaration = f"varying {kind} {name}{f'[{length}]' if length else ''} = {default}"
+    def primvar(self, name: str, kind: str, length: int | None) -> Value:
+        """A parameter that geometry may give, and that is 0 otherwise."""
+        declaration = f"varying {kind} {name}" + (f"[{length}] = {zeros(length)}" if length else " = 0")
         if declaration not in self.declarations:
             self.declarations.append(declaration)
         return Value(kind, name)
 
-    def let(self, kind: str, expression: str) -> Value:
+    def let(self, kind: str, expression: str, call: tuple[Any, ...] = ("",)) -> Value:
         if (kind, expression) not in self.known:
             name = f"v{len(self.statements)}"
             self.statements.append(f"{kind} {name} = {expression};")
-            self.known[kind, expression] = Value(kind, name)
+            self.known[kind, expression] = Value(kind, name, call=call)
         return self.known[kind, expression]
 
     def call(self, kind: str, function: str, *arguments: Value | str | float) -> Value:
-        return self.let(kind, f"{function}({', '.join(map(literal, arguments))})")
+        return self.let(kind, f"{function}({', '.join(map(literal, arguments))})", (function, *arguments))
 
     def call_with_outputs(self, kinds: Sequence[str], function: str, *arguments: Value | str | float) -> list[Value]:
         """Of a function whose last parameters are outputs of these kinds."""
         inputs = tuple(map(literal, arguments))
         if (function, inputs) not in self.known:
-            results = [Value(kind, f"v{len(self.statements)}_{index}") for index, kind in enumerate(kinds)]
+            results = [Value(kind, f"v{len(self.statements)}_{index}", call=(function, *arguments))
+                       for index, kind in enumerate(kinds)]
             self.statements.append("".join(f"{result.kind} {result}; " for result in results) +
                                    f"{function}({', '.join([*inputs, *map(str, results)])});")
             self.known[function, inputs] = results
@@ -98,6 +124,8 @@ class Source:
         """As a link between sockets of two kinds does."""
         if value.kind == kind:
             return value
+        if value.kind == FLOAT and value.constant is not None:
+            return Value(kind, f"{kind}({value})", (value.constant,) * 3)
         if kind != FLOAT:
             return self.let(kind, f"{kind}({value})" if value.kind == FLOAT else f"{kind} {value}")
         return self.call(FLOAT, "node_luminance" if value.kind == COLOR else "node_average", value)

@@ -1,0 +1,131 @@
+/* Shader nodes. Each gives the light that it scatters, which a graph may scale and add on its way to Ci. Some also give
+ * what they emit, and the share of the light that passes straight through. Normals and tangents are in current space. */
+#pragma once
+
+#include <pail/nodes/sockets.sl>
+
+color node_emission(color c; float strength) { return max(c * strength, 0); }
+
+color node_diffuse(color c; float roughness; normal n)
+{
+    return max(c, 0) * bsdf("diffuse", n, "roughness", roughness, "color", c);
+}
+
+color node_translucent(color c; normal n) { return max(c, 0) * bsdf("translucent", n); }
+
+/* `kind` is "sheen" or "velvet". */
+color node_cloth(string kind; color c; float roughness; normal n)
+{
+    return max(c, 0) * bsdf(kind, n, "roughness", roughness);
+}
+
+color node_toon(string component; color c; float size, smooth; normal n)
+{
+    vector axis = component == "glossy" ? reflect(normalize(I), normalize(n)) : n;
+    return max(c, 0) * bsdf("toon", axis, "roughness", size, "softness", smooth);
+}
+
+/* The way in which highlights stretch: `tangent` after so many `turns` about the normal. */
+vector node_grain(float anisotropy; vector tangent; float turns; normal n)
+{
+    if (anisotropy == 0)
+        return 0;
+    return node_current(rotate(point node_world(tangent), 2 * PI * turns, 0, point node_world(n)));
+}
+
+color node_metal(color head_on, tint; float roughness, anisotropy; vector tangent; float turns, single; normal n)
+{
+    return bsdf("metal", n, "color", head_on, "tint", tint, "roughness", roughness, "singlescatter", single,
+                "anisotropy", anisotropy, "tangent", node_grain(anisotropy, tangent, turns, n));
+}
+
+/* Its anisotropy narrows the highlight along the tangent by that share, or if negative, across it. */
+color node_glossy(color c; float roughness, anisotropy; vector tangent; float turns, single; normal n)
+{
+    float aspect = 1 - min(abs(anisotropy), 1);
+    return max(c, 0) * node_metal(1, 1, roughness, (1 - aspect * aspect) / 0.9, tangent,
+                                  turns + (anisotropy > 0 ? 0.25 : 0), single, n);
+}
+
+/* The reflectance of a conductor whose complex index is ior + i extinction. */
+color node_conductor_fresnel(float cosine; color ior, extinction)
+{
+    float square = cosine * cosine, sine_square = 1 - square;
+    color real = ior * ior - extinction * extinction - sine_square;
+    color size = sqrt(real * real + 4 * ior * ior * extinction * extinction), cross = cosine * sqrt(2 * (size + real));
+    color across = (size + square - cross) / max(size + square + cross, 1e-12);
+    color slant = size * square + sine_square * sine_square;
+    return across * (1 + (slant - cross * sine_square) / max(slant + cross * sine_square, 1e-12)) / 2;
+}
+
+/* The colour and tint of the metal that reflects as much, head-on and at 82 degrees. */
+void node_conductor(color ior, extinction; output color head_on, tint)
+{
+    head_on = node_conductor_fresnel(1, max(ior, 0), max(extinction, 0));
+    tint = node_conductor_fresnel(1 / 7, max(ior, 0), max(extinction, 0)) / mix(head_on, color(1), pow(6 / 7, 5));
+}
+
+float node_head_on(float ior) { return pow((ior - 1) / (ior + 1), 2); }
+
+/* Shadow rays do not bend. Where no bounced path brings the light that passes glass, it is a filter to them. */
+color node_glass_shadow(color passed; float ior)
+{
+    return __bounces_diffuse == 0 && isshadowray() != 0 ? passed * (1 - node_head_on(ior)) : 0;
+}
+
+void node_glass(color c; float roughness, ior, single, refraction_only; normal n; output color scattered, clear)
+{
+    scattered = max(c, 0) * bsdf("glass", n, "roughness", roughness, "ior", ior, "singlescatter", single,
+                                 "refractiononly", refraction_only);
+    clear = node_glass_shadow(c, ior);
+    interior(max(ior, 1e-2), 0);
+}
+
+/* Blender 4's layers: sheen, then a coat, then metal, glass or gloss over a diffuse body. Each call in a shader needs
+ * its own `stack`, other than 0. Glass passes the base colour to the power `glass_power` at each face. */
+void node_principled(float stack, single; color base_color; float metallic, roughness, opacity; normal n;
+                     float diffuse_roughness, gloss_ior, gloss_level; color gloss_tint;
+                     float anisotropic; vector tangent; float turns;
+                     float glass_weight, ior, glass_power;
+                     float coat_weight, coat_roughness, coat_ior; color coat_tint; normal coat_normal;
+                     float sheen_weight, sheen_roughness; color sheen_tint;
+                     float film_thickness, film_ior; color glow;
+                     output color scattered, emitted, clear)
+{
+    color base = max(base_color, 0), sheen = max(sheen_weight * sheen_tint, 0), under_coat = 1;
+    float metal = clamp(metallic, 0, 1), coat = clamp(coat_weight, 0, 1), coat_index = max(coat_ior, 1);
+    float glassy = clamp(glass_weight, 0, 1) * (1 - metal), solid = (1 - clamp(glass_weight, 0, 1)) * (1 - metal);
+    float anisotropy = clamp(anisotropic, 0, 1), present = clamp(opacity, 0, 1);
+    vector grain = node_grain(anisotropy, tangent, turns, n);
+    emitted = present * glow;
+    clear = 1 - present;
+
+    /* The coat's tint is what is left of light that crosses it head-on. A slanting view crosses more of it. */
+    if (coat > 0) {
+        float cosine = normalize(I) . normalize(coat_normal);
+        float slant = max(1 - (1 - cosine * cosine) / (coat_index * coat_index), 1e-6);
+        under_coat = mix(color(1), pow(max(coat_tint, 0), color(inversesqrt(slant))), coat);
+        emitted *= mix(color(1), max(coat_tint, 0) * (1 - node_head_on(coat_index)), coat);
+    }
+    color layers = sheen * bsdf("sheen", mix(normalize(n), normalize(coat_normal), coat), "stack", stack,
+                                "roughness", sheen_roughness, "cover", max(sheen[0], sheen[1], sheen[2]));
+    layers += coat * bsdf("dielectric", coat_normal, "stack", stack, "roughness", coat_roughness, "ior", coat_index,
+                          "cover", coat);
+
+#define NODE_FACETS n, "stack", stack, "roughness", roughness, "tint", gloss_tint, "singlescatter", single
+#define NODE_GRAIN "anisotropy", anisotropy, "tangent", grain
+#define NODE_FILM "filmthickness", film_thickness, "filmior", film_ior
+    color passed = pow(min(base, 1), color(glass_power));
+    color body = metal * bsdf("metal", NODE_FACETS, NODE_GRAIN, "color", base);
+    body += glassy * bsdf("glass", NODE_FACETS, NODE_FILM, "ior", ior, "color", passed);
+    clear += present * glassy * node_glass_shadow(passed, ior);
+    if (glassy > 0)
+        interior(max(ior, 1e-2), 0);
+
+    /* The level scales the head-on reflection, and the gloss has the index that reflects so much. */
+    float root = sqrt(min(node_head_on(gloss_ior) * 2 * max(gloss_level, 0), 0.99));
+    if (root > 0 || film_thickness > 0)
+        body += solid * bsdf("dielectric", NODE_FACETS, NODE_GRAIN, NODE_FILM, "cover", 1, "ior", (1 + root) / (1 - root));
+    body += solid * base * bsdf("diffuse", n, "stack", stack, "roughness", diffuse_roughness, "color", base);
+    scattered = present * (layers + under_coat * body);
+}

@@ -1,0 +1,199 @@
+"""Where a graph is evaluated, and what its coordinates mean there: on a surface, toward the world, or at a lamp."""
+import hashlib
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from .source import COLOR, FLOAT, STRING, VECTOR, Source, Value
+
+NUMBERS = ("backfacing", "ray_length")  # the other facts are vectors
+
+
+class Primvar(NamedTuple):
+    """One that geometry is asked for. `layer` names an attribute, a UV map or an axis; "" is the active one."""
+
+    meaning: str
+    layer: str = ""
+
+    @property
+    def type(self) -> tuple[str, int | None]:
+        """With its length, if it is an array. The renderer carries vectors and normals to the camera's space."""
+        return {"uv": (FLOAT, 2), "attribute": (FLOAT, 4), "colors": (FLOAT, 4), "generated": (COLOR, None),
+                "tangent": (VECTOR, None), "bitangent": (VECTOR, None), "radial": ("normal", None),
+                "smooth": ("normal", None)}.get(self.meaning, (FLOAT, None))
+
+
+class Property(NamedTuple):
+    """Four numbers that each instance is asked for: its "color", "index" or "random", or one of an Attribute node."""
+
+    meaning: str
+    name: str = ""
+
+    @property
+    def attribute(self) -> str:
+        return self.meaning.lower() + hashlib.sha256(self.name.encode(errors="replace")).hexdigest()[:8]
+
+
+@dataclass
+class Needs:
+    """What a material's shaders read of their geometry and their object."""
+
+    primvar_names: dict[Primvar, str] = field(default_factory=dict)
+    primvars: set[Primvar] = field(default_factory=set)  # those of them that must be given
+    properties: set[Property] = field(default_factory=set)
+
+    def name(self, primvar: Primvar) -> str:
+        """The first UV map is st, by which the renderer bakes cut-outs."""
+        names = self.primvar_names
+        is_st = primvar.meaning == "uv" and "st" not in names.values()
+        return names.setdefault(primvar, "st" if is_st else f"{primvar.meaning}{len(names)}")
+
+
+class Site:
+    """`facts` are expressions, which may name each other in braces. A site has no geometry unless it says so."""
+
+    facts: dict[str, str] = {}
+    object_space = "world"
+    material_index = 0
+
+    def __init__(self) -> None:
+        self.source = Source()
+        self.used: set[str] = set()
+
+    def __getitem__(self, fact: str) -> Value:
+        self.used.add(fact)
+        self.source.include("inputs")
+        return self.source.let(FLOAT if fact in NUMBERS else VECTOR, self.facts[fact].format_map(self))
+
+    def primvar(self, primvar: Primvar, needed: bool = True) -> Value:
+        """Zero where the geometry has none, or is not asked for it since it is not `needed`."""
+        kind, length = primvar.type
+        return self.source.let(COLOR if length else kind, "0") if length != 4 else self.source.table(FLOAT, [0] * 4)
+
+    def uv(self, layer: str) -> Value:
+        return self["parametric"]
+
+    def generated(self) -> Value:
+        return self["object"]
+
+    def object_property(self, wanted: Property) -> list[Value]:
+        """As a colour and a number."""
+        return [self.source.let(COLOR, "0"), self.source.let(FLOAT, "0")]
+
+    def ray(self, fact: str) -> Value | None:
+        """A number that rayinfo() knows, or None where the site cannot tell."""
+        return None
+
+
+class Surface(Site):
+    object_space = "object"
+    facts = {
+        "position": 'vector transform("world", P)',
+        "outward": "node_world(normalize(N))",
+        "normal": "{outward} * node_side()",
+        "true_normal": "node_world(normalize(Ng)) * node_side()",
+        "incoming": "-node_world(normalize(I))",
+        "backfacing": "node_side() < 0",
+        "ray_length": "length(I)",
+        "parametric": "(u, v, 0)",
+        "object": 'vector transform("object", P)',
+        "object_normal": 'normalize(ntransform("world", "object", normal {normal}))',
+        "camera": "vector P",
+        "window": "node_window(P)",
+        "reflection": "reflect(-{incoming}, {normal})",
+    }
+
+    def __init__(self, needs: Needs, material_index: int) -> None:
+        super().__init__()
+        self.needs = needs
+        self.material_index = material_index
+
+    def primvar(self, primvar: Primvar, needed: bool = True) -> Value:
+        name = self.needs.name(primvar)
+        if needed:
+            self.needs.primvars.add(primvar)
+        return Value(FLOAT, name) if name == "st" else self.source.primvar(name, *primvar.type)
+
+    def uv(self, layer: str) -> Value:
+        st = self.primvar(Primvar("uv", layer))
+        return self.source.let(VECTOR, "(s, 1 - t, 0)" if st.code == "st" else f"({st}[0], 1 - {st}[1], 0)")
+
+    def generated(self) -> Value:
+        return self.source.convert(self.primvar(Primvar("generated")), VECTOR)
+
+    def object_property(self, wanted: Property) -> list[Value]:
+        self.needs.properties.add(wanted)
+        self.source.include("inputs")
+        name = self.source.once(wanted, lambda: self.source.parameter(STRING, "user:" + wanted.attribute))
+        return self.source.call_with_outputs((COLOR, FLOAT), "node_object_property", name)
+
+    def ray(self, fact: str) -> Value | None:
+        self.source.include("inputs")
+        return self.source.call(FLOAT, "isshadowray") if fact == "shadow" else self.source.call(FLOAT, "node_ray", fact)
+
+
+class Displacement(Surface):
+    """No ray has come yet, so the surface is seen from its front."""
+
+    facts = Surface.facts | {"normal": "{outward}", "true_normal": "node_world(normalize(Ng))", "backfacing": "0"}
+
+    def __init__(self, needs: Needs, material_index: int, moves: bool) -> None:
+        super().__init__(needs, material_index)
+        if moves:  # faces that share a vertex must move it the same way, or they would part
+            smooth = self.primvar(Primvar("smooth"))
+            self.facts = self.facts | {"outward": f"node_world(normalize({smooth} . {smooth} > 0 ? {smooth} : N))"}
+
+
+class World(Site):
+    """`direction` is an expression. The camera's rays see one world, and all others another."""
+
+    facts = {
+        "normal": "-{position}", "outward": "{normal}", "true_normal": "{normal}", "incoming": "{normal}",
+        "object": "{position}", "object_normal": "{normal}", "reflection": "{normal}",
+        "camera": "node_current({position})", "window": "node_window(point {camera})",
+        "backfacing": "0", "ray_length": "1", "parametric": "0",
+    }
+
+    def __init__(self, direction: str, for_camera: bool) -> None:
+        super().__init__()
+        self.facts = self.facts | {"position": direction}
+        self.for_camera = for_camera
+        self.source.include("emitters")
+
+    def ray(self, fact: str) -> Value | None:
+        known = {"depth": not self.for_camera, "shadow": False}
+        return self.source.let(FLOAT, f"{known[fact]:d}") if fact in known else None
+
+
+class Lamp(Site):
+    """In a light shader, which has set `place` and `source` as nodes/emitters.sl says."""
+
+    object_space = "shader"
+    facts = {
+        "position": 'vector transform("world", source)',
+        "incoming": "node_world(normalize(Ps - source))",
+        "object_incoming": 'normalize(vtransform("shader", Ps - source))',
+        "normal": "{incoming}", "outward": "{normal}", "true_normal": "{normal}",
+        "object": 'vector transform("shader", source)',
+        "object_normal": "{object_incoming}",
+        "camera": "vector source", "window": "node_window(source)", "reflection": "reflect(-{incoming}, {normal})",
+        "backfacing": "0", "ray_length": "distance(Ps, source)", "parametric": "place",
+    }
+
+    def __init__(self, is_flat: bool) -> None:
+        super().__init__()
+        self.source.include("emitters")
+        if is_flat:
+            self.facts = self.facts | {"normal": 'vtransform("shader", "world", vector(0, 0, -1))',
+                                       "object_normal": "(0, 0, -1)"}
+
+    def ray(self, fact: str) -> Value | None:
+        known = {"depth": 1, "shadow": 0}
+        return self.source.let(FLOAT, str(known[fact])) if fact in known else None
+
+
+class Profile(Lamp):
+    """In an imager that draws the profile of a small lamp. It knows only the direction, in the lamp's own space."""
+
+    facts = dict.fromkeys(Lamp.facts, "0") | {
+        "object_incoming": "({map}[1], -{map}[0], -{map}[2])", "object_normal": "{object_incoming}",
+        "map": "node_map_direction()"}

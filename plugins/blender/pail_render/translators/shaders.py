@@ -1,0 +1,164 @@
+"""Shader nodes, and their mixtures. Every microfacet distribution is taken as GGX."""
+from typing import Any
+
+import bpy
+
+from ..graph import COLOR, FLOAT, VECTOR, Closure, Node, Outputs, Value, translator
+from ..graph.closure import combine, emission
+from ..graph.sites import Primvar
+
+
+def shader(node: Node, closure: Closure) -> Outputs:
+    return {node.blender.outputs[0].identifier: closure}
+
+
+def scatters(node: Node, function: str, *arguments: Any) -> Outputs:
+    """For a function whose last parameter is the normal."""
+    return shader(node, Closure(node.call(COLOR, function, *arguments, lobe_normal(node))))
+
+
+def is_set(node: Node, key: str) -> bool:
+    return node.has(key) and node.number(key).constant != 0
+
+
+def lobe_normal(node: Node, key: str = "Normal") -> Value:
+    return node.call(VECTOR, "node_current", node.vector(key)) if node.is_linked(key) else Value(VECTOR, "N")
+
+
+def lobe_tangent(node: Node, anisotropy: str) -> Value:
+    if node.is_linked("Tangent"):
+        return node.call(VECTOR, "node_current", node.vector("Tangent"))
+    return node.site.primvar(Primvar("radial", "Z"), needed=is_set(node, anisotropy))
+
+
+def roughness(node: Node) -> Value | float:
+    return 0 if node.blender.distribution == "SHARP" else node.number("Roughness")
+
+
+def scatters_once(node: Node) -> Value:
+    return node.source.parameter(FLOAT, node.blender.distribution != "MULTI_GGX", "Single Scatter")
+
+
+def facets(node: Node) -> tuple[Any, ...]:
+    return (roughness(node), node.number("Anisotropy", 0), lobe_tangent(node, "Anisotropy"), node.number("Rotation", 0),
+            scatters_once(node))
+
+
+@translator("MIX_SHADER")
+def mix_shader(node: Node) -> Outputs:
+    share = node.call(FLOAT, "clamp", node.number(0), 0, 1)
+    return shader(node, combine(node.source, f"mix({{}}, {{}}, {share})", node.closure(1), node.closure(2)))
+
+
+@translator("ADD_SHADER")
+def add_shader(node: Node) -> Outputs:
+    return shader(node, combine(node.source, "{} + {}", node.closure(0), node.closure(1)))
+
+
+@translator("EMISSION", "BACKGROUND")
+def emission_shader(node: Node) -> Outputs:
+    return shader(node, emission(node.source, node.color("Color"), node.number("Strength")))
+
+
+@translator("BSDF_TRANSPARENT")
+def transparent(node: Node) -> Outputs:
+    return shader(node, Closure(clear=node.color("Color")))
+
+
+@translator("HOLDOUT")
+def holdout(node: Node) -> Outputs:
+    return shader(node, Closure(holds_out=True))
+
+
+@translator("BSDF_DIFFUSE", library="bsdfs")
+def diffuse(node: Node) -> Outputs:
+    return scatters(node, "node_diffuse", node.color("Color"), node.number("Roughness"))
+
+
+@translator("SUBSURFACE_SCATTERING", "BSDF_HAIR", "BSDF_HAIR_PRINCIPLED", library="bsdfs")
+def as_diffuse(node: Node) -> Outputs:
+    node.warn("is rendered as a Diffuse BSDF")
+    return scatters(node, "node_diffuse", node.color("Color", node.blender.inputs["Color"].default_value[:3]), 0)
+
+
+@translator("BSDF_TRANSLUCENT", library="bsdfs")
+def translucent(node: Node) -> Outputs:
+    return scatters(node, "node_translucent", node.color("Color"))
+
+
+@translator("BSDF_VELVET", "BSDF_SHEEN", library="bsdfs")
+def cloth(node: Node) -> Outputs:
+    kind = "sheen" if getattr(node.blender, "distribution", "") == "MICROFIBER" else "velvet"
+    return scatters(node, "node_cloth", kind, node.color("Color"), node.number(1))
+
+
+@translator("BSDF_TOON", library="bsdfs")
+def toon(node: Node) -> Outputs:
+    return scatters(node, "node_toon", node.blender.component.lower(), node.color("Color"), node.number("Size"),
+                    node.number("Smooth"))
+
+
+@translator("BSDF_GLOSSY", "BSDF_ANISOTROPIC", library="bsdfs")
+def glossy(node: Node) -> Outputs:
+    return scatters(node, "node_glossy", node.color("Color"), *facets(node))
+
+
+@translator("BSDF_METALLIC", library="bsdfs")
+def metallic(node: Node) -> Outputs:
+    if node.blender.fresnel_type == "F82":
+        colors = [node.color("Base Color"), node.color("Edge Tint")]
+    else:
+        colors = node.call_with_outputs((COLOR, COLOR), "node_conductor", node.color("IOR"), node.color("Extinction"))
+    return scatters(node, "node_metal", *colors, *facets(node))
+
+
+@translator("BSDF_GLASS", "BSDF_REFRACTION", library="bsdfs")
+def glass(node: Node) -> Outputs:
+    scattered, clear = node.call_with_outputs(
+        (COLOR, COLOR), "node_glass", node.color("Color"), roughness(node), node.number("IOR"), scatters_once(node),
+        node.blender.type == "BSDF_REFRACTION", lobe_normal(node))
+    return shader(node, Closure(scattered, clear=clear))
+
+
+def layers(node: Node) -> tuple[Any, ...]:
+    """The arguments of node_principled() from the gloss's index to the glow."""
+    return (node.number("IOR"), node.number("Specular IOR Level"), node.color("Specular Tint"),
+            node.number("Anisotropic"), lobe_tangent(node, "Anisotropic"), node.number("Anisotropic Rotation"),
+            node.number("Transmission Weight"), node.number("IOR"), 0.5,
+            node.number("Coat Weight"), node.number("Coat Roughness"), node.number("Coat IOR"), node.color("Coat Tint"),
+            lobe_normal(node, "Coat Normal"),
+            node.number("Sheen Weight"), node.number("Sheen Roughness"), node.color("Sheen Tint"),
+            node.number("Thin Film Thickness", 0), node.number("Thin Film IOR", 1.33),
+            node.call(COLOR, "node_emission", node.color("Emission Color"), node.number("Emission Strength")))
+
+
+def blender_3_layers(node: Node, base: Value) -> tuple[Any, ...]:
+    """The same, converted much as Blender 4 does when it opens such a file. A tint is a share of the base colour."""
+    def tint(key: str) -> Value:
+        return node.let(COLOR, f"mix(color(1), {base}, {node.number(key)})")
+
+    if is_set(node, "Transmission Roughness"):
+        node.warn('ignores "Transmission Roughness"')
+    return (1.5, node.number("Specular"), tint("Specular Tint"),
+            node.number("Anisotropic"), lobe_tangent(node, "Anisotropic"), node.number("Anisotropic Rotation"),
+            node.number("Transmission"), node.number("IOR"), 1,
+            node.let(FLOAT, f"{node.number('Clearcoat')} / 4"), node.number("Clearcoat Roughness"), 1.5, 1,
+            lobe_normal(node, "Clearcoat Normal"),
+            node.number("Sheen"), 0.5, tint("Sheen Tint"), 0, 1.33,
+            node.call(COLOR, "node_emission", node.color("Emission"), node.number("Emission Strength")))
+
+
+@translator("BSDF_PRINCIPLED", library="bsdfs")
+def principled(node: Node) -> Outputs:
+    base = node.color("Base Color")
+    if is_set(node, "Subsurface Weight") or is_set(node, "Subsurface"):
+        node.warn("renders its subsurface as diffuse")
+    if node.has("Subsurface Color"):
+        base = node.call(COLOR, "mix", base, node.color("Subsurface Color"), node.number("Subsurface"))
+    body = (base, node.number("Metallic"), node.number("Roughness"), node.number("Alpha"), lobe_normal(node),
+            node.number("Diffuse Roughness", 0))
+    rest = layers(node) if bpy.app.version >= (4, 0, 0) else blender_3_layers(node, base)
+    stack = len(node.source.statements)
+    scattered, emitted, clear = node.call_with_outputs((COLOR, COLOR, COLOR), "node_principled", stack,
+                                                       scatters_once(node), *body, *rest)
+    return shader(node, Closure(scattered, emitted, clear))
