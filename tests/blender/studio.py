@@ -8,9 +8,14 @@ from typing import Any, Iterator
 
 import bpy
 import numpy as np
-from pail_render import materials, messages
+from pail_render import messages
 
 BLENDER_4 = bpy.app.version >= (4, 0, 0)
+
+OLD_NAMES = {} if BLENDER_4 else {
+    "Specular IOR Level": "Specular", "Transmission Weight": "Transmission", "Coat Weight": "Clearcoat",
+    "Coat Roughness": "Clearcoat Roughness", "Coat Normal": "Clearcoat Normal", "Sheen Weight": "Sheen",
+    "Emission Color": "Emission"}
 
 
 def configure(owner: Any, **values: Any) -> Any:
@@ -38,12 +43,17 @@ def remove_shadows(light: Any) -> None:
         light.data.cycles.cast_shadow = False
 
 
+def socket(node: Any, name: str) -> Any:
+    """An input of the Principled BSDF by Blender 4's name."""
+    return node.inputs[OLD_NAMES.get(name, name)]
+
+
 def material(**inputs: Any) -> Any:
     """A Principled BSDF, which has no gloss unless told otherwise. Base_Color means Blender 4's "Base Color"."""
     made = configure(bpy.data.materials.new("Material"), use_nodes=True)
     for name, value in {"Specular_IOR_Level": 0, "Emission_Color": (0, 0, 0, 1), "Emission_Strength": 1,
                         **inputs}.items():
-        materials.socket(principled(made), name.replace("_", " ")).default_value = value
+        socket(principled(made), name.replace("_", " ")).default_value = value
     return made
 
 
@@ -65,11 +75,51 @@ def principled(owner: Any) -> Any:
     return owner.node_tree.nodes["Principled BSDF"]
 
 
-def feed(socket: Any, kind: str, output: int | str = 0, **values: Any) -> Any:
-    """Makes a node, and links it to `socket`."""
-    node = configure(socket.id_data.nodes.new("ShaderNode" + kind), **values)
-    socket.id_data.links.new(node.outputs[output], socket)
+def feed(target: Any, kind: str, output: int | str = 0, **values: Any) -> Any:
+    """Makes a node, and links it to the socket `target`."""
+    node = configure(target.id_data.nodes.new("ShaderNode" + kind), **values)
+    target.id_data.links.new(node.outputs[output], target)
     return node
+
+
+class Graph:
+    """`graph.Math(1, other, operation="SINE")` adds a node. Capitalised keywords are inputs too. A node stands for
+    its first output."""
+
+    def __init__(self, tree: Any) -> None:
+        self.tree = tree
+
+    def __getattr__(self, kind: str) -> Any:
+        def make(*counted: Any, **named: Any) -> Any:
+            old_glossy = kind == "BsdfAnisotropic" and not BLENDER_4 and "Anisotropy" not in named
+            node = self.tree.nodes.new("ShaderNodeBsdfGlossy" if old_glossy else
+                                       kind if kind.startswith("Node") else "ShaderNode" + kind)
+            configure(node, **{name: value for name, value in named.items() if name.islower()})
+            for target, value in zip([target for target in node.inputs if target.enabled], counted):
+                self.set(target, value)
+            for name in (name for name in named if not name.islower()):
+                label = name.replace("_", " ")
+                self.set(socket(node, label) if kind == "BsdfPrincipled" else node.inputs[label], named[name])
+            return node
+        return make
+
+    def set(self, target: Any, value: Any) -> None:
+        if isinstance(value, (bpy.types.Node, bpy.types.NodeSocket)):
+            self.tree.links.new(value.outputs[0] if isinstance(value, bpy.types.Node) else value, target)
+        elif value is not None:
+            target.default_value = (*value, 1) if target.type == "RGBA" and len(value) == 3 else value
+
+
+def shaded(owner: Any, build: Any) -> Any:
+    """Gives a material, world or light the surface that `build` makes of a Graph."""
+    owner.use_nodes = True
+    graph = Graph(owner.node_tree)
+    graph.set(owner.node_tree.get_output_node("ALL").inputs["Surface"], build(graph))
+    return owner
+
+
+def graph_material(build: Any, name: str = "Material") -> Any:
+    return shaded(bpy.data.materials.new(name), build)
 
 
 def image(rows: np.ndarray, **options: Any) -> Any:
@@ -127,16 +177,57 @@ class Studio(unittest.TestCase):
             bpy.ops.render.render(write_still=True)
         return load(self.folder / "render.exr")
 
-    def assert_like_cycles(self, brightness: float = 0.02, difference: float = 0.05) -> np.ndarray:
-        """Limits the gap between each channel's totals, and the mean gap between pixels, relative to Cycles."""
+    def render_both(self) -> tuple[np.ndarray, np.ndarray]:
         ours, theirs = self.render(), self.render("CYCLES")
         if "PAIL_TEST_PICTURES" in os.environ:
             pair = image(np.hstack([ours, theirs]), float_buffer=True)
             self.scene.render.image_settings.file_format = "PNG"
             pair.save_render(f"{os.environ['PAIL_TEST_PICTURES']}/{self.id()}.png")
             self.scene.render.image_settings.file_format = "OPEN_EXR"
+        return ours, theirs
+
+    def assert_like_cycles(self, brightness: float = 0.02, difference: float = 0.05) -> np.ndarray:
+        """Limits the gap between each channel's totals, and the mean gap between pixels, relative to Cycles."""
+        ours, theirs = self.render_both()
         self.assertEqual(self.warnings, [])
         self.assertGreater(theirs[..., :3].mean(), 0.005)
         np.testing.assert_allclose(ours.mean(axis=(0, 1)), theirs.mean(axis=(0, 1)), rtol=brightness, atol=1e-4)
         self.assertLess(np.abs(ours - theirs)[..., :3].mean() / theirs[..., :3].mean(), difference)
         return ours
+
+
+class Gallery(Studio):
+    """Compares many materials with Cycles in one picture, each on an object in its own square."""
+
+    COLUMNS, SIDE = 6, 20
+
+    def exhibit(self, builds: dict[str, Any], make: Any = None) -> None:
+        """`make` adds an object within 1 of the origin. By default it is a ball, turned and squashed."""
+        self.names = list(builds)
+        rows = -(-len(builds) // self.COLUMNS)
+        configure(self.scene.render, resolution_x=self.COLUMNS * self.SIDE, resolution_y=rows * self.SIDE)
+        configure(self.camera, location=(self.COLUMNS - 1, -9, rows - 1), rotation_euler=(np.pi / 2, 0, 0))
+        configure(self.camera.data, type="ORTHO", ortho_scale=2 * self.COLUMNS, sensor_fit="HORIZONTAL")
+        for index, (name, build) in enumerate(builds.items()):
+            made = (make or self.ball)()
+            made.data.materials.append(graph_material(build, name))
+            configure(made, name=name, location=(2 * (index % self.COLUMNS), 0, 2 * (index // self.COLUMNS)))
+
+    def ball(self) -> Any:
+        made = configure(add("uv_sphere", radius=2, rotation=(0.4, 0.3, 0.8)), scale=(0.48, 0.4, 0.45))
+        made.data.polygons.foreach_set("use_smooth", [True] * len(made.data.polygons))
+        return made
+
+    def assert_each_like_cycles(self, brightness: float = 0.03, difference: float = 0.06) -> None:
+        """As assert_like_cycles(), for each square, over blocks of 2 by 2 pixels."""
+        pictures = self.render_both()
+        self.assertEqual(self.warnings, [])
+        for index, name in enumerate(self.names):
+            top, left = (self.SIDE * part for part in divmod(index, self.COLUMNS))
+            ours, theirs = (picture[top:top + self.SIDE, left:left + self.SIDE, :3]
+                            .reshape(self.SIDE // 2, 2, self.SIDE // 2, 2, 3).mean((1, 3)) for picture in pictures)
+            with self.subTest(name):
+                size = np.abs(theirs).mean()
+                self.assertGreater(size, 0.002)
+                self.assertLess(np.abs((ours - theirs).mean((0, 1))).max() / size, brightness)
+                self.assertLess(np.abs(ours - theirs).mean() / size, difference)

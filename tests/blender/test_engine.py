@@ -67,7 +67,7 @@ class Rendering(Studio):
     def test_reports_what_it_cannot_translate_once(self):
         paint = configure(material(), name="Wax")
         principled(paint).inputs["Subsurface Weight" if BLENDER_4 else "Subsurface"].default_value = 1
-        feed(principled(paint).inputs["Roughness"], "TexNoise")
+        feed(principled(paint).inputs["Roughness"], "Wireframe")
         lost = configure(bpy.data.images.new("Lost", 1, 1), source="FILE", filepath="/no/such.png")
         feed(principled(paint).inputs["Base Color"], "TexImage", image=lost)
         add("cube", paint)
@@ -76,9 +76,9 @@ class Rendering(Studio):
         add_light("SUN").visible_glossy = False
         self.render()
         self.assertCountEqual(self.warnings, [
-            'Material "Wax": node "Noise Texture" is not translated',
-            f'Material "Wax": "{"Subsurface Weight" if BLENDER_4 else "Subsurface"}" is not translated',
-            'Image "Lost" cannot be read from "/no/such.png", and is left out',
+            'Material "Wax": node "Wireframe" is not translated',
+            'Material "Wax": node "Principled BSDF" renders its subsurface as diffuse',
+            'Image "Lost" cannot be read from "/no/such.png"',
             'Light "Sun": its ray visibility is not translated',
             'Object "Volume" is a volume, and is left out',
         ])

@@ -5,9 +5,8 @@ import unittest
 import bpy
 import numpy as np
 from pail_render.export import Export
-from pail_render.materials import socket
 from studio import (BLENDER_4, Studio, add, add_light, configure, feed, glow, image, load, material, matte, principled,
-                    surface_socket)
+                    socket, surface_socket)
 
 
 def ramps():

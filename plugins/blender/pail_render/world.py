@@ -15,7 +15,6 @@ from .graph.sites import World
 from .lights import Light
 
 HANDLE = "/World"
-LINEAR_SPACES = ("raw", "Linear", "Linear Rec.709")
 
 # Longitude runs the other way in Blender's maps.
 MIRROR = Matrix.Diagonal((1, -1, 1))
@@ -36,14 +35,14 @@ def rotation(place: Value, direction: Value) -> Any:
     return matrix
 
 
-def own_map(color: Value, direction: Value) -> tuple[str, Any] | None:
-    """An image that is only turned needs no map to be drawn. Gives its file, and the matrix from its space."""
+def own_map(color: Value, direction: Value) -> tuple[str, str, Any] | None:
+    """An image that is only turned needs no map to be drawn. Gives its file, its colour space and its matrix."""
     if color.call[0] != "node_environment":
         return None
     _, file, space, _, interpolation, projection, place = color.call
     to_image = rotation(place, direction)
-    if to_image and space.constant in LINEAR_SPACES and interpolation != "closest" and projection == "equirectangular":
-        return file.constant, to_image.transposed() @ MIRROR
+    if to_image and interpolation != "closest" and projection == "equirectangular":
+        return file.constant, space.constant, to_image.transposed() @ MIRROR
     return None
 
 
@@ -81,14 +80,14 @@ class Sky:
         """By their handles. A black world has none. `view` gives the camera's requests."""
         site = World("node_map_direction()", for_camera=False)
         color, strength = factors(self.compile(site))
-        file, tint, space = "", color.constant, Matrix.Identity(3)
+        file, color_space, space, tint = "", "raw", Matrix.Identity(3), color.constant
         if "position" in site.used and (image := own_map(color, site["position"])):
-            (file, space), tint = image, (1, 1, 1)
+            (file, color_space, space), tint = image, (1, 1, 1)
         elif tint is None:
             shader = self.save(site, color)
             file, tint = self.files.draw(shader, site.source.arguments, self.map_width(site),
                                          view() if "camera" in site.used else b"")
         parameters = {"lightcolor": tuple(max(part * strength, 0) for part in tint), "map": file,
-                      "lightgroup": getattr(self.world, "lightgroup", "")}
+                      "colorspace": color_space, "lightgroup": getattr(self.world, "lightgroup", "")}
         to_world = tuple(rib.matrix(space.to_4x4()).ravel().tolist()) if file else ()
         return {HANDLE: Light("World", "dome", parameters, to_world)} if any(parameters["lightcolor"]) else {}

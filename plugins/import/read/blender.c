@@ -10,20 +10,23 @@
 #include <string.h>
 #include <sys/prctl.h>
 
-/* The add-on is unpacked beside the images, since the RIB names its shaders. */
 #define STARTER                                                                                              \
-    "import sys, zipfile\n"                                                                                  \
+    "import sys\n"                                                                                           \
     "addon, folder, *rest = sys.argv[sys.argv.index('--') + 1:]\n"                                           \
-    "zipfile.ZipFile(addon).extractall(folder)\n"                                                            \
-    "sys.path.insert(0, folder)\n"                                                                           \
+    "sys.path.insert(0, addon)\n"                                                                            \
     "import pail_render.convert\n"                                                                           \
     "pail_render.convert.main(folder, *rest)\n"
+
+static char *own_folder(void)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    return g_path_get_dirname(program ? program : ".");
+}
 
 static char *find_addon(void)
 {
     static const char *const places[] = {ADDON_FROM_PROGRAM, "../blender"};
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(program ? program : ".");
+    g_autofree char *folder = own_folder();
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
         g_autofree char *path = g_build_filename(folder, places[i], "pail_render.zip", NULL);
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
@@ -51,6 +54,11 @@ static bool run_blender(const char *blender, const char *addon, const char *fold
         g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
     g_subprocess_launcher_set_child_setup(launcher, end_with_parent, NULL, NULL);
     g_subprocess_launcher_setenv(launcher, "TMPDIR", folder, true);
+    /* The add-on has pail draw the maps of worlds and lights. It is installed beside this program. */
+    g_autofree char *own = own_folder();
+    g_autofree char *programs = g_strdup_printf("%s:%s/../../core/tools", own, own);
+    g_autofree char *search_path = g_strjoin(":", programs, g_getenv("PATH"), NULL);
+    g_subprocess_launcher_setenv(launcher, "PATH", search_path, true);
     g_autoptr(GSubprocess) process = g_subprocess_launcher_spawn(
         launcher, error, blender, "--background", "--factory-startup", "--disable-autoexec", "-noaudio",
         "--python-exit-code", "1", "--python-expr", STARTER, "--", addon, folder, whole_path,

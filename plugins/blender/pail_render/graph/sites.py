@@ -128,7 +128,7 @@ class Surface(Site):
 
     def ray(self, fact: str) -> Value | None:
         self.source.include("inputs")
-        return self.source.call(FLOAT, "isshadowray") if fact == "shadow" else self.source.call(FLOAT, "node_ray", fact)
+        return self.source.let(FLOAT, "isshadowray()" if fact == "shadow" else f'node_ray("{fact}")')
 
 
 class Displacement(Surface):
