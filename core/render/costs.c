@@ -118,7 +118,8 @@ static int compare_rows(const void *a, const void *b)
         return (int)left->kind - (int)right->kind;
     if (left->rank != right->rank)
         return left->rank < right->rank ? 1 : -1;
-    return (left->entry->tag > right->entry->tag) - (left->entry->tag < right->entry->tag);
+    int by_name = strcmp(left->entry->key.name, right->entry->key.name);
+    return by_name ? by_name : left->entry->key.where.line - right->entry->key.where.line;
 }
 
 static void clear_row(void *row)

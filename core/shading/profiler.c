@@ -3,13 +3,14 @@
 #include "base/hash.h"
 
 /* Further objects are counted together by shader, so that a million polygons do not each take an entry. */
-enum { MOST_NAMED_ENTRIES = 1 << 15 };
+enum { MOST_WITH_NAMES = 1 << 15, MOST_WITHOUT_NAMES = 1 << 10 };
 
 guint pail_profile_key_hash(const void *key)
 {
     const PailProfileKey *own = key;
-    return pail_hash_pair(pail_hash_pair(g_str_hash(own->name), 2 * own->where.line + own->is_light),
-                          g_str_hash(own->shader) + (own->where.file ? g_str_hash(own->where.file) : 0));
+    uint64_t place =
+        pail_hash_child((uintptr_t)own->where.file, (uint64_t)own->where.line << 1 | own->is_light);
+    return (guint)pail_hash_child(place ^ (uintptr_t)own->shader, *own->name ? g_str_hash(own->name) : 0);
 }
 
 gboolean pail_profile_keys_equal(const void *a, const void *b)
@@ -67,7 +68,8 @@ static PailProfileEntry *find_entry(PailProfiler *profiler, PailProfileKey key,
                                     const PailShaderInstance *instance)
 {
     PailProfileEntry *entry = g_hash_table_lookup(profiler->entries, &key);
-    if (!entry && !key.is_light && g_hash_table_size(profiler->entries) >= MOST_NAMED_ENTRIES) {
+    guint most = *key.name ? MOST_WITH_NAMES : MOST_WITHOUT_NAMES;
+    if (!entry && !key.is_light && g_hash_table_size(profiler->entries) >= most) {
         key = (PailProfileKey){.name = "", .shader = key.shader};
         entry = g_hash_table_lookup(profiler->entries, &key);
     }

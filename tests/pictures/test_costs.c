@@ -87,6 +87,27 @@ static void test_recording_changes_no_pixel(void)
     g_assert_nonnull(strstr(recorded->statistics, "\"costs\""));
 }
 
+/* Past the limit of the profiler's entries they share one, which still has their finest rate. */
+static void test_many_unnamed_objects(void)
+{
+    g_autoptr(GString) rib =
+        g_string_new(SMALL "WorldBegin Surface \"constant\" Opacity [0.001 0.001 0.001]\n");
+    for (int i = 0; i < 1500; i++)
+        g_string_append_printf(rib, "ShadingRate %s Translate 0 0 0.01 Disk 5 0.1 360\n",
+                               i == 1400 ? "0.5" : "1");
+    g_string_append(rib, "WorldEnd");
+    g_autoptr(PailPicture) picture =
+        pail_picture_render_text(rib->str, &(PailJob){.record_costs = true, .threads = 1});
+    g_autoptr(JsonNode) root = json_from_string(picture->statistics, NULL);
+    JsonArray *objects = costs_of(root, "objects");
+    g_assert_cmpuint(json_array_get_length(objects), ==, 100);
+    int shared = 0;
+    for (guint i = 0; i < json_array_get_length(objects); i++)
+        shared += !*json_object_get_string_member(json_array_get_object_element(objects, i), "name") &&
+                  number_in(objects, i, "$.settings.shading_rate") == 0.5;
+    g_assert_cmpint(shared, ==, 1);
+}
+
 /* ---- What defeats culling */
 
 /* The veil's two sheets, the wall and the loose sheet are drawn; the tight one is culled. */
@@ -250,6 +271,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/costs/planted-faults/paths", &paths, test_planted_faults);
     g_test_add_data_func("/costs/planted-faults/camera-rays", &rays, test_planted_faults);
     g_test_add_func("/costs/recording-changes-no-pixel", test_recording_changes_no_pixel);
+    g_test_add_func("/costs/many-unnamed-objects", test_many_unnamed_objects);
     g_test_add_func("/costs/obstacles", test_obstacles);
     g_test_add_data_func("/costs/stages-add-up/reyes", "", test_stages_add_up);
     g_test_add_data_func("/costs/stages-add-up/camera-rays", RAYS, test_stages_add_up);
