@@ -1,7 +1,7 @@
 fuzz_targets = declare_dependency(
   link_with: static_library('fuzz-targets', 'mutate.c', 'scene_targets.c', 'stream_target.c', 'targets.c',
     stream_reader_sources, stream_writer_sources,
-    include_directories: '../../display-drivers',
+    include_directories: [core_include, '../../display-drivers'],
     dependencies: [harness, gio],
   ),
   dependencies: [harness, gio],
