@@ -18,11 +18,20 @@ static int group_size(const PailFrameInfo *frame, int channel)
     return size >= 3 ? size : 1;
 }
 
+/* The first layer's channel from `channel` on. The renderer keeps the shadow catcher's divisor for itself. */
+static int next_shown(const PailFrameInfo *frame, int channel)
+{
+    while (channel < frame->channel_count &&
+           g_str_has_prefix(frame->channel_names[channel], "shadowcatcher divisor."))
+        channel++;
+    return channel;
+}
+
 int pail_image_layer_count(const PailFrameInfo *frame)
 {
     int count = PAIL_LAYER_FIRST_EXTRA;
     for (int channel = FIRST_EXTRA_CHANNEL; channel < frame->channel_count;
-         channel += group_size(frame, channel))
+         channel = next_shown(frame, channel + group_size(frame, channel)))
         count++;
     return count;
 }
@@ -37,7 +46,7 @@ static PailImageLayer extra_layer(const PailFrameInfo *frame, int index)
 {
     int channel = FIRST_EXTRA_CHANNEL;
     for (int i = PAIL_LAYER_FIRST_EXTRA; i < index; i++)
-        channel += group_size(frame, channel);
+        channel = next_shown(frame, channel + group_size(frame, channel));
     const char *name = frame->channel_names[channel];
     PailImageLayer layer = {.channels = {channel, channel, channel}};
     if (group_size(frame, channel) >= 3) {

@@ -147,13 +147,24 @@ static void test_outputs(void)
 
 static void test_layers(void)
 {
-    const char *const names[] = {"r", "g", "b", "a", "z", "N.x", "N.y", "N.z", "mask"};
+    const char *const names[] = {"r",
+                                 "g",
+                                 "b",
+                                 "a",
+                                 "z",
+                                 "N.x",
+                                 "N.y",
+                                 "N.z",
+                                 "shadowcatcher divisor.r",
+                                 "shadowcatcher divisor.g",
+                                 "shadowcatcher divisor.b",
+                                 "mask"};
     PailFrameInfo frame = {.channel_names = names, .channel_count = G_N_ELEMENTS(names)};
     g_assert_cmpint(pail_image_layer_count(&frame), ==, 8);
     PailImageLayer normal = pail_image_layer_get(&frame, 6);
     g_assert_cmpstr(normal.name, ==, "N");
     g_assert_cmpint(normal.channels[2], ==, 7);
-    g_assert_cmpint(pail_image_layer_get(&frame, 7).channels[2], ==, 8);
+    g_assert_cmpint(pail_image_layer_get(&frame, 7).channels[2], ==, 11);
 
     g_autoptr(PailViewPicture) picture = pail_test_picture(1);
     g_autofree char *probe = pail_image_layer_probe(picture, PAIL_LAYER_COLOR, 0, 0);
