@@ -10,16 +10,19 @@
 
 enum {
     CELL_DEPTH = 7, /* in the quadtree */
-    MAX_DEPTH = 14,
+    MAX_DEPTH = 16,
 
     SIDE = 1 << CELL_DEPTH, /* cells */
     CELL_COUNT = SIDE * SIDE,
     BLOCK = 4, /* cells along a side of what counts as one light in the means */
     BLOCK_COUNT = CELL_COUNT / (BLOCK * BLOCK),
     MEAN_STEPS = 32,
-    SAMPLE_BITS = 6, /* along each side */
+    MOST_LOOKUPS = 1 << 15, /* for one square */
+    SAMPLE_BITS = 6,        /* along each side */
     SAMPLE_COUNT = 1 << 2 * SAMPLE_BITS,
 };
+
+#define BELOW_ONE 0x1.fffffep-1f
 
 /* In means of the whole map. */
 #define BRIGHT_LEVEL 4.0f
@@ -60,7 +63,7 @@ static Place place_of(PailVec3 direction)
 {
     PailVec3 p =
         fold(pail_vec3_scale(direction, 1 / (fabsf(direction.x) + fabsf(direction.y) + fabsf(direction.z))));
-    return (Place){pail_clamp(0.5f + 0.5f * p.x, 0, 0.99999f), pail_clamp(0.5f + 0.5f * p.y, 0, 0.99999f)};
+    return (Place){pail_clamp(0.5f + 0.5f * p.x, 0, BELOW_ONE), pail_clamp(0.5f + 0.5f * p.y, 0, BELOW_ONE)};
 }
 
 /* On the octahedron. */
@@ -104,7 +107,7 @@ static PailVec3 direction_of(Square square)
 static float solid_angle(Square square)
 {
     float distance = pail_vec3_length(point_in(square, 0.5f, 0.5f));
-    return 4.0f / (float)(1 << 2 * square.depth) / (distance * distance * distance);
+    return 4.0f / (float)(UINT64_C(1) << 2 * square.depth) / (distance * distance * distance);
 }
 
 static float brightness(PailVec3 colour)
@@ -123,9 +126,15 @@ static float total_light(const PailVec3 *cells)
 /* ---- Reading the map */
 
 typedef struct {
+    PailVec3 direction, east;
+    float width; /* 0 for the texels as a ray sees them */
+} Lookup;
+
+typedef struct {
     PailTextureReader *reader;
     const PailTexture *map;
     PailVec3 *cells;
+    Lookup *lookups; /* room for MOST_LOOKUPS */
     bool is_negative;
     float level;         /* above which light is bright */
     float refined_light; /* the least bright light of a square that is split */
@@ -133,11 +142,6 @@ typedef struct {
     GArray *nodes;
     PailVec3 moment;
 } Survey;
-
-typedef struct {
-    PailVec3 direction, east;
-    float width;
-} Lookup;
 
 /* It spans two squares and two texels, so that a sun smaller than either counts in full wherever it falls. No
  * square's centre is on an axis. */
@@ -165,7 +169,7 @@ static void look_up(Survey *survey, const Lookup *lookups, int count, PailVec3 *
     PailTextureQuery query = {.stride = stride,
                               .active = active,
                               .at = at,
-                              .along_u = along_u,
+                              .along_u = lookups->width > 0 ? along_u : NULL,
                               .along_v = along_v,
                               .channel_count = 3};
     pail_environment_lookup(survey->reader, survey->map, &query, found);
@@ -177,12 +181,16 @@ static void look_up(Survey *survey, const Lookup *lookups, int count, PailVec3 *
         colours[i] = pail_vec3_get(found, stride, i);
 }
 
-static PailVec3 look_up_mean(Survey *survey, const Lookup *lookups, int count)
+/* Of the survey's `lookups`. */
+static PailVec3 look_up_mean(Survey *survey, int count)
 {
     PailVec3 colours[SIDE], mean = {0};
-    look_up(survey, lookups, count, colours);
-    for (int i = 0; i < count; i++)
-        mean = pail_vec3_add(mean, pail_vec3_scale(colours[i], 1.0f / (float)count));
+    for (int first = 0; first < count; first += SIDE) {
+        int part = MIN(count - first, SIDE);
+        look_up(survey, survey->lookups + first, part, colours);
+        for (int i = 0; i < part; i++)
+            mean = pail_vec3_add(mean, pail_vec3_scale(colours[i], 1.0f / (float)count));
+    }
     return mean;
 }
 
@@ -195,28 +203,35 @@ static float texel_aspect(const Survey *survey, PailVec3 direction)
 /* Toward a pole the texels grow narrow, and one lookup would see only a sliver of its square. */
 static PailVec3 look_up_abreast(Survey *survey, Lookup middle, float aspect)
 {
-    int count = pail_wide_pad((int)pail_min(1.5f / aspect, SIDE));
-    Lookup lookups[SIDE];
+    int count = pail_wide_pad((int)pail_min(3 / aspect, MOST_LOOKUPS));
+    Lookup *lookups = survey->lookups;
     for (int i = 0; i < count; i++) {
         float offset = middle.width * (((float)i + 0.5f) / (float)count - 0.5f);
         lookups[i] = middle;
         lookups[i].direction = pail_vec3_add(middle.direction, pail_vec3_scale(middle.east, offset));
     }
-    return look_up_mean(survey, lookups, count);
+    return look_up_mean(survey, count);
+}
+
+/* How many texels a square is wide, along a parallel. */
+static float texels_across(const Survey *survey, Square square)
+{
+    return sqrtf(solid_angle(square) / survey->texel_angle) / texel_aspect(survey, direction_of(square));
 }
 
 /* Blurred lookups find where the light is, but spread a small sun over several times its size, and add light
- * round a pole, whose outer rows are longer. These reach a little past the square, so as not to miss a sun's
- * rim. */
-static PailVec3 look_up_unblurred(Survey *survey, Square square)
+ * round a pole, whose outer rows are longer. These cover `reach` times the square's side. They form a
+ * Fibonacci lattice, which a sliver of a texel cannot slip through at any angle. */
+static PailVec3 look_up_unblurred(Survey *survey, Square square, float reach)
 {
-    uint32_t count = pail_wide_pad((int)pail_min(4 / texel_aspect(survey, direction_of(square)), SIDE));
-    Lookup lookups[SIDE];
-    for (uint32_t i = 0; i < count; i++) {
-        float x = ((float)i + 0.5f) / (float)count, y = ((float)(i * 3 % PAIL_LANES) + 0.5f) / PAIL_LANES;
-        lookups[i] = (Lookup){.direction = point_in(square, 1.25f * x - 0.125f, 1.25f * y - 0.125f)};
+    int count = pail_wide_pad((int)pail_clamp(16 * texels_across(survey, square), 1, MOST_LOOKUPS));
+    for (int i = 0; i < count; i++) {
+        float x = ((float)i + 0.5f) / (float)count,
+              y = pail_hash_to_unit((uint32_t)i * 0x9e3779b9U + 0x10000000U);
+        survey->lookups[i] =
+            (Lookup){.direction = point_in(square, 0.5f + reach * (x - 0.5f), 0.5f + reach * (y - 0.5f))};
     }
-    return look_up_mean(survey, lookups, (int)count);
+    return look_up_mean(survey, count);
 }
 
 static void read_squares(Survey *survey, const Square *squares, int count, PailVec3 *colours)
@@ -297,15 +312,18 @@ static Patch survey_detail(Survey *survey, Square square, PailVec3 colour)
     Patch leaf = {0, bright_light(survey, square, colour), colour};
     if (leaf.bright == 0)
         return leaf;
-    float texels = solid_angle(square) / survey->texel_angle;
     bool splits = leaf.bright > survey->refined_light;
-    if (texels < 1) {
-        leaf.colour = look_up_unblurred(survey, square);
-        leaf.bright = pail_max(bright_light(survey, square, leaf.colour), BLURRED_SHARE * leaf.bright);
-        splits = leaf.bright > 8 * survey->refined_light && texels > 1.0f / 16;
+    bool within_texel = solid_angle(square) < survey->texel_angle;
+    if (within_texel) {
+        /* Samples reach a little past the square, so as not to miss a sun's rim. */
+        leaf.bright = pail_max(bright_light(survey, square, look_up_unblurred(survey, square, 1.25f)),
+                               BLURRED_SHARE * leaf.bright);
+        splits = leaf.bright > 8 * survey->refined_light && texels_across(survey, square) > 0.25f;
     }
     if (splits && square.depth < MAX_DEPTH)
         return survey_children(survey, square);
+    if (within_texel)
+        leaf.colour = look_up_unblurred(survey, square, 1);
     survey->moment = pail_vec3_add(survey->moment, pail_vec3_scale(direction_of(square), leaf.bright));
     return leaf;
 }
@@ -416,7 +434,8 @@ PailSky *pail_sky_new(PailTextureReader *reader, const PailTexture *map)
 {
     g_autofree PailVec3 *cells = g_new(PailVec3, CELL_COUNT);
     g_autoptr(GArray) nodes = g_array_new(false, false, sizeof(Node));
-    Survey survey = {.reader = reader, .map = map, .cells = cells, .nodes = nodes};
+    g_autofree Lookup *lookups = g_new(Lookup, MOST_LOOKUPS);
+    Survey survey = {.reader = reader, .map = map, .cells = cells, .lookups = lookups, .nodes = nodes};
     float bright = survey_map(&survey);
     PailSky *sky = g_malloc0(sizeof *sky + nodes->len * sizeof(Node));
     part_bright_from_dim(sky, cells, survey.level);
@@ -443,7 +462,7 @@ static int choose(float first_share, float *number, float *density)
 {
     int second = *number >= first_share;
     float share = fabsf((float)second - first_share);
-    *number = pail_min((*number - (float)second * first_share) / share, 0x1.fffffep-1f);
+    *number = pail_min((*number - (float)second * first_share) / share, BELOW_ONE);
     *density *= 2 * share;
     return second;
 }
@@ -454,8 +473,8 @@ PailSkyDirection pail_sky_aim(const PailSky *sky, float u, float v)
     Square square = {0};
     float density = 1;
     int index = 0;
-    u = pail_min(u, 0x1.fffffep-1f);
-    v = pail_min(v, 0x1.fffffep-1f);
+    u = pail_min(u, BELOW_ONE);
+    v = pail_min(v, BELOW_ONE);
     do {
         const Node *node = &sky->nodes[index];
         int right = choose(node->left, &u, &density);

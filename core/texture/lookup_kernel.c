@@ -339,6 +339,14 @@ PAIL_INLINE WideLookup environment_lookups(const PailTextureQuery *query, int fi
     };
 }
 
+/* Parallels lengthen toward the equator, so a blend of two rows favours the one nearer to the pole: the first
+ * by 8%. This step in t leaves each row its own solid angle. */
+PAIL_INLINE PailWide toward_equator(PailWide3 d, float height)
+{
+    PailWide cotangent = d.z / pail_wide_sqrt(d.x * d.x + d.y * d.y + 1e-30f), most = pail_wide(1.0f / 12);
+    return pail_wide_clamp(cotangent * (PAIL_PI / (24 * height)), -most, most) / height;
+}
+
 /* One probe of the first level. */
 static void interpolate_environment(Mapping mapping, const PailTexelSource *source,
                                     const PailTextureQuery *query, int first, float *results)
@@ -347,6 +355,8 @@ static void interpolate_environment(Mapping mapping, const PailTexelSource *sour
     PailWide3 direction = pail_wide3_load(query->at, query->stride, first);
     TexturePosition place =
         mapping == LATLONG ? place_on_latlong(direction) : place_on_cube(direction, texture->info.face_scale);
+    if (mapping == LATLONG)
+        place.t += toward_equator(direction, (float)texture->info.height);
     PailMask active = pail_wide_load_int(query->active + first);
     PailWide sums[PAIL_LOOKUP_MAX_CHANNELS] = {{0}};
     add_probe(mapping, source, query->channel_count, texture->levels, &place,

@@ -127,6 +127,35 @@ static void test_dome_with_a_sun(void)
     g_assert_cmpfloat_with_epsilon(pail_picture_mean(picture, 2), 0.25, 0.02);
 }
 
+/* One texel, which is a sliver there, has an irradiance of pi. */
+static void test_dome_with_a_sun_at_a_pole(void)
+{
+    static const struct {
+        int row, column;
+    } texels[] = {{0, 37}, {0, 128}, {1, 5}, {127, 96}};
+    static const char *const integrators[] = {"", "Integrator \"path\" \"int samples\" 32"};
+    for (size_t i = 0; i < G_N_ELEMENTS(texels); i++) {
+        int row = texels[i].row;
+        double solid_angle = (cos(row * G_PI / 128) - cos((row + 1) * G_PI / 128)) * 2 * G_PI / 256;
+        g_autofree char *painting = g_strdup_printf(
+            "Format 256 128 1 PixelSamples 1 1 Display \"sun.tif\" \"file\" \"rgb\" PixelFilter \"box\" 1 1 "
+            "Quantize \"rgba\" 0 0 0 0 ScreenWindow 0 256 -128 0 WorldBegin Surface \"constant\" Color [%g 0 "
+            "0] "
+            "Translate %d %d 1 Polygon \"P\" [0 0 0 1 0 0 1 -1 0 0 -1 0] WorldEnd",
+            G_PI / solid_angle, texels[i].column, -row);
+        g_autoptr(PailPicture) map = pail_picture_render_text(painting, NULL);
+        for (size_t j = 0; j < G_N_ELEMENTS(integrators); j++) {
+            g_autofree char *rib = g_strdup_printf(
+                STAGE_CAMERA "%s WorldBegin TransformBegin Rotate %d 1 0 0 LightSource \"dome\" 1 \"map\" "
+                             "\"sun.tif\" TransformEnd Surface \"matte\" " WALL "WorldEnd",
+                integrators[j], row < 64 ? 180 : 0);
+            g_autoptr(PailPicture) picture =
+                pail_picture_render_text(rib, &(PailJob){.directory = map->folder});
+            g_assert_cmpfloat_with_epsilon(pail_picture_mean(picture, 0), 1, 0.025);
+        }
+    }
+}
+
 /* A glossy floor under a tree of lamps and a glowing ball, in a room with a window. */
 static void test_transport_is_stable(void)
 {
@@ -227,6 +256,7 @@ int main(int argc, char **argv)
     g_test_add_func("/penumbras", test_penumbras);
     g_test_add_func("/dome-with-an-image", test_dome_with_an_image);
     g_test_add_func("/dome-with-a-sun", test_dome_with_a_sun);
+    g_test_add_func("/dome-with-a-sun-at-a-pole", test_dome_with_a_sun_at_a_pole);
     g_test_add_func("/transport-is-stable", test_transport_is_stable);
     g_test_add_func("/furnace", test_furnace);
     g_test_add_func("/furnace-of-lights", test_furnace_of_lights);
