@@ -1,5 +1,5 @@
 /* ambient(), diffuse() and specular(): one pass over the grid for each light. */
-#include "shading/lights.h"
+#include "shading/bounce_probe.h"
 #include "shading/span.h"
 
 typedef enum { AMBIENT, DIFFUSE, SPECULAR } Term;
@@ -86,6 +86,9 @@ PAIL_INLINE void sum_lights(PailRun *run, const PailInstruction *instruction, Te
         if (sample)
             add_light(term, span, operands, *sample, sums);
     }
+    const PailProbeSky *sky = run->points->sky;
+    for (int light = 0; term != AMBIENT && sky && light < sky->light_count; light++)
+        add_light(term, span, operands, sky->lights[light], sums);
 }
 
 PAIL_KERNEL_OPERATION(ambient)
@@ -101,7 +104,7 @@ PAIL_KERNEL_OPERATION(ambient)
 PAIL_KERNEL_OPERATION(diffuse)
 {
     sum_lights(run, instruction, DIFFUSE);
-    pail_run_add_bounce_light(run, instruction);
+    run->points->ran_lights = true;
 }
 
 PAIL_KERNEL_OPERATION(specular)

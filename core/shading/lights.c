@@ -1,6 +1,7 @@
 /* Runs lights, and steps an illuminance loop through them. There a light's number counts from 1. */
 #include "shading/lights.h"
 
+#include "shading/bounce_probe.h"
 #include "shading/memo.h"
 #include "shading/ray_operations.h"
 #include "shading/ray_service.h"
@@ -280,21 +281,18 @@ void pail_op_next_light(PailRun *run, const PailInstruction *instruction)
 {
     const PailLightCache *cache = light_cache_of(run->points);
     const PailShading *shading = run->points->worker->shading;
-    if (shading->settings.frame->options.integrator.bounces_diffuse &&
-        run->instance->shader->kind == PAIL_SHADER_SURFACE && pail_run_number(run, instruction, 1) < 1)
-        pail_warning(shading->settings.diagnostics, run->instance->where,
-                     "the shader \"%s\" gets no bounce or emissive light in its illuminance loop or phong(); "
-                     "diffuse(), specular() and bsdf() do",
-                     run->instance->name);
+    const PailProbeSky *sky = run->points->sky;
+    run->points->ran_lights = true;
     const char *wanted = pail_run_text(run, instruction, 0);
     const char *name = shading->names.category;
-    int number = (int)pail_clamp(pail_run_number(run, instruction, 1), 0, (float)cache->count);
+    int count = cache->count + (sky && !cache->busy && in_category(wanted, "") ? sky->light_count : 0);
+    int number = (int)pail_clamp(pail_run_number(run, instruction, 1), 0, (float)count);
     for (; number < cache->count; number++) {
         const PailShaderInstance *light = instance_of(run->points, number);
         if (light->shader->has_direction && (!*wanted || in_category(wanted, category_of(light, name))))
             break;
     }
-    pail_run_set_number(run, instruction, 0, number < cache->count ? (float)number + 1 : 0);
+    pail_run_set_number(run, instruction, 0, number < count ? (float)number + 1 : 0);
 }
 
 /* The light whose number follows the position. */
@@ -303,7 +301,10 @@ static const PailLightSample *named_sample(PailRun *run, const PailInstruction *
     float number = pail_clamp(pail_run_number(run, instruction, 3), 0, (float)G_MAXINT16 * 256);
     if (number < 1)
         return NULL;
-    pail_run_lights(run, instruction);
+    const PailProbeSky *sky = run->points->sky;
+    int of_sky = (int)number - 1 - pail_run_lights(run, instruction)->count;
+    if (sky && of_sky >= 0 && of_sky < sky->light_count)
+        return &sky->lights[of_sky];
     return pail_points_light_sample(run->points, (int)number - 1, false);
 }
 

@@ -35,6 +35,3 @@ const PailLightSample *pail_points_light_sample(PailPoints *points, int number, 
 
 /* Runs `light` at P, on points that see no other light, without its `traced_shadows`. NULL if it fails. */
 const PailLightSample *pail_points_run_one_light(PailPoints *points, const PailLight *light);
-
-/* Adds the bounce light to the results of a diffuse() that is no lobe, if the camera sees its grid. */
-void pail_run_add_bounce_light(PailRun *run, const PailInstruction *instruction);

@@ -101,27 +101,6 @@ PAIL_INLINE PailMask has_weight(PailWide3 weight)
     return (weight.x != 0) | (weight.y != 0) | (weight.z != 0);
 }
 
-static PailLobeSet *sets_of(PailPoints *points)
-{
-    if (!points->lobes.sets) {
-        int count = pail_wide_pad(pail_grid_own_point_count(points->grid)) / PAIL_LANES;
-        PailLobe *room = pail_arena_array(points->lobe_memory, PailLobe, (count * PAIL_FEW_LOBES));
-        points->lobes.sets = pail_arena_array(points->lobe_memory, PailLobeSet, count);
-        for (int i = 0; i < count; i++)
-            points->lobes.sets[i] = (PailLobeSet){room + i * PAIL_FEW_LOBES, 0};
-    }
-    return points->lobes.sets;
-}
-
-/* A set's room doubles, so it is full when its count is a power of two. */
-PAIL_INLINE PailLobe *append_lobe(PailLobeSet *set, PailArena *arena)
-{
-    if (set->count >= PAIL_FEW_LOBES && (set->count & (set->count - 1)) == 0)
-        set->lobes = memcpy(pail_arena_array(arena, PailLobe, (2 * set->count)), set->lobes,
-                            set->count * sizeof(PailLobe));
-    return &set->lobes[set->count++];
-}
-
 /* Adds a lobe to the set of the eight points from `point` on, unless it has no weight at the `chosen` ones.
  */
 PAIL_INLINE void add_lobe(const PailRun *run, PailLobeKind kind, const PailChannel *channels, int point,
@@ -130,8 +109,8 @@ PAIL_INLINE void add_lobe(const PailRun *run, PailLobeKind kind, const PailChann
     chosen &= has_weight(weight);
     if (!pail_mask_any(chosen))
         return;
-    PailLobeSet *set = &sets_of(run->points)[point / PAIL_LANES];
-    PailLobe *lobe = append_lobe(set, run->points->lobe_memory);
+    PailLobeSet *set = pail_points_lobe_set(run->points, point);
+    PailLobe *lobe = pail_lobe_set_append(set, run->points->lobe_memory);
     lobe->kind = kind;
     lobe->weight = pail_wide3_select(chosen, weight, pail_wide3(pail_vec3(0, 0, 0)));
     lobe->normal = load_triple(channels + NORMAL, point);

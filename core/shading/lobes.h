@@ -3,6 +3,7 @@
  * Values come as the shader gave them: the BSDF normalises directions and clamps numbers to their ranges. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/wide3.h"
 
 /* Most surfaces have no more lobes than this. There is room for them from the start. */
@@ -49,4 +50,15 @@ typedef struct {
 typedef struct {
     PailLobe *lobes;
     int count;
+    /* The last lobe takes only bounce and emissive light, since the shader has run the lights for it. */
+    bool ends_with_bounce;
 } PailLobeSet;
+
+/* A set's room doubles, so it is full when its count is a power of two. */
+PAIL_INLINE PailLobe *pail_lobe_set_append(PailLobeSet *set, PailArena *arena)
+{
+    if (set->count >= PAIL_FEW_LOBES && (set->count & (set->count - 1)) == 0)
+        set->lobes = memcpy(pail_arena_array(arena, PailLobe, (2 * set->count)), set->lobes,
+                            set->count * sizeof(PailLobe));
+    return &set->lobes[set->count++];
+}

@@ -1,6 +1,6 @@
 /* Fetches a grid's globals and parameters when a shader first reads them, and passes messages. */
+#include "shading/hit_grid.h"
 #include "shading/machine.h"
-#include "shading/rays.h"
 
 PailChannel pail_channel_uniform(PailArena *arena, float number)
 {
@@ -33,6 +33,8 @@ void pail_points_begin(PailPoints *points, PailShadingWorker *worker, const Pail
     points->keys = pail_grid_point_keys(grid);
     points->moving = points->moved = false;
     points->lights = NULL;
+    points->ran_lights = false;
+    points->sky = NULL;
     points->bump = NULL;
     points->memo = NULL;
     points->published = NULL;
@@ -52,6 +54,18 @@ void pail_points_end(PailPoints *points)
     pail_arena_rewind(points->worker->scratch, points->scratch_mark);
     pail_arena_rewind(points->worker->grid_memory, points->grid_mark);
     pail_arena_rewind(points->worker->light_memory, points->light_mark);
+}
+
+PailLobeSet *pail_points_lobe_set(PailPoints *points, int point)
+{
+    if (!points->lobes.sets) {
+        int count = pail_wide_pad(pail_grid_own_point_count(points->grid)) / PAIL_LANES;
+        points->lobes.sets = pail_arena_array(points->lobe_memory, PailLobeSet, count);
+        PailLobe *room = pail_arena_array(points->lobe_memory, PailLobe, (count * PAIL_FEW_LOBES));
+        for (int i = 0; i < count; i++)
+            points->lobes.sets[i] = (PailLobeSet){.lobes = room + i * PAIL_FEW_LOBES};
+    }
+    return &points->lobes.sets[point / PAIL_LANES];
 }
 
 /* ---- Globals */

@@ -50,10 +50,12 @@ typedef struct {
     PailMessageList messages[PAIL_ROLE_COUNT];   /* what each shader has left so far */
     PailMessageList parameters[PAIL_ROLE_COUNT]; /* what it starts with; no items until someone asks */
     struct PailLightCache *lights;               /* NULL until someone asks */
-    PailVariant *bump;     /* a displacement shader that has yet to run, since nothing has needed it */
-    float **published;     /* for each parameter of the surface, its channels once it has been published */
-    PailShadingMemo *memo; /* or NULL */
-    PailShadedLobes lobes; /* what the surface has handed over */
+    bool ran_lights;          /* a shader has asked for diffuse light, or looped over the lights */
+    struct PailProbeSky *sky; /* NULL unless the surface is being probed */
+    PailVariant *bump;        /* a displacement shader that has yet to run, since nothing has needed it */
+    float **published;        /* for each parameter of the surface, its channels once it has been published */
+    PailShadingMemo *memo;    /* or NULL */
+    PailShadedLobes lobes;    /* what the surface has handed over */
     PailArena *lobe_memory;
     PailArenaMark scratch_mark, grid_mark, light_mark;
 } PailPoints;
@@ -71,8 +73,11 @@ void pail_points_bump(PailPoints *points);
 const PailChannel *pail_points_global(PailPoints *points, PailGlobal global);
 void pail_points_set_global(PailPoints *points, PailGlobal global, const float *channels);
 
-/* Calls the worker's integrator, if it has one. `query` lacks its worker, grid and directions. */
-void pail_points_integrate(PailPoints *points, PailLobeQuery query, float *Ci, float *outputs);
+/* The lobes of the eight points from `point` on. */
+PailLobeSet *pail_points_lobe_set(PailPoints *points, int point);
+
+/* Calls the worker's integrator, if it has one. */
+void pail_points_integrate(PailPoints *points, float *Ci, float *outputs);
 
 /* What a shader of the primitive has left in `name`, or else the parameter's first value; or NULL. */
 const PailMessage *pail_points_message(PailPoints *points, PailRole role, const char *name);

@@ -1,4 +1,4 @@
-/* Runs a light shader for light transport, and light transport for a diffuse() that is no lobe. */
+/* Runs light transport for a surface's lobes, and a light shader for light transport. */
 #include "shading/hit_grid.h"
 #include "shading/lights.h"
 #include "shading/ray_operations.h"
@@ -28,61 +28,18 @@ static float *expand_triple(PailArena *arena, const PailChannel *triple, int str
     return channels;
 }
 
-void pail_points_integrate(PailPoints *points, PailLobeQuery query, float *Ci, float *outputs)
+void pail_points_integrate(PailPoints *points, float *Ci, float *outputs)
 {
-    PailShadingWorker *worker = query.worker = points->worker;
+    PailShadingWorker *worker = points->worker;
+    PailLobeQuery query = {.worker = worker, .grid = points->grid, .shaded = &points->lobes};
     if (!worker->integrator.integrate)
         return;
     const PailChannel *I = pail_points_global(points, PAIL_GLOBAL_I);
     const PailChannel *Ng = pail_points_global(points, PAIL_GLOBAL_NG);
     PailArenaMark mark = pail_arena_mark(worker->scratch);
     query.geometric_normal = expand_triple(worker->scratch, Ng, points->grid->stride);
-    query.grid = points->grid;
     query.incident = expand_triple(worker->scratch, I, points->grid->stride);
     worker->integrator.integrate(worker->integrator.user, &query, Ci, outputs);
-    pail_arena_rewind(worker->scratch, mark);
-}
-
-/* A white diffuse lobe at each running point. */
-static PailLobeSet *white_lobes(const PailRun *run, const float *normals)
-{
-    int32_t *running = pail_run_mask(run);
-    for (int i = pail_grid_own_point_count(run->points->grid); i < run->stride; i++)
-        running[i] = 0;
-    PailLobeSet *sets = pail_arena_array(run->points->worker->scratch, PailLobeSet, run->stride / PAIL_LANES);
-    for (int point = 0; point < run->stride; point += PAIL_LANES) {
-        PailWide weight = pail_wide_keep(pail_wide_load_int(running + point), pail_wide(1));
-        PailLobe *lobe = pail_arena_array(run->points->worker->scratch, PailLobe, 1);
-        *lobe = (PailLobe){.kind = PAIL_LOBE_DIFFUSE,
-                           .weight = {weight, weight, weight},
-                           .normal = pail_wide3_load(normals, run->stride, point)};
-        sets[point / PAIL_LANES] = (PailLobeSet){lobe, 1};
-    }
-    return sets;
-}
-
-void pail_run_add_bounce_light(PailRun *run, const PailInstruction *instruction)
-{
-    enum { NORMAL = 3 };
-    PailPoints *points = run->points;
-    PailShadingWorker *worker = points->worker;
-    if (!worker->shading->settings.frame->options.integrator.bounces_diffuse ||
-        !pail_grid_is_seen_by_camera(points->grid) || run->instance->shader->kind != PAIL_SHADER_SURFACE ||
-        points->moving)
-        return;
-    PailArenaMark mark = pail_arena_mark(worker->scratch);
-    PailShadedLobes white = {.sets = white_lobes(run, pail_run_channels(run, instruction, NORMAL, 3))};
-    float *bounced = pail_arena_array0(worker->scratch, float, 3 * run->stride);
-    pail_points_integrate(points,
-                          (PailLobeQuery){.shaded = &white,
-                                          .skips_light_shaders = true,
-                                          .seed = pail_run_seed(run, instruction)},
-                          bounced, NULL);
-    for (int channel = 0; channel < 3; channel++) {
-        float *sum = pail_run_result(run, instruction, channel, PAIL_VARYING);
-        for (int i = run->running->start; i < run->running->stop; i++)
-            sum[i] += bounced[channel * run->stride + i];
-    }
     pail_arena_rewind(worker->scratch, mark);
 }
 

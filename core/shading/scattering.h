@@ -69,9 +69,6 @@ typedef struct {
     const PailGrid *grid; /* with an arrival if rays hit it, and then a PailHitGrid */
     const PailShadedLobes *shaded;
     const float *incident, *geometric_normal; /* I and Ng, of any length */
-    /* For a diffuse() that is no lobe, and has run the light shaders: leave out what those give directly. */
-    bool skips_light_shaders;
-    uint32_t seed; /* tells apart the queries of one grid */
 } PailLobeQuery;
 
 typedef struct {

@@ -1,4 +1,5 @@
 /* Runs a primitive's shaders in their order: displacement, surface, atmosphere. */
+#include "shading/bounce_probe.h"
 #include "shading/hit_grid.h"
 #include "shading/memo.h"
 
@@ -346,7 +347,7 @@ static void light_lobes(PailPoints *points, PailShadedChannels shaded)
             pail_arena_copy(points->worker->grid_memory, shaded.Ci, 3 * sizeof(float) * stride);
     for (int i = 0; lobes->emission && i < 3 * stride; i++)
         shaded.Ci[i] += lobes->emission[i];
-    pail_points_integrate(points, (PailLobeQuery){.shaded = lobes}, shaded.Ci,
+    pail_points_integrate(points, shaded.Ci,
                           pail_grid_is_seen_by_camera(points->grid) ? shaded.outputs : NULL);
 }
 
@@ -356,12 +357,15 @@ static void shade(PailShadingWorker *worker, const PailGrid *grid, const PailDis
     PailBoundShaders bound = pail_worker_bind(worker, grid->primitive);
     PailPoints points;
     begin_surface(&points, worker, grid, displaced, &bound);
+    PailVariant *whole = bound.variants[PAIL_ROLE_SURFACE];
     points.memo = bound.traits.lit_visibility ? NULL : memo;
     if (points.memo)
         bound.variants[PAIL_ROLE_SURFACE] = pail_memo_begin(&points, &bound);
     bool finished = run_colour_role(&points, &bound, PAIL_ROLE_SURFACE, shaded);
     if (points.memo)
         pail_memo_end(&points, finished);
+    if (finished)
+        pail_points_probe_bounce(&points, whole);
     clear_outputs(&points, shaded.outputs);
     bool has_outputs = worker->shading->has_transport_outputs && pail_grid_is_seen_by_camera(grid);
     if (points.lobes.sets || points.lobes.emission || has_outputs)
@@ -455,7 +459,8 @@ PailShadedLobes pail_shade_lobes(PailShadingWorker *worker, const PailGrid *grid
     PailPoints points;
     begin_surface(&points, worker, grid, displaced, &bound);
     points.lobe_memory = arena;
-    run_colour_role(&points, &bound, PAIL_ROLE_SURFACE, shaded);
+    if (run_colour_role(&points, &bound, PAIL_ROLE_SURFACE, shaded))
+        pail_points_probe_bounce(&points, bound.variants[PAIL_ROLE_SURFACE]);
     if (bound.variants[PAIL_ROLE_ATMOSPHERE])
         look_through_atmosphere(&points, &bound, shaded);
     if (has_outputs) {

@@ -82,8 +82,8 @@ static PailPathStarts starts_at(const Lighting *lighting, int point)
 {
     const PailGrid *grid = lighting->grid;
     const PailHitGrid *hits = pail_grid_as_hits(grid);
-    uint32_t key = (uint32_t)pail_hash_child(pail_hash_child(grid->key, lighting->options->integrator.seed),
-                                             lighting->query->seed);
+    uint32_t key =
+        (uint32_t)pail_hash_child(pail_hash_child(grid->key, lighting->options->integrator.seed), 0);
     PailPathStarts starts = {.vertices = vertices_at(lighting, point),
                              .width = pail_wide_load(lighting->origins.width + point),
                              .spread = pail_wide_load(lighting->origins.spread + point)};
@@ -251,7 +251,7 @@ static void trace_batch(Lighting *lighting, int first_sample, int first, int cou
     for (int i = 0; i < count; i++)
         start_sample(lighting, (first + i) % vector_count, first_sample + (first + i) / vector_count,
                      &starts[i]);
-    PailPointPaths paths = {starts, count, .skips_light_shaders = lighting->query->skips_light_shaders};
+    PailPointPaths paths = {starts, count};
     if (lighting->grid->arrival)
         paths.arrival = *lighting->grid->arrival;
     paths.arrival.fan_out = 0;

@@ -352,7 +352,6 @@ void pail_integrator_trace_points(PailIntegrator *integrator, const PailPointPat
     /* The cache's paths have all their bounces before them. */
     if (paths->arrival.depth > 0)
         wave.cache = NULL;
-    wave.skips_light_shaders = paths->skips_light_shaders;
     if (wave.lights) {
         wave.recorder = pail_path_recorder_begin(integrator->recorder, &wave, paths);
         integrator->kernels->start_at_points(&wave, paths->starts, paths->count);

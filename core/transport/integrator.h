@@ -112,7 +112,6 @@ typedef struct {
     const PailPathStarts *starts; /* one path for each lane; repeat points to take several samples */
     int count;                    /* of those, so the results have a stride of eight times this */
     PailRayArrival arrival;       /* the depths at which shaders' rays met the points; zero for the camera */
-    bool skips_light_shaders;     /* as in PailLobeQuery */
 } PailPointPaths;
 
 /* Writes the light that the lobes scatter to `colour`. `outputs` is NULL or the frame's: albedo, normal, the

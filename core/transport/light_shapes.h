@@ -5,8 +5,7 @@
  * sampled by area, which is as good there, and needs no difference of nearly equal angles. */
 #pragma once
 
-#include "base/wide3.h"
-#include "sl/maths.h"
+#include "shading/directions.h"
 
 /* In steradians. */
 #define PAIL_SMALL_SOLID_ANGLE 0.02f
@@ -19,25 +18,6 @@ typedef struct {
 PAIL_INLINE PailWide pail_safe_sqrt(PailWide x)
 {
     return pail_wide_sqrt(pail_wide_max(x, pail_wide(0)));
-}
-
-/* a * x + b * y + c * z. */
-PAIL_INLINE PailWide3 pail_wide3_combine(const PailWide3 axes[3], PailWide x, PailWide y, PailWide z)
-{
-    return pail_wide3_add(pail_wide3_add(pail_wide3_scale(axes[0], x), pail_wide3_scale(axes[1], y)),
-                          pail_wide3_scale(axes[2], z));
-}
-
-/* The direction at an angle from a unit axis, `turn` of the way round it. */
-PAIL_INLINE PailWide3 pail_direction_about(PailWide3 axis, PailWide sine, PailWide cosine, PailWide turn)
-{
-    PailWide sign = pail_wide_times_sign(pail_wide(1), axis.z);
-    PailWide k = -1 / (sign + axis.z), shear = axis.x * axis.y * k;
-    const PailWide3 axes[3] = {{1 + sign * axis.x * axis.x * k, sign * shear, -sign * axis.x},
-                               {shear, sign + axis.y * axis.y * k, -axis.y},
-                               axis};
-    PailWide angle = 2 * PAIL_PI * turn;
-    return pail_wide3_combine(axes, sine * pail_wide_cos(angle), sine * pail_wide_sin(angle), cosine);
 }
 
 /* ---- Cones: spheres and suns */

@@ -130,6 +130,26 @@ PAIL_INLINE PailWide3 smooth_normal(const PailPathVertices *vertices, PailWide3 
                              face);
 }
 
+/* A vertex takes the lights or does not, so a path keeps either the lobe of a shader that has run them
+ * itself, or the other lobes. Returns the lanes that keep the first. */
+static PailMask choose_bounce_lobe(const PailWavefront *wave, const PailQueuedRays *ray, PailLobeSet *set)
+{
+    int last = set->count - 1;
+    if (last == 0)
+        return pail_wide_int(-1);
+    PailWide own = largest(set->lobes[last].weight), others = {0};
+    for (int i = 0; i < last; i++)
+        others = pail_wide_max(largest(set->lobes[i].weight), others);
+    PailWide chance = pail_wide_keep(positive(own), own / (own + others));
+    PailMask chosen = pail_wide_less(pail_sobol_point(~ray->key, 1 + wave->depth, ray->sample).u, chance);
+    PailWide scale = 1 / pail_wide_select(chosen, chance, 1 - chance);
+    set->lobes = pail_arena_copy(wave->service->scratch, set->lobes, set->count * sizeof(PailLobe));
+    for (int i = 0; i <= last; i++)
+        set->lobes[i].weight =
+            keep(i == last ? chosen : ~chosen, pail_wide3_scale(set->lobes[i].weight, scale));
+    return chosen;
+}
+
 void pail_paths_scatter(PailWavefront *wave, PailPaths *paths, const PailPathVertices *vertices)
 {
     wave->service->counts->lanes += PAIL_LANES;
@@ -146,7 +166,10 @@ void pail_paths_scatter(PailWavefront *wave, PailPaths *paths, const PailPathVer
     at.ray.origin = pail_wide3_add(vertices->position, offset);
     at.ray.near = vertices->min_distance;
     at.ray.far = pail_wide(PAIL_RAY_FARTHEST);
-    wave->bsdf->prepare(&at.bsdf, vertices->lobes,
+    PailLobeSet lobes = *vertices->lobes;
+    PailMask lit_by_shader =
+        lobes.ends_with_bounce ? choose_bounce_lobe(wave, &at.ray, &lobes) : (PailMask){0};
+    wave->bsdf->prepare(&at.bsdf, &lobes,
                         &(PailBsdfView){.to_eye = vertices->to_eye,
                                         .geometric_normal = normal,
                                         .active = vertices->active,
@@ -164,10 +187,9 @@ void pail_paths_scatter(PailWavefront *wave, PailPaths *paths, const PailPathVer
         .gloss = pail_light_gloss_of(&at.bsdf)};
     if (favours_gloss(wave))
         wave->bsdf->favour_gloss(&at.bsdf);
-    bool skips_lights = wave->skips_light_shaders && wave->depth == 0;
     PAIL_FOR_LANES (lane, vertices->active)
         wave->records[at.ray.slot[lane]].lights = at.receivers.sets[lane] =
-            skips_lights ? NULL : vertices->primitives[lane]->attributes->lights;
+            lit_by_shader[lane] ? NULL : vertices->primitives[lane]->attributes->lights;
     if (wave->outputs && wave->depth == 0) {
         PailWide3 albedo = product(sum_of_kinds(at.bsdf.albedo), paths->throughput);
         PAIL_FOR_LANES (lane, vertices->active) {

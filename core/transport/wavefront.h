@@ -59,7 +59,6 @@ typedef struct PailWavefront {
     PailDiagnostics *diagnostics;
     const PailCameraRays *camera; /* NULL for paths that start at points */
     PailRayArrival arrival;       /* of those points */
-    bool skips_light_shaders;
 
     int depth; /* how often the paths have scattered */
     int layer; /* and how many surfaces they have passed since */

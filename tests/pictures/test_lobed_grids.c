@@ -18,7 +18,11 @@ static const char *const shaders[][2] = {
     {"speckled.sl", "surface speckled() { normal n = faceforward(normalize(N), I);"
                     "Ci = random() * diffuse(n) + 0.2 * trace(P, n, \"samplecone\", 1, \"samples\", 2); }"},
     {"looped.sl", "surface looped() { normal n = faceforward(normalize(N), I);"
-                  "illuminance(P, n, PI / 2) Ci += Cl * (normalize(L) . n); }"},
+                  "illuminance(P, n, PI / 2) Ci += Cs * Cl * (normalize(L) . n); }"},
+    {"mixed.sl", "surface mixed() { normal n = faceforward(normalize(N), I); Ci = 0.75 * Cs * diffuse(n);"
+                 "illuminance(\"-rim\", P, n, PI / 2) Ci += 0.25 * Cs * Cl * (normalize(L) . n); }"},
+    {"choosy.sl", "surface choosy() { illuminance(\"key\", P) Ci += Cs * Cl; }"},
+    {"counting.sl", "surface counting() { illuminance(P) Ci += 0.25; }"},
     {"telling.sl",
      "surface telling(output float level = 0) { level = 0.25; Ci = diffuse(faceforward(normalize(N), I)); }"},
     {"asking.sl",
@@ -60,8 +64,9 @@ static double mean_of(const char *options, const char *world)
 
 static void test_light_doubles_in_a_sphere(void)
 {
-    static const char *const rooms[] = {ROOM("pointlight", "matte"), ROOM("lamp", "own"),
-                                        ROOM("lamp", "lobed")};
+    static const char *const rooms[] = {ROOM("pointlight", "matte"),  ROOM("lamp", "own"),
+                                        ROOM("lamp", "lobed"),        ROOM("lamp", "toon"),
+                                        ROOM("pointlight", "looped"), ROOM("lamp", "mixed")};
     for (size_t hider = 0; hider < G_N_ELEMENTS(hiders); hider++) {
         g_autofree char *path = g_strconcat(hiders[hider], PATH(16), NULL);
         for (size_t i = 0; i < G_N_ELEMENTS(rooms); i++) {
@@ -91,13 +96,22 @@ static void test_a_long_lens_sees_no_acne(void)
     }
 }
 
-/* Its bounce rays find the wall's direct light, and end there. */
-static void test_a_clamped_diffuse_gains_one_bounce(void)
+static void test_a_loop_takes_emitted_light(void)
 {
+    /* The disc fills half of the wall's sky, by the cosine. */
+    const char *world =
+        "Surface \"looped\" " WALL UNSEEN "Color [0 0 0] Surface \"lobed\" \"glow\" [1 1 1] Disk -90 100 360";
     for (size_t hider = 0; hider < G_N_ELEMENTS(hiders); hider++) {
         g_autofree char *path = g_strconcat(hiders[hider], PATH(16), NULL);
-        g_assert_cmpfloat_with_epsilon(mean_of(path, ROOM("lamp", "toon")), 0.75, 0.02);
+        g_assert_cmpfloat_with_epsilon(mean_of(path, world), 0.5, 0.01);
     }
+}
+
+/* Bounce light has no category, and changes nothing that does not read Cl. */
+static void test_loops_that_take_no_bounce(void)
+{
+    g_assert_cmpfloat(mean_of(PATH(4), ROOM("lamp", "choosy") "Surface \"constant\" Disk -1 1 360"), ==, 0);
+    g_assert_cmpfloat_with_epsilon(mean_of(PATH(4), ROOM("lamp", "counting")), 0.25, 1e-5);
 }
 
 static void test_a_light_can_withhold_diffuse(void)
@@ -124,11 +138,7 @@ static void test_a_dome_stays_out_of_a_room(void)
 {
     const char *world = "LightSource \"dome\" 1 \"samples\" 4 Surface \"looped\" Sphere 2 -2 2 360 "
                         "Surface \"matte\" Disk 1 0.2 360";
-    g_autoptr(PailScratch) folder = folder_new();
-    g_autofree char *rib = g_strconcat(LONG_LENS PATH(4) "WorldBegin ", world, " WorldEnd", NULL);
-    g_autoptr(PailPicture) picture = pail_picture_render_text(rib, &(PailJob){.directory = folder});
-    pail_assert_contains(picture->messages->str, "\"looped\" gets no bounce");
-    g_assert_cmpfloat(pail_picture_mean(picture, 0), <, 0.002);
+    g_assert_cmpfloat(mean_of(PATH(4), world), <, 0.002);
 }
 
 /* Its direction varies, and is about one unit long. */
@@ -170,6 +180,7 @@ static void test_trace_sees_lobes_lit(void)
     "Translate 0 -1 6 Rotate -20 1 0 0 WorldBegin LightSource \"bulb\" \"key\" \"from\" [-2 3 -2] " key      \
     " LightSource \"flicker\" \"fill\" \"from\" [3 3 -1] "                                                   \
     "Surface \"plastic\" Polygon \"P\" [-4 0 -4 -4 0 4 4 0 4 4 0 -4] "                                       \
+    "Surface \"mixed\" Polygon \"P\" [2 0 -4 2 4 -4 2 4 2 2 0 2] "                                           \
     "Surface \"speckled\" Polygon \"P\" [-4 0 2 -4 4 2 4 4 2 4 0 2] "                                        \
     "Attribute \"identifier\" \"name\" \"ball\" Surface \"matte\" " ball                                     \
     " Translate 0 1 0 Sphere 1 -1 1 360 WorldEnd"
@@ -217,7 +228,8 @@ int main(int argc, char **argv)
     g_test_add_func("/light-doubles-in-a-sphere", test_light_doubles_in_a_sphere);
     g_test_add_func("/a-displaced-room", test_a_displaced_room);
     g_test_add_func("/a-long-lens-sees-no-acne", test_a_long_lens_sees_no_acne);
-    g_test_add_func("/a-clamped-diffuse-gains-one-bounce", test_a_clamped_diffuse_gains_one_bounce);
+    g_test_add_func("/a-loop-takes-emitted-light", test_a_loop_takes_emitted_light);
+    g_test_add_func("/loops-that-take-no-bounce", test_loops_that_take_no_bounce);
     g_test_add_func("/a-light-can-withhold-diffuse", test_a_light_can_withhold_diffuse);
     g_test_add_func("/a-light-hears-its-surface", test_a_light_hears_its_surface);
     g_test_add_func("/a-light-that-traces-ends", test_a_light_that_traces_ends);

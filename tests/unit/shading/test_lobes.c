@@ -28,21 +28,24 @@ static PailVec3 lane_of(PailWide3 triple, int point)
 static void integrate(void *user, const PailLobeQuery *query, float *Ci, G_GNUC_UNUSED float *outputs)
 {
     Fixture *fixture = user;
-    ++*(query->skips_light_shaders ? &fixture->bounce_queries : &fixture->lobe_queries);
+    bool has_lobes = false, has_bounce = false;
     for (int point = 0; query->shaded->sets && point < BENCH_POINTS; point++) {
         const PailLobeSet *set = &query->shaded->sets[point / PAIL_LANES];
         for (const PailLobe *lobe = set->lobes; lobe < set->lobes + set->count; lobe++) {
             PailVec3 weight = lane_of(lobe->weight, point);
+            bool is_bounce = set->ends_with_bounce && lobe == &set->lobes[set->count - 1];
+            *(is_bounce ? &has_bounce : &has_lobes) = true;
             if (lobe->kind != PAIL_LOBE_DIFFUSE || pail_vec3_length(weight) == 0)
                 continue;
             float cosine = fabsf(pail_vec3_normalize(lane_of(lobe->normal, point)).z);
             for (int i = 0; i < 3; i++)
                 Ci[i * BENCH_STRIDE + point] +=
-                    pail_vec3_axis(weight, i) *
-                    ((query->skips_light_shaders ? 0 : cosine * pail_vec3_axis(LIGHT_COLOUR, i)) +
-                     (fixture->bounces ? BOUNCE_LIGHT : 0));
+                    pail_vec3_axis(weight, i) * ((is_bounce ? 0 : cosine * pail_vec3_axis(LIGHT_COLOUR, i)) +
+                                                 (fixture->bounces ? BOUNCE_LIGHT : 0));
         }
     }
+    fixture->lobe_queries += has_lobes;
+    fixture->bounce_queries += has_bounce;
 }
 
 static void set_up(Fixture *fixture, G_GNUC_UNUSED const void *data)
@@ -145,7 +148,7 @@ static void test_classic_pictures(Fixture *fixture, G_GNUC_UNUSED const void *da
 {
     static const struct {
         const char *body;
-        bool has_lobes, keeps_calls;
+        bool has_lobes, gains_bounce_lobe;
     } cases[] = {
         {"Ci = Cs * diffuse(N) + u;", true, false},
         {"Ci = diffuse(2 * N) / (1 + v) - 0.5 * diffuse(normalize(N + (u, v, 0)));", true, false},
@@ -155,13 +158,13 @@ static void test_classic_pictures(Fixture *fixture, G_GNUC_UNUSED const void *da
         {"if (u > 2) { if (v > 0.3) Ci = noise(P) * diffuse(N + (u, 0, 0)); } Ci += diffuse(N);", true,
          false},
         {"color d = diffuse(N); Ci = u < v ? d * Cs : mix(d, color(1), u);", true, false},
-        {"Ci = Cs * diffuse(N); illuminance(P) { if (u > 0.2) Ci += Cl * v; } Ci *= u;", true, false},
+        {"Ci = Cs * diffuse(N); illuminance(P) { if (u > 0.2) Ci += Cl * v; } Ci *= u;", true, true},
         {"float i; for (i = 1; i < 4; i += 1) Ci += diffuse(normalize(N + (i, 0, 0))) / i;", true, false},
         {"Ci = diffuse(N) * diffuse(N + (u, 0, 0));", true, true},
         {"Ci = diffuse(N); Ci *= Ci;", false, true},
         {"Ci = smoothstep(0.2, 0.9, diffuse(N + (u, 0, 0)));", false, true},
         {"Ci = comp(diffuse(N), 2);", false, true},
-        {"Ci = 1 / diffuse(N);", false, true},
+        {"Ci = 1 / diffuse(N);", false, false},
         {"Ci = diffuse(N); if (comp(Ci, 0) > u) Ci += 1;", false, true},
         {"Ci = diffuse(N); float x; for (x = u; x < 2; x += 1) Ci *= 0.5;", false, true},
         {"float x; for (x = u; x < 1.5; x += 1) Ci += diffuse(N + (x, 0, 0));", false, true},
@@ -177,7 +180,7 @@ static void test_classic_pictures(Fixture *fixture, G_GNUC_UNUSED const void *da
         for (int point = 0; point < BENCH_POINTS; point++)
             bench_assert_at(bench, CI, point, pail_vec3_get(classic, BENCH_STRIDE, point), source);
         if (fixture->lobe_queries != cases[i].has_lobes ||
-            (fixture->bounce_queries > 0) != cases[i].keeps_calls)
+            (fixture->bounce_queries > 0) != cases[i].gains_bounce_lobe)
             g_error("%s\nmakes %d and %d queries", source, fixture->lobe_queries, fixture->bounce_queries);
     }
 }

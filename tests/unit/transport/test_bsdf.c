@@ -24,7 +24,7 @@ static PailArena *arena;
 static void prepare(const PailBsdfKernels *kernels, PailBsdf *bsdf, const Lobes *set,
                     const PailBsdfView *view)
 {
-    kernels->prepare(bsdf, &(PailLobeSet){pail_unconst(set->lobes), set->count}, view);
+    kernels->prepare(bsdf, &(PailLobeSet){.lobes = pail_unconst(set->lobes), .count = set->count}, view);
 }
 
 static PailWide3 triple(float x, float y, float z)
