@@ -128,6 +128,8 @@ static void make_texture(void *user, const PailMakeRequest *request)
         .alpha = request->alpha,
         .plugin_folders = context->job->plugin_folders,
         .threads = pail_context_threads(&session->context),
+        .diagnostics = context->diagnostics,
+        .where = request->where,
     };
     memcpy(recipe.sources, request->sources, sizeof recipe.sources);
     g_autoptr(GError) error = NULL;

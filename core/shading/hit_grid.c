@@ -8,6 +8,14 @@ enum { MAX_HITS = 256 };
 /* In u and v: short beside a texel of most maps, and still long enough to give a slope. */
 #define SHARP_STEP 0x1p-9f
 
+/* A path's ray with this spread has bounced off something rough. */
+#define ROUGH_SPREAD 0.02f
+
+/* A shader may scale s and t, so a lookup spans only this share of a ray's cone, and at most so much of its
+ * map. */
+#define CONE_SHARE 0.25f
+#define WIDEST_CONE (1.0f / 128)
+
 /* ---- The grid's source */
 
 static PailVec3 tangent_at(const PailSurfacePoint *point, int axis)
@@ -50,6 +58,29 @@ const float *pail_hit_grid_normals(const PailHitGrid *hits)
         *hits->has_normal = true;
     }
     return hits->normal;
+}
+
+static float change_of(PailGridVariable which, const PailSurfacePoint *from, const PailSurfacePoint *to)
+{
+    float values[2];
+    pail_surface_point_variable(from, which, &values[0], 1);
+    pail_surface_point_variable(to, which, &values[1], 1);
+    return fabsf(values[1] - values[0]);
+}
+
+const float *pail_hit_grid_footprints(const PailHitGrid *hits)
+{
+    for (int i = 0; i < hits->hit_count && !*hits->has_footprint; i++) {
+        const PailSurfacePoint *point = &hits->points[i];
+        PailVec3 along = pail_vec3_normalize(tangent_at(point, 0));
+        PailSurfacePoint moved =
+            pail_surface_point_move(point, pail_vec3_scale(along, CONE_SHARE * hits->width[i]));
+        hits->footprint[i] = pail_clamp(
+            change_of(PAIL_GRID_S, point, &moved) + change_of(PAIL_GRID_T, point, &moved), 0, WIDEST_CONE);
+    }
+    copy_from_hits(hits, hits->footprint);
+    *hits->has_footprint = true;
+    return hits->footprint;
 }
 
 static void find_variable(const PailGrid *grid, PailGridVariable which, float *channels)
@@ -213,6 +244,7 @@ static void vary_colours(PailHitGrid *hits, PailArena *scratch)
 typedef struct {
     int rays[MAX_HITS];
     int count;
+    bool is_coned;
 } Group;
 
 /* Takes the next `count` channels of a block. */
@@ -235,7 +267,7 @@ static uint32_t *gather_keys(PailArena *scratch, const PailHitShading *shading, 
 static PailHitGrid *hit_grid_new(PailArena *scratch, const PailHitShading *shading, const Group *group,
                                  bool with_neighbours)
 {
-    enum { CHANNEL_COUNT = 7 * 3 + 6 };
+    enum { CHANNEL_COUNT = 7 * 3 + 7 };
     const PailRayInstance *instance = shading->hits[group->rays[0]].instance;
     int count = with_neighbours ? 3 * group->count : group->count, stride = pail_wide_pad(count);
     float *block = pail_arena_array0(scratch, float, CHANNEL_COUNT *stride);
@@ -253,13 +285,15 @@ static PailHitGrid *hit_grid_new(PailArena *scratch, const PailHitShading *shadi
         .displaced = instance->traits.displaced,
         .sharp = shading->cuts_out && instance->cut_out,
         .lacked_neighbours = pail_arena_array0(scratch, bool, 1),
+        .is_coned = group->is_coned && !(shading->cuts_out && instance->cut_out),
+        .has_footprint = pail_arena_array0(scratch, bool, 1),
         .has_normal = pail_arena_array0(scratch, bool, 1),
         .points = pail_arena_array(scratch, PailSurfacePoint, count),
     };
     float **triples[] = {&hits->grid.P, &hits->incident,     &hits->surface, &hits->face_normal,
                          &hits->motion, &hits->moved_normal, &hits->normal};
-    float **singles[] = {&hits->error,  &hits->width,    &hits->time,
-                         &hits->detail, &hits->steps[0], &hits->steps[1]};
+    float **singles[] = {&hits->error,     &hits->width,    &hits->time,    &hits->detail,
+                         &hits->footprint, &hits->steps[0], &hits->steps[1]};
     G_STATIC_ASSERT(3 * G_N_ELEMENTS(triples) + G_N_ELEMENTS(singles) == CHANNEL_COUNT);
     for (size_t i = 0; i < G_N_ELEMENTS(triples); i++)
         *triples[i] = take_channels(&block, 3, stride);
@@ -296,6 +330,27 @@ static PailDisplaced *displace(PailRayService *service, PailHitGrid *hits)
     return displaced;
 }
 
+static void find_opacity(PailRayService *service, const PailHitShading *shading, const Group *group,
+                         const PailHitGrid *hits, const PailDisplaced *displaced, PailShadedChannels result)
+{
+    PailShadedLobes shaded =
+        pail_shade_interior(service->worker, &hits->grid, displaced, result, service->scratch);
+    int stride = hits->grid.stride;
+    for (int i = 0;
+         i < group->count && shaded.interior_ior && shading->last_glass && !*hits->lacked_neighbours; i++) {
+        if (!(shaded.interior_ior[i] > 0))
+            continue;
+        int ray = group->rays[i];
+        float length = shading->hits[ray].distance - shading->last_glass[ray];
+        shading->last_glass[ray] = shading->hits[ray].distance;
+        bool leaves = pail_vec3_dot(pail_vec3_get(hits->incident, stride, i),
+                                    pail_vec3_get(hits->moved_normal, stride, i)) > 0;
+        for (int at = i; at < 3 * stride && leaves; at += stride)
+            if (shaded.absorption[at] > 0)
+                result.Oi[at] = 1 - (1 - result.Oi[at]) * expf(-shaded.absorption[at] * length);
+    }
+}
+
 static void run_shaders(PailRayService *service, const PailHitShading *shading, const Group *group,
                         PailHitGrid *hits, PailShadedChannels result)
 {
@@ -309,7 +364,7 @@ static void run_shaders(PailRayService *service, const PailHitShading *shading, 
     /* Shadows of shadows would multiply without end, and seldom change an opacity. */
     service->mute += opacity_only;
     if (opacity_only)
-        pail_shade_opacity(service->worker, grid, displaced, result);
+        find_opacity(service, shading, group, hits, displaced, result);
     else if (shading->wanted == PAIL_FIND_COLOUR)
         pail_shade_surface(service->worker, grid, displaced, result);
     service->mute -= opacity_only;
@@ -382,7 +437,8 @@ static void shade_group(PailRayService *service, const PailHitShading *shading, 
 {
     const PailRayInstance *instance = shading->hits[group->rays[0]].instance;
     uint64_t material = instance->traits.material_key;
-    void *key = GSIZE_TO_POINTER(material ? material : (uintptr_t)instance->primitive->attributes);
+    void *key = GSIZE_TO_POINTER((material ? material : (uintptr_t)instance->primitive->attributes) ^
+                                 group->is_coned);
     if (shading->cuts_out && instance->cut_out) {
         try_shading(service, shading, group, instance->traits.needs_slopes);
         return;
@@ -401,6 +457,7 @@ typedef struct {
     uint64_t material;
     const PailPrimitive *primitive; /* NULL if the material is all that matters */
     int uniform_index;
+    bool is_coned;
     int first_ray, last_ray;
 } Queue;
 
@@ -423,10 +480,10 @@ static bool has_uniform_string(const PailPrimitive *primitive)
     return false;
 }
 
-static void enqueue(Sorter *sorter, const PailRayHit *hit, int ray)
+static void enqueue(Sorter *sorter, const PailRayHit *hit, int ray, bool is_coned)
 {
-    Queue wanted = {sorter->shares ? hit->instance->traits.material_key : 0, .first_ray = ray,
-                    .last_ray = ray};
+    Queue wanted = {sorter->shares ? hit->instance->traits.material_key : 0, .is_coned = is_coned,
+                    .first_ray = ray, .last_ray = ray};
     uint32_t hash = (uint32_t)(wanted.material >> 32);
     if (!wanted.material) {
         wanted.primitive = hit->instance->primitive;
@@ -444,7 +501,7 @@ static void enqueue(Sorter *sorter, const PailRayHit *hit, int ray)
             return;
         }
         if (queue->material == wanted.material && queue->primitive == wanted.primitive &&
-            queue->uniform_index == wanted.uniform_index) {
+            queue->uniform_index == wanted.uniform_index && queue->is_coned == is_coned) {
             sorter->next_rays[queue->last_ray] = ray;
             queue->last_ray = ray;
             return;
@@ -464,6 +521,8 @@ void pail_shade_hits(PailRayService *service, const PailHitShading *shading)
     PailArena *scratch = service->scratch;
     int stride = shading->batch->stride;
     unsigned slot_count = 1U << g_bit_storage(stride);
+    bool has_cones = shading->wanted == PAIL_FIND_LOBES && shading->arrival.depth > 0 &&
+                     service->frame->options.integrator.bounces_diffuse;
     PailArenaMark mark = pail_arena_mark(scratch);
     Sorter sorter = {.queues = pail_arena_array(scratch, Queue, stride),
                      .slots = pail_arena_array0(scratch, Queue *, slot_count),
@@ -473,7 +532,7 @@ void pail_shade_hits(PailRayService *service, const PailHitShading *shading)
     for (int ray = 0; ray < stride; ray++) {
         const PailRayHit *hit = &shading->hits[ray];
         if (hit->instance && needs_shading(shading, hit->instance)) {
-            enqueue(&sorter, hit, ray);
+            enqueue(&sorter, hit, ray, has_cones && shading->spread[ray] >= ROUGH_SPREAD);
         } else if (hit->instance) {
             pail_vec3_set(shading->colour, stride, ray, pail_vec3(0, 0, 0));
             pail_vec3_set(shading->opacity, stride, ray, pail_vec3(1, 1, 1));
@@ -482,6 +541,7 @@ void pail_shade_hits(PailRayService *service, const PailHitShading *shading)
     for (const Queue *queue = sorter.queues; queue < sorter.queues + sorter.count; queue++) {
         for (int ray = queue->first_ray; ray >= 0;) {
             Group group;
+            group.is_coned = queue->is_coned;
             for (group.count = 0; ray >= 0 && group.count < MAX_HITS; ray = sorter.next_rays[ray])
                 group.rays[group.count++] = ray;
             shade_group(service, shading, &group);

@@ -6,7 +6,8 @@
  *
  *     [ hits | a step along u from each | a step along v from each | padding ]
  *
- * The hits' own values are the same with or without these. */
+ * The hits' own values are the same with or without these. After a rough bounce, texture() needs none: its
+ * footprint comes from the ray's cone. */
 #pragma once
 
 #include "shading/ray_service.h"
@@ -21,6 +22,7 @@ typedef struct {
     /* A cut-out's maps are not filtered, as the tracer has settled other hits by their very place, and since
      * the colour of clear texels would bleed in. */
     bool sharp;
+    bool is_coned;           /* texture() takes pail_hit_grid_footprints() in place of derivatives */
     bool *lacked_neighbours; /* set when a derivative is asked of a grid that has only its hits */
     PailSurfacePoint *points;
     int varying_argument_count; /* of the surface's, which come first among the primvars of the grid's shape
@@ -37,6 +39,8 @@ typedef struct {
     float *error; /* as in PailHitGeometry */
     float *width; /* of the ray where it hit */
     float *time, *detail;
+    float *footprint; /* read it through pail_hit_grid_footprints() */
+    bool *has_footprint;
     float *steps[2]; /* du and dv; NULL without neighbours */
 } PailHitGrid;
 
@@ -48,6 +52,9 @@ static inline const PailHitGrid *pail_grid_as_hits(const PailGrid *grid)
 
 /* N before any shader, found once however often it is asked for. */
 const float *pail_hit_grid_normals(const PailHitGrid *hits);
+
+/* One channel: the width of a texture lookup, in s and t. */
+const float *pail_hit_grid_footprints(const PailHitGrid *hits);
 
 /* The points of any grid, less the neighbours of hits. */
 static inline int pail_grid_own_point_count(const PailGrid *grid)
@@ -70,6 +77,9 @@ typedef struct {
     /* For PAIL_FIND_LOBES, in place of the results. Each hit comes once, with its ray in `rays`. */
     void (*scatter)(void *user, const PailHitGrid *hits, const PailShadedLobes *lobes, const int *rays);
     void *user;
+    /* NULL; or for PAIL_FIND_OPACITY, each ray's distance to the last face of glass that it passed, or 0. A
+     * face by which it leaves glass then also holds back what that has absorbed. */
+    float *last_glass;
     bool cuts_out; /* as in the PailRayFilter that found the hits */
 } PailHitShading;
 

@@ -36,7 +36,7 @@ static PailLightCache *light_cache_of(PailPoints *points)
     return cache;
 }
 
-static const PailLight *light_at(const PailPoints *points, int index)
+const PailLight *pail_points_light_at(const PailPoints *points, int index)
 {
     return index < 0 ? points->grid->primitive->attributes->lights->local[-1 - index]
                      : &points->worker->shading->settings.frame->lights[index];
@@ -48,27 +48,39 @@ static bool same_channel(PailChannel a, PailChannel b, int stride)
            (a.data == b.data || memcmp(a.data, b.data, (a.varying ? stride : 1) * sizeof(float)) == 0);
 }
 
-PailLightCache *pail_run_lights(PailRun *run, const PailInstruction *instruction)
+static PailLightCache *lights_at(PailPoints *points, const PailChannel position[3], const PailRun *asker)
 {
-    PailPoints *points = run->points;
     PailLightCache *cache = light_cache_of(points);
+    int stride = points->grid->stride;
     if (!cache->busy)
-        cache->asker = run;
+        cache->asker = asker;
     bool same = true;
     for (int i = 0; i < 3 && same; i++)
-        same = same_channel(cache->position[i], pail_run_operand(run, instruction, i), run->stride);
+        same = same_channel(cache->position[i], position[i], stride);
     if (same || cache->busy)
         return cache;
     PailArena *arena = points->worker->light_memory;
     pail_arena_rewind(arena, points->light_mark);
     for (int i = 0; i < 3; i++) {
-        PailChannel channel = pail_run_operand(run, instruction, i);
-        bool lasts = channel.data == points->grid->P + i * run->stride;
-        cache->position[i] = lasts ? channel : pail_channel_copy(arena, channel, run->stride);
+        bool lasts = position[i].data == points->grid->P + i * stride;
+        cache->position[i] = lasts ? position[i] : pail_channel_copy(arena, position[i], stride);
     }
     for (int i = 0; i < cache->count; i++)
         cache->samples[i] = NULL;
     return cache;
+}
+
+PailLightCache *pail_run_lights(PailRun *run, const PailInstruction *instruction)
+{
+    PailChannel position[3];
+    for (int i = 0; i < 3; i++)
+        position[i] = pail_run_operand(run, instruction, i);
+    return lights_at(run->points, position, run);
+}
+
+PailLightCache *pail_points_lights(PailPoints *points)
+{
+    return lights_at(points, pail_points_global(points, PAIL_GLOBAL_P), NULL);
 }
 
 static const PailChannel *float_message(PailMessageList messages, const char *name)
@@ -168,7 +180,7 @@ static const PailLightSample *run_light(PailPoints *points, int index)
     PailShadingWorker *worker = points->worker;
     PailLightState local = {0};
     PailLightState *state = index < 0 ? &local : &worker->lights[index];
-    const PailLight *light = light_at(points, index);
+    const PailLight *light = pail_points_light_at(points, index);
     if (!state->variant) {
         state->variant = light_variant(worker, light);
         if (index >= 0 && light->has_area &&
@@ -214,14 +226,14 @@ static const PailLightSample *find_sample(PailPoints *points, int index)
     sample = run_light(points, index);
     const PailProgram *program = state->variant->program;
     if (keeps && sample && !program->sees_lights && !program->shader->asks_surface &&
-        (program->costly || light_at(points, index)->traced_shadows))
+        (program->costly || pail_points_light_at(points, index)->traced_shadows))
         pail_memo_keep_sample(points, index, sample);
     return sample;
 }
 
 static const PailShaderInstance *instance_of(const PailPoints *points, int number)
 {
-    return &light_at(points, points->lights->indices[number])->instance;
+    return &pail_points_light_at(points, points->lights->indices[number])->instance;
 }
 
 const PailLightSample *pail_points_light_sample(PailPoints *points, int number, bool ambient)

@@ -29,6 +29,12 @@ typedef struct PailLightCache {
 /* The lights for the position in the instruction's first three operands. */
 PailLightCache *pail_run_lights(PailRun *run, const PailInstruction *instruction);
 
+/* The lights for P. */
+PailLightCache *pail_points_lights(PailPoints *points);
+
+/* `index` is one of those in the cache. */
+const PailLight *pail_points_light_at(const PailPoints *points, int index);
+
 /* Light `number` of `cache`, if it is of the wanted kind and ran; otherwise NULL. It lasts until the
  * position changes. */
 const PailLightSample *pail_points_light_sample(PailPoints *points, int number, bool ambient);

@@ -26,6 +26,12 @@ typedef enum {
     PAIL_LOBE_KINDS,
 } PailLobeKind;
 
+PAIL_INLINE bool pail_lobe_is_diffuse(PailLobeKind kind)
+{
+    return kind == PAIL_LOBE_DIFFUSE || kind == PAIL_LOBE_TRANSLUCENT || kind == PAIL_LOBE_SHEEN ||
+           kind == PAIL_LOBE_VELVET || kind == PAIL_LOBE_TOON;
+}
+
 typedef struct {
     PailWide3
         weight; /* Zero in a lane that did not hand this lobe over; its other fields may then be anything. */

@@ -76,6 +76,9 @@ void pail_points_set_global(PailPoints *points, PailGlobal global, const float *
 /* The lobes of the eight points from `point` on. */
 PailLobeSet *pail_points_lobe_set(PailPoints *points, int point);
 
+/* Runs the lights that the worker's integrator leaves to their shaders. */
+void pail_points_light_lobes(PailPoints *points);
+
 /* Calls the worker's integrator, if it has one. */
 void pail_points_integrate(PailPoints *points, float *Ci, float *outputs);
 

@@ -82,8 +82,8 @@ typedef struct PailProfiler {
     PailExpense claimed_by_lap; /* when the last lap ended */
     double claimed_apart;       /* the seconds claimed since then that are no part of shading */
     uint64_t rays_by_lap;
-    const PailLight *sample_setter; /* while the number of paths is what this light asks for */
-    GHashTable *entries;            /* a set, by key */
+
+    GHashTable *entries; /* a set, by key */
     GStringChunk *names;
     PailProfileEntry *tile_entries; /* a list of those whose `tile` is not zero */
     struct {

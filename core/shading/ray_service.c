@@ -166,6 +166,7 @@ static void find_opacity(Cast *cast, uint64_t key)
     for (int channel = 1; channel < 3; channel++)
         memcpy(opacity + channel * stride, opacity, sizeof(float) * stride);
     memcpy(cast->active, cast->undecided, sizeof(int32_t) * stride);
+    memset(cast->shading.last_glass, 0, sizeof(float) * stride);
     follow_rays(cast, (PailRayFilter){PAIL_MEET_TRANSLUCENT, .kind = cast->query->kind}, key);
 }
 
@@ -380,6 +381,7 @@ static void cast_init(Cast *cast, PailRayService *service, const PailRayQuery *q
                                      .hits = cast->hits,
                                      .span = span,
                                      .keys = cast->keys,
+                                     .last_glass = pail_arena_array(scratch, float, stride),
                                      .arrival = next_arrival(query),
                                      .colour = pail_arena_array(scratch, float, 3 * stride),
                                      .opacity = pail_arena_array(scratch, float, 3 * stride)};

@@ -20,6 +20,14 @@ void pail_op_emission(PailRun *run, const PailInstruction *instruction)
         pail_run_set_number(run, instruction, i, 1);
 }
 
+void pail_warn_of_colour(PailDiagnostics *diagnostics, const PailShaderInstance *surface)
+{
+    pail_warning(
+        diagnostics, surface->where,
+        "the shader \"%s\" gives a negative or boundless colour at some points, which lights nothing else",
+        surface->name);
+}
+
 static float *expand_triple(PailArena *arena, const PailChannel *triple, int stride)
 {
     float *channels = pail_arena_array(arena, float, 3 * stride);
@@ -110,35 +118,31 @@ static void light_grid_init(PailHitGrid *hits, const PailLightPoints *points, Pa
     hits->arrival.label = "";
 }
 
-/* exp() and pow() stop short of infinity, so as much light as this counts as infinite. */
-#define OVERFLOWED 1e30f
-
 static float share_of(const PailChannel *withheld, int point)
 {
     return withheld ? pail_clamp(1 - pail_channel_at(*withheld, point), 0, 1) : 1;
 }
 
 /* False if some light was faulty. */
-static bool store_light(const PailLight *light, const PailLightSample *sample, const PailLightPoints *points,
-                        PailShadedLight shaded)
+static bool store_light(const PailLightSample *sample, int count, float least, PailShadedLight shaded)
 {
-    bool solar = pail_light_is_distant(light->instance.shader, sample->L);
+    bool solar = pail_light_is_distant(shaded.light->instance.shader, sample->L);
     bool faulty = false;
-    for (int point = 0; point < points->count; point++) {
+    for (int point = 0; point < count; point++) {
         float L[3], Cl[3];
         for (int i = 0; i < 3; i++) {
             L[i] = pail_channel_at(sample->L[i], point);
             float given = pail_channel_at(sample->Cl[i], point);
-            bool sound = given >= 0 && given < OVERFLOWED;
+            bool sound = given >= least && given < PAIL_OVERFLOWED;
             faulty |= !sound;
             Cl[i] = sound ? given : 0;
         }
         float distance = pail_vec3_length(pail_vec3_load(L));
-        if (!(distance > 0 && distance < INFINITY && Cl[0] + Cl[1] + Cl[2] > 0))
+        if (!(distance > 0 && distance < INFINITY))
             continue;
-        pail_vec3_set(shaded.direction, points->stride, point,
+        pail_vec3_set(shaded.direction, shaded.stride, point,
                       pail_vec3_scale(pail_vec3_load(L), 1 / distance));
-        pail_vec3_set(shaded.Cl, points->stride, point, pail_vec3_load(Cl));
+        pail_vec3_set(shaded.Cl, shaded.stride, point, pail_vec3_load(Cl));
         shaded.distance[point] = solar ? INFINITY : distance;
         shaded.diffuse[point] = share_of(sample->nondiffuse, point);
         shaded.specular[point] = share_of(sample->nonspecular, point);
@@ -146,30 +150,67 @@ static bool store_light(const PailLight *light, const PailLightSample *sample, c
     return !faulty;
 }
 
-PailShadedLight pail_shade_light(PailShadingWorker *worker, const PailLight *light,
-                                 const PailLightPoints *points, PailArena *arena)
+static PailShadedLight shaded_light_new(const PailLight *light, int stride, PailArena *arena)
 {
-    pail_assert(light->instance.shader && light->instance.shader->has_direction);
-    int stride = points->stride;
-    PailShadedLight shaded = {
+    return (PailShadedLight){
+        .light = light,
+        .stride = stride,
         .direction = pail_arena_array0(arena, float, 3 * stride),
         .distance = pail_arena_array0(arena, float, stride),
         .Cl = pail_arena_array0(arena, float, 3 * stride),
         .diffuse = pail_arena_array0(arena, float, stride),
         .specular = pail_arena_array0(arena, float, stride),
     };
+}
+
+/* `sample` may be NULL. */
+static void keep_light(const PailPoints *points, const PailLightSample *sample, PailShadedLight shaded)
+{
+    const PailShadingSettings *settings = &points->worker->shading->settings;
+    float least = settings->frame->options.integrator.bounces_diffuse ? 0 : -PAIL_OVERFLOWED;
+    if (sample && !store_light(sample, pail_grid_own_point_count(points->grid), least, shaded))
+        pail_warning(settings->diagnostics, shaded.light->instance.where,
+                     "the light \"%s\" (%s) gives negative light or overflows at some points, which "
+                     "counts as none",
+                     shaded.light->name, shaded.light->instance.name);
+}
+
+PailShadedLight pail_shade_light(PailShadingWorker *worker, const PailLight *light,
+                                 const PailLightPoints *points, PailArena *arena)
+{
+    pail_assert(light->instance.shader && light->instance.shader->has_direction);
+    PailShadedLight shaded = shaded_light_new(light, points->stride, arena);
     PailArenaMark mark = pail_arena_mark(worker->grid_memory);
     PailHitGrid hits;
     light_grid_init(&hits, points, worker->grid_memory);
     PailPoints lit;
     pail_points_begin(&lit, worker, &hits.grid);
-    const PailLightSample *sample = pail_points_run_one_light(&lit, light);
-    if (sample && !store_light(light, sample, points, shaded))
-        pail_warning(worker->shading->settings.diagnostics, light->instance.where,
-                     "the light \"%s\" (%s) gives negative light or overflows at some points, which "
-                     "counts as none",
-                     light->name, light->instance.name);
+    keep_light(&lit, pail_points_run_one_light(&lit, light), shaded);
     pail_points_end(&lit);
     pail_arena_rewind(worker->grid_memory, mark);
     return shaded;
+}
+
+void pail_points_light_lobes(PailPoints *points)
+{
+    PailShadingWorker *worker = points->worker;
+    if (!points->lobes.sets || !worker->integrator.lights_to_run || worker->rays->mute > 0)
+        return;
+    const bool *wanted = worker->integrator.lights_to_run(worker->integrator.user);
+    if (!wanted)
+        return;
+    const PailLightCache *cache = pail_points_lights(points);
+    PailShadedLight *lights = pail_arena_array(points->lobe_memory, PailShadedLight, cache->count);
+    points->lobes.lights = lights;
+    for (int i = 0; i < cache->count; i++) {
+        int index = cache->indices[i];
+        const PailLightSample *sample =
+            index < 0 || wanted[index] ? pail_points_light_sample(points, i, false) : NULL;
+        if (!sample)
+            continue;
+        *lights =
+            shaded_light_new(pail_points_light_at(points, index), points->grid->stride, points->lobe_memory);
+        keep_light(points, sample, *lights++);
+        points->lobes.light_count++;
+    }
 }

@@ -15,6 +15,16 @@
 #include "shading/lobes.h"
 #include "shading/rays.h"
 
+/* What a light's shader gives some points. */
+typedef struct {
+    const PailLight *light;
+    int stride;
+    float *direction;          /* of unit length, toward the light; zero where it has none */
+    float *distance;           /* infinite for a solar light */
+    float *Cl;                 /* negative only where diffuse light does not bounce */
+    float *diffuse, *specular; /* one channel each: 1 less __nondiffuse, and less __nonspecular */
+} PailShadedLight;
+
 /* Weights, emission and colour are multiplied by the opacity, as Ci is. */
 typedef struct {
     /* One set for each eight points, not counting the neighbours of hits; NULL if no point has a lobe. Lobes
@@ -29,6 +39,9 @@ typedef struct {
      * length. */
     float *interior_ior, *absorption;
     float *outputs; /* the frame's, as in PailShadedChannels; NULL unless the camera sees the grid */
+    /* The lights that the integrator leaves to their shaders, with all their shadows. */
+    const PailShadedLight *lights;
+    int light_count;
 } PailShadedLobes;
 
 /* Runs the surface of a grid, and leaves the results in `arena`. `displaced` may be NULL. A surface that
@@ -36,6 +49,20 @@ typedef struct {
  * has no arrival, or one of depth 0. */
 PailShadedLobes pail_shade_lobes(PailShadingWorker *worker, const PailGrid *grid,
                                  const PailDisplaced *displaced, PailArena *arena);
+
+/* pail_shade_opacity(), which also gives what fills the object, in `arena`. */
+PailShadedLobes pail_shade_interior(PailShadingWorker *worker, const PailGrid *grid,
+                                    const PailDisplaced *displaced, PailShadedChannels shaded,
+                                    PailArena *arena);
+
+/* exp() and pow() stop short of infinity, so as much light as this counts as infinite. */
+#define PAIL_OVERFLOWED 1e30f
+
+/* How far below zero a sharp texture filter may take a colour. */
+#define PAIL_UNDERSHOOT 0.05f
+
+/* Says that a surface gives a colour which is more negative than that, or has overflowed. */
+void pail_warn_of_colour(PailDiagnostics *diagnostics, const PailShaderInstance *surface);
 
 /* ---- Light shaders */
 
@@ -49,13 +76,6 @@ typedef struct {
     const float *normal;        /* Ns */
     const float *time, *detail; /* of their rays */
 } PailLightPoints;
-
-typedef struct {
-    float *direction;          /* of unit length, toward the light; zero where it gives nothing */
-    float *distance;           /* infinite for a solar light */
-    float *Cl;                 /* never negative */
-    float *diffuse, *specular; /* one channel each: 1 less __nondiffuse, and less __nonspecular */
-} PailShadedLight;
 
 /* Runs a light that has a direction, with the shadows that its shader casts. Those of `traced_shadows` are
  * the caller's to trace. The results are in `arena`. */
@@ -78,6 +98,9 @@ typedef struct {
      * again meanwhile. */
     void (*integrate)(void *user, const PailLobeQuery *query, float *Ci, float *outputs);
     void *user;
+    /* May be NULL, or give NULL. Otherwise it says for each of the frame's lights whether to run it on a grid
+     * that has lobes; those that procedurals make are run then too. */
+    const bool *(*lights_to_run)(void *user);
 } PailLobeIntegrator;
 
 /* Until it has one, a worker leaves lobes black. */

@@ -347,8 +347,26 @@ static void light_lobes(PailPoints *points, PailShadedChannels shaded)
             pail_arena_copy(points->worker->grid_memory, shaded.Ci, 3 * sizeof(float) * stride);
     for (int i = 0; lobes->emission && i < 3 * stride; i++)
         shaded.Ci[i] += lobes->emission[i];
+    pail_points_light_lobes(points);
     pail_points_integrate(points, shaded.Ci,
                           pail_grid_is_seen_by_camera(points->grid) ? shaded.outputs : NULL);
+}
+
+/* No ray need ever hit these points, and give the warning. */
+static void check_colour(const PailPoints *points)
+{
+    const PailShadingSettings *settings = &points->worker->shading->settings;
+    const PailGrid *grid = points->grid;
+    if (!points->lobes.colour || !settings->frame->options.integrator.bounces_diffuse)
+        return;
+    bool faulty = false;
+    for (int channel = 0; channel < 3; channel++) {
+        const float *values = points->lobes.colour + channel * grid->stride;
+        for (int i = 0; i < pail_grid_own_point_count(grid); i++)
+            faulty |= values[i] < -PAIL_UNDERSHOOT || values[i] >= PAIL_OVERFLOWED;
+    }
+    if (faulty)
+        pail_warn_of_colour(settings->diagnostics, grid->primitive->attributes->surface);
 }
 
 static void shade(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
@@ -364,6 +382,7 @@ static void shade(PailShadingWorker *worker, const PailGrid *grid, const PailDis
     bool finished = run_colour_role(&points, &bound, PAIL_ROLE_SURFACE, shaded);
     if (points.memo)
         pail_memo_end(&points, finished);
+    check_colour(&points);
     if (finished)
         pail_points_probe_bounce(&points, whole);
     clear_outputs(&points, shaded.outputs);
@@ -382,15 +401,24 @@ void pail_shade_surface(PailShadingWorker *worker, const PailGrid *grid, const P
     shade(worker, grid, displaced, NULL, shaded);
 }
 
-void pail_shade_opacity(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
-                        PailShadedChannels shaded)
+PailShadedLobes pail_shade_interior(PailShadingWorker *worker, const PailGrid *grid,
+                                    const PailDisplaced *displaced, PailShadedChannels shaded,
+                                    PailArena *arena)
 {
     PailBoundShaders bound = pail_worker_bind(worker, grid->primitive);
     bound.variants[PAIL_ROLE_SURFACE] = pail_worker_opacity_variant(worker, grid->primitive);
     PailPoints points;
     begin_surface(&points, worker, grid, displaced, &bound);
+    points.lobe_memory = arena;
     run_colour_role(&points, &bound, PAIL_ROLE_SURFACE, shaded);
     pail_points_end(&points);
+    return points.lobes;
+}
+
+void pail_shade_opacity(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
+                        PailShadedChannels shaded)
+{
+    pail_shade_interior(worker, grid, displaced, shaded, worker->grid_memory);
 }
 
 void pail_shade_output(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
@@ -461,6 +489,7 @@ PailShadedLobes pail_shade_lobes(PailShadingWorker *worker, const PailGrid *grid
     points.lobe_memory = arena;
     if (run_colour_role(&points, &bound, PAIL_ROLE_SURFACE, shaded))
         pail_points_probe_bounce(&points, bound.variants[PAIL_ROLE_SURFACE]);
+    pail_points_light_lobes(&points);
     if (bound.variants[PAIL_ROLE_ATMOSPHERE])
         look_through_atmosphere(&points, &bound, shaded);
     if (has_outputs) {

@@ -1,4 +1,5 @@
 /* texture(), environment() and shadow(): finds each point's footprint, and asks the texture cache. */
+#include "shading/hit_grid.h"
 #include "shading/ray_operations.h"
 #include "texture/lookup.h"
 
@@ -61,6 +62,16 @@ static void from_derivatives(const Footprint *footprint)
     }
 }
 
+static void from_cones(const Footprint *footprint, const PailHitGrid *hits)
+{
+    int stride = footprint->run->stride;
+    for (int axis = 0; axis < 2; axis++) {
+        memcpy(footprint->along[axis] + axis * stride, pail_hit_grid_footprints(hits),
+               sizeof(float) * stride);
+        memset(footprint->along[axis] + (1 - axis) * stride, 0, sizeof(float) * stride);
+    }
+}
+
 /* The four corners may come in any order. Of the three ways to pair them, the two that part them most are
  * the sides of their parallelogram, and the third cancels. */
 static void from_corners(const Footprint *footprint, const float *corners)
@@ -118,8 +129,11 @@ static void find_footprint(Footprint *footprint)
     footprint->at = corner_count > 1 ? pail_run_scratch(run, dimensions) : corners;
     for (int axis = 0; axis < 2; axis++)
         footprint->along[axis] = pail_run_scratch(run, dimensions);
+    const PailHitGrid *hits = pail_grid_as_hits(run->points->grid);
     if (corner_count > 1)
         from_corners(footprint, corners);
+    else if (hits && hits->is_coned && dimensions == 2)
+        from_cones(footprint, hits);
     else
         from_derivatives(footprint);
     /* A texture's widths stretch s and t; in space there are only the two steps to stretch. */

@@ -247,7 +247,7 @@ static void export_colors(PailLowering *lowering, PailProgram *program)
     PailGlobal colour = lowering->specialisation->skips_colour ? PAIL_GLOBAL_OI : PAIL_GLOBAL_CI;
     export_values(program, PAIL_GLOBAL_CI, value_of(lowering, colour), program->sets[PAIL_GLOBAL_OI]);
     export_if_changed(lowering, program, PAIL_GLOBAL_ALPHA);
-    if (!lowering->specialisation->skips_colour && pail_shader_calls(lowering->shader, "interior")) {
+    if (pail_shader_calls(lowering->shader, "interior")) {
         export_global(lowering, program, PAIL_GLOBAL_INTERIOR_IOR);
         export_global(lowering, program, PAIL_GLOBAL_ABSORPTION);
     }

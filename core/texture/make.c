@@ -31,7 +31,10 @@ static PailImage *read_converted(const PailTextureRecipe *recipe, const char *so
         g_prefix_error(error, "cannot read \"%s\": ", source);
         return NULL;
     }
-    pail_image_make_finite(stored);
+    if (pail_image_make_finite(stored) && recipe->diagnostics)
+        pail_warning(recipe->diagnostics, recipe->where,
+                     "\"%s\" has NaN or infinite values, which become 0 and its brightest finite value",
+                     source);
     if (!pail_texel_decoding_applies(decoding, &stored->info))
         return g_steal_pointer(&stored);
     PailTextureInfo info = pail_texel_decoding_result(decoding, &stored->info);

@@ -1,6 +1,7 @@
 /* Writes tiled, mip-mapped TIFF files. The target is written in place, so give a temporary name. */
 #pragma once
 
+#include "base/diagnostics.h"
 #include "texture/conversion.h"
 
 typedef struct {
@@ -15,6 +16,8 @@ typedef struct {
     const char *const *plugin_folders;
     int threads;
     bool compress;
+    PailDiagnostics *diagnostics; /* for warnings; may be NULL */
+    PailLocation where;
 } PailTextureRecipe;
 
 bool pail_texture_make(const PailTextureRecipe *recipe, GError **error);

@@ -105,8 +105,8 @@ typedef struct {
     void (*evaluate)(const PailBsdf *bsdf, const PailWide3 *to_light, PailBsdfValue *value);
     /* `random` is in [0, 1): x and y place the direction, and z picks the lobe. */
     void (*sample)(const PailBsdf *bsdf, const PailWide3 *random, PailBsdfSample *sample);
-    /* Makes sample() pick diffuse lobes rarely, where there are others. */
-    void (*favour_gloss)(PailBsdf *bsdf);
+    /* Moves the diffuse lobes to `diffuse`, which shares the memory of `bsdf`, and serves only evaluate(). */
+    void (*split)(PailBsdf *bsdf, PailBsdf *diffuse);
 } PailBsdfKernels;
 
 PAIL_KERNEL_DECLARE(const PailBsdfKernels, pail_bsdf_kernels);

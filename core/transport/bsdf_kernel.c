@@ -630,12 +630,6 @@ PAIL_INLINE Choice sample_ggx(const PailBsdfLobe *lobe, PailPolarSample sample, 
 
 /* ---- The sum of the lobes */
 
-PAIL_INLINE bool is_diffuse(PailLobeKind kind)
-{
-    return kind == PAIL_LOBE_DIFFUSE || kind == PAIL_LOBE_TRANSLUCENT || kind == PAIL_LOBE_SHEEN ||
-           kind == PAIL_LOBE_VELVET || kind == PAIL_LOBE_TOON;
-}
-
 PAIL_INLINE PailMask can_reflect(PailLobeKind kind)
 {
     return pail_wide_int(-(kind != PAIL_LOBE_TRANSLUCENT));
@@ -654,7 +648,7 @@ PAIL_INLINE void sort_light(PailWide3 *sums, PailLobeKind kind, PailWide3 light,
             pail_wide3_add(sums[PAIL_SCATTER_TRANSMISSION], keep(transmitted, light));
         light = keep(~transmitted, light);
     }
-    PailWide3 *sum = &sums[is_diffuse(kind) ? PAIL_SCATTER_DIFFUSE : PAIL_SCATTER_GLOSSY];
+    PailWide3 *sum = &sums[pail_lobe_is_diffuse(kind) ? PAIL_SCATTER_DIFFUSE : PAIL_SCATTER_GLOSSY];
     *sum = pail_wide3_add(*sum, light);
 }
 
@@ -726,11 +720,24 @@ static void normalize_chances(PailBsdf *bsdf)
     }
 }
 
-static void favour_gloss(PailBsdf *bsdf)
+static void split(PailBsdf *bsdf, PailBsdf *diffuse)
 {
-    for (int i = 0; i < bsdf->count; i++)
-        if (is_diffuse(bsdf->lobes[i].kind))
-            bsdf->lobes[i].chance *= 1.0f / 128;
+    int kept = 0;
+    for (int i = 0; i < bsdf->count; i++) {
+        if (pail_lobe_is_diffuse(bsdf->lobes[i].kind))
+            continue;
+        if (i > kept) {
+            PailBsdfLobe lobe = bsdf->lobes[i];
+            bsdf->lobes[i] = bsdf->lobes[kept];
+            bsdf->lobes[kept] = lobe;
+        }
+        kept++;
+    }
+    diffuse->to_eye = bsdf->to_eye;
+    diffuse->geometric_normal = bsdf->geometric_normal;
+    diffuse->lobes = bsdf->lobes + kept;
+    diffuse->count = bsdf->count - kept;
+    bsdf->count = kept;
     normalize_chances(bsdf);
 }
 
@@ -778,7 +785,7 @@ static void evaluate(const PailBsdf *bsdf, const PailWide3 *to_light, PailBsdfVa
                                 : lobe->kind == PAIL_LOBE_SPECULAR ? evaluate_specular(lobe, light)
                                 : lobe->kind == PAIL_LOBE_VELVET   ? evaluate_velvet(lobe, light)
                                 : lobe->kind == PAIL_LOBE_TOON     ? evaluate_toon(lobe, light)
-                                : is_diffuse(lobe->kind)           ? evaluate_diffuse(lobe, light)
+                                : pail_lobe_is_diffuse(lobe->kind) ? evaluate_diffuse(lobe, light)
                                                                    : evaluate_ggx(lobe, light, transmitted);
         lit &= pail_wide_less_equal(scattering.pdf, pail_wide(FLT_MAX));
         sort_light(sum.value, lobe->kind, keep(lit, product(lobe->weight, scattering.value)), transmitted);
@@ -792,7 +799,7 @@ PAIL_INLINE void sample_lobe(const PailBsdfLobe *lobe, PailMask picked, Choice c
 {
     picked &= on_side(choice.direction.z, choice.transmitted);
     PailWideInt kind = pail_wide_int(PAIL_SCATTER_DIFFUSE);
-    if (!is_diffuse(lobe->kind))
+    if (!pail_lobe_is_diffuse(lobe->kind))
         kind = pail_wide_select_int(choice.transmitted, pail_wide_int(PAIL_SCATTER_TRANSMISSION),
                                     pail_wide_int(PAIL_SCATTER_GLOSSY));
     sample->direction = pail_wide3_select(picked, from_local(lobe, choice.direction), sample->direction);
@@ -827,8 +834,8 @@ static void choose_direction(const PailBsdf *bsdf, const PailWide3 *random, Pail
                         : lobe->kind == PAIL_LOBE_SPECULAR ? sample_specular(lobe, polar)
                         : lobe->kind == PAIL_LOBE_VELVET || lobe->kind == PAIL_LOBE_TOON
                             ? sample_cone(lobe, polar)
-                        : is_diffuse(lobe->kind) ? sample_diffuse(lobe, polar)
-                                                 : sample_ggx(lobe, polar, branching);
+                        : pail_lobe_is_diffuse(lobe->kind) ? sample_diffuse(lobe, polar)
+                                                           : sample_ggx(lobe, polar, branching);
         sample_lobe(lobe, picked, choice, sample);
     }
 }
@@ -856,4 +863,4 @@ static void sample(const PailBsdf *bsdf, const PailWide3 *random, PailBsdfSample
                                                  keep(rough, pail_wide3_scale(value.value[kind], inverse)));
 }
 
-const PailBsdfKernels PAIL_KERNEL(pail_bsdf_kernels) = {prepare, evaluate, sample, favour_gloss};
+const PailBsdfKernels PAIL_KERNEL(pail_bsdf_kernels) = {prepare, evaluate, sample, split};

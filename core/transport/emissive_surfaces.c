@@ -280,9 +280,12 @@ GHashTable *pail_emissive_surfaces_find(const PailSurfaceSearch *search)
             .light = light,
             .one_sided = light >= 0 && primitive->attributes->sides == 1 && !emission.emits};
         uint64_t look = look_of(primitive);
-        if ((light >= 0 || !g_hash_table_contains(black, &look)) &&
-            !add_emitters(search, i, emission, first_triangle, surface))
+        bool known_black = light < 0 && g_hash_table_contains(black, &look);
+        bool shines = !known_black && add_emitters(search, i, emission, first_triangle, surface);
+        if (!shines && !known_black)
             g_hash_table_add(black, g_memdup2(&look, sizeof look));
+        surface->is_left_to_rays = shines && surface->count == 0 && primitive->attributes->seen_by.diffuse &&
+                                   !primitive->attributes->matte;
         g_hash_table_insert(surfaces, pail_unconst(primitive), surface);
         if (light >= 0)
             g_ptr_array_add(area_lights, surface);

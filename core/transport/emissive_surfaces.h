@@ -11,8 +11,9 @@
 enum { PAIL_MAX_EMISSIVE_TRIANGLES = 500000 };
 
 typedef struct {
-    int first, count; /* its emitters */
-    uint64_t *keys;   /* of their triangles, ascending */
+    int first, count;     /* its emitters */
+    uint64_t *keys;       /* of their triangles, ascending */
+    bool is_left_to_rays; /* it may shine, and has no emitters */
     int group;
     /* Of its AreaLightSource: the index, or -1; what it adds; and whether only toward Ng. */
     int light;

@@ -19,6 +19,13 @@ const PailValue *pail_shader_instance_value(const PailShaderInstance *instance, 
     return value && value->count > 0 ? value : NULL;
 }
 
+const char *pail_light_group_name(const PailLight *light)
+{
+    const PailValue *name =
+        light->instance.shader ? pail_shader_instance_value(&light->instance, "lightgroup") : NULL;
+    return name && name->type == PAIL_TYPE_STRING ? name->strings[0] : NULL;
+}
+
 static float number_or(const PailShaderInstance *instance, const char *name, float otherwise)
 {
     const PailValue *value = pail_shader_instance_value(instance, name);
@@ -37,6 +44,17 @@ int pail_shader_instance_samples(const PailShaderInstance *instance)
     return isnan(samples) ? 0 : (int)ceilf(pail_clamp(samples, 1, PAIL_MAX_PATH_SAMPLES));
 }
 
+/* It is asked for every grid of hits, and so takes no lock to intern the name. */
+bool pail_surface_hides_reflections(const PailShaderInstance *surface)
+{
+    for (int i = 0; i < surface->arguments.count && pail_shader_is_standard(surface->shader); i++) {
+        const PailValue *argument = &surface->arguments.items[i];
+        if (*argument->name == 'r' && g_str_equal(argument->name, "reflections"))
+            return argument->type != PAIL_TYPE_STRING && argument->floats[0] == 0;
+    }
+    return false;
+}
+
 PailVec3 pail_shader_instance_power(const PailShaderInstance *instance, const char *colour,
                                     const char *number, PailDiagnostics *diagnostics)
 {
@@ -47,8 +65,7 @@ PailVec3 pail_shader_instance_power(const PailShaderInstance *instance, const ch
         if (channels[i] >= 0 && channels[i] < BRIGHTEST)
             continue;
         pail_warning(diagnostics, instance->where,
-                     "\"%s\" gives negative or infinite light, which counts as none on \"principled\" and "
-                     "under Integrator \"path\"",
+                     "\"%s\" gives negative or infinite light, which counts as none in light transport",
                      instance->name);
         channels[i] = 0;
     }
@@ -171,10 +188,19 @@ static const struct {
     {"dome", PAIL_EMITTER_DOME, make_dome},
 };
 
+static bool darkens(const PailShaderInstance *instance)
+{
+    PailVec3 colour = pail_vec3_scale(triple_or(instance, "lightcolor", pail_vec3(1, 1, 1)),
+                                      number_or(instance, "intensity", 1));
+    return colour.x < 0 || colour.y < 0 || colour.z < 0;
+}
+
 bool pail_emitter_from_light(PailShadingWorker *worker, const PailFrame *frame, const PailLight *light,
                              PailEmitter *emitter)
 {
     const PailShaderInstance *instance = &light->instance;
+    if (!frame->options.integrator.bounces_diffuse && darkens(instance))
+        return false;
     for (size_t i = 0; i < G_N_ELEMENTS(makers) && pail_shader_is_standard(instance->shader); i++) {
         if (!g_str_equal(makers[i].shader, pail_shader_name(instance->shader)))
             continue;

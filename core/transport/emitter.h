@@ -15,10 +15,11 @@ typedef enum {
 
 enum {
     PAIL_EMITTER_SHADOWED = 1 << 0,
-    PAIL_EMITTER_TWO_SIDED = 1 << 1, /* a triangle */
-    PAIL_EMITTER_VARIES = 1 << 2,    /* a triangle whose shader must run; `radiance` comes on top */
-    PAIL_EMITTER_UNSEEN = 1 << 3,    /* a triangle that rays pass through */
-    PAIL_EMITTER_SHAPED = 1 << 4,    /* a sphere with a cone, a range or a profile */
+    PAIL_EMITTER_TWO_SIDED = 1 << 1,   /* a triangle */
+    PAIL_EMITTER_VARIES = 1 << 2,      /* a triangle whose shader must run; `radiance` comes on top */
+    PAIL_EMITTER_UNSEEN = 1 << 3,      /* a triangle that rays pass through */
+    PAIL_EMITTER_SHAPED = 1 << 4,      /* a sphere with a cone, a range or a profile */
+    PAIL_EMITTER_RUNS_SHADER = 1 << 5, /* a point that stands for a light shader; its radiance is a guess */
 };
 
 /* Kernels gather these fields by their offsets, so all but the pointers are four bytes wide. */
@@ -64,14 +65,21 @@ static inline float pail_brightness(PailVec3 colour)
 /* A shader's argument, or else its parameter's default; NULL if it has neither. */
 const PailValue *pail_shader_instance_value(const PailShaderInstance *instance, const char *name);
 
+/* Its parameter "lightgroup", or NULL. */
+const char *pail_light_group_name(const PailLight *light);
+
 /* Its parameter "samples", as a count of paths; 0 if it has none. */
 int pail_shader_instance_samples(const PailShaderInstance *instance);
+
+/* Whether it is `principled` with "reflections" 0. */
+bool pail_surface_hides_reflections(const PailShaderInstance *surface);
 
 /* The product of a shader's colour and its number of these names, each 1 where it has none. `number` may be
  * NULL. What is negative or not finite becomes 0, with a warning. */
 PailVec3 pail_shader_instance_power(const PailShaderInstance *instance, const char *colour,
                                     const char *number, PailDiagnostics *diagnostics);
 
-/* False unless an emitter stands for this built-in shader. It sets neither `light` nor `group`. */
+/* False unless an emitter stands for this built-in shader. Where diffuse light does not bounce, a negative
+ * light is left to its shader, and darkens. It sets neither `light` nor `group`. */
 bool pail_emitter_from_light(PailShadingWorker *worker, const PailFrame *frame, const PailLight *light,
                              PailEmitter *emitter);

@@ -1,4 +1,5 @@
-/* A point starts its share of the paths of the pixel that it lies in, and gets their mean. */
+/* A point starts its share of the paths of the pixel that it lies in, and gets their mean. Where the lights
+ * have quotas it starts one path, which branches. */
 #include "transport/grid_lighting.h"
 
 #include "base/hash.h"
@@ -16,6 +17,7 @@
 
 typedef struct {
     PailIntegrator *integrator;
+    const PailLights *lights; /* NULL until they are needed */
     PailRayService *service;
     const PailLobeQuery *query;
     const PailGrid *grid;
@@ -26,6 +28,8 @@ typedef struct {
     PailPathStarts *starts;
     int *first_points;
     int vector_count;
+    int branches;            /* as in PailPointPaths */
+    float quota_share;       /* likewise */
     int output_width;        /* 0 unless outputs are wanted */
     float *colour, *outputs; /* sums over the samples */
 } Lighting;
@@ -62,6 +66,9 @@ static PailPathVertices vertices_at(const Lighting *lighting, int point)
         .offset = pail_wide_load(surface->offset + point),
         .min_distance = pail_wide_load(surface->min_distance + point),
         .lobes = set,
+        .shaded = shaded,
+        .first_point = point,
+        .hides_reflections = pail_surface_hides_reflections(lighting->grid->primitive->attributes->surface),
     };
     const PailWide farthest = pail_wide(PAIL_RAY_FARTHEST);
     vertices.active = pail_lanes_with_lobes(set) & (vertices.offset < farthest) &
@@ -93,6 +100,25 @@ static PailPathStarts starts_at(const Lighting *lighting, int point)
         starts.detail[lane] = pail_ray_origin_detail(grid, point + lane);
     }
     return starts;
+}
+
+/* Where the eye is within glass, the light has that to cross. The points of a grid on an outline, and those
+ * behind a partly opaque face, may face away from an eye that is outside. */
+static void measure_way_through_glass(const Lighting *lighting)
+{
+    const PailLobeQuery *query = lighting->query;
+    if (!query->shaded->interior_ior || query->shaded->opacity)
+        return;
+    for (int i = 0; i < lighting->vector_count; i++) {
+        const PailPathVertices *vertices = &lighting->starts[i].vertices;
+        if (!query->grid->arrival &&
+            pail_mask_any(vertices->active & (pail_wide3_dot(vertices->to_eye, vertices->face_normal) > 0)))
+            return;
+    }
+    for (int i = 0; i < lighting->vector_count; i++) {
+        PailWide3 incident = pail_wide3_load(query->incident, query->grid->stride, lighting->first_points[i]);
+        lighting->starts[i].distance = pail_wide_sqrt(pail_wide3_dot(incident, incident));
+    }
 }
 
 static void find_starts(Lighting *lighting)
@@ -177,33 +203,6 @@ static float projected_area(const Lighting *lighting)
     return area * grid->primitive->attributes->shading_rate;
 }
 
-/* A path samples one light of several, and follows one side of glass. The shaders' parameters do not allow
- * for the noise of those choices. */
-enum { PATHS_PER_RIVAL_LIGHT = 8 };
-
-static bool may_be_glass(const PailPrimitive *primitive)
-{
-    const PailValue *glass = pail_shader_instance_value(primitive->attributes->surface, "glass");
-    return (glass && glass->type != PAIL_TYPE_STRING && glass->floats[0] != 0) ||
-           pail_values_find(primitive->poses[0].shape->primvars, g_intern_static_string("glass"));
-}
-
-/* The paths that the lights and the surface ask of one point; 0 where they cannot say. */
-static int paths_asked_by_shaders(const Lighting *lighting)
-{
-    const PailPrimitive *primitive = lighting->grid->primitive;
-    const PailAttributes *attributes = primitive->attributes;
-    if (!pail_shader_is_standard(attributes->surface->shader) || may_be_glass(primitive) ||
-        (attributes->lights && attributes->lights->local_count > 0))
-        return 0;
-    PailLightDemand lights = pail_integrator_light_demand(lighting->integrator);
-    if (lights.has_surfaces)
-        return 0;
-    int shared = MAX(lights.total, lights.light_count > 1 ? PATHS_PER_RIVAL_LIGHT * lights.light_count : 0);
-    int most = MAX(lights.most, pail_shader_instance_samples(attributes->surface));
-    return MAX(most, MIN(shared, lighting->options->integrator.samples));
-}
-
 /* A point of a camera grid has the paths of the area that it stands for, up to a pixel's. The hits of a
  * shader's rays share those of the point that cast them. */
 static int sample_count_of(const Lighting *lighting)
@@ -214,20 +213,51 @@ static int sample_count_of(const Lighting *lighting)
         pixels = projected_area(lighting) / (float)grid->count;
     else if (grid->arrival->fan_out > 0)
         pixels = pail_min(grid->primitive->attributes->shading_rate, 1) / grid->arrival->fan_out;
-    const PailIntegratorOptions *options = &lighting->options->integrator;
-    int asked = options->samples_chosen ? 0 : paths_asked_by_shaders(lighting);
-    int share = MAX((int)ceilf((float)MAX(options->samples, asked) * (pixels < 1 ? pixels : 1)), 1);
-    return asked > 0 ? MIN(asked, share) : share;
+    return MAX((int)ceilf((float)lighting->options->integrator.samples * (pixels < 1 ? pixels : 1)), 1);
 }
 
-/* The light whose samples are most of the reason for the number of paths; or NULL. */
-static const PailLight *find_sample_setter(const Lighting *lighting)
+/* Rays for a surface that has no parameter "samples"; the most from one start; and the least that blur
+ * motion. */
+enum { USUAL_BRANCHES = 16, MOST_BRANCHES = PAIL_PATH_BATCH / PAIL_LANES, MOTION_SAMPLES = 8 };
+
+/* The roughness below which one ray stands for a reflection. */
+#define MIRROR_ROUGHNESS 0.05f
+
+/* The rays from each point, where lights have quotas. Each takes one side of glass, so that needs as many as
+ * there would be paths. */
+static int ray_count_of(const Lighting *lighting)
 {
-    int asked = lighting->options->integrator.samples_chosen ? 0 : paths_asked_by_shaders(lighting);
-    PailLightDemand lights = pail_integrator_light_demand(lighting->integrator);
-    bool sets = asked > 1 && 2 * lights.most > asked &&
-                lights.most >= pail_shader_instance_samples(lighting->grid->primitive->attributes->surface);
-    return sets ? lights.asks_most : NULL;
+    bool blurs = false, has_glass = false, has_diffuse = false;
+    for (int i = 0; i < lighting->vector_count; i++) {
+        const PailLobeSet *set = lighting->starts[i].vertices.lobes;
+        int glossy = 0;
+        for (const PailLobe *lobe = set->lobes; lobe < set->lobes + set->count; lobe++) {
+            has_diffuse |= pail_lobe_is_diffuse(lobe->kind);
+            if (pail_lobe_is_diffuse(lobe->kind))
+                continue;
+            has_glass |= lobe->kind == PAIL_LOBE_GLASS || lobe->kind == PAIL_LOBE_THIN_GLASS;
+            blurs |= glossy++ > 0 || pail_mask_any(lighting->starts[i].vertices.active &
+                                                   (lobe->roughness >= MIRROR_ROUGHNESS));
+        }
+    }
+    int count = 1;
+    if (blurs && !lighting->grid->arrival) {
+        int asked = pail_shader_instance_samples(lighting->grid->primitive->attributes->surface);
+        count = asked > 0 ? asked : USUAL_BRANCHES;
+        /* Bare metal samples the sky by its rays. */
+        if (!has_diffuse)
+            count = MAX(count, pail_lights_quotas(lighting->lights)->dome_samples / 2);
+    }
+    return has_glass ? MAX(count, sample_count_of(lighting)) : count;
+}
+
+/* Divides a point's rays and quotas among at least so many starts, and returns their number. */
+static int share_out(Lighting *lighting, int least)
+{
+    int rays = ray_count_of(lighting), count = MAX((rays - 1) / MOST_BRANCHES + 1, least);
+    lighting->branches = (rays - 1) / count + 1;
+    lighting->quota_share = 1 / (float)count;
+    return count;
 }
 
 /* ---- Tracing */
@@ -243,7 +273,7 @@ static void trace_batch(Lighting *lighting, int first_sample, int first, int cou
 {
     PailArena *scratch = lighting->service->scratch;
     PailArenaMark mark = pail_arena_mark(scratch);
-    int stride = count * PAIL_LANES, grid_stride = lighting->grid->stride,
+    int stride = count * PAIL_LANES * lighting->branches, grid_stride = lighting->grid->stride,
         vector_count = lighting->vector_count;
     PailPathStarts *starts = pail_arena_array(scratch, PailPathStarts, count);
     float *colour = pail_arena_array(scratch, float, 3 * stride);
@@ -251,14 +281,17 @@ static void trace_batch(Lighting *lighting, int first_sample, int first, int cou
     for (int i = 0; i < count; i++)
         start_sample(lighting, (first + i) % vector_count, first_sample + (first + i) / vector_count,
                      &starts[i]);
-    PailPointPaths paths = {starts, count};
+    PailPointPaths paths = {.starts = starts,
+                            .count = count,
+                            .branches = lighting->branches,
+                            .quota_share = lighting->quota_share};
     if (lighting->grid->arrival)
         paths.arrival = *lighting->grid->arrival;
     paths.arrival.fan_out = 0;
     pail_integrator_trace_points(lighting->integrator, &paths, colour,
                                  lighting->output_width ? outputs : NULL);
-    for (int i = 0; i < count; i++) {
-        int point = lighting->first_points[(first + i) % vector_count];
+    for (int i = 0; i < count * lighting->branches; i++) {
+        int point = lighting->first_points[(first + i % count) % vector_count];
         add_vector(lighting->colour + point, grid_stride, colour + i * PAIL_LANES, stride, 3);
         add_vector(lighting->outputs + point, grid_stride, outputs + i * PAIL_LANES, stride,
                    lighting->output_width);
@@ -268,11 +301,18 @@ static void trace_batch(Lighting *lighting, int first_sample, int first, int cou
 
 static void trace_samples(Lighting *lighting, int first_sample, int sample_count)
 {
-    enum { BATCH_VECTORS = PAIL_PATH_BATCH / PAIL_LANES };
+    const int batch = PAIL_PATH_BATCH / PAIL_LANES / lighting->branches;
     const PailRayScene *scene = lighting->service->tracer->builder.scene;
     int total = sample_count * lighting->vector_count;
-    for (int first = 0; first < total && !pail_ray_scene_is_cancelled(scene); first += BATCH_VECTORS)
-        trace_batch(lighting, first_sample, first, MIN(total - first, BATCH_VECTORS));
+    for (int first = 0; first < total && !pail_ray_scene_is_cancelled(scene); first += batch)
+        trace_batch(lighting, first_sample, first, MIN(total - first, batch));
+}
+
+static void clear_sums(Lighting *lighting)
+{
+    PailArena *scratch = lighting->service->scratch;
+    lighting->colour = pail_arena_array0(scratch, float, 3 * lighting->grid->stride);
+    lighting->outputs = pail_arena_array0(scratch, float, (lighting->output_width * lighting->grid->stride));
 }
 
 /* Each slice of the shutter takes its part of the samples. Where that meets no motion it may have to serve
@@ -291,10 +331,43 @@ static int trace_slice(Lighting *lighting, int sample_count)
     return sample_count;
 }
 
+/* All rays from one start have the same time. So a grid that moves, or whose rays meet motion, needs more
+ * starts. Returns how many it took. */
+static int trace_branches(Lighting *lighting)
+{
+    PailTracer *tracer = lighting->service->tracer;
+    if (!lighting->has_times || lighting->origins.step_count == 0) {
+        int count = share_out(lighting, 1);
+        tracer->met_motion &= !lighting->has_times;
+        trace_samples(lighting, 0, count);
+        if (!lighting->has_times || !tracer->met_motion)
+            return count;
+        clear_sums(lighting);
+    }
+    return trace_slice(lighting, share_out(lighting, MOTION_SAMPLES));
+}
+
 static void add_mean(float *to, const float *sums, int count, int sample_count)
 {
     for (int i = 0; i < count; i++)
         to[i] += sums[i] / (float)sample_count;
+}
+
+/* With quotas, no diffuse ray finds what light samples do not. */
+static void warn_of_unknown_glow(const Lighting *lighting)
+{
+    const PailGrid *grid = lighting->grid;
+    const float *emission = lighting->query->shaded->emission;
+    float most = 0;
+    for (int channel = 0; channel < 3 && emission && !grid->arrival; channel++)
+        for (int i = 0; i < grid->count; i++)
+            most = pail_max(emission[channel * grid->stride + i], most);
+    if (most > 0 && pail_lights_quotas(lighting->lights) &&
+        !pail_lights_know_surface(lighting->lights, grid->primitive))
+        pail_warning(lighting->query->worker->shading->settings.diagnostics,
+                     grid->primitive->attributes->surface->where,
+                     "without an Integrator, emission that comes from a procedural or a primitive variable "
+                     "shows in reflections, but lights nothing");
 }
 
 static void light_lobes(Lighting *lighting, float *Ci, float *outputs)
@@ -303,31 +376,21 @@ static void light_lobes(Lighting *lighting, float *Ci, float *outputs)
     const PailGrid *grid = lighting->grid;
     for (int i = 0; outputs && i < lighting->options->output_count; i++)
         lighting->output_width += pail_type_width(lighting->options->outputs[i].type);
-    lighting->colour = pail_arena_array0(service->scratch, float, 3 * grid->stride);
-    lighting->outputs = pail_arena_array0(service->scratch, float, (lighting->output_width * grid->stride));
+    clear_sums(lighting);
+    warn_of_unknown_glow(lighting);
     lighting->origins = pail_ray_origins_find(service, &(PailRayQuery){.grid = grid}, 1);
     lighting->has_times =
         !grid->arrival && (lighting->origins.step_count > 0 || pail_tracer_may_meet_motion(service->tracer));
     find_starts(lighting);
-    int sample_count = sample_count_of(lighting);
-    if (lighting->has_times)
+    measure_way_through_glass(lighting);
+    bool branches = pail_lights_quotas(lighting->lights) != NULL;
+    int sample_count = branches ? trace_branches(lighting) : sample_count_of(lighting);
+    if (!branches && lighting->has_times)
         sample_count = trace_slice(lighting, sample_count);
-    else
+    else if (!branches)
         trace_samples(lighting, 0, sample_count);
     add_mean(Ci, lighting->colour, 3 * grid->stride, sample_count);
     add_mean(outputs, lighting->outputs, lighting->output_width * grid->stride, sample_count);
-}
-
-static void profile_light_lobes(Lighting *lighting, float *Ci, float *outputs)
-{
-    PailProfiler *profiler = lighting->service->profiler;
-    const PailLight *outer = profiler->sample_setter;
-    const PailLight *setter = profiler->sample_setter = find_sample_setter(lighting);
-    PailProfileScope scope = pail_profiler_begin(profiler);
-    light_lobes(lighting, Ci, outputs);
-    if (setter)
-        pail_profiler_end_light(profiler, scope, setter, PAIL_SPENT_HITS, 0);
-    profiler->sample_setter = outer;
 }
 
 /* ---- The outputs that need no path */
@@ -361,9 +424,12 @@ static void write_colour_as_albedo(const PailLobeQuery *query, float *albedo)
 }
 
 /* The light group whose output takes what a primitive emits: "" if its own has none. */
-static const char *output_group_of(const PailOptions *options, const PailAttributes *attributes)
+static const char *output_group_of(const PailFrame *frame, const PailAttributes *attributes)
 {
+    const PailOptions *options = &frame->options;
     const char *group = attributes->light_group;
+    if (!group && attributes->area_light > 0 && attributes->area_light <= frame->light_count)
+        group = pail_light_group_name(&frame->lights[attributes->area_light - 1]);
     for (int i = 0; group && i < options->output_count; i++)
         if (g_strcmp0(options->outputs[i].light_group, group) == 0)
             return group;
@@ -373,7 +439,8 @@ static const char *output_group_of(const PailOptions *options, const PailAttribu
 static void write_surface_outputs(const PailLobeQuery *query, const PailOptions *options, float *channels)
 {
     int stride = query->grid->stride;
-    const char *group = output_group_of(options, query->grid->primitive->attributes);
+    const char *group =
+        output_group_of(query->worker->shading->settings.frame, query->grid->primitive->attributes);
     for (const PailOutput *output = options->outputs; output < options->outputs + options->output_count;
          output++) {
         if (output->source == PAIL_OUTPUT_POSITION) {
@@ -399,6 +466,7 @@ static void integrate(void *user, const PailLobeQuery *query, float *Ci, float *
     PailRayService *service = query->worker->rays;
     const PailHitGrid *hits = pail_grid_as_hits(query->grid);
     Lighting lighting = {.integrator = user,
+                         .branches = 1,
                          .service = service,
                          .query = query,
                          .grid = query->grid,
@@ -407,7 +475,9 @@ static void integrate(void *user, const PailLobeQuery *query, float *Ci, float *
     bool wasted = service->mute > 0 || (hits && *hits->lacked_neighbours);
     if (query->shaded->sets && !wasted && pail_tracer_begin(service->tracer)) {
         PailArenaMark mark = pail_arena_mark(service->scratch);
-        (service->profiler ? profile_light_lobes : light_lobes)(&lighting, Ci, outputs);
+        lighting.lights = pail_integrator_lights(user);
+        if (lighting.lights)
+            light_lobes(&lighting, Ci, outputs);
         pail_arena_rewind(service->scratch, mark);
         pail_tracer_end(service->tracer);
     }
@@ -415,7 +485,14 @@ static void integrate(void *user, const PailLobeQuery *query, float *Ci, float *
         write_surface_outputs(query, lighting.options, outputs);
 }
 
+static const bool *lights_to_run(void *integrator)
+{
+    const PailLights *lights = pail_integrator_lights(integrator);
+    const PailLightQuotas *quotas = lights ? pail_lights_quotas(lights) : NULL;
+    return quotas ? quotas->by_shader : NULL;
+}
+
 PailLobeIntegrator pail_grid_lighting(PailIntegrator *integrator)
 {
-    return (PailLobeIntegrator){integrate, integrator};
+    return (PailLobeIntegrator){integrate, integrator, lights_to_run};
 }

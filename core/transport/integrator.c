@@ -106,22 +106,18 @@ static const PailLights *begin(PailIntegrator *integrator)
     return lights;
 }
 
-PailLightDemand pail_integrator_light_demand(PailIntegrator *integrator)
+const PailLights *pail_integrator_lights(PailIntegrator *integrator)
 {
     const PailLights *lights = begin(integrator);
-    if (!lights)
-        return (PailLightDemand){0};
-    pail_tracer_end(integrator->service->tracer);
-    return pail_lights_demand(lights);
+    if (lights)
+        pail_tracer_end(integrator->service->tracer);
+    return lights;
 }
 
 int pail_integrator_group_count(PailIntegrator *integrator)
 {
-    const PailLights *lights = begin(integrator);
-    if (!lights)
-        return 0;
-    pail_tracer_end(integrator->service->tracer);
-    return pail_lights_group_count(lights);
+    const PailLights *lights = pail_integrator_lights(integrator);
+    return lights ? pail_lights_group_count(lights) : 0;
 }
 
 /* ---- Wavefronts */
@@ -145,6 +141,8 @@ static PailWavefront wavefront_begin(PailIntegrator *integrator, int stride, Pai
         .service = integrator->service,
         .lights = lights,
         .cache = integrator->transport->cache,
+        .quotas = lights ? pail_lights_quotas(lights) : NULL,
+        .branches = 1,
         .bsdf = PAIL_KERNEL_CHOOSE(pail_bsdf_kernels),
         .options = &options->integrator,
         .diagnostics = integrator->transport->diagnostics,
@@ -285,14 +283,15 @@ static void swap_queues(PailRayQueue *a, PailRayQueue *b)
     *b = first;
 }
 
-static void light_vertices(PailWavefront *wave, const PailPathKernels *kernels)
+void pail_wavefront_light_vertices(PailWavefront *wave)
 {
     PailArenaMark mark = pail_arena_mark(wave->service->scratch);
     int32_t *active = pail_wavefront_activate(wave, &wave->shadows);
     pail_wavefront_trace_shadows(wave, active);
-    kernels->add_samples(wave, active);
+    PAIL_KERNEL_CHOOSE(pail_path_kernels)->add_samples(wave, active);
     if (wave->recorder)
         pail_path_recorder_sampled_lights(wave, active);
+    wave->shadows.count = 0;
     pail_arena_rewind(wave->service->scratch, mark);
 }
 
@@ -307,7 +306,7 @@ static void follow_paths(PailWavefront *wave, const PailPathKernels *kernels)
             swap_queues(&wave->paths, &wave->passed);
         }
         if (wave->shadows.count > 0)
-            light_vertices(wave, kernels);
+            pail_wavefront_light_vertices(wave);
         if (wave->scattered.count == 0)
             return;
         swap_queues(&wave->paths, &wave->scattered);
@@ -346,12 +345,14 @@ void pail_integrator_trace_points(PailIntegrator *integrator, const PailPointPat
                                   float *outputs)
 {
     PailArenaMark mark = pail_arena_mark(integrator->service->scratch);
-    PailWavefront wave = wavefront_begin(integrator, PAIL_LANES * paths->count,
+    PailWavefront wave = wavefront_begin(integrator, PAIL_LANES * paths->count * paths->branches,
                                          (PailCameraResults){.colour = colour, .outputs = outputs});
     wave.arrival = paths->arrival;
     /* The cache's paths have all their bounces before them. */
     if (paths->arrival.depth > 0)
         wave.cache = NULL;
+    wave.branches = paths->branches;
+    wave.quota_share = paths->quota_share;
     if (wave.lights) {
         wave.recorder = pail_path_recorder_begin(integrator->recorder, &wave, paths);
         integrator->kernels->start_at_points(&wave, paths->starts, paths->count);

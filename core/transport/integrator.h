@@ -1,8 +1,9 @@
 /* The path tracer behind both hiders: from camera rays, or from points that have lobes, to radiance.
  *
  * It follows a batch of paths together, one bounce at a time, and shades their hits by material. Each vertex
- * samples one light and one lobe, weighed by the power heuristic. A path follows from its key and its sample
- * index alone, never from the others in its batch. All is in the rays' space. */
+ * samples one light and one lobe, weighed by the power heuristic, unless the lights have quotas. A path
+ * follows from its key and its sample index alone, never from the others in its batch. All is in the rays'
+ * space. */
 #pragma once
 
 #include "shading/rays.h"
@@ -42,8 +43,8 @@ void pail_integrator_free(PailIntegrator *integrator);
 typedef struct PailPathRecorder PailPathRecorder;
 void pail_integrator_record(PailIntegrator *integrator, PailPathRecorder *recorder);
 
-/* All 0 if the render is cancelled. */
-PailLightDemand pail_integrator_light_demand(PailIntegrator *integrator);
+/* NULL or 0 if the render is cancelled. */
+const PailLights *pail_integrator_lights(PailIntegrator *integrator);
 int pail_integrator_group_count(PailIntegrator *integrator);
 
 /* ---- From the camera. Arrays are channels of the batch's stride. */
@@ -98,6 +99,9 @@ typedef struct {
     PailWide interior_ior;   /* as in PailShadedLobes, or 0 */
     PailWide3 absorption;    /* likewise */
     const PailLobeSet *lobes;
+    const PailShadedLobes *shaded; /* of their grid, */
+    int first_point;               /* in which they start here */
+    bool hides_reflections;        /* glossy rays find only lights */
     const PailPrimitive *primitives[PAIL_LANES];
 } PailPathVertices;
 
@@ -106,12 +110,16 @@ typedef struct {
     PailWideBits keys; /* hashes of the point and the seed */
     PailWideInt samples;
     PailWide width, spread, time, detail;
+    PailWide distance; /* that light goes on within the solid, to the eye */
 } PailPathStarts;
 
 typedef struct {
     const PailPathStarts *starts; /* one path for each lane; repeat points to take several samples */
-    int count;                    /* of those, so the results have a stride of eight times this */
-    PailRayArrival arrival;       /* the depths at which shaders' rays met the points; zero for the camera */
+    int count;                    /* of those, so the results have eight times this for each branch */
+    int branches; /* the rays from each lane: 1 unless the lights have quotas. Their results are to be added.
+                   */
+    float quota_share;      /* the part of each light's quota that a lane takes */
+    PailRayArrival arrival; /* the depths at which shaders' rays met the points; zero for the camera */
 } PailPointPaths;
 
 /* Writes the light that the lobes scatter to `colour`. `outputs` is NULL or the frame's: albedo, normal, the

@@ -171,11 +171,16 @@ static inline void pail_light_choices_init(PailLightChoices *choices, const Pail
     pail_weigh_entries(choices, &lights->windows, windows);
     pail_align_gloss(choices);
     choices->partial = pail_partly_lit_lanes(lights, receivers);
-    pail_weigh_entries(choices, &lights->lamps, choices->weights);
-    pail_unlink_lamp_entries(choices);
+    if (lights->quotas) {
+        /* Only the triangles are left to choose among. */
+        memset(choices->weights, 0, lights->choice_count * sizeof(PailWide));
+    } else {
+        pail_weigh_entries(choices, &lights->lamps, choices->weights);
+        pail_unlink_lamp_entries(choices);
+        for (int i = 0; i < lights->distant_count; i++)
+            pail_weigh_distant(choices, &lights->distant[i], windows);
+    }
     pail_weigh_entries(choices, &lights->triangles, choices->weights + lights->lamps.entry_count);
-    for (int i = 0; i < lights->distant_count; i++)
-        pail_weigh_distant(choices, &lights->distant[i], windows);
     PailWide total = zero;
     for (int i = 0; i < lights->choice_count; i++)
         total += choices->weights[i];
@@ -184,12 +189,29 @@ static inline void pail_light_choices_init(PailLightChoices *choices, const Pail
     choices->shader_counts = pail_wide_int(0);
     PAIL_FOR_LANES (lane, receivers->active) {
         const PailLightSet *set = receivers->sets[lane];
-        if (lights->shader_count > 0 || (set && set->local_count > 0))
+        if (!lights->quotas && (lights->shader_count > 0 || (set && set->local_count > 0)))
             choices->shader_counts[lane] = pail_lights_count_shaders(lights, set);
     }
     choices->shader_share =
         pail_wide_keep(pail_wide_less_int(pail_wide_int(0), choices->shader_counts),
                        pail_wide_select(pail_wide_less(zero, total), pail_wide(0.5f), pail_wide(1)));
+}
+
+/* The choice between the parts of one dome, for its quota. Only the dim part's samples find what its map
+ * hides from the survey, so they keep half. */
+PAIL_INLINE void pail_light_choices_init_dome(PailLightChoices *choices, const PailLights *lights,
+                                              const PailLightReceivers *receivers,
+                                              const PailDistantLight *dome)
+{
+    PailWide square = pail_wide3_dot(receivers->normal, receivers->normal);
+    float bright = dome->sky ? pail_min(pail_sky_bright_share(dome->sky), 0.5f) : 0;
+    choices->lights = lights;
+    choices->receivers = receivers;
+    choices->aligned.two_sided = pail_wide_keep(pail_wide_equal(square, pail_wide(0)), pail_wide(1));
+    choices->shader_share = pail_wide(0);
+    choices->total = pail_wide(1);
+    choices->weights[dome->choice + PAIL_DOME_BRIGHT] = pail_wide(bright);
+    choices->weights[dome->choice + PAIL_DOME_DIM] = pail_wide(1 - bright);
 }
 
 /* The chance of a first choice that has this weight. */

@@ -1,7 +1,7 @@
 /* What PailLights holds, for the code that builds it and the kernels that read it.
  *
  * A sample starts with one choice among: the entries of the lamps' tree, those of the triangles' tree, and
- * the parts of the distant lights. Light shaders, of which nothing is known, take half of all samples. */
+ * the parts of the distant lights. The light shaders of which nothing is known take half of all samples. */
 #pragma once
 
 #include "base/cpu.h"
@@ -29,6 +29,9 @@ typedef struct {
 typedef struct {
     void (*sample)(const PailLights *lights, PailShadingWorker *worker, const PailLightReceivers *receivers,
                    const PailWide3 *random, PailLightSamples *samples);
+    void (*sample_quota)(const PailLights *lights, PailShadingWorker *worker,
+                         const PailLightReceivers *receivers, const PailLightQuota *quota,
+                         PailQuotaSamples *samples);
     void (*intersect)(const PailLights *lights, PailShadingWorker *worker,
                       const PailLightReceivers *receivers, const PailLightRays *rays,
                       void (*visit)(void *user, const PailLightHits *hits), void *user);
@@ -56,9 +59,10 @@ struct PailLights {
     int choice_count;
     int *shaders; /* the frame's lights that only their shaders know */
     int shader_count;
-    int *light_groups; /* for each of the frame's lights */
-    int listed_count;  /* the frame's lights that a set may list */
-    PailLightDemand demand;
+    int *light_groups;       /* for each of the frame's lights */
+    int listed_count;        /* the frame's lights that a set may list */
+    PailLightQuotas *quotas; /* or NULL */
+    float *quota_weights;    /* with those, for each of the frame's lights, and then for the surfaces */
     GHashTable *surfaces;
     const char *groups[PAIL_MAX_LIGHT_GROUPS];
     int group_count;

@@ -2,8 +2,11 @@
 #include "transport/light_tables.h"
 
 #include "base/assert.h"
+#include "base/const.h"
+#include "shading/ray_service.h"
 #include "shading/worker.h"
 #include "transport/emissive_surfaces.h"
+#include "transport/light_probe.h"
 
 #include <stdlib.h>
 
@@ -34,12 +37,6 @@ static int add_group(void *user, const char *name, PailLocation where)
     }
     lights->groups[lights->group_count] = name;
     return lights->group_count++;
-}
-
-static const char *group_name_of(const PailLight *light)
-{
-    const PailValue *name = pail_shader_instance_value(&light->instance, "lightgroup");
-    return name && name->type == PAIL_TYPE_STRING ? name->strings[0] : NULL;
 }
 
 int pail_lights_group_count(const PailLights *lights)
@@ -156,35 +153,26 @@ static bool has_size(const PailEmitter *emitter)
     return emitter->shape != PAIL_EMITTER_SPHERE || emitter->sphere.radius > 0;
 }
 
-static void add_demand(PailLightDemand *demand, const PailLight *light, int samples)
-{
-    if (samples > demand->most)
-        demand->asks_most = light;
-    demand->light_count++;
-    demand->total = MIN(demand->total + samples, PAIL_MAX_PATH_SAMPLES);
-    demand->most = MAX(demand->most, samples);
-}
-
 typedef struct {
     PailShadingWorker *worker;
     GArray *lamps, *distant; /* of PailEmitter */
+    PailShadingWorker *probe_worker;
+    const PailPrimitive *probed_on; /* NULL if light shaders are not to be probed */
 } Sorting;
 
 static void sort_light(PailLights *lights, const Sorting *sorting, int index)
 {
     const PailLight *light = &lights->frame->lights[index];
     PailEmitter emitter;
-    if (!pail_emitter_from_light(sorting->worker, lights->frame, light, &emitter) ||
-        (is_distant(&emitter) && lights->distant_count == PAIL_MAX_DISTANT_LIGHTS)) {
+    bool is_known =
+        pail_emitter_from_light(sorting->worker, lights->frame, light, &emitter) ||
+        (sorting->probed_on && pail_light_probe(sorting->probe_worker, sorting->probed_on, light, &emitter));
+    if (!is_known || (is_distant(&emitter) && lights->distant_count == PAIL_MAX_DISTANT_LIGHTS)) {
         lights->shaders[lights->shader_count++] = index;
-        add_demand(&lights->demand, light, 1);
         return;
     }
     if (!shines(&emitter))
         return;
-    add_demand(&lights->demand, light,
-               has_size(&emitter) ? pail_shader_instance_samples(&light->instance) : 1);
-    lights->demand.has_domes |= emitter.shape == PAIL_EMITTER_DOME;
     emitter.light = index;
     emitter.group = lights->light_groups[index];
     if (is_distant(&emitter)) {
@@ -193,7 +181,7 @@ static void sort_light(PailLights *lights, const Sorting *sorting, int index)
         return;
     }
     lights->has_lamp_shapes |= has_size(&emitter);
-    lights->has_unshadowed_lamps |= !(emitter.flags & PAIL_EMITTER_SHADOWED);
+    lights->has_unshadowed_lamps |= has_size(&emitter) && !(emitter.flags & PAIL_EMITTER_SHADOWED);
     g_array_append_val(sorting->lamps, emitter);
 }
 
@@ -205,14 +193,60 @@ static PailWindows find_windows(const PailLights *lights, const GArray *distant,
     return (PailWindows){0};
 }
 
-static bool has_procedurals(const PailTracer *tracer)
+/* ---- Quotas */
+
+/* With more lights, choosing among them is quicker. */
+enum { MOST_LIGHTS_WITH_QUOTAS = 256 };
+
+/* Emissive surfaces have no "samples", and `principled` has this many by default. */
+enum { SAMPLES_OF_SURFACES = 16, USUAL_RAYS = 4 };
+
+/* With quotas no diffuse ray is traced, so light samples must find all the surfaces that shine. */
+static bool may_have_quotas(const PailLights *lights)
 {
-    const PailRayGroup *group = &tracer->builder.scene->group;
-    for (int i = 0; i < group->primitive_count; i++)
-        if (group->primitives[i]->poses[0].shape->kind == PAIL_SHAPE_PROCEDURAL)
-            return true;
-    return false;
+    const PailOptions *options = &lights->frame->options;
+    bool may = !options->integrator.samples_chosen && options->hider == PAIL_HIDER_REYES &&
+               lights->frame->light_count <= MOST_LIGHTS_WITH_QUOTAS;
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, lights->surfaces);
+    for (void *surface; may && g_hash_table_iter_next(&iter, NULL, &surface);)
+        may = !((PailEmissiveSurface *)surface)->is_left_to_rays;
+    return may;
 }
+
+/* The BSDF's own rays are the best samples of a plain dome. */
+static PailLightQuota quota_of(const PailLights *lights, int index)
+{
+    const PailEmitter *emitter = &lights->emitters[index];
+    int samples =
+        has_size(emitter) ? pail_shader_instance_samples(&lights->frame->lights[emitter->light].instance) : 1;
+    bool is_plain = emitter->shape == PAIL_EMITTER_DOME && !emitter->map;
+    return (PailLightQuota){index, samples, is_plain ? 0 : (float)samples / USUAL_RAYS};
+}
+
+static void set_quotas(PailLights *lights, int first_lamp, int end)
+{
+    int light_count = lights->frame->light_count, count = 0, dome_samples = 0;
+    bool has_shapes = false;
+    PailLightQuota *items = g_new(PailLightQuota, end - first_lamp + 1);
+    bool *by_shader = g_new0(bool, light_count + 1);
+    lights->quota_weights = g_new0(float, light_count + 1);
+    for (int i = first_lamp; i < end; i++) {
+        items[count] = quota_of(lights, i);
+        dome_samples += lights->emitters[i].shape == PAIL_EMITTER_DOME ? items[count].samples : 0;
+        has_shapes |= has_size(&lights->emitters[i]);
+        lights->quota_weights[lights->emitters[i].light] = items[count++].weight;
+    }
+    lights->quota_weights[light_count] = (float)SAMPLES_OF_SURFACES / USUAL_RAYS;
+    if (first_lamp > 0)
+        items[count++] = (PailLightQuota){-1, SAMPLES_OF_SURFACES, lights->quota_weights[light_count]};
+    for (int i = 0; i < lights->shader_count; i++)
+        by_shader[lights->shaders[i]] = true;
+    lights->quotas = g_memdup2(&(PailLightQuotas){items, count, dome_samples, has_shapes, by_shader},
+                               sizeof(PailLightQuotas));
+}
+
+/* ---- The whole */
 
 static void number_choices(PailLights *lights, int first_distant)
 {
@@ -245,7 +279,7 @@ PailLights *pail_lights_new(const PailFrame *frame, PailTracer *tracer, PailShad
         const PailLight *light = &frame->lights[i];
         lights->listed_count += !light->everywhere;
         if (light->instance.shader)
-            lights->light_groups[i] = add_group(lights, group_name_of(light), light->instance.where);
+            lights->light_groups[i] = add_group(lights, pail_light_group_name(light), light->instance.where);
     }
 
     GArray *emitters = g_array_new(false, false, sizeof(PailEmitter));
@@ -254,20 +288,23 @@ PailLights *pail_lights_new(const PailFrame *frame, PailTracer *tracer, PailShad
     lights->surfaces = pail_emissive_surfaces_find(
         &(PailSurfaceSearch){frame, tracer, worker->rays, probe_worker, lights->diagnostics, add_group,
                              lights, lights->light_groups, emitters, areas});
-    pail_shading_worker_free(probe_worker);
-    lights->demand.has_surfaces = g_hash_table_size(lights->surfaces) > 0 || has_procedurals(tracer);
+    bool has_quotas = may_have_quotas(lights);
     int first_lamp = (int)emitters->len;
 
     g_autoptr(GArray) distant = g_array_new(false, false, sizeof(PailEmitter));
+    const PailRayGroup *group = &tracer->builder.scene->group;
+    bool probes = !has_quotas && group->primitive_count > 0 && !pail_lights_read_primitive(worker->rays);
+    Sorting sorting = {worker, emitters, distant, probe_worker, probes ? group->primitives[0] : NULL};
     for (int i = 0; i < frame->light_count; i++) {
         const PailLight *light = &frame->lights[i];
         if (light->instance.shader && light->instance.shader->has_direction && !light->muted && areas[i] == 0)
-            sort_light(lights, &(Sorting){worker, emitters, distant}, i);
+            sort_light(lights, &sorting, i);
     }
+    pail_shading_worker_free(probe_worker);
     int first_distant = (int)emitters->len;
     g_array_append_vals(emitters, distant->data, distant->len);
     int first_window = (int)emitters->len;
-    PailWindows windows = find_windows(lights, distant, tracer);
+    PailWindows windows = has_quotas ? (PailWindows){0} : find_windows(lights, distant, tracer);
     g_array_append_vals(emitters, windows.rectangles, windows.count);
     lights->stray_weight = pail_clamp(2 * windows.stray_share, LEAST_STRAY_WEIGHT, 1);
     lights->emitters = (PailEmitter *)g_array_free(emitters, false);
@@ -277,6 +314,8 @@ PailLights *pail_lights_new(const PailFrame *frame, PailTracer *tracer, PailShad
         pail_light_tree_new(lights->emitters, first_lamp, first_distant - first_lamp, &lights->to_aligned);
     lights->windows = pail_light_tree_new(lights->emitters, first_window, windows.count, &lights->to_aligned);
     number_choices(lights, first_distant);
+    if (has_quotas)
+        set_quotas(lights, first_lamp, first_window);
     return lights;
 }
 
@@ -288,6 +327,12 @@ void pail_lights_free(PailLights *lights)
     pail_light_tree_clear(&lights->triangles);
     pail_light_tree_clear(&lights->windows);
     g_hash_table_unref(lights->surfaces);
+    if (lights->quotas) {
+        g_free(pail_unconst(lights->quotas->items));
+        g_free(pail_unconst(lights->quotas->by_shader));
+    }
+    g_free(lights->quotas);
+    g_free(lights->quota_weights);
     g_free(lights->emitters);
     g_free(lights->shaders);
     g_free(lights->light_groups);
@@ -296,9 +341,24 @@ void pail_lights_free(PailLights *lights)
 
 /* ---- Queries */
 
-PailLightDemand pail_lights_demand(const PailLights *lights)
+const PailLightQuotas *pail_lights_quotas(const PailLights *lights)
 {
-    return lights->demand;
+    return lights->quotas;
+}
+
+void pail_lights_sample_quota(const PailLights *lights, PailShadingWorker *worker,
+                              const PailLightReceivers *receivers, const PailLightQuota *quota,
+                              PailQuotaSamples *samples)
+{
+    pail_assert(samples->count > 0 && samples->count <= PAIL_MAX_QUOTA_SAMPLES);
+    lights->kernels->sample_quota(lights, worker, receivers, quota, samples);
+}
+
+void pail_lights_name_shader(const PailLights *lights, const PailLight *light, PailLightSamples *samples)
+{
+    int source = pail_lights_shader_source(lights, light);
+    samples->source = pail_wide_int(source);
+    samples->group = pail_wide_int(~source < lights->frame->light_count ? lights->light_groups[~source] : 0);
 }
 
 PailLightSource pail_lights_source(const PailLights *lights, int source)

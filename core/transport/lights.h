@@ -2,8 +2,8 @@
  * done so, and what a ray meets of them. All is in the rays' space, for eight receivers at a time.
  *
  *   built-in light shaders    sampled here, and met by rays unless they are points or have no angle
- *   other light shaders       chosen here and run by the caller; no ray meets them
- *   emissive surfaces         sampled here as the tracer's triangles, and met by the tracer
+ *   other light shaders       chosen here, by a probe if they have a place, and run by the caller; no ray
+ * meets them emissive surfaces         sampled here as the tracer's triangles, and met by the tracer
  *
  * Lights neither block rays nor show to the camera. Sampling leaves most of a dome's dim part to the BSDF, so
  * a path always traces its BSDF's ray, at its last hit too. Any thread may use the lights. */
@@ -26,18 +26,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailLights, pail_lights_free)
 /* Group 0 is "default", and has all that names no group. The rest follow in the order of the scene. */
 int pail_lights_group_count(const PailLights *lights);
 const char *pail_lights_group_name(const PailLights *lights, int group);
-
-/* What the lights ask of each shading point by their parameter "samples". One of no size asks for 1, and so
- * does a light shader, which casts its own rays. */
-typedef struct {
-    int light_count;
-    int total, most;
-    const PailLight *asks_most; /* the first that does; or NULL */
-    bool has_domes;
-    bool has_surfaces; /* emissive ones, which have no such parameter; or procedurals, which may make some */
-} PailLightDemand;
-
-PailLightDemand pail_lights_demand(const PailLights *lights);
 
 /* What a sample or a hit is of: a light, or else an emissive surface. Both are NULL for a procedural's light.
  */
@@ -94,6 +82,51 @@ void pail_lights_sample(const PailLights *lights, PailShadingWorker *worker,
                         const PailLightReceivers *receivers, const PailWide3 *random,
                         PailLightSamples *samples);
 
+/* ---- Quotas
+ *
+ * A classic scene has REYES, a few lights and no Integrator. There a vertex samples every light, as often as
+ * its parameter "samples" says, and the densities that rays are told count that quota in place of a choice.
+ */
+
+typedef struct {
+    int emitter; /* or -1, for all emissive surfaces together */
+    int samples;
+    /* The pdf of its samples counts this many times against that of the BSDF. At 0, rays alone find its
+     * highlights. */
+    float weight;
+} PailLightQuota;
+
+typedef struct {
+    const PailLightQuota *items;
+    int count;
+    int dome_samples;      /* the sum over domes */
+    bool has_shapes;       /* whether rays can meet any light */
+    const bool *by_shader; /* for each of the frame's lights, whether it is left to its shader instead */
+} PailLightQuotas;
+
+/* NULL unless the frame has them. */
+const PailLightQuotas *pail_lights_quotas(const PailLights *lights);
+
+enum { PAIL_MAX_QUOTA_SAMPLES = 32 };
+
+/* Samples of one light, which lie on a lattice. */
+typedef struct {
+    int count;
+    PailWide3 shift; /* of the lattice, in [0, 1) */
+    PailWide3
+        diffuse_scale; /* a result: corrects their sum to the irradiance that the light is known to give */
+    PailLightSamples items[PAIL_MAX_QUOTA_SAMPLES];
+} PailQuotaSamples;
+
+void pail_lights_sample_quota(const PailLights *lights, PailShadingWorker *worker,
+                              const PailLightReceivers *receivers, const PailLightQuota *quota,
+                              PailQuotaSamples *samples);
+
+/* Sets the group and the source of a light that is left to its shader. */
+void pail_lights_name_shader(const PailLights *lights, const PailLight *light, PailLightSamples *samples);
+
+/* ---- Intersection */
+
 /* Rays that start at the receivers. */
 typedef struct {
     PailWide3 direction; /* of unit length */
@@ -107,7 +140,8 @@ typedef struct {
 typedef struct {
     PailMask found; /* the radiance of other lanes is 0 */
     PailWide3 radiance;
-    PailWide pdf; /* that pail_lights_sample() has for this light and direction */
+    PailWide pdf;    /* that pail_lights_sample() has for this light and direction */
+    PailWide length; /* of the stretch before it; 0 for one that is distant, or that nothing shadows */
     PailWideInt group, source;
 } PailLightHits;
 

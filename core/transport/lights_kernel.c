@@ -13,6 +13,7 @@ typedef struct {
     const PailLightReceivers *receivers;
     PailWideInt indices; /* each names some emitter, in lanes that are not used too */
     PailWideInt shapes, flags;
+    const PailEmitter *only; /* that of all lanes, or NULL */
 } Emitters;
 
 #define FIELD(name) (offsetof(PailEmitter, name) / sizeof(float))
@@ -20,12 +21,16 @@ typedef struct {
 PAIL_INLINE PailWide gather(const Emitters *emitters, size_t field)
 {
     const int words = sizeof(PailEmitter) / sizeof(float);
+    if (emitters->only)
+        return pail_wide(((const float *)emitters->only)[field]);
     return pail_wide_gather((const float *)emitters->lights->emitters + field, emitters->indices * words);
 }
 
 /* No vector is an emitter's last field, so a fourth float can be read with it. */
 PAIL_INLINE PailWide3 gather3(const Emitters *emitters, size_t field)
 {
+    if (emitters->only)
+        return pail_wide3(pail_vec3_load((const float *)emitters->only + field));
     PailFloat4 records[PAIL_LANES];
     PailWide columns[4];
     for (int lane = 0; lane < PAIL_LANES; lane++)
@@ -42,6 +47,19 @@ PAIL_INLINE Emitters emitters_at(const PailLights *lights, PailShadingWorker *wo
     emitters.shapes = (PailWideInt)gather(&emitters, FIELD(shape));
     emitters.flags = (PailWideInt)gather(&emitters, FIELD(flags));
     return emitters;
+}
+
+PAIL_INLINE Emitters one_emitter(const PailLights *lights, PailShadingWorker *worker,
+                                 const PailLightReceivers *receivers, int index)
+{
+    const PailEmitter *only = &lights->emitters[index];
+    return (Emitters){lights,
+                      worker,
+                      receivers,
+                      pail_wide_int(index),
+                      pail_wide_int(only->shape),
+                      pail_wide_int(only->flags),
+                      only};
 }
 
 PAIL_INLINE PailMask with_shape(const Emitters *emitters, PailEmitterShape shape)
@@ -141,7 +159,9 @@ PAIL_INLINE void arrive_from_cones(Arrival *arrival, PailMask lanes, const PailC
                                    PailWide falloff, const PailWide *random)
 {
     PailMask has_size = pail_cone_has_size(view);
-    PailWide3 direction = random ? pail_cone_aim(view, random[0], random[1]) : arrival->direction;
+    PailWide3 direction = random ? view->axis : arrival->direction;
+    if (random && pail_mask_any(has_size & lanes))
+        direction = pail_wide3_select(has_size, pail_cone_aim(view, random[0], random[1]), direction);
     PailMeeting meeting = pail_cone_meet(view, direction);
     if (random)
         meeting.inside = lanes;
@@ -437,6 +457,104 @@ static void sample(const PailLights *lights, PailShadingWorker *worker, const Pa
     samples->pdf = pail_wide_select(valid, pdf, samples->pdf);
     samples->group |= valid & (PailWideInt)gather(&emitters, FIELD(group));
     samples->source |= valid & emitters.indices;
+    PailMask stand_ins = valid & with_flag(&emitters, PAIL_EMITTER_RUNS_SHADER);
+    samples->runs_shader |= stand_ins;
+    PAIL_FOR_LANES (lane, stand_ins)
+        samples->shaders[lane] = &lights->frame->lights[lights->emitters[emitters.indices[lane]].light];
+}
+
+/* ---- Quotas */
+
+static const PailDistantLight *distant_of(const PailLights *lights, int emitter)
+{
+    return &lights->distant[emitter - lights->distant[0].emitter];
+}
+
+static void sample_emitter(const Emitters *emitters, const PailLightChoices *of_dome, PailMask lanes,
+                           PailWide place[2], PailLightSamples *samples)
+{
+    const PailEmitter *emitter = emitters->only;
+    Arrival arrival = no_arrival;
+    if (emitter->shape == PAIL_EMITTER_SUN) {
+        arrive_from_sun(&arrival, emitter, lanes, place);
+    } else if (emitter->shape == PAIL_EMITTER_DOME) {
+        const PailDistantLight *dome = distant_of(emitters->lights, emitters->indices[0]);
+        PailLightDraw draw = {.alive = lanes, .number = place[0]};
+        PailWideInt parts = dome->sky
+                                ? pail_light_draw_choose(&draw, lanes, &of_dome->weights[dome->choice], 2)
+                                : pail_wide_int(PAIL_DOME_DIM);
+        place[0] = draw.number;
+        sample_dome(&arrival, emitters, of_dome, dome, lanes, parts, place);
+    } else {
+        arrive_from_lamps(&arrival, emitters, lanes, place);
+    }
+    PailWide3 radiance = product(pail_wide3(emitter->radiance), arrival.scale);
+    PailMask valid =
+        arrival.found & is_positive(arrival.density) & is_positive(radiance.x + radiance.y + radiance.z);
+    samples->valid = valid;
+    samples->hittable = valid & arrival.hittable;
+    samples->shadowed = valid & with_flag(emitters, PAIL_EMITTER_SHADOWED);
+    samples->runs_shader = samples->shades_surface = (PailMask){0};
+    samples->direction = pail_wide3_select(valid, arrival.direction, no_arrival.direction);
+    samples->distance = pail_wide_keep(valid, arrival.distance);
+    samples->radiance = keep(valid, radiance);
+    samples->pdf = pail_wide_select(valid, arrival.density, pail_wide(1));
+    samples->group = pail_wide_int(emitter->group);
+    samples->source = emitters->indices;
+}
+
+/* A map's irradiance is tabulated, so its samples need only find the share that arrives. A ratio of fewer
+ * than these would be biased. */
+enum { LEAST_SAMPLES_FOR_RATIO = 8 };
+
+static PailWide3 correct_to_irradiance(const PailEmitter *emitter, const PailSky *sky,
+                                       const PailLightReceivers *receivers, const PailQuotaSamples *samples)
+{
+    PailWide3 offered = {0}, known = {0}, in_map = to_map(emitter, receivers->normal);
+    for (const PailLightSamples *sample = samples->items; sample < samples->items + samples->count;
+         sample++) {
+        PailWide cosine = pail_wide_max(pail_wide3_dot(receivers->normal, sample->direction), pail_wide(0));
+        offered = pail_wide3_add(offered, pail_wide3_scale(sample->radiance, cosine / sample->pdf));
+    }
+    PailMask one_sided = receivers->active & positive(pail_wide3_dot(receivers->normal, receivers->normal));
+    PAIL_FOR_LANES (lane, one_sided)
+        set_lane(&known, lane,
+                 pail_vec3_add(pail_sky_mean(sky, PAIL_SKY_DIM, get_lane(&in_map, lane)),
+                               pail_sky_mean(sky, PAIL_SKY_BRIGHT, get_lane(&in_map, lane))));
+    known = pail_wide3_scale(product(known, pail_wide3(emitter->radiance)),
+                             pail_wide(PAIL_PI * (float)samples->count));
+    return pail_wide3_select(one_sided, share_of(known, offered), grey(pail_wide(1)));
+}
+
+static void sample_quota(const PailLights *lights, PailShadingWorker *worker,
+                         const PailLightReceivers *receivers, const PailLightQuota *quota,
+                         PailQuotaSamples *samples)
+{
+    Emitters emitters = one_emitter(lights, worker, receivers, MAX(quota->emitter, 0));
+    const PailDistantLight *dome =
+        emitters.only->shape == PAIL_EMITTER_DOME ? distant_of(lights, quota->emitter) : NULL;
+    PailLightChoices of_dome;
+    if (dome)
+        pail_light_choices_init_dome(&of_dome, lights, receivers, dome);
+    PailMask lanes = quota->emitter < 0
+                         ? receivers->active
+                         : pail_linked_lanes(lights, receivers, receivers->active,
+                                             pail_partly_lit_lanes(lights, receivers), emitters.only->light);
+    for (int i = 0; i < samples->count; i++) {
+        PailWide turn = samples->shift.y + (float)i * 0.618034f;
+        PailWide place[2] = {
+            pail_wide_min((samples->shift.x + (float)i) / (float)samples->count, pail_wide(PAIL_BELOW_ONE)),
+            turn - pail_wide_floor(turn)};
+        if (quota->emitter >= 0) {
+            sample_emitter(&emitters, &of_dome, lanes, place, &samples->items[i]);
+            continue;
+        }
+        PailWide spare = pail_wide_hash_to_unit(pail_wide_hash((PailWideBits)samples->shift.z + (uint32_t)i));
+        sample(lights, worker, receivers, &(PailWide3){place[0], place[1], spare}, &samples->items[i]);
+    }
+    samples->diffuse_scale = dome && dome->sky && samples->count >= LEAST_SAMPLES_FOR_RATIO
+                                 ? correct_to_irradiance(emitters.only, dome->sky, receivers, samples)
+                                 : grey(pail_wide(1));
 }
 
 /* ---- Intersection */
@@ -510,8 +628,14 @@ static void report(const Search *search, const Emitters *emitters, const Arrival
 {
     PailWide3 radiance = product(gather3(emitters, FIELD(radiance)), arrival->scale);
     found &= is_positive(radiance.x + radiance.y + radiance.z);
-    PailLightHits hits = {found, keep(found, radiance), pail_wide_keep(found & ~search->rays->sharp, pdf),
-                          found & (PailWideInt)gather(emitters, FIELD(group)), emitters->indices};
+    PailMask dims = (with_flag(emitters, PAIL_EMITTER_SHADOWED) | search->rays->sharp) &
+                    pail_wide_less(arrival->distance, pail_wide(INFINITY));
+    PailLightHits hits = {found,
+                          keep(found, radiance),
+                          pail_wide_keep(found & ~search->rays->sharp, pdf),
+                          pail_wide_keep(found & dims, arrival->distance - search->rays->start),
+                          found & (PailWideInt)gather(emitters, FIELD(group)),
+                          emitters->indices};
     if (pail_mask_any(found))
         search->visit(search->user, &hits);
 }
@@ -529,6 +653,8 @@ static void meet_lamps(Search *search, PailMask lanes, PailWideInt indices)
     PAIL_FOR_LANES (lane, found) {
         if (!pail_lights_link(lights, search->receivers->sets[lane], lights->emitters[indices[lane]].light))
             found[lane] = 0;
+        else if (lights->quotas)
+            chance[lane] = lights->quota_weights[lights->emitters[indices[lane]].light];
         else if (!search->rays->sharp[lane])
             chance[lane] = pail_emitter_chance(choices_of(search), &lights->lamps, indices[lane], lane);
     }
@@ -564,39 +690,55 @@ static void intersect_lamps(Search *search)
     }
 }
 
+static PailWide distant_pdf(Search *search, const PailDistantLight *distant, PailWide density)
+{
+    const PailLights *lights = search->lights;
+    const PailEmitter *emitter = &lights->emitters[distant->emitter];
+    PailWide3 direction = search->rays->direction;
+    if (!lights->quotas) {
+        const PailLightChoices *choices = choices_of(search);
+        return emitter->shape == PAIL_EMITTER_DOME
+                   ? dome_pdf(choices, distant, direction, density)
+                   : pail_light_choices_chance(choices, choices->weights[distant->choice]) * density;
+    }
+    if (emitter->shape == PAIL_EMITTER_DOME) {
+        PailLightChoices of_dome;
+        pail_light_choices_init_dome(&of_dome, lights, search->receivers, distant);
+        density = dome_pdf(&of_dome, distant, direction, density);
+    }
+    return density * lights->quota_weights[emitter->light];
+}
+
 static void intersect_distant(Search *search, const PailDistantLight *distant, PailMask partial)
 {
     const PailLights *lights = search->lights;
     const PailLightRays *rays = search->rays;
     const PailEmitter *emitter = &lights->emitters[distant->emitter];
+    if (emitter->shape == PAIL_EMITTER_SUN && emitter->sun.versine == 0)
+        return;
     PailMask lanes = search->receivers->active &
                      is_in_reach(rays, pail_wide_int(emitter->flags & PAIL_EMITTER_SHADOWED ? -1 : 0),
                                  pail_wide(INFINITY));
     lanes = pail_linked_lanes(lights, search->receivers, lanes, partial, emitter->light);
     if (!pail_mask_any(lanes))
         return;
-    Emitters emitters = {lights, search->worker, search->receivers,
-                         .indices = pail_wide_int(distant->emitter)};
+    Emitters emitters = one_emitter(lights, search->worker, search->receivers, distant->emitter);
     Arrival arrival = no_arrival;
     arrival.direction = rays->direction;
-    PailWide pdf = {0};
     if (emitter->shape == PAIL_EMITTER_SUN) {
         arrive_from_sun(&arrival, emitter, lanes, NULL);
         lanes &= arrival.found;
-        if (pail_mask_any(lanes & ~rays->sharp)) {
-            const PailLightChoices *choices = choices_of(search);
-            pdf = pail_light_choices_chance(choices, choices->weights[distant->choice]) * arrival.density;
-        }
     } else {
         PailWide3 in_map = to_map(emitter, rays->direction);
+        arrival.distance = pail_wide(INFINITY);
         arrival.scale = distant->sky ? look_up(&emitters, emitter->map, lanes, in_map) : grey(pail_wide(1));
-        PailWide density =
-            distant->sky ? find_bright_density(distant->sky, lanes & ~rays->sharp, &in_map) : pdf;
-        if (pail_mask_any(lanes & ~rays->sharp))
-            pdf = dome_pdf(choices_of(search), distant, rays->direction, density);
+        if (distant->sky)
+            arrival.density = find_bright_density(distant->sky, lanes & ~rays->sharp, &in_map);
     }
     if (pail_mask_any(lanes))
-        report(search, &emitters, &arrival, lanes, pdf);
+        report(search, &emitters, &arrival, lanes,
+               pail_mask_any(lanes & ~rays->sharp) ? distant_pdf(search, distant, arrival.density)
+                                                   : pail_wide(0));
 }
 
 static void intersect(const PailLights *lights, PailShadingWorker *worker,
@@ -622,7 +764,7 @@ static void intersect(const PailLights *lights, PailShadingWorker *worker,
 static float triangle_pdf(const PailLights *lights, const PailLightReceivers *receivers, int lane,
                           int emitter, PailVec3 direction)
 {
-    Emitters emitters = emitters_at(lights, NULL, receivers, pail_wide_int(emitter));
+    Emitters emitters = one_emitter(lights, NULL, receivers, emitter);
     Arrival arrival = no_arrival;
     arrival.direction = pail_wide3(direction);
     arrive_from_triangles(&arrival, &emitters, pail_wide_int(-1), NULL);
@@ -630,7 +772,8 @@ static float triangle_pdf(const PailLights *lights, const PailLightReceivers *re
         return 0;
     PailLightChoices choices;
     pail_light_choices_init(&choices, lights, receivers);
-    return pail_emitter_chance(&choices, &lights->triangles, emitter, lane) * arrival.density[lane];
+    float weight = lights->quotas ? lights->quota_weights[lights->frame->light_count] : 1;
+    return weight * pail_emitter_chance(&choices, &lights->triangles, emitter, lane) * arrival.density[lane];
 }
 
-const PailLightKernels PAIL_KERNEL(pail_light_kernels) = {sample, intersect, triangle_pdf};
+const PailLightKernels PAIL_KERNEL(pail_light_kernels) = {sample, sample_quota, intersect, triangle_pdf};

@@ -1,10 +1,8 @@
 /* Eight paths arrive at a shaded surface: they take its light, and pass it or stop to scatter. */
 #include "shading/ray_origins.h"
+#include "transport/emitter.h"
 #include "transport/path_media.h"
 #include "transport/path_stages.h"
-
-/* How far below zero a sharp texture filter may take a colour. */
-#define UNDERSHOOT 0.05f
 
 /* Eight paths at the points of a shaded grid from `first` on. */
 typedef struct {
@@ -54,6 +52,7 @@ static void arrive(const PailWavefront *wave, Arrival *at, const int *rays, cons
     vertices->interior_ior =
         shaded->interior_ior ? pail_wide_load(shaded->interior_ior + at->first) : pail_wide(0);
     vertices->absorption = load_or(at, shaded->absorption, 0);
+    vertices->first_point = at->first;
     vertices->lobes = shaded->sets ? &shaded->sets[at->first / PAIL_LANES] : NULL;
 }
 
@@ -67,15 +66,10 @@ static PailWide3 spreadable(const PailWavefront *wave, const Arrival *at, const 
     PailWide size = pail_wide_abs(light.x) + pail_wide_abs(light.y) + pail_wide_abs(light.z);
     PailMask overflows = ~pail_wide_less(size, pail_wide(PAIL_BRIGHTEST_SAMPLE));
     PailMask negative =
-        pail_wide_less(pail_wide(UNDERSHOOT), largest(pail_wide3_scale(light, pail_wide(-1))));
-    PAIL_FOR_LANES (lane, shown & (overflows | negative)) {
-        const PailShaderInstance *surface = at->vertices.primitives[lane]->attributes->surface;
-        pail_warning(wave->diagnostics, surface->where,
-                     "the shader \"%s\" gives a negative or boundless colour at some points, which "
-                     "lights nothing else",
-                     surface->name);
-    }
-    return wave->depth == 0 ? light : pail_wide3_select(overflows, grey(pail_wide(0)), light);
+        pail_wide_less(pail_wide(PAIL_UNDERSHOOT), largest(pail_wide3_scale(light, pail_wide(-1))));
+    PAIL_FOR_LANES (lane, shown & (overflows | (negative & -(int)wave->options->bounces_diffuse)))
+        pail_warn_of_colour(wave->diagnostics, at->vertices.primitives[lane]->attributes->surface);
+    return wave->depth == 0 ? light : keep(~overflows, light);
 }
 
 /* Adds what the surface gives by itself, in the `shown` lanes. */
@@ -205,6 +199,8 @@ void pail_paths_arrive(void *user, const PailHitGrid *grid, const PailShadedLobe
     PailWavefront *wave = user;
     const float *min_distance = pail_ray_origins_min_distance(wave->service->scratch, &grid->grid);
     Arrival at = {.grid = grid, .shaded = shaded};
+    at.vertices.shaded = shaded;
+    at.vertices.hides_reflections = pail_surface_hides_reflections(grid->grid.primitive->attributes->surface);
     PailPaths *paths = &at.paths;
     for (; at.first < grid->hit_count; at.first += PAIL_LANES) {
         arrive(wave, &at, rays, min_distance);

@@ -52,12 +52,14 @@ PAIL_INLINE PailWide mis_weight(PailWide pdf, PailWide other_pdf)
 static inline void add_light(const PailWavefront *wave, PailWideInt slots, PailMask mask, PailWide3 light,
                              PailLightRoute route, PailWideInt groups)
 {
-    /* What the camera sees of a shader may be negative, as it may with REYES. */
+    /* What the camera sees of a shader may be negative, as it may with REYES. So may all light that does not
+     * bounce. */
     if (route != PAIL_LIGHT_SEEN) {
         float limit =
             route == PAIL_LIGHT_INDIRECT ? wave->options->clamp_indirect : wave->options->clamp_direct;
-        light = clamp3(light, 0, PAIL_BRIGHTEST_SAMPLE);
-        mask &= positive(largest(light));
+        light =
+            clamp3(light, wave->options->bounces_diffuse ? 0 : -PAIL_BRIGHTEST_SAMPLE, PAIL_BRIGHTEST_SAMPLE);
+        mask &= has_colour(light);
         if (limit > 0)
             light = pail_wide3_scale(light, limit / pail_wide_max(mean(light), pail_wide(limit)));
     }

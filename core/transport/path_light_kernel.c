@@ -1,7 +1,7 @@
 /* The two ways in which paths find lights: a sample at each vertex, and their own rays. */
 #include "base/hash.h"
 #include "sl/syntax.h"
-#include "transport/path_stages.h"
+#include "transport/path_shadows.h"
 
 /* ---- Light samples */
 
@@ -56,38 +56,6 @@ static void run_light_shaders(const PailWavefront *wave, const Scattering *at, P
     pail_arena_rewind(scratch, mark);
 }
 
-/* A ray to a light behind the surface starts on that side, and still ends at the same place. */
-PAIL_INLINE PailQueuedRays aim_at_lights(const Scattering *at, const PailLightSamples *samples)
-{
-    PailQueuedRays ray = at->ray;
-    ray.direction = samples->direction;
-    ray.far = pail_wide_min(samples->distance, ray.far);
-    PailMask behind = pail_wide_less(pail_wide3_dot(ray.direction, at->bsdf.geometric_normal), pail_wide(0));
-    if (pail_mask_any(behind & samples->valid)) {
-        PailWide3 way = pail_wide3_add(pail_wide3_scale(ray.direction, ray.far),
-                                       pail_wide3_sub(ray.origin, at->far_origin));
-        ray.origin = pail_wide3_select(behind, at->far_origin, ray.origin);
-        ray.direction = pail_wide3_select(behind, pail_wide3_normalize(way), ray.direction);
-        ray.far = pail_wide_select(behind, pail_wide3_dot(way, ray.direction), ray.far);
-    }
-    return ray;
-}
-
-/* Near the terminator of a coarse mesh a light may be above the smooth surface and below the face. It still
- * shines there, or the terminator would follow the facets. No BSDF ray goes that way. Returns those lanes. */
-static PailMask evaluate_bsdf(const PailWavefront *wave, Scattering *at, const PailWide3 *to_light,
-                              PailBsdfValue *value)
-{
-    PailWide3 face = at->bsdf.geometric_normal;
-    PailMask below_face = ~positive(pail_wide3_dot(*to_light, face)) &
-                          positive(pail_wide3_dot(*to_light, at->receivers.normal));
-    at->bsdf.geometric_normal = pail_wide3_select(below_face, at->receivers.normal, face);
-    wave->bsdf->evaluate(&at->bsdf, to_light, value);
-    at->bsdf.geometric_normal = face;
-    value->pdf = pail_wide_keep(~below_face, value->pdf);
-    return below_face;
-}
-
 void pail_paths_sample_lights(PailWavefront *wave, Scattering *at)
 {
     PailSobolPoint point = draw(wave, &at->ray, FOR_LIGHT);
@@ -102,35 +70,12 @@ void pail_paths_sample_lights(PailWavefront *wave, Scattering *at)
     if (pail_mask_any(samples.runs_shader))
         run_light_shaders(wave, at, &samples, shares);
     PailBsdfValue value;
-    PailMask below_face = evaluate_bsdf(wave, at, &samples.direction, &value);
+    PailMask below_face = evaluate_bsdf(wave, &at->bsdf, &at->receivers, &samples.direction, &value);
     for (int kind = 0; kind < PAIL_SCATTER_KINDS; kind++)
         value.value[kind] = pail_wide3_scale(value.value[kind], shares[kind != PAIL_SCATTER_DIFFUSE]);
 
     PailWide scale = mis_weight(samples.pdf, pail_wide_keep(samples.hittable, value.pdf)) / samples.pdf;
-    PailShadowRays shadows = {
-        .ray = aim_at_lights(at, &samples),
-        .weight = pail_wide3_scale(product(at->paths->throughput, sum_of_kinds(value.value)), scale),
-        .radiance = samples.radiance,
-        .group = samples.group,
-        .source = samples.source,
-        .shades_surface = samples.shades_surface,
-    };
-    if (!wave->camera || !wave->camera->unobstructed)
-        shadows.shadowed = samples.shadowed & pail_wide_less(shadows.ray.near, shadows.ray.far);
-    PailMask lit = samples.valid & at->receivers.active & positive(largest(shadows.weight)) &
-                   (samples.shades_surface | positive(largest(samples.radiance)));
-    lit &= ~(samples.hittable & heads_into_glass(wave, at, samples.direction));
-    shadows.below_face = below_face & shadows.shadowed;
-    PAIL_FOR_LANES (lane, lit & shadows.below_face) {
-        PailPathRecord *record = &wave->records[at->ray.slot[lane]];
-        record->own = at->vertices->primitives[lane];
-        record->own_normal = get_lane(&at->bsdf.geometric_normal, lane);
-    }
-    PAIL_FOR_LANES (lane, lit & samples.shades_surface)
-        wave->records[at->ray.slot[lane]].emitter = samples.surfaces[lane];
-    if (wave->outputs && wave->depth == 0)
-        keep_shares(wave->outputs->sampled, at->ray.slot, lit, value.value);
-    pail_ray_queue_push(&wave->shadows, PAIL_QUEUE_WIDTH(PailShadowRays), &shadows, lit);
+    queue_shadows(wave, at, &samples, &value, scale, below_face);
 }
 
 void pail_paths_add_samples(PailWavefront *wave, const int32_t *active)
@@ -159,8 +104,13 @@ static void add_met_light(void *user, const PailLightHits *hits)
 {
     const LightVisit *visit = user;
     const PailPaths *paths = &visit->paths;
+    PailWide3 radiance = hits->radiance;
+    if (visit->wave->has_media)
+        radiance =
+            product(radiance, transmittance(absorption_around(visit->wave, paths->ray.slot, hits->found),
+                                            hits->length));
     add_light(visit->wave, paths->ray.slot, hits->found,
-              pail_wide3_scale(product(paths->throughput, hits->radiance), mis_weight(paths->pdf, hits->pdf)),
+              pail_wide3_scale(product(paths->throughput, radiance), mis_weight(paths->pdf, hits->pdf)),
               route_of_emission(visit->wave), hits->group);
     if (visit->wave->recorder)
         pail_path_recorder_met_lights(visit->wave, &paths->ray.slot, hits);
@@ -168,7 +118,10 @@ static void add_met_light(void *user, const PailLightHits *hits)
 
 void pail_paths_meet_lights(PailWavefront *wave)
 {
-    LightVisit visit = {.wave = wave};
+    if (wave->quotas && !wave->quotas->has_shapes)
+        return;
+    LightVisit visit; /* its paths are too large to clear */
+    visit.wave = wave;
     const PailPaths *paths = &visit.paths;
     for (int first = 0; first < wave->paths.count; first += PAIL_LANES) {
         PailMask active;

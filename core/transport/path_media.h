@@ -22,6 +22,28 @@ static inline PailMedia *media_of(PailWavefront *wave, int slot)
     return &wave->media[slot];
 }
 
+/* The share of light that crosses a medium. */
+PAIL_INLINE PailWide3 transmittance(PailWide3 absorption, PailWide length)
+{
+    PailWide3 depth = clamp3(pail_wide3_scale(absorption, length * -(float)M_LOG2E), -120, 0);
+    return pail_wide3_select(
+        positive(largest(absorption)),
+        (PailWide3){pail_wide_exp2(depth.x), pail_wide_exp2(depth.y), pail_wide_exp2(depth.z)},
+        grey(pail_wide(1)));
+}
+
+/* Of the media that the paths are in. */
+static inline PailWide3 absorption_around(const PailWavefront *wave, PailWideInt slots, PailMask lanes)
+{
+    PailWide3 absorption = grey(pail_wide(0));
+    PAIL_FOR_LANES (lane, lanes & -(int)wave->has_media) {
+        const PailMedia *media = &wave->media[slots[lane]];
+        if (media->count > 0)
+            set_lane(&absorption, lane, media->items[media->count - 1].absorption);
+    }
+    return absorption;
+}
+
 /* Dims the paths over the `length` that they have come. A path that leaves a solid which it never entered has
  * started in it. Returns the lanes whose surface lies within a later medium, and so is not there. */
 static inline PailMask cross_media(PailWavefront *wave, PailPaths *paths, const PailPathVertices *vertices,
@@ -43,10 +65,7 @@ static inline PailMask cross_media(PailWavefront *wave, PailPaths *paths, const 
             buried[lane] = -1;
         }
     }
-    PailWide3 depth = clamp3(pail_wide3_scale(absorption, length * -(float)M_LOG2E), -120, 0);
-    PailWide3 left = {pail_wide_exp2(depth.x), pail_wide_exp2(depth.y), pail_wide_exp2(depth.z)};
-    paths->throughput =
-        pail_wide3_select(positive(largest(absorption)), product(paths->throughput, left), paths->throughput);
+    paths->throughput = product(paths->throughput, transmittance(absorption, length));
     return buried;
 }
 

@@ -131,8 +131,8 @@ static PailBounceKind bounce_of(const PailWavefront *wave, int ray, Track *track
 
 static void start_at_points(PailPathRecorder *recorder, const PailPointPaths *points)
 {
-    for (int slot = 0; slot < points->count * PAIL_LANES; slot++) {
-        const PailPathVertices *vertices = &points->starts[slot / PAIL_LANES].vertices;
+    for (int slot = 0; slot < points->count * points->branches * PAIL_LANES; slot++) {
+        const PailPathVertices *vertices = &points->starts[slot / PAIL_LANES % points->count].vertices;
         int lane = slot % PAIL_LANES;
         PailVec3 start = {vertices->position.x[lane], vertices->position.y[lane], vertices->position.z[lane]};
         if (!vertices->active[lane] || !recorder->wants(recorder->user, start))

@@ -39,26 +39,16 @@ PAIL_INLINE PailMask count_bounce(const PailWavefront *wave, PailPaths *paths, c
     return within;
 }
 
-/* Without a diffuse bounce, a diffuse ray can only find lights. Where light samples find all of those well,
- * rays are better spent on reflections, which the few paths of a scene without an Integrator leave speckled.
- */
-static bool favours_gloss(const PailWavefront *wave)
-{
-    PailLightDemand lights = pail_lights_demand(wave->lights);
-    return !wave->options->bounces_diffuse && !wave->options->samples_chosen && !lights.has_domes &&
-           !lights.has_surfaces;
-}
-
 /* Russian roulette. The first ray is always traced, as direct light needs it, and plays only for what
  * follows. Returns the lanes whose ray is to be traced. */
 PAIL_INLINE PailMask play_roulette(const PailWavefront *wave, PailPaths *paths, PailWide random)
 {
     PailWide chance = pail_wide(1);
     if (wave->depth > 0) {
-        chance = pail_wide_min(pail_wide_sqrt(largest(paths->throughput)), chance);
+        chance = pail_wide_min(pail_wide_sqrt(largest(paths->throughput) * (float)wave->branches), chance);
         paths->throughput = pail_wide3_scale(paths->throughput, 1 / chance);
     }
-    if (!wave->options->bounces_diffuse && !favours_gloss(wave)) {
+    if (!wave->options->bounces_diffuse) {
         PailWide onward = largest(paths->onward);
         paths->onward = pail_wide3_select(pail_wide_less(random, chance * onward),
                                           pail_wide3_scale(paths->onward, 1 / onward), grey(pail_wide(0)));
@@ -66,7 +56,7 @@ PAIL_INLINE PailMask play_roulette(const PailWavefront *wave, PailPaths *paths, 
     return pail_wide_less(random, chance) & positive(largest(paths->throughput));
 }
 
-static void sample_lobes(PailWavefront *wave, const Scattering *at)
+void pail_paths_sample_lobes(PailWavefront *wave, const Scattering *at)
 {
     PailPaths *paths = at->paths;
     PailSobolPoint point = draw(wave, &at->ray, FOR_DIRECTION), choices = draw(wave, &at->ray, FOR_CHOICES);
@@ -88,10 +78,14 @@ static void sample_lobes(PailWavefront *wave, const Scattering *at)
 
     /* Without diffuse bounces a ray still finds lights for every lobe, but goes on only for the others. */
     PailWide3 onward = grey(pail_wide(1));
-    if (!wave->options->bounces_diffuse)
-        onward = share_of(
-            pail_wide3_add(sample.weight[PAIL_SCATTER_GLOSSY], sample.weight[PAIL_SCATTER_TRANSMISSION]),
-            weight);
+    if (!wave->options->bounces_diffuse || at->vertices->hides_reflections) {
+        onward = sample.weight[PAIL_SCATTER_TRANSMISSION];
+        if (wave->options->bounces_diffuse)
+            onward = pail_wide3_add(onward, sample.weight[PAIL_SCATTER_DIFFUSE]);
+        if (!at->vertices->hides_reflections)
+            onward = pail_wide3_add(onward, sample.weight[PAIL_SCATTER_GLOSSY]);
+        onward = share_of(onward, weight);
+    }
     paths->onward = pail_wide3_select(count_bounce(wave, paths, &sample), onward, grey(pail_wide(0)));
     PailMask goes = at->vertices->active & sample.valid & play_roulette(wave, paths, choices.v);
     change_media(wave, at->ray.slot, at->vertices, goes & sample.refracted);
@@ -112,12 +106,18 @@ static void warn_of_lobes(const PailWavefront *wave, const PailPathVertices *ver
     }
 }
 
+/* The few rays of a scene with quotas need a blur that sets in sooner, and they leave glass as it is. */
+#define BLUR_OF_QUOTAS 64.0f
+
 /* After a bounce as rough as this, sharp lobes would make fireflies. */
-PAIL_INLINE PailWide least_alpha(const PailWavefront *wave, const PailPaths *paths)
+PAIL_INLINE PailWide least_alpha(const PailWavefront *wave, const PailPaths *paths,
+                                 const PailPathVertices *vertices)
 {
-    float blur = wave->options->blur_glossy;
-    return blur > 0 ? 0.5f * pail_wide_sqrt(pail_wide_max(1 - paths->least_pdf / blur, pail_wide(0)))
-                    : pail_wide(0);
+    float blur = wave->quotas && !wave->options->unbiased ? BLUR_OF_QUOTAS : wave->options->blur_glossy;
+    if (!(blur > 0))
+        return pail_wide(0);
+    PailWide alpha = 0.5f * pail_wide_sqrt(pail_wide_max(1 - paths->least_pdf / blur, pail_wide(0)));
+    return wave->quotas ? pail_wide_keep(~positive(vertices->interior_ior), 0.6f * alpha) : alpha;
 }
 
 /* Of unit length, on the side of `face`. */
@@ -175,7 +175,7 @@ void pail_paths_scatter(PailWavefront *wave, PailPaths *paths, const PailPathVer
                                         .active = vertices->active,
                                         .inside = inside,
                                         .surrounding_ior = surrounding_ior(wave, at.ray.slot, vertices),
-                                        .least_alpha = least_alpha(wave, paths),
+                                        .least_alpha = least_alpha(wave, paths, vertices),
                                         .arena = wave->service->scratch});
     if (pail_mask_any(at.bsdf.invalid))
         warn_of_lobes(wave, vertices, at.bsdf.invalid & vertices->active);
@@ -185,8 +185,6 @@ void pail_paths_scatter(PailWavefront *wave, PailPaths *paths, const PailPathVer
         .position = at.ray.origin,
         .normal = pail_wide3_select(at.bsdf.transmits, grey(pail_wide(0)), smooth_normal(vertices, normal)),
         .gloss = pail_light_gloss_of(&at.bsdf)};
-    if (favours_gloss(wave))
-        wave->bsdf->favour_gloss(&at.bsdf);
     PAIL_FOR_LANES (lane, vertices->active)
         wave->records[at.ray.slot[lane]].lights = at.receivers.sets[lane] =
             lit_by_shader[lane] ? NULL : vertices->primitives[lane]->attributes->lights;
@@ -199,7 +197,11 @@ void pail_paths_scatter(PailWavefront *wave, PailPaths *paths, const PailPathVer
                                   get_lane(&at.bsdf.normal, lane));
         }
     }
+    if (wave->quotas) {
+        pail_paths_branch(wave, &at);
+        return;
+    }
     if (pail_mask_any(at.receivers.active))
         pail_paths_sample_lights(wave, &at);
-    sample_lobes(wave, &at);
+    pail_paths_sample_lobes(wave, &at);
 }

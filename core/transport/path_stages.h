@@ -1,6 +1,7 @@
 /* The stages of a path, which call each other within one instruction set:
  *
- *     path_start_kernel.c --> path_hit_kernel.c --> path_scatter_kernel.c --> path_light_kernel.c */
+ *     path_start_kernel.c --> path_hit_kernel.c --> path_scatter_kernel.c --> path_light_kernel.c
+ *                                                                        \-> path_branch_kernel.c */
 #pragma once
 
 #include "transport/path_lanes.h"
@@ -8,6 +9,8 @@
 #define pail_paths_arrive PAIL_KERNEL(pail_paths_arrive)
 #define pail_paths_pass PAIL_KERNEL(pail_paths_pass)
 #define pail_paths_scatter PAIL_KERNEL(pail_paths_scatter)
+#define pail_paths_sample_lobes PAIL_KERNEL(pail_paths_sample_lobes)
+#define pail_paths_branch PAIL_KERNEL(pail_paths_branch)
 #define pail_paths_sample_lights PAIL_KERNEL(pail_paths_sample_lights)
 #define pail_paths_meet_lights PAIL_KERNEL(pail_paths_meet_lights)
 #define pail_paths_add_samples PAIL_KERNEL(pail_paths_add_samples)
@@ -34,6 +37,12 @@ PAIL_INLINE PailMask heads_into_glass(const PailWavefront *wave, const Scatterin
 
 /* Each path's width is that at its vertex. */
 void pail_paths_scatter(PailWavefront *wave, PailPaths *paths, const PailPathVertices *vertices);
+
+/* Queues their next rays. */
+void pail_paths_sample_lobes(PailWavefront *wave, const Scattering *at);
+
+/* Takes the place of both samples where the lights have quotas. */
+void pail_paths_branch(PailWavefront *wave, Scattering *at);
 
 /* Queues the shadow rays. */
 void pail_paths_sample_lights(PailWavefront *wave, Scattering *at);

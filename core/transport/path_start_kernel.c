@@ -1,4 +1,5 @@
 /* Where paths begin: at the camera, or at points that are shaded already. */
+#include "transport/path_media.h"
 #include "transport/path_stages.h"
 
 PAIL_INLINE PailPaths new_paths(int first_slot)
@@ -48,6 +49,7 @@ static void start_at_points(PailWavefront *wave, const PailPathStarts *starts, i
         paths.ray.spread = start->spread;
         paths.ray.key = start->keys;
         paths.ray.sample = start->samples;
+        cross_media(wave, &paths, &start->vertices, start->distance);
         pail_paths_scatter(wave, &paths, &start->vertices);
     }
 }

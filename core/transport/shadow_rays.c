@@ -35,7 +35,7 @@ static void leave_own_meshes(PailWavefront *wave, const PailRayBatch *batch)
 }
 
 /* Dims the `undecided` rays layer by layer, and clears `active` for those of which nothing is left. */
-static void look_through_layers(PailWavefront *wave, int32_t *undecided, int32_t *active)
+static void look_through_layers(PailWavefront *wave, int32_t *undecided, int32_t *active, float *last_glass)
 {
     const PailRayQueue *queue = &wave->shadows;
     PailArena *scratch = wave->service->scratch;
@@ -50,6 +50,7 @@ static void look_through_layers(PailWavefront *wave, int32_t *undecided, int32_t
     PailRayHit *hits = pail_arena_array(scratch, PailRayHit, stride);
     PailHitShading shading = pail_wavefront_shading(wave, queue, &batch, hits);
     shading.wanted = PAIL_FIND_OPACITY;
+    shading.last_glass = last_glass;
     shading.arrival.kind = PAIL_RAY_TRANSMISSION;
     shading.arrival.depths[PAIL_RAY_TRANSMISSION]++;
     shading.colour = pail_arena_array(scratch, float, 3 * stride);
@@ -82,6 +83,24 @@ static void look_through_layers(PailWavefront *wave, int32_t *undecided, int32_t
                 rays[kept++] = ray;
         }
         count = kept;
+    }
+}
+
+/* Dims the rays that end at a lamp within the medium in which they started. The others have met its face. */
+static void absorb(PailWavefront *wave, const float *last_glass)
+{
+    const PailRayQueue *queue = &wave->shadows;
+    const int32_t *slots = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, slot);
+    const float *far = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, far);
+    float *weight = PAIL_QUEUE_CHANNEL(queue, PailShadowRays, weight);
+    /* A sample that has a medium is the last of its slot. */
+    for (int ray = queue->count - 1; ray >= 0; ray--) {
+        PailVec3 *absorption = &wave->records[slots[ray]].absorption;
+        bool ends_within = last_glass[ray] == 0 && far[ray] < PAIL_RAY_FARTHEST / 2;
+        for (int i = 0; i < 3 && ends_within; i++)
+            if (pail_vec3_axis(*absorption, i) > 0)
+                weight[i * queue->stride + ray] *= expf(-pail_vec3_axis(*absorption, i) * far[ray]);
+        *absorption = pail_vec3(0, 0, 0);
     }
 }
 
@@ -128,7 +147,7 @@ static void shade_emitters(PailWavefront *wave, const int32_t *active)
     wave->service->mute--;
 }
 
-/* The samples share the expense evenly, unless one light is why there are so many. */
+/* The samples share the expense evenly. */
 static void charge_lights(const PailWavefront *wave, PailProfileScope scope)
 {
     PailProfiler *profiler = wave->service->profiler;
@@ -139,8 +158,7 @@ static void charge_lights(const PailWavefront *wave, PailProfileScope scope)
     for (int first = 0, end = 0; first < count; first = end) {
         while (end < count && sources[end] == sources[first])
             end++;
-        PailLightSource source = profiler->sample_setter ? (PailLightSource){.light = profiler->sample_setter}
-                                                         : pail_lights_source(wave->lights, sources[first]);
+        PailLightSource source = pail_lights_source(wave->lights, sources[first]);
         if (source.light || source.surface)
             pail_profiler_charge(profiler,
                                  source.light ? pail_profiler_light(profiler, source.light)
@@ -171,7 +189,10 @@ void pail_wavefront_trace_shadows(PailWavefront *wave, int32_t *active)
     }
     service->counts->count += cast;
     service->counts->hits += blocked;
-    look_through_layers(wave, undecided, active);
+    float *last_glass = pail_arena_array0(service->scratch, float, queue->stride);
+    look_through_layers(wave, undecided, active, last_glass);
+    if (wave->has_media)
+        absorb(wave, last_glass);
     shade_emitters(wave, active);
     if (service->profiler)
         charge_lights(wave, scope);

@@ -30,6 +30,7 @@ typedef struct {
     const PailPrimitive *emitter; /* that its shadow ray has to shade */
     const PailPrimitive *own;     /* that a shadow ray from below its face has to leave */
     PailVec3 own_normal;          /* of that face */
+    PailVec3 absorption;          /* of the medium in which its shadow ray starts */
     float uncovered;              /* what a camera ray has left to give to alpha */
     int last_visit;               /* its place among the wavefront's visits, counted from 1 */
 } PailPathRecord;
@@ -54,11 +55,14 @@ typedef struct PailWavefront {
     const PailLights *lights;
     const PailRadianceCache *cache; /* or NULL */
     PailCacheVisits *visits;        /* the camera's, or NULL */
+    const PailLightQuotas *quotas;  /* theirs, or NULL */
     const PailBsdfKernels *bsdf;
     const PailIntegratorOptions *options;
     PailDiagnostics *diagnostics;
     const PailCameraRays *camera; /* NULL for paths that start at points */
     PailRayArrival arrival;       /* of those points */
+    int branches;                 /* as in PailPointPaths */
+    float quota_share;            /* likewise; 0 for camera rays, which take one sample of each light */
 
     int depth; /* how often the paths have scattered */
     int layer; /* and how many surfaces they have passed since */
@@ -94,6 +98,9 @@ PAIL_KERNEL_DECLARE(const PailPathKernels, pail_path_kernels);
 
 /* All ones for the items of a queue, in the service's scratch. */
 int32_t *pail_wavefront_activate(const PailWavefront *wave, const PailRayQueue *queue);
+
+/* Traces `shadows`, adds their light, and empties the queue. */
+void pail_wavefront_light_vertices(PailWavefront *wave);
 
 /* How to shade the `hits` of a queue's rays, but for what is wanted. Its arrays are in the service's scratch.
  */

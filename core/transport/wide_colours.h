@@ -38,6 +38,12 @@ PAIL_INLINE PailWide largest(PailWide3 a)
     return pail_wide_max(pail_wide_max(a.x, a.y), a.z);
 }
 
+/* Negative channels count. */
+PAIL_INLINE PailMask has_colour(PailWide3 a)
+{
+    return positive(pail_wide_abs(a.x) + pail_wide_abs(a.y) + pail_wide_abs(a.z));
+}
+
 PAIL_INLINE PailWide mean(PailWide3 a)
 {
     return (a.x + a.y + a.z) / 3;

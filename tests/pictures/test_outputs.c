@@ -139,6 +139,11 @@ static void test_a_seen_emitter_is_in_its_group(const void *hider)
     assert_near(pail_picture_at(picture, 6, 8) + channel_of(picture, "light_sign", "r"), 2, 0, 0, 1e-3f);
     assert_near(pail_picture_at(picture, 17, 8) + channel_of(picture, "light_default", "r"), 0, 3, 0, 1e-3f);
     assert_sum_to_the_picture(picture, "light_sign,light_default");
+    g_autoptr(PailPicture) area = render(hider, "light_key",
+                                         "AreaLightSource \"bulb\" 1 \"lightgroup\" \"key\" "
+                                         "Surface \"principled\" \"emission\" [2 0 0] " WALL);
+    g_assert_cmpstr(area->messages->str, ==, "");
+    assert_near(pail_picture_at(area, 6, 8) + channel_of(area, "light_key", "r"), 2, 0, 0, 1e-3f);
 }
 
 static void test_outputs_leave_the_picture_alone(const void *hider)

@@ -32,7 +32,8 @@ static const char *const shaders[][2] = {
     {"murk.sl", "surface murk(float zero = 0) { Ci = color(0, zero * u / zero, 0); }"},
     {"blaze.sl",
      "light blaze(float times = 1) { solar(vector(0, 0, 1), 0) Cl = times * exp(1000 + Ps[2]); }"},
-    {"looped.sl", "surface looped() { Ci = 0; illuminance(P) Ci += Cl; }"},
+    {"beam.sl", "light beam() { solar(vector(0, 0, 1), 0) Cl = (1, 0, 0); }"},
+    {"lamp.sl", "light lamp(point from = 0) { illuminate(from, vector(0, 0, 1), 1.56) Cl = 1 / L.L; }"},
     {"paper.sl", "surface paper() { Ci = bsdf(\"translucent\", N); }"},
     {"halved.sl", "surface halved(color tone = 1) { Ci = tone * step(0.5, u) * emission(); }"},
     {"faulty.sl", "surface faulty(float by = 0) { Ci = (u - u + 1) / by * bsdf(\"diffuse\", N); }"},
@@ -126,8 +127,16 @@ static void test_only_path_tames_fireflies_by_default(void)
 #define DISC BLOCK(UNSEEN "Color [0 0 0] Surface \"lobed\" \"emission\" [1 1 1] Disk 9 1 360 ")
 #define HALVED_DISC BLOCK(UNSEEN "Surface \"halved\" Disk 9 1 360 ")
 
+/* A disc that rays cannot see is found by light samples alone, and one that is no emitter by the BSDF alone.
+ */
+#define HIDDEN_DISC_LIGHT                                                                                    \
+    BLOCK("AreaLightSource \"pointlight\" 1 \"intensity\" 1 " UNSEEN                                         \
+          "Attribute \"visibility\" \"diffuse\" 0 \"specular\" 0 Disk 9 1 360 ")                             \
+    "Illuminate 1 1 "
+
 static void test_strategies_agree(void)
 {
+    expect(PATH, HIDDEN_DISC_LIGHT "Surface \"lobed\" " WALL, 0.5);
     expect(PATH, DISC_LIGHT "Surface \"lobed\" " WALL, 0.5);
     expect(PATH, DISC "Surface \"lobed\" " WALL, 0.5);
     expect(PATH, NOT_SAMPLED DISC "Surface \"lobed\" " WALL, 0.5);
@@ -141,6 +150,12 @@ static void test_strategies_agree(void)
         g_assert_cmpfloat(red, >, 0.3);
         expect(PATH, by_mesh, red);
         expect(PATH, by_lamp, red);
+        g_autofree char *by_samples = g_strconcat(HIDDEN_DISC_LIGHT, wall, NULL);
+        g_assert_cmpfloat_with_epsilon(mean_of(RAYS, PATH "\"int samples\" 1024", by_samples), red,
+                                       0.02 * red);
+        /* With quotas. */
+        g_assert_cmpfloat_with_epsilon(mean_of("", "Format 32 32 1", by_lamp), red, 0.01);
+        g_assert_cmpfloat_with_epsilon(mean_of("", "Format 32 32 1", by_mesh), red, 0.01);
     }
 }
 
@@ -172,14 +187,17 @@ static void test_primitive_variables_dim_emission(void)
     expect(PATH, COATED_DISC "Surface \"lobed\" " WALL, by_rays);
 }
 
-static void test_negative_lights_darken_only_classic_surfaces(void)
+static void test_negative_lights_darken_unless_light_bounces(void)
 {
 #define OPPOSED SUN "LightSource \"distantlight\" 2 \"intensity\" -0.5 "
-    g_autoptr(PailPicture) classic = render(RAYS, "", OPPOSED "Surface \"matte\" " WALL);
+    expect("", OPPOSED "Surface \"matte\" " WALL, 0.5);
+    expect("", OPPOSED "Surface \"lobed\" " WALL, 0.5);
+    expect("Integrator \"direct\" \"int samples\" 1024", OPPOSED "Surface \"lobed\" " WALL, 0.5);
+    /* And in a mirror. */
+    expect("", OPPOSED "Surface \"shiny\" " WALL UNSEEN "Surface \"paper\" " SHEET(1), 0.5);
     g_autoptr(PailPicture) traced = render(RAYS, PATH, OPPOSED "Surface \"matte\" " WALL);
-    g_assert_cmpfloat_with_epsilon(pail_picture_mean(classic, RED), 0.5, 0.005);
     g_assert_cmpfloat_with_epsilon(pail_picture_mean(traced, RED), 1, 0.005);
-    pail_assert_contains(traced->messages->str, "none on \"principled\" and under Integrator \"path\"");
+    pail_assert_contains(traced->messages->str, "counts as none in light transport");
 }
 
 static void test_light_from_behind(void)
@@ -227,8 +245,34 @@ static void test_absorption(void)
     expect(PATH, GLOWING_WALL "Surface \"streaked\" " BALL(5, 1), exp(-1));
     /* From 2 to 4 the first, and from there to 7 the second, which was entered last. */
     expect(PATH, GLOWING_WALL GLASS(1, 0.25) BALL(3.5, 1.5) GLASS(1, 0.1) BALL(5.5, 1.5), exp(-0.5 - 0.3));
-    g_assert_cmpfloat_with_epsilon(mean_of(RAYS, PATH, GLOWING_WALL GLASS(1, 0.5) BALL(0, 2)), exp(-1),
-                                   0.004);
+    expect(PATH, GLOWING_WALL GLASS(1, 0.5) BALL(0, 2), exp(-1));
+}
+
+/* The wall and the lamp are 1 apart, in glass that the eye's ray enters 2 before the wall. */
+static void test_lamps_shine_through_media(void)
+{
+#define SUNKEN(light)                                                                                        \
+    "Attribute \"light\" \"shadows\" \"on\" " light                                                          \
+    " Surface \"lobed\" " WALL GLASS(1, 0.5) "ReverseOrientation " SHEET(8)
+    expect(PATH, SUNKEN("LightSource \"pointlight\" 1 \"from\" [0 0 9]"), exp(-1.5));
+    expect("", SUNKEN("LightSource \"pointlight\" 1 \"from\" [0 0 9]"), exp(-1.5));
+    /* The light from a ring of the disc has come 1 / cosine. */
+    double disc = 0;
+    for (int i = 0; i < 100; i++) {
+        double cosine = sqrt(1 - (i + 0.5) / 200);
+        disc += exp(-0.5 / cosine) / 200;
+    }
+    expect(PATH, SUNKEN(DISC_LIGHT), exp(-1) * disc);
+}
+
+/* Without diffuse bounces, shadow rays pass glass. */
+static void test_shadows_of_glass_are_dimmed(void)
+{
+#define SHADED_BY_GLASS(surface)                                                                             \
+    SUN "Surface \"" surface "\" " WALL UNSEEN                                                               \
+        "Surface \"principled\" \"glass\" 1 \"ior\" 1 \"absorptioncolor\" [.5 .5 .5] " BALL(5, 1)
+    expect("", SHADED_BY_GLASS("lobed"), 0.25);
+    expect("", SHADED_BY_GLASS("matte"), 0.25);
 }
 
 /* Head on, n faces that each reflect r let (1 - r) / (1 + (n - 1) r) through. */
@@ -363,6 +407,19 @@ static void test_cut_outs(void)
     }
 }
 
+/* Bounce rays find a map's white disc, which has a radius of 0.8 and is 1 away. */
+static void test_maps_keep_their_light_after_a_bounce(void)
+{
+    g_autoptr(PailPicture) map = pail_picture_render_text(LEAF_MAP, NULL);
+    g_autoptr(PailPicture) picture = pail_picture_render_text(
+        CAMERA MIDDLE RAYS PATH "WorldBegin Surface \"matte\" " WALL UNSEEN NOT_SAMPLED BLACK_GLOW
+                                "\"emissionmap\" \"leaf.tif\" \"srgb\" 0 Patch \"bilinear\" \"P\" [-1 -1 9  "
+                                "1 -1 9  -1 1 9  1 1 9] WorldEnd",
+        &(PailJob){.directory = map->folder});
+    g_assert_cmpstr(picture->messages->str, ==, "");
+    g_assert_cmpfloat_with_epsilon(pail_picture_mean(picture, RED), 0.64 / 1.64, 0.005);
+}
+
 /* ---- The rest */
 
 static void test_each_kind_of_ray_has_its_visibility(void)
@@ -399,14 +456,55 @@ static double rays_of(const char *options, const char *lights, const char *argum
     return pail_statistics_number(picture->statistics, "$.frames[0].rays.count");
 }
 
-static void test_shaders_choose_the_paths_unless_told(void)
+static void test_shaders_choose_the_rays_unless_told(void)
 {
-    double one = rays_of("", SUN, "\"samples\" 1");
-    g_assert_cmpfloat(one, >, 0);
-    g_assert_cmpfloat_with_epsilon(rays_of("", SUN "\"samples\" 16 ", "") / one, 4, 0.5);
-    g_assert_cmpfloat_with_epsilon(rays_of("", "LightSource \"sun\" 1 \"samples\" 16 ", "") / one, 16, 2);
-    g_assert_cmpfloat_with_epsilon(rays_of("", SUN "LightSource \"sun\" 2 \"angle\" 0 ", "") / one, 16, 2);
-    g_assert_cmpfloat(rays_of("Integrator \"direct\"", SUN, "\"samples\" 1") / one, >, 24);
+    double points = rays_of("", SUN, "\"speculariorlevel\" 0");
+    g_assert_cmpfloat(points, >, 0);
+    g_assert_cmpfloat(rays_of("", SUN "\"samples\" 16 ", "\"roughness\" 0") / points, ==, 1 + 1);
+    g_assert_cmpfloat_with_epsilon(rays_of("", SUN, "\"roughness\" 0.2") / points, 1 + 4, 0.1);
+    g_assert_cmpfloat_with_epsilon(rays_of("", SUN, "\"roughness\" 0.2 \"samples\" 300") / points, 1 + 300,
+                                   3);
+    g_assert_cmpfloat(rays_of("", "LightSource \"sun\" 1 \"samples\" 50 LightSource \"sun\" 2 \"angle\" 0 ",
+                              "\"speculariorlevel\" 0") /
+                          points,
+                      ==, 50 + 1);
+    g_assert_cmpfloat(rays_of("Integrator \"direct\"", SUN, "\"samples\" 1") / points, >, 48);
+}
+
+/* Three primaries, one from a light shader, and a dome. Choosing among them would make coloured grain. */
+static void test_classic_scenes_have_no_grain(void)
+{
+    g_autoptr(PailPicture) picture =
+        render("", "",
+               "LightSource \"distantlight\" 1 \"lightcolor\" [0 1 0] LightSource \"pointlight\" 2 "
+               "\"intensity\" 100 \"lightcolor\" [0 0 1] "
+               "LightSource \"beam\" 3 LightSource \"dome\" 4 \"intensity\" 0.5 Surface \"lobed\" " WALL);
+    for (int i = 0; i < 64 * 3; i++)
+        g_assert_cmpfloat_with_epsilon(pail_picture_at(picture, i % 8, i / 8 % 8)[i / 64], 1.5, 1e-3);
+}
+
+static void test_reflections_may_be_off(void)
+{
+#define MIRRORED(light, reflections)                                                                         \
+    light "Surface \"principled\" \"metallic\" 1 \"roughness\" 0 \"reflections\" " #reflections " " WALL
+#define CARD BLOCK(UNSEEN "Surface \"constant\" " SHEET(1))
+    expect("", MIRRORED(CARD, 1), 1);
+    expect("", MIRRORED(CARD, 0), 0);
+    expect(PATH, MIRRORED(CARD, 0), 0);
+    expect("", MIRRORED(DOME, 0), 1);
+}
+
+/* One is near, and the rest give a thousandth. An even choice would seldom find it. */
+static void test_light_shaders_join_the_tree(void)
+{
+    g_autoptr(GString) world = g_string_new("LightSource \"lamp\" 0 \"from\" [0 0 9] ");
+    for (int i = 1; i < 300; i++)
+        g_string_append_printf(world, "LightSource \"lamp\" %d \"from\" [%d 30 9] ", i, i);
+    g_autoptr(PailPicture) picture =
+        render(RAYS, PATH "\"int samples\" 16", g_string_append(world, "Surface \"lobed\" " WALL)->str);
+    g_assert_cmpstr(picture->messages->str, ==, "");
+    for (int i = 0; i < 64; i++)
+        g_assert_cmpfloat_with_epsilon(pail_picture_at(picture, i % 8, i / 8)[RED], 1.001, 0.1);
 }
 
 /* The coat mirrors 4% of a white sheet. Paths that seldom followed it would make specks of a quarter. */
@@ -437,16 +535,8 @@ static void test_faulty_colours_are_named(void)
                        "\"murk\"");
         expect_warning(hiders[i], "LightSource \"blaze\" 1 Surface \"lobed\" " WALL, 0, "blaze");
         expect_warning(hiders[i], "LightSource \"blaze\" 1 \"times\" -1 Surface \"lobed\" " WALL, 0, "blaze");
+        expect_warning(hiders[i], "Color [-5 0 0] Surface \"constant\" " WALL, -5, "\"constant\"");
     }
-    expect_warning(RAYS, "Color [-5 0 0] Surface \"constant\" " WALL, -5, "\"constant\"");
-}
-
-static void test_illuminance_loops_are_named(void)
-{
-    const char *world = "LightSource \"distantlight\" 1 Surface \"looped\" " WALL;
-    for (size_t i = 0; i < G_N_ELEMENTS(hiders); i++)
-        expect_warning(hiders[i], world, 1, "\"looped\" gets no bounce");
-    expect("", world, 1);
 }
 
 static void test_stable_pixels(void)
@@ -481,9 +571,14 @@ int main(int argc, char **argv)
     g_test_add_func("/soft-spot-keeps-its-beam", test_soft_spot_keeps_its_beam);
     g_test_add_func("/half-hidden-area-light-emits-once", test_half_hidden_area_light_emits_once);
     g_test_add_func("/primitive-variables-dim-emission", test_primitive_variables_dim_emission);
-    g_test_add_func("/negative-lights-darken-only-classic-surfaces",
-                    test_negative_lights_darken_only_classic_surfaces);
-    g_test_add_func("/shaders-choose-the-paths-unless-told", test_shaders_choose_the_paths_unless_told);
+    g_test_add_func("/negative-lights-darken-unless-light-bounces",
+                    test_negative_lights_darken_unless_light_bounces);
+    g_test_add_func("/shaders-choose-the-rays-unless-told", test_shaders_choose_the_rays_unless_told);
+    g_test_add_func("/classic-scenes-have-no-grain", test_classic_scenes_have_no_grain);
+    g_test_add_func("/reflections-may-be-off", test_reflections_may_be_off);
+    g_test_add_func("/light-shaders-join-the-tree", test_light_shaders_join_the_tree);
+    g_test_add_func("/lamps-shine-through-media", test_lamps_shine_through_media);
+    g_test_add_func("/shadows-of-glass-are-dimmed", test_shadows_of_glass_are_dimmed);
     g_test_add_func("/few-paths-leave-no-specks", test_few_paths_leave_no_specks);
     g_test_add_func("/light-from-behind", test_light_from_behind);
     g_test_add_func("/terminator-follows-smooth-normals", test_terminator_follows_smooth_normals);
@@ -498,11 +593,11 @@ int main(int argc, char **argv)
     g_test_add_func("/partial-opacity", test_partial_opacity);
     g_test_add_func("/light-through-many-layers", test_light_through_many_layers);
     g_test_add_func("/layers-take-few-walks", test_layers_take_few_walks);
+    g_test_add_func("/maps-keep-their-light-after-a-bounce", test_maps_keep_their_light_after_a_bounce);
     g_test_add_func("/cut-outs", test_cut_outs);
     g_test_add_func("/each-kind-of-ray-has-its-visibility", test_each_kind_of_ray_has_its_visibility);
     g_test_add_func("/faulty-lobes-do-not-spread", test_faulty_lobes_do_not_spread);
     g_test_add_func("/faulty-colours-are-named", test_faulty_colours_are_named);
-    g_test_add_func("/illuminance-loops-are-named", test_illuminance_loops_are_named);
     g_test_add_func("/only-path-tames-fireflies-by-default", test_only_path_tames_fireflies_by_default);
     g_test_add_func("/stable-pixels", test_stable_pixels);
     return g_test_run();

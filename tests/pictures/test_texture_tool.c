@@ -1,6 +1,9 @@
 /* The commands and exit status of `pail-texture`. */
 #include "harness.h"
 
+#include <math.h>
+#include <tiffio.h>
+
 /* A folder with a.tif and a.z, each 6 by 4. */
 static PailScratch *folder_with_sources(void)
 {
@@ -47,10 +50,31 @@ static void test_failures_leave_the_target(void)
     }
 }
 
+static void test_infinity_is_named(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    g_autofree char *path = g_build_filename(folder, "sun.tif", NULL);
+    TIFF *tiff = TIFFOpen(path, "w");
+    TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, 2);
+    TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, 1);
+    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 32);
+    TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_IEEEFP);
+    TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
+    g_assert_cmpint(TIFFWriteScanline(tiff, (float[]){1, INFINITY}, 0, 0), ==, 1);
+    TIFFClose(tiff);
+    pail_scratch_write(folder, "a.rib", "MakeTexture \"sun.tif\" \"b.tx\" \"clamp\" \"clamp\" \"box\" 1 1");
+    g_autoptr(PailOutcome) tool = pail_run(folder, "pail-texture", "latlong", "sun.tif", "a.tx");
+    g_autoptr(PailOutcome) request = pail_run(folder, "pail", "a.rib");
+    g_assert_cmpint(tool->status, ==, 0);
+    pail_assert_contains(tool->errors, "sun.tif\" has NaN or infinite values");
+    pail_assert_contains(request->errors, "sun.tif\" has NaN or infinite values");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/texture-tool/commands", test_commands);
     g_test_add_func("/texture-tool/failures-leave-the-target", test_failures_leave_the_target);
+    g_test_add_func("/texture-tool/infinity-is-named", test_infinity_is_named);
     return g_test_run();
 }

@@ -74,7 +74,8 @@ static void start(Fixture *fixture, const char *surface, bool bounces_diffuse)
     fixture->shading = bench_shading_new(bench);
     fixture->worker = pail_shading_worker_new(fixture->shading, NULL);
     fixture->lobe_queries = fixture->bounce_queries = 0;
-    pail_shading_worker_set_integrator(fixture->worker, (PailLobeIntegrator){integrate, fixture});
+    pail_shading_worker_set_integrator(fixture->worker,
+                                       (PailLobeIntegrator){.integrate = integrate, .user = fixture});
 }
 
 static PailShadedLobes shade_lobes(Fixture *fixture, const char *surface, bool bounces_diffuse)
@@ -160,7 +161,7 @@ static void test_classic_pictures(Fixture *fixture, G_GNUC_UNUSED const void *da
         {"color d = diffuse(N); Ci = u < v ? d * Cs : mix(d, color(1), u);", true, false},
         {"Ci = Cs * diffuse(N); illuminance(P) { if (u > 0.2) Ci += Cl * v; } Ci *= u;", true, true},
         {"float i; for (i = 1; i < 4; i += 1) Ci += diffuse(normalize(N + (i, 0, 0))) / i;", true, false},
-        {"Ci = diffuse(N) * diffuse(N + (u, 0, 0));", true, true},
+        {"Ci = diffuse(N) * diffuse(N + (u, 0, 0));", true, false},
         {"Ci = diffuse(N); Ci *= Ci;", false, true},
         {"Ci = smoothstep(0.2, 0.9, diffuse(N + (u, 0, 0)));", false, true},
         {"Ci = comp(diffuse(N), 2);", false, true},
@@ -334,7 +335,7 @@ static void test_one_light(Fixture *fixture, G_GNUC_UNUSED const void *data)
     assert_near(pail_vec3_get(shaded.direction, BENCH_STRIDE, 0), pail_vec3(0, 0, -1));
     assert_near(pail_vec3_get(shaded.Cl, BENCH_STRIDE, 0), pail_vec3(0.25f, 0, 2));
     assert_near(pail_vec3(shaded.distance[0], shaded.diffuse[0], shaded.specular[0]), pail_vec3(2, 1, 0));
-    assert_near(pail_vec3_get(shaded.direction, BENCH_STRIDE, LAST), pail_vec3(0, 0, 0));
+    assert_near(pail_vec3_get(shaded.Cl, BENCH_STRIDE, LAST), pail_vec3(0, 0, 0));
 
     g_assert_nonnull(strstr(bench->messages->str, "gives negative light"));
 
