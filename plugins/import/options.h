@@ -10,6 +10,7 @@ typedef struct {
     int size[2];    /* of the picture, or 0 for what suits the camera */
     GArray *frames; /* of int, in order; with none, the model stands as it is saved */
     double frames_per_second;
+    double shutter;             /* the share of a frame's time that it blurs */
     const char *picture;        /* the name for the picture, without its frame and extension */
     const char *texture_folder; /* beside the RIB, and made when needed */
 } ImportOptions;

@@ -96,6 +96,10 @@ static const char *find_usage_fault(Command *command)
         return "--frames needs numbers and ranges such as 1,5-8, for at most 10000 frames of a model";
     if (!(command->options.frames_per_second > 0))
         return "--fps needs a number above 0";
+    if (!(command->options.shutter >= 0 && command->options.shutter <= 1))
+        return "--shutter needs a number from 0 to 1";
+    if (command->options.shutter > 0 && !command->frames)
+        return "--shutter needs --frames";
     if (command->output && !import_has_extension(command->output, ".rib"))
         return "--output needs a name that ends in .rib";
     return NULL;
@@ -117,6 +121,8 @@ static bool parse(Command *command, int argc, char **argv)
          "Sample the animation at these frames, such as 1,5-8", "LIST"},
         {"fps", 0, 0, G_OPTION_ARG_DOUBLE, &command->options.frames_per_second, "Frames in a second (24)",
          "RATE"},
+        {"shutter", 0, 0, G_OPTION_ARG_DOUBLE, &command->options.shutter,
+         "Blur the motion of this share of each frame (0)", "SHARE"},
         {"version", 0, 0, G_OPTION_ARG_NONE, &command->version, "Print the version", NULL},
         {"for-plugin", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &command->for_plugin, NULL, NULL},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &command->models, NULL, "MODEL"},

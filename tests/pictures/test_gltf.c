@@ -586,6 +586,28 @@ static void test_light_units(void)
     "}}],'samplers':[{'input':3,'output':" output ",'interpolation':'" interpolation "'}]}]"
 #define SCALE "'node':2,'path':'scale'"
 
+/* The square's width doubles while the shutter is open, by its node and by a morph target. */
+static void test_motion_blur(void)
+{
+    static const char *const models[] = {SQUARE UNLIT("") ANIMATION(SCALE, "4", "LINEAR"),
+                                         MORPHING("") ANIMATION("'node':2,'path':'weights'", "5", "LINEAR")};
+    g_autoptr(Gltf) gltf = gltf_new();
+    ADD_FLOATS(gltf, "VEC3", 4, -1, 0, 0, -1, 0, 0, 1, 0, 0, 1, 0, 0);
+    ADD_FLOATS(gltf, "SCALAR", 2, 1, 2);
+    ADD_FLOATS(gltf, "VEC3", 2, 1, 1, 1, 2, 1, 1);
+    ADD_FLOATS(gltf, "SCALAR", 4, 0, 0, 1, 0);
+    g_autofree char *importer = g_test_build_filename(G_TEST_BUILT, "plugins", "import", "pail-import", NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(models); i++) {
+        write_gltf(gltf, NODE, models[i]);
+        g_autoptr(PailOutcome) outcome = pail_run(gltf->folder, importer, "--frames=1", "--fps=1",
+                                                  "--shutter=1", "--resolution=40x40", "a.gltf");
+        g_assert_cmpstr(outcome->errors, ==, "");
+        g_autoptr(PailPicture) picture = render_file(gltf, "a.rib", NULL);
+        g_assert_cmpstr(picture->messages->str, ==, "");
+        assert_area(picture, 1.5);
+    }
+}
+
 static void test_animation(void)
 {
     /* Frame 30 is a quarter of the way between the keys. */
@@ -730,6 +752,7 @@ int main(int argc, char **argv)
     g_test_add_func("/gltf/glass", test_glass);
     g_test_add_func("/gltf/layers-reach-the-shader", test_layers_reach_the_shader);
     g_test_add_func("/gltf/light-units", test_light_units);
+    g_test_add_func("/gltf/motion-blur", test_motion_blur);
     g_test_add_func("/gltf/animation", test_animation);
     g_test_add_func("/gltf/frames-are-independent", test_frames_are_independent);
     g_test_add_func("/gltf/faults", test_faults);

@@ -74,6 +74,11 @@ static void test_obj(void)
     static const Model twins[][2] = {
         {{"usemtl dark red\nmtllib my things.mtl\r" CORNERS "f -4 -3 \\\r\n -2 -1 # a card\n", NULL},
          {PLAIN_CARD, RED_MTL}},
+        {{"mtllib a.mtl my things.mtl\nusemtl \"dark  red\" # paint\n" CORNERS "f 1 2 3 4\n", NULL},
+         {PLAIN_CARD, RED_MTL}},
+        {{"mtllib a.mtl\nusemtl m # 2\n" CORNERS "f 1 2 3 4\n",
+          "newmtl m # 1\nKd 0 1 0\nnewmtl m # 2\nKd 1 0 0\n"},
+         {PLAIN_CARD, RED_MTL}},
         {{"mtllib a.mtl\nusemtl m\nv 499999 3999999 7\nv 500001 3999999 7\nv 500001 4000001.1 7\nf 1 2 3\n",
           RED_MTL},
          {"mtllib a.mtl\nusemtl m\nv -1 -1 0\nv 1 -1 0\nv 1 1.1 0\nf 1 2 3\n", RED_MTL}},

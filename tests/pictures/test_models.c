@@ -72,6 +72,170 @@ static void test_format(const void *data)
         g_assert_cmpfloat(pail_picture_at(picture, 20, 20)[GREEN], <, 0.029);
 }
 
+#define DAE_SOURCE(id, kind, count, values, stride, parameters)                                              \
+    "<source id='" id "'><" kind "_array id='" id "-a' count='" #count "'>" values "</" kind                 \
+    "_array><technique_common><accessor source='#" id "-a' " stride ">" parameters                           \
+    "</accessor></technique_common></source>"
+
+/* A bare triangle, and a red one whose armature stands at x = 5, as `tool` writes them. */
+static char *collada_rig_new(const char *tool, int bind_x)
+{
+    return g_strdup_printf(
+        "<COLLADA "
+        "version='1.4.1'><asset><contributor><authoring_tool>%s</authoring_tool></"
+        "contributor>"
+        "<up_axis>Z_UP</up_axis></asset><library_effects><effect "
+        "id='e'><profile_COMMON><technique sid='t'><lambert>"
+        "<diffuse><color>1 0 0 "
+        "1</color></diffuse></lambert></technique></profile_COMMON></effect></"
+        "library_effects>"
+        "<library_materials><material id='m'><instance_effect "
+        "url='#e'/></material></library_materials>"
+        "<library_geometries><geometry id='g'><mesh>" DAE_SOURCE(
+            "p", "float", 9, "-1 0 0 1 0 0 0 0 2", "count='3' stride='3'",
+            "<param name='X' type='float'/><param name='Y' type='float'/><param name='Z' "
+            "type='float'/>") "<vertices id='v'><input semantic='POSITION' "
+                              "source='#p'/></vertices><triangles count='1' material='slot'>"
+                              "<input semantic='VERTEX' source='#v' offset='0'/><p>0 1 "
+                              "2</p></triangles></mesh></geometry></library_geometries>"
+                              "<library_controllers><controller id='c'><skin source='#g'>"
+                              "<bind_shape_matrix>1 0 0 %d 0 1 0 0 0 0 1 0 0 0 0 "
+                              "1</bind_shape_matrix>" DAE_SOURCE("j", "Name", 1, "bone", "count='1'",
+                                                                 "<param name='JOINT' type='name'/>")
+                                  DAE_SOURCE("i", "float", 16,
+                                             "1 0 0 "
+                                             "-5 0 1 "
+                                             "0 0 0 "
+                                             "0 1 0 "
+                                             "0 0 0 "
+                                             "1",
+                                             "count='"
+                                             "1' "
+                                             "stride="
+                                             "'16'",
+                                             "<param "
+                                             "name='"
+                                             "TRANSFO"
+                                             "RM' "
+                                             "type='"
+                                             "float4x"
+                                             "4'/>")
+                                      DAE_SOURCE("w", "float", 1, "1", "count='1'",
+                                                 "<param name='WEIGHT' type='float'/>") "<joints><"
+                                                                                        "input "
+                                                                                        "semantic='"
+                                                                                        "JOINT' "
+                                                                                        "source='#j'/"
+                                                                                        "><input "
+                                                                                        "semantic='"
+                                                                                        "INV_BIND_"
+                                                                                        "MATRIX' "
+                                                                                        "source='#i'/"
+                                                                                        "></joints>"
+                                                                                        "<vertex_"
+                                                                                        "weights "
+                                                                                        "count='3'><"
+                                                                                        "input "
+                                                                                        "semantic='"
+                                                                                        "JOINT' "
+                                                                                        "source='#j' "
+                                                                                        "offset='0'/>"
+                                                                                        "<input "
+                                                                                        "semantic='"
+                                                                                        "WEIGHT' "
+                                                                                        "source='#w' "
+                                                                                        "offset='1'/"
+                                                                                        "><vcount>1 "
+                                                                                        "1 "
+                                                                                        "1</"
+                                                                                        "vcount><v>0 "
+                                                                                        "0 0 0 0 "
+                                                                                        "0</v></"
+                                                                                        "vertex_"
+                                                                                        "weights>"
+                                                                                        "</skin></"
+                                                                                        "controller><"
+                                                                                        "/library_"
+                                                                                        "controllers>"
+                                                                                        "<library_"
+                                                                                        "visual_"
+                                                                                        "scenes><"
+                                                                                        "visual_"
+                                                                                        "scene "
+                                                                                        "id='s'>"
+                                                                                        "<node "
+                                                                                        "id='bare'><"
+                                                                                        "instance_"
+                                                                                        "geometry "
+                                                                                        "url='#g'/></"
+                                                                                        "node><node "
+                                                                                        "id='rig'><"
+                                                                                        "translate>5 "
+                                                                                        "0 "
+                                                                                        "0</"
+                                                                                        "translate>"
+                                                                                        "<node "
+                                                                                        "id='b' "
+                                                                                        "sid='bone' "
+                                                                                        "type='JOINT'"
+                                                                                        "/><node "
+                                                                                        "id='skin'><"
+                                                                                        "instance_"
+                                                                                        "controller "
+                                                                                        "url='#c'><"
+                                                                                        "skeleton>#b<"
+                                                                                        "/skeleton>"
+                                                                                        "<bind_"
+                                                                                        "material><"
+                                                                                        "technique_"
+                                                                                        "common><"
+                                                                                        "instance_"
+                                                                                        "material "
+                                                                                        "symbol='slot' "
+                                                                                        "target='#m'/"
+                                                                                        "></"
+                                                                                        "technique_"
+                                                                                        "common>"
+                                                                                        "</"
+                                                                                        "bind_"
+                                                                                        "material></"
+                                                                                        "instance_"
+                                                                                        "controller><"
+                                                                                        "/node></"
+                                                                                        "node></"
+                                                                                        "visual_"
+                                                                                        "scene></"
+                                                                                        "library_"
+                                                                                        "visual_"
+                                                                                        "scenes>"
+                                                                                        "<scene><"
+                                                                                        "instance_"
+                                                                                        "visual_"
+                                                                                        "scene "
+                                                                                        "url='#s'/></"
+                                                                                        "scene></"
+                                                                                        "COLLADA>",
+        tool, bind_x);
+}
+
+static void test_collada_rig(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    g_autofree char *importer = importer_path();
+    for (int by_blender = 0; by_blender <= 1; by_blender++) {
+        g_autofree char *text =
+            by_blender ? collada_rig_new("Blender 3.4.1", 1) : collada_rig_new("Other", 6);
+        pail_scratch_write(folder, "a.dae", text);
+        g_autoptr(PailOutcome) outcome = pail_run(folder, importer, "a.dae");
+        g_assert_cmpstr(outcome->errors, ==, "");
+        g_autoptr(GBytes) bytes = pail_scratch_read(folder, "a.rib");
+        g_autofree char *rib = g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+        pail_assert_contains(rib, "\"bare\"\nSurface \"principled\" \"basecolor\" [ 0.6 0.6 0.6 ]");
+        pail_assert_contains(rib, "\"skin\"\nSurface \"principled\" \"basecolor\" [ 1 0 0 ]");
+        pail_assert_contains(rib, " 6 0 0 1 ] ObjectInstance");
+    }
+}
+
 static void test_byte_order_marks(void)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(triangles); i++) {
@@ -410,6 +574,7 @@ int main(int argc, char **argv)
         g_autofree char *name = g_strconcat("/models/formats/", triangles[i][0], NULL);
         g_test_add_data_func(name, triangles[i], test_format);
     }
+    g_test_add_func("/models/collada-rig", test_collada_rig);
     g_test_add_func("/models/byte-order-marks", test_byte_order_marks);
     g_test_add_func("/models/rig-is-editable", test_rig_is_editable);
     g_test_add_func("/models/cameras", test_cameras);

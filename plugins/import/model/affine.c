@@ -50,6 +50,19 @@ double import_affine_determinant(const ImportAffine *affine)
            affine->m[0][2] * other.m[0][2];
 }
 
+ImportAffine import_affine_inverse(const ImportAffine *affine)
+{
+    double determinant = import_affine_determinant(affine);
+    ImportAffine other = cofactors(affine), inverse = {0};
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++) {
+            inverse.m[row][column] = other.m[column][row] / determinant;
+            inverse.m[3][column] -= affine->m[3][row] * inverse.m[row][column];
+        }
+    }
+    return inverse;
+}
+
 ImportVector import_affine_vector(const ImportAffine *affine, ImportVector vector)
 {
     const double(*m)[3] = affine->m;

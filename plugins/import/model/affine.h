@@ -26,6 +26,8 @@ ImportAffine import_affine_of_trs(const ImportTrs *trs);
 ImportAffine import_affine_translation(ImportVector offset);
 ImportAffine import_affine_multiply(const ImportAffine *first, const ImportAffine *second);
 double import_affine_determinant(const ImportAffine *affine);
+/* The determinant must not be 0. */
+ImportAffine import_affine_inverse(const ImportAffine *affine);
 
 ImportVector import_affine_vector(const ImportAffine *affine, ImportVector vector);
 ImportVector import_affine_point(const ImportAffine *affine, ImportVector point);

@@ -56,6 +56,23 @@ static void file_close(G_GNUC_UNUSED struct aiFileIO *system, struct aiFile *cal
     g_free(calls);
 }
 
+/* assimp gives a Collada mesh with no material the first of the file, so an empty one is put there. */
+static GBytes *add_first_material(GBytes *stored)
+{
+    static const char place[] = "<library_visual_scenes";
+    gsize size = 0;
+    char *text = g_bytes_unref_to_data(stored, &size);
+    const char *found = size ? memmem(text, size, place, strlen(place)) : NULL;
+    GString *amended = g_string_new_len(text, (gssize)size);
+    if (found)
+        g_string_insert(amended, found - text,
+                        "<library_effects><effect id='" IMPORT_NO_MATERIAL "'/></library_effects>"
+                        "<library_materials><material id='" IMPORT_NO_MATERIAL "'>"
+                        "<instance_effect url='#" IMPORT_NO_MATERIAL "'/></material></library_materials>");
+    g_free(text);
+    return g_string_free_to_bytes(amended);
+}
+
 /* assimp knows only UTF-8 without a byte-order mark. Binary STL may start with any bytes. */
 static struct aiFile *file_open(struct aiFileIO *system, const char *path, G_GNUC_UNUSED const char *mode)
 {
@@ -66,6 +83,8 @@ static struct aiFile *file_open(struct aiFileIO *system, const char *path, G_GNU
     GBytes *bytes = stored && is_model && !import_has_extension(path, ".stl")
                         ? import_decode_text(stored, path, error)
                         : g_steal_pointer(&stored);
+    if (bytes && is_model && import_has_extension(path, ".dae"))
+        bytes = add_first_material(bytes);
     File file = {
         {.ReadProc = file_read, .TellProc = file_tell, .FileSizeProc = file_size, .SeekProc = file_seek},
         bytes,

@@ -181,7 +181,10 @@ const ImportMaterial **import_assimp_read_materials(const ImportAssimp *reader)
     for (unsigned i = 0; i < reader->scene->mNumMaterials; i++) {
         Fitting fitting = {reader, pictures, reader->scene->mMaterials[i],
                            import_material_new_grey(reader->model)};
-        fit(&fitting);
+        struct aiString name = {0};
+        aiGetMaterialString(fitting.source, AI_MATKEY_NAME, &name);
+        if (!g_str_equal(name.data, IMPORT_NO_MATERIAL))
+            fit(&fitting);
         materials[i] = fitting.material;
     }
     return materials;

@@ -6,6 +6,9 @@
 
 #include "model/model.h"
 
+/* The name of the material that Collada's meshes get where they have none. No identifier sorts before it. */
+#define IMPORT_NO_MATERIAL "!"
+
 typedef struct {
     ImportModel *model;
     const struct aiScene *scene;

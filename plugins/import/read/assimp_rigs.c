@@ -44,6 +44,7 @@ typedef struct {
     GHashTable *named;
     GHashTable *bone_names;
     GHashTable *taken; /* from a bone's node to the node of a mesh that follows it */
+    bool are_bound_to_parents;
 } Rigs;
 
 static int depth_of(const ImportNode *node)
@@ -134,6 +135,26 @@ static ImportAffine mend_offsets(const ImportModel *model, const struct aiNode *
     return import_affine_multiply(&mend, &undo);
 }
 
+static bool is_collada_of_blender(const ImportAssimp *reader)
+{
+    const struct aiString *tool = import_assimp_fact(reader->scene, "SourceAsset_Generator", AI_AISTRING);
+    return import_has_extension(reader->model->path, ".dae") && tool &&
+           g_str_has_prefix(tool->data, "Blender");
+}
+
+/* Collada's bind shape leads to the world, and Blender's only to the mesh's parent. assimp has multiplied it
+ * into each offset; but Blender saves bones at rest, where a joint undoes all of its offset but that. */
+static void mend_bind_shape(const ImportModel *model, const ImportAssimpHolder *holder, ImportJoint *joint)
+{
+    const ImportNode *root = model->nodes->pdata[0], *parent = holder->node->parent->parent;
+    if (!parent || import_affine_determinant(&joint->node->to_world) == 0)
+        return;
+    const ImportAffine steps[] = {joint->node->to_world, import_affine_inverse(&root->to_world),
+                                  parent->to_world, import_affine_inverse(&joint->node->to_world)};
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
+        joint->mesh_to_joint = import_affine_multiply(&joint->mesh_to_joint, &steps[i]);
+}
+
 static void read_joints(ImportModel *model, const Rigs *rigs, const ImportAssimpHolder *holder,
                         const struct aiMesh *mesh)
 {
@@ -146,6 +167,8 @@ static void read_joints(ImportModel *model, const Rigs *rigs, const ImportAssimp
         ImportAffine offset = import_assimp_affine(&mesh->mBones[i]->mOffsetMatrix);
         ImportJoint joint = {NULL, import_affine_multiply(&mend, &offset)};
         choose_node(rigs, mesh->mBones[i]->mName.data, joints[0].node, holder->node, &joint);
+        if (joint.node && rigs->are_bound_to_parents)
+            mend_bind_shape(model, holder, &joint);
         if (joint.node)
             joints[i] = joint;
         else
@@ -178,8 +201,8 @@ void import_assimp_read_joints(const ImportAssimp *reader, const GArray *holders
     for (guint i = 0; i < holders->len; i++) {
         const ImportAssimpHolder *holder = &g_array_index(holders, ImportAssimpHolder, i);
         if (scene->mMeshes[holder->mesh]->mNumBones > 0)
-            read_joints(reader->model, &(Rigs){named, bone_names, taken}, holder,
-                        scene->mMeshes[holder->mesh]);
+            read_joints(reader->model, &(Rigs){named, bone_names, taken, is_collada_of_blender(reader)},
+                        holder, scene->mMeshes[holder->mesh]);
     }
     aiReleaseImport(again);
 }

@@ -107,8 +107,8 @@ bool import_convert_blend(FILE *rib, const char *path, const ImportOptions *opti
         return import_fail(error, "a .blend file needs Blender: put it on PATH, or name it in PAIL_BLENDER");
     if (!addon)
         return import_fail(error, "a .blend file needs Pail's add-on for Blender, which this build lacks");
-    if (options->up || options->studio)
-        listener->warning(listener->user, "--up and --studio have no effect on a .blend file");
+    if (options->up || options->studio || options->shutter > 0)
+        listener->warning(listener->user, "--up, --studio and --shutter have no effect on a .blend file");
     listener->file_read(listener->user, path);
     g_autofree char *textures = g_canonicalize_filename(options->texture_folder, NULL);
     g_autofree char *folder = g_build_filename(textures, "blender-XXXXXX", NULL);

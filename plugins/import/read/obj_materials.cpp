@@ -24,9 +24,28 @@ struct Source {
 struct Libraries {
     ImportModel *model;
     std::map<std::string, Source> sources = {};
+    std::map<std::string, const Source *> by_bare_name = {};
     std::map<std::string, const ImportPicture *> pictures = {};
     bool are_whole = true;
 };
+
+/* Without a comment after it, quotes round it, or runs of spaces within. */
+std::string bare_name(const std::string &name)
+{
+    g_autoptr(GRegex) trimmings =
+        g_regex_new("[ \\t]+#[ \\t].*|\"|(?<=[ \\t])[ \\t]+", G_REGEX_RAW, G_REGEX_MATCH_DEFAULT, nullptr);
+    g_autofree char *bare =
+        g_regex_replace_literal(trimmings, name.c_str(), -1, 0, "", G_REGEX_MATCH_DEFAULT, nullptr);
+    return bare;
+}
+
+const Source *find_source(const Libraries &libraries, const std::string &name)
+{
+    if (libraries.sources.count(name))
+        return &libraries.sources.at(name);
+    auto alike = libraries.by_bare_name.find(bare_name(name));
+    return alike == libraries.by_bare_name.end() ? nullptr : alike->second;
+}
 
 bool read_library(Libraries &libraries, const char *reference)
 {
@@ -42,22 +61,31 @@ bool read_library(Libraries &libraries, const char *reference)
     std::map<std::string, int> numbers;
     std::vector<material_t> materials;
     tinyobj::LoadMtl(&numbers, &materials, &stream, nullptr, nullptr);
-    for (const material_t &material : materials)
-        if (!material.name.empty())
-            libraries.sources.insert({material.name, {material, bool(g_str_has_prefix(text, "# Blender"))}});
+    for (const material_t &material : materials) {
+        g_autofree char *name = g_uri_unescape_string(material.name.c_str(), nullptr);
+        if (!name || !*name)
+            continue;
+        Source source = {material, bool(g_str_has_prefix(text, "# Blender"))};
+        libraries.by_bare_name.insert(
+            {bare_name(name), &libraries.sources.insert({name, source}).first->second});
+    }
     return true;
 }
 
-/* The words after mtllib are one name with spaces, or several. Failing both, the model may have been renamed
- * together with its library. */
+/* The words after mtllib are one name or several, any of which may have spaces. Failing both, the model may
+ * have been renamed together with its library. */
 void read_libraries(Libraries &libraries, const char *words)
 {
     if (read_library(libraries, words))
         return;
     g_auto(GStrv) names = nullptr;
+    if (strchr(words, '"') ||
+        !g_regex_match_simple("\\.mtl\\s", words, G_REGEX_CASELESS, G_REGEX_MATCH_DEFAULT))
+        g_shell_parse_argv(words, nullptr, &names, nullptr);
+    else
+        names = g_regex_split_simple("(?<=\\.mtl)\\s+", words, G_REGEX_CASELESS, G_REGEX_MATCH_DEFAULT);
     bool found = false;
-    for (char **name = g_shell_parse_argv(words, nullptr, &names, nullptr) ? names : nullptr; name && *name;
-         name++)
+    for (char **name = names; name && *name && **name != '#'; name++)
         found |= read_library(libraries, *name);
     if (found)
         return;
@@ -241,8 +269,8 @@ std::map<std::string, const ImportMaterial *> read_materials(ImportModel *model,
         ImportMaterial *material = import_material_new_grey(model);
         if (has_colors)
             std::fill_n(material->color, 3, 1);
-        if (libraries.sources.count(name))
-            fit({libraries, *material}, libraries.sources[name]);
+        if (const Source *source = find_source(libraries, name))
+            fit({libraries, *material}, *source);
         else if (text.libraries->len > 0 && libraries.are_whole && !name.empty() && name != "(null)")
             import_warn(model, "no material file has the material \"%s\"", name.c_str());
         materials[name] = material;

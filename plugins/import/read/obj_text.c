@@ -97,6 +97,13 @@ void import_obj_text_free(ImportObjText *tidy)
 #define NUMBER "\\h+[-+]?[.\\d]+(?:[eE][-+]?\\d+)?(?=\\s|$)"
 #define LAST "(?!" NUMBER ")"
 
+static gboolean escape_name(const GMatchInfo *match, GString *result, G_GNUC_UNUSED void *user)
+{
+    g_autofree char *name = g_match_info_fetch(match, 1);
+    g_string_append_uri_escaped(g_string_append(result, "newmtl "), g_strchomp(name), NULL, false);
+    return false;
+}
+
 char *import_mtl_text_tidy(const char *text)
 {
     static const char *const rewrites[][2] = {
@@ -118,7 +125,9 @@ char *import_mtl_text_tidy(const char *text)
         {"(\\h-mm" NUMBER ")" LAST, "\\1 1"},
         {"^newmtl\\h+(.*)", "newmtl \\1\nKd 0.6 0.6 0.6\nPr -1\nNi -1\nNs -1"},
     };
-    char *tidy = g_strdup(text);
+    g_autoptr(GRegex) names =
+        g_regex_new("(?i)(?<![^\\r\\n])[ \\t]*newmtl[ \\t]+([^\\r\\n]*)", G_REGEX_RAW, 0, NULL);
+    char *tidy = g_regex_replace_eval(names, text, -1, 0, 0, escape_name, NULL, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(rewrites); i++) {
         g_autoptr(GRegex) pattern = g_regex_new(rewrites[i][0], G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
         g_autofree char *before = tidy;

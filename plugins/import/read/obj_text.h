@@ -25,7 +25,8 @@ ImportObjText *import_obj_text_new(char *text);
 void import_obj_text_free(ImportObjText *tidy);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ImportObjText, import_obj_text_free)
 
-/* What a material does not say reads as -1 for Pr, Ni and Ns, and as a grey for Kd. */
+/* What a material does not say reads as -1 for Pr, Ni and Ns, and as a grey for Kd. Names are escaped as in a
+ * URI, since some versions of the library end them at a space. */
 char *import_mtl_text_tidy(const char *text);
 
 G_END_DECLS

@@ -92,7 +92,19 @@ ImportView import_view_choose(const ImportModel *model, const ImportNode *camera
     return view;
 }
 
-void import_write_view(FILE *rib, const ImportView *view)
+static ImportAffine world_to_camera(const ImportView *view)
+{
+    const PailVec3 axes[] = {view->right, view->up, view->forward};
+    ImportAffine matrix;
+    for (int column = 0; column < 3; column++) {
+        for (int row = 0; row < 3; row++)
+            matrix.m[row][column] = pail_vec3_axis(axes[column], row);
+        matrix.m[3][column] = -pail_vec3_dot(view->eye, axes[column]);
+    }
+    return matrix;
+}
+
+void import_write_view(FILE *rib, const ImportView *view, const ImportView *closing)
 {
     fprintf(rib, "Format %d %d 1\nClipping", view->width, view->height);
     rib_numbers(rib, (const float[]){view->near_clip, view->far_clip}, 2);
@@ -104,14 +116,8 @@ void import_write_view(FILE *rib, const ImportView *view)
         fputs("\nProjection \"perspective\"", rib);
         rib_float(rib, "fov", 2 * atanf(view->half_width / pail_max(aspect_of(view), 1)) / pail_radians(1));
     }
-    const PailVec3 axes[] = {view->right, view->up, view->forward};
-    ImportAffine world_to_camera;
-    for (int column = 0; column < 3; column++) {
-        for (int row = 0; row < 3; row++)
-            world_to_camera.m[row][column] = pail_vec3_axis(axes[column], row);
-        world_to_camera.m[3][column] = -pail_vec3_dot(view->eye, axes[column]);
-    }
-    fputs("\nTransform", rib);
-    rib_matrix(rib, &world_to_camera);
+    ImportAffine poses[] = {world_to_camera(view), world_to_camera(closing ? closing : view)};
+    fputs(closing ? "\nShutter 0 1\n" : "\n", rib);
+    rib_motion(rib, "Transform", poses);
     fputc('\n', rib);
 }

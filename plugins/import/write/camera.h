@@ -21,4 +21,5 @@ void import_choose_size(const ImportNode *camera, int size[2]);
 
 ImportView import_view_choose(const ImportModel *model, const ImportNode *camera, const ImportSpace *space,
                               const int size[2]);
-void import_write_view(FILE *rib, const ImportView *view);
+/* `closing` is the view when the shutter closes, or NULL for no blur. */
+void import_write_view(FILE *rib, const ImportView *view, const ImportView *closing);

@@ -45,6 +45,19 @@ void rib_matrix(FILE *rib, const ImportAffine *affine)
     rib_numbers(rib, numbers, 16);
 }
 
+void rib_motion(FILE *rib, const char *request, const ImportAffine poses[2])
+{
+    bool moves = false;
+    for (int i = 0; i < 12; i++)
+        moves |= poses[0].m[i / 3][i % 3] != poses[1].m[i / 3][i % 3];
+    fputs(moves ? "MotionBegin [0 1] " : "", rib);
+    for (int i = 0; i <= moves; i++) {
+        fprintf(rib, "%s%s", i ? " " : "", request);
+        rib_matrix(rib, &poses[i]);
+    }
+    fputs(moves ? " MotionEnd" : "", rib);
+}
+
 void rib_float(FILE *rib, const char *name, double value)
 {
     rib_string(rib, name);

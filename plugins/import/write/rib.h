@@ -1,6 +1,7 @@
 /* Writes the values of ASCII RIB, each after a space. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -14,6 +15,9 @@ void rib_number(FILE *rib, float number);
 void rib_index(FILE *rib, uint32_t index);
 void rib_numbers(FILE *rib, const float *numbers, int count);
 void rib_matrix(FILE *rib, const ImportAffine *affine);
+
+/* A request with its matrix when the shutter opens and closes, in a motion block if those differ. */
+void rib_motion(FILE *rib, const char *request, const ImportAffine poses[2]);
 
 /* A parameter's name and its value. */
 void rib_float(FILE *rib, const char *name, double value);

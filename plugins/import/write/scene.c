@@ -25,6 +25,13 @@ typedef struct {
     GHashTable *objects; /* from a part to its object's number */
 } Scene;
 
+/* What blur needs of the model as it is when the shutter closes. */
+typedef struct {
+    ImportView view;
+    ImportNode *nodes; /* copies, in the model's order */
+    GPtrArray *parts;  /* for each node, a GArray of ImportPosedPart if it deforms; else an empty one */
+} Closing;
+
 static bool survey(Scene *scene, bool plays, GError **error)
 {
     ImportModel *model = scene->model;
@@ -45,12 +52,15 @@ static bool survey(Scene *scene, bool plays, GError **error)
 
 /* ---- Geometry */
 
+/* `closing` may be NULL. */
 static void define_object(const Scene *scene, guint number, const ImportPart *part,
-                          const ImportPosedPart *posed)
+                          const ImportPosedPart *posed, const ImportPosedPart *closing)
 {
-    fprintf(scene->rib, "ObjectBegin %u\n", number);
+    fprintf(scene->rib, "ObjectBegin %u\n%s", number, closing ? "MotionBegin [0 1]\n" : "");
     import_write_part(scene->rib, part, &posed->vertices);
-    fputs("ObjectEnd\n", scene->rib);
+    if (closing)
+        import_write_part(scene->rib, part, &closing->vertices);
+    fputs(closing ? "MotionEnd\nObjectEnd\n" : "ObjectEnd\n", scene->rib);
 }
 
 static void define_objects(const Scene *scene)
@@ -64,25 +74,41 @@ static void define_objects(const Scene *scene)
             if (part->face_count > 0 && !g_hash_table_contains(scene->objects, part)) {
                 g_hash_table_insert(scene->objects, part, GUINT_TO_POINTER(number));
                 g_auto(ImportPosedPart) posed = import_pose_part(node, part);
-                define_object(scene, number, part, &posed);
+                define_object(scene, number, part, &posed, NULL);
             }
         }
     }
 }
 
-static void write_instance(const Scene *scene, guint number, const ImportAffine *to_world)
+static bool is_regular(const ImportAffine *placement)
 {
-    ImportAffine placement = import_space_transform(&scene->space, to_world);
-    double determinant = import_affine_determinant(&placement);
-    if (determinant == 0 ||
-        !isfinite(determinant + placement.m[3][0] + placement.m[3][1] + placement.m[3][2]))
+    double determinant = import_affine_determinant(placement);
+    return determinant != 0 &&
+           isfinite(determinant + placement->m[3][0] + placement->m[3][1] + placement->m[3][2]);
+}
+
+static ImportAffine place_copy(const Scene *scene, const ImportNode *node, size_t copy,
+                               const ImportAffine *to_parent)
+{
+    ImportAffine parent = import_node_copy_to_world(node, copy);
+    ImportAffine to_world = import_affine_multiply(to_parent, &parent);
+    return import_space_transform(&scene->space, &to_world);
+}
+
+/* What vanishes while the shutter is open keeps still. */
+static void write_instance(const Scene *scene, guint number, ImportAffine opening, ImportAffine closing)
+{
+    if (!is_regular(&opening))
         return;
-    fputs("TransformBegin ConcatTransform", scene->rib);
-    rib_matrix(scene->rib, &placement);
+    fputs("TransformBegin ", scene->rib);
+    rib_motion(scene->rib, "ConcatTransform",
+               (ImportAffine[]){opening, is_regular(&closing) ? closing : opening});
     fprintf(scene->rib, " ObjectInstance %u TransformEnd\n", number);
 }
 
-static void write_part(const Scene *scene, const ImportNode *node, const ImportPart *part)
+/* Without blur, `later_node` is the node and `later` is NULL. */
+static void write_part(const Scene *scene, const ImportNode *node, const ImportPart *part,
+                       const ImportNode *later_node, const ImportPosedPart *later)
 {
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(scene->objects, part));
     ImportAffine to_parent = import_affine_translation(part->origin);
@@ -90,7 +116,7 @@ static void write_part(const Scene *scene, const ImportNode *node, const ImportP
     if (import_node_deforms(node)) {
         number = g_hash_table_size(scene->objects) + 1;
         g_auto(ImportPosedPart) posed = import_pose_part(node, part);
-        define_object(scene, number, part, &posed);
+        define_object(scene, number, part, &posed, later);
         to_parent = posed.to_parent;
     }
     fputs("AttributeBegin\n", scene->rib);
@@ -100,11 +126,9 @@ static void write_part(const Scene *scene, const ImportNode *node, const ImportP
     if (node->joints && part->influences && import_affine_determinant(&node->to_world) < 0)
         fputs("ReverseOrientation\n", scene->rib);
     import_write_material(scene->rib, scene->model, scene->textures, part, scene->space.radius);
-    for (size_t copy = 0; copy < import_node_copy_count(node); copy++) {
-        ImportAffine parent = import_node_copy_to_world(node, copy);
-        ImportAffine to_world = import_affine_multiply(&to_parent, &parent);
-        write_instance(scene, number, &to_world);
-    }
+    for (size_t copy = 0; copy < import_node_copy_count(node); copy++)
+        write_instance(scene, number, place_copy(scene, node, copy, &to_parent),
+                       place_copy(scene, later_node, copy, later ? &later->to_parent : &to_parent));
     fputs("AttributeEnd\n", scene->rib);
 }
 
@@ -122,7 +146,8 @@ static const char *choose_view_transform(const ImportModel *model)
     return "srgb";
 }
 
-static void write_world(const Scene *scene, const char *picture)
+/* `closing` is NULL for no blur. */
+static void write_world(const Scene *scene, const char *picture, const Closing *closing)
 {
     FILE *rib = scene->rib;
     const ImportModel *model = scene->model;
@@ -130,7 +155,7 @@ static void write_world(const Scene *scene, const char *picture)
     rib_string(rib, picture);
     fprintf(rib, " \"file\" \"rgba\" \"string view\" \"%s\"\n", choose_view_transform(model));
     ImportView view = import_view_choose(model, scene->camera, &scene->space, scene->size);
-    import_write_view(rib, &view);
+    import_write_view(rib, &view, closing ? &closing->view : NULL);
     fputs("WorldBegin\nOrientation \"rh\"\nShadingInterpolation \"smooth\"\n", rib);
     if (scene->light > 0)
         import_write_lights(rib, model, &scene->extent, &scene->space, scene->light);
@@ -140,11 +165,42 @@ static void write_world(const Scene *scene, const char *picture)
         import_write_floor(rib, &scene->space);
     for (guint i = 0; i < model->nodes->len; i++) {
         const ImportNode *node = model->nodes->pdata[i];
+        const GArray *later = closing ? closing->parts->pdata[i] : NULL;
         for (size_t j = 0; import_node_copy_count(node) > 0 && j < node->mesh->part_count; j++)
             if (node->mesh->parts[j].face_count > 0)
-                write_part(scene, node, &node->mesh->parts[j]);
+                write_part(scene, node, &node->mesh->parts[j], closing ? &closing->nodes[i] : node,
+                           later && later->len ? &g_array_index(later, ImportPosedPart, j) : NULL);
     }
     fputs("WorldEnd\n", rib);
+}
+
+static Closing closing_at(const Scene *scene, double seconds)
+{
+    ImportModel *model = scene->model;
+    import_animate(model, seconds);
+    import_pose(model);
+    Closing closing = {import_view_choose(model, scene->camera, &scene->space, scene->size),
+                       g_new(ImportNode, model->nodes->len),
+                       g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
+    for (guint i = 0; i < model->nodes->len; i++) {
+        const ImportNode *node = model->nodes->pdata[i];
+        GArray *parts = g_array_new(false, false, sizeof(ImportPosedPart));
+        g_array_set_clear_func(parts, (GDestroyNotify)import_posed_part_clear);
+        for (size_t j = 0;
+             node->mesh && node->in_scene && import_node_deforms(node) && j < node->mesh->part_count; j++) {
+            ImportPosedPart posed = import_pose_part(node, &node->mesh->parts[j]);
+            g_array_append_val(parts, posed);
+        }
+        closing.nodes[i] = *node;
+        g_ptr_array_add(closing.parts, parts);
+    }
+    return closing;
+}
+
+static void closing_clear(Closing *closing)
+{
+    g_free(closing->nodes);
+    g_clear_pointer(&closing->parts, g_ptr_array_unref);
 }
 
 /* A model that keeps still is only the first frame, and its picture has no number. */
@@ -152,12 +208,16 @@ static void write_frames(const Scene *scene, const ImportOptions *options, bool 
 {
     for (guint i = 0; i < (plays ? options->frames->len : 1); i++) {
         int frame = g_array_index(options->frames, int, i);
+        bool blurs = plays && options->shutter > 0;
+        Closing closing =
+            blurs ? closing_at(scene, (frame + options->shutter) / options->frames_per_second) : (Closing){0};
         import_animate(scene->model, frame / options->frames_per_second);
         import_pose(scene->model);
         g_autofree char *picture = plays ? g_strdup_printf("%s.%04d.tif", options->picture, frame)
                                          : g_strconcat(options->picture, ".tif", NULL);
         fprintf(scene->rib, "FrameBegin %d\n", frame);
-        write_world(scene, picture);
+        write_world(scene, picture, blurs ? &closing : NULL);
+        closing_clear(&closing);
         fputs("FrameEnd\n", scene->rib);
     }
 }
@@ -169,7 +229,7 @@ static void write_head(const Scene *scene)
     if (origin.x != 0 || origin.y != 0 || origin.z != 0)
         fprintf(scene->rib, "# The origin is the model's point %.17g %.17g %.17g, with y up.\n", origin.x,
                 origin.y, origin.z);
-    /* Nothing is displaced or blurred, so REYES has no advantage. */
+    /* Nothing is displaced, and little is blurred, so REYES has no advantage. */
     fputs("Hider \"raytrace\"\n"
           "Integrator \"path\" \"model\" \"int samples\" [64]\n",
           scene->rib);
@@ -193,7 +253,7 @@ bool import_write_scene(FILE *rib, ImportModel *model, const ImportOptions *opti
         if (options->frames->len > 0)
             write_frames(&scene, options, plays);
         else
-            write_world(&scene, picture);
+            write_world(&scene, picture, NULL);
     }
     import_extent_clear(&scene.extent);
     return fine && (import_textures_are_written(textures) ||
