@@ -113,11 +113,14 @@ static void test_pail_view_option(void)
     g_assert_cmpint(status.st_mode & 0077, ==, 0);
 
     pail_test_write_scene("sent.rib", "", "0 0.5 0", "");
-    g_assert_cmpint(pail_test_run_pail("--view sent.rib"), ==, 0);
+    g_assert_cmpint(pail_test_run_pail("--view --view-transform soft --view-exposure 2 sent.rib"), ==, 0);
     pail_test_wait_until(pail_document_picture(document) &&
                          pail_document_picture(document)->state == PAIL_PICTURE_COMPLETE);
     const PailViewPicture *picture = pail_document_picture(document);
     g_assert_cmpfloat_with_epsilon(pail_picture_pixel(picture, 48, 32)[1], 0.5, 1e-5);
+    PailViewSpec view = pail_view_spec_of_display(picture->frame->displays);
+    g_assert_cmpstr(view.view, ==, "soft");
+    g_assert_cmpfloat(view.exposure, ==, 2);
     g_assert_cmpuint(picture->records->len, ==, 24);
     g_assert_true(pail_overlay_is_offered(PAIL_OVERLAY_OCCLUSION, picture));
     g_assert_true(pail_overlay_is_offered(PAIL_OVERLAY_OVERLAP, picture));
