@@ -82,6 +82,6 @@ def growth_rows(laboratory: Laboratory, usual: Load) -> Iterator[list[str | floa
                times(trial.peak_megabytes / first.peak_megabytes)]
 
 
-def print_paths(laboratory: Laboratory, usual: Load = Load()) -> None:
+def print_paths(laboratory: Laboratory) -> None:
     print_table(["Ten times the", "Count", "Time, s", "Growth", "Memory, MB", "Growth"],
-                growth_rows(laboratory, usual), METHOD)
+                growth_rows(laboratory, Load()), METHOD)

@@ -1,0 +1,2 @@
+programs = {'denoisers': []}
+loads = [oidn_plugin]
