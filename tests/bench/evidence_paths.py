@@ -1,6 +1,7 @@
 """How the time and memory of a path-traced frame grow with each thing that a scene may have more of."""
 import math
 import subprocess
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from functools import partial
@@ -45,7 +46,7 @@ def hills(triangles: int) -> str:
 
 
 def texture(laboratory: Laboratory, number: int) -> str:
-    path = laboratory.work / f"tile-{number}.tx"
+    path = laboratory.work / f"tile-{number}.tex"  # a timed run removes *.tx
     if not path.exists():
         squares = np.random.default_rng(number).integers(60, 256, (16, 16, 3), np.uint8)
         Image.fromarray(squares.repeat(TEXELS // 16, 0).repeat(TEXELS // 16, 1)).save(path.with_suffix(".tif"))
@@ -56,7 +57,7 @@ def texture(laboratory: Laboratory, number: int) -> str:
 
 def write_scene(laboratory: Laboratory, name: str, load: Load) -> Path:
     height = round(math.sqrt(load.pixels * 9 / 16))
-    world = [f'LightSource "bulb" {i + 1} "from" [{x} 3 {z}] "intensity" {60 / load.lights}'
+    world = [f'LightSource "bulb" {i + 1} "from" [{x} 3 {z}] "intensity" {20 / load.lights}'
              for i, (z, x) in enumerate(spread(load.lights))]
     world += ['Surface "principled"', hills(load.triangles), f'ObjectBegin "ring" {ring()} ObjectEnd']
     size = 10 / math.sqrt(load.instances)
@@ -64,7 +65,7 @@ def write_scene(laboratory: Laboratory, name: str, load: Load) -> Path:
               'ObjectInstance "ring" TransformEnd' for i, (x, z) in enumerate(spread(load.instances))]
     for tile in range(TILES ** 2):
         x, z = tile % TILES - 5, tile // TILES - 5
-        world.append(f'Surface "principled" "basecolormap" "{texture(laboratory, tile % load.textures)}" '
+        world.append(f'Surface "principled" "colormap" "{texture(laboratory, tile % load.textures)}" '
                      f'Patch "bilinear" "P" [{x} 0 {z + 1}  {x + 1} 0 {z + 1}  {x} 0 {z}  {x + 1} 0 {z}]')
     options = (f'Format {load.pixels // height} {height} 1 Hider "raytrace" Integrator "path" "int samples" 16 '
                'Exposure 1 2.2 Projection "perspective" "fov" [40] Translate 0 0 13 Rotate -45 1 0 0')
@@ -75,6 +76,8 @@ def growth_rows(laboratory: Laboratory, usual: Load) -> Iterator[list[str | floa
     loads = {field.name: replace(usual, **{field.name: GROWTH * getattr(usual, field.name)}) for field in fields(Load)}
     scenes = [write_scene(laboratory, name, load) for name, load in ({"usual": usual} | loads).items()]
     first, *grown = laboratory.take_turns(*(partial(laboratory.render, scene) for scene in scenes))
+    if messages := (laboratory.work / "log").read_text():
+        sys.exit(f"evidence: {messages}")
     yield ["Nothing", "", first.processor_seconds, "", first.peak_megabytes, ""]
     for (name, load), trial in zip(loads.items(), grown):
         yield [name.capitalize(), f"{getattr(load, name):,}", trial.processor_seconds,
