@@ -204,6 +204,22 @@ static void test_edits(const void *hider)
     pail_assert_same_bits(fresh, edited, "denoising by an edit");
 }
 
+static void test_drafts_are_filtered(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    pail_scratch_write(folder, "scene.rib", RAYS DENOISE VIEW("48 36") WORLD);
+    g_autoptr(PailPicture) clean =
+        pail_picture_render_text(RAYS VIEW("48 36") WORLD, &(PailJob){.samples = 128, .unbiased = true});
+    g_autoptr(PailTestSession) session = pail_test_session_new(&(PailJob){
+        .files = (const char *const[]){"scene.rib", NULL}, .directory = folder, .interactive = true});
+    g_assert_true(pail_render_run(session->render));
+    g_assert_true(pail_render_edit(session->render, "drag",
+                                   "EditBegin \"light\" EditLight 1 \"intensity\" 1 EditEnd", true));
+    const PailPicture *draft = session->picture;
+    g_assert_cmpfloat(error_of(draft, 0, clean), <,
+                      0.7 * error_of(draft, channel_named(draft, "noisy.r"), clean));
+}
+
 /* A plugin that cannot be loaded comes first on the path. */
 static void test_guided_filter_stands_in(void)
 {
@@ -240,6 +256,7 @@ int main(int argc, char **argv)
     g_test_add_func("/denoise/exposure-and-imager", test_exposure_and_imager_come_after);
     g_test_add_func("/denoise/oidn/blurred-alpha", test_blurred_alpha_is_denoised);
     g_test_add_func("/denoise/displays", test_displays_keep_their_channels);
+    g_test_add_func("/denoise/draft", test_drafts_are_filtered);
     g_test_add_func("/denoise/exr", test_exr_has_the_noisy_layer);
     g_test_add_func("/denoise/stand-in", test_guided_filter_stands_in);
     return g_test_run();
