@@ -14,13 +14,13 @@
 /* What stands in for a picture that is not there. */
 #define NODE_MISSING color(1, 0, 1)
 
-/* Where `x` `wraps` round from 1 to 0, that step is no reason to blur. */
+/* Where `x` `wraps` round from 1 to 0, that step is no reason to blur: half a turn on, it is smooth. */
 void node_look_up(string file; NODE_SAMPLER; float x, y, wraps; output color c; output float coverage)
 {
     string wrap = extension == "repeat" ? "periodic" : extension == "extend" ? "clamp" :
                   extension == "clip" ? "black" : extension;
     string filter = interpolation == "closest" ? "nearest" : interpolation == "linear" ? "" : "b-spline";
-    float width = wraps != 0 ? __filter_width(x) < 0.5 : 1;
+    float width = wraps != 0 ? min(node_divide(__filter_width(mod(x + 0.5, 1)), __filter_width(x)), 1) : 1;
 #define NODE_PLACE x, 1 - y, NODE_TEXELS, "swrap", wrap, "twrap", wrap, "filter", filter, "swidth", width
     c = color texture(file, NODE_PLACE);
     coverage = alpha_mode == "none" ? -1 : float texture(file[3], NODE_PLACE, "fill", -1);

@@ -16,9 +16,10 @@ color node_tabulated_sky(string table; vector sun, direction)
     return max(found, 0) * pow(clamp(1 + 2.5 * direction[2], 0, 1), 3);
 }
 
-/* The sun's disc, `size` radians across and darker toward its limb, with the radiances of its lowest and its highest
- * visible point. Where shading points are too far apart to resolve it, its light is spread so that they miss none. */
-color node_sun_disc(vector sun; float size; color bottom, top; vector direction)
+/* Lays the sun's disc over `sky`. It is `size` radians across and darker toward its limb, with the radiances of its
+ * lowest and its highest visible point. Where shading points are too far apart to resolve it, its light is spread so
+ * that they miss none. */
+color node_sun_disc(vector sun; float size; color bottom, top, sky; vector direction)
 {
     vector d = normalize(direction);
     float radius = size / 2, angle = node_angle_between(d, sun);
@@ -27,7 +28,8 @@ color node_sun_disc(vector sun; float size; color bottom, top; vector direction)
     float spacing = max(length(Du(d) * du), length(Dv(d) * dv)), reach = max(1.37 * radius, 1.6 * spacing);
     float spread = 2.4 * pow(radius / reach * max(1 - angle * angle / (reach * reach), 0), 2);
     color radiance = mix(bottom, top, clamp(node_divide(asin(d[2]) - lowest, highest - lowest), 0, 1));
-    return d[2] >= 0 && highest > 0 ? radiance * mix(sharp, spread, smoothstep(radius / 8, radius / 4, spacing)) : 0;
+    color disc = radiance * mix(sharp, spread, smoothstep(radius / 8, radius / 4, spacing));
+    return d[2] < 0 || highest <= 0 ? sky : angle < radius ? disc : sky + disc;
 }
 
 /* The distribution of Perez and others (1993) for Y, x and y, with the coefficients of Preetham's model. */

@@ -23,9 +23,8 @@ def nishita(node: Node, direction: Value) -> Value:
     size = max(sky.sun_size, SMALLEST_SUN)
     solid_angle = 4 * math.pi * math.sin(size / 4) ** 2
     ends = (air.sunlight(elevation + side * size / 2) * sky.sun_intensity / solid_angle for side in (-1, 1))
-    disc = node.call(COLOR, "node_sun_disc", sun, node.parameter(FLOAT, size),
-                     *(node.parameter(COLOR, end.clip(0)) for end in ends), direction)
-    return node.let(COLOR, f"{color} + {disc}")
+    return node.call(COLOR, "node_sun_disc", sun, node.parameter(FLOAT, size),
+                     *(node.parameter(COLOR, end.clip(0)) for end in ends), color, direction)
 
 
 def preetham(node: Node, turbidity: float, direction: Value) -> Value:
