@@ -160,6 +160,9 @@ static void trace_batch(const PailRayHider *hider, const PailCameraRays *rays, P
     for (int i = 0; i < options->output_count && !batch->results.coverage; i++)
         if (pail_output_is_cryptomatte(&options->outputs[i]))
             batch->results.coverage = pail_arena_array(hider->worker->scratch, PailRayCoverage, stride);
+    if (hider->pixel_sums)
+        pail_camera_results_add_guides(&batch->results, hider->worker->scratch, stride,
+                                       hider->pixel_sums->light_count);
     pail_integrator_trace_camera(hider->integrator, rays, &batch->results);
     int catcher = pail_outputs_find(options, PAIL_OUTPUT_SHADOW_CATCHER);
     if (catcher >= 0)
@@ -207,12 +210,15 @@ static void sample_batch(const PailRayHider *hider, Cursor *cursor, int count, P
     PailSampleBatch batch = batch_new(scratch, count);
     take_samples(cursor, &batch.samples, count);
     PailCameraRays rays = aim_batch(hider, &batch);
+    rays.omits_bounce = hider->omits_bounce;
     pail_meter_lap(meter, PAIL_STAGE_SAMPLE, NULL);
 
     trace_batch(hider, &rays, &batch);
     pail_meter_lap(meter, PAIL_STAGE_SHADE, NULL);
 
     add_batch(hider, &batch, sums);
+    if (hider->pixel_sums)
+        pail_pixel_sums_add(hider->pixel_sums, hider->own_pixels, &batch.samples, &batch.results, count);
     if (hider->listener)
         hider->listener(hider->user, &batch);
     meter->tally.counts[PAIL_COUNT_SAMPLES_TAKEN] += count;

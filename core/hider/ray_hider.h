@@ -5,6 +5,7 @@
 
 #include "hider/camera_rays.h"
 #include "hider/cell_sums.h"
+#include "hider/pixel_sums.h"
 #include "hider/worker.h"
 #include "trace/tracer.h"
 #include "transport/integrator.h"
@@ -27,6 +28,9 @@ typedef struct {
     const atomic_bool *cancelled;
     void (*listener)(void *user, const PailSampleBatch *batch); /* or NULL */
     void *user;
+    const PailPixelSums *pixel_sums; /* NULL, or it gets the samples of `own_pixels` too */
+    PailRect own_pixels;
+    bool omits_bounce; /* as in PailCameraRays */
 } PailRayHider;
 
 /* Adds samples to `sums` until each pixel has `samples` or has converged. False, with the sums spoilt, if the

@@ -171,11 +171,20 @@ void pail_delivery_develop(PailDelivery *delivery, PailRenderThread *thread, int
         return;
     if (pail_rect_area(shown.rect) < pail_rect_area(filtered.rect))
         copy_pixels(shown, filtered, options->channel_count);
+    PailPreview *preview = delivery->pass->preview;
+    if (preview && !rough && !holds)
+        pail_preview_keep_colours(preview, shown.rect, pixels);
     expose_and_shade(options, thread, shown);
     if (options->noisy_channel)
         copy_to_noisy(options, shown, shown);
     if (holds)
         copy_to_noisy(options, held_pixels(delivery), shown);
+    if (preview)
+        pail_preview_keep_outputs(preview, shown.rect, pixels);
+    if (preview && (rough || holds)) {
+        pail_preview_paint_colours(preview, shown.rect, pixels);
+        expose_and_shade(options, thread, shown);
+    }
 }
 
 /* ---- Records */
@@ -233,6 +242,8 @@ static void send_denoised(void *user, int rank, int thread_number)
     g_autofree float *values = g_new(float, pail_rect_area(record->rect) * options->channel_count);
     const Pixels pixels = {values, record->rect};
     copy_pixels(pixels, held_pixels(delivery), options->channel_count);
+    if (delivery->pass->preview)
+        pail_preview_keep_colours(delivery->pass->preview, pixels.rect, values);
     expose_and_shade(options, thread, pixels);
     tell(delivery, record, values);
 }

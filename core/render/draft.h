@@ -1,4 +1,6 @@
-/* The quick answer to an edit: the frame at a fraction of its resolution, enlarged and delivered as rough. */
+/* The quick answer to an edit: the frame at a fraction of its resolution, enlarged and delivered as rough.
+ * One that traces paths is render/path_draft.h's. Any other is hidden by REYES, and replayed while lights
+ * change. */
 #pragma once
 
 #include "render/viewport.h"
@@ -23,3 +25,6 @@ void pail_draft_free(PailDraft *draft);
  * fine as it can be for that to be quick. */
 void pail_draft_prepare(PailDraft *draft);
 void pail_draft_deliver(PailDraft *draft);
+
+/* For a pass of the whole picture. If that has rounds, it starts from a draft and shows no noise. */
+void pail_draft_accompany(PailDraft *draft, PailPass *pass);

@@ -85,6 +85,13 @@ static void enter_frame(PailSession *session, PailFrame *frame)
     session->viewport = viewport;
 }
 
+static PailDraft *session_draft(PailSession *session)
+{
+    if (!session->draft)
+        session->draft = pail_draft_new(session->scene, &session->draft_pace);
+    return session->draft;
+}
+
 static void render_frame(void *user, PailFrame *frame)
 {
     PailSession *session = user;
@@ -93,6 +100,7 @@ static void render_frame(void *user, PailFrame *frame)
     forget_caches(session);
     enter_frame(session, frame);
     session->draft_pace = (PailDraftPace){0};
+    pail_draft_accompany(session_draft(session), &pass);
     if (pail_viewport_deliver(&session->viewport, pass))
         pail_draft_pace_learn(&session->draft_pace, &session->viewport);
     g_clear_pointer(&session->live, pail_live_scene_free);
@@ -264,13 +272,6 @@ static const PailPixelDetail *session_inspect_pixel(PailSession *session, int x,
     return session->pixel;
 }
 
-static PailDraft *session_draft(PailSession *session)
-{
-    if (!session->draft)
-        session->draft = pail_draft_new(session->scene, &session->draft_pace);
-    return session->draft;
-}
-
 static PailArena *begin_listing(PailSession *session)
 {
     g_clear_pointer(&session->listing, pail_arena_free);
@@ -284,7 +285,8 @@ static const PailLightInfo *session_list_lights(PailSession *session, int *count
     if (!session->scene)
         return NULL;
     /* Whoever asks for the lights is about to drag one. */
-    if (session->viewport.replay)
+    if (session->viewport.replay ||
+        (session->viewport.seconds > 0 && pail_options_have_rounds(&session->scene->frame->options)))
         pail_draft_prepare(session_draft(session));
     return pail_lights_describe(session->scene->lit, begin_listing(session), count);
 }
@@ -322,11 +324,12 @@ static void show(PailSession *session, bool draft)
         return;
     }
     bool replays = session->viewport.replay != NULL;
-    double start = pail_clock_seconds();
-    if (!pail_viewport_deliver(&session->viewport, (PailPass){.start = start}))
+    PailPass pass = {.start = pail_clock_seconds()};
+    pail_draft_accompany(session_draft(session), &pass);
+    if (!pail_viewport_deliver(&session->viewport, pass))
         return;
     if (replays)
-        session->replay_seconds = pail_clock_seconds() - start;
+        session->replay_seconds = pail_clock_seconds() - pass.start;
     else if (session->draft_pace.seconds_per_pixel == 0)
         pail_draft_pace_learn(&session->draft_pace, &session->viewport);
 }

@@ -144,6 +144,9 @@ static bool trace_tile(BucketWorker *worker, int bucket)
         pail_cell_sums_reset(sums, options, format,
                              pail_rect_blocks(tile, options->x_samples, options->y_samples),
                              &thread->ray_hider.adaptive);
+    thread->ray_hider.pixel_sums = schedule->pass->pixel_sums;
+    thread->ray_hider.own_pixels = pail_rect_blocks(tile, options->x_samples, options->y_samples);
+    thread->ray_hider.omits_bounce = schedule->pass->omits_bounce;
     uint64_t *counts = thread->worker.meter.tally.counts, before = counts[PAIL_COUNT_SAMPLES_TAKEN];
     if (!pail_ray_hider_sample(&thread->ray_hider, sums, schedule->samples))
         return false;
@@ -296,14 +299,20 @@ static void run_round(Schedule *schedule, int samples, bool rough)
     g_clear_pointer(&schedule->overlap, pail_overlap_cache_free);
 }
 
-/* Rounds of 1, 4, 16, 32, 64 and then 64 more samples each, up to `most`, of a frame that has `total`. */
+static void between_rounds(const PailPass *pass, const PailRenderContext *context, int samples)
+{
+    if (pass->between_rounds && !atomic_load(context->cancelled))
+        pass->between_rounds(pass->user, samples);
+}
+
+/* Rounds that double the samples, and then add 64 each, up to `most`, of a frame that has `total`. */
 static void run_rough_rounds(Schedule *schedule, int most, int total)
 {
-    const atomic_bool *cancelled = schedule->pipeline->context->cancelled;
-    for (int samples = 1; samples <= most && !atomic_load(cancelled);
-         samples += samples < 16 ? 3 * samples : MIN(samples, 64)) {
+    const PailRenderContext *context = schedule->pipeline->context;
+    for (int samples = 1; samples <= most && !atomic_load(context->cancelled); samples += MIN(samples, 64)) {
         schedule->progress = (double)samples / total;
         run_round(schedule, samples, true);
+        between_rounds(schedule->pass, context, samples);
     }
 }
 
@@ -331,7 +340,7 @@ static void refine(Schedule *schedule)
 
 /* REYES takes all the paths of a grid at once, so its rough rounds are the ray hider's, over the same
  * buckets. */
-static void preview(const PailPipeline *pipeline, const PailPass *pass)
+static void run_ray_rounds(const PailPipeline *pipeline, const PailPass *pass)
 {
     int most = most_discarded_samples(pipeline->frame);
     if (most == 0)
@@ -343,20 +352,11 @@ static void preview(const PailPipeline *pipeline, const PailPass *pass)
                                      .threads = pipeline->thread_count};
     g_autoptr(PailPipeline) rays = pail_pipeline_new(pipeline->scene, &frame, &settings);
     g_autofree PailTally *totals = g_new0(PailTally, rays->thread_count);
-    const PailPass rough_pass = {.start = pass->start};
+    PailPass rough_pass = *pass;
+    rough_pass.keep = rough_pass.play = NULL;
     g_autoptr(PailDelivery) delivery = pail_delivery_new(rays, &rough_pass);
     Schedule schedule = {.pipeline = rays, .pass = &rough_pass, .delivery = delivery, .totals = totals};
     run_rough_rounds(&schedule, most, pipeline->frame->options.integrator.samples);
-}
-
-/* Its work belongs to no bucket. A progressive frame has something to show meanwhile. */
-static void fill_cache(Schedule *schedule, bool progressive)
-{
-    const PailPipeline *pipeline = schedule->pipeline;
-    if (progressive && pipeline->ray_camera && pail_cache_is_due(pipeline->scene))
-        run_rough_rounds(schedule, 1, pipeline->frame->options.integrator.samples);
-    PailTally work = pail_cache_fill(pipeline->scene);
-    pail_tally_transfer(&schedule->totals[0], &work);
 }
 
 bool pail_schedule_frame(PailPipeline *pipeline, const PailPass *pass)
@@ -376,16 +376,20 @@ bool pail_schedule_frame(PailPipeline *pipeline, const PailPass *pass)
 
     g_autofree PailTally *totals = g_new0(PailTally, pipeline->thread_count);
     Schedule schedule = {.pipeline = pipeline, .pass = pass, .delivery = delivery, .totals = totals};
-    bool progressive = context->job->progressive && !pass->collect && !options->depth_only;
-    if (progressive && !pipeline->ray_camera && options->integrator.bounces_diffuse)
-        preview(pipeline, pass);
+    bool progressive = context->job->progressive && !pass->collect && pail_options_have_rounds(options);
+    between_rounds(pass, context, 0);
+    /* That work belongs to no bucket. */
     if (!pass->is_draft)
-        fill_cache(&schedule, progressive);
+        totals[0] = pail_cache_fill(pipeline->scene);
+    if (progressive && !pipeline->ray_camera)
+        run_ray_rounds(pipeline, pass);
     if (progressive && pipeline->ray_camera)
         refine(&schedule);
     else
         run_round(&schedule, options->integrator.samples, false);
     schedule.denoise_seconds = pail_delivery_finish(delivery);
+    if (pass->preview && !atomic_load(context->cancelled))
+        pail_preview_settle_final(pass->preview, pipeline->ray_camera ? options->integrator.samples : 0);
     if (!pass->collect)
         summarise(&schedule);
     return !atomic_load(context->cancelled);

@@ -1,6 +1,7 @@
 #include "render/viewport.h"
 
 #include "render/delivery.h"
+#include "render/stopwatch.h"
 
 void pail_viewport_clear(PailViewport *viewport)
 {
@@ -37,10 +38,9 @@ static bool replay_or_render(PailViewport *viewport, PailPass pass)
 
 bool pail_viewport_deliver(PailViewport *viewport, PailPass pass)
 {
-    double start = pail_clock_seconds();
-    clock_t processor_start = clock();
+    PailStopwatch stopwatch = pail_stopwatch_start();
     bool complete = replay_or_render(viewport, pass);
-    viewport->seconds =
-        fmin(pail_clock_seconds() - start, (double)(clock() - processor_start) / CLOCKS_PER_SEC);
+    if (complete)
+        viewport->seconds = pail_stopwatch_read(stopwatch);
     return complete;
 }

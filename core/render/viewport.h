@@ -10,9 +10,7 @@ typedef struct {
     PailPipeline *pipeline; /* these two while something is kept */
     PailReplay *replay;
     PailFrame *source; /* that the kept grids were diced from */
-    /* Of the last delivery. The processor time caps them, or a machine that is busy for a moment would get
-     * coarse drafts for good. */
-    double seconds;
+    double seconds;    /* of the last whole delivery, or 0 */
 } PailViewport;
 
 /* Replays the kept hits under the scene's present lights, or renders anew. False if it was not completed. */

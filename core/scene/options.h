@@ -124,5 +124,12 @@ int pail_outputs_width(const PailOptions *options, int count);
 /* Chooses the ray hider, and as many cells for a pixel as the samples fill. */
 void pail_options_use_camera_rays(PailOptions *options, int samples);
 
+/* Whether a progressive frame refines in rounds of camera rays. */
+static inline bool pail_options_have_rounds(const PailOptions *options)
+{
+    return !options->depth_only &&
+           (options->hider == PAIL_HIDER_RAYTRACE || options->integrator.bounces_diffuse);
+}
+
 /* The job's choices come before the scene's. */
 void pail_options_follow_job(PailOptions *options, const PailJob *job);

@@ -43,13 +43,15 @@ static void add_cached_light(const PailWavefront *wave, const Arrival *at, int c
     PailVec3 light = pail_vec3_multiply(at->weight, pail_radiance_cache_radiance(wave->cache, cell));
     pail_vec3_set(colour, wave->stride, at->slot,
                   pail_vec3_add(pail_vec3_get(colour, wave->stride, at->slot), light));
-    if (!wave->outputs)
-        return;
-    pail_path_outputs_add_kinds(wave->outputs, at->slot, PAIL_LIGHT_INDIRECT, light);
+    if (wave->outputs)
+        pail_path_outputs_add_kinds(wave->outputs, at->slot, PAIL_LIGHT_INDIRECT, light);
     const PailVec3 *groups = pail_radiance_cache_groups(wave->cache, cell);
-    for (int group = 0; groups && group < pail_lights_group_count(wave->lights); group++)
-        pail_path_outputs_add_group(wave->outputs, at->slot, group,
-                                    pail_vec3_multiply(at->weight, groups[group]));
+    for (int group = 0; groups && group < pail_lights_group_count(wave->lights); group++) {
+        PailVec3 part = pail_vec3_multiply(at->weight, groups[group]);
+        pail_wavefront_add_to_light(wave, at->slot, group, part);
+        if (wave->outputs)
+            pail_path_outputs_add_group(wave->outputs, at->slot, group, part);
+    }
 }
 
 void pail_wavefront_end_in_cache(PailWavefront *wave)
@@ -68,6 +70,15 @@ void pail_wavefront_end_in_cache(PailWavefront *wave)
         wave->hits[arrivals[i].ray].instance = NULL;
         wave->service->counts->cached++;
     }
+}
+
+void pail_wavefront_omit_bounce(PailWavefront *wave)
+{
+    Arrival at;
+    PailCacheQuery query;
+    for (int ray = 0; ray < wave->paths.count; ray++)
+        if (is_cacheable(wave, ray, &at, &query))
+            wave->hits[ray].instance = NULL;
 }
 
 /* ---- Filling */

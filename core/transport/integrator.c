@@ -130,6 +130,14 @@ PailCameraResults pail_camera_results_new(PailArena *arena, int stride)
                                .primitives = pail_arena_array(arena, const PailPrimitive *, stride)};
 }
 
+void pail_camera_results_add_guides(PailCameraResults *results, PailArena *arena, int stride, int light_count)
+{
+    results->albedo = pail_arena_array0(arena, float, (3 * stride));
+    results->normal = pail_arena_array0(arena, float, (3 * stride));
+    results->lights = pail_arena_array0(arena, float, (3 * light_count * stride));
+    results->light_count = light_count;
+}
+
 /* Clears the colour and the outputs. The wavefront has no lights if the render is cancelled. */
 static PailWavefront wavefront_begin(PailIntegrator *integrator, int stride, PailCameraResults results)
 {
@@ -268,6 +276,8 @@ static void advance(PailWavefront *wave, const PailPathKernels *kernels)
         end_last_rays(wave, shading);
     if (wave->depth > 0 && wave->visits)
         pail_wavefront_note_visits(wave);
+    if (wave->depth > 0 && wave->camera && wave->camera->omits_bounce)
+        pail_wavefront_omit_bounce(wave);
     else if (wave->depth > 0 && wave->cache)
         pail_wavefront_end_in_cache(wave);
     pail_shade_hits(service, &shading);
@@ -322,6 +332,7 @@ void pail_integrator_trace_camera(PailIntegrator *integrator, const PailCameraRa
     PailWavefront wave = wavefront_begin(integrator, rays->batch.stride, *results);
     wave.camera = rays;
     wave.visits = rays->visits;
+    wave.depth = rays->have_bounced;
     for (int slot = 0; slot < wave.stride; slot++) {
         wave.records[slot].uncovered = 1;
         results->alpha[slot] = 0;

@@ -58,6 +58,8 @@ typedef struct {
     bool unobstructed;           /* past the first surface rays meet only lights, as a shadow catcher needs */
     bool shades_mattes;          /* like any other object */
     PailCacheVisits *visits;     /* NULL; or the paths are to fill a radiance cache, and add theirs here */
+    bool omits_bounce;           /* paths end, with no light, where a radiance cache could hold their hits */
+    bool have_bounced;           /* the rays stand for such paths just before those hits, and take the rest */
 } PailCameraRays;
 
 enum { PAIL_COVERING_SURFACES = 6 };
@@ -77,10 +79,16 @@ typedef struct {
     const PailPrimitive **primitives; /* that surface, or NULL */
     float *outputs; /* the frame's, as in PailShadedChannels, with the hider's own at 0; may be NULL */
     PailRayCoverage *coverage; /* may be NULL */
+    /* NULL, or three channels each, which start at 0: the guides of a filter, and the parts of the colour
+     * that the frame's first `light_count` lights give. */
+    float *albedo, *normal, *lights;
+    int light_count;
 } PailCameraResults;
 
 /* Without outputs or coverage. */
 PailCameraResults pail_camera_results_new(PailArena *arena, int stride);
+void pail_camera_results_add_guides(PailCameraResults *results, PailArena *arena, int stride,
+                                    int light_count);
 
 void pail_integrator_trace_camera(PailIntegrator *integrator, const PailCameraRays *rays,
                                   const PailCameraResults *results);

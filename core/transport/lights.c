@@ -17,10 +17,12 @@
 
 static int find_group(const PailLights *lights, const char *name)
 {
-    for (int group = 0; name && group < lights->group_count; group++)
+    if (!name || !*name || g_str_equal(name, lights->groups[0]))
+        return 0;
+    for (int group = 1 + pail_lights_separate_count(lights->frame); group < lights->group_count; group++)
         if (g_str_equal(lights->groups[group], name))
             return group;
-    return name && *name ? -1 : 0;
+    return -1;
 }
 
 static int add_group(void *user, const char *name, PailLocation where)
@@ -29,10 +31,10 @@ static int add_group(void *user, const char *name, PailLocation where)
     int group = find_group(lights, name);
     if (group >= 0)
         return group;
-    if (lights->group_count == PAIL_MAX_LIGHT_GROUPS) {
+    if (lights->group_count - pail_lights_separate_count(lights->frame) == PAIL_MAX_NAMED_GROUPS) {
         pail_warning(lights->diagnostics, where,
                      "the light group \"%s\" is past the limit of %d, and joins \"%s\"", name,
-                     PAIL_MAX_LIGHT_GROUPS, lights->groups[0]);
+                     PAIL_MAX_NAMED_GROUPS, lights->groups[0]);
         return 0;
     }
     lights->groups[lights->group_count] = name;
@@ -274,12 +276,16 @@ PailLights *pail_lights_new(const PailFrame *frame, PailTracer *tracer, PailShad
                            .shaders = g_new(int, frame->light_count),
                            .light_groups = g_new0(int, frame->light_count),
                            .groups = {"default"},
-                           .group_count = 1};
+                           .group_count = 1 + pail_lights_separate_count(frame)};
     for (int i = 0; i < frame->light_count; i++) {
         const PailLight *light = &frame->lights[i];
         lights->listed_count += !light->everywhere;
         if (light->instance.shader)
             lights->light_groups[i] = add_group(lights, pail_light_group_name(light), light->instance.where);
+        if (i < pail_lights_separate_count(frame)) {
+            lights->groups[1 + i] = lights->groups[lights->light_groups[i]];
+            lights->light_groups[i] = 1 + i;
+        }
     }
 
     GArray *emitters = g_array_new(false, false, sizeof(PailEmitter));

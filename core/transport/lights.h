@@ -13,7 +13,11 @@
 #include "shading/shading.h"
 #include "trace/tracer.h"
 
-enum { PAIL_MAX_LIGHT_GROUPS = 16 };
+enum {
+    PAIL_MAX_NAMED_GROUPS = 16,
+    PAIL_SEPARATE_LIGHTS = 8,
+    PAIL_MAX_LIGHT_GROUPS = PAIL_MAX_NAMED_GROUPS + PAIL_SEPARATE_LIGHTS
+};
 
 typedef struct PailLights PailLights;
 
@@ -23,7 +27,20 @@ PailLights *pail_lights_new(const PailFrame *frame, PailTracer *tracer, PailShad
 void pail_lights_free(PailLights *lights);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailLights, pail_lights_free)
 
-/* Group 0 is "default", and has all that names no group. The rest follow in the order of the scene. */
+/* Group 0 is "default", and has all that names no group. Then the frame's first lights have a group each, so
+ * that a preview can mix them; several groups may thus have one name. The rest follow in the order of the
+ * scene. */
+static inline int pail_lights_separate_count(const PailFrame *frame)
+{
+    return MIN(frame->light_count, PAIL_SEPARATE_LIGHTS);
+}
+
+/* The light that has a group to itself, if that is below the count above. */
+static inline int pail_lights_separate_light(int group)
+{
+    return group - 1;
+}
+
 int pail_lights_group_count(const PailLights *lights);
 const char *pail_lights_group_name(const PailLights *lights, int group);
 

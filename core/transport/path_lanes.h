@@ -69,6 +69,7 @@ static inline void add_light(const PailWavefront *wave, PailWideInt slots, PailM
         PailVec3 own = get_lane(&light, lane);
         pail_vec3_set(colour, stride, slots[lane],
                       pail_vec3_add(pail_vec3_get(colour, stride, slots[lane]), own));
+        pail_wavefront_add_to_light(wave, slots[lane], groups[lane], own);
         if (wave->visits)
             pail_wavefront_credit_visits(wave, slots[lane], groups[lane], own);
         if (wave->outputs) {

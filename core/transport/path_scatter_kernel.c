@@ -150,6 +150,16 @@ static PailMask choose_bounce_lobe(const PailWavefront *wave, const PailQueuedRa
     return chosen;
 }
 
+static void keep_guides(const PailWavefront *wave, const Scattering *at)
+{
+    PailWide3 albedo = sum_of_kinds(at->bsdf.albedo);
+    PAIL_FOR_LANES (lane, at->vertices->active) {
+        pail_vec3_set(wave->results.albedo, wave->stride, at->ray.slot[lane], get_lane(&albedo, lane));
+        pail_vec3_set(wave->results.normal, wave->stride, at->ray.slot[lane],
+                      get_lane(&at->bsdf.normal, lane));
+    }
+}
+
 void pail_paths_scatter(PailWavefront *wave, PailPaths *paths, const PailPathVertices *vertices)
 {
     wave->service->counts->lanes += PAIL_LANES;
@@ -188,6 +198,8 @@ void pail_paths_scatter(PailWavefront *wave, PailPaths *paths, const PailPathVer
     PAIL_FOR_LANES (lane, vertices->active)
         wave->records[at.ray.slot[lane]].lights = at.receivers.sets[lane] =
             lit_by_shader[lane] ? NULL : vertices->primitives[lane]->attributes->lights;
+    if (wave->results.albedo && wave->depth == 0)
+        keep_guides(wave, &at);
     if (wave->outputs && wave->depth == 0) {
         PailWide3 albedo = product(sum_of_kinds(at.bsdf.albedo), paths->throughput);
         PAIL_FOR_LANES (lane, vertices->active) {

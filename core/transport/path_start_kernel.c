@@ -30,6 +30,12 @@ static void start_at_camera(PailWavefront *wave)
             .key = (PailWideBits)pail_wide_load_int((const int32_t *)camera->keys + first),
             .sample = pail_wide_load_int(camera->samples + first),
         };
+        if (camera->have_bounced) {
+            paths.kind = pail_wide_int(PAIL_RAY_DIFFUSE);
+            paths.bounces +=
+                1U << PAIL_SCATTER_DIFFUSE * PAIL_BOUNCE_BITS | 1U << PAIL_SCATTER_KINDS * PAIL_BOUNCE_BITS;
+            paths.least_pdf = pail_wide(1 / PAIL_PI);
+        }
         push_paths(&wave->paths, &paths,
                    pail_wide_less_int(paths.ray.slot, pail_wide_int(camera->count)) &
                        pail_wide_less(paths.ray.near, paths.ray.far));

@@ -78,6 +78,15 @@ typedef struct PailWavefront {
     PailPathRecorder *recorder; /* or NULL */
 } PailWavefront;
 
+static inline void pail_wavefront_add_to_light(const PailWavefront *wave, int slot, int group, PailVec3 light)
+{
+    int separate = pail_lights_separate_light(group);
+    if (separate < 0 || separate >= wave->results.light_count)
+        return;
+    float *part = wave->results.lights + 3 * separate * wave->stride;
+    pail_vec3_set(part, wave->stride, slot, pail_vec3_add(pail_vec3_get(part, wave->stride, slot), light));
+}
+
 typedef struct {
     /* These two fill `paths`, or `scattered` and `shadows`. */
     void (*start_at_camera)(PailWavefront *wave);
@@ -116,6 +125,9 @@ void pail_wavefront_trace_shadows(PailWavefront *wave, int32_t *active);
 
 /* Adds the cache's light to the `paths` whose hits it holds, and makes those misses. */
 void pail_wavefront_end_in_cache(PailWavefront *wave);
+
+/* Makes misses of all that a cache could hold. */
+void pail_wavefront_omit_bounce(PailWavefront *wave);
 
 /* Notes the hits of `paths` that a cache could hold. Each is credited with all the light that its path finds
  * later. */

@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import bench
+import evidence_editing
 import evidence_optimisations
 import evidence_paths
 import evidence_rays
@@ -24,7 +25,7 @@ PARTS = {
     "paths": evidence_paths.print_paths,
     "memory": evidence_scaling.print_memory,
     "relighting": evidence_relighting.print_relighting,
-    "editing": evidence_relighting.print_editing,
+    "editing": evidence_editing.print_editing,
     "rays": evidence_rays.print_rays,
 }
 

@@ -24,4 +24,4 @@ run_target('bench-ray-noise',
   depends: render_parts,
 )
 subdir('naive')
-alias_target('evidence', contests, blind_plugin, executable('drag', 'drag.c', dependencies: libpail), render_parts)
+alias_target('evidence', contests, blind_plugin, executable('drag', 'drag.c', dependencies: [libpail, libm]), render_parts)

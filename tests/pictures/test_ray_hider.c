@@ -110,7 +110,7 @@ static void test_seed_moves_the_samples(const void *hider)
 
 /* ---- Interactive jobs */
 
-enum { MOST_ROUNDS = 8 };
+enum { MOST_ROUNDS = 16 };
 
 typedef struct {
     PailScratch *folder;
@@ -118,7 +118,7 @@ typedef struct {
     PailRender *render;
     int channel_count;
     int rough_pixels, final_pixels;
-    float red[MOST_ROUNDS][HEIGHT][WIDTH]; /* as each rough round left it */
+    float red[MOST_ROUNDS][HEIGHT][WIDTH]; /* as each rough picture left it */
     float final[HEIGHT][WIDTH];
     int cancel_after; /* buckets */
 } Watcher;
@@ -187,7 +187,7 @@ static double squared_error(float red[HEIGHT][WIDTH], const PailPicture *picture
 typedef struct {
     const char *hider;
     size_t memory_budget;
-    int rough_rounds;
+    int rough_pictures; /* a draft, and each rough round; with room for a preview, that too after each */
 } Refinement;
 
 static void test_refines_to_the_batch_picture(const void *data)
@@ -197,13 +197,12 @@ static void test_refines_to_the_batch_picture(const void *data)
         g_strconcat(FORMAT PATHS, refinement->hider, LENS WORLD LAMP(20) CORNER BALL, NULL);
     g_autoptr(PailPicture) batch = pail_picture_render_text(rib, NULL);
     g_autoptr(Watcher) watcher = watcher_new(rib, (PailJob){.memory_budget = refinement->memory_budget});
-    g_assert_cmpint(watcher->rough_pixels, ==, refinement->rough_rounds * WIDTH * HEIGHT);
+    g_assert_cmpint(watcher->rough_pixels, ==, refinement->rough_pictures * WIDTH * HEIGHT);
     g_assert_cmpint(watcher->final_pixels, ==, WIDTH * HEIGHT);
     g_assert_cmpfloat(squared_error(watcher->final, batch), ==, 0);
     g_assert_cmpfloat(squared_error(watcher->red[0], batch), <, 0.01);
-    for (int round = 1; round < refinement->rough_rounds; round++)
-        g_assert_cmpfloat(squared_error(watcher->red[round], batch), <,
-                          squared_error(watcher->red[round - 1], batch));
+    g_assert_cmpfloat(squared_error(watcher->red[refinement->rough_pictures - 1], batch), <,
+                      squared_error(watcher->red[0], batch));
 }
 
 static void test_draft_then_cancel_then_final(const void *hider)
@@ -254,8 +253,9 @@ static void test_progress_counts_rough_rounds(void)
     g_autofree char *sockets = g_strconcat("XDG_RUNTIME_DIR=", folder, NULL);
     g_autoptr(PailOutcome) outcome =
         pail_run(folder, sockets, "pail", "--view", "-Progress", "--bucket-size=32", "scene.rib");
-    g_assert_cmpstr(outcome->output, ==,
-                    "R90000 0%\nR90000 1%\nR90000 6%\nR90000 25%\nR90000 50%\nR90000 100%\n");
+    g_assert_cmpstr(
+        outcome->output, ==,
+        "R90000 0%\nR90000 1%\nR90000 3%\nR90000 6%\nR90000 12%\nR90000 25%\nR90000 50%\nR90000 100%\n");
 }
 
 static void test_inspection(void)
@@ -304,7 +304,7 @@ int main(int argc, char **argv)
         {"detail", LENS WORLD "Detail [-1 1 -1 1 0 0] DetailRange 0 0 0 400 " TILTED
                               "DetailRange 0 400 1e38 1e38 Color [0 0 1] " SQUARE},
     };
-    static const Refinement kept = {RAYS, 0, 4}, unkept = {RAYS, 1 << 19, 2}, reyes = {"", 0, 2};
+    static const Refinement kept = {RAYS, 0, 13}, unkept = {RAYS, 1 << 19, 4}, reyes = {"", 0, 7};
     g_test_init(&argc, &argv, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(views); i++) {
         g_autofree char *path = g_strconcat("/ray-hider/like-reyes/", views[i][0], NULL);

@@ -1,0 +1,136 @@
+#include "render/enlargement.h"
+
+#include "base/pool.h"
+#include "render/reduced.h"
+
+/* Black reflects nothing by which to divide. */
+#define LEAST_ALBEDO 0.02f
+
+/* A neighbour's weight halves at these differences: of unit normals, of albedos, and of depths as a share. */
+#define NORMAL_TOLERANCE 0.15f
+#define ALBEDO_TOLERANCE 0.2f
+#define DEPTH_TOLERANCE 0.05f
+
+/* The neighbours are upper left, upper right, lower left and lower right. */
+typedef struct {
+    float albedo[3];
+    uint8_t weights[3]; /* in 255ths; the last has the rest */
+    uint8_t alpha;
+} Recipe;
+
+struct PailEnlargement {
+    const PailPixelSums *whole, *draft;
+    int factor;
+    PailBetween *columns;
+    Recipe *recipes;
+    PailFloat4 *light; /* the draft's colours over its albedo */
+};
+
+static PailBetween row_of(const PailEnlargement *enlargement, int y)
+{
+    PailRect rect = enlargement->draft->rect;
+    PailBetween row = pail_reduced_locate(y, enlargement->factor, rect.y0, rect.y1);
+    return (PailBetween){row.first * pail_rect_width(rect), row.second * pail_rect_width(rect), row.blend};
+}
+
+static float squared_distance(const float a[3], const float b[3])
+{
+    PailVec3 difference = pail_vec3_sub(pail_vec3_load(a), pail_vec3_load(b));
+    return pail_vec3_dot(difference, difference);
+}
+
+static float likeness(const PailPixelSum *a, const PailPixelSum *b)
+{
+    float depths = pail_min(fabsf(a->depth - b->depth) / pail_max(a->depth, b->depth), 1) / DEPTH_TOLERANCE;
+    float distance = squared_distance(a->normal, b->normal) / (NORMAL_TOLERANCE * NORMAL_TOLERANCE) +
+                     squared_distance(a->albedo, b->albedo) / (ALBEDO_TOLERANCE * ALBEDO_TOLERANCE) +
+                     depths * depths;
+    return 1 / ((1 + distance) * (1 + distance));
+}
+
+static Recipe recipe_for(const PailEnlargement *enlargement, const PailPixelSum *pixel, PailBetween column,
+                         PailBetween row)
+{
+    Recipe recipe = {.alpha = (uint8_t)(pail_clamp(pixel->coverage, 0, 1) * 255 + 0.5f)};
+    float weights[4], total = 0;
+    for (int i = 0; i < 4; i++) {
+        const PailPixelSum *neighbour =
+            &enlargement->draft
+                 ->pixels[(i & 2 ? row.second : row.first) + (i & 1 ? column.second : column.first)];
+        float nearness = (i & 2 ? row.blend : 1 - row.blend) * (i & 1 ? column.blend : 1 - column.blend);
+        total += weights[i] = (nearness + 0.01f) * likeness(pixel, neighbour);
+    }
+    for (int i = 0; i < 3; i++) {
+        recipe.weights[i] = (uint8_t)pail_clamp(255 * weights[i] / total, 0, 255);
+        recipe.albedo[i] = pail_max(pixel->albedo[i], LEAST_ALBEDO) / 255;
+    }
+    return recipe;
+}
+
+static void fit_row(void *user, int index, G_GNUC_UNUSED int thread)
+{
+    const PailEnlargement *enlargement = user;
+    const PailPixelSums *whole = enlargement->whole;
+    const size_t width = pail_rect_width(whole->rect), first = index * width;
+    PailBetween row = row_of(enlargement, whole->rect.y0 + index);
+    for (size_t x = 0; x < width; x++)
+        enlargement->recipes[first + x] =
+            recipe_for(enlargement, &whole->pixels[first + x], enlargement->columns[x], row);
+}
+
+PailEnlargement *pail_enlargement_new(const PailPixelSums *whole, const PailPixelSums *draft, int factor,
+                                      int threads)
+{
+    PailEnlargement *enlargement = g_new(PailEnlargement, 1);
+    *enlargement = (PailEnlargement){whole,
+                                     draft,
+                                     factor,
+                                     g_new(PailBetween, pail_rect_width(whole->rect)),
+                                     g_new(Recipe, pail_rect_area(whole->rect)),
+                                     g_new(PailFloat4, pail_rect_area(draft->rect))};
+    for (int x = whole->rect.x0; x < whole->rect.x1; x++)
+        enlargement->columns[x - whole->rect.x0] =
+            pail_reduced_locate(x, factor, draft->rect.x0, draft->rect.x1);
+    pail_pool_run(threads, pail_rect_height(whole->rect), fit_row, enlargement);
+    return enlargement;
+}
+
+void pail_enlargement_free(PailEnlargement *enlargement)
+{
+    g_free(enlargement->columns);
+    g_free(enlargement->recipes);
+    g_free(enlargement->light);
+    g_free(enlargement);
+}
+
+void pail_enlargement_load(PailEnlargement *enlargement, const float *colours, int stride)
+{
+    const PailPixelSums *draft = enlargement->draft;
+    for (size_t at = 0; at < pail_rect_area(draft->rect); at++, colours += stride) {
+        const float *albedo = draft->pixels[at].albedo;
+        enlargement->light[at] =
+            pail_float4_load(colours) /
+            pail_float4_max((PailFloat4){albedo[0], albedo[1], albedo[2], 1}, pail_float4(LEAST_ALBEDO));
+    }
+}
+
+void pail_enlargement_paint(const PailEnlargement *enlargement, PailRect band, float *pixels, int stride)
+{
+    const int width = pail_rect_width(band);
+    const Recipe *recipe = enlargement->recipes + pail_pixel_sums_index(enlargement->whole, band.x0, band.y0);
+    for (int y = band.y0; y < band.y1; y++) {
+        PailBetween row = row_of(enlargement, y);
+        const PailFloat4 *upper = enlargement->light + row.first, *lower = enlargement->light + row.second;
+        for (const PailBetween *column = enlargement->columns; column < enlargement->columns + width;
+             column++, recipe++, pixels += stride) {
+            const uint8_t *weights = recipe->weights;
+            PailFloat4 light = upper[column->first] * (float)weights[0] +
+                               upper[column->second] * (float)weights[1] +
+                               lower[column->first] * (float)weights[2] +
+                               lower[column->second] * (float)(255 - weights[0] - weights[1] - weights[2]);
+            pail_float4_store(
+                pixels, light * (PailFloat4){recipe->albedo[0], recipe->albedo[1], recipe->albedo[2], 0});
+            pixels[3] = (float)recipe->alpha / 255;
+        }
+    }
+}

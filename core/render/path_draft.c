@@ -1,0 +1,209 @@
+#include "render/path_draft.h"
+
+#include "render/bounce_links.h"
+#include "render/enlargement.h"
+#include "render/preview.h"
+#include "render/reduced.h"
+#include "render/stopwatch.h"
+
+enum { PIXELS_WITHOUT_PACE = 8000 };
+
+/* A draft has as many pixels as can be traced in these times. Filters and delivery take some 20 ms more. */
+#define FRESH_SECONDS 0.04
+#define LINKED_SECONDS 0.018
+
+struct PailPathDraft {
+    const PailRenderScene *scene;
+    double *seconds_per_pixel;
+    PailReduced reduced;
+    PailPipeline *pipeline;
+    PailPixelSums sums;
+    bool prepared;
+    PailBounceLinks *links;       /* or NULL, and then its paths are whole */
+    PailPreview *preview;         /* or NULL */
+    PailEnlargement *enlargement; /* or NULL until the preview has guides */
+    int guide_samples;            /* that the enlargement has of those */
+};
+
+PailPathDraft *pail_path_draft_new(const PailRenderScene *scene, double *seconds_per_pixel)
+{
+    PailPathDraft *draft = g_new(PailPathDraft, 1);
+    *draft = (PailPathDraft){.scene = scene, .seconds_per_pixel = seconds_per_pixel};
+    return draft;
+}
+
+static void forget_size(PailPathDraft *draft)
+{
+    g_clear_pointer(&draft->enlargement, pail_enlargement_free);
+    g_clear_pointer(&draft->links, pail_bounce_links_free);
+    g_clear_pointer(&draft->pipeline, pail_pipeline_free);
+    pail_pixel_sums_clear(&draft->sums);
+    pail_reduced_clear(&draft->reduced);
+    draft->guide_samples = 0;
+}
+
+void pail_path_draft_free(PailPathDraft *draft)
+{
+    forget_size(draft);
+    g_clear_pointer(&draft->preview, pail_preview_free);
+    g_free(draft);
+}
+
+static int threads_of(const PailPathDraft *draft)
+{
+    return pail_context_threads(draft->scene->context);
+}
+
+/* Its colours stay linear, and are exposed at full size. */
+static void set_size(PailPathDraft *draft, double pixels)
+{
+    int factor = pail_reduced_factor(draft->scene->frame, pixels);
+    if (draft->pipeline && factor == draft->reduced.factor)
+        return;
+    forget_size(draft);
+    pail_reduced_set(&draft->reduced, draft->scene->frame, factor);
+    PailOptions *options = &draft->reduced.frame.options;
+    pail_options_use_camera_rays(options, PAIL_DRAFT_PATHS);
+    options->integrator.noise_threshold = 0;
+    options->denoise = false;
+    options->gain = options->gamma = 1;
+    options->imager = NULL;
+    PailPipelineSettings settings = {.crop = options->crop, .threads = threads_of(draft)};
+    draft->pipeline = pail_pipeline_new(draft->scene, &draft->reduced.frame, &settings);
+    draft->sums = pail_pixel_sums_new(options->crop, 0);
+}
+
+static void set_size_by_pace(PailPathDraft *draft)
+{
+    double pace = *draft->seconds_per_pixel;
+    set_size(draft, pace > 0 ? FRESH_SECONDS / pace : PIXELS_WITHOUT_PACE);
+}
+
+/* Returns the seconds for each pixel, or 0 if the render is cancelled. */
+static double trace(PailPathDraft *draft, bool omits_bounce)
+{
+    PailPass pass = pail_reduced_pass(&draft->reduced);
+    pass.pixel_sums = &draft->sums;
+    pass.omits_bounce = omits_bounce;
+    PailStopwatch stopwatch = pail_stopwatch_start();
+    if (!pail_schedule_frame(draft->pipeline, &pass))
+        return 0;
+    return fmax(pail_stopwatch_read(stopwatch), 1e-6) / (double)pail_rect_area(draft->sums.rect);
+}
+
+/* Smooths the sums' colours, and gives them to the reduced frame's pixels. */
+static void take_colours(const PailPathDraft *draft, bool adds)
+{
+    pail_pixel_sums_smooth(&draft->sums, threads_of(draft));
+    float *pixel = draft->reduced.pixels;
+    for (size_t at = 0; at < pail_rect_area(draft->sums.rect);
+         at++, pixel += draft->reduced.frame.options.channel_count)
+        for (int i = 0; i < 3; i++)
+            pixel[i] = (adds ? pixel[i] : 0) + draft->sums.pixels[at].colour[i];
+}
+
+static void paint(void *user, PailRect band, float *pixels)
+{
+    PailPathDraft *draft = user;
+    pail_reduced_enlarge(&draft->reduced, band, pixels);
+    if (draft->enlargement)
+        pail_enlargement_paint(draft->enlargement, band, pixels, draft->reduced.frame.options.channel_count);
+    if (draft->preview)
+        pail_preview_keep_colours(draft->preview, band, pixels);
+}
+
+/* False if the render is cancelled. */
+static bool render(PailPathDraft *draft, PailBandPainter *painter)
+{
+    if (draft->preview && pail_preview_mix(draft->preview, painter))
+        return true;
+    if (!draft->prepared)
+        set_size_by_pace(draft);
+    double pace = trace(draft, draft->links != NULL);
+    if (pace == 0)
+        return false;
+    if (!draft->prepared)
+        *draft->seconds_per_pixel = pace;
+    pail_pixel_sums_average(&draft->sums);
+    take_colours(draft, false);
+    /* Its noise would hide the edges of shadows from the filter. */
+    if (draft->links) {
+        pail_bounce_links_light(draft->links, &draft->sums);
+        take_colours(draft, true);
+    }
+    if (atomic_load(draft->scene->context->cancelled))
+        return false;
+    if (draft->enlargement)
+        pail_enlargement_load(draft->enlargement, draft->reduced.pixels,
+                              draft->reduced.frame.options.channel_count);
+    if (draft->preview)
+        pail_preview_settle_draft(draft->preview);
+    *painter = (PailBandPainter){paint, draft, true};
+    return true;
+}
+
+void pail_path_draft_deliver(PailPathDraft *draft)
+{
+    double start = pail_clock_seconds();
+    PailBandPainter painter;
+    if (render(draft, &painter))
+        pail_bands_send_frame(draft->scene, painter, start);
+}
+
+void pail_path_draft_prepare(PailPathDraft *draft)
+{
+    if (draft->prepared)
+        return;
+    const bool bounces = draft->scene->frame->options.integrator.bounces_diffuse;
+    set_size_by_pace(draft);
+    /* The first rehearsal pays for whatever is built or read when a ray first needs it. */
+    double pace = trace(draft, bounces) > 0 ? trace(draft, bounces) : 0;
+    if (pace == 0)
+        return;
+    set_size(draft, LINKED_SECONDS / pace);
+    if (trace(draft, bounces) > 0 && bounces)
+        draft->links = pail_bounce_links_new(draft->pipeline);
+    draft->prepared = !atomic_load(draft->scene->context->cancelled);
+    if (!draft->prepared)
+        forget_size(draft);
+}
+
+/* ---- Refining */
+
+static void fit_enlargement(PailPathDraft *draft, int samples)
+{
+    samples = MIN(samples, PAIL_GUIDE_SAMPLES);
+    if (!draft->prepared || samples < 4 * draft->guide_samples || samples == draft->guide_samples)
+        return;
+    g_clear_pointer(&draft->enlargement, pail_enlargement_free);
+    draft->enlargement = pail_enlargement_new(pail_preview_sums(draft->preview), &draft->sums,
+                                              draft->reduced.factor, threads_of(draft));
+    draft->guide_samples = samples;
+}
+
+static void between_rounds(void *user, int samples)
+{
+    PailPathDraft *draft = user;
+    PailBandPainter painter;
+    if (samples == 0) {
+        if (!(draft->preview && pail_preview_is_current(draft->preview)) && render(draft, &painter))
+            pail_bands_send(draft->scene, painter);
+        return;
+    }
+    if (draft->preview)
+        pail_preview_end_round(draft->preview, samples);
+    if (draft->scene->context->job->interactive)
+        pail_path_draft_prepare(draft);
+    if (draft->preview)
+        fit_enlargement(draft, samples);
+}
+
+void pail_path_draft_accompany(PailPathDraft *draft, PailPass *pass)
+{
+    if (!draft->preview)
+        draft->preview = pail_preview_new(draft->scene);
+    pass->preview = draft->preview;
+    pass->pixel_sums = draft->preview ? pail_preview_sums(draft->preview) : NULL;
+    pass->between_rounds = between_rounds;
+    pass->user = draft;
+}
