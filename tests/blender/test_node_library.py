@@ -379,6 +379,15 @@ class Footprints(Studio):
         self.add_sky(sun_elevation=0.5, sun_rotation=2)
         add("plane", matte(), size=100)
         add("cube", matte(), location=(0, 0, 1))
+        ground = self.assert_like_cycles()[:12, :, 1]
+        self.assertLess(ground.max() / ground.mean(), 1.07)  # a sun in a map leaves brighter specks
+
+    def test_sun_lights_the_ground_through_other_nodes(self):
+        self.add_sky(sun_elevation=0.5, sun_rotation=2)
+        graph = Graph(self.scene.world.node_tree)
+        graph.set(graph.tree.nodes["Background"].inputs["Color"],
+                  graph.HueSaturation(Saturation=0.5, Color=graph.tree.nodes["Sky Texture"]))
+        add("plane", matte(), size=100)
         self.assert_like_cycles()
 
     def test_seam_of_a_projection_is_not_blurred(self):

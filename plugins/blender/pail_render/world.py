@@ -14,7 +14,7 @@ from .graph.compiler import Compiler, output_node
 from .graph.sites import World
 from .lights import Light
 
-HANDLE = "/World"
+HANDLE, SUN_HANDLE = "/World", "/World/Sun"
 
 # Longitude runs the other way in Blender's maps.
 MIRROR = Matrix.Diagonal((1, -1, 1))
@@ -44,6 +44,20 @@ def own_map(color: Value, direction: Value) -> tuple[str, str, Any] | None:
     if to_image and interpolation != "closest" and projection == "equirectangular":
         return file.constant, space.constant, to_image.transposed() @ MIRROR
     return None
+
+
+def part_sun(color: Value, direction: Value, strength: float) -> tuple[Value, dict[str, Any]]:
+    """A Sky Texture without its sun, and that sun's parameters as a light, which is sharper and less noisy than any
+    map. There are none for another colour, or for a sun that the horizon cuts."""
+    if color.call[0] != "node_sun_disc":
+        return color, {}
+    _, sun, size, bottom, top, sky, place = color.call
+    if place != direction or math.asin(sun.constant[2]) < size.constant / 2:
+        return color, {}
+    # The darker limb leaves 0.8 of the light.
+    intensity = 0.8 * max(strength, 0) * math.sin(size.constant / 2) ** 2
+    return sky, {"intensity": intensity, "angle": size.constant, "from": sun.constant, "to": (0, 0, 0),
+                 "lightcolor": tuple((low + high) / 2 for low, high in zip(bottom.constant, top.constant))}
 
 
 class Sky:
@@ -80,6 +94,7 @@ class Sky:
         """By their handles. A black world has none. `view` gives the camera's requests."""
         site = World("node_map_direction()", for_camera=False)
         color, strength = factors(self.compile(site))
+        color, sun = part_sun(color, site["position"], strength) if "position" in site.used else (color, {})
         file, color_space, space, tint = "", "raw", Matrix.Identity(3), color.constant
         if "position" in site.used and (image := own_map(color, site["position"])):
             (file, color_space, space), tint = image, (1, 1, 1)
@@ -87,7 +102,11 @@ class Sky:
             shader = self.save(site, color)
             file, tint = self.files.draw(shader, site.source.arguments, self.map_width(site),
                                          view() if "camera" in site.used else b"")
+        group = {"lightgroup": getattr(self.world, "lightgroup", "")}
         parameters = {"lightcolor": tuple(max(part * strength, 0) for part in tint), "map": file,
-                      "colorspace": color_space, "lightgroup": getattr(self.world, "lightgroup", "")}
+                      "colorspace": color_space, **group}
         to_world = tuple(rib.matrix(space.to_4x4()).ravel().tolist()) if file else ()
-        return {HANDLE: Light("World", "dome", parameters, to_world)} if any(parameters["lightcolor"]) else {}
+        if not any(parameters["lightcolor"]):
+            return {}
+        return {HANDLE: Light("World", "dome", parameters, to_world),
+                **({SUN_HANDLE: Light("Sun of the sky", "sun", sun | group)} if sun else {})}

@@ -62,6 +62,8 @@ class Site:
     def __getitem__(self, fact: str) -> Value:
         self.used.add(fact)
         self.source.include("inputs")
+        if (other := self.facts[fact].strip("{}")) in self.facts:
+            return self[other]
         return self.source.let(FLOAT if fact in NUMBERS else VECTOR, self.facts[fact].format_map(self))
 
     def primvar(self, primvar: Primvar, needed: bool = True) -> Value:
