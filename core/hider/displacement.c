@@ -17,6 +17,7 @@ struct PailDisplacer {
     PailDiagnostics *diagnostics;
     GMutex lock;
     GHashTable *excesses; /* by PailShaderInstance */
+    GHashTable *guesses;  /* floats, by the primitives that ask for one */
 };
 
 PailDisplacer *pail_displacer_new(const PailDicerSettings *dicing)
@@ -25,6 +26,7 @@ PailDisplacer *pail_displacer_new(const PailDicerSettings *dicing)
     displacer->coarse = pail_trial_dicer_new(dicing);
     displacer->diagnostics = dicing->diagnostics;
     displacer->excesses = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    displacer->guesses = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_mutex_init(&displacer->lock);
     return displacer;
 }
@@ -54,19 +56,47 @@ void pail_displacer_free(PailDisplacer *displacer)
             shader->name, g_ascii_formatd(measured, sizeof measured, "%.3g", excess->measured), fault);
     }
     g_hash_table_unref(displacer->excesses);
+    g_hash_table_unref(displacer->guesses);
     g_mutex_clear(&displacer->lock);
     pail_dicer_free(displacer->coarse);
     g_free(displacer);
 }
 
+static bool asks_for_guess(const PailPrimitive *primitive)
+{
+    if (!primitive->attributes->displacement || primitive->displacement_radius > 0)
+        return false;
+    const PailValue *guess =
+        pail_values_find(primitive->attributes->others, g_intern_static_string("displacementbound:guess"));
+    return guess && guess->type != PAIL_TYPE_STRING && guess->count > 0 && guess->floats[0] != 0;
+}
+
+/* A guess that was asked for counts as declared, so that only passing it gets a warning. */
+static float declared_reach(PailDisplacer *displacer, const PailPrimitive *primitive)
+{
+    if (!asks_for_guess(primitive))
+        return primitive->displacement_radius;
+    g_mutex_lock(&displacer->lock);
+    const float *guess = g_hash_table_lookup(displacer->guesses, primitive);
+    float reach = guess ? *guess : 0;
+    g_mutex_unlock(&displacer->lock);
+    return reach;
+}
+
 float pail_displacer_reach(PailDisplacer *displacer, PailWorker *worker, const PailPrimitive *primitive)
 {
-    return pail_displacement_bound(worker->shading, displacer->coarse, primitive, worker->scratch);
+    float reach = pail_displacement_bound(worker->shading, displacer->coarse, primitive, worker->scratch);
+    if (asks_for_guess(primitive)) {
+        g_mutex_lock(&displacer->lock);
+        g_hash_table_insert(displacer->guesses, pail_unconst(primitive), g_memdup2(&reach, sizeof reach));
+        g_mutex_unlock(&displacer->lock);
+    }
+    return reach;
 }
 
 PailDisplaced *pail_displacer_run(PailDisplacer *displacer, PailWorker *worker, PailGrid *grid)
 {
-    Excess excess = {.declared = grid->primitive->displacement_radius};
+    Excess excess = {.declared = declared_reach(displacer, grid->primitive)};
     PailProfileScope scope = pail_profiler_begin(worker->meter.profiler);
     PailDisplaced *displaced =
         pail_measure_displacement(worker->shading, grid, worker->scratch, &excess.measured);

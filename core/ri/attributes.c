@@ -293,6 +293,7 @@ static const PailSetter attribute_setters[] = {
     {"displacementbound:sphere", "n", .attribute = set_displacement_bound},
     {"displacementbound:coordinatesystem", "s", .attribute = set_displacement_space},
     {"displacementbound:transform", "n", .attribute = set_displacement_matrix},
+    {"displacementbound:guess", "n", .attribute = keep_as_given},
     {"bound:displacement", "n", .attribute = set_displacement_bound},
     {"trimcurve:sense", "s", .attribute = set_trim_sense},
     {"light:shadows", "ns", .attribute = set_light_shadows},

@@ -289,6 +289,7 @@ static PailHitGrid *hit_grid_new(PailArena *scratch, const PailHitShading *shadi
         .has_footprint = pail_arena_array0(scratch, bool, 1),
         .has_normal = pail_arena_array0(scratch, bool, 1),
         .points = pail_arena_array(scratch, PailSurfacePoint, count),
+        .rays = group->rays,
     };
     float **triples[] = {&hits->grid.P, &hits->incident,     &hits->surface, &hits->face_normal,
                          &hits->motion, &hits->moved_normal, &hits->normal};

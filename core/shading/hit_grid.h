@@ -25,6 +25,7 @@ typedef struct {
     bool is_coned;           /* texture() takes pail_hit_grid_footprints() in place of derivatives */
     bool *lacked_neighbours; /* set when a derivative is asked of a grid that has only its hits */
     PailSurfacePoint *points;
+    const int *rays;            /* each hit's place in its batch */
     int varying_argument_count; /* of the surface's, which come first among the primvars of the grid's shape
                                  */
 

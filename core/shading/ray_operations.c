@@ -1,6 +1,7 @@
 /* The calls that cast about one ray for each point: trace(), transmission(), traced shadows; and rayinfo().
  */
 #include "shading/ray_operations.h"
+#include "shading/hit_grid.h"
 
 #include "shading/ray_query.h"
 
@@ -219,6 +220,43 @@ static void answer_geometry(PailRun *run, const PailInstruction *instruction, co
         pail_run_answer(run, instruction, (PailSlType){PAIL_SL_VECTOR, 0}, values);
 }
 
+static void answer_history(PailRun *run, const PailInstruction *instruction, const char *name)
+{
+    static const struct {
+        const char *name;
+        uint32_t bounce;
+        int count_shift; /* if it asks for no kind of bounce */
+    } facts[] = {{"diffuse", PAIL_LAST_DIFFUSE, 0},
+                 {"glossy", PAIL_LAST_GLOSSY, 0},
+                 {"singular", PAIL_LAST_SINGULAR, 0},
+                 {"reflected", PAIL_LAST_REFLECTED, 0},
+                 {"transmitted", PAIL_LAST_TRANSMITTED, 0},
+                 {"diffusedepth", 0, 0},
+                 {"glossydepth", 0, 8},
+                 {"transmissiondepth", 0, 16}};
+    const PailHitGrid *hits = pail_grid_as_hits(run->points->grid);
+    PailPathHistory history = hits && hits->rays ? hits->arrival.history : (PailPathHistory){0};
+    size_t fact = 0;
+    while (fact < G_N_ELEMENTS(facts) && !g_str_equal(name, facts[fact].name))
+        fact++;
+    if (g_str_equal(name, "layers")) {
+        answer_uniform(run, instruction, PAIL_SL_FLOAT, (float)history.layers);
+    } else if (fact == G_N_ELEMENTS(facts)) {
+        pail_run_set_defaults(run, instruction);
+    } else if (!history.counts) {
+        answer_uniform(run, instruction, PAIL_SL_FLOAT, 0);
+    } else {
+        float *channel = pail_run_scratch(run, 1);
+        for (int i = 0; i < run->stride; i++) {
+            int ray = hits->rays[i % hits->hit_count];
+            channel[i] = facts[fact].bounce ? (float)((history.last_bounces[ray] & facts[fact].bounce) != 0)
+                                            : (float)(history.counts[ray] >> facts[fact].count_shift & 0xff);
+        }
+        pail_run_answer(run, instruction, (PailSlType){PAIL_SL_FLOAT, 0},
+                        &(PailChannel){channel, PAIL_VARYING});
+    }
+}
+
 void pail_op_ray_info(PailRun *run, const PailInstruction *instruction)
 {
     static const char *const types[PAIL_RAY_CAMERA] = {"specular", "diffuse", "transmission"};
@@ -242,6 +280,8 @@ void pail_op_ray_info(PailRun *run, const PailInstruction *instruction)
                         pail_points_global(run->points, PAIL_GLOBAL_E));
     else if (g_str_equal(name, "direction") || g_str_equal(name, "length"))
         answer_geometry(run, instruction, name);
+    else if (g_str_has_prefix(name, "path:"))
+        answer_history(run, instruction, name + strlen("path:"));
     else
         pail_run_set_defaults(run, instruction);
 }

@@ -280,6 +280,7 @@ static PailRayArrival next_arrival(const PailRayQuery *query)
     arrival.fan_out *= (float)query->sample_count;
     arrival.kind = query->kind;
     arrival.label = query->label ? query->label : "";
+    arrival.history = (PailPathHistory){0};
     arrival.depth++;
     arrival.depths[query->kind]++;
     return arrival;

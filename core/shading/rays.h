@@ -11,6 +11,22 @@ enum { PAIL_MAX_RAY_SAMPLES = 65536 };
 
 typedef enum { PAIL_FIND_OPACITY, PAIL_FIND_DISTANCE, PAIL_FIND_COLOUR, PAIL_FIND_LOBES } PailRayGoal;
 
+/* The ways in which a path may have bounced last, as bits. */
+enum {
+    PAIL_LAST_DIFFUSE = 1,
+    PAIL_LAST_GLOSSY = 2,
+    PAIL_LAST_SINGULAR = 4,
+    PAIL_LAST_REFLECTED = 8,
+    PAIL_LAST_TRANSMITTED = 16
+};
+
+/* What lies behind each ray of a batch of paths. The channels are NULL for other rays. */
+typedef struct {
+    const uint32_t *last_bounces;
+    const uint32_t *counts; /* a byte each for diffuse, glossy and transmitted bounces, from the lowest */
+    int layers;             /* passed since the last bounce */
+} PailPathHistory;
+
 /* How rays came to a grid of hits. */
 typedef struct PailRayArrival {
     PailRayKind kind;
@@ -23,6 +39,7 @@ typedef struct PailRayArrival {
     /* NULL, or a channel of what each point's random numbers follow from. With these, and a grid's key that
      * is the same for all grids, a point is shaded alike whatever others share its grid. */
     const uint32_t *keys;
+    PailPathHistory history;
 } PailRayArrival;
 
 static inline const uint32_t *pail_grid_point_keys(const PailGrid *grid)

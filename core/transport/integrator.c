@@ -190,6 +190,10 @@ PailHitShading pail_wavefront_shading(const PailWavefront *wave, const PailRayQu
     arrival.label = "";
     arrival.depth += depth;
     arrival.depths[arrival.kind] += depth;
+    arrival.history = queue == &wave->paths
+                          ? (PailPathHistory){PAIL_QUEUE_CHANNEL(queue, PailPaths, last_bounce),
+                                              PAIL_QUEUE_CHANNEL(queue, PailPaths, bounces), wave->layer}
+                          : (PailPathHistory){0};
     return (PailHitShading){.batch = batch,
                             .hits = hits,
                             .span = queue->stride,

@@ -176,8 +176,13 @@ static PailMask pass_or_stop(PailWavefront *wave, Arrival *at, PailMask buried, 
     PailWide chance = pail_wide_keep(~buried, mean(at->opacity));
     PailMask active = at->vertices.active, partial = pail_wide_less(chance, pail_wide(1));
     PailMask chooses = pail_lanes_with_lobes(at->vertices.lobes) | buried;
+    /* Lobes may be added to a surface that is wholly clear. Half the paths then stop, and the others take
+     * back the alpha that those give. */
+    PailMask added = chooses & ~buried & ~positive(chance);
+    chance = pail_wide_select(added, pail_wide(0.5f), chance);
     *stops = active & pail_wide_less(draw(wave, &paths->ray, FOR_OPACITY + wave->layer).u, chance);
-    *coverage = pail_wide_select(chooses, pail_wide_keep(*stops, pail_wide(1)), chance);
+    *coverage = pail_wide_select(
+        chooses, pail_wide_select(*stops, pail_wide(1), pail_wide_keep(added, pail_wide(-1))), chance);
 
     PailPaths beyond = *paths;
     PailWide3 clear =

@@ -18,8 +18,9 @@ typedef struct {
 /* Paths on their way to the next surface. */
 typedef struct {
     PailQueuedRays ray;
-    PailWideInt kind;     /* a PailRayKind */
-    PailWideBits bounces; /* a count of PAIL_BOUNCE_BITS for each PailScatterKind, and the total */
+    PailWideInt kind;        /* a PailRayKind */
+    PailWideBits bounces;    /* a count of PAIL_BOUNCE_BITS for each PailScatterKind, and the total */
+    PailWideInt last_bounce; /* as in PailPathHistory */
     PailWide3 throughput;
     PailWide3 onward; /* the share of it that may scatter again; all of it takes emitted light */
     PailWide3 normal; /* these two and the origin are the last PailLightReceivers */
@@ -37,7 +38,7 @@ typedef struct {
     PailMask below_face;               /* it starts within its own mesh, at the terminator */
 } PailShadowRays;
 
-enum { PAIL_BOUNCE_BITS = 8 };
+enum { PAIL_BOUNCE_BITS = 8 }; /* as PailPathHistory reads them */
 
 typedef struct {
     float *channels;

@@ -12,6 +12,14 @@ G_STATIC_ASSERT(PAIL_MAX_BOUNCES + 1 < 1 << PAIL_BOUNCE_BITS);
 /* A smooth normal that is farther than this cosine from its face describes no surface near it. */
 #define LEAST_SMOOTH_COSINE 0.5f
 
+PAIL_INLINE PailWideInt describe_bounce(const PailBsdfSample *sample)
+{
+    PailMask diffuse = pail_wide_equal_int(sample->kind, pail_wide_int(PAIL_SCATTER_DIFFUSE));
+    return (diffuse & PAIL_LAST_DIFFUSE) | (~diffuse & PAIL_LAST_GLOSSY) |
+           (sample->smooth & PAIL_LAST_SINGULAR) | (~sample->transmitted & PAIL_LAST_REFLECTED) |
+           (sample->transmitted & PAIL_LAST_TRANSMITTED);
+}
+
 /* Counts the bounce, and returns the lanes that may scatter again after it. Passing through glass counts only
  * toward its own limit, or a few panes would be black. */
 PAIL_INLINE PailMask count_bounce(const PailWavefront *wave, PailPaths *paths, const PailBsdfSample *sample)
@@ -69,6 +77,7 @@ void pail_paths_sample_lobes(PailWavefront *wave, const Scattering *at)
     paths->ray.spread = pail_wide_max(at->ray.spread, DIFFUSE_SPREAD * sample.alpha);
     paths->kind = pail_wide_select_int(pail_wide_equal_int(sample.kind, pail_wide_int(PAIL_SCATTER_DIFFUSE)),
                                        pail_wide_int(PAIL_RAY_DIFFUSE), pail_wide_int(PAIL_RAY_SPECULAR));
+    paths->last_bounce = describe_bounce(&sample);
     paths->throughput = product(paths->throughput, weight);
     paths->normal = at->receivers.normal;
     paths->gloss = at->receivers.gloss;

@@ -13,30 +13,32 @@ vector node_bump(vector facing; float height, depth, strength)
     return normalize(mix(facing, normalize(facing - depth * slope), max(strength, 0)));
 }
 
-/* Unit vectors across `outward`, toward the right and the top of a map at `uv`. The mesh's own `tangent` and
- * `bitangent` are those that its maps were baked with; where it has none they are 0. */
-void node_map_axes(vector outward, uv, tangent, bitangent; output vector right, top)
+/* The axes of a tangent-space map at `uv`: its right, its top, and out of the surface. The first three are those that
+ * the mesh's maps were baked with, carried as normals, so that they stretch with the object. If they are 0, they
+ * are derived from `outward`. */
+void node_map_axes(vector tangent, bitangent, upright, outward, uv; output vector right, top, up)
 {
-    right = tangent;
-    top = bitangent;
+    right = node_world(tangent);
+    top = node_world(bitangent);
+    up = node_world(upright);
     if (tangent . tangent == 0) {
         float x = uv[0], y = uv[1], handed = sign(Du(x) * Dv(y) - Dv(x) * Du(y));
-        right = (Du(P) * Dv(y) - Dv(P) * Du(y)) * handed;
-        top = (Dv(P) * Du(x) - Du(P) * Dv(x)) * handed;
+        right = node_world(Du(P) * Dv(y) - Dv(P) * Du(y)) * handed;
+        right = normalize(right - outward * (right . outward));
+        top = outward ^ right;
+        top *= sign(top . node_world(Dv(P) * Du(x) - Du(P) * Dv(x))) * handed;
+        up = outward;
     }
-    right = node_world(right);
-    right = normalize(right - outward * (right . outward));
-    top = (outward ^ right) * sign((outward ^ right) . node_world(top));
 }
 
 /* With `scales_slope`, strength acts on the map's red and green, as from Blender 4.0, and not on the normal. */
-vector node_tangent_normal_map(color c; float strength, scales_slope; vector outward, right, top)
+vector node_tangent_normal_map(color c; float strength, scales_slope; vector right, top, up)
 {
     vector local = vector(2 * c - 1);
     if (scales_slope != 0)
         local = (local[0] * strength, local[1] * strength, mix(1, local[2], clamp(strength, 0, 1)));
-    vector mapped = normalize(right * local[0] + top * local[1] + outward * local[2]);
-    return scales_slope != 0 ? mapped : normalize(mix(outward, mapped, max(strength, 0)));
+    vector mapped = normalize(right * local[0] + top * local[1] + up * local[2]);
+    return scales_slope != 0 ? mapped : normalize(mix(normalize(up), mapped, max(strength, 0)));
 }
 
 /* `flip` is -1 for the maps of old Blenders, whose green and blue point the other way. */
@@ -57,13 +59,12 @@ vector node_vector_displacement(color offset; float midlevel, size; string space
     return vtransform(space, "world", vector((offset - midlevel) * size));
 }
 
-/* Red is along `right` and green along `outward`, in the lengths of `space`. */
-vector node_tangent_displacement(color offset; float midlevel, size; string space; vector outward, right, top)
+/* Red is along `right` and green along `up`, in the lengths of `space`. */
+vector node_tangent_displacement(color offset; float midlevel, size; string space; vector right, top, up)
 {
-    vector along = normalize(vtransform("world", space, right)), up = normalize(ntransform("world", space, normal outward));
-    vector across = (up ^ along) * sign((up ^ along) . vtransform("world", space, top));
+    vector inside(vector axis) { return normalize(ntransform("world", space, normal axis)); }
     color steps = (offset - midlevel) * size;
-    return vtransform(space, "world", along * steps[0] + up * steps[1] + across * steps[2]);
+    return vtransform(space, "world", inside(right) * steps[0] + inside(up) * steps[1] + inside(top) * steps[2]);
 }
 
 /* These two end a displacement shader. The first keeps what smooth normals add to those of the faces. */

@@ -10,6 +10,7 @@ from .graph.compiler import Compiler, output_node
 from .graph.sites import Displacement, Needs, Surface
 
 DEFAULT_COLOR = (0.8, 0.8, 0.8)
+GUESSED_BOUND = {"int guess": 1}
 
 
 @dataclass
@@ -54,13 +55,13 @@ def height_range(height: Value, depth: int = 8) -> tuple[float, ...]:
 
 
 def displacement_bound(offset: Value) -> rib.Parameters:
-    """Without one, the renderer tries the shader at some points. That suits patterns, but may miss a map's one peak."""
+    """To guess, the renderer tries the shader at some points. That suits patterns, but may miss a map's one peak."""
     if offset.call[0] != "node_displacement":
-        return {}
+        return GUESSED_BOUND
     _, height, midlevel, scale, _, space = offset.call
     reaches = [abs((level - middle) * size)
                for level in height_range(height) for middle in height_range(midlevel) for size in height_range(scale)]
-    return {"float sphere": float(max(reaches)), "string coordinatesystem": space} if reaches else {}
+    return {"float sphere": float(max(reaches)), "string coordinatesystem": space} if reaches else GUESSED_BOUND
 
 
 class Materials:
@@ -121,5 +122,5 @@ class Materials:
         source.include("normals")
         source.statements.append(f"{'node_displace' if moves else 'node_displace_normal'}({offset});")
         made.add("Displacement", source.save("displacement", self.files.folder), parameters=source.arguments)
-        if moves and (bound := displacement_bound(offset)):
-            made.add("Attribute", "displacementbound", parameters=bound)
+        if moves:
+            made.add("Attribute", "displacementbound", parameters=displacement_bound(offset))

@@ -1,5 +1,4 @@
 """Evaluated meshes, as Blender's own triangles, in one request for each material slot."""
-import functools
 from contextlib import contextmanager
 from typing import Any, Iterator, Sequence
 
@@ -53,7 +52,7 @@ class Mesh:
         self.poses = poses or [arrays.positions(mesh)]
         self.triangle_corners = arrays.read(mesh.loop_triangles, "loops", np.int32, 3)
         self.corner_points = arrays.read(mesh.loops, "vertex_index", np.int32)
-        self.variable = functools.cache(functools.partial(primvars.of_mesh, mesh))
+        self.variable = primvars.mesh_reader(mesh)
         self.normal_domain = normal_domain(mesh)
         if self.normal_domain == "POINT":
             self.normals = arrays.read(mesh.vertex_normals, "vector", width=3)

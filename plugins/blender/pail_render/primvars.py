@@ -1,4 +1,5 @@
 """What materials read of meshes, hair and objects: UV maps, attributes, and the coordinates that Cycles derives."""
+import functools
 from dataclasses import dataclass
 from typing import Any, Callable
 
@@ -12,6 +13,7 @@ ATTRIBUTE_TYPES: dict[str, tuple[str, type, int]] = {
     "FLOAT": ("value", np.float32, 1), "INT": ("value", np.int32, 1), "INT8": ("value", np.int32, 1),
     "BOOLEAN": ("value", np.bool_, 1), "FLOAT2": ("vector", np.float32, 2), "FLOAT_VECTOR": ("vector", np.float32, 3),
     "FLOAT_COLOR": ("color", np.float32, 4), "BYTE_COLOR": ("color", np.float32, 4)}
+AXES = {"tangent": "tangent", "bitangent": "bitangent", "upright": "normal"}  # and the properties of corners
 
 
 @dataclass
@@ -97,13 +99,20 @@ def uv_layer(mesh: Any, name: str) -> Any:
     return mesh.uv_layers.get(name) if name else next((layer for layer in mesh.uv_layers if layer.active_render), None)
 
 
-def baked_tangents(mesh: Any, primvar: Primvar) -> Variable | None:
+def baked_axes(mesh: Any, name: str) -> dict[str, Variable]:
     """Blender has none for faces of more than four sides. The shader then derives its own."""
-    layer = uv_layer(mesh, primvar.layer)
+    layer = uv_layer(mesh, name)
     if not layer or arrays.read(mesh.polygons, "loop_total", np.int32).max(initial=0) > 4:
-        return None
+        return {}
     mesh.calc_tangents(uvmap=layer.name)
-    return Variable("CORNER", arrays.read(mesh.loops, primvar.meaning, width=3))
+    return {meaning: Variable("CORNER", arrays.read(mesh.loops, field, width=3)) for meaning, field in AXES.items()}
+
+
+def mesh_reader(mesh: Any) -> Callable[[Primvar], Variable | None]:
+    """It reads each once, however many materials ask."""
+    axes = functools.cache(functools.partial(baked_axes, mesh))
+    return functools.cache(lambda primvar: axes(primvar.layer).get(primvar.meaning) if primvar.meaning in AXES
+                           else of_mesh(mesh, primvar))
 
 
 def of_mesh(mesh: Any, primvar: Primvar) -> Variable | None:
@@ -117,8 +126,6 @@ def of_mesh(mesh: Any, primvar: Primvar) -> Variable | None:
         return attribute(mesh, colors[max(colors.render_color_index, 0)].name) if colors else None
     if meaning in ("attribute", "colors"):
         return attribute(mesh, name)
-    if meaning in ("tangent", "bitangent"):
-        return baked_tangents(mesh, primvar)
     if meaning in ("generated", "radial"):
         places = generated(mesh, arrays.read(mesh.vertices, "undeformed_co", width=3))
         if meaning == "radial":

@@ -16,10 +16,10 @@ class Primvar(NamedTuple):
 
     @property
     def type(self) -> tuple[str, int | None]:
-        """With its length, if it is an array. The renderer carries vectors and normals to the camera's space."""
-        return {"uv": (FLOAT, 2), "attribute": (FLOAT, 4), "colors": (FLOAT, 4), "generated": (COLOR, None),
-                "tangent": (VECTOR, None), "bitangent": (VECTOR, None), "radial": ("normal", None),
-                "smooth": ("normal", None)}.get(self.meaning, (FLOAT, None))
+        """With its length, if it is an array. The renderer carries normals to the camera's space."""
+        if self.meaning in ("tangent", "bitangent", "upright", "radial", "smooth"):
+            return "normal", None
+        return (COLOR if self.meaning == "generated" else FLOAT), {"uv": 2, "attribute": 4, "colors": 4}.get(self.meaning)
 
 
 class Property(NamedTuple):
@@ -69,7 +69,7 @@ class Site:
     def primvar(self, primvar: Primvar, needed: bool = True) -> Value:
         """Zero where the geometry has none, or is not asked for it since it is not `needed`."""
         kind, length = primvar.type
-        return self.source.let(COLOR if length else kind, "0") if length != 4 else self.source.table(FLOAT, [0] * 4)
+        return self.source.table(FLOAT, [0] * length) if length else self.source.let(kind, "0")
 
     def uv(self, layer: str) -> Value:
         return self["parametric"]

@@ -87,7 +87,7 @@ def geometry(node: Node) -> Outputs:
 def tangent(node: Node) -> Outputs:
     if node.blender.direction_type == "RADIAL":
         return {"Tangent": radial_tangent(node, node.blender.axis)}
-    return {"Tangent": map_axes(node, node.blender.uv_map)[1]}
+    return {"Tangent": node.call(VECTOR, "node_tangent", map_axes(node, node.blender.uv_map)[0], node.normal())}
 
 
 @translator("OBJECT_INFO")

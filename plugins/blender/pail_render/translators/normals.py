@@ -6,12 +6,10 @@ from ..graph.sites import Primvar
 
 
 def map_axes(node: Node, layer: str) -> list[Value]:
-    """The normal on the front of the surface, and the directions in which a UV map's u and v grow."""
+    """The directions in which a UV map's u and v grow, and the normal on the front of the surface."""
     node.source.include("normals")
-    site = node.site
-    return [site["outward"], *node.call_with_outputs(
-        (VECTOR, VECTOR), "node_map_axes", site["outward"], site.uv(layer), site.primvar(Primvar("tangent", layer)),
-        site.primvar(Primvar("bitangent", layer)))]
+    baked = [node.site.primvar(Primvar(meaning, layer)) for meaning in ("tangent", "bitangent", "upright")]
+    return node.call_with_outputs((VECTOR,) * 3, "node_map_axes", *baked, node.site["outward"], node.site.uv(layer))
 
 
 def space_of(node: Node) -> str:
