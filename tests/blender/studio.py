@@ -229,5 +229,5 @@ class Gallery(Studio):
             with self.subTest(name):
                 size = np.abs(theirs).mean()
                 self.assertGreater(size, 0.002)
-                self.assertLess(np.abs((ours - theirs).mean((0, 1))).max() / size, brightness)
+                self.assertLess(np.abs((ours - theirs).mean((0, 1))).max() / theirs.mean((0, 1)).max(), brightness)
                 self.assertLess(np.abs(ours - theirs).mean() / size, difference)

@@ -223,7 +223,7 @@ class Sources(Studio):
         self.doubling("in a row")
         self.render()
         self.assertEqual(self.warnings, [
-            'Material "Material": its graph has more than 20000 nodes or 16000 values, and is left out'])
+            'Material "Material": its graph has more than 20000 nodes or 500 images and ramps, and is left out'])
 
     def test_a_mixture_of_sixty_alike_is_any_one_of_them(self):
         def build(g):

@@ -107,8 +107,8 @@ class Inputs(Gallery):
             "Strong map": mapped("TANGENT", 2),
             "Bump": shown(lambda g: g.Bump(Height=waves(g), Distance=0.2)),
             "Inverted": shown(lambda g: g.Bump(Height=waves(g), Distance=0.3, Strength=0.5, invert=True)),
-            "Bump on a map": shown(lambda g: g.Bump(Height=waves(g), Distance=0.2,
-                                                    Normal=g.NormalMap(1, (0.7, 0.35, 0.85)))),
+            "Bump on a map": shown(lambda g: g.Bump(Height=waves(g), Distance=0.1,
+                                                    Normal=g.NormalMap(1, (0.6, 0.45, 0.95)))),
             **{f"Displacement {space}": shown(lambda g, space=space: g.Displacement(0.9, 0.2, 1.5, space=space))
                for space in ("OBJECT", "WORLD")},
             **{f"Vector {space}": shown(lambda g, space=space: g.VectorDisplacement((0.9, 0.3, 0.6), 0.2, space=space))

@@ -15,8 +15,8 @@ Walk = Generator[Any, Any, Any]
 SHADER = "shader"
 KINDS = {"VALUE": FLOAT, "INT": FLOAT, "BOOLEAN": FLOAT, "RGBA": COLOR, "VECTOR": VECTOR, "SHADER": SHADER}
 
-# Groups that use each other twice can double a graph at each level. The renderer takes 16,384 parameters.
-MAX_NODES, MAX_PARAMETERS = 20000, 16000
+# Groups that use each other twice can double a graph at each level.
+MAX_NODES, MAX_PARAMETERS = 20000, 980
 
 
 class GraphTooLarge(Exception):
@@ -163,7 +163,7 @@ class Compiler:
         try:
             result = run(Scope(self, socket.id_data, {}).walk_input(socket))
         except GraphTooLarge:
-            self.warn(f"its graph has more than {MAX_NODES} nodes or {MAX_PARAMETERS} values, and is left out")
+            self.warn(f"its graph has more than {MAX_NODES} nodes or 500 images and ramps, and is left out")
             self.source.rewind(start)
             return None
         return result.value if isinstance(result, Setting) else result

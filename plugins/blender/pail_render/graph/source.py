@@ -10,10 +10,13 @@ import numpy as np
 
 FLOAT, COLOR, VECTOR, STRING = "float", "color", "vector", "string"
 
+# A request takes 1,000 parameters. After the first of these counts, numbers share arrays of the second.
+NAMED_PARAMETERS, PACK_SIZE = 450, 1024
+
 
 @dataclass(frozen=True)
 class Value:
-    """A typed expression, which formats as its code. That is a name or a literal, so it may be repeated."""
+    """A typed expression, which formats as its code. That is a name or as cheap, so it may be repeated."""
 
     kind: str
     code: str
@@ -36,10 +39,6 @@ def literal(value: Value | str | float) -> str:
     return value.code if isinstance(value, Value) else f"{value:.9g}"
 
 
-def zeros(count: int) -> str:
-    return "{" + ", ".join("0" * count) + "}"
-
-
 class Source:
     def __init__(self) -> None:
         self.libraries = ["sockets"]
@@ -47,6 +46,7 @@ class Source:
         self.statements: list[str] = []
         self.arguments: dict[str, Any] = {}
         self.labels: Counter[str] = Counter()
+        self.pack: tuple[str, int] = ("", PACK_SIZE)  # the last such array, and how much of it is taken
         self.known: dict[Hashable, Any] = {}
 
     def include(self, library: str) -> None:
@@ -61,6 +61,7 @@ class Source:
         del self.declarations[mark[0]:], self.statements[mark[1]:]
         self.arguments = dict(list(self.arguments.items())[:mark[2]])
         self.known.clear()
+        self.pack = "", PACK_SIZE
 
     def once(self, key: Hashable, make: Callable[[], Any]) -> Any:
         if key not in self.known:
@@ -85,16 +86,26 @@ class Source:
             return Value(kind, self.declare(kind, value, '""', label=label), value)
         numbers = np.nan_to_num(np.array([value] if kind == FLOAT else value[:3], np.float32)).tolist()
         constant = numbers[0] if kind == FLOAT else tuple(numbers)
-        return Value(kind, self.declare(kind, constant, "0", label=label), constant)
+        if len(self.arguments) < NAMED_PARAMETERS:
+            return Value(kind, self.declare(kind, constant, "0", label=label), constant)
+        return Value(kind, f"{kind}({', '.join(map(self.packed, numbers))})", constant)
+
+    def packed(self, number: float) -> str:
+        name, taken = self.pack
+        if taken == PACK_SIZE:
+            name, taken = self.declare(FLOAT, [0.0] * PACK_SIZE, "0", PACK_SIZE, "Numbers"), 0
+        self.arguments[name][taken] = number
+        self.pack = name, taken + 1
+        return f"{name}[{taken}]"
 
     def table(self, kind: str, rows: Any) -> Value:
         """An array parameter, of numbers or of triples. Its length is part of the source."""
         numbers = np.nan_to_num(np.array(rows, np.float32))
-        return Value(f"{kind}[]", self.declare(kind, numbers.ravel().tolist(), zeros(len(numbers)), len(numbers)))
+        return Value(f"{kind}[]", self.declare(kind, numbers.ravel().tolist(), "0", len(numbers)))
 
     def primvar(self, name: str, kind: str, length: int | None) -> Value:
         """A parameter that geometry may give, and that is 0 otherwise."""
-        declaration = f"varying {kind} {name}" + (f"[{length}] = {zeros(length)}" if length else " = 0")
+        declaration = f"varying {kind} {name}{f'[{length}]' if length else ''} = 0"
         if declaration not in self.declarations:
             self.declarations.append(declaration)
         return Value(kind, name)
