@@ -1,5 +1,6 @@
 /* What all grids have in common: their memory, and how displacement follows a pose. */
 #include "base/assert.h"
+#include "base/blocks.h"
 #include "geometry/class.h"
 
 void *pail_grid_alloc(size_t size, const PailGridClass *class, const PailPiece *piece, int count,
@@ -8,7 +9,7 @@ void *pail_grid_alloc(size_t size, const PailGridClass *class, const PailPiece *
     pail_assert(count > 0 && count <= PAIL_GRID_MAX_POINTS);
     int stride = pail_wide_pad(count);
     size_t bytes = size + sizeof(PailWide) + 3 * sizeof(float) * stride + extra;
-    PailGrid *grid = g_malloc(bytes);
+    PailGrid *grid = pail_block_alloc(bytes);
     uintptr_t channels = ((uintptr_t)grid + size + sizeof(PailWide) - 1) & -sizeof(PailWide);
     *grid = (PailGrid){
         .source = &class->source,
@@ -25,7 +26,7 @@ void *pail_grid_alloc(size_t size, const PailGridClass *class, const PailPiece *
 
 void pail_grid_free(PailGrid *grid)
 {
-    g_free(grid);
+    pail_block_free(grid);
 }
 
 void pail_grid_pad(const PailGrid *grid, float *channels, int channel_count)

@@ -189,36 +189,40 @@ PAIL_INLINE void store_point(PailDouble4 point, int width, Target target, int in
 }
 
 /* Four points at a time. The last four overlap those before, so nothing is written past the row. */
-PAIL_INLINE void blend_component(const PailDouble4 *row, int component, int order, const Weights *u,
-                                 float *out)
+PAIL_INLINE void blend_fours(const PailDouble4 *row, int width, int order, const Weights *restrict u,
+                             int count, Target target)
 {
-    int last = u->count - 4;
+    const int last = count - 4;
     for (int i = 0;; i = MIN(i + 4, last)) {
-        PailDouble4 sum = row[0][component] * FOUR_FROM(&u->of[0][i]);
-        for (int k = 1; k < order; k++)
-            sum += row[k][component] * FOUR_FROM(&u->of[k][i]);
-        pail_float4_store(out + i, __builtin_convertvector(sum, PailFloat4));
+#pragma GCC unroll 3
+        for (int component = 0; component < width; component++) {
+            PailDouble4 sum = row[0][component] * FOUR_FROM(&u->of[0][i]);
+            for (int k = 1; k < order; k++)
+                sum += row[k][component] * FOUR_FROM(&u->of[k][i]);
+            pail_float4_store(target.channels + component * target.stride + i,
+                              __builtin_convertvector(sum, PailFloat4));
+        }
         if (i == last)
             break;
     }
 }
 
-PAIL_INLINE void blend_rows(const PailNet *net, int order, const Weights *u, const Weights *v, Target target)
+PAIL_INLINE void blend_rows(const PailNet *shared_net, int order, const Weights *restrict u,
+                            const Weights *restrict v, Target target)
 {
-    int width = net->width;
-    for (int j = 0; j < v->count; j++, target.channels += u->count) {
+    const PailNet net = *shared_net; /* which no store can change */
+    const int count = u->count;
+    for (int j = 0; j < v->count; j++, target.channels += count) {
         PailDouble4 row[PAIL_NET_MAX_ORDER];
-        blend_row(net, order, v, j, row);
-        if (u->count < 4) {
-            for (int i = 0; i < u->count; i++)
-                store_point(blend_point(row, order, u, i), width, target, i);
-            continue;
+        blend_row(&net, order, v, j, row);
+        if (count < 4) {
+            for (int i = 0; i < count; i++)
+                store_point(blend_point(row, order, u, i), net.width, target, i);
+        } else if (net.width == 3) {
+            blend_fours(row, 3, order, u, count, target);
+        } else {
+            blend_fours(row, net.width, order, u, count, target);
         }
-        blend_component(row, 0, order, u, target.channels);
-        if (width > 1)
-            blend_component(row, 1, order, u, target.channels + target.stride);
-        if (width > 2)
-            blend_component(row, 2, order, u, target.channels + 2 * target.stride);
     }
 }
 

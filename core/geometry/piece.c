@@ -1,5 +1,6 @@
 /* What all pieces have in common. Each request about one is handed to its kind of geometry. */
 #include "base/assert.h"
+#include "base/blocks.h"
 #include "geometry/kinds.h"
 
 typedef struct {
@@ -99,7 +100,7 @@ PailBox pail_primitive_place_box(const PailPrimitive *primitive, PailBox box)
 
 void *pail_piece_alloc(size_t size, const PailPieceClass *class, const PailPrimitive *primitive, uint64_t key)
 {
-    PailPiece *piece = g_malloc(size);
+    PailPiece *piece = pail_block_alloc(size);
     *piece = (PailPiece){class, primitive, key, PAIL_BOUND_EMPTY, size};
     return piece;
 }
@@ -108,5 +109,5 @@ void pail_piece_free(PailPiece *piece)
 {
     if (piece && piece->class->clear)
         piece->class->clear(piece);
-    g_free(piece);
+    pail_block_free(piece);
 }

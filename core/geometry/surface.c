@@ -1,6 +1,7 @@
 /* Surfaces and their regions as pieces. */
 #include "geometry/surface.h"
 
+#include "base/blocks.h"
 #include "geometry/dicer.h"
 #include "geometry/lattice.h"
 #include "geometry/measure.h"
@@ -282,7 +283,8 @@ static void split(const PailRegion *region, const bool halves[2], PailRefinement
 {
     for (int v = 0; v <= halves[1]; v++) {
         for (int u = 0; u <= halves[0]; u++) {
-            PailRegion *child = g_memdup2(region, sizeof *region);
+            PailRegion *child = pail_block_alloc(sizeof *child);
+            *child = *region;
             child->piece.key = pail_hash_child(region->piece.key, 2 * v + u);
             if (halves[0])
                 halve(child, 0, u);
@@ -291,7 +293,7 @@ static void split(const PailRegion *region, const bool halves[2], PailRefinement
             if (finish_region(child))
                 result->children[result->child_count++] = &child->piece;
             else
-                g_free(child);
+                pail_block_free(child);
         }
     }
 }

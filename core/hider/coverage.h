@@ -50,7 +50,8 @@ PAIL_INLINE PailEdgeRules pail_edge_rules(const PailCorners *corners, PailWide n
                            near};
 }
 
-/* Which triangle a sample is in, and its barycentric coordinates there times twice the triangle's area. */
+/* Which triangle a sample is in, and its barycentric coordinates there times twice the triangle's area, in
+ * the order of pail_triangle_vertices(). */
 typedef struct {
     PailMask inside, second_half;
     PailWide areas[3];
@@ -72,23 +73,26 @@ PAIL_INLINE PailBarycentrics pail_find_barycentrics(const PailWide x[4], const P
     PailMask misses_first = (negative[0] ^ negative[PAIL_DIAGONAL]) | (negative[1] ^ negative[PAIL_DIAGONAL]);
     PailMask in_second = (negative[2] ^ negative[PAIL_DIAGONAL]) & (negative[3] ^ negative[PAIL_DIAGONAL]);
     if (!quad)
-        return (PailBarycentrics){.inside = ~misses_first, .areas = {edge[1], edge[PAIL_DIAGONAL], edge[0]}};
+        return (PailBarycentrics){.inside = ~misses_first, .areas = {edge[1], edge[0], edge[PAIL_DIAGONAL]}};
     return (PailBarycentrics){~misses_first | in_second,
                               misses_first,
                               {pail_wide_select(misses_first, edge[2], edge[1]),
-                               pail_wide_select(misses_first, edge[3], edge[PAIL_DIAGONAL]),
-                               pail_wide_select(misses_first, -edge[PAIL_DIAGONAL], edge[0])}};
+                               pail_wide_select(misses_first, edge[3], edge[0]),
+                               pail_wide_select(misses_first, -edge[PAIL_DIAGONAL], edge[PAIL_DIAGONAL])}};
+}
+
+PAIL_INLINE PailWideInt pail_pack_weights(PailWide second, PailWide third)
+{
+    return (PailWideInt)((PailWideBits)pail_wide_to_int(second) | (PailWideBits)pail_wide_to_int(third)
+                                                                      << 16);
 }
 
 /* The depth is not yet held to the rules' `near`. A triangle of no area gives a NaN, which fails every test.
  */
 PAIL_INLINE PailCoverage pail_interpolate_hit(const PailBarycentrics *at, const PailWide z[4], bool quad)
 {
-    PailWide rise[2] = {z[1] - z[0], z[2] - z[0]};
-    if (quad) {
-        rise[0] = pail_wide_select(at->second_half, rise[1], rise[0]);
-        rise[1] = pail_wide_select(at->second_half, z[3] - z[0], rise[1]);
-    }
+    const PailWide rise[2] = {z[2] - z[0],
+                              (quad ? pail_wide_select(at->second_half, z[3], z[1]) : z[1]) - z[0]};
     PailWide scale = 1 / (at->areas[0] + at->areas[1] + at->areas[2]);
     PailWide second = at->areas[1] * scale;
     PailWide third = at->areas[2] * scale;
@@ -96,8 +100,7 @@ PAIL_INLINE PailCoverage pail_interpolate_hit(const PailBarycentrics *at, const 
         .inside = at->inside,
         .half = at->second_half & 1,
         .depth = z[0] + second * rise[0] + third * rise[1],
-        .weights = (PailWideInt)((PailWideBits)pail_wide_to_int(second * (float)PAIL_WEIGHT_ONE) |
-                                 (PailWideBits)pail_wide_to_int(third * (float)PAIL_WEIGHT_ONE) << 16),
+        .weights = pail_pack_weights(second * (float)PAIL_WEIGHT_ONE, third * (float)PAIL_WEIGHT_ONE),
     };
 }
 
@@ -137,8 +140,8 @@ PAIL_INLINE PailCoverage pail_cover_homogeneous(const PailCorners *corners, cons
     }
     PailBarycentrics at = pail_find_barycentrics(x, y, rules, true);
     at.areas[0] *= inverse_w[0];
-    at.areas[1] *= pail_wide_select(at.second_half, inverse_w[2], inverse_w[1]);
-    at.areas[2] *= pail_wide_select(at.second_half, inverse_w[3], inverse_w[2]);
+    at.areas[1] *= inverse_w[2];
+    at.areas[2] *= pail_wide_select(at.second_half, inverse_w[3], inverse_w[1]);
     PailCoverage hits = pail_interpolate_hit(&at, corners->z, true);
     hits.inside &= pail_wide_less(pail_wide(0), hits.depth);
     hits.depth = pail_wide_max(rules->near, hits.depth);

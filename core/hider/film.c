@@ -5,11 +5,11 @@ enum { SLACK = 4 * sizeof(PailWide) };
 
 void pail_film_place(PailFilm *film, PailFilmFormat format, PailRect cells)
 {
-    size_t bytes =
-        pail_rect_area(cells) * (4 * format.color_layers + format.has_depth) * sizeof(float) + SLACK;
+    size_t floats = pail_rect_area(cells) * (4 * format.color_layers + format.has_depth);
+    size_t bytes = (floats + PAIL_LANES - 1) / PAIL_LANES * sizeof(PailWide) + SLACK;
     if (bytes > film->bytes) {
-        g_free(film->values);
-        film->values = g_malloc(bytes);
+        g_aligned_free(film->values);
+        film->values = g_aligned_alloc(1, bytes, sizeof(PailWide));
         film->bytes = bytes;
     }
     film->format = format;
@@ -18,7 +18,7 @@ void pail_film_place(PailFilm *film, PailFilmFormat format, PailRect cells)
 
 void pail_film_clear(PailFilm *film)
 {
-    g_free(film->values);
+    g_aligned_free(film->values);
     *film = (PailFilm){0};
 }
 

@@ -89,14 +89,16 @@ static float *radial_table_new(const PailFilter *filter)
 static float measure_total(PailFilter *filter)
 {
     int stride = pail_wide_pad(filter->x.taps);
-    g_autofree PailFloat4 *white = g_new(PailFloat4, stride * (filter->y.taps + 1));
+    g_autoptr(PailArena) arena = pail_arena_new();
+    PailFloat4 *white = pail_arena_array(arena, PailFloat4, stride * filter->y.taps);
     for (int i = 0; i < stride * filter->y.taps; i++)
         white[i] = pail_float4(1);
-    PailFloat4 pixel;
+    PailWide pixels[PAIL_LANES];
     filter->total = 1;
     PAIL_KERNEL_CHOOSE(pail_filter_kernels)
-        ->row(filter, white, stride, 1, white + stride * filter->y.taps, &pixel);
-    return pixel[0];
+        ->rows(filter,
+               &(PailFilterRows){white, stride, 1, false, pail_arena_array(arena, PailWide, stride), pixels});
+    return pixels[0][0];
 }
 
 PailFilter *pail_filter_new(const PailOptions *options)
@@ -171,49 +173,57 @@ static float filter_depth(const PailOptions *options, const PailFilm *film, int 
     return covered ? (float)(sum / covered) : nearest;
 }
 
+/* `values` are every other of four floats. */
 static void scatter_channels(const PailFloat4 *values, int count, int width, int channel_count, float *pixels)
 {
     for (int pixel = 0; pixel < count; pixel++) {
         if (width == 4)
-            pail_float4_store(pixels + pixel * channel_count, values[pixel]);
+            pail_float4_store(pixels + pixel * channel_count, values[2 * pixel]);
         else
-            memcpy(pixels + pixel * channel_count, values + pixel, width * sizeof(float));
+            memcpy(pixels + pixel * channel_count, values + 2 * pixel, width * sizeof(float));
     }
+}
+
+/* `pixels` starts at the layer's first channel. */
+static void filter_layer(const PailFilter *filter, const PailFilm *film, int layer, int width,
+                         PailRect bucket, PailArena *scratch, float *pixels)
+{
+    const int channel_count = filter->options->channel_count;
+    PailArenaMark mark = pail_arena_mark(scratch);
+    PailFilterRows rows = {.stride = pail_rect_width(film->cells), .count = pail_rect_width(bucket)};
+    rows.sums = pail_arena_array(scratch, PailWide, pail_wide_pad(rows.stride));
+    rows.pixels = pail_arena_array(scratch, PailWide, pail_wide_pad(rows.count));
+    for (int y = bucket.y0; y < bucket.y1; y += 2) {
+        rows.cells = pail_film_colors(film, layer, film->cells.x0, y * filter->y.samples - filter->y.apron);
+        rows.has_second = y + 1 < bucket.y1;
+        PAIL_KERNEL_CHOOSE(pail_filter_kernels)->rows(filter, &rows);
+        for (int row = 0; row <= rows.has_second; row++, pixels += rows.count * channel_count)
+            scatter_channels((const PailFloat4 *)rows.pixels + row, rows.count, width, channel_count, pixels);
+    }
+    pail_arena_rewind(scratch, mark);
 }
 
 void pail_filter_apply(const PailFilter *filter, const PailFilm *film, PailRect bucket, PailArena *scratch,
                        float *pixels)
 {
     const PailOptions *options = filter->options;
-    const PailFilterKernels *kernels = PAIL_KERNEL_CHOOSE(pail_filter_kernels);
-    int count = pail_rect_width(bucket);
-    int stride = pail_rect_width(film->cells);
-    PailArenaMark mark = pail_arena_mark(scratch);
-    PailFloat4 *sums = pail_arena_array(scratch, PailFloat4, pail_wide_pad(stride));
-    PailFloat4 *values = pail_arena_array(scratch, PailFloat4, pail_wide_pad(count));
     if (film->format.color_layers == 0)
         memset(pixels, 0, pail_rect_area(bucket) * options->channel_count * sizeof(float));
-
-    for (int y = bucket.y0; y < bucket.y1; y++, pixels += count * options->channel_count) {
-        int channel = 0;
-        for (int layer = 0; layer < film->format.color_layers; layer++) {
-            if (layer > 0 && pail_output_is_cryptomatte(&options->outputs[layer - 1])) {
-                for (int pixel = 0; pixel < count; pixel++)
-                    pail_cryptomatte_filter(filter, film, layer, bucket.x0 + pixel, y,
-                                            pixels + pixel * options->channel_count + channel);
-                layer += PAIL_CRYPTO_LAYERS - 1;
-                channel += 4 * PAIL_CRYPTO_LAYERS;
-                continue;
-            }
-            int width = layer == 0 ? 4 : pail_type_width(options->outputs[layer - 1].type);
-            const PailFloat4 *cells =
-                pail_film_colors(film, layer, film->cells.x0, y * filter->y.samples - filter->y.apron);
-            kernels->row(filter, cells, stride, count, sums, values);
-            scatter_channels(values, count, width, options->channel_count, pixels + channel);
-            channel += width + (layer == 0 && options->has_depth);
+    for (int layer = 0, channel = 0; layer < film->format.color_layers; layer++) {
+        if (layer > 0 && pail_output_is_cryptomatte(&options->outputs[layer - 1])) {
+            float *pixel = pixels + channel;
+            for (int y = bucket.y0; y < bucket.y1; y++)
+                for (int x = bucket.x0; x < bucket.x1; x++, pixel += options->channel_count)
+                    pail_cryptomatte_filter(filter, film, layer, x, y, pixel);
+            layer += PAIL_CRYPTO_LAYERS - 1;
+            channel += 4 * PAIL_CRYPTO_LAYERS;
+            continue;
         }
-        for (int pixel = 0; pixel < count && film->format.has_depth; pixel++)
-            pixels[pixel * options->channel_count + 4] = filter_depth(options, film, bucket.x0 + pixel, y);
+        int width = layer == 0 ? 4 : pail_type_width(options->outputs[layer - 1].type);
+        filter_layer(filter, film, layer, width, bucket, scratch, pixels + channel);
+        channel += width + (layer == 0 && options->has_depth);
     }
-    pail_arena_rewind(scratch, mark);
+    for (int y = bucket.y0; y < bucket.y1 && film->format.has_depth; y++)
+        for (int x = bucket.x0; x < bucket.x1; x++, pixels += options->channel_count)
+            pixels[4] = filter_depth(options, film, x, y);
 }

@@ -38,11 +38,17 @@ void pail_filter_apply(const PailFilter *filter, const PailFilm *film, PailRect 
 int pail_filter_reach(float width);
 float *pail_filter_pixel_weights(PailFilterKind kind, float width);
 
+/* One or two rows of `count` pixels. The arrays of vectors are padded to multiples of eight. */
 typedef struct {
-    /* Filters a row of `count` pixels. `cells` is the first pixel's first tap, in rows of `stride`.
-     * `sums` has room for a row of cells rounded up to eight. */
-    void (*row)(const PailFilter *filter, const PailFloat4 *cells, int stride, int count, PailFloat4 *sums,
-                PailFloat4 *pixels);
+    const PailFloat4 *cells; /* the first pixel's first tap */
+    int stride, count;
+    bool has_second;
+    PailWide *sums;   /* scratch, for each column of cells */
+    PailWide *pixels; /* each with the one below it */
+} PailFilterRows;
+
+typedef struct {
+    void (*rows)(const PailFilter *filter, const PailFilterRows *rows);
 } PailFilterKernels;
 
 PAIL_KERNEL_DECLARE(const PailFilterKernels, pail_filter_kernels);

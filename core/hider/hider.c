@@ -3,6 +3,7 @@
 #include "base/assert.h"
 #include "base/pages.h"
 #include "hider/hit_filter.h"
+#include "hider/layers.h"
 
 typedef struct {
     float near;
@@ -164,28 +165,26 @@ static bool sample(PailHider *hider, PailRasterGrid *raster)
     pail_meter_lap(meter, PAIL_STAGE_SPLIT, NULL);
     bool opaque = raster->traits.opaque ||
                   (pail_raster_grid_is_shaded(raster) && raster->opacity_class == PAIL_OPAQUE_EVERYWHERE);
-    size_t first = tile->list.count;
     int tested =
         pail_sample_tile_add_grid(tile, raster, opaque && !pail_hit_filter_is_needed(hider->frame, raster));
     meter->tally.counts[PAIL_COUNT_MICROPOLYGONS] += tested;
-    if (tile->list.count > first)
-        pail_hit_filter_cut(tile, hider->frame, first);
-    if (tile->list.count > first) {
+    if (tile->list.count > 0)
+        pail_hit_filter_cut(tile, hider->frame);
+    if (tile->list.count > 0) {
         /* Only its shaders can tell whether it hides what is still to come. */
         if (!opaque) {
             pail_meter_lap(meter, PAIL_STAGE_SAMPLE, raster->primitive);
             shade_or_wait(hider, raster);
         }
-        pail_hit_filter_opaque(tile, hider->frame, first);
-        /* Depth is that of the first surface which is opaque enough by itself, however many lie before it. */
-        if (!opaque && !hider->frame->options.has_depth)
-            pail_hit_filter_attenuate(tile, first);
+        pail_hit_filter_opaque(tile, hider->frame);
     }
     if (meter->profiler && tested > 0)
         profile_coverage(hider, raster, tested);
     /* A replay must learn of a grid that other lights might bring into view. */
-    bool is_used = tile->grids->len <= MANY_GRIDS || tile->list.count > first ||
-                   raster->traits.lit_visibility || pail_sample_tile_last_grid_is_seen(tile);
+    bool is_used = tile->grids->len <= MANY_GRIDS || tile->list.count > 0 || raster->traits.lit_visibility ||
+                   pail_sample_tile_last_grid_is_seen(tile);
+    /* Depth is that of the first surface which is opaque enough by itself, however many lie before it. */
+    pail_layers_add_listed(tile, !hider->frame->options.has_depth);
     if (!is_used)
         g_ptr_array_remove_index_fast(tile->grids, tile->grids->len - 1);
     pail_meter_lap(meter, PAIL_STAGE_SAMPLE, raster->primitive);
@@ -347,7 +346,7 @@ PailVisibility pail_hider_see(PailHider *hider, PailRect cells)
     walk(hider);
     pail_meter_lap(meter, PAIL_STAGE_SPLIT, NULL);
 
-    meter->tally.counts[PAIL_COUNT_HITS_SORTED] += hider->tile->list.count;
+    meter->tally.counts[PAIL_COUNT_HITS_SORTED] += hider->tile->layer_count;
     PailVisibility visibility = pail_visibility_from_tile(hider->tile, hider->worker->scratch);
     pail_meter_lap(meter, PAIL_STAGE_SAMPLE, NULL);
     return visibility;

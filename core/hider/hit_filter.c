@@ -1,7 +1,6 @@
 #include "hider/hit_filter.h"
 
 #include "base/assert.h"
-#include <float.h>
 
 static bool dissolves(const PailPrimitive *primitive)
 {
@@ -68,14 +67,14 @@ static bool is_trimmed(const PailRasterGrid *grid, PailHit hit)
     return !grid->grid->source->keeps(grid->grid, vertices, (float[3]){1 - second - third, second, third});
 }
 
-void pail_hit_filter_cut(PailSampleTile *tile, const PailFrame *frame, size_t first)
+void pail_hit_filter_cut(PailSampleTile *tile, const PailFrame *frame)
 {
     const PailRasterGrid *grid = last_grid(tile);
     if (!is_cut(frame, grid))
         return;
     size_t end = tile->list.count;
-    tile->list.count = first;
-    for (size_t i = first; i < end; i++) {
+    tile->list.count = 0;
+    for (size_t i = 0; i < end; i++) {
         int sample = tile->list.sample[i];
         PailHit hit = pail_hit_buffer_get(&tile->list, i);
         bool cut = (dissolves(grid->primitive) && !shows_detail(tile, sample, grid->primitive)) ||
@@ -111,15 +110,15 @@ static void track_two_nearest(PailSampleTile *tile, int sample, float depth)
     tile->nearest[sample] = pail_min(tile->nearest[sample], depth);
 }
 
-void pail_hit_filter_opaque(PailSampleTile *tile, const PailFrame *frame, size_t first)
+void pail_hit_filter_opaque(PailSampleTile *tile, const PailFrame *frame)
 {
     const PailRasterGrid *grid = last_grid(tile);
     if (grid->primitive->solid || (!grid->traits.opaque && grid->opacity_class == PAIL_OPAQUE_NOWHERE))
         return;
     bool midpoint = wants_midpoint(frame);
     size_t end = tile->list.count;
-    tile->list.count = first;
-    for (size_t i = first; i < end; i++) {
+    tile->list.count = 0;
+    for (size_t i = 0; i < end; i++) {
         int sample = tile->list.sample[i];
         PailHit hit = pail_hit_buffer_get(&tile->list, i);
         bool opaque = is_opaque(grid, hit);
@@ -131,51 +130,4 @@ void pail_hit_filter_opaque(PailSampleTile *tile, const PailFrame *frame, size_t
             pail_hit_buffer_append(&tile->list, sample, hit);
     }
     pail_sample_tile_note_depths(tile, grid);
-}
-
-/* ---- Transmittance */
-
-static void start_transmittances(PailSampleTile *tile)
-{
-    tile->has_transmittances = true;
-    PailTransmittance *transmittances = tile->transmittances;
-    for (int sample = 0, count = tile->stride * pail_rect_height(tile->cells); sample < count; sample++)
-        transmittances[sample] = (PailTransmittance){1, -INFINITY};
-}
-
-/* Just behind the layers, so that a hit which ties with its farthest layer is still kept. */
-static void close_sample(PailSampleTile *tile, int sample, float farthest)
-{
-    float limit = farthest + fabsf(farthest) * 4 * FLT_EPSILON + FLT_MIN;
-    if (limit < tile->depth[sample]) {
-        tile->depth[sample] = limit;
-        tile->triangle[sample] = PAIL_NO_TRIANGLE;
-    }
-}
-
-void pail_hit_filter_attenuate(PailSampleTile *tile, size_t first)
-{
-    const PailRasterGrid *grid = last_grid(tile);
-    const PailHitBuffer list = tile->list;
-    if (!grid->face_transmittance || grid->primitive->solid || list.count == first)
-        return;
-    if (!tile->has_transmittances)
-        start_transmittances(tile);
-    PailTransmittance *transmittances = tile->transmittances;
-    const float *transmittance = grid->face_transmittance;
-    bool closed = false;
-    for (size_t i = first; i < list.count; i++) {
-        PailTransmittance *layers = &transmittances[list.sample[i]];
-        *layers =
-            (PailTransmittance){layers->transmittance * transmittance[pail_triangle_face(list.triangle[i])],
-                                pail_max(layers->farthest, list.depth[i])};
-        /* The half allows for rounding. */
-        if (G_UNLIKELY(layers->transmittance < PAIL_LEAST_TRANSMITTANCE / 2)) {
-            close_sample(tile, list.sample[i], layers->farthest);
-            *layers = (PailTransmittance){1, -INFINITY};
-            closed = true;
-        }
-    }
-    if (closed)
-        pail_sample_tile_note_depths(tile, grid);
 }

@@ -8,20 +8,12 @@
 /* Whether some of a grid's hits must be cut away, or kept though they are opaque. */
 bool pail_hit_filter_is_needed(const PailFrame *frame, const PailRasterGrid *grid);
 
-/* Of the hits listed from `first` on, which belong to the tile's last grid, drops those that are cut away. */
-void pail_hit_filter_cut(PailSampleTile *tile, const PailFrame *frame, size_t first);
+/* Of the listed hits, which belong to the tile's last grid, drops those that are cut away. */
+void pail_hit_filter_cut(PailSampleTile *tile, const PailFrame *frame);
 
 /* Gives the opaque ones to their samples, and updates the occlusion tree. The grid is shaded, or proven
  * opaque. */
-void pail_hit_filter_opaque(PailSampleTile *tile, const PailFrame *frame, size_t first);
-
-/* Attenuates each sample by the rest, so that deep layers cull as an opaque surface
- * does.
- *
- * The resolve lets no light through once less than PAIL_LEAST_TRANSMITTANCE would pass. Hits come in no exact
- * order, so a sample keeps an upper bound on what passes all of its hits so far, and the depth of the
- * farthest. When that bound is low enough, nothing farther can change a bit of the sample's colour. */
-void pail_hit_filter_attenuate(PailSampleTile *tile, size_t first);
+void pail_hit_filter_opaque(PailSampleTile *tile, const PailFrame *frame);
 
 /* Starts a tile of a frame whose depth is a midpoint. */
 void pail_hit_filter_start_midpoint(PailSampleTile *tile);

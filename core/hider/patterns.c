@@ -116,7 +116,7 @@ static void build_block(PailPatterns *patterns, int pattern, bool shutter, uint3
         float a = (square[0] + next_unit(seed)) * (2.0f / PAIL_BLOCK_SIDE) - 1;
         float b = (square[1] + next_unit(seed)) * (2.0f / PAIL_BLOCK_SIDE) - 1;
         block->lens[cell] = lens_point(a, b);
-        block->moment[cell] = cell << 16 | (int)(stratum * ticks + pail_hash((*seed)++) % ticks);
+        block->moment[cell] = (int)(stratum * ticks + pail_hash((*seed)++) % ticks);
 
         PailStratum *range = &patterns->strata[stratum];
         widen(range->time, pail_moment_time(pail_wide_int(block->moment[cell]))[0]);

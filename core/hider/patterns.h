@@ -62,24 +62,18 @@ static inline int pail_patterns_time(const PailPatterns *patterns, int x, int y)
 {
     const PailBlockPattern *block =
         pail_patterns_block(patterns, x >> PAIL_BLOCK_SHIFT, y >> PAIL_BLOCK_SHIFT);
-    return block->moment[(y & (PAIL_BLOCK_SIDE - 1)) * PAIL_BLOCK_SIDE + (x & (PAIL_BLOCK_SIDE - 1))] &
-           0xffff;
+    return block->moment[(y & (PAIL_BLOCK_SIDE - 1)) * PAIL_BLOCK_SIDE + (x & (PAIL_BLOCK_SIDE - 1))];
 }
 
-/* A moment holds a time in [0, 1) in its low 16 bits, and above them the cell's number in its block. */
+/* A moment holds a time in [0, 1) in 16 bits. */
 PAIL_INLINE PailWide pail_moment_time(PailWideInt moment)
 {
-    return pail_wide_from_int(moment & 0xffff) * 0x1p-16f;
+    return pail_wide_from_int(moment) * 0x1p-16f;
 }
 
 PAIL_INLINE int pail_moment_stratum(int32_t moment)
 {
-    return (moment & 0xffff) / (0x10000 / PAIL_STRATUM_COUNT);
-}
-
-PAIL_INLINE PailWideInt pail_moment_cell(PailWideInt moment)
-{
-    return moment >> 16;
+    return (int)((unsigned)moment / (0x10000 / PAIL_STRATUM_COUNT));
 }
 
 /* A point of the unit disk, as two signed halves. */

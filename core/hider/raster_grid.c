@@ -1,10 +1,11 @@
 #include "hider/raster_grid.h"
 
 #include "base/assert.h"
-#include "geometry/box.h"
+#include "base/blocks.h"
+#include "hider/raster_kernel.h"
 
-/* Products of two coordinates must stay finite. */
-#define FARTHEST_VERTEX 1e15f
+/* How far the kernels may write past the last vertex. */
+#define SPILL (PAIL_LANES * sizeof(PailFloat4))
 
 typedef struct {
     PailBox box; /* of the valid ones */
@@ -34,7 +35,7 @@ static void drop_invalid(const PailView *view, const PailGrid *grid, const float
     for (int vertex = 0; vertex < count; vertex++) {
         PailFloat4 cell = vertices[vertex];
         float w = pail_view_homogeneous(view, vertex_position(grid, channels, vertex))[3];
-        if (w > 0 && fabsf(cell[0]) < FARTHEST_VERTEX && fabsf(cell[1]) < FARTHEST_VERTEX) {
+        if (w > 0 && fabsf(cell[0]) < PAIL_FARTHEST_VERTEX && fabsf(cell[1]) < PAIL_FARTHEST_VERTEX) {
             range->box = pail_box_add(range->box, cell);
         } else {
             vertices[vertex] = pail_float4(NAN);
@@ -43,48 +44,43 @@ static void drop_invalid(const PailView *view, const PailGrid *grid, const float
     }
 }
 
-static void project_pose(const PailView *shared_view, const PailRasterGrid *raster, const float *channels,
-                         int pose, VertexRange *range)
+static PailVertexChannels vertex_channels(const PailGrid *grid, const float *channels, PailArena *scratch)
 {
-    /* Copies, which no store can change. */
-    const PailView view = *shared_view;
+    if (!grid->vertex_points)
+        return (PailVertexChannels){channels, grid->stride, grid->count};
+    const PailGrid copy = *grid; /* which no store can change */
+    const int stride = pail_wide_pad(copy.vertex_count);
+    float *placed = pail_arena_array(scratch, float, 3 * stride);
+    for (int vertex = 0; vertex < copy.vertex_count; vertex++)
+        pail_vec3_set(placed, stride, vertex, vertex_position(&copy, channels, vertex));
+    return (PailVertexChannels){placed, stride, copy.vertex_count};
+}
+
+static void project_pose(const PailView *view, const PailRasterGrid *raster, const float *channels, int pose,
+                         PailArena *scratch, VertexRange *range)
+{
     const PailGrid grid = posed_offsets(raster->grid, pose);
-    const int count = raster->vertex_count;
-    const float near = raster->extent.near;
-    const bool defocused = view.lens_cells > 0;
-    PailFloat4 *vertices = raster->vertices + pose * count;
-    PailBox box = PAIL_BOX_EMPTY;
-    PailFloat4 least = pail_float4(INFINITY), sum = {0};
-    for (int vertex = 0; vertex < count; vertex++) {
-        PailVec3 point = vertex_position(&grid, channels, vertex);
-        PailFloat4 homogeneous = pail_view_homogeneous(&view, point);
-        float depth = pail_max(point.z, near);
-        PailFloat4 lens = {depth};
-        if (defocused)
-            lens[1] = pail_view_defocus(&view, depth);
-        PailFloat4 cell = __builtin_shufflevector(homogeneous / homogeneous[3], lens, 0, 1, 4, 5);
-        vertices[vertex] = cell;
-        box = pail_box_add(box, cell);
-        least = pail_float4_min(least, homogeneous);
-        sum += cell;
-    }
-    PailFloat4 farthest = pail_float4_max(box.high, -box.low);
-    if (least[3] > 0 && !isnan(sum[0] + sum[1]) && pail_max(farthest[0], farthest[1]) < FARTHEST_VERTEX)
+    PailFloat4 *vertices = raster->vertices + pose * raster->vertex_count;
+    PailArenaMark mark = pail_arena_mark(scratch);
+    PailBox box;
+    if (PAIL_KERNEL_CHOOSE(pail_raster_kernels)
+            ->project(view, vertex_channels(&grid, channels, scratch), raster->extent.near, vertices, &box))
         range->box = pail_box_union(range->box, box);
     else
-        drop_invalid(&view, &grid, channels, vertices, count, range);
+        drop_invalid(view, &grid, channels, vertices, raster->vertex_count, range);
+    pail_arena_rewind(scratch, mark);
 }
 
 static VertexRange project(const PailView *view, PailRasterGrid *raster, PailArena *scratch)
 {
     const PailGrid *grid = raster->grid;
     VertexRange range = {PAIL_BOX_EMPTY, true};
-    project_pose(view, raster, grid->P, 0, &range);
+    project_pose(view, raster, grid->P, 0, scratch, &range);
     for (int pose = 1; pose < raster->primitive->pose_count; pose++) {
         PailArenaMark mark = pail_arena_mark(scratch);
         float *channels = pail_arena_array(scratch, float, 3 * grid->stride);
         pail_grid_pose(grid, pose, scratch, channels);
-        project_pose(view, raster, channels, pose, &range);
+        project_pose(view, raster, channels, pose, scratch, &range);
         pail_arena_rewind(scratch, mark);
     }
     return range;
@@ -214,8 +210,8 @@ PailRasterGrid *pail_raster_grid_new(const PailView *view, PailGrid *grid, PailD
     pail_assert(vertex_count <= PAIL_GRID_MAX_VERTICES && grid->face_count <= PAIL_GRID_MAX_FACES);
     size_t header = (sizeof(PailRasterGrid) + sizeof(PailFloat4) - 1) / sizeof(PailFloat4);
     size_t vertex_total = (size_t)vertex_count * grid->primitive->pose_count;
-    PailFloat4 *block =
-        g_malloc((header + vertex_total) * sizeof(PailFloat4) + grid->face_count * sizeof(PailFace));
+    PailFloat4 *block = pail_block_alloc((header + vertex_total) * sizeof(PailFloat4) +
+                                         MAX(grid->face_count * sizeof(PailFace), SPILL));
     PailRasterGrid *raster = (PailRasterGrid *)block;
     *raster = (PailRasterGrid){
         .primitive = grid->primitive,
@@ -260,9 +256,9 @@ void pail_raster_grid_free(PailRasterGrid *raster)
     g_clear_pointer(&raster->memo, pail_shading_memo_free);
     g_free(raster->displaced);
     g_free(raster->paths);
-    g_free(raster->colors);
+    pail_block_free(raster->colors);
     g_free(raster->later_colors);
-    g_free(raster);
+    pail_block_free(raster);
 }
 
 size_t pail_raster_grid_bytes(const PailRasterGrid *raster)
@@ -273,20 +269,17 @@ size_t pail_raster_grid_bytes(const PailRasterGrid *raster)
     return sizeof *raster + vertex_bytes * raster->vertex_count + raster->face_count * sizeof(PailFace);
 }
 
-/* Three channels, or one, as a value for each vertex whose last component is 1. */
+/* Three channels, or one, as a value for each vertex whose last component is 1. It may spill. */
 static void interleave(const PailRasterGrid *raster, const float *channels, int width, PailFloat4 *values)
 {
-    int step = width == 3 ? raster->grid->stride : 0;
-    const uint16_t *points = raster->grid->vertex_points;
-    if (points) {
-        for (int vertex = 0; vertex < raster->vertex_count; vertex++)
-            values[vertex] = (PailFloat4){channels[points[vertex]], channels[step + points[vertex]],
-                                          channels[2 * step + points[vertex]], 1};
-    } else {
-        for (int vertex = 0; vertex < raster->vertex_count; vertex++)
-            values[vertex] =
-                (PailFloat4){channels[vertex], channels[step + vertex], channels[2 * step + vertex], 1};
-    }
+    const PailGrid *grid = raster->grid;
+    const uint16_t *points = grid->vertex_points;
+    PailFloat4 of_points[PAIL_GRID_MAX_POINTS];
+    PAIL_KERNEL_CHOOSE(pail_raster_kernels)
+        ->interleave((PailVertexChannels){channels, width == 3 ? grid->stride : 0, grid->count},
+                     points ? of_points : values);
+    for (int vertex = 0, count = points ? raster->vertex_count : 0; vertex < count; vertex++)
+        values[vertex] = of_points[points[vertex]];
 }
 
 static PailOpacityClass classify_opacity(const PailGrid *grid, const float *opacity)
@@ -338,9 +331,12 @@ void pail_raster_grid_set_colors(PailRasterGrid *raster, const PailOptions *opti
     raster->opacity_class =
         raster->traits.opaque ? PAIL_OPAQUE_EVERYWHERE : classify_opacity(raster->grid, shaded.Oi);
     bool clear = raster->opacity_class != PAIL_OPAQUE_EVERYWHERE;
-    if (!raster->colors || clear != (raster->opacities != NULL))
-        raster->colors = g_renew(PailFloat4, raster->colors,
-                                 (layers + clear) * count + (clear ? raster->face_count / 4 + 1 : 0));
+    if (!raster->colors || clear != (raster->opacities != NULL)) {
+        pail_block_free(raster->colors);
+        raster->colors = pail_block_alloc(sizeof(PailFloat4) * (layers + clear) * count +
+                                          MAX(clear * sizeof(float) * raster->face_count, SPILL));
+    }
+    set_layers(raster, options, shaded, raster->colors);
     raster->opacities = clear ? raster->colors + layers * count : NULL;
     raster->face_transmittance = clear ? (float *)(raster->opacities + count) : NULL;
     if (clear) {
@@ -350,7 +346,6 @@ void pail_raster_grid_set_colors(PailRasterGrid *raster, const PailOptions *opti
                 pail_float4_min(pail_float4_max(raster->opacities[vertex], pail_float4(0)), pail_float4(1));
         measure_transmittance(raster);
     }
-    set_layers(raster, options, shaded, raster->colors);
 }
 
 void pail_raster_grid_set_later_colors(PailRasterGrid *raster, const PailOptions *options, int slice,
@@ -359,6 +354,6 @@ void pail_raster_grid_set_later_colors(PailRasterGrid *raster, const PailOptions
     size_t size = (size_t)(1 + options->output_count) * raster->vertex_count;
     pail_assert(slice > 0 && slice < raster->slice_count);
     if (!raster->later_colors)
-        raster->later_colors = g_new(PailFloat4, size * (raster->slice_count - 1));
+        raster->later_colors = g_new(PailFloat4, size * (raster->slice_count - 1) + PAIL_LANES);
     set_layers(raster, options, shaded, raster->later_colors + size * (slice - 1));
 }

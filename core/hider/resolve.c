@@ -6,16 +6,18 @@
 
 PailInterpolant pail_interpolant_new(const PailRasterGrid *grid, int layer)
 {
-    /* Samples that hit nothing blend this, which spares the inner loop a branch. */
-    static const PailFace no_face = {{0}};
+    /* These spare the inner loops a branch: samples that hit nothing blend the first two. */
+    static const PailFace no_faces[PAIL_GRID_MAX_FACES];
     static const PailFloat4 nothing = {0};
+    static const PailFloat4 opaque[] = {[0 ... PAIL_GRID_MAX_VERTICES - 1] = {1, 1, 1, 1}};
     if (!grid || !pail_raster_grid_is_shaded(grid))
-        return (PailInterpolant){.faces = &no_face, .values = &nothing};
+        return (PailInterpolant){.faces = no_faces, .values = &nothing, .opacities = opaque};
     const PailAttributes *attributes = grid->primitive->attributes;
     return (PailInterpolant){
         .faces = grid->faces,
         .values = grid->colors + (size_t)layer * grid->vertex_count,
-        .opacities = grid->opacities,
+        .opacities = grid->opacities ? grid->opacities : opaque,
+        .is_matte = attributes->matte,
         .weight_scale = attributes->smooth_shading ? 1.0f / PAIL_WEIGHT_ONE : 0,
     };
 }

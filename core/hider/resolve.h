@@ -13,8 +13,9 @@ void pail_resolve(const PailVisibility *visibility, const PailFrame *frame, cons
 typedef struct {
     const PailFace *faces;
     const PailFloat4 *values;
-    const PailFloat4 *opacities; /* or NULL */
-    float weight_scale;          /* 0 for constant shading, which takes a micropolygon's first vertex */
+    const PailFloat4 *opacities;
+    float weight_scale; /* 0 for constant shading, which takes a micropolygon's first vertex */
+    bool is_matte;
 } PailInterpolant;
 
 PailInterpolant pail_interpolant_new(const PailRasterGrid *grid, int layer);
@@ -42,9 +43,7 @@ PAIL_INLINE PailFloat4 pail_interpolant_blend(const PailInterpolant *interpolant
 
 PAIL_INLINE PailFloat4 pail_interpolant_opacity(const PailInterpolant *interpolant, PailHit hit)
 {
-    return interpolant->opacities
-               ? pail_interpolant_blend(interpolant, interpolant->opacities, hit.triangle, hit.weights)
-               : pail_float4(1);
+    return pail_interpolant_blend(interpolant, interpolant->opacities, hit.triangle, hit.weights);
 }
 
 typedef struct {

@@ -1,32 +1,32 @@
 #include "hider/resolve.h"
 
-PAIL_INLINE PailWide pair(PailFloat4 first, PailFloat4 second)
+#include "hider/records.h"
+
+enum { TRIANGLE_MASK = (1 << PAIL_TRIANGLE_BITS) - 1 };
+
+PAIL_INLINE PailWide values_at(const float *values, size_t first, size_t second)
 {
-    return __builtin_shufflevector(first, second, 0, 1, 2, 3, 4, 5, 6, 7);
+    return pail_records_pair(pail_float4_load(values + 4 * first), pail_float4_load(values + 4 * second));
 }
 
 /* pail_interpolant_blend() for eight samples of one grid, two to a vector. */
 PAIL_INLINE void blend_eight(const PailInterpolant *interpolant, const int32_t *triangles,
                              PailWideInt weights, PailFloat4 *cells)
 {
-    /* As pail_triangle_vertices(), with the places in the list of faces found for all eight at once. */
     const uint16_t *corners = (const uint16_t *)interpolant->faces;
-    const PailWideInt triangle = pail_wide_load_int(triangles);
-    const PailWideInt face = (triangle & ((1 << PAIL_TRIANGLE_BITS) - 2)) << 1;
-    uint32_t firsts[PAIL_LANES], seconds[PAIL_LANES];
-    pail_wide_store_int((int32_t *)firsts, face);
-    pail_wide_store_int((int32_t *)seconds, face + 1 + (triangle & 1));
-    const PailFloat4 *values = interpolant->values;
+    const float *values = (const float *)interpolant->values;
     PailWide second = pail_wide_from_int(weights & 0xffff) * interpolant->weight_scale;
     PailWide third =
         pail_wide_from_int((PailWideInt)((PailWideBits)weights >> 16)) * interpolant->weight_scale;
+#pragma GCC unroll 4
     for (int lane = 0; lane < PAIL_LANES; lane += 2) {
-        const uint16_t *a = corners + seconds[lane], *b = corners + seconds[lane + 1];
+        const size_t halves[2] = {triangles[lane] & TRIANGLE_MASK, triangles[lane + 1] & TRIANGLE_MASK};
+        const uint16_t *a = corners + 2 * (halves[0] & ~1), *b = corners + 2 * (halves[1] & ~1);
         PailWideInt lanes = (PailWideInt){0, 0, 0, 0, 1, 1, 1, 1} + lane;
-        PailWide first = pair(values[corners[firsts[lane]]], values[corners[firsts[lane + 1]]]);
-        PailWide blend = first +
-                         (pair(values[a[0]], values[b[0]]) - first) * pail_wide_permute(second, lanes) +
-                         (pair(values[a[1]], values[b[1]]) - first) * pail_wide_permute(third, lanes);
+        PailWide first = values_at(values, a[0], b[0]);
+        PailWide blend = first + (values_at(values, a[2], b[2]) - first) * pail_wide_permute(second, lanes) +
+                         (values_at(values, corners[2 * halves[0] + 1], corners[2 * halves[1] + 1]) - first) *
+                             pail_wide_permute(third, lanes);
         pail_wide_store((float *)(cells + lane), blend);
     }
 }
@@ -62,55 +62,55 @@ static void resolve_opaque(const PailVisibility *visibility, const PailInterpola
     }
 }
 
-/* A hit's colour, which comes already multiplied by its opacity, and that opacity. */
-typedef struct {
-    PailFloat4 color, opacity;
-} Layer;
-
-enum { BATCH = 256 };
-
-/* Looking up layers waits on memory, and stepping through stacks mispredicts. Apart, they do not hold each
- * other up. */
-PAIL_INLINE void look_up_layers(const PailInterpolant *interpolants, const PailHit *hits, int count,
-                                Layer *layers)
+/* A hit's colour, which comes already multiplied by its opacity, and then that opacity. */
+PAIL_INLINE PailWide look_up_layer(const PailInterpolant *interpolants, const PailHit *hit)
 {
-    for (int i = 0; i < count; i++) {
-        const PailHit hit = hits[i];
-        const PailInterpolant *interpolant = &interpolants[pail_triangle_grid(hit.triangle)];
-        Layer layer = {pail_interpolant_blend(interpolant, interpolant->values, hit.triangle, hit.weights),
-                       pail_interpolant_opacity(interpolant, hit)};
-        layers[i] = layer;
+    const PailInterpolant *interpolant = &interpolants[(unsigned)pail_triangle_grid(hit->triangle)];
+    uint16_t vertices[3];
+    pail_triangle_vertices(interpolant->faces, hit->triangle, vertices);
+    PailWide at[3];
+    for (int i = 0; i < 3; i++)
+        at[i] = pail_records_pair(interpolant->values[vertices[i]], interpolant->opacities[vertices[i]]);
+    const PailWideBits weights = (PailWideBits)pail_wide_int(hit->weights);
+    PailWide second = pail_wide_from_int((PailWideInt)(weights & 0xffff)) * interpolant->weight_scale;
+    PailWide third = pail_wide_from_int((PailWideInt)(weights >> 16)) * interpolant->weight_scale;
+    return at[0] + (at[1] - at[0]) * second + (at[2] - at[0]) * third;
+}
+
+/* `has_mattes` is a constant. */
+PAIL_INLINE PailFloat4 composite(const PailInterpolant *interpolants, const PailHit *hits, int count,
+                                 bool has_mattes)
+{
+    PailFloat4 color = {0}, held_out = {0}, clear = pail_float4(1);
+    for (const PailHit *hit = hits; hit < hits + count; hit++) {
+        const PailWide layer = look_up_layer(interpolants, hit);
+        PailFloat4 stopped = clear * pail_records_second(layer);
+        color += clear * pail_records_first(layer);
+        /* A colour's fourth number is 0 for a matte, and otherwise 1. */
+        if (has_mattes)
+            held_out += stopped * (1 - layer[3]);
+        clear -= stopped;
+        clear = (PailFloat4)((PailInt4)clear & (clear >= PAIL_LEAST_TRANSMITTANCE));
     }
+    PailFloat4 alpha = 1 - clear - held_out;
+    color[3] = pail_max((alpha[0] + alpha[1] + alpha[2]) / 3, 0);
+    return color;
 }
 
 static void resolve_stacks(const PailVisibility *visibility, const PailInterpolant *interpolants,
                            PailFloat4 *cells, int stride)
 {
+    bool has_mattes = false;
+    for (int grid = 0; grid < visibility->grid_count; grid++)
+        has_mattes |= interpolants[grid].is_matte;
     const PailHit *hits = visibility->hits;
-    Layer layers[BATCH];
-    int batch_start = 0, batch_end = 0, row_start = 0;
-    for (int i = 0; i < visibility->stack_count; i++) {
-        const PailHitStack stack = visibility->stacks[i];
-        PailFloat4 color = {0}, held_out = {0}, clear = pail_float4(1);
-        for (int hit = stack.first; hit < stack.first + stack.count; hit++) {
-            if (G_UNLIKELY(hit == batch_end)) {
-                batch_start = hit;
-                batch_end = MIN(hit + BATCH, visibility->hit_count);
-                look_up_layers(interpolants, hits + hit, batch_end - hit, layers);
-            }
-            const Layer *layer = &layers[hit - batch_start];
-            PailFloat4 stopped = clear * layer->opacity;
-            color += clear * layer->color;
-            /* A colour's fourth number is 0 for a matte, and otherwise 1. */
-            held_out += stopped * (1 - layer->color[3]);
-            clear -= stopped;
-            clear = (PailFloat4)((PailInt4)clear & (clear >= PAIL_LEAST_TRANSMITTANCE));
-        }
-        PailFloat4 alpha = 1 - clear - held_out;
-        color[3] = pail_max((alpha[0] + alpha[1] + alpha[2]) / 3, 0);
-        for (; stack.sample >= row_start + visibility->stride; row_start += visibility->stride)
-            cells += stride;
-        cells[stack.sample - row_start] = color;
+    const unsigned tile_stride = visibility->stride;
+    for (const PailHitStack *stack = visibility->stacks, *end = stack + visibility->stack_count; stack < end;
+         stack++) {
+        const unsigned row = stack->sample / tile_stride, column = stack->sample % tile_stride;
+        cells[(size_t)row * stride + column] =
+            has_mattes ? composite(interpolants, hits + stack->first, stack->count, true)
+                       : composite(interpolants, hits + stack->first, stack->count, false);
     }
 }
 

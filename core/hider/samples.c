@@ -3,7 +3,7 @@
 #include "base/assert.h"
 #include "hider/sampling.h"
 
-enum { CHANNEL_COUNT = 10 };
+enum { CHANNEL_COUNT = 11 };
 
 /* In cells. Up to here, scanning a micropolygon's swept bound is cheaper than a visit to every stratum. */
 #define SHORT_BLUR 12.0f
@@ -29,6 +29,7 @@ void pail_sample_tile_free(PailSampleTile *tile)
     g_free(tile->list.depth);
     g_free(tile->list.triangle);
     g_free(tile->list.weights);
+    g_free(tile->layers);
     g_free(tile->by_stratum);
     g_aligned_free(tile->channels);
     g_free(tile);
@@ -56,39 +57,43 @@ static void lay_out_channels(PailSampleTile *tile)
     tile->moment = (int32_t *)channel + 5 * tile->channel_size;
     tile->lens = (int32_t *)channel + 6 * tile->channel_size;
     tile->nearest = channel + 7 * tile->channel_size;
-    tile->transmittances = (PailTransmittance *)(tile->channels + 8 * tile->channel_size);
+    tile->first_layer = (int32_t *)channel + 8 * tile->channel_size;
+    tile->transmittances = (PailTransmittance *)(tile->channels + 9 * tile->channel_size);
 }
 
 void pail_sample_tile_reset(PailSampleTile *tile, PailRect cells)
 {
     tile->cells = cells;
     lay_out_channels(tile);
-    PAIL_KERNEL_CHOOSE(pail_scan_kernels)->reset(tile);
+    PAIL_KERNEL_CHOOSE(pail_tile_kernels)->reset(tile);
     pail_occlusion_tree_reset(&tile->occlusion, pail_rect_width(cells), pail_rect_height(cells),
                               tile->view->far);
-    tile->list.count = 0;
-    tile->has_blur = tile->has_transmittances = false;
+    tile->list.count = tile->layer_count = 0;
+    tile->has_blur = false;
     g_ptr_array_set_size(tile->grids, 1);
 }
 
-static void prepare_block(PailSampleTile *tile, int block_x, int block_y, PailFloat4 *by_stratum)
+static void prepare_block(PailSampleTile *tile, int block_x, int block_y, PailStratumSample *by_stratum)
 {
     const PailBlockPattern *pattern = pail_patterns_block(tile->patterns, block_x, block_y);
-    size_t block_count = pail_rect_area(tile->blocks);
-    for (int cell = 0; cell < PAIL_STRATUM_COUNT; cell++) {
-        int column = block_x * PAIL_BLOCK_SIDE + cell % PAIL_BLOCK_SIDE - tile->cells.x0;
-        int row = block_y * PAIL_BLOCK_SIDE + cell / PAIL_BLOCK_SIDE - tile->cells.y0;
-        PailFloat4 record = (PailFloat4)(PailInt4){0, 0, pattern->moment[cell], pattern->lens[cell]};
-        record[0] = NAN;
-        if (column >= 0 && column < pail_rect_width(tile->cells) && row >= 0 &&
-            row < pail_rect_height(tile->cells)) {
-            int sample = row * tile->stride + column;
-            tile->moment[sample] = pattern->moment[cell];
-            tile->lens[sample] = pattern->lens[cell];
-            record[0] = tile->x[sample];
-            record[1] = tile->y[sample];
+    const size_t block_count = pail_rect_area(tile->blocks);
+    const PailRect block = {block_x * PAIL_BLOCK_SIDE, block_y * PAIL_BLOCK_SIDE,
+                            (block_x + 1) * PAIL_BLOCK_SIDE, (block_y + 1) * PAIL_BLOCK_SIDE};
+    const PailRect cells = pail_rect_intersect(block, tile->cells);
+    for (int stratum = 0; pail_rect_area(cells) < PAIL_STRATUM_COUNT && stratum < PAIL_STRATUM_COUNT;
+         stratum++)
+        by_stratum[stratum * block_count] = (PailStratumSample){.x = NAN};
+    for (int y = cells.y0; y < cells.y1; y++) {
+        int cell = (y - block.y0) * PAIL_BLOCK_SIDE + cells.x0 - block.x0;
+        int sample = (y - tile->cells.y0) * tile->stride + cells.x0 - tile->cells.x0;
+        for (int x = cells.x0; x < cells.x1; x++, cell++, sample++) {
+            const int32_t moment = tile->moment[sample] = pattern->moment[cell];
+            const int32_t lens = tile->lens[sample] = pattern->lens[cell];
+            int32_t rest =
+                ((y & 1) << 1 | (x & 1)) << PAIL_TICK_BITS | (moment & ((1 << PAIL_TICK_BITS) - 1));
+            by_stratum[pail_moment_stratum(moment) * block_count] = (PailStratumSample){
+                tile->x[sample], tile->y[sample], lens, pail_stratum_sample_pack(tile->depth[sample], rest)};
         }
-        by_stratum[pail_moment_stratum(pattern->moment[cell]) * block_count] = record;
     }
 }
 
@@ -100,10 +105,10 @@ void pail_sample_tile_prepare_blur(PailSampleTile *tile)
     tile->blocks = pail_rect_blocks(tile->cells, PAIL_BLOCK_SIDE, PAIL_BLOCK_SIDE);
     size_t size = PAIL_STRATUM_COUNT * pail_rect_area(tile->blocks);
     if (size > tile->by_stratum_size) {
-        tile->by_stratum = g_renew(PailFloat4, tile->by_stratum, size);
+        tile->by_stratum = g_renew(PailStratumSample, tile->by_stratum, size);
         tile->by_stratum_size = size;
     }
-    PailFloat4 *by_stratum = tile->by_stratum;
+    PailStratumSample *by_stratum = tile->by_stratum;
     for (int y = tile->blocks.y0; y < tile->blocks.y1; y++)
         for (int x = tile->blocks.x0; x < tile->blocks.x1; x++)
             prepare_block(tile, x, y, by_stratum++);
@@ -218,7 +223,7 @@ bool *pail_sample_tile_find_opaque_grids(const PailSampleTile *tile, PailArena *
 bool *pail_sample_tile_find_hit_grids(const PailSampleTile *tile, PailArena *scratch)
 {
     bool *is_hit = pail_sample_tile_find_opaque_grids(tile, scratch);
-    for (size_t i = 0; i < tile->list.count; i++)
-        is_hit[pail_triangle_grid(tile->list.triangle[i])] = true;
+    for (size_t i = 1; i <= tile->layer_count; i++)
+        is_hit[pail_triangle_grid(tile->layers[i].hit.triangle)] = true;
     return is_hit;
 }

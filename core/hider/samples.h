@@ -1,7 +1,8 @@
 /* The samples of one tile while it is being rendered. It belongs to one worker, which reuses its memory.
  *
- * Each sample keeps its nearest opaque hit. All other hits are listed as they are found, and sorted at the
- * end. A sample's index is its row times `stride` plus its column, from the tile's corner. */
+ * Each sample keeps its nearest opaque hit. A grid's other hits are listed as they are found, and those that
+ * pass the filters become layers of their samples, which are sorted at the end. A sample's index is its row
+ * times `stride` plus its column, from the tile's corner. */
 #pragma once
 
 #include "base/assert.h"
@@ -16,10 +17,42 @@ typedef struct {
     size_t count, capacity;
 } PailHitBuffer;
 
-/* The most light that passes all of a sample's transparent hits so far, and the depth of the farthest. */
+/* A sample as the stratum kernel wants it. Its x is NaN outside the tile. */
+typedef struct {
+    float x, y;
+    int32_t lens;
+    /* From the top: the first bits of a depth beyond which no hit matters; the last bits of the cell's row
+     * and column; and the time within the stratum. */
+    int32_t packed;
+} PailStratumSample;
+
+enum {
+    PAIL_TICK_BITS = 10,
+    PAIL_BELOW_DEPTH = (4 << PAIL_TICK_BITS) - 1,
+};
+
+G_STATIC_ASSERT(PAIL_STRATUM_COUNT << PAIL_TICK_BITS == 1 << 16);
+
+/* As integers, these are in the order of their depths. */
+static inline int32_t pail_stratum_sample_pack(float depth, int32_t rest)
+{
+    int32_t bits;
+    memcpy(&bits, &depth, sizeof bits);
+    return (MAX(bits, 0) & ~PAIL_BELOW_DEPTH) | (rest & PAIL_BELOW_DEPTH);
+}
+
+/* The layers of a sample are a linked list, which ends in layer 0. */
+typedef struct {
+    PailHit hit;
+    int32_t next;
+} PailLayer;
+
+/* The most light that passes all of a sample's layers so far, and the depth of the farthest. */
 typedef struct {
     float transmittance, farthest;
 } PailTransmittance;
+
+#define PAIL_CLEAR_SAMPLE ((PailTransmittance){1, -INFINITY})
 
 typedef struct {
     const PailView *view;
@@ -30,22 +63,24 @@ typedef struct {
     float *x, *y; /* in cells of the whole image */
     float *depth; /* hits beyond it cannot matter */
     int32_t *triangle, *weights;
-    float *nearest; /* for midpoint depth, where `depth` is that of the second opaque hit */
-    PailHitBuffer list;
+    float *nearest;     /* for midpoint depth, where `depth` is that of the second opaque hit */
+    PailHitBuffer list; /* of the last grid */
     PailOcclusionTree occlusion;
     GPtrArray
         *grids; /* of PailRasterGrid; the first is NULL, as are those that were freed for having no hit */
 
-    /* Filled when the first transparent grid comes. */
-    bool has_transmittances;
+    /* Filled when the first layer comes. */
+    PailLayer *layers;
+    size_t layer_count, layer_capacity; /* the count leaves out layer 0 */
+    int32_t *first_layer;               /* of each sample */
+    float nearest_layer;                /* none is nearer */
     PailTransmittance *transmittances;
 
     /* Filled when the first blurred grid comes. */
     bool has_blur;
     int32_t *moment, *lens;
     PailRect blocks;
-    PailFloat4
-        *by_stratum; /* [stratum][block]: x, y, and the bits of moment and lens; NaN outside the tile */
+    PailStratumSample *by_stratum; /* [stratum][block] */
 
     float *channels;
     size_t channel_size, by_stratum_size;

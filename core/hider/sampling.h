@@ -15,10 +15,16 @@ typedef struct {
     const PailVertexPath *paths; /* the same vertices, if the grid has paths */
 } PailSamplingPass;
 
-/* Those that sample return the number of micropolygons that they tested. */
 typedef struct {
     /* Sets the samples' positions and empties them. */
     void (*reset)(PailSampleTile *tile);
+    /* Writes the listed hits after the last layer, where there is room for a vector more.
+     * `face_transmittance` may be NULL. True if it has closed a sample. */
+    bool (*link)(PailSampleTile *tile, const float *face_transmittance);
+} PailTileKernels;
+
+/* These and the next return the number of micropolygons that they tested. */
+typedef struct {
     /* Each scans the bound of one micropolygon at a time, over eight samples at once. */
     int (*sharp)(const PailSamplingPass *pass);
     int (*short_blur)(const PailSamplingPass *pass);
@@ -31,5 +37,6 @@ typedef struct {
     int (*homogeneous)(const PailSamplingPass *pass);
 } PailStratumKernels;
 
+PAIL_KERNEL_DECLARE(const PailTileKernels, pail_tile_kernels);
 PAIL_KERNEL_DECLARE(const PailScanKernels, pail_scan_kernels);
 PAIL_KERNEL_DECLARE(const PailStratumKernels, pail_stratum_kernels);

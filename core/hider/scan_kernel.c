@@ -1,65 +1,51 @@
+/* Scans the bound of each micropolygon, a row of eight samples at a time.
+ *
+ * The exact test of coverage.h is watertight but long. So a face that keeps still is first given the planes
+ * of its barycentric coordinates, which yield coverage, depth and weights in half the steps, and a bound on
+ * their rounding. Only a sample that close to an edge is left to the exact test, so both cover the same. */
 #include "hider/coverage.h"
 
-/* ---- Starting a tile */
-
-/* Writes whole vectors for each pixel, from left to right, and lets the next pixel overwrite the excess. */
-static void place_samples(PailSampleTile *tile)
-{
-    const PailPatterns *patterns = tile->patterns;
-    const int x_samples = patterns->x_samples;
-    const int y_samples = patterns->y_samples;
-    const int stride = tile->stride;
-    const int pattern_stride = patterns->row_stride;
-    const PailRect cells = tile->cells;
-    PailRect pixels = pail_rect_blocks(cells, x_samples, y_samples);
-    for (int pixel_y = pixels.y0; pixel_y < pixels.y1; pixel_y++) {
-        int top = pixel_y * y_samples;
-        int first_row = MAX(0, cells.y0 - top);
-        int rows = MIN(y_samples, cells.y1 - top) - first_row;
-        for (int pixel_x = pixels.x0; pixel_x < pixels.x1; pixel_x++) {
-            int left = pixel_x * x_samples;
-            int from = (pail_pattern_at(pixel_x, pixel_y) * y_samples + first_row) * pattern_stride;
-            int to = (top + first_row - cells.y0) * stride + left - cells.x0;
-            for (int column = 0; column < x_samples; column += PAIL_LANES) {
-                const float *pattern_x = patterns->x + from + column;
-                const float *pattern_y = patterns->y + from + column;
-                float *x = tile->x + to + column;
-                float *y = tile->y + to + column;
-                for (int row = 0; row < rows; row++) {
-                    pail_wide_store(x + row * stride,
-                                    pail_wide_load(pattern_x + row * pattern_stride) + (float)left);
-                    pail_wide_store(y + row * stride,
-                                    pail_wide_load(pattern_y + row * pattern_stride) + (float)top);
-                }
-            }
-        }
-    }
-}
-
-static void reset(PailSampleTile *tile)
-{
-    place_samples(tile);
-    const int width = pail_rect_width(tile->cells);
-    const int height = pail_rect_height(tile->cells);
-    for (int row = 0; row < pail_wide_pad(height); row++) {
-        float *depth = tile->depth + row * tile->stride;
-        PailWide far = pail_wide(row < height ? tile->view->far : -INFINITY);
-        for (int column = 0; column < width; column += PAIL_LANES)
-            pail_wide_store(depth + column, far);
-        pail_wide_store(depth + width, pail_wide(-INFINITY));
-    }
-    memset(tile->triangle, PAIL_NO_TRIANGLE, sizeof *tile->triangle * height * tile->stride);
-}
-
-/* ---- Choosing the micropolygons to scan */
-
-typedef struct {
-    PailInt4 cells; /* as a PailRect, from the tile's corner */
-    int face;
-    float near;
-} Candidate;
+/* ---- Setting up, eight faces at a time */
 
 enum { BATCH = 128 };
+
+/* Of a triangle's weights. With more rounding than this, a face is a sliver, and is tested exactly. */
+#define MOST_ROUNDING (PAIL_WEIGHT_ONE * 0x1p-8f)
+
+/* Functions of a sample's offset from corner 0. Where there are two, they are for the triangles with corners
+ * 1 and 3. Weights are in the units of a hit's. */
+typedef enum {
+    ORIGIN_X,
+    ORIGIN_Y,
+    ORIGIN_DEPTH,
+    SIDE_X, /* the weight of corner 1, which is negative beyond the diagonal */
+    SIDE_Y,
+    SIDE_RATIO, /* from that to the weight of corner 3 */
+    FAR_X,      /* the weight of corner 2 */
+    FAR_Y = FAR_X + 2,
+    SIDE_RISE = FAR_Y + 2, /* of depth, for each unit of weight */
+    FAR_RISE = SIDE_RISE + 2,
+    NEAR,
+    ROUNDING, /* infinite where the face has no such planes */
+    FIELD_COUNT,
+} Field;
+
+typedef struct {
+    int first; /* face */
+    float fields[FIELD_COUNT][BATCH];
+    int32_t left[BATCH], top[BATCH], right[BATCH], bottom[BATCH]; /* cells, from the tile's corner */
+    int32_t candidates[BATCH]; /* those that touch the tile and are not plainly hidden */
+    int count;
+} Batch;
+
+typedef struct {
+    PailWide corners[4][4]; /* x, y, depth and defocus */
+    PailWide low[4], high[4];
+} Group;
+
+typedef struct {
+    PailWideInt left, top, right, bottom;
+} WideRect;
 
 /* The nodes of the occlusion tree that are about two pixels wide: most micropolygons touch at most four. */
 typedef struct {
@@ -78,61 +64,147 @@ static OcclusionLevel choose_level(const PailSampleTile *tile)
     return (OcclusionLevel){nodes->depths, nodes->columns, PAIL_OCCLUSION_LEAF_SHIFT + level};
 }
 
-PAIL_INLINE bool level_hides(OcclusionLevel level, const Candidate *candidate)
+PAIL_INLINE PailMask level_hides(OcclusionLevel level, const WideRect *cells, PailMask wanted, PailWide near)
 {
-    PailInt4 nodes = (candidate->cells - (PailInt4){0, 0, 1, 1}) >> level.shift;
-    const float *upper = level.depths + nodes[1] * level.columns;
-    const float *lower = level.depths + nodes[3] * level.columns;
-    float farthest =
-        pail_max(pail_max(upper[nodes[0]], upper[nodes[2]]), pail_max(lower[nodes[0]], lower[nodes[2]]));
-    return (candidate->near > farthest) & (nodes[2] - nodes[0] < 2) & (nodes[3] - nodes[1] < 2);
+    PailWideInt left = cells->left >> level.shift & wanted,
+                right = (cells->right - 1) >> level.shift & wanted;
+    PailWideInt top = cells->top >> level.shift & wanted,
+                bottom = (cells->bottom - 1) >> level.shift & wanted;
+    PailWideInt upper = top * level.columns, lower = bottom * level.columns;
+    PailWide farthest = pail_wide_max(pail_wide_max(pail_wide_gather(level.depths, upper + left),
+                                                    pail_wide_gather(level.depths, upper + right)),
+                                      pail_wide_max(pail_wide_gather(level.depths, lower + left),
+                                                    pail_wide_gather(level.depths, lower + right)));
+    return pail_wide_less(farthest, near) &
+           pail_wide_less_int((right - left) | (bottom - top), pail_wide_int(2));
 }
 
-PAIL_INLINE void widen_by_face(const PailFloat4 *vertices, PailFace face, PailFloat4 *low, PailFloat4 *high)
+/* Takes the corners of eight faces in one pose. With `widens`, the bound goes on from the last pose's. */
+PAIL_INLINE void load_pose(const PailFloat4 *vertices, const PailFace *faces, bool widens, Group *group)
 {
-    for (int i = 0; i < 4; i++) {
-        *low = pail_float4_min(*low, vertices[face.corners[i]]);
-        *high = pail_float4_max(*high, vertices[face.corners[i]]);
+#pragma GCC unroll 4
+    for (int corner = 0; corner < 4; corner++) {
+        PailFloat4 records[PAIL_LANES];
+        for (int lane = 0; lane < PAIL_LANES; lane++)
+            records[lane] = vertices[faces[lane].corners[corner]];
+        pail_float4_transpose(records, group->corners[corner]);
+        for (int field = 0; field < 4; field++) {
+            PailWide value = group->corners[corner][field];
+            group->low[field] = widens || corner ? pail_wide_min(group->low[field], value) : value;
+            group->high[field] = widens || corner ? pail_wide_max(group->high[field], value) : value;
+        }
     }
 }
 
-/* Lists the faces of one batch that touch the tile and are not plainly hidden. Kept apart from scanning
- * because these choices are erratic, and here they cost no mispredicted branch. */
-PAIL_INLINE int find_candidates(const PailSamplingPass *pass, int first, bool blurred,
-                                Candidate candidates[BATCH])
+PAIL_INLINE PailWideInt cell_within(PailWide position, int origin, int least, int most)
 {
-    const PailRect tile = pass->tile->cells;
-    const PailRect cells = pass->cells;
-    const PailFloat4 origin = {tile.x0, tile.y0, tile.x0 - 1, tile.y0 - 1};
-    const PailFloat4 least = {cells.x0, cells.y0, cells.x0, cells.y0};
-    const PailFloat4 most = {cells.x1, cells.y1, cells.x1, cells.y1};
-    const float aspect = pass->tile->view->lens_aspect;
-    const int end = MIN(first + BATCH, pass->grid->screen_face_count);
-    int touching = 0;
-    for (int face = first; face < end; face++) {
-        PailFace corners = pass->grid->faces[face];
-        PailFloat4 low = pass->start[corners.corners[0]];
-        PailFloat4 high = low;
-        widen_by_face(pass->start, corners, &low, &high);
-        if (blurred)
-            widen_by_face(pass->end, corners, &low, &high);
-        PailFloat4 box = __builtin_shufflevector(low, high, 0, 1, 4, 5);
-        if (blurred)
-            box += (PailFloat4){-1, -aspect, 1, aspect} * pail_max(-low[3], high[3]);
-        PailInt4 rect =
-            __builtin_convertvector(pail_float4_min(pail_float4_max(box - origin, least), most), PailInt4);
-        candidates[touching] = (Candidate){rect, face, low[2]};
-        touching += (rect[0] < rect[2]) & (rect[1] < rect[3]);
-    }
+    return pail_wide_to_int(pail_wide_clamp(position - (float)origin, pail_wide(least), pail_wide(most)));
+}
 
+PAIL_INLINE WideRect cells_under(const PailSamplingPass *pass, const Group *group, bool blurred)
+{
+    const PailRect tile = pass->tile->cells, cells = pass->cells;
+    PailWide left = group->low[0], top = group->low[1], right = group->high[0], bottom = group->high[1];
+    if (blurred) {
+        PailWide defocus = pail_wide_max(-group->low[3], group->high[3]);
+        left -= defocus;
+        right += defocus;
+        top -= defocus * pass->tile->view->lens_aspect;
+        bottom += defocus * pass->tile->view->lens_aspect;
+    }
+    return (WideRect){cell_within(left, tile.x0, cells.x0, cells.x1),
+                      cell_within(top, tile.y0, cells.y0, cells.y1),
+                      cell_within(right, tile.x0 - 1, cells.x0, cells.x1),
+                      cell_within(bottom, tile.y0 - 1, cells.y0, cells.y1)};
+}
+
+/* A quadrilateral that is folded over its diagonal gets no planes, nor does a face that is clipped. */
+PAIL_INLINE void set_planes(const Group *group, float near_clip, Batch *batch, int at)
+{
+    const float one = PAIL_WEIGHT_ONE;
+    PailWide x[4], y[4], z[4];
+    for (int i = 1; i < 4; i++) {
+        x[i] = group->corners[i][0] - group->corners[0][0];
+        y[i] = group->corners[i][1] - group->corners[0][1];
+        z[i] = (group->corners[i][2] - group->corners[0][2]) * (1 / one);
+    }
+    /* A triangle serves as its own second half, in which every sample has a negative weight. */
+    PailMask is_triangle = pail_wide_equal(x[2], x[3]) & pail_wide_equal(y[2], y[3]);
+    x[3] = pail_wide_select(is_triangle, x[1], x[3]);
+    y[3] = pail_wide_select(is_triangle, y[1], y[3]);
+    const PailWide areas[2] = {x[1] * y[2] - y[1] * x[2], x[3] * y[2] - y[3] * x[2]};
+    const PailWide scales[2] = {one / areas[0], one / areas[1]};
+    for (int half = 0; half < 2; half++) {
+        pail_wide_store(batch->fields[FAR_X + half] + at, -y[1 + 2 * half] * scales[half]);
+        pail_wide_store(batch->fields[FAR_Y + half] + at, x[1 + 2 * half] * scales[half]);
+        pail_wide_store(batch->fields[SIDE_RISE + half] + at, z[1 + 2 * half]);
+    }
+    for (int field = 0; field < 3; field++)
+        pail_wide_store(batch->fields[ORIGIN_X + field] + at, group->corners[0][field]);
+    PailWide ratio = areas[0] * scales[1] * (1 / one);
+    pail_wide_store(batch->fields[SIDE_X] + at, y[2] * scales[0]);
+    pail_wide_store(batch->fields[SIDE_Y] + at, -x[2] * scales[0]);
+    pail_wide_store(batch->fields[SIDE_RATIO] + at, ratio);
+    pail_wide_store(batch->fields[FAR_RISE] + at, z[2]);
+
+    /* Both tests subtract products of offsets no longer than `size`, each rounded a few times. */
+    PailWide size = pail_wide_max(group->high[0] - group->low[0], group->high[1] - group->low[1]) + 1;
+    PailWide rounding = size * size * 0x1p-19f * (pail_wide_abs(scales[0]) + pail_wide_abs(scales[1]));
+    PailMask has_planes = (is_triangle | pail_wide_less(ratio, pail_wide(0))) &
+                          pail_wide_less(rounding, pail_wide(MOST_ROUNDING)) &
+                          pail_wide_less_equal(pail_wide(near_clip), group->low[2]) &
+                          pail_wide_less(group->high[2], pail_wide(FLT_MAX));
+    pail_wide_store(batch->fields[ROUNDING] + at,
+                    pail_wide_select(has_planes, rounding, pail_wide(INFINITY)));
+}
+
+PAIL_INLINE void set_up_group(const PailSamplingPass *pass, OcclusionLevel level, int at, bool blurred,
+                              Batch *batch)
+{
+    const PailFace *faces = pass->grid->faces + batch->first + at;
+    const int count = pass->grid->screen_face_count - batch->first - at;
+    PailFace padded[PAIL_LANES];
+    if (count < PAIL_LANES) {
+        for (int lane = 0; lane < PAIL_LANES; lane++)
+            padded[lane] = faces[MIN(lane, count - 1)];
+        faces = padded;
+    }
+    Group group;
+    load_pose(pass->start, faces, false, &group);
+    if (blurred)
+        load_pose(pass->end, faces, true, &group);
+    const WideRect cells = cells_under(pass, &group, blurred);
+    PailMask wanted = pail_wide_less_int(PAIL_LANE_NUMBERS, pail_wide_int(count)) &
+                      pail_wide_less_int(cells.left, cells.right) &
+                      pail_wide_less_int(cells.top, cells.bottom);
+    if (!pail_mask_any(wanted))
+        return;
+    pail_wide_store_int(batch->left + at, cells.left);
+    pail_wide_store_int(batch->top + at, cells.top);
+    pail_wide_store_int(batch->right + at, cells.right);
+    pail_wide_store_int(batch->bottom + at, cells.bottom);
+    pail_wide_store(batch->fields[NEAR] + at, group.low[2]);
+    if (!blurred)
+        set_planes(&group, pass->tile->view->near, batch, at);
+    unsigned lanes = pail_mask_bits(wanted & ~level_hides(level, &cells, wanted, group.low[2]));
+    pail_wide_store_int(batch->candidates + batch->count,
+                        pail_wide_load_int(pass->tile->packing[lanes]) + at);
+    batch->count += __builtin_popcount(lanes);
+}
+
+/* Kept apart from scanning because these choices are erratic, and here they cost no mispredicted branch. */
+PAIL_INLINE void set_up_batch(const PailSamplingPass *pass, int first, bool blurred, Batch *batch)
+{
     const OcclusionLevel level = choose_level(pass->tile);
-    int count = 0;
-    for (int i = 0; i < touching; i++) {
-        Candidate candidate = candidates[i];
-        candidates[count] = candidate;
-        count += !level_hides(level, &candidate);
-    }
-    return count;
+    batch->first = first;
+    batch->count = 0;
+    for (int at = 0; at < MIN(BATCH, pass->grid->screen_face_count - first); at += PAIL_LANES)
+        set_up_group(pass, level, at, blurred, batch);
+}
+
+PAIL_INLINE PailRect batch_cells(const Batch *batch, int at)
+{
+    return (PailRect){batch->left[at], batch->top[at], batch->right[at], batch->bottom[at]};
 }
 
 /* ---- Keeping hits */
@@ -143,18 +215,7 @@ typedef struct {
     float *depth;
     int32_t *triangle, *weights;
     int stride;
-    float near;
 } Channels;
-
-G_GNUC_NO_INLINE static void break_ties(PailSampleTile *tile, int sample, unsigned lanes,
-                                        PailWideInt triangle, PailWideInt weights)
-{
-    for (; lanes; lanes &= lanes - 1) {
-        int lane = __builtin_ctz(lanes);
-        pail_sample_tile_offer_opaque(tile, sample + lane,
-                                      (PailHit){tile->depth[sample + lane], triangle[lane], weights[lane]});
-    }
-}
 
 PAIL_INLINE void store_where(PailMask mask, int32_t *to, PailWideInt value)
 {
@@ -190,7 +251,28 @@ PAIL_INLINE void list_hits(const PailSampleTile *tile, PailHitBuffer *list, int 
     list->count += __builtin_popcount(lanes);
 }
 
-/* ---- Scanning */
+PAIL_INLINE Channels channels_of(const PailSampleTile *tile)
+{
+    return (Channels){tile->x, tile->y, tile->depth, tile->triangle, tile->weights, tile->stride};
+}
+
+/* The slow way, for ties in depth and samples on edges. */
+G_GNUC_NO_INLINE static void keep_each(const PailSamplingPass *pass, int sample, unsigned lanes,
+                                       const PailCoverage *hits, int face)
+{
+    PailSampleTile *tile = pass->tile;
+    for (; lanes; lanes &= lanes - 1) {
+        int lane = __builtin_ctz(lanes);
+        PailHit hit = {hits->depth[lane], pail_triangle_id(pass->number, face) | hits->half[lane],
+                       hits->weights[lane]};
+        if (pass->opaque)
+            pail_sample_tile_offer_opaque(tile, sample + lane, hit);
+        else if (hit.depth <= tile->depth[sample + lane])
+            pail_hit_buffer_append(&tile->list, sample + lane, hit);
+    }
+}
+
+/* ---- Scanning by the exact test */
 
 /* Constants: each combination is compiled on its own. */
 typedef struct {
@@ -213,39 +295,43 @@ PAIL_INLINE void load_face(const PailSamplingPass *pass, PailFace face, PailCorn
     }
 }
 
-PAIL_INLINE void scan_face(const PailSamplingPass *pass, const Channels *channels, const Candidate *candidate,
-                           Variant variant)
+PAIL_INLINE void scan_exactly(const PailSamplingPass *pass, const Batch *batch, int at, Variant variant)
 {
     PailSampleTile *tile = pass->tile;
-    const PailRect cells = {candidate->cells[0], candidate->cells[1], candidate->cells[2],
-                            candidate->cells[3]};
+    const Channels channels = channels_of(tile);
+    const PailRect cells = batch_cells(batch, at);
+    const int face = batch->first + at;
     PailCorners corners;
     PailSweep sweep;
-    load_face(pass, pass->grid->faces[candidate->face], &corners, variant.blurred ? &sweep : NULL);
-    const PailEdgeRules rules = pail_edge_rules(&corners, pail_wide(candidate->near));
-    const PailWideInt face = pail_wide_int(pail_triangle_id(pass->number, candidate->face));
+    load_face(pass, pass->grid->faces[face], &corners, variant.blurred ? &sweep : NULL);
+    const PailEdgeRules rules = pail_edge_rules(&corners, pail_wide(batch->fields[NEAR][at]));
+    const PailWideInt triangle = pail_wide_int(pail_triangle_id(pass->number, face));
+    const PailWide near_clip = pail_wide(tile->view->near);
     if (!variant.opaque)
         pail_hit_buffer_reserve(&tile->list, pail_rect_area(cells));
     PailHitBuffer list = tile->list;
 
     for (int column = cells.x0; column < cells.x1; column += PAIL_LANES) {
-        const PailMask within = PAIL_LANE_NUMBERS < pail_wide_int(cells.x1 - column);
-        const int end = cells.y1 * channels->stride + column;
-        for (int sample = cells.y0 * channels->stride + column; sample < end; sample += channels->stride) {
+        const PailMask within = pail_wide_less_int(PAIL_LANE_NUMBERS, pail_wide_int(cells.x1 - column));
+        const int end = cells.y1 * channels.stride + column;
+        for (int sample = cells.y0 * channels.stride + column; sample < end; sample += channels.stride) {
             PailMask wanted = within;
             if (variant.blurred)
                 wanted &= pail_sweep_corners(&sweep, pass, pail_wide_load_int(tile->moment + sample),
                                              pail_wide_load_int(tile->lens + sample), &corners);
-            PailCoverage hits = pail_cover(&corners, &rules, pail_wide_load(channels->x + sample),
-                                           pail_wide_load(channels->y + sample), variant.quad);
-            hits.inside &= wanted & pail_wide_less_equal(pail_wide(channels->near), hits.depth);
+            PailCoverage hits = pail_cover(&corners, &rules, pail_wide_load(channels.x + sample),
+                                           pail_wide_load(channels.y + sample), variant.quad);
+            hits.inside &= wanted & pail_wide_less_equal(near_clip, hits.depth);
             if (variant.opaque) {
-                unsigned ties = pail_mask_bits(take_nearer(channels, sample, &hits, face | hits.half));
+                unsigned ties = pail_mask_bits(take_nearer(&channels, sample, &hits, triangle | hits.half));
                 if (G_UNLIKELY(ties))
-                    break_ties(tile, sample, ties, face | hits.half, hits.weights);
+                    keep_each(
+                        pass, sample, ties,
+                        &(PailCoverage){.half = hits.half, .depth = hits.depth, .weights = hits.weights},
+                        face);
             } else {
-                hits.inside &= pail_wide_less_equal(hits.depth, pail_wide_load(channels->depth + sample));
-                list_hits(tile, &list, sample, &hits, face | hits.half);
+                hits.inside &= pail_wide_less_equal(hits.depth, pail_wide_load(channels.depth + sample));
+                list_hits(tile, &list, sample, &hits, triangle | hits.half);
             }
         }
     }
@@ -253,35 +339,175 @@ PAIL_INLINE void scan_face(const PailSamplingPass *pass, const Channels *channel
         tile->list.count = list.count;
 }
 
-PAIL_INLINE int scan_grid(const PailSamplingPass *pass, bool blurred, bool opaque)
+PAIL_INLINE void scan_face_exactly(const PailSamplingPass *pass, const Batch *batch, int at, bool blurred)
 {
-    const PailSampleTile *tile = pass->tile;
-    const Channels channels = {tile->x,       tile->y,      tile->depth,     tile->triangle,
-                               tile->weights, tile->stride, tile->view->near};
-    Candidate candidates[BATCH];
-    int tested = 0;
-    for (int first = 0; first < pass->grid->screen_face_count; first += BATCH) {
-        int count = find_candidates(pass, first, blurred, candidates);
-        for (int i = 0; i < count; i++) {
-            const uint16_t *corners = pass->grid->faces[candidates[i].face].corners;
-            if (corners[2] == corners[3])
-                scan_face(pass, &channels, &candidates[i], (Variant){blurred, opaque, false});
-            else
-                scan_face(pass, &channels, &candidates[i], (Variant){blurred, opaque, true});
-        }
-        tested += count;
-    }
-    return tested;
+    const uint16_t *corners = pass->grid->faces[batch->first + at].corners;
+    bool quad = corners[2] != corners[3];
+    if (pass->opaque && quad)
+        scan_exactly(pass, batch, at, (Variant){blurred, true, true});
+    else if (pass->opaque)
+        scan_exactly(pass, batch, at, (Variant){blurred, true, false});
+    else if (quad)
+        scan_exactly(pass, batch, at, (Variant){blurred, false, true});
+    else
+        scan_exactly(pass, batch, at, (Variant){blurred, false, false});
 }
 
-static int scan_sharp(const PailSamplingPass *pass)
+G_GNUC_NO_INLINE static void scan_without_planes(const PailSamplingPass *pass, const Batch *batch, int at)
 {
-    return pass->opaque ? scan_grid(pass, false, true) : scan_grid(pass, false, false);
+    scan_face_exactly(pass, batch, at, false);
 }
 
 static int scan_short_blur(const PailSamplingPass *pass)
 {
-    return pass->opaque ? scan_grid(pass, true, true) : scan_grid(pass, true, false);
+    Batch batch;
+    int tested = 0;
+    for (int first = 0; first < pass->grid->screen_face_count; first += BATCH) {
+        set_up_batch(pass, first, true, &batch);
+        for (int i = 0; i < batch.count; i++)
+            scan_face_exactly(pass, &batch, batch.candidates[i], true);
+        tested += batch.count;
+    }
+    return tested;
 }
 
-const PailScanKernels PAIL_KERNEL(pail_scan_kernels) = {reset, scan_sharp, scan_short_blur};
+/* ---- Scanning by planes */
+
+typedef struct {
+    PailWide fields[FIELD_COUNT];
+} Planes;
+
+typedef struct {
+    PailMask second_half;
+    PailWide far, side, least; /* weights */
+} PlaneWeights;
+
+PAIL_INLINE Planes load_planes(const Batch *batch, int at)
+{
+    Planes planes;
+#pragma GCC unroll 16
+    for (int field = 0; field < FIELD_COUNT; field++)
+        planes.fields[field] = pail_wide(batch->fields[field][at]);
+    return planes;
+}
+
+PAIL_INLINE PailWide of_half(const Planes *planes, Field field, PailMask second_half)
+{
+    return pail_wide_select(second_half, planes->fields[field + 1], planes->fields[field]);
+}
+
+PAIL_INLINE PlaneWeights weigh(const Planes *planes, const Channels *channels, int sample)
+{
+    PailWide x = pail_wide_load(channels->x + sample) - planes->fields[ORIGIN_X];
+    PailWide y = pail_wide_load(channels->y + sample) - planes->fields[ORIGIN_Y];
+    PailWide side = x * planes->fields[SIDE_X] + y * planes->fields[SIDE_Y];
+    PailMask second_half = (PailWideInt)side >> 31;
+    side = pail_wide_select(second_half, side * planes->fields[SIDE_RATIO], side);
+    PailWide far = x * of_half(planes, FAR_X, second_half) + y * of_half(planes, FAR_Y, second_half);
+    PailWide rest = (float)PAIL_WEIGHT_ONE - side - far;
+    return (PlaneWeights){second_half, far, side, pail_wide_min(pail_wide_min(side, far), rest)};
+}
+
+PAIL_INLINE PailCoverage interpolate(const Planes *planes, const PlaneWeights *at, PailMask inside)
+{
+    PailWide depth = planes->fields[ORIGIN_DEPTH] + at->side * of_half(planes, SIDE_RISE, at->second_half) +
+                     at->far * planes->fields[FAR_RISE];
+    return (PailCoverage){inside, -at->second_half, pail_wide_max(planes->fields[NEAR], depth),
+                          pail_pack_weights(at->far, at->side)};
+}
+
+/* Goes over the face again for what scan_by_planes() has left: samples on edges, and ties in depth. */
+G_GNUC_NO_INLINE static void settle_doubts(const PailSamplingPass *pass, const Batch *batch, int at)
+{
+    const Channels channels = channels_of(pass->tile);
+    const PailRect cells = batch_cells(batch, at);
+    const Planes planes = load_planes(batch, at);
+    PailCorners corners;
+    load_face(pass, pass->grid->faces[batch->first + at], &corners, NULL);
+    const PailEdgeRules rules = pail_edge_rules(&corners, planes.fields[NEAR]);
+    for (int row = cells.y0; row < cells.y1; row++) {
+        for (int column = cells.x0; column < cells.x1; column += PAIL_LANES) {
+            const int sample = row * channels.stride + column;
+            PlaneWeights weights = weigh(&planes, &channels, sample);
+            PailMask inside = pail_wide_less(pail_wide_abs(weights.least), planes.fields[ROUNDING]) &
+                              pail_cover(&corners, &rules, pail_wide_load(channels.x + sample),
+                                         pail_wide_load(channels.y + sample), true)
+                                  .inside;
+            if (pass->opaque)
+                inside |= pail_wide_less_equal(planes.fields[ROUNDING], weights.least);
+            inside &= pail_wide_less_int(PAIL_LANE_NUMBERS, pail_wide_int(cells.x1 - column));
+            weights.far = pail_wide_max(weights.far, pail_wide(0));
+            weights.side = pail_wide_max(weights.side, pail_wide(0));
+            const PailCoverage hits = interpolate(&planes, &weights, inside);
+            keep_each(pass, sample, pail_mask_bits(inside), &hits, batch->first + at);
+        }
+    }
+}
+
+/* False if it has left a doubt. `list` has room. */
+PAIL_INLINE bool scan_by_planes(const PailSamplingPass *pass, const Channels *channels, PailHitBuffer *list,
+                                const Batch *batch, int at)
+{
+    const PailRect cells = batch_cells(batch, at);
+    const Planes planes = load_planes(batch, at);
+    const PailWideInt triangle = pail_wide_int(pail_triangle_id(pass->number, batch->first + at));
+    PailWide to_edge = pail_wide(INFINITY);
+    PailMask ties = {0};
+    int column = cells.x0;
+    do {
+        const PailMask within = pail_wide_less_int(PAIL_LANE_NUMBERS, pail_wide_int(cells.x1 - column));
+        const PailWide sure = pail_wide_select(within, planes.fields[ROUNDING], pail_wide(NAN));
+        const int end = cells.y1 * channels->stride + column;
+        int sample = cells.y0 * channels->stride + column;
+        do {
+            const PlaneWeights weights = weigh(&planes, channels, sample);
+            PailCoverage hits = interpolate(&planes, &weights, pail_wide_less_equal(sure, weights.least));
+            to_edge = pail_wide_min(pail_wide_abs(weights.least), to_edge);
+            if (list) {
+                hits.inside &= pail_wide_less_equal(hits.depth, pail_wide_load(channels->depth + sample));
+                list_hits(pass->tile, list, sample, &hits, triangle + hits.half);
+            } else {
+                ties |= take_nearer(channels, sample, &hits, triangle + hits.half);
+            }
+        } while ((sample += channels->stride) < end);
+    } while ((column += PAIL_LANES) < cells.x1);
+    return !pail_mask_any(ties | pail_wide_less(to_edge, planes.fields[ROUNDING]));
+}
+
+PAIL_INLINE void scan_batch(const PailSamplingPass *pass, const Batch *batch, bool opaque)
+{
+    PailSampleTile *tile = pass->tile;
+    const Channels channels = channels_of(tile);
+    for (int i = 0; i < batch->count; i++) {
+        const int at = batch->candidates[i];
+        if (G_UNLIKELY(batch->fields[ROUNDING][at] > MOST_ROUNDING)) {
+            scan_without_planes(pass, batch, at);
+            continue;
+        }
+        if (!opaque)
+            pail_hit_buffer_reserve(&tile->list, pail_rect_area(batch_cells(batch, at)));
+        PailHitBuffer list = tile->list;
+        bool settled = scan_by_planes(pass, &channels, opaque ? NULL : &list, batch, at);
+        if (!opaque)
+            tile->list.count = list.count;
+        if (G_UNLIKELY(!settled))
+            settle_doubts(pass, batch, at);
+    }
+}
+
+static int scan_sharp(const PailSamplingPass *pass)
+{
+    Batch batch;
+    int tested = 0;
+    for (int first = 0; first < pass->grid->screen_face_count; first += BATCH) {
+        set_up_batch(pass, first, false, &batch);
+        if (pass->opaque)
+            scan_batch(pass, &batch, true);
+        else
+            scan_batch(pass, &batch, false);
+        tested += batch.count;
+    }
+    return tested;
+}
+
+const PailScanKernels PAIL_KERNEL(pail_scan_kernels) = {scan_sharp, scan_short_blur};

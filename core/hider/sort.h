@@ -1,18 +1,29 @@
-/* Puts the hits of one sample in order. */
+/* Puts the layers of eight samples in order. */
 #pragma once
 
 #include "base/cpu.h"
-#include "hider/hit.h"
+#include "hider/samples.h"
 
-enum {
-    PAIL_SORT_MOST_HITS = 128,
-    PAIL_SORT_SLACK = PAIL_LANES, /* the kernel reads this many hits past the last, and writes one */
-};
+enum { PAIL_SORT_MOST_LAYERS = 128 };
 
 typedef struct {
-    /* Writes the hits that are nearer than `limit` to `sorted`, and returns how many. Or returns -1 if there
-     * are too many or two depths tie, which needs pail_hit_precedes(). */
-    int (*by_depth)(const PailHit *hits, int count, float limit, PailHit *sorted);
+    const PailLayer *layers;
+    const int32_t *first_layers; /* of each sample */
+    const float *limits;         /* layers that are farther are left out */
+    const int32_t *backings;     /* a sample whose triangle here is any gets room for it after its layers */
+    float nearest;               /* no layer is nearer */
+} PailSortInput;
+
+typedef struct {
+    int32_t counts[PAIL_LANES]; /* of each sample's layers */
+    unsigned kept;              /* a bit for each sample that has any */
+    unsigned unsettled;         /* the samples in which layers of nearly the same depth may be out of order */
+} PailSortResult;
+
+typedef struct {
+    /* Writes one sample's hits after another's, and may spoil one more. False if a sample has too many
+     * layers, or one at its limit, which needs pail_hit_precedes(). */
+    bool (*by_depth)(const PailSortInput *input, PailHit *sorted, PailSortResult *result);
 } PailSortKernels;
 
 PAIL_KERNEL_DECLARE(const PailSortKernels, pail_sort_kernels);

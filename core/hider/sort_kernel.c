@@ -1,65 +1,102 @@
-/* A hit's place is the number of hits that are nearer. Counting them is more comparisons than sorting, but
- * eight at a time and without a branch to mispredict. */
+/* Each lane walks the layers of its own sample, and inserts them into a sorted column by minima and maxima,
+ * with no branch to mispredict. A key is a depth whose last bits tell at which step the lane met the layer.
+ */
 #include "hider/sort.h"
 
-enum { MAX_VECTORS = PAIL_SORT_MOST_HITS / PAIL_LANES };
+enum { STEP_MASK = PAIL_SORT_MOST_LAYERS - 1 };
 
-PAIL_INLINE PailWide load_depths(const PailHit *hits)
+/* The key of a layer that is beyond its limit. */
+#define LEFT_OUT 1e31f
+
+typedef struct {
+    PailWide keys[PAIL_SORT_MOST_LAYERS];
+    PailFloat4 layers[PAIL_LANES]
+                     [PAIL_SORT_MOST_LAYERS + 4]; /* as met; the padding spreads them over the cache */
+    PailWideInt counts;
+    int steps;
+} Columns;
+
+PAIL_INLINE void insert(PailWide *keys, int count, PailWide key)
 {
-    G_STATIC_ASSERT(sizeof(PailHit) == 3 * sizeof(float) && offsetof(PailHit, depth) == 0);
-    const float *floats = (const float *)hits;
-    PailWide mixed =
-        __builtin_shufflevector(pail_wide_load(floats), pail_wide_load(floats + 8), 0, 9, 2, 3, 12, 5, 6, 15);
-    mixed = __builtin_shufflevector(mixed, pail_wide_load(floats + 16), 0, 1, 10, 3, 4, 13, 6, 7);
-    return __builtin_shufflevector(mixed, mixed, 0, 3, 6, 1, 4, 7, 2, 5);
+#pragma GCC unroll 4
+    for (int i = 0; i < count; i++) {
+        PailWide other = keys[i];
+        keys[i] = pail_wide_min(key, other);
+        key = pail_wide_max(key, other);
+    }
+    keys[count] = key;
 }
 
-PAIL_INLINE int sum_lanes(PailWideInt x)
+PAIL_INLINE bool walk(const PailSortInput *input, Columns *columns)
 {
-    x += __builtin_shufflevector(x, x, 4, 5, 6, 7, 0, 1, 2, 3);
-    x += __builtin_shufflevector(x, x, 2, 3, 0, 1, 6, 7, 4, 5);
-    return x[0] + x[1];
-}
-
-/* Hits that do not count are put infinitely far, so they all land in the place after the last that does. */
-PAIL_INLINE int sort_vectors(const PailHit *hits, int count, int vectors, float limit, PailHit *sorted)
-{
-    PailWide depths[MAX_VECTORS];
+    const PailWide limits = pail_wide_load(input->limits);
+    PailWideInt counts = {0};
     PailMask at_limit = {0};
-    int kept = 0;
-    for (int i = 0; i < vectors; i++) {
-        PailMask present = PAIL_LANE_NUMBERS < pail_wide_int(count - i * PAIL_LANES);
-        PailWide depth = load_depths(hits + i * PAIL_LANES);
-        PailMask nearer = present & pail_wide_less(depth, pail_wide(limit));
-        at_limit |= present & pail_wide_equal(depth, pail_wide(limit));
-        depths[i] = pail_wide_select(nearer, depth, pail_wide(INFINITY));
-        kept += __builtin_popcount(pail_mask_bits(nearer));
+    const PailLayer *layers = input->layers;
+    PailWideInt next = pail_wide_load_int(input->first_layers);
+    const PailLayer *at[PAIL_LANES];
+    for (int lane = 0; lane < PAIL_LANES; lane++)
+        at[lane] = layers + (uint32_t)input->first_layers[lane];
+    int step = 0;
+    for (; pail_mask_any(pail_wide_less_int(pail_wide_int(0), next)); step++) {
+        if (step == PAIL_SORT_MOST_LAYERS)
+            return false;
+        PailFloat4 records[PAIL_LANES];
+#pragma GCC unroll 8
+        for (int lane = 0; lane < PAIL_LANES; lane++) {
+            records[lane] = columns->layers[lane][step] = pail_float4_load((const float *)at[lane]);
+            /* The same face's hits in the rows below come next. */
+            __builtin_prefetch(at[lane] + 4);
+            at[lane] = layers + (uint32_t)at[lane]->next;
+        }
+        PailWide fields[4];
+        pail_float4_transpose(records, fields);
+        const PailWide depth = fields[0];
+        next = (PailWideInt)fields[3];
+        PailMask kept = pail_wide_less(depth, limits);
+        at_limit |= pail_wide_equal(depth, limits);
+        counts -= kept;
+        PailWide key = pail_wide_clamp(depth - input->nearest, pail_wide(1e-30f), pail_wide(LEFT_OUT / 4));
+        key = pail_wide_select(kept, key, pail_wide(LEFT_OUT));
+        insert(columns->keys, step, (PailWide)(((PailWideInt)key & ~STEP_MASK) | step));
     }
-    PailWideInt total = {0};
-    for (int i = 0; i < vectors; i++) {
-        PailWideInt places = {0};
-        for (int other = 0; other < vectors; other++)
-            for (int lane = 0; lane < PAIL_LANES; lane++)
-                places -= pail_wide_less(pail_wide(depths[other][lane]), depths[i]);
-        total += places;
-        for (int lane = 0; lane < PAIL_LANES; lane++)
-            sorted[places[lane]] = hits[i * PAIL_LANES + lane];
-    }
-    /* Two hits that tie get the same place, which makes the sum fall short. */
-    int expected = kept * (kept - 1) / 2 + (vectors * PAIL_LANES - kept) * kept;
-    return sum_lanes(total) == expected && !pail_mask_any(at_limit) ? kept : -1;
+    columns->counts = counts;
+    columns->steps = step;
+    return !pail_mask_any(at_limit);
 }
 
-static int sort_by_depth(const PailHit *hits, int count, float limit, PailHit *sorted)
+/* The lanes in which two keys differ only by their steps. */
+PAIL_INLINE PailMask find_unsettled(const Columns *columns)
 {
-    if (count == 1 && hits->depth < limit) {
-        *sorted = *hits;
-        return 1;
+    PailMask unsettled = {0};
+    for (int place = 1; place < columns->steps; place++) {
+        PailWideInt differences = (PailWideInt)columns->keys[place] ^ (PailWideInt)columns->keys[place - 1];
+        unsettled |= pail_wide_less_int(differences, pail_wide_int(PAIL_SORT_MOST_LAYERS)) &
+                     pail_wide_less(columns->keys[place], pail_wide(LEFT_OUT / 2));
     }
-    if (count <= PAIL_LANES)
-        return sort_vectors(hits, count, 1, limit, sorted);
-    int vectors = pail_wide_pad(count) / PAIL_LANES;
-    return vectors <= MAX_VECTORS ? sort_vectors(hits, count, vectors, limit, sorted) : -1;
+    return unsettled;
+}
+
+static bool sort_by_depth(const PailSortInput *input, PailHit *sorted, PailSortResult *result)
+{
+    Columns columns;
+    if (!walk(input, &columns))
+        return false;
+    pail_wide_store_int(result->counts, columns.counts);
+    result->unsettled = pail_mask_bits(find_unsettled(&columns));
+    result->kept = pail_mask_bits(pail_wide_less_int(pail_wide_int(0), columns.counts));
+    for (unsigned lanes = result->kept; lanes; lanes &= lanes - 1) {
+        const int lane = __builtin_ctz(lanes);
+        const PailFloat4 *layers = columns.layers[lane];
+        const PailWide *key = columns.keys;
+        for (const PailHit *end = sorted + result->counts[lane]; sorted < end; sorted++, key++) {
+            uint32_t bits;
+            memcpy(&bits, (const float *)key + lane, sizeof bits);
+            pail_float4_store((float *)sorted, layers[bits & STEP_MASK]);
+        }
+        sorted += input->backings[lane] != PAIL_NO_TRIANGLE;
+    }
+    return true;
 }
 
 const PailSortKernels PAIL_KERNEL(pail_sort_kernels) = {sort_by_depth};

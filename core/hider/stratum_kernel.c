@@ -2,7 +2,7 @@
  * of cells holds just one sample of that stratum, so only the few blocks under it need a look.
  *
  * Each lane walks the blocks under its own micropolygon. Most of those samples miss, so the walk only lists
- * the ones inside a box, and the full test later takes one candidate from every lane.
+ * the ones that are inside a box and not hidden, and the full test later takes one candidate from every lane.
  *
  * Faces that need their vertices' paths are sampled the same way, blurred or not. The functions that differ
  * for them take a constant, `homogeneous`. */
@@ -17,11 +17,14 @@ typedef struct {
     PailEdgeRules rules;
     PailWideInt triangle;
     PailMask present;
+    PailWideInt near; /* as pail_stratum_sample_pack() would have it, less 1 */
     PailWide w_start[4],
         w_step[4]; /* of each corner, if the sweep is homogeneous. The rest is for the others. */
-    PailWide low[2][4], high[2][4]; /* x, y, depth and defocus, at the start and at the end */
-    PailWide middle[4], drift[4];   /* of the same fields: at the start, and from there to the end */
-    PailWide reach[2];              /* in x and y from the middle, wherever time and the lens carry it */
+    PailWide low[2][4], high[2][4];    /* x, y, depth and defocus, at the start and at the end */
+    PailWide middle[4], drift[4];      /* of the same fields: at the start, and from there to the end */
+    PailWide reach[2];                 /* in x and y from the middle, wherever time and the lens carry it */
+    PailWide half_stratum[4], tick[2]; /* the drift in so much time */
+    PailWide stratum_reach[2];         /* from the middle halfway through a stratum */
 } Group;
 
 typedef struct {
@@ -33,7 +36,7 @@ typedef struct {
 typedef struct {
     const PailSamplingPass *pass;
     const PailStratum *strata;
-    const PailFloat4 *by_stratum;
+    const PailStratumSample *by_stratum;
     PailRect blocks;
     Range x, y; /* the grid's extent within the tile */
     float start_time, rate, aspect;
@@ -68,7 +71,7 @@ static void load_corner(const PailSamplingPass *pass, int first, int corner, Pai
     pail_float4_transpose(ends, end);
 }
 
-static void measure_reach(Group *group, float aspect)
+static void measure_reach(const Walk *walk, Group *group)
 {
     PailWide radius[4];
     for (int field = 0; field < 4; field++) {
@@ -78,8 +81,17 @@ static void measure_reach(Group *group, float aspect)
                                       group->high[1][field] - group->low[1][field]) *
                         0.5f;
     }
-    group->reach[0] = radius[0] + radius[3] + SLACK;
-    group->reach[1] = radius[1] + radius[3] * fabsf(aspect) + SLACK;
+    for (int field = 0; field < 4; field++)
+        group->half_stratum[field] = group->drift[field] * (walk->rate * (0.5f / PAIL_STRATUM_COUNT));
+    const PailWide lens = radius[3] + pail_wide_abs(group->half_stratum[3]);
+    for (int axis = 0; axis < 2; axis++) {
+        /* A pass much shorter than a stratum is extrapolated far, which magnifies rounding. */
+        const PailWide motion = pail_wide_abs(group->half_stratum[axis]);
+        group->reach[axis] =
+            radius[axis] + lens * (axis ? fabsf(walk->aspect) : 1) + motion * 0x1p-16f + SLACK;
+        group->stratum_reach[axis] = group->reach[axis] + motion;
+        group->tick[axis] = group->drift[axis] * (walk->rate * 0x1p-16f);
+    }
 }
 
 static void load_group(const PailSamplingPass *pass, int first, Group *group)
@@ -242,121 +254,176 @@ PAIL_INLINE PailMask bound_group(const Walk *walk, const Group *group, const Pai
 
 /* ---- Testing the candidates */
 
-/* A sample for each lane, from the tile's `by_stratum`. */
+/* A PailStratumSample for each lane. */
 typedef struct {
     PailWide x, y;
-    PailWideInt moment, lens;
+    PailWideInt lens, packed;
 } Samples;
 
-PAIL_INLINE Samples load_samples(const PailFloat4 *by_stratum, PailWideInt places)
+/* A place is an offset in bytes into the tile's `by_stratum`. In a list, its last bits hold the stratum. */
+enum { PLACE_STEP = sizeof(PailStratumSample), LISTED_SHIFT = 2 };
+
+G_STATIC_ASSERT(PLACE_STEP << LISTED_SHIFT == PAIL_STRATUM_COUNT);
+
+PAIL_INLINE Samples load_samples(const PailStratumSample *by_stratum, PailWideInt places)
 {
     PailFloat4 records[PAIL_LANES];
-    for (int lane = 0; lane < PAIL_LANES; lane++)
-        records[lane] = by_stratum[(uint32_t)places[lane]];
+    uint64_t pairs[PAIL_LANES / 2];
+    memcpy(pairs, &places, sizeof pairs);
+    for (int lane = 0; lane < PAIL_LANES; lane++) {
+        uint32_t place = (uint32_t)(pairs[lane / 2] >> (lane % 2 != (G_BYTE_ORDER == G_BIG_ENDIAN)) * 32);
+        records[lane] = pail_float4_load((const float *)((const char *)by_stratum + place));
+    }
     PailWide fields[4];
     pail_float4_transpose(records, fields);
     return (Samples){fields[0], fields[1], (PailWideInt)fields[2], (PailWideInt)fields[3]};
 }
 
-/* From the tile's side at `origin`. Far from the image's corner a position may have been rounded into the
- * next cell, which its place in the block shows. */
-PAIL_INLINE PailWideInt cell_at(PailWide position, int origin, PailWideInt in_block)
+PAIL_INLINE PailWideInt ticks_of(const Samples *samples)
 {
-    PailWideInt cell = pail_wide_to_int(position - (float)origin);
-    return cell - ((cell + origin - in_block) & (PAIL_BLOCK_SIDE - 1));
+    return samples->packed & ((1 << PAIL_TICK_BITS) - 1);
 }
 
-PAIL_INLINE void keep_hits(const PailSamplingPass *pass, const Samples *samples, PailCoverage hits,
-                           PailWideInt triangle)
+/* From the tile's side at `origin`. Far from the image's corner a position may have been rounded into the
+ * next cell, which the cell's last bit shows. */
+PAIL_INLINE PailWideInt cell_at(PailWide position, int origin, PailWideInt last_bit)
+{
+    PailWideInt cell = pail_wide_to_int(position - (float)origin);
+    return cell - ((cell + origin - last_bit) & 1);
+}
+
+PAIL_INLINE void keep_hits(const PailSamplingPass *pass, const Samples *samples, PailWideInt places,
+                           const PailCoverage *hits, PailWideInt triangle)
 {
     PailSampleTile *tile = pass->tile;
-    PailWideInt in_block = pail_moment_cell(samples->moment);
     PailWideInt column =
-        cell_at(pail_wide_select(hits.inside, samples->x, pail_wide(0)), tile->cells.x0, in_block);
-    PailWideInt row =
-        cell_at(pail_wide_select(hits.inside, samples->y, pail_wide(0)), tile->cells.y0, in_block >> 3);
-    PailWideInt index = ((row & hits.inside) * tile->stride + column) & hits.inside;
-    hits.inside &= pail_wide_less_equal(hits.depth, pail_wide_gather(tile->depth, index));
+        cell_at(pail_wide_keep(hits->inside, samples->x), tile->cells.x0, samples->packed >> PAIL_TICK_BITS);
+    PailWideInt row = cell_at(pail_wide_keep(hits->inside, samples->y), tile->cells.y0,
+                              samples->packed >> (PAIL_TICK_BITS + 1));
+    PailWideInt index = (row & hits->inside) * tile->stride + column;
     if (!pass->opaque)
         pail_hit_buffer_reserve(&tile->list, PAIL_LANES);
-    for (unsigned lanes = pail_mask_bits(hits.inside); lanes; lanes &= lanes - 1) {
-        int lane = __builtin_ctz(lanes);
-        PailHit hit = {hits.depth[lane], triangle[lane], hits.weights[lane]};
+    for (unsigned lanes = pail_mask_bits(hits->inside); lanes; lanes &= lanes - 1) {
+        const int lane = __builtin_ctz(lanes), sample = index[lane];
+        const PailHit hit = {hits->depth[lane], triangle[lane], hits->weights[lane]};
         if (pass->opaque)
-            pail_sample_tile_offer_opaque(tile, index[lane], hit);
-        else
-            pail_hit_buffer_append(&tile->list, index[lane], hit);
+            pail_sample_tile_offer_opaque(tile, sample, hit);
+        else if (hit.depth <= tile->depth[sample])
+            pail_hit_buffer_append(&tile->list, sample, hit);
+        tile->by_stratum[(uint32_t)places[lane] / PLACE_STEP].packed =
+            pail_stratum_sample_pack(tile->depth[sample], samples->packed[lane]);
     }
 }
 
 enum { MOST_STEPS = 31 };
 
 typedef struct {
-    PailWideInt places[MOST_STEPS]; /* in `by_stratum`, at each step of the walk */
+    PailWideInt places[MOST_STEPS]; /* at each step of the walk */
     PailWideInt steps;              /* a bit for each step whose sample the lane must test */
     int count;
 } Candidates;
 
 PAIL_INLINE PailCoverage cover_homogeneous(const PailSamplingPass *pass, const Group *group,
-                                           const PailCorners *corners, const Samples *samples)
+                                           const PailCorners *corners, const Samples *samples,
+                                           PailWideInt moment)
 {
-    PailWide part = pail_pass_part(pass, samples->moment);
+    PailWide part = pail_pass_part(pass, moment);
     PailWide w[4];
     for (int i = 0; i < 4; i++)
         w[i] = group->w_start[i] + group->w_step[i] * part;
     return pail_cover_homogeneous(corners, w, &group->rules, samples->x, samples->y, pass->tile->view);
 }
 
-PAIL_INLINE void test_samples(const PailSamplingPass *pass, const Group *group, Candidates *candidates,
-                              bool homogeneous)
+PAIL_INLINE PailMask lie_within(const Samples *samples, Range x, Range y)
 {
+    return pail_wide_less_equal(x.low, samples->x) & pail_wide_less(samples->x, x.high) &
+           pail_wide_less_equal(y.low, samples->y) & pail_wide_less(samples->y, y.high);
+}
+
+PAIL_INLINE void test_samples(const Walk *walk, const Group *group, Candidates *candidates, bool homogeneous)
+{
+    const PailSamplingPass *pass = walk->pass;
     const PailSampleTile *tile = pass->tile;
-    for (PailWideInt steps = candidates->steps; pail_mask_any(steps > 0); steps &= steps - 1) {
-        PailMask wanted = steps > 0;
+    for (PailWideInt steps = candidates->steps; pail_mask_any(pail_wide_less_int(pail_wide_int(0), steps));
+         steps &= steps - 1) {
+        PailMask wanted = pail_wide_less_int(pail_wide_int(0), steps);
         /* The exponent of the lowest bit is its number. */
         PailWideInt step = (((PailWideInt)pail_wide_from_int(steps & -steps) >> 23) - 127) & wanted;
-        PailWideInt places = (PailWideInt)pail_wide_gather((const float *)candidates->places,
-                                                           step * PAIL_LANES + PAIL_LANE_NUMBERS);
+        const PailWideInt listed = (PailWideInt)pail_wide_gather((const float *)candidates->places,
+                                                                 step * PAIL_LANES + PAIL_LANE_NUMBERS);
+        const PailWideInt places = listed >> LISTED_SHIFT & -PLACE_STEP;
         Samples samples = load_samples(tile->by_stratum, places);
+        const PailWideInt moment = (listed & (PAIL_STRATUM_COUNT - 1)) << PAIL_TICK_BITS | ticks_of(&samples);
         PailCorners corners;
-        wanted &= pail_sweep_corners(&group->sweep, pass, samples.moment, samples.lens, &corners);
-        PailCoverage hits = homogeneous ? cover_homogeneous(pass, group, &corners, &samples)
+        wanted &= pail_sweep_corners(&group->sweep, pass, moment, samples.lens, &corners);
+        PailCoverage hits = homogeneous ? cover_homogeneous(pass, group, &corners, &samples, moment)
                                         : pail_cover(&corners, &group->rules, samples.x, samples.y, true);
-        hits.inside &= wanted & pail_wide_less_equal(pail_wide(tile->view->near), hits.depth);
-        keep_hits(pass, &samples, hits, group->triangle | hits.half);
+        hits.inside &= wanted & pail_wide_less_equal(pail_wide(tile->view->near), hits.depth) &
+                       lie_within(&samples, walk->x, walk->y);
+        keep_hits(pass, &samples, places, &hits, group->triangle | hits.half);
     }
     candidates->steps = pail_wide_int(0);
     candidates->count = 0;
 }
 
-G_GNUC_NO_INLINE static void test_candidates(const PailSamplingPass *pass, const Group *group,
-                                             Candidates *candidates, bool homogeneous)
+G_GNUC_NO_INLINE static void test_candidates(const Walk *walk, const Group *group, Candidates *candidates,
+                                             bool homogeneous)
 {
     if (homogeneous)
-        test_samples(pass, group, candidates, true);
+        test_samples(walk, group, candidates, true);
     else
-        test_samples(pass, group, candidates, false);
+        test_samples(walk, group, candidates, false);
 }
 
 /* ---- Walking the blocks */
 
+/* The middle of each micropolygon at the start of a stratum's time, and its defocus in the middle of it. */
+typedef struct {
+    PailWide x, y, defocus[2];
+} Glimpse;
+
+PAIL_INLINE Range around(PailWide middle, PailWide radius, Range within)
+{
+    return (Range){pail_wide_max(middle - radius, within.low), pail_wide_min(middle + radius, within.high)};
+}
+
+/* As bound_group(), but sooner, from the middles alone. */
+PAIL_INLINE PailMask glimpse_group(const Walk *walk, const Group *group, int number, Glimpse *glimpse,
+                                   Range *x, Range *y)
+{
+    const PailStratum *stratum = &walk->strata[number];
+    const float start = ((float)number * (1.0f / PAIL_STRATUM_COUNT) - walk->start_time) * walk->rate;
+    const PailWide defocus = group->middle[3] + group->drift[3] * start + group->half_stratum[3];
+    *glimpse = (Glimpse){group->middle[0] + group->drift[0] * start,
+                         group->middle[1] + group->drift[1] * start,
+                         {defocus * 0x1p-15f, defocus * (walk->aspect * 0x1p-15f)}};
+    const float *u = stratum->lens_u, *v = stratum->lens_v;
+    const PailWide radius = pail_wide_abs(defocus);
+    *x = around(glimpse->x + group->half_stratum[0] + defocus * ((u[0] + u[1]) * 0.5f),
+                group->stratum_reach[0] + radius * ((u[1] - u[0]) * 0.5f), walk->x);
+    *y = around(glimpse->y + group->half_stratum[1] + defocus * ((v[0] + v[1]) * 0.5f * walk->aspect),
+                group->stratum_reach[1] + radius * ((v[1] - v[0]) * 0.5f * fabsf(walk->aspect)), walk->y);
+    return group->present & pail_wide_less(x->low, x->high) & pail_wide_less(y->low, y->high);
+}
+
 /* Whether each sample lies within its micropolygon's box, as seen at its own time through its own lens
  * position. */
-PAIL_INLINE PailMask within_reach(const Group *group, const Samples *samples, const Walk *walk)
+PAIL_INLINE PailMask within_reach(const Group *group, const Glimpse *glimpse, const Samples *samples)
 {
-    PailWide part = (pail_moment_time(samples->moment) - walk->start_time) * walk->rate;
-    PailWide defocus = group->middle[3] + group->drift[3] * part;
-    PailWide x = group->middle[0] + group->drift[0] * part + defocus * pail_lens_u(samples->lens);
+    PailWide ticks = pail_wide_from_int(ticks_of(samples));
+    PailWide u = pail_wide_from_int((PailWideInt)((PailWideBits)samples->lens << 16) >> 16);
+    PailWide x = glimpse->x + group->tick[0] * ticks + glimpse->defocus[0] * u;
     PailWide y =
-        group->middle[1] + group->drift[1] * part + defocus * walk->aspect * pail_lens_v(samples->lens);
+        glimpse->y + group->tick[1] * ticks + glimpse->defocus[1] * pail_wide_from_int(samples->lens >> 16);
     return pail_wide_less_equal(pail_wide_abs(samples->x - x), group->reach[0]) &
            pail_wide_less_equal(pail_wide_abs(samples->y - y), group->reach[1]);
 }
 
+/* From the tile's first block. */
 PAIL_INLINE PailWideInt block_at(PailWide position, int first, int end)
 {
-    PailWide block = pail_wide_floor(position * (1.0f / PAIL_BLOCK_SIDE));
-    return pail_wide_to_int(pail_wide_clamp(block, pail_wide(first), pail_wide(end - 1))) - first;
+    return pail_wide_to_int(pail_wide_clamp(position * (1.0f / PAIL_BLOCK_SIDE) - (float)first, pail_wide(0),
+                                            pail_wide(end - 1 - first)));
 }
 
 PAIL_INLINE void walk_stratum(const Walk *walk, const Group *group, int stratum, Candidates *candidates,
@@ -364,31 +431,38 @@ PAIL_INLINE void walk_stratum(const Walk *walk, const Group *group, int stratum,
 {
     const PailRect blocks = walk->blocks;
     Range x, y;
-    PailMask active = bound_group(walk, group, &walk->strata[stratum], homogeneous, &x, &y);
+    Glimpse glimpse;
+    PailMask active = homogeneous ? bound_group(walk, group, &walk->strata[stratum], true, &x, &y)
+                                  : glimpse_group(walk, group, stratum, &glimpse, &x, &y);
     if (!pail_mask_any(active))
         return;
-    const int width = pail_rect_width(blocks), first = stratum * (int)pail_rect_area(blocks);
-    const PailWideInt left = block_at(x.low, blocks.x0, blocks.x1);
-    const PailWideInt span = block_at(x.high, blocks.x0, blocks.x1) - left;
-    const PailWideInt last = first + block_at(y.high, blocks.y0, blocks.y1) * width + left + span;
+    const int width = pail_rect_width(blocks) * PLACE_STEP,
+              first = stratum * width * pail_rect_height(blocks);
+    const PailWideInt left = block_at(x.low, blocks.x0, blocks.x1) * PLACE_STEP;
+    const PailWideInt span = block_at(x.high, blocks.x0, blocks.x1) * PLACE_STEP - left;
+    const PailWideInt end = first + block_at(y.high, blocks.y0, blocks.y1) * width + left + span + 1;
     PailWideInt place = first + block_at(y.low, blocks.y0, blocks.y1) * width + left;
-    PailWideInt row_end = place + span;
+    PailWideInt row_end = place + span, steps = candidates->steps;
+    int count = candidates->count;
     do {
-        Samples samples = load_samples(walk->by_stratum, place & active);
-        PailMask wanted = active & pail_wide_less_equal(x.low, samples.x) &
-                          pail_wide_less(samples.x, x.high) & pail_wide_less_equal(y.low, samples.y) &
-                          pail_wide_less(samples.y, y.high);
-        if (!homogeneous)
-            wanted &= within_reach(group, &samples, walk);
-        candidates->places[candidates->count] = place & active;
-        candidates->steps |= wanted & 1 << candidates->count;
-        if (++candidates->count == MOST_STEPS)
-            test_candidates(walk->pass, group, candidates, homogeneous);
-        PailMask wraps = place == row_end;
+        const Samples samples = load_samples(walk->by_stratum, place & active);
+        PailMask wanted =
+            active & pail_wide_less_int(group->near, samples.packed) &
+            (homogeneous ? lie_within(&samples, x, y) : within_reach(group, &glimpse, &samples));
+        candidates->places[count] = (place & active) << LISTED_SHIFT | stratum;
+        steps |= wanted & 1 << count;
+        if (G_UNLIKELY(++count == MOST_STEPS)) {
+            candidates->steps = steps;
+            test_candidates(walk, group, candidates, homogeneous);
+            steps = pail_wide_int(count = 0);
+        }
+        PailMask wraps = pail_wide_equal_int(place, row_end);
         row_end += wraps & width;
-        place = pail_wide_select_int(wraps, row_end - span, place + 1);
-        active &= place <= last;
+        place += (wraps & (width - PLACE_STEP - span)) + PLACE_STEP;
+        active &= pail_wide_less_int(place, end);
     } while (pail_mask_any(active));
+    candidates->steps = steps;
+    candidates->count = count;
 }
 
 /* Drops the micropolygons that miss the tile, or are hidden, over the whole pass. */
@@ -397,6 +471,7 @@ PAIL_INLINE void cull_group(const Walk *walk, Group *group, bool homogeneous)
     const PailSamplingPass *pass = walk->pass;
     static const PailStratum everything = {{0, 1}, {-1, 1}, {-1, 1}};
     Range x, y;
+    group->near = ((PailWideInt)pail_wide_max(group->rules.near, pail_wide(0)) & ~PAIL_BELOW_DEPTH) - 1;
     group->present = bound_group(walk, group, &everything, homogeneous, &x, &y);
     for (unsigned lanes = pail_mask_bits(group->present); lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
@@ -422,10 +497,10 @@ static int sample_long_blur(const PailSamplingPass *pass)
         int count = __builtin_popcount(pail_mask_bits(group.present));
         if (count == 0)
             continue;
-        measure_reach(&group, pass->tile->view->lens_aspect);
+        measure_reach(&walk, &group);
         for (int stratum = first_stratum; stratum < end_stratum; stratum++)
             walk_stratum(&walk, &group, stratum, &candidates, false);
-        test_candidates(pass, &group, &candidates, false);
+        test_candidates(&walk, &group, &candidates, false);
         tested += count;
     }
     return tested;
@@ -472,7 +547,7 @@ static int sample_homogeneous(const PailSamplingPass *pass)
         int count = __builtin_popcount(pail_mask_bits(group.present));
         for (unsigned left = slices; count > 0 && left; left &= left - 1)
             walk_slice(&walk, &group, __builtin_ctz(left), &candidates);
-        test_candidates(pass, &group, &candidates, true);
+        test_candidates(&walk, &group, &candidates, true);
         tested += count;
     }
     return tested;

@@ -1,6 +1,7 @@
 #include "hider/tree.h"
 
 #include "base/assert.h"
+#include "base/blocks.h"
 #include "base/pool.h"
 #include "hider/displacement.h"
 
@@ -63,7 +64,7 @@ static void split_group(PailNode *node, PailGroup group)
 {
     PailGroup parts[PAIL_GROUP_MAX_PARTS];
     int count = pail_group_split(group, parts);
-    node->children = g_new(PailNode, count);
+    node->children = pail_block_alloc(count * sizeof(PailNode));
     for (int i = 0; i < count; i++)
         add_child(node, pail_group_extent(parts[i]), parts[i], NULL);
 }
@@ -141,7 +142,7 @@ static void add_pieces(PailTree *tree, PailNode *node, const PailRefinement *par
     const PailBoundedPrimitive *member = node->group.members;
     const PailPrimitive *primitive = member->primitive;
     bool one_sided = primitive->attributes->sides == 1 && !primitive->solid && member->reach == 0;
-    node->children = g_new(PailNode, parts->child_count);
+    node->children = pail_block_alloc(parts->child_count * sizeof(PailNode));
     for (int i = 0; i < parts->child_count; i++) {
         PailPiece *piece = parts->children[i];
         PailExtent extent =
@@ -225,7 +226,7 @@ static void empty(const PailTree *tree, PailNode *node)
 {
     for (int i = 0; i < node->child_count; i++)
         g_clear_pointer(&node->children[i].piece, pail_piece_free);
-    g_clear_pointer(&node->children, g_free);
+    g_clear_pointer(&node->children, pail_block_free);
     g_clear_pointer(&node->grid, pail_raster_grid_free);
     g_clear_pointer(&node->piece, pail_piece_free);
     if (node->expansion)

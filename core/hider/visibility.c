@@ -55,50 +55,36 @@ static int compare_hits(const void *a, const void *b, void *grids)
     return pail_hit_precedes(grids, *(const PailHit *)a, *(const PailHit *)b) ? -1 : 1;
 }
 
-/* As the kernel does, for any hits. */
-static int sort_with_ties(PailRasterGrid **grids, const PailHit *hits, int count, PailHit opaque,
-                          PailHit *sorted)
+/* Quick where the hits are few, or nearly in order. */
+static void insertion_sort(PailRasterGrid **grids, PailHit *hits, int count)
 {
-    enum { LONGEST_INSERTION_SORT = 32 };
-    bool backed = opaque.triangle != PAIL_NO_TRIANGLE;
-    int kept = 0;
-    for (const PailHit *hit = hits; hit < hits + count; hit++) {
-        if (backed ? !pail_hit_precedes(grids, *hit, opaque) : hit->depth > opaque.depth)
-            continue;
-        int place = kept++;
-        for (; count <= LONGEST_INSERTION_SORT && place > 0 &&
-               pail_hit_precedes(grids, *hit, sorted[place - 1]);
-             place--)
-            sorted[place] = sorted[place - 1];
-        sorted[place] = *hit;
+    for (int i = 1; i < count; i++) {
+        const PailHit hit = hits[i];
+        int place = i;
+        for (; place > 0 && pail_hit_precedes(grids, hit, hits[place - 1]); place--)
+            hits[place] = hits[place - 1];
+        hits[place] = hit;
     }
-    if (count > LONGEST_INSERTION_SORT)
-        g_qsort_with_data(sorted, kept, sizeof *sorted, compare_hits, grids);
-    return kept;
 }
 
-/* A counting sort of the listed hits by sample. Returns the number of stacks. */
-static int bin_hits(const PailSampleTile *tile, PailArena *scratch, PailHitStack *stacks, PailHit *hits)
+/* As the kernel does, for any layers of one sample. Returns how many are kept. */
+static int sort_with_ties(const PailSampleTile *tile, int sample, PailHit *sorted)
 {
-    const PailHitBuffer list = tile->list;
-    int sample_count = tile->stride * pail_rect_height(tile->cells);
-    int32_t *places = pail_arena_array0(scratch, int32_t, sample_count);
-    for (size_t i = 0; i < list.count; i++)
-        places[list.sample[i]]++;
-
-    int total = 0;
-    int stack_count = 0;
-    for (int sample = 0; sample < sample_count; sample++) {
-        int count = places[sample];
-        stacks[stack_count] = (PailHitStack){sample, total, count};
-        stack_count += count > 0;
-        places[sample] = total;
-        total += count;
+    enum { LONGEST_INSERTION_SORT = 32 };
+    PailRasterGrid **grids = (PailRasterGrid **)tile->grids->pdata;
+    const PailHit opaque = pail_sample_tile_opaque_hit(tile, sample);
+    int count = 0;
+    for (int layer = tile->first_layer[sample]; layer; layer = tile->layers[layer].next) {
+        const PailHit hit = tile->layers[layer].hit;
+        if (opaque.triangle != PAIL_NO_TRIANGLE ? pail_hit_precedes(grids, hit, opaque)
+                                                : hit.depth <= opaque.depth)
+            sorted[count++] = hit;
     }
-    for (size_t i = 0; i < list.count; i++)
-        hits[places[list.sample[i]]++] = pail_hit_buffer_get(&list, i);
-    memset(hits + total, 0, PAIL_SORT_SLACK * sizeof *hits);
-    return stack_count;
+    if (count > LONGEST_INSERTION_SORT)
+        g_qsort_with_data(sorted, count, sizeof *sorted, compare_hits, grids);
+    else
+        insertion_sort(grids, sorted, count);
+    return count;
 }
 
 static bool has_solids(const PailSampleTile *tile)
@@ -109,36 +95,77 @@ static bool has_solids(const PailSampleTile *tile)
     return false;
 }
 
-/* The sorted stacks follow the binned ones through one array, which keeps it in the cache. Each may grow by
- * its opaque hit, so the binned ones start far enough ahead never to be overtaken. */
+typedef struct {
+    PailSampleTile *tile;
+    const PailSortKernels *kernels;
+    GPtrArray *inside; /* scratch, or NULL if the tile has no solids */
+    PailHitStack *stacks;
+    PailHit *hits;
+    int stack_count, hit_count;
+} Stacking;
+
+/* The sample's `count` layers are the next hits. Its opaque hit follows them. */
+static inline void add_stack(Stacking *stacking, int sample, int count)
+{
+    const PailHit opaque = pail_sample_tile_opaque_hit(stacking->tile, sample);
+    if (opaque.triangle != PAIL_NO_TRIANGLE)
+        stacking->hits[stacking->hit_count + count++] = opaque;
+    stacking->tile->triangle[sample] = PAIL_NO_TRIANGLE;
+    stacking->stacks[stacking->stack_count++] = (PailHitStack){sample, stacking->hit_count, count};
+    stacking->hit_count += count;
+}
+
+static void stack_each(Stacking *stacking, int first)
+{
+    PailRasterGrid **grids = (PailRasterGrid **)stacking->tile->grids->pdata;
+    for (int sample = first; sample < first + PAIL_LANES; sample++) {
+        PailHit *hits = stacking->hits + stacking->hit_count;
+        int count = sort_with_ties(stacking->tile, sample, hits);
+        if (stacking->inside && count > 0)
+            count = evaluate_solids(grids, hits, count, stacking->inside);
+        if (count > 0)
+            add_stack(stacking, sample, count);
+    }
+}
+
+static inline bool stack_vector(Stacking *stacking, int first)
+{
+    const PailSampleTile *tile = stacking->tile;
+    const PailSortInput input = {tile->layers, tile->first_layer + first, tile->depth + first,
+                                 tile->triangle + first, tile->nearest_layer};
+    PailSortResult sorted;
+    if (!stacking->kernels->by_depth(&input, stacking->hits + stacking->hit_count, &sorted))
+        return false;
+    for (unsigned lanes = sorted.kept; lanes; lanes &= lanes - 1) {
+        int lane = __builtin_ctz(lanes);
+        if (G_UNLIKELY(sorted.unsettled >> lane & 1))
+            insertion_sort((PailRasterGrid **)tile->grids->pdata, stacking->hits + stacking->hit_count,
+                           sorted.counts[lane]);
+        add_stack(stacking, first + lane, sorted.counts[lane]);
+    }
+    return true;
+}
+
 static void build_stacks(PailSampleTile *tile, PailArena *scratch, PailVisibility *visibility)
 {
-    const PailSortKernels *sort = PAIL_KERNEL_CHOOSE(pail_sort_kernels);
-    PailRasterGrid **grids = (PailRasterGrid **)tile->grids->pdata;
-    size_t most_stacks = MIN((size_t)pail_rect_area(tile->cells), tile->list.count);
-    size_t lead = most_stacks + PAIL_SORT_MOST_HITS;
-    PailHitStack *stacks = pail_arena_array(scratch, PailHitStack, most_stacks + 1);
-    PailHit *hits = pail_arena_array(scratch, PailHit, lead + tile->list.count + PAIL_SORT_SLACK);
-    int stack_count = bin_hits(tile, scratch, stacks, hits + lead);
+    size_t most_stacks = MIN((size_t)pail_rect_area(tile->cells), tile->layer_count);
     g_autoptr(GPtrArray) inside = has_solids(tile) ? g_ptr_array_new() : NULL;
-    int total = 0;
-    for (PailHitStack *stack = stacks; stack < stacks + stack_count; stack++) {
-        const PailHit *binned = hits + lead + stack->first;
-        PailHit opaque = pail_sample_tile_opaque_hit(tile, stack->sample);
-        int count = sort->by_depth(binned, stack->count, opaque.depth, hits + total);
-        if (count < 0)
-            count = sort_with_ties(grids, binned, stack->count, opaque, hits + total);
-        if (inside)
-            count = evaluate_solids(grids, hits + total, count, inside);
-        hits[total + count] = opaque;
-        *stack = (PailHitStack){stack->sample, total, count + (opaque.triangle != PAIL_NO_TRIANGLE)};
-        total += stack->count;
-        tile->triangle[stack->sample] = PAIL_NO_TRIANGLE;
-    }
-    visibility->stacks = stacks;
-    visibility->stack_count = stack_count;
-    visibility->hits = hits;
-    visibility->hit_count = total;
+    Stacking stacking = {
+        .tile = tile,
+        .kernels = PAIL_KERNEL_CHOOSE(pail_sort_kernels),
+        .inside = inside,
+        .stacks = pail_arena_array(scratch, PailHitStack, most_stacks),
+        .hits = pail_arena_array(scratch, PailHit, tile->layer_count + most_stacks + 1),
+    };
+    const int end = pail_rect_height(tile->cells) * tile->stride;
+    for (int column = 0; column < pail_rect_width(tile->cells); column += PAIL_LANES)
+        for (int first = column; first < end; first += tile->stride)
+            if (inside || !stack_vector(&stacking, first))
+                stack_each(&stacking, first);
+    visibility->stacks = stacking.stacks;
+    visibility->stack_count = stacking.stack_count;
+    visibility->hits = stacking.hits;
+    visibility->hit_count = stacking.hit_count;
 }
 
 static void find_seen_grids(const PailSampleTile *tile, PailArena *scratch, PailVisibility *visibility)
@@ -162,10 +189,30 @@ PailVisibility pail_visibility_from_tile(PailSampleTile *tile, PailArena *scratc
         .weights = tile->weights,
         .grid_count = (int)tile->grids->len,
     };
-    if (tile->list.count > 0)
+    if (tile->layer_count > 0)
         build_stacks(tile, scratch, &visibility);
     find_seen_grids(tile, scratch, &visibility);
     return visibility;
+}
+
+static int64_t stack_order(const PailVisibility *visibility, int sample)
+{
+    return (int64_t)(sample % visibility->stride / PAIL_LANES) << 32 | sample;
+}
+
+const PailHitStack *pail_visibility_find_stack(const PailVisibility *visibility, int sample)
+{
+    const int64_t wanted = stack_order(visibility, sample);
+    for (int low = 0, high = visibility->stack_count; low < high;) {
+        const int middle = (low + high) / 2;
+        if (visibility->stacks[middle].sample == sample)
+            return &visibility->stacks[middle];
+        if (stack_order(visibility, visibility->stacks[middle].sample) < wanted)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
 }
 
 static void *append(char **end, const void *data, size_t size)

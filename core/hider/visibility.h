@@ -16,7 +16,8 @@ typedef struct {
     /* The one opaque hit of each sample that has no stack. */
     const float *depth;
     const int32_t *triangle, *weights;
-    const PailHitStack *stacks; /* by ascending sample */
+    /* Down one strip of PAIL_LANES columns after another, so that few micropolygons are in use at a time. */
+    const PailHitStack *stacks;
     int stack_count;
     const PailHit *hits; /* of one stack after another, without gaps */
     int hit_count;
@@ -24,8 +25,11 @@ typedef struct {
     int grid_count;
 } PailVisibility;
 
-/* Sorts the tile's listed hits. The result lies in the tile and in `scratch`. */
+/* Sorts the tile's layers. The result lies in the tile and in `scratch`. */
 PailVisibility pail_visibility_from_tile(PailSampleTile *tile, PailArena *scratch);
+
+/* NULL if the sample has none. */
+const PailHitStack *pail_visibility_find_stack(const PailVisibility *visibility, int sample);
 
 /* A copy in one block, to be freed with g_free(). It has no `depth`. */
 PailVisibility *pail_visibility_copy(const PailVisibility *visibility, size_t *bytes);

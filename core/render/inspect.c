@@ -113,18 +113,15 @@ static void add_samples(const Scene *scene)
     PailRect wanted = {pixels.x0 * tile->view->x_samples, pixels.y0 * tile->view->y_samples,
                        pixels.x1 * tile->view->x_samples, pixels.y1 * tile->view->y_samples};
     wanted = pail_rect_intersect(wanted, tile->cells);
-    int stack = 0;
     for (int y = wanted.y0; y < wanted.y1; y++) {
         for (int x = wanted.x0; x < wanted.x1; x++) {
             int index = (y - tile->cells.y0) * tile->stride + x - tile->cells.x0;
             PailSampleDetail sample = describe_sample(scene, x, y, index);
-            while (stack < visibility->stack_count && visibility->stacks[stack].sample < index)
-                stack++;
+            const PailHitStack *stack = pail_visibility_find_stack(visibility, index);
             PailHit opaque = pail_sample_tile_opaque_hit(tile, index);
             int time = pail_patterns_time(tile->patterns, x, y);
-            if (stack < visibility->stack_count && visibility->stacks[stack].sample == index)
-                add_hits(scene, visibility->hits + visibility->stacks[stack].first,
-                         visibility->stacks[stack].count, time, &sample);
+            if (stack)
+                add_hits(scene, visibility->hits + stack->first, stack->count, time, &sample);
             else if (opaque.triangle != PAIL_NO_TRIANGLE)
                 add_hits(scene, &opaque, 1, time, &sample);
             g_array_append_val(scene->inspection->samples, sample);

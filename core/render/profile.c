@@ -51,18 +51,17 @@ void pail_profile_tag_tile(PailProfile *profile, PailProfiler *profiler, const P
     PailRect pixels = {(cells.x0 + across - 1) / across, (cells.y0 + down - 1) / down,
                        (cells.x1 + across - 1) / across, (cells.y1 + down - 1) / down};
     pixels = pail_rect_intersect(pixels, settings->crop);
-    const PailHitStack *stack = visibility->stacks, *end = stack + visibility->stack_count;
     int tagged_grid = 0;
     uint32_t tag = 0;
     for (int y = pixels.y0; y < pixels.y1 && pixels.x0 < pixels.x1; y++) {
         uint32_t *tags = tag_at(profile, pixels.x0, y);
         int sample = (y * down - cells.y0) * visibility->stride + pixels.x0 * across - cells.x0;
         for (int x = pixels.x0; x < pixels.x1; x++, sample += across) {
-            while (stack < end && stack->sample < sample)
-                stack++;
-            bool is_stack = stack < end && stack->sample == sample && stack->count > 0;
-            int grid = pail_triangle_grid(is_stack ? visibility->hits[stack->first].triangle
-                                                   : visibility->triangle[sample]);
+            const PailHitStack *stack = visibility->triangle[sample] == PAIL_NO_TRIANGLE
+                                            ? pail_visibility_find_stack(visibility, sample)
+                                            : NULL;
+            int grid = pail_triangle_grid(stack ? visibility->hits[stack->first].triangle
+                                                : visibility->triangle[sample]);
             if (grid != tagged_grid) {
                 const PailRasterGrid *raster = visibility->grids[tagged_grid = grid];
                 tag = raster ? pail_profiler_object(profiler, raster->primitive)->tag : 0;

@@ -94,11 +94,10 @@ PAIL_INLINE void blend_corners(PailTexelSource source, PailTexelType type, int c
                                PailWide *sums)
 {
     source.word_count = (channel_count * (int)type + 3) / 4;
-    PailMask wanted = pail_wide_less(pail_wide(0), weight);
+    PailWideInt words[4][PAIL_LOOKUP_MAX_CHANNELS];
+    pail_texel_fetch_four(&source, level, pairs, pail_wide_less(pail_wide(0), weight), words);
     for (int row = 0; row < 2; row++) {
-        PailWideInt left[PAIL_LOOKUP_MAX_CHANNELS], right[PAIL_LOOKUP_MAX_CHANNELS];
-        pail_texel_fetch(&source, level, pairs[0].index[0], pairs[1].index[row], wanted, left);
-        pail_texel_fetch(&source, level, pairs[0].index[1], pairs[1].index[row], wanted, right);
+        const PailWideInt *left = words[2 * row], *right = words[2 * row + 1];
         PailWide row_weight = weight * pairs[1].weight[row];
         for (int channel = 0; channel < channel_count; channel++)
             sums[channel] += row_weight * (pairs[0].weight[0] * pail_texel_channel(left, type, channel) +

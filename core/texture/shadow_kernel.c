@@ -70,11 +70,11 @@ PAIL_INLINE PailWide probe(const PailTexelSource *source, const Receivers *recei
                                       PAIL_WRAP_BLACK);
     PailTexelPair y = pail_texel_pair((receivers->centre.y + offset.y) * (1.0f / level->height),
                                       level->height, PAIL_WRAP_BLACK);
+    PailWideInt depths[4][PAIL_LOOKUP_MAX_CHANNELS];
+    pail_texel_fetch_four(source, level, (PailTexelPair[2]){x, y}, wanted, depths);
     PailWide shadow = pail_wide(0);
     for (int corner = 0; corner < 4; corner++) {
-        PailWideInt depths;
-        pail_texel_fetch(source, level, x.index[corner & 1], y.index[corner >> 1], wanted, &depths);
-        PailMask hidden = pail_wide_less((PailWide)depths, receivers->depth) & wanted;
+        PailMask hidden = pail_wide_less((PailWide)depths[corner][0], receivers->depth) & wanted;
         shadow += (PailWide)((PailWideInt)(x.weight[corner & 1] * y.weight[corner >> 1]) & hidden);
     }
     return shadow;

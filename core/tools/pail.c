@@ -2,9 +2,11 @@
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <locale.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "base/pages.h"
 #include "color/ocio.h"
 #include "tools/command_line.h"
 #include "tools/out_of_memory.h"
@@ -73,10 +75,23 @@ static int usage_error(const char *cause)
     return STATUS_USAGE;
 }
 
+/* By default the heap grows a few pages at a time, each with a fault, and hands them back as soon as it can,
+ * only for the next bucket to have the kernel clear them again. This reserves its start in huge pages. */
+static void prepare_heap(void)
+{
+    enum { RESERVE = 32 << 20, MAPPED_APART = 2 << 20 };
+    mallopt(M_MMAP_THRESHOLD, MAPPED_APART);
+    mallopt(M_TRIM_THRESHOLD, RESERVE + MAPPED_APART);
+    mallopt(M_TOP_PAD, RESERVE);
+    g_free(pail_prefer_huge_pages(g_try_malloc(MAPPED_APART / 2), RESERVE));
+    mallopt(M_TOP_PAD, 128 << 10);
+}
+
 int main(G_GNUC_UNUSED int argc, char **argv)
 {
     setlocale(LC_CTYPE, "");
     pail_exit_when_out_of_memory("pail");
+    prepare_heap();
     g_auto(PailCommandLine) options = {0};
     g_autoptr(GError) error = NULL;
     if (!pail_command_line_parse(&options, argv, &error))

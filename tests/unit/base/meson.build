@@ -1,1 +1,1 @@
-programs = {'base': [], 'pool': [], 'bucket_queue': files('../../../core/render/bucket_queue.c')}
+programs = {'base': [], 'blocks': [], 'pool': [], 'bucket_queue': files('../../../core/render/bucket_queue.c')}

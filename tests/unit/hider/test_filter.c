@@ -84,15 +84,18 @@ static void test_instruction_sets_agree(void)
         return;
     }
     enum { PIXELS = 5, STRIDE = PIXELS * SAMPLES + 2 * APRON };
-    PailFloat4 cells[STRIDE * TAPS], sums[STRIDE], pixels[2][PIXELS];
-    for (int cell = 0; cell < STRIDE * TAPS; cell++)
+    PailFloat4 cells[STRIDE * (TAPS + SAMPLES)];
+    PailWide sums[STRIDE], pixels[2][PAIL_LANES];
+    for (int cell = 0; cell < STRIDE * (TAPS + SAMPLES); cell++)
         cells[cell] = (PailFloat4){1, 2, 3, 4} * (float)g_test_rand_double();
     for (PailFilterKind kind = PAIL_FILTER_BOX; kind <= PAIL_FILTER_BLACKMAN_HARRIS; kind++) {
         PailOptions options = options_for(kind);
         g_autoptr(PailFilter) filter = pail_filter_new(&options);
-        pail_filter_kernels_baseline.row(filter, cells, STRIDE, PIXELS, sums, pixels[0]);
-        pail_filter_kernels_avx2.row(filter, cells, STRIDE, PIXELS, sums, pixels[1]);
-        g_assert_cmpmem(pixels[0], sizeof pixels[0], pixels[1], sizeof pixels[1]);
+        pail_filter_kernels_baseline.rows(filter,
+                                          &(PailFilterRows){cells, STRIDE, PIXELS, true, sums, pixels[0]});
+        pail_filter_kernels_avx2.rows(filter,
+                                      &(PailFilterRows){cells, STRIDE, PIXELS, true, sums, pixels[1]});
+        g_assert_cmpmem(pixels[0], PIXELS * sizeof(PailWide), pixels[1], PIXELS * sizeof(PailWide));
     }
 }
 

@@ -175,6 +175,33 @@ static void test_kernels_agree(void)
     check_kernels_agree(blurred, scan->short_blur, pail_stratum_kernels_baseline.long_blur);
 }
 
+/* A blur of no length is scanned by the exact test alone. Corners are moved on to samples, and far enough to
+ * fold faces and leave slivers. */
+static void test_planes_cover_as_the_exact_test(void)
+{
+    const PailScanKernels *scan = PAIL_KERNEL_CHOOSE(pail_scan_kernels);
+    for (int round = 0; round < 24; round++) {
+        g_autoptr(Sheet) sheet = sheet_new(round & 1, false, round & 2);
+        for (int i = 0; i < VERTICES; i++) {
+            PailFloat4 *vertex = &sheet->vertices[0][i];
+            for (int axis = 0; axis < 2; axis++)
+                (*vertex)[axis] += (float)g_test_rand_int_range(-round / 6, round / 6 + 1);
+            sheet->vertices[1][i] = *vertex;
+        }
+        g_autoptr(PailSampleTile) planes = sample(sheet, scan->sharp, false);
+        g_autoptr(PailSampleTile) exact = sample(sheet, scan->short_blur, false);
+        g_assert_cmpuint(planes->list.count, ==, exact->list.count);
+        g_assert_cmpuint(exact->list.count, >=, pail_rect_area(CELLS));
+        g_autoptr(GHashTable) covered = g_hash_table_new(NULL, NULL);
+        for (size_t i = 0; i < exact->list.count; i++)
+            g_hash_table_add(covered,
+                             GINT_TO_POINTER(exact->list.sample[i] << 16 | exact->list.triangle[i] >> 1));
+        for (size_t i = 0; i < planes->list.count; i++)
+            g_assert_true(g_hash_table_remove(
+                covered, GINT_TO_POINTER(planes->list.sample[i] << 16 | planes->list.triangle[i] >> 1)));
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -182,5 +209,6 @@ int main(int argc, char **argv)
     g_test_add_func("/sampling/interpolation", test_interpolation);
     g_test_add_func("/sampling/ties", test_ties_go_to_the_first_primitive);
     g_test_add_func("/sampling/kernels-agree", test_kernels_agree);
+    g_test_add_func("/sampling/planes-cover-as-the-exact-test", test_planes_cover_as_the_exact_test);
     return g_test_run();
 }

@@ -1,0 +1,118 @@
+/* Places the samples of a tile, empties them, and gives them their layers. */
+#include "hider/records.h"
+#include "hider/sampling.h"
+
+#include <float.h>
+
+enum { PIXEL_RUN = 64 };
+
+/* One row of cells of a run of pixels, whose patterns start at `starts`. Each pixel writes whole groups of
+ * four, and the next overwrites the excess. */
+PAIL_INLINE void place_row(const PailPatterns *patterns, const int *starts, int count, int groups,
+                           PailFloat4 left, PailFloat4 top, int row, float *x, float *y)
+{
+    const int step = patterns->x_samples;
+    const float *pattern_x = patterns->x + row * patterns->row_stride;
+    const float *pattern_y = patterns->y + row * patterns->row_stride;
+    for (int pixel = 0; pixel < count; pixel++, x += step, y += step, left += (float)step) {
+        for (int column = 0; column < 4 * groups; column += 4) {
+            pail_float4_store(x + column, pail_float4_load(pattern_x + starts[pixel] + column) + left);
+            pail_float4_store(y + column, pail_float4_load(pattern_y + starts[pixel] + column) + top);
+        }
+    }
+}
+
+static void place_run(PailSampleTile *tile, int first, int count, int pixel_y)
+{
+    const PailPatterns *patterns = tile->patterns;
+    const int left = first * patterns->x_samples, top = pixel_y * patterns->y_samples;
+    const int groups = (patterns->x_samples + 3) / 4;
+    int starts[PIXEL_RUN];
+    for (int i = 0; i < count; i++)
+        starts[i] = pail_pattern_at(first + i, pixel_y) * patterns->y_samples * patterns->row_stride;
+    for (int y = MAX(top, tile->cells.y0); y < MIN(top + patterns->y_samples, tile->cells.y1); y++) {
+        int to = (y - tile->cells.y0) * tile->stride + left - tile->cells.x0;
+        if (groups == 1)
+            place_row(patterns, starts, count, 1, pail_float4(left), pail_float4(top), y - top, tile->x + to,
+                      tile->y + to);
+        else if (groups == 2)
+            place_row(patterns, starts, count, 2, pail_float4(left), pail_float4(top), y - top, tile->x + to,
+                      tile->y + to);
+        else
+            place_row(patterns, starts, count, groups, pail_float4(left), pail_float4(top), y - top,
+                      tile->x + to, tile->y + to);
+    }
+}
+
+static void place_samples(PailSampleTile *tile)
+{
+    PailRect pixels = pail_rect_blocks(tile->cells, tile->patterns->x_samples, tile->patterns->y_samples);
+    for (int y = pixels.y0; y < pixels.y1; y++)
+        for (int x = pixels.x0; x < pixels.x1; x += PIXEL_RUN)
+            place_run(tile, x, MIN(pixels.x1 - x, PIXEL_RUN), y);
+}
+
+static void reset(PailSampleTile *tile)
+{
+    place_samples(tile);
+    const int width = pail_rect_width(tile->cells);
+    const int height = pail_rect_height(tile->cells);
+    for (int row = 0; row < pail_wide_pad(height); row++) {
+        float *depth = tile->depth + row * tile->stride;
+        PailWide far = pail_wide(row < height ? tile->view->far : -INFINITY);
+        for (int column = 0; column < width; column += PAIL_LANES)
+            pail_wide_store(depth + column, far);
+        pail_wide_store(depth + width, pail_wide(-INFINITY));
+    }
+    memset(tile->triangle, PAIL_NO_TRIANGLE, sizeof *tile->triangle * height * tile->stride);
+}
+
+/* Just behind the layers, so that a hit which ties with the farthest is still kept. */
+PAIL_INLINE void close_sample(PailSampleTile *tile, uint32_t sample)
+{
+    const float farthest = tile->transmittances[sample].farthest;
+    const float limit = farthest + fabsf(farthest) * 4 * FLT_EPSILON + FLT_MIN;
+    if (limit < tile->depth[sample]) {
+        tile->depth[sample] = limit;
+        tile->triangle[sample] = PAIL_NO_TRIANGLE;
+    }
+    tile->transmittances[sample] = PAIL_CLEAR_SAMPLE;
+}
+
+static bool link_layers(PailSampleTile *tile, const float *face_transmittance)
+{
+    G_STATIC_ASSERT(sizeof(PailLayer) == sizeof(PailFloat4));
+    const PailHitBuffer list = tile->list;
+    const int first = (int)tile->layer_count + 1;
+    PailLayer *layers = tile->layers + first;
+    int32_t *first_layer = tile->first_layer;
+    for (size_t i = 0; i < list.count; i += PAIL_LANES) {
+        const PailWide fields[4] = {pail_wide_load(list.depth + i),
+                                    (PailWide)pail_wide_load_int(list.triangle + i),
+                                    (PailWide)pail_wide_load_int(list.weights + i)};
+        pail_records_store(fields, layers + i);
+    }
+    PailTransmittance *transmittances = tile->transmittances;
+    bool closed = false;
+#pragma GCC unroll 2
+    for (size_t i = 0; i < list.count; i++) {
+        const uint32_t sample = list.sample[i];
+        layers[i].next = first_layer[sample];
+        first_layer[sample] = first + (int)i;
+        if (!face_transmittance)
+            continue;
+        PailTransmittance *so_far = &transmittances[sample];
+        const float passing =
+            so_far->transmittance * face_transmittance[(unsigned)pail_triangle_face(list.triangle[i])];
+        so_far->transmittance = passing;
+        so_far->farthest = pail_max(so_far->farthest, list.depth[i]);
+        /* The half allows for rounding. */
+        if (G_UNLIKELY(passing < PAIL_LEAST_TRANSMITTANCE / 2)) {
+            close_sample(tile, sample);
+            closed = true;
+        }
+    }
+    return closed;
+}
+
+const PailTileKernels PAIL_KERNEL(pail_tile_kernels) = {reset, link_layers};
