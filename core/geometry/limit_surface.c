@@ -1,6 +1,7 @@
 /* A regular face becomes a Bézier net like any patch. The others are evaluated as irregular.h says. */
 #include "geometry/limit_surface.h"
 
+#include "base/angles.h"
 #include "geometry/dicer.h"
 #include "geometry/irregular.h"
 
@@ -312,7 +313,7 @@ static PailVec3 normal_at(Welder *welder, PailFaceCorner face, double along)
     PailVec3 u = pail_vec3_normalize(pail_vec3_load(tangents)),
              v = pail_vec3_normalize(pail_vec3_load(tangents + 3));
     PailVec3 normal = pail_vec3_cross(u, v);
-    float weight = along > 0 ? 1 : atan2f(pail_vec3_length(normal), pail_vec3_dot(u, v));
+    float weight = along > 0 ? 1 : pail_atan2(pail_vec3_length(normal), pail_vec3_dot(u, v));
     return pail_vec3_scale(pail_vec3_normalize(normal), weight);
 }
 

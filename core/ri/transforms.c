@@ -1,4 +1,5 @@
 /* The requests that change the current transformation, and named coordinate systems. */
+#include "base/angles.h"
 #include "ri/call.h"
 
 #include <string.h>
@@ -44,7 +45,7 @@ static bool perspective(PailMotionKey *key, const PailCall *call)
 {
     if (!(call->numbers[0] > 0 && call->numbers[0] < 180))
         return pail_call_error(call, "the angle must lie between 0 and 180 degrees");
-    float slope = tanf(pail_radians(call->numbers[0]) / 2);
+    float slope = pail_tan(pail_radians(call->numbers[0]) / 2);
     return linear_key(key,
                       (PailMatrix){{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, slope, slope}, {0, 0, -slope, 0}}});
 }
@@ -56,10 +57,11 @@ static bool skew(PailMotionKey *key, const PailCall *call)
     PailVec3 along = pail_vec3_normalize(pail_vec3_load(call->numbers + 4));
     float sine = pail_vec3_dot(turning, along);
     PailVec3 across = pail_vec3_sub(turning, pail_vec3_scale(along, sine));
-    float before = atan2f(sine, pail_vec3_length(across)), after = before + pail_radians(call->numbers[0]);
+    float before = pail_atan2(sine, pail_vec3_length(across)),
+          after = before + pail_radians(call->numbers[0]);
     if (!(pail_vec3_length(across) > 1e-6f && fabsf(after) < PAIL_PI / 2))
         return pail_call_error(call, "the angle must be less than that between the two axes");
-    across = pail_vec3_scale(pail_vec3_normalize(across), tanf(after) - tanf(before));
+    across = pail_vec3_scale(pail_vec3_normalize(across), pail_tan(after) - pail_tan(before));
     PailMatrix matrix = PAIL_MATRIX_IDENTITY;
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++)

@@ -1,6 +1,7 @@
 /* The projection that follows from a camera's settings and from the job. */
 #include "scene/camera.h"
 
+#include "base/angles.h"
 #include "scene/fault.h"
 
 #include <string.h>
@@ -132,7 +133,7 @@ static PailMatrix camera_to_screen(const PailCameraSettings *settings, PailCamer
     PailMatrix screen = settings->screen_transform;
     if (!camera->perspective && screen.m[2][3] > 0) {
         camera->perspective = true;
-        camera->field_of_view = 2 * atanf(screen.m[2][3]) / pail_radians(1);
+        camera->field_of_view = 2 * pail_atan(screen.m[2][3]) / pail_radians(1);
         screen = PAIL_MATRIX_IDENTITY;
     }
     for (int i = 0; i < 4; i++) {

@@ -2,6 +2,8 @@
  * out of its second key, blends what is left, and then turns by a part of the angle. */
 #include "scene/motion.h"
 
+#include "base/angles.h"
+
 #include <string.h>
 
 typedef struct {
@@ -60,7 +62,7 @@ static void find_turn(const PailMatrix *from, const PailMatrix *to, Segment *seg
     pail_matrix_invert(&start, &back);
     PailMatrix turn = pail_matrix_multiply(&back, &end);
     PailVec3 axis = {turn.m[1][2] - turn.m[2][1], turn.m[2][0] - turn.m[0][2], turn.m[0][1] - turn.m[1][0]};
-    float radians = atan2f(pail_vec3_length(axis), turn.m[0][0] + turn.m[1][1] + turn.m[2][2] - 1);
+    float radians = pail_atan2(pail_vec3_length(axis), turn.m[0][0] + turn.m[1][1] + turn.m[2][2] - 1);
     if (radians > PAIL_PI - 1e-3f) {
         /* At half a turn the differences vanish, and the rows of turn + identity lie along the axis. */
         int row = turn.m[1][1] > turn.m[0][0] ? 1 : 0;

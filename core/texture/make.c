@@ -1,6 +1,7 @@
 /* The Make requests: read, build the levels, write. */
 #include "texture/make.h"
 
+#include "base/angles.h"
 #include "texture/image_file.h"
 #include "texture/pyramid.h"
 #include "texture/tiff_writer.h"
@@ -100,7 +101,7 @@ static GPtrArray *read_cube(const PailTextureRecipe *recipe, GError **error)
             return NULL;
     }
     PailImage *first = cube->pdata[0];
-    first->info.face_scale = 1 / tanf(pail_radians(recipe->field_of_view) / 2);
+    first->info.face_scale = 1 / pail_tan(pail_radians(recipe->field_of_view) / 2);
     return g_steal_pointer(&cube);
 }
 

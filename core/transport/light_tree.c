@@ -1,6 +1,7 @@
 /* Builds from the top down. A node splits its costliest cluster until it has eight. */
 #include "transport/light_tree.h"
 
+#include "base/angles.h"
 #include "base/assert.h"
 
 enum {
@@ -85,9 +86,9 @@ static int find_hull(const Builder *builder, const PailEmitter *emitter, PailVec
 static float emission_angle(const PailEmitter *emitter)
 {
     if (emitter->shape == PAIL_EMITTER_SPHERE)
-        return 1.5f * acosf(pail_max(emitter->sphere.cone_cosine, -1)) + 0.01f;
+        return 1.5f * pail_acos(pail_max(emitter->sphere.cone_cosine, -1)) + 0.01f;
     if (emitter->shape != PAIL_EMITTER_TRIANGLE && emitter->panel.spread_tangent > 0)
-        return pail_min(atanf(emitter->panel.spread_tangent) * 1.2f + 0.01f, PAIL_PI / 2);
+        return pail_min(pail_atan(emitter->panel.spread_tangent) * 1.2f + 0.01f, PAIL_PI / 2);
     return PAIL_PI / 2;
 }
 
@@ -240,7 +241,7 @@ static Cone find_cone(const Cluster *cluster)
         float cosine = pail_vec3_dot(items[i].axis, cone.axis);
         float sine = pail_vec3_length(pail_vec3_cross(items[i].axis, cone.axis));
         cone.angle =
-            pail_max(atan2f(sine, cone.two_sided ? fabsf(cosine) : cosine) + items[i].angle, cone.angle);
+            pail_max(pail_atan2(sine, cone.two_sided ? fabsf(cosine) : cosine) + items[i].angle, cone.angle);
     }
     return cone;
 }
