@@ -1,9 +1,10 @@
 /* A bulb within a cone, whose edge fades over the last `conedeltaangle` radians. Away from the axis
- * it dims by the cosine to the power `beamdistribution`. The nadir of `profile` is along the axis. */
+ * it dims by the cosine to the power `beamdistribution`. The nadir of `profile` is along the axis. With
+ * `softedge`, light transport gives each point of the bulb a cone of its own. */
 light spot(float intensity = 1; color lightcolor = 1;
            point from = point "shader" (0, 0, 0), to = point "shader" (0, 0, 1);
            float coneangle = radians(30), conedeltaangle = radians(5), radius = 0.1, samples = 8, shadows = 1,
-                 beamdistribution = 0, range = 0; string profile = "", lightgroup = "")
+                 beamdistribution = 0, range = 0, softedge = 0; string profile = "", lightgroup = "")
 {
     uniform float rays = radius <= 0 ? 1 : raylevel() > 0 ? ceil(samples / 4) : samples;
     vector axis = normalize(to - from);

@@ -128,7 +128,8 @@ static void make_spot(const Source *source, PailEmitter *emitter)
     float cone = pail_clamp(number_or(instance, "coneangle", 0), 0, PAIL_PI);
     float inner_cosine = cosf(cone - number_or(instance, "conedeltaangle", 0));
     make_sphere(source, emitter);
-    emitter->flags |= PAIL_EMITTER_SHAPED;
+    emitter->flags |=
+        PAIL_EMITTER_SHAPED | (number_or(instance, "softedge", 0) != 0 ? PAIL_EMITTER_SOFT_EDGE : 0);
     emitter->sphere.cone_cosine = cosf(cone);
     emitter->sphere.fade_rate = 1 / pail_max(inner_cosine - emitter->sphere.cone_cosine, 1e-9f);
     emitter->sphere.exponent = number_or(instance, "beamdistribution", 0);

@@ -20,6 +20,7 @@ enum {
     PAIL_EMITTER_UNSEEN = 1 << 3,      /* a triangle that rays pass through */
     PAIL_EMITTER_SHAPED = 1 << 4,      /* a sphere with a cone, a range or a profile */
     PAIL_EMITTER_RUNS_SHADER = 1 << 5, /* a point that stands for a light shader; its radiance is a guess */
+    PAIL_EMITTER_SOFT_EDGE = 1 << 6,   /* each point of a sphere has its own cone */
 };
 
 /* Kernels gather these fields by their offsets, so all but the pointers are four bytes wide. */

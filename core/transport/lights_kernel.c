@@ -135,8 +135,7 @@ static PailWide3 read_profiles(const Emitters *emitters, PailMask lanes, PailWid
     return colour;
 }
 
-/* The cone, the range and the profile of spheres. As in their shaders, `direction` is that of the centre, so
- * a radius softens shadows and leaves the beam as it is. */
+/* The cone, the range and the profile of spheres. */
 static PailWide3 shape_beams(const Emitters *emitters, PailMask lanes, PailWide3 direction, PailWide distance)
 {
     const PailWide zero = pail_wide(0), one = pail_wide(1);
@@ -181,10 +180,14 @@ static void arrive_from_spheres(Arrival *arrival, const Emitters *emitters, Pail
     /* Nothing comes between a sphere and a point inside it. */
     arrival->distance = pail_wide_keep(~lanes | pail_wide_less(radius, view.distance), arrival->distance);
     PailMask shaped = lanes & arrival->found & with_flag(emitters, PAIL_EMITTER_SHAPED);
-    if (pail_mask_any(shaped))
-        arrival->scale = pail_wide3_select(
-            shaped, product(arrival->scale, shape_beams(emitters, shaped, view.axis, view.distance)),
-            arrival->scale);
+    if (!pail_mask_any(shaped))
+        return;
+    /* As in their shaders, a radius softens shadows and leaves the beam as it is, unless it has a soft edge.
+     */
+    PailWide3 beam =
+        pail_wide3_select(with_flag(emitters, PAIL_EMITTER_SOFT_EDGE), arrival->direction, view.axis);
+    arrival->scale = pail_wide3_select(
+        shaped, product(arrival->scale, shape_beams(emitters, shaped, beam, view.distance)), arrival->scale);
 }
 
 static void arrive_from_panels(Arrival *arrival, const Emitters *emitters, PailMask lanes,

@@ -46,6 +46,11 @@ class Lights(Studio):
         add_light("SPOT", energy=500, shadow_soft_size=0, spot_size=0.9, spot_blend=0.4)
         self.assert_like_cycles()
 
+    @unittest.skipUnless(BLENDER_4, "Blender 3.4's spots are discs")
+    def test_radius_blurs_a_spot(self):
+        add_light("SPOT", energy=500, shadow_soft_size=0.6, spot_size=0.8, spot_blend=0.3, use_soft_falloff=False)
+        self.assert_like_cycles()
+
     def test_scaled_rectangle(self):
         add_light("AREA", energy=150, shape="RECTANGLE", size=1, size_y=0.5).scale = (2.5, 1, 1)
         self.assert_like_cycles()

@@ -165,6 +165,11 @@ static void test_soft_spot_keeps_its_beam(void)
            "LightSource \"spot\" 1 \"from\" [0 0 8] \"to\" [0 0 10] \"intensity\" 4 \"radius\" 0.5 "
            "\"coneangle\" 0.2 Surface \"matte\" " WALL,
            1);
+    /* With a soft edge, only the part of the bulb that is within the cone's angle shines there. */
+    expect(PATH "\"int samples\" 1024",
+           "LightSource \"spot\" 1 \"from\" [0 0 8] \"to\" [0 0 10] \"intensity\" 4 \"radius\" 0.5 "
+           "\"coneangle\" 0.2 \"conedeltaangle\" 0 \"softedge\" 1 Surface \"matte\" " WALL,
+           pow(sin(0.2) / 0.25, 2));
 }
 
 #define BLACK_GLOW "Surface \"principled\" \"basecolor\" [0 0 0] \"speculariorlevel\" 0 \"emission\" [1 1 1] "

@@ -52,10 +52,10 @@ def profile_space(matrix: Any) -> tuple[float, ...]:
 
 
 def cone(light: Any) -> dict[str, float]:
-    """Blender's blend is a share of the cosine's range."""
+    """Blender's blend is a share of the cosine's range, and its radius blurs the cone too."""
     outer = light.spot_size / 2
     inner = math.acos(math.cos(outer) + (1 - math.cos(outer)) * light.spot_blend)
-    return {"coneangle": outer, "conedeltaangle": outer - inner, "beamdistribution": SPOT_COSINE_POWER}
+    return {"coneangle": outer, "conedeltaangle": outer - inner, "beamdistribution": SPOT_COSINE_POWER, "softedge": 1}
 
 
 def area_light(light: Any, matrix: Any, watts: float) -> tuple[str, dict[str, Any]]:

@@ -13,6 +13,7 @@ LEFT_OUT = ("FREESTYLE", "freestyle", "DATA_PT_light", "DATA_PT_spot", "DATA_PT_
 BORROWED = {"EEVEE_MATERIAL_PT_context_material", "EEVEE_MATERIAL_PT_surface", "EEVEE_WORLD_PT_surface"}
 CHARACTER_WIDTH = 7.5  # in pixels, generously: labels do not wrap by themselves
 MOST_WARNINGS = 50
+LABELS = {"shadow_soft_size": "Radius", "use_shadow": "Cast Shadow"}  # Blender's own panels set these too
 
 
 class Panel:
@@ -28,7 +29,7 @@ class Panel:
     def show(self, owner: Any, *names: str) -> None:
         self.layout.use_property_split = True
         for name in names:
-            self.layout.prop(owner, name)
+            self.layout.prop(owner, name, **({"text": LABELS[name]} if name in LABELS else {}))
 
 
 class QualityPanel(Panel, bpy.types.Panel):
