@@ -331,6 +331,16 @@ static int trace_slice(Lighting *lighting, int sample_count)
     return sample_count;
 }
 
+/* Returns how many it took. */
+static int trace_paths(Lighting *lighting)
+{
+    int count = sample_count_of(lighting);
+    if (lighting->has_times)
+        return trace_slice(lighting, count);
+    trace_samples(lighting, 0, count);
+    return count;
+}
+
 /* All rays from one start have the same time. So a grid that moves, or whose rays meet motion, needs more
  * starts. Returns how many it took. */
 static int trace_branches(Lighting *lighting)
@@ -364,10 +374,10 @@ static void warn_of_unknown_glow(const Lighting *lighting)
             most = pail_max(emission[channel * grid->stride + i], most);
     if (most > 0 && pail_lights_quotas(lighting->lights) &&
         !pail_lights_know_surface(lighting->lights, grid->primitive))
-        pail_warning(lighting->query->worker->shading->settings.diagnostics,
-                     grid->primitive->attributes->surface->where,
-                     "without an Integrator, emission that comes from a procedural or a primitive variable "
-                     "shows in reflections, but lights nothing");
+        pail_warning(
+            lighting->query->worker->shading->settings.diagnostics,
+            grid->primitive->attributes->surface->where,
+            "without an Integrator, what a procedural makes glow shows in reflections, but lights nothing");
 }
 
 static void light_lobes(Lighting *lighting, float *Ci, float *outputs)
@@ -383,12 +393,8 @@ static void light_lobes(Lighting *lighting, float *Ci, float *outputs)
         !grid->arrival && (lighting->origins.step_count > 0 || pail_tracer_may_meet_motion(service->tracer));
     find_starts(lighting);
     measure_way_through_glass(lighting);
-    bool branches = pail_lights_quotas(lighting->lights) != NULL;
-    int sample_count = branches ? trace_branches(lighting) : sample_count_of(lighting);
-    if (!branches && lighting->has_times)
-        sample_count = trace_slice(lighting, sample_count);
-    else if (!branches)
-        trace_samples(lighting, 0, sample_count);
+    int sample_count =
+        pail_lights_quotas(lighting->lights) ? trace_branches(lighting) : trace_paths(lighting);
     add_mean(Ci, lighting->colour, 3 * grid->stride, sample_count);
     add_mean(outputs, lighting->outputs, lighting->output_width * grid->stride, sample_count);
 }

@@ -103,6 +103,10 @@ static void test_dome_with_an_image(void)
     stage_assert_mean(facing_up, 2, 0, 0, 0.05);
     g_autoptr(PailPicture) tilted = render_under_sky("Rotate 120 1 0 0", "\"matte\"");
     stage_assert_mean(tilted, 1.5, 0, 0.25, 0.03);
+    g_autoptr(PailPicture) lobed =
+        render_under_sky("Rotate 120 1 0 0", "\"principled\" \"speculariorlevel\" 0");
+    for (int x = 0; x < STAGE_SIDE; x++)
+        g_assert_cmpfloat_with_epsilon(pail_picture_at(lobed, x, 5)[0], pail_picture_mean(tilted, 0), 1e-3);
     g_autoptr(PailPicture) mirrored = render_under_sky("Rotate 120 1 0 0", mirror);
     stage_assert_mean(mirrored, 2, 0, 0, 0.01);
 }

@@ -544,6 +544,31 @@ static void test_faulty_colours_are_named(void)
     }
 }
 
+static void test_glow_that_lights_nothing_is_named(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    pail_scratch_write(folder, "sign.rib", "Surface \"principled\" \"emission\" [1 1 1] " WALL);
+    g_autoptr(PailPicture) picture = pail_picture_render_text(
+        CAMERA "WorldBegin Procedural \"DelayedReadArchive\" [\"sign.rib\"] [-90 90 -90 90 9 11] WorldEnd",
+        &(PailJob){.directory = folder});
+    g_assert_cmpfloat_with_epsilon(pail_picture_mean(picture, RED), 1, 1e-4);
+    pail_assert_contains(picture->messages->str, "shows in reflections, but lights nothing");
+}
+
+static void test_stable_pixels_with_quotas(void)
+{
+    g_autoptr(PailScratch) folder = folder_new();
+    g_autoptr(PailPicture) picture = pail_assert_text_is_stable(
+        STAGE_CAMERA
+        "Shutter 0 1 WorldBegin " DOME "\"samples\" 4 LightSource \"beam\" 2 "
+        "LightSource \"bulb\" 3 \"from\" [2 1 1] \"intensity\" 9 Surface \"principled\" " WALL HALVED_DISC
+            GLASS(1.5, 0.5) BALL(3, 0.3) "MotionBegin [0 1] Translate 0.5 0 0 Translate 0.7 0.2 0 MotionEnd "
+                                         "Surface \"principled\" \"metallic\" 1 " BALL(8, 0.3) "WorldEnd",
+        &(PailJob){.directory = folder});
+    g_assert_cmpstr(picture->messages->str, ==, "");
+    g_assert_cmpfloat(pail_picture_mean(picture, RED), >, 1);
+}
+
 static void test_stable_pixels(void)
 {
     g_autoptr(PailPicture) map = pail_picture_render_text(LEAF_MAP, NULL);
@@ -604,6 +629,8 @@ int main(int argc, char **argv)
     g_test_add_func("/faulty-lobes-do-not-spread", test_faulty_lobes_do_not_spread);
     g_test_add_func("/faulty-colours-are-named", test_faulty_colours_are_named);
     g_test_add_func("/only-path-tames-fireflies-by-default", test_only_path_tames_fireflies_by_default);
+    g_test_add_func("/glow-that-lights-nothing-is-named", test_glow_that_lights_nothing_is_named);
+    g_test_add_func("/stable-pixels-with-quotas", test_stable_pixels_with_quotas);
     g_test_add_func("/stable-pixels", test_stable_pixels);
     return g_test_run();
 }
