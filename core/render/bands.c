@@ -2,6 +2,7 @@
 
 #include "base/float4.h"
 #include "base/pool.h"
+#include "render/backdrop.h"
 #include "render/record.h"
 
 enum { BAND_ROWS = 8 };
@@ -63,8 +64,10 @@ static void send_bands(void *user, G_GNUC_UNUSED int index, G_GNUC_UNUSED int th
         rect.y0 += band * BAND_ROWS;
         rect.y1 = MIN(rect.y0 + BAND_ROWS, rect.y1);
         bands->painter.paint(bands->painter.user, rect, pixels);
-        if (bands->painter.is_linear)
+        if (bands->painter.is_linear) {
+            pail_backdrop_draw(worker, bands->scene->lit, &bands->scene->frame->camera, rect, pixels);
             expose(bands, pail_rect_area(rect), pixels);
+        }
         if (bands->painter.is_linear && options->imager)
             pail_shade_imager(worker, rect, options->channel_count, pixels);
         PailBucketRecord record = {.size = sizeof record, .rect = rect, .rough = true};

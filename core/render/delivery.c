@@ -2,6 +2,7 @@
 
 #include "base/assert.h"
 #include "base/pool.h"
+#include "render/backdrop.h"
 #include "render/denoise.h"
 #include "render/outputs.h"
 #include "render/record.h"
@@ -134,8 +135,12 @@ static void expose(const PailOptions *options, size_t count, float *pixels)
                                                   : apply_gamma(options, pixels[channel] * options->gain);
 }
 
-static void expose_and_shade(const PailOptions *options, PailRenderThread *thread, Pixels pixels)
+static void expose_and_shade(const PailDelivery *delivery, PailRenderThread *thread, Pixels pixels)
 {
+    const PailOptions *options = delivery->options;
+    if (!options->depth_only)
+        pail_backdrop_draw(thread->worker.shading, delivery->pipeline->scene->lit,
+                           &delivery->pipeline->frame->camera, pixels.rect, pixels.values);
     expose(options, pail_rect_area(pixels.rect), pixels.values);
     if (options->imager && !options->depth_only)
         pail_shade_imager(thread->worker.shading, pixels.rect, options->channel_count, pixels.values);
@@ -174,7 +179,7 @@ void pail_delivery_develop(PailDelivery *delivery, PailRenderThread *thread, int
     PailPreview *preview = delivery->pass->preview;
     if (preview && !rough && !holds)
         pail_preview_keep_colours(preview, shown.rect, pixels);
-    expose_and_shade(options, thread, shown);
+    expose_and_shade(delivery, thread, shown);
     if (options->noisy_channel)
         copy_to_noisy(options, shown, shown);
     if (holds)
@@ -183,7 +188,6 @@ void pail_delivery_develop(PailDelivery *delivery, PailRenderThread *thread, int
         pail_preview_keep_outputs(preview, shown.rect, pixels);
     if (preview && (rough || holds)) {
         pail_preview_paint_colours(preview, shown.rect, pixels);
-        expose_and_shade(options, thread, shown);
     }
 }
 
@@ -244,7 +248,7 @@ static void send_denoised(void *user, int rank, int thread_number)
     copy_pixels(pixels, held_pixels(delivery), options->channel_count);
     if (delivery->pass->preview)
         pail_preview_keep_colours(delivery->pass->preview, pixels.rect, values);
-    expose_and_shade(options, thread, pixels);
+    expose_and_shade(delivery, thread, pixels);
     tell(delivery, record, values);
 }
 

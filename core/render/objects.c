@@ -30,7 +30,7 @@ PailShotInfo pail_shot_describe(const PailFrame *frame)
         .x_samples = given->x_samples,
         .y_samples = given->y_samples,
         .path_samples = options->integrator.samples,
-        .takes_path_samples = options->hider == PAIL_HIDER_RAYTRACE || options->integrator.bounces_diffuse,
+        .casts_camera_rays = options->hider == PAIL_HIDER_RAYTRACE,
         .bounces_diffuse = options->integrator.bounces_diffuse,
         .denoise = options->denoise,
     };

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/const.h"
+
 static PailEdits *copy_edits(PailLightEditor *editor)
 {
     return pail_edits_new(pail_light_editor_edits(editor));
@@ -13,24 +15,18 @@ static void put(PailEdits *edits, const char *handle, const PailParameter *param
     pail_rig_set_parameter(edits->changes, pail_edits_touch(edits, handle, 0), parameter);
 }
 
-/* Numbers that come from the pointer are rounded, to keep the saved file readable. */
-static float round_to(double value, double scale)
-{
-    double step = pow(10, floor(log10(MAX(scale, 1e-20))) - 3);
-    return (float)(round(value / step) * step) + 0.0f;
-}
-
 static void put_float(PailEdits *edits, const char *handle, const char *name, double value)
 {
-    put(edits, handle, &(PailParameter){name, PAIL_TYPE_FLOAT, 1, &(float){round_to(value, value)}, NULL});
+    put(edits, handle,
+        &(PailParameter){name, PAIL_TYPE_FLOAT, 1, &(float){pail_round_to(value, fabs(value))}, NULL});
 }
 
 static void put_vector(PailEdits *edits, const char *handle, PailParameter parameter, PailVector vector,
                        double scale)
 {
     parameter.count = 3;
-    parameter.floats =
-        (float[]){round_to(vector.x, scale), round_to(vector.y, scale), round_to(vector.z, scale)};
+    parameter.floats = (float[]){pail_round_to(vector.x, scale), pail_round_to(vector.y, scale),
+                                 pail_round_to(vector.z, scale)};
     put(edits, handle, &parameter);
 }
 
@@ -51,16 +47,15 @@ static void put_pose(PailEdits *edits, const char *handle, const PailLightInfo *
         put_vector(edits, handle, (PailParameter){.name = "to", .type = PAIL_TYPE_POINT}, to, scale);
 }
 
-/* A matrix keeps more digits, because each move builds on the last. */
-static void put_placement(PailEdits *edits, const PailLightInfo *light, const PailLightPose *pose)
+static void put_any_pose(PailEdits *edits, const PailLightInfo *light, const PailLightPose *pose)
 {
+    if (!pose->placed) {
+        put_pose(edits, light->handle, light, pose);
+        return;
+    }
     float *placement = pail_edits_touch(edits, light->handle, PAIL_CHANGE_PLACED)->placement;
     pail_light_place(light, pose, placement);
-    for (float *row = placement; row < placement + 16; row += 4) {
-        double scale = pail_vector_length(pail_vector_load(row)) / 50;
-        for (int i = 0; i < 3; i++)
-            row[i] = round_to(row[i], scale);
-    }
+    pail_space_round(placement);
 }
 
 void pail_command_set_parameter(PailLightEditor *editor, const char *handle, const PailParameter *parameter)
@@ -77,10 +72,7 @@ void pail_command_set_pose(PailLightEditor *editor, const char *handle, const Pa
     if (!light || !isfinite(pail_vector_length(pose->from) + pail_vector_length(pose->to)))
         return;
     PailEdits *edits = copy_edits(editor);
-    if (pose->placed)
-        put_placement(edits, light, pose);
-    else
-        put_pose(edits, handle, light, pose);
+    put_any_pose(edits, light, pose);
     pail_light_editor_commit(editor, edits, handle);
 }
 
@@ -99,19 +91,154 @@ void pail_command_toggle_solo(PailLightEditor *editor, const char *handle)
     pail_light_editor_commit(editor, edits, NULL);
 }
 
-void pail_command_set_camera(PailLightEditor *editor, const float world_to_camera[16])
+/* ---- Names and groups */
+
+static void put_label(PailLightEditor *editor, PailEdits *edits, PailProperty label)
 {
-    PailEdits *edits = copy_edits(editor);
-    edits->has_camera = true;
-    memcpy(edits->world_to_camera, world_to_camera, sizeof edits->world_to_camera);
-    pail_light_editor_commit(editor, edits, "");
+    PailProperty original = label;
+    pail_light_lists_read(pail_light_editor_lists(editor), &original);
+    if (*label.text && !pail_property_equal(&label, &original))
+        pail_properties_put(edits->properties, label);
+    else
+        pail_properties_remove(edits->properties, PAIL_PROPERTY_LABEL, label.subject, label.name);
 }
 
-void pail_command_reset_camera(PailLightEditor *editor)
+void pail_command_rename_light(PailLightEditor *editor, const char *handle, const char *name)
 {
     PailEdits *edits = copy_edits(editor);
-    edits->has_camera = false;
+    put_label(editor, edits, (PailProperty){PAIL_PROPERTY_LABEL, handle, "name", .text = name});
+    pail_light_editor_annotate(editor, edits);
+}
+
+/* A group may become a layer, whose name is a word in a Display's list. */
+void pail_command_group_light(PailLightEditor *editor, const char *handle, const char *group)
+{
+    const PailLightInfo *light = pail_rig_find(pail_light_editor_lights(editor), handle);
+    g_autofree char *word = g_strdelimit(g_strstrip(g_strdup(group)), PAIL_NOT_IN_GROUPS, '_');
+    PailEdits *edits = copy_edits(editor);
+    if (pail_light_parameter(light, "lightgroup", PAIL_TYPE_STRING)) {
+        put(edits, handle, &(PailParameter){"lightgroup", PAIL_TYPE_STRING, 1, NULL, &(const char *){word}});
+        pail_light_editor_commit(editor, edits, NULL);
+    } else {
+        put_label(editor, edits, (PailProperty){PAIL_PROPERTY_LABEL, handle, "group", .text = word});
+        pail_light_editor_annotate(editor, edits);
+    }
+}
+
+GPtrArray *pail_lights_by_group(PailLightEditor *editor)
+{
+    const PailRig *lights = pail_light_editor_lights(editor);
+    g_autoptr(GPtrArray) groups = g_ptr_array_new();
+    g_ptr_array_add(groups, pail_unconst(g_intern_static_string("")));
+    GPtrArray *sorted = g_ptr_array_new();
+    for (guint next = 0; next < groups->len; next++) {
+        for (int i = 0; i < pail_rig_count(lights); i++) {
+            const char *group = pail_light_editor_group(editor, pail_rig_light(lights, i));
+            if (group == groups->pdata[next])
+                g_ptr_array_add(sorted, pail_rig_light(lights, i));
+            else if (next == 0 && !g_ptr_array_find(groups, group, NULL))
+                g_ptr_array_add(groups, pail_unconst(group));
+        }
+    }
+    return sorted;
+}
+
+static bool is_in_group(PailLightEditor *editor, const PailLightInfo *light, const char *group)
+{
+    return g_str_equal(pail_light_editor_group(editor, light), group);
+}
+
+bool pail_group_is_muted(PailLightEditor *editor, const char *group)
+{
+    const PailRig *lights = pail_light_editor_lights(editor);
+    for (int i = 0; i < pail_rig_count(lights); i++)
+        if (is_in_group(editor, pail_rig_light(lights, i), group) && !pail_rig_light(lights, i)->muted)
+            return false;
+    return true;
+}
+
+void pail_command_toggle_group_mute(PailLightEditor *editor, const char *group)
+{
+    const PailRig *lights = pail_light_editor_lights(editor);
+    PailEdits *edits = copy_edits(editor);
+    bool muted = !pail_group_is_muted(editor, group);
+    for (int i = 0; i < pail_rig_count(lights); i++)
+        if (is_in_group(editor, pail_rig_light(lights, i), group))
+            pail_edits_touch(edits, pail_rig_light(lights, i)->handle, PAIL_CHANGE_MUTED)->muted = muted;
     pail_light_editor_commit(editor, edits, NULL);
+}
+
+static void scale_intensity(PailEdits *edits, const PailLightInfo *light, double factor)
+{
+    const PailParameter *intensity = pail_light_parameter(light, "intensity", PAIL_TYPE_FLOAT);
+    if (intensity)
+        put_float(edits, light->handle, "intensity", intensity->floats[0] * factor);
+}
+
+void pail_command_brighten_group(PailLightEditor *editor, const char *group, double stops)
+{
+    const PailRig *lights = pail_light_editor_lights(editor);
+    PailEdits *edits = copy_edits(editor);
+    for (int i = 0; i < pail_rig_count(lights); i++)
+        if (is_in_group(editor, pail_rig_light(lights, i), group))
+            scale_intensity(edits, pail_rig_light(lights, i), exp2(stops));
+    pail_light_editor_commit(editor, edits, NULL);
+}
+
+void pail_command_bring_light(PailLightEditor *editor, const char *handle, PailVector place,
+                              PailVector subject)
+{
+    const PailLightInfo *light = pail_rig_find(pail_light_editor_lights(editor), handle);
+    PailLightPose pose;
+    if (!light || !pail_light_pose(light, &pose) || pose.distant)
+        return;
+    double nearer = pail_vector_length(pail_vector_minus(place, subject)) /
+                    pail_vector_length(pail_vector_minus(pose.from, subject));
+    PailEdits *edits = copy_edits(editor);
+    pose.to = pose.placed || pail_vector_dot(pail_vector_minus(pose.to, place),
+                                             pail_vector_minus(pose.to, pose.from)) <= 0
+                  ? subject
+                  : pose.to;
+    pose.from = place;
+    put_any_pose(edits, light, &pose);
+    scale_intensity(edits, light, nearer < 1 ? nearer * nearer : 1);
+    pail_light_editor_commit(editor, edits, NULL);
+}
+
+/* ---- Domes */
+
+bool pail_light_is_dome(const PailLightInfo *light)
+{
+    return g_str_equal(light->shader, "dome");
+}
+
+void pail_command_turn_dome(PailLightEditor *editor, const char *handle, PailVector toward)
+{
+    const PailLightInfo *dome = pail_rig_find(pail_light_editor_lights(editor), handle);
+    if (!dome)
+        return;
+    PailVector top = pail_vector_unit(pail_vector_load(dome->light_to_world + 8));
+    double angle = pail_vector_angle_about(pail_vector_load(dome->light_to_world), toward, top);
+    float turned[16];
+    memcpy(turned, dome->light_to_world, sizeof turned);
+    for (int row = 0; row < 2; row++)
+        pail_space_set_row(turned, row, pail_vector_turn(pail_vector_load(turned + 4 * row), top, angle));
+    PailEdits *edits = copy_edits(editor);
+    float *placement = pail_edits_touch(edits, handle, PAIL_CHANGE_PLACED)->placement;
+    pail_space_carry(turned, dome->light_to_world, dome->placement, placement);
+    pail_space_round(placement);
+    pail_light_editor_commit(editor, edits, handle);
+}
+
+/* With the middle of its map ahead of the camera, and not mirrored. */
+static void stand_dome_up(PailEdits *edits, const char *handle, const float world_to_camera[16])
+{
+    PailCompass compass = pail_manipulator_compass(world_to_camera);
+    float *placement = pail_edits_touch(edits, handle, PAIL_CHANGE_PLACED)->placement;
+    pail_space_set_row(placement, 0, compass.ahead);
+    pail_space_set_row(placement, 1, compass.right);
+    pail_space_set_row(placement, 2, compass.up);
+    pail_space_round(placement);
 }
 
 /* ---- Adding and deleting */
@@ -138,12 +265,16 @@ static const char *new_handle(PailLightEditor *editor, const char *stem)
     return name;
 }
 
-void pail_command_add_light(PailLightEditor *editor, const char *shader, const PailViewPicture *picture)
+void pail_command_add_light(PailLightEditor *editor, const char *shader, const PailSeenStage *stage)
 {
+    PailShotInfo shot = pail_light_editor_shot(editor);
     PailEdits *edits = copy_edits(editor);
     const char *handle = new_handle(editor, shader);
     pail_edits_touch(edits, handle, PAIL_CHANGE_ADDED)->shader = g_intern_string(shader);
-    PailLightPose pose = pail_manipulator_new_pose(picture);
+    PailVector way =
+        pail_vector_unit(pail_space_direction_back(shot.world_to_camera, (PailVector){0.7, 0.7, -1}));
+    PailLightPose pose = {pail_vector_along(stage->subject, way, 1.5 * stage->view_height), stage->subject,
+                          .aims = true};
     double distance = pail_vector_length(pail_vector_minus(pose.from, pose.to));
     double intensity = 0.4; /* at the subject */
     if (g_str_equal(shader, "spot") || g_str_equal(shader, "bulb")) {
@@ -154,11 +285,13 @@ void pail_command_add_light(PailLightEditor *editor, const char *shader, const P
         put_float(edits, handle, "width", distance / 4);
         put_float(edits, handle, "height", distance / 4);
         put_vector(edits, handle, (PailParameter){.name = "up", .type = PAIL_TYPE_VECTOR},
-                   pail_manipulator_up(picture->frame->world_to_camera), 1);
+                   pail_manipulator_up(shot.world_to_camera), 1);
     }
     put_float(edits, handle, "intensity", intensity);
     pose.aims = !g_str_equal(shader, "bulb");
-    if (!g_str_equal(shader, "dome"))
+    if (g_str_equal(shader, "dome"))
+        stand_dome_up(edits, handle, shot.world_to_camera);
+    else
         put_pose(edits, handle, NULL, &pose);
     pail_light_editor_commit(editor, edits, NULL);
     pail_light_editor_select(editor, handle);

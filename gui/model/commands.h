@@ -2,20 +2,40 @@
 #pragma once
 
 #include "model/light_editor.h"
-#include "model/manipulator.h"
+#include "model/stage.h"
 
 void pail_command_set_parameter(PailLightEditor *editor, const char *handle, const PailParameter *parameter);
 void pail_command_set_pose(PailLightEditor *editor, const char *handle, const PailLightPose *pose);
 void pail_command_toggle_mute(PailLightEditor *editor, const char *handle);
 void pail_command_toggle_solo(PailLightEditor *editor, const char *handle);
-void pail_command_set_camera(PailLightEditor *editor, const float world_to_camera[16]);
-void pail_command_reset_camera(PailLightEditor *editor);
+/* To `place`, and dimmed so that `subject` stays as bright. */
+void pail_command_bring_light(PailLightEditor *editor, const char *handle, PailVector place,
+                              PailVector subject);
 
 /* One of the standard shaders "sun", "spot", "bulb", "rectangle", "disc" and "dome", sized and aimed to light
- * what is in the middle of `picture`. This and the next select the new light. */
-void pail_command_add_light(PailLightEditor *editor, const char *shader, const PailViewPicture *picture);
+ * the stage's subject from above the camera and to its right. This and the next select the new light. */
+void pail_command_add_light(PailLightEditor *editor, const char *shader, const PailSeenStage *stage);
 void pail_command_duplicate_light(PailLightEditor *editor, const char *handle);
 void pail_command_delete_light(PailLightEditor *editor, const char *handle);
+
+/* ---- Names and groups */
+
+/* An empty name gives the scene's own back. */
+void pail_command_rename_light(PailLightEditor *editor, const char *handle, const char *name);
+/* These become underscores in the name of a group. */
+#define PAIL_NOT_IN_GROUPS " \t\n\r\v\f,[]"
+void pail_command_group_light(PailLightEditor *editor, const char *handle, const char *group);
+/* The lights that are in no group, and then each group's; to be freed. */
+GPtrArray *pail_lights_by_group(PailLightEditor *editor);
+bool pail_group_is_muted(PailLightEditor *editor, const char *group);
+void pail_command_toggle_group_mute(PailLightEditor *editor, const char *group);
+void pail_command_brighten_group(PailLightEditor *editor, const char *group, double stops);
+
+/* ---- Domes, whose map has its top along z and its middle along x */
+
+bool pail_light_is_dome(const PailLightInfo *light);
+/* About its top, until the middle of its map lies toward that direction of the world. */
+void pail_command_turn_dome(PailLightEditor *editor, const char *handle, PailVector toward);
 
 /* ---- Shadows, which a shader may trace itself, look up in a map, or leave to the renderer */
 

@@ -26,8 +26,25 @@ static const char *title_for(const char *name)
         {"shadowname", N_("Shadow Map")},
         {"map", N_("Map")},
         {"profile", N_("IES Profile")},
-        {"lightgroup", N_("Light Group")},
         {"spread", N_("Spread")},
+        {"range", N_("Range")},
+        {"visible", N_("Seen by the Camera")},
+        {"basecolor", N_("Base Color")},
+        {"colormap", N_("Color Map")},
+        {"texturename", N_("Color Map")},
+        {"metallic", N_("Metallic")},
+        {"roughness", N_("Roughness")},
+        {"glass", N_("Glass")},
+        {"ior", N_("Refraction")},
+        {"coatweight", N_("Coat")},
+        {"sheenweight", N_("Sheen")},
+        {"emission", N_("Emission")},
+        {"opacity", N_("Opacity")},
+        {"Ka", N_("Ambient")},
+        {"Kd", N_("Diffuse")},
+        {"Ks", N_("Specular")},
+        {"Kr", N_("Reflection")},
+        {"specularcolor", N_("Highlight")},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
         if (g_ascii_strcasecmp(name, titles[i][0]) == 0)
@@ -44,12 +61,21 @@ static PailControl sized(PailControlKind kind, double low, double size)
 
 static PailControl control_for_number(const char *name, double value)
 {
-    if (g_str_equal(name, "shadows"))
-        return (PailControl){.kind = PAIL_CONTROL_NONE};
+    static const char *const switches[] = {"visible",      "thinwalled",  "unlit", "srgb",
+                                           "multiscatter", "reflections", NULL};
+    static const char *const shares[] = {"metallic", "glass",        "coatweight",  "sheenweight",
+                                         "opacity",  "translucency", "anisotropic", "ka",
+                                         "kd",       "ks",           "kr",          NULL};
+    if (g_strv_contains(switches, name) && (value == 0 || value == 1))
+        return (PailControl){.kind = PAIL_CONTROL_SWITCH};
+    if ((g_strv_contains(shares, name) || g_str_has_suffix(name, "roughness")) && value >= 0 && value <= 1)
+        return (PailControl){PAIL_CONTROL_NUMBER, .high = 1, .step = 0.01, .digits = 3};
+    if (g_str_has_suffix(name, "ior") && value >= 1 && value <= 3)
+        return (PailControl){PAIL_CONTROL_NUMBER, .low = 1, .high = 3, .step = 0.01, .digits = 2};
     if (g_str_has_suffix(name, "intensity") && value >= 0) {
         double middle = value > 0 ? round(log2(value)) : 0;
         return (PailControl){PAIL_CONTROL_STOPS,      NULL, _("stops"), middle - STOPS_EACH_WAY,
-                             middle + STOPS_EACH_WAY, 0.05, 2};
+                             middle + STOPS_EACH_WAY, 0.05, .digits = 2};
     }
     /* An angle that is too large for radians is in degrees already. */
     if (g_str_has_suffix(name, "angle") && value >= 0 && value <= 2 * G_PI)
@@ -59,9 +85,9 @@ static PailControl control_for_number(const char *name, double value)
                              0,
                              MAX(g_str_equal(name, "angle") ? 45 : 90, value * 180 / G_PI),
                              0.5,
-                             1};
+                             .digits = 1};
     if (g_str_has_suffix(name, "samples"))
-        return (PailControl){PAIL_CONTROL_NUMBER, NULL, NULL, 1, MAX(64, value), 1, 0};
+        return (PailControl){PAIL_CONTROL_NUMBER, NULL, NULL, 1, MAX(64, value), 1, .digits = 0};
     double size = value != 0 && isfinite(value) ? 4 * fabs(value) : 1;
     return sized(PAIL_CONTROL_NUMBER, value < 0 ? -size : 0, size);
 }
@@ -74,7 +100,8 @@ PailControl pail_control_for(const PailParameter *parameter)
     if (parameter->count != pail_type_width(parameter->type) || parameter->count > 3 || name[0] == '_')
         return control;
     if (parameter->type == PAIL_TYPE_STRING)
-        control.kind = PAIL_CONTROL_TEXT;
+        control.kind = g_regex_match_simple("map$|^profile$|^texture", name, 0, 0) ? PAIL_CONTROL_FILE
+                                                                                   : PAIL_CONTROL_TEXT;
     else if (parameter->type == PAIL_TYPE_COLOR)
         control = sized(PAIL_CONTROL_COLOR, 0, 1);
     else if (parameter->count == 3)
@@ -107,4 +134,44 @@ float pail_control_value(const PailControl *control, double shown)
     if (control->kind == PAIL_CONTROL_DEGREES)
         return shorten(shown * G_PI / 180);
     return (float)(round(shown * pow(10, control->digits)) / pow(10, control->digits));
+}
+
+/* ---- Temperatures */
+
+/* Krystek's fit of the Planckian locus in CIE 1960 (u, v), taken through XYZ to sRGB's primaries. */
+static void planckian(double t, double color[3])
+{
+    double u = (0.860117757 + 1.54118254e-4 * t + 1.28641212e-7 * t * t) /
+               (1 + 8.42420235e-4 * t + 7.08145163e-7 * t * t);
+    double v = (0.317398726 + 4.22806245e-5 * t + 4.20481691e-8 * t * t) /
+               (1 - 2.89741816e-5 * t + 1.61456053e-7 * t * t);
+    double x = 1.5 * u / v, z = (4 - u - 10 * v) / (2 * v);
+    color[0] = 3.2406 * x - 1.5372 - 0.4986 * z;
+    color[1] = -0.9689 * x + 1.8758 + 0.0415 * z;
+    color[2] = MAX(0.0557 * x - 0.2040 + 1.0570 * z, 0);
+}
+
+void pail_color_of_temperature(double kelvins, float color[3])
+{
+    double own[3], white[3];
+    planckian(CLAMP(kelvins, PAIL_LEAST_KELVINS, PAIL_MOST_KELVINS), own);
+    planckian(6500, white);
+    double largest = MAX(own[0] / white[0], own[2] / white[2]);
+    for (int i = 0; i < 3; i++)
+        color[i] = (float)(own[i] / white[i] / largest);
+}
+
+double pail_temperature_of_color(const float color[3])
+{
+    enum { STEP = 50 };
+    double best = 6500, least = INFINITY, largest = MAX(MAX(color[0], color[1]), color[2]);
+    for (int kelvins = PAIL_LEAST_KELVINS; kelvins <= PAIL_MOST_KELVINS; kelvins += STEP) {
+        float tried[3];
+        pail_color_of_temperature(kelvins, tried);
+        double distance = hypot(hypot(tried[0] - color[0] / largest, tried[1] - color[1] / largest),
+                                tried[2] - color[2] / largest);
+        best = distance < least ? kelvins : best;
+        least = distance < least ? distance : least;
+    }
+    return best;
 }

@@ -1,12 +1,14 @@
 /* The main thread's side of a render: opens a scene, starts its runs and keeps their pictures. */
 #include "model/document_private.h"
 
+#include <fcntl.h>
 #include <gio/gunixoutputstream.h>
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 #include <unistd.h>
 
 #include "base/assert.h"
+#include "model/edits_rib.h"
 
 G_DEFINE_FINAL_TYPE(PailDocument, pail_document, G_TYPE_OBJECT)
 
@@ -41,7 +43,9 @@ void pail_document_open(PailDocument *document, const char *path, const char *ed
     char *scene = g_canonicalize_filename(path, NULL);
     if (g_strcmp0(scene, document->scene) != 0) {
         document->permission = PAIL_PERMISSION_UNASKED;
+        document->stage = (PailSeenStage){0};
         pail_light_editor_reset(document->editor, scene);
+        g_object_set(document->settings, "viewpoint", PAIL_VIEWPOINT_CAMERA, NULL);
     }
     if (edits)
         pail_light_editor_follow(document->editor, edits);
@@ -106,6 +110,24 @@ const char *pail_document_scene(PailDocument *document)
     return document->scene;
 }
 
+PailSceneOrder *pail_document_order(PailDocument *document)
+{
+    PailRelightRequest request = pail_light_editor_request(document->editor);
+    g_autofree char *rib = pail_edits_to_rib(request.edits, pail_light_editor_lights(document->editor));
+    /* A file that is opened anew has a position of its own. */
+    g_autofree char *piped = g_strdup_printf("/proc/self/fd/%d", document->piped_fd);
+    PailSceneOrder order = {
+        .scene = g_strdup(document->scene),
+        .input_fd = pail_document_is_piped(document) ? g_open(piped, O_RDONLY | O_CLOEXEC, 0) : -1,
+        .output_folder = g_build_filename(document->output_folder, "export", NULL),
+        .allow_programs = document->permission == PAIL_PERMISSION_GIVEN,
+        .edits_name = g_strdup(request.name),
+        .edits = g_strconcat(request.verbatim, rib, NULL),
+        .shot = pail_light_editor_shot(document->editor),
+    };
+    return g_memdup2(&order, sizeof order);
+}
+
 void pail_document_render(PailDocument *document)
 {
     if (!document->scene)
@@ -132,7 +154,7 @@ void pail_document_render(PailDocument *document)
         .focus = document->focus,
         .allow_programs = document->permission == PAIL_PERMISSION_GIVEN,
         .counts_tests = pail_settings_options(document->settings)->count_tests,
-        .relight = pail_light_editor_request(document->editor),
+        .relight = pail_document_request(document),
         .backdrop = shows_scene ? shown : pail_history_latest(&document->history, document->scene, false),
     };
     if (request.backdrop)
@@ -336,6 +358,8 @@ PailDocument *pail_document_new(PailViewerSettings *settings)
     g_signal_connect_object(settings, "notify::history-megabytes", G_CALLBACK(on_budget_changed), self,
                             G_CONNECT_SWAPPED);
     g_signal_connect_object(settings, "notify::compare", G_CALLBACK(on_compare_changed), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(settings, "notify", G_CALLBACK(pail_document_on_preview_changed), self,
                             G_CONNECT_SWAPPED);
     g_signal_connect_object(settings, "notify::count-tests", G_CALLBACK(pail_document_render), self,
                             G_CONNECT_SWAPPED);

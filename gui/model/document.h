@@ -7,6 +7,7 @@
 #pragma once
 
 #include "model/event_queue.h"
+#include "model/final_render.h"
 #include "model/highlight.h"
 #include "model/history.h"
 #include "model/light_editor.h"
@@ -40,6 +41,8 @@ char *pail_document_title(PailDocument *document);
 GStrv pail_document_sources(PailDocument *document);
 /* NULL before one is opened. */
 const char *pail_document_scene(PailDocument *document);
+/* To render it beside the window's own picture; to be freed. */
+PailSceneOrder *pail_document_order(PailDocument *document);
 void pail_document_render(PailDocument *document);
 void pail_document_cancel(PailDocument *document);
 bool pail_document_is_rendering(PailDocument *document);
@@ -63,8 +66,18 @@ PailLightEditor *pail_document_editor(PailDocument *document);
 const PailViewPicture *pail_document_edited_picture(PailDocument *document);
 /* Whether the exact picture of the last edit is still to come. */
 bool pail_document_is_relighting(PailDocument *document);
-/* Keeps that picture in the history, as side B. */
-void pail_document_take_snapshot(PailDocument *document);
+/* What the shot's camera last saw. */
+const PailSeenStage *pail_document_stage(PailDocument *document);
+/* That of the newest edit, which the picture may lag behind. */
+void pail_document_view_matrix(PailDocument *document, float world_to_camera[16]);
+/* Returns its name. Its picture stays in the history, as side B. */
+const char *pail_document_take_snapshot(PailDocument *document);
+/* NULL if the history has none of it. */
+PailViewPicture *pail_document_snapshot_picture(PailDocument *document, const char *name);
+/* Selects the object at that place in the edited picture, or none, a moment later. */
+void pail_document_pick_object(PailDocument *document, double x, double y);
+/* What hides the selected light, if the user has placed that; or NULL. */
+const PailObstruction *pail_document_obstruction(PailDocument *document);
 bool pail_document_save_edits(PailDocument *document, const char *path, GError **error);
 /* NAME.edits.rib beside the scene; to be freed. */
 char *pail_document_default_edits_path(PailDocument *document);

@@ -91,6 +91,7 @@ static void end_run(PailDocument *self)
         self->history.shown = good;
         pail_document_emit_damaged(self, NULL);
     }
+    pail_document_keep_snapshot_picture(self);
     pail_document_trim_history(self);
     g_signal_emit_by_name(self, "finished");
 }
@@ -105,12 +106,16 @@ static void end_frame(PailDocument *self, PailEvent *event)
     /* It names the objects that the frame's costs have only now told of. */
     if (pail_settings_options(self->settings)->overlay == PAIL_OVERLAY_OCCLUSION)
         pail_document_emit_damaged(self, NULL);
+    if (event->picture == self->live && self->live->state == PAIL_PICTURE_COMPLETE)
+        pail_document_probe_light(self);
 }
 
 /* The name changes when the edits are saved elsewhere. */
 static void forget_edits_messages(PailDocument *self, PailEvent *event)
 {
-    if (self->edits_name)
+    if (!event->text)
+        pail_message_log_reset(&self->messages);
+    else if (self->edits_name)
         pail_message_log_forget_file(&self->messages, self->edits_name);
     g_free(self->edits_name);
     self->edits_name = g_steal_pointer(&event->text);
@@ -157,6 +162,9 @@ void pail_document_receive_event(void *document, PailEvent *event)
         break;
     case PAIL_EVENT_INSPECTED:
         pail_document_receive_detail(self, event);
+        break;
+    case PAIL_EVENT_PROBED:
+        pail_document_receive_probe(self, event);
         break;
     case PAIL_EVENT_RUN_END:
         end_run(self);

@@ -42,8 +42,13 @@ struct _PailDocument { /* NOLINT(bugprone-reserved-identifier): GObject's conven
     PailLightEditor *editor;
     guint edit; /* the newest edit, until it ends */
     guint rest_timer;
-    bool wants_snapshot;
-    char *edits_name; /* that the messages about edits give as their file */
+    bool wants_reference; /* the next snapshot's picture becomes side B */
+    PailWorkView preview; /* of the newest run or edit */
+    PailSeenStage stage;
+    guint pick, light_probe; /* whose answers are awaited */
+    const char *probed_light;
+    PailObstruction obstruction; /* of that */
+    char *edits_name;            /* that the messages about edits give as their file */
 
     PailHistory history;
     PailViewPicture *live; /* the session's last frame */
@@ -83,5 +88,15 @@ void pail_document_inspect_selection(PailDocument *document);
 
 void pail_document_on_editor_event(void *document, PailLightEditorEvent event);
 void pail_document_report_edits_fault(PailDocument *document);
+/* Brings `preview` up to date, and gives the request for the picture. */
+PailRelightRequest pail_document_request(PailDocument *document);
+void pail_document_on_preview_changed(PailDocument *document);
+void pail_document_keep_snapshot_picture(PailDocument *document);
 void pail_document_drop_edit(PailDocument *document);
 void pail_document_end_edit(PailDocument *document, guint command);
+
+/* ---- document_probing.c */
+
+/* Asks whether the selected light is hidden. */
+void pail_document_probe_light(PailDocument *document);
+void pail_document_receive_probe(PailDocument *document, const PailEvent *event);

@@ -1,13 +1,56 @@
 /* A draft of each edit at once, and the exact picture when the edits come to rest. */
 #include "model/document_private.h"
 
+#include <glib/gi18n.h>
+
 #include "host/guard.h"
+#include "model/shot_commands.h"
+#include "model/work_view.h"
 
 enum { REST_MILLISECONDS = 180 };
 
+const PailSeenStage *pail_document_stage(PailDocument *document)
+{
+    const PailViewPicture *live = document->live;
+    if (live && !live->frame->depth_only && live->preview.viewpoint == PAIL_VIEWPOINT_CAMERA)
+        pail_stage_survey(&document->stage, live);
+    return &document->stage;
+}
+
+/* The view from above stays put while lights are dragged about in it. */
+static PailWorkView wanted_preview(PailDocument *self)
+{
+    const PailViewOptions *options = pail_settings_options(self->settings);
+    PailWorkView preview = {0};
+    if (options->viewpoint == PAIL_VIEWPOINT_TOP && self->preview.viewpoint == PAIL_VIEWPOINT_TOP)
+        preview = self->preview;
+    else if (options->viewpoint != PAIL_VIEWPOINT_CAMERA && pail_document_stage(self)->view_height > 0)
+        (options->viewpoint == PAIL_VIEWPOINT_TOP
+             ? pail_work_view_look_down
+             : pail_work_view_look_through_light)(&preview, self->editor, &self->stage);
+    preview.size_halvings = options->preview_size;
+    preview.quality_steps = options->preview_quality;
+    return preview;
+}
+
+PailRelightRequest pail_document_request(PailDocument *document)
+{
+    PailRelightRequest request = pail_light_editor_request(document->editor);
+    request.preview = document->preview = wanted_preview(document);
+    return request;
+}
+
+void pail_document_view_matrix(PailDocument *document, float world_to_camera[16])
+{
+    PailShotInfo shot = pail_light_editor_shot(document->editor);
+    bool is_shot = document->preview.viewpoint == PAIL_VIEWPOINT_CAMERA;
+    memcpy(world_to_camera, is_shot ? shot.world_to_camera : document->preview.world_to_camera,
+           sizeof(float[16]));
+}
+
 static void send_edit(PailDocument *self, bool draft)
 {
-    PailRelightRequest request = pail_light_editor_request(self->editor);
+    PailRelightRequest request = pail_document_request(self);
     self->edit = pail_render_thread_edit(self->render_thread, &request, draft);
 }
 
@@ -39,16 +82,31 @@ void pail_document_on_editor_event(void *document, PailLightEditorEvent event)
     } else if (event == PAIL_LIGHT_EDITOR_SETTLED && self->rest_timer) {
         g_source_remove(self->rest_timer);
         settle(self);
+    } else if (event == PAIL_LIGHT_EDITOR_CHANGED) {
+        pail_document_on_preview_changed(self);
     }
+    const PailLightInfo *selected = pail_light_editor_selected(self->editor);
+    if (selected && selected->handle != self->probed_light)
+        pail_document_probe_light(self);
     pail_document_report_edits_fault(self);
     pail_document_emit_changed(self);
+}
+
+void pail_document_on_preview_changed(PailDocument *document)
+{
+    PailWorkView wanted = wanted_preview(document);
+    if (pail_work_view_equal(&wanted, &document->preview) || !document->run ||
+        (pail_light_editor_is_known(document->editor) && !pail_light_editor_is_ready(document->editor)))
+        return;
+    pail_document_on_editor_event(document, PAIL_LIGHT_EDITOR_EDITED);
+    pail_document_on_editor_event(document, PAIL_LIGHT_EDITOR_SETTLED);
 }
 
 void pail_document_drop_edit(PailDocument *document)
 {
     g_clear_handle_id(&document->rest_timer, g_source_remove);
     document->edit = 0;
-    document->wants_snapshot = false;
+    document->wants_reference = false;
 }
 
 void pail_document_end_edit(PailDocument *document, guint command)
@@ -56,8 +114,7 @@ void pail_document_end_edit(PailDocument *document, guint command)
     if (command != document->edit)
         return;
     document->edit = 0;
-    if (document->wants_snapshot)
-        pail_document_take_snapshot(document);
+    pail_document_keep_snapshot_picture(document);
 }
 
 PailLightEditor *pail_document_editor(PailDocument *document)
@@ -75,12 +132,51 @@ bool pail_document_is_relighting(PailDocument *document)
     return document->edit || document->rest_timer;
 }
 
-void pail_document_take_snapshot(PailDocument *document)
+/* ---- Snapshots */
+
+/* Whenever the exact picture is a snapshot's, it is kept as that one's. */
+void pail_document_keep_snapshot_picture(PailDocument *document)
 {
-    document->wants_snapshot = pail_document_is_relighting(document);
-    if (document->live && !document->wants_snapshot)
-        pail_document_set_reference(document, document->live);
+    PailViewPicture *live = document->live;
+    if (!live || pail_document_is_relighting(document) || !pail_picture_is_exact(live) ||
+        live->preview.viewpoint != PAIL_VIEWPOINT_CAMERA ||
+        !g_ptr_array_find(document->history.pictures, live, NULL))
+        return;
+    g_autoptr(GPtrArray) names = pail_snapshots_list(document->editor);
+    for (guint i = 0; i < names->len; i++) {
+        if (!pail_snapshot_is_current(document->editor, names->pdata[i]) ||
+            (pail_document_snapshot_picture(document, names->pdata[i]) && !document->wants_reference))
+            continue;
+        live->rig = pail_snapshot_rig(document->editor, names->pdata[i]);
+        live->is_transient = false;
+    }
+    bool becomes_reference = document->wants_reference && live->rig;
+    document->wants_reference = false;
+    if (becomes_reference)
+        pail_document_set_reference(document, live);
 }
+
+const char *pail_document_take_snapshot(PailDocument *document)
+{
+    const char *name = pail_command_take_snapshot(document->editor, _("Snapshot"));
+    document->wants_reference = true;
+    pail_document_keep_snapshot_picture(document);
+    return name;
+}
+
+PailViewPicture *pail_document_snapshot_picture(PailDocument *document, const char *name)
+{
+    const char *rig = pail_snapshot_rig(document->editor, name);
+    const GPtrArray *pictures = document->history.pictures;
+    for (guint i = pictures->len; rig && i-- > 0;) {
+        PailViewPicture *picture = pictures->pdata[i];
+        if (picture->rig == rig && g_strcmp0(picture->scene, document->scene) == 0)
+            return picture;
+    }
+    return NULL;
+}
+
+/* ---- The file of edits */
 
 bool pail_document_save_edits(PailDocument *document, const char *path, GError **error)
 {

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "model/shot.h"
 #include "model/space.h"
 
 void pail_light_lists_copy(PailLightLists *lists, const PailLightLists *from)
@@ -10,12 +11,29 @@ void pail_light_lists_copy(PailLightLists *lists, const PailLightLists *from)
     pail_rig_set(&lists->scene, from->scene);
     pail_rig_set(&lists->base, from->base);
     pail_rig_set(&lists->listed, from->listed);
+    pail_object_list_set(&lists->objects, from->objects);
+    pail_object_list_set(&lists->restyled, from->restyled);
     *lists = *from;
 }
 
 void pail_light_lists_clear(PailLightLists *lists)
 {
     pail_light_lists_copy(lists, &(PailLightLists){0});
+}
+
+bool pail_light_lists_read(const PailLightLists *lists, PailProperty *property)
+{
+    if (property->kind == PAIL_PROPERTY_SHOT) {
+        pail_shot_read(&lists->shot, property);
+        return lists->shot.size > 0;
+    }
+    if (property->kind == PAIL_PROPERTY_LABEL) {
+        const PailLightInfo *light = pail_rig_find(lists->base, property->subject);
+        property->text = !g_str_equal(property->name, "name") ? "" : light ? light->name : property->subject;
+        return true;
+    }
+    const PailObjectInfo *object = pail_object_list_find(lists->objects, property->subject);
+    return property->kind != PAIL_PROPERTY_SNAPSHOT && object && pail_object_read(object, property);
 }
 
 /* ---- Keeping */
@@ -27,6 +45,8 @@ PailEdits *pail_edits_new(const PailEdits *edits)
         *copy = *edits;
     copy->changes = pail_rig_new(NULL, 0);
     copy->flags = g_byte_array_new();
+    copy->properties =
+        edits ? g_array_copy(edits->properties) : g_array_new(FALSE, FALSE, sizeof(PailProperty));
     for (int i = 0; edits && i < pail_rig_count(edits->changes); i++) {
         pail_rig_add(copy->changes, pail_rig_light(edits->changes, i));
         g_byte_array_append(copy->flags, &edits->flags->data[i], 1);
@@ -44,6 +64,7 @@ static void clear_edits(void *data)
     PailEdits *edits = data;
     pail_rig_unref(edits->changes);
     g_byte_array_unref(edits->flags);
+    g_array_unref(edits->properties);
 }
 
 void pail_edits_unref(PailEdits *edits)
@@ -61,7 +82,8 @@ void pail_edits_set(PailEdits **holder, PailEdits *edits)
 
 bool pail_edits_are_empty(const PailEdits *edits)
 {
-    return pail_rig_count(edits->changes) == 0 && !edits->solo && !edits->has_camera;
+    return pail_rig_count(edits->changes) == 0 && !edits->solo && !edits->has_camera &&
+           edits->properties->len == 0;
 }
 
 /* -1 if there is no change to it. */
@@ -118,6 +140,8 @@ void pail_edits_remove_light(PailEdits *edits, const char *handle, const PailRig
 {
     bool is_own = pail_edits_flags(edits, handle) & PAIL_CHANGE_ADDED && !pail_rig_find(base, handle);
     forget_change(edits, handle);
+    pail_properties_remove(edits->properties, PAIL_PROPERTY_LABEL, handle, NULL);
+    pail_properties_remove(edits->properties, PAIL_PROPERTY_LINK, NULL, handle);
     if (!is_own)
         pail_edits_touch(edits, handle, PAIL_CHANGE_REMOVED);
     if (g_strcmp0(edits->solo, handle) == 0)
@@ -155,8 +179,7 @@ static PailLightInfo *declare_light(PailRig *rig, const PailLightInfo *change, c
         known = NULL;
     PailLightInfo *light = pail_rig_find(rig, change->handle);
     if (!light) {
-        light = pail_rig_add(
-            rig, &(PailLightInfo){.handle = change->handle, .name = known ? known->name : change->handle});
+        light = pail_rig_add(rig, &(PailLightInfo){.handle = change->handle, .name = change->handle});
         memcpy(light->placement, known ? known->placement : pail_identity, sizeof light->placement);
         memcpy(light->light_to_world, known ? known->light_to_world : pail_identity,
                sizeof light->light_to_world);
@@ -186,7 +209,23 @@ PailRig *pail_edits_apply(const PailEdits *edits, const PailRig *base, const Pai
         if (light)
             apply_change(rig, light, change, flags);
     }
+    PAIL_FOR_EACH_PROPERTY (label, edits->properties) {
+        PailLightInfo *light = label->kind == PAIL_PROPERTY_LABEL && g_str_equal(label->name, "name")
+                                   ? pail_rig_find(rig, label->subject)
+                                   : NULL;
+        if (light)
+            light->name = label->text;
+    }
     return rig;
+}
+
+PailShotInfo pail_edits_shot(const PailEdits *edits, const PailShotInfo *base)
+{
+    PailShotInfo shot = *base;
+    pail_shot_apply(&shot, edits->properties);
+    if (edits->has_camera)
+        memcpy(shot.world_to_camera, edits->world_to_camera, sizeof shot.world_to_camera);
+    return shot;
 }
 
 /* ---- Merging
@@ -311,8 +350,44 @@ static void merge_camera(const Merge *merge)
         (!ours->has_camera || pail_floats_equal(ours->world_to_camera, ancestor->world_to_camera, 16)))
         return;
     result->has_camera = ours->has_camera || (!result->has_camera && merge->lists->scene);
-    memcpy(result->world_to_camera, ours->has_camera ? ours->world_to_camera : merge->lists->base_camera,
+    memcpy(result->world_to_camera,
+           ours->has_camera ? ours->world_to_camera : merge->lists->shot.world_to_camera,
            sizeof result->world_to_camera);
+}
+
+static const PailProperty *counterpart(const PailEdits *edits, const PailProperty *property)
+{
+    return pail_properties_find(edits->properties, property->kind, property->subject, property->name);
+}
+
+/* An argument needs its shader named, and samples their integrator. */
+static void put_with_its_request(const Merge *merge, PailProperty property)
+{
+    PailProperty request = property.kind == PAIL_PROPERTY_ARGUMENT
+                               ? (PailProperty){PAIL_PROPERTY_SURFACE, property.subject, .name = "Surface"}
+                           : property.kind == PAIL_PROPERTY_SHOT && g_str_equal(property.name, "samples")
+                               ? (PailProperty){PAIL_PROPERTY_SHOT, "", .name = "bounce"}
+                               : property;
+    pail_properties_put(merge->result->properties, property);
+    const PailProperty *ours = counterpart(merge->ours, &request);
+    if (!counterpart(merge->result, &request) && (ours || pail_light_lists_read(merge->lists, &request)))
+        pail_properties_put(merge->result->properties, ours ? *ours : request);
+}
+
+static void merge_properties(const Merge *merge, const PailEdits *theirs)
+{
+    PAIL_FOR_EACH_PROPERTY (was, merge->ancestor->properties) {
+        PailProperty original = *was;
+        if (counterpart(merge->ours, was))
+            continue;
+        if (counterpart(theirs, was))
+            pail_properties_remove(merge->result->properties, was->kind, was->subject, was->name);
+        else if (pail_light_lists_read(merge->lists, &original))
+            put_with_its_request(merge, original);
+    }
+    PAIL_FOR_EACH_PROPERTY (is, merge->ours->properties)
+        if (!pail_property_equal(is, counterpart(merge->ancestor, is)))
+            put_with_its_request(merge, *is);
 }
 
 PailEdits *pail_edits_merge(const PailEdits *ancestor, const PailEdits *ours, const PailEdits *theirs,
@@ -327,5 +402,6 @@ PailEdits *pail_edits_merge(const PailEdits *ancestor, const PailEdits *ours, co
             merge_light(&merge, pail_rig_light(ancestor->changes, i)->handle);
     merge_solo(&merge, theirs);
     merge_camera(&merge);
+    merge_properties(&merge, theirs);
     return merge.result;
 }

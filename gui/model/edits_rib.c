@@ -1,86 +1,16 @@
-/* The reader is lax and knows only the writer's own forms. That is safe, because whatever it reads is written
- * again and compared. */
+/* The blocks of the camera and of lights; properties_rib.c has the others. */
 #include "model/edits_rib.h"
 
-#include <float.h>
 #include <string.h>
 
-#define BLOCK_START "\nEditBegin "
-#define STRING_PATTERN "\"(?:[^\"\\\\\\n]|\\\\.)*+\""
+#include "model/properties_rib.h"
+
 #define SOLO_MARK "#solo"
 
-/* The blocks are those of the camera, the lights and solo. */
-enum { LINE_WIDTH = 100, MOST_BLOCKS = 3 };
+/* The blocks are those of the camera, the lights, the properties and solo. */
+enum { MOST_BLOCKS = 3 + PAIL_PROPERTY_BLOCKS };
 
 /* ---- Writing */
-
-static void write_float(GString *text, float value)
-{
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    for (int precision = FLT_DIG; precision <= FLT_DECIMAL_DIG; precision++) {
-        g_autofree char *format = g_strdup_printf("%%.%dg", precision);
-        if ((float)g_ascii_strtod(g_ascii_formatd(digits, sizeof digits, format, value), NULL) == value)
-            break;
-    }
-    g_string_append(text, digits);
-}
-
-static void write_floats(GString *text, const float *floats, int count)
-{
-    for (int i = 0; i < count; i++) {
-        g_string_append(text, i > 0 ? " " : "");
-        write_float(text, floats[i]);
-    }
-}
-
-static void write_string(GString *text, const char *string)
-{
-    g_string_append_c(text, '"');
-    for (const char *next = string; *next; next++) {
-        if (g_ascii_iscntrl(*next))
-            g_string_append_printf(text, "\\%03o", *next);
-        else
-            g_string_append_printf(text, *next == '"' || *next == '\\' ? "\\%c" : "%c", *next);
-    }
-    g_string_append_c(text, '"');
-}
-
-/* RIB makes no difference between a number and the string of its digits. */
-static void write_handle(GString *text, const char *handle)
-{
-    size_t digits = strspn(handle, "0123456789");
-    if (digits > 0 && digits <= FLT_DIG && !handle[digits] && (handle[0] != '0' || digits == 1))
-        g_string_append(text, handle);
-    else
-        write_string(text, handle);
-}
-
-static void write_matrix(GString *text, const char *indent, const float matrix[16])
-{
-    for (int row = 0; row < 4; row++) {
-        g_string_append_printf(text, "%s%s", indent, row == 0 ? "ConcatTransform [" : "                 ");
-        write_floats(text, matrix + 4 * row, 4);
-        g_string_append(text, row == 3 ? "]\n" : "\n");
-    }
-}
-
-static void write_parameter(GString *text, const PailParameter *parameter)
-{
-    int length = parameter->count / pail_type_width(parameter->type);
-    g_autoptr(GString) words = g_string_new(NULL);
-    g_string_printf(words, "\"%s", pail_type_name(parameter->type));
-    if (length > 1)
-        g_string_append_printf(words, "[%d]", length);
-    g_string_append_printf(words, " %s\" [", parameter->name);
-    for (int i = 0; parameter->type == PAIL_TYPE_STRING && i < parameter->count; i++) {
-        g_string_append(words, i > 0 ? " " : "");
-        write_string(words, parameter->strings[i]);
-    }
-    if (parameter->type != PAIL_TYPE_STRING)
-        write_floats(words, parameter->floats, parameter->count);
-    bool fits = strlen(strrchr(text->str, '\n')) + words->len < LINE_WIDTH;
-    g_string_append_printf(text, "%s%s]", fits ? " " : "\n      ", words->str);
-}
 
 static void write_light(GString *text, const PailLightInfo *change, PailChangeFlags flags)
 {
@@ -92,31 +22,31 @@ static void write_light(GString *text, const PailLightInfo *change, PailChangeFl
         g_string_append_printf(text, "    Attribute \"light\" \"shadows\" [\"%s\"]\n",
                                change->traced_shadows ? "on" : "off");
     if (flags & PAIL_CHANGE_PLACED)
-        write_matrix(text, "    ", change->placement);
+        pail_text_write_matrix(text, "    ", change->placement);
     g_string_append(text, is_scoped ? "    " : "  ");
     if (flags & PAIL_CHANGE_ADDED) {
         g_string_append(text, "LightSource ");
-        write_string(text, change->shader);
+        pail_text_write_string(text, change->shader);
     } else {
         g_string_append(text, "EditLight");
     }
     g_string_append_c(text, ' ');
-    write_handle(text, change->handle);
+    pail_text_write_handle(text, change->handle);
     for (int i = 0; i < change->parameter_count; i++)
-        write_parameter(text, &change->parameters[i]);
+        pail_text_write_parameter(text, &change->parameters[i]);
     g_string_append(text, is_scoped ? "\n  AttributeEnd\n" : "\n");
 }
 
 static void write_request(GString *text, const char *name, const char *handle, const char *rest)
 {
     g_string_append_printf(text, "  %s ", name);
-    write_handle(text, handle);
+    pail_text_write_handle(text, handle);
     g_string_append_printf(text, "%s\n", rest);
 }
 
 static void write_changes(GString *text, const PailEdits *edits)
 {
-    g_string_append(text, BLOCK_START "\"light\"\n");
+    g_string_append(text, PAIL_BLOCK_START "\"light\"\n");
     for (int i = 0; i < pail_rig_count(edits->changes); i++) {
         const PailLightInfo *change = pail_rig_light(edits->changes, i);
         PailChangeFlags flags = edits->flags->data[i];
@@ -133,7 +63,7 @@ static void write_changes(GString *text, const PailEdits *edits)
 /* It has a block of its own, so that the lights' own mutes are still there when it ends. */
 static void write_solo(GString *text, const char *solo, const PailRig *lights)
 {
-    g_string_append(text, BLOCK_START "\"light\"\n");
+    g_string_append(text, PAIL_BLOCK_START "\"light\"\n");
     write_request(text, "Illuminate", solo, " 1  " SOLO_MARK);
     int count = pail_rig_find(lights, solo) ? pail_rig_count(lights) : 0;
     for (int i = 0; i < count; i++)
@@ -146,99 +76,33 @@ char *pail_edits_to_rib(const PailEdits *edits, const PailRig *lights)
 {
     GString *text = g_string_new(NULL);
     if (edits->has_camera) {
-        g_string_append(text, BLOCK_START "\"camera\"\n");
-        write_matrix(text, "  ", edits->world_to_camera);
+        g_string_append(text, PAIL_BLOCK_START "\"camera\"\n");
+        pail_text_write_matrix(text, "  ", edits->world_to_camera);
         g_string_append(text, "EditEnd\n");
     }
     if (pail_rig_count(edits->changes) > 0)
         write_changes(text, edits);
+    pail_properties_write_blocks(edits->properties, text);
     if (edits->solo)
         write_solo(text, edits->solo, lights);
+    pail_properties_write_snapshots(edits->properties, text);
     return g_string_free(text, FALSE);
 }
 
 /* ---- Reading */
 
 typedef struct {
-    GPtrArray *tokens;
-    guint next;
+    PailTokens *tokens;
     PailEdits *edits;
     PailRig *solo_block; /* the lights that it names */
     PailChangeFlags scope_flags;
     PailLightInfo scope; /* the placement and shadows since AttributeBegin */
 } Reader;
 
-static GPtrArray *split_tokens(const char *text)
-{
-    g_autoptr(GRegex) regex = g_regex_new(STRING_PATTERN "|[][]|[^][\"\\s]+", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    GPtrArray *tokens = g_ptr_array_new_with_free_func(g_free);
-    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL))
-        g_ptr_array_add(tokens, g_match_info_fetch(match, 0));
-    return tokens;
-}
-
-/* Empty at the end. */
-static const char *peek(const Reader *reader)
-{
-    return reader->next < reader->tokens->len ? reader->tokens->pdata[reader->next] : "";
-}
-
-static bool accept(Reader *reader, const char *token)
-{
-    bool matches = g_str_equal(peek(reader), token);
-    reader->next += matches;
-    return matches;
-}
-
-/* Interned, and without its quotes and escapes. */
-static const char *token_value(const char *token)
-{
-    if (*token != '"')
-        return g_intern_string(token);
-    g_autofree char *quoted = g_strndup(token + 1, strlen(token) - 2), *value = g_strcompress(quoted);
-    return g_intern_string(value);
-}
-
-static const char *read_value(Reader *reader)
-{
-    const char *token = peek(reader);
-    reader->next++;
-    return token_value(token);
-}
-
-/* Of floats, or of interned strings. */
-static GArray *read_array(Reader *reader, bool of_strings)
-{
-    GArray *array = g_array_new(FALSE, TRUE, of_strings ? sizeof(char *) : sizeof(float));
-    for (accept(reader, "["); *peek(reader) && !accept(reader, "]"); reader->next++) {
-        if (of_strings)
-            g_array_append_vals(array, &(const char *){token_value(peek(reader))}, 1);
-        else
-            g_array_append_vals(array, &(float){(float)g_ascii_strtod(peek(reader), NULL)}, 1);
-    }
-    return array;
-}
-
-static void read_matrix(Reader *reader, float matrix[16])
-{
-    g_autoptr(GArray) floats = g_array_set_size(read_array(reader, false), 16);
-    memcpy(matrix, floats->data, sizeof(float[16]));
-}
-
 static void read_parameter(Reader *reader, PailLightInfo *change)
 {
-    const char *declaration = read_value(reader), *name = strchr(declaration, ' ');
-    PailParameter parameter = {.name = name ? name + 1 : ""};
-    while (parameter.type < PAIL_TYPE_INTEGER &&
-           !g_str_has_prefix(declaration, pail_type_name(parameter.type)))
-        parameter.type++;
-    g_autoptr(GArray) values = read_array(reader, parameter.type == PAIL_TYPE_STRING);
-    parameter.count = (int)values->len;
-    if (parameter.type == PAIL_TYPE_STRING)
-        parameter.strings = (const char *const *)values->data;
-    else
-        parameter.floats = (const float *)values->data;
+    PailParameter parameter;
+    g_autoptr(GArray) values G_GNUC_UNUSED = pail_text_read_parameter(reader->tokens, &parameter);
     if (parameter.count > 0 && parameter.count % pail_type_width(parameter.type) == 0)
         pail_rig_set_parameter(reader->edits->changes, change, &parameter);
 }
@@ -246,7 +110,7 @@ static void read_parameter(Reader *reader, PailLightInfo *change)
 /* The change to the light that the next token names; NULL if a removal would meet another change. */
 static PailLightInfo *read_handle(Reader *reader, PailChangeFlags flags)
 {
-    const char *handle = read_value(reader);
+    const char *handle = pail_text_read_value(reader->tokens);
     if (pail_rig_find(reader->edits->changes, handle) &&
         (flags | pail_edits_flags(reader->edits, handle)) & PAIL_CHANGE_REMOVED)
         return NULL;
@@ -264,57 +128,59 @@ static bool read_light(Reader *reader, const char *shader)
     change->traced_shadows = reader->scope.traced_shadows;
     if (reader->scope_flags & PAIL_CHANGE_PLACED)
         memcpy(change->placement, reader->scope.placement, sizeof change->placement);
-    while (*peek(reader) == '"')
+    while (*pail_text_peek(reader->tokens) == '"')
         read_parameter(reader, change);
     return true;
 }
 
 static bool read_illuminate(Reader *reader)
 {
-    const char *handle = token_value(peek(reader));
-    guint mark = reader->next + 2;
-    if (mark < reader->tokens->len && g_str_equal(reader->tokens->pdata[mark], SOLO_MARK))
+    const char *handle = pail_text_token_value(pail_text_peek(reader->tokens));
+    guint mark = reader->tokens->next + 2;
+    if (mark < reader->tokens->list->len && g_str_equal(reader->tokens->list->pdata[mark], SOLO_MARK))
         reader->edits->solo = handle;
     if (reader->edits->solo) {
         pail_rig_add(reader->solo_block, &(PailLightInfo){.handle = handle});
-        reader->next += 2;
-        accept(reader, SOLO_MARK);
+        reader->tokens->next += 2;
+        pail_text_accept(reader->tokens, SOLO_MARK);
         return true;
     }
     PailLightInfo *change = read_handle(reader, PAIL_CHANGE_MUTED);
     if (change)
-        change->muted = g_str_equal(read_value(reader), "0");
+        change->muted = g_str_equal(pail_text_read_value(reader->tokens), "0");
     return change != NULL;
 }
 
 /* False for a request that the writer never uses. */
 static bool read_request(Reader *reader)
 {
-    if (accept(reader, "EditBegin")) {
-        if (!g_str_equal(read_value(reader), "camera"))
-            return true;
-        reader->edits->has_camera = accept(reader, "ConcatTransform");
-        read_matrix(reader, reader->edits->world_to_camera);
-    } else if (accept(reader, "ConcatTransform")) {
+    if (pail_text_accept(reader->tokens, "EditBegin")) {
+        const char *kind = pail_text_read_value(reader->tokens);
+        if (!g_str_equal(kind, "camera"))
+            return pail_properties_read_block(reader->edits->properties, kind, reader->tokens);
+        reader->edits->has_camera = pail_text_accept(reader->tokens, "ConcatTransform");
+        pail_text_read_matrix(reader->tokens, reader->edits->world_to_camera);
+    } else if (pail_text_accept(reader->tokens, "ConcatTransform")) {
         reader->scope_flags |= PAIL_CHANGE_PLACED;
-        read_matrix(reader, reader->scope.placement);
-    } else if (accept(reader, "Attribute")) {
+        pail_text_read_matrix(reader->tokens, reader->scope.placement);
+    } else if (pail_text_accept(reader->tokens, "Attribute")) {
         reader->scope_flags |= PAIL_CHANGE_SHADOWS;
-        reader->next += 3;
-        reader->scope.traced_shadows = g_str_equal(read_value(reader), "on");
-        return accept(reader, "]");
-    } else if (accept(reader, "AttributeEnd")) {
+        reader->tokens->next += 3;
+        reader->scope.traced_shadows = g_str_equal(pail_text_read_value(reader->tokens), "on");
+        return pail_text_accept(reader->tokens, "]");
+    } else if (pail_text_accept(reader->tokens, "AttributeEnd")) {
         reader->scope_flags = 0;
-    } else if (accept(reader, "LightSource")) {
-        return read_light(reader, read_value(reader));
-    } else if (accept(reader, "EditLight")) {
+    } else if (pail_text_accept(reader->tokens, "LightSource")) {
+        return read_light(reader, pail_text_read_value(reader->tokens));
+    } else if (pail_text_accept(reader->tokens, "EditLight")) {
         return read_light(reader, NULL);
-    } else if (accept(reader, "Illuminate")) {
+    } else if (pail_text_accept(reader->tokens, "Illuminate")) {
         return read_illuminate(reader);
-    } else if (accept(reader, "RemoveLight")) {
+    } else if (pail_text_accept(reader->tokens, "RemoveLight")) {
         return read_handle(reader, PAIL_CHANGE_REMOVED) != NULL;
     } else {
-        return accept(reader, "AttributeBegin") || accept(reader, "EditEnd");
+        return pail_text_accept(reader->tokens, "AttributeBegin") ||
+               pail_text_accept(reader->tokens, "EditEnd");
     }
     return true;
 }
@@ -322,11 +188,12 @@ static bool read_request(Reader *reader)
 /* NULL unless `text` is just what the writer makes of the result. */
 static PailEdits *read_blocks(const char *text)
 {
-    g_autoptr(GPtrArray) tokens = split_tokens(text);
+    PailTokens tokens = pail_text_split(text);
+    g_autoptr(GPtrArray) list G_GNUC_UNUSED = tokens.list;
     g_autoptr(PailEdits) edits = pail_edits_new(NULL);
     g_autoptr(PailRig) solo_block = pail_rig_new(NULL, 0);
-    Reader reader = {.tokens = tokens, .edits = edits, .solo_block = solo_block};
-    while (*peek(&reader))
+    Reader reader = {.tokens = &tokens, .edits = edits, .solo_block = solo_block};
+    while (*pail_text_peek(&tokens))
         if (!read_request(&reader))
             return NULL;
     g_autofree char *again = pail_edits_to_rib(edits, solo_block);
@@ -335,32 +202,37 @@ static PailEdits *read_blocks(const char *text)
 
 PailEdits *pail_edits_from_rib(const char *text, size_t *verbatim_length)
 {
+    g_autoptr(PailEdits) snapshots = pail_edits_new(NULL);
+    g_autofree char *blocks =
+        g_strndup(text, pail_properties_read_last_snapshots(snapshots->properties, text));
     PailEdits *edits = pail_edits_new(NULL);
-    *verbatim_length = strlen(text);
-    for (int blocks = 0; blocks < MOST_BLOCKS; blocks++) {
-        const char *start = g_strrstr_len(text, (gssize)*verbatim_length, BLOCK_START);
+    *verbatim_length = strlen(blocks);
+    for (int count = 0; count < MOST_BLOCKS; count++) {
+        const char *start = g_strrstr_len(blocks, (gssize)*verbatim_length, PAIL_BLOCK_START);
         PailEdits *more = start ? read_blocks(start) : NULL;
         if (!more)
             break;
         pail_edits_unref(edits);
         edits = more;
-        *verbatim_length = start - text;
+        *verbatim_length = start - blocks;
     }
+    g_array_append_vals(edits->properties, snapshots->properties->data, snapshots->properties->len);
     return edits;
 }
 
 GHashTable *pail_edits_find_deleted(const char *text)
 {
-    g_autoptr(GRegex) regex = g_regex_new("^ *Illuminate (" STRING_PATTERN "|[0-9]+) (0  # deleted\\r?$)?",
-                                          G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GRegex) regex =
+        g_regex_new("^ *Illuminate (" PAIL_STRING_PATTERN "|[0-9]+) (0  # deleted\\r?$)?",
+                    G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     GHashTable *deleted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
         g_autofree char *handle = g_match_info_fetch(match, 1);
         if (g_match_info_get_match_count(match) > 2)
-            g_hash_table_add(deleted, g_strdup(token_value(handle)));
+            g_hash_table_add(deleted, g_strdup(pail_text_token_value(handle)));
         else
-            g_hash_table_remove(deleted, token_value(handle));
+            g_hash_table_remove(deleted, pail_text_token_value(handle));
     }
     return deleted;
 }

@@ -31,6 +31,8 @@ static void free_event(void *data)
     pail_memory_pool_clear(&event->pool);
     if (event->kind == PAIL_EVENT_LIGHTS)
         pail_light_lists_clear(&event->lists);
+    if (event->kind == PAIL_EVENT_PROBED)
+        pail_object_list_set(&event->probe.first, NULL);
     g_free(event->pixels);
     g_free(event->text);
     g_free(event);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/edits.h"
-#include "model/picture.h"
+#include "model/stage.h"
 
 typedef enum {
     PAIL_EVENT_DIAGNOSTIC,
@@ -12,14 +12,23 @@ typedef enum {
     PAIL_EVENT_BUCKET_BEGIN,
     PAIL_EVENT_BUCKET_DONE,
     PAIL_EVENT_STRIP,
-    PAIL_EVENT_REVISING,    /* what was said about the file of edits no longer holds */
+    PAIL_EVENT_REVISING, /* what was said about the file of edits, or with no text about anything, no longer
+                            holds */
     PAIL_EVENT_FRAME_BEGIN, /* this and the following are shown at once; the others are progress */
     PAIL_EVENT_FRAME_END,
     PAIL_EVENT_INSPECTED,
+    PAIL_EVENT_PROBED,
     PAIL_EVENT_LIGHTS,
     PAIL_EVENT_RUN_END,
     PAIL_EVENT_EDIT_END,
 } PailEventKind;
+
+typedef struct {
+    const PailProbeRay *rays;
+    const PailProbeResult *results; /* one for each ray */
+    int count;
+    PailObjectList *first; /* what the first ray met, or NULL */
+} PailProbeAnswer;
 
 typedef struct {
     PailEventKind kind;
@@ -34,6 +43,7 @@ typedef struct {
         PailBucketRecord *record;
         PailStrip strip;
         PailLightLists lists;
+        PailProbeAnswer probe;
         const PailFrameSummary *summary;  /* NULL if the frame broke off */
         const PailInspection *inspection; /* NULL if the renderer has none to give */
         const PailPixelDetail *pixel;     /* likewise, where one pixel was asked for */

@@ -39,8 +39,11 @@ static bool on_frame_begin(void *user, const PailFrameInfo *frame)
     PailEventSource *source = user;
     source->has_frame = true;
     memcpy(source->world_to_camera, frame->world_to_camera, sizeof source->world_to_camera);
-    if (source->skips_color && !frame->depth_only)
+    if (source->skips_color && !frame->depth_only) {
+        if (++source->skipped_count == 2 && source->stops_at_second)
+            pail_render_cancel(source->stops_at_second);
         return false;
+    }
     /* A shadow pass is worth watching only while there is nothing better to look at. */
     if (frame->depth_only && source->backdrop && !source->backdrop->frame->depth_only)
         return true;
@@ -52,6 +55,7 @@ static bool on_frame_begin(void *user, const PailFrameInfo *frame)
     }
     source->picture->renderer = g_intern_string(source->renderer);
     source->picture->features = source->features;
+    source->picture->preview = source->preview;
     source->picture->command = source->command;
     pail_event_queue_post(source->queue, new_event(source, PAIL_EVENT_FRAME_BEGIN));
     return true;
@@ -95,7 +99,12 @@ static void on_frame_end(void *user, const PailFrameSummary *summary)
     if (!source->picture)
         return;
     PailEvent *event = new_event(source, PAIL_EVENT_FRAME_END);
-    event->summary = summary ? pail_copy_summary(&event->pool, summary, source->picture->frame->crop) : NULL;
+    PailFrameSummary *copy =
+        summary ? pail_copy_summary(&event->pool, summary, source->picture->frame->crop) : NULL;
+    if (copy && copy->parse_seconds == 0)
+        copy->parse_seconds = source->parse_seconds;
+    source->parse_seconds = 0;
+    event->summary = copy;
     pail_event_queue_post(source->queue, event);
     pail_picture_set(&source->picture, NULL);
 }

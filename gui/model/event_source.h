@@ -4,6 +4,8 @@
 
 #include "model/event_queue.h"
 
+#include <pail/host.h>
+
 typedef struct {
     PailEventQueue *queue;
     guint command;
@@ -11,8 +13,12 @@ typedef struct {
     uint32_t features;
     PailViewPicture *backdrop; /* what new pictures start from, or NULL */
     PailViewPicture *picture;  /* the frame in progress; NULL for one that is not shown */
-    bool skips_color;          /* only the passes are wanted, as edits will replace the picture */
-    bool has_frame;            /* one has begun, with this camera */
+    bool skips_color;          /* only the passes are wanted, as an edit will give the picture */
+    int skipped_count;
+    PailRender *stops_at_second; /* cancelled if a second picture is skipped; or NULL */
+    double parse_seconds;        /* for the summary of the next picture, if that has none */
+    PailWorkView preview;        /* that the pictures are */
+    bool has_frame;              /* one has begun, with this camera */
     float world_to_camera[16];
 } PailEventSource;
 

@@ -10,9 +10,10 @@
 
 #include "model/autosave.h"
 #include "model/edits_rib.h"
+#include "model/properties_rib.h"
 #include "model/watcher.h"
 
-#define HEADING "# Lights and camera from Pail's viewer. To render them: pail --edits THIS-FILE SCENE\n"
+#define HEADING "# Edits from Pail's viewer. To render them: pail --edits THIS-FILE SCENE\n"
 
 enum { MOST_STEPS = 500, JOIN_MICROSECONDS = 800000, FOLLOW_MILLISECONDS = 20, AUTOSAVE_MILLISECONDS = 150 };
 
@@ -23,6 +24,7 @@ typedef struct {
     char *verbatim;      /* the start of `text` */
     PailEdits *edits;    /* the rest */
     GHashTable *deleted; /* see pail_edits_find_deleted() */
+    GArray *snapshots;   /* of the verbatim part */
     char *fault;
 } EditsFile;
 
@@ -32,7 +34,8 @@ struct PailLightEditor {
     PailLightLists lists; /* the last that had a frame */
     bool is_known, is_ready;
     PailRig *lights;
-    const char *selected; /* interned */
+    const char *selected, *selected_object; /* interned */
+    GPtrArray *met_objects;
 
     GPtrArray *steps; /* PailEdits, oldest first */
     guint step;       /* the one in force */
@@ -130,6 +133,8 @@ static void set_file_text(EditsFile *file, const char *text)
     replace(&file->text, g_strdup(text));
     g_clear_pointer(&file->deleted, g_hash_table_unref);
     file->deleted = pail_edits_find_deleted(file->verbatim);
+    g_array_set_size(file->snapshots, 0);
+    pail_properties_read_snapshots(file->snapshots, file->verbatim);
 }
 
 /* NULL, with a fault, if it cannot be had. */
@@ -168,6 +173,7 @@ static void reread_file(void *editor)
     if (self->lists.base && *old_blocks && strstr(self->file.verbatim, old_blocks)) {
         g_autoptr(PailRig) base = pail_edits_apply(ancestor, self->lists.base, self->lists.listed);
         pail_rig_set(&self->lists.base, base);
+        self->lists.shot = pail_edits_shot(ancestor, &self->lists.shot);
     }
     if (!self->copy_path)
         replace(&self->saved_rib, g_steal_pointer(&new_rib));
@@ -353,7 +359,8 @@ static void leave_scene(PailLightEditor *self)
     replace(&self->autosave_fault, NULL);
     pail_light_lists_clear(&self->lists);
     self->is_known = self->is_ready = self->is_unsaved = false;
-    self->selected = NULL;
+    self->selected = self->selected_object = NULL;
+    g_ptr_array_set_size(self->met_objects, 0);
     set_file(self, NULL, "");
     forget_steps(self);
     update_lights(self);
@@ -372,6 +379,8 @@ PailLightEditor *pail_light_editor_new(void (*notify)(void *user, PailLightEdito
     self->notify = notify;
     self->user = user;
     self->steps = g_ptr_array_new_with_free_func((GDestroyNotify)pail_edits_unref);
+    self->met_objects = g_ptr_array_new_with_free_func((GDestroyNotify)pail_object_list_unref);
+    self->file.snapshots = g_array_new(FALSE, FALSE, sizeof(PailProperty));
     self->watcher = pail_watcher_new(reread_file, self);
     pail_watcher_hurry(self->watcher, FOLLOW_MILLISECONDS);
     leave_scene(self);
@@ -386,6 +395,8 @@ void pail_light_editor_free(PailLightEditor *editor)
     g_free(editor->file.verbatim);
     pail_edits_unref(editor->file.edits);
     g_hash_table_unref(editor->file.deleted);
+    g_array_unref(editor->file.snapshots);
+    g_ptr_array_unref(editor->met_objects);
     g_free(editor->saved_rib);
     pail_rig_unref(editor->lights);
     g_ptr_array_unref(editor->steps);
@@ -397,7 +408,7 @@ void pail_light_editor_free(PailLightEditor *editor)
 PailRelightRequest pail_light_editor_request(PailLightEditor *editor)
 {
     return (PailRelightRequest){editor->file.path ? editor->file.path : "edits", editor->file.verbatim,
-                                current(editor)};
+                                .edits = current(editor)};
 }
 
 void pail_light_editor_receive(PailLightEditor *editor, const PailLightLists *lists)
@@ -458,6 +469,88 @@ void pail_light_editor_select(PailLightEditor *editor, const char *handle)
     editor->notify(editor->user, PAIL_LIGHT_EDITOR_CHANGED);
 }
 
+const char *pail_light_editor_group(PailLightEditor *editor, const PailLightInfo *light)
+{
+    const PailParameter *own = pail_light_parameter(light, "lightgroup", PAIL_TYPE_STRING);
+    const PailProperty *label =
+        pail_properties_find(current(editor)->properties, PAIL_PROPERTY_LABEL, light->handle, "group");
+    return own ? own->strings[0] : label ? label->text : g_intern_static_string("");
+}
+
+/* ---- The shot and the objects */
+
+PailShotInfo pail_light_editor_shot(PailLightEditor *editor)
+{
+    return pail_edits_shot(current(editor), &editor->lists.shot);
+}
+
+const PailObjectInfo *pail_light_editor_object(PailLightEditor *editor, const char *name)
+{
+    const PailObjectInfo *object = pail_object_list_find(editor->lists.objects, name);
+    for (guint i = 0; !object && i < editor->met_objects->len; i++)
+        object = pail_object_list_find(editor->met_objects->pdata[i], name);
+    return object;
+}
+
+const PailShaderInfo *pail_light_editor_shader(PailLightEditor *editor, const char *name)
+{
+    const PailShaderInfo *shader = pail_object_list_shader(editor->lists.objects, name);
+    shader = shader ? shader : pail_object_list_shader(editor->lists.restyled, name);
+    for (guint i = 0; !shader && i < editor->met_objects->len; i++)
+        shader = pail_object_list_shader(editor->met_objects->pdata[i], name);
+    return shader;
+}
+
+bool pail_light_editor_read(PailLightEditor *editor, PailProperty *property)
+{
+    const GArray *properties = current(editor)->properties;
+    const PailProperty *own =
+        pail_properties_find(properties, property->kind, property->subject, property->name);
+    const PailObjectInfo *object = pail_light_editor_object(editor, property->subject);
+    if (own)
+        *property = *own;
+    if (own || !object)
+        return own != NULL;
+    /* Another shader starts from its defaults. */
+    PailObjectInfo restyled = *object;
+    const PailProperty *surface =
+        pail_properties_find(properties, PAIL_PROPERTY_SURFACE, property->subject, "Surface");
+    if (property->kind == PAIL_PROPERTY_ARGUMENT && surface && object->surface &&
+        surface->text != object->surface->name) {
+        restyled.surface = pail_light_editor_shader(editor, surface->text);
+        restyled.argument_count = 0;
+    }
+    return pail_object_read(&restyled, property);
+}
+
+void pail_light_editor_meet_object(PailLightEditor *editor, PailObjectList *list)
+{
+    const PailObjectInfo *object = list->objects->pdata[0];
+    if (!pail_light_editor_object(editor, object->name))
+        g_ptr_array_add(editor->met_objects, g_atomic_rc_box_acquire(list));
+}
+
+const GPtrArray *pail_light_editor_met_objects(PailLightEditor *editor)
+{
+    return editor->met_objects;
+}
+
+const char *pail_light_editor_selected_object(PailLightEditor *editor)
+{
+    return pail_light_editor_object(editor, editor->selected_object) ? editor->selected_object : NULL;
+}
+
+void pail_light_editor_select_object(PailLightEditor *editor, const char *name)
+{
+    editor->selected_object = g_intern_string(name);
+    editor->notify(editor->user, PAIL_LIGHT_EDITOR_CHANGED);
+}
+
+const GArray *pail_light_editor_verbatim_snapshots(PailLightEditor *editor)
+{
+    return editor->file.snapshots;
+}
+
 /* ---- Changing */
 
 static bool joins_last_step(const PailLightEditor *self, const char *subject)
@@ -466,7 +559,7 @@ static bool joins_last_step(const PailLightEditor *self, const char *subject)
            (self->in_gesture || g_get_monotonic_time() - self->changed_at < JOIN_MICROSECONDS);
 }
 
-void pail_light_editor_commit(PailLightEditor *editor, PailEdits *edits, const char *subject)
+static void add_step(PailLightEditor *editor, PailEdits *edits, const char *subject)
 {
     pail_assert(editor->autosave && edits != current(editor));
     g_ptr_array_set_size(editor->steps, (int)editor->step + !joins_last_step(editor, subject));
@@ -476,7 +569,20 @@ void pail_light_editor_commit(PailLightEditor *editor, PailEdits *edits, const c
     editor->step = editor->steps->len - 1;
     replace(&editor->subject, g_strdup(subject));
     editor->changed_at = g_get_monotonic_time();
+}
+
+void pail_light_editor_commit(PailLightEditor *editor, PailEdits *edits, const char *subject)
+{
+    add_step(editor, edits, subject);
     announce_edit(editor, !subject);
+}
+
+void pail_light_editor_annotate(PailLightEditor *editor, PailEdits *edits)
+{
+    add_step(editor, edits, NULL);
+    update_lights(editor);
+    update_unsaved(editor);
+    editor->notify(editor->user, PAIL_LIGHT_EDITOR_CHANGED);
 }
 
 void pail_light_editor_begin_gesture(PailLightEditor *editor)

@@ -1,5 +1,5 @@
-/* The user's work on a scene's lights and camera: the edits, their undo history, and the file that holds
- * them. */
+/* The user's work on a scene's lights, objects and shot: the edits, their undo history, and the file that
+ * holds them. */
 #pragma once
 
 #include "model/edits.h"
@@ -40,11 +40,36 @@ bool pail_light_editor_is_dark(PailLightEditor *editor, const PailLightInfo *lig
 const PailLightInfo *pail_light_editor_selected(PailLightEditor *editor);
 void pail_light_editor_select(PailLightEditor *editor, const char *handle);
 
+/* Its group, or "". */
+const char *pail_light_editor_group(PailLightEditor *editor, const PailLightInfo *light);
+
+/* ---- The shot and the objects, likewise */
+
+PailShotInfo pail_light_editor_shot(PailLightEditor *editor);
+/* As it is without the user's edits; NULL if there is none of that name. */
+const PailObjectInfo *pail_light_editor_object(PailLightEditor *editor, const char *name);
+/* Gives `property` the value that it now has. False if it has none. */
+bool pail_light_editor_read(PailLightEditor *editor, PailProperty *property);
+/* NULL until the renderer has told of it. */
+const PailShaderInfo *pail_light_editor_shader(PailLightEditor *editor, const char *name);
+/* The one object of `list`, which a probe has found, may be one that a procedural made. */
+void pail_light_editor_meet_object(PailLightEditor *editor, PailObjectList *list);
+/* Those that were met so, and are in no list: a PailObjectList for each. */
+const GPtrArray *pail_light_editor_met_objects(PailLightEditor *editor);
+/* NULL if none is. */
+const char *pail_light_editor_selected_object(PailLightEditor *editor);
+void pail_light_editor_select_object(PailLightEditor *editor, const char *name);
+
+/* Those in the verbatim part of the file, which cannot be changed, as properties. */
+const GArray *pail_light_editor_verbatim_snapshots(PailLightEditor *editor);
+
 /* ---- Changing */
 
 /* Takes `edits`, a changed copy of pail_light_editor_edits(). Changes of the same `subject` in quick
  * succession are one step to undo; with NULL each is its own. */
 void pail_light_editor_commit(PailLightEditor *editor, PailEdits *edits, const char *subject);
+/* The same for a change that no picture shows. */
+void pail_light_editor_annotate(PailLightEditor *editor, PailEdits *edits);
 /* All changes between these are one step. */
 void pail_light_editor_begin_gesture(PailLightEditor *editor);
 void pail_light_editor_end_gesture(PailLightEditor *editor);

@@ -153,6 +153,15 @@ PailVector pail_manipulator_up(const float world_to_camera[16])
     return up;
 }
 
+PailCompass pail_manipulator_compass(const float world_to_camera[16])
+{
+    PailVector up = pail_manipulator_up(world_to_camera);
+    PailVector right =
+        pail_vector_across(pail_space_direction_back(world_to_camera, (PailVector){1, 0, 0}), up);
+    PailVector ahead = pail_vector_cross(right, up), seen = pail_space_direction(world_to_camera, ahead);
+    return (PailCompass){up, pail_vector_scale(ahead, seen.z < 0 ? -1 : 1), right};
+}
+
 /* ---- Lights */
 
 static bool is_in_view(const PailViewPicture *picture, PailVector point)
@@ -252,14 +261,6 @@ bool pail_manipulator_highlight(const PailViewPicture *picture, PailLightPose *p
     PailVector mirrored = pail_vector_along(sight, normal, -2 * pail_vector_dot(sight, normal));
     *pose = swing(*pose, point, mirrored, distance(pose->from, find_pivot(picture, pose)));
     return true;
-}
-
-PailLightPose pail_manipulator_new_pose(const PailViewPicture *picture)
-{
-    const PailFrameInfo *frame = picture->frame;
-    PailVector way = pail_space_direction_back(frame->world_to_camera, (PailVector){0.7, 0.7, -1});
-    double view_height = frame->height * pixel_size(frame, subject_depth(picture));
-    return swing((PailLightPose){.aims = true}, pail_manipulator_subject(picture), way, 1.5 * view_height);
 }
 
 /* ---- The camera, in its own space */

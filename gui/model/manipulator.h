@@ -27,6 +27,13 @@ PailVector pail_manipulator_subject(const PailViewPicture *picture);
 /* The world's axis that is upright for this camera. */
 PailVector pail_manipulator_up(const float world_to_camera[16]);
 
+/* That axis, and the level directions ahead of the camera and to its right. */
+typedef struct {
+    PailVector up, ahead, right;
+} PailCompass;
+
+PailCompass pail_manipulator_compass(const float world_to_camera[16]);
+
 /* ---- Handles
  *
  * Most lights are out of view. Their handles lie on a chart of directions around the picture's middle:
@@ -54,8 +61,6 @@ PailLightPose pail_manipulator_scale_distance(const PailViewPicture *picture, Pa
                                               double factor);
 /* So that the surface at (x, y) mirrors the light. False if there is none. */
 bool pail_manipulator_highlight(const PailViewPicture *picture, PailLightPose *pose, double x, double y);
-/* For a new light: above the camera and to its right. */
-PailLightPose pail_manipulator_new_pose(const PailViewPicture *picture);
 
 /* ---- The camera */
 

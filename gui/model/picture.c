@@ -108,7 +108,7 @@ void pail_picture_continue_from(PailViewPicture *picture, PailViewPicture *earli
     picture->window = earlier->window;
     picture->keeps_depths =
         (earlier->keeps_depths || pail_picture_is_exact(earlier)) &&
-        pail_floats_equal(picture->frame->world_to_camera, earlier->frame->world_to_camera, 16);
+        pail_floats_equal(picture->frame->world_to_screen, earlier->frame->world_to_screen, 16);
     if (earlier->is_transient) {
         earlier->pixels = NULL;
         earlier->window = (PailRect){0};

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/assert.h"
-#include "model/copy.h"
+#include "model/edits.h"
 #include "model/rect.h"
 
 typedef enum {
@@ -19,12 +19,14 @@ typedef struct {
     float *pixels;     /* the frame's channels, interleaved */
     uint32_t features; /* PAIL_FEATURE_ bits: the records that its renderer makes */
     PailPictureState state;
-    bool is_inspectable; /* its renderer can give samples */
-    bool has_errors;     /* in the scene or its edits, so it may show fallbacks */
-    bool is_transient;   /* made by an edit; the next edit takes its place */
-    bool keeps_depths;   /* it has those of an exact picture, which a draft must not blur */
-    guint number;        /* in the history */
-    guint command;       /* that made it; 0 if another program did */
+    bool is_inspectable;  /* its renderer can give samples */
+    bool has_errors;      /* in the scene or its edits, so it may show fallbacks */
+    bool is_transient;    /* made by an edit; the next edit takes its place */
+    bool keeps_depths;    /* it has those of an exact picture, which a draft must not blur */
+    PailWorkView preview; /* zero for the shot itself */
+    const char *rig;      /* as a snapshot holds it, if the picture is one's; else NULL */
+    guint number;         /* in the history */
+    guint command;        /* that made it; 0 if another program did */
     char *title;
     char *scene;          /* the path, or NULL */
     const char *renderer; /* its name, interned; NULL if another program rendered */

@@ -3,6 +3,7 @@
 
 #include "model/edits_rib.h"
 #include "model/event_source.h"
+#include "model/work_view.h"
 
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
@@ -30,6 +31,7 @@ struct PailRenderThread {
     PailEventSource source;
     PailLightLists lists;
     char *verbatim; /* that gave `lists.base` */
+    PailProber *prober;
     GThread *handle;
 
     GMutex mutex; /* guards the rest; only the render thread changes `render` and `running` */
@@ -60,19 +62,34 @@ static void replace_session(PailRenderThread *thread, PailRender *render)
     if (render && thread->running->cancelled)
         pail_render_cancel(render);
     g_mutex_unlock(&thread->mutex);
+    pail_prober_set_render(thread->prober, render);
     g_clear_pointer(&old, pail_render_free);
     pail_light_lists_clear(&thread->lists);
     g_clear_pointer(&thread->verbatim, g_free);
 }
 
+PailRender *pail_open_session(PailHost *host, const char *scene, int input_fd, PailJob job,
+                              const PailObserver *observer, void *user, GError **error)
+{
+    g_autofree char *directory = g_path_get_dirname(scene);
+    const char *const files[] = {input_fd < 0 ? scene : "-", NULL};
+    job.files = files;
+    job.input_fd = input_fd;
+    job.directory = directory;
+    job.interactive = true;
+    PailRouting routing = {
+        .size = sizeof routing, .skip_framebuffers = true, .skip_displays = true, .skip_statistics = true};
+    if (input_fd >= 0)
+        lseek(input_fd, 0, SEEK_SET);
+    /* If this fails, the displays say so when they are written. */
+    g_mkdir_with_parents(job.output_folder, 0700);
+    return pail_render_new(host, &job, &routing, observer, user, error);
+}
+
 static PailRender *open_session(PailRenderThread *thread, const PailRunRequest *request, GError **error)
 {
-    g_autofree char *directory = g_path_get_dirname(request->scene);
     PailJob job = {
         .size = sizeof job,
-        .files = (const char *const[]){request->input_fd < 0 ? request->scene : "-", NULL},
-        .input_fd = request->input_fd,
-        .directory = directory,
         .output_folder = request->output_folder,
         .crop = request->crop,
         .bucket_order = PAIL_ORDER_SPIRAL,
@@ -81,15 +98,9 @@ static PailRender *open_session(PailRenderThread *thread, const PailRunRequest *
         .accelerator = request->counts_tests ? "sah" : NULL,
         .record_overlays = true,
         .progressive = true,
-        .interactive = true,
     };
-    PailRouting routing = {
-        .size = sizeof routing, .skip_framebuffers = true, .skip_displays = true, .skip_statistics = true};
-    if (request->input_fd >= 0)
-        lseek(request->input_fd, 0, SEEK_SET);
-    /* If this fails, the displays say so when they are written. */
-    g_mkdir_with_parents(request->output_folder, 0700);
-    return pail_render_new(thread->host, &job, &routing, &pail_event_source_observer, &thread->source, error);
+    return pail_open_session(thread->host, request->scene, request->input_fd, job,
+                             &pail_event_source_observer, &thread->source, error);
 }
 
 static void finish(PailRenderThread *thread, PailEvent *end)
@@ -135,6 +146,40 @@ static void revise(PailRenderThread *thread, const char *name, const char *text,
     list_lights(thread, lights);
 }
 
+static void list_objects(PailRenderThread *thread, PailObjectList **holder)
+{
+    int count = 0;
+    const PailObjectInfo *const *objects = pail_render_list_objects(thread->render, &count);
+    g_autoptr(PailObjectList) list = pail_object_list_new(objects, count);
+    pail_object_list_set(holder, list);
+}
+
+static void describe_shot(PailRenderThread *thread)
+{
+    const PailShotInfo *shot = pail_render_describe_shot(thread->render);
+    thread->lists.shot = shot ? *shot : (PailShotInfo){0};
+    if (!shot)
+        memcpy(thread->lists.shot.world_to_camera, thread->source.world_to_camera, sizeof(float[16]));
+}
+
+/* Listing them takes time in a large scene, and a live link may rewrite its lights many times a second. */
+static bool may_change_objects(const char *text)
+{
+    return strstr(text, "object") || strstr(text, "surface") || strstr(text, "geometry") ||
+           strstr(text, "LightSource");
+}
+
+static bool knows_shaders(const PailLightLists *lists, const PailEdits *edits)
+{
+    PAIL_FOR_EACH_PROPERTY (property, edits->properties)
+        if (property->kind == PAIL_PROPERTY_SURFACE && property->text &&
+            pail_object_list_find(lists->objects, property->subject) &&
+            !pail_object_list_shader(lists->objects, property->text) &&
+            !pail_object_list_shader(lists->restyled, property->text))
+            return false;
+    return true;
+}
+
 /* The session is always given the whole text that saving would write, so no state builds up that a saved file
  * would lack. */
 static void relight(PailRenderThread *thread, const Command *command)
@@ -145,22 +190,27 @@ static void relight(PailRenderThread *thread, const Command *command)
         return;
     if (!g_str_equal(request->verbatim, thread->verbatim)) {
         revise(thread, request->name, request->verbatim, &lists->base);
+        describe_shot(thread);
+        if (may_change_objects(request->verbatim) || may_change_objects(thread->verbatim))
+            list_objects(thread, &lists->objects);
         g_free(thread->verbatim);
         thread->verbatim = g_strdup(request->verbatim);
     }
     g_autoptr(PailRig) lights = pail_edits_apply(request->edits, lists->base, NULL);
-    g_autofree char *rib = pail_edits_to_rib(request->edits, lights);
-    g_autofree char *text = g_strconcat(request->verbatim, rib, NULL);
+    PailShotInfo shot = pail_edits_shot(request->edits, &lists->shot);
+    g_autofree char *rib = pail_edits_to_rib(request->edits, lights),
+                    *preview = pail_work_view_to_rib(&request->preview, &shot);
+    g_autofree char *text = g_strconcat(request->verbatim, rib, preview, NULL);
     revise(thread, request->name, text, &lists->listed);
+    if (!knows_shaders(lists, request->edits))
+        list_objects(thread, &lists->restyled);
     post_lights(thread);
-    thread->source.has_frame = false;
+    thread->source.preview = shot.size > 0 ? request->preview : (PailWorkView){0};
     if (command->draft || start_yielding(thread))
         pail_render_edit(thread->render, request->name, "", command->draft);
-    if (thread->source.has_frame && !request->edits->has_camera)
-        memcpy(lists->base_camera, thread->source.world_to_camera, sizeof lists->base_camera);
 }
 
-static void list_scene_lights(PailRenderThread *thread)
+static void list_scene(PailRenderThread *thread)
 {
     PailLightLists *lists = &thread->lists;
     if (!thread->source.has_frame || !pail_render_renderer(thread->render)->revise)
@@ -168,49 +218,61 @@ static void list_scene_lights(PailRenderThread *thread)
     list_lights(thread, &lists->scene);
     pail_rig_set(&lists->base, lists->scene);
     pail_rig_set(&lists->listed, lists->scene);
-    memcpy(lists->base_camera, thread->source.world_to_camera, sizeof lists->base_camera);
+    describe_shot(thread);
+    list_objects(thread, &lists->objects);
     thread->verbatim = g_strdup("");
 }
 
-static void render_scene(PailRenderThread *thread, const Command *command)
+/* With `skips`, the pictures are left to an edit, so that the controls need not wait for one. False if that
+ * is given up, for an animation that is to be seen whole. */
+static bool read_scene(PailRenderThread *thread, const Command *command, bool skips)
 {
     PailEventSource *source = &thread->source;
+    const PailRelightRequest *relight = &command->request.relight;
+    g_autoptr(GError) error = NULL;
+    source->has_frame = source->skips_color = false;
+    replace_session(thread, NULL);
+    replace_session(thread, open_session(thread, &command->request, &error));
+    if (!thread->render) {
+        pail_event_source_report_error(source, error->message);
+        return true;
+    }
     const PailRenderer *renderer = pail_render_renderer(thread->render);
-    bool has_edits =
-        *command->request.relight.verbatim || !pail_edits_are_empty(command->request.relight.edits);
+    bool has_edits = *relight->verbatim || !pail_edits_are_empty(relight->edits);
     if (has_edits && !renderer->revise)
         pail_event_source_report_error(source, _("This kind of scene takes no edits"));
     source->renderer = renderer->name;
     source->features = renderer->features;
-    source->skips_color = has_edits && renderer->revise;
+    source->preview = (PailWorkView){0};
+    source->skips_color = skips && renderer->revise;
+    source->skipped_count = 0;
+    source->stops_at_second = has_edits ? NULL : thread->render;
     pail_picture_set(&source->backdrop, command->request.backdrop);
+    gint64 start = g_get_monotonic_time();
     pail_render_run(thread->render);
-    if (!source->skips_color)
-        return;
+    source->parse_seconds =
+        source->skipped_count > 0 ? (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC : 0;
     source->skips_color = false;
-    list_scene_lights(thread);
-    relight(thread, command);
+    return has_edits || source->skipped_count < 2;
 }
 
 static void execute_run(PailRenderThread *thread, const Command *command)
 {
-    PailEvent *end = pail_event_new(PAIL_EVENT_RUN_END, command->number, NULL);
-    g_autoptr(GError) error = NULL;
-    thread->source.has_frame = false;
-    replace_session(thread, NULL);
-    replace_session(thread, open_session(thread, &command->request, &error));
-    if (thread->render)
-        render_scene(thread, command);
-    else
-        pail_event_source_report_error(&thread->source, error->message);
-
-    finish(thread, end);
-
-    /* Listing the lights makes the renderer prepare for a drag, and the picture need not wait for that. */
-    if (!thread->lists.scene) {
-        list_scene_lights(thread);
-        post_lights(thread);
+    if (!read_scene(thread, command, true)) {
+        pail_event_queue_post(thread->source.queue,
+                              pail_event_new(PAIL_EVENT_REVISING, command->number, NULL));
+        read_scene(thread, command, false);
     }
+    list_scene(thread);
+    if (thread->lists.scene && thread->source.skipped_count > 0)
+        relight(thread, command);
+    else
+        post_lights(thread);
+    finish(thread, pail_event_new(PAIL_EVENT_RUN_END, command->number, NULL));
+
+    /* Listing the lights of a picture makes the renderer prepare for a drag. */
+    if (thread->lists.scene)
+        pail_render_list_lights(thread->render, &(int){0});
 }
 
 static void execute_edit(PailRenderThread *thread, const Command *command)
@@ -238,6 +300,8 @@ static Command *next_command(PailRenderThread *thread)
 {
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&thread->mutex);
     thread->running = NULL;
+    if (thread->render && !thread->closing)
+        pail_render_resume(thread->render); /* for probes */
     while (!thread->closing && g_queue_is_empty(&thread->waiting))
         g_cond_wait(&thread->changed, &thread->mutex);
     if (thread->closing)
@@ -331,7 +395,7 @@ static const char *keep(Command *command, const char *string)
 static PailRelightRequest keep_relight(Command *command, const PailRelightRequest *request)
 {
     return (PailRelightRequest){keep(command, request->name), keep(command, request->verbatim),
-                                pail_edits_ref(request->edits)};
+                                pail_edits_ref(request->edits), request->preview};
 }
 
 guint pail_render_thread_run(PailRenderThread *thread, const PailRunRequest *request)
@@ -366,6 +430,14 @@ guint pail_render_thread_inspect_pixel(PailRenderThread *thread, int x, int y)
     return pail_render_thread_inspect(thread, PIXEL_SLOT, (PailRect){x, y, x + 1, y + 1});
 }
 
+guint pail_render_thread_probe(PailRenderThread *thread, PailProbePurpose purpose, const PailProbeRay *rays,
+                               int count)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&thread->mutex);
+    pail_prober_cast(thread->prober, purpose, ++thread->last_number, rays, count);
+    return thread->last_number;
+}
+
 void pail_render_thread_cancel(PailRenderThread *thread)
 {
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&thread->mutex);
@@ -379,6 +451,7 @@ PailRenderThread *pail_render_thread_new(PailHost *host, PailEventQueue *queue)
     PailRenderThread *thread = g_new0(PailRenderThread, 1);
     thread->host = host;
     thread->source.queue = queue;
+    thread->prober = pail_prober_new(queue);
     g_mutex_init(&thread->mutex);
     g_cond_init(&thread->changed);
     thread->handle = g_thread_new("pail-render", work, thread);
@@ -390,10 +463,13 @@ void pail_render_thread_free(PailRenderThread *thread)
     g_mutex_lock(&thread->mutex);
     thread->closing = true;
     cancel_running(thread);
+    if (thread->render)
+        pail_render_cancel(thread->render); /* a probe may be building */
     g_cond_signal(&thread->changed);
     g_mutex_unlock(&thread->mutex);
 
     g_thread_join(thread->handle);
+    pail_prober_free(thread->prober);
     g_queue_clear_full(&thread->waiting, free_command);
     g_mutex_clear(&thread->mutex);
     g_cond_clear(&thread->changed);

@@ -6,11 +6,12 @@
  *   exact     the same, but leaves drafts alone                                     EDIT_END
  *   inspect   replaces a waiting one of the same slot; waits for runs and edits     INSPECTED
  *
+ * A run lists the scene before it renders, and from then on an edit cancels it like an exact one.
  * A draft under way is left to finish, or a drag that outpaces the drafts would never see one.
  * Each returns the number that its events carry. A command that never starts has no events. */
 #pragma once
 
-#include "model/event_queue.h"
+#include "model/prober.h"
 
 #include <pail/host.h>
 
@@ -28,6 +29,11 @@ typedef struct {
     PailRelightRequest relight;
 } PailRunRequest;
 
+/* A session that takes edits, and whose pictures go to `observer` alone. `job` has the rest of its settings.
+ */
+PailRender *pail_open_session(PailHost *host, const char *scene, int input_fd, PailJob job,
+                              const PailObserver *observer, void *user, GError **error);
+
 PailRenderThread *pail_render_thread_new(PailHost *host, PailEventQueue *queue);
 /* Cancels, and waits for the thread. */
 void pail_render_thread_free(PailRenderThread *thread);
@@ -36,5 +42,8 @@ guint pail_render_thread_run(PailRenderThread *thread, const PailRunRequest *req
 guint pail_render_thread_edit(PailRenderThread *thread, const PailRelightRequest *request, bool draft);
 guint pail_render_thread_inspect(PailRenderThread *thread, int slot, PailRect rect);
 guint pail_render_thread_inspect_pixel(PailRenderThread *thread, int x, int y);
+/* This is no command: it runs beside them. */
+guint pail_render_thread_probe(PailRenderThread *thread, PailProbePurpose purpose, const PailProbeRay *rays,
+                               int count);
 /* Stops the running command. Those that wait start cancelled, so that each still has its last event. */
 void pail_render_thread_cancel(PailRenderThread *thread);

@@ -46,7 +46,7 @@ PailLightInfo *pail_rig_find(const PailRig *rig, const char *handle)
     return NULL;
 }
 
-static PailParameter copy_parameter(PailMemoryPool *pool, const PailParameter *parameter)
+PailParameter pail_parameter_copy(PailMemoryPool *pool, const PailParameter *parameter)
 {
     size_t count = parameter->count;
     const char **strings = pail_memory_pool_copy(pool, parameter->strings, count * sizeof *strings);
@@ -62,7 +62,7 @@ PailLightInfo *pail_rig_add(PailRig *rig, const PailLightInfo *light)
     PailParameter *parameters =
         pail_memory_pool_copy(&rig->pool, light->parameters, light->parameter_count * sizeof *parameters);
     for (int i = 0; i < light->parameter_count; i++)
-        parameters[i] = copy_parameter(&rig->pool, &parameters[i]);
+        parameters[i] = pail_parameter_copy(&rig->pool, &parameters[i]);
     copy.handle = g_intern_string(light->handle);
     copy.name = g_intern_string(light->name);
     copy.shader = g_intern_string(light->shader);
@@ -74,7 +74,7 @@ PailLightInfo *pail_rig_add(PailRig *rig, const PailLightInfo *light)
 void pail_rig_set_parameter(PailRig *rig, PailLightInfo *light, const PailParameter *parameter)
 {
     pail_assert(pail_rig_find(rig, light->handle) == light);
-    PailParameter copy = copy_parameter(&rig->pool, parameter);
+    PailParameter copy = pail_parameter_copy(&rig->pool, parameter);
     int index = 0;
     while (index < light->parameter_count && light->parameters[index].name != copy.name)
         index++;

@@ -43,6 +43,8 @@ void pail_rig_set_parameter(PailRig *rig, PailLightInfo *light, const PailParame
 
 /* NULL if there is none of that name and type. */
 const PailParameter *pail_light_parameter(const PailLightInfo *light, const char *name, PailType type);
+/* With its strings interned. */
+PailParameter pail_parameter_copy(PailMemoryPool *pool, const PailParameter *parameter);
 bool pail_parameter_equal(const PailParameter *a, const PailParameter *b);
 bool pail_floats_equal(const float *a, const float *b, int count);
 

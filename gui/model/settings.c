@@ -24,6 +24,7 @@ static const char *const overlay_nicks[] = {"none",    "overlap", "occlusion", "
 static const char *const view_nicks[] = {"file", "srgb", "soft", "raw", "named", NULL};
 static const char *const compare_nicks[] = {"off", "wipe", "difference", NULL};
 static const char *const ray_nicks[] = {"all", "box", "primitive", NULL};
+static const char *const viewpoint_nicks[] = {"camera", "light", "top", NULL};
 static const char *const style_nicks[] = {"system", "light", "dark", NULL};
 
 #define AT(field) offsetof(PailViewOptions, field)
@@ -51,6 +52,10 @@ static const Option options[] = {
     {"count-tests", AT(count_tests), BOOLEAN, false, FALSE, 0, 0, NULL},
     {"select-region", AT(select_region), BOOLEAN, false, FALSE, 0, 0, NULL},
     {"edit-lights", AT(edit_lights), BOOLEAN, false, FALSE, 0, 0, NULL},
+    {"edit-objects", AT(edit_objects), BOOLEAN, false, FALSE, 0, 0, NULL},
+    {"viewpoint", AT(viewpoint), CHOICE, false, 0, 0, 0, viewpoint_nicks},
+    {"preview-size", AT(preview_size), INTEGER, true, 0, 0, 3, NULL},
+    {"preview-quality", AT(preview_quality), INTEGER, true, 0, 0, 2, NULL},
     {"move-camera", AT(move_camera), BOOLEAN, false, FALSE, 0, 0, NULL},
     {"watch-files", AT(watch_files), BOOLEAN, true, TRUE, 0, 0, NULL},
     {"history-megabytes", AT(history_megabytes), INTEGER, true, 1000, 0, 64000, NULL},

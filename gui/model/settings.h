@@ -42,6 +42,10 @@ typedef struct {
 
     gboolean select_region; /* a plain drag marks a region instead of panning */
     gboolean edit_lights;   /* the Lights page is in sight, so the picture has handles */
+    gboolean edit_objects;  /* likewise the Objects page */
+    int viewpoint;          /* a PailViewpointKind */
+    int preview_size;       /* halvings */
+    int preview_quality;    /* steps below the shot's */
     gboolean move_camera;   /* a plain drag moves the camera */
     gboolean watch_files;
     int history_megabytes;

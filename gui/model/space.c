@@ -2,6 +2,7 @@
  * suffer from a projection's extreme clipping range. */
 #include "model/space.h"
 
+#include <glib.h>
 #include <string.h>
 
 typedef struct {
@@ -79,6 +80,56 @@ void pail_space_carry(const float matrix[16], const float back[16], const float 
                                onward, pail_space_direction_back(back, pail_vector_load(matrix + 4 * row))));
     pail_space_set_row(result, 3,
                        pail_space_point(onward, pail_space_point_back(back, pail_vector_load(matrix + 12))));
+}
+
+void pail_space_multiply(const float first[16], const float second[16], float result[16])
+{
+    float product[16];
+    for (int row = 0; row < 4; row++)
+        pail_space_set_row(
+            product, row,
+            (row < 3 ? pail_space_direction : pail_space_point)(second, pail_vector_load(first + 4 * row)));
+    memcpy(result, product, sizeof product);
+}
+
+void pail_space_look(const float world_to_camera[16], PailVector eye, PailVector ahead, PailVector up,
+                     float result[16])
+{
+    PailVector z = pail_vector_unit(ahead), x = pail_vector_cross(up, z);
+    x = pail_vector_length(x) > 1e-4 ? pail_vector_unit(x) : pail_vector_across((PailVector){1, 0, 0}, z);
+    PailVector y = pail_vector_cross(z, x);
+    for (int row = 0; row < 4; row++) {
+        PailVector part = pail_vector_along(pail_vector_load(world_to_camera + 4 * row), eye, -(row == 3));
+        pail_space_set_row(
+            result, row,
+            (PailVector){pail_vector_dot(part, x), pail_vector_dot(part, y), pail_vector_dot(part, z)});
+    }
+}
+
+PailVector pail_vector_across(PailVector a, PailVector axis)
+{
+    return pail_vector_unit(pail_vector_along(a, axis, -pail_vector_dot(a, axis)));
+}
+
+double pail_vector_angle_about(PailVector from, PailVector to, PailVector axis)
+{
+    from = pail_vector_across(from, axis);
+    return atan2(pail_vector_dot(pail_vector_cross(from, to), axis), pail_vector_dot(from, to));
+}
+
+float pail_round_to(double value, double scale)
+{
+    double step = pow(10, floor(log10(MAX(scale, 1e-20))) - 3);
+    return (float)(round(value / step) * step) + 0.0f;
+}
+
+void pail_space_round(float matrix[16])
+{
+    for (float *row = matrix; row < matrix + 16; row += 4) {
+        double scale = pail_vector_length(pail_vector_load(row)) / 50;
+        for (int i = 0; i < 3; i++)
+            row[i] = pail_round_to(row[i], scale);
+    }
 }
 
 PailRasterPoint pail_space_project(const PailFrameInfo *frame, PailVector world)

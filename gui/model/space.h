@@ -65,6 +65,22 @@ void pail_space_set_row(float matrix[16], int row, PailVector vector);
 /* `matrix`, then back through `back`, then through `onward`. */
 void pail_space_carry(const float matrix[16], const float back[16], const float onward[16], float result[16]);
 
+/* The two in turn. `result` may be either. */
+void pail_space_multiply(const float first[16], const float second[16], float result[16]);
+/* The matrix of a camera that `eye`, `ahead` and `up` place in the space of another, and that has its scale
+ * and its handedness. */
+void pail_space_look(const float world_to_camera[16], PailVector eye, PailVector ahead, PailVector up,
+                     float result[16]);
+/* How far `from` must turn about the unit vector `axis` to point like `to`, seen along it. */
+double pail_vector_angle_about(PailVector from, PailVector to, PailVector axis);
+/* Less its part along the unit vector `axis`, and of unit length. */
+PailVector pail_vector_across(PailVector a, PailVector axis);
+
+/* To four digits of `scale`, which keeps a saved file readable. */
+float pail_round_to(double value, double scale);
+/* A matrix keeps more digits, because each move builds on the last. */
+void pail_space_round(float matrix[16]);
+
 /* A place in a picture: pixels of the uncropped image, and z of the camera. */
 typedef struct {
     double x, y, depth;

@@ -6,9 +6,11 @@
 
 #include "color/srgb.h"
 #include "host/guard.h"
+#include "model/commands.h"
+#include "model/shot.h"
 #include "paint/overlay.h"
 
-enum { LEGEND_MARGIN = 12 };
+enum { LEGEND_MARGIN = 12, MOST_GROUP_LAYERS = 15 };
 
 static const struct {
     const char *extension, *driver;
@@ -25,13 +27,17 @@ static const struct {
 struct PailExportJob {
     PailDocument *document; /* until the task holds it, and so the host */
     PailViewOptions options;
-    PailViewPicture *picture, *reference;
+    PailExportOffer offer;
+    PailSceneOrder *order;                /* or NULL */
+    char *layers;                         /* as the mode of a Display */
+    PailViewPicture *picture, *reference; /* the first is NULL if the one on show will not do */
     const PailInspection *inspection;
     PailMemoryPool pool;
     /* Once it is being written: */
     PailExportRequest request;
     PailHost *host;
     GStrv sources;
+    int permille;
 };
 
 const char *pail_export_extension(PailExportFormat format)
@@ -39,15 +45,76 @@ const char *pail_export_extension(PailExportFormat format)
     return formats[format].extension;
 }
 
+/* Whether the window shows the scene as it now is, or is on its way to that. */
+static bool shows_scene(PailDocument *document)
+{
+    const PailViewPicture *shown = pail_document_picture(document);
+    return pail_light_editor_is_ready(pail_document_editor(document)) &&
+           (!shown || shown == pail_document_edited_picture(document));
+}
+
+bool pail_export_is_possible(PailDocument *document)
+{
+    const PailViewPicture *shown = pail_document_picture(document);
+    return shows_scene(document) || (shown && shown->state != PAIL_PICTURE_RENDERING);
+}
+
+static char *list_layers(PailLightEditor *editor)
+{
+    GString *mode =
+        g_string_new("rgbaz,albedo,normal,directdiffuse,indirectdiffuse,directglossy,indirectglossy,"
+                     "directtransmission,indirecttransmission,emission,cryptoobject,light_default");
+    g_autoptr(GPtrArray) lights = pail_lights_by_group(editor);
+    const char *last = "";
+    for (guint i = 0, count = 0; i < lights->len && count < MOST_GROUP_LAYERS; i++) {
+        const char *group = pail_light_editor_group(editor, lights->pdata[i]);
+        if (!pail_light_parameter(lights->pdata[i], "lightgroup", PAIL_TYPE_STRING) ||
+            g_str_equal(group, last) || strpbrk(group, PAIL_NOT_IN_GROUPS) || g_str_equal(group, "default"))
+            continue;
+        g_string_append_printf(mode, ",light_%s", last = group);
+        count++;
+    }
+    return g_string_free(mode, FALSE);
+}
+
+static PailExportOffer make_offer(PailExportJob *export)
+{
+    const PailViewPicture *shown = pail_document_picture(export->document);
+    const PailShotInfo *shot = export->order && export->order->shot.size > 0 ? &export->order->shot : NULL;
+    g_autofree char *title = shown ? g_strdup(shown->title) : pail_document_title(export->document);
+    const char *scene = shown ? shown->scene : pail_document_scene(export->document);
+    return (PailExportOffer){
+        .title = pail_memory_pool_copy_text(&export->pool, title),
+        .scene = scene ? pail_memory_pool_copy(&export->pool, scene, strlen(scene) + 1) : NULL,
+        .width = shot    ? shot->width
+                 : shown ? shown->frame->width
+                         : 0,
+        .height = shot    ? shot->height
+                  : shown ? shown->frame->height
+                          : 0,
+        .samples = shot ? pail_shot_samples(shot) : 0,
+        .can_render = export->order != NULL,
+    };
+}
+
 PailExportJob *pail_export_new(PailDocument *document)
 {
     const PailHistory *history = pail_document_history(document);
-    pail_assert(history->shown && history->shown->state != PAIL_PICTURE_RENDERING);
+    PailViewPicture *shown = history->shown;
+    pail_assert(pail_export_is_possible(document));
     PailExportJob *export = g_new0(PailExportJob, 1);
     export->document = g_object_ref(document);
     export->options = *pail_settings_options(pail_document_settings(document));
-    history->shown->is_transient = false;
-    pail_picture_set(&export->picture, history->shown);
+    if (shows_scene(document)) {
+        export->order = pail_document_order(document);
+        export->layers = list_layers(pail_document_editor(document));
+    }
+    export->offer = make_offer(export);
+    if (!export->order || (shown && pail_picture_is_exact(shown) && pail_work_view_is_shot(&shown->preview) &&
+                           !pail_document_is_relighting(document))) {
+        shown->is_transient = false;
+        pail_picture_set(&export->picture, shown);
+    }
     if (history->reference && history->reference->state != PAIL_PICTURE_RENDERING)
         pail_picture_set(&export->reference, history->reference);
     const PailInspection *inspection = pail_document_detail(document, PAIL_DETAIL_VIEW);
@@ -62,13 +129,45 @@ void pail_export_free(PailExportJob *export)
     pail_picture_set(&export->reference, NULL);
     pail_memory_pool_clear(&export->pool);
     g_strfreev(export->sources);
+    g_clear_pointer(&export->order, pail_scene_order_free);
+    g_free(export->layers);
     g_clear_object(&export->document);
     g_free(export);
 }
 
-const PailViewPicture *pail_export_picture(const PailExportJob *export)
+PailExportOffer pail_export_offer(const PailExportJob *export)
 {
-    return export->picture;
+    return export->offer;
+}
+
+double pail_export_progress(const PailExportJob *export)
+{
+    return g_atomic_int_get(&export->permille) / 1000.0;
+}
+
+static int if_other(int asked, int offered)
+{
+    return asked == offered ? 0 : asked;
+}
+
+/* Leaves `picture` as the request wants it. */
+static bool obtain_picture(PailExportJob *export, GCancellable *cancellable, GError **error)
+{
+    const PailExportRequest *request = &export->request;
+    bool resized =
+        if_other(request->width, export->offer.width) || if_other(request->height, export->offer.height);
+    bool has_layers = request->layers && request->format == PAIL_EXPORT_EXR && !request->as_shown &&
+                      export->offer.samples > 0;
+    PailFinalSettings settings = {resized ? request->width : 0, resized ? request->height : 0,
+                                  if_other(request->samples, export->offer.samples),
+                                  has_layers ? export->layers : NULL};
+    if (!export->order || (export->picture && !resized && !settings.samples && !has_layers))
+        return true;
+    pail_picture_set(&export->picture, NULL);
+    export->inspection = NULL;
+    export->picture =
+        pail_final_render(export->host, export->order, &settings, cancellable, &export->permille, error);
+    return export->picture != NULL;
 }
 
 static bool write_pixels(const PailExportJob *export, const PailFrameInfo *frame, const float *pixels,
@@ -195,11 +294,14 @@ static bool write_statistics(const PailExportJob *export, GError **error)
     return g_file_set_contents(export->request.path, json, -1, error);
 }
 
-static void export_in_thread(GTask *task, G_GNUC_UNUSED void *document, void *data,
-                             G_GNUC_UNUSED GCancellable *cancellable)
+static void export_in_thread(GTask *task, G_GNUC_UNUSED void *document, void *data, GCancellable *cancellable)
 {
-    const PailExportJob *export = data;
+    PailExportJob *export = data;
     GError *error = NULL;
+    if (!obtain_picture(export, cancellable, &error)) {
+        g_task_return_error(task, error);
+        return;
+    }
     bool written = export->request.format == PAIL_EXPORT_STATISTICS ? write_statistics(export, &error)
                    : export->request.as_shown                       ? write_as_shown(export, &error)
                                                                     : write_as_rendered(export, &error);
@@ -215,7 +317,7 @@ static void free_task_data(void *export)
 }
 
 void pail_export_write_async(PailExportJob *export, const PailExportRequest *request,
-                             GAsyncReadyCallback done, void *user)
+                             GCancellable *cancellable, GAsyncReadyCallback done, void *user)
 {
     g_autoptr(PailDocument) document = g_steal_pointer(&export->document);
     g_auto(GStrv) scene_sources = pail_document_sources(document);
@@ -228,7 +330,8 @@ void pail_export_write_async(PailExportJob *export, const PailExportRequest *req
     export->request = *request;
     export->request.path = pail_memory_pool_copy(&export->pool, request->path, strlen(request->path) + 1);
 
-    g_autoptr(GTask) task = g_task_new(document, NULL, done, user);
+    g_autoptr(GTask) task = g_task_new(document, cancellable, done, user);
+    g_task_set_check_cancellable(task, FALSE); /* a file that is written is told of */
     g_task_set_task_data(task, export, free_task_data);
     g_task_run_in_thread(task, export_in_thread);
 }

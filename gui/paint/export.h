@@ -1,4 +1,5 @@
-/* Writes a finished picture, or its statistics, to a file. */
+/* Writes a picture, or its statistics, to a file: the one on show if it is what is asked for, or else a new
+ * render. */
 #pragma once
 
 #include "model/document.h"
@@ -20,6 +21,8 @@ typedef struct {
     bool as_shown; /* with the overlay, its legend and the view's exposure; else the pixels as rendered */
     double zoom;   /* of the view; only the samples overlay, which is invisible at 1, is exported at it */
     PailRect visible;
+    int width, height, samples; /* each 0 for what pail_export_offer() says */
+    bool layers;                /* OpenEXR gets the outputs and the light groups too */
 } PailExportRequest;
 
 /* With its dot. */
@@ -28,13 +31,24 @@ const char *pail_export_extension(PailExportFormat format);
 /* What a document showed at one moment, whatever it has come to show since. */
 typedef struct PailExportJob PailExportJob;
 
-/* The shown picture must not be rendering. */
+/* Whether there is a finished picture, or a scene to render. */
+bool pail_export_is_possible(PailDocument *document);
 PailExportJob *pail_export_new(PailDocument *document);
 void pail_export_free(PailExportJob *export);
-const PailViewPicture *pail_export_picture(const PailExportJob *export);
+
+typedef struct {
+    const char *title, *scene; /* the scene may be NULL */
+    int width, height;
+    int samples;     /* 0 if it has none to choose, and no layers */
+    bool can_render; /* else the picture is from the history, and keeps its size */
+} PailExportOffer;
+
+PailExportOffer pail_export_offer(const PailExportJob *export);
+/* From 0 to 1, until the `done` of its writing has returned. */
+double pail_export_progress(const PailExportJob *export);
 
 /* Takes `export`, and writes it on another thread; but never over a scene's sources or its edits. */
 void pail_export_write_async(PailExportJob *export, const PailExportRequest *request,
-                             GAsyncReadyCallback done, void *user);
+                             GCancellable *cancellable, GAsyncReadyCallback done, void *user);
 /* The path that was written, or NULL. */
 char *pail_export_finish(GAsyncResult *result, GError **error);

@@ -5,15 +5,20 @@
 
 enum { DISC_RADIUS = 6, SELECTED_RADIUS = 8, RAY_COUNT = 8, LONGEST_LABEL = 140 };
 
-static void stroke_twice(cairo_t *cairo, double width, double opacity)
+void pail_handles_stroke(cairo_t *cairo, PailColor color, double width, double opacity)
 {
     cairo_set_line_cap(cairo, CAIRO_LINE_CAP_ROUND);
     cairo_set_source_rgba(cairo, 0, 0, 0, 0.45 * opacity);
     cairo_set_line_width(cairo, width + 2);
     cairo_stroke_preserve(cairo);
-    cairo_set_source_rgba(cairo, 1, 1, 1, opacity);
+    cairo_set_source_rgba(cairo, color.r, color.g, color.b, opacity);
     cairo_set_line_width(cairo, width);
     cairo_stroke(cairo);
+}
+
+static void stroke_twice(cairo_t *cairo, double width, double opacity)
+{
+    pail_handles_stroke(cairo, (PailColor){1, 1, 1}, width, opacity);
 }
 
 static void add_circle(cairo_t *cairo, PailRasterPoint middle, double radius)
@@ -97,4 +102,14 @@ void pail_handles_draw_chart(cairo_t *cairo, PailRasterPoint middle, double radi
         add_rays(cairo, middle, 4, 0, 4);
     }
     stroke_twice(cairo, 1, full ? 0.5 : 0.3);
+}
+
+void pail_handles_draw_arrow(cairo_t *cairo, PailRasterPoint from, PailRasterPoint to, PailColor color)
+{
+    cairo_move_to(cairo, from.x, from.y);
+    cairo_line_to(cairo, to.x, to.y);
+    pail_handles_stroke(cairo, color, 2, 1);
+    add_circle(cairo, to, DISC_RADIUS);
+    cairo_fill_preserve(cairo);
+    stroke_twice(cairo, 1, 1);
 }

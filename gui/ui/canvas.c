@@ -447,6 +447,12 @@ static void on_pinch(GtkGesture *gesture, double scale, PailCanvas *self)
 /* Arrows move the selected pixel, or without one the picture. Return selects the pixel in the middle. */
 static gboolean on_key(PailCanvas *self, guint key, G_GNUC_UNUSED guint code, GdkModifierType modifiers)
 {
+    int dx = (key == GDK_KEY_Right) - (key == GDK_KEY_Left);
+    int dy = (key == GDK_KEY_Down) - (key == GDK_KEY_Up);
+    for (int i = top_tool(self); i >= 0 && (dx != 0 || dy != 0); i--)
+        if (tool_at(self, i)->class->arrow &&
+            tool_at(self, i)->class->arrow(tool_at(self, i)->data, self, dx, dy, modifiers))
+            return TRUE;
     if (modifiers & (GDK_CONTROL_MASK | GDK_ALT_MASK))
         return FALSE;
     if (key == GDK_KEY_Return) {
@@ -455,8 +461,6 @@ static gboolean on_key(PailCanvas *self, guint key, G_GNUC_UNUSED guint code, Gd
         gtk_widget_activate_action(GTK_WIDGET(self), "win.show-page", "s", "inspect");
         return TRUE;
     }
-    int dx = (key == GDK_KEY_Right) - (key == GDK_KEY_Left);
-    int dy = (key == GDK_KEY_Down) - (key == GDK_KEY_Up);
     int x, y;
     if (dx == 0 && dy == 0)
         return FALSE;

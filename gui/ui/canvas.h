@@ -34,6 +34,8 @@ typedef struct {
     /* True keeps the canvas from zooming. */
     bool (*scroll)(void *tool, PailCanvas *canvas, const PailPointer *pointer, double steps);
     GDestroyNotify free;
+    /* An arrow key, as a step to the right and down. True keeps the canvas from panning. */
+    bool (*arrow)(void *tool, PailCanvas *canvas, int dx, int dy, GdkModifierType modifiers);
 } PailToolClass;
 
 void pail_canvas_attach(PailCanvas *canvas, PailDocument *document);

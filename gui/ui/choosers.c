@@ -2,9 +2,6 @@
 #include "ui/choosers.h"
 
 #include <glib/gi18n.h>
-#include <math.h>
-
-#define SCREEN_GAMMA 2.2f
 
 G_GNUC_BEGIN_IGNORE_DEPRECATIONS
 
@@ -18,14 +15,19 @@ static void on_response(GtkNativeDialog *dialog, int response, PailFileChosen ch
     g_object_unref(dialog);
 }
 
-static void show(GtkFileChooserNative *chooser, const char *near, PailFileChosen chosen)
+static void present(GtkFileChooserNative *chooser, const char *near)
 {
     g_autofree char *path = near ? g_path_get_dirname(near) : g_get_current_dir();
     g_autoptr(GFile) folder = g_file_new_for_path(path);
     gtk_file_chooser_set_current_folder(GTK_FILE_CHOOSER(chooser), folder, NULL);
-    g_signal_connect(chooser, "response", G_CALLBACK(on_response), chosen);
     gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(chooser), TRUE);
     gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+}
+
+static void show(GtkFileChooserNative *chooser, const char *near, PailFileChosen chosen)
+{
+    g_signal_connect(chooser, "response", G_CALLBACK(on_response), chosen);
+    present(chooser, near);
 }
 
 static void add_filter(GtkFileChooserNative *chooser, const char *name, const char *const *suffixes)
@@ -65,34 +67,27 @@ void pail_choose_output(GtkWindow *parent, const char *title, const char *near, 
     show(chooser, near, chosen);
 }
 
-GtkWidget *pail_color_button_new(GCallback chosen, void *user)
+static void on_map_response(GtkNativeDialog *dialog, int response, PailMapChosen chosen)
 {
-    GtkWidget *button =
-        g_object_new(GTK_TYPE_COLOR_BUTTON, "show-editor", TRUE, "use-alpha", FALSE, "modal", TRUE, NULL);
-    g_signal_connect_swapped(button, "color-set", chosen, user);
-    return button;
+    GtkWidget *asker = g_object_get_data(G_OBJECT(dialog), "asker");
+    g_autoptr(GFile) file =
+        response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(dialog)) : NULL;
+    if (file && g_file_peek_path(file) && gtk_widget_get_root(asker))
+        chosen(asker, g_file_peek_path(file));
+    g_object_unref(dialog);
 }
 
-void pail_color_button_get(GtkWidget *button, float color[3])
+void pail_choose_map(GtkWidget *asker, const char *title, const char *near, PailMapChosen chosen)
 {
-    GdkRGBA shown;
-    gtk_color_chooser_get_rgba(GTK_COLOR_CHOOSER(button), &shown);
-    color[0] = powf(shown.red, SCREEN_GAMMA);
-    color[1] = powf(shown.green, SCREEN_GAMMA);
-    color[2] = powf(shown.blue, SCREEN_GAMMA);
-}
-
-static float to_screen(float linear)
-{
-    return powf(CLAMP(linear, 0, 1), 1 / SCREEN_GAMMA);
-}
-
-void pail_color_button_set(GtkWidget *button, const float color[3])
-{
-    GdkRGBA old, shown = {to_screen(color[0]), to_screen(color[1]), to_screen(color[2]), 1};
-    gtk_color_chooser_get_rgba(GTK_COLOR_CHOOSER(button), &old);
-    if (!gdk_rgba_equal(&old, &shown))
-        gtk_color_chooser_set_rgba(GTK_COLOR_CHOOSER(button), &shown);
+    GtkFileChooserNative *chooser = gtk_file_chooser_native_new(title, GTK_WINDOW(gtk_widget_get_root(asker)),
+                                                                GTK_FILE_CHOOSER_ACTION_OPEN, NULL, NULL);
+    add_filter(
+        chooser, _("Pictures and Profiles"),
+        (const char *[]){"exr", "hdr", "tif", "tiff", "png", "jpg", "jpeg", "tx", "tex", "env", "ies", NULL});
+    add_filter(chooser, _("All Files"), NULL);
+    g_object_set_data_full(G_OBJECT(chooser), "asker", g_object_ref(asker), g_object_unref);
+    g_signal_connect(chooser, "response", G_CALLBACK(on_map_response), chosen);
+    present(chooser, near);
 }
 
 G_GNUC_END_IGNORE_DEPRECATIONS

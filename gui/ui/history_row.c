@@ -4,6 +4,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "paint/caption.h"
 #include "paint/facts.h"
 #include "ui/resources.h"
 #include "ui/tiles.h"
@@ -45,13 +46,15 @@ static char *describe_outcome(const PailViewPicture *picture)
     return picture->has_errors ? g_strdup(_("With errors")) : pail_format_seconds(picture->seconds);
 }
 
-void pail_history_row_update(PailHistoryRow *row, const PailHistory *history)
+void pail_history_row_update(PailHistoryRow *row, PailDocument *document)
 {
+    const PailHistory *history = pail_document_history(document);
     const PailViewPicture *picture = pail_history_find(history, row->number);
     g_autofree char *time = g_date_time_format(picture->started, "%X");
     g_autofree char *outcome = describe_outcome(picture);
     g_autofree char *subtitle = g_strdup_printf("%s · %s", time, outcome);
-    gtk_label_set_label(row->title, picture->title);
+    g_autofree char *title = pail_caption_name(document, picture);
+    gtk_label_set_label(row->title, title);
     gtk_label_set_label(row->subtitle, subtitle);
     gtk_widget_set_visible(row->shown_mark, picture == history->shown);
     (picture == history->reference ? gtk_widget_add_css_class

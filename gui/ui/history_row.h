@@ -3,7 +3,7 @@
 
 #include <adwaita.h>
 
-#include "model/history.h"
+#include "model/document.h"
 
 #define PAIL_TYPE_HISTORY_ROW (pail_history_row_get_type())
 G_DECLARE_FINAL_TYPE(PailHistoryRow, pail_history_row, PAIL, HISTORY_ROW, GtkListBoxRow)
@@ -11,4 +11,4 @@ G_DECLARE_FINAL_TYPE(PailHistoryRow, pail_history_row, PAIL, HISTORY_ROW, GtkLis
 PailHistoryRow *pail_history_row_new(guint number);
 guint pail_history_row_number(PailHistoryRow *row);
 /* The history must still hold the row's picture. */
-void pail_history_row_update(PailHistoryRow *row, const PailHistory *history);
+void pail_history_row_update(PailHistoryRow *row, PailDocument *document);

@@ -1,39 +1,59 @@
-/* Rows are recycled, so a row knows its light only by handle. */
+/* Rows are recycled, so a row knows its light only by handle, or its group by name. */
 #include "ui/light_row.h"
 
 #include "model/commands.h"
+#include "ui/panel.h"
 #include "ui/resources.h"
+
+enum { GROUP_INDENT = 12 };
 
 struct _PailLightRow { /* NOLINT(bugprone-reserved-identifier): GObject's convention */
     GtkBox parent;
     GtkLabel *name, *shader;
-    GtkWidget *stale_mark;
+    GtkWidget *stale_mark, *dimmer, *brighter;
     GtkToggleButton *solo, *mute;
 
     PailLightEditor *editor;
     const char *handle;
+    bool is_group;
 };
 
 G_DEFINE_FINAL_TYPE(PailLightRow, pail_light_row, GTK_TYPE_BOX)
 
-static void set_text(GtkLabel *label, const char *bytes)
+static void update_light(PailLightRow *self, const PailLightInfo *light)
 {
-    g_autofree char *text = g_utf8_make_valid(bytes, -1);
-    gtk_label_set_label(label, text);
+    pail_label_set_bytes(self->name, light->name);
+    pail_label_set_bytes(self->shader, light->shader);
+    gtk_widget_set_opacity(GTK_WIDGET(self->name), pail_light_editor_is_dark(self->editor, light) ? 0.45 : 1);
+    gtk_widget_set_margin_start(GTK_WIDGET(self),
+                                *pail_light_editor_group(self->editor, light) ? GROUP_INDENT : 0);
+    gtk_widget_set_visible(self->stale_mark, pail_light_map_is_stale(self->editor, light));
+    gtk_toggle_button_set_active(self->solo, pail_light_editor_edits(self->editor)->solo == light->handle);
+    gtk_toggle_button_set_active(self->mute, light->muted);
+}
+
+static void update_group(PailLightRow *self)
+{
+    pail_label_set_bytes(self->name, self->handle);
+    gtk_label_set_label(self->shader, "");
+    gtk_widget_set_opacity(GTK_WIDGET(self->name), 1);
+    gtk_widget_set_margin_start(GTK_WIDGET(self), 0);
+    gtk_widget_set_visible(self->stale_mark, FALSE);
+    gtk_toggle_button_set_active(self->mute, pail_group_is_muted(self->editor, self->handle));
 }
 
 static void update(PailLightRow *self)
 {
     const PailLightInfo *light = pail_rig_find(pail_light_editor_lights(self->editor), self->handle);
-    const char *solo = pail_light_editor_edits(self->editor)->solo;
-    if (!light)
-        return;
-    set_text(self->name, light->name);
-    set_text(self->shader, light->shader);
-    gtk_widget_set_opacity(GTK_WIDGET(self->name), pail_light_editor_is_dark(self->editor, light) ? 0.45 : 1);
-    gtk_widget_set_visible(self->stale_mark, pail_light_map_is_stale(self->editor, light));
-    gtk_toggle_button_set_active(self->solo, solo == light->handle);
-    gtk_toggle_button_set_active(self->mute, light->muted);
+    if (self->is_group)
+        update_group(self);
+    else if (light)
+        update_light(self, light);
+}
+
+static void on_step_clicked(PailLightRow *self, GtkWidget *button)
+{
+    pail_command_brighten_group(self->editor, self->handle, button == self->brighter ? 0.5 : -0.5);
 }
 
 static void on_solo_clicked(PailLightRow *self)
@@ -43,7 +63,7 @@ static void on_solo_clicked(PailLightRow *self)
 
 static void on_mute_clicked(PailLightRow *self)
 {
-    pail_command_toggle_mute(self->editor, self->handle);
+    (self->is_group ? pail_command_toggle_group_mute : pail_command_toggle_mute)(self->editor, self->handle);
 }
 
 PailLightRow *pail_light_row_new(PailDocument *document)
@@ -54,9 +74,14 @@ PailLightRow *pail_light_row_new(PailDocument *document)
     return self;
 }
 
-void pail_light_row_show(PailLightRow *row, const char *handle)
+void pail_light_row_show(PailLightRow *row, const char *name, bool is_group)
 {
-    row->handle = handle;
+    row->handle = name;
+    row->is_group = is_group;
+    gtk_widget_set_visible(row->dimmer, is_group);
+    gtk_widget_set_visible(row->brighter, is_group);
+    gtk_widget_set_visible(GTK_WIDGET(row->solo), !is_group);
+    (is_group ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(GTK_WIDGET(row), "group");
     update(row);
 }
 
@@ -69,6 +94,9 @@ static void pail_light_row_class_init(PailLightRowClass *class)
     gtk_widget_class_bind_template_child(widget_class, PailLightRow, stale_mark);
     gtk_widget_class_bind_template_child(widget_class, PailLightRow, solo);
     gtk_widget_class_bind_template_child(widget_class, PailLightRow, mute);
+    gtk_widget_class_bind_template_child(widget_class, PailLightRow, dimmer);
+    gtk_widget_class_bind_template_child(widget_class, PailLightRow, brighter);
+    gtk_widget_class_bind_template_callback(widget_class, on_step_clicked);
     gtk_widget_class_bind_template_callback(widget_class, on_solo_clicked);
     gtk_widget_class_bind_template_callback(widget_class, on_mute_clicked);
 }

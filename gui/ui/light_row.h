@@ -11,4 +11,4 @@ G_DECLARE_FINAL_TYPE(PailLightRow, pail_light_row, PAIL, LIGHT_ROW, GtkBox)
 /* It keeps itself up to date. */
 PailLightRow *pail_light_row_new(PailDocument *document);
 /* `handle` is interned. */
-void pail_light_row_show(PailLightRow *row, const char *handle);
+void pail_light_row_show(PailLightRow *row, const char *name, bool is_group);

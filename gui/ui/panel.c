@@ -51,6 +51,36 @@ const PailViewOptions *pail_panel_options(PailPanel *panel)
     return pail_settings_options(pail_document_settings(pail_panel_document(panel)));
 }
 
+PailLightEditor *pail_panel_editor(PailPanel *panel)
+{
+    return pail_document_editor(pail_panel_document(panel));
+}
+
+bool pail_panel_show_readiness(PailPanel *panel, GtkStack *stack)
+{
+    bool is_ready = pail_light_editor_is_ready(pail_panel_editor(panel));
+    bool is_awaited = !pail_light_editor_is_known(pail_panel_editor(panel)) &&
+                      pail_document_scene(pail_panel_document(panel));
+    gtk_stack_set_visible_child_name(stack, is_ready ? "ready" : is_awaited ? "waiting" : "none");
+    return is_ready;
+}
+
+void pail_label_set_bytes(GtkLabel *label, const char *bytes)
+{
+    g_autofree char *text = g_utf8_make_valid(bytes, -1);
+    gtk_label_set_label(label, text);
+}
+
+void pail_list_view_select(GtkListView *list, guint position)
+{
+    GtkSingleSelection *selection = GTK_SINGLE_SELECTION(gtk_list_view_get_model(list));
+    if (gtk_single_selection_get_selected(selection) == position)
+        return;
+    gtk_single_selection_set_selected(selection, position);
+    if (position != GTK_INVALID_LIST_POSITION)
+        gtk_widget_activate_action(GTK_WIDGET(list), "list.scroll-to-item", "u", position);
+}
+
 GBinding *pail_panel_bind(PailPanel *panel, const char *option, void *object, const char *property)
 {
     return g_object_bind_property(pail_document_settings(pail_panel_document(panel)), option, object,

@@ -18,8 +18,16 @@ struct _PailPanelClass { /* NOLINT(bugprone-reserved-identifier): GObject's conv
 void pail_panel_attach(PailPanel *panel, PailDocument *document);
 PailDocument *pail_panel_document(PailPanel *panel);
 const PailViewOptions *pail_panel_options(PailPanel *panel);
+PailLightEditor *pail_panel_editor(PailPanel *panel);
+/* For a page that edits: shows the child "waiting", "none" or "ready" of `stack`. True for the last. */
+bool pail_panel_show_readiness(PailPanel *panel, GtkStack *stack);
 /* Keeps an option and a property of `object` equal. */
 GBinding *pail_panel_bind(PailPanel *panel, const char *option, void *object, const char *property);
+
+/* `bytes` need not be UTF-8. */
+void pail_label_set_bytes(GtkLabel *label, const char *bytes);
+/* Selects that row, or none for GTK_INVALID_LIST_POSITION, and brings it into sight. */
+void pail_list_view_select(GtkListView *list, guint position);
 
 /* Makes the wheel scroll the page, and not change a slider or a number within `widget`. */
 void pail_widget_ignore_wheel(GtkWidget *widget);

@@ -9,6 +9,17 @@ G_DECLARE_FINAL_TYPE(PailPicturePanel, pail_picture_panel, PAIL, PICTURE_PANEL, 
 #define PAIL_TYPE_LIGHTS_PANEL (pail_lights_panel_get_type())
 G_DECLARE_FINAL_TYPE(PailLightsPanel, pail_lights_panel, PAIL, LIGHTS_PANEL, PailPanel)
 
+/* Gives the keyboard to the selected light's row. */
+void pail_lights_panel_focus_list(PailLightsPanel *panel);
+
+#define PAIL_TYPE_OBJECTS_PANEL (pail_objects_panel_get_type())
+G_DECLARE_FINAL_TYPE(PailObjectsPanel, pail_objects_panel, PAIL, OBJECTS_PANEL, PailPanel)
+
+void pail_objects_panel_focus_search(PailObjectsPanel *panel);
+
+#define PAIL_TYPE_CAMERA_PANEL (pail_camera_panel_get_type())
+G_DECLARE_FINAL_TYPE(PailCameraPanel, pail_camera_panel, PAIL, CAMERA_PANEL, PailPanel)
+
 #define PAIL_TYPE_OVERLAY_PANEL (pail_overlay_panel_get_type())
 G_DECLARE_FINAL_TYPE(PailOverlayPanel, pail_overlay_panel, PAIL, OVERLAY_PANEL, PailPanel)
 

@@ -3,7 +3,9 @@
 
 #include <glib/gi18n.h>
 
+#include "paint/caption.h"
 #include "paint/overlay.h"
+#include "ui/panel.h"
 #include "ui/resources.h"
 #include "ui/tools.h"
 
@@ -13,8 +15,8 @@ struct _PailPictureView { /* NOLINT(bugprone-reserved-identifier): GObject's con
     GtkBox *overlay_switcher;
     GtkDrawingArea *legend_area;
     GtkProgressBar *progress;
-    GtkWidget *error_button, *region_button, *zoom_hint;
-    GtkLabel *error_label, *probe, *zoom;
+    GtkWidget *error_button, *region_button, *zoom_hint, *obstruction, *bring_button, *viewpoints;
+    GtkLabel *error_label, *probe, *zoom, *caption, *obstruction_label;
     GtkSpinner *spinner;
 
     GtkWidget *overlay_buttons[PAIL_OVERLAY_COUNT];
@@ -99,6 +101,27 @@ static void update_error(PailPictureView *self, PailDocument *document)
     gtk_label_set_label(self->error_label, text);
 }
 
+static void update_editing(PailPictureView *self, PailDocument *document)
+{
+    PailLightEditor *editor = pail_document_editor(document);
+    g_autofree char *caption = pail_caption(document);
+    gtk_label_set_label(self->caption, caption);
+    gtk_widget_set_visible(GTK_WIDGET(self->caption), *caption != '\0');
+    const PailViewOptions *options = pail_canvas_options(self->canvas);
+    bool is_editing =
+        options->edit_lights || options->edit_objects || options->viewpoint != PAIL_VIEWPOINT_CAMERA;
+    gtk_widget_set_visible(self->viewpoints, is_editing && pail_light_editor_is_ready(editor));
+
+    const PailObstruction *obstruction = options->edit_lights ? pail_document_obstruction(document) : NULL;
+    gtk_widget_set_visible(self->obstruction, obstruction != NULL);
+    if (!obstruction)
+        return;
+    const PailLightInfo *light = pail_light_editor_selected(editor);
+    g_autofree char *text = g_strdup_printf(_("“%s” is behind “%s”"), light->name, obstruction->object);
+    pail_label_set_bytes(self->obstruction_label, text);
+    gtk_widget_set_visible(self->bring_button, !light->distant);
+}
+
 static void update(PailPictureView *self)
 {
     PailDocument *document = pail_canvas_document(self->canvas);
@@ -117,6 +140,7 @@ static void update(PailPictureView *self)
         gtk_widget_set_sensitive(self->overlay_buttons[kind],
                                  picture && pail_overlay_is_offered(kind, picture));
     update_error(self, document);
+    update_editing(self, document);
     update_legend(self, picture);
     on_view_changed(self);
 }
@@ -126,7 +150,9 @@ void pail_picture_view_attach(PailPictureView *view, PailDocument *document)
     pail_canvas_attach(view->canvas, document);
     pail_add_navigate_tool(view->canvas);
     pail_add_path_tool(view->canvas);
+    pail_add_objects_tool(view->canvas);
     pail_add_lights_tool(view->canvas);
+    pail_add_dome_tool(view->canvas);
     pail_add_wipe_tool(view->canvas);
     pail_add_region_tool(view->canvas);
     pail_add_camera_tool(view->canvas);
@@ -164,6 +190,11 @@ static void pail_picture_view_class_init(PailPictureViewClass *class)
     gtk_widget_class_bind_template_child(widget_class, PailPictureView, probe);
     gtk_widget_class_bind_template_child(widget_class, PailPictureView, zoom);
     gtk_widget_class_bind_template_child(widget_class, PailPictureView, spinner);
+    gtk_widget_class_bind_template_child(widget_class, PailPictureView, caption);
+    gtk_widget_class_bind_template_child(widget_class, PailPictureView, obstruction);
+    gtk_widget_class_bind_template_child(widget_class, PailPictureView, obstruction_label);
+    gtk_widget_class_bind_template_child(widget_class, PailPictureView, bring_button);
+    gtk_widget_class_bind_template_child(widget_class, PailPictureView, viewpoints);
     gtk_widget_class_bind_template_callback(widget_class, on_view_changed);
     gtk_widget_class_bind_template_callback(widget_class, update_probe);
 }

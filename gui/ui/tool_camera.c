@@ -1,46 +1,75 @@
-/* In camera mode, or with Alt held: the left button orbits, the middle one pans and the right one dollies. */
+/* In camera mode, or with Alt held: the left button orbits, the middle one pans and the right one dollies. A
+ * click in camera mode focuses. In the view through a light, it is the light that moves. */
 #include "ui/tools.h"
 
 #include "model/commands.h"
+#include "model/shot_commands.h"
 
 /* In the widget's pixels. */
 enum { DRAG_PER_RADIAN = 280, DRAG_PER_HALVING = 240, SCROLL_STEPS_PER_HALVING = 6 };
+
+#define KEY_RADIANS (G_PI / 36)
+enum { KEY_STEPS_ACROSS = 30 };
 
 typedef struct {
     PailViewpoint start;
     PailPointer press;
 } Hold;
 
-static PailLightEditor *editor_of(PailCanvas *canvas)
+static bool is_in_light(PailCanvas *canvas)
 {
-    return pail_document_editor(pail_canvas_document(canvas));
+    return pail_tool_picture(canvas)->preview.viewpoint == PAIL_VIEWPOINT_LIGHT;
 }
 
-static bool applies(PailCanvas *canvas, const PailPointer *pointer)
+static bool applies(PailCanvas *canvas, GdkModifierType modifiers)
 {
-    return pail_document_edited_picture(pail_canvas_document(canvas)) &&
-           (pail_canvas_options(canvas)->move_camera || pointer->modifiers & GDK_ALT_MASK);
+    const PailViewOptions *options = pail_canvas_options(canvas);
+    const PailViewPicture *picture = pail_tool_picture(canvas);
+    if (!picture || picture->preview.viewpoint == PAIL_VIEWPOINT_TOP)
+        return false;
+    return modifiers & GDK_ALT_MASK || (is_in_light(canvas) ? options->edit_lights : options->move_camera);
 }
 
-/* The picture may lag behind the last move. */
+/* The picture may lag behind the last move. A light turns about the shot's subject, whatever it sees. */
 static PailViewpoint find_viewpoint(PailCanvas *canvas)
 {
-    const PailEdits *edits = pail_light_editor_edits(editor_of(canvas));
-    return pail_manipulator_viewpoint(pail_document_edited_picture(pail_canvas_document(canvas)),
-                                      edits->has_camera ? edits->world_to_camera : NULL);
+    float world_to_camera[16];
+    pail_document_view_matrix(pail_canvas_document(canvas), world_to_camera);
+    PailViewpoint viewpoint = pail_manipulator_viewpoint(pail_tool_picture(canvas), world_to_camera);
+    double depth =
+        is_in_light(canvas)
+            ? pail_space_point(world_to_camera, pail_document_stage(pail_canvas_document(canvas))->subject).z
+            : 0;
+    viewpoint.depth = depth > 0 ? depth : viewpoint.depth;
+    return viewpoint;
+}
+
+static void move(PailCanvas *canvas, const PailViewpoint *start, PailCameraMove how)
+{
+    PailLightEditor *editor = pail_tool_editor(canvas);
+    PailViewpoint moved = pail_manipulator_move_camera(start, how);
+    const PailLightInfo *light = pail_light_editor_selected(editor);
+    PailLightPose pose;
+    if (!is_in_light(canvas)) {
+        pail_command_set_camera(editor, moved.world_to_camera);
+    } else if (light && pail_light_pose(light, &pose)) {
+        pose.from = pail_space_point_back(moved.world_to_camera, (PailVector){0});
+        pose.to = pail_space_point_back(moved.world_to_camera, (PailVector){0, 0, moved.depth});
+        pail_command_set_pose(editor, light->handle, &pose);
+    }
 }
 
 static const char *cursor(G_GNUC_UNUSED void *tool, PailCanvas *canvas, const PailPointer *pointer)
 {
-    return applies(canvas, pointer) ? "all-scroll" : NULL;
+    return applies(canvas, pointer->modifiers) ? "all-scroll" : NULL;
 }
 
 static bool press(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 {
-    if (!applies(canvas, pointer))
+    if (!applies(canvas, pointer->modifiers))
         return false;
     *(Hold *)tool = (Hold){find_viewpoint(canvas), *pointer};
-    pail_light_editor_begin_gesture(editor_of(canvas));
+    pail_light_editor_begin_gesture(pail_tool_editor(canvas));
     return true;
 }
 
@@ -49,35 +78,54 @@ static void drag(void *tool, PailCanvas *canvas, const PailPointer *pointer)
     const Hold *hold = tool;
     const PailPointer *from = &hold->press;
     double dx = pointer->x - from->x, dy = pointer->y - from->y;
-    PailCameraMove move = {.turn = dx / DRAG_PER_RADIAN, .tilt = dy / DRAG_PER_RADIAN};
+    PailCameraMove how = {.turn = dx / DRAG_PER_RADIAN, .tilt = dy / DRAG_PER_RADIAN};
     if (from->button == GDK_BUTTON_MIDDLE || from->modifiers & GDK_SHIFT_MASK)
-        move = (PailCameraMove){.x = pointer->picture_x - from->picture_x,
-                                .y = pointer->picture_y - from->picture_y};
+        how = (PailCameraMove){.x = pointer->picture_x - from->picture_x,
+                               .y = pointer->picture_y - from->picture_y};
     else if (from->button == GDK_BUTTON_SECONDARY || from->modifiers & GDK_CONTROL_MASK)
-        move = (PailCameraMove){.approach = (dx - dy) / DRAG_PER_HALVING};
-    PailViewpoint moved = pail_manipulator_move_camera(&hold->start, move);
-    if (pointer->dragged)
-        pail_command_set_camera(editor_of(canvas), moved.world_to_camera);
+        how = (PailCameraMove){.approach = (dx - dy) / DRAG_PER_HALVING};
+    if (pointer->dragged && pail_tool_picture(canvas))
+        move(canvas, &hold->start, how);
 }
 
-static void release(G_GNUC_UNUSED void *tool, PailCanvas *canvas, G_GNUC_UNUSED const PailPointer *pointer)
+static void release(G_GNUC_UNUSED void *tool, PailCanvas *canvas, const PailPointer *pointer)
 {
-    pail_light_editor_end_gesture(editor_of(canvas));
+    const PailViewPicture *picture = pail_tool_picture(canvas);
+    PailVector point, normal;
+    if (picture && !pointer->dragged && pointer->button == GDK_BUTTON_PRIMARY &&
+        pail_canvas_options(canvas)->move_camera &&
+        pail_manipulator_surface(picture, pointer->picture_x, pointer->picture_y, &point, &normal))
+        pail_command_focus(pail_tool_editor(canvas), pail_space_project(picture->frame, point).depth);
+    pail_light_editor_end_gesture(pail_tool_editor(canvas));
 }
 
 static bool scroll(G_GNUC_UNUSED void *tool, PailCanvas *canvas, const PailPointer *pointer, double steps)
 {
-    if (!applies(canvas, pointer))
+    if (!applies(canvas, pointer->modifiers))
         return false;
     PailViewpoint start = find_viewpoint(canvas);
-    PailViewpoint moved =
-        pail_manipulator_move_camera(&start, (PailCameraMove){.approach = steps / SCROLL_STEPS_PER_HALVING});
-    pail_command_set_camera(editor_of(canvas), moved.world_to_camera);
+    move(canvas, &start, (PailCameraMove){.approach = steps / SCROLL_STEPS_PER_HALVING});
+    return true;
+}
+
+/* The camera goes the arrow's way: round the subject, or with Shift across, or with Ctrl forward and back. */
+static bool arrow(G_GNUC_UNUSED void *tool, PailCanvas *canvas, int dx, int dy, GdkModifierType modifiers)
+{
+    if (!applies(canvas, modifiers))
+        return false;
+    double pixels = (double)pail_tool_picture(canvas)->frame->height / KEY_STEPS_ACROSS;
+    PailCameraMove how = {.turn = -dx * KEY_RADIANS, .tilt = -dy * KEY_RADIANS};
+    if (modifiers & GDK_SHIFT_MASK)
+        how = (PailCameraMove){.x = -dx * pixels, .y = -dy * pixels};
+    else if (modifiers & GDK_CONTROL_MASK)
+        how = (PailCameraMove){.approach = (double)-dy / SCROLL_STEPS_PER_HALVING};
+    PailViewpoint start = find_viewpoint(canvas);
+    move(canvas, &start, how);
     return true;
 }
 
 void pail_add_camera_tool(PailCanvas *canvas)
 {
-    static const PailToolClass class = {NULL, cursor, press, drag, release, scroll, g_free};
+    static const PailToolClass class = {NULL, cursor, press, drag, release, scroll, g_free, arrow};
     pail_canvas_add_tool(canvas, &class, g_new0(Hold, 1));
 }

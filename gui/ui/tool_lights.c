@@ -4,8 +4,11 @@
 
 #include "model/commands.h"
 #include "paint/handles.h"
+#include "paint/outlines.h"
 
-enum { GRAB_DISTANCE = 13, MOST_HANDLES = 24 };
+enum { MOST_HANDLES = 24, KEY_STEPS_ACROSS = 60 };
+
+static const PailColor light_color = {1, 0.85, 0.4}, camera_color = {0.55, 0.8, 1};
 
 typedef enum { GRIP_NONE, GRIP_SOURCE, GRIP_TARGET, GRIP_SURFACE } Grip;
 
@@ -17,29 +20,12 @@ typedef struct {
     double last_x, last_y; /* in the widget */
 } Hold;
 
-static PailLightEditor *editor_of(PailCanvas *canvas)
-{
-    return pail_document_editor(pail_canvas_document(canvas));
-}
-
 /* NULL unless the tool applies. */
 static const PailViewPicture *picture_of(PailCanvas *canvas)
 {
     const PailViewOptions *options = pail_canvas_options(canvas);
     bool applies = options->edit_lights && !options->move_camera;
     return applies ? pail_document_edited_picture(pail_canvas_document(canvas)) : NULL;
-}
-
-static PailRasterPoint to_widget(PailCanvas *canvas, PailRasterPoint raster)
-{
-    graphene_rect_t place = pail_canvas_to_widget(canvas, (PailArea){raster.x, raster.y, raster.x, raster.y});
-    return (PailRasterPoint){place.origin.x, place.origin.y, raster.depth};
-}
-
-static bool is_near(PailCanvas *canvas, PailRasterPoint raster, const PailPointer *pointer)
-{
-    raster = to_widget(canvas, raster);
-    return hypot(raster.x - pointer->x, raster.y - pointer->y) <= GRAB_DISTANCE;
 }
 
 /* The selected light first, and then the others unless they would bury the picture. NULL after the last. */
@@ -60,13 +46,13 @@ static Hold find_hold(PailCanvas *canvas, const PailPointer *pointer)
     const PailViewPicture *stage = picture_of(canvas);
     const PailLightInfo *light;
     Hold anywhere = {.grip = GRIP_NONE};
-    for (int i = 0; stage && (light = nth_light(editor_of(canvas), i)); i++) {
+    for (int i = 0; stage && (light = nth_light(pail_tool_editor(canvas), i)); i++) {
         Hold hold = {.handle = light->handle, .last_x = pointer->x, .last_y = pointer->y};
         if (!pail_light_pose(light, &hold.pose))
             continue;
         PailHandles handles = pail_manipulator_handles(stage, &hold.pose);
-        bool on_source = is_near(canvas, handles.source, pointer);
-        bool on_target = i == 0 && handles.has_target && is_near(canvas, handles.target, pointer);
+        bool on_source = pail_tool_is_near(canvas, handles.source, pointer);
+        bool on_target = i == 0 && handles.has_target && pail_tool_is_near(canvas, handles.target, pointer);
         PailRasterPoint raster = on_source ? handles.source : handles.target;
         hold.grip = on_source ? GRIP_SOURCE : on_target ? GRIP_TARGET : GRIP_SURFACE;
         hold.dx = raster.x - pointer->picture_x;
@@ -81,17 +67,34 @@ static Hold find_hold(PailCanvas *canvas, const PailPointer *pointer)
 
 static PailHandleLook look_of(PailCanvas *canvas, const PailLightInfo *light, PailHandles handles)
 {
-
     const PailParameter *color = pail_light_parameter(light, "lightcolor", PAIL_TYPE_COLOR);
-    handles.source = to_widget(canvas, handles.source);
-    handles.target = to_widget(canvas, handles.target);
+    handles.source = pail_tool_to_widget(canvas, handles.source);
+    handles.target = pail_tool_to_widget(canvas, handles.target);
     return (PailHandleLook){
         .handles = handles,
         .name = light->name,
         .color = color ? color->floats : NULL,
-        .selected = light == pail_light_editor_selected(editor_of(canvas)),
-        .dark = pail_light_editor_is_dark(editor_of(canvas), light),
+        .selected = light == pail_light_editor_selected(pail_tool_editor(canvas)),
+        .dark = pail_light_editor_is_dark(pail_tool_editor(canvas), light),
     };
+}
+
+static void draw_outlines(PailCanvas *canvas, cairo_t *cairo)
+{
+    const PailLightInfo *light = pail_light_editor_selected(pail_tool_editor(canvas));
+    PailShotInfo shot = pail_light_editor_shot(pail_tool_editor(canvas));
+    PailVector subject = pail_document_stage(pail_canvas_document(canvas))->subject;
+    g_autoptr(GArray) ends = g_array_new(FALSE, FALSE, sizeof(PailVector));
+    if (pail_tool_picture(canvas)->preview.viewpoint == PAIL_VIEWPOINT_TOP)
+        pail_outline_camera(ends, &shot, pail_space_point(shot.world_to_camera, subject).z);
+    pail_tool_draw_lines(canvas, cairo, ends, camera_color);
+
+    PailLightPose pose;
+    g_array_set_size(ends, 0);
+    if (light && pail_light_pose(light, &pose))
+        pail_outline_light(ends, light, pail_vector_length(pail_vector_minus(subject, pose.from)),
+                           pail_vector_length(pail_vector_load(shot.world_to_camera)));
+    pail_tool_draw_lines(canvas, cairo, ends, light_color);
 }
 
 static void snapshot(void *tool, PailCanvas *canvas, GtkSnapshot *snapshot)
@@ -101,19 +104,18 @@ static void snapshot(void *tool, PailCanvas *canvas, GtkSnapshot *snapshot)
     if (!stage)
         return;
     const PailFrameInfo *frame = stage->frame;
-    graphene_rect_t bounds = GRAPHENE_RECT_INIT(0, 0, gtk_widget_get_width(GTK_WIDGET(canvas)),
-                                                gtk_widget_get_height(GTK_WIDGET(canvas)));
-    cairo_t *cairo = gtk_snapshot_append_cairo(snapshot, &bounds);
-    for (int i = MOST_HANDLES; i-- > 0;) {
-        const PailLightInfo *light = nth_light(editor_of(canvas), i);
+    cairo_t *cairo = pail_tool_begin_drawing(canvas, snapshot);
+    draw_outlines(canvas, cairo);
+    for (int i = stage->preview.viewpoint == PAIL_VIEWPOINT_LIGHT ? 0 : MOST_HANDLES; i-- > 0;) {
+        const PailLightInfo *light = nth_light(pail_tool_editor(canvas), i);
         PailLightPose pose;
         if (!light || !pail_light_pose(light, &pose))
             continue;
         PailHandleLook look = look_of(canvas, light, pail_manipulator_handles(stage, &pose));
         if (look.selected && look.handles.is_charted) {
             PailRasterPoint middle =
-                to_widget(canvas, (PailRasterPoint){frame->width / 2.0, frame->height / 2.0, 0});
-            PailRasterPoint corner = to_widget(
+                pail_tool_to_widget(canvas, (PailRasterPoint){frame->width / 2.0, frame->height / 2.0, 0});
+            PailRasterPoint corner = pail_tool_to_widget(
                 canvas, (PailRasterPoint){frame->width / 2.0 + pail_manipulator_ring_radius(frame), 0, 0});
             pail_handles_draw_chart(cairo, middle, corner.x - middle.x, hold->grip == GRIP_SOURCE);
         }
@@ -137,8 +139,8 @@ static bool press(void *tool, PailCanvas *canvas, const PailPointer *pointer)
     *hold = pointer->button == GDK_BUTTON_PRIMARY ? find_hold(canvas, pointer) : (Hold){.grip = GRIP_NONE};
     if (hold->grip == GRIP_NONE)
         return false;
-    pail_light_editor_select(editor_of(canvas), hold->handle);
-    pail_light_editor_begin_gesture(editor_of(canvas));
+    pail_light_editor_select(pail_tool_editor(canvas), hold->handle);
+    pail_light_editor_begin_gesture(pail_tool_editor(canvas));
     return true;
 }
 
@@ -154,7 +156,7 @@ static void drag(void *tool, PailCanvas *canvas, const PailPointer *pointer)
     } else {
         PailLightPose pose = (hold->grip == GRIP_SOURCE ? pail_manipulator_move : pail_manipulator_aim)(
             stage, hold->pose, pointer->picture_x + hold->dx, pointer->picture_y + hold->dy);
-        pail_command_set_pose(editor_of(canvas), hold->handle, &pose);
+        pail_command_set_pose(pail_tool_editor(canvas), hold->handle, &pose);
     }
     hold->last_x = pointer->x;
     hold->last_y = pointer->y;
@@ -166,9 +168,9 @@ static void release(void *tool, PailCanvas *canvas, const PailPointer *pointer)
     const PailViewPicture *stage = picture_of(canvas);
     if (stage && hold->grip == GRIP_SURFACE && !pointer->dragged &&
         pail_manipulator_highlight(stage, &hold->pose, pointer->picture_x, pointer->picture_y))
-        pail_command_set_pose(editor_of(canvas), hold->handle, &hold->pose);
+        pail_command_set_pose(pail_tool_editor(canvas), hold->handle, &hold->pose);
     hold->grip = GRIP_NONE;
-    pail_light_editor_end_gesture(editor_of(canvas));
+    pail_light_editor_end_gesture(pail_tool_editor(canvas));
 }
 
 static bool scroll(G_GNUC_UNUSED void *tool, PailCanvas *canvas, const PailPointer *pointer, double steps)
@@ -177,12 +179,29 @@ static bool scroll(G_GNUC_UNUSED void *tool, PailCanvas *canvas, const PailPoint
     if (hold.grip != GRIP_SOURCE || hold.pose.distant)
         return false;
     PailLightPose pose = pail_manipulator_scale_distance(picture_of(canvas), hold.pose, exp2(-steps / 8));
-    pail_command_set_pose(editor_of(canvas), hold.handle, &pose);
+    pail_command_set_pose(pail_tool_editor(canvas), hold.handle, &pose);
+    return true;
+}
+
+/* With Ctrl, up and down bring it nearer and farther. */
+static bool arrow(G_GNUC_UNUSED void *tool, PailCanvas *canvas, int dx, int dy, GdkModifierType modifiers)
+{
+    const PailViewPicture *stage = picture_of(canvas);
+    const PailLightInfo *light = pail_light_editor_selected(pail_tool_editor(canvas));
+    PailLightPose pose;
+    if (!stage || !light || modifiers & GDK_SHIFT_MASK || !pail_light_pose(light, &pose))
+        return false;
+    PailRasterPoint handle = pail_manipulator_handles(stage, &pose).source;
+    double step = (double)stage->frame->height / KEY_STEPS_ACROSS;
+    pose = modifiers & GDK_CONTROL_MASK
+               ? pail_manipulator_scale_distance(stage, pose, exp2(dy / 8.0))
+               : pail_manipulator_move(stage, pose, handle.x + dx * step, handle.y + dy * step);
+    pail_command_set_pose(pail_tool_editor(canvas), light->handle, &pose);
     return true;
 }
 
 void pail_add_lights_tool(PailCanvas *canvas)
 {
-    static const PailToolClass class = {snapshot, cursor, press, drag, release, scroll, g_free};
+    static const PailToolClass class = {snapshot, cursor, press, drag, release, scroll, g_free, arrow};
     pail_canvas_add_tool(canvas, &class, g_new0(Hold, 1));
 }

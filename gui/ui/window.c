@@ -215,7 +215,10 @@ PailWindow *pail_window_new(GtkApplication *application, PailViewerSettings *set
     self->settings = g_object_ref(settings);
     self->document = pail_document_new(settings);
     pail_window_add_actions(self);
-    pail_window_add_lighting(self);
+    pail_window_add_export(self);
+    pail_window_add_editing(self);
+    pail_window_add_saving(self);
+    pail_page_rail_attach(self->rail, self->pages);
 
     pail_picture_view_attach(self->view, self->document);
     GtkWidget *page = gtk_widget_get_first_child(GTK_WIDGET(self->pages));
@@ -265,6 +268,9 @@ static void pail_window_class_init(PailWindowClass *class)
     g_type_ensure(PAIL_TYPE_PICTURE_VIEW);
     g_type_ensure(PAIL_TYPE_PICTURE_PANEL);
     g_type_ensure(PAIL_TYPE_LIGHTS_PANEL);
+    g_type_ensure(PAIL_TYPE_OBJECTS_PANEL);
+    g_type_ensure(PAIL_TYPE_CAMERA_PANEL);
+    g_type_ensure(PAIL_TYPE_PAGE_RAIL);
     g_type_ensure(PAIL_TYPE_OVERLAY_PANEL);
     g_type_ensure(PAIL_TYPE_INSPECT_PANEL);
     g_type_ensure(PAIL_TYPE_COST_PANEL);
@@ -279,6 +285,8 @@ static void pail_window_class_init(PailWindowClass *class)
     gtk_widget_class_bind_template_child(widget_class, PailWindow, render_buttons);
     gtk_widget_class_bind_template_child(widget_class, PailWindow, flap);
     gtk_widget_class_bind_template_child(widget_class, PailWindow, pages);
+    gtk_widget_class_bind_template_child(widget_class, PailWindow, rail);
+    gtk_widget_class_bind_template_child(widget_class, PailWindow, exports);
     gtk_widget_class_bind_template_child(widget_class, PailWindow, messages_page);
     gtk_widget_class_bind_template_child(widget_class, PailWindow, view);
     gtk_widget_class_bind_template_child(widget_class, PailWindow, recent_menu);

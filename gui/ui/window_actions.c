@@ -5,7 +5,6 @@
 
 #include "paint/overlay.h"
 #include "ui/choosers.h"
-#include "ui/export_dialog.h"
 #include "ui/plugins_window.h"
 
 static PailDocument *document_of(void *window)
@@ -54,17 +53,32 @@ ACTION(cancel)
     pail_document_cancel(document_of(window));
 }
 
+ACTION(focus_picture)
+{
+    gtk_widget_grab_focus(GTK_WIDGET(pail_window_canvas(window)));
+}
+
 /* False if there was nothing to leave, stop or deselect. */
 static gboolean escape(G_GNUC_UNUSED GtkWidget *widget, G_GNUC_UNUSED GVariant *arguments, void *window)
 {
     const PailViewOptions *options = pail_settings_options(PAIL_WINDOW(window)->settings);
+    GtkWidget *focus = gtk_root_get_focus(window);
+    PailLightEditor *editor = pail_document_editor(document_of(window));
     int x, y;
-    if (options->select_region || options->move_camera)
-        g_object_set(PAIL_WINDOW(window)->settings, "select-region", FALSE, "move-camera", FALSE, NULL);
+    if (focus && GTK_IS_EDITABLE(focus))
+        focus_picture(NULL, NULL, window);
+    else if (options->select_region || options->move_camera || options->viewpoint != PAIL_VIEWPOINT_CAMERA)
+        g_object_set(PAIL_WINDOW(window)->settings, "select-region", FALSE, "move-camera", FALSE, "viewpoint",
+                     PAIL_VIEWPOINT_CAMERA, NULL);
     else if (is_busy(document_of(window)))
         pail_document_cancel(document_of(window));
     else if (pail_document_selection(document_of(window), &x, &y))
         pail_document_select_nothing(document_of(window));
+    else if (options->edit_objects && pail_light_editor_selected_object(editor))
+        pail_light_editor_select_object(editor, NULL);
+    else if (focus != GTK_WIDGET(pail_window_canvas(window)) &&
+             gtk_widget_get_mapped(GTK_WIDGET(pail_window_canvas(window))))
+        focus_picture(NULL, NULL, window);
     else
         return FALSE;
     return TRUE;
@@ -77,66 +91,6 @@ static void catch_escape(PailWindow *self, void *widget)
                                          gtk_shortcut_new(gtk_keyval_trigger_new(GDK_KEY_Escape, 0),
                                                           gtk_callback_action_new(escape, self, NULL)));
     gtk_widget_add_controller(widget, controller);
-}
-
-/* ---- Export */
-
-static void on_exported(G_GNUC_UNUSED GObject *document, GAsyncResult *result, void *data)
-{
-    g_autoptr(PailWindow) self = data;
-    g_autoptr(GError) error = NULL;
-    g_autofree char *path = pail_export_finish(result, &error);
-    g_autofree char *name = path ? g_filename_display_basename(path) : NULL;
-    g_autofree char *text = path ? g_strdup_printf(_("Exported “%s”"), name)
-                                 : g_strdup_printf(_("Could not export: %s"), error->message);
-    if (gtk_window_get_application(GTK_WINDOW(self)))
-        pail_window_toast(self, text);
-    g_application_release(g_application_get_default());
-}
-
-void pail_window_export(PailWindow *window, PailExportJob *export, const PailExportRequest *request)
-{
-    g_application_hold(g_application_get_default());
-    pail_export_write_async(export, request, on_exported, g_object_ref(window));
-}
-
-static void on_output_chosen(GtkWindow *window, GFile *file)
-{
-    PailWindow *self = PAIL_WINDOW(window);
-    PailExportRequest request = self->export_request;
-    request.path = g_file_peek_path(file);
-    if (!request.path)
-        pail_window_toast(self, _("Only local files can be written"));
-    else if (self->export)
-        pail_window_export(self, g_steal_pointer(&self->export), &request);
-}
-
-static void on_export_response(PailWindow *self, const char *response, PailExportDialog *dialog)
-{
-    if (!self->export || !g_str_equal(response, "export")) {
-        g_clear_pointer(&self->export, pail_export_free);
-        return;
-    }
-    const PailViewPicture *picture = pail_export_picture(self->export);
-    pail_export_dialog_fill_request(dialog, &self->export_request);
-    const char *dot = strrchr(picture->title, '.');
-    int stem = (int)(dot ? (size_t)(dot - picture->title) : strlen(picture->title));
-    g_autofree char *name =
-        g_strdup_printf("%.*s%s", stem, picture->title, pail_export_extension(self->export_request.format));
-    pail_choose_output(GTK_WINDOW(self), _("Export"), picture->scene, name, on_output_chosen);
-}
-
-/* The picture is chosen now: others may arrive while the dialogs are open. */
-ACTION(export)
-{
-    PailWindow *self = PAIL_WINDOW(window);
-    g_clear_pointer(&self->export, pail_export_free);
-    self->export = pail_export_new(self->document);
-    self->export_request = (PailExportRequest){.zoom = pail_canvas_zoom(pail_window_canvas(self)),
-                                               .visible = pail_canvas_visible(pail_window_canvas(self))};
-    PailExportDialog *dialog = pail_export_dialog_new(window, self->settings);
-    g_signal_connect_object(dialog, "response", G_CALLBACK(on_export_response), window, G_CONNECT_SWAPPED);
-    gtk_window_present(GTK_WINDOW(dialog));
 }
 
 /* ---- The view */
@@ -190,6 +144,11 @@ ACTION(show_page)
 {
     adw_view_stack_set_visible_child_name(PAIL_WINDOW(window)->pages, g_variant_get_string(parameter, NULL));
     g_object_set(PAIL_WINDOW(window)->settings, "show-panel", TRUE, NULL);
+}
+
+ACTION(step_page)
+{
+    pail_page_rail_step(PAIL_WINDOW(window)->rail, g_variant_get_int32(parameter));
 }
 
 ACTION(show_plugins)
@@ -251,7 +210,8 @@ static const GActionEntry entries[] = {
     {.name = "render", .activate = render},
     {.name = "render-everything", .activate = render_everything},
     {.name = "cancel", .activate = cancel},
-    {.name = "export", .activate = export},
+    {.name = "focus-picture", .activate = focus_picture},
+    {.name = "step-page", .activate = step_page, .parameter_type = "i"},
     {.name = "zoom", .activate = zoom, .parameter_type = "i"},
     {.name = "zoom-to-fit", .activate = zoom_to_fit},
     {.name = "zoom-to-pixels", .activate = zoom_to_pixels},
@@ -271,7 +231,7 @@ static const GActionEntry entries[] = {
 static const char *const option_actions[] = {"overlay",      "layer",        "compare",     "checkerboard",
                                              "mark-invalid", "mark-clipped", "show-culled", "select-region",
                                              "move-camera",  "watch-files",  "show-panel",  "style",
-                                             "count-tests"};
+                                             "count-tests",  "viewpoint"};
 
 /* The window gets a key only after the focused widget, so typing a number into a field stays typing. */
 static const struct {
@@ -304,7 +264,18 @@ static const struct {
     {"<Shift>e", "win.change-exposure(-0.5)"},
     {"BackSpace", "win.reset-tone"},
     {"s", "win.select-region"},
-    {"l", "win.show-page::lights"},
+    {"<Control>Page_Down", "win.step-page(1)"},
+    {"<Control>Page_Up", "win.step-page(-1)"},
+    {"l", "win.show-lights"},
+    {"period|bracketright", "win.step-light(1)"},
+    {"comma|bracketleft", "win.step-light(-1)"},
+    {"i", "win.toggle-viewpoint(1)"},
+    {"t", "win.toggle-viewpoint(2)"},
+    {"j", "win.show-page::objects"},
+    {"<Control>f", "win.search-objects"},
+    {"h", "win.hide-object"},
+    {"Home", "win.frame-all"},
+    {"<Shift>f", "win.frame-selection"},
     {"<Control>z", "win.undo"},
     {"<Control><Shift>z|<Control>y", "win.redo"},
     {"m", "win.mute-light"},
@@ -363,9 +334,7 @@ void pail_window_update_actions(PailWindow *window)
     pail_window_enable(window, "render", has_scene);
     pail_window_enable(window, "render-everything", has_scene);
     pail_window_enable(window, "cancel", is_busy(window->document));
-    pail_window_enable(window, "export",
-                       picture && picture->state != PAIL_PICTURE_RENDERING &&
-                           !pail_document_is_relighting(window->document));
+    pail_window_enable(window, "export", pail_export_is_possible(window->document));
     pail_window_enable(window, "zoom", picture);
     pail_window_enable(window, "zoom-to-fit", picture);
     pail_window_enable(window, "zoom-to-pixels", picture);

@@ -1,6 +1,7 @@
 /* What the window's widgets and its actions share. */
 #pragma once
 
+#include "ui/page_rail.h"
 #include "ui/picture_view.h"
 #include "ui/window.h"
 
@@ -19,6 +20,8 @@ struct _PailWindow { /* NOLINT(bugprone-reserved-identifier): GObject's conventi
     GtkStack *content, *render_buttons;
     AdwFlap *flap;
     AdwViewStack *pages;
+    PailPageRail *rail;
+    GtkBox *exports;
     AdwViewStackPage *messages_page;
     PailPictureView *view;
     GMenu *recent_menu;
@@ -32,6 +35,7 @@ struct _PailWindow { /* NOLINT(bugprone-reserved-identifier): GObject's conventi
     PailExportRequest export_request;
     PailWindowStep leave; /* while the user decides about unsaved edits */
     GFile *leaving_for;
+    const char *page_before_camera; /* interned */
 };
 
 /* window_actions.c */
@@ -40,8 +44,14 @@ void pail_window_add_actions(PailWindow *window);
 void pail_window_update_actions(PailWindow *window);
 void pail_window_enable(PailWindow *window, const char *action, bool enabled);
 
-/* window_lighting.c */
-void pail_window_add_lighting(PailWindow *window);
+/* window_export.c */
+void pail_window_add_export(PailWindow *window);
+
+/* window_editing.c */
+void pail_window_add_editing(PailWindow *window);
+
+/* window_saving.c */
+void pail_window_add_saving(PailWindow *window);
 /* For a scene that was just opened: the edits that a crash left, and the file of edits beside it. */
 void pail_window_offer_edits(PailWindow *window);
 /* Takes `step` with `file`, which may be NULL, once any unsaved edits are saved or given up. */

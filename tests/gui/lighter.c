@@ -41,6 +41,30 @@ void move_camera(PailDocument *document, PailCameraMove move)
     pail_command_set_camera(pail_document_editor(document), moved.world_to_camera);
 }
 
+PailField field_of(PailDocument *document, const PailSheet *sheet, const char *subject, const char *key)
+{
+    PailField field;
+    if (!pail_sheet_find(sheet, pail_document_editor(document), subject, key, &field))
+        g_error("“%s” has no field “%s”", subject, key);
+    return field;
+}
+
+void set_number(PailDocument *document, const PailSheet *sheet, const char *subject, const char *key,
+                float number)
+{
+    PailField field = field_of(document, sheet, subject, key);
+    field.floats[0] = number;
+    sheet->set(pail_document_editor(document), subject, &field);
+}
+
+void set_text(PailDocument *document, const PailSheet *sheet, const char *subject, const char *key,
+              const char *text)
+{
+    PailField field = field_of(document, sheet, subject, key);
+    field.text = g_intern_string(text);
+    sheet->set(pail_document_editor(document), subject, &field);
+}
+
 GBytes *settled_pixels(PailDocument *document)
 {
     pail_test_settle(document);
@@ -66,7 +90,9 @@ char *read_file(const char *name)
 void assert_saved_edits_give_the_picture(PailDocument *document, const char *name)
 {
     pail_test_settle(document);
-    g_assert_cmpuint(pail_document_messages(document)->list->len, ==, 0);
+    const GPtrArray *messages = pail_document_messages(document)->list;
+    g_assert_cmpstr(messages->len > 0 ? ((const PailDiagnostic *)messages->pdata[0])->message : NULL, ==,
+                    NULL);
     g_assert_true(pail_document_save_edits(document, name, NULL));
     g_assert_false(pail_light_editor_is_unsaved(pail_document_editor(document)));
     g_assert_true(pail_test_export(

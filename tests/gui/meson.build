@@ -13,7 +13,7 @@ viewer_test_support = declare_dependency(
   dependencies: viewer_logic,
 )
 
-foreach name : ['model', 'paint', 'stream', 'document', 'lighting', 'saving']
+foreach name : ['model', 'paint', 'stream', 'document', 'lighting', 'shot', 'saving']
   test(name, executable('test-viewer-' + name, 'test_@0@.c'.format(name), dependencies: viewer_test_support),
     suite: name in ['model', 'paint'] ? ['gui', 'unit'] : 'gui',
     protocol: 'tap',
@@ -40,6 +40,24 @@ test('overlays', env,
   depends: render_parts,
   timeout: 600,
 )
+test('studio', env,
+  args: [on_own_display, executable('test-viewer-studio', 'test_studio.c', 'window_driver.c', dependencies: window_needs)],
+  suite: 'gui',
+  depends: render_parts,
+  timeout: 600,
+)
+test_layout = executable('test-viewer-layout', 'test_layout.c', 'window_driver.c',
+  c_args: '-DPAIL_CATALOGUES="@0@"'.format(meson.project_source_root() / 'po'),
+  dependencies: window_needs,
+)
+foreach language : ['en'] + import('fs').read('../../po/LINGUAS').split()
+  test('layout-' + language, env,
+    args: [on_own_display, test_layout, language],
+    suite: 'gui',
+    depends: render_parts,
+    timeout: 300,
+  )
+endforeach
 benchmark('viewer', env,
   args: [on_own_display, executable('measure-viewer', 'measure_viewer.c', 'window_driver.c', dependencies: window_needs)],
   depends: render_parts,

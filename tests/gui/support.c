@@ -129,7 +129,7 @@ static void keep_result(G_GNUC_UNUSED GObject *source, GAsyncResult *result, voi
 bool pail_test_export(PailDocument *document, PailExportRequest request)
 {
     g_autoptr(GAsyncResult) result = NULL;
-    pail_export_write_async(pail_export_new(document), &request, keep_result, &result);
+    pail_export_write_async(pail_export_new(document), &request, NULL, keep_result, &result);
     pail_test_wait_until(result);
     g_autofree char *path = pail_export_finish(result, NULL);
     return path != NULL;

@@ -17,7 +17,7 @@ static void test_saved_edits_render_the_same(void)
     static const char *const shaders[] = {"sun", "spot", "bulb", "rectangle", "disc", "dome"};
     for (size_t i = 0; i < G_N_ELEMENTS(shaders); i++) {
         g_autoptr(GBytes) before = settled_pixels(document);
-        pail_command_add_light(editor, shaders[i], pail_document_edited_picture(document));
+        pail_command_add_light(editor, shaders[i], pail_document_stage(document));
         assert_pixels(document, before, false);
     }
     pail_command_duplicate_light(editor, "3");
@@ -74,7 +74,7 @@ static void test_undo_and_snapshot(void)
     pail_light_editor_end_gesture(editor);
     pail_document_take_snapshot(document);
     g_autoptr(GBytes) dragged = settled_pixels(document);
-    pail_command_add_light(editor, "bulb", pail_document_edited_picture(document));
+    pail_command_add_light(editor, "bulb", pail_document_stage(document));
     move_camera(document, (PailCameraMove){.turn = 0.2});
     assert_pixels(document, dragged, false);
 
@@ -85,7 +85,7 @@ static void test_undo_and_snapshot(void)
 
     pail_light_editor_step(editor, -2);
     assert_pixels(document, dragged, true);
-    pail_light_editor_step(editor, -1);
+    pail_light_editor_step(editor, -2);
     assert_pixels(document, first, true);
     g_assert_false(pail_light_editor_can_step(editor, -1));
     g_assert_false(pail_light_editor_is_unsaved(editor));
@@ -99,7 +99,7 @@ static void test_edits_survive_reloading(void)
     pail_test_write_lit_scene("reload.rib", "");
     g_autoptr(PailDocument) document = open_scene("reload.rib", NULL);
     set_intensity(document, "key", 9);
-    pail_command_add_light(pail_document_editor(document), "sun", pail_document_edited_picture(document));
+    pail_command_add_light(pail_document_editor(document), "sun", pail_document_stage(document));
 
     pail_test_write("reload.rib", "WorldBeg");
     pail_test_wait_until(!pail_light_editor_is_ready(pail_document_editor(document)));
@@ -340,7 +340,7 @@ static void test_bad_map_is_named_while_it_is_used(void)
     pail_test_write_lit_scene("sky.rib", "");
     pail_test_write("words.tif", "no picture");
     g_autoptr(PailDocument) document = open_scene("sky.rib", NULL);
-    pail_command_add_light(pail_document_editor(document), "dome", pail_document_edited_picture(document));
+    pail_command_add_light(pail_document_editor(document), "dome", pail_document_stage(document));
     static const char *const maps[] = {"absent.tif", "words.tif", "absent.tif"};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++) {
         set_map(document, maps[i]);

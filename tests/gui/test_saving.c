@@ -114,7 +114,7 @@ static void test_edits_that_the_viewer_does_not_make(void)
         "EditBegin \"options\" Format 48 40 1 EditEnd\n"
         "EditBegin \"camera\" Projection \"perspective\" \"fov\" 50 EditEnd\n";
     g_autoptr(PailDocument) document = open_lit("others.rib", NULL);
-    pail_command_add_light(pail_document_editor(document), "sun", pail_document_edited_picture(document));
+    pail_command_add_light(pail_document_editor(document), "sun", pail_document_stage(document));
     g_assert_true(pail_document_save_edits(document, "others.edits.rib", NULL));
     append("others.edits.rib", others);
     pail_test_wait_until(pail_document_picture(document)->frame->width == 48);
@@ -150,9 +150,9 @@ static void test_two_viewers_merge(void)
     g_autoptr(PailDocument) first = open_lit("two.rib", "two.edits.rib");
     g_autoptr(PailDocument) second = open_scene("two.rib", "two.edits.rib");
     set_intensity(first, "key", 9);
-    pail_command_add_light(pail_document_editor(first), "sun", pail_document_edited_picture(first));
+    pail_command_add_light(pail_document_editor(first), "sun", pail_document_stage(first));
     move_light(second, "key", 60, 20);
-    pail_command_add_light(pail_document_editor(second), "sun", pail_document_edited_picture(second));
+    pail_command_add_light(pail_document_editor(second), "sun", pail_document_stage(second));
     pail_command_delete_light(pail_document_editor(second), "3");
     save(first);
     save(second);
@@ -169,7 +169,7 @@ static void act_at_random(PailDocument *document, GRand *random)
     const PailRig *lights = pail_light_editor_lights(editor);
     int count = pail_rig_count(lights);
     const char *handle = pail_rig_light(lights, g_rand_int_range(random, 0, count))->handle;
-    switch (g_rand_int_range(random, 0, 9)) {
+    switch (g_rand_int_range(random, 0, 15)) {
     case 0:
         set_intensity(document, handle, (float)g_rand_double(random));
         break;
@@ -191,6 +191,22 @@ static void act_at_random(PailDocument *document, GRand *random)
         break;
     case 6:
         move_camera(document, (PailCameraMove){.turn = g_rand_double(random) / 4});
+        break;
+    case 7:
+        set_number(document, &pail_material_sheet, "ball", g_rand_boolean(random) ? "Kd" : "@Color",
+                   (float)g_rand_double(random));
+        break;
+    case 8:
+        set_number(document, &pail_placement_sheet, "ball", "@offset", (float)g_rand_double(random));
+        break;
+    case 9:
+        set_number(document, &pail_links_sheet, "ball", handle, (float)g_rand_boolean(random));
+        break;
+    case 10:
+        set_number(document, &pail_lens_sheet, "", "@focal-length", (float)g_rand_int_range(random, 30, 60));
+        break;
+    case 11:
+        pail_document_take_snapshot(document);
         break;
     default:
         pail_light_editor_step(editor, -1);
@@ -231,7 +247,7 @@ static void test_reopened_rig_is_as_it_was(void)
     g_autoptr(PailDocument) document = open_lit("days.rib", NULL);
     pail_command_delete_light(pail_document_editor(document), "3");
     pail_command_toggle_mute(pail_document_editor(document), "1");
-    pail_command_add_light(pail_document_editor(document), "sun", pail_document_edited_picture(document));
+    pail_command_add_light(pail_document_editor(document), "sun", pail_document_stage(document));
     set_intensity(document, "key", 9);
     g_autoptr(GBytes) before_solo = settled_pixels(document);
     pail_command_toggle_solo(pail_document_editor(document), "sun");
@@ -259,7 +275,15 @@ static void test_damaged_text_loses_no_byte(void)
         "  AttributeBegin\n    Attribute \"light\" \"shadows\" [\"on\"]\n"
         "    LightSource \"dome\" \"a\\\"\\012\xff\" \"string map\" [\"]\"] \"float[2] b\" [1 2e-09]\n  "
         "AttributeEnd\n"
-        "  Illuminate 3 0\n  RemoveLight \"007\"\nEditEnd\n";
+        "  Illuminate 3 0\n  RemoveLight \"007\"\nEditEnd\n"
+        "\nEditBegin \"light\"  #labels\n  AttributeBegin\n    Attribute \"identifier\" \"name\" [\"k\"]\n   "
+        " EditLight 3\n  AttributeEnd\nEditEnd\n"
+        "\nEditBegin \"surface\"\n  Attribute \"identifier\" \"name\" [\"b\"]\n    Surface \"matte\" \"float "
+        "Kd\" [0.5]\n    Color 1 0 -1\nEditEnd\n"
+        "\nEditBegin \"object\"\n  HideObject \"b\" 1\n  LinkLight 3 \"b\" 0\nEditEnd\n"
+        "\nEditBegin \"options\"\n  Format 4 3 1\n  DepthOfField\n  Integrator \"path\" \"int samples\" "
+        "[4]\nEditEnd\n"
+        "\n# Snapshot \"a\"\n#|\n#|EditEnd\n";
     size_t length;
     pail_edits_unref(pail_edits_from_rib(whole, &length));
     g_assert_cmpuint(length, ==, strlen("# top\n"));

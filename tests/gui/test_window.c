@@ -14,12 +14,6 @@ static const PailViewOptions *options;
 
 #define wait_for_label(text) pail_test_wait_until(pail_test_find_label(window, text))
 
-static void focus_window(const char *name)
-{
-    pail_test_xdotool("search --sync --onlyvisible --name ^%s$ windowfocus", name);
-    pail_test_wait_until(gtk_window_is_active(GTK_WINDOW(window)));
-}
-
 static void open_card(const char *name)
 {
     g_object_set(pail_document_settings(document), "overlay", PAIL_OVERLAY_NONE, "compare", PAIL_COMPARE_OFF,
@@ -27,7 +21,7 @@ static void open_card(const char *name)
     pail_test_write_scene(name, "", "1 0 0", "");
     pail_test_open(window, name);
     pail_canvas_fit(pail_window_canvas(window));
-    focus_window(name);
+    pail_test_focus_window(window, name);
     pail_test_point_at(window, 48, 32);
 }
 
@@ -221,7 +215,7 @@ static void test_dragging_a_light(void)
     wait_for_label("• lit.rib");
     gtk_window_close(GTK_WINDOW(window));
     answer("Cancel");
-    focus_window("lit.rib");
+    pail_test_focus_window(window, "lit.rib");
     pail_test_xdotool("key ctrl+z ctrl+z ctrl+z");
     pail_test_wait_until(!pail_light_editor_is_unsaved(editor));
     assert_brightest_near(40, 24);
@@ -243,17 +237,6 @@ static void open_lit(const char *name)
     gtk_widget_activate_action(GTK_WIDGET(window), "win.show-page", "s", "lights");
 }
 
-/* In the row that has this title. */
-static GtkWidget *find_control(const char *title, GType type)
-{
-    wait_for_label(title);
-    GtkWidget *control = pail_test_find_label(window, title);
-    while (!g_type_is_a(G_OBJECT_TYPE(control), type))
-        control = gtk_widget_get_next_sibling(control);
-    pail_test_wait_until(gtk_widget_get_width(control) > 0);
-    return control;
-}
-
 static float key_intensity(void)
 {
     return pail_light_parameter(key_light(), "intensity", PAIL_TYPE_FLOAT)->floats[0];
@@ -264,13 +247,13 @@ static void test_typing_and_scrolling(void)
     PailLightEditor *editor = pail_document_editor(document);
     pail_test_write("typed.edits.rib", "# my rig\n");
     open_lit("typed.rib");
-    focus_window("typed.rib");
+    pail_test_focus_window(window, "typed.rib");
     wait_for_label("typed.edits.rib");
     g_signal_emit_by_name(pail_test_find_button(window, "Apply Edits"), "clicked");
     pail_test_wait_until(!pail_test_find_label(window, "Apply Edits"));
 
-    GtkWidget *field = find_control("Intensity", GTK_TYPE_SPIN_BUTTON);
-    pail_test_point_at_widget(window, find_control("Intensity", GTK_TYPE_SCALE));
+    GtkWidget *field = pail_test_find_control(window, "Intensity", GTK_TYPE_SPIN_BUTTON);
+    pail_test_point_at_widget(window, pail_test_find_control(window, "Intensity", GTK_TYPE_SCALE));
     pail_test_xdotool("click 4 click 4");
     pail_test_point_at_widget(window, field);
     pail_test_xdotool("click 4 click 1 key ctrl+a 3 Return");

@@ -24,7 +24,8 @@ PailWindow *pail_test_start_viewer(void)
     g_setenv("DBUS_SESSION_BUS_ADDRESS", "disabled:", TRUE);
     g_setenv("GTK_IM_MODULE", "none", TRUE);
     g_setenv("GSETTINGS_BACKEND", "memory", TRUE);
-    g_setenv("LC_ALL", "C.UTF-8", TRUE);
+    if (!g_getenv("PAIL_TEST_LOCALE"))
+        g_setenv("LC_ALL", "C.UTF-8", TRUE);
 
     GApplication *application = G_APPLICATION(pail_application_new());
     g_assert_true(g_application_register(application, NULL, NULL));
@@ -152,4 +153,20 @@ GtkWindow *pail_test_find_dialog(PailWindow *window)
         if (link->data != window && gtk_widget_get_mapped(link->data))
             return link->data;
     return NULL;
+}
+
+GtkWidget *pail_test_find_control(PailWindow *window, const char *title, GType type)
+{
+    pail_test_wait_until(pail_test_find_label(window, title));
+    GtkWidget *control = pail_test_find_label(window, title);
+    while (!g_type_is_a(G_OBJECT_TYPE(control), type))
+        control = gtk_widget_get_next_sibling(control);
+    pail_test_wait_until(gtk_widget_get_width(control) > 0);
+    return control;
+}
+
+void pail_test_focus_window(PailWindow *window, const char *title)
+{
+    pail_test_xdotool("search --sync --onlyvisible --name ^%s$ windowfocus", title);
+    pail_test_wait_until(gtk_window_is_active(GTK_WINDOW(window)));
 }

@@ -25,3 +25,6 @@ GtkWidget *pail_test_find_label(void *widget, const char *text);
 GtkWidget *pail_test_find_button(void *widget, const char *text);
 /* A window in sight other than `window`, or NULL. */
 GtkWindow *pail_test_find_dialog(PailWindow *window);
+/* In the row that has this title. */
+GtkWidget *pail_test_find_control(PailWindow *window, const char *title, GType type);
+void pail_test_focus_window(PailWindow *window, const char *title);

@@ -444,7 +444,7 @@ typedef struct {
     float f_stop, focal_length, focal_distance; /* the f-stop is 0 for a pinhole */
     int x_samples, y_samples;                   /* of REYES */
     int path_samples;
-    bool takes_path_samples; /* the scene has chosen them, and they count for more than those of REYES */
+    bool casts_camera_rays; /* Hider "raytrace", which takes only the path samples */
     bool bounces_diffuse, denoise;
 } PailShotInfo;
 

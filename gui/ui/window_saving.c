@@ -1,73 +1,13 @@
-/* The window's actions for relighting, and its care that no edits are lost. */
+/* The window's care that no edits are lost. */
 #include "ui/window_private.h"
 
 #include <glib/gi18n.h>
 
-#include "model/commands.h"
 #include "ui/choosers.h"
 
 static PailLightEditor *editor_of(void *window)
 {
     return pail_document_editor(PAIL_WINDOW(window)->document);
-}
-
-static const char *selected_handle(void *window)
-{
-    return pail_light_editor_selected(editor_of(window))->handle;
-}
-
-/* ---- Lights */
-
-ACTION(add_light)
-{
-    pail_command_add_light(editor_of(window), g_variant_get_string(parameter, NULL),
-                           pail_document_edited_picture(PAIL_WINDOW(window)->document));
-}
-
-ACTION(duplicate_light)
-{
-    pail_command_duplicate_light(editor_of(window), selected_handle(window));
-}
-
-ACTION(delete_light)
-{
-    pail_command_delete_light(editor_of(window), selected_handle(window));
-}
-
-ACTION(mute_light)
-{
-    pail_command_toggle_mute(editor_of(window), selected_handle(window));
-}
-
-ACTION(solo_light)
-{
-    pail_command_toggle_solo(editor_of(window), selected_handle(window));
-}
-
-ACTION(trace_shadows)
-{
-    pail_command_trace_shadows(editor_of(window), selected_handle(window));
-}
-
-ACTION(reset_camera)
-{
-    pail_command_reset_camera(editor_of(window));
-}
-
-ACTION(undo)
-{
-    pail_light_editor_step(editor_of(window), -1);
-}
-
-ACTION(redo)
-{
-    pail_light_editor_step(editor_of(window), 1);
-}
-
-ACTION(take_snapshot)
-{
-    pail_document_take_snapshot(PAIL_WINDOW(window)->document);
-    pail_window_toast(window, _("Snapshot kept as side B; press W to compare"));
 }
 
 /* ---- Saving */
@@ -157,8 +97,7 @@ void pail_window_leave_edits(PailWindow *window, PailWindowStep step, GFile *fil
         return;
     }
     AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(adw_message_dialog_new(
-        GTK_WINDOW(window), _("Save Edits?"),
-        _("Your changes to the lights and the camera will be lost unless you save them.")));
+        GTK_WINDOW(window), _("Save Edits?"), _("Your changes will be lost unless you save them.")));
     adw_message_dialog_add_responses(dialog, "cancel", _("_Cancel"), "discard", _("_Discard"), "save",
                                      _("_Save"), NULL);
     adw_message_dialog_set_response_appearance(dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
@@ -259,16 +198,6 @@ void pail_window_offer_edits(PailWindow *window)
 /* ---- The tables */
 
 static const GActionEntry entries[] = {
-    {.name = "add-light", .activate = add_light, .parameter_type = "s"},
-    {.name = "duplicate-light", .activate = duplicate_light},
-    {.name = "delete-light", .activate = delete_light},
-    {.name = "mute-light", .activate = mute_light},
-    {.name = "solo-light", .activate = solo_light},
-    {.name = "trace-shadows", .activate = trace_shadows},
-    {.name = "reset-camera", .activate = reset_camera},
-    {.name = "undo", .activate = undo},
-    {.name = "redo", .activate = redo},
-    {.name = "take-snapshot", .activate = take_snapshot},
     {.name = "save-edits", .activate = save_edits},
     {.name = "save-edits-as", .activate = save_edits_as},
     {.name = "open-edits", .activate = open_edits},
@@ -278,46 +207,20 @@ static const GActionEntry entries[] = {
 
 static void update_actions(PailWindow *self)
 {
-    static const char *const need_light[] = {"duplicate-light", "delete-light", "mute-light", "solo-light",
-                                             "trace-shadows"};
     PailLightEditor *editor = editor_of(self);
-    bool ready = pail_light_editor_is_ready(editor);
-    bool has_light =
-        ready && pail_light_editor_selected(editor) && pail_settings_options(self->settings)->edit_lights;
     bool savable = pail_light_editor_lists(editor)->scene || pail_light_editor_is_unsaved(editor);
     if (pail_light_editor_followed(editor))
         gtk_widget_set_visible(self->edits_offer, FALSE);
-    for (size_t i = 0; i < G_N_ELEMENTS(need_light); i++)
-        pail_window_enable(self, need_light[i], has_light);
-    pail_window_enable(self, "add-light", pail_document_edited_picture(self->document));
-    pail_window_enable(self, "take-snapshot", pail_document_edited_picture(self->document));
-    pail_window_enable(self, "reset-camera", pail_light_editor_edits(editor)->has_camera);
-    pail_window_enable(self, "undo", pail_light_editor_can_step(editor, -1));
-    pail_window_enable(self, "redo", pail_light_editor_can_step(editor, 1));
     pail_window_enable(self, "save-edits", savable);
     pail_window_enable(self, "save-edits-as", savable);
-    pail_window_enable(self, "open-edits", ready);
+    pail_window_enable(self, "open-edits", pail_light_editor_is_ready(editor));
 }
 
-static void on_page_changed(PailWindow *self)
-{
-    const PailViewOptions *options = pail_settings_options(self->settings);
-    bool in_sight =
-        options->show_panel && g_strcmp0(adw_view_stack_get_visible_child_name(self->pages), "lights") == 0;
-    if (in_sight != options->edit_lights)
-        g_object_set(self->settings, "edit-lights", in_sight, "move-camera", FALSE, NULL);
-    update_actions(self);
-}
-
-void pail_window_add_lighting(PailWindow *window)
+void pail_window_add_saving(PailWindow *window)
 {
     g_action_map_add_action_entries(G_ACTION_MAP(window), entries, G_N_ELEMENTS(entries), window);
     g_signal_connect(window, "close-request", G_CALLBACK(on_close_request), NULL);
     g_signal_connect_object(window->document, "changed", G_CALLBACK(update_actions), window,
                             G_CONNECT_SWAPPED);
-    g_signal_connect_object(window->pages, "notify::visible-child", G_CALLBACK(on_page_changed), window,
-                            G_CONNECT_SWAPPED);
-    g_signal_connect_object(window->settings, "notify::show-panel", G_CALLBACK(on_page_changed), window,
-                            G_CONNECT_SWAPPED);
-    on_page_changed(window);
+    update_actions(window);
 }

@@ -1,0 +1,62 @@
+/* What lies under the pointer, and what lies between a light and the things that it should reach. */
+#include "model/document_private.h"
+
+#include <float.h>
+
+#include "model/commands.h"
+
+void pail_document_pick_object(PailDocument *document, double x, double y)
+{
+    const PailViewPicture *picture = pail_document_edited_picture(document);
+    if (!picture)
+        return;
+    double near = picture->frame->near_clip;
+    PailVector from = pail_space_unproject(picture->frame, (PailRasterPoint){x, y, near});
+    PailVector beyond =
+        pail_space_unproject(picture->frame, (PailRasterPoint){x, y, near + MAX(picture->farthest, 1)});
+    PailVector way = pail_vector_unit(pail_vector_minus(beyond, from));
+    PailProbeRay ray = {{from.x, from.y, from.z}, {way.x, way.y, way.z}, FLT_MAX, false};
+    document->pick = pail_render_thread_probe(document->render_thread, PAIL_PROBE_PICK, &ray, 1);
+}
+
+/* The scene's own lights are where its author wants them, as a sun outside a room is. */
+static bool was_placed(PailLightEditor *editor, const PailLightInfo *light)
+{
+    const PailEdits *edits = pail_light_editor_edits(editor);
+    const PailLightInfo *change = pail_rig_find(edits->changes, light->handle);
+    return change && (pail_edits_flags(edits, light->handle) & PAIL_CHANGE_PLACED ||
+                      pail_light_parameter(change, "from", PAIL_TYPE_POINT));
+}
+
+void pail_document_probe_light(PailDocument *document)
+{
+    const PailLightInfo *light = pail_light_editor_selected(document->editor);
+    PailProbeRay rays[PAIL_STAGE_GRID * PAIL_STAGE_GRID];
+    bool may_be_hidden = light && was_placed(document->editor, light) && pail_light_has_shadows(light);
+    int count = may_be_hidden ? pail_stage_aim_rays(pail_document_stage(document), light, rays) : 0;
+    if (count == 0 || light->handle != document->probed_light)
+        document->obstruction = (PailObstruction){0};
+    document->probed_light = light ? light->handle : NULL;
+    document->light_probe =
+        count > 0 ? pail_render_thread_probe(document->render_thread, PAIL_PROBE_LIGHT, rays, count) : 0;
+}
+
+const PailObstruction *pail_document_obstruction(PailDocument *document)
+{
+    return document->obstruction.object && pail_light_editor_selected(document->editor)
+               ? &document->obstruction
+               : NULL;
+}
+
+void pail_document_receive_probe(PailDocument *document, const PailEvent *event)
+{
+    const PailProbeAnswer *answer = &event->probe;
+    if (event->command == document->light_probe)
+        document->obstruction =
+            pail_stage_find_obstruction(&document->stage, answer->rays, answer->results, answer->count);
+    if (event->command != document->pick)
+        return;
+    if (answer->first)
+        pail_light_editor_meet_object(document->editor, answer->first);
+    pail_light_editor_select_object(document->editor, answer->results[0].object);
+}

@@ -1,0 +1,150 @@
+/* The buckets are gathered in a picture, which is then written like any other. */
+#include "model/final_render.h"
+
+#include <glib/gi18n.h>
+#include <unistd.h>
+
+#include "model/edits_rib.h"
+#include "model/render_thread.h"
+#include "model/rib_text.h"
+#include "model/shot.h"
+
+typedef struct {
+    GMutex mutex;
+    bool skips; /* the pictures of the scene itself */
+    PailViewPicture *picture;
+    char *fault; /* the first error */
+    int *permille;
+} Gathering;
+
+void pail_scene_order_free(PailSceneOrder *order)
+{
+    if (order->input_fd >= 0)
+        close(order->input_fd);
+    g_free(order->scene);
+    g_free(order->output_folder);
+    g_free(order->edits_name);
+    g_free(order->edits);
+    g_free(order);
+}
+
+static void on_diagnostic(void *user, const PailDiagnostic *diagnostic)
+{
+    Gathering *gathering = user;
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&gathering->mutex);
+    if (diagnostic->severity == PAIL_SEVERITY_ERROR && !gathering->fault)
+        gathering->fault = g_strdup(diagnostic->message);
+}
+
+static bool on_frame_begin(void *user, const PailFrameInfo *frame)
+{
+    Gathering *gathering = user;
+    g_clear_pointer(&gathering->picture, pail_picture_unref);
+    if (gathering->skips)
+        return frame->depth_only;
+    gathering->picture = pail_picture_new(frame, NULL);
+    if (!gathering->picture)
+        on_diagnostic(user,
+                      &(PailDiagnostic){PAIL_SEVERITY_ERROR,
+                                        .message = _("There is not enough memory to show this picture")});
+    return gathering->picture != NULL;
+}
+
+static void on_bucket_done(void *user, const PailBucketRecord *record, const float *pixels)
+{
+    Gathering *gathering = user;
+    PailViewPicture *picture = gathering->picture;
+    if (!picture)
+        return;
+    PailMemoryPool pool = {0};
+    g_autofree float *copy =
+        g_memdup2(pixels, pail_rect_area(record->rect) * picture->frame->channel_count * sizeof *pixels);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&gathering->mutex);
+    pail_picture_add_bucket(picture, pail_copy_record(&pool, record), copy, &pool);
+    pail_memory_pool_clear(&pool);
+    g_atomic_int_set(gathering->permille, (int)(1000 * pail_picture_progress(picture)));
+}
+
+static void on_frame_end(void *user, const PailFrameSummary *summary)
+{
+    Gathering *gathering = user;
+    PailMemoryPool pool = {0};
+    if (gathering->picture)
+        pail_picture_finish(gathering->picture,
+                            pail_copy_summary(&pool, summary, gathering->picture->frame->crop), &pool);
+    pail_memory_pool_clear(&pool);
+}
+
+static char *edits_for(const PailSceneOrder *order, const PailFinalSettings *settings)
+{
+    g_autoptr(PailEdits) quality = pail_edits_new(NULL);
+    PailShotInfo wanted = order->shot;
+    if (settings->samples > 0 && wanted.size > 0) {
+        pail_shot_set_samples(&wanted, settings->samples);
+        pail_shot_state(quality->properties, &order->shot, &wanted);
+    }
+    g_autofree char *rib = pail_edits_to_rib(quality, NULL);
+    GString *text = g_string_append(g_string_new(order->edits), rib);
+    if (settings->outputs) {
+        g_string_append(text, PAIL_BLOCK_START "\"options\" Display \"layers.exr\" \"file\" ");
+        pail_text_write_string(text, settings->outputs);
+        g_string_append(text, " EditEnd\n");
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void on_cancelled(G_GNUC_UNUSED GCancellable *cancellable, void *render)
+{
+    pail_render_cancel(render);
+}
+
+static void run(PailRender *render, Gathering *gathering, const char *name, const char *edits)
+{
+    gathering->skips = pail_render_renderer(render)->revise != NULL;
+    pail_render_run(render);
+    if (!gathering->skips)
+        return;
+    gathering->skips = false;
+    pail_render_revise(render, name, edits);
+    pail_render_edit(render, name, "", false);
+}
+
+PailViewPicture *pail_final_render(PailHost *host, const PailSceneOrder *order,
+                                   const PailFinalSettings *settings, GCancellable *cancellable,
+                                   int *permille, GError **error)
+{
+    static const PailObserver observer = {sizeof observer, on_diagnostic, .frame_begin = on_frame_begin,
+                                          .bucket_done = on_bucket_done, .frame_end = on_frame_end};
+    Gathering gathering = {0};
+    gathering.permille = permille;
+    PailJob job = {.size = sizeof job,
+                   .output_folder = order->output_folder,
+                   .width = settings->width,
+                   .height = settings->height,
+                   .allow_programs = order->allow_programs};
+    g_autoptr(PailRender) render =
+        pail_open_session(host, order->scene, order->input_fd, job, &observer, &gathering, error);
+    if (!render)
+        return NULL;
+    g_mutex_init(&gathering.mutex);
+    g_autofree char *edits = edits_for(order, settings);
+    gulong handler =
+        cancellable ? g_cancellable_connect(cancellable, G_CALLBACK(on_cancelled), render, NULL) : 0;
+    run(render, &gathering, order->edits_name, edits);
+    g_cancellable_disconnect(cancellable, handler);
+    const char *renderer = g_intern_string(pail_render_renderer(render)->name);
+    g_clear_pointer(&render, pail_render_free);
+    g_mutex_clear(&gathering.mutex);
+
+    g_autoptr(PailViewPicture) picture = gathering.picture;
+    g_autofree char *fault = gathering.fault;
+    if (g_cancellable_set_error_if_cancelled(cancellable, error))
+        return NULL;
+    if (!picture || !pail_picture_is_exact(picture)) {
+        g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_FAILED,
+                            fault ? fault : _("The scene gave no picture"));
+        return NULL;
+    }
+    picture->renderer = renderer;
+    return g_steal_pointer(&picture);
+}

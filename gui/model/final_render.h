@@ -1,0 +1,32 @@
+/* Renders a scene with its edits once, in a session of its own and on the caller's thread, as `pail --edits`
+ * would. The window's session goes on meanwhile. */
+#pragma once
+
+#include <gio/gio.h>
+#include <pail/host.h>
+
+#include "model/picture.h"
+
+/* It owns all that it holds. */
+typedef struct {
+    char *scene;
+    int input_fd; /* to read in its place, or -1 */
+    char *output_folder;
+    bool allow_programs;
+    char *edits_name, *edits;
+    PailShotInfo shot; /* as those leave it; its `size` is 0 if that is not known */
+} PailSceneOrder;
+
+void pail_scene_order_free(PailSceneOrder *order);
+
+/* Each of the first three is 0 for the shot's own. */
+typedef struct {
+    int width, height;
+    int samples;
+    const char *outputs; /* the mode of a Display in place of the scene's, or NULL */
+} PailFinalSettings;
+
+/* `permille` follows the progress, atomically. NULL after an error, or if it is cancelled. */
+PailViewPicture *pail_final_render(PailHost *host, const PailSceneOrder *order,
+                                   const PailFinalSettings *settings, GCancellable *cancellable,
+                                   int *permille, GError **error);

@@ -1,0 +1,28 @@
+/* What a lighter does to objects, each by its name. */
+#pragma once
+
+#include "model/light_editor.h"
+#include "model/world_box.h"
+
+/* One change that can be undone. A value that the object has anyway leaves no edit. */
+void pail_command_set_property(PailLightEditor *editor, PailProperty property);
+
+bool pail_object_is_hidden(PailLightEditor *editor, const char *name);
+void pail_command_toggle_hidden(PailLightEditor *editor, const char *name);
+
+/* An object turns about the scene's up axis, and both that and its scale leave its foot where it is. */
+typedef struct {
+    PailVector offset;
+    double turn; /* radians */
+    double scale;
+} PailObjectPose;
+
+PailObjectPose pail_object_pose(PailLightEditor *editor, const char *name);
+void pail_command_set_object_pose(PailLightEditor *editor, const char *name, PailObjectPose pose);
+/* `pose`, with the object gone so far through the world, however its assemblies are placed. */
+PailObjectPose pail_object_shift(PailLightEditor *editor, const char *name, PailObjectPose pose,
+                                 PailVector way);
+
+/* Of its bound, as it and its assemblies are now placed. False if it has none. */
+bool pail_object_corners(PailLightEditor *editor, const char *name, PailVector corners[8]);
+PailWorldBox pail_object_box(PailLightEditor *editor, const char *name);

@@ -1,0 +1,32 @@
+/* The objects of a frame, as a renderer lists them. Like a rig, a list does not change once it is made, and
+ * its strings are interned. */
+#pragma once
+
+#include "model/properties.h"
+#include "model/rig.h"
+
+typedef struct {
+    GPtrArray *objects; /* PailObjectInfo */
+    GHashTable *by_name;
+    GHashTable *shaders; /* the PailShaderInfo of their surfaces, by name */
+    PailMemoryPool pool;
+} PailObjectList;
+
+PailObjectList *pail_object_list_new(const PailObjectInfo *const *objects, int count);
+void pail_object_list_unref(PailObjectList *list);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailObjectList, pail_object_list_unref)
+/* Makes `*holder` a reference to `list`, which may be NULL. */
+void pail_object_list_set(PailObjectList **holder, PailObjectList *list);
+
+/* A NULL list has no objects. */
+static inline int pail_object_list_count(const PailObjectList *list)
+{
+    return list ? (int)list->objects->len : 0;
+}
+
+/* NULL if there is none. */
+const PailObjectInfo *pail_object_list_find(const PailObjectList *list, const char *name);
+const PailShaderInfo *pail_object_list_shader(const PailObjectList *list, const char *name);
+
+/* Gives `property` the value that the object has. False if it has none. */
+bool pail_object_read(const PailObjectInfo *object, PailProperty *property);

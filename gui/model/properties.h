@@ -1,0 +1,46 @@
+/* The edits that are each one value: of the shot, of objects, and the labels of lights. They are kept in a
+ * GArray, in which a kind, a subject and a name come at most once. */
+#pragma once
+
+#include <glib.h>
+#include <pail/renderer.h>
+
+typedef enum {                         /* subject      names */
+               PAIL_PROPERTY_SHOT,     /* ""           those of shot.h */
+               PAIL_PROPERTY_LABEL,    /* a light      "name", "group" */
+               PAIL_PROPERTY_SURFACE,  /* an object    "Surface", "Color", "Opacity" */
+               PAIL_PROPERTY_ARGUMENT, /* an object    the parameters of its "Surface" */
+               PAIL_PROPERTY_OBJECT,   /* an object    "placement", "hidden" */
+               PAIL_PROPERTY_LINK,     /* an object    the handles of lights */
+               PAIL_PROPERTY_SNAPSHOT, /* its name     "rig", the RIB of the other edits */
+} PailPropertyKind;
+
+/* Plain data; in an array its strings are interned. */
+typedef struct {
+    PailPropertyKind kind;
+    const char *subject, *name;
+    PailType type;
+    int count; /* of floats; 0 with a text */
+    float floats[16];
+    const char *text;
+} PailProperty;
+
+#define PAIL_FOR_EACH_PROPERTY(property, properties)                                                         \
+    for (const PailProperty *property = (const PailProperty *)(void *)(properties)->data,                    \
+                            *property##_end = (properties)->len ? property + (properties)->len : property;   \
+         property != property##_end; property++)
+
+/* NULL if there is none. Valid until the array changes. */
+const PailProperty *pail_properties_find(const GArray *properties, PailPropertyKind kind, const char *subject,
+                                         const char *name);
+void pail_properties_put(GArray *properties, PailProperty property);
+/* A NULL subject or name stands for any. */
+void pail_properties_remove(GArray *properties, PailPropertyKind kind, const char *subject, const char *name);
+
+/* Of their values. Either may be NULL. */
+bool pail_property_equal(const PailProperty *a, const PailProperty *b);
+
+/* False if it holds more than a property can. */
+bool pail_property_take_value(PailProperty *property, const PailParameter *parameter);
+/* It points into `property`. */
+PailParameter pail_property_as_parameter(const PailProperty *property);

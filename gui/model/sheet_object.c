@@ -1,0 +1,137 @@
+/* An object's material, its place, and the lights that shine on it. */
+#include "model/sheet.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+
+#include "model/object_commands.h"
+
+/* A shader with more has only its best known ones in sight. */
+enum { MOST_MAJOR_FIELDS = 12 };
+/* Of more lights, the selected one has a switch too. */
+enum { MOST_LINKS = 40 };
+
+/* ---- The material */
+
+static PailField *add_property(PailLightEditor *editor, GArray *fields, PailProperty property)
+{
+    if (!pail_light_editor_read(editor, &property))
+        return NULL;
+    PailParameter parameter = pail_property_as_parameter(&property);
+    return pail_fields_add_parameter(fields, &parameter);
+}
+
+static void add_attribute(PailLightEditor *editor, GArray *fields, const char *object, const char *name,
+                          const char *title, bool is_minor)
+{
+    g_autofree char *key = g_strconcat("@", name, NULL);
+    PailField *field =
+        add_property(editor, fields, (PailProperty){PAIL_PROPERTY_SURFACE, object, .name = name});
+    field->key = g_intern_string(key);
+    field->control.title = title;
+    field->is_minor = is_minor;
+}
+
+static void list_material(PailLightEditor *editor, const char *object, GArray *fields)
+{
+    static const char *const surfaces[] = {"principled", "plastic",    "paintedplastic", "matte",
+                                           "metal",      "shinymetal", "constant",       NULL};
+    PailProperty surface = {PAIL_PROPERTY_SURFACE, object, .name = "Surface"};
+    const PailObjectInfo *info = pail_light_editor_object(editor, object);
+    if (!info || !info->surface || !pail_light_editor_read(editor, &surface))
+        return;
+    PailField *choice = pail_fields_add_text(fields, "@Surface", _("Shader"), surface.text);
+    choice->control.kind = PAIL_CONTROL_CHOICE;
+    choice->control.choices = surfaces;
+    /* That one multiplies Color by its base colour. */
+    bool has_base_color =
+        g_str_equal(surface.text, "principled") && pail_floats_equal(info->color, (float[]){1, 1, 1}, 3);
+    add_attribute(editor, fields, object, "Color", _("Color"), has_base_color);
+
+    const PailShaderInfo *shader = pail_light_editor_shader(editor, surface.text);
+    for (int i = 0; shader && i < shader->default_count; i++) {
+        const char *name = shader->defaults[i].name;
+        PailField *field =
+            add_property(editor, fields, (PailProperty){PAIL_PROPERTY_ARGUMENT, object, .name = name});
+        if (field)
+            field->is_minor = shader->default_count > MOST_MAJOR_FIELDS &&
+                              (field->control.title == name || g_str_equal(name, "samples")) &&
+                              (i >= MOST_MAJOR_FIELDS || g_str_equal(surface.text, "principled"));
+    }
+    add_attribute(editor, fields, object, "Opacity", _("Opacity"), true);
+}
+
+static void set_material(PailLightEditor *editor, const char *object, const PailField *field)
+{
+    bool is_own = *field->key == '@';
+    PailProperty property = {is_own ? PAIL_PROPERTY_SURFACE : PAIL_PROPERTY_ARGUMENT, object,
+                             .name = field->key + is_own};
+    PailParameter parameter = pail_field_as_parameter(field);
+    pail_property_take_value(&property, &parameter);
+    pail_command_set_property(editor, property);
+}
+
+const PailSheet pail_material_sheet = {list_material, set_material};
+
+/* ---- The place */
+
+static void list_placement(PailLightEditor *editor, const char *object, GArray *fields)
+{
+    if (!pail_light_editor_object(editor, object))
+        return;
+    PailObjectPose pose = pail_object_pose(editor, object);
+    PailWorldBox box = pail_object_box(editor, object);
+    int digits =
+        pail_world_box_is_empty(box) ? 2 : (int)CLAMP(2 - floor(log10(pail_world_box_diagonal(box))), 1, 6);
+    PailField *offset = pail_fields_add_number(
+        fields, "@offset", _("Move"),
+        (PailControl){PAIL_CONTROL_TRIPLE, .step = pow(10, -digits), .digits = digits}, 0);
+    offset->type = PAIL_TYPE_VECTOR;
+    memcpy(offset->floats, (float[]){pose.offset.x, pose.offset.y, pose.offset.z}, sizeof offset->floats);
+    pail_fields_add_number(fields, "@turn", _("Rotation"),
+                           (PailControl){PAIL_CONTROL_DEGREES, NULL, _("deg"), -180, 180, 1, .digits = 1},
+                           pose.turn);
+    pail_fields_add_number(
+        fields, "@scale", _("Scale"),
+        (PailControl){PAIL_CONTROL_NUMBER, NULL, "×", 0.1, 10, 0.01, 2, .logarithmic = true}, pose.scale);
+    pail_fields_add_switch(fields, "@shown", _("Visible"), !pail_object_is_hidden(editor, object));
+}
+
+static void set_placement(PailLightEditor *editor, const char *object, const PailField *field)
+{
+    PailObjectPose pose = pail_object_pose(editor, object);
+    if (g_str_equal(field->key, "@offset"))
+        pose.offset = pail_vector_load(field->floats);
+    else if (g_str_equal(field->key, "@turn"))
+        pose.turn = field->floats[0];
+    else if (g_str_equal(field->key, "@scale"))
+        pose.scale = field->floats[0];
+    if (g_str_equal(field->key, "@shown"))
+        pail_command_toggle_hidden(editor, object);
+    else
+        pail_command_set_object_pose(editor, object, pose);
+}
+
+const PailSheet pail_placement_sheet = {list_placement, set_placement};
+
+/* ---- Light links */
+
+static void list_links(PailLightEditor *editor, const char *object, GArray *fields)
+{
+    const PailRig *lights = pail_light_editor_lights(editor);
+    for (int i = 0; i < pail_rig_count(lights); i++) {
+        const PailLightInfo *light = pail_rig_light(lights, i);
+        PailProperty link = {PAIL_PROPERTY_LINK, object, .name = light->handle};
+        if ((i < MOST_LINKS || light == pail_light_editor_selected(editor)) &&
+            pail_light_editor_read(editor, &link))
+            pail_fields_add_switch(fields, light->handle, light->name, link.floats[0] != 0);
+    }
+}
+
+static void set_link(PailLightEditor *editor, const char *object, const PailField *field)
+{
+    pail_command_set_property(editor, (PailProperty){PAIL_PROPERTY_LINK, object, field->key, .count = 1,
+                                                     .floats = {field->floats[0]}});
+}
+
+const PailSheet pail_links_sheet = {list_links, set_link};

@@ -1,0 +1,134 @@
+/* The lens and the picture's size; and its quality. */
+#include "model/sheet.h"
+
+#include <glib/gi18n.h>
+
+#include "model/object_commands.h"
+#include "model/shot.h"
+#include "model/shot_commands.h"
+
+enum { LARGEST_SIDE = 16384 };
+
+static const char *const aspect_names[] = {"1:1",  "5:4", "4:3", "3:2",  "16:9",
+                                           "21:9", "4:5", "2:3", "9:16", NULL};
+
+static double aspect_named(const char *name)
+{
+    char *colon;
+    double width = g_ascii_strtod(name, &colon);
+    return width / g_ascii_strtod(colon + 1, NULL);
+}
+
+static PailControl wide_range(const char *unit, double low, double high, int digits)
+{
+    return (PailControl){PAIL_CONTROL_NUMBER, NULL, unit, low, high, pow(10, -digits), digits,
+                         .logarithmic = true};
+}
+
+static void list_aspect(const PailShotInfo *shot, GArray *fields)
+{
+    double aspect = shot->width * (double)shot->pixel_aspect / shot->height;
+    char other[G_ASCII_DTOSTR_BUF_SIZE];
+    g_autofree char *own = g_strconcat(g_ascii_formatd(other, sizeof other, "%.3g", aspect), ":1", NULL);
+    const char *name = own;
+    for (const char *const *known = aspect_names; *known; known++)
+        if (fabs(aspect / aspect_named(*known) - 1) * MIN(shot->width, shot->height) < 1)
+            name = *known;
+    PailField *field = pail_fields_add_text(fields, "@aspect", _("Aspect"), name);
+    field->control.kind = PAIL_CONTROL_CHOICE;
+    field->control.choices = aspect_names;
+}
+
+static void list_lens(PailLightEditor *editor, G_GNUC_UNUSED const char *subject, GArray *fields)
+{
+    PailShotInfo shot = pail_light_editor_shot(editor);
+    if (shot.size == 0)
+        return;
+    if (shot.perspective)
+        pail_fields_add_number(fields, "@focal-length", _("Focal Length"), wide_range(_("mm"), 10, 300, 1),
+                               pail_shot_focal_length(&shot));
+    pail_fields_add_switch(fields, "@lens", _("Depth of Field"), shot.f_stop > 0);
+    if (shot.f_stop > 0) {
+        int digits = (int)CLAMP(2 - floor(log10f(shot.focal_distance)), 1, 6);
+        pail_fields_add_number(fields, "@f-stop", _("F-Stop"), wide_range("ƒ/", 0.05, 22, 2), shot.f_stop);
+        pail_fields_add_number(fields, "@focus", _("Focus"),
+                               wide_range(NULL, shot.focal_distance / 5, shot.focal_distance * 5, digits),
+                               shot.focal_distance);
+    }
+    list_aspect(&shot, fields);
+    pail_fields_add_number(fields, "@width", _("Width"), wide_range(_("px"), 64, 4096, 0), shot.width);
+    pail_fields_add_number(fields, "@height", _("Height"), wide_range(_("px"), 64, 4096, 0), shot.height);
+}
+
+static void set_size(PailShotInfo *shot, double width, double height)
+{
+    pail_shot_set_size(shot, (int)CLAMP(round(width), 1, LARGEST_SIDE),
+                       (int)CLAMP(round(height), 1, LARGEST_SIDE));
+}
+
+/* At first, the focus is on the middle of the selected object, or else on the world's origin. */
+static double first_focus(PailLightEditor *editor, const PailShotInfo *shot)
+{
+    const char *object = pail_light_editor_selected_object(editor);
+    PailWorldBox box = object ? pail_object_box(editor, object) : PAIL_WORLD_BOX_EMPTY;
+    double depth =
+        pail_space_point(shot->world_to_camera,
+                         pail_world_box_is_empty(box) ? (PailVector){0} : pail_world_box_middle(box))
+            .z;
+    return shot->focal_distance > 0 ? shot->focal_distance : depth > 0 ? depth : 1;
+}
+
+static void set_lens(PailLightEditor *editor, G_GNUC_UNUSED const char *subject, const PailField *field)
+{
+    PailShotInfo shot = pail_light_editor_shot(editor);
+    double value = field->floats[0], longer = MAX(shot.width, shot.height);
+    double aspect = field->text ? aspect_named(field->text) / shot.pixel_aspect : 1;
+    if (g_str_equal(field->key, "@lens") && value != 0) {
+        pail_command_focus(editor, first_focus(editor, &shot));
+        return;
+    }
+    if (g_str_equal(field->key, "@lens"))
+        shot.f_stop = 0;
+    else if (field->text)
+        set_size(&shot, longer * MIN(aspect, 1), longer / MAX(aspect, 1));
+    else if (!(value > 0))
+        return;
+    else if (g_str_equal(field->key, "@focal-length"))
+        pail_shot_set_focal_length(&shot, value);
+    else if (g_str_equal(field->key, "@f-stop"))
+        pail_shot_set_f_stop(&shot, value);
+    else if (g_str_equal(field->key, "@focus"))
+        shot.focal_distance = (float)value;
+    else if (g_str_equal(field->key, "@width"))
+        set_size(&shot, value, shot.height);
+    else
+        set_size(&shot, shot.width, value);
+    pail_command_set_shot(editor, &shot, field->control.kind == PAIL_CONTROL_NUMBER ? field->key : NULL);
+}
+
+const PailSheet pail_lens_sheet = {list_lens, set_lens};
+
+static void list_quality(PailLightEditor *editor, G_GNUC_UNUSED const char *subject, GArray *fields)
+{
+    PailShotInfo shot = pail_light_editor_shot(editor);
+    if (shot.size == 0)
+        return;
+    pail_fields_add_switch(fields, "@bounce", _("Bounce Light"), shot.bounces_diffuse);
+    pail_fields_add_switch(fields, "@denoise", _("Denoise"), shot.denoise);
+    pail_fields_add_number(fields, "@samples", _("Samples"), wide_range(NULL, 1, 1024, 0),
+                           pail_shot_samples(&shot));
+}
+
+static void set_quality(PailLightEditor *editor, G_GNUC_UNUSED const char *subject, const PailField *field)
+{
+    PailShotInfo shot = pail_light_editor_shot(editor);
+    if (g_str_equal(field->key, "@bounce"))
+        shot.bounces_diffuse = field->floats[0] != 0;
+    else if (g_str_equal(field->key, "@denoise"))
+        shot.denoise = field->floats[0] != 0;
+    else
+        pail_shot_set_samples(&shot, (int)CLAMP(field->floats[0], 1, PAIL_MAX_PATH_SAMPLES));
+    pail_command_set_shot(editor, &shot, field->control.kind == PAIL_CONTROL_NUMBER ? field->key : NULL);
+}
+
+const PailSheet pail_quality_sheet = {list_quality, set_quality};

@@ -1,0 +1,34 @@
+/* What the shot's camera sees, in world space, so that other views and probes can go by it. */
+#pragma once
+
+#include "model/manipulator.h"
+
+enum { PAIL_STAGE_GRID = 12 };
+
+/* A zeroed one has seen nothing. */
+typedef struct {
+    PailVector subject;
+    double view_height; /* at the subject */
+    /* Visible surfaces, each a little before itself. */
+    PailVector points[PAIL_STAGE_GRID * PAIL_STAGE_GRID], normals[PAIL_STAGE_GRID * PAIL_STAGE_GRID];
+    int point_count;
+} PailSeenStage;
+
+void pail_stage_survey(PailSeenStage *stage, const PailViewPicture *picture);
+
+/* Shadow rays toward the light from the points that it should reach. Returns their count. */
+int pail_stage_aim_rays(const PailSeenStage *stage, const PailLightInfo *light, PailProbeRay *rays);
+
+/* What a probe's ray has met. */
+typedef struct {
+    const char *object; /* interned; NULL for nothing */
+    float distance;
+} PailProbeResult;
+
+typedef struct {
+    const char *object;  /* that hides the light from nearly all that it should reach; or NULL */
+    PailVector in_front; /* a place for the light on this side of it */
+} PailObstruction;
+
+PailObstruction pail_stage_find_obstruction(const PailSeenStage *stage, const PailProbeRay *rays,
+                                            const PailProbeResult *results, int count);

@@ -1,0 +1,145 @@
+/* Views are worked out in the space of the shot's camera, whose scale and handedness they then have. */
+#include "model/work_view.h"
+
+#include <string.h>
+
+#include "model/edits_rib.h"
+#include "model/object_commands.h"
+#include "model/shot.h"
+
+#define FARTHEST 1e30f
+#define TOP_MARGIN 1.3
+/* The top view's cut lies this far up from the camera to a ceiling. */
+#define CUT_SHARE 0.8
+enum { FEWER_SAMPLES_A_STEP = 4, WIDE_VIEW_DEGREES = 60, WIDEST_VIEW_DEGREES = 140 };
+
+char *pail_work_view_to_rib(const PailWorkView *preview, const PailShotInfo *shot)
+{
+    if (shot->size == 0)
+        return g_strdup("");
+    g_autoptr(PailEdits) edits = pail_edits_new(NULL);
+    PailShotInfo wanted = *shot;
+    pail_shot_set_size(&wanted, MAX(shot->width >> preview->size_halvings, 1),
+                       MAX(shot->height >> preview->size_halvings, 1));
+    for (int step = 0; step < preview->quality_steps; step++)
+        pail_shot_set_samples(&wanted, MAX(pail_shot_samples(&wanted) / FEWER_SAMPLES_A_STEP, 1));
+    if (preview->viewpoint != PAIL_VIEWPOINT_CAMERA) {
+        float aspect = (float)wanted.width * wanted.pixel_aspect / (float)wanted.height;
+        float half = preview->field_of_view > 0 ? MAX(1 / aspect, 1) : preview->half_height;
+        edits->has_camera = true;
+        memcpy(edits->world_to_camera, preview->world_to_camera, sizeof edits->world_to_camera);
+        memcpy(wanted.screen_window, (float[]){-half * aspect, half * aspect, -half, half},
+               sizeof wanted.screen_window);
+        wanted.perspective = preview->field_of_view > 0;
+        wanted.field_of_view = preview->field_of_view;
+        wanted.near_clip = preview->near_clip;
+        wanted.far_clip = FARTHEST;
+        wanted.f_stop = 0;
+    }
+    pail_shot_state(edits->properties, shot, &wanted);
+    return pail_edits_to_rib(edits, NULL);
+}
+
+bool pail_work_view_equal(const PailWorkView *a, const PailWorkView *b)
+{
+    return a->size_halvings == b->size_halvings && a->quality_steps == b->quality_steps &&
+           a->viewpoint == b->viewpoint && pail_floats_equal(a->world_to_camera, b->world_to_camera, 16) &&
+           a->field_of_view == b->field_of_view && a->half_height == b->half_height &&
+           a->near_clip == b->near_clip;
+}
+
+/* ---- From above */
+
+static PailVector up_in_camera(const float world_to_camera[16])
+{
+    return pail_vector_unit(pail_space_direction(world_to_camera, pail_manipulator_up(world_to_camera)));
+}
+
+/* The height above the camera of the lowest object that is over both it and the subject, or of the top of one
+ * that encloses them; INFINITY if there is none. `top` gets that of the highest object. */
+static double find_ceiling(PailLightEditor *editor, const float world_to_camera[16], PailVector subject,
+                           double *top)
+{
+    const PailObjectList *objects = pail_light_editor_lists(editor)->objects;
+    PailVector up = pail_manipulator_up(world_to_camera),
+               eye = pail_space_point_back(world_to_camera, (PailVector){0});
+    double ceiling = INFINITY, scale = pail_vector_length(pail_space_direction(world_to_camera, up));
+    for (int i = 0; i < pail_object_list_count(objects); i++) {
+        const PailObjectInfo *object = objects->objects->pdata[i];
+        PailWorldBox box = pail_object_box(editor, object->name);
+        if (pail_world_box_is_empty(box) || pail_object_is_hidden(editor, object->name))
+            continue;
+        double ends[] = {scale * pail_vector_dot(pail_vector_minus(box.lowest, eye), up),
+                         scale * pail_vector_dot(pail_vector_minus(box.highest, eye), up)};
+        double low = MIN(ends[0], ends[1]), high = MAX(ends[0], ends[1]);
+        *top = MAX(*top, high);
+        if (high > 0 && pail_world_box_covers(box, eye, up) && pail_world_box_covers(box, subject, up))
+            ceiling = MIN(ceiling, low > 0 ? low : high);
+    }
+    return ceiling;
+}
+
+void pail_work_view_look_down(PailWorkView *preview, PailLightEditor *editor, const PailSeenStage *stage)
+{
+    PailShotInfo shot = pail_light_editor_shot(editor);
+    const float *camera = shot.world_to_camera;
+    PailVector up = up_in_camera(camera), subject = pail_space_point(camera, stage->subject);
+    PailVector ahead = pail_vector_across((PailVector){0, up.z * -1e-3, 1}, up),
+               right = pail_vector_cross(up, ahead);
+    double size = stage->view_height * pail_vector_length(pail_vector_load(camera)), top = size;
+    double ceiling = find_ceiling(editor, camera, stage->subject, &top);
+
+    PailWorldBox box = {0}; /* along right, ahead and up, from the camera */
+    const PailRig *lights = pail_light_editor_lights(editor);
+    for (int i = -2; i < pail_rig_count(lights); i++) {
+        PailLightPose pose = {0};
+        if (i >= 0 && (!pail_light_pose(pail_rig_light(lights, i), &pose) || pose.distant))
+            continue;
+        PailVector point =
+            i >= 0 ? pail_space_point(camera, pose.from)
+                   : pail_vector_along(subject, pail_vector_along(ahead, right, 2 * i + 3), size / 2);
+        box =
+            pail_world_box_add(box, (PailVector){pail_vector_dot(point, right), pail_vector_dot(point, ahead),
+                                                 pail_vector_dot(point, up)});
+    }
+    double height = MAX(top, box.highest.z) + size,
+           aspect = shot.width * (double)shot.pixel_aspect / shot.height;
+    PailVector middle = pail_world_box_middle(box), extent = pail_vector_minus(box.highest, box.lowest);
+    PailVector eye =
+        pail_vector_along(pail_vector_along(pail_vector_scale(up, height), right, middle.x), ahead, middle.y);
+    preview->viewpoint = PAIL_VIEWPOINT_TOP;
+    pail_space_look(camera, eye, pail_vector_scale(up, -1), ahead, preview->world_to_camera);
+    preview->half_height = (float)(TOP_MARGIN * MAX(extent.y, extent.x / aspect) / 2);
+    preview->near_clip = (float)(isinf(ceiling) ? size / 2 : height - CUT_SHARE * ceiling);
+}
+
+/* ---- Through a light */
+
+void pail_work_view_look_through_light(PailWorkView *preview, PailLightEditor *editor,
+                                       const PailSeenStage *stage)
+{
+    const PailLightInfo *light = pail_light_editor_selected(editor);
+    PailLightPose pose;
+    if (!light || !pail_light_pose(light, &pose))
+        return;
+    PailShotInfo shot = pail_light_editor_shot(editor);
+    const float *camera = shot.world_to_camera;
+    PailVector eye = pail_space_point(camera, pose.from), subject = pail_space_point(camera, stage->subject);
+    PailVector ahead =
+        pail_vector_unit(pail_vector_minus(pose.aims ? pail_space_point(camera, pose.to) : subject, eye));
+    double size = stage->view_height * pail_vector_length(pail_vector_load(camera));
+    const PailParameter *cone = pail_light_parameter(light, "coneangle", PAIL_TYPE_FLOAT);
+    if (!(pail_vector_length(ahead) > 0))
+        return;
+    preview->viewpoint = PAIL_VIEWPOINT_LIGHT;
+    preview->near_clip = (float)(size / 1000);
+    if (pose.distant) {
+        eye = pail_vector_along(subject, ahead, -3 * size);
+        preview->half_height = (float)(0.75 * size);
+    } else {
+        preview->field_of_view =
+            cone ? (float)CLAMP(2.2 * cone->floats[0] * 180 / G_PI, 1, WIDEST_VIEW_DEGREES)
+                 : WIDE_VIEW_DEGREES;
+    }
+    pail_space_look(camera, eye, ahead, up_in_camera(camera), preview->world_to_camera);
+}
