@@ -84,7 +84,7 @@ class Shaders(Gallery):
         self.assert_each_like_cycles(brightness=0.04 if BLENDER_4 else 0.1, difference=0.06 if BLENDER_4 else 0.1)
 
     def test_groups_reroutes_and_muting(self):
-        tint = group(lambda g, color, gain: g.VectorMath(color, gain, operation="MULTIPLY"), ("Color", "Float"), "Color")
+        tint = group(lambda g, rgb, gain: g.VectorMath(rgb, gain, operation="MULTIPLY"), ("Color", "Float"), "Color")
         paint = group(lambda g, color, normal: g.BsdfDiffuse(g.Group(color, 0.5, node_tree=tint), Normal=normal),
                       ("Color", "Vector"))
         blend = group(lambda g, first, second: g.MixShader(0.25, first, second), ("Shader", "Shader"))
@@ -293,6 +293,13 @@ class Emitters(Studio):
     def test_spot_with_a_pattern(self):
         self.lamp("SPOT", lambda g: g.Emission(g.TexChecker(g.TexCoord().outputs["Normal"], RED, BLUE, 3)), energy=500,
                   shadow_soft_size=0, spot_size=1.4)
+        self.assert_like_cycles(difference=0.08)
+
+    @unittest.skipUnless(BLENDER_4, "Blender 3 has no UVs on lamps")
+    def test_spot_and_point_have_uvs(self):
+        for kind, x, values in (("SPOT", -2, {"spot_size": 1}), ("POINT", 2, {})):
+            self.lamp(kind, lambda g: g.Emission(g.TexChecker(g.TexCoord().outputs["UV"], RED, BLUE, 5)), energy=200,
+                      location=(x, -1, 3), shadow_soft_size=0, **values)
         self.assert_like_cycles(difference=0.08)
 
     def test_falloff(self):

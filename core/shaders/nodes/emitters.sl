@@ -34,6 +34,15 @@ vector node_lamp_place(string shape)
     return (0.5, 0.5, 0);
 }
 
+/* The place in a picture that a spot of half-angle `cone` projects, or with 0, that is wrapped round a bulb. */
+vector node_bulb_place(vector outward; float cone)
+{
+    if (cone == 0)
+        return (0.5 - atan(outward[0], outward[1]) / (2 * PI), 1 - acos(outward[2]) / PI, 0);
+    float shrink = 0.5 / max(-outward[2] * tan(cone), 1e-6);
+    return (0.5 + outward[0] * shrink, 0.5 + outward[1] * shrink, 0);
+}
+
 /* These two give what arrives from `source`, for an intensity of 1 in the built-in light of that shape. */
 float node_panel_light(point source; float area, spread)
 {

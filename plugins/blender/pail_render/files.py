@@ -44,7 +44,7 @@ class Files:
         rows = np.zeros((height, width, 3), np.float32)
 
         def keep(x: int, y: int, pixels: np.ndarray) -> None:
-            rows[y:y + pixels.shape[0], x:x + pixels.shape[1]] = pixels[..., :3]
+            rows[y:y + pixels.shape[0], x:x + pixels.shape[1]] = pixels[..., :3].clip(0)
 
         path, log = self.folder / "map.rib", self.folder / "map.log"
         path.write_bytes(scene)

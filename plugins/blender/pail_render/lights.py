@@ -20,7 +20,7 @@ AREA_INTENSITY = 1 / math.pi if bpy.app.version >= (4, 0, 0) else 1 / 4
 SPOT_COSINE_POWER = 0 if bpy.app.version >= (4, 0, 0) else 1
 
 # The facts that a profile can follow.
-DIRECTIONS = {"map", "object_incoming", "object_normal"}
+DIRECTIONS = {"map", "object_incoming", "object_normal", "parametric"}
 
 
 @dataclass(frozen=True)
@@ -113,8 +113,8 @@ def own_shader(shape: str, parameters: dict[str, Any], compiler: Compiler, outpu
         return source.parameter(FLOAT, parameters.get(name, otherwise), name)
 
     width, height, radius = number("width"), number("height"), number("radius")
-    source.statements += [f'vector place = node_lamp_place("{shape}");',
-                          f'point source = point "shader" ((place[0] - 0.5) * {width}, (place[1] - 0.5) * {height}, 0);']
+    offset = f"(place[0] - 0.5) * {width}, (place[1] - 0.5) * {height}, 0"
+    source.statements += [f'vector place = node_lamp_place("{shape}");', f'point source = point "shader" ({offset});']
     emitted = compiler.shade(output).emitted
     if shape in ("rectangle", "disc"):
         area = f"{width} * {height}{' * PI / 4' if shape == 'disc' else ''}"
@@ -143,13 +143,13 @@ def translate(instance: Any, files: Files, report: Callable[[str], None]) -> Lig
     if not output:
         return placed(name, shader, parameters, matrix)
     is_flat = shader not in ("bulb", "spot")
-    site = Profile(is_flat=False)
+    site = Profile(instance.object.data)
     color, strength = factors(Compiler(site, files, warn).shade(output).emitted)
     has_profile = not is_flat and bool(site.used) and site.used <= DIRECTIONS
     if shader == "sun" and site.used:
         warn("a sun is the same everywhere, so its nodes are evaluated at one point")
     elif site.used and not has_profile:
-        compiler = Compiler(Lamp(is_flat), files, warn)
+        compiler = Compiler(Lamp(instance.object.data), files, warn)
         return Light(name, own_shader(shader, parameters, compiler, output), compiler.source.arguments,
                      tuple(rib.matrix(matrix.normalized()).ravel().tolist()))
     tint = color.constant

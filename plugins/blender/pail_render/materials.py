@@ -4,10 +4,10 @@ from typing import Any, Callable
 
 from . import rib
 from .files import Files
-from .graph import Closure, Value
+from .graph import COLOR, Closure, Value
 from .graph.closure import BLACK
 from .graph.compiler import Compiler, output_node
-from .graph.sites import Displacement, Needs, Surface
+from .graph.sites import Displacement, Needs, Property, Surface
 
 DEFAULT_COLOR = (0.8, 0.8, 0.8)
 GUESSED_BOUND = {"int guess": 1}
@@ -84,11 +84,11 @@ class Materials:
             self.translated[material.name_full] = self.translate(material, output)
         return self.translated[material.name_full]
 
-    def known_needs(self, material: Any) -> Needs:
-        """None for a material that no geometry has asked for."""
+    def properties_of(self, material: Any) -> set[Property]:
+        """None for a material that no geometry has used."""
         material = self.override or material
-        return self.translated[material.name_full].needs if material and material.name_full in self.translated \
-            else Needs()
+        known = material and self.translated.get(material.name_full)
+        return known.needs.properties if known else set()
 
     def translate(self, material: Any, output: Any) -> Material:
         def warn(message: str) -> None:
@@ -105,7 +105,7 @@ class Materials:
     def add_surface(self, made: Material, compiler: Compiler, output: Any) -> None:
         source, closure = compiler.source, compiler.shade(output)
         if output.inputs["Volume"].is_linked and not output.inputs["Surface"].is_linked:
-            closure = Closure(clear=source.let("color", "1"))
+            closure = Closure(clear=source.let(COLOR, "1"))
         glow = f" + {closure.emitted} * emission()" if closure.emitted != BLACK else ""
         source.statements += [f"Oi = Os * (1 - {closure.clear});", f"Ci = Os * ({closure.scattered}{glow});"]
         made.add("Surface", source.save("surface", self.files.folder), parameters=source.arguments)

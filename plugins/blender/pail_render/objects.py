@@ -55,13 +55,13 @@ class Objects:
             self.out.transform(self.motion.of_instance(instance))
             if properties:
                 self.out.request("Attribute", "user", parameters={
-                    f"float[4] {wanted.attribute}": primvars.of_instance(instance, wanted, self.depsgraph)
+                    f"float[4] {wanted.attribute}": primvars.of_instance(instance, wanted, self.depsgraph, self.warn)
                     for wanted in properties})
             self.out.file.write(after)
 
     def wanted_properties(self, source: Any) -> list[Property]:
         return sorted({wanted for material in slot_materials(source)
-                       for wanted in self.materials.known_needs(material).properties})
+                       for wanted in self.materials.properties_of(material)})
 
     def encode_surroundings(self, instance: Any) -> tuple[bytes, bytes]:
         """The requests before and after an instance's matrix, which are empty if it shows nothing."""

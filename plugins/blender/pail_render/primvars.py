@@ -177,19 +177,19 @@ def instance_random(instance: Any) -> float:
     return lookup3(key, 0) / 0xffffffff
 
 
-def custom_property(owners: list[Any], name: str) -> np.ndarray:
+def custom_property(owners: list[Any], name: str) -> list[float] | None:
     """Of the first owner that has a custom property of this name, or a property at this path."""
-    for owner in filter(None, owners):
+    for owner in (owner for owner in owners if owner):
         try:
             numbers = np.array(owner[name] if name in owner else owner.path_resolve(name), np.float32)
         except (ValueError, TypeError):
             continue
         if numbers.ndim <= 1 and 0 < numbers.size <= 4:
-            return four_wide(numbers[np.newaxis])[0]
-    return np.zeros(4)
+            return four_wide(numbers[np.newaxis])[0].tolist()
+    return None
 
 
-def of_instance(instance: Any, wanted: Property, depsgraph: Any) -> list[float]:
+def of_instance(instance: Any, wanted: Property, depsgraph: Any, warn: Callable[[str], None]) -> list[float]:
     source = instance.object
     if wanted.meaning == "color":
         return list(source.color)
@@ -198,4 +198,7 @@ def of_instance(instance: Any, wanted: Property, depsgraph: Any) -> list[float]:
     instancers = [instance.particle_system and instance.particle_system.settings, instance.parent]
     owners = {"OBJECT": [source, source.data], "INSTANCER": [*instancers, source, source.data],
               "VIEW_LAYER": [depsgraph.view_layer, depsgraph.scene, depsgraph.scene.world]}
-    return custom_property(owners[wanted.meaning], wanted.name).tolist()
+    found = custom_property(owners[wanted.meaning], wanted.name)
+    if not found and wanted.meaning == "INSTANCER" and instance.is_instance:
+        warn(f'Object "{instance.parent.name}": the attribute "{wanted.name}" of its instances cannot be read')
+    return found or [0.0] * 4

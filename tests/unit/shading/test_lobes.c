@@ -1,6 +1,7 @@
 /* The lobes that surfaces hand over, and light shaders run for light transport. */
 #include "bench.h"
 #include "shading/scattering.h"
+#include "shading/surface_facts.h"
 
 enum { CI = 0, LAST = BENCH_POINTS - 1 };
 
@@ -299,6 +300,50 @@ static void test_many_lobes(Fixture *fixture, G_GNUC_UNUSED const void *data)
     }
 }
 
+static PailSurfaceFacts facts_of(Fixture *fixture, const char *body)
+{
+    g_autofree char *source = g_strdup_printf("#define MASK float texture(\"leaf\"[3], 2 * s, 1 - t)\n"
+                                              "surface a(float off = 0; color glow = (1, 2, 3)) { %s }",
+                                              body);
+    start(fixture, source, true);
+    return pail_surface_facts(fixture->worker, &fixture->bench->primitive);
+}
+
+static void test_emission_facts(Fixture *fixture, G_GNUC_UNUSED const void *data)
+{
+    PailSurfaceFacts even =
+        facts_of(fixture, "Ci = (2 * glow + off * noise(P)) * emission() + u * bsdf(\"diffuse\", N);");
+    g_assert_true(even.may_emit && even.emits_evenly);
+    assert_near(even.radiance, pail_vec3(2, 4, 6));
+    PailSurfaceFacts varying = facts_of(fixture, "Ci = s * glow * emission();");
+    g_assert_true(varying.may_emit && !varying.emits_evenly);
+    g_assert_false(facts_of(fixture, "if (off != 0) Ci = noise(P) * emission();").may_emit);
+}
+
+static void test_cut_out_facts(Fixture *fixture, G_GNUC_UNUSED const void *data)
+{
+#define LEAF "Ci += Oi * noise(P) * bsdf(\"diffuse\", N);"
+    static const struct {
+        const char *body;
+        PailCut at_0, at_1;
+    } cases[] = {
+        {"Oi = MASK;" LEAF, PAIL_CUT_CLEAR, PAIL_CUT_OPAQUE},
+        {"Oi = MASK < 0.3;" LEAF, PAIL_CUT_OPAQUE, PAIL_CUT_CLEAR},
+        {"Oi = MASK * noise(P);" LEAF, PAIL_CUT_CLEAR, PAIL_CUT_UNKNOWN},
+        {"Oi = MASK; Ci = noise(P) * emission();" LEAF, PAIL_CUT_UNKNOWN, PAIL_CUT_OPAQUE},
+        {"Oi = MASK; Ci = bsdf(\"metal\", N);", PAIL_CUT_UNKNOWN, PAIL_CUT_OPAQUE},
+        {"Oi = float texture(\"leaf\", s * t, t);" LEAF, PAIL_CUT_UNKNOWN, PAIL_CUT_UNKNOWN},
+        {"Oi = float texture(\"leaf\", P[0], t);" LEAF, PAIL_CUT_UNKNOWN, PAIL_CUT_UNKNOWN},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        PailCutOutFacts facts = facts_of(fixture, cases[i].body).cut_out;
+        if (facts.at_texel[0] != cases[i].at_0 || facts.at_texel[1] != cases[i].at_1 || facts.needs_slopes)
+            g_error("%s gives %d and %d", cases[i].body, facts.at_texel[0], facts.at_texel[1]);
+    }
+    g_assert_true(facts_of(fixture, "Oi = MASK; N = calculatenormal(P + N * u);" LEAF).cut_out.needs_slopes);
+#undef LEAF
+}
+
 static void test_warnings(Fixture *fixture, G_GNUC_UNUSED const void *data)
 {
     static const char *const cases[][2] = {
@@ -350,6 +395,8 @@ int main(int argc, char **argv)
 #define ADD(path, test) g_test_add("/lobes/" path, Fixture, NULL, set_up, test, tear_down)
     ADD("weights-and-fields", test_weights_and_fields);
     ADD("many", test_many_lobes);
+    ADD("emission-facts", test_emission_facts);
+    ADD("cut-out-facts", test_cut_out_facts);
     ADD("classic-kinds", test_classic_kinds);
     ADD("classic-pictures", test_classic_pictures);
     ADD("other-calls-gain-bounce-light", test_other_calls_gain_bounce_light);

@@ -67,7 +67,7 @@ class Scope:
 
     def __init__(self, compiler: "Compiler", tree: Any, inputs: dict[str, Any]) -> None:
         self.compiler = compiler
-        self.links = compiler.once(("links", tree.as_pointer()), lambda: Links(tree))
+        self.links: Links = compiler.once(("links", tree.as_pointer()), lambda: Links(tree))
         self.inputs = inputs
         self.results: dict[int, Any] = {}  # by socket
         self.outputs: dict[int, Any] = {}  # by node
@@ -189,7 +189,7 @@ class Compiler:
 
     def group_setting(self, socket: Any) -> Setting | None:
         value = self.setting(socket)
-        return value and Setting(value)
+        return Setting(value) if value else None
 
     def convert(self, result: Any, socket: Any) -> Any:
         """For a link that ends at `socket`."""

@@ -1,7 +1,9 @@
 """Where a graph is evaluated, and what its coordinates mean there: on a surface, toward the world, or at a lamp."""
 import hashlib
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import bpy
 
 from .source import COLOR, FLOAT, STRING, VECTOR, Source, Value
 
@@ -19,7 +21,8 @@ class Primvar(NamedTuple):
         """With its length, if it is an array. The renderer carries normals to the camera's space."""
         if self.meaning in ("tangent", "bitangent", "upright", "radial", "smooth"):
             return "normal", None
-        return (COLOR if self.meaning == "generated" else FLOAT), {"uv": 2, "attribute": 4, "colors": 4}.get(self.meaning)
+        lengths = {"uv": 2, "attribute": 4, "colors": 4}
+        return COLOR if self.meaning == "generated" else FLOAT, lengths.get(self.meaning)
 
 
 class Property(NamedTuple):
@@ -181,12 +184,15 @@ class Lamp(Site):
         "backfacing": "0", "ray_length": "distance(Ps, source)", "parametric": "place",
     }
 
-    def __init__(self, is_flat: bool) -> None:
+    def __init__(self, light: Any) -> None:
         super().__init__()
         self.source.include("emitters")
-        if is_flat:
+        if light.type == "AREA":
             self.facts = self.facts | {"normal": 'vtransform("shader", "world", vector(0, 0, -1))',
                                        "object_normal": "(0, 0, -1)"}
+        elif bpy.app.version >= (4, 0, 0):
+            cone = self.source.parameter(FLOAT, light.spot_size / 2 if light.type == "SPOT" else 0, "Cone")
+            self.facts = self.facts | {"parametric": f"node_bulb_place({{object_incoming}}, {cone})"}
 
     def ray(self, fact: str) -> Value | None:
         known = {"depth": 1, "shadow": 0}
@@ -198,4 +204,4 @@ class Profile(Lamp):
 
     facts = dict.fromkeys(Lamp.facts, "0") | {
         "object_incoming": "({map}[1], -{map}[0], -{map}[2])", "object_normal": "{object_incoming}",
-        "map": "node_map_direction()"}
+        "map": "node_map_direction()", "ray_length": "1"}

@@ -3,7 +3,7 @@ from functools import partial
 from typing import Any, Callable
 
 from ..graph import COLOR, FLOAT, VECTOR, Node, Outputs, Value, translator
-from ..graph.sites import Lamp, Primvar, Property
+from ..graph.sites import Lamp, Primvar, Property, Surface
 from ..graph.source import STRING
 from .normals import map_axes
 
@@ -77,6 +77,8 @@ def radial_tangent(node: Node, axis: str) -> Value:
 
 @translator("NEW_GEOMETRY", library="inputs")
 def geometry(node: Node) -> Outputs:
+    if node.is_used("Parametric") and isinstance(node.site, Surface):
+        node.warn('gives other values for "Parametric" than in Cycles')
     return {**facts(node, {"Position": "position", "Normal": "normal", "True Normal": "true_normal",
                            "Incoming": "incoming", "Parametric": "parametric", "Backfacing": "backfacing"}),
             **primvars(node, {"Pointiness": "pointiness", "Random Per Island": "island"}),
@@ -202,7 +204,7 @@ def ies_texture(node: Node) -> Outputs:
 @translator("AMBIENT_OCCLUSION", library="inputs")
 def ambient_occlusion(node: Node) -> Outputs:
     settings, color = node.blender, node.color("Color")
-    if node.site.object_space != "object":
+    if not isinstance(node.site, Surface):
         return {"Color": color, "AO": node.let(FLOAT, "1")}
     if settings.only_local:
         node.warn("is shadowed by all objects, not only its own")
