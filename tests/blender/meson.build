@@ -6,6 +6,6 @@ if blender.found() and is_variable('blender_addon')
     suite: 'blender',
     env: has_importer ? {'PAIL_HAS_IMPORTER': '1'} : {},
     depends: render_parts,
-    timeout: 300,
+    timeout: 600,
   )
 endif

@@ -1,5 +1,6 @@
 /* Shader nodes. Each gives the light that it scatters, which a graph may scale and add on its way to Ci. Some also give
- * what they emit, and the share of the light that passes straight through. Normals and tangents are in current space. */
+ * what they emit, and the share of the light that passes straight through. Normals and tangents are in current
+ * space. */
 #pragma once
 
 #include <pail/nodes/sockets.sl>
@@ -125,7 +126,8 @@ void node_principled(float stack, single; color base_color; float metallic, roug
     /* The level scales the head-on reflection, and the gloss has the index that reflects so much. */
     float root = sqrt(min(node_head_on(gloss_ior) * 2 * max(gloss_level, 0), 0.99));
     if (root > 0 || film_thickness > 0)
-        body += solid * bsdf("dielectric", NODE_FACETS, NODE_GRAIN, NODE_FILM, "cover", 1, "ior", (1 + root) / (1 - root));
+        body += solid * bsdf("dielectric", NODE_FACETS, NODE_GRAIN, NODE_FILM, "cover", 1,
+                             "ior", (1 + root) / (1 - root));
     body += solid * base * bsdf("diffuse", n, "stack", stack, "roughness", diffuse_roughness, "color", base);
     scattered = present * (layers + under_coat * body);
 }

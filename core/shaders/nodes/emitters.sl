@@ -65,6 +65,7 @@ float node_bulb_light(point source; float radius, cone, fade, cosine_power)
 color node_lamp_shadow(point source; float radius, shadows)
 {
     float reach = distance(Ps, source);
-    return shadows == 0 ? color 1
-                        : transmission(Ps, source, "samplecone", atan(radius, reach), "samples", 1, "maxdist", reach - radius);
+    if (shadows == 0)
+        return 1;
+    return transmission(Ps, source, "samplecone", atan(radius, reach), "samples", 1, "maxdist", reach - radius);
 }

@@ -51,7 +51,8 @@ vector node_normal_map(color c; float strength; string space; float flip; vector
 /* The height is measured in `space`. */
 vector node_displacement(float height, midlevel, size; vector facing; string space)
 {
-    return vtransform(space, "world", normalize(ntransform("world", space, normal facing))) * ((height - midlevel) * size);
+    vector up = normalize(ntransform("world", space, normal facing));
+    return vtransform(space, "world", up) * ((height - midlevel) * size);
 }
 
 vector node_vector_displacement(color offset; float midlevel, size; string space)
