@@ -122,7 +122,8 @@ void pail_preview_settle_draft(PailPreview *preview)
 
 static void keep_mix(PailPreview *preview, int samples)
 {
-    if (!preview->mix || samples < MIN(FEWEST_TO_MIX, preview->scene->frame->options.integrator.samples))
+    if (!preview->mix || pail_shading_has_lit_colours(preview->scene->shading) ||
+        samples < MIN(FEWEST_TO_MIX, preview->scene->frame->options.integrator.samples))
         return;
     pail_light_mix_keep(preview->mix, preview->scene->lit, preview->colours,
                         pail_context_threads(preview->scene->context));

@@ -242,6 +242,8 @@ const PailLightSample *pail_points_light_sample(PailPoints *points, int number, 
     if (cache->busy || number < 0 || number >= cache->count ||
         instance_of(points, number)->shader->has_direction == ambient)
         return NULL;
+    if (!ambient)
+        pail_shading_note_lit_colour(points->worker->shading);
     if (!cache->samples[number])
         cache->samples[number] = find_sample(points, cache->indices[number]);
     return cache->samples[number];

@@ -42,6 +42,8 @@ void pail_points_integrate(PailPoints *points, float *Ci, float *outputs)
     PailLobeQuery query = {.worker = worker, .grid = points->grid, .shaded = &points->lobes};
     if (!worker->integrator.integrate)
         return;
+    if (points->grid->arrival)
+        pail_shading_note_lit_colour(worker->shading);
     const PailChannel *I = pail_points_global(points, PAIL_GLOBAL_I);
     const PailChannel *Ng = pail_points_global(points, PAIL_GLOBAL_NG);
     PailArenaMark mark = pail_arena_mark(worker->scratch);

@@ -105,6 +105,10 @@ void pail_shading_memo_free(PailShadingMemo *memo);
  * Shaders must outlive `shading`. */
 void pail_shading_relight(PailShading *shading, const PailFrame *lit);
 
+/* Whether some shader has run the lights itself, or had lobes lit for its own rays. Its Ci then holds light
+ * that belongs to no light's group. */
+bool pail_shading_has_lit_colours(const PailShading *shading);
+
 /* Runs the surface for one variable, whose name is interned, as if a display had asked for it. */
 void pail_shade_output(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
                        const PailOutput *output, float *channels);

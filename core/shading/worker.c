@@ -80,6 +80,11 @@ PailShading *pail_shading_new(const PailShadingSettings *settings)
     return shading;
 }
 
+bool pail_shading_has_lit_colours(const PailShading *shading)
+{
+    return atomic_load(&shading->has_lit_colours);
+}
+
 void pail_shading_free(PailShading *shading)
 {
     if (!shading)

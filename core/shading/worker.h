@@ -70,10 +70,18 @@ struct PailShading {
     GArray *lights_everywhere;  /* indices */
     GArray *light_versions;     /* for each light, the version in which it last changed */
     int first_version, version; /* each relighting takes the cache's next */
+    atomic_bool has_lit_colours;
 
     GMutex lock; /* for the rest */
     GHashTable *texture_paths;
 };
+
+/* It reads first, so that threads do not take the cache line from each other. */
+static inline void pail_shading_note_lit_colour(PailShading *shading)
+{
+    if (!atomic_load(&shading->has_lit_colours))
+        atomic_store(&shading->has_lit_colours, true);
+}
 
 typedef struct {
     uint64_t key;

@@ -90,6 +90,10 @@ static Screen *screen_new(const char *rib, size_t memory_budget)
     pail_scratch_write(screen->folder, "stripes.sl",
                        "surface stripes() { Oi = 1; Ci = (0.45 + 0.4 * sin(30 * xcomp(P))) * "
                        "diffuse(faceforward(normalize(N), I)); }");
+    pail_scratch_write(screen->folder, "looped.sl",
+                       "surface looped() { Oi = 1; Ci = 0; illuminance(P) Ci += 0.5 * Cl; }");
+    pail_scratch_write(screen->folder, "traced.sl",
+                       "surface traced() { Oi = 1; Ci = trace(P, point(0, -1, 1.2) - P); }");
     PailJob job = {.size = sizeof job,
                    .files = (const char *const[]){"scene.rib", NULL},
                    .directory = screen->folder,
@@ -138,6 +142,20 @@ static void test_intensity_is_mixed(void)
     g_assert_cmpfloat(difference(screen->green, first), <, 1e-5);
 }
 
+/* What a shader has gathered by itself is in no light's part, so a mix would leave it as it was. */
+static void test_intensity_reaches_any_shader(const void *shader)
+{
+    const PailRect wall = {24, 24, 40, 40};
+    g_autoptr(GString) rib = g_string_new(ROOM(1, 0));
+    g_string_replace(rib, "stripes", shader, 1);
+    g_autoptr(Screen) screen = screen_new(rib->str, 0);
+    double before = mean_in(screen->green, wall);
+    edit(screen,
+         "EditBegin \"light\" EditLight \"key\" \"intensity\" 4 EditLight \"fill\" \"intensity\" 1.2 EditEnd",
+         true);
+    g_assert_cmpfloat_with_epsilon(mean_in(screen->green, wall) / before, 4, 0.6);
+}
+
 static void test_moved_light_bounces(const void *memory_budget)
 {
     const PailRect left = {0, 16, 8, 48}, right = {56, 16, 64, 48};
@@ -169,6 +187,8 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/previews/intensity", test_intensity_is_mixed);
+    g_test_add_data_func("/previews/intensity-of-illuminance", "looped", test_intensity_reaches_any_shader);
+    g_test_add_data_func("/previews/intensity-of-trace", "traced", test_intensity_reaches_any_shader);
     g_test_add_data_func("/previews/moved-light", NULL, test_moved_light_bounces);
     g_test_add_data_func("/previews/little-memory", GSIZE_TO_POINTER(1 << 20), test_moved_light_bounces);
     g_test_add_func("/previews/no-flash", test_no_flash_of_noise);
