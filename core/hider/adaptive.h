@@ -6,7 +6,7 @@
  *
  * Blocks lie on the uncropped image, and a tile samples every block that it touches whole. So no pixel
  * depends on the buckets or the crop. The blocks are offset by the filter's apron as the tiles are, and
- * usually no two tiles share one. */
+ * buckets hold whole blocks, so no two tiles share one. */
 #pragma once
 
 #include "base/float4.h"

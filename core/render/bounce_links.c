@@ -200,7 +200,8 @@ void pail_bounce_links_light(PailBounceLinks *links, const PailPixelSums *sums)
                   (links->probe_count + PROBES_PER_BATCH - 1) / PROBES_PER_BATCH, light_probes, links);
     for (size_t pixel = 0; pixel < pail_rect_area(sums->rect); pixel++)
         memset(sums->pixels[pixel].colour, 0, sizeof sums->pixels[pixel].colour);
-    for (const Link *link = links->links; link < links->links + links->link_count; link++) {
+    for (int i = 0; i < links->link_count; i++) {
+        const Link *link = &links->links[i];
         float *colour = sums->pixels[link->pixel].colour;
         PailVec3 light = pail_vec3_multiply(link->weight, links->radiance[link->probe]);
         pail_vec3_set(colour, 1, 0, pail_vec3_add(pail_vec3_load(colour), light));

@@ -39,7 +39,7 @@ static int least_paths(const PailFrame *frame)
     return (int)fmin(picture_paths(frame) / PICTURE_PATHS_PER_PATH, AMPLE_PATHS);
 }
 
-bool pail_cache_is_due(const PailRenderScene *scene)
+static bool is_due(const PailRenderScene *scene)
 {
     const PailFrame *frame = scene->frame;
     const PailIntegratorOptions *options = &frame->options.integrator;
@@ -178,18 +178,24 @@ static void fill_cache(void *user, G_GNUC_UNUSED int index, int number)
         pail_transport_settle_cache(pipeline->scene->transport, fill.cache);
 }
 
-PailTally pail_cache_fill(const PailRenderScene *scene)
+PailTally pail_cache_fill(const PailRenderScene *scene, PailProfile *profile)
 {
     PailTally work = {0};
-    if (!pail_cache_is_due(scene))
+    if (!is_due(scene))
         return work;
     PailFrame frame = *scene->frame;
     pail_options_use_camera_rays(&frame.options, 1);
-    PailPipelineSettings settings = {.crop = {0, 0, frame.camera.width, frame.camera.height},
-                                     .threads = pail_context_threads(scene->context)};
+    /* It renders no bucket, but a pipeline needs one for each thread. */
+    int threads = pail_context_threads(scene->context);
+    PailPipelineSettings settings = {
+        .crop = {0, 0, threads, 1}, .bucket_size = 1, .threads = threads, .profiles = profile != NULL};
     g_autoptr(PailPipeline) pipeline = pail_pipeline_new(scene, &frame, &settings);
     pail_pool_run(pipeline->thread_count, 1, fill_cache, pipeline);
-    for (int thread = 0; thread < pipeline->thread_count; thread++)
-        pail_tally_transfer(&work, &pipeline->threads[thread]->worker.meter.tally);
+    for (int thread = 0; thread < pipeline->thread_count; thread++) {
+        PailMeter *meter = &pipeline->threads[thread]->worker.meter;
+        pail_tally_transfer(&work, &meter->tally);
+        if (profile)
+            pail_profile_gather(profile, meter->profiler);
+    }
     return work;
 }

@@ -226,12 +226,11 @@ static void locate(const Report *report, const Row *row, PailFrameCost *cost)
     g_autoptr(GArray) patches = g_array_new(false, false, sizeof(PailCostPatch));
     for (int bucket = 0, count; bucket < profile->tiling->count; bucket++) {
         const PailBucketShare *shares = shares_of_kind(&profile->shares[bucket], row->kind, &count);
-        for (int i = 0; i < count; i++) {
-            if (shares[i].tag != row->entry->tag)
-                continue;
-            PailCostPatch patch = {pail_tiling_bucket(profile->tiling, bucket), shares[i].amount};
-            g_array_append_val(patches, patch);
-        }
+        PailRect shown =
+            pail_rect_intersect(pail_tiling_bucket(profile->tiling, bucket), report->options->crop);
+        for (int i = 0; i < count && !pail_rect_is_empty(shown); i++)
+            if (shares[i].tag == row->entry->tag)
+                g_array_append_vals(patches, &(PailCostPatch){shown, shares[i].amount}, 1);
     }
     cost->patch_count = (int)patches->len;
     if (patches->len > 0)

@@ -271,7 +271,7 @@ static bool inspect(Inspection *inspection, const PailRenderScene *scene, PailPa
                                          MAX(pail_rect_width(result->rect), pail_rect_height(result->rect)),
                                      .threads = 1,
                                      .profiles = true};
-    pail_cache_fill(scene);
+    pail_cache_fill(scene, NULL);
     g_autoptr(PailPipeline) pipeline = pail_pipeline_new(scene, scene->frame, &settings);
     inspection->pipeline = pipeline;
     pail_integrator_record(pipeline->threads[0]->integrator, recorder);

@@ -7,6 +7,19 @@
 /* A bucket of paths takes long, so small ones keep all threads busy to the end. */
 enum { RAY_BUCKET_SIZE = 16 };
 
+/* 0 leaves it to the tiling. */
+static int choose_bucket_size(const PailPipeline *pipeline, int given)
+{
+    const PailOptions *options = &pipeline->frame->options;
+    int of_job = pipeline->context->job->bucket_size;
+    int size = given ? given : of_job ? of_job : options->bucket_size;
+    if (size == 0 && options->hider == PAIL_HIDER_RAYTRACE)
+        return RAY_BUCKET_SIZE;
+    /* Otherwise tiles would share blocks, and each would sample them whole. */
+    int block = pail_adaptive_is_on(options) ? PAIL_ADAPTIVE_BLOCK : 1;
+    return (size + block - 1) / block * block;
+}
+
 static PailTiling *tiling_new(const PailPipeline *pipeline, const PailPipelineSettings *settings)
 {
     const PailJob *job = pipeline->context->job;
@@ -17,15 +30,11 @@ static PailTiling *tiling_new(const PailPipeline *pipeline, const PailPipelineSe
         .y_samples = frame->options.y_samples,
         .x_apron = pipeline->filter->x.apron,
         .y_apron = pipeline->filter->y.apron,
-        .bucket_size = settings->bucket_size ? settings->bucket_size
-                       : job->bucket_size    ? job->bucket_size
-                                             : frame->options.bucket_size,
+        .bucket_size = choose_bucket_size(pipeline, settings->bucket_size),
         .order = job->bucket_order,
         .focus_x = (float)(settings->crop.x0 + settings->crop.x1) / 2,
         .focus_y = (float)(settings->crop.y0 + settings->crop.y1) / 2,
     };
-    if (tiling.bucket_size == 0 && frame->options.hider == PAIL_HIDER_RAYTRACE)
-        tiling.bucket_size = RAY_BUCKET_SIZE;
     if (job->focus.x1 > 0 || job->focus.y1 > 0) {
         tiling.focus_x = (job->focus.x0 + job->focus.x1) / 2 * frame->camera.width;
         tiling.focus_y = (job->focus.y0 + job->focus.y1) / 2 * frame->camera.height;
@@ -193,10 +202,9 @@ void pail_pipeline_move(PailPipeline *pipeline, const PailRenderScene *scene)
 
 const PailFrameCosts *pail_pipeline_costs(PailPipeline *pipeline, const PailTally *tally, PailArena *arena)
 {
-    PailProfiler **profilers = pail_arena_array(arena, PailProfiler *, pipeline->thread_count);
     for (int i = 0; i < pipeline->thread_count; i++)
-        profilers[i] = pipeline->threads[i]->worker.meter.profiler;
-    pail_profile_end_pass(pipeline->profile, profilers, pipeline->thread_count, pipeline->scene->lit, tally);
+        pail_profile_gather(pipeline->profile, pipeline->threads[i]->worker.meter.profiler);
+    pail_profile_end_pass(pipeline->profile, pipeline->scene->lit, tally);
     return tally ? pail_costs_describe(pipeline->profile, &pipeline->frame->options, arena) : NULL;
 }
 

@@ -7,7 +7,7 @@ static GHashTable *entry_set_new(void)
 
 PailProfile *pail_profile_new(const PailTiling *tiling, bool locates)
 {
-    PailProfile profile = {tiling, entry_set_new(), .names = g_string_chunk_new(1024)};
+    PailProfile profile = {tiling, entry_set_new(), entry_set_new(), .names = g_string_chunk_new(1024)};
     if (locates) {
         profile.tags = g_new0(uint32_t, pail_rect_area(tiling->settings.crop));
         profile.shares = g_new0(PailBucketShares, tiling->count);
@@ -18,6 +18,7 @@ PailProfile *pail_profile_new(const PailTiling *tiling, bool locates)
 void pail_profile_free(PailProfile *profile)
 {
     g_hash_table_unref(profile->entries);
+    g_hash_table_unref(profile->gathered);
     g_string_chunk_free(profile->names);
     g_free(profile->tags);
     g_free(profile->shares);
@@ -131,16 +132,16 @@ static void merge_settings(PailProfileSettings *sum, const PailProfileSettings *
     sum->bound_used = pail_max(part->bound_used, sum->bound_used);
 }
 
-static void gather(PailProfile *profile, GHashTable *sums, const PailProfiler *profiler)
+void pail_profile_gather(PailProfile *profile, PailProfiler *profiler)
 {
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, profiler->entries);
     for (PailProfileEntry *part; g_hash_table_iter_next(&iterator, (void **)&part, NULL);) {
-        PailProfileEntry *sum = g_hash_table_lookup(sums, part);
+        PailProfileEntry *sum = g_hash_table_lookup(profile->gathered, part);
         if (!sum) {
             sum = g_memdup2(part, sizeof *part);
             sum->key.name = g_string_chunk_insert_const(profile->names, part->key.name);
-            g_hash_table_add(sums, sum);
+            g_hash_table_add(profile->gathered, sum);
             continue;
         }
         merge_settings(&sum->settings, &part->settings);
@@ -148,6 +149,7 @@ static void gather(PailProfile *profile, GHashTable *sums, const PailProfiler *p
         for (int kind = 0; kind < PAIL_SPENT_COUNT; kind++)
             sum->spent[kind] = pail_expense_add(sum->spent[kind], part->spent[kind], 1);
     }
+    pail_profiler_clear(profiler);
 }
 
 /* Of all the lights, or else of what objects have spent on others. */
@@ -224,15 +226,10 @@ static void relight(PailProfile *profile, GHashTable *fresh, const PailFrame *li
     }
 }
 
-void pail_profile_end_pass(PailProfile *profile, PailProfiler *const *profilers, int count,
-                           const PailFrame *lit, const PailTally *tally)
+void pail_profile_end_pass(PailProfile *profile, const PailFrame *lit, const PailTally *tally)
 {
-    g_autoptr(GHashTable) fresh = entry_set_new();
-    for (int i = 0; i < count; i++) {
-        if (tally)
-            gather(profile, fresh, profilers[i]);
-        pail_profiler_clear(profilers[i]);
-    }
+    g_autoptr(GHashTable) fresh = profile->gathered;
+    profile->gathered = entry_set_new();
     profile->pass++;
     if (!tally)
         return;

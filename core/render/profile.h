@@ -24,7 +24,8 @@ typedef struct {
 
 typedef struct {
     const PailTiling *tiling;
-    GHashTable *entries; /* a set of PailProfileEntry, by key */
+    GHashTable *entries;  /* a set of PailProfileEntry, by key */
+    GHashTable *gathered; /* likewise, of the pass that has yet to end */
     GStringChunk *names;
     double seconds, hiding_seconds;
     int pass;
@@ -50,7 +51,9 @@ void pail_profile_end_tile(PailProfile *profile, PailProfiler *profiler, int buc
 
 /* ---- While no thread works */
 
-/* Empties the profilers into the profile, after a pass over `lit` whose work is in `tally`.
- * That is NULL if the pass was cancelled, and then nothing of it is kept. */
-void pail_profile_end_pass(PailProfile *profile, PailProfiler *const *profilers, int count,
-                           const PailFrame *lit, const PailTally *tally);
+/* Empties the profiler into the present pass. */
+void pail_profile_gather(PailProfile *profile, PailProfiler *profiler);
+
+/* Of a pass over `lit`, whose work is in `tally`. That is NULL if the pass was cancelled, and then nothing of
+ * it is kept. */
+void pail_profile_end_pass(PailProfile *profile, const PailFrame *lit, const PailTally *tally);

@@ -326,8 +326,10 @@ static void refine(Schedule *schedule)
 {
     const PailPipeline *pipeline = schedule->pipeline;
     int samples = pipeline->frame->options.integrator.samples, count = pipeline->tiling->count;
-    bool fits = pail_cell_sums_bytes(pail_pipeline_film_format(pipeline), pipeline->tiling->cells) <=
-                pail_context_budget(pipeline->context) / KEPT_SUMS_SHARE;
+    size_t bytes = pail_cell_sums_bytes(pail_pipeline_film_format(pipeline), pipeline->tiling->cells);
+    if (pail_adaptive_is_on(&pipeline->frame->options))
+        bytes += pail_rect_area(pipeline->tiling->settings.crop) * sizeof(PailPixelNoise);
+    bool fits = bytes <= pail_context_budget(pipeline->context) / KEPT_SUMS_SHARE;
     schedule->earlier = g_new0(PailTally, count);
     schedule->sums = fits ? g_new0(PailCellSums, count) : NULL;
     run_rough_rounds(schedule, fits ? samples - 1 : most_discarded_samples(pipeline->frame), samples);
@@ -380,7 +382,7 @@ bool pail_schedule_frame(PailPipeline *pipeline, const PailPass *pass)
     between_rounds(pass, context, 0);
     /* That work belongs to no bucket. */
     if (!pass->is_draft)
-        totals[0] = pail_cache_fill(pipeline->scene);
+        totals[0] = pail_cache_fill(pipeline->scene, pipeline->profile);
     if (progressive && !pipeline->ray_camera)
         run_ray_rounds(pipeline, pass);
     if (progressive && pipeline->ray_camera)

@@ -76,6 +76,18 @@ static void test_stable(void)
     pail_assert_same_bits(batch, refined, "progressive rounds");
 }
 
+static void test_no_block_is_sampled_twice(void)
+{
+    double taken[2];
+    for (int i = 0; i < 2; i++) {
+        g_autoptr(PailPicture) picture =
+            pail_picture_render_text(VIEW("") WORLD, &(PailJob){.bucket_size = i == 0 ? 64 : 5});
+        taken[i] = pail_statistics_number(picture->statistics, "$.frames[0].samples_taken");
+    }
+    g_assert_cmpfloat(taken[0], >, 44 * 28 * 16);
+    g_assert_cmpfloat(taken[1], ==, taken[0]);
+}
+
 static void test_farm_tiles_stitch_to_the_same_file(void)
 {
     g_autoptr(PailScratch) folder = pail_scratch_new();
@@ -121,6 +133,7 @@ int main(int argc, char **argv)
     g_test_add_func("/adaptive/settings", test_settings);
     g_test_add_func("/adaptive/default", test_is_on_by_default_for_paths);
     g_test_add_func("/adaptive/stable", test_stable);
+    g_test_add_func("/adaptive/odd-buckets", test_no_block_is_sampled_twice);
     g_test_add_func("/adaptive/farm", test_farm_tiles_stitch_to_the_same_file);
     g_test_add_data_func("/adaptive/rare-light/in-the-dark", "", test_a_rare_light_keeps_its_brightness);
     g_test_add_data_func("/adaptive/rare-light/before-a-wall", "Color [.02 .02 .02] " WALL,

@@ -145,7 +145,7 @@ static void test_outputs_sum(void)
     const char *contents = "LightSource \"pointlight\" 1 \"intensity\" [0.1]\n" UPLIGHT;
     g_autoptr(PailPicture) plain = render("", contents, false);
     g_autoptr(PailPicture) picture = render(
-        "Display \"a.exr\" \"file\" \"rgba,light_up,light_default,directdiffuse,indirectdiffuse,emission\"",
+        "Display \"a.tif\" \"file\" \"rgba,light_up,light_default,directdiffuse,indirectdiffuse,emission\"",
         contents, false);
     for (int y = 0; y < SIDE; y++)
         for (int x = 0; x < SIDE; x++) {
@@ -179,8 +179,83 @@ static void test_follows_edits(void)
     pail_assert_same_bits(fresh, edited, "edited");
 }
 
+/* Nearly all the rays of so small a crop are the cache's, and each of their hits samples the light. */
+static void test_fill_is_charged(void)
+{
+    g_autofree char *rib = room(FEW_SAMPLES, CENTRE_LIGHT);
+    g_autoptr(PailPicture) picture =
+        pail_picture_render_text(rib, &(PailJob){.record_costs = true, .crop = {0, 0, 0.05f, 0.05f}});
+    g_assert_cmpfloat(
+        pail_statistics_number(picture->statistics, "$.frames[0].costs.lights[0].points_shaded"), >,
+        0.5 * pail_statistics_number(picture->statistics, "$.frames[0].rays.hits"));
+}
+
+typedef struct {
+    const char *options, *contents;
+    int channel;
+} Feature;
+
+static void test_agrees_with_unbiased(const void *data)
+{
+    const Feature *feature = data;
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    pail_scratch_write(folder, "looped.sl",
+                       "surface looped() { normal n = faceforward(normalize(N), I); Oi = 1; Ci = 0;"
+                       "illuminance(P, n, PI / 2) Ci += Cs * Cl * (normalize(L) . n); }");
+    pail_scratch_write(folder, "ball.rib", "Translate .4 -.6 .3 Sphere .3 -.3 .3 360");
+    g_autofree char *rib = room(feature->options, feature->contents);
+    g_autoptr(PailPicture) cached = pail_picture_render_text(rib, &(PailJob){.directory = folder});
+    g_autoptr(PailPicture) unbiased =
+        pail_picture_render_text(rib, &(PailJob){.directory = folder, .samples = 16, .unbiased = true});
+    g_assert_cmpstr(cached->messages->str, ==, "");
+    g_assert_cmpfloat(cached_paths(cached), >, SIDE * SIDE);
+    g_assert_cmpfloat_with_epsilon(
+        pail_picture_mean(cached, feature->channel) / pail_picture_mean(unbiased, feature->channel), 1, 0.02);
+}
+
+/* A crop with a margin, previews, drafts and a changing list of lights leave no trace in the last picture. */
+static void test_session_ends_on_batch_bits(const void *hider)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    g_autofree char *options = g_strconcat(
+        FEW_SAMPLES " Option \"render\" \"int denoise\" 1 \"string denoiser\" \"guided\" ", hider, NULL);
+    g_autofree char *before = room(options, CENTRE_LIGHT);
+    g_autofree char *after = room(options, CENTRE_LIGHT " \"intensity\" 2");
+    pail_scratch_write(folder, "scene.rib", before);
+    g_autoptr(PailTestSession) session =
+        pail_test_session_new(&(PailJob){.files = (const char *const[]){"scene.rib", NULL},
+                                         .directory = folder,
+                                         .crop = {0.7f, 0.8f, 0.9f, 0.95f},
+                                         .interactive = true,
+                                         .progressive = true,
+                                         .record_overlays = true});
+    g_assert_true(pail_render_run(session->render));
+    static const char *const steps[] = {
+        "EditBegin \"light\" LightSource \"pointlight\" \"b\" \"from\" [.5 0 0] EditEnd",
+        "EditBegin \"light\" RemoveLight \"b\" EditEnd",
+        "EditBegin \"light\" EditLight \"a\" \"intensity\" 2 EditEnd"};
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
+        g_assert_true(pail_render_edit(session->render, "drag", steps[i], true));
+    g_assert_true(pail_render_edit(session->render, "drag", "", false));
+    g_autoptr(PailPicture) fresh = pail_picture_render_text(after, &(PailJob){.record_overlays = true});
+    g_assert_cmpfloat(cached_paths(fresh), >, 0);
+    pail_assert_same_bits(fresh, session->picture, "the session");
+}
+
 int main(int argc, char **argv)
 {
+    static const Feature illuminance = {"", CENTRE_LIGHT " Surface \"looped\"", GREEN};
+    static const Feature absorption = {
+        "",
+        CENTRE_LIGHT " \"from\" [0 .3 -.4] AttributeBegin Surface \"principled\" \"glass\" 1 "
+                     "\"roughness\" .3 \"absorptioncolor\" [.2 .2 .2] Translate 0 -.4 .4 Sphere .4 -.4 .4 "
+                     "360 AttributeEnd",
+        GREEN};
+    static const Feature catcher = {"Display \"a.tif\" \"file\" \"rgba,shadowcatcher\"",
+                                    CENTRE_LIGHT " AttributeBegin Matte 1 Disk .9 .5 360 AttributeEnd",
+                                    4 + GREEN};
+    static const Feature procedural = {
+        "", CENTRE_LIGHT " Procedural \"DelayedReadArchive\" [\"ball.rib\"] [0 1 -1 0 -1 1]", GREEN};
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/radiance-cache/counts-bounces", test_counts_bounces);
     g_test_add_func("/radiance-cache/no-blotches", test_no_blotches);
@@ -191,5 +266,13 @@ int main(int argc, char **argv)
     g_test_add_func("/radiance-cache/outputs-sum", test_outputs_sum);
     g_test_add_func("/radiance-cache/stable", test_stable);
     g_test_add_func("/radiance-cache/follows-edits", test_follows_edits);
+    g_test_add_func("/radiance-cache/fill-is-charged", test_fill_is_charged);
+    g_test_add_data_func("/radiance-cache/with/illuminance", &illuminance, test_agrees_with_unbiased);
+    g_test_add_data_func("/radiance-cache/with/absorption", &absorption, test_agrees_with_unbiased);
+    g_test_add_data_func("/radiance-cache/with/catcher", &catcher, test_agrees_with_unbiased);
+    g_test_add_data_func("/radiance-cache/with/procedural", &procedural, test_agrees_with_unbiased);
+    g_test_add_data_func("/radiance-cache/session/rays", "", test_session_ends_on_batch_bits);
+    g_test_add_data_func("/radiance-cache/session/reyes", "Hider \"hidden\"",
+                         test_session_ends_on_batch_bits);
     return g_test_run();
 }
