@@ -11,7 +11,8 @@ endforeach
 
 instruction_sets = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'
-  instruction_sets += {'avx2': ['-mavx2']}
+  # GCC would clear and copy a path's vectors with string instructions, which are slow to start.
+  instruction_sets += {'avx2': ['-mavx2'] + cc.get_supported_arguments('-mstringop-strategy=libcall')}
 endif
 kernel_libraries = []
 foreach name, flags : instruction_sets

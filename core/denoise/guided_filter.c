@@ -4,13 +4,11 @@
 #include "base/vector.h"
 #include "base/wide.h"
 
-enum { LEVELS = 5, MARGIN = 1 << (LEVELS - 1), PLANE_COUNT = 16, BAND_ROWS = 16 };
+enum { LEVELS = 5, MARGIN = 1 << (LEVELS - 1), CHANNEL_COUNT = 16, BAND_ROWS = 16 };
 
 /* The levels reach 31 pixels, and the estimate of the variance 3 more. */
 G_STATIC_ASSERT((1 << LEVELS) - 1 + 3 <= PAIL_GUIDED_FILTER_REACH);
 
-/* Black reflects nothing by which to divide. */
-#define LEAST_ALBEDO 0.02f
 /* Its square must stay finite. */
 #define BRIGHTEST 1e12f
 /* The nearness of the margins: so unlike any other that they get no weight. */
@@ -19,9 +17,9 @@ G_STATIC_ASSERT((1 << LEVELS) - 1 + 3 <= PAIL_GUIDED_FILTER_REACH);
 typedef struct Filter {
     const PailNoisyPicture *picture;
     const PailGuidedFilterKernels *kernels;
-    PailGuidePlanes guides;
-    PailLightPlanes light, spare;
-    float *planes[PLANE_COUNT];
+    PailGuideChannels guides;
+    PailLightChannels light, spare;
+    float *channels[CHANNEL_COUNT];
     int step;
     void (*do_row)(const struct Filter *filter, int y);
 } Filter;
@@ -34,11 +32,11 @@ static float bounded(float value)
 /* The margins repeat the light of the edge, so that the edge does not look like noise. */
 static void fill_margins(const Filter *filter, size_t row)
 {
-    const PailGuidePlanes *guides = &filter->guides;
+    const PailGuideChannels *guides = &filter->guides;
     const size_t right_margin = guides->pitch - MARGIN - guides->width;
-    for (int plane = 0; plane < PLANE_COUNT; plane++) {
-        memset(filter->planes[plane] + row - MARGIN, 0, sizeof(float) * MARGIN);
-        memset(filter->planes[plane] + row + guides->width, 0, sizeof(float) * right_margin);
+    for (int channel = 0; channel < CHANNEL_COUNT; channel++) {
+        memset(filter->channels[channel] + row - MARGIN, 0, sizeof(float) * MARGIN);
+        memset(filter->channels[channel] + row + guides->width, 0, sizeof(float) * right_margin);
     }
     float *nearness = guides->nearness + row;
     for (int x = -MARGIN; x < 0; x++)
@@ -55,12 +53,12 @@ static void fill_margins(const Filter *filter, size_t row)
 static void load_row(const Filter *filter, int y)
 {
     const PailNoisyPicture *picture = filter->picture;
-    const PailGuidePlanes *guides = &filter->guides;
+    const PailGuideChannels *guides = &filter->guides;
     const size_t row = (size_t)y * guides->pitch;
     size_t pixel = (size_t)y * picture->width * picture->stride;
     for (size_t at = row; at < row + picture->width; at++, pixel += picture->stride) {
         for (int i = 0; i < 3; i++) {
-            float albedo = pail_max(bounded(picture->albedo[pixel + i]), LEAST_ALBEDO);
+            float albedo = pail_max(bounded(picture->albedo[pixel + i]), PAIL_LEAST_ALBEDO);
             guides->albedo[i][at] = albedo;
             guides->normal[i][at] = bounded(picture->normal[pixel + i]);
             filter->light.rgb[i][at] = bounded(picture->colour[pixel + i]) / albedo;
@@ -111,34 +109,35 @@ static void run_pass(Filter *filter, int threads, void (*do_row)(const Filter *f
     pail_pool_run(threads, (filter->guides.height + BAND_ROWS - 1) / BAND_ROWS, run_band, filter);
 }
 
-void pail_guided_filter(const PailNoisyPicture *picture, int threads)
+void pail_guided_filter(const PailNoisyPicture *picture, float noise_tolerance, int threads)
 {
     const int pitch = pail_wide_pad(picture->width) + 2 * MARGIN;
-    /* The odd cache line keeps the planes from all falling into the same sets. */
-    const size_t plane_size = (size_t)pitch * picture->height + 16;
-    g_autofree float *memory = g_new(float, PLANE_COUNT *plane_size);
+    /* The odd cache line keeps the channels from all falling into the same sets. */
+    const size_t channel_size = (size_t)pitch * picture->height + 16;
+    g_autofree float *memory = g_new(float, CHANNEL_COUNT *channel_size);
     Filter filter = {picture, .kernels = PAIL_KERNEL_CHOOSE(pail_guided_filter_kernels)};
-    float **planes = filter.planes;
-    for (int plane = 0; plane < PLANE_COUNT; plane++)
-        planes[plane] = memory + plane * plane_size + MARGIN;
-    filter.guides = (PailGuidePlanes){.width = picture->width,
-                                      .height = picture->height,
-                                      .pitch = pitch,
-                                      .albedo = {planes[0], planes[1], planes[2]},
-                                      .normal = {planes[3], planes[4], planes[5]},
-                                      .nearness = planes[6],
-                                      .slope = planes[7]};
-    filter.light = (PailLightPlanes){{planes[8], planes[9], planes[10]}, planes[11]};
-    filter.spare = (PailLightPlanes){{planes[12], planes[13], planes[14]}, planes[15]};
+    float **channels = filter.channels;
+    for (int channel = 0; channel < CHANNEL_COUNT; channel++)
+        channels[channel] = memory + channel * channel_size + MARGIN;
+    filter.guides = (PailGuideChannels){.width = picture->width,
+                                        .height = picture->height,
+                                        .pitch = pitch,
+                                        .albedo = {channels[0], channels[1], channels[2]},
+                                        .normal = {channels[3], channels[4], channels[5]},
+                                        .nearness = channels[6],
+                                        .slope = channels[7],
+                                        .noise_tolerance = noise_tolerance};
+    filter.light = (PailLightChannels){{channels[8], channels[9], channels[10]}, channels[11]};
+    filter.spare = (PailLightChannels){{channels[12], channels[13], channels[14]}, channels[15]};
 
     run_pass(&filter, threads, load_row);
     run_pass(&filter, threads, measure_row);
     run_pass(&filter, threads, pool_row);
-    filter.light.variance = planes[15];
-    filter.spare.variance = planes[11];
+    filter.light.variance = channels[15];
+    filter.spare.variance = channels[11];
     for (filter.step = 1; filter.step <= MARGIN; filter.step *= 2) {
         run_pass(&filter, threads, smooth_row);
-        PailLightPlanes smoothed = filter.spare;
+        PailLightChannels smoothed = filter.spare;
         filter.spare = filter.light;
         filter.light = smoothed;
     }

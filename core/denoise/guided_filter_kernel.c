@@ -7,18 +7,15 @@
 /* How much a squared difference of each guide takes from a neighbour's weight. */
 #define ALBEDO_SHARPNESS 4.0f
 #define NORMAL_SHARPNESS 4.0f
-/* Light may differ by about the square root of this many variances. It allows for the pixel filter, which
- * makes neighbours' noise alike and so hides much of it from the estimate. */
-#define NOISE_TOLERANCE 64.0f
 /* Depths may differ by this share, besides what the slope explains. */
 #define DEPTH_TOLERANCE 0.03f
 /* Keeps a divisor from zero. */
 #define TINY 1e-30f
 
-PAIL_INLINE PailWide3 load_planes(float *const planes[3], ptrdiff_t at)
+PAIL_INLINE PailWide3 load_channels(float *const channels[3], ptrdiff_t at)
 {
-    return (PailWide3){pail_wide_load(planes[0] + at), pail_wide_load(planes[1] + at),
-                       pail_wide_load(planes[2] + at)};
+    return (PailWide3){pail_wide_load(channels[0] + at), pail_wide_load(channels[1] + at),
+                       pail_wide_load(channels[2] + at)};
 }
 
 PAIL_INLINE PailWide brightness_of(PailWide3 light)
@@ -33,17 +30,18 @@ PAIL_INLINE PailWide squared_distance(PailWide3 a, PailWide3 b)
 }
 
 /* The start of row `y`, or of the nearest that there is. */
-PAIL_INLINE ptrdiff_t row_at(const PailGuidePlanes *guides, int y)
+PAIL_INLINE ptrdiff_t row_at(const PailGuideChannels *guides, int y)
 {
     return (ptrdiff_t)CLAMP(y, 0, guides->height - 1) * guides->pitch;
 }
 
 /* ---- The estimates */
 
-PAIL_INLINE PailWide second_difference(const PailLightPlanes *light, ptrdiff_t at)
+PAIL_INLINE PailWide second_difference(const PailLightChannels *light, ptrdiff_t at)
 {
-    return brightness_of(load_planes(light->rgb, at - 1)) + brightness_of(load_planes(light->rgb, at + 1)) -
-           2 * brightness_of(load_planes(light->rgb, at));
+    return brightness_of(load_channels(light->rgb, at - 1)) +
+           brightness_of(load_channels(light->rgb, at + 1)) -
+           2 * brightness_of(load_channels(light->rgb, at));
 }
 
 /* The smaller step, since the other may cross a silhouette. */
@@ -56,7 +54,7 @@ PAIL_INLINE PailWide slope_between(const float *nearness, ptrdiff_t before, ptrd
 
 /* The second difference along both axes is blind to gradients and to level and upright edges, and has 36
  * times the variance of the noise. */
-static void measure(const PailGuidePlanes *guides, const PailLightPlanes *light, int y)
+static void measure(const PailGuideChannels *guides, const PailLightChannels *light, int y)
 {
     const ptrdiff_t row = row_at(guides, y), above = row_at(guides, y - 1), below = row_at(guides, y + 1);
     for (int x = 0; x < guides->width; x += PAIL_LANES) {
@@ -72,7 +70,7 @@ static void measure(const PailGuidePlanes *guides, const PailLightPlanes *light,
 }
 
 /* The mean over 5 by 5 pixels. */
-static void pool_variance(const PailGuidePlanes *guides, const float *from, float *to, int y)
+static void pool_variance(const PailGuideChannels *guides, const float *from, float *to, int y)
 {
     for (int x = 0; x < guides->width; x += PAIL_LANES) {
         PailWide sum = {0};
@@ -90,10 +88,10 @@ typedef struct {
     PailWide variance, nearness;
 } Pixels;
 
-PAIL_INLINE Pixels load_pixels(const PailGuidePlanes *guides, const PailLightPlanes *light, ptrdiff_t at)
+PAIL_INLINE Pixels load_pixels(const PailGuideChannels *guides, const PailLightChannels *light, ptrdiff_t at)
 {
-    return (Pixels){load_planes(light->rgb, at), load_planes(guides->albedo, at),
-                    load_planes(guides->normal, at), pail_wide_load(light->variance + at),
+    return (Pixels){load_channels(light->rgb, at), load_channels(guides->albedo, at),
+                    load_channels(guides->normal, at), pail_wide_load(light->variance + at),
                     pail_wide_load(guides->nearness + at)};
 }
 
@@ -106,17 +104,18 @@ PAIL_INLINE PailWide fall_off(PailWide x)
 }
 
 /* Both variances count, so a bright speck gives its neighbours as much light as it loses. */
-PAIL_INLINE PailWide likeness(const Pixels *a, const Pixels *b, PailWide depth_sharpness)
+PAIL_INLINE PailWide likeness(const Pixels *a, const Pixels *b, PailWide depth_sharpness,
+                              float noise_tolerance)
 {
     PailWide contrast = brightness_of(a->light) - brightness_of(b->light);
-    return fall_off(contrast * contrast / (NOISE_TOLERANCE * (a->variance + b->variance) + TINY) +
+    return fall_off(contrast * contrast / (noise_tolerance * (a->variance + b->variance) + TINY) +
                     ALBEDO_SHARPNESS * squared_distance(a->albedo, b->albedo) +
                     NORMAL_SHARPNESS * squared_distance(a->normal, b->normal) +
                     depth_sharpness * pail_wide_abs(a->nearness - b->nearness));
 }
 
-static void smooth(const PailGuidePlanes *guides, const PailLightPlanes *from, const PailLightPlanes *to,
-                   int step, int y)
+static void smooth(const PailGuideChannels *guides, const PailLightChannels *from,
+                   const PailLightChannels *to, int step, int y)
 {
     for (int x = 0; x < guides->width; x += PAIL_LANES) {
         const ptrdiff_t at = row_at(guides, y) + x;
@@ -130,8 +129,8 @@ static void smooth(const PailGuidePlanes *guides, const PailLightPlanes *from, c
             for (int across = -1; across <= 1; across += down == 0 ? 2 : 1) {
                 Pixels other =
                     load_pixels(guides, from, at + ((ptrdiff_t)down * guides->pitch + across) * step);
-                PailWide weight =
-                    likeness(&middle, &other, depth_sharpness) * (down && across ? 0.25f : 0.5f);
+                PailWide weight = likeness(&middle, &other, depth_sharpness, guides->noise_tolerance) *
+                                  (down && across ? 0.25f : 0.5f);
                 light = pail_wide3_add(light, pail_wide3_scale(other.light, weight));
                 variance += other.variance * (weight * weight);
                 total += weight;

@@ -77,5 +77,5 @@ void pail_pixel_sums_smooth(const PailPixelSums *sums, int threads)
     pail_guided_filter(&(PailNoisyPicture){pail_rect_width(sums->rect), pail_rect_height(sums->rect),
                                            sizeof *first / sizeof(float), first->colour, first->albedo,
                                            first->normal, &first->depth},
-                       threads);
+                       PAIL_TOLERANCE_OF_MEANS, threads);
 }

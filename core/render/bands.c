@@ -85,15 +85,16 @@ void pail_bands_send(const PailRenderScene *scene, PailBandPainter painter)
     pail_pool_run(threads, threads, send_bands, &bands);
 }
 
-void pail_bands_send_frame(const PailRenderScene *scene, PailBandPainter painter, double start)
+bool pail_bands_send_frame(const PailRenderScene *scene, PailBandPainter painter, double start)
 {
     const PailRenderContext *context = scene->context;
     PailFrameInfo info = pail_frame_describe(scene->frame);
     info.bucket_count = band_count(scene);
     info.thread_count = 1;
     if (!context->observer->frame_begin(context->user, &info))
-        return;
+        return false;
     pail_bands_send(scene, painter);
     PailFrameSummary summary = {.size = sizeof summary, .render_seconds = pail_clock_seconds() - start};
     context->observer->frame_end(context->user, &summary);
+    return true;
 }

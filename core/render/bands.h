@@ -13,5 +13,5 @@ typedef struct {
 /* Within a frame that has begun. */
 void pail_bands_send(const PailRenderScene *scene, PailBandPainter painter);
 
-/* As a frame of its own, which began at `start`. */
-void pail_bands_send_frame(const PailRenderScene *scene, PailBandPainter painter, double start);
+/* As a frame of its own, which began at `start`. False if the observer refuses it. */
+bool pail_bands_send_frame(const PailRenderScene *scene, PailBandPainter painter, double start);

@@ -200,5 +200,6 @@ void pail_denoising_run(PailDenoising *denoising, float *pixels)
                                       .albedo = pixels + denoising->albedo,
                                       .normal = pixels + denoising->normal,
                                       .depth = pixels + 4};
-    pail_guided_filter(&picture, pail_context_threads(denoising->pipeline->context));
+    pail_guided_filter(&picture, PAIL_TOLERANCE_AFTER_PIXEL_FILTER,
+                       pail_context_threads(denoising->pipeline->context));
 }

@@ -4,8 +4,6 @@
 #include "render/path_draft.h"
 #include "render/reduced.h"
 
-enum { PIXELS_WITHOUT_PACE = 8000 };
-
 /* A draft has as many pixels as can be shaded again in the first time, or hidden anew in the second. */
 #define REPLAY_SECONDS 0.035
 #define FRESH_SECONDS 0.05
@@ -106,7 +104,7 @@ void pail_draft_deliver(PailDraft *draft)
     double start = pail_clock_seconds(), pace = draft->pace->seconds_per_pixel;
     bool is_fresh = !draft->viewport.replay;
     if (is_fresh)
-        set_size(draft, pace > 0 ? FRESH_SECONDS / pace : PIXELS_WITHOUT_PACE);
+        set_size(draft, pail_reduced_pixels_within(FRESH_SECONDS, pace));
     if (!render(draft))
         return;
     if (is_fresh)

@@ -1,10 +1,8 @@
 #include "render/enlargement.h"
 
 #include "base/pool.h"
+#include "denoise/guided_filter.h"
 #include "render/reduced.h"
-
-/* Black reflects nothing by which to divide. */
-#define LEAST_ALBEDO 0.02f
 
 /* A neighbour's weight halves at these differences: of unit normals, of albedos, and of depths as a share. */
 #define NORMAL_TOLERANCE 0.15f
@@ -62,7 +60,7 @@ static Recipe recipe_for(const PailEnlargement *enlargement, const PailPixelSum 
     }
     for (int i = 0; i < 3; i++) {
         recipe.weights[i] = (uint8_t)pail_clamp(255 * weights[i] / total, 0, 255);
-        recipe.albedo[i] = pail_max(pixel->albedo[i], LEAST_ALBEDO) / 255;
+        recipe.albedo[i] = pail_max(pixel->albedo[i], PAIL_LEAST_ALBEDO) / 255;
     }
     return recipe;
 }
@@ -110,7 +108,7 @@ void pail_enlargement_load(PailEnlargement *enlargement, const float *colours, i
         const float *albedo = draft->pixels[at].albedo;
         enlargement->light[at] =
             pail_float4_load(colours) /
-            pail_float4_max((PailFloat4){albedo[0], albedo[1], albedo[2], 1}, pail_float4(LEAST_ALBEDO));
+            pail_float4_max((PailFloat4){albedo[0], albedo[1], albedo[2], 1}, pail_float4(PAIL_LEAST_ALBEDO));
     }
 }
 

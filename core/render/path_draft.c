@@ -6,10 +6,8 @@
 #include "render/reduced.h"
 #include "render/stopwatch.h"
 
-enum { PIXELS_WITHOUT_PACE = 8000 };
-
 /* A draft has as many pixels as can be traced in these times. Filters and delivery take some 20 ms more. */
-#define FRESH_SECONDS 0.04
+#define WHOLE_SECONDS 0.04
 #define LINKED_SECONDS 0.018
 
 struct PailPathDraft {
@@ -66,7 +64,7 @@ static void set_size(PailPathDraft *draft, double pixels)
     pail_options_use_camera_rays(options, PAIL_DRAFT_PATHS);
     options->integrator.noise_threshold = 0;
     options->denoise = false;
-    options->gain = options->gamma = 1;
+    options->gamma = 1;
     options->imager = NULL;
     PailPipelineSettings settings = {.crop = options->crop, .threads = threads_of(draft)};
     draft->pipeline = pail_pipeline_new(draft->scene, &draft->reduced.frame, &settings);
@@ -75,8 +73,7 @@ static void set_size(PailPathDraft *draft, double pixels)
 
 static void set_size_by_pace(PailPathDraft *draft)
 {
-    double pace = *draft->seconds_per_pixel;
-    set_size(draft, pace > 0 ? FRESH_SECONDS / pace : PIXELS_WITHOUT_PACE);
+    set_size(draft, pail_reduced_pixels_within(WHOLE_SECONDS, *draft->seconds_per_pixel));
 }
 
 /* Returns the seconds for each pixel, or 0 if the render is cancelled. */
@@ -146,8 +143,8 @@ void pail_path_draft_deliver(PailPathDraft *draft)
 {
     double start = pail_clock_seconds();
     PailBandPainter painter;
-    if (render(draft, &painter))
-        pail_bands_send_frame(draft->scene, painter, start);
+    if (render(draft, &painter) && !pail_bands_send_frame(draft->scene, painter, start) && draft->preview)
+        pail_preview_forget(draft->preview);
 }
 
 void pail_path_draft_prepare(PailPathDraft *draft)
@@ -200,6 +197,11 @@ static void between_rounds(void *user, int samples)
 
 void pail_path_draft_accompany(PailPathDraft *draft, PailPass *pass)
 {
+    if (draft->preview && pail_preview_lacks_lights(draft->preview)) {
+        g_clear_pointer(&draft->enlargement, pail_enlargement_free);
+        g_clear_pointer(&draft->preview, pail_preview_free);
+        draft->guide_samples = 0;
+    }
     if (!draft->preview)
         draft->preview = pail_preview_new(draft->scene);
     pass->preview = draft->preview;

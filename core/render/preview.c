@@ -22,6 +22,7 @@ struct PailPreview {
     float worth;       /* of the colours, in samples */
     PailLightMix *mix; /* or NULL */
     int mix_samples;
+    int separate_lights; /* that the scene had at first */
 };
 
 PailPreview *pail_preview_new(const PailRenderScene *scene)
@@ -39,7 +40,8 @@ PailPreview *pail_preview_new(const PailRenderScene *scene)
                              .sums = pail_pixel_sums_new(crop, lights),
                              .colours = g_new0(PailFloat4, area),
                              .outputs = g_new0(float, (area * (options->channel_count - 4))),
-                             .output_width = options->channel_count - 4};
+                             .output_width = options->channel_count - 4,
+                             .separate_lights = pail_lights_separate_count(scene->lit)};
     preview->mix = lights > 0 ? pail_light_mix_new(&preview->sums) : NULL;
     return preview;
 }
@@ -62,6 +64,16 @@ const PailPixelSums *pail_preview_sums(const PailPreview *preview)
 bool pail_preview_is_current(const PailPreview *preview)
 {
     return preview->lit == preview->scene->lit;
+}
+
+void pail_preview_forget(PailPreview *preview)
+{
+    g_clear_pointer(&preview->lit, pail_frame_unref);
+}
+
+bool pail_preview_lacks_lights(const PailPreview *preview)
+{
+    return pail_lights_separate_count(preview->scene->lit) > preview->separate_lights;
 }
 
 /* ---- Pixels */
@@ -110,7 +122,7 @@ static void paint(void *user, PailRect band, float *pixels)
 
 static void settle(PailPreview *preview, float worth)
 {
-    g_clear_pointer(&preview->lit, pail_frame_unref);
+    pail_preview_forget(preview);
     preview->lit = pail_frame_ref(preview->scene->lit);
     preview->worth = worth;
 }

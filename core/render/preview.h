@@ -20,6 +20,12 @@ const PailPixelSums *pail_preview_sums(const PailPreview *preview);
 /* Whether its picture has the scene's present lights. */
 bool pail_preview_is_current(const PailPreview *preview);
 
+/* Says that it has not, after all. */
+void pail_preview_forget(PailPreview *preview);
+
+/* Whether lights have been added that a new preview could mix. */
+bool pail_preview_lacks_lights(const PailPreview *preview);
+
 /* These take pixels with all the frame's channels, from any thread. */
 void pail_preview_keep_colours(PailPreview *preview, PailRect rect, const float *pixels);
 void pail_preview_keep_outputs(PailPreview *preview, PailRect rect, const float *pixels);

@@ -2,12 +2,17 @@
 
 #include "base/float4.h"
 
-enum { MOST_PIXELS = 60000, FEWEST_PIXELS = 2000, SAMPLES_ACROSS = 2 };
+enum { MOST_PIXELS = 60000, FEWEST_PIXELS = 2000, PIXELS_WITHOUT_PACE = 8000, SAMPLES_ACROSS = 2 };
 
 int pail_reduced_factor(const PailFrame *whole, double pixels)
 {
     return (int)ceil(
         sqrt((double)pail_rect_area(whole->options.crop) / CLAMP(pixels, FEWEST_PIXELS, MOST_PIXELS)));
+}
+
+double pail_reduced_pixels_within(double seconds, double pace)
+{
+    return pace > 0 ? seconds / pace : PIXELS_WITHOUT_PACE;
 }
 
 void pail_reduced_set(PailReduced *reduced, const PailFrame *whole, int factor)

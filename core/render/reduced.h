@@ -12,6 +12,9 @@ typedef struct {
 /* For about that many pixels, within what is worth looking at and what can be quick. */
 int pail_reduced_factor(const PailFrame *whole, double pixels);
 
+/* At that many seconds for each, or 0 if that is not known. */
+double pail_reduced_pixels_within(double seconds, double pace);
+
 /* `reduced` is zeroed, or has been set before. */
 void pail_reduced_set(PailReduced *reduced, const PailFrame *whole, int factor);
 void pail_reduced_clear(PailReduced *reduced);

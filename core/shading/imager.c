@@ -43,43 +43,70 @@ static bool takes_derivatives(const PailShader *shader)
            pail_shader_calls(shader, "environment");
 }
 
+static void set_point(Pixels *run, int point, int x, int y, uint32_t key, const float *pixel)
+{
+    const int stride = run->grid.stride;
+    pail_vec3_set(run->P, stride, point, pail_vec3((float)x + 0.5f, (float)y + 0.5f, 0));
+    run->keys[point] = key;
+    for (int component = 0; component < COLOUR_CHANNELS; component++)
+        run->channels[component * stride + point] = pixel[component];
+}
+
+/* `pixels` starts at the `first` of the rectangle. The padding repeats the last. */
 static void gather(Pixels *run, PailRect rect, int first, int channel_count, const float *pixels)
 {
-    int stride = run->grid.stride, width = rect.x1 - rect.x0;
-    for (int i = 0; i < stride; i++) {
-        int point = MIN(i, run->grid.count - 1), extra = point % run->points_each;
-        int pixel = first + point / run->points_each, x = rect.x0 + pixel % width,
-            y = rect.y0 + pixel / width;
-        pail_vec3_set(run->P, stride, i,
-                      pail_vec3((float)(x + (extra == 1)) + 0.5f, (float)(y + (extra == 2)) + 0.5f, 0));
-        run->keys[i] = (uint32_t)y * run->camera->width + x;
-        for (int component = 0; component < COLOUR_CHANNELS; component++)
-            run->channels[component * stride + i] = pixels[(size_t)pixel * channel_count + component];
+    int x = rect.x0 + first % (rect.x1 - rect.x0), y = rect.y0 + first / (rect.x1 - rect.x0);
+    for (int point = 0; point < run->grid.count; pixels += channel_count) {
+        uint32_t key = (uint32_t)y * run->camera->width + x;
+        set_point(run, point++, x, y, key, pixels);
+        if (run->points_each > 1) {
+            set_point(run, point++, x + 1, y, key, pixels);
+            set_point(run, point++, x, y + 1, key, pixels);
+        }
+        for (int padding = point; point == run->grid.count && padding < run->grid.stride; padding++)
+            set_point(run, padding, x, y, key, pixels);
+        if (++x == rect.x1) {
+            x = rect.x0;
+            y++;
+        }
     }
 }
 
-static float result_at(const PailRun *run, PailGlobal global, int component, int point)
+static inline float result_at(const PailRun *run, PailChannel value, const char *name, int point)
 {
-    PailChannel value = pail_run_global(run, global, component);
-    if (isfinite(pail_channel_at(value, point)))
+    if (G_LIKELY(isfinite(pail_channel_at(value, point))))
         return pail_channel_at(value, point);
-    pail_run_warn_unless_finite(run, value, global == PAIL_GLOBAL_CI ? "Ci" : "alpha");
+    pail_run_warn_unless_finite(run, value, name);
     return 0;
+}
+
+static void scatter_channel(const PailRun *run, PailChannel value, const char *name, int channel_count,
+                            float *pixels)
+{
+    const Pixels *gathered = (const Pixels *)run->points->grid;
+    for (int i = 0; i < gathered->grid.count; i += gathered->points_each, pixels += channel_count)
+        *pixels = result_at(run, value, name, i);
 }
 
 /* The new alpha is what the shader puts in `alpha`, or if it leaves that alone, the mean of Oi. */
 static void scatter(const PailRun *run, int channel_count, float *pixels)
 {
+    PailChannel opacities[3];
+    for (int component = 0; component < 3; component++) {
+        scatter_channel(run, pail_run_global(run, PAIL_GLOBAL_CI, component), "Ci", channel_count,
+                        pixels + component);
+        opacities[component] = pail_run_global(run, PAIL_GLOBAL_OI, component);
+    }
+    if (pail_run_has_set(run, PAIL_GLOBAL_ALPHA)) {
+        scatter_channel(run, pail_run_global(run, PAIL_GLOBAL_ALPHA, 0), "alpha", channel_count, pixels + 3);
+        return;
+    }
     const Pixels *gathered = (const Pixels *)run->points->grid;
     for (int i = 0; i < gathered->grid.count; i += gathered->points_each, pixels += channel_count) {
         float opacity[3];
-        for (int component = 0; component < 3; component++) {
-            pixels[component] = result_at(run, PAIL_GLOBAL_CI, component, i);
-            opacity[component] = result_at(run, PAIL_GLOBAL_OI, component, i);
-        }
-        pixels[3] = pail_run_has_set(run, PAIL_GLOBAL_ALPHA)
-                        ? result_at(run, PAIL_GLOBAL_ALPHA, 0, i)
-                        : opacity[0] + (opacity[1] - opacity[0] + (opacity[2] - opacity[0])) / 3;
+        for (int component = 0; component < 3; component++)
+            opacity[component] = result_at(run, opacities[component], "alpha", i);
+        pixels[3] = opacity[0] + (opacity[1] - opacity[0] + (opacity[2] - opacity[0])) / 3;
     }
 }
 
@@ -127,6 +154,7 @@ void pail_shade_imager(PailShadingWorker *worker, PailRect rect, int channel_cou
                               .stride = pail_wide_pad(count),
                               .P = run.P};
         gather(&run, rect, first, channel_count, pixels);
-        shade_pixels(worker, &run, channel_count, pixels + (size_t)first * channel_count);
+        shade_pixels(worker, &run, channel_count, pixels);
+        pixels += (size_t)(count / run.points_each) * channel_count;
     }
 }

@@ -76,7 +76,8 @@ class Sky:
         return compiler.shade(output).emitted
 
     def save(self, site: World, color: Value) -> str:
-        site.source.statements.append(f"node_backdrop({color});")
+        # Most pixels show no sky.
+        site.source.statements[:] = ["if (alpha < 1) {", *site.source.statements, f"node_backdrop({color});", "}"]
         return site.source.save("imager", self.files.folder)
 
     def write_imager(self, out: rib.Writer) -> None:

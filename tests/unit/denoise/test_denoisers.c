@@ -57,7 +57,7 @@ static void test_a_clean_picture_keeps_its_texture_and_shadow(void)
 {
     g_autofree Picture *picture = wall_new(0, 0, 1);
     PailNoisyPicture noisy = describe(picture);
-    pail_guided_filter(&noisy, 2);
+    pail_guided_filter(&noisy, PAIL_TOLERANCE_AFTER_PIXEL_FILTER, 2);
     g_assert_cmpfloat(largest_error(picture), <, 1e-5);
 }
 
@@ -71,7 +71,7 @@ static void test_guides_keep_edges(void)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree Picture *picture = wall_new(1, cases[i].tilt, cases[i].depth);
         PailNoisyPicture noisy = describe(picture);
-        pail_guided_filter(&noisy, 1);
+        pail_guided_filter(&noisy, PAIL_TOLERANCE_AFTER_PIXEL_FILTER, 1);
         g_test_message("largest error %g", largest_error(picture));
         g_assert_cmpint(largest_error(picture) < 0.1f, ==, cases[i].keeps);
     }
@@ -83,7 +83,7 @@ static void test_values_that_are_not_finite_do_not_spread(void)
     picture->pixels[3][3] = (Pixel){{NAN, INFINITY, -INFINITY}, {NAN, 0, 1e38f}, {1, NAN, INFINITY}, 0};
     picture->pixels[9][WIDTH - 1].depth = NAN;
     PailNoisyPicture noisy = describe(picture);
-    pail_guided_filter(&noisy, 1);
+    pail_guided_filter(&noisy, PAIL_TOLERANCE_AFTER_PIXEL_FILTER, 1);
     for (int y = 0; y < HEIGHT; y++)
         for (int x = 0; x < WIDTH; x++)
             for (int i = 0; i < 3; i++)

@@ -482,7 +482,7 @@ static void test_groups(void)
                        "3 \"from\" [2 0 2] "
                        "AttributeBegin Attribute \"light\" \"string group\" \"ceiling\" " AREA_LIGHT
                        "Scale 0.1 0.1 1 " SQUARE "AttributeEnd Illuminate 1 1");
-    g_assert_cmpint(pail_lights_group_count(stage->lights), ==, 3);
+    g_assert_cmpint(pail_lights_group_count(stage->lights), ==, 3 + 3);
     for (int first = 0; first < 64; first += PAIL_LANES) {
         PailLightSamples samples = light_stage_sample(stage, first, 64);
         for (int lane = 0; lane < PAIL_LANES; lane++) {
