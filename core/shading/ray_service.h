@@ -9,6 +9,11 @@
 
 typedef struct PailOriginCache PailOriginCache;
 
+typedef struct {
+    uint64_t key; /* of all that they follow from, or 0 */
+    PailRayTraits traits;
+} PailKnownTraits;
+
 struct PailRayService {
     PailTracer *tracer;
     const PailFrame *frame;
@@ -26,6 +31,7 @@ struct PailRayService {
     GHashTable *needs_derivatives; /* the materials whose shaders took one at a hit */
     int lights_version;            /* for which the next is known; -1 at first */
     bool lights_read_primitive;
+    PailKnownTraits known_traits[32];
 };
 
 /* ---- ray_traits.c */

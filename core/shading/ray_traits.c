@@ -249,9 +249,8 @@ static bool is_opaque_to_shadows(const PailPrimitive *primitive, PailShadingTrai
            attributes->opacity[1] >= 1 && attributes->opacity[2] >= 1;
 }
 
-static PailRayTraits classify(void *user, const PailPrimitive *primitive)
+static PailRayTraits find_traits(PailShadingWorker *worker, const PailPrimitive *primitive, uint64_t material)
 {
-    PailShadingWorker *worker = ((const PailRayService *)user)->worker;
     PailShadingTraits traits = pail_shading_traits(worker, primitive);
     PailSurfaceFacts facts = pail_surface_facts(worker, primitive);
     return (PailRayTraits){
@@ -261,8 +260,27 @@ static PailRayTraits classify(void *user, const PailPrimitive *primitive)
         .opaque = is_opaque_to_shadows(primitive, traits),
         .displaced = traits.moves_points,
         .displacement_key = traits.moves_points ? displacement_key(worker, primitive) : 0,
-        .material_key = traits.moves_points ? 0 : material_key(worker->shading, primitive),
+        .material_key = traits.moves_points ? 0 : material,
     };
+}
+
+/* Instances share a material by the thousand, and binding their shaders would take most of a draft's time. */
+static PailRayTraits classify(void *user, const PailPrimitive *primitive)
+{
+    PailRayService *service = user;
+    const PailShading *shading = service->worker->shading;
+    uint64_t material = material_key(shading, primitive);
+    if (!material || primitive->attributes->area_light || primitive->solid)
+        return find_traits(service->worker, primitive, material);
+    uint64_t key = hash_shader(material, shading, primitive->attributes->surface);
+    key = pail_hash_floats(key, primitive->attributes->color, 3) | 1;
+    PailKnownTraits *known = &service->known_traits[(key >> 32) % G_N_ELEMENTS(service->known_traits)];
+    if (known->key == key)
+        return known->traits;
+    PailRayTraits traits = find_traits(service->worker, primitive, material);
+    if (!traits.displaced)
+        *known = (PailKnownTraits){key, traits};
+    return traits;
 }
 
 static void charge_mesh(void *user, const PailPrimitive *primitive, double seconds)
