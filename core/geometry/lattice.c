@@ -627,6 +627,14 @@ static void trim_faces(Lattice *lattice)
     grid->face_count = kept_count;
 }
 
+int pail_lattice_row_length(const PailGrid *grid)
+{
+    if (grid->source != &lattice_class.source)
+        return 0;
+    const PailDivision *divisions = ((const Lattice *)grid)->divisions;
+    return grid->face_count == divisions[0].steps * divisions[1].steps ? divisions[0].steps : 0;
+}
+
 PailGrid *pail_lattice_new(const PailDicer *dicer, const PailRegion *region, const int steps[2])
 {
     int count = (steps[0] + 1) * (steps[1] + 1);

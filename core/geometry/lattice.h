@@ -3,5 +3,8 @@
 
 #include "geometry/surface.h"
 
+/* The faces in each row of a lattice that has them all; 0 for any other grid. */
+int pail_lattice_row_length(const PailGrid *grid);
+
 /* NULL when every face is trimmed away. */
 PailGrid *pail_lattice_new(const PailDicer *dicer, const PailRegion *region, const int steps[2]);

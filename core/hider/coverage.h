@@ -153,6 +153,23 @@ typedef struct {
     PailWide start[4][4], step[4][4]; /* for each corner: x, y, depth and defocus */
 } PailSweep;
 
+/* One face in every lane. `sweep` may be NULL. */
+PAIL_INLINE void pail_load_face(const PailSamplingPass *pass, PailFace face, PailCorners *corners,
+                                PailSweep *sweep)
+{
+    for (int i = 0; i < 4; i++) {
+        const float *start = (const float *)&pass->start[face.corners[i]];
+        const float *end = (const float *)&pass->end[face.corners[i]];
+        corners->x[i] = pail_wide(start[0]);
+        corners->y[i] = pail_wide(start[1]);
+        corners->z[i] = pail_wide(start[2]);
+        for (int field = 0; field < 4 && sweep; field++) {
+            sweep->start[i][field] = pail_wide(start[field]);
+            sweep->step[i][field] = pail_wide(end[field] - start[field]);
+        }
+    }
+}
+
 /* How far through the pass the samples with these moments are. */
 PAIL_INLINE PailWide pail_pass_part(const PailSamplingPass *pass, PailWideInt moment)
 {

@@ -14,6 +14,7 @@ void pail_film_place(PailFilm *film, PailFilmFormat format, PailRect cells)
     }
     film->format = format;
     film->cells = cells;
+    film->is_blank = false;
 }
 
 void pail_film_clear(PailFilm *film)
@@ -22,12 +23,25 @@ void pail_film_clear(PailFilm *film)
     *film = (PailFilm){0};
 }
 
+void pail_film_write_blank(PailFilm *film)
+{
+    if (film->is_blank)
+        memset(film->values, 0, pail_rect_area(film->cells) * sizeof(PailFloat4));
+    film->is_blank = false;
+}
+
 void pail_film_copy(PailFilm *to, const PailFilm *from)
 {
     PailRect both = pail_rect_intersect(to->cells, from->cells);
-    if (pail_rect_is_empty(both))
+    if (pail_rect_is_empty(both) || (to->is_blank && from->is_blank))
         return;
+    pail_film_write_blank(to);
     size_t width = pail_rect_width(both);
+    if (from->is_blank) {
+        for (int y = both.y0; y < both.y1; y++)
+            memset(pail_film_colors(to, 0, both.x0, y), 0, width * sizeof(PailFloat4));
+        return;
+    }
     for (int y = both.y0; y < both.y1; y++) {
         for (int layer = 0; layer < to->format.color_layers; layer++)
             memcpy(pail_film_colors(to, layer, both.x0, y), pail_film_colors(from, layer, both.x0, y),

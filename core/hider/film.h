@@ -13,12 +13,16 @@ typedef struct {
     PailFilmFormat format;
     PailRect cells;
     float *values;
-    size_t bytes; /* allocated */
+    size_t bytes;  /* allocated */
+    bool is_blank; /* it has one layer and no depth; all is zero, but `values` are not written */
 } PailFilm;
 
 /* Moves a zeroed or used film to `cells`, and leaves its values undefined. */
 void pail_film_place(PailFilm *film, PailFilmFormat format, PailRect cells);
 void pail_film_clear(PailFilm *film);
+
+/* Writes the zeros of a blank film. */
+void pail_film_write_blank(PailFilm *film);
 
 /* Copies the cells that both films cover. */
 void pail_film_copy(PailFilm *to, const PailFilm *from);

@@ -207,9 +207,9 @@ void pail_filter_apply(const PailFilter *filter, const PailFilm *film, PailRect 
                        float *pixels)
 {
     const PailOptions *options = filter->options;
-    if (film->format.color_layers == 0)
+    if (film->format.color_layers == 0 || film->is_blank)
         memset(pixels, 0, pail_rect_area(bucket) * options->channel_count * sizeof(float));
-    for (int layer = 0, channel = 0; layer < film->format.color_layers; layer++) {
+    for (int layer = 0, channel = 0; layer < film->format.color_layers && !film->is_blank; layer++) {
         if (layer > 0 && pail_output_is_cryptomatte(&options->outputs[layer - 1])) {
             float *pixel = pixels + channel;
             for (int y = bucket.y0; y < bucket.y1; y++)

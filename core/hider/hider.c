@@ -265,6 +265,24 @@ static bool may_show(PailHider *hider, PailExtent extent)
     return false;
 }
 
+/* Few of them touch the tile, and which is erratic, so they are chosen without a branch. */
+static void enqueue_children(PailHider *hider, const PailNode *node)
+{
+    enum { BATCH = 64 };
+    const PailRect tile = hider->tile->cells;
+    for (int first = 0; first < node->child_count; first += BATCH) {
+        PailNode *children = node->children + first;
+        uint64_t touching = 0;
+        for (int i = MIN(node->child_count - first, BATCH) - 1; i >= 0; i--) {
+            const PailRect cells = children[i].extent.cells;
+            touching = 2 * touching + ((cells.x0 < tile.x1) & (tile.x0 < cells.x1) & (cells.y0 < tile.y1) &
+                                       (tile.y0 < cells.y1));
+        }
+        for (; touching; touching &= touching - 1)
+            enqueue(hider, &children[__builtin_ctzll(touching)]);
+    }
+}
+
 static void visit(PailHider *hider, PailNode *node)
 {
     if (!may_show(hider, node->extent)) {
@@ -279,12 +297,7 @@ static void visit(PailHider *hider, PailNode *node)
     }
     hider->procedural_count += open->expansion != NULL;
     guint queued = hider->queue->len;
-    for (int i = 0; i < open->child_count; i++)
-        if (!pail_rect_is_empty(pail_rect_intersect(open->children[i].extent.cells, hider->tile->cells)))
-            enqueue(hider, &open->children[i]);
-    if (hider->worker->meter.profiler && open->grid && open->grid->traits.moves_points)
-        pail_profiler_meet_displaced(hider->worker->meter.profiler, open->grid->primitive,
-                                     samples_under(hider, open->grid));
+    enqueue_children(hider, open);
     bool is_used = open->grid && may_show(hider, open->grid->extent) && sample(hider, open->grid);
     if (!open->transient)
         return;

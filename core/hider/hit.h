@@ -36,11 +36,13 @@ static inline int pail_triangle_face(int32_t triangle)
 /* The ends of the diagonal come first. */
 static inline void pail_triangle_vertices(const PailFace *faces, int32_t triangle, uint16_t vertices[3])
 {
-    size_t half = triangle & 1;
-    const uint16_t *corners = faces[(unsigned)pail_triangle_face(triangle)].corners;
-    vertices[0] = corners[0];
-    vertices[1] = corners[2];
-    vertices[2] = corners[1 + 2 * half];
+    /* Indices that an address can scale by itself. */
+    const size_t half = triangle & ((1 << PAIL_TRIANGLE_BITS) - 1),
+                 face = triangle & ((1 << PAIL_TRIANGLE_BITS) - 2);
+    const uint16_t *corners = (const uint16_t *)faces;
+    vertices[0] = corners[2 * face];
+    vertices[1] = corners[2 * face + 2];
+    vertices[2] = corners[2 * half + 1];
 }
 
 /* Whether `a` lies before `b`. Ties in depth fall to the primitive's number, the split path and the face,

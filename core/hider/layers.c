@@ -1,5 +1,6 @@
 #include "hider/layers.h"
 
+#include "base/pages.h"
 #include "hider/sampling.h"
 
 #include <float.h>
@@ -8,7 +9,8 @@ static void make_room(PailSampleTile *tile, size_t count)
 {
     if (tile->layer_count + count >= tile->layer_capacity) {
         tile->layer_capacity = 2 * (tile->layer_count + count);
-        tile->layers = g_renew(PailLayer, tile->layers, tile->layer_capacity);
+        tile->layers = pail_prefer_huge_pages(g_renew(PailLayer, tile->layers, tile->layer_capacity),
+                                              sizeof(PailLayer) * tile->layer_capacity);
     }
     if (tile->layer_count > 0)
         return;

@@ -83,6 +83,7 @@ static void keep_strip(PailOverlapCache *cache, int tile, Side side, const PailF
 
     Strip *strip = g_new0(Strip, 1);
     pail_film_place(&strip->film, film->format, cells);
+    strip->film.is_blank = film->is_blank;
     pail_film_copy(&strip->film, film);
     strip->description = (PailStrip){.id = tile * SIDE_COUNT + (int)side,
                                      .bucket = tiling->rank[tile],
@@ -140,6 +141,7 @@ void pail_overlap_cache_gather(PailOverlapCache *cache, int bucket, PailFilm *fi
     const PailTiling *tiling = cache->tiling;
     if (cache->slots[bucket].strips[WHOLE]) {
         pail_film_place(film, film->format, pail_tiling_footprint(tiling, bucket));
+        film->is_blank = cache->slots[bucket].strips[WHOLE]->film.is_blank;
         read_strip(cache, &cache->slots[bucket].strips[WHOLE], film);
     }
     PailRect tiles = tiles_read_by(tiling, bucket);

@@ -2,6 +2,7 @@
 
 #include "base/assert.h"
 #include "base/blocks.h"
+#include "geometry/lattice.h"
 #include "hider/raster_kernel.h"
 
 /* How far the kernels may write past the last vertex. */
@@ -239,6 +240,8 @@ PailRasterGrid *pail_raster_grid_new(const PailView *view, PailGrid *grid, PailD
     } else if (high[2] >= view->near && !pail_rect_is_empty(pail_rect_intersect(extent.cells, limit.cells))) {
         choose_faces(view, raster, range.all_valid);
         raster->screen_face_count = raster->face_count;
+        if (raster->face_count == grid->face_count)
+            raster->row_length = pail_lattice_row_length(grid);
     }
     raster->extent = pail_extent_intersect(extent, limit);
     if (raster->face_count == 0 || pail_rect_is_empty(raster->extent.cells)) {

@@ -21,6 +21,7 @@ typedef struct {
     int vertex_count;
     PailFace *faces; /* those that can be seen at all */
     int face_count;
+    int row_length;        /* of the faces, if they are all those of a lattice in their order; or 0 */
     int screen_face_count; /* the first so many are sampled from `vertices`, and the rest from `paths` */
     PailGridPaths *paths;  /* or NULL */
     bool defocused;

@@ -17,6 +17,7 @@ PailInterpolant pail_interpolant_new(const PailRasterGrid *grid, int layer)
         .faces = grid->faces,
         .values = grid->colors + (size_t)layer * grid->vertex_count,
         .opacities = grid->opacities ? grid->opacities : opaque,
+        .row_length = (uint8_t)grid->row_length,
         .is_matte = attributes->matte,
         .weight_scale = attributes->smooth_shading ? 1.0f / PAIL_WEIGHT_ONE : 0,
     };
@@ -225,6 +226,9 @@ static const GridSlice *slice_grids(const PailVisibility *visibility, const Pail
 void pail_resolve(const PailVisibility *visibility, const PailFrame *frame, const PailPatterns *patterns,
                   PailArena *scratch, PailFilm *film)
 {
+    film->is_blank = visibility->grid_count == 1 && film->format.color_layers == 1 && !film->format.has_depth;
+    if (film->is_blank)
+        return;
     PailVisibility sliced;
     const GridSlice *slices = slice_grids(visibility, patterns, scratch, &sliced);
     PailInterpolant *interpolants = pail_arena_array(scratch, PailInterpolant, sliced.grid_count);

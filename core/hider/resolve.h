@@ -5,7 +5,7 @@
 #include "hider/visibility.h"
 
 /* Writes the layers that `film` has over the tile's cells. Every grid that is seen is shaded, except that a
- * depth pass may leave those that are proven opaque. */
+ * depth pass may leave those that are proven opaque. A tile that sees nothing may leave the film blank. */
 void pail_resolve(const PailVisibility *visibility, const PailFrame *frame, const PailPatterns *patterns,
                   PailArena *scratch, PailFilm *film);
 
@@ -15,6 +15,7 @@ typedef struct {
     const PailFloat4 *values;
     const PailFloat4 *opacities;
     float weight_scale; /* 0 for constant shading, which takes a micropolygon's first vertex */
+    uint8_t row_length; /* as the grid's */
     bool is_matte;
 } PailInterpolant;
 

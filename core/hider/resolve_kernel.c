@@ -4,30 +4,68 @@
 
 enum { TRIANGLE_MASK = (1 << PAIL_TRIANGLE_BITS) - 1 };
 
-PAIL_INLINE PailWide values_at(const float *values, size_t first, size_t second)
+/* For each vertex of the triangles of eight samples, its offset in bytes among the values. */
+typedef struct {
+    _Alignas(PailWide) uint32_t of[3][PAIL_LANES];
+} Offsets;
+
+/* What a lattice's faces have in common. */
+typedef struct {
+    PailWide inverse_row_length;
+    PailWideInt corners[4]; /* offsets from the first */
+} LatticeSteps;
+
+PAIL_INLINE LatticeSteps lattice_steps(const PailInterpolant *interpolant)
 {
-    return pail_records_pair(pail_float4_load(values + 4 * first), pail_float4_load(values + 4 * second));
+    LatticeSteps steps = {.inverse_row_length =
+                              pail_wide(1.0f / (float)(2 * MAX(interpolant->row_length, 1)))};
+    for (int i = 1; i < 4; i++)
+        steps.corners[i] = pail_wide_int(interpolant->faces[0].corners[i] * (int)sizeof(PailFloat4));
+    return steps;
+}
+
+/* Both are as pail_triangle_vertices(). A lattice has a vertex more than it has faces in each row. */
+PAIL_INLINE void find_in_lattice(const LatticeSteps *steps, PailWideInt triangles, PailWideInt offsets[3])
+{
+    const PailWideInt halves = triangles & TRIANGLE_MASK;
+    const PailWideInt rows = pail_wide_to_int(pail_wide_from_int(halves | 1) * steps->inverse_row_length);
+    offsets[0] = ((halves >> 1) + rows) * (int)sizeof(PailFloat4);
+    offsets[1] = offsets[0] + steps->corners[2];
+    offsets[2] = offsets[0] + pail_wide_select_int(pail_wide_equal_int(halves & 1, pail_wide_int(0)),
+                                                   steps->corners[1], steps->corners[3]);
+}
+
+PAIL_INLINE void find_in_faces(const PailFace *faces, const int32_t *triangles, PailWideInt offsets[3])
+{
+    typedef uint64_t Faces __attribute__((vector_size(sizeof(PailWide))));
+    uint64_t at[PAIL_LANES];
+    for (int lane = 0; lane < PAIL_LANES; lane++)
+        memcpy(&at[lane], (const uint32_t *)faces + (triangles[lane] & (TRIANGLE_MASK - 1)), sizeof at[lane]);
+    const PailWide a = (PailWide)(Faces){at[0], at[1], at[4], at[5]},
+                   b = (PailWide)(Faces){at[2], at[3], at[6], at[7]};
+    const PailWideInt low = (PailWideInt)__builtin_shufflevector(a, b, 0, 2, 8, 10, 4, 6, 12, 14);
+    const PailWideInt high = (PailWideInt)__builtin_shufflevector(a, b, 1, 3, 9, 11, 5, 7, 13, 15);
+    const PailMask is_first_half = pail_wide_equal_int(pail_wide_load_int(triangles) & 1, pail_wide_int(0));
+    offsets[0] = (low & 0xffff) * (int)sizeof(PailFloat4);
+    offsets[1] = (high & 0xffff) * (int)sizeof(PailFloat4);
+    offsets[2] = (pail_wide_select_int(is_first_half, low, high) >> 16) * (int)sizeof(PailFloat4);
 }
 
 /* pail_interpolant_blend() for eight samples of one grid, two to a vector. */
-PAIL_INLINE void blend_eight(const PailInterpolant *interpolant, const int32_t *triangles,
-                             PailWideInt weights, PailFloat4 *cells)
+PAIL_INLINE void blend_eight(const char *values, const Offsets *offsets, PailWideInt weights,
+                             float weight_scale, PailFloat4 *cells)
 {
-    const uint16_t *corners = (const uint16_t *)interpolant->faces;
-    const float *values = (const float *)interpolant->values;
-    PailWide second = pail_wide_from_int(weights & 0xffff) * interpolant->weight_scale;
-    PailWide third =
-        pail_wide_from_int((PailWideInt)((PailWideBits)weights >> 16)) * interpolant->weight_scale;
+    const PailWide second = pail_wide_from_int(weights & 0xffff) * weight_scale;
+    const PailWide third = pail_wide_from_int((PailWideInt)((PailWideBits)weights >> 16)) * weight_scale;
 #pragma GCC unroll 4
     for (int lane = 0; lane < PAIL_LANES; lane += 2) {
-        const size_t halves[2] = {triangles[lane] & TRIANGLE_MASK, triangles[lane + 1] & TRIANGLE_MASK};
-        const uint16_t *a = corners + 2 * (halves[0] & ~1), *b = corners + 2 * (halves[1] & ~1);
-        PailWideInt lanes = (PailWideInt){0, 0, 0, 0, 1, 1, 1, 1} + lane;
-        PailWide first = values_at(values, a[0], b[0]);
-        PailWide blend = first + (values_at(values, a[2], b[2]) - first) * pail_wide_permute(second, lanes) +
-                         (values_at(values, corners[2 * halves[0] + 1], corners[2 * halves[1] + 1]) - first) *
-                             pail_wide_permute(third, lanes);
-        pail_wide_store((float *)(cells + lane), blend);
+        const PailWideInt lanes = (PailWideInt){0, 0, 0, 0, 1, 1, 1, 1} + lane;
+        PailWide at[3];
+        for (int i = 0; i < 3; i++)
+            at[i] = pail_records_pair(*(const PailFloat4 *)(values + offsets->of[i][lane]),
+                                      *(const PailFloat4 *)(values + offsets->of[i][lane + 1]));
+        pail_wide_store((float *)(cells + lane), at[0] + (at[1] - at[0]) * pail_wide_permute(second, lanes) +
+                                                     (at[2] - at[0]) * pail_wide_permute(third, lanes));
     }
 }
 
@@ -35,30 +73,95 @@ PAIL_INLINE void blend_each(const PailInterpolant *interpolants, const int32_t *
                             const int32_t *weights, int count, PailFloat4 *cells)
 {
     for (int i = 0; i < count; i++) {
-        const PailInterpolant *interpolant = &interpolants[pail_triangle_grid(triangles[i])];
+        const PailInterpolant *interpolant = &interpolants[(unsigned)pail_triangle_grid(triangles[i])];
         cells[i] = pail_interpolant_blend(interpolant, interpolant->values, triangles[i], weights[i]);
     }
+}
+
+/* The same for eight samples of any grids, two to a vector. */
+PAIL_INLINE void blend_mixed(const PailInterpolant *interpolants, const int32_t *triangles,
+                             PailWideInt weights, PailFloat4 *cells)
+{
+    const PailWide second = pail_wide_from_int(weights & 0xffff),
+                   third = pail_wide_from_int((PailWideInt)((PailWideBits)weights >> 16));
+#pragma GCC unroll 4
+    for (int lane = 0; lane < PAIL_LANES; lane += 2) {
+        PailFloat4 values[2][3], scales[2];
+        for (int k = 0; k < 2; k++) {
+            const uint32_t triangle = triangles[lane + k];
+            const PailInterpolant *interpolant = &interpolants[triangle >> PAIL_TRIANGLE_BITS];
+            uint16_t vertices[3];
+            pail_triangle_vertices(interpolant->faces, (int32_t)triangle, vertices);
+            for (int i = 0; i < 3; i++)
+                values[k][i] = interpolant->values[vertices[i]];
+            scales[k] = pail_float4(interpolant->weight_scale);
+        }
+        const PailWideInt lanes = (PailWideInt){0, 0, 0, 0, 1, 1, 1, 1} + lane;
+        const PailWide first = pail_records_pair(values[0][0], values[1][0]),
+                       scale = pail_records_pair(scales[0], scales[1]);
+        pail_wide_store((float *)(cells + lane), first +
+                                                     (pail_records_pair(values[0][1], values[1][1]) - first) *
+                                                         (pail_wide_permute(second, lanes) * scale) +
+                                                     (pail_records_pair(values[0][2], values[1][2]) - first) *
+                                                         (pail_wide_permute(third, lanes) * scale));
+    }
+}
+
+PAIL_INLINE bool all_see(const int32_t *triangles, int grid)
+{
+    return pail_mask_bits(pail_wide_equal_int(pail_wide_load_int(triangles) >> PAIL_TRIANGLE_BITS,
+                                              pail_wide_int(grid))) == (1 << PAIL_LANES) - 1;
+}
+
+/* Goes along a row for as long as its samples see one grid, a vector at a time, and returns the column after.
+ * All offsets are found first, so that no load waits for them. */
+PAIL_INLINE int blend_run(const PailInterpolant *interpolants, const int32_t *triangles,
+                          const int32_t *weights, int column, int end, PailFloat4 *cells)
+{
+    enum { LONGEST = 16 };
+    const int grid = pail_triangle_grid(triangles[column]), first = column;
+    if (grid == 0) {
+        memset(cells + column, 0, PAIL_LANES * sizeof *cells);
+        return column + PAIL_LANES;
+    }
+    const PailInterpolant interpolant = interpolants[grid];
+    const LatticeSteps steps = lattice_steps(&interpolant);
+    Offsets offsets[LONGEST], *next = offsets;
+    end = MIN(end, first + LONGEST * PAIL_LANES);
+    do {
+        PailWideInt found[3];
+        if (interpolant.row_length > 0)
+            find_in_lattice(&steps, pail_wide_load_int(triangles + column), found);
+        else
+            find_in_faces(interpolant.faces, triangles + column, found);
+        for (int i = 0; i < 3; i++)
+            pail_wide_store_int((int32_t *)next->of[i], found[i]);
+        next++;
+    } while ((column += PAIL_LANES) < end && all_see(triangles + column, grid));
+    next = offsets;
+    for (int at = first; at < column; at += PAIL_LANES)
+        blend_eight((const char *)interpolant.values, next++, pail_wide_load_int(weights + at),
+                    interpolant.weight_scale, cells + at);
+    return column;
 }
 
 static void resolve_opaque(const PailVisibility *visibility, const PailInterpolant *interpolants,
                            PailFloat4 *cells, int stride)
 {
-    const int width = pail_rect_width(visibility->cells);
+    const int width = pail_rect_width(visibility->cells), end = width & -PAIL_LANES;
     for (int row = 0; row < pail_rect_height(visibility->cells); row++, cells += stride) {
         const int32_t *triangles = visibility->triangle + row * visibility->stride;
         const int32_t *weights = visibility->weights + row * visibility->stride;
-        int column = 0;
-        for (; column + PAIL_LANES <= width; column += PAIL_LANES) {
-            int grid = pail_triangle_grid(triangles[column]);
-            if (pail_mask_any(pail_wide_load_int(triangles + column) >> PAIL_TRIANGLE_BITS != grid))
-                blend_each(interpolants, triangles + column, weights + column, PAIL_LANES, cells + column);
-            else if (grid == 0)
-                memset(cells + column, 0, PAIL_LANES * sizeof *cells);
-            else
-                blend_eight(&interpolants[grid], triangles + column, pail_wide_load_int(weights + column),
+        for (int column = 0; column < end;) {
+            if (all_see(triangles + column, pail_triangle_grid(triangles[column]))) {
+                column = blend_run(interpolants, triangles, weights, column, end, cells);
+            } else {
+                blend_mixed(interpolants, triangles + column, pail_wide_load_int(weights + column),
                             cells + column);
+                column += PAIL_LANES;
+            }
         }
-        blend_each(interpolants, triangles + column, weights + column, width - column, cells + column);
+        blend_each(interpolants, triangles + end, weights + end, width - end, cells + end);
     }
 }
 

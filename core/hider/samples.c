@@ -3,10 +3,12 @@
 #include "base/assert.h"
 #include "hider/sampling.h"
 
-enum { CHANNEL_COUNT = 11 };
+enum { CHANNEL_COUNT = 14 };
 
-/* In cells. Up to here, scanning a micropolygon's swept bound is cheaper than a visit to every stratum. */
-#define SHORT_BLUR 12.0f
+/* In cells. Up to these, scanning a micropolygon's swept bound is cheapest; and then sifting it is cheaper
+ * than a visit to every stratum. */
+#define SHORT_BLUR 2.5f
+#define MODERATE_BLUR 64.0f
 
 PailSampleTile *pail_sample_tile_new(const PailView *view, const PailPatterns *patterns)
 {
@@ -30,6 +32,7 @@ void pail_sample_tile_free(PailSampleTile *tile)
     g_free(tile->list.triangle);
     g_free(tile->list.weights);
     g_free(tile->layers);
+    g_free(tile->sorted);
     g_free(tile->by_stratum);
     g_aligned_free(tile->channels);
     g_free(tile);
@@ -59,23 +62,60 @@ static void lay_out_channels(PailSampleTile *tile)
     tile->nearest = channel + 7 * tile->channel_size;
     tile->first_layer = (int32_t *)channel + 8 * tile->channel_size;
     tile->transmittances = (PailTransmittance *)(tile->channels + 9 * tile->channel_size);
+    int16_t *coarse = (int16_t *)(tile->channels + 11 * tile->channel_size);
+    size = tile->channel_size;
+    tile->coarse = (PailCoarseSamples){
+        {coarse, coarse + size}, coarse + 2 * size, {coarse + 3 * size, coarse + 4 * size}};
 }
 
 void pail_sample_tile_reset(PailSampleTile *tile, PailRect cells)
 {
+    const bool is_clear = tile->is_clear && pail_rect_width(cells) == pail_rect_width(tile->cells) &&
+                          pail_rect_height(cells) == pail_rect_height(tile->cells);
     tile->cells = cells;
     lay_out_channels(tile);
-    PAIL_KERNEL_CHOOSE(pail_tile_kernels)->reset(tile);
+    if (!is_clear)
+        PAIL_KERNEL_CHOOSE(pail_tile_kernels)->clear(tile);
     pail_occlusion_tree_reset(&tile->occlusion, pail_rect_width(cells), pail_rect_height(cells),
                               tile->view->far);
     tile->list.count = tile->layer_count = 0;
-    tile->has_blur = false;
+    tile->is_clear = true;
+    tile->is_placed = tile->has_blur = tile->has_coarse = tile->has_strata = false;
     g_ptr_array_set_size(tile->grids, 1);
+}
+
+void pail_sample_tile_place(PailSampleTile *tile)
+{
+    if (!tile->is_placed)
+        PAIL_KERNEL_CHOOSE(pail_tile_kernels)->place(tile);
+    tile->is_placed = true;
+}
+
+/* Blocks that straddle the tile's sides spill into its margin. */
+void pail_sample_tile_prepare_blur(PailSampleTile *tile)
+{
+    if (tile->has_blur)
+        return;
+    tile->has_blur = true;
+    pail_sample_tile_place(tile);
+    const PailRect cells = tile->cells;
+    tile->blocks = pail_rect_blocks(cells, PAIL_BLOCK_SIDE, PAIL_BLOCK_SIDE);
+    for (int block_y = tile->blocks.y0; block_y < tile->blocks.y1; block_y++) {
+        const int top = block_y * PAIL_BLOCK_SIDE;
+        for (int block_x = tile->blocks.x0; block_x < tile->blocks.x1; block_x++) {
+            const PailBlockPattern *pattern = pail_patterns_block(tile->patterns, block_x, block_y);
+            for (int y = MAX(top, cells.y0); y < MIN(top + PAIL_BLOCK_SIDE, cells.y1); y++) {
+                const int from = (y - top) * PAIL_BLOCK_SIDE;
+                const int to = (y - cells.y0) * tile->stride + block_x * PAIL_BLOCK_SIDE - cells.x0;
+                memcpy(tile->moment + to, pattern->moment + from, PAIL_BLOCK_SIDE * sizeof(int32_t));
+                memcpy(tile->lens + to, pattern->lens + from, PAIL_BLOCK_SIDE * sizeof(int32_t));
+            }
+        }
+    }
 }
 
 static void prepare_block(PailSampleTile *tile, int block_x, int block_y, PailStratumSample *by_stratum)
 {
-    const PailBlockPattern *pattern = pail_patterns_block(tile->patterns, block_x, block_y);
     const size_t block_count = pail_rect_area(tile->blocks);
     const PailRect block = {block_x * PAIL_BLOCK_SIDE, block_y * PAIL_BLOCK_SIDE,
                             (block_x + 1) * PAIL_BLOCK_SIDE, (block_y + 1) * PAIL_BLOCK_SIDE};
@@ -84,11 +124,10 @@ static void prepare_block(PailSampleTile *tile, int block_x, int block_y, PailSt
          stratum++)
         by_stratum[stratum * block_count] = (PailStratumSample){.x = NAN};
     for (int y = cells.y0; y < cells.y1; y++) {
-        int cell = (y - block.y0) * PAIL_BLOCK_SIDE + cells.x0 - block.x0;
         int sample = (y - tile->cells.y0) * tile->stride + cells.x0 - tile->cells.x0;
-        for (int x = cells.x0; x < cells.x1; x++, cell++, sample++) {
-            const int32_t moment = tile->moment[sample] = pattern->moment[cell];
-            const int32_t lens = tile->lens[sample] = pattern->lens[cell];
+        for (int x = cells.x0; x < cells.x1; x++, sample++) {
+            const int32_t moment = tile->moment[sample];
+            const int32_t lens = tile->lens[sample];
             int32_t rest =
                 ((y & 1) << 1 | (x & 1)) << PAIL_TICK_BITS | (moment & ((1 << PAIL_TICK_BITS) - 1));
             by_stratum[pail_moment_stratum(moment) * block_count] = (PailStratumSample){
@@ -97,12 +136,12 @@ static void prepare_block(PailSampleTile *tile, int block_x, int block_y, PailSt
     }
 }
 
-void pail_sample_tile_prepare_blur(PailSampleTile *tile)
+void pail_sample_tile_prepare_strata(PailSampleTile *tile)
 {
-    if (tile->has_blur)
+    pail_assert(tile->has_blur);
+    if (tile->has_strata)
         return;
-    tile->has_blur = true;
-    tile->blocks = pail_rect_blocks(tile->cells, PAIL_BLOCK_SIDE, PAIL_BLOCK_SIDE);
+    tile->has_strata = true;
     size_t size = PAIL_STRATUM_COUNT * pail_rect_area(tile->blocks);
     if (size > tile->by_stratum_size) {
         tile->by_stratum = g_renew(PailStratumSample, tile->by_stratum, size);
@@ -130,12 +169,17 @@ static int sample_pass(const PailSamplingPass *pass)
     bool sharp = pose_count == 1 && !grid->defocused;
     if (!sharp || grid->paths)
         pail_sample_tile_prepare_blur(pass->tile);
+    const bool is_long = !sharp && !(grid->blur < MODERATE_BLUR && pose_count <= 2);
+    if (is_long || grid->paths)
+        pail_sample_tile_prepare_strata(pass->tile);
     int tested = grid->paths ? PAIL_KERNEL_CHOOSE(pail_stratum_kernels)->homogeneous(pass) : 0;
     if (sharp)
         return tested + PAIL_KERNEL_CHOOSE(pail_scan_kernels)->sharp(pass);
-    if (grid->blur < SHORT_BLUR && pose_count <= 2)
+    if (is_long)
+        return tested + PAIL_KERNEL_CHOOSE(pail_stratum_kernels)->long_blur(pass);
+    if (grid->blur < SHORT_BLUR)
         return tested + PAIL_KERNEL_CHOOSE(pail_scan_kernels)->short_blur(pass);
-    return tested + PAIL_KERNEL_CHOOSE(pail_stratum_kernels)->long_blur(pass);
+    return tested + PAIL_KERNEL_CHOOSE(pail_sieve_kernels)->moderate_blur(pass);
 }
 
 static int sample_moving(PailSamplingPass pass)
@@ -179,6 +223,8 @@ int pail_sample_tile_add_grid(PailSampleTile *tile, PailRasterGrid *grid, bool o
         .end_time = 1,
         .paths = grid->paths ? grid->paths->paths : NULL,
     };
+    pail_sample_tile_place(tile);
+    tile->is_clear = false;
     g_ptr_array_add(tile->grids, grid);
     int tested = grid->primitive->pose_count > 1 ? sample_moving(pass) : sample_pass(&pass);
     if (opaque && tested > 0)
@@ -200,23 +246,8 @@ bool pail_sample_tile_last_grid_is_seen(const PailSampleTile *tile)
 bool *pail_sample_tile_find_opaque_grids(const PailSampleTile *tile, PailArena *scratch)
 {
     bool *seen = pail_arena_array0(scratch, bool, tile->grids->len);
-    int width = pail_rect_width(tile->cells);
-    for (int row = 0; row < pail_rect_height(tile->cells) && tile->grids->len > 1; row++) {
-        const int32_t *triangles = tile->triangle + row * tile->stride;
-        /* Samples mostly see the grid that their neighbours see. Grid 0 stands for none. */
-        for (int column = 0, last = 0; column < width; column += PAIL_LANES) {
-            PailInt4 low, high;
-            memcpy(&low, triangles + column, sizeof low);
-            memcpy(&high, triangles + column + 4, sizeof high);
-            PailInt4 same = (low >> PAIL_TRIANGLE_BITS == last) & (high >> PAIL_TRIANGLE_BITS == last);
-            uint64_t halves[2];
-            memcpy(halves, &same, sizeof halves);
-            if ((halves[0] & halves[1]) == UINT64_MAX)
-                continue;
-            for (int lane = 0; lane < PAIL_LANES; lane++)
-                seen[last = pail_triangle_grid(triangles[column + lane])] = true;
-        }
-    }
+    if (tile->grids->len > 1)
+        PAIL_KERNEL_CHOOSE(pail_tile_kernels)->find_grids(tile, seen);
     return seen;
 }
 

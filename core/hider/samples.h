@@ -41,6 +41,11 @@ static inline int32_t pail_stratum_sample_pack(float depth, int32_t rest)
     return (MAX(bits, 0) & ~PAIL_BELOW_DEPTH) | (rest & PAIL_BELOW_DEPTH);
 }
 
+/* The samples in 16 bits, as the sieve kernel wants them. */
+typedef struct {
+    int16_t *position[2], *time, *lens[2];
+} PailCoarseSamples;
+
 /* The layers of a sample are a linked list, which ends in layer 0. */
 typedef struct {
     PailHit hit;
@@ -60,7 +65,8 @@ typedef struct {
     PailRect cells;
     int stride;
 
-    float *x, *y; /* in cells of the whole image */
+    bool is_placed, is_clear;
+    float *x, *y; /* in cells of the whole image, once placed */
     float *depth; /* hits beyond it cannot matter */
     int32_t *triangle, *weights;
     float *nearest;     /* for midpoint depth, where `depth` is that of the second opaque hit */
@@ -72,13 +78,19 @@ typedef struct {
     /* Filled when the first layer comes. */
     PailLayer *layers;
     size_t layer_count, layer_capacity; /* the count leaves out layer 0 */
-    int32_t *first_layer;               /* of each sample */
-    float nearest_layer;                /* none is nearer */
+    PailHit *sorted;                    /* room for all of them, and for each sample's opaque hit */
+    size_t sorted_capacity;
+    int32_t *first_layer; /* of each sample */
+    float nearest_layer;  /* none is nearer */
     PailTransmittance *transmittances;
 
     /* Filled when the first blurred grid comes. */
     bool has_blur;
     int32_t *moment, *lens;
+
+    /* Each is filled when its kernel first needs it. */
+    bool has_coarse, has_strata;
+    PailCoarseSamples coarse;
     PailRect blocks;
     PailStratumSample *by_stratum; /* [stratum][block] */
 
@@ -94,8 +106,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailSampleTile, pail_sample_tile_free)
 /* Moves the tile to `cells`, with nothing hit. */
 void pail_sample_tile_reset(PailSampleTile *tile, PailRect cells);
 
-/* Gives the samples their times and lens positions. */
+/* Many tiles stay empty, so their samples get positions only by this, or when a grid comes. */
+void pail_sample_tile_place(PailSampleTile *tile);
+
+/* Places them, and gives them their times and lens positions. */
 void pail_sample_tile_prepare_blur(PailSampleTile *tile);
+
+/* After that, lists them by stratum. */
+void pail_sample_tile_prepare_strata(PailSampleTile *tile);
 
 /* Finds the samples that a grid covers. Where `opaque`, they take its hits and the occlusion tree follows;
  * otherwise the hits are added to the list. Returns the number of micropolygons that were tested. */

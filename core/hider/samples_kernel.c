@@ -52,9 +52,8 @@ static void place_samples(PailSampleTile *tile)
             place_run(tile, x, MIN(pixels.x1 - x, PIXEL_RUN), y);
 }
 
-static void reset(PailSampleTile *tile)
+static void clear_samples(PailSampleTile *tile)
 {
-    place_samples(tile);
     const int width = pail_rect_width(tile->cells);
     const int height = pail_rect_height(tile->cells);
     for (int row = 0; row < pail_wide_pad(height); row++) {
@@ -65,6 +64,26 @@ static void reset(PailSampleTile *tile)
         pail_wide_store(depth + width, pail_wide(-INFINITY));
     }
     memset(tile->triangle, PAIL_NO_TRIANGLE, sizeof *tile->triangle * height * tile->stride);
+}
+
+/* Samples mostly see one of the two grids that were seen last, above them. Grid 0 stands for none. */
+static void find_grids(const PailSampleTile *tile, bool *seen)
+{
+    const int stride = tile->stride, end = stride * pail_rect_height(tile->cells);
+    for (int column = 0; column < pail_rect_width(tile->cells); column += PAIL_LANES) {
+        PailWideInt known[2] = {{0}};
+        for (int sample = column; sample < end; sample += stride) {
+            const PailWideInt grids = pail_wide_load_int(tile->triangle + sample) >> PAIL_TRIANGLE_BITS;
+            PailMask found = pail_wide_equal_int(grids, known[0]) | pail_wide_equal_int(grids, known[1]);
+            while (G_UNLIKELY(pail_mask_bits(found) != (1 << PAIL_LANES) - 1)) {
+                const int grid = pail_triangle_grid(tile->triangle[sample + pail_mask_first_lane(~found)]);
+                seen[grid] = true;
+                known[1] = known[0];
+                known[0] = pail_wide_int(grid);
+                found |= pail_wide_equal_int(grids, known[0]);
+            }
+        }
+    }
 }
 
 /* Just behind the layers, so that a hit which ties with the farthest is still kept. */
@@ -115,4 +134,5 @@ static bool link_layers(PailSampleTile *tile, const float *face_transmittance)
     return closed;
 }
 
-const PailTileKernels PAIL_KERNEL(pail_tile_kernels) = {reset, link_layers};
+const PailTileKernels PAIL_KERNEL(pail_tile_kernels) = {place_samples, clear_samples, find_grids,
+                                                        link_layers};

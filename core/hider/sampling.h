@@ -16,8 +16,10 @@ typedef struct {
 } PailSamplingPass;
 
 typedef struct {
-    /* Sets the samples' positions and empties them. */
-    void (*reset)(PailSampleTile *tile);
+    void (*place)(PailSampleTile *tile);
+    void (*clear)(PailSampleTile *tile);
+    /* Marks the grids that give a sample its opaque hit. */
+    void (*find_grids)(const PailSampleTile *tile, bool *seen);
     /* Writes the listed hits after the last layer, where there is room for a vector more.
      * `face_transmittance` may be NULL. True if it has closed a sample. */
     bool (*link)(PailSampleTile *tile, const float *face_transmittance);
@@ -31,6 +33,11 @@ typedef struct {
 } PailScanKernels;
 
 typedef struct {
+    /* Sifts the samples in a micropolygon's swept bound, sixteen at once, before it tests any. */
+    int (*moderate_blur)(const PailSamplingPass *pass);
+} PailSieveKernels;
+
+typedef struct {
     /* Bounds eight micropolygons at once for each stratum, so the cost hardly grows with the blur. */
     int (*long_blur)(const PailSamplingPass *pass);
     /* The same for the faces that need their vertices' paths, which the other kernels leave out. */
@@ -39,4 +46,5 @@ typedef struct {
 
 PAIL_KERNEL_DECLARE(const PailTileKernels, pail_tile_kernels);
 PAIL_KERNEL_DECLARE(const PailScanKernels, pail_scan_kernels);
+PAIL_KERNEL_DECLARE(const PailSieveKernels, pail_sieve_kernels);
 PAIL_KERNEL_DECLARE(const PailStratumKernels, pail_stratum_kernels);

@@ -279,22 +279,6 @@ typedef struct {
     bool blurred, opaque, quad;
 } Variant;
 
-PAIL_INLINE void load_face(const PailSamplingPass *pass, PailFace face, PailCorners *corners,
-                           PailSweep *sweep)
-{
-    for (int i = 0; i < 4; i++) {
-        const float *start = (const float *)&pass->start[face.corners[i]];
-        const float *end = (const float *)&pass->end[face.corners[i]];
-        corners->x[i] = pail_wide(start[0]);
-        corners->y[i] = pail_wide(start[1]);
-        corners->z[i] = pail_wide(start[2]);
-        for (int field = 0; field < 4 && sweep; field++) {
-            sweep->start[i][field] = pail_wide(start[field]);
-            sweep->step[i][field] = pail_wide(end[field] - start[field]);
-        }
-    }
-}
-
 PAIL_INLINE void scan_exactly(const PailSamplingPass *pass, const Batch *batch, int at, Variant variant)
 {
     PailSampleTile *tile = pass->tile;
@@ -303,7 +287,7 @@ PAIL_INLINE void scan_exactly(const PailSamplingPass *pass, const Batch *batch, 
     const int face = batch->first + at;
     PailCorners corners;
     PailSweep sweep;
-    load_face(pass, pass->grid->faces[face], &corners, variant.blurred ? &sweep : NULL);
+    pail_load_face(pass, pass->grid->faces[face], &corners, variant.blurred ? &sweep : NULL);
     const PailEdgeRules rules = pail_edge_rules(&corners, pail_wide(batch->fields[NEAR][at]));
     const PailWideInt triangle = pail_wide_int(pail_triangle_id(pass->number, face));
     const PailWide near_clip = pail_wide(tile->view->near);
@@ -401,7 +385,7 @@ PAIL_INLINE PlaneWeights weigh(const Planes *planes, const Channels *channels, i
     PailWide x = pail_wide_load(channels->x + sample) - planes->fields[ORIGIN_X];
     PailWide y = pail_wide_load(channels->y + sample) - planes->fields[ORIGIN_Y];
     PailWide side = x * planes->fields[SIDE_X] + y * planes->fields[SIDE_Y];
-    PailMask second_half = (PailWideInt)side >> 31;
+    PailMask second_half = pail_wide_less(side, pail_wide(0));
     side = pail_wide_select(second_half, side * planes->fields[SIDE_RATIO], side);
     PailWide far = x * of_half(planes, FAR_X, second_half) + y * of_half(planes, FAR_Y, second_half);
     PailWide rest = (float)PAIL_WEIGHT_ONE - side - far;
@@ -423,7 +407,7 @@ G_GNUC_NO_INLINE static void settle_doubts(const PailSamplingPass *pass, const B
     const PailRect cells = batch_cells(batch, at);
     const Planes planes = load_planes(batch, at);
     PailCorners corners;
-    load_face(pass, pass->grid->faces[batch->first + at], &corners, NULL);
+    pail_load_face(pass, pass->grid->faces[batch->first + at], &corners, NULL);
     const PailEdgeRules rules = pail_edge_rules(&corners, planes.fields[NEAR]);
     for (int row = cells.y0; row < cells.y1; row++) {
         for (int column = cells.x0; column < cells.x1; column += PAIL_LANES) {

@@ -1,6 +1,7 @@
 #include "hider/visibility.h"
 
 #include "base/const.h"
+#include "base/pages.h"
 #include "hider/sort.h"
 
 /* ---- Constructive solid geometry, decided for each sample from the surfaces that its ray crosses */
@@ -146,6 +147,17 @@ static inline bool stack_vector(Stacking *stacking, int first)
     return true;
 }
 
+/* In the scratch, each tile that had more than any before would leave a block of its own. */
+static PailHit *make_room_for_hits(PailSampleTile *tile, size_t count)
+{
+    if (count > tile->sorted_capacity) {
+        g_free(tile->sorted);
+        tile->sorted_capacity = 2 * count;
+        tile->sorted = pail_new_large(PailHit, tile->sorted_capacity);
+    }
+    return tile->sorted;
+}
+
 static void build_stacks(PailSampleTile *tile, PailArena *scratch, PailVisibility *visibility)
 {
     size_t most_stacks = MIN((size_t)pail_rect_area(tile->cells), tile->layer_count);
@@ -155,7 +167,7 @@ static void build_stacks(PailSampleTile *tile, PailArena *scratch, PailVisibilit
         .kernels = PAIL_KERNEL_CHOOSE(pail_sort_kernels),
         .inside = inside,
         .stacks = pail_arena_array(scratch, PailHitStack, most_stacks),
-        .hits = pail_arena_array(scratch, PailHit, tile->layer_count + most_stacks + 1),
+        .hits = make_room_for_hits(tile, tile->layer_count + most_stacks + 1),
     };
     const int end = pail_rect_height(tile->cells) * tile->stride;
     for (int column = 0; column < pail_rect_width(tile->cells); column += PAIL_LANES)

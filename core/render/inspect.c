@@ -134,9 +134,11 @@ static void inspect_tile(Inspection *inspection, PailRenderThread *thread, const
     const PailPipeline *pipeline = inspection->pipeline;
     pail_film_place(&thread->film, (PailFilmFormat){.color_layers = 1}, visibility->cells);
     if (pipeline->frame->options.depth_only)
-        memset(thread->film.values, 0, thread->film.bytes);
+        thread->film.is_blank = true;
     else
         pail_resolve(visibility, pipeline->frame, pipeline->patterns, thread->worker.scratch, &thread->film);
+    pail_film_write_blank(&thread->film);
+    pail_sample_tile_place(thread->hider.tile);
     if (pipeline->patterns->block_count > 1)
         pail_sample_tile_prepare_blur(thread->hider.tile);
 

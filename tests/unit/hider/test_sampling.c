@@ -76,6 +76,7 @@ static PailSampleTile *sample(Sheet *sheet, Kernel kernel, bool opaque)
     PailSampleTile *tile = pail_sample_tile_new(&sheet->view, sheet->patterns);
     pail_sample_tile_reset(tile, CELLS);
     pail_sample_tile_prepare_blur(tile);
+    pail_sample_tile_prepare_strata(tile);
     add_sheet(tile, sheet, kernel, opaque);
     return tile;
 }
@@ -112,6 +113,7 @@ static void test_watertight(void)
         g_autoptr(Sheet) blurred = sheet_new(variant & 1, true, variant & 2);
         check_watertight(still, PAIL_KERNEL_CHOOSE(pail_scan_kernels)->sharp);
         check_watertight(blurred, PAIL_KERNEL_CHOOSE(pail_scan_kernels)->short_blur);
+        check_watertight(blurred, PAIL_KERNEL_CHOOSE(pail_sieve_kernels)->moderate_blur);
         check_watertight(blurred, PAIL_KERNEL_CHOOSE(pail_stratum_kernels)->long_blur);
     }
 }
@@ -173,6 +175,33 @@ static void test_kernels_agree(void)
     check_kernels_agree(blurred, scan->short_blur, pail_scan_kernels_baseline.short_blur);
     check_kernels_agree(blurred, scan->short_blur, PAIL_KERNEL_CHOOSE(pail_stratum_kernels)->long_blur);
     check_kernels_agree(blurred, scan->short_blur, pail_stratum_kernels_baseline.long_blur);
+    check_kernels_agree(blurred, scan->short_blur, pail_sieve_kernels_baseline.moderate_blur);
+}
+
+/* Each face moves and blurs in its own way, and far enough for the sieve's sums to wrap round. */
+static void test_filters_lose_nothing(void)
+{
+    for (int round = 0; round < 12; round++) {
+        g_autoptr(Sheet) sheet = sheet_new(true, true, round & 1);
+        const float length = (float)(1 << round) / 2, x = (float)g_test_rand_double_range(-1, 1);
+        const PailFloat4 motion = {x * length, (1 - fabsf(x)) * length, 0,
+                                   (float)g_test_rand_double_range(-3, 3)};
+        for (int i = 0; i < VERTICES; i++) {
+            sheet->vertices[0][i][3] = (float)(round % 4 * 9 - 12) + (float)g_test_rand_double();
+            sheet->vertices[0][i] -= motion / 2;
+            sheet->vertices[1][i] =
+                sheet->vertices[0][i] + motion + (PailFloat4){(float)g_test_rand_double()};
+        }
+        g_autoptr(PailSampleTile) all =
+            sample(sheet, PAIL_KERNEL_CHOOSE(pail_scan_kernels)->short_blur, false);
+        g_autoptr(PailSampleTile) sifted =
+            sample(sheet, PAIL_KERNEL_CHOOSE(pail_sieve_kernels)->moderate_blur, false);
+        g_autoptr(PailSampleTile) walked =
+            sample(sheet, PAIL_KERNEL_CHOOSE(pail_stratum_kernels)->long_blur, false);
+        g_assert_cmpuint(all->list.count, >, 0);
+        g_assert_cmpuint(sifted->list.count, ==, all->list.count);
+        g_assert_cmpuint(walked->list.count, ==, all->list.count);
+    }
 }
 
 /* A blur of no length is scanned by the exact test alone. Corners are moved on to samples, and far enough to
@@ -210,5 +239,6 @@ int main(int argc, char **argv)
     g_test_add_func("/sampling/ties", test_ties_go_to_the_first_primitive);
     g_test_add_func("/sampling/kernels-agree", test_kernels_agree);
     g_test_add_func("/sampling/planes-cover-as-the-exact-test", test_planes_cover_as_the_exact_test);
+    g_test_add_func("/sampling/filters-lose-nothing", test_filters_lose_nothing);
     return g_test_run();
 }
