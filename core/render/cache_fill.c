@@ -8,8 +8,9 @@
 enum { BATCH_PATHS = 1024, MOST_BATCHES_IN_ROUND = 64, PROBED_TOGETHER = 64 };
 
 /* The cache takes at least one path for this many of the picture's, so that its error falls with their noise.
- * That stops where the error is too small to see. */
-enum { PICTURE_PATHS_PER_PATH = 16, FEWEST_PATHS = 1 << 13, AMPLE_PATHS = 1 << 20 };
+ * Once it has ample paths, it grows more slowly. */
+enum { PICTURE_PATHS_PER_PATH = 16, PICTURE_PATHS_PER_AMPLE_PATH = 256 };
+enum { FEWEST_PATHS = 1 << 13, AMPLE_PATHS = 1 << 19, MOST_PATHS = 1 << 22 };
 
 /* The standard error of all the cached light together, which is how much a move would flicker. Paths are
  * added until it is the first. A cache that cannot afford the second is given up. */
@@ -36,10 +37,12 @@ static double picture_paths(const PailFrame *frame)
 
 static int least_paths(const PailFrame *frame)
 {
-    return (int)fmin(picture_paths(frame) / PICTURE_PATHS_PER_PATH, AMPLE_PATHS);
+    double paths = picture_paths(frame);
+    double ample = CLAMP(paths / PICTURE_PATHS_PER_AMPLE_PATH, AMPLE_PATHS, MOST_PATHS);
+    return (int)fmin(paths / PICTURE_PATHS_PER_PATH, ample);
 }
 
-static bool is_due(const PailRenderScene *scene)
+bool pail_cache_is_due(const PailRenderScene *scene)
 {
     const PailFrame *frame = scene->frame;
     const PailIntegratorOptions *options = &frame->options.integrator;
@@ -143,7 +146,7 @@ static bool run_rounds(Fill *fill)
         double paths = (double)fill->round * fill->batch_count * BATCH_PATHS;
         if (paths < least / 4.0)
             continue;
-        double most = fmin(AFFORDABLE_SHARE * fill->cached_share * picture_paths(frame), 4.0 * AMPLE_PATHS);
+        double most = fmin(AFFORDABLE_SHARE * fill->cached_share * picture_paths(frame), MOST_PATHS);
         double error = fill->light > 0 ? sqrt(fill->light_squares) / fill->light : 0;
         if (most < least / 2.0 || !(error * sqrt(paths / fmax(most, paths)) <= WORST_ERROR))
             return false;
@@ -181,7 +184,7 @@ static void fill_cache(void *user, G_GNUC_UNUSED int index, int number)
 PailTally pail_cache_fill(const PailRenderScene *scene, PailProfile *profile)
 {
     PailTally work = {0};
-    if (!is_due(scene))
+    if (!pail_cache_is_due(scene))
         return work;
     PailFrame frame = *scene->frame;
     pail_options_use_camera_rays(&frame.options, 1);

@@ -37,6 +37,12 @@ static float squared_distance(const float a[3], const float b[3])
     return pail_vec3_dot(difference, difference);
 }
 
+/* Most of its samples met a surface with lobes. */
+static bool scatters(const PailPixelSum *pixel)
+{
+    return pail_vec3_length(pail_vec3_load(pixel->normal)) > 0.6f;
+}
+
 static float likeness(const PailPixelSum *a, const PailPixelSum *b)
 {
     float depths = pail_min(fabsf(a->depth - b->depth) / pail_max(a->depth, b->depth), 1) / DEPTH_TOLERANCE;
@@ -50,17 +56,20 @@ static Recipe recipe_for(const PailEnlargement *enlargement, const PailPixelSum 
                          PailBetween row)
 {
     Recipe recipe = {.alpha = (uint8_t)(pail_clamp(pixel->coverage, 0, 1) * 255 + 0.5f)};
-    float weights[4], total = 0;
+    float weights[4], total = 0, scattering = 0;
     for (int i = 0; i < 4; i++) {
         const PailPixelSum *neighbour =
             &enlargement->draft
                  ->pixels[(i & 2 ? row.second : row.first) + (i & 1 ? column.second : column.first)];
         float nearness = (i & 2 ? row.blend : 1 - row.blend) * (i & 1 ? column.blend : 1 - column.blend);
         total += weights[i] = (nearness + 0.01f) * likeness(pixel, neighbour);
+        scattering += scatters(neighbour) ? weights[i] : 0;
     }
+    /* A twig that the draft has missed takes the sky behind it for its light. */
+    float scale = scatters(pixel) && scattering < total / 2 ? PAIL_LEAST_ALBEDO : 1;
     for (int i = 0; i < 3; i++) {
         recipe.weights[i] = (uint8_t)pail_clamp(255 * weights[i] / total, 0, 255);
-        recipe.albedo[i] = pail_max(pixel->albedo[i], PAIL_LEAST_ALBEDO) / 255;
+        recipe.albedo[i] = pail_max(pixel->albedo[i], PAIL_LEAST_ALBEDO) * scale / 255;
     }
     return recipe;
 }

@@ -16,13 +16,20 @@ static bool names_a_file(const PailValue *value)
            strcmp(value->strings[0], "raytrace") != 0 && !g_str_has_prefix(value->name, "__");
 }
 
+static bool has_other_use(const char *parameter)
+{
+    return g_str_equal(parameter, "lightgroup") || g_str_equal(parameter, "profile") ||
+           g_str_has_prefix(parameter, "__");
+}
+
 /* The first file that a light which calls shadow() is given, or NULL. */
 static const char *shadow_map(const PailLight *light)
 {
     int count;
     const PailShaderParameter *parameters = pail_shader_parameters(light->instance.shader, &count);
     for (int i = 0; i < count && pail_shader_calls(light->instance.shader, "shadow"); i++)
-        if (names_a_file(parameter_value(&light->instance, &parameters[i])))
+        if (!has_other_use(parameters[i].value.name) &&
+            names_a_file(parameter_value(&light->instance, &parameters[i])))
             return parameter_value(&light->instance, &parameters[i])->strings[0];
     return NULL;
 }

@@ -1,6 +1,7 @@
 #include "render/path_draft.h"
 
 #include "render/bounce_links.h"
+#include "render/cache_fill.h"
 #include "render/enlargement.h"
 #include "render/preview.h"
 #include "render/reduced.h"
@@ -17,6 +18,7 @@ struct PailPathDraft {
     PailPipeline *pipeline;
     PailPixelSums sums;
     bool prepared;
+    bool holds_bounce;            /* in the colours of its sums, as the preview shows it */
     PailBounceLinks *links;       /* or NULL, and then its paths are whole */
     PailPreview *preview;         /* or NULL */
     PailEnlargement *enlargement; /* or NULL until the preview has guides */
@@ -38,6 +40,7 @@ static void forget_size(PailPathDraft *draft)
     pail_pixel_sums_clear(&draft->sums);
     pail_reduced_clear(&draft->reduced);
     draft->guide_samples = 0;
+    draft->holds_bounce = false;
 }
 
 void pail_path_draft_free(PailPathDraft *draft)
@@ -52,7 +55,16 @@ static int threads_of(const PailPathDraft *draft)
     return pail_context_threads(draft->scene->context);
 }
 
-/* Its colours stay linear, and are exposed at full size. */
+/* Colours stay linear, and are exposed at full size. */
+static void simplify(PailOptions *options)
+{
+    pail_options_use_camera_rays(options, PAIL_DRAFT_PATHS);
+    options->integrator.noise_threshold = 0;
+    options->denoise = false;
+    options->gamma = 1;
+    options->imager = NULL;
+}
+
 static void set_size(PailPathDraft *draft, double pixels)
 {
     int factor = pail_reduced_factor(draft->scene->frame, pixels);
@@ -61,11 +73,7 @@ static void set_size(PailPathDraft *draft, double pixels)
     forget_size(draft);
     pail_reduced_set(&draft->reduced, draft->scene->frame, factor);
     PailOptions *options = &draft->reduced.frame.options;
-    pail_options_use_camera_rays(options, PAIL_DRAFT_PATHS);
-    options->integrator.noise_threshold = 0;
-    options->denoise = false;
-    options->gamma = 1;
-    options->imager = NULL;
+    simplify(options);
     PailPipelineSettings settings = {.crop = options->crop, .threads = threads_of(draft)};
     draft->pipeline = pail_pipeline_new(draft->scene, &draft->reduced.frame, &settings);
     draft->sums = pail_pixel_sums_new(options->crop, 0);
@@ -94,17 +102,26 @@ static void take_colours(const PailPathDraft *draft, bool adds)
     pail_pixel_sums_smooth(&draft->sums, threads_of(draft));
     float *pixel = draft->reduced.pixels;
     for (size_t at = 0; at < pail_rect_area(draft->sums.rect);
-         at++, pixel += draft->reduced.frame.options.channel_count)
+         at++, pixel += draft->reduced.frame.options.channel_count) {
         for (int i = 0; i < 3; i++)
             pixel[i] = (adds ? pixel[i] : 0) + draft->sums.pixels[at].colour[i];
+        /* Before any backdrop. */
+        pixel[3] = draft->sums.pixels[at].coverage;
+    }
 }
 
-static void paint(void *user, PailRect band, float *pixels)
+static void enlarge(void *user, PailRect band, float *pixels)
 {
     PailPathDraft *draft = user;
     pail_reduced_enlarge(&draft->reduced, band, pixels);
     if (draft->enlargement)
         pail_enlargement_paint(draft->enlargement, band, pixels, draft->reduced.frame.options.channel_count);
+}
+
+static void paint(void *user, PailRect band, float *pixels)
+{
+    const PailPathDraft *draft = user;
+    enlarge(user, band, pixels);
     if (draft->preview)
         pail_preview_keep_colours(draft->preview, band, pixels);
 }
@@ -112,6 +129,7 @@ static void paint(void *user, PailRect band, float *pixels)
 /* False if the render is cancelled. */
 static bool render(PailPathDraft *draft, PailBandPainter *painter)
 {
+    draft->holds_bounce = false;
     if (draft->preview && pail_preview_mix(draft->preview, painter))
         return true;
     if (!draft->prepared)
@@ -133,6 +151,7 @@ static bool render(PailPathDraft *draft, PailBandPainter *painter)
     if (draft->enlargement)
         pail_enlargement_load(draft->enlargement, draft->reduced.pixels,
                               draft->reduced.frame.options.channel_count);
+    draft->holds_bounce = draft->links != NULL;
     if (draft->preview)
         pail_preview_settle_draft(draft->preview);
     *painter = (PailBandPainter){paint, draft, true};
@@ -178,6 +197,31 @@ static void fit_enlargement(PailPathDraft *draft, int samples)
     draft->guide_samples = samples;
 }
 
+static void ignore_bucket(G_GNUC_UNUSED void *user, G_GNUC_UNUSED const PailBucketRecord *record,
+                          G_GNUC_UNUSED const float *pixels)
+{
+}
+
+/* The radiance cache takes a second or two, so the draft first gets its direct light at full size. Its sums
+ * still hold its bounce. */
+static void sharpen(PailPathDraft *draft)
+{
+    PailFrame frame = *draft->scene->frame;
+    simplify(&frame.options);
+    PailPipelineSettings settings = {.crop = frame.options.crop, .threads = threads_of(draft)};
+    g_autoptr(PailPipeline) pipeline = pail_pipeline_new(draft->scene, &frame, &settings);
+    PailPass pass = {.start = pail_clock_seconds(),
+                     .is_draft = true,
+                     .pixel_sums = pail_preview_sums(draft->preview),
+                     .omits_bounce = true,
+                     .collect = ignore_bucket};
+    if (!pail_schedule_frame(pipeline, &pass))
+        return;
+    pail_enlargement_load(draft->enlargement, draft->sums.pixels->colour,
+                          sizeof(PailPixelSum) / sizeof(float));
+    pail_preview_sharpen(draft->preview, (PailBandPainter){enlarge, draft, true});
+}
+
 static void between_rounds(void *user, int samples)
 {
     PailPathDraft *draft = user;
@@ -185,6 +229,9 @@ static void between_rounds(void *user, int samples)
     if (samples == 0) {
         if (!(draft->preview && pail_preview_is_current(draft->preview)) && render(draft, &painter))
             pail_bands_send(draft->scene, painter);
+        if (draft->holds_bounce && draft->enlargement && pail_preview_is_draft(draft->preview) &&
+            pail_cache_is_due(draft->scene))
+            sharpen(draft);
         return;
     }
     if (draft->preview)

@@ -8,9 +8,9 @@ enum { BUDGET_SHARE = 6 };
 /* What the guided filter and a draft's enlargement hold for each pixel. */
 enum { WORKING_BYTES = 88 };
 
-/* The samples that a draft counts for, and the fewest that divide a pixel among the lights without much
- * noise. */
-enum { DRAFT_WORTH = 4, FEWEST_TO_MIX = 16 };
+/* The samples that a draft counts for, coarse and sharpened; and the fewest that divide a pixel among the
+ * lights without much noise. */
+enum { DRAFT_WORTH = 4, SHARPENED_WORTH = 8, FEWEST_TO_MIX = 16 };
 
 struct PailPreview {
     const PailRenderScene *scene;
@@ -132,6 +132,42 @@ void pail_preview_settle_draft(PailPreview *preview)
     settle(preview, DRAFT_WORTH);
 }
 
+bool pail_preview_is_draft(const PailPreview *preview)
+{
+    return pail_preview_is_current(preview) && preview->worth == DRAFT_WORTH;
+}
+
+static void smooth_sums(const PailPreview *preview)
+{
+    pail_pixel_sums_average(&preview->sums);
+    pail_pixel_sums_smooth(&preview->sums, pail_context_threads(preview->scene->context));
+}
+
+typedef struct {
+    PailPreview *preview;
+    PailBandPainter bounce;
+} Sharpening;
+
+static void paint_sharpened(void *user, PailRect band, float *pixels)
+{
+    const Sharpening *sharpening = user;
+    PailPreview *preview = sharpening->preview;
+    const PailPixelSum *direct =
+        &preview->sums.pixels[pail_pixel_sums_index(&preview->sums, band.x0, band.y0)];
+    sharpening->bounce.paint(sharpening->bounce.user, band, pixels);
+    for (size_t at = 0; at < pail_rect_area(band); at++)
+        for (int i = 0; i < 3; i++)
+            pixels[at * (4 + preview->output_width) + i] += direct[at].colour[i];
+    pail_preview_keep_colours(preview, band, pixels);
+}
+
+void pail_preview_sharpen(PailPreview *preview, PailBandPainter bounce)
+{
+    smooth_sums(preview);
+    pail_bands_send(preview->scene, (PailBandPainter){paint_sharpened, &(Sharpening){preview, bounce}, true});
+    preview->worth = SHARPENED_WORTH;
+}
+
 static void keep_mix(PailPreview *preview, int samples)
 {
     if (!preview->mix || pail_shading_has_lit_colours(preview->scene->shading) ||
@@ -145,8 +181,7 @@ static void keep_mix(PailPreview *preview, int samples)
 void pail_preview_end_round(PailPreview *preview, int samples)
 {
     const PailPixelSums *sums = &preview->sums;
-    pail_pixel_sums_average(sums);
-    pail_pixel_sums_smooth(sums, pail_context_threads(preview->scene->context));
+    smooth_sums(preview);
     float kept = preview->worth / (preview->worth + (float)samples);
     for (size_t at = 0; at < pail_rect_area(sums->rect); at++) {
         const PailPixelSum *pixel = &sums->pixels[at];

@@ -34,6 +34,13 @@ void pail_preview_paint_colours(const PailPreview *preview, PailRect rect, float
 /* Its colours are now those of a draft under the scene's present lights. */
 void pail_preview_settle_draft(PailPreview *preview);
 
+/* Whether they still are, and no better. */
+bool pail_preview_is_draft(const PailPreview *preview);
+
+/* Replaces them with the sums, smoothed, which have only direct light, plus the bounce that the painter
+ * gives. Sends the picture. */
+void pail_preview_sharpen(PailPreview *preview, PailBandPainter bounce);
+
 /* Blends in the sums, once they have `samples`, and sends the picture. */
 void pail_preview_end_round(PailPreview *preview, int samples);
 

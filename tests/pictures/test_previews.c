@@ -11,7 +11,8 @@ enum { SIDE = 64, AREA = SIDE * SIDE };
     "Integrator \"path\" \"int samples\" [32] \"int bounces\" [3] Translate 0 0 0.9 WorldBegin\n"            \
     "LightSource \"spot\" \"key\" \"intensity\" " #intensity " \"from\" [" #x " 0.5 0.3] \"to\" [" #x        \
     " -1 0.3]\n"                                                                                             \
-    "  \"coneangle\" 0.7 LightSource \"spot\" \"fill\" \"intensity\" 0.3 \"from\" [0 0 0] \"to\" [0 -0.3 "   \
+    "  \"lightgroup\" \"warm\" \"coneangle\" 0.7 LightSource \"spot\" \"fill\" \"intensity\" 0.3 \"from\" "  \
+    "[0 0 0] \"to\" [0 -0.3 "                                                                                \
     "1]\n"                                                                                                   \
     "Surface \"matte\" Color [.7 .7 .7] PointsPolygons [4 4 4 4 4] [0 1 3 2  4 6 7 5  0 4 5 1  2 3 7 6  0 "  \
     "2 6 4]\n"                                                                                               \
@@ -80,10 +81,17 @@ static void on_bucket(void *user, const PailBucketRecord *record, const float *p
         screen->roughest = fmax(screen->roughest, roughness(screen->green));
 }
 
+static void on_diagnostic(G_GNUC_UNUSED void *user, const PailDiagnostic *diagnostic)
+{
+    g_assert_cmpstr(diagnostic->message, ==, NULL);
+}
+
 static Screen *screen_new(const char *rib, size_t memory_budget)
 {
-    static const PailObserver observer = {
-        .size = sizeof observer, .frame_begin = on_frame, .bucket_done = on_bucket};
+    static const PailObserver observer = {.size = sizeof observer,
+                                          .frame_begin = on_frame,
+                                          .bucket_done = on_bucket,
+                                          .diagnostic = on_diagnostic};
     Screen *screen = g_new0(Screen, 1);
     screen->folder = pail_scratch_new();
     pail_scratch_write(screen->folder, "scene.rib", rib);
