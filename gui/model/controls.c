@@ -77,6 +77,8 @@ static PailControl control_for_number(const char *name, double value)
         return (PailControl){PAIL_CONTROL_STOPS,      NULL, _("stops"), middle - STOPS_EACH_WAY,
                              middle + STOPS_EACH_WAY, 0.05, .digits = 2};
     }
+    if (g_str_equal(name, "spread") && value >= 0 && value <= 3.15)
+        return (PailControl){PAIL_CONTROL_DEGREES, NULL, _("deg"), 0, 180, 0.5, .digits = 1};
     /* An angle that is too large for radians is in degrees already. */
     if (g_str_has_suffix(name, "angle") && value >= 0 && value <= 2 * G_PI)
         return (PailControl){PAIL_CONTROL_DEGREES,
@@ -105,8 +107,8 @@ PailControl pail_control_for(const PailParameter *parameter)
     else if (parameter->type == PAIL_TYPE_COLOR)
         control = sized(PAIL_CONTROL_COLOR, 0, 1);
     else if (parameter->count == 3)
-        control =
-            sized(PAIL_CONTROL_TRIPLE, 0, CLAMP(hypotf(hypotf(floats[0], floats[1]), floats[2]) / 10, 1, 10));
+        control = sized(PAIL_CONTROL_TRIPLE, 0,
+                        CLAMP(hypotf(hypotf(floats[0], floats[1]), floats[2]) / 2, 0.5, 10));
     else
         control = control_for_number(name, floats[0]);
     control.title = title_for(parameter->name);

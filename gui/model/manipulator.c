@@ -115,19 +115,28 @@ static int compare_depths(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double subject_depth(const PailViewPicture *picture)
+/* Over that share of the picture's width and height, round its middle; NaN if there is nothing. */
+static double median_depth(const PailViewPicture *picture, double share)
 {
     double depths[SUBJECT_GRID * SUBJECT_GRID];
     int count = 0;
     for (int i = 0; i < SUBJECT_GRID * SUBJECT_GRID; i++) {
         int column = i % SUBJECT_GRID, row = i / SUBJECT_GRID;
+        double x = 0.5 + share * (column / (SUBJECT_GRID - 1.0) - 0.5),
+               y = 0.5 + share * (row / (SUBJECT_GRID - 1.0) - 0.5);
         depths[count] =
-            depth_at(picture, (int)(picture->frame->width * (0.25 + 0.5 * column / (SUBJECT_GRID - 1))),
-                     (int)(picture->frame->height * (0.25 + 0.5 * row / (SUBJECT_GRID - 1))));
+            depth_at(picture, (int)(picture->frame->width * x), (int)(picture->frame->height * y));
         count += !isnan(depths[count]);
     }
     qsort(depths, count, sizeof *depths, compare_depths);
-    return count > 0 ? depths[count / 2] : MAX(pail_space_project(picture->frame, (PailVector){0}).depth, 1);
+    return count > 0 ? depths[count / 2] : NAN;
+}
+
+/* A slender thing in the middle is the subject, and not the floor behind it; a gap there is none. */
+static double subject_depth(const PailViewPicture *picture)
+{
+    double depth = fmin(median_depth(picture, 0.5), median_depth(picture, 0.08));
+    return isnan(depth) ? MAX(pail_space_project(picture->frame, (PailVector){0}).depth, 1) : depth;
 }
 
 PailVector pail_manipulator_subject(const PailViewPicture *picture)

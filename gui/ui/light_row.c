@@ -23,7 +23,7 @@ G_DEFINE_FINAL_TYPE(PailLightRow, pail_light_row, GTK_TYPE_BOX)
 static void update_light(PailLightRow *self, const PailLightInfo *light)
 {
     pail_label_set_bytes(self->name, light->name);
-    pail_label_set_bytes(self->shader, light->shader);
+    pail_label_set_bytes(self->shader, g_str_equal(light->name, light->shader) ? "" : light->shader);
     gtk_widget_set_opacity(GTK_WIDGET(self->name), pail_light_editor_is_dark(self->editor, light) ? 0.45 : 1);
     gtk_widget_set_margin_start(GTK_WIDGET(self),
                                 *pail_light_editor_group(self->editor, light) ? GROUP_INDENT : 0);

@@ -215,6 +215,17 @@ static void test_hidden_light_is_told_of(void)
     g_assert_cmpfloat(pail_picture_pixel(pail_document_picture(document), 26, 17)[0], >, 0.05);
 }
 
+static void test_new_light_aims_at_a_slender_subject(void)
+{
+    pail_test_write(
+        "pole.rib",
+        "Format 48 32 1 Projection \"perspective\" \"fov\" 30 Translate 0 0 5 WorldBegin Disk 9 30 360\n"
+        "Rotate 90 1 0 0 Cylinder 0.3 -3 3 360 WorldEnd\n");
+    g_autoptr(PailDocument) document = open_scene("pole.rib", NULL);
+    pail_command_add_light(pail_document_editor(document), "spot", pail_document_stage(document));
+    g_assert_cmpfloat_with_epsilon(field_of(document, &pail_light_sheet, "spot", "to").floats[2], -0.3, 0.05);
+}
+
 static void test_other_views_are_never_saved(void)
 {
     write_room("views.rib");
@@ -340,6 +351,7 @@ int main(int argc, char **argv)
     g_test_add_func("/shot/framing", test_framing);
     g_test_add_func("/shot/dome", test_dome_stands_upright);
     g_test_add_func("/shot/hidden-light", test_hidden_light_is_told_of);
+    g_test_add_func("/shot/slender-subject", test_new_light_aims_at_a_slender_subject);
     g_test_add_func("/shot/other-views", test_other_views_are_never_saved);
     g_test_add_func("/shot/names-and-groups", test_names_and_groups);
     g_test_add_func("/shot/snapshots", test_snapshots);
