@@ -25,10 +25,18 @@ typedef struct {
     const char *text;
 } PailProperty;
 
+/* The one after `property`, or the first if that is NULL; NULL at the end. */
+static inline const PailProperty *pail_properties_next(const GArray *properties, const PailProperty *property)
+{
+    const PailProperty *first = (const PailProperty *)(void *)properties->data;
+    size_t index = property ? (size_t)(property - first) + 1 : 0;
+    return index < properties->len ? first + index : NULL;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): `property` is a name that it declares */
 #define PAIL_FOR_EACH_PROPERTY(property, properties)                                                         \
-    for (const PailProperty *property = (const PailProperty *)(void *)(properties)->data,                    \
-                            *property##_end = (properties)->len ? property + (properties)->len : property;   \
-         property != property##_end; property++)
+    for (const PailProperty *property = NULL; (property = pail_properties_next(properties, property));)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* NULL if there is none. Valid until the array changes. */
 const PailProperty *pail_properties_find(const GArray *properties, PailPropertyKind kind, const char *subject,

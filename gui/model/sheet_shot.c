@@ -49,7 +49,7 @@ static void list_lens(PailLightEditor *editor, G_GNUC_UNUSED const char *subject
                                pail_shot_focal_length(&shot));
     pail_fields_add_switch(fields, "@lens", _("Depth of Field"), shot.f_stop > 0);
     if (shot.f_stop > 0) {
-        int digits = (int)CLAMP(2 - floor(log10f(shot.focal_distance)), 1, 6);
+        int digits = (int)CLAMP(2 - floorf(log10f(shot.focal_distance)), 1, 6);
         pail_fields_add_number(fields, "@f-stop", _("F-Stop"), wide_range("ƒ/", 0.05, 22, 2), shot.f_stop);
         pail_fields_add_number(fields, "@focus", _("Focus"),
                                wide_range(NULL, shot.focal_distance / 5, shot.focal_distance * 5, digits),

@@ -114,7 +114,7 @@ void pail_shot_state(GArray *properties, const PailShotInfo *base, const PailSho
 static double half_of_longer_side(const PailShotInfo *shot)
 {
     const float *window = shot->screen_window;
-    return fmax(fabsf(window[1] - window[0]), fabsf(window[3] - window[2])) / 2;
+    return fmaxf(fabsf(window[1] - window[0]), fabsf(window[3] - window[2])) / 2;
 }
 
 double pail_shot_focal_length(const PailShotInfo *shot)

@@ -32,7 +32,7 @@ static double number_of(const PailLightInfo *light, const char *name)
     return parameter ? parameter->floats[0] : 0;
 }
 
-void pail_outline_light(GArray *ends, const PailLightInfo *light, double reach, double scale)
+void pail_outline_light(GArray *ends, const PailLightInfo *light, double reach, double scale, bool has_apex)
 {
     PailLightPose pose;
     if (!pail_light_pose(light, &pose) || !pose.aims || pose.distant)
@@ -53,7 +53,7 @@ void pail_outline_light(GArray *ends, const PailLightInfo *light, double reach, 
         Ellipse rim = {pail_vector_along(pose.from, aim, reach * cos(cone)),
                        pail_vector_scale(x, reach * sin(cone)), pail_vector_scale(y, reach * sin(cone))};
         add_polygon(ends, rim, CIRCLE_STEPS, 0);
-        for (int i = 0; i < CONE_LINES; i++)
+        for (int i = 0; i < CONE_LINES && has_apex; i++)
             add_line(ends, pose.from, point_on(rim, (double)i / CONE_LINES));
     } else if (width > 0 && height > 0) {
         bool is_round = g_str_equal(light->shader, "disc");

@@ -5,8 +5,8 @@
 #include "model/manipulator.h"
 
 /* A cone that is `reach` long, a rectangle or a disc; nothing for other lights. Their sizes are in the units
- * of the camera, of which the world's has `scale`. */
-void pail_outline_light(GArray *ends, const PailLightInfo *light, double reach, double scale);
+ * of the camera, of which the world's has `scale`. A cone without its apex is only its rim. */
+void pail_outline_light(GArray *ends, const PailLightInfo *light, double reach, double scale, bool has_apex);
 /* Its corners are numbered as those of a PailWorldBox. */
 void pail_outline_box(GArray *ends, const PailVector corners[8]);
 /* What it sees, as far as `depth`. */

@@ -93,7 +93,8 @@ static void draw_outlines(PailCanvas *canvas, cairo_t *cairo)
     g_array_set_size(ends, 0);
     if (light && pail_light_pose(light, &pose))
         pail_outline_light(ends, light, pail_vector_length(pail_vector_minus(subject, pose.from)),
-                           pail_vector_length(pail_vector_load(shot.world_to_camera)));
+                           pail_vector_length(pail_vector_load(shot.world_to_camera)),
+                           !pail_manipulator_handles(pail_tool_picture(canvas), &pose).is_charted);
     pail_tool_draw_lines(canvas, cairo, ends, light_color);
 }
 

@@ -62,12 +62,12 @@ ACTION(focus_picture)
 static gboolean escape(G_GNUC_UNUSED GtkWidget *widget, G_GNUC_UNUSED GVariant *arguments, void *window)
 {
     const PailViewOptions *options = pail_settings_options(PAIL_WINDOW(window)->settings);
-    GtkWidget *focus = gtk_root_get_focus(window);
+    GtkWidget *focus = gtk_root_get_focus(window), *canvas = GTK_WIDGET(pail_window_canvas(window));
     PailLightEditor *editor = pail_document_editor(document_of(window));
     int x, y;
     if (focus && GTK_IS_EDITABLE(focus))
-        focus_picture(NULL, NULL, window);
-    else if (options->select_region || options->move_camera || options->viewpoint != PAIL_VIEWPOINT_CAMERA)
+        return gtk_widget_grab_focus(canvas);
+    if (options->select_region || options->move_camera || options->viewpoint != PAIL_VIEWPOINT_CAMERA)
         g_object_set(PAIL_WINDOW(window)->settings, "select-region", FALSE, "move-camera", FALSE, "viewpoint",
                      PAIL_VIEWPOINT_CAMERA, NULL);
     else if (is_busy(document_of(window)))
@@ -76,11 +76,8 @@ static gboolean escape(G_GNUC_UNUSED GtkWidget *widget, G_GNUC_UNUSED GVariant *
         pail_document_select_nothing(document_of(window));
     else if (options->edit_objects && pail_light_editor_selected_object(editor))
         pail_light_editor_select_object(editor, NULL);
-    else if (focus != GTK_WIDGET(pail_window_canvas(window)) &&
-             gtk_widget_get_mapped(GTK_WIDGET(pail_window_canvas(window))))
-        focus_picture(NULL, NULL, window);
     else
-        return FALSE;
+        return focus != canvas && gtk_widget_get_mapped(canvas) && gtk_widget_grab_focus(canvas);
     return TRUE;
 }
 
