@@ -21,6 +21,10 @@ static const float thin_width = 1.5f;
 /* A micropolygon of a thin ribbon keeps its area by growing longer, up to this many sides. */
 static const float longest_step = 3;
 
+/* Light falls off quickly into a coat of hair, so a strand that points at the eye counts as at least this
+ * part of its length. */
+static const float least_slant = 0.5f;
+
 /* In pixels: how far the steps of a curve may stray from it. */
 static const float flatness = 0.1f;
 
@@ -109,10 +113,12 @@ static float measure(const Dicing *dicing, PailCurveSpan *span)
 {
     PailCurveSegment hull = find_hull(dicing->set, span, dicing->set->reference_pose);
     PailProjectedPoint from = pail_dicer_project(dicing->dicer, pail_box_vector(hull.controls[0]));
+    PailRate rate = dicing->rate;
+    rate.least_slant = pail_max(rate.least_slant, least_slant);
     float length = 0, scale = from.scale;
     for (int i = 1; i < 4; i++) {
         PailProjectedPoint to = pail_dicer_project(dicing->dicer, pail_box_vector(hull.controls[i]));
-        length += pail_rate_length(dicing->rate, &from, &to);
+        length += pail_rate_length(rate, &from, &to);
         scale = pail_max(to.scale, scale);
         from = to;
     }

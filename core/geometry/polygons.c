@@ -123,6 +123,20 @@ static bool is_twisted(const Dicing *dicing, const PailVec3 points[4], float sca
     return gap * scale * dicing->rate.steps_per_pixel > twist_tolerance;
 }
 
+/* Sizes are held to the view's margin. So in a picture of few micropolygons, the edges of a facet that
+ * reaches far beyond it on every side look short. */
+static bool surrounds_view(const PailDicer *dicer, const PailVec3 *points, int size,
+                           const PailProjectedPoint *first)
+{
+    if (pail_max(fabsf(first->x) * dicer->inverse_reach[0], fabsf(first->y) * dicer->inverse_reach[1]) <
+        0.99f)
+        return false;
+    PailVec3 middle = {0};
+    for (int i = 0; i < size; i++)
+        middle = pail_vec3_add(middle, pail_vec3_scale(points[i], 1.0f / (float)size));
+    return pail_dicer_project(dicer, middle).scale > PAIL_MOST_UNEVENNESS * first->scale;
+}
+
 static FacetSize measure(const Dicing *dicing, const PailFacet *facet, PailMeasuredFacet *measured)
 {
     PailVec3 points[4];
@@ -141,6 +155,8 @@ static FacetSize measure(const Dicing *dicing, const PailFacet *facet, PailMeasu
         from = to;
     }
     if (dicing->rate.shape_only && size == 4 && is_twisted(dicing, points, first.scale))
+        return FACET_LARGE;
+    if (!dicing->rate.shape_only && surrounds_view(dicing->dicer, points, size, &first))
         return FACET_LARGE;
     return longest > PAIL_EDGE_MAX_STEPS ? FACET_LARGE : FACET_SMALL;
 }

@@ -222,6 +222,8 @@ PailRasterGrid *pail_raster_grid_new(const PailView *view, PailGrid *grid, PailD
         .vertex_count = vertex_count,
         .faces = (PailFace *)(block + header + vertex_total),
         .trimmed = grid->source->keeps != NULL,
+        /* A step of thin hair may be long, and would be as dark as its root throughout. */
+        .is_smooth = grid->primitive->attributes->smooth_shading || grid->vertex_points,
         .grid = grid,
         .displaced = displaced,
     };

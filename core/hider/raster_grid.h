@@ -29,6 +29,7 @@ typedef struct {
     int slice_count; /* into which the shutter is cut for shading, if the grid's rays meet motion */
     PailShadingTraits traits;
     bool trimmed;
+    bool is_smooth; /* or a micropolygon has the colour of its first vertex */
 
     /* Freed by shading, unless they are needed to trim hits or to shade again. */
     PailGrid *grid;

@@ -12,14 +12,13 @@ PailInterpolant pail_interpolant_new(const PailRasterGrid *grid, int layer)
     static const PailFloat4 opaque[] = {[0 ... PAIL_GRID_MAX_VERTICES - 1] = {1, 1, 1, 1}};
     if (!grid || !pail_raster_grid_is_shaded(grid))
         return (PailInterpolant){.faces = no_faces, .values = &nothing, .opacities = opaque};
-    const PailAttributes *attributes = grid->primitive->attributes;
     return (PailInterpolant){
         .faces = grid->faces,
         .values = grid->colors + (size_t)layer * grid->vertex_count,
         .opacities = grid->opacities ? grid->opacities : opaque,
         .row_length = (uint8_t)grid->row_length,
-        .is_matte = attributes->matte,
-        .weight_scale = attributes->smooth_shading ? 1.0f / PAIL_WEIGHT_ONE : 0,
+        .is_matte = grid->primitive->attributes->matte,
+        .weight_scale = grid->is_smooth ? 1.0f / PAIL_WEIGHT_ONE : 0,
     };
 }
 

@@ -178,6 +178,56 @@ static void test_stable(void)
     g_assert_cmpfloat(pail_picture_mean(picture, ALPHA), >, 0.9);
 }
 
+/* A coat of hair that points at the eye, a fifth of a pixel thick. The sun reaches only its tips. */
+static void test_deep_hair_is_as_bright_as_by_rays(void)
+{
+    enum { STRANDS = 3000 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(GString) hair = g_string_new("Curves \"linear\" [");
+    for (int i = 0; i < STRANDS; i++)
+        g_string_append(hair, "2 ");
+    g_string_append(hair, "] \"nonperiodic\" \"constantwidth\" 0.01 \"P\" [");
+    for (int i = 0; i < STRANDS; i++) {
+        int x = g_rand_int_range(random, -1000, 1000), y = g_rand_int_range(random, -1000, 1000);
+        int lean = g_rand_int_range(random, -70, 70);
+        g_string_append_printf(hair, "%de-3 %de-3 0 %de-3 %de-3 -1 ", x, y, x + lean,
+                               y + g_rand_int_range(random, -70, 70));
+    }
+    double means[2];
+    for (int rays = 0; rays < 2; rays++) {
+        g_autofree char *rib = g_strdup_printf(
+            "Format 32 32 1 PixelSamples 8 8 Display \"out.tif\" \"file\" \"rgba\" Quantize \"rgba\" 0 0 0 0 "
+            "Hider \"%s\"\n"
+            "Projection \"perspective\" \"fov\" 10 Translate 0 0 8 WorldBegin\n"
+            "LightSource \"sun\" 1 \"from\" [1 0 -1] \"to\" [0 0 0] Surface \"matte\" %s] WorldEnd\n",
+            rays ? "raytrace" : "hidden", hair->str);
+        g_autoptr(PailPicture) picture = pail_picture_render_text(rib, &(PailJob){0});
+        g_assert_cmpstr(picture->messages->str, ==, "");
+        means[rays] = pail_picture_mean(picture, 0);
+    }
+    g_assert_cmpfloat(means[1], >, 0.01);
+    g_assert_cmpfloat_with_epsilon(means[0] / means[1], 1, 0.3);
+}
+
+/* The pool of light under a lamp is far smaller than the floor. */
+static void test_vast_polygon_in_a_tiny_picture(void)
+{
+    const char *const formats[] = {"64 64 1", "4 4 1", "8 8 1", "12 12 1", "64 64 1 ShadingRate 36"};
+    double expected = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        g_autofree char *rib = g_strdup_printf(
+            "Format %s Display \"out.tif\" \"file\" \"rgba\" ShadingInterpolation \"smooth\"\n"
+            "Projection \"perspective\" \"fov\" 40 Translate 0 0 5 WorldBegin\n"
+            "LightSource \"pointlight\" 1 \"from\" [0 0 -1] Surface \"matte\"\n"
+            "Polygon \"P\" [-1e3 -1e3 0 1e3 -1e3 0 1e3 1e3 0 -1e3 1e3 0] WorldEnd\n",
+            formats[i]);
+        g_autoptr(PailPicture) picture = pail_picture_render_text(rib, &(PailJob){0});
+        if (i == 0)
+            expected = pail_picture_mean(picture, 0);
+        g_assert_cmpfloat_with_epsilon(pail_picture_mean(picture, 0) / expected, 1, 0.12);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -188,5 +238,7 @@ int main(int argc, char **argv)
     g_test_add_func("/meshes/area-and-calculated-normal", test_area_and_calculated_normal);
     g_test_add_func("/meshes/mpoint", test_mpoint);
     g_test_add_func("/meshes/stable", test_stable);
+    g_test_add_func("/meshes/deep-hair-is-as-bright-as-by-rays", test_deep_hair_is_as_bright_as_by_rays);
+    g_test_add_func("/meshes/vast-polygon-in-a-tiny-picture", test_vast_polygon_in_a_tiny_picture);
     return g_test_run();
 }

@@ -45,12 +45,12 @@ static Sheet *sheet_new(bool jitter, bool blurred, bool mirrored)
             sheet->faces[count++] = (PailFace){{a, b, d, d}};
         sheet->faces[count++] = i % 5 == 0 ? (PailFace){{b, c, d, d}} : (PailFace){{a, b, c, d}};
     }
-    sheet->attributes.smooth_shading = true;
     sheet->primitive.attributes = &sheet->attributes;
     sheet->grid = (PailRasterGrid){.primitive = &sheet->primitive,
                                    .faces = sheet->faces,
                                    .face_count = count,
                                    .screen_face_count = count,
+                                   .is_smooth = true,
                                    .colors = sheet->vertices[0],
                                    .shaded = {PAIL_ONCE_BUILT}};
     return sheet;
