@@ -1,6 +1,7 @@
 /* A general surface. Its patterns turn parameters and maps into the material at one point, and know nothing of
  * light. Its lighting stacks the lobes as Blender 4's Principled BSDF does: sheen, then a coat, then metal, glass
  * or gloss over a diffuse body. */
+#include <pail/nodes/bsdfs.sl>
 
 /* ---- Maps. Each multiplies its parameter, and has a sampler, a set of coordinates and a transform of its own. */
 
@@ -176,11 +177,6 @@ surface principled(
 #define GRAIN "anisotropy", anisotropy, "tangent", grain
 #define FILM "filmthickness", thinfilmthickness, "filmior", thinfilmior
 
-    float principled_head_on(float index)
-    {
-        return pow((index - 1) / (index + 1), 2);
-    }
-
     float principled_reflectance(normal facing; float index)
     {
         extern vector I;
@@ -189,31 +185,15 @@ surface principled(
         return reflected;
     }
 
-    color principled_power(color c; float exponent)
-    {
-        return color(pow(c[0], exponent), pow(c[1], exponent), pow(c[2], exponent));
-    }
-
-    /* The coat's tint is what is left of light that crosses it head-on. A slanting view crosses more of it. */
-    color under_coat = 1;
-    if (coatweight > 0) {
-        uniform float coat_index = max(coatior, 1);
-        float cosine = normalize(I) . coat_normal, slant = 1 - (1 - cosine * cosine) / (coat_index * coat_index);
-        under_coat = mix(color(1), principled_power(max(coattint, 0), inversesqrt(max(slant, 1e-6))), coat_weight);
-        /* Lights are sampled without a view, so emission is dimmed as it is head-on. */
-        glow *= mix(color(1), max(coattint, 0) * (1 - principled_head_on(coat_index)), coat_weight);
-    }
-    sheen = max(sheen, 0);
-    color layers = sheen * bsdf("sheen", mix(outward, coat_normal, coat_weight), "roughness", sheen_rough,
-                                "cover", max(sheen[0], sheen[1], sheen[2]));
-    layers += coat_weight * bsdf("dielectric", coat_normal, "roughness", coat_rough, "ior", max(coatior, 1),
-                                 "cover", coat_weight);
+    color under_coat;
+    color layers = node_sheen_and_coat(0, outward, sheen, sheen_rough, coat_weight, coat_rough, coatior, coattint,
+                                       coat_normal, under_coat, glow);
 
     color body = metal * bsdf("metal", outward, FACETS, GRAIN, "color", base);
 
     float clear = glassy * (1 - metal), solid = (1 - glassy) * (1 - metal);
     color filter = filterglass != 0 ? base : 1;
-    color passed = filterglass != 0 ? 1 : principled_power(base, glasstintpower);
+    color passed = filterglass != 0 ? 1 : pow(base, color(glasstintpower));
     color straight = 0;
     if (thinwalled != 0) {
         /* A smooth pane bends nothing. So to all rays but the camera's, what passes it is transparency, and shadow
@@ -221,7 +201,7 @@ surface principled(
         color left_to_lobe = passed;
         if (glass > 0 && __bounces_diffuse != 0 && thinfilmthickness <= 0 && sheenweight <= 0 && raylevel() > 0) {
             if (rough < 0.014) {
-                float head = principled_head_on(ior);
+                float head = node_head_on(ior);
                 float rise = (principled_reflectance(outward, ior) - head) / (1 - head);
                 color face = mix(clamp(head * specular_tint, 0, 1), color(1), rise);
                 straight = clear * filter * passed * under_coat * (1 - face) / (1 + face);
@@ -237,11 +217,9 @@ surface principled(
         interior(ior, -color(log(left[0]), log(left[1]), log(left[2])) / max(absorptiondistance, 1e-6));
     }
 
-    /* The level scales the head-on reflection, and the gloss has the index that reflects so much. */
-    float head_on = min(principled_head_on(ior) * 2 * specular_level, 0.99);
+    float head_on = node_gloss_head_on(ior, specular_level);
     if ((speculariorlevel > 0 && ior != 1) || thinfilmthickness > 0)
-        body += solid * bsdf("dielectric", outward, FACETS, GRAIN, FILM, "cover", 1,
-                             "ior", (1 + sqrt(head_on)) / (1 - sqrt(head_on)));
+        body += solid * bsdf("dielectric", outward, FACETS, GRAIN, FILM, "cover", 1, "ior", node_ior(head_on));
     uniform float through = clamp(translucency, 0, 1);
     body += solid * base * (1 - through) * bsdf("diffuse", outward, "roughness", diffuseroughness, "color", base);
     body += solid * base * through * bsdf("translucent", outward);
@@ -250,8 +228,6 @@ surface principled(
     body += ambient() * unoccluded * (metal * base + solid * mix(base, color(1), head_on));
     Ci = Oi * (layers + under_coat * body + glow * emission());
     Oi *= 1 - straight;
-
-    /* Shadow rays do not bend. Where no bounced path brings the light that passes glass, it is a filter to them. */
-    if (glass > 0 && __bounces_diffuse == 0 && isshadowray() != 0)
-        Oi *= 1 - filter * passed * (clear * (1 - principled_head_on(ior)));
+    if (glass > 0)
+        Oi *= 1 - node_glass_shadow(clear * filter * passed, ior);
 }

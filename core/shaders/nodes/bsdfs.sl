@@ -14,6 +14,16 @@ color node_diffuse(color c; float roughness; normal n)
 
 color node_translucent(color c; normal n) { return max(c, 0) * bsdf("translucent", n); }
 
+/* The colour of a mass of fibres that absorb so much across their radius (Chiang and others, 2016). */
+color node_hair_color(color absorption) { return exp(-5.89 * sqrt(max(absorption, 0))); }
+
+/* `melanin` is the share of light that pigments take, and `redness` the share of pheomelanin among them. */
+color node_hair_absorption(float melanin, redness)
+{
+    return mix(color(0.506, 0.841, 1.653), color(0.343, 0.733, 1.924), clamp(redness, 0, 1)) *
+           -log(clamp(1 - melanin, 1e-4, 1));
+}
+
 /* `kind` is "sheen" or "velvet". */
 color node_cloth(string kind; color c; float roughness; normal n)
 {
@@ -66,7 +76,12 @@ void node_conductor(color ior, extinction; output color head_on, tint)
     tint = node_conductor_fresnel(1 / 7, max(ior, 0), max(extinction, 0)) / mix(head_on, color(1), pow(6 / 7, 5));
 }
 
+/* Between a dielectric's index and what it reflects head-on. */
 float node_head_on(float ior) { return pow((ior - 1) / (ior + 1), 2); }
+float node_ior(float head_on) { return (1 + sqrt(head_on)) / (1 - sqrt(head_on)); }
+
+/* A specular `level` of 0.5 leaves the reflection as the index has it. */
+float node_gloss_head_on(float ior, level) { return min(node_head_on(ior) * 2 * max(level, 0), 0.99); }
 
 /* Shadow rays do not bend. Where no bounced path brings the light that passes glass, it is a filter to them. */
 color node_glass_shadow(color passed; float ior)
@@ -82,6 +97,28 @@ void node_glass(color c; float roughness, ior, single, refraction_only; normal n
     interior(max(ior, 1e-2), 0);
 }
 
+/* Sheen over a coat, as the first lobes of `stack`. The normals have length 1. It dims `glow`, and gives in
+ * `under_coat` what multiplies the lobes below. */
+color node_sheen_and_coat(float stack; normal n; color sheen_color; float sheen_roughness;
+                          float coat, coat_roughness, coat_ior; color coat_tint; normal coat_normal;
+                          output color under_coat, glow)
+{
+    color sheen = max(sheen_color, 0), tint = max(coat_tint, 0);
+    float ior = max(coat_ior, 1);
+    under_coat = 1;
+    /* The coat's tint is what is left of light that crosses it head-on. A slanting view crosses more of it. */
+    if (coat > 0) {
+        float cosine = normalize(I) . coat_normal, slant = max(1 - (1 - cosine * cosine) / (ior * ior), 1e-6);
+        under_coat = mix(color(1), pow(tint, color(inversesqrt(slant))), coat);
+        /* Lights are sampled without a view, so emission is dimmed as it is head-on. */
+        glow *= mix(color(1), tint * (1 - node_head_on(ior)), coat);
+    }
+    color fibres = sheen * bsdf("sheen", mix(n, coat_normal, coat), "stack", stack, "roughness", sheen_roughness,
+                                "cover", max(sheen[0], sheen[1], sheen[2]));
+    return fibres + coat * bsdf("dielectric", coat_normal, "stack", stack, "roughness", coat_roughness, "ior", ior,
+                                "cover", coat);
+}
+
 /* Blender 4's layers: sheen, then a coat, then metal, glass or gloss over a diffuse body. Each call in a shader needs
  * its own `stack`, other than 0. Glass passes the base colour to the power `glass_power` at each face. */
 void node_principled(float stack, single; color base_color; float metallic, roughness, opacity; normal n;
@@ -93,25 +130,16 @@ void node_principled(float stack, single; color base_color; float metallic, roug
                      float film_thickness, film_ior; color glow;
                      output color scattered, emitted, clear)
 {
-    color base = max(base_color, 0), sheen = max(sheen_weight * sheen_tint, 0), under_coat = 1;
-    float metal = clamp(metallic, 0, 1), coat = clamp(coat_weight, 0, 1), coat_index = max(coat_ior, 1);
+    color base = max(base_color, 0), under_coat;
+    float metal = clamp(metallic, 0, 1);
     float glassy = clamp(glass_weight, 0, 1) * (1 - metal), solid = (1 - clamp(glass_weight, 0, 1)) * (1 - metal);
     float anisotropy = clamp(anisotropic, 0, 1), present = clamp(opacity, 0, 1);
     vector grain = node_grain(anisotropy, tangent, turns, n);
     emitted = present * glow;
     clear = 1 - present;
-
-    /* The coat's tint is what is left of light that crosses it head-on. A slanting view crosses more of it. */
-    if (coat > 0) {
-        float cosine = normalize(I) . normalize(coat_normal);
-        float slant = max(1 - (1 - cosine * cosine) / (coat_index * coat_index), 1e-6);
-        under_coat = mix(color(1), pow(max(coat_tint, 0), color(inversesqrt(slant))), coat);
-        emitted *= mix(color(1), max(coat_tint, 0) * (1 - node_head_on(coat_index)), coat);
-    }
-    color layers = sheen * bsdf("sheen", mix(normalize(n), normalize(coat_normal), coat), "stack", stack,
-                                "roughness", sheen_roughness, "cover", max(sheen[0], sheen[1], sheen[2]));
-    layers += coat * bsdf("dielectric", coat_normal, "stack", stack, "roughness", coat_roughness, "ior", coat_index,
-                          "cover", coat);
+    color layers = node_sheen_and_coat(stack, normalize(n), sheen_weight * sheen_tint, sheen_roughness,
+                                       clamp(coat_weight, 0, 1), coat_roughness, coat_ior, coat_tint,
+                                       normalize(coat_normal), under_coat, emitted);
 
 #define NODE_FACETS n, "stack", stack, "roughness", roughness, "tint", gloss_tint, "singlescatter", single
 #define NODE_GRAIN "anisotropy", anisotropy, "tangent", grain
@@ -123,11 +151,9 @@ void node_principled(float stack, single; color base_color; float metallic, roug
     if (glassy > 0)
         interior(max(ior, 1e-2), 0);
 
-    /* The level scales the head-on reflection, and the gloss has the index that reflects so much. */
-    float root = sqrt(min(node_head_on(gloss_ior) * 2 * max(gloss_level, 0), 0.99));
-    if (root > 0 || film_thickness > 0)
-        body += solid * bsdf("dielectric", NODE_FACETS, NODE_GRAIN, NODE_FILM, "cover", 1,
-                             "ior", (1 + root) / (1 - root));
+    float head_on = node_gloss_head_on(gloss_ior, gloss_level);
+    if (head_on > 0 || film_thickness > 0)
+        body += solid * bsdf("dielectric", NODE_FACETS, NODE_GRAIN, NODE_FILM, "cover", 1, "ior", node_ior(head_on));
     body += solid * base * bsdf("diffuse", n, "stack", stack, "roughness", diffuse_roughness, "color", base);
     scattered = present * (layers + under_coat * body);
 }

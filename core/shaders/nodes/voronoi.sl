@@ -32,7 +32,7 @@ void node_voronoi(string feature, metric; float dimensions, normalizes; point p;
 {
     float jitter = clamp(randomness, 0, 1), falloff = clamp(roughness, 0, 1), reach = 0.5 + 0.5 * jitter;
     float octaves = feature == "n_sphere_radius" || falloff == 0 ? 1 : 1 + clamp(detail, 0, 15);
-    float total = 0, edge = 8, edge_reach = reach, weights = 0, amplitude = 1, frequency = 1, i;
+    float total = 0, edge = 0, edge_reach = reach, weights = 0, amplitude = 1, frequency = 1, i;
     point at = p * scale, sites = 0;
     float at_w = w * scale, sites_w = 0;
     color tints = 0;
@@ -45,7 +45,7 @@ void node_voronoi(string feature, metric; float dimensions, normalizes; point p;
         weights += weight;
         sites = mix(sites, site / frequency, weight);
         sites_w = mix(sites_w, site_w / frequency, weight);
-        edge = mix(edge, min(edge, found / frequency), weight);
+        edge = i == 0 ? found : edge - weight * max(edge - found / frequency, 0);
         edge_reach = mix(edge_reach, reach / frequency, weight);
         amplitude *= falloff;
         frequency *= lacunarity;
