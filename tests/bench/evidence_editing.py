@@ -84,17 +84,20 @@ def print_editing(laboratory: Laboratory) -> None:
         drags = shot.drags()
         # The forest is here for its geometry, and its final pictures would take minutes.
         releases = name != "forest"
-        steps = [*drags["Intensity"], *drags["Light moved"], *["release"] * releases, *drags["Material"], *drags["Orbit"]]
+        steps = [*drags["Intensity"], *drags["Light moved"], *["release"] * releases, *drags["Material"],
+                 *drags["Orbit"]]
         scene = scene_of(laboratory, name)
         with tempfile.TemporaryDirectory(prefix="pail-drag-") as folder:
             options = [f"--pictures={folder}"] if releases else ["--samples=4"]
             command = [str(laboratory.build / "tests/bench/drag"), f"--width={WIDTH}", f"--height={HEIGHT}", *options]
-            fresh, *seconds = map(float, subprocess.check_output([*command, scene.name, *steps], cwd=scene.parent).split())
+            printed = subprocess.check_output([*command, scene.name, *steps], cwd=scene.parent)
+            fresh, *seconds = map(float, printed.split())
             if releases:
                 final = seconds.pop(2 * STEPS)
                 release_rows.append([f"`{name}`", *errors(folder, 2 * STEPS + 1), final, fresh])
         parts = [seconds[first:first + STEPS] for first in range(0, len(seconds), STEPS)]
-        drag_rows.append([f"`{name}`", *(f"{1e3 * statistics.median(part):.0f}, {1e3 * max(part):.0f}" for part in parts)])
+        cells = (f"{1e3 * statistics.median(part):.0f}, {1e3 * max(part):.0f}" for part in parts)
+        drag_rows.append([f"`{name}`", *cells])
     print_table(["Scene", *drags], drag_rows, DRAG_METHOD)
     print_table(["Scene", *(f"Error at {moment:g} s" for moment in MOMENTS), "Final, s", "Fresh render, s"],
                 release_rows, RELEASE_METHOD)
