@@ -1,4 +1,5 @@
 """The structure of graphs: mixtures of shaders, groups, reroutes, muting, and the sharing of programs."""
+import re
 import subprocess
 import unittest
 
@@ -40,6 +41,20 @@ def many_lacquers(g):
         share = g.Math(stripes(g), 2 / count, operation="MULTIPLY")
         mixed = g.MixShader(share, mixed, lacquer(g, (count / 6, 0.5, 1 - count / 6)))
     return mixed
+
+
+def every_node(g):
+    """One of each kind."""
+    for kind in dir(bpy.types):
+        if kind.startswith("ShaderNode") and kind[10:] not in ("", "Tree", "CustomGroup") and "Output" not in kind:
+            yield g.tree.nodes.new(kind)
+
+
+def sum_of(g, nodes):
+    total = None
+    for output in (output for node in nodes for output in node.outputs if output.enabled):
+        total = g.AddShader(total, output)
+    return total
 
 
 class Shaders(Gallery):
@@ -108,6 +123,27 @@ class Shaders(Gallery):
             "Muted node": lambda g: g.Emission(g.Invert(Color=g.TexChecker(Color1=RED, Scale=2), mute=True)),
             "Muted group": lambda g: g.Group(g.Emission(RED), g.Emission(BLUE), node_tree=blend, mute=True),
             "Muted link": muted_link, "Output for Cycles": for_cycles})
+        self.assert_each_like_cycles()
+
+    def test_links_that_come_from_nothing(self):
+        """Some give 0, and some leave the input as it is set."""
+        def shown(feed):
+            return lambda g: g.Emission(g.MixRGB(0.5, BLUE, feed(g)))
+
+        self.exhibit({name: shown(feed) for name, feed in {
+            "Reroute": lambda g: g.NodeReroute(g.NodeReroute()),
+            "Reroute to a number": lambda g: g.Math(g.NodeReroute(), 0.25),
+            "Reroute to coordinates": lambda g: g.TexGradient(g.NodeReroute()),
+            "Reroute to a normal": lambda g: g.Fresnel(3, g.NodeReroute()),
+            "Muted filter": lambda g: g.Invert(Color=RED, mute=True),
+            "Muted colour": lambda g: g.RGB(mute=True),
+            "Muted image": lambda g: g.TexImage(mute=True),
+            "Muted noise": lambda g: g.TexNoise(mute=True),
+            "Muted mapping": lambda g: g.TexGradient(g.Mapping(mute=True)),
+            "Muted bump": lambda g: g.Fresnel(3, g.Bump(Height=stripes(g), mute=True)),
+            "Muted normal map": lambda g: g.Fresnel(3, g.NormalMap(Color=g.TexChecker(), mute=True)),
+            "Muted group": lambda g: g.Group(RED, node_tree=group(lambda g, x: x, ["Color"], "Color"), mute=True),
+        }.items()})
         self.assert_each_like_cycles()
 
 
@@ -193,6 +229,32 @@ class Sources(Studio):
         self.assertEqual(len(self.warnings), 1)
         self.assertRegex(self.warnings[0], 'Material "Material": node "Squeeze.*" is not translated')
 
+    def test_hair_has_the_colour_of_its_pigments(self):
+        add_light("SUN", energy=3, rotation=(1, 0, 0))
+        cube, colors = add("cube", glow()), []
+        for mode, inputs in (("MELANIN", {"Melanin": 0.1}), ("MELANIN", {"Melanin": 0.9}),
+                             ("ABSORPTION", {"Absorption_Coefficient": (0.5, 0.5, 0)})):
+            cube.data.materials[0] = graph_material(lambda g: g.BsdfHairPrincipled(parametrization=mode, **inputs))
+            colors.append(self.middle())
+        blond, dark, blue = colors
+        self.assertGreater(blond[0], 1.5 * blond[2])
+        self.assertGreater(blond[0], 10 * dark[0])
+        self.assertGreater(blue[2], 10 * blue[0])
+
+    def test_every_node_compiles_for_a_world_and_a_lamp(self):
+        """A group or a script can put any node there. The mixture hides what they give."""
+        def build(g):
+            return g.MixShader(0, g.Emission(GREEN), sum_of(g, every_node(g)))
+
+        self.scene.pail.samples = 1
+        self.scene.world = shaded(bpy.data.worlds.new("World"), build)
+        shaded(add_light("SPOT", energy=500).data, build)
+        add("plane", graph_material(lambda g: g.BsdfDiffuse((1, 1, 1))))
+        picture = self.render()[..., :3]
+        self.assertEqual([line for line in self.warnings if not re.match('(World|Light) ".*node "', line)], [])
+        np.testing.assert_allclose(picture[0, 0], GREEN, atol=1e-3)
+        self.assertGreater(picture[32, 48, 1], 1.2 * GREEN[1])
+
     def test_a_deep_graph(self):
         def build(g):
             total = g.Math(0, 0)
@@ -223,7 +285,7 @@ class Sources(Studio):
         self.doubling("in a row")
         self.render()
         self.assertEqual(self.warnings, [
-            'Material "Material": its graph has more than 20000 nodes or 500 images and ramps, and is left out'])
+            'Material "Material": its graph has more than 20000 nodes, or too many images and ramps, and is left out'])
 
     def test_a_mixture_of_sixty_alike_is_any_one_of_them(self):
         def build(g):

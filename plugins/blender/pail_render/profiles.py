@@ -13,12 +13,12 @@ HEADER_SIZE = 13  # the numbers before the angles
 
 
 @dataclass(frozen=True)
-class Profile:
+class IesFile:
     path: str
     peak: float  # the node's largest output. Pail scales a profile to a peak of 1.
 
 
-def convert(text: bytes, path: Path) -> Profile:
+def convert(text: bytes, path: Path) -> IesFile:
     """Writes an IES file mirrored, since Cycles takes horizontal angles clockwise where the standard does not.
     Raises ValueError or IndexError unless `text` is such a file."""
     tilt, *words = text[text.index(b"TILT="):].replace(b",", b" ").split()
@@ -33,15 +33,15 @@ def convert(text: bytes, path: Path) -> Profile:
     lines = (" ".join(f"{number:.9g}" for number in line) for line in (header, vertical, horizontal, *candelas))
     path.write_text("\n".join(["IESNA:LM-63-2002", "TILT=NONE", *lines, ""]))
     multiplier, ballast, ballast_lamp = header[[2, 10, 11]]
-    return Profile(str(path), float(STRENGTH_OF_A_CANDELA * candelas.max() * multiplier * ballast * ballast_lamp))
+    return IesFile(str(path), float(STRENGTH_OF_A_CANDELA * candelas.max() * multiplier * ballast * ballast_lamp))
 
 
 class Profiles:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.by_text: dict[bytes, Profile] = {}
+        self.by_text: dict[bytes, IesFile] = {}
 
-    def get(self, node: Any) -> Profile | None:
+    def get(self, node: Any) -> IesFile | None:
         """None if the node has no profile that can be read."""
         try:
             if node.mode == "INTERNAL":

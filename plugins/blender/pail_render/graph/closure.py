@@ -1,9 +1,9 @@
 """What a shader socket carries."""
 from dataclasses import dataclass
 
-from .source import COLOR, Source, Value
+from .source import COLOR, Source, Value, constant
 
-BLACK = Value(COLOR, "color(0)", (0, 0, 0))
+BLACK = constant(COLOR, 0)
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,15 @@ from ..files import Files
 from .closure import Closure, emission
 from .node import TRANSLATORS, Node
 from .sites import Site
-from .source import COLOR, FLOAT, VECTOR, Source, Value
+from .source import COLOR, FLOAT, VECTOR, Source, Value, constant
 
 Walk = Generator[Any, Any, Any]
 
 SHADER = "shader"
 KINDS = {"VALUE": FLOAT, "INT": FLOAT, "BOOLEAN": FLOAT, "RGBA": COLOR, "VECTOR": VECTOR, "SHADER": SHADER}
 
-# Groups that use each other twice can double a graph at each level.
+# Groups that use each other twice can double a graph at each level. Images, ramps and curves are never packed, so
+# they take up the parameters that a request may have.
 MAX_NODES, MAX_PARAMETERS = 20000, 980
 
 
@@ -57,7 +58,7 @@ class Links:
 
 @dataclass(frozen=True)
 class Setting:
-    """What a group's unlinked input hands on. An input that defaults to a coordinate still counts as unlinked."""
+    """What an unlinked input hands on. An input that defaults to a coordinate still counts as unlinked."""
 
     value: Value
 
@@ -97,10 +98,10 @@ class Scope:
     def walk_node(self, node: Any, output: Any) -> Walk:
         self.compiler.count_node()
         if node.type == "REROUTE":
-            return (yield self.walk_input(node.inputs[0]))
+            return (yield self.walk_input(node.inputs[0])) or self.compiler.zero(output)
         if node.mute:
             bypass = next((link.from_socket for link in node.internal_links if link.to_socket == output), None)
-            return bypass and (yield self.walk_input(bypass))
+            return bypass and ((yield self.walk_input(bypass)) or self.compiler.zero(output))
         if node.type == "GROUP_INPUT":
             return self.inputs.get(output.identifier)
         if node.type == "GROUP" or getattr(node, "node_tree", None):
@@ -163,7 +164,7 @@ class Compiler:
         try:
             result = run(Scope(self, socket.id_data, {}).walk_input(socket))
         except GraphTooLarge:
-            self.warn(f"its graph has more than {MAX_NODES} nodes or 500 images and ramps, and is left out")
+            self.warn(f"its graph has more than {MAX_NODES} nodes, or too many images and ramps, and is left out")
             self.source.rewind(start)
             return None
         return result.value if isinstance(result, Setting) else result
@@ -191,6 +192,11 @@ class Compiler:
         value = self.setting(socket)
         return Setting(value) if value else None
 
+    def zero(self, output: Any) -> Setting | None:
+        """What a reroute or a muted node hands on when nothing feeds it."""
+        kind = KINDS.get(output.type, SHADER)
+        return None if kind == SHADER else Setting(constant(kind, 0))
+
     def convert(self, result: Any, socket: Any) -> Any:
         """For a link that ends at `socket`."""
         kind = KINDS.get(socket.type)
@@ -202,6 +208,6 @@ class Compiler:
         if kind is None:
             return None
         if kind == SHADER:
-            return emission(self.source, self.source.convert(result, COLOR), Value(FLOAT, "1", 1))
+            return emission(self.source, self.source.convert(result, COLOR), constant(FLOAT, 1))
         value = self.source.convert(result, kind)
         return value if socket.type not in ("INT", "BOOLEAN") else self.source.call(FLOAT, "node_truncate", value)

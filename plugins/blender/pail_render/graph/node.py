@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Callable, Mapping, Sequence
 
 from .closure import Closure
-from .source import COLOR, FLOAT, VECTOR, Source, Value
+from .source import COLOR, FLOAT, VECTOR, Source, Value, constant
 
 if TYPE_CHECKING:
     from .compiler import Compiler, Scope
@@ -64,13 +64,11 @@ class Node:
 
     def input(self, key: str | int, kind: str, default: Any = None) -> Value:
         """With Blender's conversion to `kind`. A `default` that is a function stands in for a link, as generated
-        coordinates do. One that is a number, or three, stands in for an input that this node or this Blender lacks."""
+        coordinates do. One that is a number stands in for an input that this node or this Blender lacks."""
         if callable(default) and not self.is_linked(key):
             return default()
         if default is not None and not self.has(key):
-            numbers = (default,) * (1 if kind == FLOAT else 3) if isinstance(default, (int, float)) else tuple(default)
-            code = ", ".join(f"{number:.9g}" for number in numbers)
-            return Value(kind, f"{kind}({code})", default if kind == FLOAT else numbers)
+            return constant(kind, default)
         return self.source.convert(self.scope.value(self.find(key)), kind)
 
     def number(self, key: str | int, default: Any = None) -> Value:

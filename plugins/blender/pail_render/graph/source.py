@@ -30,6 +30,10 @@ class Value:
         return self.code
 
 
+def constant(kind: str, number: float) -> Value:
+    return Value(kind, f"{kind}({number:.9g})", number if kind == FLOAT else (number,) * 3)
+
+
 def literal(value: Value | str | float) -> str:
     """An argument of a call. A `str` is a word of one of Blender's menus, and never a name that a user typed."""
     if isinstance(value, str):
@@ -85,10 +89,10 @@ class Source:
         if kind == STRING:
             return Value(kind, self.declare(kind, value, '""', label=label), value)
         numbers = np.nan_to_num(np.array([value] if kind == FLOAT else value[:3], np.float32)).tolist()
-        constant = numbers[0] if kind == FLOAT else tuple(numbers)
+        held = numbers[0] if kind == FLOAT else tuple(numbers)
         if len(self.arguments) < NAMED_PARAMETERS:
-            return Value(kind, self.declare(kind, constant, "0", label=label), constant)
-        return Value(kind, f"{kind}({', '.join(map(self.packed, numbers))})", constant)
+            return Value(kind, self.declare(kind, held, "0", label=label), held)
+        return Value(kind, f"{kind}({', '.join(map(self.packed, numbers))})", held)
 
     def packed(self, number: float) -> str:
         name, taken = self.pack

@@ -64,6 +64,8 @@ def vertex_color(node: Node) -> Outputs:
 @translator("ATTRIBUTE")
 def attribute(node: Node) -> Outputs:
     owner, name = node.blender.attribute_type, node.blender.attribute_name
+    if owner == "VIEW_LAYER" and not isinstance(node.site, Surface):
+        node.warn("reads the view layer only in a material, and gives 0 here")
     color, alpha = (color_and_alpha(node, Primvar("attribute", name)) if owner == "GEOMETRY" else
                     node.site.object_property(Property(owner, name)))
     vector = node.source.convert(color, VECTOR)

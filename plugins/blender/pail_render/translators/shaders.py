@@ -75,10 +75,20 @@ def diffuse(node: Node) -> Outputs:
     return scatters(node, "node_diffuse", node.color("Color"), node.number("Roughness"))
 
 
+def body_color(node: Node) -> Value:
+    """A Principled Hair BSDF may have pigments or an absorption in place of a colour."""
+    if node.has("Melanin"):
+        absorption = node.call(COLOR, "node_hair_absorption", node.number("Melanin"), node.number("Melanin Redness"))
+        return node.let(COLOR, f"node_hair_color({absorption}) * {node.color('Tint')}")
+    if node.has("Absorption Coefficient"):
+        return node.call(COLOR, "node_hair_color", node.color("Absorption Coefficient"))
+    return node.color("Color")
+
+
 @translator("SUBSURFACE_SCATTERING", "BSDF_HAIR", "BSDF_HAIR_PRINCIPLED", library="bsdfs")
 def as_diffuse(node: Node) -> Outputs:
     node.warn("is rendered as a Diffuse BSDF")
-    return scatters(node, "node_diffuse", node.color("Color", node.blender.inputs["Color"].default_value[:3]), 0)
+    return scatters(node, "node_diffuse", body_color(node), 0)
 
 
 @translator("BSDF_TRANSLUCENT", library="bsdfs")
