@@ -89,7 +89,8 @@ class Inputs(Gallery):
             **each_output("VertexColor", ("Color", "Alpha"), layer_name="Paint"),
             "Rendered colours": shown(lambda g: g.VertexColor()),
             **{name: shown(lambda g, name=name: g.Attribute(attribute_name=name))
-               for name in ("Bytes", "Heat", 'Way"; }', "Second", "Missing")},
+               for name in ("Bytes", "Heat", 'Way"; }', "Second", "Missing", "generated", "uv", "pointiness")},
+            "Missing alpha": shown(lambda g: g.Attribute(attribute_name="Missing"), "Alpha"),
             "Fac": shown(lambda g: g.Attribute(attribute_name="Paint"), "Fac"),
             "Second UV map": shown(lambda g: g.UVMap(uv_map="Second")),
             "Property": shown(lambda g: g.Attribute(attribute_type="OBJECT", attribute_name="tint")),

@@ -14,6 +14,8 @@ ATTRIBUTE_TYPES: dict[str, tuple[str, type, int]] = {
     "BOOLEAN": ("value", np.bool_, 1), "FLOAT2": ("vector", np.float32, 2), "FLOAT_VECTOR": ("vector", np.float32, 3),
     "FLOAT_COLOR": ("color", np.float32, 4), "BYTE_COLOR": ("color", np.float32, 4)}
 AXES = {"tangent": "tangent", "bitangent": "bitangent", "upright": "normal"}  # and the properties of corners
+# What an Attribute node finds under these names, if the mesh has no attribute so called.
+DERIVED = {"generated": "generated", "pointiness": "pointiness", "random_per_island": "island"}
 
 
 @dataclass
@@ -117,6 +119,11 @@ def mesh_reader(mesh: Any) -> Callable[[Primvar], Variable | None]:
 
 def of_mesh(mesh: Any, primvar: Primvar) -> Variable | None:
     meaning, name = primvar
+    if meaning == "attribute" and name not in mesh.attributes and name not in mesh.uv_layers:
+        if name == "uv" and (layer := uv_layer(mesh, "")):
+            return of_mesh(mesh, Primvar(meaning, layer.name))
+        derived = of_mesh(mesh, Primvar(DERIVED[name])) if name in DERIVED else None
+        return derived and Variable(derived.domain, four_wide(derived.values))
     if meaning == "uv" or (meaning == "attribute" and name in mesh.uv_layers):
         layer = uv_layer(mesh, name)  # with none, Cycles looks up (0, 0) everywhere
         uvs = arrays.read(layer.data, "uv", width=2) if layer else np.zeros((len(mesh.loops), 2))

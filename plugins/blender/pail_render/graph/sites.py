@@ -24,6 +24,11 @@ class Primvar(NamedTuple):
         lengths = {"uv": 2, "attribute": 4, "colors": 4}
         return COLOR if self.meaning == "generated" else FLOAT, lengths.get(self.meaning)
 
+    @property
+    def default(self) -> str:
+        """As in Cycles, a missing attribute is opaque, and missing colours are not."""
+        return "{0, 0, 0, 1}" if self.meaning == "attribute" else "0"
+
 
 class Property(NamedTuple):
     """Four numbers that each instance is asked for: its "color", "index" or "random", or one of an Attribute node."""
@@ -70,9 +75,11 @@ class Site:
         return self.source.let(FLOAT if fact in NUMBERS else VECTOR, self.facts[fact].format_map(self))
 
     def primvar(self, primvar: Primvar, needed: bool = True) -> Value:
-        """Zero where the geometry has none, or is not asked for it since it is not `needed`."""
+        """Its default where the geometry has none, or is not asked for it since it is not `needed`."""
         kind, length = primvar.type
-        return self.source.table(FLOAT, [0] * length) if length else self.source.let(kind, "0")
+        if not length:
+            return self.source.let(kind, "0")
+        return self.source.table(FLOAT, [0] * (length - 1) + [primvar.meaning == "attribute"])
 
     def uv(self, layer: str) -> Value:
         return self["parametric"]
@@ -116,7 +123,7 @@ class Surface(Site):
         name = self.needs.name(primvar)
         if needed:
             self.needs.primvars.add(primvar)
-        return Value(FLOAT, name) if name == "st" else self.source.primvar(name, *primvar.type)
+        return Value(FLOAT, name) if name == "st" else self.source.primvar(name, *primvar.type, primvar.default)
 
     def uv(self, layer: str) -> Value:
         st = self.primvar(Primvar("uv", layer))

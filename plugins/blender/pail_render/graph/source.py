@@ -107,9 +107,9 @@ class Source:
         numbers = np.nan_to_num(np.array(rows, np.float32))
         return Value(f"{kind}[]", self.declare(kind, numbers.ravel().tolist(), "0", len(numbers)))
 
-    def primvar(self, name: str, kind: str, length: int | None) -> Value:
-        """A parameter that geometry may give, and that is 0 otherwise."""
-        declaration = f"varying {kind} {name}{f'[{length}]' if length else ''} = 0"
+    def primvar(self, name: str, kind: str, length: int | None, default: str) -> Value:
+        """A parameter that geometry may give."""
+        declaration = f"varying {kind} {name}{f'[{length}]' if length else ''} = {default}"
         if declaration not in self.declarations:
             self.declarations.append(declaration)
         return Value(kind, name)
