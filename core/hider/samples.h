@@ -65,9 +65,10 @@ typedef struct {
     PailRect cells;
     int stride;
 
-    bool is_placed, is_clear;
-    float *x, *y; /* in cells of the whole image, once placed */
-    float *depth; /* hits beyond it cannot matter */
+    bool is_placed;
+    bool is_clear; /* no grid has come, so a reset has nothing to empty */
+    float *x, *y;  /* in cells of the whole image, once placed */
+    float *depth;  /* hits beyond it cannot matter */
     int32_t *triangle, *weights;
     float *nearest;     /* for midpoint depth, where `depth` is that of the second opaque hit */
     PailHitBuffer list; /* of the last grid */

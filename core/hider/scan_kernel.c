@@ -363,7 +363,7 @@ typedef struct {
 
 typedef struct {
     PailMask second_half;
-    PailWide far, side, least; /* weights */
+    PailWide far, side, least; /* of corner 2, of corner 1 or 3, and the least of all three */
 } PlaneWeights;
 
 PAIL_INLINE Planes load_planes(const Batch *batch, int at)

@@ -17,8 +17,12 @@ static void place_from_patterns(G_GNUC_UNUSED void *state)
         pail_patterns_new(&(PailPatternSettings){.x_samples = SAMPLES, .y_samples = SAMPLES, .jitter = true});
     g_autoptr(PailSampleTile) tile = pail_sample_tile_new(&VIEW, patterns);
     for (int y = 0; y < HEIGHT * SAMPLES; y += TILE)
-        for (int x = 0; x < WIDTH * SAMPLES; x += TILE)
+        for (int x = 0; x < WIDTH * SAMPLES; x += TILE) {
             pail_sample_tile_reset(tile, (PailRect){x, y, x + TILE, MIN(y + TILE, HEIGHT * SAMPLES)});
+            /* As when a grid comes. */
+            pail_sample_tile_place(tile);
+            tile->is_clear = false;
+        }
 }
 
 /* Each sample of a line of cells takes another slice of it. One hash both shuffles and jitters. */
