@@ -23,8 +23,8 @@ static void store_lane(float *channels, int lane, PailVec3 value)
     channels[2 * PAIL_LANES + lane] = value.z;
 }
 
-/* For eight pixels of a row. What is infinitely far is blurred by the lens as the plane of focus sees that.
- */
+/* For eight pixels of a row. The filter is at least as wide as the angle that the lens subtends at the focus,
+ * which is the blur of what is infinitely far. */
 static void look_up(PailShadingWorker *worker, const PailEmitter *dome, const PailCamera *camera,
                     const PailMatrix *from_raster, int x, int y, float colours[3 * PAIL_LANES])
 {

@@ -264,13 +264,28 @@ static PailRayHit cast(PailTracer *tracer, const PailCamera *camera, const PailP
     return (PailRayHit){0};
 }
 
-/* What a procedural has made without a name is a part of the procedural. */
-static const PailObjectInfo *describe_hit(Describer *describer, const PailPrimitive *primitive)
+typedef struct {
+    int ray, slot;
+    float distance;
+    const PailPrimitive *primitive;
+    const PailObjectInfo *object;
+} Hit;
+
+static int compare_rays(const void *a, const void *b)
+{
+    return ((const Hit *)a)->ray - ((const Hit *)b)->ray;
+}
+
+static int compare_slots(const void *a, const void *b)
+{
+    return ((const Hit *)a)->slot - ((const Hit *)b)->slot;
+}
+
+/* What a procedural has made without a name is a part of the procedural, which is `outermost`. */
+static const PailObjectInfo *describe_hit(Describer *describer, const PailPrimitive *primitive,
+                                          const char *outermost)
 {
     const PailInstance *instance = primitive->instance;
-    PailObjectNamer namer;
-    const char *outermost =
-        pail_object_namer_seek(&namer, describer->scene->frame->world, pail_primitive_slot(primitive));
     PailObjectInfo *info = describe(describer, *instance->name ? instance->name : outermost,
                                     instance->assembly, primitive->attributes);
     if (!info->assembly && strcmp(info->name, outermost) != 0)
@@ -279,24 +294,54 @@ static const PailObjectInfo *describe_hit(Describer *describer, const PailPrimit
     return info;
 }
 
+/* In the world's order, so that a long run of nameless polygons is walked once, and not once for each ray. */
+static void describe_hits(const PailRenderScene *scene, GArray *hits, PailArena *arena)
+{
+    const PailWorld *world = scene->frame->world;
+    g_autoptr(GHashTable) shaders = g_hash_table_new(NULL, NULL);
+    Describer describer = {scene, arena, .shaders = shaders};
+    PailObjectNamer namer = {0};
+    int named_slot = -1;
+    const char *name = NULL; /* of that */
+    g_array_sort(hits, compare_slots);
+    for (guint i = 0; i < hits->len; i++) {
+        Hit *hit = &g_array_index(hits, Hit, i);
+        const PailInstance *outermost = pail_world_slot(world, PAIL_RECORD_INSTANCE, hit->slot)->data;
+        if (!name || *outermost->name)
+            name = pail_object_namer_seek(&namer, world, named_slot = hit->slot);
+        while (named_slot < hit->slot) {
+            const PailInstance *next = pail_world_slot(world, PAIL_RECORD_INSTANCE, ++named_slot)->data;
+            name = next ? pail_object_namer_next(&namer, next) : name;
+        }
+        hit->object = describe_hit(&describer, hit->primitive, name);
+    }
+    g_array_sort(hits, compare_rays);
+}
+
 bool pail_objects_probe(const PailRenderScene *scene, const PailProbeRay *rays, int count, PailProbeHit hit,
                         void *user)
 {
     PailRayCounts counts = {0};
     PailRayService *service = pail_ray_service_new(scene->ray_scene, &scene->frame->camera, &counts);
     PailShadingWorker *worker = pail_shading_worker_new(scene->shading, service);
-    g_autoptr(PailArena) arena = pail_arena_new();
-    g_autoptr(GHashTable) shaders = g_hash_table_new(NULL, NULL);
-    Describer describer = {scene, arena, .shaders = shaders};
+    g_autoptr(GArray) hits = g_array_new(false, false, sizeof(Hit));
     unsigned mode = pail_cpu_flush_denormals(); /* as a worker would for what it builds */
     bool began = pail_tracer_begin(service->tracer);
     for (int i = 0; began && i < count; i++) {
         PailArenaMark mark = pail_arena_mark(service->scratch);
         float distance = 0;
         PailRayHit found = cast(service->tracer, &scene->frame->camera, &rays[i], &distance);
-        if (found.instance)
-            hit(user, i, distance, describe_hit(&describer, found.instance->primitive));
+        const PailPrimitive *primitive = found.instance ? found.instance->primitive : NULL;
+        if (primitive)
+            g_array_append_vals(hits, &(Hit){i, pail_primitive_slot(primitive), distance, primitive, NULL},
+                                1);
         pail_arena_rewind(service->scratch, mark);
+    }
+    g_autoptr(PailArena) arena = pail_arena_new();
+    describe_hits(scene, hits, arena);
+    for (guint i = 0; i < hits->len; i++) {
+        const Hit *found = &g_array_index(hits, Hit, i);
+        hit(user, found->ray, found->distance, found->object);
     }
     if (began)
         pail_tracer_end(service->tracer);

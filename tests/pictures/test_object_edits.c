@@ -286,9 +286,9 @@ static void test_procedurals_are_expanded_once(void)
         "Illuminate 1 0 Translate 0 2 0" NAME("pair") "ReadArchive \"two\" Translate 0 2 0" NAME(            \
             "lazy") "Procedural \"DelayedReadArchive\" [\"two\"] [-1 1 -1 1 -1 1] WorldEnd\n"
 
-static PailTestSession *open_stage(const PailScratch *scratch)
+static PailTestSession *open_stage(const PailScratch *scratch, const char *scene)
 {
-    pail_scratch_write(scratch, "stage.rib", STAGE);
+    pail_scratch_write(scratch, "stage.rib", scene);
     PailTestSession *session = pail_test_session_new(&(PailJob){
         .files = (const char *const[]){"stage.rib", NULL}, .directory = scratch, .interactive = true});
     g_assert_true(pail_render_run(session->render));
@@ -298,7 +298,7 @@ static PailTestSession *open_stage(const PailScratch *scratch)
 static void test_listing(void)
 {
     g_autoptr(PailScratch) scratch = pail_scratch_new();
-    g_autoptr(PailTestSession) session = open_stage(scratch);
+    g_autoptr(PailTestSession) session = open_stage(scratch, STAGE);
     g_assert_cmpfloat(pail_picture_at(session->picture, 8, 8)[3], ==, 1);
     g_assert_true(pail_render_edit(
         session->render, "edits",
@@ -339,10 +339,33 @@ static void test_probing(void)
         {{NAN, 0, 0}, {0, 0, 0}, 1, true},
     };
     g_autoptr(PailScratch) scratch = pail_scratch_new();
-    g_autoptr(PailTestSession) session = open_stage(scratch);
+    g_autoptr(PailTestSession) session = open_stage(scratch, STAGE);
     g_autoptr(GString) hits = g_string_new(NULL);
     g_assert_true(pail_render_probe(session->render, rays, G_N_ELEMENTS(rays), note_hit, hits));
     g_assert_cmpstr(hits->str, ==, "0 7.0 stage.rib:2 -; 2 4.5 inner lazy; 3 4.5 stage.rib:4 -; ");
+}
+
+static void test_probing_runs_of_polygons(void)
+{
+    g_autoptr(GString) scene =
+        g_string_new("Display \"out.tif\" \"file\" \"rgba\" Format 4 4 1 WorldBegin\n");
+    PailProbeRay rays[6];
+    for (int i = 0; i < 12; i++) {
+        g_string_append_printf(scene, "%s Polygon \"P\" [%d 0 1 %d 0 1 %d 1 1]\n",
+                               i == 5   ? "Color 1 0 0"
+                               : i == 8 ? NAME("last")
+                                        : "",
+                               i, i + 1, i);
+        rays[5 - i / 2] = (PailProbeRay){{(float)i + 0.2f, 0.2f, 0}, {0, 0, 1}, 100, false};
+    }
+    g_string_append(scene, "WorldEnd\n");
+    g_autoptr(PailScratch) scratch = pail_scratch_new();
+    g_autoptr(PailTestSession) session = open_stage(scratch, scene->str);
+    g_autoptr(GString) hits = g_string_new(NULL);
+    g_assert_true(pail_render_probe(session->render, rays, G_N_ELEMENTS(rays), note_hit, hits));
+    g_assert_cmpstr(hits->str, ==,
+                    "0 1.0 last -; 1 1.0 last -; 2 1.0 stage.rib:7 -; 3 1.0 stage.rib:7 -; "
+                    "4 1.0 stage.rib:2 -; 5 1.0 stage.rib:2 -; ");
 }
 
 static void test_display_adds_outputs(void)
@@ -385,7 +408,7 @@ static void test_many_blocks(void)
         g_string_append_printf(edits, BLOCK("geometry", NAME("%d") BALL) BLOCK("object", "HideObject \"%d\""),
                                i, i);
     g_autoptr(PailScratch) scratch = pail_scratch_new();
-    g_autoptr(PailTestSession) session = open_stage(scratch);
+    g_autoptr(PailTestSession) session = open_stage(scratch, STAGE);
     g_assert_true(pail_render_revise(session->render, "edits", edits->str));
     int count;
     const PailObjectInfo *const *objects = pail_render_list_objects(session->render, &count);
@@ -396,7 +419,7 @@ static void test_many_blocks(void)
 static void test_a_long_drag_keeps_one_text(void)
 {
     g_autoptr(PailScratch) scratch = pail_scratch_new();
-    g_autoptr(PailTestSession) session = open_stage(scratch);
+    g_autoptr(PailTestSession) session = open_stage(scratch, STAGE);
     g_autofree char *comment = g_strnfill(100000, '#');
     size_t before = mallinfo2().uordblks;
     for (int i = 0; i < 100; i++) {
@@ -424,6 +447,7 @@ int main(int argc, char **argv)
     g_test_add_func("/object-edits/procedurals-are-expanded-once", test_procedurals_are_expanded_once);
     g_test_add_func("/object-edits/listing", test_listing);
     g_test_add_func("/object-edits/probing", test_probing);
+    g_test_add_func("/object-edits/probing-runs", test_probing_runs_of_polygons);
     g_test_add_func("/object-edits/display", test_display_adds_outputs);
     g_test_add_func("/object-edits/stale-maps", test_revising_warns_of_stale_maps);
     g_test_add_func("/object-edits/many-blocks", test_many_blocks);
