@@ -50,7 +50,7 @@ viewer_logic = declare_dependency(
     'model/shot.c',
     'model/shot_commands.c',
     'model/space.c',
-    'model/stage.c',
+    'model/visible_points.c',
     'model/watcher.c',
     'model/work_view.c',
     'paint/caption.c',

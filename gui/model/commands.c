@@ -97,7 +97,10 @@ static void put_label(PailLightEditor *editor, PailEdits *edits, PailProperty la
 {
     PailProperty original = label;
     pail_light_lists_read(pail_light_editor_lists(editor), &original);
-    if (*label.text && !pail_property_equal(&label, &original))
+    const PailProperty *verbatim = pail_properties_find(pail_light_editor_verbatim_properties(editor),
+                                                        label.kind, label.subject, label.name);
+    if (verbatim ? !pail_property_equal(&label, verbatim)
+                 : *label.text && !pail_property_equal(&label, &original))
         pail_properties_put(edits->properties, label);
     else
         pail_properties_remove(edits->properties, PAIL_PROPERTY_LABEL, label.subject, label.name);
@@ -265,7 +268,7 @@ static const char *new_handle(PailLightEditor *editor, const char *stem)
     return name;
 }
 
-void pail_command_add_light(PailLightEditor *editor, const char *shader, const PailSeenStage *stage)
+void pail_command_add_light(PailLightEditor *editor, const char *shader, const PailVisiblePoints *visible)
 {
     PailShotInfo shot = pail_light_editor_shot(editor);
     PailEdits *edits = copy_edits(editor);
@@ -273,8 +276,8 @@ void pail_command_add_light(PailLightEditor *editor, const char *shader, const P
     pail_edits_touch(edits, handle, PAIL_CHANGE_ADDED)->shader = g_intern_string(shader);
     PailVector way =
         pail_vector_unit(pail_space_direction_back(shot.world_to_camera, (PailVector){0.7, 0.7, -1}));
-    PailLightPose pose = {pail_vector_along(stage->subject, way, 1.5 * stage->view_height), stage->subject,
-                          .aims = true};
+    PailLightPose pose = {pail_vector_along(visible->subject, way, 1.5 * visible->view_height),
+                          visible->subject, .aims = true};
     double distance = pail_vector_length(pail_vector_minus(pose.from, pose.to));
     double intensity = 0.4; /* at the subject */
     if (g_str_equal(shader, "spot") || g_str_equal(shader, "bulb")) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/light_editor.h"
-#include "model/stage.h"
+#include "model/visible_points.h"
 
 void pail_command_set_parameter(PailLightEditor *editor, const char *handle, const PailParameter *parameter);
 void pail_command_set_pose(PailLightEditor *editor, const char *handle, const PailLightPose *pose);
@@ -13,8 +13,8 @@ void pail_command_bring_light(PailLightEditor *editor, const char *handle, PailV
                               PailVector subject);
 
 /* One of the standard shaders "sun", "spot", "bulb", "rectangle", "disc" and "dome", sized and aimed to light
- * the stage's subject from above the camera and to its right. This and the next select the new light. */
-void pail_command_add_light(PailLightEditor *editor, const char *shader, const PailSeenStage *stage);
+ * the subject from above the camera and to its right. This and the next select the new light. */
+void pail_command_add_light(PailLightEditor *editor, const char *shader, const PailVisiblePoints *visible);
 void pail_command_duplicate_light(PailLightEditor *editor, const char *handle);
 void pail_command_delete_light(PailLightEditor *editor, const char *handle);
 

@@ -43,7 +43,7 @@ void pail_document_open(PailDocument *document, const char *path, const char *ed
     char *scene = g_canonicalize_filename(path, NULL);
     if (g_strcmp0(scene, document->scene) != 0) {
         document->permission = PAIL_PERMISSION_UNASKED;
-        document->stage = (PailSeenStage){0};
+        document->visible = (PailVisiblePoints){0};
         pail_light_editor_reset(document->editor, scene);
         g_object_set(document->settings, "viewpoint", PAIL_VIEWPOINT_CAMERA, NULL);
     }
@@ -110,13 +110,13 @@ const char *pail_document_scene(PailDocument *document)
     return document->scene;
 }
 
-PailSceneOrder *pail_document_order(PailDocument *document)
+PailSceneSource *pail_document_scene_source(PailDocument *document)
 {
     PailRelightRequest request = pail_light_editor_request(document->editor);
     g_autofree char *rib = pail_edits_to_rib(request.edits, pail_light_editor_lights(document->editor));
     /* A file that is opened anew has a position of its own. */
     g_autofree char *piped = g_strdup_printf("/proc/self/fd/%d", document->piped_fd);
-    PailSceneOrder order = {
+    PailSceneSource source = {
         .scene = g_strdup(document->scene),
         .input_fd = pail_document_is_piped(document) ? g_open(piped, O_RDONLY | O_CLOEXEC, 0) : -1,
         .output_folder = g_build_filename(document->output_folder, "export", NULL),
@@ -125,7 +125,7 @@ PailSceneOrder *pail_document_order(PailDocument *document)
         .edits = g_strconcat(request.verbatim, rib, NULL),
         .shot = pail_light_editor_shot(document->editor),
     };
-    return g_memdup2(&order, sizeof order);
+    return g_memdup2(&source, sizeof source);
 }
 
 void pail_document_render(PailDocument *document)

@@ -42,7 +42,7 @@ GStrv pail_document_sources(PailDocument *document);
 /* NULL before one is opened. */
 const char *pail_document_scene(PailDocument *document);
 /* To render it beside the window's own picture; to be freed. */
-PailSceneOrder *pail_document_order(PailDocument *document);
+PailSceneSource *pail_document_scene_source(PailDocument *document);
 void pail_document_render(PailDocument *document);
 void pail_document_cancel(PailDocument *document);
 bool pail_document_is_rendering(PailDocument *document);
@@ -67,7 +67,7 @@ const PailViewPicture *pail_document_edited_picture(PailDocument *document);
 /* Whether the exact picture of the last edit is still to come. */
 bool pail_document_is_relighting(PailDocument *document);
 /* What the shot's camera last saw. */
-const PailSeenStage *pail_document_stage(PailDocument *document);
+const PailVisiblePoints *pail_document_visible_points(PailDocument *document);
 /* That of the newest edit, which the picture may lag behind. */
 void pail_document_view_matrix(PailDocument *document, float world_to_camera[16]);
 /* Returns its name. Its picture stays in the history, as side B. */

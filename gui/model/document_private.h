@@ -44,7 +44,7 @@ struct _PailDocument { /* NOLINT(bugprone-reserved-identifier): GObject's conven
     guint rest_timer;
     bool wants_reference; /* the next snapshot's picture becomes side B */
     PailWorkView preview; /* of the newest run or edit */
-    PailSeenStage stage;
+    PailVisiblePoints visible;
     guint pick, light_probe; /* whose answers are awaited */
     const char *probed_light;
     PailObstruction obstruction; /* of that */

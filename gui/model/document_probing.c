@@ -31,9 +31,10 @@ static bool was_placed(PailLightEditor *editor, const PailLightInfo *light)
 void pail_document_probe_light(PailDocument *document)
 {
     const PailLightInfo *light = pail_light_editor_selected(document->editor);
-    PailProbeRay rays[PAIL_STAGE_GRID * PAIL_STAGE_GRID];
+    PailProbeRay rays[PAIL_VISIBLE_GRID * PAIL_VISIBLE_GRID];
     bool may_be_hidden = light && was_placed(document->editor, light) && pail_light_has_shadows(light);
-    int count = may_be_hidden ? pail_stage_aim_rays(pail_document_stage(document), light, rays) : 0;
+    int count =
+        may_be_hidden ? pail_visible_points_aim_rays(pail_document_visible_points(document), light, rays) : 0;
     if (count == 0 || light->handle != document->probed_light)
         document->obstruction = (PailObstruction){0};
     document->probed_light = light ? light->handle : NULL;
@@ -52,8 +53,8 @@ void pail_document_receive_probe(PailDocument *document, const PailEvent *event)
 {
     const PailProbeAnswer *answer = &event->probe;
     if (event->command == document->light_probe)
-        document->obstruction =
-            pail_stage_find_obstruction(&document->stage, answer->rays, answer->results, answer->count);
+        document->obstruction = pail_visible_points_find_obstruction(&document->visible, answer->rays,
+                                                                     answer->results, answer->count);
     if (event->command != document->pick)
         return;
     if (answer->first)

@@ -9,12 +9,12 @@
 
 enum { REST_MILLISECONDS = 180 };
 
-const PailSeenStage *pail_document_stage(PailDocument *document)
+const PailVisiblePoints *pail_document_visible_points(PailDocument *document)
 {
     const PailViewPicture *live = document->live;
     if (live && !live->frame->depth_only && live->preview.viewpoint == PAIL_VIEWPOINT_CAMERA)
-        pail_stage_survey(&document->stage, live);
-    return &document->stage;
+        pail_visible_points_gather(&document->visible, live);
+    return &document->visible;
 }
 
 /* The view from above stays put while lights are dragged about in it. */
@@ -24,10 +24,11 @@ static PailWorkView wanted_preview(PailDocument *self)
     PailWorkView preview = {0};
     if (options->viewpoint == PAIL_VIEWPOINT_TOP && self->preview.viewpoint == PAIL_VIEWPOINT_TOP)
         preview = self->preview;
-    else if (options->viewpoint != PAIL_VIEWPOINT_CAMERA && pail_document_stage(self)->view_height > 0)
+    else if (options->viewpoint != PAIL_VIEWPOINT_CAMERA &&
+             pail_document_visible_points(self)->view_height > 0)
         (options->viewpoint == PAIL_VIEWPOINT_TOP
              ? pail_work_view_look_down
-             : pail_work_view_look_through_light)(&preview, self->editor, &self->stage);
+             : pail_work_view_look_through_light)(&preview, self->editor, &self->visible);
     preview.size_halvings = options->preview_size;
     preview.quality_steps = options->preview_quality;
     return preview;

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/const.h"
 #include "model/shot.h"
 #include "model/space.h"
 
@@ -238,7 +239,14 @@ typedef struct {
     const PailLightLists *lists;
     PailRig *seen; /* the lights as `ours` leaves them */
     PailEdits *result;
+    GHashTable *new_handles; /* of our added lights, by those that they had */
 } Merge;
+
+static const char *handle_in_result(const Merge *merge, const char *handle)
+{
+    const char *other = g_hash_table_lookup(merge->new_handles, handle);
+    return other ? other : handle;
+}
 
 static const PailLightInfo *change_or_none(const PailEdits *edits, const char *handle)
 {
@@ -320,6 +328,7 @@ static void merge_light(const Merge *merge, const char *handle)
     const char *merged_handle = handle;
     if (is & ~was & PAIL_CHANGE_ADDED) {
         merged_handle = free_handle(result, handle);
+        g_hash_table_insert(merge->new_handles, pail_unconst(handle), pail_unconst(merged_handle));
         pail_edits_touch(result, merged_handle, PAIL_CHANGE_ADDED)->shader = seen->shader;
     }
     if (pail_edits_flags(result, merged_handle) & PAIL_CHANGE_REMOVED)
@@ -339,7 +348,7 @@ static void merge_solo(const Merge *merge, const PailEdits *theirs)
         if (!(pail_edits_flags(merge->result, light->handle) & PAIL_CHANGE_REMOVED))
             pail_edits_touch(merge->result, light->handle, PAIL_CHANGE_MUTED)->muted = light->muted;
     }
-    merge->result->solo = merge->ours->solo;
+    merge->result->solo = handle_in_result(merge, merge->ours->solo);
 }
 
 static void merge_camera(const Merge *merge)
@@ -385,16 +394,23 @@ static void merge_properties(const Merge *merge, const PailEdits *theirs)
         else if (pail_light_lists_read(merge->lists, &original))
             put_with_its_request(merge, original);
     }
-    PAIL_FOR_EACH_PROPERTY (is, merge->ours->properties)
+    PAIL_FOR_EACH_PROPERTY (is, merge->ours->properties) {
+        PailProperty ours = *is;
+        if (is->kind == PAIL_PROPERTY_LABEL)
+            ours.subject = handle_in_result(merge, is->subject);
+        else if (is->kind == PAIL_PROPERTY_LINK)
+            ours.name = handle_in_result(merge, is->name);
         if (!pail_property_equal(is, counterpart(merge->ancestor, is)))
-            put_with_its_request(merge, *is);
+            put_with_its_request(merge, ours);
+    }
 }
 
 PailEdits *pail_edits_merge(const PailEdits *ancestor, const PailEdits *ours, const PailEdits *theirs,
                             const PailLightLists *lists)
 {
     g_autoptr(PailRig) seen = pail_edits_apply(ours, lists->base, lists->listed);
-    Merge merge = {ancestor, ours, lists, seen, pail_edits_new(theirs)};
+    g_autoptr(GHashTable) new_handles = g_hash_table_new(NULL, NULL);
+    Merge merge = {ancestor, ours, lists, seen, pail_edits_new(theirs), new_handles};
     for (int i = 0; i < pail_rig_count(ours->changes); i++)
         merge_light(&merge, pail_rig_light(ours->changes, i)->handle);
     for (int i = 0; i < pail_rig_count(ancestor->changes); i++)

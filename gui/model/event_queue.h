@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/edits.h"
-#include "model/stage.h"
+#include "model/visible_points.h"
 
 typedef enum {
     PAIL_EVENT_DIAGNOSTIC,

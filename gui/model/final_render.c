@@ -17,15 +17,15 @@ typedef struct {
     int *permille;
 } Gathering;
 
-void pail_scene_order_free(PailSceneOrder *order)
+void pail_scene_source_free(PailSceneSource *source)
 {
-    if (order->input_fd >= 0)
-        close(order->input_fd);
-    g_free(order->scene);
-    g_free(order->output_folder);
-    g_free(order->edits_name);
-    g_free(order->edits);
-    g_free(order);
+    if (source->input_fd >= 0)
+        close(source->input_fd);
+    g_free(source->scene);
+    g_free(source->output_folder);
+    g_free(source->edits_name);
+    g_free(source->edits);
+    g_free(source);
 }
 
 static void on_diagnostic(void *user, const PailDiagnostic *diagnostic)
@@ -75,16 +75,16 @@ static void on_frame_end(void *user, const PailFrameSummary *summary)
     pail_memory_pool_clear(&pool);
 }
 
-static char *edits_for(const PailSceneOrder *order, const PailFinalSettings *settings)
+static char *edits_for(const PailSceneSource *source, const PailFinalSettings *settings)
 {
     g_autoptr(PailEdits) quality = pail_edits_new(NULL);
-    PailShotInfo wanted = order->shot;
+    PailShotInfo wanted = source->shot;
     if (settings->samples > 0 && wanted.size > 0) {
         pail_shot_set_samples(&wanted, settings->samples);
-        pail_shot_state(quality->properties, &order->shot, &wanted);
+        pail_shot_state(quality->properties, &source->shot, &wanted);
     }
     g_autofree char *rib = pail_edits_to_rib(quality, NULL);
-    GString *text = g_string_append(g_string_new(order->edits), rib);
+    GString *text = g_string_append(g_string_new(source->edits), rib);
     if (settings->outputs) {
         g_string_append(text, PAIL_BLOCK_START "\"options\" Display \"layers.exr\" \"file\" ");
         pail_text_write_string(text, settings->outputs);
@@ -109,7 +109,7 @@ static void run(PailRender *render, Gathering *gathering, const char *name, cons
     pail_render_edit(render, name, "", false);
 }
 
-PailViewPicture *pail_final_render(PailHost *host, const PailSceneOrder *order,
+PailViewPicture *pail_final_render(PailHost *host, const PailSceneSource *source,
                                    const PailFinalSettings *settings, GCancellable *cancellable,
                                    int *permille, GError **error)
 {
@@ -118,21 +118,23 @@ PailViewPicture *pail_final_render(PailHost *host, const PailSceneOrder *order,
     Gathering gathering = {0};
     gathering.permille = permille;
     PailJob job = {.size = sizeof job,
-                   .output_folder = order->output_folder,
+                   .output_folder = source->output_folder,
                    .width = settings->width,
                    .height = settings->height,
-                   .allow_programs = order->allow_programs};
+                   .allow_programs = source->allow_programs,
+                   .record_overlays = settings->record_overlays};
     g_autoptr(PailRender) render =
-        pail_open_session(host, order->scene, order->input_fd, job, &observer, &gathering, error);
+        pail_open_session(host, source->scene, source->input_fd, job, &observer, &gathering, error);
     if (!render)
         return NULL;
     g_mutex_init(&gathering.mutex);
-    g_autofree char *edits = edits_for(order, settings);
+    g_autofree char *edits = edits_for(source, settings);
     gulong handler =
         cancellable ? g_cancellable_connect(cancellable, G_CALLBACK(on_cancelled), render, NULL) : 0;
-    run(render, &gathering, order->edits_name, edits);
+    run(render, &gathering, source->edits_name, edits);
     g_cancellable_disconnect(cancellable, handler);
     const char *renderer = g_intern_string(pail_render_renderer(render)->name);
+    uint32_t features = settings->record_overlays ? pail_render_renderer(render)->features : 0;
     g_clear_pointer(&render, pail_render_free);
     g_mutex_clear(&gathering.mutex);
 
@@ -146,5 +148,6 @@ PailViewPicture *pail_final_render(PailHost *host, const PailSceneOrder *order,
         return NULL;
     }
     picture->renderer = renderer;
+    picture->features = features;
     return g_steal_pointer(&picture);
 }

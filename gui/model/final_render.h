@@ -15,18 +15,19 @@ typedef struct {
     bool allow_programs;
     char *edits_name, *edits;
     PailShotInfo shot; /* as those leave it; its `size` is 0 if that is not known */
-} PailSceneOrder;
+} PailSceneSource;
 
-void pail_scene_order_free(PailSceneOrder *order);
+void pail_scene_source_free(PailSceneSource *source);
 
 /* Each of the first three is 0 for the shot's own. */
 typedef struct {
     int width, height;
     int samples;
     const char *outputs; /* the mode of a Display in place of the scene's, or NULL */
+    bool record_overlays;
 } PailFinalSettings;
 
 /* `permille` follows the progress, atomically. NULL after an error, or if it is cancelled. */
-PailViewPicture *pail_final_render(PailHost *host, const PailSceneOrder *order,
+PailViewPicture *pail_final_render(PailHost *host, const PailSceneSource *source,
                                    const PailFinalSettings *settings, GCancellable *cancellable,
                                    int *permille, GError **error);

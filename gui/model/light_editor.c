@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/const.h"
 #include "model/autosave.h"
 #include "model/edits_rib.h"
 #include "model/properties_rib.h"
@@ -24,7 +25,7 @@ typedef struct {
     char *verbatim;      /* the start of `text` */
     PailEdits *edits;    /* the rest */
     GHashTable *deleted; /* see pail_edits_find_deleted() */
-    GArray *snapshots;   /* of the verbatim part */
+    GArray *properties;  /* the snapshots and groups of the verbatim part */
     char *fault;
 } EditsFile;
 
@@ -133,8 +134,9 @@ static void set_file_text(EditsFile *file, const char *text)
     replace(&file->text, g_strdup(text));
     g_clear_pointer(&file->deleted, g_hash_table_unref);
     file->deleted = pail_edits_find_deleted(file->verbatim);
-    g_array_set_size(file->snapshots, 0);
-    pail_properties_read_snapshots(file->snapshots, file->verbatim);
+    g_array_set_size(file->properties, 0);
+    pail_properties_read_snapshots(file->properties, file->verbatim);
+    pail_properties_read_groups(file->properties, file->verbatim);
 }
 
 /* NULL, with a fault, if it cannot be had. */
@@ -380,7 +382,7 @@ PailLightEditor *pail_light_editor_new(void (*notify)(void *user, PailLightEdito
     self->user = user;
     self->steps = g_ptr_array_new_with_free_func((GDestroyNotify)pail_edits_unref);
     self->met_objects = g_ptr_array_new_with_free_func((GDestroyNotify)pail_object_list_unref);
-    self->file.snapshots = g_array_new(FALSE, FALSE, sizeof(PailProperty));
+    self->file.properties = g_array_new(FALSE, FALSE, sizeof(PailProperty));
     self->watcher = pail_watcher_new(reread_file, self);
     pail_watcher_hurry(self->watcher, FOLLOW_MILLISECONDS);
     leave_scene(self);
@@ -395,7 +397,7 @@ void pail_light_editor_free(PailLightEditor *editor)
     g_free(editor->file.verbatim);
     pail_edits_unref(editor->file.edits);
     g_hash_table_unref(editor->file.deleted);
-    g_array_unref(editor->file.snapshots);
+    g_array_unref(editor->file.properties);
     g_ptr_array_unref(editor->met_objects);
     g_free(editor->saved_rib);
     pail_rig_unref(editor->lights);
@@ -474,6 +476,8 @@ const char *pail_light_editor_group(PailLightEditor *editor, const PailLightInfo
     const PailParameter *own = pail_light_parameter(light, "lightgroup", PAIL_TYPE_STRING);
     const PailProperty *label =
         pail_properties_find(current(editor)->properties, PAIL_PROPERTY_LABEL, light->handle, "group");
+    if (!label)
+        label = pail_properties_find(editor->file.properties, PAIL_PROPERTY_LABEL, light->handle, "group");
     return own ? own->strings[0] : label ? label->text : g_intern_static_string("");
 }
 
@@ -530,9 +534,19 @@ void pail_light_editor_meet_object(PailLightEditor *editor, PailObjectList *list
         g_ptr_array_add(editor->met_objects, g_atomic_rc_box_acquire(list));
 }
 
-const GPtrArray *pail_light_editor_met_objects(PailLightEditor *editor)
+GPtrArray *pail_light_editor_unlisted_objects(PailLightEditor *editor)
 {
-    return editor->met_objects;
+    GPtrArray *names = g_ptr_array_new();
+    for (guint i = 0; i < editor->met_objects->len; i++) {
+        const PailObjectList *met = editor->met_objects->pdata[i];
+        const PailObjectInfo *object = met->objects->pdata[0];
+        g_ptr_array_add(names, pail_unconst(object->name));
+    }
+    PAIL_FOR_EACH_PROPERTY (property, current(editor)->properties)
+        if (property->kind == PAIL_PROPERTY_OBJECT && g_str_equal(property->name, "hidden") &&
+            !pail_light_editor_object(editor, property->subject))
+            g_ptr_array_add(names, pail_unconst(property->subject));
+    return names;
 }
 
 const char *pail_light_editor_selected_object(PailLightEditor *editor)
@@ -546,9 +560,9 @@ void pail_light_editor_select_object(PailLightEditor *editor, const char *name)
     editor->notify(editor->user, PAIL_LIGHT_EDITOR_CHANGED);
 }
 
-const GArray *pail_light_editor_verbatim_snapshots(PailLightEditor *editor)
+const GArray *pail_light_editor_verbatim_properties(PailLightEditor *editor)
 {
-    return editor->file.snapshots;
+    return editor->file.properties;
 }
 
 /* ---- Changing */

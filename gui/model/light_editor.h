@@ -54,14 +54,15 @@ bool pail_light_editor_read(PailLightEditor *editor, PailProperty *property);
 const PailShaderInfo *pail_light_editor_shader(PailLightEditor *editor, const char *name);
 /* The one object of `list`, which a probe has found, may be one that a procedural made. */
 void pail_light_editor_meet_object(PailLightEditor *editor, PailObjectList *list);
-/* Those that were met so, and are in no list: a PailObjectList for each. */
-const GPtrArray *pail_light_editor_met_objects(PailLightEditor *editor);
+/* The names that the renderer's list lacks: those that were met so, and those that the edits hide, which no
+ * click could find. To be freed. */
+GPtrArray *pail_light_editor_unlisted_objects(PailLightEditor *editor);
 /* NULL if none is. */
 const char *pail_light_editor_selected_object(PailLightEditor *editor);
 void pail_light_editor_select_object(PailLightEditor *editor, const char *name);
 
-/* Those in the verbatim part of the file, which cannot be changed, as properties. */
-const GArray *pail_light_editor_verbatim_snapshots(PailLightEditor *editor);
+/* The snapshots and groups in the verbatim part of the file, which cannot be changed. */
+const GArray *pail_light_editor_verbatim_properties(PailLightEditor *editor);
 
 /* ---- Changing */
 

@@ -115,8 +115,8 @@ static void whole_placement(PailLightEditor *editor, const char *name, float mat
     }
 }
 
-PailObjectPose pail_object_shift(PailLightEditor *editor, const char *name, PailObjectPose pose,
-                                 PailVector way)
+PailObjectPose pail_object_translate(PailLightEditor *editor, const char *name, PailObjectPose pose,
+                                     PailVector way)
 {
     const PailObjectInfo *object = pail_light_editor_object(editor, name);
     float outer[16];

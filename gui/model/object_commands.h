@@ -20,8 +20,8 @@ typedef struct {
 PailObjectPose pail_object_pose(PailLightEditor *editor, const char *name);
 void pail_command_set_object_pose(PailLightEditor *editor, const char *name, PailObjectPose pose);
 /* `pose`, with the object gone so far through the world, however its assemblies are placed. */
-PailObjectPose pail_object_shift(PailLightEditor *editor, const char *name, PailObjectPose pose,
-                                 PailVector way);
+PailObjectPose pail_object_translate(PailLightEditor *editor, const char *name, PailObjectPose pose,
+                                     PailVector way);
 
 /* Of its bound, as it and its assemblies are now placed. False if it has none. */
 bool pail_object_corners(PailLightEditor *editor, const char *name, PailVector corners[8]);

@@ -1,6 +1,8 @@
 /* A render is cancelled for a moment between two edits, so a probe that fails is tried again. */
 #include "model/prober.h"
 
+#include <string.h>
+
 enum { MOST_TRIES = 100, RETRY_MICROSECONDS = 10000 };
 
 struct PailProber {
@@ -28,8 +30,13 @@ static void note_hit(void *user, int ray, float distance, const PailObjectInfo *
 static bool try_once(PailProber *prober, Probe *probe)
 {
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&prober->mutex);
-    const PailProbeAnswer *answer = &probe->event->probe;
-    return !prober->render || pail_render_probe(prober->render, answer->rays, answer->count, note_hit, probe);
+    PailProbeAnswer *answer = &probe->event->probe;
+    if (!prober->render || pail_render_probe(prober->render, answer->rays, answer->count, note_hit, probe))
+        return true;
+    /* A cancelled ray passes through what was not yet built. */
+    memset(probe->results, 0, answer->count * sizeof *probe->results);
+    pail_object_list_set(&answer->first, NULL);
+    return false;
 }
 
 static void work(void *data, void *user)

@@ -5,6 +5,7 @@
 
 #define LABELS_MARK "#labels"
 #define SNAPSHOT_START "\n# Snapshot "
+#define GROUP_ATTRIBUTE "Attribute \"light\" \"string group\" "
 #define NAME_ATTRIBUTE "Attribute \"identifier\" \"name\" ["
 
 static const char *const plain_requests[] = {
@@ -34,7 +35,7 @@ static void write_labels(GString *text, const GArray *properties, const char *li
     if (name)
         write_quoted(text, "    " NAME_ATTRIBUTE, name->text, "]\n");
     if (group)
-        write_quoted(text, "    Attribute \"light\" \"string group\" [", group->text, "]\n");
+        write_quoted(text, "    " GROUP_ATTRIBUTE "[", group->text, "]\n");
     g_string_append(text, "    EditLight ");
     pail_text_write_handle(text, light);
     g_string_append(text, "\n  AttributeEnd\n");
@@ -265,6 +266,20 @@ bool pail_properties_read_block(GArray *properties, const char *kind, PailTokens
             return false;
     }
     return true;
+}
+
+void pail_properties_read_groups(GArray *properties, const char *text)
+{
+    g_autoptr(GRegex) regex =
+        g_regex_new("^[ \t]*" GROUP_ATTRIBUTE "\\[(" PAIL_STRING_PATTERN ")\\](?:\\s|#.*)*+"
+                    "EditLight (" PAIL_STRING_PATTERN "|[0-9]+)",
+                    G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *group = g_match_info_fetch(match, 1), *light = g_match_info_fetch(match, 2);
+        pail_properties_put(properties, (PailProperty){PAIL_PROPERTY_LABEL, pail_text_token_value(light),
+                                                       "group", .text = pail_text_token_value(group)});
+    }
 }
 
 /* ---- Snapshots. A rig's own strings have no line breaks, so each of its lines stays a comment. */

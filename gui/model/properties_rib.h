@@ -17,3 +17,6 @@ void pail_properties_write_snapshots(const GArray *properties, GString *text);
 void pail_properties_read_snapshots(GArray *properties, const char *text);
 /* Only those at its end, if writing them gives the same bytes. Returns the length of what comes before. */
 size_t pail_properties_read_last_snapshots(GArray *properties, const char *text);
+
+/* The groups of lights anywhere in `text`, since the renderer does not tell of those. */
+void pail_properties_read_groups(GArray *properties, const char *text);

@@ -62,6 +62,8 @@ static void replace_session(PailRenderThread *thread, PailRender *render)
     if (render && thread->running->cancelled)
         pail_render_cancel(render);
     g_mutex_unlock(&thread->mutex);
+    if (old)
+        pail_render_cancel(old); /* a probe may be building */
     pail_prober_set_render(thread->prober, render);
     g_clear_pointer(&old, pail_render_free);
     pail_light_lists_clear(&thread->lists);
@@ -300,7 +302,7 @@ static Command *next_command(PailRenderThread *thread)
 {
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&thread->mutex);
     thread->running = NULL;
-    if (thread->render && !thread->closing)
+    if (thread->render)
         pail_render_resume(thread->render); /* for probes */
     while (!thread->closing && g_queue_is_empty(&thread->waiting))
         g_cond_wait(&thread->changed, &thread->mutex);
@@ -463,8 +465,6 @@ void pail_render_thread_free(PailRenderThread *thread)
     g_mutex_lock(&thread->mutex);
     thread->closing = true;
     cancel_running(thread);
-    if (thread->render)
-        pail_render_cancel(thread->render); /* a probe may be building */
     g_cond_signal(&thread->changed);
     g_mutex_unlock(&thread->mutex);
 

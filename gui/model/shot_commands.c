@@ -151,14 +151,14 @@ static const PailProperty *find_own(PailLightEditor *editor, const char *name)
 static const PailProperty *find_snapshot(PailLightEditor *editor, const char *name)
 {
     return find_own(editor, name) ? find_own(editor, name)
-                                  : pail_properties_find(pail_light_editor_verbatim_snapshots(editor),
+                                  : pail_properties_find(pail_light_editor_verbatim_properties(editor),
                                                          PAIL_PROPERTY_SNAPSHOT, name, NULL);
 }
 
 GPtrArray *pail_snapshots_list(PailLightEditor *editor)
 {
     GPtrArray *names = g_ptr_array_new();
-    const GArray *both[] = {pail_light_editor_verbatim_snapshots(editor),
+    const GArray *both[] = {pail_light_editor_verbatim_properties(editor),
                             pail_light_editor_edits(editor)->properties};
     for (size_t i = 0; i < G_N_ELEMENTS(both); i++)
         PAIL_FOR_EACH_PROPERTY (snapshot, both[i])

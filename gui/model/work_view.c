@@ -79,15 +79,16 @@ static double find_ceiling(PailLightEditor *editor, const float world_to_camera[
     return ceiling;
 }
 
-void pail_work_view_look_down(PailWorkView *preview, PailLightEditor *editor, const PailSeenStage *stage)
+void pail_work_view_look_down(PailWorkView *preview, PailLightEditor *editor,
+                              const PailVisiblePoints *visible)
 {
     PailShotInfo shot = pail_light_editor_shot(editor);
     const float *camera = shot.world_to_camera;
-    PailVector up = up_in_camera(camera), subject = pail_space_point(camera, stage->subject);
+    PailVector up = up_in_camera(camera), subject = pail_space_point(camera, visible->subject);
     PailVector ahead = pail_vector_across((PailVector){0, up.z * -1e-3, 1}, up),
                right = pail_vector_cross(up, ahead);
-    double size = stage->view_height * pail_vector_length(pail_vector_load(camera)), top = size;
-    double ceiling = find_ceiling(editor, camera, stage->subject, &top);
+    double size = visible->view_height * pail_vector_length(pail_vector_load(camera)), top = size;
+    double ceiling = find_ceiling(editor, camera, visible->subject, &top);
 
     PailWorldBox box = {0}; /* along right, ahead and up, from the camera */
     const PailRig *lights = pail_light_editor_lights(editor);
@@ -116,7 +117,7 @@ void pail_work_view_look_down(PailWorkView *preview, PailLightEditor *editor, co
 /* ---- Through a light */
 
 void pail_work_view_look_through_light(PailWorkView *preview, PailLightEditor *editor,
-                                       const PailSeenStage *stage)
+                                       const PailVisiblePoints *visible)
 {
     const PailLightInfo *light = pail_light_editor_selected(editor);
     PailLightPose pose;
@@ -124,10 +125,11 @@ void pail_work_view_look_through_light(PailWorkView *preview, PailLightEditor *e
         return;
     PailShotInfo shot = pail_light_editor_shot(editor);
     const float *camera = shot.world_to_camera;
-    PailVector eye = pail_space_point(camera, pose.from), subject = pail_space_point(camera, stage->subject);
+    PailVector eye = pail_space_point(camera, pose.from),
+               subject = pail_space_point(camera, visible->subject);
     PailVector ahead =
         pail_vector_unit(pail_vector_minus(pose.aims ? pail_space_point(camera, pose.to) : subject, eye));
-    double size = stage->view_height * pail_vector_length(pail_vector_load(camera));
+    double size = visible->view_height * pail_vector_length(pail_vector_load(camera));
     const PailParameter *cone = pail_light_parameter(light, "coneangle", PAIL_TYPE_FLOAT);
     if (!(pail_vector_length(ahead) > 0))
         return;

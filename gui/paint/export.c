@@ -28,7 +28,7 @@ struct PailExportJob {
     PailDocument *document; /* until the task holds it, and so the host */
     PailViewOptions options;
     PailExportOffer offer;
-    PailSceneOrder *order;                /* or NULL */
+    PailSceneSource *source;              /* or NULL */
     char *layers;                         /* as the mode of a Display */
     PailViewPicture *picture, *reference; /* the first is NULL if the one on show will not do */
     const PailInspection *inspection;
@@ -80,7 +80,7 @@ static char *list_layers(PailLightEditor *editor)
 static PailExportOffer make_offer(PailExportJob *export)
 {
     const PailViewPicture *shown = pail_document_picture(export->document);
-    const PailShotInfo *shot = export->order && export->order->shot.size > 0 ? &export->order->shot : NULL;
+    const PailShotInfo *shot = export->source && export->source->shot.size > 0 ? &export->source->shot : NULL;
     g_autofree char *title = shown ? g_strdup(shown->title) : pail_document_title(export->document);
     const char *scene = shown ? shown->scene : pail_document_scene(export->document);
     return (PailExportOffer){
@@ -93,7 +93,7 @@ static PailExportOffer make_offer(PailExportJob *export)
                   : shown ? shown->frame->height
                           : 0,
         .samples = shot ? pail_shot_samples(shot) : 0,
-        .can_render = export->order != NULL,
+        .can_render = export->source != NULL,
     };
 }
 
@@ -106,12 +106,13 @@ PailExportJob *pail_export_new(PailDocument *document)
     export->document = g_object_ref(document);
     export->options = *pail_settings_options(pail_document_settings(document));
     if (shows_scene(document)) {
-        export->order = pail_document_order(document);
+        export->source = pail_document_scene_source(document);
         export->layers = list_layers(pail_document_editor(document));
     }
     export->offer = make_offer(export);
-    if (!export->order || (shown && pail_picture_is_exact(shown) && pail_work_view_is_shot(&shown->preview) &&
-                           !pail_document_is_relighting(document))) {
+    if (!export->source ||
+        (shown && pail_picture_is_exact(shown) && pail_work_view_is_shot(&shown->preview) &&
+         !pail_document_is_relighting(document))) {
         shown->is_transient = false;
         pail_picture_set(&export->picture, shown);
     }
@@ -129,7 +130,7 @@ void pail_export_free(PailExportJob *export)
     pail_picture_set(&export->reference, NULL);
     pail_memory_pool_clear(&export->pool);
     g_strfreev(export->sources);
-    g_clear_pointer(&export->order, pail_scene_order_free);
+    g_clear_pointer(&export->source, pail_scene_source_free);
     g_free(export->layers);
     g_clear_object(&export->document);
     g_free(export);
@@ -158,15 +159,19 @@ static bool obtain_picture(PailExportJob *export, GCancellable *cancellable, GEr
         if_other(request->width, export->offer.width) || if_other(request->height, export->offer.height);
     bool has_layers = request->layers && request->format == PAIL_EXPORT_EXR && !request->as_shown &&
                       export->offer.samples > 0;
-    PailFinalSettings settings = {resized ? request->width : 0, resized ? request->height : 0,
-                                  if_other(request->samples, export->offer.samples),
-                                  has_layers ? export->layers : NULL};
-    if (!export->order || (export->picture && !resized && !settings.samples && !has_layers))
+    PailFinalSettings settings = {
+        .width = resized ? request->width : 0,
+        .height = resized ? request->height : 0,
+        .samples = if_other(request->samples, export->offer.samples),
+        .outputs = has_layers ? export->layers : NULL,
+        .record_overlays = request->as_shown || request->format == PAIL_EXPORT_STATISTICS,
+    };
+    if (!export->source || (export->picture && !resized && !settings.samples && !has_layers))
         return true;
     pail_picture_set(&export->picture, NULL);
     export->inspection = NULL;
     export->picture =
-        pail_final_render(export->host, export->order, &settings, cancellable, &export->permille, error);
+        pail_final_render(export->host, export->source, &settings, cancellable, &export->permille, error);
     return export->picture != NULL;
 }
 

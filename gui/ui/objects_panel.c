@@ -21,7 +21,7 @@ struct _PailObjectsPanel { /* NOLINT(bugprone-reserved-identifier): GObject's co
 
     /* What the list was made from: */
     PailObjectList *objects;
-    guint met_count;
+    guint unlisted_count;
     GPtrArray *listed; /* the names that match the search, interned */
     bool refreshing;   /* the widgets are changing, but not by the user */
 };
@@ -60,27 +60,26 @@ static char *fold(const char *bytes)
     return g_utf8_casefold(normal, -1);
 }
 
-static void list_matches(PailObjectsPanel *self, const PailObjectList *list, const char *wanted)
+static void list_if_matching(PailObjectsPanel *self, const char *name, const char *wanted)
 {
-    for (int i = 0; i < pail_object_list_count(list); i++) {
-        const PailObjectInfo *object = list->objects->pdata[i];
-        g_autofree char *name = *wanted ? fold(object->name) : NULL;
-        if (!name || strstr(name, wanted))
-            g_ptr_array_add(self->listed, pail_unconst(object->name));
-    }
+    g_autofree char *folded = *wanted ? fold(name) : NULL;
+    if (!folded || strstr(folded, wanted))
+        g_ptr_array_add(self->listed, pail_unconst(name));
 }
 
-static void fill_list(PailObjectsPanel *self)
+static void fill_list(PailObjectsPanel *self, const GPtrArray *unlisted)
 {
-    const GPtrArray *met = pail_light_editor_met_objects(editor_of(self));
     g_autofree char *wanted = g_strstrip(fold(gtk_editable_get_text(self->search)));
     guint old_count = self->listed->len;
     pail_object_list_set(&self->objects, pail_light_editor_lists(editor_of(self))->objects);
-    self->met_count = met->len;
+    self->unlisted_count = unlisted->len;
     g_ptr_array_set_size(self->listed, 0);
-    list_matches(self, self->objects, wanted);
-    for (guint i = 0; i < met->len; i++)
-        list_matches(self, met->pdata[i], wanted);
+    for (int i = 0; i < pail_object_list_count(self->objects); i++) {
+        const PailObjectInfo *object = self->objects->objects->pdata[i];
+        list_if_matching(self, object->name, wanted);
+    }
+    for (guint i = 0; i < unlisted->len; i++)
+        list_if_matching(self, unlisted->pdata[i], wanted);
     gtk_string_list_splice(self->names, 0, old_count, (const char *const *)self->listed->pdata);
     gtk_widget_set_visible(self->list_card, self->listed->len > 0);
 }
@@ -95,9 +94,10 @@ static void refresh_with(PailObjectsPanel *self, bool refills)
         return;
     self->refreshing = true;
     pail_panel_show_readiness(PAIL_PANEL(self), self->stack);
+    g_autoptr(GPtrArray) unlisted = pail_light_editor_unlisted_objects(editor);
     if (refills || self->objects != pail_light_editor_lists(editor)->objects ||
-        self->met_count != pail_light_editor_met_objects(editor)->len)
-        fill_list(self);
+        self->unlisted_count != unlisted->len)
+        fill_list(self, unlisted);
     const char *name = pail_light_editor_selected_object(editor);
     guint position;
     pail_list_view_select(

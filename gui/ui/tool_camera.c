@@ -36,10 +36,11 @@ static PailViewpoint find_viewpoint(PailCanvas *canvas)
     float world_to_camera[16];
     pail_document_view_matrix(pail_canvas_document(canvas), world_to_camera);
     PailViewpoint viewpoint = pail_manipulator_viewpoint(pail_tool_picture(canvas), world_to_camera);
-    double depth =
-        is_in_light(canvas)
-            ? pail_space_point(world_to_camera, pail_document_stage(pail_canvas_document(canvas))->subject).z
-            : 0;
+    double depth = is_in_light(canvas)
+                       ? pail_space_point(world_to_camera,
+                                          pail_document_visible_points(pail_canvas_document(canvas))->subject)
+                             .z
+                       : 0;
     viewpoint.depth = depth > 0 ? depth : viewpoint.depth;
     return viewpoint;
 }

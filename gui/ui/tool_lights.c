@@ -43,14 +43,14 @@ static const PailLightInfo *nth_light(PailLightEditor *editor, int index)
 
 static Hold find_hold(PailCanvas *canvas, const PailPointer *pointer)
 {
-    const PailViewPicture *stage = picture_of(canvas);
+    const PailViewPicture *picture = picture_of(canvas);
     const PailLightInfo *light;
     Hold anywhere = {.grip = GRIP_NONE};
-    for (int i = 0; stage && (light = nth_light(pail_tool_editor(canvas), i)); i++) {
+    for (int i = 0; picture && (light = nth_light(pail_tool_editor(canvas), i)); i++) {
         Hold hold = {.handle = light->handle, .last_x = pointer->x, .last_y = pointer->y};
         if (!pail_light_pose(light, &hold.pose))
             continue;
-        PailHandles handles = pail_manipulator_handles(stage, &hold.pose);
+        PailHandles handles = pail_manipulator_handles(picture, &hold.pose);
         bool on_source = pail_tool_is_near(canvas, handles.source, pointer);
         bool on_target = i == 0 && handles.has_target && pail_tool_is_near(canvas, handles.target, pointer);
         PailRasterPoint raster = on_source ? handles.source : handles.target;
@@ -83,7 +83,7 @@ static void draw_outlines(PailCanvas *canvas, cairo_t *cairo)
 {
     const PailLightInfo *light = pail_light_editor_selected(pail_tool_editor(canvas));
     PailShotInfo shot = pail_light_editor_shot(pail_tool_editor(canvas));
-    PailVector subject = pail_document_stage(pail_canvas_document(canvas))->subject;
+    PailVector subject = pail_document_visible_points(pail_canvas_document(canvas))->subject;
     g_autoptr(GArray) ends = g_array_new(FALSE, FALSE, sizeof(PailVector));
     if (pail_tool_picture(canvas)->preview.viewpoint == PAIL_VIEWPOINT_TOP)
         pail_outline_camera(ends, &shot, pail_space_point(shot.world_to_camera, subject).z);
@@ -101,18 +101,18 @@ static void draw_outlines(PailCanvas *canvas, cairo_t *cairo)
 static void snapshot(void *tool, PailCanvas *canvas, GtkSnapshot *snapshot)
 {
     const Hold *hold = tool;
-    const PailViewPicture *stage = picture_of(canvas);
-    if (!stage)
+    const PailViewPicture *picture = picture_of(canvas);
+    if (!picture)
         return;
-    const PailFrameInfo *frame = stage->frame;
+    const PailFrameInfo *frame = picture->frame;
     cairo_t *cairo = pail_tool_begin_drawing(canvas, snapshot);
     draw_outlines(canvas, cairo);
-    for (int i = stage->preview.viewpoint == PAIL_VIEWPOINT_LIGHT ? 0 : MOST_HANDLES; i-- > 0;) {
+    for (int i = picture->preview.viewpoint == PAIL_VIEWPOINT_LIGHT ? 0 : MOST_HANDLES; i-- > 0;) {
         const PailLightInfo *light = nth_light(pail_tool_editor(canvas), i);
         PailLightPose pose;
         if (!light || !pail_light_pose(light, &pose))
             continue;
-        PailHandleLook look = look_of(canvas, light, pail_manipulator_handles(stage, &pose));
+        PailHandleLook look = look_of(canvas, light, pail_manipulator_handles(picture, &pose));
         if (look.selected && look.handles.is_charted) {
             PailRasterPoint middle =
                 pail_tool_to_widget(canvas, (PailRasterPoint){frame->width / 2.0, frame->height / 2.0, 0});
@@ -149,14 +149,14 @@ static bool press(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 static void drag(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 {
     Hold *hold = tool;
-    const PailViewPicture *stage = picture_of(canvas);
-    if (!stage || !pointer->dragged)
+    const PailViewPicture *picture = picture_of(canvas);
+    if (!picture || !pointer->dragged)
         return;
     if (hold->grip == GRIP_SURFACE) {
         pail_canvas_pan(canvas, pointer->x - hold->last_x, pointer->y - hold->last_y);
     } else {
         PailLightPose pose = (hold->grip == GRIP_SOURCE ? pail_manipulator_move : pail_manipulator_aim)(
-            stage, hold->pose, pointer->picture_x + hold->dx, pointer->picture_y + hold->dy);
+            picture, hold->pose, pointer->picture_x + hold->dx, pointer->picture_y + hold->dy);
         pail_command_set_pose(pail_tool_editor(canvas), hold->handle, &pose);
     }
     hold->last_x = pointer->x;
@@ -166,9 +166,9 @@ static void drag(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 static void release(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 {
     Hold *hold = tool;
-    const PailViewPicture *stage = picture_of(canvas);
-    if (stage && hold->grip == GRIP_SURFACE && !pointer->dragged &&
-        pail_manipulator_highlight(stage, &hold->pose, pointer->picture_x, pointer->picture_y))
+    const PailViewPicture *picture = picture_of(canvas);
+    if (picture && hold->grip == GRIP_SURFACE && !pointer->dragged &&
+        pail_manipulator_highlight(picture, &hold->pose, pointer->picture_x, pointer->picture_y))
         pail_command_set_pose(pail_tool_editor(canvas), hold->handle, &hold->pose);
     hold->grip = GRIP_NONE;
     pail_light_editor_end_gesture(pail_tool_editor(canvas));
@@ -187,16 +187,16 @@ static bool scroll(G_GNUC_UNUSED void *tool, PailCanvas *canvas, const PailPoint
 /* With Ctrl, up and down bring it nearer and farther. */
 static bool arrow(G_GNUC_UNUSED void *tool, PailCanvas *canvas, int dx, int dy, GdkModifierType modifiers)
 {
-    const PailViewPicture *stage = picture_of(canvas);
+    const PailViewPicture *picture = picture_of(canvas);
     const PailLightInfo *light = pail_light_editor_selected(pail_tool_editor(canvas));
     PailLightPose pose;
-    if (!stage || !light || modifiers & GDK_SHIFT_MASK || !pail_light_pose(light, &pose))
+    if (!picture || !light || modifiers & GDK_SHIFT_MASK || !pail_light_pose(light, &pose))
         return false;
-    PailRasterPoint handle = pail_manipulator_handles(stage, &pose).source;
-    double step = (double)stage->frame->height / KEY_STEPS_ACROSS;
+    PailRasterPoint handle = pail_manipulator_handles(picture, &pose).source;
+    double step = (double)picture->frame->height / KEY_STEPS_ACROSS;
     pose = modifiers & GDK_CONTROL_MASK
-               ? pail_manipulator_scale_distance(stage, pose, exp2(dy / 8.0))
-               : pail_manipulator_move(stage, pose, handle.x + dx * step, handle.y + dy * step);
+               ? pail_manipulator_scale_distance(picture, pose, exp2(dy / 8.0))
+               : pail_manipulator_move(picture, pose, handle.x + dx * step, handle.y + dy * step);
     pail_command_set_pose(pail_tool_editor(canvas), light->handle, &pose);
     return true;
 }

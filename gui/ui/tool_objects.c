@@ -133,7 +133,7 @@ static void drag(void *tool, PailCanvas *canvas, const PailPointer *pointer)
             way_of(hold, pail_tool_picture(canvas)->frame, pointer->picture_x - hold->press.picture_x,
                    pointer->picture_y - hold->press.picture_y);
         pail_command_set_object_pose(editor, hold->gizmo.object,
-                                     pail_object_shift(editor, hold->gizmo.object, hold->pose, way));
+                                     pail_object_translate(editor, hold->gizmo.object, hold->pose, way));
     }
     hold->last_x = pointer->x;
     hold->last_y = pointer->y;

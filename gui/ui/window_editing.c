@@ -23,7 +23,7 @@ static const char *selected_handle(void *window)
 ACTION(add_light)
 {
     pail_command_add_light(editor_of(window), g_variant_get_string(parameter, NULL),
-                           pail_document_stage(PAIL_WINDOW(window)->document));
+                           pail_document_visible_points(PAIL_WINDOW(window)->document));
 }
 
 ACTION(duplicate_light)
@@ -75,7 +75,7 @@ ACTION(bring_light)
     const PailObstruction *obstruction = pail_document_obstruction(document);
     if (obstruction)
         pail_command_bring_light(editor_of(window), selected_handle(window), obstruction->in_front,
-                                 pail_document_stage(document)->subject);
+                                 pail_document_visible_points(document)->subject);
 }
 
 /* ---- Objects */

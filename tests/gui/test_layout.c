@@ -82,7 +82,7 @@ static void test_pages(void)
     pail_test_write("fit.edits.rib", "");
     pail_test_open(window, "fit.rib");
     pail_test_settle(document);
-    pail_command_add_light(editor, "dome", pail_document_stage(document));
+    pail_command_add_light(editor, "dome", pail_document_visible_points(document));
     pail_command_group_light(editor, "key", "group");
     pail_command_focus(editor, 5);
     pail_light_editor_select_object(editor, "ball");

@@ -17,7 +17,7 @@ static void test_saved_edits_render_the_same(void)
     static const char *const shaders[] = {"sun", "spot", "bulb", "rectangle", "disc", "dome"};
     for (size_t i = 0; i < G_N_ELEMENTS(shaders); i++) {
         g_autoptr(GBytes) before = settled_pixels(document);
-        pail_command_add_light(editor, shaders[i], pail_document_stage(document));
+        pail_command_add_light(editor, shaders[i], pail_document_visible_points(document));
         assert_pixels(document, before, false);
     }
     pail_command_duplicate_light(editor, "3");
@@ -74,7 +74,7 @@ static void test_undo_and_snapshot(void)
     pail_light_editor_end_gesture(editor);
     pail_document_take_snapshot(document);
     g_autoptr(GBytes) dragged = settled_pixels(document);
-    pail_command_add_light(editor, "bulb", pail_document_stage(document));
+    pail_command_add_light(editor, "bulb", pail_document_visible_points(document));
     move_camera(document, (PailCameraMove){.turn = 0.2});
     assert_pixels(document, dragged, false);
 
@@ -99,7 +99,7 @@ static void test_edits_survive_reloading(void)
     pail_test_write_lit_scene("reload.rib", "");
     g_autoptr(PailDocument) document = open_scene("reload.rib", NULL);
     set_intensity(document, "key", 9);
-    pail_command_add_light(pail_document_editor(document), "sun", pail_document_stage(document));
+    pail_command_add_light(pail_document_editor(document), "sun", pail_document_visible_points(document));
 
     pail_test_write("reload.rib", "WorldBeg");
     pail_test_wait_until(!pail_light_editor_is_ready(pail_document_editor(document)));
@@ -186,22 +186,22 @@ static void test_handles_follow_the_pointer(void)
 {
     pail_test_write_lit_scene("handles.rib", "");
     g_autoptr(PailDocument) document = open_scene("handles.rib", NULL);
-    const PailViewPicture *stage = pail_document_edited_picture(document);
+    const PailViewPicture *picture = pail_document_edited_picture(document);
     PailLightPose outside = {{-6, 6, -3}, {0, 0, 0}, .aims = true},
                   inside = {{1, 1, 0}, {0, 0, 0}, .aims = true};
     const PailLightPose *poses[] = {&outside, &inside};
     for (int i = 0; i < 2; i++) {
-        PailLightPose moved = pail_manipulator_move(stage, *poses[i], 60, 20);
-        PailHandles handles = pail_manipulator_handles(stage, &moved);
+        PailLightPose moved = pail_manipulator_move(picture, *poses[i], 60, 20);
+        PailHandles handles = pail_manipulator_handles(picture, &moved);
         g_assert_cmpint(handles.is_charted, ==, i == 0);
         g_assert_cmpfloat(hypot(handles.source.x - 60, handles.source.y - 20), <, 0.01);
-        PailLightPose aimed = pail_manipulator_aim(stage, moved, 52.5, 30.5);
+        PailLightPose aimed = pail_manipulator_aim(picture, moved, 52.5, 30.5);
         g_assert_cmpfloat_with_epsilon(pail_vector_length(aimed.to), 1, 0.05);
     }
-    g_assert_cmpfloat_with_epsilon(pail_vector_length(pail_manipulator_move(stage, outside, 60, 20).from), 9,
-                                   1e-3);
+    g_assert_cmpfloat_with_epsilon(pail_vector_length(pail_manipulator_move(picture, outside, 60, 20).from),
+                                   9, 1e-3);
 
-    PailVector subject = pail_manipulator_subject(stage);
+    PailVector subject = pail_manipulator_subject(picture);
     move_camera(document, (PailCameraMove){.turn = 0.5, .tilt = 0.3, .x = 10, .y = -5});
     pail_test_settle(document);
     const PailFrameInfo *frame = pail_document_edited_picture(document)->frame;
@@ -340,7 +340,7 @@ static void test_bad_map_is_named_while_it_is_used(void)
     pail_test_write_lit_scene("sky.rib", "");
     pail_test_write("words.tif", "no picture");
     g_autoptr(PailDocument) document = open_scene("sky.rib", NULL);
-    pail_command_add_light(pail_document_editor(document), "dome", pail_document_stage(document));
+    pail_command_add_light(pail_document_editor(document), "dome", pail_document_visible_points(document));
     static const char *const maps[] = {"absent.tif", "words.tif", "absent.tif"};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++) {
         set_map(document, maps[i]);

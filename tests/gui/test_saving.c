@@ -114,7 +114,7 @@ static void test_edits_that_the_viewer_does_not_make(void)
         "EditBegin \"options\" Format 48 40 1 EditEnd\n"
         "EditBegin \"camera\" Projection \"perspective\" \"fov\" 50 EditEnd\n";
     g_autoptr(PailDocument) document = open_lit("others.rib", NULL);
-    pail_command_add_light(pail_document_editor(document), "sun", pail_document_stage(document));
+    pail_command_add_light(pail_document_editor(document), "sun", pail_document_visible_points(document));
     g_assert_true(pail_document_save_edits(document, "others.edits.rib", NULL));
     append("others.edits.rib", others);
     pail_test_wait_until(pail_document_picture(document)->frame->width == 48);
@@ -150,15 +150,21 @@ static void test_two_viewers_merge(void)
     g_autoptr(PailDocument) first = open_lit("two.rib", "two.edits.rib");
     g_autoptr(PailDocument) second = open_scene("two.rib", "two.edits.rib");
     set_intensity(first, "key", 9);
-    pail_command_add_light(pail_document_editor(first), "sun", pail_document_stage(first));
+    pail_command_add_light(pail_document_editor(first), "sun", pail_document_visible_points(first));
     move_light(second, "key", 60, 20);
-    pail_command_add_light(pail_document_editor(second), "sun", pail_document_stage(second));
+    pail_command_add_light(pail_document_editor(second), "sun", pail_document_visible_points(second));
     pail_command_delete_light(pail_document_editor(second), "3");
+    pail_command_rename_light(pail_document_editor(second), "sun", "ours");
+    set_number(second, &pail_links_sheet, "ball", "sun", 0);
     save(first);
     save(second);
     pail_test_wait_until(light_of(first, "sun 2"));
     g_assert_false(pail_light_editor_is_unsaved(pail_document_editor(first)));
     g_assert_true(intensity_of(second, "key") == 9 && light_of(second, "sun") && !light_of(first, "3"));
+    g_assert_cmpstr(light_of(first, "sun")->name, ==, "sun");
+    g_assert_cmpstr(light_of(first, "sun 2")->name, ==, "ours");
+    g_assert_cmpfloat(field_of(first, &pail_links_sheet, "ball", "sun").floats[0], ==, 1);
+    g_assert_cmpfloat(field_of(first, &pail_links_sheet, "ball", "sun 2").floats[0], ==, 0);
     g_autoptr(GBytes) pixels = settled_pixels(first);
     assert_pixels(second, pixels, true);
 }
@@ -247,7 +253,7 @@ static void test_reopened_rig_is_as_it_was(void)
     g_autoptr(PailDocument) document = open_lit("days.rib", NULL);
     pail_command_delete_light(pail_document_editor(document), "3");
     pail_command_toggle_mute(pail_document_editor(document), "1");
-    pail_command_add_light(pail_document_editor(document), "sun", pail_document_stage(document));
+    pail_command_add_light(pail_document_editor(document), "sun", pail_document_visible_points(document));
     set_intensity(document, "key", 9);
     g_autoptr(GBytes) before_solo = settled_pixels(document);
     pail_command_toggle_solo(pail_document_editor(document), "sun");

@@ -126,6 +126,18 @@ static void test_object_within_a_procedural(void)
     assert_reopens_alike(document, "lazy.edits.rib");
     g_assert_cmpstr(pick(document, 48, 32), ==, "card");
     g_assert_cmpstr(pick(document, 80, 32), ==, "a \"part\"");
+
+    /* No click finds it once it is hidden, so a later session must list it. */
+    g_autoptr(GBytes) shown = settled_pixels(document);
+    pail_command_toggle_hidden(pail_document_editor(document), "a \"part\"");
+    g_assert_true(pail_document_save_edits(document, "lazy.edits.rib", NULL));
+    g_autoptr(PailDocument) later = open_scene("lazy.rib", "lazy.edits.rib");
+    g_autoptr(GPtrArray) names = pail_light_editor_unlisted_objects(pail_document_editor(later));
+    g_assert_cmpuint(names->len, ==, 1);
+    assert_pixels(later, shown, false);
+    pail_command_toggle_hidden(pail_document_editor(later), names->pdata[0]);
+    assert_pixels(later, shown, true);
+    pail_light_editor_discard(pail_document_editor(later));
 }
 
 static void test_framing(void)
@@ -166,7 +178,8 @@ static void test_dome_stands_upright(void)
                                                  cameras[i]);
         pail_test_write("sky.rib", scene);
         g_autoptr(PailDocument) document = open_scene("sky.rib", NULL);
-        pail_command_add_light(pail_document_editor(document), "dome", pail_document_stage(document));
+        pail_command_add_light(pail_document_editor(document), "dome",
+                               pail_document_visible_points(document));
         pail_test_settle(document);
         set_text(document, &pail_light_sheet, "dome", "map", "map.tif");
         set_number(document, &pail_light_sheet, "dome", "visible", 1);
@@ -209,7 +222,7 @@ static void test_hidden_light_is_told_of(void)
     pail_test_wait_until(pail_document_obstruction(document));
     g_assert_cmpstr(pail_document_obstruction(document)->object, ==, "ceiling");
     pail_command_bring_light(editor, "key", pail_document_obstruction(document)->in_front,
-                             pail_document_stage(document)->subject);
+                             pail_document_visible_points(document)->subject);
     pail_test_wait_until(!pail_document_obstruction(document));
     pail_test_settle(document);
     g_assert_cmpfloat(pail_picture_pixel(pail_document_picture(document), 26, 17)[0], >, 0.05);
@@ -222,7 +235,7 @@ static void test_new_light_aims_at_a_slender_subject(void)
         "Format 48 32 1 Projection \"perspective\" \"fov\" 30 Translate 0 0 5 WorldBegin Disk 9 30 360\n"
         "Rotate 90 1 0 0 Cylinder 0.3 -3 3 360 WorldEnd\n");
     g_autoptr(PailDocument) document = open_scene("pole.rib", NULL);
-    pail_command_add_light(pail_document_editor(document), "spot", pail_document_stage(document));
+    pail_command_add_light(pail_document_editor(document), "spot", pail_document_visible_points(document));
     g_assert_cmpfloat_with_epsilon(field_of(document, &pail_light_sheet, "spot", "to").floats[2], -0.3, 0.05);
 }
 
@@ -260,7 +273,7 @@ static void test_names_and_groups(void)
 {
     g_autoptr(PailDocument) document = open_lit("names.rib");
     PailLightEditor *editor = pail_document_editor(document);
-    pail_command_add_light(editor, "bulb", pail_document_stage(document));
+    pail_command_add_light(editor, "bulb", pail_document_visible_points(document));
     pail_test_settle(document);
     set_text(document, &pail_light_sheet, "key", "@name", AWKWARD);
     set_text(document, &pail_light_sheet, "key", "@group", " warm, \"side\" ");
@@ -275,6 +288,21 @@ static void test_names_and_groups(void)
     g_assert_true(light_of(later, "key")->muted && light_of(later, "bulb")->muted &&
                   !light_of(later, "3")->muted);
     pail_light_editor_discard(pail_document_editor(later));
+}
+
+static void test_group_outlasts_an_annotation(void)
+{
+    g_autoptr(PailDocument) document = open_lit("note.rib");
+    set_text(document, &pail_light_sheet, "3", "@group", "back");
+    g_assert_true(pail_document_save_edits(document, "note.edits.rib", NULL));
+    g_autofree char *saved = read_file("note.edits.rib"), *text = g_strconcat(saved, "# approved\n", NULL);
+    pail_test_write("noted.edits.rib", text);
+
+    g_autoptr(PailDocument) later = open_scene("note.rib", "noted.edits.rib");
+    g_assert_cmpstr(field_of(later, &pail_light_sheet, "3", "@group").text, ==, "back");
+    set_text(later, &pail_light_sheet, "3", "@group", "");
+    g_assert_cmpstr(field_of(later, &pail_light_sheet, "3", "@group").text, ==, "");
+    assert_reopens_alike(later, "noted.edits.rib");
 }
 
 static void test_snapshots(void)
@@ -328,6 +356,21 @@ static void test_export_renders_anew(void)
     g_assert_false(pail_test_export(document, (PailExportRequest){"big.rib", .width = 24, .height = 16}));
 }
 
+static void test_export_from_a_preview_has_its_overlay(void)
+{
+    g_autoptr(PailDocument) document = open_lit("heat.rib");
+    PailViewerSettings *settings = pail_document_settings(document);
+    g_object_set(settings, "overlay", PAIL_OVERLAY_OCCLUSION, NULL);
+    g_assert_true(
+        pail_test_export(document, (PailExportRequest){"window.png", PAIL_EXPORT_PNG, .as_shown = true}));
+    g_object_set(settings, "preview-size", 1, NULL);
+    pail_test_settle(document);
+    g_assert_true(
+        pail_test_export(document, (PailExportRequest){"anew.png", PAIL_EXPORT_PNG, .as_shown = true}));
+    pail_test_assert_same_file("window.png", "anew.png");
+    g_object_set(settings, "overlay", PAIL_OVERLAY_NONE, "preview-size", 0, NULL);
+}
+
 static void test_temperatures(void)
 {
     float white[3], warm[3];
@@ -354,8 +397,10 @@ int main(int argc, char **argv)
     g_test_add_func("/shot/slender-subject", test_new_light_aims_at_a_slender_subject);
     g_test_add_func("/shot/other-views", test_other_views_are_never_saved);
     g_test_add_func("/shot/names-and-groups", test_names_and_groups);
+    g_test_add_func("/shot/annotated-group", test_group_outlasts_an_annotation);
     g_test_add_func("/shot/snapshots", test_snapshots);
     g_test_add_func("/shot/export", test_export_renders_anew);
+    g_test_add_func("/shot/export-overlay", test_export_from_a_preview_has_its_overlay);
     g_test_add_func("/shot/temperatures", test_temperatures);
     return pail_test_run();
 }

@@ -170,11 +170,11 @@ int main(int argc, char **argv)
     document = pail_window_document(window);
     editor = pail_document_editor(document);
     options = pail_settings_options(pail_document_settings(document));
-    g_test_add_func("/studio/objects", test_objects);
-    g_test_add_func("/studio/keyboard", test_keyboard);
-    g_test_add_func("/studio/lights", test_lights);
-    g_test_add_func("/studio/snapshots", test_snapshots);
-    g_test_add_func("/studio/export", test_export_can_be_cancelled);
+    g_test_add_func("/controls/objects", test_objects);
+    g_test_add_func("/controls/keyboard", test_keyboard);
+    g_test_add_func("/controls/lights", test_lights);
+    g_test_add_func("/controls/snapshots", test_snapshots);
+    g_test_add_func("/controls/export", test_export_can_be_cancelled);
     int status = g_test_run();
     pail_test_stop_viewer(window);
     pail_test_leave_folder();

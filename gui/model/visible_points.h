@@ -3,21 +3,22 @@
 
 #include "model/manipulator.h"
 
-enum { PAIL_STAGE_GRID = 12 };
+enum { PAIL_VISIBLE_GRID = 12 };
 
 /* A zeroed one has seen nothing. */
 typedef struct {
     PailVector subject;
     double view_height; /* at the subject */
     /* Visible surfaces, each a little before itself. */
-    PailVector points[PAIL_STAGE_GRID * PAIL_STAGE_GRID], normals[PAIL_STAGE_GRID * PAIL_STAGE_GRID];
+    PailVector points[PAIL_VISIBLE_GRID * PAIL_VISIBLE_GRID], normals[PAIL_VISIBLE_GRID * PAIL_VISIBLE_GRID];
     int point_count;
-} PailSeenStage;
+} PailVisiblePoints;
 
-void pail_stage_survey(PailSeenStage *stage, const PailViewPicture *picture);
+void pail_visible_points_gather(PailVisiblePoints *visible, const PailViewPicture *picture);
 
 /* Shadow rays toward the light from the points that it should reach. Returns their count. */
-int pail_stage_aim_rays(const PailSeenStage *stage, const PailLightInfo *light, PailProbeRay *rays);
+int pail_visible_points_aim_rays(const PailVisiblePoints *visible, const PailLightInfo *light,
+                                 PailProbeRay *rays);
 
 /* What a probe's ray has met. */
 typedef struct {
@@ -30,5 +31,6 @@ typedef struct {
     PailVector in_front; /* a place for the light on this side of it */
 } PailObstruction;
 
-PailObstruction pail_stage_find_obstruction(const PailSeenStage *stage, const PailProbeRay *rays,
-                                            const PailProbeResult *results, int count);
+PailObstruction pail_visible_points_find_obstruction(const PailVisiblePoints *visible,
+                                                     const PailProbeRay *rays, const PailProbeResult *results,
+                                                     int count);

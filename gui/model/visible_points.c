@@ -1,5 +1,5 @@
 /* The points lie on a grid over the picture. */
-#include "model/stage.h"
+#include "model/visible_points.h"
 
 #include <float.h>
 
@@ -7,28 +7,28 @@
 #define LEAST_LIT_SHARE 0.03
 /* Of the way to what hides it. */
 #define IN_FRONT_SHARE 0.8
-enum { LIFT_PIXELS = 2 };
+enum { OFFSET_PIXELS = 2 };
 
-void pail_stage_survey(PailSeenStage *stage, const PailViewPicture *picture)
+void pail_visible_points_gather(PailVisiblePoints *visible, const PailViewPicture *picture)
 {
     const PailFrameInfo *frame = picture->frame;
-    stage->subject = pail_manipulator_subject(picture);
-    stage->view_height = frame->height * pail_manipulator_viewpoint(picture, NULL).pixel_size;
-    stage->point_count = 0;
-    for (int i = 0; i < PAIL_STAGE_GRID * PAIL_STAGE_GRID; i++) {
-        int column = i % PAIL_STAGE_GRID, row = i / PAIL_STAGE_GRID;
-        double x = (column + 0.5) * frame->width / PAIL_STAGE_GRID,
-               y = (row + 0.5) * frame->height / PAIL_STAGE_GRID;
+    visible->subject = pail_manipulator_subject(picture);
+    visible->view_height = frame->height * pail_manipulator_viewpoint(picture, NULL).pixel_size;
+    visible->point_count = 0;
+    for (int i = 0; i < PAIL_VISIBLE_GRID * PAIL_VISIBLE_GRID; i++) {
+        int column = i % PAIL_VISIBLE_GRID, row = i / PAIL_VISIBLE_GRID;
+        double x = (column + 0.5) * frame->width / PAIL_VISIBLE_GRID,
+               y = (row + 0.5) * frame->height / PAIL_VISIBLE_GRID;
         PailVector point, normal;
         if (!pail_manipulator_surface(picture, x, y, &point, &normal))
             continue;
-        /* A draft's depths are coarse, and their slopes may be flat, so it is lifted toward the camera too.
+        /* A draft's depths are coarse, and their slopes may be flat, so it also moves toward the camera.
          */
         PailRasterPoint seen = pail_space_project(frame, point);
         seen.depth *= 0.97;
-        stage->points[stage->point_count] = pail_vector_along(
-            pail_space_unproject(frame, seen), normal, LIFT_PIXELS * stage->view_height / frame->height);
-        stage->normals[stage->point_count++] = normal;
+        visible->points[visible->point_count] = pail_vector_along(
+            pail_space_unproject(frame, seen), normal, OFFSET_PIXELS * visible->view_height / frame->height);
+        visible->normals[visible->point_count++] = normal;
     }
 }
 
@@ -42,17 +42,17 @@ static double beam_cosine(const PailLightInfo *light, const PailLightPose *pose)
                                                                    : -1;
 }
 
-static int aim_rays(const PailSeenStage *stage, const PailLightPose *pose, double cosine, bool only_facing,
-                    PailProbeRay *rays)
+static int aim_rays(const PailVisiblePoints *visible, const PailLightPose *pose, double cosine,
+                    bool only_facing, PailProbeRay *rays)
 {
     PailVector back = pail_vector_unit(pail_vector_minus(pose->from, pose->to));
     int count = 0;
-    for (int i = 0; i < stage->point_count; i++) {
-        PailVector point = stage->points[i],
+    for (int i = 0; i < visible->point_count; i++) {
+        PailVector point = visible->points[i],
                    way = pose->distant ? back : pail_vector_minus(pose->from, point),
                    unit = pail_vector_unit(way);
         if (pail_vector_dot(unit, back) >= cosine &&
-            (!only_facing || pail_vector_dot(unit, stage->normals[i]) > 0))
+            (!only_facing || pail_vector_dot(unit, visible->normals[i]) > 0))
             rays[count++] = (PailProbeRay){{point.x, point.y, point.z},
                                            {unit.x, unit.y, unit.z},
                                            pose->distant ? FLT_MAX : pail_vector_length(way),
@@ -62,17 +62,19 @@ static int aim_rays(const PailSeenStage *stage, const PailLightPose *pose, doubl
 }
 
 /* If nothing faces it, what is seen is itself in the way, as a floor is for a light beneath it. */
-int pail_stage_aim_rays(const PailSeenStage *stage, const PailLightInfo *light, PailProbeRay *rays)
+int pail_visible_points_aim_rays(const PailVisiblePoints *visible, const PailLightInfo *light,
+                                 PailProbeRay *rays)
 {
     PailLightPose pose;
     if (!pail_light_pose(light, &pose))
         return 0;
-    int count = aim_rays(stage, &pose, beam_cosine(light, &pose), true, rays);
-    return count > 0 ? count : aim_rays(stage, &pose, beam_cosine(light, &pose), false, rays);
+    int count = aim_rays(visible, &pose, beam_cosine(light, &pose), true, rays);
+    return count > 0 ? count : aim_rays(visible, &pose, beam_cosine(light, &pose), false, rays);
 }
 
-PailObstruction pail_stage_find_obstruction(const PailSeenStage *stage, const PailProbeRay *rays,
-                                            const PailProbeResult *results, int count)
+PailObstruction pail_visible_points_find_obstruction(const PailVisiblePoints *visible,
+                                                     const PailProbeRay *rays, const PailProbeResult *results,
+                                                     int count)
 {
     int lit = 0, most = 0, chosen = -1;
     double nearest = INFINITY;
@@ -81,7 +83,7 @@ PailObstruction pail_stage_find_obstruction(const PailSeenStage *stage, const Pa
         for (int j = 0; j < count && results[i].object; j++)
             alike += results[j].object == results[i].object;
         double distance =
-            pail_vector_length(pail_vector_minus(pail_vector_load(rays[i].origin), stage->subject));
+            pail_vector_length(pail_vector_minus(pail_vector_load(rays[i].origin), visible->subject));
         lit += !results[i].object;
         if (alike > most || (alike > 0 && alike == most && distance < nearest)) {
             most = alike;
