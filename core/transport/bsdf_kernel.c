@@ -540,8 +540,7 @@ static PailWide3 average_facets(Preparation *p, PailWide roughness)
     return lobe->ggx.color;
 }
 
-/* Blurring comes last, and changes neither the compensation nor the layers below. So it costs a little light,
- * as Cycles's Filter Glossy does. */
+/* It comes before the compensation and the layering, or a pane of glass would lose a third of its light. */
 PAIL_INLINE void blur_ggx(PailBsdfLobe *lobe, PailWide least_alpha)
 {
     lobe->smooth &= ~pail_wide_less(pail_wide(SMOOTH_ALPHA), least_alpha);
@@ -553,6 +552,7 @@ static void prepare_ggx(Preparation *p)
 {
     PailBsdfLobe *lobe = p->lobe;
     read_ggx_shape(p);
+    blur_ggx(lobe, p->view->least_alpha);
     PailMask matched = read_ggx_fresnel(p), unbent = lobe->kind == PAIL_LOBE_GLASS ? matched : (PailMask){0};
 
     /* The light that would scatter more than once is put back by scaling the lobe (Turquin, 2019). */
@@ -571,7 +571,6 @@ static void prepare_ggx(Preparation *p)
     p->reflected = product(p->reflected, escaping);
     p->transmitted = product(p->transmitted, escaping);
 
-    blur_ggx(lobe, p->view->least_alpha);
     lobe->smooth |= unbent;
     lobe->ggx.eye_term = pail_ggx_masking_term(ggx_alpha(lobe), lobe->eye);
 }

@@ -482,7 +482,23 @@ static void test_blur(void)
 
     view.least_alpha = pail_wide(0.2f);
     value = value_at(&set, &view, view.to_eye);
-    assert_near(value.value[PAIL_SCATTER_GLOSSY].x, pail_wide(0.04f / (0.16f * PAIL_PI)), 1e-4f, "blurred");
+    assert_near(value.value[PAIL_SCATTER_GLOSSY].x, pail_wide(0.04f / (0.16f * PAIL_PI)), 5e-4f, "blurred");
+}
+
+static void test_furnace_blurred(void)
+{
+    Lobes sets[] = {set_of(PAIL_LOBE_METAL, 0),
+                    set_of(PAIL_LOBE_METAL, 0.3f),
+                    set_of(PAIL_LOBE_GLASS, 0),
+                    set_of(PAIL_LOBE_THIN_GLASS, 0),
+                    {{lobe_of(PAIL_LOBE_DIELECTRIC, 0), lobe_of(PAIL_LOBE_DIFFUSE, 0)}, 2}};
+    sets[1].lobes[0].anisotropy = pail_wide(0.9f);
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(sets); i++) {
+        PailBsdfView view = view_at(cosines, 1);
+        view.inside = pail_wide_int(-(int)(i % 2));
+        view.least_alpha = pail_wide(0.45f);
+        assert_white(&sets[i / 2], &view);
+    }
 }
 
 /* Six coated surfaces, each a sixth of the whole. Within one stack, each coat would dim all after it. */
@@ -644,6 +660,7 @@ int main(int argc, char **argv)
     g_test_add_func("/bsdf/furnace/anisotropic", test_furnace_anisotropic);
     g_test_add_func("/bsdf/furnace/glass", test_furnace_glass);
     g_test_add_func("/bsdf/furnace/layers", test_furnace_layers);
+    g_test_add_func("/bsdf/furnace/blurred", test_furnace_blurred);
     g_test_add_func("/bsdf/furnace/albedo-of-colours", test_albedo_of_colours);
     g_test_add_func("/bsdf/chi-square/lobes", test_chi_square_lobes);
     g_test_add_func("/bsdf/chi-square/mixture", test_chi_square_mixture);
