@@ -117,12 +117,19 @@ static uint32_t check_of(uint64_t key)
 static const float probe_steps[PROBES][2] = {{1, 0}, {-1, 0}, {0, 1},  {0, -1},
                                              {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};
 
+/* A ray that skims the back of a thin wall ends as near to its cells as one from the front, so its start
+ * counts too. */
+static bool comes_from_above(const Cell *cell, const PailCacheQuery *query, float height)
+{
+    return height - query->length * pail_vec3_dot(query->direction, cell->axes[2]) > THICKNESS;
+}
+
 /* The point is so many steps along an axis and so many along a diagonal. */
 static bool holds(const Cell *cell, const PailCacheQuery *query)
 {
     PailVec3 offset = pail_vec3_sub(query->position, cell->centre);
-    if (!(fabsf(pail_vec3_dot(offset, cell->axes[2])) < THICKNESS &&
-          pail_vec3_dot(query->direction, cell->axes[2]) < 0))
+    float height = pail_vec3_dot(offset, cell->axes[2]);
+    if (!(fabsf(height) < THICKNESS && comes_from_above(cell, query, height)))
         return false;
     float u = pail_vec3_dot(offset, cell->axes[0]), v = pail_vec3_dot(offset, cell->axes[1]);
     float diagonal = pail_min(fabsf(u), fabsf(v));
@@ -225,11 +232,13 @@ void pail_radiance_cache_plant(PailRadianceCache *cache, const PailCacheVisits *
         if (++*counter < VISITS_TO_PLANT)
             continue;
         *counter = 0;
+        Cell cell = cell_around(cache, visit);
+        if (!holds(&cell, &visit->query))
+            continue;
         uint32_t at = (uint32_t)key;
         while (cache->table[at % TABLE_SIZE].check != 0)
             at++;
         cache->table[at % TABLE_SIZE] = (Slot){check_of(key), (int)cache->cells->len};
-        Cell cell = cell_around(cache, visit);
         g_array_append_val(cache->cells, cell);
     }
     g_array_set_size(cache->groups, cache->cells->len * cache->group_count);
@@ -249,6 +258,70 @@ static PailVec3 probe_step(const Cell *cell, int probe)
     return pail_vec3_scale(step, 1 / pail_vec3_dot(cell->axes[2], cell->axes[2]));
 }
 
+/* The rays of some cells: one for each probe of each. */
+typedef struct {
+    PailTracer *tracer;
+    Cell *cells;
+    int count;
+    PailRayBatch batch;
+    int32_t *active;
+    PailRayHit *hits;
+} Probing;
+
+static void aim_ray(Probing *probing, int ray, PailVec3 from, PailVec3 way)
+{
+    pail_vec3_set(probing->batch.origin, probing->count, ray, from);
+    pail_vec3_set(probing->batch.direction, probing->count, ray, pail_vec3_normalize(way));
+    probing->batch.near[ray] = 0;
+    probing->batch.far[ray] = pail_vec3_length(way);
+    probing->active[ray] = -1;
+}
+
+static void trace_rays(Probing *probing)
+{
+    pail_tracer_intersect(probing->tracer, &probing->batch, probing->active,
+                          (PailRayFilter){PAIL_MEET_VISIBLE, .kind = PAIL_RAY_DIFFUSE}, probing->hits);
+}
+
+static void find_reaches(Probing *probing)
+{
+    for (int ray = 0; ray < probing->count; ray++) {
+        const Cell *cell = &probing->cells[ray / PROBES];
+        aim_ray(probing, ray, cell->centre, pail_vec3_scale(probe_step(cell, ray % PROBES), PROBE_LENGTH));
+    }
+    trace_rays(probing);
+    for (int ray = 0; ray < probing->count; ray++) {
+        const PailRayHit *hit = &probing->hits[ray];
+        float share = hit->instance ? pail_max(hit->distance / probing->batch.far[ray], 1e-6f) : 1;
+        probing->cells[ray / PROBES].nearness[ray % PROBES] = 1 / (share * PROBE_LENGTH * PROBE_MARGIN);
+    }
+}
+
+/* A wall's corner may reach in between two probes. It then crosses the rim that joins their ends, and both
+ * are shortened by `factor`. False if all rims are clear. */
+static bool draw_in_rims(Probing *probing, float factor)
+{
+    static const int ends[PROBES][2] = {{0, 4}, {4, 2}, {2, 5}, {5, 1}, {1, 7}, {7, 3}, {3, 6}, {6, 0}};
+    for (int ray = 0; ray < probing->count; ray++) {
+        const Cell *cell = &probing->cells[ray / PROBES];
+        PailVec3 tips[2];
+        for (int i = 0; i < 2; i++) {
+            int probe = ends[ray % PROBES][i];
+            tips[i] = pail_vec3_scale(probe_step(cell, probe), 1 / cell->nearness[probe]);
+        }
+        aim_ray(probing, ray, pail_vec3_add(cell->centre, tips[0]), pail_vec3_sub(tips[1], tips[0]));
+    }
+    trace_rays(probing);
+    bool any = false;
+    for (int ray = 0; ray < probing->count; ray++) {
+        for (int i = 0; i < 2 && probing->hits[ray].instance; i++) {
+            probing->cells[ray / PROBES].nearness[ends[ray % PROBES][i]] /= factor;
+            any = true;
+        }
+    }
+    return any;
+}
+
 void pail_radiance_cache_probe(PailRadianceCache *cache, PailTracer *tracer, int first, int end)
 {
     G_STATIC_ASSERT(PROBES % PAIL_LANES == 0);
@@ -256,25 +329,17 @@ void pail_radiance_cache_probe(PailRadianceCache *cache, PailTracer *tracer, int
         return;
     PailArenaMark mark = pail_arena_mark(tracer->scratch);
     int count = PROBES * (end - first);
-    PailRayBatch batch = pail_ray_batch_new(tracer->scratch, count);
-    int32_t *active = pail_arena_array(tracer->scratch, int32_t, count);
-    PailRayHit *hits = pail_arena_array(tracer->scratch, PailRayHit, count);
-    for (int ray = 0; ray < count; ray++) {
-        const Cell *cell = cell_at(cache, first + ray / PROBES);
-        PailVec3 step = probe_step(cell, ray % PROBES);
-        pail_vec3_set(batch.origin, count, ray, cell->centre);
-        pail_vec3_set(batch.direction, count, ray, pail_vec3_normalize(step));
-        batch.near[ray] = 0;
-        batch.far[ray] = PROBE_LENGTH * pail_vec3_length(step);
-        active[ray] = -1;
-    }
-    pail_tracer_intersect(tracer, &batch, active,
-                          (PailRayFilter){PAIL_MEET_VISIBLE, .kind = PAIL_RAY_DIFFUSE}, hits);
-    for (int ray = 0; ray < count; ray++) {
-        float share = hits[ray].instance ? pail_max(hits[ray].distance / batch.far[ray], 1e-6f) : 1;
-        cell_at(cache, first + ray / PROBES)->nearness[ray % PROBES] =
-            1 / (share * PROBE_LENGTH * PROBE_MARGIN);
-    }
+    Probing probing = {.tracer = tracer,
+                       .cells = cell_at(cache, first),
+                       .count = count,
+                       .batch = pail_ray_batch_new(tracer->scratch, count),
+                       .active = pail_arena_array(tracer->scratch, int32_t, count),
+                       .hits = pail_arena_array(tracer->scratch, PailRayHit, count)};
+    find_reaches(&probing);
+    static const float factors[] = {0.5f, 0.5f, 1e-3f, 1e-3f};
+    for (size_t i = 0; i < G_N_ELEMENTS(factors); i++)
+        if (!draw_in_rims(&probing, factors[i]))
+            break;
     pail_arena_rewind(tracer->scratch, mark);
     pail_tracer_end(tracer);
 }

@@ -112,6 +112,19 @@ static void test_no_leak(void)
     g_assert_cmpfloat(mean_in(picture, (PailRect){44, 0, SIDE, SIDE}), <, 1e-7);
 }
 
+/* A sealed booth stands in the back corner, so its edge points into the lit floor, ceiling and cells. */
+static void test_no_leak_at_a_corner(void)
+{
+    g_autoptr(PailPicture) picture =
+        render("",
+               "LightSource \"bulb\" 1 \"from\" [-.5 0 -.5] Polygon \"P\" [0 -2 -.2  0 -2 2  0 2 2  0 2 -.2] "
+               "AttributeBegin Attribute \"visibility\" \"int camera\" [0] "
+               "Polygon \"P\" [0 -2 -.2  2 -2 .3  2 2 .3  0 2 -.2] AttributeEnd",
+               false);
+    g_assert_cmpfloat(mean_in(picture, (PailRect){0, 0, 24, SIDE}), >, 0.02);
+    g_assert_cmpfloat(mean_in(picture, (PailRect){34, 0, SIDE, SIDE}), <, 1e-7);
+}
+
 /* A board that the camera looks through stands just off the back wall, which darkens behind it. */
 static void test_contact_shadow(void)
 {
@@ -261,6 +274,7 @@ int main(int argc, char **argv)
     g_test_add_func("/radiance-cache/no-blotches", test_no_blotches);
     g_test_add_func("/radiance-cache/gives-up", test_gives_up);
     g_test_add_func("/radiance-cache/no-leak", test_no_leak);
+    g_test_add_func("/radiance-cache/no-leak-at-a-corner", test_no_leak_at_a_corner);
     g_test_add_func("/radiance-cache/contact-shadow", test_contact_shadow);
     g_test_add_func("/radiance-cache/no-flicker", test_no_flicker);
     g_test_add_func("/radiance-cache/outputs-sum", test_outputs_sum);
