@@ -10,7 +10,7 @@ core_sources += files(
   'library.c',
   'motion.c',
   'object_names.c',
-  'options.c',
+  'options.c', 'shader_values.c',
   'primitives.c',
   'shape.c',
   'store.c',

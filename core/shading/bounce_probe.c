@@ -81,14 +81,7 @@ static bool run_under_sky(PailPoints *points, PailVariant *surface, float radian
     for (int light = 0; light < sky->light_count; light++)
         for (int i = 0; i < 3; i++)
             sky->lights[light].Cl[i] = Cl;
-    PailRun run = {
-        .points = points, .variant = surface, .instance = points->grid->primitive->attributes->surface};
-    points->lobes = (PailShadedLobes){0};
-    bool finished = pail_run(&run);
-    for (int i = 0; finished && i < 3; i++)
-        worker->kernels->store(pail_run_global(&run, PAIL_GLOBAL_CI, i), run.stride, Ci + i * run.stride);
-    pail_arena_rewind(worker->scratch, points->scratch_mark);
-    return finished;
+    return pail_points_rerun_surface(points, surface, Ci);
 }
 
 /* NULL if the shader fails. What its rays find would cancel, so they are not traced; and so no light that
@@ -98,8 +91,6 @@ static const float *find_albedo(PailPoints *points, PailVariant *surface, const 
     int count = 3 * points->grid->stride;
     float *black = pail_arena_array(points->worker->grid_memory, float, count);
     float *white = pail_arena_array(points->worker->grid_memory, float, count);
-    PailShadedLobes lobes = points->lobes;
-    PailShadingMemo *memo = g_steal_pointer(&points->memo);
     PailProbeSky sky = sky_new(points, zeniths);
     points->sky = &sky;
     PailRayService *rays = points->worker->rays;
@@ -110,8 +101,6 @@ static const float *find_albedo(PailPoints *points, PailVariant *surface, const 
         rays->mute--;
     points->sky = NULL;
     points->lights = NULL;
-    points->memo = memo;
-    points->lobes = lobes;
     for (int i = 0; finished && i < count; i++)
         white[i] = pail_max(white[i] - black[i], 0);
     return finished ? white : NULL;

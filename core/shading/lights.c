@@ -239,7 +239,7 @@ static const PailShaderInstance *instance_of(const PailPoints *points, int numbe
 const PailLightSample *pail_points_light_sample(PailPoints *points, int number, bool ambient)
 {
     PailLightCache *cache = points->lights;
-    if (cache->busy || number < 0 || number >= cache->count ||
+    if (cache->busy || number < 0 || number >= cache->count || (cache->withheld && cache->withheld[number]) ||
         instance_of(points, number)->shader->has_direction == ambient)
         return NULL;
     if (!ambient)
@@ -247,6 +247,23 @@ const PailLightSample *pail_points_light_sample(PailPoints *points, int number, 
     if (!cache->samples[number])
         cache->samples[number] = find_sample(points, cache->indices[number]);
     return cache->samples[number];
+}
+
+bool pail_points_rerun_surface(PailPoints *points, PailVariant *surface, float *Ci)
+{
+    PailShadingWorker *worker = points->worker;
+    PailShadedLobes lobes = points->lobes;
+    PailShadingMemo *memo = g_steal_pointer(&points->memo);
+    PailRun run = {
+        .points = points, .variant = surface, .instance = points->grid->primitive->attributes->surface};
+    points->lobes = (PailShadedLobes){0};
+    bool finished = pail_run(&run);
+    for (int i = 0; finished && i < 3; i++)
+        worker->kernels->store(pail_run_global(&run, PAIL_GLOBAL_CI, i), run.stride, Ci + i * run.stride);
+    pail_arena_rewind(worker->scratch, points->scratch_mark);
+    points->memo = memo;
+    points->lobes = lobes;
+    return finished;
 }
 
 /* ---- Categories */

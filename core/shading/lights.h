@@ -21,6 +21,7 @@ typedef struct PailLightCache {
     int count;
     int *indices;                    /* into the frame's lights; -1 and down for the local ones of the set */
     const PailLightSample **samples; /* NULL for those that have not run at `position` */
+    const bool *withheld;            /* NULL, or those that are off for this run of the surface */
     PailChannel position[3];
     const PailRun *asker; /* the run whose operation wants the lights, or NULL */
     bool busy;            /* a light is running, and sees no lights itself */
@@ -41,3 +42,7 @@ const PailLightSample *pail_points_light_sample(PailPoints *points, int number, 
 
 /* Runs `light` at P, on points that see no other light, without its `traced_shadows`. NULL if it fails. */
 const PailLightSample *pail_points_run_one_light(PailPoints *points, const PailLight *light);
+
+/* Runs a surface that has run on `points` once more, with their lights as they are now, and writes only its
+ * Ci. False if it fails. */
+bool pail_points_rerun_surface(PailPoints *points, PailVariant *surface, float *Ci);

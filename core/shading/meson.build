@@ -1,7 +1,7 @@
 core_sources += files(
   'displacement_bound.c', 'hit_grid.c', 'ray_origins.c', 'ray_service.c', 'ray_traits.c',
   'binding.c', 'bounce_probe.c', 'cut_outs.c', 'partial_run.c', 'surface_facts.c',
-  'imager.c', 'lights.c', 'machine.c', 'memo.c', 'points.c', 'profiler.c', 'queries.c', 'ray_gathering.c', 'ray_operations.c',
+  'imager.c', 'light_groups.c', 'lights.c', 'machine.c', 'memo.c', 'points.c', 'profiler.c', 'queries.c', 'ray_gathering.c', 'ray_operations.c',
   'ray_hemisphere.c', 'ray_query.c', 'ray_volumes.c', 'shading.c', 'sky.c',
   'scattering.c', 'spaces.c', 'text_operations.c', 'texture_operations.c', 'variants.c', 'worker.c',
 )

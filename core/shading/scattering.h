@@ -25,6 +25,12 @@ typedef struct {
     float *diffuse, *specular; /* one channel each: 1 less __nondiffuse, and less __nonspecular */
 } PailShadedLight;
 
+/* The part of a surface's `colour` that is in one light group. */
+typedef struct {
+    const char *group; /* "" for the default one */
+    float *colour;
+} PailGroupColour;
+
 /* Weights, emission and colour are multiplied by the opacity, as Ci is. */
 typedef struct {
     /* One set for each eight points, not counting the neighbours of hits; NULL if no point has a lobe. Lobes
@@ -34,6 +40,9 @@ typedef struct {
     /* The rest of Ci, or NULL: constants, ambient(), trace() and illuminance loops. No light is sampled for
      * it, so a path takes it at full weight. */
     float *colour;
+    /* They sum to `colour`. There are none if all of it goes to the default group's output. */
+    PailGroupColour *groups;
+    int group_count;
     float *opacity; /* NULL if it is 1 everywhere */
     /* What interior() has said, or NULL; 0 at points that did not call it. Absorption is for each unit of
      * length. */

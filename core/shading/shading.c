@@ -1,6 +1,7 @@
 /* Runs a primitive's shaders in their order: displacement, surface, atmosphere. */
 #include "shading/bounce_probe.h"
 #include "shading/hit_grid.h"
+#include "shading/light_groups.h"
 #include "shading/memo.h"
 
 /* One block: this, the messages, their PailChannels, and the floats. */
@@ -383,10 +384,12 @@ static void shade(PailShadingWorker *worker, const PailGrid *grid, const PailDis
     if (points.memo)
         pail_memo_end(&points, finished);
     check_colour(&points);
+    bool has_outputs = worker->shading->has_transport_outputs && pail_grid_is_seen_by_camera(grid);
+    if (finished && has_outputs)
+        pail_points_split_groups(&points, whole);
     if (finished)
         pail_points_probe_bounce(&points, whole);
     clear_outputs(&points, shaded.outputs);
-    bool has_outputs = worker->shading->has_transport_outputs && pail_grid_is_seen_by_camera(grid);
     if (points.lobes.sets || points.lobes.emission || has_outputs)
         light_lobes(&points, shaded);
     if (bound.variants[PAIL_ROLE_ATMOSPHERE])
@@ -462,15 +465,31 @@ static void dim_lobes(PailShadedLobes *lobes, const float *factor, const PailGri
     }
 }
 
+/* The default group takes what an atmosphere has added to Ci. */
+static void dim_groups(PailShadedLobes *lobes, const float *factor, const float *Ci, int stride)
+{
+    for (int i = 0; lobes->groups && i < 3 * stride; i++) {
+        float rest = Ci[i];
+        for (int group = 1; group < lobes->group_count; group++) {
+            lobes->groups[group].colour[i] *= factor[i];
+            rest -= lobes->groups[group].colour[i];
+        }
+        lobes->groups[0].colour[i] = rest;
+    }
+}
+
 /* The lobes' light is not known yet, so their weights are dimmed in its place. */
 static void look_through_atmosphere(PailPoints *points, const PailBoundShaders *bound,
                                     PailShadedChannels shaded)
 {
     PailShadedLobes *lobes = &points->lobes;
-    if (lobes->sets || lobes->emission)
-        dim_lobes(lobes, measure_atmosphere(points, bound, shaded), points->grid);
-    else
+    if (lobes->sets || lobes->emission || lobes->groups) {
+        const float *passed = measure_atmosphere(points, bound, shaded);
+        dim_lobes(lobes, passed, points->grid);
+        dim_groups(lobes, passed, shaded.Ci, points->grid->stride);
+    } else {
         run_atmosphere(points, bound, shaded);
+    }
     lobes->colour = shaded.Ci;
     lobes->opacity = bound->traits.opaque ? NULL : shaded.Oi;
 }
@@ -487,8 +506,10 @@ PailShadedLobes pail_shade_lobes(PailShadingWorker *worker, const PailGrid *grid
     PailPoints points;
     begin_surface(&points, worker, grid, displaced, &bound);
     points.lobe_memory = arena;
-    if (run_colour_role(&points, &bound, PAIL_ROLE_SURFACE, shaded))
+    if (run_colour_role(&points, &bound, PAIL_ROLE_SURFACE, shaded)) {
+        pail_points_split_groups(&points, bound.variants[PAIL_ROLE_SURFACE]);
         pail_points_probe_bounce(&points, bound.variants[PAIL_ROLE_SURFACE]);
+    }
     pail_points_light_lobes(&points);
     if (bound.variants[PAIL_ROLE_ATMOSPHERE])
         look_through_atmosphere(&points, &bound, shaded);

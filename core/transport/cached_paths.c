@@ -130,16 +130,24 @@ void pail_wavefront_note_visits(PailWavefront *wave)
     g_array_set_size(visits->groups, visits->visits->len * visits->group_count);
 }
 
+void pail_wavefront_credit_group(const PailWavefront *wave, int slot, int group, PailVec3 light)
+{
+    const PailCacheVisits *visits = wave->visits;
+    for (int index = wave->records[slot].last_visit - 1; index >= 0 && visits->group_count > 0;) {
+        PailVec3 *part = &g_array_index(visits->groups, PailVec3, index * visits->group_count + group);
+        *part = pail_vec3_add(*part, light);
+        index = g_array_index(visits->visits, PailCacheVisit, index).previous;
+    }
+}
+
 void pail_wavefront_credit_visits(const PailWavefront *wave, int slot, int group, PailVec3 light)
 {
     const PailCacheVisits *visits = wave->visits;
+    if (group >= 0)
+        pail_wavefront_credit_group(wave, slot, group, light);
     for (int index = wave->records[slot].last_visit - 1; index >= 0;) {
         PailCacheVisit *visit = &g_array_index(visits->visits, PailCacheVisit, index);
         visit->light = pail_vec3_add(visit->light, light);
-        if (visits->group_count > 0) {
-            PailVec3 *part = &g_array_index(visits->groups, PailVec3, index * visits->group_count + group);
-            *part = pail_vec3_add(*part, light);
-        }
         index = visit->previous;
     }
 }

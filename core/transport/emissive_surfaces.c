@@ -295,6 +295,50 @@ GHashTable *pail_emissive_surfaces_find(const PailSurfaceSearch *search)
     return surfaces;
 }
 
+/* ---- Procedurals */
+
+/* A scene may have procedurals because it could never be read whole. */
+enum { MOST_SEARCHED_PROCEDURALS = 1024, MOST_SEARCHED_BYTES = 32 << 20, DEEPEST_SEARCH = 8 };
+
+typedef struct {
+    const PailSurfaceSearch *search;
+    GHashTable *known;
+    int count;
+    size_t bytes;
+} Descent;
+
+static bool holds_glow(Descent *descent, PailRayGroup *group, int depth)
+{
+    PailRayBuilder *builder = &descent->search->tracer->builder;
+    for (int i = 0; i < group->primitive_count; i++) {
+        const PailPrimitive *primitive = group->primitives[i];
+        if (primitive->poses[0].shape->kind != PAIL_SHAPE_PROCEDURAL) {
+            if (depth > 0 && primitive->attributes->seen_by.diffuse && !primitive->attributes->matte &&
+                find_emission(descent->search, descent->known, primitive).emits)
+                return true;
+        } else if (depth < DEEPEST_SEARCH && descent->count < MOST_SEARCHED_PROCEDURALS &&
+                   descent->bytes < MOST_SEARCHED_BYTES) {
+            PailRayGroup *contents =
+                pail_ray_instance_expand(builder, group, pail_ray_group_instance(builder, group, i));
+            if (!contents)
+                return false;
+            descent->count++;
+            descent->bytes += contents->expansion->bytes;
+            if (holds_glow(descent, contents, depth + 1))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool pail_emissive_surfaces_in_procedurals(const PailSurfaceSearch *search)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    return holds_glow(&(Descent){.search = search, .known = known}, &search->tracer->builder.scene->group, 0);
+}
+
+/* ---- Hits */
+
 int pail_emissive_surface_emitter(const PailEmissiveSurface *surface, const PailRayHit *hit)
 {
     if (surface->count == 0)

@@ -37,6 +37,10 @@ typedef struct {
 /* PailEmissiveSurfaces by their primitives. */
 GHashTable *pail_emissive_surfaces_find(const PailSurfaceSearch *search);
 
+/* Whether the frame's procedurals make any surface that may shine. It expands them, as a ray would, up to a
+ * limit. */
+bool pail_emissive_surfaces_in_procedurals(const PailSurfaceSearch *search);
+
 /* The emitter of the triangle that was hit, or -1. */
 int pail_emissive_surface_emitter(const PailEmissiveSurface *surface, const PailRayHit *hit);
 

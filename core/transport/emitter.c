@@ -7,25 +7,6 @@
 #define BRIGHTEST 1e30f
 #define NARROWEST_SPREAD 0.002f
 
-const PailValue *pail_shader_instance_value(const PailShaderInstance *instance, const char *name)
-{
-    name = g_intern_static_string(name);
-    const PailValue *value = pail_values_find(instance->arguments, name);
-    int count;
-    const PailShaderParameter *parameters = pail_shader_parameters(instance->shader, &count);
-    for (int i = 0; i < count && !value; i++)
-        if (parameters[i].value.name == name)
-            value = &parameters[i].value;
-    return value && value->count > 0 ? value : NULL;
-}
-
-const char *pail_light_group_name(const PailLight *light)
-{
-    const PailValue *name =
-        light->instance.shader ? pail_shader_instance_value(&light->instance, "lightgroup") : NULL;
-    return name && name->type == PAIL_TYPE_STRING ? name->strings[0] : NULL;
-}
-
 static float number_or(const PailShaderInstance *instance, const char *name, float otherwise)
 {
     const PailValue *value = pail_shader_instance_value(instance, name);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scene/frame.h"
+#include "scene/shader_values.h"
 #include "shading/shading.h"
 
 typedef enum {
@@ -62,12 +63,6 @@ static inline float pail_brightness(PailVec3 colour)
 {
     return (colour.x + colour.y + colour.z) / 3;
 }
-
-/* A shader's argument, or else its parameter's default; NULL if it has neither. */
-const PailValue *pail_shader_instance_value(const PailShaderInstance *instance, const char *name);
-
-/* Its parameter "lightgroup", or NULL. */
-const char *pail_light_group_name(const PailLight *light);
 
 /* Its parameter "samples", as a count of paths; 0 if it has none. */
 int pail_shader_instance_samples(const PailShaderInstance *instance);

@@ -374,10 +374,10 @@ static void warn_of_unknown_glow(const Lighting *lighting)
             most = pail_max(emission[channel * grid->stride + i], most);
     if (most > 0 && pail_lights_quotas(lighting->lights) &&
         !pail_lights_know_surface(lighting->lights, grid->primitive))
-        pail_warning(
-            lighting->query->worker->shading->settings.diagnostics,
-            grid->primitive->attributes->surface->where,
-            "without an Integrator, what a procedural makes glow shows in reflections, but lights nothing");
+        pail_warning(lighting->query->worker->shading->settings.diagnostics,
+                     grid->primitive->attributes->surface->where,
+                     "without an Integrator, a glow among so many procedurals shows in reflections, but "
+                     "lights nothing");
 }
 
 static void light_lobes(Lighting *lighting, float *Ci, float *outputs)
@@ -442,6 +442,15 @@ static const char *output_group_of(const PailFrame *frame, const PailAttributes 
     return "";
 }
 
+/* NULL if there is none. */
+static const float *colour_in_group(const PailShadedLobes *shaded, const char *group)
+{
+    for (int i = 0; i < shaded->group_count; i++)
+        if (g_str_equal(shaded->groups[i].group, group))
+            return shaded->groups[i].colour;
+    return *group ? NULL : shaded->colour;
+}
+
 static void write_surface_outputs(const PailLobeQuery *query, const PailOptions *options, float *channels)
 {
     int stride = query->grid->stride;
@@ -461,7 +470,7 @@ static void write_surface_outputs(const PailLobeQuery *query, const PailOptions 
         } else if (output->source == PAIL_OUTPUT_LIGHT_GROUP) {
             add_channels(channels, g_str_equal(output->light_group, group) ? query->shaded->emission : NULL,
                          stride);
-            add_channels(channels, *output->light_group ? NULL : query->shaded->colour, stride);
+            add_channels(channels, colour_in_group(query->shaded, output->light_group), stride);
         }
         channels += pail_type_width(output->type) * stride;
     }

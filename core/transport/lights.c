@@ -52,6 +52,12 @@ const char *pail_lights_group_name(const PailLights *lights, int group)
     return lights->groups[group];
 }
 
+int pail_lights_group_named(const PailLights *lights, const char *name)
+{
+    int group = find_group(lights, name);
+    return MAX(group, 0);
+}
+
 static int compare_ints(const void *a, const void *b)
 {
     return *(const int *)a - *(const int *)b;
@@ -204,7 +210,7 @@ enum { MOST_LIGHTS_WITH_QUOTAS = 256 };
 enum { SAMPLES_OF_SURFACES = 16, USUAL_RAYS = 4 };
 
 /* With quotas no diffuse ray is traced, so light samples must find all the surfaces that shine. */
-static bool may_have_quotas(const PailLights *lights)
+static bool may_have_quotas(const PailLights *lights, const PailSurfaceSearch *search)
 {
     const PailOptions *options = &lights->frame->options;
     bool may = !options->integrator.samples_chosen && options->hider == PAIL_HIDER_REYES &&
@@ -213,7 +219,7 @@ static bool may_have_quotas(const PailLights *lights)
     g_hash_table_iter_init(&iter, lights->surfaces);
     for (void *surface; may && g_hash_table_iter_next(&iter, NULL, &surface);)
         may = !((PailEmissiveSurface *)surface)->is_left_to_rays;
-    return may;
+    return may && !pail_emissive_surfaces_in_procedurals(search);
 }
 
 /* The BSDF's own rays are the best samples of a plain dome. */
@@ -291,10 +297,10 @@ PailLights *pail_lights_new(const PailFrame *frame, PailTracer *tracer, PailShad
     GArray *emitters = g_array_new(false, false, sizeof(PailEmitter));
     g_autofree float *areas = g_new0(float, frame->light_count);
     PailShadingWorker *probe_worker = pail_shading_worker_new(worker->shading, NULL);
-    lights->surfaces = pail_emissive_surfaces_find(
-        &(PailSurfaceSearch){frame, tracer, worker->rays, probe_worker, lights->diagnostics, add_group,
-                             lights, lights->light_groups, emitters, areas});
-    bool has_quotas = may_have_quotas(lights);
+    PailSurfaceSearch search = {frame,     tracer, worker->rays,         probe_worker, lights->diagnostics,
+                                add_group, lights, lights->light_groups, emitters,     areas};
+    lights->surfaces = pail_emissive_surfaces_find(&search);
+    bool has_quotas = may_have_quotas(lights, &search);
     int first_lamp = (int)emitters->len;
 
     g_autoptr(GArray) distant = g_array_new(false, false, sizeof(PailEmitter));

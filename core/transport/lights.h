@@ -44,6 +44,9 @@ static inline int pail_lights_separate_light(int group)
 int pail_lights_group_count(const PailLights *lights);
 const char *pail_lights_group_name(const PailLights *lights, int group);
 
+/* 0 if there is none of that name. */
+int pail_lights_group_named(const PailLights *lights, const char *name);
+
 /* What a sample or a hit is of: a light, or else an emissive surface. Both are NULL for a procedural's light.
  */
 typedef struct {
@@ -168,7 +171,7 @@ void pail_lights_intersect(const PailLights *lights, PailShadingWorker *worker,
                            const PailLightReceivers *receivers, const PailLightRays *rays,
                            void (*visit)(void *user, const PailLightHits *hits), void *user);
 
-/* False for nearly every primitive, and quick. The emission of those has full weight, and is in group 0. */
+/* False for nearly every primitive, and quick. The emission of those has full weight. */
 bool pail_lights_know_surface(const PailLights *lights, const PailPrimitive *primitive);
 
 typedef struct {

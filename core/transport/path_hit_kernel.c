@@ -72,6 +72,36 @@ static PailWide3 spreadable(const PailWavefront *wave, const Arrival *at, const 
     return wave->depth == 0 ? light : keep(~overflows, light);
 }
 
+PAIL_INLINE PailWide ratio_of(PailWide part, PailWide whole)
+{
+    return pail_wide_keep(positive(pail_wide_abs(whole)), part / whole);
+}
+
+/* The rest of Ci is light that the shader has scattered itself, so it counts as a bounce. It is clamped as a
+ * whole, and only then shared among its groups. */
+static void add_colour(const PailWavefront *wave, const Arrival *at, PailMask shown)
+{
+    const PailPaths *paths = &at->paths;
+    const PailShadedLobes *shaded = at->shaded;
+    PailWide3 colour = spreadable(wave, at, shaded->colour, shown);
+    PailWide3 added = add_light(
+        wave, paths->ray.slot, shown, product(product(paths->throughput, paths->onward), colour),
+        wave->depth == 0 ? PAIL_LIGHT_SEEN : PAIL_LIGHT_INDIRECT, pail_wide_int(shaded->groups ? -1 : 0));
+    for (int i = 0; i < shaded->group_count; i++) {
+        int group = pail_lights_group_named(wave->lights, shaded->groups[i].group);
+        PailWide3 part = load_or(at, shaded->groups[i].colour, 0);
+        part = product(added, (PailWide3){ratio_of(part.x, colour.x), ratio_of(part.y, colour.y),
+                                          ratio_of(part.z, colour.z)});
+        PAIL_FOR_LANES (lane, shown & has_colour(part)) {
+            if (wave->visits)
+                pail_wavefront_credit_group(wave, paths->ray.slot[lane], group, get_lane(&part, lane));
+            if (wave->outputs)
+                pail_path_outputs_add_group(wave->outputs, paths->ray.slot[lane], group,
+                                            get_lane(&part, lane));
+        }
+    }
+}
+
 /* Adds what the surface gives by itself, in the `shown` lanes. */
 static void add_own_light(const PailWavefront *wave, const Arrival *at, PailMask shown)
 {
@@ -87,8 +117,11 @@ static void add_own_light(const PailWavefront *wave, const Arrival *at, PailMask
         PailWide pdf = {0};
         PailWideInt groups = {0};
         PAIL_FOR_LANES (lane, emits) {
-            if (!pail_lights_know_surface(wave->lights, at->vertices.primitives[lane]))
+            const PailPrimitive *primitive = at->vertices.primitives[lane];
+            if (!pail_lights_know_surface(wave->lights, primitive)) {
+                groups[lane] = pail_lights_group_named(wave->lights, primitive->attributes->light_group);
                 continue;
+            }
             PailSurfaceLight light =
                 pail_lights_weigh_surface(wave->lights, wave->depth > 0 ? &receivers : NULL, (int)lane,
                                           &wave->hits[at->rays[lane]], get_lane(&paths->ray.direction, lane));
@@ -103,12 +136,8 @@ static void add_own_light(const PailWavefront *wave, const Arrival *at, PailMask
                   pail_wide3_scale(product(paths->throughput, emitted), mis_weight(paths->pdf, pdf)),
                   route_of_emission(wave), groups);
     }
-    /* The rest of Ci is light that the shader has scattered itself, so it counts as a bounce. */
     if (at->shaded->colour)
-        add_light(wave, paths->ray.slot, shown,
-                  product(product(paths->throughput, paths->onward),
-                          spreadable(wave, at, at->shaded->colour, shown)),
-                  wave->depth == 0 ? PAIL_LIGHT_SEEN : PAIL_LIGHT_INDIRECT, pail_wide_int(0));
+        add_colour(wave, at, shown);
 }
 
 static void add_coverage(PailRayCoverage *coverage, const PailPrimitive *primitive, float share)

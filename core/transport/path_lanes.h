@@ -49,8 +49,9 @@ PAIL_INLINE PailWide mis_weight(PailWide pdf, PailWide other_pdf)
     return pail_wide_select(positive(pdf) & positive(other_pdf), 1 / (1 + ratio * ratio), pail_wide(1));
 }
 
-static inline void add_light(const PailWavefront *wave, PailWideInt slots, PailMask mask, PailWide3 light,
-                             PailLightRoute route, PailWideInt groups)
+/* Returns the light as it was added. A lane whose group is negative leaves that to the caller. */
+static inline PailWide3 add_light(const PailWavefront *wave, PailWideInt slots, PailMask mask,
+                                  PailWide3 light, PailLightRoute route, PailWideInt groups)
 {
     /* What the camera sees of a shader may be negative, as it may with REYES. So may all light that does not
      * bounce. */
@@ -72,11 +73,12 @@ static inline void add_light(const PailWavefront *wave, PailWideInt slots, PailM
         pail_wavefront_add_to_light(wave, slots[lane], groups[lane], own);
         if (wave->visits)
             pail_wavefront_credit_visits(wave, slots[lane], groups[lane], own);
-        if (wave->outputs) {
+        if (wave->outputs)
             pail_path_outputs_add_kinds(wave->outputs, slots[lane], route, own);
+        if (wave->outputs && groups[lane] >= 0)
             pail_path_outputs_add_group(wave->outputs, slots[lane], groups[lane], own);
-        }
     }
+    return light;
 }
 
 /* Of emitted light that a path's own ray finds. */

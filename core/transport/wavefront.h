@@ -134,6 +134,9 @@ void pail_wavefront_omit_bounce(PailWavefront *wave);
 void pail_wavefront_note_visits(PailWavefront *wave);
 void pail_wavefront_credit_visits(const PailWavefront *wave, int slot, int group, PailVec3 light);
 
+/* For a part of light that was credited with a negative group. */
+void pail_wavefront_credit_group(const PailWavefront *wave, int slot, int group, PailVec3 light);
+
 /* ---- path_outputs.c */
 
 /* Warns of the outputs for groups that no light is in. */

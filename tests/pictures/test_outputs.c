@@ -128,6 +128,36 @@ static void test_sums_hold_in_fog(const void *hider)
                                    pail_picture_mean(picture, 0), 1e-5);
 }
 
+/* Each group has a primary colour to itself, in shaders that run the lights: linear ones and a toon. */
+static void test_groups_of_surfaces_that_light_themselves(const void *options)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    pail_scratch_write(folder, "looped.sl",
+                       "surface looped() { normal n = faceforward(normalize(N), I); Oi = 1; Ci = 0;"
+                       "illuminance(P, n, PI / 2) Ci += Cs * Cl * (normalize(L) . n); }");
+    pail_scratch_write(
+        folder, "toon.sl",
+        "surface toon() { Oi = 1; Ci = Cs * min(diffuse(faceforward(normalize(N), I)), color(.7)); }");
+    const char *world = LAMP("key", "[1 0 0]", "[-2 2 -3]") LAMP("fill", "[0 1 0]", "[2 0 -3]")
+        LAMP("rim", "[0 0 1]", "[0 -2 -3]") "Color [.6 .6 .6] Surface \"looped\" " WALL
+                                            "Translate -1.1 0 0 Surface \"toon\" " BALL
+                                            "Atmosphere \"fog\" \"distance\" 8 \"background\" [0 0 .5] "
+                                            "Translate 2.2 0 0 Surface \"plastic\" " BALL;
+    g_autofree char *rib = scene_new(options, "light_key,light_fill,light_default", world);
+    g_autofree char *plain_rib = scene_new(options, "z", world);
+    g_autoptr(PailPicture) picture = pail_assert_text_is_stable(rib, &(PailJob){.directory = folder});
+    g_autoptr(PailPicture) plain = pail_picture_render_text(plain_rib, &(PailJob){.directory = folder});
+    g_assert_cmpstr(picture->messages->str, ==, "");
+    assert_sum_to_the_picture(picture, "light_key,light_fill,light_default");
+    static const char *const groups[] = {"light_key", "light_fill", "light_default"};
+    for (int i = 0; i < 3; i++) {
+        g_assert_cmpfloat(pail_picture_mean(picture, i), >, 0.05);
+        g_assert_cmpfloat(pail_picture_mean(picture, i), ==, pail_picture_mean(plain, i));
+        g_assert_cmpfloat_with_epsilon(pail_picture_mean(picture, channel_of(picture, groups[i], "r") + i),
+                                       pail_picture_mean(picture, i), 1e-5);
+    }
+}
+
 static void test_a_seen_emitter_is_in_its_group(const void *hider)
 {
 #define SIGN(group, color, x)                                                                                \
@@ -251,6 +281,12 @@ int main(int argc, char **argv)
     g_test_add_data_func("/outputs/sums/reyes", "", test_parts_and_groups_sum_to_the_picture);
     g_test_add_data_func("/outputs/fog/rays", RAYS, test_sums_hold_in_fog);
     g_test_add_data_func("/outputs/fog/reyes", "", test_sums_hold_in_fog);
+    g_test_add_data_func("/outputs/self-lit/rays", RAYS, test_groups_of_surfaces_that_light_themselves);
+    g_test_add_data_func("/outputs/self-lit/reyes", "", test_groups_of_surfaces_that_light_themselves);
+    g_test_add_data_func("/outputs/self-lit/rays-direct", RAYS "Integrator \"direct\"",
+                         test_groups_of_surfaces_that_light_themselves);
+    g_test_add_data_func("/outputs/self-lit/reyes-direct", "Integrator \"direct\"",
+                         test_groups_of_surfaces_that_light_themselves);
     g_test_add_data_func("/outputs/seen-emitter/rays", RAYS, test_a_seen_emitter_is_in_its_group);
     g_test_add_data_func("/outputs/seen-emitter/reyes", "", test_a_seen_emitter_is_in_its_group);
     g_test_add_data_func("/outputs/stable/rays", RAYS, test_outputs_leave_the_picture_alone);

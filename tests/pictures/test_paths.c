@@ -109,9 +109,11 @@ static void test_clamps(void)
 
 static void test_only_path_tames_fireflies_by_default(void)
 {
-    const char *bright = "Color [.5 .5 .5] Surface \"shiny\" \"emission\" [100 100 100] Sphere 2 -2 2 360";
-    expect("Integrator \"path\" \"int samples\" 256 \"int bounces\" 1", bright, 100 + 50 + 10 * 0.5);
-    expect("Integrator \"direct\" \"int samples\" 256 \"int bounces\" 1", bright, 100 + 50 + 25);
+    const char *bright = "Color [.5 .5 .5] Surface \"shiny\" \"emission\" [1000 1000 1000] Sphere 2 -2 2 360";
+    expect("Integrator \"path\" \"int samples\" 256 \"int bounces\" 1", bright, 1000 + 500 + 256 * 0.5);
+    expect("Integrator \"path\" \"int samples\" 16 \"int bounces\" 1", bright, 1000 + 500 + 64 * 0.5);
+    expect("Integrator \"path\" \"int bounces\" 1 Exposure 0.01 1", bright, 10 + 5 + 2.5);
+    expect("Integrator \"direct\" \"int samples\" 256 \"int bounces\" 1", bright, 1000 + 500 + 250);
 
     /* Only a blurred mirror can throw a sun of no size on to the wall. */
     const char *caustic = SUN "\"from\" [0 0 1] \"to\" [0 0 0] " BLOCK("Surface \"lobed\" Disk 10 0.1 360 ")
@@ -544,13 +546,31 @@ static void test_faulty_colours_are_named(void)
     }
 }
 
+#define DELAYED(name) "Procedural \"DelayedReadArchive\" [\"" name "\"] [-90 90 -90 90 -2 11] "
+
+/* A sheet behind the camera fills the wall's sky. */
+static void test_glow_of_procedurals(void)
+{
+    g_autoptr(PailScratch) folder = folder_new();
+    pail_scratch_write(folder, "sign.rib", "Color [0 0 0] Surface \"lobed\" \"emission\" [1 1 1] " SHEET(-1));
+    pail_scratch_write(folder, "outer.rib", DELAYED("sign.rib"));
+    g_autoptr(PailPicture) picture = pail_assert_text_is_stable(
+        CAMERA "WorldBegin Color [.5 .5 .5] Surface \"lobed\" " WALL DELAYED("outer.rib") "WorldEnd",
+        &(PailJob){.directory = folder});
+    g_assert_cmpstr(picture->messages->str, ==, "");
+    g_assert_cmpfloat_with_epsilon(pail_picture_mean(picture, RED), 0.5, 0.01);
+}
+
 static void test_glow_that_lights_nothing_is_named(void)
 {
     g_autoptr(PailScratch) folder = pail_scratch_new();
     pail_scratch_write(folder, "sign.rib", "Surface \"principled\" \"emission\" [1 1 1] " WALL);
-    g_autoptr(PailPicture) picture = pail_picture_render_text(
-        CAMERA "WorldBegin Procedural \"DelayedReadArchive\" [\"sign.rib\"] [-90 90 -90 90 9 11] WorldEnd",
-        &(PailJob){.directory = folder});
+    pail_scratch_write(folder, "empty.rib", "Color [1 1 1]");
+    g_autoptr(GString) rib = g_string_new(CAMERA "WorldBegin ");
+    for (int i = 0; i < 1024; i++)
+        g_string_append(rib, DELAYED("empty.rib"));
+    g_string_append(rib, DELAYED("sign.rib") "WorldEnd");
+    g_autoptr(PailPicture) picture = pail_picture_render_text(rib->str, &(PailJob){.directory = folder});
     g_assert_cmpfloat_with_epsilon(pail_picture_mean(picture, RED), 1, 1e-4);
     pail_assert_contains(picture->messages->str, "shows in reflections, but lights nothing");
 }
@@ -629,6 +649,7 @@ int main(int argc, char **argv)
     g_test_add_func("/faulty-lobes-do-not-spread", test_faulty_lobes_do_not_spread);
     g_test_add_func("/faulty-colours-are-named", test_faulty_colours_are_named);
     g_test_add_func("/only-path-tames-fireflies-by-default", test_only_path_tames_fireflies_by_default);
+    g_test_add_func("/glow-of-procedurals", test_glow_of_procedurals);
     g_test_add_func("/glow-that-lights-nothing-is-named", test_glow_that_lights_nothing_is_named);
     g_test_add_func("/stable-pixels-with-quotas", test_stable_pixels_with_quotas);
     g_test_add_func("/stable-pixels", test_stable_pixels);
