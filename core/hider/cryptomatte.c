@@ -8,11 +8,13 @@ enum { RANKS = 2 * PAIL_CRYPTO_LAYERS, MOST_NAMES = 64 /* under one pixel's filt
 
 const char *pail_cryptomatte_name(const PailPrimitive *primitive, PailOutputSource source)
 {
-    if (source == PAIL_OUTPUT_CRYPTO_OBJECT)
-        return pail_primitive_name(primitive);
-    const PailValue *material =
-        pail_values_find(primitive->attributes->others, g_intern_static_string("identifier:material"));
-    return material && material->strings ? material->strings[0] : primitive->attributes->surface->name;
+    bool of_object = source == PAIL_OUTPUT_CRYPTO_OBJECT;
+    const PailValue *given = pail_values_find(
+        primitive->attributes->others,
+        g_intern_static_string(of_object ? "identifier:cryptoobject" : "identifier:material"));
+    if (given && given->strings)
+        return given->strings[0];
+    return of_object ? pail_primitive_name(primitive) : primitive->attributes->surface->name;
 }
 
 static uint32_t rotate_left(uint32_t x, int bits)

@@ -86,9 +86,33 @@ static void commit(PailEditBlock *block, const Change *change, int fact)
 
 /* ---- Requests */
 
+static bool has_material(const PailWorld *world, const char *name)
+{
+    for (int slot = 0; slot < pail_world_slot_count(world, PAIL_RECORD_MATERIAL); slot++) {
+        const PailMaterial *material = pail_world_slot(world, PAIL_RECORD_MATERIAL, slot)->data;
+        if (material && g_strcmp0(pail_material_name(material), name) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool begin_material_change(PailEditBlock *block, const PailCall *call, const char *material,
+                                  Change *change)
+{
+    g_autofree char *name = pail_material_override_name(material);
+    *change = find_override(block, name);
+    find(block, PAIL_INDEX_OBJECTS, ""); /* which tells whether there are procedurals */
+    if (change->handle || block->names->has_procedurals || has_material(block->world, material))
+        return true;
+    pail_call_warning(call, "it has no effect: no material is named \"%s\"", material);
+    return false;
+}
+
 static bool begin_restyling(PailEditBlock *block, const PailCall *call, Change *change)
 {
-    const char *name = call->state->attributes.name;
+    const char *name = call->state->attributes.name, *material = pail_material_name(&call->state->attributes);
+    if (!*name && material)
+        return begin_material_change(block, call, material, change);
     if (!*name)
         pail_call_error(call, "an Attribute \"identifier\" \"name\" must first say whose surface it is");
     return *name && begin_change(block, call, name, INTO_PROCEDURALS, change);

@@ -15,6 +15,7 @@ struct PailEditor {
     PailNameIndex names;
     /* The records that each geometry block has added, by its digest: since the last start, and before it. */
     GHashTable *additions, *old_additions;
+    PailStore *display_store; /* of the last block since the start that had a Display; or NULL */
 };
 
 /* One text on its way through. */
@@ -67,7 +68,7 @@ static const char *const attributes[] = {"Attribute",      "AttributeBegin", "At
 static const char *const options[] = {
     "Format",       "FrameAspectRatio", "ScreenWindow", "CropWindow",  "Projection",  "Clipping",
     "DepthOfField", "Shutter",          "PixelSamples", "PixelFilter", "ShadingRate", "Exposure",
-    "Hider",        "Integrator",       "Option",       "Display",     NULL};
+    "Hider",        "Integrator",       "Option",       "Display",     "Imager",      NULL};
 
 static void add_to_subject(PailEditBlock *block, const PailRequest *request)
 {
@@ -112,6 +113,11 @@ static bool block_has_any(const Reading *reading, const char *const *names)
     return false;
 }
 
+static bool has_display(const Reading *reading)
+{
+    return block_has_any(reading, (const char *const[]){"Display", NULL});
+}
+
 static void load_options(PailEditBlock *block)
 {
     const PailWorldOptions *old = pail_world_options(block->world);
@@ -119,6 +125,7 @@ static void load_options(PailEditBlock *block)
     settings->options = old->options;
     settings->camera = *(const PailCameraSettings *)pail_world_record(block->world, old->camera)->data;
     settings->has_projection = true;
+    block->in.nesting = 0; /* unlike a procedural, it may set what holds for the whole frame */
     block->in.state.attributes.shading_rate = old->shading_rate;
 }
 
@@ -145,6 +152,7 @@ static void store_options(PailEditBlock *block, bool moves_camera)
     }
     changed.options = in->settings.options;
     changed.options.others = pail_values_copy(changed.options.others, in->store->arena);
+    changed.options.imager = pail_shader_instance_copy(changed.options.imager, in->store->arena);
     changed.shading_rate = in->state.attributes.shading_rate;
     replace_record(block, changed.camera, camera);
     replace_record(block, pail_world_handle(block->world, PAIL_RECORD_OPTIONS, 0),
@@ -170,8 +178,10 @@ static void apply_changes(const Reading *reading, PailEditBlock *block, Kind kin
     block->in.reporter.where = request_at(reading, 0)->where;
     if (kind == LIGHT)
         pail_edit_finish_lights(block);
-    if (kind >= CAMERA && block_has_any(reading, (const char *const[]){"Display", NULL}))
+    if (kind >= CAMERA && has_display(reading))
         resolve_displays(block, request_at(reading, 0));
+    else if (kind >= CAMERA)
+        pail_store_hold(block->in.store, reading->editor->display_store);
     if (kind >= CAMERA)
         store_options(block, kind == CAMERA && (block_has_any(reading, transformations) ||
                                                 !block_has_any(reading, options)));
@@ -326,6 +336,10 @@ static bool apply_block(Reading *reading, bool has_bad_syntax)
     pail_world_end_trial(block.world, applied);
     if (!applied)
         pail_name_index_restart(block.names);
+    if (applied && kind >= CAMERA && has_display(reading)) {
+        g_clear_pointer(&reading->editor->display_store, pail_store_unref);
+        reading->editor->display_store = pail_store_ref(store);
+    }
     bool only_sets = reading->subject && !is_faulty && kind != GEOMETRY &&
                      !block_has_any(reading, removals) &&
                      light_count == pail_world_slot_count(block.world, PAIL_RECORD_LIGHT);
@@ -400,6 +414,7 @@ PailEditor *pail_editor_new(PailSceneReader *reader)
 void pail_editor_free(PailEditor *editor)
 {
     pail_name_index_clear(&editor->names);
+    g_clear_pointer(&editor->display_store, pail_store_unref);
     g_hash_table_unref(editor->additions);
     g_hash_table_unref(editor->old_additions);
     g_free(editor);
@@ -427,6 +442,7 @@ uint64_t pail_editor_apply(PailEditor *editor, PailWorld *world, const char *nam
 
 void pail_editor_start_over(PailEditor *editor)
 {
+    g_clear_pointer(&editor->display_store, pail_store_unref);
     g_hash_table_unref(editor->old_additions);
     editor->old_additions = editor->additions;
     editor->additions = additions_new();

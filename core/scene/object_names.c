@@ -1,5 +1,7 @@
 #include "scene/object_names.h"
 
+#include "scene/values.h"
+
 #include "scene/frame.h"
 
 #include <string.h>
@@ -48,4 +50,15 @@ const char *pail_object_namer_seek(PailObjectNamer *namer, const PailWorld *worl
     }
     namer->last = NULL;
     return pail_object_namer_next(namer, first);
+}
+
+const char *pail_material_name(const PailMaterial *material)
+{
+    const PailValue *name = pail_values_find(material->others, g_intern_static_string("identifier:material"));
+    return name && name->strings ? name->strings[0] : NULL;
+}
+
+char *pail_material_override_name(const char *material_name)
+{
+    return g_strconcat("\xff", material_name, NULL);
 }

@@ -16,3 +16,9 @@ const char *pail_object_namer_next(PailObjectNamer *namer, const PailInstance *i
 
 /* For the instance in `slot` alone. */
 const char *pail_object_namer_seek(PailObjectNamer *namer, const PailWorld *world, int slot);
+
+/* Its Attribute "identifier" "material", or NULL. */
+const char *pail_material_name(const PailMaterial *material);
+
+/* The name of the override for all that has this material, to be freed. No object's name begins like it. */
+char *pail_material_override_name(const char *material_name);

@@ -31,10 +31,10 @@ typedef struct {
 
 /* ---- Overrides */
 
-/* What the overrides of an instance's name and of its assemblies come to. */
+/* What the overrides of an instance's name, its material and its assemblies come to. */
 typedef struct {
-    const PailRecord *own; /* or NULL */
-    uint64_t version;      /* 0 if there are none */
+    const PailRecord *own, *of_material; /* or NULL */
+    uint64_t version;                    /* 0 if there are none */
     bool hidden;
     int removed;
     const PailMatrix *placement;
@@ -47,6 +47,13 @@ static const PailRecord *find_override(const Builder *builder, const PailInstanc
     GHashTable *overrides = builder->frame->overrides;
     return strcmp(assembly->name, instance->name) != 0 ? g_hash_table_lookup(overrides, assembly->name)
                                                        : NULL;
+}
+
+static const PailRecord *find_material_override(const Builder *builder, const PailInstance *instance)
+{
+    const char *material = pail_material_name(pail_world_record(builder->world, instance->material)->data);
+    g_autofree char *name = material ? pail_material_override_name(material) : NULL;
+    return name ? g_hash_table_lookup(builder->frame->overrides, name) : NULL;
 }
 
 static void add_placement(const Builder *builder, const PailMatrix *placement, Overrides *sum)
@@ -79,7 +86,9 @@ static Overrides sum_overrides(Builder *builder, const PailInstance *instance)
         return (Overrides){0};
     const PailInstance *parent = builder->parent ? builder->parent->instance : NULL;
     const char *name = parent ? instance->name : pail_object_namer_next(&builder->namer, instance);
-    Overrides sum = {.own = g_hash_table_lookup(overrides, name)};
+    Overrides sum = {.own = g_hash_table_lookup(overrides, name),
+                     .of_material = find_material_override(builder, instance)};
+    add_override(builder, sum.of_material, false, &sum);
     add_override(builder, sum.own, !parent || strcmp(name, parent->name) != 0, &sum);
     bool is_inherited = false;
     for (const PailAssembly *assembly = instance->assembly; assembly; assembly = assembly->outer) {
@@ -155,9 +164,12 @@ static void move_shader(const PailShaderInstance **shader, const PailMatrix *pla
 static void apply_overrides(const Builder *builder, const PailInstance *instance, const Overrides *overrides,
                             PailAttributes *attributes)
 {
-    const PailRecord *own = overrides->own;
+    const PailRecord *own = overrides->own, *of_material = overrides->of_material;
     const PailMatrix *placement = overrides->placement;
     link_assemblies(builder, instance, instance->assembly, attributes);
+    if (of_material)
+        pail_restyling_apply(&((const PailOverride *)of_material->data)->restyling, attributes,
+                             builder->looks);
     if (own)
         pail_restyling_apply(&((const PailOverride *)own->data)->restyling, attributes, builder->looks);
     if (placement) {

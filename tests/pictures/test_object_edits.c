@@ -102,6 +102,11 @@ static const Case cases[] = {
     {"lens",
      BLOCK("camera", "Projection \"perspective\" \"fov\" 25 DepthOfField 2 0.5 5"),
      {.options = "Projection \"perspective\" \"fov\" 25 DepthOfField 2 0.5 5"}},
+    {"imager-outlives-its-block",
+     BLOCK("options", "Imager \"background\" \"background\" [0 0.5 1] Display \"out.tif\" \"file\" \"rgba\"")
+         BLOCK("options", "PixelSamples 1 1") BLOCK("camera", "Translate 0 0 16"),
+     {.options = "Imager \"background\" \"background\" [0 0.5 1] PixelSamples 1 1",
+      .camera = "Translate 0 0 16"}},
     {"resolution", BLOCK("options", "Format 24 36 1"), {.options = "Format 24 36 1"}},
     {"quality",
      BLOCK("options", "PixelSamples 3 3 PixelFilter \"box\" 1 1 ShadingRate 4"),
@@ -163,6 +168,19 @@ static void test_one_copy_of_an_asset(void)
     /* This name only lingers when the archive is read. */
     check_end(ASSETS NAME("first") BALL "ReadArchive 2", BLOCK("object", "HideObject \"first\""),
               ASSETS "ReadArchive 2");
+}
+
+#define MATERIAL(name) "Attribute \"identifier\" \"material\" \"" name "\" "
+#define PAINTED(name, x, material, look) COPY(name, MATERIAL(material) look " Translate " x " 1 -1" BALL)
+
+static void test_material_is_edited_wherever_it_is_used(void)
+{
+    check_end(PAINTED("a", "-1", "paint", "") PAINTED("b", "0", "paint", "") PAINTED("paint", "1", "wax", ""),
+              BLOCK("surface", NAME("b") "Color 0 1 0")
+                  BLOCK("surface", MATERIAL("paint") "Surface \"metal\" Color 1 0 0"),
+              PAINTED("a", "-1", "paint", "Surface \"metal\" Color 1 0 0")
+                  PAINTED("b", "0", "paint", "Surface \"metal\" Color 0 1 0")
+                      PAINTED("paint", "1", "wax", ""));
 }
 
 static void test_replaced_operand_stays_in_its_solid(void)
@@ -451,6 +469,7 @@ int main(int argc, char **argv)
     g_test_add_func("/object-edits/display", test_display_adds_outputs);
     g_test_add_func("/object-edits/stale-maps", test_revising_warns_of_stale_maps);
     g_test_add_func("/object-edits/many-blocks", test_many_blocks);
+    g_test_add_func("/object-edits/material", test_material_is_edited_wherever_it_is_used);
     g_test_add_func("/object-edits/long-drag", test_a_long_drag_keeps_one_text);
     return g_test_run();
 }
