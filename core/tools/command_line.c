@@ -48,6 +48,7 @@ static int read_choice(const char *option, const char *value, const char *choice
 #define DEPTHS "8|16|float"
 #define ORDERS "horizontal|spiral|hilbert"
 #define INTEGRATORS "path|direct"
+#define SERVICES "still|exact|progressive"
 #define ACCELERATORS "none|median|sah|embree"
 
 static gboolean set_depth(const char *option, const char *value, void *user, GError **error)
@@ -76,6 +77,13 @@ static gboolean set_integrator(const char *option, const char *value, void *user
 {
     int index = read_choice(option, value, INTEGRATORS, error);
     ((PailCommandLine *)user)->job.integrator = index == 0 ? PAIL_INTEGRATOR_PATH : PAIL_INTEGRATOR_DIRECT;
+    return index >= 0;
+}
+
+static gboolean set_service(const char *option, const char *value, void *user, GError **error)
+{
+    int index = read_choice(option, value, SERVICES, error);
+    ((PailCommandLine *)user)->serve = PAIL_SERVE_STILL + index;
     return index >= 0;
 }
 
@@ -308,6 +316,8 @@ static bool parse(PailCommandLine *options, Plain *plain, GStrv *arguments, GErr
         {"edits", 0, 0, path, &options->edits_path, "Apply these edits to the last frame", "FILE"},
         {"stats", 0, 0, path, &options->statistics_path, "Write statistics as JSON", "FILE"},
         {"view", 0, 0, flag, &plain->view, "Also show the picture in the viewer", NULL},
+        {"serve", 0, 0, call, set_service, "Render for another program, which shares the file of --output",
+         SERVICES},
         {"progress", 0, 0, flag, &plain->progress, "Print lines of \"R90000 NN%\"", NULL},
         {"directory", 'C', 0, path, &options->working_folder, "Change to this folder first", "DIR"},
         {"list-plugins", 0, 0, flag, &plain->list_plugins, "List the renderers and display drivers", NULL},
@@ -386,6 +396,13 @@ bool pail_command_line_parse(PailCommandLine *options, char **arguments, GError 
         options->progress_stream = stderr;
     options->show_version = plain.version;
     options->list_plugins = plain.list_plugins;
+    if (options->serve && (!plain.output || !plain.files || options->edits_path || options->statistics_path ||
+                           options->routing.view)) {
+        g_set_error(
+            error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
+            "--serve needs --output and a scene's file, and cannot go with --edits, --stats or --view");
+        return false;
+    }
     if (plain.output && g_strcmp0(plain.output, options->statistics_path) == 0 &&
         !g_str_equal(plain.output, "/dev/null"))
         return refuse("--stats", plain.output, "another file than that of --output", error);

@@ -4,6 +4,8 @@
 #include <pail/host.h>
 #include <stdio.h>
 
+typedef enum { PAIL_SERVE_NOT, PAIL_SERVE_STILL, PAIL_SERVE_EXACT, PAIL_SERVE_PROGRESSIVE } PailServeMode;
+
 typedef struct {
     PailJob job;
     PailRouting routing;
@@ -12,6 +14,7 @@ typedef struct {
     char *working_folder;
     char *ocio_config;
     FILE *progress_stream; /* for lines of "R90000 NN%"; or NULL */
+    PailServeMode serve;
     bool show_version;
     bool list_plugins;
 

@@ -11,6 +11,7 @@
 #include "tools/command_line.h"
 #include "tools/out_of_memory.h"
 #include "tools/pail_console.h"
+#include "tools/pail_server.h"
 #include "tools/pail_signals.h"
 
 enum { STATUS_FINE, STATUS_ERROR, STATUS_USAGE };
@@ -113,6 +114,12 @@ int main(G_GNUC_UNUSED int argc, char **argv)
         return STATUS_ERROR;
     }
     pail_ocio_choose_config(options.ocio_config);
+    if (options.serve) {
+        bool served = pail_serve(host, &options, &error);
+        if (error)
+            fail("%s", error->message);
+        return served ? STATUS_FINE : STATUS_ERROR;
+    }
     bool fine = render_files(host, &options);
     pail_signals_finish();
     return fine ? STATUS_FINE : STATUS_ERROR;

@@ -109,8 +109,7 @@ static bool on_frame_begin(void *user, const PailFrameInfo *frame)
     return true;
 }
 
-/* The share of the frame's work that is done by the end of a bucket's round; 0 for a mere preview. */
-static double round_end(const PailBucketRecord *record)
+double pail_console_round_end(const PailBucketRecord *record)
 {
     for (int i = 0; record->rough && i < record->counter_count; i++)
         if (g_str_equal(record->counters[i].name, "progress"))
@@ -121,7 +120,7 @@ static double round_end(const PailBucketRecord *record)
 static void on_bucket_done(void *user, const PailBucketRecord *record, G_GNUC_UNUSED const float *pixels)
 {
     PailConsole *console = user;
-    double end = round_end(record);
+    double end = pail_console_round_end(record);
     if (end == 0 || (!console->progress_stream && !console->draws_bar))
         return;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&console->lock);

@@ -25,5 +25,8 @@ void pail_console_init(PailConsole *console, FILE *progress_stream);
 /* The line that prman prints, and other programs parse. */
 void pail_console_print_progress(FILE *stream, int percent);
 
+/* The share of the frame's work that is done by the end of a bucket's round; 0 for a mere preview. */
+double pail_console_round_end(const PailBucketRecord *record);
+
 /* Its `user` is a PailConsole. */
 extern const PailObserver pail_console_observer;

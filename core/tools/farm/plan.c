@@ -16,8 +16,8 @@ static void picture_free(void *data)
 
 static const char *find_usage_fault(const PailCommandLine *options)
 {
-    if (options->routing.view || options->statistics_path || options->list_plugins)
-        return "--view, --stats and --list-plugins do not work on a farm";
+    if (options->routing.view || options->serve || options->statistics_path || options->list_plugins)
+        return "--view, --serve, --stats and --list-plugins do not work on a farm";
     if (!options->job.files)
         return "no scene was named";
     if (g_strv_contains(options->job.files, "-"))
