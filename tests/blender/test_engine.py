@@ -8,7 +8,7 @@ from unittest import mock
 
 import bpy
 import numpy as np
-from pail_render import buckets, settings
+from pail_render import settings
 from pail_render.engine import Engine
 from studio import BLENDER_4, Studio, add, add_light, configure, feed, glow, image, load, material, principled, quiet
 
@@ -18,7 +18,7 @@ class Rendering(Studio):
         super().setUp()
         self.progress = []
         self.enterContext(mock.patch.object(Engine, "advance", lambda engine, part: self.progress.append(part)))
-        self.preferences = bpy.context.preferences.addons["pail_render"].preferences
+        self.preferences = settings.preferences()
         self.addCleanup(setattr, self.preferences, "program", "")
 
     def test_progress_follows_the_buckets(self):
@@ -42,7 +42,7 @@ class Rendering(Studio):
             if len(self.progress) == 3:
                 signal.raise_signal(signal.SIGINT)  # with no window, this is Blender's Esc
 
-        with mock.patch.object(Engine, "advance", advance), mock.patch.object(buckets.subprocess, "Popen", record):
+        with mock.patch.object(Engine, "advance", advance), mock.patch.object(subprocess, "Popen", record):
             self.scene.render.engine = "PAIL"
             bpy.ops.render.render()
         bpy.data.images["Render Result"].save_render(self.scene.render.filepath)

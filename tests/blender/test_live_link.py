@@ -6,12 +6,36 @@ import bpy
 import numpy as np
 from pail_render import live_link
 from pail_render.export import Export
-from studio import Studio, add, add_light, configure, load, material
+from studio import Studio, add, add_light, configure, load, material, principled
+
+# As the viewer saves them.
+VIEWER_EDITS = r"""
+EditBegin "light"
+  EditLight "Key \"left\"" "float intensity" [30] "color lightcolor" [1 0.5 0.25] "point from" [-2 -2 3]
+      "point to" [0 0.5 0] "float coneangle" [0.5] "float radius" [0.2]
+  Illuminate "Sun" 0
+  AttributeBegin
+    ConcatTransform [1 0 0 0
+                     0 1 0 0
+                     0 0 1 0
+                     -0.5 0 0 1]
+    LightSource "rectangle" "panel" "float intensity" [9] "point from" [2 1 3] "point to" [0 0 0]
+      "vector up" [0 0 1] "float width" [2]
+  AttributeEnd
+EditEnd
+"""
+VIEWER_CAMERA = """
+EditBegin "camera"
+  Clipping 1 50
+EditEnd
+"""
 
 
 class LiveLink(Studio):
     def setUp(self):
         super().setUp()
+        configure(self.scene.render, resolution_x=48, resolution_y=32)
+        self.scene.pail.samples = 4
         add("plane", material(Specular_IOR_Level=1, Roughness=0.3), size=7)
         self.cube = add("cube", material(), location=(0, 0, 1), size=1)
         self.key = configure(add_light("SPOT", energy=500), name='Key "left"')
@@ -24,7 +48,7 @@ class LiveLink(Studio):
             self.assertEqual(bpy.ops.pail.open_in_viewer(), {"FINISHED"})
         self.link = live_link.link
         self.link.viewer.wait()
-        self.addCleanup(live_link.watch_viewer)
+        self.addCleanup(live_link.disconnect)
         self.arguments = viewer.with_suffix(".arguments").read_text().splitlines()
 
     def pail(self, *arguments):
@@ -51,10 +75,10 @@ class LiveLink(Studio):
             self.key.location.x = -1
             self.key.data.color = (1, 0.5, 0.2)
             self.assertGreater(np.abs(self.assert_follows(1) - before).mean(), 0.01)
-            self.assertEqual(being_read.read(), "")
+            self.assertNotIn("EditBegin", being_read.read())
         self.key.location.x = 1
         self.key.data.color = (1, 1, 1)
-        np.testing.assert_array_equal(self.assert_follows(1), before)
+        np.testing.assert_array_equal(self.assert_follows(0), before)
         self.assertEqual(self.link.export.path.stat().st_mtime_ns, exported)
 
     def test_added_removed_and_retyped_lights(self):
@@ -62,11 +86,40 @@ class LiveLink(Studio):
         self.assert_follows(1)
         bpy.data.objects.remove(self.key)
         self.fill.data.type = "POINT"
-        self.assert_follows(3)
+        self.assert_follows(1)
 
-    def test_other_changes_send_nothing(self):
-        self.cube.location.x = 2
-        self.assertEqual(self.edits(), "")
+    def test_objects_materials_and_the_camera(self):
+        self.cube.data.vertices[1].co.z = 2
+        principled(self.cube.active_material).inputs["Base Color"].default_value = (1, 0, 0, 1)
+        self.camera.data.lens = 30
+        self.assert_follows(4)
+
+    def test_view_transform(self):
+        before = self.assert_follows(0)
+        configure(self.scene.view_settings, view_transform="Filmic", look="High Contrast", exposure=1)
+        self.link.watch(bpy.context)
+        self.assertGreater(np.abs(self.assert_follows(1) - before).mean(), 0.01)
+
+    def save_in_viewer(self, text):
+        with self.link.edits_path.open("a") as file:
+            file.write(text)
+
+    def test_viewers_lights_are_applied(self):
+        self.assertRaisesRegex(RuntimeError, "saved no edits", bpy.ops.pail.apply_viewer_lights)
+        self.save_in_viewer(VIEWER_EDITS)
+        self.cube.location.x = 0.5
+        self.assertIn(VIEWER_EDITS, self.edits())
+        in_viewer = self.pail(*self.arguments, "--samples", "64")
+        self.assertIsNotNone(live_link.watch_viewer())
+        self.assertEqual(bpy.ops.pail.apply_viewer_lights(), {"FINISHED"})
+        self.assertEqual((self.link.viewer_edits(), len(bpy.data.texts)), (b"", 0))
+        self.assertLess(np.abs(self.pail(*self.arguments, "--samples", "64") - in_viewer).mean(), 0.004)
+        np.testing.assert_allclose(bpy.data.objects["panel"].location, (1.5, 1, 3), atol=1e-5)
+
+    def test_viewers_other_edits_outlast_the_link(self):
+        self.save_in_viewer(VIEWER_CAMERA)
+        self.assertIsNone(live_link.watch_viewer())
+        self.assertEqual(bpy.data.texts[live_link.SAVED_EDITS].as_string().strip(), VIEWER_CAMERA.strip())
 
     def test_ends_with_the_viewer(self):
         self.assertIsNone(live_link.watch_viewer())

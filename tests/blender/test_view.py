@@ -18,7 +18,7 @@ class View(Studio):
 
     def assert_like_blender(self, **settings):
         configure(self.scene.view_settings, **settings)
-        export = Export(self.folder, self.fail)
+        export, users = Export(self.folder, self.fail), self.camera.users
         with quiet():
             export.write(bpy.context.evaluated_depsgraph_get())
         for name in ("light.exr", "ours.png"):
@@ -28,7 +28,7 @@ class View(Studio):
         ours, theirs = load(self.folder / "ours.png"), load(self.folder / "theirs.png")
         self.assertGreater(theirs[..., :3].std(), 0.1)
         np.testing.assert_allclose(ours, theirs, atol=2.5 / 255)
-        self.assertEqual(len(bpy.data.scenes), 1)
+        self.assertEqual((len(bpy.data.scenes), self.camera.users), (1, users))
 
     def test_standard(self):
         self.assert_like_blender(view_transform="Standard", exposure=-1.5, gamma=1.3)

@@ -1,7 +1,7 @@
 """Pail as a render engine of Blender, and a live link to its viewer."""
 import bpy
 
-from . import engine, live_link, panels, settings
+from . import engine, farm, live_link, panels, settings, shading
 from . import translators  # noqa: F401, which registers them
 
 bl_info = {
@@ -18,11 +18,16 @@ CLASSES = (
     settings.SceneSettings,
     engine.Engine,
     live_link.OpenInViewer,
+    live_link.ApplyViewerLights,
+    farm.RenderOnFarm,
     panels.QualityPanel,
     panels.WarningsPanel,
     panels.LightPathsPanel,
     panels.MotionBlurPanel,
     panels.LightPanel,
+    panels.PassesPanel,
+    panels.LightGroupsPanel,
+    panels.ObjectPanel,
 )
 
 
@@ -31,10 +36,16 @@ def register() -> None:
         bpy.utils.register_class(kind)
     bpy.types.Scene.pail = bpy.props.PointerProperty(type=settings.SceneSettings)
     panels.attach()
+    for handlers, handler in engine.handlers():
+        handlers.append(handler)
 
 
 def unregister() -> None:
     live_link.disconnect()
+    shading.stop_all()
+    engine.end_animations()
+    for handlers, handler in engine.handlers():
+        handlers.remove(handler)
     panels.detach()
     del bpy.types.Scene.pail
     for kind in reversed(CLASSES):

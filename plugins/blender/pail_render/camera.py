@@ -42,12 +42,12 @@ def write_format(out: rib.Writer, render: Any) -> None:
     area = region(render)
     width, height = area.full_width, area.full_height
     out.request("Format", width, height, render.pixel_aspect_x / render.pixel_aspect_y)
-    if render.use_border:
-        def fraction(pixel: int, size: int) -> float:
-            return max(pixel - 0.25, 0) / size  # RenderMan rounds up
 
-        out.request("CropWindow", fraction(area.columns.start, width), fraction(area.columns.stop, width),
-                    fraction(height - area.rows.stop, height), fraction(height - area.rows.start, height))
+    def fraction(pixel: int, size: int) -> float:
+        return 1 if pixel == size else max(pixel - 0.25, 0) / size  # RenderMan rounds up
+
+    out.request("CropWindow", fraction(area.columns.start, width), fraction(area.columns.stop, width),
+                fraction(height - area.rows.stop, height), fraction(height - area.rows.start, height))
 
 
 def focus_distance(camera: Any) -> float:
@@ -59,6 +59,20 @@ def focus_distance(camera: Any) -> float:
     if bone:
         target = dof.focus_object.matrix_world @ bone.head
     return abs((target - camera.matrix_world.translation).dot(camera.matrix_world.col[2].xyz.normalized()))
+
+
+def write_focus(out: rib.Writer, camera: Any, warn: Callable[[str], None]) -> None:
+    """Without a camera, all is sharp."""
+    lens = camera and camera.data
+    if lens and lens.type not in ("PERSP", "ORTHO"):
+        warn(f'Camera "{camera.name}" is panoramic, and is rendered in perspective')
+    if not (lens and lens.dof.use_dof):
+        out.request("DepthOfField")
+        return
+    focal_length = 1 if lens.type == "ORTHO" else lens.lens / 1000
+    out.request("DepthOfField", max(lens.dof.aperture_fstop, 1e-5), focal_length, focus_distance(camera))
+    if lens.dof.aperture_blades or lens.dof.aperture_ratio != 1:
+        warn(f'Camera "{camera.name}": the aperture is round, whatever its blades and ratio')
 
 
 def write_lens(out: rib.Writer, camera: Any, render: Any, warn: Callable[[str], None]) -> None:
@@ -77,10 +91,4 @@ def write_lens(out: rib.Writer, camera: Any, render: Any, warn: Callable[[str], 
         out.request("Projection", "perspective", parameters={"fov": fov})
     out.request("ScreenWindow", *window.tolist())
     out.request("Clipping", lens.clip_start, lens.clip_end)
-    if lens.type not in ("PERSP", "ORTHO"):
-        warn(f'Camera "{camera.name}" is panoramic, and is rendered in perspective')
-    if lens.dof.use_dof:
-        focal_length = 1 if lens.type == "ORTHO" else lens.lens / 1000
-        out.request("DepthOfField", max(lens.dof.aperture_fstop, 1e-5), focal_length, focus_distance(camera))
-        if lens.dof.aperture_blades or lens.dof.aperture_ratio != 1:
-            warn(f'Camera "{camera.name}": the aperture is round, whatever its blades and ratio')
+    write_focus(out, camera, warn)

@@ -1,14 +1,14 @@
 """What an export writes beside its RIB: images, profiles, shaders, and maps that are drawn from graphs."""
 import io
 from pathlib import Path
-from typing import Any, Callable, Hashable
+from typing import Any, Callable, Hashable, Iterable
 
 import numpy as np
 
-from . import buckets, rib
+from . import rib
 from .images import Images
 from .profiles import Profiles
-from .settings import PailError, find_program
+from .renderer import Renderer
 
 
 class Files:
@@ -27,33 +27,33 @@ class Files:
         height = max(width // 2, 1)
         out.request("Display", "map.tif", "file", "rgba")
         out.request("Format", width, height, 1)
-        out.request("Quantize", "rgba", 0, 0, 0, 0)
         out.request("PixelSamples", 1, 1)
         out.request("PixelFilter", "box", 1, 1)
         out.request("Imager", imager, parameters=arguments)
         text.write(view + b"WorldBegin\nWorldEnd\n")
         scene = text.getvalue()
         if scene not in self.drawn:
-            rows = self.render(scene, width, height)
+            rows = self.render(scene)
             peak = float(rows.max())
             self.drawn[scene] = (("", tuple(rows[0, 0].tolist())) if (rows == rows[0, 0]).all() else
                                  (self.images.table(scene, lambda: rows / peak), (peak,) * 3))
         return self.drawn[scene]
 
-    def render(self, scene: bytes, width: int, height: int) -> np.ndarray:
-        rows = np.zeros((height, width, 3), np.float32)
+    def retire_maps(self, lights: Iterable[Any]) -> None:
+        """Those that were drawn, and that none of these lights uses."""
+        used = {light.parameters.get(name) for light in lights for name in ("map", "profile")}
+        for scene in [scene for scene, (path, _) in self.drawn.items() if path and path not in used]:
+            del self.drawn[scene]
+            self.images.retire(scene)
 
-        def keep(x: int, y: int, pixels: np.ndarray) -> None:
-            rows[y:y + pixels.shape[0], x:x + pixels.shape[1]] = pixels[..., :3].clip(0)
-
-        path, log = self.folder / "map.rib", self.folder / "map.log"
+    def render(self, scene: bytes) -> np.ndarray:
+        path = self.folder / "map.rib"
         path.write_bytes(scene)
-        status = buckets.render([find_program("pail"), str(path), "--bucket-size", "64"], log, keep, lambda: None)
-        lines = log.read_text(errors="replace").replace(f"{self.folder}/", "").splitlines()
-        path.unlink()
-        log.unlink()
-        for line in lines:
-            self.warn(line)
-        if status != 0:
-            raise PailError(lines[-1] if lines else f"Pail ended with status {status} while it drew a map")
-        return rows
+        renderer = Renderer(path, "still", self.warn, ["--bucket-size", "64"])
+        try:
+            for _ in renderer.buckets():
+                pass
+            return renderer.picture[..., :3].clip(0)
+        finally:
+            renderer.close()
+            path.unlink()

@@ -107,10 +107,23 @@ class Images:
         self.folder = folder
         self.warn = warn
         self.written: dict[Hashable, Picture | None] = {}
+        self.count = 0
+        self.retired: list[Path] = []  # files that no later export will name
 
     def new_path(self, name: str, suffix: str) -> Path:
         """The name is for the renderer's messages."""
-        return self.folder / f"picture-{len(self.written) + 1}-{bpy.path.clean_name(name)}{suffix}"
+        self.count += 1
+        return self.folder / f"picture-{self.count}-{bpy.path.clean_name(name)}{suffix}"
+
+    def retire(self, key: Hashable) -> None:
+        if picture := self.written.pop(key):
+            self.retired.append(Path(picture.path))
+
+    def forget(self, image: Any) -> None:
+        """Of one that Blender says has changed, as it says of all when an object comes. A file's time tells more."""
+        if image.is_dirty or image.source == "GENERATED":
+            for key in [key for key in self.written if isinstance(key, tuple) and key[0] == image.name_full]:
+                self.retire(key)
 
     def table(self, key: Hashable, compute: Callable[[], np.ndarray]) -> str:
         """A file of computed rows of floats."""
@@ -125,11 +138,13 @@ class Images:
         """Of a texture node that has an image. None, with a warning, if that cannot be read."""
         image = texture.image.original
         number = frame_shown(texture.image_user) if image.source == "SEQUENCE" else tile
-        key = image.name_full, number, image.filepath, image.colorspace_settings.name, image.alpha_mode
+        path = file_name(image, number)
+        key = (image.name_full, number, path, os.path.isfile(path) and os.path.getmtime(path), image.source,
+               image.colorspace_settings.name, image.alpha_mode)
         if key not in self.written:
             self.written[key] = self.write(image, number)
             if not self.written[key]:
-                self.warn(f'Image "{image.name}" cannot be read from "{file_name(image, number)}"')
+                self.warn(f'Image "{image.name}" cannot be read from "{path}"')
         return self.written[key]
 
     def write(self, image: Any, number: int) -> Picture | None:

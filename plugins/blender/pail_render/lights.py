@@ -25,7 +25,7 @@ DIRECTIONS = {"map", "object_incoming", "object_normal", "parametric"}
 
 @dataclass(frozen=True)
 class Light:
-    """Plain values, so that the live link can keep and compare them."""
+    """Plain values, so that they can be kept and compared."""
 
     name: str
     shader: str

@@ -26,7 +26,13 @@ class Links:
     def __init__(self) -> None:
         self.receivers: dict[str, dict[str, bool]] = {}  # of each linked light, by its handle
 
+    def copy(self) -> "Links":
+        links = Links()
+        links.receivers = dict(self.receivers)
+        return links
+
     def add(self, handle: str, source: Any) -> None:
+        self.receivers.pop(handle, None)
         linking = getattr(source.original, "light_linking", None)
         if linking and linking.receiver_collection:
             self.receivers[handle] = link_states(linking.receiver_collection)

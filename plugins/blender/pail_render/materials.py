@@ -1,8 +1,10 @@
 """Blender's materials as surface and displacement shaders."""
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Callable
 
 from . import rib
+from .changes import Changes
 from .files import Files
 from .graph import COLOR, Closure, Value
 from .graph.closure import BLACK
@@ -10,6 +12,7 @@ from .graph.compiler import Compiler, output_node
 from .graph.sites import Displacement, Needs, Property, Surface
 
 DEFAULT_COLOR = (0.8, 0.8, 0.8)
+SHADERS = ("Surface", "Displacement")
 GUESSED_BOUND = {"int guess": 1}
 
 
@@ -22,10 +25,17 @@ class Material:
     def add(self, request: str, *arguments: Any, parameters: rib.Parameters | None = None) -> None:
         self.requests.append((request, arguments, parameters or {}))
 
-    def write(self, out: rib.Writer) -> None:
+    @cached_property
+    def build(self) -> str:
+        """All but its shaders, which an edit can change. With another build, its shapes must be made again."""
+        return repr([self.name, [request[0] if request[0] in SHADERS else request for request in self.requests],
+                     sorted(self.needs.primvar_names[primvar] + repr(primvar) for primvar in self.needs.primvars)])
+
+    def write(self, out: rib.Writer, only_shaders: bool = False) -> None:
         out.request("Attribute", "identifier", parameters={"string material": self.name})
         for request, arguments, parameters in self.requests:
-            out.request(request, *arguments, parameters=parameters)
+            if request in SHADERS or not only_shaders:
+                out.request(request, *arguments, parameters=parameters)
 
 
 def moves_points(material: Any) -> bool:
@@ -65,24 +75,35 @@ def displacement_bound(offset: Value) -> rib.Parameters:
 
 
 class Materials:
-    def __init__(self, depsgraph: Any, files: Files, warn: Callable[[str], None]) -> None:
-        self.override = depsgraph.view_layer.material_override
-        self.film_is_transparent = depsgraph.scene.render.film_transparent
+    def __init__(self, files: Files, warn: Callable[[str], None]) -> None:
+        self.override: Any = None
+        self.film_is_transparent = False
         self.files = files
         self.warn = warn
         self.translated: dict[str, Material] = {}
+        self.earlier: dict[str, Material] = {}
+
+    def follow(self, depsgraph: Any, changes: Changes) -> None:
+        """Before each walk through the scene. A material that the last one did not use may have changed unseen."""
+        is_transparent = depsgraph.scene.render.film_transparent
+        keeps = not (changes.everything or changes.images) and is_transparent == self.film_is_transparent
+        self.earlier = {name: each for name, each in self.translated.items() if keeps and name not in changes.materials}
+        self.translated = {}
+        self.override, self.film_is_transparent = depsgraph.view_layer.material_override, is_transparent
 
     def get(self, material: Any) -> Material:
         material = self.override or material
         output = material and output_node(material)
         if not output:
-            plain = Material(material.name if material else "Default")
+            plain = Material(material.name_full if material else "default_surface")
             color = material.diffuse_color[:3] if material else DEFAULT_COLOR
             plain.add("Surface", "principled", parameters={"basecolor": color, "speculariorlevel": 0})
             return plain
-        if material.name_full not in self.translated:
-            self.translated[material.name_full] = self.translate(material, output)
-        return self.translated[material.name_full]
+        name = material.name_full
+        if name not in self.translated:
+            # Blender tells of no change to the overriding one.
+            self.translated[name] = (not self.override and self.earlier.get(name)) or self.translate(material, output)
+        return self.translated[name]
 
     def properties_of(self, material: Any) -> set[Property]:
         """None for a material that no geometry has used."""
@@ -94,7 +115,7 @@ class Materials:
         def warn(message: str) -> None:
             self.warn(f'Material "{material.name}": {message}')
 
-        made = Material(material.name)
+        made = Material(material.name_full)
         self.add_surface(made, Compiler(Surface(made.needs, material.pass_index), self.files, warn), output)
         if output.inputs["Displacement"].is_linked:
             moves = moves_points(material)

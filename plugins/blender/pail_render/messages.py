@@ -1,4 +1,4 @@
-"""The warnings of the latest render or link. Blender's own reports are gone in seconds, if they show at all."""
+"""The warnings of the latest render, viewport or link. Blender's own reports are gone in seconds, if they show."""
 import bpy
 
 latest: list[str] = []
@@ -8,3 +8,8 @@ def add(message: str) -> None:
     latest.append(message)
     if not bpy.app.background:  # where Blender prints its reports itself
         print("Pail:", message, flush=True)
+
+
+def note() -> str:
+    """For the end of a line of status."""
+    return ", with warnings in Render Properties" if latest else ""

@@ -1,14 +1,12 @@
-"""Objects and their instances. Each geometry is written once, however many instances show it."""
-import io
-from contextlib import contextmanager
-from typing import Any, Callable, Hashable, Iterator
+"""Objects and their instances, as plain values that can be kept and compared."""
+from dataclasses import dataclass, field
+from typing import Any, Callable, Hashable, Sequence
 
 import numpy as np
 
-from . import hair, linking, meshes, primvars, rib
-from .graph.sites import Needs, Property
-from .materials import Materials
-from .motion import Motion
+from . import linking, primvars, rib
+from .graph.sites import Property
+from .shapes import Shape, Shapes, slot_materials
 
 # Curves, text, surfaces and metaballs need no entry: Blender lists their meshes as instances.
 UNSUPPORTED = {"VOLUME": "a volume", "POINTCLOUD": "a point cloud", "GPENCIL": "Grease Pencil",
@@ -17,28 +15,51 @@ VISIBILITY = {"camera": "visible_camera", "diffuse": "visible_diffuse", "specula
               "transmission": "visible_shadow"}
 
 
-def slot_materials(source: Any) -> list[Any]:
-    return [slot.material for slot in source.material_slots] or [None]
+@dataclass
+class Object:
+    """All that an edit reaches by one name: an object, or the instances that one instancer makes of one object."""
+
+    owners: list[str]  # its name in Blender, and then its instancer's
+    shapes: dict[str, Shape] = field(default_factory=dict)  # by their handles
+    # Of each instance: the requests before its transformation, its count of poses, and the requests after.
+    instances: list[tuple[bytes, int, bytes]] = field(default_factory=list)
+    poses: list[np.ndarray] = field(default_factory=list)  # of them all
+
+    def write(self, out: rib.Writer, unlit_by: Sequence[str] = ()) -> None:
+        start, links = 0, b"".join(b"Illuminate %b 0\n" % rib.quote(handle) for handle in unlit_by)
+        for before, count, after in self.instances:
+            out.file.write(b"AttributeBegin\n" + before + links)
+            out.transform(self.poses[start:start + count])
+            out.file.write(after + b"AttributeEnd\n")
+            start += count
+
+
+@dataclass
+class Surroundings:
+    """What the instances of one geometry by one instancer have in common."""
+
+    whole: Object
+    before: bytes
+    after: bytes
+    properties: list[Property]
 
 
 class Objects:
-    def __init__(self, out: rib.Writer, depsgraph: Any, materials: Materials, links: linking.Links, motion: Motion,
-                 warn: Callable[[str], None]) -> None:
-        self.out = out
-        self.depsgraph = depsgraph
-        self.view_layer = depsgraph.view_layer
-        self.for_render = depsgraph.mode == "RENDER"
-        self.hair_shading_rate = hair.SHADING_RATE_FACTOR * depsgraph.scene.pail.shading_rate
-        self.materials = materials
-        self.links = links
-        self.motion = motion
-        self.warn = warn
-        self.handles: dict[Hashable, int] = {}
-        self.surroundings: dict[Hashable, tuple[bytes, bytes, list[Property]]] = {}
+    """Collects them, in one walk through the scene."""
 
-    def write(self, instance: Any) -> None:
-        """Instances of one object by one instancer differ only in their matrices and properties. The rest is
-        encoded once."""
+    def __init__(self, depsgraph: Any, shapes: Shapes, warn: Callable[[str], None], is_for_blender: bool,
+                 keeps_names: bool) -> None:
+        """With `keeps_names`, instances have the name of their object, and so cannot be edited apart from it."""
+        self.depsgraph = depsgraph
+        self.shapes = shapes
+        self.warn = warn
+        self.is_for_blender = is_for_blender
+        self.keeps_names = keeps_names
+        self.by_name: dict[str, Object] = {}
+        self.surroundings: dict[Hashable, Surroundings | None] = {}
+        self.has_catcher = self.has_holdout = False
+
+    def add(self, instance: Any) -> None:
         source = instance.object
         kind = source.type
         if kind in UNSUPPORTED:
@@ -48,109 +69,55 @@ class Objects:
         key = (source.name_full, source.data.as_pointer(), instance.is_instance and instance.parent.name_full,
                instance.show_self, instance.show_particles)
         if key not in self.surroundings:
-            self.surroundings[key] = *self.encode_surroundings(instance), self.wanted_properties(source)
-        before, after, properties = self.surroundings[key]
-        if before:
-            self.out.file.write(before)
-            self.out.transform(self.motion.of_instance(instance))
-            if properties:
-                self.out.request("Attribute", "user", parameters={
-                    f"float[4] {wanted.attribute}": primvars.of_instance(instance, wanted, self.depsgraph, self.warn)
-                    for wanted in properties})
-            self.out.file.write(after)
+            self.surroundings[key] = self.surround(instance)
+        if around := self.surroundings[key]:
+            poses, after = self.shapes.motion.of_instance(instance), around.after
+            if around.properties:
+                after = self.encode_properties(instance, around.properties) + after
+            around.whole.instances.append((around.before, len(poses), after))
+            around.whole.poses += poses
 
-    def wanted_properties(self, source: Any) -> list[Property]:
-        return sorted({wanted for material in slot_materials(source)
-                       for wanted in self.materials.properties_of(material)})
+    def encode_properties(self, instance: Any, properties: list[Property]) -> bytes:
+        values = {f"float[4] {wanted.attribute}": primvars.of_instance(instance, wanted, self.depsgraph, self.warn)
+                  for wanted in properties}
+        return rib.text(lambda out: out.request("Attribute", "user", parameters=values))
 
-    def encode_surroundings(self, instance: Any) -> tuple[bytes, bytes]:
-        """The requests before and after an instance's matrix, which are empty if it shows nothing."""
-        handles = self.define_parts(instance)
-        if not handles:
-            return b"", b""
-        text = io.BytesIO()
-        out = rib.Writer(text)
-        with out.block("Attribute"):
-            self.write_attributes(out, instance)
-            middle = text.tell()
-            for handle in handles:
-                out.request("ObjectInstance", handle)
-        return text.getvalue()[:middle], text.getvalue()[middle:]
+    def surround(self, instance: Any) -> Surroundings | None:
+        """None if it shows nothing."""
+        shapes, source = self.shapes.of(instance), instance.object
+        if not shapes:
+            return None
+        owners = [source, instance.parent] if instance.is_instance else [source]
+        names = list(dict.fromkeys(owner.name_full for owner in owners))
+        name = " in ".join(names)
+        while name in self.by_name and self.by_name[name].owners != names:
+            name += "'"
+        whole = self.by_name.setdefault(name, Object(names))
+        whole.shapes |= {shape.handle: shape for shape in shapes}
+        wanted = {each for material in slot_materials(source) for each in self.shapes.materials.properties_of(material)}
+        return Surroundings(
+            whole, rib.text(lambda out: self.write_attributes(out, source.name if self.keeps_names else name, owners)),
+            b"".join(b"ObjectInstance %b\n" % rib.quote(shape.handle) for shape in shapes), sorted(wanted))
 
-    def define_parts(self, instance: Any) -> list[int]:
-        source, handles = instance.object, []
-        if instance.show_self:
-            key = (source.data.as_pointer(), *(slot.name for slot in source.material_slots))
-            handles.append(self.define(key, lambda: self.write_geometry(instance)))
-        if instance.show_particles and source.particle_systems:
-            # Blender gives the strands in the world, where the emitter itself stands.
-            emitter = instance.instance_object if instance.is_instance else source
-            handles.append(self.define(source.name_full, lambda: self.write_particle_hair(emitter)))
-        return handles
-
-    def define(self, key: Hashable, write_contents: Callable[[], None]) -> int:
-        if key not in self.handles:
-            self.handles[key] = len(self.handles) + 1
-            with self.out.block("Object", self.handles[key]):
-                write_contents()
-        return self.handles[key]
-
-    def write_attributes(self, out: rib.Writer, instance: Any) -> None:
-        source = instance.object
-        owners = (source, instance.parent) if instance.is_instance else (source,)
+    def write_attributes(self, out: rib.Writer, name: str, owners: list[Any]) -> None:
+        source, in_layer, layer = owners[0], owners[-1].original, self.depsgraph.view_layer
         hidden = {"integer " + kind: 0 for owner in owners for kind, flag in VISIBILITY.items()
                   if not getattr(owner, flag)}
-        in_layer = owners[-1].original
-        if in_layer.indirect_only_get(view_layer=self.view_layer):
+        if in_layer.indirect_only_get(view_layer=layer):
             hidden["integer camera"] = 0
-        if source.is_shadow_catcher:
-            self.warn(f'Object "{source.name}" is a shadow catcher, and is rendered as any other')
         linking.report_untranslated(source, self.warn)
-        out.request("Attribute", "identifier", parameters={"name": source.name})
+        out.request("Attribute", "identifier",
+                    parameters={"name": name, **({"string cryptoobject": source.name} if name != source.name else {})})
+        out.request("ShadingRate", self.depsgraph.scene.pail.shading_rate)
         if source.lightgroup:
             out.request("Attribute", "light", parameters={"string group": source.lightgroup})
         if hidden:
             out.request("Attribute", "visibility", parameters=hidden)
-        if source.is_holdout or in_layer.holdout_get(view_layer=self.view_layer):
+        holds_out = source.is_holdout or in_layer.holdout_get(view_layer=layer)
+        catches = any(owner.is_shadow_catcher for owner in owners)
+        if catches and not self.is_for_blender:
+            self.warn(f'Object "{source.name}" is a shadow catcher, and outside Blender is rendered as any other')
+        if holds_out or (catches and self.is_for_blender):
             out.request("Matte", 1)
-        for handle in self.links.unlit_by([owner.name_full for owner in owners]):
-            out.request("Illuminate", handle, 0)
-
-    def point_poses(self, instance: Any, count: int) -> list[np.ndarray]:
-        poses = self.motion.of_points(instance)
-        if any(len(pose) != count for pose in poses):
-            self.warn(f'Object "{instance.object.name}" changes its number of points, so its deformation has no blur')
-            return []
-        return poses
-
-    def write_geometry(self, instance: Any) -> None:
-        geometry, slots = instance.object.data, slot_materials(instance.object)
-        if instance.object.type == "MESH":
-            with meshes.evaluated(instance.object) as arrays:
-                mesh = meshes.Mesh(arrays, self.point_poses(instance, len(arrays.vertices)))
-                for slot, corners in mesh.parts(len(slots)):
-                    with self.material(slots[slot]) as needs:
-                        mesh.write(self.out, corners, needs)
-        elif geometry.points:
-            if "material_index" in geometry.attributes and len(slots) > 1:
-                self.warn(f'Object "{instance.object.name}": all its curves have the first material')
-            strands = hair.from_curves(geometry, self.point_poses(instance, len(geometry.points)))
-            with self.material(slots[0]) as needs:
-                self.out.request("ShadingRate", self.hair_shading_rate)
-                hair.write(self.out, strands, needs, geometry, lambda layer: hair.curve_uvs(geometry))
-
-    @contextmanager
-    def material(self, blender_material: Any) -> Iterator[Needs]:
-        material = self.materials.get(blender_material)
-        with self.out.block("Attribute"):
-            material.write(self.out)
-            yield material.needs
-
-    def write_particle_hair(self, emitter: Any) -> None:
-        slots = slot_materials(emitter)
-        for modifier in hair.particle_modifiers(emitter, self.for_render):
-            system = modifier.particle_system
-            with self.material(slots[min(system.settings.material, len(slots)) - 1]) as needs:
-                self.out.request("ShadingRate", self.hair_shading_rate)
-                hair.write(self.out, hair.from_particles(emitter, system, self.for_render), needs, emitter.data,
-                           lambda layer: hair.particle_uvs(emitter, modifier, layer))
+        self.has_holdout |= holds_out
+        self.has_catcher |= catches and self.is_for_blender

@@ -4,16 +4,29 @@ from typing import Any, Iterator
 
 import bpy
 
-from . import messages, transport
-from .live_link import OpenInViewer
+from . import live_link, messages, transport
+from .farm import RenderOnFarm
+from .objects import VISIBILITY
 
 # Nearly every panel that suits any engine names this one.
 GENERIC_ENGINE = "BLENDER_RENDER"
-LEFT_OUT = ("FREESTYLE", "freestyle", "DATA_PT_light", "DATA_PT_spot", "DATA_PT_preview", "MATERIAL_PT_preview")
-BORROWED = {"EEVEE_MATERIAL_PT_context_material", "EEVEE_MATERIAL_PT_surface", "EEVEE_WORLD_PT_surface"}
+LEFT_OUT = ("FREESTYLE", "freestyle", "DATA_PT_light", "DATA_PT_spot")
+BORROWED = {"EEVEE_MATERIAL_PT_context_material", "EEVEE_MATERIAL_PT_surface", "EEVEE_WORLD_PT_surface",
+            "MATERIAL_PT_preview"}
 CHARACTER_WIDTH = 7.5  # in pixels, generously: labels do not wrap by themselves
 MOST_WARNINGS = 50
 LABELS = {"shadow_soft_size": "Radius", "use_shadow": "Cast Shadow"}  # Blender's own panels set these too
+PASSES = {
+    "Data": {"use_pass_z": "Depth", "use_pass_mist": "Mist", "use_pass_position": "Position",
+             "use_pass_normal": "Normal", "denoising_store_passes": "Denoising Data",
+             "pass_debug_sample_count": "Sample Count"},
+    "Indexes": {"use_pass_object_index": "Object", "use_pass_material_index": "Material"},
+    **{lobe: {f"use_pass_{lobe.lower()}_{part.lower()}": part for part in ("Direct", "Indirect", "Color")}
+       for lobe in ("Diffuse", "Glossy", "Transmission")},
+    "Other": {"use_pass_emit": "Emission", "use_pass_environment": "Environment",
+              "use_pass_shadow_catcher": "Shadow Catcher"},
+    "Cryptomatte": {"use_pass_cryptomatte_object": "Object", "use_pass_cryptomatte_material": "Material"},
+}
 
 
 class Panel:
@@ -37,16 +50,16 @@ class QualityPanel(Panel, bpy.types.Panel):
     bl_label = "Pail"
 
     def draw(self, context: Any) -> None:
-        self.layout.operator(OpenInViewer.bl_idname, icon="LIGHT")
+        draw_operators(self.layout)
         settings = context.scene.pail
-        self.show(settings, "samples", "seed", "denoise", "unbiased")
+        self.show(settings, "samples", "viewport_samples", "seed", "denoise", "viewport_denoise", "unbiased")
         if not settings.unbiased:
             self.show(settings, "hider")
             if settings.hider != "RAYTRACE":
                 self.show(settings, "pixel_samples", "shading_rate")
             if settings.hider != "REYES" and hasattr(context.scene, "cycles"):
                 self.show(context.scene.cycles, "use_adaptive_sampling", "adaptive_threshold", "adaptive_min_samples")
-        self.show(context.scene.render, "filter_size", "film_transparent")
+        self.show(context.scene.render, "filter_size", "film_transparent", "preview_pixel_size")
 
 
 class WarningsPanel(Panel, bpy.types.Panel):
@@ -111,9 +124,61 @@ class LightPanel(Panel, bpy.types.Panel):
         self.show(light, "color", "energy", *own, "use_shadow")
 
 
+class PassesPanel(Panel, bpy.types.Panel):
+    bl_idname = "PAIL_PT_passes"
+    bl_label = "Passes"
+    bl_context = "view_layer"
+
+    def draw(self, context: Any) -> None:
+        layer, self.layout.use_property_split = context.view_layer, True
+        for heading, labels in PASSES.items():
+            column = self.layout.column(heading=heading, align=True)
+            for setting, label in labels.items():
+                owner = layer if hasattr(layer, setting) else getattr(layer, "cycles", None)
+                if owner:
+                    column.prop(owner, setting, text=label)
+
+
+class LightGroupsPanel(Panel, bpy.types.Panel):
+    bl_idname = "PAIL_PT_light_groups"
+    bl_label = "Light Groups"
+    bl_context = "view_layer"
+
+    def draw(self, context: Any) -> None:
+        layer, row = context.view_layer, self.layout.row()
+        row.template_list("UI_UL_list", "pail_light_groups", layer, "lightgroups", layer, "active_lightgroup_index")
+        buttons = row.column(align=True)
+        buttons.operator("scene.view_layer_add_lightgroup", icon="ADD", text="")
+        buttons.operator("scene.view_layer_remove_lightgroup", icon="REMOVE", text="")
+        if context.scene.world:
+            self.layout.prop_search(context.scene.world, "lightgroup", layer, "lightgroups", text="World")
+
+
+class ObjectPanel(Panel, bpy.types.Panel):
+    bl_idname = "PAIL_PT_object"
+    bl_label = "Pail"
+    bl_context = "object"
+
+    def draw(self, context: Any) -> None:
+        source = context.object
+        self.layout.use_property_split = True
+        if source.type != "LIGHT":
+            self.show(source, "is_shadow_catcher", "is_holdout", *VISIBILITY.values())
+        self.layout.prop_search(source, "lightgroup", context.view_layer, "lightgroups", text="Light Group")
+        if source.type == "LIGHT" and hasattr(source, "light_linking"):
+            self.layout.prop(source.light_linking, "receiver_collection", text="Light Linking")
+
+
+def draw_operators(layout: Any) -> None:
+    layout.operator(live_link.OpenInViewer.bl_idname, icon="LIGHT")
+    if live_link.is_connected():
+        layout.operator(live_link.ApplyViewerLights.bl_idname, icon="IMPORT")
+    layout.operator(RenderOnFarm.bl_idname, icon="RENDER_ANIMATION")
+
+
 def draw_menu_item(menu: Any, context: Any) -> None:
     menu.layout.separator()
-    menu.layout.operator(OpenInViewer.bl_idname, icon="LIGHT")
+    draw_operators(menu.layout)
 
 
 def shared_panels() -> Iterator[Any]:

@@ -1,8 +1,9 @@
 """Writes RIB: requests as text, and numpy arrays in the binary encoding."""
+import io
 import re
 import struct
 from contextlib import contextmanager
-from typing import Any, BinaryIO, Iterator, Mapping, Sequence
+from typing import Any, BinaryIO, Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -35,13 +36,14 @@ def matrix(blender_matrix: Any) -> np.ndarray:
 
 
 class Writer:
-    def __init__(self, file: BinaryIO) -> None:
+    def __init__(self, file: BinaryIO, encoder: Callable[[Any], bytes] = encode) -> None:
         self.file = file
+        self.encode = encoder
 
     def request(self, name: str, *arguments: Any, parameters: Parameters | None = None) -> None:
-        words = [name.encode(), *map(encode, arguments)]
+        words = [name.encode(), *map(self.encode, arguments)]
         for key, value in (parameters or {}).items():
-            words += [quote(key), encode([value] if isinstance(value, (str, int, float)) else value)]
+            words += [quote(key), self.encode([value] if isinstance(value, (str, int, float)) else value)]
         self.file.write(b" ".join(words) + b"\n")
 
     @contextmanager
@@ -61,4 +63,11 @@ class Writer:
 
     def transform(self, poses: Sequence[np.ndarray]) -> None:
         with self.motion(len(poses)):
-            self.file.writelines(b"ConcatTransform %b\n" % encode(pose) for pose in poses)
+            self.file.writelines(b"ConcatTransform %b\n" % self.encode(pose) for pose in poses)
+
+
+def text(write: Callable[[Writer], None]) -> bytes:
+    """What `write` requests, with no binary array, as edits must be."""
+    file = io.BytesIO()
+    write(Writer(file, lambda value: encode(value.ravel().tolist() if isinstance(value, np.ndarray) else value)))
+    return file.getvalue()

@@ -17,10 +17,13 @@ class Preferences(bpy.types.AddonPreferences):
     __annotations__ = {
         "program": StringProperty(name="Pail Program", subtype="FILE_PATH",
                                   description="The pail program. If this is empty, it is found on PATH"),
+        "farm_options": StringProperty(name="Farm Options", description="More options for pail-farm, as in a shell. "
+                                       "For example: --threads 16 --sbatch=--partition=render"),
     }
 
     def draw(self, context: Any) -> None:
         self.layout.prop(self, "program")
+        self.layout.prop(self, "farm_options")
         try:
             self.layout.label(text=find_program("pail"), icon="CHECKMARK", translate=False)
         except PailError as error:
@@ -31,8 +34,13 @@ class SceneSettings(bpy.types.PropertyGroup):
     __annotations__ = {
         "samples": IntProperty(name="Samples", default=64, min=1, max=65536, soft_max=4096,
                                description="Paths of light for each pixel. Four times as many halve the noise"),
+        "viewport_samples": IntProperty(name="Viewport Samples", default=64, min=1, max=65536, soft_max=4096,
+                                        description="Paths of light for each pixel of the rendered viewport"),
+        "viewport_denoise": BoolProperty(name="Denoise Viewport", default=True,
+                                         description="Remove the noise once the viewport has all its samples"),
         "seed": IntProperty(name="Seed", min=0, description="Another seed gives other noise"),
-        "denoise": BoolProperty(name="Denoise", description="Remove the noise from the finished picture"),
+        "denoise": BoolProperty(name="Denoise", description="Remove the noise from the finished picture",
+                                update=lambda _, context: context.view_layer.update_render_passes()),
         "unbiased": BoolProperty(name="Unbiased", description="Use camera rays, with no radiance cache and no "
                                  "adaptive sampling. Clamping and Filter Glossy stay as Light Paths has them"),
         "hider": EnumProperty(name="Hider", description="How Pail finds what the camera sees", items=[
@@ -46,10 +54,15 @@ class SceneSettings(bpy.types.PropertyGroup):
     }
 
 
-def find_program(name: str) -> str:
-    """`pail` as the preferences give it, with `pail-view` beside it; otherwise either on PATH."""
+def preferences() -> Any:
+    """None where the add-on runs without being installed."""
     addon = bpy.context.preferences.addons.get(__package__)
-    chosen = addon.preferences.program if addon else ""
+    return addon and addon.preferences
+
+
+def find_program(name: str) -> str:
+    """`pail` as the preferences give it, with the others beside it; otherwise any of them on PATH."""
+    chosen = preferences().program if preferences() else ""
     if chosen:
         path = Path(bpy.path.abspath(chosen)).expanduser()
         path = path / "pail" if path.is_dir() else path

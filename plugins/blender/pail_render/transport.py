@@ -26,7 +26,7 @@ def adaptive_sampling(cycles: Any) -> dict[str, float]:
             "int minsamples": cycles.adaptive_min_samples}
 
 
-def write_integrator(out: rib.Writer, scene: Any, warn: Callable[[str], None]) -> None:
+def write_integrator(out: rib.Writer, scene: Any, samples: int, warn: Callable[[str], None]) -> None:
     cycles = getattr(scene, "cycles", None)
     parameters = {name: getattr(cycles, setting, default) for setting, (name, default) in LIGHT_PATHS.items()}
     if parameters["int bounces"] > MOST_BOUNCES:
@@ -35,12 +35,10 @@ def write_integrator(out: rib.Writer, scene: Any, warn: Callable[[str], None]) -
     total = min(parameters["int bounces"], MOST_BOUNCES)
     parameters |= {name: min(count, total) for name, count in parameters.items() if name.endswith("bounces")}
     out.request("Integrator", "path", "blender",
-                parameters={"int samples": scene.pail.samples, "int seed": scene.pail.seed,
+                parameters={"int samples": samples, "int seed": scene.pail.seed,
                             "int unbiased": int(scene.pail.unbiased), **parameters, **adaptive_sampling(cycles)})
     if cycles and not (cycles.caustics_reflective and cycles.caustics_refractive):
         warn("Caustics cannot be turned off")
-    if scene.pail.denoise:
-        out.request("Option", "render", parameters={"int denoise": 1})
 
 
 def has_hair(depsgraph: Any) -> bool:
@@ -61,7 +59,8 @@ def choose_hider(depsgraph: Any) -> str:
     """REYES shares a pixel's shading among its samples. That pays for blur and hair, which need many samples, and
     it displaces as finely as the pixels. It does not pay where faces are smaller than pixels, since each is shaded."""
     scene = depsgraph.scene
-    if scene.pail.unbiased:
+    layer = getattr(depsgraph.view_layer, "cycles", None)
+    if scene.pail.unbiased or getattr(layer, "use_pass_shadow_catcher", False):
         return "RAYTRACE"
     if scene.pail.hider != "AUTO":
         return scene.pail.hider
@@ -73,9 +72,12 @@ def choose_hider(depsgraph: Any) -> str:
     return "REYES"
 
 
-def write_hider(out: rib.Writer, depsgraph: Any) -> None:
-    settings = depsgraph.scene.pail
-    if choose_hider(depsgraph) == "RAYTRACE":
-        out.request("Hider", "raytrace")
-    else:
-        out.request("PixelSamples", settings.pixel_samples, settings.pixel_samples)
+def write_quality(out: rib.Writer, scene: Any, hider: str, for_viewport: bool, warn: Callable[[str], None]) -> None:
+    settings = scene.pail
+    write_integrator(out, scene, settings.viewport_samples if for_viewport else settings.samples, warn)
+    denoises = settings.viewport_denoise if for_viewport else settings.denoise
+    out.request("Option", "render", parameters={"int denoise": int(denoises)})
+    out.request("Hider", "raytrace" if hider == "RAYTRACE" else "hidden")
+    out.request("PixelSamples", settings.pixel_samples, settings.pixel_samples)
+    width = max(2 * scene.render.filter_size, 1)  # Cycles doubles the width of this filter
+    out.request("PixelFilter", "blackman-harris", width, width)

@@ -1,0 +1,147 @@
+"""Geometry as RIB objects. Each is known by a digest of its contents, so what has not changed keeps its handle."""
+import hashlib
+import io
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Callable, Hashable, Iterator, NamedTuple
+
+import numpy as np
+
+from . import hair, meshes, rib
+from .changes import Changes
+from .materials import Material, Materials
+from .motion import Motion
+
+
+def slot_materials(source: Any) -> list[Any]:
+    return [slot.material for slot in source.material_slots] or [None]
+
+
+def digest(data: bytes | memoryview) -> str:
+    return hashlib.sha1(data, usedforsecurity=False).hexdigest()[:20]
+
+
+def archive_path(folder: Path, part_digest: str) -> Path:
+    return folder / f"geometry-{part_digest}.rib"
+
+
+class Part(NamedTuple):
+    slot: int
+    material: Material  # as it was when the part was made; edits bring its shaders up to date
+    digest: str  # of its primitives
+
+
+@dataclass(frozen=True)
+class Shape:
+    handle: str
+    parts: tuple[Part, ...]
+
+    def define(self, out: rib.Writer, write_primitives: Callable[[str], object]) -> None:
+        with out.block("Object", self.handle):
+            for part in self.parts:
+                with out.block("Attribute"):
+                    part.material.write(out)
+                    write_primitives(part.digest)
+
+    def define_from_archives(self, out: rib.Writer, folder: Path) -> None:
+        self.define(out, lambda name: out.request("ReadArchive", str(archive_path(folder, name))))
+
+
+# Is given each shape that is made, with its parts' primitives by their digests.
+Store = Callable[[Shape, dict[str, memoryview]], None]
+
+Drawing = Iterator[tuple[int, Callable[[rib.Writer, Any], None]]]  # slots, and what writes each for some Needs
+
+
+class Shapes:
+    """Those of one walk through the scene. They are taken from the walk before, unless Blender has changed them."""
+
+    def __init__(self, depsgraph: Any, materials: Materials, motion: Motion, store: Store,
+                 warn: Callable[[str], None]) -> None:
+        self.for_render = depsgraph.mode == "RENDER"
+        self.hair_shading_rate = hair.SHADING_RATE_FACTOR * depsgraph.scene.pail.shading_rate
+        self.materials = materials
+        self.motion = motion
+        self.store = store
+        self.warn = warn
+        self.earlier: dict[Hashable, Shape] = {}
+        self.reshaped: set[str] = set()
+        self.by_user: dict[Hashable, Shape] = {}
+        self.by_data: dict[Hashable, Shape] = {}
+        self.used: dict[str, Material] = {}
+
+    def continue_from(self, earlier: "Shapes", changes: Changes) -> None:
+        if not changes.everything and earlier.hair_shading_rate == self.hair_shading_rate:
+            self.earlier, self.reshaped = earlier.by_user, changes.geometry
+
+    def of(self, instance: Any) -> list[Shape]:
+        """None of them is empty."""
+        source, found = instance.object, []
+        if instance.show_self:
+            found.append(self.find(instance, source.data.as_pointer(), lambda: self.draw_geometry(instance)))
+        if instance.show_particles and source.particle_systems:
+            # Blender gives the strands in the world, where the emitter itself stands.
+            emitter = instance.instance_object if instance.is_instance else source
+            found.append(self.find(instance, source.name_full, lambda: self.draw_particle_hair(emitter)))
+        return [shape for shape in found if shape.parts]
+
+    def find(self, instance: Any, identity: Hashable, draw: Callable[[], Drawing]) -> Shape:
+        """An address alone would not do between walks, since Blender uses it again for other data."""
+        slots = slot_materials(instance.object)
+        owners = (instance.object.name_full, instance.is_instance and instance.parent.name_full)
+        data = (identity, *(material and material.name_full for material in slots))
+        shape = self.earlier.get((owners, data)) if self.reshaped.isdisjoint(owners) else None
+        if not shape or any(self.materials.get(slots[part.slot]).build != part.material.build for part in shape.parts):
+            shape = self.by_data[data] = self.by_data.get(data) or self.make(draw(), slots)
+        self.by_user[owners, data] = shape
+        for part in shape.parts:
+            self.used[part.material.name] = self.materials.get(slots[part.slot])
+        return shape
+
+    def make(self, drawing: Drawing, slots: list[Any]) -> Shape:
+        parts, primitives = [], {}
+        for slot, write in drawing:
+            material, text = self.materials.get(slots[slot]), io.BytesIO()
+            write(rib.Writer(text), material.needs)
+            if text.tell():
+                parts.append(Part(slot, material, digest(text.getbuffer())))
+                primitives[parts[-1].digest] = text.getbuffer()
+        shape = Shape(digest(repr([(part.material.build, part.digest) for part in parts]).encode()), tuple(parts))
+        if parts:
+            self.store(shape, primitives)
+        return shape
+
+    def point_poses(self, instance: Any, count: int) -> list[np.ndarray]:
+        poses = self.motion.of_points(instance)
+        if any(len(pose) != count for pose in poses):
+            self.warn(f'Object "{instance.object.name}" changes its number of points, so its deformation has no blur')
+            return []
+        return poses
+
+    def draw_geometry(self, instance: Any) -> Drawing:
+        geometry, slot_count = instance.object.data, len(slot_materials(instance.object))
+        if instance.object.type == "MESH":
+            with meshes.evaluated(instance.object) as arrays:
+                mesh = meshes.Mesh(arrays, self.point_poses(instance, len(arrays.vertices)))
+                for slot, corners in mesh.parts(slot_count):
+                    yield slot, lambda out, needs: mesh.write(out, corners, needs)
+        elif geometry.points:
+            if "material_index" in geometry.attributes and slot_count > 1:
+                self.warn(f'Object "{instance.object.name}": all its curves have the first material')
+            strands = hair.from_curves(geometry, self.point_poses(instance, len(geometry.points)))
+            yield from self.draw_strands(0, strands, geometry, lambda layer: hair.curve_uvs(geometry))
+
+    def draw_particle_hair(self, emitter: Any) -> Drawing:
+        for modifier in hair.particle_modifiers(emitter, self.for_render):
+            system = modifier.particle_system
+            yield from self.draw_strands(min(system.settings.material, len(slot_materials(emitter))) - 1,
+                                         hair.from_particles(emitter, system, self.for_render), emitter.data,
+                                         lambda layer: hair.particle_uvs(emitter, modifier, layer))
+
+    def draw_strands(self, slot: int, strands: hair.Strands, geometry: Any, uvs: Callable[[str], Any]) -> Drawing:
+        def write(out: rib.Writer, needs: Any) -> None:
+            out.request("ShadingRate", self.hair_shading_rate)
+            hair.write(out, strands, needs, geometry, uvs)
+
+        if (strands.counts >= 2).any():
+            yield slot, write
