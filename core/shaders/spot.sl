@@ -4,7 +4,8 @@
 light spot(float intensity = 1; color lightcolor = 1;
            point from = point "shader" (0, 0, 0), to = point "shader" (0, 0, 1);
            float coneangle = radians(30), conedeltaangle = radians(5), radius = 0.1, samples = 8, shadows = 1,
-                 beamdistribution = 0, range = 0, softedge = 0; string profile = "", lightgroup = "")
+                 beamdistribution = 0, range = 0, softedge = 0; string profile = "", lightgroup = "";
+           float falloff = 2, smooth = 0, diffuserays = 1, glossyrays = 1, transmissionrays = 1)
 {
     uniform float rays = radius <= 0 ? 1 : raylevel() > 0 ? ceil(samples / 4) : samples;
     vector axis = normalize(to - from);
@@ -14,6 +15,8 @@ light spot(float intensity = 1; color lightcolor = 1;
         if (beamdistribution != 0)
             beam *= pow(max(cosine, 0), beamdistribution);
         Cl = intensity * lightcolor * (beam / max(L . L, radius * radius));
+        if (falloff != 2 || smooth > 0)
+            Cl *= __falloff(max(length(L), radius), falloff, smooth);
         if (range > 0)
             Cl *= max(1 - pow(length(L) / range, 4), 0);
         if (profile != "")

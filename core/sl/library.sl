@@ -444,10 +444,17 @@ color rayserver_indirect(point at; normal facing)
 
 /* ---- The built-in lights */
 
+/* Scales light that fades with the square of the distance, so that it fades with the power `falloff`. */
+float __falloff(float reach; uniform float falloff, smooth)
+{
+    return pow(reach, 2 - clamp(falloff, 0, 4)) * reach * reach / (max(smooth, 0) + reach * reach);
+}
+
 /* What a rectangle, or with `is_round` an ellipse, of radiance 1 gives `at`. It arrives from `toward`, the mean of
  * the directions that are not blocked. */
 color __panel_light(point at; uniform point from, to; uniform vector up;
-                    uniform float width, height, is_round, spread, samples, shadows; output vector toward)
+                    uniform float width, height, is_round, spread, samples, shadows;
+                    uniform string map, colorspace; uniform float falloff, smooth; output vector toward)
 {
     uniform vector axis = normalize(to - from), side = up ^ axis;
     if (length(side) < 1e-4 * length(up))
@@ -456,6 +463,9 @@ color __panel_light(point at; uniform point from, to; uniform vector up;
     uniform float count = max(1, ceil(raylevel() > 0 ? samples / 4 : samples));
     uniform float share = width * height * (is_round != 0 ? PI / 4 : 1) / count, i;
     uniform float beam = max(spread, 0.002) / 2;
+    uniform float channels = 0, has_map = 0;
+    if (map != "")
+        has_map = textureinfo(map, "channels", channels);
     float across = random(), along = random(), total = 0;
     color sum = 0;
     vector mean = 0;
@@ -471,6 +481,11 @@ color __panel_light(point at; uniform point from, to; uniform vector up;
             if (beam < 1.57)
                 part *= max(tan(beam) + length(way ^ axis) / way . axis, 0) /
                         (beam > 0.05 ? tan(beam) - beam : beam * beam * beam / 3);
+            if (falloff != 2 || smooth > 0)
+                part *= __falloff(distance(at, source), falloff, smooth);
+            if (map != "")
+                part *= mix(color(1), color texture(map, 0.5 - x, 0.5 - y, "width", 0, "colorspace", colorspace,
+                                                    "swrap", "clamp", "twrap", "clamp"), has_map);
             if (shadows != 0)
                 part *= transmission(at, source);
             float weight = part[0] + part[1] + part[2];

@@ -2,10 +2,12 @@
 #include "transport/emitter.h"
 
 #include "shading/worker.h"
+#include "transport/bsdf.h"
 
 /* Beyond this, sums of a few lights could overflow. */
 #define BRIGHTEST 1e30f
 #define NARROWEST_SPREAD 0.002f
+#define STEEPEST_FALLOFF 4
 
 static float number_or(const PailShaderInstance *instance, const char *name, float otherwise)
 {
@@ -88,11 +90,20 @@ static void aim(const Source *source, PailEmitter *emitter)
     emitter->axes[0] = pail_vec3_cross(emitter->axes[1], emitter->normal);
 }
 
+static void read_falloff(const PailShaderInstance *instance, PailEmitter *emitter)
+{
+    emitter->falloff.power = 2 - pail_clamp(number_or(instance, "falloff", 2), 0, STEEPEST_FALLOFF);
+    emitter->falloff.smooth = pail_max(number_or(instance, "smooth", 0), 0);
+    if (emitter->falloff.power != 0 || emitter->falloff.smooth > 0)
+        emitter->flags |= PAIL_EMITTER_FALLS_OFF;
+}
+
 static void make_sphere(const Source *source, PailEmitter *emitter)
 {
     const PailShaderInstance *instance = source->instance;
     float range = number_or(instance, "range", 0);
     aim(source, emitter);
+    read_falloff(instance, emitter);
     emitter->radiance = pail_vec3_scale(emitter->radiance, PAIL_PI);
     emitter->map = map_named(source, "profile");
     emitter->sphere.radius = pail_max(number_or(instance, "radius", 0), 0);
@@ -120,6 +131,10 @@ static void make_spot(const Source *source, PailEmitter *emitter)
 static void make_panel(const Source *source, PailEmitter *emitter)
 {
     aim(source, emitter);
+    read_falloff(source->instance, emitter);
+    emitter->map = map_named(source, "map");
+    if (emitter->map)
+        emitter->flags |= PAIL_EMITTER_MAPPED;
     PailVec3 up = emitter->axes[0];
     emitter->axes[0] = emitter->axes[1];
     emitter->axes[1] = up;
@@ -177,6 +192,17 @@ static bool darkens(const PailShaderInstance *instance)
     return colour.x < 0 || colour.y < 0 || colour.z < 0;
 }
 
+static int hiding_flags(const PailShaderInstance *instance)
+{
+    static const char *const names[PAIL_SCATTER_KINDS] = {[PAIL_SCATTER_DIFFUSE] = "diffuserays",
+                                                          [PAIL_SCATTER_GLOSSY] = "glossyrays",
+                                                          [PAIL_SCATTER_TRANSMISSION] = "transmissionrays"};
+    int flags = 0;
+    for (int kind = 0; kind < PAIL_SCATTER_KINDS; kind++)
+        flags |= (number_or(instance, names[kind], 1) == 0) << (PAIL_EMITTER_HIDDEN_SHIFT + kind);
+    return flags;
+}
+
 bool pail_emitter_from_light(PailShadingWorker *worker, const PailFrame *frame, const PailLight *light,
                              PailEmitter *emitter)
 {
@@ -189,7 +215,7 @@ bool pail_emitter_from_light(PailShadingWorker *worker, const PailFrame *frame, 
         bool shadowed = light->traced_shadows || number_or(instance, "shadows", 0) != 0;
         *emitter = (PailEmitter){
             .shape = makers[i].shape,
-            .flags = shadowed ? PAIL_EMITTER_SHADOWED : 0,
+            .flags = (shadowed ? PAIL_EMITTER_SHADOWED : 0) | hiding_flags(instance),
             .radiance = pail_shader_instance_power(instance, "lightcolor", "intensity",
                                                    worker->shading->settings.diagnostics),
         };

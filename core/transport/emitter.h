@@ -22,6 +22,10 @@ enum {
     PAIL_EMITTER_SHAPED = 1 << 4,      /* a sphere with a cone, a range or a profile */
     PAIL_EMITTER_RUNS_SHADER = 1 << 5, /* a point that stands for a light shader; its radiance is a guess */
     PAIL_EMITTER_SOFT_EDGE = 1 << 6,   /* each point of a sphere has its own cone */
+    PAIL_EMITTER_FALLS_OFF = 1 << 7,   /* a lamp that does not fade with the square of the distance */
+    PAIL_EMITTER_MAPPED = 1 << 8,      /* a panel with a map */
+    /* From here on, a bit for each PailScatterKind that gets none of its light. */
+    PAIL_EMITTER_HIDDEN_SHIFT = 9,
 };
 
 /* Kernels gather these fields by their offsets, so all but the pointers are four bytes wide. */
@@ -33,6 +37,10 @@ typedef struct {
     PailVec3 normal;  /* the way that it shines, which is z of its map */
     /* Of a sphere, the irradiance at a distance of 1, and of a sun the irradiance: both may have no size. */
     PailVec3 radiance;
+    /* With PAIL_EMITTER_FALLS_OFF, it is scaled by d^power * d^2 / (smooth + d^2) at a distance d. */
+    struct {
+        float power, smooth;
+    } falloff;
     union {
         struct {
             float radius;
@@ -54,7 +62,7 @@ typedef struct {
         } sun;
     };
     union {
-        const PailTexture *map;       /* a dome's, or a sphere's profile; or NULL */
+        const PailTexture *map;       /* a dome's or a panel's, or a sphere's profile; or NULL */
         const PailPrimitive *surface; /* of a triangle */
     };
 } PailEmitter;

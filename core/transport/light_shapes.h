@@ -160,14 +160,21 @@ PAIL_INLINE PailWide3 pail_panel_aim(const PailPanelView *view, PailWide u, Pail
     return pail_wide3_normalize(pail_wide3_combine(view->axes, place[0], place[1], view->depth));
 }
 
+/* Where a direction meets the panel's plane at `distance`: from -1 to 1 on the panel. */
+PAIL_INLINE void pail_panel_place(const PailPanelView *view, PailWide3 direction, PailWide distance,
+                                  PailWide place[2])
+{
+    for (int axis = 0; axis < 2; axis++)
+        place[axis] =
+            (distance * pail_wide3_dot(direction, view->axes[axis]) - view->centre[axis]) / view->half[axis];
+}
+
 /* `aimed` directions are on the rectangle, whatever rounding says. */
 PAIL_INLINE PailMeeting pail_panel_meet(const PailPanelView *view, PailWide3 direction, bool aimed)
 {
     const PailWide one = pail_wide(1);
     PailWide cosine = pail_wide3_dot(direction, view->axes[2]), distance = view->depth / cosine, place[2];
-    for (int axis = 0; axis < 2; axis++)
-        place[axis] =
-            (distance * pail_wide3_dot(direction, view->axes[axis]) - view->centre[axis]) / view->half[axis];
+    pail_panel_place(view, direction, distance, place);
     PailMask in_rectangle = aimed ? pail_wide_int(-1)
                                   : pail_wide_less_equal(pail_wide_abs(place[0]), one) &
                                         pail_wide_less_equal(pail_wide_abs(place[1]), one);

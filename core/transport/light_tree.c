@@ -49,9 +49,18 @@ static float sphere_solid_angle(const PailEmitter *emitter)
     return 2 * PAIL_PI * lit * (emitter->map ? 0.25f : 1);
 }
 
+/* The tree takes every light to fade with the square of the distance. One that does not is weighed as it is
+ * at the camera. */
+static float falloff_gain(const PailEmitter *emitter)
+{
+    return emitter->flags & PAIL_EMITTER_FALLS_OFF
+               ? powf(pail_max(pail_vec3_length(emitter->origin), 1), emitter->falloff.power)
+               : 1;
+}
+
 float pail_emitter_flux(const PailEmitter *emitter)
 {
-    float brightness = pail_brightness(emitter->radiance);
+    float brightness = pail_brightness(emitter->radiance) * falloff_gain(emitter);
     switch (emitter->shape) {
     case PAIL_EMITTER_SPHERE:
         return brightness * sphere_solid_angle(emitter);

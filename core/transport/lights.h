@@ -84,6 +84,7 @@ typedef struct {
     PailWide3 radiance;  /* from a light that is not hittable, the irradiance of a surface that faces it */
     PailWide pdf; /* by solid angle, times the chance of the light; that chance alone if not hittable */
     PailWideInt group, source;
+    PailWideInt hidden_from; /* a bit for each PailScatterKind that gets none of this light */
 
     /* In these lanes, run `shaders` for the direction, and for a radiance of pi * Cl. They cast their own
      * shadows, unless `shadowed`. */
@@ -153,7 +154,8 @@ typedef struct {
     /* The stretch to search. It ends at the surface that the ray hit, or at infinity. It starts at 0, unless
      * the ray goes on through a surface without scattering. */
     PailWide start, end;
-    PailMask sharp; /* from a mirror or smooth glass, where no light was sampled: these get a pdf of 0 */
+    PailMask sharp;   /* from a mirror or smooth glass, where no light was sampled: these get a pdf of 0 */
+    PailWideInt kind; /* the bit of the PailScatterKind that sent them, from which a light may be hidden */
 } PailLightRays;
 
 /* At most one light for each ray. */

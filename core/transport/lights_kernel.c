@@ -72,6 +72,11 @@ PAIL_INLINE PailMask with_flag(const Emitters *emitters, int flag)
     return pail_wide_less_int(pail_wide_int(0), emitters->flags & flag);
 }
 
+PAIL_INLINE PailWideInt hidden_from(const Emitters *emitters)
+{
+    return emitters->flags >> PAIL_EMITTER_HIDDEN_SHIFT;
+}
+
 PAIL_INLINE PailWide3 to_origins(const Emitters *emitters)
 {
     return pail_wide3_sub(gather3(emitters, FIELD(origin)), emitters->receivers->position);
@@ -105,31 +110,43 @@ static PailWide3 to_map(const PailEmitter *emitter, PailWide3 direction)
                        pail_wide3_dot(direction, pail_wide3(emitter->normal))};
 }
 
-/* At the map's own resolution, so that a dome gives its integral. */
-static PailWide3 look_up(const Emitters *emitters, const PailTexture *map, PailMask lanes, PailWide3 in_map)
+/* At the map's own resolution, so that a dome gives its integral. `in_map` is a direction, or on a panel s
+ * and t. */
+static PailWide3 look_up(const Emitters *emitters, const PailEmitter *emitter, PailMask lanes,
+                         PailWide3 in_map)
 {
+    static const float no_footprint[2 * PAIL_LANES];
     float at[3 * PAIL_LANES], found[3 * PAIL_LANES];
     int32_t active[PAIL_LANES];
     pail_wide3_store(at, PAIL_LANES, 0, in_map);
     pail_wide_store_int(active, lanes);
     PailTextureQuery query = {.stride = PAIL_LANES, .active = active, .at = at, .channel_count = 3};
-    pail_environment_lookup(emitters->worker->textures, map, &query, found);
+    if (emitter->flags & PAIL_EMITTER_MAPPED) {
+        query.along_u = query.along_v = no_footprint;
+        query.overrides_wrap[0] = query.overrides_wrap[1] = true;
+        query.wrap[0] = query.wrap[1] = PAIL_WRAP_CLAMP;
+        pail_texture_lookup(emitters->worker->textures, emitter->map, &query, found);
+    } else {
+        pail_environment_lookup(emitters->worker->textures, emitter->map, &query, found);
+    }
     PailWide3 colour = pail_wide3_load(found, PAIL_LANES, 0);
     const PailWide zero = pail_wide(0), most = pail_wide(1e20f);
     return (PailWide3){pail_wide_clamp(colour.x, zero, most), pail_wide_clamp(colour.y, zero, most),
                        pail_wide_clamp(colour.z, zero, most)};
 }
 
-static PailWide3 read_profiles(const Emitters *emitters, PailMask lanes, PailWide3 outward)
+/* `at` is the outward direction for spheres, and s and t for panels. */
+static PailWide3 read_maps(const Emitters *emitters, PailMask lanes, PailWide3 at)
 {
     PailWide3 colour = grey(pail_wide(1));
     while (pail_mask_any(lanes)) {
         int index = emitters->indices[pail_mask_first_lane(lanes)];
         const PailEmitter *emitter = &emitters->lights->emitters[index];
         PailMask same = lanes & pail_wide_equal_int(emitters->indices, pail_wide_int(index));
-        if (emitter->map)
-            colour = pail_wide3_select(same, look_up(emitters, emitter->map, same, to_map(emitter, outward)),
-                                       colour);
+        if (emitter->map) {
+            PailWide3 in_map = emitter->shape == PAIL_EMITTER_SPHERE ? to_map(emitter, at) : at;
+            colour = pail_wide3_select(same, look_up(emitters, emitter, same, in_map), colour);
+        }
         lanes &= ~same;
     }
     return colour;
@@ -150,7 +167,7 @@ static PailWide3 shape_beams(const Emitters *emitters, PailMask lanes, PailWide3
     PailMask focused = ~pail_wide_equal(exponent, zero);
     if (pail_mask_any(focused))
         scale *= pail_wide_select(focused, pail_wide_pow(pail_wide_max(cosine, zero), exponent), one);
-    return pail_wide3_scale(read_profiles(emitters, lanes & pail_wide_less(zero, scale), outward), scale);
+    return pail_wide3_scale(read_maps(emitters, lanes & pail_wide_less(zero, scale), outward), scale);
 }
 
 /* Irradiance is radiance times pi times the sine squared. A cone without size gives irradiance. */
@@ -170,6 +187,17 @@ PAIL_INLINE void arrive_from_cones(Arrival *arrival, PailMask lanes, const PailC
            grey(pail_wide_select(has_size, falloff / (PAIL_PI * pail_cone_sine_squared(view)), falloff)));
 }
 
+PAIL_INLINE void fall_off(Arrival *arrival, const Emitters *emitters, PailMask lanes, PailWide distance)
+{
+    lanes &= arrival->found & with_flag(emitters, PAIL_EMITTER_FALLS_OFF);
+    if (!pail_mask_any(lanes))
+        return;
+    PailWide square = distance * distance;
+    PailWide gain = pail_wide_pow(distance, gather(emitters, FIELD(falloff.power))) * square /
+                    (gather(emitters, FIELD(falloff.smooth)) + square);
+    arrival->scale = pail_wide3_select(lanes, pail_wide3_scale(arrival->scale, gain), arrival->scale);
+}
+
 static void arrive_from_spheres(Arrival *arrival, const Emitters *emitters, PailMask lanes,
                                 const PailWide *random)
 {
@@ -177,6 +205,7 @@ static void arrive_from_spheres(Arrival *arrival, const Emitters *emitters, Pail
     PailConeView view = pail_sphere_view(to_origins(emitters), radius);
     PailWide beyond = pail_wide_max(view.distance, radius);
     arrive_from_cones(arrival, lanes, &view, 1 / (beyond * beyond), random);
+    fall_off(arrival, emitters, lanes, beyond);
     /* Nothing comes between a sphere and a point inside it. */
     arrival->distance = pail_wide_keep(~lanes | pail_wide_less(radius, view.distance), arrival->distance);
     PailMask shaped = lanes & arrival->found & with_flag(emitters, PAIL_EMITTER_SHAPED);
@@ -215,6 +244,14 @@ static void arrive_from_panels(Arrival *arrival, const Emitters *emitters, PailM
                                  scale);
     }
     arrive(arrival, lanes, direction, pail_panel_meet(&view, direction, random != NULL), grey(scale));
+    fall_off(arrival, emitters, lanes, arrival->distance);
+    PailMask mapped = lanes & arrival->found & with_flag(emitters, PAIL_EMITTER_MAPPED);
+    if (!pail_mask_any(mapped))
+        return;
+    PailWide place[2];
+    pail_panel_place(&view, direction, arrival->distance, place);
+    PailWide3 st = keep(mapped, (PailWide3){0.5f + 0.5f * place[0], 0.5f - 0.5f * place[1], zero});
+    arrival->scale = product(arrival->scale, read_maps(emitters, mapped, st));
 }
 
 /* Their distance stops short, by what rounding may move the ray and the triangle toward each other. */
@@ -344,7 +381,7 @@ static void sample_dome(Arrival *arrival, const Emitters *emitters, const PailLi
                                    pail_wide3(emitter->normal)};
         direction =
             pail_wide3_select(bright, pail_wide3_combine(axes, in_map.x, in_map.y, in_map.z), direction);
-        colour = look_up(emitters, emitter->map, lanes, in_map);
+        colour = look_up(emitters, emitter, lanes, in_map);
     }
     arrive(arrival, lanes, direction,
            (PailMeeting){lanes, pail_wide(INFINITY), dome_pdf(choices, dome, direction, density)}, colour);
@@ -460,6 +497,7 @@ static void sample(const PailLights *lights, PailShadingWorker *worker, const Pa
     samples->pdf = pail_wide_select(valid, pdf, samples->pdf);
     samples->group |= valid & (PailWideInt)gather(&emitters, FIELD(group));
     samples->source |= valid & emitters.indices;
+    samples->hidden_from = valid & hidden_from(&emitters);
     PailMask stand_ins = valid & with_flag(&emitters, PAIL_EMITTER_RUNS_SHADER);
     samples->runs_shader |= stand_ins;
     PAIL_FOR_LANES (lane, stand_ins)
@@ -504,6 +542,7 @@ static void sample_emitter(const Emitters *emitters, const PailLightChoices *of_
     samples->pdf = pail_wide_select(valid, arrival.density, pail_wide(1));
     samples->group = pail_wide_int(emitter->group);
     samples->source = emitters->indices;
+    samples->hidden_from = hidden_from(emitters);
 }
 
 /* A map's irradiance is tabulated, so its samples need only find the share that arrives. A ratio of fewer
@@ -630,7 +669,8 @@ static void report(const Search *search, const Emitters *emitters, const Arrival
                    PailWide pdf)
 {
     PailWide3 radiance = product(gather3(emitters, FIELD(radiance)), arrival->scale);
-    found &= is_positive(radiance.x + radiance.y + radiance.z);
+    found &= is_positive(radiance.x + radiance.y + radiance.z) &
+             pail_wide_equal_int(hidden_from(emitters) & search->rays->kind, pail_wide_int(0));
     PailMask dims = (with_flag(emitters, PAIL_EMITTER_SHADOWED) | search->rays->sharp) &
                     pail_wide_less(arrival->distance, pail_wide(INFINITY));
     PailLightHits hits = {found,
@@ -734,7 +774,7 @@ static void intersect_distant(Search *search, const PailDistantLight *distant, P
     } else {
         PailWide3 in_map = to_map(emitter, rays->direction);
         arrival.distance = pail_wide(INFINITY);
-        arrival.scale = distant->sky ? look_up(&emitters, emitter->map, lanes, in_map) : grey(pail_wide(1));
+        arrival.scale = distant->sky ? look_up(&emitters, emitter, lanes, in_map) : grey(pail_wide(1));
         if (distant->sky)
             arrival.density = find_bright_density(distant->sky, lanes & ~rays->sharp, &in_map);
     }

@@ -116,6 +116,17 @@ static void add_met_light(void *user, const PailLightHits *hits)
         pail_path_recorder_met_lights(visit->wave, &paths->ray.slot, hits);
 }
 
+/* As in PailLightRays. */
+PAIL_INLINE PailWideInt scatter_kind_bit(PailWideInt last_bounce)
+{
+    const PailWideInt zero = pail_wide_int(0);
+    PailWideInt specular = pail_wide_select_int(pail_wide_less_int(zero, last_bounce & PAIL_LAST_TRANSMITTED),
+                                                pail_wide_int(1 << PAIL_SCATTER_TRANSMISSION),
+                                                pail_wide_int(1 << PAIL_SCATTER_GLOSSY));
+    return pail_wide_select_int(pail_wide_less_int(zero, last_bounce & PAIL_LAST_DIFFUSE),
+                                pail_wide_int(1 << PAIL_SCATTER_DIFFUSE), specular);
+}
+
 void pail_paths_meet_lights(PailWavefront *wave)
 {
     if (wave->quotas && !wave->quotas->has_shapes)
@@ -129,7 +140,7 @@ void pail_paths_meet_lights(PailWavefront *wave)
             take_paths(wave, NULL, indices_from(first, wave->paths.count, &active), &visit.paths);
         PailLightReceivers receivers = last_receivers(wave, paths, active);
         PailLightRays rays = {paths->ray.direction, wave->layer == 0 ? pail_wide(0) : paths->ray.near,
-                              .sharp = ~positive(paths->pdf)};
+                              .sharp = ~positive(paths->pdf), .kind = scatter_kind_bit(paths->last_bounce)};
         for (int lane = 0; lane < PAIL_LANES; lane++) {
             const PailRayHit *hit = &wave->hits[indices[lane]];
             rays.end[lane] = hit->instance ? hit->distance : INFINITY;

@@ -52,11 +52,23 @@ static inline bool note_media(PailWavefront *wave, const Scattering *at, PailWid
     return pail_mask_any(lanes);
 }
 
+/* Takes out the kinds of scattering from which the lights are hidden. */
+PAIL_INLINE void hide_from_kinds(const PailLightSamples *samples, PailBsdfValue *value)
+{
+    const PailWideInt zero = pail_wide_int(0);
+    if (!pail_mask_any(pail_wide_less_int(zero, samples->hidden_from)))
+        return;
+    for (int kind = 0; kind < PAIL_SCATTER_KINDS; kind++)
+        value->value[kind] =
+            keep(pail_wide_equal_int(samples->hidden_from & 1 << kind, zero), value->value[kind]);
+}
+
 /* Each sample brings its radiance times `value` and `scale`. True if they have left something in their slots,
  * which have room for only one. */
 PAIL_INLINE bool queue_shadows(PailWavefront *wave, const Scattering *at, const PailLightSamples *samples,
-                               const PailBsdfValue *value, PailWide scale, PailMask below_face)
+                               PailBsdfValue *value, PailWide scale, PailMask below_face)
 {
+    hide_from_kinds(samples, value);
     PailShadowRays shadows; /* too large to clear */
     aim_at_lights(at, samples, &shadows.ray);
     shadows.weight = pail_wide3_scale(product(at->paths->throughput, sum_of_kinds(value->value)), scale);

@@ -29,6 +29,11 @@ static const char *title_for(const char *name)
         {"spread", N_("Spread")},
         {"range", N_("Range")},
         {"visible", N_("Seen by the Camera")},
+        {"falloff", N_("Falloff Power")},
+        {"smooth", N_("Falloff Smoothing")},
+        {"diffuserays", N_("Lights Diffuse Surfaces")},
+        {"glossyrays", N_("Seen in Reflections")},
+        {"transmissionrays", N_("Seen Through Glass")},
         {"basecolor", N_("Base Color")},
         {"colormap", N_("Color Map")},
         {"texturename", N_("Color Map")},
@@ -61,8 +66,9 @@ static PailControl sized(PailControlKind kind, double low, double size)
 
 static PailControl control_for_number(const char *name, double value)
 {
-    static const char *const switches[] = {"visible",      "thinwalled",  "unlit", "srgb",
-                                           "multiscatter", "reflections", NULL};
+    static const char *const switches[] = {"visible",          "thinwalled",  "unlit",       "srgb",
+                                           "multiscatter",     "reflections", "diffuserays", "glossyrays",
+                                           "transmissionrays", NULL};
     static const char *const shares[] = {"metallic", "glass",        "coatweight",  "sheenweight",
                                          "opacity",  "translucency", "anisotropic", "ka",
                                          "kd",       "ks",           "kr",          NULL};

@@ -73,13 +73,13 @@ class Rendering(Studio):
         add("cube", paint)
         add("cone", paint)
         bpy.ops.object.volume_add()
-        add_light("SUN").visible_glossy = False
+        add_light("SPOT").scale.x = 2
         self.render()
         self.assertCountEqual(self.warnings, [
             'Material "Wax": node "Wireframe" is not translated',
             'Material "Wax": node "Principled BSDF" renders its subsurface as diffuse',
             'Image "Lost" cannot be read from "/no/such.png"',
-            'Light "Sun": its ray visibility is not translated',
+            'Light "Spot": its scale does not stretch the cone',
             'Object "Volume" is a volume, and is left out',
         ])
 

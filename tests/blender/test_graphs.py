@@ -190,6 +190,35 @@ class Paths(Studio):
         add("plane", panel, size=0.6, location=(0, 0, 1.5), rotation=(1, 0, 0))
         self.assert_like_cycles(brightness=0.03, difference=0.1)
 
+    def test_glass_holds_a_volume_absorption(self):
+        def filled(glass):
+            def build(g):
+                absorption = g.AddShader(g.VolumeAbsorption(RED, 0.6), g.VolumeAbsorption(GREEN, 0.2))
+                g.set(g.tree.get_output_node("ALL").inputs["Volume"], absorption)
+                return glass(g)
+            return graph_material(build)
+
+        self.scene.cycles.max_bounces = 8
+        self.scene.world = shaded(bpy.data.worlds.new("World"), lambda g: g.Background())
+        add("cube", filled(lambda g: g.BsdfGlass(Roughness=0)), location=(-1.2, 0, 0))
+        add("cube", filled(lambda g: g.BsdfPrincipled((1, 1, 1), Roughness=0, Transmission_Weight=1)),
+            location=(1.2, 0, 0))
+        self.assert_like_cycles()
+
+    def test_bevel_leaves_the_normal(self):
+        add_light("SUN")
+        cube = add("cube", graph_material(lambda g: g.BsdfDiffuse()), rotation=(0, 0, 1))
+        plain = self.render()
+        cube.data.materials[0] = graph_material(lambda g: g.BsdfDiffuse(Normal=g.Bevel()), "Worn")
+        np.testing.assert_allclose(self.render(), plain, atol=1e-3)
+        self.assertEqual(self.warnings, ['Material "Worn": node "Bevel" leaves edges sharp'])
+
+    def test_rough_beckmann_is_reported(self):
+        for name, roughness in (("Smooth", 0), ("Rough", 0.3)):
+            add("cube", graph_material(lambda g: g.BsdfGlass(Roughness=roughness, distribution="BECKMANN"), name))
+        self.render()
+        self.assertEqual(self.warnings, ['Material "Rough": node "Glass BSDF" takes its Beckmann distribution as GGX'])
+
     def test_holdout(self):
         self.scene.render.film_transparent = True
         add("plane", glow(), size=6)
@@ -251,9 +280,10 @@ class Sources(Studio):
         shaded(add_light("SPOT", energy=500).data, build)
         add("plane", graph_material(lambda g: g.BsdfDiffuse((1, 1, 1))))
         picture = self.render()[..., :3]
-        self.assertEqual([line for line in self.warnings if not re.match('(World|Light) ".*node "', line)], [])
+        expected = re.compile('(World|Light) ".*(node "|light shader)')
+        self.assertEqual([line for line in self.warnings if not expected.match(line)], [])
         np.testing.assert_allclose(picture[0, 0], GREEN, atol=1e-3)
-        self.assertGreater(picture[32, 48, 1], 1.2 * GREEN[1])
+        self.assertGreater(picture[29:35, 42:54, 1].mean(), 1.2 * GREEN[1])  # one sample may choose another light
 
     def test_a_deep_graph(self):
         def build(g):
@@ -375,5 +405,4 @@ class Emitters(Studio):
         self.scene.objects["Sphere"].data.materials[0] = graph_material(lambda g: g.BsdfDiffuse())
         self.lamp("AREA", lambda g: g.Emission(g.NewGeometry().outputs["Parametric"]), energy=100, size=3,
                   location=(0, 0, 2.5), spread=2)
-        self.scene.pail.samples = 256
         self.assert_like_cycles(difference=0.08)

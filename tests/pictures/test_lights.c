@@ -49,6 +49,71 @@ static void test_profile(void)
     g_assert_nonnull(strstr(missing->messages->str, "cannot find the texture \"lamp.ies\""));
 }
 
+#define MIRROR "\"principled\" \"metallic\" 1 \"roughness\" 0"
+#define LOBED_MATTE "\"principled\" \"speculariorlevel\" 0"
+
+/* The wall is 10 from the light, and its picture must be as bright as `red`, `green` and `blue` whether the
+ * lights are chosen by chance or by quota. The first frame paints "corner.tif", whose top right quarter is
+ * red and whose rest is blue. */
+static void expect_lit(const char *light, const char *surface, double red, double green, double blue)
+{
+    const char *integrators[] = {"", "Integrator \"path\" \"int samples\" 64"};
+    for (size_t i = 0; i < G_N_ELEMENTS(integrators); i++) {
+        g_autofree char *rib = g_strdup_printf(
+            "FrameBegin 1 Format 32 32 1 Display \"corner.tif\" \"file\" \"rgb\" PixelFilter \"box\" 1 1 "
+            "WorldBegin Surface \"constant\" Color [0 0 1] " WALL
+            "Color [1 0 0] Translate 90 90 0 " SHEET(5) "WorldEnd FrameEnd "
+                                                        "FrameBegin 2 " STAGE_CAMERA
+                                                        "%s WorldBegin LightSource %s Surface %s " WALL
+                                                        "WorldEnd FrameEnd",
+            integrators[i], light, surface);
+        g_autoptr(PailScratch) folder = pail_scratch_new();
+        g_autoptr(PailPicture) picture = pail_picture_render_text(rib, &(PailJob){.directory = folder});
+        g_test_message("%s; %s; %s", integrators[i], light, surface);
+        g_assert_cmpstr(picture->messages->str, ==, "");
+        stage_assert_mean(picture, red, green, blue, 0.02);
+    }
+}
+
+/* From the front, the right of these lights is toward -x. */
+static void test_panel_with_a_map(void)
+{
+#define MAPPED " 1 \"width\" 20 \"height\" 20 \"samples\" 1024 \"map\" \"corner.tif\" "
+    const char *mattes[] = {"\"matte\"", LOBED_MATTE};
+    for (size_t i = 0; i < G_N_ELEMENTS(mattes); i++) {
+        expect_lit("\"disc\"" MAPPED, mattes[i], 0.125, 0, 0.375);
+        expect_lit("\"rectangle\"" MAPPED "\"from\" [5 -5 0] \"to\" [5 -5 1] \"spread\" 0.8", mattes[i], 1, 0,
+                   0);
+    }
+    expect_lit("\"rectangle\"" MAPPED "\"from\" [5 -5 0] \"to\" [5 -5 1]", MIRROR, 1, 0, 0);
+    expect_lit("\"rectangle\"" MAPPED "\"from\" [5 5 0] \"to\" [5 5 1]", MIRROR, 0, 0, 1);
+}
+
+static void test_falloff(void)
+{
+    const char *mattes[] = {"\"matte\"", LOBED_MATTE};
+    for (size_t i = 0; i < G_N_ELEMENTS(mattes); i++) {
+        expect_lit("\"bulb\" 1 \"intensity\" 5 \"falloff\" 1", mattes[i], 0.5, 0.5, 0.5);
+        expect_lit("\"spot\" 1 \"falloff\" 0 \"smooth\" 300", mattes[i], 0.25, 0.25, 0.25);
+        expect_lit("\"rectangle\" 1 \"falloff\" 0", mattes[i], 1 / G_PI, 1 / G_PI, 1 / G_PI);
+    }
+    expect_lit("\"disc\" 1 \"width\" 9 \"height\" 9 \"intensity\" 0.05 \"falloff\" 1", MIRROR, 0.5, 0.5, 0.5);
+}
+
+static void test_hiding_from_rays(void)
+{
+#define WIDE_DISC "\"disc\" 1 \"width\" 20 \"height\" 20 "
+    expect_lit(WIDE_DISC "\"glossyrays\" 0 \"transmissionrays\" 0", LOBED_MATTE, 0.5, 0.5, 0.5);
+    expect_lit(WIDE_DISC "\"diffuserays\" 0", LOBED_MATTE, 0, 0, 0);
+    expect_lit(WIDE_DISC "\"diffuserays\" 0 \"transmissionrays\" 0", MIRROR, 1, 1, 1);
+    expect_lit(WIDE_DISC "\"glossyrays\" 0", MIRROR, 0, 0, 0);
+    expect_lit(WIDE_DISC "\"glossyrays\" 0", "\"principled\" \"metallic\" 1 \"roughness\" 0.5", 0, 0, 0);
+    expect_lit("\"sun\" 1 \"diffuserays\" 0", LOBED_MATTE, 0, 0, 0);
+#define GLASS "\"principled\" \"glass\" 1 \"roughness\" 0 ReverseOrientation"
+    expect_lit("\"dome\" 1 \"transmissionrays\" 0", GLASS, 0.04, 0.04, 0.04);
+    expect_lit("\"dome\" 1 \"glossyrays\" 0", GLASS, 0.96, 0.96, 0.96);
+}
+
 /* Half a radius off a straight edge, the edge hides this much of a round light, and a quarter of a square
  * one. */
 static void test_penumbras(void)
@@ -257,6 +322,9 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/brightness", test_brightness);
     g_test_add_func("/profile", test_profile);
+    g_test_add_func("/panel-with-a-map", test_panel_with_a_map);
+    g_test_add_func("/falloff", test_falloff);
+    g_test_add_func("/hiding-from-rays", test_hiding_from_rays);
     g_test_add_func("/penumbras", test_penumbras);
     g_test_add_func("/dome-with-an-image", test_dome_with_an_image);
     g_test_add_func("/dome-with-a-sun", test_dome_with_a_sun);

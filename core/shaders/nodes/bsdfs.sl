@@ -119,6 +119,12 @@ color node_sheen_and_coat(float stack; normal n; color sheen_color; float sheen_
                                 "cover", coat);
 }
 
+/* What a Volume Absorption takes from light, for each unit of length. */
+color node_absorption(color c; float density) { return max((1 - c) * density, 0); }
+
+/* Fills the glass that the shader has made before. */
+void node_fill_glass(color absorption) { interior(__interior_ior, absorption); }
+
 /* Blender 4's layers: sheen, then a coat, then metal, glass or gloss over a diffuse body. Each call in a shader needs
  * its own `stack`, other than 0. Glass passes the base colour to the power `glass_power` at each face. */
 void node_principled(float stack, single; color base_color; float metallic, roughness, opacity; normal n;

@@ -2,6 +2,7 @@
 
 A RenderMan light of intensity 1 makes a white matte surface 1, which takes an irradiance of pi."""
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Callable
 
@@ -11,16 +12,13 @@ from mathutils import Matrix
 from . import rib
 from .files import Files
 from .graph import FLOAT, Value
-from .graph.closure import factors
+from .graph.closure import emission, factors
 from .graph.compiler import Compiler, output_node
-from .graph.sites import Lamp, Profile
+from .graph.sites import RAY_KINDS, Face, Lamp, LampMap, Profile
 
 # Blender 4.0 corrected the axial intensity of one watt from an area, and turned spots from discs into balls.
 AREA_INTENSITY = 1 / math.pi if bpy.app.version >= (4, 0, 0) else 1 / 4
 SPOT_COSINE_POWER = 0 if bpy.app.version >= (4, 0, 0) else 1
-
-# The facts that a profile can follow.
-DIRECTIONS = {"map", "object_incoming", "object_normal", "parametric"}
 
 
 @dataclass(frozen=True)
@@ -69,13 +67,16 @@ def area_light(light: Any, matrix: Any, watts: float) -> tuple[str, dict[str, An
 
 def report_untranslated(source: Any, matrix: Any, warn: Callable[[str], None]) -> None:
     light = source.data
-    if not (source.visible_diffuse and source.visible_glossy):
-        warn("its ray visibility is not translated")
     scales = [axis.length for axis in matrix.to_3x3().col]
     if light.type == "SPOT" and max(scales) > 1.001 * min(scales):
         warn("its scale does not stretch the cone")
     if not getattr(light, "normalize", True):  # from Blender 4.5
         warn("its power is taken as normalised")
+
+
+def hidden_from(kinds: Iterable[str]) -> dict[str, int]:
+    """The parameters that hide a built-in light from these kinds of ray."""
+    return {f"{kind}rays": 0 for kind in kinds}
 
 
 def built_in(source: Any, matrix: Any) -> tuple[str, dict[str, Any]]:
@@ -84,7 +85,8 @@ def built_in(source: Any, matrix: Any) -> tuple[str, dict[str, Any]]:
     energy = light.energy * 2 ** getattr(light, "exposure", 0)
     warmth = light.temperature_color if getattr(light, "use_temperature", False) else (1, 1, 1)  # from Blender 4.5
     shadows = light.use_shadow and getattr(getattr(light, "cycles", None), "cast_shadow", True)
-    common = {"lightcolor": product(light.color, warmth), "shadows": int(shadows), "lightgroup": source.lightgroup}
+    common = {"lightcolor": product(light.color, warmth), "shadows": int(shadows), "lightgroup": source.lightgroup,
+              **hidden_from(kind for kind in RAY_KINDS if not getattr(source, f"visible_{kind}"))}
     if light.type == "SUN":
         return "sun", {"intensity": energy / math.pi, "angle": light.angle, **common}
     if light.type == "AREA":
@@ -123,15 +125,30 @@ def own_shader(shape: str, parameters: dict[str, Any], compiler: Compiler, outpu
         falloff = (f"node_bulb_light(source, {radius}, {number('coneangle', 2 * math.pi)}, {number('conedeltaangle')}, "
                    f"{number('beamdistribution')})")
     source.declarations += ["float intensity = 1", "color lightcolor = 1", 'string lightgroup = ""']
+    for message, name in (("__nondiffuse", "diffuserays"), ("__nonspecular", "glossyrays")):
+        source.declarations.append(f"output uniform float {message} = {1 - parameters.get(name, 1)}")
     source.arguments |= {name: parameters[name] for name in ("intensity", "lightcolor", "lightgroup")}
     source.statements.append(f"illuminate(source) Cl = intensity * lightcolor * {emitted} * {falloff} * "
                              f"node_lamp_shadow(source, {radius}, {number('shadows')});")
     return source.save("light", compiler.files.folder)
 
 
+def part_falloff(site: LampMap, emitted: Value) -> tuple[Value, dict[str, float]]:
+    """What is emitted less a Light Falloff that is its strength, and that falloff as a built-in light's parameters.
+    There are none if anything else in the graph follows the distance."""
+    if emitted.call[0] != "node_emission" or emitted.call[2].call[0] != "node_light_falloff":
+        return emitted, {}
+    _, color, falloff = emitted.call
+    _, strength, smooth, reach, power = falloff.call
+    if smooth.constant is None or not (site.source.is_read(reach, 1) and site.source.is_read(falloff, 1)):
+        return emitted, {}
+    site.used.remove("ray_length")
+    return emission(site.source, color, strength).emitted, {"falloff": 2 - power, "smooth": smooth.constant}
+
+
 def translate(instance: Any, files: Files, report: Callable[[str], None]) -> Light:
-    """A built-in light is sampled best, and shows in mirrors. It serves where the graph comes to one colour, or for a
-    point or a spot to one profile."""
+    """A built-in light is sampled best, and shows in mirrors. It serves where the graph comes to one colour, or to
+    one map, apart from its falloff."""
     name, matrix = instance.object.name, instance.matrix_world
 
     def warn(message: str) -> None:
@@ -142,21 +159,25 @@ def translate(instance: Any, files: Files, report: Callable[[str], None]) -> Lig
     output = output_node(instance.object.data)
     if not output:
         return placed(name, shader, parameters, matrix)
-    is_flat = shader not in ("bulb", "spot")
-    site = Profile(instance.object.data)
-    color, strength = factors(Compiler(site, files, warn).shade(output).emitted)
-    has_profile = not is_flat and bool(site.used) and site.used <= DIRECTIONS
+    is_area = shader in ("rectangle", "disc")
+    site = Face(instance.object.data, matrix) if is_area else Profile(instance.object.data)
+    emitted, falloff = Compiler(site, files, warn).shade(output).emitted, dict[str, float]()
+    if shader != "sun":
+        emitted, falloff = part_falloff(site, emitted)
+    color, strength = factors(emitted)
+    has_map = shader != "sun" and bool(site.used) and site.used <= site.drawn
     if shader == "sun" and site.used:
         warn("a sun is the same everywhere, so its nodes are evaluated at one point")
-    elif site.used and not has_profile:
+    elif site.used and not has_map:
+        warn("its nodes need a light shader, which mirrors do not show")
         compiler = Compiler(Lamp(instance.object.data), files, warn)
         return Light(name, own_shader(shader, parameters, compiler, output), compiler.source.arguments,
                      tuple(rib.matrix(matrix.normalized()).ravel().tolist()))
     tint = color.constant
     if tint is None:
         site.source.statements.append(f"node_backdrop({color});")
-        width = (2048 if "image" in site.source.libraries else 512) if has_profile else 1
-        profile, tint = files.draw(site.source.save("imager", files.folder), site.source.arguments, width)
-        parameters |= {"profile": profile} if profile else {}
+        width = (2048 if "image" in site.source.libraries else 512) if has_map else 1
+        drawn, tint = files.draw(site.source.save("imager", files.folder), site.source.arguments, width)
+        parameters |= {"map" if is_area else "profile": drawn} if drawn else {}
     parameters["lightcolor"] = product(parameters["lightcolor"], (part * strength for part in tint))
-    return placed(name, shader, parameters, matrix)
+    return placed(name, shader, parameters | falloff, matrix)

@@ -128,6 +128,8 @@ class Materials:
         if output.inputs["Volume"].is_linked and not output.inputs["Surface"].is_linked:
             closure = Closure(clear=source.let(COLOR, "1"))
         glow = f" + {closure.emitted} * emission()" if closure.emitted != BLACK else ""
+        if closure.absorption != BLACK:
+            source.statements.append(f"node_fill_glass({closure.absorption});")
         source.statements += [f"Oi = Os * (1 - {closure.clear});", f"Ci = Os * ({closure.scattered}{glow});"]
         made.add("Surface", source.save("surface", self.files.folder), parameters=source.arguments)
         if closure.holds_out and self.film_is_transparent:  # as in Cycles, it is otherwise black

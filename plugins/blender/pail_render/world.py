@@ -11,8 +11,8 @@ from .files import Files
 from .graph import COLOR, Value
 from .graph.closure import factors
 from .graph.compiler import Compiler, output_node
-from .graph.sites import World
-from .lights import Light
+from .graph.sites import RAY_KINDS, World
+from .lights import Light, hidden_from
 
 HANDLE, SUN_HANDLE = "/World", "/World/Sun"
 
@@ -68,7 +68,12 @@ class Sky:
         self.files = files
         self.warn = warn
 
+    def shows_to(self, rays: str) -> bool:
+        return getattr(getattr(self.world, "cycles_visibility", None), rays, True)
+
     def compile(self, site: World) -> Value:
+        if not self.shows_to(site.rays):
+            return site.source.parameter(COLOR, (0, 0, 0), "Color")
         output = self.world and output_node(self.world)
         if not output:
             return site.source.parameter(COLOR, self.world.color if self.world else (0, 0, 0), "Color")
@@ -81,7 +86,7 @@ class Sky:
         return site.source.save("imager", self.files.folder)
 
     def write_imager(self, out: rib.Writer) -> None:
-        site = World("node_view_direction()", for_camera=True)
+        site = World("node_view_direction()", "camera")
         out.request("Imager", self.save(site, self.compile(site)), parameters=site.source.arguments)
 
     def map_width(self, site: World) -> int:
@@ -92,9 +97,23 @@ class Sky:
         return min(wanted, 4096 if "image" in site.source.libraries else 2048)
 
     def lights(self, view: Callable[[], bytes]) -> dict[str, Light]:
-        """By their handles. A black world has none. `view` gives the camera's requests."""
-        site = World("node_map_direction()", for_camera=False)
-        color, strength = factors(self.compile(site))
+        """By their handles. A black world has none, and one that tells kinds of ray apart has some for each.
+        `view` gives the camera's requests."""
+        found: dict[str, Light] = {}
+        left = [kind for kind in RAY_KINDS if self.shows_to(kind)]
+        while left:
+            site = World("node_map_direction()", left[0])
+            emitted = self.compile(site)
+            hiding = hidden_from(kind for kind in RAY_KINDS if kind not in left or not site.is_same_for(kind))
+            suffix = f" for {site.rays} rays" if found else ""
+            found |= {handle + suffix: Light(light.name + suffix, light.shader, {**light.parameters, **hiding},
+                                             light.space)
+                      for handle, light in self.lights_of(site, emitted, view).items()}
+            left = [kind for kind in left if not site.is_same_for(kind)]
+        return found
+
+    def lights_of(self, site: World, emitted: Value, view: Callable[[], bytes]) -> dict[str, Light]:
+        color, strength = factors(emitted)
         color, sun = part_sun(color, site["position"], strength) if "position" in site.used else (color, {})
         file, color_space, space, tint = "", "raw", Matrix.Identity(3), color.constant
         if "position" in site.used and (image := own_map(color, site["position"])):

@@ -8,16 +8,18 @@ BLACK = constant(COLOR, 0)
 
 @dataclass(frozen=True)
 class Closure:
-    """Three colours, which mix and add as any do. The renderer finds each lobe's weight in `scattered`."""
+    """Four colours, which mix and add as any do. The renderer finds each lobe's weight in `scattered`."""
 
     scattered: Value = BLACK
     emitted: Value = BLACK
     clear: Value = BLACK  # the share of the light that passes straight through
+    absorption: Value = BLACK  # of a volume
     holds_out: bool = False
+    refracts: bool = False
 
     @property
-    def colors(self) -> tuple[Value, Value, Value]:
-        return self.scattered, self.emitted, self.clear
+    def colors(self) -> tuple[Value, Value, Value, Value]:
+        return self.scattered, self.emitted, self.clear, self.absorption
 
 
 def emission(source: Source, color: Value, strength: Value) -> Closure:
@@ -34,6 +36,7 @@ def factors(emitted: Value) -> tuple[Value, float]:
 
 def combine(source: Source, form: str, first: Closure, second: Closure) -> Closure:
     """`form` is an expression of two colours."""
-    scattered, emitted, clear = (BLACK if a == b == BLACK else source.let(COLOR, form.format(a, b))
-                                 for a, b in zip(first.colors, second.colors))
-    return Closure(scattered, emitted, clear, first.holds_out or second.holds_out)
+    scattered, emitted, clear, absorption = (BLACK if a == b == BLACK else source.let(COLOR, form.format(a, b))
+                                             for a, b in zip(first.colors, second.colors))
+    return Closure(scattered, emitted, clear, absorption, first.holds_out or second.holds_out,
+                   first.refracts or second.refracts)

@@ -1,11 +1,11 @@
 """Walks a graph from an output back to what feeds it, through groups, reroutes and muted nodes.
 
 The walk is written as generators that yield the walks which they wait for, so no depth reaches Python's limit."""
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Callable, Generator
 
 from ..files import Files
-from .closure import Closure, emission
+from .closure import BLACK, Closure, emission
 from .node import TRANSLATORS, Node
 from .sites import Site
 from .source import COLOR, FLOAT, VECTOR, Source, Value, constant
@@ -122,14 +122,14 @@ class Scope:
         return self.outputs.get(node.as_pointer(), {})
 
     def pass_through(self, node: Any, output: Any, has_others: bool) -> Walk:
-        """The main input is the first of the output's own type, with linked ones before the rest."""
+        """The main input is the first of the output's own type, with linked ones before the rest. One that hides
+        its value, as a normal does, passes on that it has no link."""
         part = f'output "{output.name}" of ' if has_others else ""
         self.compiler.warn(f'{part}node "{node.name}" is not translated')
         inputs = [socket for socket in node.inputs if socket.enabled and socket.type in KINDS and
-                  (socket.type == "SHADER") == (output.type == "SHADER") and
-                  (self.links.source(socket) or not socket.hide_value)]
+                  (socket.type == "SHADER") == (output.type == "SHADER")]
         main = min(inputs, key=lambda socket: (socket.type != output.type, not self.links.source(socket)), default=None)
-        return main and ((yield self.walk_input(main)) or self.compiler.setting(main))
+        return main and ((yield self.walk_input(main)) or (None if main.hide_value else self.compiler.setting(main)))
 
     def walk_group(self, node: Any, output: Any) -> Walk:
         tree = node.node_tree
@@ -170,10 +170,15 @@ class Compiler:
         return result.value if isinstance(result, Setting) else result
 
     def shade(self, output: Any) -> Closure:
-        """The surface of an output node."""
+        """The surface of an output node, with the absorption of its volume if the surface is of glass."""
+        surface = self.evaluate(output.inputs["Surface"]) or Closure()
+        volume = Closure()
         if "Volume" in output.inputs and output.inputs["Volume"].is_linked:
-            self.warn('"Volume" is not translated')
-        return self.evaluate(output.inputs["Surface"]) or Closure()
+            if surface.refracts:
+                volume = self.evaluate(output.inputs["Volume"]) or volume
+            if not surface.refracts or volume.emitted != BLACK:
+                self.warn('"Volume" is not translated, but for absorption within glass')
+        return replace(surface, absorption=volume.absorption)
 
     def count_node(self) -> None:
         self.node_count += 1

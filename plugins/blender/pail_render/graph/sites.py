@@ -9,6 +9,9 @@ from .source import COLOR, FLOAT, STRING, VECTOR, Source, Value
 
 NUMBERS = ("backfacing", "ray_length")  # the other facts are vectors
 
+# The kinds of ray from which a light or the world can be hidden.
+RAY_KINDS = ("diffuse", "glossy", "transmission")
+
 
 class Primvar(NamedTuple):
     """One that geometry is asked for. `layer` names an attribute, a UV map or an axis; "" is the active one."""
@@ -156,7 +159,12 @@ class Displacement(Surface):
 
 
 class World(Site):
-    """`direction` is an expression. The camera's rays see one world, and all others another."""
+    """`direction` is an expression. `rays` are those that see this world: "camera", or one of RAY_KINDS."""
+
+    # What holds for the last bounce of each kind of ray. Cycles counts refraction as glossy too.
+    TRUE_OF_RAYS = {"camera": (), "diffuse": ("depth", "path:diffuse", "path:reflected"),
+                    "glossy": ("depth", "path:glossy", "path:reflected"),
+                    "transmission": ("depth", "path:glossy", "path:transmitted")}
 
     facts = {
         "normal": "-{position}", "outward": "{normal}", "true_normal": "{normal}", "incoming": "{normal}",
@@ -165,15 +173,22 @@ class World(Site):
         "backfacing": "0", "ray_length": "1", "parametric": "0",
     }
 
-    def __init__(self, direction: str, for_camera: bool) -> None:
+    def __init__(self, direction: str, rays: str) -> None:
         super().__init__()
         self.facts = self.facts | {"position": direction}
-        self.for_camera = for_camera
+        self.rays = rays
+        self.asked: set[str] = set()  # the facts of rays that the graph reads
         self.source.include("emitters")
 
     def ray(self, fact: str) -> Value | None:
-        known = {"depth": not self.for_camera, "shadow": False}
-        return self.source.let(FLOAT, f"{known[fact]:d}") if fact in known else None
+        if fact != "shadow" and not any(fact in facts for facts in self.TRUE_OF_RAYS.values()):
+            return None
+        self.asked.add(fact)
+        return self.source.let(FLOAT, f"{fact in self.TRUE_OF_RAYS[self.rays]:d}")
+
+    def is_same_for(self, rays: str) -> bool:
+        """Whether the graph that was compiled would be told the same of other rays."""
+        return self.asked.isdisjoint(set(self.TRUE_OF_RAYS[rays]) ^ set(self.TRUE_OF_RAYS[self.rays]))
 
 
 class Lamp(Site):
@@ -185,7 +200,7 @@ class Lamp(Site):
         "incoming": "node_world(normalize(Ps - source))",
         "object_incoming": 'normalize(vtransform("shader", Ps - source))',
         "normal": "{incoming}", "outward": "{normal}", "true_normal": "{normal}",
-        "object": 'vector transform("shader", source)',
+        "object": "{position}",  # as in Cycles
         "object_normal": "{object_incoming}",
         "camera": "vector source", "window": "node_window(source)", "reflection": "reflect(-{incoming}, {normal})",
         "backfacing": "0", "ray_length": "distance(Ps, source)", "parametric": "place",
@@ -206,9 +221,34 @@ class Lamp(Site):
         return self.source.let(FLOAT, str(known[fact])) if fact in known else None
 
 
-class Profile(Lamp):
-    """In an imager that draws the profile of a small lamp. It knows only the direction, in the lamp's own space."""
+class LampMap(Lamp):
+    """In an imager that draws a built-in light's map. Only the facts in `drawn` are right there."""
 
-    facts = dict.fromkeys(Lamp.facts, "0") | {
+    facts = dict.fromkeys(Lamp.facts, "0") | {"ray_length": "float(1)"}
+    drawn: set[str] = set()
+
+
+class Profile(LampMap):
+    """The map of a point or a spot knows the direction, in the lamp's own space."""
+
+    facts = LampMap.facts | {
         "object_incoming": "({map}[1], -{map}[0], -{map}[2])", "object_normal": "{object_incoming}",
-        "map": "node_map_direction()", "ray_length": "1"}
+        "map": "node_map_direction()"}
+    drawn = {"map", "object_incoming", "object_normal", "parametric"}
+
+
+class Face(LampMap):
+    """The map of an area light knows the place on it, and shows it from the front."""
+
+    drawn = {"parametric", "object", "position", "normal", "outward", "true_normal", "object_normal", "backfacing"}
+
+    def __init__(self, light: Any, matrix: Any) -> None:
+        super().__init__(light)
+        height = light.size_y if light.shape in ("RECTANGLE", "ELLIPSE") else light.size
+        size = self.source.parameter(VECTOR, (light.size, height, 0))
+        to_world = self.source.table(FLOAT, [number for row in matrix[:3] for number in row])
+        normal = self.source.parameter(VECTOR, -matrix.col[2].xyz.normalized())
+        self.facts = self.facts | {
+            "parametric": f"({'s' if matrix.is_negative else '1 - s'}, 1 - t, 0)",
+            "position": f"node_affine({to_world}, ({{parametric}} - 0.5) * vector {size})", "object": "{position}",
+            "normal": f"vector {normal}", "outward": "{normal}", "true_normal": "{normal}"}

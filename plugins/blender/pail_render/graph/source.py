@@ -145,6 +145,11 @@ class Source:
             return self.let(kind, f"{kind}({value})" if value.kind == FLOAT else f"{kind} {value}")
         return self.call(FLOAT, "node_luminance" if value.kind == COLOR else "node_average", value)
 
+    def is_read(self, value: Value, times: int) -> bool:
+        """Whether exactly so many statements read a value, after the one that makes it."""
+        name = re.compile(rf"\b{re.escape(value.code)}\b")
+        return sum(bool(name.search(statement)) for statement in self.statements) == times + 1
+
     def text(self, shader_kind: str) -> str:
         return "".join([*(f"#include <pail/nodes/{library}.sl>\n" for library in self.libraries),
                         f"\n{shader_kind} graph(", ";".join(f"\n    {line}" for line in self.declarations), ")\n{\n",

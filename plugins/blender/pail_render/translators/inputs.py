@@ -100,7 +100,7 @@ def object_info(node: Node) -> Outputs:
         return lambda: node.site.object_property(Property(meaning))[index]
 
     def location() -> Value:
-        node.site.used.add("object")
+        node.site.used.add("object_space")
         return node.let(VECTOR, f'vector transform("{node.site.object_space}", "world", point(0))')
 
     return {"Location": location, "Color": part("color", 0), "Alpha": part("color", 1),
@@ -131,7 +131,7 @@ def camera_data(node: Node) -> Outputs:
 def vector_transform(node: Node) -> Outputs:
     spaces = {"WORLD": "world", "OBJECT": node.site.object_space, "CAMERA": "camera"}
     ends = node.blender.convert_from, node.blender.convert_to
-    node.site.used.update(end.lower() for end in ends if end != "WORLD")
+    node.site.used.update("camera" if end == "CAMERA" else "object_space" for end in ends if end != "WORLD")
     return {"Vector": node.call(VECTOR, "node_vector_transform", node.blender.vector_type.lower(),
                                 *(spaces[end] for end in ends), node.vector("Vector"))}
 

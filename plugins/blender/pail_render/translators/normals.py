@@ -23,6 +23,12 @@ def bump(node: Node) -> Outputs:
                                 node.number("Strength"))}
 
 
+@translator("BEVEL")
+def bevel(node: Node) -> Outputs:
+    node.warn("leaves edges sharp")
+    return {"Normal": node.vector("Normal", node.normal)}
+
+
 @translator("NORMAL_MAP", library="normals")
 def normal_map(node: Node) -> Outputs:
     space, inputs = node.blender.space, (node.color("Color"), node.number("Strength"))

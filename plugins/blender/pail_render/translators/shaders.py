@@ -1,4 +1,4 @@
-"""Shader nodes, and their mixtures. Every microfacet distribution is taken as GGX."""
+"""Shader nodes, and their mixtures."""
 from typing import Any
 
 import bpy
@@ -32,7 +32,13 @@ def lobe_tangent(node: Node, anisotropy: str) -> Value:
 
 
 def roughness(node: Node) -> Value | float:
-    return 0 if node.blender.distribution == "SHARP" else node.number("Roughness")
+    """Smooth surfaces are the same in every distribution."""
+    distribution = node.blender.distribution
+    if distribution == "SHARP":
+        return 0
+    if distribution not in ("GGX", "MULTI_GGX") and is_set(node, "Roughness"):
+        node.warn(f"takes its {distribution.replace('_', '-').title()} distribution as GGX")
+    return node.number("Roughness")
 
 
 def scatters_once(node: Node) -> Value:
@@ -68,6 +74,12 @@ def transparent(node: Node) -> Outputs:
 @translator("HOLDOUT")
 def holdout(node: Node) -> Outputs:
     return shader(node, Closure(holds_out=True))
+
+
+@translator("VOLUME_ABSORPTION", library="bsdfs")
+def volume_absorption(node: Node) -> Outputs:
+    absorption = node.call(COLOR, "node_absorption", node.color("Color"), node.number("Density"))
+    return shader(node, Closure(absorption=absorption))
 
 
 @translator("BSDF_DIFFUSE", library="bsdfs")
@@ -127,7 +139,7 @@ def glass(node: Node) -> Outputs:
     scattered, clear = node.call_with_outputs(
         (COLOR, COLOR), "node_glass", node.color("Color"), roughness(node), node.number("IOR"), scatters_once(node),
         node.blender.type == "BSDF_REFRACTION", lobe_normal(node))
-    return shader(node, Closure(scattered, clear=clear))
+    return shader(node, Closure(scattered, clear=clear, refracts=True))
 
 
 def layers(node: Node) -> tuple[Any, ...]:
@@ -171,4 +183,5 @@ def principled(node: Node) -> Outputs:
     stack = len(node.source.statements)
     scattered, emitted, clear = node.call_with_outputs((COLOR, COLOR, COLOR), "node_principled", stack,
                                                        scatters_once(node), *body, *rest)
-    return shader(node, Closure(scattered, emitted, clear))
+    refracts = is_set(node, "Transmission Weight") or is_set(node, "Transmission")
+    return shader(node, Closure(scattered, emitted, clear, refracts=refracts))
