@@ -23,6 +23,12 @@ class Camera(Studio):
         configure(self.camera.data, sensor_fit="VERTICAL", sensor_height=20, shift_x=0.2)
         self.assert_like_cycles()
 
+    def test_pixel_filter_and_exposure(self):
+        for kind in ("BLACKMAN_HARRIS", "GAUSSIAN", "BOX"):
+            with self.subTest(kind):
+                configure(self.scene.cycles, pixel_filter_type=kind, filter_width=5, film_exposure=1.5)
+                self.assert_like_cycles()
+
     def test_orthographic(self):
         configure(self.camera.data, type="ORTHO", ortho_scale=7, shift_y=0.1)
         self.assert_like_cycles()

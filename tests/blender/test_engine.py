@@ -105,8 +105,8 @@ class Rendering(Studio):
             self.assertAlmostEqual(self.render().mean(), 1, places=3)
 
     def test_pails_error_reaches_the_user(self):
-        self.scene.render.filter_size = 100
-        self.assertRaisesRegex(RuntimeError, "PixelFilter", self.render)
+        with mock.patch("pail_render.film.pixel_filter", return_value=("box", 200)):
+            self.assertRaisesRegex(RuntimeError, "PixelFilter", self.render)
 
 
 class PipeDisplay(Studio):

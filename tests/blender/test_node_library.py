@@ -109,7 +109,7 @@ class Chart(Studio):
         self.scene.collection.objects.link(bpy.data.objects.new("Chart", mesh))
         configure(self.camera, location=(count * SIDE / 2, SIDE / 2, 20), rotation_euler=(0, 0, 0))
         configure(self.camera.data, type="ORTHO", ortho_scale=count * SIDE)
-        configure(self.scene.render, resolution_x=count * SIDE, resolution_y=SIDE, filter_size=0.01)
+        configure(self.scene.render, resolution_x=count * SIDE, resolution_y=SIDE)
         self.scene.render.image_settings.color_depth = "32"
         configure(self.scene.cycles, samples=1, filter_width=0.01)
         self.scene.pail.samples = 1

@@ -59,7 +59,11 @@ class QualityPanel(Panel, bpy.types.Panel):
                 self.show(settings, "pixel_samples", "shading_rate")
             if settings.hider != "REYES" and hasattr(context.scene, "cycles"):
                 self.show(context.scene.cycles, "use_adaptive_sampling", "adaptive_threshold", "adaptive_min_samples")
-        self.show(context.scene.render, "filter_size", "film_transparent", "preview_pixel_size")
+        if hasattr(context.scene, "cycles"):
+            self.show(context.scene.cycles, "film_exposure", "pixel_filter_type", "filter_width")
+        else:
+            self.show(context.scene.render, "filter_size")
+        self.show(context.scene.render, "film_transparent", "preview_pixel_size")
 
 
 class WarningsPanel(Panel, bpy.types.Panel):

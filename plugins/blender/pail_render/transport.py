@@ -3,7 +3,7 @@ from typing import Any, Callable
 
 import bpy
 
-from . import camera, hair, materials, rib
+from . import camera, film, hair, materials, rib
 
 # Settings of Cycles, the integrator's parameters for them, and their values where Cycles is not enabled.
 LIGHT_PATHS = {
@@ -79,5 +79,4 @@ def write_quality(out: rib.Writer, scene: Any, hider: str, for_viewport: bool, w
     out.request("Option", "render", parameters={"int denoise": int(denoises)})
     out.request("Hider", "raytrace" if hider == "RAYTRACE" else "hidden")
     out.request("PixelSamples", settings.pixel_samples, settings.pixel_samples)
-    width = max(2 * scene.render.filter_size, 1)  # Cycles doubles the width of this filter
-    out.request("PixelFilter", "blackman-harris", width, width)
+    film.write(out, scene)
