@@ -382,6 +382,12 @@ class Emitters(Studio):
         self.lamp("AREA", lambda g: g.Emission(g.Blackbody(2800), g.Math(1, 1)), energy=80)
         self.assert_like_cycles(difference=0.06)
 
+    def test_each_lamp_has_its_own_random_number(self):
+        for x in (-2, 2):
+            self.lamp("POINT", lambda g: g.Emission(g.MixRGB(g.ObjectInfo().outputs["Random"], RED, BLUE)), energy=200,
+                      location=(x, -1, 3))
+        self.assert_like_cycles(difference=0.06)
+
     def test_spot_with_a_pattern(self):
         self.lamp("SPOT", lambda g: g.Emission(g.TexChecker(g.TexCoord().outputs["Normal"], RED, BLUE, 3)), energy=500,
                   shadow_soft_size=0, spot_size=1.4)

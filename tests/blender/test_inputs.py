@@ -193,7 +193,13 @@ class Scenes(Studio):
         self.assertEqual(self.warnings, [])
 
     def test_a_height_map_gives_its_bound_and_chooses_reyes(self):
-        heights = np.random.default_rng(0).random((300, 300, 4))
+        self.assert_bounded(300)
+
+    def test_a_small_height_map_gives_its_bound(self):
+        self.assert_bounded(8)
+
+    def assert_bounded(self, side):
+        heights = np.random.default_rng(0).random((side, side, 4))
         picture, paint = image(heights, is_data=True), glow()
         set_displacement(paint, "DISPLACEMENT", lambda g: g.Displacement(
             g.Math(g.TexImage(image=picture), 2, operation="MULTIPLY"), 0.5, 0.25))

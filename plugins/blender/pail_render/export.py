@@ -137,7 +137,7 @@ class Export:
                                       for name, lamp in changes.lights.items()):
             self.links = self.links.copy()
             for name, lamp in changes.lights.items():
-                self.add_lamp(name, SimpleNamespace(object=lamp, matrix_world=lamp.matrix_world))
+                self.add_lamp(name, SimpleNamespace(object=lamp, matrix_world=lamp.matrix_world, is_instance=False))
             return
         known = {} if changes.everything or changes.images else self.lamps
         self.lamps, self.instanced_lamps, self.links = {}, set(), linking.Links()

@@ -25,6 +25,7 @@ class Picture:
     path: str
     space: str  # of its colours
     may_have_alpha: bool = False
+    holds_integers: bool = False
 
 
 def write_tiff(path: Path, rows: np.ndarray, associated: bool = False) -> None:
@@ -159,11 +160,13 @@ class Images:
         if is_one_of_many or (suffix and prefers_file and not image.is_dirty):
             path = self.new_path(image.name, suffix or Path(image.filepath).suffix)
             path.write_bytes(without_exif(data))
-            return Picture(str(path), space, suffix not in (".jpg", ".hdr")) if data else None
+            picture = Picture(str(path), space, suffix not in (".jpg", ".hdr"), suffix in (".png", ".jpg"))
+            return picture if data else None
         if not all(image.size):
             return None
         if image.source == "MOVIE":
             self.warn(f'Image "{image.name}": only one frame of a movie is used')
         path, rows = self.new_path(image.name, ".tif"), pixel_rows(image)
         write_tiff(path, rows, associated=image.is_float)
-        return Picture(str(path), "raw" if image.is_float else space, rows.shape[2] == 4)
+        return Picture(str(path), "raw" if image.is_float else space, rows.shape[2] == 4,
+                       not image.is_float or (suffix == ".png" and not image.is_dirty))

@@ -15,6 +15,7 @@ from .graph import FLOAT, Value
 from .graph.closure import emission, factors
 from .graph.compiler import Compiler, output_node
 from .graph.sites import RAY_KINDS, Face, Lamp, LampMap, Profile
+from .primvars import instance_random
 
 # Blender 4.0 corrected the axial intensity of one watt from an area, and turned spots from discs into balls.
 AREA_INTENSITY = 1 / math.pi if bpy.app.version >= (4, 0, 0) else 1 / 4
@@ -160,7 +161,8 @@ def translate(instance: Any, files: Files, report: Callable[[str], None]) -> Lig
     if not output:
         return placed(name, shader, parameters, matrix)
     is_area = shader in ("rectangle", "disc")
-    site = Face(instance.object.data, matrix) if is_area else Profile(instance.object.data)
+    light, random = instance.object.data, instance_random(instance)
+    site = Face(light, random, matrix) if is_area else Profile(light, random)
     emitted, falloff = Compiler(site, files, warn).shade(output).emitted, dict[str, float]()
     if shader != "sun":
         emitted, falloff = part_falloff(site, emitted)
@@ -170,7 +172,7 @@ def translate(instance: Any, files: Files, report: Callable[[str], None]) -> Lig
         warn("a sun is the same everywhere, so its nodes are evaluated at one point")
     elif site.used and not has_map:
         warn("its nodes need a light shader, which mirrors do not show")
-        compiler = Compiler(Lamp(instance.object.data), files, warn)
+        compiler = Compiler(Lamp(light, random), files, warn)
         return Light(name, own_shader(shader, parameters, compiler, output), compiler.source.arguments,
                      tuple(rib.matrix(matrix.normalized()).ravel().tolist()))
     tint = color.constant

@@ -47,12 +47,12 @@ def moves_points(material: Any) -> bool:
 
 
 def height_range(height: Value, depth: int = 8) -> tuple[float, ...]:
-    """The extremes of a constant, of a PNG or JPEG file, or of their sums and products. Empty if unknown."""
+    """The extremes of a constant, of an image of integers, or of their sums and products. Empty if unknown."""
     function, *arguments = height.call
     if height.constant is not None:
         return (height.constant,) if isinstance(height.constant, (int, float)) else height.constant
-    if function in ("node_image", "node_box_image"):
-        return (0, 1) if arguments[0].constant.endswith((".png", ".jpg")) else ()
+    if height.extremes:
+        return height.extremes
     if function == "node_luminance" and depth:
         return height_range(arguments[0], depth - 1)
     operations: dict[str, Callable[[float, float], float]] = {

@@ -206,8 +206,9 @@ class Lamp(Site):
         "backfacing": "0", "ray_length": "distance(Ps, source)", "parametric": "place",
     }
 
-    def __init__(self, light: Any) -> None:
+    def __init__(self, light: Any, random: float) -> None:
         super().__init__()
+        self.random = random
         self.source.include("emitters")
         if light.type == "AREA":
             self.facts = self.facts | {"normal": 'vtransform("shader", "world", vector(0, 0, -1))',
@@ -215,6 +216,11 @@ class Lamp(Site):
         elif bpy.app.version >= (4, 0, 0):
             cone = self.source.parameter(FLOAT, light.spot_size / 2 if light.type == "SPOT" else 0, "Cone")
             self.facts = self.facts | {"parametric": f"node_bulb_place({{object_incoming}}, {cone})"}
+
+    def object_property(self, wanted: Property) -> list[Value]:
+        """Cycles gives a lamp its random number, and no other."""
+        color, number = super().object_property(wanted)
+        return [color, self.source.parameter(FLOAT, self.random, "Random") if wanted.meaning == "random" else number]
 
     def ray(self, fact: str) -> Value | None:
         known = {"depth": 1, "shadow": 0}
@@ -242,8 +248,8 @@ class Face(LampMap):
 
     drawn = {"parametric", "object", "position", "normal", "outward", "true_normal", "object_normal", "backfacing"}
 
-    def __init__(self, light: Any, matrix: Any) -> None:
-        super().__init__(light)
+    def __init__(self, light: Any, random: float, matrix: Any) -> None:
+        super().__init__(light, random)
         height = light.size_y if light.shape in ("RECTANGLE", "ELLIPSE") else light.size
         size = self.source.parameter(VECTOR, (light.size, height, 0))
         to_world = self.source.table(FLOAT, [number for row in matrix[:3] for number in row])

@@ -25,6 +25,8 @@ class Value:
     constant: Any = field(default=None, compare=False)
     # The library's function that gave it, and then the arguments of that call.
     call: tuple[Any, ...] = field(default=("",), compare=False, repr=False)
+    # The least and the most that it can be, where its node knows them.
+    extremes: tuple[float, ...] = field(default=(), compare=False)
 
     def __str__(self) -> str:
         return self.code

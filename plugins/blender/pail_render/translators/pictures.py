@@ -1,4 +1,5 @@
 """Image and Environment Texture."""
+from dataclasses import replace
 from typing import Any
 
 from ..graph import COLOR, FLOAT, Node, Outputs, Value, translator
@@ -56,7 +57,8 @@ def image_texture(node: Node) -> Outputs:
                                        node.parameter(FLOAT, texture.projection_blend), place, node.object_normal())
     else:
         found = node.call_with_outputs((COLOR, FLOAT), "node_image", *source, texture.projection.lower(), place)
-    return dict(zip(("Color", "Alpha"), found))
+    extremes = (0, 1) if picture.holds_integers else ()
+    return {name: replace(value, extremes=extremes) for name, value in zip(("Color", "Alpha"), found)}
 
 
 @translator("TEX_ENVIRONMENT", library="image")
