@@ -4,7 +4,7 @@ from unittest import mock
 
 import bpy
 import numpy as np
-from pail_render import live_link
+from pail_render import live_link, viewer_lights
 from pail_render.export import Export
 from studio import Studio, add, add_light, configure, load, material, principled
 
@@ -20,7 +20,8 @@ EditBegin "light"
                      0 0 1 0
                      -0.5 0 0 1]
     LightSource "rectangle" "panel" "float intensity" [9] "point from" [2 1 3] "point to" [0 0 0]
-      "vector up" [0 0 1] "float width" [2]
+      "vector up" [0 0 1] "float width" [2] "string colorspace" ["auto"] "float falloff" [2] "float smooth" [0]
+      "float diffuserays" [1] "float glossyrays" [0] "float transmissionrays" [1]
   AttributeEnd
 EditEnd
 """
@@ -111,10 +112,14 @@ class LiveLink(Studio):
         self.assertIn(VIEWER_EDITS, self.edits())
         in_viewer = self.pail(*self.arguments, "--samples", "64")
         self.assertIsNotNone(live_link.watch_viewer())
-        self.assertEqual(bpy.ops.pail.apply_viewer_lights(), {"FINISHED"})
+        apply = viewer_lights.apply
+        with mock.patch.object(viewer_lights, "apply", lambda *given: apply(*given[:-1], self.warnings.append)):
+            self.assertEqual(bpy.ops.pail.apply_viewer_lights(), {"FINISHED"})
         self.assertEqual((self.link.viewer_edits(), len(bpy.data.texts)), (b"", 0))
         self.assertLess(np.abs(self.pail(*self.arguments, "--samples", "64") - in_viewer).mean(), 0.004)
         np.testing.assert_allclose(bpy.data.objects["panel"].location, (1.5, 1, 3), atol=1e-5)
+        self.assertFalse(bpy.data.objects["panel"].visible_glossy)
+        self.assertEqual(self.warnings, [])
 
     def test_viewers_other_edits_outlast_the_link(self):
         self.save_in_viewer(VIEWER_CAMERA)

@@ -10,6 +10,7 @@ from mathutils import Matrix, Vector
 
 from . import lights
 from .edits import Editor, space_of
+from .graph.sites import RAY_KINDS
 from .lights import Light
 
 # A solo has a block of its own, which stays the viewer's.
@@ -24,7 +25,9 @@ PLACES = {"from": (0, 0, 0), "to": (0, 0, 1), "up": (0, 1, 0)}
 # As the built-in shaders declare them.
 DEFAULTS = {"intensity": 1, "lightcolor": (1, 1, 1), "radius": 0.1, "angle": math.radians(2), "spread": math.pi,
             "width": 1, "height": 1, "coneangle": math.radians(30), "conedeltaangle": math.radians(5), "shadows": 1,
-            "lightgroup": "", **PLACES}
+            "lightgroup": "", **PLACES, **{f"{kind}rays": 1 for kind in RAY_KINDS}}
+# The values at which other parameters do nothing, where that is not 0 or "".
+NEUTRAL = {"falloff": 2, "colorspace": "auto"}
 
 
 @dataclass
@@ -117,14 +120,18 @@ def set_light(source: Any, shown: Light, changed: dict[str, Any]) -> None:
 
 def change(source: Any, shown: Light, edit: Edit, declared: Light | None, warn: Callable[[str], None]) -> None:
     known = DEFAULTS.keys() if shown.shader in TYPES else {"intensity", "lightcolor", "lightgroup"}
-    # A light that the viewer adds has all its parameters, and those at 0 or "" do nothing.
+    # A light that the viewer adds has all its parameters, and most do nothing.
     lost = [name for name, value in edit.parameters.items()
-            if name not in known and (not edit.shader or (value and name not in ("samples", "softedge")))]
+            if name not in known and (not edit.shader or ((value != NEUTRAL[name] if name in NEUTRAL else value) and
+                                                          name not in ("samples", "softedge")))]
     if lost:
         warn(f'Light "{source.name}": Blender has no setting for the viewer\'s {", ".join(lost)}')
     if edit.placement is not None or PLACES.keys() & edit.parameters.keys():
         source.matrix_world = place(source, shown, edit, declared)
     source.lightgroup = edit.parameters.get("lightgroup", source.lightgroup)
+    for kind in RAY_KINDS:
+        if f"{kind}rays" in edit.parameters:
+            setattr(source, f"visible_{kind}", bool(edit.parameters[f"{kind}rays"]))
     if edit.parameters.keys() & known - PLACES.keys():
         if source.data.users > 1:
             source.data = source.data.copy()
