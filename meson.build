@@ -47,6 +47,7 @@ summary({
     'Embree accelerator (embree)': embree.found(),
     'Open Image Denoise (denoise)': oidn.found(),
     'Model files (import)': has_importer,
+    'Hydra delegate and USD stages (usd)': has_usd,
     'Blender add-on (blender)': zipper.found(),
   },
   section: 'Optional parts',

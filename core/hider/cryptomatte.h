@@ -4,6 +4,7 @@
  * its samples see, two to a layer, in no order; a pixel's are ranked by coverage. */
 #pragma once
 
+#include "base/cryptomatte_id.h"
 #include "hider/filter.h"
 
 static inline bool pail_output_is_cryptomatte(const PailOutput *output)
@@ -13,12 +14,6 @@ static inline bool pail_output_is_cryptomatte(const PailOutput *output)
 
 /* The name by which a primitive goes in one of the two kinds of output. */
 const char *pail_cryptomatte_name(const PailPrimitive *primitive, PailOutputSource source);
-
-/* MurmurHash3_x86_32 of the name. */
-uint32_t pail_cryptomatte_hash(const char *name);
-
-/* That hash as a float which is finite and normal, so never 0. */
-float pail_cryptomatte_id(const char *name);
 
 /* Adds to a name's coverage of the cell whose first layer is at `cell`. A full cell takes no new name. */
 void pail_cryptomatte_add(const PailFilm *film, PailFloat4 *cell, float id, float coverage);

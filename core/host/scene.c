@@ -1,4 +1,5 @@
 /* The calls of pail/scene.h. Each passes one change to the renderer, which keeps the scene. */
+#include "base/cryptomatte_id.h"
 #include "host/plugins.h"
 #include "host/render.h"
 
@@ -94,4 +95,9 @@ bool pail_scene_set_options(PailScene *scene, const PailOptionsDef *options, GEr
 bool pail_scene_remove(PailScene *scene, PailHandle handle, GError **error)
 {
     return apply(scene, __func__, (PailSceneChange){PAIL_SCENE_REMOVE, .handle = handle}, error);
+}
+
+float pail_scene_object_id(const char *name)
+{
+    return pail_cryptomatte_id(name);
 }

@@ -1,6 +1,7 @@
 /* Each record is made whole in a store of its own before it goes into the world. */
 #include "scene/builder.h"
 
+#include "scene/channels.h"
 #include "scene/fault.h"
 #include "scene/search.h"
 
@@ -381,6 +382,32 @@ static bool read_filter(const PailOptionsDef *def, PailOptions *options, GError 
     return !def->filter || pail_scene_fault(error, "there is no filter \"%s\"", def->filter);
 }
 
+static bool read_integrator(const PailOptionsDef *def, PailOptions *options, GError **error)
+{
+    if (!pail_check_range("path_samples", def->path_samples, 1, PAIL_MAX_PATH_SAMPLES, error) ||
+        !pail_check_range("bounces", def->bounces, 0, PAIL_MAX_BOUNCES, error))
+        return false;
+    if (def->path_samples > 0) {
+        pail_options_use_camera_rays(options, def->path_samples);
+        options->integrator.bounces_diffuse = options->integrator.samples_chosen = true;
+    }
+    if (def->has_bounces)
+        options->integrator.bounces = def->bounces;
+    options->denoise |= def->denoise;
+    return true;
+}
+
+static bool read_outputs(const Build *build, unsigned outputs, PailOptions *options)
+{
+    if (outputs & PAIL_WITH_NORMAL)
+        pail_channels_add_normal(options, build->store->arena);
+    if (outputs & PAIL_WITH_OBJECT_IDS)
+        pail_channels_add_object_ids(options, build->store->arena);
+    return pail_check_range("outputs", outputs, 0, 2 * PAIL_WITH_OBJECT_IDS - 1, build->error) &&
+           (options->channel_count <= PAIL_MAX_CHANNELS ||
+            pail_scene_fault(build->error, "past the limit of %d channels", PAIL_MAX_CHANNELS));
+}
+
 static bool set_options(const Build *build, const PailOptionsDef *def)
 {
     GError **error = build->error;
@@ -394,7 +421,9 @@ static bool set_options(const Build *build, const PailOptionsDef *def)
         !pail_check_range("gain", def->gain, 0, G_MAXFLOAT, error) ||
         !pail_check_range("gamma", def->gamma, 0, G_MAXFLOAT, error) ||
         !pail_check_range("max_ray_depth", def->max_ray_depth, 1, PAIL_MAX_RAY_DEPTH, error) ||
-        !read_filter(def, options, error))
+        !read_filter(def, options, error) || !read_integrator(def, options, error) ||
+        !read_shader(build, &def->imager, PAIL_SHADER_IMAGER, &options->imager) ||
+        !read_outputs(build, def->outputs, options))
         return false;
     changed.camera = def->camera ? def->camera : pail_world_options(build->world)->camera;
     changed.shading_rate = def->shading_rate > 0 ? def->shading_rate : changed.shading_rate;

@@ -60,28 +60,64 @@ static void allow_concave_faces(PailPolygons *faces, PailArena *arena)
     faces->loop_counts = loop_counts;
 }
 
-static bool read_creases(const PailShapeDef *def, PailArena *arena, PailSubdivision *mesh, GError **error)
+/* A crease or a corner. False if it is at no point of the mesh, or its sharpness is negative. */
+static bool add_sharp_tag(const PailShapeDef *def, const char *name, const int *points, int count,
+                          float sharpness, PailArena *arena, PailSubdivisionTag **next)
 {
-    if (!pail_check_array("creases", def->creases, def->crease_count, MAX_COUNT, error))
+    if (MIN(points[0], points[count - 1]) < 0 || MAX(points[0], points[count - 1]) >= def->point_count ||
+        !(sharpness >= 0))
         return false;
-    PailSubdivisionTag *tags = pail_arena_array(arena, PailSubdivisionTag, def->crease_count + 1);
-    tags[0] = (PailSubdivisionTag){.name = g_intern_static_string("interpolateboundary")};
+    sharpness = pail_min(sharpness, 1e38f);
+    *(*next)++ = (PailSubdivisionTag){g_intern_static_string(name),
+                                      pail_arena_copy(arena, points, sizeof(int) * count), count,
+                                      pail_arena_copy(arena, &sharpness, sizeof sharpness), 1};
+    return true;
+}
+
+static bool check_holes(const PailShapeDef *def, GError **error)
+{
+    if (!pail_check_array("holes", def->holes, def->hole_count, MAX_COUNT, error))
+        return false;
+    for (int i = 0; i < def->hole_count; i++)
+        if (def->holes[i] < 0 || def->holes[i] >= def->vertex_count_count)
+            return pail_scene_fault(error, "holes[%d] is %d, but there are %d faces", i, def->holes[i],
+                                    def->vertex_count_count);
+    return true;
+}
+
+static bool read_tags(const PailShapeDef *def, PailArena *arena, PailSubdivision *mesh, GError **error)
+{
+    static const int boundary_rules[] = {
+        [PAIL_SHARP_EDGES_AND_CORNERS] = 1, [PAIL_SHARP_EDGES] = 2, [PAIL_SHARP_NOTHING] = 0};
+    if (!pail_check_array("creases", def->creases, def->crease_count, MAX_COUNT, error) ||
+        !pail_check_array("corners", def->corners, def->corner_count, MAX_COUNT, error) ||
+        !pail_check_range("boundary", def->boundary, 0, PAIL_SHARP_NOTHING, error) ||
+        !check_holes(def, error))
+        return false;
+    PailSubdivisionTag *tags =
+        pail_arena_array(arena, PailSubdivisionTag, def->crease_count + def->corner_count + 2);
+    PailSubdivisionTag *next = tags;
+    *next++ = (PailSubdivisionTag){g_intern_static_string("interpolateboundary"),
+                                   &boundary_rules[def->boundary], .integer_count = 1};
     for (int i = 0; i < def->crease_count; i++) {
         PailCrease crease = def->creases[i];
-        if (MIN(crease.from, crease.to) < 0 || MAX(crease.from, crease.to) >= def->point_count ||
-            !(crease.sharpness >= 0))
+        if (!add_sharp_tag(def, "crease", (int[]){crease.from, crease.to}, 2, crease.sharpness, arena, &next))
             return pail_scene_fault(
                 error, "creases[%d] must join two of the %d points, with a sharpness of 0 or more", i,
                 def->point_count);
-        crease.sharpness = pail_min(crease.sharpness, 1e38f);
-        tags[i + 1] =
-            (PailSubdivisionTag){g_intern_static_string("crease"),
-                                 pail_arena_copy(arena, (int[]){crease.from, crease.to}, sizeof(int[2])), 2,
-                                 pail_arena_copy(arena, &crease.sharpness, sizeof(float)), 1};
     }
+    for (int i = 0; i < def->corner_count; i++)
+        if (!add_sharp_tag(def, "corner", &def->corners[i].point, 1, def->corners[i].sharpness, arena, &next))
+            return pail_scene_fault(error,
+                                    "corners[%d] must be one of the %d points, with a sharpness of 0 or more",
+                                    i, def->point_count);
+    if (def->hole_count > 0)
+        *next++ = (PailSubdivisionTag){g_intern_static_string("hole"),
+                                       pail_arena_copy(arena, def->holes, sizeof(int) * def->hole_count),
+                                       .integer_count = def->hole_count};
     mesh->scheme = g_intern_static_string("catmull-clark");
     mesh->tags = tags;
-    mesh->tag_count = def->crease_count + 1;
+    mesh->tag_count = (int)(next - tags);
     return true;
 }
 
@@ -96,7 +132,7 @@ static bool draft_mesh(const PailShapeDef *def, PailArena *arena, Draft *draft, 
         {1, def->vertex_count_count, def->point_count, def->point_count, def->index_count, def->index_count}};
     if (!subdivides)
         allow_concave_faces(&shape->polygons, arena);
-    return !subdivides || read_creases(def, arena, &shape->subdivision, error);
+    return !subdivides || read_tags(def, arena, &shape->subdivision, error);
 }
 
 /* ---- Curves, points and spheres */
@@ -109,6 +145,7 @@ static bool draft_curves(const PailShapeDef *def, PailArena *arena, Draft *draft
     PailCurves *curves = &shape->curves;
     *curves = (PailCurves){
         .cubic = def->type != PAIL_LINEAR_CURVES,
+        .periodic = def->periodic,
         .curve_count = def->vertex_count_count,
         .vertex_counts = pail_arena_copy(arena, def->vertex_counts, sizeof(int) * def->vertex_count_count),
         .basis = pail_standard_bases[def->type == PAIL_B_SPLINE_CURVES      ? PAIL_BASIS_B_SPLINE
@@ -118,11 +155,11 @@ static bool draft_curves(const PailShapeDef *def, PailArena *arena, Draft *draft
     for (int i = 0; i < curves->curve_count; i++) {
         int count = curves->vertex_counts[i];
         int segments =
-            count > 0 ? pail_segment_count(count, curves->cubic ? &curves->basis : NULL, false) : 0;
+            count > 0 ? pail_segment_count(count, curves->cubic ? &curves->basis : NULL, def->periodic) : 0;
         if (segments == 0)
             return pail_scene_fault(error, "vertex_counts[%d] is %d, which makes no whole number of segments",
                                     i, count);
-        draft->elements[PAIL_CLASS_VARYING] += segments + 1;
+        draft->elements[PAIL_CLASS_VARYING] += segments + !def->periodic;
     }
     return true;
 }

@@ -53,11 +53,16 @@ int pail_channels_add_sample_count(PailOptions *options, PailArena *arena)
     return options->sample_count_channel;
 }
 
-static void add_output(PailOptions *options, PailArena *arena, PailOutput output, const char *const names[3])
+/* `letters` end the names of its channels. */
+static void add_output(PailOptions *options, PailArena *arena, PailOutput output, const char *letters)
 {
-    if (pail_outputs_find(options, output.source) >= 0)
-        return;
-    insert(options, arena, pail_channels_of_output(options, options->output_count), names, 3);
+    const char *names[4];
+    int width = pail_type_width(output.type);
+    for (int i = 0; i < width; i++) {
+        g_autofree char *name = g_strdup_printf("%s.%c", output.name, letters[i]);
+        names[i] = g_intern_string(name);
+    }
+    insert(options, arena, pail_channels_of_output(options, options->output_count), names, width);
     PailOutput *outputs = pail_arena_array(arena, PailOutput, options->output_count + 1);
     for (int i = 0; i < options->output_count; i++)
         outputs[i] = options->outputs[i];
@@ -65,13 +70,31 @@ static void add_output(PailOptions *options, PailArena *arena, PailOutput output
     options->outputs = outputs;
 }
 
+void pail_channels_add_normal(PailOptions *options, PailArena *arena)
+{
+    if (pail_outputs_find(options, PAIL_OUTPUT_NORMAL) < 0)
+        add_output(options, arena, (PailOutput){"normal", PAIL_TYPE_NORMAL, .source = PAIL_OUTPUT_NORMAL},
+                   "xyz");
+}
+
+void pail_channels_add_object_ids(PailOptions *options, PailArena *arena)
+{
+    static const char *const layers[PAIL_CRYPTO_LAYERS] = {"CryptoObject00", "CryptoObject01",
+                                                           "CryptoObject02"};
+    if (pail_outputs_find(options, PAIL_OUTPUT_CRYPTO_OBJECT) >= 0)
+        return;
+    for (int i = 0; i < PAIL_CRYPTO_LAYERS; i++)
+        add_output(options, arena,
+                   (PailOutput){layers[i], PAIL_TYPE_HPOINT, .source = PAIL_OUTPUT_CRYPTO_OBJECT}, "rgba");
+}
+
 void pail_channels_add_guides(PailOptions *options, PailArena *arena)
 {
     if (!options->has_depth)
         insert(options, arena, DEPTH_CHANNEL, (const char *const[]){"z"}, 1);
     options->has_depth = true;
-    add_output(options, arena, (PailOutput){"albedo", PAIL_TYPE_COLOR, .source = PAIL_OUTPUT_ALBEDO},
-               (const char *const[]){"albedo.r", "albedo.g", "albedo.b"});
-    add_output(options, arena, (PailOutput){"normal", PAIL_TYPE_NORMAL, .source = PAIL_OUTPUT_NORMAL},
-               (const char *const[]){"normal.x", "normal.y", "normal.z"});
+    if (pail_outputs_find(options, PAIL_OUTPUT_ALBEDO) < 0)
+        add_output(options, arena, (PailOutput){"albedo", PAIL_TYPE_COLOR, .source = PAIL_OUTPUT_ALBEDO},
+                   "rgb");
+    pail_channels_add_normal(options, arena);
 }

@@ -8,6 +8,10 @@
 int pail_channels_add_noisy(PailOptions *options, PailArena *arena);
 int pail_channels_add_sample_count(PailOptions *options, PailArena *arena);
 
+/* These too leave channels that are there alone. */
+void pail_channels_add_normal(PailOptions *options, PailArena *arena);
+void pail_channels_add_object_ids(PailOptions *options, PailArena *arena);
+
 /* Depth, albedo and normal, by which a denoiser is guided. */
 void pail_channels_add_guides(PailOptions *options, PailArena *arena);
 

@@ -25,6 +25,7 @@
     <file>nodes/noise.sl</file>
     <file>nodes/normals.sl</file>
     <file>nodes/patterns.sl</file>
+    <file>nodes/preview.sl</file>
     <file>nodes/sky.sl</file>
     <file>nodes/sockets.sl</file>
     <file>nodes/vector.sl</file>

@@ -37,20 +37,32 @@ foreach folder : [plugin_dir, get_option('bindir')]
   way_up += {folder: steps}
 endforeach
 
-pail_import = executable('pail-import', 'pail-import.c',
-  'model/affine.c', 'model/animation.c', 'model/files.c', 'model/model.c', 'model/parts.c', 'model/polygons.c',
-  'model/pose.c',
+# The program but for its formats. The one for USD stages is made of it too.
+import_frame = declare_dependency(
+  link_with: static_library('import', 'pail-import.c',
+    'model/affine.c', 'model/animation.c', 'model/files.c', 'model/model.c', 'model/parts.c', 'model/polygons.c',
+    'model/pose.c',
+    'write/camera.c', 'write/digits.cpp', 'write/extent.c', 'write/lights.c', 'write/materials.c', 'write/meshes.c',
+    'write/rib.c', 'write/scene.c', 'write/studio.c', 'write/textures.c',
+    '../../core/texture/image_format.c',
+    include_directories: core_include,
+    dependencies: [guard, libpng, libtiff, gio, libm],
+  ),
+  include_directories: [core_include, include_directories('.')],
+  dependencies: [guard, libpng, libtiff, gio, libm],
+)
+
+pail_import = executable('pail-import', 'formats.c',
   'read/assimp.c', 'read/assimp_load.c', 'read/assimp_materials.c', 'read/assimp_optics.c', 'read/assimp_rigs.c',
   'read/blender.c', 'read/gltf.cpp', 'read/gltf_accessors.cpp', 'read/gltf_animations.cpp', 'read/gltf_compression.cpp',
   'read/gltf_file.cpp', 'read/gltf_materials.cpp', 'read/gltf_meshes.cpp', 'read/obj.cpp', 'read/obj_materials.cpp',
   'read/obj_text.c', 'read/ply.c', 'read/ply_file.c', 'read/read.c',
-  'write/camera.c', 'write/digits.cpp', 'write/extent.c', 'write/lights.c', 'write/materials.c', 'write/meshes.c',
-  'write/rib.c', 'write/scene.c', 'write/studio.c', 'write/textures.c',
-  '../../core/texture/image_format.c',
-  c_args: '-DADDON_FROM_PROGRAM="@0@"'.format(way_up[get_option('bindir')] / get_option('datadir') / 'pail'),
+  c_args: [
+    '-DADDON_FROM_PROGRAM="@0@"'.format(way_up[get_option('bindir')] / get_option('datadir') / 'pail'),
+    '-DPLUGINS_FROM_PROGRAM="@0@"'.format(way_up[get_option('bindir')] / plugin_dir),
+  ],
   cpp_args: '-DTINYOBJLOADER_USE_DOUBLE',
-  include_directories: core_include,
-  dependencies: import_libraries + [guard, libpng, libtiff, gio, libm],
+  dependencies: import_libraries + [import_frame],
   install: true,
 )
 install_man('../../docs/man/pail-import.1')

@@ -2,13 +2,12 @@
 #include <errno.h>
 #include <locale.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "formats.h"
 #include "host/file_kind.h"
 #include "host/guard.h"
 #include "model/files.h"
-#include "read/blender.h"
-#include "read/read.h"
-#include "write/scene.h"
 
 enum { STATUS_FINE, STATUS_ERROR, STATUS_USAGE };
 enum { MAX_SIDE = 65536, MAX_FRAMES = 10000, DEFAULT_FRAMES_PER_SECOND = 24 };
@@ -19,6 +18,7 @@ typedef struct {
     gboolean studio, overwrite, for_plugin, version;
     ImportOptions options;
     PailGuard *guard;
+    bool had_error;
 } Command;
 
 /* converter.c reads the plugin's form. A model's names must not steer the terminal. */
@@ -38,6 +38,12 @@ static void say(const Command *command, const char *kind, const char *message)
 static void on_warning(void *user, const char *message)
 {
     say(user, "warning", message);
+}
+
+static void on_error(void *user, const char *message)
+{
+    ((Command *)user)->had_error = true;
+    say(user, "error", message);
 }
 
 static void on_file_read(void *user, const char *path)
@@ -131,7 +137,7 @@ static bool parse(Command *command, int argc, char **argv)
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_add_main_entries(context, entries, NULL);
     g_option_context_set_summary(
-        context, "Writes an OBJ, glTF, PLY, STL, FBX, Collada or Blender file as a RIB scene.");
+        context, "Writes an OBJ, glTF, PLY, STL, FBX, Collada, USD or Blender file as a RIB scene.");
     g_autoptr(GError) error = NULL;
     const char *fault = !g_option_context_parse(context, &argc, &argv, &error) ? error->message
                         : command->version                                     ? NULL
@@ -149,16 +155,6 @@ static char *without_extension(char *path)
     if (dot)
         *dot = '\0';
     return path;
-}
-
-static bool write_scene(Command *command, FILE *rib, GError **error)
-{
-    const char *path = command->models[0];
-    ImportListener listener = {on_warning, on_file_read, command};
-    if (import_has_extension(path, ".blend"))
-        return import_convert_blend(rib, path, &command->options, &listener, error);
-    g_autoptr(ImportModel) model = import_read(path, &command->options, &listener, error);
-    return model && import_write_scene(rib, model, &command->options, error);
 }
 
 /* The plugin's file is its own, and may be large. */
@@ -185,7 +181,8 @@ static bool write_rib(Command *command, const char *path, GError **error)
     FILE *rib = file ? fopen(pail_output_file_working_path(file), "we") : NULL;
     if (file && !rib)
         (void)import_fail(error, "%s", g_strerror(errno));
-    if (rib && !write_scene(command, rib, error)) {
+    ImportListener listener = {on_warning, on_file_read, command, on_error};
+    if (rib && !import_write_file(rib, command->models[0], &command->options, &listener, error)) {
         fclose(rib);
         return false;
     }
@@ -211,9 +208,22 @@ static bool convert(Command *command)
     g_autoptr(PailGuard) guard = command->guard = pail_guard_new(NULL, command->overwrite);
     pail_guard_note_read(guard, command->models[0]);
     g_autoptr(GError) error = NULL;
+    /* The plugin has heard of any error, and renders what there is. */
     if (write_rib(command, path, &error))
-        return true;
+        return command->for_plugin || !command->had_error;
     say(command, "error", error->message);
+    return false;
+}
+
+/* Returns only if the model is this program's to convert, or the other cannot start. */
+static bool hand_over(const Command *command, char **words)
+{
+    g_autofree char *program = import_find_other_program(command->models[0]);
+    if (!program)
+        return true;
+    execv(program, words);
+    g_autofree char *message = g_strdup_printf("cannot run %s: %s", program, g_strerror(errno));
+    say(command, "error", message);
     return false;
 }
 
@@ -222,10 +232,11 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "");
     g_autoptr(GArray) frames = g_array_new(false, false, sizeof(int));
     Command command = {.options = {.frames = frames, .frames_per_second = DEFAULT_FRAMES_PER_SECOND}};
+    g_auto(GStrv) words = g_strdupv(argv);
     int status = parse(&command, argc, argv) ? STATUS_FINE : STATUS_USAGE;
     if (status == STATUS_FINE && command.version)
         puts("pail-import " PAIL_VERSION);
-    else if (status == STATUS_FINE && !convert(&command))
+    else if (status == STATUS_FINE && !(hand_over(&command, words) && convert(&command)))
         status = STATUS_ERROR;
     g_strfreev(command.models);
     g_free(command.output);

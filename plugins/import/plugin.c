@@ -139,8 +139,8 @@ static PailSession *session_open(const PailJob *job, const PailObserver *observe
     return session;
 }
 
-static const char *const extensions[] = {".obj", ".gltf", ".glb",   ".ply", ".stl",
-                                         ".fbx", ".dae",  ".blend", NULL};
+static const char *const extensions[] = {".obj",   ".gltf", ".glb",  ".ply",  ".stl",  ".fbx", ".dae",
+                                         ".blend", ".usd",  ".usda", ".usdc", ".usdz", NULL};
 
 /* The files after the model are read as RIB. */
 static bool has_one_model(const PailSession *session)
@@ -229,7 +229,7 @@ PAIL_EXPORT const PailRenderer pail_renderer = {
     .abi_version = PAIL_RENDERER_ABI_VERSION,
     .size = sizeof(PailRenderer),
     .name = "import",
-    .description = "Model files (OBJ, glTF, PLY, STL, FBX, Collada, Blender), through pail-import",
+    .description = "Model files (OBJ, glTF, PLY, STL, FBX, Collada, USD, Blender), through pail-import",
     .extensions = extensions,
     .features = PAIL_FEATURE_OVERLAP | PAIL_FEATURE_OCCLUSION | PAIL_FEATURE_RAYS,
     .open = session_open,

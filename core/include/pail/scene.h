@@ -39,6 +39,14 @@ typedef struct {
 } PailCrease;
 
 typedef struct {
+    int point;
+    float sharpness;
+} PailCorner;
+
+/* What is sharp along the boundary of a subdivision mesh. With nothing, its faces there are not drawn. */
+typedef enum { PAIL_SHARP_EDGES_AND_CORNERS, PAIL_SHARP_EDGES, PAIL_SHARP_NOTHING } PailBoundary;
+
+typedef struct {
     size_t size;
     PailShapeType type;
     const float *points; /* x, y and z of each, for each key */
@@ -53,6 +61,12 @@ typedef struct {
     float radius; /* of a sphere; 1 */
     const PailPrimvar *primvars;
     int primvar_count;
+    const PailCorner *corners; /* of a subdivision mesh, as are the holes and the boundary */
+    int corner_count;
+    const int *holes; /* faces that shape the surface, but are not drawn */
+    int hole_count;
+    PailBoundary boundary;
+    bool periodic; /* each curve is a loop */
 } PailShapeDef;
 
 /* ---- Materials and lights */
@@ -120,6 +134,12 @@ typedef struct {
     float shutter_open, shutter_close;
 } PailCameraDef;
 
+/* Channels for the observer, after "z". */
+enum {
+    PAIL_WITH_NORMAL = 1 << 0,     /* "normal.x" and so on, in world space */
+    PAIL_WITH_OBJECT_IDS = 1 << 1, /* Cryptomatte: "CryptoObject00.r" is the id of what covers most */
+};
+
 /* Here zero means what the scene's files gave, or else the default of RIB. */
 typedef struct {
     size_t size;
@@ -130,6 +150,12 @@ typedef struct {
     float shading_rate; /* in place of every material's */
     float gain, gamma;
     int max_ray_depth;
+    int path_samples; /* for each pixel: chooses Hider "raytrace" and Integrator "path" */
+    bool has_bounces;
+    int bounces;
+    bool denoise;
+    PailShaderDef imager;
+    unsigned outputs;
 } PailOptionsDef;
 
 /* ---- Calls */
@@ -163,6 +189,9 @@ PAIL_EXPORT bool pail_scene_set_options(PailScene *scene, const PailOptionsDef *
 /* A shape or a material must first have no instances. Without the camera in use, the scene goes back to the
  * one that it started with. */
 PAIL_EXPORT bool pail_scene_remove(PailScene *scene, PailHandle handle, GError **error);
+
+/* The id that the instances of this name have in the channels of PAIL_WITH_OBJECT_IDS. */
+PAIL_EXPORT float pail_scene_object_id(const char *name);
 
 /* Renders the scene as it stands, to the observer and the displays, and redoes only what the changes need. A
  * draft is quick, its buckets are rough, and displays do not get it. False if an error was reported. */

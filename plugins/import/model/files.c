@@ -111,3 +111,9 @@ bool import_picture_exists(const ImportModel *model, const ImportPicture *pictur
     g_autofree char *path = picture->bytes ? NULL : import_locate(model, picture->name);
     return picture->bytes || path;
 }
+
+char *import_program_folder(void)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    return g_path_get_dirname(program ? program : ".");
+}

@@ -21,4 +21,7 @@ GBytes *import_decode_text(GBytes *bytes, const char *path, GError **error);
 /* Both, for a file that must be text. */
 char *import_read_text(const ImportModel *model, const char *path, GError **error);
 
+/* Where this program lies, to be freed. */
+char *import_program_folder(void);
+
 G_END_DECLS

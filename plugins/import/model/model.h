@@ -210,6 +210,7 @@ typedef struct {
     void (*warning)(void *user, const char *message);
     void (*file_read)(void *user, const char *path);
     void *user;
+    void (*error)(void *user, const char *message); /* one that the conversion survives */
 } ImportListener;
 
 typedef struct {

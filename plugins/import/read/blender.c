@@ -10,6 +10,8 @@
 #include <string.h>
 #include <sys/prctl.h>
 
+#include "model/files.h"
+
 #define STARTER                                                                                              \
     "import sys\n"                                                                                           \
     "addon, folder, *rest = sys.argv[sys.argv.index('--') + 1:]\n"                                           \
@@ -17,16 +19,10 @@
     "import pail_render.convert\n"                                                                           \
     "pail_render.convert.main(folder, *rest)\n"
 
-static char *own_folder(void)
-{
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    return g_path_get_dirname(program ? program : ".");
-}
-
 static char *find_addon(void)
 {
     static const char *const places[] = {ADDON_FROM_PROGRAM, "../blender"};
-    g_autofree char *folder = own_folder();
+    g_autofree char *folder = import_program_folder();
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
         g_autofree char *path = g_build_filename(folder, places[i], "pail_render.zip", NULL);
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
@@ -55,7 +51,7 @@ static bool run_blender(const char *blender, const char *addon, const char *fold
     g_subprocess_launcher_set_child_setup(launcher, end_with_parent, NULL, NULL);
     g_subprocess_launcher_setenv(launcher, "TMPDIR", folder, true);
     /* The add-on has pail draw the maps of worlds and lights. It is installed beside this program. */
-    g_autofree char *own = own_folder();
+    g_autofree char *own = import_program_folder();
     g_autofree char *programs = g_strdup_printf("%s:%s/../../core/tools", own, own);
     g_autofree char *search_path = g_strjoin(":", programs, g_getenv("PATH"), NULL);
     g_subprocess_launcher_setenv(launcher, "PATH", search_path, true);

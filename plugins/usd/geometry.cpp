@@ -1,0 +1,239 @@
+#include "geometry.hpp"
+
+#include "light.hpp"
+
+namespace pail
+{
+
+namespace
+{
+
+using Bits = HdChangeTracker;
+
+constexpr HdDirtyBits SHAPE_BITS = Bits::DirtyPoints | Bits::DirtyPrimvar | Bits::DirtyNormals |
+                                   Bits::DirtyWidths | Bits::DirtyTopology | Bits::DirtySubdivTags |
+                                   Bits::DirtyMaterialId;
+constexpr HdDirtyBits PLACEMENT_BITS = Bits::DirtyTransform | Bits::DirtyVisibility | Bits::DirtyInstancer |
+                                       Bits::DirtyInstanceIndex | Bits::DirtyCategories |
+                                       Bits::DirtyDoubleSided | Bits::DirtyPrimID;
+
+bool lies_under(const SdfPath &path, const SdfPathVector &roots)
+{
+    return std::any_of(roots.begin(), roots.end(), [&](const SdfPath &root) { return path.HasPrefix(root); });
+}
+
+} // namespace
+
+Geometry::Geometry(const TfToken &type, const SdfPath &id) : HdRprim(id)
+{
+    source.type = type;
+}
+
+/* ---- Sync */
+
+HdDirtyBits Geometry::GetInitialDirtyBitsMask() const
+{
+    return SHAPE_BITS | PLACEMENT_BITS | Bits::InitRepr | Bits::DirtyRenderTag;
+}
+
+const TfTokenVector &Geometry::GetBuiltinPrimvarNames() const
+{
+    static const TfTokenVector names = {HdTokens->points, HdTokens->normals, HdTokens->widths};
+    return names;
+}
+
+HdDirtyBits Geometry::_PropagateDirtyBits(HdDirtyBits bits) const
+{
+    return bits;
+}
+
+/* There is one way to draw it, whatever the host's draw mode. */
+void Geometry::_InitRepr(const TfToken &, HdDirtyBits *)
+{
+}
+
+void Geometry::UpdateRenderTag(HdSceneDelegate *delegate, HdRenderParam *param)
+{
+    TfToken before = GetRenderTag();
+    HdRprim::UpdateRenderTag(delegate, param);
+    if (GetRenderTag() != before)
+        static_cast<Scene *>(param)->changed = placements_are_stale = true;
+}
+
+void Geometry::sync_shape(HdSceneDelegate *delegate, Shutter shutter)
+{
+    const SdfPath &id = GetId();
+    SetMaterialId(delegate->GetMaterialId(id));
+    source.points = sample_primvar(delegate, id, HdTokens->points, shutter);
+    source.primvars.clear();
+    for (int interpolation = 0; interpolation < HdInterpolationInstance; interpolation++)
+        for (const HdPrimvarDescriptor &primvar :
+             delegate->GetPrimvarDescriptors(id, HdInterpolation(interpolation)))
+            source.primvars[primvar.name] = {primvar.interpolation, delegate->Get(id, primvar.name)};
+    if (source.type == HdPrimTypeTokens->mesh) {
+        source.mesh = delegate->GetMeshTopology(id);
+        source.tags = delegate->GetSubdivTags(id);
+    } else if (source.type == HdPrimTypeTokens->basisCurves) {
+        source.curves = delegate->GetBasisCurvesTopology(id);
+    } else if (source.type == HdPrimTypeTokens->sphere) {
+        source.radius = to_float(find_value(delegate->GetRenderIndex(), id, "sphere/radius"), 1);
+    }
+    shape_is_stale = true;
+}
+
+void Geometry::Sync(HdSceneDelegate *delegate, HdRenderParam *param, HdDirtyBits *bits, const TfToken &)
+{
+    Scene &scene = *static_cast<Scene *>(param);
+    const SdfPath &id = GetId();
+    _UpdateVisibility(delegate, bits);
+    _UpdateInstancer(delegate, bits);
+    if (*bits & SHAPE_BITS)
+        sync_shape(delegate, scene.shutter);
+    if (*bits & PLACEMENT_BITS) {
+        placements = Instancer::place(delegate, scene, id, GetInstancerId(),
+                                      sample_transform(delegate, id, scene.shutter));
+        categories = delegate->GetCategories(id);
+        double_sided = delegate->GetDoubleSided(id);
+        source.name = placements.empty() ? id.GetString() : placements[0].name;
+        placements_are_stale = true;
+    }
+    if (*bits & (SHAPE_BITS | PLACEMENT_BITS))
+        scene.changed = true;
+    *bits &= ~Bits::AllSceneDirtyBits;
+}
+
+/* ---- Commit */
+
+bool Geometry::is_drawn(const Selection &selection) const
+{
+    const TfTokenVector &tags = selection.render_tags;
+    return IsVisible() && !placements.empty() &&
+           (tags.empty() || std::count(tags.begin(), tags.end(), GetRenderTag())) &&
+           lies_under(GetId(), selection.collection.GetRootPaths()) &&
+           !lies_under(GetId(), selection.collection.GetExcludePaths());
+}
+
+GfRange3d Geometry::bound(const Selection &selection) const
+{
+    GfRange3d own = is_drawn(selection) ? source.bound() : GfRange3d(), all;
+    for (size_t i = 0; !own.IsEmpty() && i < placements.size(); i++)
+        all.UnionWith(GfBBox3d(own, placements[i].transform[0]).ComputeAlignedRange());
+    return all;
+}
+
+bool Geometry::has_category(const Placement &placement, const TfToken &category) const
+{
+    return category.IsEmpty() || std::count(categories.begin(), categories.end(), category) ||
+           placement.has_category(category);
+}
+
+bool Geometry::is_styled_by(const Placement &placement, const Part &part) const
+{
+    const std::vector<PrimvarReader> &readers = part.look->readers;
+    return std::any_of(readers.begin(), readers.end(), [&](const PrimvarReader &reader) {
+        return reader.width != 2 && !placement.primvar(reader.primvar, reader.width).empty();
+    });
+}
+
+/* A primvar that is the same all over an instance is an argument of its shaders. */
+PailHandle Geometry::put_material(Scene &scene, const Part &part, const Placement &placement)
+{
+    Shader shaders[] = {part.look->surface, part.look->displacement};
+    for (const PrimvarReader &reader : part.look->readers) {
+        std::vector<float> value = placement.primvar(reader.primvar, reader.width);
+        auto own = source.primvars.find(reader.primvar);
+        if (value.empty() && own != source.primvars.end() &&
+            own->second.interpolation == HdInterpolationConstant)
+            value = to_floats(own->second.value, reader.width, 0, 1);
+        for (Shader &shader : shaders)
+            if (!value.empty() && shader.arguments.count(reader.parameter))
+                shader.arguments[reader.parameter].floats = value;
+    }
+    ShaderView surface(shaders[0]), displacement(shaders[1]);
+    auto def = definition<PailMaterialDef>();
+    def.surface = surface.def;
+    def.displacement = displacement.def;
+    def.one_sided = scene.selection.culls_backs && !double_sided;
+    return scene.put(materials, &def, name());
+}
+
+void Geometry::put_instance(Scene &scene, const Part &part, size_t index, PailHandle material)
+{
+    const Placement &placement = placements[index];
+    if (placement.transform[0].GetDeterminant3() == 0)
+        return;
+    std::vector<PailHandle> unlinked;
+    bool casts_some = false, misses_some = false;
+    for (const Light *light : scene.lights) {
+        if (!has_category(placement, light->link))
+            unlinked.insert(unlinked.end(), light->handles().begin(), light->handles().end());
+        if (light->casts_shadows())
+            (has_category(placement, light->shadow_link) ? casts_some : misses_some) = true;
+    }
+    if (casts_some && misses_some)
+        scene.warn(name(),
+                   "it casts shadows from all lights, though it is linked to the shadows of only some");
+    std::sort(unlinked.begin(), unlinked.end());
+
+    std::string full_name = placement.name + part.suffix;
+    std::vector<float> transforms = to_floats(placement.transform * scene.root);
+    auto def = definition<PailInstanceDef>();
+    def.shape = part.shape;
+    def.material = material;
+    def.transforms = transforms.data();
+    def.key_count = int(placement.transform.size());
+    def.name = full_name.c_str();
+    def.hidden_from = misses_some && !casts_some ? PAIL_HIDDEN_FROM_SHADOWS : 0;
+    def.inside_out =
+        source.type == HdPrimTypeTokens->mesh && source.mesh.GetOrientation() == HdTokens->leftHanded;
+    def.unlinked_lights = unlinked.data();
+    def.unlinked_light_count = int(unlinked.size());
+    if (scene.put(instances, &def, name()))
+        scene.picks[pail_scene_object_id(def.name)] = {GetPrimId(),
+                                                       placement.levels.empty() ? -1 : int(index)};
+}
+
+void Geometry::commit(Scene &scene, bool place_again)
+{
+    if (!is_drawn(scene.selection)) {
+        scene.trim(instances);
+        placements_are_stale = true;
+        return;
+    }
+    if (shape_is_stale)
+        parts = divide_shape(scene, source, GetMaterialId());
+    bool restyled = false;
+    for (Part &part : parts) {
+        std::shared_ptr<const Look> look = scene.look_of(part.material);
+        shape_is_stale |= !part.look || !(look->readers == part.look->readers);
+        restyled |= std::exchange(part.look, look) != look;
+    }
+    const bool reshaped = std::exchange(shape_is_stale, false);
+    if (!std::exchange(placements_are_stale, false) && !place_again && !reshaped && !restyled)
+        return;
+
+    for (Part &part : parts) {
+        if (reshaped)
+            part.shape = put_shape(scene, shapes, source, part);
+        PailHandle shared = 0;
+        for (size_t i = 0; part.shape && i < placements.size(); i++) {
+            bool has_own = is_styled_by(placements[i], part);
+            PailHandle material = has_own || !shared ? put_material(scene, part, placements[i]) : shared;
+            shared = has_own ? shared : material;
+            put_instance(scene, part, i, material);
+        }
+    }
+    scene.trim(instances);
+    scene.trim(materials);
+    if (reshaped)
+        scene.trim(shapes);
+}
+
+void Geometry::release(Scene &scene)
+{
+    for (Records *records : {&instances, &materials, &shapes})
+        scene.trim(*records);
+    scene.changed = shape_is_stale = true;
+}
+
+} // namespace pail

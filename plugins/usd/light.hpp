@@ -1,0 +1,70 @@
+/* UsdLux lights as Pail's built-in ones. USD gives the radiance of a light's surface; Pail gives the
+ * brightness of white matte before it. */
+#pragma once
+
+#include "instancer.hpp"
+
+namespace pail
+{
+
+class Light : public HdLight
+{
+  public:
+    Light(const TfToken &type, const SdfPath &id) : HdLight(id), type(type)
+    {
+    }
+
+    HdDirtyBits GetInitialDirtyBitsMask() const override;
+    void Sync(HdSceneDelegate *delegate, HdRenderParam *param, HdDirtyBits *bits) override;
+
+    TfToken link, shadow_link; /* the categories that it lights, and that block it; empty for all */
+
+    const std::string &name() const
+    {
+        return placements.empty() ? GetId().GetString() : placements[0].name;
+    }
+    const std::vector<PailHandle> &handles() const
+    {
+        return records.handles;
+    }
+    bool shines() const;
+    bool casts_shadows() const;
+    void commit(Scene &scene);
+    /* Gives up its records. */
+    void release(Scene &scene);
+
+    /* An imager that shows the domes among `lights`, or none. */
+    friend Shader make_backdrop(Scene &scene, const std::vector<Light *> &lights);
+
+  private:
+    /* One of the lights that stand for it. */
+    struct Lamp {
+        Shader shader;
+        GfMatrix4d transform;
+    };
+
+    TfToken type;
+    std::map<TfToken, VtValue> parameters;
+    std::vector<Placement> placements; /* none if it is invisible */
+    bool is_stale = true;
+    Records records = {PAIL_RECORD_LIGHT};
+
+    VtValue parameter(const TfToken &key) const;
+    float number(const TfToken &key, float fallback) const;
+    std::string file(Scene &scene, const TfToken &key) const;
+    Lamp begin(const char *shader, const GfMatrix4d &transform, double factor) const;
+    bool is_shaped() const;
+    Lamp spot(Scene &scene, const GfMatrix4d &transform, double factor, double radius,
+              double cosine_power) const;
+    Lamp sun(const GfMatrix4d &transform) const;
+    Lamp ball(Scene &scene, const GfMatrix4d &transform) const;
+    Lamp panel(Scene &scene, const GfMatrix4d &transform) const;
+    Lamp dome(Scene &scene, const GfMatrix4d &transform) const;
+    std::vector<Lamp> tube(const GfMatrix4d &transform) const;
+    std::vector<Lamp> lamps(Scene &scene, const Placement &placement) const;
+    void warn_of_omissions(Scene &scene) const;
+};
+
+Shader make_backdrop(Scene &scene, const std::vector<Light *> &lights);
+
+} // namespace pail

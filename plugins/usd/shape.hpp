@@ -1,0 +1,44 @@
+/* Hydra's meshes, curves, points and spheres as Pail's shapes. */
+#pragma once
+
+#include "material.hpp"
+
+namespace pail
+{
+
+struct Primvar {
+    HdInterpolation interpolation;
+    VtValue value;
+};
+
+/* As Hydra gave it, unchecked. Its arrays are shared with the stage. */
+struct ShapeSource {
+    TfToken type;
+    std::string name;
+    Keys<VtValue> points = {VtValue()};
+    std::map<TfToken, Primvar> primvars;
+    HdMeshTopology mesh;
+    PxOsdSubdivTags tags;
+    HdBasisCurvesTopology curves;
+    float radius = 1;
+
+    /* In object space. */
+    GfRange3d bound() const;
+};
+
+/* The faces that have one material, or the whole of what has no faces. */
+struct Part {
+    SdfPath material;
+    std::string suffix; /* of its name */
+    std::vector<int> faces = {};
+    std::shared_ptr<const Look> look = nullptr;
+    PailHandle shape = 0;
+};
+
+/* None if there is nothing to draw, or after an error. */
+std::vector<Part> divide_shape(Scene &scene, const ShapeSource &source, const SdfPath &material);
+
+/* With the primvars that the part's look reads. Returns 0 after an error. */
+PailHandle put_shape(Scene &scene, Records &records, const ShapeSource &source, const Part &part);
+
+} // namespace pail
