@@ -33,6 +33,8 @@ endif
 if has_importer and openimageio.found()
   picture_tests += ['models', 'gltf', 'mesh_files']
   render_parts += [import_plugin, pail_import, get_variable('blender_addon', [])]
+  picture_tests += ['usd']
+  render_parts += get_variable('usd_parts', [])
 endif
 
 foreach name : picture_tests

@@ -276,6 +276,70 @@ static void test_edits_lie_on_top(Stage *stage, G_GNUC_UNUSED const void *data)
     assert_renders_as(stage, HEAD LIGHT "Surface \"matte\" " WALL "WorldEnd");
 }
 
+static void test_subdivision_tags(Stage *stage, G_GNUC_UNUSED const void *data)
+{
+    static const float points[] = {-2, -1, 0, 0, -1, -1, 2, -1, 0, -2, 1, 0, 0, 1, -1, 2, 1, 0};
+    PailShapeDef mesh = {sizeof mesh,
+                         PAIL_SUBDIVISION_MESH,
+                         points,
+                         6,
+                         .vertex_counts = (int[]){4, 4},
+                         .vertex_count_count = 2,
+                         .indices = (int[]){0, 1, 4, 3, 1, 2, 5, 4},
+                         .index_count = 8,
+                         .corners = &(PailCorner){0, 10},
+                         .corner_count = 1,
+                         .holes = (int[]){1},
+                         .hole_count = 1,
+                         .boundary = PAIL_SHARP_EDGES};
+    g_assert_true(pail_scene_set_shape(stage->scene, stage->sphere, &mesh, NULL));
+    assert_renders_as(stage, HEAD LIGHT
+                      "Surface \"matte\" " WALL "SubdivisionMesh \"catmull-clark\" [4 4] [0 1 4 3 1 2 5 4] "
+                      "[\"interpolateboundary\" \"corner\" \"hole\"] [1 0 1 1 1 0] [2 0 1] [10] "
+                      "\"P\" [-2 -1 0 0 -1 -1 2 -1 0 -2 1 0 0 1 -1 2 1 0] WorldEnd");
+
+    g_autoptr(GError) bad_hole = NULL, bad_corner = NULL;
+    mesh.holes = (int[]){2};
+    g_assert_false(pail_scene_set_shape(stage->scene, stage->sphere, &mesh, &bad_hole));
+    pail_assert_contains(bad_hole->message, "holes[0] is 2");
+    mesh.hole_count = 0;
+    mesh.corners = &(PailCorner){6, 1};
+    g_assert_false(pail_scene_set_shape(stage->scene, stage->sphere, &mesh, &bad_corner));
+    pail_assert_contains(bad_corner->message, "corners[0]");
+}
+
+static void test_loops(Stage *stage, G_GNUC_UNUSED const void *data)
+{
+    g_assert_true(
+        pail_scene_set_shape(stage->scene, stage->sphere,
+                             DEF(PailShapeDef, .type = PAIL_B_SPLINE_CURVES,
+                                 .points = (float[]){2, 0, 0, 0, 2, 0, -2, 0, 0, 0, -2, 0}, .point_count = 4,
+                                 .vertex_counts = four, .vertex_count_count = 1, .periodic = true),
+                             NULL));
+    assert_renders_as(stage, HEAD LIGHT
+                      "Surface \"matte\" " WALL "Basis \"b-spline\" 1 \"b-spline\" 1 "
+                      "Curves \"cubic\" [4] \"periodic\" \"P\" [2 0 0 0 2 0 -2 0 0 0 -2 0] WorldEnd");
+}
+
+static void test_paths_and_outputs(Stage *stage, G_GNUC_UNUSED const void *data)
+{
+    PailOptionsDef options = {sizeof options, .path_samples = 4,           .has_bounces = true,
+                              .bounces = 1,   .imager.name = "background", .outputs = PAIL_WITH_NORMAL};
+    g_assert_true(pail_scene_set_options(stage->scene, &options, NULL));
+    assert_renders_as(
+        stage, "Hider \"raytrace\" Integrator \"path\" \"samples\" 4 \"bounces\" 1 Imager \"background\" "
+               "Display \"a.tif\" \"file\" \"rgba,normal\" " AS_BUILT);
+
+    options.outputs = PAIL_WITH_OBJECT_IDS;
+    g_assert_true(pail_scene_set_options(stage->scene, &options, NULL));
+    g_assert_true(pail_scene_set_instance(
+        stage->scene, stage->ball, DEF(PailInstanceDef, .shape = stage->sphere, .name = "ball"), NULL));
+    g_assert_true(pail_scene_render(stage->scene, false));
+    g_assert_cmpstr(stage->session->picture->channel_names[5], ==, "CryptoObject00.r");
+    g_assert_cmpfloat(pail_picture_at(stage->session->picture, 20, 15)[5], ==, pail_scene_object_id("ball"));
+    g_assert_cmpfloat(pail_picture_at(stage->session->picture, 8, 15)[5], !=, pail_scene_object_id("ball"));
+}
+
 static void test_example(void)
 {
     g_autoptr(PailScratch) scratch = pail_scratch_new();
@@ -293,6 +357,10 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add("/scene/changes", Stage, NULL, stage_set_up, test_changes, stage_tear_down);
     g_test_add("/scene/shapes", Stage, NULL, stage_set_up, test_shapes, stage_tear_down);
+    g_test_add("/scene/subdivision-tags", Stage, NULL, stage_set_up, test_subdivision_tags, stage_tear_down);
+    g_test_add("/scene/loops", Stage, NULL, stage_set_up, test_loops, stage_tear_down);
+    g_test_add("/scene/paths-and-outputs", Stage, NULL, stage_set_up, test_paths_and_outputs,
+               stage_tear_down);
     g_test_add("/scene/bad-handles", Stage, NULL, stage_set_up, test_bad_handles, stage_tear_down);
     g_test_add("/scene/bad-shapes", Stage, NULL, stage_set_up, test_bad_shapes, stage_tear_down);
     g_test_add("/scene/bad-values", Stage, NULL, stage_set_up, test_bad_values, stage_tear_down);
