@@ -47,7 +47,7 @@ void pail_choose_scene(GtkWindow *parent, const char *near, PailFileChosen chose
         gtk_file_chooser_native_new(_("Open Scene"), parent, GTK_FILE_CHOOSER_ACTION_OPEN, NULL, NULL);
     add_filter(chooser, _("Scenes and Models"),
                (const char *[]){"rib", "rib.gz", "ribz", "light2d", "obj", "gltf", "glb", "ply", "stl", "fbx",
-                                "dae", "blend", NULL});
+                                "dae", "blend", "usd", "usda", "usdc", "usdz", NULL});
     add_filter(chooser, _("All Files"), NULL);
     show(chooser, near, chosen);
 }

@@ -157,10 +157,25 @@ PailHandle Geometry::put_material(Scene &scene, const Part &part, const Placemen
     return scene.put(materials, &def, name());
 }
 
+/* Instances share one, unless an instancer has primvars for it. */
+std::vector<PailHandle> Geometry::put_materials(Scene &scene)
+{
+    std::vector<PailHandle> handles;
+    for (const Part &part : parts) {
+        PailHandle shared = 0;
+        for (const Placement &placement : placements) {
+            bool has_own = is_styled_by(placement, part);
+            handles.push_back(has_own || !shared ? put_material(scene, part, placement) : shared);
+            shared = has_own ? shared : handles.back();
+        }
+    }
+    return handles;
+}
+
 void Geometry::put_instance(Scene &scene, const Part &part, size_t index, PailHandle material)
 {
     const Placement &placement = placements[index];
-    if (placement.transform[0].GetDeterminant3() == 0)
+    if (!part.shape || placement.transform[0].GetDeterminant3() == 0)
         return;
     std::vector<PailHandle> unlinked;
     bool casts_some = false, misses_some = false;
@@ -209,21 +224,18 @@ void Geometry::commit(Scene &scene, bool place_again)
         restyled |= std::exchange(part.look, look) != look;
     }
     const bool reshaped = std::exchange(shape_is_stale, false);
-    if (!std::exchange(placements_are_stale, false) && !place_again && !reshaped && !restyled)
+    place_again |= std::exchange(placements_are_stale, false) || reshaped;
+    if (!place_again && !restyled)
         return;
 
-    for (Part &part : parts) {
-        if (reshaped)
-            part.shape = put_shape(scene, shapes, source, part);
-        PailHandle shared = 0;
-        for (size_t i = 0; part.shape && i < placements.size(); i++) {
-            bool has_own = is_styled_by(placements[i], part);
-            PailHandle material = has_own || !shared ? put_material(scene, part, placements[i]) : shared;
-            shared = has_own ? shared : material;
-            put_instance(scene, part, i, material);
-        }
+    for (size_t i = 0; reshaped && i < parts.size(); i++)
+        parts[i].shape = put_shape(scene, shapes, source, parts[i]);
+    std::vector<PailHandle> before = std::exchange(instance_materials, put_materials(scene));
+    if (place_again || instance_materials != before) {
+        for (size_t i = 0; i < instance_materials.size(); i++)
+            put_instance(scene, parts[i / placements.size()], i % placements.size(), instance_materials[i]);
+        scene.trim(instances);
     }
-    scene.trim(instances);
     scene.trim(materials);
     if (reshaped)
         scene.trim(shapes);

@@ -41,6 +41,7 @@ class Geometry : public HdRprim
 
     bool shape_is_stale = true, placements_are_stale = true;
     std::vector<Part> parts;
+    std::vector<PailHandle> instance_materials; /* for each part, those of its placements */
     Records shapes = {PAIL_RECORD_SHAPE}, materials = {PAIL_RECORD_MATERIAL},
             instances = {PAIL_RECORD_INSTANCE};
 
@@ -49,6 +50,7 @@ class Geometry : public HdRprim
     bool has_category(const Placement &placement, const TfToken &category) const;
     bool is_styled_by(const Placement &placement, const Part &part) const;
     PailHandle put_material(Scene &scene, const Part &part, const Placement &placement);
+    std::vector<PailHandle> put_materials(Scene &scene);
     void put_instance(Scene &scene, const Part &part, size_t index, PailHandle material);
 };
 

@@ -41,8 +41,15 @@ void Light::Sync(HdSceneDelegate *delegate, HdRenderParam *param, HdDirtyBits *b
     placements.clear();
     if (delegate->GetVisible(id))
         placements = Instancer::place(delegate, scene, id, GetInstancerId(), {delegate->GetTransform(id)});
-    scene.changed = is_stale = true;
+    mark_stale(scene);
     *bits = Clean;
+}
+
+void Light::mark_stale(Scene &scene)
+{
+    scene.changed = is_stale = true;
+    if (type == HdPrimTypeTokens->domeLight)
+        scene.options_are_stale = true;
 }
 
 VtValue Light::parameter(const TfToken &key) const
@@ -250,7 +257,8 @@ void Light::commit(Scene &scene)
 void Light::release(Scene &scene)
 {
     scene.trim(records);
-    scene.changed = scene.links_changed = is_stale = true;
+    scene.links_changed = true;
+    mark_stale(scene);
 }
 
 Shader make_backdrop(Scene &scene, const std::vector<Light *> &lights)

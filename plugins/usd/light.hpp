@@ -49,6 +49,7 @@ class Light : public HdLight
     bool is_stale = true;
     Records records = {PAIL_RECORD_LIGHT};
 
+    void mark_stale(Scene &scene);
     VtValue parameter(const TfToken &key) const;
     float number(const TfToken &key, float fallback) const;
     std::string file(Scene &scene, const TfToken &key) const;

@@ -91,6 +91,12 @@ GfRect2i find_window(const HdRenderPassState &state, const HdRenderBuffer &buffe
             data.GetHeight()};
 }
 
+/* A host that frames an empty stage gives a camera whose matrix is out of all range. */
+bool sees_anything(const HdCamera *camera)
+{
+    return camera && camera->GetTransform().GetRow3(2).GetLength() < 1e30;
+}
+
 class Pass : public HdRenderPass
 {
   public:
@@ -172,7 +178,7 @@ class Pass : public HdRenderPass
         const HdRenderPassAovBindingVector &bindings = state->GetAovBindings();
         const Buffer *first = bindings.empty() ? nullptr : buffer_of(bindings[0]);
         const GfRect2i window = first ? find_window(*state, *first) : GfRect2i();
-        const bool can_render = window.IsValid() && state->GetCamera();
+        const bool can_render = window.IsValid() && sees_anything(state->GetCamera());
         if (can_render)
             follow_state(*state, render_tags, window.GetSize());
         const LiveRender::Phase phase = render.phase;

@@ -37,7 +37,9 @@ void Scene::use(const Selection &wanted_selection, const Settings &wanted_settin
 {
     selection_is_stale |= !(wanted_selection == selection);
     view_is_stale |= wanted_view.tied() != view.tied();
-    if (selection_is_stale || view_is_stale || wanted_settings.tied() != settings.tied())
+    if (wanted_settings.tied() != settings.tied() || wanted_view.gain != view.gain)
+        options_are_stale = true;
+    if (selection_is_stale || view_is_stale || options_are_stale)
         changed = true;
     selection = wanted_selection;
     settings = wanted_settings;
@@ -68,7 +70,8 @@ void Scene::commit()
         put_camera(*this, camera);
         trim(camera);
     }
-    commit_options();
+    if (options_are_stale.exchange(false))
+        commit_options();
     /* The names of lights that are gone may be needed again. */
     for (PailHandle handle : std::exchange(dropped, {}))
         target.remove(handle);
@@ -89,7 +92,7 @@ void Scene::start_over()
         prim->release(*this);
     trim(camera);
     dropped.clear();
-    view_is_stale = true;
+    options_are_stale = view_is_stale = true;
 }
 
 /* ---- Records */

@@ -111,6 +111,7 @@ class Scene : public HdRenderParam
     void trim(Records &records);
     std::shared_ptr<const Look> look_of(const SdfPath &material);
     bool links_changed = false;
+    std::atomic<bool> options_are_stale = true; /* they hold the backdrop of domes */
 
     /* Each message is given once. */
     void warn(const std::string &prim, const std::string &message);

@@ -59,8 +59,13 @@ class Messenger : public TfDiagnosticMgr::Delegate
      */
     void IssueWarning(const TfWarning &warning) override
     {
+        std::string message = warning.GetCommentary();
+        message = message.substr(0, message.find(" (instantiating stage"));
         bool composes = TfStringContains(warning.GetSourceFunction(), "_ReportErrors");
-        say(composes ? PAIL_SEVERITY_ERROR : PAIL_SEVERITY_WARNING, warning.GetCommentary());
+        if (TfStringContains(message, "file format") && TfStringContains(message, ".mtlx"))
+            say(PAIL_SEVERITY_WARNING, "MaterialX is left out: " + message);
+        else
+            say(composes ? PAIL_SEVERITY_ERROR : PAIL_SEVERITY_WARNING, message);
     }
 
   private:

@@ -320,9 +320,11 @@ static void test_faults(void)
                     "def Shader \"X\" {\nuniform token info:id = "
                     "\"ND_standard_surface_surfaceshader\"\ntoken outputs:out\n}\n}",
          "MaterialX; the display colour stands in", false},
+        {HEAD SQUARE("") "def \"Looks\" (references = @look.mtlx@) {}", "MaterialX is left out", false},
         {HEAD SQUARE("") "def Volume \"Smoke\" {}", "/Smoke: volumes are left out", false},
     };
     g_autoptr(PailScratch) scratch = pail_scratch_new();
+    pail_scratch_write(scratch, "look.mtlx", "<materialx/>");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         pail_scratch_write(scratch, "stage.usda", cases[i].stage);
         g_autoptr(PailOutcome) outcome = pail_run(scratch, "pail", "--resolution", "8x8", "stage.usda");
@@ -334,6 +336,9 @@ static void test_faults(void)
     g_autoptr(PailOutcome) outcome = run_usd(scratch, "", USDRECORD " --imageWidth 8 stage.usda stage.png");
     pail_assert_contains(outcome->errors, "cannot find the asset \"gone.png\"");
     g_assert_cmpint(outcome->status, ==, 1);
+
+    pail_scratch_write(scratch, "empty.usda", HEAD);
+    assert_usd_runs(scratch, "", USDRECORD " --imageWidth 8 empty.usda empty.png");
 }
 
 /* A copy of the converter finds no USD beside it. */

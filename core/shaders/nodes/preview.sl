@@ -29,9 +29,9 @@ color node_transform_2d(color at, size; float turn_degrees; color shift)
 /* `local` is in the tangent space of a map at `at`. */
 normal node_preview_normal(color local, at)
 {
-    vector outward = normalize(node_world(N)), right, top;
-    node_map_axes(outward, vector at, vector 0, vector 0, right, top);
-    return normal node_current(normalize(right * local[0] + top * local[1] + outward * local[2]));
+    vector right, top, up;
+    node_map_axes(vector 0, vector 0, vector 0, normalize(node_world(N)), vector at, right, top, up);
+    return normal node_current(normalize(right * local[0] + top * local[1] + up * local[2]));
 }
 
 void node_preview_displacement(float height)

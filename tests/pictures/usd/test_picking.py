@@ -17,6 +17,7 @@ def pick(view, x, y):
 def testUsdviewInputFunction(controller):
     view = controller._stageView
     assert view.GetCurrentRendererId() == "HdPailRendererPlugin"
+    assert view.GetRendererPlugins()[0] == "HdStormRendererPlugin", "Storm stays the default"
     controller._takeShot("usdview.png", waitForConvergence=True)
     ridge = pick(view, 1.25, 1.5)
     assert ridge.prim == "/Ridge" and abs(ridge.point[2] - 0.25 / 0.525) < 0.05, ridge
