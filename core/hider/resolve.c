@@ -119,6 +119,8 @@ static void resolve_names(const PailVisibility *visibility, const PailInterpolan
         for (int i = 0; i < PAIL_CRYPTO_LAYERS; i++)
             memset(pail_film_colors(film, layer + i, cells.x0, y), 0,
                    sizeof(PailFloat4) * pail_rect_width(cells));
+        if (visibility->grid_count == 1) /* a copy of an empty tile has no samples */
+            continue;
         const int32_t *triangles = visibility->triangle + (y - cells.y0) * visibility->stride;
         for (int x = cells.x0; x < cells.x1; x++) {
             float id = ids[pail_triangle_grid(*triangles++)];

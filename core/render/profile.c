@@ -41,10 +41,10 @@ static uint32_t *tag_at(const PailProfile *profile, int x, int y)
     return &profile->tags[(size_t)(y - crop.y0) * pail_rect_width(crop) + (x - crop.x0)];
 }
 
-/* Each pixel goes by its first cell. */
+/* Each pixel goes by its first cell. A tile without grids has no tags, and its copy has no samples. */
 void pail_profile_tag_tile(PailProfile *profile, PailProfiler *profiler, const PailVisibility *visibility)
 {
-    if (!profile->tags || profile->state == PAIL_PROFILE_WHOLE)
+    if (!profile->tags || profile->state == PAIL_PROFILE_WHOLE || visibility->grid_count == 1)
         return;
     const PailTilingSettings *settings = &profile->tiling->settings;
     const PailRect cells = visibility->cells;
