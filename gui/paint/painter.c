@@ -21,6 +21,11 @@ typedef struct {
     int count;
 } Taps;
 
+/* A row or a column of the screen, on each side of a comparison. */
+typedef struct {
+    Taps a, b;
+} Line;
+
 static void prepare_side(PailPaintSide *side, const PailViewPicture *picture, const PailViewOptions *options)
 {
     side->picture = picture;
@@ -47,7 +52,7 @@ void pail_painter_prepare(PailPainter *painter, const PailViewOptions *options,
     painter->scale = pail_overlay_scale(picture, &painter->options);
 }
 
-static Taps find_taps(int zoomed, double zoom, int first, int end)
+static Taps find_taps(double zoomed, double zoom, int first, int end)
 {
     int wanted = zoom >= 1 ? 1 : MIN((int)ceil(1 / zoom), MOST_TAPS);
     Taps taps = {.count = 0};
@@ -57,6 +62,28 @@ static Taps find_taps(int zoomed, double zoom, int first, int end)
             taps.at[taps.count++] = at;
     }
     return taps;
+}
+
+/* Side B may have another size, as a preview has. It is centred on A, and scaled so that their longer sides
+ * match, along which the focal length is measured. `axis` is 0 for x and 1 for y. */
+static Taps find_side_taps(const PailPainter *painter, const PailPaintSide *side, int axis, int zoomed,
+                           double zoom)
+{
+    const PailFrameInfo *shown = painter->a.picture->frame, *own = side->picture->frame;
+    double side_zoom = zoom * ((double)MAX(shown->width, shown->height) / MAX(own->width, own->height));
+    double margin = (axis ? shown->height * zoom - own->height * side_zoom
+                          : shown->width * zoom - own->width * side_zoom) /
+                    2;
+    PailRect window = side->picture->window;
+    return find_taps(zoomed - margin, side_zoom, axis ? window.y0 : window.x0, axis ? window.y1 : window.x1);
+}
+
+static Line find_line(const PailPainter *painter, int axis, int zoomed, double zoom)
+{
+    Line line = {.a = find_side_taps(painter, &painter->a, axis, zoomed, zoom)};
+    if (painter->options.compare != PAIL_COMPARE_OFF)
+        line.b = find_side_taps(painter, &painter->b, axis, zoomed, zoom);
+    return line;
 }
 
 static Value color_of_hash(uint32_t hash, float coverage)
@@ -96,7 +123,7 @@ static inline Value average(const PailPaintSide *side, const Taps *xs, const Tap
             sum = (Value){sum.r + value.r, sum.g + value.g, sum.b + value.b, sum.a + value.a};
         }
     }
-    float weight = 1.0f / (xs->count * ys->count);
+    float weight = 1.0f / MAX(xs->count * ys->count, 1);
     return (Value){sum.r * weight, sum.g * weight, sum.b * weight, sum.a * weight};
 }
 
@@ -122,9 +149,9 @@ static inline uint32_t composite(const float shown[3], float cover, float alpha,
     return color;
 }
 
-/* At most MOST_SPAN pixels of one side and one row, all of which have taps. */
+/* At most MOST_SPAN pixels of one side and one row, all of which have taps on side A. */
 static void paint_span(const PailPainter *painter, const PailPaintSide *side, PailRect span,
-                       const Taps *columns, const Taps *ys, uint32_t *out)
+                       const Line *columns, const Line *ys, uint32_t *out)
 {
     const PailViewOptions *options = &painter->options;
     const PailViewTransform *transform = &side->tone.transform;
@@ -134,9 +161,10 @@ static void paint_span(const PailPainter *painter, const PailPaintSide *side, Pa
     int count = pail_rect_width(span);
     float pixels[MOST_SPAN][4] = {0}, shown[MOST_SPAN][3];
     for (int i = 0; i < count; i++) {
-        Value value = average(side, &columns[i], ys);
+        Value value =
+            side == &painter->a ? average(side, &columns[i].a, &ys->a) : average(side, &columns[i].b, &ys->b);
         if (differs) {
-            Value other = average(&painter->b, &columns[i], ys);
+            Value other = average(&painter->b, &columns[i].b, &ys->b);
             value = (Value){fabsf(value.r - other.r), fabsf(value.g - other.g), fabsf(value.b - other.b), 1};
         }
         out[i] = mark(options, &side->tone, value);
@@ -151,17 +179,16 @@ static void paint_span(const PailPainter *painter, const PailPaintSide *side, Pa
     }
 }
 
-static void paint_row(const PailPainter *painter, double zoom, PailRect row, const Taps *columns,
+static void paint_row(const PailPainter *painter, double zoom, PailRect row, const Line *columns,
                       uint32_t *out)
 {
-    PailRect window = painter->a.picture->window;
-    Taps ys = find_taps(row.y0, zoom, window.y0, window.y1);
+    Line ys = find_line(painter, 1, row.y0, zoom);
     double wipe = painter->options.compare == PAIL_COMPARE_WIPE
                       ? painter->options.wipe * painter->a.picture->frame->width * zoom
                       : INFINITY;
-    for (int x = row.x0, end; x < row.x1 && ys.count > 0; x = MAX(end, x + 1)) {
+    for (int x = row.x0, end; x < row.x1 && ys.a.count > 0; x = MAX(end, x + 1)) {
         end = x;
-        while (end < MIN(x + MOST_SPAN, row.x1) && columns[end - row.x0].count > 0 &&
+        while (end < MIN(x + MOST_SPAN, row.x1) && columns[end - row.x0].a.count > 0 &&
                (end < wipe) == (x < wipe))
             end++;
         if (end > x)
@@ -180,10 +207,9 @@ cairo_surface_t *pail_painter_paint(const PailPainter *painter, double zoom, Pai
     if (!pixels)
         return surface;
 
-    PailRect window = painter->a.picture->window;
-    g_autofree Taps *columns = g_new(Taps, width);
+    g_autofree Line *columns = g_new(Line, width);
     for (int x = 0; x < width; x++)
-        columns[x] = find_taps(zoomed.x0 + x, zoom, window.x0, window.x1);
+        columns[x] = find_line(painter, 0, zoomed.x0 + x, zoom);
     for (int y = zoomed.y0; y < zoomed.y1; y++, pixels += width)
         paint_row(painter, zoom, (PailRect){zoomed.x0, y, zoomed.x1, y + 1}, columns, pixels);
     cairo_surface_mark_dirty(surface);

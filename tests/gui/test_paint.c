@@ -108,6 +108,26 @@ static void test_comparison_exposes_both_sides(void)
     g_assert_cmphex(paint_pixel(difference, b, a, 1, 20, 0), ==, 0xff808080);
 }
 
+/* As when a snapshot is held against a preview, or the aspect has changed since. */
+static void test_comparison_fits_another_size(void)
+{
+    g_autoptr(PailViewPicture) b = pail_test_picture(0.5f);
+    PailViewOptions wipe = {RAW, .compare = PAIL_COMPARE_WIPE, .wipe = 0};
+    for (int size = 8; size <= 128; size *= 4) {
+        PailFrameInfo frame = *b->frame;
+        frame.width = frame.height = size;
+        frame.crop = (PailRect){0, 0, size, size};
+        g_autoptr(PailViewPicture) a = pail_picture_new(&frame, NULL);
+        double zoom = 32.0 / size;
+        g_assert_cmphex(paint_pixel(wipe, a, b, zoom, 15, 8), ==, 0xff404040);
+        g_assert_cmphex(paint_pixel(wipe, a, b, zoom, 16, 23), ==, 0xff808080);
+        g_assert_cmphex(paint_pixel(wipe, a, b, zoom, 16, 7), ==, 0xff000000);
+        g_assert_cmphex(paint_pixel(wipe, a, b, zoom, 16, 24), ==, 0xff000000);
+        PailViewOptions difference = {RAW, .compare = PAIL_COMPARE_DIFFERENCE};
+        g_assert_cmphex(paint_pixel(difference, a, b, zoom, 31, 16), ==, 0xff808080);
+    }
+}
+
 static void test_outputs(void)
 {
     const char *const names[] = {"r",
@@ -282,6 +302,7 @@ int main(int argc, char **argv)
     g_test_add_func("/paint/marks-and-checkerboard", test_marks_and_checkerboard);
     g_test_add_func("/paint/zoom", test_zoom_is_sharp_in_and_smooth_out);
     g_test_add_func("/paint/comparison", test_comparison_exposes_both_sides);
+    g_test_add_func("/paint/comparison-of-sizes", test_comparison_fits_another_size);
     g_test_add_func("/paint/outputs", test_outputs);
     g_test_add_func("/paint/layers", test_layers);
     g_test_add_func("/paint/overlays", test_overlays_show_the_records);
