@@ -3,6 +3,7 @@
 #include "base/const.h"
 #include "base/cpu.h"
 #include "render/lights.h"
+#include "scene/material_slots.h"
 #include "scene/object_names.h"
 #include "shading/ray_service.h"
 
@@ -10,6 +11,8 @@
 
 /* That a probe for shadows passes before it gives up. */
 enum { MOST_CLEAR_LAYERS = 16 };
+/* An object with more materials, such as a heap of beads, is described as one. */
+enum { MOST_SLOTS = 32 };
 
 PailShotInfo pail_shot_describe(const PailFrame *frame)
 {
@@ -149,12 +152,64 @@ static void include(PailObjectInfo *info, PailBound bound)
     memcpy(info->highest, &bound.max, sizeof info->highest);
 }
 
+/* ---- Material slots */
+
+/* The first instance of each of an object's slots, up to one too many. */
+typedef struct {
+    int count;
+    const PailInstance *firsts[MOST_SLOTS + 1];
+    char *names[MOST_SLOTS + 1];
+    PailHandle last_material;
+} Slots;
+
+static void slots_free(void *data)
+{
+    Slots *slots = data;
+    for (int i = 0; i < slots->count; i++)
+        g_free(slots->names[i]);
+    g_free(slots);
+}
+
+static void slots_add(Slots *slots, const PailWorld *world, const PailInstance *instance)
+{
+    if (slots->count > MOST_SLOTS || instance->material == slots->last_material)
+        return;
+    slots->last_material = instance->material;
+    g_autofree char *name = pail_material_slot_name(world, instance);
+    for (int i = 0; i < slots->count; i++)
+        if (g_str_equal(slots->names[i], name))
+            return;
+    slots->firsts[slots->count] = instance;
+    slots->names[slots->count++] = g_steal_pointer(&name);
+}
+
+static bool slots_are_listed(const Slots *slots)
+{
+    return slots->count > 1 && slots->count <= MOST_SLOTS;
+}
+
+static PailObjectInfo *describe_slot(Describer *describer, const char *name, const PailInstance *instance)
+{
+    const PailFrame *frame = describer->scene->frame;
+    PailAttributes attributes =
+        pail_instance_attributes(instance, pail_world_record(frame->world, instance->material)->data);
+    const PailOverride *overrides[] = {find_override(frame, instance->name), find_override(frame, name)};
+    for (size_t i = 0; i < G_N_ELEMENTS(overrides); i++)
+        if (overrides[i])
+            pail_restyling_apply(&overrides[i]->restyling, &attributes, describer->arena);
+    PailObjectInfo *info = describe(describer, name, NULL, &attributes);
+    info->assembly = instance->name;
+    return info;
+}
+
 /* ---- The list, which is of the world, since a frame lacks what is hidden */
 
 typedef struct {
     Describer describer;
     GPtrArray *objects;
     GHashTable *by_name;
+    GHashTable *firsts; /* each name's first instance */
+    GHashTable *slots;  /* of the names that have met a second material */
 } Listing;
 
 static bool is_removed(const PailFrame *frame, const char *name, const PailAssembly *assembly, int slot)
@@ -216,20 +271,53 @@ static void list_instance(Listing *listing, const PailInstance *instance, const 
     include(info, bound);
 }
 
+static void note_material(Listing *listing, const PailInstance *instance)
+{
+    const PailWorld *world = listing->describer.scene->frame->world;
+    const PailInstance *first = g_hash_table_lookup(listing->firsts, instance->name);
+    if (!first)
+        g_hash_table_insert(listing->firsts, pail_unconst(instance->name), pail_unconst(instance));
+    if (!first || first->material == instance->material)
+        return;
+    Slots *slots = g_hash_table_lookup(listing->slots, instance->name);
+    if (!slots) {
+        g_hash_table_insert(listing->slots, pail_unconst(instance->name), slots = g_new0(Slots, 1));
+        slots_add(slots, world, first);
+    }
+    slots_add(slots, world, instance);
+}
+
+static void list_slots(Listing *listing)
+{
+    for (guint i = 0, count = listing->objects->len; i < count; i++) {
+        const PailObjectInfo *object = listing->objects->pdata[i];
+        const Slots *slots = g_hash_table_lookup(listing->slots, object->name);
+        for (int j = 0; slots && slots_are_listed(slots) && j < slots->count; j++)
+            g_ptr_array_add(listing->objects,
+                            describe_slot(&listing->describer, slots->names[j], slots->firsts[j]));
+    }
+}
+
 const PailObjectInfo *const *pail_objects_describe(const PailRenderScene *scene, PailArena *arena, int *count)
 {
     const PailWorld *world = scene->frame->world;
     g_autoptr(GHashTable) shaders = g_hash_table_new(NULL, NULL),
                           by_name = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) objects = g_ptr_array_new();
-    Listing listing = {{scene, arena, .shaders = shaders}, objects, by_name};
+    g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal),
+                          slots = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, slots_free);
+    Listing listing = {{scene, arena, .shaders = shaders}, objects, by_name, firsts, slots};
     PailObjectNamer namer = {0};
     for (int slot = 0; slot < pail_world_slot_count(world, PAIL_RECORD_INSTANCE); slot++) {
         const PailInstance *instance = pail_world_slot(world, PAIL_RECORD_INSTANCE, slot)->data;
         const char *name = instance ? pail_object_namer_next(&namer, instance) : "";
-        if (*name && !is_removed(scene->frame, name, instance->assembly, slot))
-            list_instance(&listing, instance, name);
+        if (!*name || is_removed(scene->frame, name, instance->assembly, slot))
+            continue;
+        list_instance(&listing, instance, name);
+        if (*instance->name)
+            note_material(&listing, instance);
     }
+    list_slots(&listing);
     *count = (int)objects->len;
     return pail_arena_copy(arena, objects->pdata, sizeof(void *) * objects->len);
 }
@@ -264,6 +352,27 @@ static PailRayHit cast(PailTracer *tracer, const PailCamera *camera, const PailP
     return (PailRayHit){0};
 }
 
+/* NULL unless the list has a slot for the primitive. It lacks what procedurals make. */
+static const PailObjectInfo *describe_hit_slot(Describer *describer, const PailPrimitive *primitive)
+{
+    const PailFrame *frame = describer->scene->frame;
+    const PailInstance *hit = primitive->instance;
+    if (!*hit->name ||
+        hit != pail_world_slot(frame->world, PAIL_RECORD_INSTANCE, pail_primitive_slot(primitive))->data)
+        return NULL;
+    Slots *slots = g_new0(Slots, 1);
+    for (int i = 0; i < pail_world_slot_count(frame->world, PAIL_RECORD_INSTANCE); i++) {
+        const PailInstance *instance = pail_world_slot(frame->world, PAIL_RECORD_INSTANCE, i)->data;
+        if (instance && g_str_equal(instance->name, hit->name) &&
+            !is_removed(frame, hit->name, instance->assembly, i))
+            slots_add(slots, frame->world, instance);
+    }
+    bool is_listed = slots_are_listed(slots);
+    slots_free(slots);
+    g_autofree char *name = pail_material_slot_name(frame->world, hit);
+    return is_listed ? describe_slot(describer, name, hit) : NULL;
+}
+
 typedef struct {
     int ray, slot;
     float distance;
@@ -295,7 +404,8 @@ static const PailObjectInfo *describe_hit(Describer *describer, const PailPrimit
 }
 
 /* In the world's order, so that a long run of nameless polygons is walked once, and not once for each ray. */
-static void describe_hits(const PailRenderScene *scene, GArray *hits, PailArena *arena)
+static void describe_hits(const PailRenderScene *scene, const PailProbeRay *rays, GArray *hits,
+                          PailArena *arena)
 {
     const PailWorld *world = scene->frame->world;
     g_autoptr(GHashTable) shaders = g_hash_table_new(NULL, NULL);
@@ -313,7 +423,9 @@ static void describe_hits(const PailRenderScene *scene, GArray *hits, PailArena 
             const PailInstance *next = pail_world_slot(world, PAIL_RECORD_INSTANCE, ++named_slot)->data;
             name = next ? pail_object_namer_next(&namer, next) : name;
         }
-        hit->object = describe_hit(&describer, hit->primitive, name);
+        hit->object = rays[hit->ray].is_shadow ? NULL : describe_hit_slot(&describer, hit->primitive);
+        if (!hit->object)
+            hit->object = describe_hit(&describer, hit->primitive, name);
     }
     g_array_sort(hits, compare_rays);
 }
@@ -338,7 +450,7 @@ bool pail_objects_probe(const PailRenderScene *scene, const PailProbeRay *rays, 
         pail_arena_rewind(service->scratch, mark);
     }
     g_autoptr(PailArena) arena = pail_arena_new();
-    describe_hits(scene, hits, arena);
+    describe_hits(scene, rays, hits, arena);
     for (guint i = 0; i < hits->len; i++) {
         const Hit *found = &g_array_index(hits, Hit, i);
         hit(user, found->ray, found->distance, found->object);

@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "ri/edit_block.h"
 #include "ri/shaders.h"
+#include "scene/material_slots.h"
 #include "scene/values.h"
 
 #include <string.h>
@@ -36,14 +37,15 @@ static Change find_override(const PailEditBlock *block, const char *name)
                     pail_world_handle(block->world, PAIL_RECORD_OVERRIDE, slot), .version = record->version};
 }
 
-typedef enum { INTO_ASSEMBLIES = 1, INTO_PROCEDURALS = 2 } Reach;
+typedef enum { INTO_ASSEMBLIES = 1, INTO_PROCEDURALS = 2, INTO_SLOTS = 4 } Reach;
 
 /* False, with a warning, if no object within reach can have the name. */
 static bool begin_change(PailEditBlock *block, const PailCall *call, const char *name, Reach reach,
                          Change *change)
 {
     *change = find_override(block, name);
-    bool is_part = find(block, PAIL_INDEX_OBJECTS, name) >= change->override.removed;
+    bool is_part = find(block, PAIL_INDEX_OBJECTS, name) >= change->override.removed ||
+                   (reach & INTO_SLOTS && pail_material_slot_exists(name, block->world));
     bool is_assembly = find(block, PAIL_INDEX_ASSEMBLIES, name) >= change->override.removed;
     bool may_be_made = *name && block->names->has_procedurals;
     change->is_within_procedurals = !is_part && !is_assembly;
@@ -115,7 +117,7 @@ static bool begin_restyling(PailEditBlock *block, const PailCall *call, Change *
         return begin_material_change(block, call, material, change);
     if (!*name)
         pail_call_error(call, "an Attribute \"identifier\" \"name\" must first say whose surface it is");
-    return *name && begin_change(block, call, name, INTO_PROCEDURALS, change);
+    return *name && begin_change(block, call, name, INTO_SLOTS | INTO_PROCEDURALS, change);
 }
 
 static void edit_shader(PailEditBlock *block, const PailCall *call, PailShaderKind kind)

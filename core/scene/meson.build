@@ -8,6 +8,7 @@ core_sources += files(
   'files.c',
   'frame.c',
   'library.c',
+  'material_slots.c',
   'motion.c',
   'object_names.c',
   'options.c', 'shader_values.c',

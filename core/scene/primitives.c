@@ -2,6 +2,7 @@
 
 #include "base/const.h"
 #include "base/hash.h"
+#include "scene/material_slots.h"
 #include "scene/object_names.h"
 
 #include <string.h>
@@ -18,7 +19,8 @@ typedef struct {
     const PailPrimitive *parent;
     PailArena *arena, *looks;
     PailObjectNamer namer;
-    GPtrArray *inner_moves; /* the placements that may apply inside procedurals */
+    GPtrArray *inner_moves;    /* the placements that may apply inside procedurals */
+    GPtrArray *slot_overrides; /* the records of those that may be of material slots */
 
     /* Neighbours are mostly alike, so what was found for the last instance is tried first. */
     const PailInstance *last;
@@ -78,6 +80,16 @@ static void add_override(const Builder *builder, const PailRecord *record, bool 
         add_placement(builder, override->placement, sum);
 }
 
+static const PailRecord *find_slot_override(const Builder *builder, const PailInstance *instance)
+{
+    for (guint i = 0; i < builder->slot_overrides->len; i++) {
+        const PailRecord *record = builder->slot_overrides->pdata[i];
+        if (pail_material_slot_has(((const PailOverride *)record->data)->name, builder->world, instance))
+            return record;
+    }
+    return NULL;
+}
+
 /* The names that contents share with their procedural move them only through its placement. */
 static Overrides sum_overrides(Builder *builder, const PailInstance *instance)
 {
@@ -95,6 +107,9 @@ static Overrides sum_overrides(Builder *builder, const PailInstance *instance)
         is_inherited |= parent && assembly == parent->assembly;
         add_override(builder, find_override(builder, instance, assembly), !is_inherited, &sum);
     }
+    const PailRecord *of_slot = find_slot_override(builder, instance);
+    if (of_slot)
+        sum.version = pail_hash_child(sum.version, of_slot->version);
     if (parent && builder->parent->placement) {
         sum.version = pail_hash_child(sum.version, builder->parent->version);
         add_placement(builder, builder->parent->placement, &sum);
@@ -111,6 +126,17 @@ static GPtrArray *list_inner_moves(const PailWorld *world)
             g_ptr_array_add(moves, pail_unconst(override->placement));
     }
     return moves;
+}
+
+static GPtrArray *list_slot_overrides(const PailWorld *world)
+{
+    GPtrArray *records = g_ptr_array_new();
+    for (int i = 0; i < pail_world_slot_count(world, PAIL_RECORD_OVERRIDE); i++) {
+        const PailRecord *record = pail_world_slot(world, PAIL_RECORD_OVERRIDE, i);
+        if (strstr(((const PailOverride *)record->data)->name, PAIL_SLOT_SEPARATOR))
+            g_ptr_array_add(records, pail_unconst(record));
+    }
+    return records;
 }
 
 /* The same procedural, with a bound that holds its contents wherever overrides may have moved them. */
@@ -172,6 +198,9 @@ static void apply_overrides(const Builder *builder, const PailInstance *instance
                              builder->looks);
     if (own)
         pail_restyling_apply(&((const PailOverride *)own->data)->restyling, attributes, builder->looks);
+    const PailRecord *of_slot = find_slot_override(builder, instance);
+    if (of_slot)
+        pail_restyling_apply(&((const PailOverride *)of_slot->data)->restyling, attributes, builder->looks);
     if (placement) {
         move_shader(&attributes->surface, placement, builder->looks);
         move_shader(&attributes->displacement, placement, builder->looks);
@@ -403,9 +432,16 @@ const PailPrimitive *const *pail_primitives_new(const PailFrame *frame, const Pa
                                                 PailArena *looks, int *count)
 {
     g_autoptr(GHashTable) twin_counts = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) inner_moves = list_inner_moves(frame->world);
-    Builder builder = {
-        frame, world, parent, arena, looks, .inner_moves = inner_moves, .twin_counts = twin_counts};
+    g_autoptr(GPtrArray) inner_moves = list_inner_moves(frame->world),
+                         slot_overrides = list_slot_overrides(frame->world);
+    Builder builder = {frame,
+                       world,
+                       parent,
+                       arena,
+                       looks,
+                       .inner_moves = inner_moves,
+                       .slot_overrides = slot_overrides,
+                       .twin_counts = twin_counts};
     int slot_count = pail_world_slot_count(world, PAIL_RECORD_INSTANCE);
     const PailPrimitive **primitives = pail_arena_array(arena, const PailPrimitive *, slot_count);
     *count = 0;

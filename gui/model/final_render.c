@@ -140,6 +140,8 @@ PailViewPicture *pail_final_render(PailHost *host, const PailSceneSource *source
 
     g_autoptr(PailViewPicture) picture = gathering.picture;
     g_autofree char *fault = gathering.fault;
+    if (picture)
+        picture->has_errors = fault != NULL;
     if (g_cancellable_set_error_if_cancelled(cancellable, error))
         return NULL;
     if (!picture || !pail_picture_is_exact(picture)) {

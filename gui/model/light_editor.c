@@ -529,8 +529,8 @@ bool pail_light_editor_read(PailLightEditor *editor, PailProperty *property)
 
 void pail_light_editor_meet_object(PailLightEditor *editor, PailObjectList *list)
 {
-    const PailObjectInfo *object = list->objects->pdata[0];
-    if (!pail_light_editor_object(editor, object->name))
+    const PailObjectInfo *object = pail_object_list_count(list) > 0 ? list->objects->pdata[0] : NULL;
+    if (object && !pail_light_editor_object(editor, object->name))
         g_ptr_array_add(editor->met_objects, g_atomic_rc_box_acquire(list));
 }
 
@@ -551,7 +551,16 @@ GPtrArray *pail_light_editor_unlisted_objects(PailLightEditor *editor)
 
 const char *pail_light_editor_selected_object(PailLightEditor *editor)
 {
-    return pail_light_editor_object(editor, editor->selected_object) ? editor->selected_object : NULL;
+    const PailObjectInfo *object = pail_light_editor_object(editor, editor->selected_object);
+    return !object ? NULL : pail_object_slot_material(object) ? object->assembly : object->name;
+}
+
+const char *pail_light_editor_selected_material(PailLightEditor *editor)
+{
+    const PailObjectInfo *object = pail_light_editor_object(editor, editor->selected_object);
+    const GPtrArray *slots = pail_object_list_slots(editor->lists.objects, editor->selected_object);
+    object = slots ? slots->pdata[0] : object;
+    return object ? object->name : NULL;
 }
 
 void pail_light_editor_select_object(PailLightEditor *editor, const char *name)

@@ -59,6 +59,9 @@ void pail_light_editor_meet_object(PailLightEditor *editor, PailObjectList *list
 GPtrArray *pail_light_editor_unlisted_objects(PailLightEditor *editor);
 /* NULL if none is. */
 const char *pail_light_editor_selected_object(PailLightEditor *editor);
+/* The subject of its material's sheet: the object itself, or one of its material slots. */
+const char *pail_light_editor_selected_material(PailLightEditor *editor);
+/* A material slot selects its object too. */
 void pail_light_editor_select_object(PailLightEditor *editor, const char *name);
 
 /* The snapshots and groups in the verbatim part of the file, which cannot be changed. */

@@ -1,6 +1,8 @@
 /* Objects that share an array in the renderer's list share its copy. */
 #include "model/object_list.h"
 
+#include <string.h>
+
 #include "base/const.h"
 
 static const PailParameter *copy_parameters(PailMemoryPool *pool, const PailParameter *parameters, int count)
@@ -31,15 +33,33 @@ static const char *const *copy_handles(PailMemoryPool *pool, const char *const *
     return copies;
 }
 
+const char *pail_object_slot_material(const PailObjectInfo *object)
+{
+    if (!object || !object->assembly || object->lowest[0] <= object->highest[0] ||
+        !g_str_has_prefix(object->name, object->assembly))
+        return NULL;
+    const char *rest = object->name + strlen(object->assembly);
+    return g_str_has_prefix(rest, "::") ? rest + strlen("::") : NULL;
+}
+
+static GPtrArray *slots_of(PailObjectList *list, const char *name)
+{
+    GPtrArray *slots = g_hash_table_lookup(list->slots, name);
+    if (!slots)
+        g_hash_table_insert(list->slots, pail_unconst(name), slots = g_ptr_array_new());
+    return slots;
+}
+
 PailObjectList *pail_object_list_new(const PailObjectInfo *const *objects, int count)
 {
     PailObjectList *list = g_atomic_rc_box_new0(PailObjectList);
     list->objects = g_ptr_array_sized_new(count);
     list->by_name = g_hash_table_new(g_str_hash, g_str_equal);
     list->shaders = g_hash_table_new(g_str_hash, g_str_equal);
+    list->slots = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    const PailObjectInfo *copy_before = NULL;
     for (int i = 0; i < count; i++) {
         const PailObjectInfo *object = objects[i], *before = i > 0 ? objects[i - 1] : NULL;
-        const PailObjectInfo *copy_before = i > 0 ? list->objects->pdata[i - 1] : NULL;
         PailObjectInfo *copy = pail_memory_pool_copy(&list->pool, object, sizeof *object);
         copy->name = g_intern_string(object->name);
         copy->assembly = g_intern_string(object->assembly);
@@ -53,7 +73,9 @@ PailObjectList *pail_object_list_new(const PailObjectInfo *const *objects, int c
                     before->unlinked_light_count == object->unlinked_light_count
                 ? copy_before->unlinked_lights
                 : copy_handles(&list->pool, object->unlinked_lights, object->unlinked_light_count);
-        g_ptr_array_add(list->objects, copy);
+        g_ptr_array_add(pail_object_slot_material(copy) ? slots_of(list, copy->assembly) : list->objects,
+                        copy);
+        copy_before = copy;
         g_hash_table_insert(list->by_name, pail_unconst(copy->name), copy);
     }
     return list;
@@ -64,6 +86,7 @@ static void clear_list(void *data)
     PailObjectList *list = data;
     g_ptr_array_unref(list->objects);
     g_hash_table_unref(list->by_name);
+    g_hash_table_unref(list->slots);
     g_hash_table_unref(list->shaders);
     pail_memory_pool_clear(&list->pool);
 }
@@ -84,6 +107,11 @@ void pail_object_list_set(PailObjectList **holder, PailObjectList *list)
 const PailObjectInfo *pail_object_list_find(const PailObjectList *list, const char *name)
 {
     return list && name ? g_hash_table_lookup(list->by_name, name) : NULL;
+}
+
+const GPtrArray *pail_object_list_slots(const PailObjectList *list, const char *name)
+{
+    return list && name ? g_hash_table_lookup(list->slots, name) : NULL;
 }
 
 const PailShaderInfo *pail_object_list_shader(const PailObjectList *list, const char *name)

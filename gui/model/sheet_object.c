@@ -10,6 +10,64 @@
 enum { MOST_MAJOR_FIELDS = 12 };
 /* Of more lights, the selected one has a switch too. */
 enum { MOST_LINKS = 40 };
+enum { LONGEST_SLOT_TITLE = 18 };
+
+/* ---- Which of several materials */
+
+/* Numbered, since two may look alike once they are cut short. To be freed. */
+static char *slot_title(const GPtrArray *slots, guint index)
+{
+    g_autofree char *name = g_utf8_make_valid(pail_object_slot_material(slots->pdata[index]), -1);
+    bool is_long = g_utf8_strlen(name, -1) > LONGEST_SLOT_TITLE;
+    if (is_long)
+        *g_utf8_offset_to_pointer(name, LONGEST_SLOT_TITLE - 1) = '\0';
+    return g_strdup_printf("%u · %s%s", index + 1, g_strdelimit(name, "\n", ' '), is_long ? "…" : "");
+}
+
+/* A control's choices outlive any list of objects, as interned strings do. */
+static const char *const *intern_choices(const char *lines)
+{
+    static GHashTable *known;
+    if (!known)
+        known = g_hash_table_new(g_str_hash, g_str_equal);
+    if (!g_hash_table_contains(known, lines))
+        g_hash_table_insert(known, g_strdup(lines), g_strsplit(lines, "\n", -1));
+    return g_hash_table_lookup(known, lines);
+}
+
+static const GPtrArray *slots_of(PailLightEditor *editor, const char *object)
+{
+    return pail_object_list_slots(pail_light_editor_lists(editor)->objects, object);
+}
+
+static void list_slots(PailLightEditor *editor, const char *object, GArray *fields)
+{
+    const GPtrArray *slots = slots_of(editor, object);
+    if (!slots)
+        return;
+    g_autoptr(GString) lines = g_string_new(NULL);
+    guint selected = 0;
+    for (guint i = 0; i < slots->len; i++) {
+        g_autofree char *title = slot_title(slots, i);
+        g_string_append_printf(lines, "%s%s", i > 0 ? "\n" : "", title);
+        if (((const PailObjectInfo *)slots->pdata[i])->name == pail_light_editor_selected_material(editor))
+            selected = i;
+    }
+    const char *const *choices = intern_choices(lines->str);
+    PailField *choice = pail_fields_add_text(fields, "@slot", _("Material"), choices[selected]);
+    choice->control.kind = PAIL_CONTROL_CHOICE;
+    choice->control.choices = choices;
+}
+
+static void set_slot(PailLightEditor *editor, const char *object, const PailField *field)
+{
+    const GPtrArray *slots = slots_of(editor, object);
+    for (guint i = 0; i < slots->len; i++)
+        if (g_str_equal(field->control.choices[i], field->text))
+            pail_light_editor_select_object(editor, ((const PailObjectInfo *)slots->pdata[i])->name);
+}
+
+const PailSheet pail_slot_sheet = {list_slots, set_slot};
 
 /* ---- The material */
 

@@ -345,3 +345,9 @@ char *pail_export_finish(GAsyncResult *result, GError **error)
 {
     return g_task_propagate_pointer(G_TASK(result), error);
 }
+
+bool pail_export_had_errors(GAsyncResult *result)
+{
+    const PailExportJob *export = g_task_get_task_data(G_TASK(result));
+    return export->picture && export->picture->has_errors;
+}

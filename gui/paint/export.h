@@ -52,3 +52,5 @@ void pail_export_write_async(PailExportJob *export, const PailExportRequest *req
                              GCancellable *cancellable, GAsyncReadyCallback done, void *user);
 /* The path that was written, or NULL. */
 char *pail_export_finish(GAsyncResult *result, GError **error);
+/* Whether the picture was rendered with errors, such as a missing texture, and so may show fallbacks. */
+bool pail_export_had_errors(GAsyncResult *result);

@@ -189,7 +189,7 @@ void pail_field_row_update(PailFieldRow *row, const PailField *field)
 bool pail_field_row_is_for(PailFieldRow *row, const PailField *field)
 {
     return row->key == field->key && row->control.kind == field->control.kind &&
-           row->control.title == field->control.title;
+           row->control.title == field->control.title && row->control.choices == field->control.choices;
 }
 
 /* ---- Undo and Esc in a field */

@@ -17,7 +17,7 @@ struct _PailObjectsPanel { /* NOLINT(bugprone-reserved-identifier): GObject's co
     GtkSingleSelection *selection;
     GtkWidget *list_card, *heading_box, *assembly_button, *hint, *links_heading;
     GtkLabel *heading;
-    PailFieldList *material, *placement, *links;
+    PailFieldList *slot, *material, *placement, *links;
 
     /* What the list was made from: */
     PailObjectList *objects;
@@ -107,7 +107,9 @@ static void refresh_with(PailObjectsPanel *self, bool refills)
     gtk_widget_set_visible(self->heading_box, name != NULL);
     gtk_widget_set_visible(self->hint, !name);
     gtk_widget_set_visible(self->assembly_button, name && pail_light_editor_object(editor, name)->assembly);
-    pail_field_list_show(self->material, document, &pail_material_sheet, name);
+    pail_field_list_show(self->slot, document, &pail_slot_sheet, name);
+    pail_field_list_show(self->material, document, &pail_material_sheet,
+                         pail_light_editor_selected_material(editor));
     pail_field_list_show(self->placement, document, &pail_placement_sheet, name);
     pail_field_list_show(self->links, document, &pail_links_sheet, name);
     gtk_widget_set_visible(self->links_heading, gtk_widget_get_visible(GTK_WIDGET(self->links)));
@@ -175,6 +177,7 @@ static void pail_objects_panel_class_init(PailObjectsPanelClass *class)
     gtk_widget_class_bind_template_child(widget_class, PailObjectsPanel, hint);
     gtk_widget_class_bind_template_child(widget_class, PailObjectsPanel, links_heading);
     gtk_widget_class_bind_template_child(widget_class, PailObjectsPanel, heading);
+    gtk_widget_class_bind_template_child(widget_class, PailObjectsPanel, slot);
     gtk_widget_class_bind_template_child(widget_class, PailObjectsPanel, material);
     gtk_widget_class_bind_template_child(widget_class, PailObjectsPanel, placement);
     gtk_widget_class_bind_template_child(widget_class, PailObjectsPanel, links);

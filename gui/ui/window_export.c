@@ -15,8 +15,10 @@ static void on_exported(G_GNUC_UNUSED GObject *document, GAsyncResult *result, v
     g_autoptr(GError) error = NULL;
     g_autofree char *path = pail_export_finish(result, &error);
     g_autofree char *name = path ? g_filename_display_basename(path) : NULL;
-    g_autofree char *text = path ? g_strdup_printf(_("Exported “%s”"), name)
-                                 : g_strdup_printf(_("Could not export: %s"), error->message);
+    g_autofree char *text = !path ? g_strdup_printf(_("Could not export: %s"), error->message)
+                            : pail_export_had_errors(result)
+                                ? g_strdup_printf(_("Exported “%s”, but the scene has errors"), name)
+                                : g_strdup_printf(_("Exported “%s”"), name);
     if (window && !g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
         pail_window_toast(PAIL_WINDOW(window), text);
     g_application_release(g_application_get_default());

@@ -70,11 +70,11 @@ void pail_test_assert_same_file(const char *name, const char *other)
     g_assert_cmpmem(first, first_size, second, second_size);
 }
 
-int pail_test_run_pail(const char *words)
+static int run(const char *program, const char *words)
 {
     g_auto(GStrv) arguments = g_strsplit(words, " ", -1);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, PAIL_PROGRAM);
+    g_strv_builder_add(builder, program);
     g_strv_builder_addv(builder, (const char **)arguments);
     g_auto(GStrv) command = g_strv_builder_end(builder);
     g_autoptr(GSubprocess) process =
@@ -83,6 +83,16 @@ int pail_test_run_pail(const char *words)
     pail_test_wait_until(g_subprocess_get_identifier(process) == NULL);
     g_assert_true(g_subprocess_get_if_exited(process));
     return g_subprocess_get_exit_status(process);
+}
+
+int pail_test_run_pail(const char *words)
+{
+    return run(PAIL_PROGRAM, words);
+}
+
+int pail_test_run_farm(const char *words)
+{
+    return run(PAIL_PROGRAM "-farm", words);
 }
 
 void pail_test_write_scene(const char *name, const char *options, const char *color, const char *world)

@@ -28,6 +28,7 @@ void pail_test_copy_released(const char *name);
 void pail_test_assert_same_file(const char *name, const char *other);
 /* Runs `pail` with these words, and the main loop meanwhile. Returns its exit status. */
 int pail_test_run_pail(const char *words);
+int pail_test_run_farm(const char *words);
 
 /* 96 by 64 pixels of 2 by 2 samples: a square "card" of `color` over the middle half of the height, and a
  * hidden sphere. `options` go before WorldBegin and `world` after the card. */

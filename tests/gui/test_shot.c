@@ -23,6 +23,11 @@ static const char *pick(PailDocument *document, double x, double y)
 static void assert_reopens_alike(PailDocument *document, const char *edits)
 {
     assert_saved_edits_give_the_picture(document, edits);
+    g_autofree char *words =
+        g_strdup_printf("--local --tiles 2x1 --edits %s --depth float --output farm.tif %s", edits,
+                        pail_document_scene(document));
+    g_assert_cmpint(pail_test_run_farm(words), ==, 0);
+    pail_test_assert_same_file("viewer.tif", "farm.tif");
     g_autoptr(GBytes) pixels = settled_pixels(document);
     g_autoptr(PailDocument) later = open_scene(pail_document_scene(document), edits);
     assert_pixels(later, pixels, true);
@@ -138,6 +143,89 @@ static void test_object_within_a_procedural(void)
     pail_command_toggle_hidden(pail_document_editor(later), names->pdata[0]);
     assert_pixels(later, shown, true);
     pail_light_editor_discard(pail_document_editor(later));
+}
+
+static void assert_color(PailDocument *document, int x, const float expected[3])
+{
+    pail_test_settle(document);
+    const float *pixel = pail_picture_pixel(pail_document_picture(document), x, 32);
+    for (int i = 0; i < 3; i++)
+        g_assert_cmpfloat_with_epsilon(pixel[i], expected[i], 1e-4);
+}
+
+static void test_object_with_several_materials(void)
+{
+    pail_test_write_scene("slots.rib", "", "0 0 0",
+                          "AttributeBegin Attribute \"identifier\" \"name\" \"pot\" Translate -1 0 0\n"
+                          "Color [0 0 1] Disk 1 0.2 360 Translate 1 0 0 Color [0 1 0] Disk 1 0.2 360\n"
+                          "Attribute \"identifier\" \"string material\" \"l\\351d\" Translate 1 0 0\n"
+                          "Disk 1 0.2 360 AttributeEnd");
+    g_autoptr(PailDocument) document = open_scene("slots.rib", NULL);
+    PailLightEditor *editor = pail_document_editor(document);
+    g_assert_cmpint(pail_object_list_count(pail_light_editor_lists(editor)->objects), ==, 3);
+    g_assert_cmpstr(pick(document, 48, 32), ==, "pot");
+    g_assert_cmpstr(pail_light_editor_selected_material(editor), ==, "pot::constant #00ff00");
+    set_number(document, &pail_material_sheet, "pot::constant #00ff00", "@Color", 1);
+    assert_color(document, 16, (float[]){0, 0, 1});
+    assert_color(document, 48, (float[]){1, 1, 0});
+    assert_color(document, 80, (float[]){0, 1, 0});
+
+    set_text(document, &pail_slot_sheet, "pot", "@slot", "3 · l\uFFFDd");
+    g_assert_cmpstr(pail_light_editor_selected_material(editor), ==, "pot::l\351d");
+    set_number(document, &pail_material_sheet, "pot::l\351d", "@Color", 0.5f);
+    assert_color(document, 80, (float[]){0.5f, 1, 0});
+    assert_reopens_alike(document, "slots.edits.rib");
+
+    /* A slot keeps its name when its colour is edited, and moves with its object. */
+    set_number(document, &pail_placement_sheet, "pot", "@offset", 1);
+    assert_color(document, 80, (float[]){1, 1, 0});
+    g_assert_cmpstr(pick(document, 80, 32), ==, "pot");
+    g_assert_cmpstr(field_of(document, &pail_slot_sheet, "pot", "@slot").text, ==, "2 · constant #00ff00");
+    g_assert_cmpstr(pick(document, 60, 44), ==, "card");
+    g_assert_cmpstr(pail_light_editor_selected_material(editor), ==, "card");
+}
+
+/* What is kept of a tile without any grid has no samples. */
+static void test_material_edit_beside_empty_tiles(void)
+{
+    pail_test_write_scene("empty.rib", "Display \"+names.exr\" \"file\" \"rgba,cryptoobject\"", "0 0 1", "");
+    g_autoptr(PailDocument) document = open_scene("empty.rib", NULL);
+    set_number(document, &pail_material_sheet, "card", "@Color", 1);
+    assert_color(document, 48, (float[]){1, 0, 1});
+    const PailViewPicture *picture = pail_document_picture(document);
+    int name = pail_picture_channel(picture, "CryptoObject00.r");
+    g_assert_cmpint(name, >, 0);
+    for (int y = 0; y < 64; y++)
+        for (int x = 0; x < 16; x++)
+            g_assert_cmpfloat(pail_picture_pixel(picture, x, y)[name], ==, 0);
+    g_assert_cmpfloat(pail_picture_pixel(picture, 48, 32)[name], !=, 0);
+}
+
+static void on_exported(G_GNUC_UNUSED GObject *document, GAsyncResult *result, void *holder)
+{
+    *(GAsyncResult **)holder = g_object_ref(result);
+}
+
+static void test_export_tells_of_errors(void)
+{
+    g_autoptr(PailDocument) document = open_lit("errors.rib");
+    set_text(document, &pail_material_sheet, "ball", "@Surface", "paintedplastic");
+    for (int i = 0; i < 4; i++) {
+        bool is_faulty = i >= 2;
+        pail_test_settle(document);
+        set_text(document, &pail_material_sheet, "ball", "texturename", is_faulty ? "missing.tx" : "");
+        pail_test_settle(document);
+        PailExportRequest request = {.path = "errors.tif",
+                                     .format = PAIL_EXPORT_TIFF_FLOAT,
+                                     .width = i % 2 * 30,
+                                     .height = i % 2 * 20};
+        g_autoptr(GAsyncResult) result = NULL;
+        pail_export_write_async(pail_export_new(document), &request, NULL, on_exported, &result);
+        pail_test_wait_until(result);
+        g_autofree char *path = pail_export_finish(result, NULL);
+        g_assert_nonnull(path);
+        g_assert_cmpint(pail_export_had_errors(result), ==, is_faulty);
+    }
 }
 
 static void test_framing(void)
@@ -391,6 +479,9 @@ int main(int argc, char **argv)
     g_test_add_func("/shot/controls-do-not-wait", test_controls_do_not_wait_for_a_picture);
     g_test_add_func("/shot/animation", test_animation_shows_every_frame);
     g_test_add_func("/shot/within-a-procedural", test_object_within_a_procedural);
+    g_test_add_func("/shot/several-materials", test_object_with_several_materials);
+    g_test_add_func("/shot/empty-tiles", test_material_edit_beside_empty_tiles);
+    g_test_add_func("/shot/export-with-errors", test_export_tells_of_errors);
     g_test_add_func("/shot/framing", test_framing);
     g_test_add_func("/shot/dome", test_dome_stands_upright);
     g_test_add_func("/shot/hidden-light", test_hidden_light_is_told_of);

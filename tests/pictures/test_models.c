@@ -267,6 +267,28 @@ static void test_rig_is_editable(void)
     g_assert_cmpint(plain->status, ==, 0);
 }
 
+static void test_materials_are_edited_apart(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    pail_scratch_write(folder, "a.obj",
+                       "mtllib a.mtl\no sign\nv -1 0 0\nv 0 0 0\nv 0 1 0\nv -1 1 0\nv 1 0 0\nv 1 1 0\n"
+                       "usemtl left half\nf 1 2 3 4\nusemtl right half\nf 2 5 6 3\n");
+    pail_scratch_write(folder, "a.mtl",
+                       "newmtl left half\nKd 0.5 0.5 0.5\nnewmtl right half\nKd 0.5 0.5 0.5\n");
+    pail_scratch_write(folder, "edits.rib",
+                       "EditBegin \"surface\"\n"
+                       "Attribute \"identifier\" \"name\" \"sign::right half\" Color [0 1 0]\n"
+                       "Attribute \"identifier\" \"name\" \"sign\" Surface \"constant\" Color [1 0 0]\n"
+                       "Attribute \"identifier\" \"name\" \"sign::middle\" Color [0 0 1]\nEditEnd\n");
+    g_autoptr(PailOutcome) outcome =
+        pail_run(folder, "pail", "--resolution=40x40", "--edits=edits.rib", "a.obj");
+    pail_assert_contains(outcome->errors, "no object is named \"sign::middle\"");
+    g_autoptr(PailPicture) picture = pail_picture_read(folder, "a.tif");
+    const float *left = pail_picture_at(picture, 15, 20), *right = pail_picture_at(picture, 25, 20);
+    g_assert_cmpfloat(left[RED], >, 4 * left[GREEN]);
+    g_assert_cmpfloat(right[GREEN], >, 4 * right[RED]);
+}
+
 /* ---- glTF */
 
 /* A square from -1 to 1 in x and y, which is node 0. Each of its vertices follows joint 0. `rest` holds the
@@ -576,6 +598,7 @@ int main(int argc, char **argv)
     }
     g_test_add_func("/models/collada-rig", test_collada_rig);
     g_test_add_func("/models/byte-order-marks", test_byte_order_marks);
+    g_test_add_func("/models/materials-apart", test_materials_are_edited_apart);
     g_test_add_func("/models/rig-is-editable", test_rig_is_editable);
     g_test_add_func("/models/cameras", test_cameras);
     g_test_add_func("/models/skin", test_skin);

@@ -39,7 +39,8 @@ const char *import_keep_text(ImportModel *model, const char *text)
 ImportMaterial *import_material_new(ImportModel *model)
 {
     ImportMaterial *material = import_new(model, ImportMaterial, 1);
-    *material = (ImportMaterial){.color = {1, 1, 1, 1},
+    *material = (ImportMaterial){.name = "",
+                                 .color = {1, 1, 1, 1},
                                  .alpha_cutoff = 0.5,
                                  .roughness = 1,
                                  .glossiness = 1,

@@ -68,6 +68,7 @@ typedef struct {
 typedef enum { IMPORT_OPAQUE, IMPORT_MASK, IMPORT_BLEND } ImportAlphaMode;
 
 typedef struct {
+    const char *name; /* empty if it has none */
     double color[4], alpha_cutoff;
     double metallic, roughness, glossiness;
     double emission[3], emission_strength;

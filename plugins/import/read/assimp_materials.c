@@ -183,8 +183,10 @@ const ImportMaterial **import_assimp_read_materials(const ImportAssimp *reader)
                            import_material_new_grey(reader->model)};
         struct aiString name = {0};
         aiGetMaterialString(fitting.source, AI_MATKEY_NAME, &name);
-        if (!g_str_equal(name.data, IMPORT_NO_MATERIAL))
+        if (!g_str_equal(name.data, IMPORT_NO_MATERIAL)) {
+            fitting.material->name = import_keep_text(reader->model, name.data);
             fit(&fitting);
+        }
         materials[i] = fitting.material;
     }
     return materials;

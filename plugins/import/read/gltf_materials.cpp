@@ -199,6 +199,7 @@ void read_materials(Reader &reader)
     for (const tinygltf::Material &source : reader.file.document.materials) {
         ImportMaterial *material = import_material_new(reader.model);
         std::string pointer = "/materials/" + std::to_string(reader.materials.size());
+        material->name = import_keep_text(reader.model, source.name.c_str());
         material->color_space = "srgb"; /* glTF overrules the profiles of its pictures */
         read_core(reader, pointer, source, *material);
         read_extensions(reader, pointer, source, *material);

@@ -267,6 +267,7 @@ std::map<std::string, const ImportMaterial *> read_materials(ImportModel *model,
         if (materials.count(name))
             continue;
         ImportMaterial *material = import_material_new_grey(model);
+        material->name = import_keep_text(model, name.c_str());
         if (has_colors)
             std::fill_n(material->color, 3, 1);
         if (const Source *source = find_source(libraries, name))

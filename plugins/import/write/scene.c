@@ -106,6 +106,17 @@ static void write_instance(const Scene *scene, guint number, ImportAffine openin
     fprintf(scene->rib, " ObjectInstance %u TransformEnd\n", number);
 }
 
+/* By their names, edits tell a mesh's materials apart. */
+static void name_material(FILE *rib, const ImportMesh *mesh, const ImportPart *part)
+{
+    if (!*part->material->name && mesh->part_count == 1)
+        return;
+    g_autofree char *numbered = g_strdup_printf("material %td", part - mesh->parts + 1);
+    fputs("Attribute \"identifier\"", rib);
+    rib_text(rib, "string material", *part->material->name ? part->material->name : numbered);
+    fputc('\n', rib);
+}
+
 /* Without blur, `later_node` is the node and `later` is NULL. */
 static void write_part(const Scene *scene, const ImportNode *node, const ImportPart *part,
                        const ImportNode *later_node, const ImportPosedPart *later)
@@ -121,6 +132,7 @@ static void write_part(const Scene *scene, const ImportNode *node, const ImportP
     }
     fputs("AttributeBegin\n", scene->rib);
     rib_identifier(scene->rib, node->name);
+    name_material(scene->rib, node->mesh, part);
     /* A mirroring transform turns a face's corners the other way. That of a skin is already in its vertices.
      */
     if (node->joints && part->influences && import_affine_determinant(&node->to_world) < 0)
