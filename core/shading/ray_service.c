@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "shading/hit_grid.h"
 #include "shading/ray_origins.h"
+#include "shading/terminator.h"
 #include "shading/worker.h"
 #include "trace/layers.h"
 
@@ -91,8 +92,7 @@ static int count_active(const Cast *cast)
 
 /* ---- Tracing */
 
-/* A ray that the smooth normal lets out, but that starts below its own face, runs inside the mesh for a
- * while. It may leave through that mesh unhindered, or the terminator would follow the facets. */
+/* A shader's ray may leave through any face of its mesh. */
 static void let_rays_out_of_their_mesh(Cast *cast)
 {
     int32_t any = 0;
@@ -101,19 +101,23 @@ static void let_rays_out_of_their_mesh(Cast *cast)
     if (!any)
         return;
     const PailHitGrid *casters = pail_grid_as_hits(cast->query->grid);
-    pail_tracer_intersect(cast->service->tracer, &cast->batch, cast->below_face,
-                          (PailRayFilter){PAIL_MEET_VISIBLE, .kind = cast->query->kind}, cast->hits);
+    const PailGrid *grid = cast->query->grid;
+    const PailFanSurface *surface = &cast->origins.surface;
+    PailArenaMark mark = pail_arena_mark(cast->service->scratch);
+    PailOwnFace *faces = pail_arena_array(cast->service->scratch, PailOwnFace, cast->stride);
     for (int i = 0; i < cast->stride; i++) {
-        if (!cast->hits[i].instance)
+        if (!cast->below_face[i])
             continue;
-        const PailPrimitive *met = cast->hits[i].instance->primitive;
-        const PailPrimitive *own =
-            casters ? casters->points[i % cast->fan.span].instance->primitive : cast->query->grid->primitive;
-        if (met->number == own->number || met->attributes == own->attributes)
-            pail_ray_batch_pass(&cast->batch, i,
-                                cast->hits[i].distance +
-                                    PAIL_EXIT_MARGIN * cast->origins.width[i % cast->fan.span]);
+        int point = i % cast->fan.span;
+        PailVec3 normal = pail_vec3_normalize(pail_vec3_get(surface->face_normal, grid->stride, point));
+        float rise = pail_vec3_dot(normal, pail_vec3_get(cast->batch.direction, cast->stride, i));
+        faces[i] = (PailOwnFace){casters ? casters->points[point].instance->primitive : grid->primitive,
+                                 pail_vec3_scale(normal, rise > 0 ? -1 : 1), surface->offset[point],
+                                 cast->origins.width[point]};
     }
+    pail_rays_pass_terminator(cast->service->tracer, &cast->batch, cast->below_face, faces, cast->query->kind,
+                              -INFINITY);
+    pail_arena_rewind(cast->service->scratch, mark);
 }
 
 /* Puts a ray's latest hit behind what it has found so far. True if it goes on. */

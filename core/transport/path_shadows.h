@@ -86,6 +86,7 @@ PAIL_INLINE bool queue_shadows(PailWavefront *wave, const Scattering *at, const 
         PailPathRecord *record = &wave->records[at->ray.slot[lane]];
         record->own = at->vertices->primitives[lane];
         record->own_normal = get_lane(&at->bsdf.geometric_normal, lane);
+        record->own_offset = at->vertices->offset[lane];
     }
     PAIL_FOR_LANES (lane, lit & samples->shades_surface)
         wave->records[at->ray.slot[lane]].emitter = samples->surfaces[lane];

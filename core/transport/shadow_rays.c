@@ -1,9 +1,7 @@
 /* Finds how much of each light sample arrives: through what is transparent, from emitters that vary. */
+#include "shading/terminator.h"
 #include "trace/layers.h"
 #include "transport/wavefront.h"
-
-/* The least cosine between a face and another that is part of the same gentle curve. */
-#define SAME_CURVE 0.25f
 
 /* A ray from below its face may leave its mesh through a face that looks much the same way, and is blocked
  * otherwise: the far side of a wall is no such face. */
@@ -16,22 +14,15 @@ static void leave_own_meshes(PailWavefront *wave, const PailRayBatch *batch)
     const int32_t *slots = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, slot);
     const float *width = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, width);
     int32_t *wanted = pail_arena_array0(wave->service->scratch, int32_t, queue->stride);
-    PailRayHit *hits = pail_arena_array(wave->service->scratch, PailRayHit, queue->stride);
+    PailOwnFace *faces = pail_arena_array(wave->service->scratch, PailOwnFace, queue->stride);
     memcpy(wanted, below_face, sizeof(int32_t) * queue->count);
-    pail_tracer_intersect(wave->service->tracer, batch, wanted,
-                          (PailRayFilter){PAIL_MEET_VISIBLE, .kind = PAIL_RAY_TRANSMISSION}, hits);
     for (int ray = 0; ray < queue->count; ray++) {
-        if (!hits[ray].instance)
-            continue;
         const PailPathRecord *record = &wave->records[slots[ray]];
-        const PailPrimitive *met = hits[ray].instance->primitive;
-        if (met->number != record->own->number && met->attributes != record->own->attributes)
-            continue;
-        PailVec3 normal = pail_hit_geometry(batch, ray, &hits[ray]).moved_normal;
-        float side = copysignf(1, pail_vec3_dot(normal, pail_vec3_get(batch->direction, batch->stride, ray)));
-        if (side * pail_vec3_dot(normal, record->own_normal) > SAME_CURVE)
-            pail_ray_batch_pass(batch, ray, hits[ray].distance + PAIL_EXIT_MARGIN * width[ray]);
+        if (wanted[ray])
+            faces[ray] = (PailOwnFace){record->own, record->own_normal, record->own_offset, width[ray]};
     }
+    pail_rays_pass_terminator(wave->service->tracer, batch, wanted, faces, PAIL_RAY_TRANSMISSION,
+                              PAIL_SAME_CURVE);
 }
 
 /* Dims the `undecided` rays layer by layer, and clears `active` for those of which nothing is left. */

@@ -30,6 +30,7 @@ typedef struct {
     const PailPrimitive *emitter; /* that its shadow ray has to shade */
     const PailPrimitive *own;     /* that a shadow ray from below its face has to leave */
     PailVec3 own_normal;          /* of that face */
+    float own_offset;             /* of the ray from it */
     PailVec3 absorption;          /* of the medium in which its shadow ray starts */
     float uncovered;              /* what a camera ray has left to give to alpha */
     int last_visit;               /* its place among the wavefront's visits, counted from 1 */

@@ -138,7 +138,9 @@ static void test_a_dome_stays_out_of_a_room(void)
 {
     const char *world = "LightSource \"dome\" 1 \"samples\" 4 Surface \"looped\" Sphere 2 -2 2 360 "
                         "Surface \"matte\" Disk 1 0.2 360";
-    g_assert_cmpfloat(mean_of(PATH(4), world), <, 0.002);
+    g_assert_cmpfloat(mean_of(PATH(4), world), <, 5e-4);
+    g_assert_cmpfloat(
+        mean_of(PATH(4) RAY_HIDER, "LightSource \"dome\" 1 Surface \"matte\" Sphere 2 -2 2 360"), <, 5e-4);
 }
 
 /* Its direction varies, and is about one unit long. */
