@@ -152,6 +152,20 @@ static void include(PailObjectInfo *info, PailBound bound)
     memcpy(info->highest, &bound.max, sizeof info->highest);
 }
 
+/* As a frame does: first by the material's name, and then by the object's. */
+static void restyle(Describer *describer, const char *name, PailAttributes *attributes)
+{
+    const PailFrame *frame = describer->scene->frame;
+    const char *material = pail_material_name(attributes);
+    g_autofree char *key = material ? pail_material_override_name(material) : NULL;
+    const PailOverride *of_material = key ? find_override(frame, key) : NULL,
+                       *own = find_override(frame, name);
+    if (of_material)
+        pail_restyling_apply(&of_material->restyling, attributes, describer->arena);
+    if (own)
+        pail_restyling_apply(&own->restyling, attributes, describer->arena);
+}
+
 /* ---- Material slots */
 
 /* The first instance of each of an object's slots, up to one too many. */
@@ -193,10 +207,10 @@ static PailObjectInfo *describe_slot(Describer *describer, const char *name, con
     const PailFrame *frame = describer->scene->frame;
     PailAttributes attributes =
         pail_instance_attributes(instance, pail_world_record(frame->world, instance->material)->data);
-    const PailOverride *overrides[] = {find_override(frame, instance->name), find_override(frame, name)};
-    for (size_t i = 0; i < G_N_ELEMENTS(overrides); i++)
-        if (overrides[i])
-            pail_restyling_apply(&overrides[i]->restyling, &attributes, describer->arena);
+    restyle(describer, instance->name, &attributes);
+    const PailOverride *override = find_override(frame, name);
+    if (override)
+        pail_restyling_apply(&override->restyling, &attributes, describer->arena);
     PailObjectInfo *info = describe(describer, name, NULL, &attributes);
     info->assembly = instance->name;
     return info;
@@ -256,9 +270,7 @@ static void list_instance(Listing *listing, const PailInstance *instance, const 
 
     PailObjectInfo *info = g_hash_table_lookup(listing->by_name, name);
     if (!info || !info->surface) {
-        const PailOverride *override = find_override(scene->frame, name);
-        if (override)
-            pail_restyling_apply(&override->restyling, &attributes, listing->describer.arena);
+        restyle(&listing->describer, name, &attributes);
         PailObjectInfo *own = describe(&listing->describer, name, instance->assembly, &attributes);
         if (info) {
             include(own, (PailBound){pail_vec3_load(info->lowest), pail_vec3_load(info->highest)});

@@ -185,6 +185,17 @@ static void test_object_with_several_materials(void)
     g_assert_cmpstr(pail_light_editor_selected_material(editor), ==, "card");
 }
 
+static void test_controls_show_edits_by_material(void)
+{
+    pail_test_write_scene("paint.rib", "Attribute \"identifier\" \"string material\" \"paint\"", "0 0 1", "");
+    pail_test_write("paint.edits.rib",
+                    "EditBegin \"surface\" Attribute \"identifier\" \"string material\" \"paint\"\n"
+                    "Color [0.5 0 0] EditEnd\n");
+    g_autoptr(PailDocument) document = open_scene("paint.rib", "paint.edits.rib");
+    assert_color(document, 48, (float[]){0.5f, 0, 0});
+    g_assert_cmpfloat(field_of(document, &pail_material_sheet, "card", "@Color").floats[0], ==, 0.5f);
+}
+
 /* What is kept of a tile without any grid has no samples. */
 static void test_material_edit_beside_empty_tiles(void)
 {
@@ -480,6 +491,7 @@ int main(int argc, char **argv)
     g_test_add_func("/shot/animation", test_animation_shows_every_frame);
     g_test_add_func("/shot/within-a-procedural", test_object_within_a_procedural);
     g_test_add_func("/shot/several-materials", test_object_with_several_materials);
+    g_test_add_func("/shot/edits-by-material", test_controls_show_edits_by_material);
     g_test_add_func("/shot/empty-tiles", test_material_edit_beside_empty_tiles);
     g_test_add_func("/shot/export-with-errors", test_export_tells_of_errors);
     g_test_add_func("/shot/framing", test_framing);
