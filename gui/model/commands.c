@@ -260,9 +260,12 @@ static bool is_taken(PailLightEditor *editor, const char *name)
 /* An added light's handle is its name: `stem`, numbered if need be. */
 static const char *new_handle(PailLightEditor *editor, const char *stem)
 {
-    const char *name = g_intern_string(stem);
+    const char *name = g_intern_string(stem), *space = strrchr(stem, ' ');
+    /* The copy of "spot 2" is "spot 3". */
+    bool is_numbered = space && g_ascii_string_to_unsigned(space + 1, 10, 2, G_MAXINT, NULL, NULL);
+    int length = (int)(is_numbered ? (size_t)(space - stem) : strlen(stem));
     for (int number = 2; is_taken(editor, name); number++) {
-        g_autofree char *numbered = g_strdup_printf("%s %d", stem, number);
+        g_autofree char *numbered = g_strdup_printf("%.*s %d", length, stem, number);
         name = g_intern_string(numbered);
     }
     return name;

@@ -71,14 +71,32 @@ void pail_label_set_bytes(GtkLabel *label, const char *bytes)
     gtk_label_set_label(label, text);
 }
 
+static void scroll_to_selection(GtkWidget *list)
+{
+    guint position =
+        gtk_single_selection_get_selected(GTK_SINGLE_SELECTION(gtk_list_view_get_model(GTK_LIST_VIEW(list))));
+    if (position != GTK_INVALID_LIST_POSITION)
+        gtk_widget_activate_action(list, "list.scroll-to-item", "u", position);
+}
+
+/* A row that was just added has no height before the next layout, which follows the first tick. */
+static gboolean scroll_after_layout(GtkWidget *list, G_GNUC_UNUSED GdkFrameClock *clock, void *data)
+{
+    int *ticks = data;
+    if (++*ticks == 1)
+        return G_SOURCE_CONTINUE;
+    scroll_to_selection(list);
+    return G_SOURCE_REMOVE;
+}
+
 void pail_list_view_select(GtkListView *list, guint position)
 {
     GtkSingleSelection *selection = GTK_SINGLE_SELECTION(gtk_list_view_get_model(list));
     if (gtk_single_selection_get_selected(selection) == position)
         return;
     gtk_single_selection_set_selected(selection, position);
-    if (position != GTK_INVALID_LIST_POSITION)
-        gtk_widget_activate_action(GTK_WIDGET(list), "list.scroll-to-item", "u", position);
+    scroll_to_selection(GTK_WIDGET(list));
+    gtk_widget_add_tick_callback(GTK_WIDGET(list), scroll_after_layout, g_new0(int, 1), g_free);
 }
 
 GBinding *pail_panel_bind(PailPanel *panel, const char *option, void *object, const char *property)

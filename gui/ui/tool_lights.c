@@ -48,7 +48,7 @@ static Hold find_hold(PailCanvas *canvas, const PailPointer *pointer)
     Hold anywhere = {.grip = GRIP_NONE};
     for (int i = 0; picture && (light = nth_light(pail_tool_editor(canvas), i)); i++) {
         Hold hold = {.handle = light->handle, .last_x = pointer->x, .last_y = pointer->y};
-        if (!pail_light_pose(light, &hold.pose))
+        if ((i > 0 && light->muted) || !pail_light_pose(light, &hold.pose))
             continue;
         PailHandles handles = pail_manipulator_handles(picture, &hold.pose);
         bool on_source = pail_tool_is_near(canvas, handles.source, pointer);
@@ -110,7 +110,7 @@ static void snapshot(void *tool, PailCanvas *canvas, GtkSnapshot *snapshot)
     for (int i = picture->preview.viewpoint == PAIL_VIEWPOINT_LIGHT ? 0 : MOST_HANDLES; i-- > 0;) {
         const PailLightInfo *light = nth_light(pail_tool_editor(canvas), i);
         PailLightPose pose;
-        if (!light || !pail_light_pose(light, &pose))
+        if (!light || (i > 0 && light->muted) || !pail_light_pose(light, &pose))
             continue;
         PailHandleLook look = look_of(canvas, light, pail_manipulator_handles(picture, &pose));
         if (look.selected && look.handles.is_charted) {

@@ -98,6 +98,42 @@ static void test_keyboard(void)
     pail_test_wait_until(options->viewpoint == PAIL_VIEWPOINT_CAMERA && options->edit_objects);
 }
 
+static bool is_within_its_list(const char *text)
+{
+    GtkWidget *list = gtk_widget_get_ancestor(gtk_root_get_focus(GTK_ROOT(window)), GTK_TYPE_LIST_VIEW);
+    GtkWidget *label = pail_test_find_label(list, text);
+    graphene_rect_t box;
+    return label && gtk_widget_compute_bounds(label, list, &box) && box.size.height > 0 &&
+           box.origin.y >= 0 && box.origin.y + box.size.height <= (float)gtk_widget_get_height(list);
+}
+
+static void test_copies_come_into_sight(void)
+{
+    open_lit("copies.rib");
+    pail_test_xdotool("key l");
+    pail_test_wait_until(has_focus(GTK_TYPE_LIST_VIEW));
+    for (int number = 2; number <= 6; number++) {
+        g_autofree char *name = g_strdup_printf("key %d", number);
+        pail_test_xdotool("key ctrl+d");
+        pail_test_wait_until(is_within_its_list(name));
+    }
+}
+
+static void test_muted_light_takes_no_click(void)
+{
+    open_lit("muted.rib");
+    PailLightPose pose;
+    g_assert_true(pail_light_pose(light_of(document, "key"), &pose));
+    PailRasterPoint handle = pail_manipulator_handles(pail_document_picture(document), &pose).source;
+    pail_test_xdotool("key l m period");
+    pail_test_wait_until(pail_light_editor_selected(editor) == light_of(document, "3"));
+    pail_test_settle(document);
+    pail_test_point_at(window, (int)handle.x, (int)handle.y);
+    pail_test_xdotool("click 1 key o");
+    pail_test_wait_until(pail_light_editor_edits(editor)->solo);
+    g_assert_cmpstr(pail_light_editor_edits(editor)->solo, ==, "3");
+}
+
 static GtkWidget *find_descendant(GtkWidget *widget, GType type)
 {
     GtkWidget *found = g_type_is_a(G_OBJECT_TYPE(widget), type) ? widget : NULL;
@@ -172,6 +208,8 @@ int main(int argc, char **argv)
     options = pail_settings_options(pail_document_settings(document));
     g_test_add_func("/controls/objects", test_objects);
     g_test_add_func("/controls/keyboard", test_keyboard);
+    g_test_add_func("/controls/copies", test_copies_come_into_sight);
+    g_test_add_func("/controls/muted-light", test_muted_light_takes_no_click);
     g_test_add_func("/controls/lights", test_lights);
     g_test_add_func("/controls/snapshots", test_snapshots);
     g_test_add_func("/controls/export", test_export_can_be_cancelled);
