@@ -22,6 +22,11 @@ bool lies_under(const SdfPath &path, const SdfPathVector &roots)
     return std::any_of(roots.begin(), roots.end(), [&](const SdfPath &root) { return path.HasPrefix(root); });
 }
 
+bool is_affine(const Placement &placement)
+{
+    return GfIsClose(placement.transform[0].GetColumn(3), GfVec4d::WAxis(), 1e-6);
+}
+
 } // namespace
 
 Geometry::Geometry(const TfToken &type, const SdfPath &id) : HdRprim(id)
@@ -117,7 +122,8 @@ GfRange3d Geometry::bound(const Selection &selection) const
 {
     GfRange3d own = is_drawn(selection) ? source.bound() : GfRange3d(), all;
     for (size_t i = 0; !own.IsEmpty() && i < placements.size(); i++)
-        all.UnionWith(GfBBox3d(own, placements[i].transform[0]).ComputeAlignedRange());
+        if (is_affine(placements[i]))
+            all.UnionWith(GfBBox3d(own, placements[i].transform[0]).ComputeAlignedRange());
     return all;
 }
 
@@ -175,7 +181,9 @@ std::vector<PailHandle> Geometry::put_materials(Scene &scene)
 void Geometry::put_instance(Scene &scene, const Part &part, size_t index, PailHandle material)
 {
     const Placement &placement = placements[index];
-    if (!part.shape || placement.transform[0].GetDeterminant3() == 0)
+    if (!is_affine(placement))
+        scene.warn(name(), "it is left out, since its transform is projective");
+    if (!part.shape || !is_affine(placement) || placement.transform[0].GetDeterminant3() == 0)
         return;
     std::vector<PailHandle> unlinked;
     bool casts_some = false, misses_some = false;

@@ -321,6 +321,9 @@ static void test_faults(void)
                     "\"ND_standard_surface_surfaceshader\"\ntoken outputs:out\n}\n}",
          "MaterialX; the display colour stands in", false},
         {HEAD SQUARE("") "def \"Looks\" (references = @look.mtlx@) {}", "MaterialX is left out", false},
+        {HEAD SQUARE("matrix4d xformOp:transform = ((1, 0, 0, 1), (0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 2))\n"
+                     "uniform token[] xformOpOrder = [\"xformOp:transform\"]"),
+         "its transform is projective", false},
         {HEAD SQUARE("") "def Volume \"Smoke\" {}", "/Smoke: volumes are left out", false},
     };
     g_autoptr(PailScratch) scratch = pail_scratch_new();
