@@ -298,6 +298,9 @@ static void visit(PailHider *hider, PailNode *node)
     hider->procedural_count += open->expansion != NULL;
     guint queued = hider->queue->len;
     enqueue_children(hider, open);
+    if (hider->worker->meter.profiler && open->grid && open->grid->traits.moves_points)
+        pail_profiler_meet_displaced(hider->worker->meter.profiler, open->grid->primitive,
+                                     samples_under(hider, open->grid));
     bool is_used = open->grid && may_show(hider, open->grid->extent) && sample(hider, open->grid);
     if (!open->transient)
         return;
