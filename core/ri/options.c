@@ -120,9 +120,18 @@ static void set_transmission_bounces(PailSettings *settings, PailGiven given)
     read_count(given, 0, PAIL_MAX_BOUNCES, &settings->options.integrator.transmission_bounces);
 }
 
+static bool read_amount(PailGiven given, float *amount)
+{
+    if (!(given.value->floats[0] >= 0))
+        return pail_call_refuse(given.call, "\"%s\" must be 0 or more, not %g", given.value->name,
+                                given.value->floats[0]);
+    *amount = given.value->floats[0];
+    return true;
+}
+
 static void set_glossy_blur(PailSettings *settings, PailGiven given)
 {
-    settings->options.integrator.blur_glossy = pail_max(given.value->floats[0], 0);
+    read_amount(given, &settings->options.integrator.blur_glossy);
 }
 
 static void set_seed(PailSettings *settings, PailGiven given)
@@ -133,17 +142,17 @@ static void set_seed(PailSettings *settings, PailGiven given)
 
 static void set_direct_clamp(PailSettings *settings, PailGiven given)
 {
-    settings->options.integrator.clamp_direct = pail_max(given.value->floats[0], 0);
+    read_amount(given, &settings->options.integrator.clamp_direct);
 }
 
 static void set_indirect_clamp(PailSettings *settings, PailGiven given)
 {
-    settings->options.integrator.clamp_indirect = pail_max(given.value->floats[0], 0);
+    read_amount(given, &settings->options.integrator.clamp_indirect);
 }
 
 static void set_noise_threshold(PailSettings *settings, PailGiven given)
 {
-    settings->options.integrator.noise_threshold = pail_max(given.value->floats[0], 0);
+    read_amount(given, &settings->options.integrator.noise_threshold);
 }
 
 static void set_min_samples(PailSettings *settings, PailGiven given)

@@ -6,9 +6,6 @@ const char *const pail_filter_names[] = {"box",  "triangle", "catmull-rom",     
 /* Stands for a setting whose default depends on the kind of integrator, until the job has settled that. */
 #define BY_INTEGRATOR (-1.0f)
 
-/* The default threshold of noise for one sample. It falls as noise does, so more samples always give less. */
-#define DEFAULT_NOISE 0.08f
-
 PailOptions pail_options_default(const PailSearchPaths *search_paths)
 {
     return (PailOptions){.integrator = {.samples = 64,
@@ -17,8 +14,7 @@ PailOptions pail_options_default(const PailSearchPaths *search_paths)
                                         .glossy_bounces = PAIL_MAX_BOUNCES,
                                         .transmission_bounces = PAIL_MAX_BOUNCES,
                                         .blur_glossy = BY_INTEGRATOR,
-                                        .clamp_indirect = BY_INTEGRATOR,
-                                        .noise_threshold = BY_INTEGRATOR},
+                                        .clamp_indirect = BY_INTEGRATOR},
                          .x_samples = 2,
                          .y_samples = 2,
                          .jitter = true,
@@ -78,8 +74,8 @@ void pail_options_follow_job(PailOptions *options, const PailJob *job)
         integrator->clamp_indirect = approximates ? default_clamp(options) : 0;
     if (job->has_noise_threshold)
         integrator->noise_threshold = pail_max(job->noise_threshold, 0);
-    if (integrator->noise_threshold == BY_INTEGRATOR || integrator->unbiased)
-        integrator->noise_threshold = approximates ? DEFAULT_NOISE / sqrtf((float)integrator->samples) : 0;
+    if (integrator->unbiased)
+        integrator->noise_threshold = 0;
     integrator->samples_chosen |= job->samples > 0 || job->integrator != PAIL_INTEGRATOR_OF_SCENE;
     if (job->has_bounces)
         integrator->bounces = CLAMP(job->bounces, 0, PAIL_MAX_BOUNCES);

@@ -42,6 +42,10 @@ static void test_settings(void)
         float count;
     } cases[] = {
         {VIEW("\"int unbiased\" 1 \"float noisethreshold\" .5") WORLD, .count = 64},
+        {"Display \"a.tif\" \"file\" \"rgbaz\" Display \"+b.tif\" \"file\" \"samplecount\" Format 16 16 1 "
+         "Hider \"raytrace\" Integrator "
+         "\"path\" " WORLD,
+         .count = 64},
         {VIEW("") WORLD, {.unbiased = true}, 64},
         {VIEW("") WORLD, {.has_noise_threshold = true}, 64},
         {VIEW("\"float noisethreshold\" 0") WORLD,
@@ -126,6 +130,13 @@ static void test_inspection_has_each_pixels_own_samples(void)
     g_assert_cmpint(pail_render_inspect(session->render, (PailRect){40, 14, 41, 15})->sample_count, ==, 64);
 }
 
+static void test_negative_threshold(void)
+{
+    g_autoptr(PailPicture) picture =
+        pail_picture_render_text(VIEW("\"float noisethreshold\" -1") WORLD, NULL);
+    pail_assert_contains(picture->messages->str, "\"noisethreshold\" must be 0 or more, not -1");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -139,5 +150,6 @@ int main(int argc, char **argv)
     g_test_add_data_func("/adaptive/rare-light/before-a-wall", "Color [.02 .02 .02] " WALL,
                          test_a_rare_light_keeps_its_brightness);
     g_test_add_func("/adaptive/inspection", test_inspection_has_each_pixels_own_samples);
+    g_test_add_func("/adaptive/negative-threshold", test_negative_threshold);
     return g_test_run();
 }
