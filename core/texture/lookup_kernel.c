@@ -88,20 +88,31 @@ PAIL_INLINE TexturePosition place_probe(Mapping mapping, const PailTexture *text
 
 /* ---- Probes */
 
-/* Each combination of type and channel count that is common gets code of its own. */
-PAIL_INLINE void blend_corners(PailTexelSource source, PailTexelType type, int channel_count,
-                               const PailTextureLevel *level, const PailTexelPair pairs[2], PailWide weight,
-                               PailWide *sums)
+typedef struct {
+    PailProbe probes[PAIL_PROBE_BATCH];
+    PailWide weights[PAIL_PROBE_BATCH];
+} ProbeBatch;
+
+PAIL_INLINE void blend_probes(PailTexelSource source, PailTexelType type, int channel_count,
+                              ProbeBatch *batch, int count, PailWide *restrict sums)
 {
     source.word_count = (channel_count * (int)type + 3) / 4;
-    PailWideInt words[4][PAIL_LOOKUP_MAX_CHANNELS];
-    pail_texel_fetch_four(&source, level, pairs, pail_wide_less(pail_wide(0), weight), words);
-    for (int row = 0; row < 2; row++) {
-        const PailWideInt *left = words[2 * row], *right = words[2 * row + 1];
-        PailWide row_weight = weight * pairs[1].weight[row];
-        for (int channel = 0; channel < channel_count; channel++)
-            sums[channel] += row_weight * (pairs[0].weight[0] * pail_texel_channel(left, type, channel) +
-                                           pairs[0].weight[1] * pail_texel_channel(right, type, channel));
+    pail_probes_fetch(source, batch->probes, count);
+    for (int i = 0; i < count; i++) {
+        const PailProbe *probe = &batch->probes[i];
+        const PailWide *across = probe->pairs[0].weight;
+        for (int row = 0; row < 2; row++) {
+            const PailWideInt *left = probe->words[2 * row], *right = probe->words[2 * row + 1];
+            const PailWide row_weight = batch->weights[i] * probe->pairs[1].weight[row];
+            for (int channel = 0; channel < channel_count; channel++) {
+                PailWide value = across[0] * pail_texel_channel(left, type, channel) +
+                                 across[1] * pail_texel_channel(right, type, channel);
+                /* A float that is not wanted may be infinite. */
+                if (type == PAIL_TEXEL_FLOAT)
+                    value = pail_wide_keep(pail_wide_less(pail_wide(0), batch->weights[i]), value);
+                sums[channel] += row_weight * value;
+            }
+        }
     }
 }
 
@@ -122,25 +133,32 @@ PAIL_INLINE void find_texels(Mapping mapping, const PailTextureLevel *level, con
     }
 }
 
-static void add_probe(Mapping mapping, const PailTexelSource *source, int channel_count,
-                      const PailTextureLevel *level, const TexturePosition *place, PailWide weight,
-                      PailWide *sums)
+/* Some lane has weight. */
+PAIL_INLINE void queue_probe(Mapping mapping, const PailTexelSource *source, const PailTextureLevel *level,
+                             const TexturePosition *place, PailWide weight, ProbeBatch *batch, int slot)
 {
-    PailTexelPair pairs[2];
+    find_texels(mapping, level, place, batch->probes[slot].pairs);
+    pail_probe_locate(&batch->probes[slot], level, source->texel_size, pail_wide_less(pail_wide(0), weight));
+    batch->weights[slot] = weight;
+}
+
+/* Each combination of type and channel count that is common gets code of its own. */
+static void add_probes(const PailTexelSource *source, int channel_count, ProbeBatch *batch, int count,
+                       PailWide *sums)
+{
     PailTexelType type = source->texture->info.type;
-    find_texels(mapping, level, place, pairs);
     if (type == PAIL_TEXEL_UINT8 && channel_count == 3)
-        blend_corners(*source, PAIL_TEXEL_UINT8, 3, level, pairs, weight, sums);
+        blend_probes(*source, PAIL_TEXEL_UINT8, 3, batch, count, sums);
     else if (type == PAIL_TEXEL_UINT8 && channel_count == 1)
-        blend_corners(*source, PAIL_TEXEL_UINT8, 1, level, pairs, weight, sums);
+        blend_probes(*source, PAIL_TEXEL_UINT8, 1, batch, count, sums);
     else if (type == PAIL_TEXEL_UINT16 && channel_count == 3)
-        blend_corners(*source, PAIL_TEXEL_UINT16, 3, level, pairs, weight, sums);
+        blend_probes(*source, PAIL_TEXEL_UINT16, 3, batch, count, sums);
     else if (type == PAIL_TEXEL_UINT16 && channel_count == 1)
-        blend_corners(*source, PAIL_TEXEL_UINT16, 1, level, pairs, weight, sums);
+        blend_probes(*source, PAIL_TEXEL_UINT16, 1, batch, count, sums);
     else if (type == PAIL_TEXEL_FLOAT && channel_count == 3)
-        blend_corners(*source, PAIL_TEXEL_FLOAT, 3, level, pairs, weight, sums);
+        blend_probes(*source, PAIL_TEXEL_FLOAT, 3, batch, count, sums);
     else
-        blend_corners(*source, type, channel_count, level, pairs, weight, sums);
+        blend_probes(*source, type, channel_count, batch, count, sums);
 }
 
 /* Probes and levels for eight lookups. */
@@ -200,6 +218,8 @@ PAIL_INLINE void filter(Mapping mapping, const PailTexelSource *source, const Pa
     ProbePlan plan = plan_probes(lookups, texture->level_count);
     PailWide sums[PAIL_LOOKUP_MAX_CHANNELS] = {zero, zero, zero, zero};
     PailWide total = pail_wide(1e-30f);
+    ProbeBatch batch;
+    int count = 0;
     for (int across = -plan.reach[1]; across <= plan.reach[1]; across++) {
         PailWide row_weight = pail_wide_max(1 - plan.falloff[1] * (float)(across * across), zero);
         row_weight = pail_wide_select(lookups->active, row_weight, zero);
@@ -211,12 +231,17 @@ PAIL_INLINE void filter(Mapping mapping, const PailTexelSource *source, const Pa
             total += weight;
             for (int level = plan.first_level; level <= plan.last_level; level++) {
                 PailWide share = weight * pail_wide_max(1 - pail_wide_abs(plan.level - (float)level), zero);
-                if (pail_mask_any(pail_wide_less(zero, share)))
-                    add_probe(mapping, source, query->channel_count, &texture->levels[level], &place, share,
-                              sums);
+                if (!pail_mask_any(pail_wide_less(zero, share)))
+                    continue;
+                queue_probe(mapping, source, &texture->levels[level], &place, share, &batch, count++);
+                if (count == PAIL_PROBE_BATCH) {
+                    add_probes(source, query->channel_count, &batch, count, sums);
+                    count = 0;
+                }
             }
         }
     }
+    add_probes(source, query->channel_count, &batch, count, sums);
     total *= full_value(texture->info.type);
     for (int channel = 0; channel < query->channel_count; channel++)
         pail_wide_store(results + channel * query->stride, sums[channel] / total);
@@ -358,8 +383,12 @@ static void interpolate_environment(Mapping mapping, const PailTexelSource *sour
         place.t += toward_equator(direction, (float)texture->info.height);
     PailMask active = pail_wide_load_int(query->active + first);
     PailWide sums[PAIL_LOOKUP_MAX_CHANNELS] = {{0}};
-    add_probe(mapping, source, query->channel_count, texture->levels, &place,
-              pail_wide_keep(active, pail_wide(1 / full_value(texture->info.type))), sums);
+    if (pail_mask_any(active)) {
+        ProbeBatch batch;
+        queue_probe(mapping, source, texture->levels, &place,
+                    pail_wide_keep(active, pail_wide(1 / full_value(texture->info.type))), &batch, 0);
+        add_probes(source, query->channel_count, &batch, 1, sums);
+    }
     for (int channel = 0; channel < query->channel_count; channel++)
         pail_wide_store(results + channel * query->stride, pail_wide_keep(active, sums[channel]));
 }

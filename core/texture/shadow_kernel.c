@@ -60,33 +60,41 @@ PAIL_INLINE Receivers project(const PailTextureInfo *info, const PailTextureQuer
 }
 
 /* `along` and `across` are in standard deviations. Nothing outside the map casts a shadow. */
-PAIL_INLINE PailWide probe(const PailTexelSource *source, const Receivers *receivers, PailWide along,
-                           PailWide across, PailMask wanted)
+PAIL_INLINE void place_probe(const PailTextureLevel *level, const Receivers *receivers, PailWide along,
+                             PailWide across, PailMask wanted, PailProbe *probe)
 {
-    const PailTextureLevel *level = &source->texture->levels[0];
     PailWide2 offset = pail_footprint_offset(&receivers->footprint, along * receivers->long_deviation,
                                              across * receivers->short_deviation);
-    PailTexelPair x = pail_texel_pair((receivers->centre.x + offset.x) * (1.0f / level->width), level->width,
+    probe->pairs[0] = pail_texel_pair((receivers->centre.x + offset.x) * (1.0f / level->width), level->width,
                                       PAIL_WRAP_BLACK);
-    PailTexelPair y = pail_texel_pair((receivers->centre.y + offset.y) * (1.0f / level->height),
+    probe->pairs[1] = pail_texel_pair((receivers->centre.y + offset.y) * (1.0f / level->height),
                                       level->height, PAIL_WRAP_BLACK);
-    PailWideInt depths[4][PAIL_LOOKUP_MAX_CHANNELS];
-    pail_texel_fetch_four(source, level, (PailTexelPair[2]){x, y}, wanted, depths);
-    PailWide shadow = pail_wide(0);
-    for (int corner = 0; corner < 4; corner++) {
-        PailMask hidden = pail_wide_less((PailWide)depths[corner][0], receivers->depth) & wanted;
-        shadow += (PailWide)((PailWideInt)(x.weight[corner & 1] * y.weight[corner >> 1]) & hidden);
+    pail_probe_locate(probe, level, sizeof(float), wanted);
+}
+
+/* Adds to `sum` how much of each probe is nearer than `depth`. */
+PAIL_INLINE PailWide add_probes(const PailTexelSource *source, PailProbe *probes, int count, PailWide depth,
+                                PailWide sum)
+{
+    pail_probes_fetch(*source, probes, count);
+    for (const PailProbe *probe = probes; probe < probes + count; probe++) {
+        PailWide shadow = pail_wide(0);
+        for (int corner = 0; corner < 4; corner++)
+            shadow +=
+                pail_wide_keep(pail_wide_less((PailWide)probe->words[corner][0], depth),
+                               probe->pairs[0].weight[corner & 1] * probe->pairs[1].weight[corner >> 1]);
+        sum += shadow;
     }
-    return shadow;
+    return sum;
 }
 
 PAIL_INLINE PailWide filter_narrow(const PailTexelSource *source, const Receivers *receivers, PailMask wanted)
 {
-    PailWide sum = pail_wide(0);
+    PailProbe probes[4];
     for (int corner = 0; corner < 4; corner++)
-        sum +=
-            probe(source, receivers, pail_wide(corner & 1 ? 1 : -1), pail_wide(corner & 2 ? 1 : -1), wanted);
-    return sum * 0.25f;
+        place_probe(source->texture->levels, receivers, pail_wide(corner & 1 ? 1 : -1),
+                    pail_wide(corner & 2 ? 1 : -1), wanted, &probes[corner]);
+    return pail_wide_keep(wanted, add_probes(source, probes, 4, receivers->depth, pail_wide(0)) * 0.25f);
 }
 
 PAIL_INLINE PailWide filter_wide(const PailTexelSource *source, const Receivers *receivers, int samples,
@@ -100,14 +108,19 @@ PAIL_INLINE PailWide filter_wide(const PailTexelSource *source, const Receivers 
     PailWide2 turn = {(1 - tangent * tangent) * scale, 2 * tangent * scale};
     const float cosine = cosf(GOLDEN_ANGLE), sine = sinf(GOLDEN_ANGLE);
     PailWide sum = pail_wide(0);
+    PailProbe probes[PAIL_PROBE_BATCH];
     for (int i = 0; i < samples; i++) {
         /* Radii for a density that falls as a parabola to nothing at the root of 6, for a variance of 1. */
         PailWide radius =
             pail_wide_sqrt(6 * (1 - pail_wide_sqrt(((float)i + jitter) * (1.0f / samples))) + 1e-5f);
-        sum += probe(source, receivers, radius * turn.x, radius * turn.y, wanted);
+        const int slot = i % PAIL_PROBE_BATCH;
+        place_probe(source->texture->levels, receivers, radius * turn.x, radius * turn.y, wanted,
+                    &probes[slot]);
+        if (slot + 1 == PAIL_PROBE_BATCH || i + 1 == samples)
+            sum = add_probes(source, probes, slot + 1, receivers->depth, sum);
         turn = (PailWide2){turn.x * cosine - turn.y * sine, turn.x * sine + turn.y * cosine};
     }
-    return sum / (float)samples;
+    return pail_wide_keep(wanted, sum / (float)samples);
 }
 
 void PAIL_KERNEL(pail_shadow_kernel)(PailTextureReader *reader, const PailTexture *texture,

@@ -49,96 +49,87 @@ PAIL_INLINE PailTexelSource pail_texel_source(PailTextureReader *reader, const P
                              first_channel * (int)texture->info.type, 1};
 }
 
-PAIL_INLINE int32_t pail_texel_word(const uint8_t *texels, uint32_t offset)
-{
-    int32_t word;
-    memcpy(&word, texels + offset, sizeof word);
-    return word;
-}
+/* The 2x2 texels around eight places. Several probes are located, then all are fetched, and then all are
+ * blended, so that no step waits for the one before it. */
+typedef struct {
+    PailTexelPair pairs[2];
+    PailWideInt tiles, offsets; /* of the top left texels */
+    PailWideInt
+        words[4][PAIL_LOOKUP_MAX_CHANNELS]; /* row by row; any texel's in the lanes that are not wanted */
+    const PailTextureLevel *level;
+    unsigned split_lanes; /* whose texels lie across the edge of a tile or of the picture */
+} PailProbe;
 
-PAIL_INLINE PailWideInt pail_texel_gather(const uint8_t *texels, PailWideInt offsets)
-{
-    return (PailWideInt){pail_texel_word(texels, offsets[0]), pail_texel_word(texels, offsets[1]),
-                         pail_texel_word(texels, offsets[2]), pail_texel_word(texels, offsets[3]),
-                         pail_texel_word(texels, offsets[4]), pail_texel_word(texels, offsets[5]),
-                         pail_texel_word(texels, offsets[6]), pail_texel_word(texels, offsets[7])};
-}
+enum { PAIL_PROBE_BATCH = 16 };
 
-/* Gives zeros outside `wanted`. Neighbouring points mostly share a tile, so this goes tile by tile rather
- * than lane by lane. Any offset is safe to read in any tile. */
-PAIL_INLINE void pail_texel_fetch(const PailTexelSource *source, const PailTextureLevel *level, PailWideInt x,
-                                  PailWideInt y, PailMask wanted, PailWideInt *words)
+/* The probe has its `pairs`. Some lane is wanted, and the others borrow its tile so as to load none. */
+PAIL_INLINE void pail_probe_locate(PailProbe *probe, const PailTextureLevel *level, int texel_size,
+                                   PailMask wanted)
 {
-    PailWideInt tiles = (y >> PAIL_TILE_SHIFT) * level->tiles_across + (x >> PAIL_TILE_SHIFT);
-    PailWideInt within = (y & (PAIL_TILE_SIDE - 1)) << PAIL_TILE_SHIFT | (x & (PAIL_TILE_SIDE - 1));
-    PailWideInt offsets = within * source->texel_size + source->first_byte;
-    for (int word = 0; word < source->word_count; word++)
-        words[word] = pail_wide_int(0);
-    for (unsigned left = pail_mask_bits(wanted); left;) {
-        int tile = tiles[__builtin_ctz(left)];
-        PailMask here = (tiles == tile) & wanted;
-        const uint8_t *texels =
-            pail_texture_reader_tile(source->reader, source->texture, level->first_tile + tile);
-        for (int word = 0; word < source->word_count; word++)
-            words[word] |= pail_texel_gather(texels + word * sizeof(int32_t), offsets) & here;
-        left &= ~pail_mask_bits(here);
-    }
-}
-
-/* Adds to `words` the 2x2 texels from each offset, in the lanes that are `here`. */
-PAIL_INLINE void pail_texel_gather_four(const PailTexelSource *source, const uint8_t *texels,
-                                        PailWideInt offsets, PailMask here,
-                                        PailWideInt words[4][PAIL_LOOKUP_MAX_CHANNELS])
-{
-    typedef uint64_t Pairs __attribute__((vector_size(32)));
-    const int size = source->texel_size;
-    for (int row = 0; row < 2; row++, texels += PAIL_TILE_SIDE * size) {
-        /* One load takes two such texels, and stays within the tile's padding. */
-        if (source->word_count == 1 && (size == 3 || size == 4)) {
-            uint64_t at[PAIL_LANES];
-            for (int lane = 0; lane < PAIL_LANES; lane++)
-                memcpy(&at[lane], texels + (uint32_t)offsets[lane], sizeof at[lane]);
-            Pairs a = {at[0], at[1], at[4], at[5]}, b = {at[2], at[3], at[6], at[7]};
-            for (int side = 0; side < 2; side++, a >>= 8 * size, b >>= 8 * size)
-                words[2 * row + side][0] |= (PailWideInt)__builtin_shufflevector((PailWide)a, (PailWide)b, 0,
-                                                                                 2, 8, 10, 4, 6, 12, 14) &
-                                            here;
-            continue;
-        }
-        for (int side = 0; side < 2; side++)
-            for (int word = 0; word < source->word_count; word++)
-                words[2 * row + side][word] |=
-                    pail_texel_gather(texels + side * size + word * sizeof(int32_t), offsets) & here;
-    }
-}
-
-/* As pail_texel_fetch(), for the 2x2 texels of `pairs`, row by row. One offset serves all four, unless they
- * lie across the edge of a tile or of the picture. */
-PAIL_INLINE void pail_texel_fetch_four(const PailTexelSource *source, const PailTextureLevel *level,
-                                       const PailTexelPair pairs[2], PailMask wanted,
-                                       PailWideInt words[4][PAIL_LOOKUP_MAX_CHANNELS])
-{
-    const PailWideInt x = pairs[0].index[0], y = pairs[1].index[0], last = pail_wide_int(PAIL_TILE_SIDE - 1);
-    const PailMask together = wanted & pail_wide_equal_int(pairs[0].index[1], x + 1) &
-                              pail_wide_equal_int(pairs[1].index[1], y + 1) &
+    const PailWideInt x = probe->pairs[0].index[0], y = probe->pairs[1].index[0];
+    const PailWideInt last = pail_wide_int(PAIL_TILE_SIDE - 1);
+    const PailMask together = pail_wide_equal_int(probe->pairs[0].index[1], x + 1) &
+                              pail_wide_equal_int(probe->pairs[1].index[1], y + 1) &
                               pail_wide_less_int(x & last, last) & pail_wide_less_int(y & last, last);
-    const PailMask apart = wanted ^ together;
-    for (int corner = 0; corner < 4; corner++)
-        for (int word = 0; word < source->word_count; word++)
-            words[corner][word] = pail_wide_int(0);
-    for (int corner = 0; G_UNLIKELY(pail_mask_any(apart)) && corner < 4; corner++)
-        pail_texel_fetch(source, level, pairs[0].index[corner & 1], pairs[1].index[corner >> 1], apart,
-                         words[corner]);
+    const PailWideInt tiles =
+        (y >> PAIL_TILE_SHIFT) * level->tiles_across + (x >> PAIL_TILE_SHIFT) + level->first_tile;
+    const PailWide borrowed = pail_wide_permute((PailWide)tiles, pail_wide_int(pail_mask_first_lane(wanted)));
+    probe->tiles = pail_wide_select_int(wanted, tiles, (PailWideInt)borrowed);
+    probe->offsets = ((y & last) << PAIL_TILE_SHIFT | (x & last)) * texel_size & together;
+    probe->level = level;
+    probe->split_lanes = pail_mask_bits(wanted & ~together);
+}
 
-    const PailWideInt tiles = (y >> PAIL_TILE_SHIFT) * level->tiles_across + (x >> PAIL_TILE_SHIFT);
-    const PailWideInt offsets = ((y & last) << PAIL_TILE_SHIFT | (x & last)) * source->texel_size & together;
-    for (unsigned left = pail_mask_bits(together); left;) {
-        const int tile = tiles[__builtin_ctz(left)];
-        const PailMask here = pail_wide_equal_int(tiles, pail_wide_int(tile)) & together;
-        const uint8_t *texels =
-            pail_texture_reader_tile(source->reader, source->texture, level->first_tile + tile);
-        pail_texel_gather_four(source, texels + source->first_byte, offsets, here, words);
-        left &= ~pail_mask_bits(here);
+PAIL_INLINE void pail_probe_take(PailProbe *probe, int corner, int lane, const uint8_t *texel, int word_count)
+{
+    for (int word = 0; word < word_count; word++)
+        memcpy((int32_t *)&probe->words[corner][word] + lane, texel + word * sizeof(int32_t),
+               sizeof(int32_t));
+}
+
+PAIL_INLINE void pail_probe_fetch_split(PailTexelSource source, PailProbe *probe, int lane)
+{
+    const int last = PAIL_TILE_SIDE - 1;
+#pragma GCC unroll 4
+    for (int corner = 0; corner < 4; corner++) {
+        const int x = probe->pairs[0].index[corner & 1][lane], y = probe->pairs[1].index[corner >> 1][lane];
+        const int tile = probe->level->first_tile + (y >> PAIL_TILE_SHIFT) * probe->level->tiles_across +
+                         (x >> PAIL_TILE_SHIFT);
+        const int offset =
+            ((y & last) << PAIL_TILE_SHIFT | (x & last)) * source.texel_size + source.first_byte;
+        pail_probe_take(probe, corner, lane,
+                        pail_texture_reader_tile(source.reader, source.texture, tile) + offset,
+                        source.word_count);
+    }
+}
+
+PAIL_INLINE void pail_probe_take_four(PailTexelSource source, PailProbe *probe, int lane, const uint8_t *tile)
+{
+    const uint8_t *first = tile + source.first_byte + (uint32_t)probe->offsets[lane];
+    const uint8_t *below = first + (size_t)PAIL_TILE_SIDE * source.texel_size;
+    pail_probe_take(probe, 0, lane, first, source.word_count);
+    pail_probe_take(probe, 1, lane, first + source.texel_size, source.word_count);
+    pail_probe_take(probe, 2, lane, below, source.word_count);
+    pail_probe_take(probe, 3, lane, below + source.texel_size, source.word_count);
+}
+
+PAIL_INLINE void pail_probes_fetch(PailTexelSource source, PailProbe *probes, int count)
+{
+    for (PailProbe *probe = probes; probe < probes + count; probe++) {
+        const uint8_t *tile = pail_texture_reader_tile(source.reader, source.texture, probe->tiles[0]);
+        if (!pail_mask_any(~pail_wide_equal_int(probe->tiles, pail_wide_int(probe->tiles[0])))) {
+#pragma GCC unroll 8
+            for (int lane = 0; lane < PAIL_LANES; lane++)
+                pail_probe_take_four(source, probe, lane, tile);
+        } else {
+#pragma GCC unroll 8
+            for (int lane = 0; lane < PAIL_LANES; lane++)
+                pail_probe_take_four(
+                    source, probe, lane,
+                    pail_texture_reader_tile(source.reader, source.texture, probe->tiles[lane]));
+        }
+        for (unsigned lanes = probe->split_lanes; G_UNLIKELY(lanes); lanes &= lanes - 1)
+            pail_probe_fetch_split(source, probe, __builtin_ctz(lanes));
     }
 }
 
