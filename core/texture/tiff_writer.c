@@ -4,9 +4,57 @@
 #include "texture/tiff_file.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { TILE_SIDE = 64 };
+enum { TILE_SIDE = 64, BUFFER_SIZE = 512 << 10 };
+
+/* ---- libtiff writes a tile at a time, which costs the kernel three times as much as large writes do. It
+ * also seeks to the end before each, which must not empty the buffer. */
+
+typedef struct {
+    FILE *stream;
+    toff_t position, size;
+} BufferedFile;
+
+static toff_t seek_file(thandle_t handle, toff_t offset, int whence)
+{
+    BufferedFile *file = handle;
+    offset += whence == SEEK_END ? file->size : whence == SEEK_CUR ? file->position : 0;
+    if (offset != file->position && fseeko(file->stream, (off_t)offset, SEEK_SET) != 0)
+        return (toff_t)-1;
+    return file->position = offset;
+}
+
+static tmsize_t write_file(thandle_t handle, void *bytes, tmsize_t size)
+{
+    BufferedFile *file = handle;
+    size_t written = fwrite(bytes, 1, size, file->stream);
+    file->position += written;
+    file->size = MAX(file->size, file->position);
+    return (tmsize_t)written;
+}
+
+static tmsize_t read_file(thandle_t handle, void *bytes, tmsize_t size)
+{
+    BufferedFile *file = handle;
+    tmsize_t count =
+        fflush(file->stream) == 0 ? pread(fileno(file->stream), bytes, size, (off_t)file->position) : -1;
+    return count >= 0 && seek_file(file, count, SEEK_CUR) != (toff_t)-1 ? count : -1;
+}
+
+static toff_t file_size(thandle_t handle)
+{
+    return ((const BufferedFile *)handle)->size;
+}
+
+static int leave_open(G_GNUC_UNUSED thandle_t handle)
+{
+    return 0;
+}
+
+/* ---- The texture */
 
 static void set_layout_tags(TIFF *tiff, const PailTextureInfo *info, bool compress)
 {
@@ -75,26 +123,37 @@ static bool write_tiles(TIFF *tiff, const PailImage *image)
     return TIFFWriteDirectory(tiff);
 }
 
+static bool write_levels(TIFF *tiff, PailImage *const *levels, int level_count, bool compress)
+{
+    for (int level = 0; level < level_count; level++) {
+        set_layout_tags(tiff, &levels[level]->info, compress);
+        set_texture_tags(tiff, &levels[0]->info);
+        errno = 0;
+        if (!write_tiles(tiff, levels[level]))
+            return false;
+    }
+    return true;
+}
+
 bool pail_texture_write(const char *path, PailImage *const *levels, int level_count, bool compress,
                         GError **error)
 {
+    g_autofree char *buffer = g_malloc(BUFFER_SIZE);
+    BufferedFile buffered = {.stream = fopen(path, "w+e")};
+    if (!buffered.stream)
+        return pail_texture_fail(error, "%s", g_strerror(errno));
+    setvbuf(buffered.stream, buffer, _IOFBF, BUFFER_SIZE);
     PailTiffFile file;
     TIFFOpenOptions *options = pail_tiff_file_options(&file);
     errno = 0;
-    file.tiff = TIFFOpenExt(path, "w", options);
+    file.tiff = TIFFClientOpenExt(path, "w", &buffered, read_file, write_file, seek_file, leave_open,
+                                  file_size, NULL, NULL, options);
     TIFFOpenOptionsFree(options);
-    if (!file.tiff)
-        return pail_texture_fail(error, "%s", errno ? g_strerror(errno) : file.message);
-    bool written = true;
-    for (int level = 0; written && level < level_count; level++) {
-        set_layout_tags(file.tiff, &levels[level]->info, compress);
-        set_texture_tags(file.tiff, &levels[0]->info);
-        errno = 0;
-        written = write_tiles(file.tiff, levels[level]);
-    }
+    bool written = file.tiff && write_levels(file.tiff, levels, level_count, compress);
     /* libtiff says only "write error" of a full disk. */
-    if (!written && errno)
-        g_strlcpy(file.message, g_strerror(errno), sizeof file.message);
-    TIFFClose(file.tiff);
-    return written || pail_texture_fail(error, "%s", file.message);
+    int cause = written ? 0 : errno;
+    g_clear_pointer(&file.tiff, TIFFClose);
+    if (fclose(buffered.stream) != 0 && written)
+        return pail_texture_fail(error, "%s", g_strerror(errno));
+    return written || pail_texture_fail(error, "%s", cause ? g_strerror(cause) : file.message);
 }
