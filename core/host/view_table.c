@@ -1,5 +1,7 @@
 #include "host/view_table.h"
 
+#include "base/const.h"
+
 #include <pail/host.h>
 #include <tiffio.h>
 
@@ -52,6 +54,12 @@ static GBytes *read_file(const char *path, int *side, GError **error)
     return colors;
 }
 
+/* Tables are few and large, and comparing two is quicker than hashing one. */
+static guint hash_size(const void *bytes)
+{
+    return (guint)g_bytes_get_size(pail_unconst(bytes));
+}
+
 const PailViewTable *pail_view_table_open(const char *path, GError **error)
 {
     static GMutex lock;
@@ -63,7 +71,7 @@ const PailViewTable *pail_view_table_open(const char *path, GError **error)
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     if (!by_path) {
         by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-        by_colors = g_hash_table_new(g_bytes_hash, g_bytes_equal);
+        by_colors = g_hash_table_new(hash_size, g_bytes_equal);
     }
     if (colors && !g_hash_table_contains(by_colors, colors)) {
         PailViewTable table = {side, g_bytes_get_data(colors, NULL)};
