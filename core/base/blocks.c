@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 /* There are eight sizes to an octave. */
-enum { STEP_BITS = 3, SMALLEST = 1 << 7, LARGEST_BITS = 16, MOST_KEPT_BYTES = 1 << 20 };
+enum { STEP_BITS = 3, SMALLEST = 1 << 7, LARGEST_BITS = 16, MOST_KEPT_BYTES = 4 << 20 };
 
 #ifdef PAIL_ASSERTIONS
 static const bool keeps_blocks = false; /* so that a sanitizer sees each use after a free */

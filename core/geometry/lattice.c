@@ -21,6 +21,7 @@ typedef struct {
     const PailSurface *surface;
     PailDivision divisions[2];
     Border borders[2][2]; /* as the sides of a region */
+    bool is_trimmed;
 } Lattice;
 
 /* Where a line of the lattice lies in a channel. */
@@ -635,6 +636,11 @@ int pail_lattice_row_length(const PailGrid *grid)
     return grid->face_count == divisions[0].steps * divisions[1].steps ? divisions[0].steps : 0;
 }
 
+bool pail_lattice_shares_faces(const PailGrid *grid)
+{
+    return grid->source == &lattice_class.source && !((const Lattice *)grid)->is_trimmed;
+}
+
 PailGrid *pail_lattice_new(const PailDicer *dicer, const PailRegion *region, const int steps[2])
 {
     int count = (steps[0] + 1) * (steps[1] + 1);
@@ -644,6 +650,7 @@ PailGrid *pail_lattice_new(const PailDicer *dicer, const PailRegion *region, con
     PailGrid *grid = &lattice->grid;
     lattice->dicer = dicer;
     lattice->surface = region->surface;
+    lattice->is_trimmed = region->is_trimmed;
     for (int axis = 0; axis < 2; axis++) {
         lattice->divisions[axis] =
             (PailDivision){region->domain.range[axis][0], region->domain.range[axis][1], steps[axis]};

@@ -52,9 +52,24 @@ typedef struct {
     double cosine, sine;
 } Turn;
 
+/* A grid's points, tangents and borders all ask for the same few angles, and so do its neighbours. */
 static Turn turn_by(double angle)
 {
-    return angle == 0 ? (Turn){1, 0} : (Turn){cos(angle), sin(angle)};
+    enum { KNOWN_BITS = 8 };
+    static _Thread_local struct {
+        uint64_t angle;
+        Turn turn;
+    } known[1 << KNOWN_BITS];
+    if (angle == 0)
+        return (Turn){1, 0};
+    uint64_t bits;
+    memcpy(&bits, &angle, sizeof bits);
+    const size_t slot = (bits ^ bits >> 32) * 0x9e3779b97f4a7c15ULL >> (64 - KNOWN_BITS);
+    if (known[slot].angle != bits) {
+        known[slot].angle = bits;
+        known[slot].turn = (Turn){cos(angle), sin(angle)};
+    }
+    return known[slot].turn;
 }
 
 PAIL_INLINE Turn turn_further(Turn a, Turn b)

@@ -2,6 +2,7 @@
 
 #include "base/assert.h"
 #include "base/blocks.h"
+#include "base/const.h"
 #include "geometry/lattice.h"
 #include "hider/raster_kernel.h"
 
@@ -115,7 +116,11 @@ static void choose_faces(const PailView *view, PailRasterGrid *raster, bool all_
     const PailGrid *grid = raster->grid;
     float winding = wanted_winding(view, raster->primitive);
     if (all_valid && winding == 0) {
-        memcpy(raster->faces, grid->faces, grid->face_count * sizeof(PailFace));
+        /* A shared list outlives the grid, and stays in the processor's cache. */
+        if (pail_lattice_shares_faces(grid))
+            raster->faces = pail_unconst(grid->faces);
+        else
+            memcpy(raster->faces, grid->faces, grid->face_count * sizeof(PailFace));
         raster->face_count = grid->face_count;
         return;
     }
