@@ -3,12 +3,15 @@
 
 #include "base/angles.h"
 #include "base/assert.h"
+#include "base/pool.h"
 
 enum {
     BIN_COUNT = 12,
     /* From this depth, clusters are halved. Eight to the power of the levels that are left is a limit that no
      * scene reaches. */
     BALANCED_DEPTH = PAIL_LIGHT_TREE_MAX_DEPTH - 8,
+    /* Threads share the children of a node with this many emitters. */
+    LEAST_SHARED = 512,
 };
 
 /* A cone that is wider than this says too little to be kept. */
@@ -34,7 +37,9 @@ typedef struct {
     const PailEmitter *emitters;
     const PailMatrix *to_aligned;
     PailLightTree *tree;
-    int node_count, node_room;
+    atomic_int node_count; /* threads number nodes in any order, so no choice may depend on a number */
+    int node_room;
+    atomic_bool has_cones;
 } Builder;
 
 /* ---- Emitters */
@@ -282,7 +287,7 @@ static void set_lane(PailWide3 *vectors, int lane, PailVec3 value)
     vectors->z[lane] = value.z;
 }
 
-static void set_bounds(const Builder *builder, const Cluster *cluster, PailLightBounds *bounds, int lane)
+static void set_bounds(Builder *builder, const Cluster *cluster, PailLightBounds *bounds, int lane)
 {
     PailVec3 extent = pail_vec3_scale(pail_bound_size(cluster->bound), 0.5f);
     set_lane(&bounds->centre, lane, pail_bound_centre(cluster->bound));
@@ -294,7 +299,7 @@ static void set_bounds(const Builder *builder, const Cluster *cluster, PailLight
         bounds->offset[lane] = INFINITY;
         return;
     }
-    builder->tree->has_cones = true;
+    atomic_store_explicit(&builder->has_cones, true, memory_order_relaxed);
     /* The guess at an angle from the axis is the sine of what is left of the cone's, scaled to reach 1. */
     double angle = cone.angle, gain = angle < G_PI / 2 ? 1 / sin(angle) : 1;
     double solid_angle = G_PI * (sin(angle) - angle * cos(angle)) * gain * (cone.two_sided ? 2 : 1);
@@ -310,50 +315,72 @@ static void set_bounds(const Builder *builder, const Cluster *cluster, PailLight
 
 static int add_node(Builder *builder, int place)
 {
-    PailLightTree *tree = builder->tree;
-    if (builder->node_count == builder->node_room) {
-        builder->node_room = builder->node_room * 3 / 2 + 1;
-        PailLightNode *nodes = g_aligned_alloc0(builder->node_room, sizeof *nodes, sizeof(PailWide));
-        if (tree->nodes)
-            memcpy(nodes, tree->nodes, builder->node_count * sizeof *nodes);
-        g_aligned_free(tree->nodes);
-        tree->nodes = nodes;
-        tree->node_places = g_renew(int, tree->node_places, builder->node_room);
-    }
-    tree->node_places[builder->node_count] = place;
-    return builder->node_count++;
+    int node = atomic_fetch_add(&builder->node_count, 1);
+    pail_assert(node < builder->node_room);
+    memset(&builder->tree->nodes[node], 0, sizeof(PailLightNode));
+    builder->tree->node_places[node] = place;
+    return node;
+}
+
+typedef struct {
+    Builder *builder;
+    int node, depth;
+    Cluster parts[PAIL_LANES];
+} Filling;
+
+static int fill_node(Builder *builder, int node, const Cluster *cluster, int depth);
+
+static void fill_child(void *user, int lane, G_GNUC_UNUSED int thread)
+{
+    const Filling *filling = user;
+    const Cluster *part = &filling->parts[lane];
+    PailLightTree *tree = filling->builder->tree;
+    int place = filling->node * PAIL_LANES + lane;
+    int child = part->count == 1 ? ~part->items->emitter : add_node(filling->builder, place);
+    tree->nodes[filling->node].children[lane] = child;
+    set_bounds(filling->builder, part, &tree->nodes[filling->node].bounds, lane);
+    if (child < 0)
+        tree->emitter_places[~child - tree->first_emitter] = place;
+    else
+        fill_node(filling->builder, child, part, filling->depth + 1);
 }
 
 /* Returns the number of its children. */
 static int fill_node(Builder *builder, int node, const Cluster *cluster, int depth)
 {
     pail_assert(depth < PAIL_LIGHT_TREE_MAX_DEPTH);
-    PailLightTree *tree = builder->tree;
-    Cluster parts[PAIL_LANES];
-    int count = divide(*cluster, depth >= BALANCED_DEPTH, parts);
-    for (int lane = 0; lane < count; lane++) {
-        int place = node * PAIL_LANES + lane;
-        int child = parts[lane].count == 1 ? ~parts[lane].items->emitter : add_node(builder, place);
-        tree->nodes[node].children[lane] = child;
-        set_bounds(builder, &parts[lane], &tree->nodes[node].bounds, lane);
-        if (child < 0)
-            tree->emitter_places[~child - tree->first_emitter] = place;
-        else
-            fill_node(builder, child, &parts[lane], depth + 1);
-    }
+    Filling filling = {.builder = builder, .node = node, .depth = depth};
+    int count = divide(*cluster, depth >= BALANCED_DEPTH, filling.parts);
+    if (cluster->count >= LEAST_SHARED)
+        pail_pool_for(count, fill_child, &filling);
+    else
+        for (int lane = 0; lane < count; lane++)
+            fill_child(&filling, lane, 0);
     return count;
+}
+
+/* A node with fewer than eight children has only emitters, and at least two unless it is the root. */
+static int most_nodes(int emitter_count)
+{
+    int lowest = emitter_count / 2;
+    return lowest + (lowest + 1) / (PAIL_LANES - 1) + 2;
 }
 
 PailLightTree pail_light_tree_new(const PailEmitter *emitters, int first, int count,
                                   const PailMatrix *to_aligned)
 {
-    PailLightTree tree = {.emitter_places = g_new(int, count), .first_emitter = first};
-    Builder builder = {.emitters = emitters, .to_aligned = to_aligned, .tree = &tree};
+    const int room = most_nodes(count);
+    PailLightTree tree = {.nodes = g_aligned_alloc(room, sizeof(PailLightNode), sizeof(PailWide)),
+                          .node_places = g_new(int, room),
+                          .emitter_places = g_new(int, count),
+                          .first_emitter = first};
+    Builder builder = {.emitters = emitters, .to_aligned = to_aligned, .tree = &tree, .node_room = room};
     g_autofree Item *items = g_new(Item, count);
     for (int i = 0; i < count; i++)
         items[i] = item_of(&builder, first + i);
     Cluster all = cluster_of(items, count);
     tree.entry_count = fill_node(&builder, add_node(&builder, -1), &all, 0);
+    tree.has_cones = builder.has_cones;
     return tree;
 }
 

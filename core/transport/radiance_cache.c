@@ -4,6 +4,9 @@
 
 enum { MOST_CELLS = 1 << 15, TABLE_SIZE = 4 * MOST_CELLS, COUNTER_COUNT = 1 << 20, PROBES = 8 };
 
+/* Queries whose slots are fetched together. */
+enum { AHEAD = 32 };
+
 /* A ray is from this to twice as many times as long as its cell is wide. */
 #define LENGTH_IN_CELLS 3.0f
 
@@ -43,7 +46,8 @@ struct PailRadianceCache {
     GArray *cells;
     GArray *groups;
     int group_count;
-    uint8_t *counters; /* of visits without a cell, by key; NULL once it is finished */
+    int first_new_cell; /* of those that were planted since visits were last added */
+    uint8_t *counters;  /* of visits without a cell, by key; NULL once it is finished */
 };
 
 PailRadianceCache *pail_radiance_cache_new(const PailCamera *camera, int group_count)
@@ -139,13 +143,14 @@ static bool holds(const Cell *cell, const PailCacheQuery *query)
            1;
 }
 
-static int find_cell(const PailRadianceCache *cache, const PailCacheQuery *query, uint64_t key)
+/* Among the cells from `first` on. */
+static int find_cell(const PailRadianceCache *cache, const PailCacheQuery *query, uint64_t key, int first)
 {
     for (uint32_t at = (uint32_t)key;; at++) {
         Slot slot = cache->table[at % TABLE_SIZE];
         if (slot.check == 0)
             return -1;
-        if (slot.check == check_of(key) && slot.cell >= 0 && holds(cell_at(cache, slot.cell), query))
+        if (slot.check == check_of(key) && slot.cell >= first && holds(cell_at(cache, slot.cell), query))
             return slot.cell;
     }
 }
@@ -154,7 +159,6 @@ static int find_cell(const PailRadianceCache *cache, const PailCacheQuery *query
 void pail_radiance_cache_find(const PailRadianceCache *cache, const PailCacheQuery *queries, int count,
                               int *cells)
 {
-    enum { AHEAD = 32 };
     pail_assert(!cache->counters);
     for (; count > 0; count -= AHEAD, queries += AHEAD, cells += AHEAD) {
         uint64_t keys[AHEAD];
@@ -169,7 +173,7 @@ void pail_radiance_cache_find(const PailRadianceCache *cache, const PailCacheQue
             __builtin_prefetch(&cell->radiance);
         }
         for (int i = 0; i < run; i++)
-            cells[i] = find_cell(cache, &queries[i], keys[i]);
+            cells[i] = find_cell(cache, &queries[i], keys[i], 0);
     }
 }
 
@@ -202,7 +206,7 @@ void pail_radiance_cache_place(const PailRadianceCache *cache, PailCacheVisits *
     for (guint i = 0; i < visits->visits->len; i++) {
         PailCacheVisit *visit = &g_array_index(visits->visits, PailCacheVisit, i);
         if (visit->cell < 0)
-            visit->cell = find_cell(cache, &visit->query, key_of(cache, &visit->query));
+            visit->cell = find_cell(cache, &visit->query, key_of(cache, &visit->query), 0);
     }
 }
 
@@ -219,27 +223,48 @@ static Cell cell_around(const PailRadianceCache *cache, const PailCacheVisit *vi
                            pail_vec3_scale(normal, scale)}};
 }
 
+static uint8_t *counter_of(const PailRadianceCache *cache, uint64_t key)
+{
+    return &cache->counters[(key >> 20) % COUNTER_COUNT];
+}
+
+/* The visit has been placed, so no older cell holds it. */
+static void count_visit(PailRadianceCache *cache, const PailCacheVisit *visit, uint64_t key)
+{
+    if (find_cell(cache, &visit->query, key, cache->first_new_cell) >= 0)
+        return;
+    uint8_t *counter = counter_of(cache, key);
+    if (++*counter < VISITS_TO_PLANT)
+        return;
+    *counter = 0;
+    Cell cell = cell_around(cache, visit);
+    if (!holds(&cell, &visit->query))
+        return;
+    uint32_t at = (uint32_t)key;
+    while (cache->table[at % TABLE_SIZE].check != 0)
+        at++;
+    cache->table[at % TABLE_SIZE] = (Slot){check_of(key), (int)cache->cells->len};
+    g_array_append_val(cache->cells, cell);
+}
+
+/* All other threads wait for this, so slots and counters are fetched well before they are read. */
 void pail_radiance_cache_plant(PailRadianceCache *cache, const PailCacheVisits *visits)
 {
-    for (guint i = 0; i < visits->visits->len && cache->cells->len < MOST_CELLS; i++) {
-        const PailCacheVisit *visit = &g_array_index(visits->visits, PailCacheVisit, i);
-        if (visit->cell >= 0)
-            continue;
-        uint64_t key = key_of(cache, &visit->query);
-        if (find_cell(cache, &visit->query, key) >= 0)
-            continue;
-        uint8_t *counter = &cache->counters[(key >> 20) % COUNTER_COUNT];
-        if (++*counter < VISITS_TO_PLANT)
-            continue;
-        *counter = 0;
-        Cell cell = cell_around(cache, visit);
-        if (!holds(&cell, &visit->query))
-            continue;
-        uint32_t at = (uint32_t)key;
-        while (cache->table[at % TABLE_SIZE].check != 0)
-            at++;
-        cache->table[at % TABLE_SIZE] = (Slot){check_of(key), (int)cache->cells->len};
-        g_array_append_val(cache->cells, cell);
+    for (guint next = 0; next < visits->visits->len && cache->cells->len < MOST_CELLS;) {
+        const PailCacheVisit *homeless[AHEAD];
+        uint64_t keys[AHEAD];
+        int count = 0;
+        for (; next < visits->visits->len && count < AHEAD; next++) {
+            homeless[count] = &g_array_index(visits->visits, PailCacheVisit, next);
+            count += homeless[count]->cell < 0;
+        }
+        for (int i = 0; i < count; i++) {
+            keys[i] = key_of(cache, &homeless[i]->query);
+            __builtin_prefetch(&cache->table[keys[i] % TABLE_SIZE]);
+            __builtin_prefetch(counter_of(cache, keys[i]));
+        }
+        for (int i = 0; i < count && cache->cells->len < MOST_CELLS; i++)
+            count_visit(cache, homeless[i], keys[i]);
     }
     g_array_set_size(cache->groups, cache->cells->len * cache->group_count);
 }
@@ -353,8 +378,11 @@ void pail_radiance_cache_add(PailRadianceCache *cache, const PailCacheVisits *vi
 {
     int group_count = cache->group_count;
     pail_assert(visits->group_count == group_count);
+    cache->first_new_cell = (int)cache->cells->len;
     for (int i = 0; i < (int)visits->visits->len; i++) {
         const PailCacheVisit *visit = &g_array_index(visits->visits, PailCacheVisit, i);
+        if (i + AHEAD < (int)visits->visits->len && visit[AHEAD].cell >= 0)
+            __builtin_prefetch(&cell_at(cache, visit[AHEAD].cell)->weight);
         if (visit->cell < 0)
             continue;
         Cell *cell = cell_at(cache, visit->cell);

@@ -317,6 +317,20 @@ static void test_emission_and_glass(void)
     stage_expect(MATTE, "LightSource \"sun\" 1 " WALL UNSEEN PANE, 0.96, 0.48, 0, 1e-3);
 }
 
+/* Threads share the building of a tree of this many emitters. */
+static void test_many_emitters_are_stable(void)
+{
+    g_autoptr(GString) rib = g_string_new(STAGE_CAMERA "Integrator \"path\" \"int samples\" 4 WorldBegin "
+                                                       "Surface " LOBED_MATTE " " WALL GLOWING);
+    for (int i = 0; i < 5000; i++)
+        g_string_append_printf(rib, "Polygon \"P\" [%d %d 5 %d.5 %d 5 %d %d.5 6] ", 9 + i % 70, i / 70,
+                               9 + i % 70, i / 70, 9 + i % 70, i / 70);
+    g_string_append(rib, "WorldEnd");
+    g_autoptr(PailPicture) picture = pail_assert_text_is_stable(rib->str, NULL);
+    g_assert_cmpstr(picture->messages->str, ==, "");
+    g_assert_cmpfloat(pail_picture_mean(picture, 0), >, 0.001);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -333,5 +347,6 @@ int main(int argc, char **argv)
     g_test_add_func("/furnace", test_furnace);
     g_test_add_func("/furnace-of-lights", test_furnace_of_lights);
     g_test_add_func("/emission-and-glass", test_emission_and_glass);
+    g_test_add_func("/many-emitters-are-stable", test_many_emitters_are_stable);
     return g_test_run();
 }
