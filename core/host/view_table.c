@@ -1,10 +1,9 @@
 #include "host/view_table.h"
 
-#include "base/const.h"
-
 #include <pail/host.h>
 #include <tiffio.h>
 
+#include "base/const.h"
 #include "texture/tiff_file.h"
 
 enum { MAX_SIDE = 129 };
