@@ -38,7 +38,7 @@ class Buffer : public HdRenderBuffer
             else if (component == HdFormatInt32)
                 static_cast<int32_t *>(pixel)[i] = int32_t(value[i]);
             else if (component == HdFormatUNorm8)
-                static_cast<uint8_t *>(pixel)[i] = uint8_t(std::clamp(value[i], 0.0, 1.0) * 255 + 0.5);
+                static_cast<uint8_t *>(pixel)[i] = uint8_t(std::lround(std::clamp(value[i], 0.0, 1.0) * 255));
         }
     }
 

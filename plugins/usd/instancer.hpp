@@ -45,7 +45,7 @@ class Instancer : public HdInstancer
 
     std::shared_ptr<const InstanceTable> table_for(Shutter shutter);
     static std::vector<Placement> expand(HdSceneDelegate *delegate, Shutter shutter, const SdfPath &prototype,
-                                         const SdfPath &instancer);
+                                         const SdfPath &id);
 };
 
 } // namespace pail
