@@ -42,10 +42,6 @@ static void test_settings(void)
         float count;
     } cases[] = {
         {VIEW("\"int unbiased\" 1 \"float noisethreshold\" .5") WORLD, .count = 64},
-        {"Display \"a.tif\" \"file\" \"rgbaz\" Display \"+b.tif\" \"file\" \"samplecount\" Format 16 16 1 "
-         "Hider \"raytrace\" Integrator "
-         "\"path\" " WORLD,
-         .count = 64},
         {VIEW("") WORLD, {.unbiased = true}, 64},
         {VIEW("") WORLD, {.has_noise_threshold = true}, 64},
         {VIEW("\"float noisethreshold\" 0") WORLD,
@@ -61,14 +57,15 @@ static void test_settings(void)
     }
 }
 
-static void test_is_on_by_default_for_paths(void)
+static void test_is_on_only_when_asked(void)
 {
 #define GLOW "WorldBegin Surface \"constant\" " WALL "WorldEnd"
 #define PLAIN "Display \"out.tif\" \"file\" \"rgbaz,samplecount\" Format 8 8 1 Hider \"raytrace\" "
     g_autoptr(PailPicture) paths = pail_picture_render_text(PLAIN "Integrator \"path\" " GLOW, NULL);
-    g_autoptr(PailPicture) direct = pail_picture_render_text(PLAIN GLOW, NULL);
-    g_assert_cmpfloat(pail_picture_mean(paths, COUNT), ==, 16);
-    g_assert_cmpfloat(pail_picture_mean(direct, COUNT), ==, 64);
+    g_autoptr(PailPicture) asked =
+        pail_picture_render_text(PLAIN "Integrator \"path\" \"noisethreshold\" .01 " GLOW, NULL);
+    g_assert_cmpfloat(pail_picture_mean(paths, COUNT), ==, 64);
+    g_assert_cmpfloat(pail_picture_mean(asked, COUNT), ==, 16);
 }
 
 static void test_stable(void)
@@ -142,7 +139,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/adaptive/where-the-noise-is", test_samples_go_where_the_noise_is);
     g_test_add_func("/adaptive/settings", test_settings);
-    g_test_add_func("/adaptive/default", test_is_on_by_default_for_paths);
+    g_test_add_func("/adaptive/default", test_is_on_only_when_asked);
     g_test_add_func("/adaptive/stable", test_stable);
     g_test_add_func("/adaptive/odd-buckets", test_no_block_is_sampled_twice);
     g_test_add_func("/adaptive/farm", test_farm_tiles_stitch_to_the_same_file);
