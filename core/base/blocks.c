@@ -98,3 +98,8 @@ void pail_block_free(void *block)
     *list = block;
     spares->bytes += size;
 }
+
+void pail_blocks_release(void)
+{
+    release_all(own_spares());
+}

@@ -9,3 +9,6 @@ void *pail_block_alloc(size_t size);
 
 /* `block` may be NULL. */
 void pail_block_free(void *block);
+
+/* Frees those that the calling thread has kept. Threads outlive renders. */
+void pail_blocks_release(void);

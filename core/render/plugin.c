@@ -1,4 +1,5 @@
 /* The REYES renderer as a plugin: a session reads the scene and renders each frame as it arrives. */
+#include "base/blocks.h"
 #include "render/draft.h"
 #include "render/inspect.h"
 #include "render/lights.h"
@@ -250,6 +251,7 @@ static void session_close(PailSession *session)
 {
     forget_scene(session);
     pail_shape_cache_free(session->context.shapes);
+    pail_blocks_release();
     g_rec_mutex_clear(&session->scene_lock);
     g_free(session);
 }

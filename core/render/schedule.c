@@ -1,6 +1,7 @@
 #include "render/schedule.h"
 
 #include "base/assert.h"
+#include "base/blocks.h"
 #include "base/pool.h"
 #include "hider/overlap.h"
 #include "hider/resolve.h"
@@ -235,6 +236,7 @@ static void work(void *user, G_GNUC_UNUSED int index, int number)
         render_bucket(&worker, pipeline->tiling->order[rank]);
         pail_arena_rewind(scratch, mark);
     }
+    pail_blocks_release();
 }
 
 static void summarise(Schedule *schedule)
