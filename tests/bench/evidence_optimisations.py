@@ -7,7 +7,7 @@ from typing import NamedTuple
 from trials import Laboratory, print_table, times
 
 METHOD = """\
-Times are processor time. Those in seconds are of the whole process on two threads, and both sides write the same
+Times are processor time. Relative ones are of the whole process on two threads, and both sides write the same
 file. The shorter ones call the renderer's own functions, and are the least of seven turns. Without the overlap
 cache, each bucket would sample all that its filter covers. Without the occlusion tree, nothing is culled, but
 shading still waits for visibility. The ghost-padded count is that of a square grid over each right triangle."""
@@ -39,7 +39,7 @@ def whole_renders(laboratory: Laboratory, optimisation: str, setting: str, scene
                                             lambda: laboratory.render(scene))
         if naive.picture != pail.picture:
             sys.exit(f"evidence: {name} has other pixels with {setting}")
-        yield Result(optimisation, f"seconds, `{name}`", naive.processor_seconds, pail.processor_seconds)
+        yield Result(optimisation, f"relative time, `{name}`", naive.processor_seconds / pail.processor_seconds, 1)
 
 
 def triangle_sheet(cells: int) -> str:

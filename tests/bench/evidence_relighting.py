@@ -36,11 +36,11 @@ def rows(laboratory: Laboratory) -> Iterator[list[str | float]]:
         records = laboratory.statistics(scene, ["--edits", "edits.rib"])["edits"]
         finals = [record["seconds"] for record in records]
         drafts = first_answers(laboratory, scene, edits)
-        yield [f"`{name}`", 1e3 * fresh, 1e3 * statistics.median(finals), 1e3 * max(finals),
+        yield [f"`{name}`", 1e3 * statistics.median(finals), 1e3 * max(finals),
                f"{statistics.median(finals) / fresh:.0%}", 1e3 * statistics.median(drafts), 1e3 * max(drafts),
                records[-1]["relight_cache_bytes"] / MEGABYTE]
 
 
 def print_relighting(laboratory: Laboratory) -> None:
-    print_table(["Scene", "Fresh render, ms", "Final pixels, ms: median", "slowest", "Share",
+    print_table(["Scene", "Final pixels, ms: median", "slowest", "Share",
                  "First answer, ms: median", "slowest", "Cache, MB"], rows(laboratory), METHOD)

@@ -45,13 +45,13 @@ def thread_rows(laboratory: Laboratory) -> Iterator[Row]:
                                                partial(laboratory.render, scene),
                                                partial(slower_of_two_processes, laboratory, scene, twins / scene.name))
         serial = min(max(2 * two.seconds - two.processor_seconds, 0) / one.seconds, 1)
-        yield [f"`{name}`", one.seconds, two.seconds, times(one.seconds / two.seconds),
+        yield [f"`{name}`", times(one.seconds / two.seconds),
                times(2 * one.seconds / pair.seconds), f"{serial:.1%}",
                *(times(1 / (serial + (1 - serial) / cores)) for cores in (16, 64))]
 
 
 def print_threads(laboratory: Laboratory) -> None:
-    print_table(["Scene", "One thread, s", "Two, s", "Gain", "Machine's gain", "Serial share", "16 cores", "64 cores"],
+    print_table(["Scene", "Gain of two", "Machine's gain", "Serial share", "16 cores", "64 cores"],
                 thread_rows(laboratory), THREADS_METHOD)
 
 
@@ -59,7 +59,7 @@ def growth_rows(laboratory: Laboratory) -> Iterator[Row]:
     for name in laboratory.scenes:
         scenes = (laboratory.suite_scene(name, load, scale) for load, scale in ((1, 1), (10, 1), (1, 3)))
         usual, *larger = laboratory.take_turns(*(partial(laboratory.render, scene) for scene in scenes))
-        row: Row = [f"`{name}`", usual.processor_seconds, usual.peak_megabytes]
+        row: Row = [f"`{name}`"]
         for grown in larger:
             row += [times(grown.processor_seconds / usual.processor_seconds),
                     times(grown.peak_megabytes / usual.peak_megabytes)]
@@ -67,7 +67,7 @@ def growth_rows(laboratory: Laboratory) -> Iterator[Row]:
 
 
 def print_growth(laboratory: Laboratory) -> None:
-    print_table(["Scene", "Time, s", "Memory, MB", "`--load 10`: time", "memory", "`--scale 3`: time", "memory"],
+    print_table(["Scene", "`--load 10`: time", "memory", "`--scale 3`: time", "memory"],
                 growth_rows(laboratory), GROWTH_METHOD)
 
 
