@@ -68,7 +68,7 @@ static int make(PailTextureRecipe *recipe, const char *command, char **files)
         return fail(EXIT_USAGE, "the target would replace its own source; give it another name");
     g_autoptr(GError) error = NULL;
     g_autoptr(PailOutputFile) file = pail_output_file_new(target.name, true, &error);
-    g_autoptr(PailDiagnostics) diagnostics = recipe->diagnostics =
+    g_autoptr(PailDiagnostics) diagnostics G_GNUC_UNUSED = recipe->diagnostics =
         pail_diagnostics_new(print_diagnostic, NULL);
     recipe->target = file ? pail_output_file_working_path(file) : NULL;
     if (file && pail_texture_make(recipe, &error) && pail_output_file_keep(file, &error))

@@ -677,6 +677,6 @@ int main(int argc, char **argv)
     g_test_add_func("/bsdf/refraction-only", test_refraction_only);
     g_test_add_func("/bsdf/bad-values-stay-put", test_bad_values_stay_put);
     g_test_add_func("/bsdf/same-bits", test_same_bits);
-    g_autoptr(PailArena) owned = arena = pail_arena_new();
+    g_autoptr(PailArena) owned G_GNUC_UNUSED = arena = pail_arena_new();
     return g_test_run();
 }
