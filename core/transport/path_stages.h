@@ -48,7 +48,7 @@ void pail_paths_branch(PailWavefront *wave, Scattering *at);
 void pail_paths_sample_lights(PailWavefront *wave, Scattering *at);
 
 /* As in PailPathKernels. */
-void pail_paths_arrive(void *wave, const PailHitGrid *grid, const PailShadedLobes *shaded, const int *rays);
+void pail_paths_arrive(void *user, const PailHitGrid *grid, const PailShadedLobes *shaded, const int *rays);
 void pail_paths_pass(PailWavefront *wave, const int *rays, int count);
 void pail_paths_meet_lights(PailWavefront *wave);
 void pail_paths_add_samples(PailWavefront *wave, const int32_t *active);
