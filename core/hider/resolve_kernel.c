@@ -208,8 +208,8 @@ static void resolve_stacks(const PailVisibility *visibility, const PailInterpola
         has_mattes |= interpolants[grid].is_matte;
     const PailHit *hits = visibility->hits;
     const unsigned tile_stride = visibility->stride;
-    for (const PailHitStack *stack = visibility->stacks, *end = stack + visibility->stack_count; stack < end;
-         stack++) {
+    for (int index = 0; index < visibility->stack_count; index++) {
+        const PailHitStack *stack = &visibility->stacks[index];
         const unsigned row = stack->sample / tile_stride, column = stack->sample % tile_stride;
         cells[(size_t)row * stride + column] =
             has_mattes ? composite(interpolants, hits + stack->first, stack->count, true)
