@@ -188,6 +188,7 @@ void pail_delivery_develop(PailDelivery *delivery, PailRenderThread *thread, int
         pail_preview_keep_outputs(preview, shown.rect, pixels);
     if (preview && (rough || holds)) {
         pail_preview_paint_colours(preview, shown.rect, pixels);
+        expose_and_shade(delivery, thread, shown);
     }
 }
 

@@ -29,6 +29,7 @@ typedef struct {
     int channel_count;
     float green[AREA];
     double roughest; /* of the ceiling, in any rough picture since this was cleared */
+    double darkest;  /* likewise */
 } Screen;
 
 static const PailRect ceiling = {16, 1, 48, 9};
@@ -77,8 +78,10 @@ static void on_bucket(void *user, const PailBucketRecord *record, const float *p
     for (int y = record->rect.y0; y < record->rect.y1; y++)
         for (int x = record->rect.x0; x < record->rect.x1; x++, pixels += screen->channel_count)
             screen->green[y * SIDE + x] = pixels[1];
-    if (record->rough)
-        screen->roughest = fmax(screen->roughest, roughness(screen->green));
+    if (!record->rough)
+        return;
+    screen->roughest = fmax(screen->roughest, roughness(screen->green));
+    screen->darkest = fmin(screen->darkest, mean_in(screen->green, ceiling));
 }
 
 static void on_diagnostic(G_GNUC_UNUSED void *user, const PailDiagnostic *diagnostic)
@@ -183,12 +186,14 @@ static void test_moved_light_bounces(const void *memory_budget)
 
 static void test_no_flash_of_noise(void)
 {
-    g_autoptr(Screen) screen = screen_new(ROOM(1, 0), 0);
+    g_autoptr(Screen) screen = screen_new("Exposure 4 1 " ROOM(1, 0), 0);
     edit(screen, MOVE(0.1), true);
     screen->roughest = 0;
+    screen->darkest = INFINITY;
     edit(screen, "", false);
     g_assert_cmpfloat(screen->roughest, >, 0);
     g_assert_cmpfloat(screen->roughest, <, roughness(screen->green));
+    g_assert_cmpfloat(screen->darkest, >, 0.7 * mean_in(screen->green, ceiling));
 }
 
 int main(int argc, char **argv)
