@@ -9,7 +9,7 @@
 
 /* A draft has as many pixels as can be traced in these times. Filters and delivery take some 20 ms more. */
 #define WHOLE_SECONDS 0.04
-#define LINKED_SECONDS 0.018
+#define LINKED_SECONDS 0.012
 
 struct PailPathDraft {
     const PailRenderScene *scene;
