@@ -189,7 +189,7 @@ void pail_path_draft_prepare(PailPathDraft *draft)
 static void fit_enlargement(PailPathDraft *draft, int samples)
 {
     samples = MIN(samples, PAIL_GUIDE_SAMPLES);
-    if (!draft->prepared || samples < 4 * draft->guide_samples || samples == draft->guide_samples)
+    if (!draft->prepared || samples < 4 * draft->guide_samples)
         return;
     g_clear_pointer(&draft->enlargement, pail_enlargement_free);
     draft->enlargement = pail_enlargement_new(pail_preview_sums(draft->preview), &draft->sums,
