@@ -236,7 +236,7 @@ static PailVec3 look_up_unblurred(Survey *survey, Square square, float reach)
 
 static void read_squares(Survey *survey, const Square *squares, int count, PailVec3 *colours)
 {
-    Lookup lookups[SIDE];
+    Lookup lookups[SIDE] = {0};
     for (int i = 0; i < count; i++)
         lookups[i] = lookup_of(survey, squares[i]);
     look_up(survey, lookups, count, colours);
