@@ -43,6 +43,7 @@ summary({
     'OpenEXR output (exr)': openexr.found(),
     'Textures other than TIFF (images)': openimageio.found(),
     'OpenColorIO configs (ocio)': opencolorio.found(),
+    'OpenVDB volumes (vdb)': vdb_plugin.length() > 0,
     'Subdivision surfaces (subdiv)': is_variable('opensubdiv') and opensubdiv.found(),
     'Embree accelerator (embree)': embree.found(),
     'Open Image Denoise (denoise)': oidn.found(),

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "host/driver.h"
+#include "volume/vdb_stream.h"
 
 #define RENDERER_PREFIX "pail-renderer-"
 #define RIB_RENDERER_FILE RENDERER_PREFIX "reyes.so"
@@ -222,12 +223,23 @@ static void describe_plugins(PailHost *host, GArray *descriptions, PailPluginInf
     }
 }
 
+static void describe_volume_reader(PailHost *host, GArray *descriptions)
+{
+    g_autofree char *path = pail_plugin_find(pail_host_folders(host), PAIL_VDB_PROGRAM);
+    if (!path)
+        return;
+    PailPluginInfo info = {PAIL_PLUGIN_READER, "vdb", g_string_chunk_insert(host->strings, path),
+                           "OpenVDB volumes"};
+    g_array_append_val(descriptions, info);
+}
+
 const PailPluginInfo *pail_host_plugins(PailHost *host, int *count)
 {
     if (g_once_init_enter(&host->descriptions)) {
         GArray *descriptions = g_array_new(false, false, sizeof(PailPluginInfo));
         describe_plugins(host, descriptions, (PailPluginInfo){.kind = PAIL_PLUGIN_RENDERER}, RENDERER_PREFIX);
         describe_plugins(host, descriptions, (PailPluginInfo){.kind = PAIL_PLUGIN_DISPLAY}, "d_");
+        describe_volume_reader(host, descriptions);
         g_once_init_leave(&host->descriptions, descriptions);
     }
     *count = (int)host->descriptions->len;

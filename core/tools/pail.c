@@ -28,11 +28,12 @@ G_GNUC_PRINTF(1, 2) static bool fail(const char *format, ...)
 
 static void list_plugins(PailHost *host)
 {
+    static const char *const kinds[] = {"renderer", "display", "reader"};
     int count = 0;
     const PailPluginInfo *plugins = pail_host_plugins(host, &count);
     for (int i = 0; i < count; i++)
-        printf("%-8s  %-8s  %s (%s)\n", plugins[i].kind == PAIL_PLUGIN_RENDERER ? "renderer" : "display",
-               plugins[i].name, plugins[i].description, plugins[i].path);
+        printf("%-8s  %-8s  %s (%s)\n", kinds[plugins[i].kind], plugins[i].name, plugins[i].description,
+               plugins[i].path);
 }
 
 /* Only the statistics and a viewer have a use for the pictures between the blocks. */

@@ -26,8 +26,10 @@ GtkWindow *pail_plugins_window_new(GtkWindow *parent, PailHost *host)
     int count = 0;
     const PailPluginInfo *plugins = pail_host_plugins(host, &count);
     for (int i = 0; i < count; i++)
-        adw_preferences_group_add(plugins[i].kind == PAIL_PLUGIN_RENDERER ? self->renderers : self->drivers,
-                                  new_row(&plugins[i]));
+        if (plugins[i].kind != PAIL_PLUGIN_READER)
+            adw_preferences_group_add(plugins[i].kind == PAIL_PLUGIN_RENDERER ? self->renderers
+                                                                              : self->drivers,
+                                      new_row(&plugins[i]));
     return GTK_WINDOW(self);
 }
 

@@ -1,6 +1,6 @@
 # Each folder lists its test programs in `programs`, as name: [extra sources], and may add to
 # `needs` (dependencies) and `loads` (targets that must be built first).
-foreach area : ['base', 'rib', 'sl', 'scene', 'geometry', 'meshes', 'texture', 'shading', 'trace', 'transport', 'hider', 'denoise', 'host', 'light2d']
+foreach area : ['base', 'rib', 'sl', 'scene', 'geometry', 'meshes', 'texture', 'volume', 'shading', 'trace', 'transport', 'hider', 'denoise', 'host', 'light2d']
   programs = {}
   needs = [core]
   loads = []

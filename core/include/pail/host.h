@@ -18,7 +18,7 @@ typedef enum {
 } PailHostError;
 
 typedef struct {
-    enum { PAIL_PLUGIN_RENDERER, PAIL_PLUGIN_DISPLAY } kind;
+    enum { PAIL_PLUGIN_RENDERER, PAIL_PLUGIN_DISPLAY, PAIL_PLUGIN_READER } kind;
     const char *name;
     const char *path;
     const char *description;

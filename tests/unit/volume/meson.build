@@ -1,0 +1,4 @@
+if vdb_plugin.length() > 0
+  programs = {'vdb': []}
+  loads += vdb_plugin
+endif
