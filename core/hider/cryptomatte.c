@@ -6,15 +6,20 @@ enum { RANKS = 2 * PAIL_CRYPTO_LAYERS, MOST_NAMES = 64 /* under one pixel's filt
 
 /* ---- Names */
 
+static const char *identifier_or(const PailPrimitive *primitive, const char *attribute, const char *otherwise)
+{
+    const PailValue *given =
+        pail_values_find(primitive->attributes->others, g_intern_static_string(attribute));
+    return given && given->strings ? given->strings[0] : otherwise;
+}
+
 const char *pail_cryptomatte_name(const PailPrimitive *primitive, PailOutputSource source)
 {
-    bool of_object = source == PAIL_OUTPUT_CRYPTO_OBJECT;
-    const PailValue *given = pail_values_find(
-        primitive->attributes->others,
-        g_intern_static_string(of_object ? "identifier:cryptoobject" : "identifier:material"));
-    if (given && given->strings)
-        return given->strings[0];
-    return of_object ? pail_primitive_name(primitive) : primitive->attributes->surface->name;
+    if (source == PAIL_OUTPUT_CRYPTO_MATERIAL)
+        return identifier_or(primitive, "identifier:material", primitive->attributes->surface->name);
+    const char *object = identifier_or(primitive, "identifier:cryptoobject", pail_primitive_name(primitive));
+    return source == PAIL_OUTPUT_CRYPTO_ASSET ? identifier_or(primitive, "identifier:cryptoasset", object)
+                                              : object;
 }
 
 /* ---- Coverage */

@@ -9,10 +9,10 @@
 
 static inline bool pail_output_is_cryptomatte(const PailOutput *output)
 {
-    return output->source == PAIL_OUTPUT_CRYPTO_OBJECT || output->source == PAIL_OUTPUT_CRYPTO_MATERIAL;
+    return output->source >= PAIL_OUTPUT_CRYPTO_OBJECT && output->source <= PAIL_OUTPUT_CRYPTO_ASSET;
 }
 
-/* The name by which a primitive goes in one of the two kinds of output. */
+/* The name by which a primitive goes in one of the three kinds of output. */
 const char *pail_cryptomatte_name(const PailPrimitive *primitive, PailOutputSource source);
 
 /* Adds to a name's coverage of the cell whose first layer is at `cell`. A full cell takes no new name. */

@@ -123,8 +123,7 @@ const PailDisplay *pail_outputs_describe_displays(const PailFrame *frame, PailAr
     PailDisplay *displays = pail_arena_array(arena, PailDisplay, options->display_count);
     for (int i = 0; i < options->display_count; i++)
         displays[i] = options->displays[i];
-    for (PailOutputSource source = PAIL_OUTPUT_CRYPTO_OBJECT; source <= PAIL_OUTPUT_CRYPTO_MATERIAL;
-         source++) {
+    for (PailOutputSource source = PAIL_OUTPUT_CRYPTO_OBJECT; source <= PAIL_OUTPUT_CRYPTO_ASSET; source++) {
         int output = pail_outputs_find(options, source);
         if (output < 0)
             continue;

@@ -291,6 +291,7 @@ static const PailSetter attribute_setters[] = {
     {"identifier:name", "s", .attribute = set_name},
     {"identifier:material", "s", .attribute = keep_as_given},
     {"identifier:cryptoobject", "s", .attribute = keep_as_given},
+    {"identifier:cryptoasset", "s", .attribute = keep_as_given},
     {"displacementbound:sphere", "n", .attribute = set_displacement_bound},
     {"displacementbound:coordinatesystem", "s", .attribute = set_displacement_space},
     {"displacementbound:transform", "n", .attribute = set_displacement_matrix},

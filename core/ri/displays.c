@@ -252,6 +252,8 @@ static bool select_built_in(Layout *layout, Selection *selection, const char *na
         return select_cryptomatte(layout, selection, "CryptoObject", PAIL_OUTPUT_CRYPTO_OBJECT);
     if (g_str_equal(name, "cryptomaterial"))
         return select_cryptomatte(layout, selection, "CryptoMaterial", PAIL_OUTPUT_CRYPTO_MATERIAL);
+    if (g_str_equal(name, "cryptoasset"))
+        return select_cryptomatte(layout, selection, "CryptoAsset", PAIL_OUTPUT_CRYPTO_ASSET);
     if (g_str_equal(name, "shadowcatcher"))
         return select_shadow_catcher(layout, selection, name);
     if (!g_str_has_prefix(name, group_prefix) || g_str_equal(name, group_prefix))

@@ -36,6 +36,7 @@ typedef enum {
     /* The rest are the hider's to fill. */
     PAIL_OUTPUT_CRYPTO_OBJECT, /* each of PAIL_CRYPTO_LAYERS in a row holds two names with their coverage */
     PAIL_OUTPUT_CRYPTO_MATERIAL,
+    PAIL_OUTPUT_CRYPTO_ASSET,
     PAIL_OUTPUT_SHADOW_CATCHER,
 } PailOutputSource;
 

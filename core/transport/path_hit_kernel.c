@@ -160,12 +160,15 @@ static PailMask show_to_camera(const PailWavefront *wave, const Arrival *at, Pai
     PailMask matte = {0}, inside = is_inside(vertices);
     PAIL_FOR_LANES (lane, vertices->active) {
         int slot = at->paths.ray.slot[lane];
-        float covered = wave->records[slot].uncovered * coverage[lane];
+        float uncovered = wave->records[slot].uncovered, covered = uncovered * coverage[lane];
         wave->records[slot].uncovered -= covered;
         matte[lane] = vertices->primitives[lane]->attributes->matte && !wave->camera->shades_mattes ? -1 : 0;
         results->alpha[slot] += matte[lane] ? 0 : covered;
         if (results->coverage && !matte[lane] && covered > 0)
             add_coverage(&results->coverage[slot], vertices->primitives[lane], covered);
+        if (wave->outputs && at->shaded->outputs && !matte[lane])
+            pail_path_outputs_composite(wave->outputs, slot, at->shaded->outputs, at->grid->grid.stride,
+                                        at->first + (int)lane, uncovered);
         if (!counts[lane] || results->primitives[slot])
             continue;
         results->primitives[slot] = vertices->primitives[lane];

@@ -83,12 +83,26 @@ void pail_path_outputs_set(const PailPathOutputs *outputs, int slot, PailOutputS
         pail_vec3_set(outputs->by_source[source], outputs->stride, slot, value);
 }
 
+void pail_path_outputs_composite(const PailPathOutputs *outputs, int slot, const float *shaded, int stride,
+                                 int point, float uncovered)
+{
+    const PailOptions *options = outputs->options;
+    for (int i = 0, channel = 0; i < options->output_count; i++) {
+        const PailOutput *output = &options->outputs[i];
+        if (output->source == PAIL_OUTPUT_SHADER && output->type == PAIL_TYPE_COLOR)
+            add(outputs->all + channel * outputs->stride, outputs->stride, slot,
+                pail_vec3_scale(pail_vec3_get(shaded + channel * stride, stride, point), uncovered));
+        channel += pail_type_width(output->type);
+    }
+}
+
 void pail_path_outputs_copy(const PailPathOutputs *outputs, int slot, const float *shaded, int stride,
                             int point)
 {
     const PailOptions *options = outputs->options;
     for (int i = 0, channel = 0; i < options->output_count; i++)
         for (int end = channel + pail_type_width(options->outputs[i].type); channel < end; channel++)
-            if (options->outputs[i].source == PAIL_OUTPUT_SHADER)
+            if (options->outputs[i].source == PAIL_OUTPUT_SHADER &&
+                options->outputs[i].type != PAIL_TYPE_COLOR)
                 outputs->all[channel * outputs->stride + slot] = shaded[channel * stride + point];
 }

@@ -161,6 +161,10 @@ void pail_path_outputs_add_group(const PailPathOutputs *outputs, int slot, int g
 
 void pail_path_outputs_set(const PailPathOutputs *outputs, int slot, PailOutputSource source, PailVec3 value);
 
-/* Copies the shaders' own outputs from one point of a grid. */
+/* The shaders' own outputs, from one point of a grid. Colours are composited like Ci, so each surface adds
+ * its own, times the share of the sample that is `uncovered`. The rest are copied from the surface that
+ * counts. */
+void pail_path_outputs_composite(const PailPathOutputs *outputs, int slot, const float *shaded, int stride,
+                                 int point, float uncovered);
 void pail_path_outputs_copy(const PailPathOutputs *outputs, int slot, const float *shaded, int stride,
                             int point);

@@ -194,6 +194,20 @@ static void test_group_without_lights(void)
     pail_assert_contains(picture->messages->str, "no light is in the group \"kye\"");
 }
 
+/* Half of the green disc and half of the red one behind it, and nothing of the clear one in front. */
+static void test_shader_colours_are_composited(const void *hider)
+{
+    g_autoptr(PailPicture) picture =
+        render(hider, "color tint",
+               "Surface \"constant\" Disk 2 20 360 \"constant color tint\" [1 0 0] "
+               "Opacity [.5 .5 .5] Disk 1 20 360 \"constant color tint\" [0 .5 0] "
+               "Opacity [0 0 0] Disk 0 20 360 \"constant color tint\" [0 0 0]");
+    g_assert_cmpstr(picture->messages->str, ==, "");
+    const float *tint = pail_picture_at(picture, WIDTH / 2, HEIGHT / 2) + channel_of(picture, "tint", "r");
+    g_assert_cmpfloat_with_epsilon(tint[0], 0.5, 1e-4);
+    g_assert_cmpfloat_with_epsilon(tint[1], 0.5, 1e-4);
+}
+
 /* ---- Cryptomatte */
 
 static float coverage_of(const PailPicture *picture, const char *layer, int x, int y, uint32_t id)
@@ -215,7 +229,8 @@ static void test_cryptomatte(const void *hider)
 {
     const uint32_t bunny = 0x13851a76, standard = 0x42c9679f;
     g_autoptr(PailPicture) picture = render(
-        hider, "cryptoobject,cryptomaterial",
+        hider, "cryptoobject,cryptomaterial,cryptoasset",
+        "Attribute \"identifier\" \"string cryptoasset\" \"bunny\" "
         "Surface \"constant\" Attribute \"identifier\" \"string material\" \"default\" " NAME(
             "default") "Color [1 0 0] Disk 1 2 360 " NAME("bunny") "Color [0 1 0] " BALL
                                                                    "Opacity [.5 .5 .5] Translate 1.5 0 0 "
@@ -230,6 +245,7 @@ static void test_cryptomatte(const void *hider)
             error = fmax(error, fabsf(coverage_of(picture, "CryptoObject00", x, y, bunny) - pixel[1]));
             error =
                 fmax(error, fabsf(coverage_of(picture, "CryptoMaterial00", x, y, standard) - pixel[ALPHA]));
+            error = fmax(error, fabsf(coverage_of(picture, "CryptoAsset00", x, y, bunny) - pixel[ALPHA]));
         }
     }
     g_assert_cmpfloat(error, <, 1e-4);
@@ -292,6 +308,8 @@ int main(int argc, char **argv)
     g_test_add_data_func("/outputs/stable/rays", RAYS, test_outputs_leave_the_picture_alone);
     g_test_add_data_func("/outputs/stable/reyes", "", test_outputs_leave_the_picture_alone);
     g_test_add_func("/outputs/group-without-lights", test_group_without_lights);
+    g_test_add_data_func("/outputs/shader-colours/rays", RAYS, test_shader_colours_are_composited);
+    g_test_add_data_func("/outputs/shader-colours/reyes", "", test_shader_colours_are_composited);
     g_test_add_data_func("/outputs/cryptomatte/rays", RAYS, test_cryptomatte);
     g_test_add_data_func("/outputs/cryptomatte/reyes", "", test_cryptomatte);
     g_test_add_func("/outputs/shadow-catcher", test_shadow_catcher);
