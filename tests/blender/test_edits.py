@@ -1,13 +1,14 @@
 """Each kind of change in Blender, as the viewport sends it, gives the picture of a fresh export."""
 import contextlib
 import time
+from types import SimpleNamespace
 
 import bpy
 import numpy as np
 from mathutils import Matrix
 from pail_render.changes import Changes
 from pail_render.settings import PailError
-from pail_render.viewport import Viewpoint, Viewport
+from pail_render.viewport import WHOLE, Viewpoint, Viewport, render_border
 from studio import BLENDER_4, Studio, add, add_light, configure, feed, image, material, principled, shaded, slide
 
 
@@ -19,6 +20,8 @@ def finish(viewport):
 
 
 class ViewportStudio(Studio):
+    border = WHOLE
+
     def setUp(self):
         super().setUp()
         configure(self.scene.render, resolution_x=48, resolution_y=32)
@@ -34,7 +37,7 @@ class ViewportStudio(Studio):
         camera, render = self.camera.evaluated_get(depsgraph), self.scene.render
         size = {"x": render.resolution_x, "y": render.resolution_y}
         return Viewpoint(*size.values(), camera.matrix_world.inverted(), camera.calc_matrix_camera(depsgraph, **size),
-                         (0.1, 100), camera)
+                         (0.1, 100), camera, border=self.border)
 
     def new_viewport(self):
         depsgraph = bpy.context.evaluated_depsgraph_get()
@@ -102,6 +105,26 @@ class Edits(ViewportStudio):
         configure(self.camera.data, shift_x=0.1, shift_y=-0.05)
         self.start()
         self.assertLess(np.abs(self.shown[::-1] - self.render()).mean(), 1e-3)
+
+    def test_render_region(self):
+        self.start()
+        whole, self.border = self.shown, (0.25, 0.75, 0.5, 1.2)
+        self.scene.update_tag()
+        self.assert_follows("options")
+        np.testing.assert_allclose(self.shown, whole[:16, 12:36], atol=1e-5)
+        self.border = (2, 3, -2, -1)
+        self.scene.update_tag()
+        self.assert_follows("options")
+
+    def test_the_cameras_render_region_lies_in_its_frame(self):
+        configure(self.scene.render, use_border=True, border_min_x=0.5, border_max_y=0.25)
+        self.camera.data.shift_x = 0.2
+        for kind in ("PERSP", "ORTHO"):
+            self.camera.data.type = kind
+            projection = self.viewpoint(bpy.context.evaluated_depsgraph_get()).projection
+            view = SimpleNamespace(view_perspective="CAMERA", window_matrix=Matrix.Scale(0.5, 4) @ projection)
+            np.testing.assert_allclose(render_border(view, None, self.camera, self.scene), (0.5, 0.75, 0.25, 0.375),
+                                       atol=1e-5)
 
     def test_objects(self):
         session = self.start()

@@ -1,7 +1,8 @@
 """The view layer's passes as the compositor gets them, against those of Cycles."""
 import bpy
 import numpy as np
-from studio import Studio, add, add_light, configure, glow, load, material, matte, quiet, shaded
+from studio import (BLENDER_4, Graph, Studio, add, add_light, configure, glow, graph_material, load, material, matte,
+                    quiet, shaded, slide)
 
 
 class Passes(Studio):
@@ -36,11 +37,11 @@ class Passes(Studio):
             bpy.ops.render.render()
         return {name: load(self.folder / engine / f"{name}0001.exr") for name in sockets}
 
-    def assert_alike(self, names, limit=0.06, **options):
+    def assert_alike(self, names, limit=0.06, channels=3, **options):
         ours, theirs = (self.composite(engine, names, **options) for engine in ("PAIL", "CYCLES"))
         for name in ours:
             with self.subTest(name):
-                first, second = (picture[name][..., :3].clip(-20, 20) for picture in (ours, theirs))
+                first, second = (picture[name][..., :channels].clip(-20, 20) for picture in (ours, theirs))
                 self.assertGreater(second.std(), 0.005)
                 self.assertLess(np.abs(first - second).mean() / np.abs(second).mean(), limit)
         return ours, theirs
@@ -52,6 +53,43 @@ class Passes(Studio):
         self.floor.pass_index, self.cube.pass_index, self.floor.active_material.pass_index = 3, 5, 7
         configure(self.scene.render, use_border=True, use_crop_to_border=True, border_min_x=0.25, border_max_y=0.75)
         self.assert_alike(["Depth", "Mist", "Normal", "Position", "IndexOB", "IndexMA"])
+        self.assertEqual(self.warnings, [])
+
+    def test_uv_and_occlusion_see_through_cut_outs(self):
+        configure(self.layer, use_pass_uv=True, use_pass_ambient_occlusion=True)
+        self.scene.world.light_settings.distance = 1.5
+        add("uv_sphere", location=(-1.5, 0, 0.5), radius=0.5)  # without a material
+        add("plane", graph_material(lambda g: g.BsdfTransparent()), location=(1, -1, 2))
+        for hider in ("RAYTRACE", "REYES"):
+            self.scene.pail.hider = hider
+            self.assert_alike(["UV", "AO"])
+        self.assertEqual(self.warnings, [])
+
+    def test_aovs(self):
+        def write(graph, name, **inputs):
+            graph.OutputAOV(**inputs, **{"aov_name" if bpy.app.version >= (4, 2, 0) else "name": name})
+
+        for name, kind in (('A "tint"', "COLOR"), ("Height", "VALUE")):
+            configure(self.layer.aovs.add(), name=name, type=kind)
+        graph, group = Graph(self.floor.active_material.node_tree), bpy.data.node_groups.new("Group", "ShaderNodeTree")
+        write(graph, 'A "tint"', Color=graph.TexChecker(Color1=(1, 0, 0.5), Scale=2))
+        write(graph, "Height", Value=0.25)
+        inner = Graph(group)
+        write(inner, "Height", Value=inner.SeparateXYZ(inner.NewGeometry()).outputs["Z"])
+        Graph(self.cube.active_material.node_tree).Group(node_tree=group)
+        self.assert_alike(['A "tint"', "Height"], channels=4)
+        self.assertEqual(self.warnings, [])
+
+    def test_vector(self):
+        self.layer.use_pass_vector = True
+        slide(self.cube, "location", (-1, 0, 0.5), (1, 0, 1))
+        slide(self.camera, "location", (-0.3, -7, 4), (0.3, -7, 4))
+        if BLENDER_4:  # before, Cycles leaves out a zoom
+            slide(self.camera.data, "lens", 45, 55)
+        self.camera.data.shift_x = 0.1
+        slide(add("cone", location=(-1.5, 1, 1)).modifiers.new("Bend", "SIMPLE_DEFORM"), "angle", 0, 2)
+        self.scene.frame_set(1)
+        self.assert_alike(["Vector"], 0.1)
         self.assertEqual(self.warnings, [])
 
     def test_light_adds_up_as_in_cycles(self):
@@ -77,6 +115,12 @@ class Passes(Studio):
         self.cube.parent = configure(add("plane", size=2), instance_type="VERTS", show_instancer_for_render=False)
         self.assert_alike([], matte_of=self.cube.name)
 
+    def test_cryptomatte_knows_an_asset_by_its_topmost_parent(self):
+        self.layer.use_pass_cryptomatte_asset = True
+        self.cube.parent = add("cone", location=(1, 1, 0))
+        self.cube.parent.parent = self.sun
+        self.assert_alike([], matte_of=self.sun.name)
+
     def test_shadow_catcher(self):
         self.floor.is_shadow_catcher = True
         self.assert_alike(["Image"])
@@ -96,8 +140,11 @@ class Passes(Studio):
         np.testing.assert_allclose(given["Denoising Albedo"][10, 36, :3], (0.8, 0.6, 0.4), atol=0.01)
 
     def test_names_what_it_cannot_give(self):
-        configure(self.layer, use_pass_vector=True, use_pass_cryptomatte_asset=True)
-        self.layer.aovs.add().name = "Dirt"
+        configure(self.layer, use_pass_vector=True, use_pass_shadow=True)
+        self.scene.render.use_motion_blur = True
+        for number in range(17):
+            self.layer.aovs.add().name = f"Dirt {number}"
         self.render()
-        self.assertCountEqual(self.warnings, [f'The pass "{name}" is not rendered'
-                                              for name in ("Vector", "Cryptomatte Asset", "Dirt")])
+        self.assertCountEqual(self.warnings, [
+            'The pass "Shadow" is not rendered', 'The pass "Vector" is black, since there is motion blur',
+            'The pass "Dirt 16" is past the limit of 128 channels, and is not rendered'])

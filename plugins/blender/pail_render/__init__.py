@@ -25,8 +25,11 @@ CLASSES = (
     panels.LightPathsPanel,
     panels.MotionBlurPanel,
     panels.LightPanel,
+    panels.DisplacementPanel,
     panels.PassesPanel,
+    panels.AovsPanel,
     panels.LightGroupsPanel,
+    panels.OverridesPanel,
     panels.ObjectPanel,
 )
 

@@ -38,10 +38,19 @@ def world_to_camera(camera: Any) -> np.ndarray:
     return rib.matrix(Matrix.Diagonal((1, 1, -1, 1)) @ camera.matrix_world.normalized().inverted_safe())
 
 
-def write_format(out: rib.Writer, render: Any) -> None:
+def world_to_raster(camera: Any, depsgraph: Any) -> np.ndarray:
+    """To homogeneous pixels, from the top left corner."""
+    render = depsgraph.scene.render
     area = region(render)
+    projection = camera.calc_matrix_camera(depsgraph, x=area.full_width, y=area.full_height,
+                                           scale_x=render.pixel_aspect_x, scale_y=render.pixel_aspect_y)
+    to_pixels = Matrix.Diagonal((area.full_width / 2, -area.full_height / 2, 1, 1)) @ Matrix.Translation((1, -1, 0))
+    return rib.matrix(to_pixels @ projection @ camera.matrix_world.normalized().inverted_safe())
+
+
+def write_format(out: rib.Writer, area: Region, pixel_aspect: float) -> None:
     width, height = area.full_width, area.full_height
-    out.request("Format", width, height, render.pixel_aspect_x / render.pixel_aspect_y)
+    out.request("Format", width, height, pixel_aspect)
 
     def fraction(pixel: int, size: int) -> float:
         return 1 if pixel == size else max(pixel - 0.25, 0) / size  # RenderMan rounds up

@@ -73,8 +73,7 @@ class Engine(bpy.types.RenderEngine):
     def render(self, depsgraph: Any) -> None:
         export = self.conversion.export
         try:
-            if depsgraph.scene.render.use_motion_blur:
-                export.motion.record(depsgraph, self.frame_set)
+            export.motion.record(depsgraph, self.frame_set)
             export.write(depsgraph)
         except Exception as error:  # which Blender would only print
             self.conversion.failure = error

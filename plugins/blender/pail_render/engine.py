@@ -65,7 +65,7 @@ class Engine(bpy.types.RenderEngine):
         try:
             self.update_stats("", "Exporting")
             motion = Motion()
-            if depsgraph.scene.render.use_motion_blur and depsgraph.scene.camera and not self.is_preview:
+            if not self.is_preview:
                 motion.record(depsgraph, self.frame_set)
             if Engine.diversion and not self.is_preview:
                 Engine.diversion(depsgraph, motion)

@@ -12,6 +12,7 @@ from .materials import Material, Materials
 from .motion import Motion, identify
 from .objects import Object, Objects
 from .settings import PailError
+from .shader_outputs import ShaderOutputs
 from .shapes import Shape, Shapes, Store, archive_path
 
 UNTRANSLATED_SETTINGS = {"use_freestyle": "Freestyle", "use_multiview": "Stereoscopy"}
@@ -119,7 +120,7 @@ class Export:
         return self.snapshot
 
     def collect_objects(self, depsgraph: Any, changes: Changes, store: Store, check: Callable[[], None]) -> Objects:
-        self.materials.follow(depsgraph, changes)
+        self.materials.follow(depsgraph, changes, self.shader_outputs(depsgraph))
         shapes = Shapes(depsgraph, self.materials, self.motion, store, self.warn)
         if self.objects:
             shapes.continue_from(self.objects.shapes, changes)
@@ -172,13 +173,19 @@ class Export:
     def is_for_blender(self, depsgraph: Any) -> bool:
         return depsgraph.mode == "RENDER" and not self.picture
 
+    def has_passes(self, depsgraph: Any) -> bool:
+        return self.is_for_blender(depsgraph)
+
+    def shader_outputs(self, depsgraph: Any) -> ShaderOutputs:
+        if not self.has_passes(depsgraph):
+            return ShaderOutputs()
+        return ShaderOutputs.of(depsgraph, transport.choose_hider, bool(self.motion.neighbours))
+
     def instances(self, depsgraph: Any) -> Iterable[Any]:
         return depsgraph.object_instances
 
     def write_display(self, out: rib.Writer, depsgraph: Any) -> None:
-        wanted = []
-        if self.is_for_blender(depsgraph):
-            wanted = passes.listed(depsgraph.scene, depsgraph.view_layer, self.warn)
+        wanted = passes.listed(depsgraph.scene, depsgraph.view_layer, self.warn) if self.has_passes(depsgraph) else []
         out.request("Display", self.picture or "blender.tif", "file", passes.mode(wanted, self.has_catcher),
                     parameters=self.view.parameters)
 
@@ -188,7 +195,7 @@ class Export:
             if getattr(scene.render, flag):
                 self.warn(f"{name} is not translated")
         self.write_display(out, depsgraph)
-        camera.write_format(out, scene.render)
+        camera.write_format(out, camera.region(scene.render), scene.render.pixel_aspect_x / scene.render.pixel_aspect_y)
         transport.write_quality(out, scene, "RAYTRACE" if self.has_catcher else transport.choose_hider(depsgraph),
                                 for_viewport=False, warn=self.warn)
         out.request("Shutter", 0, int(bool(self.motion.poses)))

@@ -27,10 +27,13 @@ class FarmExport(Export):
         self.archive(shape, primitives)
         shape.define_from_archives(out, self.folder)
 
+    def has_passes(self, depsgraph: Any) -> bool:
+        return depsgraph.scene.render.image_settings.file_format == "OPEN_EXR_MULTILAYER"
+
     def write_display(self, out: rib.Writer, depsgraph: Any) -> None:
         scene = depsgraph.scene
         output = scene.render.image_settings
-        has_layers = output.file_format == "OPEN_EXR_MULTILAYER"
+        has_layers = self.has_passes(depsgraph)
         mode = passes.mode(passes.listed(scene, depsgraph.view_layer, self.warn) if has_layers else [])
         depth = {"quantize": (0, 65535, 0, 65535)} if output.color_depth == "16" else {}
         if self.picture.endswith(".exr"):

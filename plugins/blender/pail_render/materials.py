@@ -10,6 +10,7 @@ from .graph import COLOR, Closure, Value
 from .graph.closure import BLACK
 from .graph.compiler import Compiler, output_node
 from .graph.sites import Displacement, Needs, Property, Surface
+from .shader_outputs import ShaderOutputs
 
 DEFAULT_COLOR = (0.8, 0.8, 0.8)
 SHADERS = ("Surface", "Displacement")
@@ -38,12 +39,20 @@ class Material:
                 out.request(request, *arguments, parameters=parameters)
 
 
+def name_of(material: Any) -> str:
+    return material.name_full if material else ""
+
+
+def displacement_settings(material: Any) -> Any:
+    """Before Blender 4.1 they are those of Cycles, which may not be enabled."""
+    return material if hasattr(material, "displacement_method") else getattr(material, "cycles", None)
+
+
 def moves_points(material: Any) -> bool:
     """Otherwise its displacement, if it has any, only turns the normals."""
-    owner = material if hasattr(material, "displacement_method") else getattr(material, "cycles", None)  # before 4.1
     output = output_node(material)
     return bool(output and output.inputs["Displacement"].is_linked and
-                getattr(owner, "displacement_method", "BUMP") != "BUMP")
+                getattr(displacement_settings(material), "displacement_method", "BUMP") != "BUMP")
 
 
 def height_range(height: Value, depth: int = 8) -> tuple[float, ...]:
@@ -78,50 +87,58 @@ class Materials:
     def __init__(self, files: Files, warn: Callable[[str], None]) -> None:
         self.override: Any = None
         self.film_is_transparent = False
+        self.outputs = ShaderOutputs()
         self.files = files
         self.warn = warn
         self.translated: dict[str, Material] = {}
         self.earlier: dict[str, Material] = {}
 
-    def follow(self, depsgraph: Any, changes: Changes) -> None:
+    def follow(self, depsgraph: Any, changes: Changes, outputs: ShaderOutputs) -> None:
         """Before each walk through the scene. A material that the last one did not use may have changed unseen."""
         is_transparent = depsgraph.scene.render.film_transparent
-        keeps = not (changes.everything or changes.images) and is_transparent == self.film_is_transparent
+        keeps = not (changes.everything or changes.images) and (is_transparent, outputs) == (
+            self.film_is_transparent, self.outputs)
         self.earlier = {name: each for name, each in self.translated.items() if keeps and name not in changes.materials}
-        self.translated = {}
+        self.translated, self.outputs = {}, outputs
         self.override, self.film_is_transparent = depsgraph.view_layer.material_override, is_transparent
 
     def get(self, material: Any) -> Material:
         material = self.override or material
-        output = material and output_node(material)
-        if not output:
-            plain = Material(material.name_full if material else "default_surface")
-            color = material.diffuse_color[:3] if material else DEFAULT_COLOR
-            plain.add("Surface", "principled", parameters={"basecolor": color, "speculariorlevel": 0})
-            return plain
-        name = material.name_full
+        name = name_of(material)
         if name not in self.translated:
             # Blender tells of no change to the overriding one.
-            self.translated[name] = (not self.override and self.earlier.get(name)) or self.translate(material, output)
+            self.translated[name] = (not self.override and self.earlier.get(name)) or self.translate(material)
         return self.translated[name]
 
     def properties_of(self, material: Any) -> set[Property]:
         """None for a material that no geometry has used."""
-        material = self.override or material
-        known = material and self.translated.get(material.name_full)
+        known = self.translated.get(name_of(self.override or material))
         return known.needs.properties if known else set()
 
-    def translate(self, material: Any, output: Any) -> Material:
+    def translate(self, material: Any) -> Material:
         def warn(message: str) -> None:
             self.warn(f'Material "{material.name}": {message}')
 
-        made = Material(material.name_full)
+        made, output = Material(name_of(material) or "default_surface"), material and output_node(material)
+        if not output:
+            self.add_plain_surface(made, material.diffuse_color[:3] if material else DEFAULT_COLOR)
+            return made
         self.add_surface(made, Compiler(Surface(made.needs, material.pass_index), self.files, warn), output)
         if output.inputs["Displacement"].is_linked:
             moves = moves_points(material)
             site = Displacement(made.needs, material.pass_index, moves)
             self.add_displacement(made, Compiler(site, self.files, warn), output, moves)
         return made
+
+    def add_plain_surface(self, made: Material, color: tuple[float, ...]) -> None:
+        if self.outputs == ShaderOutputs():
+            made.add("Surface", "principled", parameters={"basecolor": color, "speculariorlevel": 0})
+            return
+        compiler = Compiler(Surface(made.needs, 0), self.files, self.warn)
+        source = compiler.source
+        source.statements += ["Oi = Os;", f'Ci = Os * {source.parameter(COLOR, color, "Color")} * bsdf("diffuse", N);']
+        self.outputs.write(compiler, None)
+        made.add("Surface", source.save("surface", self.files.folder), parameters=source.arguments)
 
     def add_surface(self, made: Material, compiler: Compiler, output: Any) -> None:
         source, closure = compiler.source, compiler.shade(output)
@@ -131,6 +148,7 @@ class Materials:
         if closure.absorption != BLACK:
             source.statements.append(f"node_fill_glass({closure.absorption});")
         source.statements += [f"Oi = Os * (1 - {closure.clear});", f"Ci = Os * ({closure.scattered}{glow});"]
+        self.outputs.write(compiler, output.id_data)
         made.add("Surface", source.save("surface", self.files.folder), parameters=source.arguments)
         if closure.holds_out and self.film_is_transparent:  # as in Cycles, it is otherwise black
             if closure.scattered == closure.emitted == BLACK:

@@ -5,7 +5,7 @@ from typing import Any, Iterator, Sequence
 import numpy as np
 
 from . import arrays, primvars, rib
-from .graph.sites import Needs
+from .graph.sites import Needs, Primvar
 
 # Keeps indices below 2 ** 24, since binary RIB has only arrays of floats.
 MOST_TRIANGLES_IN_A_REQUEST = 4_000_000
@@ -45,19 +45,25 @@ def material_slots(mesh: Any) -> np.ndarray:
 
 
 class Mesh:
-    def __init__(self, mesh: Any, poses: Sequence[np.ndarray]) -> None:
-        """`poses` are the points at each time of the shutter, or empty if they keep still."""
+    def __init__(self, mesh: Any, poses: Sequence[np.ndarray], steps: dict[str, np.ndarray]) -> None:
+        """`poses` are the points at each time of the shutter, or empty if they keep still. `steps` take
+        them to the neighbouring frames."""
         mesh.calc_loop_triangles()
         self.mesh = mesh
         self.poses = poses or [arrays.positions(mesh)]
         self.triangle_corners = arrays.read(mesh.loop_triangles, "loops", np.int32, 3)
         self.corner_points = arrays.read(mesh.loops, "vertex_index", np.int32)
-        self.variable = primvars.mesh_reader(mesh)
+        self.read = primvars.mesh_reader(mesh)
+        self.steps = steps
         self.normal_domain = normal_domain(mesh)
         if self.normal_domain == "POINT":
             self.normals = arrays.read(mesh.vertex_normals, "vector", width=3)
         elif self.normal_domain == "CORNER":
             self.normals = corner_normals(mesh)
+
+    def variable(self, primvar: Primvar) -> primvars.Variable | None:
+        step = self.steps.get(primvar.meaning)
+        return self.read(primvar) if step is None else primvars.Variable("POINT", step)
 
     def parts(self, slot_count: int) -> Iterator[tuple[int, np.ndarray]]:
         """Each slot that is in use, with the corners of its triangles."""

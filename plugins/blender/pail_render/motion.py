@@ -1,4 +1,4 @@
-"""Where everything is while the shutter is open."""
+"""Where everything is while the shutter is open, or in the frames before and after."""
 import math
 from collections import defaultdict
 from typing import Any, Callable, Hashable
@@ -8,6 +8,7 @@ import numpy as np
 from . import arrays, camera, rib
 
 TIME_COUNT = 3  # as in Cycles: the shutter's opening, middle and closing
+NEIGHBOURS = {"previous": 0, "next": -1}  # the frames of the Vector pass, and their places among the times
 OPENING = {"START": 0.0, "CENTER": -0.5, "END": -1.0}
 
 
@@ -30,24 +31,37 @@ class Motion:
 
     def __init__(self) -> None:
         self.poses: dict[Hashable, list[np.ndarray]] = defaultdict(list)
+        self.neighbours: Motion | None = None  # from the frame before to the one after, for the Vector pass
 
     def record(self, depsgraph: Any, set_frame: Callable[[int, float], None]) -> None:
-        """Leaves the scene at the time at which it was."""
+        """What blur needs, or else the Vector pass."""
         scene = depsgraph.scene
-        now = scene.frame_current + scene.frame_subframe
-        # Blender 4.2 moved this setting out of Cycles.
-        settings = scene.render if hasattr(scene.render, "motion_blur_position") else getattr(scene, "cycles", None)
-        opening = OPENING[getattr(settings, "motion_blur_position", "CENTER")]
-        times = now + (opening + np.linspace(0, 1, TIME_COUNT)) * scene.render.motion_blur_shutter
+        if not scene.camera or scene.camera.type != "CAMERA":
+            return
+        if scene.render.use_motion_blur:
+            # Blender 4.2 moved this setting out of Cycles.
+            owner = scene.render if hasattr(scene.render, "motion_blur_position") else getattr(scene, "cycles", None)
+            opening = OPENING[getattr(owner, "motion_blur_position", "CENTER")]
+            self.record_at(depsgraph, set_frame,
+                           (opening + np.linspace(0, 1, TIME_COUNT)) * scene.render.motion_blur_shutter)
+        elif depsgraph.view_layer.use_pass_vector:
+            self.neighbours = Motion()
+            self.neighbours.record_at(depsgraph, set_frame, np.linspace(-1, 1, TIME_COUNT))
+
+    def record_at(self, depsgraph: Any, set_frame: Callable[[int, float], None], offsets: np.ndarray) -> None:
+        """Leaves the scene at the time at which it was."""
+        now = depsgraph.scene.frame_current + depsgraph.scene.frame_subframe
         try:
-            for time in times:
+            for time in now + offsets:
                 set_frame(math.floor(time), time % 1)
                 self.record_pose(depsgraph)
         finally:
             set_frame(math.floor(now), now % 1)
 
     def record_pose(self, depsgraph: Any) -> None:
-        self.poses["camera"].append(camera.world_to_camera(depsgraph.scene.camera.evaluated_get(depsgraph)))
+        viewer = depsgraph.scene.camera.evaluated_get(depsgraph)
+        self.poses["camera"].append(camera.world_to_camera(viewer))
+        self.poses["raster"].append(camera.world_to_raster(viewer, depsgraph))
         points: dict[int, np.ndarray] = {}
         for instance in depsgraph.object_instances:
             key = identify(instance)
@@ -73,3 +87,17 @@ class Motion:
 
     def of_points(self, instance: Any) -> list[np.ndarray]:
         return self.moving(("points", identify(instance)))
+
+    def projection_row(self, instance: Any, neighbour: str, row: str) -> list[float]:
+        """The "x", "y" or "w" of the matrix from the instance's space to the pixels of a neighbouring frame."""
+        assert self.neighbours
+        time = NEIGHBOURS[neighbour]
+        matrix = self.neighbours.of_instance(instance)[time] @ self.neighbours.poses["raster"][time]
+        return matrix[:, "xyzw".index(row)].tolist()
+
+    def steps_of_points(self, instance: Any) -> dict[str, np.ndarray]:
+        """From where they are to each neighbouring frame. Empty if they keep still, or change in number."""
+        poses = self.neighbours.of_points(instance) if self.neighbours else []
+        if len({len(pose) for pose in poses}) != 1:
+            return {}
+        return {neighbour: poses[time] - poses[TIME_COUNT // 2] for neighbour, time in NEIGHBOURS.items()}

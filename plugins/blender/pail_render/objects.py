@@ -6,6 +6,7 @@ import numpy as np
 
 from . import linking, primvars, rib
 from .graph.sites import Property
+from .motion import NEIGHBOURS
 from .shapes import Shape, Shapes, slot_materials
 
 # Curves, text, surfaces and metaballs need no entry: Blender lists their meshes as instances.
@@ -13,6 +14,15 @@ UNSUPPORTED = {"VOLUME": "a volume", "POINTCLOUD": "a point cloud", "GPENCIL": "
                "GREASEPENCIL": "Grease Pencil"}
 VISIBILITY = {"camera": "visible_camera", "diffuse": "visible_diffuse", "specular": "visible_glossy",
               "transmission": "visible_shadow"}
+
+
+def identifiers(source: Any, name: str) -> dict[str, str]:
+    """Cryptomatte knows an instance by its object, and an asset by the topmost parent."""
+    asset = source
+    while asset.parent:
+        asset = asset.parent
+    return {"name": name, **({"string cryptoobject": source.name} if name != source.name else {}),
+            **({"string cryptoasset": asset.name} if source.parent else {})}
 
 
 @dataclass
@@ -78,8 +88,9 @@ class Objects:
             around.whole.poses += poses
 
     def encode_properties(self, instance: Any, properties: list[Property]) -> bytes:
-        values = {f"float[4] {wanted.attribute}": primvars.of_instance(instance, wanted, self.depsgraph, self.warn)
-                  for wanted in properties}
+        values = {f"float[4] {wanted.attribute}":
+                  self.shapes.motion.projection_row(instance, *wanted) if wanted.meaning in NEIGHBOURS else
+                  primvars.of_instance(instance, wanted, self.depsgraph, self.warn) for wanted in properties}
         return rib.text(lambda out: out.request("Attribute", "user", parameters=values))
 
     def surround(self, instance: Any) -> Surroundings | None:
@@ -106,8 +117,7 @@ class Objects:
         if in_layer.indirect_only_get(view_layer=layer):
             hidden["integer camera"] = 0
         linking.report_untranslated(source, self.warn)
-        out.request("Attribute", "identifier",
-                    parameters={"name": name, **({"string cryptoobject": source.name} if name != source.name else {})})
+        out.request("Attribute", "identifier", parameters=identifiers(source, name))
         out.request("ShadingRate", self.depsgraph.scene.pail.shading_rate)
         if source.lightgroup:
             out.request("Attribute", "light", parameters={"string group": source.lightgroup})

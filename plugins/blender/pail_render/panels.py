@@ -6,26 +6,30 @@ import bpy
 
 from . import live_link, messages, transport
 from .farm import RenderOnFarm
+from .graph.sites import RAY_KINDS
+from .materials import displacement_settings
 from .objects import VISIBILITY
 
 # Nearly every panel that suits any engine names this one.
 GENERIC_ENGINE = "BLENDER_RENDER"
 LEFT_OUT = ("FREESTYLE", "freestyle", "DATA_PT_light", "DATA_PT_spot")
 BORROWED = {"EEVEE_MATERIAL_PT_context_material", "EEVEE_MATERIAL_PT_surface", "EEVEE_WORLD_PT_surface",
-            "MATERIAL_PT_preview"}
+            "EEVEE_MATERIAL_PT_volume", "EEVEE_WORLD_PT_volume", "EEVEE_WORLD_PT_mist", "MATERIAL_PT_preview",
+            "DATA_PT_camera_dof"}
 CHARACTER_WIDTH = 7.5  # in pixels, generously: labels do not wrap by themselves
 MOST_WARNINGS = 50
 LABELS = {"shadow_soft_size": "Radius", "use_shadow": "Cast Shadow"}  # Blender's own panels set these too
 PASSES = {
     "Data": {"use_pass_z": "Depth", "use_pass_mist": "Mist", "use_pass_position": "Position",
-             "use_pass_normal": "Normal", "denoising_store_passes": "Denoising Data",
-             "pass_debug_sample_count": "Sample Count"},
+             "use_pass_normal": "Normal", "use_pass_vector": "Vector", "use_pass_uv": "UV",
+             "denoising_store_passes": "Denoising Data", "pass_debug_sample_count": "Sample Count"},
     "Indexes": {"use_pass_object_index": "Object", "use_pass_material_index": "Material"},
     **{lobe: {f"use_pass_{lobe.lower()}_{part.lower()}": part for part in ("Direct", "Indirect", "Color")}
        for lobe in ("Diffuse", "Glossy", "Transmission")},
     "Other": {"use_pass_emit": "Emission", "use_pass_environment": "Environment",
-              "use_pass_shadow_catcher": "Shadow Catcher"},
-    "Cryptomatte": {"use_pass_cryptomatte_object": "Object", "use_pass_cryptomatte_material": "Material"},
+              "use_pass_ambient_occlusion": "Ambient Occlusion", "use_pass_shadow_catcher": "Shadow Catcher"},
+    "Cryptomatte": {"use_pass_cryptomatte_object": "Object", "use_pass_cryptomatte_material": "Material",
+                    "use_pass_cryptomatte_asset": "Asset"},
 }
 
 
@@ -43,6 +47,14 @@ class Panel:
         self.layout.use_property_split = True
         for name in names:
             self.layout.prop(owner, name, **({"text": LABELS[name]} if name in LABELS else {}))
+
+    def show_list(self, widget: str, layer: Any, item: str) -> None:
+        """One of a view layer's, with buttons that add and remove."""
+        row = self.layout.row()
+        row.template_list(widget, f"pail_{item}s", layer, f"{item}s", layer, f"active_{item}_index", rows=3)
+        buttons = row.column(align=True)
+        buttons.operator(f"scene.view_layer_add_{item}", icon="ADD", text="")
+        buttons.operator(f"scene.view_layer_remove_{item}", icon="REMOVE", text="")
 
 
 class QualityPanel(Panel, bpy.types.Panel):
@@ -128,6 +140,19 @@ class LightPanel(Panel, bpy.types.Panel):
         self.show(light, "color", "energy", *own, "use_shadow")
 
 
+class DisplacementPanel(Panel, bpy.types.Panel):
+    bl_idname = "PAIL_PT_displacement"
+    bl_label = "Displacement"
+    bl_context = "material"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return context.engine == "PAIL" and displacement_settings(context.material) is not None
+
+    def draw(self, context: Any) -> None:
+        self.show(displacement_settings(context.material), "displacement_method")
+
+
 class PassesPanel(Panel, bpy.types.Panel):
     bl_idname = "PAIL_PT_passes"
     bl_label = "Passes"
@@ -143,17 +168,33 @@ class PassesPanel(Panel, bpy.types.Panel):
                     column.prop(owner, setting, text=label)
 
 
+class AovsPanel(Panel, bpy.types.Panel):
+    bl_idname = "PAIL_PT_aovs"
+    bl_label = "Shader AOVs"
+    bl_context = "view_layer"
+
+    def draw(self, context: Any) -> None:
+        self.show_list("VIEWLAYER_UL_aov", context.view_layer, "aov")
+
+
+class OverridesPanel(Panel, bpy.types.Panel):
+    bl_idname = "PAIL_PT_overrides"
+    bl_label = "Overrides"
+    bl_context = "view_layer"
+
+    def draw(self, context: Any) -> None:
+        layer = context.view_layer
+        self.show(layer, *(name for name in ("material_override", "world_override") if hasattr(layer, name)))
+
+
 class LightGroupsPanel(Panel, bpy.types.Panel):
     bl_idname = "PAIL_PT_light_groups"
     bl_label = "Light Groups"
     bl_context = "view_layer"
 
     def draw(self, context: Any) -> None:
-        layer, row = context.view_layer, self.layout.row()
-        row.template_list("UI_UL_list", "pail_light_groups", layer, "lightgroups", layer, "active_lightgroup_index")
-        buttons = row.column(align=True)
-        buttons.operator("scene.view_layer_add_lightgroup", icon="ADD", text="")
-        buttons.operator("scene.view_layer_remove_lightgroup", icon="REMOVE", text="")
+        layer = context.view_layer
+        self.show_list("UI_UL_list", layer, "lightgroup")
         if context.scene.world:
             self.layout.prop_search(context.scene.world, "lightgroup", layer, "lightgroups", text="World")
 
@@ -166,7 +207,9 @@ class ObjectPanel(Panel, bpy.types.Panel):
     def draw(self, context: Any) -> None:
         source = context.object
         self.layout.use_property_split = True
-        if source.type != "LIGHT":
+        if source.type == "LIGHT":
+            self.show(source, *(f"visible_{kind}" for kind in RAY_KINDS))
+        else:
             self.show(source, "is_shadow_catcher", "is_holdout", *VISIBILITY.values())
         self.layout.prop_search(source, "lightgroup", context.view_layer, "lightgroups", text="Light Group")
         if source.type == "LIGHT" and hasattr(source, "light_linking"):

@@ -7,18 +7,24 @@ from typing import Any, Callable
 
 import numpy as np
 
-from . import camera
+from . import camera, shader_outputs
+from .graph.compiler import aov_paths
 from .renderer import Bucket, Renderer
 from .shapes import digest
 
 FAR = 1e10  # Blender's depth where nothing is seen
 CRYPTOMATTE_LEVELS = 6
-MOST_LIGHT_GROUPS = 16  # with all other outputs, as many as a frame's channels hold
+MOST_LIGHT_GROUPS = 16
+MOST_CHANNELS = 128
+# Of the outputs that are not three channels wide.
+WIDTHS = {"rgba": 4, "z": 1, "samplecount": 1, "shadowcatcher": 6,
+          **{f"crypto{kind}": 2 * CRYPTOMATTE_LEVELS for kind in ("object", "material", "asset")}}
+# A denoiser or a shadow catcher may add these to any frame.
+RESERVED = ("rgba", "z", "albedo", "normal", "noisy", "shadowcatcher", "light_default")
 MIST_POWERS = {"LINEAR": 1, "QUADRATIC": 2, "INVERSE_QUADRATIC": 0.5}
 
 # Settings of the view layer, or of Cycles there.
-MISSING = {"use_pass_vector": "Vector", "use_pass_uv": "UV", "use_pass_ambient_occlusion": "Ambient Occlusion",
-           "use_pass_shadow": "Shadow", "use_pass_cryptomatte_asset": "Cryptomatte Asset",
+MISSING = {"use_pass_shadow": "Shadow",
            "use_pass_volume_direct": "Volume Direct", "use_pass_volume_indirect": "Volume Indirect"}
 
 
@@ -52,12 +58,18 @@ class Pass:
 
     @property
     def socket(self) -> str:
-        return "VALUE" if len(self.channels) == 1 else "VECTOR" if self.channels == "XYZ" else "COLOR"
+        return "VALUE" if len(self.channels) == 1 else "COLOR" if "rgb" in self.channels.lower() else "VECTOR"
 
 
 def plain(name: str, channels: str, output: str, layer: str = "") -> Pass:
     """`layer` is for an output that has several."""
     return Pass(name, channels, (output,), lambda pixels: pixels[layer or output])
+
+
+def shaded(name: str, channels: str, *variables: str) -> Pass:
+    """From the first channels of the materials' own outputs."""
+    return Pass(name, channels, tuple(f"color {variable}" for variable in variables),
+                lambda pixels: np.dstack([pixels[variable] for variable in variables])[..., :len(channels)])
 
 
 def is_enabled(layer: Any, setting: str) -> bool:
@@ -93,6 +105,12 @@ def mist(pixels: Pixels) -> np.ndarray:
     settings = scene.world.mist_settings
     thickness = ((distance - settings.start) / max(settings.depth, 1e-6)).clip(0, 1) ** MIST_POWERS[settings.falloff]
     return 1 - np.minimum(coverage, 1) * (1 - thickness)
+
+
+def vector(pixels: Pixels) -> np.ndarray:
+    """The way to the frame before, and the way from the one after."""
+    before, after = pixels["pass_previous"], pixels["pass_next"]
+    return np.dstack([before[..., :2], -after[..., :2]]) / np.maximum(before[..., 2:], 1e-6)
 
 
 def background(pixels: Pixels) -> np.ndarray:
@@ -133,6 +151,8 @@ def data_passes() -> dict[str, list[Pass]]:
         "use_pass_mist": [Pass("Mist", "Z", ("position", "cryptoobject"), mist)],
         "use_pass_position": [plain("Position", "XYZ", "position")],
         "use_pass_normal": [plain("Normal", "XYZ", "normal")],
+        "use_pass_uv": [shaded("UV", "UVA", "pass_uv")],
+        "use_pass_vector": [Pass("Vector", "XYZW", ("color pass_previous", "color pass_next"), vector)],
         "use_pass_object_index": [Pass("IndexOB", "X", ("cryptoobject",), partial(index, "CryptoObject", "Object"))],
         "use_pass_material_index": [
             Pass("IndexMA", "X", ("cryptomaterial",), partial(index, "CryptoMaterial", "Material"))],
@@ -149,6 +169,7 @@ def light_passes() -> dict[str, list[Pass]]:
     found = {
         "use_pass_emit": [plain("Emit", "RGB", "emission")],
         "use_pass_environment": [Pass("Env", "RGB", ("noisy", "light_default"), background)],
+        "use_pass_ambient_occlusion": [shaded("AO", "RGB", "pass_occlusion")],
         "use_pass_shadow_catcher": [plain("Shadow Catcher", "RGB", "shadowcatcher")],
         "use_pass_diffuse_color": [Pass("DiffCol", "RGB", ("albedo", "directdiffuse", "indirectdiffuse"),
                                         diffuse_colour)],
@@ -164,7 +185,7 @@ def light_passes() -> dict[str, list[Pass]]:
 
 
 def cryptomatte_layers(layer: Any) -> list[str]:
-    return [f"Crypto{kind}" for kind in ("Object", "Material")
+    return [f"Crypto{kind}" for kind in ("Object", "Material", "Asset")
             if is_enabled(layer, f"use_pass_cryptomatte_{kind.lower()}")]
 
 
@@ -206,10 +227,31 @@ def light_group_passes(scene: Any, layer: Any, warn: Callable[[str], None]) -> l
     return found
 
 
+def aov_passes(layer: Any) -> list[Pass]:
+    return [shaded(aov.name, "RGBA", variable, variable + "_alpha") if aov.type == "COLOR" else
+            shaded(aov.name, "X", variable) for variable, aov in shader_outputs.aovs(layer).items()]
+
+
+def fitting(passes: list[Pass], warn: Callable[[str], None]) -> list[Pass]:
+    """Those that a frame's channels can hold."""
+    kept, outputs = [], set(RESERVED)
+    for each in passes:
+        if sum(WIDTHS.get(output, 3) for output in outputs.union(each.outputs)) > MOST_CHANNELS:
+            warn(f'The pass "{each.name}" is past the limit of {MOST_CHANNELS} channels, and is not rendered')
+        else:
+            kept.append(each)
+            outputs.update(each.outputs)
+    return kept
+
+
 def report_missing(scene: Any, layer: Any, warn: Callable[[str], None]) -> None:
-    for name in [*(name for setting, name in MISSING.items() if is_enabled(layer, setting)),
-                 *(aov.name for aov in layer.aovs)]:
+    for name in (name for setting, name in MISSING.items() if is_enabled(layer, setting)):
         warn(f'The pass "{name}" is not rendered')
+    if layer.use_pass_vector and scene.render.use_motion_blur:
+        warn('The pass "Vector" is black, since there is motion blur')
+    for name in aov_paths(scene.world.node_tree) if scene.world and scene.world.node_tree else ():
+        if name in layer.aovs:
+            warn(f'The pass "{name}" leaves out what the world writes to it')
     for lobe in ("Glossy", "Transmission"):
         if is_enabled(layer, f"use_pass_{lobe.lower()}_color"):
             warn(f'The pass "{lobe} Color" is white, since the colour is in the passes of its light')
@@ -229,7 +271,8 @@ def listed(scene: Any, layer: Any, warn: Callable[[str], None] = lambda message:
               for each in some]
     if scene.pail.denoise or is_enabled(layer, "denoising_store_passes"):
         found.append(Pass("Noisy Image", "RGBA", ("noisy",), lambda pixels: np.dstack([pixels["noisy"], pixels["a"]])))
-    return found + cryptomatte_passes(layer, warn) + light_group_passes(scene, layer, warn)
+    found += cryptomatte_passes(layer, warn) + light_group_passes(scene, layer, warn) + aov_passes(layer)
+    return fitting(found, warn)
 
 
 def mode(wanted: list[Pass], has_catcher: bool = False) -> str:

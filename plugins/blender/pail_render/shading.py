@@ -61,9 +61,10 @@ class RenderedShading:
         import gpu  # which Blender 3 cannot use without a window
         from gpu_extras.presets import draw_texture_2d
 
+        viewpoint = self.viewpoint(context, depsgraph)
         with self.guarded():
             if self.viewport:
-                self.viewport.follow(depsgraph, self.viewpoint(context, depsgraph), Changes())
+                self.viewport.follow(depsgraph, viewpoint, Changes())
         if self.picture is not None:
             (height, width, _), flat = self.picture.shape, self.picture.ravel()
             self.texture = gpu.types.GPUTexture((width, height), format="RGBA32F",
@@ -72,7 +73,10 @@ class RenderedShading:
         if self.texture:
             gpu.state.blend_set("ALPHA_PREMULT")
             self.engine.bind_display_space_shader(depsgraph.scene)
-            draw_texture_2d(self.texture, (0, context.region.height), context.region.width, -context.region.height)
+            area = viewpoint.region
+            across, up = context.region.width / area.full_width, context.region.height / area.full_height
+            draw_texture_2d(self.texture, (area.columns.start * across, area.rows.stop * up),
+                            len(area.columns) * across, -len(area.rows) * up)
             self.engine.unbind_display_space_shader()
             gpu.state.blend_set("NONE")
 

@@ -120,14 +120,17 @@ class Shapes:
 
     def draw_geometry(self, instance: Any) -> Drawing:
         geometry, slot_count = instance.object.data, len(slot_materials(instance.object))
+        steps = self.motion.steps_of_points(instance)
         if instance.object.type == "MESH":
             with meshes.evaluated(instance.object) as arrays:
-                mesh = meshes.Mesh(arrays, self.point_poses(instance, len(arrays.vertices)))
+                mesh = meshes.Mesh(arrays, self.point_poses(instance, len(arrays.vertices)), steps)
                 for slot, corners in mesh.parts(slot_count):
                     yield slot, lambda out, needs: mesh.write(out, corners, needs)
         elif geometry.points:
             if "material_index" in geometry.attributes and slot_count > 1:
                 self.warn(f'Object "{instance.object.name}": all its curves have the first material')
+            if steps:
+                self.warn(f'Object "{instance.object.name}": the Vector pass leaves out how its curves bend')
             strands = hair.from_curves(geometry, self.point_poses(instance, len(geometry.points)))
             yield from self.draw_strands(0, strands, geometry, lambda layer: hair.curve_uvs(geometry))
 

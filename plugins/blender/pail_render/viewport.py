@@ -15,6 +15,23 @@ from .session import Session, new_folder
 REST_SECONDS = 0.15
 REFRESH_SECONDS = 0.1  # between the pictures that are shown while one refines
 
+Border = tuple[float, ...]  # left, right, bottom and top, as shares of the viewport
+WHOLE = (0, 1, 0, 1)
+
+
+def render_border(view: Any, space: Any, lens: Any, scene: Any) -> Border:
+    """The camera's view has the scene's render region, and any other has the viewport's own."""
+    if view.view_perspective != "CAMERA":
+        return (space.render_border_min_x, space.render_border_max_x, space.render_border_min_y,
+                space.render_border_max_y) if space.use_render_border else WHOLE
+    render = scene.render
+    if not (lens and render.use_border):
+        return WHOLE
+    corners = np.array([view.window_matrix @ corner.to_4d() for corner in lens.data.view_frame(scene=scene)])
+    across, up = (corners[:, :2] / corners[:, 3:]).T / 2 + 0.5
+    return (*(across.min() + np.ptp(across) * side for side in (render.border_min_x, render.border_max_x)),
+            *(up.min() + np.ptp(up) * side for side in (render.border_min_y, render.border_max_y)))
+
 
 @dataclass(frozen=True)
 class Viewpoint:
@@ -25,6 +42,7 @@ class Viewpoint:
     clipping: tuple[float, float]  # in perspective, where the matrix is too coarse to tell
     lens: Any = None  # the camera that it looks through
     space: Any = None  # which may hide objects
+    border: Border = WHOLE
 
     @staticmethod
     def of(context: Any, depsgraph: Any, pixel_size: int) -> "Viewpoint":
@@ -33,7 +51,18 @@ class Viewpoint:
         lens = viewer.evaluated_get(depsgraph) if viewer and viewer.type == "CAMERA" else None
         clipped = lens.data if lens else space
         return Viewpoint(max(region.width // pixel_size, 1), max(region.height // pixel_size, 1), view.view_matrix,
-                         view.window_matrix, (clipped.clip_start, clipped.clip_end), lens, space)
+                         view.window_matrix, (clipped.clip_start, clipped.clip_end), lens, space,
+                         render_border(view, space, lens, depsgraph.scene))
+
+    @property
+    def region(self) -> camera.Region:
+        """At least one pixel, even if the border is out of sight."""
+        def span(low: float, high: float, size: int) -> range:
+            start = min(max(round(low * size), 0), size - 1)
+            return range(start, min(max(round(high * size), start + 1), size))
+
+        left, right, bottom, top = self.border
+        return camera.Region(self.width, self.height, span(left, right, self.width), span(bottom, top, self.height))
 
     def write(self, out: rib.Writer, warn: Callable[[str], None]) -> None:
         matrix, is_perspective = self.projection, self.projection[3][3] == 0
@@ -63,6 +92,9 @@ class ViewportExport(Export):
     def is_for_blender(self, depsgraph: Any) -> bool:
         return True
 
+    def has_passes(self, depsgraph: Any) -> bool:
+        return False
+
     def instances(self, depsgraph: Any) -> Iterable[Any]:
         space = self.viewpoint.space
         return (instance for instance in depsgraph.object_instances
@@ -72,7 +104,7 @@ class ViewportExport(Export):
         """Camera rays refine best, and cost a new view the least."""
         scene = depsgraph.scene
         out.request("Display", "viewport.tif", "file", passes.mode([], self.has_catcher))
-        out.request("Format", self.viewpoint.width, self.viewpoint.height, 1)
+        camera.write_format(out, self.viewpoint.region, 1)
         transport.write_quality(out, scene, "RAYTRACE", for_viewport=True, warn=self.warn)
 
     def write_camera(self, out: rib.Writer, depsgraph: Any) -> None:

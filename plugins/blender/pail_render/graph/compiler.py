@@ -29,6 +29,20 @@ def output_node(owner: Any) -> Any:
     return owner.node_tree.get_output_node("CYCLES") if owner.use_nodes and owner.node_tree else None
 
 
+def aov_paths(tree: Any) -> dict[str, list[Any]]:
+    """For each AOV's name, the group nodes that lead to its AOV Output, and then that node."""
+    found: dict[str, list[Any]] = {}
+    places, seen = [(tree, list[Any]())], {tree}
+    for place, path in places:
+        for node in (node for node in place.nodes if not node.mute):
+            if node.type == "OUTPUT_AOV":
+                found.setdefault(getattr(node, "aov_name", node.name), [*path, node])  # from Blender 4.2
+            elif (inner := getattr(node, "node_tree", None)) and inner not in seen:
+                seen.add(inner)
+                places.append((inner, [*path, node]))
+    return found
+
+
 def run(walk: Walk) -> Any:
     stack, result = [walk], None
     while stack:
@@ -131,15 +145,27 @@ class Scope:
         main = min(inputs, key=lambda socket: (socket.type != output.type, not self.links.source(socket)), default=None)
         return main and ((yield self.walk_input(main)) or (None if main.hide_value else self.compiler.setting(main)))
 
+    def enter_group(self, node: Any) -> Walk:
+        """Gives the scope within."""
+        tree, inputs = node.node_tree, {}
+        for socket in node.inputs:
+            inputs[socket.identifier] = (yield self.walk_input(socket)) or self.compiler.group_setting(socket)
+        return self.compiler.once((tree.as_pointer(), *inputs.values()), lambda: Scope(self.compiler, tree, inputs))
+
+    def walk_aov(self, path: list[Any], name: str) -> Walk:
+        """The input of this name of an AOV Output, to which `path` leads through groups."""
+        scope = self
+        for group in path[:-1]:
+            scope = yield scope.enter_group(group)
+        socket = path[-1].inputs[name]
+        return (yield scope.walk_input(socket)) or self.compiler.setting(socket)
+
     def walk_group(self, node: Any, output: Any) -> Walk:
         tree = node.node_tree
         if not tree:
             self.compiler.warn(f'node "{node.name}" has lost its group')
             return None
-        inputs = {}
-        for socket in node.inputs:
-            inputs[socket.identifier] = (yield self.walk_input(socket)) or self.compiler.group_setting(socket)
-        scope = self.compiler.once((tree.as_pointer(), *inputs.values()), lambda: Scope(self.compiler, tree, inputs))
+        scope = yield self.enter_group(node)
         end = self.compiler.once(("end", tree.as_pointer()), lambda: max(
             (inner for inner in tree.nodes if inner.type == "GROUP_OUTPUT"),
             key=lambda inner: inner.is_active_output, default=None))
@@ -160,9 +186,17 @@ class Compiler:
 
     def evaluate(self, socket: Any) -> Any:
         """What is linked to an input of a tree's output node: a Value, a Closure or None."""
+        return self.finish(Scope(self, socket.id_data, {}).walk_input(socket))
+
+    def aov(self, tree: Any, name: str, socket: str) -> Value | None:
+        """What the tree writes to that AOV, if anything."""
+        path = self.once(("aovs", tree.as_pointer()), lambda: aov_paths(tree)).get(name)
+        return self.finish(Scope(self, tree, {}).walk_aov(path, socket)) if path else None
+
+    def finish(self, walk: Walk) -> Any:
         start = self.source.mark()
         try:
-            result = run(Scope(self, socket.id_data, {}).walk_input(socket))
+            result = run(walk)
         except GraphTooLarge:
             self.warn(f"its graph has more than {MAX_NODES} nodes, or too many images and ramps, and is left out")
             self.source.rewind(start)

@@ -25,7 +25,7 @@ class Primvar(NamedTuple):
         if self.meaning in ("tangent", "bitangent", "upright", "radial", "smooth"):
             return "normal", None
         lengths = {"uv": 2, "attribute": 4, "colors": 4}
-        return COLOR if self.meaning == "generated" else FLOAT, lengths.get(self.meaning)
+        return COLOR if self.meaning in ("generated", "previous", "next") else FLOAT, lengths.get(self.meaning)
 
     @property
     def default(self) -> str:
@@ -34,7 +34,8 @@ class Primvar(NamedTuple):
 
 
 class Property(NamedTuple):
-    """Four numbers that each instance is asked for: its "color", "index" or "random", or one of an Attribute node."""
+    """Four numbers that each instance is asked for: its "color", "index" or "random", one of an Attribute node, or a
+    row of its projection in the "previous" or "next" frame."""
 
     meaning: str
     name: str = ""
