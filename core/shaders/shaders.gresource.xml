@@ -19,6 +19,7 @@
     <file>nodes/color.sl</file>
     <file>nodes/emitters.sl</file>
     <file>nodes/gabor.sl</file>
+    <file>nodes/hair.sl</file>
     <file>nodes/image.sl</file>
     <file>nodes/inputs.sl</file>
     <file>nodes/math.sl</file>
@@ -34,6 +35,7 @@
     <file>plastic.sl</file>
     <file>pointlight.sl</file>
     <file>principled.sl</file>
+    <file>principledhair.sl</file>
     <file>rectangle.sl</file>
     <file>shadowdistant.sl</file>
     <file>shadowpoint.sl</file>

@@ -41,12 +41,29 @@ static const struct {
     {"softness", SOFTNESS, 1, EVERY_LANE(0)},
 };
 
+/* What fibres call some of the fields. */
+static const struct {
+    const char *name, *field;
+} aliases[] = {{"absorption", "color"},
+               {"radialroughness", "anisotropy"},
+               {"coat", "cover"},
+               {"width", "filmthickness"},
+               {"tilt", "softness"}};
+
 static const char *const kind_names[PAIL_LOBE_KINDS] = {
-    [PAIL_LOBE_DIFFUSE] = "diffuse", [PAIL_LOBE_TRANSLUCENT] = "translucent",
-    [PAIL_LOBE_METAL] = "metal",     [PAIL_LOBE_DIELECTRIC] = "dielectric",
-    [PAIL_LOBE_GLASS] = "glass",     [PAIL_LOBE_THIN_GLASS] = "thinglass",
-    [PAIL_LOBE_SHEEN] = "sheen",     [PAIL_LOBE_SPECULAR] = "specular",
-    [PAIL_LOBE_VELVET] = "velvet",   [PAIL_LOBE_TOON] = "toon",
+    [PAIL_LOBE_DIFFUSE] = "diffuse",
+    [PAIL_LOBE_TRANSLUCENT] = "translucent",
+    [PAIL_LOBE_METAL] = "metal",
+    [PAIL_LOBE_DIELECTRIC] = "dielectric",
+    [PAIL_LOBE_GLASS] = "glass",
+    [PAIL_LOBE_THIN_GLASS] = "thinglass",
+    [PAIL_LOBE_SHEEN] = "sheen",
+    [PAIL_LOBE_SPECULAR] = "specular",
+    [PAIL_LOBE_VELVET] = "velvet",
+    [PAIL_LOBE_TOON] = "toon",
+    [PAIL_LOBE_HAIR] = "hair",
+    [PAIL_LOBE_HAIR_REFLECTION] = "hairreflection",
+    [PAIL_LOBE_HAIR_TRANSMISSION] = "hairtransmission",
 };
 
 /* Most names differ in their first letter, and a small grid compares dozens. */
@@ -60,13 +77,22 @@ static PailDiagnostics *diagnostics_of(const PailRun *run)
     return run->points->worker->shading->settings.diagnostics;
 }
 
+static const char *field_name(const char *argument)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(aliases); i++)
+        if (same_name(aliases[i].name, argument))
+            return aliases[i].field;
+    return argument;
+}
+
 /* A float serves for a triple. */
 static void read_field(const PailRun *run, const PailInstruction *instruction,
                        const PailCallArgument *argument, PailChannel *channels)
 {
     int width = pail_sl_width(argument->type);
+    const char *name = field_name(argument->name);
     for (size_t field = 0; field < G_N_ELEMENTS(fields) && argument->type.base != PAIL_SL_STRING; field++) {
-        if (!same_name(fields[field].name, argument->name) || (width != 1 && width != fields[field].width))
+        if (!same_name(fields[field].name, name) || (width != 1 && width != fields[field].width))
             continue;
         for (int i = 0; i < fields[field].width; i++)
             channels[fields[field].first + i] =

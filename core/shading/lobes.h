@@ -23,6 +23,10 @@ typedef enum {
     PAIL_LOBE_SPECULAR,   /* RSL's specular(): `roughness` is its argument. */
     PAIL_LOBE_VELVET,     /* Ashikhmin's cloth: `roughness`. */
     PAIL_LOBE_TOON, /* Even within `roughness` right angles of `normal`; fades out over `softness` more. */
+    /* Fibres along `tangent`: `roughness`, `radial_roughness`, `tilt`. */
+    PAIL_LOBE_HAIR, /* Chiang's: also `absorption`, `ior`, `coat`, `width`. `normal` is the round fibre's. */
+    PAIL_LOBE_HAIR_REFLECTION,
+    PAIL_LOBE_HAIR_TRANSMISSION,
     PAIL_LOBE_KINDS,
 } PailLobeKind;
 
@@ -32,23 +36,45 @@ PAIL_INLINE bool pail_lobe_is_diffuse(PailLobeKind kind)
            kind == PAIL_LOBE_VELVET || kind == PAIL_LOBE_TOON;
 }
 
+PAIL_INLINE bool pail_lobe_is_fibre(PailLobeKind kind)
+{
+    return kind >= PAIL_LOBE_HAIR && kind <= PAIL_LOBE_HAIR_TRANSMISSION;
+}
+
+/* A fibre's own fields share the memory of those that it does not read. */
 typedef struct {
     PailWide3
         weight; /* Zero in a lane that did not hand this lobe over; its other fields may then be anything. */
     PailWide3 normal;  /* On either side of the surface. */
     PailWide3 tangent; /* Highlights stretch along it. */
-    PailWide3 color, tint;
-    PailWide roughness;  /* 0 to 1. GGX's alpha is its square. */
-    PailWide anisotropy; /* 0 to 1. */
-    PailWide ior;        /* Against a vacuum. */
+    union {
+        PailWide3 color;
+        PailWide3 absorption; /* Across a fibre's radius. */
+    };
+    PailWide3 tint;
+    PailWide roughness; /* 0 to 1. GGX's alpha is its square. */
+    union {
+        PailWide anisotropy, radial_roughness; /* 0 to 1. */
+    };
+    PailWide ior; /* Against a vacuum. */
     /* The share of the surface, 0 to 1, where this lobe is a layer over the later lobes of its stack.
      * There they get only the light that it does not reflect. */
-    PailWide cover;
+    union {
+        PailWide cover;
+        PailWide coat; /* 0 to 1: takes this share off the roughness of a fibre's first reflection. */
+    };
     PailWide stack; /* Any number. A stack ends where the next lobe with weight has another. */
-    PailWide film_thickness, film_ior; /* A thin film on a dielectric or glass, in nanometres; 0 for none. */
+    union {
+        PailWide film_thickness; /* Of a thin film on a dielectric or glass, in nanometres; 0 for none. */
+        PailWide width;          /* Of a fibre. */
+    };
+    PailWide film_ior;
     PailWide single_scatter;  /* Above 0, a GGX lobe loses the light that would bounce between its facets. */
     PailWide refraction_only; /* Above 0, glass passes all that it can refract, and reflects nothing. */
-    PailWide softness;
+    union {
+        PailWide softness;
+        PailWide tilt; /* Of a fibre's scales, in radians. */
+    };
     PailLobeKind kind;
 } PailLobe;
 

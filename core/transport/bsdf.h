@@ -12,7 +12,8 @@
 #include "base/cpu.h"
 #include "shading/lobes.h"
 
-/* The outputs that light is sorted into. Sheen and translucency are diffuse; what glass reflects is glossy.
+/* The outputs that light is sorted into. Sheen and translucency are diffuse; fibres, and what glass reflects,
+ * are glossy.
  */
 typedef enum {
     PAIL_SCATTER_DIFFUSE,
@@ -28,7 +29,9 @@ typedef struct {
     PailMask inside;            /* The eye is within the object, so a refracted ray leaves it. */
     PailWide surrounding_ior;   /* Of the medium around the object: 1, unless glass is nested. */
     PailWide least_alpha; /* Widens sharper GGX lobes to this, to blur caustics. 0 leaves them as they are. */
-    PailArena *arena;     /* For more than a few lobes. */
+    PailWide width;       /* Of the ray. A fibre is averaged over it, */
+    PailWide jitter;      /* at places that this random number in [0, 1) shifts. */
+    PailArena *arena;     /* For fibres, and for more than a few lobes. */
 } PailBsdfView;
 
 /* A lobe as prepare() leaves it, for the kernels alone. */
@@ -55,6 +58,11 @@ typedef struct {
             PailWide versine; /* One less the cosine of the cone that is sampled. */
             PailWide angle, softness, tightness;
         } cone;
+        const struct PailFibre *fibre;
+        struct {
+            PailWide width, radial_width, peak;
+            PailWide first, range; /* The angles whose tangents give its inclinations. */
+        } highlight;
         struct {
             PailMask refraction_only;
             PailWide alpha_y, eye_term, eta;
@@ -91,12 +99,13 @@ typedef struct {
     PailWide3 direction;
     PailWide3 weight[PAIL_SCATTER_KINDS]; /* Value over pdf. Their sum multiplies the path's throughput. */
     PailWide pdf;                         /* As evaluate() gives it; 0 where `smooth`. */
-    PailWide alpha;       /* The width of the picked lobe, for ray cones: 0 smooth, 1 diffuse. */
-    PailWideInt kind;     /* The PailScatterKind of what was picked. */
-    PailMask valid;       /* Elsewhere the path ends, and the weights are zero. */
-    PailMask smooth;      /* A mirror or clear glass: no light sample finds this direction. */
-    PailMask transmitted; /* The direction is on the far side of the geometric normal. */
-    PailMask refracted;   /* And through solid glass, so the path enters or leaves the object. */
+    PailWide near_field_pdf; /* About what that would be if a fibre were not averaged; 0 for other lobes. */
+    PailWide alpha;          /* The width of the picked lobe, for ray cones: 0 smooth, 1 diffuse. */
+    PailWideInt kind;        /* The PailScatterKind of what was picked. */
+    PailMask valid;          /* Elsewhere the path ends, and the weights are zero. */
+    PailMask smooth;         /* A mirror or clear glass: no light sample finds this direction. */
+    PailMask transmitted;    /* The direction is on the far side of the geometric normal. */
+    PailMask refracted;      /* And through solid glass, so the path enters or leaves the object. */
 } PailBsdfSample;
 
 typedef struct {

@@ -2,6 +2,7 @@
  * compensation follow the model of Blender 4's Principled BSDF, so that its materials look the same here. */
 #include "transport/lobes_broad.h"
 #include "transport/lobes_ggx.h"
+#include "transport/lobes_hair.h"
 
 PAIL_INLINE PailMask can_reflect(PailLobeKind kind)
 {
@@ -10,7 +11,7 @@ PAIL_INLINE PailMask can_reflect(PailLobeKind kind)
 
 PAIL_INLINE PailMask can_transmit(PailLobeKind kind)
 {
-    return pail_wide_int(-(kind == PAIL_LOBE_TRANSLUCENT || is_glass(kind)));
+    return pail_wide_int(-(kind == PAIL_LOBE_TRANSLUCENT || is_glass(kind) || pail_lobe_is_fibre(kind)));
 }
 
 /* Adds a lobe's light to the outputs that it belongs in. */
@@ -34,11 +35,19 @@ typedef struct {
 static void add_lobe(PailBsdf *bsdf, const PailLobe *given, const PailBsdfView *view, Stack *stack)
 {
     static void (*const prepare_kind[PAIL_LOBE_KINDS])(Preparation *) = {
-        [PAIL_LOBE_DIFFUSE] = prepare_diffuse, [PAIL_LOBE_TRANSLUCENT] = prepare_diffuse,
-        [PAIL_LOBE_METAL] = prepare_ggx,       [PAIL_LOBE_DIELECTRIC] = prepare_ggx,
-        [PAIL_LOBE_GLASS] = prepare_ggx,       [PAIL_LOBE_THIN_GLASS] = prepare_ggx,
-        [PAIL_LOBE_SHEEN] = prepare_sheen,     [PAIL_LOBE_SPECULAR] = prepare_specular,
-        [PAIL_LOBE_VELVET] = prepare_velvet,   [PAIL_LOBE_TOON] = prepare_toon,
+        [PAIL_LOBE_DIFFUSE] = prepare_diffuse,
+        [PAIL_LOBE_TRANSLUCENT] = prepare_diffuse,
+        [PAIL_LOBE_METAL] = prepare_ggx,
+        [PAIL_LOBE_DIELECTRIC] = prepare_ggx,
+        [PAIL_LOBE_GLASS] = prepare_ggx,
+        [PAIL_LOBE_THIN_GLASS] = prepare_ggx,
+        [PAIL_LOBE_SHEEN] = prepare_sheen,
+        [PAIL_LOBE_SPECULAR] = prepare_specular,
+        [PAIL_LOBE_VELVET] = prepare_velvet,
+        [PAIL_LOBE_TOON] = prepare_toon,
+        [PAIL_LOBE_HAIR] = prepare_hair,
+        [PAIL_LOBE_HAIR_REFLECTION] = prepare_hair_highlight,
+        [PAIL_LOBE_HAIR_TRANSMISSION] = prepare_hair_highlight,
     };
     pail_assert(given->kind < PAIL_LOBE_KINDS);
     PailBsdfLobe *lobe = &bsdf->lobes[bsdf->count];
@@ -152,9 +161,13 @@ static void evaluate(const PailBsdf *bsdf, const PailWide3 *to_light, PailBsdfVa
         PailMask lit =
             lobe->rough & on_side(light.z, transmitted) &
             ((transmitted & can_transmit(lobe->kind)) | (positive(height) & can_reflect(lobe->kind)));
+        if (pail_lobe_is_fibre(lobe->kind))
+            lit = lobe->rough;
         if (!pail_mask_any(lit))
             continue;
         Scattering scattering = lobe->kind == PAIL_LOBE_SHEEN      ? evaluate_sheen(lobe, light)
+                                : lobe->kind == PAIL_LOBE_HAIR     ? evaluate_hair(lobe, light)
+                                : pail_lobe_is_fibre(lobe->kind)   ? evaluate_hair_highlight(lobe, light)
                                 : lobe->kind == PAIL_LOBE_SPECULAR ? evaluate_specular(lobe, light)
                                 : lobe->kind == PAIL_LOBE_VELVET   ? evaluate_velvet(lobe, light)
                                 : lobe->kind == PAIL_LOBE_TOON     ? evaluate_toon(lobe, light)
@@ -189,6 +202,21 @@ PAIL_INLINE void sample_lobe(const PailBsdfLobe *lobe, PailMask picked, Choice c
     }
 }
 
+/* A fibre is glossy whichever way the light goes, so each scattering counts toward a path's bounces. */
+static void sample_fibre(const PailBsdf *bsdf, const PailBsdfLobe *lobe, PailMask picked, PailWide3 random,
+                         PailBsdfSample *sample)
+{
+    Choice choice =
+        lobe->kind == PAIL_LOBE_HAIR ? sample_hair(lobe, random) : sample_hair_highlight(lobe, random);
+    PailWide3 direction = from_local(lobe, choice.direction);
+    sample->direction = pail_wide3_select(picked, direction, sample->direction);
+    sample->kind = pail_wide_select_int(picked, pail_wide_int(PAIL_SCATTER_GLOSSY), sample->kind);
+    sample->alpha += pail_wide_keep(picked, lobe->alpha);
+    sample->near_field_pdf += pail_wide_keep(picked, lobe->chance * choice.near_field_pdf);
+    sample->valid |= picked;
+    sample->transmitted |= picked & positive(-pail_wide3_dot(direction, bsdf->geometric_normal));
+}
+
 static void choose_direction(const PailBsdf *bsdf, const PailWide3 *random, PailBsdfSample *sample)
 {
     PailPolarSample polar = pail_polar_sample(random->x, random->y);
@@ -203,6 +231,10 @@ static void choose_direction(const PailBsdf *bsdf, const PailWide3 *random, Pail
         taken |= picked;
         PailWide branching =
             pail_wide_min((random->z - lobe->chances_before) / lobe->chance, pail_wide(0x1.fffffep-1f));
+        if (pail_lobe_is_fibre(lobe->kind)) {
+            sample_fibre(bsdf, lobe, picked, (PailWide3){random->x, random->y, branching}, sample);
+            continue;
+        }
         Choice choice = lobe->kind == PAIL_LOBE_SHEEN      ? sample_sheen(lobe, polar)
                         : lobe->kind == PAIL_LOBE_SPECULAR ? sample_specular(lobe, polar)
                         : lobe->kind == PAIL_LOBE_VELVET || lobe->kind == PAIL_LOBE_TOON

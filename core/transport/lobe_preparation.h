@@ -171,4 +171,5 @@ typedef struct {
     PailWide3 direction;
     PailMask transmitted;
     PailWide3 smooth_weight;
+    PailWide near_field_pdf;
 } Choice;

@@ -82,8 +82,9 @@ void pail_paths_sample_lobes(PailWavefront *wave, const Scattering *at)
     paths->normal = at->receivers.normal;
     paths->gloss = at->receivers.gloss;
     paths->pdf = pail_wide_keep(~heads_into_glass(wave, at, sample.direction), sample.pdf);
+    PailWide density = pail_wide_max(sample.near_field_pdf, sample.pdf);
     paths->least_pdf =
-        pail_wide_select(sample.smooth, paths->least_pdf, pail_wide_min(sample.pdf, paths->least_pdf));
+        pail_wide_select(sample.smooth, paths->least_pdf, pail_wide_min(density, paths->least_pdf));
 
     /* Without diffuse bounces a ray still finds lights for every lobe, but goes on only for the others. */
     PailWide3 onward = grey(pail_wide(1));
@@ -127,6 +128,13 @@ PAIL_INLINE PailWide least_alpha(const PailWavefront *wave, const PailPaths *pat
         return pail_wide(0);
     PailWide alpha = 0.5f * pail_wide_sqrt(pail_wide_max(1 - paths->least_pdf / blur, pail_wide(0)));
     return wave->quotas ? pail_wide_keep(~positive(vertices->interior_ior), 0.6f * alpha) : alpha;
+}
+
+/* Steps of the golden ratio spread a key's samples evenly. */
+PAIL_INLINE PailWide jitter_of(const PailWavefront *wave, const PailQueuedRays *ray)
+{
+    return pail_wide_hash_to_unit(pail_wide_hash(~ray->key + wave->depth) +
+                                  0x9e3779b9U * (PailWideBits)ray->sample);
 }
 
 /* Of unit length, on the side of `face`. */
@@ -195,6 +203,8 @@ void pail_paths_scatter(PailWavefront *wave, PailPaths *paths, const PailPathVer
                                         .inside = inside,
                                         .surrounding_ior = surrounding_ior(wave, at.ray.slot, vertices),
                                         .least_alpha = least_alpha(wave, paths, vertices),
+                                        .width = at.ray.width,
+                                        .jitter = jitter_of(wave, &at.ray),
                                         .arena = wave->service->scratch});
     if (pail_mask_any(at.bsdf.invalid))
         warn_of_lobes(wave, vertices, at.bsdf.invalid & vertices->active);

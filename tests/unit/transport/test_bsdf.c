@@ -11,7 +11,7 @@
 static const float roughnesses[] = {0, 0.02f, 0.07f, 0.15f, 0.3f, 0.5f, 0.7f, 0.9f, 1};
 static const PailWide cosines = {1, 0.9f, 0.74f, 0.55f, 0.35f, 0.2f, 0.08f, 0.02f};
 
-enum { MOST_LOBES = 12 };
+enum { MOST_LOBES = PAIL_LOBE_KINDS + 2 };
 
 /* A set that can be copied. */
 typedef struct {
@@ -41,8 +41,9 @@ static PailLobe lobe_of(PailLobeKind kind, float roughness)
                       .color = triple(1, 1, 1),
                       .tint = triple(1, 1, 1),
                       .roughness = pail_wide(roughness),
+                      .radial_roughness = pail_wide(pail_lobe_is_fibre(kind) ? roughness : 0),
                       .ior = pail_wide(1.5f),
-                      .cover = pail_wide(1)};
+                      .cover = pail_wide(kind == PAIL_LOBE_HAIR ? 0 : 1)};
 }
 
 static Lobes set_of(PailLobeKind kind, float roughness)
@@ -186,6 +187,57 @@ static void test_furnace_layers(void)
     }
 }
 
+/* By evaluate() alone, since a sample's weight is 1 whatever the pdf's integral is. */
+static PailWide3 integrate_value(const PailBsdf *bsdf)
+{
+    enum { COUNT = 30000 };
+    PailWide3 sum = {0};
+    for (int i = 0; i < COUNT; i++) {
+        float angle = PAIL_PI * ((float)i + 0.5f) / COUNT,
+              azimuth = 2 * PAIL_PI * (float)fmod(i * 0.61803398875, 1);
+        PailWide3 light = triple(cosf(angle), sinf(angle) * sinf(azimuth), sinf(angle) * cosf(azimuth));
+        PailBsdfValue value;
+        KERNELS->evaluate(bsdf, &light, &value);
+        sum = pail_wide3_add(sum, pail_wide3_scale(sum_kinds(value.value), pail_wide(sinf(angle))));
+    }
+    return pail_wide3_scale(sum, pail_wide(2 * PAIL_PI * PAIL_PI / COUNT));
+}
+
+static void test_furnace_hair(void)
+{
+    static const float widths[] = {0, 4, 1e6f};
+    for (size_t r = 3; r < G_N_ELEMENTS(roughnesses); r++)
+        for (size_t w = 0; w < G_N_ELEMENTS(widths); w++) {
+            PailBsdfView view = view_at(cosines, 0.2f * (float)w);
+            view.width = pail_wide(1);
+            view.jitter = random_wide(0, 1);
+            Lobes set = set_of(PAIL_LOBE_HAIR, roughnesses[r]);
+            set.lobes[0].absorption = triple(0, 0, 0);
+            set.lobes[0].normal.y = random_wide(-3, 3);
+            set.lobes[0].tilt = pail_wide(0.035f);
+            set.lobes[0].width = pail_wide(widths[w]);
+            assert_white(&set, &view);
+            PailBsdf bsdf;
+            prepare(KERNELS, &bsdf, &set, &view);
+            assert_near(integrate_value(&bsdf).y, pail_wide(1), 0.01f, "the integral of hair");
+        }
+}
+
+/* Head on and in its middle, a fibre reflects f, and light that crosses it once has gone two radii. */
+static void test_hair_absorbs(void)
+{
+    PailBsdfView view = view_at(pail_wide(1), 0);
+    Lobes set = set_of(PAIL_LOBE_HAIR, 0.3f);
+    set.lobes[0].absorption = triple(0.5f, 1e3f, 0);
+    set.lobes[0].width = pail_wide(1);
+    PailBsdf bsdf;
+    prepare(KERNELS, &bsdf, &set, &view);
+    const float f = 0.04f, passed = expf(-1);
+    PailWide3 found = integrate_value(&bsdf);
+    assert_near(found.x, pail_wide(f + (1 - f) * (1 - f) * passed / (1 - f * passed)), 2e-3f, "brown");
+    assert_near(found.y, pail_wide(f), 1e-3f, "black");
+}
+
 static void test_albedo_of_colours(void)
 {
     static const PailLobeKind kinds[] = {PAIL_LOBE_DIFFUSE, PAIL_LOBE_METAL, PAIL_LOBE_DIELECTRIC,
@@ -286,7 +338,11 @@ static void test_chi_square_lobes(void)
             /* The pdf of a toon lobe has a step, which the integration needs between two cells: at 60
              * degrees. */
             Lobes set = set_of(kind, kind == PAIL_LOBE_TOON ? 2.0f / 3 : i % 2 ? 0.9f : 0.45f);
-            set.lobes[0].anisotropy = pail_wide(i % 3 == 1 ? 0.8f : 0);
+            set.lobes[0].anisotropy += pail_wide(i % 3 != 1 ? 0 : pail_lobe_is_fibre(kind) ? -0.15f : 0.8f);
+            set.lobes[0].tilt = pail_wide(pail_lobe_is_fibre(kind) ? 0.1f : 0);
+            /* A highlight's pdf has a pole at the tangent, where a wide one is more than the integration
+             * finds. */
+            set.lobes[0].roughness /= pail_lobe_is_fibre(kind) && kind != PAIL_LOBE_HAIR ? 5.0f : 1.0f;
             set.lobes[0].color = triple(0.9f, 0.5f, 0.2f);
             PailBsdfView view = view_at(pail_wide((float[]){0.95f, 0.6f, 0.2f}[i % 3]), (float)i);
             view.inside = pail_wide_int(-(i >= 6));
@@ -504,7 +560,7 @@ static void test_furnace_blurred(void)
 /* Six coated surfaces, each a sixth of the whole. Within one stack, each coat would dim all after it. */
 static void test_stacks(void)
 {
-    Lobes set = {.count = MOST_LOBES};
+    Lobes set = {.count = 12};
     for (int i = 0; i < set.count; i++) {
         int surface = i / 2;
         set.lobes[i] = lobe_of(i % 2 ? PAIL_LOBE_DIFFUSE : PAIL_LOBE_DIELECTRIC, 0.3f);
@@ -660,6 +716,8 @@ int main(int argc, char **argv)
     g_test_add_func("/bsdf/furnace/anisotropic", test_furnace_anisotropic);
     g_test_add_func("/bsdf/furnace/glass", test_furnace_glass);
     g_test_add_func("/bsdf/furnace/layers", test_furnace_layers);
+    g_test_add_func("/bsdf/furnace/hair", test_furnace_hair);
+    g_test_add_func("/bsdf/furnace/hair-absorbs", test_hair_absorbs);
     g_test_add_func("/bsdf/furnace/blurred", test_furnace_blurred);
     g_test_add_func("/bsdf/furnace/albedo-of-colours", test_albedo_of_colours);
     g_test_add_func("/bsdf/chi-square/lobes", test_chi_square_lobes);
