@@ -4,6 +4,7 @@
 #include "trace/tracer.h"
 
 #include "trace/hit.h"
+#include "trace/objects.h"
 
 /* A ray that passes this many surfaces is taken to escape. */
 enum { MAX_PASSES = 1024 };
@@ -273,7 +274,7 @@ static bool differs_by_ray(const PailRayFilter *filter, const PailRayInstance *i
 {
     return filter->meets == PAIL_MEET_PRIMITIVE
                ? filter->numbers != NULL
-               : instance->has_levels || (filter->kinds && !instance->seen_by_all);
+               : filter->owners || instance->has_levels || (filter->kinds && !instance->seen_by_all);
 }
 
 static bool ray_sees(const Walk *walk, const PailRayInstance *instance, int ray)
@@ -284,6 +285,24 @@ static bool ray_sees(const Walk *walk, const PailRayInstance *instance, int ray)
         return instance->primitive->number == filter->numbers[ray];
     return walk->detail[ray] >= range[0] && walk->detail[ray] < range[1] &&
            (!filter->kinds || instance->seen_by[filter->kinds[ray]]);
+}
+
+/* Leaves in `seeing` the rays that may meet the instance. Neighbours mostly have one owner. */
+static int choose_rays(const Walk *walk, const PailRayInstance *instance, const int *numbers, int count,
+                       int *seeing)
+{
+    const PailPrimitive *const *owners = walk->filter.owners, *owner = NULL;
+    bool is_own = true;
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+        if (owners && owners[numbers[i]] != owner) {
+            owner = owners[numbers[i]];
+            is_own = pail_primitives_share_object(owner, instance->primitive);
+        }
+        if (is_own && ray_sees(walk, instance, numbers[i]))
+            seeing[kept++] = numbers[i];
+    }
+    return kept;
 }
 
 /* Shadow rays that the whole instance blocks have no use for it. */
@@ -297,12 +316,8 @@ static void meet_instance(Walk *walk, const PailRayInstance *instance, const int
 {
     int seeing[ENTRY_SIZE];
     if (differs_by_ray(&walk->filter, instance)) {
-        int kept = 0;
-        for (int i = 0; i < count; i++)
-            if (ray_sees(walk, instance, numbers[i]))
-                seeing[kept++] = numbers[i];
+        count = choose_rays(walk, instance, numbers, count, seeing);
         numbers = seeing;
-        count = kept;
     }
     Entry entry;
     entry.walk = walk;
@@ -339,6 +354,8 @@ static bool passes_filter(const PailRayFilter *filter, const PailRayInstance *in
         return filter->numbers || instance->primitive->number == filter->number;
     if (filter->meets == PAIL_MEET_SOLIDS)
         return instance->is_solid;
+    if (filter->meets == PAIL_MEET_OBJECT)
+        return true;
     return (filter->kinds || instance->seen_by[filter->kind]) &&
            (filter->meets == PAIL_MEET_VISIBLE || !instance->blocks);
 }
@@ -478,11 +495,10 @@ static void pass_and_find_next(PailTracer *tracer, const PailRayBatch *lone, Pai
  * point beyond it are those that the ray then crosses an odd number of times. */
 bool pail_tracer_bounds_solid(PailTracer *tracer, const PailRayBatch *batch, int ray, PailRayHit hit)
 {
-    const PailSolid *leaf = hit.instance->primitive->solid, *whole = leaf;
+    const PailSolid *leaf = hit.instance->primitive->solid;
     if (!leaf || !leaf->parent)
         return true;
-    while (whole->parent)
-        whole = whole->parent;
+    const PailSolid *whole = pail_whole_solid(leaf);
     g_autoptr(GArray) crossed = g_array_new(FALSE, FALSE, sizeof(const PailSolid *));
     PailRayBatch probe = isolate(tracer, batch, ray);
     probe.far[0] = PAIL_RAY_FARTHEST;
@@ -504,6 +520,8 @@ static void skip_inside_solids(PailTracer *tracer, const PailRayBatch *batch, in
     PailRayBatch rest = isolate(tracer, batch, ray);
     if (filter.kinds)
         filter.kinds += ray;
+    if (filter.owners)
+        filter.owners += ray;
     for (int pass = 0; hit->instance && !pail_tracer_bounds_solid(tracer, batch, ray, *hit); pass++) {
         if (pass < MAX_PASSES)
             pass_and_find_next(tracer, &rest, filter, hit);

@@ -37,6 +37,7 @@ typedef struct {
         PAIL_MEET_VISIBLE,     /* all that rays of `kind` see */
         PAIL_MEET_TRANSLUCENT, /* of those, what pail_tracer_occlude() leaves undecided */
         PAIL_MEET_PRIMITIVE,   /* only the one with this `number` */
+        PAIL_MEET_OBJECT,      /* the parts of the object of each ray's `owners`, whoever sees them */
         PAIL_MEET_SOLIDS, /* the boundaries of primitive solids, whatever their operations leave of them */
     } meets;
     PailRayKind kind;
@@ -44,6 +45,7 @@ typedef struct {
     /* NULL, or one for each ray of the batch, in place of the above. */
     const int32_t *kinds;
     const uint64_t *numbers;
+    const PailPrimitive *const *owners;
     bool culls_backs; /* of surfaces that have one side, as the camera does */
     bool cuts_out;    /* settles what it can of cut-outs, for a caller that shades the rest unfiltered */
 } PailRayFilter;
