@@ -5,7 +5,7 @@ core_sources = []
 kernel_sources = []
 core_dependencies = [glib, gio, gmodule, libm]
 
-foreach folder : ['base', 'color', 'rib', 'sl', 'shaders', 'volume', 'scene', 'ri', 'geometry', 'texture', 'shading', 'trace', 'transport', 'hider', 'denoise']
+foreach folder : ['base', 'color', 'rib', 'sl', 'shaders', 'volume', 'scene', 'ri', 'geometry', 'texture', 'shading', 'trace', 'pointcloud', 'transport', 'hider', 'denoise']
   subdir(folder)
 endforeach
 

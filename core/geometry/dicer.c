@@ -51,12 +51,13 @@ PailRate pail_dicer_rate(const PailDicer *dicer, const PailPrimitive *primitive)
         dicer->settings.for_rays ? dicer->settings.displaces : primitive->displacement_radius > 0;
     float area = primitive->attributes->shading_rate * dicer->settings.rate_scale;
     bool changes = displaced || primitive->pose_count > 1;
+    float slant = dicer->settings.uniform
+                      ? 1
+                      : pail_max(dicer->settings.least_slant, changes ? least_changing_slant : least_slant);
     return (PailRate){
         .steps_per_pixel = 1 / sqrtf(area),
-        .least_slant = dicer->settings.uniform ? 1
-                       : changes               ? least_changing_slant
-                                               : least_slant,
-        .edge_on_pixels = changes || dicer->settings.uniform ? INFINITY : edge_on_steps * sqrtf(area),
+        .least_slant = slant,
+        .edge_on_pixels = changes || slant == 1 ? INFINITY : edge_on_steps * sqrtf(area),
         .shape_only = dicer->settings.for_rays && !displaced,
         .perspective = dicer->to_raster[2][2] != 0,
     };

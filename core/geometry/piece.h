@@ -30,7 +30,8 @@ struct PailFaceCuller {
 
 typedef struct {
     const PailCamera *camera;
-    float rate_scale; /* multiplies every ShadingRate */
+    float rate_scale;  /* multiplies every ShadingRate */
+    float least_slant; /* for baking: foreshortening shrinks a length to no less than this share; or 0 */
     bool for_rays;  /* flat faces stay whole unless displaced, and nothing is left out for being off screen */
     bool displaces; /* for rays: a shader moves all that this dices, whatever bound is declared */
     bool uniform;   /* for rays: a unit of length is a pixel, wherever it lies and whichever way it points */

@@ -15,6 +15,8 @@ enum { HEAD_SIZE = 1 << 16 }; /* more than any header that Pail writes */
 
 static const char TIFF_START[] = "II[*+]\\0|MM\\0[*+]";
 static const char ZFILE_START[] = "\\xab\\x67\\x08\\x2f|\\x2f\\x08\\x67\\xab";
+static const char POINT_CLOUD_START[] = "PailPtc\n";
+static const char FOREIGN_CLOUD_START[] = "ptc\\0|\\x15\\xcd\\x5b\\x07";
 static const char OTHER_PICTURES[] =
     "\\x89PNG\r\n|v/1\\x01|\\xff\\xd8\\xff|GIF8[79]a|BM.{4}\\0{4}|"
     "RIFF.{4}WEBP|#\\?(RADIANCE|RGBE)\n|P[1-6Ff]\\s+(#[^\n]*\\s+)*+\\d+\\s+\\d";
@@ -101,8 +103,10 @@ PailFileKind pail_file_kind(const char *path)
     if (starts_with(bytes, head_size, TIFF_START))
         return tiff_kind(path);
     /* A zfile has no room for a mark, and nothing but a render makes one. */
-    if (starts_with(bytes, head_size, ZFILE_START))
+    if (starts_with(bytes, head_size, ZFILE_START) || starts_with(bytes, head_size, POINT_CLOUD_START))
         return (PailFileKind){.is_picture = true, .is_map = true, .by_pail = true};
+    if (starts_with(bytes, head_size, FOREIGN_CLOUD_START))
+        return (PailFileKind){.is_picture = true, .is_map = true};
     if (starts_with(bytes, head_size, OTHER_PICTURES))
         return (PailFileKind){.is_picture = true, .by_pail = starts_with(bytes, head_size, PAIL_PICTURES)};
     return (PailFileKind){.by_pail = is_sealed(bytes, size)};

@@ -27,6 +27,7 @@ struct PailSession {
     PailRenderScene *scene;
     GRecMutex scene_lock; /* held to change that or its caches, and to probe it from another thread */
     PailViewport viewport;
+    bool baked; /* that frame wrote point clouds, and nobody has been told that edits do not */
     PailDraft *draft;
     PailDraftPace draft_pace;
     double replay_seconds;  /* of the last whole replay; 0 before the first */
@@ -96,7 +97,8 @@ static PailDraft *session_draft(PailSession *session)
 static void render_frame(void *user, PailFrame *frame)
 {
     PailSession *session = user;
-    PailPass pass = {.start = pail_clock_seconds()};
+    session->baked = false;
+    PailPass pass = {.start = pail_clock_seconds(), .baked = &session->baked};
     pass.parse_seconds = pass.start - session->parse_start;
     forget_caches(session);
     enter_frame(session, frame);
@@ -229,6 +231,11 @@ static void follow_world(PailSession *session)
     const PailFrame *shown = scene ? scene->lit : NULL;
     if (shown && pail_worlds_equal(shown->world, world))
         return;
+    if (shown && session->baked) {
+        pail_warning(session->context.diagnostics, shown->where,
+                     "edits bake nothing: the point clouds stay as the scene itself made them");
+        session->baked = false;
+    }
     g_autoptr(PailFrame) frame = pail_frame_new(world, shown);
     g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = g_rec_mutex_locker_new(&session->scene_lock);
     if (shown && frame->geometry == shown->geometry)

@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "hider/overlap.h"
 #include "hider/resolve.h"
+#include "render/bake.h"
 #include "render/bucket_queue.h"
 #include "render/cache_fill.h"
 #include "render/delivery.h"
@@ -394,6 +395,8 @@ bool pail_schedule_frame(PailPipeline *pipeline, const PailPass *pass)
     schedule.denoise_seconds = pail_delivery_finish(delivery);
     if (pass->preview && !atomic_load(context->cancelled))
         pail_preview_settle_final(pass->preview, pipeline->ray_camera ? options->integrator.samples : 0);
+    if (pass->baked)
+        *pass->baked = pail_bake_point_clouds(pipeline->scene, &totals[0]);
     if (!pass->collect)
         summarise(&schedule);
     return !atomic_load(context->cancelled);

@@ -7,7 +7,8 @@
 typedef struct {
     double start; /* of the frame, by pail_clock_seconds() */
     double parse_seconds;
-    bool is_draft;                   /* which does not wait for a radiance cache */
+    bool is_draft; /* which does not wait for a radiance cache */
+    bool *baked; /* NULL; or point clouds are baked after the picture, and this says whether there were any */
     PailReplay *keep;                /* where to keep what the samples see */
     PailReplay *play;                /* what they see, in place of running the hider */
     const PailPixelSums *pixel_sums; /* for camera rays to add to, or NULL */

@@ -1,6 +1,6 @@
 /* occlusion() and indirectdiffuse(): means over a hemisphere, with the light of an environment map. */
 #include "base/hash.h"
-#include "shading/ray_query.h"
+#include "shading/cloud_rays.h"
 
 enum { ORIGIN = 0, NORMAL = 3, SAMPLES = 6 };
 
@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     const PailRun *run;
     const PailRayQuery *query;
+    const PailCloudRays *cloud; /* what the rays meet; NULL for the scene */
     float *colour, *opacity;
     float *open_direction; /* or NULL */
     const PailSky *sky;    /* or NULL */
@@ -31,6 +32,11 @@ static float *new_channels(const PailRun *run, int count, float value)
     for (int i = 0; i < count * run->stride; i++)
         channels[i] = value;
     return channels;
+}
+
+static int cast(const Hemisphere *hemisphere, const PailRayQuery *query)
+{
+    return hemisphere->cloud ? pail_cloud_rays_cast(hemisphere->cloud, query) : pail_ray_query_cast(query);
 }
 
 static void add_light(const SkySums *sums, const float *offered, const float *opacity, int stride)
@@ -102,7 +108,7 @@ static void cast_beams(Hemisphere *hemisphere)
             pail_vec3_set(hemisphere->beam, stride, i, pail_vec3_scale(beam.tint, cosine));
             facing[i] = cosine > 0 ? around->running[i] : 0;
         }
-        pail_ray_query_cast(&query);
+        cast(hemisphere, &query);
     }
 }
 
@@ -157,27 +163,36 @@ static int hemisphere_samples(const PailRun *run, const PailInstruction *instruc
  * the opacity. */
 static PailRaySums sample_hemisphere(PailRun *run, const PailInstruction *instruction, bool wants_colour)
 {
-    static const char *const names[] = {"coneangle",        "samples",    "environmentmap",
-                                        "environmentspace", "colorspace", NULL};
+#define NAMES "coneangle", "samples", "environmentmap", "environmentspace", "colorspace", "pointbased"
+    static const char *const names[] = {NAMES, NULL};
+    static const char *const cloud_names[] = {NAMES,          "filename", "coordsystem", "maxsolidangle",
+                                              "microbufres",  "falloff",  "falloffmode", "clamp",
+                                              "sortbleeding", NULL};
+#undef NAMES
+    const PailCloudRays *cloud = pail_cloud_rays_begin(run, instruction, wants_colour);
     int stride = run->stride;
-    PailRayQuery query = pail_ray_query_begin(run, instruction, PAIL_RAY_DIFFUSE, names);
+    PailRayQuery query =
+        pail_ray_query_begin(run, instruction, PAIL_RAY_DIFFUSE, cloud ? cloud_names : names);
     PailRaySums sums = pail_ray_sums_new(run);
     float *sky_light = new_channels(run, 3, 0);
-    Hemisphere hemisphere = {.run = run, .query = &query, .colour = sums.colour, .opacity = sums.opacity};
+    Hemisphere hemisphere = {
+        .run = run, .query = &query, .cloud = cloud, .colour = sums.colour, .opacity = sums.opacity};
     query.wanted = wants_colour ? PAIL_FIND_COLOUR : PAIL_FIND_OPACITY;
     query.origin = pail_run_channels(run, instruction, ORIGIN, 3);
     query.axis = pail_run_channels(run, instruction, NORMAL, 3);
     query.cone = pail_ray_named_channel(run, instruction, "coneangle");
     hemisphere.whole = !query.cone && query.cosine_weighted;
     query.cone = query.cone ? query.cone : new_channels(run, 1, PAIL_PI / 2);
-    query.sample_count = hemisphere_samples(run, instruction);
+    query.sample_count = cloud ? pail_cloud_rays_sample_count(cloud) : hemisphere_samples(run, instruction);
     query.receive = add_sample;
     query.user = &hemisphere;
     if (pail_instruction_find(instruction, "environmentdir", 3))
         hemisphere.open_direction = new_channels(run, 3, 0);
     find_sky(run, instruction, &hemisphere);
 
-    float share = pail_ray_query_cast_into(&query, sums);
+    float share = 1 / (float)cast(&hemisphere, &query);
+    pail_channels_scale(sums.colour, 3 * stride, share);
+    pail_channels_scale(sums.opacity, 3 * stride, share);
     if (hemisphere.sky && hemisphere.whole) {
         find_sky_light(&hemisphere, sky_light);
     } else if (hemisphere.sky) {

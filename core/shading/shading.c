@@ -424,6 +424,25 @@ void pail_shade_opacity(PailShadingWorker *worker, const PailGrid *grid, const P
     pail_shade_interior(worker, grid, displaced, shaded, worker->grid_memory);
 }
 
+void pail_shade_effects(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
+                        bool needs_colour)
+{
+    PailBoundShaders bound = pail_worker_bind(worker, grid->primitive);
+    if (!needs_colour)
+        bound.variants[PAIL_ROLE_SURFACE] = pail_worker_opacity_variant(worker, grid->primitive);
+    PailPoints points;
+    begin_surface(&points, worker, grid, displaced, &bound);
+    pail_points_bump(&points);
+    PailShadedChannels shaded = pail_shaded_channels_new(
+        worker->grid_memory, &worker->shading->settings.frame->options, grid->stride);
+    run_colour_role(&points, &bound, PAIL_ROLE_SURFACE, shaded);
+    if (needs_colour)
+        pail_points_light_lobes(&points);
+    if (needs_colour && bound.variants[PAIL_ROLE_ATMOSPHERE])
+        run_atmosphere(&points, &bound, shaded);
+    pail_points_end(&points);
+}
+
 void pail_shade_output(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
                        const PailOutput *output, float *channels)
 {

@@ -1,6 +1,6 @@
 /* Finds or makes the program for a shader instance, and the uniforms for its arguments. Both are keyed by
  * content, so instances that are alike share them wherever they come from. */
-#include "shading/worker.h"
+#include "shading/point_clouds.h"
 
 #include <string.h>
 
@@ -53,6 +53,7 @@ PailShaderCache *pail_shader_cache_new(void)
     PailShaderCache *cache = g_new0(PailShaderCache, 1);
     cache->variants = pail_once_table_new(variant_free);
     cache->skies = pail_once_table_new(g_free);
+    cache->point_clouds = pail_once_table_new(pail_cached_cloud_free);
     return cache;
 }
 
@@ -60,6 +61,7 @@ void pail_shader_cache_free(PailShaderCache *cache)
 {
     pail_once_table_free(cache->variants);
     pail_once_table_free(cache->skies);
+    pail_once_table_free(cache->point_clouds);
     g_free(cache);
 }
 
@@ -128,6 +130,8 @@ static PailVariant *shared_variant(const PailShadingSettings *settings, const Ke
         variant->program = pail_program_new(shader, specialisation, settings->diagnostics);
         variant->self_contained = is_self_contained(variant->program);
         atomic_fetch_add(&settings->cache->specialised, 1);
+        if (shader->bakes)
+            atomic_store(&settings->cache->has_baking_shader, true);
         pail_once_end(&scope, true);
     }
     return entry->value;

@@ -22,7 +22,8 @@ typedef struct {
 } PailVariant;
 
 struct PailShaderCache {
-    PailOnceTable *variants, *skies;
+    PailOnceTable *variants, *skies, *point_clouds;
+    atomic_bool has_baking_shader;
     atomic_uint specialised;
     atomic_int last_version; /* of any shading that has used it */
 };
@@ -90,12 +91,19 @@ typedef struct {
 
 enum { PAIL_CACHED_BINDINGS = 256, PAIL_CACHED_FACTS = 256, PAIL_CACHED_INVERSES = 16 };
 
+/* The grid whose calls of bake3d() count, and where they go; see shading/bake.h. */
+typedef struct {
+    struct PailBake *bake;
+    const PailGrid *grid;
+} PailBaking;
+
 struct PailShadingWorker {
     PailShading *shading;
     PailRayService *rays;
     PailLobeIntegrator integrator;
     PailTextureReader *textures;
     const struct PailMachineKernels *kernels;
+    PailBaking baking;
 
     /* Three stacks: for a run or an operation, for one grid, and for the lights at one position. */
     PailArena *scratch, *grid_memory, *light_memory;
@@ -138,6 +146,13 @@ PailVariant *pail_worker_slice(PailShadingWorker *worker, const PailBoundShaders
 PailVariant *pail_worker_opacity_variant(PailShadingWorker *worker, const PailPrimitive *primitive);
 PailVariant *pail_worker_bounce_variant(PailShadingWorker *worker, const PailPrimitive *primitive);
 const PailShaderInstance *pail_role_instance(const PailPrimitive *primitive, PailRole role);
+
+/* ---- shading.c */
+
+/* Runs each shader of a grid once, only for its effects. Without `needs_colour`, lights and the atmosphere
+ * run only if those need them. */
+void pail_shade_effects(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
+                        bool needs_colour);
 
 /* ---- worker.c */
 

@@ -152,6 +152,9 @@ static PailSlList pass_all(PailSlParser *parser, const PailSlFunction *function,
     for (; used < arguments.count; used++) {
         PailSlNode *argument = arguments.items[used];
         PailSlBase base = argument->type.base == PAIL_SL_BOOLEAN ? PAIL_SL_FLOAT : PAIL_SL_ANY;
+        /* Any of its values may be a channel to read. */
+        if (!function->body && function->opcode == PAIL_OP_TEXTURE3D && argument->type.base != PAIL_SL_STRING)
+            pail_sl_mark_written(argument);
         pail_sl_list_add(parser, &passed, pail_sl_convert_to(parser, argument, base));
     }
     return passed;

@@ -142,6 +142,10 @@ static void publish_outputs(PailLowering *lowering)
 static bool names_an_output(PailOpcode opcode, const char *name)
 {
     static const char *const outputs[] = {"environmentdir", "environmentcolor", "occlusion", NULL};
+    static const char *const cloud_settings[] = {"coordsystem", "filterradius", "filterscale", "radius",
+                                                 "radiusscale", "lerp",         "maxdepth",    NULL};
+    if (opcode == PAIL_OP_TEXTURE3D || opcode == PAIL_OP_BAKE3D)
+        return opcode == PAIL_OP_TEXTURE3D && !g_strv_contains(cloud_settings, name);
     if (opcode == PAIL_OP_GATHER)
         return strchr(name, ':') && !g_str_has_prefix(name, "send:");
     return g_strv_contains(outputs, name);

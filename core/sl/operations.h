@@ -165,10 +165,12 @@ typedef enum {
     X(INDIRECT_DIFFUSE, indirect_diffuse, PAIL_OP_RAYS, "color indirectdiffuse(point, normal, float, ...)") \
     /* One ray for each point: category, origin, axis, cone angle, samples, and this sample's number. */ \
     X(GATHER, gather, PAIL_OP_RAYS, "boolean __gather(string, point, vector, float, float, float, ...)") \
+    X(BAKE3D, bake3d, PAIL_OP_NAMED | PAIL_OP_NEIGHBOURS | PAIL_OP_EFFECT, \
+      "float bake3d(string, string, point, normal, ...)") \
+    X(TEXTURE3D, texture3d, PAIL_OP_NAMED | PAIL_OP_NEIGHBOURS, \
+      "float texture3d(string, point, normal, ...)") \
     /* What other renderers have and this one lacks. These give 0, and the compiler says so. */ \
-    X(NO_EFFECT, no_effect, 0, \
-      "vector bump(string, ...); void bake(string, ...); float bake3d(string, ...);" \
-      "float texture3d(string, ...)") \
+    X(NO_EFFECT, no_effect, 0, "vector bump(string, ...); void bake(string, ...)") \
     X(RAY_INFO, ray_info, 0, "float rayinfo(string, output any)")
 
 #define PAIL_OPCODE_ROW(ID, ...) PAIL_OP_##ID,

@@ -144,6 +144,7 @@ struct PailShader {
     bool is_standard;
     bool has_direction; /* it has an illuminate or solar statement */
     bool asks_surface;  /* it calls surface() */
+    bool bakes;         /* it calls bake3d() */
     bool measures_surface;
     GHashTable *built_ins; /* the names of those that it calls */
     GHashTable *strings;   /* its literals, interned */

@@ -1,6 +1,7 @@
-/* pail-texture: prepares pictures as tiled mip-maps, and says what a texture holds. */
+/* pail-texture: prepares pictures as tiled mip-maps, and says what a texture or a point cloud holds. */
 #include "color/ocio.h"
 #include "host/guard.h"
+#include "pointcloud/cloud.h"
 #include "texture/cache.h"
 #include "texture/make.h"
 
@@ -31,11 +32,37 @@ static void print_diagnostic(G_GNUC_UNUSED void *user, const PailDiagnostic *dia
     fail(EXIT_FAILURE, diagnostic->message);
 }
 
+static void describe_point_cloud(const char *path, PailDiagnostics *diagnostics)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(PailPointCloud) cloud = pail_point_cloud_read(path, &error);
+    if (!cloud) {
+        pail_error(diagnostics, PAIL_NOWHERE, "cannot read the point cloud \"%s\": %s", path, error->message);
+        return;
+    }
+    g_print("%s: point cloud, %d point%s", path, cloud->count, cloud->count == 1 ? "" : "s");
+    PailBound bound = pail_point_cloud_bound(cloud);
+    if (cloud->count > 0)
+        g_print(" from (%.4g %.4g %.4g) to (%.4g %.4g %.4g)", bound.min.x, bound.min.y, bound.min.z,
+                bound.max.x, bound.max.y, bound.max.z);
+    for (int i = 0; i < cloud->channel_count; i++) {
+        const PailCloudChannel *channel = &cloud->channels[i];
+        g_print(", %s %s", pail_type_name(channel->type), channel->name);
+        if (channel->width > pail_type_width(channel->type))
+            g_print("[%d]", channel->width / pail_type_width(channel->type));
+    }
+    g_print("\n");
+}
+
 static int describe(char **paths, const char *const *plugin_folders)
 {
     static const char *const alpha_notes[] = {"", ", straight alpha", ", associated alpha"};
     g_autoptr(PailDiagnostics) diagnostics = pail_diagnostics_new(print_diagnostic, NULL);
     for (; *paths; paths++) {
+        if (g_str_has_suffix(*paths, ".ptc") || pail_is_point_cloud_file(*paths)) {
+            describe_point_cloud(*paths, diagnostics);
+            continue;
+        }
         PailTextureCache *cache = pail_texture_cache_new(0, plugin_folders, diagnostics);
         const PailTexture *texture = pail_texture_open(cache, *paths, (PailTexelConversion){0}, PAIL_NOWHERE);
         if (texture) {

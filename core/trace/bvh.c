@@ -36,11 +36,11 @@ static void swap(PailBvhItem *a, PailBvhItem *b)
     *b = kept;
 }
 
-int pail_bvh_split_at_median(PailBvhItem *items, int count)
+int pail_bvh_split_at(PailBvhItem *items, int count, int middle)
 {
     PailVec3 spread = pail_bound_size(bound_centres(items, count));
     int axis = spread.x >= spread.y && spread.x >= spread.z ? 0 : spread.y >= spread.z ? 1 : 2;
-    int middle = count / 2;
+    pail_assert(middle > 0 && middle < count);
     /* Hoare's selection. */
     for (int low = 0, high = count - 1; low < high;) {
         float pivot = centre_on(&items[middle], axis);
@@ -57,6 +57,11 @@ int pail_bvh_split_at_median(PailBvhItem *items, int count)
         high = up > middle ? down : high;
     }
     return middle;
+}
+
+int pail_bvh_split_at_median(PailBvhItem *items, int count)
+{
+    return pail_bvh_split_at(items, count, count / 2);
 }
 
 typedef struct {

@@ -52,6 +52,8 @@ void pail_bvh_free(PailBvh *bvh);
 /* Splits two or more items at the median of their centres, on the axis along which those spread most. Returns
  * the size of the first group. */
 int pail_bvh_split_at_median(PailBvhItem *items, int count);
+/* The same, with `middle` items in the first group. */
+int pail_bvh_split_at(PailBvhItem *items, int count, int middle);
 
 typedef struct {
     /* Takes the indices of rays that enter box `number`. It may shorten or block them. */

@@ -251,6 +251,10 @@ static bool add_rib(Planner *planner, const char *scene, GError **error)
             continue;
         if (!claim_outputs(planner, step->outputs, step->number, step->place, error))
             return false;
+        if (step->bakes)
+            g_printerr("%s: warning: the farm keeps no point cloud, and no later frame reads this one's; "
+                       "bake it with pail\n",
+                       step->place);
         PailFarmPicture *picture = add_picture(planner, scene);
         find_way(picture, steps, (int)i);
         if (!options->edits_path) {

@@ -4,6 +4,8 @@
 
 #include "base/const.h"
 #include "ri/reader.h"
+#include "scene/search.h"
+#include "shading/bake.h"
 #include "tools/farm/scratch.h"
 #include "tools/pail_console.h"
 
@@ -11,7 +13,9 @@ typedef struct {
     const PailCommandLine *options;
     PailGuard *guard;
     GPtrArray *steps;
-    GHashTable *writers; /* from a path to the last step that wrote it */
+    GHashTable *writers;        /* from a path to the last step that wrote it */
+    GPtrArray *possible_bakers; /* the worlds that bake only if their shaders so decide as they run */
+    PailDiagnostics *diagnostics;
     PailConsole console;
 } Survey;
 
@@ -38,7 +42,8 @@ static PailFarmStep *add_step(Survey *survey, PailLocation where)
 static void note_read(Survey *survey, PailFarmStep *step, const char *path)
 {
     PailFarmStep *writer = path ? g_hash_table_lookup(survey->writers, path) : NULL;
-    if (writer) {
+    /* A bake names its own cloud. */
+    if (writer && writer != step) {
         writer->is_read = true;
         g_ptr_array_add(step->needs, writer);
     }
@@ -90,6 +95,26 @@ static void note_shader_reads(Survey *survey, PailFarmStep *step, const PailFram
     }
 }
 
+/* A world that only may bake stays a picture, and every later one renders it too. */
+static void note_bakes(Survey *survey, PailFarmStep *step, const PailFrame *frame)
+{
+    g_ptr_array_extend(step->needs, survey->possible_bakers, NULL, NULL);
+    g_autoptr(GArray) calls = pail_frame_find_bakes(frame, survey->diagnostics);
+    bool is_unsure = false;
+    for (guint i = 0; i < calls->len; i++) {
+        PailBakeCall call = g_array_index(calls, PailBakeCall, i);
+        bool is_sure = call.certain && call.name;
+        g_autofree char *path =
+            is_sure ? pail_search_paths_output(frame->options.search_paths, call.name, &(bool){false}) : NULL;
+        if (is_sure)
+            note_write(survey, step, path);
+        step->bakes |= is_sure;
+        is_unsure |= !is_sure;
+    }
+    if (is_unsure)
+        g_ptr_array_add(survey->possible_bakers, step);
+}
+
 static void on_frame(void *user, PailFrame *frame)
 {
     const PailOptions *options = &frame->options;
@@ -102,6 +127,7 @@ static void on_frame(void *user, PailFrame *frame)
     step->depth_only = options->depth_only;
     step->outputs = pail_farm_outputs(((Survey *)user)->options, options->displays, options->display_count,
                                       options->channel_names);
+    note_bakes(user, step, frame);
     note_shader_reads(user, step, frame);
     for (int i = 0; i < options->display_count; i++)
         if (!g_str_equal(options->displays[i].type, "null"))
@@ -139,9 +165,12 @@ GPtrArray *pail_farm_survey(const char *scene, const PailCommandLine *options, P
     job.frame_range_count = 0;
 
     g_autoptr(GHashTable) writers = g_hash_table_new(g_str_hash, g_str_equal);
-    Survey survey = {options, guard, .steps = g_ptr_array_new_with_free_func(step_free), .writers = writers};
+    g_autoptr(GPtrArray) possible_bakers = g_ptr_array_new();
+    Survey survey = {options, guard, .steps = g_ptr_array_new_with_free_func(step_free), .writers = writers,
+                     .possible_bakers = possible_bakers};
     pail_console_init(&survey.console, false);
     g_autoptr(PailDiagnostics) diagnostics = pail_diagnostics_new(on_diagnostic, &survey);
+    survey.diagnostics = diagnostics;
     PailSceneSink sink = {.frame = on_frame,
                           .make = on_make,
                           .file_read = on_file,

@@ -15,6 +15,7 @@ typedef struct PailFarmStep {
     int width, height;
     PailRect crop;
     bool depth_only;
+    bool bakes;      /* surely */
     GArray *outputs; /* of PailFarmOutput, should it be a picture */
 } PailFarmStep;
 
