@@ -1,4 +1,4 @@
-/* The targets that end in a render: RIB, RSL, 2D scenes and textures. */
+/* The targets that end in a render: RIB, RSL, 2D scenes, textures and point clouds. */
 #include <glib/gstdio.h>
 #include <glob.h>
 
@@ -185,3 +185,45 @@ static bool run_texture(FuzzBench *bench, GBytes *input)
 }
 
 const FuzzTarget fuzz_texture = {"texture", false, add_texture_seeds, run_texture};
+
+/* ---- Point clouds, for lookups and for rays */
+
+#define CLOUD_SCENE(surface)                                                                                 \
+    "Display \"a\" \"null\" \"rgba\" Format 8 6 1 PixelSamples 1 1 WorldBegin Surface " surface              \
+    " Translate 0 0 2 "                                                                                      \
+    "Disk 0 1 90 WorldEnd"
+
+static void add_cloud_seeds(FuzzBench *bench, GPtrArray *seeds)
+{
+    pail_scratch_write(
+        bench->scratch, "baker.sl",
+        "surface baker() { bake3d(\"a.ptc\", \"\", P, N, \"_area\", area(P), \"_radiosity\", Cs); }");
+    static const char *const scenes[] = {CLOUD_SCENE("\"baker\" ShadingRate 99"),
+                                         CLOUD_SCENE("\"baker\" ShadingRate 0.2")};
+    for (size_t i = 0; i < G_N_ELEMENTS(scenes); i++) {
+        g_autoptr(PailPicture) picture =
+            pail_picture_render_text(scenes[i], &(PailJob){.directory = bench->scratch});
+        g_ptr_array_add(seeds, pail_scratch_read(picture->folder, "a.ptc"));
+    }
+}
+
+/* The checksum is put right, or no changed number would get past it. */
+static bool run_cloud(FuzzBench *bench, GBytes *input)
+{
+    gsize size = 0, digest_size = 16;
+    guint8 *bytes = g_bytes_unref_to_data(g_bytes_ref(input), &size);
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
+    if (size > digest_size) {
+        g_checksum_update(checksum, bytes, (gssize)(size - digest_size));
+        g_checksum_get_digest(checksum, bytes + size - digest_size, &digest_size);
+    }
+    g_autoptr(GBytes) sealed = g_bytes_new_take(bytes, size);
+    g_free(save(bench, "input.ptc", sealed));
+    pail_scratch_write(
+        bench->scratch, "gatherer.sl",
+        "surface gatherer() { texture3d(\"input.ptc\", P, N, \"_radiosity\", Ci);"
+        "Ci += indirectdiffuse(P + N, -N, 0, \"filename\", \"input.ptc\", \"maxsolidangle\", 1); }");
+    return render_text(bench, CLOUD_SCENE("\"gatherer\""));
+}
+
+const FuzzTarget fuzz_cloud = {"cloud", false, add_cloud_seeds, run_cloud};

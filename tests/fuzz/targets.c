@@ -9,8 +9,8 @@
 
 enum { GLANCE_MICROSECONDS = 50 * 1000 };
 
-const FuzzTarget *const fuzz_targets[] = {&fuzz_rib,    &fuzz_rsl,     &fuzz_light2d,
-                                          &fuzz_stream, &fuzz_texture, NULL};
+const FuzzTarget *const fuzz_targets[] = {&fuzz_rib,     &fuzz_rsl,   &fuzz_light2d, &fuzz_stream,
+                                          &fuzz_texture, &fuzz_cloud, NULL};
 
 FuzzBench *fuzz_bench_new(const char *tests)
 {

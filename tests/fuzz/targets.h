@@ -25,7 +25,7 @@ typedef struct {
     bool (*run)(FuzzBench *bench, GBytes *input);
 } FuzzTarget;
 
-extern const FuzzTarget fuzz_rib, fuzz_rsl, fuzz_light2d, fuzz_stream, fuzz_texture;
+extern const FuzzTarget fuzz_rib, fuzz_rsl, fuzz_light2d, fuzz_stream, fuzz_texture, fuzz_cloud;
 extern const FuzzTarget *const fuzz_targets[]; /* ends with NULL */
 
 GPtrArray *fuzz_target_seeds(const FuzzTarget *target, FuzzBench *bench);

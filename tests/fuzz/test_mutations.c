@@ -62,6 +62,16 @@ static void test_texture_prefixes(void)
     g_assert_true(target->run(bench, shortest));
 }
 
+static void test_cloud_prefixes(void)
+{
+    g_autoptr(GPtrArray) seeds = fuzz_target_seeds(&fuzz_cloud, bench);
+    size_t size = g_bytes_get_size(seeds->pdata[0]);
+    for (size_t length = 0; length <= size; length++) {
+        g_autoptr(GBytes) prefix = g_bytes_new_from_bytes(seeds->pdata[0], 0, length);
+        g_assert_cmpint(fuzz_cloud.run(bench, prefix), ==, length == size);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -72,5 +82,6 @@ int main(int argc, char **argv)
     }
     g_test_add_func("/prefixes/stream", test_stream_prefixes);
     g_test_add_func("/prefixes/texture", test_texture_prefixes);
+    g_test_add_func("/prefixes/cloud", test_cloud_prefixes);
     return g_test_run();
 }
