@@ -1,6 +1,6 @@
 /* A general surface. Its patterns turn parameters and maps into the material at one point, and know nothing of
  * light. Its lighting stacks the lobes as Blender 4's Principled BSDF does: sheen, then a coat, then metal, glass
- * or gloss over a diffuse body. */
+ * or gloss over a body that scatters at its surface or under it. */
 #include <pail/nodes/bsdfs.sl>
 
 /* ---- Maps. Each multiplies its parameter, and has a sampler, a set of coordinates and a transform of its own. */
@@ -91,7 +91,11 @@ void principled_from_specular(color reflection; output color base; output float 
 
 surface principled(
     color basecolor = 1; DECLARE_MAP(color);
-    float diffuseroughness = 0, translucency = 0;
+    float diffuseroughness = 0, translucency = 0, translucencychannel = 0; DECLARE_MAP(translucency);
+    float subsurfaceweight = 0, subsurfacechannel = 0; DECLARE_MAP(subsurface);
+    color subsurfaceradius = color(1, 0.2, 0.1);
+    float subsurfacescale = 0.05, subsurfaceanisotropy = 0, subsurfaceior = 1.4;
+    color innercolor = 1; float innerreplacesbase = 0; DECLARE_MAP(innercolor);
     float metallic = 0, metallicchannel = 0; DECLARE_MAP(metallic);
     float roughness = 0.5, roughnesschannel = 0, glossinessmapped = 0, multiscatter = 1; DECLARE_MAP(roughness);
     float speculariorlevel = 0.5, specularchannel = 0; DECLARE_MAP(specular);
@@ -139,6 +143,12 @@ surface principled(
         principled_from_specular(min(specular_tint, 1), base, metal, specular_level);
         specular_tint = 1;
     }
+
+    float through = clamp(translucency, 0, 1) * principled_number(MAP(translucency), translucencychannel);
+    float deep = clamp(subsurfaceweight, 0, 1) * principled_number(MAP(subsurface), subsurfacechannel);
+    color inner = clamp(innercolor, 0, 1) * principled_color(MAP(innercolor), space, 0);
+    if (innerreplacesbase == 0)
+        inner *= base;
 
     normal smooth = normalize(N), outward = smooth;
     if (normalmap != "")
@@ -220,9 +230,12 @@ surface principled(
     float head_on = node_gloss_head_on(ior, specular_level);
     if ((speculariorlevel > 0 && ior != 1) || thinfilmthickness > 0)
         body += solid * bsdf("dielectric", outward, FACETS, GRAIN, FILM, "cover", 1, "ior", node_ior(head_on));
-    uniform float through = clamp(translucency, 0, 1);
-    body += solid * base * (1 - through) * bsdf("diffuse", outward, "roughness", diffuseroughness, "color", base);
-    body += solid * base * through * bsdf("translucent", outward);
+    float shallow = solid * (1 - deep);
+    body += shallow * base * (1 - through) * bsdf("diffuse", outward, "roughness", diffuseroughness, "color", base);
+    body += shallow * inner * through * bsdf("translucent", outward);
+    body += solid * deep * bsdf("subsurface", outward, "color", inner, "anisotropy", subsurfaceanisotropy,
+                                "radius", node_free_path("random_walk", inner, subsurfaceradius * subsurfacescale, 1),
+                                "refraction", subsurfaceior > 1 ? 1 : 0, "ior", subsurfaceior, "roughness", rough);
 
     /* Ambient light has no direction, so all but glass reflect it by their colour head-on. */
     body += ambient() * unoccluded * (metal * base + solid * mix(base, color(1), head_on));

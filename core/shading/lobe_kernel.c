@@ -41,14 +41,17 @@ static const struct {
     {"softness", SOFTNESS, 1, EVERY_LANE(0)},
 };
 
-/* What fibres call some of the fields. */
+/* What fibres and walks call some of the fields. */
 static const struct {
     const char *name, *field;
 } aliases[] = {{"absorption", "color"},
                {"radialroughness", "anisotropy"},
                {"coat", "cover"},
                {"width", "filmthickness"},
-               {"tilt", "softness"}};
+               {"tilt", "softness"},
+               {"radius", "tint"},
+               {"refraction", "refractiononly"},
+               {"uncompensated", "singlescatter"}};
 
 static const char *const kind_names[PAIL_LOBE_KINDS] = {
     [PAIL_LOBE_DIFFUSE] = "diffuse",
@@ -61,6 +64,7 @@ static const char *const kind_names[PAIL_LOBE_KINDS] = {
     [PAIL_LOBE_SPECULAR] = "specular",
     [PAIL_LOBE_VELVET] = "velvet",
     [PAIL_LOBE_TOON] = "toon",
+    [PAIL_LOBE_SUBSURFACE] = "subsurface",
     [PAIL_LOBE_HAIR] = "hair",
     [PAIL_LOBE_HAIR_REFLECTION] = "hairreflection",
     [PAIL_LOBE_HAIR_TRANSMISSION] = "hairtransmission",

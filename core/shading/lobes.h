@@ -23,6 +23,9 @@ typedef enum {
     PAIL_LOBE_SPECULAR,   /* RSL's specular(): `roughness` is its argument. */
     PAIL_LOBE_VELVET,     /* Ashikhmin's cloth: `roughness`. */
     PAIL_LOBE_TOON, /* Even within `roughness` right angles of `normal`; fades out over `softness` more. */
+    /* A random walk under the surface, which gives a thick slab the `color`: `radius`, `anisotropy`,
+     * `refraction`, `ior`, `roughness`, `uncompensated`. */
+    PAIL_LOBE_SUBSURFACE,
     /* Fibres along `tangent`: `roughness`, `radial_roughness`, `tilt`. */
     PAIL_LOBE_HAIR, /* Chiang's: also `absorption`, `ior`, `coat`, `width`. `normal` is the round fibre's. */
     PAIL_LOBE_HAIR_REFLECTION,
@@ -33,7 +36,7 @@ typedef enum {
 PAIL_INLINE bool pail_lobe_is_diffuse(PailLobeKind kind)
 {
     return kind == PAIL_LOBE_DIFFUSE || kind == PAIL_LOBE_TRANSLUCENT || kind == PAIL_LOBE_SHEEN ||
-           kind == PAIL_LOBE_VELVET || kind == PAIL_LOBE_TOON;
+           kind == PAIL_LOBE_VELVET || kind == PAIL_LOBE_TOON || kind == PAIL_LOBE_SUBSURFACE;
 }
 
 PAIL_INLINE bool pail_lobe_is_fibre(PailLobeKind kind)
@@ -41,7 +44,7 @@ PAIL_INLINE bool pail_lobe_is_fibre(PailLobeKind kind)
     return kind >= PAIL_LOBE_HAIR && kind <= PAIL_LOBE_HAIR_TRANSMISSION;
 }
 
-/* A fibre's own fields share the memory of those that it does not read. */
+/* The fields of a fibre, and of a walk, share the memory of those that it does not read. */
 typedef struct {
     PailWide3
         weight; /* Zero in a lane that did not hand this lobe over; its other fields may then be anything. */
@@ -51,7 +54,10 @@ typedef struct {
         PailWide3 color;
         PailWide3 absorption; /* Across a fibre's radius. */
     };
-    PailWide3 tint;
+    union {
+        PailWide3 tint;
+        PailWide3 radius; /* The mean free path under the surface. */
+    };
     PailWide roughness; /* 0 to 1. GGX's alpha is its square. */
     union {
         PailWide anisotropy, radial_roughness; /* 0 to 1. */
@@ -69,8 +75,15 @@ typedef struct {
         PailWide width;          /* Of a fibre. */
     };
     PailWide film_ior;
-    PailWide single_scatter;  /* Above 0, a GGX lobe loses the light that would bounce between its facets. */
-    PailWide refraction_only; /* Above 0, glass passes all that it can refract, and reflects nothing. */
+    union {
+        PailWide
+            single_scatter; /* Above 0, a GGX lobe loses the light that would bounce between its facets. */
+        PailWide uncompensated; /* Above 0, refracted light goes deeper, and shows a darker colour. */
+    };
+    union {
+        PailWide refraction_only; /* Above 0, glass passes all that it can refract, and reflects nothing. */
+        PailWide refraction;      /* The share of the walks that go in by refraction, and not diffusely. */
+    };
     union {
         PailWide softness;
         PailWide tilt; /* Of a fibre's scales, in radians. */
@@ -85,6 +98,14 @@ typedef struct {
     /* The last lobe takes only bounce and emissive light, since the shader has run the lights for it. */
     bool ends_with_bounce;
 } PailLobeSet;
+
+PAIL_INLINE bool pail_lobe_set_has(const PailLobeSet *set, PailLobeKind kind)
+{
+    for (int i = 0; i < set->count; i++)
+        if (set->lobes[i].kind == kind)
+            return true;
+    return false;
+}
 
 /* A set's room doubles, so it is full when its count is a power of two. */
 PAIL_INLINE PailLobe *pail_lobe_set_append(PailLobeSet *set, PailArena *arena)

@@ -22,6 +22,18 @@ typedef enum {
     PAIL_SCATTER_KINDS,
 } PailScatterKind;
 
+/* The light that goes under the surface, which is no part of what evaluate() and sample() give. The caller
+ * sets the first two fields and clears the rest. */
+typedef struct {
+    PailWide least_radius; /* A channel with no more is diffuse. */
+    PailWide random;       /* Picks one of several lobes. */
+    PailWide albedo;       /* Of them all, summed over the channels. */
+    PailWide chance;       /* sample() is to be ignored where the z of its `random` is within this of 1. */
+    PailWide3 tint;        /* The picked lobe's albedo over its sum. The rest are as in its PailLobe. */
+    PailWide3 normal, color, radius;
+    PailWide anisotropy, ior, roughness, refraction, uncompensated;
+} PailSubsurface;
+
 typedef struct {
     PailWide3 to_eye;
     PailWide3 geometric_normal; /* Of unit length, on the eye's side. */
@@ -32,6 +44,7 @@ typedef struct {
     PailWide width;       /* Of the ray. A fibre is averaged over it, */
     PailWide jitter;      /* at places that this random number in [0, 1) shifts. */
     PailArena *arena;     /* For fibres, and for more than a few lobes. */
+    PailSubsurface *subsurface; /* Without one, subsurface lobes are diffuse. */
 } PailBsdfView;
 
 /* A lobe as prepare() leaves it, for the kernels alone. */
@@ -84,7 +97,8 @@ typedef struct {
     PailMask invalid; /* A NaN, an infinity or a negative weight was given, and has been made harmless. */
 
     PailWide3 to_eye, geometric_normal;
-    PailBsdfLobe *lobes; /* in `few`, or in the view's arena */
+    PailSubsurface *subsurface; /* the view's */
+    PailBsdfLobe *lobes;        /* in `few`, or in the view's arena */
     int count;
     PailBsdfLobe few[PAIL_FEW_LOBES];
 } PailBsdf;

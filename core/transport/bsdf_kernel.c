@@ -3,6 +3,7 @@
 #include "transport/lobes_broad.h"
 #include "transport/lobes_ggx.h"
 #include "transport/lobes_hair.h"
+#include "transport/lobes_subsurface.h"
 
 PAIL_INLINE PailMask can_reflect(PailLobeKind kind)
 {
@@ -45,13 +46,15 @@ static void add_lobe(PailBsdf *bsdf, const PailLobe *given, const PailBsdfView *
         [PAIL_LOBE_SPECULAR] = prepare_specular,
         [PAIL_LOBE_VELVET] = prepare_velvet,
         [PAIL_LOBE_TOON] = prepare_toon,
+        [PAIL_LOBE_SUBSURFACE] = prepare_subsurface,
         [PAIL_LOBE_HAIR] = prepare_hair,
         [PAIL_LOBE_HAIR_REFLECTION] = prepare_hair_highlight,
         [PAIL_LOBE_HAIR_TRANSMISSION] = prepare_hair_highlight,
     };
     pail_assert(given->kind < PAIL_LOBE_KINDS);
     PailBsdfLobe *lobe = &bsdf->lobes[bsdf->count];
-    Preparation p = {.given = given, .view = view, .bsdf = bsdf, .lobe = lobe};
+    Preparation p = {
+        .given = given, .view = view, .bsdf = bsdf, .lobe = lobe, .uncovered = &stack->uncovered};
     lobe->weight = read_weight(&p);
     bsdf->invalid |= p.invalid & view->active;
     PailMask handed_over = positive(channel_sum(lobe->weight));
@@ -94,6 +97,10 @@ static void normalize_chances(PailBsdf *bsdf)
     PailWide total = {0};
     for (int i = 0; i < bsdf->count; i++)
         total += bsdf->lobes[i].chance;
+    if (bsdf->subsurface) {
+        total += bsdf->subsurface->chance;
+        bsdf->subsurface->chance /= at_least(total, FLT_MIN);
+    }
     PailWide before = {0};
     for (PailBsdfLobe *lobe = bsdf->lobes; lobe < bsdf->lobes + bsdf->count; lobe++) {
         lobe->chance /= at_least(total, FLT_MIN);
@@ -135,6 +142,7 @@ static void prepare(PailBsdf *bsdf, const PailLobeSet *lobes, const PailBsdfView
         bsdf->albedo[kind] = grey(pail_wide(0));
     bsdf->reflects = bsdf->transmits = bsdf->invalid = (PailMask){0};
     bsdf->count = 0;
+    bsdf->subsurface = view->subsurface;
 
     Stack stack = {.uncovered = pail_wide(1)};
     for (int i = 0; i < lobes->count; i++)

@@ -80,6 +80,7 @@ typedef struct {
     const PailBsdfView *view;
     PailBsdf *bsdf;
     PailBsdfLobe *lobe;
+    const PailWide *uncovered; /* The share of the light that the layers above it pass. */
     PailMask invalid;
     /* What the lobe reflects and transmits, for a weight of 1. */
     PailWide3 reflected, transmitted;

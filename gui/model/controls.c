@@ -41,6 +41,9 @@ static const char *title_for(const char *name)
         {"roughness", N_("Roughness")},
         {"glass", N_("Glass")},
         {"ior", N_("Refraction")},
+        {"subsurfaceweight", N_("Subsurface")},
+        {"subsurfaceradius", N_("Subsurface Radius")},
+        {"subsurfacescale", N_("Subsurface Scale")},
         {"coatweight", N_("Coat")},
         {"sheenweight", N_("Sheen")},
         {"emission", N_("Emission")},
@@ -66,16 +69,19 @@ static PailControl sized(PailControlKind kind, double low, double size)
 
 static PailControl control_for_number(const char *name, double value)
 {
-    static const char *const switches[] = {"visible",          "thinwalled",  "unlit",       "srgb",
-                                           "multiscatter",     "reflections", "diffuserays", "glossyrays",
-                                           "transmissionrays", NULL};
-    static const char *const shares[] = {"metallic", "glass",        "coatweight",  "sheenweight",
-                                         "opacity",  "translucency", "anisotropic", "ka",
-                                         "kd",       "ks",           "kr",          NULL};
+    static const char *const switches[] = {
+        "visible",          "thinwalled",        "unlit",       "srgb",
+        "multiscatter",     "reflections",       "diffuserays", "glossyrays",
+        "transmissionrays", "innerreplacesbase", NULL};
+    static const char *const shares[] = {
+        "metallic", "glass", "coatweight", "sheenweight",      "opacity", "translucency", "anisotropic", "ka",
+        "kd",       "ks",    "kr",         "subsurfaceweight", NULL};
     if (g_strv_contains(switches, name) && (value == 0 || value == 1))
         return (PailControl){.kind = PAIL_CONTROL_SWITCH};
     if ((g_strv_contains(shares, name) || g_str_has_suffix(name, "roughness")) && value >= 0 && value <= 1)
         return (PailControl){PAIL_CONTROL_NUMBER, .high = 1, .step = 0.01, .digits = 3};
+    if (g_str_equal(name, "subsurfaceanisotropy") && fabs(value) <= 0.9)
+        return (PailControl){PAIL_CONTROL_NUMBER, .low = -0.9, .high = 0.9, .step = 0.01, .digits = 2};
     if (g_str_has_suffix(name, "ior") && value >= 1 && value <= 3)
         return (PailControl){PAIL_CONTROL_NUMBER, .low = 1, .high = 3, .step = 0.01, .digits = 2};
     if (g_str_has_suffix(name, "intensity") && value >= 0) {

@@ -55,6 +55,12 @@ static void test_translucency(void)
 {
     expect(LAMP DULL "\"translucency\" 0.25 " WALL, 0.75, 0.75, 0.75);
     expect(LAMP "\"to\" [0 0 -1] " DULL "\"translucency\" 0.25 " WALL, 0.25, 0.25, 0.25);
+    const char *tinted =
+        LAMP "\"to\" [0 0 -1] " DULL "\"translucency\" 1 \"basecolor\" [0.5 0.5 0] \"innercolor\" [1 0.5 1] ";
+    g_autofree char *times_base = g_strconcat(tinted, WALL, NULL);
+    g_autofree char *alone = g_strconcat(tinted, "\"innerreplacesbase\" 1 " WALL, NULL);
+    expect(times_base, 0.5, 0.25, 0);
+    expect(alone, 1, 0.5, 1);
 }
 
 static double highlight(const char *lamp, double turns)

@@ -14,6 +14,42 @@ color node_diffuse(color c; float roughness; normal n)
 
 color node_translucent(color c; normal n) { return max(c, 0) * bsdf("translucent", n); }
 
+/* The mean free path, over the distance in which light dies away, of a medium of this colour. It inverts the dipole's
+ * reflectance (Jensen and Buhler, 2002) by Newton's method, from below. */
+float node_dipole_decay(float reflectance, ior)
+{
+    float eta = clamp(ior, 1.01, 3.8), held = 0.668 + 0.0636 * eta + (0.71 - 1.44 / eta) / eta;
+    float depth = 4 / 3 * (1 + held) / (1 - held), wanted = clamp(reflectance, 1e-4, 0.995);
+    float decay = min(-log(wanted) / (1 + depth / 2), 1);
+    uniform float i;
+    for (i = 0; i < 4; i += 1) {
+        float image = exp(-depth * decay), albedo = 1 - decay * decay / 3;
+        decay += (albedo * (1 + image) - 2 * wanted * exp(decay)) /
+                 ((albedo + 2 * decay / 3) * (1 + image) + albedo * depth * image);
+    }
+    return decay;
+}
+
+/* The mean free path, in current space, that a subsurface radius stands for. Burley's profile is that of a walk whose
+ * path depends on the colour (Christensen and Burley, 2015); a walk gains light on curves, so it is shortened. */
+color node_free_path(string method; color c, radius; float ior)
+{
+    color reach = max(radius, 0) * length(node_current(vector(1, 0, 0))), albedo = clamp(c, 0, 1);
+    if (method == "random_walk_skin")
+        return reach * color(node_dipole_decay(c[0], ior), node_dipole_decay(c[1], ior), node_dipole_decay(c[2], ior));
+    if (method == "burley")
+        reach *= 0.6 * (1.9 - albedo + 3.5 * (albedo - 0.8) * (albedo - 0.8));
+    return reach / (4 * PI);
+}
+
+/* The share `refraction` of the light goes in through facets of this `roughness`. As in Cycles, that takes it deeper,
+ * and less of it comes back. */
+color node_subsurface(float stack; color c, free_path; float anisotropy, ior, roughness, refraction; normal n)
+{
+    return bsdf("subsurface", n, "stack", stack, "color", c, "radius", free_path, "anisotropy", max(anisotropy, 0),
+                "ior", clamp(ior, 1.01, 3.8), "roughness", roughness, "refraction", refraction, "uncompensated", 1);
+}
+
 /* The colour of a mass of fibres that absorb so much across their radius (Chiang and others, 2016). */
 color node_hair_color(color absorption) { return exp(-5.89 * sqrt(max(absorption, 0))); }
 
@@ -125,16 +161,21 @@ color node_absorption(color c; float density) { return max((1 - c) * density, 0)
 /* Fills the glass that the shader has made before. */
 void node_fill_glass(color absorption) { interior(__interior_ior, absorption); }
 
-/* Blender 4's layers: sheen, then a coat, then metal, glass or gloss over a diffuse body. Each call in a shader needs
- * its own `stack`, other than 0. Glass passes the base colour to the power `glass_power` at each face. */
-void node_principled(float stack, single; color base_color; float metallic, roughness, opacity; normal n;
-                     float diffuse_roughness, gloss_ior, gloss_level; color gloss_tint;
-                     float anisotropic; vector tangent; float turns;
-                     float glass_weight, ior, glass_power;
-                     float coat_weight, coat_roughness, coat_ior; color coat_tint; normal coat_normal;
-                     float sheen_weight, sheen_roughness; color sheen_tint;
-                     float film_thickness, film_ior; color glow;
-                     output color scattered, emitted, clear)
+#define NODE_PRINCIPLED_INPUTS \
+    float stack, single; color base_color; float metallic, roughness, opacity; normal n; \
+    float diffuse_roughness, gloss_ior, gloss_level; color gloss_tint; \
+    float anisotropic; vector tangent; float turns; \
+    float glass_weight, ior, glass_power; \
+    float coat_weight, coat_roughness, coat_ior; color coat_tint; normal coat_normal; \
+    float sheen_weight, sheen_roughness; color sheen_tint; \
+    float film_thickness, film_ior; color glow
+
+/* Blender 4's layers: sheen, then a coat, then metal, glass or gloss over a body, of which the share `subsurface` is as
+ * in node_subsurface(), and the rest diffuse. Each call in a shader needs its own `stack`, other than 0. Glass passes
+ * the base colour to the power `glass_power` at each face. */
+void node_principled_subsurface(NODE_PRINCIPLED_INPUTS; float subsurface; color free_path;
+                                float subsurface_anisotropy, entry_ior, entry_roughness, refraction;
+                                output color scattered, emitted, clear)
 {
     color base = max(base_color, 0), under_coat;
     float metal = clamp(metallic, 0, 1);
@@ -160,6 +201,19 @@ void node_principled(float stack, single; color base_color; float metallic, roug
     float head_on = node_gloss_head_on(gloss_ior, gloss_level);
     if (head_on > 0 || film_thickness > 0)
         body += solid * bsdf("dielectric", NODE_FACETS, NODE_GRAIN, NODE_FILM, "cover", 1, "ior", node_ior(head_on));
-    body += solid * base * bsdf("diffuse", n, "stack", stack, "roughness", diffuse_roughness, "color", base);
+    float deep = clamp(subsurface, 0, 1);
+    body += solid * base * (1 - deep) * bsdf("diffuse", n, "stack", stack, "roughness", diffuse_roughness, "color", base);
+    body += solid * deep *
+            node_subsurface(stack, base, free_path, subsurface_anisotropy, entry_ior, entry_roughness, refraction, n);
     scattered = present * (layers + under_coat * body);
+}
+
+/* With a body that is all diffuse. */
+void node_principled(NODE_PRINCIPLED_INPUTS; output color scattered, emitted, clear)
+{
+    node_principled_subsurface(stack, single, base_color, metallic, roughness, opacity, n, diffuse_roughness, gloss_ior,
+                               gloss_level, gloss_tint, anisotropic, tangent, turns, glass_weight, ior, glass_power,
+                               coat_weight, coat_roughness, coat_ior, coat_tint, coat_normal, sheen_weight,
+                               sheen_roughness, sheen_tint, film_thickness, film_ior, glow, 0, 0, 0, 1, 0, 0,
+                               scattered, emitted, clear);
 }
