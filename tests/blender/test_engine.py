@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 from pail_render import settings
 from pail_render.engine import Engine
-from studio import BLENDER_4, Studio, add, add_light, configure, feed, glow, image, load, material, principled, quiet
+from studio import Studio, add, add_light, configure, feed, glow, image, load, material, principled, quiet
 
 
 class Rendering(Studio):
@@ -66,7 +66,6 @@ class Rendering(Studio):
 
     def test_reports_what_it_cannot_translate_once(self):
         paint = configure(material(), name="Wax")
-        principled(paint).inputs["Subsurface Weight" if BLENDER_4 else "Subsurface"].default_value = 1
         feed(principled(paint).inputs["Roughness"], "Wireframe")
         lost = configure(bpy.data.images.new("Lost", 1, 1), source="FILE", filepath="/no/such.png")
         feed(principled(paint).inputs["Base Color"], "TexImage", image=lost)
@@ -77,7 +76,6 @@ class Rendering(Studio):
         self.render()
         self.assertCountEqual(self.warnings, [
             'Material "Wax": node "Wireframe" is not translated',
-            'Material "Wax": node "Principled BSDF" renders its subsurface as diffuse',
             'Image "Lost" cannot be read from "/no/such.png"',
             'Light "Spot": its scale does not stretch the cone',
             'Object "Volume" is a volume, and is left out',

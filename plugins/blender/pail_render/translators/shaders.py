@@ -97,10 +97,30 @@ def body_color(node: Node) -> Value:
     return node.color("Color")
 
 
-@translator("SUBSURFACE_SCATTERING", "BSDF_HAIR", "BSDF_HAIR_PRINCIPLED", library="bsdfs")
+@translator("BSDF_HAIR", "BSDF_HAIR_PRINCIPLED", library="bsdfs")
 def as_diffuse(node: Node) -> Outputs:
     node.warn("is rendered as a Diffuse BSDF")
     return scatters(node, "node_diffuse", body_color(node), 0)
+
+
+def walk(node: Node, method: str, color: Value, radius: Value, anisotropy: Value, ior: Value,
+         facets: Value) -> tuple[Any, ...]:
+    """The arguments of node_subsurface() from the free path to the refraction. Blender 3 refracts no light on its way
+    in, and calls the method for skin "Random Walk"."""
+    refraction = {"RANDOM_WALK": 1, "RANDOM_WALK_SKIN": 0.5}.get(method, 0)
+    if bpy.app.version < (4, 0, 0):
+        refraction = 0
+        method = {"RANDOM_WALK": "RANDOM_WALK_SKIN", "RANDOM_WALK_FIXED_RADIUS": "RANDOM_WALK"}.get(method, method)
+    path = node.call(COLOR, "node_free_path", method.lower(), color, radius, ior)
+    return path, anisotropy, ior, facets if method == "RANDOM_WALK" else 1, refraction
+
+
+@translator("SUBSURFACE_SCATTERING", library="bsdfs")
+def subsurface(node: Node) -> Outputs:
+    color, radius = node.color("Color"), node.let(COLOR, f"{node.color('Radius')} * {node.number('Scale')}")
+    return scatters(node, "node_subsurface", 0, color,
+                    *walk(node, node.blender.falloff, color, radius, node.number("Anisotropy", 0),
+                          node.number("IOR", 1.4), node.number("Roughness", 1)))
 
 
 @translator("BSDF_TRANSLUCENT", library="bsdfs")
@@ -170,18 +190,29 @@ def blender_3_layers(node: Node, base: Value) -> tuple[Any, ...]:
             node.call(COLOR, "node_emission", node.color("Emission"), node.number("Emission Strength")))
 
 
+def principled_subsurface(node: Node, base: Value) -> tuple[Any, ...]:
+    """The last arguments of node_principled_subsurface(). In Blender 3 the weight scales the radius."""
+    is_new, method = node.has("Subsurface Weight"), node.blender.subsurface_method
+    scale = node.number("Subsurface Scale" if is_new else "Subsurface")
+    radius = node.let(COLOR, f"{node.color('Subsurface Radius')} * {scale}")
+    ior = node.number("Subsurface IOR" if node.has("Subsurface IOR") else "IOR")
+    return (node.number("Subsurface Weight", 1),
+            *walk(node, method, base, radius, node.number("Subsurface Anisotropy", 0), ior, node.number("Roughness")))
+
+
 @translator("BSDF_PRINCIPLED", library="bsdfs")
 def principled(node: Node) -> Outputs:
     base = node.color("Base Color")
-    if is_set(node, "Subsurface Weight") or is_set(node, "Subsurface"):
-        node.warn("renders its subsurface as diffuse")
     if node.has("Subsurface Color"):
         base = node.call(COLOR, "mix", base, node.color("Subsurface Color"), node.number("Subsurface"))
     body = (base, node.number("Metallic"), node.number("Roughness"), node.number("Alpha"), lobe_normal(node),
             node.number("Diffuse Roughness", 0))
     rest = layers(node) if bpy.app.version >= (4, 0, 0) else blender_3_layers(node, base)
+    function = "node_principled"
+    if is_set(node, "Subsurface Weight") or is_set(node, "Subsurface"):
+        function, rest = "node_principled_subsurface", rest + principled_subsurface(node, base)
     stack = len(node.source.statements)
-    scattered, emitted, clear = node.call_with_outputs((COLOR, COLOR, COLOR), "node_principled", stack,
+    scattered, emitted, clear = node.call_with_outputs((COLOR, COLOR, COLOR), function, stack,
                                                        scatters_once(node), *body, *rest)
     refracts = is_set(node, "Transmission Weight") or is_set(node, "Transmission")
     return shader(node, Closure(scattered, emitted, clear, refracts=refracts))
