@@ -422,6 +422,44 @@ static void test_layers_reach_the_shader(void)
     g_assert_cmpstr(picture->messages->str, ==, "");
 }
 
+#define DIFFUSE_TRANSMISSION                                                                                 \
+    "'KHR_materials_diffuse_transmission':{'diffuseTransmissionFactor':0.75,'diffuseTransmissionTexture':"   \
+    "{'index':0},'diffuseTransmissionColorFactor':[1,0.5,1]}"
+#define VOLUME                                                                                               \
+    ",'KHR_materials_volume':{'thicknessFactor':4,'attenuationDistance':2,'attenuationColor':[0.5,0.25,0."   \
+    "25]}"
+
+static void expect_arguments(const char *document, const char *const *arguments)
+{
+    g_autoptr(Gltf) gltf = gltf_new();
+    write_gltf(gltf, NODE, document);
+    pail_scratch_write(gltf->folder, "grey.ppm", "P3 1 1 255 51 153 204\n");
+    g_autofree char *rib = convert(gltf);
+    for (; *arguments; arguments++)
+        pail_assert_contains(rib, *arguments);
+    g_autoptr(PailPicture) picture = render_file(gltf, "a.rib", NULL);
+    g_assert_cmpstr(picture->messages->str, ==, "");
+}
+
+/* The red channel's mean free path is 2 / ln 2, or twice that in the isotropic medium, and the scale is 4 pi
+ * of those. */
+static void test_diffuse_transmission(void)
+{
+    expect_arguments(MATERIAL("", DIFFUSE_TRANSMISSION),
+                     (const char *[]){"\"translucency\" [ 0.75 ]",
+                                      "\"innercolor\" [ 1 0.5 1 ] \"innerreplacesbase\" [ 1 ]",
+                                      "\"translucencymap\" \"grey.ppm\" \"translucencychannel\" [ 3 ]",
+                                      NULL});
+    expect_arguments(MATERIAL("", DIFFUSE_TRANSMISSION VOLUME),
+                     (const char *[]){"\"innercolor\" [ 0.5 0.125 0.25 ]", NULL});
+    expect_arguments(
+        MATERIAL("", DIFFUSE_TRANSMISSION VOLUME ",'KHR_materials_volume_scatter':{'multiscatterColor':"
+                                                 "[0.75,0.5,0.125],'scatterAnisotropy':0.5}"),
+        (const char *[]){"\"innercolor\" [ 0.75 0.25 0.125 ]", "\"subsurfaceweight\" [ 0.75 ]",
+                         "\"subsurfaceradius\" [ 1 0.5 0.5 ] \"subsurfacescale\" [ 72.51",
+                         "\"subsurfaceanisotropy\" [ 0.5 ]", "\"subsurfacemap\" \"grey.ppm\"", NULL});
+}
+
 /* ---- Lights and animation */
 
 static void test_light_units(void)
@@ -615,6 +653,7 @@ int main(int argc, char **argv)
     g_test_add_func("/gltf/patterns-are-stable", test_patterns_are_stable);
     g_test_add_func("/gltf/glass", test_glass);
     g_test_add_func("/gltf/layers-reach-the-shader", test_layers_reach_the_shader);
+    g_test_add_func("/gltf/diffuse-transmission", test_diffuse_transmission);
     g_test_add_func("/gltf/light-units", test_light_units);
     g_test_add_func("/gltf/motion-blur", test_motion_blur);
     g_test_add_func("/gltf/animation", test_animation);

@@ -50,6 +50,7 @@ ImportMaterial *import_material_new(ImportModel *model)
                                  .ior = 1.5,
                                  .attenuation_color = {1, 1, 1},
                                  .attenuation_distance = INFINITY,
+                                 .translucency_color = {1, 1, 1},
                                  .coat_normal_scale = 1,
                                  .film_thickness = 400,
                                  .film_ior = 1.3,

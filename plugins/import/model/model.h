@@ -42,6 +42,9 @@ typedef enum {
     IMPORT_MAP_SHEEN,
     IMPORT_MAP_SHEEN_ROUGHNESS,
     IMPORT_MAP_ANISOTROPY,
+    IMPORT_MAP_TRANSLUCENCY,
+    IMPORT_MAP_TRANSLUCENCY_COLOR,
+    IMPORT_MAP_SCATTER_COLOR,
     IMPORT_MAP_COUNT,
 } ImportMapKind;
 
@@ -74,6 +77,8 @@ typedef struct {
     double emission[3], emission_strength;
     double specular, specular_color[3], ior;
     double glass, thickness, attenuation_color[3], attenuation_distance, dispersion;
+    double translucency, translucency_color[3];
+    double scatter_color[3], scatter_anisotropy; /* of a volume, after all its scatterings */
     double coat, coat_roughness, coat_normal_scale;
     double sheen[3], sheen_roughness;
     double anisotropy, anisotropy_rotation;

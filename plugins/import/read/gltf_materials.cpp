@@ -136,6 +136,17 @@ void read_specular_glossiness(Extension source, ImportMaterial &material)
         .map("specularGlossinessTexture", IMPORT_MAP_ROUGHNESS, IMPORT_ALPHA);
 }
 
+/* The drafts differ in the colour's name. Under the first, a texture takes the colour's place. */
+void read_scatter(Extension source, ImportMaterial &material)
+{
+    source.factor("multiscatterColor", material.scatter_color, 3)
+        .factor("scatterAnisotropy", &material.scatter_anisotropy)
+        .map("multiscatterColorTexture", IMPORT_MAP_SCATTER_COLOR);
+    if (material.maps[IMPORT_MAP_SCATTER_COLOR].picture)
+        std::fill_n(material.scatter_color, 3, 1);
+    source.factor("multiscatterColorFactor", material.scatter_color, 3);
+}
+
 /* A tracer finds how thick a volume is, so its thickness texture is not needed. */
 void read_extensions(Reader &reader, const std::string &pointer, const tinygltf::Material &source,
                      ImportMaterial &material)
@@ -159,6 +170,12 @@ void read_extensions(Reader &reader, const std::string &pointer, const tinygltf:
         .factor("thicknessFactor", &material.thickness)
         .factor("attenuationColor", material.attenuation_color, 3)
         .factor("attenuationDistance", &material.attenuation_distance);
+    from("diffuse_transmission")
+        .factor("diffuseTransmissionFactor", &material.translucency)
+        .factor("diffuseTransmissionColorFactor", material.translucency_color, 3)
+        .map("diffuseTransmissionTexture", IMPORT_MAP_TRANSLUCENCY, IMPORT_ALPHA)
+        .map("diffuseTransmissionColorTexture", IMPORT_MAP_TRANSLUCENCY_COLOR);
+    read_scatter(from("volume_scatter"), material);
     from("dispersion").factor("dispersion", &material.dispersion);
     Extension coat = from("clearcoat");
     coat.factor("clearcoatFactor", &material.coat)

@@ -22,6 +22,9 @@ static const char *const map_names[IMPORT_MAP_COUNT] = {
     [IMPORT_MAP_SHEEN] = "sheentint",
     [IMPORT_MAP_SHEEN_ROUGHNESS] = "sheenroughness",
     [IMPORT_MAP_ANISOTROPY] = "anisotropic",
+    [IMPORT_MAP_TRANSLUCENCY] = "translucency",
+    [IMPORT_MAP_TRANSLUCENCY_COLOR] = "innercolor",
+    [IMPORT_MAP_SCATTER_COLOR] = "innercolor",
 };
 
 static int find_slot(const ImportUvSlots *slots, int set)
@@ -59,6 +62,43 @@ bool import_part_is_opaque(const ImportPart *part)
             (material->alpha_cutoff <= 0 || (is_even && material->color[3] >= material->alpha_cutoff)));
 }
 
+static bool has_attenuation(const ImportMaterial *material)
+{
+    const double *tint = material->attenuation_color;
+    return material->thickness > 0 && isfinite(material->attenuation_distance) &&
+           tint[0] + tint[1] + tint[2] < 3;
+}
+
+static bool has_scattering_volume(const ImportMaterial *material)
+{
+    const double *color = material->scatter_color;
+    return has_attenuation(material) && color[0] + color[1] + color[2] > 0;
+}
+
+/* Diffuse transmission into a volume that scatters. */
+static bool has_subsurface(const ImportMaterial *material)
+{
+    return material->translucency > 0 && has_scattering_volume(material);
+}
+
+/* The shader has one map for the colour of the light that goes in. */
+static ImportMapKind inner_color_map(const ImportMaterial *material)
+{
+    return has_subsurface(material) && material->maps[IMPORT_MAP_SCATTER_COLOR].picture
+               ? IMPORT_MAP_SCATTER_COLOR
+               : IMPORT_MAP_TRANSLUCENCY_COLOR;
+}
+
+/* NULL for a map that has no effect. */
+static const char *name_of_map(const ImportPart *part, ImportMapKind kind)
+{
+    if (kind == IMPORT_MAP_OPACITY && import_part_is_opaque(part))
+        return NULL;
+    if (kind == IMPORT_MAP_TRANSLUCENCY_COLOR || kind == IMPORT_MAP_SCATTER_COLOR)
+        return kind == inner_color_map(part->material) ? map_names[kind] : NULL;
+    return kind == IMPORT_MAP_TRANSLUCENCY && has_subsurface(part->material) ? "subsurface" : map_names[kind];
+}
+
 /* ---- Arguments */
 
 static void write_number(FILE *rib, const char *name, double value, double shaders_default)
@@ -73,38 +113,38 @@ static void write_color(FILE *rib, const char *name, const double color[3], doub
         rib_triple(rib, name, pail_vec3(color[0], color[1], color[2]));
 }
 
-static void name_map_argument(FILE *rib, ImportMapKind kind, const char *ending)
+static void name_map_argument(FILE *rib, const char *name, const char *ending)
 {
-    fprintf(rib, " \"%s%s\"", map_names[kind], ending);
+    fprintf(rib, " \"%s%s\"", name, ending);
 }
 
-static void write_map_numbers(FILE *rib, ImportMapKind kind, const char *ending, const float *numbers,
+static void write_map_numbers(FILE *rib, const char *name, const char *ending, const float *numbers,
                               int count)
 {
-    name_map_argument(rib, kind, ending);
+    name_map_argument(rib, name, ending);
     rib_numbers(rib, numbers, count);
 }
 
 /* As t runs down, a positive rotation turns the coordinates anticlockwise on the picture. */
-static void write_map(FILE *rib, const ImportMap *map, ImportMapKind kind, const char *file, int slot)
+static void write_map(FILE *rib, const ImportMap *map, const char *name, const char *file, int slot)
 {
     fputs("\n ", rib);
-    name_map_argument(rib, kind, "map");
+    name_map_argument(rib, name, "map");
     rib_string(rib, file);
     if (map->channel != IMPORT_RED)
-        write_map_numbers(rib, kind, "channel", &(float){(float)map->channel}, 1);
+        write_map_numbers(rib, name, "channel", &(float){(float)map->channel}, 1);
     if (slot > 0)
-        write_map_numbers(rib, kind, "uv", &(float){(float)slot}, 1);
+        write_map_numbers(rib, name, "uv", &(float){(float)slot}, 1);
     double cosine = cos(map->rotation), sine = sin(map->rotation);
     const float rows[] = {cosine * map->scale[0], sine * map->scale[1],   map->offset[0],
                           -sine * map->scale[0],  cosine * map->scale[1], map->offset[1]};
     if (map->scale[0] != 1 || map->scale[1] != 1 || map->rotation != 0 || map->offset[0] != 0 ||
         map->offset[1] != 0)
-        write_map_numbers(rib, kind, "transform", rows, 6);
+        write_map_numbers(rib, name, "transform", rows, 6);
     if (map->wrap[0] != IMPORT_REPEAT || map->wrap[1] != IMPORT_REPEAT || map->nearest) {
         static const char *const wraps[] = {
             [IMPORT_REPEAT] = "periodic", [IMPORT_CLAMP] = "clamp", [IMPORT_MIRROR] = "mirror"};
-        name_map_argument(rib, kind, "sampler");
+        name_map_argument(rib, name, "sampler");
         fprintf(rib, " [\"%s\" \"%s\" \"%s\"]", wraps[map->wrap[0]], wraps[map->wrap[1]],
                 map->nearest ? "nearest" : "");
     }
@@ -115,7 +155,8 @@ static void write_maps(FILE *rib, const ImportModel *model, ImportTextures *text
     ImportUvSlots slots = import_material_slots(part->material);
     for (ImportMapKind kind = 0; kind < IMPORT_MAP_COUNT; kind++) {
         const ImportMap *map = &part->material->maps[kind];
-        if (!map->picture || (kind == IMPORT_MAP_OPACITY && import_part_is_opaque(part)))
+        const char *name = name_of_map(part, kind);
+        if (!map->picture || !name)
             continue;
         int slot = find_slot(&slots, map->uv_set);
         if (slot < 0 || map->uv_set >= IMPORT_UV_SETS) {
@@ -127,7 +168,7 @@ static void write_maps(FILE *rib, const ImportModel *model, ImportTextures *text
         }
         const char *file = import_textures_find(textures, map->picture);
         if (file)
-            write_map(rib, map, kind, file, slot);
+            write_map(rib, map, name, file, slot);
     }
 }
 
@@ -154,7 +195,8 @@ static void write_body(FILE *rib, const ImportMaterial *material)
     write_number(rib, "occlusionstrength", material->occlusion_strength, 1);
     if (material->color_space &&
         (material->maps[IMPORT_MAP_COLOR].picture || material->maps[IMPORT_MAP_EMISSION].picture ||
-         material->maps[IMPORT_MAP_SPECULAR_COLOR].picture || material->maps[IMPORT_MAP_SHEEN].picture)) {
+         material->maps[IMPORT_MAP_SPECULAR_COLOR].picture || material->maps[IMPORT_MAP_SHEEN].picture ||
+         material->maps[inner_color_map(material)].picture)) {
         fputs(" \"string colorspace\"", rib);
         rib_string(rib, material->color_space);
     }
@@ -184,14 +226,57 @@ static void write_layers(FILE *rib, const ImportModel *model, const ImportMateri
         if (material->film < 1)
             import_warn(model, "partial iridescence is rendered at full strength");
     }
-    const double *tint = material->attenuation_color;
     bool is_volume = material->glass > 0 && material->thickness > 0;
-    if (is_volume && isfinite(material->attenuation_distance) && tint[0] + tint[1] + tint[2] < 3) {
-        write_color(rib, "absorptioncolor", tint, 1);
+    if (is_volume && has_attenuation(material)) {
+        write_color(rib, "absorptioncolor", material->attenuation_color, 1);
         rib_float(rib, "absorptiondistance", material->attenuation_distance);
     }
     if (is_volume && material->dispersion > 0)
         import_warn(model, "dispersion within glass is left out");
+}
+
+/* The shader's radius is 4 pi mean free paths of the isotropic medium that is much the same. A channel that
+ * the volume does not attenuate gets one far longer than the others'. */
+static void write_subsurface(FILE *rib, const ImportMaterial *material)
+{
+    double anisotropy = CLAMP(material->scatter_anisotropy, -0.9, 0.9), radius[3], longest = 0;
+    for (int i = 0; i < 3; i++) {
+        double extinction = -log(CLAMP(material->attenuation_color[i], 1e-6, 1 - 1e-6));
+        radius[i] = 4 * G_PI * MAX(material->attenuation_distance, 1e-12) / (extinction * (1 - anisotropy));
+        longest = MAX(radius[i], longest);
+    }
+    rib_float(rib, "subsurfaceweight", material->translucency);
+    rib_triple(rib, "subsurfaceradius",
+               pail_vec3(radius[0] / longest, radius[1] / longest, radius[2] / longest));
+    rib_float(rib, "subsurfacescale", MIN(longest, 1e9));
+    write_number(rib, "subsurfaceanisotropy", anisotropy, 0);
+    rib_float(rib, "subsurfaceior", 1);
+}
+
+/* A volume that only absorbs tints the light at its two faces, by what its stated thickness leaves. */
+static void write_translucency(FILE *rib, const ImportModel *model, const ImportMaterial *material)
+{
+    if (material->glass > 0 && has_scattering_volume(material))
+        import_warn(model, "scattering within glass is left out");
+    if (material->translucency <= 0)
+        return;
+    double color[3],
+        way = has_attenuation(material) ? material->thickness / material->attenuation_distance : 0;
+    for (int i = 0; i < 3; i++)
+        color[i] =
+            material->translucency_color[i] *
+            (has_subsurface(material) ? material->scatter_color[i]
+                                      : pow(CLAMP(material->attenuation_color[i], 0, 1), MAX(way, 0) / 2));
+    write_color(rib, "innercolor", color, 1);
+    rib_float(rib, "innerreplacesbase", 1);
+    if (has_subsurface(material))
+        write_subsurface(rib, material);
+    else
+        rib_float(rib, "translucency", material->translucency);
+    if (inner_color_map(material) == IMPORT_MAP_SCATTER_COLOR &&
+        material->maps[IMPORT_MAP_TRANSLUCENCY_COLOR].picture)
+        import_warn(model,
+                    "diffuseTransmissionColorTexture is left out where the scatter colour has a texture too");
 }
 
 void import_write_material(FILE *rib, const ImportModel *model, ImportTextures *textures,
@@ -203,6 +288,7 @@ void import_write_material(FILE *rib, const ImportModel *model, ImportTextures *
     fputs("Surface \"principled\"", rib);
     write_body(rib, material);
     write_layers(rib, model, material);
+    write_translucency(rib, model, material);
     write_number(rib, "unlit", material->unlit || part->unlit, 0);
     if (material->maps[IMPORT_MAP_BUMP].picture)
         rib_float(rib, "bumpheight", material->bump_height * radius);
