@@ -316,6 +316,27 @@ static void measure_transmittance(PailRasterGrid *raster)
     }
 }
 
+static bool is_grey(const PailGrid *grid, const float *channels)
+{
+    const size_t size = sizeof(float) * grid->count;
+    return memcmp(channels, channels + grid->stride, size) == 0 &&
+           memcmp(channels, channels + 2 * grid->stride, size) == 0;
+}
+
+static void set_opacities(PailRasterGrid *raster, const float *opacity)
+{
+    PailFloat4 *opacities = raster->opacities, *colors = raster->colors;
+    const int count = raster->vertex_count;
+    interleave(raster, opacity, 3, opacities);
+    for (int vertex = 0; vertex < count; vertex++)
+        opacities[vertex] =
+            pail_float4_min(pail_float4_max(opacities[vertex], pail_float4(0)), pail_float4(1));
+    raster->alpha_is_opacity = raster->alpha_is_opacity && is_grey(raster->grid, opacity);
+    for (int vertex = 0, end = raster->alpha_is_opacity ? count : 0; vertex < end; vertex++)
+        ((float *)&colors[vertex])[3] = opacities[vertex][0];
+    measure_transmittance(raster);
+}
+
 static void set_layers(const PailRasterGrid *raster, const PailOptions *options, PailShadedChannels shaded,
                        PailFloat4 *colors)
 {
@@ -349,13 +370,9 @@ void pail_raster_grid_set_colors(PailRasterGrid *raster, const PailOptions *opti
     set_layers(raster, options, shaded, raster->colors);
     raster->opacities = clear ? raster->colors + layers * count : NULL;
     raster->face_transmittance = clear ? (float *)(raster->opacities + count) : NULL;
-    if (clear) {
-        interleave(raster, shaded.Oi, 3, raster->opacities);
-        for (size_t vertex = 0; vertex < count; vertex++)
-            raster->opacities[vertex] =
-                pail_float4_min(pail_float4_max(raster->opacities[vertex], pail_float4(0)), pail_float4(1));
-        measure_transmittance(raster);
-    }
+    raster->alpha_is_opacity = !raster->primitive->attributes->matte;
+    if (clear)
+        set_opacities(raster, shaded.Oi);
 }
 
 void pail_raster_grid_set_later_colors(PailRasterGrid *raster, const PailOptions *options, int slice,

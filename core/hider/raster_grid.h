@@ -39,10 +39,11 @@ typedef struct {
 
     PailOnce shaded;
     /* The rest is valid once shaded. Each array has a value for each vertex. */
-    PailFloat4 *colors;        /* Ci, and 1 for alpha; then each of the frame's outputs. All 0 for a matte. */
+    PailFloat4 *colors;        /* Ci and alpha; then each of the frame's outputs. All 0 for a matte. */
     PailFloat4 *opacities;     /* Oi within 0 and 1; NULL if opaque everywhere */
     float *face_transmittance; /* with those: for each face, the most light that passes it anywhere */
     PailOpacityClass opacity_class;
+    bool alpha_is_opacity;    /* Oi is grey and this is no matte, so Ci's fourth number says it all */
     PailFloat4 *later_colors; /* NULL, or `colors` again for each slice of the shutter but the first */
 } PailRasterGrid;
 

@@ -19,7 +19,11 @@ PAIL_INLINE PailFloat4 pail_records_first(PailWide pair)
 
 PAIL_INLINE PailFloat4 pail_records_second(PailWide pair)
 {
+#ifdef __AVX2__
+    return _mm256_extractf128_ps(pair, 1); /* which GCC would make a permutation of the whole */
+#else
     return __builtin_shufflevector(pair, pair, 4, 5, 6, 7);
+#endif
 }
 
 /* The inverse of pail_float4_transpose(): writes eight records of 16 bytes. */

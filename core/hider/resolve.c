@@ -11,13 +11,15 @@ PailInterpolant pail_interpolant_new(const PailRasterGrid *grid, int layer)
     static const PailFloat4 nothing = {0};
     static const PailFloat4 opaque[] = {[0 ... PAIL_GRID_MAX_VERTICES - 1] = {1, 1, 1, 1}};
     if (!grid || !pail_raster_grid_is_shaded(grid))
-        return (PailInterpolant){.faces = no_faces, .values = &nothing, .opacities = opaque};
+        return (PailInterpolant){
+            .faces = no_faces, .values = &nothing, .opacities = opaque, .alpha_is_opacity = !grid};
     return (PailInterpolant){
         .faces = grid->faces,
         .values = grid->colors + (size_t)layer * grid->vertex_count,
         .opacities = grid->opacities ? grid->opacities : opaque,
         .row_length = (uint8_t)grid->row_length,
         .is_matte = grid->primitive->attributes->matte,
+        .alpha_is_opacity = grid->alpha_is_opacity && (layer == 0 || !grid->opacities),
         .weight_scale = grid->is_smooth ? 1.0f / PAIL_WEIGHT_ONE : 0,
     };
 }
@@ -26,9 +28,11 @@ PailInterpolant pail_interpolant_for_slice(const PailRasterGrid *grid, const Pai
                                            int slice)
 {
     PailInterpolant interpolant = pail_interpolant_new(grid, layer);
-    if (slice > 0)
+    if (slice > 0) {
+        interpolant.alpha_is_opacity = interpolant.alpha_is_opacity && !grid->opacities;
         interpolant.values = grid->later_colors +
                              ((size_t)(slice - 1) * (1 + options->output_count) + layer) * grid->vertex_count;
+    }
     return interpolant;
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     float weight_scale; /* 0 for constant shading, which takes a micropolygon's first vertex */
     uint8_t row_length; /* as the grid's */
     bool is_matte;
+    bool alpha_is_opacity; /* the fourth number of `values` is every channel's opacity */
 } PailInterpolant;
 
 PailInterpolant pail_interpolant_new(const PailRasterGrid *grid, int layer);
@@ -34,9 +35,11 @@ PailInterpolant pail_interpolant_for_slice(const PailRasterGrid *grid, const Pai
 PAIL_INLINE PailFloat4 pail_interpolant_blend(const PailInterpolant *interpolant, const PailFloat4 *values,
                                               int32_t triangle, int32_t weights)
 {
+    typedef uint16_t Halves __attribute__((vector_size(sizeof(PailInt4))));
     uint16_t vertices[3];
     pail_triangle_vertices(interpolant->faces, triangle, vertices);
-    PailInt4 both = {weights & 0xffff, (int32_t)((uint32_t)weights >> 16)};
+    const Halves halves = (Halves)(PailInt4){weights};
+    const PailInt4 both = (PailInt4)__builtin_shufflevector(halves, (Halves){0}, 0, 8, 1, 9, 2, 10, 3, 11);
     PailFloat4 parts = __builtin_convertvector(both, PailFloat4) * interpolant->weight_scale;
     PailFloat4 first = values[vertices[0]];
     return first + (values[vertices[1]] - first) * parts[0] + (values[vertices[2]] - first) * parts[1];

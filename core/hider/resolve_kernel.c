@@ -51,21 +51,42 @@ PAIL_INLINE void find_in_faces(const PailFace *faces, const int32_t *triangles, 
     offsets[2] = (pail_wide_select_int(is_first_half, low, high) >> 16) * (int)sizeof(PailFloat4);
 }
 
+/* The two weights of eight samples, which are blended in pairs. Each half of a vector has one sample of every
+ * pair, since a shuffle within halves is much cheaper than one across them. */
+typedef struct {
+    PailWide second, third;
+} PairedWeights;
+
+PAIL_INLINE PairedWeights pair_weights(PailWideInt weights)
+{
+    weights = __builtin_shufflevector(weights, weights, 0, 2, 4, 6, 1, 3, 5, 7);
+    return (PairedWeights){pail_wide_from_int(weights & 0xffff),
+                           pail_wide_from_int((PailWideInt)((PailWideBits)weights >> 16))};
+}
+
+/* `pair` is a constant. */
+PAIL_INLINE PailWide of_pair(PailWide weights, int pair)
+{
+    return pair == 0   ? __builtin_shufflevector(weights, weights, 0, 0, 0, 0, 4, 4, 4, 4)
+           : pair == 1 ? __builtin_shufflevector(weights, weights, 1, 1, 1, 1, 5, 5, 5, 5)
+           : pair == 2 ? __builtin_shufflevector(weights, weights, 2, 2, 2, 2, 6, 6, 6, 6)
+                       : __builtin_shufflevector(weights, weights, 3, 3, 3, 3, 7, 7, 7, 7);
+}
+
 /* pail_interpolant_blend() for eight samples of one grid, two to a vector. */
 PAIL_INLINE void blend_eight(const char *values, const Offsets *offsets, PailWideInt weights,
                              float weight_scale, PailFloat4 *cells)
 {
-    const PailWide second = pail_wide_from_int(weights & 0xffff) * weight_scale;
-    const PailWide third = pail_wide_from_int((PailWideInt)((PailWideBits)weights >> 16)) * weight_scale;
+    const PairedWeights paired = pair_weights(weights);
+    const PailWide second = paired.second * weight_scale, third = paired.third * weight_scale;
 #pragma GCC unroll 4
     for (int lane = 0; lane < PAIL_LANES; lane += 2) {
-        const PailWideInt lanes = (PailWideInt){0, 0, 0, 0, 1, 1, 1, 1} + lane;
         PailWide at[3];
         for (int i = 0; i < 3; i++)
             at[i] = pail_records_pair(*(const PailFloat4 *)(values + offsets->of[i][lane]),
                                       *(const PailFloat4 *)(values + offsets->of[i][lane + 1]));
-        pail_wide_store((float *)(cells + lane), at[0] + (at[1] - at[0]) * pail_wide_permute(second, lanes) +
-                                                     (at[2] - at[0]) * pail_wide_permute(third, lanes));
+        pail_wide_store((float *)(cells + lane), at[0] + (at[1] - at[0]) * of_pair(second, lane / 2) +
+                                                     (at[2] - at[0]) * of_pair(third, lane / 2));
     }
 }
 
@@ -82,8 +103,7 @@ PAIL_INLINE void blend_each(const PailInterpolant *interpolants, const int32_t *
 PAIL_INLINE void blend_mixed(const PailInterpolant *interpolants, const int32_t *triangles,
                              PailWideInt weights, PailFloat4 *cells)
 {
-    const PailWide second = pail_wide_from_int(weights & 0xffff),
-                   third = pail_wide_from_int((PailWideInt)((PailWideBits)weights >> 16));
+    const PairedWeights paired = pair_weights(weights);
 #pragma GCC unroll 4
     for (int lane = 0; lane < PAIL_LANES; lane += 2) {
         PailFloat4 values[2][3], scales[2];
@@ -96,14 +116,13 @@ PAIL_INLINE void blend_mixed(const PailInterpolant *interpolants, const int32_t 
                 values[k][i] = interpolant->values[vertices[i]];
             scales[k] = pail_float4(interpolant->weight_scale);
         }
-        const PailWideInt lanes = (PailWideInt){0, 0, 0, 0, 1, 1, 1, 1} + lane;
         const PailWide first = pail_records_pair(values[0][0], values[1][0]),
                        scale = pail_records_pair(scales[0], scales[1]);
         pail_wide_store((float *)(cells + lane), first +
                                                      (pail_records_pair(values[0][1], values[1][1]) - first) *
-                                                         (pail_wide_permute(second, lanes) * scale) +
+                                                         (of_pair(paired.second, lane / 2) * scale) +
                                                      (pail_records_pair(values[0][2], values[1][2]) - first) *
-                                                         (pail_wide_permute(third, lanes) * scale));
+                                                         (of_pair(paired.third, lane / 2) * scale));
     }
 }
 
@@ -180,18 +199,15 @@ PAIL_INLINE PailWide look_up_layer(const PailInterpolant *interpolants, const Pa
     return at[0] + (at[1] - at[0]) * second + (at[2] - at[0]) * third;
 }
 
-/* `has_mattes` is a constant. */
-PAIL_INLINE PailFloat4 composite(const PailInterpolant *interpolants, const PailHit *hits, int count,
-                                 bool has_mattes)
+PAIL_INLINE PailFloat4 composite(const PailInterpolant *interpolants, const PailHit *hits, int count)
 {
     PailFloat4 color = {0}, held_out = {0}, clear = pail_float4(1);
     for (const PailHit *hit = hits; hit < hits + count; hit++) {
         const PailWide layer = look_up_layer(interpolants, hit);
         PailFloat4 stopped = clear * pail_records_second(layer);
         color += clear * pail_records_first(layer);
-        /* A colour's fourth number is 0 for a matte, and otherwise 1. */
-        if (has_mattes)
-            held_out += stopped * (1 - layer[3]);
+        if (interpolants[(unsigned)pail_triangle_grid(hit->triangle)].is_matte)
+            held_out += stopped;
         clear -= stopped;
         clear = (PailFloat4)((PailInt4)clear & (clear >= PAIL_LEAST_TRANSMITTANCE));
     }
@@ -200,20 +216,56 @@ PAIL_INLINE PailFloat4 composite(const PailInterpolant *interpolants, const Pail
     return color;
 }
 
+/* The same bits in half the steps, from layers whose alpha is their opacity. */
+PAIL_INLINE PailFloat4 composite_grey(const PailFloat4 *layers, int count)
+{
+    PailFloat4 color = {0}, clear = pail_float4(1);
+    for (int i = 0; i < count; i++) {
+        color += clear * layers[i];
+        clear -= clear * layers[i][3];
+        clear = (PailFloat4)((PailInt4)clear & (clear >= PAIL_LEAST_TRANSMITTANCE));
+    }
+    const PailFloat4 alpha = 1 - clear;
+    return __builtin_shufflevector(color, pail_float4_max((alpha + alpha + alpha) / 3, pail_float4(0)), 0, 1,
+                                   2, 7);
+}
+
+/* Looks up the layers of many stacks in a loop that has no branch to mispredict, so that the processor waits
+ * for many vertices at once. */
+PAIL_INLINE void look_up_grey(const PailInterpolant *interpolants, const PailHit *hits, int count,
+                              PailFloat4 *layers)
+{
+    for (const PailHit *hit = hits; hit < hits + count; hit++) {
+        const PailInterpolant *interpolant = &interpolants[(unsigned)pail_triangle_grid(hit->triangle)];
+        *layers++ = pail_interpolant_blend(interpolant, interpolant->values, hit->triangle, hit->weights);
+    }
+}
+
 static void resolve_stacks(const PailVisibility *visibility, const PailInterpolant *interpolants,
                            PailFloat4 *cells, int stride)
 {
-    bool has_mattes = false;
+    enum { WINDOW = 512 };
+    bool is_grey = true;
     for (int grid = 0; grid < visibility->grid_count; grid++)
-        has_mattes |= interpolants[grid].is_matte;
+        is_grey &= interpolants[grid].alpha_is_opacity;
     const PailHit *hits = visibility->hits;
-    const unsigned tile_stride = visibility->stride;
-    for (int index = 0; index < visibility->stack_count; index++) {
-        const PailHitStack *stack = &visibility->stacks[index];
-        const unsigned row = stack->sample / tile_stride, column = stack->sample % tile_stride;
-        cells[(size_t)row * stride + column] =
-            has_mattes ? composite(interpolants, hits + stack->first, stack->count, true)
-                       : composite(interpolants, hits + stack->first, stack->count, false);
+    const double to_row = 1.0 / visibility->stride;
+    const int gap = visibility->stride - stride;
+    PailFloat4 layers[WINDOW]; /* of the hits from `start` to `end` */
+    int start = 0, end = 0;
+    for (int index = 0, count = visibility->stack_count; index < count; index++) {
+        const PailHitStack stack = visibility->stacks[index];
+        PailFloat4 *cell = cells + (stack.sample - gap * (int)((stack.sample + 0.5) * to_row));
+        if (!is_grey || stack.count > WINDOW) {
+            *cell = composite(interpolants, hits + stack.first, stack.count);
+            continue;
+        }
+        if (stack.first + stack.count > end) {
+            start = stack.first;
+            end = MIN(start + WINDOW, visibility->hit_count);
+            look_up_grey(interpolants, hits + start, end - start, layers);
+        }
+        *cell = composite_grey(layers + (stack.first - start), stack.count);
     }
 }
 

@@ -244,7 +244,7 @@ PAIL_INLINE void list_hits(const PailSampleTile *tile, PailHitBuffer *list, int 
 {
     unsigned lanes = pail_mask_bits(hits->inside);
     const PailWideInt order = pail_wide_load_int(tile->packing[lanes]);
-    pail_wide_store_int(list->sample + list->count, pack_lanes(PAIL_LANE_NUMBERS + sample, order));
+    pail_wide_store_int(list->sample + list->count, order + sample);
     pail_wide_store(list->depth + list->count, pail_wide_permute(hits->depth, order));
     pail_wide_store_int(list->triangle + list->count, pack_lanes(triangle, order));
     pail_wide_store_int(list->weights + list->count, pack_lanes(hits->weights, order));

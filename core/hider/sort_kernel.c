@@ -10,8 +10,7 @@ enum { STEP_MASK = PAIL_SORT_MOST_LAYERS - 1 };
 
 typedef struct {
     PailWide keys[PAIL_SORT_MOST_LAYERS];
-    PailFloat4 layers[PAIL_LANES]
-                     [PAIL_SORT_MOST_LAYERS + 4]; /* as met; the padding spreads them over the cache */
+    _Alignas(PailWide) int32_t met[PAIL_SORT_MOST_LAYERS][PAIL_LANES]; /* the layers, by step */
     PailWideInt counts;
     int steps;
 } Columns;
@@ -41,10 +40,11 @@ PAIL_INLINE bool walk(const PailSortInput *input, Columns *columns)
     for (; pail_mask_any(pail_wide_less_int(pail_wide_int(0), next)); step++) {
         if (step == PAIL_SORT_MOST_LAYERS)
             return false;
+        pail_wide_store_int(columns->met[step], next);
         PailFloat4 records[PAIL_LANES];
 #pragma GCC unroll 8
         for (int lane = 0; lane < PAIL_LANES; lane++) {
-            records[lane] = columns->layers[lane][step] = pail_float4_load((const float *)at[lane]);
+            records[lane] = pail_float4_load((const float *)at[lane]);
             /* The same face's hits in the rows below come next. */
             __builtin_prefetch(at[lane] + 4);
             at[lane] = layers + (uint32_t)at[lane]->next;
@@ -87,12 +87,13 @@ static bool sort_by_depth(const PailSortInput *input, PailHit *sorted, PailSortR
     result->kept = pail_mask_bits(pail_wide_less_int(pail_wide_int(0), columns.counts));
     for (unsigned lanes = result->kept; lanes; lanes &= lanes - 1) {
         const int lane = __builtin_ctz(lanes);
-        const PailFloat4 *layers = columns.layers[lane];
+        const PailLayer *layers = input->layers;
         const PailWide *key = columns.keys;
         for (const PailHit *end = sorted + result->counts[lane]; sorted < end; sorted++, key++) {
             uint32_t bits;
             memcpy(&bits, (const float *)key + lane, sizeof bits);
-            pail_float4_store((float *)sorted, layers[bits & STEP_MASK]);
+            const PailLayer *layer = layers + (uint32_t)columns.met[bits & STEP_MASK][lane];
+            pail_float4_store((float *)sorted, pail_float4_load((const float *)layer));
         }
         sorted += input->backings[lane] != PAIL_NO_TRIANGLE;
     }

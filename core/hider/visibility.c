@@ -103,6 +103,7 @@ typedef struct {
     PailHitStack *stacks;
     PailHit *hits;
     int stack_count, hit_count;
+    bool *seen; /* for each of the tile's grids */
 } Stacking;
 
 /* The sample's `count` layers are the next hits. Its opaque hit follows them. */
@@ -158,7 +159,18 @@ static PailHit *make_room_for_hits(PailSampleTile *tile, size_t count)
     return tile->sorted;
 }
 
-static void build_stacks(PailSampleTile *tile, PailArena *scratch, PailVisibility *visibility)
+/* The grids of the hits are noted while those are in the cache. */
+static void stack_eight(Stacking *stacking, int first)
+{
+    const PailHit *hit = stacking->hits + stacking->hit_count;
+    if (stacking->inside || !stack_vector(stacking, first))
+        stack_each(stacking, first);
+    bool *seen = stacking->seen;
+    for (const PailHit *end = stacking->hits + stacking->hit_count; hit < end; hit++)
+        seen[(unsigned)pail_triangle_grid(hit->triangle)] = true;
+}
+
+static void build_stacks(PailSampleTile *tile, PailArena *scratch, bool *seen, PailVisibility *visibility)
 {
     size_t most_stacks = MIN((size_t)pail_rect_area(tile->cells), tile->layer_count);
     g_autoptr(GPtrArray) inside = has_solids(tile) ? g_ptr_array_new() : NULL;
@@ -166,29 +178,18 @@ static void build_stacks(PailSampleTile *tile, PailArena *scratch, PailVisibilit
         .tile = tile,
         .kernels = PAIL_KERNEL_CHOOSE(pail_sort_kernels),
         .inside = inside,
+        .seen = seen,
         .stacks = pail_arena_array(scratch, PailHitStack, most_stacks),
         .hits = make_room_for_hits(tile, tile->layer_count + most_stacks + 1),
     };
     const int end = pail_rect_height(tile->cells) * tile->stride;
     for (int column = 0; column < pail_rect_width(tile->cells); column += PAIL_LANES)
         for (int first = column; first < end; first += tile->stride)
-            if (inside || !stack_vector(&stacking, first))
-                stack_each(&stacking, first);
+            stack_eight(&stacking, first);
     visibility->stacks = stacking.stacks;
     visibility->stack_count = stacking.stack_count;
     visibility->hits = stacking.hits;
     visibility->hit_count = stacking.hit_count;
-}
-
-static void find_seen_grids(const PailSampleTile *tile, PailArena *scratch, PailVisibility *visibility)
-{
-    bool *seen = pail_sample_tile_find_opaque_grids(tile, scratch);
-    const PailHit *hits = visibility->hits;
-    for (int i = 0, count = visibility->hit_count; i < count; i++)
-        seen[pail_triangle_grid(hits[i].triangle)] = true;
-    visibility->grids = pail_arena_array(scratch, PailRasterGrid *, visibility->grid_count);
-    for (int grid = 0; grid < visibility->grid_count; grid++)
-        visibility->grids[grid] = seen[grid] ? tile->grids->pdata[grid] : NULL;
 }
 
 PailVisibility pail_visibility_from_tile(PailSampleTile *tile, PailArena *scratch)
@@ -201,9 +202,12 @@ PailVisibility pail_visibility_from_tile(PailSampleTile *tile, PailArena *scratc
         .weights = tile->weights,
         .grid_count = (int)tile->grids->len,
     };
+    bool *seen = pail_sample_tile_find_opaque_grids(tile, scratch);
     if (tile->layer_count > 0)
-        build_stacks(tile, scratch, &visibility);
-    find_seen_grids(tile, scratch, &visibility);
+        build_stacks(tile, scratch, seen, &visibility);
+    visibility.grids = pail_arena_array(scratch, PailRasterGrid *, visibility.grid_count);
+    for (int grid = 0; grid < visibility.grid_count; grid++)
+        visibility.grids[grid] = seen[grid] ? tile->grids->pdata[grid] : NULL;
     return visibility;
 }
 

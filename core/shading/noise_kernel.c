@@ -22,48 +22,95 @@ PAIL_INLINE PailWide wrap(PailWide whole, PailWide period)
     return pail_wide_select(period >= 1, whole - period * pail_wide_floor(whole / period), whole);
 }
 
-/* The slope at a corner times the offset from it. Each component starts at other bits of the hash. */
-PAIL_INLINE PailWide corner_value(int dimensions, int corner, PailWideBits hash, PailWide offsets[][2])
+/* Where points lie in the lattice. */
+typedef struct {
+    PailWideBits base, steps[MAX_DIMENSIONS]; /* a corner's key is the base plus the steps that lead to it */
+    PailWide offsets[MAX_DIMENSIONS][2], fades[MAX_DIMENSIONS];
+} Cells;
+
+/* The last cell that held a whole vector of points. */
+typedef struct {
+    bool is_known;
+    uint32_t base;
+    float slopes[MAX_DIMENSIONS][PAIL_LANES]; /* of each corner */
+} SharedCell;
+
+/* Each component of a corner's slope starts at other bits of its hash. */
+PAIL_INLINE void find_slopes(int dimensions, PailWideBits key, PailWide *slopes)
 {
-    hash = (hash ^ hash >> 15) * 0x2c1b3c6dU;
-    PailWide value = pail_wide_from_int((PailWideInt)hash) * offsets[0][corner & 1];
+    const PailWideBits hash = (key ^ key >> 15) * 0x2c1b3c6dU;
 #pragma GCC unroll 4
-    for (int axis = 1; axis < dimensions; axis++)
-        value += pail_wide_from_int((PailWideInt)(hash << 7 * axis)) * offsets[axis][corner >> axis & 1];
-    return value;
+    for (int axis = 0; axis < dimensions; axis++)
+        slopes[axis] = pail_wide_from_int((PailWideInt)(hash << 7 * axis));
+}
+
+/* `shared` is NULL unless all the points are in it. */
+PAIL_INLINE PailWide blend_corners(int dimensions, const Cells *cells, const SharedCell *shared)
+{
+    PailWide values[1 << MAX_DIMENSIONS], slopes[MAX_DIMENSIONS];
+#pragma GCC unroll 16
+    for (int corner = 0; corner < 1 << dimensions; corner++) {
+        PailWideBits key = cells->base;
+#pragma GCC unroll 4
+        for (int axis = 0; axis < dimensions; axis++)
+            key = corner >> axis & 1 ? key + cells->steps[axis] : key;
+        find_slopes(dimensions, key, slopes);
+#pragma GCC unroll 4
+        for (int axis = 0; axis < dimensions; axis++) {
+            const PailWide slope = shared ? pail_wide(shared->slopes[axis][corner]) : slopes[axis];
+            const PailWide part = slope * cells->offsets[axis][corner >> axis & 1];
+            values[corner] = axis > 0 ? values[corner] + part : part;
+        }
+        /* Blending as soon as both ends are known keeps few values alive. */
+#pragma GCC unroll 4
+        for (int axis = 0; axis < dimensions; axis++)
+            if ((~corner & ((2 << axis) - 1)) == 0)
+                values[corner] =
+                    pail_wide_lerp(values[corner - (1 << axis)], values[corner], cells->fades[axis]);
+    }
+    return values[(1 << dimensions) - 1];
+}
+
+/* Neighbours mostly lie in one cell, and so do those of the next vector. */
+PAIL_INLINE void enter_cell(int dimensions, uint32_t base, SharedCell *cell)
+{
+    if (cell->is_known && cell->base == base)
+        return;
+    PailWideBits keys = (PailWideBits)pail_wide_int((int32_t)base);
+#pragma GCC unroll 3
+    for (int axis = 0; axis < dimensions; axis++)
+        keys += (PailWideBits)(PAIL_LANE_NUMBERS >> axis & 1) * axis_factors[axis];
+    PailWide slopes[MAX_DIMENSIONS];
+    find_slopes(dimensions, keys, slopes);
+    memcpy(cell->slopes, slopes, dimensions * sizeof *slopes);
+    cell->base = base;
+    cell->is_known = true;
 }
 
 PAIL_INLINE PailWide gradient_noise(int dimensions, uint32_t seed, const PailWide *at,
-                                    const PailWide *periods)
+                                    const PailWide *periods, SharedCell *shared)
 {
-    PailWide offsets[MAX_DIMENSIONS][2], fades[MAX_DIMENSIONS], values[1 << MAX_DIMENSIONS];
-    PailWideBits steps[MAX_DIMENSIONS], base = (PailWideBits)pail_wide_int((int32_t)seed);
+    Cells cells;
+    cells.base = (PailWideBits)pail_wide_int((int32_t)seed);
 #pragma GCC unroll 4
     for (int axis = 0; axis < dimensions; axis++) {
         PailWide whole = pail_wide_floor(at[axis]), f = at[axis] - whole;
         PailWideBits near = cell_bits(periods ? wrap(whole, periods[axis]) : whole);
         PailWideBits far = periods ? cell_bits(wrap(whole + 1, periods[axis])) : near + 1;
-        base += near * axis_factors[axis];
-        steps[axis] = (far - near) * axis_factors[axis];
-        offsets[axis][0] = f;
-        offsets[axis][1] = f - 1;
-        fades[axis] = f * f * f * (f * (f * 6 - 15) + 10);
+        cells.base += near * axis_factors[axis];
+        cells.steps[axis] = (far - near) * axis_factors[axis];
+        cells.offsets[axis][0] = f;
+        cells.offsets[axis][1] = f - 1;
+        cells.fades[axis] = f * f * f * (f * (f * 6 - 15) + 10);
     }
-#pragma GCC unroll 16
-    for (int corner = 0; corner < 1 << dimensions; corner++) {
-        PailWideBits hash = base;
-#pragma GCC unroll 4
-        for (int axis = 0; axis < dimensions; axis++)
-            hash = corner >> axis & 1 ? hash + steps[axis] : hash;
-        /* Blending as soon as both ends are known keeps few values alive. */
-        values[corner] = corner_value(dimensions, corner, hash, offsets);
-#pragma GCC unroll 4
-        for (int axis = 0; axis < dimensions; axis++)
-            if ((~corner & ((2 << axis) - 1)) == 0)
-                values[corner] = pail_wide_lerp(values[corner - (1 << axis)], values[corner], fades[axis]);
-    }
-    PailWide noise = values[(1 << dimensions) - 1] * (contrasts[dimensions - 1] * 0x1p-31f) + 0.5f;
-    return pail_wide_clamp(noise, pail_wide(0), pail_wide(1));
+    const PailWideInt base = (PailWideInt)cells.base;
+    const bool share_cell = !periods && 1 << dimensions <= PAIL_LANES &&
+                            !pail_mask_any(~pail_wide_equal_int(base, pail_wide_int(base[0])));
+    if (share_cell)
+        enter_cell(dimensions, (uint32_t)base[0], shared);
+    const PailWide value =
+        share_cell ? blend_corners(dimensions, &cells, shared) : blend_corners(dimensions, &cells, NULL);
+    return pail_wide_clamp(value * (contrasts[dimensions - 1] * 0x1p-31f) + 0.5f, pail_wide(0), pail_wide(1));
 }
 
 PAIL_INLINE PailWide cell_noise(int dimensions, uint32_t seed, const PailWide *at)
@@ -82,13 +129,15 @@ PAIL_INLINE void run_in(PailRun *run, const PailInstruction *instruction, PailOp
     uint32_t seed =
         pail_hash_pair((uint32_t)pail_clamp(pail_run_number(run, instruction, 0), 0, 255), dimensions);
     float *result = pail_run_result(run, instruction, 0, span.varying);
+    SharedCell shared = {0};
     PAIL_EACH_RUNNING_VECTOR (point, span) {
         PailWide at[2 * MAX_DIMENSIONS];
         pail_channels_load(channels, count, point, at);
-        pail_wide_store(result + point, opcode == PAIL_OP_CELL_NOISE
-                                            ? cell_noise(dimensions, seed, at)
-                                            : gradient_noise(dimensions, seed, at,
-                                                             count > dimensions ? at + dimensions : NULL));
+        pail_wide_store(
+            result + point,
+            opcode == PAIL_OP_CELL_NOISE
+                ? cell_noise(dimensions, seed, at)
+                : gradient_noise(dimensions, seed, at, count > dimensions ? at + dimensions : NULL, &shared));
     }
 }
 
