@@ -17,11 +17,21 @@ Shutter Camera::shutter(const Settings &settings) const
 
 View Camera::view(Scene &scene, const Settings &settings, const GfMatrix4d &projection, GfVec2i size) const
 {
+    const GfRange1f &clipping = GetClippingRange();
+    const bool has_depth = clipping.GetMax() > std::max(clipping.GetMin(), 0.0f);
+    const bool has_window = (GetProjection() == Orthographic || GetFocalLength() > 0) &&
+                            std::isnormal(projection[0][0]) && std::isnormal(projection[1][1]);
+    if (!has_depth || !has_window || !std::isnormal(GetTransform().GetDeterminant3())) {
+        scene.fail(GetId().GetString(), !has_depth    ? "its clipping range is empty"
+                                        : !has_window ? "its focal length or aperture is 0"
+                                                      : "its transform has no inverse");
+        return {};
+    }
     View view;
     view.camera_to_world = settings.motion_blur ? motion : Keys<GfMatrix4d>{GetTransform()};
     view.projection = projection;
     view.size = size;
-    view.clipping = GetClippingRange();
+    view.clipping = clipping;
     view.gain = GetLinearExposureScale();
     if (settings.depth_of_field && GetProjection() == Perspective && GetFStop() > 0 && GetFocusDistance() > 0)
         view.lens = GfVec3f(GetFStop(), GetFocalLength(), GetFocusDistance());

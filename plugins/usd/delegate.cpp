@@ -99,6 +99,10 @@ Settings Delegate::settings(const HdRenderIndex &index) const
     read(DEPTH_OF_FIELD, settings.depth_of_field, 0, 1);
     read(HdRenderSettingsTokens->domeLightCameraVisibility, settings.shows_domes, 0, 1);
 
+    if (!prim.IsEmpty())
+        settings.binding_purposes =
+            find_value(index, prim, "renderSettings/materialBindingPurposes").GetWithDefault<VtTokenArray>();
+
     auto products = prim.IsEmpty()
                         ? nullptr
                         : HdVectorDataSource::Cast(find_source(index, prim, "renderSettings/renderProducts"));
@@ -191,7 +195,6 @@ HdSceneIndexBaseRefPtr simplify_scene(const HdSceneIndexBaseRefPtr &input)
     std::vector<HdDataSourceBaseHandle> ways(
         std::size(meshed),
         HdRetainedTypedSampledDataSource<TfToken>::New(HdsiImplicitSurfaceSceneIndexTokens->toMesh));
-    const TfToken &any_purpose = HdMaterialBindingsSchemaTokens->allPurpose;
     HdSceneIndexBaseRefPtr scene = HdsiImplicitSurfaceSceneIndex::New(
         input, HdRetainedContainerDataSource::New(ways.size(), meshed, ways.data()));
     scene = HdsiNurbsApproximatingSceneIndex::New(scene);
@@ -200,8 +203,6 @@ HdSceneIndexBaseRefPtr simplify_scene(const HdSceneIndexBaseRefPtr &input)
     scene = HdSiExtComputationPrimvarPruningSceneIndex::New(scene);
     scene = HdsiVelocityMotionResolvingSceneIndex::New(scene);
     scene = HdsiPinnedCurveExpandingSceneIndex::New(scene);
-    scene = HdsiMaterialBindingResolvingSceneIndex::New(
-        scene, {HdTokens->preview, any_purpose, HdTokens->full}, any_purpose);
     scene = HdsiLightLinkingSceneIndex::New(scene, nullptr);
     return HdDependencyForwardingSceneIndex::New(scene);
 }

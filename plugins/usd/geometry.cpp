@@ -27,6 +27,39 @@ bool is_affine(const Placement &placement)
     return GfIsClose(placement.transform[0].GetColumn(3), GfVec4d::WAxis(), 1e-6);
 }
 
+bool is_scaled_away(const Placement &placement)
+{
+    return std::all_of(placement.transform.begin(), placement.transform.end(),
+                       [](const GfMatrix4d &key) { return key.GetDeterminant3() == 0; });
+}
+
+Bindings find_bindings(const HdRenderIndex &index, const SdfPath &prim)
+{
+    Bindings bindings;
+    for (const TfToken &purpose :
+         {HdTokens->full, HdMaterialBindingsSchemaTokens->allPurpose, HdTokens->preview}) {
+        VtValue path = find_value(index, prim, "materialBindings/" + purpose.GetString() + "/path");
+        if (!path.GetWithDefault<SdfPath>().IsEmpty())
+            bindings[purpose] = path.Get<SdfPath>();
+    }
+    return bindings;
+}
+
+/* Subsets for other uses, such as physics, inherit the mesh's bindings, and must not take faces from the
+ * rest. */
+std::vector<Subset> find_subsets(const HdRenderIndex &index, const SdfPath &mesh, const Bindings &of_mesh)
+{
+    std::vector<Subset> subsets;
+    for (const SdfPath &child : index.GetTerminalSceneIndex()->GetChildPrimPaths(mesh)) {
+        Bindings bindings = find_bindings(index, child);
+        if (to_text(find_value(index, child, "geomSubset/type")) == "typeFaceSet" && !bindings.empty() &&
+            bindings != of_mesh)
+            subsets.push_back({child.GetName(), bindings,
+                               find_value(index, child, "geomSubset/indices").GetWithDefault<VtIntArray>()});
+    }
+    return subsets;
+}
+
 } // namespace
 
 Geometry::Geometry(const TfToken &type, const SdfPath &id) : HdRprim(id)
@@ -68,7 +101,9 @@ void Geometry::UpdateRenderTag(HdSceneDelegate *delegate, HdRenderParam *param)
 void Geometry::sync_shape(HdSceneDelegate *delegate, Shutter shutter)
 {
     const SdfPath &id = GetId();
-    SetMaterialId(delegate->GetMaterialId(id));
+    const HdRenderIndex &index = delegate->GetRenderIndex();
+    source.bindings = find_bindings(index, id);
+    source.is_light = bool(find_source(index, id, "light"));
     source.points = sample_primvar(delegate, id, HdTokens->points, shutter);
     source.primvars.clear();
     for (int interpolation = 0; interpolation < HdInterpolationInstance; interpolation++)
@@ -77,11 +112,12 @@ void Geometry::sync_shape(HdSceneDelegate *delegate, Shutter shutter)
             source.primvars[primvar.name] = {primvar.interpolation, delegate->Get(id, primvar.name)};
     if (source.type == HdPrimTypeTokens->mesh) {
         source.mesh = delegate->GetMeshTopology(id);
+        source.subsets = find_subsets(index, id, source.bindings);
         source.tags = delegate->GetSubdivTags(id);
     } else if (source.type == HdPrimTypeTokens->basisCurves) {
         source.curves = delegate->GetBasisCurvesTopology(id);
     } else if (source.type == HdPrimTypeTokens->sphere) {
-        source.radius = to_float(find_value(delegate->GetRenderIndex(), id, "sphere/radius"), 1);
+        source.radius = to_float(find_value(index, id, "sphere/radius"), 1);
     }
     shape_is_stale = true;
 }
@@ -133,11 +169,19 @@ bool Geometry::has_category(const Placement &placement, const TfToken &category)
            placement.has_category(category);
 }
 
+/* An instancer's primvar, unless the prim has its own. */
+std::vector<float> Geometry::inherited(const Placement &placement, const PrimvarReader &reader) const
+{
+    auto own = source.primvars.find(reader.primvar);
+    bool has_own = own != source.primvars.end() && !to_floats(own->second.value, 1, 0, 1).empty();
+    return has_own ? std::vector<float>() : placement.primvar(reader.primvar, reader.width);
+}
+
 bool Geometry::is_styled_by(const Placement &placement, const Part &part) const
 {
     const std::vector<PrimvarReader> &readers = part.look->readers;
     return std::any_of(readers.begin(), readers.end(), [&](const PrimvarReader &reader) {
-        return reader.width != 2 && !placement.primvar(reader.primvar, reader.width).empty();
+        return reader.width != 2 && !inherited(placement, reader).empty();
     });
 }
 
@@ -146,7 +190,7 @@ PailHandle Geometry::put_material(Scene &scene, const Part &part, const Placemen
 {
     Shader shaders[] = {part.look->surface, part.look->displacement};
     for (const PrimvarReader &reader : part.look->readers) {
-        std::vector<float> value = placement.primvar(reader.primvar, reader.width);
+        std::vector<float> value = inherited(placement, reader);
         auto own = source.primvars.find(reader.primvar);
         if (value.empty() && own != source.primvars.end() &&
             own->second.interpolation == HdInterpolationConstant)
@@ -182,8 +226,8 @@ void Geometry::put_instance(Scene &scene, const Part &part, size_t index, PailHa
 {
     const Placement &placement = placements[index];
     if (!is_affine(placement))
-        scene.warn(name(), "it is left out, since its transform is projective");
-    if (!part.shape || !is_affine(placement) || placement.transform[0].GetDeterminant3() == 0)
+        scene.warn(name(), "it is left out, since its transform is projective or not finite");
+    if (!part.shape || !is_affine(placement) || is_scaled_away(placement))
         return;
     std::vector<PailHandle> unlinked;
     bool casts_some = false, misses_some = false;
@@ -224,10 +268,10 @@ void Geometry::commit(Scene &scene, bool place_again)
         return;
     }
     if (shape_is_stale)
-        parts = divide_shape(scene, source, GetMaterialId());
+        parts = divide_shape(scene, source);
     bool restyled = false;
     for (Part &part : parts) {
-        std::shared_ptr<const Look> look = scene.look_of(part.material);
+        std::shared_ptr<const Look> look = scene.look_of(part.bindings);
         shape_is_stale |= !part.look || !(look->readers == part.look->readers);
         restyled |= std::exchange(part.look, look) != look;
     }

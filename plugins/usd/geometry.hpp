@@ -48,6 +48,7 @@ class Geometry : public HdRprim
     void sync_shape(HdSceneDelegate *delegate, Shutter shutter);
     bool is_drawn(const Selection &selection) const;
     bool has_category(const Placement &placement, const TfToken &category) const;
+    std::vector<float> inherited(const Placement &placement, const PrimvarReader &reader) const;
     bool is_styled_by(const Placement &placement, const Part &part) const;
     PailHandle put_material(Scene &scene, const Part &part, const Placement &placement);
     std::vector<PailHandle> put_materials(Scene &scene);

@@ -89,7 +89,7 @@ void Instancer::Sync(HdSceneDelegate *delegate, HdRenderParam *, HdDirtyBits *bi
 std::shared_ptr<const InstanceTable> Instancer::table_for(Shutter shutter)
 {
     std::lock_guard guard(lock);
-    if (table && !(shutter != table_shutter))
+    if (table && shutter == table_shutter)
         return table;
     HdSceneDelegate *delegate = GetDelegate();
     const HdRenderIndex &index = delegate->GetRenderIndex();
@@ -140,6 +140,8 @@ std::vector<Placement> Instancer::place(HdSceneDelegate *delegate, const Scene &
     SdfPath origin = origin_of(delegate->GetRenderIndex(), prim);
     for (Placement &placement : placements) {
         placement.transform = transform * placement.transform;
+        for (GfMatrix4d &key : placement.transform)
+            key = thicken(key);
         placement.name = name_within(placement, origin);
     }
     return placements;

@@ -1,12 +1,14 @@
 #include "light.hpp"
 
-#include "material.hpp"
-
 namespace pail
 {
 
 namespace
 {
+
+/* A tube of eight sides is within 6% as wide as the cylinder, from any side. */
+constexpr int TUBE_SIDES = 8;
+constexpr double MAX_SPOTS_IN_ROW = 8;
 
 const auto &Key = HdLightTokens;
 const TfToken TREAT_AS_POINT("treatAsPoint"), CAMERA_VISIBILITY("cameraVisibility");
@@ -41,15 +43,8 @@ void Light::Sync(HdSceneDelegate *delegate, HdRenderParam *param, HdDirtyBits *b
     placements.clear();
     if (delegate->GetVisible(id))
         placements = Instancer::place(delegate, scene, id, GetInstancerId(), {delegate->GetTransform(id)});
-    mark_stale(scene);
-    *bits = Clean;
-}
-
-void Light::mark_stale(Scene &scene)
-{
     scene.changed = is_stale = true;
-    if (type == HdPrimTypeTokens->domeLight)
-        scene.options_are_stale = true;
+    *bits = Clean;
 }
 
 VtValue Light::parameter(const TfToken &key) const
@@ -62,11 +57,16 @@ float Light::number(const TfToken &key, float fallback) const
     return to_float(parameter(key), fallback);
 }
 
+bool Light::has_file(const TfToken &key) const
+{
+    return !parameter(key).GetWithDefault<SdfAssetPath>().GetAssetPath().empty();
+}
+
 std::string Light::file(Scene &scene, const TfToken &key) const
 {
-    SdfAssetPath asset = parameter(key).GetWithDefault<SdfAssetPath>();
-    if (asset.GetAssetPath().empty())
+    if (!has_file(key))
         return "";
+    SdfAssetPath asset = parameter(key).Get<SdfAssetPath>();
     /* The lights that a host adds come unresolved. */
     if (asset.GetResolvedPath().empty() && g_path_is_absolute(asset.GetAssetPath().c_str()))
         asset = SdfAssetPath(asset.GetAssetPath(), asset.GetAssetPath());
@@ -95,6 +95,8 @@ Light::Lamp Light::begin(const char *shader, const GfMatrix4d &transform, double
     lamp.shader.set("intensity", factor * number(Key->intensity, 1) * std::exp2(number(Key->exposure, 0)));
     lamp.shader.set("lightcolor", color);
     lamp.shader.set("shadows", casts_shadows());
+    lamp.shader.set("diffuserays", number(Key->diffuse, 1) > 0);
+    lamp.shader.set("glossyrays", number(Key->specular, 1) > 0);
     return lamp;
 }
 
@@ -112,7 +114,7 @@ bool Light::is_shaped() const
 {
     float widest = type == HdPrimTypeTokens->sphereLight ? 180 : 90;
     return number(Key->shapingConeAngle, 180) < widest || number(Key->shapingFocus, 0) > 0 ||
-           !parameter(Key->shapingIesFile).GetWithDefault<SdfAssetPath>().GetAssetPath().empty();
+           has_file(Key->shapingIesFile);
 }
 
 Light::Lamp Light::spot(Scene &scene, const GfMatrix4d &transform, double factor, double radius,
@@ -141,8 +143,8 @@ Light::Lamp Light::ball(Scene &scene, const GfMatrix4d &transform) const
     return lamp;
 }
 
-/* One that is shaped becomes a spot of its size, whose light is the same from afar. */
-Light::Lamp Light::panel(Scene &scene, const GfMatrix4d &transform) const
+/* One that is shaped becomes a row of spots with its area, whose light is the same from afar. */
+std::vector<Light::Lamp> Light::panel(Scene &scene, const GfMatrix4d &transform) const
 {
     bool is_disc = type == HdPrimTypeTokens->diskLight;
     double diameter = 2 * number(Key->radius, 0.5f);
@@ -150,26 +152,39 @@ Light::Lamp Light::panel(Scene &scene, const GfMatrix4d &transform) const
     double height = std::abs(is_disc ? diameter : number(Key->height, 1)) * length(transform, 1);
     double area = width * height * (is_disc ? M_PI / 4 : 1);
     double factor = number(Key->normalize, 0) != 0 && area > 0 ? 1 / area : 1;
-    if (is_shaped())
-        return spot(scene, transform, factor * area / M_PI, std::sqrt(area / M_PI), 1);
+    if (!(area > 0))
+        return {};
+    if (is_shaped()) {
+        const double count = std::min(std::round(std::max(width / height, height / width)), MAX_SPOTS_IN_ROW);
+        const GfVec3d along = width > height ? GfVec3d(width, 0, 0) : GfVec3d(0, height, 0);
+        const double squared_radius = area / count / M_PI;
+        std::vector<Lamp> row;
+        for (int i = 0; i < count; i++) {
+            GfMatrix4d place = GfMatrix4d().SetTranslate(along * ((i + 0.5) / count - 0.5));
+            row.push_back(
+                spot(scene, place * rigid(transform), factor * squared_radius, std::sqrt(squared_radius), 1));
+        }
+        return row;
+    }
     Lamp lamp = begin(is_disc ? "disc" : "rectangle", transform, factor);
     face_down_z(lamp.shader);
     lamp.shader.set("width", width);
     lamp.shader.set("height", height);
-    return lamp;
+    lamp.shader.set("map", file(scene, Key->textureFile));
+    return {lamp};
 }
 
-/* Four rectangles round x, with the cylinder's area. */
+/* Rectangles round x, with the cylinder's area. */
 std::vector<Light::Lamp> Light::tube(const GfMatrix4d &transform) const
 {
     double extent = std::abs(number(Key->length, 1)) * length(transform, 0);
-    double side = M_PI / 2 * std::abs(number(Key->radius, 0.5f)) *
+    double side = 2 * M_PI / TUBE_SIDES * std::abs(number(Key->radius, 0.5f)) *
                   std::sqrt(length(transform, 1) * length(transform, 2));
-    double area = 4 * side * extent;
+    double area = TUBE_SIDES * side * extent, apothem = side / 2 / std::tan(M_PI / TUBE_SIDES);
     std::vector<Lamp> sides;
-    for (int turn = 0; turn < 360 && area > 0; turn += 90) {
-        GfMatrix4d place = GfMatrix4d().SetTranslate(GfVec3d(0, 0, -side / 2)) *
-                           GfMatrix4d().SetRotate(GfRotation(GfVec3d::XAxis(), turn));
+    for (int i = 0; i < TUBE_SIDES && area > 0; i++) {
+        GfMatrix4d place = GfMatrix4d().SetTranslate(GfVec3d(0, 0, -apothem)) *
+                           GfMatrix4d().SetRotate(GfRotation(GfVec3d::XAxis(), 360.0 * i / TUBE_SIDES));
         Lamp &lamp = sides.emplace_back(
             begin("rectangle", place * rigid(transform), number(Key->normalize, 0) != 0 ? 1 / area : 1));
         face_down_z(lamp.shader);
@@ -186,6 +201,7 @@ Light::Lamp Light::dome(Scene &scene, const GfMatrix4d &transform) const
     Lamp lamp = begin("dome", transform, 1);
     lamp.transform = from_map * parameter(Key->domeOffset).GetWithDefault(GfMatrix4d(1)) * transform;
     lamp.shader.set("map", file(scene, Key->textureFile));
+    lamp.shader.set("visible", scene.settings.shows_domes && number(CAMERA_VISIBILITY, 1) != 0);
     return lamp;
 }
 
@@ -196,10 +212,11 @@ std::vector<Light::Lamp> Light::lamps(Scene &scene, const Placement &placement) 
         return {};
     if (type == HdPrimTypeTokens->cylinderLight)
         return tube(transform);
-    return {type == HdPrimTypeTokens->distantLight  ? sun(transform)
-            : type == HdPrimTypeTokens->domeLight   ? dome(scene, transform)
-            : type == HdPrimTypeTokens->sphereLight ? ball(scene, transform)
-                                                    : panel(scene, transform)};
+    if (type == HdPrimTypeTokens->rectLight || type == HdPrimTypeTokens->diskLight)
+        return panel(scene, transform);
+    return {type == HdPrimTypeTokens->distantLight ? sun(transform)
+            : type == HdPrimTypeTokens->domeLight  ? dome(scene, transform)
+                                                   : ball(scene, transform)};
 }
 
 /* ---- Commit */
@@ -208,11 +225,13 @@ void Light::warn_of_omissions(Scene &scene) const
 {
     const bool is_dome = type == HdPrimTypeTokens->domeLight;
     const std::string format = to_text(parameter(Key->textureFormat), "latlong");
+    auto is_partial = [&](const TfToken &key) { return number(key, 1) > 0 && number(key, 1) != 1; };
     const std::pair<bool, const char *> omissions[] = {
         {type == HdPrimTypeTokens->meshLight || type == HdPrimTypeTokens->pluginLight, "this kind of light"},
-        {number(Key->diffuse, 1) != 1 || number(Key->specular, 1) != 1, "diffuse and specular multipliers"},
-        {!is_dome && !parameter(Key->textureFile).GetWithDefault<SdfAssetPath>().GetAssetPath().empty(),
-         "a texture on a panel"},
+        {number(Key->intensity, 1) < 0, "a negative intensity"},
+        {is_partial(Key->diffuse) || is_partial(Key->specular),
+         "diffuse and specular multipliers other than 0 and 1"},
+        {!is_dome && is_shaped() && has_file(Key->textureFile), "a texture on a shaped light"},
         {is_dome && format != "latlong" && format != "automatic", "a map that is not latlong"},
         {(is_dome || type == HdPrimTypeTokens->distantLight || type == HdPrimTypeTokens->cylinderLight) &&
              is_shaped(),
@@ -228,9 +247,9 @@ void Light::warn_of_omissions(Scene &scene) const
             scene.warn(name(), std::string("Pail does not support ") + what);
 }
 
-void Light::commit(Scene &scene)
+void Light::commit(Scene &scene, bool settings_changed)
 {
-    if (!std::exchange(is_stale, false))
+    if (!std::exchange(is_stale, false) && !(settings_changed && type == HdPrimTypeTokens->domeLight))
         return;
     warn_of_omissions(scene);
     const std::vector<PailHandle> before = records.handles;
@@ -239,7 +258,7 @@ void Light::commit(Scene &scene)
         for (size_t i = 0; i < all.size(); i++) {
             ShaderView shader(all[i].shader);
             std::vector<float> transform = to_floats(Keys<GfMatrix4d>{all[i].transform});
-            std::string lamp_name = placement.name + (all.size() > 1 ? "/side" + std::to_string(i + 1) : "");
+            std::string lamp_name = placement.name + (all.size() > 1 ? "/part" + std::to_string(i + 1) : "");
             auto def = definition<PailLightDef>();
             def.shader = shader.def;
             def.transform = transform.data();
@@ -250,6 +269,7 @@ void Light::commit(Scene &scene)
     scene.trim(records);
     TfToken lit(to_text(parameter(HdTokens->lightLink))), blocking(to_text(parameter(HdTokens->shadowLink)));
     scene.links_changed |= lit != link || blocking != shadow_link || before != records.handles;
+    scene.links_changed |= std::exchange(has_cast_shadows, casts_shadows()) != casts_shadows();
     link = lit;
     shadow_link = blocking;
 }
@@ -257,34 +277,7 @@ void Light::commit(Scene &scene)
 void Light::release(Scene &scene)
 {
     scene.trim(records);
-    scene.links_changed = true;
-    mark_stale(scene);
-}
-
-Shader make_backdrop(Scene &scene, const std::vector<Light *> &lights)
-{
-    Shader backdrop;
-    std::vector<std::string> terms;
-    for (const Light *light : lights) {
-        if (light->type != HdPrimTypeTokens->domeLight || !light->shines() ||
-            light->number(CAMERA_VISIBILITY, 1) == 0)
-            continue;
-        for (Light::Lamp &lamp : light->lamps(scene, light->placements[0])) {
-            std::string dome = "dome" + std::to_string(terms.size()) + "_";
-            std::map<std::string, Argument> &arguments = lamp.shader.arguments;
-            backdrop.set(dome + "color", GfVec3f(arguments["lightcolor"].floats.data()) *
-                                             arguments["intensity"].floats[0] * scene.view.gain);
-            backdrop.set(dome + "map", arguments["map"].text);
-            for (int row = 0; row < 3; row++)
-                backdrop.set(dome + "xyz"[row], GfVec3f(lamp.transform.GetInverse().GetRow3(row)));
-            terms.push_back(TfStringReplace(
-                "@color * node_dome_map(@map, \"auto\", node_view_direction(), @x, @y, @z)", "@", dome));
-        }
-    }
-    if (!terms.empty())
-        save_shader(scene, backdrop, "imager", "    node_backdrop(" + TfStringJoin(terms, " + ") + ");\n",
-                    "the domes");
-    return backdrop;
+    scene.changed = scene.links_changed = is_stale = true;
 }
 
 } // namespace pail

@@ -29,12 +29,9 @@ class Light : public HdLight
     }
     bool shines() const;
     bool casts_shadows() const;
-    void commit(Scene &scene);
+    void commit(Scene &scene, bool settings_changed);
     /* Gives up its records. */
     void release(Scene &scene);
-
-    /* An imager that shows the domes among `lights`, or none. */
-    friend Shader make_backdrop(Scene &scene, const std::vector<Light *> &lights);
 
   private:
     /* One of the lights that stand for it. */
@@ -46,12 +43,12 @@ class Light : public HdLight
     TfToken type;
     std::map<TfToken, VtValue> parameters;
     std::vector<Placement> placements; /* none if it is invisible */
-    bool is_stale = true;
+    bool is_stale = true, has_cast_shadows = false;
     Records records = {PAIL_RECORD_LIGHT};
 
-    void mark_stale(Scene &scene);
     VtValue parameter(const TfToken &key) const;
     float number(const TfToken &key, float fallback) const;
+    bool has_file(const TfToken &key) const;
     std::string file(Scene &scene, const TfToken &key) const;
     Lamp begin(const char *shader, const GfMatrix4d &transform, double factor) const;
     bool is_shaped() const;
@@ -59,13 +56,11 @@ class Light : public HdLight
               double cosine_power) const;
     Lamp sun(const GfMatrix4d &transform) const;
     Lamp ball(Scene &scene, const GfMatrix4d &transform) const;
-    Lamp panel(Scene &scene, const GfMatrix4d &transform) const;
     Lamp dome(Scene &scene, const GfMatrix4d &transform) const;
+    std::vector<Lamp> panel(Scene &scene, const GfMatrix4d &transform) const;
     std::vector<Lamp> tube(const GfMatrix4d &transform) const;
     std::vector<Lamp> lamps(Scene &scene, const Placement &placement) const;
     void warn_of_omissions(Scene &scene) const;
 };
-
-Shader make_backdrop(Scene &scene, const std::vector<Light *> &lights);
 
 } // namespace pail

@@ -1,5 +1,7 @@
 #include "material.hpp"
 
+#include <pxr/base/tf/errorMark.h>
+
 namespace pail
 {
 
@@ -33,6 +35,31 @@ const HdMaterialConnection2 *connection(const HdMaterialNode2 &node, const char 
 {
     auto found = node.inputConnections.find(TfToken(name));
     return found == node.inputConnections.end() || found->second.empty() ? nullptr : &found->second[0];
+}
+
+/* Writes a shader of that kind, with a parameter for each of its arguments, and names it. */
+void save_shader(Scene &scene, Shader &shader, const std::string &kind, const std::string &body,
+                 const std::string &prim)
+{
+    std::vector<std::string> parameters;
+    for (const auto &[name, argument] : shader.arguments)
+        parameters.push_back(TfStringPrintf(
+            "\n    %s%s %s = %s", TfStringStartsWith(name, PRIMVAR_PREFIX) ? "varying " : "",
+            pail_type_name(argument.type), name.c_str(), argument.type == PAIL_TYPE_STRING ? "\"\"" : "0"));
+    std::string source = "#include <pail/nodes/preview.sl>\n\n" + kind + " usd_" + kind + "(" +
+                         TfStringJoin(parameters, ";") + ")\n{\n" + body + "}\n";
+    shader.name = TfStringGetBeforeSuffix(scene.store(source, "usd_" + kind, "sl", prim));
+}
+
+/* Pail's name for the colour space that USD takes a picture to have. */
+std::string guess_color_space(const std::string &file)
+{
+    TfErrorMark errors;
+    HioImageSharedPtr image = HioImage::IsSupportedImageFile(file)
+                                  ? HioImage::OpenForReading(file, 0, 0, HioImage::Auto, true)
+                                  : nullptr;
+    errors.Clear(); /* the renderer says what is wrong with the file */
+    return !image ? "auto" : image->IsColorSpaceSRGB() ? "srgb" : "raw";
 }
 
 /* Writes one shader of a look. */
@@ -283,27 +310,6 @@ std::shared_ptr<const Look> translate(Scene &scene, const std::string &name,
 
 } // namespace
 
-void save_shader(Scene &scene, Shader &shader, const std::string &kind, const std::string &body,
-                 const std::string &prim)
-{
-    std::vector<std::string> parameters;
-    for (const auto &[name, argument] : shader.arguments)
-        parameters.push_back(TfStringPrintf(
-            "\n    %s%s %s = %s", TfStringStartsWith(name, PRIMVAR_PREFIX) ? "varying " : "",
-            pail_type_name(argument.type), name.c_str(), argument.type == PAIL_TYPE_STRING ? "\"\"" : "0"));
-    std::string source = "#include <pail/nodes/preview.sl>\n\n" + kind + " usd_" + kind + "(" +
-                         TfStringJoin(parameters, ";") + ")\n{\n" + body + "}\n";
-    shader.name = TfStringGetBeforeSuffix(scene.store(source, "usd_" + kind, "sl", prim));
-}
-
-std::string guess_color_space(const std::string &file)
-{
-    HioImageSharedPtr image = HioImage::IsSupportedImageFile(file)
-                                  ? HioImage::OpenForReading(file, 0, 0, HioImage::Auto, true)
-                                  : nullptr;
-    return !image ? "auto" : image->IsColorSpaceSRGB() ? "srgb" : "raw";
-}
-
 std::shared_ptr<const Look> make_display_look(Scene &scene)
 {
     const SdfPath root("/Surface");
@@ -347,15 +353,18 @@ void Material::Sync(HdSceneDelegate *delegate, HdRenderParam *param, HdDirtyBits
 
 std::shared_ptr<const Look> Material::look(Scene &scene)
 {
-    if (translated)
-        return *translated;
-    translated = translate(scene, name, network);
+    if (!translated)
+        translated = translate(scene, name, network);
+    return *translated;
+}
+
+void Material::warn_of_stand_in(Scene &scene, const char *stand_in)
+{
+    if (look(scene) && other_contexts.empty())
+        return;
     std::string cause = other_contexts.empty() ? "it has no UsdPreviewSurface"
                                                : "Pail does not read its network for " + other_contexts;
-    if (!*translated || !other_contexts.empty())
-        scene.warn(name, cause + (*translated ? "; the preview surface stands in"
-                                              : "; the display colour stands in"));
-    return *translated;
+    scene.warn(name, cause + "; " + stand_in + " stands in");
 }
 
 } // namespace pail

@@ -37,8 +37,10 @@ class Material : public HdMaterial
     HdDirtyBits GetInitialDirtyBitsMask() const override;
     void Sync(HdSceneDelegate *delegate, HdRenderParam *param, HdDirtyBits *bits) override;
 
-    /* Null, after a warning, if it has no preview surface. */
+    /* Null if it has no preview surface. */
     std::shared_ptr<const Look> look(Scene &scene);
+    /* Says nothing if a preview surface is all that it has. */
+    void warn_of_stand_in(Scene &scene, const char *stand_in);
 
   private:
     std::string name;
@@ -49,12 +51,5 @@ class Material : public HdMaterial
 
 /* For what has no material: its displayColor and displayOpacity. */
 std::shared_ptr<const Look> make_display_look(Scene &scene);
-
-/* Writes a shader of that kind, with a parameter for each of its arguments, and names it. */
-void save_shader(Scene &scene, Shader &shader, const std::string &kind, const std::string &body,
-                 const std::string &prim);
-
-/* Pail's name for the colour space that USD takes a picture to have. */
-std::string guess_color_space(const std::string &file);
 
 } // namespace pail

@@ -24,7 +24,7 @@ template <typename Prim> std::vector<Prim *> by_name(const std::set<Prim *> &pri
 
 void Scene::use_shutter(HdRenderIndex &index, Shutter wanted)
 {
-    if (!(std::exchange(shutter, wanted) != wanted))
+    if (std::exchange(shutter, wanted) == wanted)
         return;
     for (Geometry *prim : geometry) {
         HdDirtyBits bits = HdChangeTracker::DirtyPoints | HdChangeTracker::DirtyTransform;
@@ -48,15 +48,12 @@ void Scene::use(const Selection &wanted_selection, const Settings &wanted_settin
 
 void Scene::commit_options()
 {
-    Shader backdrop = settings.shows_domes ? make_backdrop(*this, by_name(lights)) : Shader();
-    ShaderView imager(backdrop);
     auto def = definition<PailOptionsDef>();
     def.gain = view.gain;
     def.path_samples = settings.samples;
     def.has_bounces = true;
     def.bounces = settings.bounces;
     def.denoise = settings.denoise;
-    def.imager = imager.def;
     def.outputs = settings.outputs;
     put(options, &def, "the render settings");
     trim(options);
@@ -70,18 +67,18 @@ void Scene::commit()
         put_camera(*this, camera);
         trim(camera);
     }
-    if (options_are_stale.exchange(false))
+    if (options_are_stale)
         commit_options();
     /* The names of lights that are gone may be needed again. */
     for (PailHandle handle : std::exchange(dropped, {}))
         target.remove(handle);
     for (Light *light : by_name(lights))
-        light->commit(*this);
+        light->commit(*this, options_are_stale);
     for (Geometry *prim : by_name(geometry))
         prim->commit(*this, selection_is_stale || links_changed);
     for (PailHandle handle : std::exchange(dropped, {}))
         target.remove(handle);
-    selection_is_stale = links_changed = false;
+    options_are_stale = selection_is_stale = links_changed = false;
 }
 
 void Scene::start_over()
@@ -120,10 +117,24 @@ void Scene::trim(Records &records)
     records.handles.resize(std::exchange(records.written, 0));
 }
 
-std::shared_ptr<const Look> Scene::look_of(const SdfPath &material)
+std::shared_ptr<const Look> Scene::look_of(const Bindings &bindings)
 {
-    auto found = materials.find(material);
-    std::shared_ptr<const Look> look = found != materials.end() ? found->second->look(*this) : nullptr;
+    TfTokenVector purposes(settings.binding_purposes.cbegin(), settings.binding_purposes.cend());
+    purposes.insert(purposes.end(),
+                    {HdTokens->full, HdMaterialBindingsSchemaTokens->allPurpose, HdTokens->preview});
+    Material *wanted = nullptr;
+    std::shared_ptr<const Look> look;
+    for (const TfToken &purpose : purposes) {
+        Material *material = TfMapLookupByValue(materials, TfMapLookupByValue(bindings, purpose, SdfPath()),
+                                                static_cast<Material *>(nullptr));
+        wanted = wanted ? wanted : material;
+        if (material && !look)
+            look = material->look(*this);
+    }
+    if (!wanted && !bindings.empty())
+        warn(bindings.begin()->second.GetString(), "there is no such material; the display colour stands in");
+    if (wanted)
+        wanted->warn_of_stand_in(*this, look ? "the preview surface" : "the display colour");
     if (!look && !display_look)
         display_look = make_display_look(*this);
     return look ? look : display_look;

@@ -50,10 +50,12 @@ struct Settings {
     int samples = 64, bounces = 8;
     bool denoise = false, motion_blur = true, depth_of_field = true, shows_domes = true;
     unsigned outputs = 0;
+    VtTokenArray binding_purposes; /* those that come before the usual order */
 
     auto tied() const
     {
-        return std::tie(samples, bounces, denoise, motion_blur, depth_of_field, shows_domes, outputs);
+        return std::tie(samples, bounces, denoise, motion_blur, depth_of_field, shows_domes, outputs,
+                        binding_purposes);
     }
 };
 
@@ -71,6 +73,9 @@ struct View {
         return std::tie(camera_to_world, projection, size, clipping, lens, gain);
     }
 };
+
+/* A prim's materials, by the purpose of their binding. */
+using Bindings = std::map<TfToken, SdfPath>;
 
 struct Pick {
     int prim = -1, instance = -1;
@@ -109,9 +114,9 @@ class Scene : public HdRenderParam
     PailHandle put(Records &records, const void *definition, const std::string &prim);
     /* Those that were not written again are removed at the end of the commit. */
     void trim(Records &records);
-    std::shared_ptr<const Look> look_of(const SdfPath &material);
+    /* That of the first material that has a preview surface, or else the display colour. */
+    std::shared_ptr<const Look> look_of(const Bindings &bindings);
     bool links_changed = false;
-    std::atomic<bool> options_are_stale = true; /* they hold the backdrop of domes */
 
     /* Each message is given once. */
     void warn(const std::string &prim, const std::string &message);
@@ -126,7 +131,7 @@ class Scene : public HdRenderParam
     Target &target;
     std::string folder;
     Records camera = {PAIL_RECORD_CAMERA}, options = {PAIL_RECORD_OPTIONS};
-    bool view_is_stale = true, selection_is_stale = true;
+    bool view_is_stale = true, selection_is_stale = true, options_are_stale = true;
     std::vector<PailHandle> dropped;
     std::shared_ptr<const Look> display_look;
     std::set<std::string> told;

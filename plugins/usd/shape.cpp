@@ -69,7 +69,7 @@ bool subdivides(const ShapeSource &source)
 }
 
 /* Each face goes to the first subset that has it. */
-std::vector<Part> divide_mesh(const ShapeSource &source, const SdfPath &material)
+std::vector<Part> divide_mesh(const ShapeSource &source)
 {
     const VtIntArray &counts = source.mesh.GetFaceVertexCounts();
     std::vector<bool> is_free(counts.size());
@@ -88,11 +88,11 @@ std::vector<Part> divide_mesh(const ShapeSource &source, const SdfPath &material
     claim(source.mesh.GetHoleIndices());
     claim(source.mesh.GetInvisibleFaces());
     std::vector<Part> parts;
-    for (const HdGeomSubset &subset : source.mesh.GetGeomSubsets())
-        parts.push_back({subset.materialId, "/" + subset.id.GetName(), claim(subset.indices)});
+    for (const Subset &subset : source.subsets)
+        parts.push_back({subset.bindings, "/" + subset.name, claim(subset.faces)});
     std::vector<int> all(counts.size());
     std::iota(all.begin(), all.end(), 0);
-    parts.push_back({material, "", claim(all)});
+    parts.push_back({source.bindings, "", claim(all)});
     parts.erase(
         std::remove_if(parts.begin(), parts.end(), [](const Part &part) { return part.faces.empty(); }),
         parts.end());
@@ -174,7 +174,14 @@ void draft_mesh(Scene &scene, const ShapeSource &source, const Part &part, Draft
 
 /* ---- Curves */
 
-void draft_curves(const ShapeSource &source, Draft &draft)
+void take_run(Elements &elements, size_t first, int count)
+{
+    for (int i = 0; i < count; i++)
+        elements.taken.push_back(int(first) + i);
+}
+
+/* Each curve keeps its whole segments, so that a few stubs do not cost a groom. */
+void draft_curves(Scene &scene, const ShapeSource &source, Draft &draft)
 {
     const HdBasisCurvesTopology &curves = source.curves;
     const TfToken basis = curves.GetCurveBasis();
@@ -183,16 +190,30 @@ void draft_curves(const ShapeSource &source, Draft &draft)
                      : basis == HdTokens->bspline              ? PAIL_B_SPLINE_CURVES
                                                                : PAIL_CATMULL_ROM_CURVES;
     draft.def.periodic = curves.GetCurveWrap() == HdTokens->periodic;
-    draft.vertex_counts.assign(curves.GetCurveVertexCounts().begin(), curves.GetCurveVertexCounts().end());
-    draft.elements[HdInterpolationVertex].taken.assign(curves.GetCurveIndices().begin(),
-                                                       curves.GetCurveIndices().end());
-    draft.elements[HdInterpolationUniform].count = draft.vertex_counts.size();
-    int step = draft.def.type == PAIL_BEZIER_CURVES ? 3 : 1;
-    for (int count : draft.vertex_counts)
-        draft.elements[HdInterpolationVarying].count += draft.def.type == PAIL_LINEAR_CURVES ? count
-                                                        : draft.def.periodic
-                                                            ? count / step
-                                                            : std::max(count - 4, 0) / step + 2;
+    const bool is_linear = draft.def.type == PAIL_LINEAR_CURVES, periodic = draft.def.periodic;
+    const int step = draft.def.type == PAIL_BEZIER_CURVES ? 3 : 1;
+    const int overhang = periodic ? 0 : is_linear ? 1 : 4 - step;
+    Elements &whole = draft.elements[HdInterpolationUniform], &ends = draft.elements[HdInterpolationVarying],
+             &vertices = draft.elements[HdInterpolationVertex];
+    size_t first = 0;
+    for (int count : curves.GetCurveVertexCounts()) {
+        const int segments = count < 2 ? 0 : std::max(count - overhang, 0) / step;
+        if (segments > 0) {
+            draft.vertex_counts.push_back(segments * step + overhang);
+            take_run(whole, whole.count, 1);
+            take_run(ends, ends.count, segments + !periodic);
+            take_run(vertices, first, draft.vertex_counts.back());
+        }
+        whole.count++;
+        ends.count += is_linear ? count : std::max(segments, 1) + !periodic;
+        first += count;
+    }
+    if (vertices.taken.size() < first)
+        scene.warn(source.name, TfStringPrintf("%zu of its vertices make no whole segment, and are left out",
+                                               first - vertices.taken.size()));
+    if (curves.HasIndices())
+        for (int &vertex : vertices.taken)
+            vertex = curves.GetCurveIndices()[vertex];
 }
 
 /* ---- Primvars */
@@ -247,6 +268,9 @@ void add_primvars(Scene &scene, const ShapeSource &source, const Look &look, Dra
         auto found = source.primvars.find(reader.primvar);
         bool varies =
             found != source.primvars.end() && found->second.interpolation != HdInterpolationConstant;
+        if (reader.width == 2 && found == source.primvars.end())
+            scene.warn(source.name, "it lacks the texture coordinates \"" + reader.primvar.GetString() +
+                                        "\" that its material reads");
         PailType type = reader.width == 3 ? PAIL_TYPE_COLOR : PAIL_TYPE_FLOAT;
         if ((varies || reader.width == 2) &&
             !add_primvar(scene, source, reader.primvar, reader.parameter.c_str(), type, reader.width,
@@ -270,13 +294,15 @@ GfRange3d ShapeSource::bound() const
     return range;
 }
 
-std::vector<Part> divide_shape(Scene &scene, const ShapeSource &source, const SdfPath &material)
+std::vector<Part> divide_shape(Scene &scene, const ShapeSource &source)
 {
     const size_t points = point_count(source);
     const bool is_mesh = source.type == HdPrimTypeTokens->mesh,
                is_curves = source.type == HdPrimTypeTokens->basisCurves;
     if (source.type == HdPrimTypeTokens->volume)
         scene.warn(source.name, "volumes are left out");
+    if (source.is_light)
+        scene.warn(source.name, "Pail does not support mesh lights; only its material's emission shines");
     if (source.type == HdPrimTypeTokens->sphere
             ? !(source.radius > 0)
             : points == 0 || (is_curves && source.curves.GetNumCurves() == 0))
@@ -294,7 +320,7 @@ std::vector<Part> divide_shape(Scene &scene, const ShapeSource &source, const Sd
         scene.fail(source.name, fault);
         return {};
     }
-    return is_mesh ? divide_mesh(source, material) : std::vector<Part>{{material, ""}};
+    return is_mesh ? divide_mesh(source) : std::vector<Part>{{source.bindings, ""}};
 }
 
 PailHandle put_shape(Scene &scene, Records &records, const ShapeSource &source, const Part &part)
@@ -305,7 +331,9 @@ PailHandle put_shape(Scene &scene, Records &records, const ShapeSource &source, 
     if (source.type == HdPrimTypeTokens->mesh) {
         draft_mesh(scene, source, part, draft);
     } else if (source.type == HdPrimTypeTokens->basisCurves) {
-        draft_curves(source, draft);
+        draft_curves(scene, source, draft);
+        if (draft.vertex_counts.empty())
+            return 0;
     } else {
         def.type = source.type == HdPrimTypeTokens->sphere ? PAIL_SPHERE : PAIL_POINTS;
         def.radius = source.radius;
@@ -318,6 +346,8 @@ PailHandle put_shape(Scene &scene, Records &records, const ShapeSource &source, 
         std::vector<float> taken = take(to_floats(key, 3), 3, draft.elements[HdInterpolationVertex]);
         points.insert(points.end(), taken.begin(), taken.end());
     }
+    if (!std::all_of(points.begin(), points.end(), [](float number) { return std::isfinite(number); }))
+        scene.warn(source.name, "some of its points are not numbers");
     def.points = points.data();
     def.key_count = int(source.points.size());
     def.point_count = int(points.size() / 3 / source.points.size());

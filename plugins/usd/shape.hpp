@@ -11,16 +11,25 @@ struct Primvar {
     VtValue value;
 };
 
+struct Subset {
+    std::string name;
+    Bindings bindings;
+    VtIntArray faces;
+};
+
 /* As Hydra gave it, unchecked. Its arrays are shared with the stage. */
 struct ShapeSource {
     TfToken type;
     std::string name;
     Keys<VtValue> points = {VtValue()};
     std::map<TfToken, Primvar> primvars;
+    Bindings bindings;
+    std::vector<Subset> subsets;
     HdMeshTopology mesh;
     PxOsdSubdivTags tags;
     HdBasisCurvesTopology curves;
     float radius = 1;
+    bool is_light = false;
 
     /* In object space. */
     GfRange3d bound() const;
@@ -28,7 +37,7 @@ struct ShapeSource {
 
 /* The faces that have one material, or the whole of what has no faces. */
 struct Part {
-    SdfPath material;
+    Bindings bindings;
     std::string suffix; /* of its name */
     std::vector<int> faces = {};
     std::shared_ptr<const Look> look = nullptr;
@@ -36,7 +45,7 @@ struct Part {
 };
 
 /* None if there is nothing to draw, or after an error. */
-std::vector<Part> divide_shape(Scene &scene, const ShapeSource &source, const SdfPath &material);
+std::vector<Part> divide_shape(Scene &scene, const ShapeSource &source);
 
 /* With the primvars that the part's look reads. Returns 0 after an error. */
 PailHandle put_shape(Scene &scene, Records &records, const ShapeSource &source, const Part &part);

@@ -4,6 +4,9 @@
 #include "delegate.hpp"
 #include "geometry.hpp"
 #include "light.hpp"
+#include "shot.hpp"
+
+#include <fstream>
 
 extern "C" {
 #include "stage_rib.h"
@@ -19,8 +22,6 @@ constexpr int DEFAULT_SIDE = 960;
 
 /* The framing suits the stage at so many times, so that frames which are rendered apart match. */
 constexpr int SURVEYED_TIMES = 5;
-
-const TfTokenVector RENDER_TAGS = {TfToken("geometry"), TfToken("render")};
 
 /* Passes on what USD and the translation have to say. */
 class Messenger : public TfDiagnosticMgr::Delegate
@@ -111,7 +112,8 @@ class SyncPass : public HdRenderPass
 class SyncTask : public HdTask
 {
   public:
-    explicit SyncTask(HdRenderPassSharedPtr pass) : HdTask(SdfPath()), pass(std::move(pass))
+    SyncTask(HdRenderPassSharedPtr pass, const TfTokenVector &tags)
+        : HdTask(SdfPath()), pass(std::move(pass)), tags(tags)
     {
     }
 
@@ -127,11 +129,12 @@ class SyncTask : public HdTask
     }
     const TfTokenVector &GetRenderTags() const override
     {
-        return RENDER_TAGS;
+        return tags;
     }
 
   private:
     HdRenderPassSharedPtr pass;
+    TfTokenVector tags;
 };
 
 class StageDelegate : public Delegate
@@ -145,44 +148,14 @@ class StageDelegate : public Delegate
     }
 };
 
-/* What the stage's render settings ask for. */
-struct Shot {
-    SdfPath settings, camera;
-    GfVec2i size = GfVec2i(0);
-};
-
-Shot choose_shot(const UsdStageRefPtr &stage, const ImportOptions &options)
-{
-    Shot shot;
-    if (UsdRenderSettings settings = UsdRenderSettings::GetStageRenderSettings(stage)) {
-        shot.settings = settings.GetPath();
-        SdfPathVector cameras;
-        settings.GetCameraRel().GetForwardedTargets(&cameras);
-        shot.camera = cameras.empty() ? SdfPath() : cameras[0];
-        if (settings.GetResolutionAttr().HasAuthoredValue())
-            settings.GetResolutionAttr().Get(&shot.size);
-        if (UsdRenderSpec spec = UsdRenderComputeSpec(settings, {}); !spec.products.empty()) {
-            shot.camera = spec.products[0].cameraPath;
-            shot.size = spec.products[0].resolution;
-        }
-    }
-    for (const UsdPrim &prim : stage->Traverse())
-        if (shot.camera.IsEmpty() && prim.IsA<UsdGeomCamera>())
-            shot.camera = prim.GetPath();
-    if (options.studio)
-        shot.camera = SdfPath();
-    if (options.size[0] > 0)
-        shot.size = GfVec2i(options.size);
-    return shot;
-}
-
 class Converter
 {
   public:
     Converter(const UsdStageRefPtr &stage, const Shot &shot, const ImportOptions &options, StageRib *writer,
               Messenger &messenger)
         : stage(stage), shot(shot), options(options), writer(writer), target(writer, messenger),
-          delegate(target, std::filesystem::absolute(options.texture_folder).lexically_normal(), {}),
+          delegate(target, std::filesystem::absolute(options.texture_folder).lexically_normal(),
+                   shot.delegate_settings),
           scene(delegate.scene), index(HdRenderIndex::New(&delegate, {}))
     {
         UsdImagingSceneIndices indices = UsdImagingCreateSceneIndices({});
@@ -194,10 +167,10 @@ class Converter
         /* Last, since light linking learns only of the prims that it sees arrive. */
         clock->SetTime(stage->GetStartTimeCode());
         clock->SetStage(stage);
-        scene.selection = {RENDER_TAGS,
+        scene.selection = {shot.render_tags,
                            HdRprimCollection(HdTokens->geometry, HdReprSelector(HdReprTokens->refined))};
-        tasks = {
-            std::make_shared<SyncTask>(delegate.CreateRenderPass(index.get(), scene.selection.collection))};
+        tasks = {std::make_shared<SyncTask>(
+            delegate.CreateRenderPass(index.get(), scene.selection.collection), shot.render_tags)};
     }
 
     bool write(GError **error)
@@ -257,18 +230,18 @@ class Converter
         return true;
     }
 
-    /* A picture of another shape shows all that the camera frames. */
     View look_through(const Camera &camera, const Settings &settings)
     {
         GfVec2i size = shot.size;
         if (size[0] <= 0 || size[1] <= 0) {
             double aspect =
-                std::clamp(camera.GetHorizontalAperture() / camera.GetVerticalAperture(), 0.1f, 10.0f);
+                std::clamp(camera.GetHorizontalAperture() / camera.GetVerticalAperture() / shot.pixel_aspect,
+                           0.1f, 10.0f);
             size = GfVec2i(int(std::lround(DEFAULT_SIDE * std::min(aspect, 1.0))),
                            int(std::lround(DEFAULT_SIDE / std::max(aspect, 1.0))));
         }
-        GfMatrix4d projection = CameraUtilConformedWindow(camera.ComputeProjectionMatrix(), CameraUtilFit,
-                                                          double(size[0]) / size[1]);
+        GfMatrix4d projection = CameraUtilConformedWindow(camera.ComputeProjectionMatrix(), shot.conforming,
+                                                          double(shot.pixel_aspect) * size[0] / size[1]);
         return camera.view(scene, settings, projection, size);
     }
 
@@ -295,6 +268,12 @@ class Converter
     }
 };
 
+bool has_byte_order_mark(const char *path)
+{
+    int first = std::ifstream(path).get();
+    return first == 0xef || first == 0xfe || first == 0xff;
+}
+
 } // namespace
 
 } // namespace pail
@@ -313,14 +292,21 @@ bool import_write_file(FILE *rib, const char *path, const ImportOptions *options
         return import_fail(error, "there is no such file");
     UsdStageRefPtr stage = UsdStage::Open(std::filesystem::absolute(path).string());
     if (!stage)
-        return import_fail(error, "USD cannot open this stage");
+        return import_fail(error, "USD cannot open this stage%s",
+                           has_byte_order_mark(path) ? ": save it as UTF-8 without a byte-order mark" : "");
     for (const SdfLayerHandle &layer : stage->GetUsedLayers())
         if (g_file_test(layer->GetRealPath().c_str(), G_FILE_TEST_IS_REGULAR))
             listener->file_read(listener->user, layer->GetRealPath().c_str());
     if (options->shutter > 0)
         messenger.say(PAIL_SEVERITY_WARNING, "--shutter has no effect: a stage's camera has its own");
 
-    Shot shot = choose_shot(stage, *options);
+    Shot shot = choose_shot(stage);
+    for (const std::string &warning : shot.warnings)
+        messenger.say(PAIL_SEVERITY_WARNING, warning);
+    if (options->studio)
+        shot.camera = SdfPath();
+    if (options->size[0] > 0)
+        shot.size = GfVec2i(options->size);
     ImportOptions sized = *options;
     std::copy_n(shot.size.data(), shot.size[0] > 0 && shot.size[1] > 0 ? 2 : 0, sized.size);
     g_autoptr(StageRib) writer = stage_rib_new(rib, path, &sized, listener);

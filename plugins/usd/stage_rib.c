@@ -155,7 +155,6 @@ static void write_options(const StageRib *writer, const PailOptionsDef *options)
             options->path_samples, options->bounces);
     rib_numbers(rib, (const float[]){options->gain, 1}, 2);
     fputs(options->denoise ? "\nOption \"render\" \"int denoise\" [1]\n" : "\n", rib);
-    write_shader(writer, rib, "Imager", &options->imager, NULL);
 }
 
 static void begin_world(StageRib *writer)

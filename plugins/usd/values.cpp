@@ -8,6 +8,9 @@ namespace
 
 constexpr int KEY_COUNT = 3;
 
+/* Of what is flat, as a share of its size. */
+constexpr double THICKNESS = 1e-4;
+
 template <typename Number>
 std::vector<float> convert(const void *data, size_t count, size_t given_width, size_t width)
 {
@@ -18,12 +21,12 @@ std::vector<float> convert(const void *data, size_t count, size_t given_width, s
     return floats;
 }
 
-template <typename T> Keys<T> resample(const HdTimeSampleArray<T, KEY_COUNT> &samples, Shutter shutter)
+/* `value_at` takes a time from the frame's. */
+template <typename T, typename Function> Keys<T> take_keys(Shutter shutter, Function value_at)
 {
-    Keys<T> keys = {samples.Resample(shutter.open)};
+    Keys<T> keys = {value_at(shutter.open)};
     for (int key = 1; key < KEY_COUNT && shutter.close > shutter.open; key++)
-        keys.push_back(
-            samples.Resample(shutter.open + (shutter.close - shutter.open) * key / (KEY_COUNT - 1)));
+        keys.push_back(value_at(shutter.open + (shutter.close - shutter.open) * key / (KEY_COUNT - 1)));
     if (std::equal(keys.begin() + 1, keys.end(), keys.begin()))
         keys.erase(keys.begin() + 1, keys.end());
     return keys;
@@ -104,17 +107,17 @@ SdfPath origin_of(const HdRenderIndex &index, const SdfPath &prim)
 
 /* ---- Motion */
 
+/* Each key is asked for. A blend of the matrices that Hydra lists would shrink what turns. */
 Keys<GfMatrix4d> sample_transform(HdSceneDelegate *delegate, const SdfPath &id, Shutter shutter,
                                   bool of_instancer)
 {
-    if (!(shutter != Shutter()))
+    HdMatrixDataSourceHandle matrix =
+        HdMatrixDataSource::Cast(find_source(delegate->GetRenderIndex(), id, "xform/matrix"));
+    std::vector<float> times;
+    if (shutter == Shutter() || !matrix ||
+        !matrix->GetContributingSampleTimesForInterval(shutter.open, shutter.close, &times))
         return {of_instancer ? delegate->GetInstancerTransform(id) : delegate->GetTransform(id)};
-    HdTimeSampleArray<GfMatrix4d, KEY_COUNT> samples;
-    if (of_instancer)
-        delegate->SampleInstancerTransform(id, shutter.open, shutter.close, &samples);
-    else
-        delegate->SampleTransform(id, shutter.open, shutter.close, &samples);
-    return samples.count > 0 ? resample(samples, shutter) : Keys<GfMatrix4d>{GfMatrix4d(1)};
+    return take_keys<GfMatrix4d>(shutter, [&](float time) { return matrix->GetTypedValue(time); });
 }
 
 Keys<VtValue> sample_primvar(HdSceneDelegate *delegate, const SdfPath &id, const TfToken &name,
@@ -122,7 +125,7 @@ Keys<VtValue> sample_primvar(HdSceneDelegate *delegate, const SdfPath &id, const
 {
     VtValue now = widen(delegate->Get(id, name));
     HdTimeSampleArray<VtValue, KEY_COUNT> samples;
-    if (shutter != Shutter())
+    if (shutter.close > shutter.open)
         delegate->SamplePrimvar(id, name, shutter.open, shutter.close, &samples);
     /* What changes its count cannot be blended. */
     for (size_t i = 0; i < samples.count; i++) {
@@ -130,7 +133,9 @@ Keys<VtValue> sample_primvar(HdSceneDelegate *delegate, const SdfPath &id, const
         if (samples.values[i].GetArraySize() != now.GetArraySize())
             return {now};
     }
-    return samples.count > 0 ? resample(samples, shutter) : Keys<VtValue>{now};
+    if (samples.count == 0)
+        return {now};
+    return take_keys<VtValue>(shutter, [&](float time) { return samples.Resample(time); });
 }
 
 Keys<GfMatrix4d> operator*(const Keys<GfMatrix4d> &first, const Keys<GfMatrix4d> &second)
@@ -144,6 +149,22 @@ Keys<GfMatrix4d> operator*(const Keys<GfMatrix4d> &first, const Keys<GfMatrix4d>
 std::vector<float> to_floats(const Keys<GfMatrix4d> &keys)
 {
     return convert<double>(keys.data(), keys.size(), 16, 16);
+}
+
+/* The cofactors of such a matrix take the direction that it loses to the plane's normal. */
+GfMatrix4d thicken(GfMatrix4d matrix)
+{
+    GfVec3d cofactors[3];
+    double area = 0;
+    for (int row = 0; row < 3; row++) {
+        cofactors[row] = GfCross(matrix.GetRow3((row + 1) % 3), matrix.GetRow3((row + 2) % 3));
+        area = std::hypot(area, cofactors[row].GetLength());
+    }
+    const double size = std::sqrt(area);
+    if (std::abs(matrix.GetDeterminant3()) < 1e-12 * area * size)
+        for (int row = 0; row < 3; row++)
+            matrix.SetRow3(row, matrix.GetRow3(row) + cofactors[row] * (THICKNESS / size));
+    return matrix;
 }
 
 GfMatrix4d rigid(const GfMatrix4d &matrix)

@@ -49,9 +49,9 @@ template <typename T> struct Keys : TfSmallVector<T, 1> {
 struct Shutter {
     float open = 0, close = 0;
 
-    bool operator!=(const Shutter &other) const
+    bool operator==(const Shutter &other) const
     {
-        return open != other.open || close != other.close;
+        return open == other.open && close == other.close;
     }
 };
 
@@ -62,6 +62,9 @@ Keys<VtValue> sample_primvar(HdSceneDelegate *delegate, const SdfPath &id, const
 
 Keys<GfMatrix4d> operator*(const Keys<GfMatrix4d> &first, const Keys<GfMatrix4d> &second);
 std::vector<float> to_floats(const Keys<GfMatrix4d> &keys);
+
+/* Gives some thickness to a transform that flattens space into a plane, so that it has an inverse. */
+GfMatrix4d thicken(GfMatrix4d matrix);
 
 /* Without scale, shear or mirroring, and with the same directions of z and y. */
 GfMatrix4d rigid(const GfMatrix4d &matrix);

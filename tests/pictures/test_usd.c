@@ -35,6 +35,16 @@
                 "string inputs:varname = \"st\"\nfloat2 outputs:result\n}\n")
 #define COLORED(map) MAPPED("color3f inputs:diffuseColor.connect = </Look/Map.outputs:rgb>", map)
 
+/* /Look is white, /Red is red, and /Foreign has no preview surface. */
+#define LOOKS                                                                                                \
+    WHITE "def Material \"Red\" (references = </Look>) {\nover \"Surface\" {\ncolor3f inputs:diffuseColor "  \
+          "= (1, 0, 0)\n}\n}\n"                                                                              \
+          "def Material \"Foreign\" {}\n"
+#define PAINTED(color) "color3f[] primvars:displayColor = [" color "]\n"
+#define SCALED(value) "float3 xformOp:scale" value "\nuniform token[] xformOpOrder = [\"xformOp:scale\"]\n"
+#define SETTINGS(body)                                                                                       \
+    "(renderSettingsPrimPath = \"/Settings\")\ndef RenderSettings \"Settings\" {\n" body "\n}\n"
+
 static PailScratch *scratch_with_stages(void)
 {
     PailScratch *scratch = pail_scratch_new();
@@ -171,8 +181,13 @@ static void test_lights(void)
         {PLAIN("SphereLight") BRIGHT "bool inputs:normalize = 1\n" AT(0, 0, 10), 0.318f},
         {PLAIN("DiskLight") BRIGHT AT(0, 0, 10), 1},
         {PLAIN("RectLight") BRIGHT "float inputs:width = 0.5\n" AT(0, 0, 10), 0.637f},
-        {PLAIN("CylinderLight") BRIGHT "float inputs:radius = 0.25\n" AT(0, 0, 10),
-         0.52f}, /* as a square tube */
+        {PLAIN("CylinderLight") BRIGHT "float inputs:radius = 0.25\n" AT(0, 0, 10), 0.637f},
+        {PLAIN("DiskLight") BRIGHT "float inputs:specular = 0\n" AT(0, 0, 10), 1},
+        {PLAIN("DiskLight") BRIGHT "float inputs:diffuse = 0\n" AT(0, 0, 10), 0},
+        /* Only its left end shines on the middle. */
+        {SHAPED("RectLight") BRIGHT
+         "float inputs:width = 8\nfloat inputs:shaping:cone:angle = 1.5\n" AT(3.5, 0, 30),
+         0.141f},
         {SHAPED("DiskLight") BRIGHT "float inputs:shaping:cone:angle = 20\n" AT(0, 0, 10), 1},
         {SHAPED("SphereLight") BRIGHT "float inputs:shaping:cone:angle = 20\n" AT(10, 0, 10), 0},
         {SHAPED("SphereLight") BRIGHT "float inputs:shaping:focus = 2\n" AT(10, 0, 10), 0.177f},
@@ -185,6 +200,20 @@ static void test_lights(void)
         g_assert_cmpstr(picture->messages->str, ==, "");
         g_assert_cmpfloat_with_epsilon(pail_picture_at(picture, 8, 8)[0], cases[i].middle, 0.04);
     }
+}
+
+/* Seen from its front, the map is upright. */
+static void test_mapped_panel(void)
+{
+    g_autoptr(PailScratch) scratch = scratch_with_stages();
+    g_autoptr(PailPicture) picture = render_stage(
+        scratch,
+        HEAD CAMERA("")
+            WHITE SQUARE(BOUND) "def RectLight \"Light\" {\nfloat inputs:width = 2\nfloat inputs:height = 2\n"
+                                "asset inputs:texture:file = @quarters.ppm@\n" AT(0, 0, 0.02) "}\n");
+    g_assert_cmpstr(picture->messages->str, ==, "");
+    g_assert_cmpfloat(pail_picture_at(picture, 12, 3)[0], >, pail_picture_at(picture, 12, 3)[1] + 0.7);
+    g_assert_cmpfloat(pail_picture_at(picture, 3, 3)[1], >, pail_picture_at(picture, 3, 3)[0] + 0.7);
 }
 
 /* The map's left half lies toward +x, and its top toward +y. */
@@ -249,6 +278,90 @@ static void test_maps(void)
     g_assert_cmpfloat_with_epsilon(pail_picture_at(leaning, 8, 8)[0], 0.5, 0.06);
 }
 
+static void test_bindings(void)
+{
+#define SUBSET(name, body)                                                                                   \
+    "def GeomSubset \"" name                                                                                 \
+    "\" (prepend apiSchemas = [\"MaterialBindingAPI\"]) {\nint[] indices = [0]\n" body "\n}\n"
+#define BY_PURPOSE(full, preview)                                                                            \
+    SQUARE("rel material:binding:full = <" full ">\nrel material:binding:preview = <" preview ">")
+    static const char *const red[] = {
+        HEAD BY_PURPOSE("/Red", "/Look"),
+        HEAD BY_PURPOSE("/Foreign", "/Red"),
+        HEAD SETTINGS("uniform token[] materialBindingPurposes = [\"preview\"]") BY_PURPOSE("/Look", "/Red"),
+        HEAD SQUARE(BOUND "\n" SUBSET("Friction", "") SUBSET(
+            "Paint", "uniform token familyName = \"materialBind\"\nrel material:binding = </Red>")),
+    };
+    g_autoptr(PailScratch) scratch = pail_scratch_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(red); i++) {
+        g_autofree char *text = g_strconcat(red[i], CAMERA("") SUN LOOKS, NULL);
+        g_autoptr(PailPicture) picture = render_stage(scratch, text);
+        assert_color(picture, 8, 8, 1, 0, 0);
+    }
+}
+
+static void test_own_primvar(void)
+{
+    g_autoptr(PailScratch) scratch = pail_scratch_new();
+    g_autoptr(PailPicture) picture = render_stage(
+        scratch,
+        HEAD CAMERA("") SUN "class Xform \"Asset\" {\n" SQUARE(PAINTED(
+            "(1, 0, 0)")) "}\n"
+                          "def Xform \"Copy\" (instanceable = true\nreferences = </Asset>) {\n" PAINTED(
+                              "(0, 1, 0)") "}\n");
+    g_assert_cmpfloat(pail_picture_at(picture, 8, 8)[0], >, pail_picture_at(picture, 8, 8)[1] + 0.7);
+}
+
+/* ---- What covers the picture */
+
+static void test_coverage(void)
+{
+#define OPEN CAMERA("double shutter:open = -0.5\ndouble shutter:close = 0.5")
+#define MOVED                                                                                                \
+    "double3 xformOp:translate.timeSamples = {-1: (-8, 0, 0), 1: (8, 0, 0)}\nuniform token[] xformOpOrder "  \
+    "= [\"xformOp:translate\"]\n"
+#define WIDE                                                                                                 \
+    "def Camera \"Camera\" {\nfloat horizontalAperture = 20\nfloat verticalAperture = 10\nfloat "            \
+    "focalLength = 50\n" AT(0, 0, 10) "}\n"
+    static const struct {
+        const char *what, *stage;
+        double coverage;
+    } cases[] = {
+        {"a flattened cube", HEAD CAMERA("") "def Cube \"Box\" {\n" SCALED(" = (0.5, 0.5, 0)") "}\n", 0.25},
+        {"what grows from nothing",
+         HEAD OPEN SQUARE(SCALED(".timeSamples = {-0.5: (0, 0, 0), 0.5: (1, 1, 1)}")), 1.0 / 3},
+        {"a fast turn keeps its size",
+         HEAD OPEN SQUARE(
+             "float xformOp:rotateZ.timeSamples = {-1: -160, 1: 160}\nfloat3 xformOp:scale = (0.5, 0.5, 1)\n"
+             "uniform token[] xformOpOrder = [\"xformOp:rotateZ\", \"xformOp:scale\"]"),
+         0.25},
+        {"a curve after a stub",
+         HEAD CAMERA("") "def BasisCurves \"Hair\" {\nint[] curveVertexCounts = [2, 5]\n"
+                         "float[] widths = [2, 0.5] (interpolation = \"uniform\")\n"
+                         "point3f[] points = [(0, 0, 0), (0, 1, 0), (-3, 0, 0), (-1, 0, 0), (1, 0, 0), (3, "
+                         "0, 0), (0, 1, 0)]\n}\n",
+         0.25},
+        {"motion blur", HEAD OPEN SQUARE(MOVED), 0.25},
+        {"none", HEAD SETTINGS("uniform bool disableMotionBlur = 1") OPEN SQUARE(MOVED), 1},
+        {"a proxy", HEAD CAMERA("") SUN SQUARE("uniform token purpose = \"proxy\""), 0},
+        {"one that is included",
+         HEAD SETTINGS("uniform token[] includedPurposes = [\"proxy\"]") CAMERA("")
+             SQUARE("uniform token purpose = \"proxy\""),
+         1},
+        {"an expanded aperture", HEAD WIDE SQUARE(""), 0.25},
+        {"a cropped one",
+         HEAD SETTINGS("uniform token aspectRatioConformPolicy = \"cropAperture\"") WIDE SQUARE(""), 1},
+        {"wide pixels", HEAD SETTINGS("uniform float pixelAspectRatio = 2") WIDE SQUARE(""), 0.5},
+    };
+    g_autoptr(PailScratch) scratch = pail_scratch_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(PailPicture) picture = render_stage(scratch, cases[i].stage);
+        g_test_message("%s", cases[i].what);
+        g_assert_cmpfloat_with_epsilon(pail_picture_mean(picture, 3), cases[i].coverage,
+                                       cases[i].coverage == 1 ? 0.08 : 0.025);
+    }
+}
+
 /* ---- As a model */
 
 static void test_package(void)
@@ -296,6 +409,21 @@ static void test_relighting(void)
     assert_color(session->picture, 30, 30, 0, 0, 0);
 }
 
+static void test_relit_backdrop(void)
+{
+    g_autoptr(PailScratch) scratch = pail_scratch_new();
+    pail_scratch_write(scratch, "stage.usda", HEAD CAMERA("") SQUARE(AT(2, 0, 0)) "def DomeLight \"Sky\" {}");
+    g_autofree char *path = g_build_filename(scratch, "stage.usda", NULL);
+    g_autoptr(PailTestSession) session = pail_test_session_new(
+        &(PailJob){.files = (const char *[]){path, NULL}, .width = 16, .height = 16, .interactive = true});
+    g_assert_true(pail_render_run(session->render));
+    assert_color(session->picture, 4, 8, 1, 1, 1);
+    g_assert_true(pail_render_edit(session->render, "edits",
+                                   "EditBegin \"light\" EditLight \"/Sky\" \"intensity\" 0.25 EditEnd",
+                                   false));
+    assert_color(session->picture, 4, 8, 0.25f, 0.25f, 0.25f);
+}
+
 /* ---- Faults */
 
 static void test_faults(void)
@@ -325,6 +453,19 @@ static void test_faults(void)
                      "uniform token[] xformOpOrder = [\"xformOp:transform\"]"),
          "its transform is projective", false},
         {HEAD SQUARE("") "def Volume \"Smoke\" {}", "/Smoke: volumes are left out", false},
+        {"\xef\xbb\xbf" HEAD SQUARE(""), "without a byte-order mark", true},
+        {HEAD SQUARE("") "def Camera \"Eye\" {\nfloat focalLength = 0\n}",
+         "/Eye: its focal length or aperture is 0", true},
+        {HEAD SQUARE("") CAMERA("float2 clippingRange = (10, 1)"), "/Camera: its clipping range is empty",
+         true},
+        {HEAD SQUARE("rel material:binding = </Gone>"), "/Gone: there is no such material", false},
+        {HEAD "def Cube \"Box\" (prepend apiSchemas = [\"MaterialBindingAPI\"]) {\n" BOUND
+              "\n}\n" COLORED(""),
+         "/Box: it lacks the texture coordinates \"st\"", false},
+        {HEAD "def Cube \"Lamp\" (prepend apiSchemas = [\"MeshLightAPI\"]) {}",
+         "/Lamp: Pail does not support mesh lights", false},
+        {HEAD SETTINGS("uniform float4 dataWindowNDC = (0, 0, 0.5, 1)") SQUARE(""),
+         "its data window is left out", false},
     };
     g_autoptr(PailScratch) scratch = pail_scratch_new();
     pail_scratch_write(scratch, "look.mtlx", "<materialx/>");
@@ -381,12 +522,17 @@ int main(int argc, char **argv)
     g_test_add_func("/usd/edits", test_edits);
     g_test_add_func("/usd/usdview", test_usdview);
     g_test_add_func("/usd/lights", test_lights);
+    g_test_add_func("/usd/mapped-panel", test_mapped_panel);
     g_test_add_func("/usd/dome", test_dome);
     g_test_add_func("/usd/lens", test_lens);
     g_test_add_func("/usd/maps", test_maps);
+    g_test_add_func("/usd/bindings", test_bindings);
+    g_test_add_func("/usd/own-primvar", test_own_primvar);
+    g_test_add_func("/usd/coverage", test_coverage);
     g_test_add_func("/usd/package", test_package);
     g_test_add_func("/usd/studio", test_studio);
     g_test_add_func("/usd/relighting", test_relighting);
+    g_test_add_func("/usd/relit-backdrop", test_relit_backdrop);
     g_test_add_func("/usd/faults", test_faults);
     g_test_add_func("/usd/many-instances", test_many_instances);
     return g_test_run();

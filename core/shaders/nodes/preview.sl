@@ -1,7 +1,6 @@
 /* The nodes of USD's UsdPreviewSurface. Their values are colours, of which coordinates use the first two. */
 #pragma once
 
-#include <pail/nodes/emitters.sl>
 #include <pail/nodes/normals.sl>
 
 void node_uv_texture(string file, space, wrap_s, wrap_t; color at; output color c; output float coverage)
@@ -65,11 +64,4 @@ void node_preview_surface(color diffuse_color, glow; float specular_workflow; co
     layers += present * solid * base * bsdf("diffuse", n);
     Oi = Os * (present + sheet * reflected);
     Ci = Os * (layers + present * max(glow, 0) * emission());
-}
-
-/* A dome's map, for an imager. The rows take a direction from the world to the map's space. */
-color node_dome_map(string file, space; vector direction; color row_x, row_y, row_z)
-{
-    vector turned = vector(direction[0] * row_x + direction[1] * row_y + direction[2] * row_z);
-    return file == "" ? color 1 : color environment(file, turned, "colorspace", space);
 }

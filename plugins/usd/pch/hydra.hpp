@@ -32,7 +32,6 @@
 #include <pxr/imaging/hdsi/extComputationPrimvarPruningSceneIndex.h>
 #include <pxr/imaging/hdsi/implicitSurfaceSceneIndex.h>
 #include <pxr/imaging/hdsi/lightLinkingSceneIndex.h>
-#include <pxr/imaging/hdsi/materialBindingResolvingSceneIndex.h>
 #include <pxr/imaging/hdsi/nurbsApproximatingSceneIndex.h>
 #include <pxr/imaging/hdsi/pinnedCurveExpandingSceneIndex.h>
 #include <pxr/imaging/hdsi/sceneGlobalsSceneIndex.h>
@@ -48,7 +47,6 @@
 #include <pxr/usd/usdGeom/metrics.h>
 #include <pxr/usd/usdLux/blackbody.h>
 #include <pxr/usd/usdRender/settings.h>
-#include <pxr/usd/usdRender/spec.h>
 #include <pxr/usdImaging/usdImaging/sceneIndices.h>
 #include <pxr/usdImaging/usdImaging/stageSceneIndex.h>
 

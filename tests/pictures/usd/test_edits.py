@@ -40,6 +40,7 @@ EDITS = {
     "material": change("/Looks/Red/Surface.inputs:diffuseColor", (0, 0.5, 1)),
     "reader": change("/Looks/Painted/Paint.inputs:varname", "other"),
     "binding": link("/Ridge.material:binding", ["/Looks/Red"]),
+    "subset's binding": link("/Subsets/First.material:binding", ["/Looks/Mapped"]),
     "instances": change("/Pairs/Pair.positions", [(0, 0, 0), (0.5, 0.5, 0.1)]),
     "fewer instances": change("/Pairs.invisibleIds", [1]),
     "light": change("/Sun.inputs:intensity", 2),
