@@ -7,6 +7,7 @@
 
 /* A disc is part of the surface that a ray leaves unless its centre is this many radii above it. */
 #define LEAST_HEIGHT 0.25f
+#define SAME_FACE_COSINE 0.9f
 
 enum { STACK_SIZE = PAIL_LANES * PAIL_BVH_MAX_DEPTH };
 
@@ -128,37 +129,44 @@ typedef struct {
     const float *proxy_radiosity;
 } Flight;
 
-/* Returns the lane of a nearer hit, or -1.
+/* Discs overlap, stand out from a curved surface and hang over its edges, so a bias would have to be as large
+ * as they are. Instead a disc counts only if its centre is above the ray's horizon (a), and not if it is on
+ * the surface (c) or round a corner (e). One on an edge counts if those that face as it does lie above (b),
+ * and not below (d).
  *
- * Discs overlap, stand out from a curved surface and hang over its edges, so a bias would have to be as
- * large as they are. Instead a disc counts only if its centre is above the ray's horizon (a), or is on it
- * at the foot of a wall that faces the origin (b), and not if it is the surface's own (c) or round a corner
- * (d).
- *
- *        |a       ^ up
- *       b|  --c-- . ----
- *                      d|
+ *       a|         ^ up
+ *       b|--c--c-- . --c--|d
+ *                         |e
  */
+static bool rises_above(const PailSurfelDiscs *discs, int lane, PailWide heights, PailVec3 up)
+{
+    float least = LEAST_HEIGHT * discs->radii[lane], total = 0;
+    PailVec3 normal = pail_vec3_get(discs->normals, PAIL_LANES, lane);
+    if (fabsf(heights[lane]) > least || fabsf(pail_vec3_dot(normal, up)) > SAME_FACE_COSINE)
+        return heights[lane] > least;
+    for (int other = 0; other < PAIL_LANES; other++)
+        if (pail_vec3_dot(normal, pail_vec3_get(discs->normals, PAIL_LANES, other)) > SAME_FACE_COSINE)
+            total += heights[other];
+    return total > least;
+}
+
+/* Returns the lane of a nearer hit, or -1. */
 PAIL_INLINE int meet_discs(const PailSurfelDiscs *discs, unsigned lanes, Flight *flight)
 {
     const PailSurfelRay *ray = flight->ray;
     PailWide3 offset = offsets_from(discs, ray->origin), direction = pail_wide3(ray->direction);
-    PailWide3 normal = pail_wide3_load(discs->normals, PAIL_LANES, 0), up = pail_wide3(flight->up);
+    PailWide3 normal = pail_wide3_load(discs->normals, PAIL_LANES, 0);
     PailWide radius = pail_wide_load(discs->radii);
     PailWide approach = pail_wide3_dot(normal, direction);
     PailWide distance = pail_wide3_dot(normal, offset) / approach;
     PailWide3 miss = pail_wide3_sub(pail_wide3_scale(direction, distance), offset);
-    PailMask is_wall = pail_wide_less(approach, pail_wide(0)) &
-                       pail_wide_less(pail_wide_abs(pail_wide3_dot(normal, up)), pail_wide(0.5f));
-    PailWide least_height =
-        radius * pail_wide_select(is_wall, pail_wide(-LEAST_HEIGHT), pail_wide(LEAST_HEIGHT));
     lanes &= pail_mask_bits(pail_wide_less(pail_wide3_dot(miss, miss), radius * radius) &
-                            pail_wide_less(pail_wide(ray->near), distance) &
-                            pail_wide_less(least_height, pail_wide3_dot(offset, up)));
+                            pail_wide_less(pail_wide(ray->near), distance));
+    PailWide heights = pail_wide3_dot(offset, pail_wide3(flight->up));
     int nearest = -1;
     for (; lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
-        if (distance[lane] < flight->far) {
+        if (distance[lane] < flight->far && rises_above(discs, lane, heights, flight->up)) {
             flight->far = distance[lane];
             flight->sees_front = approach[lane] < 0;
             nearest = lane;
