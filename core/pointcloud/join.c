@@ -184,3 +184,18 @@ PailPointCloud *pail_point_cloud_join(GPtrArray *parts, GError **error)
     merge_points(cloud);
     return g_steal_pointer(&cloud);
 }
+
+bool pail_point_cloud_join_files(const char *const *sources, int count, const char *target, GError **error)
+{
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)pail_point_cloud_free);
+    for (int i = 0; i < count; i++) {
+        PailPointCloud *part = pail_point_cloud_read(sources[i], error);
+        if (!part) {
+            g_prefix_error(error, "cannot read the point cloud \"%s\": ", sources[i]);
+            return false;
+        }
+        g_ptr_array_add(parts, part);
+    }
+    g_autoptr(PailPointCloud) cloud = pail_point_cloud_join(parts, error);
+    return cloud && pail_point_cloud_write(cloud, target, error);
+}

@@ -7,3 +7,6 @@
  * where a point was given no value. Points that lie at one place and face one way become one, with the mean
  * of their values. NULL if channels of one name differ in width, or past a limit. */
 PailPointCloud *pail_point_cloud_join(GPtrArray *parts, GError **error);
+
+/* Writes the join of `count` files. */
+bool pail_point_cloud_join_files(const char *const *sources, int count, const char *target, GError **error);

@@ -1,5 +1,6 @@
 /* The REYES renderer as a plugin: a session reads the scene and renders each frame as it arrives. */
 #include "base/blocks.h"
+#include "pointcloud/join.h"
 #include "render/draft.h"
 #include "render/inspect.h"
 #include "render/lights.h"
@@ -114,7 +115,8 @@ static void render_frame(void *user, PailFrame *frame)
     session->parse_start = pail_clock_seconds();
 }
 
-static void make_texture(void *user, const PailMakeRequest *request)
+static bool write_texture(const PailRenderContext *context, const PailMakeRequest *request,
+                          const char *working_path, GError **error)
 {
     static const int kinds[] = {
         [PAIL_MAKE_TEXTURE] = PAIL_TEXTURE_PLAIN,
@@ -122,12 +124,6 @@ static void make_texture(void *user, const PailMakeRequest *request)
         [PAIL_MAKE_CUBE] = PAIL_TEXTURE_CUBE,
         [PAIL_MAKE_SHADOW] = PAIL_TEXTURE_SHADOW,
     };
-    PailSession *session = user;
-    const PailRenderContext *context = &session->context;
-    PailTextureTarget target = {request->target, request->where.file, request->where.line};
-    const char *working_path = context->observer->texture_begin(context->user, &target);
-    if (!working_path)
-        return;
     PailTextureRecipe recipe = {
         .kind = kinds[request->kind],
         .target = working_path,
@@ -138,13 +134,26 @@ static void make_texture(void *user, const PailMakeRequest *request)
         .color_space = request->color_space,
         .alpha = request->alpha,
         .plugin_folders = context->job->plugin_folders,
-        .threads = pail_context_threads(&session->context),
+        .threads = pail_context_threads(context),
         .diagnostics = context->diagnostics,
         .where = request->where,
     };
     memcpy(recipe.sources, request->sources, sizeof recipe.sources);
+    return pail_texture_make(&recipe, error);
+}
+
+static void make_texture(void *user, const PailMakeRequest *request)
+{
+    const PailRenderContext *context = &((PailSession *)user)->context;
+    PailTextureTarget target = {request->target, request->where.file, request->where.line};
+    const char *working_path = context->observer->texture_begin(context->user, &target);
+    if (!working_path)
+        return;
     g_autoptr(GError) error = NULL;
-    bool made = pail_texture_make(&recipe, &error);
+    bool made =
+        request->kind == PAIL_MAKE_POINT_CLOUD
+            ? pail_point_cloud_join_files(request->sources, request->source_count, working_path, &error)
+            : write_texture(context, request, working_path, &error);
     if (!made)
         pail_error(context->diagnostics, request->where, "cannot make \"%s\": %s", request->target,
                    error->message);

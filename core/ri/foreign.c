@@ -19,7 +19,6 @@ const PailRule pail_foreign_rules[] = {
     {"Deformation", "*", 0, .act = unsupported},
     {"MakeBump", "*", 0, .act = unsupported},
     {"MakeOcclusion", "*", 0, .act = unsupported},
-    {"MakeBrickMap", "*", 0, .act = unsupported},
     {"ConnectShaderLayers", "*", 0, .act = unsupported},
     {"Shader", "*", 0, .act = unsupported},
     {"Camera", "*", 0, .act = unsupported},

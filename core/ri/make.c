@@ -29,30 +29,38 @@ static void take_parameters(const PailCall *call, PailMakeRequest *request)
     }
 }
 
-/* The call's strings start with the sources and the target. */
-static void make(const PailCall *call, int source_count, PailMakeRequest request)
+/* `names` are those of the sources, and then of the target. */
+static void make_from(const PailCall *call, const char *const *names, int source_count,
+                      PailMakeRequest request)
 {
     const PailSceneSink *sink = &call->reader->sink;
     const PailSearchPaths *paths = call->settings->options.search_paths;
     call->reader->product_count++;
     take_parameters(call, &request);
     pail_files_settle_outputs(call->reader->files);
-    g_autofree char *target = pail_call_output(call, call->strings[source_count]);
+    g_autofree char *target = pail_call_output(call, names[source_count]);
     g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(g_free);
     for (int i = 0; i < source_count; i++) {
-        char *path = pail_search_paths_find_for(paths, PAIL_SEARCH_TEXTURE, call->strings[i],
-                                                call->reporter->where.file);
+        char *path =
+            pail_search_paths_find_for(paths, PAIL_SEARCH_TEXTURE, names[i], call->reporter->where.file);
         if (!path) {
-            pail_call_error(call, "cannot find the picture \"%s\"", call->strings[i]);
+            pail_call_error(call, "cannot find the %s \"%s\"",
+                            request.kind == PAIL_MAKE_POINT_CLOUD ? "point cloud" : "picture", names[i]);
             return;
         }
         g_ptr_array_add(sources, path);
         request.sources[i] = path;
     }
+    request.source_count = source_count;
     request.target = target;
     request.where = call->reporter->where;
     sink->make(sink->user, &request);
     pail_files_settle_outputs(call->reader->files);
+}
+
+static void make(const PailCall *call, int source_count, PailMakeRequest request)
+{
+    make_from(call, call->strings, source_count, request);
 }
 
 static void make_texture(const PailCall *call)
@@ -84,10 +92,29 @@ static void make_shadow(const PailCall *call)
              .kind = PAIL_MAKE_SHADOW, .wrap = {"clamp", "clamp"}, .filter = "box", .filter_width = {1, 1}});
 }
 
+/* A point cloud serves as a brick map. */
+static void make_brick_map(const PailCall *call)
+{
+    PailMakeRequest request = {.kind = PAIL_MAKE_POINT_CLOUD};
+    const char *names[G_N_ELEMENTS(request.sources) + 1];
+    const PailArgument *sources = call->arrays[0];
+    if (sources->count < 1 || sources->count > (int)G_N_ELEMENTS(request.sources)) {
+        pail_call_error(call, "expected 1 to %zu point clouds, found %d", G_N_ELEMENTS(request.sources),
+                        sources->count);
+        return;
+    }
+    for (int i = 0; i < sources->count; i++)
+        names[i] = sources->strings[i];
+    names[sources->count] = call->strings[0];
+    make_from(call, names, sources->count, request);
+}
+
 const PailRule pail_make_rules[] = {
     {"MakeTexture", "sssss2p", PAIL_RULE_OUTERMOST, .act = make_texture},
     {"MakeLatLongEnvironment", "sss2p", PAIL_RULE_OUTERMOST, .act = make_latlong},
     {"MakeCubeFaceEnvironment", "sssssss1s2p", PAIL_RULE_OUTERMOST, .act = make_cube},
     {"MakeShadow", "ssp", PAIL_RULE_OUTERMOST, .act = make_shadow},
+    {"MakeBrickMap", "Ssp", PAIL_RULE_OUTERMOST, .act = make_brick_map},
+    {"MakeTexture3D", "Ssp", PAIL_RULE_OUTERMOST, .act = make_brick_map},
     {0},
 };

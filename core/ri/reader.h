@@ -8,10 +8,17 @@
 
 #include <stdatomic.h>
 
-/* MakeTexture, MakeLatLongEnvironment, MakeCubeFaceEnvironment, MakeShadow or MakeBump. */
+/* MakeTexture, MakeLatLongEnvironment, MakeCubeFaceEnvironment, MakeShadow or MakeBrickMap. */
 typedef struct {
-    enum { PAIL_MAKE_TEXTURE, PAIL_MAKE_LATLONG, PAIL_MAKE_CUBE, PAIL_MAKE_SHADOW } kind;
+    enum {
+        PAIL_MAKE_TEXTURE,
+        PAIL_MAKE_LATLONG,
+        PAIL_MAKE_CUBE,
+        PAIL_MAKE_SHADOW,
+        PAIL_MAKE_POINT_CLOUD
+    } kind;
     const char *sources[6]; /* existing files */
+    int source_count;
     const char *target;
     const char *wrap[2];
     const char *filter;

@@ -2,6 +2,8 @@
 #include "texture/make.h"
 
 #include "base/angles.h"
+#include "pointcloud/cloud.h"
+#include "texture/cloud_image.h"
 #include "texture/image_file.h"
 #include "texture/pyramid.h"
 #include "texture/tiff_writer.h"
@@ -27,7 +29,9 @@ static PailImage *read_converted(const PailTextureRecipe *recipe, const char *so
     if (!pail_alpha_parse(recipe->alpha, &conversion.alpha, error) ||
         !pail_texel_decoding_find(conversion, recipe->plugin_folders, &decoding, error))
         return NULL;
-    g_autoptr(PailImage) stored = pail_image_read(source, recipe->plugin_folders, error);
+    g_autoptr(PailImage) stored = pail_is_point_cloud_file(source)
+                                      ? pail_image_of_point_cloud(source, error)
+                                      : pail_image_read(source, recipe->plugin_folders, error);
     if (!stored) {
         g_prefix_error(error, "cannot read \"%s\": ", source);
         return NULL;
