@@ -25,6 +25,7 @@ picture_tests += ['cracks', 'instances', 'perspective', 'state', 'texture_tool']
 picture_tests += ['paths', 'radiance_cache', 'previews']
 picture_tests += ['ray_geometry', 'ray_calls', 'ray_scenes', 'lights', 'principled', 'lobed_grids']
 picture_tests += ['costs']
+picture_tests += ['point_clouds']
 picture_tests += ['ray_hider', 'outputs']
 picture_tests += ['adaptive', 'denoise']
 if openimageio.found()
