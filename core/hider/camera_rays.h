@@ -31,6 +31,7 @@ typedef struct {
     float *width, *spread;  /* as the camera's */
     uint32_t *key;          /* for the random numbers of the path */
     PailRayBatch rays;
+    bool is_placed; /* `within`, `lens` and the rays' times are given too */
 } PailCameraSamples;
 
 /* Uninitialised. */

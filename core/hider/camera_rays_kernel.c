@@ -105,6 +105,11 @@ PAIL_INLINE void store_rays(const Rays *rays, const PailCameraSamples *samples, 
     pail_wide_store(samples->depth_scale + first, 1 / length);
 }
 
+PAIL_INLINE PailSobolPoint load_pair(const float *channels, int stride, int first)
+{
+    return (PailSobolPoint){pail_wide_load(channels + first), pail_wide_load(channels + stride + first)};
+}
+
 static void aim(const PailRayCamera *camera, const PailCameraSamples *samples)
 {
     const PailCamera *given = camera->camera;
@@ -120,6 +125,8 @@ static void aim(const PailRayCamera *camera, const PailCameraSamples *samples)
         if (!camera->jitter)
             within = (PailSobolPoint){centre_of_cell(within.u, camera->cells),
                                       centre_of_cell(within.v, camera->cells)};
+        if (samples->is_placed)
+            within = load_pair(samples->within, batch->stride, first);
         pail_wide_store(samples->within + first, within.u);
         pail_wide_store(samples->within + batch->stride + first, within.v);
         Rays rays =
@@ -127,7 +134,8 @@ static void aim(const PailRayCamera *camera, const PailCameraSamples *samples)
 
         PailSobolPoint lens = {{0}, {0}};
         if (given->lens_radius > 0) {
-            lens = to_disk(pail_sobol_point(key, DIMENSION_LENS, index));
+            lens = samples->is_placed ? load_pair(samples->lens, batch->stride, first)
+                                      : to_disk(pail_sobol_point(key, DIMENSION_LENS, index));
             move_on_lens(given, lens, &rays);
         }
         pail_wide_store(samples->lens + first, lens.u);
@@ -136,6 +144,8 @@ static void aim(const PailRayCamera *camera, const PailCameraSamples *samples)
             clip(given->clipping_planes[i], &rays);
 
         PailSobolPoint moment = pail_sobol_point(key, DIMENSION_TIME_AND_DETAIL, index);
+        if (samples->is_placed)
+            moment.u = pail_wide_load(batch->time + first);
         pail_wide_store(batch->time + first,
                         given->shutter_close != given->shutter_open ? moment.u : pail_wide(0));
         pail_wide_store(batch->detail + first, moment.v);

@@ -136,7 +136,7 @@ static void inspect_tile(Inspection *inspection, PailRenderThread *thread, const
     if (pipeline->frame->options.depth_only)
         thread->film.is_blank = true;
     else
-        pail_resolve(visibility, pipeline->frame, pipeline->patterns, thread->worker.scratch, &thread->film);
+        pail_pipeline_resolve(pipeline, thread, visibility);
     pail_film_write_blank(&thread->film);
     pail_sample_tile_place(thread->hider.tile);
     if (pipeline->patterns->block_count > 1)

@@ -77,14 +77,19 @@ static const PailShaderInfo *describe_shader(Describer *describer, const PailSha
     return info;
 }
 
+static const PailParameter *describe_arguments(const Describer *describer, const PailShaderInstance *instance)
+{
+    PailParameter *arguments = pail_arena_array(describer->arena, PailParameter, instance->arguments.count);
+    for (int i = 0; i < instance->arguments.count; i++)
+        arguments[i] = pail_value_describe(&instance->arguments.items[i]);
+    return arguments;
+}
+
 static void describe_surface(Describer *describer, const PailShaderInstance *surface)
 {
-    PailParameter *arguments = pail_arena_array(describer->arena, PailParameter, surface->arguments.count);
-    for (int i = 0; i < surface->arguments.count; i++)
-        arguments[i] = pail_value_describe(&surface->arguments.items[i]);
     describer->last_surface = surface;
     describer->last.surface = describe_shader(describer, surface);
-    describer->last.arguments = arguments;
+    describer->last.arguments = describe_arguments(describer, surface);
     describer->last.argument_count = surface->arguments.count;
 }
 
@@ -117,6 +122,11 @@ static PailObjectInfo *describe(Describer *describer, const char *name, const Pa
     PailObjectInfo *info = pail_arena_copy(describer->arena, &describer->last, sizeof *info);
     if (assembly && strcmp(assembly->name, name) == 0)
         assembly = assembly->outer;
+    if (attributes->medium) {
+        info->medium = describe_shader(describer, attributes->medium);
+        info->medium_arguments = describe_arguments(describer, attributes->medium);
+        info->medium_argument_count = attributes->medium->arguments.count;
+    }
     info->size = sizeof *info;
     info->name = pail_arena_strdup(describer->arena, name);
     info->assembly = assembly ? assembly->name : NULL;
@@ -250,8 +260,8 @@ static void list_assemblies(Listing *listing, const PailAssembly *assembly, cons
     PailObjectInfo *info = g_hash_table_lookup(listing->by_name, assembly->name);
     if (!info) {
         info = describe(&listing->describer, assembly->name, assembly->outer, attributes);
-        info->surface = NULL;
-        info->argument_count = 0;
+        info->surface = info->medium = NULL;
+        info->argument_count = info->medium_argument_count = 0;
         g_ptr_array_add(listing->objects, info);
         g_hash_table_insert(listing->by_name, pail_unconst(info->name), info);
     }

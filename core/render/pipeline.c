@@ -1,5 +1,7 @@
 #include "render/pipeline.h"
 
+#include "hider/eye_media.h"
+#include "hider/resolve.h"
 #include "render/costs.h"
 #include "shading/ray_service.h"
 #include "transport/grid_lighting.h"
@@ -206,6 +208,15 @@ const PailFrameCosts *pail_pipeline_costs(PailPipeline *pipeline, const PailTall
         pail_profile_gather(pipeline->profile, pipeline->threads[i]->worker.meter.profiler);
     pail_profile_end_pass(pipeline->profile, pipeline->scene->lit, tally);
     return tally ? pail_costs_describe(pipeline->profile, &pipeline->frame->options, arena) : NULL;
+}
+
+void pail_pipeline_resolve(const PailPipeline *pipeline, PailRenderThread *thread,
+                           const PailVisibility *visibility)
+{
+    pail_resolve(visibility, pipeline->frame, pipeline->patterns, thread->worker.scratch, &thread->film);
+    PailEyeMedia eye = {pipeline->frame, pipeline->patterns, thread->integrator, thread->rays};
+    if (pail_eye_media_composite(&eye, visibility, &thread->film))
+        pail_meter_lap(&thread->worker.meter, PAIL_STAGE_SHADE, NULL);
 }
 
 PailFilmFormat pail_pipeline_film_format(const PailPipeline *pipeline)

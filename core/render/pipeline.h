@@ -55,4 +55,9 @@ void pail_pipeline_move(PailPipeline *pipeline, const PailRenderScene *scene);
 /* Of a pipeline that profiles, after a pass whose work is in `tally`; NULL for both if it was cancelled. */
 const PailFrameCosts *pail_pipeline_costs(PailPipeline *pipeline, const PailTally *tally, PailArena *arena);
 
+/* Fills the thread's film, which is in place, from what REYES has seen and shaded, and the media before it.
+ */
+void pail_pipeline_resolve(const PailPipeline *pipeline, PailRenderThread *thread,
+                           const PailVisibility *visibility);
+
 PailFilmFormat pail_pipeline_film_format(const PailPipeline *pipeline);

@@ -2,6 +2,8 @@
 
 #include "base/assert.h"
 #include "base/const.h"
+#include "shading/surface_facts.h"
+#include "transport/media.h"
 
 enum { DEPTH_CHANNEL = 4 };
 
@@ -47,6 +49,12 @@ static bool lights_decide_visibility(const PailRenderThread *thread)
     return false;
 }
 
+/* Media take far longer than hiding, so a replay keeps no depths for them. */
+static bool needs_depths(const PailFrame *frame, const PailRenderThread *thread)
+{
+    return !frame->options.depth_only && pail_integrator_media(thread->integrator);
+}
+
 void pail_replay_keep_tile(PailReplay *replay, PailRenderThread *thread, int bucket,
                            const PailVisibility *visibility)
 {
@@ -58,7 +66,7 @@ void pail_replay_keep_tile(PailReplay *replay, PailRenderThread *thread, int buc
     thread->hider.memo_growth = 0;
     size_t held = pail_replay_bytes(replay) + pail_ray_cache_bytes(replay->pipeline->context->ray_cache);
     if (thread->hider.transient || held > pail_context_geometry_budget(replay->pipeline->context) ||
-        lights_decide_visibility(thread)) {
+        lights_decide_visibility(thread) || needs_depths(replay->pipeline->frame, thread)) {
         atomic_store(&replay->given_up, true);
         pail_tree_stop_keeping(replay->pipeline->tree);
     }
@@ -125,7 +133,8 @@ static bool hides_alike(PailShadingWorker *const workers[2], const PailPrimitive
         return false;
     PailShadingTraits old = pail_shading_traits(workers[0], was), now = pail_shading_traits(workers[1], is);
     bool surface_displaces = !after->displacement && (old.moves_points || now.moves_points);
-    return !surface_displaces && old.opaque && now.opaque && !now.lit_visibility;
+    return !surface_displaces && old.opaque && now.opaque && !now.lit_visibility &&
+           !(pail_surface_facts(workers[1], is).tinted_ior > 0);
 }
 
 /* The primitives of `after` by the ones that they replace, or NULL unless all hide alike. */
@@ -168,6 +177,8 @@ static void replace_surface(PailRasterGrid *grid, void *replacements)
 
 bool pail_replay_resurface(PailReplay *replay, const PailRenderScene *scene)
 {
+    if (pail_frame_has_media(scene->frame))
+        return false;
     g_autoptr(GHashTable) replacements = find_replacements(replay->pipeline->scene, scene);
     if (!replacements)
         return false;

@@ -179,7 +179,7 @@ static bool hide_tile(BucketWorker *worker, int bucket)
         PailFilmFormat format = pail_pipeline_film_format(pipeline);
         format.has_depth = format.has_depth && !pass->play;
         pail_film_place(&thread->film, format, pail_tiling_footprint(pipeline->tiling, bucket));
-        pail_resolve(&visibility, pipeline->frame, pipeline->patterns, thread->worker.scratch, &thread->film);
+        pail_pipeline_resolve(pipeline, thread, &visibility);
         if (pipeline->profile)
             pail_profile_tag_tile(pipeline->profile, thread->worker.meter.profiler, &visibility);
         if (pass->keep)

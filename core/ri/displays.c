@@ -235,6 +235,8 @@ static bool select_built_in(Layout *layout, Selection *selection, const char *na
         {"indirectglossy", PAIL_TYPE_COLOR, .source = PAIL_OUTPUT_INDIRECT_GLOSSY},
         {"directtransmission", PAIL_TYPE_COLOR, .source = PAIL_OUTPUT_DIRECT_TRANSMISSION},
         {"indirecttransmission", PAIL_TYPE_COLOR, .source = PAIL_OUTPUT_INDIRECT_TRANSMISSION},
+        {"directvolume", PAIL_TYPE_COLOR, .source = PAIL_OUTPUT_DIRECT_VOLUME},
+        {"indirectvolume", PAIL_TYPE_COLOR, .source = PAIL_OUTPUT_INDIRECT_VOLUME},
         {"emission", PAIL_TYPE_COLOR, .source = PAIL_OUTPUT_EMISSION},
     };
     if (selection->count == 0)

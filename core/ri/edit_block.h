@@ -20,6 +20,8 @@ void pail_edit_illuminate(PailEditBlock *block, const PailCall *call);
 void pail_edit_remove_light(PailEditBlock *block, const PailCall *call);
 void pail_edit_surface(PailEditBlock *block, const PailCall *call);
 void pail_edit_displacement(PailEditBlock *block, const PailCall *call);
+void pail_edit_interior(PailEditBlock *block, const PailCall *call);
+void pail_edit_atmosphere(PailEditBlock *block, const PailCall *call);
 void pail_edit_color(PailEditBlock *block, const PailCall *call);
 void pail_edit_opacity(PailEditBlock *block, const PailCall *call);
 void pail_edit_move_object(PailEditBlock *block, const PailCall *call);

@@ -64,6 +64,7 @@ static PailRestyling copy_restyling(const PailRestyling *old, PailArena *arena)
 {
     return (PailRestyling){pail_shader_instance_copy(old->surface, arena),
                            pail_shader_instance_copy(old->displacement, arena),
+                           pail_shader_instance_copy(old->medium, arena),
                            old->color ? pail_arena_copy(arena, old->color, sizeof(float[3])) : NULL,
                            old->opacity ? pail_arena_copy(arena, old->opacity, sizeof(float[3])) : NULL,
                            pail_arena_copy(arena, old->links, sizeof(PailLightLink) * old->link_count),
@@ -120,17 +121,26 @@ static bool begin_restyling(PailEditBlock *block, const PailCall *call, Change *
     return *name && begin_change(block, call, name, INTO_SLOTS | INTO_PROCEDURALS, change);
 }
 
+static bool require_medium(const PailCall *call, const PailShaderInstance *given)
+{
+    return pail_shader_is_medium(given->shader) ||
+           pail_call_error(call, "an edit takes only a shader that calls medium(), which \"%s\" does not",
+                           given->name);
+}
+
 static void edit_shader(PailEditBlock *block, const PailCall *call, PailShaderKind kind)
 {
     const PailShaderInstance *given = pail_call_shader(call, kind);
     Change change;
     if (!*call->strings[0] || g_str_equal(call->strings[0], "null"))
         pail_call_warning(call, "it has no effect: an edit cannot take a shader away");
-    if (!given || !begin_restyling(block, call, &change))
+    if (!given || (kind == PAIL_SHADER_VOLUME && !require_medium(call, given)) ||
+        !begin_restyling(block, call, &change))
         return;
     PailRestyling *restyling = &change.override.restyling;
-    const PailShaderInstance **slot =
-        kind == PAIL_SHADER_SURFACE ? &restyling->surface : &restyling->displacement;
+    const PailShaderInstance **slot = kind == PAIL_SHADER_SURFACE  ? &restyling->surface
+                                      : kind == PAIL_SHADER_VOLUME ? &restyling->medium
+                                                                   : &restyling->displacement;
     PailShaderInstance shader = *given;
     if (*slot && (*slot)->shader == given->shader)
         shader.arguments = pail_values_merge((*slot)->arguments, given->arguments, call->store->arena);
@@ -146,6 +156,27 @@ void pail_edit_surface(PailEditBlock *block, const PailCall *call)
 void pail_edit_displacement(PailEditBlock *block, const PailCall *call)
 {
     edit_shader(block, call, PAIL_SHADER_DISPLACEMENT);
+}
+
+void pail_edit_interior(PailEditBlock *block, const PailCall *call)
+{
+    edit_shader(block, call, PAIL_SHADER_VOLUME);
+}
+
+/* The world's medium keeps the arguments that the request does not give, as an object's does. */
+void pail_edit_atmosphere(PailEditBlock *block, const PailCall *call)
+{
+    const PailShaderInstance *given = pail_call_shader(call, PAIL_SHADER_VOLUME);
+    const PailShaderInstance **medium = &block->in.settings.options.medium;
+    if (!*call->strings[0] || g_str_equal(call->strings[0], "null"))
+        *medium = NULL;
+    if (!given || !require_medium(call, given))
+        return;
+    PailShaderInstance *shader = pail_store_keep(call->store, *given);
+    shader->transform = *medium ? (*medium)->transform : pail_world_space;
+    if (*medium && (*medium)->shader == given->shader)
+        shader->arguments = pail_values_merge((*medium)->arguments, given->arguments, call->store->arena);
+    *medium = shader;
 }
 
 void pail_edit_color(PailEditBlock *block, const PailCall *call)

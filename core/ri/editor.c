@@ -50,12 +50,14 @@ static const struct {
     {"RemoveLight", "h", pail_edit_remove_light, LIGHT},
     {"Surface", "sp", pail_edit_surface, SURFACE},
     {"Displacement", "sp", pail_edit_displacement, SURFACE},
+    {"Interior", "sp", pail_edit_interior, SURFACE},
     {"Color", "c", pail_edit_color, SURFACE},
     {"Opacity", "c", pail_edit_opacity, SURFACE},
     {"MoveObject", "s", pail_edit_move_object, OBJECT},
     {"HideObject", "s|1", pail_edit_hide_object, OBJECT},
     {"RemoveObject", "s", pail_edit_remove_object, OBJECT},
     {"LinkLight", "hs1", pail_edit_link_light, OBJECT},
+    {"Atmosphere", "sp", pail_edit_atmosphere, OPTIONS},
 };
 
 static const char *const declarations[] = {"version", "Declare", NULL};
@@ -153,6 +155,7 @@ static void store_options(PailEditBlock *block, bool moves_camera)
     changed.options = in->settings.options;
     changed.options.others = pail_values_copy(changed.options.others, in->store->arena);
     changed.options.imager = pail_shader_instance_copy(changed.options.imager, in->store->arena);
+    changed.options.medium = pail_shader_instance_copy(changed.options.medium, in->store->arena);
     changed.shading_rate = in->state.attributes.shading_rate;
     replace_record(block, changed.camera, camera);
     replace_record(block, pail_world_handle(block->world, PAIL_RECORD_OPTIONS, 0),

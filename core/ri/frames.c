@@ -87,6 +87,8 @@ static void anchor_state(PailInterpreter *in)
     anchor_shader(in, &attributes->atmosphere);
     anchor_shader(in, &attributes->interior);
     anchor_shader(in, &attributes->exterior);
+    anchor_shader(in, &attributes->medium);
+    anchor_shader(in, &in->settings.options.medium);
     g_autofree const char **names = pail_names_list(&in->dictionary.names, PAIL_NAMES_SYSTEM, &(int){0});
     for (const char **name = names; name && *name; name++)
         if (is_at_world_origin(in, pail_names_find(&in->dictionary.names, PAIL_NAMES_SYSTEM, *name)))
@@ -168,6 +170,7 @@ static void add_options(PailInterpreter *in)
                                 .where = in->frames.world_begin,
                                 .options = in->settings.options,
                                 .camera = pail_world_add(in->world, PAIL_RECORD_CAMERA, camera)};
+    options.options.last_lights = in->state.attributes.lights;
     list_driver_folders(in, &options.options);
     list_coordinate_systems(in, &options);
     pail_world_add(in->world, PAIL_RECORD_OPTIONS,

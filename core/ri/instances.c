@@ -24,6 +24,8 @@ static void add_material(PailInterpreter *in)
     PailState *state = &in->state;
     if (!state->kept) {
         PailMaterial *material = pail_store_keep(in->store, state->attributes);
+        if (!material->surface && material->medium)
+            material->surface = pail_shader_library_boundary(in->reader->shaders);
         if (!material->surface)
             material->surface = pail_shader_library_default(in->reader->shaders);
         if (material->trace_bias < 0)

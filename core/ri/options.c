@@ -115,6 +115,11 @@ static void set_glossy_bounces(PailSettings *settings, PailGiven given)
     read_count(given, 0, PAIL_MAX_BOUNCES, &settings->options.integrator.glossy_bounces);
 }
 
+static void set_volume_bounces(PailSettings *settings, PailGiven given)
+{
+    read_count(given, 0, PAIL_MAX_BOUNCES, &settings->options.integrator.volume_bounces);
+}
+
 static void set_transmission_bounces(PailSettings *settings, PailGiven given)
 {
     read_count(given, 0, PAIL_MAX_BOUNCES, &settings->options.integrator.transmission_bounces);
@@ -174,6 +179,7 @@ static void integrator(PailSettings *settings, const PailCall *call)
                                          {"diffusebounces", "n", .option = set_diffuse_bounces},
                                          {"glossybounces", "n", .option = set_glossy_bounces},
                                          {"transmissionbounces", "n", .option = set_transmission_bounces},
+                                         {"volumebounces", "n", .option = set_volume_bounces},
                                          {"blurglossy", "n", .option = set_glossy_blur},
                                          {"seed", "n", .option = set_seed},
                                          {"clampdirect", "n", .option = set_direct_clamp},

@@ -1,5 +1,6 @@
 #include "ri/shaders.h"
 
+#include "ri/interpreter.h"
 #include "ri/parameters.h"
 
 #include <string.h>
@@ -71,6 +72,8 @@ const PailShaderInstance *pail_call_shader(const PailCall *call, PailShaderKind 
                         kind_names[pail_shader_kind(instance.shader)], kind_names[kind]);
         return NULL;
     }
+    if (kind != PAIL_SHADER_VOLUME && pail_shader_calls(instance.shader, "medium"))
+        pail_call_warning_once(call, "medium() has no effect in \"%s\", which is no volume shader", name);
     instance.arguments = pail_call_arguments(call, &instance);
     instance.transform = call->state->transform;
     return pail_store_keep(call->store, instance);
@@ -86,19 +89,38 @@ static void displacement(PailState *state, const PailCall *call)
     pail_state_change(state)->displacement = pail_call_shader(call, PAIL_SHADER_DISPLACEMENT);
 }
 
-static void atmosphere(PailState *state, const PailCall *call)
+/* A medium is not the attribute of any surface: it fills the world. Returns any other shader. */
+static const PailShaderInstance *fill_world(PailInterpreter *in, const PailCall *call)
 {
-    pail_state_change(state)->atmosphere = pail_call_shader(call, PAIL_SHADER_VOLUME);
+    const PailShaderInstance *shader = pail_call_shader(call, PAIL_SHADER_VOLUME);
+    if (!shader || !pail_shader_is_medium(shader->shader))
+        return shader;
+    if (in->nesting > 0)
+        pail_call_warning_once(call, "a medium cannot fill the world from a procedural or a geometry edit");
+    else
+        in->settings.options.medium = shader;
+    return NULL;
+}
+
+static void atmosphere(PailInterpreter *in, const PailCall *call)
+{
+    const PailShaderInstance *classic = fill_world(in, call);
+    pail_state_change(&in->state)->atmosphere = classic;
 }
 
 static void interior(PailState *state, const PailCall *call)
 {
-    pail_state_change(state)->interior = pail_call_shader(call, PAIL_SHADER_VOLUME);
+    const PailShaderInstance *shader = pail_call_shader(call, PAIL_SHADER_VOLUME);
+    bool is_medium = shader && pail_shader_is_medium(shader->shader);
+    PailAttributes *attributes = pail_state_change(state);
+    attributes->interior = is_medium ? NULL : shader;
+    attributes->medium = is_medium ? shader : NULL;
 }
 
-static void exterior(PailState *state, const PailCall *call)
+static void exterior(PailInterpreter *in, const PailCall *call)
 {
-    pail_state_change(state)->exterior = pail_call_shader(call, PAIL_SHADER_VOLUME);
+    const PailShaderInstance *classic = fill_world(in, call);
+    pail_state_change(&in->state)->exterior = classic;
 }
 
 /* Aqsis chains shaders, of which the last gives the result. */
@@ -121,9 +143,9 @@ static void imager(PailSettings *settings, const PailCall *call)
 const PailRule pail_shader_rules[] = {
     {"Surface", "sp", PAIL_RULE_RECORDED | PAIL_RULE_SHAPING, .attribute = surface},
     {"Displacement", "sp", PAIL_RULE_RECORDED | PAIL_RULE_SHAPING, .attribute = displacement},
-    {"Atmosphere", "sp", PAIL_RULE_RECORDED, .attribute = atmosphere},
+    {"Atmosphere", "sp", PAIL_RULE_RECORDED, .control = atmosphere},
     {"Interior", "sp", PAIL_RULE_RECORDED, .attribute = interior},
-    {"Exterior", "sp", PAIL_RULE_RECORDED, .attribute = exterior},
+    {"Exterior", "sp", PAIL_RULE_RECORDED, .control = exterior},
     {"ShaderLayer", "sssp", PAIL_RULE_RECORDED | PAIL_RULE_SHAPING, .attribute = shader_layer},
     {"Imager", "sp", PAIL_RULE_OUTERMOST, .option = imager},
     {0},

@@ -59,6 +59,7 @@ typedef struct {
     float texture_corners[8];
     const PailShaderInstance *surface; /* never NULL */
     const PailShaderInstance *displacement, *atmosphere, *interior, *exterior;
+    const PailShaderInstance *medium; /* an Interior that calls medium(), in place of `interior`; or NULL */
     const PailLightSet *lights;
     int area_light; /* the index, plus 1, of the AreaLightSource whose geometry this is; or 0 */
     enum { PAIL_EMITTER_AUTOMATIC, PAIL_EMITTER_NEVER, PAIL_EMITTER_ALWAYS } emitter; /* sampled as a light */

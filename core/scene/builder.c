@@ -176,10 +176,18 @@ static bool read_color(const Build *build, const char *field, const float *given
     return pail_check_finite(field, color, 3, build->error);
 }
 
+static bool read_medium(const Build *build, const PailShaderDef *def, const PailShaderInstance **result)
+{
+    return read_shader(build, def, PAIL_SHADER_VOLUME, result) &&
+           (!def->name || pail_shader_is_medium((*result)->shader) ||
+            pail_scene_fault(build->error, "the shader \"%s\" does not call medium()", def->name));
+}
+
 static const PailMaterial *build_material(const Build *build, const PailMaterialDef *def)
 {
     PailMaterial material = pail_attributes_default();
-    material.surface = pail_shader_library_default(build->builder->shaders);
+    material.surface = (def->interior.name ? pail_shader_library_boundary
+                                           : pail_shader_library_default)(build->builder->shaders);
     material.displacement_bound = def->displacement_bound;
     material.shading_rate = def->shading_rate > 0 ? def->shading_rate : 1;
     material.sides = def->one_sided ? 1 : 2;
@@ -187,6 +195,7 @@ static const PailMaterial *build_material(const Build *build, const PailMaterial
     bool valid =
         read_shader(build, &def->surface, PAIL_SHADER_SURFACE, &material.surface) &&
         read_shader(build, &def->displacement, PAIL_SHADER_DISPLACEMENT, &material.displacement) &&
+        read_medium(build, &def->interior, &material.medium) &&
         read_color(build, "color", def->color, material.color) &&
         read_color(build, "opacity", def->opacity, material.opacity) &&
         pail_check_range("displacement_bound", def->displacement_bound, 0, G_MAXFLOAT, build->error) &&
@@ -385,7 +394,8 @@ static bool read_filter(const PailOptionsDef *def, PailOptions *options, GError 
 static bool read_integrator(const PailOptionsDef *def, PailOptions *options, GError **error)
 {
     if (!pail_check_range("path_samples", def->path_samples, 1, PAIL_MAX_PATH_SAMPLES, error) ||
-        !pail_check_range("bounces", def->bounces, 0, PAIL_MAX_BOUNCES, error))
+        !pail_check_range("bounces", def->bounces, 0, PAIL_MAX_BOUNCES, error) ||
+        !pail_check_range("volume_bounces", def->volume_bounces, 0, PAIL_MAX_BOUNCES, error))
         return false;
     if (def->path_samples > 0) {
         pail_options_use_camera_rays(options, def->path_samples);
@@ -393,6 +403,8 @@ static bool read_integrator(const PailOptionsDef *def, PailOptions *options, GEr
     }
     if (def->has_bounces)
         options->integrator.bounces = def->bounces;
+    if (def->has_volume_bounces)
+        options->integrator.volume_bounces = def->volume_bounces;
     options->denoise |= def->denoise;
     return true;
 }
@@ -423,6 +435,7 @@ static bool set_options(const Build *build, const PailOptionsDef *def)
         !pail_check_range("max_ray_depth", def->max_ray_depth, 1, PAIL_MAX_RAY_DEPTH, error) ||
         !read_filter(def, options, error) || !read_integrator(def, options, error) ||
         !read_shader(build, &def->imager, PAIL_SHADER_IMAGER, &options->imager) ||
+        !read_medium(build, &def->atmosphere, &options->medium) ||
         !read_outputs(build, def->outputs, options))
         return false;
     changed.camera = def->camera ? def->camera : pail_world_options(build->world)->camera;

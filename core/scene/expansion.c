@@ -124,6 +124,7 @@ static const PailAttributes *detach(const PailFrame *frame, const PailAttributes
         return copy;
     copy->surface = pail_shader_instance_copy(copy->surface, arena);
     copy->displacement = pail_shader_instance_copy(copy->displacement, arena);
+    copy->medium = pail_shader_instance_copy(copy->medium, arena);
     PailLightSet *lights = pail_arena_copy(arena, copy->lights, sizeof *lights);
     lights->indices = pail_arena_copy(arena, lights->indices, sizeof(int) * lights->count);
     lights->unlinked = pail_arena_copy(arena, lights->unlinked, sizeof(int) * lights->unlinked_count);
@@ -173,6 +174,20 @@ static Contents *obtain_contents(const PailFrame *frame, const PailPrimitive *pr
     return contents;
 }
 
+/* Rays must know all media before they start, and no procedural is opened just to look for one. */
+static void warn_of_hidden_media(const PailFrame *frame, const PailPrimitive *procedural,
+                                 const PailExpansion *expansion)
+{
+    for (int i = 0; i < expansion->primitive_count && !procedural->attributes->medium; i++) {
+        if (expansion->primitives[i]->attributes->medium) {
+            pail_warning(frame->world->diagnostics, procedural->where,
+                         "the media within this procedural are left out, unless an Interior with a medium is "
+                         "in force for it");
+            return;
+        }
+    }
+}
+
 PailExpansion *pail_procedural_expand(const PailFrame *frame, const PailPrimitive *primitive, float detail)
 {
     Contents *contents = obtain_contents(frame, primitive, detail);
@@ -187,6 +202,7 @@ PailExpansion *pail_procedural_expand(const PailFrame *frame, const PailPrimitiv
     expansion->primitives = pail_primitives_new(frame, contents->world, primitive, store->arena, looks->arena,
                                                 &expansion->primitive_count);
     expansion->bytes = pail_arena_size(store->arena) + pail_arena_size(contents->world->store->arena);
+    warn_of_hidden_media(frame, primitive, expansion);
     /* Shading keys its caches by attributes and shader instances, so those stay as long as the frame. */
     pail_store_hold(frame->geometry, contents->has_looks ? contents->looks : NULL);
     pail_store_hold(frame->geometry, has_grown(looks->arena, unused) ? looks : NULL);

@@ -14,6 +14,11 @@ typedef struct {
     const char *asker;
 } Question;
 
+typedef struct {
+    PailOnce made;
+    PailShaderInstance instance;
+} StandardSurface;
+
 struct PailShaderLibrary {
     const PailFileListener *listener;
     atomic_uint *compiled;
@@ -21,8 +26,7 @@ struct PailShaderLibrary {
     PailOnceTable *answers;  /* by Question */
     PailOnceTable *files;    /* by whole path */
     PailOnceTable *built_in; /* by name */
-    PailOnce has_default;
-    PailShaderInstance default_surface;
+    StandardSurface default_surface, boundary;
 };
 
 PailShaderLibrary *pail_shader_library_new(const PailFileListener *listener, atomic_uint *compiled)
@@ -190,17 +194,28 @@ const PailShader *pail_shader_library_find(PailShaderLibrary *library, const Pai
     return entry->value;
 }
 
-const PailShaderInstance *pail_shader_library_default(PailShaderLibrary *library)
+static const PailShaderInstance *standard_surface(PailShaderLibrary *library, StandardSurface *surface,
+                                                  const char *name)
 {
-    PailShaderInstance *instance = &library->default_surface;
+    PailShaderInstance *instance = &surface->instance;
     PailOnceScope scope;
-    if (pail_once_begin(&library->has_default, &scope)) {
-        instance->name = g_intern_static_string("defaultsurface");
+    if (pail_once_begin(&surface->made, &scope)) {
+        instance->name = g_intern_static_string(name);
         instance->shader = built_in(library, instance->name);
         instance->transform = pail_camera_space;
         pail_once_end(&scope, true);
     }
     return instance;
+}
+
+const PailShaderInstance *pail_shader_library_default(PailShaderLibrary *library)
+{
+    return standard_surface(library, &library->default_surface, "defaultsurface");
+}
+
+const PailShaderInstance *pail_shader_library_boundary(PailShaderLibrary *library)
+{
+    return standard_surface(library, &library->boundary, "boundary");
 }
 
 const PailValue *pail_shader_find_parameter(const PailShader *shader, const char *name)

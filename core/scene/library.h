@@ -19,5 +19,8 @@ const PailShader *pail_shader_library_find(PailShaderLibrary *library, const Pai
 /* The surface of primitives that have none. */
 const PailShaderInstance *pail_shader_library_default(PailShaderLibrary *library);
 
+/* And of those that have a medium instead. */
+const PailShaderInstance *pail_shader_library_boundary(PailShaderLibrary *library);
+
 /* `name` is interned. NULL if there is none. */
 const PailValue *pail_shader_find_parameter(const PailShader *shader, const char *name);

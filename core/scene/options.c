@@ -13,6 +13,7 @@ PailOptions pail_options_default(const PailSearchPaths *search_paths)
                                         .diffuse_bounces = PAIL_MAX_BOUNCES,
                                         .glossy_bounces = PAIL_MAX_BOUNCES,
                                         .transmission_bounces = PAIL_MAX_BOUNCES,
+                                        .volume_bounces = PAIL_MAX_BOUNCES,
                                         .blur_glossy = BY_INTEGRATOR,
                                         .clamp_indirect = BY_INTEGRATOR},
                          .x_samples = 2,

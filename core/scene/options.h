@@ -24,13 +24,15 @@ typedef enum {
     PAIL_OUTPUT_ALBEDO,
     PAIL_OUTPUT_NORMAL,
     PAIL_OUTPUT_POSITION,
-    /* These seven sum to the picture. */
+    /* These nine sum to the picture. */
     PAIL_OUTPUT_DIRECT_DIFFUSE,
     PAIL_OUTPUT_INDIRECT_DIFFUSE,
     PAIL_OUTPUT_DIRECT_GLOSSY,
     PAIL_OUTPUT_INDIRECT_GLOSSY,
     PAIL_OUTPUT_DIRECT_TRANSMISSION,
     PAIL_OUTPUT_INDIRECT_TRANSMISSION,
+    PAIL_OUTPUT_DIRECT_VOLUME,
+    PAIL_OUTPUT_INDIRECT_VOLUME,
     PAIL_OUTPUT_EMISSION, /* and all else in Ci that is no lobe */
     PAIL_OUTPUT_LIGHT_GROUP,
     /* The rest are the hider's to fill. */
@@ -53,12 +55,18 @@ typedef struct {
     const char *light_group;
 } PailOutput;
 
+/* Whether it is a part of the picture. */
+static inline bool pail_output_is_light(const PailOutput *output)
+{
+    return output->source >= PAIL_OUTPUT_DIRECT_DIFFUSE && output->source <= PAIL_OUTPUT_LIGHT_GROUP;
+}
+
 typedef struct {
     bool bounces_diffuse; /* Integrator "path"; else "direct" */
     int samples;          /* paths for each pixel */
     bool samples_chosen;  /* by an Integrator request or the job; else REYES asks the shaders for fewer */
     int bounces;
-    int diffuse_bounces, glossy_bounces, transmission_bounces; /* among those */
+    int diffuse_bounces, glossy_bounces, transmission_bounces, volume_bounces; /* among those */
     float blur_glossy; /* how much rough bounces roughen the lobes that follow; 0 for not at all */
     uint32_t seed;
     float clamp_direct, clamp_indirect; /* the most that one sample may bring; 0 for no limit */
@@ -86,6 +94,8 @@ typedef struct {
     PailDenoiserKind denoiser;
     float gain, gamma;
     const PailShaderInstance *imager;
+    const PailShaderInstance *medium; /* that fills the world, or NULL */
+    const PailLightSet *last_lights;  /* that were on at the world's end, or NULL */
     float shadow_bias;
     int max_ray_depth;
     bool samples_by_rejection; /* Option "trace" "sampler" */

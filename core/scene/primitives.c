@@ -19,6 +19,7 @@ typedef struct {
     const PailPrimitive *parent;
     PailArena *arena, *looks;
     PailObjectNamer namer;
+    const char *boundary;      /* the shader's name */
     GPtrArray *inner_moves;    /* the placements that may apply inside procedurals */
     GPtrArray *slot_overrides; /* the records of those that may be of material slots */
 
@@ -205,6 +206,7 @@ static void apply_overrides(const Builder *builder, const PailInstance *instance
         move_shader(&attributes->surface, placement, builder->looks);
         move_shader(&attributes->displacement, placement, builder->looks);
         move_shader(&attributes->interior, placement, builder->looks);
+        move_shader(&attributes->medium, placement, builder->looks);
     }
 }
 
@@ -224,6 +226,20 @@ static const PailAttributes *compose(const Builder *builder, const PailInstance 
     if (overrides->version)
         apply_overrides(builder, instance, overrides, attributes);
     return attributes;
+}
+
+/* Nothing need meet a surface that is not there. Its medium is seen as the instance says. The other operands
+ * of a solid need it, and so do the contents of a procedural. */
+static const PailAttributes *hide_boundary(Builder *builder, const PailPrimitive *primitive)
+{
+    const PailAttributes *attributes = primitive->attributes;
+    const PailShader *surface = attributes->surface->shader;
+    if (attributes->surface->name != builder->boundary || !pail_shader_is_standard(surface) ||
+        primitive->solid || primitive->poses[0].shape->kind == PAIL_SHAPE_PROCEDURAL)
+        return attributes;
+    PailAttributes *hidden = pail_arena_copy(builder->looks, attributes, sizeof *hidden);
+    hidden->seen_by = (PailSeenBy){0};
+    return hidden;
 }
 
 static const PailAttributes *attributes_of(Builder *builder, const PailInstance *instance,
@@ -415,6 +431,7 @@ static const PailPrimitive *primitive_new(Builder *builder, int slot)
         !set_poses(builder, &transform, &keys, &primitive))
         return NULL;
     primitive.attributes = attributes_of(builder, instance, &overrides);
+    primitive.attributes = hide_boundary(builder, &primitive);
     primitive.key = key_of(builder, instance, primitive.poses[0].shape);
     primitive.version = pail_hash_child(
         pail_hash_child(record->version, shape->version),
@@ -439,6 +456,7 @@ const PailPrimitive *const *pail_primitives_new(const PailFrame *frame, const Pa
                        parent,
                        arena,
                        looks,
+                       .boundary = g_intern_static_string("boundary"),
                        .inner_moves = inner_moves,
                        .slot_overrides = slot_overrides,
                        .twin_counts = twin_counts};

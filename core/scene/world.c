@@ -34,6 +34,7 @@ void pail_restyling_apply(const PailRestyling *restyling, PailAttributes *attrib
     attributes->surface = restyled(attributes->surface, restyling->surface, attributes->surface, arena);
     attributes->displacement =
         restyled(attributes->displacement, restyling->displacement, attributes->surface, arena);
+    attributes->medium = restyled(attributes->medium, restyling->medium, attributes->surface, arena);
     if (restyling->color)
         memcpy(attributes->color, restyling->color, sizeof attributes->color);
     if (restyling->opacity)

@@ -71,7 +71,7 @@ typedef struct {
 
 /* What an override does to attributes. Each is NULL where it does nothing. */
 typedef struct {
-    const PailShaderInstance *surface, *displacement; /* another shader, or more arguments for the same one */
+    const PailShaderInstance *surface, *displacement, *medium; /* another shader, or more arguments for it */
     const float *color, *opacity;
     const PailLightLink *links;
     int link_count;

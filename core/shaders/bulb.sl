@@ -2,7 +2,7 @@
  * above 0 fades it out at that distance. `profile` is an IES file, whose nadir is along z. */
 light bulb(float intensity = 1; color lightcolor = 1; point from = point "shader" (0, 0, 0);
            float radius = 0.1, samples = 8, shadows = 1, range = 0; string profile = "", lightgroup = "";
-           float falloff = 2, smooth = 0, diffuserays = 1, glossyrays = 1, transmissionrays = 1)
+           float falloff = 2, smooth = 0, diffuserays = 1, glossyrays = 1, transmissionrays = 1, volumerays = 1)
 {
     uniform float rays = radius <= 0 ? 1 : raylevel() > 0 ? ceil(samples / 4) : samples;
     illuminate(from) {

@@ -4,7 +4,7 @@ light disc(float intensity = 1; color lightcolor = 1;
            vector up = vector "shader" (0, 1, 0);
            float width = 1, height = 1, spread = PI, samples = 16, shadows = 1; string lightgroup = "";
            string map = "", colorspace = "auto";
-           float falloff = 2, smooth = 0, diffuserays = 1, glossyrays = 1, transmissionrays = 1)
+           float falloff = 2, smooth = 0, diffuserays = 1, glossyrays = 1, transmissionrays = 1, volumerays = 1)
 {
     vector toward;
     color arriving = __panel_light(Ps, from, to, up, width, height, 1, spread, samples, shadows, map, colorspace,

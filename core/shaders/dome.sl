@@ -2,7 +2,7 @@
  * illuminance loop it gives the diffuse light alone. With `visible`, the renderer draws it behind the picture. */
 light dome(float intensity = 1; color lightcolor = 1; string map = ""; float samples = 32, shadows = 1;
            string lightgroup = "", colorspace = "auto"; float visible = 0;
-           float diffuserays = 1, glossyrays = 1, transmissionrays = 1; output uniform float __nonspecular = 1)
+           float diffuserays = 1, glossyrays = 1, transmissionrays = 1, volumerays = 1; output uniform float __nonspecular = 1)
 {
     /* On the outline of a coarse mesh, a smooth normal turns from the eye before its face does. */
     normal facing = faceforward(normalize(Ns), Is, Ng);

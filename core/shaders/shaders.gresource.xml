@@ -4,6 +4,7 @@
     <file alias="library/library.sl">../sl/library.sl</file>
     <file>ambientlight.sl</file>
     <file>background.sl</file>
+    <file>boundary.sl</file>
     <file>bulb.sl</file>
     <file>bumpy.sl</file>
     <file>constant.sl</file>
@@ -36,6 +37,7 @@
     <file>pointlight.sl</file>
     <file>principled.sl</file>
     <file>principledhair.sl</file>
+    <file>principledvolume.sl</file>
     <file>rectangle.sl</file>
     <file>shadowdistant.sl</file>
     <file>shadowpoint.sl</file>

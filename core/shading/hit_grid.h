@@ -51,6 +51,9 @@ static inline const PailHitGrid *pail_grid_as_hits(const PailGrid *grid)
     return grid->arrival ? (const PailHitGrid *)grid : NULL;
 }
 
+/* A grid of points that lie on no surface, in `arena`. */
+void pail_hit_grid_of_points(PailHitGrid *hits, const PailLightPoints *points, PailArena *arena);
+
 /* N before any shader, found once however often it is asked for. */
 const float *pail_hit_grid_normals(const PailHitGrid *hits);
 

@@ -243,5 +243,7 @@ PailPartialResults pail_run_partially(const PailPartialRun *partial)
     }
     if (program->globals[PAIL_GLOBAL_INTERIOR_IOR])
         walk.results.interior_ior = walk.registers[program->globals[PAIL_GLOBAL_INTERIOR_IOR][0]];
+    for (int i = 0; i < 3 && program->globals[PAIL_GLOBAL_ABSORPTION]; i++)
+        walk.results.absorption[i] = walk.registers[program->globals[PAIL_GLOBAL_ABSORPTION][i]];
     return walk.results;
 }

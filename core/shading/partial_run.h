@@ -27,7 +27,7 @@ typedef struct {
 } PailPartialRun;
 
 typedef struct {
-    PailPartialValue Ci[3], Oi[3], emission[3], interior_ior;
+    PailPartialValue Ci[3], Oi[3], emission[3], interior_ior, absorption[3];
     bool scatters;                     /* some lobe may have weight */
     bool takes_derivatives;            /* other than for a lookup's filter */
     PailPartialValue *lookup_operands; /* NULL unless the lookup is reached, and they are all known */

@@ -153,7 +153,7 @@ void pail_op_shader_name(PailRun *run, const PailInstruction *instruction)
                    {"surface", attributes->surface},
                    {"displacement", attributes->displacement},
                    {"atmosphere", attributes->atmosphere},
-                   {"interior", attributes->interior},
+                   {"interior", attributes->medium ? attributes->medium : attributes->interior},
                    {"exterior", attributes->exterior},
                    {"lightsource", run->position ? run->instance : NULL}};
     const char *name = "";

@@ -231,6 +231,7 @@ static void answer_history(PailRun *run, const PailInstruction *instruction, con
                  {"singular", PAIL_LAST_SINGULAR, 0},
                  {"reflected", PAIL_LAST_REFLECTED, 0},
                  {"transmitted", PAIL_LAST_TRANSMITTED, 0},
+                 {"volume", PAIL_LAST_VOLUME, 0},
                  {"diffusedepth", 0, 0},
                  {"glossydepth", 0, 8},
                  {"transmissiondepth", 0, 16}};

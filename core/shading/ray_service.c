@@ -133,13 +133,55 @@ static bool composite(Cast *cast, int ray)
     return most_left > NEGLIGIBLE;
 }
 
+/* Puts the media that the active rays cross between `near` and `far` behind what they have found so far. */
+static void cross_media(Cast *cast, float *near, float *far, uint64_t key)
+{
+    const PailLobeIntegrator *integrator = &cast->service->worker->integrator;
+    const PailHitShading *shading = &cast->shading;
+    PailMediaQuery query = {cast->service,  cast->batch,     cast->active, &shading->arrival, shading->span,
+                            shading->width, shading->spread, key,          cast->keys};
+    query.batch.near = near;
+    query.batch.far = far;
+    bool has_colour = cast->query->wanted == PAIL_FIND_COLOUR;
+    integrator->cross_media(integrator->user, &query, has_colour ? shading->colour : NULL, shading->opacity);
+    for (int i = 0; i < 3 * cast->stride; i++) {
+        shading->opacity[i] = 1 - shading->opacity[i];
+        shading->colour[i] = has_colour ? shading->colour[i] : 0;
+    }
+    for (int ray = 0; ray < cast->stride; ray++)
+        if (cast->active[ray])
+            composite(cast, ray);
+}
+
+static bool has_media(const Cast *cast)
+{
+    const PailLobeIntegrator *integrator = &cast->service->worker->integrator;
+    return integrator->has_media && integrator->has_media(integrator->user);
+}
+
+/* From `from`, which then moves there. */
+static void cross_media_to_hits(Cast *cast, float *from, uint64_t key)
+{
+    float *to = pail_arena_array(cast->service->scratch, float, cast->stride);
+    for (int ray = 0; ray < cast->stride; ray++)
+        to[ray] = cast->hits[ray].instance ? cast->hits[ray].distance : cast->batch.far[ray];
+    cross_media(cast, from, to, key);
+    memcpy(from, to, sizeof(float) * cast->stride);
+}
+
 static void follow_rays(Cast *cast, PailRayFilter filter, uint64_t key)
 {
     PailArenaMark mark = pail_arena_mark(cast->service->scratch);
     PailLayerWalk layers = pail_layer_walk(cast->service->tracer, &cast->batch, filter);
+    float *in_media_from =
+        cast->query->wanted == PAIL_FIND_COLOUR && has_media(cast)
+            ? pail_arena_copy(cast->service->scratch, cast->batch.near, sizeof(float) * cast->stride)
+            : NULL;
     for (int depth = 0; depth < MAX_TRANSPARENT_LAYERS && count_active(cast) > 0; depth++) {
         pail_layer_walk_next(&layers, cast->active, cast->hits);
         cast->shading.key = pail_hash_child(key, depth);
+        if (in_media_from)
+            cross_media_to_hits(cast, in_media_from, cast->shading.key);
         cast->shading.visit = depth == 0 ? cast->query->visit : NULL;
         pail_shade_hits(cast->service, &cast->shading);
         for (int ray = 0; ray < cast->stride; ray++) {
@@ -169,6 +211,8 @@ static void find_opacity(Cast *cast, uint64_t key)
         opacity[i] += (float)cast->active[i];
     for (int channel = 1; channel < 3; channel++)
         memcpy(opacity + channel * stride, opacity, sizeof(float) * stride);
+    if (cast->query->kind == PAIL_RAY_TRANSMISSION && has_media(cast))
+        cross_media(cast, cast->batch.near, cast->batch.far, key);
     memcpy(cast->active, cast->undecided, sizeof(int32_t) * stride);
     memset(cast->shading.last_glass, 0, sizeof(float) * stride);
     follow_rays(cast, (PailRayFilter){PAIL_MEET_TRANSLUCENT, .kind = cast->query->kind}, key);

@@ -45,6 +45,13 @@ static inline bool pail_hits_may_vary(const PailValue *argument)
     return argument->type == PAIL_TYPE_COLOR && argument->array_length == 0;
 }
 
+/* These follow a hash with content. That of a shader has its space only if it uses that. */
+uint64_t pail_hash_values(uint64_t hash, PailValues values);
+uint64_t pail_hash_shader(uint64_t hash, const PailShading *shading, const PailShaderInstance *instance);
+
+/* Whether it names object space, or calls attribute(). */
+bool pail_shader_reads_primitive(const PailShading *shading, const PailShaderInstance *instance);
+
 /* Whether a light would notice hits on several primitives in one grid. */
 bool pail_lights_read_primitive(PailRayService *service);
 

@@ -23,7 +23,7 @@ static uint64_t hash_value(uint64_t hash, const PailValue *value)
     return hash;
 }
 
-static uint64_t hash_values(uint64_t hash, PailValues values)
+uint64_t pail_hash_values(uint64_t hash, PailValues values)
 {
     for (int i = 0; i < values.count; i++)
         hash = hash_value(hash, &values.items[i]);
@@ -51,7 +51,7 @@ static bool uses_shader_space(const PailShading *shading, const PailShaderInstan
     return names_space(instance, pail_sl_string_text(shading->spaces[PAIL_SPACE_SHADER]));
 }
 
-static bool reads_primitive(const PailShading *shading, const PailShaderInstance *instance)
+bool pail_shader_reads_primitive(const PailShading *shading, const PailShaderInstance *instance)
 {
     return instance && instance->shader &&
            (names_space(instance, pail_sl_string_text(shading->spaces[PAIL_SPACE_OBJECT])) ||
@@ -64,11 +64,11 @@ static uint64_t hash_space(uint64_t hash, const PailCamera *camera, const PailTr
     return pail_hash_matrix(hash, &to_camera);
 }
 
-static uint64_t hash_shader(uint64_t hash, const PailShading *shading, const PailShaderInstance *instance)
+uint64_t pail_hash_shader(uint64_t hash, const PailShading *shading, const PailShaderInstance *instance)
 {
     if (!instance || !instance->shader)
         return pail_hash_child(hash, 0);
-    hash = hash_values(pail_hash_child(hash, (uintptr_t)instance->shader), instance->arguments);
+    hash = pail_hash_values(pail_hash_child(hash, (uintptr_t)instance->shader), instance->arguments);
     return uses_shader_space(shading, instance)
                ? hash_space(hash, &shading->settings.frame->camera, &instance->transform)
                : hash;
@@ -81,7 +81,7 @@ static uint64_t hash_light_set(uint64_t hash, const PailShading *shading, const 
     for (int i = 0; set && i < set->unlinked_count; i++)
         hash = pail_hash_child(hash, -1 - set->unlinked[i]);
     for (int i = 0; set && i < set->local_count; i++)
-        hash = hash_shader(hash, shading, &set->local[i]->instance);
+        hash = pail_hash_shader(hash, shading, &set->local[i]->instance);
     return hash;
 }
 
@@ -93,7 +93,7 @@ static uint64_t hash_but_colours(uint64_t hash, const PailShading *shading,
 {
     PailShaderInstance bare = *instance;
     bare.arguments.count = 0;
-    hash = hash_shader(hash, shading, &bare);
+    hash = pail_hash_shader(hash, shading, &bare);
     for (int i = 0; i < instance->arguments.count; i++) {
         PailValue argument = instance->arguments.items[i];
         argument.count = pail_hits_may_vary(&argument) ? 0 : argument.count;
@@ -121,10 +121,10 @@ static uint64_t material_key(const PailShading *shading, const PailPrimitive *pr
     for (size_t i = 1; i < G_N_ELEMENTS(shaders); i++)
         varies_colours &= !shaders[i];
     for (size_t i = 0; i < G_N_ELEMENTS(shaders); i++) {
-        if (reads_primitive(shading, shaders[i]))
+        if (pail_shader_reads_primitive(shading, shaders[i]))
             return 0;
         hash = i == 0 && varies_colours ? hash_but_colours(hash, shading, shaders[i])
-                                        : hash_shader(hash, shading, shaders[i]);
+                                        : pail_hash_shader(hash, shading, shaders[i]);
     }
     for (int i = 0; i < shape->primvars.count; i++) {
         const PailValue *primvar = &shape->primvars.items[i];
@@ -155,7 +155,7 @@ bool pail_lights_read_primitive(PailRayService *service)
         service->lights_read_primitive = false;
         for (int i = 0; i < frame->light_count; i++)
             service->lights_read_primitive |=
-                !frame->lights[i].muted && reads_primitive(shading, &frame->lights[i].instance);
+                !frame->lights[i].muted && pail_shader_reads_primitive(shading, &frame->lights[i].instance);
     }
     return service->lights_read_primitive;
 }
@@ -183,7 +183,7 @@ static uint64_t hash_frame(uint64_t hash, const PailFrame *frame)
     for (int i = 0; i < frame->coordinate_system_count; i++)
         hash = hash_space(pail_hash_child(hash, (uintptr_t)frame->coordinate_systems[i].name), &frame->camera,
                           &frame->coordinate_systems[i].transform);
-    return hash_values(pail_hash_floats(hash, numbers, G_N_ELEMENTS(numbers)), frame->options.others);
+    return pail_hash_values(pail_hash_floats(hash, numbers, G_N_ELEMENTS(numbers)), frame->options.others);
 }
 
 static uint64_t displacement_key(PailShadingWorker *worker, const PailPrimitive *primitive)
@@ -195,16 +195,16 @@ static uint64_t displacement_key(PailShadingWorker *worker, const PailPrimitive 
     const PailProgram *program =
         (bound.displacing_surface ? bound.displacing_surface : bound.variants[PAIL_ROLE_DISPLACEMENT])
             ->program;
-    uint64_t hash = hash_shader(hash_frame(0, frame), shading, attributes->displacement);
+    uint64_t hash = pail_hash_shader(hash_frame(0, frame), shading, attributes->displacement);
     hash = pail_hash_floats(hash, &primitive->displacement_radius, 1);
     if (bound.displacing_surface || program->shader->asks_surface || program->sees_lights)
-        hash = hash_shader(hash, shading, attributes->surface);
+        hash = pail_hash_shader(hash, shading, attributes->surface);
     if (reads_colour(program))
         hash = pail_hash_floats(pail_hash_floats(hash, attributes->color, 3), attributes->opacity, 3);
     if (pail_shader_calls(program->shader, "attribute"))
-        hash = hash_values(pail_hash_child(hash, g_str_hash(attributes->name)), attributes->others);
+        hash = pail_hash_values(pail_hash_child(hash, g_str_hash(attributes->name)), attributes->others);
     for (int i = 0; program->sees_lights && i < frame->light_count; i++)
-        hash = hash_shader(hash, shading, frame->lights[i].muted ? NULL : &frame->lights[i].instance);
+        hash = pail_hash_shader(hash, shading, frame->lights[i].muted ? NULL : &frame->lights[i].instance);
     return program->sees_lights ? hash_light_set(hash, shading, attributes->lights) : hash;
 }
 
@@ -272,7 +272,7 @@ static PailRayTraits classify(void *user, const PailPrimitive *primitive)
     uint64_t material = material_key(shading, primitive);
     if (!material || primitive->attributes->area_light || primitive->solid)
         return find_traits(service->worker, primitive, material);
-    uint64_t key = hash_shader(material, shading, primitive->attributes->surface);
+    uint64_t key = pail_hash_shader(material, shading, primitive->attributes->surface);
     key = pail_hash_floats(key, primitive->attributes->color, 3) | 1;
     PailKnownTraits *known = &service->known_traits[(key >> 32) % G_N_ELEMENTS(service->known_traits)];
     if (known->key == key)

@@ -17,7 +17,8 @@ enum {
     PAIL_LAST_GLOSSY = 2,
     PAIL_LAST_SINGULAR = 4,
     PAIL_LAST_REFLECTED = 8,
-    PAIL_LAST_TRANSMITTED = 16
+    PAIL_LAST_TRANSMITTED = 16,
+    PAIL_LAST_VOLUME = 32
 };
 
 /* What lies behind each ray of a batch of paths. The channels are NULL for other rays. */

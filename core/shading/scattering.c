@@ -94,7 +94,7 @@ static const PailPrimitive *without_ray_settings(const PailPrimitive *primitive,
 }
 
 /* Many paths share a pixel, so a light is told that a ray sees the points, and casts its fewer samples. */
-static void light_grid_init(PailHitGrid *hits, const PailLightPoints *points, PailArena *arena)
+void pail_hit_grid_of_points(PailHitGrid *hits, const PailLightPoints *points, PailArena *arena)
 {
     size_t bytes = sizeof(float) * points->stride;
     float *zeros = pail_arena_alloc0(arena, bytes);
@@ -184,7 +184,7 @@ PailShadedLight pail_shade_light(PailShadingWorker *worker, const PailLight *lig
     PailShadedLight shaded = shaded_light_new(light, points->stride, arena);
     PailArenaMark mark = pail_arena_mark(worker->grid_memory);
     PailHitGrid hits;
-    light_grid_init(&hits, points, worker->grid_memory);
+    pail_hit_grid_of_points(&hits, points, worker->grid_memory);
     PailPoints lit;
     pail_points_begin(&lit, worker, &hits.grid);
     keep_light(&lit, pail_points_run_one_light(&lit, light), shaded);

@@ -100,6 +100,19 @@ typedef struct {
     const float *incident, *geometric_normal; /* I and Ng, of any length */
 } PailLobeQuery;
 
+/* A part of each of a shader's own rays, from `near` to `far`. */
+typedef struct {
+    PailRayService *service;
+    PailRayBatch batch;
+    const int32_t *active;
+    const PailRayArrival *arrival; /* at what they hit */
+    /* As in PailHitShading. */
+    int span;
+    const float *width, *spread;
+    uint64_t key;
+    const uint32_t *keys;
+} PailMediaQuery;
+
 typedef struct {
     /* Called for a grid that has lobes, or that the camera sees while the frame has outputs of light
      * transport. Adds to `Ci` the light that the lobes scatter; emission and colour are there already.
@@ -110,6 +123,10 @@ typedef struct {
     /* May be NULL, or give NULL. Otherwise it says for each of the frame's lights whether to run it on a grid
      * that has lobes; those that procedurals make are run then too. */
     const bool *(*lights_to_run)(void *user);
+    bool (*has_media)(void *user); /* may be NULL */
+    /* If so, writes three channels each of the light that they
+     * send along the rays, and of the share that they let through. `colour` is NULL for shadow rays. */
+    void (*cross_media)(void *user, const PailMediaQuery *query, float *colour, float *clear);
 } PailLobeIntegrator;
 
 /* Until it has one, a worker leaves lobes black. */

@@ -5,10 +5,22 @@
 #include "geometry/primvars.h"
 #include "shading/partial_run.h"
 
-static void find_emission(const PailPartialRun *partial, PailSurfaceFacts *facts)
+static void find_tint(const PailPartialResults *results, PailSurfaceFacts *facts)
 {
-    PailPartialResults results = pail_run_partially(partial);
-    const PailPartialValue *emission = results.emission;
+    const PailPartialValue *absorption = results->absorption;
+    bool is_even = pail_partial_is_constant(results->interior_ior) && !pail_partial_all_are(absorption, 3, 0);
+    for (int i = 0; i < 3; i++)
+        is_even &= pail_partial_is_constant(absorption[i]) && absorption[i].base >= 0 &&
+                   absorption[i].base < INFINITY;
+    if (!is_even)
+        return;
+    facts->tinted_ior = results->interior_ior.base;
+    facts->absorption = pail_vec3(absorption[0].base, absorption[1].base, absorption[2].base);
+}
+
+static void find_emission(const PailPartialResults *results, PailSurfaceFacts *facts)
+{
+    const PailPartialValue *emission = results->emission;
     facts->may_emit = !pail_partial_all_are(emission, 3, 0);
     facts->emits_evenly = facts->may_emit;
     /* What is negative or boundless is left to the shader, which names it in a warning. */
@@ -96,7 +108,9 @@ static PailSurfaceFacts shader_facts(const PailPartialRun *partial, bool opaque)
     if (cached->key != key) {
         PailArenaMark mark = pail_arena_mark(worker->scratch);
         *cached = (PailCachedFacts){.key = key};
-        find_emission(partial, &cached->facts);
+        PailPartialResults results = pail_run_partially(partial);
+        find_emission(&results, &cached->facts);
+        find_tint(&results, &cached->facts);
         if (!opaque)
             cached->facts.cut_out = find_cut_out(partial);
         pail_arena_rewind(worker->scratch, mark);

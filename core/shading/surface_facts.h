@@ -16,6 +16,9 @@ typedef struct {
 typedef struct {
     bool may_emit, emits_evenly;
     PailVec3 radiance; /* if it emits evenly */
+    /* Of glass that absorbs, and does so evenly; otherwise 0. */
+    float tinted_ior;
+    PailVec3 absorption;
     PailCutOutFacts cut_out;
 } PailSurfaceFacts;
 

@@ -37,7 +37,10 @@
     X(LIT_POINT, "__lit_point", POINT) \
     X(BOUNCES_DIFFUSE, "__bounces_diffuse", FLOAT) \
     X(INTERIOR_IOR, "__interior_ior", FLOAT) \
-    X(ABSORPTION, "__absorption", COLOR)
+    X(ABSORPTION, "__absorption", COLOR) \
+    X(SCATTERING, "__scattering", COLOR) \
+    X(GLOW, "__glow", COLOR) \
+    X(PHASE, "__phase", COLOR)
 
 #define PAIL_GLOBAL_ROW(ID, ...) PAIL_GLOBAL_##ID,
 typedef enum {

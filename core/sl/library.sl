@@ -379,6 +379,17 @@ void interior(float ior; color absorption)
     __absorption = absorption;
 }
 
+/* Adds to the medium that a volume shader describes. __phase sums the moments of the forward and the backward
+ * lobe, and the weight of the second. */
+void medium(color scattering, absorption, glow; float anisotropy)
+{
+    float weight = scattering[0] + scattering[1] + scattering[2];
+    __scattering += scattering;
+    __absorption += absorption;
+    __glow += glow;
+    __phase += weight * color(max(anisotropy, 0), max(-anisotropy, 0), anisotropy < 0 ? 1 : 0);
+}
+
 /* ---- Older and other renderers' calls */
 
 matrix mtransform(string from, to; matrix m) { return m * __space(from, to); }

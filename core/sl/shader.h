@@ -47,6 +47,12 @@ bool pail_shader_is_standard(const PailShader *shader);
 /* True if the source names this built-in function, whether or not the call is reached. */
 bool pail_shader_calls(const PailShader *shader, const char *built_in);
 
+/* A volume shader that calls medium() describes a medium for light transport. Any other filters colours. */
+static inline bool pail_shader_is_medium(const PailShader *shader)
+{
+    return pail_shader_kind(shader) == PAIL_SHADER_VOLUME && pail_shader_calls(shader, "medium");
+}
+
 /* The string literals in its source, in no order. Free only the list. */
 GList *pail_shader_strings(const PailShader *shader);
 

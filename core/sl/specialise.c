@@ -256,6 +256,12 @@ static void export_colors(PailLowering *lowering, PailProgram *program)
                                             (const int[]){one, one, one}, 3);
 }
 
+static void export_medium(PailLowering *lowering, PailProgram *program)
+{
+    for (PailGlobal global = PAIL_GLOBAL_ABSORPTION; global <= PAIL_GLOBAL_PHASE; global++)
+        export_global(lowering, program, global);
+}
+
 static bool is_wanted(const PailSpecialisation *specialisation, const char *name)
 {
     bool wanted = false;
@@ -303,6 +309,8 @@ static void lower_shader(PailLowering *lowering, PailProgram *program)
             export_displacement(lowering, program);
         else if (shader->kind == PAIL_SHADER_LIGHT)
             export_light(lowering, program);
+        else if (pail_shader_is_medium(shader))
+            export_medium(lowering, program);
         else
             export_colors(lowering, program);
     }

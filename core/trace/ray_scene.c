@@ -91,6 +91,14 @@ static float displacement_margin(const PailRayBuilder *builder, const PailPrimit
     return builder->shaders.displacement_bound(builder->shaders.user, primitive);
 }
 
+PailRayBounds pail_ray_primitive_bounds(const PailRayBuilder *builder, const PailPrimitive *primitive)
+{
+    PailShapeCache *shapes = pail_ray_cache_settings(builder->scene->tessellator.cache)->shapes;
+    float margin = displacement_margin(builder, primitive);
+    return (PailRayBounds){pail_bound_pad(pail_primitive_bound(shapes, primitive), margin),
+                           pail_bound_pad(aligned_bound(builder->scene, primitive), margin)};
+}
+
 static PailTopLevel *top_level_new(PailRayBuilder *builder, const PailRayGroup *group)
 {
     const PailCamera *camera = &builder->scene->frame->camera;
@@ -260,7 +268,7 @@ static void clear_group(PailRayCache *cache, PailResident *resident)
 static const PailResidentClass group_class = {sizeof(PailRayGroup), clear_group};
 
 /* The bound's area in pixels. Off the screen, a fair share of what it would be if the camera turned to it. */
-static float detail_of(const PailRayScene *scene, const PailPrimitive *primitive)
+float pail_ray_scene_detail(const PailRayScene *scene, const PailPrimitive *primitive)
 {
     PailBound bound = pail_bvh_clamp_bound(pail_primitive_bound(NULL, primitive)), seen = PAIL_BOUND_EMPTY;
     for (int corner = 0; corner < 8; corner++) {
@@ -275,7 +283,8 @@ static float detail_of(const PailRayScene *scene, const PailPrimitive *primitive
 static bool build_group(PailRayBuilder *builder, PailRayGroup *group, const PailPrimitive *procedural)
 {
     const PailRayScene *scene = builder->scene;
-    group->expansion = pail_procedural_expand(scene->frame, procedural, detail_of(scene, procedural));
+    group->expansion =
+        pail_procedural_expand(scene->frame, procedural, pail_ray_scene_detail(scene, procedural));
     group->primitives = group->expansion->primitives;
     group->primitive_count = group->expansion->primitive_count;
     group->top_level = top_level_new(builder, group);
@@ -306,6 +315,22 @@ PailRayGroup *pail_ray_instance_expand(PailRayBuilder *builder, PailRayGroup *ow
     builder->counts->build_seconds += seconds_since(start);
     pail_once_end(&scope, built);
     return built ? group : NULL;
+}
+
+PailRayGroup *pail_ray_group_new(PailRayBuilder *builder, const PailPrimitive *const *primitives, int count)
+{
+    PailRayGroup *group = g_new0(PailRayGroup, 1);
+    group->primitives = primitives;
+    group->primitive_count = count;
+    group->top_level = top_level_new(builder, group);
+    group->instances = g_malloc0_n(count, sizeof *group->instances);
+    return group;
+}
+
+void pail_ray_group_free(PailRayScene *scene, PailRayGroup *group)
+{
+    clear_group(scene->tessellator.cache, &group->resident);
+    g_free(group);
 }
 
 /* ---- Scenes */

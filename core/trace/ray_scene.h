@@ -117,6 +117,21 @@ static inline PailRayInstance *pail_ray_group_instance(PailRayBuilder *builder, 
 /* These build what they give, or help the thread that does. NULL if the render was cancelled first. */
 PailRayGroup *pail_ray_instance_expand(PailRayBuilder *builder, PailRayGroup *owner,
                                        PailRayInstance *instance);
+/* Some primitives under a hierarchy of their own, for PailRayFilter. They outlive it, and so does the scene.
+ */
+PailRayGroup *pail_ray_group_new(PailRayBuilder *builder, const PailPrimitive *const *primitives, int count);
+void pail_ray_group_free(PailRayScene *scene, PailRayGroup *group);
+
+/* Over the shutter, with displacement. */
+typedef struct {
+    PailBound of_rays, aligned;
+} PailRayBounds;
+
+PailRayBounds pail_ray_primitive_bounds(const PailRayBuilder *builder, const PailPrimitive *primitive);
+
+/* With which rays expand a procedural. */
+float pail_ray_scene_detail(const PailRayScene *scene, const PailPrimitive *primitive);
+
 /* The instance's own mesh, or a child of `parent`. */
 PailRayMesh *pail_ray_instance_mesh(PailRayBuilder *builder, const PailRayInstance *instance,
                                     PailRayMesh *parent, PailRayMeshChild *child);

@@ -405,7 +405,8 @@ static void walk_scene(Walk *walk, const PailRayBatch *batch, const int32_t *act
     PailTracer *tracer = walk->tracer;
     PailRayScene *scene = tracer->builder.scene;
     PailRayCounts *counts = tracer->builder.counts;
-    const PailBvh *bvh = scene->group.top_level->bvh;
+    PailRayGroup *group = walk->filter.group ? walk->filter.group : &scene->group;
+    const PailBvh *bvh = group->top_level->bvh;
     pail_assert(tracer->builder.reader.depth > 0 && batch->stride % PAIL_LANES == 0);
     if (!bvh)
         return;
@@ -416,8 +417,7 @@ static void walk_scene(Walk *walk, const PailRayBatch *batch, const int32_t *act
     walk->kernels = bvh->kernels;
     bvh->kernels->walk_batch(
         bvh, &(PailBatchWalk){batch, active, &scene->to_aligned, walk->rays, tracer->scratch},
-        &(PailBvhVisitor){visit_instance, &(GroupVisit){walk, &scene->group}, !walk->unblocked},
-        &walk->tests);
+        &(PailBvhVisitor){visit_instance, &(GroupVisit){walk, group}, !walk->unblocked}, &walk->tests);
     pail_arena_rewind(tracer->scratch, mark);
     counts->seconds += (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     if (scene->counts_tests) {

@@ -46,8 +46,9 @@ typedef struct {
     const int32_t *kinds;
     const uint64_t *numbers;
     const PailPrimitive *const *owners;
-    bool culls_backs; /* of surfaces that have one side, as the camera does */
-    bool cuts_out;    /* settles what it can of cut-outs, for a caller that shades the rest unfiltered */
+    bool culls_backs;    /* of surfaces that have one side, as the camera does */
+    bool cuts_out;       /* settles what it can of cut-outs, for a caller that shades the rest unfiltered */
+    PailRayGroup *group; /* NULL; or the rays meet only its primitives, in place of the frame's */
 } PailRayFilter;
 
 typedef struct {

@@ -9,7 +9,8 @@ typedef struct {
     PailVec3 weight;
 } Arrival;
 
-/* An emitter has to be weighed against its light samples, and a medium dims the ray at its hit. */
+/* An emitter has to be weighed against its light samples, and the light within glass is not that outside it.
+ */
 static bool is_cacheable(const PailWavefront *wave, int ray, Arrival *at, PailCacheQuery *query)
 {
     const PailRayQueue *queue = &wave->paths;
@@ -23,7 +24,7 @@ static bool is_cacheable(const PailWavefront *wave, int ray, Arrival *at, PailCa
     at->ray = ray;
     at->slot = slots[ray];
     query->bounces = (int)(bounces[ray] >> PAIL_SCATTER_KINDS * PAIL_BOUNCE_BITS);
-    if (query->bounces > PAIL_MOST_CACHED_BOUNCES || (wave->has_media && wave->media[at->slot].count > 0))
+    if (query->bounces > PAIL_MOST_CACHED_BOUNCES || (wave->has_glass && wave->glass[at->slot].count > 0))
         return false;
     query->length = wave->hits[ray].distance;
     query->direction =

@@ -200,7 +200,8 @@ static int hiding_flags(const PailShaderInstance *instance)
     int flags = 0;
     for (int kind = 0; kind < PAIL_SCATTER_KINDS; kind++)
         flags |= (number_or(instance, names[kind], 1) == 0) << (PAIL_EMITTER_HIDDEN_SHIFT + kind);
-    return flags;
+    return flags | (number_or(instance, "volumerays", 1) == 0)
+                       << (PAIL_EMITTER_HIDDEN_SHIFT + PAIL_HIDDEN_FROM_MEDIA);
 }
 
 bool pail_emitter_from_light(PailShadingWorker *worker, const PailFrame *frame, const PailLight *light,

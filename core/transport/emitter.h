@@ -24,9 +24,11 @@ enum {
     PAIL_EMITTER_SOFT_EDGE = 1 << 6,   /* each point of a sphere has its own cone */
     PAIL_EMITTER_FALLS_OFF = 1 << 7,   /* a lamp that does not fade with the square of the distance */
     PAIL_EMITTER_MAPPED = 1 << 8,      /* a panel with a map */
-    /* From here on, a bit for each PailScatterKind that gets none of its light. */
+    /* From here on, a bit for each PailScatterKind that gets none of its light, and one for media. */
     PAIL_EMITTER_HIDDEN_SHIFT = 9,
 };
+
+enum { PAIL_HIDDEN_FROM_MEDIA = 3 };
 
 /* Kernels gather these fields by their offsets, so all but the pointers are four bytes wide. */
 typedef struct {

@@ -9,6 +9,7 @@
 #include "shading/worker.h"
 #include "transport/emitter.h"
 #include "transport/lanes.h"
+#include "transport/path_media.h"
 #include "transport/sobol.h"
 
 /* Lobes have their normals from shutter open. Where the face has turned from there by more than the angle
@@ -507,7 +508,12 @@ static const bool *lights_to_run(void *integrator)
     return quotas ? quotas->by_shader : NULL;
 }
 
+static bool has_media(void *integrator)
+{
+    return pail_integrator_media(integrator) != NULL;
+}
+
 PailLobeIntegrator pail_grid_lighting(PailIntegrator *integrator)
 {
-    return (PailLobeIntegrator){integrate, integrator, lights_to_run};
+    return (PailLobeIntegrator){integrate, integrator, lights_to_run, has_media, pail_integrator_cross_media};
 }

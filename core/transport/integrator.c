@@ -2,13 +2,16 @@
 #include "transport/integrator.h"
 
 #include "base/hash.h"
-#include "transport/wavefront.h"
+#include "transport/path_media.h"
 
 struct PailTransport {
     const PailFrame *frame;
     PailDiagnostics *diagnostics;
     PailOnce built;
     PailLights *lights;
+    PailLightGuides *guides; /* with those, if there are media */
+    PailOnce media_built;    /* they outlast a change of the lights */
+    PailMedia *media;
     PailRadianceCache *cache;
     bool cache_is_settled;
 };
@@ -24,12 +27,15 @@ void pail_transport_free(PailTransport *transport)
 {
     pail_radiance_cache_free(transport->cache);
     pail_lights_free(transport->lights);
+    pail_media_free(transport->media);
+    g_free(transport->guides);
     g_free(transport);
 }
 
 void pail_transport_relight(PailTransport *transport, const PailFrame *lit)
 {
     g_clear_pointer(&transport->lights, pail_lights_free);
+    g_clear_pointer(&transport->guides, g_free);
     g_clear_pointer(&transport->cache, pail_radiance_cache_free);
     transport->cache_is_settled = false;
     pail_once_reset(&transport->built);
@@ -84,6 +90,18 @@ static bool is_cancelled(const PailRayService *service)
     return pail_ray_scene_is_cancelled(service->tracer->builder.scene);
 }
 
+const PailMedia *pail_integrator_media(PailIntegrator *integrator)
+{
+    PailTransport *transport = integrator->transport;
+    PailOnceScope scope;
+    if (G_LIKELY(pail_once_is_built(&transport->media_built)) ||
+        !pail_once_begin(&transport->media_built, &scope))
+        return transport->media;
+    PailMedia *media = transport->media = pail_media_new(transport->frame, integrator->service);
+    pail_once_end(&scope, media || !is_cancelled(integrator->service));
+    return media;
+}
+
 /* Begins the tracer and gives the lights; or NULL, with nothing to end, if the render is cancelled. */
 static const PailLights *begin(PailIntegrator *integrator)
 {
@@ -94,6 +112,7 @@ static const PailLights *begin(PailIntegrator *integrator)
     PailOnceScope scope;
     if (!pail_once_begin(&transport->built, &scope))
         return transport->lights;
+    const PailMedia *media = pail_integrator_media(integrator);
     PailLights *lights = pail_lights_new(transport->frame, service->tracer, integrator->worker);
     if (is_cancelled(service)) {
         g_clear_pointer(&lights, pail_lights_free);
@@ -101,6 +120,7 @@ static const PailLights *begin(PailIntegrator *integrator)
     }
     if (lights)
         pail_path_outputs_check(transport->frame, lights, transport->diagnostics);
+    transport->guides = lights && media ? pail_light_guides_new(lights) : NULL;
     transport->lights = lights;
     pail_once_end(&scope, lights != NULL);
     return lights;
@@ -138,6 +158,29 @@ void pail_camera_results_add_guides(PailCameraResults *results, PailArena *arena
     results->light_count = light_count;
 }
 
+void pail_wavefront_allocate(PailWavefront *wave)
+{
+    PailArena *scratch = wave->service->scratch;
+    const int stride = wave->stride;
+    wave->paths = pail_ray_queue_new(scratch, PAIL_QUEUE_WIDTH(PailPaths), stride);
+    wave->passed = pail_ray_queue_new(scratch, PAIL_QUEUE_WIDTH(PailPaths), stride);
+    wave->scattered = pail_ray_queue_new(scratch, PAIL_QUEUE_WIDTH(PailPaths), stride);
+    wave->shadows = pail_ray_queue_new(scratch, PAIL_QUEUE_WIDTH(PailShadowRays), stride);
+    wave->hits = pail_arena_array(scratch, PailRayHit, stride + PAIL_LANES);
+    wave->records = pail_arena_array0(scratch, PailPathRecord, stride);
+    wave->glass = pail_arena_array(scratch, PailGlassStack, stride);
+    wave->in_media = wave->media ? pail_arena_array0(scratch, PailPathInMedia, stride) : NULL;
+}
+
+/* For paths that start at the eye, or at what it sees. */
+static void start_in_glass_at_eye(PailWavefront *wave)
+{
+    const PailGlassStack *glass = wave->media ? pail_media_glass_at_eye(wave->media) : NULL;
+    wave->has_glass = glass && glass->count > 0;
+    for (int slot = 0; wave->has_glass && slot < wave->stride; slot++)
+        wave->glass[slot] = *glass;
+}
+
 /* Clears the colour and the outputs. The wavefront has no lights if the render is cancelled. */
 static PailWavefront wavefront_begin(PailIntegrator *integrator, int stride, PailCameraResults results)
 {
@@ -145,7 +188,7 @@ static PailWavefront wavefront_begin(PailIntegrator *integrator, int stride, Pai
     PailArena *scratch = integrator->service->scratch;
     const PailLights *lights = begin(integrator);
     memset(results.colour, 0, 3 * sizeof(float) * stride);
-    return (PailWavefront){
+    PailWavefront wave = {
         .service = integrator->service,
         .lights = lights,
         .cache = integrator->transport->cache,
@@ -154,17 +197,14 @@ static PailWavefront wavefront_begin(PailIntegrator *integrator, int stride, Pai
         .bsdf = PAIL_KERNEL_CHOOSE(pail_bsdf_kernels),
         .options = &options->integrator,
         .diagnostics = integrator->transport->diagnostics,
-        .paths = pail_ray_queue_new(scratch, PAIL_QUEUE_WIDTH(PailPaths), stride),
-        .passed = pail_ray_queue_new(scratch, PAIL_QUEUE_WIDTH(PailPaths), stride),
-        .scattered = pail_ray_queue_new(scratch, PAIL_QUEUE_WIDTH(PailPaths), stride),
-        .shadows = pail_ray_queue_new(scratch, PAIL_QUEUE_WIDTH(PailShadowRays), stride),
-        .hits = pail_arena_array(scratch, PailRayHit, stride + PAIL_LANES),
-        .records = pail_arena_array0(scratch, PailPathRecord, stride),
-        .media = pail_arena_array(scratch, PailMedia, stride),
+        .media = lights ? integrator->transport->media : NULL,
+        .guides = lights ? integrator->transport->guides : NULL,
         .stride = stride,
         .results = results,
         .outputs = pail_path_outputs_new(scratch, options, lights, results.outputs, stride),
     };
+    pail_wavefront_allocate(&wave);
+    return wave;
 }
 
 int32_t *pail_wavefront_activate(const PailWavefront *wave, const PailRayQueue *queue)
@@ -268,8 +308,10 @@ static void advance(PailWavefront *wave, const PailPathKernels *kernels)
     }
     if (wave->recorder)
         pail_path_recorder_intersected(wave);
+    pail_wavefront_find_media(wave);
     if (wave->depth > 0)
         kernels->meet_lights(wave);
+    pail_wavefront_cross_media(wave);
     if (wave->depth > 0 && wave->camera && wave->camera->unobstructed)
         pass_obstructions(wave, kernels, &batch);
     PailHitShading shading = pail_wavefront_shading(wave, &wave->paths, &batch, wave->hits);
@@ -309,8 +351,9 @@ void pail_wavefront_light_vertices(PailWavefront *wave)
     pail_arena_rewind(wave->service->scratch, mark);
 }
 
-static void follow_paths(PailWavefront *wave, const PailPathKernels *kernels)
+void pail_wavefront_follow(PailWavefront *wave)
 {
+    const PailPathKernels *kernels = PAIL_KERNEL_CHOOSE(pail_path_kernels);
     for (;; wave->depth++) {
         for (wave->layer = 0; wave->paths.count > 0 && wave->layer < PAIL_MAX_PATH_LAYERS; wave->layer++) {
             if (is_cancelled(wave->service))
@@ -329,6 +372,39 @@ static void follow_paths(PailWavefront *wave, const PailPathKernels *kernels)
     }
 }
 
+/* For camera rays that meet no surface. */
+static void cross_only_media(PailWavefront *wave)
+{
+    const PailRayQueue *queue = &wave->paths;
+    for (int ray = 0; ray < queue->count; ray++)
+        wave->hits[ray].instance = NULL;
+    pail_wavefront_find_media(wave);
+    pail_wavefront_cross_media(wave);
+    const int32_t *slots = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, slot);
+    const float *throughput = PAIL_QUEUE_CHANNEL(queue, PailPaths, throughput);
+    for (int ray = 0; ray < queue->count; ray++)
+        pail_vec3_set(wave->results.transmittance, wave->stride, slots[ray],
+                      pail_vec3_get(throughput, queue->stride, ray));
+}
+
+/* That of the surfaces behind them is dimmed already. */
+static void add_albedo_of_media(const PailWavefront *wave)
+{
+    float *albedo = wave->outputs ? wave->outputs->by_source[PAIL_OUTPUT_ALBEDO] : NULL,
+          *guide = wave->results.albedo;
+    for (int slot = 0; slot < wave->stride && (albedo || guide); slot++) {
+        const PailPathInMedia *path = &wave->in_media[slot];
+        if (albedo)
+            pail_vec3_set(albedo, wave->stride, slot,
+                          pail_vec3_add(pail_vec3_get(albedo, wave->stride, slot), path->albedo));
+        if (guide)
+            pail_vec3_set(guide, wave->stride, slot,
+                          pail_vec3_add(pail_vec3_scale(pail_vec3_get(guide, wave->stride, slot),
+                                                        pail_path_in_media_clear(path)),
+                                        path->albedo));
+    }
+}
+
 void pail_integrator_trace_camera(PailIntegrator *integrator, const PailCameraRays *rays,
                                   const PailCameraResults *results)
 {
@@ -343,12 +419,23 @@ void pail_integrator_trace_camera(PailIntegrator *integrator, const PailCameraRa
         results->distance[slot] = INFINITY;
         results->primitives[slot] = NULL;
     }
+    for (int i = 0; rays->only_media && i < 3 * wave.stride; i++)
+        results->transmittance[i] = 1;
+    if (rays->arrival) {
+        wave.arrival = *rays->arrival;
+        wave.arrival.fan_out = 0;
+        wave.cache = NULL;
+    } else {
+        start_in_glass_at_eye(&wave);
+    }
     if (results->coverage)
         memset(results->coverage, 0, sizeof *results->coverage * wave.stride);
     if (wave.lights) {
         wave.recorder = pail_path_recorder_begin(integrator->recorder, &wave, NULL);
         integrator->kernels->start_at_camera(&wave);
-        follow_paths(&wave, integrator->kernels);
+        (rays->only_media ? cross_only_media : pail_wavefront_follow)(&wave);
+        if (wave.media)
+            add_albedo_of_media(&wave);
         if (wave.recorder)
             pail_path_recorder_end(&wave);
         pail_tracer_end(integrator->service->tracer);
@@ -366,12 +453,14 @@ void pail_integrator_trace_points(PailIntegrator *integrator, const PailPointPat
     /* The cache's paths have all their bounces before them. */
     if (paths->arrival.depth > 0)
         wave.cache = NULL;
+    else
+        start_in_glass_at_eye(&wave);
     wave.branches = paths->branches;
     wave.quota_share = paths->quota_share;
     if (wave.lights) {
         wave.recorder = pail_path_recorder_begin(integrator->recorder, &wave, paths);
         integrator->kernels->start_at_points(&wave, paths->starts, paths->count);
-        follow_paths(&wave, integrator->kernels);
+        pail_wavefront_follow(&wave);
         if (wave.recorder)
             pail_path_recorder_end(&wave);
         pail_tracer_end(integrator->service->tracer);

@@ -47,6 +47,10 @@ void pail_integrator_record(PailIntegrator *integrator, PailPathRecorder *record
 const PailLights *pail_integrator_lights(PailIntegrator *integrator);
 int pail_integrator_group_count(PailIntegrator *integrator);
 
+/* NULL if the frame has none; see media.h. */
+typedef struct PailMedia PailMedia;
+const PailMedia *pail_integrator_media(PailIntegrator *integrator);
+
 /* ---- From the camera. Arrays are channels of the batch's stride. */
 
 typedef struct {
@@ -60,6 +64,8 @@ typedef struct {
     PailCacheVisits *visits;     /* NULL; or the paths are to fill a radiance cache, and add theirs here */
     bool omits_bounce;           /* paths end, with no light, where a radiance cache could hold their hits */
     bool have_bounced;           /* the rays stand for such paths just before those hits, and take the rest */
+    bool only_media;             /* the rays meet no surface, and bring only what media send along them */
+    const PailRayArrival *arrival; /* NULL; or they are a shader's own, and arrive so at what they hit */
 } PailCameraRays;
 
 enum { PAIL_COVERING_SURFACES = 6 };
@@ -79,6 +85,7 @@ typedef struct {
     const PailPrimitive **primitives; /* that surface, or NULL */
     float *outputs; /* the frame's, as in PailShadedChannels, with the hider's own at 0; may be NULL */
     PailRayCoverage *coverage; /* may be NULL */
+    float *transmittance;      /* three channels, for rays that meet only media */
     /* NULL, or three channels each, which start at 0: the guides of a filter, and the parts of the colour
      * that the frame's first `light_count` lights give. */
     float *albedo, *normal, *lights;

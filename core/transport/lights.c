@@ -7,6 +7,7 @@
 #include "shading/worker.h"
 #include "transport/emissive_surfaces.h"
 #include "transport/light_probe.h"
+#include "transport/media.h"
 
 #include <stdlib.h>
 
@@ -214,7 +215,7 @@ static bool may_have_quotas(const PailLights *lights, const PailSurfaceSearch *s
 {
     const PailOptions *options = &lights->frame->options;
     bool may = !options->integrator.samples_chosen && options->hider == PAIL_HIDER_REYES &&
-               lights->frame->light_count <= MOST_LIGHTS_WITH_QUOTAS;
+               lights->frame->light_count <= MOST_LIGHTS_WITH_QUOTAS && !pail_frame_has_media(lights->frame);
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, lights->surfaces);
     for (void *surface; may && g_hash_table_iter_next(&iter, NULL, &surface);)

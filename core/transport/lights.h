@@ -165,6 +165,7 @@ typedef struct {
     PailWide pdf;    /* that pail_lights_sample() has for this light and direction */
     PailWide length; /* of the stretch before it; 0 for one that is distant, or that nothing shadows */
     PailWideInt group, source;
+    PailMask is_beyond; /* it is distant, and whatever is on the ray shadows it */
 } PailLightHits;
 
 /* Calls `visit` as often as it takes to give all the shapes, suns and domes that the rays meet, in an order

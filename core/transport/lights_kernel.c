@@ -285,14 +285,15 @@ static void report(const Search *search, const Emitters *emitters, const Arrival
     PailWide3 radiance = product(gather3(emitters, FIELD(radiance)), arrival->scale);
     found &= is_positive(radiance.x + radiance.y + radiance.z) &
              pail_wide_equal_int(hidden_from(emitters) & search->rays->kind, pail_wide_int(0));
-    PailMask dims = (with_flag(emitters, PAIL_EMITTER_SHADOWED) | search->rays->sharp) &
-                    pail_wide_less(arrival->distance, pail_wide(INFINITY));
+    PailMask shadowed = with_flag(emitters, PAIL_EMITTER_SHADOWED) | search->rays->sharp;
+    PailMask dims = shadowed & pail_wide_less(arrival->distance, pail_wide(INFINITY));
     PailLightHits hits = {found,
                           keep(found, radiance),
                           pail_wide_keep(found & ~search->rays->sharp, pdf),
                           pail_wide_keep(found & dims, arrival->distance - search->rays->start),
                           found & (PailWideInt)gather(emitters, FIELD(group)),
-                          emitters->indices};
+                          emitters->indices,
+                          found & shadowed & ~dims};
     if (pail_mask_any(found))
         search->visit(search->user, &hits);
 }

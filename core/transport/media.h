@@ -1,63 +1,71 @@
-/* The solids of glass or liquid that a path is within. Where they overlap, the one entered last fills the
- * space, so a drink may reach into the wall of its glass. A medium is known by its index and absorption,
- * since one solid may be many primitives. */
+/* A frame's participating media, and the spans of a ray that lie within them.
+ *
+ * No path keeps a list of the media that it is in. Their boundaries have a hierarchy of their own, and a ray
+ * counts its crossings of them to the end of the scene: an exit without an entry means that it started
+ * inside.
+ *
+ *        origin      hit
+ *     (     o====)----x- - (- - - -)- - >       spans: [origin, first crossing]
+ *
+ * So any ray may start anywhere, a mistake does not outlast its ray, and a pure boundary costs no shading.
+ * All is in the rays' space. Any thread may use the media. */
 #pragma once
 
-#include "base/vector.h"
+#include "shading/medium.h"
+#include "shading/ray_service.h"
+#include "transport/glass_stack.h"
 
-#include <stdbool.h>
-
-enum { PAIL_MAX_MEDIA = 8 };
-
+/* What fills one solid, or the world. Primitives that share a medium and a name bound one solid. */
 typedef struct {
-    float ior;
-    PailVec3 absorption;
+    const PailPrimitive *primitive; /* for pail_shade_medium(): the solid's first, or a stand-in */
+    PailBound bound;                /* empty for the world */
+    PailMediumValue value;          /* unless it varies */
+    bool varies;
+    bool seen_by[PAIL_RAY_KIND_COUNT];
 } PailMedium;
 
 typedef struct {
+    const PailMedium *medium;
+    float start, end;
+} PailMediumSpan;
+
+/* In no order. Where they overlap, their coefficients add. */
+typedef struct {
+    const PailMediumSpan *items;
     int count;
-    PailMedium items[PAIL_MAX_MEDIA]; /* the innermost is last */
-} PailMedia;
+} PailMediumSpans;
 
-/* The innermost that is like `medium`. If none is, as where a map varies it, simply the innermost; or -1. */
-static inline int pail_media_find(const PailMedia *media, PailMedium medium)
-{
-    for (int i = media->count - 1; i >= 0; i--) {
-        const PailMedium *held = &media->items[i];
-        if (held->ior == medium.ior && held->absorption.x == medium.absorption.x &&
-            held->absorption.y == medium.absorption.y && held->absorption.z == medium.absorption.z)
-            return i;
-    }
-    return media->count - 1;
-}
+typedef struct PailMedia PailMedia;
 
-static inline void pail_media_remove(PailMedia *media, int index)
-{
-    media->count--;
-    for (int i = index; i < media->count; i++)
-        media->items[i] = media->items[i + 1];
-}
+/* Whether a shader in it calls medium(). */
+bool pail_frame_has_media(const PailFrame *frame);
 
-/* Past the limit the outermost is forgotten, and is later left as if it stood in air. */
-static inline void pail_media_enter(PailMedia *media, PailMedium medium)
-{
-    if (media->count == PAIL_MAX_MEDIA)
-        pail_media_remove(media, 0);
-    media->items[media->count++] = medium;
-}
+/* NULL if there are none and the eye is in no absorbing glass, or if the render is cancelled. `service` is
+ * the calling thread's, and serves only during the call. Its ray scene outlives the media. */
+PailMedia *pail_media_new(const PailFrame *frame, PailRayService *service);
+void pail_media_free(PailMedia *media);
 
-static inline void pail_media_leave(PailMedia *media, PailMedium medium)
-{
-    int index = pail_media_find(media, medium);
-    if (index >= 0)
-        pail_media_remove(media, index);
-}
+/* The absorbing glass that the camera stands in. */
+const PailGlassStack *pail_media_glass_at_eye(const PailMedia *media);
 
-/* The index outside a surface of `medium`, for a path that meets it from `inside` or not. */
-static inline float pail_media_ior_around(const PailMedia *media, PailMedium medium, bool inside)
-{
-    int around = media->count - 1;
-    if (inside && pail_media_find(media, medium) == around)
-        around--;
-    return around >= 0 ? media->items[around].ior : 1;
-}
+/* Whether any of them may emit. */
+bool pail_media_may_glow(const PailMedia *media);
+
+/* Rays of unit length, from `near` to `far`. Arrays are channels of the batch's stride. */
+typedef struct {
+    PailRayService *service; /* whose tracer has begun */
+    PailRayBatch batch;
+    const int32_t *active;
+    const int32_t *kinds; /* PailRayKinds; NULL for shadow rays */
+    /* What their random numbers follow from, as in sobol.h. Each use of the same rays has its own `salt`. */
+    const uint32_t *keys;
+    const int32_t *samples;
+    uint32_t salt;
+    const PailMediumSpans *spans; /* see the next function */
+} PailMediaRays;
+
+/* Sets their spans, in the service's scratch. False if no ray has any. */
+bool pail_media_find_spans(const PailMedia *media, PailMediaRays *rays);
+
+/* Multiplies three channels by the share of light that crosses the active rays' spans, as far as `far`. */
+void pail_media_transmit(const PailMediaRays *rays, float *light);

@@ -1,7 +1,7 @@
 /* Eight paths arrive at a shaded surface: they take its light, and pass it or stop to scatter. */
 #include "shading/ray_origins.h"
 #include "transport/emitter.h"
-#include "transport/path_media.h"
+#include "transport/path_glass.h"
 #include "transport/path_stages.h"
 
 /* Eight paths at the points of a shaded grid from `first` on. */
@@ -163,7 +163,9 @@ static PailMask show_to_camera(const PailWavefront *wave, const Arrival *at, Pai
         float uncovered = wave->records[slot].uncovered, covered = uncovered * coverage[lane];
         wave->records[slot].uncovered -= covered;
         matte[lane] = vertices->primitives[lane]->attributes->matte && !wave->camera->shades_mattes ? -1 : 0;
-        results->alpha[slot] += matte[lane] ? 0 : covered;
+        results->alpha[slot] += matte[lane]      ? 0
+                                : wave->in_media ? covered * pail_path_in_media_clear(&wave->in_media[slot])
+                                                 : covered;
         if (results->coverage && !matte[lane] && covered > 0)
             add_coverage(&results->coverage[slot], vertices->primitives[lane], covered);
         if (wave->outputs && at->shaded->outputs && !matte[lane])
@@ -224,7 +226,7 @@ static PailMask pass_or_stop(PailWavefront *wave, Arrival *at, PailMask buried, 
     PailMask passes = active & partial & ~(chooses & *stops) &
                       pail_wide_less(pail_wide(PAIL_LEAST_TRANSMITTANCE), largest(beyond.throughput));
     push_beyond(wave, &beyond, at->distance, passes);
-    change_media(wave, paths->ray.slot, &at->vertices, passes & ~buried);
+    change_glass(wave, paths->ray.slot, &at->vertices, passes & ~buried);
 
     paths->throughput = pail_wide3_select(chooses & *stops, pail_wide3_scale(paths->throughput, 1 / chance),
                                           paths->throughput);
@@ -241,7 +243,7 @@ void pail_paths_arrive(void *user, const PailHitGrid *grid, const PailShadedLobe
     PailPaths *paths = &at.paths;
     for (; at.first < grid->hit_count; at.first += PAIL_LANES) {
         arrive(wave, &at, rays, min_distance);
-        PailMask buried = cross_media(wave, paths, &at.vertices, at.distance - paths->ray.near);
+        PailMask buried = arrive_through_glass(wave, paths, &at.vertices, at.distance - paths->ray.near);
         PailMask shown = at.vertices.active, stops = shown;
         PailWide coverage = pail_wide(1);
         if (shaded->opacity || pail_mask_any(buried))

@@ -1,12 +1,12 @@
 /* The two ways in which paths find lights: a sample at each vertex, and their own rays. */
 #include "base/hash.h"
 #include "sl/syntax.h"
+#include "transport/path_media.h"
 #include "transport/path_shadows.h"
 
 /* ---- Light samples */
 
-/* Completes the samples that light shaders have to give. `shares` are what the lights leave of their diffuse
- * and their other light. */
+/* Completes the samples that light shaders have to give. */
 static void run_light_shaders(const PailWavefront *wave, const Scattering *at, PailLightSamples *samples,
                               PailWide shares[2])
 {
@@ -56,19 +56,26 @@ static void run_light_shaders(const PailWavefront *wave, const Scattering *at, P
     pail_arena_rewind(scratch, mark);
 }
 
-void pail_paths_sample_lights(PailWavefront *wave, Scattering *at)
+bool pail_paths_draw_lights(const PailWavefront *wave, const Scattering *at, PailLightSamples *samples,
+                            PailWide shares[2])
 {
     PailSobolPoint point = draw(wave, &at->ray, FOR_LIGHT);
     PailWideBits spare =
         pail_wide_hash(pail_wide_hash(at->ray.key + wave->depth) ^ (PailWideBits)at->ray.sample);
-    PailLightSamples samples;
     pail_lights_sample(wave->lights, wave->service->worker, &at->receivers,
-                       &(PailWide3){point.u, point.v, pail_wide_hash_to_unit(spare)}, &samples);
-    if (!pail_mask_any(samples.valid))
+                       &(PailWide3){point.u, point.v, pail_wide_hash_to_unit(spare)}, samples);
+    shares[0] = shares[1] = pail_wide(1);
+    if (pail_mask_any(samples->valid & samples->runs_shader))
+        run_light_shaders(wave, at, samples, shares);
+    return pail_mask_any(samples->valid);
+}
+
+void pail_paths_sample_lights(PailWavefront *wave, Scattering *at)
+{
+    PailLightSamples samples;
+    PailWide shares[2];
+    if (!pail_paths_draw_lights(wave, at, &samples, shares))
         return;
-    PailWide shares[2] = {pail_wide(1), pail_wide(1)};
-    if (pail_mask_any(samples.runs_shader))
-        run_light_shaders(wave, at, &samples, shares);
     PailBsdfValue value;
     PailMask below_face = evaluate_bsdf(wave, &at->bsdf, &at->receivers, &samples.direction, &value);
     for (int kind = 0; kind < PAIL_SCATTER_KINDS; kind++)
@@ -98,6 +105,7 @@ void pail_paths_add_samples(PailWavefront *wave, const int32_t *active)
 typedef struct {
     PailPaths paths;
     const PailWavefront *wave;
+    int first; /* their place in its queue */
 } LightVisit;
 
 static void add_met_light(void *user, const PailLightHits *hits)
@@ -105,10 +113,12 @@ static void add_met_light(void *user, const PailLightHits *hits)
     const LightVisit *visit = user;
     const PailPaths *paths = &visit->paths;
     PailWide3 radiance = hits->radiance;
-    if (visit->wave->has_media)
-        radiance =
-            product(radiance, transmittance(absorption_around(visit->wave, paths->ray.slot, hits->found),
-                                            hits->length));
+    if (visit->wave->has_glass)
+        radiance = product(radiance,
+                           transmittance(pail_wide3_scale(
+                               absorption_around(visit->wave, paths->ray.slot, hits->found), hits->length)));
+    if (visit->wave->media_rays.spans)
+        pail_wavefront_dim_met_light(visit->wave, visit->first, hits, &radiance);
     add_light(visit->wave, paths->ray.slot, hits->found,
               pail_wide3_scale(product(paths->throughput, radiance), mis_weight(paths->pdf, hits->pdf)),
               route_of_emission(visit->wave), hits->group);
@@ -123,8 +133,11 @@ PAIL_INLINE PailWideInt scatter_kind_bit(PailWideInt last_bounce)
     PailWideInt specular = pail_wide_select_int(pail_wide_less_int(zero, last_bounce & PAIL_LAST_TRANSMITTED),
                                                 pail_wide_int(1 << PAIL_SCATTER_TRANSMISSION),
                                                 pail_wide_int(1 << PAIL_SCATTER_GLOSSY));
-    return pail_wide_select_int(pail_wide_less_int(zero, last_bounce & PAIL_LAST_DIFFUSE),
-                                pail_wide_int(1 << PAIL_SCATTER_DIFFUSE), specular);
+    PailWideInt of_surface = pail_wide_select_int(pail_wide_less_int(zero, last_bounce & PAIL_LAST_DIFFUSE),
+                                                  pail_wide_int(1 << PAIL_SCATTER_DIFFUSE), specular);
+    G_STATIC_ASSERT((int)PAIL_HIDDEN_FROM_MEDIA == (int)PAIL_SCATTER_KINDS);
+    return pail_wide_select_int(pail_wide_less_int(zero, last_bounce & PAIL_LAST_VOLUME),
+                                pail_wide_int(1 << PAIL_HIDDEN_FROM_MEDIA), of_surface);
 }
 
 void pail_paths_meet_lights(PailWavefront *wave)
@@ -135,6 +148,7 @@ void pail_paths_meet_lights(PailWavefront *wave)
     visit.wave = wave;
     const PailPaths *paths = &visit.paths;
     for (int first = 0; first < wave->paths.count; first += PAIL_LANES) {
+        visit.first = first;
         PailMask active;
         PailWideInt indices =
             take_paths(wave, NULL, indices_from(first, wave->paths.count, &active), &visit.paths);

@@ -1,91 +1,58 @@
-/* The media of eight paths: what they absorb, and the index of refraction outside a surface. */
+/* How a wavefront crosses media on the way to its hits.
+ *
+ * A ray's spans cut it into stretches, each with one set of media, and the rays take these in rounds. On each
+ * stretch a path gains what is emitted, takes a light sample at one point, and may scatter at another:
+ *
+ *                     light                 light
+ *                       :                     :
+ *     o-------[=========x=====|====x==========x====]-------| hit
+ *                                   \ scatters
+ *
+ * Its throughput follows the transmittance to the end even then, so that only the bounce is left to chance. A
+ * camera ray always goes on to its hit too: what it scatters is a wavefront of its own. */
 #pragma once
 
-#include "sl/maths.h"
-#include "transport/path_lanes.h"
+#include "transport/varying_media.h"
+#include "transport/wavefront.h"
 
-PAIL_INLINE PailMask is_inside(const PailPathVertices *vertices)
+typedef struct {
+    PailStretch stretch;
+    PailMediumValue sum;      /* of its even media, and the glass that it is in */
+    const PailMedium *medium; /* one that scatters, if any does; NULL if there is only glass */
+    bool is_mixed;            /* the others that scatter have another phase, or other lights */
+    bool is_last;
+    const PailTrackedStretch *tracked; /* or NULL, if none varies */
+} PailPathStretch;
+
+/* The progress of one of `paths`. */
+typedef struct {
+    float distance;
+    float survival; /* the chance that it has not scattered so far */
+    bool has_scattered;
+} PailPathCrossing;
+
+typedef struct PailMediaRound {
+    int number;
+    PailWavefront *into; /* takes the light samples, and the paths that scatter */
+    const PailPathStretch *stretches;
+    int count;
+    PailPathCrossing *crossings; /* by ray */
+} PailMediaRound;
+
+static inline bool pail_span_covers(const PailMediumSpan *span, const PailStretch *stretch)
 {
-    return pail_wide_less(pail_wide3_dot(vertices->to_eye, vertices->face_normal), pail_wide(0));
+    return span->start <= stretch->start && span->end >= stretch->end;
 }
 
-PAIL_INLINE PailMedium medium_of(const PailPathVertices *vertices, unsigned lane)
-{
-    return (PailMedium){vertices->interior_ior[lane], get_lane(&vertices->absorption, lane)};
-}
+/* Once `paths` have their hits: sets `media_rays`. */
+void pail_wavefront_find_media(PailWavefront *wave);
 
-static inline PailMedia *media_of(PailWavefront *wave, int slot)
-{
-    for (int i = 0; i < wave->stride && !wave->has_media; i++)
-        wave->media[i].count = 0;
-    wave->has_media = true;
-    return &wave->media[slot];
-}
+/* Dims `paths` as far as their hits, and makes misses of those that scatter instead. */
+void pail_wavefront_cross_media(PailWavefront *wave);
 
-/* The share of light that crosses a medium. */
-PAIL_INLINE PailWide3 transmittance(PailWide3 absorption, PailWide length)
-{
-    PailWide3 depth = clamp3(pail_wide3_scale(absorption, length * -(float)M_LOG2E), -120, 0);
-    return pail_wide3_select(
-        positive(largest(absorption)),
-        (PailWide3){pail_wide_exp2(depth.x), pail_wide_exp2(depth.y), pail_wide_exp2(depth.z)},
-        grey(pail_wide(1)));
-}
+/* Multiplies the light that eight of `paths`, from `first` on, meet by what their media leave of it. */
+void pail_wavefront_dim_met_light(const PailWavefront *wave, int first, const PailLightHits *hits,
+                                  PailWide3 *light);
 
-/* Of the media that the paths are in. */
-static inline PailWide3 absorption_around(const PailWavefront *wave, PailWideInt slots, PailMask lanes)
-{
-    PailWide3 absorption = grey(pail_wide(0));
-    PAIL_FOR_LANES (lane, lanes & -(int)wave->has_media) {
-        const PailMedia *media = &wave->media[slots[lane]];
-        if (media->count > 0)
-            set_lane(&absorption, lane, media->items[media->count - 1].absorption);
-    }
-    return absorption;
-}
-
-/* Dims the paths over the `length` that they have come. A path that leaves a solid which it never entered has
- * started in it. Returns the lanes whose surface lies within a later medium, and so is not there. */
-static inline PailMask cross_media(PailWavefront *wave, PailPaths *paths, const PailPathVertices *vertices,
-                                   PailWide length)
-{
-    PailMask leaves = vertices->active & positive(vertices->interior_ior) & is_inside(vertices), buried = {0};
-    if (!wave->has_media && !pail_mask_any(leaves))
-        return buried;
-    PailWide3 absorption = {0};
-    PAIL_FOR_LANES (lane, vertices->active) {
-        PailMedia *media = media_of(wave, paths->ray.slot[lane]);
-        int own = leaves[lane] ? pail_media_find(media, medium_of(vertices, lane)) : -1;
-        if (leaves[lane] && own < 0)
-            set_lane(&absorption, lane, get_lane(&vertices->absorption, lane));
-        else if (media->count > 0)
-            set_lane(&absorption, lane, media->items[media->count - 1].absorption);
-        if (own >= 0 && own < media->count - 1) {
-            pail_media_remove(media, own);
-            buried[lane] = -1;
-        }
-    }
-    paths->throughput = product(paths->throughput, transmittance(absorption, length));
-    return buried;
-}
-
-static inline PailWide surrounding_ior(const PailWavefront *wave, PailWideInt slots,
-                                       const PailPathVertices *vertices)
-{
-    PailWide ior = pail_wide(1);
-    if (!wave->has_media)
-        return ior;
-    PailMask inside = is_inside(vertices);
-    PAIL_FOR_LANES (lane, vertices->active)
-        ior[lane] = pail_media_ior_around(&wave->media[slots[lane]], medium_of(vertices, lane), inside[lane]);
-    return ior;
-}
-
-static inline void change_media(PailWavefront *wave, PailWideInt slots, const PailPathVertices *vertices,
-                                PailMask crosses)
-{
-    PailMask inside = is_inside(vertices);
-    PAIL_FOR_LANES (lane, crosses & positive(vertices->interior_ior))
-        (inside[lane] ? pail_media_leave : pail_media_enter)(media_of(wave, slots[lane]),
-                                                             medium_of(vertices, lane));
-}
+/* As in PailLobeIntegrator. */
+void pail_integrator_cross_media(void *integrator, const PailMediaQuery *query, float *colour, float *clear);

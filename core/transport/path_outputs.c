@@ -69,6 +69,12 @@ void pail_path_outputs_add_kinds(const PailPathOutputs *outputs, int slot, PailL
         add(outputs->by_source[PAIL_OUTPUT_EMISSION], outputs->stride, slot, light);
         return;
     }
+    if (outputs->starts_in_medium) {
+        add(outputs->by_source[route == PAIL_LIGHT_INDIRECT ? PAIL_OUTPUT_INDIRECT_VOLUME
+                                                            : PAIL_OUTPUT_DIRECT_VOLUME],
+            outputs->stride, slot, light);
+        return;
+    }
     const PailScatterShares *shares =
         &(route == PAIL_LIGHT_SAMPLED ? outputs->sampled : outputs->bounced)[slot];
     for (int kind = 0; kind < PAIL_SCATTER_KINDS; kind++) {

@@ -9,7 +9,9 @@
 typedef struct {
     GArray *vertices; /* of PailVertexDetail; NULL if the path is not recorded */
     PailVec3 colour;  /* that the vertices account for */
+    PailVec3 others;  /* of that, what other paths of its slot have brought */
     uint32_t transmissions;
+    int sampling; /* how far before the last vertex is the one whose light sample is under way */
 } Track;
 
 struct PailPathRecorder {
@@ -20,6 +22,7 @@ struct PailPathRecorder {
     PailArena *arena;
     GStringChunk *names;
     Track *tracks; /* by slot, while a wavefront is recorded */
+    Track *trunks; /* its own, while `tracks` are those of its branch */
 };
 
 PailPathRecorder *pail_path_recorder_new(const PailCamera *camera, bool (*wants)(void *user, PailVec3 start),
@@ -120,6 +123,8 @@ static PailBounceKind bounce_of(const PailWavefront *wave, int ray, Track *track
         bounces[ray] >> PAIL_SCATTER_TRANSMISSION * PAIL_BOUNCE_BITS & ((1 << PAIL_BOUNCE_BITS) - 1);
     if (wave->layer > 0)
         return PAIL_BOUNCE_PASS;
+    if (((const int32_t *)PAIL_QUEUE_CHANNEL(&wave->paths, PailPaths, last_bounce))[ray] & PAIL_LAST_VOLUME)
+        return PAIL_BOUNCE_VOLUME;
     if (track->transmissions != before)
         return PAIL_BOUNCE_TRANSMISSION;
     if (kinds[ray] == PAIL_RAY_DIFFUSE)
@@ -145,7 +150,8 @@ static void start_at_points(PailPathRecorder *recorder, const PailPointPaths *po
 PailPathRecorder *pail_path_recorder_begin(PailPathRecorder *recorder, const PailWavefront *wave,
                                            const PailPointPaths *points)
 {
-    if (!recorder || recorder->tracks || (points ? points->arrival.depth > 0 : wave->camera->shades_mattes))
+    if (!recorder || recorder->tracks ||
+        (points ? points->arrival.depth > 0 : wave->camera->shades_mattes || wave->camera->only_media))
         return NULL;
     recorder->tracks = g_new0(Track, wave->stride);
     if (points)
@@ -165,6 +171,7 @@ void pail_path_recorder_intersected(const PailWavefront *wave)
         PailVertexDetail *last = last_vertex(wave, slots[ray]);
         if (last)
             last->bounce = bounce_of(wave, ray, track);
+        track->sampling = 0;
         const PailRayHit *hit = &wave->hits[ray];
         if (track->vertices)
             add_vertex(wave->recorder, track, hit->instance ? hit->instance->primitive : NULL,
@@ -193,6 +200,7 @@ void pail_path_recorder_shaded(const PailWavefront *wave)
         PailVertexDetail *vertex = last_vertex(wave, slots[ray]);
         if (vertex)
             take_light(wave, slots[ray], vertex->emitted);
+        wave->recorder->tracks[slots[ray]].sampling = 0;
     }
 }
 
@@ -206,6 +214,7 @@ void pail_path_recorder_sampled_lights(const PailWavefront *wave, const int32_t 
         PailVertexDetail *vertex = last_vertex(wave, slots[ray]);
         if (!vertex)
             continue;
+        vertex -= wave->recorder->tracks[slots[ray]].sampling;
         /* The ray to an emitter that had to be shaded now starts there. */
         float distance = shades_surface[ray] & unblocked[ray] ? batch.near[ray] : batch.far[ray];
         vertex->light_sampled = name_light(wave, sources[ray]);
@@ -215,7 +224,68 @@ void pail_path_recorder_sampled_lights(const PailWavefront *wave, const int32_t 
     }
 }
 
-void pail_path_recorder_end(const PailWavefront *wave)
+/* ---- Media */
+
+/* After the last one. NULL if the path is not recorded. */
+static PailVertexDetail *add_vertex_in_medium(const PailWavefront *wave, int slot,
+                                              const PailPrimitive *primitive, PailVec3 position,
+                                              PailVec3 throughput)
+{
+    Track *track = &wave->recorder->tracks[slot];
+    if (!track->vertices)
+        return NULL;
+    add_vertex(wave->recorder, track, primitive, position, throughput);
+    PailVertexDetail *vertex = last_vertex(wave, slot);
+    vertex->shader = primitive->attributes->medium->name;
+    vertex->bounce = PAIL_BOUNCE_PASS;
+    take_light(wave, slot, vertex->emitted);
+    return vertex;
+}
+
+/* But in a branch that has just begun, the ray's hit is a vertex already, and stays the last. */
+void pail_path_recorder_sampled_medium(const PailWavefront *wave, int slot, const PailPrimitive *primitive,
+                                       PailVec3 position, PailVec3 throughput)
+{
+    PailVertexDetail *vertex = add_vertex_in_medium(wave, slot, primitive, position, throughput);
+    if (!vertex || wave->depth == 0)
+        return;
+    PailVertexDetail hit = vertex[-1];
+    vertex[-1] = *vertex;
+    *vertex = hit;
+    wave->recorder->tracks[slot].sampling = 1;
+}
+
+/* The path never reaches its hit, but keeps the lights that it met on the way there. */
+void pail_path_recorder_bounced_in_medium(const PailWavefront *wave, int slot, const PailPrimitive *primitive,
+                                          PailVec3 position, PailVec3 throughput)
+{
+    PailVertexDetail *vertex = add_vertex_in_medium(wave, slot, primitive, position, throughput);
+    Track *track = &wave->recorder->tracks[slot];
+    if (vertex && wave->depth == 0)
+        track->sampling = track->vertices->len > 1;
+    if (!vertex || wave->depth == 0)
+        return;
+    vertex->light_met = vertex[-1].light_met;
+    memcpy(vertex->met, vertex[-1].met, sizeof vertex->met);
+    g_array_remove_index(track->vertices, track->vertices->len - 2);
+}
+
+void pail_path_recorder_branch_off(const PailWavefront *wave)
+{
+    PailPathRecorder *recorder = wave->recorder;
+    recorder->trunks = g_steal_pointer(&recorder->tracks);
+    recorder->tracks = g_new0(Track, wave->stride);
+    for (int slot = 0; slot < wave->stride; slot++) {
+        Track *track = &recorder->tracks[slot];
+        track->colour = track->others = pail_vec3_get(wave->results.colour, wave->stride, slot);
+        if (recorder->trunks[slot].vertices)
+            track->vertices = g_array_new(false, false, sizeof(PailVertexDetail));
+    }
+}
+
+/* ---- The end */
+
+static void finish_tracks(const PailWavefront *wave)
 {
     PailPathRecorder *recorder = wave->recorder;
     for (int slot = 0; slot < wave->stride; slot++) {
@@ -229,8 +299,24 @@ void pail_path_recorder_end(const PailWavefront *wave)
             .sample = wave->camera ? wave->camera->samples[slot] : -1,
             .vertices = pail_arena_copy(recorder->arena, vertices->data, vertices->len * sizeof *last),
             .vertex_count = (int)vertices->len};
-        store(path.color, recorder->tracks[slot].colour);
+        PailVec3 own = pail_vec3_sub(recorder->tracks[slot].colour, recorder->tracks[slot].others);
+        store(path.color, own);
+        if (recorder->trunks) {
+            recorder->trunks[slot].colour = pail_vec3_add(recorder->trunks[slot].colour, own);
+            recorder->trunks[slot].others = pail_vec3_add(recorder->trunks[slot].others, own);
+        }
         g_array_append_val(recorder->paths, path);
     }
     g_clear_pointer(&recorder->tracks, g_free);
+}
+
+void pail_path_recorder_end_branch(const PailWavefront *branch)
+{
+    finish_tracks(branch);
+    branch->recorder->tracks = g_steal_pointer(&branch->recorder->trunks);
+}
+
+void pail_path_recorder_end(const PailWavefront *wave)
+{
+    finish_tracks(wave);
 }

@@ -30,4 +30,13 @@ void pail_path_recorder_met_lights(const PailWavefront *wave, const PailWideInt 
                                    const PailLightHits *hits);
 void pail_path_recorder_shaded(const PailWavefront *wave);
 void pail_path_recorder_sampled_lights(const PailWavefront *wave, const int32_t *unblocked);
+void pail_path_recorder_sampled_medium(const PailWavefront *wave, int slot, const PailPrimitive *primitive,
+                                       PailVec3 position, PailVec3 throughput);
+void pail_path_recorder_bounced_in_medium(const PailWavefront *wave, int slot, const PailPrimitive *primitive,
+                                          PailVec3 position, PailVec3 throughput);
+
+/* Between these two, what camera rays scatter in media is recorded as paths of its own. */
+void pail_path_recorder_branch_off(const PailWavefront *wave);
+void pail_path_recorder_end_branch(const PailWavefront *branch);
+
 void pail_path_recorder_end(const PailWavefront *wave);

@@ -1,13 +1,10 @@
 /* Eight paths scatter: they sample the lights, and go on along one lobe. Limits and the blur after rough
  * bounces mean what they do in Cycles. */
 #include "transport/light_gloss.h"
-#include "transport/path_media.h"
+#include "transport/path_glass.h"
 #include "transport/path_stages.h"
 
 G_STATIC_ASSERT(PAIL_MAX_BOUNCES + 1 < 1 << PAIL_BOUNCE_BITS);
-
-/* The spread of a ray's cone after a diffuse bounce. */
-#define DIFFUSE_SPREAD 0.125f
 
 /* A smooth normal that is farther than this cosine from its face describes no surface near it. */
 #define LEAST_SMOOTH_COSINE 0.5f
@@ -74,7 +71,7 @@ void pail_paths_sample_lobes(PailWavefront *wave, const Scattering *at)
     paths->ray = at->ray;
     paths->ray.origin = pail_wide3_select(sample.transmitted, at->far_origin, at->ray.origin);
     paths->ray.direction = sample.direction;
-    paths->ray.spread = pail_wide_max(at->ray.spread, DIFFUSE_SPREAD * sample.alpha);
+    paths->ray.spread = pail_wide_max(at->ray.spread, PAIL_DIFFUSE_SPREAD * sample.alpha);
     paths->kind = pail_wide_select_int(pail_wide_equal_int(sample.kind, pail_wide_int(PAIL_SCATTER_DIFFUSE)),
                                        pail_wide_int(PAIL_RAY_DIFFUSE), pail_wide_int(PAIL_RAY_SPECULAR));
     paths->last_bounce = describe_bounce(&sample);
@@ -98,7 +95,7 @@ void pail_paths_sample_lobes(PailWavefront *wave, const Scattering *at)
     }
     paths->onward = pail_wide3_select(count_bounce(wave, paths, &sample), onward, grey(pail_wide(0)));
     PailMask goes = at->vertices->active & sample.valid & play_roulette(wave, paths, choices.v);
-    change_media(wave, at->ray.slot, at->vertices, goes & sample.refracted);
+    change_glass(wave, at->ray.slot, at->vertices, goes & sample.refracted);
     if (wave->outputs && wave->depth == 0)
         keep_shares(wave->outputs->bounced, at->ray.slot, goes, sample.weight);
     push_paths(&wave->scattered, paths, goes);

@@ -1,7 +1,7 @@
 /* Turns the light samples of eight vertices into shadow rays. */
 #pragma once
 
-#include "transport/path_media.h"
+#include "transport/path_glass.h"
 #include "transport/path_stages.h"
 
 /* A ray to a light behind the surface starts on that side, and still ends at the same place. */
@@ -36,8 +36,8 @@ PAIL_INLINE PailMask evaluate_bsdf(const PailWavefront *wave, PailBsdf *bsdf,
     return below_face;
 }
 
-/* Notes the media in which the shadow rays start. False if none absorbs. */
-static inline bool note_media(PailWavefront *wave, const Scattering *at, PailWide3 direction, PailMask lanes)
+/* Notes the glass in which the shadow rays start. False if none absorbs. */
+static inline bool note_glass(PailWavefront *wave, const Scattering *at, PailWide3 direction, PailMask lanes)
 {
     const PailPathVertices *vertices = at->vertices;
     PailMask glass = positive(vertices->interior_ior);
@@ -46,7 +46,7 @@ static inline bool note_media(PailWavefront *wave, const Scattering *at, PailWid
     PailWide3 absorption = pail_wide3_select(glass & inward, vertices->absorption, around);
     lanes &= positive(largest(absorption));
     PAIL_FOR_LANES (lane, lanes) {
-        media_of(wave, at->ray.slot[lane]);
+        glass_stack_of(wave, at->ray.slot[lane]);
         wave->records[at->ray.slot[lane]].absorption = get_lane(&absorption, lane);
     }
     return pail_mask_any(lanes);
@@ -93,7 +93,7 @@ PAIL_INLINE bool queue_shadows(PailWavefront *wave, const Scattering *at, const 
     if (wave->outputs && wave->depth == 0)
         keep_shares(wave->outputs->sampled, at->ray.slot, lit, value->value);
     pail_ray_queue_push(&wave->shadows, PAIL_QUEUE_WIDTH(PailShadowRays), &shadows, lit);
-    bool absorbs = (wave->has_media || pail_mask_any(positive(at->vertices->interior_ior))) &&
-                   note_media(wave, at, samples->direction, lit & shadows.shadowed);
+    bool absorbs = (wave->has_glass || pail_mask_any(positive(at->vertices->interior_ior))) &&
+                   note_glass(wave, at, samples->direction, lit & shadows.shadowed);
     return absorbs || (wave->outputs && wave->depth == 0) || pail_mask_any(lit & samples->shades_surface);
 }

@@ -1,7 +1,7 @@
 /* The stages of a path, which call each other within one instruction set:
  *
  *     path_start_kernel.c --> path_hit_kernel.c --> path_scatter_kernel.c --> path_light_kernel.c
- *                                                                        \-> path_branch_kernel.c */
+ *                         \-> path_media_kernel.c                        \-> path_branch_kernel.c */
 #pragma once
 
 #include "transport/path_lanes.h"
@@ -12,8 +12,13 @@
 #define pail_paths_sample_lobes PAIL_KERNEL(pail_paths_sample_lobes)
 #define pail_paths_branch PAIL_KERNEL(pail_paths_branch)
 #define pail_paths_sample_lights PAIL_KERNEL(pail_paths_sample_lights)
+#define pail_paths_draw_lights PAIL_KERNEL(pail_paths_draw_lights)
+#define pail_paths_cross_media PAIL_KERNEL(pail_paths_cross_media)
 #define pail_paths_meet_lights PAIL_KERNEL(pail_paths_meet_lights)
 #define pail_paths_add_samples PAIL_KERNEL(pail_paths_add_samples)
+
+/* The spread of a ray's cone after a diffuse bounce. */
+#define PAIL_DIFFUSE_SPREAD 0.125f
 
 /* Eight paths at the vertices where they scatter. */
 typedef struct {
@@ -44,11 +49,17 @@ void pail_paths_sample_lobes(PailWavefront *wave, const Scattering *at);
 /* Takes the place of both samples where the lights have quotas. */
 void pail_paths_branch(PailWavefront *wave, Scattering *at);
 
+/* Takes a light sample for each receiver; false if none is valid. `shares` are what the lights leave of their
+ * diffuse and their other light. */
+bool pail_paths_draw_lights(const PailWavefront *wave, const Scattering *at, PailLightSamples *samples,
+                            PailWide shares[2]);
+
 /* Queues the shadow rays. */
 void pail_paths_sample_lights(PailWavefront *wave, Scattering *at);
 
 /* As in PailPathKernels. */
 void pail_paths_arrive(void *user, const PailHitGrid *grid, const PailShadedLobes *shaded, const int *rays);
 void pail_paths_pass(PailWavefront *wave, const int *rays, int count);
+void pail_paths_cross_media(PailWavefront *wave, const PailMediaRound *round, const int *rays);
 void pail_paths_meet_lights(PailWavefront *wave);
 void pail_paths_add_samples(PailWavefront *wave, const int32_t *active);

@@ -1,5 +1,5 @@
 /* Where paths begin: at the camera, or at points that are shaded already. */
-#include "transport/path_media.h"
+#include "transport/path_glass.h"
 #include "transport/path_stages.h"
 
 PAIL_INLINE PailPaths new_paths(int first_slot)
@@ -30,6 +30,8 @@ static void start_at_camera(PailWavefront *wave)
             .key = (PailWideBits)pail_wide_load_int((const int32_t *)camera->keys + first),
             .sample = pail_wide_load_int(camera->samples + first),
         };
+        if (camera->arrival)
+            paths.kind = pail_wide_int(camera->arrival->kind);
         if (camera->have_bounced) {
             paths.kind = pail_wide_int(PAIL_RAY_DIFFUSE);
             paths.bounces +=
@@ -45,6 +47,8 @@ static void start_at_camera(PailWavefront *wave)
 
 static void start_at_points(PailWavefront *wave, const PailPathStarts *starts, int count)
 {
+    /* The hider dims what is seen through the glass at the eye. */
+    const bool is_dimmed = wave->has_glass;
     for (int i = 0; i < count; i++) {
         const PailPathStarts *start = &starts[i];
         if (!start->vertices.lobes || !pail_mask_any(start->vertices.active))
@@ -56,7 +60,7 @@ static void start_at_points(PailWavefront *wave, const PailPathStarts *starts, i
         paths.ray.spread = start->spread;
         paths.ray.key = start->keys;
         paths.ray.sample = start->samples;
-        cross_media(wave, &paths, &start->vertices, start->distance);
+        arrive_through_glass(wave, &paths, &start->vertices, is_dimmed ? pail_wide(0) : start->distance);
         pail_paths_scatter(wave, &paths, &start->vertices);
     }
 }
@@ -65,6 +69,7 @@ const PailPathKernels PAIL_KERNEL(pail_path_kernels) = {
     .start_at_camera = start_at_camera,
     .start_at_points = start_at_points,
     .meet_lights = pail_paths_meet_lights,
+    .cross_media = pail_paths_cross_media,
     .scatter = pail_paths_arrive,
     .pass = pail_paths_pass,
     .add_samples = pail_paths_add_samples,

@@ -1,4 +1,5 @@
 /* Finds how much of each light sample arrives: through what is transparent, from emitters that vary. */
+#include "base/hash.h"
 #include "shading/terminator.h"
 #include "trace/layers.h"
 #include "transport/wavefront.h"
@@ -77,14 +78,14 @@ static void look_through_layers(PailWavefront *wave, int32_t *undecided, int32_t
     }
 }
 
-/* Dims the rays that end at a lamp within the medium in which they started. The others have met its face. */
+/* Dims the rays that end at a lamp within the glass in which they started. The others have met its face. */
 static void absorb(PailWavefront *wave, const float *last_glass)
 {
     const PailRayQueue *queue = &wave->shadows;
     const int32_t *slots = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, slot);
     const float *far = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, far);
     float *weight = PAIL_QUEUE_CHANNEL(queue, PailShadowRays, weight);
-    /* A sample that has a medium is the last of its slot. */
+    /* A sample that has glass is the last of its slot. */
     for (int ray = queue->count - 1; ray >= 0; ray--) {
         PailVec3 *absorption = &wave->records[slots[ray]].absorption;
         bool ends_within = last_glass[ray] == 0 && far[ray] < PAIL_RAY_FARTHEST / 2;
@@ -93,6 +94,19 @@ static void absorb(PailWavefront *wave, const float *last_glass)
                 weight[i * queue->stride + ray] *= expf(-pail_vec3_axis(*absorption, i) * far[ray]);
         *absorption = pail_vec3(0, 0, 0);
     }
+}
+
+static void cross_media(const PailWavefront *wave, const PailRayBatch *batch, const int32_t *unblocked)
+{
+    const PailRayQueue *queue = &wave->shadows;
+    PailMediaRays rays = {wave->service,
+                          *batch,
+                          unblocked,
+                          .keys = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, key),
+                          .samples = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, sample),
+                          .salt = pail_hash(~(uint32_t)wave->depth)};
+    if (pail_media_find_spans(wave->media, &rays))
+        pail_media_transmit(&rays, PAIL_QUEUE_CHANNEL(queue, PailShadowRays, weight));
 }
 
 static void add_emission(void *user, const PailHitGrid *hits, const PailShadedLobes *lobes, const int *rays)
@@ -180,9 +194,11 @@ void pail_wavefront_trace_shadows(PailWavefront *wave, int32_t *active)
     }
     service->counts->count += cast;
     service->counts->hits += blocked;
+    if (wave->media)
+        cross_media(wave, &batch, unblocked);
     float *last_glass = pail_arena_array0(service->scratch, float, queue->stride);
     look_through_layers(wave, undecided, active, last_glass);
-    if (wave->has_media)
+    if (wave->has_glass)
         absorb(wave, last_glass);
     shade_emitters(wave, active);
     if (service->profiler)

@@ -1,15 +1,17 @@
 /* A batch of paths in flight, which the files of the integrator share.
  *
- *     paths --intersect--> lights on the way --shade by material--+--> passed    (again, at this depth)
- *                                                                 +--> scattered (the next depth's paths)
- *                                                                 +--> shadows   (when all have scattered)
+ *     paths --intersect--> lights, media --shade by material--+--> passed    (again, at this depth)
+ *                          on the way                         +--> scattered (the next depth's paths)
+ *                                                             +--> shadows   (when all have scattered)
  *
  * Light reaches a path's result in that order, so its sum does not depend on the other paths. */
 #pragma once
 
 #include "shading/hit_grid.h"
 #include "transport/bsdf.h"
+#include "transport/emitter.h"
 #include "transport/integrator.h"
+#include "transport/light_guides.h"
 #include "transport/lights.h"
 #include "transport/media.h"
 #include "transport/path_queue.h"
@@ -36,6 +38,18 @@ typedef struct {
     int last_visit;               /* its place among the wavefront's visits, counted from 1 */
 } PailPathRecord;
 
+/* The same, in a frame that has media. */
+typedef struct {
+    PailVec3 stopped; /* the share of the light behind them that they keep from a camera ray */
+    PailVec3 albedo;  /* of those */
+    int bounces;      /* within them */
+} PailPathInMedia;
+
+static inline float pail_path_in_media_clear(const PailPathInMedia *path)
+{
+    return 1 - (path->stopped.x + path->stopped.y + path->stopped.z) / 3;
+}
+
 /* How the light that comes to a path's first vertex divides among the kinds of scattering. */
 typedef struct {
     PailVec3 kinds[PAIL_SCATTER_KINDS];
@@ -49,6 +63,7 @@ typedef struct {
     float *by_source[PAIL_OUTPUT_LIGHT_GROUP];
     float *groups[PAIL_MAX_LIGHT_GROUPS];
     PailScatterShares *sampled, *bounced; /* by slot: of its light sample, and of its ray */
+    bool starts_in_medium;                /* the first vertices are on no surface */
 } PailPathOutputs;
 
 typedef struct PailWavefront {
@@ -70,8 +85,13 @@ typedef struct PailWavefront {
     PailRayQueue paths, passed, scattered, shadows;
     PailRayHit *hits; /* of `paths` */
     PailPathRecord *records;
-    PailMedia *media; /* by slot */
-    bool has_media;   /* until then they are not initialised */
+    PailGlassStack *glass; /* by slot */
+    bool has_glass;        /* until then they are not initialised */
+
+    const PailMedia *media; /* NULL if the frame has none, and then so are the next two */
+    const PailLightGuides *guides;
+    PailPathInMedia *in_media; /* by slot */
+    PailMediaRays media_rays;  /* `paths` as far as their hits; without spans if none is in a medium */
 
     int stride;
     PailCameraResults results;  /* only the colour, for paths that start at points */
@@ -88,12 +108,16 @@ static inline void pail_wavefront_add_to_light(const PailWavefront *wave, int sl
     pail_vec3_set(part, wave->stride, slot, pail_vec3_add(pail_vec3_get(part, wave->stride, slot), light));
 }
 
+typedef struct PailMediaRound PailMediaRound;
+
 typedef struct {
     /* These two fill `paths`, or `scattered` and `shadows`. */
     void (*start_at_camera)(PailWavefront *wave);
     void (*start_at_points)(PailWavefront *wave, const PailPathStarts *starts, int count);
     /* Adds the lights that `paths` meet before their hits. */
     void (*meet_lights)(PailWavefront *wave);
+    /* Takes some of `paths` over one stretch each; see path_media.h. */
+    void (*cross_media)(PailWavefront *wave, const PailMediaRound *round, const int *rays);
     /* As in PailHitShading. */
     void (*scatter)(void *wave, const PailHitGrid *hits, const PailShadedLobes *lobes, const int *rays);
     /* Sends some of `paths` on through their hits, unshaded. */
@@ -105,6 +129,12 @@ typedef struct {
 PAIL_KERNEL_DECLARE(const PailPathKernels, pail_path_kernels);
 
 /* ---- integrator.c */
+
+/* Gives it empty queues and records for its stride, in the service's scratch. */
+void pail_wavefront_allocate(PailWavefront *wave);
+
+/* Takes `paths` and `scattered` to their ends. */
+void pail_wavefront_follow(PailWavefront *wave);
 
 /* All ones for the items of a queue, in the service's scratch. */
 int32_t *pail_wavefront_activate(const PailWavefront *wave, const PailRayQueue *queue);

@@ -12,6 +12,8 @@ static const struct {
     PailColor color;
 } bounces[] = {
     [PAIL_BOUNCE_NONE] = {N_("The path ends"), {0.8, 0.8, 0.8}},
+    [PAIL_BOUNCE_VOLUME] = {N_("Scatters in a medium"), {0.98, 0.94, 0.42}},
+    [PAIL_BOUNCE_SUBSURFACE] = {N_("Scatters under the surface"), {1.0, 0.64, 0.52}},
     [PAIL_BOUNCE_DIFFUSE] = {N_("Diffuse bounce"), {0.34, 0.89, 0.54}},
     [PAIL_BOUNCE_GLOSSY] = {N_("Glossy reflection"), {0.38, 0.63, 0.92}},
     [PAIL_BOUNCE_MIRROR] = {N_("Mirror reflection"), {0.55, 0.9, 1.0}},

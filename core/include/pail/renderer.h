@@ -371,6 +371,8 @@ typedef enum {
     PAIL_BOUNCE_MIRROR,
     PAIL_BOUNCE_TRANSMISSION,
     PAIL_BOUNCE_PASS, /* straight on, through what is not opaque */
+    PAIL_BOUNCE_VOLUME,
+    PAIL_BOUNCE_SUBSURFACE,
 } PailBounceKind;
 
 /* Places are in world space, and one at infinity is some way along its ray. The three kinds of light are what
@@ -469,6 +471,9 @@ typedef struct {
     float color[3], opacity[3];
     const char *const *unlinked_lights; /* the handles of those that do not shine on it */
     int unlinked_light_count;
+    const PailShaderInfo *medium; /* its Interior, if that calls medium(); or NULL */
+    const PailParameter *medium_arguments;
+    int medium_argument_count;
 } PailObjectInfo;
 
 /* A ray in world space. */

@@ -85,6 +85,8 @@ typedef struct {
     float shading_rate;           /* 1 */
     bool one_sided;
     bool matte;
+    /* A volume shader that calls medium(), such as "principledvolume". With no surface, only it is seen. */
+    PailShaderDef interior;
 } PailMaterialDef;
 
 /* It shines on every instance that does not unlink it. */
@@ -156,6 +158,9 @@ typedef struct {
     bool denoise;
     PailShaderDef imager;
     unsigned outputs;
+    PailShaderDef atmosphere; /* a medium that fills the world */
+    bool has_volume_bounces;
+    int volume_bounces;
 } PailOptionsDef;
 
 /* ---- Calls */

@@ -78,6 +78,7 @@ static void note_shader_reads(Survey *survey, PailFarmStep *step, const PailFram
     g_autoptr(GHashTable) strings = g_hash_table_new(NULL, NULL); /* they are interned */
     g_autoptr(GHashTable) shaders = g_hash_table_new(NULL, NULL);
     collect_strings(strings, shaders, frame->options.imager);
+    collect_strings(strings, shaders, frame->options.medium);
     for (int i = 0; i < frame->light_count; i++)
         collect_strings(strings, shaders, &frame->lights[i].instance);
     for (int i = 0; i < frame->primitive_count; i++) {
@@ -85,6 +86,7 @@ static void note_shader_reads(Survey *survey, PailFarmStep *step, const PailFram
         collect_strings(strings, shaders, attributes->surface);
         collect_strings(strings, shaders, attributes->displacement);
         collect_strings(strings, shaders, attributes->atmosphere);
+        collect_strings(strings, shaders, attributes->medium);
     }
     GHashTableIter entries;
     g_hash_table_iter_init(&entries, strings);
