@@ -212,6 +212,14 @@ FOR_EACH_NUMBER(DERIV)
 float area(point p) { return length(Du(p) * du ^ Dv(p) * dv); }
 float area(point p; string measure) { return area(p); }
 
+/* Aqsis's. MakeTexture turns the cloud into a texture. */
+#define BAKE(type) \
+    void bake(string file; float x, y; type value) \
+    { \
+        bake3d(file, "", point(x, y, 0), normal(0), "coordsystem", "current", "value", value); \
+    }
+FOR_EACH_NUMBER(BAKE)
+
 /* The share of a filter of total `width`, centred on `x`, that lies beyond `edge`. */
 float __filtered_step(float edge, x, width; string filter)
 {

@@ -170,7 +170,7 @@ typedef enum {
     X(TEXTURE3D, texture3d, PAIL_OP_NAMED | PAIL_OP_NEIGHBOURS, \
       "float texture3d(string, point, normal, ...)") \
     /* What other renderers have and this one lacks. These give 0, and the compiler says so. */ \
-    X(NO_EFFECT, no_effect, 0, "vector bump(string, ...); void bake(string, ...)") \
+    X(NO_EFFECT, no_effect, 0, "vector bump(string, ...)") \
     X(RAY_INFO, ray_info, 0, "float rayinfo(string, output any)")
 
 #define PAIL_OPCODE_ROW(ID, ...) PAIL_OP_##ID,

@@ -24,7 +24,7 @@ static PailShader *compile(const char *file, const char *text, size_t length,
     for (size_t i = 0; i < G_N_ELEMENTS(measures); i++)
         shader->measures_surface |= pail_shader_calls(shader, measures[i]);
     shader->asks_surface = pail_shader_calls(shader, "surface");
-    shader->bakes = pail_shader_calls(shader, "bake3d");
+    shader->bakes = pail_shader_calls(shader, "bake3d") || pail_shader_calls(shader, "bake");
     return g_steal_pointer(&shader);
 }
 

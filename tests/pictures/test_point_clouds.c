@@ -157,6 +157,11 @@ static void test_made_files(void)
            WORLD(BAKER SHEET(5)) "MakeBrickMap [\"b.ptc\" \"c.ptc\"] \"d.bkm\" MakeTexture3D \"d.bkm\" "
                                  "\"e.bkm\" " WORLD(READER SHEET(5)),
            RGB(2, 3, 1), 1e-5);
+    expect("bake(\"a.bake\", s, t, color(s, t * t, 2));",
+           "Ci = color texture(\"a.tx\") - color(s, t * t, 0); Ci = abs(Ci);",
+           WORLD("ShadingRate 0.1 " BAKER SHEET(
+               5)) "MakeTexture \"a.bake\" \"a.tx\" \"clamp\" \"clamp\" \"box\" 1 1 " WORLD(READER SHEET(5)),
+           RGB(0, 0, 2), 0.005);
 }
 
 static void test_other_shaders(void)
