@@ -19,6 +19,7 @@ typedef struct {
     PailShaderCache *shaders;      /* of the frame and its edits */
     atomic_uint *shaders_compiled; /* since the last summary */
     PailTextureCache *textures;
+    PailVolumeCache *volumes; /* the reader's */
 } PailRenderContext;
 
 static inline size_t pail_context_budget(const PailRenderContext *context)

@@ -29,7 +29,8 @@ PailLiveScene *pail_live_scene_new(PailSceneReader *reader, const PailWorld *wor
         .unedited = pail_world_copy(world),
         .subjects = g_hash_table_new(NULL, NULL),
         .editor = pail_editor_new(reader),
-        .builder = pail_scene_builder_new(world, reader->shaders, pail_scene_reader_last_lights(reader)),
+        .builder = pail_scene_builder_new(world, reader->shaders, reader->volumes,
+                                          pail_scene_reader_last_lights(reader)),
     };
     return g_memdup2(&scene, sizeof scene);
 }

@@ -58,6 +58,8 @@ static void forget_caches(PailSession *session)
         pail_ray_cache_sweep(session->context.ray_cache, 0);
     g_clear_pointer(&session->context.shaders, pail_shader_cache_free);
     g_clear_pointer(&session->context.textures, pail_texture_cache_free);
+    if (session->reader)
+        pail_volume_cache_forget_grids(session->reader->volumes);
 }
 
 static void open_caches(PailRenderContext *context, const PailFrame *frame)
@@ -222,6 +224,7 @@ static void begin_scene(PailSession *session)
                                                               .shaders_compiled = &session->shaders_compiled,
                                                               .threads = pail_context_threads(context),
                                                           });
+    context->volumes = session->reader->volumes;
 }
 
 static void session_render(PailSession *session)

@@ -11,6 +11,7 @@ PailRenderScene *pail_render_scene_new(const PailRenderContext *context, PailFra
     scene->shading = pail_shading_new(&(PailShadingSettings){
         .frame = frame,
         .textures = context->textures,
+        .volumes = context->volumes,
         .diagnostics = context->diagnostics,
         .cancelled = context->cancelled,
         .cache = context->shaders,

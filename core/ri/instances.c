@@ -67,7 +67,7 @@ static PailHandle add_shape_keys(PailInterpreter *in, PailShapeKeys keys)
                           (PailRecord){pail_store_keep(in->geometry, keys), .store = in->geometry});
 }
 
-void pail_interpreter_add_instance(PailInterpreter *in, PailShapeKeys keys)
+static void add_instance(PailInterpreter *in, PailShapeKeys keys)
 {
     const PailState *state = &in->state;
     if (pail_world_slot_count(in->world, PAIL_RECORD_INSTANCE) == PAIL_MAX_PRIMITIVES) {
@@ -90,6 +90,29 @@ void pail_interpreter_add_instance(PailInterpreter *in, PailShapeKeys keys)
                              .where = in->reporter.where};
     pail_world_add(in->world, PAIL_RECORD_INSTANCE,
                    (PailRecord){pail_store_keep(in->geometry, instance), .store = in->geometry});
+}
+
+/* A volume takes no surface from the graphics state, and has a medium even if that has none. */
+static void add_volume(PailInterpreter *in, PailShapeKeys keys)
+{
+    const PailState before = in->state;
+    PailAttributes *attributes = pail_state_change(&in->state);
+    attributes->surface = attributes->displacement = NULL;
+    if (!attributes->medium) {
+        PailShaderInstance medium = {g_intern_static_string("principledvolume"),
+                                     .transform = before.transform, .where = in->reporter.where};
+        medium.shader = pail_shader_library_find(in->reader->shaders, in->settings.options.search_paths,
+                                                 medium.name, medium.where);
+        attributes->medium =
+            medium.shader && pail_shader_is_medium(medium.shader) ? pail_store_keep(in->store, medium) : NULL;
+    }
+    add_instance(in, keys);
+    in->state = before;
+}
+
+void pail_interpreter_add_instance(PailInterpreter *in, PailShapeKeys keys)
+{
+    (keys.shapes[0]->is_volume ? add_volume : add_instance)(in, keys);
 }
 
 void pail_interpreter_add_shape(PailInterpreter *in, const PailShape *shape)

@@ -24,6 +24,7 @@ PailSceneReader *pail_scene_reader_new(const PailJob *job, const PailSceneSink *
     reader->listener = (PailFileListener){sink->file_read, sink->file_named, sink->user, sink->diagnostics};
     reader->files = pail_files_new(job, &reader->listener);
     reader->shaders = pail_shader_library_new(&reader->listener, sink->shaders_compiled);
+    reader->volumes = pail_volume_cache_new(job->plugin_folders, sink->diagnostics);
     reader->rules = pail_rules_new();
     reader->store = pail_store_new(NULL);
     reader->told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -43,6 +44,7 @@ void pail_scene_reader_free(PailSceneReader *reader)
     g_hash_table_unref(reader->rules);
     pail_names_clear(&reader->standard_names);
     pail_store_unref(reader->store);
+    pail_volume_cache_free(reader->volumes);
     pail_shader_library_free(reader->shaders);
     pail_files_free(reader->files);
     g_mutex_clear(&reader->lock);

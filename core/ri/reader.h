@@ -5,6 +5,7 @@
 #include "scene/frame.h"
 #include "scene/library.h"
 #include "scene/search.h"
+#include "volume/cache.h"
 
 #include <stdatomic.h>
 
@@ -48,6 +49,7 @@ typedef struct {
     PailFileListener listener; /* the sink's */
     PailFiles *files;
     PailShaderLibrary *shaders;
+    PailVolumeCache *volumes;
     GHashTable *rules;
     PailNames standard_names;
     PailStore *store;

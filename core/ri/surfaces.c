@@ -1,5 +1,6 @@
 /* The requests for parametric surfaces: quadrics, patches and NURBS. */
 #include "ri/primvars.h"
+#include "scene/volume_shape.h"
 
 #include <string.h>
 
@@ -94,10 +95,24 @@ static const PailShape *patch_mesh(const PailCall *call)
     return kind >= 0 ? patches_of(call, patches) : NULL;
 }
 
+/* Its parameters need no declaration, and reach the medium's shader. */
+static const PailShape *volume(const PailCall *call)
+{
+    PailVolumeSearch search = {call->reader->volumes, call->settings->options.search_paths,
+                               call->reader->sink.diagnostics, call->reporter->where};
+    const PailShape *shape =
+        pail_volume_shape_new(&search, pail_call_values(call, NULL), call->geometry->arena);
+    if (!shape)
+        pail_call_error(call, "the volume names no \"file\"");
+    return shape;
+}
+
 int pail_read_geometry(const PailCall *call, const PailShape *shapes[PAIL_TEAPOT_PATCH_COUNT])
 {
+    if (strcmp(call->strings[0], "volume") == 0)
+        return (shapes[0] = volume(call)) != NULL;
     if (strcmp(call->strings[0], "teapot") != 0)
-        return pail_call_error(call, "there is no geometry \"%s\"; Pail has only \"teapot\"",
+        return pail_call_error(call, "there is no geometry \"%s\"; Pail has only \"teapot\" and \"volume\"",
                                call->strings[0]);
     PailShape shared = {0};
     if (!pail_read_primvars(call, (PailPrimvarCounts){1, 4, 16, .position = PAIL_POSITION_NONE}, &shared))

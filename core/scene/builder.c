@@ -9,6 +9,7 @@
 
 struct PailSceneBuilder {
     PailShaderLibrary *shaders;
+    PailVolumeCache *volumes;
     const PailLightSet *lights;
     PailWorld *first;  /* as it was before any change, for the options and the camera to go back to */
     GHashTable *users; /* from each handle that the host has to the number of its instances */
@@ -237,6 +238,13 @@ static const PailLight *build_light(const Build *build, const PailLightDef *def,
 
 /* ---- Instances */
 
+static const PailShapeKeys *build_shape(const Build *build, const PailShapeDef *def)
+{
+    PailVolumeSearch volumes = {build->builder->volumes, search_paths(build), build->world->diagnostics,
+                                PAIL_NOWHERE};
+    return pail_shape_keys_from_def(def, &volumes, build->store->arena, build->error);
+}
+
 static PailHandle plain_material(const Build *build)
 {
     PailSceneBuilder *builder = build->builder;
@@ -456,7 +464,7 @@ static const void *build_record(const Build *build, PailRecordKind kind, const v
 {
     switch (kind) {
     case PAIL_RECORD_SHAPE:
-        return pail_shape_keys_from_def(def, build->store->arena, build->error);
+        return build_shape(build, def);
     case PAIL_RECORD_MATERIAL:
         return build_material(build, def);
     case PAIL_RECORD_INSTANCE:
@@ -557,9 +565,9 @@ PailWorld *pail_world_new_empty(const PailJob *job, PailDiagnostics *diagnostics
 }
 
 PailSceneBuilder *pail_scene_builder_new(const PailWorld *world, PailShaderLibrary *shaders,
-                                         const PailLightSet *lights)
+                                         PailVolumeCache *volumes, const PailLightSet *lights)
 {
-    PailSceneBuilder builder = {shaders, lights, pail_world_copy(world),
+    PailSceneBuilder builder = {shaders, volumes, lights, pail_world_copy(world),
                                 .users = g_hash_table_new(NULL, NULL)};
     return g_memdup2(&builder, sizeof builder);
 }

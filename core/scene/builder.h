@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scene/library.h"
+#include "scene/volume_shape.h"
 #include "scene/world.h"
 
 #include <pail/scene.h>
@@ -14,7 +15,7 @@ PailWorld *pail_world_new_empty(const PailJob *job, PailDiagnostics *diagnostics
 
 /* For the versions of `world`. `lights` are those of its own that shine on new instances. */
 PailSceneBuilder *pail_scene_builder_new(const PailWorld *world, PailShaderLibrary *shaders,
-                                         const PailLightSet *lights);
+                                         PailVolumeCache *volumes, const PailLightSet *lights);
 void pail_scene_builder_free(PailSceneBuilder *builder);
 
 /* Leaves the world as it was if it fails. */
@@ -23,7 +24,8 @@ bool pail_scene_builder_apply(PailSceneBuilder *builder, PailWorld *world, PailS
 
 /* ---- Private to the builder's files */
 
-const PailShapeKeys *pail_shape_keys_from_def(const PailShapeDef *def, PailArena *arena, GError **error);
+const PailShapeKeys *pail_shape_keys_from_def(const PailShapeDef *def, const PailVolumeSearch *volumes,
+                                              PailArena *arena, GError **error);
 
 /* `count` must be from 0 to `limit`, and `items` there unless it is 0. */
 bool pail_check_array(const char *field, const void *items, int count, int limit, GError **error);

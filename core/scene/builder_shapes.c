@@ -176,10 +176,14 @@ static bool draft_sphere(const PailShapeDef *def, PailArena *arena, Draft *draft
 
 static bool draft_shape(const PailShapeDef *def, PailArena *arena, Draft *draft, GError **error)
 {
-    if ((unsigned)def->type > PAIL_SPHERE)
+    if ((unsigned)def->type > PAIL_VOLUME)
         return pail_scene_fault(error, "type is %d, which is no PailShapeType", def->type);
     if (def->type == PAIL_SPHERE)
         return draft_sphere(def, arena, draft, error);
+    if (def->type == PAIL_VOLUME) {
+        *draft = (Draft){pail_shape_new(arena, PAIL_SHAPE_POLYGONS), {[PAIL_CLASS_CONSTANT] = 1}};
+        return true;
+    }
     if (!pail_check_array("points", def->points, def->point_count, MAX_COUNT, error))
         return false;
     if (def->point_count == 0)
@@ -236,11 +240,13 @@ static const PailShape *shape_at_key(const PailShapeDef *def, const PailShape *d
     return shape;
 }
 
-const PailShapeKeys *pail_shape_keys_from_def(const PailShapeDef *def, PailArena *arena, GError **error)
+const PailShapeKeys *pail_shape_keys_from_def(const PailShapeDef *def, const PailVolumeSearch *volumes,
+                                              PailArena *arena, GError **error)
 {
     Draft draft = {0};
-    int key_count = def->type == PAIL_SPHERE ? 1 : MAX(def->key_count, 1);
-    size_t floats = def->type == PAIL_SPHERE ? 0 : 3 * (size_t)def->point_count * key_count;
+    bool has_points = def->type != PAIL_SPHERE && def->type != PAIL_VOLUME;
+    int key_count = has_points ? MAX(def->key_count, 1) : 1;
+    size_t floats = has_points ? 3 * (size_t)def->point_count * key_count : 0;
     if (!draft_shape(def, arena, &draft, error) ||
         !pail_check_range("key_count", def->key_count, 1, PAIL_MAX_MOTION_TIMES, error) ||
         !pail_check_finite("points", def->points, floats, error) ||
@@ -257,7 +263,10 @@ const PailShapeKeys *pail_shape_keys_from_def(const PailShapeDef *def, PailArena
 
     const PailShape **shapes = pail_arena_array(arena, const PailShape *, key_count);
     for (int key = 0; key < key_count; key++)
-        shapes[key] = shape_at_key(def, draft.shape, key, arena);
+        shapes[key] = def->type == PAIL_VOLUME ? pail_volume_shape_new(volumes, draft.shape->primvars, arena)
+                                               : shape_at_key(def, draft.shape, key, arena);
+    if (!shapes[0] && !pail_scene_fault(error, "a volume needs the string primvar \"file\""))
+        return NULL;
     PailShapeKeys keys = {shapes, pail_key_times(key_count, arena), key_count};
     return pail_arena_copy(arena, &keys, sizeof keys);
 }

@@ -17,5 +17,6 @@ core_sources += files(
   'store.c',
   'teapot.c',
   'values.c',
+  'volume_shape.c',
   'world.c',
 )

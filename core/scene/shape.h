@@ -104,6 +104,7 @@ typedef struct PailProcedural PailProcedural;
 typedef struct {
     uint64_t id; /* unique in the process, and never used again: caches are keyed by it */
     PailShapeKind kind;
+    bool is_volume; /* see volume_shape.h */
     /* "P" as three floats or "Pw" as four, or NULL for quadrics and blobbies. "Pz" arrives as "P". */
     const PailValue *position;
     PailValues primvars; /* the position too */

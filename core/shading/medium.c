@@ -9,6 +9,9 @@
 /* Times the length of any ray, a sum of these is still finite. */
 #define DENSEST 1e15f
 
+/* A density that falls to 0 at a face may dip so far below it there. */
+#define ROUNDING 1e-3f
+
 /* Nearer to 1, floats cannot resolve a lobe. */
 #define SHARPEST_LOBE 0.99f
 
@@ -82,7 +85,7 @@ static float read_coefficient(const PailRun *run, PailGlobal global, int compone
 {
     float given = pail_channel_at(pail_run_global(run, global, component), point);
     bool sound = given >= 0 && given < INFINITY;
-    *faulty |= !sound;
+    *faulty |= !sound && !(given < 0 && given > -ROUNDING);
     return sound ? pail_min(given, DENSEST) : 0;
 }
 
@@ -125,7 +128,8 @@ static void run_medium(PailPoints *points, PailMediumValue *values)
     bool finished = pail_run(&run), faulty = false;
     for (int point = 0; point < grid->count; point++)
         values[point] = finished ? read_value(&run, point, &faulty) : (PailMediumValue){0};
-    if (faulty)
+    /* Probes for majorants also land outside the solid, where a shader may give anything. */
+    if (faulty && !worker->voxel_probe)
         pail_warning(
             worker->shading->settings.diagnostics, run.instance->where,
             "the shader \"%s\" gives NaN, infinity or a negative number to medium(), which counts as 0",

@@ -4,7 +4,7 @@ core_sources += files(
   'binding.c', 'bounce_probe.c', 'cut_outs.c', 'partial_run.c', 'surface_facts.c',
   'imager.c', 'light_groups.c', 'lights.c', 'machine.c', 'memo.c', 'points.c', 'profiler.c', 'queries.c', 'ray_gathering.c', 'ray_operations.c',
   'ray_hemisphere.c', 'ray_query.c', 'ray_volumes.c', 'shading.c', 'sky.c',
-  'scattering.c', 'spaces.c', 'terminator.c', 'text_operations.c', 'texture_operations.c', 'variants.c', 'worker.c',
+  'scattering.c', 'spaces.c', 'terminator.c', 'text_operations.c', 'texture_operations.c', 'variants.c', 'voxel_operations.c', 'worker.c',
 )
 kernel_sources += files(
   'ray_fan_kernel.c',

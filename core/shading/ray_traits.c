@@ -55,7 +55,8 @@ bool pail_shader_reads_primitive(const PailShading *shading, const PailShaderIns
 {
     return instance && instance->shader &&
            (names_space(instance, pail_sl_string_text(shading->spaces[PAIL_SPACE_OBJECT])) ||
-            pail_shader_calls(instance->shader, "attribute"));
+            pail_shader_calls(instance->shader, "attribute") ||
+            pail_shader_calls(instance->shader, "voxels"));
 }
 
 static uint64_t hash_space(uint64_t hash, const PailCamera *camera, const PailTransform *transform)

@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "scene/grid.h"
 #include "texture/cache.h"
+#include "volume/cache.h"
 
 #include <stdatomic.h>
 
@@ -33,6 +34,7 @@ typedef struct {
     const atomic_bool *cancelled; /* ends a shader that loops */
     PailShaderCache *cache;
     bool editable; /* specialise now what an edit of a value could come to need */
+    PailVolumeCache *volumes;
 } PailShadingSettings;
 
 PailShading *pail_shading_new(const PailShadingSettings *settings);

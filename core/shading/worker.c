@@ -124,6 +124,23 @@ static gboolean is_same_texture_key(const void *first, const void *second)
            a->conversion.alpha == b->conversion.alpha;
 }
 
+typedef struct {
+    const char *file, *name;
+    bool may_be_missing;
+    PailNamedGrid found;
+} KnownGrid;
+
+static guint hash_known_grid(const void *known)
+{
+    return g_direct_hash(((const KnownGrid *)known)->file) + g_direct_hash(((const KnownGrid *)known)->name);
+}
+
+static gboolean is_same_known_grid(const void *first, const void *second)
+{
+    const KnownGrid *a = first, *b = second;
+    return a->file == b->file && a->name == b->name && a->may_be_missing == b->may_be_missing;
+}
+
 PailShadingWorker *pail_shading_worker_new(PailShading *shading, PailRayService *rays)
 {
     PailShadingWorker *worker = g_new0(PailShadingWorker, 1);
@@ -138,6 +155,7 @@ PailShadingWorker *pail_shading_worker_new(PailShading *shading, PailRayService 
     worker->light_memory = pail_arena_new();
     pail_worker_init_variants(worker);
     worker->texture_by_name = g_hash_table_new_full(hash_texture_key, is_same_texture_key, g_free, NULL);
+    worker->grid_by_name = g_hash_table_new_full(hash_known_grid, is_same_known_grid, g_free, NULL);
     worker->skies = g_hash_table_new(NULL, NULL);
     worker->texture_exists = g_hash_table_new(NULL, NULL);
     worker->strings = g_hash_table_new(g_str_hash, g_str_equal);
@@ -164,6 +182,7 @@ void pail_shading_worker_free(PailShadingWorker *worker)
     pail_arena_free(worker->lasting);
     pail_worker_clear_variants(worker);
     g_hash_table_unref(worker->texture_by_name);
+    g_hash_table_unref(worker->grid_by_name);
     g_hash_table_unref(worker->skies);
     g_hash_table_unref(worker->texture_exists);
     g_hash_table_unref(worker->strings);
@@ -171,7 +190,7 @@ void pail_shading_worker_free(PailShadingWorker *worker)
 }
 
 /* NULL after one error, however many workers ask. */
-static const char *find_texture(PailShading *shading, const char *name, PailLocation where)
+static const char *find_file(PailShading *shading, const char *kind, const char *name, PailLocation where)
 {
     const PailShadingSettings *settings = &shading->settings;
     void *path = NULL;
@@ -179,7 +198,7 @@ static const char *find_texture(PailShading *shading, const char *name, PailLoca
     if (!g_hash_table_lookup_extended(shading->texture_paths, name, NULL, &path)) {
         path = pail_search_paths_find(settings->frame->options.search_paths, PAIL_SEARCH_TEXTURE, name);
         if (!path)
-            pail_error(settings->diagnostics, where, "cannot find the texture \"%s\"", name);
+            pail_error(settings->diagnostics, where, "cannot find the %s \"%s\"", kind, name);
         g_hash_table_insert(shading->texture_paths, pail_unconst(name), path);
     }
     g_mutex_unlock(&shading->lock);
@@ -193,11 +212,27 @@ const PailTexture *pail_worker_texture(PailShadingWorker *worker, const char *na
     void *known = NULL;
     if (!*name || g_hash_table_lookup_extended(worker->texture_by_name, &key, NULL, &known))
         return known;
-    const char *path = find_texture(worker->shading, name, where);
+    const char *path = find_file(worker->shading, "texture", name, where);
     const PailTexture *texture =
         path ? pail_texture_open(worker->shading->settings.textures, path, conversion, where) : NULL;
     g_hash_table_insert(worker->texture_by_name, g_memdup2(&key, sizeof key), pail_unconst(texture));
     return texture;
+}
+
+PailNamedGrid pail_worker_grid(PailShadingWorker *worker, const char *file, const char *name,
+                               bool may_be_missing, PailLocation where)
+{
+    KnownGrid wanted = {file, name, may_be_missing, .found.is_missing = !*file};
+    const KnownGrid *known = g_hash_table_lookup(worker->grid_by_name, &wanted);
+    if (known)
+        return known->found;
+    PailGridRequest request = {*file ? find_file(worker->shading, "volume", file, where) : NULL, name,
+                               may_be_missing, where};
+    if (request.path)
+        wanted.found.grid =
+            pail_volume_cache_grid(worker->shading->settings.volumes, &request, &wanted.found.is_missing);
+    g_hash_table_add(worker->grid_by_name, g_memdup2(&wanted, sizeof wanted));
+    return wanted.found;
 }
 
 const PailSky *pail_worker_sky(PailShadingWorker *worker, const PailTexture *map)

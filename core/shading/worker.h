@@ -104,6 +104,7 @@ struct PailShadingWorker {
     PailTextureReader *textures;
     const struct PailMachineKernels *kernels;
     PailBaking baking;
+    struct PailVoxelProbe *voxel_probe; /* or NULL */
 
     /* Three stacks: for a run or an operation, for one grid, and for the lights at one position. */
     PailArena *scratch, *grid_memory, *light_memory;
@@ -111,7 +112,7 @@ struct PailShadingWorker {
 
     /* What was taken from the frame's tables, so that no lock is needed again. */
     GHashTable *variants, *texture_exists, *skies, *strings;
-    GHashTable *texture_by_name;
+    GHashTable *texture_by_name, *grid_by_name;
     GHashTable *uniforms; /* what preshaders have given, by program and arguments */
     PailArena *uniform_memory;
     PailBoundShaders bound[PAIL_CACHED_BINDINGS];
@@ -162,6 +163,15 @@ void pail_worker_catch_up(PailShadingWorker *worker);
 /* NULL, after one message, if it cannot be read. `name` and that of the colour space are interned. */
 const PailTexture *pail_worker_texture(PailShadingWorker *worker, const char *name,
                                        PailTexelConversion conversion, PailLocation where);
+
+typedef struct {
+    const PailVoxelGrid *grid; /* NULL after one message, or if it is missing */
+    bool is_missing;           /* the file lacks it, or is named "" */
+} PailNamedGrid;
+
+/* `file` and `name` are interned. A grid that the file lacks is an error unless it `may_be_missing`. */
+PailNamedGrid pail_worker_grid(PailShadingWorker *worker, const char *file, const char *name,
+                               bool may_be_missing, PailLocation where);
 
 /* An environment map prepared for lighting; NULL for NULL. */
 const PailSky *pail_worker_sky(PailShadingWorker *worker, const PailTexture *map);

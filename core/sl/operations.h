@@ -158,6 +158,8 @@ typedef enum {
       "color shadow(string, float, point, extern L, ...);" \
       "float shadow(string, float, point, point, point, point, extern L, ...);" \
       "color shadow(string, float, point, point, point, point, extern L, ...)") \
+    X(VOXELS, voxels, PAIL_OP_NAMED, \
+      "float voxels(string, string, point, ...); color voxels(string, string, point, ...)") \
     X(TRACE, trace, PAIL_OP_RAYS, "color trace(point, vector, ...); float trace(point, vector, ...)") \
     X(TRANSMISSION, transmission, PAIL_OP_RAYS, \
       "color transmission(point, point, ...); color visibility(point, point, ...)") \

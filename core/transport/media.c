@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "shading/surface_facts.h"
 #include "trace/hit.h"
+#include "transport/majorant_grid.h"
 #include "transport/optical_depth.h"
 #include "transport/varying_media.h"
 
@@ -40,7 +41,7 @@ typedef struct {
 struct PailMedia {
     PailRayScene *scene;
     PailArena *arena;
-    GPtrArray *expansions;
+    GPtrArray *expansions, *majorant_grids;
     Solids solids;
     PailMedium *world; /* or NULL */
     PailGlassStack glass_at_eye;
@@ -404,6 +405,25 @@ static void fill_world(const Search *search)
          attributes.seen_by);
 }
 
+static void add_majorants(PailMedia *media, PailMedium *medium, PailBound aligned_bound)
+{
+    if (!medium->varies)
+        return;
+    medium->majorants = pail_majorant_grid_new(medium->primitive, aligned_bound, &media->scene->to_aligned);
+    g_ptr_array_add(media->majorant_grids, medium->majorants);
+}
+
+/* Once their bounds are whole. */
+static void add_all_majorants(PailMedia *media)
+{
+    GHashTableIter solids;
+    g_hash_table_iter_init(&solids, media->solids.by_key);
+    for (void *solid; g_hash_table_iter_next(&solids, NULL, &solid);)
+        add_majorants(media, &((Solid *)solid)->medium, ((Solid *)solid)->aligned_bound);
+    if (media->world)
+        add_majorants(media, media->world, PAIL_BOUND_EMPTY);
+}
+
 /* ---- The glass round the eye */
 
 /* The primitives whose surface says that an even, absorbing glass fills them. */
@@ -505,15 +525,18 @@ PailMedia *pail_media_new(const PailFrame *frame, PailRayService *service)
         return NULL;
     PailArenaMark mark = pail_arena_mark(service->scratch);
     PailMedia *media = g_new(PailMedia, 1);
-    *media = (PailMedia){.scene = service->tracer->builder.scene,
-                         .arena = pail_arena_new(),
-                         .expansions = g_ptr_array_new_with_free_func((GDestroyNotify)pail_expansion_free),
-                         .solids = solids_new()};
+    *media =
+        (PailMedia){.scene = service->tracer->builder.scene,
+                    .arena = pail_arena_new(),
+                    .expansions = g_ptr_array_new_with_free_func((GDestroyNotify)pail_expansion_free),
+                    .majorant_grids = g_ptr_array_new_with_free_func((GDestroyNotify)pail_majorant_grid_free),
+                    .solids = solids_new()};
     Search search = {media, frame, service};
     find_glass_at_eye(&search, tinted);
     add_filled_primitives(&search, frame->primitives, frame->primitive_count, 0);
     if (frame->options.medium)
         fill_world(&search);
+    add_all_majorants(media);
     if (!solids_finish(&media->solids, service) || (!has_media && media->glass_at_eye.count == 0))
         g_clear_pointer(&media, pail_media_free);
     pail_arena_rewind(service->scratch, mark);
@@ -526,6 +549,7 @@ void pail_media_free(PailMedia *media)
     if (!media)
         return;
     solids_clear(&media->solids, media->scene);
+    g_ptr_array_unref(media->majorant_grids);
     g_ptr_array_unref(media->expansions);
     pail_arena_free(media->arena);
     g_free(media);

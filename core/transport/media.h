@@ -21,6 +21,7 @@ typedef struct {
     PailBound bound;                /* empty for the world */
     PailMediumValue value;          /* unless it varies */
     bool varies;
+    struct PailMajorantGrid *majorants; /* if it does */
     bool seen_by[PAIL_RAY_KIND_COUNT];
 } PailMedium;
 

@@ -39,11 +39,6 @@ typedef struct PailMediaRound {
     PailPathCrossing *crossings; /* by ray */
 } PailMediaRound;
 
-static inline bool pail_span_covers(const PailMediumSpan *span, const PailStretch *stretch)
-{
-    return span->start <= stretch->start && span->end >= stretch->end;
-}
-
 /* Once `paths` have their hits: sets `media_rays`. */
 void pail_wavefront_find_media(PailWavefront *wave);
 

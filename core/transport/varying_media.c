@@ -1,65 +1,267 @@
-/* See varying_media.h. Each span is taken to be as it is at one random point. */
+/* See varying_media.h. Sums what march.h finds. */
 #include "transport/varying_media.h"
 
-static PailMediumValue value_at(const PailMediaRays *rays, int ray, const PailMedium *medium, float distance)
+#include "base/hash.h"
+#include "transport/march.h"
+
+/* So many march together. It fills the shader's grids, and keeps their steps in the cache. */
+enum { MARCHES_AT_ONCE = 160 };
+
+/* A ray with less of its light than this goes on by roulette, as if it had this much. */
+#define FAINT (1.0f / 64)
+
+static float largest_of(PailVec3 colour)
 {
-    if (!medium->varies)
-        return medium->value;
-    const PailRayBatch *batch = &rays->batch;
-    float position[3 * PAIL_LANES] = {0}, time[PAIL_LANES] = {batch->time[ray]};
-    pail_vec3_set(
-        position, PAIL_LANES, 0,
-        pail_vec3_add(pail_vec3_get(batch->origin, batch->stride, ray),
-                      pail_vec3_scale(pail_vec3_get(batch->direction, batch->stride, ray), distance)));
-    PailMediumValue value;
-    pail_shade_medium(rays->service->worker, medium->primitive,
-                      &(PailMediumPoints){1, PAIL_LANES, position, time}, &value);
-    return value;
+    return pail_max(pail_max(colour.x, colour.y), colour.z);
 }
 
-static PailVec3 decay_over(PailVec3 extinction, float length)
+static float sum_of(PailVec3 colour)
 {
-    return pail_vec3(expf(-extinction.x * length), expf(-extinction.y * length),
-                     expf(-extinction.z * length));
+    return colour.x + colour.y + colour.z;
+}
+
+static bool is_grey(PailVec3 colour)
+{
+    return colour.x == colour.y && colour.y == colour.z;
+}
+
+static PailVec3 decay_of(PailVec3 depth)
+{
+    float first = expf(-depth.x);
+    return is_grey(depth) ? pail_vec3(first, first, first) : pail_vec3(first, expf(-depth.y), expf(-depth.z));
+}
+
+/* The transmittance at which the roulette ends a march. */
+static float faintest(const PailMediaRays *rays, int ray, float start)
+{
+    uint32_t key = (uint32_t)pail_hash_floats(
+        pail_hash_pair(rays->keys[ray], rays->samples[ray]) ^ rays->salt, &start, 1);
+    return FAINT * pail_max(pail_hash_to_unit(key), 0x1p-24f);
+}
+
+static PailVec3 after_roulette(PailVec3 transmittance, float least)
+{
+    float most = largest_of(transmittance);
+    return most >= FAINT ? transmittance : pail_vec3_scale(transmittance, most < least ? 0 : FAINT / most);
+}
+
+/* ---- Shadows */
+
+typedef struct {
+    PailVec3 depth;
+    float least, deepest; /* the transmittance at which it ends, and that as a depth */
+} Shadow;
+
+static bool deepen(void *user, int index, const PailStep *steps, int count)
+{
+    Shadow *shadow = (Shadow *)user + index;
+    for (const PailStep *step = steps; step < steps + count; step++)
+        if (step->part_count > 0)
+            shadow->depth = pail_vec3_add(
+                shadow->depth, pail_vec3_scale(pail_medium_extinction(step->parts->value), step->length));
+    return pail_min(pail_min(shadow->depth.x, shadow->depth.y), shadow->depth.z) <= shadow->deepest;
+}
+
+static void dim(const PailMediaRays *rays, const PailMarch *marches, int count, float *light)
+{
+    Shadow shadows[MARCHES_AT_ONCE];
+    for (int i = 0; i < count; i++) {
+        float least = faintest(rays, marches[i].ray, marches[i].start + marches[i].end);
+        shadows[i] = (Shadow){.least = least, .deepest = -logf(least)};
+    }
+    PailArenaMark mark = pail_arena_mark(rays->service->scratch);
+    pail_march(rays, marches, count, deepen, shadows);
+    pail_arena_rewind(rays->service->scratch, mark);
+    for (int i = 0, stride = rays->batch.stride; i < count; i++) {
+        PailVec3 passed = after_roulette(decay_of(shadows[i].depth), shadows[i].least);
+        pail_vec3_set(light, stride, marches[i].ray,
+                      pail_vec3_multiply(pail_vec3_get(light, stride, marches[i].ray), passed));
+    }
 }
 
 void pail_varying_transmit(const PailMediaRays *rays, float *light)
 {
+    PailMarch marches[MARCHES_AT_ONCE];
+    int count = 0;
     for (int ray = 0; ray < rays->batch.stride; ray++) {
         for (int i = 0; rays->active[ray] && i < rays->spans[ray].count; i++) {
             const PailMediumSpan *span = &rays->spans[ray].items[i];
-            float length = pail_min(span->end, rays->batch.far[ray]) - span->start;
-            if (!span->medium->varies || length <= 0)
-                continue;
-            PailMediumValue value = value_at(rays, ray, span->medium, span->start + length / 2);
-            pail_vec3_set(light, rays->batch.stride, ray,
-                          pail_vec3_multiply(pail_vec3_get(light, rays->batch.stride, ray),
-                                             decay_over(pail_medium_extinction(&value), length)));
+            float end = pail_min(span->end, rays->batch.far[ray]);
+            if (span->medium->varies && span->start < end)
+                marches[count++] = (PailMarch){ray, span->start, end, &span->medium, 1};
+            if (count == MARCHES_AT_ONCE) {
+                dim(rays, marches, count, light);
+                count = 0;
+            }
         }
     }
+    if (count > 0)
+        dim(rays, marches, count, light);
+}
+
+/* ---- Stretches */
+
+/* A step in which light scatters. One of its media stands for all, with the weight of its chance. */
+typedef struct Candidate {
+    const struct Candidate *earlier;
+    float start, length;
+    float importance, importance_before;
+    PailVec3 scattering; /* times the transmittance to the start */
+    PailVec3 extinction;
+    PailPhase phase;
+    const PailMedium *medium;
+} Candidate;
+
+typedef struct {
+    const PailStretch *stretch;
+    PailArena *scratch;
+    PailStepPart *even_parts; /* of the uniform media, in every step */
+    int even_count;
+    PailMediumValue even; /* their sum, with the glass */
+    float choice;         /* among a step's media */
+    float least;
+    PailVec3 transmittance, emission;
+    const Candidate *last;
+    float importance;
+} Sums;
+
+/* The integral of the transmittance over `length`, of which `passed` is the end. */
+static float visible_part(float extinction, float length, float passed)
+{
+    float depth = extinction * length;
+    return depth < 0.03f ? length * (1 - depth / 2 * (1 - depth / 3)) : (1 - passed) / extinction;
+}
+
+static void add_value(PailMediumValue *sum, const PailMediumValue *value)
+{
+    sum->scattering = pail_vec3_add(sum->scattering, value->scattering);
+    sum->absorption = pail_vec3_add(sum->absorption, value->absorption);
+    sum->emission = pail_vec3_add(sum->emission, value->emission);
+}
+
+/* By what each scatters, of which `total` is the sum. */
+static PailStepPart choose_part(const Sums *sums, const PailStep *step, float total)
+{
+    PailStepPart chosen = {0};
+    float left = sums->choice * total;
+    for (int i = 0; i < step->part_count + sums->even_count && left >= 0; i++) {
+        PailStepPart part = i < step->part_count ? step->parts[i] : sums->even_parts[i - step->part_count];
+        float weight = sum_of(part.value->scattering);
+        chosen = weight > 0 ? part : chosen;
+        left -= weight;
+    }
+    return chosen;
+}
+
+static void add_step(Sums *sums, const PailStep *step)
+{
+    PailMediumValue value = sums->even;
+    for (int i = 0; i < step->part_count; i++)
+        add_value(&value, step->parts[i].value);
+    PailVec3 extinction = pail_medium_extinction(&value);
+    if (sum_of(extinction) + sum_of(value.emission) == 0)
+        return;
+    PailVec3 passed = decay_of(pail_vec3_scale(extinction, step->length));
+    PailVec3 arriving = after_roulette(sums->transmittance, sums->least);
+    PailVec3 seen =
+        pail_vec3_multiply(arriving, pail_vec3(visible_part(extinction.x, step->length, passed.x),
+                                               visible_part(extinction.y, step->length, passed.y),
+                                               visible_part(extinction.z, step->length, passed.z)));
+    sums->transmittance = pail_vec3_multiply(sums->transmittance, passed);
+    sums->emission = pail_vec3_add(sums->emission, pail_vec3_multiply(seen, value.emission));
+    float importance = pail_vec3_dot(pail_vec3_multiply(seen, value.scattering), sums->stretch->throughput);
+    if (!(importance > 0))
+        return;
+    PailStepPart part = choose_part(sums, step, sum_of(value.scattering));
+    PailVec3 scattering =
+        pail_vec3_scale(part.value->scattering, sum_of(value.scattering) / sum_of(part.value->scattering));
+    Candidate *candidate = pail_arena_array(sums->scratch, Candidate, 1);
+    *candidate = (Candidate){sums->last, step->start,       step->length,
+                             importance, sums->importance,  pail_vec3_multiply(arriving, scattering),
+                             extinction, part.value->phase, part.medium};
+    sums->last = candidate;
+    sums->importance += importance;
+}
+
+static bool add_steps(void *user, int index, const PailStep *steps, int count)
+{
+    Sums *sums = (Sums *)user + index;
+    for (int i = 0; i < count; i++)
+        add_step(sums, &steps[i]);
+    return largest_of(sums->transmittance) >= sums->least;
+}
+
+/* One number chooses the step and the place in it, so the places are as well spread as the numbers. Within
+ * the step they follow the clearest channel, which keeps all weights bounded. */
+static PailTrackedStretch conclude(const Sums *sums)
+{
+    PailTrackedStretch tracked = {after_roulette(sums->transmittance, sums->least), sums->emission,
+                                  .distance = sums->stretch->start};
+    const Candidate *chosen = sums->last;
+    if (!chosen)
+        return tracked;
+    float target = sums->stretch->random * sums->importance;
+    while (chosen->importance_before > target)
+        chosen = chosen->earlier;
+    float share = pail_clamp((target - chosen->importance_before) / chosen->importance, 0, 1 - 0x1p-24f);
+    float clearest = pail_min(pail_min(chosen->extinction.x, chosen->extinction.y), chosen->extinction.z);
+    float visible = visible_part(clearest, chosen->length, expf(-clearest * chosen->length));
+    float stopped = pail_min(share * visible * clearest, 1 - 0x1p-24f);
+    float into = stopped < 0.03f ? share * visible * (1 + stopped * (0.5f + stopped / 3))
+                                 : -logf(1 - stopped) / clearest;
+    PailVec3 excess = pail_vec3_sub(chosen->extinction, pail_vec3(clearest, clearest, clearest));
+    tracked.weight =
+        pail_vec3_scale(pail_vec3_multiply(chosen->scattering, decay_of(pail_vec3_scale(excess, into))),
+                        visible * (sums->importance / chosen->importance));
+    tracked.distance = chosen->start + pail_min(into, chosen->length);
+    tracked.phase = chosen->phase;
+    tracked.medium = chosen->medium;
+    return tracked;
+}
+
+/* Sorts the stretch's media into those that are even, for `sums`, and the others. */
+static PailMarch begin_stretch(const PailMediaRays *rays, const PailStretch *stretch, Sums *sums)
+{
+    PailArena *scratch = rays->service->scratch;
+    PailMediumSpans spans = rays->spans[stretch->ray];
+    uint32_t key =
+        pail_hash_pair(pail_hash_pair(rays->keys[stretch->ray], rays->samples[stretch->ray]), ~rays->salt);
+    *sums = (Sums){stretch,
+                   scratch,
+                   pail_arena_array(scratch, PailStepPart, spans.count),
+                   .even.absorption = stretch->absorption,
+                   .choice = pail_hash_to_unit(key),
+                   .least = faintest(rays, stretch->ray, stretch->start),
+                   .transmittance = {1, 1, 1}};
+    const PailMedium **varying = pail_arena_array(scratch, const PailMedium *, spans.count);
+    PailMarch march = {stretch->ray, stretch->start, stretch->end, varying, 0};
+    for (const PailMediumSpan *span = spans.items; span < spans.items + spans.count; span++) {
+        if (!pail_span_covers(span, stretch))
+            continue;
+        if (span->medium->varies) {
+            varying[march.medium_count++] = span->medium;
+        } else {
+            sums->even_parts[sums->even_count++] = (PailStepPart){span->medium, &span->medium->value};
+            add_value(&sums->even, &span->medium->value);
+        }
+    }
+    return march;
 }
 
 void pail_varying_track(const PailMediaRays *rays, const PailStretch *stretches, int count,
                         PailTrackedStretch *tracked)
 {
-    for (const PailStretch *stretch = stretches; stretch < stretches + count; stretch++, tracked++) {
-        float length = stretch->end - stretch->start;
-        *tracked = (PailTrackedStretch){.distance = stretch->start + stretch->random * length};
-        PailVec3 extinction = stretch->absorption;
-        for (int i = 0; i < rays->spans[stretch->ray].count; i++) {
-            const PailMediumSpan *span = &rays->spans[stretch->ray].items[i];
-            if (span->start > stretch->start || span->end < stretch->end)
-                continue;
-            PailMediumValue value = value_at(rays, stretch->ray, span->medium, tracked->distance);
-            extinction = pail_vec3_add(extinction, pail_medium_extinction(&value));
-            tracked->weight = pail_vec3_add(tracked->weight, value.scattering);
-            tracked->emission = pail_vec3_add(tracked->emission, value.emission);
-            tracked->phase = value.phase;
-            tracked->medium = span->medium;
-        }
-        PailVec3 seen = pail_vec3_scale(decay_over(extinction, stretch->random * length), length);
-        tracked->transmittance = decay_over(extinction, length);
-        tracked->weight = pail_vec3_multiply(tracked->weight, seen);
-        tracked->emission = pail_vec3_multiply(tracked->emission, seen);
+    PailArena *scratch = rays->service->scratch;
+    for (int first = 0; first < count; first += MARCHES_AT_ONCE) {
+        PailArenaMark mark = pail_arena_mark(scratch);
+        int taken = MIN(count - first, MARCHES_AT_ONCE);
+        PailMarch *marches = pail_arena_array(scratch, PailMarch, taken);
+        Sums *sums = pail_arena_array(scratch, Sums, taken);
+        for (int i = 0; i < taken; i++)
+            marches[i] = begin_stretch(rays, &stretches[first + i], &sums[i]);
+        pail_march(rays, marches, taken, add_steps, sums);
+        for (int i = 0; i < taken; i++)
+            tracked[first + i] = conclude(&sums[i]);
+        pail_arena_rewind(scratch, mark);
     }
 }

@@ -16,6 +16,11 @@ typedef struct {
     float random;        /* stratified, for the distance */
 } PailStretch;
 
+static inline bool pail_span_covers(const PailMediumSpan *span, const PailStretch *stretch)
+{
+    return span->start <= stretch->start && span->end >= stretch->end;
+}
+
 /* Estimates, all as seen from the stretch's start. */
 typedef struct {
     PailVec3 transmittance;

@@ -9,7 +9,7 @@ harness = declare_dependency(
 
 # What a whole render loads. The optional plugins may be absent.
 render_parts = [pail_program, pail_texture, pail_farm, display_drivers]
-foreach name : ['reyes_plugin', 'subdiv_plugin', 'images_plugin', 'ocio_plugin', 'embree_plugin', 'oidn_plugin', 'light2d_plugin', 'pail_shader']
+foreach name : ['reyes_plugin', 'subdiv_plugin', 'images_plugin', 'ocio_plugin', 'vdb_plugin', 'embree_plugin', 'oidn_plugin', 'light2d_plugin', 'pail_shader']
   render_parts += get_variable(name, [])
 endforeach
 
@@ -24,6 +24,7 @@ render_parts += [ri_example, shared_module('procedural_module', 'procedural_modu
 picture_tests += ['cracks', 'instances', 'perspective', 'state', 'texture_tool']
 picture_tests += ['paths', 'media', 'radiance_cache', 'previews']
 picture_tests += ['ray_geometry', 'ray_calls', 'ray_scenes', 'lights', 'principled', 'lobed_grids']
+picture_tests += ['varying_media']
 picture_tests += ['costs']
 picture_tests += ['point_clouds']
 picture_tests += ['ray_hider', 'outputs']

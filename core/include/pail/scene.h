@@ -24,6 +24,9 @@ typedef enum {
     PAIL_CATMULL_ROM_CURVES,
     PAIL_POINTS,
     PAIL_SPHERE,
+    /* The box round the grids of an OpenVDB file, which its constant string primvar "file" names. Its
+     * material has an interior and no surface. */
+    PAIL_VOLUME,
 } PailShapeType;
 
 /* A primitive variable, such as "N", "st", "Cs" or "width". */

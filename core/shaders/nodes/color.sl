@@ -155,3 +155,11 @@ color node_blackbody(float kelvin)
     float v = (0.317398726 + k * (4.22806245e-5 + k * 4.20481691e-8)) / (1 + k * (k * 1.61456053e-7 - 2.89741816e-5));
     return max(ctransform("XYZ", "rgb", (1.5 * u / v, 1, (2 - u / 2) / v - 5)), 0);
 }
+
+/* What a flame emits for each unit of length. With `blackbody` at 1 it follows Stefan and Boltzmann's law, in
+ * megawatts; toward 0 it has only its colour from the temperature, and hardly glows. */
+color node_fire(float kelvin, blackbody)
+{
+    float square = max(kelvin, 0) * max(kelvin, 0);
+    return 5.670373e-14 / PI * max(mix(1, square * square, blackbody), 0) * node_blackbody(kelvin);
+}

@@ -58,7 +58,7 @@ def cube():
 
     return [filled(cell("density"), 0, 31, 1),
             with_values(cell("ramp"), 0, 31, lambda x, y, z: (x + 0.5) / 32),
-            filled(cell("color", vdb.Vec3SGrid), 0, 31, (1, 0.5, 0.25)),
+            filled(cell("color", lambda: vdb.Vec3SGrid((1, 0.5, 0.25))), 0, 31, (1, 0.5, 0.25)),
             filled(cell("temperature"), 0, 31, 2)]
 
 

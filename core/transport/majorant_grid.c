@@ -1,0 +1,318 @@
+/* See majorant_grid.h. */
+#include "transport/majorant_grid.h"
+
+#include "base/hash.h"
+#include "scene/volume_shape.h"
+#include "shading/voxel_probe.h"
+#include "shading/worker.h"
+
+/* A block's probes fill one run of the shader. Half of a cell's are at its corners. */
+enum { BLOCK_SIZE = 4, BLOCK_CELLS = BLOCK_SIZE * BLOCK_SIZE * BLOCK_SIZE, PROBES = 16, CORNERS = 8 };
+G_STATIC_ASSERT(BLOCK_CELLS *PROBES <= PAIL_GRID_MAX_POINTS);
+
+/* Along a solid's longest side. Few pixels or few voxels need few cells. */
+enum { FEWEST_CELLS = 8, SHADER_CELLS = 32, MOST_CELLS = 128, PIXELS_IN_CELL = 8, VOXELS_IN_CELL = 6 };
+
+/* The world's finest grid reaches 4 units from the camera, and its last 8 million. */
+enum { WORLD_CELLS = 16, WORLD_LEVELS = 22 };
+#define WORLD_CELL_SIZE 0.5f
+
+/* Steps along a grid's longest side. Light that is emitted shows its noise more than any other. */
+enum { FEWEST_STEPS = 32, FEWEST_GLOWING_STEPS = 96, MOST_STEPS = 1024 };
+#define STEPS_IN_FREE_PATH 2.0f
+#define MOST_STEPS_IN_VOXEL 2.0f
+
+typedef struct {
+    PailOnce once;
+    float rates[BLOCK_CELLS];
+} Block;
+
+/* Cell space counts in cells of the finest level: from a solid's corner, or from the camera. */
+struct PailMajorantGrid {
+    const PailPrimitive *primitive;
+    PailBound bound;
+    PailMatrix to_bound;
+
+    PailOnce laid_out;
+    PailMatrix to_cells, from_cells;
+    int size[3], blocks_along[3], level_count;
+    float longest_side; /* of the finest level, as a length */
+    float voxels_per_length;
+    Block *blocks;
+};
+
+PailMajorantGrid *pail_majorant_grid_new(const PailPrimitive *primitive, PailBound bound,
+                                         const PailMatrix *to_bound)
+{
+    PailMajorantGrid *grid = g_new(PailMajorantGrid, 1);
+    *grid = (PailMajorantGrid){.primitive = primitive, .bound = bound, .to_bound = *to_bound};
+    return grid;
+}
+
+void pail_majorant_grid_free(PailMajorantGrid *grid)
+{
+    g_free(grid->blocks);
+    g_free(grid);
+}
+
+static bool is_endless(const PailMajorantGrid *grid)
+{
+    return grid->level_count > 1;
+}
+
+/* ---- Probes */
+
+static void run_probes(const PailMajorantGrid *grid, PailShadingWorker *worker, PailVoxelProbe *probe,
+                       int count, PailMediumValue *values)
+{
+    PailMediumPoints points = {.count = count,
+                               .stride = count,
+                               .position = probe->position,
+                               .time = pail_arena_array0(worker->grid_memory, float, count)};
+    worker->voxel_probe = probe;
+    pail_shade_medium(worker, grid->primitive, &points, values);
+    worker->voxel_probe = NULL;
+}
+
+/* In its cell. Like its share, it is the same whichever ray comes first. */
+static PailVec3 place_of_probe(uint32_t cell_key, int probe)
+{
+    float place[3];
+    for (int axis = 0; axis < 3; axis++) {
+        float side = (float)(probe >> axis & 1);
+        place[axis] = probe < CORNERS
+                          ? side
+                          : (side + pail_hash_to_unit(pail_hash_pair(cell_key, 3 * probe + axis))) / 2;
+    }
+    return pail_vec3_load(place);
+}
+
+/* Most shaders are densest where their grids are, so most probes look there. */
+static float share_of_probe(int probe)
+{
+    return probe % 2 ? 1 : (float)probe / PROBES;
+}
+
+static float largest_of(PailVec3 colour)
+{
+    return pail_max(pail_max(colour.x, colour.y), colour.z);
+}
+
+static float rate_of_cell(const PailMajorantGrid *grid, int level, const PailMediumValue *values,
+                          const bool *is_uneven, bool has_read_grid)
+{
+    float majorant = 0;
+    bool glows = false, is_proved = has_read_grid;
+    for (int i = 0; i < PROBES; i++) {
+        majorant = pail_max(largest_of(pail_medium_extinction(&values[i])), majorant);
+        glows |= largest_of(values[i].emission) > 0;
+        is_proved &= !is_uneven[i];
+    }
+    if (is_proved && majorant == 0 && !glows)
+        return 0;
+    float side = ldexpf(grid->longest_side, level);
+    float fewest = is_endless(grid) ? WORLD_CELLS : glows ? FEWEST_GLOWING_STEPS : FEWEST_STEPS;
+    float most = pail_max(MOST_STEPS / side,
+                          MOST_STEPS_IN_VOXEL * pail_min(grid->voxels_per_length, MOST_STEPS * 4 / side));
+    return pail_clamp(STEPS_IN_FREE_PATH * majorant, fewest / side, most);
+}
+
+/* `first` is its first cell. */
+static void probe_block(const PailMajorantGrid *grid, PailShadingWorker *worker, int level,
+                        const int first[3], Block *block)
+{
+    enum { COUNT = BLOCK_CELLS * PROBES };
+    PailArena *arena = worker->grid_memory;
+    PailArenaMark mark = pail_arena_mark(arena);
+    float *position = pail_arena_array(arena, float, (3 * COUNT)),
+          *shares = pail_arena_array(arena, float, COUNT);
+    PailVec3 *centres = pail_arena_array(arena, PailVec3, COUNT);
+    PailVoxelProbe probe = {.position = position,
+                            .centres = centres,
+                            .shares = shares,
+                            .is_uneven = pail_arena_array0(arena, bool, COUNT)};
+    float cell_size = ldexpf(1, level), offset = is_endless(grid) ? WORLD_CELLS / 2 : 0;
+    for (int axis = 0; axis < 3; axis++)
+        probe.half_edges[axis] = pail_vec3_scale(pail_vec3_load(grid->from_cells.m[axis]), cell_size / 2);
+    for (int cell = 0; cell < BLOCK_CELLS; cell++) {
+        const int x = first[0] + cell / (BLOCK_SIZE * BLOCK_SIZE),
+                  y = first[1] + cell / BLOCK_SIZE % BLOCK_SIZE, z = first[2] + cell % BLOCK_SIZE;
+        PailVec3 corner = {(float)x - offset, (float)y - offset, (float)z - offset};
+        PailVec3 centre =
+            pail_matrix_point(&grid->from_cells,
+                              pail_vec3_scale(pail_vec3_add(corner, pail_vec3(0.5f, 0.5f, 0.5f)), cell_size));
+        for (int i = 0, point = cell * PROBES; i < PROBES; i++, point++) {
+            PailVec3 place = pail_vec3_add(corner, place_of_probe(level << 24 | x << 16 | y << 8 | z, i));
+            pail_vec3_set(position, COUNT, point,
+                          pail_matrix_point(&grid->from_cells, pail_vec3_scale(place, cell_size)));
+            centres[point] = centre;
+            shares[point] = share_of_probe(i);
+        }
+    }
+    PailMediumValue *values = pail_arena_array(arena, PailMediumValue, COUNT);
+    run_probes(grid, worker, &probe, COUNT, values);
+    for (int cell = 0; cell < BLOCK_CELLS; cell++)
+        block->rates[cell] = rate_of_cell(grid, level, values + cell * PROBES,
+                                          probe.is_uneven + cell * PROBES, probe.has_read_grid);
+    pail_arena_rewind(arena, mark);
+}
+
+/* ---- Layout */
+
+/* Of the finest grid that the shader reads at `point`; 0 for none. */
+static float voxels_per_length(const PailMajorantGrid *grid, PailShadingWorker *worker, PailVec3 point)
+{
+    float position[3 * PAIL_LANES], shares[PAIL_LANES] = {0};
+    PailVec3 centres[PAIL_LANES];
+    for (int i = 0; i < PAIL_LANES; i++)
+        pail_vec3_set(position, PAIL_LANES, i, centres[i] = point);
+    PailVoxelProbe probe = {position,
+                            centres,
+                            {{1e-6f, 0, 0}, {0, 1e-6f, 0}, {0, 0, 1e-6f}},
+                            shares,
+                            .is_uneven = (bool[PAIL_LANES]){false}};
+    run_probes(grid, worker, &probe, PAIL_LANES, (PailMediumValue[PAIL_LANES]){0});
+    return probe.voxels_per_length;
+}
+
+/* Of a solid that is as near as this one, wherever that lies. */
+static float pixels_across(const PailCamera *camera, PailVec3 centre, float length)
+{
+    float depth = pail_max(pail_vec3_length(centre) - length / 2, length / 64);
+    return pail_vec3_length(
+        pail_vec3_sub(pail_matrix_point(&camera->camera_to_raster, pail_vec3(length, 0, depth)),
+                      pail_matrix_point(&camera->camera_to_raster, pail_vec3(0, 0, depth))));
+}
+
+static void lay_out_solid(PailMajorantGrid *grid, PailShadingWorker *worker)
+{
+    PailMatrix from_bound;
+    pail_matrix_invert(&grid->to_bound, &from_bound);
+    PailVec3 extent = pail_bound_size(grid->bound),
+             centre = pail_matrix_point(&from_bound, pail_bound_centre(grid->bound));
+    float sides[3], scale[3];
+    for (int axis = 0; axis < 3; axis++) {
+        sides[axis] = pail_vec3_axis(extent, axis) * pail_vec3_length(pail_vec3_load(from_bound.m[axis]));
+        grid->longest_side = pail_max(sides[axis], grid->longest_side);
+    }
+    grid->voxels_per_length = voxels_per_length(grid, worker, centre);
+    float cells = grid->voxels_per_length > 0 ? grid->longest_side * grid->voxels_per_length / VOXELS_IN_CELL
+                                              : SHADER_CELLS;
+    float pixels = pixels_across(&worker->shading->settings.frame->camera, centre, grid->longest_side);
+    cells = pail_clamp(pail_min(pixels / PIXELS_IN_CELL, cells), FEWEST_CELLS, MOST_CELLS);
+    for (int axis = 0; axis < 3; axis++) {
+        grid->size[axis] =
+            (int)pail_clamp(roundf(cells * sides[axis] / grid->longest_side), BLOCK_SIZE, MOST_CELLS);
+        scale[axis] = (float)grid->size[axis] / pail_max(pail_vec3_axis(extent, axis), 1e-20f);
+    }
+    PailMatrix to_corner = pail_matrix_translation(pail_vec3_scale(grid->bound.min, -1)),
+               scaling = pail_matrix_scaling(pail_vec3_load(scale));
+    grid->to_cells = pail_matrix_multiply(&grid->to_bound, &to_corner);
+    grid->to_cells = pail_matrix_multiply(&grid->to_cells, &scaling);
+    grid->level_count = 1;
+}
+
+static void lay_out_world(PailMajorantGrid *grid)
+{
+    PailMatrix scaling =
+        pail_matrix_scaling(pail_vec3(1 / WORLD_CELL_SIZE, 1 / WORLD_CELL_SIZE, 1 / WORLD_CELL_SIZE));
+    grid->to_cells = pail_matrix_multiply(&grid->to_bound, &scaling);
+    grid->size[0] = grid->size[1] = grid->size[2] = WORLD_CELLS;
+    grid->longest_side = WORLD_CELLS * WORLD_CELL_SIZE;
+    grid->level_count = WORLD_LEVELS;
+}
+
+static void lay_out(PailMajorantGrid *grid, PailShadingWorker *worker)
+{
+    const PailPose *pose = grid->primitive->poses;
+    if (pose->shape->is_volume && pail_matrix_invert(&pose->object_to_camera, &grid->to_bound))
+        grid->bound = pail_volume_shape_bound(pose->shape);
+    if (pail_bound_is_empty(grid->bound))
+        lay_out_world(grid);
+    else
+        lay_out_solid(grid, worker);
+    pail_matrix_invert(&grid->to_cells, &grid->from_cells);
+    size_t block_count = grid->level_count;
+    for (int axis = 0; axis < 3; axis++)
+        block_count *= grid->blocks_along[axis] = (grid->size[axis] + BLOCK_SIZE - 1) / BLOCK_SIZE;
+    grid->blocks = g_new0(Block, block_count);
+}
+
+/* ---- Rays */
+
+PailMajorantRay pail_majorant_grid_enter(PailMajorantGrid *grid, PailShadingWorker *worker, PailVec3 origin,
+                                         PailVec3 direction)
+{
+    PailOnceScope scope;
+    if (!pail_once_is_built(&grid->laid_out) && pail_once_begin(&grid->laid_out, &scope)) {
+        lay_out(grid, worker);
+        pail_once_end(&scope, true);
+    }
+    PailMajorantRay ray = {grid, worker, .crossing = INFINITY};
+    origin = pail_matrix_point(&grid->to_cells, origin);
+    direction = pail_matrix_vector(&grid->to_cells, direction);
+    for (int axis = 0; axis < 3; axis++) {
+        ray.origin[axis] = pail_vec3_axis(origin, axis);
+        ray.direction[axis] = pail_vec3_axis(direction, axis);
+        ray.inverse_direction[axis] = 1 / ray.direction[axis];
+        ray.crossing = pail_min(fabsf(ray.inverse_direction[axis]), ray.crossing);
+    }
+    return ray;
+}
+
+static float rate_at(const PailMajorantRay *ray, int level, const unsigned cell[3])
+{
+    const PailMajorantGrid *grid = ray->grid;
+    size_t index = level, within = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        index = index * grid->blocks_along[axis] + cell[axis] / BLOCK_SIZE;
+        within = within * BLOCK_SIZE + cell[axis] % BLOCK_SIZE;
+    }
+    Block *block = &grid->blocks[index];
+    PailOnceScope scope;
+    if (!pail_once_is_built(&block->once) && pail_once_begin(&block->once, &scope)) {
+        const int first[3] = {(int)cell[0] & -BLOCK_SIZE, (int)cell[1] & -BLOCK_SIZE,
+                              (int)cell[2] & -BLOCK_SIZE};
+        probe_block(grid, ray->worker, level, first, block);
+        pail_once_end(&scope, true);
+    }
+    return block->rates[within];
+}
+
+/* Each call finds its cell anew, from a point a little further on, so no rounding can hold a ray up. A
+ * solid's outer cells go on for ever. */
+PailMajorantCell pail_majorant_ray_cell(const PailMajorantRay *ray, float distance)
+{
+    const PailMajorantGrid *grid = ray->grid;
+    float within = distance + pail_max(ray->crossing * 0x1p-8f, fabsf(distance) * 0x1p-20f + 1e-30f),
+          place[3];
+    for (int axis = 0; axis < 3; axis++)
+        place[axis] = ray->origin[axis] + ray->direction[axis] * within;
+    int level = 0;
+    float cell_size = 1, offset = 0;
+    if (is_endless(grid)) {
+        offset = WORLD_CELLS / 2;
+        float farthest = pail_max(pail_max(fabsf(place[0]), fabsf(place[1])), fabsf(place[2]));
+        if (!(farthest < offset * (1 << (WORLD_LEVELS - 1))))
+            return (PailMajorantCell){INFINITY, 0};
+        level = (int)g_bit_storage((gulong)(farthest / offset) * 2 + 1) - 1;
+        cell_size = (float)(1 << level);
+    }
+    float exit = INFINITY, per_cell = 1 / cell_size;
+    unsigned cell[3];
+    for (int axis = 0; axis < 3; axis++) {
+        int last = grid->size[axis] - 1, way = ray->direction[axis] > 0 ? 1 : -1;
+        int index = (int)pail_clamp(place[axis] * per_cell + offset, 0, (float)last);
+        float wall = ((float)(index + (way > 0)) - offset) * cell_size;
+        float reached = (wall - ray->origin[axis]) * ray->inverse_direction[axis];
+        /* Rounding has left a ray that grazes a wall on the near side of it. */
+        if (reached <= within && ray->direction[axis] != 0) {
+            index += way;
+            reached += cell_size * fabsf(ray->inverse_direction[axis]);
+        }
+        cell[axis] = CLAMP(index, 0, last);
+        if (reached > within && (is_endless(grid) || (way > 0 ? index < last : index > 0)))
+            exit = pail_min(reached, exit);
+    }
+    return (PailMajorantCell){exit, rate_at(ray, level, cell)};
+}

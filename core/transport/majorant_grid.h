@@ -1,0 +1,42 @@
+/* A coarse grid over a medium that varies, which tells a ray where it is empty and how short to make its
+ * steps.
+ *
+ * A cell's majorant is the most that the shader gives at a few probes, for which voxels() gives the extremes
+ * of the whole cell. Only the length of the steps follows from it, so one that is too low costs noise, and
+ * cuts nothing off. A cell is empty only if the grids that the shader reads prove it.
+ *
+ * The world has no bound, so it gets nested grids round the camera, each twice as wide as the last:
+ *
+ *     |-------|---|-|-o-|-|---|-------|
+ *
+ * Cells are probed a block at a time, by the first thread whose ray enters one. */
+#pragma once
+
+#include "shading/medium.h"
+
+typedef struct PailMajorantGrid PailMajorantGrid;
+
+/* `primitive` is as for pail_shade_medium(). `bound` is in the space that `to_bound` leads to from the rays',
+ * and is empty for the world. */
+PailMajorantGrid *pail_majorant_grid_new(const PailPrimitive *primitive, PailBound bound,
+                                         const PailMatrix *to_bound);
+void pail_majorant_grid_free(PailMajorantGrid *grid);
+
+/* A ray among the cells. Its distances stay those of the rays' space. */
+typedef struct {
+    PailMajorantGrid *grid;
+    PailShadingWorker *worker;
+    float origin[3], direction[3], inverse_direction[3];
+    float crossing; /* the shortest way across one of the finest cells */
+} PailMajorantRay;
+
+PailMajorantRay pail_majorant_grid_enter(PailMajorantGrid *grid, PailShadingWorker *worker, PailVec3 origin,
+                                         PailVec3 direction);
+
+typedef struct {
+    float exit; /* always beyond the distance that was asked for */
+    float rate; /* steps for each unit of length; 0 where it is empty */
+} PailMajorantCell;
+
+/* The cell that the ray is about to cross at `distance`. */
+PailMajorantCell pail_majorant_ray_cell(const PailMajorantRay *ray, float distance);

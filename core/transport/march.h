@@ -1,0 +1,44 @@
+/* Steps many rays through media that vary, and shades their steps together.
+ *
+ *     |  cell  |  cell  |   empty   |  cell  |
+ *     |-x--|-x--|x|x|x|x|-----------|--x-----|       x: where the shader runs
+ *
+ * The majorant grid divides a ray into steps, and the medium is taken to be even within each, as it is at a
+ * point that lies the same random share into all of them. So the optical depth is a stratified estimate:
+ * right on average, exact where the medium is even, and with far less noise than tracking's independent
+ * collisions leave. Its exponential is too bright by half its variance, which steps of half a free path keep
+ * small. */
+#pragma once
+
+#include "transport/media.h"
+
+/* One medium's part in a step. */
+typedef struct {
+    const PailMedium *medium;
+    const PailMediumValue *value;
+} PailStepPart;
+
+typedef struct {
+    float start, length;
+    const PailStepPart *parts; /* none where the media that vary are empty */
+    int part_count;
+} PailStep;
+
+/* A piece of a ray, within the same media throughout. */
+typedef struct {
+    int ray;
+    float start, end;
+    const PailMedium *const *media; /* they all vary */
+    int medium_count;
+} PailMarch;
+
+/* Takes the next steps of march number `index`. False ends it. */
+typedef bool PailStepsTaker(void *user, int index, const PailStep *steps, int count);
+
+/* What `take` allocates in the service's scratch lasts until the caller rewinds that. Each march's steps
+ * depend on nothing but its own ray. */
+void pail_march(const PailMediaRays *rays, const PailMarch *marches, int count, PailStepsTaker *take,
+                void *user);
+
+/* A number from 0 to 1 for one use of a ray. Those of a pixel's samples are spread evenly. */
+float pail_march_random(const PailMediaRays *rays, int ray, uint32_t use);
