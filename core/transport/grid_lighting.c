@@ -10,7 +10,9 @@
 #include "transport/emitter.h"
 #include "transport/lanes.h"
 #include "transport/path_media.h"
+#include "transport/random_walk.h"
 #include "transport/sobol.h"
+#include "transport/wide_colours.h"
 
 /* Lobes have their normals from shutter open. Where the face has turned from there by more than the angle
  * with this cosine, a path starts at shutter open too. */
@@ -225,15 +227,19 @@ enum { USUAL_BRANCHES = 16, MOST_BRANCHES = PAIL_PATH_BATCH / PAIL_LANES, MOTION
 #define MIRROR_ROUGHNESS 0.05f
 
 /* The rays from each point, where lights have quotas. Each takes one side of glass, so that needs as many as
- * there would be paths. */
+ * there would be paths, and so do walks. */
 static int ray_count_of(const Lighting *lighting)
 {
-    bool blurs = false, has_glass = false, has_diffuse = false;
+    bool blurs = false, has_glass = false, has_diffuse = false, walks = false;
     for (int i = 0; i < lighting->vector_count; i++) {
         const PailLobeSet *set = lighting->starts[i].vertices.lobes;
         int glossy = 0;
         for (const PailLobe *lobe = set->lobes; lobe < set->lobes + set->count; lobe++) {
             has_diffuse |= pail_lobe_is_diffuse(lobe->kind);
+            walks |=
+                lobe->kind == PAIL_LOBE_SUBSURFACE &&
+                pail_mask_any(lighting->starts[i].vertices.active &
+                              (largest(lobe->radius) > PAIL_LEAST_WALK_RADIUS * lighting->starts[i].width));
             if (pail_lobe_is_diffuse(lobe->kind))
                 continue;
             has_glass |= lobe->kind == PAIL_LOBE_GLASS || lobe->kind == PAIL_LOBE_THIN_GLASS;
@@ -249,7 +255,7 @@ static int ray_count_of(const Lighting *lighting)
         if (!has_diffuse)
             count = MAX(count, pail_lights_quotas(lighting->lights)->dome_samples / 2);
     }
-    return has_glass ? MAX(count, sample_count_of(lighting)) : count;
+    return has_glass || walks ? MAX(count, sample_count_of(lighting)) : count;
 }
 
 /* Divides a point's rays and quotas among at least so many starts, and returns their number. */

@@ -170,6 +170,9 @@ void pail_wavefront_allocate(PailWavefront *wave)
     wave->records = pail_arena_array0(scratch, PailPathRecord, stride);
     wave->glass = pail_arena_array(scratch, PailGlassStack, stride);
     wave->in_media = wave->media ? pail_arena_array0(scratch, PailPathInMedia, stride) : NULL;
+    wave->walks = (PailWalks){.paths = pail_ray_queue_new(scratch, PAIL_QUEUE_WIDTH(PailPaths), stride),
+                              .walkers = pail_ray_queue_new(scratch, PAIL_QUEUE_WIDTH(PailWalkers), stride),
+                              .items = pail_arena_array(scratch, PailWalk, stride)};
 }
 
 /* For paths that start at the eye, or at what it sees. */
@@ -364,6 +367,8 @@ void pail_wavefront_follow(PailWavefront *wave)
         }
         if (wave->shadows.count > 0)
             pail_wavefront_light_vertices(wave);
+        if (wave->walks.paths.count > 0)
+            kernels->walk(wave);
         if (wave->scattered.count == 0)
             return;
         swap_queues(&wave->paths, &wave->scattered);

@@ -14,3 +14,4 @@ core_sources += files('light_guides.c', 'majorant_grid.c', 'march.c', 'media.c',
 kernel_sources += files('path_media_kernel.c')
 core_sources += files('cached_paths.c', 'radiance_cache.c')
 kernel_sources += files('path_branch_kernel.c', 'path_hit_kernel.c', 'path_light_kernel.c', 'path_scatter_kernel.c', 'path_start_kernel.c')
+kernel_sources += files('path_subsurface_kernel.c', 'random_walk_kernel.c')

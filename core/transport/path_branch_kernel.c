@@ -100,6 +100,8 @@ static void sample_lights(Branching *branching)
         share *=
             pail_min(pail_wide_largest(pail_wide_keep(at->receivers.active, largest(at->paths->throughput))),
                      SHARE_AT_HITS);
+    else if (wave->walks.are_leaving)
+        share /= (float)wave->branches;
     else if (wave->arrival.depth > 0)
         share *= SHARE_AT_HITS;
     sample_shaded_lights(branching);
@@ -140,6 +142,6 @@ void pail_paths_branch(PailWavefront *wave, Scattering *at)
         branching.glossy |= at->bsdf.lobes[i].rough;
     if (pail_mask_any(at->receivers.active))
         sample_lights(&branching);
-    if (at->bsdf.count > 0)
+    if (at->bsdf.count > 0 || at->bsdf.subsurface)
         sample_lobes(wave, at);
 }

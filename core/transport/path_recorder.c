@@ -204,6 +204,16 @@ void pail_path_recorder_shaded(const PailWavefront *wave)
     }
 }
 
+void pail_path_recorder_walked(const PailWavefront *wave, int slot, const PailPrimitive *primitive,
+                               PailVec3 position, PailVec3 throughput)
+{
+    PailVertexDetail *entry = last_vertex(wave, slot);
+    if (!entry)
+        return;
+    entry->bounce = PAIL_BOUNCE_SUBSURFACE;
+    add_vertex(wave->recorder, &wave->recorder->tracks[slot], primitive, position, throughput);
+}
+
 void pail_path_recorder_sampled_lights(const PailWavefront *wave, const int32_t *unblocked)
 {
     const PailRayBatch batch = pail_ray_queue_batch(&wave->shadows);

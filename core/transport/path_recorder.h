@@ -29,6 +29,8 @@ void pail_path_recorder_intersected(const PailWavefront *wave);
 void pail_path_recorder_met_lights(const PailWavefront *wave, const PailWideInt *slots,
                                    const PailLightHits *hits);
 void pail_path_recorder_shaded(const PailWavefront *wave);
+void pail_path_recorder_walked(const PailWavefront *wave, int slot, const PailPrimitive *primitive,
+                               PailVec3 position, PailVec3 throughput);
 void pail_path_recorder_sampled_lights(const PailWavefront *wave, const int32_t *unblocked);
 void pail_path_recorder_sampled_medium(const PailWavefront *wave, int slot, const PailPrimitive *primitive,
                                        PailVec3 position, PailVec3 throughput);

@@ -65,6 +65,12 @@ void pail_paths_sample_lobes(PailWavefront *wave, const Scattering *at)
 {
     PailPaths *paths = at->paths;
     PailSobolPoint point = draw(wave, &at->ray, FOR_DIRECTION), choices = draw(wave, &at->ray, FOR_CHOICES);
+    PailMask stays = at->vertices->active;
+    if (at->bsdf.subsurface) {
+        stays &= ~pail_paths_enter(wave, at, choices.u);
+        if (!pail_mask_any(stays))
+            return;
+    }
     PailBsdfSample sample;
     wave->bsdf->sample(&at->bsdf, &(PailWide3){point.u, point.v, choices.u}, &sample);
     PailWide3 weight = sum_of_kinds(sample.weight);
@@ -94,7 +100,7 @@ void pail_paths_sample_lobes(PailWavefront *wave, const Scattering *at)
         onward = share_of(onward, weight);
     }
     paths->onward = pail_wide3_select(count_bounce(wave, paths, &sample), onward, grey(pail_wide(0)));
-    PailMask goes = at->vertices->active & sample.valid & play_roulette(wave, paths, choices.v);
+    PailMask goes = stays & sample.valid & play_roulette(wave, paths, choices.v);
     change_glass(wave, at->ray.slot, at->vertices, goes & sample.refracted);
     if (wave->outputs && wave->depth == 0)
         keep_shares(wave->outputs->bounced, at->ray.slot, goes, sample.weight);
@@ -193,6 +199,10 @@ void pail_paths_scatter(PailWavefront *wave, PailPaths *paths, const PailPathVer
     PailLobeSet lobes = *vertices->lobes;
     PailMask lit_by_shader =
         lobes.ends_with_bounce ? choose_bounce_lobe(wave, &at.ray, &lobes) : (PailMask){0};
+    PailSubsurface subsurface;
+    bool may_walk = pail_lobe_set_has(&lobes, PAIL_LOBE_SUBSURFACE);
+    if (may_walk)
+        pail_paths_offer_walks(wave, &at, &subsurface);
     wave->bsdf->prepare(&at.bsdf, &lobes,
                         &(PailBsdfView){.to_eye = vertices->to_eye,
                                         .geometric_normal = normal,
@@ -202,7 +212,8 @@ void pail_paths_scatter(PailWavefront *wave, PailPaths *paths, const PailPathVer
                                         .least_alpha = least_alpha(wave, paths, vertices),
                                         .width = at.ray.width,
                                         .jitter = jitter_of(wave, &at.ray),
-                                        .arena = wave->service->scratch});
+                                        .arena = wave->service->scratch,
+                                        .subsurface = may_walk ? &subsurface : NULL});
     if (pail_mask_any(at.bsdf.invalid))
         warn_of_lobes(wave, vertices, at.bsdf.invalid & vertices->active);
 
@@ -214,9 +225,10 @@ void pail_paths_scatter(PailWavefront *wave, PailPaths *paths, const PailPathVer
     PAIL_FOR_LANES (lane, vertices->active)
         wave->records[at.ray.slot[lane]].lights = at.receivers.sets[lane] =
             lit_by_shader[lane] ? NULL : vertices->primitives[lane]->attributes->lights;
-    if (wave->results.albedo && wave->depth == 0)
+    bool is_seen = wave->depth == 0 && !wave->walks.are_leaving;
+    if (wave->results.albedo && is_seen)
         keep_guides(wave, &at);
-    if (wave->outputs && wave->depth == 0) {
+    if (wave->outputs && is_seen) {
         PailWide3 albedo = product(sum_of_kinds(at.bsdf.albedo), paths->throughput);
         PAIL_FOR_LANES (lane, vertices->active) {
             pail_path_outputs_set(wave->outputs, at.ray.slot[lane], PAIL_OUTPUT_ALBEDO,

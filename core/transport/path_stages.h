@@ -1,7 +1,8 @@
 /* The stages of a path, which call each other within one instruction set:
  *
  *     path_start_kernel.c --> path_hit_kernel.c --> path_scatter_kernel.c --> path_light_kernel.c
- *                         \-> path_media_kernel.c                        \-> path_branch_kernel.c */
+ *                         \-> path_media_kernel.c                        |-> path_branch_kernel.c
+ *                                                                        \-> path_subsurface_kernel.c */
 #pragma once
 
 #include "transport/path_lanes.h"
@@ -16,6 +17,9 @@
 #define pail_paths_cross_media PAIL_KERNEL(pail_paths_cross_media)
 #define pail_paths_meet_lights PAIL_KERNEL(pail_paths_meet_lights)
 #define pail_paths_add_samples PAIL_KERNEL(pail_paths_add_samples)
+#define pail_paths_offer_walks PAIL_KERNEL(pail_paths_offer_walks)
+#define pail_paths_enter PAIL_KERNEL(pail_paths_enter)
+#define pail_paths_walk PAIL_KERNEL(pail_paths_walk)
 
 /* The spread of a ray's cone after a diffuse bounce. */
 #define PAIL_DIFFUSE_SPREAD 0.125f
@@ -57,7 +61,14 @@ bool pail_paths_draw_lights(const PailWavefront *wave, const Scattering *at, Pai
 /* Queues the shadow rays. */
 void pail_paths_sample_lights(PailWavefront *wave, Scattering *at);
 
+/* Sets up the `subsurface` of their BSDF's view. */
+void pail_paths_offer_walks(const PailWavefront *wave, const Scattering *at, PailSubsurface *subsurface);
+
+/* Queues the walks of those that `choice` sends under the surface, and returns their lanes. */
+PailMask pail_paths_enter(PailWavefront *wave, const Scattering *at, PailWide choice);
+
 /* As in PailPathKernels. */
+void pail_paths_walk(PailWavefront *wave);
 void pail_paths_arrive(void *user, const PailHitGrid *grid, const PailShadedLobes *shaded, const int *rays);
 void pail_paths_pass(PailWavefront *wave, const int *rays, int count);
 void pail_paths_cross_media(PailWavefront *wave, const PailMediaRound *round, const int *rays);

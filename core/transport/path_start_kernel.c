@@ -73,4 +73,5 @@ const PailPathKernels PAIL_KERNEL(pail_path_kernels) = {
     .scatter = pail_paths_arrive,
     .pass = pail_paths_pass,
     .add_samples = pail_paths_add_samples,
+    .walk = pail_paths_walk,
 };

@@ -4,6 +4,8 @@
  *                          on the way                         +--> scattered (the next depth's paths)
  *                                                             +--> shadows   (when all have scattered)
  *
+ * Paths that have gone under a surface then walk, and scatter where they come out, still at this depth.
+ *
  * Light reaches a path's result in that order, so its sum does not depend on the other paths. */
 #pragma once
 
@@ -16,6 +18,7 @@
 #include "transport/media.h"
 #include "transport/path_queue.h"
 #include "transport/path_recorder.h"
+#include "transport/random_walk.h"
 
 /* The most surfaces that one ray looks through. */
 enum { PAIL_MAX_PATH_LAYERS = 1024 };
@@ -66,6 +69,13 @@ typedef struct {
     bool starts_in_medium;                /* the first vertices are on no surface */
 } PailPathOutputs;
 
+/* The paths that are under a surface. Each has the same place in `paths` and `items`. */
+typedef struct {
+    PailRayQueue paths, walkers;
+    PailWalk *items;
+    bool are_leaving;
+} PailWalks;
+
 typedef struct PailWavefront {
     PailRayService *service;
     const PailLights *lights;
@@ -85,6 +95,7 @@ typedef struct PailWavefront {
     PailRayQueue paths, passed, scattered, shadows;
     PailRayHit *hits; /* of `paths` */
     PailPathRecord *records;
+    PailWalks walks;
     PailGlassStack *glass; /* by slot */
     bool has_glass;        /* until then they are not initialised */
 
@@ -124,6 +135,8 @@ typedef struct {
     void (*pass)(PailWavefront *wave, const int *rays, int count);
     /* Adds the light of the `shadows` that are still `active`. */
     void (*add_samples)(PailWavefront *wave, const int32_t *active);
+    /* Empties `walks`, and scatters the paths that come out. */
+    void (*walk)(PailWavefront *wave);
 } PailPathKernels;
 
 PAIL_KERNEL_DECLARE(const PailPathKernels, pail_path_kernels);

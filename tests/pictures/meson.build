@@ -27,6 +27,7 @@ picture_tests += ['ray_geometry', 'ray_calls', 'ray_scenes', 'lights', 'principl
 picture_tests += ['varying_media']
 picture_tests += ['costs']
 picture_tests += ['point_clouds']
+picture_tests += ['subsurface']
 picture_tests += ['ray_hider', 'outputs']
 picture_tests += ['adaptive', 'denoise']
 if openimageio.found()
