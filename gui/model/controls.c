@@ -34,6 +34,10 @@ static const char *title_for(const char *name)
         {"diffuserays", N_("Lights Diffuse Surfaces")},
         {"glossyrays", N_("Seen in Reflections")},
         {"transmissionrays", N_("Seen Through Glass")},
+        {"volumerays", N_("Lights Media")},
+        {"scattercolor", N_("Color")},
+        {"density", N_("Density")},
+        {"anisotropy", N_("Anisotropy")},
         {"basecolor", N_("Base Color")},
         {"colormap", N_("Color Map")},
         {"texturename", N_("Color Map")},
@@ -69,10 +73,10 @@ static PailControl sized(PailControlKind kind, double low, double size)
 
 static PailControl control_for_number(const char *name, double value)
 {
-    static const char *const switches[] = {
-        "visible",          "thinwalled",        "unlit",       "srgb",
-        "multiscatter",     "reflections",       "diffuserays", "glossyrays",
-        "transmissionrays", "innerreplacesbase", NULL};
+    static const char *const switches[] = {"visible",     "thinwalled",        "unlit",
+                                           "srgb",        "multiscatter",      "reflections",
+                                           "diffuserays", "glossyrays",        "transmissionrays",
+                                           "volumerays",  "innerreplacesbase", NULL};
     static const char *const shares[] = {
         "metallic", "glass", "coatweight", "sheenweight",      "opacity", "translucency", "anisotropic", "ka",
         "kd",       "ks",    "kr",         "subsurfaceweight", NULL};
@@ -82,6 +86,8 @@ static PailControl control_for_number(const char *name, double value)
         return (PailControl){PAIL_CONTROL_NUMBER, .high = 1, .step = 0.01, .digits = 3};
     if (g_str_equal(name, "subsurfaceanisotropy") && fabs(value) <= 0.9)
         return (PailControl){PAIL_CONTROL_NUMBER, .low = -0.9, .high = 0.9, .step = 0.01, .digits = 2};
+    if (g_str_has_suffix(name, "anisotropy") && fabs(value) <= 1)
+        return (PailControl){PAIL_CONTROL_NUMBER, .low = -1, .high = 1, .step = 0.01, .digits = 2};
     if (g_str_has_suffix(name, "ior") && value >= 1 && value <= 3)
         return (PailControl){PAIL_CONTROL_NUMBER, .low = 1, .high = 3, .step = 0.01, .digits = 2};
     if (g_str_has_suffix(name, "intensity") && value >= 0) {

@@ -372,8 +372,8 @@ static const PailProperty *counterpart(const PailEdits *edits, const PailPropert
 /* An argument needs its shader named, and samples their integrator. */
 static void put_with_its_request(const Merge *merge, PailProperty property)
 {
-    PailProperty request = property.kind == PAIL_PROPERTY_ARGUMENT
-                               ? (PailProperty){PAIL_PROPERTY_SURFACE, property.subject, .name = "Surface"}
+    const char *shader = pail_property_kind_request(property.kind);
+    PailProperty request = shader ? (PailProperty){PAIL_PROPERTY_SURFACE, property.subject, .name = shader}
                            : property.kind == PAIL_PROPERTY_SHOT && g_str_equal(property.name, "samples")
                                ? (PailProperty){PAIL_PROPERTY_SHOT, "", .name = "bounce"}
                                : property;

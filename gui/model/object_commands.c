@@ -20,14 +20,15 @@ void pail_command_set_property(PailLightEditor *editor, PailProperty property)
 {
     PailEdits *edits = pail_edits_new(pail_light_editor_edits(editor));
     PailProperty original = property;
-    bool is_original = property.kind != PAIL_PROPERTY_ARGUMENT &&
-                       pail_light_lists_read(pail_light_editor_lists(editor), &original) &&
+    const char *request = pail_property_kind_request(property.kind);
+    bool is_original = !request && pail_light_lists_read(pail_light_editor_lists(editor), &original) &&
                        pail_property_equal(&property, &original);
-    if (property.kind == PAIL_PROPERTY_ARGUMENT)
+    if (request)
         pail_properties_put(edits->properties,
-                            current(editor, PAIL_PROPERTY_SURFACE, property.subject, "Surface"));
+                            current(editor, PAIL_PROPERTY_SURFACE, property.subject, request));
     else if (property.kind == PAIL_PROPERTY_SURFACE && property.text)
-        pail_properties_remove(edits->properties, PAIL_PROPERTY_ARGUMENT, property.subject, NULL);
+        pail_properties_remove(edits->properties, pail_request_argument_kind(property.name), property.subject,
+                               NULL);
     if (is_original)
         pail_properties_remove(edits->properties, property.kind, property.subject, property.name);
     else

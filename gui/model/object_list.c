@@ -68,6 +68,11 @@ PailObjectList *pail_object_list_new(const PailObjectInfo *const *objects, int c
                                   before->argument_count == object->argument_count
                               ? copy_before->arguments
                               : copy_parameters(&list->pool, object->arguments, object->argument_count);
+        if (object->medium) {
+            copy->medium = copy_shader(list, object->medium);
+            copy->medium_arguments =
+                copy_parameters(&list->pool, object->medium_arguments, object->medium_argument_count);
+        }
         copy->unlinked_lights =
             before && before->unlinked_lights == object->unlinked_lights &&
                     before->unlinked_light_count == object->unlinked_light_count
@@ -143,6 +148,16 @@ static bool is_linked(const PailObjectInfo *object, const char *handle)
     return true;
 }
 
+static bool read_medium(const PailObjectInfo *object, PailProperty *property)
+{
+    const PailShaderInfo *medium = object->medium;
+    if (property->kind == PAIL_PROPERTY_SURFACE)
+        return pail_property_take_value(property,
+                                        &(PailParameter){NULL, PAIL_TYPE_STRING, 1, NULL, &medium->name});
+    return read_parameter(object->medium_arguments, object->medium_argument_count, property) ||
+           read_parameter(medium->defaults, medium->default_count, property);
+}
+
 bool pail_object_read(const PailObjectInfo *object, PailProperty *property)
 {
     const PailShaderInfo *surface = object->surface;
@@ -152,6 +167,9 @@ bool pail_object_read(const PailObjectInfo *object, PailProperty *property)
         return g_str_equal(property->name, "hidden")
                    ? take(property, PAIL_TYPE_FLOAT, &(float){object->hidden})
                    : take(property, PAIL_TYPE_MATRIX, object->placement);
+    if (property->kind == PAIL_PROPERTY_MEDIUM ||
+        (property->kind == PAIL_PROPERTY_SURFACE && g_str_equal(property->name, "Interior")))
+        return object->medium && read_medium(object, property);
     if (!surface)
         return false;
     if (property->kind == PAIL_PROPERTY_ARGUMENT)

@@ -8,8 +8,9 @@
 typedef enum {                         /* subject      names */
                PAIL_PROPERTY_SHOT,     /* ""           those of shot.h */
                PAIL_PROPERTY_LABEL,    /* a light      "name", "group" */
-               PAIL_PROPERTY_SURFACE,  /* an object    "Surface", "Color", "Opacity" */
+               PAIL_PROPERTY_SURFACE,  /* an object    "Surface", "Interior", "Color", "Opacity" */
                PAIL_PROPERTY_ARGUMENT, /* an object    the parameters of its "Surface" */
+               PAIL_PROPERTY_MEDIUM,   /* an object    the parameters of its "Interior" */
                PAIL_PROPERTY_OBJECT,   /* an object    "placement", "hidden" */
                PAIL_PROPERTY_LINK,     /* an object    the handles of lights */
                PAIL_PROPERTY_SNAPSHOT, /* its name     "rig", the RIB of the other edits */
@@ -24,6 +25,17 @@ typedef struct {
     float floats[16];
     const char *text;
 } PailProperty;
+
+/* The request whose parameters the properties of this kind are, or NULL. */
+static inline const char *pail_property_kind_request(PailPropertyKind kind)
+{
+    return kind == PAIL_PROPERTY_ARGUMENT ? "Surface" : kind == PAIL_PROPERTY_MEDIUM ? "Interior" : NULL;
+}
+
+static inline PailPropertyKind pail_request_argument_kind(const char *request)
+{
+    return g_str_equal(request, "Interior") ? PAIL_PROPERTY_MEDIUM : PAIL_PROPERTY_ARGUMENT;
+}
 
 /* The one after `property`, or the first if that is NULL; NULL at the end. */
 static inline const PailProperty *pail_properties_next(const GArray *properties, const PailProperty *property)

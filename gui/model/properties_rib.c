@@ -55,7 +55,7 @@ static void write_surface(GString *text, const GArray *properties, const char *o
         pail_text_write_string(text, property->text);
         PAIL_FOR_EACH_PROPERTY (argument, properties) {
             PailParameter parameter = pail_property_as_parameter(argument);
-            if (argument->kind == PAIL_PROPERTY_ARGUMENT && argument->subject == object)
+            if (argument->kind == pail_request_argument_kind(property->name) && argument->subject == object)
                 pail_text_write_parameter(text, &parameter);
         }
         g_string_append_c(text, '\n');
@@ -193,16 +193,16 @@ static bool read_surface(Reader *reader, const char *request)
         pail_properties_put(reader->properties, color);
         return true;
     }
-    pail_properties_put(reader->properties, (PailProperty){PAIL_PROPERTY_SURFACE, reader->name, "Surface",
+    pail_properties_put(reader->properties, (PailProperty){PAIL_PROPERTY_SURFACE, reader->name, request,
                                                            .text = pail_text_read_value(reader->tokens)});
     while (*pail_text_peek(reader->tokens) == '"') {
         PailParameter parameter;
         g_autoptr(GArray) values G_GNUC_UNUSED = pail_text_read_parameter(reader->tokens, &parameter);
-        PailProperty argument = {PAIL_PROPERTY_ARGUMENT, reader->name, .name = parameter.name};
+        PailProperty argument = {pail_request_argument_kind(request), reader->name, .name = parameter.name};
         if (pail_property_take_value(&argument, &parameter))
             pail_properties_put(reader->properties, argument);
     }
-    return g_str_equal(request, "Surface");
+    return g_str_equal(request, "Surface") || g_str_equal(request, "Interior");
 }
 
 static bool read_object(Reader *reader, const char *request)

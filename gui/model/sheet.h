@@ -23,7 +23,8 @@ typedef struct {
 } PailSheet;
 
 extern const PailSheet pail_light_sheet;
-extern const PailSheet pail_slot_sheet, pail_material_sheet, pail_placement_sheet, pail_links_sheet;
+extern const PailSheet pail_slot_sheet, pail_material_sheet, pail_medium_sheet, pail_placement_sheet,
+    pail_links_sheet;
 extern const PailSheet pail_lens_sheet, pail_quality_sheet;
 
 /* False if the sheet has no such field. */

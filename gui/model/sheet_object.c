@@ -7,7 +7,7 @@
 #include "model/object_commands.h"
 
 /* A shader with more has only its best known ones in sight. */
-enum { MOST_MAJOR_FIELDS = 12 };
+enum { MOST_MAJOR_FIELDS = 12, MOST_MAJOR_MEDIUM_FIELDS = 6 };
 /* Of more lights, the selected one has a switch too. */
 enum { MOST_LINKS = 40 };
 enum { LONGEST_SLOT_TITLE = 18 };
@@ -130,6 +130,30 @@ static void set_material(PailLightEditor *editor, const char *object, const Pail
 }
 
 const PailSheet pail_material_sheet = {list_material, set_material};
+
+/* ---- The medium */
+
+static void list_medium(PailLightEditor *editor, const char *object, GArray *fields)
+{
+    const PailObjectInfo *info = pail_light_editor_object(editor, object);
+    for (int i = 0; info && info->medium && i < info->medium->default_count; i++) {
+        const char *name = info->medium->defaults[i].name;
+        PailField *field =
+            add_property(editor, fields, (PailProperty){PAIL_PROPERTY_MEDIUM, object, .name = name});
+        if (field)
+            field->is_minor = i >= MOST_MAJOR_MEDIUM_FIELDS;
+    }
+}
+
+static void set_medium(PailLightEditor *editor, const char *object, const PailField *field)
+{
+    PailProperty property = {PAIL_PROPERTY_MEDIUM, object, .name = field->key};
+    PailParameter parameter = pail_field_as_parameter(field);
+    pail_property_take_value(&property, &parameter);
+    pail_command_set_property(editor, property);
+}
+
+const PailSheet pail_medium_sheet = {list_medium, set_medium};
 
 /* ---- The place */
 

@@ -63,7 +63,8 @@ static char *list_layers(PailLightEditor *editor)
 {
     GString *mode =
         g_string_new("rgbaz,albedo,normal,directdiffuse,indirectdiffuse,directglossy,indirectglossy,"
-                     "directtransmission,indirecttransmission,emission,cryptoobject,light_default");
+                     "directtransmission,indirecttransmission,directvolume,indirectvolume,emission,"
+                     "cryptoobject,light_default");
     g_autoptr(GPtrArray) lights = pail_lights_by_group(editor);
     const char *last = "";
     for (guint i = 0, count = 0; i < lights->len && count < MOST_GROUP_LAYERS; i++) {

@@ -15,9 +15,9 @@ struct _PailObjectsPanel { /* NOLINT(bugprone-reserved-identifier): GObject's co
     GtkListView *list;
     GtkStringList *names;
     GtkSingleSelection *selection;
-    GtkWidget *list_card, *heading_box, *assembly_button, *hint, *links_heading;
+    GtkWidget *list_card, *heading_box, *assembly_button, *hint, *medium_heading, *links_heading;
     GtkLabel *heading;
-    PailFieldList *slot, *material, *placement, *links;
+    PailFieldList *slot, *material, *medium, *placement, *links;
 
     /* What the list was made from: */
     PailObjectList *objects;
@@ -110,6 +110,9 @@ static void refresh_with(PailObjectsPanel *self, bool refills)
     pail_field_list_show(self->slot, document, &pail_slot_sheet, name);
     pail_field_list_show(self->material, document, &pail_material_sheet,
                          pail_light_editor_selected_material(editor));
+    pail_field_list_show(self->medium, document, &pail_medium_sheet,
+                         pail_light_editor_selected_material(editor));
+    gtk_widget_set_visible(self->medium_heading, gtk_widget_get_visible(GTK_WIDGET(self->medium)));
     pail_field_list_show(self->placement, document, &pail_placement_sheet, name);
     pail_field_list_show(self->links, document, &pail_links_sheet, name);
     gtk_widget_set_visible(self->links_heading, gtk_widget_get_visible(GTK_WIDGET(self->links)));
@@ -179,6 +182,8 @@ static void pail_objects_panel_class_init(PailObjectsPanelClass *class)
     gtk_widget_class_bind_template_child(widget_class, PailObjectsPanel, heading);
     gtk_widget_class_bind_template_child(widget_class, PailObjectsPanel, slot);
     gtk_widget_class_bind_template_child(widget_class, PailObjectsPanel, material);
+    gtk_widget_class_bind_template_child(widget_class, PailObjectsPanel, medium_heading);
+    gtk_widget_class_bind_template_child(widget_class, PailObjectsPanel, medium);
     gtk_widget_class_bind_template_child(widget_class, PailObjectsPanel, placement);
     gtk_widget_class_bind_template_child(widget_class, PailObjectsPanel, links);
     gtk_widget_class_bind_template_callback(widget_class, on_setup);

@@ -312,6 +312,23 @@ static void write_room(const char *name)
               "Attribute \"identifier\" \"name\" \"ball\" Translate 0 0.5 0 Sphere 0.5 -1 1 360 WorldEnd\n");
 }
 
+static void test_medium_has_controls(void)
+{
+    pail_test_write(
+        "smoke.rib",
+        "Display \"own.tif\" \"file\" \"rgba\" Format 16 12 1 Projection \"perspective\" WorldBegin\n"
+        "LightSource \"sun\" 1 Attribute \"identifier\" \"name\" \"smoke\"\n"
+        "Interior \"principledvolume\" \"density\" 2 Translate 0 0 3 Sphere 1 -1 1 360 WorldEnd\n");
+    g_autoptr(PailDocument) document = open_scene("smoke.rib", NULL);
+    g_autoptr(GBytes) before = settled_pixels(document);
+    g_assert_cmpfloat(field_of(document, &pail_medium_sheet, "smoke", "density").floats[0], ==, 2);
+    set_number(document, &pail_medium_sheet, "smoke", "anisotropy", -0.5f);
+    assert_pixels(document, before, false);
+    g_assert_cmpfloat(field_of(document, &pail_medium_sheet, "smoke", "anisotropy").floats[0], ==, -0.5);
+    g_assert_cmpfloat(field_of(document, &pail_medium_sheet, "smoke", "density").floats[0], ==, 2);
+    assert_reopens_alike(document, "smoke.edits.rib");
+}
+
 static void test_hidden_light_is_told_of(void)
 {
     write_room("room.rib");
@@ -494,6 +511,7 @@ int main(int argc, char **argv)
     g_test_add_func("/shot/edits-by-material", test_controls_show_edits_by_material);
     g_test_add_func("/shot/empty-tiles", test_material_edit_beside_empty_tiles);
     g_test_add_func("/shot/export-with-errors", test_export_tells_of_errors);
+    g_test_add_func("/shot/medium", test_medium_has_controls);
     g_test_add_func("/shot/framing", test_framing);
     g_test_add_func("/shot/dome", test_dome_stands_upright);
     g_test_add_func("/shot/hidden-light", test_hidden_light_is_told_of);
