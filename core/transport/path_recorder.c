@@ -147,17 +147,28 @@ static void start_at_points(PailPathRecorder *recorder, const PailPointPaths *po
     }
 }
 
+/* REYES sends rays through the media of a whole tile. */
+static void start_at_camera(PailPathRecorder *recorder, const PailCameraRays *rays)
+{
+    const PailRayBatch *batch = &rays->batch;
+    for (int slot = 0; slot < rays->count; slot++) {
+        float distance =
+            pail_min(batch->far[slot], pail_max(recorder->camera->focal_distance, 1) + batch->near[slot]);
+        if (!rays->only_media || recorder->wants(recorder->user, point_along(batch, slot, distance)))
+            recorder->tracks[slot].vertices = g_array_new(false, false, sizeof(PailVertexDetail));
+    }
+}
+
 PailPathRecorder *pail_path_recorder_begin(PailPathRecorder *recorder, const PailWavefront *wave,
                                            const PailPointPaths *points)
 {
-    if (!recorder || recorder->tracks ||
-        (points ? points->arrival.depth > 0 : wave->camera->shades_mattes || wave->camera->only_media))
+    if (!recorder || recorder->tracks || wave->arrival.depth > 0 || (!points && wave->camera->shades_mattes))
         return NULL;
     recorder->tracks = g_new0(Track, wave->stride);
     if (points)
         start_at_points(recorder, points);
-    for (int slot = 0; !points && slot < wave->camera->count; slot++)
-        recorder->tracks[slot].vertices = g_array_new(false, false, sizeof(PailVertexDetail));
+    else
+        start_at_camera(recorder, wave->camera);
     return recorder;
 }
 
@@ -306,7 +317,7 @@ static void finish_tracks(const PailWavefront *wave)
         if (!last)
             continue;
         PailPathDetail path = {
-            .sample = wave->camera ? wave->camera->samples[slot] : -1,
+            .sample = wave->camera && !wave->camera->only_media ? wave->camera->samples[slot] : -1,
             .vertices = pail_arena_copy(recorder->arena, vertices->data, vertices->len * sizeof *last),
             .vertex_count = (int)vertices->len};
         PailVec3 own = pail_vec3_sub(recorder->tracks[slot].colour, recorder->tracks[slot].others);

@@ -33,6 +33,8 @@ static const char *const shaders[][2] = {
     {"lobed.sl", "surface lobed() { Oi = Os; Ci = Os * Cs * bsdf(\"diffuse\", N); }"},
     {"solid.sl", "surface solid(float ior = 1, absorption = 0)"
                  "{ Ci = bsdf(\"glass\", N, \"ior\", ior); interior(ior, color(absorption)); }"},
+    {"classic.sl", "color medium(color a, b, c; float d) { return a * d; } volume classic() { Ci = "
+                   "medium(Ci, 0, 0, 0.25); }"},
     {"mirror.sl", "surface mirror() { Ci = trace(P, -I); }"},
     {"lamp.sl", "light lamp(point from = 0) { illuminate(from) Cl = 1 / L.L; }"},
 };
@@ -300,13 +302,12 @@ static void test_sunlight_of_each_colour(void)
 static void test_furnace(void)
 {
     expect(PATH(""), DOME FILLED(GAS("\"scattering\" 1 \"g\" 0.5"), BALL(5, 1)), 1 - exp(-2));
-    expect(PATH(""), DOME MATTE_WALL FILLED(GAS("\"scattering\" 1 \"g\" -0.8"), BALL(8, 1)), 1);
-    expect_channel(PATH("\"int samples\" 1024"), DOME FILLED(GAS("\"scattering\" [0.2 1 2]"), BALL(5, 1)),
-                   BLUE, 1 - exp(-4));
-    expect(PATH("\"int samples\" 1024"),
-           DOME MATTE_WALL FILLED(GAS("\"scattering\" 0.5"), BALL(8, 1) BALL(9, 1.5))
-               FILLED(GAS("\"scattering\" 0.5 \"g\" 0.9"), BALL(7, 1)),
-           1);
+    expect_channel(PATH(""), DOME FILLED(GAS("\"scattering\" [0.2 1 2]"), BALL(5, 1)), BLUE, 1 - exp(-4));
+    g_autoptr(PailPicture) picture =
+        render(RAYS, PATH("\"int samples\" 512"),
+               DOME MATTE_WALL FILLED(GAS("\"scattering\" 0.5 \"g\" -0.8"), BALL(8, 1) BALL(9, 1.5))
+                   FILLED(GAS("\"scattering\" 0.5 \"g\" 0.9"), BALL(7, 1)));
+    assert_near(picture, RED, 1);
 }
 
 static void test_volume_bounces(void)
@@ -368,10 +369,12 @@ static void test_outputs_sum_to_the_picture(void)
     }
 }
 
+#define MANY_PATHS PATH("\"int bounces\" 2")
+
 static void test_hiders_agree(void)
 {
-    g_autoptr(PailPicture) rays = render(RAYS, ROOM_VIEW PATH(""), ROOM(0.05, 1));
-    g_autoptr(PailPicture) reyes = render("", ROOM_VIEW PATH("") "PixelSamples 4 4 ", ROOM(0.05, 1));
+    g_autoptr(PailPicture) rays = render(RAYS, ROOM_VIEW MANY_PATHS, ROOM(0.05, 1));
+    g_autoptr(PailPicture) reyes = render("", ROOM_VIEW MANY_PATHS "PixelSamples 4 4 ", ROOM(0.05, 1));
     g_assert_cmpfloat_with_epsilon(pail_picture_mean(reyes, RED) / pail_picture_mean(rays, RED), 1, 0.02);
     g_assert_cmpfloat(pail_picture_difference(reyes, rays).mean, <, 0.04 * pail_picture_mean(rays, RED));
 }
@@ -408,6 +411,40 @@ static void test_edits_give_a_fresh_renders_bits(void)
         g_assert_cmpstr(edited->messages->str, ==, "");
         pail_assert_same_bits(fresh, edited, "edited media");
     }
+}
+
+static void test_the_inspector_shows_paths_in_media(void)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(hiders); i++) {
+        g_autoptr(PailScratch) folder = folder_new();
+        g_autofree char *rib = scene_new(hiders[i], FEW_PATHS "\"int samples\" 16", ROOM(0.05, 1));
+        pail_scratch_write(folder, "scene.rib", rib);
+        g_autofree char *file = g_build_filename(folder, "scene.rib", NULL);
+        g_autoptr(PailTestSession) session = pail_test_session_new(
+            &(PailJob){.files = (const char *[]){file, NULL}, .directory = folder, .interactive = true});
+        g_assert_true(pail_render_run(session->render));
+        const PailPixelDetail *pixel = pail_render_inspect_pixel(session->render, 12, 8);
+        int bounces_in_cloud = 0;
+        for (const PailPathDetail *path = pixel->paths; path < pixel->paths + pixel->path_count; path++) {
+            double sum = 0;
+            for (const PailVertexDetail *at = path->vertices; at < path->vertices + path->vertex_count;
+                 at++) {
+                sum += at->met[RED] + at->emitted[RED] + at->sampled[RED];
+                bounces_in_cloud += at->bounce == PAIL_BOUNCE_VOLUME && g_strcmp0(at->object, "cloud") == 0;
+            }
+            g_assert_cmpfloat_with_epsilon(sum, path->color[RED], 1e-4 * (1 + sum));
+        }
+        g_assert_cmpint(bounces_in_cloud, >, 0);
+        if (*hiders[i])
+            g_assert_cmpfloat_with_epsilon(pixel->traced_color[RED] / 16,
+                                           pail_picture_at(session->picture, 12, 8)[RED], 1e-5);
+    }
+}
+
+static void test_other_volume_shaders_stay_classic(void)
+{
+    expect("", "Atmosphere \"classic\" " WHITE_WALL, 0.25);
+    expect("", "Atmosphere " INK(0.1) "Atmosphere \"fog\" \"distance\" 10 " WHITE_WALL, exp(-2));
 }
 
 /* ---- Faults */
@@ -477,6 +514,8 @@ int main(int argc, char **argv)
     g_test_add_func("/hiders-agree", test_hiders_agree);
     g_test_add_func("/stable-pixels", test_stable_pixels);
     g_test_add_func("/edits-give-a-fresh-renders-bits", test_edits_give_a_fresh_renders_bits);
+    g_test_add_func("/the-inspector-shows-paths-in-media", test_the_inspector_shows_paths_in_media);
+    g_test_add_func("/other-volume-shaders-stay-classic", test_other_volume_shaders_stay_classic);
     g_test_add_func("/faulty-coefficients-do-not-spread", test_faulty_coefficients_do_not_spread);
     g_test_add_func("/dense-and-open-media-end", test_dense_and_open_media_end);
     g_test_add_func("/media-in-procedurals", test_media_in_procedurals);

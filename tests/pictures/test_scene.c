@@ -77,6 +77,27 @@ static void assert_renders_as(const Stage *stage, const char *rib)
 
 #define AS_BUILT HEAD LIGHT "Surface \"matte\" " WALL BALL "WorldEnd"
 
+static void test_media(Stage *stage, G_GNUC_UNUSED const void *data)
+{
+    PailScene *scene = stage->scene;
+    assert_renders_as(stage, AS_BUILT);
+    const PailParameter thin = FLOATS("density", PAIL_TYPE_FLOAT, 0.125f);
+    PailHandle smoke =
+        pail_scene_add_material(scene, DEF(PailMaterialDef, .interior.name = "principledvolume"), NULL);
+    g_assert_true(pail_scene_set_instance(
+        scene, stage->ball, DEF(PailInstanceDef, .shape = stage->sphere, .material = smoke), NULL));
+    g_assert_true(pail_scene_set_options(
+        scene, DEF(PailOptionsDef, .atmosphere = {"principledvolume", &thin, 1}), NULL));
+    assert_renders_as(
+        stage,
+        HEAD LIGHT "Atmosphere \"principledvolume\" \"density\" 0.125 AttributeBegin Surface \"matte\" " WALL
+                   "AttributeEnd Interior \"principledvolume\" " BALL "WorldEnd");
+    g_autoptr(GError) error = NULL;
+    g_assert_false(
+        pail_scene_set_material(scene, smoke, DEF(PailMaterialDef, .interior.name = "fog"), &error));
+    g_assert_nonnull(strstr(error->message, "does not call medium()"));
+}
+
 static void test_changes(Stage *stage, G_GNUC_UNUSED const void *data)
 {
     PailScene *scene = stage->scene;
@@ -356,6 +377,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add("/scene/changes", Stage, NULL, stage_set_up, test_changes, stage_tear_down);
+    g_test_add("/scene/media", Stage, NULL, stage_set_up, test_media, stage_tear_down);
     g_test_add("/scene/shapes", Stage, NULL, stage_set_up, test_shapes, stage_tear_down);
     g_test_add("/scene/subdivision-tags", Stage, NULL, stage_set_up, test_subdivision_tags, stage_tear_down);
     g_test_add("/scene/loops", Stage, NULL, stage_set_up, test_loops, stage_tear_down);

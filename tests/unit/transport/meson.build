@@ -1,2 +1,3 @@
 programs += {'bsdf': []}
 programs += {'lights': files('light_stage.c', '../scene/reading.c')}
+programs += {'media_sampling': []}
