@@ -48,6 +48,7 @@ typedef struct {
     PailGridSource source;
     /* The undisplaced points in a pose, padding included. Pose 0 gives the bits that dicing gave. */
     void (*positions)(const PailGrid *grid, int pose, float *channels);
+    void (*clear)(PailGrid *grid); /* frees what the grid owns besides itself; may be NULL */
 } PailGridClass;
 
 /* One allocation: a struct of `size` bytes, of which only the leading PailGrid is set; the channels of P for

@@ -26,6 +26,9 @@ void *pail_grid_alloc(size_t size, const PailGridClass *class, const PailPiece *
 
 void pail_grid_free(PailGrid *grid)
 {
+    const PailGridClass *class = grid ? (const PailGridClass *)grid->source : NULL;
+    if (class && class->clear)
+        class->clear(grid);
     pail_block_free(grid);
 }
 

@@ -597,10 +597,10 @@ static bool keeps(const PailGrid *grid, const uint16_t vertices[3], const float 
 }
 
 static const PailGridClass lattice_class = {
-    {find_variable, find_primvar, find_derivative, NULL, weld_normals}, positions};
+    {find_variable, find_primvar, find_derivative, NULL, weld_normals}, positions, NULL};
 
-static const PailGridClass trimmed_class = {{find_variable, find_primvar, find_derivative, keeps, NULL},
-                                            positions};
+static const PailGridClass trimmed_class = {
+    {find_variable, find_primvar, find_derivative, keeps, NULL}, positions, NULL};
 
 static void trim_faces(Lattice *lattice)
 {

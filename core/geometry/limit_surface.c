@@ -174,8 +174,8 @@ static void make_net(LimitSurface *limit, int pose, const LimitSurface *earlier)
     net->evaluator = limit->face->irregular ? &limit->irregular.evaluator : NULL;
 }
 
-static bool is_worth_fitting(const PailDicer *dicer, const PailPrimitive *primitive,
-                             const PailLimitPart *part)
+PailLimitSize pail_limit_part_size(const PailDicer *dicer, const PailPrimitive *primitive,
+                                   const PailLimitPart *part)
 {
     const int *vertices = primitive->poses[0].shape->subdivision.faces.indices + part->face.first_corner;
     PailRate rate = pail_dicer_rate(dicer, primitive);
@@ -184,10 +184,17 @@ static bool is_worth_fitting(const PailDicer *dicer, const PailPrimitive *primit
         int vertex = vertices[(part->corner + part->face.size - 1 + i) % part->face.size];
         seen[i] = pail_dicer_project(dicer, pail_pose_point(primitive->poses, vertex));
     }
-    float points = pail_rate_length(rate, &seen[0], &seen[1]) * pail_rate_length(rate, &seen[1], &seen[2]);
-    /* A corner is about a quarter of its face, and with an extraordinary vertex at both ends needs many
-     * subpatches. */
-    return part->face.size == 4 ? points > worth_fitting : points / 4 > 4 * worth_fitting;
+    const float share = part->face.size == 4 ? 1 : 0.5f;
+    return (PailLimitSize){{share * pail_rate_length(rate, &seen[0], &seen[1]),
+                            share * pail_rate_length(rate, &seen[1], &seen[2])}};
+}
+
+/* A corner has an extraordinary vertex at both ends, and so needs many subpatches. */
+static bool is_worth_fitting(const PailDicer *dicer, const PailPrimitive *primitive,
+                             const PailLimitPart *part)
+{
+    const PailLimitSize size = pail_limit_part_size(dicer, primitive, part);
+    return size.steps[0] * size.steps[1] > (part->face.size == 4 ? 1 : 4) * worth_fitting;
 }
 
 static LimitSurface *make_surface(const PailLimit *limit, const PailPrimitive *primitive,

@@ -29,6 +29,14 @@ typedef struct {
     int corner; /* 0 for a quadrilateral */
 } PailLimitPart;
 
+typedef struct {
+    float steps[2];
+} PailLimitSize;
+
+/* Roughly, from the cage's edges. */
+PailLimitSize pail_limit_part_size(const PailDicer *dicer, const PailPrimitive *primitive,
+                                   const PailLimitPart *part);
+
 /* NULL where the face has no surface. `earlier` is the piece last made for this mesh, or NULL; it only saves
  * time. */
 PailPiece *pail_limit_surface_new(const PailDicer *dicer, const PailLimit *limit,

@@ -1,6 +1,7 @@
 /* A subdivision mesh as a cluster of faces. No face's surface is found until its cluster is small and seen.
  */
 #include "base/module.h"
+#include "geometry/bundle.h"
 #include "geometry/cluster.h"
 #include "geometry/dicer.h"
 #include "geometry/kinds.h"
@@ -12,6 +13,10 @@ static const float sparse_coverage = 2;
 
 /* A cluster that would keep more is split first, so that what is hidden of it is never tested. */
 enum { MOST_KEPT = 256 };
+
+/* Small faces share a grid. The points are an estimate, and leave room for its error. */
+enum { MOST_BUNDLED = 64 };
+static const float most_bundled_points = 512;
 
 /* What the instances of a shape share. The items of its tree are the parts of its faces. */
 typedef struct {
@@ -155,25 +160,58 @@ static void free_shape(void *data)
 
 /* ---- An instance */
 
-static void split_or_find_surfaces(const PailDicer *dicer, const PailCluster *cluster, PailArena *scratch,
-                                   PailRefinement *result)
+static const PailLimitPart *part_at(const PailCluster *cluster, int index)
 {
-    const PailPiece *piece = &cluster->piece;
-    if (cluster->count > PAIL_PIECE_MAX_CHILDREN) {
-        int parts = cluster->count / (PAIL_PIECE_MAX_CHILDREN / 2);
-        pail_cluster_split(dicer, cluster, (float)parts * PAIL_CLUSTER_USUAL_POINTS, scratch, result);
+    return &((const Instance *)cluster->instance)->shape->parts[((const int *)cluster->items)[index]];
+}
+
+/* Returns how many of the cluster's parts have one. */
+static int find_surfaces(const PailDicer *dicer, const PailCluster *cluster, PailPiece **surfaces)
+{
+    const PailLimit *limit = &((const Instance *)cluster->instance)->shape->limit;
+    int count = 0;
+    for (int i = 0; i < cluster->count; i++) {
+        PailPiece *surface = pail_limit_surface_new(
+            dicer, limit, cluster->piece.primitive, part_at(cluster, i),
+            pail_hash_child(cluster->piece.key, i), count > 0 ? surfaces[count - 1] : NULL);
+        if (surface)
+            surfaces[count++] = surface;
+    }
+    return count;
+}
+
+static bool is_worth_bundling(const PailDicer *dicer, const PailCluster *cluster)
+{
+    if (dicer->settings.for_rays || cluster->count < 2 || cluster->count > MOST_BUNDLED)
+        return false;
+    float points = 0;
+    for (int i = 0; i < cluster->count && points < most_bundled_points; i++) {
+        const PailLimitSize size = pail_limit_part_size(dicer, cluster->piece.primitive, part_at(cluster, i));
+        points += pail_max(size.steps[0] + 1.25f, 2) * pail_max(size.steps[1] + 1.25f, 2);
+    }
+    return points < most_bundled_points;
+}
+
+static bool bundle(const PailDicer *dicer, const PailCluster *cluster, PailArena *scratch,
+                   PailRefinement *result)
+{
+    PailPiece *surfaces[MOST_BUNDLED];
+    return pail_cluster_split_by_strings(cluster, scratch, result) ||
+           pail_bundle_dice(dicer, &cluster->piece, surfaces, find_surfaces(dicer, cluster, surfaces),
+                            scratch, result);
+}
+
+static void dice_or_split(const PailDicer *dicer, const PailCluster *cluster, PailArena *scratch,
+                          PailRefinement *result)
+{
+    if (is_worth_bundling(dicer, cluster) && bundle(dicer, cluster, scratch, result))
+        return;
+    if (cluster->count <= PAIL_PIECE_MAX_CHILDREN) {
+        result->child_count = find_surfaces(dicer, cluster, result->children);
         return;
     }
-    const SubdivisionShape *shape = ((const Instance *)cluster->instance)->shape;
-    const int *items = cluster->items;
-    for (int i = 0; i < cluster->count; i++) {
-        const PailPiece *earlier = result->child_count > 0 ? result->children[result->child_count - 1] : NULL;
-        PailPiece *child =
-            pail_limit_surface_new(dicer, &shape->limit, piece->primitive, &shape->parts[items[i]],
-                                   pail_hash_child(piece->key, i), earlier);
-        if (child)
-            result->children[result->child_count++] = child;
-    }
+    int parts = cluster->count / (PAIL_PIECE_MAX_CHILDREN / 2);
+    pail_cluster_split(dicer, cluster, (float)parts * PAIL_CLUSTER_USUAL_POINTS, scratch, result);
 }
 
 static void clear(PailPiece *piece)
@@ -199,6 +237,11 @@ static PailBox item_box(const void *owner, const void *item)
     return place_box(instance, shape_box(instance->shape, item));
 }
 
+static int item_face(const void *instance, const void *item)
+{
+    return face_of(((const Instance *)instance)->shape, item);
+}
+
 /* About how many samples the box of one of the cluster's faces covers. */
 static float samples_per_box(const PailDicer *dicer, const PailCluster *cluster)
 {
@@ -209,7 +252,7 @@ static float samples_per_box(const PailDicer *dicer, const PailCluster *cluster)
     return size.x * size.y * dicer->settings.culler->samples_per_pixel;
 }
 
-/* Each face has a grid of its own, so of a distant mesh only those that may cover a sample are made. */
+/* Each face has points of its own, so of a distant mesh only those that may cover a sample are made. */
 static void refine(const PailDicer *dicer, const PailPiece *piece, PailArena *scratch, PailRefinement *result)
 {
     const PailCluster *cluster = (const PailCluster *)piece;
@@ -220,7 +263,7 @@ static void refine(const PailDicer *dicer, const PailPiece *piece, PailArena *sc
         if (coverage < sparse_coverage && coverage * (float)cluster->count < MOST_KEPT)
             kept.items = culler->cull(culler, cluster, scratch, &kept.count);
     }
-    split_or_find_surfaces(dicer, kept.items ? &kept : cluster, scratch, result);
+    dice_or_split(dicer, kept.items ? &kept : cluster, scratch, result);
 }
 
 static const PailClusterClass faces_class = {
@@ -228,6 +271,7 @@ static const PailClusterClass faces_class = {
     .item_size = sizeof(int),
     .item_box = item_box,
     .place_box = place_box,
+    .uniform_index = item_face,
 };
 
 PailBound pail_subdivision_bound(PailShapeCache *shapes, const PailPrimitive *primitive)

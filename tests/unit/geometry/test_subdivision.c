@@ -1,4 +1,5 @@
 /* Limit surfaces against values that follow from the Catmull-Clark rules. */
+#include "base/hash.h"
 #include "stage.h"
 
 #include <string.h>
@@ -76,6 +77,62 @@ static void test_creases_and_corners(void)
         g_assert_cmpint(miss < 2e-6, ==, i == 0);
         g_assert_cmpfloat(miss, <, 0.6 / exp2f(sharpness[i]));
     }
+}
+
+/* Of all that a shader can ask of the points, in any order. */
+static uint64_t hash_points(const Stage *stage)
+{
+    enum { DERIVATIVES = PAIL_GRID_VARIABLE_COUNT, WELDED = DERIVATIVES + 2, VALUE, MOVED, COUNT };
+    static float values[COUNT][3 * PAIL_GRID_MAX_POINTS];
+    g_autoptr(PailArena) scratch = pail_arena_new();
+    uint64_t sum = 0;
+    for (guint number = 0; number < stage->grids->len; number++) {
+        const PailGrid *grid = stage->grids->pdata[number];
+        for (int which = 0; which < PAIL_GRID_VARIABLE_COUNT; which++)
+            grid->source->variable(grid, which, values[which]);
+        for (int axis = 0; axis < 2; axis++)
+            grid->source->derivative(grid, axis, grid->P, values[DERIVATIVES + axis]);
+        grid->source->variable(grid, PAIL_GRID_N, values[WELDED]);
+        grid->source->weld(grid, values[WELDED]);
+        grid->source->primvar(grid, stage->shape.position, values[VALUE]);
+        pail_grid_pose(grid, 1, scratch, values[MOVED]);
+        for (int point = 0; point < grid->count; point++) {
+            uint64_t hash = 0;
+            for (int which = 0; which < COUNT; which++) {
+                uint32_t bits;
+                memcpy(&bits,
+                       &values[which][(which < PAIL_GRID_U || which >= WELDED) * 2 * grid->stride + point],
+                       sizeof bits);
+                hash = pail_hash_child(hash, bits);
+            }
+            sum += hash;
+        }
+    }
+    return sum;
+}
+
+/* Faces that differ in a string cannot share a grid. */
+static void test_small_faces_share_a_grid(void)
+{
+    const char *const names[] = {"a", "b", "c", "d", "e", "f"};
+    uint64_t hashes[2];
+    for (int named = 0; named < 2; named++) {
+        g_autoptr(Stage) stage = cube_stage();
+        stage->attributes.shading_rate = 200;
+        stage->poses[1] = stage->poses[0];
+        stage->poses[1].time = 1;
+        stage->poses[1].object_to_camera.m[3][0] += 0.1f;
+        stage->primitive.pose_count = 2;
+        stage->primvars[1] =
+            (PailValue){g_intern_string("name"), PAIL_CLASS_UNIFORM, PAIL_TYPE_STRING, 0, 6, NULL, names};
+        stage->shape.primvars.count += named;
+        const PailSubdivisionTag crease = {"crease", (int[]){4, 5, 7, 6, 4}, 5, (float[]){10}, 1};
+        dice_with_tags(stage, &crease, 1);
+        g_assert_cmpuint(stage->grids->len, ==, named ? 6 : 1);
+        g_assert_cmpint(stage_open_edges(stage), ==, 0);
+        hashes[named] = hash_points(stage);
+    }
+    g_assert_cmphex(hashes[0], ==, hashes[1]);
 }
 
 /* A house: a pentagon at each end, one of them cut into a triangle and a quadrilateral. */
@@ -242,6 +299,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/subdivision/smooth-cube", test_smooth_cube);
     g_test_add_func("/subdivision/creases-and-corners", test_creases_and_corners);
+    g_test_add_func("/subdivision/small-faces-share-a-grid", test_small_faces_share_a_grid);
     g_test_add_func("/subdivision/mixed-faces", test_mixed_faces);
     g_test_add_func("/subdivision/boundaries-and-holes", test_boundaries_and_holes);
     g_test_add_func("/subdivision/varying-and-facevarying", test_varying_and_facevarying);
