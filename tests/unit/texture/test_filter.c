@@ -149,19 +149,19 @@ static float wall_on_the_left(int x, G_GNUC_UNUSED int y, G_GNUC_UNUSED int chan
     return x < SIDE / 2 ? 4 : 1e30f;
 }
 
-/* A perspective light at the origin, with a wall at depth 4 over the left half. */
-static const PailTexture *make_shadow_map(Fixture *fixture)
+/* Of a perspective light at the origin. */
+static const PailTexture *make_shadow_map(Fixture *fixture, float (*depth)(int x, int y, int channel))
 {
     PailTextureInfo info = pail_texture_info_plain(SIDE, SIDE, 1, PAIL_TEXEL_FLOAT);
     info.kind = PAIL_TEXTURE_SHADOW;
     info.world_to_screen = (PailMatrix){{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 1}, {0, 0, -1, 0}}};
-    fixture_paint(fixture, "a.shd", info, wall_on_the_left);
+    fixture_paint(fixture, "a.shd", info, depth);
     return fixture_open(fixture, "a.shd");
 }
 
 static void test_shadows(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused)
 {
-    const PailTexture *map = make_shadow_map(fixture);
+    const PailTexture *map = make_shadow_map(fixture, wall_on_the_left);
     const struct {
         Lookup lookup;
         float shadow;
@@ -182,6 +182,35 @@ static void test_shadows(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused)
     g_assert_nonnull(strstr(fixture->messages->str, "is not a shadow map"));
 }
 
+static float wires(int x, int y, G_GNUC_UNUSED int channel)
+{
+    return x == SIDE / 2 || x == SIDE / 2 - 20 || y == SIDE / 2 ? 4 : 1e30f;
+}
+
+/* A wire one texel wide casts one shadow, darkest in its middle, whose sum is the wire's width. Two of them
+ * lie along the edges of tiles. */
+static void test_thin_shadows(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused)
+{
+    enum { STEPS = 4, REACH = 5 * STEPS };
+    const float texel = 2.0f * 5 / SIDE;
+    const PailTexture *map = make_shadow_map(fixture, wires);
+    const PailVec3 middles[] = {
+        {0.5f * texel, 9 * texel, 5}, {-19.5f * texel, 9 * texel, 5}, {9 * texel, -0.5f * texel, 5}};
+    for (int wire = 0; wire < 3; wire++) {
+        for (int quarters = 0; quarters <= 5; quarters++) {
+            float sum = 0, before = 0;
+            for (int step = -REACH; step <= REACH; step++) {
+                Lookup lookup = {.at = middles[wire], .blur = (float)quarters / 4 * 2 / SIDE};
+                *(wire < 2 ? &lookup.at.x : &lookup.at.y) += (float)step * texel / STEPS;
+                const float shadow = look_up(pail_shadow_lookup, fixture->reader, map, lookup).x;
+                g_assert_cmpfloat(step <= 0 ? shadow - before : before - shadow, >=, 0);
+                sum += before = shadow;
+            }
+            g_assert_cmpfloat_with_epsilon(sum / STEPS, 1, 0.02);
+        }
+    }
+}
+
 static float speckle(int x, int y, int channel)
 {
     return random_between((y * SIDE + x) * 3 + channel, 0, 1);
@@ -196,7 +225,7 @@ static void test_instruction_sets_agree(Fixture *fixture, G_GNUC_UNUSED gconstpo
     }
     fixture_paint(fixture, "bytes.tif", pail_texture_info_plain(SIDE, SIDE, 3, PAIL_TEXEL_UINT8), speckle);
     const PailTexture *maps[] = {fixture_open(fixture, "bytes.tif"), paint(fixture, speckle),
-                                 make_cube(fixture, 90), make_shadow_map(fixture)};
+                                 make_cube(fixture, 90), make_shadow_map(fixture, wall_on_the_left)};
     float at[3 * COUNT], steps[8 * COUNT], results[2][3 * COUNT] = {0};
     int32_t active[COUNT];
     for (int i = 0; i < 3 * COUNT; i++)
@@ -232,6 +261,7 @@ int main(int argc, char **argv)
     fixture_add("/filter/wrap-modes", test_wrap_modes);
     fixture_add("/filter/levels-stay-in-place", test_levels_stay_in_place);
     fixture_add("/filter/anisotropy", test_anisotropy);
+    fixture_add("/filter/thin-shadows", test_thin_shadows);
     fixture_add("/filter/blur", test_blur);
     fixture_add("/filter/environments", test_environments);
     fixture_add("/filter/shadows", test_shadows);
