@@ -1,5 +1,5 @@
 pail_program = executable('pail', 'pail.c', 'pail_console.c', 'command_line.c', 'pail_signals.c',
-  'pail_server.c', 'out_of_memory.c',
+  'pail_server.c', 'heap.c', 'out_of_memory.c',
   include_directories: core_include,
   dependencies: [libpail, dependency('threads')],
   install: true,

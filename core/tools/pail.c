@@ -2,13 +2,12 @@
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <locale.h>
-#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "base/pages.h"
 #include "color/ocio.h"
 #include "tools/command_line.h"
+#include "tools/heap.h"
 #include "tools/out_of_memory.h"
 #include "tools/pail_console.h"
 #include "tools/pail_server.h"
@@ -45,6 +44,13 @@ static bool apply_edits(PailRender *render, const PailCommandLine *options, cons
     return pail_render_edit(render, options->edits_path, "", false) && fine;
 }
 
+/* From here on, every thread has work. */
+static bool begin_frame(void *console, const PailFrameInfo *frame)
+{
+    pail_heap_stop_clearing();
+    return pail_console_observer.frame_begin(console, frame);
+}
+
 static bool render_files(PailHost *host, const PailCommandLine *options)
 {
     g_autoptr(GError) error = NULL;
@@ -54,8 +60,12 @@ static bool render_files(PailHost *host, const PailCommandLine *options)
 
     PailConsole console;
     pail_console_init(&console, options->progress_stream);
+    PailObserver observer = pail_console_observer;
+    observer.frame_begin = begin_frame;
+    if ((options->job.threads > 0 ? options->job.threads : (int)g_get_num_processors()) > 1)
+        pail_heap_start_clearing();
     g_autoptr(PailRender) render =
-        pail_render_new(host, &options->job, &options->routing, &pail_console_observer, &console, &error);
+        pail_render_new(host, &options->job, &options->routing, &observer, &console, &error);
     if (!render)
         return fail("%s", error->message);
 
@@ -77,23 +87,11 @@ static int usage_error(const char *cause)
     return STATUS_USAGE;
 }
 
-/* By default the heap grows a few pages at a time, each with a fault, and hands them back as soon as it can,
- * only for the next bucket to have the kernel clear them again. This reserves its start in huge pages. */
-static void prepare_heap(void)
-{
-    enum { RESERVE = 32 << 20, MAPPED_APART = 2 << 20 };
-    mallopt(M_MMAP_THRESHOLD, MAPPED_APART);
-    mallopt(M_TRIM_THRESHOLD, RESERVE + MAPPED_APART);
-    mallopt(M_TOP_PAD, RESERVE);
-    g_free(pail_prefer_huge_pages(g_try_malloc(MAPPED_APART / 2), RESERVE));
-    mallopt(M_TOP_PAD, 128 << 10);
-}
-
 int main(G_GNUC_UNUSED int argc, char **argv)
 {
     setlocale(LC_CTYPE, "");
     pail_exit_when_out_of_memory("pail");
-    prepare_heap();
+    pail_heap_reserve();
     g_auto(PailCommandLine) options = {0};
     g_autoptr(GError) error = NULL;
     if (!pail_command_line_parse(&options, argv, &error))
