@@ -1,4 +1,5 @@
 /* The sampling kernels, on a sheet of micropolygons that covers the whole tile. */
+#include "hider/layers.h"
 #include "hider/resolve.h"
 #include "hider/sampling.h"
 
@@ -141,6 +142,44 @@ static void test_interpolation(void)
     }
 }
 
+/* Deep enough that some samples stop all light. */
+static void test_grey_layers_composite_as_any(void)
+{
+    g_autoptr(Sheet) sheet = sheet_new(true, false, false);
+    PailFloat4 colors[VERTICES], opacities[VERTICES];
+    for (int i = 0; i < VERTICES; i++) {
+        opacities[i] = pail_float4((float)g_test_rand_double());
+        colors[i] = (PailFloat4){0.3f, 2, (float)g_test_rand_double(), 1} * opacities[i];
+    }
+    sheet->grid.colors = colors;
+    sheet->grid.opacities = opacities;
+    g_autoptr(PailSampleTile) tile = sample(sheet, PAIL_KERNEL_CHOOSE(pail_scan_kernels)->sharp, false);
+    enum { LAYERS = 15 };
+    PailInterpolant interpolants[1 + LAYERS] = {pail_interpolant_new(NULL, 0)};
+    for (int layer = 1; layer <= LAYERS; layer++) {
+        if (layer > 1)
+            add_sheet(tile, sheet, PAIL_KERNEL_CHOOSE(pail_scan_kernels)->sharp, false);
+        pail_layers_add_listed(tile, false);
+    }
+    g_autoptr(PailArena) scratch = pail_arena_new();
+    const PailVisibility visibility = pail_visibility_from_tile(tile, scratch);
+    const size_t count = pail_rect_area(CELLS);
+    PailFloat4 *results[2];
+    for (int is_grey = 0; is_grey < 2; is_grey++) {
+        sheet->grid.alpha_is_opacity = is_grey;
+        for (int layer = 1; layer <= LAYERS; layer++)
+            interpolants[layer] = pail_interpolant_new(&sheet->grid, 0);
+        results[is_grey] = pail_arena_array0(scratch, PailFloat4, count);
+        PAIL_KERNEL_CHOOSE(pail_resolve_kernels)
+            ->stacks(&visibility, interpolants, results[is_grey], pail_rect_width(CELLS));
+    }
+    g_assert_cmpmem(results[0], count * sizeof(PailFloat4), results[1], count * sizeof(PailFloat4));
+    for (size_t i = 0; i < count; i++) {
+        g_assert_cmpfloat(results[1][i][3], >, 0);
+        g_assert_cmpfloat_with_epsilon(results[1][i][1], 2 * results[1][i][3], 1e-4);
+    }
+}
+
 static void test_ties_go_to_the_first_primitive(void)
 {
     g_autoptr(Sheet) first = sheet_new(false, false, false);
@@ -236,6 +275,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/sampling/watertight", test_watertight);
     g_test_add_func("/sampling/interpolation", test_interpolation);
+    g_test_add_func("/sampling/grey-layers", test_grey_layers_composite_as_any);
     g_test_add_func("/sampling/ties", test_ties_go_to_the_first_primitive);
     g_test_add_func("/sampling/kernels-agree", test_kernels_agree);
     g_test_add_func("/sampling/planes-cover-as-the-exact-test", test_planes_cover_as_the_exact_test);

@@ -173,6 +173,10 @@ static void test_noise_identities(void)
          "random())",
          {1, 0, 0}},
         {"uniform float r = random(); float x = random(); Ci = (Du(r) == 0, Du(x) == 0, r > 0)", {1, 0, 1}},
+        /* Whether or not a point's neighbours are in its cell. */
+        {"point p = P * 0.01 + 0.3; float far = step(0.5, random()); "
+         "Ci = (1 - far) * (float noise(p) != float noise(p + 100 * far))",
+         {0, 0, 0}},
         {"Ci = abs(color noise(point(k - 1e-6, 0.3, 0.6)) - color noise(point(k + 1e-6, 0.3, 0.6)))",
          {0, 0, 0}},
     };
