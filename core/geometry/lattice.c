@@ -42,6 +42,14 @@ static Line border_line(const Lattice *lattice, int axis, int end)
     return lattice_line(lattice, axis, end * lattice->divisions[!axis].steps);
 }
 
+/* Whether the side across this one has moved one of its corners. */
+static bool has_moved_end(const Lattice *lattice, int axis, int end)
+{
+    const Border *border = &lattice->borders[axis][end];
+    double across = end ? lattice->divisions[!axis].to : lattice->divisions[!axis].from;
+    return border->ends[0].at[!axis] != across || border->ends[1].at[!axis] != across;
+}
+
 /* How fast the shader's v grows with the surface's parameter `t`. It is never quite zero. */
 static double v_rate(const PailSurface *surface, double t)
 {
@@ -281,23 +289,70 @@ static void find_tangent(const Lattice *lattice, int axis, float *channels)
     apply_rate(lattice, axis, true, channels, 3);
 }
 
-static void mend_normals(const Lattice *lattice, const PailNet *net, const float *squares, float negligible,
-                         float side, float *normals)
+/* Normals that are being found. Those whose cross products had `squares` of `negligible` or less are wrong.
+ */
+typedef struct {
+    const PailNet *net;
+    float side, negligible;
+    float *squares, *normals;
+} Mending;
+
+static PailDivision nudge(PailDivision division)
 {
-    int stride = lattice->grid.stride;
-    float uvs[2 * PAIL_GRID_MAX_POINTS];
-    find_uvs(lattice, uvs);
-    for (int i = 0; i < stride; i++) {
-        if (squares[i] > negligible)
+    return (PailDivision){division.from + (1 - 2 * division.from) * pole_nudge,
+                          division.to + (1 - 2 * division.to) * pole_nudge, division.steps};
+}
+
+/* The points of `line` lie at `divisions`. */
+static void mend_line(const Lattice *lattice, const Mending *mending, Line line,
+                      const PailDivision divisions[2])
+{
+    enum { STRIDE = PAIL_DIVISION_MAX_STEPS + 1 };
+    float tangents[6 * STRIDE];
+    pail_net_evaluate(mending->net, PAIL_NET_DU | PAIL_NET_DV,
+                      (PailDivision[2]){nudge(divisions[0]), nudge(divisions[1])}, tangents, STRIDE);
+    for (int i = 0, point = line.start; i <= line.steps; i++, point += line.spacing) {
+        if (mending->squares[point] > mending->negligible)
             continue;
-        double u = uvs[i] + (1 - 2 * uvs[i]) * pole_nudge;
-        double v = uvs[stride + i] + (1 - 2 * uvs[stride + i]) * pole_nudge;
-        float tangents[6];
-        pail_net_evaluate(net, PAIL_NET_DU | PAIL_NET_DV, (PailDivision[2]){{u, u, 0}, {v, v, 0}}, tangents,
-                          1);
-        PailVec3 normal = pail_vec3_cross(pail_vec3_load(tangents), pail_vec3_load(tangents + 3));
-        pail_vec3_set(normals, stride, i, pail_vec3_scale(pail_vec3_normalize(normal), side));
+        PailVec3 normal = pail_vec3_cross(pail_vec3_get(tangents, STRIDE, i),
+                                          pail_vec3_get(tangents + 3 * STRIDE, STRIDE, i));
+        pail_vec3_set(mending->normals, lattice->grid.stride, point,
+                      pail_vec3_scale(pail_vec3_normalize(normal), mending->side));
+        mending->squares[point] = INFINITY;
     }
+}
+
+/* Whether the border's points are the lattice's own. */
+static bool is_in_place(const Lattice *lattice, int axis, int end)
+{
+    const Border *border = &lattice->borders[axis][end];
+    return !border->is_snapped && !has_moved_end(lattice, axis, end) &&
+           border->ends[0].at[axis] == border->division.from &&
+           border->ends[1].at[axis] == border->division.to;
+}
+
+/* Nearly all such points are at a pole, which takes one evaluation. */
+static void mend_normals(const Lattice *lattice, const Mending *mending)
+{
+    for (int i = 0; i < 4; i++) {
+        const int axis = i >> 1, end = i & 1;
+        if (!lattice->borders[axis][end].is_pole || !is_in_place(lattice, axis, end))
+            continue;
+        PailDivision divisions[2] = {lattice->divisions[0], lattice->divisions[1]};
+        const double across = end ? divisions[!axis].to : divisions[!axis].from;
+        divisions[!axis] = (PailDivision){across, across, 0};
+        mend_line(lattice, mending, border_line(lattice, axis, end), divisions);
+    }
+    float uvs[2 * PAIL_GRID_MAX_POINTS];
+    for (int i = 0, mended = 0; i < lattice->grid.count; i++) {
+        if (mending->squares[i] > mending->negligible)
+            continue;
+        if (mended++ == 0)
+            find_uvs(lattice, uvs);
+        const double u = uvs[i], v = uvs[lattice->grid.stride + i];
+        mend_line(lattice, mending, (Line){i, 1, 0}, (PailDivision[2]){{u, u, 0}, {v, v, 0}});
+    }
+    pail_grid_pad(&lattice->grid, mending->normals, 3);
 }
 
 static double area_at_middle(const PailNet *net)
@@ -334,7 +389,7 @@ static void find_normals(const Lattice *lattice, float *channels)
             ->normals(pail_surface_channels(tangents, PAIL_NET_DU | PAIL_NET_DV, lattice->grid.stride),
                       side * unit * unit, channels, squares);
     if (negligible >= 0)
-        mend_normals(lattice, net, squares, negligible, side, channels);
+        mend_normals(lattice, &(Mending){net, side, negligible, squares, channels});
 }
 
 static void weld_normals(const PailGrid *grid, float *normals)
@@ -471,14 +526,6 @@ static void snap(const Lattice *lattice, int axis, int end, float *out)
         int before = CLAMP((int)x, 0, line.steps - 1);
         out[line.start + i * line.spacing] = pail_lerp(values[before], values[before + 1], x - before);
     }
-}
-
-/* Whether the side across this one has moved one of its corners. */
-static bool has_moved_end(const Lattice *lattice, int axis, int end)
-{
-    const Border *border = &lattice->borders[axis][end];
-    double across = end ? lattice->divisions[!axis].to : lattice->divisions[!axis].from;
-    return border->ends[0].at[!axis] != across || border->ends[1].at[!axis] != across;
 }
 
 /* Borders that move a corner go before those that only suffer it. */

@@ -179,8 +179,8 @@ static void hull_weights(const PailAxis *axis, const double range[2], Weights *w
 PAIL_INLINE void blend_row(const PailNet *net, int order, const Weights *v, int j, PailDouble4 *row)
 {
     for (int k = 0; k < order; k++)
-        row[k] = net->points[k] * v->of[0][j];
-    for (int l = 1; l < v->order; l++)
+        row[k] = net->points[k] * v->of[0][j] + net->points[order + k] * v->of[1][j];
+    for (int l = 2; l < v->order; l++)
         for (int k = 0; k < order; k++)
             row[k] += net->points[l * order + k] * v->of[l][j];
 }

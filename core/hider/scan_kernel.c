@@ -179,6 +179,9 @@ PAIL_INLINE void set_up_group(const PailSamplingPass *pass, OcclusionLevel level
                       pail_wide_less_int(cells.top, cells.bottom);
     if (!pail_mask_any(wanted))
         return;
+    const unsigned lanes = pail_mask_bits(wanted & ~level_hides(level, &cells, wanted, group.low[2]));
+    if (!lanes)
+        return;
     pail_wide_store_int(batch->left + at, cells.left);
     pail_wide_store_int(batch->top + at, cells.top);
     pail_wide_store_int(batch->right + at, cells.right);
@@ -186,7 +189,6 @@ PAIL_INLINE void set_up_group(const PailSamplingPass *pass, OcclusionLevel level
     pail_wide_store(batch->fields[NEAR] + at, group.low[2]);
     if (!blurred)
         set_planes(&group, pass->tile->view->near, batch, at);
-    unsigned lanes = pail_mask_bits(wanted & ~level_hides(level, &cells, wanted, group.low[2]));
     pail_wide_store_int(batch->candidates + batch->count,
                         pail_wide_load_int(pass->tile->packing[lanes]) + at);
     batch->count += __builtin_popcount(lanes);
@@ -436,7 +438,7 @@ PAIL_INLINE bool scan_by_planes(const PailSamplingPass *pass, const Channels *ch
     const Planes planes = load_planes(batch, at);
     const PailWideInt triangle = pail_wide_int(pail_triangle_id(pass->number, batch->first + at));
     PailWide to_edge = pail_wide(INFINITY);
-    PailMask ties = {0};
+    unsigned ties = 0;
     int column = cells.x0;
     do {
         const PailMask within = pail_wide_less_int(PAIL_LANE_NUMBERS, pail_wide_int(cells.x1 - column));
@@ -451,11 +453,11 @@ PAIL_INLINE bool scan_by_planes(const PailSamplingPass *pass, const Channels *ch
                 hits.inside &= pail_wide_less_equal(hits.depth, pail_wide_load(channels->depth + sample));
                 list_hits(pass->tile, list, sample, &hits, triangle + hits.half);
             } else {
-                ties |= take_nearer(channels, sample, &hits, triangle + hits.half);
+                ties |= pail_mask_bits(take_nearer(channels, sample, &hits, triangle + hits.half));
             }
         } while ((sample += channels->stride) < end);
     } while ((column += PAIL_LANES) < cells.x1);
-    return !pail_mask_any(ties | pail_wide_less(to_edge, planes.fields[ROUNDING]));
+    return !(ties | pail_mask_bits(pail_wide_less(to_edge, planes.fields[ROUNDING])));
 }
 
 PAIL_INLINE void scan_batch(const PailSamplingPass *pass, const Batch *batch, bool opaque)
