@@ -7,7 +7,10 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-enum { RESERVE = 32 << 20, HUGE_PAGE = 2 << 20, PAGES_AHEAD = 2, PAUSE_MICROSECONDS = 300 };
+enum { RESERVE = 32 << 20, HUGE_PAGE = 2 << 20, PAGES_AHEAD = 2 };
+
+/* A scene that has not filled the reserve after so many looks is waiting for its input. */
+enum { PAUSE_MICROSECONDS = 300, MOST_LOOKS = 2000 };
 
 static uintptr_t reserve;
 static atomic_bool is_clearing;
@@ -29,13 +32,15 @@ static void *clear_ahead(G_GNUC_UNUSED void *nothing)
 {
     const int page_count = RESERVE / HUGE_PAGE;
     const uintptr_t first = reserve & -(uintptr_t)HUGE_PAGE;
-    for (int done = 1; done < page_count && atomic_load(&is_clearing); g_usleep(PAUSE_MICROSECONDS)) {
+    for (int look = 0, done = 1; look < MOST_LOOKS && done < page_count && atomic_load(&is_clearing);
+         look++) {
         const int unused = (int)(MIN(mallinfo2().keepcost, (size_t)RESERVE) / HUGE_PAGE);
         const int wanted = MIN(page_count - unused + PAGES_AHEAD, page_count);
         for (int page = wanted - 1; page >= done && atomic_load(&is_clearing); page--)
             if (madvise((void *)(first + (uintptr_t)page * HUGE_PAGE), HUGE_PAGE, MADV_POPULATE_WRITE) != 0)
                 return NULL;
         done = MAX(done, wanted);
+        g_usleep(PAUSE_MICROSECONDS);
     }
     return NULL;
 }

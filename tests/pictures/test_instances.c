@@ -174,11 +174,17 @@ static void test_hidden_grids_are_freed_early(void)
     pail_assert_same_bits(shared, swept, "grids freed early");
 }
 
-/* Distant instances, in rows of twenty. */
-static PailPicture *render_crowd(int count, const char *state, PailJob job)
+/* Distant instances, in rows of twenty. Faces that are `named` differently cannot share a grid. */
+static PailPicture *render_crowd(int count, bool named, const char *state, PailJob job)
 {
     g_autoptr(GString) rib = g_string_new(DISPLAY LENS "PixelSamples 1 1 " WORLD "ObjectBegin 1 ");
     append_mesh(rib, SUBDIVISION);
+    if (named) {
+        g_string_append(rib, "\"uniform string name\" [");
+        for (int face = 0; face < (ROWS + 1) * COLUMNS; face++)
+            g_string_append_printf(rib, "\"%d\" ", face);
+        g_string_append(rib, "] ");
+    }
     g_string_append_printf(rib, "ObjectEnd %s ", state);
     for (int i = 0; i < count; i++)
         g_string_append_printf(rib, "TransformBegin Translate %d %d 24 ObjectInstance 1 TransformEnd ",
@@ -188,12 +194,12 @@ static PailPicture *render_crowd(int count, const char *state, PailJob job)
     return picture;
 }
 
-/* With a displacement bound each face has a grid, and there are more than a tile can number. */
+/* With a displacement bound every face is diced, here into more grids than a tile can number. */
 static void test_crowd_of_subdivision_meshes(void)
 {
     const char *bound = "Attribute \"displacementbound\" \"sphere\" [1e-9]";
-    g_autoptr(PailPicture) sparse = render_crowd(160, "", (PailJob){0});
-    g_autoptr(PailPicture) whole = render_crowd(160, bound, (PailJob){0});
+    g_autoptr(PailPicture) sparse = render_crowd(170, false, "", (PailJob){0});
+    g_autoptr(PailPicture) whole = render_crowd(170, true, bound, (PailJob){0});
     g_assert_cmpfloat(pail_picture_mean(whole, 3), >, 0.1);
     g_assert_cmpfloat(counter(sparse, "grids_diced"), <, 20e3);
     g_assert_cmpfloat(counter(whole, "grids_diced"), >, 1 << 19);
@@ -201,9 +207,9 @@ static void test_crowd_of_subdivision_meshes(void)
     pail_assert_same_bits(whole, sparse, "a crowd");
 
     /* Here the instances lie across tiles, which share their pieces only while the budget lasts. */
-    g_autoptr(PailPicture) few = render_crowd(20, "", (PailJob){0});
+    g_autoptr(PailPicture) few = render_crowd(20, false, "", (PailJob){0});
     g_autoptr(PailPicture) tight =
-        render_crowd(20, bound, (PailJob){.threads = 2, .bucket_size = 8, .memory_budget = 4 << 20});
+        render_crowd(20, false, bound, (PailJob){.threads = 2, .bucket_size = 8, .memory_budget = 4 << 20});
     g_assert_cmpfloat(counter(tight, "peak_geometry_bytes"), <, 20e6);
     pail_assert_same_bits(few, tight, "a small budget");
 }
