@@ -4,13 +4,14 @@
 #include "base/const.h"
 #include "base/hash.h"
 #include "shading/surface_facts.h"
+#include "shading/worker.h"
 #include "trace/hit.h"
 #include "transport/majorant_grid.h"
 #include "transport/optical_depth.h"
 #include "transport/varying_media.h"
 
 /* A ray first has room for so many crossings, and then for that many times more, up to the most. */
-enum { FEW_CROSSINGS = 8, MOST_CROSSINGS = 4096 };
+enum { FEW_CROSSINGS = 8, MOST_CROSSINGS = 512 };
 
 /* As for the procedurals in which emitters are sought. */
 enum { MOST_NESTED_PROCEDURALS = 8 };
@@ -193,6 +194,11 @@ static PailNearestHits *collect_crossings(const Solids *solids, const PailMediaR
         for (int ray = 0; ray < stride; ray++)
             wanting -= wanted[ray] &= -(crossings[ray].count == room);
     }
+    if (wanting > 0)
+        pail_warning(
+            rays->service->worker->shading->settings.diagnostics, rays->service->frame->where,
+            "some rays cross the boundaries of media %d times or more, and the farther ones are left out",
+            MOST_CROSSINGS);
     return crossings;
 }
 

@@ -7,7 +7,7 @@
 #include "model/object_commands.h"
 
 /* A shader with more has only its best known ones in sight. */
-enum { MOST_MAJOR_FIELDS = 12, MOST_MAJOR_MEDIUM_FIELDS = 6 };
+enum { MOST_MAJOR_FIELDS = 12 };
 /* Of more lights, the selected one has a switch too. */
 enum { MOST_LINKS = 40 };
 enum { LONGEST_SLOT_TITLE = 18 };
@@ -141,7 +141,8 @@ static void list_medium(PailLightEditor *editor, const char *object, GArray *fie
         PailField *field =
             add_property(editor, fields, (PailProperty){PAIL_PROPERTY_MEDIUM, object, .name = name});
         if (field)
-            field->is_minor = i >= MOST_MAJOR_MEDIUM_FIELDS;
+            field->is_minor = field->control.title == name &&
+                              (i >= MOST_MAJOR_FIELDS || g_str_equal(info->medium->name, "principledvolume"));
     }
 }
 

@@ -264,6 +264,8 @@ int main(int argc, char **argv)
                      "\"roughness\" .3 \"absorptioncolor\" [.2 .2 .2] Translate 0 -.4 .4 Sphere .4 -.4 .4 "
                      "360 AttributeEnd",
         GREEN};
+    static const Feature haze = {
+        "", CENTRE_LIGHT " Atmosphere \"principledvolume\" \"density\" .3 \"emission\" .2", GREEN};
     static const Feature catcher = {"Display \"a.tif\" \"file\" \"rgba,shadowcatcher\"",
                                     CENTRE_LIGHT " AttributeBegin Matte 1 Disk .9 .5 360 AttributeEnd",
                                     4 + GREEN};
@@ -283,6 +285,7 @@ int main(int argc, char **argv)
     g_test_add_func("/radiance-cache/fill-is-charged", test_fill_is_charged);
     g_test_add_data_func("/radiance-cache/with/illuminance", &illuminance, test_agrees_with_unbiased);
     g_test_add_data_func("/radiance-cache/with/absorption", &absorption, test_agrees_with_unbiased);
+    g_test_add_data_func("/radiance-cache/with/haze", &haze, test_agrees_with_unbiased);
     g_test_add_data_func("/radiance-cache/with/catcher", &catcher, test_agrees_with_unbiased);
     g_test_add_data_func("/radiance-cache/with/procedural", &procedural, test_agrees_with_unbiased);
     g_test_add_data_func("/radiance-cache/session/rays", "", test_session_ends_on_batch_bits);
