@@ -332,7 +332,7 @@ static void add_thin_ribbon(Cursor *cursor, int steps, const float *side, bool f
     add_faces(cursor, steps, 1, flipped);
 }
 
-static void add_span(Cursor *cursor, Rows *rows, int thin_ribbons, bool flipped)
+static void add_span(Cursor *cursor, const Rows *rows, bool flipped)
 {
     const PailCurveSpan *span = rows->span;
     if (span->columns > 0) {
@@ -344,25 +344,16 @@ static void add_span(Cursor *cursor, Rows *rows, int thin_ribbons, bool flipped)
         return;
     }
     add_thin_ribbon(cursor, span->steps, rows->side, flipped);
-    if (thin_ribbons == 1)
-        return;
-    for (int i = 0; i <= span->steps; i++) {
-        PailVec3 tangent = pail_vec3_normalize(pail_vec3_get(rows->tangent, ROWS, i));
-        pail_vec3_set(rows->side, ROWS, i, pail_vec3_cross(pail_vec3_get(rows->side, ROWS, i), tangent));
-    }
-    add_thin_ribbon(cursor, span->steps, rows->side, flipped);
 }
 
 PailGrid *pail_curve_dice(const PailDicer *dicer, const PailPiece *piece, const PailCurveSet *set,
                           const PailCurveSpan *spans, int count)
 {
-    /* Rays come from all sides, so they meet a second ribbon that crosses the one facing the camera. */
-    int thin_ribbons = dicer->settings.for_rays && !set->normals ? 2 : 1;
     int points = 0, vertices = 0, faces = 0;
     for (const PailCurveSpan *span = spans; span < spans + count; span++) {
         points += pail_curve_span_points(span);
-        vertices += pail_curve_span_points(span) * (span->columns ? 1 : 2 * thin_ribbons);
-        faces += span->steps * (span->columns ? span->columns : thin_ribbons);
+        vertices += pail_curve_span_points(span) * (span->columns ? 1 : 2);
+        faces += span->steps * MAX(span->columns, 1);
     }
     size_t vertex_bytes = vertices > points ? (sizeof(PailVec3) + sizeof(uint16_t)) * vertices : 0;
     CurveGrid *self =
@@ -389,7 +380,7 @@ PailGrid *pail_curve_dice(const PailDicer *dicer, const PailPiece *piece, const 
         Rows rows;
         trace_span(self, span, 0, &rows);
         place_points(&rows, grid->stride, grid->P + cursor.point);
-        add_span(&cursor, &rows, thin_ribbons, piece->primitive->flip_normals);
+        add_span(&cursor, &rows, piece->primitive->flip_normals);
     }
     pail_grid_pad(grid, grid->P, 3);
     return grid;

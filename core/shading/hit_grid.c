@@ -313,7 +313,7 @@ static PailHitGrid *hit_grid_new(PailArena *scratch, const PailHitShading *shadi
     pad(&hits->grid, hits->surface, 3);
     if (colours_differ(hits))
         vary_colours(hits, scratch);
-    hits->grid.uniform_index = hits->points[0].grid->grid->uniform_index;
+    hits->grid.uniform_index = pail_ray_mesh_uniform_index(hits->points[0].mesh, hits->points[0].triangle);
     return hits;
 }
 
@@ -489,8 +489,7 @@ static void enqueue(Sorter *sorter, const PailRayHit *hit, int ray, bool is_cone
     if (!wanted.material) {
         wanted.primitive = hit->instance->primitive;
         if (has_uniform_string(wanted.primitive))
-            wanted.uniform_index =
-                pail_ray_mesh_triangle(hit->mesh, hit->triangle, (uint16_t[3]){0})->grid->uniform_index;
+            wanted.uniform_index = pail_ray_mesh_uniform_index(hit->mesh, hit->triangle);
         hash = pail_hash((uint32_t)(uintptr_t)wanted.primitive + wanted.uniform_index);
     }
     sorter->next_rays[ray] = -1;

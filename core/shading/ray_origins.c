@@ -21,8 +21,10 @@
 /* Of the way to the middle of each face. */
 #define INSET 0.05f
 
-/* In widths: the diagonal of the square that stands for a small disc. */
+/* In widths: the diagonal of the square that stands for a small disc; and how near the axis of a strand is
+ * when it overlaps another. */
 #define CROSSING_REACH 1.3f
+#define OVERLAPPING_REACH 1.0f
 
 /* In pixels. */
 #define VISIBLE_ROUNDING 0.25f
@@ -46,24 +48,25 @@ static float *new_variable(PailArena *arena, const PailGrid *grid, PailGridVaria
     return channels;
 }
 
-/* Rays see a particle as crossed discs and a strand as crossed ribbons, which must not shade each other. */
-static bool is_crossed(const PailGrid *grid)
+/* Rays see a particle as crossed discs, which must not shade each other. Nor must strands that overlap. */
+static bool has_own_width(const PailGrid *grid)
 {
     const PailShape *shape = grid->primitive->poses[0].shape;
-    return shape->kind == PAIL_SHAPE_POINTS ||
-           (shape->kind == PAIL_SHAPE_CURVES && !pail_shape_primvar(shape, "N", 3));
+    return shape->kind == PAIL_SHAPE_POINTS || pail_shape_has_strands(shape);
 }
 
 static void clear_own_width(PailArena *arena, const PailGrid *grid, float *min_distance)
 {
     const float *across = new_variable(arena, grid, PAIL_GRID_DPDU);
+    float reach =
+        grid->primitive->poses[0].shape->kind == PAIL_SHAPE_POINTS ? CROSSING_REACH : OVERLAPPING_REACH;
     for (int i = 0; i < grid->stride; i++)
-        min_distance[i] = CROSSING_REACH * pail_vec3_length(pail_vec3_get(across, grid->stride, i));
+        min_distance[i] = reach * pail_vec3_length(pail_vec3_get(across, grid->stride, i));
 }
 
 const float *pail_ray_origins_min_distance(PailArena *arena, const PailGrid *grid)
 {
-    if (!is_crossed(grid))
+    if (!has_own_width(grid))
         return NULL;
     float *min_distance = pail_arena_array(arena, float, grid->stride);
     clear_own_width(arena, grid, min_distance);
@@ -83,7 +86,7 @@ static PailRayOrigins leave_hits(PailArena *arena, const PailHitGrid *hits)
     for (int i = 0; i < hits->hit_count; i++)
         surface->tolerance[i] = surface->offset[i] =
             hits->error[i] + pail_origin_error(pail_vec3_get(grid->P, grid->stride, i));
-    if (is_crossed(grid))
+    if (has_own_width(grid))
         clear_own_width(arena, grid, surface->min_distance);
     return origins;
 }
@@ -176,6 +179,8 @@ static void find_offsets(PailRayService *service, const PailGrid *grid, bool dis
     const PailTessellator *tessellator = &service->tracer->builder.scene->tessellator;
     const PailDicer *dicer = displaced ? tessellator->view->displaced : tessellator->view->smooth;
     float sides = displaced ? DISPLACED_OFFSET : is_flat(grid, surface->face_normal) ? 0 : CURVED_OFFSET;
+    /* A strand lets out the rays that start within it. */
+    sides = pail_shape_has_strands(primitive->poses[0].shape) && !displaced ? 0 : sides;
     float offset_pixels = sides / pail_dicer_rate(dicer, primitive).steps_per_pixel;
     float width_pixels = sqrtf(primitive->attributes->shading_rate);
     float rounding_scale = pail_motion_step_count(primitive) > 1 ? MOVING_ROUNDING : 1;
@@ -183,7 +188,7 @@ static void find_offsets(PailRayService *service, const PailGrid *grid, bool dis
         pail_primitive_rounding(tessellator->cache, primitive, &primitive->poses[0].object_to_camera);
     PailArenaMark mark = pail_arena_mark(service->scratch);
     int32_t *snaps = pail_arena_array(service->scratch, int32_t, grid->stride), any_snaps = 0;
-    bool may_snap = !is_crossed(grid);
+    bool may_snap = !has_own_width(grid);
     for (int i = 0; i < grid->stride; i++) {
         PailVec3 point = pail_vec3_get(grid->P, grid->stride, i);
         PailVec3 normal = pail_vec3_normalize(pail_vec3_get(surface->face_normal, grid->stride, i));
@@ -261,7 +266,7 @@ static PailRayOrigins leave_camera_grid(PailRayService *service, PailArena *aren
     surface->smooth_normal = displaced ? surface->face_normal : new_variable(arena, grid, PAIL_GRID_N);
     add_insets(grid, grid->P, surface->shift);
     find_offsets(service, grid, displaced, surface, width);
-    if (is_crossed(grid))
+    if (has_own_width(grid))
         clear_own_width(arena, grid, surface->min_distance);
     if (pail_motion_step_count(grid->primitive) > 1)
         find_motion(service, arena, grid, &origins);

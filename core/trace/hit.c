@@ -2,6 +2,7 @@
 #include "trace/hit.h"
 
 #include "geometry/primvars.h"
+#include "trace/strand_hit.h"
 
 /* Of a triangle's coordinates: what an accelerator's test may be out by. */
 #define TRIANGLE_ROUNDING 0x1p-21
@@ -68,7 +69,7 @@ static PailDouble3 locate(const PailPlacedTriangle *triangle, const PailRayBatch
 
 static PailSurfacePoint surface_point(const PailRayHit *hit)
 {
-    PailSurfacePoint point = {hit->instance, hit->mesh, .u = hit->u, .v = hit->v};
+    PailSurfacePoint point = {hit->instance, hit->mesh, .triangle = hit->triangle, .u = hit->u, .v = hit->v};
     point.grid = pail_ray_mesh_triangle(hit->mesh, hit->triangle, point.points);
     const uint16_t *vertex_points = point.grid->grid->vertex_points;
     for (int corner = 0; corner < 3 && vertex_points; corner++)
@@ -87,9 +88,11 @@ PailHitGeometry pail_hit_geometry_after(PailLastTriangle *last, const PailRayBat
                                         const PailRayHit *hit)
 {
     const PailRayInstance *instance = hit->instance;
-    if (instance != last->point.instance || hit->mesh != last->point.mesh || hit->triangle != last->triangle)
-        *last = (PailLastTriangle){surface_point(hit), hit->triangle,
-                                   place_triangle(hit, &instance->mesh_to_camera, 0)};
+    if (hit->mesh->strands)
+        return pail_strand_hit_geometry(batch, ray, hit);
+    if (instance != last->point.instance || hit->mesh != last->point.mesh ||
+        hit->triangle != last->point.triangle)
+        *last = (PailLastTriangle){surface_point(hit), place_triangle(hit, &instance->mesh_to_camera, 0)};
     const PailPlacedTriangle *open = &last->placed;
     PailHitGeometry geometry = {
         .point = last->point, .normal = pail_double3_round(open->normal), .error = (float)open->error};
@@ -182,7 +185,9 @@ void pail_surface_point_variable(const PailSurfacePoint *point, PailGridVariable
                                  int stride)
 {
     pail_assert(which != PAIL_GRID_DU && which != PAIL_GRID_DV);
-    if (pail_grid_variable_width(which) == 3)
+    if (!point->grid)
+        pail_strand_point_variable(point, which, values, stride);
+    else if (pail_grid_variable_width(which) == 3)
         pail_vec3_set(values, stride, 0, find_triple(point, which));
     else
         *values = blend(point, pail_ray_grid_variable(point->mesh, point->grid, which));
@@ -191,6 +196,10 @@ void pail_surface_point_variable(const PailSurfacePoint *point, PailGridVariable
 void pail_surface_point_primvar(const PailSurfacePoint *point, const PailValue *primvar, float *values,
                                 int stride)
 {
+    if (!point->grid) {
+        pail_strand_point_primvar(point, primvar, values, stride);
+        return;
+    }
     const float *channels = pail_ray_grid_primvar(point->mesh, point->grid, primvar);
     const PailMatrix *to_camera = &point->instance->mesh_to_camera;
     int width = pail_value_width(primvar);
@@ -210,6 +219,8 @@ void pail_surface_point_primvar(const PailSurfacePoint *point, const PailValue *
 
 PailVec3 pail_surface_point_displacement(const PailSurfacePoint *point)
 {
+    if (!point->grid)
+        return pail_strand_point_displacement(point);
     if (!point->grid->undisplaced)
         return pail_vec3(0, 0, 0);
     return pail_matrix_vector(
@@ -220,6 +231,8 @@ PailVec3 pail_surface_point_displacement(const PailSurfacePoint *point)
 /* A ribbon's triangle has only two different points, so it is treated as a line. */
 PailSurfacePoint pail_surface_point_move(const PailSurfacePoint *point, PailVec3 offset)
 {
+    if (!point->grid)
+        return pail_strand_point_move(point, offset);
     const PailGrid *grid = point->grid->grid;
     const float *rest = point->grid->undisplaced ? point->grid->undisplaced : grid->P;
     PailVec3 corner = pail_vec3_get(rest, grid->stride, point->points[0]);

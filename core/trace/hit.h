@@ -7,13 +7,20 @@
 #include "trace/affine.h"
 #include "trace/tracer.h"
 
-/* A place on a triangle, or in its plane. */
+/* A place on a triangle, or in its plane; or one on a strand. */
 typedef struct {
     const PailRayInstance *instance;
     PailRayMesh *mesh;
-    PailRayGrid *grid;
-    uint16_t points[3]; /* of the grid */
-    float u, v;         /* the weights of the second and the third */
+    PailRayGrid *grid; /* NULL on a strand */
+    int32_t triangle;  /* or chord */
+    union {
+        uint16_t points[3]; /* of the grid */
+        struct {
+            PailVec3 facing;  /* of a strand: its unit normal, toward the ray that hit it */
+            PailVec3 tangent; /* by the parameter of its segment */
+        };
+    };
+    float u, v; /* the weights of the second and the third point; or from 0 to 1 across and along the chord */
 } PailSurfacePoint;
 
 typedef struct {
@@ -39,7 +46,6 @@ typedef struct {
 /* Neighbouring rays mostly hit the same triangle, which is then placed once. It starts as all zeros. */
 typedef struct {
     PailSurfacePoint point;
-    int32_t triangle;
     PailPlacedTriangle placed;
 } PailLastTriangle;
 

@@ -52,6 +52,7 @@ static void clear_mesh(PailRayCache *cache, PailResident *resident)
     g_clear_pointer(&mesh->deferred, g_free);
     if (mesh->built)
         mesh->accelerator->free(g_steal_pointer(&mesh->built));
+    g_clear_pointer(&mesh->strands, pail_strands_free);
     g_clear_pointer(&mesh->triangles.vertices, g_free);
     g_clear_pointer(&mesh->triangles.triangles, g_free);
     g_clear_pointer(&mesh->grid_of_triangle, g_free);
@@ -231,6 +232,32 @@ static size_t accelerate(PailRayMesh *mesh)
     return bytes;
 }
 
+/* ---- Strands */
+
+static bool displace_strand(void *user, PailGrid *grid)
+{
+    const PailRayMeshBuild *build = ((const Triangulation *)user)->build;
+    const PailPrimitive *proxy = grid->primitive;
+    grid->primitive = build->primitive;
+    build->shaders->displace(build->shaders->user, &grid, 1);
+    grid->primitive = proxy;
+    return !is_cancelled(build);
+}
+
+static void follow_strands(PailRayMesh *mesh, const PailRayMeshBuild *build)
+{
+    mesh->strands = pail_strands_new(mesh->dicer, &mesh->proxy->primitive);
+    if (mesh->displaced)
+        pail_strands_displace(mesh->strands, mesh->dicer, displace_strand, &(Triangulation){mesh, build});
+}
+
+static size_t accelerate_strands(PailRayMesh *mesh)
+{
+    PailChordBvh *bvh = mesh->built = pail_strands_bvh_new(mesh->strands);
+    mesh->accelerator = PAIL_KERNEL_CHOOSE(pail_chord_accelerator);
+    return mesh->strands->bytes + (bvh ? bvh->bytes : 0);
+}
+
 /* ---- Children */
 
 /* Divides the items among `share` children, a power of two, and orders them by child. */
@@ -287,6 +314,10 @@ static guint begin_root(PailRayMesh *mesh, GPtrArray *queue, const PailRayMeshBu
     } else {
         mesh->view = g_atomic_rc_box_acquire(tessellator->view);
         mesh->dicer = mesh->displaced ? mesh->view->displaced : mesh->view->smooth;
+    }
+    if (pail_shape_has_strands(build->primitive->poses[0].shape)) {
+        follow_strands(mesh, build);
+        return 0;
     }
     g_autoptr(PailArena) scratch = pail_arena_new();
     PailPiece *whole = pail_piece_new(mesh->dicer, &mesh->proxy->primitive, scratch);
@@ -354,7 +385,9 @@ bool pail_ray_mesh_build(PailRayMesh *mesh, const PailRayMeshChild *child, const
         clear_mesh(mesh->cache, &mesh->resident);
         return false;
     }
-    size_t bytes = mesh->grid_count > 0 && mesh->triangles.triangle_count > 0 ? accelerate(mesh) : 0;
+    size_t bytes = mesh->strands                                                ? accelerate_strands(mesh)
+                   : mesh->grid_count > 0 && mesh->triangles.triangle_count > 0 ? accelerate(mesh)
+                                                                                : 0;
     if (mesh->sphere_radius > 0)
         mesh->inner_radius = find_inner_radius(mesh);
     pail_resident_add_bytes(mesh->cache, &mesh->resident, bytes + count_bytes(mesh));

@@ -7,6 +7,7 @@
 
 #include "trace/bvh.h"
 #include "trace/cut_out.h"
+#include "trace/strands.h"
 #include "trace/tessellation.h"
 
 /* How tracing, which shades nothing, learns what shaders do to geometry. */
@@ -46,7 +47,8 @@ typedef struct {
     PailResident resident;
     PailRayCache *cache;
     const PailAccelerator *accelerator;
-    void *built; /* NULL when it has no triangle */
+    void *built;          /* NULL when there is nothing to hit */
+    PailStrands *strands; /* NULL, or in place of all triangles, grids and children */
     PailTriangleMesh triangles;
     int *grid_of_triangle;
     PailRayGrid *grids;
@@ -90,6 +92,13 @@ static inline PailRayGrid *pail_ray_mesh_triangle(const PailRayMesh *mesh, int t
     for (int corner = 0; corner < 3; corner++)
         vertices[corner] = (uint16_t)(mesh->triangles.triangles[triangle][corner] - grid->first_vertex);
     return grid;
+}
+
+/* The element of a uniform primvar that holds for a triangle, if its type is string. */
+static inline int pail_ray_mesh_uniform_index(const PailRayMesh *mesh, int triangle)
+{
+    return mesh->strands ? mesh->strands->set.owners[mesh->strands->spans[triangle].segment]
+                         : mesh->grids[mesh->grid_of_triangle[triangle]].grid->uniform_index;
 }
 
 static inline int pail_grid_variable_width(PailGridVariable which)

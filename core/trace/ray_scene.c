@@ -173,7 +173,7 @@ static PailRayInstance *instance_new(PailRayBuilder *builder, const PailPrimitiv
         .step_count = step_count,
     };
     instance->seen_by_all = !memchr(instance->seen_by, false, sizeof instance->seen_by);
-    if (traits.cut_out_key)
+    if (traits.cut_out_key && !pail_shape_has_strands(primitive->poses[0].shape))
         instance->cut_out =
             pail_once_table_entry(scene->cut_outs, &traits.cut_out_key, sizeof traits.cut_out_key);
     derive_matrices(scene, instance);

@@ -236,13 +236,7 @@ static float power_of_two_below(float x)
     return exp2f(floorf(log2f(x)));
 }
 
-static bool faces_the_camera(const PailShape *shape)
-{
-    return shape->kind == PAIL_SHAPE_POINTS ||
-           (shape->kind == PAIL_SHAPE_CURVES && !pail_shape_primvar(shape, "N", 3));
-}
-
-/* Particles and strands face down the dicer's z axis. This turns to it the nearest of 26 directions to the
+/* Particles face down the dicer's z axis. This turns to it the nearest of 26 directions to the
  * one in which the camera sees them. */
 static PailMatrix turn_to_view(const PailCamera *camera, const PailPose *pose, PailBound bound)
 {
@@ -343,7 +337,7 @@ static bool choose_mesh_space(const PailTessellator *tessellator, const PailPrim
     if (shape->kind == PAIL_SHAPE_SPHERE && !primitive->deforms && primitive->poses[0].blend == 0 &&
         rates.x == rates.y && rates.y == rates.z)
         tessellation->sphere_radius = fabsf(shape->quadric[0]) / tessellation->shape_scale * rates.x;
-    if (faces_the_camera(shape)) {
+    if (shape->kind == PAIL_SHAPE_POINTS) {
         PailMatrix turn = turn_to_view(tessellator->camera, primitive->poses, measure.bound);
         tessellation->proxy_to_mesh = pail_matrix_multiply(&tessellation->proxy_to_mesh, &turn);
     }

@@ -95,11 +95,11 @@ static bool is_trimmed_away(const PailRayMesh *mesh, const PailCandidateHit *hit
            !grid->source->keeps(grid, vertices, (const float[]){1 - hit->u - hit->v, hit->u, hit->v});
 }
 
-/* A subtracted solid shows its back. */
+/* A subtracted solid shows its back, and a strand has none. */
 static bool culls_backs(const Entry *entry)
 {
     return entry->walk->filter.culls_backs && entry->instance->primitive->attributes->sides == 1 &&
-           !entry->instance->is_solid;
+           !entry->instance->is_solid && !entry->mesh->strands;
 }
 
 /* A shadow ray goes on past an edge too, to look for something that blocks it. */

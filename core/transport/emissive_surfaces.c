@@ -57,7 +57,7 @@ typedef struct {
     guint room;
     bool needs_area, probes;
     double probed_light; /* the sum of brightness times area */
-    bool trimmed, overflowed;
+    bool trimmed, overflowed, has_strands;
     double area;
     double volume;       /* six times that which the triangles enclose, by their normals */
     uint64_t open_edges; /* a sum in which an edge and its reverse cancel */
@@ -118,6 +118,13 @@ static void walk_mesh(Walk *walk, PailRayMesh *parent, PailRayMeshChild *child)
     if (!mesh)
         return;
     walk->trimmed |= mesh->trimmed;
+    /* Strands have no triangles to sample, so only rays find their light. */
+    if (mesh->strands) {
+        walk->has_strands = true;
+        walk->area += pail_strands_area(mesh->strands) *
+                      pail_double3_dot(walk->to_camera.rows[0], walk->to_camera.rows[0]);
+        return;
+    }
     walk->overflowed |= walk->triangles->len + mesh->triangles.triangle_count > walk->room;
     if (walk->overflowed && !walk->needs_area)
         return;
@@ -214,7 +221,7 @@ static bool add_emitters(const PailSurfaceSearch *search, int index, Emission em
     walk_mesh(&walk, NULL, NULL);
     if (surface->light >= 0)
         search->light_areas[surface->light] += (float)walk.area;
-    bool is_black = walk.probes && walk.probed_light == 0 && surface->light < 0;
+    bool is_black = walk.probes && !walk.has_strands && walk.probed_light == 0 && surface->light < 0;
     /* Past the limit nothing is probed, so only arguments tell that there is light. */
     if (sampled && walk.overflowed &&
         (!is_black || pail_shader_is_standard(primitive->attributes->surface->shader)))

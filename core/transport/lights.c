@@ -415,7 +415,8 @@ PailSurfaceLight pail_lights_weigh_surface(const PailLights *lights, const PailL
         return found;
     if (emitter >= 0)
         found.pdf = lights->kernels->triangle_pdf(lights, receivers, lane, emitter, direction);
-    if (!surface->one_sided || pail_vec3_dot(pail_emissive_surface_normal(hit), direction) < 0)
+    if (!surface->one_sided || hit->mesh->strands ||
+        pail_vec3_dot(pail_emissive_surface_normal(hit), direction) < 0)
         found.radiance = surface->radiance;
     return found;
 }

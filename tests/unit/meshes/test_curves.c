@@ -66,10 +66,6 @@ static void test_thin_curve_shades_its_middle(void)
     stage_dice(&stage);
     g_assert_cmpint(stage.face_count, >=, 100);
     g_assert_cmpint(stage.point_count, <=, 110);
-    stage.for_rays = true;
-    stage_dice(&stage);
-    g_assert_cmpint(stage.face_count, ==, 4);
-    assert_near_vector(pail_bound_size(stage.bound), pail_vec3(1, 0.01f, 0.01f), 1e-5);
 }
 
 static void test_normals_turn_the_ribbon(void)
