@@ -114,7 +114,9 @@ static float measure(const Dicing *dicing, PailCurveSpan *span)
     PailCurveSegment hull = find_hull(dicing->set, span, dicing->set->reference_pose);
     PailProjectedPoint from = pail_dicer_project(dicing->dicer, pail_box_vector(hull.controls[0]));
     PailRate rate = dicing->rate;
-    rate.least_slant = pail_max(rate.least_slant, least_slant);
+    /* Paths are counted by area, so short steps cost little, and they follow the shadows within a coat. */
+    bool path_traced = dicing->dicer->settings.path_traced;
+    rate.least_slant = pail_max(rate.least_slant, path_traced ? 1 : least_slant);
     float length = 0, scale = from.scale;
     for (int i = 1; i < 4; i++) {
         PailProjectedPoint to = pail_dicer_project(dicing->dicer, pail_box_vector(hull.controls[i]));
@@ -124,13 +126,14 @@ static float measure(const Dicing *dicing, PailCurveSpan *span)
     }
     float width = 2 * greatest_radius(pail_box_add_segment(PAIL_BOX_EMPTY, &hull)) * scale *
                   dicing->rate.steps_per_pixel;
-    float step = pail_max(pail_clamp(1 / width, 1, longest_step), width / MOST_WIDTH_COLUMNS);
+    float step =
+        pail_max(pail_clamp(1 / width, 1, path_traced ? 1 : longest_step), width / MOST_WIDTH_COLUMNS);
     /* A cubic strays from n chords by at most 3/4 of its hull's second difference over n squared. */
     float bend = pail_max(bend_at(&hull.controls[1]), bend_at(&hull.controls[2])) * scale;
     float steps = sqrtf(0.75f * bend / flatness);
     if (!dicing->rate.shape_only)
         steps = pail_max(length / step, steps);
-    else if (dicing->set->normals)
+    else
         steps = pail_max(pail_min(length, 4 * (span->to - span->from)), steps);
     if (steps > PAIL_CURVE_SPAN_MAX_STEPS && span->to - span->from > 1e-4f)
         return steps;

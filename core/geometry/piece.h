@@ -35,6 +35,7 @@ typedef struct {
     bool for_rays;  /* flat faces stay whole unless displaced, and nothing is left out for being off screen */
     bool displaces; /* for rays: a shader moves all that this dices, whatever bound is declared */
     bool uniform;   /* for rays: a unit of length is a pixel, wherever it lies and whichever way it points */
+    bool path_traced; /* paths will light the grids */
     const char *const *plugin_folders;
     PailDiagnostics *diagnostics;
     int threads;                  /* that may share one large split */

@@ -132,6 +132,7 @@ static void plant_tree(PailPipeline *pipeline, size_t budget, bool keep_grids)
     PailDicerSettings dicing = {
         .camera = &pipeline->frame->camera,
         .rate_scale = 1,
+        .path_traced = pipeline->frame->options.integrator.bounces_diffuse,
         .threads = pipeline->thread_count,
         .plugin_folders = pipeline->context->job->plugin_folders,
         .diagnostics = pipeline->context->diagnostics,

@@ -197,7 +197,7 @@ static void test_deep_hair_is_as_bright_as_by_rays(void)
     for (int rays = 0; rays < 2; rays++) {
         g_autofree char *rib = g_strdup_printf(
             "Format 32 32 1 PixelSamples 8 8 Display \"out.tif\" \"file\" \"rgba\" Quantize \"rgba\" 0 0 0 0 "
-            "Hider \"%s\"\n"
+            "Hider \"%s\" Integrator \"path\" \"int bounces\" 0\n"
             "Projection \"perspective\" \"fov\" 10 Translate 0 0 8 WorldBegin\n"
             "LightSource \"sun\" 1 \"from\" [1 0 -1] \"to\" [0 0 0] Surface \"matte\" %s] WorldEnd\n",
             rays ? "raytrace" : "hidden", hair->str);
@@ -206,7 +206,7 @@ static void test_deep_hair_is_as_bright_as_by_rays(void)
         means[rays] = pail_picture_mean(picture, 0);
     }
     g_assert_cmpfloat(means[1], >, 0.01);
-    g_assert_cmpfloat_with_epsilon(means[0] / means[1], 1, 0.3);
+    g_assert_cmpfloat_with_epsilon(means[0] / means[1], 1, 0.05);
 }
 
 /* The pool of light under a lamp is far smaller than the floor. */
