@@ -19,7 +19,7 @@ import renderers
 from everyday_engines import Engines, Request
 from everyday_figures import BLOCK, Contest, Point, Reference, Render, Showing
 
-SCENES = ["box", "room", "product", "nodes", "forest", "night", "fog", "cloud", "wax"]
+SCENES = ["box", "room", "product", "nodes", "forest", "night", "fog", "cloud", "wax", "hair"]
 REFERENCE_SEEDS = (2, 3)
 
 
