@@ -258,18 +258,6 @@ class Sources(Studio):
         self.assertEqual(len(self.warnings), 1)
         self.assertRegex(self.warnings[0], 'Material "Material": node "Squeeze.*" is not translated')
 
-    def test_hair_has_the_colour_of_its_pigments(self):
-        add_light("SUN", energy=3, rotation=(1, 0, 0))
-        cube, colors = add("cube", glow()), []
-        for mode, inputs in (("MELANIN", {"Melanin": 0.1}), ("MELANIN", {"Melanin": 0.9}),
-                             ("ABSORPTION", {"Absorption_Coefficient": (0.5, 0.5, 0)})):
-            cube.data.materials[0] = graph_material(lambda g: g.BsdfHairPrincipled(parametrization=mode, **inputs))
-            colors.append(self.middle())
-        blond, dark, blue = colors
-        self.assertGreater(blond[0], 1.5 * blond[2])
-        self.assertGreater(blond[0], 10 * dark[0])
-        self.assertGreater(blue[2], 10 * blue[0])
-
     def test_every_node_compiles_for_a_world_and_a_lamp(self):
         """A group or a script can put any node there. The mixture hides what they give."""
         def build(g):

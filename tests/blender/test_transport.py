@@ -88,9 +88,10 @@ class Hider(Studio):
         add("grid", x_subdivisions=100, y_subdivisions=100)
         self.assertEqual(self.chosen(), "RAYTRACE")
 
-    def test_reyes_is_for_hair(self):
+    def test_rays_are_for_hair(self):
+        self.scene.render.use_motion_blur = True
         add("cube").modifiers.new("Fur", "PARTICLE_SYSTEM").particle_system.settings.type = "HAIR"
-        self.assertEqual(self.chosen(), "REYES")
+        self.assertEqual(self.chosen(), "RAYTRACE")
 
     def test_the_users_choice_holds_unless_unbiased(self):
         self.scene.pail.hider = "REYES"

@@ -50,16 +50,6 @@ color node_subsurface(float stack; color c, free_path; float anisotropy, ior, ro
                 "ior", clamp(ior, 1.01, 3.8), "roughness", roughness, "refraction", refraction, "uncompensated", 1);
 }
 
-/* The colour of a mass of fibres that absorb so much across their radius (Chiang and others, 2016). */
-color node_hair_color(color absorption) { return exp(-5.89 * sqrt(max(absorption, 0))); }
-
-/* `melanin` is the share of light that pigments take, and `redness` the share of pheomelanin among them. */
-color node_hair_absorption(float melanin, redness)
-{
-    return mix(color(0.506, 0.841, 1.653), color(0.343, 0.733, 1.924), clamp(redness, 0, 1)) *
-           -log(clamp(1 - melanin, 1e-4, 1));
-}
-
 /* `kind` is "sheen" or "velvet". */
 color node_cloth(string kind; color c; float roughness; normal n)
 {

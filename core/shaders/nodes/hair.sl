@@ -1,6 +1,8 @@
 /* Fibres, as lobes. On a curve, u runs across the strand and v from its root to its tip. */
 #pragma once
 
+#include <pail/nodes/sockets.sl>
+
 /* What a fibre absorbs across its radius, if a mass of them has the colour `c` (Chiang and others, 2016). */
 color node_hair_dye(color c; float radial_roughness)
 {

@@ -1,4 +1,4 @@
-"""Hair curves and particle hair, as Catmull-Rom ribbons."""
+"""Hair curves and particle hair, as Catmull-Rom curves."""
 from dataclasses import dataclass
 from typing import Any, Callable, Sequence
 
@@ -8,9 +8,6 @@ from . import arrays, primvars, rib
 from .graph.sites import Needs, Primvar
 
 DEFAULT_RADIUS = 0.005  # of curves without the attribute, as in Cycles
-
-# Strands are mostly thinner than a pixel and change slowly along their length, and each shaded point costs rays.
-SHADING_RATE_FACTOR = 9
 
 
 @dataclass

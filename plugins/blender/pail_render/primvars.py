@@ -159,13 +159,13 @@ def of_strands(strands: Any, geometry: Any, primvar: Primvar) -> Variable | None
     makers: dict[str, Callable[[], Variable]] = {
         "strand": lambda: Variable("CURVE", np.ones(len(counts))),
         "thickness": lambda: Variable("POINT", 2 * strands.radii),
-        "random": lambda: Variable("CURVE", random_numbers(np.arange(len(counts)))),
+        "random": lambda: Variable("CURVE", lookup3(np.arange(len(counts), dtype=np.int64), 0) / 0xffffffff),
         "generated": lambda: Variable("CURVE", generated(geometry, points)[np.minimum(starts, len(points) - 1)])}
     return makers[primvar.meaning]() if primvar.meaning in makers else None
 
 
-def lookup3(first: int, second: int) -> int:
-    """Jenkins's hash of two words."""
+def lookup3(first: Any, second: int) -> Any:
+    """Jenkins's hash of two words. The first may be an array."""
     start = 0xdeadbeef + (2 << 2) + 13
     words = [start + first, start + second, start]
     for step, turn in enumerate((14, 11, 25, 16, 4, 14, 24)):

@@ -46,7 +46,7 @@ class SceneSettings(bpy.types.PropertyGroup):
         "hider": EnumProperty(name="Hider", description="How Pail finds what the camera sees", items=[
             ("AUTO", "Automatic", "Whichever suits the scene"),
             ("RAYTRACE", "Camera Rays", "Trace a ray for each sample. Suits faces that are smaller than a pixel"),
-            ("REYES", "REYES", "Shade once for many samples. Suits blur and hair")]),
+            ("REYES", "REYES", "Shade once for many samples. Suits blur and displacement")]),
         "pixel_samples": IntProperty(name="Pixel Samples", default=4, min=1, max=64, soft_max=16,
                                      description="Samples along each side of a pixel, for edges and blur"),
         "shading_rate": FloatProperty(name="Shading Rate", default=1, min=0.01, soft_max=16,

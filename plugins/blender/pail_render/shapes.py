@@ -59,7 +59,6 @@ class Shapes:
     def __init__(self, depsgraph: Any, materials: Materials, motion: Motion, store: Store,
                  warn: Callable[[str], None]) -> None:
         self.for_render = depsgraph.mode == "RENDER"
-        self.hair_shading_rate = hair.SHADING_RATE_FACTOR * depsgraph.scene.pail.shading_rate
         self.materials = materials
         self.motion = motion
         self.store = store
@@ -71,7 +70,7 @@ class Shapes:
         self.used: dict[str, Material] = {}
 
     def continue_from(self, earlier: "Shapes", changes: Changes) -> None:
-        if not changes.everything and earlier.hair_shading_rate == self.hair_shading_rate:
+        if not changes.everything:
             self.earlier, self.reshaped = earlier.by_user, changes.geometry
 
     def of(self, instance: Any) -> list[Shape]:
@@ -142,9 +141,5 @@ class Shapes:
                                          lambda layer: hair.particle_uvs(emitter, modifier, layer))
 
     def draw_strands(self, slot: int, strands: hair.Strands, geometry: Any, uvs: Callable[[str], Any]) -> Drawing:
-        def write(out: rib.Writer, needs: Any) -> None:
-            out.request("ShadingRate", self.hair_shading_rate)
-            hair.write(out, strands, needs, geometry, uvs)
-
         if (strands.counts >= 2).any():
-            yield slot, write
+            yield slot, lambda out, needs: hair.write(out, strands, needs, geometry, uvs)

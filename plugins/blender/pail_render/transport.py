@@ -56,8 +56,8 @@ def has_more_faces_than(depsgraph: Any, limit: int) -> bool:
 
 
 def choose_hider(depsgraph: Any) -> str:
-    """REYES shares a pixel's shading among its samples. That pays for blur and hair, which need many samples, and
-    it displaces as finely as the pixels. It does not pay where faces are smaller than pixels, since each is shaded."""
+    """REYES shares a pixel's shading among its samples. That pays for blur, which needs many samples, and it
+    displaces as finely as the pixels. It does not pay for hair, or faces smaller than pixels, since each is shaded."""
     scene = depsgraph.scene
     layer = getattr(depsgraph.view_layer, "cycles", None)
     if scene.pail.unbiased or getattr(layer, "use_pass_shadow_catcher", False):
@@ -65,9 +65,9 @@ def choose_hider(depsgraph: Any) -> str:
     if scene.pail.hider != "AUTO":
         return scene.pail.hider
     area = camera.region(scene.render)
-    needs_many_samples = scene.render.use_motion_blur or scene.camera.data.dof.use_dof or has_hair(depsgraph)
+    shares_shading = (scene.render.use_motion_blur or scene.camera.data.dof.use_dof) and not has_hair(depsgraph)
     displaces = any(isinstance(used, bpy.types.Material) and materials.moves_points(used) for used in depsgraph.ids)
-    if not (needs_many_samples or displaces) or has_more_faces_than(depsgraph, area.full_width * area.full_height):
+    if not (shares_shading or displaces) or has_more_faces_than(depsgraph, area.full_width * area.full_height):
         return "RAYTRACE"
     return "REYES"
 

@@ -87,42 +87,6 @@ def diffuse(node: Node) -> Outputs:
     return scatters(node, "node_diffuse", node.color("Color"), node.number("Roughness"))
 
 
-def body_color(node: Node) -> Value:
-    """A Principled Hair BSDF may have pigments or an absorption in place of a colour."""
-    if node.has("Melanin"):
-        absorption = node.call(COLOR, "node_hair_absorption", node.number("Melanin"), node.number("Melanin Redness"))
-        return node.let(COLOR, f"node_hair_color({absorption}) * {node.color('Tint')}")
-    if node.has("Absorption Coefficient"):
-        return node.call(COLOR, "node_hair_color", node.color("Absorption Coefficient"))
-    return node.color("Color")
-
-
-@translator("BSDF_HAIR", "BSDF_HAIR_PRINCIPLED", library="bsdfs")
-def as_diffuse(node: Node) -> Outputs:
-    node.warn("is rendered as a Diffuse BSDF")
-    return scatters(node, "node_diffuse", body_color(node), 0)
-
-
-def walk(node: Node, method: str, color: Value, radius: Value, anisotropy: Value, ior: Value,
-         facets: Value) -> tuple[Any, ...]:
-    """The arguments of node_subsurface() from the free path to the refraction. Blender 3 refracts no light on its way
-    in, and calls the method for skin "Random Walk"."""
-    refraction = {"RANDOM_WALK": 1, "RANDOM_WALK_SKIN": 0.5}.get(method, 0)
-    if bpy.app.version < (4, 0, 0):
-        refraction = 0
-        method = {"RANDOM_WALK": "RANDOM_WALK_SKIN", "RANDOM_WALK_FIXED_RADIUS": "RANDOM_WALK"}.get(method, method)
-    path = node.call(COLOR, "node_free_path", method.lower(), color, radius, ior)
-    return path, anisotropy, ior, facets if method == "RANDOM_WALK" else 1, refraction
-
-
-@translator("SUBSURFACE_SCATTERING", library="bsdfs")
-def subsurface(node: Node) -> Outputs:
-    color, radius = node.color("Color"), node.let(COLOR, f"{node.color('Radius')} * {node.number('Scale')}")
-    return scatters(node, "node_subsurface", 0, color,
-                    *walk(node, node.blender.falloff, color, radius, node.number("Anisotropy", 0),
-                          node.number("IOR", 1.4), node.number("Roughness", 1)))
-
-
 @translator("BSDF_TRANSLUCENT", library="bsdfs")
 def translucent(node: Node) -> Outputs:
     return scatters(node, "node_translucent", node.color("Color"))
