@@ -50,6 +50,10 @@ static const char *title_for(const char *name)
         {"subsurfacescale", N_("Subsurface Scale")},
         {"coatweight", N_("Coat")},
         {"sheenweight", N_("Sheen")},
+        {"melanin", N_("Melanin")},
+        {"melaninredness", N_("Redness")},
+        {"radialroughness", N_("Radial Roughness")},
+        {"coat", N_("Coat")},
         {"emission", N_("Emission")},
         {"opacity", N_("Opacity")},
         {"Ka", N_("Ambient")},
@@ -77,9 +81,15 @@ static PailControl control_for_number(const char *name, double value)
                                            "srgb",        "multiscatter",      "reflections",
                                            "diffuserays", "glossyrays",        "transmissionrays",
                                            "volumerays",  "innerreplacesbase", NULL};
-    static const char *const shares[] = {
-        "metallic", "glass", "coatweight", "sheenweight",      "opacity", "translucency", "anisotropic", "ka",
-        "kd",       "ks",    "kr",         "subsurfaceweight", NULL};
+    static const char *const shares[] = {"metallic",    "glass",
+                                         "coatweight",  "sheenweight",
+                                         "opacity",     "translucency",
+                                         "anisotropic", "ka",
+                                         "kd",          "ks",
+                                         "kr",          "subsurfaceweight",
+                                         "melanin",     "melaninredness",
+                                         "coat",        "randomcolor",
+                                         NULL};
     if (g_strv_contains(switches, name) && (value == 0 || value == 1))
         return (PailControl){.kind = PAIL_CONTROL_SWITCH};
     if ((g_strv_contains(shares, name) || g_str_has_suffix(name, "roughness")) && value >= 0 && value <= 1)

@@ -92,8 +92,9 @@ static void add_attribute(PailLightEditor *editor, GArray *fields, const char *o
 
 static void list_material(PailLightEditor *editor, const char *object, GArray *fields)
 {
-    static const char *const surfaces[] = {"principled", "plastic",    "paintedplastic", "matte",
-                                           "metal",      "shinymetal", "constant",       NULL};
+    static const char *const surfaces[] = {"principled",     "principledhair", "plastic",
+                                           "paintedplastic", "matte",          "metal",
+                                           "shinymetal",     "constant",       NULL};
     PailProperty surface = {PAIL_PROPERTY_SURFACE, object, .name = "Surface"};
     const PailObjectInfo *info = pail_light_editor_object(editor, object);
     if (!info || !info->surface || !pail_light_editor_read(editor, &surface))
