@@ -17,7 +17,8 @@ def absorption(node: Node, radial_roughness: Value, random: Value) -> Value:
         return node.color("Absorption Coefficient")
     if node.blender.parametrization == "COLOR":
         return node.call(COLOR, "node_hair_dye", node.color("Color"), radial_roughness)
-    darker = node.call(FLOAT, "node_hair_variation", node.call(FLOAT, "clamp", node.number("Random Color"), 0, 1), random)
+    amount = node.call(FLOAT, "clamp", node.number("Random Color"), 0, 1)
+    darker = node.call(FLOAT, "node_hair_variation", amount, random)
     pigment = node.call(COLOR, "node_hair_pigment", node.let(FLOAT, f"{node.number('Melanin')} * {darker}"),
                         node.number("Melanin Redness"))
     return node.let(COLOR, f"{pigment} + {node.call(COLOR, 'node_hair_dye', node.color('Tint'), radial_roughness)}")

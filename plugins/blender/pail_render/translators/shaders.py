@@ -87,6 +87,26 @@ def diffuse(node: Node) -> Outputs:
     return scatters(node, "node_diffuse", node.color("Color"), node.number("Roughness"))
 
 
+def walk(node: Node, method: str, color: Value, radius: Value, anisotropy: Value, ior: Value,
+         facets: Value) -> tuple[Any, ...]:
+    """The arguments of node_subsurface() from the free path to the refraction. Blender 3 refracts no light on its way
+    in, and calls the method for skin "Random Walk"."""
+    refraction = {"RANDOM_WALK": 1, "RANDOM_WALK_SKIN": 0.5}.get(method, 0)
+    if bpy.app.version < (4, 0, 0):
+        refraction = 0
+        method = {"RANDOM_WALK": "RANDOM_WALK_SKIN", "RANDOM_WALK_FIXED_RADIUS": "RANDOM_WALK"}.get(method, method)
+    path = node.call(COLOR, "node_free_path", method.lower(), color, radius, ior)
+    return path, anisotropy, ior, facets if method == "RANDOM_WALK" else 1, refraction
+
+
+@translator("SUBSURFACE_SCATTERING", library="bsdfs")
+def subsurface(node: Node) -> Outputs:
+    color, radius = node.color("Color"), node.let(COLOR, f"{node.color('Radius')} * {node.number('Scale')}")
+    return scatters(node, "node_subsurface", 0, color,
+                    *walk(node, node.blender.falloff, color, radius, node.number("Anisotropy", 0),
+                          node.number("IOR", 1.4), node.number("Roughness", 1)))
+
+
 @translator("BSDF_TRANSLUCENT", library="bsdfs")
 def translucent(node: Node) -> Outputs:
     return scatters(node, "node_translucent", node.color("Color"))
