@@ -610,6 +610,17 @@ static void test_stable_pixels(void)
     }
 }
 
+static void test_too_many_boundaries_of_media_are_named(void)
+{
+    g_autoptr(GString) world = g_string_new(BLOCK(
+        "Surface \"constant\" " WALL) "Interior \"principledvolume\" \"scattercolor\" 0 \"density\" 0.5 ");
+    for (int i = 0; i < 300; i++)
+        g_string_append(world, "Disk 1 1 360 Disk 1.01 1 360 Translate 0 0 0.02 ");
+    g_autoptr(PailPicture) picture = render("", "Format 2 2 1 ScreenWindow 0.3 0.31 0.2 0.21", world->str);
+    g_assert_nonnull(strstr(picture->messages->str, "the farther ones are left out"));
+    g_assert_cmpfloat_with_epsilon(pail_picture_mean(picture, RED), exp(-0.5 * 2.56), 0.003);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -637,6 +648,7 @@ int main(int argc, char **argv)
     g_test_add_func("/many-panes-stay-clear", test_many_panes_stay_clear);
     g_test_add_func("/light-passes-a-thin-pane-once", test_light_passes_a_thin_pane_once);
     g_test_add_func("/bias-loses-no-light", test_bias_loses_no_light);
+    g_test_add_func("/too-many-boundaries-of-media-are-named", test_too_many_boundaries_of_media_are_named);
     g_test_add_func("/absorption", test_absorption);
     g_test_add_func("/nested-glass-has-relative-indices", test_nested_glass_has_relative_indices);
     g_test_add_func("/nested-glass-keeps-its-energy", test_nested_glass_keeps_its_energy);
