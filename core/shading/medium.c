@@ -80,42 +80,68 @@ uint64_t pail_medium_key(PailShadingWorker *worker, const PailPrimitive *primiti
 
 /* ---- Running */
 
-/* Sets `faulty` if it has to change the number. */
-static float read_coefficient(const PailRun *run, PailGlobal global, int component, int point, bool *faulty)
+/* Of eight points. Sets `faulty` where it has to change a number. */
+PAIL_INLINE PailWide3 read_colour(const PailChannel channels[3], int first, PailMask *faulty)
 {
-    float given = pail_channel_at(pail_run_global(run, global, component), point);
-    bool sound = given >= 0 && given < INFINITY;
-    *faulty |= !sound && !(given < 0 && given > -ROUNDING);
-    return sound ? pail_min(given, DENSEST) : 0;
+    PailWide sound[3];
+    for (int i = 0; i < 3; i++) {
+        PailWide given = pail_channel_load(channels[i], first);
+        PailMask is_finite = pail_wide_less(given, pail_wide(INFINITY));
+        *faulty |= ~(is_finite & pail_wide_less(pail_wide(-ROUNDING), given));
+        sound[i] = pail_wide_keep(is_finite, pail_wide_clamp(given, pail_wide(0), pail_wide(DENSEST)));
+    }
+    return (PailWide3){sound[0], sound[1], sound[2]};
 }
 
-static PailVec3 read_colour(const PailRun *run, PailGlobal global, int point, bool *faulty)
+PAIL_INLINE PailWide ratio_below(PailWide part, PailWide whole, float most)
 {
-    float channels[3];
-    for (int i = 0; i < 3; i++)
-        channels[i] = read_coefficient(run, global, i, point, faulty);
-    return pail_vec3_load(channels);
-}
-
-static float ratio_below(float part, float whole, float most)
-{
-    return whole > 0 ? pail_min(part / whole, most) : 0;
+    return pail_wide_keep(pail_wide_less(pail_wide(0), whole), pail_wide_min(part / whole, pail_wide(most)));
 }
 
 /* medium() has summed the moments of both lobes, and the weight of the backward one. */
-static PailMediumValue read_value(const PailRun *run, int point, bool *faulty)
+PAIL_INLINE PailWide3 phase_of(PailWide3 sums, PailWide3 scattering)
 {
-    PailMediumValue value = {.scattering = read_colour(run, PAIL_GLOBAL_SCATTERING, point, faulty),
-                             .absorption = read_colour(run, PAIL_GLOBAL_ABSORPTION, point, faulty),
-                             .emission = read_colour(run, PAIL_GLOBAL_GLOW, point, faulty)};
-    PailVec3 sums = read_colour(run, PAIL_GLOBAL_PHASE, point, faulty);
-    float weight = value.scattering.x + value.scattering.y + value.scattering.z;
-    value.phase = (PailPhase){ratio_below(sums.x, weight - sums.z, SHARPEST_LOBE),
-                              ratio_below(sums.y, sums.z, SHARPEST_LOBE), ratio_below(sums.z, weight, 1)};
-    return value;
+    PailWide weight = scattering.x + scattering.y + scattering.z;
+    return (PailWide3){ratio_below(sums.x, weight - sums.z, SHARPEST_LOBE),
+                       ratio_below(sums.y, sums.z, SHARPEST_LOBE), ratio_below(sums.z, weight, 1)};
 }
 
-static void run_medium(PailPoints *points, PailMediumValue *values)
+PAIL_INLINE PailVec3 lane_of(const PailWide3 *colour, int lane)
+{
+    return pail_vec3(colour->x[lane], colour->y[lane], colour->z[lane]);
+}
+
+/* False if it has had to change a number. */
+static bool read_values(const PailRun *run, bool only_dims, PailMediumValue *values)
+{
+    static const PailGlobal globals[] = {PAIL_GLOBAL_SCATTERING, PAIL_GLOBAL_ABSORPTION, PAIL_GLOBAL_GLOW,
+                                         PAIL_GLOBAL_PHASE};
+    PailChannel channels[G_N_ELEMENTS(globals)][3];
+    for (size_t i = 0; i < 3 * G_N_ELEMENTS(globals); i++)
+        channels[i / 3][i % 3] = pail_run_global(run, globals[i / 3], (int)(i % 3));
+    bool is_sound = true;
+    for (int first = 0, count = run->points->grid->count; first < count; first += PAIL_LANES) {
+        PailMask faulty = {0};
+        PailWide3 scattering = read_colour(channels[0], first, &faulty),
+                  absorption = read_colour(channels[1], first, &faulty);
+        int lanes = MIN(count - first, PAIL_LANES);
+        for (int lane = 0; lane < lanes; lane++)
+            values[first + lane] = (PailMediumValue){.scattering = lane_of(&scattering, lane),
+                                                     .absorption = lane_of(&absorption, lane)};
+        if (!only_dims) {
+            PailWide3 glow = read_colour(channels[2], first, &faulty);
+            PailWide3 phase = phase_of(read_colour(channels[3], first, &faulty), scattering);
+            for (int lane = 0; lane < lanes; lane++) {
+                values[first + lane].emission = lane_of(&glow, lane);
+                values[first + lane].phase = (PailPhase){phase.x[lane], phase.y[lane], phase.z[lane]};
+            }
+        }
+        is_sound &= (pail_mask_bits(faulty) & ((1U << lanes) - 1)) == 0;
+    }
+    return is_sound;
+}
+
+static void run_medium(PailPoints *points, bool only_dims, PailMediumValue *values)
 {
     const PailGrid *grid = points->grid;
     PailShadingWorker *worker = points->worker;
@@ -125,9 +151,11 @@ static void run_medium(PailPoints *points, PailMediumValue *values)
     PailRun run = {.points = points,
                    .instance = grid->primitive->attributes->medium,
                    .variant = variant_of(worker, grid->primitive)};
-    bool finished = pail_run(&run), faulty = false;
-    for (int point = 0; point < grid->count; point++)
-        values[point] = finished ? read_value(&run, point, &faulty) : (PailMediumValue){0};
+    bool faulty = false;
+    if (pail_run(&run))
+        faulty = !read_values(&run, only_dims, values);
+    else
+        memset(values, 0, grid->count * sizeof *values);
     /* Probes for majorants also land outside the solid, where a shader may give anything. */
     if (faulty && !worker->voxel_probe)
         pail_warning(
@@ -148,7 +176,7 @@ void pail_shade_medium(PailShadingWorker *worker, const PailPrimitive *primitive
     PailPoints shaded;
     pail_points_begin(&shaded, worker, &hits.grid);
     worker->rays->mute++;
-    run_medium(&shaded, values);
+    run_medium(&shaded, points->only_dims, values);
     worker->rays->mute--;
     pail_points_end(&shaded);
     pail_arena_rewind(worker->grid_memory, mark);

@@ -11,7 +11,7 @@ enum { BLOCK_SIZE = 4, BLOCK_CELLS = BLOCK_SIZE * BLOCK_SIZE * BLOCK_SIZE, PROBE
 G_STATIC_ASSERT(BLOCK_CELLS *PROBES <= PAIL_GRID_MAX_POINTS);
 
 /* Along a solid's longest side. Few pixels or few voxels need few cells. */
-enum { FEWEST_CELLS = 8, SHADER_CELLS = 32, MOST_CELLS = 128, PIXELS_IN_CELL = 8, VOXELS_IN_CELL = 6 };
+enum { FEWEST_CELLS = 8, SHADER_CELLS = 32, MOST_CELLS = 128, PIXELS_IN_CELL = 2, VOXELS_IN_CELL = 6 };
 
 /* The world's finest grid reaches 4 units from the camera, and its last 8 million. */
 enum { WORLD_CELLS = 16, WORLD_LEVELS = 22 };
@@ -131,7 +131,7 @@ static void probe_block(const PailMajorantGrid *grid, PailShadingWorker *worker,
                             .centres = centres,
                             .shares = shares,
                             .is_uneven = pail_arena_array0(arena, bool, COUNT)};
-    float cell_size = ldexpf(1, level), offset = is_endless(grid) ? WORLD_CELLS / 2 : 0;
+    float cell_size = ldexpf(1, level), offset = is_endless(grid) ? WORLD_CELLS / 2.0f : 0;
     for (int axis = 0; axis < 3; axis++)
         probe.half_edges[axis] = pail_vec3_scale(pail_vec3_load(grid->from_cells.m[axis]), cell_size / 2);
     for (int cell = 0; cell < BLOCK_CELLS; cell++) {
@@ -240,79 +240,87 @@ static void lay_out(PailMajorantGrid *grid, PailShadingWorker *worker)
 
 /* ---- Rays */
 
-PailMajorantRay pail_majorant_grid_enter(PailMajorantGrid *grid, PailShadingWorker *worker, PailVec3 origin,
-                                         PailVec3 direction)
-{
-    PailOnceScope scope;
-    if (!pail_once_is_built(&grid->laid_out) && pail_once_begin(&grid->laid_out, &scope)) {
-        lay_out(grid, worker);
-        pail_once_end(&scope, true);
-    }
-    PailMajorantRay ray = {grid, worker, .crossing = INFINITY};
-    origin = pail_matrix_point(&grid->to_cells, origin);
-    direction = pail_matrix_vector(&grid->to_cells, direction);
-    for (int axis = 0; axis < 3; axis++) {
-        ray.origin[axis] = pail_vec3_axis(origin, axis);
-        ray.direction[axis] = pail_vec3_axis(direction, axis);
-        ray.inverse_direction[axis] = 1 / ray.direction[axis];
-        ray.crossing = pail_min(fabsf(ray.inverse_direction[axis]), ray.crossing);
-    }
-    return ray;
-}
-
-static float rate_at(const PailMajorantRay *ray, int level, const unsigned cell[3])
+static inline float rate_here(const PailMajorantRay *ray)
 {
     const PailMajorantGrid *grid = ray->grid;
-    size_t index = level, within = 0;
+    size_t index = ray->level, within = 0;
     for (int axis = 0; axis < 3; axis++) {
-        index = index * grid->blocks_along[axis] + cell[axis] / BLOCK_SIZE;
-        within = within * BLOCK_SIZE + cell[axis] % BLOCK_SIZE;
+        pail_assert(ray->index[axis] >= 0 && ray->index[axis] < grid->size[axis]);
+        index = index * grid->blocks_along[axis] + (unsigned)ray->index[axis] / BLOCK_SIZE;
+        within = within * BLOCK_SIZE + (unsigned)ray->index[axis] % BLOCK_SIZE;
     }
     Block *block = &grid->blocks[index];
     PailOnceScope scope;
     if (!pail_once_is_built(&block->once) && pail_once_begin(&block->once, &scope)) {
-        const int first[3] = {(int)cell[0] & -BLOCK_SIZE, (int)cell[1] & -BLOCK_SIZE,
-                              (int)cell[2] & -BLOCK_SIZE};
-        probe_block(grid, ray->worker, level, first, block);
+        const int first[3] = {ray->index[0] & -BLOCK_SIZE, ray->index[1] & -BLOCK_SIZE,
+                              ray->index[2] & -BLOCK_SIZE};
+        probe_block(grid, ray->worker, ray->level, first, block);
         pail_once_end(&scope, true);
     }
     return block->rates[within];
 }
 
-/* Each call finds its cell anew, from a point a little further on, so no rounding can hold a ray up. A
- * solid's outer cells go on for ever. */
-PailMajorantCell pail_majorant_ray_cell(const PailMajorantRay *ray, float distance)
+static inline int nearest_wall(const PailMajorantRay *ray)
 {
-    const PailMajorantGrid *grid = ray->grid;
-    float within = distance + pail_max(ray->crossing * 0x1p-8f, fabsf(distance) * 0x1p-20f + 1e-30f),
-          place[3];
-    for (int axis = 0; axis < 3; axis++)
-        place[axis] = ray->origin[axis] + ray->direction[axis] * within;
-    int level = 0;
-    float cell_size = 1, offset = 0;
-    if (is_endless(grid)) {
-        offset = WORLD_CELLS / 2;
-        float farthest = pail_max(pail_max(fabsf(place[0]), fabsf(place[1])), fabsf(place[2]));
-        if (!(farthest < offset * (1 << (WORLD_LEVELS - 1))))
-            return (PailMajorantCell){INFINITY, 0};
-        level = (int)g_bit_storage((gulong)(farthest / offset) * 2 + 1) - 1;
-        cell_size = (float)(1 << level);
-    }
-    float exit = INFINITY, per_cell = 1 / cell_size;
-    unsigned cell[3];
+    int axis = ray->walls[1] < ray->walls[0];
+    return ray->walls[2] < ray->walls[axis] ? 2 : axis;
+}
+
+/* Finds its cell of `level` at `distance`. */
+static void locate(PailMajorantRay *ray, int level, float distance)
+{
+    float cell_size = (float)(1 << level), offset = is_endless(ray->grid) ? WORLD_CELLS / 2.0f : 0;
+    ray->level = level;
     for (int axis = 0; axis < 3; axis++) {
-        int last = grid->size[axis] - 1, way = ray->direction[axis] > 0 ? 1 : -1;
-        int index = (int)pail_clamp(place[axis] * per_cell + offset, 0, (float)last);
-        float wall = ((float)(index + (way > 0)) - offset) * cell_size;
-        float reached = (wall - ray->origin[axis]) * ray->inverse_direction[axis];
-        /* Rounding has left a ray that grazes a wall on the near side of it. */
-        if (reached <= within && ray->direction[axis] != 0) {
-            index += way;
-            reached += cell_size * fabsf(ray->inverse_direction[axis]);
-        }
-        cell[axis] = CLAMP(index, 0, last);
-        if (reached > within && (is_endless(grid) || (way > 0 ? index < last : index > 0)))
-            exit = pail_min(reached, exit);
+        float direction = ray->direction[axis], inverse = 1 / direction;
+        float place = (ray->origin[axis] + direction * distance) / cell_size + offset;
+        ray->index[axis] = (int)pail_clamp(place, 0, (float)(ray->grid->size[axis] - 1));
+        float wall = ((float)(ray->index[axis] + (direction > 0)) - offset) * cell_size;
+        ray->walls[axis] =
+            isfinite(inverse) ? pail_min((wall - ray->origin[axis]) * inverse, INFINITY) : INFINITY;
+        ray->spacings[axis] = cell_size * fabsf(inverse);
     }
-    return (PailMajorantCell){exit, rate_at(ray, level, cell)};
+}
+
+/* A ray in the world keeps to the finest level that holds its start, and those beyond. */
+void pail_majorant_ray_begin(PailMajorantRay *ray, PailVec3 origin, PailVec3 direction, float distance)
+{
+    PailMajorantGrid *grid = ray->grid;
+    PailOnceScope scope;
+    if (!pail_once_is_built(&grid->laid_out) && pail_once_begin(&grid->laid_out, &scope)) {
+        lay_out(grid, ray->worker);
+        pail_once_end(&scope, true);
+    }
+    pail_vec3_set(ray->origin, 1, 0, pail_matrix_point(&grid->to_cells, origin));
+    pail_vec3_set(ray->direction, 1, 0, pail_matrix_vector(&grid->to_cells, direction));
+    int level = 0;
+    for (int axis = 0; axis < 3; axis++)
+        while (level + 1 < grid->level_count &&
+               fabsf(ray->origin[axis] + ray->direction[axis] * distance) > ldexpf(WORLD_CELLS / 2.0f, level))
+            level++;
+    locate(ray, level, distance);
+    ray->cell.exit = -INFINITY;
+}
+
+/* Every turn takes it a cell or a level further, so no rounding can hold it up. A solid's outer cells go on
+ * for ever. */
+PailMajorantCell pail_majorant_ray_advance(PailMajorantRay *ray, float distance)
+{
+    if (distance < ray->cell.exit)
+        return ray->cell;
+    int axis = nearest_wall(ray);
+    for (; ray->walls[axis] <= distance; axis = nearest_wall(ray)) {
+        int next = ray->index[axis] + (ray->direction[axis] > 0 ? 1 : -1);
+        if (next >= 0 && next < ray->grid->size[axis]) {
+            ray->index[axis] = next;
+            ray->walls[axis] += ray->spacings[axis];
+        } else if (!is_endless(ray->grid)) {
+            ray->walls[axis] = INFINITY;
+        } else if (ray->level + 1 < WORLD_LEVELS) {
+            locate(ray, ray->level + 1, distance);
+        } else {
+            return ray->cell = (PailMajorantCell){INFINITY, 0};
+        }
+    }
+    return ray->cell = (PailMajorantCell){ray->walls[axis], rate_here(ray)};
 }

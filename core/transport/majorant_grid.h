@@ -22,21 +22,23 @@ PailMajorantGrid *pail_majorant_grid_new(const PailPrimitive *primitive, PailBou
                                          const PailMatrix *to_bound);
 void pail_majorant_grid_free(PailMajorantGrid *grid);
 
-/* A ray among the cells. Its distances stay those of the rays' space. */
 typedef struct {
-    PailMajorantGrid *grid;
-    PailShadingWorker *worker;
-    float origin[3], direction[3], inverse_direction[3];
-    float crossing; /* the shortest way across one of the finest cells */
-} PailMajorantRay;
-
-PailMajorantRay pail_majorant_grid_enter(PailMajorantGrid *grid, PailShadingWorker *worker, PailVec3 origin,
-                                         PailVec3 direction);
-
-typedef struct {
-    float exit; /* always beyond the distance that was asked for */
+    float exit;
     float rate; /* steps for each unit of length; 0 where it is empty */
 } PailMajorantCell;
 
-/* The cell that the ray is about to cross at `distance`. */
-PailMajorantCell pail_majorant_ray_cell(const PailMajorantRay *ray, float distance);
+/* A ray's way from cell to cell. Its distances stay those of the rays' space. */
+typedef struct {
+    PailMajorantGrid *grid;
+    PailShadingWorker *worker;
+    float origin[3], direction[3];
+    PailMajorantCell cell;
+    int level, index[3];
+    float walls[3], spacings[3]; /* the distances to the next wall across each axis, and between walls */
+} PailMajorantRay;
+
+/* Sets out from `distance`, given the `grid` and the `worker` of `ray`. */
+void pail_majorant_ray_begin(PailMajorantRay *ray, PailVec3 origin, PailVec3 direction, float distance);
+
+/* Goes on to the cell that it is about to cross at `distance`, whose exit lies beyond that. */
+PailMajorantCell pail_majorant_ray_advance(PailMajorantRay *ray, float distance);

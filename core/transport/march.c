@@ -6,10 +6,11 @@
 #include "shading/worker.h"
 #include "trace/motion.h"
 #include "transport/majorant_grid.h"
+#include "transport/sobol.h"
 
 #include <stdlib.h>
 
-enum { STEPS_IN_ROUND = 6 };
+enum { STEPS_IN_ROUND = 4 };
 
 /* A ray that only touches a medium, or crosses a thin layer of it, still takes about so many steps. */
 #define FEWEST_STEPS 4.0f
@@ -40,10 +41,23 @@ struct Marcher {
     int place_count;
 };
 
-float pail_march_random(const PailMediaRays *rays, int ray, uint32_t use)
+void pail_marches_draw(const PailMediaRays *rays, PailMarch *marches, int count)
 {
-    uint32_t shift = pail_hash_pair(pail_hash_pair(rays->keys[ray], rays->salt), use);
-    return pail_hash_to_unit(shift + 0x9e3779b9U * (uint32_t)rays->samples[ray]);
+    for (int done = 0; done < count; done += PAIL_LANES) {
+        PailMarch *first = marches + done;
+        int lanes = MIN(count - done, PAIL_LANES);
+        PailWideBits keys = {0};
+        PailWideInt samples = {0};
+        for (int lane = 0; lane < lanes; lane++) {
+            keys[lane] = pail_hash_pair(rays->keys[first[lane].ray], first[lane].number);
+            samples[lane] = rays->samples[first[lane].ray];
+        }
+        PailSobolPoint point = pail_sobol_point(keys, rays->salt, samples);
+        for (int lane = 0; lane < lanes; lane++) {
+            first[lane].jitter = point.u[lane];
+            first[lane].roulette = point.v[lane];
+        }
+    }
 }
 
 static Track begin_track(const PailMediaRays *rays, int ray, const PailMedium *medium, const Marcher *marcher)
@@ -60,7 +74,9 @@ static Track begin_track(const PailMediaRays *rays, int ray, const PailMedium *m
         track.origin = pail_matrix_point(&to_rest, track.origin);
         track.direction = pail_matrix_vector(&to_rest, track.direction);
     }
-    track.cells = pail_majorant_grid_enter(medium->majorants, worker, track.origin, track.direction);
+    track.cells.grid = medium->majorants;
+    track.cells.worker = worker;
+    pail_majorant_ray_begin(&track.cells, track.origin, track.direction, marcher->at);
     return track;
 }
 
@@ -71,7 +87,7 @@ static PailMajorantCell find_cell(const Marcher *marcher)
 {
     PailMajorantCell overlap = {marcher->end, 0};
     for (int i = 0; i < marcher->track_count; i++) {
-        PailMajorantCell cell = pail_majorant_ray_cell(&marcher->tracks[i].cells, marcher->at);
+        PailMajorantCell cell = pail_majorant_ray_advance(&marcher->tracks[i].cells, marcher->at);
         overlap = (PailMajorantCell){pail_min(cell.exit, overlap.exit), pail_max(cell.rate, overlap.rate)};
     }
     return overlap;
@@ -117,12 +133,13 @@ static void plan_round(Marcher *marcher)
 typedef struct {
     float *position, *time;
     PailMediumValue *values; /* for all of a round's points */
+    bool only_dims;
 } Room;
 
 /* Runs one medium's shader for as many of `tracks` as fit. Returns their number. */
 static int shade_tracks(PailShadingWorker *worker, Track *const *tracks, int count, Room *room)
 {
-    PailMediumPoints points = {.position = room->position, .time = room->time};
+    PailMediumPoints points = {.position = room->position, .time = room->time, .only_dims = room->only_dims};
     int taken = 0;
     for (; taken < count && tracks[taken]->medium == tracks[0]->medium &&
            points.count + tracks[taken]->marcher->place_count <= PAIL_GRID_MAX_POINTS;
@@ -196,7 +213,7 @@ static Running begin_marches(const PailMediaRays *rays, const PailMarch *marches
                              tracks + track,
                              march->medium_count,
                              .time = rays->batch.time[march->ray],
-                             .jitter = pail_march_random(rays, march->ray, 0),
+                             .jitter = march->jitter,
                              .least_rate = FEWEST_STEPS / (march->end - march->start),
                              .at = march->start,
                              .end = march->end};
@@ -228,14 +245,14 @@ static void drop_ended(Running *running)
     *running = kept;
 }
 
-void pail_march(const PailMediaRays *rays, const PailMarch *marches, int count, PailStepsTaker *take,
-                void *user)
+void pail_march(const PailMediaRays *rays, const PailMarch *marches, int count, PailStepsTaker taker)
 {
     PailArena *scratch = rays->service->scratch;
     Running running = begin_marches(rays, marches, count);
     const Room room = {pail_arena_array(scratch, float, (3 * PAIL_GRID_MAX_POINTS)),
                        pail_arena_array(scratch, float, PAIL_GRID_MAX_POINTS),
-                       pail_arena_array(scratch, PailMediumValue, (running.track_count * STEPS_IN_ROUND))};
+                       pail_arena_array(scratch, PailMediumValue, (running.track_count * STEPS_IN_ROUND)),
+                       taker.only_dims};
     PailStepPart *parts = pail_arena_array(scratch, PailStepPart, (running.track_count * STEPS_IN_ROUND));
     for (; running.marcher_count > 0; drop_ended(&running)) {
         for (int i = 0; i < running.marcher_count; i++)
@@ -247,7 +264,7 @@ void pail_march(const PailMediaRays *rays, const PailMarch *marches, int count, 
         for (int i = 0; i < running.marcher_count; i++) {
             Marcher *marcher = running.marchers[i];
             gather_parts(marcher, parts);
-            if (!take(user, marcher->index, marcher->steps, marcher->step_count)) {
+            if (!taker.take(taker.user, marcher->index, marcher->steps, marcher->step_count)) {
                 marcher->at = marcher->end;
                 marcher->steps_left = 0;
             }

@@ -30,15 +30,19 @@ typedef struct {
     float start, end;
     const PailMedium *const *media; /* they all vary */
     int medium_count;
+    int number;             /* tells apart those of one ray */
+    float jitter, roulette; /* stratified; see the next function */
 } PailMarch;
 
-/* Takes the next steps of march number `index`. False ends it. */
-typedef bool PailStepsTaker(void *user, int index, const PailStep *steps, int count);
+void pail_marches_draw(const PailMediaRays *rays, PailMarch *marches, int count);
+
+typedef struct {
+    /* Takes the next steps of march number `index`. False ends it. */
+    bool (*take)(void *user, int index, const PailStep *steps, int count);
+    void *user;
+    bool only_dims; /* as in PailMediumPoints */
+} PailStepsTaker;
 
 /* What `take` allocates in the service's scratch lasts until the caller rewinds that. Each march's steps
  * depend on nothing but its own ray. */
-void pail_march(const PailMediaRays *rays, const PailMarch *marches, int count, PailStepsTaker *take,
-                void *user);
-
-/* A number from 0 to 1 for one use of a ray. Those of a pixel's samples are spread evenly. */
-float pail_march_random(const PailMediaRays *rays, int ray, uint32_t use);
+void pail_march(const PailMediaRays *rays, const PailMarch *marches, int count, PailStepsTaker taker);

@@ -326,7 +326,7 @@ static void fill(const Search *search, PailMedium *medium, const PailPrimitive *
     medium->primitive = primitive;
     medium->varies = pail_medium_varies(worker, primitive);
     if (!medium->varies)
-        pail_shade_medium(worker, primitive, &(PailMediumPoints){1, PAIL_LANES, origin, origin},
+        pail_shade_medium(worker, primitive, &(PailMediumPoints){1, PAIL_LANES, origin, .time = origin},
                           &medium->value);
     medium->seen_by[PAIL_RAY_SPECULAR] = seen_by.specular;
     medium->seen_by[PAIL_RAY_DIFFUSE] = seen_by.diffuse;

@@ -62,6 +62,8 @@ typedef struct {
     const uint32_t *keys;
     const int32_t *samples;
     uint32_t salt;
+    /* NULL, or for each ray NULL or the march through its only span, which has been made already. */
+    const struct PailTrackedStretch *const *tracked;
     const PailMediumSpans *spans; /* see the next function */
 } PailMediaRays;
 

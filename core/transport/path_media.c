@@ -5,28 +5,6 @@
 #include "transport/optical_depth.h"
 #include "transport/sobol.h"
 
-void pail_wavefront_find_media(PailWavefront *wave)
-{
-    const PailRayQueue *queue = &wave->paths;
-    PailMediaRays *rays = &wave->media_rays;
-    rays->spans = NULL;
-    if (!wave->media || (wave->depth > 0 && wave->camera && wave->camera->unobstructed))
-        return;
-    *rays = (PailMediaRays){.service = wave->service,
-                            .batch = pail_ray_queue_batch(queue),
-                            .active = pail_wavefront_activate(wave, queue),
-                            .kinds = PAIL_QUEUE_CHANNEL(queue, PailPaths, kind),
-                            .keys = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, key),
-                            .samples = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, sample),
-                            .salt = pail_hash_pair(wave->depth, wave->layer)};
-    rays->batch.far = pail_arena_copy(wave->service->scratch, rays->batch.far, queue->stride * sizeof(float));
-    for (int ray = 0; ray < queue->count; ray++)
-        if (wave->hits[ray].instance)
-            rays->batch.far[ray] = wave->hits[ray].distance;
-    if (!pail_media_find_spans(wave->media, rays))
-        rays->spans = NULL;
-}
-
 void pail_wavefront_dim_met_light(const PailWavefront *wave, int first, const PailLightHits *hits,
                                   PailWide3 *light)
 {
@@ -47,6 +25,7 @@ void pail_wavefront_dim_met_light(const PailWavefront *wave, int first, const Pa
     rays.keys += first;
     rays.samples += first;
     rays.spans += first;
+    rays.tracked = rays.tracked ? rays.tracked + first : NULL;
     rays.salt = ~rays.salt;
     pail_wide3_store(channels, PAIL_LANES, 0, *light);
     pail_media_transmit(&rays, channels);
@@ -164,6 +143,55 @@ static void track(const PailWavefront *wave, int round, PailPathStretch *const *
     pail_varying_track(&rays, stretches, count, tracked);
 }
 
+/* Most rays that meet a medium which varies meet no other. The lights beyond it and the first round then
+ * share one march. */
+static void track_lone_spans(PailWavefront *wave)
+{
+    PailArena *scratch = wave->service->scratch;
+    PailPathStretch **varying = pail_arena_array(scratch, PailPathStretch *, wave->paths.count);
+    int count = 0;
+    for (int ray = 0; ray < wave->paths.count; ray++) {
+        PailMediumSpans spans = wave->media_rays.spans[ray];
+        if (spans.count != 1 || !spans.items->medium->varies ||
+            pail_vec3_length(absorption_of_glass(wave, ray)) > 0)
+            continue;
+        varying[count] = pail_arena_array(scratch, PailPathStretch, 1);
+        count += find_stretch(wave, ray, wave->media_rays.batch.near[ray], varying[count]);
+    }
+    if (count == 0)
+        return;
+    track(wave, 0, varying, count);
+    const PailTrackedStretch **tracked =
+        pail_arena_array0(scratch, const PailTrackedStretch *, wave->paths.stride);
+    for (int i = 0; i < count; i++)
+        tracked[varying[i]->stretch.ray] = varying[i]->tracked;
+    wave->media_rays.tracked = tracked;
+}
+
+void pail_wavefront_find_media(PailWavefront *wave)
+{
+    const PailRayQueue *queue = &wave->paths;
+    PailMediaRays *rays = &wave->media_rays;
+    rays->spans = NULL;
+    if (!wave->media || (wave->depth > 0 && wave->camera && wave->camera->unobstructed))
+        return;
+    *rays = (PailMediaRays){.service = wave->service,
+                            .batch = pail_ray_queue_batch(queue),
+                            .active = pail_wavefront_activate(wave, queue),
+                            .kinds = PAIL_QUEUE_CHANNEL(queue, PailPaths, kind),
+                            .keys = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, key),
+                            .samples = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, sample),
+                            .salt = pail_hash_pair(wave->depth, wave->layer)};
+    rays->batch.far = pail_arena_copy(wave->service->scratch, rays->batch.far, queue->stride * sizeof(float));
+    for (int ray = 0; ray < queue->count; ray++)
+        if (wave->hits[ray].instance)
+            rays->batch.far[ray] = wave->hits[ray].distance;
+    if (!pail_media_find_spans(wave->media, rays))
+        rays->spans = NULL;
+    else if (wave->depth > 0)
+        track_lone_spans(wave);
+}
+
 /* ---- Rounds */
 
 /* Takes the `rays` over their next stretches, and returns how many are left in the list. */
@@ -174,9 +202,13 @@ static int run_round(PailWavefront *wave, PailMediaRound *round, int *rays)
     PailPathStretch *stretches = pail_arena_array(scratch, PailPathStretch, round->count);
     PailPathStretch **varying = pail_arena_array(scratch, PailPathStretch *, round->count);
     int varying_count = 0, left = 0;
-    for (int i = 0; i < round->count; i++)
-        if (find_stretch(wave, rays[i], round->crossings[rays[i]].distance, &stretches[i]))
+    for (int i = 0; i < round->count; i++) {
+        if (!find_stretch(wave, rays[i], round->crossings[rays[i]].distance, &stretches[i]))
+            continue;
+        stretches[i].tracked = wave->media_rays.tracked ? wave->media_rays.tracked[rays[i]] : NULL;
+        if (!stretches[i].tracked)
             varying[varying_count++] = &stretches[i];
+    }
     if (varying_count > 0)
         track(wave, round->number, varying, varying_count);
     round->stretches = stretches;

@@ -5,10 +5,13 @@
 #include "transport/march.h"
 
 /* So many march together. It fills the shader's grids, and keeps their steps in the cache. */
-enum { MARCHES_AT_ONCE = 160 };
+enum { MARCHES_AT_ONCE = 256 };
 
-/* A ray with less of its light than this goes on by roulette, as if it had this much. */
-#define FAINT (1.0f / 64)
+/* A march with less of its light than this goes on by roulette, as if it had this much. What the camera sees
+ * through a medium has no other noise to hide the roulette's. */
+#define FAINT_FOR_CAMERA (1.0f / 64)
+#define FAINT_FOR_SHADOWS (1.0f / 8)
+#define FAINT_FOR_BOUNCES (1.0f / 3)
 
 static float largest_of(PailVec3 colour)
 {
@@ -31,25 +34,33 @@ static PailVec3 decay_of(PailVec3 depth)
     return is_grey(depth) ? pail_vec3(first, first, first) : pail_vec3(first, expf(-depth.y), expf(-depth.z));
 }
 
-/* The transmittance at which the roulette ends a march. */
-static float faintest(const PailMediaRays *rays, int ray, float start)
+/* Transmittances: from which it is played, and at which it ends the march. */
+typedef struct {
+    float faint, least;
+} Roulette;
+
+static Roulette roulette_for(const PailMediaRays *rays, const PailMarch *march)
 {
-    uint32_t key = (uint32_t)pail_hash_floats(
-        pail_hash_pair(rays->keys[ray], rays->samples[ray]) ^ rays->salt, &start, 1);
-    return FAINT * pail_max(pail_hash_to_unit(key), 0x1p-24f);
+    float faint = !rays->kinds                                  ? FAINT_FOR_SHADOWS
+                  : rays->kinds[march->ray] == PAIL_RAY_DIFFUSE ? FAINT_FOR_BOUNCES
+                                                                : FAINT_FOR_CAMERA;
+    return (Roulette){faint, faint * pail_max(march->roulette, 0x1p-24f)};
 }
 
-static PailVec3 after_roulette(PailVec3 transmittance, float least)
+static inline PailVec3 after_roulette(PailVec3 transmittance, Roulette roulette)
 {
     float most = largest_of(transmittance);
-    return most >= FAINT ? transmittance : pail_vec3_scale(transmittance, most < least ? 0 : FAINT / most);
+    return most >= roulette.faint
+               ? transmittance
+               : pail_vec3_scale(transmittance, most < roulette.least ? 0 : roulette.faint / most);
 }
 
 /* ---- Shadows */
 
 typedef struct {
     PailVec3 depth;
-    float least, deepest; /* the transmittance at which it ends, and that as a depth */
+    Roulette roulette;
+    float deepest; /* its least, as a depth */
 } Shadow;
 
 static bool deepen(void *user, int index, const PailStep *steps, int count)
@@ -62,21 +73,25 @@ static bool deepen(void *user, int index, const PailStep *steps, int count)
     return pail_min(pail_min(shadow->depth.x, shadow->depth.y), shadow->depth.z) <= shadow->deepest;
 }
 
-static void dim(const PailMediaRays *rays, const PailMarch *marches, int count, float *light)
+static void dim_ray(const PailMediaRays *rays, int ray, PailVec3 passed, float *light)
+{
+    pail_vec3_set(light, rays->batch.stride, ray,
+                  pail_vec3_multiply(pail_vec3_get(light, rays->batch.stride, ray), passed));
+}
+
+static void dim(const PailMediaRays *rays, PailMarch *marches, int count, float *light)
 {
     Shadow shadows[MARCHES_AT_ONCE];
+    pail_marches_draw(rays, marches, count);
     for (int i = 0; i < count; i++) {
-        float least = faintest(rays, marches[i].ray, marches[i].start + marches[i].end);
-        shadows[i] = (Shadow){.least = least, .deepest = -logf(least)};
+        Roulette roulette = roulette_for(rays, &marches[i]);
+        shadows[i] = (Shadow){.roulette = roulette, .deepest = -logf(roulette.least)};
     }
     PailArenaMark mark = pail_arena_mark(rays->service->scratch);
-    pail_march(rays, marches, count, deepen, shadows);
+    pail_march(rays, marches, count, (PailStepsTaker){deepen, shadows, .only_dims = true});
     pail_arena_rewind(rays->service->scratch, mark);
-    for (int i = 0, stride = rays->batch.stride; i < count; i++) {
-        PailVec3 passed = after_roulette(decay_of(shadows[i].depth), shadows[i].least);
-        pail_vec3_set(light, stride, marches[i].ray,
-                      pail_vec3_multiply(pail_vec3_get(light, stride, marches[i].ray), passed));
-    }
+    for (int i = 0; i < count; i++)
+        dim_ray(rays, marches[i].ray, after_roulette(decay_of(shadows[i].depth), shadows[i].roulette), light);
 }
 
 void pail_varying_transmit(const PailMediaRays *rays, float *light)
@@ -87,8 +102,10 @@ void pail_varying_transmit(const PailMediaRays *rays, float *light)
         for (int i = 0; rays->active[ray] && i < rays->spans[ray].count; i++) {
             const PailMediumSpan *span = &rays->spans[ray].items[i];
             float end = pail_min(span->end, rays->batch.far[ray]);
-            if (span->medium->varies && span->start < end)
-                marches[count++] = (PailMarch){ray, span->start, end, &span->medium, 1};
+            if (rays->tracked && rays->tracked[ray] && end == span->end)
+                dim_ray(rays, ray, rays->tracked[ray]->transmittance, light);
+            else if (span->medium->varies && span->start < end)
+                marches[count++] = (PailMarch){ray, span->start, end, &span->medium, 1, .number = i};
             if (count == MARCHES_AT_ONCE) {
                 dim(rays, marches, count, light);
                 count = 0;
@@ -119,7 +136,7 @@ typedef struct {
     int even_count;
     PailMediumValue even; /* their sum, with the glass */
     float choice;         /* among a step's media */
-    float least;
+    Roulette roulette;
     PailVec3 transmittance, emission;
     const Candidate *last;
     float importance;
@@ -162,7 +179,7 @@ static void add_step(Sums *sums, const PailStep *step)
     if (sum_of(extinction) + sum_of(value.emission) == 0)
         return;
     PailVec3 passed = decay_of(pail_vec3_scale(extinction, step->length));
-    PailVec3 arriving = after_roulette(sums->transmittance, sums->least);
+    PailVec3 arriving = after_roulette(sums->transmittance, sums->roulette);
     PailVec3 seen =
         pail_vec3_multiply(arriving, pail_vec3(visible_part(extinction.x, step->length, passed.x),
                                                visible_part(extinction.y, step->length, passed.y),
@@ -188,14 +205,14 @@ static bool add_steps(void *user, int index, const PailStep *steps, int count)
     Sums *sums = (Sums *)user + index;
     for (int i = 0; i < count; i++)
         add_step(sums, &steps[i]);
-    return largest_of(sums->transmittance) >= sums->least;
+    return largest_of(sums->transmittance) >= sums->roulette.least;
 }
 
 /* One number chooses the step and the place in it, so the places are as well spread as the numbers. Within
  * the step they follow the clearest channel, which keeps all weights bounded. */
 static PailTrackedStretch conclude(const Sums *sums)
 {
-    PailTrackedStretch tracked = {after_roulette(sums->transmittance, sums->least), sums->emission,
+    PailTrackedStretch tracked = {after_roulette(sums->transmittance, sums->roulette), sums->emission,
                                   .distance = sums->stretch->start};
     const Candidate *chosen = sums->last;
     if (!chosen)
@@ -231,10 +248,9 @@ static PailMarch begin_stretch(const PailMediaRays *rays, const PailStretch *str
                    pail_arena_array(scratch, PailStepPart, spans.count),
                    .even.absorption = stretch->absorption,
                    .choice = pail_hash_to_unit(key),
-                   .least = faintest(rays, stretch->ray, stretch->start),
                    .transmittance = {1, 1, 1}};
     const PailMedium **varying = pail_arena_array(scratch, const PailMedium *, spans.count);
-    PailMarch march = {stretch->ray, stretch->start, stretch->end, varying, 0};
+    PailMarch march = {stretch->ray, stretch->start, stretch->end, .media = varying};
     for (const PailMediumSpan *span = spans.items; span < spans.items + spans.count; span++) {
         if (!pail_span_covers(span, stretch))
             continue;
@@ -259,7 +275,10 @@ void pail_varying_track(const PailMediaRays *rays, const PailStretch *stretches,
         Sums *sums = pail_arena_array(scratch, Sums, taken);
         for (int i = 0; i < taken; i++)
             marches[i] = begin_stretch(rays, &stretches[first + i], &sums[i]);
-        pail_march(rays, marches, taken, add_steps, sums);
+        pail_marches_draw(rays, marches, taken);
+        for (int i = 0; i < taken; i++)
+            sums[i].roulette = roulette_for(rays, &marches[i]);
+        pail_march(rays, marches, taken, (PailStepsTaker){add_steps, sums, .only_dims = false});
         for (int i = 0; i < taken; i++)
             tracked[first + i] = conclude(&sums[i]);
         pail_arena_rewind(scratch, mark);

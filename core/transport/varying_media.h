@@ -22,7 +22,7 @@ static inline bool pail_span_covers(const PailMediumSpan *span, const PailStretc
 }
 
 /* Estimates, all as seen from the stretch's start. */
-typedef struct {
+typedef struct PailTrackedStretch {
     PailVec3 transmittance;
     PailVec3 emission; /* the light */
     /* One point at which light scatters. Its weight is transmittance times scattering over the pdf of the

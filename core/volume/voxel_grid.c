@@ -1,6 +1,7 @@
 #include "volume/voxel_grid.h"
 
 #include "base/assert.h"
+#include "base/wide3.h"
 
 #include <string.h>
 
@@ -151,7 +152,7 @@ static inline bool is_under_root(const PailVoxelGrid *grid, int x, int y, int z)
 }
 
 /* Where a voxel's entry is, within a node of `level`. */
-static inline uint32_t offset_in_node(const PailVoxelGrid *grid, int level, int x, int y, int z)
+PAIL_INLINE uint32_t offset_in_node(const PailVoxelGrid *grid, int level, int x, int y, int z)
 {
     int shift = shifts[level];
     if (level == 0)
@@ -162,9 +163,9 @@ static inline uint32_t offset_in_node(const PailVoxelGrid *grid, int level, int 
 
 /* The number at `index` of all the leaves' numbers. The half's bits are moved, and the difference between the
  * exponents' biases added. A subnormal half is a whole number of steps. */
-static inline float number_at(const PailVoxelGrid *grid, size_t index)
+PAIL_INLINE float number_at(const PailVoxelGrid *grid, bool is_half, size_t index)
 {
-    if (!grid->is_half)
+    if (!is_half)
         return ((const float *)grid->voxels)[index];
     uint32_t half = ((const uint16_t *)grid->voxels)[index], magnitude = half & 0x7fff;
     uint32_t bits = (magnitude << 13) + ((127 - 15) << 23);
@@ -200,8 +201,8 @@ static uint32_t add_leaf(PailVoxelGrid *grid, const void *values)
             size_t index = (leaf * PAIL_LEAF_VOXELS + voxel) * components + i;
             clear_unless_finite(grid, index);
             float *range = ranges + 2 * (octant * components + i);
-            range[0] = pail_min(range[0], number_at(grid, index));
-            range[1] = pail_max(range[1], number_at(grid, index));
+            range[0] = pail_min(range[0], number_at(grid, grid->is_half, index));
+            range[1] = pail_max(range[1], number_at(grid, grid->is_half, index));
         }
     }
     return (uint32_t)leaf;
@@ -266,7 +267,7 @@ const PailMatrix *pail_voxel_grid_to_index(const PailVoxelGrid *grid)
 /* ---- Lookups */
 
 /* A tile or a leaf. */
-static inline uint32_t find_entry(const PailVoxelGrid *grid, int x, int y, int z)
+PAIL_INLINE uint32_t find_entry(const PailVoxelGrid *grid, int x, int y, int z)
 {
     if (!is_under_root(grid, x, y, z))
         return 0;
@@ -284,61 +285,98 @@ static inline size_t voxel_index(uint32_t leaf, int x, int y, int z)
     return (size_t)(leaf & ~CHILD) * PAIL_LEAF_VOXELS + ((x & 7) << 6 | (y & 7) << 3 | (z & 7));
 }
 
-static inline float lerp(float a, float b, float share)
+/* One component of the eight voxels from `at` on, for one lane. Two times in three they are in one leaf or
+ * tile. */
+PAIL_INLINE void fetch_corners(const PailVoxelGrid *grid, bool is_half, int component,
+                               const PailWideInt at[3], int lane, float corners[8][PAIL_LANES])
 {
-    return a + (b - a) * share;
-}
-
-static inline float interpolate(const float corners[8], const float share[3])
-{
-    return lerp(
-        lerp(lerp(corners[0], corners[1], share[2]), lerp(corners[2], corners[3], share[2]), share[1]),
-        lerp(lerp(corners[4], corners[5], share[2]), lerp(corners[6], corners[7], share[2]), share[1]),
-        share[0]);
-}
-
-/* One component of the eight voxels from x, y, z on. Two times in three they are in one leaf. */
-static inline void gather(const PailVoxelGrid *grid, const int at[3], int component, float corners[8])
-{
+    static const int steps[8] = {0, 1, 8, 9, 64, 65, 72, 73};
     const float *tiles = (const void *)grid->tiles->data;
-    int x = at[0], y = at[1], z = at[2];
+    const size_t components = grid->components;
+    int x = at[0][lane], y = at[1][lane], z = at[2][lane];
     int straddled = ((x & 7) == 7) << 2 | ((y & 7) == 7) << 1 | ((z & 7) == 7);
-    uint32_t entries[8] = {find_entry(grid, x, y, z)};
+    uint32_t entries[8];
+    entries[0] = find_entry(grid, x, y, z);
     if (!straddled && entries[0] & CHILD) {
-        static const int steps[8] = {0, 1, 8, 9, 64, 65, 72, 73};
-        size_t first = voxel_index(entries[0], x, y, z);
+        size_t first = voxel_index(entries[0], x, y, z) * components + component;
+#pragma GCC unroll 8
         for (int i = 0; i < 8; i++)
-            corners[i] = number_at(grid, (first + steps[i]) * grid->components + component);
+            corners[i][lane] = number_at(grid, is_half, first + steps[i] * components);
         return;
     }
+#pragma GCC unroll 8
     for (int i = 0; i < 8; i++) {
         int xi = x + (i >> 2), yi = y + (i >> 1 & 1), zi = z + (i & 1);
         if (i > 0)
             entries[i] = (i & straddled) == i ? find_entry(grid, xi, yi, zi) : entries[i & straddled];
-        corners[i] = entries[i] & CHILD
-                         ? number_at(grid, voxel_index(entries[i], xi, yi, zi) * grid->components + component)
-                         : tiles[3 * entries[i] + component];
+        corners[i][lane] =
+            entries[i] & CHILD
+                ? number_at(grid, is_half, voxel_index(entries[i], xi, yi, zi) * components + component)
+                : tiles[3 * entries[i] + component];
     }
 }
 
-PailVec3 pail_voxel_grid_lookup(const PailVoxelGrid *grid, PailVec3 place)
+/* Eight points among the voxels. */
+typedef struct {
+    PailWideInt at[3];
+    PailWide share[3];
+    PailMask inside;
+} Places;
+
+PAIL_INLINE Places find_places(const PailVoxelGrid *grid, const PailVoxelQuery *query, int first,
+                               PailMask active)
 {
-    const float coordinates[3] = {place.x, place.y, place.z};
-    float share[3], corners[8], value[3];
-    int at[3];
+    const float(*m)[4] = query->to_index.m;
+    PailWide3 point = pail_wide3_load(query->position, query->stride, first);
+    Places places = {.inside = active};
     for (int axis = 0; axis < 3; axis++) {
-        if (!(coordinates[axis] > -1 && coordinates[axis] < grid->reach[axis]))
-            return g_array_index(grid->tiles, PailVec3, 0);
-        int whole = (int)(coordinates[axis] + 1) - 1;
-        share[axis] = pail_max(coordinates[axis] - (float)whole, 0);
-        at[axis] = grid->first[axis] + whole;
+        PailWide place = point.x * m[0][axis] + point.y * m[1][axis] + point.z * m[2][axis] + m[3][axis];
+        places.inside &=
+            pail_wide_less(pail_wide(-1), place) & pail_wide_less(place, pail_wide(grid->reach[axis]));
+        PailWideInt whole = pail_wide_to_int(pail_wide_keep(places.inside, place + 1)) - 1;
+        places.share[axis] = pail_wide_max(place - pail_wide_from_int(whole), pail_wide(0));
+        places.at[axis] = whole + grid->first[axis];
     }
-    for (int i = 0; i < 3; i++) {
-        if (i < grid->components)
-            gather(grid, at, i, corners);
-        value[i] = i < grid->components ? interpolate(corners, share) : value[0];
+    return places;
+}
+
+PAIL_INLINE PailWide interpolate(const PailVoxelGrid *grid, const Places *places, int component,
+                                 float corners[8][PAIL_LANES])
+{
+    for (unsigned lanes = pail_mask_bits(places->inside); lanes; lanes &= lanes - 1) {
+        if (grid->is_half)
+            fetch_corners(grid, true, component, places->at, __builtin_ctz(lanes), corners);
+        else
+            fetch_corners(grid, false, component, places->at, __builtin_ctz(lanes), corners);
     }
-    return pail_vec3_load(value);
+    PailWide along_z[4];
+    for (int i = 0; i < 4; i++)
+        along_z[i] = pail_wide_lerp(pail_wide_load(corners[2 * i]), pail_wide_load(corners[2 * i + 1]),
+                                    places->share[2]);
+    PailWide value =
+        pail_wide_lerp(pail_wide_lerp(along_z[0], along_z[1], places->share[1]),
+                       pail_wide_lerp(along_z[2], along_z[3], places->share[1]), places->share[0]);
+    return pail_wide_select(places->inside, value,
+                            pail_wide(pail_vec3_axis(g_array_index(grid->tiles, PailVec3, 0), component)));
+}
+
+void pail_voxel_grid_look_up(const PailVoxelGrid *grid, const PailVoxelQuery *query)
+{
+    float corners[8][PAIL_LANES] = {0};
+    for (int first = 0; first < query->stride; first += PAIL_LANES) {
+        PailMask active = pail_wide_load_int(query->active + first);
+        Places places = find_places(grid, query, first, active);
+        PailWide values[3] = {0};
+        for (int i = 0; i < grid->components; i++)
+            values[i] = interpolate(grid, &places, i, corners);
+        if (grid->components > query->result_count)
+            values[0] = (values[0] + values[1] + values[2]) / 3;
+        for (int i = 0; i < query->result_count; i++) {
+            float *to = query->results + i * query->stride + first;
+            pail_wide_store(
+                to, pail_wide_select(active, values[MIN(i, grid->components - 1)], pail_wide_load(to)));
+        }
+    }
 }
 
 /* ---- Ranges */

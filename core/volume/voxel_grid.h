@@ -42,8 +42,18 @@ size_t pail_voxel_grid_bytes(const PailVoxelGrid *grid);
 /* From the file's own space. */
 const PailMatrix *pail_voxel_grid_to_index(const PailVoxelGrid *grid);
 
-/* Trilinear. A grid of floats gives grey. */
-PailVec3 pail_voxel_grid_lookup(const PailVoxelGrid *grid, PailVec3 place);
+/* Channels of a stride that is whole vectors. */
+typedef struct {
+    PailMatrix to_index;
+    int stride;
+    const float *position;
+    const int32_t *active;
+    float *results;   /* written where active */
+    int result_count; /* 3, where a grid of floats gives grey; or 1, where a vector gives its mean */
+} PailVoxelQuery;
+
+/* Trilinear. */
+void pail_voxel_grid_look_up(const PailVoxelGrid *grid, const PailVoxelQuery *query);
 
 /* It holds all that a lookup within `box` can give, and may be wider. */
 PailVoxelRange pail_voxel_grid_range(const PailVoxelGrid *grid, PailBound box);

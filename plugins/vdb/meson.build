@@ -2,7 +2,8 @@
 vdb_plugin = []
 
 if add_languages('cpp', required: get_option('vdb'), native: false)
-  openvdb = meson.get_compiler('cpp').find_library('openvdb', has_headers: 'openvdb/version.h', required: get_option('vdb'))
+  openvdb = meson.get_compiler('cpp').find_library('openvdb', has_headers: ['openvdb/version.h', 'boost/version.hpp'],
+    required: get_option('vdb'))
   tbb = dependency('tbb', required: get_option('vdb'))
   imath = dependency('Imath', required: get_option('vdb'), include_type: 'system')
   if openvdb.found() and tbb.found() and imath.found()

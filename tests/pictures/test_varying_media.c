@@ -6,7 +6,8 @@
 
 #define RAYS "Hider \"raytrace\" "
 #define PATH "Integrator \"path\" \"paths\" \"int samples\" 48 \"int bounces\" 128 \"float clampindirect\" 0 "
-#define CAMERA "Format 8 8 1 PixelSamples 4 4 PixelFilter \"box\" 1 1 Projection \"orthographic\" "
+#define FINE PATH "\"int samples\" 384 "
+#define CAMERA "Format 8 8 1 PixelSamples 2 2 PixelFilter \"box\" 1 1 Projection \"orthographic\" "
 #define MIDDLE "ScreenWindow -0.01 0.01 -0.01 0.01 "
 #define BLOCK(requests) "AttributeBegin " requests "AttributeEnd "
 #define WALL "Patch \"bilinear\" \"P\" [-9 9 10  9 9 10  -9 -9 10  9 -9 10] "
@@ -106,9 +107,10 @@ static void test_haze_fills_the_world(void)
 
 static void test_furnace(void)
 {
-    expect("Attribute \"light\" \"int emitter\" 0 " BLOCK("Surface \"constant\" Sphere 20 -20 20 360 ") AHEAD
-           "Interior \"puffs\" \"k\" 4 " CUBE,
-           1);
+    expect_in(RED, FINE,
+              "Attribute \"light\" \"int emitter\" 0 " BLOCK("Surface \"constant\" Sphere 20 -20 20 360 ")
+                  AHEAD "Interior \"puffs\" \"k\" 4 " CUBE,
+              1);
 }
 
 static void test_overlaps_add(void)
@@ -117,12 +119,14 @@ static void test_overlaps_add(void)
                BLOCK("Translate 0 0 0.5 Interior \"slope\" " CUBE) "Translate 0 0 -0.3 Interior \"slope\" "
                                                                    "\"k\" 0.5 " CUBE,
            exp(-2));
-    double alone = mean_of(RAYS, "", SUN AHEAD MEDIUM("\"scattercolor\" [.8 .8 .8]") CUBE, RED);
-    expect(SUN AHEAD BLOCK(MEDIUM("\"scattercolor\" [.8 .8 .8] \"density\" 0.5") CUBE) BLOCK(
-               "Interior \"slope\" \"k\" 0.5 \"albedo\" [.8 .8 .8] " CUBE) "Rotate 180 0 1 0 Interior "
-                                                                           "\"slope\" \"k\" 0.5 \"albedo\" "
-                                                                           "[.8 .8 .8] " CUBE,
-           alone);
+    double alone = mean_of(RAYS, FINE, SUN AHEAD MEDIUM("\"scattercolor\" [.8 .8 .8]") CUBE, RED);
+    expect_in(
+        RED, FINE,
+        SUN AHEAD BLOCK(MEDIUM("\"scattercolor\" [.8 .8 .8] \"density\" 0.5") CUBE) BLOCK(
+            "Interior \"slope\" \"k\" 0.5 \"albedo\" [.8 .8 .8] " CUBE) "Rotate 180 0 1 0 Interior "
+                                                                        "\"slope\" \"k\" 0.5 \"albedo\" "
+                                                                        "[.8 .8 .8] " CUBE,
+        alone);
 }
 
 static void test_dense_and_open_media_end(void)
@@ -180,11 +184,11 @@ static void test_grids_dim(void)
 
 static void test_even_grid_equals_even_medium(void)
 {
-    expect(SUN AHEAD GRIDS, mean_of(RAYS, "", SUN AHEAD MEDIUM("") CUBE, RED));
+    expect_in(RED, FINE, SUN AHEAD GRIDS, mean_of(RAYS, FINE, SUN AHEAD MEDIUM("") CUBE, RED));
     const char *plain = SUN AHEAD MEDIUM("\"scattercolor\" [.9 .45 .225] \"anisotropy\" -0.4") CUBE;
     const char *gridded =
         SUN AHEAD MEDIUM("\"scattercolor\" [.9 .9 .9] \"colorgrid\" \"color\" \"anisotropy\" -0.4") GRIDS;
-    expect_in(GREEN, "", gridded, mean_of(RAYS, "", plain, GREEN));
+    expect_in(GREEN, FINE, gridded, mean_of(RAYS, FINE, plain, GREEN));
 }
 
 /* A black body of 2,000 K, by Stefan and Boltzmann's law and in megawatts, seen through two units of itself.

@@ -68,11 +68,20 @@ static const PailVoxelGrid *kind(Fixture *fixture, const char *name)
     return grid_of(fixture, data_path("kinds.vdb"), name);
 }
 
+static PailVec3 look_up_through(const PailVoxelGrid *grid, const PailMatrix *to_index, PailVec3 point)
+{
+    enum { STRIDE = 8, LANE = 5 };
+    float position[3 * STRIDE] = {0}, results[3 * STRIDE] = {0};
+    pail_vec3_set(position, STRIDE, LANE, point);
+    pail_voxel_grid_look_up(grid, &(PailVoxelQuery){*to_index, STRIDE, position,
+                                                    (const int32_t[STRIDE]){[LANE] = -1}, results, 3});
+    return pail_vec3_get(results, STRIDE, LANE);
+}
+
 static PailVec3 look_up(const PailVoxelGrid *grid, float x, float y, float z)
 {
     g_assert_nonnull(grid);
-    return pail_voxel_grid_lookup(grid,
-                                  pail_matrix_point(pail_voxel_grid_to_index(grid), pail_vec3(x, y, z)));
+    return look_up_through(grid, pail_voxel_grid_to_index(grid), pail_vec3(x, y, z));
 }
 
 static void assert_one_message(Fixture *fixture, const char *pattern)
@@ -135,7 +144,7 @@ static void test_ranges_hold_lookups(Fixture *fixture, G_GNUC_UNUSED gconstpoint
             PailVec3 place = {between(-2, 20), between(-2, 20), between(-2, 20)};
             PailVoxelRange range =
                 pail_voxel_grid_range(grid, pail_bound_pad((PailBound){place, place}, between(0, 3)));
-            PailVec3 value = pail_voxel_grid_lookup(grid, place);
+            PailVec3 value = look_up_through(grid, &PAIL_MATRIX_IDENTITY, place);
             for (int axis = 0; axis < 3; axis++) {
                 g_assert_cmpfloat(pail_vec3_axis(range.least, axis), <=, pail_vec3_axis(value, axis) + 1e-5f);
                 g_assert_cmpfloat(pail_vec3_axis(range.most, axis), >=, pail_vec3_axis(value, axis) - 1e-5f);
