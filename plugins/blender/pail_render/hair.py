@@ -1,5 +1,6 @@
 """Hair curves and particle hair, as Catmull-Rom curves."""
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, Callable, Sequence
 
 import numpy as np
@@ -51,8 +52,9 @@ def from_particles(emitter: Any, system: Any, for_render: bool) -> Strands:
     if settings.kink == "SPIRAL":
         count += settings.kink_extra_steps
     point_of = system.co_hair
-    points = np.fromiter((value for number in particle_numbers(system) for step in range(count)
-                          for value in point_of(emitter, particle_no=number, step=step)), np.float32)
+    points = np.fromiter(chain.from_iterable(point_of(emitter, particle_no=number, step=step)[:]
+                                             for number in particle_numbers(system) for step in range(count)),
+                         np.float32)
     points = points.reshape(-1, count, 3)
     present = points.any(axis=2)  # the steps that a shortened strand lacks come as zeros
     present[:, 0] = present[:, 1]
