@@ -3,6 +3,7 @@
 #include "base/const.h"
 #include "base/pages.h"
 #include "hider/sort.h"
+#include "trace/objects.h"
 
 /* ---- Constructive solid geometry, decided for each sample from the surfaces that its ray crosses */
 
@@ -26,9 +27,7 @@ static bool contains_ray(const PailSolid *solid, GPtrArray *inside)
 /* Crosses a surface of `solid`, and says whether that enters or leaves the whole of which it is part. */
 static bool cross(const PailSolid *solid, GPtrArray *inside)
 {
-    const PailSolid *whole = solid;
-    while (whole->parent)
-        whole = whole->parent;
+    const PailSolid *whole = pail_whole_solid(solid);
     bool before = contains_ray(whole, inside);
     if (!g_ptr_array_remove_fast(inside, pail_unconst(solid)))
         g_ptr_array_add(inside, pail_unconst(solid));

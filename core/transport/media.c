@@ -6,6 +6,7 @@
 #include "shading/surface_facts.h"
 #include "shading/worker.h"
 #include "trace/hit.h"
+#include "trace/objects.h"
 #include "transport/majorant_grid.h"
 #include "transport/optical_depth.h"
 #include "transport/varying_media.h"
@@ -292,9 +293,7 @@ static bool solids_finish(Solids *solids, PailRayService *service)
 static Solid *add_boundary(const Search *search, Solids *solids, const PailPrimitive *primitive, uint64_t key)
 {
     PailArena *arena = search->media->arena;
-    const PailSolid *whole = primitive->solid;
-    while (whole && whole->parent)
-        whole = whole->parent;
+    const PailSolid *whole = primitive->solid ? pail_whole_solid(primitive->solid) : NULL;
     key = pail_hash_child(pail_hash_child(key, g_str_hash(primitive->attributes->name)), (uintptr_t)whole);
     Solid *solid = g_hash_table_lookup(solids->by_key, GSIZE_TO_POINTER(key));
     if (!solid) {
@@ -347,6 +346,12 @@ static void add_filled_primitive(const Search *search, const PailPrimitive *prim
         fill(search, &solid->medium, filled, seen_by);
 }
 
+static void leave_empty(const Search *search, const PailPrimitive *primitive, const char *warning)
+{
+    pail_warning(search->service->worker->shading->settings.diagnostics, primitive->attributes->medium->where,
+                 "%s", warning);
+}
+
 /* A procedural is opened only if a medium is in force for it. */
 static void add_filled_primitives(const Search *search, const PailPrimitive *const *primitives, int count,
                                   int depth)
@@ -355,9 +360,13 @@ static void add_filled_primitives(const Search *search, const PailPrimitive *con
         const PailPrimitive *primitive = primitives[i];
         if (!primitive->attributes->medium)
             continue;
-        if (primitive->poses[0].shape->kind != PAIL_SHAPE_PROCEDURAL) {
+        if (pail_primitive_has_width(primitive)) {
+            leave_empty(search, primitive, "curves and points enclose nothing, so they hold no medium");
+        } else if (primitive->poses[0].shape->kind != PAIL_SHAPE_PROCEDURAL) {
             add_filled_primitive(search, primitive);
-        } else if (depth < MOST_NESTED_PROCEDURALS) {
+        } else if (depth == MOST_NESTED_PROCEDURALS) {
+            leave_empty(search, primitive, "the media of procedurals that are nested this deep are left out");
+        } else {
             PailExpansion *expansion = pail_procedural_expand(
                 search->frame, primitive, pail_ray_scene_detail(search->media->scene, primitive));
             g_ptr_array_add(search->media->expansions, expansion);

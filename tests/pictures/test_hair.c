@@ -59,6 +59,19 @@ static void test_shadow_is_as_wide_from_every_side(void)
     }
 }
 
+/* Two crossings of a surface would bound a span of the medium. */
+static void test_strands_hold_no_medium(void)
+{
+    g_autoptr(PailPicture) picture = pail_picture_render_text(
+        STAGE_CAMERA
+        "WorldBegin Surface \"constant\" " WALL
+        "Surface \"boundary\" Interior \"principledvolume\" Curves \"linear\" [2 2] \"nonperiodic\" "
+        "\"P\" [-1 0 3 1 0 3 -1 0 8 1 0 8] \"constantwidth\" 1 WorldEnd",
+        NULL);
+    pail_assert_contains(picture->messages->str, "hold no medium");
+    stage_assert_mean(picture, 1, 1, 1, 1e-6);
+}
+
 static void test_joints_are_met_once(void)
 {
     g_autoptr(PailPicture) picture =
@@ -177,6 +190,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/strands/shadow-is-as-wide-from-every-side", test_shadow_is_as_wide_from_every_side);
+    g_test_add_func("/strands/hold-no-medium", test_strands_hold_no_medium);
     g_test_add_func("/strands/joints-are-met-once", test_joints_are_met_once);
     g_test_add_func("/strands/strand-does-not-shadow-itself", test_strand_does_not_shadow_itself);
     g_test_add_func("/strands/hits-have-the-variables-of-grids", test_hits_have_the_variables_of_grids);
