@@ -6,8 +6,7 @@
 typedef struct {
     bool is_empty;
     bool is_picture;
-    bool is_map;  /* a picture that was prepared for lookups, or that holds depths; or a point cloud
-                   */
+    bool is_map;  /* a picture that was prepared for lookups or holds depths, or a point cloud */
     bool by_pail; /* a picture that bears Pail's mark, or a sealed text that nobody has changed */
 } PailFileKind;
 

@@ -112,9 +112,10 @@ static void sample_lights(Branching *branching)
     pail_arena_rewind(wave->service->scratch, mark);
 }
 
-/* Each branch has slots of its own. */
+/* Each branch has slots of its own. A walk's exit, which is on a branch already, is only diffuse. */
 static void sample_lobes(PailWavefront *wave, Scattering *at)
 {
+    pail_assert(!wave->walks.are_leaving);
     int count = wave->depth == 0 ? wave->branches : 1, step = wave->stride / count;
     PailPaths *paths = at->paths;
     const PailWide3 throughput = pail_wide3_scale(paths->throughput, pail_wide(1 / (float)count));

@@ -127,9 +127,7 @@ PAIL_INLINE void choose_length(PailWalkers *walkers, PailWide random)
     walkers->far = walkers->length + 0.25f * PAIL_ORIGIN_ROUNDING * reach;
 }
 
-/* Weighs the channels by their chance of having gone so far, and then of a collision unless they have
- * `stopped`.
- */
+/* Weighs the channels by their chance of going so far, and then of a collision unless they have `stopped`. */
 PAIL_INLINE void travel(PailWalkers *walkers, PailWide length, PailMask stopped)
 {
     PailWide3 depth = pail_wide3_scale(walkers->extinction, -length);
