@@ -58,6 +58,12 @@ bool pail_point_cloud_fail(GError **error, const char *format, ...)
     return false;
 }
 
+bool pail_point_cloud_check_size(uint64_t bytes, GError **error)
+{
+    return bytes <= PAIL_CLOUD_MAX_BYTES ||
+           pail_point_cloud_fail(error, "it is past the limit of %d GB", PAIL_CLOUD_MAX_GIGABYTES);
+}
+
 /* A file, and the sum of the bytes that have passed. */
 typedef struct {
     FILE *file;
@@ -183,8 +189,8 @@ static bool get_points(Stream stream, PailPointCloud *cloud, uint32_t count, GEr
     int64_t spare = status.st_size - ftell(stream.file) - bytes - DIGEST_SIZE;
     if (spare != 0)
         return pail_point_cloud_fail(error, spare < 0 ? "it is cut short" : "it goes on past its last point");
-    if ((uint64_t)bytes > PAIL_CLOUD_MAX_BYTES)
-        return pail_point_cloud_fail(error, "it is past the limit of %d GB", PAIL_CLOUD_MAX_GIGABYTES);
+    if (!pail_point_cloud_check_size(bytes, error))
+        return false;
     cloud->count = (int)count;
     cloud->records = g_malloc(bytes);
     if (!get(stream, cloud->records, bytes, error))

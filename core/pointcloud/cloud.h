@@ -61,5 +61,8 @@ bool pail_is_point_cloud_file(const char *path);
 PailPointCloud *pail_point_cloud_read(const char *path, GError **error);
 bool pail_point_cloud_write(const PailPointCloud *cloud, const char *path, GError **error);
 
+/* Fails if records of so many bytes are past the limit. */
+bool pail_point_cloud_check_size(uint64_t bytes, GError **error);
+
 /* Sets `error`, and returns false. */
 bool pail_point_cloud_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

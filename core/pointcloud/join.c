@@ -50,8 +50,8 @@ static bool lay_out(PailPointCloud *cloud, const GPtrArray *parts, GError **erro
             if (!add_channel(cloud, part->channels[j], error))
                 return false;
     }
-    if (count * cloud->record_width * sizeof(float) > PAIL_CLOUD_MAX_BYTES)
-        return pail_point_cloud_fail(error, "it is past the limit of %d GB", PAIL_CLOUD_MAX_GIGABYTES);
+    if (!pail_point_cloud_check_size(count * cloud->record_width * sizeof(float), error))
+        return false;
     cloud->count = (int)count;
     qsort(cloud->channels, cloud->channel_count, sizeof *cloud->channels, compare_channels);
     for (int i = 0, offset = PAIL_CLOUD_VALUES; i < cloud->channel_count;
@@ -188,6 +188,7 @@ PailPointCloud *pail_point_cloud_join(GPtrArray *parts, GError **error)
 bool pail_point_cloud_join_files(const char *const *sources, int count, const char *target, GError **error)
 {
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)pail_point_cloud_free);
+    uint64_t bytes = 0;
     for (int i = 0; i < count; i++) {
         PailPointCloud *part = pail_point_cloud_read(sources[i], error);
         if (!part) {
@@ -195,6 +196,9 @@ bool pail_point_cloud_join_files(const char *const *sources, int count, const ch
             return false;
         }
         g_ptr_array_add(parts, part);
+        bytes += pail_point_cloud_bytes(part);
+        if (!pail_point_cloud_check_size(bytes, error))
+            return false;
     }
     g_autoptr(PailPointCloud) cloud = pail_point_cloud_join(parts, error);
     return cloud && pail_point_cloud_write(cloud, target, error);

@@ -140,7 +140,8 @@ static bool write_texture(const PailRenderContext *context, const PailMakeReques
         .diagnostics = context->diagnostics,
         .where = request->where,
     };
-    memcpy(recipe.sources, request->sources, sizeof recipe.sources);
+    pail_assert(request->source_count <= (int)G_N_ELEMENTS(recipe.sources));
+    memcpy(recipe.sources, request->sources, sizeof *recipe.sources * request->source_count);
     return pail_texture_make(&recipe, error);
 }
 

@@ -29,38 +29,40 @@ static void take_parameters(const PailCall *call, PailMakeRequest *request)
     }
 }
 
-/* `names` are those of the sources, and then of the target. */
-static void make_from(const PailCall *call, const char *const *names, int source_count,
-                      PailMakeRequest request)
+/* The request has its sources and its target as the scene names them. */
+static void make_named(const PailCall *call, PailMakeRequest request)
 {
     const PailSceneSink *sink = &call->reader->sink;
     const PailSearchPaths *paths = call->settings->options.search_paths;
     call->reader->product_count++;
     take_parameters(call, &request);
     pail_files_settle_outputs(call->reader->files);
-    g_autofree char *target = pail_call_output(call, names[source_count]);
+    g_autofree char *target = pail_call_output(call, request.target);
     g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(g_free);
-    for (int i = 0; i < source_count; i++) {
-        char *path =
-            pail_search_paths_find_for(paths, PAIL_SEARCH_TEXTURE, names[i], call->reporter->where.file);
+    for (int i = 0; i < request.source_count; i++) {
+        const char *name = request.sources[i];
+        char *path = pail_search_paths_find_for(paths, PAIL_SEARCH_TEXTURE, name, call->reporter->where.file);
         if (!path) {
             pail_call_error(call, "cannot find the %s \"%s\"",
-                            request.kind == PAIL_MAKE_POINT_CLOUD ? "point cloud" : "picture", names[i]);
+                            request.kind == PAIL_MAKE_POINT_CLOUD ? "point cloud" : "picture", name);
             return;
         }
         g_ptr_array_add(sources, path);
-        request.sources[i] = path;
     }
-    request.source_count = source_count;
+    request.sources = (const char *const *)sources->pdata;
     request.target = target;
     request.where = call->reporter->where;
     sink->make(sink->user, &request);
     pail_files_settle_outputs(call->reader->files);
 }
 
+/* The call's strings start with the sources and the target. */
 static void make(const PailCall *call, int source_count, PailMakeRequest request)
 {
-    make_from(call, call->strings, source_count, request);
+    request.sources = call->strings;
+    request.source_count = source_count;
+    request.target = call->strings[source_count];
+    make_named(call, request);
 }
 
 static void make_texture(const PailCall *call)
@@ -95,18 +97,14 @@ static void make_shadow(const PailCall *call)
 /* A point cloud serves as a brick map. */
 static void make_brick_map(const PailCall *call)
 {
-    PailMakeRequest request = {.kind = PAIL_MAKE_POINT_CLOUD};
-    const char *names[G_N_ELEMENTS(request.sources) + 1];
     const PailArgument *sources = call->arrays[0];
-    if (sources->count < 1 || sources->count > (int)G_N_ELEMENTS(request.sources)) {
-        pail_call_error(call, "expected 1 to %zu point clouds, found %d", G_N_ELEMENTS(request.sources),
-                        sources->count);
-        return;
-    }
-    for (int i = 0; i < sources->count; i++)
-        names[i] = sources->strings[i];
-    names[sources->count] = call->strings[0];
-    make_from(call, names, sources->count, request);
+    if (sources->count == 0)
+        pail_call_error(call, "it names no point cloud");
+    else
+        make_named(call, (PailMakeRequest){.kind = PAIL_MAKE_POINT_CLOUD,
+                                           .sources = sources->strings,
+                                           .source_count = sources->count,
+                                           .target = call->strings[0]});
 }
 
 const PailRule pail_make_rules[] = {

@@ -18,7 +18,7 @@ typedef struct {
         PAIL_MAKE_SHADOW,
         PAIL_MAKE_POINT_CLOUD
     } kind;
-    const char *sources[6]; /* existing files */
+    const char *const *sources; /* existing files */
     int source_count;
     const char *target;
     const char *wrap[2];

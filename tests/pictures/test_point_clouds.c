@@ -152,10 +152,11 @@ static void test_spaces(void)
 
 static void test_made_files(void)
 {
+#define SEVEN_CLOUDS "[\"b.ptc\" \"b.ptc\" \"b.ptc\" \"b.ptc\" \"b.ptc\" \"b.ptc\" \"c.ptc\"] "
     expect("bake3d(\"b.ptc\", \"\", P, N, \"b\", 2); bake3d(\"c.ptc\", \"\", P, N, \"c\", 3);",
            "float b, c; Ci[2] = texture3d(\"e.bkm\", P, N, \"b\", b, \"c\", c); Ci += color(b, c, 0);",
-           WORLD(BAKER SHEET(5)) "MakeBrickMap [\"b.ptc\" \"c.ptc\"] \"d.bkm\" MakeTexture3D \"d.bkm\" "
-                                 "\"e.bkm\" " WORLD(READER SHEET(5)),
+           WORLD(BAKER SHEET(5)) "MakeBrickMap " SEVEN_CLOUDS
+                                 "\"d.bkm\" MakeTexture3D \"d.bkm\" \"e.bkm\" " WORLD(READER SHEET(5)),
            RGB(2, 3, 1), 1e-5);
     expect("bake(\"a.bake\", s, t, color(s, t * t, 2));",
            "Ci = color texture(\"a.tx\") - color(s, t * t, 0); Ci = abs(Ci);",

@@ -139,7 +139,7 @@ static void on_frame(void *user, PailFrame *frame)
 static void on_make(void *user, const PailMakeRequest *request)
 {
     PailFarmStep *step = add_step(user, request->where);
-    for (size_t i = 0; i < G_N_ELEMENTS(request->sources); i++)
+    for (int i = 0; i < request->source_count; i++)
         note_read(user, step, request->sources[i]);
     note_write(user, step, request->target);
 }
