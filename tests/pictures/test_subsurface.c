@@ -233,14 +233,18 @@ static char *candle_new(const char *options, const char *lamp, const char *wax)
 
 #define LAMP "\"from\" [2 1 6.5] "
 
+/* A test of bits needs no smooth picture. Without an integrator, the shader's `samples` count. */
+#define FEW_PATHS(mode) (*(const char *)(mode) ? "Integrator \"path\" \"int samples\" 6 " : "")
+#define FEW_SAMPLES "\"samples\" 6 "
+
 static void test_same_bits_and_outputs(const void *mode)
 {
     g_autofree char *options = g_strconcat(
-        mode,
+        mode, FEW_PATHS(mode),
         "Display \"a.exr\" \"file\" "
         "\"rgba,directdiffuse,indirectdiffuse,directglossy,indirectglossy,light_key,light_default,albedo\"",
         NULL);
-    g_autofree char *rib = candle_new(options, LAMP, "");
+    g_autofree char *rib = candle_new(options, LAMP, FEW_SAMPLES);
     g_autoptr(PailPicture) picture = pail_assert_text_is_stable(rib, NULL);
     for (int i = 0; i < 20 * 16 * 3; i++) {
         const float *pixel = pail_picture_at(picture, i / 3 % 20, i / 60) + i % 3;
