@@ -12,6 +12,7 @@ namespace
 {
 
 const auto &Type = HdPrimTypeTokens;
+const TfToken OPENVDB_ASSET("openvdbAsset");
 const TfToken SAMPLES("pail:samples"), BOUNCES("pail:bounces"), DENOISE("pail:denoise"),
     MOTION_BLUR("pail:motionBlur"), DEPTH_OF_FIELD("pail:depthOfField");
 
@@ -41,7 +42,7 @@ const TfTokenVector &Delegate::GetSupportedSprimTypes() const
 
 const TfTokenVector &Delegate::GetSupportedBprimTypes() const
 {
-    static const TfTokenVector types = {Type->renderBuffer};
+    static const TfTokenVector types = {Type->renderBuffer, OPENVDB_ASSET};
     return types;
 }
 
@@ -174,18 +175,24 @@ void Delegate::DestroySprim(HdSprim *prim)
     delete prim;
 }
 
-HdBprim *Delegate::CreateBprim(const TfToken &, const SdfPath &id)
+HdBprim *Delegate::CreateBprim(const TfToken &type, const SdfPath &id)
 {
+    if (type == OPENVDB_ASSET)
+        return scene.fields[id] = new Field(id);
     return new Buffer(id);
 }
 
-HdBprim *Delegate::CreateFallbackBprim(const TfToken &)
+HdBprim *Delegate::CreateFallbackBprim(const TfToken &type)
 {
+    if (type == OPENVDB_ASSET)
+        return new Field(SdfPath());
     return new Buffer(SdfPath());
 }
 
 void Delegate::DestroyBprim(HdBprim *prim)
 {
+    if (scene.fields.erase(prim->GetId()))
+        scene.changed = scene.fields_changed = true;
     delete prim;
 }
 

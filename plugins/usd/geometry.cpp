@@ -12,7 +12,7 @@ using Bits = HdChangeTracker;
 
 constexpr HdDirtyBits SHAPE_BITS = Bits::DirtyPoints | Bits::DirtyPrimvar | Bits::DirtyNormals |
                                    Bits::DirtyWidths | Bits::DirtyTopology | Bits::DirtySubdivTags |
-                                   Bits::DirtyMaterialId;
+                                   Bits::DirtyMaterialId | Bits::DirtyVolumeField;
 constexpr HdDirtyBits PLACEMENT_BITS = Bits::DirtyTransform | Bits::DirtyVisibility | Bits::DirtyInstancer |
                                        Bits::DirtyInstanceIndex | Bits::DirtyCategories |
                                        Bits::DirtyDoubleSided | Bits::DirtyPrimID;
@@ -118,6 +118,9 @@ void Geometry::sync_shape(HdSceneDelegate *delegate, Shutter shutter)
         source.curves = delegate->GetBasisCurvesTopology(id);
     } else if (source.type == HdPrimTypeTokens->sphere) {
         source.radius = to_float(find_value(index, id, "sphere/radius"), 1);
+    } else if (source.type == HdPrimTypeTokens->volume) {
+        source.volume = {delegate->GetVolumeFieldDescriptors(id), delegate->GetTransform(id),
+                         delegate->GetExtent(id)};
     }
     shape_is_stale = true;
 }
@@ -128,7 +131,8 @@ void Geometry::Sync(HdSceneDelegate *delegate, HdRenderParam *param, HdDirtyBits
     const SdfPath &id = GetId();
     _UpdateVisibility(delegate, bits);
     _UpdateInstancer(delegate, bits);
-    if (*bits & SHAPE_BITS)
+    /* A volume's fields are placed from where it stands. */
+    if (*bits & (source.type == HdPrimTypeTokens->volume ? SHAPE_BITS | Bits::DirtyTransform : SHAPE_BITS))
         sync_shape(delegate, scene.shutter);
     if (*bits & PLACEMENT_BITS) {
         placements = Instancer::place(delegate, scene, id, GetInstancerId(),
@@ -188,7 +192,7 @@ bool Geometry::is_styled_by(const Placement &placement, const Part &part) const
 /* A primvar that is the same all over an instance is an argument of its shaders. */
 PailHandle Geometry::put_material(Scene &scene, const Part &part, const Placement &placement)
 {
-    Shader shaders[] = {part.look->surface, part.look->displacement};
+    Shader shaders[] = {part.look->surface, part.look->displacement, part.look->interior};
     for (const PrimvarReader &reader : part.look->readers) {
         std::vector<float> value = inherited(placement, reader);
         auto own = source.primvars.find(reader.primvar);
@@ -199,10 +203,11 @@ PailHandle Geometry::put_material(Scene &scene, const Part &part, const Placemen
             if (!value.empty() && shader.arguments.count(reader.parameter))
                 shader.arguments[reader.parameter].floats = value;
     }
-    ShaderView surface(shaders[0]), displacement(shaders[1]);
+    ShaderView surface(shaders[0]), displacement(shaders[1]), interior(shaders[2]);
     auto def = definition<PailMaterialDef>();
     def.surface = surface.def;
     def.displacement = displacement.def;
+    def.interior = interior.def;
     def.one_sided = scene.selection.culls_backs && !double_sided;
     return scene.put(materials, &def, name());
 }
@@ -243,7 +248,8 @@ void Geometry::put_instance(Scene &scene, const Part &part, size_t index, PailHa
     std::sort(unlinked.begin(), unlinked.end());
 
     std::string full_name = placement.name + part.suffix;
-    std::vector<float> transforms = to_floats(placement.transform * scene.root);
+    const Keys<GfMatrix4d> to_object = {part.volume ? part.volume->to_object : GfMatrix4d(1)};
+    std::vector<float> transforms = to_floats(to_object * placement.transform * scene.root);
     auto def = definition<PailInstanceDef>();
     def.shape = part.shape;
     def.material = material;
@@ -262,6 +268,7 @@ void Geometry::put_instance(Scene &scene, const Part &part, size_t index, PailHa
 
 void Geometry::commit(Scene &scene, bool place_again)
 {
+    shape_is_stale |= scene.fields_changed && source.type == HdPrimTypeTokens->volume;
     if (!is_drawn(scene.selection)) {
         scene.trim(instances);
         placements_are_stale = true;
@@ -271,7 +278,7 @@ void Geometry::commit(Scene &scene, bool place_again)
         parts = divide_shape(scene, source);
     bool restyled = false;
     for (Part &part : parts) {
-        std::shared_ptr<const Look> look = scene.look_of(part.bindings);
+        std::shared_ptr<const Look> look = part.volume ? part.volume->look : scene.look_of(part.bindings);
         shape_is_stale |= !part.look || !(look->readers == part.look->readers);
         restyled |= std::exchange(part.look, look) != look;
     }

@@ -23,7 +23,7 @@ struct PrimvarReader {
 };
 
 struct Look {
-    Shader surface, displacement;
+    Shader surface, displacement, interior;
     std::vector<PrimvarReader> readers;
 };
 

@@ -24,7 +24,7 @@ usd_link_args += ['-Wl,--push-state,--no-as-needed', '-lglib-2.0', '-lgobject-2.
 # A library, so that USD's headers are compiled once.
 usd_library = static_library('usd',
   'camera.cpp', 'delegate.cpp', 'geometry.cpp', 'instancer.cpp', 'light.cpp', 'live_render.cpp', 'material.cpp',
-  'plugin.cpp', 'scene.cpp', 'shape.cpp', 'shot.cpp', 'stage.cpp', 'values.cpp',
+  'plugin.cpp', 'scene.cpp', 'shape.cpp', 'shot.cpp', 'stage.cpp', 'values.cpp', 'volume.cpp',
   cpp_pch: 'pch/hydra.hpp',
   cpp_args: ['-isystem', usd_prefix / 'include', '-isystem', usd_prefix / 'include' / 'python3.11', '-Wno-deprecated',
     '-DMFB_PACKAGE_NAME=hdPail', '-DMFB_ALT_PACKAGE_NAME=hdPail'],

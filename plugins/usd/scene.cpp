@@ -78,7 +78,7 @@ void Scene::commit()
         prim->commit(*this, selection_is_stale || links_changed);
     for (PailHandle handle : std::exchange(dropped, {}))
         target.remove(handle);
-    options_are_stale = selection_is_stale = links_changed = false;
+    options_are_stale = selection_is_stale = links_changed = fields_changed = false;
 }
 
 void Scene::start_over()

@@ -10,6 +10,7 @@
 namespace pail
 {
 
+class Field;
 class Geometry;
 class Light;
 class Material;
@@ -92,6 +93,7 @@ class Scene : public HdRenderParam
     std::set<Geometry *> geometry;
     std::set<Light *> lights;
     std::map<SdfPath, Material *> materials;
+    std::map<SdfPath, Field *> fields;
     std::unordered_map<float, Pick> picks; /* by pail_scene_object_id() */
 
     Shutter shutter;
@@ -116,7 +118,7 @@ class Scene : public HdRenderParam
     void trim(Records &records);
     /* That of the first material that has a preview surface, or else the display colour. */
     std::shared_ptr<const Look> look_of(const Bindings &bindings);
-    bool links_changed = false;
+    bool links_changed = false, fields_changed = false;
 
     /* Each message is given once. */
     void warn(const std::string &prim, const std::string &message);

@@ -280,12 +280,36 @@ void add_primvars(Scene &scene, const ShapeSource &source, const Look &look, Dra
     }
 }
 
+/* ---- Volumes */
+
+std::vector<Part> divide_volume(Scene &scene, const ShapeSource &source)
+{
+    if (!source.bindings.empty())
+        scene.warn(source.name, "a volume's material is not read; its display colour stands in");
+    Part part;
+    part.volume = resolve_volume(scene, source.volume, source.name);
+    return part.volume ? std::vector<Part>{part} : std::vector<Part>();
+}
+
+PailHandle put_volume(Scene &scene, Records &records, const Volume &volume, const std::string &prim)
+{
+    const char *file = volume.file.c_str();
+    const PailPrimvar primvar = {{"file", PAIL_TYPE_STRING, 1, nullptr, &file}, PAIL_CLASS_CONSTANT, 0};
+    auto def = definition<PailShapeDef>();
+    def.type = PAIL_VOLUME;
+    def.primvars = &primvar;
+    def.primvar_count = 1;
+    return scene.put(records, &def, prim);
+}
+
 } // namespace
 
 GfRange3d ShapeSource::bound() const
 {
     if (type == HdPrimTypeTokens->sphere)
         return {GfVec3d(-radius), GfVec3d(radius)};
+    if (type == HdPrimTypeTokens->volume)
+        return volume.extent.IsEmpty() ? GfRange3d(GfVec3d(-1), GfVec3d(1)) : volume.extent;
     GfRange3d range;
     std::vector<float> floats = to_floats(points[0], 3);
     for (size_t i = 0; i < floats.size(); i += 3)
@@ -300,7 +324,7 @@ std::vector<Part> divide_shape(Scene &scene, const ShapeSource &source)
     const bool is_mesh = source.type == HdPrimTypeTokens->mesh,
                is_curves = source.type == HdPrimTypeTokens->basisCurves;
     if (source.type == HdPrimTypeTokens->volume)
-        scene.warn(source.name, "volumes are left out");
+        return divide_volume(scene, source);
     if (source.is_light)
         scene.warn(source.name, "Pail does not support mesh lights; only its material's emission shines");
     if (source.type == HdPrimTypeTokens->sphere
@@ -325,6 +349,8 @@ std::vector<Part> divide_shape(Scene &scene, const ShapeSource &source)
 
 PailHandle put_shape(Scene &scene, Records &records, const ShapeSource &source, const Part &part)
 {
+    if (part.volume)
+        return put_volume(scene, records, *part.volume, source.name);
     Draft draft;
     PailShapeDef &def = draft.def;
     draft.elements[HdInterpolationVertex].count = point_count(source);

@@ -1,7 +1,7 @@
-/* Hydra's meshes, curves, points and spheres as Pail's shapes. */
+/* Hydra's meshes, curves, points, spheres and volumes as Pail's shapes. */
 #pragma once
 
-#include "material.hpp"
+#include "volume.hpp"
 
 namespace pail
 {
@@ -28,6 +28,7 @@ struct ShapeSource {
     HdMeshTopology mesh;
     PxOsdSubdivTags tags;
     HdBasisCurvesTopology curves;
+    VolumeSource volume;
     float radius = 1;
     bool is_light = false;
 
@@ -42,6 +43,7 @@ struct Part {
     std::vector<int> faces = {};
     std::shared_ptr<const Look> look = nullptr;
     PailHandle shape = 0;
+    std::optional<Volume> volume = std::nullopt;
 };
 
 /* None if there is nothing to draw, or after an error. */

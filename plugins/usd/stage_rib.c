@@ -212,6 +212,8 @@ static void write_topology(FILE *rib, const PailShapeDef *shape)
     if (shape->type == PAIL_SPHERE) {
         fputs("Sphere", rib);
         rib_numbers(rib, (const float[]){shape->radius, -shape->radius, shape->radius, 360}, 4);
+    } else if (shape->type == PAIL_VOLUME) {
+        fputs("Geometry \"volume\"", rib);
     } else if (shape->type == PAIL_POINTS) {
         fputs("Points", rib);
     } else if (shape->type > PAIL_SUBDIVISION_MESH) {
@@ -229,7 +231,7 @@ static void write_topology(FILE *rib, const PailShapeDef *shape)
 
 static PailHandle write_shape(StageRib *writer, const PailShapeDef *shape)
 {
-    static const char *const bases[PAIL_SPHERE + 1] = {[PAIL_BEZIER_CURVES] = "\"bezier\" 3",
+    static const char *const bases[PAIL_VOLUME + 1] = {[PAIL_BEZIER_CURVES] = "\"bezier\" 3",
                                                        [PAIL_B_SPLINE_CURVES] = "\"b-spline\" 1",
                                                        [PAIL_CATMULL_ROM_CURVES] = "\"catmull-rom\" 1"};
     static const char *const classes[] = {"constant", "uniform",     "varying",
@@ -241,9 +243,9 @@ static PailHandle write_shape(StageRib *writer, const PailShapeDef *shape)
     if (bases[shape->type])
         fprintf(rib, "Basis %s %s\n", bases[shape->type], bases[shape->type]);
     begin_keys(rib, shape->key_count);
-    for (int key = 0; key < shape->key_count; key++) {
+    for (int key = 0; key < MAX(shape->key_count, 1); key++) {
         write_topology(rib, shape);
-        if (shape->type != PAIL_SPHERE) {
+        if (shape->type != PAIL_SPHERE && shape->type != PAIL_VOLUME) {
             rib_string(rib, "P");
             rib_numbers(rib, shape->points + 3 * (size_t)shape->point_count * key, 3 * shape->point_count);
         }
@@ -251,7 +253,10 @@ static PailHandle write_shape(StageRib *writer, const PailShapeDef *shape)
              primvar++) {
             fprintf(rib, " \"%s %s%s %s\"", classes[primvar->storage], pail_type_name(primvar->value.type),
                     primvar->array_length == 2 ? "[2]" : "", primvar->value.name);
-            rib_numbers(rib, primvar->value.floats, primvar->value.count);
+            if (primvar->value.strings)
+                write_name(writer, rib, primvar->value.strings[0]);
+            else
+                rib_numbers(rib, primvar->value.floats, primvar->value.count);
         }
         fputc('\n', rib);
     }
@@ -279,6 +284,7 @@ static PailHandle keep_material(const StageRib *writer, const PailMaterialDef *m
     FILE *text = open_memstream(&requests, &size);
     write_shader(writer, text, "Surface", &material->surface, NULL);
     write_shader(writer, text, "Displacement", &material->displacement, NULL);
+    write_shader(writer, text, "Interior", &material->interior, NULL);
     fclose(text);
     g_ptr_array_add(writer->materials, requests);
     return writer->materials->len;

@@ -362,6 +362,26 @@ static void test_coverage(void)
     }
 }
 
+/* The grid "density" is 1 from -1 to 1, and "ramp" rises from 0 to 1 along x. */
+static void test_volume(void)
+{
+    g_autoptr(PailScratch) scratch = scratch_with_stages();
+    pail_scratch_copy_in(scratch, "unit/volume/data");
+    g_autoptr(PailPicture) picture = render_stage(
+        scratch,
+        HEAD CAMERA(
+            "") "def DomeLight \"Sky\" {}\n"
+                "def Volume \"Smoke\" {\n" PAINTED("(0, 0, 0)") "float primvars:pail:density = 0.5\n" AT(
+                    0.5, 0, 0) "rel field:density = </Smoke/Field>\n"
+                               "def OpenVDBAsset \"Field\" {\nasset filePath = @cube.vdb@\n"
+                               "token fieldName.timeSamples = {0: \"density\", 1: \"ramp\"}\n" AT(
+                                   0.5, 0, 0) "}\n}\n");
+    g_assert_cmpstr(picture->messages->str, ==, "");
+    assert_color(picture, 5, 8, 1, 1, 1);
+    assert_color(picture, 10, 8, expf(-1), expf(-1), expf(-1));
+    assert_usd_runs(scratch, "", "python test_volume_edits.py");
+}
+
 /* ---- As a model */
 
 static void test_package(void)
@@ -452,7 +472,7 @@ static void test_faults(void)
         {HEAD SQUARE("matrix4d xformOp:transform = ((1, 0, 0, 1), (0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 2))\n"
                      "uniform token[] xformOpOrder = [\"xformOp:transform\"]"),
          "its transform is projective", false},
-        {HEAD SQUARE("") "def Volume \"Smoke\" {}", "/Smoke: volumes are left out", false},
+        {HEAD SQUARE("") "def Volume \"Smoke\" {}", "/Smoke: it has no field \"density\"", false},
         {"\xef\xbb\xbf" HEAD SQUARE(""), "without a byte-order mark", true},
         {HEAD SQUARE("") "def Camera \"Eye\" {\nfloat focalLength = 0\n}",
          "/Eye: its focal length or aperture is 0", true},
@@ -529,6 +549,9 @@ int main(int argc, char **argv)
     g_test_add_func("/usd/bindings", test_bindings);
     g_test_add_func("/usd/own-primvar", test_own_primvar);
     g_test_add_func("/usd/coverage", test_coverage);
+    g_autofree char *reader = g_test_build_filename(G_TEST_BUILT, "plugins", "vdb", "pail-vdb", NULL);
+    if (g_file_test(reader, G_FILE_TEST_EXISTS))
+        g_test_add_func("/usd/volume", test_volume);
     g_test_add_func("/usd/package", test_package);
     g_test_add_func("/usd/studio", test_studio);
     g_test_add_func("/usd/relighting", test_relighting);
