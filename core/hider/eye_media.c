@@ -236,8 +236,8 @@ static PailFloat4 colour_at(const float *means)
 }
 
 /* Writes one layer of the sample whose segments are those from `first` to `end`. The media's light for it is
- * at `channel` of the means. */
-static void composite_layer(const Pass *pass, guint first, guint end, int layer, int channel)
+ * at `channel` of the means. Returns what the sample covers of each colour. */
+static PailFloat4 composite_layer(const Pass *pass, guint first, guint end, int layer, int channel)
 {
     const int sample = segment_at(pass, first)->sample, x = cell_x(pass, sample), y = cell_y(pass, sample);
     PailFloat4 colour = {0}, covered = {0}, transmittance = pail_float4(1);
@@ -264,6 +264,7 @@ static void composite_layer(const Pass *pass, guint first, guint end, int layer,
     }
     colour[3] = pail_max(mean_of(covered), 0);
     *pail_film_colors(pass->film, layer, x, y) = colour;
+    return covered;
 }
 
 static void composite(const Pass *pass)
@@ -276,7 +277,12 @@ static void composite(const Pass *pass)
             meets_media |= segment_at(pass, end)->path_count > 0;
         if (!meets_media)
             continue;
-        composite_layer(pass, first, end, 0, COLOUR);
+        PailFloat4 covered = composite_layer(pass, first, end, 0, COLOUR);
+        int sample = segment_at(pass, first)->sample,
+            tint = pail_outputs_find(options, PAIL_OUTPUT_BACKDROP_TINT);
+        if (tint >= 0)
+            *pail_film_colors(pass->film, 1 + tint, cell_x(pass, sample), cell_y(pass, sample)) =
+                pail_film_tint(1 - covered);
         for (int i = 0; i + 1 < pass->film->format.color_layers; i++)
             if (pail_output_is_light(&options->outputs[i]) ||
                 options->outputs[i].source == PAIL_OUTPUT_ALBEDO)

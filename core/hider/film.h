@@ -43,3 +43,11 @@ static inline float *pail_film_depths(const PailFilm *film, int x, int y)
     return film->values + pail_rect_area(film->cells) * 4 * film->format.color_layers +
            pail_film_index(film, x, y);
 }
+
+/* A cell of PAIL_OUTPUT_BACKDROP_TINT, for a sample that lets `clear` through. Exactly 0 for a grey. */
+static inline PailFloat4 pail_film_tint(PailFloat4 clear)
+{
+    PailFloat4 tint = clear - (clear[0] + (clear[1] - clear[0] + (clear[2] - clear[0])) / 3);
+    tint[3] = 0;
+    return tint;
+}

@@ -34,6 +34,19 @@ static void add_channels(const Deposit *deposit, int layer, const float *channel
             (PailFloat4){channels[i], channels[step + i], channels[2 * step + i], alpha[i]};
 }
 
+/* Where a surface stops the ray, alpha says all: the backdrop shows only through a matte. */
+static void add_tints(const Deposit *deposit, int layer)
+{
+    const PailCameraResults *results = &deposit->batch->results;
+    PailFloat4 *cells = first_cell(deposit->film, layer);
+    for (int i = 0; i < deposit->batch->count; i++) {
+        PailVec3 clear = pail_vec3_get(results->transmittance, deposit->batch->samples.rays.stride, i);
+        float left = 1 - results->alpha[i];
+        if (clear.x + clear.y + clear.z > 0)
+            cells[deposit->cells[i]] += (PailFloat4){clear.x - left, clear.y - left, clear.z - left, 0};
+    }
+}
+
 static void add_names(const Deposit *deposit, int layer, PailOutputSource source)
 {
     const PailPrimitive *named = NULL;
@@ -85,14 +98,16 @@ static void add_batch(const PailRayHider *hider, const PailSampleBatch *batch, P
     }
     Deposit deposit = {batch, cells, &sums->film};
     add_channels(&deposit, 0, batch->results.colour, 3);
-    const float *channels = batch->results.outputs;
-    for (int i = 0; i < options->output_count; i++) {
+    for (int i = 0, channel = 0; i < options->output_count; i++) {
         const PailOutput *output = &options->outputs[i];
-        if (!pail_output_is_cryptomatte(output))
-            add_channels(&deposit, 1 + i, channels, pail_type_width(output->type));
+        if (output->source == PAIL_OUTPUT_BACKDROP_TINT)
+            add_tints(&deposit, 1 + i);
+        else if (!pail_output_is_cryptomatte(output))
+            add_channels(&deposit, 1 + i, batch->results.outputs + channel * stride,
+                         pail_type_width(output->type));
         else if (i == 0 || output[-1].source != output->source)
             add_names(&deposit, 1 + i, output->source);
-        channels += pail_type_width(output->type) * stride;
+        channel += pail_type_width(output->type);
     }
     if (sums->film.format.has_depth)
         add_depths(&deposit, options->depth_filter == PAIL_DEPTH_MAX);
@@ -154,7 +169,10 @@ static void trace_batch(const PailRayHider *hider, const PailCameraRays *rays, P
 {
     const PailOptions *options = &hider->frame->options;
     const int stride = rays->batch.stride;
-    if (options->output_count > 0)
+    const bool has_tint = pail_outputs_find(options, PAIL_OUTPUT_BACKDROP_TINT) >= 0;
+    if (has_tint)
+        batch->results.transmittance = pail_arena_array0(hider->worker->scratch, float, (3 * stride));
+    if (options->output_count > (has_tint ? 1 : 0))
         batch->results.outputs = pail_arena_array(
             hider->worker->scratch, float, (pail_outputs_width(options, options->output_count) * stride));
     for (int i = 0; i < options->output_count && !batch->results.coverage; i++)

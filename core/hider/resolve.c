@@ -55,6 +55,19 @@ static void resolve_nearest(const PailVisibility *visibility, const PailInterpol
     }
 }
 
+static void resolve_tints(const PailVisibility *visibility, const PailInterpolant *interpolants, int layer,
+                          PailFilm *film)
+{
+    for (int i = 0; i < visibility->stack_count; i++) {
+        const PailHitStack *stack = &visibility->stacks[i];
+        PailFloat4 clear = pail_float4(1);
+        for (const PailHit *hit = visibility->hits + stack->first;
+             hit < visibility->hits + stack->first + stack->count; hit++)
+            clear -= clear * pail_interpolant_opacity(&interpolants[pail_triangle_grid(hit->triangle)], *hit);
+        *stack_cell(visibility, film, layer, stack->sample) = pail_film_tint(clear);
+    }
+}
+
 static float stack_depth(const PailFrame *frame, const PailInterpolant *interpolants, const PailHit *hits,
                          int count)
 {
@@ -248,6 +261,8 @@ void pail_resolve(const PailVisibility *visibility, const PailFrame *frame, cons
             layer += PAIL_CRYPTO_LAYERS - 1;
         } else if (layer < film->format.color_layers) {
             resolve_colors(&sliced, interpolants, layer, !output || output->type == PAIL_TYPE_COLOR, film);
+            if (output && output->source == PAIL_OUTPUT_BACKDROP_TINT)
+                resolve_tints(&sliced, interpolants, layer, film);
         }
     }
     if (film->format.has_depth)

@@ -1,6 +1,7 @@
 #include "render/backdrop.h"
 
 #include "base/rect.h"
+#include "scene/channels.h"
 #include "shading/worker.h"
 #include "texture/lookup.h"
 #include "transport/emitter.h"
@@ -54,11 +55,13 @@ static void look_up(PailShadingWorker *worker, const PailEmitter *dome, const Pa
 }
 
 static void add_dome(PailShadingWorker *worker, const PailEmitter *dome, const PailCamera *camera,
-                     PailRect rect, int channel_count, float *pixels)
+                     PailRect rect, float *pixels)
 {
+    const PailOptions *options = &worker->shading->settings.frame->options;
+    const int channel_count = options->channel_count, tint = pail_channels_of_backdrop_tint(options);
     const float radiance[] = {dome->radiance.x, dome->radiance.y, dome->radiance.z};
-    PailMatrix from_raster;
-    if (!pail_matrix_invert(&camera->camera_to_raster, &from_raster))
+    PailMatrix from_raster = PAIL_MATRIX_IDENTITY;
+    if (camera->perspective && !pail_matrix_invert(&camera->camera_to_raster, &from_raster))
         return;
     for (int y = rect.y0; y < rect.y1; y++) {
         float colours[3 * PAIL_LANES];
@@ -71,7 +74,7 @@ static void add_dome(PailShadingWorker *worker, const PailEmitter *dome, const P
             }
             int lane = x - first;
             for (int i = 0; i < 3; i++)
-                pixels[i] += (1 - pixels[3]) * radiance[i] *
+                pixels[i] += (1 - pixels[3] + (tint ? pixels[tint + i] : 0)) * radiance[i] *
                              (dome->map ? pail_clamp(colours[i * PAIL_LANES + lane], 0, 1e20f) : 1);
         }
     }
@@ -89,16 +92,21 @@ static bool is_visible_dome(const PailLight *light)
 void pail_backdrop_draw(PailShadingWorker *worker, const PailFrame *lit, const PailCamera *camera,
                         PailRect rect, float *pixels)
 {
-    const int channel_count = worker->shading->settings.frame->options.channel_count;
+    const PailOptions *options = &worker->shading->settings.frame->options;
+    const int tint = pail_channels_of_backdrop_tint(options);
     bool is_drawn = false;
     for (int i = 0; i < lit->light_count; i++) {
         PailEmitter dome;
         if (is_visible_dome(&lit->lights[i]) &&
             pail_emitter_from_light(worker, lit, &lit->lights[i], &dome)) {
-            add_dome(worker, &dome, camera, rect, channel_count, pixels);
+            add_dome(worker, &dome, camera, rect, pixels);
             is_drawn = true;
         }
     }
-    for (size_t pixel = 0; is_drawn && pixel < (size_t)pail_rect_area(rect); pixel++)
-        pixels[pixel * channel_count + 3] = 1;
+    for (size_t pixel = 0; is_drawn && pixel < (size_t)pail_rect_area(rect);
+         pixel++, pixels += options->channel_count) {
+        pixels[3] = 1;
+        for (int i = 0; tint && i < 3; i++)
+            pixels[tint + i] = 0;
+    }
 }

@@ -316,6 +316,7 @@ static const PailSetter attribute_setters[] = {
     {"render:casts_shadows", "ns", .attribute = set_casts_shadows},
     {"render:visibility", "n", .attribute = set_visibility_bits},
     {"render:truedisplacement", "ns", .attribute = keep_on},
+    {"shade:tintsbackdrop", "n", .attribute = keep_as_given},
     {"shade:transmissionhitmode", "s", .attribute = set_shadow_opacity},
     {"trace:bias", "n", .attribute = set_trace_bias},
     {"trace:maxdiffusedepth", "n", .attribute = set_diffuse_depth},

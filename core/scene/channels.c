@@ -7,6 +7,12 @@ int pail_channels_of_output(const PailOptions *options, int output)
     return DEPTH_CHANNEL + options->has_depth + pail_outputs_width(options, output);
 }
 
+int pail_channels_of_backdrop_tint(const PailOptions *options)
+{
+    int output = pail_outputs_find(options, PAIL_OUTPUT_BACKDROP_TINT);
+    return output < 0 ? 0 : pail_channels_of_output(options, output);
+}
+
 static int moved(int channel, int place, int count)
 {
     return channel < place ? channel : channel + count;
@@ -86,6 +92,13 @@ void pail_channels_add_object_ids(PailOptions *options, PailArena *arena)
     for (int i = 0; i < PAIL_CRYPTO_LAYERS; i++)
         add_output(options, arena,
                    (PailOutput){layers[i], PAIL_TYPE_HPOINT, .source = PAIL_OUTPUT_CRYPTO_OBJECT}, "rgba");
+}
+
+void pail_channels_add_backdrop_tint(PailOptions *options, PailArena *arena)
+{
+    if (!pail_channels_of_backdrop_tint(options))
+        add_output(options, arena,
+                   (PailOutput){"backdroptint", PAIL_TYPE_COLOR, .source = PAIL_OUTPUT_BACKDROP_TINT}, "rgb");
 }
 
 void pail_channels_add_guides(PailOptions *options, PailArena *arena)

@@ -54,7 +54,7 @@ static bool same_geometry(const PailFrame *a, const PailFrame *b)
 {
     if (!pail_worlds_share_table(a->world, b->world, PAIL_RECORD_CAMERA) ||
         !pail_worlds_share_table(a->world, b->world, PAIL_RECORD_OPTIONS) ||
-        a->primitive_count != b->primitive_count)
+        a->primitive_count != b->primitive_count || a->options.channel_count != b->options.channel_count)
         return false;
     /* Any override may name something that a procedural makes. */
     bool same_expansions = pail_worlds_share_table(a->world, b->world, PAIL_RECORD_OVERRIDE);
@@ -99,6 +99,19 @@ static void add_channels(PailOptions *options, const PailJob *job, PailArena *ar
         pail_channels_add_sample_count(options, arena);
 }
 
+/* No shader's colours are known yet, so any medium may. A surface must say so. */
+static bool may_tint_backdrop(const PailFrame *frame)
+{
+    const char *attribute = g_intern_static_string("shade:tintsbackdrop");
+    bool may = frame->options.medium;
+    for (int i = 0; i < frame->primitive_count && !may; i++) {
+        const PailAttributes *attributes = frame->primitives[i]->attributes;
+        const PailValue *tints = pail_values_find(attributes->others, attribute);
+        may = attributes->medium || (tints && tints->floats && tints->floats[0] != 0);
+    }
+    return may && !frame->options.depth_only;
+}
+
 static void view_geometry(PailFrame *frame, const PailFrame *earlier)
 {
     static atomic_uint_fast64_t last_version;
@@ -120,6 +133,8 @@ static void view_geometry(PailFrame *frame, const PailFrame *earlier)
     frame->overrides = index_overrides(world, store);
     frame->primitives =
         pail_primitives_new(frame, world, NULL, store->arena, store->arena, &frame->primitive_count);
+    if (may_tint_backdrop(frame))
+        pail_channels_add_backdrop_tint(&frame->options, store->arena);
     frame->geometry_version = earlier && same_geometry(earlier, frame)
                                   ? earlier->geometry_version
                                   : atomic_fetch_add(&last_version, 1) + 1;

@@ -40,6 +40,8 @@ typedef enum {
     PAIL_OUTPUT_CRYPTO_MATERIAL,
     PAIL_OUTPUT_CRYPTO_ASSET,
     PAIL_OUTPUT_SHADOW_CATCHER,
+    /* What passes of each colour of the backdrop, beyond the share that alpha leaves. 0 where all is grey. */
+    PAIL_OUTPUT_BACKDROP_TINT,
 } PailOutputSource;
 
 enum { PAIL_CRYPTO_LAYERS = 3 };

@@ -1,6 +1,7 @@
 /* Runs the imager shader, on runs of pixels that stand in for grids. Each pixel is shaded as if alone, so
  * that the picture does not depend on the buckets. For derivatives it has two more points with its own
  * colour, a pixel to the right and a pixel down. */
+#include "scene/channels.h"
 #include "shading/machine.h"
 
 enum { RUN_LENGTH = 256, COLOUR_CHANNELS = 4 };
@@ -9,7 +10,8 @@ typedef struct {
     PailGrid grid; /* first, so that the source finds the rest */
     const PailCamera *camera;
     int points_each; /* 1 or 3 */
-    float P[3 * RUN_LENGTH], channels[COLOUR_CHANNELS * RUN_LENGTH];
+    int tint;        /* the first channel of the backdrop's tint, or 0 */
+    float P[3 * RUN_LENGTH], channels[COLOUR_CHANNELS * RUN_LENGTH], Oi[3 * RUN_LENGTH];
     uint32_t keys[RUN_LENGTH];
 } Pixels;
 
@@ -50,6 +52,8 @@ static void set_point(Pixels *run, int point, int x, int y, uint32_t key, const 
     run->keys[point] = key;
     for (int component = 0; component < COLOUR_CHANNELS; component++)
         run->channels[component * stride + point] = pixel[component];
+    for (int component = 0; run->tint && component < 3; component++)
+        run->Oi[component * stride + point] = pixel[3] - pixel[run->tint + component];
 }
 
 /* `pixels` starts at the `first` of the rectangle. The padding repeats the last. */
@@ -122,6 +126,8 @@ static void shade_pixels(PailShadingWorker *worker, const Pixels *gathered, int 
     pail_points_set_global(&points, PAIL_GLOBAL_ALPHA, gathered->channels + 3 * gathered->grid.stride);
     for (int i = 0; i < 3; i++)
         points.globals[PAIL_GLOBAL_OI][i] = points.globals[PAIL_GLOBAL_ALPHA][0];
+    if (gathered->tint)
+        pail_points_set_global(&points, PAIL_GLOBAL_OI, gathered->Oi);
     PailRun run = {.points = &points,
                    .instance = imager,
                    .variant = pail_worker_variant(worker, imager, NULL, (PailSpecialisation){0})};
@@ -144,6 +150,7 @@ void pail_shade_imager(PailShadingWorker *worker, PailRect rect, int channel_cou
         return;
     Pixels run;
     run.camera = &frame->camera;
+    run.tint = pail_channels_of_backdrop_tint(&frame->options);
     run.points_each = takes_derivatives(frame->options.imager->shader) ? 3 : 1;
     int total = (rect.x1 - rect.x0) * (rect.y1 - rect.y0), most = RUN_LENGTH / run.points_each;
     for (int first = 0; first < total; first += most) {

@@ -292,6 +292,18 @@ static void end_last_rays(PailWavefront *wave, PailHitShading shading)
             wave->hits[ray].instance = NULL;
 }
 
+/* Of the camera's rays that no surface stops. */
+static void note_transmittance(const PailWavefront *wave)
+{
+    const PailRayQueue *queue = &wave->paths;
+    const int32_t *slots = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, slot);
+    const float *throughput = PAIL_QUEUE_CHANNEL(queue, PailPaths, throughput);
+    for (int ray = 0; ray < queue->count; ray++)
+        if (!wave->hits[ray].instance)
+            pail_vec3_set(wave->results.transmittance, wave->stride, slots[ray],
+                          pail_vec3_get(throughput, queue->stride, ray));
+}
+
 /* Takes `paths` to their next surfaces. */
 static void advance(PailWavefront *wave, const PailPathKernels *kernels)
 {
@@ -315,6 +327,8 @@ static void advance(PailWavefront *wave, const PailPathKernels *kernels)
     if (wave->depth > 0)
         kernels->meet_lights(wave);
     pail_wavefront_cross_media(wave);
+    if (wave->depth == 0 && wave->results.transmittance)
+        note_transmittance(wave);
     if (wave->depth > 0 && wave->camera && wave->camera->unobstructed)
         pass_obstructions(wave, kernels, &batch);
     PailHitShading shading = pail_wavefront_shading(wave, &wave->paths, &batch, wave->hits);
@@ -380,16 +394,11 @@ void pail_wavefront_follow(PailWavefront *wave)
 /* For camera rays that meet no surface. */
 static void cross_only_media(PailWavefront *wave)
 {
-    const PailRayQueue *queue = &wave->paths;
-    for (int ray = 0; ray < queue->count; ray++)
+    for (int ray = 0; ray < wave->paths.count; ray++)
         wave->hits[ray].instance = NULL;
     pail_wavefront_find_media(wave);
     pail_wavefront_cross_media(wave);
-    const int32_t *slots = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, slot);
-    const float *throughput = PAIL_QUEUE_CHANNEL(queue, PailPaths, throughput);
-    for (int ray = 0; ray < queue->count; ray++)
-        pail_vec3_set(wave->results.transmittance, wave->stride, slots[ray],
-                      pail_vec3_get(throughput, queue->stride, ray));
+    note_transmittance(wave);
 }
 
 /* That of the surfaces behind them is dimmed already. */

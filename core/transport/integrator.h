@@ -85,7 +85,7 @@ typedef struct {
     const PailPrimitive **primitives; /* that surface, or NULL */
     float *outputs; /* the frame's, as in PailShadedChannels, with the hider's own at 0; may be NULL */
     PailRayCoverage *coverage; /* may be NULL */
-    float *transmittance;      /* three channels, for rays that meet only media */
+    float *transmittance;      /* NULL, or three channels: what passes along each ray that no surface stops */
     /* NULL, or three channels each, which start at 0: the guides of a filter, and the parts of the colour
      * that the frame's first `light_count` lights give. */
     float *albedo, *normal, *lights;

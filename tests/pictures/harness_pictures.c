@@ -168,10 +168,19 @@ static uint32_t bits_of(float value)
     return bits;
 }
 
+/* An interactive job has a depth of its own, which moves the channels after it. */
+static int shared_channel_count(const PailPicture *a, const PailPicture *b)
+{
+    int count = MIN(a->channel_count, b->channel_count);
+    bool one_has_depth = count > 4 && a->channel_names && b->channel_names &&
+                         g_str_equal(a->channel_names[4], "z") != g_str_equal(b->channel_names[4], "z");
+    return one_has_depth ? 4 : count;
+}
+
 void pail_assert_same_bits(const PailPicture *whole, const PailPicture *part, const char *what)
 {
     g_assert_cmpuint(value_count(part), >, 0);
-    int channels = MIN(whole->channel_count, part->channel_count);
+    int channels = shared_channel_count(whole, part);
     int count = 0;
     g_autofree char *first = NULL;
     for (int y = part->rect.y0; y < part->rect.y1; y++) {

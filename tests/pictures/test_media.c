@@ -35,6 +35,7 @@ static const char *const shaders[][2] = {
                  "{ Ci = bsdf(\"glass\", N, \"ior\", ior); interior(ior, color(absorption)); }"},
     {"classic.sl", "color medium(color a, b, c; float d) { return a * d; } volume classic() { Ci = "
                    "medium(Ci, 0, 0, 0.25); }"},
+    {"behind.sl", "imager behind() { Ci += 1 - Oi; }"},
     {"mirror.sl", "surface mirror() { Ci = trace(P, -I); }"},
     {"lamp.sl", "light lamp(point from = 0) { illuminate(from) Cl = 1 / L.L; }"},
 };
@@ -157,6 +158,17 @@ static void test_media_cover_the_background(void)
                    1 - exp(-1) / 2);
     expect_channel("", FILLED(INK(0.5), SLAB(2, 4)) "Matte 1 " WHITE_WALL, ALPHA, 1 - exp(-1));
     expect_channel("", "Atmosphere " INK(0.001), ALPHA, 1);
+}
+
+/* Alpha is the mean of the colours' cover, which alone would leave the sky grey. */
+static void test_the_backdrop_is_tinted(void)
+{
+#define SKY "LightSource \"dome\" 1 \"visible\" 1 "
+#define PANE                                                                                                 \
+    "Attribute \"shade\" \"tintsbackdrop\" 1 Surface \"constant\" Color [0 0 0] Opacity [.2 .5 .9] " WALL
+    expect_channel("", SKY FILLED(INK(0 1 2), SLAB(2, 3)), BLUE, exp(-2));
+    expect_channel("", SKY PANE, BLUE, 0.1);
+    expect("Imager \"behind\"", FILLED(INK(0.5 1 2), SLAB(2, 3)) PANE, 0.8 * exp(-0.5));
 }
 
 static void test_emission(void)
@@ -500,6 +512,7 @@ int main(int argc, char **argv)
     g_test_add_func("/the-camera-may-be-inside", test_the_camera_may_be_inside);
     g_test_add_func("/the-camera-may-be-in-glass", test_the_camera_may_be_in_glass);
     g_test_add_func("/media-cover-the-background", test_media_cover_the_background);
+    g_test_add_func("/the-backdrop-is-tinted", test_the_backdrop_is_tinted);
     g_test_add_func("/emission", test_emission);
     g_test_add_func("/media-cast-shadows", test_media_cast_shadows);
     g_test_add_func("/shaders-rays-cross-media", test_shaders_rays_cross_media);

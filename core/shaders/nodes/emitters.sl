@@ -19,7 +19,7 @@ vector node_map_direction()
 
 void node_backdrop(color sky)
 {
-    Ci += (1 - alpha) * sky;
+    Ci += (1 - Oi) * sky;
     Oi = 1;
     alpha = 1;
 }
