@@ -24,6 +24,7 @@
     <file>nodes/image.sl</file>
     <file>nodes/inputs.sl</file>
     <file>nodes/math.sl</file>
+    <file>nodes/medium.sl</file>
     <file>nodes/noise.sl</file>
     <file>nodes/normals.sl</file>
     <file>nodes/patterns.sl</file>
@@ -31,6 +32,7 @@
     <file>nodes/sky.sl</file>
     <file>nodes/sockets.sl</file>
     <file>nodes/vector.sl</file>
+    <file>nodes/volumes.sl</file>
     <file>nodes/voronoi.sl</file>
     <file>paintedplastic.sl</file>
     <file>plastic.sl</file>

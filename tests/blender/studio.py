@@ -11,6 +11,8 @@ import numpy as np
 from pail_render import messages
 
 BLENDER_4 = bpy.app.version >= (4, 0, 0)
+# Of radius 1. Its "density" grows along x and its "temperature" along z, and its "color" is its place.
+VOXEL_BALL = Path(__file__).with_name("data") / "ball.vdb"
 
 OLD_NAMES = {} if BLENDER_4 else {
     "Specular IOR Level": "Specular", "Transmission Weight": "Transmission", "Coat Weight": "Clearcoat",
@@ -116,6 +118,28 @@ def shaded(owner: Any, build: Any) -> Any:
     graph = Graph(owner.node_tree)
     graph.set(owner.node_tree.get_output_node("ALL").inputs["Surface"], build(graph))
     return owner
+
+
+def filled(owner: Any, build: Any) -> Any:
+    """Likewise gives a material or world its volume."""
+    graph = Graph(owner.node_tree)
+    graph.set(owner.node_tree.get_output_node("ALL").inputs["Volume"], build(graph))
+    return owner
+
+
+def medium(build: Any) -> Any:
+    """A material with a volume and no surface."""
+    made = configure(bpy.data.materials.new("Medium"), use_nodes=True)
+    made.node_tree.nodes.clear()
+    made.node_tree.nodes.new("ShaderNodeOutputMaterial")
+    return filled(made, build)
+
+
+def add_volume(path: Path = VOXEL_BALL, surface: Any = None, **options: Any) -> Any:
+    bpy.ops.object.volume_add(**options)
+    bpy.context.object.data.filepath = str(path)
+    bpy.context.object.data.materials.append(surface)
+    return bpy.context.object
 
 
 def graph_material(build: Any, name: str = "Material") -> Any:

@@ -1,5 +1,6 @@
 """Framing and blur agree with Cycles. The objects glow, so only their outlines count."""
-from studio import Studio, add, configure, glow, slide
+import bpy
+from studio import Studio, add, configure, glow, shaded, slide
 
 
 class Camera(Studio):
@@ -28,6 +29,11 @@ class Camera(Studio):
             with self.subTest(kind):
                 configure(self.scene.cycles, pixel_filter_type=kind, filter_width=5, film_exposure=1.5)
                 self.assert_like_cycles()
+
+    def test_exposure_reaches_the_sky(self):
+        self.scene.world = shaded(bpy.data.worlds.new("World"), lambda g: g.Background((0.2, 0.3, 0.4)))
+        self.scene.cycles.film_exposure = 0.3
+        self.assert_like_cycles()
 
     def test_orthographic(self):
         configure(self.camera.data, type="ORTHO", ortho_scale=7, shift_y=0.1)

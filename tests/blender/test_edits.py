@@ -9,7 +9,8 @@ from mathutils import Matrix
 from pail_render.changes import Changes
 from pail_render.settings import PailError
 from pail_render.viewport import WHOLE, Viewpoint, Viewport, render_border
-from studio import BLENDER_4, Studio, add, add_light, configure, feed, image, material, principled, shaded, slide
+from studio import (BLENDER_4, Studio, add, add_light, add_volume, configure, feed, filled, image, material, medium,
+                    principled, shaded, slide)
 
 
 def finish(viewport):
@@ -207,6 +208,34 @@ class Edits(ViewportStudio):
         self.scene.frame_set(2)
         self.assert_follows("object", "surface", "light")
 
+    def test_media(self):
+        self.cube.data.materials[0] = haze = medium(lambda g: g.VolumeScatter(Density=1))
+        cloud = add_volume(location=(2, 0, 1))
+        self.start()
+        haze.node_tree.nodes["Volume Scatter"].inputs["Density"].default_value = 4
+        self.assert_follows("surface")
+        cloud.location.x = -1
+        self.assert_follows("object", "surface")
+        filled(self.scene.world, lambda g: g.VolumeScatter(Density=0.1))
+        self.assert_follows("object", "surface", "options")
+        self.scene.world.node_tree.nodes.remove(self.scene.world.node_tree.nodes["Volume Scatter"])
+        self.assert_follows("object", "surface")
+        shaded(haze, lambda g: g.BsdfDiffuse())
+        self.assert_follows()
+        cloud.data.materials[0] = medium(lambda g: g.VolumePrincipled(Density=5))
+        self.assert_follows()
+
+    def test_grids_of_a_modifier_are_swept(self):
+        bpy.ops.object.volume_add()
+        fill = configure(bpy.context.object.modifiers.new("Fill", "MESH_TO_VOLUME"), object=self.cube, density=5,
+                         voxel_amount=8)
+        bpy.context.object.data.materials.append(medium(lambda g: g.Emission(Strength=g.VolumeInfo().outputs[1])))
+        self.cube.hide_set(True)
+        self.start()
+        for fill.density in (1, 3):
+            self.assert_follows("object", "geometry")
+        self.assertEqual(len(list(self.viewport.export.folder.glob("grids-*"))), 2)  # the first and the last
+
     def test_light_linking(self):
         if not BLENDER_4:
             self.skipTest("Light linking came with Blender 4")
@@ -241,5 +270,5 @@ class Pacing(ViewportStudio):
         session = self.start()
         session.renderer.process.kill()
         session.renderer.process.wait()
-        self.assertRaisesRegex(PailError, "status -9", self.viewport.poll)
-        self.assertRaisesRegex(PailError, "status -9", session.ask)
+        self.assertRaisesRegex(PailError, "by a signal", self.viewport.poll)
+        self.assertRaisesRegex(PailError, "by a signal", session.ask)

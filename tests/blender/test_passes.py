@@ -2,7 +2,7 @@
 import bpy
 import numpy as np
 from studio import (BLENDER_4, Graph, Studio, add, add_light, configure, glow, graph_material, load, material, matte,
-                    quiet, shaded, slide)
+                    medium, quiet, shaded, slide)
 
 
 class Passes(Studio):
@@ -103,6 +103,13 @@ class Passes(Studio):
                                         *(lobe + part for lobe in lobes for part in ("Dir", "Ind", "Col"))])
         total = sum((given[lobe + "Dir"] + given[lobe + "Ind"]) * given[lobe + "Col"] for lobe in lobes)
         np.testing.assert_allclose((total + given["Emit"] + given["Env"])[..., :3], given["Image"][..., :3], atol=1e-4)
+
+    def test_volumes(self):
+        configure(self.layer.cycles, use_pass_volume_direct=True, use_pass_volume_indirect=True)
+        configure(self.scene.cycles, volume_bounces=2, samples=128)
+        self.scene.pail.samples = 128
+        add("cube", medium(lambda g: g.VolumeScatter((1, 0.6, 0.3), 1)), location=(-1.5, 0, 1.1))
+        self.assert_alike(["VolumeDir", "VolumeInd"], 0.2)
 
     def test_light_groups(self):
         for name, owner in (("key", self.sun), ("sky", self.scene.world)):

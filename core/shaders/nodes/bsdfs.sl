@@ -146,11 +146,6 @@ color node_sheen_and_coat(float stack; normal n; color sheen_color; float sheen_
 }
 
 /* What a Volume Absorption takes from light, for each unit of length. */
-color node_absorption(color c; float density) { return max((1 - c) * density, 0); }
-
-/* Fills the glass that the shader has made before. */
-void node_fill_glass(color absorption) { interior(__interior_ior, absorption); }
-
 #define NODE_PRINCIPLED_INPUTS \
     float stack, single; color base_color; float metallic, roughness, opacity; normal n; \
     float diffuse_roughness, gloss_ior, gloss_level; color gloss_tint; \

@@ -154,8 +154,11 @@ class Editor:
         needed = {archive_path(folder, part.digest) for shape in shapes for part in shape.parts}
         needed |= {batch.path for batch in self.batches}
         self.export.files.retire_maps(self.latest.lights.values())
+        shapes += self.base.shapes().values()
+        needed |= {part.grids for shape in shapes for part in shape.parts if part.grids}
+        written = {*folder.glob(archive_path(folder, "*").name), *folder.glob("grids-*.vdb")}
         retired = self.export.files.images.retired
-        unused = [*(set(folder.glob(archive_path(folder, "*").name)) - needed), *retired]
+        unused = [*(written - needed), *retired]
         if sum(path.stat().st_size for path in unused) >= spared_bytes:
             for path in unused:
                 path.unlink()

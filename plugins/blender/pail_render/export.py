@@ -67,7 +67,7 @@ class Export:
         self.links = linking.Links()
         self.sky: dict[str, Light] = {}
         self.sky_follows_camera = False
-        self.imager = b""
+        self.sky_options = b""
 
     def warn(self, message: str) -> None:
         if message not in self.reported:
@@ -114,7 +114,7 @@ class Export:
             self.translate_sky(depsgraph, viewpoint)
         if changes.layout or not self.objects:
             self.objects = self.collect_objects(depsgraph, changes, store, check)
-        options = rib.text(lambda out: self.write_options(out, depsgraph)) + self.imager
+        options = rib.text(lambda out: self.write_options(out, depsgraph)) + self.sky_options
         self.snapshot = Snapshot(options, viewpoint, self.lamps | self.sky, self.links, self.objects.by_name,
                                  self.objects.shapes.used)
         return self.snapshot
@@ -162,7 +162,8 @@ class Export:
 
         sky, self.sky_follows_camera = world.Sky(depsgraph, self.files, self.warn), False
         self.sky = sky.lights(camera_requests)
-        self.imager = b'Imager "null"\n' if depsgraph.scene.render.film_transparent else rib.text(sky.write_imager)
+        imager = b'Imager "null"\n' if depsgraph.scene.render.film_transparent else rib.text(sky.write_imager)
+        self.sky_options = imager + rib.text(sky.write_medium)
 
     @property
     def has_catcher(self) -> bool:

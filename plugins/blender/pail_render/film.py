@@ -15,7 +15,11 @@ def pixel_filter(scene: Any) -> tuple[str, float]:
     return ("blackman-harris", max(WIDENING[kind] * width, 1)) if kind in WIDENING else ("box", 1)
 
 
+def exposure(scene: Any) -> float:
+    return getattr(getattr(scene, "cycles", None), "film_exposure", 1)
+
+
 def write(out: rib.Writer, scene: Any) -> None:
     name, width = pixel_filter(scene)
     out.request("PixelFilter", name, width, width)
-    out.request("Exposure", getattr(getattr(scene, "cycles", None), "film_exposure", 1), 1)
+    out.request("Exposure", exposure(scene), 1)

@@ -87,7 +87,7 @@ def built_in(source: Any, matrix: Any) -> tuple[str, dict[str, Any]]:
     warmth = light.temperature_color if getattr(light, "use_temperature", False) else (1, 1, 1)  # from Blender 4.5
     shadows = light.use_shadow and getattr(getattr(light, "cycles", None), "cast_shadow", True)
     common = {"lightcolor": product(light.color, warmth), "shadows": int(shadows), "lightgroup": source.lightgroup,
-              **hidden_from(kind for kind in RAY_KINDS if not getattr(source, f"visible_{kind}"))}
+              **hidden_from(kind for kind, setting in RAY_KINDS.items() if not getattr(source, setting))}
     if light.type == "SUN":
         return "sun", {"intensity": energy / math.pi, "angle": light.angle, **common}
     if light.type == "AREA":

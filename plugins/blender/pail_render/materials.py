@@ -1,19 +1,23 @@
-"""Blender's materials as surface and displacement shaders."""
+"""Blender's materials as surface, displacement and volume shaders."""
 from dataclasses import dataclass, field
 from functools import cached_property
+from types import SimpleNamespace
 from typing import Any, Callable
 
 from . import rib
 from .changes import Changes
 from .files import Files
-from .graph import COLOR, Closure, Value
-from .graph.closure import BLACK
+from .graph import COLOR, FLOAT, Value
+from .graph.closure import BLACK, medium
 from .graph.compiler import Compiler, output_node
-from .graph.sites import Displacement, Needs, Property, Surface
+from .graph.sites import Displacement, Medium, Needs, Property, Surface
+from .graph.source import constant
 from .shader_outputs import ShaderOutputs
 
 DEFAULT_COLOR = (0.8, 0.8, 0.8)
-SHADERS = ("Surface", "Displacement")
+DEFAULT_VOLUME = SimpleNamespace(name_full="default_volume")  # stands for the material of grids that have none
+SHADERS = ("Surface", "Displacement", "Interior")
+BOUNDARY = "boundary"  # the surface of what only holds a medium
 GUESSED_BOUND = {"int guess": 1}
 
 
@@ -29,8 +33,10 @@ class Material:
     @cached_property
     def build(self) -> str:
         """All but its shaders, which an edit can change. With another build, its shapes must be made again."""
-        return repr([self.name, [request[0] if request[0] in SHADERS else request for request in self.requests],
-                     sorted(self.needs.primvar_names[primvar] + repr(primvar) for primvar in self.needs.primvars)])
+        needs = self.needs
+        return repr([self.name, [(request[0], BOUNDARY in request[1]) if request[0] in SHADERS else request
+                                 for request in self.requests], needs.reads_grids,
+                     sorted(needs.primvar_names[primvar] + repr(primvar) for primvar in needs.primvars)])
 
     def write(self, out: rib.Writer, only_shaders: bool = False) -> None:
         out.request("Attribute", "identifier", parameters={"string material": self.name})
@@ -119,11 +125,24 @@ class Materials:
         def warn(message: str) -> None:
             self.warn(f'Material "{material.name}": {message}')
 
-        made, output = Material(name_of(material) or "default_surface"), material and output_node(material)
+        made = Material(name_of(material) or "default_surface")
+        if material is DEFAULT_VOLUME:
+            self.add_plain_medium(made)
+            return made
+        output = material and output_node(material)
         if not output:
             self.add_plain_surface(made, material.diffuse_color[:3] if material else DEFAULT_COLOR)
             return made
-        self.add_surface(made, Compiler(Surface(made.needs, material.pass_index), self.files, warn), output)
+        has_volume = output.inputs["Volume"].is_linked
+        if has_volume and not output.inputs["Surface"].is_linked:
+            made.add("Surface", BOUNDARY)
+        else:
+            self.add_surface(made, Compiler(Surface(made.needs, material.pass_index), self.files, warn), output)
+        if has_volume:
+            self.add_medium(made, Compiler(Medium(made.needs, material.pass_index), self.files, warn), output)
+            if made.needs.reads_grids and getattr(getattr(material, "cycles", None), "volume_interpolation",
+                                                  "") == "CUBIC":
+                warn("its grids are interpolated linearly")
         if output.inputs["Displacement"].is_linked:
             moves = moves_points(material)
             site = Displacement(made.needs, material.pass_index, moves)
@@ -142,19 +161,31 @@ class Materials:
 
     def add_surface(self, made: Material, compiler: Compiler, output: Any) -> None:
         source, closure = compiler.source, compiler.shade(output)
-        if output.inputs["Volume"].is_linked and not output.inputs["Surface"].is_linked:
-            closure = Closure(clear=source.let(COLOR, "1"))
         glow = f" + {closure.emitted} * emission()" if closure.emitted != BLACK else ""
-        if closure.absorption != BLACK:
-            source.statements.append(f"node_fill_glass({closure.absorption});")
         source.statements += [f"Oi = Os * (1 - {closure.clear});", f"Ci = Os * ({closure.scattered}{glow});"]
         self.outputs.write(compiler, output.id_data)
         made.add("Surface", source.save("surface", self.files.folder), parameters=source.arguments)
+        if closure.tints:
+            made.add("Attribute", "shade", parameters={"int tintsbackdrop": 1})
         if closure.holds_out and self.film_is_transparent:  # as in Cycles, it is otherwise black
             if closure.scattered == closure.emitted == BLACK:
                 made.add("Matte", 1)
             else:
                 compiler.warn("a Holdout that is mixed with a BSDF or an Emission is black, and makes no hole")
+
+    def add_plain_medium(self, made: Material) -> None:
+        """A new Principled Volume."""
+        site = Medium(made.needs, 0)
+        source = site.source
+        density = source.let(FLOAT, f'{source.parameter(FLOAT, 1, "Density")} * {site.grid(FLOAT, "density", 1)}')
+        closure = medium(source, source.parameter(COLOR, (0.5,) * 3, "Color"), density, constant(FLOAT, 0), BLACK)
+        made.add("Interior", Compiler(site, self.files, self.warn).save_medium(closure), parameters=source.arguments)
+
+    def add_medium(self, made: Material, compiler: Compiler, output: Any) -> None:
+        if shader := compiler.fill(output):
+            made.add("Interior", shader, parameters=compiler.source.arguments)
+        else:
+            made.needs.reads_grids = False
 
     def add_displacement(self, made: Material, compiler: Compiler, output: Any, moves: bool) -> None:
         source, offset = compiler.source, compiler.evaluate(output.inputs["Displacement"])

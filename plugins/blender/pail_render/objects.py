@@ -10,8 +10,7 @@ from .motion import NEIGHBOURS
 from .shapes import Shape, Shapes, slot_materials
 
 # Curves, text, surfaces and metaballs need no entry: Blender lists their meshes as instances.
-UNSUPPORTED = {"VOLUME": "a volume", "POINTCLOUD": "a point cloud", "GPENCIL": "Grease Pencil",
-               "GREASEPENCIL": "Grease Pencil"}
+UNSUPPORTED = {"POINTCLOUD": "a point cloud", "GPENCIL": "Grease Pencil", "GREASEPENCIL": "Grease Pencil"}
 VISIBILITY = {"camera": "visible_camera", "diffuse": "visible_diffuse", "specular": "visible_glossy",
               "transmission": "visible_shadow"}
 
@@ -74,7 +73,7 @@ class Objects:
         kind = source.type
         if kind in UNSUPPORTED:
             self.warn(f'Object "{source.name}" is {UNSUPPORTED[kind]}, and is left out')
-        if kind not in ("MESH", "CURVES"):
+        if kind not in ("MESH", "CURVES", "VOLUME"):
             return
         key = (source.name_full, source.data.as_pointer(), instance.is_instance and instance.parent.name_full,
                instance.show_self, instance.show_particles)

@@ -26,6 +26,7 @@ PASSES = {
     "Indexes": {"use_pass_object_index": "Object", "use_pass_material_index": "Material"},
     **{lobe: {f"use_pass_{lobe.lower()}_{part.lower()}": part for part in ("Direct", "Indirect", "Color")}
        for lobe in ("Diffuse", "Glossy", "Transmission")},
+    "Volume": {"use_pass_volume_direct": "Direct", "use_pass_volume_indirect": "Indirect"},
     "Other": {"use_pass_emit": "Emission", "use_pass_environment": "Environment",
               "use_pass_ambient_occlusion": "Ambient Occlusion", "use_pass_shadow_catcher": "Shadow Catcher"},
     "Cryptomatte": {"use_pass_cryptomatte_object": "Object", "use_pass_cryptomatte_material": "Material",
@@ -208,7 +209,7 @@ class ObjectPanel(Panel, bpy.types.Panel):
         source = context.object
         self.layout.use_property_split = True
         if source.type == "LIGHT":
-            self.show(source, *(f"visible_{kind}" for kind in RAY_KINDS))
+            self.show(source, *RAY_KINDS.values())
         else:
             self.show(source, "is_shadow_catcher", "is_holdout", *VISIBILITY.values())
         self.layout.prop_search(source, "lightgroup", context.view_layer, "lightgroups", text="Light Group")

@@ -19,13 +19,9 @@ MOST_CHANNELS = 128
 # Of the outputs that are not three channels wide.
 WIDTHS = {"rgba": 4, "z": 1, "samplecount": 1, "shadowcatcher": 6,
           **{f"crypto{kind}": 2 * CRYPTOMATTE_LEVELS for kind in ("object", "material", "asset")}}
-# A denoiser or a shadow catcher may add these to any frame.
-RESERVED = ("rgba", "z", "albedo", "normal", "noisy", "shadowcatcher", "light_default")
+# A denoiser, a shadow catcher or a medium may add these to any frame.
+RESERVED = ("rgba", "z", "albedo", "normal", "noisy", "shadowcatcher", "light_default", "backdroptint")
 MIST_POWERS = {"LINEAR": 1, "QUADRATIC": 2, "INVERSE_QUADRATIC": 0.5}
-
-# Settings of the view layer, or of Cycles there.
-MISSING = {"use_pass_shadow": "Shadow",
-           "use_pass_volume_direct": "Volume Direct", "use_pass_volume_indirect": "Volume Indirect"}
 
 
 class Pixels:
@@ -179,6 +175,7 @@ def light_passes() -> dict[str, list[Pass]]:
                                                  partial(diffuse_light, way + "diffuse"))]
         found[f"use_pass_glossy_{way}"] = [plain("Gloss" + suffix, "RGB", way + "glossy")]
         found[f"use_pass_transmission_{way}"] = [plain("Trans" + suffix, "RGB", way + "transmission")]
+        found[f"use_pass_volume_{way}"] = [plain("Volume" + suffix, "RGB", way + "volume")]
     for lobe, name in (("glossy", "GlossCol"), ("transmission", "TransCol")):
         found[f"use_pass_{lobe}_color"] = [Pass(name, "RGB", (), lambda pixels: np.ones_like(pixels.rows[..., :3]))]
     return found
@@ -245,8 +242,8 @@ def fitting(passes: list[Pass], warn: Callable[[str], None]) -> list[Pass]:
 
 
 def report_missing(scene: Any, layer: Any, warn: Callable[[str], None]) -> None:
-    for name in (name for setting, name in MISSING.items() if is_enabled(layer, setting)):
-        warn(f'The pass "{name}" is not rendered')
+    if is_enabled(layer, "use_pass_shadow"):
+        warn('The pass "Shadow" is not rendered')
     if layer.use_pass_vector and scene.render.use_motion_blur:
         warn('The pass "Vector" is black, since there is motion blur')
     for name in aov_paths(scene.world.node_tree) if scene.world and scene.world.node_tree else ():

@@ -202,6 +202,10 @@ def of_instance(instance: Any, wanted: Property, depsgraph: Any, warn: Callable[
         return list(source.color)
     if wanted.meaning in ("index", "random"):
         return [float(source.pass_index) if wanted.meaning == "index" else instance_random(instance)] * 4
+    if wanted.meaning == "texspace":
+        offset = generated(source.data, np.zeros(3)) if source.type == "MESH" else np.zeros(3)
+        scale = generated(source.data, np.ones(3)) - offset if source.type == "MESH" else np.ones(3)
+        return [*(scale if wanted.name == "scale" else offset).tolist(), 0]
     instancers = [instance.particle_system and instance.particle_system.settings, instance.parent]
     owners = {"OBJECT": [source, source.data], "INSTANCER": [*instancers, source, source.data],
               "VIEW_LAYER": [depsgraph.view_layer, depsgraph.scene, depsgraph.scene.world]}

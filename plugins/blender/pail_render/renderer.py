@@ -3,6 +3,7 @@ import contextlib
 import mmap
 import os
 import select
+import signal
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -136,5 +137,5 @@ class Renderer:
     def failure(self) -> PailError:
         status, known = self.process.wait(), len(self.errors)
         self.read_log()
-        return PailError(self.errors[known] if len(self.errors) > known else
-                         f"Pail ended with status {status} before the picture was whole")
+        cause = f"was ended by a signal ({signal.strsignal(-status)})" if status < 0 else f"ended with status {status}"
+        return PailError(self.errors[known] if len(self.errors) > known else f"Pail {cause}")

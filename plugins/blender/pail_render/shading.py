@@ -22,6 +22,7 @@ class RenderedShading:
         self.status = ""
         self.picture: Any = None  # which is yet to become the texture
         self.texture: Any = None
+        self.area: Any = None  # of the viewport, that it covers
         running.add(self)
         if not bpy.app.timers.is_registered(poll_all):
             bpy.app.timers.register(poll_all, persistent=True)
@@ -61,10 +62,9 @@ class RenderedShading:
         import gpu  # which Blender 3 cannot use without a window
         from gpu_extras.presets import draw_texture_2d
 
-        viewpoint = self.viewpoint(context, depsgraph)
         with self.guarded():
             if self.viewport:
-                self.viewport.follow(depsgraph, viewpoint, Changes())
+                self.viewport.follow(depsgraph, self.viewpoint(context, depsgraph), Changes())
         if self.picture is not None:
             (height, width, _), flat = self.picture.shape, self.picture.ravel()
             self.texture = gpu.types.GPUTexture((width, height), format="RGBA32F",
@@ -73,7 +73,7 @@ class RenderedShading:
         if self.texture:
             gpu.state.blend_set("ALPHA_PREMULT")
             self.engine.bind_display_space_shader(depsgraph.scene)
-            area = viewpoint.region
+            area = self.area
             across, up = context.region.width / area.full_width, context.region.height / area.full_height
             draw_texture_2d(self.texture, (area.columns.start * across, area.rows.stop * up),
                             len(area.columns) * across, -len(area.rows) * up)
@@ -85,7 +85,7 @@ class RenderedShading:
         redraw = self.engine.tag_redraw
         with self.guarded():
             if self.viewport and self.viewport.poll():
-                self.picture = self.viewport.picture
+                self.picture, self.area = self.viewport.picture, self.viewport.area
                 redraw()
         status = (self.viewport.status() + messages.note() if self.viewport else
                   f"{self.failure}. A change to the scene starts it again")

@@ -2,19 +2,21 @@
 import hashlib
 import io
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Callable, Hashable, Iterator, NamedTuple
 
 import numpy as np
 
-from . import hair, meshes, rib
+from . import grids, hair, meshes, rib
 from .changes import Changes
-from .materials import Material, Materials
+from .materials import DEFAULT_VOLUME, Material, Materials
 from .motion import Motion
 
 
 def slot_materials(source: Any) -> list[Any]:
-    return [slot.material for slot in source.material_slots] or [None]
+    found = [slot.material for slot in source.material_slots] or [None]
+    return [found[0] or DEFAULT_VOLUME] if grids.has_grids(source) else found
 
 
 def digest(data: bytes | memoryview) -> str:
@@ -29,6 +31,7 @@ class Part(NamedTuple):
     slot: int
     material: Material  # as it was when the part was made; edits bring its shaders up to date
     digest: str  # of its primitives
+    grids: Path | None  # the file that they read
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,8 @@ class Shape:
 # Is given each shape that is made, with its parts' primitives by their digests.
 Store = Callable[[Shape, dict[str, memoryview]], None]
 
-Drawing = Iterator[tuple[int, Callable[[rib.Writer, Any], None]]]  # slots, and what writes each for some Needs
+# Slots, and what writes each for some Needs. That gives the file of its grids, if it has one.
+Drawing = Iterator[tuple[int, Callable[[rib.Writer, Any], Path | None]]]
 
 
 class Shapes:
@@ -90,7 +94,8 @@ class Shapes:
         owners = (instance.object.name_full, instance.is_instance and instance.parent.name_full)
         data = (identity, *(material and material.name_full for material in slots))
         shape = self.earlier.get((owners, data)) if self.reshaped.isdisjoint(owners) else None
-        if not shape or any(self.materials.get(slots[part.slot]).build != part.material.build for part in shape.parts):
+        if not (shape and shape.parts) or any(self.materials.get(slots[part.slot]).build != part.material.build
+                                              for part in shape.parts):
             shape = self.by_data[data] = self.by_data.get(data) or self.make(draw(), slots)
         self.by_user[owners, data] = shape
         for part in shape.parts:
@@ -101,9 +106,9 @@ class Shapes:
         parts, primitives = [], {}
         for slot, write in drawing:
             material, text = self.materials.get(slots[slot]), io.BytesIO()
-            write(rib.Writer(text), material.needs)
+            file = write(rib.Writer(text), material.needs)
             if text.tell():
-                parts.append(Part(slot, material, digest(text.getbuffer())))
+                parts.append(Part(slot, material, digest(text.getbuffer()), file))
                 primitives[parts[-1].digest] = text.getbuffer()
         shape = Shape(digest(repr([(part.material.build, part.digest) for part in parts]).encode()), tuple(parts))
         if parts:
@@ -120,7 +125,9 @@ class Shapes:
     def draw_geometry(self, instance: Any) -> Drawing:
         geometry, slot_count = instance.object.data, len(slot_materials(instance.object))
         steps = self.motion.steps_of_points(instance)
-        if instance.object.type == "MESH":
+        if grids.has_grids(instance.object):
+            yield 0, partial(self.write_grids, instance.object)
+        elif instance.object.type == "MESH":
             with meshes.evaluated(instance.object) as arrays:
                 mesh = meshes.Mesh(arrays, self.point_poses(instance, len(arrays.vertices)), steps)
                 for slot, corners in mesh.parts(slot_count):
@@ -132,6 +139,22 @@ class Shapes:
                 self.warn(f'Object "{instance.object.name}": the Vector pass leaves out how its curves bend')
             strands = hair.from_curves(geometry, self.point_poses(instance, len(geometry.points)))
             yield from self.draw_strands(0, strands, geometry, lambda layer: hair.curve_uvs(geometry))
+
+    def write_grids(self, source: Any, out: rib.Writer, needs: Any) -> Path | None:
+        try:
+            if not needs.reads_grids:
+                raise grids.NoGrids("is left out, since its material reads none of its grids")
+            file = grids.file_of(source, self.materials.files.folder)
+        except grids.NoGrids as reason:
+            self.warn(f'Object "{source.name}" {reason}')
+            return None
+        if file and self.motion.poses and grids.has_velocities(source):
+            self.warn(f'Object "{source.name}": its velocities give no motion blur')
+        if file:
+            is_scaled = source.type == "VOLUME" and source.data.render.space == "OBJECT"
+            out.request("Geometry", "volume",
+                        parameters={"string file": str(file), "constant float objectspace": int(is_scaled)})
+        return file
 
     def draw_particle_hair(self, emitter: Any) -> Drawing:
         for modifier in hair.particle_modifiers(emitter, self.for_render):

@@ -11,6 +11,7 @@ LIGHT_PATHS = {
     "diffuse_bounces": ("int diffusebounces", 4),
     "glossy_bounces": ("int glossybounces", 4),
     "transmission_bounces": ("int transmissionbounces", 12),
+    "volume_bounces": ("int volumebounces", 0),
     "sample_clamp_direct": ("float clampdirect", 0),
     "sample_clamp_indirect": ("float clampindirect", 10),
     "blur_glossy": ("float blurglossy", 1),

@@ -129,9 +129,9 @@ def change(source: Any, shown: Light, edit: Edit, declared: Light | None, warn: 
     if edit.placement is not None or PLACES.keys() & edit.parameters.keys():
         source.matrix_world = place(source, shown, edit, declared)
     source.lightgroup = edit.parameters.get("lightgroup", source.lightgroup)
-    for kind in RAY_KINDS:
+    for kind, setting in RAY_KINDS.items():
         if f"{kind}rays" in edit.parameters:
-            setattr(source, f"visible_{kind}", bool(edit.parameters[f"{kind}rays"]))
+            setattr(source, setting, bool(edit.parameters[f"{kind}rays"]))
     if edit.parameters.keys() & known - PLACES.keys():
         if source.data.users > 1:
             source.data = source.data.copy()

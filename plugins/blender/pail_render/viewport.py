@@ -121,6 +121,7 @@ class Viewport:
         self.session.ask()
         self.is_transparent = depsgraph.scene.render.film_transparent
         self.picture: np.ndarray | None = None  # rows from the top
+        self.area = viewpoint.region  # that the picture covers
         self.progress = 0.0
         self.is_drafting = self.has_news = self.has_litter = False
         self.changed_at = self.shown_at = 0.0
@@ -156,7 +157,7 @@ class Viewport:
         height, width, _ = renderer.picture.shape
         self.picture = passes.with_shadows(passes.Pixels(renderer, Bucket(0, 0, width, height), None, {}),
                                            self.is_transparent)
-        self.has_news, self.shown_at = False, now
+        self.area, self.has_news, self.shown_at = self.export.viewpoint.region, False, now
         return True
 
     def rest(self) -> None:

@@ -1,4 +1,4 @@
-"""The world's graph, as the picture's background and as a dome light.
+"""The world's graph, as the picture's background, as a dome light, and as the medium that fills it.
 
 The background runs the graph for each pixel. The dome gets a map, which it samples by importance."""
 import math
@@ -6,12 +6,12 @@ from typing import Any, Callable
 
 from mathutils import Euler, Matrix
 
-from . import rib
+from . import film, rib
 from .files import Files
-from .graph import COLOR, Value
+from .graph import COLOR, FLOAT, Value
 from .graph.closure import factors
 from .graph.compiler import Compiler, output_node
-from .graph.sites import RAY_KINDS, World
+from .graph.sites import RAY_KINDS, Air, Site, World
 from .lights import Light, hidden_from
 
 HANDLE, SUN_HANDLE = "/World", "/World/Sun"
@@ -65,11 +65,12 @@ class Sky:
         overriding = getattr(depsgraph.view_layer, "world_override", None)  # from Blender 4.2
         self.world = overriding or depsgraph.scene_eval.world
         self.render = depsgraph.scene.render
+        self.exposure = film.exposure(depsgraph.scene)
         self.files = files
         self.warn = warn
 
     def shows_to(self, rays: str) -> bool:
-        return getattr(getattr(self.world, "cycles_visibility", None), rays, True)
+        return getattr(getattr(self.world, "cycles_visibility", None), "scatter" if rays == "volume" else rays, True)
 
     def compile(self, site: World) -> Value:
         if not self.shows_to(site.rays):
@@ -77,8 +78,10 @@ class Sky:
         output = self.world and output_node(self.world)
         if not output:
             return site.source.parameter(COLOR, self.world.color if self.world else (0, 0, 0), "Color")
-        compiler = Compiler(site, self.files, lambda message: self.warn(f'World "{self.world.name}": {message}'))
-        return compiler.shade(output).emitted
+        return self.compiler(site).shade(output).emitted
+
+    def compiler(self, site: Site) -> Compiler:
+        return Compiler(site, self.files, lambda message: self.warn(f'World "{self.world.name}": {message}'))
 
     def save(self, site: World, color: Value) -> str:
         # Most pixels show no sky.
@@ -86,8 +89,15 @@ class Sky:
         return site.source.save("imager", self.files.folder)
 
     def write_imager(self, out: rib.Writer) -> None:
+        """It runs after the exposure, so it must expose the sky itself."""
         site = World("node_view_direction()", "camera")
-        out.request("Imager", self.save(site, self.compile(site)), parameters=site.source.arguments)
+        sky = site.source.let(COLOR, f'{self.compile(site)} * {site.source.parameter(FLOAT, self.exposure, "Gain")}')
+        out.request("Imager", self.save(site, sky), parameters=site.source.arguments)
+
+    def write_medium(self, out: rib.Writer) -> None:
+        site, output = Air(), self.world and output_node(self.world)
+        shader = output and self.compiler(site).fill(output)
+        out.request("Atmosphere", shader or "null", parameters=site.source.arguments if shader else None)
 
     def map_width(self, site: World) -> int:
         """Mirrors show the map, so it grows with the picture."""

@@ -1,7 +1,7 @@
 """Walks a graph from an output back to what feeds it, through groups, reroutes and muted nodes.
 
 The walk is written as generators that yield the walks which they wait for, so no depth reaches Python's limit."""
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Callable, Generator
 
 from ..files import Files
@@ -204,15 +204,21 @@ class Compiler:
         return result.value if isinstance(result, Setting) else result
 
     def shade(self, output: Any) -> Closure:
-        """The surface of an output node, with the absorption of its volume if the surface is of glass."""
-        surface = self.evaluate(output.inputs["Surface"]) or Closure()
-        volume = Closure()
-        if "Volume" in output.inputs and output.inputs["Volume"].is_linked:
-            if surface.refracts:
-                volume = self.evaluate(output.inputs["Volume"]) or volume
-            if not surface.refracts or volume.emitted != BLACK:
-                self.warn('"Volume" is not translated, but for absorption within glass')
-        return replace(surface, absorption=volume.absorption)
+        """The surface of an output node."""
+        return self.evaluate(output.inputs["Surface"]) or Closure()
+
+    def fill(self, output: Any) -> str | None:
+        """Saves the volume of an output node as a shader, and gives its name. None if that would do nothing."""
+        return self.save_medium(self.evaluate(output.inputs["Volume"]) or Closure())
+
+    def save_medium(self, closure: Closure) -> str | None:
+        coefficients = closure.scattering, closure.absorption, closure.emitted, closure.phase
+        if all(each == BLACK for each in coefficients):
+            return None
+        self.source.include("medium")
+        self.source.statements.append(f"node_medium({', '.join(map(str, coefficients))}, objectspace);")
+        self.source.declarations.append("float objectspace = 0")
+        return self.source.save("volume", self.files.folder)
 
     def count_node(self) -> None:
         self.node_count += 1

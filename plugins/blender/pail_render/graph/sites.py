@@ -1,4 +1,5 @@
-"""Where a graph is evaluated, and what its coordinates mean there: on a surface, toward the world, or at a lamp."""
+"""Where a graph is evaluated, and what its coordinates mean there: on a surface, in a medium, toward the world, or at
+a lamp."""
 import hashlib
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -9,8 +10,9 @@ from .source import COLOR, FLOAT, STRING, VECTOR, Source, Value
 
 NUMBERS = ("backfacing", "ray_length")  # the other facts are vectors
 
-# The kinds of ray from which a light or the world can be hidden.
-RAY_KINDS = ("diffuse", "glossy", "transmission")
+# The kinds of ray from which a light or the world can be hidden, and the setting of an object for each.
+RAY_KINDS = {"diffuse": "visible_diffuse", "glossy": "visible_glossy", "transmission": "visible_transmission",
+             "volume": "visible_volume_scatter"}
 
 
 class Primvar(NamedTuple):
@@ -34,8 +36,8 @@ class Primvar(NamedTuple):
 
 
 class Property(NamedTuple):
-    """Four numbers that each instance is asked for: its "color", "index" or "random", one of an Attribute node, or a
-    row of its projection in the "previous" or "next" frame."""
+    """Four numbers that each instance is asked for: its "color", "index" or "random", one of an Attribute node, a row
+    of its projection in the "previous" or "next" frame, or a part of its "texspace"."""
 
     meaning: str
     name: str = ""
@@ -52,6 +54,7 @@ class Needs:
     primvar_names: dict[Primvar, str] = field(default_factory=dict)
     primvars: set[Primvar] = field(default_factory=set)  # those of them that must be given
     properties: set[Property] = field(default_factory=set)
+    reads_grids: bool = False
 
     def name(self, primvar: Primvar) -> str:
         """The first UV map is st, by which the renderer bakes cut-outs."""
@@ -100,8 +103,22 @@ class Site:
         return None
 
 
-class Surface(Site):
+class OnObject(Site):
     object_space = "object"
+
+    def __init__(self, needs: Needs, material_index: int) -> None:
+        super().__init__()
+        self.needs = needs
+        self.material_index = material_index
+
+    def object_property(self, wanted: Property) -> list[Value]:
+        self.needs.properties.add(wanted)
+        self.source.include("inputs")
+        name = self.source.once(wanted, lambda: self.source.parameter(STRING, "user:" + wanted.attribute))
+        return self.source.call_with_outputs((COLOR, FLOAT), "node_object_property", name)
+
+
+class Surface(OnObject):
     facts = {
         "position": 'vector transform("world", P)',
         "outward": "node_world(normalize(N))",
@@ -118,11 +135,6 @@ class Surface(Site):
         "reflection": "reflect(-{incoming}, {normal})",
     }
 
-    def __init__(self, needs: Needs, material_index: int) -> None:
-        super().__init__()
-        self.needs = needs
-        self.material_index = material_index
-
     def primvar(self, primvar: Primvar, needed: bool = True) -> Value:
         name = self.needs.name(primvar)
         if needed:
@@ -135,12 +147,6 @@ class Surface(Site):
 
     def generated(self) -> Value:
         return self.source.convert(self.primvar(Primvar("generated")), VECTOR)
-
-    def object_property(self, wanted: Property) -> list[Value]:
-        self.needs.properties.add(wanted)
-        self.source.include("inputs")
-        name = self.source.once(wanted, lambda: self.source.parameter(STRING, "user:" + wanted.attribute))
-        return self.source.call_with_outputs((COLOR, FLOAT), "node_object_property", name)
 
     def ray(self, fact: str) -> Value | None:
         self.source.include("inputs")
@@ -159,13 +165,48 @@ class Displacement(Surface):
             self.facts = self.facts | {"outward": f"node_world(normalize({smooth} . {smooth} > 0 ? {smooth} : N))"}
 
 
+class Medium(OnObject):
+    """A point within an object. It has no direction, since a medium is the same for all rays."""
+
+    facts = dict.fromkeys(Surface.facts, "0") | {name: Surface.facts[name]
+                                                 for name in ("position", "object", "camera", "window")}
+
+    def generated(self) -> Value:
+        scale, offset = (self.object_property(Property("texspace", part))[0] for part in ("scale", "offset"))
+        return self.source.let(VECTOR, f"{self['object']} * vector {scale} + vector {offset}")
+
+    def grid(self, kind: str, name: str, missing: float) -> Value:
+        """The object gives the file."""
+        self.needs.reads_grids = True
+        self.source.include("medium")
+        self.source.once("file", lambda: self.source.declarations.append('string file = ""'))
+        grid = self.source.once(("grid", name), lambda: self.source.parameter(STRING, name, "Grid"))
+        return self.source.call(kind, f"node_{kind}_grid", Value(STRING, "file"), grid, missing)
+
+
+class Air(Medium):
+    """A point of the medium that fills the world."""
+
+    object_space = "world"
+    facts = Medium.facts | {"object": "{position}"}
+
+    def __init__(self) -> None:
+        super().__init__(Needs(), 0)
+
+    def generated(self) -> Value:
+        return self["position"]
+
+    def object_property(self, wanted: Property) -> list[Value]:
+        return Site.object_property(self, wanted)
+
+
 class World(Site):
     """`direction` is an expression. `rays` are those that see this world: "camera", or one of RAY_KINDS."""
 
     # What holds for the last bounce of each kind of ray. Cycles counts refraction as glossy too.
     TRUE_OF_RAYS = {"camera": (), "diffuse": ("depth", "path:diffuse", "path:reflected"),
                     "glossy": ("depth", "path:glossy", "path:reflected"),
-                    "transmission": ("depth", "path:glossy", "path:transmitted")}
+                    "transmission": ("depth", "path:glossy", "path:transmitted"), "volume": ("depth",)}
 
     facts = {
         "normal": "-{position}", "outward": "{normal}", "true_normal": "{normal}", "incoming": "{normal}",

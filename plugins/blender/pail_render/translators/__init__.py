@@ -1,4 +1,4 @@
 """One function for each kind of node. Importing a module registers those that it has."""
-from . import colors, converters, hair, inputs, normals, pictures, shaders, sky, textures
+from . import colors, converters, hair, inputs, normals, pictures, shaders, sky, textures, volumes
 
-__all__ = ["colors", "converters", "hair", "inputs", "normals", "pictures", "shaders", "sky", "textures"]
+__all__ = ["colors", "converters", "hair", "inputs", "normals", "pictures", "shaders", "sky", "textures", "volumes"]

@@ -3,7 +3,7 @@ from functools import partial
 from typing import Any, Callable
 
 from ..graph import COLOR, FLOAT, VECTOR, Node, Outputs, Value, translator
-from ..graph.sites import Lamp, Primvar, Property, Surface
+from ..graph.sites import Lamp, Medium, Primvar, Property, Surface
 from ..graph.source import STRING
 from .normals import map_axes
 
@@ -64,6 +64,10 @@ def vertex_color(node: Node) -> Outputs:
 @translator("ATTRIBUTE")
 def attribute(node: Node) -> Outputs:
     owner, name = node.blender.attribute_type, node.blender.attribute_name
+    if owner == "GEOMETRY" and isinstance(node.site, Medium):
+        grid = partial(node.site.grid, COLOR, name, 0)
+        return {"Color": grid, "Vector": grid, "Fac": partial(node.site.grid, FLOAT, name, 0),
+                "Alpha": node.let(FLOAT, "1")}
     if owner == "VIEW_LAYER" and not isinstance(node.site, Surface):
         node.warn("reads the view layer only in a material, and gives 0 here")
     color, alpha = (color_and_alpha(node, Primvar("attribute", name)) if owner == "GEOMETRY" else

@@ -1,11 +1,12 @@
 """Shader nodes, and their mixtures."""
+from dataclasses import replace
 from typing import Any
 
 import bpy
 
 from ..graph import COLOR, FLOAT, VECTOR, Closure, Node, Outputs, Value, translator
-from ..graph.closure import combine, emission
-from ..graph.sites import Primvar
+from ..graph.closure import BLACK, combine, emission
+from ..graph.sites import Medium, Primvar
 
 
 def shader(node: Node, closure: Closure) -> Outputs:
@@ -53,7 +54,12 @@ def facets(node: Node) -> tuple[Any, ...]:
 @translator("MIX_SHADER")
 def mix_shader(node: Node) -> Outputs:
     share = node.call(FLOAT, "clamp", node.number(0), 0, 1)
-    return shader(node, combine(node.source, f"mix({{}}, {{}}, {share})", node.closure(1), node.closure(2)))
+    first, second = node.closure(1), node.closure(2)
+    mixed = combine(node.source, f"mix({{}}, {{}}, {share})", first, second)
+    if isinstance(node.site, Medium) and mixed.emitted != BLACK:  # in Cycles, any share of a volume glows in full
+        glow = f"({share} < 1 ? {first.emitted} : 0) + ({share} > 0 ? {second.emitted} : 0)"
+        mixed = replace(mixed, emitted=node.let(COLOR, glow))
+    return shader(node, mixed)
 
 
 @translator("ADD_SHADER")
@@ -68,18 +74,13 @@ def emission_shader(node: Node) -> Outputs:
 
 @translator("BSDF_TRANSPARENT")
 def transparent(node: Node) -> Outputs:
-    return shader(node, Closure(clear=node.color("Color")))
+    color = node.color("Color")
+    return shader(node, Closure(clear=color, tints=color.constant is None or len(set(color.constant)) > 1))
 
 
 @translator("HOLDOUT")
 def holdout(node: Node) -> Outputs:
     return shader(node, Closure(holds_out=True))
-
-
-@translator("VOLUME_ABSORPTION", library="bsdfs")
-def volume_absorption(node: Node) -> Outputs:
-    absorption = node.call(COLOR, "node_absorption", node.color("Color"), node.number("Density"))
-    return shader(node, Closure(absorption=absorption))
 
 
 @translator("BSDF_DIFFUSE", library="bsdfs")
@@ -143,7 +144,7 @@ def glass(node: Node) -> Outputs:
     scattered, clear = node.call_with_outputs(
         (COLOR, COLOR), "node_glass", node.color("Color"), roughness(node), node.number("IOR"), scatters_once(node),
         node.blender.type == "BSDF_REFRACTION", lobe_normal(node))
-    return shader(node, Closure(scattered, clear=clear, refracts=True))
+    return shader(node, Closure(scattered, clear=clear))
 
 
 def layers(node: Node) -> tuple[Any, ...]:
@@ -198,5 +199,4 @@ def principled(node: Node) -> Outputs:
     stack = len(node.source.statements)
     scattered, emitted, clear = node.call_with_outputs((COLOR, COLOR, COLOR), function, stack,
                                                        scatters_once(node), *body, *rest)
-    refracts = is_set(node, "Transmission Weight") or is_set(node, "Transmission")
-    return shader(node, Closure(scattered, emitted, clear, refracts=refracts))
+    return shader(node, Closure(scattered, emitted, clear))
