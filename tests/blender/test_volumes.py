@@ -1,4 +1,5 @@
 """Media in meshes and in the world, Volume objects and smoke, against Cycles."""
+import contextlib
 import shutil
 import unittest
 
@@ -137,6 +138,7 @@ class Grids(Studio):
 
     @unittest.skipIf(BLENDER_4, "Debian's Blender 4.3 crashes on any fluid")
     def test_smoke(self):
+        self.enterContext(contextlib.chdir(self.folder))  # where Blender writes a table of noise
         add("uv_sphere", radius=0.6, location=(0.3, 0, -0.5)).hide_render = True
         bpy.ops.object.quick_smoke(style="BOTH")
         configure(bpy.context.object.modifiers[0].domain_settings, resolution_max=16, use_adaptive_domain=True,
