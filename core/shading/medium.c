@@ -164,6 +164,18 @@ static void run_medium(PailPoints *points, bool only_dims, PailMediumValue *valu
             run.instance->name);
 }
 
+/* Which points share a grid depends on the buckets, so random() goes by their places. */
+static const uint32_t *keys_of(const PailMediumPoints *points, PailArena *arena)
+{
+    int32_t *keys = pail_arena_array(arena, int32_t, points->stride);
+    for (int first = 0; first < points->stride; first += PAIL_LANES) {
+        PailWide3 place = pail_wide3_load(points->position, points->stride, first);
+        PailWideBits key = (PailWideBits)place.x * 0x9e3779b9U + (PailWideBits)place.y;
+        pail_wide_store_int(keys + first, (PailWideInt)(key * 0x85ebca6bU + (PailWideBits)place.z));
+    }
+    return (const uint32_t *)keys;
+}
+
 void pail_shade_medium(PailShadingWorker *worker, const PailPrimitive *primitive,
                        const PailMediumPoints *points, PailMediumValue *values)
 {
@@ -171,6 +183,7 @@ void pail_shade_medium(PailShadingWorker *worker, const PailPrimitive *primitive
     const float *zeros = pail_arena_array0(worker->grid_memory, float, (3 * points->stride));
     PailLightPoints loose = {points->count,    points->stride, primitive,    {.incident = points->position},
                              points->position, zeros,          points->time, zeros};
+    loose.arrival.keys = keys_of(points, worker->grid_memory);
     PailHitGrid hits;
     pail_hit_grid_of_points(&hits, &loose, worker->grid_memory);
     PailPoints shaded;

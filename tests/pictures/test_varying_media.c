@@ -38,6 +38,7 @@ static const char *const shaders[][2] = {
     {"haze.sl", "volume haze(float k = 1) { medium(0, k * exp(-transform(\"world\", P)[2] / 20), 0, 0); }"},
     {"puffs.sl",
      "volume puffs(float k = 1) { medium(k * smoothstep(0.4, 0.6, float noise(3 * P)), 0, 0, 0.3); }"},
+    {"grains.sl", "volume grains() { medium(0, random(), 0, 0); }"},
     {"paint.sl", "surface paint(string grid = \"\") { Ci = voxels(\"cube.vdb\", grid, P, \"missing\", 7); }"},
 };
 
@@ -164,7 +165,9 @@ static void assert_stable(const char *world)
 static void test_shaders_are_stable(void)
 {
     assert_stable("Atmosphere \"haze\" \"k\" 0.01 Interior \"puffs\" " CUBE
-                  "Translate 1 0.5 0 Interior \"slope\" " CUBE);
+                  "Translate 1 0.5 0 Interior \"slope\" " CUBE
+                  "Translate -1.5 0 0 Interior \"grains\" " CUBE);
+    expect(GLOWING_WALL AHEAD "Interior \"grains\" " CUBE, exp(-1));
 }
 
 /* ---- Grids */
