@@ -173,6 +173,33 @@ static void test_hiders_agree(void)
     }
 }
 
+/* An edit then sets the sun. */
+static PailPicture *render_relit(const char *integrator, const char *sun, const char *fur)
+{
+    g_autofree char *rib = g_strdup_printf(
+        STAGE_CAMERA "Display \"a.tif\" \"file\" \"rgb,directglossy,indirectglossy\" %s WorldBegin %s "
+                     "Surface \"principledhair\" \"melanin\" 0.3 %s WorldEnd",
+        integrator, sun, fur);
+    return pail_picture_render_edited(rib, "EditBegin \"light\" " SUN "EditEnd", &(PailJob){0});
+}
+
+/* With paths, and without an Integrator, where its rays go on as those of other gloss do. */
+static void test_hair_is_glossy_and_is_relit(void)
+{
+    static const char *const integrators[] = {"", "Integrator \"path\" \"int samples\" 8"};
+    g_autofree char *fur = fur_new(200, 0.02);
+    for (size_t i = 0; i < G_N_ELEMENTS(integrators); i++) {
+        g_autoptr(PailPicture) fresh = render_relit(integrators[i], SUN, fur);
+        g_autoptr(PailPicture) moved = render_relit(integrators[i], "LightSource \"sun\" 1", fur);
+        pail_assert_same_bits(fresh, moved, "a moved sun");
+        int direct = fresh->channel_count - 6;
+        double bounced = pail_picture_mean(fresh, direct + 3);
+        g_assert_cmpfloat(bounced, >, 1e-4);
+        g_assert_cmpfloat_with_epsilon(pail_picture_mean(fresh, direct) + bounced,
+                                       pail_picture_mean(fresh, 0), 1e-5);
+    }
+}
+
 static void test_hair_is_stable(void)
 {
     g_autofree char *fur = fur_new(200, 0.02);
@@ -198,6 +225,7 @@ int main(int argc, char **argv)
     g_test_add_func("/strands/glowing-strand-lights-a-wall", test_glowing_strand_lights_a_wall);
     g_test_add_func("/hair/white-furnace", test_white_furnace);
     g_test_add_func("/hair/hiders-agree", test_hiders_agree);
+    g_test_add_func("/hair/is-glossy-and-is-relit", test_hair_is_glossy_and_is_relit);
     g_test_add_func("/hair/is-stable", test_hair_is_stable);
     return g_test_run();
 }
