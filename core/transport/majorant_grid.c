@@ -6,6 +6,8 @@
 #include "shading/voxel_probe.h"
 #include "shading/worker.h"
 
+#include <stdlib.h>
+
 /* A block's probes fill one run of the shader. Half of a cell's are at its corners. */
 enum { BLOCK_SIZE = 4, BLOCK_CELLS = BLOCK_SIZE * BLOCK_SIZE * BLOCK_SIZE, PROBES = 16, CORNERS = 8 };
 G_STATIC_ASSERT(BLOCK_CELLS *PROBES <= PAIL_GRID_MAX_POINTS);
@@ -16,6 +18,11 @@ enum { FEWEST_CELLS = 8, SHADER_CELLS = 32, MOST_CELLS = 128, PIXELS_IN_CELL = 2
 /* The world's finest grid reaches 4 units from the camera, and its last 8 million. */
 enum { WORLD_CELLS = 16, WORLD_LEVELS = 22 };
 #define WORLD_CELL_SIZE 0.5f
+
+/* From this level on, a cell is empty if no probe in it or beside it finds this optical depth across it. Else
+ * every ray toward the sky above a ground fog would step through all the levels. */
+enum { FIRST_FAR_LEVEL = 3 };
+#define NEGLIGIBLE_DEPTH 1e-6f
 
 /* Steps along a grid's longest side. Light that is emitted shows its noise more than any other. */
 enum { FEWEST_STEPS = 32, FEWEST_GLOWING_STEPS = 96, MOST_STEPS = 1024 };
@@ -117,6 +124,29 @@ static float rate_of_cell(const PailMajorantGrid *grid, int level, const PailMed
     return pail_clamp(STEPS_IN_FREE_PATH * majorant, fewest / side, most);
 }
 
+static bool are_neighbours(int cell, int other)
+{
+    bool are = true;
+    for (int axis = 0; axis < 3; axis++, cell /= BLOCK_SIZE, other /= BLOCK_SIZE)
+        are = are && abs(cell % BLOCK_SIZE - other % BLOCK_SIZE) <= 1;
+    return are;
+}
+
+static void empty_clear_cells(int level, const PailMediumValue *values, Block *block)
+{
+    float least_seen = NEGLIGIBLE_DEPTH / ldexpf(WORLD_CELL_SIZE, level);
+    bool is_seen[BLOCK_CELLS] = {false};
+    for (int i = 0; i < BLOCK_CELLS * PROBES; i++)
+        is_seen[i / PROBES] |=
+            largest_of(pail_vec3_add(pail_medium_extinction(&values[i]), values[i].emission)) >= least_seen;
+    for (int cell = 0; cell < BLOCK_CELLS; cell++) {
+        bool is_clear = true;
+        for (int other = 0; other < BLOCK_CELLS && is_clear; other++)
+            is_clear = !is_seen[other] || !are_neighbours(cell, other);
+        block->rates[cell] = is_clear ? 0 : block->rates[cell];
+    }
+}
+
 /* `first` is its first cell. */
 static void probe_block(const PailMajorantGrid *grid, PailShadingWorker *worker, int level,
                         const int first[3], Block *block)
@@ -154,6 +184,8 @@ static void probe_block(const PailMajorantGrid *grid, PailShadingWorker *worker,
     for (int cell = 0; cell < BLOCK_CELLS; cell++)
         block->rates[cell] = rate_of_cell(grid, level, values + cell * PROBES,
                                           probe.is_uneven + cell * PROBES, probe.has_read_grid);
+    if (level >= FIRST_FAR_LEVEL)
+        empty_clear_cells(level, values, block);
     pail_arena_rewind(arena, mark);
 }
 

@@ -3,7 +3,7 @@
  *
  * A cell's majorant is the most that the shader gives at a few probes, for which voxels() gives the extremes
  * of the whole cell. Only the length of the steps follows from it, so one that is too low costs noise, and
- * cuts nothing off. A cell is empty only if the grids that the shader reads prove it.
+ * cuts nothing off. A cell of a solid is empty only if the grids that the shader reads prove it.
  *
  * The world has no bound, so it gets nested grids round the camera, each twice as wide as the last:
  *

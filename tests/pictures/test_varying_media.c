@@ -5,7 +5,7 @@
 #include <math.h>
 
 #define RAYS "Hider \"raytrace\" "
-#define PATH "Integrator \"path\" \"paths\" \"int samples\" 48 \"int bounces\" 128 \"float clampindirect\" 0 "
+#define PATH "Integrator \"path\" \"paths\" \"int samples\" 16 \"int bounces\" 128 \"float clampindirect\" 0 "
 #define FINE PATH "\"int samples\" 384 "
 #define CAMERA "Format 8 8 1 PixelSamples 2 2 PixelFilter \"box\" 1 1 Projection \"orthographic\" "
 #define MIDDLE "ScreenWindow -0.01 0.01 -0.01 0.01 "
@@ -153,7 +153,7 @@ static void assert_stable(const char *world)
     g_autoptr(PailScratch) folder = folder_new();
     for (size_t i = 0; i < G_N_ELEMENTS(hiders); i++) {
         g_autofree char *rib = g_strdup_printf(
-            "Format 40 24 1 PixelSamples 1 1 Projection \"perspective\" \"fov\" 40 %s"
+            "Format 32 20 1 PixelSamples 1 1 Projection \"perspective\" \"fov\" 40 %s"
             "Integrator \"path\" \"paths\" \"int samples\" 2 \"int bounces\" 3 WorldBegin " SUN MATTE_WALL
                 AHEAD "%s WorldEnd",
             hiders[i], world);

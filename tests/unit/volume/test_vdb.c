@@ -193,6 +193,7 @@ static void test_refusals(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused)
 /* Whether both of its grids can be read. */
 static bool read_copy(Fixture *fixture, const char *bytes, size_t size)
 {
+    g_unlink(fixture->copy);
     g_assert_true(
         g_file_set_contents_full(fixture->copy, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
     close_cache(fixture);
@@ -206,6 +207,12 @@ static void test_damage(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused)
     g_autofree char *bytes = NULL;
     size_t size = 0;
     g_assert_true(g_file_get_contents(data_path("cube.vdb"), &bytes, &size, NULL));
+    /* A file that was written to a stream lacks the offsets of its grids, and says so in this byte. */
+    enum { HAS_OFFSETS = 20 };
+    bytes[HAS_OFFSETS] = 0;
+    g_assert_true(read_copy(fixture, bytes, size));
+    g_assert_cmpfloat(look_up(grid_of(fixture, fixture->copy, "ramp"), 0.5f, 0, 0).x, ==, 0.75f);
+    bytes[HAS_OFFSETS] = 1;
     int count = g_test_thorough() ? 150 : 12;
     for (int i = 0; i <= count; i++) {
         g_assert_false(read_copy(fixture, bytes, (size_t)pow((double)size - 0.5, (double)i / count)));

@@ -3,31 +3,32 @@
 import itertools
 import math
 from pathlib import Path
+from typing import Any, Callable
 
 import pyopenvdb as vdb
 
 
-def grid(name, voxel_size=1.0, kind=vdb.FloatGrid):
+def grid(name: str, voxel_size: float = 1.0, kind: Callable[[], Any] = vdb.FloatGrid) -> Any:
     made = kind()
     made.name = name
     made.transform = vdb.createLinearTransform(voxel_size)
     return made
 
 
-def with_values(made, low, high, value):
+def with_values(made: Any, low: int, high: int, value: Callable[[int, int, int], Any]) -> Any:
     accessor = made.getAccessor()
     for voxel in itertools.product(range(low, high + 1), repeat=3):
         accessor.setValueOn(voxel, value(*voxel))
     return made
 
 
-def filled(made, low, high, value):
+def filled(made: Any, low: int, high: int, value: Any) -> Any:
     made.fill((low,) * 3, (high,) * 3, value)
     return made
 
 
-def kinds():
-    def slope(x, y, z):
+def kinds() -> list[Any]:
+    def slope(x: int, y: int, z: int) -> float:
         return 10 + x / 2 - y / 4 + z / 8
 
     floats = with_values(grid("floats"), -9, 9, slope)
@@ -49,9 +50,9 @@ def kinds():
     return [floats, sheared, halves, vectors, tiles, ball, frustum, vast, broken, truths, grid("empty")]
 
 
-def cube():
+def cube() -> list[Any]:
     """With the half voxel that interpolation adds, each grid fills the cube from -1 to 1."""
-    def cell(name, kind=vdb.FloatGrid):
+    def cell(name: str, kind: Callable[[], Any] = vdb.FloatGrid) -> Any:
         made = grid(name, 1 / 16, kind)
         made.transform.translate((1 / 32 - 1,) * 3)
         return made
