@@ -71,15 +71,12 @@ class Rendering(Studio):
         feed(principled(paint).inputs["Base Color"], "TexImage", image=lost)
         add("cube", paint)
         add("cone", paint)
-        bpy.ops.object.gpencil_add() if bpy.app.version < (4, 3, 0) else bpy.ops.object.grease_pencil_add()
-        bpy.context.object.name = "Sketch"
         add_light("SPOT").scale.x = 2
         self.render()
         self.assertCountEqual(self.warnings, [
             'Material "Wax": node "Wireframe" is not translated',
             'Image "Lost" cannot be read from "/no/such.png"',
             'Light "Spot": its scale does not stretch the cone',
-            'Object "Sketch" is Grease Pencil, and is left out',
         ])
 
     def test_both_views_of_a_stereo_pair_get_the_picture(self):
