@@ -27,6 +27,7 @@ enum { FIRST_FAR_LEVEL = 3 };
 /* Steps along a grid's longest side. Light that is emitted shows its noise more than any other. */
 enum { FEWEST_STEPS = 32, FEWEST_GLOWING_STEPS = 96, MOST_STEPS = 1024 };
 #define STEPS_IN_FREE_PATH 2.0f
+#define UNBIASED_STEPS_IN_FREE_PATH 8.0f /* their bias falls with the square */
 #define MOST_STEPS_IN_VOXEL 2.0f
 
 typedef struct {
@@ -44,7 +45,7 @@ struct PailMajorantGrid {
     PailMatrix to_cells, from_cells;
     int size[3], blocks_along[3], level_count;
     float longest_side; /* of the finest level, as a length */
-    float voxels_per_length;
+    float voxels_per_length, steps_in_free_path;
     Block *blocks;
 };
 
@@ -121,7 +122,7 @@ static float rate_of_cell(const PailMajorantGrid *grid, int level, const PailMed
     float fewest = is_endless(grid) ? WORLD_CELLS : glows ? FEWEST_GLOWING_STEPS : FEWEST_STEPS;
     float most = pail_max(MOST_STEPS / side,
                           MOST_STEPS_IN_VOXEL * pail_min(grid->voxels_per_length, MOST_STEPS * 4 / side));
-    return pail_clamp(STEPS_IN_FREE_PATH * majorant, fewest / side, most);
+    return pail_clamp(grid->steps_in_free_path * majorant, fewest / side, most);
 }
 
 static bool are_neighbours(int cell, int other)
@@ -256,6 +257,8 @@ static void lay_out_world(PailMajorantGrid *grid)
 
 static void lay_out(PailMajorantGrid *grid, PailShadingWorker *worker)
 {
+    bool is_unbiased = worker->shading->settings.frame->options.integrator.unbiased;
+    grid->steps_in_free_path = is_unbiased ? UNBIASED_STEPS_IN_FREE_PATH : STEPS_IN_FREE_PATH;
     const PailPose *pose = grid->primitive->poses;
     if (pose->shape->is_volume && pail_matrix_invert(&pose->object_to_camera, &grid->to_bound))
         grid->bound = pail_volume_shape_bound(pose->shape);

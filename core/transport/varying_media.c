@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "transport/march.h"
+#include "transport/optical_depth.h"
 
 /* So many march together. It fills the shader's grids, and keeps their steps in the cache. */
 enum { MARCHES_AT_ONCE = 256 };
@@ -146,7 +147,7 @@ typedef struct {
 static float visible_part(float extinction, float length, float passed)
 {
     float depth = extinction * length;
-    return depth < 0.03f ? length * (1 - depth / 2 * (1 - depth / 3)) : (1 - passed) / extinction;
+    return depth < PAIL_THIN_DEPTH ? length * (1 - depth / 2 * (1 - depth / 3)) : (1 - passed) / extinction;
 }
 
 static void add_value(PailMediumValue *sum, const PailMediumValue *value)
@@ -224,8 +225,8 @@ static PailTrackedStretch conclude(const Sums *sums)
     float clearest = pail_min(pail_min(chosen->extinction.x, chosen->extinction.y), chosen->extinction.z);
     float visible = visible_part(clearest, chosen->length, expf(-clearest * chosen->length));
     float stopped = pail_min(share * visible * clearest, 1 - 0x1p-24f);
-    float into = stopped < 0.03f ? share * visible * (1 + stopped * (0.5f + stopped / 3))
-                                 : -logf(1 - stopped) / clearest;
+    float into = stopped < PAIL_THIN_DEPTH ? share * visible * (1 + stopped * (0.5f + stopped / 3))
+                                           : -logf(1 - stopped) / clearest;
     PailVec3 excess = pail_vec3_sub(chosen->extinction, pail_vec3(clearest, clearest, clearest));
     tracked.weight =
         pail_vec3_scale(pail_vec3_multiply(chosen->scattering, decay_of(pail_vec3_scale(excess, into))),
