@@ -145,7 +145,6 @@ color node_sheen_and_coat(float stack; normal n; color sheen_color; float sheen_
                                 "cover", coat);
 }
 
-/* What a Volume Absorption takes from light, for each unit of length. */
 #define NODE_PRINCIPLED_INPUTS \
     float stack, single; color base_color; float metallic, roughness, opacity; normal n; \
     float diffuse_roughness, gloss_ior, gloss_level; color gloss_tint; \
