@@ -2,7 +2,7 @@
  * either sets it. */
 imager background(color bgcolor = 1; color background = bgcolor)
 {
-    Ci += (1 - alpha) * background;
+    Ci += (1 - Oi) * background;
     Oi = 1;
     alpha = 1;
 }

@@ -162,6 +162,11 @@ static void assert_stable(const char *world)
     }
 }
 
+static void test_background_is_tinted(void)
+{
+    expect_in(BLUE, "Imager \"background\"", AHEAD SOOT("\"absorptioncolor\" [1 1 0]") CUBE, exp(-2));
+}
+
 static void test_shaders_are_stable(void)
 {
     assert_stable("Atmosphere \"haze\" \"k\" 0.01 Interior \"puffs\" " CUBE
@@ -262,6 +267,7 @@ int main(int argc, char **argv)
     g_test_add_func("/varying/overlaps-add", test_overlaps_add);
     g_test_add_func("/varying/dense-and-open-media-end", test_dense_and_open_media_end);
     g_test_add_func("/varying/medium-moves-with-its-solid", test_medium_moves_with_its_solid);
+    g_test_add_func("/varying/background-is-tinted", test_background_is_tinted);
     g_test_add_func("/varying/shaders-are-stable", test_shaders_are_stable);
     g_autofree char *plugin = g_test_build_filename(G_TEST_BUILT, "plugins", "vdb", "pail-vdb", NULL);
     if (g_file_test(plugin, G_FILE_TEST_EXISTS)) {
