@@ -45,7 +45,8 @@ struct PailMajorantGrid {
     PailMatrix to_cells, from_cells;
     int size[3], blocks_along[3], level_count;
     float longest_side; /* of the finest level, as a length */
-    float voxels_per_length, steps_in_free_path;
+    float voxels_per_length;
+    bool is_unbiased;
     Block *blocks;
 };
 
@@ -122,7 +123,8 @@ static float rate_of_cell(const PailMajorantGrid *grid, int level, const PailMed
     float fewest = is_endless(grid) ? WORLD_CELLS : glows ? FEWEST_GLOWING_STEPS : FEWEST_STEPS;
     float most = pail_max(MOST_STEPS / side,
                           MOST_STEPS_IN_VOXEL * pail_min(grid->voxels_per_length, MOST_STEPS * 4 / side));
-    return pail_clamp(grid->steps_in_free_path * majorant, fewest / side, most);
+    float steps = grid->is_unbiased ? UNBIASED_STEPS_IN_FREE_PATH : STEPS_IN_FREE_PATH;
+    return pail_clamp(steps * majorant, fewest / side, most);
 }
 
 static bool are_neighbours(int cell, int other)
@@ -185,7 +187,7 @@ static void probe_block(const PailMajorantGrid *grid, PailShadingWorker *worker,
     for (int cell = 0; cell < BLOCK_CELLS; cell++)
         block->rates[cell] = rate_of_cell(grid, level, values + cell * PROBES,
                                           probe.is_uneven + cell * PROBES, probe.has_read_grid);
-    if (level >= FIRST_FAR_LEVEL)
+    if (level >= FIRST_FAR_LEVEL && !grid->is_unbiased)
         empty_clear_cells(level, values, block);
     pail_arena_rewind(arena, mark);
 }
@@ -257,8 +259,7 @@ static void lay_out_world(PailMajorantGrid *grid)
 
 static void lay_out(PailMajorantGrid *grid, PailShadingWorker *worker)
 {
-    bool is_unbiased = worker->shading->settings.frame->options.integrator.unbiased;
-    grid->steps_in_free_path = is_unbiased ? UNBIASED_STEPS_IN_FREE_PATH : STEPS_IN_FREE_PATH;
+    grid->is_unbiased = worker->shading->settings.frame->options.integrator.unbiased;
     const PailPose *pose = grid->primitive->poses;
     if (pose->shape->is_volume && pail_matrix_invert(&pose->object_to_camera, &grid->to_bound))
         grid->bound = pail_volume_shape_bound(pose->shape);
