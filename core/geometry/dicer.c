@@ -54,10 +54,12 @@ PailRate pail_dicer_rate(const PailDicer *dicer, const PailPrimitive *primitive)
     float slant = dicer->settings.uniform
                       ? 1
                       : pail_max(dicer->settings.least_slant, changes ? least_changing_slant : least_slant);
+    float aspect = dicer->settings.uniform ? 1 : dicer->inverse_reach[1] / dicer->inverse_reach[0];
     return (PailRate){
         .steps_per_pixel = 1 / sqrtf(area),
         .least_slant = slant,
         .edge_on_pixels = changes || slant == 1 ? INFINITY : edge_on_steps * sqrtf(area),
+        .squeeze = aspect * aspect,
         .shape_only = dicer->settings.for_rays && !displaced,
         .perspective = dicer->to_raster[2][2] != 0,
     };

@@ -30,6 +30,7 @@ typedef struct {
     PailVec3 position; /* camera space */
     float x, y;        /* raster, held to the margin of the view */
     float scale;       /* pixels per unit of camera space */
+    float shrinkage;   /* of its scale, for lying beyond the margin; 1 within it */
 } PailProjectedPoint;
 
 static inline float pail_dicer_row(const float row[4], PailVec3 p)
@@ -45,7 +46,7 @@ static inline PailProjectedPoint pail_dicer_project(const PailDicer *dicer, Pail
     float ahead = pail_max(pail_max(w, w * -PAIL_BEHIND_FACTOR), dicer->nearest);
     float aside = pail_max(fabsf(x) * dicer->inverse_reach[0], fabsf(y) * dicer->inverse_reach[1]);
     float inverse = 1 / pail_max(aside, ahead);
-    return (PailProjectedPoint){p, x * inverse, y * inverse, dicer->focal_length * inverse};
+    return (PailProjectedPoint){p, x * inverse, y * inverse, dicer->focal_length * inverse, ahead * inverse};
 }
 
 #define PAIL_MOST_OVERDICING 16.0f
@@ -58,6 +59,7 @@ typedef struct {
     float steps_per_pixel; /* one over the side of a micropolygon */
     float least_slant;     /* foreshortening shrinks a length to no less than this fraction */
     float edge_on_pixels;  /* but to no more than this, plus a multiple of the length seen */
+    float squeeze;         /* the square of the view's width over its height */
     bool shape_only;       /* for rays, and undisplaced: only curvature calls for steps */
     bool perspective;
 } PailRate;
@@ -92,10 +94,15 @@ static inline int pail_rate_edge_steps(PailRate rate, const PailProjectedPoint *
     /* An edge that passes the eye is larger than its ends let on, even if they are seen in one place. */
     if (rate.perspective && pail_vec3_dot(a->position, b->position) < 0)
         return PAIL_EDGE_MAX_STEPS + 1;
-    /* Along an edge that recedes, the nearest step is longer than the mean by the ratio of the depths. */
+    /* So is one that passes the view from far off, whose length the margin holds to the view's own. */
+    if (G_UNLIKELY(pail_min(a->shrinkage, b->shrinkage) * PAIL_MOST_UNEVENNESS < 1) &&
+        a->x * b->x + a->y * b->y * rate.squeeze < 0 && pail_max(a->shrinkage, b->shrinkage) < 0.99f)
+        return PAIL_EDGE_MAX_STEPS + 1;
+    /* Along an edge that recedes or leaves the view, the nearest step is longer than the mean by the ratio of
+     * the scales. */
     float length = pail_rate_length(rate, a, b);
     float near = pail_max(a->scale, b->scale), far = PAIL_MOST_UNEVENNESS * pail_min(a->scale, b->scale);
-    return pail_length_steps(G_UNLIKELY(near > far) && rate.perspective ? length * near / far : length);
+    return pail_length_steps(G_UNLIKELY(near > far) ? length * near / far : length);
 }
 
 /* One coordinate of the point after `step` of those steps, with the same bits from either end. */

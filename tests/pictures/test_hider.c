@@ -60,6 +60,23 @@ static void test_transparent_layers(void)
     assert_everywhere(picture, 3, (0.75f + 0.625f + 0.5f) / 3);
 }
 
+/* The view is so few micropolygons across that an edge which passes it looks short, however long it is. */
+static void test_vast_sheets_are_hit_once(void)
+{
+    static const char *const cameras[] = {"Projection \"orthographic\"", "Projection \"perspective\""};
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int i = 0; i < 24; i++) {
+        double window = pow(10, -2 - i % 3), x = g_rand_double_range(random, -0.3, 0.3);
+        g_autofree char *rib = g_strdup_printf(
+            DISPLAY "Format 8 4 1 PixelSamples 4 4 PixelFilter \"box\" 1 1 %s ScreenWindow %g %g %g %g " WORLD
+                    "Opacity [0.5 0.5 0.5] Rotate %d 0 0 1 Translate %g 0 0 "
+                    "Polygon \"P\" [-0.5 -1.5 1 0.5 -1.5 1 0.5 0.5 1 -0.5 0.5 1] WorldEnd",
+            cameras[i % 2], -window, window, -window, window, i / 6 * 25, i % 12 < 6 ? 0 : x);
+        g_autoptr(PailPicture) picture = pail_picture_render_text(rib, NULL);
+        assert_everywhere(picture, 3, 0.5f);
+    }
+}
+
 /* Layers of half opacity, red and green in turn. Pairs of them coincide, and a blue wall stands behind. */
 static char *many_layers(const char *mode)
 {
@@ -334,6 +351,7 @@ int main(int argc, char **argv)
     g_test_add_func("/hider/each-sample-once", test_each_sample_once);
     g_test_add_func("/hider/filter-wider-than-a-bucket", test_filter_wider_than_a_bucket);
     g_test_add_func("/hider/transparent-layers", test_transparent_layers);
+    g_test_add_func("/hider/vast-sheets", test_vast_sheets_are_hit_once);
     g_test_add_func("/hider/many-layers", test_many_layers_hide);
     g_test_add_func("/hider/half-transparent-matte", test_half_transparent_matte);
     g_test_add_func("/hider/coincident-surfaces", test_first_of_coincident_surfaces_wins);
