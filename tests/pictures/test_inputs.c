@@ -122,6 +122,17 @@ static void test_faulty_shader(const void *data)
     check_messages(faulty, outcome);
 }
 
+/* The examples of scenes/, in small. */
+static void test_example(const void *name)
+{
+    g_autofree char *path = g_strconcat("../scenes/", name, NULL);
+    g_autoptr(PailPicture) picture =
+        pail_picture_render_file(path, &(PailJob){.width = 32, .height = 20, .samples = 4});
+    g_assert_cmpstr(picture->messages->str, ==, "");
+    g_assert_cmpfloat(pail_picture_mean(picture, 0), >, 0.01);
+    g_assert_cmpfloat(pail_picture_mean(picture, 0), <, 1);
+}
+
 static void add_files(const char *subfolder, const char *prefix, GTestDataFunc function)
 {
     g_autofree char *folder = g_test_build_filename(G_TEST_DIST, "pictures", "inputs", subfolder, NULL);
@@ -150,5 +161,8 @@ int main(int argc, char **argv)
     add_cases(faulty_scenes, G_N_ELEMENTS(faulty_scenes), test_faulty_scene);
     add_files("sl", "accept-", test_good_shader);
     add_cases(faulty_shaders, G_N_ELEMENTS(faulty_shaders), test_faulty_shader);
+    g_test_add_data_func("/examples/interior", "interior.rib", test_example);
+    g_test_add_data_func("/examples/mouse", "mouse.rib", test_example);
+    g_test_add_data_func("/examples/still-life", "still-life.rib", test_example);
     return g_test_run();
 }
