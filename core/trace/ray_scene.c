@@ -109,13 +109,16 @@ static PailTopLevel *top_level_new(PailRayBuilder *builder, const PailRayGroup *
     int count = 0;
     for (int i = 0; i < group->primitive_count; i++) {
         const PailPrimitive *primitive = group->primitives[i];
-        if (pail_bound_is_empty(items[i].bound))
+        bool is_met = !pail_bound_is_empty(items[i].bound);
+        /* Rays cross a medium whose boundary they do not meet. What a procedural holds is not known yet, so
+         * it may move whenever the shutter is open. */
+        if (is_met || pail_primitive_has_media(primitive))
+            top_level->may_move |= pail_motion_step_count(primitive) > 1 ||
+                                   (is_procedural(primitive) && camera->shutter_close > camera->shutter_open);
+        if (!is_met)
             continue;
         PailBound bound = pail_bound_pad(items[i].bound, displacement_margin(builder, primitive));
         items[count++] = (PailBvhItem){pail_bvh_clamp_bound(bound), i};
-        /* What a procedural holds is not known yet, so it may move whenever the shutter is open. */
-        top_level->may_move |= pail_motion_step_count(primitive) > 1 ||
-                               (is_procedural(primitive) && camera->shutter_close > camera->shutter_open);
     }
     top_level->bvh = count > 0 ? pail_bvh_new_for_boxes(items, count) : NULL;
     builder->counts->top_levels_built++;
