@@ -70,6 +70,12 @@ static void replay(PailInterpreter *in, const PailArchive *archive)
     in->archives.replaying = outer;
 }
 
+const GArray *pail_inline_archive_requests(const PailInterpreter *in, const char *name)
+{
+    const PailArchive *archive = pail_names_find(&in->dictionary.names, PAIL_NAMES_ARCHIVE, name);
+    return archive ? archive->requests : NULL;
+}
+
 /* ---- Files */
 
 void pail_read_file(PailInterpreter *in, const char *path, const char *name)

@@ -34,6 +34,7 @@ void pail_interpreter_init(PailInterpreter *in, PailSceneReader *reader, PailSto
         .store = store,
         .geometry = store,
         .blocks = g_array_new(FALSE, FALSE, sizeof(PailBlock)),
+        .media_scan.bytes_left = PAIL_MOST_SCANNED_BYTES,
         .lights = {.lights = g_array_new(FALSE, FALSE, sizeof(PailLight))},
         .solids = {.nodes = g_ptr_array_new()},
     };
@@ -44,6 +45,7 @@ void pail_interpreter_clear(PailInterpreter *in)
     pail_names_clear(&in->dictionary.names);
     g_clear_pointer(&in->dictionary.inline_declarations, g_hash_table_unref);
     g_clear_pointer(&in->archives.stores, g_hash_table_unref);
+    g_clear_pointer(&in->media_scan.answers, g_hash_table_unref);
     pail_light_list_truncate(&in->lights, 0);
     g_array_unref(in->lights.lights);
     g_array_unref(in->blocks);

@@ -5,6 +5,7 @@
 
 #include "ri/conditions.h"
 #include "ri/lights.h"
+#include "ri/media_scan.h"
 #include "ri/motion_block.h"
 #include "ri/solids.h"
 #include "rib/parser.h"
@@ -65,6 +66,7 @@ struct PailInterpreter {
     GArray *blocks;
     PailFrameBlocks frames;
     PailArchives archives;
+    PailMediaScan media_scan;
     PailConditions conditions;
     PailLightList lights;
     PailMotionBlock motion;
@@ -135,6 +137,9 @@ void pail_object_end(PailInterpreter *in);
 void pail_archive_record(PailInterpreter *in, const PailRequest *request);
 void pail_archive_abandon(PailInterpreter *in);
 void pail_read_archive(PailInterpreter *in, const char *name);
+
+/* Its PailRequests, or NULL if none has that name. */
+const GArray *pail_inline_archive_requests(const PailInterpreter *in, const char *name);
 
 /* Reads the file at `path`, which messages call `name`. */
 void pail_read_file(PailInterpreter *in, const char *path, const char *name);

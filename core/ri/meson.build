@@ -17,6 +17,7 @@ core_sources += files(
   'interpreter.c',
   'lights.c',
   'make.c',
+  'media_scan.c',
   'meshes.c',
   'motion_block.c',
   'name_index.c',

@@ -36,11 +36,13 @@ static void append(PailInterpreter *in, Step step)
 void pail_object_record_request(PailInterpreter *in, const PailRequest *request)
 {
     in->object->has_requests = true;
+    in->media_scan.objects_hold_media |= pail_request_makes_medium(request);
     append(in, (Step){.request = pail_request_copy(request, in->geometry->arena)});
 }
 
 void pail_object_record_shape(PailInterpreter *in, const PailShape *shape)
 {
+    in->media_scan.objects_hold_media |= g_str_equal(in->reporter.request, "Geometry");
     append(in, (Step){.request = {.name = g_intern_string(in->reporter.request), .where = in->reporter.where},
                       .shape = shape});
 }

@@ -18,11 +18,26 @@ typedef struct {
 
 /* ---- Expansion */
 
+/* Whether its surface only stands in for none. Which one does that depends on the medium, which the contents
+ * may change. */
+static bool lacks_surface(const Source *source, const PailPrimitive *primitive)
+{
+    if (source->state.attributes.surface)
+        return false;
+    const PailShaderInstance *surface = primitive->attributes->surface;
+    const PailShaderInstance *stand_in = primitive->attributes->medium
+                                             ? pail_shader_library_boundary(source->reader->shaders)
+                                             : pail_shader_library_default(source->reader->shaders);
+    return surface->shader == stand_in->shader && surface->arguments.count == 0;
+}
+
 /* The state of the request, with what overrides have made of its primitive since. */
 static PailState inherited_state(const Source *source, const PailPrimitive *primitive)
 {
     PailState state = source->state;
     state.attributes = *primitive->attributes;
+    if (lacks_surface(source, primitive))
+        state.attributes.surface = NULL;
     state.kept = primitive->attributes;
     state.material = 0;
     state.named_at = G_MAXINT;
@@ -54,6 +69,10 @@ static bool expand(const PailProcedural *procedural, const PailProceduralCall *c
     in.settings.options.others = source->options;
     in.settings.options.search_paths = source->search_paths;
     in.state = inherited_state(source, call->primitive);
+    /* Media are sought no deeper than in the procedurals that are opened for them. */
+    in.media_scan =
+        (PailMediaScan){.bytes_left = pail_primitive_has_media(call->primitive) ? PAIL_MOST_SCANNED_BYTES : 0,
+                        .objects_hold_media = true};
     in.solids.innermost = call->primitive->solid;
     if (!g_atomic_int_get(in.overflowed) && pail_block_push(&in, PAIL_BLOCK_INSTANCE)) {
         read_contents(&in, source, call->detail);
@@ -71,7 +90,8 @@ static void add_procedural(PailInterpreter *in, Kind kind, const PailArgument *w
 {
     PailArena *arena = in->geometry->arena;
     Source source = {
-        .procedural = {expand, .reads_detail = kind != ARCHIVE},
+        .procedural = {expand, .reads_detail = kind != ARCHIVE,
+                       .holds_media = kind == ARCHIVE && pail_archive_holds_media(in, words->strings[0])},
         .reader = in->reader,
         .kind = kind,
         .name = pail_arena_strdup(arena, words->strings[0]),

@@ -174,11 +174,18 @@ static Contents *obtain_contents(const PailFrame *frame, const PailPrimitive *pr
     return contents;
 }
 
-/* Rays must know all media before they start, and no procedural is opened just to look for one. */
+bool pail_primitive_has_media(const PailPrimitive *primitive)
+{
+    const PailShape *shape = primitive->poses[0].shape;
+    return primitive->attributes->medium ||
+           (shape->kind == PAIL_SHAPE_PROCEDURAL && shape->procedural.source->holds_media);
+}
+
+/* Rays must know all media before they start, and no program is run just to look for one. */
 static void warn_of_hidden_media(const PailFrame *frame, const PailPrimitive *procedural,
                                  const PailExpansion *expansion)
 {
-    for (int i = 0; i < expansion->primitive_count && !procedural->attributes->medium; i++) {
+    for (int i = 0; i < expansion->primitive_count && !pail_primitive_has_media(procedural); i++) {
         if (expansion->primitives[i]->attributes->medium) {
             pail_warning(frame->world->diagnostics, procedural->where,
                          "the media within this procedural are left out, unless an Interior with a medium is "

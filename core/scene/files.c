@@ -332,7 +332,8 @@ static char *try_folders(PailFiles *files, GStrv folders, const char *name)
     return found;
 }
 
-static char *locate(const PailSearchPaths *paths, PailSearchKind kind, const char *name, const char *asker)
+char *pail_search_paths_locate(const PailSearchPaths *paths, PailSearchKind kind, const char *name,
+                               const char *asker)
 {
     enum { MAX_PARTS = 32 };
     g_auto(GStrv) folders = pail_search_paths_folders(paths, kind, asker);
@@ -354,7 +355,7 @@ char *pail_search_paths_find_for(const PailSearchPaths *paths, PailSearchKind ki
                                  const char *asker)
 {
     const PailFileListener *listener = paths->files->listener;
-    char *found = locate(paths, kind, name, asker);
+    char *found = pail_search_paths_locate(paths, kind, name, asker);
     if (found && listener->file_read)
         listener->file_read(listener->user, found);
     return found;
@@ -372,7 +373,7 @@ void pail_search_paths_announce(const PailSearchPaths *paths, PailSearchKind kin
     const PailFileListener *listener = paths->files->listener;
     if (!*name || !listener->file_named || !is_new_announcement(paths, kind, name))
         return;
-    g_autofree char *found = locate(paths, kind, name, NULL);
+    g_autofree char *found = pail_search_paths_locate(paths, kind, name, NULL);
     if (found)
         listener->file_named(listener->user, found);
 }

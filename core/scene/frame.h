@@ -94,7 +94,11 @@ struct PailProcedural {
     /* False if the contents are not whole, so that none may be drawn. */
     bool (*expand)(const PailProcedural *procedural, const PailProceduralCall *call);
     bool reads_detail;
+    bool holds_media; /* as far as can be told without expanding it */
 };
+
+/* Whether a medium fills it, or it is a procedural in which media are to be sought. */
+bool pail_primitive_has_media(const PailPrimitive *primitive);
 
 /* What a procedural primitive stands for. */
 typedef struct {

@@ -36,6 +36,10 @@ GStrv pail_search_paths_folders(const PailSearchPaths *paths, PailSearchKind kin
 char *pail_search_paths_find_for(const PailSearchPaths *paths, PailSearchKind kind, const char *name,
                                  const char *asker);
 
+/* The same, but no observer is told. */
+char *pail_search_paths_locate(const PailSearchPaths *paths, PailSearchKind kind, const char *name,
+                               const char *asker);
+
 /* Tells the observer of the file that `name` would find, if any, since the render may come to read it. */
 void pail_search_paths_announce(const PailSearchPaths *paths, PailSearchKind kind, const char *name);
 

@@ -344,21 +344,26 @@ static void add_filled_primitive(const Search *search, const PailPrimitive *prim
     Solid *solid = add_boundary(search, &search->media->solids, primitive, key);
     if (!solid->medium.primitive)
         fill(search, &solid->medium, filled, seen_by);
+    if (primitive->attributes->matte && seen_by.camera && !primitive->attributes->seen_by.camera)
+        pail_warning(search->service->worker->shading->settings.diagnostics,
+                     primitive->attributes->medium->where,
+                     "Matte holds out only surfaces, so this medium shows");
 }
 
 static void leave_empty(const Search *search, const PailPrimitive *primitive, const char *warning)
 {
-    pail_warning(search->service->worker->shading->settings.diagnostics, primitive->attributes->medium->where,
-                 "%s", warning);
+    const PailShaderInstance *medium = primitive->attributes->medium;
+    pail_warning(search->service->worker->shading->settings.diagnostics,
+                 medium ? medium->where : primitive->where, "%s", warning);
 }
 
-/* A procedural is opened only if a medium is in force for it. */
+/* A procedural is opened only if it is known to have media. */
 static void add_filled_primitives(const Search *search, const PailPrimitive *const *primitives, int count,
                                   int depth)
 {
     for (int i = 0; i < count && !pail_ray_scene_is_cancelled(search->media->scene); i++) {
         const PailPrimitive *primitive = primitives[i];
-        if (!primitive->attributes->medium)
+        if (!pail_primitive_has_media(primitive))
             continue;
         if (pail_primitive_has_width(primitive)) {
             leave_empty(search, primitive, "curves and points enclose nothing, so they hold no medium");
@@ -528,15 +533,14 @@ bool pail_frame_has_media(const PailFrame *frame)
 {
     bool has = frame->options.medium != NULL;
     for (int i = 0; i < frame->primitive_count && !has; i++)
-        has = frame->primitives[i]->attributes->medium != NULL;
+        has = pail_primitive_has_media(frame->primitives[i]);
     return has;
 }
 
 PailMedia *pail_media_new(const PailFrame *frame, PailRayService *service)
 {
     g_autoptr(GPtrArray) tinted = list_tinted_glass(frame, service->worker);
-    bool has_media = pail_frame_has_media(frame);
-    if ((!has_media && tinted->len == 0) || !pail_tracer_begin(service->tracer))
+    if ((!pail_frame_has_media(frame) && tinted->len == 0) || !pail_tracer_begin(service->tracer))
         return NULL;
     PailArenaMark mark = pail_arena_mark(service->scratch);
     PailMedia *media = g_new(PailMedia, 1);
@@ -552,6 +556,7 @@ PailMedia *pail_media_new(const PailFrame *frame, PailRayService *service)
     if (frame->options.medium)
         fill_world(&search);
     add_all_majorants(media);
+    bool has_media = media->world || media->solids.boundaries->len > 0;
     if (!solids_finish(&media->solids, service) || (!has_media && media->glass_at_eye.count == 0))
         g_clear_pointer(&media, pail_media_free);
     pail_arena_rewind(service->scratch, mark);

@@ -486,20 +486,59 @@ static void test_dense_and_open_media_end(void)
     expect("", WHITE_WALL FILLED(INK(0.5), SHEET(5)), 1);
 }
 
-static void test_media_in_procedurals(void)
+#define DELAYED(name) "Procedural \"DelayedReadArchive\" [\"" name "\"] [-1 1 -1 1 4 6] "
+#define INKY_BALL FILLED(INK(0.5), BALL(5, 1))
+
+static PailPicture *render_archives(const char *hider, const char *world)
 {
     g_autoptr(PailScratch) folder = folder_new();
-    pail_scratch_write(folder, "ball.rib", "Interior " INK(0.5) BALL(5, 1));
-    for (int is_announced = 0; is_announced < 2; is_announced++) {
-        g_autofree char *world =
-            g_strconcat(WHITE_WALL, is_announced ? "Interior \"gas\" " : "",
-                        "Procedural \"DelayedReadArchive\" [\"ball.rib\"] [-1 1 -1 1 4 6]", NULL);
-        g_autofree char *rib = scene_new("", "", world);
-        g_autoptr(PailPicture) picture = pail_picture_render_text(rib, &(PailJob){.directory = folder});
-        assert_near(picture, RED, is_announced ? exp(-1) : 1);
-        g_assert_cmpint(strstr(picture->messages->str, "media within this procedural") == NULL, ==,
-                        is_announced);
+    pail_scratch_write(folder, "ball.rib", INKY_BALL);
+    pail_scratch_write(folder, "reads.rib", "ReadArchive \"ball.rib\"");
+    pail_scratch_write(folder, "delays.rib", DELAYED("reads.rib"));
+    pail_scratch_write(folder, "instances.rib", "ObjectInstance \"ball\"");
+    pail_scratch_write(folder, "faulty.rib", "# An Interior of some volume\n] ReadArchive \"faulty.rib\"");
+    /* The word lies across the end of any window whose size is a power of two. */
+    g_autofree char *padded = g_strdup_printf("%*sInterior " INK(0.5) BALL(5, 1), (1 << 20) - 4, "");
+    pail_scratch_write(folder, "long.rib", padded);
+    g_autofree char *rib = scene_new(hider, "", world);
+    return pail_picture_render_text(rib, &(PailJob){.directory = folder});
+}
+
+static void test_media_in_procedurals(void)
+{
+    static const char *const worlds[] = {
+        WHITE_WALL DELAYED("ball.rib"),
+        WHITE_WALL DELAYED("delays.rib"),
+        WHITE_WALL DELAYED("long.rib"),
+        WHITE_WALL "ArchiveBegin \"inline\" " INKY_BALL "ArchiveEnd " DELAYED("inline"),
+        WHITE_WALL "ObjectBegin \"ball\" " INKY_BALL "ObjectEnd " DELAYED("instances.rib"),
+        /* An archive without media is not expanded before it is reached, so its faults stay untold. */
+        WHITE_WALL INKY_BALL "Translate 50 0 0 " DELAYED("faulty.rib"),
+        /* What cannot be looked through beforehand is opened for the medium in force. */
+        WHITE_WALL "Interior \"gas\" " DELAYED("late") "ArchiveBegin \"late\" " INKY_BALL "ArchiveEnd ",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(hiders) * G_N_ELEMENTS(worlds); i++) {
+        g_autoptr(PailPicture) picture = render_archives(hiders[i % 2], worlds[i / 2]);
+        g_assert_cmpstr(picture->messages->str, ==, "");
+        assert_near(picture, RED, exp(-1));
     }
+    g_autoptr(PailPicture) late =
+        render_archives("", WHITE_WALL DELAYED("late") "ArchiveBegin \"late\" " INKY_BALL "ArchiveEnd ");
+    g_assert_nonnull(strstr(late->messages->str, "media within this procedural"));
+}
+
+/* It shades the wall for half of the shutter, and nothing else moves. */
+static void test_moving_media_blur_their_shadows(void)
+{
+#define PASSING "MotionBegin [0 1] Translate 0 0 0 Translate 180 0 0 MotionEnd "
+    expect("Shutter 0 1", SUN MATTE_WALL PASSING SHADOWING, (1 + exp(-1)) / 2);
+    expect("Shutter 0 1", SUN BLOCK("Surface \"matte\" " WALL) PASSING SHADOWING, (1 + exp(-1)) / 2);
+}
+
+static void test_a_matte_medium_is_named(void)
+{
+    g_autoptr(PailPicture) picture = render_job("", "", WHITE_WALL "Matte 1 " INKY_BALL, (PailJob){0});
+    g_assert_nonnull(strstr(picture->messages->str, "Matte holds out only surfaces"));
 }
 
 int main(int argc, char **argv)
@@ -531,6 +570,8 @@ int main(int argc, char **argv)
     g_test_add_func("/other-volume-shaders-stay-classic", test_other_volume_shaders_stay_classic);
     g_test_add_func("/faulty-coefficients-do-not-spread", test_faulty_coefficients_do_not_spread);
     g_test_add_func("/dense-and-open-media-end", test_dense_and_open_media_end);
+    g_test_add_func("/moving-media-blur-their-shadows", test_moving_media_blur_their_shadows);
+    g_test_add_func("/a-matte-medium-is-named", test_a_matte_medium_is_named);
     g_test_add_func("/media-in-procedurals", test_media_in_procedurals);
     return g_test_run();
 }
