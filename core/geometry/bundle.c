@@ -1,7 +1,9 @@
 #include "geometry/bundle.h"
 
 #include "base/assert.h"
+#include "geometry/dicer.h"
 #include "geometry/stencil.h"
+#include "geometry/tabulated_grid.h"
 
 /* A grid has four points or more. */
 enum { MOST_GRIDS = PAIL_GRID_MAX_POINTS / 4, MOST_PIECES = 2 * MOST_GRIDS };
@@ -215,5 +217,11 @@ bool pail_bundle_dice(const PailDicer *dicer, const PailPiece *piece, PailPiece 
         result->grid = bundle_new(piece, &batch);
     else
         free_members(&batch.members);
+    /* Rays keep their grids for the whole frame, and tiny surfaces are far larger than their values. */
+    if (result->grid && dicer->settings.for_rays && !dicer->settings.displaces) {
+        PailGrid *bundle = result->grid;
+        result->grid = pail_grid_tabulate(bundle, piece);
+        pail_grid_free(bundle);
+    }
     return fits;
 }

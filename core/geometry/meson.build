@@ -2,7 +2,7 @@ core_sources += files('cluster.c', 'cluster_tree.c', 'dicer.c', 'grid.c', 'piece
 
 # Parametric surfaces
 core_sources += files('lattice.c', 'net.c', 'patches.c', 'quadric.c', 'spans.c', 'surface.c', 'trim.c')
-core_sources += files('bundle.c', 'cage.c', 'irregular.c', 'limit_surface.c', 'subdivision.c')
+core_sources += files('bundle.c', 'tabulated_grid.c', 'cage.c', 'irregular.c', 'limit_surface.c', 'subdivision.c')
 kernel_sources += files('measure_kernel.c', 'net_kernel.c')
 
 # Polygons, curves, points and blobbies

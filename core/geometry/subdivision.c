@@ -182,7 +182,8 @@ static int find_surfaces(const PailDicer *dicer, const PailCluster *cluster, Pai
 
 static bool is_worth_bundling(const PailDicer *dicer, const PailCluster *cluster)
 {
-    if (dicer->settings.for_rays || cluster->count < 2 || cluster->count > MOST_BUNDLED)
+    if ((dicer->settings.for_rays && dicer->settings.displaces) || cluster->count < 2 ||
+        cluster->count > MOST_BUNDLED)
         return false;
     float points = 0;
     for (int i = 0; i < cluster->count && points < most_bundled_points; i++) {

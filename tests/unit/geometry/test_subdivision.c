@@ -82,19 +82,23 @@ static void test_creases_and_corners(void)
 /* Of all that a shader can ask of the points, in any order. */
 static uint64_t hash_points(const Stage *stage)
 {
-    enum { DERIVATIVES = PAIL_GRID_VARIABLE_COUNT, WELDED = DERIVATIVES + 2, VALUE, MOVED, COUNT };
+    enum { DERIVATIVES = PAIL_GRID_VARIABLE_COUNT, WELDED = DERIVATIVES + 2, VALUE, VARYING, MOVED, COUNT };
     static float values[COUNT][3 * PAIL_GRID_MAX_POINTS];
     g_autoptr(PailArena) scratch = pail_arena_new();
     uint64_t sum = 0;
+    memset(values, 0, sizeof values);
     for (guint number = 0; number < stage->grids->len; number++) {
         const PailGrid *grid = stage->grids->pdata[number];
         for (int which = 0; which < PAIL_GRID_VARIABLE_COUNT; which++)
             grid->source->variable(grid, which, values[which]);
-        for (int axis = 0; axis < 2; axis++)
+        for (int axis = 0; axis < 2 && !stage->for_rays; axis++)
             grid->source->derivative(grid, axis, grid->P, values[DERIVATIVES + axis]);
         grid->source->variable(grid, PAIL_GRID_N, values[WELDED]);
-        grid->source->weld(grid, values[WELDED]);
-        grid->source->primvar(grid, stage->shape.position, values[VALUE]);
+        if (!stage->for_rays)
+            grid->source->weld(grid, values[WELDED]);
+        if (!stage->for_rays) /* there it is the grid's P, which rounds otherwise */
+            grid->source->primvar(grid, stage->shape.position, values[VALUE]);
+        grid->source->primvar(grid, &stage->primvars[2], values[VARYING]);
         pail_grid_pose(grid, 1, scratch, values[MOVED]);
         for (int point = 0; point < grid->count; point++) {
             uint64_t hash = 0;
@@ -111,11 +115,12 @@ static uint64_t hash_points(const Stage *stage)
     return sum;
 }
 
-/* Faces that differ in a string cannot share a grid. */
-static void test_small_faces_share_a_grid(void)
+/* Faces that differ in a string cannot share a grid. For rays, a shared one keeps no surfaces. */
+static void test_small_faces_share_a_grid(const void *for_rays)
 {
     const char *const names[] = {"a", "b", "c", "d", "e", "f"};
     uint64_t hashes[2];
+    size_t bytes[2] = {0};
     for (int named = 0; named < 2; named++) {
         g_autoptr(Stage) stage = cube_stage();
         stage->attributes.shading_rate = 200;
@@ -123,7 +128,10 @@ static void test_small_faces_share_a_grid(void)
         stage->poses[1].time = 1;
         stage->poses[1].object_to_camera.m[3][0] += 0.1f;
         stage->primitive.pose_count = 2;
-        stage->primvars[1] =
+        stage->for_rays = for_rays != NULL;
+        stage_add(stage, "s", PAIL_CLASS_UNIFORM, PAIL_TYPE_FLOAT, 6, stage->shape.position->floats);
+        stage_add(stage, "way", PAIL_CLASS_VARYING, PAIL_TYPE_VECTOR, 8, stage->shape.position->floats);
+        stage->primvars[3] =
             (PailValue){g_intern_string("name"), PAIL_CLASS_UNIFORM, PAIL_TYPE_STRING, 0, 6, NULL, names};
         stage->shape.primvars.count += named;
         const PailSubdivisionTag crease = {"crease", (int[]){4, 5, 7, 6, 4}, 5, (float[]){10}, 1};
@@ -131,7 +139,12 @@ static void test_small_faces_share_a_grid(void)
         g_assert_cmpuint(stage->grids->len, ==, named ? 6 : 1);
         g_assert_cmpint(stage_open_edges(stage), ==, 0);
         hashes[named] = hash_points(stage);
+        for (guint i = 0; i < stage->grids->len; i++)
+            bytes[named] += ((const PailGrid *)stage->grids->pdata[i])->bytes;
+        for (guint i = 0; i < stage->pieces->len; i++)
+            bytes[named] += pail_piece_bytes(stage->pieces->pdata[i]);
     }
+    g_assert_true(!for_rays || bytes[0] < bytes[1] / 3);
     g_assert_cmphex(hashes[0], ==, hashes[1]);
 }
 
@@ -299,7 +312,8 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/subdivision/smooth-cube", test_smooth_cube);
     g_test_add_func("/subdivision/creases-and-corners", test_creases_and_corners);
-    g_test_add_func("/subdivision/small-faces-share-a-grid", test_small_faces_share_a_grid);
+    g_test_add_data_func("/subdivision/small-faces-share-a-grid", NULL, test_small_faces_share_a_grid);
+    g_test_add_data_func("/subdivision/small-faces-for-rays", "rays", test_small_faces_share_a_grid);
     g_test_add_func("/subdivision/mixed-faces", test_mixed_faces);
     g_test_add_func("/subdivision/boundaries-and-holes", test_boundaries_and_holes);
     g_test_add_func("/subdivision/varying-and-facevarying", test_varying_and_facevarying);
