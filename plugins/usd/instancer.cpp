@@ -1,5 +1,7 @@
 #include "instancer.hpp"
 
+#include <pxr/imaging/hd/instancerTopologySchema.h>
+
 namespace pail
 {
 
@@ -50,6 +52,44 @@ std::string name_within(const Placement &outer, const SdfPath &origin)
 bool contains(const VtTokenArray &tokens, const TfToken &token)
 {
     return std::find(tokens.begin(), tokens.end(), token) != tokens.end();
+}
+
+/* How many instances have a position; SIZE_MAX where they are placed in another way. */
+size_t position_count(const InstanceTable &table)
+{
+    auto found = table.primvars.find(HdInstancerTokens->instanceTranslations);
+    return found == table.primvars.end() ? SIZE_MAX : found->second[0].GetArraySize();
+}
+
+/* Hydra lists the instances of each prototype, and passes over a bad index in silence. */
+void warn_of_faults(const HdRenderIndex &index, const SdfPath &id, const InstanceTable &table)
+{
+    auto topology =
+        HdInstancerTopologySchema::GetFromParent(index.GetTerminalSceneIndex()->GetPrim(id).dataSource);
+    const size_t positions = position_count(table);
+    if (!topology.GetPrototypes() || positions == SIZE_MAX)
+        return;
+    const size_t prototypes = topology.GetPrototypes()->GetTypedValue(0).size();
+    HdIntArrayVectorSchema lists = topology.GetInstanceIndices();
+    size_t placed = 0, unplaced = 0;
+    for (size_t i = 0; i < std::min(prototypes, lists.GetNumElements()); i++)
+        for (size_t instance : lists.GetElement(i) ? lists.GetElement(i)->GetTypedValue(0) : VtIntArray())
+            (instance < positions ? placed : unplaced)++;
+    const char *name = table.origin.GetText();
+    if (placed < positions)
+        TF_WARN("%s: %zu of its %zu positions are left out, since protoIndices gives them none of its %zu "
+                "prototypes",
+                name, positions - placed, positions, prototypes);
+    if (unplaced > 0)
+        TF_WARN("%s: %zu of its instances are left out, since it has only %zu positions", name, unplaced,
+                positions);
+    for (auto [key, attribute] : {std::pair(HdInstancerTokens->instanceRotations, "orientations"),
+                                  std::pair(HdInstancerTokens->instanceScales, "scales")}) {
+        auto found = table.primvars.find(key);
+        size_t count = found == table.primvars.end() ? 0 : found->second[0].GetArraySize();
+        if (count > 0 && count < positions)
+            TF_WARN("%s: it has only %zu %s for %zu positions", name, count, attribute, positions);
+    }
 }
 
 } // namespace
@@ -104,6 +144,7 @@ std::shared_ptr<const InstanceTable> Instancer::table_for(Shutter shutter)
             made->primvars[primvar.name] = sample_primvar(delegate, GetId(), primvar.name, shutter);
     made->categories = delegate->GetCategories(GetId());
     made->instance_categories = delegate->GetInstanceCategories(GetId());
+    warn_of_faults(index, GetId(), *made);
     table_shutter = shutter;
     return table = made;
 }
@@ -118,9 +159,12 @@ std::vector<Placement> Instancer::expand(HdSceneDelegate *delegate, Shutter shut
     std::shared_ptr<const InstanceTable> table = instancer->table_for(shutter);
     const VtIntArray indices =
         delegate->GetVisible(id) ? delegate->GetInstanceIndices(id, prototype) : VtIntArray();
+    const size_t positions = position_count(*table);
     std::vector<Placement> placements;
     for (const Placement &outer : expand(delegate, shutter, id, instancer->GetParentId())) {
         for (size_t index : indices) {
+            if (index >= positions)
+                continue;
             std::string name = index < table->locations.size()
                                    ? name_within(outer, table->locations[index])
                                    : name_within(outer, table->origin) + "[" + std::to_string(index) + "]";
