@@ -1,5 +1,6 @@
 /* The attributes that are not shaders. */
 #include "ri/parameters.h"
+#include "scene/categories.h"
 
 #include <string.h>
 
@@ -147,6 +148,11 @@ static void set_name(PailState *state, PailGiven given)
     state->attributes.name = given.value->strings[0];
 }
 
+static void set_groups(PailState *state, PailGiven given)
+{
+    state->attributes.groups = pail_categories_change(state->attributes.groups, given.value->strings[0]);
+}
+
 static void set_displacement_bound(PailState *state, PailGiven given)
 {
     state->attributes.displacement_bound = fabsf(given.value->floats[0]);
@@ -292,6 +298,7 @@ static const PailSetter attribute_setters[] = {
     {"identifier:material", "s", .attribute = keep_as_given},
     {"identifier:cryptoobject", "s", .attribute = keep_as_given},
     {"identifier:cryptoasset", "s", .attribute = keep_as_given},
+    {"grouping:membership", "s", .attribute = set_groups},
     {"displacementbound:sphere", "n", .attribute = set_displacement_bound},
     {"displacementbound:coordinatesystem", "s", .attribute = set_displacement_space},
     {"displacementbound:transform", "n", .attribute = set_displacement_matrix},

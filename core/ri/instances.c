@@ -83,6 +83,7 @@ static void add_instance(PailInterpreter *in, PailShapeKeys keys)
                              .assembly = state->assembly,
                              .lights = state->attributes.lights,
                              .seen_by = state->attributes.seen_by,
+                             .groups = state->attributes.groups,
                              .orientation = state->orientation,
                              .displacement_space = displacement_space(in),
                              .detail = state->detail,

@@ -32,7 +32,7 @@ bool pail_attributes_dice_alike(const PailAttributes *a, const PailAttributes *b
         return true;
     bool alike = a->shading_rate == b->shading_rate && a->smooth_shading == b->smooth_shading &&
                  a->matte == b->matte && a->sides == b->sides && a->shadow_opacity == b->shadow_opacity &&
-                 a->trace_bias == b->trace_bias;
+                 a->trace_bias == b->trace_bias && a->groups == b->groups;
     for (size_t i = 0; i < G_N_ELEMENTS(a->texture_corners); i++)
         alike = alike && a->texture_corners[i] == b->texture_corners[i];
     return alike && pail_seen_by_equal(a->seen_by, b->seen_by) &&

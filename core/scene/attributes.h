@@ -72,6 +72,7 @@ typedef struct {
     const char *displacement_space;
     const char *name; /* or ""; not interned */
     PailSeenBy seen_by;
+    const char *groups; /* by which a ray's subset chooses it, as in categories.h; or NULL */
     enum { PAIL_SHADOW_SHADER, PAIL_SHADOW_OS, PAIL_SHADOW_OPAQUE } shadow_opacity;
     float trace_bias; /* negative for automatic */
     int max_diffuse_depth, max_specular_depth;

@@ -1,6 +1,7 @@
 /* Each record is made whole in a store of its own before it goes into the world. */
 #include "scene/builder.h"
 
+#include "scene/categories.h"
 #include "scene/channels.h"
 #include "scene/fault.h"
 #include "scene/search.h"
@@ -289,6 +290,7 @@ static const PailInstance *build_instance(const Build *build, const PailInstance
         .name = pail_arena_strdup(build->store->arena, def->name ? def->name : ""),
         .seen_by = {!(hidden & PAIL_HIDDEN_FROM_CAMERA), !(hidden & PAIL_HIDDEN_FROM_DIFFUSE),
                     !(hidden & PAIL_HIDDEN_FROM_SPECULAR), !(hidden & PAIL_HIDDEN_FROM_SHADOWS)},
+        .groups = def->groups ? pail_categories_change(NULL, def->groups) : NULL,
         .orientation = {.inside_out = def->inside_out}};
     if (!check_handle(build, def->shape, PAIL_RECORD_SHAPE) ||
         (def->material && !check_handle(build, def->material, PAIL_RECORD_MATERIAL)) ||

@@ -3,6 +3,7 @@ core_sources += files(
   'builder.c',
   'builder_shapes.c',
   'camera.c',
+  'categories.c',
   'channels.c',
   'expansion.c',
   'files.c',

@@ -217,7 +217,8 @@ static const PailAttributes *compose(const Builder *builder, const PailInstance 
     const PailMaterial *material = pail_world_record(builder->world, instance->material)->data;
     float shading_rate = pail_world_options(builder->frame->world)->shading_rate;
     if (!overrides->version && shading_rate == 0 && material->name == instance->name &&
-        material->lights == instance->lights && pail_seen_by_equal(material->seen_by, instance->seen_by))
+        material->lights == instance->lights && material->groups == instance->groups &&
+        pail_seen_by_equal(material->seen_by, instance->seen_by))
         return material;
     PailAttributes *attributes = pail_arena_array(builder->looks, PailAttributes, 1);
     *attributes = pail_instance_attributes(instance, material);
@@ -249,7 +250,7 @@ static const PailAttributes *attributes_of(Builder *builder, const PailInstance 
     if (!last || builder->last_override != overrides->own ||
         !builder->last_placement != !overrides->placement || last->material != instance->material ||
         last->lights != instance->lights || last->assembly != instance->assembly ||
-        !pail_seen_by_equal(last->seen_by, instance->seen_by) ||
+        !pail_seen_by_equal(last->seen_by, instance->seen_by) || last->groups != instance->groups ||
         (last->name != instance->name && strcmp(last->name, instance->name) != 0))
         builder->last_attributes = compose(builder, instance, overrides);
     builder->last = instance;

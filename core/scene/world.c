@@ -13,6 +13,7 @@ PailAttributes pail_instance_attributes(const PailInstance *instance, const Pail
     attributes.name = instance->name;
     attributes.lights = instance->lights;
     attributes.seen_by = instance->seen_by;
+    attributes.groups = instance->groups;
     return attributes;
 }
 

@@ -54,6 +54,7 @@ typedef struct {
     const PailAssembly *assembly; /* the innermost, or NULL */
     const PailLightSet *lights;
     PailSeenBy seen_by;
+    const char *groups; /* as in PailAttributes */
     PailOrientation orientation;
     const PailTransform *displacement_space; /* of the material's bound; NULL for object space */
     const PailDetail *detail;                /* or NULL */

@@ -3,13 +3,13 @@
 light rectangle(float intensity = 1; color lightcolor = 1;
                 point from = point "shader" (0, 0, 0), to = point "shader" (0, 0, 1);
                 vector up = vector "shader" (0, 1, 0);
-                float width = 1, height = 1, spread = PI, samples = 16, shadows = 1; string lightgroup = "";
+                float width = 1, height = 1, spread = PI, samples = 16, shadows = 1; string lightgroup = "", shadowsubset = "";
                 string map = "", colorspace = "auto";
                 float falloff = 2, smooth = 0, diffuserays = 1, glossyrays = 1, transmissionrays = 1, volumerays = 1)
 {
     vector toward;
     color arriving = __panel_light(Ps, from, to, up, width, height, 0, spread, samples, shadows, map, colorspace,
-                                   falloff, smooth, toward);
+                                   shadowsubset, falloff, smooth, toward);
     illuminate(Ps + toward) {
         Cl = intensity * lightcolor * arriving;
     }

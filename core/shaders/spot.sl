@@ -4,7 +4,7 @@
 light spot(float intensity = 1; color lightcolor = 1;
            point from = point "shader" (0, 0, 0), to = point "shader" (0, 0, 1);
            float coneangle = radians(30), conedeltaangle = radians(5), radius = 0.1, samples = 8, shadows = 1,
-                 beamdistribution = 0, range = 0, softedge = 0; string profile = "", lightgroup = "";
+                 beamdistribution = 0, range = 0, softedge = 0; string profile = "", lightgroup = "", shadowsubset = "";
            float falloff = 2, smooth = 0, diffuserays = 1, glossyrays = 1, transmissionrays = 1, volumerays = 1)
 {
     uniform float rays = radius <= 0 ? 1 : raylevel() > 0 ? ceil(samples / 4) : samples;
@@ -23,6 +23,6 @@ light spot(float intensity = 1; color lightcolor = 1;
             Cl *= __profile_light(profile, L, axis);
         if (shadows != 0)
             Cl *= transmission(Ps, from, "samplecone", atan(radius, length(L)), "samples", rays,
-                               "maxdist", length(L) - radius);
+                               "maxdist", length(L) - radius, "subset", shadowsubset);
     }
 }

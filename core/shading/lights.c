@@ -1,6 +1,7 @@
 /* Runs lights, and steps an illuminance loop through them. There a light's number counts from 1. */
 #include "shading/lights.h"
 
+#include "scene/categories.h"
 #include "shading/bounce_probe.h"
 #include "shading/memo.h"
 #include "shading/ray_operations.h"
@@ -277,37 +278,6 @@ static const char *category_of(const PailShaderInstance *light, const char *name
     return value && value->type == PAIL_TYPE_STRING && value->count > 0 ? value->strings[0] : "";
 }
 
-static bool lists(const char *list, const char *word, size_t length)
-{
-    for (list += strspn(list, ", "); *list; list += strspn(list, ", ")) {
-        size_t item = strcspn(list, ", ");
-        if ((item == length && strncmp(list, word, length) == 0) || (length == 1 && *word == '*'))
-            return true;
-        list += item;
-    }
-    return false;
-}
-
-/* `wanted` is a name, or -name for the lights without it; & joins these, and | or a comma joins those. */
-static bool in_category(const char *wanted, const char *categories)
-{
-    bool holds = true;
-    for (; *wanted; wanted += *wanted != '\0') {
-        wanted += strspn(wanted, " ");
-        bool negated = *wanted == '-';
-        wanted += negated;
-        size_t length = strcspn(wanted, "&|, ");
-        holds &= length == 0 || lists(categories, wanted, length) != negated;
-        wanted += length + strspn(wanted + length, " ");
-        if (*wanted == '|' || *wanted == ',') {
-            if (holds)
-                return true;
-            holds = true;
-        }
-    }
-    return holds;
-}
-
 void pail_op_next_light(PailRun *run, const PailInstruction *instruction)
 {
     const PailLightCache *cache = light_cache_of(run->points);
@@ -316,11 +286,13 @@ void pail_op_next_light(PailRun *run, const PailInstruction *instruction)
     run->points->ran_lights = true;
     const char *wanted = pail_run_text(run, instruction, 0);
     const char *name = shading->names.category;
-    int count = cache->count + (sky && !cache->busy && in_category(wanted, "") ? sky->light_count : 0);
+    int count =
+        cache->count + (sky && !cache->busy && pail_categories_match(wanted, "") ? sky->light_count : 0);
     int number = (int)pail_clamp(pail_run_number(run, instruction, 1), 0, (float)count);
     for (; number < cache->count; number++) {
         const PailShaderInstance *light = instance_of(run->points, number);
-        if (light->shader->has_direction && (!*wanted || in_category(wanted, category_of(light, name))))
+        if (light->shader->has_direction &&
+            (!*wanted || pail_categories_match(wanted, category_of(light, name))))
             break;
     }
     pail_run_set_number(run, instruction, 0, number < count ? (float)number + 1 : 0);

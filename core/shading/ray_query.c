@@ -24,7 +24,7 @@ int pail_ray_sample_count(const PailRun *run, const PailInstruction *instruction
 PailRayQuery pail_ray_query_begin(PailRun *run, const PailInstruction *instruction, PailRayKind kind,
                                   const char *const *others)
 {
-    static const char *const common[] = {"bias", "maxdist", "label", "distribution", NULL};
+    static const char *const common[] = {"bias", "maxdist", "label", "distribution", "subset", NULL};
     PailShadingWorker *worker = run->points->worker;
     for (int i = 0; i < instruction->argument_count; i++) {
         const PailCallArgument *argument = &instruction->arguments[i];
@@ -37,11 +37,13 @@ PailRayQuery pail_ray_query_begin(PailRun *run, const PailInstruction *instructi
         pail_warning(worker->shading->settings.diagnostics, instruction->where,
                      "the rays of an imager hit nothing");
     const char *distribution = pail_sl_string_text(pail_ray_named_string(run, instruction, "distribution"));
+    const char *subset = pail_sl_string_text(pail_ray_named_string(run, instruction, "subset"));
     return (PailRayQuery){
         .grid = run->points->grid,
         .worker = worker,
         .kind = kind,
         .label = pail_sl_string_text(pail_ray_named_string(run, instruction, "label")),
+        .subset = *subset ? subset : NULL,
         .running = pail_run_mask(run),
         .max_distance = pail_ray_named_channel(run, instruction, "maxdist"),
         .bias = pail_ray_named_channel(run, instruction, "bias"),

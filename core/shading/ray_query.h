@@ -4,8 +4,8 @@
 #include "shading/machine.h"
 #include "shading/rays.h"
 
-/* Rays from the running points, with the call's "bias", "maxdist", "label" and "distribution". It warns of
- * any name that is neither one of those nor in `others`, and that is not an output. */
+/* Rays from the running points, with the call's "bias", "maxdist", "label", "subset" and "distribution". It
+ * warns of any name that is neither one of those nor in `others`, and that is not an output. */
 PailRayQuery pail_ray_query_begin(PailRun *run, const PailInstruction *instruction, PailRayKind kind,
                                   const char *const *others);
 

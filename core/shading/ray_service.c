@@ -80,6 +80,7 @@ typedef struct {
     /* One sample's results, with the grid's stride. */
     Found sample;
     float *sample_origin, *sample_direction;
+    const char *const *subsets; /* as in PailRayFilter */
 } Cast;
 
 static int count_active(const Cast *cast)
@@ -139,7 +140,7 @@ static void cross_media(Cast *cast, float *near, float *far, uint64_t key)
     const PailLobeIntegrator *integrator = &cast->service->worker->integrator;
     const PailHitShading *shading = &cast->shading;
     PailMediaQuery query = {cast->service,  cast->batch,     cast->active, &shading->arrival, shading->span,
-                            shading->width, shading->spread, key,          cast->keys};
+                            shading->width, shading->spread, key,          cast->keys,        cast->subsets};
     query.batch.near = near;
     query.batch.far = far;
     bool has_colour = cast->query->wanted == PAIL_FIND_COLOUR;
@@ -203,9 +204,10 @@ static void find_opacity(Cast *cast, uint64_t key)
     float *opacity = cast->found.opacity;
     for (int i = 0; i < stride; i++)
         opacity[i] = (float)-cast->active[i];
-    pail_tracer_occlude(cast->service->tracer, &cast->batch,
-                        (PailRayFilter){PAIL_MEET_VISIBLE, .kind = cast->query->kind}, cast->active,
-                        cast->undecided);
+    pail_tracer_occlude(
+        cast->service->tracer, &cast->batch,
+        (PailRayFilter){PAIL_MEET_VISIBLE, .kind = cast->query->kind, .subsets = cast->subsets}, cast->active,
+        cast->undecided);
     cast->service->counts->hits += before - count_active(cast);
     for (int i = 0; i < stride; i++)
         opacity[i] += (float)cast->active[i];
@@ -215,7 +217,9 @@ static void find_opacity(Cast *cast, uint64_t key)
         cross_media(cast, cast->batch.near, cast->batch.far, key);
     memcpy(cast->active, cast->undecided, sizeof(int32_t) * stride);
     memset(cast->shading.last_glass, 0, sizeof(float) * stride);
-    follow_rays(cast, (PailRayFilter){PAIL_MEET_TRANSLUCENT, .kind = cast->query->kind}, key);
+    follow_rays(cast,
+                (PailRayFilter){PAIL_MEET_TRANSLUCENT, .kind = cast->query->kind, .subsets = cast->subsets},
+                key);
 }
 
 /* ---- Batches of samples */
@@ -284,7 +288,8 @@ static void cast_batch(Cast *cast, int first_sample, int count)
         if (query->wanted == PAIL_FIND_OPACITY)
             find_opacity(cast, key);
         else
-            follow_rays(cast, (PailRayFilter){PAIL_MEET_VISIBLE, .kind = query->kind}, key);
+            follow_rays(
+                cast, (PailRayFilter){PAIL_MEET_VISIBLE, .kind = query->kind, .subsets = cast->subsets}, key);
     }
     for (int i = 0; i < count; i++)
         report(cast, i * span);
@@ -400,6 +405,14 @@ static Found found_new(PailArena *scratch, int stride)
                    pail_arena_array(scratch, float, stride)};
 }
 
+static const char *const *repeat_subset(PailArena *scratch, const char *subset, int count)
+{
+    const char **subsets = subset ? pail_arena_array(scratch, const char *, count) : NULL;
+    for (int i = 0; subsets && i < count; i++)
+        subsets[i] = subset;
+    return subsets;
+}
+
 static void cast_init(Cast *cast, PailRayService *service, const PailRayQuery *query)
 {
     PailArena *scratch = service->scratch;
@@ -414,6 +427,7 @@ static void cast_init(Cast *cast, PailRayService *service, const PailRayQuery *q
         .caster_count = caster_count,
         .fan = {.query = query, .span = span, .sample_count = sample_count, .slice = service->slice},
         .batch = pail_ray_batch_new(scratch, stride),
+        .subsets = repeat_subset(scratch, query->subset, stride),
         .hits = pail_arena_array(scratch, PailRayHit, stride),
         .keys = pail_grid_point_keys(query->grid) ? pail_arena_array(scratch, uint32_t, stride) : NULL,
         .active = pail_arena_array(scratch, int32_t, stride),

@@ -82,6 +82,7 @@ typedef struct {
     PailShadingWorker *worker;
     PailRayKind kind;
     const char *label;
+    const char *subset; /* the groups that they meet; NULL for all */
     PailRayGoal wanted; /* not lobes */
     const int32_t *running;
     const float *origin;

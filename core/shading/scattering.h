@@ -111,6 +111,7 @@ typedef struct {
     const float *width, *spread;
     uint64_t key;
     const uint32_t *keys;
+    const char *const *subsets; /* as in PailRayFilter */
 } PailMediaQuery;
 
 typedef struct {

@@ -473,7 +473,7 @@ float __falloff(float reach; uniform float falloff, smooth)
  * the directions that are not blocked. */
 color __panel_light(point at; uniform point from, to; uniform vector up;
                     uniform float width, height, is_round, spread, samples, shadows;
-                    uniform string map, colorspace; uniform float falloff, smooth; output vector toward)
+                    uniform string map, colorspace, subset; uniform float falloff, smooth; output vector toward)
 {
     uniform vector axis = normalize(to - from), side = up ^ axis;
     if (length(side) < 1e-4 * length(up))
@@ -506,7 +506,7 @@ color __panel_light(point at; uniform point from, to; uniform vector up;
                 part *= mix(color(1), color texture(map, 0.5 - x, 0.5 - y, "width", 0, "colorspace", colorspace,
                                                     "swrap", "clamp", "twrap", "clamp"), has_map);
             if (shadows != 0)
-                part *= transmission(at, source);
+                part *= transmission(at, source, "subset", subset);
             float weight = part[0] + part[1] + part[2];
             sum += part;
             mean += way * weight;

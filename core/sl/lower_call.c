@@ -153,9 +153,10 @@ static bool names_an_output(PailOpcode opcode, const char *name)
 
 static bool names_a_lookup_setting(const char *name)
 {
-    static const char *const settings[] = {
-        "blur", "sblur",      "tblur",   "width", "swidth",     "twidth", "filter", "fill",  "samples",
-        "bias", "samplecone", "maxdist", "label", "colorspace", "alpha",  "swrap",  "twrap", NULL};
+    static const char *const settings[] = {"blur",       "sblur",   "tblur",  "width",      "swidth",
+                                           "twidth",     "filter",  "fill",   "samples",    "bias",
+                                           "samplecone", "maxdist", "label",  "colorspace", "alpha",
+                                           "swrap",      "twrap",   "subset", NULL};
     return g_strv_contains(settings, name);
 }
 

@@ -3,6 +3,7 @@
  * culled. One that is inside a solid is dropped afterwards, and its ray goes on. */
 #include "trace/tracer.h"
 
+#include "scene/categories.h"
 #include "trace/hit.h"
 #include "trace/objects.h"
 
@@ -272,9 +273,9 @@ static bool enter_moving(const Walk *walk, const PailRayInstance *instance, Pail
 
 static bool differs_by_ray(const PailRayFilter *filter, const PailRayInstance *instance)
 {
-    return filter->meets == PAIL_MEET_PRIMITIVE
-               ? filter->numbers != NULL
-               : filter->owners || instance->has_levels || (filter->kinds && !instance->seen_by_all);
+    return filter->meets == PAIL_MEET_PRIMITIVE ? filter->numbers != NULL
+                                                : filter->owners || filter->subsets || instance->has_levels ||
+                                                      (filter->kinds && !instance->seen_by_all);
 }
 
 static bool ray_sees(const Walk *walk, const PailRayInstance *instance, int ray)
@@ -287,19 +288,24 @@ static bool ray_sees(const Walk *walk, const PailRayInstance *instance, int ray)
            (!filter->kinds || instance->seen_by[filter->kinds[ray]]);
 }
 
-/* Leaves in `seeing` the rays that may meet the instance. Neighbours mostly have one owner. */
+/* Leaves in `seeing` the rays that may meet the instance. Neighbours mostly have one owner and subset. */
 static int choose_rays(const Walk *walk, const PailRayInstance *instance, const int *numbers, int count,
                        int *seeing)
 {
     const PailPrimitive *const *owners = walk->filter.owners, *owner = NULL;
-    bool is_own = true;
+    const char *const *subsets = walk->filter.subsets, *subset = NULL;
+    bool is_own = true, is_in_subset = true;
     int kept = 0;
     for (int i = 0; i < count; i++) {
         if (owners && owners[numbers[i]] != owner) {
             owner = owners[numbers[i]];
             is_own = pail_primitives_share_object(owner, instance->primitive);
         }
-        if (is_own && ray_sees(walk, instance, numbers[i]))
+        if (subsets && subsets[numbers[i]] != subset) {
+            subset = subsets[numbers[i]];
+            is_in_subset = !subset || pail_categories_match(subset, instance->primitive->attributes->groups);
+        }
+        if (is_own && is_in_subset && ray_sees(walk, instance, numbers[i]))
             seeing[kept++] = numbers[i];
     }
     return kept;
@@ -522,6 +528,8 @@ static void skip_inside_solids(PailTracer *tracer, const PailRayBatch *batch, in
         filter.kinds += ray;
     if (filter.owners)
         filter.owners += ray;
+    if (filter.subsets)
+        filter.subsets += ray;
     for (int pass = 0; hit->instance && !pail_tracer_bounds_solid(tracer, batch, ray, *hit); pass++) {
         if (pass < MAX_PASSES)
             pass_and_find_next(tracer, &rest, filter, hit);

@@ -46,6 +46,8 @@ typedef struct {
     const int32_t *kinds;
     const uint64_t *numbers;
     const PailPrimitive *const *owners;
+    /* NULL, or for each ray the groups that it meets, as in scene/categories.h, or NULL for all. */
+    const char *const *subsets;
     bool culls_backs;    /* of surfaces that have one side, as the camera does */
     bool cuts_out;       /* settles what it can of cut-outs, for a caller that shades the rest unfiltered */
     PailRayGroup *group; /* NULL; or the rays meet only its primitives, in place of the frame's */

@@ -204,6 +204,12 @@ static int hiding_flags(const PailShaderInstance *instance)
                        << (PAIL_EMITTER_HIDDEN_SHIFT + PAIL_HIDDEN_FROM_MEDIA);
 }
 
+const char *pail_light_shadow_subset(const PailLight *light)
+{
+    const PailValue *subset = pail_shader_instance_value(&light->instance, "shadowsubset");
+    return subset && subset->type == PAIL_TYPE_STRING && *subset->strings[0] ? subset->strings[0] : NULL;
+}
+
 bool pail_emitter_from_light(PailShadingWorker *worker, const PailFrame *frame, const PailLight *light,
                              PailEmitter *emitter)
 {
@@ -216,7 +222,9 @@ bool pail_emitter_from_light(PailShadingWorker *worker, const PailFrame *frame, 
         bool shadowed = light->traced_shadows || number_or(instance, "shadows", 0) != 0;
         *emitter = (PailEmitter){
             .shape = makers[i].shape,
-            .flags = (shadowed ? PAIL_EMITTER_SHADOWED : 0) | hiding_flags(instance),
+            .flags = (shadowed ? PAIL_EMITTER_SHADOWED : 0) |
+                     (shadowed && pail_light_shadow_subset(light) ? PAIL_EMITTER_LINKED : 0) |
+                     hiding_flags(instance),
             .radiance = pail_shader_instance_power(instance, "lightcolor", "intensity",
                                                    worker->shading->settings.diagnostics),
         };

@@ -24,8 +24,9 @@ enum {
     PAIL_EMITTER_SOFT_EDGE = 1 << 6,   /* each point of a sphere has its own cone */
     PAIL_EMITTER_FALLS_OFF = 1 << 7,   /* a lamp that does not fade with the square of the distance */
     PAIL_EMITTER_MAPPED = 1 << 8,      /* a panel with a map */
+    PAIL_EMITTER_LINKED = 1 << 9,      /* only some objects shadow it, so rays leave it to light samples */
     /* From here on, a bit for each PailScatterKind that gets none of its light, and one for media. */
-    PAIL_EMITTER_HIDDEN_SHIFT = 9,
+    PAIL_EMITTER_HIDDEN_SHIFT = 10,
 };
 
 enum { PAIL_HIDDEN_FROM_MEDIA = 3 };
@@ -84,6 +85,9 @@ bool pail_surface_hides_reflections(const PailShaderInstance *surface);
  * NULL. What is negative or not finite becomes 0, with a warning. */
 PailVec3 pail_shader_instance_power(const PailShaderInstance *instance, const char *colour,
                                     const char *number, PailDiagnostics *diagnostics);
+
+/* The groups of objects that shadow a built-in light; NULL for all objects. */
+const char *pail_light_shadow_subset(const PailLight *light);
 
 /* False unless an emitter stands for this built-in shader. Where diffuse light does not bounce, a negative
  * light is left to its shader, and darkens. It sets neither `light` nor `group`. */

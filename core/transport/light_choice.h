@@ -132,7 +132,8 @@ PAIL_INLINE void pail_weigh_distant(PailLightChoices *choices, const PailDistant
                  pail_wide_max(distant->steady + distant->leaning * cosine, pail_wide(distant->least));
     if (emitter->shape != PAIL_EMITTER_DOME)
         return;
-    weights[PAIL_DOME_DIM] = stray * (PAIL_DIM_DOME_WEIGHT * PAIL_PI * distant->dim);
+    float share = emitter->flags & PAIL_EMITTER_LINKED ? 1 : PAIL_DIM_DOME_WEIGHT;
+    weights[PAIL_DOME_DIM] = stray * (share * PAIL_PI * distant->dim);
     for (int i = 0; i < distant->window_count; i++)
         weights[PAIL_DOME_WINDOWS + i] =
             pail_wide_keep(linked, windows[i] * (PAIL_WINDOW_WEIGHT * distant->dim));

@@ -60,6 +60,7 @@ struct PailLights {
     int *shaders; /* the frame's lights that only their shaders know */
     int shader_count;
     int *light_groups;       /* for each of the frame's lights */
+    const char **subsets;    /* likewise, the groups that shadow it; NULL unless some light is linked */
     int listed_count;        /* the frame's lights that a set may list */
     PailLightQuotas *quotas; /* or NULL */
     float *quota_weights;    /* with those, for each of the frame's lights, and then for the surfaces */

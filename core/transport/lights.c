@@ -184,6 +184,11 @@ static void sort_light(PailLights *lights, const Sorting *sorting, int index)
         return;
     emitter.light = index;
     emitter.group = lights->light_groups[index];
+    if (emitter.flags & PAIL_EMITTER_LINKED) {
+        if (!lights->subsets)
+            lights->subsets = g_new0(const char *, lights->frame->light_count);
+        lights->subsets[index] = pail_light_shadow_subset(light);
+    }
     if (is_distant(&emitter)) {
         lights->distant[lights->distant_count++] = describe_distant(sorting->worker, light, &emitter);
         g_array_append_val(sorting->distant, emitter);
@@ -194,10 +199,16 @@ static void sort_light(PailLights *lights, const Sorting *sorting, int index)
     g_array_append_val(sorting->lamps, emitter);
 }
 
+/* Windows are gaps among all objects, which say nothing of a linked light. */
+static bool comes_by_windows(const PailEmitter *distant)
+{
+    return (distant->flags & (PAIL_EMITTER_SHADOWED | PAIL_EMITTER_LINKED)) == PAIL_EMITTER_SHADOWED;
+}
+
 static PailWindows find_windows(const PailLights *lights, const GArray *distant, PailTracer *tracer)
 {
     for (guint i = 0; i < distant->len; i++)
-        if (g_array_index(distant, PailEmitter, i).flags & PAIL_EMITTER_SHADOWED)
+        if (comes_by_windows(&g_array_index(distant, PailEmitter, i)))
             return pail_windows_find(&lights->frame->camera, tracer);
     return (PailWindows){0};
 }
@@ -229,7 +240,8 @@ static PailLightQuota quota_of(const PailLights *lights, int index)
     const PailEmitter *emitter = &lights->emitters[index];
     int samples =
         has_size(emitter) ? pail_shader_instance_samples(&lights->frame->lights[emitter->light].instance) : 1;
-    bool is_plain = emitter->shape == PAIL_EMITTER_DOME && !emitter->map;
+    bool is_plain =
+        emitter->shape == PAIL_EMITTER_DOME && !emitter->map && !(emitter->flags & PAIL_EMITTER_LINKED);
     return (PailLightQuota){index, samples, is_plain ? 0 : (float)samples / USUAL_RAYS};
 }
 
@@ -264,7 +276,7 @@ static void number_choices(PailLights *lights, int first_distant)
         PailDistantLight *distant = &lights->distant[i];
         const PailEmitter *emitter = &lights->emitters[first_distant + i];
         distant->emitter = first_distant + i;
-        distant->window_count = emitter->flags & PAIL_EMITTER_SHADOWED ? lights->windows.entry_count : 0;
+        distant->window_count = comes_by_windows(emitter) ? lights->windows.entry_count : 0;
         distant->choice = lights->choice_count;
         distant->choice_count =
             emitter->shape == PAIL_EMITTER_DOME ? PAIL_DOME_WINDOWS + distant->window_count : 1;
@@ -349,6 +361,7 @@ void pail_lights_free(PailLights *lights)
     g_free(lights->emitters);
     g_free(lights->shaders);
     g_free(lights->light_groups);
+    g_free(lights->subsets);
     g_free(lights);
 }
 
@@ -381,6 +394,18 @@ PailLightSource pail_lights_source(const PailLights *lights, int source)
         return (PailLightSource){.surface = lights->emitters[source].surface};
     return (PailLightSource){.light =
                                  light < lights->frame->light_count ? &lights->frame->lights[light] : NULL};
+}
+
+const char *const *pail_lights_shadow_subsets(const PailLights *lights, const int32_t *sources, int count,
+                                              int stride, PailArena *arena)
+{
+    if (!lights->subsets)
+        return NULL;
+    const char **subsets = pail_arena_array0(arena, const char *, stride);
+    for (int i = 0; i < count; i++)
+        if (sources[i] >= 0 && lights->emitters[sources[i]].flags & PAIL_EMITTER_LINKED)
+            subsets[i] = lights->subsets[lights->emitters[sources[i]].light];
+    return subsets;
 }
 
 void pail_lights_sample(const PailLights *lights, PailShadingWorker *worker,

@@ -56,6 +56,11 @@ typedef struct {
 
 PailLightSource pail_lights_source(const PailLights *lights, int source);
 
+/* For the samples of `count` sources, the groups that shadow each, as in PailRayFilter. The rest of `stride`
+ * is NULL. */
+const char *const *pail_lights_shadow_subsets(const PailLights *lights, const int32_t *sources, int count,
+                                              int stride, PailArena *arena);
+
 /* The highlight of a receiver, which steers the choice of a light. All 0 where it has none. */
 typedef struct {
     PailWide3 mirror; /* the direction of its peak */
@@ -78,11 +83,12 @@ typedef struct {
 typedef struct {
     PailMask valid;      /* other lanes have no light, and finite values */
     PailMask hittable;   /* a ray could have found it: weigh it against the BSDF's pdf */
+    PailMask has_size;   /* a sharp ray could have */
     PailMask shadowed;   /* it needs a shadow ray */
     PailWide3 direction; /* of unit length, toward the light */
     PailWide distance;   /* to end a shadow ray at: just short of the light, or infinity */
-    PailWide3 radiance;  /* from a light that is not hittable, the irradiance of a surface that faces it */
-    PailWide pdf; /* by solid angle, times the chance of the light; that chance alone if not hittable */
+    PailWide3 radiance;  /* from a light without size, the irradiance of a surface that faces it */
+    PailWide pdf;        /* by solid angle, times the chance of the light; that chance alone without size */
     PailWideInt group, source;
     PailWideInt hidden_from; /* a bit for each PailScatterKind that gets none of this light */
 

@@ -102,7 +102,8 @@ static void sample(const PailLights *lights, PailShadingWorker *worker, const Pa
     PailMask valid = arrival.found & is_positive(pdf) &
                      (is_positive(radiance.x + radiance.y + radiance.z) | samples->shades_surface);
     samples->valid |= valid;
-    samples->hittable = valid & arrival.hittable;
+    samples->has_size = valid & arrival.hittable;
+    samples->hittable = samples->has_size & ~with_flag(&emitters, PAIL_EMITTER_LINKED);
     samples->shadowed |= valid & with_flag(&emitters, PAIL_EMITTER_SHADOWED);
     samples->shades_surface &= valid;
     samples->direction = pail_wide3_select(valid, arrival.direction, samples->direction);
@@ -147,7 +148,8 @@ static void sample_emitter(const Emitters *emitters, const PailLightChoices *of_
     PailMask valid =
         arrival.found & is_positive(arrival.density) & is_positive(radiance.x + radiance.y + radiance.z);
     samples->valid = valid;
-    samples->hittable = valid & arrival.hittable;
+    samples->has_size = valid & arrival.hittable;
+    samples->hittable = samples->has_size & ~with_flag(emitters, PAIL_EMITTER_LINKED);
     samples->shadowed = valid & with_flag(emitters, PAIL_EMITTER_SHADOWED);
     samples->runs_shader = samples->shades_surface = (PailMask){0};
     samples->direction = pail_wide3_select(valid, arrival.direction, no_arrival.direction);
@@ -285,6 +287,8 @@ static void report(const Search *search, const Emitters *emitters, const Arrival
     PailWide3 radiance = product(gather3(emitters, FIELD(radiance)), arrival->scale);
     found &= is_positive(radiance.x + radiance.y + radiance.z) &
              pail_wide_equal_int(hidden_from(emitters) & search->rays->kind, pail_wide_int(0));
+    /* A ray ends at the first surface, whether or not that shadows a linked light. */
+    found &= search->rays->sharp | ~with_flag(emitters, PAIL_EMITTER_LINKED);
     PailMask shadowed = with_flag(emitters, PAIL_EMITTER_SHADOWED) | search->rays->sharp;
     PailMask dims = shadowed & pail_wide_less(arrival->distance, pail_wide(INFINITY));
     PailLightHits hits = {found,

@@ -189,8 +189,9 @@ static PailNearestHits *collect_crossings(const Solids *solids, const PailMediaR
         for (int ray = 0, taken = 0; ray < stride; ray++)
             if (wanted[ray])
                 crossings[ray] = (PailNearestHits){.hits = hits + room * taken++, .capacity = room};
-        pail_tracer_collect(rays->service->tracer, &endless, wanted,
-                            (PailRayFilter){PAIL_MEET_VISIBLE, .group = solids->group}, crossings);
+        pail_tracer_collect(
+            rays->service->tracer, &endless, wanted,
+            (PailRayFilter){PAIL_MEET_VISIBLE, .subsets = rays->subsets, .group = solids->group}, crossings);
         wanting = 0;
         for (int ray = 0; ray < stride; ray++)
             wanting -= wanted[ray] &= -(crossings[ray].count == room);

@@ -64,6 +64,7 @@ typedef struct {
     uint32_t salt;
     /* NULL, or for each ray NULL or the march through its only span, which has been made already. */
     const struct PailTrackedStretch *const *tracked;
+    const char *const *subsets;   /* as in PailRayFilter */
     const PailMediumSpans *spans; /* see the next function */
 } PailMediaRays;
 

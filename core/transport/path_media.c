@@ -325,7 +325,9 @@ void pail_integrator_cross_media(void *integrator, const PailMediaQuery *query, 
                                                        .only_media = true, .arrival = query->arrival},
                                      &results);
     } else {
-        PailMediaRays rays = {query->service, batch, query->active, .keys = keys, .samples = samples};
+        PailMediaRays rays = {query->service,     batch,
+                              query->active,      .keys = keys,
+                              .samples = samples, .subsets = query->subsets};
         if (pail_media_find_spans(pail_integrator_media(integrator), &rays))
             pail_media_transmit(&rays, clear);
     }

@@ -80,7 +80,7 @@ PAIL_INLINE bool queue_shadows(PailWavefront *wave, const Scattering *at, const 
                        -(int)(!wave->camera || !wave->camera->unobstructed);
     PailMask lit = samples->valid & at->receivers.active & positive(largest(shadows.weight)) &
                    (samples->shades_surface | has_colour(samples->radiance));
-    lit &= ~(samples->hittable & heads_into_glass(wave, at, samples->direction));
+    lit &= ~(samples->has_size & heads_into_glass(wave, at, samples->direction));
     shadows.below_face = below_face & shadows.shadowed;
     PAIL_FOR_LANES (lane, lit & shadows.below_face) {
         PailPathRecord *record = &wave->records[at->ray.slot[lane]];

@@ -27,7 +27,8 @@ static void leave_own_meshes(PailWavefront *wave, const PailRayBatch *batch)
 }
 
 /* Dims the `undecided` rays layer by layer, and clears `active` for those of which nothing is left. */
-static void look_through_layers(PailWavefront *wave, int32_t *undecided, int32_t *active, float *last_glass)
+static void look_through_layers(PailWavefront *wave, const char *const *subsets, int32_t *undecided,
+                                int32_t *active, float *last_glass)
 {
     const PailRayQueue *queue = &wave->shadows;
     PailArena *scratch = wave->service->scratch;
@@ -52,7 +53,8 @@ static void look_through_layers(PailWavefront *wave, int32_t *undecided, int32_t
     for (int i = 0; i < count; i++)
         left[rays[i]] = 1;
 
-    PailRayFilter filter = {PAIL_MEET_TRANSLUCENT, .kind = PAIL_RAY_TRANSMISSION, .cuts_out = true};
+    PailRayFilter filter = {PAIL_MEET_TRANSLUCENT, .kind = PAIL_RAY_TRANSMISSION, .subsets = subsets,
+                            .cuts_out = true};
     PailLayerWalk layers = pail_layer_walk(wave->service->tracer, &batch, filter);
     for (int layer = 0; layer < PAIL_MAX_PATH_LAYERS && count > 0; layer++, shading.key++) {
         pail_layer_walk_next(&layers, undecided, hits);
@@ -96,7 +98,8 @@ static void absorb(PailWavefront *wave, const float *last_glass)
     }
 }
 
-static void cross_media(const PailWavefront *wave, const PailRayBatch *batch, const int32_t *unblocked)
+static void cross_media(const PailWavefront *wave, const PailRayBatch *batch, const char *const *subsets,
+                        const int32_t *unblocked)
 {
     const PailRayQueue *queue = &wave->shadows;
     PailMediaRays rays = {wave->service,
@@ -104,7 +107,8 @@ static void cross_media(const PailWavefront *wave, const PailRayBatch *batch, co
                           unblocked,
                           .keys = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, key),
                           .samples = PAIL_QUEUE_CHANNEL(queue, PailQueuedRays, sample),
-                          .salt = pail_hash(~(uint32_t)wave->depth)};
+                          .salt = pail_hash(~(uint32_t)wave->depth),
+                          .subsets = subsets};
     if (pail_media_find_spans(wave->media, &rays))
         pail_media_transmit(&rays, PAIL_QUEUE_CHANNEL(queue, PailShadowRays, weight));
 }
@@ -182,9 +186,13 @@ void pail_wavefront_trace_shadows(PailWavefront *wave, int32_t *active)
     int32_t *unblocked = pail_arena_array0(service->scratch, int32_t, queue->stride);
     int32_t *undecided = pail_arena_array(service->scratch, int32_t, queue->stride);
     memcpy(unblocked, shadowed, sizeof(int32_t) * queue->count);
+    const char *const *subsets =
+        pail_lights_shadow_subsets(wave->lights, PAIL_QUEUE_CHANNEL(queue, PailShadowRays, source),
+                                   queue->count, queue->stride, service->scratch);
     leave_own_meshes(wave, &batch);
     pail_tracer_occlude(service->tracer, &batch,
-                        (PailRayFilter){PAIL_MEET_VISIBLE, .kind = PAIL_RAY_TRANSMISSION, .cuts_out = true},
+                        (PailRayFilter){PAIL_MEET_VISIBLE, .kind = PAIL_RAY_TRANSMISSION, .subsets = subsets,
+                                        .cuts_out = true},
                         unblocked, undecided);
     int cast = 0, blocked = 0;
     for (int ray = 0; ray < queue->count; ray++) {
@@ -195,9 +203,9 @@ void pail_wavefront_trace_shadows(PailWavefront *wave, int32_t *active)
     service->counts->count += cast;
     service->counts->hits += blocked;
     if (wave->media)
-        cross_media(wave, &batch, unblocked);
+        cross_media(wave, &batch, subsets, unblocked);
     float *last_glass = pail_arena_array0(service->scratch, float, queue->stride);
-    look_through_layers(wave, undecided, active, last_glass);
+    look_through_layers(wave, subsets, undecided, active, last_glass);
     if (wave->has_glass)
         absorb(wave, last_glass);
     shade_emitters(wave, active);

@@ -44,9 +44,9 @@ static void list(PailLightEditor *editor, const char *handle, GArray *fields)
 {
     static const char *const elsewhere[] = {"shadows", "lightgroup", NULL};
     static const char *const minor[] = {
-        "up",      "samples", "range",       "profile",    "beamdistribution", "colorspace",
-        "falloff", "smooth",  "diffuserays", "glossyrays", "transmissionrays", "volumerays",
-        NULL};
+        "up",           "samples", "range",       "profile",    "beamdistribution", "colorspace",
+        "falloff",      "smooth",  "diffuserays", "glossyrays", "transmissionrays", "volumerays",
+        "shadowsubset", NULL};
     const PailLightInfo *light = pail_rig_find(pail_light_editor_lights(editor), handle);
     if (!light)
         return;

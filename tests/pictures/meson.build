@@ -27,6 +27,7 @@ picture_tests += ['ray_geometry', 'ray_calls', 'ray_scenes', 'lights', 'principl
 picture_tests += ['varying_media']
 picture_tests += ['costs']
 picture_tests += ['hair']
+picture_tests += ['shadow_linking']
 picture_tests += ['point_clouds']
 picture_tests += ['subsurface']
 picture_tests += ['ray_hider', 'outputs']

@@ -121,6 +121,7 @@ typedef struct {
     bool inside_out;
     const PailHandle *unlinked_lights;
     int unlinked_light_count;
+    const char *groups; /* names with commas, among which a light's "shadowsubset" chooses what blocks it */
 } PailInstanceDef;
 
 /* ---- Cameras and options */

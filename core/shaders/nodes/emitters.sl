@@ -62,10 +62,11 @@ float node_bulb_light(point source; float radius, cone, fade, cosine_power)
            max((Ps - source) . (Ps - source), radius * radius);
 }
 
-color node_lamp_shadow(point source; float radius, shadows)
+color node_lamp_shadow(point source; float radius, shadows; uniform string subset)
 {
     float reach = distance(Ps, source);
     if (shadows == 0)
         return 1;
-    return transmission(Ps, source, "samplecone", atan(radius, reach), "samples", 1, "maxdist", reach - radius);
+    return transmission(Ps, source, "samplecone", atan(radius, reach), "samples", 1, "maxdist", reach - radius,
+                        "subset", subset);
 }
