@@ -235,16 +235,14 @@ void Geometry::put_instance(Scene &scene, const Part &part, size_t index, PailHa
     if (!part.shape || !is_affine(placement) || is_scaled_away(placement))
         return;
     std::vector<PailHandle> unlinked;
-    bool casts_some = false, misses_some = false;
+    std::set<std::string> shadow_links;
     for (const Light *light : scene.lights) {
         if (!has_category(placement, light->link))
             unlinked.insert(unlinked.end(), light->handles().begin(), light->handles().end());
-        if (light->casts_shadows())
-            (has_category(placement, light->shadow_link) ? casts_some : misses_some) = true;
+        if (!light->shadow_link.IsEmpty() && has_category(placement, light->shadow_link))
+            shadow_links.insert(light->shadow_link.GetString());
     }
-    if (casts_some && misses_some)
-        scene.warn(name(),
-                   "it casts shadows from all lights, though it is linked to the shadows of only some");
+    const std::string groups = TfStringJoin(shadow_links, ",");
     std::sort(unlinked.begin(), unlinked.end());
 
     std::string full_name = placement.name + part.suffix;
@@ -256,7 +254,7 @@ void Geometry::put_instance(Scene &scene, const Part &part, size_t index, PailHa
     def.transforms = transforms.data();
     def.key_count = int(placement.transform.size());
     def.name = full_name.c_str();
-    def.hidden_from = misses_some && !casts_some ? PAIL_HIDDEN_FROM_SHADOWS : 0;
+    def.groups = groups.c_str();
     def.inside_out =
         source.type == HdPrimTypeTokens->mesh && source.mesh.GetOrientation() == HdTokens->leftHanded;
     def.unlinked_lights = unlinked.data();

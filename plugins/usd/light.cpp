@@ -79,11 +79,6 @@ bool Light::shines() const
            type != HdPrimTypeTokens->pluginLight;
 }
 
-bool Light::casts_shadows() const
-{
-    return shines() && number(Key->shadowEnable, 1) != 0;
-}
-
 /* ---- Shapes. With `normalize`, USD divides the radiance by the light's area in the world. */
 
 Light::Lamp Light::begin(const char *shader, const GfMatrix4d &transform, double factor) const
@@ -94,7 +89,8 @@ Light::Lamp Light::begin(const char *shader, const GfMatrix4d &transform, double
     Lamp lamp = {{shader, {}}, rigid(transform)};
     lamp.shader.set("intensity", factor * number(Key->intensity, 1) * std::exp2(number(Key->exposure, 0)));
     lamp.shader.set("lightcolor", color);
-    lamp.shader.set("shadows", casts_shadows());
+    lamp.shader.set("shadows", number(Key->shadowEnable, 1) != 0);
+    lamp.shader.set("shadowsubset", to_text(parameter(HdTokens->shadowLink)));
     lamp.shader.set("diffuserays", number(Key->diffuse, 1) > 0);
     lamp.shader.set("glossyrays", number(Key->specular, 1) > 0);
     return lamp;
@@ -269,7 +265,6 @@ void Light::commit(Scene &scene, bool settings_changed)
     scene.trim(records);
     TfToken lit(to_text(parameter(HdTokens->lightLink))), blocking(to_text(parameter(HdTokens->shadowLink)));
     scene.links_changed |= lit != link || blocking != shadow_link || before != records.handles;
-    scene.links_changed |= std::exchange(has_cast_shadows, casts_shadows()) != casts_shadows();
     link = lit;
     shadow_link = blocking;
 }

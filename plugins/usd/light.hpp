@@ -28,7 +28,6 @@ class Light : public HdLight
         return records.handles;
     }
     bool shines() const;
-    bool casts_shadows() const;
     void commit(Scene &scene, bool settings_changed);
     /* Gives up its records. */
     void release(Scene &scene);
@@ -43,7 +42,7 @@ class Light : public HdLight
     TfToken type;
     std::map<TfToken, VtValue> parameters;
     std::vector<Placement> placements; /* none if it is invisible */
-    bool is_stale = true, has_cast_shadows = false;
+    bool is_stale = true;
     Records records = {PAIL_RECORD_LIGHT};
 
     VtValue parameter(const TfToken &key) const;

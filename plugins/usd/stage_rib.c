@@ -305,10 +305,11 @@ static void write_instance(StageRib *writer, const PailInstanceDef *instance)
         rib_string(rib, writer->lights->pdata[instance->unlinked_lights[i] - 1]);
         fputs(" 0\n", rib);
     }
-    fputs(instance->hidden_from & PAIL_HIDDEN_FROM_SHADOWS
-              ? "Attribute \"visibility\" \"int transmission\" [0]\n"
-              : "",
-          rib);
+    if (instance->groups && *instance->groups) {
+        fputs("Attribute \"grouping\" \"string membership\"", rib);
+        rib_string(rib, instance->groups);
+        fputc('\n', rib);
+    }
     fputs(instance->inside_out ? "ReverseOrientation\n" : "", rib);
     write_transform(rib, instance->transforms, instance->key_count);
     fprintf(rib, "ObjectInstance %d\nAttributeEnd\n", (int)instance->shape);

@@ -236,6 +236,16 @@ class Edits(ViewportStudio):
             self.assert_follows("object", "geometry")
         self.assertEqual(len(list(self.viewport.export.folder.glob("grids-*"))), 2)  # the first and the last
 
+    def test_shadow_linking(self):
+        if not BLENDER_4:
+            self.skipTest("Shadow linking came with Blender 4")
+        blockers = bpy.data.collections.new("Blockers")
+        blockers.objects.link(self.cube)
+        blockers.collection_objects[0].light_linking.link_state = "EXCLUDE"
+        self.start()
+        self.key.light_linking.blocker_collection = blockers
+        self.assert_follows("object", "geometry", "light")
+
     def test_light_linking(self):
         if not BLENDER_4:
             self.skipTest("Light linking came with Blender 4")

@@ -94,6 +94,16 @@ class Lights(Studio):
             add_light("SUN", energy=3, color=color).light_linking.receiver_collection = receivers
         self.assert_like_cycles()
 
+    @unittest.skipUnless(BLENDER_4, "Blender 3 has no shadow linking")
+    def test_shadow_linking(self):
+        add("cube", location=(1.5, 0, 2.5), size=1)
+        for color, state in (((1, 0, 0), "INCLUDE"), ((0, 1, 0), "EXCLUDE")):
+            blockers = bpy.data.collections.new("Blockers, -all")
+            blockers.objects.link(self.scene.objects["Sphere"])
+            blockers.collection_objects[0].light_linking.link_state = state
+            add_light("SUN", energy=3, color=color).light_linking.blocker_collection = blockers
+        self.assert_like_cycles()
+
     def test_light_groups_reach_pails_outputs(self):
         add_light("SUN", color=(1, 0, 0)).lightgroup = "key"
         add_light("SUN", color=(0, 1, 0))

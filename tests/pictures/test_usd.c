@@ -444,7 +444,33 @@ static void test_relit_backdrop(void)
     assert_color(session->picture, 4, 8, 0.25f, 0.25f, 0.25f);
 }
 
+/* The screen is beside the picture, and between it and both suns. */
+static void test_shadow_linking(void)
+{
+#define SLANTED_SUN(name, color, links)                                                                      \
+    "def DistantLight \"" name                                                                               \
+    "\" {\nfloat inputs:intensity = 6.2831853\nbool inputs:normalize = 1\ncolor3f inputs:color = " color     \
+    "\n"                                                                                                     \
+    "float xformOp:rotateY = 60\nuniform token[] xformOpOrder = [\"xformOp:rotateY\"]\n" links "\n}\n"
+    g_autoptr(PailScratch) scratch = pail_scratch_new();
+    g_autoptr(PailPicture) picture = render_stage(
+        scratch,
+        HEAD SQUARE(BOUND) WHITE CAMERA("") "def Cube \"Screen\" {\ndouble size = 4\n" PAINTED("(0, 0, 0)")
+            AT(17.32, 0, 10) "}\n" SLANTED_SUN("Red", "(1, 0, 0)",
+                                               "rel collection:shadowLink:excludes = </Screen>")
+                SLANTED_SUN("Green", "(0, 1, 0)", "rel collection:shadowLink:excludes = </Square>")
+                    SLANTED_SUN("Blue", "(0, 0, 1)", ""));
+    g_assert_cmpstr(picture->messages->str, ==, "");
+    for (int channel = 0; channel < 3; channel++)
+        g_assert_cmpfloat_with_epsilon(pail_picture_mean(picture, channel), channel == 0, 0.03);
+}
+
 /* ---- Faults */
+
+#define SCATTERED(indices, more)                                                                             \
+    HEAD "def PointInstancer \"Crowd\" {\nrel prototypes = </Crowd/Box>\nint[] protoIndices = " indices      \
+         "\n" more "\ndef Cube \"Box\" {}\n}\n"
+#define TWO_PLACES "point3f[] positions = [(0, 0, 0), (3, 0, 0)]\n"
 
 static void test_faults(void)
 {
@@ -478,6 +504,14 @@ static void test_faults(void)
          "/Eye: its focal length or aperture is 0", true},
         {HEAD SQUARE("") CAMERA("float2 clippingRange = (10, 1)"), "/Camera: its clipping range is empty",
          true},
+        {SCATTERED("[0, 7]", TWO_PLACES), "/Crowd: 1 of its 2 positions are left out, since protoIndices",
+         false},
+        {SCATTERED("[0, -1]", TWO_PLACES), "/Crowd: 1 of its 2 positions are left out, since protoIndices",
+         false},
+        {SCATTERED("[0, 0, 0]", TWO_PLACES),
+         "/Crowd: 1 of its instances are left out, since it has only 2 positions", false},
+        {SCATTERED("[0, 0]", TWO_PLACES "float3[] scales = [(1, 1, 1)]"),
+         "/Crowd: it has only 1 scales for 2 positions", false},
         {HEAD SQUARE("rel material:binding = </Gone>"), "/Gone: there is no such material", false},
         {HEAD "def Cube \"Box\" (prepend apiSchemas = [\"MaterialBindingAPI\"]) {\n" BOUND
               "\n}\n" COLORED(""),
@@ -556,6 +590,7 @@ int main(int argc, char **argv)
     g_test_add_func("/usd/studio", test_studio);
     g_test_add_func("/usd/relighting", test_relighting);
     g_test_add_func("/usd/relit-backdrop", test_relit_backdrop);
+    g_test_add_func("/usd/shadow-linking", test_shadow_linking);
     g_test_add_func("/usd/faults", test_faults);
     g_test_add_func("/usd/many-instances", test_many_instances);
     return g_test_run();

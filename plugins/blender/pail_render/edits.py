@@ -11,6 +11,7 @@ import numpy as np
 from . import rib
 from .export import Export, Snapshot
 from .lights import Light
+from .linking import Links
 from .objects import Object
 from .shapes import archive_path, digest
 
@@ -67,7 +68,7 @@ class Editor:
         self.restyled: dict[str, None] = {}  # the materials that have had more than one look
 
     def edits(self, now: Snapshot) -> bytes:
-        if now.objects is not self.latest.objects:
+        if now.objects is not self.latest.objects or now.links.blockers != self.latest.links.blockers:
             self.follow_objects(now)
         self.latest = now
         return b"".join([
@@ -82,7 +83,9 @@ class Editor:
         for name, new in now.objects.items():
             written[name] = old = self.written.get(name, new)
             step = movement(old, new) if old is not new else None
-            if step is None:
+            if now.links.groups(new.owners) != self.latest.links.groups(new.owners):
+                replaced[name] = written[name] = replace(new)  # a copy, so that the one before is stale
+            elif step is None:
                 replaced[name] = written[name] = new
             elif not np.array_equal(step, np.identity(4)):
                 matrix = rib.encode(step.ravel().tolist())
@@ -91,12 +94,12 @@ class Editor:
         self.batches = [batch for batch in self.batches
                         if any(written.get(name) is each for name, each in batch.objects.items())]
         if replaced:
-            self.batches.append(self.write_batch(replaced))
+            self.batches.append(self.write_batch(replaced, now.links))
         for name, material in now.materials.items():
             if material.requests != self.first_materials.setdefault(name, material).requests:
                 self.restyled[name] = None
 
-    def write_batch(self, objects: dict[str, Object]) -> Batch:
+    def write_batch(self, objects: dict[str, Object], links: Links) -> Batch:
         """In a file, since edits are text. Its name follows its contents, by which the renderer knows a block."""
         text, folder = io.BytesIO(), self.export.folder
         out = rib.Writer(text)
@@ -104,7 +107,7 @@ class Editor:
             if handle not in self.export.inline:
                 shape.define_from_archives(out, folder)
         for each in objects.values():
-            each.write(out)
+            each.write(out, groups=links.groups(each.owners))
         path = archive_path(folder, digest(text.getbuffer()))
         if not path.exists():
             path.write_bytes(text.getbuffer())

@@ -40,7 +40,7 @@ class Snapshot:
                 light.write(out, handle)
             out.request("ShadingInterpolation", "smooth")
             for each in self.objects.values():
-                each.write(out, self.links.unlit_by(each.owners))
+                each.write(out, self.links.unlit_by(each.owners), self.links.groups(each.owners))
 
 
 class Export:
@@ -151,7 +151,8 @@ class Export:
                               known.get(handle))
 
     def add_lamp(self, handle: str, instance: Any, known: Light | None = None) -> None:
-        self.lamps[handle] = known or lights.translate(instance, self.files, self.warn)
+        light = known or lights.translate(instance, self.files, self.warn)
+        self.lamps[handle] = light.shadowed_by(linking.shadow_subset(instance.object))
         self.links.add(handle, instance.object)
         linking.report_untranslated(instance.object, self.warn)
 

@@ -3,7 +3,7 @@
 A RenderMan light of intensity 1 makes a white matte surface 1, which takes an irradiance of pi."""
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Callable
 
 import bpy
@@ -30,6 +30,11 @@ class Light:
     shader: str
     parameters: rib.Parameters
     space: tuple[float, ...] = ()  # to the world; places are in the world where this is empty
+
+    def shadowed_by(self, subset: str) -> "Light":
+        if subset == self.parameters.get("shadowsubset", ""):
+            return self
+        return replace(self, parameters={**self.parameters, "shadowsubset": subset})
 
     def write(self, out: rib.Writer, handle: str) -> None:
         out.request("Attribute", "identifier", parameters={"name": self.name})
@@ -125,12 +130,13 @@ def own_shader(shape: str, parameters: dict[str, Any], compiler: Compiler, outpu
     else:
         falloff = (f"node_bulb_light(source, {radius}, {number('coneangle', 2 * math.pi)}, {number('conedeltaangle')}, "
                    f"{number('beamdistribution')})")
-    source.declarations += ["float intensity = 1", "color lightcolor = 1", 'string lightgroup = ""']
+    source.declarations += ["float intensity = 1", "color lightcolor = 1", 'string lightgroup = ""',
+                            'string shadowsubset = ""']
     for message, name in (("__nondiffuse", "diffuserays"), ("__nonspecular", "glossyrays")):
         source.declarations.append(f"output uniform float {message} = {1 - parameters.get(name, 1)}")
     source.arguments |= {name: parameters[name] for name in ("intensity", "lightcolor", "lightgroup")}
     source.statements.append(f"illuminate(source) Cl = intensity * lightcolor * {emitted} * {falloff} * "
-                             f"node_lamp_shadow(source, {radius}, {number('shadows')});")
+                             f"node_lamp_shadow(source, {radius}, {number('shadows')}, shadowsubset);")
     return source.save("light", compiler.files.folder)
 
 

@@ -34,8 +34,10 @@ class Object:
     instances: list[tuple[bytes, int, bytes]] = field(default_factory=list)
     poses: list[np.ndarray] = field(default_factory=list)  # of them all
 
-    def write(self, out: rib.Writer, unlit_by: Sequence[str] = ()) -> None:
+    def write(self, out: rib.Writer, unlit_by: Sequence[str] = (), groups: str = "") -> None:
         start, links = 0, b"".join(b"Illuminate %b 0\n" % rib.quote(handle) for handle in unlit_by)
+        if groups:
+            links += b'Attribute "grouping" "string membership" %b\n' % rib.quote(groups)
         for before, count, after in self.instances:
             out.file.write(b"AttributeBegin\n" + before + links)
             out.transform(self.poses[start:start + count])

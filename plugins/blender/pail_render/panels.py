@@ -215,6 +215,7 @@ class ObjectPanel(Panel, bpy.types.Panel):
         self.layout.prop_search(source, "lightgroup", context.view_layer, "lightgroups", text="Light Group")
         if source.type == "LIGHT" and hasattr(source, "light_linking"):
             self.layout.prop(source.light_linking, "receiver_collection", text="Light Linking")
+            self.layout.prop(source.light_linking, "blocker_collection", text="Shadow Linking")
 
 
 def draw_operators(layout: Any) -> None:
