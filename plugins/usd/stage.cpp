@@ -6,6 +6,8 @@
 #include "light.hpp"
 #include "shot.hpp"
 
+#include <pxr/usd/usdGeom/pointInstancer.h>
+
 #include <fstream>
 
 extern "C" {
@@ -268,6 +270,34 @@ class Converter
     }
 };
 
+/* USD's imaging makes a list for every index up to the largest, and writes out of bounds for a negative one.
+ */
+bool check_prototype_indices(const UsdGeomPointInstancer &instancer, GError **error)
+{
+    constexpr int MOST_PROTOTYPES = 1 << 20;
+    const UsdAttribute attribute = instancer.GetProtoIndicesAttr();
+    std::vector<double> times;
+    if (!attribute.GetTimeSamples(&times) || times.empty())
+        times = {0};
+    for (double time : times) {
+        VtIntArray indices;
+        attribute.Get(&indices, time);
+        for (int index : std::as_const(indices))
+            if (index < 0 || index >= MOST_PROTOTYPES)
+                return import_fail(error, "%s: its protoIndices has %d, which is no prototype",
+                                   instancer.GetPath().GetText(), index);
+    }
+    return true;
+}
+
+bool check_instancers(const UsdStageRefPtr &stage, GError **error)
+{
+    for (const UsdPrim &prim : stage->Traverse(UsdTraverseInstanceProxies()))
+        if (prim.IsA<UsdGeomPointInstancer>() && !check_prototype_indices(UsdGeomPointInstancer(prim), error))
+            return false;
+    return true;
+}
+
 bool has_byte_order_mark(const char *path)
 {
     int first = std::ifstream(path).get();
@@ -297,6 +327,8 @@ bool import_write_file(FILE *rib, const char *path, const ImportOptions *options
     for (const SdfLayerHandle &layer : stage->GetUsedLayers())
         if (g_file_test(layer->GetRealPath().c_str(), G_FILE_TEST_IS_REGULAR))
             listener->file_read(listener->user, layer->GetRealPath().c_str());
+    if (!check_instancers(stage, error))
+        return false;
     if (options->shutter > 0)
         messenger.say(PAIL_SEVERITY_WARNING, "--shutter has no effect: a stage's camera has its own");
 

@@ -462,7 +462,8 @@ static void test_shadow_linking(void)
                     SLANTED_SUN("Blue", "(0, 0, 1)", ""));
     g_assert_cmpstr(picture->messages->str, ==, "");
     for (int channel = 0; channel < 3; channel++)
-        g_assert_cmpfloat_with_epsilon(pail_picture_mean(picture, channel), channel == 0, 0.03);
+        g_assert_cmpfloat_with_epsilon(pail_picture_mean(picture, channel) / pail_picture_mean(picture, 3),
+                                       channel == 0, 0.03);
 }
 
 /* ---- Faults */
@@ -506,8 +507,7 @@ static void test_faults(void)
          true},
         {SCATTERED("[0, 7]", TWO_PLACES), "/Crowd: 1 of its 2 positions are left out, since protoIndices",
          false},
-        {SCATTERED("[0, -1]", TWO_PLACES), "/Crowd: 1 of its 2 positions are left out, since protoIndices",
-         false},
+        {SCATTERED("[0, -1]", TWO_PLACES), "/Crowd: its protoIndices has -1", true},
         {SCATTERED("[0, 0, 0]", TWO_PLACES),
          "/Crowd: 1 of its instances are left out, since it has only 2 positions", false},
         {SCATTERED("[0, 0]", TWO_PLACES "float3[] scales = [(1, 1, 1)]"),
