@@ -107,7 +107,8 @@ static bool may_tint_backdrop(const PailFrame *frame)
     for (int i = 0; i < frame->primitive_count && !may; i++) {
         const PailAttributes *attributes = frame->primitives[i]->attributes;
         const PailValue *tints = pail_values_find(attributes->others, attribute);
-        may = attributes->medium || (tints && tints->floats && tints->floats[0] != 0);
+        may = pail_primitive_has_media(frame->primitives[i]) ||
+              (tints && tints->floats && tints->floats[0] != 0);
     }
     return may && !frame->options.depth_only;
 }

@@ -522,6 +522,10 @@ static void test_media_in_procedurals(void)
         g_assert_cmpstr(picture->messages->str, ==, "");
         assert_near(picture, RED, exp(-1));
     }
+    g_autoptr(PailPicture) sky =
+        render_archives("", "LightSource \"dome\" 1 \"visible\" 1 ArchiveBegin \"ink\" " FILLED(
+                                INK(0 1 2), BALL(5, 1)) "ArchiveEnd " DELAYED("ink"));
+    assert_near(sky, GREEN, exp(-2));
     g_autoptr(PailPicture) late =
         render_archives("", WHITE_WALL DELAYED("late") "ArchiveBegin \"late\" " INKY_BALL "ArchiveEnd ");
     g_assert_nonnull(strstr(late->messages->str, "media within this procedural"));
