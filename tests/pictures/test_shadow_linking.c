@@ -115,6 +115,21 @@ static void test_rays_of_shaders(void)
                  SCREEN("") SCREEN(GROUPS("far") "Translate 0 0 -3 ") WALL, 0.4, 0, 1, 1e-3);
 }
 
+static void test_is_stable(void)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(modes); i++) {
+        g_autofree char *rib =
+            g_strconcat(STAGE_CAMERA, modes[i],
+                        "WorldBegin LightSource \"sun\" 1 \"to\" [1 0 2] \"shadowsubset\" \"ball\" "
+                        "LightSource \"dome\" 2 \"samples\" 4 \"shadowsubset\" \"-ball\" Surface " LOBED WALL
+                        "Translate 0.4 0 9 Sphere 0.3 -0.3 0.3 360 " GROUPS(
+                            "ball") "Translate -0.8 0 0 Sphere 0.3 -0.3 0.3 360 WorldEnd",
+                        NULL);
+        g_autoptr(PailPicture) picture = pail_assert_text_is_stable(rib, NULL);
+        g_assert_cmpfloat(pail_picture_mean(picture, 0), >, 0.5);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -124,5 +139,6 @@ int main(int argc, char **argv)
     g_test_add_func("/media", test_media);
     g_test_add_func("/mirrors-show-the-light", test_mirrors_show_the_light);
     g_test_add_func("/rays-of-shaders", test_rays_of_shaders);
+    g_test_add_func("/is-stable", test_is_stable);
     return g_test_run();
 }
