@@ -4,9 +4,8 @@
 
 #include <stdbool.h>
 
-/* `wanted` is a name, or -name for the lists without it; & joins these, and | or a comma joins those. The
- * name
- * "*" stands for any, and an empty expression takes all. `list` may be NULL. */
+/* `wanted` is a name, or -name for the lists without it; & joins these, and | or a comma joins those.
+ * A star stands for any name, and an empty expression takes all. `list` may be NULL. */
 bool pail_categories_match(const char *wanted, const char *list);
 
 /* The names in `given`; or after a leading + or -, `list` with or without them. Interned, or NULL for none.

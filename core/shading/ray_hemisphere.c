@@ -173,6 +173,9 @@ static PailRaySums sample_hemisphere(PailRun *run, const PailInstruction *instru
     int stride = run->stride;
     PailRayQuery query =
         pail_ray_query_begin(run, instruction, PAIL_RAY_DIFFUSE, cloud ? cloud_names : names);
+    if (cloud && query.subset)
+        pail_warning(query.worker->shading->settings.diagnostics, instruction->where,
+                     "\"subset\" has no effect on a point cloud");
     PailRaySums sums = pail_ray_sums_new(run);
     float *sky_light = new_channels(run, 3, 0);
     Hemisphere hemisphere = {
