@@ -34,10 +34,16 @@ static const char *title_for(const char *name)
         {"diffuserays", N_("Lights Diffuse Surfaces")},
         {"glossyrays", N_("Seen in Reflections")},
         {"transmissionrays", N_("Seen Through Glass")},
-        {"volumerays", N_("Lights Media")},
+        {"volumerays", N_("Lights Fog and Smoke")},
+        {"shadowsubset", N_("Shadowed By")},
+        {"softedge", N_("Soft Edge")},
         {"scattercolor", N_("Color")},
         {"density", N_("Density")},
         {"anisotropy", N_("Anisotropy")},
+        {"absorptioncolor", N_("Absorption Color")},
+        {"blackbody", N_("Fire")},
+        {"temperature", N_("Temperature")},
+        {"blackbodytint", N_("Fire Tint")},
         {"basecolor", N_("Base Color")},
         {"colormap", N_("Color Map")},
         {"texturename", N_("Color Map")},
@@ -48,10 +54,17 @@ static const char *title_for(const char *name)
         {"subsurfaceweight", N_("Subsurface")},
         {"subsurfaceradius", N_("Subsurface Radius")},
         {"subsurfacescale", N_("Subsurface Scale")},
+        {"subsurfaceanisotropy", N_("Subsurface Anisotropy")},
+        {"subsurfaceior", N_("Subsurface Refraction")},
         {"coatweight", N_("Coat")},
         {"sheenweight", N_("Sheen")},
         {"melanin", N_("Melanin")},
         {"melaninredness", N_("Redness")},
+        {"tint", N_("Tint")},
+        {"absorption", N_("Absorption")},
+        {"offset", N_("Offset")},
+        {"randomcolor", N_("Random Color")},
+        {"randomroughness", N_("Random Roughness")},
         {"radialroughness", N_("Radial Roughness")},
         {"coat", N_("Coat")},
         {"emission", N_("Emission")},
@@ -80,7 +93,8 @@ static PailControl control_for_number(const char *name, double value)
     static const char *const switches[] = {"visible",     "thinwalled",        "unlit",
                                            "srgb",        "multiscatter",      "reflections",
                                            "diffuserays", "glossyrays",        "transmissionrays",
-                                           "volumerays",  "innerreplacesbase", NULL};
+                                           "volumerays",  "innerreplacesbase", "softedge",
+                                           NULL};
     static const char *const shares[] = {"metallic",    "glass",
                                          "coatweight",  "sheenweight",
                                          "opacity",     "translucency",
@@ -89,7 +103,7 @@ static PailControl control_for_number(const char *name, double value)
                                          "kr",          "subsurfaceweight",
                                          "melanin",     "melaninredness",
                                          "coat",        "randomcolor",
-                                         NULL};
+                                         "random",      NULL};
     if (g_strv_contains(switches, name) && (value == 0 || value == 1))
         return (PailControl){.kind = PAIL_CONTROL_SWITCH};
     if ((g_strv_contains(shares, name) || g_str_has_suffix(name, "roughness")) && value >= 0 && value <= 1)
@@ -139,6 +153,10 @@ PailControl pail_control_for(const PailParameter *parameter)
                         CLAMP(hypotf(hypotf(floats[0], floats[1]), floats[2]) / 2, 0.5, 10));
     else
         control = control_for_number(name, floats[0]);
+    /* Skin and thin smoke take values far below those that they start with. */
+    if (g_strv_contains((const char *[]){"subsurfaceradius", "subsurfacescale", "density", NULL}, name) &&
+        control.digits < 3)
+        control.digits++;
     control.title = title_for(parameter->name);
     return control;
 }

@@ -7,6 +7,7 @@
 
 typedef enum {                         /* subject      names */
                PAIL_PROPERTY_SHOT,     /* ""           those of shot.h */
+               PAIL_PROPERTY_HAZE,     /* ""           "Atmosphere", see below */
                PAIL_PROPERTY_LABEL,    /* a light      "name", "group" */
                PAIL_PROPERTY_SURFACE,  /* an object    "Surface", "Interior", "Color", "Opacity" */
                PAIL_PROPERTY_ARGUMENT, /* an object    the parameters of its "Surface" */
@@ -25,6 +26,14 @@ typedef struct {
     float floats[16];
     const char *text;
 } PailProperty;
+
+/* A renderer does not tell of the world's medium, so one property replaces all of that. Its floats are these
+ * arguments of "principledvolume", in a row; with no floats the world is clear. */
+enum { PAIL_HAZE_ARGUMENTS = 3, PAIL_HAZE_FLOATS = 5 };
+/* It points into `haze`. */
+PailParameter pail_haze_argument(const PailProperty *haze, int index);
+/* Ignores an argument that haze does not have. */
+void pail_haze_set_argument(PailProperty *haze, const PailParameter *argument);
 
 /* The request whose parameters the properties of this kind are, or NULL. */
 static inline const char *pail_property_kind_request(PailPropertyKind kind)

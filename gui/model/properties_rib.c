@@ -93,12 +93,28 @@ static GString *write_objects(const GArray *properties)
     return text;
 }
 
+/* "null" comes first, or the arguments of the scene's own medium would stay. */
+static void write_haze(GString *text, const PailProperty *haze)
+{
+    g_string_append(text, "  Atmosphere \"null\"\n");
+    if (haze->count == 0)
+        return;
+    g_string_append(text, "  Atmosphere \"principledvolume\"");
+    for (int i = 0; i < PAIL_HAZE_ARGUMENTS; i++) {
+        PailParameter argument = pail_haze_argument(haze, i);
+        pail_text_write_parameter(text, &argument);
+    }
+    g_string_append_c(text, '\n');
+}
+
 static GString *write_options(const GArray *properties)
 {
     GString *text = g_string_new(NULL);
     const PailProperty *samples = pail_properties_find(properties, PAIL_PROPERTY_SHOT, "", "samples");
     PAIL_FOR_EACH_PROPERTY (property, properties) {
         bool is_on = property->floats[0] != 0;
+        if (property->kind == PAIL_PROPERTY_HAZE)
+            write_haze(text, property);
         if (property->kind != PAIL_PROPERTY_SHOT || property == samples)
             continue;
         if (g_strv_contains(plain_requests, property->name)) {
@@ -231,8 +247,23 @@ static void put_flag(Reader *reader, const char *name, bool is_on)
                         (PailProperty){PAIL_PROPERTY_SHOT, "", name, .count = 1, .floats = {is_on}});
 }
 
+static bool read_haze(Reader *reader)
+{
+    bool is_clear = g_str_equal(pail_text_read_value(reader->tokens), "null");
+    PailProperty haze = {PAIL_PROPERTY_HAZE, "", "Atmosphere", .count = is_clear ? 0 : PAIL_HAZE_FLOATS};
+    while (!is_clear && *pail_text_peek(reader->tokens) == '"') {
+        PailParameter argument;
+        g_autoptr(GArray) values G_GNUC_UNUSED = pail_text_read_parameter(reader->tokens, &argument);
+        pail_haze_set_argument(&haze, &argument);
+    }
+    pail_properties_put(reader->properties, haze);
+    return true;
+}
+
 static bool read_option(Reader *reader, const char *request)
 {
+    if (g_str_equal(request, "Atmosphere"))
+        return read_haze(reader);
     if (g_strv_contains(plain_requests, request)) {
         put_numbers(reader, PAIL_PROPERTY_SHOT, "", request);
         return true;

@@ -25,7 +25,7 @@ typedef struct {
 extern const PailSheet pail_light_sheet;
 extern const PailSheet pail_slot_sheet, pail_material_sheet, pail_medium_sheet, pail_placement_sheet,
     pail_links_sheet;
-extern const PailSheet pail_lens_sheet, pail_quality_sheet;
+extern const PailSheet pail_lens_sheet, pail_haze_sheet, pail_quality_sheet;
 
 /* False if the sheet has no such field. */
 bool pail_sheet_find(const PailSheet *sheet, PailLightEditor *editor, const char *subject, const char *key,

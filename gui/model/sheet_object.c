@@ -90,6 +90,15 @@ static void add_attribute(PailLightEditor *editor, GArray *fields, const char *o
     field->is_minor = is_minor;
 }
 
+/* Of a large shader's parameters, those with no title of their own, and a few that have one. */
+static bool is_rare(const PailField *field, const char *name)
+{
+    static const char *const rare[] = {
+        "samples",   "subsurfaceanisotropy", "subsurfaceior", "absorptioncolor",
+        "blackbody", "temperature",          "blackbodytint", NULL};
+    return field->control.title == name || g_strv_contains(rare, name);
+}
+
 static void list_material(PailLightEditor *editor, const char *object, GArray *fields)
 {
     static const char *const surfaces[] = {"principled",     "principledhair", "plastic",
@@ -102,20 +111,23 @@ static void list_material(PailLightEditor *editor, const char *object, GArray *f
     PailField *choice = pail_fields_add_text(fields, "@Surface", _("Shader"), surface.text);
     choice->control.kind = PAIL_CONTROL_CHOICE;
     choice->control.choices = surfaces;
-    /* That one multiplies Color by its base colour. */
-    bool has_base_color =
-        g_str_equal(surface.text, "principled") && pail_floats_equal(info->color, (float[]){1, 1, 1}, 3);
-    add_attribute(editor, fields, object, "Color", _("Color"), has_base_color);
+    /* These two multiply Color by a colour of their own. */
+    bool is_principled = g_str_equal(surface.text, "principled"),
+         is_hair = g_str_equal(surface.text, "principledhair");
+    bool has_own_color = (is_principled || is_hair) && pail_floats_equal(info->color, (float[]){1, 1, 1}, 3);
+    add_attribute(editor, fields, object, "Color", _("Color"),
+                  has_own_color || g_str_equal(surface.text, "boundary"));
 
     const PailShaderInfo *shader = pail_light_editor_shader(editor, surface.text);
     for (int i = 0; shader && i < shader->default_count; i++) {
         const char *name = shader->defaults[i].name;
         PailField *field =
             add_property(editor, fields, (PailProperty){PAIL_PROPERTY_ARGUMENT, object, .name = name});
-        if (field)
-            field->is_minor = shader->default_count > MOST_MAJOR_FIELDS &&
-                              (field->control.title == name || g_str_equal(name, "samples")) &&
-                              (i >= MOST_MAJOR_FIELDS || g_str_equal(surface.text, "principled"));
+        if (field && is_hair)
+            field->is_minor = g_str_equal(name, "random"); /* which is for a primvar */
+        else if (field)
+            field->is_minor = shader->default_count > MOST_MAJOR_FIELDS && is_rare(field, name) &&
+                              (i >= MOST_MAJOR_FIELDS || is_principled);
     }
     add_attribute(editor, fields, object, "Opacity", _("Opacity"), true);
 }
@@ -142,7 +154,7 @@ static void list_medium(PailLightEditor *editor, const char *object, GArray *fie
         PailField *field =
             add_property(editor, fields, (PailProperty){PAIL_PROPERTY_MEDIUM, object, .name = name});
         if (field)
-            field->is_minor = field->control.title == name &&
+            field->is_minor = is_rare(field, name) &&
                               (i >= MOST_MAJOR_FIELDS || g_str_equal(info->medium->name, "principledvolume"));
     }
 }

@@ -1,4 +1,4 @@
-/* The lens and the picture's size; and its quality. */
+/* The lens and the picture's size; the world's medium; and the picture's quality. */
 #include "model/sheet.h"
 
 #include <glib/gi18n.h>
@@ -107,6 +107,69 @@ static void set_lens(PailLightEditor *editor, G_GNUC_UNUSED const char *subject,
 }
 
 const PailSheet pail_lens_sheet = {list_lens, set_lens};
+
+/* ---- The world's medium */
+
+typedef enum { HAZE_AS_IN_SCENE, HAZE_OWN, HAZE_NONE, HAZE_CHOICES } HazeChoice;
+
+static const char *const *haze_choices(void)
+{
+    static const char *titles[HAZE_CHOICES + 1];
+    titles[HAZE_AS_IN_SCENE] = _("As in the Scene");
+    titles[HAZE_OWN] = _("Haze");
+    titles[HAZE_NONE] = _("Clear Air");
+    return titles;
+}
+
+static const PailProperty *find_haze(PailLightEditor *editor)
+{
+    return pail_properties_find(pail_light_editor_edits(editor)->properties, PAIL_PROPERTY_HAZE, "", NULL);
+}
+
+/* It takes about a fifth of the light on its way from the subject to the camera, in any units. */
+static PailProperty first_haze(PailLightEditor *editor)
+{
+    PailShotInfo shot = pail_light_editor_shot(editor);
+    double exact = 0.2 / first_focus(editor, &shot), unit = pow(10, floor(log10(exact)));
+    float density = (float)(round(exact / unit) * unit);
+    return (PailProperty){PAIL_PROPERTY_HAZE, "", "Atmosphere", .count = PAIL_HAZE_FLOATS,
+                          .floats = {density, 0.9f, 0.9f, 0.9f, 0.3f}};
+}
+
+static void list_haze(PailLightEditor *editor, G_GNUC_UNUSED const char *subject, GArray *fields)
+{
+    if (pail_light_editor_shot(editor).size == 0)
+        return;
+    const PailProperty *haze = find_haze(editor);
+    HazeChoice chosen = !haze ? HAZE_AS_IN_SCENE : haze->count > 0 ? HAZE_OWN : HAZE_NONE;
+    PailField *choice = pail_fields_add_text(fields, "@medium", _("Filled With"), haze_choices()[chosen]);
+    choice->control.kind = PAIL_CONTROL_CHOICE;
+    choice->control.choices = haze_choices();
+    for (int i = 0; chosen == HAZE_OWN && i < PAIL_HAZE_ARGUMENTS; i++) {
+        PailParameter argument = pail_haze_argument(haze, i);
+        pail_fields_add_parameter(fields, &argument);
+    }
+}
+
+static void set_haze(PailLightEditor *editor, G_GNUC_UNUSED const char *subject, const PailField *field)
+{
+    PailProperty haze = field->text ? first_haze(editor) : *find_haze(editor);
+    PailParameter argument = pail_field_as_parameter(field);
+    if (!field->text)
+        pail_haze_set_argument(&haze, &argument);
+    else if (g_str_equal(field->text, haze_choices()[HAZE_NONE]))
+        haze.count = 0;
+    PailEdits *edits = pail_edits_new(pail_light_editor_edits(editor));
+    if (g_strcmp0(field->text, haze_choices()[HAZE_AS_IN_SCENE]) == 0)
+        pail_properties_remove(edits->properties, PAIL_PROPERTY_HAZE, NULL, NULL);
+    else
+        pail_properties_put(edits->properties, haze);
+    pail_light_editor_commit(editor, edits, field->text ? NULL : field->key);
+}
+
+const PailSheet pail_haze_sheet = {list_haze, set_haze};
+
+/* ---- The quality */
 
 static void list_quality(PailLightEditor *editor, G_GNUC_UNUSED const char *subject, GArray *fields)
 {

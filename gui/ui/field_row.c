@@ -307,7 +307,7 @@ static void append_title(PailFieldRow *self)
     PailControlKind kind = self->control.kind;
     g_autofree char *title = g_utf8_make_valid(self->control.title, -1);
     g_autofree char *name = *self->key == '@' ? NULL : g_utf8_make_valid(self->key, -1);
-    int characters = kind == PAIL_CONTROL_COLOR ? 8 : 11;
+    int characters = kind == PAIL_CONTROL_COLOR ? 9 : 11;
     gtk_box_append(self->box,
                    g_object_new(GTK_TYPE_LABEL, "label", title, "tooltip-text", name, "xalign", 0.0,
                                 "width-chars", characters, "max-width-chars", characters, "hexpand",

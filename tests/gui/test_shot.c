@@ -329,6 +329,80 @@ static void test_medium_has_controls(void)
     assert_reopens_alike(document, "smoke.edits.rib");
 }
 
+static void assert_all_in_sight_have_titles(PailDocument *document, const PailSheet *sheet,
+                                            const char *subject)
+{
+    g_autoptr(GArray) fields = g_array_new(FALSE, FALSE, sizeof(PailField));
+    sheet->list(pail_document_editor(document), subject, fields);
+    g_assert_cmpuint(fields->len, >, 5);
+    for (guint i = 0; i < fields->len; i++) {
+        const PailField *field = &g_array_index(fields, PailField, i);
+        if (!field->is_minor)
+            g_assert_cmpstr(field->control.title, !=, field->key);
+    }
+}
+
+static void test_skin_smoke_and_hair_have_titles(void)
+{
+    pail_test_write("titles.rib",
+                    "Format 4 4 1 WorldBegin LightSource \"spot\" 1 Translate 0 0 3\n"
+                    "Attribute \"identifier\" \"name\" \"hair\" Surface \"principledhair\" Disk 0 1 360\n"
+                    "Attribute \"identifier\" \"name\" \"skin\" Surface \"principled\"\n"
+                    "Interior \"principledvolume\" Sphere 1 -1 1 360 WorldEnd\n");
+    g_autoptr(PailDocument) document = open_scene("titles.rib", NULL);
+    assert_all_in_sight_have_titles(document, &pail_material_sheet, "hair");
+    assert_all_in_sight_have_titles(document, &pail_material_sheet, "skin");
+    assert_all_in_sight_have_titles(document, &pail_medium_sheet, "skin");
+    assert_all_in_sight_have_titles(document, &pail_light_sheet, "1");
+    g_assert_cmpstr(field_of(document, &pail_light_sheet, "1", "shadowsubset").control.title, ==,
+                    "Shadowed By");
+    PailField radius = field_of(document, &pail_material_sheet, "skin", "subsurfaceradius");
+    g_assert_cmpfloat(pail_control_value(&radius.control, 0.004), ==, 0.004f);
+}
+
+static void test_haze_replaces_the_worlds_medium(void)
+{
+    pail_test_write("haze.rib",
+                    "Display \"own.tif\" \"file\" \"rgba\" Format 16 12 1 Projection \"perspective\"\n"
+                    "Translate 0 0 4 WorldBegin LightSource \"bulb\" 1 \"from\" [2 2 -2] \"intensity\" 9\n"
+                    "Atmosphere \"principledvolume\" \"emission\" [0 0.5 0] Sphere 1 -1 1 360 WorldEnd\n");
+    g_autoptr(PailDocument) document = open_scene("haze.rib", NULL);
+    PailLightEditor *editor = pail_document_editor(document);
+    g_autoptr(GBytes) own = settled_pixels(document);
+    set_text(document, &pail_haze_sheet, "", "@medium", "Clear Air");
+    assert_pixels(document, own, false);
+    assert_reopens_alike(document, "clear.edits.rib");
+    g_autoptr(GBytes) clear = settled_pixels(document);
+
+    set_text(document, &pail_haze_sheet, "", "@medium", "Haze");
+    g_assert_cmpfloat(field_of(document, &pail_haze_sheet, "", "density").floats[0], ==, 0.05f);
+    assert_pixels(document, clear, false);
+    for (const char *const *key = (const char *[]){"density", "scattercolor", "anisotropy", NULL}; *key;
+         key++) {
+        g_autoptr(GBytes) before = settled_pixels(document);
+        set_number(document, &pail_haze_sheet, "", *key, 0.125f);
+        assert_pixels(document, before, false);
+        g_assert_cmpfloat(field_of(document, &pail_haze_sheet, "", *key).floats[0], ==, 0.125f);
+    }
+    assert_reopens_alike(document, "haze.edits.rib");
+    g_autoptr(GBytes) hazy = settled_pixels(document);
+
+    set_text(document, &pail_haze_sheet, "", "@medium", "As in the Scene");
+    g_assert_true(pail_edits_are_empty(pail_light_editor_edits(editor)));
+    assert_pixels(document, own, true);
+    pail_light_editor_step(editor, -1);
+    assert_pixels(document, hazy, true);
+    pail_light_editor_step(editor, 1);
+    assert_pixels(document, own, true);
+
+    /* The glow of the scene's medium is not left in the haze. */
+    set_text(document, &pail_haze_sheet, "", "@medium", "Haze");
+    set_number(document, &pail_haze_sheet, "", "density", 0);
+    g_autoptr(GBytes) thin = settled_pixels(document);
+    g_assert_cmpfloat(((const float *)g_bytes_get_data(own, NULL))[1], >, 0.1);
+    g_assert_cmpfloat(((const float *)g_bytes_get_data(thin, NULL))[1], ==, 0);
+}
+
 static void test_hidden_light_is_told_of(void)
 {
     write_room("room.rib");
@@ -512,6 +586,8 @@ int main(int argc, char **argv)
     g_test_add_func("/shot/empty-tiles", test_material_edit_beside_empty_tiles);
     g_test_add_func("/shot/export-with-errors", test_export_tells_of_errors);
     g_test_add_func("/shot/medium", test_medium_has_controls);
+    g_test_add_func("/shot/titles", test_skin_smoke_and_hair_have_titles);
+    g_test_add_func("/shot/haze", test_haze_replaces_the_worlds_medium);
     g_test_add_func("/shot/framing", test_framing);
     g_test_add_func("/shot/dome", test_dome_stands_upright);
     g_test_add_func("/shot/hidden-light", test_hidden_light_is_told_of);
