@@ -280,7 +280,7 @@ static void composite(const Pass *pass)
         PailFloat4 covered = composite_layer(pass, first, end, 0, COLOUR);
         int sample = segment_at(pass, first)->sample,
             tint = pail_outputs_find(options, PAIL_OUTPUT_BACKDROP_TINT);
-        if (tint >= 0)
+        if (tint >= 0 && 1 + tint < pass->film->format.color_layers) /* the inspector has only one */
             *pail_film_colors(pass->film, 1 + tint, cell_x(pass, sample), cell_y(pass, sample)) =
                 pail_film_tint(1 - covered);
         for (int i = 0; i + 1 < pass->film->format.color_layers; i++)

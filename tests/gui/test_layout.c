@@ -74,19 +74,6 @@ static void assert_page_fits(GtkWidget *pages, GtkWidget *page)
     assert_whole_words(GTK_WIDGET(window), false);
 }
 
-static void test_haze(void)
-{
-    PailDocument *document = pail_window_document(window);
-    pail_test_write("haze.rib", "Format 8 8 1 WorldBegin LightSource \"bulb\" 1 WorldEnd");
-    pail_test_open(window, "haze.rib");
-    pail_test_settle(document);
-    set_text(document, &pail_haze_sheet, "", "@medium", _("Haze"));
-    pail_test_settle(document);
-    GtkWidget *pages = find_part("pages");
-    assert_page_fits(pages, adw_view_stack_get_child_by_name(ADW_VIEW_STACK(pages), "camera"));
-    pail_light_editor_discard(pail_document_editor(document));
-}
-
 static void test_pages(void)
 {
     PailDocument *document = pail_window_document(window);
@@ -98,6 +85,7 @@ static void test_pages(void)
     pail_command_add_light(editor, "dome", pail_document_visible_points(document));
     pail_command_group_light(editor, "key", "group");
     pail_command_focus(editor, 5);
+    set_text(document, &pail_haze_sheet, "", "@medium", _("Haze"));
     pail_light_editor_select_object(editor, "ball");
     pail_document_take_snapshot(document);
     pail_test_settle(document);
@@ -142,7 +130,6 @@ int main(int argc, char **argv)
     g_mkdir("home/pail", 0700);
     pail_test_write("home/pail/viewer.ini", "[viewer]\nwindow-width=1024\nwindow-height=640\n");
     window = pail_test_start_viewer();
-    g_test_add_func("/layout/haze", test_haze);
     g_test_add_func("/layout/pages", test_pages);
     g_test_add_func("/layout/dialogs", test_dialogs);
     int status = g_test_run();
