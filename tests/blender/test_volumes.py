@@ -35,11 +35,14 @@ class InMeshes(Gallery):
             "Glow": lambda g: g.VolumePrincipled(Emission_Strength=0.5, Emission_Color=BLUE),
             "Blackbody": lambda g: g.VolumePrincipled(Blackbody_Intensity=1, Temperature=2200, Blackbody_Tint=RED),
             "Mix": lambda g: g.MixShader(0.3, g.VolumeAbsorption(BLUE, 2), g.VolumePrincipled(Emission_Strength=0.4)),
-            "Two lobes": lambda g: g.AddShader(g.VolumeScatter(RED, 1, 0.7), g.VolumeScatter(RED, 0.5, -0.6)),
             "A BSDF": lambda g: g.AddShader(g.BsdfPrincipled(), g.VolumeScatter(RED, 1)),
             "Object's": lambda g: g.VolumeAbsorption(BLUE, g.ObjectInfo().outputs["Random"]),
             "No grid": lambda g: g.VolumeAbsorption(BLUE, g.VolumeInfo().outputs["Density"]),
         })
+
+    @unittest.skipUnless(BLENDER_4, "Cycles 3.4 makes two phase functions far brighter than Cycles 4.3 does")
+    def test_two_lobes(self):
+        self.compare({"Both": lambda g: g.AddShader(g.VolumeScatter(RED, 1, 0.7), g.VolumeScatter(RED, 0.5, -0.6))})
 
     def test_varying(self):
         def height(g, coordinates):
