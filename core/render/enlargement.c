@@ -52,11 +52,18 @@ static float likeness(const PailPixelSum *a, const PailPixelSum *b)
     return 1 / ((1 + distance) * (1 + distance));
 }
 
+static PailFloat4 albedo_of(const PailPixelSum *pixel)
+{
+    return pail_float4_max((PailFloat4){pixel->albedo[0], pixel->albedo[1], pixel->albedo[2], 1},
+                           pail_float4(PAIL_LEAST_ALBEDO));
+}
+
 static Recipe recipe_for(const PailEnlargement *enlargement, const PailPixelSum *pixel, PailBetween column,
                          PailBetween row)
 {
     Recipe recipe = {.alpha = (uint8_t)(pail_clamp(pixel->coverage, 0, 1) * 255 + 0.5f)};
     float weights[4], total = 0, scattering = 0;
+    PailFloat4 gain = {0}; /* from the neighbours' colours to their light */
     for (int i = 0; i < 4; i++) {
         const PailPixelSum *neighbour =
             &enlargement->draft
@@ -64,12 +71,15 @@ static Recipe recipe_for(const PailEnlargement *enlargement, const PailPixelSum 
         float nearness = (i & 2 ? row.blend : 1 - row.blend) * (i & 1 ? column.blend : 1 - column.blend);
         total += weights[i] = (nearness + 0.01f) * likeness(pixel, neighbour);
         scattering += scatters(neighbour) ? weights[i] : 0;
+        gain += weights[i] / albedo_of(neighbour);
     }
-    /* A twig that the draft has missed takes the sky behind it for its light. */
-    float scale = scatters(pixel) && scattering < total / 2 ? PAIL_LEAST_ALBEDO : 1;
+    /* A twig that the draft has missed takes the colour of the sky or the haze behind it for its light. */
+    PailFloat4 albedo = albedo_of(pixel);
+    if (scatters(pixel) && scattering < total / 2)
+        albedo *= total / gain;
     for (int i = 0; i < 3; i++) {
         recipe.weights[i] = (uint8_t)pail_clamp(255 * weights[i] / total, 0, 255);
-        recipe.albedo[i] = pail_max(pixel->albedo[i], PAIL_LEAST_ALBEDO) * scale / 255;
+        recipe.albedo[i] = albedo[i] / 255;
     }
     return recipe;
 }
@@ -113,12 +123,8 @@ void pail_enlargement_free(PailEnlargement *enlargement)
 void pail_enlargement_load(PailEnlargement *enlargement, const float *colours, int stride)
 {
     const PailPixelSums *draft = enlargement->draft;
-    for (size_t at = 0; at < pail_rect_area(draft->rect); at++, colours += stride) {
-        const float *albedo = draft->pixels[at].albedo;
-        enlargement->light[at] =
-            pail_float4_load(colours) /
-            pail_float4_max((PailFloat4){albedo[0], albedo[1], albedo[2], 1}, pail_float4(PAIL_LEAST_ALBEDO));
-    }
+    for (size_t at = 0; at < pail_rect_area(draft->rect); at++, colours += stride)
+        enlargement->light[at] = pail_float4_load(colours) / albedo_of(&draft->pixels[at]);
 }
 
 void pail_enlargement_paint(const PailEnlargement *enlargement, PailRect band, float *pixels, int stride)

@@ -1,2 +1,2 @@
-programs = {'denoisers': []}
+programs = {'denoisers': [], 'enlargement': files('../../../core/render/enlargement.c')}
 loads = [oidn_plugin]
