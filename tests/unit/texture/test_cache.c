@@ -44,24 +44,32 @@ static void *look_about(void *data)
     return NULL;
 }
 
-static void assert_budget_changes_nothing(Fixture *fixture, const char *name, const Run *expected)
+/* A reader lets go of its tiles only when it loads one past the budget, so one that waits for a processor may
+ * hold a budget's worth. */
+static void assert_readers_agree(Fixture *fixture, const char *name, const Run *expected, int count)
 {
     PailTextureCache *cache = pail_texture_cache_new(BUDGET, NULL, fixture->diagnostics);
     g_autofree Run *runs = g_new0(Run, THREADS);
     size_t tile_bytes = expected->conversion.color_space ? CONVERTED_TILE_BYTES : TILE_BYTES;
     GThread *threads[THREADS];
-    for (int i = 0; i < THREADS; i++) {
+    for (int i = 0; i < count; i++) {
         runs[i].cache = cache;
         runs[i].conversion = expected->conversion;
         runs[i].path = fixture_path(fixture, name);
         threads[i] = g_thread_new("reader", look_about, &runs[i]);
     }
-    for (int i = 0; i < THREADS; i++) {
+    for (int i = 0; i < count; i++) {
         g_thread_join(threads[i]);
         g_assert_cmpmem(runs[i].results, sizeof runs[i].results, expected->results, sizeof expected->results);
-        g_assert_cmpuint(runs[i].peak, <=, BUDGET + 2 * THREADS * tile_bytes);
+        g_assert_cmpuint(runs[i].peak, <=, count * (BUDGET + 2 * tile_bytes));
     }
     pail_texture_cache_free(cache);
+}
+
+static void assert_budget_changes_nothing(Fixture *fixture, const char *name, const Run *expected)
+{
+    assert_readers_agree(fixture, name, expected, 1);
+    assert_readers_agree(fixture, name, expected, THREADS);
 }
 
 static void test_budget(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused)
