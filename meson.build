@@ -2,7 +2,7 @@ project('pail', 'c',
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 1.0',
-  default_options: ['c_std=c11', 'cpp_std=c++17', 'buildtype=release', 'warning_level=2'],
+  default_options: ['c_std=c11', 'cpp_std=c++17', 'buildtype=release', 'warning_level=2', 'pkgconfig.relocatable=true'],
 )
 
 cc = meson.get_compiler('c')
@@ -28,13 +28,25 @@ libm = cc.find_library('m')
 public_include = include_directories('core/include')
 plugin_dir = get_option('libdir') / 'pail'
 
+# From a folder back to the prefix. Links and paths between installed files are relative, so that the prefix may move.
+way_up = {}
+foreach folder : [plugin_dir, get_option('bindir')]
+  steps = ''
+  foreach step : folder.split('/')
+    steps += '../'
+  endforeach
+  way_up += {folder: steps}
+endforeach
+
 subdir('core')
 subdir('display-drivers')
 subdir('plugins')
 subdir('gui')
 subdir('po')
 subdir('docs')
-subdir('tests')
+if get_option('tests')
+  subdir('tests')
+endif
 
 install_subdir('scenes', install_dir: get_option('datadir') / 'pail', exclude_directories: ['everyday', 'speed'])
 

@@ -4,6 +4,10 @@ if adwaita.found()
 endif
 install_subdir('examples', install_dir: get_option('datadir') / 'pail')
 
+if not get_option('tests')
+  subdir_done()
+endif
+
 # Built so that it keeps compiling; never installed.
 shared_module('d_ppm', 'examples/ppm_driver.c', name_prefix: '', dependencies: libpail)
 ri_example = executable('ri-spiral', 'examples/ri_spiral.c', include_directories: '../core/include/pail', dependencies: libpail)

@@ -49,8 +49,8 @@ libpail_library = shared_library('pail', host_sources,
 )
 libpail = declare_dependency(link_with: libpail_library, include_directories: public_include, dependencies: glib)
 
-# The `install_rpath` of programs and of plugins that link libpail. The first entry survives a moved prefix.
-program_rpath = '$ORIGIN/../@0@:@1@'.format(get_option('libdir'), get_option('prefix') / get_option('libdir'))
+# The `install_rpath` of programs and of plugins that link libpail.
+program_rpath = '$ORIGIN' / way_up[get_option('bindir')] / get_option('libdir')
 plugin_rpath = '$ORIGIN/..'
 
 # Lies beside the library in the build tree only, so an installed Pail never looks there.

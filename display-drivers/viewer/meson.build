@@ -1,14 +1,9 @@
 stream_reader_sources = files('stream_reader.c')
 stream_writer_sources = files('stream_writer.c')
 
-up_from_plugins = ''
-foreach folder : plugin_dir.split('/')
-  up_from_plugins += '../'
-endforeach
-
 viewer_driver = shared_module('d_viewer', 'connect.c', 'viewer.c', '../query.c', stream_writer_sources,
   name_prefix: '',
-  c_args: '-DPAIL_VIEWER_FROM_PLUGINS="@0@"'.format(up_from_plugins / get_option('bindir') / 'pail-view'),
+  c_args: '-DPAIL_VIEWER_FROM_PLUGINS="@0@"'.format(way_up[plugin_dir] / get_option('bindir') / 'pail-view'),
   # GIO registers types, so it must not be unloaded with the driver.
   link_args: '-Wl,-z,nodelete',
   include_directories: core_include,

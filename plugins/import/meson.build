@@ -27,16 +27,6 @@ endforeach
 
 has_importer = true
 
-# Links and paths between installed files are relative, so that the prefix may move.
-way_up = {}
-foreach folder : [plugin_dir, get_option('bindir')]
-  steps = ''
-  foreach step : folder.split('/')
-    steps += '../'
-  endforeach
-  way_up += {folder: steps}
-endforeach
-
 # The program but for its formats. The one for USD stages is made of it too.
 import_frame = declare_dependency(
   link_with: static_library('import', 'pail-import.c',
