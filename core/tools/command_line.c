@@ -320,7 +320,7 @@ static bool parse(PailCommandLine *options, Plain *plain, GStrv *arguments, GErr
          SERVICES},
         {"progress", 0, 0, flag, &plain->progress, "Print lines of \"R90000 NN%\"", NULL},
         {"directory", 'C', 0, path, &options->working_folder, "Change to this folder first", "DIR"},
-        {"list-plugins", 0, 0, flag, &plain->list_plugins, "List the renderers and display drivers", NULL},
+        {"list-plugins", 0, 0, flag, &plain->list_plugins, "List plugins, and missing optional parts", NULL},
         {"version", 0, 0, flag, &plain->version, "Print the version", NULL},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &plain->files, NULL, "[FILE...]"},
         G_OPTION_ENTRY_NULL,
