@@ -46,6 +46,18 @@ PAIL_INLINE PailFloat4 pail_float4_max(PailFloat4 a, PailFloat4 b)
 #endif
 }
 
+PAIL_INLINE PailFloat4 pail_float4_abs(PailFloat4 a)
+{
+    return pail_float4_max(a, -a);
+}
+
+/* Of x, y and z alone. */
+PAIL_INLINE float pail_float4_dot3(PailFloat4 a, PailFloat4 b)
+{
+    PailFloat4 product = a * b;
+    return product[0] + product[1] + product[2];
+}
+
 /* Eight records become four vectors: columns[k] holds field k of each. */
 PAIL_INLINE void pail_float4_transpose(const PailFloat4 records[PAIL_LANES], PailWide columns[4])
 {

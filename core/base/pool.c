@@ -268,11 +268,6 @@ void pail_pool_for(int count, PailTask task, void *user)
     pail_pool_run(1, count, task, user);
 }
 
-int pail_pool_thread(void)
-{
-    return here.number;
-}
-
 bool pail_once_try_begin(PailOnce *once, PailOnceScope *scope)
 {
     int state = atomic_load_explicit(&once->state, memory_order_acquire);

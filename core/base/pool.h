@@ -30,9 +30,6 @@ void pail_pool_run(int threads, int count, PailTask task, void *user);
 /* The same, with the team of the calling thread. Outside any loop, the caller runs every task. */
 void pail_pool_for(int count, PailTask task, void *user);
 
-/* The calling thread's number in its team; 0 outside any loop. */
-int pail_pool_thread(void);
-
 /* Guards something that is built once. All zeros is unbuilt, and there is nothing to free.
  *
  *     PailOnceScope scope;

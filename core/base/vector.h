@@ -59,6 +59,22 @@ static inline void pail_vec3_set(float *channels, int stride, int index, PailVec
     channels[2 * stride + index] = value.z;
 }
 
+static inline void pail_vec3_accumulate(float *channels, int stride, int index, PailVec3 value)
+{
+    PailVec3 sum = pail_vec3_get(channels, stride, index);
+    pail_vec3_set(channels, stride, index, pail_vec3(sum.x + value.x, sum.y + value.y, sum.z + value.z));
+}
+
+static inline float pail_vec3_max_component(PailVec3 a)
+{
+    return pail_max(pail_max(a.x, a.y), a.z);
+}
+
+static inline float pail_vec3_average(PailVec3 a)
+{
+    return (a.x + a.y + a.z) / 3;
+}
+
 static inline float pail_vec3_axis(PailVec3 a, int axis)
 {
     return axis == 0 ? a.x : axis == 1 ? a.y : a.z;
@@ -124,4 +140,11 @@ static inline PailVec3 pail_vec3_normalize(PailVec3 a)
      */
     double length = sqrt((double)a.x * a.x + (double)a.y * a.y + (double)a.z * a.z);
     return length > 0 ? pail_vec3((float)(a.x / length), (float)(a.y / length), (float)(a.z / length)) : a;
+}
+
+/* Some unit vector at right angles to the unit vector `a`. */
+static inline PailVec3 pail_vec3_perpendicular(PailVec3 a)
+{
+    return pail_vec3_normalize(
+        pail_vec3_cross(a, fabsf(a.x) < 0.7f ? pail_vec3(1, 0, 0) : pail_vec3(0, 1, 0)));
 }

@@ -36,6 +36,24 @@ PAIL_INLINE void pail_wide3_store(float *channels, int stride, int first, PailWi
     pail_wide_store(channels + 2 * stride + first, value.z);
 }
 
+PAIL_INLINE PailVec3 pail_wide3_lane(const PailWide3 *a, unsigned lane)
+{
+    return pail_vec3(a->x[lane], a->y[lane], a->z[lane]);
+}
+
+PAIL_INLINE void pail_wide3_set_lane(PailWide3 *a, unsigned lane, PailVec3 value)
+{
+    a->x[lane] = value.x;
+    a->y[lane] = value.y;
+    a->z[lane] = value.z;
+}
+
+/* One lane's vector in all lanes. */
+PAIL_INLINE PailWide3 pail_wide3_broadcast_lane(const PailWide3 *a, unsigned lane)
+{
+    return (PailWide3){pail_wide(a->x[lane]), pail_wide(a->y[lane]), pail_wide(a->z[lane])};
+}
+
 PAIL_INLINE PailWide3 pail_wide3_add(PailWide3 a, PailWide3 b)
 {
     return (PailWide3){a.x + b.x, a.y + b.y, a.z + b.z};

@@ -61,8 +61,5 @@ static inline void *pail_grid_extra(const PailGrid *grid)
     return grid->P + 3 * grid->stride;
 }
 
-/* Repeats the last point through the padding of each channel. */
-void pail_grid_pad(const PailGrid *grid, float *channels, int channel_count);
-
 /* Sets each channel to one of `values`. */
 void pail_grid_fill(const PailGrid *grid, const float *values, int channel_count, float *channels);

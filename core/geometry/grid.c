@@ -32,13 +32,6 @@ void pail_grid_free(PailGrid *grid)
     pail_block_free(grid);
 }
 
-void pail_grid_pad(const PailGrid *grid, float *channels, int channel_count)
-{
-    for (int channel = 0; channel < channel_count; channel++, channels += grid->stride)
-        for (int i = grid->count; i < grid->stride; i++)
-            channels[i] = channels[grid->count - 1];
-}
-
 void pail_grid_fill(const PailGrid *grid, const float *values, int channel_count, float *channels)
 {
     int stride = grid->stride;

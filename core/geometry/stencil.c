@@ -47,7 +47,7 @@ static void choose_neighbours(const PailGrid *grid, const float *positions, Pail
         int count = face->corners[3] == face->corners[2] ? 3 : 4;
         uint16_t points[4];
         for (int i = 0; i < 4; i++)
-            points[i] = grid->vertex_points ? grid->vertex_points[face->corners[i]] : face->corners[i];
+            points[i] = pail_grid_vertex_point(grid, face->corners[i]);
         for (int previous = count - 2, here = count - 1, next = 0; next < count; next++) {
             int point = points[here];
             PailStencil trial = stencils[point];

@@ -17,11 +17,6 @@ static const PailShape *shape_of(const PailGrid *grid)
     return grid->primitive->poses[0].shape;
 }
 
-static int variable_width(PailGridVariable which)
-{
-    return which < PAIL_GRID_U ? 3 : 1;
-}
-
 /* The channels that it takes in the table. */
 static int primvar_width(const PailShape *shape, const PailValue *primvar)
 {
@@ -39,7 +34,7 @@ static void find_variable(const PailGrid *grid, PailGridVariable which, float *c
 {
     if (!pail_grid_common_variable(grid, which, channels))
         copy_channels(grid, ((const Table *)grid)->variables[which == PAIL_GRID_N ? PAIL_GRID_NG : which],
-                      variable_width(which), channels);
+                      pail_grid_variable_width(which), channels);
 }
 
 static void find_primvar(const PailGrid *grid, const PailValue *primvar, float *channels)
@@ -81,7 +76,7 @@ static size_t count_channels(const PailGrid *grid)
     for (int i = 0; i < shape->primvars.count; i++)
         count += primvar_width(shape, &shape->primvars.items[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(own_variables); i++)
-        count += variable_width(own_variables[i]);
+        count += pail_grid_variable_width(own_variables[i]);
     return count;
 }
 
@@ -105,7 +100,7 @@ PailGrid *pail_grid_tabulate(const PailGrid *original, const PailPiece *piece)
     memset(table->variables, 0, sizeof table->variables);
     for (size_t i = 0; i < G_N_ELEMENTS(own_variables); i++) {
         original->source->variable(original, own_variables[i], table->variables[own_variables[i]] = next);
-        next += variable_width(own_variables[i]) * stride;
+        next += pail_grid_variable_width(own_variables[i]) * stride;
     }
     grid->faces = memcpy(next, original->faces, face_bytes);
     grid->face_count = original->face_count;

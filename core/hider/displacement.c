@@ -83,7 +83,7 @@ static float declared_reach(PailDisplacer *displacer, const PailPrimitive *primi
     return reach;
 }
 
-float pail_displacer_reach(PailDisplacer *displacer, PailWorker *worker, const PailPrimitive *primitive)
+float pail_displacer_reach(PailDisplacer *displacer, PailHiderWorker *worker, const PailPrimitive *primitive)
 {
     float reach = pail_displacement_bound(worker->shading, displacer->coarse, primitive, worker->scratch);
     if (asks_for_guess(primitive)) {
@@ -94,7 +94,7 @@ float pail_displacer_reach(PailDisplacer *displacer, PailWorker *worker, const P
     return reach;
 }
 
-PailDisplaced *pail_displacer_run(PailDisplacer *displacer, PailWorker *worker, PailGrid *grid)
+PailDisplaced *pail_displacer_run(PailDisplacer *displacer, PailHiderWorker *worker, PailGrid *grid)
 {
     Excess excess = {.declared = declared_reach(displacer, grid->primitive)};
     PailProfileScope scope = pail_profiler_begin(worker->meter.profiler);

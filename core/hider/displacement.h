@@ -14,7 +14,7 @@ void pail_displacer_free(PailDisplacer *displacer);
 
 /* How far to pad the primitive's bounds: as declared, or if it moves points and declares nothing, by what
  * a coarse trial shows. */
-float pail_displacer_reach(PailDisplacer *displacer, PailWorker *worker, const PailPrimitive *primitive);
+float pail_displacer_reach(PailDisplacer *displacer, PailHiderWorker *worker, const PailPrimitive *primitive);
 
 /* pail_shade_displacement(), measured. */
-PailDisplaced *pail_displacer_run(PailDisplacer *displacer, PailWorker *worker, PailGrid *grid);
+PailDisplaced *pail_displacer_run(PailDisplacer *displacer, PailHiderWorker *worker, PailGrid *grid);

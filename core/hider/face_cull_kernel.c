@@ -99,11 +99,6 @@ static Samples list_samples(const Traversal *traversal, const PailPatterns *patt
 
 /* ---- Footprints */
 
-PAIL_INLINE PailFloat4 magnitude(PailFloat4 value)
-{
-    return pail_float4_max(value, -value);
-}
-
 /* From the boxes in the two poses. A point crosses the screen unevenly if its w changes, but it is never
  * farther from an even pace than |w1 - w0| / (4 min(w0, w1)) of its whole way. */
 PAIL_INLINE Footprint find_footprint(const Traversal *traversal, const PailBox boxes[2], bool blurred)
@@ -117,7 +112,7 @@ PAIL_INLINE Footprint find_footprint(const Traversal *traversal, const PailBox b
         radius = pail_float4_max(radius, (boxes[1].high - boxes[1].low) * 0.5f);
         defocus_reach = radius[3] * aspect;
         if (traversal->poses[0] != traversal->poses[1]) {
-            PailFloat4 way = magnitude(footprint.drift) + 2 * radius;
+            PailFloat4 way = pail_float4_abs(footprint.drift) + 2 * radius;
             float unevenness = way[2] / (4 * pail_min(boxes[0].low[2], boxes[1].low[2]));
             footprint.error += (pail_max(way[0], way[1]) + way[3] * aspect) * unevenness;
         }
@@ -328,9 +323,9 @@ static float find_slack(const PailView *view, const PailCluster *cluster, PailRe
     float terms = 0;
     for (int pose = 0; pose < primitive->pose_count; pose++) {
         const float(*m)[4] = primitive->poses[pose].object_to_camera.m;
-        PailFloat4 sum = magnitude(pail_float4_load(m[3]));
+        PailFloat4 sum = pail_float4_abs(pail_float4_load(m[3]));
         for (int axis = 0; axis < 3; axis++)
-            sum += magnitude(pail_float4_load(m[axis])) * size[axis];
+            sum += pail_float4_abs(pail_float4_load(m[axis])) * size[axis];
         terms = pail_max(pail_max(sum[0], sum[1]), pail_max(sum[2], terms));
     }
     const float(*m)[4] = view->to_cells.m;

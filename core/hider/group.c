@@ -3,7 +3,7 @@
 #include "base/assert.h"
 
 /* Cuts at the middle of the longest side, unless that leaves one half nearly empty. */
-static int cut(PailGroup group)
+static int cut(PailPrimitiveGroup group)
 {
     PailBound centres = PAIL_BOUND_EMPTY;
     for (int i = 0; i < group.count; i++)
@@ -23,11 +23,11 @@ static int cut(PailGroup group)
     return CLAMP(low, least, group.count - least);
 }
 
-static int split_into(PailGroup group, int most, PailGroup *parts)
+static int split_into(PailPrimitiveGroup group, int most, PailPrimitiveGroup *parts)
 {
     if (group.count <= most) {
         for (int i = 0; i < group.count; i++)
-            parts[i] = (PailGroup){group.members + i, 1};
+            parts[i] = (PailPrimitiveGroup){group.members + i, 1};
         return group.count;
     }
     if (most == 1) {
@@ -35,16 +35,18 @@ static int split_into(PailGroup group, int most, PailGroup *parts)
         return 1;
     }
     int low = cut(group);
-    int count = split_into((PailGroup){group.members, low}, most / 2, parts);
-    return count + split_into((PailGroup){group.members + low, group.count - low}, most / 2, parts + count);
+    int count = split_into((PailPrimitiveGroup){group.members, low}, most / 2, parts);
+    return count +
+           split_into((PailPrimitiveGroup){group.members + low, group.count - low}, most / 2, parts + count);
 }
 
-int pail_group_split(PailGroup group, PailGroup parts[PAIL_GROUP_MAX_PARTS])
+int pail_primitive_group_split(PailPrimitiveGroup group,
+                               PailPrimitiveGroup parts[PAIL_PRIMITIVE_GROUP_MAX_PARTS])
 {
-    return split_into(group, PAIL_GROUP_MAX_PARTS, parts);
+    return split_into(group, PAIL_PRIMITIVE_GROUP_MAX_PARTS, parts);
 }
 
-PailExtent pail_group_extent(PailGroup group)
+PailExtent pail_primitive_group_extent(PailPrimitiveGroup group)
 {
     pail_assert(group.count > 0);
     PailExtent extent = group.members[0].extent;

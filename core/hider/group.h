@@ -14,11 +14,12 @@ typedef struct {
 typedef struct {
     PailBoundedPrimitive *members;
     int count;
-} PailGroup;
+} PailPrimitiveGroup;
 
-enum { PAIL_GROUP_MAX_PARTS = 8 };
+enum { PAIL_PRIMITIVE_GROUP_MAX_PARTS = 8 };
 
 /* Reorders the members into compact parts, and returns how many. A small group falls into single members. */
-int pail_group_split(PailGroup group, PailGroup parts[PAIL_GROUP_MAX_PARTS]);
+int pail_primitive_group_split(PailPrimitiveGroup group,
+                               PailPrimitiveGroup parts[PAIL_PRIMITIVE_GROUP_MAX_PARTS]);
 
-PailExtent pail_group_extent(PailGroup group);
+PailExtent pail_primitive_group_extent(PailPrimitiveGroup group);

@@ -51,7 +51,7 @@ static void shade_later_slices(PailHider *hider, PailRasterGrid *raster, bool va
         pail_shading_worker_set_slice(worker, (PailTimeSlice){slice, raster->slice_count});
         pail_shade_surface(worker, raster->grid, raster->displaced, shaded);
         pail_raster_grid_set_later_colors(raster, options, slice, shaded);
-        hider->worker->meter.tally.counts[PAIL_COUNT_POINTS_SHADED] += raster->grid->count;
+        hider->worker->meter.stats.counts[PAIL_COUNT_POINTS_SHADED] += raster->grid->count;
     }
     pail_shading_worker_set_slice(worker, PAIL_WHOLE_SHUTTER);
     if (varies && raster->memo) {
@@ -64,7 +64,7 @@ static void shade_later_slices(PailHider *hider, PailRasterGrid *raster, bool va
 
 static void shade(PailHider *hider, PailRasterGrid *raster)
 {
-    PailWorker *worker = hider->worker;
+    PailHiderWorker *worker = hider->worker;
     const PailOptions *options = &hider->frame->options;
     PailArenaMark mark = pail_arena_mark(worker->scratch);
     PailShadedChannels shaded = pail_shaded_channels_new(worker->scratch, options, raster->grid->stride);
@@ -87,8 +87,8 @@ static void shade(PailHider *hider, PailRasterGrid *raster)
     pail_arena_rewind(worker->scratch, mark);
 
     int points = raster->grid->count;
-    worker->meter.tally.counts[PAIL_COUNT_GRIDS_SHADED]++;
-    worker->meter.tally.counts[PAIL_COUNT_POINTS_SHADED] += points;
+    worker->meter.stats.counts[PAIL_COUNT_GRIDS_SHADED]++;
+    worker->meter.stats.counts[PAIL_COUNT_POINTS_SHADED] += points;
     if (!raster->relightable && !raster->trimmed) {
         g_clear_pointer(&raster->grid, pail_grid_free);
         g_clear_pointer(&raster->displaced, g_free);
@@ -112,7 +112,7 @@ static bool try_to_shade(PailHider *hider, PailRasterGrid *raster)
 static void shade_or_wait(PailHider *hider, PailRasterGrid *raster)
 {
     while (!try_to_shade(hider, raster))
-        pail_worker_wait(hider->worker, &raster->shaded, PAIL_STAGE_SHADE);
+        pail_hider_worker_wait(hider->worker, &raster->shaded, PAIL_STAGE_SHADE);
 }
 
 void pail_hider_shade(PailHider *hider, const PailVisibility *visibility)
@@ -152,7 +152,7 @@ static void profile_coverage(PailHider *hider, const PailRasterGrid *raster, int
     }
     float covered = fminf(area * (float)tested, samples_under(hider, raster));
     PailMeter *meter = &hider->worker->meter;
-    meter->tally.counts[PAIL_COUNT_SAMPLES_COVERED] += lrintf(covered);
+    meter->stats.counts[PAIL_COUNT_SAMPLES_COVERED] += lrintf(covered);
     if (pail_raster_grid_is_shaded(raster) && raster->opacity_class != PAIL_OPAQUE_EVERYWHERE)
         pail_profiler_see_through(meter->profiler, raster->primitive, covered);
 }
@@ -167,7 +167,7 @@ static bool sample(PailHider *hider, PailRasterGrid *raster)
                   (pail_raster_grid_is_shaded(raster) && raster->opacity_class == PAIL_OPAQUE_EVERYWHERE);
     int tested =
         pail_sample_tile_add_grid(tile, raster, opaque && !pail_hit_filter_is_needed(hider->frame, raster));
-    meter->tally.counts[PAIL_COUNT_MICROPOLYGONS] += tested;
+    meter->stats.counts[PAIL_COUNT_MICROPOLYGONS] += tested;
     if (tile->list.count > 0)
         pail_hit_filter_cut(tile, hider->frame);
     if (tile->list.count > 0) {
@@ -259,7 +259,7 @@ static bool may_show(PailHider *hider, PailExtent extent)
         return false;
     if (!pail_occlusion_tree_hides(&tile->occlusion, pail_rect_within(cells, tile->cells), extent.near))
         return true;
-    hider->worker->meter.tally.counts[PAIL_COUNT_PIECES_CULLED]++;
+    hider->worker->meter.stats.counts[PAIL_COUNT_PIECES_CULLED]++;
     if (hider->culled_count < PAIL_CULLED_KEPT)
         hider->culled[hider->culled_count++] = cells;
     return false;
@@ -341,7 +341,8 @@ static void walk(PailHider *hider)
         if (!progressed && hider->queue->len > 0)
             continue;
         if (!progressed)
-            pail_worker_wait(hider->worker, &((PailNode *)hider->waiting->pdata[0])->opened, PAIL_STAGE_DICE);
+            pail_hider_worker_wait(hider->worker, &((PailNode *)hider->waiting->pdata[0])->opened,
+                                   PAIL_STAGE_DICE);
         while (hider->waiting->len > 0)
             enqueue(hider, g_ptr_array_steal_index_fast(hider->waiting, hider->waiting->len - 1));
     }
@@ -356,13 +357,13 @@ PailVisibility pail_hider_see(PailHider *hider, PailRect cells)
     if (hider->frame->options.depth_filter == PAIL_DEPTH_MIDPOINT)
         pail_hit_filter_start_midpoint(hider->tile);
     hider->culled_count = 0;
-    meter->tally.counts[PAIL_COUNT_SAMPLES_TAKEN] += pail_rect_area(cells);
+    meter->stats.counts[PAIL_COUNT_SAMPLES_TAKEN] += pail_rect_area(cells);
     pail_meter_lap(meter, PAIL_STAGE_SAMPLE, NULL);
 
     walk(hider);
     pail_meter_lap(meter, PAIL_STAGE_SPLIT, NULL);
 
-    meter->tally.counts[PAIL_COUNT_HITS_SORTED] += hider->tile->layer_count;
+    meter->stats.counts[PAIL_COUNT_HITS_SORTED] += hider->tile->layer_count;
     PailVisibility visibility = pail_visibility_from_tile(hider->tile, hider->worker->scratch);
     pail_meter_lap(meter, PAIL_STAGE_SAMPLE, NULL);
     return visibility;

@@ -14,7 +14,7 @@ enum { PAIL_CULLED_KEPT = 48 };
 typedef struct {
     const PailFrame *frame;
     PailTree *tree;
-    PailWorker *worker;
+    PailHiderWorker *worker;
     const atomic_bool *cancelled;
     PailDiagnostics *diagnostics;
     PailSampleTile *tile;

@@ -239,7 +239,7 @@ static void sample_batch(const PailRayHider *hider, Cursor *cursor, int count, P
         pail_pixel_sums_add(hider->pixel_sums, hider->own_pixels, &batch.samples, &batch.results, count);
     if (hider->listener)
         hider->listener(hider->user, &batch);
-    meter->tally.counts[PAIL_COUNT_SAMPLES_TAKEN] += count;
+    meter->stats.counts[PAIL_COUNT_SAMPLES_TAKEN] += count;
     pail_meter_lap(meter, PAIL_STAGE_SAMPLE, NULL);
     pail_arena_rewind(scratch, mark);
 }

@@ -22,7 +22,7 @@ typedef struct {
     const PailFrame *frame;
     const PailRayCamera *camera;
     PailAdaptiveRule adaptive;
-    PailWorker *worker;
+    PailHiderWorker *worker;
     PailIntegrator *integrator;
     PailTracer *tracer; /* the integrator's */
     const atomic_bool *cancelled;

@@ -83,11 +83,6 @@ PAIL_INLINE Coarse coarse_less(Coarse a, Coarse b)
 #endif
 }
 
-PAIL_INLINE PailFloat4 magnitude(PailFloat4 x)
-{
-    return pail_float4_max(x, -x);
-}
-
 /* From the boxes of x, y, depth and defocus at the two ends of the pass. */
 PAIL_INLINE Sieve sieve_new(const PailSamplingPass *pass, const PailBox ends[2])
 {
@@ -101,9 +96,9 @@ PAIL_INLINE Sieve sieve_new(const PailSamplingPass *pass, const PailBox ends[2])
     const PailFloat4 middle = first - corner + motion * (0.5f + 0.5f / TIME_STEPS - pass->start_time) +
                               defocus * (0.5f / LENS_STEPS);
     /* Besides those halves, the two factors are rounded. */
-    const PailFloat4 reach = radius + magnitude(lens) * (radius[3] + fabsf(last[3] - first[3]) * 0.5f) +
-                             magnitude(motion) * (0.51f / TIME_STEPS) +
-                             magnitude(defocus) * (0.51f / LENS_STEPS) +
+    const PailFloat4 reach = radius + pail_float4_abs(lens) * (radius[3] + fabsf(last[3] - first[3]) * 0.5f) +
+                             pail_float4_abs(motion) * (0.51f / TIME_STEPS) +
+                             pail_float4_abs(defocus) * (0.51f / LENS_STEPS) +
                              (SLACK + (TIME_STEPS / 4.0f + LENS_STEPS / 2.0f + 4) / CELL_STEPS);
     Sieve sieve = {.is_open = !(reach[0] + reach[1] < 100 && fabsf(middle[0]) + fabsf(middle[1]) < 1e4f)};
     for (int axis = 0; axis < 2 && !sieve.is_open; axis++) {

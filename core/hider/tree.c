@@ -50,7 +50,7 @@ static PailExtent padded_extent(const PailTree *tree, PailBound bound, float rea
     return extent;
 }
 
-static void add_child(PailNode *node, PailExtent extent, PailGroup group, PailPiece *piece)
+static void add_child(PailNode *node, PailExtent extent, PailPrimitiveGroup group, PailPiece *piece)
 {
     node->children[node->child_count++] = (PailNode){.extent = extent,
                                                      .group = group,
@@ -60,19 +60,19 @@ static void add_child(PailNode *node, PailExtent extent, PailGroup group, PailPi
     node->bytes += sizeof *node + pail_piece_bytes(piece);
 }
 
-static void split_group(PailNode *node, PailGroup group)
+static void split_group(PailNode *node, PailPrimitiveGroup group)
 {
-    PailGroup parts[PAIL_GROUP_MAX_PARTS];
-    int count = pail_group_split(group, parts);
+    PailPrimitiveGroup parts[PAIL_PRIMITIVE_GROUP_MAX_PARTS];
+    int count = pail_primitive_group_split(group, parts);
     node->children = pail_block_alloc(count * sizeof(PailNode));
     for (int i = 0; i < count; i++)
-        add_child(node, pail_group_extent(parts[i]), parts[i], NULL);
+        add_child(node, pail_primitive_group_extent(parts[i]), parts[i], NULL);
 }
 
 /* Primitives being bounded, a batch to a task. Those that cannot be seen get an empty extent. */
 typedef struct {
     const PailTree *tree;
-    PailWorker *const *workers;
+    PailHiderWorker *const *workers;
     int worker_count;
     const PailPrimitive *const *primitives;
     int count;
@@ -107,7 +107,7 @@ static void add_primitives(PailNode *node, BoundingLoop loop)
     else
         for (int batch = 0; batch < batch_count; batch++)
             bound_batch(&loop, batch, 0);
-    PailGroup group = {node->members, 0};
+    PailPrimitiveGroup group = {node->members, 0};
     for (int i = 0; i < loop.count; i++)
         if (!pail_rect_is_empty(node->members[i].extent.cells))
             group.members[group.count++] = node->members[i];
@@ -120,7 +120,7 @@ static bool is_procedural(const PailNode *node)
            node->group.members->primitive->poses[0].shape->kind == PAIL_SHAPE_PROCEDURAL;
 }
 
-static void expand(PailTree *tree, PailNode *node, PailWorker *worker)
+static void expand(PailTree *tree, PailNode *node, PailHiderWorker *worker)
 {
     const PailView *view = tree->settings.view;
     const PailPrimitive *primitive = node->group.members->primitive;
@@ -154,12 +154,12 @@ static void add_pieces(PailTree *tree, PailNode *node, const PailRefinement *par
     }
 }
 
-static void add_grid(PailTree *tree, PailNode *node, PailWorker *worker, PailGrid *grid)
+static void add_grid(PailTree *tree, PailNode *node, PailHiderWorker *worker, PailGrid *grid)
 {
     const PailPrimitive *primitive = grid->primitive;
     const int points = grid->count;
-    worker->meter.tally.counts[PAIL_COUNT_GRIDS_DICED]++;
-    worker->meter.tally.counts[PAIL_COUNT_POINTS_DICED] += points;
+    worker->meter.stats.counts[PAIL_COUNT_GRIDS_DICED]++;
+    worker->meter.stats.counts[PAIL_COUNT_POINTS_DICED] += points;
     PailShadingTraits traits = pail_shading_traits(worker->shading, primitive);
     PailDisplaced *displaced = NULL;
     if (traits.moves_points) {
@@ -177,7 +177,7 @@ static void add_grid(PailTree *tree, PailNode *node, PailWorker *worker, PailGri
     pail_meter_lap_points(&worker->meter, PAIL_STAGE_DICE, primitive, points);
 }
 
-static void refine(PailTree *tree, PailNode *node, PailWorker *worker)
+static void refine(PailTree *tree, PailNode *node, PailHiderWorker *worker)
 {
     const PailPrimitive *primitive = node->group.members->primitive;
     if (!node->piece) {
@@ -191,12 +191,12 @@ static void refine(PailTree *tree, PailNode *node, PailWorker *worker)
         add_grid(tree, node, worker, parts.grid);
     } else {
         add_pieces(tree, node, &parts);
-        worker->meter.tally.counts[PAIL_COUNT_PIECES_SPLIT]++;
+        worker->meter.stats.counts[PAIL_COUNT_PIECES_SPLIT]++;
         pail_meter_lap(&worker->meter, PAIL_STAGE_SPLIT, primitive);
     }
 }
 
-static void fill(PailTree *tree, PailNode *node, PailWorker *worker)
+static void fill(PailTree *tree, PailNode *node, PailHiderWorker *worker)
 {
     PailArenaMark mark = pail_arena_mark(worker->scratch);
     if (node->group.count > 1) {
@@ -258,7 +258,7 @@ static PailNode *add_transient(PailNode *node, PailNode **transient)
 }
 
 /* It lives in the worker's scratch, which lasts until the tile is finished. */
-static PailNode *stand_in_new(const PailNode *node, PailWorker *worker)
+static PailNode *stand_in_new(const PailNode *node, PailHiderWorker *worker)
 {
     PailNode *stand_in = pail_arena_array(worker->scratch, PailNode, 1);
     *stand_in = (PailNode){.extent = node->extent, .group = node->group, .transient = true};
@@ -279,7 +279,7 @@ static bool is_small_part(const PailTree *tree, const PailNode *node)
            pail_rect_height(node->extent.cells) <= tiling->bucket_size * tiling->y_samples;
 }
 
-PailNode *pail_tree_open(PailTree *tree, PailNode *node, PailRect tile, PailWorker *worker,
+PailNode *pail_tree_open(PailTree *tree, PailNode *node, PailRect tile, PailHiderWorker *worker,
                          PailNode **transient)
 {
     if (pail_once_is_built(&node->opened))
@@ -369,9 +369,9 @@ static void free_expired(PailTree *tree)
     tree->freeing = false;
 }
 
-void pail_tree_finish_tile(PailTree *tree, int bucket, PailWorker *worker, PailNode *transient)
+void pail_tree_finish_tile(PailTree *tree, int bucket, PailHiderWorker *worker, PailNode *transient)
 {
-    worker->meter.tally.counts[PAIL_COUNT_SHAPES_PREPARED] += pail_shape_cache_take_count(tree->shapes);
+    worker->meter.stats.counts[PAIL_COUNT_SHAPES_PREPARED] += pail_shape_cache_take_count(tree->shapes);
     size_t transient_bytes = empty_list(tree, transient);
     g_mutex_lock(&tree->lock);
     tree->peak_bytes = MAX(tree->peak_bytes, pail_tree_bytes(tree) + transient_bytes);
@@ -388,7 +388,7 @@ void pail_tree_finish_tile(PailTree *tree, int bucket, PailWorker *worker, PailN
         malloc_trim(0);
 }
 
-PailTree *pail_tree_new(const PailTreeSettings *settings, PailWorker *const *workers, int worker_count)
+PailTree *pail_tree_new(const PailTreeSettings *settings, PailHiderWorker *const *workers, int worker_count)
 {
     PailTree *tree = g_new0(PailTree, 1);
     tree->settings = *settings;

@@ -22,7 +22,7 @@ typedef struct PailNode {
     int pending_count; /* of a transient node: the children that its tile has yet to drop */
 
     /* The rest is the tree's own. A group of several has no piece; nor has a whole primitive until opened. */
-    PailGroup group;
+    PailPrimitiveGroup group;
     PailPiece *piece;
     PailExpansion *expansion;
     PailBoundedPrimitive *members; /* of the expansion */
@@ -42,7 +42,7 @@ typedef struct {
 } PailTreeSettings;
 
 /* The workers share the bounding of the primitives. */
-PailTree *pail_tree_new(const PailTreeSettings *settings, PailWorker *const *workers, int worker_count);
+PailTree *pail_tree_new(const PailTreeSettings *settings, PailHiderWorker *const *workers, int worker_count);
 void pail_tree_free(PailTree *tree);
 
 PailNode *pail_tree_root(PailTree *tree);
@@ -50,14 +50,14 @@ PailNode *pail_tree_root(PailTree *tree);
 /* Splits or dices a node unless that is done. Returns it, or a stand-in for it; or NULL while another thread
  * is at work on it. What no other tile can use, or the budget has no room for, is transient, and the tile's
  * list `transient` gets the topmost of those. */
-PailNode *pail_tree_open(PailTree *tree, PailNode *node, PailRect tile, PailWorker *worker,
+PailNode *pail_tree_open(PailTree *tree, PailNode *node, PailRect tile, PailHiderWorker *worker,
                          PailNode **transient);
 
 /* Frees a transient node before its tile is done, and each node above it that has no other child pending. */
 void pail_tree_drop(const PailTree *tree, PailNode *node);
 
 /* Frees the tile's `transient` nodes, and the shared ones that no tile still to be done touches. */
-void pail_tree_finish_tile(PailTree *tree, int bucket, PailWorker *worker, PailNode *transient);
+void pail_tree_finish_tile(PailTree *tree, int bucket, PailHiderWorker *worker, PailNode *transient);
 
 /* Takes back `keep_grids`, from any thread. */
 void pail_tree_stop_keeping(PailTree *tree);

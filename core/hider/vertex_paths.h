@@ -42,7 +42,7 @@ static inline int pail_primitive_path_count(const PailPrimitive *primitive)
  * pixels. NaN if either is behind the eye. */
 static inline float pail_path_error(const PailView *view, PailFloat4 start, PailFloat4 end)
 {
-    PailFloat4 way = pail_float4_max(end - start, start - end);
+    PailFloat4 way = pail_float4_abs(end - start);
     float cells = pail_max(way[0], way[1]) + way[3];
     return cells * way[2] / (pail_min(start[2], end[2]) * (float)(2 * MIN(view->x_samples, view->y_samples)));
 }

@@ -33,7 +33,7 @@ typedef struct {
     bool culls_backs;
 } Walk;
 
-static PailWorker *worker_of(const Sweep *sweep, int thread)
+static PailHiderWorker *worker_of(const Sweep *sweep, int thread)
 {
     pail_assert(thread < sweep->pipeline->thread_count);
     return &sweep->pipeline->threads[thread]->worker;
@@ -66,7 +66,7 @@ static void sweep_piece(void *user, int index, int thread)
         !is_in_view(walk->sweep, pail_bound_pad(pail_piece_bound(piece), walk->reach)) ||
         (walk->culls_backs && pail_piece_faces_away(walk->dicer, piece)))
         return;
-    PailWorker *worker = worker_of(walk->sweep, thread);
+    PailHiderWorker *worker = worker_of(walk->sweep, thread);
     PailRefinement parts = {0};
     pail_meter_restart(&worker->meter);
     pail_piece_refine(walk->dicer, piece, worker->scratch, &parts);
@@ -108,7 +108,7 @@ static void sweep_primitive(void *user, int index, int thread)
     const Sweep *sweep = ((const Primitives *)user)->sweep;
     const PailPrimitive *primitive = ((const Primitives *)user)->primitives[index];
     const PailAttributes *attributes = primitive->attributes;
-    PailWorker *worker = worker_of(sweep, thread);
+    PailHiderWorker *worker = worker_of(sweep, thread);
     bool is_procedural = primitive->poses[0].shape->kind == PAIL_SHAPE_PROCEDURAL;
     if (is_stopped(sweep) || !attributes->seen_by.camera || primitive->detail_range[0] > BAKED_DETAIL ||
         primitive->detail_range[1] <= BAKED_DETAIL ||
@@ -180,7 +180,7 @@ static void write_cloud(const PailRenderScene *scene, const PailBakedFile *file)
         pail_error(context->diagnostics, file->where, "cannot bake \"%s\": %s", file->name, error->message);
 }
 
-bool pail_bake_point_clouds(const PailRenderScene *scene, PailTally *work)
+bool pail_bake_point_clouds(const PailRenderScene *scene, PailWorkerStats *work)
 {
     const PailRenderContext *context = scene->context;
     if (atomic_load(context->cancelled) || !pail_frame_may_bake(scene->frame, context->shaders))
@@ -195,7 +195,7 @@ bool pail_bake_point_clouds(const PailRenderScene *scene, PailTally *work)
     g_autoptr(PailBake) bake = pail_bake_new();
     sweep_frame(pipeline, bake);
     for (int thread = 0; thread < pipeline->thread_count; thread++)
-        pail_tally_transfer(work, &pipeline->threads[thread]->worker.meter.tally);
+        pail_tally_transfer(work, &pipeline->threads[thread]->worker.meter.stats);
     g_autoptr(GList) files = pail_bake_files(bake);
     for (const GList *link = files; link && !atomic_load(context->cancelled) && !pail_bake_is_full(bake);
          link = link->next)

@@ -3,8 +3,8 @@
  * its camera alone. */
 #pragma once
 
-#include "hider/tally.h"
+#include "hider/worker_stats.h"
 #include "render/render_scene.h"
 
 /* Writes nothing if it is cancelled. Adds its work to `work`. True if there was anything to write. */
-bool pail_bake_point_clouds(const PailRenderScene *scene, PailTally *work);
+bool pail_bake_point_clouds(const PailRenderScene *scene, PailWorkerStats *work);

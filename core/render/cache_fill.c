@@ -181,9 +181,9 @@ static void fill_cache(void *user, G_GNUC_UNUSED int index, int number)
         pail_transport_settle_cache(pipeline->scene->transport, fill.cache);
 }
 
-PailTally pail_cache_fill(const PailRenderScene *scene, PailProfile *profile)
+PailWorkerStats pail_cache_fill(const PailRenderScene *scene, PailProfile *profile)
 {
-    PailTally work = {0};
+    PailWorkerStats work = {0};
     if (!pail_cache_is_due(scene))
         return work;
     PailFrame frame = *scene->frame;
@@ -196,7 +196,7 @@ PailTally pail_cache_fill(const PailRenderScene *scene, PailProfile *profile)
     pail_pool_run(pipeline->thread_count, 1, fill_cache, pipeline);
     for (int thread = 0; thread < pipeline->thread_count; thread++) {
         PailMeter *meter = &pipeline->threads[thread]->worker.meter;
-        pail_tally_transfer(&work, &meter->tally);
+        pail_tally_transfer(&work, &meter->stats);
         if (profile)
             pail_profile_gather(profile, meter->profiler);
     }

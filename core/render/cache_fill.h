@@ -9,4 +9,4 @@ bool pail_cache_is_due(const PailRenderScene *scene);
 
 /* Returns the work that it took, which also goes into the present pass of `profile`, unless that is NULL. A
  * scene that would gain nothing gets no cache. If the render is cancelled, the next call starts again. */
-PailTally pail_cache_fill(const PailRenderScene *scene, PailProfile *profile);
+PailWorkerStats pail_cache_fill(const PailRenderScene *scene, PailProfile *profile);

@@ -245,7 +245,7 @@ static void add_costs(Inspection *inspection)
 {
     PailPipeline *pipeline = inspection->pipeline;
     const PailFrameCosts *costs =
-        pail_pipeline_costs(pipeline, &pipeline->threads[0]->worker.meter.tally, inspection->hits);
+        pail_pipeline_costs(pipeline, &pipeline->threads[0]->worker.meter.stats, inspection->hits);
     for (const PailFrameCost *cost = costs->items; cost < costs->items + costs->count; cost++) {
         PailCost own = {keep_name(inspection, cost->name), cost->shader, cost->seconds};
         if (cost->kind == PAIL_COST_OBJECT)

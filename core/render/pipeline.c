@@ -60,7 +60,7 @@ static void thread_join(PailRenderThread *thread, const PailPipeline *pipeline)
 {
     const PailRenderScene *scene = pipeline->scene;
     thread->rays =
-        pail_ray_service_new(scene->ray_scene, &pipeline->frame->camera, &thread->worker.meter.tally.rays);
+        pail_ray_service_new(scene->ray_scene, &pipeline->frame->camera, &thread->worker.meter.stats.rays);
     thread->rays->profiler = thread->worker.meter.profiler;
     thread->worker.shading = pail_shading_worker_new(scene->shading, thread->rays);
     thread->integrator = pail_integrator_new(scene->transport, thread->rays, thread->worker.shading);
@@ -85,7 +85,7 @@ static PailRenderThread *thread_new(PailPipeline *pipeline)
     PailRenderThread *thread = g_new0(PailRenderThread, 1);
     thread->profile = pipeline->profile;
     if (pipeline->profile)
-        thread->worker.meter.profiler = pail_profiler_new(&thread->worker.meter.tally.rays);
+        thread->worker.meter.profiler = pail_profiler_new(&thread->worker.meter.stats.rays);
     thread_join(thread, pipeline);
     thread->worker.scratch = pail_arena_new();
     if (pipeline->ray_camera) {
@@ -141,7 +141,7 @@ static void plant_tree(PailPipeline *pipeline, size_t budget, bool keep_grids)
     };
     PailTreeSettings settings = {pipeline->frame, &pipeline->view, pipeline->tiling,      &dicing,
                                  budget,          keep_grids,      pipeline->scene->frame};
-    g_autofree PailWorker **workers = g_new(PailWorker *, pipeline->thread_count);
+    g_autofree PailHiderWorker **workers = g_new(PailHiderWorker *, pipeline->thread_count);
     for (int i = 0; i < pipeline->thread_count; i++)
         workers[i] = &pipeline->threads[i]->worker;
     pipeline->tree = pail_tree_new(&settings, workers, pipeline->thread_count);
@@ -203,7 +203,8 @@ void pail_pipeline_move(PailPipeline *pipeline, const PailRenderScene *scene)
     }
 }
 
-const PailFrameCosts *pail_pipeline_costs(PailPipeline *pipeline, const PailTally *tally, PailArena *arena)
+const PailFrameCosts *pail_pipeline_costs(PailPipeline *pipeline, const PailWorkerStats *tally,
+                                          PailArena *arena)
 {
     for (int i = 0; i < pipeline->thread_count; i++)
         pail_profile_gather(pipeline->profile, pipeline->threads[i]->worker.meter.profiler);

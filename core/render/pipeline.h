@@ -10,7 +10,7 @@
 #include "render/render_scene.h"
 
 typedef struct {
-    PailWorker worker;
+    PailHiderWorker worker;
     PailHider hider;
     PailRayHider ray_hider;
     PailCellSums sums; /* of the tile that the ray hider is at */
@@ -53,7 +53,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailPipeline, pail_pipeline_free)
 void pail_pipeline_move(PailPipeline *pipeline, const PailRenderScene *scene);
 
 /* Of a pipeline that profiles, after a pass whose work is in `tally`; NULL for both if it was cancelled. */
-const PailFrameCosts *pail_pipeline_costs(PailPipeline *pipeline, const PailTally *tally, PailArena *arena);
+const PailFrameCosts *pail_pipeline_costs(PailPipeline *pipeline, const PailWorkerStats *tally,
+                                          PailArena *arena);
 
 /* Fills the thread's film, which is in place, from what REYES has seen and shaded, and the media before it.
  */

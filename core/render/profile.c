@@ -226,7 +226,7 @@ static void relight(PailProfile *profile, GHashTable *fresh, const PailFrame *li
     }
 }
 
-void pail_profile_end_pass(PailProfile *profile, const PailFrame *lit, const PailTally *tally)
+void pail_profile_end_pass(PailProfile *profile, const PailFrame *lit, const PailWorkerStats *tally)
 {
     g_autoptr(GHashTable) fresh = profile->gathered;
     profile->gathered = entry_set_new();

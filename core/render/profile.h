@@ -56,4 +56,4 @@ void pail_profile_gather(PailProfile *profile, PailProfiler *profiler);
 
 /* Of a pass over `lit`, whose work is in `tally`. That is NULL if the pass was cancelled, and then nothing of
  * it is kept. */
-void pail_profile_end_pass(PailProfile *profile, const PailFrame *lit, const PailTally *tally);
+void pail_profile_end_pass(PailProfile *profile, const PailFrame *lit, const PailWorkerStats *tally);

@@ -35,7 +35,7 @@ PailTileRecord *pail_tile_record_new(const PailTiling *tiling, int bucket, const
         .occlusion_levels = record->levels,
         .culled = record->culled,
     };
-    record->tally = (PailTally){0};
+    record->tally = (PailWorkerStats){0};
     if (hider)
         copy_occlusion(record, tiling, hider);
     return record;
@@ -68,7 +68,7 @@ PailBucketRecord pail_bucket_record_copy(const PailBucketRecord *record, PailAre
     return copy;
 }
 
-void pail_tally_transfer(PailTally *sum, PailTally *part)
+void pail_tally_transfer(PailWorkerStats *sum, PailWorkerStats *part)
 {
     for (int stage = 0; stage < PAIL_STAGE_COUNT; stage++)
         sum->seconds[stage] += part->seconds[stage];
@@ -86,10 +86,10 @@ void pail_tally_transfer(PailTally *sum, PailTally *part)
     sum->rays.top_levels_built += part->rays.top_levels_built;
     sum->rays.build_seconds += part->rays.build_seconds;
     sum->rays.seconds += part->rays.seconds;
-    *part = (PailTally){0};
+    *part = (PailWorkerStats){0};
 }
 
-void pail_tally_describe(const PailTally *tally, double seconds[PAIL_STAGE_COUNT],
+void pail_tally_describe(const PailWorkerStats *tally, double seconds[PAIL_STAGE_COUNT],
                          PailCounter counters[PAIL_TALLY_COUNTERS])
 {
     /* Rays are traced from within shaders, so their time was first charged to shading. */

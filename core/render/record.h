@@ -8,7 +8,7 @@ enum { PAIL_TALLY_COUNTERS = PAIL_COUNTER_COUNT + 10 };
 /* What is known of a bucket when its tile is done. It waits until the bucket is filtered. */
 typedef struct {
     PailBucketRecord bucket;
-    PailTally tally;
+    PailWorkerStats tally;
     PailArea culled[PAIL_CULLED_KEPT];
     PailOcclusionLevel levels[PAIL_OCCLUSION_MAX_LEVELS];
     float depths[]; /* of the levels */
@@ -25,9 +25,9 @@ void pail_tile_record_inherit(PailTileRecord *record, const PailTileRecord *firs
 PailBucketRecord pail_bucket_record_copy(const PailBucketRecord *record, PailArena *arena);
 
 /* Moves all of `part` to `sum`. */
-void pail_tally_transfer(PailTally *sum, PailTally *part);
+void pail_tally_transfer(PailWorkerStats *sum, PailWorkerStats *part);
 
-void pail_tally_describe(const PailTally *tally, double seconds[PAIL_STAGE_COUNT],
+void pail_tally_describe(const PailWorkerStats *tally, double seconds[PAIL_STAGE_COUNT],
                          PailCounter counters[PAIL_TALLY_COUNTERS]);
 
 /* All but the counts of buckets and threads. */

@@ -21,9 +21,9 @@ typedef struct {
     PailPipeline *pipeline;
     const PailPass *pass;
     PailDelivery *delivery;
-    int *sample_counts; /* of the ray hider's pixels, if a channel shows them; or NULL */
-    PailTally *totals;  /* for each thread */
-    PailTally *earlier; /* for each bucket, the work of the rough rounds; or NULL */
+    int *sample_counts;       /* of the ray hider's pixels, if a channel shows them; or NULL */
+    PailWorkerStats *totals;  /* for each thread */
+    PailWorkerStats *earlier; /* for each bucket, the work of the rough rounds; or NULL */
     PailCellSums *sums; /* for each bucket, the samples of those rounds; or NULL if each round starts anew */
     PailOverlapUsage strips;
     double denoise_seconds;
@@ -104,16 +104,16 @@ static void deliver(BucketWorker *worker, int bucket)
     g_array_set_size(worker->strips, 0);
     pail_overlap_cache_gather(schedule->overlap, bucket, &worker->thread->film, worker->strips);
     const float *pixels = filter_bucket(worker, bucket);
-    meter->tally.filter_seconds += pail_meter_lap(meter, PAIL_STAGE_FILTER, NULL);
+    meter->stats.filter_seconds += pail_meter_lap(meter, PAIL_STAGE_FILTER, NULL);
 
     record->bucket.strips_taken = (const PailStrip *)(void *)worker->strips->data;
     record->bucket.strips_taken_count = (int)worker->strips->len;
     for (int i = 0; i < record->bucket.strips_taken_count; i++)
         record->tally.counts[PAIL_COUNT_STRIP_BYTES] += record->bucket.strips_taken[i].bytes;
-    pail_tally_transfer(&record->tally, &meter->tally);
+    pail_tally_transfer(&record->tally, &meter->stats);
     if (schedule->earlier)
         pail_tally_transfer(&record->tally, &schedule->earlier[bucket]);
-    PailTally work = record->tally;
+    PailWorkerStats work = record->tally;
     pail_tally_transfer(schedule->rough && schedule->earlier ? &schedule->earlier[bucket]
                                                              : &schedule->totals[worker->number],
                         &work);
@@ -149,7 +149,7 @@ static bool trace_tile(BucketWorker *worker, int bucket)
     thread->ray_hider.pixel_sums = schedule->pass->pixel_sums;
     thread->ray_hider.own_pixels = pail_rect_blocks(tile, options->x_samples, options->y_samples);
     thread->ray_hider.omits_bounce = schedule->pass->omits_bounce;
-    uint64_t *counts = thread->worker.meter.tally.counts, before = counts[PAIL_COUNT_SAMPLES_TAKEN];
+    uint64_t *counts = thread->worker.meter.stats.counts, before = counts[PAIL_COUNT_SAMPLES_TAKEN];
     if (!pail_ray_hider_sample(&thread->ray_hider, sums, schedule->samples))
         return false;
     counts[PAIL_COUNT_SAMPLES_IF_WIDENED] +=
@@ -172,7 +172,7 @@ static bool hide_tile(BucketWorker *worker, int bucket)
         pass->play ? *pail_replay_tile(pass->play, bucket)
                    : pail_hider_see(&thread->hider, pail_tiling_tile(pipeline->tiling, bucket));
     pail_hider_shade(&thread->hider, &visibility);
-    thread->worker.meter.tally.counts[PAIL_COUNT_SAMPLES_IF_WIDENED] +=
+    thread->worker.meter.stats.counts[PAIL_COUNT_SAMPLES_IF_WIDENED] +=
         pail_rect_area(pail_tiling_footprint(pipeline->tiling, bucket));
     bool whole = !atomic_load(pipeline->context->cancelled);
     if (whole) {
@@ -213,7 +213,7 @@ static void render_bucket(BucketWorker *worker, int bucket)
     record->bucket.thread = worker->number;
     record->bucket.start = start - schedule->pass->start;
     record->bucket.end = thread->worker.meter.lap_start - schedule->pass->start;
-    pail_tally_transfer(&record->tally, &thread->worker.meter.tally);
+    pail_tally_transfer(&record->tally, &thread->worker.meter.stats);
     schedule->records[bucket] = record;
 
     g_array_set_size(worker->ready, 0);
@@ -333,7 +333,7 @@ static void refine(Schedule *schedule)
     if (pail_adaptive_is_on(&pipeline->frame->options))
         bytes += pail_rect_area(pipeline->tiling->settings.crop) * sizeof(PailPixelNoise);
     bool fits = bytes <= pail_context_budget(pipeline->context) / KEPT_SUMS_SHARE;
-    schedule->earlier = g_new0(PailTally, count);
+    schedule->earlier = g_new0(PailWorkerStats, count);
     schedule->sums = fits ? g_new0(PailCellSums, count) : NULL;
     run_rough_rounds(schedule, fits ? samples - 1 : most_discarded_samples(pipeline->frame), samples);
     run_round(schedule, samples, false);
@@ -356,7 +356,7 @@ static void run_ray_rounds(const PailPipeline *pipeline, const PailPass *pass)
                                      .bucket_size = pipeline->tiling->settings.bucket_size,
                                      .threads = pipeline->thread_count};
     g_autoptr(PailPipeline) rays = pail_pipeline_new(pipeline->scene, &frame, &settings);
-    g_autofree PailTally *totals = g_new0(PailTally, rays->thread_count);
+    g_autofree PailWorkerStats *totals = g_new0(PailWorkerStats, rays->thread_count);
     PailPass rough_pass = *pass;
     rough_pass.keep = rough_pass.play = NULL;
     g_autoptr(PailDelivery) delivery = pail_delivery_new(rays, &rough_pass);
@@ -379,7 +379,7 @@ bool pail_schedule_frame(PailPipeline *pipeline, const PailPass *pass)
             return false;
     }
 
-    g_autofree PailTally *totals = g_new0(PailTally, pipeline->thread_count);
+    g_autofree PailWorkerStats *totals = g_new0(PailWorkerStats, pipeline->thread_count);
     Schedule schedule = {.pipeline = pipeline, .pass = pass, .delivery = delivery, .totals = totals};
     bool progressive = context->job->progressive && !pass->collect && pail_options_have_rounds(options);
     between_rounds(pass, context, 0);

@@ -34,6 +34,11 @@ typedef enum {
     PAIL_GRID_VARIABLE_COUNT,
 } PailGridVariable;
 
+static inline int pail_grid_variable_width(PailGridVariable which)
+{
+    return which < PAIL_GRID_U ? 3 : 1;
+}
+
 typedef struct PailGrid PailGrid;
 
 /* These only read the grid, so several threads may call them. */
@@ -70,3 +75,17 @@ struct PailGrid {
     const struct PailRayArrival
         *arrival; /* NULL unless the points are the hits of rays; see shading/rays.h */
 };
+
+/* The shading point that a vertex takes its values from. */
+static inline int pail_grid_vertex_point(const PailGrid *grid, int vertex)
+{
+    return grid->vertex_points ? grid->vertex_points[vertex] : vertex;
+}
+
+/* Repeats the last point through the padding of each channel. */
+static inline void pail_grid_pad(const PailGrid *grid, float *channels, int channel_count)
+{
+    for (int channel = 0; channel < channel_count; channel++, channels += grid->stride)
+        for (int i = grid->count; i < grid->stride; i++)
+            channels[i] = channels[grid->count - 1];
+}

@@ -80,13 +80,13 @@ normal principled_normal(string map, sampler[3]; point place; normal outward; ve
  * metal reflects 0.04, so diffuse = 0.96 k base and reflection = 0.04 k + (1 - k) base: a quadratic in k. */
 void principled_from_specular(color reflection; output color base; output float metal, level)
 {
-    float shine = max(reflection[0], reflection[1], reflection[2]);
-    color body = base * ((1 - shine) / 0.96);
-    float matte = max(body[0], body[1], body[2]), sum = shine + matte;
-    float k = shine <= 0.04 ? 1 : min(2 * matte / (sum + sqrt(sum * sum - 0.16 * matte)), 1);
+    float specular_peak = max(reflection[0], reflection[1], reflection[2]);
+    color body = base * ((1 - specular_peak) / 0.96);
+    float matte = max(body[0], body[1], body[2]), sum = specular_peak + matte;
+    float k = specular_peak <= 0.04 ? 1 : min(2 * matte / (sum + sqrt(sum * sum - 0.16 * matte)), 1);
     base = clamp(body + max(reflection - 0.04 * k, 0), 0, 1);
     metal = 1 - k;
-    level = min(shine / 0.08, 0.5);
+    level = min(specular_peak / 0.08, 0.5);
 }
 
 surface principled(

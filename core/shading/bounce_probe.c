@@ -9,12 +9,6 @@
  */
 enum { SKY_LIGHTS_OF_GRID = 32, SKY_LIGHTS_OF_HITS = 4 };
 
-static PailWide3 load_global(const PailChannel *channels, int point)
-{
-    return (PailWide3){pail_channel_load(channels[0], point), pail_channel_load(channels[1], point),
-                       pail_channel_load(channels[2], point)};
-}
-
 /* N, of unit length and on the side of the face that the eye sees. */
 static float *find_zeniths(PailPoints *points)
 {
@@ -24,8 +18,9 @@ static float *find_zeniths(PailPoints *points)
     int stride = points->grid->stride;
     float *zeniths = pail_arena_array(points->worker->grid_memory, float, 3 * stride);
     for (int point = 0; point < stride; point += PAIL_LANES) {
-        PailWide3 normal = pail_wide3_normalize(load_global(N, point)), face = load_global(Ng, point);
-        PailWide away = pail_wide3_dot(normal, face) * pail_wide3_dot(load_global(I, point), face);
+        PailWide3 normal = pail_wide3_normalize(pail_channels_load3(N, point)),
+                  face = pail_channels_load3(Ng, point);
+        PailWide away = pail_wide3_dot(normal, face) * pail_wide3_dot(pail_channels_load3(I, point), face);
         pail_wide3_store(zeniths, stride, point,
                          pail_wide3_scale(normal, pail_wide_select(away > 0, pail_wide(-1), pail_wide(1))));
     }
@@ -56,7 +51,7 @@ static PailProbeSky sky_new(PailPoints *points, const float *zeniths)
     PailArena *arena = points->worker->grid_memory;
     int stride = points->grid->stride,
         count = points->grid->arrival ? SKY_LIGHTS_OF_HITS : SKY_LIGHTS_OF_GRID;
-    PailProbeSky sky = {.light_count = count, .lights = pail_arena_array0(arena, PailLightSample, count)};
+    PailProbeSky sky = {.light_count = count, .lights = pail_arena_array0(arena, PailLightOutput, count)};
     PailWideInt *lit = pail_arena_array(arena, PailWideInt, 1);
     *lit = pail_wide_int(-1);
     PailChannel one = pail_channel_uniform(arena, 1);

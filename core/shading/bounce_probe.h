@@ -12,7 +12,7 @@
 /* To an illuminance loop, the sky is some lights without a category or messages. */
 typedef struct PailProbeSky {
     int light_count;
-    PailLightSample *lights;
+    PailLightOutput *lights;
 } PailProbeSky;
 
 /* Adds the lobe, if the surface that has just run on `points` has asked for lights and the frame bounces

@@ -16,7 +16,7 @@
 
 /* A ray starts off its surface by this share of its distance from the origin, which is more than rounding
  * and so spares it the boxes of a flat surface. */
-#define LIFT 2e-6f
+#define ORIGIN_OFFSET 2e-6f
 
 /* One of n rays over a hemisphere stands for an angle of about 1.8 / sqrt(n). A proxy of this radius, over
  * the same root, adds no error that shows beside the noise. */
@@ -54,7 +54,7 @@ static const char *cloud_name(const PailRun *run, const PailInstruction *instruc
     if (named_number(run, instruction, "pointbased", implied) == 0)
         return NULL;
     if (!*name)
-        pail_warning(run->points->worker->shading->settings.diagnostics, instruction->where,
+        pail_warning(pail_run_diagnostics(run), instruction->where,
                      "\"pointbased\" has no \"filename\", so the rays meet the scene");
     return *name ? name : NULL;
 }
@@ -82,8 +82,7 @@ static void find_surface(PailCloudRays *rays)
             int point = grid->faces[i].corners[corner];
             PailVec3 step =
                 pail_vec3_scale(pail_vec3_sub(centre, pail_vec3_get(grid->P, stride, point)), INSET);
-            pail_vec3_set(rays->insets, stride, point,
-                          pail_vec3_add(pail_vec3_get(rays->insets, stride, point), step));
+            pail_vec3_accumulate(rays->insets, stride, point, step);
         }
     }
 }
@@ -104,10 +103,10 @@ PailCloudRays *pail_cloud_rays_begin(PailRun *run, const PailInstruction *instru
         .falls_to_max_distance = named_number(run, instruction, "falloffmode", 0) != 0,
     };
     if (tree && !tree->has_normals)
-        pail_warning(run->points->worker->shading->settings.diagnostics, instruction->where,
+        pail_warning(pail_run_diagnostics(run), instruction->where,
                      "the point cloud \"%s\" has no normals, so it hides nothing", name);
     if (tree && wants_colour && !tree->radiosity)
-        pail_warning(run->points->worker->shading->settings.diagnostics, instruction->where,
+        pail_warning(pail_run_diagnostics(run), instruction->where,
                      "the point cloud \"%s\" has no colour \"_radiosity\", so its points are black", name);
     find_surface(rays);
     return rays;
@@ -157,10 +156,10 @@ static PailSurfelHit trace_ray(const PailCloudRays *rays, const PailRayQuery *qu
         .spread = PROXY_SPREAD * cone * rays->space.scale / sqrtf((float)query->sample_count),
         .any_hit = query->wanted == PAIL_FIND_OPACITY && !rays->falloff,
     };
-    float lift = LIFT * (fabsf(origin.x) + fabsf(origin.y) + fabsf(origin.z)) * rays->space.scale;
+    float offset = ORIGIN_OFFSET * (fabsf(origin.x) + fabsf(origin.y) + fabsf(origin.z)) * rays->space.scale;
     ray.origin = pail_vec3_add(
         ray.origin, pail_vec3_scale(ray.surface_normal,
-                                    copysignf(lift, pail_vec3_dot(ray.surface_normal, ray.direction))));
+                                    copysignf(offset, pail_vec3_dot(ray.surface_normal, ray.direction))));
     if (!pail_is_within_cloud_range(ray.origin) || !pail_is_within_cloud_range(ray.direction))
         return (PailSurfelHit){.distance = INFINITY};
     return PAIL_KERNEL_CHOOSE(pail_surfel_kernels)->trace(rays->tree, &ray);

@@ -181,7 +181,7 @@ PAIL_KERNEL_OPERATION(check_index)
         pail_wide_store(result + point, inside);
     }
     if (pail_mask_any(outside))
-        pail_warning(run->points->worker->shading->settings.diagnostics, instruction->where,
+        pail_warning(pail_run_diagnostics(run), instruction->where,
                      "an index lies outside 0 to %d; the nearest element is used", (int)length - 1);
 }
 

@@ -34,19 +34,12 @@ static float step_across(const PailHitGrid *hits, int hit, int axis)
     return step > 0 && step < INFINITY ? step : 1;
 }
 
-static void pad(const PailGrid *grid, float *channels, int channel_count)
-{
-    for (int channel = 0; channel < channel_count; channel++, channels += grid->stride)
-        for (int i = grid->count; i < grid->stride; i++)
-            channels[i] = channels[grid->count - 1];
-}
-
 /* Gives the neighbours and the padding of one channel the values of their hits. */
 static void copy_from_hits(const PailHitGrid *hits, float *channel)
 {
     for (int i = hits->hit_count; i < hits->grid.count; i++)
         channel[i] = channel[i - hits->hit_count];
-    pad(&hits->grid, channel, 1);
+    pail_grid_pad(&hits->grid, channel, 1);
 }
 
 const float *pail_hit_grid_normals(const PailHitGrid *hits)
@@ -54,7 +47,7 @@ const float *pail_hit_grid_normals(const PailHitGrid *hits)
     if (!*hits->has_normal) {
         for (int i = 0; i < hits->grid.count; i++)
             pail_surface_point_variable(&hits->points[i], PAIL_GRID_N, hits->normal + i, hits->grid.stride);
-        pad(&hits->grid, hits->normal, 3);
+        pail_grid_pad(&hits->grid, hits->normal, 3);
         *hits->has_normal = true;
     }
     return hits->normal;
@@ -106,7 +99,7 @@ static void find_variable(const PailGrid *grid, PailGridVariable which, float *c
         else
             pail_surface_point_variable(&hits->points[i], which, channels + i, grid->stride);
     }
-    pad(grid, channels, pail_grid_variable_width(which));
+    pail_grid_pad(grid, channels, pail_grid_variable_width(which));
 }
 
 /* The shapes of one material declare the same primvars in the same order. */
@@ -127,7 +120,7 @@ static void find_primvar(const PailGrid *grid, const PailValue *primvar, float *
         pail_assert(index < own.count && own.items[index].name == primvar->name);
         pail_surface_point_primvar(&hits->points[i], &own.items[index], channels + i, grid->stride);
     }
-    pad(grid, channels, pail_value_width(primvar));
+    pail_grid_pad(grid, channels, pail_value_width(primvar));
 }
 
 static void find_derivative(const PailGrid *grid, int axis, const float *channel, float *out)
@@ -308,9 +301,9 @@ static PailHitGrid *hit_grid_new(PailArena *scratch, const PailHitShading *shadi
         for (int axis = 0; axis < 2 && with_neighbours; axis++)
             add_neighbour(hits, hit, axis);
     }
-    pad(&hits->grid, hits->grid.P, 3);
-    pad(&hits->grid, hits->incident, 3);
-    pad(&hits->grid, hits->surface, 3);
+    pail_grid_pad(&hits->grid, hits->grid.P, 3);
+    pail_grid_pad(&hits->grid, hits->incident, 3);
+    pail_grid_pad(&hits->grid, hits->surface, 3);
     if (colours_differ(hits))
         vary_colours(hits, scratch);
     hits->grid.uniform_index = pail_ray_mesh_uniform_index(hits->points[0].mesh, hits->points[0].triangle);
@@ -335,7 +328,7 @@ static void find_opacity(PailRayService *service, const PailHitShading *shading,
                          const PailHitGrid *hits, const PailDisplaced *displaced, PailShadedChannels result)
 {
     PailShadedLobes shaded =
-        pail_shade_interior(service->worker, &hits->grid, displaced, result, service->scratch);
+        pail_shade_opacity(service->worker, &hits->grid, displaced, result, service->scratch);
     int stride = hits->grid.stride;
     for (int i = 0;
          i < group->count && shaded.interior_ior && shading->last_glass && !*hits->lacked_neighbours; i++) {

@@ -31,7 +31,7 @@ PAIL_INLINE PailWide highlight(const PailChannel *operands, size_t point, const 
     return pail_wide_keep(cosine > 0, pail_wide_exp2(pail_wide_log2(cosine) * exponent));
 }
 
-PAIL_INLINE void add_light(Term term, PailPointSpan span, const PailChannel *operands, PailLightSample sample,
+PAIL_INLINE void add_light(Term term, PailPointSpan span, const PailChannel *operands, PailLightOutput sample,
                            float **sums)
 {
     const PailChannel *withheld = term == DIFFUSE    ? sample.nondiffuse
@@ -72,7 +72,7 @@ PAIL_INLINE void sum_lights(PailRun *run, const PailInstruction *instruction, Te
     int count = pail_run_lights(run, instruction)->count;
     size_t varying = term == AMBIENT ? PAIL_UNIFORM : PAIL_VARYING;
     for (int light = 0; light < count; light++) {
-        const PailLightSample *sample = pail_points_light_sample(run->points, light, term == AMBIENT);
+        const PailLightOutput *sample = pail_points_light_output(run->points, light, term == AMBIENT);
         varying |=
             sample ? sample->Cl[0].varying | sample->Cl[1].varying | sample->Cl[2].varying : PAIL_UNIFORM;
     }
@@ -82,7 +82,7 @@ PAIL_INLINE void sum_lights(PailRun *run, const PailInstruction *instruction, Te
     for (int i = 0; i < 3; i++)
         memset(sums[i] + span.start, 0, (span.stop - span.start) * sizeof(float));
     for (int light = 0; light < count; light++) {
-        const PailLightSample *sample = pail_points_light_sample(run->points, light, term == AMBIENT);
+        const PailLightOutput *sample = pail_points_light_output(run->points, light, term == AMBIENT);
         if (sample)
             add_light(term, span, operands, *sample, sums);
     }

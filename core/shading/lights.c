@@ -24,7 +24,7 @@ static PailLightCache *light_cache_of(PailPoints *points)
     PailLightCache *cache = points->lights = pail_arena_array0(arena, PailLightCache, 1);
     int local_count = set ? set->local_count : 0;
     cache->indices = pail_arena_array(arena, int, room + local_count);
-    cache->samples = pail_arena_array(arena, const PailLightSample *, room + local_count);
+    cache->samples = pail_arena_array(arena, const PailLightOutput *, room + local_count);
     for (int i = 0; i < in_set; i++)
         add_light(cache, shading->settings.frame, set->indices[i]);
     for (guint i = 0; i < shading->lights_everywhere->len; i++) {
@@ -123,10 +123,10 @@ static void zero_non_finite(const PailRun *run, const PailLight *light, PailAren
                      light->name, light->instance.name);
 }
 
-static PailLightSample *keep_sample(const PailRun *run, const PailLight *light, PailArena *arena)
+static PailLightOutput *keep_sample(const PailRun *run, const PailLight *light, PailArena *arena)
 {
     const PailShading *shading = run->points->worker->shading;
-    PailLightSample *sample = pail_arena_array(arena, PailLightSample, 1);
+    PailLightOutput *sample = pail_arena_array(arena, PailLightOutput, 1);
     pail_run_keep_global(run, arena, PAIL_GLOBAL_L, sample->L);
     pail_run_keep_global(run, arena, PAIL_GLOBAL_CL, sample->Cl);
     pail_run_keep_global(run, arena, PAIL_GLOBAL_OL, sample->Ol);
@@ -162,7 +162,7 @@ static PailProfiler *profiler_of(const PailShadingWorker *worker)
     return worker->rays ? worker->rays->profiler : NULL;
 }
 
-const PailLightSample *pail_points_run_one_light(PailPoints *points, const PailLight *light)
+const PailLightOutput *pail_points_run_one_light(PailPoints *points, const PailLight *light)
 {
     PailShadingWorker *worker = points->worker;
     points->lights = pail_arena_array0(worker->grid_memory, PailLightCache, 1);
@@ -171,12 +171,12 @@ const PailLightSample *pail_points_run_one_light(PailPoints *points, const PailL
            sizeof points->lights->position);
     PailRun run = light_run(points, light, light_variant(worker, light));
     PailProfileScope scope = pail_profiler_begin(profiler_of(worker));
-    const PailLightSample *sample = pail_run(&run) ? keep_sample(&run, light, worker->light_memory) : NULL;
+    const PailLightOutput *sample = pail_run(&run) ? keep_sample(&run, light, worker->light_memory) : NULL;
     pail_profiler_end_light(profiler_of(worker), scope, light, PAIL_SPENT_SHADING, points->grid->count);
     return sample;
 }
 
-static const PailLightSample *run_light(PailPoints *points, int index)
+static const PailLightOutput *run_light(PailPoints *points, int index)
 {
     PailShadingWorker *worker = points->worker;
     PailLightState local = {0};
@@ -192,7 +192,7 @@ static const PailLightSample *run_light(PailPoints *points, int index)
     }
     PailArenaMark mark = pail_arena_mark(worker->scratch);
     PailRun run = light_run(points, light, state->variant);
-    PailLightSample *sample = NULL;
+    PailLightOutput *sample = NULL;
     pail_assert(!points->lights->busy);
     points->lights->busy = true;
     PailProfileScope scope = pail_profiler_begin(profiler_of(worker));
@@ -202,7 +202,7 @@ static const PailLightSample *run_light(PailPoints *points, int index)
         sample = keep_sample(&run, light, lasts ? worker->lasting : worker->light_memory);
         state->everywhere = lasts ? sample : NULL;
         if (traced)
-            pail_light_sample_add_shadows(sample, &run, worker->light_memory);
+            pail_light_output_add_shadows(sample, &run, worker->light_memory);
     }
     pail_profiler_end_light(profiler_of(worker), scope, light, PAIL_SPENT_SHADING, points->grid->count);
     points->lights->busy = false;
@@ -211,7 +211,7 @@ static const PailLightSample *run_light(PailPoints *points, int index)
 }
 
 /* A memo holds a light only for the grid's own points, and only if no other light can change it. */
-static const PailLightSample *find_sample(PailPoints *points, int index)
+static const PailLightOutput *find_sample(PailPoints *points, int index)
 {
     if (index < 0)
         return run_light(points, index);
@@ -221,14 +221,14 @@ static const PailLightSample *find_sample(PailPoints *points, int index)
     bool keeps = points->memo != NULL;
     for (int i = 0; i < 3; i++)
         keeps &= points->lights->position[i].data == points->grid->P + i * points->grid->stride;
-    const PailLightSample *sample = keeps ? pail_memo_find_sample(points, index) : NULL;
+    const PailLightOutput *sample = keeps ? pail_memo_find_light(points, index) : NULL;
     if (sample)
         return sample;
     sample = run_light(points, index);
     const PailProgram *program = state->variant->program;
     if (keeps && sample && !program->sees_lights && !program->shader->asks_surface &&
         (program->costly || pail_points_light_at(points, index)->traced_shadows))
-        pail_memo_keep_sample(points, index, sample);
+        pail_memo_keep_light(points, index, sample);
     return sample;
 }
 
@@ -237,7 +237,7 @@ static const PailShaderInstance *instance_of(const PailPoints *points, int numbe
     return &pail_points_light_at(points, points->lights->indices[number])->instance;
 }
 
-const PailLightSample *pail_points_light_sample(PailPoints *points, int number, bool ambient)
+const PailLightOutput *pail_points_light_output(PailPoints *points, int number, bool ambient)
 {
     PailLightCache *cache = points->lights;
     if (cache->busy || number < 0 || number >= cache->count || (cache->withheld && cache->withheld[number]) ||
@@ -299,7 +299,7 @@ void pail_op_next_light(PailRun *run, const PailInstruction *instruction)
 }
 
 /* The light whose number follows the position. */
-static const PailLightSample *named_sample(PailRun *run, const PailInstruction *instruction)
+static const PailLightOutput *named_sample(PailRun *run, const PailInstruction *instruction)
 {
     float number = pail_clamp(pail_run_number(run, instruction, 3), 0, (float)G_MAXINT16 * 256);
     if (number < 1)
@@ -308,12 +308,12 @@ static const PailLightSample *named_sample(PailRun *run, const PailInstruction *
     int of_sky = (int)number - 1 - pail_run_lights(run, instruction)->count;
     if (sky && of_sky >= 0 && of_sky < sky->light_count)
         return &sky->lights[of_sky];
-    return pail_points_light_sample(run->points, (int)number - 1, false);
+    return pail_points_light_output(run->points, (int)number - 1, false);
 }
 
 void pail_op_light(PailRun *run, const PailInstruction *instruction)
 {
-    const PailLightSample *sample = named_sample(run, instruction);
+    const PailLightOutput *sample = named_sample(run, instruction);
     if (!sample) {
         pail_run_set_defaults(run, instruction);
         return;
@@ -328,7 +328,7 @@ void pail_op_light(PailRun *run, const PailInstruction *instruction)
 
 void pail_op_light_message(PailRun *run, const PailInstruction *instruction)
 {
-    const PailLightSample *sample = named_sample(run, instruction);
+    const PailLightOutput *sample = named_sample(run, instruction);
     const PailMessage *message =
         sample ? pail_messages_find(sample->messages, pail_run_text(run, instruction, 4)) : NULL;
     pail_run_answer(run, instruction, message ? message->type : (PailSlType){0},

@@ -9,18 +9,18 @@ typedef struct {
     PailChannel L[3], Cl[3], Ol[3], lit;
     PailMessageList messages;
     const PailChannel *nondiffuse, *nonspecular; /* or NULL */
-} PailLightSample;
+} PailLightOutput;
 
 /* A worker's knowledge of one of the frame's lights. */
 typedef struct PailLightState {
     PailVariant *variant;              /* NULL until it is needed */
-    const PailLightSample *everywhere; /* if the light is the same at every point of every grid */
+    const PailLightOutput *everywhere; /* if the light is the same at every point of every grid */
 } PailLightState;
 
 typedef struct PailLightCache {
     int count;
     int *indices;                    /* into the frame's lights; -1 and down for the local ones of the set */
-    const PailLightSample **samples; /* NULL for those that have not run at `position` */
+    const PailLightOutput **samples; /* NULL for those that have not run at `position` */
     const bool *withheld;            /* NULL, or those that are off for this run of the surface */
     PailChannel position[3];
     const PailRun *asker; /* the run whose operation wants the lights, or NULL */
@@ -38,10 +38,10 @@ const PailLight *pail_points_light_at(const PailPoints *points, int index);
 
 /* Light `number` of `cache`, if it is of the wanted kind and ran; otherwise NULL. It lasts until the
  * position changes. */
-const PailLightSample *pail_points_light_sample(PailPoints *points, int number, bool ambient);
+const PailLightOutput *pail_points_light_output(PailPoints *points, int number, bool ambient);
 
 /* Runs `light` at P, on points that see no other light, without its `traced_shadows`. NULL if it fails. */
-const PailLightSample *pail_points_run_one_light(PailPoints *points, const PailLight *light);
+const PailLightOutput *pail_points_run_one_light(PailPoints *points, const PailLight *light);
 
 /* Runs a surface that has run on `points` once more, with their lights as they are now, and writes only its
  * Ci. False if it fails. */

@@ -76,11 +76,6 @@ static bool same_name(const char *a, const char *b)
     return *a == *b && strcmp(a, b) == 0;
 }
 
-static PailDiagnostics *diagnostics_of(const PailRun *run)
-{
-    return run->points->worker->shading->settings.diagnostics;
-}
-
 static const char *field_name(const char *argument)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(aliases); i++)
@@ -103,7 +98,7 @@ static void read_field(const PailRun *run, const PailInstruction *instruction,
                 pail_run_operand(run, instruction, argument->first + i % width);
         return;
     }
-    pail_warning(diagnostics_of(run), instruction->where,
+    pail_warning(pail_run_diagnostics(run), instruction->where,
                  "bsdf() has no argument \"%s\" of this type, so it has no effect", argument->name);
 }
 
@@ -117,12 +112,6 @@ static void read_lobe(const PailRun *run, const PailInstruction *instruction, Pa
                 (PailChannel){(const float *)&fields[field].fallback, PAIL_UNIFORM};
     for (int i = 0; i < instruction->argument_count; i++)
         read_field(run, instruction, &instruction->arguments[i], channels);
-}
-
-PAIL_INLINE PailWide3 load_triple(const PailChannel *channels, int point)
-{
-    return (PailWide3){pail_channel_load(channels[0], point), pail_channel_load(channels[1], point),
-                       pail_channel_load(channels[2], point)};
 }
 
 /* NaN counts, so that light transport can name its source. */
@@ -143,10 +132,10 @@ PAIL_INLINE void add_lobe(const PailRun *run, PailLobeKind kind, const PailChann
     PailLobe *lobe = pail_lobe_set_append(set, run->points->lobe_memory);
     lobe->kind = kind;
     lobe->weight = pail_wide3_select(chosen, weight, pail_wide3(pail_vec3(0, 0, 0)));
-    lobe->normal = load_triple(channels + NORMAL, point);
-    lobe->tangent = load_triple(channels + TANGENT, point);
-    lobe->color = load_triple(channels + COLOR, point);
-    lobe->tint = load_triple(channels + TINT, point);
+    lobe->normal = pail_channels_load3(channels + NORMAL, point);
+    lobe->tangent = pail_channels_load3(channels + TANGENT, point);
+    lobe->color = pail_channels_load3(channels + COLOR, point);
+    lobe->tint = pail_channels_load3(channels + TINT, point);
     lobe->roughness = pail_channel_load(channels[ROUGHNESS], point);
     lobe->anisotropy = pail_channel_load(channels[ANISOTROPY], point);
     lobe->ior = pail_channel_load(channels[IOR], point);
@@ -173,11 +162,13 @@ static void add_classic_diffuse(const PailRun *run, const PailChannel *channels)
     const int32_t *mask = lit_mask(run);
     for (int point = 0, count = pail_grid_own_point_count(run->points->grid); point < count;
          point += PAIL_LANES) {
-        PailWide3 normal = load_triple(channels + NORMAL, point), face = load_triple(Ng, point);
-        PailWide3 weight = load_triple(channels + WEIGHT, point);
+        PailWide3 normal = pail_channels_load3(channels + NORMAL, point),
+                  face = pail_channels_load3(Ng, point);
+        PailWide3 weight = pail_channels_load3(channels + WEIGHT, point);
         PailMask lit = pail_wide_load_int(mask + point) & has_weight(weight);
         weight = pail_wide3_scale(weight, pail_wide_sqrt(pail_wide3_dot(normal, normal)));
-        PailMask behind = pail_wide3_dot(normal, face) * pail_wide3_dot(load_triple(I, point), face) > 0;
+        PailMask behind =
+            pail_wide3_dot(normal, face) * pail_wide3_dot(pail_channels_load3(I, point), face) > 0;
         add_lobe(run, PAIL_LOBE_DIFFUSE, channels, point, weight, lit & ~behind);
         add_lobe(run, PAIL_LOBE_TRANSLUCENT, channels, point, weight, lit & behind);
     }
@@ -195,13 +186,13 @@ PAIL_KERNEL_OPERATION(lobe)
         const int32_t *mask = lit_mask(run);
         for (int point = 0, count = pail_grid_own_point_count(run->points->grid); point < count;
              point += PAIL_LANES)
-            add_lobe(run, kind, channels, point, load_triple(channels + WEIGHT, point),
+            add_lobe(run, kind, channels, point, pail_channels_load3(channels + WEIGHT, point),
                      pail_wide_load_int(mask + point));
     } else if (same_name(name, PAIL_CLASSIC_DIFFUSE)) {
         add_classic_diffuse(run, channels);
     } else {
-        pail_warning(diagnostics_of(run), instruction->where, "bsdf() has no kind \"%s\", and gives black",
-                     name);
+        pail_warning(pail_run_diagnostics(run), instruction->where,
+                     "bsdf() has no kind \"%s\", and gives black", name);
     }
 }
 
@@ -215,5 +206,5 @@ PAIL_KERNEL_OPERATION(emit)
     for (int point = 0; point < run->stride; point += PAIL_LANES)
         pail_wide3_store(points->lobes.emission, run->stride, point,
                          pail_wide3_add(pail_wide3_load(points->lobes.emission, run->stride, point),
-                                        load_triple(weight, point)));
+                                        pail_channels_load3(weight, point)));
 }

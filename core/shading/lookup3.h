@@ -61,3 +61,9 @@ PAIL_INLINE bool pail_lanes_share_cell(const PailWide *cell, int dimensions)
         same &= pail_wide_equal(cell[axis], pail_wide(cell[axis][0]));
     return !pail_mask_any(~same);
 }
+
+/* A whole coordinate of a lattice, as a word to hash. */
+PAIL_INLINE PailWideBits pail_cell_bits(PailWide whole)
+{
+    return (PailWideBits)pail_wide_to_int(pail_wide_clamp(whole, pail_wide(-0x1p30f), pail_wide(0x1p30f)));
+}

@@ -68,7 +68,7 @@ void pail_run_warn_unless_finite(const PailRun *run, PailChannel value, const ch
 {
     for (int point = 0; point < run->points->grid->count; point++) {
         if (!isfinite(pail_channel_at(value, point))) {
-            pail_warning(run->points->worker->shading->settings.diagnostics, run->instance->where,
+            pail_warning(pail_run_diagnostics(run), run->instance->where,
                          "the shader \"%s\" gives NaN or infinity for %s at some points, where it is ignored",
                          run->instance->name, what);
             return;

@@ -51,7 +51,7 @@ PAIL_KERNEL_OPERATIONS(PAIL_DECLARE_KERNEL)
 
 typedef struct PailMachineKernels {
     void (*execute)(PailRun *run);
-    /* Writes a whole channel. What is not finite becomes 0, or a filter would varying it; the result is then
+    /* Writes a whole channel. What is not finite becomes 0, or a filter would spread it; the result is then
      * false. */
     bool (*store)(PailChannel value, int stride, float *to);
     bool (*are_finite)(const PailChannel *channels, int count, int stride);
@@ -61,6 +61,11 @@ PAIL_KERNEL_DECLARE(const PailMachineKernels, pail_machine_kernels);
 /* Runs `run->variant`, given its `points`, `instance` and for a light `position` and `seed`. The registers
  * lie in the worker's scratch arena, which the caller rewinds. False if there are no results. */
 bool pail_run(PailRun *run);
+
+static inline PailDiagnostics *pail_run_diagnostics(const PailRun *run)
+{
+    return run->points->worker->shading->settings.diagnostics;
+}
 
 /* Whether the run gave `global` a value; if so, it is in the registers that the program names. */
 static inline bool pail_run_has_set(const PailRun *run, PailGlobal global)

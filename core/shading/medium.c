@@ -106,13 +106,8 @@ PAIL_INLINE PailWide3 phase_of(PailWide3 sums, PailWide3 scattering)
                        ratio_below(sums.y, sums.z, SHARPEST_LOBE), ratio_below(sums.z, weight, 1)};
 }
 
-PAIL_INLINE PailVec3 lane_of(const PailWide3 *colour, int lane)
-{
-    return pail_vec3(colour->x[lane], colour->y[lane], colour->z[lane]);
-}
-
 /* False if it has had to change a number. */
-static bool read_values(const PailRun *run, bool only_dims, PailMediumValue *values)
+static bool read_values(const PailRun *run, bool only_attenuates, PailMediumValue *values)
 {
     static const PailGlobal globals[] = {PAIL_GLOBAL_SCATTERING, PAIL_GLOBAL_ABSORPTION, PAIL_GLOBAL_GLOW,
                                          PAIL_GLOBAL_PHASE};
@@ -126,13 +121,13 @@ static bool read_values(const PailRun *run, bool only_dims, PailMediumValue *val
                   absorption = read_colour(channels[1], first, &faulty);
         int lanes = MIN(count - first, PAIL_LANES);
         for (int lane = 0; lane < lanes; lane++)
-            values[first + lane] = (PailMediumValue){.scattering = lane_of(&scattering, lane),
-                                                     .absorption = lane_of(&absorption, lane)};
-        if (!only_dims) {
+            values[first + lane] = (PailMediumValue){.scattering = pail_wide3_lane(&scattering, lane),
+                                                     .absorption = pail_wide3_lane(&absorption, lane)};
+        if (!only_attenuates) {
             PailWide3 glow = read_colour(channels[2], first, &faulty);
             PailWide3 phase = phase_of(read_colour(channels[3], first, &faulty), scattering);
             for (int lane = 0; lane < lanes; lane++) {
-                values[first + lane].emission = lane_of(&glow, lane);
+                values[first + lane].emission = pail_wide3_lane(&glow, lane);
                 values[first + lane].phase = (PailPhase){phase.x[lane], phase.y[lane], phase.z[lane]};
             }
         }
@@ -141,7 +136,7 @@ static bool read_values(const PailRun *run, bool only_dims, PailMediumValue *val
     return is_sound;
 }
 
-static void run_medium(PailPoints *points, bool only_dims, PailMediumValue *values)
+static void run_medium(PailPoints *points, bool only_attenuates, PailMediumValue *values)
 {
     const PailGrid *grid = points->grid;
     PailShadingWorker *worker = points->worker;
@@ -153,7 +148,7 @@ static void run_medium(PailPoints *points, bool only_dims, PailMediumValue *valu
                    .variant = variant_of(worker, grid->primitive)};
     bool faulty = false;
     if (pail_run(&run))
-        faulty = !read_values(&run, only_dims, values);
+        faulty = !read_values(&run, only_attenuates, values);
     else
         memset(values, 0, grid->count * sizeof *values);
     /* Probes for majorants also land outside the solid, where a shader may give anything. */
@@ -189,7 +184,7 @@ void pail_shade_medium(PailShadingWorker *worker, const PailPrimitive *primitive
     PailPoints shaded;
     pail_points_begin(&shaded, worker, &hits.grid);
     worker->rays->mute++;
-    run_medium(&shaded, points->only_dims, values);
+    run_medium(&shaded, points->only_attenuates, values);
     worker->rays->mute--;
     pail_points_end(&shaded);
     pail_arena_rewind(worker->grid_memory, mark);

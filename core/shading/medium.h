@@ -26,7 +26,7 @@ typedef struct {
     int count, stride;
     const float *position;
     const float *time;
-    bool only_dims; /* emission and phase are not wanted */
+    bool only_attenuates; /* emission and phase are not wanted */
 } PailMediumPoints;
 
 /* What stands for `primitive` in the calls below: of its primvars, only the constant ones reach a medium. */

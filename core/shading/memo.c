@@ -8,7 +8,7 @@ enum { MAX_REMEMBERED = 256 };
 
 typedef struct {
     int index, version;
-    PailLightSample *sample;
+    PailLightOutput *sample;
     size_t bytes;
 } KeptSample;
 
@@ -164,13 +164,13 @@ static int version_of(const PailPoints *points, int index)
     return g_array_index(points->worker->shading->light_versions, int, index);
 }
 
-const PailLightSample *pail_memo_find_sample(const PailPoints *points, int index)
+const PailLightOutput *pail_memo_find_light(const PailPoints *points, int index)
 {
     const KeptSample *kept = slot_of(points->memo, index);
     return kept && kept->version == version_of(points, index) ? kept->sample : NULL;
 }
 
-static size_t sample_bytes(const PailLightSample *sample, int stride)
+static size_t sample_bytes(const PailLightOutput *sample, int stride)
 {
     size_t bytes = sizeof *sample + data_bytes(sample->L, 3, stride) + data_bytes(sample->Cl, 3, stride) +
                    data_bytes(sample->Ol, 3, stride) + data_bytes(&sample->lit, 1, stride);
@@ -182,10 +182,10 @@ static size_t sample_bytes(const PailLightSample *sample, int stride)
     return bytes;
 }
 
-static PailLightSample *copy_sample(const PailLightSample *sample, size_t bytes, int stride)
+static PailLightOutput *copy_sample(const PailLightOutput *sample, size_t bytes, int stride)
 {
     char *end = g_malloc(bytes);
-    PailLightSample *copy = append(&end, sample, sizeof *sample);
+    PailLightOutput *copy = append(&end, sample, sizeof *sample);
     append_data(&end, copy->L, 3, stride);
     append_data(&end, copy->Cl, 3, stride);
     append_data(&end, copy->Ol, 3, stride);
@@ -204,7 +204,7 @@ static PailLightSample *copy_sample(const PailLightSample *sample, size_t bytes,
     return copy;
 }
 
-void pail_memo_keep_sample(PailPoints *points, int index, const PailLightSample *sample)
+void pail_memo_keep_light(PailPoints *points, int index, const PailLightOutput *sample)
 {
     PailShadingMemo *memo = points->memo;
     if (was_cancelled(points))

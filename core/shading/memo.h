@@ -13,5 +13,5 @@ void pail_memo_end(PailPoints *points, bool finished);
 void pail_run_remember(PailRun *run, const PailInstruction *instruction);
 
 /* `index` is that of a light in the frame. NULL unless it is kept and has not changed since. */
-const PailLightSample *pail_memo_find_sample(const PailPoints *points, int index);
-void pail_memo_keep_sample(PailPoints *points, int index, const PailLightSample *sample);
+const PailLightOutput *pail_memo_find_light(const PailPoints *points, int index);
+void pail_memo_keep_light(PailPoints *points, int index, const PailLightOutput *sample);

@@ -1,6 +1,7 @@
 /* Gradient noise, cell noise and random(). A lattice point's gradient comes from arithmetic on its
  * coordinates, not from a table, so nothing is gathered and the pattern does not repeat. */
 #include "base/hash.h"
+#include "shading/lookup3.h"
 #include "shading/span.h"
 
 enum { MAX_DIMENSIONS = 4 };
@@ -9,11 +10,6 @@ static const uint32_t axis_factors[MAX_DIMENSIONS] = {0x8da6b343U, 0xd8163841U, 
 
 /* For each number of dimensions, the scale that gives the contrast of Perlin's noise. */
 static const float contrasts[MAX_DIMENSIONS] = {0.64f, 0.67f, 0.655f, 0.655f};
-
-PAIL_INLINE PailWideBits cell_bits(PailWide whole)
-{
-    return (PailWideBits)pail_wide_to_int(pail_wide_clamp(whole, pail_wide(-0x1p30f), pail_wide(0x1p30f)));
-}
 
 /* A period below 1 means none. */
 PAIL_INLINE PailWide wrap(PailWide whole, PailWide period)
@@ -95,8 +91,8 @@ PAIL_INLINE PailWide gradient_noise(int dimensions, uint32_t seed, const PailWid
 #pragma GCC unroll 4
     for (int axis = 0; axis < dimensions; axis++) {
         PailWide whole = pail_wide_floor(at[axis]), f = at[axis] - whole;
-        PailWideBits near = cell_bits(periods ? wrap(whole, periods[axis]) : whole);
-        PailWideBits far = periods ? cell_bits(wrap(whole + 1, periods[axis])) : near + 1;
+        PailWideBits near = pail_cell_bits(periods ? wrap(whole, periods[axis]) : whole);
+        PailWideBits far = periods ? pail_cell_bits(wrap(whole + 1, periods[axis])) : near + 1;
         cells.base += near * axis_factors[axis];
         cells.steps[axis] = (far - near) * axis_factors[axis];
         cells.offsets[axis][0] = f;
@@ -117,7 +113,7 @@ PAIL_INLINE PailWide cell_noise(int dimensions, uint32_t seed, const PailWide *a
 {
     PailWideBits hash = (PailWideBits)pail_wide_int((int32_t)seed);
     for (int axis = 0; axis < dimensions; axis++)
-        hash += cell_bits(pail_wide_floor(at[axis])) * axis_factors[axis];
+        hash += pail_cell_bits(pail_wide_floor(at[axis])) * axis_factors[axis];
     return pail_wide_hash_to_unit(pail_wide_hash(hash));
 }
 

@@ -4,11 +4,6 @@
 
 enum { MAX_CORNERS = 1 << PAIL_MAX_KEY_WORDS };
 
-PAIL_INLINE PailWideBits whole_to_bits(PailWide whole)
-{
-    return (PailWideBits)pail_wide_to_int(pail_wide_clamp(whole, pail_wide(-0x1p30f), pail_wide(0x1p30f)));
-}
-
 /* ---- Hashes */
 
 PAIL_KERNEL_OPERATION(lookup3)
@@ -33,8 +28,8 @@ PAIL_KERNEL_OPERATION(brick_hash)
     PailPointSpan span = pail_run_read(run, instruction, 0, 2, channels);
     float *result = pail_run_result(run, instruction, 0, span.varying);
     PAIL_EACH_VECTOR (point, span) {
-        PailWideBits row = whole_to_bits(pail_channel_load(channels[0], point));
-        PailWideBits column = whole_to_bits(pail_channel_load(channels[1], point));
+        PailWideBits row = pail_cell_bits(pail_channel_load(channels[0], point));
+        PailWideBits column = pail_cell_bits(pail_channel_load(channels[1], point));
         PailWideBits x = ((row << 16 | (column & UINT16_MAX)) + 1013) & INT32_MAX;
         x ^= x >> 13;
         pail_wide_store(result + point,
@@ -82,7 +77,7 @@ PAIL_INLINE PailWideBits hash_corner(const PailWide *cell, PailWideInt corner, i
     PailWideBits key[PAIL_MAX_KEY_WORDS];
 #pragma GCC unroll 4
     for (int axis = 0; axis < dimensions; axis++)
-        key[axis] = whole_to_bits(cell[axis]) + (PailWideBits)(corner >> axis & 1);
+        key[axis] = pail_cell_bits(cell[axis]) + (PailWideBits)(corner >> axis & 1);
     return pail_lookup3(key, dimensions);
 }
 

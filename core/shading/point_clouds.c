@@ -179,7 +179,7 @@ static void find_wanted(const PailRun *run, const PailInstruction *instruction, 
                     (channel->width == width || (channel->width == 1 && width == 3)) &&
                     wanted->count + width <= PAIL_CLOUD_MAX_VALUES;
         if (!fits)
-            pail_warning(run->points->worker->shading->settings.diagnostics, instruction->where,
+            pail_warning(pail_run_diagnostics(run), instruction->where,
                          "the point cloud \"%s\" has no channel \"%s\"%s", pail_run_text(run, instruction, 0),
                          argument->name, channel ? " of that type" : "");
         wanted->lacks_some |= !fits;

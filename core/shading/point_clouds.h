@@ -26,7 +26,7 @@ float *pail_run_cloud_places(const PailRun *run, const PailInstruction *instruct
 /* The shading point of one corner of a face. */
 static inline int pail_face_point(const PailGrid *grid, PailFace face, int corner)
 {
-    return grid->vertex_points ? grid->vertex_points[face.corners[corner]] : face.corners[corner];
+    return pail_grid_vertex_point(grid, face.corners[corner]);
 }
 
 static inline int pail_face_corner_count(PailFace face)

@@ -300,7 +300,8 @@ static void find_parameters(PailPoints *points, PailRole role, const PailShaderI
         points->parameters[role] = pail_run_keep_exports(&run, worker->grid_memory);
 }
 
-const PailMessage *pail_points_message(PailPoints *points, PailRole role, const char *name)
+/* What a shader of the primitive has left in `name`, or else the parameter's first value; or NULL. */
+static const PailMessage *find_message(PailPoints *points, PailRole role, const char *name)
 {
     if (role == PAIL_ROLE_DISPLACEMENT)
         pail_points_bump(points);
@@ -339,7 +340,7 @@ void pail_op_publish(PailRun *run, const PailInstruction *instruction)
 
 static void answer_from(PailRun *run, const PailInstruction *instruction, PailRole role)
 {
-    const PailMessage *message = pail_points_message(run->points, role, pail_run_text(run, instruction, 0));
+    const PailMessage *message = find_message(run->points, role, pail_run_text(run, instruction, 0));
     pail_run_answer(run, instruction, message ? message->type : (PailSlType){0},
                     message ? message->channels : NULL);
 }

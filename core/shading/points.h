@@ -22,6 +22,12 @@ PAIL_INLINE PailWide pail_channel_load(PailChannel channel, size_t point)
     return pail_wide_load(channel.data + (point & channel.varying));
 }
 
+PAIL_INLINE PailWide3 pail_channels_load3(const PailChannel channels[3], size_t point)
+{
+    return (PailWide3){pail_channel_load(channels[0], point), pail_channel_load(channels[1], point),
+                       pail_channel_load(channels[2], point)};
+}
+
 PailChannel pail_channel_uniform(PailArena *arena, float number);
 PailChannel pail_channel_copy(PailArena *arena, PailChannel channel, int stride);
 void pail_channel_expand(PailChannel channel, int stride, float *to);
@@ -81,9 +87,6 @@ void pail_points_light_lobes(PailPoints *points);
 
 /* Calls the worker's integrator, if it has one. */
 void pail_points_integrate(PailPoints *points, float *Ci, float *outputs);
-
-/* What a shader of the primitive has left in `name`, or else the parameter's first value; or NULL. */
-const PailMessage *pail_points_message(PailPoints *points, PailRole role, const char *name);
 
 /* Copies of a finished run's results. The channels of all the exports lie in one array. */
 struct PailRun;

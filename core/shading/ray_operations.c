@@ -161,7 +161,7 @@ void pail_trace_shadow(PailRun *run, const PailInstruction *instruction)
     set_colour_or_grey(run, instruction, opacity);
 }
 
-void pail_light_sample_add_shadows(PailLightSample *sample, const PailRun *run, PailArena *arena)
+void pail_light_output_add_shadows(PailLightOutput *sample, const PailRun *run, PailArena *arena)
 {
     int stride = run->stride;
     float *origin = pail_run_scratch(run, 3), *light = pail_arena_array(arena, float, 3 * stride);

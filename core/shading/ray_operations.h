@@ -8,7 +8,7 @@ void pail_trace_shadow(PailRun *run, const PailInstruction *instruction);
 void pail_trace_environment(PailRun *run, const PailInstruction *instruction);
 
 /* Dims what a finished light gave by what lies between it and the points. The new channels go in `arena`. */
-void pail_light_sample_add_shadows(PailLightSample *sample, const PailRun *run, PailArena *arena);
+void pail_light_output_add_shadows(PailLightOutput *sample, const PailRun *run, PailArena *arena);
 
 /* Whether the light along `L` comes from infinitely far: the shader has only solar statements, or L is the
  * same at every point. */

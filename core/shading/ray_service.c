@@ -9,7 +9,7 @@
 #include "shading/ray_origins.h"
 #include "shading/terminator.h"
 #include "shading/worker.h"
-#include "trace/layers.h"
+#include "trace/hit_iterator.h"
 
 /* The least that blur a moving shadow or reflection, and the most surfaces that one ray looks through. */
 enum { MOTION_SAMPLES = 8, MAX_TRANSPARENT_LAYERS = 256 };
@@ -173,13 +173,13 @@ static void cross_media_to_hits(Cast *cast, float *from, uint64_t key)
 static void follow_rays(Cast *cast, PailRayFilter filter, uint64_t key)
 {
     PailArenaMark mark = pail_arena_mark(cast->service->scratch);
-    PailLayerWalk layers = pail_layer_walk(cast->service->tracer, &cast->batch, filter);
+    PailHitIterator layers = pail_hit_iterator(cast->service->tracer, &cast->batch, filter);
     float *in_media_from =
         cast->query->wanted == PAIL_FIND_COLOUR && has_media(cast)
             ? pail_arena_copy(cast->service->scratch, cast->batch.near, sizeof(float) * cast->stride)
             : NULL;
     for (int depth = 0; depth < MAX_TRANSPARENT_LAYERS && count_active(cast) > 0; depth++) {
-        pail_layer_walk_next(&layers, cast->active, cast->hits);
+        pail_hit_iterator_next(&layers, cast->active, cast->hits);
         cast->shading.key = pail_hash_child(key, depth);
         if (in_media_from)
             cross_media_to_hits(cast, in_media_from, cast->shading.key);
@@ -295,11 +295,6 @@ static void cast_batch(Cast *cast, int first_sample, int count)
         report(cast, i * span);
 }
 
-static bool is_cancelled(const PailRayService *service)
-{
-    return pail_ray_scene_is_cancelled(service->tracer->builder.scene);
-}
-
 /* Returns how many it cast, which is at least one. */
 static int cast_samples(Cast *cast, int first, int count)
 {
@@ -308,7 +303,7 @@ static int cast_samples(Cast *cast, int first, int count)
         int now = MIN(count - done, cast->stride / cast->fan.span);
         cast_batch(cast, first + done, now);
         done += now;
-    } while (done < count && !is_cancelled(cast->service));
+    } while (done < count && !pail_ray_service_is_cancelled(cast->service));
     return done;
 }
 
@@ -459,7 +454,7 @@ int pail_ray_service_cast(PailRayService *service, const PailRayQuery *query)
     pail_assert(query->worker == service->worker);
     /* A grid that lacked neighbours is shaded again, so this pass's rays would be wasted. */
     cast.escapes = query->only_aims || service->mute > 0 || is_too_deep(&cast) ||
-                   (hits && *hits->lacked_neighbours) || is_cancelled(service) ||
+                   (hits && *hits->lacked_neighbours) || pail_ray_service_is_cancelled(service) ||
                    !pail_tracer_begin(service->tracer);
     open_fan(&cast);
     int first = MAX(query->only_sample, 0), count = query->only_sample >= 0 ? 1 : cast.fan.sample_count;

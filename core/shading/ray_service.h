@@ -34,6 +34,11 @@ struct PailRayService {
     PailKnownTraits known_traits[32];
 };
 
+static inline bool pail_ray_service_is_cancelled(const PailRayService *service)
+{
+    return pail_ray_scene_is_cancelled(service->tracer->builder.scene);
+}
+
 /* ---- ray_traits.c */
 
 /* What tracing asks of the shaders, answered with the service's worker. */

@@ -8,7 +8,7 @@
 void pail_op_bsdf(PailRun *run, const PailInstruction *instruction)
 {
     pail_warning(
-        run->points->worker->shading->settings.diagnostics, instruction->where,
+        pail_run_diagnostics(run), instruction->where,
         "bsdf() gives black here: its result may only be scaled, added and mixed into a surface's Ci, "
         "outside loops of unknown length");
     pail_run_set_defaults(run, instruction);
@@ -126,7 +126,7 @@ static float share_of(const PailChannel *withheld, int point)
 }
 
 /* False if some light was faulty. */
-static bool store_light(const PailLightSample *sample, int count, float least, PailShadedLight shaded)
+static bool store_light(const PailLightOutput *sample, int count, float least, PailShadedLight shaded)
 {
     bool solar = pail_light_is_distant(shaded.light->instance.shader, sample->L);
     bool faulty = false;
@@ -166,7 +166,7 @@ static PailShadedLight shaded_light_new(const PailLight *light, int stride, Pail
 }
 
 /* `sample` may be NULL. */
-static void keep_light(const PailPoints *points, const PailLightSample *sample, PailShadedLight shaded)
+static void keep_light(const PailPoints *points, const PailLightOutput *sample, PailShadedLight shaded)
 {
     const PailShadingSettings *settings = &points->worker->shading->settings;
     float least = settings->frame->options.integrator.bounces_diffuse ? 0 : -PAIL_OVERFLOWED;
@@ -206,8 +206,8 @@ void pail_points_light_lobes(PailPoints *points)
     points->lobes.lights = lights;
     for (int i = 0; i < cache->count; i++) {
         int index = cache->indices[i];
-        const PailLightSample *sample =
-            index < 0 || wanted[index] ? pail_points_light_sample(points, i, false) : NULL;
+        const PailLightOutput *sample =
+            index < 0 || wanted[index] ? pail_points_light_output(points, i, false) : NULL;
         if (!sample)
             continue;
         *lights =

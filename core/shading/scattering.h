@@ -59,10 +59,11 @@ typedef struct {
 PailShadedLobes pail_shade_lobes(PailShadingWorker *worker, const PailGrid *grid,
                                  const PailDisplaced *displaced, PailArena *arena);
 
-/* pail_shade_opacity(), which also gives what fills the object, in `arena`. */
-PailShadedLobes pail_shade_interior(PailShadingWorker *worker, const PailGrid *grid,
-                                    const PailDisplaced *displaced, PailShadedChannels shaded,
-                                    PailArena *arena);
+/* For shadow rays: runs only as much of the surface as gives Oi, and what fills the object, which is left in
+ * `arena`. Ci gets the same as Oi, and the outputs nothing. */
+PailShadedLobes pail_shade_opacity(PailShadingWorker *worker, const PailGrid *grid,
+                                   const PailDisplaced *displaced, PailShadedChannels shaded,
+                                   PailArena *arena);
 
 /* exp() and pow() stop short of infinity, so as much light as this counts as infinite. */
 #define PAIL_OVERFLOWED 1e30f

@@ -171,7 +171,7 @@ static void make_physical(const PailRun *run, float *channels, int channel_count
     }
     if (faulty)
         pail_warning(
-            run->points->worker->shading->settings.diagnostics, run->instance->where,
+            pail_run_diagnostics(run), run->instance->where,
             "the shader \"%s\" gives NaN, infinity or a negative number for %s at some points, where it "
             "is ignored",
             run->instance->name, name);
@@ -404,9 +404,9 @@ void pail_shade_surface(PailShadingWorker *worker, const PailGrid *grid, const P
     shade(worker, grid, displaced, NULL, shaded);
 }
 
-PailShadedLobes pail_shade_interior(PailShadingWorker *worker, const PailGrid *grid,
-                                    const PailDisplaced *displaced, PailShadedChannels shaded,
-                                    PailArena *arena)
+PailShadedLobes pail_shade_opacity(PailShadingWorker *worker, const PailGrid *grid,
+                                   const PailDisplaced *displaced, PailShadedChannels shaded,
+                                   PailArena *arena)
 {
     PailBoundShaders bound = pail_worker_bind(worker, grid->primitive);
     bound.variants[PAIL_ROLE_SURFACE] = pail_worker_opacity_variant(worker, grid->primitive);
@@ -416,12 +416,6 @@ PailShadedLobes pail_shade_interior(PailShadingWorker *worker, const PailGrid *g
     run_colour_role(&points, &bound, PAIL_ROLE_SURFACE, shaded);
     pail_points_end(&points);
     return points.lobes;
-}
-
-void pail_shade_opacity(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
-                        PailShadedChannels shaded)
-{
-    pail_shade_interior(worker, grid, displaced, shaded, worker->grid_memory);
 }
 
 void pail_shade_effects(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,

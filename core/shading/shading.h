@@ -84,11 +84,6 @@ typedef struct {
  * could have mattered: whether a ray left something that moves, or came near it. */
 bool pail_shading_worker_set_slice(PailShadingWorker *worker, PailTimeSlice slice);
 
-/* Runs only as much of the surface as gives Oi, for shadow rays. Ci gets the same, and the outputs nothing.
- */
-void pail_shade_opacity(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
-                        PailShadedChannels shaded);
-
 /* What a grid keeps from one relighting pass to the next: the costly values that no light can change, and
  * the costly lights that have not changed. One thread at a time uses a memo. */
 typedef struct PailShadingMemo PailShadingMemo;

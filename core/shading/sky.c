@@ -110,16 +110,11 @@ static float solid_angle(Square square)
     return 4.0f / (float)(UINT64_C(1) << 2 * square.depth) / (distance * distance * distance);
 }
 
-static float brightness(PailVec3 colour)
-{
-    return (colour.x + colour.y + colour.z) / 3;
-}
-
 static float total_light(const PailVec3 *cells)
 {
     double total = 0;
     for (int cell = 0; cell < CELL_COUNT; cell++)
-        total += brightness(cells[cell]) * solid_angle(square_of_cell(cell));
+        total += pail_vec3_average(cells[cell]) * solid_angle(square_of_cell(cell));
     return (float)total;
 }
 
@@ -259,8 +254,9 @@ static void read_cells(Survey *survey)
 
 static float bright_light(const Survey *survey, Square square, PailVec3 colour)
 {
-    return brightness(colour) > survey->level ? (brightness(colour) - survey->level) * solid_angle(square)
-                                              : 0;
+    return pail_vec3_average(colour) > survey->level
+               ? (pail_vec3_average(colour) - survey->level) * solid_angle(square)
+               : 0;
 }
 
 /* The light in a square. */
@@ -360,7 +356,7 @@ static float survey_map(Survey *survey)
 static void part_bright_from_dim(PailSky *sky, const PailVec3 *cells, float level)
 {
     for (int cell = 0; cell < CELL_COUNT; cell++) {
-        float dim = brightness(cells[cell]) > level ? level / brightness(cells[cell]) : 1;
+        float dim = pail_vec3_average(cells[cell]) > level ? level / pail_vec3_average(cells[cell]) : 1;
         sky->cells[PAIL_SKY_DIM][cell] = pail_vec3_scale(cells[cell], dim);
         sky->cells[PAIL_SKY_BRIGHT][cell] = pail_vec3_scale(cells[cell], 1 - dim);
     }
@@ -423,10 +419,10 @@ static void find_samples(PailSky *sky, const PailVec3 *cells)
             place[axis] =
                 ((float)stratum + pail_hash_to_unit(pail_hash(2 * sample + axis))) / (1 << SAMPLE_BITS);
         }
-        PailVec3 direction = pail_sky_aim(sky, place[0], place[1]).direction,
+        PailVec3 direction = pail_sky_sample_direction(sky, place[0], place[1]).direction,
                  colour = cells[cell_toward(direction)];
-        sky->samples[sample] =
-            (PailSkySample){direction, pail_vec3_scale(colour, 1 / pail_max(brightness(colour), 1e-30f))};
+        sky->samples[sample] = (PailSkySample){
+            direction, pail_vec3_scale(colour, 1 / pail_max(pail_vec3_average(colour), 1e-30f))};
     }
 }
 
@@ -467,7 +463,7 @@ static int choose(float first_share, float *number, float *density)
     return second;
 }
 
-PailSkyDirection pail_sky_aim(const PailSky *sky, float u, float v)
+PailSkyDirection pail_sky_sample_direction(const PailSky *sky, float u, float v)
 {
     pail_assert(sky->totals.bright > 0);
     Square square = {0};
@@ -488,7 +484,7 @@ PailSkyDirection pail_sky_aim(const PailSky *sky, float u, float v)
                               density * distance * distance * distance / 4};
 }
 
-float pail_sky_density(const PailSky *sky, PailVec3 direction)
+float pail_sky_pdf(const PailSky *sky, PailVec3 direction)
 {
     if (!(sky->totals.bright > 0))
         return 0;

@@ -44,10 +44,10 @@ typedef struct {
 
 /* Maps the unit square to the bright part, in proportion to its light and as finely as the map's texels. The
  * total of the bright part must not be 0. */
-PailSkyDirection pail_sky_aim(const PailSky *sky, float u, float v);
+PailSkyDirection pail_sky_sample_direction(const PailSky *sky, float u, float v);
 
-/* That with which pail_sky_aim() gives a unit direction. */
-float pail_sky_density(const PailSky *sky, PailVec3 direction);
+/* That with which pail_sky_sample_direction() gives a unit direction. */
+float pail_sky_pdf(const PailSky *sky, PailVec3 direction);
 
 /* As `place` goes from 0 to 1 it visits the bright part, in proportion to its light. */
 PailSkySample pail_sky_sample(const PailSky *sky, float place);

@@ -33,11 +33,6 @@ static void each_point(PailRun *run, const PailInstruction *instruction, TextFun
         pail_run_set_number(run, instruction, 0, result);
 }
 
-static PailDiagnostics *diagnostics_of(const PailRun *run)
-{
-    return run->points->worker->shading->settings.diagnostics;
-}
-
 /* Work on text is slow, so it counts for many operations in a loop. */
 static void charge(PailRun *run, size_t length)
 {
@@ -58,7 +53,7 @@ static float match(PailRun *run, const PailInstruction *instruction, const float
     int found = pail_sl_match(pattern, pail_sl_string_text(operands[1]));
     if (found < 0) {
         charge(run, 1 << 16);
-        pail_warning(diagnostics_of(run), instruction->where,
+        pail_warning(pail_run_diagnostics(run), instruction->where,
                      "\"%s\" is not a regular expression, or passes the limit on the steps of one", pattern);
     }
     return found > 0;
@@ -71,7 +66,7 @@ static float report(PailRun *run, const PailInstruction *instruction, const floa
     charge(run, text->len);
     PailSeverity severity =
         instruction->opcode == PAIL_OP_PRINT ? PAIL_SEVERITY_OUTPUT : PAIL_SEVERITY_WARNING;
-    pail_report(diagnostics_of(run), severity, instruction->where, "%s", text->str);
+    pail_report(pail_run_diagnostics(run), severity, instruction->where, "%s", text->str);
     return 0;
 }
 

@@ -158,7 +158,7 @@ static void choose_sampler(PailRun *run, const PailInstruction *instruction, Pai
         query->overrides_wrap[axis] = pail_wrap_parse(name, &query->wrap[axis]);
         if (!query->overrides_wrap[axis])
             pail_warning(
-                run->points->worker->shading->settings.diagnostics, run->instance->where,
+                pail_run_diagnostics(run), run->instance->where,
                 "the wrap mode \"%s\" is none of periodic, clamp, black and mirror, so it has no effect",
                 name);
     }

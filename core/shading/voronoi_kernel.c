@@ -255,7 +255,7 @@ static int choose(PailRun *run, const PailInstruction *instruction, int operand,
     for (int i = 0; i < count; i++)
         if (strcmp(name, names[i]) == 0)
             return i;
-    pail_warning(run->points->worker->shading->settings.diagnostics, run->instance->where,
+    pail_warning(pail_run_diagnostics(run), run->instance->where,
                  "Voronoi noise has no mode called \"%s\", and uses \"%s\"", name, names[0]);
     return 0;
 }

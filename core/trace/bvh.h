@@ -79,7 +79,7 @@ typedef struct {
     const PailMatrix *turn; /* the rotation from the batch's space to the hierarchy's */
     PailRay *rays;          /* room for the whole batch: a ray is set here before it is first visited */
     PailArena *scratch;
-} PailBatchWalk;
+} PailBatchTraversal;
 
 /* Rays on their way into a mesh's space. */
 typedef struct {
@@ -102,7 +102,7 @@ typedef struct PailBvhKernels {
     /* For a hierarchy of boxes. Without `indices`, the rays are the first `count`. */
     void (*walk)(const PailBvh *bvh, PailRay *rays, const int *indices, int count,
                  const PailBvhVisitor *visitor, PailTestCounts *counts);
-    void (*walk_batch)(const PailBvh *bvh, const PailBatchWalk *walk, const PailBvhVisitor *visitor,
+    void (*walk_batch)(const PailBvh *bvh, const PailBatchTraversal *walk, const PailBvhVisitor *visitor,
                        PailTestCounts *counts);
     /* Writes the rays that may meet the mesh, and their indices, and returns their count. Those
      * that surely do are blocked instead, where that is known. */

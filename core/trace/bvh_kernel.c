@@ -389,7 +389,7 @@ typedef struct {
     float distance;
 } Candidate;
 
-PAIL_INLINE PailWide3 load_turned(const float *channels, const PailBatchWalk *walk, int first,
+PAIL_INLINE PailWide3 load_turned(const float *channels, const PailBatchTraversal *walk, int first,
                                   PailMask active)
 {
     PailWide3 v = pail_wide3_load(channels, walk->batch->stride, first);
@@ -425,7 +425,7 @@ PAIL_INLINE PailBound narrow(const WideBound *bound)
                         pail_wide_largest(bound->high.z)}};
 }
 
-PAIL_INLINE Beam load_packets(const PailBatchWalk *walk, Packet *packets)
+PAIL_INLINE Beam load_packets(const PailBatchTraversal *walk, Packet *packets)
 {
     const PailRayBatch *batch = walk->batch;
     WideBound origins = {pail_wide3(PAIL_BOUND_EMPTY.min), pail_wide3(PAIL_BOUND_EMPTY.max)},
@@ -471,7 +471,8 @@ PAIL_INLINE void transpose(PailWide3 v, PailWide last, PailFloat4 records[PAIL_L
 }
 
 /* Adds the rays in `lanes` to `indices`, and returns their count. */
-PAIL_INLINE int list_rays(const PailBatchWalk *walk, Packet *packet, int first, unsigned lanes, int *indices)
+PAIL_INLINE int list_rays(const PailBatchTraversal *walk, Packet *packet, int first, unsigned lanes,
+                          int *indices)
 {
     if (!packet->is_stored) {
         packet->is_stored = true;
@@ -556,7 +557,7 @@ PAIL_INLINE unsigned packet_enters(const Packet *packet, PailWide3 low, PailWide
     return pail_mask_bits(pail_wide_less_equal(entry, exit * BOX_SLACK));
 }
 
-PAIL_INLINE void visit_candidate(const PailBatchWalk *walk, Packet *packets, Candidate candidate,
+PAIL_INLINE void visit_candidate(const PailBatchTraversal *walk, Packet *packets, Candidate candidate,
                                  int *indices, const PailBvhVisitor *visitor, PailTestCounts *counts)
 {
     const float(*bounds)[PAIL_LANES] = candidate.node->bounds;
@@ -578,7 +579,7 @@ PAIL_INLINE void visit_candidate(const PailBatchWalk *walk, Packet *packets, Can
             walk->rays[indices[i]].far;
 }
 
-static void walk_batch(const PailBvh *bvh, const PailBatchWalk *walk, const PailBvhVisitor *visitor,
+static void walk_batch(const PailBvh *bvh, const PailBatchTraversal *walk, const PailBvhVisitor *visitor,
                        PailTestCounts *counts)
 {
     int stride = walk->batch->stride;

@@ -41,12 +41,6 @@ static inline PailChordChild *child_at(const Builder *builder, int height, int i
            (size_t)(builder->level_starts[height] + index) * builder->mesh->step_count + step;
 }
 
-static inline float dot(PailFloat4 a, PailFloat4 b)
-{
-    PailFloat4 product = a * b;
-    return product[0] + product[1] + product[2];
-}
-
 /* ---- Judging a group */
 
 typedef struct {
@@ -68,11 +62,11 @@ static void find_axes(const Sample *sample, PailFloat4 to_axes[3])
     PailFloat4 sum = {0}, first = sample->ends[0][1] - sample->ends[0][0];
     for (int i = 0; i < sample->count; i++) {
         PailFloat4 way = sample->ends[i][1] - sample->ends[i][0];
-        sum += way * copysignf(1, dot(way, first));
+        sum += way * copysignf(1, pail_float4_dot3(way, first));
     }
-    PailVec3 z = isnormal(dot(sum, sum)) ? pail_vec3_normalize(pail_box_vector(sum)) : pail_vec3(0, 0, 1);
-    PailVec3 x =
-        pail_vec3_normalize(pail_vec3_cross(z, fabsf(z.x) < 0.7f ? pail_vec3(1, 0, 0) : pail_vec3(0, 1, 0)));
+    PailVec3 z =
+        isnormal(pail_float4_dot3(sum, sum)) ? pail_vec3_normalize(pail_box_vector(sum)) : pail_vec3(0, 0, 1);
+    PailVec3 x = pail_vec3_perpendicular(z);
     PailVec3 y = pail_vec3_cross(z, x);
     to_axes[0] = (PailFloat4){x.x, y.x, z.x, 0};
     to_axes[1] = (PailFloat4){x.y, y.y, z.y, 0};
@@ -93,8 +87,8 @@ static Order choose_order(const Builder *builder, Group group)
     take_sample(builder, group, &sample);
     find_axes(&sample, to_axes);
     for (int i = 0; i < sample.count; i++) {
-        PailFloat4 from = pail_chord_turn(to_axes, sample.ends[i][0] - sample.ends[0][0]);
-        PailFloat4 to = pail_chord_turn(to_axes, sample.ends[i][1] - sample.ends[0][0]);
+        PailFloat4 from = pail_chord_rotate(to_axes, sample.ends[i][0] - sample.ends[0][0]);
+        PailFloat4 to = pail_chord_rotate(to_axes, sample.ends[i][1] - sample.ends[0][0]);
         const PailFloat4 places[3] = {(from + to) / 2, from, to};
         for (int place = 0; place < 3; place++) {
             sums[place] += places[place];
@@ -178,11 +172,11 @@ static PailBox bound_group(const Builder *builder, Group group, const PailFloat4
     for (const Item *item = group.items; item < group.items + group.count; item++) {
         const PailFloat4 *ends = ends_of(builder, *item, step);
         for (int end = 0; end < 2; end++) {
-            PailFloat4 point = pail_chord_turn(to_axes, ends[end]);
+            PailFloat4 point = pail_chord_rotate(to_axes, ends[end]);
             box = pail_box_union(box, (PailBox){point - ends[end][3], point + ends[end][3]});
         }
     }
-    float margin = dot(pail_float4_max(box.high, -box.low), pail_float4(TURN_ROUNDING));
+    float margin = pail_float4_dot3(pail_float4_max(box.high, -box.low), pail_float4(TURN_ROUNDING));
     return (PailBox){box.low - margin, box.high + margin};
 }
 

@@ -56,7 +56,7 @@ void pail_chord_bvh_free(void *bvh);
  * one distance the lowest chord wins. */
 PAIL_KERNEL_DECLARE(const PailAccelerator, pail_chord_accelerator);
 
-PAIL_INLINE PailFloat4 pail_chord_turn(const PailFloat4 to_axes[3], PailFloat4 v)
+PAIL_INLINE PailFloat4 pail_chord_rotate(const PailFloat4 to_axes[3], PailFloat4 v)
 {
     return to_axes[0] * v[0] + to_axes[1] * v[1] + to_axes[2] * v[2];
 }

@@ -17,7 +17,7 @@ enum { RAYS_IN_TURN = 32, STACK_SIZE = (PAIL_CHORD_BVH_MAX_DEPTH + 1) * PAIL_LAN
 typedef struct {
     PailWide keys; /* of the node that it is in; see enter_children() */
     PailFloat4 origin, direction;
-    PailFloat4 turned_origin, inverse; /* along that node's axes */
+    PailFloat4 rotated_origin, inverse; /* along that node's axes */
     int entered;
     PailRay ray;
     int index;          /* of the ray in the call */
@@ -79,14 +79,14 @@ PAIL_INLINE PailWide sort_downward(PailWide x)
 
 PAIL_INLINE void turn_to_node(Walk *walk, const PailChordNode *node)
 {
-    walk->turned_origin = pail_chord_turn(node->to_axes, walk->origin);
-    walk->inverse = 1 / (pail_chord_turn(node->to_axes, walk->direction) + 1e-30f);
+    walk->rotated_origin = pail_chord_rotate(node->to_axes, walk->origin);
+    walk->inverse = 1 / (pail_chord_rotate(node->to_axes, walk->direction) + 1e-30f);
 }
 
 /* A child's key is where the ray enters it, with its lane in the last bits; or 0. */
 PAIL_INLINE void enter_children(Walk *walk, const PailChordNode *node, bool moves)
 {
-    const PailFloat4 *origin = &walk->turned_origin, *inverse = &walk->inverse;
+    const PailFloat4 *origin = &walk->rotated_origin, *inverse = &walk->inverse;
     PailWide in = pail_wide(pail_max(walk->ray.near, 1e-30f)), out = pail_wide(walk->ray.far);
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
@@ -237,8 +237,7 @@ static void start_walk(const PailChordBvh *bvh, const PailRay *ray, int index, W
     walk->ray = *ray;
     walk->ray.triangle = NO_CHORD;
     walk->index = index;
-    walk->across[0] = pail_vec3_normalize(
-        pail_vec3_cross(unit, fabsf(unit.x) < 0.7f ? pail_vec3(1, 0, 0) : pail_vec3(0, 1, 0)));
+    walk->across[0] = pail_vec3_perpendicular(unit);
     walk->across[1] = pail_vec3_cross(unit, walk->across[0]);
     walk->along = pail_vec3_scale(unit, 1 / speed);
     if (bvh->step_count > 1)

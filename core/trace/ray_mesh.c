@@ -139,8 +139,7 @@ static void add_vertices(PailTriangleMesh *triangles, const PailRayGrid *from, P
             grid->vertex_points ? grid->vertex_offsets + pose * grid->offset_stride : NULL;
         const PailVec3 *next_offsets = offsets && blend > 0 ? offsets + grid->offset_stride : offsets;
         for (int i = 0; i < grid->vertex_count; i++) {
-            PailVec3 point =
-                pail_vec3_get(points, grid->stride, grid->vertex_points ? grid->vertex_points[i] : i);
+            PailVec3 point = pail_vec3_get(points, grid->stride, pail_grid_vertex_point(grid, i));
             if (offsets)
                 point = pail_vec3_add(point, pail_vec3_lerp(offsets[i], next_offsets[i], blend));
             usable[i] &= fabsf(point.x) + fabsf(point.y) + fabsf(point.z) < LARGEST_COORDINATE;
@@ -433,7 +432,7 @@ static void map_corners(const PailGrid *grid, const float *channel, const uint16
                         float mapping[3])
 {
     for (int corner = 0; corner < 3; corner++) {
-        int point = grid->vertex_points ? grid->vertex_points[vertices[corner]] : vertices[corner];
+        int point = pail_grid_vertex_point(grid, vertices[corner]);
         mapping[corner] = channel[point] - (corner > 0 ? mapping[0] : 0);
     }
 }

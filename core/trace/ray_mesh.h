@@ -101,11 +101,6 @@ static inline int pail_ray_mesh_uniform_index(const PailRayMesh *mesh, int trian
                          : mesh->grids[mesh->grid_of_triangle[triangle]].grid->uniform_index;
 }
 
-static inline int pail_grid_variable_width(PailGridVariable which)
-{
-    return which < PAIL_GRID_U ? 3 : 1;
-}
-
 /* Channels of the grid's stride, in mesh space. */
 const float *pail_ray_grid_variable(PailRayMesh *mesh, PailRayGrid *grid, PailGridVariable which);
 const float *pail_ray_grid_primvar(PailRayMesh *mesh, PailRayGrid *grid, const PailValue *primvar);

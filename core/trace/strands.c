@@ -24,12 +24,6 @@ static inline float length_of(PailFloat4 v)
     return pail_vec3_length(pail_box_vector(v));
 }
 
-static inline float dot(PailFloat4 a, PailFloat4 b)
-{
-    PailFloat4 product = a * b;
-    return product[0] + product[1] + product[2];
-}
-
 static bool is_usable(PailFloat4 point)
 {
     return fabsf(point[0]) + fabsf(point[1]) + fabsf(point[2]) + fabsf(point[3]) < LARGEST_COORDINATE;
@@ -65,16 +59,17 @@ PailFloat4 pail_strands_vertex(const PailStrands *strands, int vertex, float tim
 /* The part of `v` that is square to `way`. */
 static inline PailFloat4 reject(PailFloat4 v, PailFloat4 way)
 {
-    return v - way * (dot(v, way) / dot(way, way));
+    return v - way * (pail_float4_dot3(v, way) / pail_float4_dot3(way, way));
 }
 
 /* The points of a camera's grid lie on the curve itself, which a thin strand's chords may miss altogether. */
 static bool starts_within(const PailStrands *strands, const PailRay *ray, int chord, const PailFloat4 ends[2])
 {
     PailFloat4 origin = pail_box_point(ray->origin), way = ends[1] - ends[0];
-    float place = dot(origin - ends[0], way) / dot(way, way);
+    float place = pail_float4_dot3(origin - ends[0], way) / pail_float4_dot3(way, way);
     PailFloat4 nearest = ends[0] + way * pail_clamp(place, 0, 1);
-    float reach = OWN_REACH * nearest[PAIL_CURVE_RADIUS], square = dot(origin - nearest, origin - nearest);
+    float reach = OWN_REACH * nearest[PAIL_CURVE_RADIUS],
+          square = pail_float4_dot3(origin - nearest, origin - nearest);
     if (square < reach * reach || square > (reach + strands->stray) * (reach + strands->stray))
         return square < reach * reach;
     const PailChordSpan *span = &strands->spans[chord];
@@ -82,7 +77,7 @@ static bool starts_within(const PailStrands *strands, const PailRay *ray, int ch
     float t = pail_chord_parameter(span, pail_clamp(place, 0, 1));
     PailFloat4 offset =
         reject(origin - pail_curve_segment_point(&segment, t), pail_curve_segment_tangent(&segment, t));
-    return dot(offset, offset) < reach * reach;
+    return pail_float4_dot3(offset, offset) < reach * reach;
 }
 
 /* On the outside of a bend a ray may pass beyond one chord and before the next, and on the inside through
@@ -93,14 +88,14 @@ static bool is_kept_at_joint(const PailStrands *strands, const PailRay *ray, con
     PailFloat4 direction = pail_box_point(ray->direction), from = joint - pail_box_point(ray->origin);
     PailFloat4 way = pail_strands_vertex(strands, hit->triangle + 2, ray->time) - joint;
     PailFloat4 seen = reject(way, direction);
-    float place = -dot(reject(from, direction), seen) / dot(seen, seen);
+    float place = -pail_float4_dot3(reject(from, direction), seen) / pail_float4_dot3(seen, seen);
     if (hit->u >= 1 || !(place > 0))
         return !(place > 0);
     /* The next chord takes the hit, if it has one close by. */
     PailFloat4 passed = from + way * pail_min(place, 1), gap = passed - direction * hit->distance;
     PailFloat4 aside = reject(passed, direction);
     float square = passed[PAIL_CURVE_RADIUS] * passed[PAIL_CURVE_RADIUS];
-    return !(dot(aside, aside) < square && dot(gap, gap) < 16 * square);
+    return !(pail_float4_dot3(aside, aside) < square && pail_float4_dot3(gap, gap) < 16 * square);
 }
 
 static bool keeps_hit(const PailChordMesh *mesh, const PailRay *ray, const PailCandidateHit *hit)
@@ -114,7 +109,7 @@ static bool keeps_hit(const PailChordMesh *mesh, const PailRay *ray, const PailC
     if (starts_within(strands, ray, chord, ends))
         return false;
     PailFloat4 rest = (ends[1] - ends[0]) * (1 - hit->u);
-    if (dot(rest, rest) > 16 * ends[1][PAIL_CURVE_RADIUS] * ends[1][PAIL_CURVE_RADIUS])
+    if (pail_float4_dot3(rest, rest) > 16 * ends[1][PAIL_CURVE_RADIUS] * ends[1][PAIL_CURVE_RADIUS])
         return true;
     if (strands->spans[chord + 1].count == 0)
         return hit->u < 1 || strands->set.request->periodic;
@@ -139,12 +134,13 @@ static float find_bend(const PailCurveSegment *segment)
 {
     const PailFloat4 *controls = segment->controls;
     PailFloat4 way = controls[3] - controls[0];
-    float square = dot(way, way), most = 0;
+    float square = pail_float4_dot3(way, way), most = 0;
     for (int i = 1; i < 3; i++) {
         PailFloat4 bend = controls[i - 1] + controls[i + 1] - 2 * controls[i];
-        float along = dot(bend, way);
+        float along = pail_float4_dot3(bend, way);
         float pace = fabsf(along) < 0.5f * square ? along * along / square : 0;
-        most = pail_max(dot(bend, bend) - pace + bend[PAIL_CURVE_RADIUS] * bend[PAIL_CURVE_RADIUS], most);
+        most = pail_max(
+            pail_float4_dot3(bend, bend) - pace + bend[PAIL_CURVE_RADIUS] * bend[PAIL_CURVE_RADIUS], most);
     }
     return 0.75f * sqrtf(most);
 }
@@ -179,7 +175,7 @@ static bool continues(const PailCurveSet *set, int index)
         return false;
     const PailFloat4 *before = set->segments[index - 1].controls, *own = set->segments[index].controls;
     PailFloat4 gap = own[0] - before[3], size = own[3] - before[0];
-    return dot(gap, gap) <= 1e-4f * dot(size, size);
+    return pail_float4_dot3(gap, gap) <= 1e-4f * pail_float4_dot3(size, size);
 }
 
 static void find_spans(PailStrands *strands, const PailDicer *dicer)

@@ -82,11 +82,6 @@ static PailVec3 absolute(PailVec3 a)
     return pail_vec3(fabsf(a.x), fabsf(a.y), fabsf(a.z));
 }
 
-static float largest(PailVec3 a)
-{
-    return pail_max(pail_max(a.x, a.y), a.z);
-}
-
 static float quadrilateral_twist(const PailPose *pose, const int vertices[4])
 {
     PailVec3 points[4];
@@ -148,7 +143,7 @@ static PailShapeMeasure measure_primitive(PailRayCache *cache, const PailPrimiti
 
 static bool is_flat(const PailShapeMeasure *measure)
 {
-    return measure->twist <= ROUNDING_TWIST * largest(pail_bound_size(measure->bound));
+    return measure->twist <= ROUNDING_TWIST * pail_vec3_max_component(pail_bound_size(measure->bound));
 }
 
 PailVec3 pail_primitive_rounding(PailRayCache *cache, const PailPrimitive *primitive,
@@ -198,7 +193,8 @@ static bool find_stretch(const PailPrimitive *primitive, Stretch *stretch)
         PailVec3 axes = pail_vec3_load(lengths);
         stretch->axes = pail_vec3_max(stretch->axes, pail_vec3_scale(axes, sqrtf(1 + shear)));
         stretch->is_similarity &=
-            shear < 1e-2f && largest(axes) < -1.01f * largest(pail_vec3_scale(axes, -1));
+            shear < 1e-2f &&
+            pail_vec3_max_component(axes) < -1.01f * pail_vec3_max_component(pail_vec3_scale(axes, -1));
     }
     return true;
 }
@@ -246,7 +242,7 @@ static PailMatrix turn_to_view(const PailCamera *camera, const PailPose *pose, P
     float along[3];
     for (int axis = 0; axis < 3; axis++)
         along[axis] = pail_vec3_dot(pail_vec3_load(to_camera->m[axis]), view);
-    float most = largest(absolute(pail_vec3_load(along)));
+    float most = pail_vec3_max_component(absolute(pail_vec3_load(along)));
     for (int axis = 0; axis < 3; axis++)
         along[axis] = fabsf(along[axis]) < 0.414f * most ? 0 : copysignf(1, along[axis]);
     PailVec3 z = pail_vec3_normalize(pail_vec3_load(along));
@@ -266,7 +262,7 @@ static bool choose_rates(const PailTessellator *tessellator, const PailPrimitive
     if (!find_stretch(primitive, &stretch) || (has_widths && !stretch.is_similarity))
         return false;
     PailVec3 size = pail_bound_size(measure->bound);
-    float flat_rate = power_of_two_below(FLAT_SIZE / largest(size));
+    float flat_rate = power_of_two_below(FLAT_SIZE / pail_vec3_max_component(size));
     *rates = pail_vec3(flat_rate, flat_rate, flat_rate);
     if ((tessellation->as_is = is_flat(measure)))
         return true;
@@ -274,10 +270,10 @@ static bool choose_rates(const PailTessellator *tessellator, const PailPrimitive
     PailBound seen = PAIL_BOUND_EMPTY;
     for (const PailPose *pose = primitive->poses; pose < primitive->poses + primitive->pose_count; pose++)
         seen = pail_bound_union(seen, pail_bound_transform(measure->bound, &pose->object_to_camera));
-    float least, most, longest = largest(stretch.axes);
+    float least, most, longest = pail_vec3_max_component(stretch.axes);
     find_scales(tessellator->view->smooth, seen, &least, &most);
-    float extent =
-        largest(pail_vec3(size.x * stretch.axes.x, size.y * stretch.axes.y, size.z * stretch.axes.z));
+    float extent = pail_vec3_max_component(
+        pail_vec3(size.x * stretch.axes.x, size.y * stretch.axes.y, size.z * stretch.axes.z));
     float scale = most / sqrtf(primitive->attributes->shading_rate);
     float whole_rate = power_of_two_below(WHOLE_TWIST / measure->twist);
     if (shape->kind == PAIL_SHAPE_POLYGONS && scale * longest <= whole_rate) {
@@ -326,7 +322,8 @@ static bool choose_mesh_space(const PailTessellator *tessellator, const PailPrim
     PailVec3 rates;
     if (pail_bound_is_empty(measure.bound) ||
         !choose_rates(tessellator, primitive, &measure, tessellation, &rates) ||
-        !(largest(rates) < 1e30f && largest(pail_vec3_scale(rates, -1)) < -1e-30f))
+        !(pail_vec3_max_component(rates) < 1e30f &&
+          pail_vec3_max_component(pail_vec3_scale(rates, -1)) < -1e-30f))
         return false;
 
     /* A shape that lies far from its own origin is brought up to it, where floats are denser. */

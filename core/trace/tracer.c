@@ -422,7 +422,7 @@ static void walk_scene(Walk *walk, const PailRayBatch *batch, const int32_t *act
     walk->detail = batch->detail;
     walk->kernels = bvh->kernels;
     bvh->kernels->walk_batch(
-        bvh, &(PailBatchWalk){batch, active, &scene->to_aligned, walk->rays, tracer->scratch},
+        bvh, &(PailBatchTraversal){batch, active, &scene->to_aligned, walk->rays, tracer->scratch},
         &(PailBvhVisitor){visit_instance, &(GroupVisit){walk, group}, !walk->unblocked}, &walk->tests);
     pail_arena_rewind(tracer->scratch, mark);
     counts->seconds += (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;

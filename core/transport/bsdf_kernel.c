@@ -173,14 +173,14 @@ static void evaluate(const PailBsdf *bsdf, const PailWide3 *to_light, PailBsdfVa
             lit = lobe->rough;
         if (!pail_mask_any(lit))
             continue;
-        Scattering scattering = lobe->kind == PAIL_LOBE_SHEEN      ? evaluate_sheen(lobe, light)
-                                : lobe->kind == PAIL_LOBE_HAIR     ? evaluate_hair(lobe, light)
-                                : pail_lobe_is_fibre(lobe->kind)   ? evaluate_hair_highlight(lobe, light)
-                                : lobe->kind == PAIL_LOBE_SPECULAR ? evaluate_specular(lobe, light)
-                                : lobe->kind == PAIL_LOBE_VELVET   ? evaluate_velvet(lobe, light)
-                                : lobe->kind == PAIL_LOBE_TOON     ? evaluate_toon(lobe, light)
-                                : pail_lobe_is_diffuse(lobe->kind) ? evaluate_diffuse(lobe, light)
-                                                                   : evaluate_ggx(lobe, light, transmitted);
+        LobeValue scattering = lobe->kind == PAIL_LOBE_SHEEN      ? evaluate_sheen(lobe, light)
+                               : lobe->kind == PAIL_LOBE_HAIR     ? evaluate_hair(lobe, light)
+                               : pail_lobe_is_fibre(lobe->kind)   ? evaluate_hair_highlight(lobe, light)
+                               : lobe->kind == PAIL_LOBE_SPECULAR ? evaluate_specular(lobe, light)
+                               : lobe->kind == PAIL_LOBE_VELVET   ? evaluate_velvet(lobe, light)
+                               : lobe->kind == PAIL_LOBE_TOON     ? evaluate_toon(lobe, light)
+                               : pail_lobe_is_diffuse(lobe->kind) ? evaluate_diffuse(lobe, light)
+                                                                  : evaluate_ggx(lobe, light, transmitted);
         lit &= pail_wide_less_equal(scattering.pdf, pail_wide(FLT_MAX));
         sort_light(sum.value, lobe->kind, keep(lit, product(lobe->weight, scattering.value)), transmitted);
         sum.pdf += pail_wide_keep(lit, lobe->chance * scattering.pdf);
@@ -189,7 +189,8 @@ static void evaluate(const PailBsdf *bsdf, const PailWide3 *to_light, PailBsdfVa
 }
 
 /* Lets `lobe` choose the direction in the lanes of `picked`. Only smooth lanes get their weights here. */
-PAIL_INLINE void sample_lobe(const PailBsdfLobe *lobe, PailMask picked, Choice choice, PailBsdfSample *sample)
+PAIL_INLINE void sample_lobe(const PailBsdfLobe *lobe, PailMask picked, LobeSample choice,
+                             PailBsdfSample *sample)
 {
     picked &= on_side(choice.direction.z, choice.transmitted);
     PailWideInt kind = pail_wide_int(PAIL_SCATTER_DIFFUSE);
@@ -214,7 +215,7 @@ PAIL_INLINE void sample_lobe(const PailBsdfLobe *lobe, PailMask picked, Choice c
 static void sample_fibre(const PailBsdf *bsdf, const PailBsdfLobe *lobe, PailMask picked, PailWide3 random,
                          PailBsdfSample *sample)
 {
-    Choice choice =
+    LobeSample choice =
         lobe->kind == PAIL_LOBE_HAIR ? sample_hair(lobe, random) : sample_hair_highlight(lobe, random);
     PailWide3 direction = from_local(lobe, choice.direction);
     sample->direction = pail_wide3_select(picked, direction, sample->direction);
@@ -243,12 +244,12 @@ static void choose_direction(const PailBsdf *bsdf, const PailWide3 *random, Pail
             sample_fibre(bsdf, lobe, picked, (PailWide3){random->x, random->y, branching}, sample);
             continue;
         }
-        Choice choice = lobe->kind == PAIL_LOBE_SHEEN      ? sample_sheen(lobe, polar)
-                        : lobe->kind == PAIL_LOBE_SPECULAR ? sample_specular(lobe, polar)
-                        : lobe->kind == PAIL_LOBE_VELVET || lobe->kind == PAIL_LOBE_TOON
-                            ? sample_cone(lobe, polar)
-                        : pail_lobe_is_diffuse(lobe->kind) ? sample_diffuse(lobe, polar)
-                                                           : sample_ggx(lobe, polar, branching);
+        LobeSample choice = lobe->kind == PAIL_LOBE_SHEEN      ? sample_sheen(lobe, polar)
+                            : lobe->kind == PAIL_LOBE_SPECULAR ? sample_specular(lobe, polar)
+                            : lobe->kind == PAIL_LOBE_VELVET || lobe->kind == PAIL_LOBE_TOON
+                                ? sample_cone(lobe, polar)
+                            : pail_lobe_is_diffuse(lobe->kind) ? sample_diffuse(lobe, polar)
+                                                               : sample_ggx(lobe, polar, branching);
         sample_lobe(lobe, picked, choice, sample);
     }
 }

@@ -7,11 +7,11 @@
 typedef struct {
     int ray, slot;
     PailVec3 weight;
-} Arrival;
+} CacheableHit;
 
 /* An emitter has to be weighed against its light samples, and the light within glass is not that outside it.
  */
-static bool is_cacheable(const PailWavefront *wave, int ray, Arrival *at, PailCacheQuery *query)
+static bool is_cacheable(const PailWavefront *wave, int ray, CacheableHit *at, PailCacheQuery *query)
 {
     const PailRayQueue *queue = &wave->paths;
     const PailRayInstance *instance = wave->hits[ray].instance;
@@ -38,12 +38,11 @@ static bool is_cacheable(const PailWavefront *wave, int ray, Arrival *at, PailCa
     return true;
 }
 
-static void add_cached_light(const PailWavefront *wave, const Arrival *at, int cell)
+static void add_cached_light(const PailWavefront *wave, const CacheableHit *at, int cell)
 {
     float *colour = wave->results.colour;
     PailVec3 light = pail_vec3_multiply(at->weight, pail_radiance_cache_radiance(wave->cache, cell));
-    pail_vec3_set(colour, wave->stride, at->slot,
-                  pail_vec3_add(pail_vec3_get(colour, wave->stride, at->slot), light));
+    pail_vec3_accumulate(colour, wave->stride, at->slot, light);
     if (wave->outputs)
         pail_path_outputs_add_kinds(wave->outputs, at->slot, PAIL_LIGHT_INDIRECT, light);
     const PailVec3 *groups = pail_radiance_cache_groups(wave->cache, cell);
@@ -58,24 +57,24 @@ static void add_cached_light(const PailWavefront *wave, const Arrival *at, int c
 void pail_wavefront_end_in_cache(PailWavefront *wave)
 {
     PailArena *scratch = wave->service->scratch;
-    Arrival *arrivals = pail_arena_array(scratch, Arrival, wave->paths.count);
+    CacheableHit *cacheable = pail_arena_array(scratch, CacheableHit, wave->paths.count);
     PailCacheQuery *queries = pail_arena_array(scratch, PailCacheQuery, wave->paths.count);
     int *cells = pail_arena_array(scratch, int, wave->paths.count), count = 0;
     for (int ray = 0; ray < wave->paths.count; ray++)
-        count += is_cacheable(wave, ray, &arrivals[count], &queries[count]);
+        count += is_cacheable(wave, ray, &cacheable[count], &queries[count]);
     pail_radiance_cache_find(wave->cache, queries, count, cells);
     for (int i = 0; i < count; i++) {
         if (cells[i] < 0)
             continue;
-        add_cached_light(wave, &arrivals[i], cells[i]);
-        wave->hits[arrivals[i].ray].instance = NULL;
+        add_cached_light(wave, &cacheable[i], cells[i]);
+        wave->hits[cacheable[i].ray].instance = NULL;
         wave->service->counts->cached++;
     }
 }
 
 void pail_wavefront_omit_bounce(PailWavefront *wave)
 {
-    Arrival at;
+    CacheableHit at;
     PailCacheQuery query;
     for (int ray = 0; ray < wave->paths.count; ray++)
         if (is_cacheable(wave, ray, &at, &query))
@@ -109,7 +108,7 @@ void pail_wavefront_note_visits(PailWavefront *wave)
     PailRayBatch batch = pail_ray_queue_batch(&wave->paths);
     note_bounces(wave);
     for (int ray = 0; ray < wave->paths.count; ray++) {
-        Arrival at;
+        CacheableHit at;
         PailCacheQuery query;
         if (!is_cacheable(wave, ray, &at, &query))
             continue;

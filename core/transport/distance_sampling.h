@@ -1,9 +1,9 @@
 /* Chooses a point along eight rays through even media, at which to scatter light.
  *
  * One way follows the transmittance of a channel. Another follows the inverse square of the distance to a
- * lamp, within its cone; see Kulla and Fajardo, "Importance Sampling Techniques for Path Tracing in
+ * light, within its cone; see Kulla and Fajardo, "Importance Sampling Techniques for Path Tracing in
  * Participating Media" (2012). A point is drawn from one of them, and its pdf is that of their mixture, so no
- * channel and no lamp is left with the noise of another's samples. */
+ * channel and no light is left with the noise of another's samples. */
 #pragma once
 
 #include "transport/light_guides.h"
@@ -32,19 +32,19 @@ typedef struct {
     PailWide3 extinction, visible;
     PailWide3 chances; /* of the channels */
     Interval within;
-} Decay;
+} Exponential;
 
-PAIL_INLINE Decay decay_within(const EvenRays *rays, Interval within)
+PAIL_INLINE Exponential exponential_within(const EvenRays *rays, Interval within)
 {
-    Decay along = {.extinction = rays->extinction,
-                   .visible = visible_lengths(rays->extinction, within.end - within.start),
-                   .within = within};
+    Exponential along = {.extinction = rays->extinction,
+                         .visible = visible_lengths(rays->extinction, within.end - within.start),
+                         .within = within};
     PailWide3 weights = product(rays->importance, along.visible);
     along.chances = share_of(weights, grey(weights.x + weights.y + weights.z));
     return along;
 }
 
-PAIL_INLINE PailWide sample_decay(const Decay *along, PailWide random)
+PAIL_INLINE PailWide sample_exponential(const Exponential *along, PailWide random)
 {
     PailWide3 chances = along->chances;
     PailMask blue = pail_wide_less_equal(chances.x + chances.y, random) & positive(chances.z);
@@ -57,7 +57,7 @@ PAIL_INLINE PailWide sample_decay(const Decay *along, PailWide random)
     return pail_wide_clamp(along->within.start + length, along->within.start, along->within.end);
 }
 
-PAIL_INLINE PailWide decay_pdf(const Decay *along, PailWide distance)
+PAIL_INLINE PailWide exponential_pdf(const Exponential *along, PailWide distance)
 {
     PailWide3 left = transmittance(pail_wide3_scale(along->extinction, distance - along->within.start));
     return pail_wide3_dot(along->chances, share_of(left, along->visible));
@@ -65,23 +65,23 @@ PAIL_INLINE PailWide decay_pdf(const Decay *along, PailWide distance)
 
 PAIL_INLINE DistanceSample sample_by_transmittance(const EvenRays *rays, PailWide random)
 {
-    Decay along = decay_within(rays, (Interval){pail_wide(0), rays->length});
-    PailWide distance = sample_decay(&along, random);
-    return (DistanceSample){distance, decay_pdf(&along, distance)};
+    Exponential along = exponential_within(rays, (Interval){pail_wide(0), rays->length});
+    PailWide distance = sample_exponential(&along, random);
+    return (DistanceSample){distance, exponential_pdf(&along, distance)};
 }
 
-/* ---- Toward a lamp
+/* ---- Toward a light
  *
- *                 * lamp
+ *                 * light
  *                 | height
- *     o----[======+==========]---->      equal steps of the angle at the lamp, over the lit interval
+ *     o----[======+==========]---->      equal steps of the angle at the light, over the lit interval
  *                 closest */
 
 typedef struct {
     Interval lit;
     PailWide closest, height, angle;
     PailWide weight; /* about the light that it gives; 0 if the rays miss its cone */
-} Fan;
+} Equiangular;
 
 /* Keeps the part where `value + slope * distance` is not negative. */
 PAIL_INLINE Interval clip_to_plane(Interval part, PailWide value, PailWide slope)
@@ -124,55 +124,61 @@ PAIL_INLINE Interval clip_to_cone(const EvenRays *rays, const PailLightGuide *gu
     return part;
 }
 
-PAIL_INLINE Fan fan_toward(const EvenRays *rays, const PailLightGuide *guide, PailWide extinction)
+PAIL_INLINE Equiangular equiangular_toward(const EvenRays *rays, const PailLightGuide *guide,
+                                           PailWide extinction)
 {
-    Fan fan = {.lit = clip_to_cone(rays, guide)};
-    PailMask is_lit = pail_wide_less(fan.lit.start, fan.lit.end);
+    Equiangular angles = {.lit = clip_to_cone(rays, guide)};
+    PailMask is_lit = pail_wide_less(angles.lit.start, angles.lit.end);
     if (!pail_mask_any(is_lit))
-        return fan;
-    PailWide3 to_lamp = pail_wide3_sub(pail_wide3(guide->centre), rays->origin);
-    fan.closest = pail_wide3_dot(to_lamp, rays->direction);
-    PailWide3 across = pail_wide3_sub(to_lamp, pail_wide3_scale(rays->direction, fan.closest));
+        return angles;
+    PailWide3 to_light = pail_wide3_sub(pail_wide3(guide->centre), rays->origin);
+    angles.closest = pail_wide3_dot(to_light, rays->direction);
+    PailWide3 across = pail_wide3_sub(to_light, pail_wide3_scale(rays->direction, angles.closest));
     PailWide square = pail_wide3_dot(across, across) + 0.25f * guide->radius * guide->radius +
-                      1e-10f * fan.closest * fan.closest + 1e-24f;
-    fan.height = pail_wide_sqrt(square);
-    PailWide from = fan.lit.start - fan.closest, to = fan.lit.end - fan.closest;
-    fan.angle = pail_wide_atan2(fan.height * (fan.lit.end - fan.lit.start), square + from * to);
-    PailWide brightest = pail_wide_clamp(fan.closest, fan.lit.start, fan.lit.end),
-             off = brightest - fan.closest;
+                      1e-10f * angles.closest * angles.closest + 1e-24f;
+    angles.height = pail_wide_sqrt(square);
+    PailWide from = angles.lit.start - angles.closest, to = angles.lit.end - angles.closest;
+    angles.angle = pail_wide_atan2(angles.height * (angles.lit.end - angles.lit.start), square + from * to);
+    PailWide brightest = pail_wide_clamp(angles.closest, angles.lit.start, angles.lit.end),
+             off = brightest - angles.closest;
     PailWide depth = extinction * (brightest + pail_wide_sqrt(square + off * off));
-    PailWide weight = guide->intensity * fan.angle / fan.height * decay(pail_wide_min(depth, pail_wide(20)));
-    fan.weight = pail_wide_keep(is_lit & positive(weight) & pail_wide_less(weight, pail_wide(1e35f)), weight);
-    return fan;
+    PailWide weight =
+        guide->intensity * angles.angle / angles.height * decay(pail_wide_min(depth, pail_wide(20)));
+    angles.weight =
+        pail_wide_keep(is_lit & positive(weight) & pail_wide_less(weight, pail_wide(1e35f)), weight);
+    return angles;
 }
 
-PAIL_INLINE PailWide sample_fan(const Fan *fan, PailWide random)
+PAIL_INLINE PailWide sample_equiangular(const Equiangular *angles, PailWide random)
 {
-    PailWide turn = random * fan->angle, sine = pail_wide_sin(turn), from = fan->lit.start - fan->closest;
-    PailWide run = pail_wide_max(fan->height * pail_wide_cos(turn) - from * sine, pail_wide(1e-30f));
-    return pail_wide_clamp(fan->lit.start + (fan->height * fan->height + from * from) * sine / run,
-                           fan->lit.start, fan->lit.end);
+    PailWide turn = random * angles->angle, sine = pail_wide_sin(turn),
+             from = angles->lit.start - angles->closest;
+    PailWide run = pail_wide_max(angles->height * pail_wide_cos(turn) - from * sine, pail_wide(1e-30f));
+    return pail_wide_clamp(angles->lit.start + (angles->height * angles->height + from * from) * sine / run,
+                           angles->lit.start, angles->lit.end);
 }
 
 /* Times its weight. */
-PAIL_INLINE PailWide fan_density(const Fan *fan, PailWide distance)
+PAIL_INLINE PailWide equiangular_density(const Equiangular *angles, PailWide distance)
 {
-    PailWide off = distance - fan->closest;
-    return pail_wide_keep(positive(fan->weight) & pail_wide_less_equal(fan->lit.start, distance) &
-                              pail_wide_less_equal(distance, fan->lit.end),
-                          fan->weight / fan->angle * fan->height / (fan->height * fan->height + off * off));
+    PailWide off = distance - angles->closest;
+    return pail_wide_keep(positive(angles->weight) & pail_wide_less_equal(angles->lit.start, distance) &
+                              pail_wide_less_equal(distance, angles->lit.end),
+                          angles->weight / angles->angle * angles->height /
+                              (angles->height * angles->height + off * off));
 }
 
 /* ---- Both */
 
-/* Draws from one of the fans by their weights, which sum to `total`. */
-PAIL_INLINE PailWide sample_fans(const Fan *fans, int count, PailWide total, PailWide random)
+/* Draws from one of the lights by their weights, which sum to `total`. */
+PAIL_INLINE PailWide sample_equiangular_mixture(const Equiangular *lights, int count, PailWide total,
+                                                PailWide random)
 {
-    Fan chosen = {0};
+    Equiangular chosen = {0};
     PailWide target = random * total, sum = {0}, below = {0};
-    for (const Fan *fan = fans; fan < fans + count; fan++) {
-        PailMask reached = pail_wide_less_equal(sum, target) & positive(fan->weight);
-#define TAKE(field) chosen.field = pail_wide_select(reached, fan->field, chosen.field)
+    for (const Equiangular *angles = lights; angles < lights + count; angles++) {
+        PailMask reached = pail_wide_less_equal(sum, target) & positive(angles->weight);
+#define TAKE(field) chosen.field = pail_wide_select(reached, angles->field, chosen.field)
         TAKE(lit.start);
         TAKE(lit.end);
         TAKE(closest);
@@ -181,54 +187,57 @@ PAIL_INLINE PailWide sample_fans(const Fan *fans, int count, PailWide total, Pai
         TAKE(weight);
 #undef TAKE
         below = pail_wide_select(reached, sum, below);
-        sum += fan->weight;
+        sum += angles->weight;
     }
-    return sample_fan(&chosen, pail_wide_clamp((target - below) / chosen.weight, pail_wide(0), pail_wide(1)));
+    return sample_equiangular(&chosen,
+                              pail_wide_clamp((target - below) / chosen.weight, pail_wide(0), pail_wide(1)));
 }
 
 /* The share of samples that follow the transmittance: more where that falls, or where distant lights shine.
  */
-PAIL_INLINE PailWide share_of_decay(const PailLightGuides *guides, const Decay *along, PailWide lamps)
+PAIL_INLINE PailWide share_of_exponential(const PailLightGuides *guides, const Exponential *along,
+                                          PailWide positional)
 {
     PailWide distant = guides->distant * pail_wide3_dot(along->chances, along->visible);
     PailWide depth =
         pail_wide3_dot(along->chances, along->extinction) * (along->within.end - along->within.start);
     PailWide share = pail_wide_min(0.05f + 0.15f * depth, pail_wide(0.5f));
-    share = pail_wide_max(pail_wide_min(distant / (distant + lamps), pail_wide(0.9f)), share);
+    share = pail_wide_max(pail_wide_min(distant / (distant + positional), pail_wide(0.9f)), share);
     share = pail_wide_max(share, pail_wide(guides->has_unknown ? 0.5f : 0));
-    return pail_wide_select(positive(lamps), share, pail_wide(1));
+    return pail_wide_select(positive(positional), share, pail_wide(1));
 }
 
 /* For a light sample. Where all lights have cones, no point lies before the first or beyond the last. */
 static inline DistanceSample sample_toward_lights(const EvenRays *rays, const PailLightGuides *guides,
                                                   PailWide random)
 {
-    Fan fans[PAIL_MOST_GUIDES];
+    Equiangular lights[PAIL_MOST_GUIDES];
     int count = 0;
     PailWide total = {0}, least_extinction = -largest(pail_wide3_scale(rays->extinction, pail_wide(-1)));
     Interval lit = {rays->length, pail_wide(0)};
     for (int i = 0; i < guides->count; i++) {
-        Fan *fan = &fans[count];
-        *fan = fan_toward(rays, &guides->items[i], least_extinction);
-        PailMask is_lit = pail_wide_less(fan->lit.start, fan->lit.end);
-        lit.start = pail_wide_select(is_lit, pail_wide_min(fan->lit.start, lit.start), lit.start);
-        lit.end = pail_wide_select(is_lit, pail_wide_max(fan->lit.end, lit.end), lit.end);
-        total += fan->weight;
-        count += pail_mask_any(positive(fan->weight));
+        Equiangular *angles = &lights[count];
+        *angles = equiangular_toward(rays, &guides->items[i], least_extinction);
+        PailMask is_lit = pail_wide_less(angles->lit.start, angles->lit.end);
+        lit.start = pail_wide_select(is_lit, pail_wide_min(angles->lit.start, lit.start), lit.start);
+        lit.end = pail_wide_select(is_lit, pail_wide_max(angles->lit.end, lit.end), lit.end);
+        total += angles->weight;
+        count += pail_mask_any(positive(angles->weight));
     }
     if (guides->has_unknown || guides->distant > 0)
         lit = (Interval){pail_wide(0), rays->length};
     PailMask is_lit = pail_wide_less(lit.start, lit.end);
     if (!pail_mask_any(is_lit))
         return (DistanceSample){{0}, {0}};
-    Decay along = decay_within(rays, lit);
-    PailWide share = share_of_decay(guides, &along, total);
-    PailWide distance = pail_wide_select(pail_wide_less(random, share), sample_decay(&along, random / share),
-                                         sample_fans(fans, count, total, (random - share) / (1 - share)));
+    Exponential along = exponential_within(rays, lit);
+    PailWide share = share_of_exponential(guides, &along, total);
+    PailWide distance =
+        pail_wide_select(pail_wide_less(random, share), sample_exponential(&along, random / share),
+                         sample_equiangular_mixture(lights, count, total, (random - share) / (1 - share)));
     PailWide density = {0};
     for (int i = 0; i < count; i++)
-        density += fan_density(&fans[i], distance);
-    PailWide pdf =
-        share * decay_pdf(&along, distance) + pail_wide_keep(positive(total), (1 - share) * density / total);
+        density += equiangular_density(&lights[i], distance);
+    PailWide pdf = share * exponential_pdf(&along, distance) +
+                   pail_wide_keep(positive(total), (1 - share) * density / total);
     return (DistanceSample){distance, pail_wide_keep(is_lit, pdf)};
 }

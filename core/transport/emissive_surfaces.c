@@ -17,7 +17,7 @@ typedef struct {
 } Emission;
 
 /* Equal for instances that look alike, so that each look is studied once. */
-static uint64_t look_of(const PailPrimitive *primitive)
+static uint64_t appearance_key(const PailPrimitive *primitive)
 {
     const PailAttributes *attributes = primitive->attributes;
     uint64_t key = pail_hash_child(primitive->poses[0].shape->id, (uintptr_t)attributes->surface);
@@ -28,7 +28,7 @@ static uint64_t look_of(const PailPrimitive *primitive)
 static Emission find_emission(const PailSurfaceSearch *search, GHashTable *known,
                               const PailPrimitive *primitive)
 {
-    uint64_t look = look_of(primitive);
+    uint64_t look = appearance_key(primitive);
     Emission *emission = g_hash_table_lookup(known, GSIZE_TO_POINTER(look));
     if (!emission) {
         PailSurfaceFacts facts = pail_surface_facts(search->probe_worker, primitive);
@@ -62,7 +62,7 @@ typedef struct {
     double volume;       /* six times that which the triangles enclose, by their normals */
     uint64_t open_edges; /* a sum in which an edge and its reverse cancel */
     PailBound bound;
-} Walk;
+} MeshScan;
 
 static uint64_t hash_vertex(uint64_t key, PailVec3 vertex)
 {
@@ -81,24 +81,24 @@ static uint64_t triangle_key(const PailVec3 corners[3])
     return hash_vertex(hash_vertex(hash_vertex(0, corners[0]), corners[1]), corners[2]);
 }
 
-static void add_triangle(Walk *walk, const PailVec3 corners[3], float guess)
+static void add_triangle(MeshScan *scan, const PailVec3 corners[3], float guess)
 {
-    PailDouble3 origin = pail_affine_point(&walk->to_camera, pail_double3(corners[0])), edges[2];
+    PailDouble3 origin = pail_affine_point(&scan->to_camera, pail_double3(corners[0])), edges[2];
     for (int i = 0; i < 2; i++)
         edges[i] = pail_affine_vector(
-            &walk->to_camera, pail_double3_add(pail_double3(corners[i + 1]), -1, pail_double3(corners[0])));
+            &scan->to_camera, pail_double3_add(pail_double3(corners[i + 1]), -1, pail_double3(corners[0])));
     PailDouble3 normal = pail_double3_cross(edges[0], edges[1]);
-    double sign = walk->instance->mirrors ? -1 : 1, length = sqrt(pail_double3_dot(normal, normal));
+    double sign = scan->instance->mirrors ? -1 : 1, length = sqrt(pail_double3_dot(normal, normal));
     for (int i = 0; i < 3; i++) {
         PailVec3 from = corners[i], to = corners[(i + 1) % 3];
-        walk->open_edges += hash_vertex(hash_vertex(0, from), to) - hash_vertex(hash_vertex(0, to), from);
+        scan->open_edges += hash_vertex(hash_vertex(0, from), to) - hash_vertex(hash_vertex(0, to), from);
     }
-    walk->area += length / 2;
-    walk->probed_light += guess * length / 2;
-    walk->volume += sign * pail_double3_dot(origin, normal);
-    walk->bound = pail_bound_add(walk->bound, pail_double3_round(origin));
+    scan->area += length / 2;
+    scan->probed_light += guess * length / 2;
+    scan->volume += sign * pail_double3_dot(origin, normal);
+    scan->bound = pail_bound_add(scan->bound, pail_double3_round(origin));
 
-    if (walk->overflowed || !isnormal((float)length))
+    if (scan->overflowed || !isnormal((float)length))
         return;
     Triangle triangle = {
         triangle_key(corners),
@@ -107,38 +107,38 @@ static void add_triangle(Walk *walk, const PailVec3 corners[3], float guess)
          .axes = {pail_double3_round(edges[0]), pail_double3_round(edges[1])},
          .normal = pail_double3_round(pail_double3_add((PailDouble3){0}, sign / length, normal)),
          .triangle = {(float)(length / 2), guess},
-         .surface = walk->instance->primitive},
+         .surface = scan->instance->primitive},
     };
-    g_array_append_val(walk->triangles, triangle);
+    g_array_append_val(scan->triangles, triangle);
 }
 
-static void walk_mesh(Walk *walk, PailRayMesh *parent, PailRayMeshChild *child)
+static void scan_mesh(MeshScan *scan, PailRayMesh *parent, PailRayMeshChild *child)
 {
-    PailRayMesh *mesh = pail_ray_instance_mesh(&walk->search->tracer->builder, walk->instance, parent, child);
+    PailRayMesh *mesh = pail_ray_instance_mesh(&scan->search->tracer->builder, scan->instance, parent, child);
     if (!mesh)
         return;
-    walk->trimmed |= mesh->trimmed;
+    scan->trimmed |= mesh->trimmed;
     /* Strands have no triangles to sample, so only rays find their light. */
     if (mesh->strands) {
-        walk->has_strands = true;
-        walk->area += pail_strands_area(mesh->strands) *
-                      pail_double3_dot(walk->to_camera.rows[0], walk->to_camera.rows[0]);
+        scan->has_strands = true;
+        scan->area += pail_strands_area(mesh->strands) *
+                      pail_double3_dot(scan->to_camera.rows[0], scan->to_camera.rows[0]);
         return;
     }
-    walk->overflowed |= walk->triangles->len + mesh->triangles.triangle_count > walk->room;
-    if (walk->overflowed && !walk->needs_area)
+    scan->overflowed |= scan->triangles->len + mesh->triangles.triangle_count > scan->room;
+    if (scan->overflowed && !scan->needs_area)
         return;
     g_autofree float *guesses =
-        walk->probes
-            ? pail_emission_probe(walk->search->service, walk->search->probe_worker, walk->instance, mesh)
+        scan->probes
+            ? pail_emission_probe(scan->search->service, scan->search->probe_worker, scan->instance, mesh)
             : NULL;
     for (int i = 0; i < mesh->triangles.triangle_count; i++) {
         PailVec3 corners[3];
         find_corners(mesh, i, corners);
-        add_triangle(walk, corners, guesses ? guesses[i] : 0);
+        add_triangle(scan, corners, guesses ? guesses[i] : 0);
     }
     for (int i = 0; i < mesh->child_count; i++)
-        walk_mesh(walk, mesh, &mesh->children[i]);
+        scan_mesh(scan, mesh, &mesh->children[i]);
 }
 
 static int compare_keys(const void *first, const void *second)
@@ -151,15 +151,15 @@ static int compare_keys(const void *first, const void *second)
 
 /* Which side of its triangles is worth sampling: 1 for Ng's, -1 for the other, and 0 for both. The inside of
  * a closed, opaque mesh lights nothing that the camera sees from outside, and rays still find it. */
-static float lit_side(const Walk *walk)
+static float lit_side(const MeshScan *scan)
 {
-    PailBound bound = walk->bound;
+    PailBound bound = scan->bound;
     bool holds_eye = bound.min.x <= 0 && bound.min.y <= 0 && bound.min.z <= 0 && bound.max.x >= 0 &&
                      bound.max.y >= 0 && bound.max.z >= 0;
-    bool closed = walk->open_edges == 0 && fabs(walk->volume) > 1e-4 * walk->area * sqrt(walk->area);
-    if (closed && !holds_eye && walk->instance->traits.opaque &&
-        walk->instance->seen_by[PAIL_RAY_TRANSMISSION])
-        return walk->volume > 0 ? 1 : -1;
+    bool closed = scan->open_edges == 0 && fabs(scan->volume) > 1e-4 * scan->area * sqrt(scan->area);
+    if (closed && !holds_eye && scan->instance->traits.opaque &&
+        scan->instance->seen_by[PAIL_RAY_TRANSMISSION])
+        return scan->volume > 0 ? 1 : -1;
     return 0;
 }
 
@@ -168,32 +168,32 @@ static bool is_seen_by_rays(const PailPrimitive *primitive)
     return primitive->attributes->seen_by.diffuse && primitive->attributes->seen_by.specular;
 }
 
-static void keep_triangles(const Walk *walk, Emission emission, PailEmissiveSurface *surface)
+static void keep_triangles(const MeshScan *scan, Emission emission, PailEmissiveSurface *surface)
 {
-    const PailRayInstance *instance = walk->instance;
+    const PailRayInstance *instance = scan->instance;
     /* The probes may have missed a small glow. */
-    float least_guess = (float)(0.05 * walk->probed_light / walk->area);
-    float side = surface->one_sided ? 1 : lit_side(walk);
-    g_array_sort(walk->triangles, compare_keys);
-    surface->keys = g_new(uint64_t, walk->triangles->len);
-    for (guint i = 0; i < walk->triangles->len; i++) {
-        const Triangle *triangle = &g_array_index(walk->triangles, Triangle, i);
+    float least_guess = (float)(0.05 * scan->probed_light / scan->area);
+    float side = surface->one_sided ? 1 : lit_side(scan);
+    g_array_sort(scan->triangles, compare_keys);
+    surface->keys = g_new(uint64_t, scan->triangles->len);
+    for (guint i = 0; i < scan->triangles->len; i++) {
+        const Triangle *triangle = &g_array_index(scan->triangles, Triangle, i);
         if (surface->count > 0 && triangle->key == surface->keys[surface->count - 1])
             continue;
         PailEmitter emitter = triangle->emitter;
         emitter.flags = PAIL_EMITTER_SHADOWED | (side == 0 ? PAIL_EMITTER_TWO_SIDED : 0) |
-                        (walk->probes ? PAIL_EMITTER_VARIES : 0) |
+                        (scan->probes ? PAIL_EMITTER_VARIES : 0) |
                         (is_seen_by_rays(instance->primitive) ? 0 : PAIL_EMITTER_UNSEEN);
         emitter.group = surface->group;
         emitter.light = surface->light;
         if (side < 0)
             emitter.normal = pail_vec3_scale(emitter.normal, -1);
-        if (walk->probes)
+        if (scan->probes)
             emitter.triangle.guess += least_guess;
         else if (!(emitter.flags & PAIL_EMITTER_UNSEEN)) /* or the rays that do see it would count it again */
             emitter.radiance = emission.radiance;
         surface->keys[surface->count++] = triangle->key;
-        g_array_append_val(walk->search->emitters, emitter);
+        g_array_append_val(scan->search->emitters, emitter);
     }
 }
 
@@ -210,26 +210,26 @@ static bool add_emitters(const PailSurfaceSearch *search, int index, Emission em
     if (!sampled && surface->light < 0)
         return true;
     g_autoptr(GArray) triangles = g_array_new(false, false, sizeof(Triangle));
-    Walk walk = {.search = search,
-                 .instance = instance,
-                 .to_camera = pail_affine(&instance->mesh_to_camera),
-                 .triangles = triangles,
-                 .room = PAIL_MAX_EMISSIVE_TRIANGLES - (search->emitters->len - first_triangle),
-                 .needs_area = surface->light >= 0,
-                 .probes = emission.emits && (emission.varies || !instance->traits.opaque),
-                 .bound = PAIL_BOUND_EMPTY};
-    walk_mesh(&walk, NULL, NULL);
+    MeshScan scan = {.search = search,
+                     .instance = instance,
+                     .to_camera = pail_affine(&instance->mesh_to_camera),
+                     .triangles = triangles,
+                     .room = PAIL_MAX_EMISSIVE_TRIANGLES - (search->emitters->len - first_triangle),
+                     .needs_area = surface->light >= 0,
+                     .probes = emission.emits && (emission.varies || !instance->traits.opaque),
+                     .bound = PAIL_BOUND_EMPTY};
+    scan_mesh(&scan, NULL, NULL);
     if (surface->light >= 0)
-        search->light_areas[surface->light] += (float)walk.area;
-    bool is_black = walk.probes && !walk.has_strands && walk.probed_light == 0 && surface->light < 0;
+        search->light_areas[surface->light] += (float)scan.area;
+    bool is_black = scan.probes && !scan.has_strands && scan.probed_light == 0 && surface->light < 0;
     /* Past the limit nothing is probed, so only arguments tell that there is light. */
-    if (sampled && walk.overflowed &&
+    if (sampled && scan.overflowed &&
         (!is_black || pail_shader_is_standard(primitive->attributes->surface->shader)))
         pail_warning(search->diagnostics, PAIL_NOWHERE,
                      "past the limit of %d emissive triangles; the rest light the scene with more noise",
                      PAIL_MAX_EMISSIVE_TRIANGLES);
-    if (sampled && !walk.overflowed && !walk.trimmed && !is_black)
-        keep_triangles(&walk, emission, surface);
+    if (sampled && !scan.overflowed && !scan.trimmed && !is_black)
+        keep_triangles(&scan, emission, surface);
     return !is_black;
 }
 
@@ -237,13 +237,13 @@ static bool add_emitters(const PailSurfaceSearch *search, int index, Emission em
 static int area_light_of(const PailFrame *frame, const PailPrimitive *primitive)
 {
     int index = primitive->attributes->area_light - 1;
-    bool shines = index >= 0 && index < frame->light_count && frame->lights[index].instance.shader &&
-                  !frame->lights[index].muted;
-    return shines ? index : -1;
+    bool emits = index >= 0 && index < frame->light_count && frame->lights[index].instance.shader &&
+                 !frame->lights[index].muted;
+    return emits ? index : -1;
 }
 
 /* From afar and face on, the geometry is as bright as a point light with its shader's arguments. */
-static void spread_area_light(const PailSurfaceSearch *search, PailEmissiveSurface *surface)
+static void set_area_light_radiance(const PailSurfaceSearch *search, PailEmissiveSurface *surface)
 {
     float area = search->light_areas[surface->light];
     PailVec3 power = pail_shader_instance_power(&search->frame->lights[surface->light].instance, "lightcolor",
@@ -286,19 +286,19 @@ GHashTable *pail_emissive_surfaces_find(const PailSurfaceSearch *search)
                          : search->group_number(search->user, group_name, primitive->where),
             .light = light,
             .one_sided = light >= 0 && primitive->attributes->sides == 1 && !emission.emits};
-        uint64_t look = look_of(primitive);
+        uint64_t look = appearance_key(primitive);
         bool known_black = light < 0 && g_hash_table_contains(black, &look);
-        bool shines = !known_black && add_emitters(search, i, emission, first_triangle, surface);
-        if (!shines && !known_black)
+        bool emits = !known_black && add_emitters(search, i, emission, first_triangle, surface);
+        if (!emits && !known_black)
             g_hash_table_add(black, g_memdup2(&look, sizeof look));
-        surface->is_left_to_rays = shines && surface->count == 0 && primitive->attributes->seen_by.diffuse &&
+        surface->is_left_to_rays = emits && surface->count == 0 && primitive->attributes->seen_by.diffuse &&
                                    !primitive->attributes->matte;
         g_hash_table_insert(surfaces, pail_unconst(primitive), surface);
         if (light >= 0)
             g_ptr_array_add(area_lights, surface);
     }
     for (guint i = 0; i < area_lights->len; i++)
-        spread_area_light(search, area_lights->pdata[i]);
+        set_area_light_radiance(search, area_lights->pdata[i]);
     return surfaces;
 }
 
@@ -314,7 +314,7 @@ typedef struct {
     size_t bytes;
 } Descent;
 
-static bool holds_glow(Descent *descent, PailRayGroup *group, int depth)
+static bool holds_emitter(Descent *descent, PailRayGroup *group, int depth)
 {
     PailRayBuilder *builder = &descent->search->tracer->builder;
     for (int i = 0; i < group->primitive_count; i++) {
@@ -331,7 +331,7 @@ static bool holds_glow(Descent *descent, PailRayGroup *group, int depth)
                 return false;
             descent->count++;
             descent->bytes += contents->expansion->bytes;
-            if (holds_glow(descent, contents, depth + 1))
+            if (holds_emitter(descent, contents, depth + 1))
                 return true;
         }
     }
@@ -341,7 +341,8 @@ static bool holds_glow(Descent *descent, PailRayGroup *group, int depth)
 bool pail_emissive_surfaces_in_procedurals(const PailSurfaceSearch *search)
 {
     g_autoptr(GHashTable) known = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    return holds_glow(&(Descent){.search = search, .known = known}, &search->tracer->builder.scene->group, 0);
+    return holds_emitter(&(Descent){.search = search, .known = known}, &search->tracer->builder.scene->group,
+                         0);
 }
 
 /* ---- Hits */

@@ -22,7 +22,7 @@ enum {
     PAIL_EMITTER_SHAPED = 1 << 4,      /* a sphere with a cone, a range or a profile */
     PAIL_EMITTER_RUNS_SHADER = 1 << 5, /* a point that stands for a light shader; its radiance is a guess */
     PAIL_EMITTER_SOFT_EDGE = 1 << 6,   /* each point of a sphere has its own cone */
-    PAIL_EMITTER_FALLS_OFF = 1 << 7,   /* a lamp that does not fade with the square of the distance */
+    PAIL_EMITTER_FALLS_OFF = 1 << 7,   /* a light that does not fade with the square of the distance */
     PAIL_EMITTER_MAPPED = 1 << 8,      /* a panel with a map */
     PAIL_EMITTER_LINKED = 1 << 9,      /* only some objects shadow it, so rays leave it to light samples */
     /* From here on, a bit for each PailScatterKind that gets none of its light, and one for media. */
@@ -69,11 +69,6 @@ typedef struct {
         const PailPrimitive *surface; /* of a triangle */
     };
 } PailEmitter;
-
-static inline float pail_brightness(PailVec3 colour)
-{
-    return (colour.x + colour.y + colour.z) / 3;
-}
 
 /* Its parameter "samples", as a count of paths; 0 if it has none. */
 int pail_shader_instance_samples(const PailShaderInstance *instance);

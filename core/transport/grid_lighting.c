@@ -177,14 +177,9 @@ static void start_sample(const Lighting *lighting, int vector, int sample, PailP
 
 /* ---- How many */
 
-static int point_of(const PailGrid *grid, int vertex)
-{
-    return grid->vertex_points ? grid->vertex_points[vertex] : vertex;
-}
-
 static PailVec3 vertex_at(const PailGrid *grid, int vertex)
 {
-    PailVec3 point = pail_vec3_get(grid->P, grid->stride, point_of(grid, vertex));
+    PailVec3 point = pail_vec3_get(grid->P, grid->stride, pail_grid_vertex_point(grid, vertex));
     return grid->vertex_points ? pail_vec3_add(point, grid->vertex_offsets[vertex]) : point;
 }
 
@@ -195,7 +190,7 @@ static float projected_area(const Lighting *lighting)
     float area = 0;
     for (const PailFace *face = grid->faces; face < grid->faces + grid->face_count; face++) {
         const uint16_t *corners = face->corners;
-        int point = point_of(grid, corners[0]);
+        int point = pail_grid_vertex_point(grid, corners[0]);
         PailVec3 across =
             pail_vec3_cross(pail_vec3_sub(vertex_at(grid, corners[2]), vertex_at(grid, corners[0])),
                             pail_vec3_sub(vertex_at(grid, corners[3]), vertex_at(grid, corners[1])));

@@ -85,11 +85,6 @@ void pail_integrator_record(PailIntegrator *integrator, PailPathRecorder *record
     integrator->recorder = recorder;
 }
 
-static bool is_cancelled(const PailRayService *service)
-{
-    return pail_ray_scene_is_cancelled(service->tracer->builder.scene);
-}
-
 const PailMedia *pail_integrator_media(PailIntegrator *integrator)
 {
     PailTransport *transport = integrator->transport;
@@ -98,7 +93,7 @@ const PailMedia *pail_integrator_media(PailIntegrator *integrator)
         !pail_once_begin(&transport->media_built, &scope))
         return transport->media;
     PailMedia *media = transport->media = pail_media_new(transport->frame, integrator->service);
-    pail_once_end(&scope, media || !is_cancelled(integrator->service));
+    pail_once_end(&scope, media || !pail_ray_service_is_cancelled(integrator->service));
     return media;
 }
 
@@ -114,7 +109,7 @@ static const PailLights *begin(PailIntegrator *integrator)
         return transport->lights;
     const PailMedia *media = pail_integrator_media(integrator);
     PailLights *lights = pail_lights_new(transport->frame, service->tracer, integrator->worker);
-    if (is_cancelled(service)) {
+    if (pail_ray_service_is_cancelled(service)) {
         g_clear_pointer(&lights, pail_lights_free);
         pail_tracer_end(service->tracer);
     }
@@ -170,9 +165,10 @@ void pail_wavefront_allocate(PailWavefront *wave)
     wave->records = pail_arena_array0(scratch, PailPathRecord, stride);
     wave->glass = pail_arena_array(scratch, PailGlassStack, stride);
     wave->in_media = wave->media ? pail_arena_array0(scratch, PailPathInMedia, stride) : NULL;
-    wave->walks = (PailWalks){.paths = pail_ray_queue_new(scratch, PAIL_QUEUE_WIDTH(PailPaths), stride),
-                              .walkers = pail_ray_queue_new(scratch, PAIL_QUEUE_WIDTH(PailWalkers), stride),
-                              .items = pail_arena_array(scratch, PailWalk, stride)};
+    wave->walks =
+        (PailRandomWalks){.paths = pail_ray_queue_new(scratch, PAIL_QUEUE_WIDTH(PailPaths), stride),
+                          .walkers = pail_ray_queue_new(scratch, PAIL_QUEUE_WIDTH(PailWalkers), stride),
+                          .items = pail_arena_array(scratch, PailRandomWalk, stride)};
 }
 
 /* For paths that start at the eye, or at what it sees. */
@@ -325,7 +321,7 @@ static void advance(PailWavefront *wave, const PailPathKernels *kernels)
         pail_path_recorder_intersected(wave);
     pail_wavefront_find_media(wave);
     if (wave->depth > 0)
-        kernels->meet_lights(wave);
+        kernels->intersect_lights(wave);
     pail_wavefront_cross_media(wave);
     if (wave->depth == 0 && wave->results.transmittance)
         note_transmittance(wave);
@@ -373,7 +369,7 @@ void pail_wavefront_follow(PailWavefront *wave)
     const PailPathKernels *kernels = PAIL_KERNEL_CHOOSE(pail_path_kernels);
     for (;; wave->depth++) {
         for (wave->layer = 0; wave->paths.count > 0 && wave->layer < PAIL_MAX_PATH_LAYERS; wave->layer++) {
-            if (is_cancelled(wave->service))
+            if (pail_ray_service_is_cancelled(wave->service))
                 return;
             pail_ray_queue_reset(&wave->passed, wave->paths.count);
             advance(wave, kernels);
@@ -409,8 +405,7 @@ static void add_albedo_of_media(const PailWavefront *wave)
     for (int slot = 0; slot < wave->stride && (albedo || guide); slot++) {
         const PailPathInMedia *path = &wave->in_media[slot];
         if (albedo)
-            pail_vec3_set(albedo, wave->stride, slot,
-                          pail_vec3_add(pail_vec3_get(albedo, wave->stride, slot), path->albedo));
+            pail_vec3_accumulate(albedo, wave->stride, slot, path->albedo);
         if (guide)
             pail_vec3_set(guide, wave->stride, slot,
                           pail_vec3_add(pail_vec3_scale(pail_vec3_get(guide, wave->stride, slot),

@@ -30,11 +30,6 @@ typedef struct {
     PailWide weights[PAIL_MAX_LIGHT_CHOICES];
 } PailLightChoices;
 
-PAIL_INLINE PailWide3 pail_wide3_spread_lane(const PailWide3 *v, unsigned lane)
-{
-    return (PailWide3){pail_wide(v->x[lane]), pail_wide(v->y[lane]), pail_wide(v->z[lane])};
-}
-
 /* ---- Weights */
 
 /* Those of `lanes` on which a light shines. */
@@ -50,7 +45,7 @@ PAIL_INLINE PailMask pail_partly_lit_lanes(const PailLights *lights, const PailL
 {
     unsigned bits = 0;
     PAIL_FOR_LANES (lane, receivers->active)
-        bits |= (unsigned)!pail_lights_all_shine(lights, receivers->sets[lane]) << lane;
+        bits |= (unsigned)!pail_lights_all_linked(lights, receivers->sets[lane]) << lane;
     return pail_wide_less_int(pail_wide_int(0),
                               pail_wide_int((int)bits) & (PailWideInt){1, 2, 4, 8, 16, 32, 64, 128});
 }
@@ -60,11 +55,11 @@ PAIL_INLINE void pail_weigh_entries(const PailLightChoices *choices, const PailL
 {
     const PailLightBounds *all = &tree->nodes->bounds;
     for (int lane = 0; lane < tree->entry_count; lane++) {
-        PailLightBounds bounds = {pail_wide3_spread_lane(&all->centre, lane),
-                                  pail_wide3_spread_lane(&all->extent, lane),
+        PailLightBounds bounds = {pail_wide3_broadcast_lane(&all->centre, lane),
+                                  pail_wide3_broadcast_lane(&all->extent, lane),
                                   pail_wide(all->intensity[lane]),
                                   pail_wide(all->nearest[lane]),
-                                  pail_wide3_spread_lane(&all->axis, lane),
+                                  pail_wide3_broadcast_lane(&all->axis, lane),
                                   pail_wide(all->along[lane]),
                                   pail_wide(all->across[lane]),
                                   pail_wide(all->offset[lane]),
@@ -73,13 +68,13 @@ PAIL_INLINE void pail_weigh_entries(const PailLightChoices *choices, const PailL
     }
 }
 
-static inline void pail_unlink_lamp_entries(PailLightChoices *choices)
+static inline void pail_unlink_positional_entries(PailLightChoices *choices)
 {
     const PailLights *lights = choices->lights;
     PAIL_FOR_LANES (lane, choices->partial) {
         const PailLightSet *set = choices->receivers->sets[lane];
-        for (int entry = 0; entry < lights->lamps.entry_count; entry++) {
-            int child = lights->lamps.nodes->children[entry];
+        for (int entry = 0; entry < lights->positional.entry_count; entry++) {
+            int child = lights->positional.nodes->children[entry];
             if (!set || (child < 0 && !pail_lights_link(lights, set, lights->emitters[~child].light)))
                 choices->weights[entry][lane] = 0;
         }
@@ -128,8 +123,9 @@ PAIL_INLINE void pail_weigh_distant(PailLightChoices *choices, const PailDistant
     PailWide cosine =
         pail_wide3_dot(receivers->normal, pail_wide3(distant->direction)) + choices->aligned.two_sided;
     PailWide *weights = &choices->weights[distant->choice];
-    weights[0] = pail_wide_select(lit, open, stray) *
-                 pail_wide_max(distant->steady + distant->leaning * cosine, pail_wide(distant->least));
+    weights[0] =
+        pail_wide_select(lit, open, stray) *
+        pail_wide_max(distant->constant_term + distant->cosine_term * cosine, pail_wide(distant->least));
     if (emitter->shape != PAIL_EMITTER_DOME)
         return;
     float share = emitter->flags & PAIL_EMITTER_LINKED ? 1 : PAIL_DIM_DOME_WEIGHT;
@@ -176,12 +172,12 @@ static inline void pail_light_choices_init(PailLightChoices *choices, const Pail
         /* Only the triangles are left to choose among. */
         memset(choices->weights, 0, lights->choice_count * sizeof(PailWide));
     } else {
-        pail_weigh_entries(choices, &lights->lamps, choices->weights);
-        pail_unlink_lamp_entries(choices);
+        pail_weigh_entries(choices, &lights->positional, choices->weights);
+        pail_unlink_positional_entries(choices);
         for (int i = 0; i < lights->distant_count; i++)
             pail_weigh_distant(choices, &lights->distant[i], windows);
     }
-    pail_weigh_entries(choices, &lights->triangles, choices->weights + lights->lamps.entry_count);
+    pail_weigh_entries(choices, &lights->triangles, choices->weights + lights->positional.entry_count);
     PailWide total = zero;
     for (int i = 0; i < lights->choice_count; i++)
         total += choices->weights[i];
@@ -228,21 +224,21 @@ PAIL_INLINE PailWide pail_weigh_children(const PailLightChoices *choices, const 
 {
     const PailLights *lights = choices->lights;
     const PailLightNode *node = &tree->nodes[index];
-    PailTreeReceivers receiver = {pail_wide3_spread_lane(&choices->aligned.position, lane),
-                                  pail_wide3_spread_lane(&choices->aligned.normal, lane),
+    PailTreeReceivers receiver = {pail_wide3_broadcast_lane(&choices->aligned.position, lane),
+                                  pail_wide3_broadcast_lane(&choices->aligned.normal, lane),
                                   pail_wide(choices->aligned.two_sided[lane]), NULL};
     const PailTreeGloss *all = choices->aligned.gloss;
     PailTreeGloss gloss;
     if (all && all->share[lane] > 0) {
         for (int i = 0; i < 3; i++)
-            gloss.axes[i] = pail_wide3_spread_lane(&all->axes[i], lane);
+            gloss.axes[i] = pail_wide3_broadcast_lane(&all->axes[i], lane);
         for (int i = 0; i < 2; i++)
             gloss.squared_widths[i] = pail_wide(all->squared_widths[i][lane]);
         gloss.share = pail_wide(all->share[lane]);
         receiver.gloss = &gloss;
     }
     PailWide weights = pail_light_bounds_importance(&node->bounds, &receiver, tree->has_cones);
-    if (G_UNLIKELY(choices->partial[lane]) && tree == &lights->lamps) {
+    if (G_UNLIKELY(choices->partial[lane]) && tree == &lights->positional) {
         PailMask linked = pail_wide_int(-1);
         PAIL_FOR_LANES (child, pail_wide_less_int(node->children, pail_wide_int(0)))
             linked[child] = -pail_lights_link(lights, choices->receivers->sets[lane],
@@ -268,7 +264,7 @@ static inline float pail_emitter_chance(const PailLightChoices *choices, const P
             return 0;
         chance *= weights[place % PAIL_LANES] / total;
     }
-    int choice = tree == &lights->lamps ? place : lights->lamps.entry_count + place;
+    int choice = tree == &lights->positional ? place : lights->positional.entry_count + place;
     return chance * pail_light_choices_chance(choices, choices->weights[choice])[lane];
 }
 
@@ -282,7 +278,7 @@ typedef struct {
     PailMask alive; /* other lanes have come to a dead end */
     PailWide number, spare;
     PailWide chance;
-    PailWide worn; /* the chance at which the spare takes over; 0 once it has */
+    PailWide spare_below; /* the chance at which the spare takes over; 0 once it has */
 } PailLightDraw;
 
 #define PAIL_BELOW_ONE 0x1.fffffep-1f
@@ -307,10 +303,10 @@ PAIL_INLINE PailWideInt pail_light_draw_choose(PailLightDraw *draw, PailMask mas
     draw->alive &= ~mask | pail_wide_less(zero, weight);
     mask &= draw->alive;
     draw->chance = pail_wide_select(mask, draw->chance * (weight / total), draw->chance);
-    PailMask worn = mask & pail_wide_less(draw->chance, draw->worn);
+    PailMask exhausted = mask & pail_wide_less(draw->chance, draw->spare_below);
     PailWide left = pail_wide_clamp((target - below) / weight, zero, pail_wide(PAIL_BELOW_ONE));
-    draw->number = pail_wide_select(worn, draw->spare, pail_wide_select(mask, left, draw->number));
-    draw->worn = pail_wide_keep(~worn, draw->worn);
+    draw->number = pail_wide_select(exhausted, draw->spare, pail_wide_select(mask, left, draw->number));
+    draw->spare_below = pail_wide_keep(~exhausted, draw->spare_below);
     return index;
 }
 
@@ -322,9 +318,9 @@ static inline PailWideInt pail_light_draw_descend(PailLightDraw *draw, const Pai
     const PailLightTree *trees[PAIL_LANES];
     PailWideInt children = pail_wide_int(~0);
     PAIL_FOR_LANES (lane, mask) {
-        bool is_lamp = choice[lane] < lights->lamps.entry_count;
-        int entry = is_lamp ? choice[lane] : choice[lane] - lights->lamps.entry_count;
-        trees[lane] = is_lamp ? &lights->lamps : &lights->triangles;
+        bool is_positional = choice[lane] < lights->positional.entry_count;
+        int entry = is_positional ? choice[lane] : choice[lane] - lights->positional.entry_count;
+        trees[lane] = is_positional ? &lights->positional : &lights->triangles;
         children[lane] = trees[lane]->nodes->children[entry];
     }
     for (;;) {

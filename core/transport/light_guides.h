@@ -4,9 +4,9 @@
 
 #include "transport/lights.h"
 
-enum { PAIL_MOST_GUIDED_LAMPS = 32, PAIL_MOST_GUIDES = PAIL_MOST_GUIDED_LAMPS + PAIL_LANES };
+enum { PAIL_MOST_GUIDED_LIGHTS = 32, PAIL_MOST_GUIDES = PAIL_MOST_GUIDED_LIGHTS + PAIL_LANES };
 
-/* A lamp, or a cluster of emissive triangles. */
+/* A positional light, or a cluster of emissive triangles. */
 typedef struct {
     PailVec3 centre;
     float radius;

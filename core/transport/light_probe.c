@@ -15,7 +15,7 @@ typedef struct {
     PailShadingWorker *worker;
     const PailPrimitive *primitive;
     const PailLight *light;
-} Probe;
+} ProbedLight;
 
 typedef struct {
     bool has_origin;
@@ -31,7 +31,7 @@ static PailVec3 spiral_direction(int index, int count)
 }
 
 /* From `count` points on a sphere, which face its centre. */
-static Finding look_from_sphere(const Probe *probe, PailVec3 centre, float radius, int count)
+static Finding look_from_sphere(const ProbedLight *probe, PailVec3 centre, float radius, int count)
 {
     float position[3 * PROBES], inward[3 * PROBES], outward[3 * PROBES], zeros[PROBES] = {0};
     for (int i = 0; i < count; i++) {
@@ -66,7 +66,7 @@ bool pail_light_probe(PailShadingWorker *worker, const PailPrimitive *primitive,
 {
     if (light->instance.shader->asks_surface)
         return false;
-    Probe probe = {worker, primitive, light};
+    ProbedLight probe = {worker, primitive, light};
     Finding first = look_from_sphere(&probe, pail_vec3(0, 0, 0), 1, PAIL_LANES);
     if (!first.has_origin)
         return false;

@@ -1,8 +1,8 @@
 /* Directions toward the shapes of lights, eight at a time, and their densities by solid angle.
  *
- * A view is a shape as a receiver sees it. aim() maps the unit square to its directions, and meet() says what
- * a direction finds. Sampling and intersection both end in meet(), so they agree. A shape that looks small is
- * sampled by area, which is as good there, and needs no difference of nearly equal angles. */
+ * A view is a shape as a receiver sees it. sample() maps the unit square to its directions, and intersect()
+ * says what a direction finds. Sampling and intersection both end in intersect(), so they agree. A shape that
+ * looks small is sampled by area, which is as good there, and needs no difference of nearly equal angles. */
 #pragma once
 
 #include "shading/directions.h"
@@ -13,7 +13,7 @@
 typedef struct {
     PailMask inside;
     PailWide distance, density;
-} PailMeeting;
+} PailLightIntersection;
 
 PAIL_INLINE PailWide pail_safe_sqrt(PailWide x)
 {
@@ -52,20 +52,20 @@ PAIL_INLINE PailWide pail_cone_sine_squared(const PailConeView *view)
     return view->versine * (2 - view->versine);
 }
 
-PAIL_INLINE PailWide3 pail_cone_aim(const PailConeView *view, PailWide u, PailWide v)
+PAIL_INLINE PailWide3 pail_cone_sample(const PailConeView *view, PailWide u, PailWide v)
 {
     PailWide versine = u * view->versine;
     return pail_direction_about(view->axis, pail_wide_sqrt(versine * (2 - versine)), 1 - versine, v);
 }
 
-PAIL_INLINE PailMeeting pail_cone_meet(const PailConeView *view, PailWide3 direction)
+PAIL_INLINE PailLightIntersection pail_cone_intersect(const PailConeView *view, PailWide3 direction)
 {
     PailWide3 chord = pail_wide3_sub(direction, view->axis);
     PailWide versine = 0.5f * pail_wide3_dot(chord, chord);
     PailWide depth = pail_safe_sqrt(pail_cone_sine_squared(view) - versine * (2 - versine));
-    return (PailMeeting){pail_wide_less_equal(versine, view->versine) & pail_cone_has_size(view),
-                         view->distance * pail_wide_max(1 - versine - depth, pail_wide(1e-6f)),
-                         1 / (2 * PAIL_PI * view->versine)};
+    return (PailLightIntersection){pail_wide_less_equal(versine, view->versine) & pail_cone_has_size(view),
+                                   view->distance * pail_wide_max(1 - versine - depth, pail_wide(1e-6f)),
+                                   1 / (2 * PAIL_PI * view->versine)};
 }
 
 /* ---- Panels: rectangles and discs
@@ -142,7 +142,7 @@ PAIL_INLINE void pail_panel_place_by_angle(const PailPanelView *view, PailWide u
         pail_wide_clamp(pail_wide_sqrt(square) * pail_tangent_of_sine(rise), view->low[1], view->high[1]);
 }
 
-PAIL_INLINE PailWide3 pail_panel_aim(const PailPanelView *view, PailWide u, PailWide v)
+PAIL_INLINE PailWide3 pail_panel_sample(const PailPanelView *view, PailWide u, PailWide v)
 {
     PailWide place[2] = {pail_wide_lerp(view->low[0], view->high[0], u),
                          pail_wide_lerp(view->low[1], view->high[1], v)};
@@ -169,19 +169,20 @@ PAIL_INLINE void pail_panel_place(const PailPanelView *view, PailWide3 direction
             (distance * pail_wide3_dot(direction, view->axes[axis]) - view->centre[axis]) / view->half[axis];
 }
 
-/* `aimed` directions are on the rectangle, whatever rounding says. */
-PAIL_INLINE PailMeeting pail_panel_meet(const PailPanelView *view, PailWide3 direction, bool aimed)
+/* `sampled` directions are on the rectangle, whatever rounding says. */
+PAIL_INLINE PailLightIntersection pail_panel_intersect(const PailPanelView *view, PailWide3 direction,
+                                                       bool sampled)
 {
     const PailWide one = pail_wide(1);
     PailWide cosine = pail_wide3_dot(direction, view->axes[2]), distance = view->depth / cosine, place[2];
     pail_panel_place(view, direction, distance, place);
-    PailMask in_rectangle = aimed ? pail_wide_int(-1)
-                                  : pail_wide_less_equal(pail_wide_abs(place[0]), one) &
-                                        pail_wide_less_equal(pail_wide_abs(place[1]), one);
+    PailMask in_rectangle = sampled ? pail_wide_int(-1)
+                                    : pail_wide_less_equal(pail_wide_abs(place[0]), one) &
+                                          pail_wide_less_equal(pail_wide_abs(place[1]), one);
     PailMask in_disc = pail_wide_less_equal(place[0] * place[0] + place[1] * place[1], one);
     PailWide area = pail_wide_select(view->by_radius, PAIL_PI * view->half[0] * view->half[1],
                                      (view->high[0] - view->low[0]) * (view->high[1] - view->low[1]));
-    return (PailMeeting){
+    return (PailLightIntersection){
         view->faces & pail_wide_less(pail_wide(0), cosine) & in_rectangle & (in_disc | ~view->disc), distance,
         pail_wide_select(view->by_angle, 1 / view->solid_angle, distance * distance / (cosine * area))};
 }
@@ -219,7 +220,7 @@ PAIL_INLINE void pail_triangle_view(PailTriangleView *view)
 }
 
 /* Cuts the arc from a to c where the triangle has `u` of its solid angle, and goes from b toward the cut. */
-PAIL_INLINE PailWide3 pail_triangle_aim_by_angle(const PailTriangleView *view, PailWide u, PailWide v)
+PAIL_INLINE PailWide3 pail_triangle_sample_by_angle(const PailTriangleView *view, PailWide u, PailWide v)
 {
     PailWide3 a = view->toward[0], b = view->toward[1], c = view->toward[2];
     PailWide3 east = pail_wide3_normalize(pail_wide3_sub(c, pail_wide3_scale(a, pail_wide3_dot(a, c))));
@@ -237,21 +238,22 @@ PAIL_INLINE PailWide3 pail_triangle_aim_by_angle(const PailTriangleView *view, P
     return pail_wide3_add(pail_wide3_scale(b, 1 - v * versine), pail_wide3_scale(across, share));
 }
 
-PAIL_INLINE PailWide3 pail_triangle_aim(const PailTriangleView *view, PailWide u, PailWide v)
+PAIL_INLINE PailWide3 pail_triangle_sample(const PailTriangleView *view, PailWide u, PailWide v)
 {
     PailWide root = pail_wide_sqrt(u);
     PailWide3 point = pail_wide3_combine((PailWide3[]){view->corner, view->edges[0], view->edges[1]},
                                          pail_wide(1), root * (1 - v), root * v);
     if (pail_mask_any(view->by_angle))
-        point = pail_wide3_select(view->by_angle, pail_triangle_aim_by_angle(view, u, v), point);
+        point = pail_wide3_select(view->by_angle, pail_triangle_sample_by_angle(view, u, v), point);
     return pail_wide3_normalize(point);
 }
 
 /* For a direction that is known to meet the triangle. */
-PAIL_INLINE PailMeeting pail_triangle_meet(const PailTriangleView *view, PailWide3 direction)
+PAIL_INLINE PailLightIntersection pail_triangle_intersect(const PailTriangleView *view, PailWide3 direction)
 {
     PailWide cosine = -pail_wide3_dot(direction, view->normal), distance = view->height / cosine;
-    return (PailMeeting){pail_wide_less(pail_wide(0), distance), distance,
-                         pail_wide_select(view->by_angle, 1 / view->solid_angle,
-                                          distance * distance / (pail_wide_abs(cosine) * view->area))};
+    return (PailLightIntersection){
+        pail_wide_less(pail_wide(0), distance), distance,
+        pail_wide_select(view->by_angle, 1 / view->solid_angle,
+                         distance * distance / (pail_wide_abs(cosine) * view->area))};
 }

@@ -1,7 +1,8 @@
 /* What PailLights holds, for the code that builds it and the kernels that read it.
  *
- * A sample starts with one choice among: the entries of the lamps' tree, those of the triangles' tree, and
- * the parts of the distant lights. The light shaders of which nothing is known take half of all samples. */
+ * A sample starts with one choice among: the entries of the tree of positional lights, those of the
+ * triangles' tree, and the parts of the distant lights. The light shaders of which nothing is known take half
+ * of all samples. */
 #pragma once
 
 #include "base/cpu.h"
@@ -20,9 +21,9 @@ typedef struct {
     int window_count;   /* 0 if it casts no shadows */
     const PailSky *sky; /* or NULL */
     /* The sun or the bright part lies about `direction`, within an angle of this sine. Its irradiance is
-     * about `steady` plus `leaning` times the receiver's cosine, and at least `least`. */
+     * about `constant_term` plus `cosine_term` times the receiver's cosine, and at least `least`. */
     PailVec3 direction;
-    float sine, steady, leaning, least;
+    float sine, constant_term, cosine_term, least;
     float dim; /* the mean radiance of the dim part */
 } PailDistantLight;
 
@@ -50,10 +51,10 @@ struct PailLights {
     PailDiagnostics *diagnostics;
     PailMatrix to_aligned;
     PailEmitter *emitters;
-    PailLightTree lamps, triangles; /* lamps are the built-in lights that have a place */
+    PailLightTree positional, triangles; /* positional lights are the built-in lights that have a place */
     PailLightTree windows;
     float stray_weight; /* of distant light that comes indoors by no window */
-    bool has_lamp_shapes, has_unshadowed_lamps;
+    bool has_positional_shapes, has_unshadowed_shapes;
     PailDistantLight distant[PAIL_MAX_DISTANT_LIGHTS];
     int distant_count;
     int choice_count;
@@ -69,7 +70,7 @@ struct PailLights {
     int group_count;
 };
 
-static inline bool pail_lights_all_shine(const PailLights *lights, const PailLightSet *set)
+static inline bool pail_lights_all_linked(const PailLights *lights, const PailLightSet *set)
 {
     return set && set->count == lights->listed_count && set->unlinked_count == 0;
 }
@@ -79,7 +80,7 @@ bool pail_light_set_lists(const PailLightSet *set, int light);
 /* Whether one of the frame's lights shines on a receiver. */
 static inline bool pail_lights_link(const PailLights *lights, const PailLightSet *set, int light)
 {
-    if (!set || pail_lights_all_shine(lights, set))
+    if (!set || pail_lights_all_linked(lights, set))
         return set != NULL;
     return lights->frame->lights[light].everywhere ? !pail_light_set_unlinks(set, light)
                                                    : pail_light_set_lists(set, light);

@@ -65,7 +65,7 @@ static float falloff_gain(const PailEmitter *emitter)
 
 float pail_emitter_flux(const PailEmitter *emitter)
 {
-    float brightness = pail_brightness(emitter->radiance) * falloff_gain(emitter);
+    float brightness = pail_vec3_average(emitter->radiance) * falloff_gain(emitter);
     switch (emitter->shape) {
     case PAIL_EMITTER_SPHERE:
         return brightness * sphere_solid_angle(emitter);
@@ -235,12 +235,12 @@ typedef struct {
     PailVec3 axis;
     float angle;
     bool two_sided;
-} Cone;
+} DirectionCone;
 
-static Cone find_cone(const Cluster *cluster)
+static DirectionCone find_cone(const Cluster *cluster)
 {
     const Item *items = cluster->items;
-    Cone cone = {0};
+    DirectionCone cone = {0};
     for (int i = 0; i < cluster->count; i++)
         cone.two_sided |= items[i].two_sided;
     for (int i = 0; i < cluster->count; i++) {
@@ -249,7 +249,7 @@ static Cone find_cone(const Cluster *cluster)
             pail_vec3_add(cone.axis, pail_vec3_scale(items[i].axis, sign * items[i].flux / cluster->flux));
     }
     if (pail_vec3_length(cone.axis) < 1e-3f)
-        return (Cone){.angle = PAIL_PI};
+        return (DirectionCone){.angle = PAIL_PI};
     cone.axis = pail_vec3_normalize(cone.axis);
     for (int i = 0; i < cluster->count && cone.angle <= WIDEST_CONE; i++) {
         float cosine = pail_vec3_dot(items[i].axis, cone.axis);
@@ -261,7 +261,7 @@ static Cone find_cone(const Cluster *cluster)
 }
 
 /* How far the cones of the cluster's emitters may stick out of the one at its centre. */
-static float find_overhang(const Builder *builder, const Cluster *cluster, const Cone *cone)
+static float find_overhang(const Builder *builder, const Cluster *cluster, const DirectionCone *cone)
 {
     PailVec3 centre = pail_bound_centre(cluster->bound);
     float sine = sinf(cone->angle), cosine = fabsf(cosf(cone->angle)), overhang = 0;
@@ -280,20 +280,13 @@ static float find_overhang(const Builder *builder, const Cluster *cluster, const
     return overhang;
 }
 
-static void set_lane(PailWide3 *vectors, int lane, PailVec3 value)
-{
-    vectors->x[lane] = value.x;
-    vectors->y[lane] = value.y;
-    vectors->z[lane] = value.z;
-}
-
 static void set_bounds(Builder *builder, const Cluster *cluster, PailLightBounds *bounds, int lane)
 {
     PailVec3 extent = pail_vec3_scale(pail_bound_size(cluster->bound), 0.5f);
-    set_lane(&bounds->centre, lane, pail_bound_centre(cluster->bound));
-    set_lane(&bounds->extent, lane, extent);
+    pail_wide3_set_lane(&bounds->centre, lane, pail_bound_centre(cluster->bound));
+    pail_wide3_set_lane(&bounds->extent, lane, extent);
     bounds->nearest[lane] = 0.75f * pail_vec3_dot(extent, extent);
-    Cone cone = find_cone(cluster);
+    DirectionCone cone = find_cone(cluster);
     if (cone.angle > WIDEST_CONE) {
         bounds->intensity[lane] = cluster->flux / (4 * PAIL_PI);
         bounds->offset[lane] = INFINITY;
@@ -304,7 +297,7 @@ static void set_bounds(Builder *builder, const Cluster *cluster, PailLightBounds
     double angle = cone.angle, gain = angle < G_PI / 2 ? 1 / sin(angle) : 1;
     double solid_angle = G_PI * (sin(angle) - angle * cos(angle)) * gain * (cone.two_sided ? 2 : 1);
     bounds->intensity[lane] = (float)(cluster->flux / fmin(solid_angle, 4 * G_PI));
-    set_lane(&bounds->axis, lane, cone.axis);
+    pail_wide3_set_lane(&bounds->axis, lane, cone.axis);
     bounds->along[lane] = (float)(sin(angle) * gain);
     bounds->across[lane] = (float)(-cos(angle) * gain);
     bounds->offset[lane] = (float)(find_overhang(builder, cluster, &cone) * gain);

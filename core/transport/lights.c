@@ -1,4 +1,4 @@
-/* Sorts a frame's lights into lamps, distant lights, emissive surfaces and light shaders. */
+/* Sorts a frame's lights into positional and distant ones, emissive surfaces and light shaders. */
 #include "transport/light_tables.h"
 
 #include "base/assert.h"
@@ -76,7 +76,7 @@ int pail_lights_count_shaders(const PailLights *lights, const PailLightSet *set)
     if (!set)
         return 0;
     int count = 0;
-    if (pail_lights_all_shine(lights, set))
+    if (pail_lights_all_linked(lights, set))
         count = lights->shader_count;
     else
         for (int i = 0; i < lights->shader_count; i++)
@@ -93,7 +93,7 @@ const PailLight *pail_lights_shader(const PailLights *lights, const PailLightSet
         if (set->local[i]->instance.shader->has_direction && number-- == 0)
             return set->local[i];
     int i = number;
-    if (!pail_lights_all_shine(lights, set))
+    if (!pail_lights_all_linked(lights, set))
         for (i = 0; !pail_lights_link(lights, set, lights->shaders[i]) || number-- > 0;)
             i++;
     pail_assert(i < lights->shader_count);
@@ -113,11 +113,13 @@ static PailVec3 from_map(const PailEmitter *dome, PailVec3 v)
 static PailDistantLight describe_distant(PailShadingWorker *worker, const PailLight *light,
                                          const PailEmitter *emitter)
 {
-    float brightness = pail_brightness(emitter->radiance);
+    float brightness = pail_vec3_average(emitter->radiance);
     if (emitter->shape == PAIL_EMITTER_SUN) {
         float sine = sqrtf(emitter->sun.versine * (2 - emitter->sun.versine));
-        return (PailDistantLight){
-            .direction = emitter->origin, .sine = sine, .steady = brightness * sine, .leaning = brightness};
+        return (PailDistantLight){.direction = emitter->origin,
+                                  .sine = sine,
+                                  .constant_term = brightness * sine,
+                                  .cosine_term = brightness};
     }
     if (!emitter->map)
         return (PailDistantLight){.dim = brightness};
@@ -133,8 +135,8 @@ static PailDistantLight describe_distant(PailShadingWorker *worker, const PailLi
     return (PailDistantLight){.sky = sky,
                               .direction = from_map(emitter, pail_vec3_normalize(totals.bright_moment)),
                               .sine = sqrtf(1 - cosine * cosine),
-                              .steady = brightness * totals.bright / 4,
-                              .leaning = brightness * moment / 2,
+                              .constant_term = brightness * totals.bright / 4,
+                              .cosine_term = brightness * moment / 2,
                               .least = brightness * totals.bright / 32,
                               .dim =
                                   brightness * pail_max(totals.dim, 1e-3f * totals.bright) / (4 * PAIL_PI)};
@@ -146,11 +148,11 @@ static bool is_distant(const PailEmitter *emitter)
 }
 
 /* A light without a place or an aim, as under a singular matrix, gives none. */
-static bool shines(const PailEmitter *emitter)
+static bool emits(const PailEmitter *emitter)
 {
     bool needs_aim =
         emitter->shape != PAIL_EMITTER_SPHERE || emitter->sphere.cone_cosine >= -1 || emitter->map;
-    float flux = is_distant(emitter) ? pail_brightness(emitter->radiance) : pail_emitter_flux(emitter);
+    float flux = is_distant(emitter) ? pail_vec3_average(emitter->radiance) : pail_emitter_flux(emitter);
     return isnormal(flux) && isfinite(pail_vec3_dot(emitter->origin, emitter->origin)) &&
            (!needs_aim || pail_vec3_length(emitter->normal) > 0.5f);
 }
@@ -164,7 +166,7 @@ static bool has_size(const PailEmitter *emitter)
 
 typedef struct {
     PailShadingWorker *worker;
-    GArray *lamps, *distant; /* of PailEmitter */
+    GArray *positional, *distant; /* of PailEmitter */
     PailShadingWorker *probe_worker;
     const PailPrimitive *probed_on; /* NULL if light shaders are not to be probed */
 } Sorting;
@@ -180,7 +182,7 @@ static void sort_light(PailLights *lights, const Sorting *sorting, int index)
         lights->shaders[lights->shader_count++] = index;
         return;
     }
-    if (!shines(&emitter))
+    if (!emits(&emitter))
         return;
     emitter.light = index;
     emitter.group = lights->light_groups[index];
@@ -194,9 +196,9 @@ static void sort_light(PailLights *lights, const Sorting *sorting, int index)
         g_array_append_val(sorting->distant, emitter);
         return;
     }
-    lights->has_lamp_shapes |= has_size(&emitter);
-    lights->has_unshadowed_lamps |= has_size(&emitter) && !(emitter.flags & PAIL_EMITTER_SHADOWED);
-    g_array_append_val(sorting->lamps, emitter);
+    lights->has_positional_shapes |= has_size(&emitter);
+    lights->has_unshadowed_shapes |= has_size(&emitter) && !(emitter.flags & PAIL_EMITTER_SHADOWED);
+    g_array_append_val(sorting->positional, emitter);
 }
 
 /* Windows are gaps among all objects, which say nothing of a linked light. */
@@ -245,21 +247,21 @@ static PailLightQuota quota_of(const PailLights *lights, int index)
     return (PailLightQuota){index, samples, is_plain ? 0 : (float)samples / USUAL_RAYS};
 }
 
-static void set_quotas(PailLights *lights, int first_lamp, int end)
+static void set_quotas(PailLights *lights, int first_positional, int end)
 {
     int light_count = lights->frame->light_count, count = 0, dome_samples = 0;
     bool has_shapes = false;
-    PailLightQuota *items = g_new(PailLightQuota, end - first_lamp + 1);
+    PailLightQuota *items = g_new(PailLightQuota, end - first_positional + 1);
     bool *by_shader = g_new0(bool, light_count + 1);
     lights->quota_weights = g_new0(float, light_count + 1);
-    for (int i = first_lamp; i < end; i++) {
+    for (int i = first_positional; i < end; i++) {
         items[count] = quota_of(lights, i);
         dome_samples += lights->emitters[i].shape == PAIL_EMITTER_DOME ? items[count].samples : 0;
         has_shapes |= has_size(&lights->emitters[i]);
         lights->quota_weights[lights->emitters[i].light] = items[count++].weight;
     }
     lights->quota_weights[light_count] = (float)SAMPLES_OF_SURFACES / USUAL_RAYS;
-    if (first_lamp > 0)
+    if (first_positional > 0)
         items[count++] = (PailLightQuota){-1, SAMPLES_OF_SURFACES, lights->quota_weights[light_count]};
     for (int i = 0; i < lights->shader_count; i++)
         by_shader[lights->shaders[i]] = true;
@@ -271,7 +273,7 @@ static void set_quotas(PailLights *lights, int first_lamp, int end)
 
 static void number_choices(PailLights *lights, int first_distant)
 {
-    lights->choice_count = lights->lamps.entry_count + lights->triangles.entry_count;
+    lights->choice_count = lights->positional.entry_count + lights->triangles.entry_count;
     for (int i = 0; i < lights->distant_count; i++) {
         PailDistantLight *distant = &lights->distant[i];
         const PailEmitter *emitter = &lights->emitters[first_distant + i];
@@ -284,7 +286,8 @@ static void number_choices(PailLights *lights, int first_distant)
     }
 }
 
-/* The emitters are the triangles, the lamps, the distant lights and the windows, in that order. */
+/* The emitters are the triangles, the positional lights, the distant lights and the windows, in that order.
+ */
 PailLights *pail_lights_new(const PailFrame *frame, PailTracer *tracer, PailShadingWorker *worker)
 {
     PailLights *lights = g_new(PailLights, 1);
@@ -314,7 +317,7 @@ PailLights *pail_lights_new(const PailFrame *frame, PailTracer *tracer, PailShad
                                 add_group, lights, lights->light_groups, emitters,     areas};
     lights->surfaces = pail_emissive_surfaces_find(&search);
     bool has_quotas = may_have_quotas(lights, &search);
-    int first_lamp = (int)emitters->len;
+    int first_positional = (int)emitters->len;
 
     g_autoptr(GArray) distant = g_array_new(false, false, sizeof(PailEmitter));
     const PailRayGroup *group = &tracer->builder.scene->group;
@@ -334,13 +337,13 @@ PailLights *pail_lights_new(const PailFrame *frame, PailTracer *tracer, PailShad
     lights->stray_weight = pail_clamp(2 * windows.stray_share, LEAST_STRAY_WEIGHT, 1);
     lights->emitters = (PailEmitter *)g_array_free(emitters, false);
 
-    lights->triangles = pail_light_tree_new(lights->emitters, 0, first_lamp, &lights->to_aligned);
-    lights->lamps =
-        pail_light_tree_new(lights->emitters, first_lamp, first_distant - first_lamp, &lights->to_aligned);
+    lights->triangles = pail_light_tree_new(lights->emitters, 0, first_positional, &lights->to_aligned);
+    lights->positional = pail_light_tree_new(lights->emitters, first_positional,
+                                             first_distant - first_positional, &lights->to_aligned);
     lights->windows = pail_light_tree_new(lights->emitters, first_window, windows.count, &lights->to_aligned);
     number_choices(lights, first_distant);
     if (has_quotas)
-        set_quotas(lights, first_lamp, first_window);
+        set_quotas(lights, first_positional, first_window);
     return lights;
 }
 
@@ -348,7 +351,7 @@ void pail_lights_free(PailLights *lights)
 {
     if (!lights)
         return;
-    pail_light_tree_clear(&lights->lamps);
+    pail_light_tree_clear(&lights->positional);
     pail_light_tree_clear(&lights->triangles);
     pail_light_tree_clear(&lights->windows);
     g_hash_table_unref(lights->surfaces);

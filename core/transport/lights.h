@@ -1,9 +1,9 @@
 /* A frame's lights, as light transport sees them: choosing one and a direction to it, the density of having
  * done so, and what a ray meets of them. All is in the rays' space, for eight receivers at a time.
  *
- *   built-in light shaders    sampled here, and met by rays unless they are points or have no angle
- *   other light shaders       chosen here, by a probe if they have a place, and run by the caller; no ray
- * meets them emissive surfaces         sampled here as the tracer's triangles, and met by the tracer
+ *   built-in light shaders    sampled here; rays hit them unless they are points or have no angle
+ *   other light shaders       chosen here, and run by the caller; no ray hits them
+ *   emissive surfaces         sampled here as the tracer's triangles, and hit by the tracer
  *
  * Lights neither block rays nor show to the camera. Sampling leaves most of a dome's dim part to the BSDF, so
  * a path always traces its BSDF's ray, at its last hit too. Any thread may use the lights. */

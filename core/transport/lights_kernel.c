@@ -1,10 +1,10 @@
 /* Samples and intersects lights for eight receivers. No lane's result depends on another lane. */
-#include "transport/light_arrivals.h"
+#include "transport/incident_light.h"
 
 /* ---- Sampling */
 
-static const Arrival no_arrival = {.direction.z = {1, 1, 1, 1, 1, 1, 1, 1},
-                                   .hittable = {-1, -1, -1, -1, -1, -1, -1, -1}};
+static const IncidentLight no_light = {.direction.z = {1, 1, 1, 1, 1, 1, 1, 1},
+                                       .hittable = {-1, -1, -1, -1, -1, -1, -1, -1}};
 
 /* Takes the lanes that choose a light shader out of the draw. */
 static void choose_shaders(const PailLightChoices *choices, PailLightDraw *draw, PailLightSamples *samples)
@@ -28,7 +28,7 @@ static void choose_shaders(const PailLightChoices *choices, PailLightDraw *draw,
     draw->alive &= ~samples->runs_shader;
 }
 
-static void sample_distant(Arrival *arrival, Emitters *emitters, const PailLightChoices *choices,
+static void sample_distant(IncidentLight *incident, Emitters *emitters, const PailLightChoices *choices,
                            PailLightDraw *draw, PailWideInt choice, const PailWide place[2])
 {
     const PailLights *lights = choices->lights;
@@ -43,25 +43,26 @@ static void sample_distant(Arrival *arrival, Emitters *emitters, const PailLight
         emitters->indices = pail_wide_select_int(lanes, pail_wide_int(distant->emitter), emitters->indices);
         emitters->flags = pail_wide_select_int(lanes, pail_wide_int(emitter->flags), emitters->flags);
         if (emitter->shape == PAIL_EMITTER_SUN) {
-            arrive_from_sun(arrival, emitter, lanes, place);
+            incident_from_sun(incident, emitter, lanes, place);
         } else {
-            sample_dome(arrival, emitters, choices, distant, lanes, parts, place);
+            sample_dome(incident, emitters, choices, distant, lanes, parts, place);
             draw->chance = pail_wide_select(lanes, pail_wide(1), draw->chance);
         }
     }
 }
 
 /* An area light's triangles follow its links. */
-static void sample_triangles(Arrival *arrival, const Emitters *emitters, const PailLightChoices *choices,
-                             PailMask lanes, const PailWide place[2], PailLightSamples *samples)
+static void sample_triangles(IncidentLight *incident, const Emitters *emitters,
+                             const PailLightChoices *choices, PailMask lanes, const PailWide place[2],
+                             PailLightSamples *samples)
 {
     const PailLights *lights = choices->lights;
     PAIL_FOR_LANES (lane, lanes & choices->partial) {
         int light = lights->emitters[emitters->indices[lane]].light;
         lanes[lane] = -(light < 0 || pail_lights_link(lights, choices->receivers->sets[lane], light));
     }
-    arrive_from_triangles(arrival, emitters, lanes, place);
-    samples->shades_surface = lanes & with_flag(emitters, PAIL_EMITTER_VARIES) & arrival->hittable;
+    incident_from_triangles(incident, emitters, lanes, place);
+    samples->shades_surface = lanes & with_flag(emitters, PAIL_EMITTER_VARIES) & incident->hittable;
     PAIL_FOR_LANES (lane, samples->shades_surface)
         samples->surfaces[lane] = lights->emitters[emitters->indices[lane]].surface;
 }
@@ -83,31 +84,30 @@ static void sample(const PailLights *lights, PailShadingWorker *worker, const Pa
     if (!pail_mask_any(draw.alive))
         return;
 
-    PailMask near =
-        draw.alive &
-        pail_wide_less_int(choice, pail_wide_int(lights->lamps.entry_count + lights->triangles.entry_count));
+    PailMask near = draw.alive & pail_wide_less_int(choice, pail_wide_int(lights->positional.entry_count +
+                                                                          lights->triangles.entry_count));
     Emitters emitters =
         emitters_at(lights, worker, receivers, pail_light_draw_descend(&draw, &choices, near, choice));
     near &= draw.alive;
     const PailWide place[2] = {draw.number, random->y};
-    Arrival arrival = no_arrival;
-    arrive_from_lamps(&arrival, &emitters, near, place);
+    IncidentLight incident = no_light;
+    incident_from_positional(&incident, &emitters, near, place);
     PailMask triangles = near & with_shape(&emitters, PAIL_EMITTER_TRIANGLE);
     if (pail_mask_any(triangles))
-        sample_triangles(&arrival, &emitters, &choices, triangles, place, samples);
-    sample_distant(&arrival, &emitters, &choices, &draw, choice, place);
+        sample_triangles(&incident, &emitters, &choices, triangles, place, samples);
+    sample_distant(&incident, &emitters, &choices, &draw, choice, place);
 
-    PailWide3 radiance = product(gather3(&emitters, FIELD(radiance)), arrival.scale);
-    PailWide pdf = draw.chance * arrival.density;
-    PailMask valid = arrival.found & is_positive(pdf) &
+    PailWide3 radiance = product(gather3(&emitters, FIELD(radiance)), incident.scale);
+    PailWide pdf = draw.chance * incident.density;
+    PailMask valid = incident.found & is_positive(pdf) &
                      (is_positive(radiance.x + radiance.y + radiance.z) | samples->shades_surface);
     samples->valid |= valid;
-    samples->has_size = valid & arrival.hittable;
+    samples->has_size = valid & incident.hittable;
     samples->hittable = samples->has_size & ~with_flag(&emitters, PAIL_EMITTER_LINKED);
     samples->shadowed |= valid & with_flag(&emitters, PAIL_EMITTER_SHADOWED);
     samples->shades_surface &= valid;
-    samples->direction = pail_wide3_select(valid, arrival.direction, samples->direction);
-    samples->distance = pail_wide_keep(valid, arrival.distance);
+    samples->direction = pail_wide3_select(valid, incident.direction, samples->direction);
+    samples->distance = pail_wide_keep(valid, incident.distance);
     samples->radiance = keep(valid, radiance);
     samples->pdf = pail_wide_select(valid, pdf, samples->pdf);
     samples->group |= valid & (PailWideInt)gather(&emitters, FIELD(group));
@@ -130,9 +130,9 @@ static void sample_emitter(const Emitters *emitters, const PailLightChoices *of_
                            PailWide place[2], PailLightSamples *samples)
 {
     const PailEmitter *emitter = emitters->only;
-    Arrival arrival = no_arrival;
+    IncidentLight incident = no_light;
     if (emitter->shape == PAIL_EMITTER_SUN) {
-        arrive_from_sun(&arrival, emitter, lanes, place);
+        incident_from_sun(&incident, emitter, lanes, place);
     } else if (emitter->shape == PAIL_EMITTER_DOME) {
         const PailDistantLight *dome = distant_of(emitters->lights, emitters->indices[0]);
         PailLightDraw draw = {.alive = lanes, .number = place[0]};
@@ -140,22 +140,22 @@ static void sample_emitter(const Emitters *emitters, const PailLightChoices *of_
                                 ? pail_light_draw_choose(&draw, lanes, &of_dome->weights[dome->choice], 2)
                                 : pail_wide_int(PAIL_DOME_DIM);
         place[0] = draw.number;
-        sample_dome(&arrival, emitters, of_dome, dome, lanes, parts, place);
+        sample_dome(&incident, emitters, of_dome, dome, lanes, parts, place);
     } else {
-        arrive_from_lamps(&arrival, emitters, lanes, place);
+        incident_from_positional(&incident, emitters, lanes, place);
     }
-    PailWide3 radiance = product(pail_wide3(emitter->radiance), arrival.scale);
+    PailWide3 radiance = product(pail_wide3(emitter->radiance), incident.scale);
     PailMask valid =
-        arrival.found & is_positive(arrival.density) & is_positive(radiance.x + radiance.y + radiance.z);
+        incident.found & is_positive(incident.density) & is_positive(radiance.x + radiance.y + radiance.z);
     samples->valid = valid;
-    samples->has_size = valid & arrival.hittable;
+    samples->has_size = valid & incident.hittable;
     samples->hittable = samples->has_size & ~with_flag(emitters, PAIL_EMITTER_LINKED);
     samples->shadowed = valid & with_flag(emitters, PAIL_EMITTER_SHADOWED);
     samples->runs_shader = samples->shades_surface = (PailMask){0};
-    samples->direction = pail_wide3_select(valid, arrival.direction, no_arrival.direction);
-    samples->distance = pail_wide_keep(valid, arrival.distance);
+    samples->direction = pail_wide3_select(valid, incident.direction, no_light.direction);
+    samples->distance = pail_wide_keep(valid, incident.distance);
     samples->radiance = keep(valid, radiance);
-    samples->pdf = pail_wide_select(valid, arrival.density, pail_wide(1));
+    samples->pdf = pail_wide_select(valid, incident.density, pail_wide(1));
     samples->group = pail_wide_int(emitter->group);
     samples->source = emitters->indices;
     samples->hidden_from = hidden_from(emitters);
@@ -176,9 +176,10 @@ static PailWide3 correct_to_irradiance(const PailEmitter *emitter, const PailSky
     }
     PailMask one_sided = receivers->active & positive(pail_wide3_dot(receivers->normal, receivers->normal));
     PAIL_FOR_LANES (lane, one_sided)
-        set_lane(&known, lane,
-                 pail_vec3_add(pail_sky_mean(sky, PAIL_SKY_DIM, get_lane(&in_map, lane)),
-                               pail_sky_mean(sky, PAIL_SKY_BRIGHT, get_lane(&in_map, lane))));
+        pail_wide3_set_lane(
+            &known, lane,
+            pail_vec3_add(pail_sky_mean(sky, PAIL_SKY_DIM, pail_wide3_lane(&in_map, lane)),
+                          pail_sky_mean(sky, PAIL_SKY_BRIGHT, pail_wide3_lane(&in_map, lane))));
     known = pail_wide3_scale(product(known, pail_wide3(emitter->radiance)),
                              pail_wide(PAIL_PI * (float)samples->count));
     return pail_wide3_select(one_sided, share_of(known, offered), grey(pail_wide(1)));
@@ -226,15 +227,15 @@ typedef struct {
     void *user;
     bool has_choices;
     PailLightChoices choices;
-} Search;
+} LightQuery;
 
 /* Most rays meet no light, and need none of this. */
-static const PailLightChoices *choices_of(Search *search)
+static const PailLightChoices *choices_of(LightQuery *query)
 {
-    if (!search->has_choices)
-        pail_light_choices_init(&search->choices, search->lights, search->receivers);
-    search->has_choices = true;
-    return &search->choices;
+    if (!query->has_choices)
+        pail_light_choices_init(&query->choices, query->lights, query->receivers);
+    query->has_choices = true;
+    return &query->choices;
 }
 
 /* Light sampling finds a light without shadows through anything, so the rays that share the work do too,
@@ -246,25 +247,26 @@ static PailMask is_in_reach(const PailLightRays *rays, PailMask shadowed, PailWi
            (~bounded & pail_wide_equal(rays->start, pail_wide(0)));
 }
 
-/* One ray's walk through the lamps' tree, which pauses at each lamp whose box it enters. */
+/* One ray's walk through the tree of positional lights, which pauses at each light whose box it enters. */
 typedef struct {
     int count;
     int stack[PAIL_LANES * PAIL_LIGHT_TREE_MAX_DEPTH];
-} Walk;
+} Traversal;
 
 typedef struct {
     PailWide3 origin, inverse_direction;
     PailWide end;
 } BoxRays;
 
-/* The next lamp, or -1. */
-PAIL_INLINE int walk_on(Walk *walk, const PailLightTree *tree, const BoxRays *rays, unsigned lane)
+/* The next light, or -1. */
+PAIL_INLINE int next_candidate(Traversal *traversal, const PailLightTree *tree, const BoxRays *rays,
+                               unsigned lane)
 {
-    PailWide3 origin = pail_wide3_spread_lane(&rays->origin, lane);
-    PailWide3 inverse = pail_wide3_spread_lane(&rays->inverse_direction, lane);
+    PailWide3 origin = pail_wide3_broadcast_lane(&rays->origin, lane);
+    PailWide3 inverse = pail_wide3_broadcast_lane(&rays->inverse_direction, lane);
     PailWide3 pace = {pail_wide_abs(inverse.x), pail_wide_abs(inverse.y), pail_wide_abs(inverse.z)};
-    while (walk->count > 0) {
-        int child = walk->stack[--walk->count];
+    while (traversal->count > 0) {
+        int child = traversal->stack[--traversal->count];
         if (child < 0)
             return ~child;
         const PailLightNode *node = &tree->nodes[child];
@@ -276,52 +278,52 @@ PAIL_INLINE int walk_on(Walk *walk, const PailLightTree *tree, const BoxRays *ra
             pail_wide_min(pail_wide_min(far.x, far.y), pail_wide_min(far.z, pail_wide(rays->end[lane])));
         PAIL_FOR_LANES (slot, pail_wide_less_equal(enter, leave * 1.00001f) &
                                   pail_wide_less(pail_wide(0), node->bounds.intensity))
-            walk->stack[walk->count++] = node->children[slot];
+            traversal->stack[traversal->count++] = node->children[slot];
     }
     return -1;
 }
 
-static void report(const Search *search, const Emitters *emitters, const Arrival *arrival, PailMask found,
-                   PailWide pdf)
+static void report(const LightQuery *query, const Emitters *emitters, const IncidentLight *incident,
+                   PailMask found, PailWide pdf)
 {
-    PailWide3 radiance = product(gather3(emitters, FIELD(radiance)), arrival->scale);
+    PailWide3 radiance = product(gather3(emitters, FIELD(radiance)), incident->scale);
     found &= is_positive(radiance.x + radiance.y + radiance.z) &
-             pail_wide_equal_int(hidden_from(emitters) & search->rays->kind, pail_wide_int(0));
+             pail_wide_equal_int(hidden_from(emitters) & query->rays->kind, pail_wide_int(0));
     /* A ray ends at the first surface, whether or not that shadows a linked light. */
-    found &= search->rays->sharp | ~with_flag(emitters, PAIL_EMITTER_LINKED);
-    PailMask shadowed = with_flag(emitters, PAIL_EMITTER_SHADOWED) | search->rays->sharp;
-    PailMask dims = shadowed & pail_wide_less(arrival->distance, pail_wide(INFINITY));
+    found &= query->rays->sharp | ~with_flag(emitters, PAIL_EMITTER_LINKED);
+    PailMask shadowed = with_flag(emitters, PAIL_EMITTER_SHADOWED) | query->rays->sharp;
+    PailMask dims = shadowed & pail_wide_less(incident->distance, pail_wide(INFINITY));
     PailLightHits hits = {found,
                           keep(found, radiance),
-                          pail_wide_keep(found & ~search->rays->sharp, pdf),
-                          pail_wide_keep(found & dims, arrival->distance - search->rays->start),
+                          pail_wide_keep(found & ~query->rays->sharp, pdf),
+                          pail_wide_keep(found & dims, incident->distance - query->rays->start),
                           found & (PailWideInt)gather(emitters, FIELD(group)),
                           emitters->indices,
                           found & shadowed & ~dims};
     if (pail_mask_any(found))
-        search->visit(search->user, &hits);
+        query->visit(query->user, &hits);
 }
 
-static void meet_lamps(Search *search, PailMask lanes, PailWideInt indices)
+static void intersect_candidates(LightQuery *query, PailMask lanes, PailWideInt indices)
 {
-    const PailLights *lights = search->lights;
-    Emitters emitters = emitters_at(lights, search->worker, search->receivers, indices);
-    Arrival arrival = no_arrival;
-    arrival.direction = search->rays->direction;
-    arrive_from_lamps(&arrival, &emitters, lanes, NULL);
-    PailMask found = arrival.found &
-                     is_in_reach(search->rays, with_flag(&emitters, PAIL_EMITTER_SHADOWED), arrival.distance);
+    const PailLights *lights = query->lights;
+    Emitters emitters = emitters_at(lights, query->worker, query->receivers, indices);
+    IncidentLight incident = no_light;
+    incident.direction = query->rays->direction;
+    incident_from_positional(&incident, &emitters, lanes, NULL);
+    PailMask found = incident.found &
+                     is_in_reach(query->rays, with_flag(&emitters, PAIL_EMITTER_SHADOWED), incident.distance);
     PailWide chance = {0};
     PAIL_FOR_LANES (lane, found) {
-        if (!pail_lights_link(lights, search->receivers->sets[lane], lights->emitters[indices[lane]].light))
+        if (!pail_lights_link(lights, query->receivers->sets[lane], lights->emitters[indices[lane]].light))
             found[lane] = 0;
         else if (lights->quotas)
             chance[lane] = lights->quota_weights[lights->emitters[indices[lane]].light];
-        else if (!search->rays->sharp[lane])
-            chance[lane] = pail_emitter_chance(choices_of(search), &lights->lamps, indices[lane], lane);
+        else if (!query->rays->sharp[lane])
+            chance[lane] = pail_emitter_chance(choices_of(query), &lights->positional, indices[lane], lane);
     }
     if (pail_mask_any(found))
-        report(search, &emitters, &arrival, found, chance * arrival.density);
+        report(query, &emitters, &incident, found, chance * incident.density);
 }
 
 PAIL_INLINE PailWide safe_inverse(PailWide x)
@@ -329,77 +331,77 @@ PAIL_INLINE PailWide safe_inverse(PailWide x)
     return pail_wide_times_sign(1 / pail_wide_max(pail_wide_abs(x), pail_wide(1e-18f)), x);
 }
 
-static void intersect_lamps(Search *search)
+static void intersect_positional(LightQuery *query)
 {
-    const PailLights *lights = search->lights;
-    PailWide3 direction = pail_matrix_vectors(&lights->to_aligned, search->rays->direction);
-    BoxRays rays = {pail_matrix_vectors(&lights->to_aligned, search->receivers->position),
+    const PailLights *lights = query->lights;
+    PailWide3 direction = pail_matrix_vectors(&lights->to_aligned, query->rays->direction);
+    BoxRays rays = {pail_matrix_vectors(&lights->to_aligned, query->receivers->position),
                     {safe_inverse(direction.x), safe_inverse(direction.y), safe_inverse(direction.z)},
-                    lights->has_unshadowed_lamps ? pail_wide(INFINITY) : search->rays->end};
-    Walk walks[PAIL_LANES];
-    PAIL_FOR_LANES (lane, search->receivers->active) {
-        walks[lane].count = search->receivers->sets[lane] != NULL;
-        walks[lane].stack[0] = 0;
+                    lights->has_unshadowed_shapes ? pail_wide(INFINITY) : query->rays->end};
+    Traversal traversals[PAIL_LANES];
+    PAIL_FOR_LANES (lane, query->receivers->active) {
+        traversals[lane].count = query->receivers->sets[lane] != NULL;
+        traversals[lane].stack[0] = 0;
     }
-    for (PailMask walking = search->receivers->active;;) {
+    for (PailMask walking = query->receivers->active;;) {
         int32_t indices[PAIL_LANES] = {0};
         PAIL_FOR_LANES (lane, walking)
-            indices[lane] = walk_on(&walks[lane], &lights->lamps, &rays, lane);
+            indices[lane] = next_candidate(&traversals[lane], &lights->positional, &rays, lane);
         walking &= pail_wide_less_int(pail_wide_int(-1), pail_wide_load_int(indices));
         if (!pail_mask_any(walking))
             return;
-        meet_lamps(search, walking, pail_wide_load_int(indices) & walking);
+        intersect_candidates(query, walking, pail_wide_load_int(indices) & walking);
     }
 }
 
-static PailWide distant_pdf(Search *search, const PailDistantLight *distant, PailWide density)
+static PailWide distant_pdf(LightQuery *query, const PailDistantLight *distant, PailWide density)
 {
-    const PailLights *lights = search->lights;
+    const PailLights *lights = query->lights;
     const PailEmitter *emitter = &lights->emitters[distant->emitter];
-    PailWide3 direction = search->rays->direction;
+    PailWide3 direction = query->rays->direction;
     if (!lights->quotas) {
-        const PailLightChoices *choices = choices_of(search);
+        const PailLightChoices *choices = choices_of(query);
         return emitter->shape == PAIL_EMITTER_DOME
                    ? dome_pdf(choices, distant, direction, density)
                    : pail_light_choices_chance(choices, choices->weights[distant->choice]) * density;
     }
     if (emitter->shape == PAIL_EMITTER_DOME) {
         PailLightChoices of_dome;
-        pail_light_choices_init_dome(&of_dome, lights, search->receivers, distant);
+        pail_light_choices_init_dome(&of_dome, lights, query->receivers, distant);
         density = dome_pdf(&of_dome, distant, direction, density);
     }
     return density * lights->quota_weights[emitter->light];
 }
 
-static void intersect_distant(Search *search, const PailDistantLight *distant, PailMask partial)
+static void intersect_distant(LightQuery *query, const PailDistantLight *distant, PailMask partial)
 {
-    const PailLights *lights = search->lights;
-    const PailLightRays *rays = search->rays;
+    const PailLights *lights = query->lights;
+    const PailLightRays *rays = query->rays;
     const PailEmitter *emitter = &lights->emitters[distant->emitter];
     if (emitter->shape == PAIL_EMITTER_SUN && emitter->sun.versine == 0)
         return;
-    PailMask lanes = search->receivers->active &
+    PailMask lanes = query->receivers->active &
                      is_in_reach(rays, pail_wide_int(emitter->flags & PAIL_EMITTER_SHADOWED ? -1 : 0),
                                  pail_wide(INFINITY));
-    lanes = pail_linked_lanes(lights, search->receivers, lanes, partial, emitter->light);
+    lanes = pail_linked_lanes(lights, query->receivers, lanes, partial, emitter->light);
     if (!pail_mask_any(lanes))
         return;
-    Emitters emitters = one_emitter(lights, search->worker, search->receivers, distant->emitter);
-    Arrival arrival = no_arrival;
-    arrival.direction = rays->direction;
+    Emitters emitters = one_emitter(lights, query->worker, query->receivers, distant->emitter);
+    IncidentLight incident = no_light;
+    incident.direction = rays->direction;
     if (emitter->shape == PAIL_EMITTER_SUN) {
-        arrive_from_sun(&arrival, emitter, lanes, NULL);
-        lanes &= arrival.found;
+        incident_from_sun(&incident, emitter, lanes, NULL);
+        lanes &= incident.found;
     } else {
         PailWide3 in_map = to_map(emitter, rays->direction);
-        arrival.distance = pail_wide(INFINITY);
-        arrival.scale = distant->sky ? look_up(&emitters, emitter, lanes, in_map) : grey(pail_wide(1));
+        incident.distance = pail_wide(INFINITY);
+        incident.scale = distant->sky ? look_up(&emitters, emitter, lanes, in_map) : grey(pail_wide(1));
         if (distant->sky)
-            arrival.density = find_bright_density(distant->sky, lanes & ~rays->sharp, &in_map);
+            incident.density = find_bright_density(distant->sky, lanes & ~rays->sharp, &in_map);
     }
     if (pail_mask_any(lanes))
-        report(search, &emitters, &arrival, lanes,
-               pail_mask_any(lanes & ~rays->sharp) ? distant_pdf(search, distant, arrival.density)
+        report(query, &emitters, &incident, lanes,
+               pail_mask_any(lanes & ~rays->sharp) ? distant_pdf(query, distant, incident.density)
                                                    : pail_wide(0));
 }
 
@@ -407,35 +409,35 @@ static void intersect(const PailLights *lights, PailShadingWorker *worker,
                       const PailLightReceivers *receivers, const PailLightRays *rays,
                       void (*visit)(void *user, const PailLightHits *hits), void *user)
 {
-    Search search; /* its choices are too large to clear */
-    search.lights = lights;
-    search.worker = worker;
-    search.receivers = receivers;
-    search.rays = rays;
-    search.visit = visit;
-    search.user = user;
-    search.has_choices = false;
-    if (lights->has_lamp_shapes)
-        intersect_lamps(&search);
+    LightQuery query; /* its choices are too large to clear */
+    query.lights = lights;
+    query.worker = worker;
+    query.receivers = receivers;
+    query.rays = rays;
+    query.visit = visit;
+    query.user = user;
+    query.has_choices = false;
+    if (lights->has_positional_shapes)
+        intersect_positional(&query);
     PailMask partial =
         lights->distant_count > 0 ? pail_partly_lit_lanes(lights, receivers) : pail_wide_int(0);
     for (int i = 0; i < lights->distant_count; i++)
-        intersect_distant(&search, &lights->distant[i], partial);
+        intersect_distant(&query, &lights->distant[i], partial);
 }
 
 static float triangle_pdf(const PailLights *lights, const PailLightReceivers *receivers, int lane,
                           int emitter, PailVec3 direction)
 {
     Emitters emitters = one_emitter(lights, NULL, receivers, emitter);
-    Arrival arrival = no_arrival;
-    arrival.direction = pail_wide3(direction);
-    arrive_from_triangles(&arrival, &emitters, pail_wide_int(-1), NULL);
-    if (!(arrival.found & is_positive(arrival.density))[lane])
+    IncidentLight incident = no_light;
+    incident.direction = pail_wide3(direction);
+    incident_from_triangles(&incident, &emitters, pail_wide_int(-1), NULL);
+    if (!(incident.found & is_positive(incident.density))[lane])
         return 0;
     PailLightChoices choices;
     pail_light_choices_init(&choices, lights, receivers);
     float weight = lights->quotas ? lights->quota_weights[lights->frame->light_count] : 1;
-    return weight * pail_emitter_chance(&choices, &lights->triangles, emitter, lane) * arrival.density[lane];
+    return weight * pail_emitter_chance(&choices, &lights->triangles, emitter, lane) * incident.density[lane];
 }
 
 const PailLightKernels PAIL_KERNEL(pail_light_kernels) = {sample, sample_quota, intersect, triangle_pdf};

@@ -165,7 +165,7 @@ PAIL_INLINE PailWide3 rescattered(PailWide3 color, PailWide escaping)
 typedef struct {
     PailWide3 value;
     PailWide pdf;
-} Scattering;
+} LobeValue;
 
 /* A direction that one lobe chose. */
 typedef struct {
@@ -173,4 +173,4 @@ typedef struct {
     PailMask transmitted;
     PailWide3 smooth_weight;
     PailWide near_field_pdf;
-} Choice;
+} LobeSample;

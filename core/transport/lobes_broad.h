@@ -38,26 +38,26 @@ static void prepare_diffuse(Preparation *p)
     *albedo = complement(pail_wide3_scale(complement(returned), lost));
 }
 
-PAIL_INLINE Scattering evaluate_diffuse(const PailBsdfLobe *lobe, PailWide3 light)
+PAIL_INLINE LobeValue evaluate_diffuse(const PailBsdfLobe *lobe, PailWide3 light)
 {
     PailWide cosine = pail_wide_saturate(lobe->kind == PAIL_LOBE_DIFFUSE ? light.z : -light.z);
     PailWide pdf = cosine * (1 / PAIL_PI), roughness = lobe->diffuse.roughness;
     if (!pail_mask_any(positive(roughness)))
-        return (Scattering){grey(pdf), pdf};
+        return (LobeValue){grey(pdf), pdf};
     PailWide along = light.x * lobe->eye.x + light.y * lobe->eye.y;
     along = pail_wide_select(positive(along), along / pail_wide_max(cosine, lobe->eye.z), along);
     PailWide3 shape =
         grey(at_least(1 + roughness * along, 0) * PAIL_PI / (PAIL_PI + OREN_NAYAR_LOSS * roughness));
     add_scaled(&shape, lobe->diffuse.returned, oren_nayar_loss(cosine));
-    return (Scattering){pail_wide3_select(positive(roughness), pail_wide3_scale(shape, pdf), grey(pdf)), pdf};
+    return (LobeValue){pail_wide3_select(positive(roughness), pail_wide3_scale(shape, pdf), grey(pdf)), pdf};
 }
 
-PAIL_INLINE Choice sample_diffuse(const PailBsdfLobe *lobe, PailPolarSample sample)
+PAIL_INLINE LobeSample sample_diffuse(const PailBsdfLobe *lobe, PailPolarSample sample)
 {
     PailWide z = pail_wide_sqrt(1 - sample.polar);
     bool through = lobe->kind == PAIL_LOBE_TRANSLUCENT;
-    return (Choice){.direction = pail_polar_direction(sample, through ? -z : z),
-                    .transmitted = pail_wide_int(-through)};
+    return (LobeSample){.direction = pail_polar_direction(sample, through ? -z : z),
+                        .transmitted = pail_wide_int(-through)};
 }
 
 /* ---- Sheen: a linearly transformed cosine */
@@ -73,21 +73,21 @@ static void prepare_sheen(Preparation *p)
     p->reflected = p->withheld = grey(lobe->sheen.albedo);
 }
 
-PAIL_INLINE Scattering evaluate_sheen(const PailBsdfLobe *lobe, PailWide3 light)
+PAIL_INLINE LobeValue evaluate_sheen(const PailBsdfLobe *lobe, PailWide3 light)
 {
     PailWide scale = lobe->sheen.scale;
     PailWide3 original = {scale * light.x + lobe->sheen.shift * light.z, scale * light.y, light.z};
     PailWide ratio = scale / pail_wide3_dot(original, original),
              pdf = light.z * ratio * ratio * (1 / PAIL_PI);
-    return (Scattering){grey(pdf * lobe->sheen.albedo), pdf};
+    return (LobeValue){grey(pdf * lobe->sheen.albedo), pdf};
 }
 
-PAIL_INLINE Choice sample_sheen(const PailBsdfLobe *lobe, PailPolarSample sample)
+PAIL_INLINE LobeSample sample_sheen(const PailBsdfLobe *lobe, PailPolarSample sample)
 {
     PailWide3 original = pail_polar_direction(sample, pail_wide_sqrt(1 - sample.polar));
     PailWide3 light = {original.x - lobe->sheen.shift * original.z, original.y,
                        lobe->sheen.scale * original.z};
-    return (Choice){.direction = pail_wide3_normalize(light)};
+    return (LobeSample){.direction = pail_wide3_normalize(light)};
 }
 
 /* ---- RSL's specular(): the cosine of the halfway vector to the power 8 / roughness, with no other cosine */
@@ -105,19 +105,19 @@ static void prepare_specular(Preparation *p)
     p->reflected = grey(8 / (exponent + 2) * pail_wide_max(lobe->eye.z, 0.4f * lobe->alpha));
 }
 
-PAIL_INLINE Scattering evaluate_specular(const PailBsdfLobe *lobe, PailWide3 light)
+PAIL_INLINE LobeValue evaluate_specular(const PailBsdfLobe *lobe, PailWide3 light)
 {
     PailWide3 halfway = pail_wide3_normalize(pail_wide3_add(lobe->eye, light));
     PailWide exponent = lobe->specular.exponent;
     PailWide power = pail_wide_exp2(pail_wide_log2(pail_wide_saturate(halfway.z)) * exponent);
     PailWide cosine = at_least(pail_wide3_dot(lobe->eye, halfway), LEAST_COSINE);
-    return (Scattering){grey(power * lobe->specular.peak), power * (exponent + 1) / (8 * PAIL_PI * cosine)};
+    return (LobeValue){grey(power * lobe->specular.peak), power * (exponent + 1) / (8 * PAIL_PI * cosine)};
 }
 
-PAIL_INLINE Choice sample_specular(const PailBsdfLobe *lobe, PailPolarSample sample)
+PAIL_INLINE LobeSample sample_specular(const PailBsdfLobe *lobe, PailPolarSample sample)
 {
     PailWide z = pail_wide_exp2(pail_wide_log2(1 - sample.polar) / (lobe->specular.exponent + 1));
-    return (Choice){.direction = pail_facet_reflect(lobe->eye, pail_polar_direction(sample, z))};
+    return (LobeSample){.direction = pail_facet_reflect(lobe->eye, pail_polar_direction(sample, z))};
 }
 
 /* ---- Velvet (Ashikhmin, Premoze and Shirley, 2000) and toon. Both are sampled evenly, within a cone. */
@@ -134,7 +134,7 @@ static void prepare_velvet(Preparation *p)
     p->reflected = grey(pail_wide(VELVET_ALBEDO));
 }
 
-PAIL_INLINE Scattering evaluate_velvet(const PailBsdfLobe *lobe, PailWide3 light)
+PAIL_INLINE LobeValue evaluate_velvet(const PailBsdfLobe *lobe, PailWide3 light)
 {
     PailWide3 facet = pail_wide3_normalize(pail_wide3_add(lobe->eye, light));
     PailWide sine_squared = at_least(1 - facet.z * facet.z, 1e-5f), tightness = lobe->cone.tightness;
@@ -142,7 +142,7 @@ PAIL_INLINE Scattering evaluate_velvet(const PailBsdfLobe *lobe, PailWide3 light
     PailWide distribution = falloff * tightness / (PAIL_PI * sine_squared * sine_squared);
     PailWide unshadowed = pail_wide_saturate(2 * facet.z * pail_wide_min(lobe->eye.z, light.z) /
                                              at_least(pail_wide3_dot(lobe->eye, facet), LEAST_COSINE));
-    return (Scattering){grey(distribution * unshadowed / (4 * lobe->eye.z)), pail_wide(1 / (2 * PAIL_PI))};
+    return (LobeValue){grey(distribution * unshadowed / (4 * lobe->eye.z)), pail_wide(1 / (2 * PAIL_PI))};
 }
 
 static void prepare_toon(Preparation *p)
@@ -158,15 +158,15 @@ static void prepare_toon(Preparation *p)
     p->reflected = grey(pail_wide(1));
 }
 
-PAIL_INLINE Scattering evaluate_toon(const PailBsdfLobe *lobe, PailWide3 light)
+PAIL_INLINE LobeValue evaluate_toon(const PailBsdfLobe *lobe, PailWide3 light)
 {
     PailWide angle = pail_wide_atan2(pail_wide_sqrt(light.x * light.x + light.y * light.y), light.z);
     PailWide strength = pail_wide_saturate(1 - (angle - lobe->cone.angle) / lobe->cone.softness);
     PailWide pdf = pail_wide_keep(positive(strength), 1 / (2 * PAIL_PI * lobe->cone.versine));
-    return (Scattering){grey(pdf * strength), pdf};
+    return (LobeValue){grey(pdf * strength), pdf};
 }
 
-PAIL_INLINE Choice sample_cone(const PailBsdfLobe *lobe, PailPolarSample sample)
+PAIL_INLINE LobeSample sample_cone(const PailBsdfLobe *lobe, PailPolarSample sample)
 {
-    return (Choice){.direction = pail_polar_direction(sample, 1 - sample.polar * lobe->cone.versine)};
+    return (LobeSample){.direction = pail_polar_direction(sample, 1 - sample.polar * lobe->cone.versine)};
 }

@@ -237,7 +237,7 @@ static void prepare_ggx(Preparation *p)
     lobe->ggx.eye_term = pail_ggx_masking_term(ggx_alpha(lobe), lobe->eye);
 }
 
-PAIL_INLINE Scattering evaluate_ggx(const PailBsdfLobe *lobe, PailWide3 light, PailMask transmitted)
+PAIL_INLINE LobeValue evaluate_ggx(const PailBsdfLobe *lobe, PailWide3 light, PailMask transmitted)
 {
     PailWide3 eye = lobe->eye;
     PailWide eta = pail_wide(1);
@@ -263,16 +263,16 @@ PAIL_INLINE Scattering evaluate_ggx(const PailBsdfLobe *lobe, PailWide3 light, P
     PailWide value = pdf * pail_ggx_unshadowed(ggx_alpha(lobe), eye.z, lobe->ggx.eye_term, light);
     PailWide3 reflectance = facet_reflectance(lobe, cosine);
     if (!is_glass(lobe->kind))
-        return (Scattering){pail_wide3_scale(reflectance, value), pdf};
+        return (LobeValue){pail_wide3_scale(reflectance, value), pdf};
     Branch branch = glass_branch(lobe, reflectance, transmitted);
-    return (Scattering){pail_wide3_scale(branch.color, value), pdf * branch.chance};
+    return (LobeValue){pail_wide3_scale(branch.color, value), pdf * branch.chance};
 }
 
-PAIL_INLINE Choice sample_ggx(const PailBsdfLobe *lobe, PailPolarSample sample, PailWide branching)
+PAIL_INLINE LobeSample sample_ggx(const PailBsdfLobe *lobe, PailPolarSample sample, PailWide branching)
 {
     PailWide3 facet = pail_wide3_select(lobe->smooth, pail_wide3((PailVec3){0, 0, 1}),
                                         pail_ggx_sample(ggx_alpha(lobe), lobe->eye, sample));
-    Choice choice = {.direction = pail_facet_reflect(lobe->eye, facet)};
+    LobeSample choice = {.direction = pail_facet_reflect(lobe->eye, facet)};
     if (!is_glass(lobe->kind)) {
         if (pail_mask_any(lobe->smooth))
             choice.smooth_weight = facet_reflectance(lobe, lobe->eye.z);

@@ -70,7 +70,7 @@ typedef struct {
     PailWide sine, cosine; /* of the inclination at the peak */
     PailWide sharpness;    /* one over the variance */
     PailWide scale;
-} Cone;
+} LongitudinalLobe;
 
 typedef struct {
     PailWide azimuth;
@@ -78,7 +78,7 @@ typedef struct {
 } Exit;
 
 typedef struct PailFibre {
-    Cone cones[ORDERS];
+    LongitudinalLobe cones[ORDERS];
     Exit exits[SHARP_ORDERS][PLACES];
     PailWide3 residue;  /* the attenuation of all later orders, which leave at any azimuth */
     PailWide to_chance; /* one over the sum of all attenuations' channels */
@@ -101,11 +101,11 @@ PAIL_INLINE PailWide azimuthal_scale(PailWide roughness)
 }
 
 /* About the mirror image of the eye's inclination, after that has been raised by `shift`. */
-static Cone cone_of(PailWide3 eye, PailWide shift, PailWide variance)
+static LongitudinalLobe cone_of(PailWide3 eye, PailWide shift, PailWide variance)
 {
     PailWide sine = pail_wide_sin(shift), cosine = pail_wide_cos(shift), sharpness = 1 / variance;
-    return (Cone){-(eye.x * cosine + eye.z * sine), pail_wide_abs(eye.z * cosine - eye.x * sine), sharpness,
-                  sharpness / (1 - exponential(-2 * sharpness))};
+    return (LongitudinalLobe){-(eye.x * cosine + eye.z * sine), pail_wide_abs(eye.z * cosine - eye.x * sine),
+                              sharpness, sharpness / (1 - exponential(-2 * sharpness))};
 }
 
 /* Bessel's I0 over the exponential, fitted to 0.011%. */
@@ -119,7 +119,7 @@ PAIL_INLINE PailWide scaled_bessel(PailWide x)
 
 /* By the sine of the inclination (d'Eon and others, 2011). The chord to the peak keeps a sharp cone's
  * precision, which the cosine of that angle would not. */
-PAIL_INLINE PailWide cone_density(const Cone *cone, PailWide sine, PailWide cosine)
+PAIL_INLINE PailWide cone_density(const LongitudinalLobe *cone, PailWide sine, PailWide cosine)
 {
     PailWide rise = sine - cone->sine, run = cosine - cone->cosine;
     return cone->scale * exponential(-0.5f * (rise * rise + run * run) * cone->sharpness) *
@@ -144,7 +144,7 @@ static void read_fibre_roughness(Preparation *p, PailFibre *fibre)
     fibre->cones[0] = cone_of(eye, 2 * tilt, pail_wide_max(blur, longitudinal_variance(coated)));
     fibre->cones[1] = cone_of(eye, -tilt, variance / 4);
     fibre->cones[2] = cone_of(eye, -4 * tilt, variance * 4);
-    fibre->cones[3] = (Cone){-eye.x, eye.z, fibre->cones[2].sharpness, fibre->cones[2].scale};
+    fibre->cones[3] = (LongitudinalLobe){-eye.x, eye.z, fibre->cones[2].sharpness, fibre->cones[2].scale};
     PailWide radial = read_number(p, given->radial_roughness, LEAST_HAIR_ROUGHNESS, 1);
     fibre->sharpness = 1 / pail_wide_max(blur, azimuthal_scale(radial));
     fibre->tail = 1 / (1 + exponential(PAIL_PI * fibre->sharpness));
@@ -204,7 +204,7 @@ static void prepare_hair(Preparation *p)
     fibre->to_chance = 1 / at_least(channel_sum(p->reflected), 1e-20f);
 }
 
-static Scattering evaluate_hair(const PailBsdfLobe *lobe, PailWide3 light)
+static LobeValue evaluate_hair(const PailBsdfLobe *lobe, PailWide3 light)
 {
     const PailFibre *fibre = lobe->fibre;
     PailWide cosine = inclination_cosine(light), azimuth = pail_wide_atan2(light.y, light.z);
@@ -216,20 +216,21 @@ static Scattering evaluate_hair(const PailBsdfLobe *lobe, PailWide3 light)
             add_scaled(&around, exit->attenuation, azimuth_density(fibre, azimuth - exit->azimuth));
         add_scaled(&value, around, cone_density(&fibre->cones[order], light.x, cosine));
     }
-    return (Scattering){value, channel_sum(value) * fibre->to_chance};
+    return (LobeValue){value, channel_sum(value) * fibre->to_chance};
 }
 
 typedef struct {
-    Cone cone;
+    LongitudinalLobe cone;
     PailWide azimuth;
     PailWide order_chance;
     PailWide unused; /* what is left of the random number, from 0 to 1 */
     PailMask is_sharp;
 } PickedExit;
 
-PAIL_INLINE Cone select_cone(PailMask mask, const Cone *yes, const Cone *no)
+PAIL_INLINE LongitudinalLobe select_cone(PailMask mask, const LongitudinalLobe *yes,
+                                         const LongitudinalLobe *no)
 {
-    return (Cone){
+    return (LongitudinalLobe){
         pail_wide_select(mask, yes->sine, no->sine), pail_wide_select(mask, yes->cosine, no->cosine),
         pail_wide_select(mask, yes->sharpness, no->sharpness), pail_wide_select(mask, yes->scale, no->scale)};
 }
@@ -258,11 +259,11 @@ static PickedExit pick_exit(const PailFibre *fibre, PailWide random)
 }
 
 /* The inclination is that of a direction from von Mises and Fisher's distribution about the cone's peak. */
-static Choice sample_hair(const PailBsdfLobe *lobe, PailWide3 random)
+static LobeSample sample_hair(const PailBsdfLobe *lobe, PailWide3 random)
 {
     const PailFibre *fibre = lobe->fibre;
     PickedExit exit = pick_exit(fibre, random.z);
-    const Cone *cone = &exit.cone;
+    const LongitudinalLobe *cone = &exit.cone;
     PailWide versine = -logarithm(1 - random.y * (1 - exponential(-2 * cone->sharpness))) / cone->sharpness;
     PailWide aside =
         pail_wide_sqrt(at_least(versine * (2 - versine), 0)) * pail_wide_cos(PAIL_PI * exit.unused);
@@ -270,9 +271,9 @@ static Choice sample_hair(const PailBsdfLobe *lobe, PailWide3 random)
     PailWide mass = at_least(fibre->tail + random.x * (1 - 2 * fibre->tail), 1e-8f);
     PailWide stray = logarithm(mass / (1 - mass)) / fibre->sharpness;
     PailWide azimuth = pail_wide_select(exit.is_sharp, exit.azimuth + stray, 2 * PAIL_PI * random.x);
-    return (Choice){.direction = fibre_direction(sine, cosine, azimuth),
-                    .near_field_pdf =
-                        exit.order_chance * cone_density(cone, sine, cosine) * azimuth_density(fibre, stray)};
+    return (LobeSample){.direction = fibre_direction(sine, cosine, azimuth),
+                        .near_field_pdf = exit.order_chance * cone_density(cone, sine, cosine) *
+                                          azimuth_density(fibre, stray)};
 }
 
 /* ---- One highlight, toward the eye or away from it, whose value is its pdf (Ou and others, 2012). The mean
@@ -308,7 +309,7 @@ PAIL_INLINE PailWide transmission_range(const PailBsdfLobe *lobe)
     return 2 * pail_wide_atan2(pail_wide(PAIL_PI / 2), lobe->highlight.radial_width);
 }
 
-static Scattering evaluate_hair_highlight(const PailBsdfLobe *lobe, PailWide3 light)
+static LobeValue evaluate_hair_highlight(const PailBsdfLobe *lobe, PailWide3 light)
 {
     PailWide cosine = inclination_cosine(light), radial = lobe->highlight.radial_width, around;
     if (lobe->kind == PAIL_LOBE_HAIR_REFLECTION) {
@@ -322,10 +323,10 @@ static Scattering evaluate_hair_highlight(const PailBsdfLobe *lobe, PailWide3 li
     PailWide along =
         cauchy(pail_wide_atan2(light.x, cosine) - lobe->highlight.peak, 2 * lobe->highlight.width);
     PailWide pdf = around * along / (lobe->highlight.range * at_least(cosine, 1e-3f));
-    return (Scattering){grey(pdf), pdf};
+    return (LobeValue){grey(pdf), pdf};
 }
 
-static Choice sample_hair_highlight(const PailBsdfLobe *lobe, PailWide3 random)
+static LobeSample sample_hair_highlight(const PailBsdfLobe *lobe, PailWide3 random)
 {
     PailWide radial = lobe->highlight.radial_width;
     PailWide inclination =
@@ -334,6 +335,6 @@ static Choice sample_hair_highlight(const PailBsdfLobe *lobe, PailWide3 random)
     PailWide azimuth = lobe->kind == PAIL_LOBE_HAIR_REFLECTION
                            ? 2 * radial * arcsine(2 * random.x - 1)
                            : PAIL_PI + radial * tangent_of((random.x - 0.5f) * transmission_range(lobe));
-    return (Choice){.direction =
-                        fibre_direction(pail_wide_sin(inclination), pail_wide_cos(inclination), azimuth)};
+    return (LobeSample){.direction =
+                            fibre_direction(pail_wide_sin(inclination), pail_wide_cos(inclination), azimuth)};
 }

@@ -102,19 +102,14 @@ static float share_of_probe(int probe)
     return probe % 2 ? 1 : (float)probe / PROBES;
 }
 
-static float largest_of(PailVec3 colour)
-{
-    return pail_max(pail_max(colour.x, colour.y), colour.z);
-}
-
 static float rate_of_cell(const PailMajorantGrid *grid, int level, const PailMediumValue *values,
                           const bool *is_uneven, bool has_read_grid)
 {
     float majorant = 0;
     bool glows = false, is_proved = has_read_grid;
     for (int i = 0; i < PROBES; i++) {
-        majorant = pail_max(largest_of(pail_medium_extinction(&values[i])), majorant);
-        glows |= largest_of(values[i].emission) > 0;
+        majorant = pail_max(pail_vec3_max_component(pail_medium_extinction(&values[i])), majorant);
+        glows |= pail_vec3_max_component(values[i].emission) > 0;
         is_proved &= !is_uneven[i];
     }
     if (is_proved && majorant == 0 && !glows)
@@ -140,8 +135,8 @@ static void empty_clear_cells(int level, const PailMediumValue *values, Block *b
     float least_seen = NEGLIGIBLE_DEPTH / ldexpf(WORLD_CELL_SIZE, level);
     bool is_seen[BLOCK_CELLS] = {false};
     for (int i = 0; i < BLOCK_CELLS * PROBES; i++)
-        is_seen[i / PROBES] |=
-            largest_of(pail_vec3_add(pail_medium_extinction(&values[i]), values[i].emission)) >= least_seen;
+        is_seen[i / PROBES] |= pail_vec3_max_component(pail_vec3_add(pail_medium_extinction(&values[i]),
+                                                                     values[i].emission)) >= least_seen;
     for (int cell = 0; cell < BLOCK_CELLS; cell++) {
         bool is_clear = true;
         for (int other = 0; other < BLOCK_CELLS && is_clear; other++)

@@ -24,11 +24,11 @@ typedef struct {
     PailVec3 origin, direction; /* as the medium stands at shutter open */
     PailMajorantRay cells;
     const PailMediumValue *values; /* of this round's steps that are not empty */
-} Track;
+} MarchedMedium;
 
 struct Marcher {
     int index;
-    Track *tracks;
+    MarchedMedium *tracks;
     int track_count;
     float time, jitter, least_rate;
     float at, end;
@@ -60,12 +60,13 @@ void pail_marches_draw(const PailMediaRays *rays, PailMarch *marches, int count)
     }
 }
 
-static Track begin_track(const PailMediaRays *rays, int ray, const PailMedium *medium, const Marcher *marcher)
+static MarchedMedium begin_track(const PailMediaRays *rays, int ray, const PailMedium *medium,
+                                 const Marcher *marcher)
 {
     const PailRayBatch *batch = &rays->batch;
     PailShadingWorker *worker = rays->service->worker;
-    Track track = {medium, marcher, pail_vec3_get(batch->origin, batch->stride, ray),
-                   .direction = pail_vec3_get(batch->direction, batch->stride, ray)};
+    MarchedMedium track = {medium, marcher, pail_vec3_get(batch->origin, batch->stride, ray),
+                           .direction = pail_vec3_get(batch->direction, batch->stride, ray)};
     if (medium->primitive->pose_count > 1 && pail_motion_transforms(medium->primitive)) {
         PailMatrix moved =
             pail_motion_matrix(&worker->shading->settings.frame->camera, medium->primitive, marcher->time);
@@ -133,13 +134,14 @@ static void plan_round(Marcher *marcher)
 typedef struct {
     float *position, *time;
     PailMediumValue *values; /* for all of a round's points */
-    bool only_dims;
+    bool only_attenuates;
 } Room;
 
 /* Runs one medium's shader for as many of `tracks` as fit. Returns their number. */
-static int shade_tracks(PailShadingWorker *worker, Track *const *tracks, int count, Room *room)
+static int shade_tracks(PailShadingWorker *worker, MarchedMedium *const *tracks, int count, Room *room)
 {
-    PailMediumPoints points = {.position = room->position, .time = room->time, .only_dims = room->only_dims};
+    PailMediumPoints points = {
+        .position = room->position, .time = room->time, .only_attenuates = room->only_attenuates};
     int taken = 0;
     for (; taken < count && tracks[taken]->medium == tracks[0]->medium &&
            points.count + tracks[taken]->marcher->place_count <= PAIL_GRID_MAX_POINTS;
@@ -151,7 +153,7 @@ static int shade_tracks(PailShadingWorker *worker, Track *const *tracks, int cou
     int point = 0;
     PailVec3 position = {0};
     for (int i = 0; i < taken; i++) {
-        Track *track = tracks[i];
+        MarchedMedium *track = tracks[i];
         track->values = room->values + point;
         for (int place = 0; place < track->marcher->place_count; place++, point++) {
             position = pail_vec3_add(track->origin,
@@ -183,8 +185,8 @@ static void gather_parts(Marcher *marcher, PailStepPart *parts)
 
 static int compare_media(const void *first, const void *second)
 {
-    uintptr_t a = (uintptr_t)(*(Track *const *)first)->medium,
-              b = (uintptr_t)(*(Track *const *)second)->medium;
+    uintptr_t a = (uintptr_t)(*(MarchedMedium *const *)first)->medium,
+              b = (uintptr_t)(*(MarchedMedium *const *)second)->medium;
     return (a > b) - (a < b);
 }
 
@@ -192,7 +194,7 @@ static int compare_media(const void *first, const void *second)
 
 typedef struct {
     Marcher **marchers;
-    Track **tracks; /* by medium */
+    MarchedMedium **tracks; /* by medium */
     int marcher_count, track_count;
 } Running;
 
@@ -202,9 +204,9 @@ static Running begin_marches(const PailMediaRays *rays, const PailMarch *marches
     Running running = {.marchers = pail_arena_array(scratch, Marcher *, count), .marcher_count = count};
     for (int i = 0; i < count; i++)
         running.track_count += marches[i].medium_count;
-    running.tracks = pail_arena_array(scratch, Track *, running.track_count);
+    running.tracks = pail_arena_array(scratch, MarchedMedium *, running.track_count);
     Marcher *marchers = pail_arena_array(scratch, Marcher, count);
-    Track *tracks = pail_arena_array(scratch, Track, running.track_count);
+    MarchedMedium *tracks = pail_arena_array(scratch, MarchedMedium, running.track_count);
     bool has_one_medium = true;
     for (int i = 0, track = 0; i < count; i++) {
         const PailMarch *march = &marches[i];
@@ -224,7 +226,7 @@ static Running begin_marches(const PailMediaRays *rays, const PailMarch *marches
         }
     }
     if (!has_one_medium)
-        qsort(running.tracks, running.track_count, sizeof(Track *), compare_media);
+        qsort(running.tracks, running.track_count, sizeof(MarchedMedium *), compare_media);
     return running;
 }
 
@@ -245,14 +247,14 @@ static void drop_ended(Running *running)
     *running = kept;
 }
 
-void pail_march(const PailMediaRays *rays, const PailMarch *marches, int count, PailStepsTaker taker)
+void pail_march(const PailMediaRays *rays, const PailMarch *marches, int count, PailStepVisitor visitor)
 {
     PailArena *scratch = rays->service->scratch;
     Running running = begin_marches(rays, marches, count);
     const Room room = {pail_arena_array(scratch, float, (3 * PAIL_GRID_MAX_POINTS)),
                        pail_arena_array(scratch, float, PAIL_GRID_MAX_POINTS),
                        pail_arena_array(scratch, PailMediumValue, (running.track_count * STEPS_IN_ROUND)),
-                       taker.only_dims};
+                       visitor.only_attenuates};
     PailStepPart *parts = pail_arena_array(scratch, PailStepPart, (running.track_count * STEPS_IN_ROUND));
     for (; running.marcher_count > 0; drop_ended(&running)) {
         for (int i = 0; i < running.marcher_count; i++)
@@ -264,7 +266,7 @@ void pail_march(const PailMediaRays *rays, const PailMarch *marches, int count, 
         for (int i = 0; i < running.marcher_count; i++) {
             Marcher *marcher = running.marchers[i];
             gather_parts(marcher, parts);
-            if (!taker.take(taker.user, marcher->index, marcher->steps, marcher->step_count)) {
+            if (!visitor.visit(visitor.user, marcher->index, marcher->steps, marcher->step_count)) {
                 marcher->at = marcher->end;
                 marcher->steps_left = 0;
             }

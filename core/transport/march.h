@@ -38,11 +38,11 @@ void pail_marches_draw(const PailMediaRays *rays, PailMarch *marches, int count)
 
 typedef struct {
     /* Takes the next steps of march number `index`. False ends it. */
-    bool (*take)(void *user, int index, const PailStep *steps, int count);
+    bool (*visit)(void *user, int index, const PailStep *steps, int count);
     void *user;
-    bool only_dims; /* as in PailMediumPoints */
-} PailStepsTaker;
+    bool only_attenuates; /* as in PailMediumPoints */
+} PailStepVisitor;
 
-/* What `take` allocates in the service's scratch lasts until the caller rewinds that. Each march's steps
+/* What `visit` allocates in the service's scratch lasts until the caller rewinds that. Each march's steps
  * depend on nothing but its own ray. */
-void pail_march(const PailMediaRays *rays, const PailMarch *marches, int count, PailStepsTaker taker);
+void pail_march(const PailMediaRays *rays, const PailMarch *marches, int count, PailStepVisitor visitor);

@@ -250,7 +250,7 @@ void pail_media_transmit(const PailMediaRays *rays, float *light)
                     pail_vec3_add(sum, pail_vec3_scale(pail_medium_extinction(&span->medium->value), length));
                 varies |= span->medium->varies;
             }
-            set_lane(&depth, lane, sum);
+            pail_wide3_set_lane(&depth, lane, sum);
         }
         pail_wide3_store(light, batch->stride, first,
                          product(pail_wide3_load(light, batch->stride, first), transmittance(depth)));
@@ -287,7 +287,7 @@ static bool solids_finish(Solids *solids, PailRayService *service)
         solids->group = pail_ray_group_new(&service->tracer->builder,
                                            (const PailPrimitive *const *)solids->boundaries->pdata,
                                            (int)solids->boundaries->len);
-    return !pail_ray_scene_is_cancelled(service->tracer->builder.scene);
+    return !pail_ray_service_is_cancelled(service);
 }
 
 /* Returns its solid, which has no `primitive` if it is new. */

@@ -12,7 +12,7 @@ enum { SHADOW_BATCH = 256 };
 
 typedef struct {
     PailWavefront *wave;
-    Scattering *at; /* its BSDF has the other lobes */
+    ScatteringVertices *at; /* its BSDF has the other lobes */
     PailBsdf diffuse;
     PailMask glossy; /* the lanes where those can take a light sample */
 } Branching;
@@ -27,7 +27,7 @@ typedef struct {
 static void queue_sample(Branching *branching, const PailLightSamples *samples, const Shares *shares)
 {
     PailWavefront *wave = branching->wave;
-    Scattering *at = branching->at;
+    ScatteringVertices *at = branching->at;
     if (!pail_mask_any(samples->valid))
         return;
     PailBsdfValue value, gloss;
@@ -74,7 +74,7 @@ static void sample_quota(Branching *branching, const PailLightQuota *quota, floa
                          PailQuotaSamples *samples)
 {
     const PailWavefront *wave = branching->wave;
-    const Scattering *at = branching->at;
+    const ScatteringVertices *at = branching->at;
     if (branching->diffuse.count == 0 && quota->weight == 0)
         return;
     int count = MAX((int)ceilf(share * (float)quota->samples), 1);
@@ -94,7 +94,7 @@ static void sample_quota(Branching *branching, const PailLightQuota *quota, floa
 static void sample_lights(Branching *branching)
 {
     PailWavefront *wave = branching->wave;
-    const Scattering *at = branching->at;
+    const ScatteringVertices *at = branching->at;
     float share = wave->quota_share;
     if (wave->depth > 0)
         share *=
@@ -113,7 +113,7 @@ static void sample_lights(Branching *branching)
 }
 
 /* Each branch has slots of its own. A walk's exit, which is on a branch already, is only diffuse. */
-static void sample_lobes(PailWavefront *wave, Scattering *at)
+static void sample_lobes(PailWavefront *wave, ScatteringVertices *at)
 {
     pail_assert(!wave->walks.are_leaving);
     int count = wave->depth == 0 ? wave->branches : 1, step = wave->stride / count;
@@ -132,7 +132,7 @@ static void sample_lobes(PailWavefront *wave, Scattering *at)
     }
 }
 
-void pail_paths_branch(PailWavefront *wave, Scattering *at)
+void pail_paths_branch(PailWavefront *wave, ScatteringVertices *at)
 {
     Branching branching; /* its BSDF is too large to clear */
     branching.wave = wave;

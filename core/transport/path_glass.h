@@ -11,7 +11,7 @@ PAIL_INLINE PailMask is_inside(const PailPathVertices *vertices)
 
 PAIL_INLINE PailGlass glass_of(const PailPathVertices *vertices, unsigned lane)
 {
-    return (PailGlass){vertices->interior_ior[lane], get_lane(&vertices->absorption, lane)};
+    return (PailGlass){vertices->interior_ior[lane], pail_wide3_lane(&vertices->absorption, lane)};
 }
 
 static inline PailGlassStack *glass_stack_of(PailWavefront *wave, int slot)
@@ -27,15 +27,15 @@ static inline PailWide3 absorption_around(const PailWavefront *wave, PailWideInt
 {
     PailWide3 absorption = grey(pail_wide(0));
     PAIL_FOR_LANES (lane, lanes & -(int)wave->has_glass)
-        set_lane(&absorption, lane, pail_glass_stack_absorption(&wave->glass[slots[lane]]));
+        pail_wide3_set_lane(&absorption, lane, pail_glass_stack_absorption(&wave->glass[slots[lane]]));
     return absorption;
 }
 
 /* A path that leaves a solid which it never entered has started in it, and only now learns what that has
  * absorbed over its `length`. Returns the lanes whose surface lies within a later glass, and so is not there.
  */
-static inline PailMask arrive_through_glass(PailWavefront *wave, PailPaths *paths,
-                                            const PailPathVertices *vertices, PailWide length)
+static inline PailMask meet_glass_face(PailWavefront *wave, PailPaths *paths,
+                                       const PailPathVertices *vertices, PailWide length)
 {
     PailMask leaves = vertices->active & positive(vertices->interior_ior) & is_inside(vertices);
     PailMask buried = {0}, has_started_within = {0};

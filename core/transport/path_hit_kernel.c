@@ -1,4 +1,4 @@
-/* Eight paths arrive at a shaded surface: they take its light, and pass it or stop to scatter. */
+/* Eight paths load_hits at a shaded surface: they take its light, and pass it or stop to scatter. */
 #include "shading/ray_origins.h"
 #include "transport/emitter.h"
 #include "transport/path_glass.h"
@@ -14,15 +14,15 @@ typedef struct {
     const PailHitGrid *grid;
     const PailShadedLobes *shaded;
     int first;
-} Arrival;
+} SurfaceHits;
 
-PAIL_INLINE PailWide3 load_or(const Arrival *at, const float *channels, float otherwise)
+PAIL_INLINE PailWide3 load_or(const SurfaceHits *at, const float *channels, float otherwise)
 {
     return channels ? pail_wide3_load(channels, at->grid->grid.stride, at->first)
                     : grey(pail_wide(otherwise));
 }
 
-static void arrive(const PailWavefront *wave, Arrival *at, const int *rays, const float *min_distance)
+static void load_hits(const PailWavefront *wave, SurfaceHits *at, const int *rays, const float *min_distance)
 {
     const PailHitGrid *grid = at->grid;
     const PailShadedLobes *shaded = at->shaded;
@@ -57,8 +57,8 @@ static void arrive(const PailWavefront *wave, Arrival *at, const int *rays, cons
 }
 
 /* What a surface gives to other surfaces, less what is negative or has overflowed, which gets a warning. */
-static PailWide3 spreadable(const PailWavefront *wave, const Arrival *at, const float *channels,
-                            PailMask shown)
+static PailWide3 checked_radiance(const PailWavefront *wave, const SurfaceHits *at, const float *channels,
+                                  PailMask shown)
 {
     PailWide3 light = load_or(at, channels, 0);
     if (!channels || (wave->depth == 0 && !wave->options->bounces_diffuse))
@@ -79,11 +79,11 @@ PAIL_INLINE PailWide ratio_of(PailWide part, PailWide whole)
 
 /* The rest of Ci is light that the shader has scattered itself, so it counts as a bounce. It is clamped as a
  * whole, and only then shared among its groups. */
-static void add_colour(const PailWavefront *wave, const Arrival *at, PailMask shown)
+static void add_colour(const PailWavefront *wave, const SurfaceHits *at, PailMask shown)
 {
     const PailPaths *paths = &at->paths;
     const PailShadedLobes *shaded = at->shaded;
-    PailWide3 colour = spreadable(wave, at, shaded->colour, shown);
+    PailWide3 colour = checked_radiance(wave, at, shaded->colour, shown);
     PailWide3 added = add_light(
         wave, paths->ray.slot, shown, product(product(paths->throughput, paths->onward), colour),
         wave->depth == 0 ? PAIL_LIGHT_SEEN : PAIL_LIGHT_INDIRECT, pail_wide_int(shaded->groups ? -1 : 0));
@@ -94,19 +94,19 @@ static void add_colour(const PailWavefront *wave, const Arrival *at, PailMask sh
                                           ratio_of(part.z, colour.z)});
         PAIL_FOR_LANES (lane, shown & has_colour(part)) {
             if (wave->visits)
-                pail_wavefront_credit_group(wave, paths->ray.slot[lane], group, get_lane(&part, lane));
+                pail_wavefront_credit_group(wave, paths->ray.slot[lane], group, pail_wide3_lane(&part, lane));
             if (wave->outputs)
                 pail_path_outputs_add_group(wave->outputs, paths->ray.slot[lane], group,
-                                            get_lane(&part, lane));
+                                            pail_wide3_lane(&part, lane));
         }
     }
 }
 
 /* Adds what the surface gives by itself, in the `shown` lanes. */
-static void add_own_light(const PailWavefront *wave, const Arrival *at, PailMask shown)
+static void add_own_light(const PailWavefront *wave, const SurfaceHits *at, PailMask shown)
 {
     const PailPaths *paths = &at->paths;
-    PailWide3 emission = spreadable(wave, at, at->shaded->emission, shown);
+    PailWide3 emission = checked_radiance(wave, at, at->shaded->emission, shown);
     PailMask emits = positive(largest(emission));
     for (int lane = 0; lane < PAIL_LANES && wave->depth > 0; lane++)
         emits[lane] |= at->vertices.primitives[lane]->attributes->area_light ? -1 : 0;
@@ -122,14 +122,14 @@ static void add_own_light(const PailWavefront *wave, const Arrival *at, PailMask
                 groups[lane] = pail_lights_group_named(wave->lights, primitive->attributes->light_group);
                 continue;
             }
-            PailSurfaceLight light =
-                pail_lights_weigh_surface(wave->lights, wave->depth > 0 ? &receivers : NULL, (int)lane,
-                                          &wave->hits[at->rays[lane]], get_lane(&paths->ray.direction, lane));
+            PailSurfaceLight light = pail_lights_weigh_surface(
+                wave->lights, wave->depth > 0 ? &receivers : NULL, (int)lane, &wave->hits[at->rays[lane]],
+                pail_wide3_lane(&paths->ray.direction, lane));
             pdf[lane] = light.pdf;
             groups[lane] = light.group;
             /* The camera sees an area light's geometry as its surface shades it, with either hider. */
             if (wave->depth > 0)
-                set_lane(&area_light, lane, light.radiance);
+                pail_wide3_set_lane(&area_light, lane, light.radiance);
         }
         PailWide3 emitted = pail_wide3_add(emission, area_light);
         add_light(wave, paths->ray.slot, emits,
@@ -152,7 +152,7 @@ static void add_coverage(PailRayCoverage *coverage, const PailPrimitive *primiti
 }
 
 /* Gives the camera its alpha, and the surface that counts for each path. Returns the lanes that are matte. */
-static PailMask show_to_camera(const PailWavefront *wave, const Arrival *at, PailWide coverage,
+static PailMask show_to_camera(const PailWavefront *wave, const SurfaceHits *at, PailWide coverage,
                                PailMask counts)
 {
     const PailCameraResults *results = &wave->results;
@@ -177,9 +177,11 @@ static PailMask show_to_camera(const PailWavefront *wave, const Arrival *at, Pai
         results->distance[slot] = at->distance[lane];
         if (!wave->outputs || matte[lane])
             continue;
-        pail_path_outputs_set(wave->outputs, slot, PAIL_OUTPUT_POSITION, get_lane(&vertices->position, lane));
-        pail_path_outputs_set(wave->outputs, slot, PAIL_OUTPUT_NORMAL,
-                              pail_vec3_scale(get_lane(&vertices->face_normal, lane), inside[lane] ? -1 : 1));
+        pail_path_outputs_set(wave->outputs, slot, PAIL_OUTPUT_POSITION,
+                              pail_wide3_lane(&vertices->position, lane));
+        pail_path_outputs_set(
+            wave->outputs, slot, PAIL_OUTPUT_NORMAL,
+            pail_vec3_scale(pail_wide3_lane(&vertices->face_normal, lane), inside[lane] ? -1 : 1));
         /* A surface that lights itself has no lobes to give an albedo. */
         float *albedo = wave->outputs->by_source[PAIL_OUTPUT_ALBEDO];
         if (albedo && !at->shaded->sets && at->shaded->colour)
@@ -203,7 +205,7 @@ static void push_beyond(PailWavefront *wave, PailPaths *paths, PailWide distance
  * without lobes it takes the surface's light and passes as well, which adds no noise. Returns the lanes that
  * take the light, and sets the share of alpha that the surface covers and the lanes where chance stops the
  * path. */
-static PailMask pass_or_stop(PailWavefront *wave, Arrival *at, PailMask buried, PailWide *coverage,
+static PailMask pass_or_stop(PailWavefront *wave, SurfaceHits *at, PailMask buried, PailWide *coverage,
                              PailMask *stops)
 {
     PailPaths *paths = &at->paths;
@@ -233,17 +235,18 @@ static PailMask pass_or_stop(PailWavefront *wave, Arrival *at, PailMask buried, 
     return active & (~chooses | *stops);
 }
 
-void pail_paths_arrive(void *user, const PailHitGrid *grid, const PailShadedLobes *shaded, const int *rays)
+void pail_paths_hit_surfaces(void *user, const PailHitGrid *grid, const PailShadedLobes *shaded,
+                             const int *rays)
 {
     PailWavefront *wave = user;
     const float *min_distance = pail_ray_origins_min_distance(wave->service->scratch, &grid->grid);
-    Arrival at = {.grid = grid, .shaded = shaded};
+    SurfaceHits at = {.grid = grid, .shaded = shaded};
     at.vertices.shaded = shaded;
     at.vertices.hides_reflections = pail_surface_hides_reflections(grid->grid.primitive->attributes->surface);
     PailPaths *paths = &at.paths;
     for (; at.first < grid->hit_count; at.first += PAIL_LANES) {
-        arrive(wave, &at, rays, min_distance);
-        PailMask buried = arrive_through_glass(wave, paths, &at.vertices, at.distance - paths->ray.near);
+        load_hits(wave, &at, rays, min_distance);
+        PailMask buried = meet_glass_face(wave, paths, &at.vertices, at.distance - paths->ray.near);
         PailMask shown = at.vertices.active, stops = shown;
         PailWide coverage = pail_wide(1);
         if (shaded->opacity || pail_mask_any(buried))

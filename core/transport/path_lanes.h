@@ -67,9 +67,8 @@ static inline PailWide3 add_light(const PailWavefront *wave, PailWideInt slots, 
     float *colour = wave->results.colour;
     int stride = wave->stride;
     PAIL_FOR_LANES (lane, mask) {
-        PailVec3 own = get_lane(&light, lane);
-        pail_vec3_set(colour, stride, slots[lane],
-                      pail_vec3_add(pail_vec3_get(colour, stride, slots[lane]), own));
+        PailVec3 own = pail_wide3_lane(&light, lane);
+        pail_vec3_accumulate(colour, stride, slots[lane], own);
         pail_wavefront_add_to_light(wave, slots[lane], groups[lane], own);
         if (wave->visits)
             pail_wavefront_credit_visits(wave, slots[lane], groups[lane], own);
@@ -93,7 +92,7 @@ static inline void keep_shares(PailScatterShares *shares, PailWideInt slots, Pai
     for (int kind = 0; kind < PAIL_SCATTER_KINDS; kind++) {
         PailWide3 share = share_of(kinds[kind], sum_of_kinds(kinds));
         PAIL_FOR_LANES (lane, mask)
-            shares[slots[lane]].kinds[kind] = get_lane(&share, lane);
+            shares[slots[lane]].kinds[kind] = pail_wide3_lane(&share, lane);
     }
 }
 

@@ -7,8 +7,8 @@
 /* ---- Light samples */
 
 /* Completes the samples that light shaders have to give. */
-static void run_light_shaders(const PailWavefront *wave, const Scattering *at, PailLightSamples *samples,
-                              PailWide shares[2])
+static void run_light_shaders(const PailWavefront *wave, const ScatteringVertices *at,
+                              PailLightSamples *samples, PailWide shares[2])
 {
     PailArena *scratch = wave->service->scratch;
     PailArenaMark mark = pail_arena_mark(scratch);
@@ -27,10 +27,10 @@ static void run_light_shaders(const PailWavefront *wave, const Scattering *at, P
         uint32_t keys[PAIL_LANES];
         for (int i = 0; i < PAIL_LANES; i++) {
             int lane = lanes[MIN(i, count - 1)];
-            pail_vec3_set(position, PAIL_LANES, i, get_lane(&at->receivers.position, lane));
-            pail_vec3_set(normal, PAIL_LANES, i, get_lane(&at->bsdf.normal, lane));
+            pail_vec3_set(position, PAIL_LANES, i, pail_wide3_lane(&at->receivers.position, lane));
+            pail_vec3_set(normal, PAIL_LANES, i, pail_wide3_lane(&at->bsdf.normal, lane));
             pail_vec3_set(incident, PAIL_LANES, i,
-                          pail_vec3_scale(get_lane(&at->vertices->to_eye, lane), -1));
+                          pail_vec3_scale(pail_wide3_lane(&at->vertices->to_eye, lane), -1));
             time[i] = at->ray.time[lane];
             detail[i] = at->ray.detail[lane];
             keys[i] = pail_hash_pair(at->ray.key[lane], at->ray.sample[lane]);
@@ -43,9 +43,9 @@ static void run_light_shaders(const PailWavefront *wave, const Scattering *at, P
         PailShadedLight shaded = pail_shade_light(wave->service->worker, light, &points, scratch);
         for (int i = 0; i < count; i++) {
             int lane = lanes[i];
-            set_lane(&samples->direction, lane, pail_vec3_get(shaded.direction, PAIL_LANES, i));
-            set_lane(&samples->radiance, lane,
-                     pail_vec3_scale(pail_vec3_get(shaded.Cl, PAIL_LANES, i), PAIL_PI));
+            pail_wide3_set_lane(&samples->direction, lane, pail_vec3_get(shaded.direction, PAIL_LANES, i));
+            pail_wide3_set_lane(&samples->radiance, lane,
+                                pail_vec3_scale(pail_vec3_get(shaded.Cl, PAIL_LANES, i), PAIL_PI));
             samples->distance[lane] = 0.9999f * shaded.distance[i];
             samples->valid[lane] = shaded.distance[i] > 0 ? -1 : 0;
             shares[0][lane] = shaded.diffuse[i];
@@ -56,8 +56,8 @@ static void run_light_shaders(const PailWavefront *wave, const Scattering *at, P
     pail_arena_rewind(scratch, mark);
 }
 
-bool pail_paths_draw_lights(const PailWavefront *wave, const Scattering *at, PailLightSamples *samples,
-                            PailWide shares[2])
+bool pail_paths_choose_lights(const PailWavefront *wave, const ScatteringVertices *at,
+                              PailLightSamples *samples, PailWide shares[2])
 {
     PailSobolPoint point = draw(wave, &at->ray, FOR_LIGHT);
     PailWideBits spare =
@@ -70,11 +70,11 @@ bool pail_paths_draw_lights(const PailWavefront *wave, const Scattering *at, Pai
     return pail_mask_any(samples->valid);
 }
 
-void pail_paths_sample_lights(PailWavefront *wave, Scattering *at)
+void pail_paths_sample_lights(PailWavefront *wave, ScatteringVertices *at)
 {
     PailLightSamples samples;
     PailWide shares[2];
-    if (!pail_paths_draw_lights(wave, at, &samples, shares))
+    if (!pail_paths_choose_lights(wave, at, &samples, shares))
         return;
     PailBsdfValue value;
     PailMask below_face = evaluate_bsdf(wave, &at->bsdf, &at->receivers, &samples.direction, &value);
@@ -118,7 +118,7 @@ static void add_met_light(void *user, const PailLightHits *hits)
                            transmittance(pail_wide3_scale(
                                absorption_around(visit->wave, paths->ray.slot, hits->found), hits->length)));
     if (visit->wave->media_rays.spans)
-        pail_wavefront_dim_met_light(visit->wave, visit->first, hits, &radiance);
+        pail_wavefront_attenuate_light_hits(visit->wave, visit->first, hits, &radiance);
     add_light(visit->wave, paths->ray.slot, hits->found,
               pail_wide3_scale(product(paths->throughput, radiance), mis_weight(paths->pdf, hits->pdf)),
               route_of_emission(visit->wave), hits->group);
@@ -140,7 +140,7 @@ PAIL_INLINE PailWideInt scatter_kind_bit(PailWideInt last_bounce)
                                 pail_wide_int(1 << PAIL_HIDDEN_FROM_MEDIA), of_surface);
 }
 
-void pail_paths_meet_lights(PailWavefront *wave)
+void pail_paths_intersect_lights(PailWavefront *wave)
 {
     if (wave->quotas && !wave->quotas->has_shapes)
         return;

@@ -5,8 +5,8 @@
 #include "transport/optical_depth.h"
 #include "transport/sobol.h"
 
-void pail_wavefront_dim_met_light(const PailWavefront *wave, int first, const PailLightHits *hits,
-                                  PailWide3 *light)
+void pail_wavefront_attenuate_light_hits(const PailWavefront *wave, int first, const PailLightHits *hits,
+                                         PailWide3 *light)
 {
     float far[PAIL_LANES], channels[3 * PAIL_LANES], origin[3 * PAIL_LANES], direction[3 * PAIL_LANES];
     int32_t active[PAIL_LANES];
@@ -54,8 +54,8 @@ static void cross_plain_glass(const PailWavefront *wave)
         for (int ray = first; ray < MIN(first + PAIL_LANES, queue->count); ray++) {
             float end = wave->hits[ray].instance ? wave->hits[ray].distance : batch.far[ray];
             if (!spans || spans[ray].count == 0)
-                set_lane(&depth, ray - first,
-                         pail_vec3_scale(absorption_of_glass(wave, ray), end - batch.near[ray]));
+                pail_wide3_set_lane(&depth, ray - first,
+                                    pail_vec3_scale(absorption_of_glass(wave, ray), end - batch.near[ray]));
         }
         if (pail_mask_any(has_colour(depth)))
             pail_wide3_store(
@@ -268,8 +268,7 @@ static void run_rounds(PailWavefront *wave, PailWavefront *into)
         if (wave->media_rays.spans[ray].count > 0)
             rays[round.count++] = ray;
     }
-    for (; round.count > 0 && !pail_ray_scene_is_cancelled(wave->service->tracer->builder.scene);
-         round.number++)
+    for (; round.count > 0 && !pail_ray_service_is_cancelled(wave->service); round.number++)
         round.count = run_round(wave, &round, rays);
     if (into == wave)
         settle_survivors(wave, round.crossings);

@@ -46,8 +46,8 @@ void pail_wavefront_find_media(PailWavefront *wave);
 void pail_wavefront_cross_media(PailWavefront *wave);
 
 /* Multiplies the light that eight of `paths`, from `first` on, meet by what their media leave of it. */
-void pail_wavefront_dim_met_light(const PailWavefront *wave, int first, const PailLightHits *hits,
-                                  PailWide3 *light);
+void pail_wavefront_attenuate_light_hits(const PailWavefront *wave, int first, const PailLightHits *hits,
+                                         PailWide3 *light);
 
 /* As in PailLobeIntegrator. */
 void pail_integrator_cross_media(void *integrator, const PailMediaQuery *query, float *colour, float *clear);

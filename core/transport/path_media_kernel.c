@@ -59,7 +59,7 @@ static void choose_medium(const PailWavefront *wave, Stretches *at, unsigned lan
         float weight = pail_span_covers(span, &own->stretch) ? pail_vec3_dot(value->scattering, ones) : 0;
         if (weight > 0 && below <= random * total) {
             take_phase(at, lane, span->medium, value->phase);
-            set_lane(&at->scattering, lane, pail_vec3_scale(value->scattering, total / weight));
+            pail_wide3_set_lane(&at->scattering, lane, pail_vec3_scale(value->scattering, total / weight));
         }
         below += weight;
     }
@@ -67,9 +67,9 @@ static void choose_medium(const PailWavefront *wave, Stretches *at, unsigned lan
 
 static void load_tracked(Stretches *at, unsigned lane, const PailTrackedStretch *tracked)
 {
-    set_lane(&at->clear, lane, tracked->transmittance);
-    set_lane(&at->scattered, lane, tracked->weight);
-    set_lane(&at->emission, lane, tracked->emission);
+    pail_wide3_set_lane(&at->clear, lane, tracked->transmittance);
+    pail_wide3_set_lane(&at->scattered, lane, tracked->weight);
+    pail_wide3_set_lane(&at->emission, lane, tracked->emission);
     at->tracked_distance[lane] = tracked->distance - at->start[lane];
     if (tracked->medium)
         take_phase(at, lane, tracked->medium, tracked->phase);
@@ -83,9 +83,9 @@ static void load(const PailWavefront *wave, Stretches *at, const PailPathStretch
         const PailPathStretch *own = &stretches[lane];
         at->start[lane] = own->stretch.start;
         at->even.length[lane] = own->stretch.end - own->stretch.start;
-        set_lane(&at->even.extinction, lane, pail_medium_extinction(&own->sum));
-        set_lane(&at->scattering, lane, own->sum.scattering);
-        set_lane(&at->emission, lane, own->sum.emission);
+        pail_wide3_set_lane(&at->even.extinction, lane, pail_medium_extinction(&own->sum));
+        pail_wide3_set_lane(&at->scattering, lane, own->sum.scattering);
+        pail_wide3_set_lane(&at->emission, lane, own->sum.emission);
         at->varies[lane] = -(own->tracked != NULL);
         at->is_last[lane] = -own->is_last;
         at->has_hit[lane] = -(wave->hits[own->stretch.ray].instance != NULL);
@@ -156,7 +156,7 @@ static void sample_lights(const PailMediaRound *round, const Stretches *at, Pail
         return;
     PailPathVertices vertices = {.active = lanes,
                                  .to_eye = pail_wide3_scale(at->even.direction, pail_wide(-1))};
-    Scattering point; /* its BSDF is too large to clear */
+    ScatteringVertices point; /* its BSDF is too large to clear */
     point.paths = &paths;
     point.vertices = &vertices;
     point.ray = paths.ray;
@@ -170,7 +170,7 @@ static void sample_lights(const PailMediaRound *round, const Stretches *at, Pail
     }
     PailLightSamples samples;
     PailWide shares[2];
-    if (!pail_paths_draw_lights(wave, &point, &samples, shares))
+    if (!pail_paths_choose_lights(wave, &point, &samples, shares))
         return;
     /* The phase function stands in for a diffuse lobe. */
     samples.hidden_from = samples.hidden_from >> PAIL_HIDDEN_FROM_MEDIA << PAIL_SCATTER_DIFFUSE;
@@ -179,8 +179,8 @@ static void sample_lights(const PailMediaRound *round, const Stretches *at, Pail
     PailWide weight = mis_weight(samples.pdf, pail_wide_keep(samples.hittable, phase * bounce_chance));
     PAIL_FOR_LANES (lane, lanes & samples.valid & -(wave->recorder != NULL))
         pail_path_recorder_sampled_medium(wave, paths.ray.slot[lane], vertices.primitives[lane],
-                                          get_lane(&paths.ray.origin, lane),
-                                          get_lane(&paths.throughput, lane));
+                                          pail_wide3_lane(&paths.ray.origin, lane),
+                                          pail_wide3_lane(&paths.throughput, lane));
     queue_shadows(wave, &point, &samples, &value, weight / (samples.pdf * chance), (PailMask){0});
 }
 
@@ -242,8 +242,8 @@ static void bounce(PailWavefront *wave, const Stretches *at, const Bounce *choic
         wave->in_media[slot].bounces++;
         if (wave->recorder)
             pail_path_recorder_bounced_in_medium(wave, slot, at->media[lane]->primitive,
-                                                 get_lane(&paths.ray.origin, lane),
-                                                 get_lane(&paths.throughput, lane));
+                                                 pail_wide3_lane(&paths.ray.origin, lane),
+                                                 pail_wide3_lane(&paths.throughput, lane));
     }
     push_paths(&wave->scattered, &paths, lanes);
 }
@@ -299,8 +299,8 @@ static void show_to_camera(const PailWavefront *wave, const Stretches *at)
         float before = pail_path_in_media_clear(path);
         PailVec3 left = pail_vec3_sub(pail_vec3(1, 1, 1), path->stopped);
         path->stopped =
-            pail_vec3_sub(pail_vec3(1, 1, 1), pail_vec3_multiply(left, get_lane(&at->clear, lane)));
-        path->albedo = pail_vec3_add(path->albedo, get_lane(&albedo, lane));
+            pail_vec3_sub(pail_vec3(1, 1, 1), pail_vec3_multiply(left, pail_wide3_lane(&at->clear, lane)));
+        path->albedo = pail_vec3_add(path->albedo, pail_wide3_lane(&albedo, lane));
         wave->results.alpha[slot] +=
             wave->records[slot].uncovered * (before - pail_path_in_media_clear(path));
     }
@@ -310,7 +310,7 @@ void pail_paths_cross_media(PailWavefront *wave, const PailMediaRound *round, co
 {
     float *throughput = PAIL_QUEUE_CHANNEL(&wave->paths, PailPaths, throughput);
     /* The shadow catcher compares the light on a surface. */
-    bool only_dims = wave->camera && wave->camera->shades_mattes && wave->depth == 0;
+    bool only_attenuates = wave->camera && wave->camera->shades_mattes && wave->depth == 0;
     for (int first = 0; first < round->count; first += PAIL_LANES) {
         Stretches at = {0};
         PailWideInt indices =
@@ -320,14 +320,14 @@ void pail_paths_cross_media(PailWavefront *wave, const PailMediaRound *round, co
         PailMask scatters =
             at.active &
             positive(largest(product(product(at.paths.throughput, at.paths.onward), at.scattered)));
-        if (!only_dims)
+        if (!only_attenuates)
             add_emission(wave, &at);
-        if (!only_dims && pail_mask_any(scatters))
+        if (!only_attenuates && pail_mask_any(scatters))
             scatter(round, &at, indices, scatters);
         if (wave->depth == 0)
             show_to_camera(wave, &at);
         PailWide3 left = product(at.paths.throughput, at.clear);
         PAIL_FOR_LANES (lane, at.active)
-            pail_vec3_set(throughput, wave->paths.stride, indices[lane], get_lane(&left, lane));
+            pail_vec3_set(throughput, wave->paths.stride, indices[lane], pail_wide3_lane(&left, lane));
     }
 }

@@ -49,7 +49,7 @@ PailPathOutputs *pail_path_outputs_new(PailArena *arena, const PailOptions *opti
 static void add(float *channels, int stride, int slot, PailVec3 light)
 {
     if (channels)
-        pail_vec3_set(channels, stride, slot, pail_vec3_add(pail_vec3_get(channels, stride, slot), light));
+        pail_vec3_accumulate(channels, stride, slot, light);
 }
 
 void pail_path_outputs_add_group(const PailPathOutputs *outputs, int slot, int group, PailVec3 light)

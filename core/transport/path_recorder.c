@@ -12,7 +12,7 @@ typedef struct {
     PailVec3 others;  /* of that, what other paths of its slot have brought */
     uint32_t transmissions;
     int sampling; /* how far before the last vertex is the one whose light sample is under way */
-} Track;
+} RecordedPath;
 
 struct PailPathRecorder {
     const PailCamera *camera;
@@ -21,8 +21,8 @@ struct PailPathRecorder {
     GArray *paths;
     PailArena *arena;
     GStringChunk *names;
-    Track *tracks; /* by slot, while a wavefront is recorded */
-    Track *trunks; /* its own, while `tracks` are those of its branch */
+    RecordedPath *tracks; /* by slot, while a wavefront is recorded */
+    RecordedPath *trunks; /* its own, while `tracks` are those of its branch */
 };
 
 PailPathRecorder *pail_path_recorder_new(const PailCamera *camera, bool (*wants)(void *user, PailVec3 start),
@@ -80,7 +80,7 @@ static const char *name_light(const PailWavefront *wave, int source)
                                                                   : "");
 }
 
-static void add_vertex(PailPathRecorder *recorder, Track *track, const PailPrimitive *primitive,
+static void add_vertex(PailPathRecorder *recorder, RecordedPath *track, const PailPrimitive *primitive,
                        PailVec3 position, PailVec3 throughput)
 {
     PailVertexDetail vertex = {0};
@@ -104,7 +104,7 @@ static PailVertexDetail *last_vertex(const PailWavefront *wave, int slot)
 /* Adds to `sum` the light that the path has gained since the last call, and returns its brightness. */
 static float take_light(const PailWavefront *wave, int slot, float sum[3])
 {
-    Track *track = &wave->recorder->tracks[slot];
+    RecordedPath *track = &wave->recorder->tracks[slot];
     PailVec3 colour = pail_vec3_get(wave->results.colour, wave->stride, slot);
     PailVec3 gain = pail_vec3_sub(colour, track->colour);
     track->colour = colour;
@@ -113,7 +113,7 @@ static float take_light(const PailWavefront *wave, int slot, float sum[3])
 }
 
 /* How a ray has left its last vertex. */
-static PailBounceKind bounce_of(const PailWavefront *wave, int ray, Track *track)
+static PailBounceKind bounce_of(const PailWavefront *wave, int ray, RecordedPath *track)
 {
     const uint32_t *bounces = PAIL_QUEUE_CHANNEL(&wave->paths, PailPaths, bounces);
     const int32_t *kinds = PAIL_QUEUE_CHANNEL(&wave->paths, PailPaths, kind);
@@ -139,7 +139,7 @@ static void start_at_points(PailPathRecorder *recorder, const PailPointPaths *po
     for (int slot = 0; slot < points->count * points->branches * PAIL_LANES; slot++) {
         const PailPathVertices *vertices = &points->starts[slot / PAIL_LANES % points->count].vertices;
         int lane = slot % PAIL_LANES;
-        PailVec3 start = {vertices->position.x[lane], vertices->position.y[lane], vertices->position.z[lane]};
+        PailVec3 start = pail_wide3_lane(&vertices->position, lane);
         if (!vertices->active[lane] || !recorder->wants(recorder->user, start))
             continue;
         recorder->tracks[slot].vertices = g_array_new(false, false, sizeof(PailVertexDetail));
@@ -164,7 +164,7 @@ PailPathRecorder *pail_path_recorder_begin(PailPathRecorder *recorder, const Pai
 {
     if (!recorder || recorder->tracks || wave->arrival.depth > 0 || (!points && wave->camera->shades_mattes))
         return NULL;
-    recorder->tracks = g_new0(Track, wave->stride);
+    recorder->tracks = g_new0(RecordedPath, wave->stride);
     if (points)
         start_at_points(recorder, points);
     else
@@ -178,7 +178,7 @@ void pail_path_recorder_intersected(const PailWavefront *wave)
     const int32_t *slots = PAIL_QUEUE_CHANNEL(&wave->paths, PailQueuedRays, slot);
     const float *throughput = PAIL_QUEUE_CHANNEL(&wave->paths, PailPaths, throughput);
     for (int ray = 0; ray < wave->paths.count; ray++) {
-        Track *track = &wave->recorder->tracks[slots[ray]];
+        RecordedPath *track = &wave->recorder->tracks[slots[ray]];
         PailVertexDetail *last = last_vertex(wave, slots[ray]);
         if (last)
             last->bounce = bounce_of(wave, ray, track);
@@ -252,7 +252,7 @@ static PailVertexDetail *add_vertex_in_medium(const PailWavefront *wave, int slo
                                               const PailPrimitive *primitive, PailVec3 position,
                                               PailVec3 throughput)
 {
-    Track *track = &wave->recorder->tracks[slot];
+    RecordedPath *track = &wave->recorder->tracks[slot];
     if (!track->vertices)
         return NULL;
     add_vertex(wave->recorder, track, primitive, position, throughput);
@@ -281,7 +281,7 @@ void pail_path_recorder_bounced_in_medium(const PailWavefront *wave, int slot, c
                                           PailVec3 position, PailVec3 throughput)
 {
     PailVertexDetail *vertex = add_vertex_in_medium(wave, slot, primitive, position, throughput);
-    Track *track = &wave->recorder->tracks[slot];
+    RecordedPath *track = &wave->recorder->tracks[slot];
     if (vertex && wave->depth == 0)
         track->sampling = track->vertices->len > 1;
     if (!vertex || wave->depth == 0)
@@ -295,9 +295,9 @@ void pail_path_recorder_branch_off(const PailWavefront *wave)
 {
     PailPathRecorder *recorder = wave->recorder;
     recorder->trunks = g_steal_pointer(&recorder->tracks);
-    recorder->tracks = g_new0(Track, wave->stride);
+    recorder->tracks = g_new0(RecordedPath, wave->stride);
     for (int slot = 0; slot < wave->stride; slot++) {
-        Track *track = &recorder->tracks[slot];
+        RecordedPath *track = &recorder->tracks[slot];
         track->colour = track->others = pail_vec3_get(wave->results.colour, wave->stride, slot);
         if (recorder->trunks[slot].vertices)
             track->vertices = g_array_new(false, false, sizeof(PailVertexDetail));

@@ -61,13 +61,13 @@ PAIL_INLINE PailMask play_roulette(const PailWavefront *wave, PailPaths *paths, 
     return pail_wide_less(random, chance) & positive(largest(paths->throughput));
 }
 
-void pail_paths_sample_lobes(PailWavefront *wave, const Scattering *at)
+void pail_paths_sample_lobes(PailWavefront *wave, const ScatteringVertices *at)
 {
     PailPaths *paths = at->paths;
     PailSobolPoint point = draw(wave, &at->ray, FOR_DIRECTION), choices = draw(wave, &at->ray, FOR_CHOICES);
     PailMask stays = at->vertices->active;
     if (at->bsdf.subsurface) {
-        stays &= ~pail_paths_enter(wave, at, choices.u);
+        stays &= ~pail_paths_enter_subsurface(wave, at, choices.u);
         if (!pail_mask_any(stays))
             return;
     }
@@ -170,13 +170,13 @@ static PailMask choose_bounce_lobe(const PailWavefront *wave, const PailQueuedRa
     return chosen;
 }
 
-static void keep_guides(const PailWavefront *wave, const Scattering *at)
+static void keep_guides(const PailWavefront *wave, const ScatteringVertices *at)
 {
     PailWide3 albedo = sum_of_kinds(at->bsdf.albedo);
     PAIL_FOR_LANES (lane, at->vertices->active) {
-        pail_vec3_set(wave->results.albedo, wave->stride, at->ray.slot[lane], get_lane(&albedo, lane));
+        pail_vec3_set(wave->results.albedo, wave->stride, at->ray.slot[lane], pail_wide3_lane(&albedo, lane));
         pail_vec3_set(wave->results.normal, wave->stride, at->ray.slot[lane],
-                      get_lane(&at->bsdf.normal, lane));
+                      pail_wide3_lane(&at->bsdf.normal, lane));
     }
 }
 
@@ -188,7 +188,7 @@ void pail_paths_scatter(PailWavefront *wave, PailPaths *paths, const PailPathVer
     PailWide3 normal =
         pail_wide3_scale(vertices->face_normal, pail_wide_select(inside, pail_wide(-1), pail_wide(1)));
     PailWide3 offset = pail_wide3_scale(normal, vertices->offset);
-    Scattering at;
+    ScatteringVertices at;
     at.paths = paths;
     at.vertices = vertices;
     at.far_origin = pail_wide3_sub(vertices->position, offset);
@@ -232,9 +232,9 @@ void pail_paths_scatter(PailWavefront *wave, PailPaths *paths, const PailPathVer
         PailWide3 albedo = product(sum_of_kinds(at.bsdf.albedo), paths->throughput);
         PAIL_FOR_LANES (lane, vertices->active) {
             pail_path_outputs_set(wave->outputs, at.ray.slot[lane], PAIL_OUTPUT_ALBEDO,
-                                  get_lane(&albedo, lane));
+                                  pail_wide3_lane(&albedo, lane));
             pail_path_outputs_set(wave->outputs, at.ray.slot[lane], PAIL_OUTPUT_NORMAL,
-                                  get_lane(&at.bsdf.normal, lane));
+                                  pail_wide3_lane(&at.bsdf.normal, lane));
         }
     }
     if (wave->quotas) {

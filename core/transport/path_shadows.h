@@ -5,7 +5,8 @@
 #include "transport/path_stages.h"
 
 /* A ray to a light behind the surface starts on that side, and still ends at the same place. */
-PAIL_INLINE void aim_at_lights(const Scattering *at, const PailLightSamples *samples, PailQueuedRays *ray)
+PAIL_INLINE void aim_at_lights(const ScatteringVertices *at, const PailLightSamples *samples,
+                               PailQueuedRays *ray)
 {
     *ray = at->ray;
     ray->direction = samples->direction;
@@ -37,7 +38,8 @@ PAIL_INLINE PailMask evaluate_bsdf(const PailWavefront *wave, PailBsdf *bsdf,
 }
 
 /* Notes the glass in which the shadow rays start. False if none absorbs. */
-static inline bool note_glass(PailWavefront *wave, const Scattering *at, PailWide3 direction, PailMask lanes)
+static inline bool note_glass(PailWavefront *wave, const ScatteringVertices *at, PailWide3 direction,
+                              PailMask lanes)
 {
     const PailPathVertices *vertices = at->vertices;
     PailMask glass = positive(vertices->interior_ior);
@@ -47,7 +49,7 @@ static inline bool note_glass(PailWavefront *wave, const Scattering *at, PailWid
     lanes &= positive(largest(absorption));
     PAIL_FOR_LANES (lane, lanes) {
         glass_stack_of(wave, at->ray.slot[lane]);
-        wave->records[at->ray.slot[lane]].absorption = get_lane(&absorption, lane);
+        wave->records[at->ray.slot[lane]].absorption = pail_wide3_lane(&absorption, lane);
     }
     return pail_mask_any(lanes);
 }
@@ -65,8 +67,9 @@ PAIL_INLINE void hide_from_kinds(const PailLightSamples *samples, PailBsdfValue 
 
 /* Each sample brings its radiance times `value` and `scale`. True if they have left something in their slots,
  * which have room for only one. */
-PAIL_INLINE bool queue_shadows(PailWavefront *wave, const Scattering *at, const PailLightSamples *samples,
-                               PailBsdfValue *value, PailWide scale, PailMask below_face)
+PAIL_INLINE bool queue_shadows(PailWavefront *wave, const ScatteringVertices *at,
+                               const PailLightSamples *samples, PailBsdfValue *value, PailWide scale,
+                               PailMask below_face)
 {
     hide_from_kinds(samples, value);
     PailShadowRays shadows; /* too large to clear */
@@ -85,7 +88,7 @@ PAIL_INLINE bool queue_shadows(PailWavefront *wave, const Scattering *at, const 
     PAIL_FOR_LANES (lane, lit & shadows.below_face) {
         PailPathRecord *record = &wave->records[at->ray.slot[lane]];
         record->own = at->vertices->primitives[lane];
-        record->own_normal = get_lane(&at->bsdf.geometric_normal, lane);
+        record->own_normal = pail_wide3_lane(&at->bsdf.geometric_normal, lane);
         record->own_offset = at->vertices->offset[lane];
     }
     PAIL_FOR_LANES (lane, lit & samples->shades_surface)

@@ -7,18 +7,18 @@
 
 #include "transport/path_lanes.h"
 
-#define pail_paths_arrive PAIL_KERNEL(pail_paths_arrive)
+#define pail_paths_hit_surfaces PAIL_KERNEL(pail_paths_hit_surfaces)
 #define pail_paths_pass PAIL_KERNEL(pail_paths_pass)
 #define pail_paths_scatter PAIL_KERNEL(pail_paths_scatter)
 #define pail_paths_sample_lobes PAIL_KERNEL(pail_paths_sample_lobes)
 #define pail_paths_branch PAIL_KERNEL(pail_paths_branch)
 #define pail_paths_sample_lights PAIL_KERNEL(pail_paths_sample_lights)
-#define pail_paths_draw_lights PAIL_KERNEL(pail_paths_draw_lights)
+#define pail_paths_choose_lights PAIL_KERNEL(pail_paths_choose_lights)
 #define pail_paths_cross_media PAIL_KERNEL(pail_paths_cross_media)
-#define pail_paths_meet_lights PAIL_KERNEL(pail_paths_meet_lights)
+#define pail_paths_intersect_lights PAIL_KERNEL(pail_paths_intersect_lights)
 #define pail_paths_add_samples PAIL_KERNEL(pail_paths_add_samples)
 #define pail_paths_offer_walks PAIL_KERNEL(pail_paths_offer_walks)
-#define pail_paths_enter PAIL_KERNEL(pail_paths_enter)
+#define pail_paths_enter_subsurface PAIL_KERNEL(pail_paths_enter_subsurface)
 #define pail_paths_walk PAIL_KERNEL(pail_paths_walk)
 
 /* The spread of a ray's cone after a diffuse bounce. */
@@ -32,11 +32,12 @@ typedef struct {
     PailBsdf bsdf;
     PailPaths *paths;
     const PailPathVertices *vertices;
-} Scattering;
+} ScatteringVertices;
 
 /* Without diffuse bounces, shadow rays pass glass. A path that heads into it finds the lights at its far
  * face, so a light sample in that direction would count them twice. */
-PAIL_INLINE PailMask heads_into_glass(const PailWavefront *wave, const Scattering *at, PailWide3 direction)
+PAIL_INLINE PailMask heads_into_glass(const PailWavefront *wave, const ScatteringVertices *at,
+                                      PailWide3 direction)
 {
     if (wave->options->bounces_diffuse)
         return (PailMask){0};
@@ -48,29 +49,31 @@ PAIL_INLINE PailMask heads_into_glass(const PailWavefront *wave, const Scatterin
 void pail_paths_scatter(PailWavefront *wave, PailPaths *paths, const PailPathVertices *vertices);
 
 /* Queues their next rays. */
-void pail_paths_sample_lobes(PailWavefront *wave, const Scattering *at);
+void pail_paths_sample_lobes(PailWavefront *wave, const ScatteringVertices *at);
 
 /* Takes the place of both samples where the lights have quotas. */
-void pail_paths_branch(PailWavefront *wave, Scattering *at);
+void pail_paths_branch(PailWavefront *wave, ScatteringVertices *at);
 
 /* Takes a light sample for each receiver; false if none is valid. `shares` are what the lights leave of their
  * diffuse and their other light. */
-bool pail_paths_draw_lights(const PailWavefront *wave, const Scattering *at, PailLightSamples *samples,
-                            PailWide shares[2]);
+bool pail_paths_choose_lights(const PailWavefront *wave, const ScatteringVertices *at,
+                              PailLightSamples *samples, PailWide shares[2]);
 
 /* Queues the shadow rays. */
-void pail_paths_sample_lights(PailWavefront *wave, Scattering *at);
+void pail_paths_sample_lights(PailWavefront *wave, ScatteringVertices *at);
 
 /* Sets up the `subsurface` of their BSDF's view. */
-void pail_paths_offer_walks(const PailWavefront *wave, const Scattering *at, PailSubsurface *subsurface);
+void pail_paths_offer_walks(const PailWavefront *wave, const ScatteringVertices *at,
+                            PailSubsurface *subsurface);
 
 /* Queues the walks of those that `choice` sends under the surface, and returns their lanes. */
-PailMask pail_paths_enter(PailWavefront *wave, const Scattering *at, PailWide choice);
+PailMask pail_paths_enter_subsurface(PailWavefront *wave, const ScatteringVertices *at, PailWide choice);
 
 /* As in PailPathKernels. */
 void pail_paths_walk(PailWavefront *wave);
-void pail_paths_arrive(void *user, const PailHitGrid *grid, const PailShadedLobes *shaded, const int *rays);
+void pail_paths_hit_surfaces(void *user, const PailHitGrid *grid, const PailShadedLobes *shaded,
+                             const int *rays);
 void pail_paths_pass(PailWavefront *wave, const int *rays, int count);
 void pail_paths_cross_media(PailWavefront *wave, const PailMediaRound *round, const int *rays);
-void pail_paths_meet_lights(PailWavefront *wave);
+void pail_paths_intersect_lights(PailWavefront *wave);
 void pail_paths_add_samples(PailWavefront *wave, const int32_t *active);

@@ -60,7 +60,7 @@ static void start_at_points(PailWavefront *wave, const PailPathStarts *starts, i
         paths.ray.spread = start->spread;
         paths.ray.key = start->keys;
         paths.ray.sample = start->samples;
-        arrive_through_glass(wave, &paths, &start->vertices, is_dimmed ? pail_wide(0) : start->distance);
+        meet_glass_face(wave, &paths, &start->vertices, is_dimmed ? pail_wide(0) : start->distance);
         pail_paths_scatter(wave, &paths, &start->vertices);
     }
 }
@@ -68,9 +68,9 @@ static void start_at_points(PailWavefront *wave, const PailPathStarts *starts, i
 const PailPathKernels PAIL_KERNEL(pail_path_kernels) = {
     .start_at_camera = start_at_camera,
     .start_at_points = start_at_points,
-    .meet_lights = pail_paths_meet_lights,
+    .intersect_lights = pail_paths_intersect_lights,
     .cross_media = pail_paths_cross_media,
-    .scatter = pail_paths_arrive,
+    .scatter = pail_paths_hit_surfaces,
     .pass = pail_paths_pass,
     .add_samples = pail_paths_add_samples,
     .walk = pail_paths_walk,

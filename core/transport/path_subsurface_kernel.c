@@ -36,7 +36,8 @@ static PailMask may_walk(const PailWavefront *wave, const PailPaths *paths, cons
     return wave->arrival.depths[PAIL_RAY_DIFFUSE] > 0 ? zero : walks;
 }
 
-void pail_paths_offer_walks(const PailWavefront *wave, const Scattering *at, PailSubsurface *subsurface)
+void pail_paths_offer_walks(const PailWavefront *wave, const ScatteringVertices *at,
+                            PailSubsurface *subsurface)
 {
     PailWide3 place = at->vertices->position;
     PailWide reach =
@@ -50,7 +51,7 @@ void pail_paths_offer_walks(const PailWavefront *wave, const Scattering *at, Pai
 
 /* Diffusely, or in the `refracted` lanes through a rough facet. What a bumped normal would let out again is
  * mirrored in the face. */
-static PailWide3 way_in(const Scattering *at, PailSobolPoint point, PailMask refracted)
+static PailWide3 way_in(const ScatteringVertices *at, PailSobolPoint point, PailMask refracted)
 {
     const PailSubsurface *subsurface = at->bsdf.subsurface;
     PailPolarSample sample = pail_polar_sample(point.u, point.v);
@@ -115,7 +116,7 @@ static void fill_medium(PailWalkers *walkers, const PailSubsurface *subsurface, 
                     loss_for_colour(fit, colour.z, anisotropy)};
 }
 
-static PailWalkers walkers_new(const PailWavefront *wave, const Scattering *at)
+static PailWalkers walkers_new(const PailWavefront *wave, const ScatteringVertices *at)
 {
     const PailSubsurface *subsurface = at->bsdf.subsurface;
     PailSobolPoint first = draw_for_walk(wave, &at->ray, FOR_FIRST_STEP);
@@ -143,7 +144,8 @@ PAIL_INLINE PailWideInt choose_channel(PailWide3 chances, PailWide random)
     return pail_wide_select_int(blue, pail_wide_int(2), green & 1);
 }
 
-static void note_walks(PailWavefront *wave, const Scattering *at, PailWalkers *walkers, PailMask walks)
+static void note_walks(PailWavefront *wave, const ScatteringVertices *at, PailWalkers *walkers,
+                       PailMask walks)
 {
     const PailPathVertices *vertices = at->vertices;
     PailWide cosine =
@@ -153,17 +155,18 @@ static void note_walks(PailWavefront *wave, const Scattering *at, PailWalkers *w
     int count = wave->walks.paths.count;
     PAIL_FOR_LANES (lane, walks) {
         walkers->walk[lane] = count;
-        PailWalk *walk = &wave->walks.items[count++];
+        PailRandomWalk *walk = &wave->walks.items[count++];
         walk->primitive = vertices->primitives[lane];
-        walk->entry = (PailWalkEnd){get_lane(&vertices->position, lane),
-                                    get_lane(&at->bsdf.geometric_normal, lane), vertices->offset[lane]};
+        walk->entry =
+            (PailRandomWalkEnd){pail_wide3_lane(&vertices->position, lane),
+                                pail_wide3_lane(&at->bsdf.geometric_normal, lane), vertices->offset[lane]};
         walk->enters_back = inside[lane];
         walk->shades_exit = bumped[lane] || vertices->shaded->light_count > 0;
         walk->hit.instance = NULL;
     }
 }
 
-PailMask pail_paths_enter(PailWavefront *wave, const Scattering *at, PailWide choice)
+PailMask pail_paths_enter_subsurface(PailWavefront *wave, const ScatteringVertices *at, PailWide choice)
 {
     const PailSubsurface *subsurface = at->bsdf.subsurface;
     PailMask chosen = positive(subsurface->chance) & pail_wide_less_equal(1 - subsurface->chance, choice);
@@ -202,14 +205,14 @@ static PailWide3 place_exits(const PailWavefront *wave, PailWideInt members, Pai
 {
     PailWide3 weight = {0};
     for (int lane = 0; lane < PAIL_LANES; lane++) {
-        const PailWalk *walk = &wave->walks.items[members[lane]];
+        const PailRandomWalk *walk = &wave->walks.items[members[lane]];
         float smooth[3] = {0};
         if (!walk->hit.instance->traits.displaced)
             pail_surface_point_variable(&walk->point, PAIL_GRID_N, smooth, 1);
-        set_lane(&vertices->position, lane, walk->exit.position);
-        set_lane(&vertices->face_normal, lane, walk->exit.normal);
-        set_lane(&vertices->smooth_normal, lane, pail_vec3_load(smooth));
-        set_lane(&weight, lane, walk->weight);
+        pail_wide3_set_lane(&vertices->position, lane, walk->exit.position);
+        pail_wide3_set_lane(&vertices->face_normal, lane, walk->exit.normal);
+        pail_wide3_set_lane(&vertices->smooth_normal, lane, pail_vec3_load(smooth));
+        pail_wide3_set_lane(&weight, lane, walk->weight);
         vertices->offset[lane] = walk->exit.offset;
         vertices->primitives[lane] = walk->hit.instance->primitive;
         vertices->min_distance[lane] = pail_max(vertices->primitives[lane]->attributes->trace_bias, 0);
@@ -233,7 +236,8 @@ static void leave(PailWavefront *wave, const int *members, int count, const Pail
         lobe.normal = shaded_normal(shaded, vertices.first_point, vertices.smooth_normal);
         PAIL_FOR_LANES (lane, wave->recorder ? vertices.active : (PailMask){0})
             pail_path_recorder_walked(wave, paths.ray.slot[lane], vertices.primitives[lane],
-                                      get_lane(&vertices.position, lane), get_lane(&paths.throughput, lane));
+                                      pail_wide3_lane(&vertices.position, lane),
+                                      pail_wide3_lane(&paths.throughput, lane));
         pail_paths_scatter(wave, &paths, &vertices);
     }
 }
@@ -251,7 +255,7 @@ static void shade_exits(PailWavefront *wave, const int *members, int count)
     PailRayHit *hits = pail_arena_array0(wave->service->scratch, PailRayHit, batch.stride);
     for (int i = 0; i < count; i++) {
         int ray = members[i];
-        const PailWalk *walk = &wave->walks.items[ray];
+        const PailRandomWalk *walk = &wave->walks.items[ray];
         hits[ray] = walk->hit;
         hits[ray].distance = walk->exit.offset + width[ray];
         pail_vec3_set(
@@ -268,7 +272,7 @@ static void shade_exits(PailWavefront *wave, const int *members, int count)
 
 void pail_paths_walk(PailWavefront *wave)
 {
-    PailWalks *walks = &wave->walks;
+    PailRandomWalks *walks = &wave->walks;
     PailArena *scratch = wave->service->scratch;
     PailArenaMark mark = pail_arena_mark(scratch);
     if (wave->depth == 0 && !wave->camera)

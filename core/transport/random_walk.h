@@ -18,7 +18,7 @@ typedef struct {
     PailWide3 origin, direction;
     PailWide near, far, time, detail;
     PailWide length;  /* of this step, unless it meets the surface */
-    PailWideInt walk; /* the place of its PailWalk */
+    PailWideInt walk; /* the place of its PailRandomWalk */
     PailWideBits random;
     PailWideInt steps;
     PailWideInt channel;  /* that sets the lengths */
@@ -36,24 +36,24 @@ typedef struct {
     PailVec3 position;
     PailVec3 normal; /* of the face, away from the medium */
     float offset;    /* how far off it a ray has to start */
-} PailWalkEnd;
+} PailRandomWalkEnd;
 
 typedef struct {
     const PailPrimitive *primitive; /* that it enters by */
-    PailWalkEnd entry, exit;
+    PailRandomWalkEnd entry, exit;
     bool enters_back; /* the medium is on the side of Ng */
     bool shades_exit; /* the caller's */
     PailRayHit hit;   /* of the exit; without an instance if the walk was absorbed */
     PailSurfacePoint point;
     PailVec3 weight; /* to be divided by the first `blame` */
-} PailWalk;
+} PailRandomWalk;
 
 #define pail_walkers_snap PAIL_KERNEL(pail_walkers_snap)
 #define pail_walkers_run PAIL_KERNEL(pail_walkers_run)
 
 /* For entries that are only within their offset of the rays' triangles: puts the walkers just under those. */
-void pail_walkers_snap(PailRayService *service, PailRayQueue *walkers, const PailWalk *walks);
+void pail_walkers_snap(PailRayService *service, PailRayQueue *walkers, const PailRandomWalk *walks);
 
 /* Empties the queue, and completes the walks. The `length` of each first step is a random number in [0, 1).
  */
-void pail_walkers_run(PailRayService *service, PailRayQueue *walkers, PailWalk *walks);
+void pail_walkers_run(PailRayService *service, PailRayQueue *walkers, PailRandomWalk *walks);

@@ -24,7 +24,7 @@ enum { WIDTH = PAIL_QUEUE_WIDTH(PailWalkers) };
 
 typedef struct {
     PailRayService *service;
-    PailWalk *walks;
+    PailRandomWalk *walks;
     PailRayQueue *moving, stopped; /* the second at a face */
     /* For the rays of either queue. */
     int32_t *active;
@@ -45,7 +45,7 @@ static Walking walking_new(PailRayService *service, PailRayQueue *walkers)
 /* ---- Rays */
 
 /* Finds what the first `count` rays meet of their walks' objects. */
-static void trace(const Walking *walking, const PailWalk *walks, const int32_t *members,
+static void trace(const Walking *walking, const PailRandomWalk *walks, const int32_t *members,
                   const PailRayBatch *batch, int count)
 {
     for (int ray = 0; ray < count; ray++)
@@ -58,17 +58,17 @@ static void trace(const Walking *walking, const PailWalk *walks, const int32_t *
 }
 
 /* Its normal is on the side that the ray goes to. */
-static PailWalkEnd end_at(const PailRayBatch *batch, int ray, const PailHitGeometry *geometry)
+static PailRandomWalkEnd end_at(const PailRayBatch *batch, int ray, const PailHitGeometry *geometry)
 {
     PailVec3 direction = pail_vec3_get(batch->direction, batch->stride, ray);
     PailVec3 position = pail_vec3_add(geometry->position, geometry->motion);
     float cosine = pail_vec3_dot(geometry->moved_normal, direction);
-    return (PailWalkEnd){
+    return (PailRandomWalkEnd){
         position, cosine == 0 ? direction : pail_vec3_scale(geometry->moved_normal, cosine < 0 ? -1 : 1),
         geometry->error + pail_origin_error(position)};
 }
 
-static PailVec3 beyond(const PailWalkEnd *end)
+static PailVec3 beyond(const PailRandomWalkEnd *end)
 {
     return pail_vec3_add(end->position, pail_vec3_scale(end->normal, end->offset));
 }
@@ -83,14 +83,14 @@ static PailRayBatch probes_new(PailArena *scratch, const PailRayQueue *walkers)
     return probes;
 }
 
-void pail_walkers_snap(PailRayService *service, PailRayQueue *walkers, const PailWalk *walks)
+void pail_walkers_snap(PailRayService *service, PailRayQueue *walkers, const PailRandomWalk *walks)
 {
     PailArenaMark mark = pail_arena_mark(service->scratch);
     Walking walking = walking_new(service, walkers);
     PailRayBatch probes = probes_new(service->scratch, walkers);
     const int32_t *members = PAIL_QUEUE_CHANNEL(walkers, PailWalkers, walk);
     for (int ray = 0; ray < walkers->count; ray++) {
-        const PailWalkEnd *entry = &walks[members[ray]].entry;
+        const PailRandomWalkEnd *entry = &walks[members[ray]].entry;
         pail_vec3_set(probes.origin, probes.stride, ray, beyond(entry));
         pail_vec3_set(probes.direction, probes.stride, ray, pail_vec3_scale(entry->normal, -1));
         probes.far[ray] = 2 * entry->offset;
@@ -100,7 +100,7 @@ void pail_walkers_snap(PailRayService *service, PailRayQueue *walkers, const Pai
         if (!walking.hits[ray].instance)
             continue;
         PailHitGeometry geometry = pail_hit_geometry(&probes, ray, &walking.hits[ray]);
-        PailWalkEnd end = end_at(&probes, ray, &geometry);
+        PailRandomWalkEnd end = end_at(&probes, ray, &geometry);
         pail_vec3_set(PAIL_QUEUE_CHANNEL(walkers, PailWalkers, origin), walkers->stride, ray, beyond(&end));
     }
     pail_arena_rewind(service->scratch, mark);
@@ -190,12 +190,12 @@ static void stop_at_faces(Walking *walking, const PailRayBatch *batch, int first
 {
     PailWide3 weight = product(walkers->kept, walkers->blame);
     PAIL_FOR_LANES (lane, stopped) {
-        PailWalk *walk = &walking->walks[walkers->walk[lane]];
+        PailRandomWalk *walk = &walking->walks[walkers->walk[lane]];
         walk->hit = walking->hits[first + lane];
         PailHitGeometry geometry = pail_hit_geometry(batch, first + (int)lane, &walk->hit);
         walk->exit = end_at(batch, first + (int)lane, &geometry);
         walk->point = geometry.point;
-        walk->weight = get_lane(&weight, lane);
+        walk->weight = pail_wide3_lane(&weight, lane);
     }
     pail_ray_queue_push(&walking->stopped, WIDTH, walkers, stopped);
     walking->service->counts->hits += __builtin_popcount(pail_mask_bits(stopped));
@@ -245,7 +245,8 @@ static void take_step(Walking *walking)
 /* ---- Faces within the object */
 
 /* Whether a probe that has left through one face finds itself in another part that has the same surface. */
-static bool is_within_part(const PailWalk *walk, const PailRayBatch *probes, int ray, const PailRayHit *hit)
+static bool is_within_part(const PailRandomWalk *walk, const PailRayBatch *probes, int ray,
+                           const PailRayHit *hit)
 {
     if (!hit->instance || !pail_primitives_share_surface(hit->instance->primitive, walk->primitive))
         return false;
@@ -263,7 +264,7 @@ static void pass_buried_faces(Walking *walking)
     PailRayBatch probes = probes_new(walking->service->scratch, stopped);
     const int32_t *members = PAIL_QUEUE_CHANNEL(stopped, PailWalkers, walk);
     for (int ray = 0; ray < stopped->count; ray++) {
-        const PailWalkEnd *exit = &walking->walks[members[ray]].exit;
+        const PailRandomWalkEnd *exit = &walking->walks[members[ray]].exit;
         pail_vec3_set(probes.origin, probes.stride, ray, beyond(exit));
         pail_vec3_set(probes.direction, probes.stride, ray, exit->normal);
         probes.far[ray] = PAIL_RAY_FARTHEST;
@@ -273,7 +274,7 @@ static void pass_buried_faces(Walking *walking)
     for (int first = 0; first < stopped->count; first += PAIL_LANES) {
         PailMask buried = {0};
         for (int ray = first; ray < MIN(first + PAIL_LANES, stopped->count); ray++) {
-            PailWalk *walk = &walking->walks[members[ray]];
+            PailRandomWalk *walk = &walking->walks[members[ray]];
             if (is_within_part(walk, &probes, ray, &walking->hits[ray])) {
                 buried[ray - first] = -1;
                 walk->hit.instance = NULL;
@@ -305,14 +306,14 @@ static void choose_first_lengths(PailRayQueue *queue)
     }
 }
 
-void pail_walkers_run(PailRayService *service, PailRayQueue *walkers, PailWalk *walks)
+void pail_walkers_run(PailRayService *service, PailRayQueue *walkers, PailRandomWalk *walks)
 {
     PailArenaMark mark = pail_arena_mark(service->scratch);
     Walking walking = walking_new(service, walkers);
     walking.walks = walks;
     walking.stopped = pail_ray_queue_new(service->scratch, WIDTH, walkers->count);
     choose_first_lengths(walkers);
-    while (walkers->count > 0 && !pail_ray_scene_is_cancelled(service->tracer->builder.scene)) {
+    while (walkers->count > 0 && !pail_ray_service_is_cancelled(service)) {
         pail_ray_queue_reset(&walking.stopped, walkers->count);
         while (walkers->count > 0)
             take_step(&walking);

@@ -1,7 +1,7 @@
 /* Finds how much of each light sample arrives: through what is transparent, from emitters that vary. */
 #include "base/hash.h"
 #include "shading/terminator.h"
-#include "trace/layers.h"
+#include "trace/hit_iterator.h"
 #include "transport/wavefront.h"
 
 /* A ray from below its face may leave its mesh through a face that looks much the same way, and is blocked
@@ -55,9 +55,9 @@ static void look_through_layers(PailWavefront *wave, const char *const *subsets,
 
     PailRayFilter filter = {PAIL_MEET_TRANSLUCENT, .kind = PAIL_RAY_TRANSMISSION, .subsets = subsets,
                             .cuts_out = true};
-    PailLayerWalk layers = pail_layer_walk(wave->service->tracer, &batch, filter);
+    PailHitIterator layers = pail_hit_iterator(wave->service->tracer, &batch, filter);
     for (int layer = 0; layer < PAIL_MAX_PATH_LAYERS && count > 0; layer++, shading.key++) {
-        pail_layer_walk_next(&layers, undecided, hits);
+        pail_hit_iterator_next(&layers, undecided, hits);
         pail_shade_hits(wave->service, &shading);
         int kept = 0;
         for (int i = 0; i < count; i++) {
@@ -80,7 +80,7 @@ static void look_through_layers(PailWavefront *wave, const char *const *subsets,
     }
 }
 
-/* Dims the rays that end at a lamp within the glass in which they started. The others have met its face. */
+/* Dims the rays that end at a light within the glass in which they started. The others have met its face. */
 static void absorb(PailWavefront *wave, const float *last_glass)
 {
     const PailRayQueue *queue = &wave->shadows;

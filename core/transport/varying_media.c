@@ -14,11 +14,6 @@ enum { MARCHES_AT_ONCE = 256 };
 #define FAINT_FOR_SHADOWS (1.0f / 8)
 #define FAINT_FOR_BOUNCES (1.0f / 3)
 
-static float largest_of(PailVec3 colour)
-{
-    return pail_max(pail_max(colour.x, colour.y), colour.z);
-}
-
 static float sum_of(PailVec3 colour)
 {
     return colour.x + colour.y + colour.z;
@@ -50,7 +45,7 @@ static Roulette roulette_for(const PailMediaRays *rays, const PailMarch *march)
 
 static inline PailVec3 after_roulette(PailVec3 transmittance, Roulette roulette)
 {
-    float most = largest_of(transmittance);
+    float most = pail_vec3_max_component(transmittance);
     return most >= roulette.faint
                ? transmittance
                : pail_vec3_scale(transmittance, most < roulette.least ? 0 : roulette.faint / most);
@@ -89,7 +84,7 @@ static void dim(const PailMediaRays *rays, PailMarch *marches, int count, float 
         shadows[i] = (Shadow){.roulette = roulette, .deepest = -logf(roulette.least)};
     }
     PailArenaMark mark = pail_arena_mark(rays->service->scratch);
-    pail_march(rays, marches, count, (PailStepsTaker){deepen, shadows, .only_dims = true});
+    pail_march(rays, marches, count, (PailStepVisitor){deepen, shadows, .only_attenuates = true});
     pail_arena_rewind(rays->service->scratch, mark);
     for (int i = 0; i < count; i++)
         dim_ray(rays, marches[i].ray, after_roulette(decay_of(shadows[i].depth), shadows[i].roulette), light);
@@ -206,7 +201,7 @@ static bool add_steps(void *user, int index, const PailStep *steps, int count)
     Sums *sums = (Sums *)user + index;
     for (int i = 0; i < count; i++)
         add_step(sums, &steps[i]);
-    return largest_of(sums->transmittance) >= sums->roulette.least;
+    return pail_vec3_max_component(sums->transmittance) >= sums->roulette.least;
 }
 
 /* One number chooses the step and the place in it, so the places are as well spread as the numbers. Within
@@ -279,7 +274,7 @@ void pail_varying_track(const PailMediaRays *rays, const PailStretch *stretches,
         pail_marches_draw(rays, marches, taken);
         for (int i = 0; i < taken; i++)
             sums[i].roulette = roulette_for(rays, &marches[i]);
-        pail_march(rays, marches, taken, (PailStepsTaker){add_steps, sums, .only_dims = false});
+        pail_march(rays, marches, taken, (PailStepVisitor){add_steps, sums, .only_attenuates = false});
         for (int i = 0; i < taken; i++)
             tracked[first + i] = conclude(&sums[i]);
         pail_arena_rewind(scratch, mark);

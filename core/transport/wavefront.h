@@ -72,9 +72,9 @@ typedef struct {
 /* The paths that are under a surface. Each has the same place in `paths` and `items`. */
 typedef struct {
     PailRayQueue paths, walkers;
-    PailWalk *items;
+    PailRandomWalk *items;
     bool are_leaving;
-} PailWalks;
+} PailRandomWalks;
 
 typedef struct PailWavefront {
     PailRayService *service;
@@ -95,7 +95,7 @@ typedef struct PailWavefront {
     PailRayQueue paths, passed, scattered, shadows;
     PailRayHit *hits; /* of `paths` */
     PailPathRecord *records;
-    PailWalks walks;
+    PailRandomWalks walks;
     PailGlassStack *glass; /* by slot */
     bool has_glass;        /* until then they are not initialised */
 
@@ -116,7 +116,7 @@ static inline void pail_wavefront_add_to_light(const PailWavefront *wave, int sl
     if (separate < 0 || separate >= wave->results.light_count)
         return;
     float *part = wave->results.lights + 3 * separate * wave->stride;
-    pail_vec3_set(part, wave->stride, slot, pail_vec3_add(pail_vec3_get(part, wave->stride, slot), light));
+    pail_vec3_accumulate(part, wave->stride, slot, light);
 }
 
 typedef struct PailMediaRound PailMediaRound;
@@ -126,7 +126,7 @@ typedef struct {
     void (*start_at_camera)(PailWavefront *wave);
     void (*start_at_points)(PailWavefront *wave, const PailPathStarts *starts, int count);
     /* Adds the lights that `paths` meet before their hits. */
-    void (*meet_lights)(PailWavefront *wave);
+    void (*intersect_lights)(PailWavefront *wave);
     /* Takes some of `paths` over one stretch each; see path_media.h. */
     void (*cross_media)(PailWavefront *wave, const PailMediaRound *round, const int *rays);
     /* As in PailHitShading. */

@@ -55,15 +55,3 @@ PAIL_INLINE PailWide3 clamp3(PailWide3 a, float low, float high)
                        pail_wide_clamp(a.y, pail_wide(low), pail_wide(high)),
                        pail_wide_clamp(a.z, pail_wide(low), pail_wide(high))};
 }
-
-PAIL_INLINE PailVec3 get_lane(const PailWide3 *a, unsigned lane)
-{
-    return pail_vec3(a->x[lane], a->y[lane], a->z[lane]);
-}
-
-PAIL_INLINE void set_lane(PailWide3 *a, unsigned lane, PailVec3 value)
-{
-    a->x[lane] = value.x;
-    a->y[lane] = value.y;
-    a->z[lane] = value.z;
-}

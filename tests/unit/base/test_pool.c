@@ -43,7 +43,6 @@ static void visit_cell(void *user, int column, int thread)
 {
     const Row *row = user;
     g_assert_cmpint(thread, <, row->nest->threads);
-    g_assert_cmpint(thread, ==, pail_pool_thread());
     g_assert_false(atomic_exchange(&row->nest->in_use[thread], true));
     row->nest->calls[row->row][column]++;
     if (column == 0)

@@ -1,4 +1,4 @@
-/* What one worker has spent and done since its tally was last taken. */
+/* What one worker has spent and done since its statistics were last taken. */
 #pragma once
 
 #include "shading/profiler.h"
@@ -31,10 +31,10 @@ typedef struct {
     uint64_t counts[PAIL_COUNTER_COUNT];
     PailRayCounts rays;
     double filter_seconds; /* the part of its stage that the filter's width bears on */
-} PailTally;
+} PailWorkerStats;
 
 typedef struct {
-    PailTally tally;
+    PailWorkerStats stats;
     double lap_start;
     PailProfiler *profiler; /* or NULL */
 } PailMeter;
@@ -53,7 +53,7 @@ static inline double pail_meter_lap_points(PailMeter *meter, PailStage stage, co
                                            int points)
 {
     double now = pail_clock_seconds(), seconds = now - meter->lap_start;
-    meter->tally.seconds[stage] += seconds;
+    meter->stats.seconds[stage] += seconds;
     meter->lap_start = now;
     if (meter->profiler)
         pail_profiler_lap(meter->profiler, stage, primitive, (PailExpense){seconds, .points = points});

@@ -94,16 +94,16 @@ typedef struct {
     PailMask found, hittable;
     PailWide distance, density;
     PailWide3 scale; /* of the emitter's radiance */
-} Arrival;
+} IncidentLight;
 
-PAIL_INLINE void arrive(Arrival *arrival, PailMask lanes, PailWide3 direction, PailMeeting meeting,
-                        PailWide3 scale)
+PAIL_INLINE void set_incident(IncidentLight *incident, PailMask lanes, PailWide3 direction,
+                              PailLightIntersection hit, PailWide3 scale)
 {
-    arrival->direction = pail_wide3_select(lanes, direction, arrival->direction);
-    arrival->found |= lanes & meeting.inside;
-    arrival->distance = pail_wide_select(lanes, meeting.distance, arrival->distance);
-    arrival->density = pail_wide_select(lanes, meeting.density, arrival->density);
-    arrival->scale = pail_wide3_select(lanes, scale, arrival->scale);
+    incident->direction = pail_wide3_select(lanes, direction, incident->direction);
+    incident->found |= lanes & hit.inside;
+    incident->distance = pail_wide_select(lanes, hit.distance, incident->distance);
+    incident->density = pail_wide_select(lanes, hit.density, incident->density);
+    incident->scale = pail_wide3_select(lanes, scale, incident->scale);
 }
 
 static PailWide3 to_map(const PailEmitter *emitter, PailWide3 direction)
@@ -174,56 +174,59 @@ static PailWide3 shape_beams(const Emitters *emitters, PailMask lanes, PailWide3
 }
 
 /* Irradiance is radiance times pi times the sine squared. A cone without size gives irradiance. */
-PAIL_INLINE void arrive_from_cones(Arrival *arrival, PailMask lanes, const PailConeView *view,
-                                   PailWide falloff, const PailWide *random)
+PAIL_INLINE void incident_from_cones(IncidentLight *incident, PailMask lanes, const PailConeView *view,
+                                     PailWide falloff, const PailWide *random)
 {
     PailMask has_size = pail_cone_has_size(view);
-    PailWide3 direction = random ? view->axis : arrival->direction;
+    PailWide3 direction = random ? view->axis : incident->direction;
     if (random && pail_mask_any(has_size & lanes))
-        direction = pail_wide3_select(has_size, pail_cone_aim(view, random[0], random[1]), direction);
-    PailMeeting meeting = pail_cone_meet(view, direction);
+        direction = pail_wide3_select(has_size, pail_cone_sample(view, random[0], random[1]), direction);
+    PailLightIntersection hit = pail_cone_intersect(view, direction);
     if (random)
-        meeting.inside = lanes;
-    meeting.density = pail_wide_select(has_size, meeting.density, pail_wide(1));
-    arrival->hittable &= has_size | ~lanes;
-    arrive(arrival, lanes, direction, meeting,
-           grey(pail_wide_select(has_size, falloff / (PAIL_PI * pail_cone_sine_squared(view)), falloff)));
+        hit.inside = lanes;
+    hit.density = pail_wide_select(has_size, hit.density, pail_wide(1));
+    incident->hittable &= has_size | ~lanes;
+    set_incident(
+        incident, lanes, direction, hit,
+        grey(pail_wide_select(has_size, falloff / (PAIL_PI * pail_cone_sine_squared(view)), falloff)));
 }
 
-PAIL_INLINE void fall_off(Arrival *arrival, const Emitters *emitters, PailMask lanes, PailWide distance)
+PAIL_INLINE void fall_off(IncidentLight *incident, const Emitters *emitters, PailMask lanes,
+                          PailWide distance)
 {
-    lanes &= arrival->found & with_flag(emitters, PAIL_EMITTER_FALLS_OFF);
+    lanes &= incident->found & with_flag(emitters, PAIL_EMITTER_FALLS_OFF);
     if (!pail_mask_any(lanes))
         return;
     PailWide square = distance * distance;
     PailWide gain = pail_wide_pow(distance, gather(emitters, FIELD(falloff.power))) * square /
                     (gather(emitters, FIELD(falloff.smooth)) + square);
-    arrival->scale = pail_wide3_select(lanes, pail_wide3_scale(arrival->scale, gain), arrival->scale);
+    incident->scale = pail_wide3_select(lanes, pail_wide3_scale(incident->scale, gain), incident->scale);
 }
 
-static void arrive_from_spheres(Arrival *arrival, const Emitters *emitters, PailMask lanes,
-                                const PailWide *random)
+static void incident_from_spheres(IncidentLight *incident, const Emitters *emitters, PailMask lanes,
+                                  const PailWide *random)
 {
     PailWide radius = gather(emitters, FIELD(sphere.radius));
     PailConeView view = pail_sphere_view(to_origins(emitters), radius);
     PailWide beyond = pail_wide_max(view.distance, radius);
-    arrive_from_cones(arrival, lanes, &view, 1 / (beyond * beyond), random);
-    fall_off(arrival, emitters, lanes, beyond);
+    incident_from_cones(incident, lanes, &view, 1 / (beyond * beyond), random);
+    fall_off(incident, emitters, lanes, beyond);
     /* Nothing comes between a sphere and a point inside it. */
-    arrival->distance = pail_wide_keep(~lanes | pail_wide_less(radius, view.distance), arrival->distance);
-    PailMask shaped = lanes & arrival->found & with_flag(emitters, PAIL_EMITTER_SHAPED);
+    incident->distance = pail_wide_keep(~lanes | pail_wide_less(radius, view.distance), incident->distance);
+    PailMask shaped = lanes & incident->found & with_flag(emitters, PAIL_EMITTER_SHAPED);
     if (!pail_mask_any(shaped))
         return;
     /* As in their shaders, a radius softens shadows and leaves the beam as it is, unless it has a soft edge.
      */
     PailWide3 beam =
-        pail_wide3_select(with_flag(emitters, PAIL_EMITTER_SOFT_EDGE), arrival->direction, view.axis);
-    arrival->scale = pail_wide3_select(
-        shaped, product(arrival->scale, shape_beams(emitters, shaped, beam, view.distance)), arrival->scale);
+        pail_wide3_select(with_flag(emitters, PAIL_EMITTER_SOFT_EDGE), incident->direction, view.axis);
+    incident->scale = pail_wide3_select(
+        shaped, product(incident->scale, shape_beams(emitters, shaped, beam, view.distance)),
+        incident->scale);
 }
 
-static void arrive_from_panels(Arrival *arrival, const Emitters *emitters, PailMask lanes,
-                               const PailWide *random)
+static void incident_from_panels(IncidentLight *incident, const Emitters *emitters, PailMask lanes,
+                                 const PailWide *random)
 {
     const PailWide zero = pail_wide(0);
     PailPanelView view;
@@ -235,7 +238,7 @@ static void arrive_from_panels(Arrival *arrival, const Emitters *emitters, PailM
     view.disc = with_shape(emitters, PAIL_EMITTER_DISC);
     PailWide spread_tangent = gather(emitters, FIELD(panel.spread_tangent)), scale = pail_wide(1);
     pail_panel_view(&view, to_origins(emitters), spread_tangent);
-    PailWide3 direction = random ? pail_panel_aim(&view, random[0], random[1]) : arrival->direction;
+    PailWide3 direction = random ? pail_panel_sample(&view, random[0], random[1]) : incident->direction;
     PailMask narrow = lanes & pail_wide_less(zero, spread_tangent);
     if (pail_mask_any(narrow)) {
         PailWide3 across = pail_wide3_cross(direction, view.axes[2]);
@@ -246,20 +249,21 @@ static void arrive_from_panels(Arrival *arrival, const Emitters *emitters, PailM
                                      gather(emitters, FIELD(panel.spread_scale)),
                                  scale);
     }
-    arrive(arrival, lanes, direction, pail_panel_meet(&view, direction, random != NULL), grey(scale));
-    fall_off(arrival, emitters, lanes, arrival->distance);
-    PailMask mapped = lanes & arrival->found & with_flag(emitters, PAIL_EMITTER_MAPPED);
+    set_incident(incident, lanes, direction, pail_panel_intersect(&view, direction, random != NULL),
+                 grey(scale));
+    fall_off(incident, emitters, lanes, incident->distance);
+    PailMask mapped = lanes & incident->found & with_flag(emitters, PAIL_EMITTER_MAPPED);
     if (!pail_mask_any(mapped))
         return;
     PailWide place[2];
-    pail_panel_place(&view, direction, arrival->distance, place);
+    pail_panel_place(&view, direction, incident->distance, place);
     PailWide3 st = keep(mapped, (PailWide3){0.5f + 0.5f * place[0], 0.5f - 0.5f * place[1], zero});
-    arrival->scale = product(arrival->scale, read_maps(emitters, mapped, st));
+    incident->scale = product(incident->scale, read_maps(emitters, mapped, st));
 }
 
 /* Their distance stops short, by what rounding may move the ray and the triangle toward each other. */
-static void arrive_from_triangles(Arrival *arrival, const Emitters *emitters, PailMask lanes,
-                                  const PailWide *random)
+static void incident_from_triangles(IncidentLight *incident, const Emitters *emitters, PailMask lanes,
+                                    const PailWide *random)
 {
     PailTriangleView view;
     view.corner = to_origins(emitters);
@@ -269,39 +273,40 @@ static void arrive_from_triangles(Arrival *arrival, const Emitters *emitters, Pa
     view.area = gather(emitters, FIELD(triangle.area));
     pail_triangle_view(&view);
     view.by_angle &= lanes;
-    PailWide3 direction = random ? pail_triangle_aim(&view, random[0], random[1]) : arrival->direction;
-    PailMeeting meeting = pail_triangle_meet(&view, direction);
+    PailWide3 direction = random ? pail_triangle_sample(&view, random[0], random[1]) : incident->direction;
+    PailLightIntersection hit = pail_triangle_intersect(&view, direction);
     PailWide3 position = emitters->receivers->position;
     PailWide rounding = 4e-6f * pail_wide_sqrt(pail_wide3_dot(position, position) +
                                                pail_wide3_dot(view.corner, view.corner) + view.area);
-    meeting.distance *= pail_wide_max(1 - 1e-4f - rounding / pail_wide_abs(view.height), pail_wide(0));
+    hit.distance *= pail_wide_max(1 - 1e-4f - rounding / pail_wide_abs(view.height), pail_wide(0));
     /* A receiver in the triangle's plane is on the same surface, which does not light itself. */
-    meeting.inside &= pail_wide_less(rounding, pail_wide_select(with_flag(emitters, PAIL_EMITTER_TWO_SIDED),
-                                                                pail_wide_abs(view.height), view.height));
+    hit.inside &= pail_wide_less(rounding, pail_wide_select(with_flag(emitters, PAIL_EMITTER_TWO_SIDED),
+                                                            pail_wide_abs(view.height), view.height));
     /* As a light that rays cannot meet, it gives irradiance. */
     PailMask unseen = lanes & with_flag(emitters, PAIL_EMITTER_UNSEEN);
-    PailWide scale = pail_wide_select(unseen, 1 / meeting.density, pail_wide(1));
-    meeting.density = pail_wide_select(unseen, pail_wide(1), meeting.density);
-    arrival->hittable &= ~unseen;
-    arrive(arrival, lanes, direction, meeting, grey(scale));
+    PailWide scale = pail_wide_select(unseen, 1 / hit.density, pail_wide(1));
+    hit.density = pail_wide_select(unseen, pail_wide(1), hit.density);
+    incident->hittable &= ~unseen;
+    set_incident(incident, lanes, direction, hit, grey(scale));
 }
 
-static void arrive_from_lamps(Arrival *arrival, const Emitters *emitters, PailMask lanes,
-                              const PailWide *random)
+static void incident_from_positional(IncidentLight *incident, const Emitters *emitters, PailMask lanes,
+                                     const PailWide *random)
 {
     PailMask spheres = lanes & with_shape(emitters, PAIL_EMITTER_SPHERE);
     PailMask panels =
         lanes & (with_shape(emitters, PAIL_EMITTER_RECTANGLE) | with_shape(emitters, PAIL_EMITTER_DISC));
     if (pail_mask_any(spheres))
-        arrive_from_spheres(arrival, emitters, spheres, random);
+        incident_from_spheres(incident, emitters, spheres, random);
     if (pail_mask_any(panels))
-        arrive_from_panels(arrival, emitters, panels, random);
+        incident_from_panels(incident, emitters, panels, random);
 }
 
-static void arrive_from_sun(Arrival *arrival, const PailEmitter *sun, PailMask lanes, const PailWide *random)
+static void incident_from_sun(IncidentLight *incident, const PailEmitter *sun, PailMask lanes,
+                              const PailWide *random)
 {
     PailConeView view = {pail_wide3(sun->origin), pail_wide(sun->sun.versine), pail_wide(INFINITY)};
-    arrive_from_cones(arrival, lanes, &view, pail_wide(1), random);
+    incident_from_cones(incident, lanes, &view, pail_wide(1), random);
 }
 
 /* ---- Domes
@@ -309,7 +314,7 @@ static void arrive_from_sun(Arrival *arrival, const PailEmitter *sun, PailMask l
  * The bright part of a map is sampled by its light, and the dim part by the receiver's cosine and through
  * windows. Several of them may give one direction, so a dome's pdf is their sum. */
 
-static PailWide3 aim_at_dim_sky(const PailLightChoices *choices, const PailWide random[2])
+static PailWide3 sample_dim_sky(const PailLightChoices *choices, const PailWide random[2])
 {
     PailMask two_sided = pail_wide_less(pail_wide(0), choices->aligned.two_sided);
     PailWide cosine = pail_wide_select(two_sided, 1 - 2 * random[0], pail_wide_sqrt(1 - random[0]));
@@ -339,8 +344,8 @@ static PailWide dome_pdf(const PailLightChoices *choices, const PailDistantLight
     PailWide sum = weights[PAIL_DOME_BRIGHT] * bright_density + weights[PAIL_DOME_DIM] * dim_density;
     for (int i = 0; i < dome->window_count; i++) {
         PailPanelView view = view_window(choices, i);
-        PailMeeting meeting = pail_panel_meet(&view, direction, false);
-        sum += pail_wide_keep(meeting.inside, weights[PAIL_DOME_WINDOWS + i] * meeting.density);
+        PailLightIntersection hit = pail_panel_intersect(&view, direction, false);
+        sum += pail_wide_keep(hit.inside, weights[PAIL_DOME_WINDOWS + i] * hit.density);
     }
     return pail_light_choices_chance(choices, sum);
 }
@@ -349,35 +354,33 @@ static PailWide find_bright_density(const PailSky *sky, PailMask lanes, const Pa
 {
     PailWide density = {0};
     PAIL_FOR_LANES (lane, lanes)
-        density[lane] = pail_sky_density(sky, pail_vec3(in_map->x[lane], in_map->y[lane], in_map->z[lane]));
+        density[lane] = pail_sky_pdf(sky, pail_wide3_lane(in_map, lane));
     return density;
 }
 
 /* The density that it leaves is the whole pdf. */
-static void sample_dome(Arrival *arrival, const Emitters *emitters, const PailLightChoices *choices,
+static void sample_dome(IncidentLight *incident, const Emitters *emitters, const PailLightChoices *choices,
                         const PailDistantLight *dome, PailMask lanes, PailWideInt parts,
                         const PailWide random[2])
 {
     const PailEmitter *emitter = &emitters->lights->emitters[dome->emitter];
-    PailWide3 direction = aim_at_dim_sky(choices, random), colour = grey(pail_wide(1));
+    PailWide3 direction = sample_dim_sky(choices, random), colour = grey(pail_wide(1));
     PailMask bright = lanes & pail_wide_equal_int(parts, pail_wide_int(PAIL_DOME_BRIGHT));
     for (int i = 0; i < dome->window_count; i++) {
         PailMask through = lanes & pail_wide_equal_int(parts, pail_wide_int(PAIL_DOME_WINDOWS + i));
         if (!pail_mask_any(through))
             continue;
         PailPanelView view = view_window(choices, i);
-        direction = pail_wide3_select(through, pail_panel_aim(&view, random[0], random[1]), direction);
-        lanes &= ~through | pail_panel_meet(&view, direction, false).inside;
+        direction = pail_wide3_select(through, pail_panel_sample(&view, random[0], random[1]), direction);
+        lanes &= ~through | pail_panel_intersect(&view, direction, false).inside;
     }
     PailWide density = {0};
     if (dome->sky) {
         PailWide3 in_map = to_map(emitter, direction);
         density = find_bright_density(dome->sky, lanes & ~bright, &in_map);
         PAIL_FOR_LANES (lane, bright) {
-            PailSkyDirection drawn = pail_sky_aim(dome->sky, random[0][lane], random[1][lane]);
-            in_map.x[lane] = drawn.direction.x;
-            in_map.y[lane] = drawn.direction.y;
-            in_map.z[lane] = drawn.direction.z;
+            PailSkyDirection drawn = pail_sky_sample_direction(dome->sky, random[0][lane], random[1][lane]);
+            pail_wide3_set_lane(&in_map, lane, drawn.direction);
             density[lane] = drawn.density;
         }
         const PailWide3 axes[3] = {pail_wide3(emitter->axes[0]), pail_wide3(emitter->axes[1]),
@@ -386,6 +389,8 @@ static void sample_dome(Arrival *arrival, const Emitters *emitters, const PailLi
             pail_wide3_select(bright, pail_wide3_combine(axes, in_map.x, in_map.y, in_map.z), direction);
         colour = look_up(emitters, emitter, lanes, in_map);
     }
-    arrive(arrival, lanes, direction,
-           (PailMeeting){lanes, pail_wide(INFINITY), dome_pdf(choices, dome, direction, density)}, colour);
+    set_incident(
+        incident, lanes, direction,
+        (PailLightIntersection){lanes, pail_wide(INFINITY), dome_pdf(choices, dome, direction, density)},
+        colour);
 }

@@ -13,14 +13,14 @@ typedef struct {
     /* By ray, from the second layer on, in the tracer's scratch. */
     PailNearestHits *nearest;
     int32_t *wanting;
-} PailLayerWalk;
+} PailHitIterator;
 
-static inline PailLayerWalk pail_layer_walk(PailTracer *tracer, const PailRayBatch *batch,
-                                            PailRayFilter filter)
+static inline PailHitIterator pail_hit_iterator(PailTracer *tracer, const PailRayBatch *batch,
+                                                PailRayFilter filter)
 {
-    return (PailLayerWalk){tracer, batch, .filter = filter};
+    return (PailHitIterator){tracer, batch, .filter = filter};
 }
 
 /* Replaces the hit of each active ray with its next, and changes its `near`. The others miss, and must stay
  * inactive. */
-void pail_layer_walk_next(PailLayerWalk *walk, const int32_t *active, PailRayHit *hits);
+void pail_hit_iterator_next(PailHitIterator *iterator, const int32_t *active, PailRayHit *hits);
