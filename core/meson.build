@@ -1,12 +1,16 @@
 core_include = [public_include, include_directories('.')]
 
-# Each folder of the renderer adds to these. A kernel source is compiled once per instruction set.
-core_sources = []
+# Each folder adds to `core_sources`, and to these two. A kernel source is compiled once per instruction set.
 kernel_sources = []
 core_dependencies = [glib, gio, gmodule, libm]
 
+sources_by_folder = {}
+all_core_sources = []
 foreach folder : ['base', 'color', 'rib', 'sl', 'shaders', 'volume', 'scene', 'ri', 'geometry', 'texture', 'shading', 'trace', 'pointcloud', 'transport', 'hider', 'denoise']
+  core_sources = []
   subdir(folder)
+  sources_by_folder += {folder: core_sources}
+  all_core_sources += core_sources
 endforeach
 
 instruction_sets = {'baseline': []}
@@ -24,7 +28,7 @@ foreach name, flags : instruction_sets
   )
 endforeach
 
-core_library = static_library('core', core_sources,
+core_library = static_library('core', all_core_sources,
   link_whole: kernel_libraries,
   include_directories: core_include,
   dependencies: core_dependencies,

@@ -5,7 +5,6 @@
 
 #include <string.h>
 
-enum { MAP_HEIGHT = 720, MAP_WIDTH = 360 };
 enum { VERTICAL_COUNT = 3, HORIZONTAL_COUNT = 4, PHOTOMETRIC_TYPE = 5, HEADER_LENGTH = 13 };
 enum { TYPE_C = 1 };
 
@@ -20,20 +19,19 @@ typedef struct {
     int count;
 } Angles;
 
-typedef struct {
+struct PailIesProfile {
     Angles vertical, horizontal;
     float *candelas;
     float peak;
-} Table;
+};
 
-static void clear_table(Table *table)
+void pail_ies_profile_free(PailIesProfile *profile)
 {
-    g_free(table->vertical.degrees);
-    g_free(table->horizontal.degrees);
-    g_free(table->candelas);
+    g_free(profile->vertical.degrees);
+    g_free(profile->horizontal.degrees);
+    g_free(profile->candelas);
+    g_free(profile);
 }
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Table, clear_table)
 
 /* ---- Parsing */
 
@@ -106,7 +104,7 @@ static bool read_angles(Text *text, const char *what, float count, float most, A
     return true;
 }
 
-static bool read_table(Text *text, Table *table, GError **error)
+static bool read_profile(Text *text, PailIesProfile *profile, GError **error)
 {
     float header[HEADER_LENGTH];
     if (!skip_to_numbers(text, error) || !read_numbers(text, "header", HEADER_LENGTH, header, error))
@@ -114,20 +112,31 @@ static bool read_table(Text *text, Table *table, GError **error)
     if (header[PHOTOMETRIC_TYPE] != TYPE_C)
         return pail_texture_fail(error, "the IES file has photometric type %g; Pail reads type C, which is 1",
                                  header[PHOTOMETRIC_TYPE]);
-    if (!read_angles(text, "vertical", header[VERTICAL_COUNT], 180, &table->vertical, error) ||
-        !read_angles(text, "horizontal", header[HORIZONTAL_COUNT], 360, &table->horizontal, error))
+    if (!read_angles(text, "vertical", header[VERTICAL_COUNT], 180, &profile->vertical, error) ||
+        !read_angles(text, "horizontal", header[HORIZONTAL_COUNT], 360, &profile->horizontal, error))
         return false;
-    if (table->vertical.count == 1)
+    if (profile->vertical.count == 1)
         return pail_texture_fail(error, "the IES file has only one vertical angle");
-    int count = table->vertical.count * table->horizontal.count;
+    int count = profile->vertical.count * profile->horizontal.count;
     if (count > text->end - text->at)
         return pail_texture_fail(error, "the IES file is cut short in its candelas");
-    table->candelas = g_new(float, count);
-    if (!read_numbers(text, "candelas", count, table->candelas, error))
+    profile->candelas = g_new(float, count);
+    if (!read_numbers(text, "candelas", count, profile->candelas, error))
         return false;
     for (int i = 0; i < count; i++)
-        table->peak = pail_max(table->candelas[i], table->peak);
-    return table->peak > 0 || pail_texture_fail(error, "the IES file gives no light in any direction");
+        profile->peak = pail_max(profile->candelas[i], profile->peak);
+    return profile->peak > 0 || pail_texture_fail(error, "the IES file gives no light in any direction");
+}
+
+PailIesProfile *pail_ies_parse(const char *text, size_t length, GError **error)
+{
+    if (memchr(text, 0, length)) {
+        (void)pail_texture_fail(error, "the IES file is UTF-16 or binary; save it as UTF-8 text");
+        return NULL;
+    }
+    g_autoptr(PailIesProfile) profile = g_new0(PailIesProfile, 1);
+    return read_profile(&(Text){text, text, text + length}, profile, error) ? g_steal_pointer(&profile)
+                                                                            : NULL;
 }
 
 /* ---- The map */
@@ -165,43 +174,35 @@ static Span locate_horizontally(const Angles *angles, float degrees)
     return (Span){angles->count - 1, 0, fmodf(degrees - last + 360, 360) / (first + 360 - last)};
 }
 
-static float intensity_at(const Table *table, int plane, Span vertical)
+static float intensity_at(const PailIesProfile *profile, int plane, Span vertical)
 {
-    const float *candelas = table->candelas + (size_t)plane * table->vertical.count;
+    const float *candelas = profile->candelas + (size_t)plane * profile->vertical.count;
     return pail_max(pail_lerp(candelas[vertical.first], candelas[vertical.second], vertical.blend), 0) /
-           table->peak;
+           profile->peak;
 }
 
-static PailImage *draw_map(const Table *table, GError **error)
+PailImage *pail_ies_draw_map(const PailIesProfile *profile, int width, int height, GError **error)
 {
-    int width = table->horizontal.count == 1 ? 1 : MAP_WIDTH;
-    PailTextureInfo info = pail_texture_info_plain(width, MAP_HEIGHT, 1, PAIL_TEXEL_FLOAT);
+    if (profile->horizontal.count == 1)
+        width = 1;
+    PailTextureInfo info = pail_texture_info_plain(width, height, 1, PAIL_TEXEL_FLOAT);
     info.kind = PAIL_TEXTURE_LATLONG;
     info.wrap[1] = PAIL_WRAP_CLAMP;
     PailImage *image = pail_image_new(&info, error);
-    Span columns[MAP_WIDTH];
+    g_autofree Span *columns = g_new(Span, width);
     for (int x = 0; x < width; x++)
-        columns[x] =
-            locate_horizontally(&table->horizontal, fmodf(((float)x + 0.5f) * 360 / MAP_WIDTH + 180, 360));
-    for (int y = 0; y < MAP_HEIGHT && image; y++) {
-        const Angles *vertical = &table->vertical;
-        float degrees = ((float)y + 0.5f) * 180 / MAP_HEIGHT, *row = (float *)pail_image_texel(image, 0, y);
+        columns[x] = locate_horizontally(&profile->horizontal,
+                                         fmodf(((float)x + 0.5f) * 360 / (float)width + 180, 360));
+    for (int y = 0; y < height && image; y++) {
+        const Angles *vertical = &profile->vertical;
+        float degrees = ((float)y + 0.5f) * 180 / (float)height,
+              *row = (float *)pail_image_texel(image, 0, y);
         bool measured = degrees >= vertical->degrees[0] && degrees <= vertical->degrees[vertical->count - 1];
         Span span = locate(vertical, degrees);
         for (int x = 0; x < width; x++)
-            row[x] = measured ? pail_lerp(intensity_at(table, columns[x].first, span),
-                                          intensity_at(table, columns[x].second, span), columns[x].blend)
+            row[x] = measured ? pail_lerp(intensity_at(profile, columns[x].first, span),
+                                          intensity_at(profile, columns[x].second, span), columns[x].blend)
                               : 0;
     }
     return image;
-}
-
-PailImage *pail_ies_parse(const char *text, size_t length, GError **error)
-{
-    g_auto(Table) table = {0};
-    if (memchr(text, 0, length)) {
-        (void)pail_texture_fail(error, "the IES file is UTF-16 or binary; save it as UTF-8 text");
-        return NULL;
-    }
-    return read_table(&(Text){text, text, text + length}, &table, error) ? draw_map(&table, error) : NULL;
 }

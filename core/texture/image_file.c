@@ -194,13 +194,16 @@ static bool is_opaque(const PailImage *image)
 
 static PailImage *read_ies(FILE *file, GError **error)
 {
+    enum { MAP_WIDTH = 360, MAP_HEIGHT = 720 };
     size_t length = pail_file_stamp(fileno(file)).size;
     if (length > PAIL_IES_MAX_BYTES) {
         (void)pail_texture_fail(error, "the IES file is past the limit of %d MB", PAIL_IES_MAX_BYTES >> 20);
         return NULL;
     }
     g_autofree char *text = g_malloc0(length + 1);
-    return read_exactly(file, text, length, error) ? pail_ies_parse(text, length, error) : NULL;
+    g_autoptr(PailIesProfile) profile =
+        read_exactly(file, text, length, error) ? pail_ies_parse(text, length, error) : NULL;
+    return profile ? pail_ies_draw_map(profile, MAP_WIDTH, MAP_HEIGHT, error) : NULL;
 }
 
 static PailImage *read_any_format(FILE *file, const char *path, const char *const *plugin_folders,

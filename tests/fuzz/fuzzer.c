@@ -1,4 +1,4 @@
-/* libFuzzer's entry points: pail-fuzz TARGET TESTS_FOLDER [libFuzzer's flags] [corpus folder or inputs]. */
+/* libFuzzer's entry points: pail-fuzz-KIND TARGET TESTS_FOLDER [flags] [corpus folder or inputs]. */
 #include <stdlib.h>
 
 #include "targets.h"
@@ -45,10 +45,7 @@ int LLVMFuzzerInitialize(int *count, char ***arguments)
 {
     char **words = *arguments;
     g_assert_cmpint(*count, >, 3);
-    for (int i = 0; fuzz_targets[i]; i++)
-        if (g_str_equal(fuzz_targets[i]->name, words[1]))
-            target = fuzz_targets[i];
-    g_assert_nonnull(target);
+    target = fuzz_target_find(FUZZ_TARGETS, words[1]);
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
     bench = fuzz_bench_new(words[2]);
     g_assert_cmpint(atexit(finish), ==, 0);

@@ -35,19 +35,20 @@ static void test_mutants(const void *data)
 
 static void test_stream_prefixes(void)
 {
-    g_autoptr(GPtrArray) seeds = fuzz_target_seeds(&fuzz_stream, bench);
+    const FuzzTarget *target = fuzz_target_find(fuzz_parser_targets, "stream");
+    g_autoptr(GPtrArray) seeds = fuzz_target_seeds(target, bench);
     GBytes *stream = seeds->pdata[seeds->len - 1];
     size_t size = g_bytes_get_size(stream);
     for (size_t length = 1; length <= size; length++) {
         g_autoptr(GBytes) prefix = g_bytes_new_from_bytes(stream, 0, length);
-        g_assert_cmpint(fuzz_stream.run(bench, prefix), ==, length == size);
+        g_assert_cmpint(target->run(bench, prefix), ==, length == size);
     }
 }
 
 /* The prefixes of RIB, RSL and 2D scenes are among those parsers' own tests. */
 static void test_texture_prefixes(void)
 {
-    const FuzzTarget *target = &fuzz_texture;
+    const FuzzTarget *target = fuzz_target_find(fuzz_render_targets, "render-texture");
     g_autoptr(GPtrArray) seeds = fuzz_target_seeds(target, bench);
     GBytes *shortest = seeds->pdata[0];
     for (guint i = 1; i < seeds->len; i++)
@@ -64,11 +65,20 @@ static void test_texture_prefixes(void)
 
 static void test_cloud_prefixes(void)
 {
-    g_autoptr(GPtrArray) seeds = fuzz_target_seeds(&fuzz_cloud, bench);
+    const FuzzTarget *target = fuzz_target_find(fuzz_parser_targets, "cloud");
+    g_autoptr(GPtrArray) seeds = fuzz_target_seeds(target, bench);
     size_t size = g_bytes_get_size(seeds->pdata[0]);
     for (size_t length = 0; length <= size; length++) {
         g_autoptr(GBytes) prefix = g_bytes_new_from_bytes(seeds->pdata[0], 0, length);
-        g_assert_cmpint(fuzz_cloud.run(bench, prefix), ==, length == size);
+        g_assert_cmpint(target->run(bench, prefix), ==, length == size);
+    }
+}
+
+static void add_mutant_tests(const FuzzTarget *targets)
+{
+    for (const FuzzTarget *target = targets; target->name; target++) {
+        g_autofree char *path = g_strconcat("/mutants/", target->name, NULL);
+        g_test_add_data_func(path, target, test_mutants);
     }
 }
 
@@ -76,10 +86,8 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     G_GNUC_UNUSED g_autoptr(FuzzBench) owned = bench = fuzz_bench_new(g_test_get_dir(G_TEST_DIST));
-    for (int i = 0; fuzz_targets[i]; i++) {
-        g_autofree char *path = g_strconcat("/mutants/", fuzz_targets[i]->name, NULL);
-        g_test_add_data_func(path, fuzz_targets[i], test_mutants);
-    }
+    add_mutant_tests(fuzz_parser_targets);
+    add_mutant_tests(fuzz_render_targets);
     g_test_add_func("/prefixes/stream", test_stream_prefixes);
     g_test_add_func("/prefixes/texture", test_texture_prefixes);
     g_test_add_func("/prefixes/cloud", test_cloud_prefixes);

@@ -10,9 +10,9 @@
 static PailImage *parse(const char *text)
 {
     g_autoptr(GError) error = NULL;
-    PailImage *image = pail_ies_parse(text, strlen(text), &error);
+    g_autoptr(PailIesProfile) profile = pail_ies_parse(text, strlen(text), &error);
     g_assert_no_error(error);
-    return image;
+    return pail_ies_draw_map(profile, 360, 720, NULL);
 }
 
 static float at(const PailImage *image, float vertical, float horizontal)

@@ -1,22 +1,80 @@
 /* The targets that end in a render: RIB, RSL, 2D scenes, textures and point clouds. */
-#include <glib/gstdio.h>
-#include <glob.h>
+#include <time.h>
 
 #include "targets.h"
 
-/* `pattern` starts at tests/. */
-static void add_files(const FuzzBench *bench, GPtrArray *seeds, const char *pattern)
+/* Seconds of processor time, so that a busy machine changes nothing. */
+#define PATIENCE 0.3
+#define DEAFNESS 10.0
+
+enum { GLANCE_MICROSECONDS = 50 * 1000 };
+
+/* Its plugins are loaded with the seeds, so that libFuzzer knows of their code from the start. */
+static PailHost *host;
+
+static void start_host(const FuzzBench *bench)
 {
-    g_autofree char *whole = g_build_filename(bench->tests, pattern, NULL);
-    glob_t found;
-    g_assert_cmpint(glob(whole, GLOB_BRACE, NULL, &found), ==, 0);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        char *contents = NULL;
-        gsize size = 0;
-        g_assert_true(g_file_get_contents(found.gl_pathv[i], &contents, &size, NULL));
-        g_ptr_array_add(seeds, g_bytes_new_take(contents, size));
+    if (host)
+        return;
+    /* Framebuffers are skipped; even if that fails, no viewer is within reach. */
+    g_setenv("XDG_RUNTIME_DIR", bench->scratch, true);
+    g_unsetenv("DISPLAY");
+    g_unsetenv("WAYLAND_DISPLAY");
+    host = pail_host_new();
+    g_assert_nonnull(pail_host_find_renderer(host, "a.rib", NULL));
+    g_assert_nonnull(pail_host_find_renderer(host, "a.light2d", NULL));
+}
+
+typedef struct {
+    FuzzBench *bench;
+    PailRender *render;
+    GAsyncQueue *finished;
+} Watchdog;
+
+/* A scene may rightly ask for hours of work. What must never happen is that a cancel goes unheard. */
+static void *watch(void *user)
+{
+    const Watchdog *watchdog = user;
+    clock_t start = clock();
+    while (!g_async_queue_timeout_pop(watchdog->finished, GLANCE_MICROSECONDS)) {
+        double seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
+        g_assert_cmpfloat(seconds, <, DEAFNESS);
+        if (seconds > PATIENCE) {
+            watchdog->bench->cancelled = true;
+            pail_render_cancel(watchdog->render);
+        }
     }
-    globfree(&found);
+    return NULL;
+}
+
+/* Renders a tiny picture of `file`, and cancels it if it takes long. False after an error. */
+static bool render_file(FuzzBench *bench, const char *file, const PailObserver *observer, void *user)
+{
+    g_autoptr(PailScratch) outputs = pail_scratch_new();
+    g_autofree char *directory = g_build_filename(bench->tests, "pictures", "conformance", NULL);
+    PailJob job = {
+        .size = sizeof job,
+        .files = (const char *[]){file, NULL},
+        .directory = directory,
+        .output_folder = outputs,
+        .width = 8,
+        .height = 6,
+        .threads = 1,
+        .bucket_size = 4,
+        .record_overlays = true,
+    };
+    PailRouting routing = {.size = sizeof routing, .skip_framebuffers = true, .skip_statistics = true};
+    g_autoptr(PailRender) render = pail_render_new(host, &job, &routing, observer, user, NULL);
+    g_assert_nonnull(render);
+
+    g_autoptr(GAsyncQueue) finished = g_async_queue_new();
+    Watchdog watchdog = {bench, render, finished};
+    bench->cancelled = false;
+    GThread *thread = g_thread_new("watchdog", watch, &watchdog);
+    bool fine = pail_render_run(render);
+    g_async_queue_push(finished, &watchdog);
+    g_thread_join(thread);
+    return fine;
 }
 
 /* Rewrites the lines of the seeds that would make them slow. */
@@ -33,31 +91,13 @@ static void quicken(GPtrArray *seeds, const char *line, const char *replacement)
     }
 }
 
-static char *save(const FuzzBench *bench, const char *name, GBytes *input)
-{
-    char *path = g_build_filename(bench->scratch, name, NULL);
-    gsize size = 0;
-    const char *bytes = g_bytes_get_data(input, &size);
-    g_unlink(path); /* with no flags, GLib 2.74 leaves the end of a longer file */
-    g_assert_true(g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666, NULL));
-    return path;
-}
-
-static void check_diagnostic(void *user, const PailDiagnostic *diagnostic)
-{
-    g_assert_true(g_utf8_validate(diagnostic->message, -1, NULL));
-    g_assert_cmpint(diagnostic->line, >=, 0);
-    if (diagnostic->severity == PAIL_SEVERITY_ERROR)
-        g_atomic_int_inc((int *)user);
-}
-
 /* A render fails if, and only if, it says why. */
 static bool render(FuzzBench *bench, const char *name, GBytes *input)
 {
-    static const PailObserver observer = {.size = sizeof observer, .diagnostic = check_diagnostic};
-    g_autofree char *path = save(bench, name, input);
+    static const PailObserver observer = {.size = sizeof observer, .diagnostic = fuzz_check_diagnostic};
+    g_autofree char *path = fuzz_bench_save(bench, name, input);
     int errors = 0;
-    bool fine = fuzz_render(bench, path, &observer, &errors);
+    bool fine = render_file(bench, path, &observer, &errors);
     g_assert_cmpint(fine, ==, errors == 0);
     return fine;
 }
@@ -80,7 +120,7 @@ static void make_pictures(FuzzBench *bench)
     pail_scratch_write(folder, "scene.rib", scene);
     g_autofree char *path = g_build_filename(folder, "scene.rib", NULL);
     PailJob job = {.size = sizeof job, .files = (const char *[]){path, NULL}, .directory = folder};
-    g_autoptr(PailRender) maker = pail_render_new(bench->host, &job, NULL, NULL, NULL, NULL);
+    g_autoptr(PailRender) maker = pail_render_new(host, &job, NULL, NULL, NULL, NULL);
     g_assert_true(pail_render_run(maker));
 }
 
@@ -88,7 +128,9 @@ static void make_pictures(FuzzBench *bench)
 
 static void add_rib_seeds(FuzzBench *bench, GPtrArray *seeds)
 {
-    add_files(bench, seeds, "{pictures/conformance,pictures/inputs/rib,fuzz/seeds,../scenes}/*.rib");
+    start_host(bench);
+    fuzz_bench_add_files(bench, seeds,
+                         "{pictures/conformance,pictures/inputs/rib,fuzz/seeds,../scenes}/*.rib");
     quicken(seeds, "^ *Format .*", "Format 8 6 1");
     quicken(seeds, "^ *PixelSamples .*", "PixelSamples 2 2");
     quicken(seeds, "^ *ShadingRate .*", "ShadingRate 1");
@@ -99,16 +141,16 @@ static bool run_rib(FuzzBench *bench, GBytes *input)
     return render(bench, "input.rib", input);
 }
 
-const FuzzTarget fuzz_rib = {"rib", true, add_rib_seeds, run_rib};
-
 /* ---- RSL */
 
 static void add_rsl_seeds(FuzzBench *bench, GPtrArray *seeds)
 {
+    start_host(bench);
     make_pictures(bench);
-    add_files(bench, seeds,
-              "{fuzz/seeds,pictures/conformance/shaders,pictures/inputs/sl,../core/shaders,../scenes/"
-              "shaders}/*.sl");
+    fuzz_bench_add_files(
+        bench, seeds,
+        "{fuzz/seeds,pictures/conformance/shaders,pictures/inputs/sl,../core/shaders,../scenes/"
+        "shaders}/*.sl");
 }
 
 /* The request that would take a shader with this source. */
@@ -131,7 +173,7 @@ static const char *request_for(GBytes *source)
 
 static bool run_rsl(FuzzBench *bench, GBytes *input)
 {
-    g_free(save(bench, "input.sl", input));
+    g_free(fuzz_bench_save(bench, "input.sl", input));
     g_autofree char *rib =
         g_strdup_printf("Display \"a\" \"null\" \"rgba\" PixelSamples 1 1 Projection \"perspective\"\n"
                         "Attribute \"visibility\" \"int trace\" 1 Surface \"plastic\" %s\n"
@@ -141,13 +183,12 @@ static bool run_rsl(FuzzBench *bench, GBytes *input)
     return render_text(bench, rib);
 }
 
-const FuzzTarget fuzz_rsl = {"rsl", true, add_rsl_seeds, run_rsl};
-
 /* ---- 2D scenes */
 
 static void add_light2d_seeds(FuzzBench *bench, GPtrArray *seeds)
 {
-    add_files(bench, seeds, "../scenes/*.light2d");
+    start_host(bench);
+    fuzz_bench_add_files(bench, seeds, "../scenes/*.light2d");
     quicken(seeds, "^samples=.*", "samples=4");
 }
 
@@ -156,12 +197,11 @@ static bool run_light2d(FuzzBench *bench, GBytes *input)
     return render(bench, "input.light2d", input);
 }
 
-const FuzzTarget fuzz_light2d = {"light2d", true, add_light2d_seeds, run_light2d};
-
 /* ---- Textures, in each format and for each kind of lookup */
 
 static void add_texture_seeds(FuzzBench *bench, GPtrArray *seeds)
 {
+    start_host(bench);
     make_pictures(bench);
     static const char *const names[] = {"a.tif", "b.tif", "c.png", "d.z", "e.shd", "f.tx"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
@@ -173,7 +213,7 @@ static void add_texture_seeds(FuzzBench *bench, GPtrArray *seeds)
 
 static bool run_texture(FuzzBench *bench, GBytes *input)
 {
-    g_free(save(bench, "input.tx", input));
+    g_free(fuzz_bench_save(bench, "input.tx", input));
     pail_scratch_write(
         bench->scratch, "lookups.sl",
         "surface lookups(string map = \"input.tx\") { string type; textureinfo(map, \"type\", type);"
@@ -184,8 +224,6 @@ static bool run_texture(FuzzBench *bench, GBytes *input)
                        "Translate 0 0 2 Sphere 1 -1 1 360 WorldEnd");
 }
 
-const FuzzTarget fuzz_texture = {"texture", false, add_texture_seeds, run_texture};
-
 /* ---- Point clouds, for lookups and for rays */
 
 #define CLOUD_SCENE(surface)                                                                                 \
@@ -195,6 +233,7 @@ const FuzzTarget fuzz_texture = {"texture", false, add_texture_seeds, run_textur
 
 static void add_cloud_seeds(FuzzBench *bench, GPtrArray *seeds)
 {
+    start_host(bench);
     pail_scratch_write(
         bench->scratch, "baker.sl",
         "surface baker() { bake3d(\"a.ptc\", \"\", P, N, \"_area\", area(P), \"_radiosity\", Cs); }");
@@ -207,18 +246,9 @@ static void add_cloud_seeds(FuzzBench *bench, GPtrArray *seeds)
     }
 }
 
-/* The checksum is put right, or no changed number would get past it. */
 static bool run_cloud(FuzzBench *bench, GBytes *input)
 {
-    gsize size = 0, digest_size = 16;
-    guint8 *bytes = g_bytes_unref_to_data(g_bytes_ref(input), &size);
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
-    if (size > digest_size) {
-        g_checksum_update(checksum, bytes, (gssize)(size - digest_size));
-        g_checksum_get_digest(checksum, bytes + size - digest_size, &digest_size);
-    }
-    g_autoptr(GBytes) sealed = g_bytes_new_take(bytes, size);
-    g_free(save(bench, "input.ptc", sealed));
+    g_free(fuzz_bench_save_cloud(bench, "input.ptc", input));
     pail_scratch_write(
         bench->scratch, "gatherer.sl",
         "surface gatherer() { texture3d(\"input.ptc\", P, N, \"_radiosity\", Ci);"
@@ -226,4 +256,11 @@ static bool run_cloud(FuzzBench *bench, GBytes *input)
     return render_text(bench, CLOUD_SCENE("\"gatherer\""));
 }
 
-const FuzzTarget fuzz_cloud = {"cloud", false, add_cloud_seeds, run_cloud};
+const FuzzTarget fuzz_render_targets[] = {
+    {"render-rib", true, add_rib_seeds, run_rib},
+    {"render-rsl", true, add_rsl_seeds, run_rsl},
+    {"render-light2d", true, add_light2d_seeds, run_light2d},
+    {"render-texture", false, add_texture_seeds, run_texture},
+    {"render-cloud", false, add_cloud_seeds, run_cloud},
+    {0},
+};
