@@ -8,7 +8,7 @@ endif
 i18n = import('i18n')
 viewer_include = include_directories('.',  '../display-drivers')
 viewer_arguments = ['-DGETTEXT_PACKAGE="pail"']
-logic_needs = [libpail, guard, gio_unix, libm, dependency('pangocairo', include_type: 'system')]
+logic_needs = [libpail, guard, rib_writer, gio_unix, libm, dependency('pangocairo', include_type: 'system')]
 
 viewer_logic = declare_dependency(
   link_with: static_library('viewer-logic',

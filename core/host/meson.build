@@ -42,7 +42,7 @@ host_sources += files(
 
 libpail_library = shared_library('pail', host_sources,
   include_directories: core_include,
-  dependencies: [guard, profiles, gmodule, json_glib, libm, libtiff, dependency('dl')],
+  dependencies: [guard, rib_writer, profiles, gmodule, json_glib, libm, libtiff, dependency('dl')],
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   install: true,

@@ -10,7 +10,7 @@ pail_texture = executable('pail-texture', 'pail-texture.c',
   install: true,
   install_rpath: program_rpath,
 )
-pail_shader = executable('pail-shader', 'pail-shader.c', dependencies: [core, json_glib], install: true)
+pail_shader = executable('pail-shader', 'pail-shader.c', dependencies: [core, rib_writer, json_glib], install: true)
 
 # Links the core only to read scenes while it plans; its tasks render through libpail.
 pail_farm = executable('pail-farm', 'pail-farm.c', 'pail_console.c', 'command_line.c',

@@ -1,4 +1,5 @@
 /* pail-shader: checks shaders and lists their parameters. */
+#include "rib/writer.h"
 #include "sl/program.h"
 
 #include <json-glib/json-glib.h>
@@ -23,32 +24,23 @@ static void print_diagnostic(G_GNUC_UNUSED void *user, const PailDiagnostic *dia
         fprintf(stderr, "pail-shader: %s: %s\n", severity, diagnostic->message);
 }
 
-/* The fewest digits that read back as `number`. */
-static const char *spell(char text[G_ASCII_DTOSTR_BUF_SIZE], float number)
-{
-    static const char *const patterns[] = {"%.6g", "%.7g", "%.8g", "%.9g"};
-    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
-        if ((float)g_ascii_strtod(g_ascii_formatd(text, G_ASCII_DTOSTR_BUF_SIZE, patterns[i], number),
-                                  NULL) == number)
-            break;
-    return text;
-}
-
+/* As RIB would give it. */
 static void print_default(const PailShaderParameter *parameter)
 {
     const PailValue *value = &parameter->value;
     int width = pail_value_width(value);
-    printf(" = ");
+    g_autoptr(GString) text = g_string_new(" =");
     if (parameter->space)
-        printf("\"%s\" ", parameter->space);
-    for (int i = 0; i < width; i++) {
-        char digits[G_ASCII_DTOSTR_BUF_SIZE];
-        g_autofree char *escaped = value->strings ? g_strescape(value->strings[i], NULL) : NULL;
-        const char *quote = escaped ? "\"" : "";
-        const char *before = i > 0 ? " " : width > 1 ? "[" : "";
-        printf("%s%s%s%s", before, quote, escaped ? escaped : spell(digits, value->floats[i]), quote);
-    }
-    printf("%s", width > 1 ? "]" : "");
+        pail_rib_write_string(text, parameter->space);
+    if (value->strings && width > 1)
+        pail_rib_write_string_array(text, value->strings, width);
+    else if (value->strings)
+        pail_rib_write_string(text, value->strings[0]);
+    else if (width > 1)
+        pail_rib_write_float_array(text, value->floats, width);
+    else
+        pail_rib_write_float(text, value->floats[0]);
+    fputs(text->str, stdout);
 }
 
 static void print_text(const PailShader *shader)
@@ -66,6 +58,14 @@ static void print_text(const PailShader *shader)
     }
 }
 
+/* So that 0.1 is not printed as 0.10000000149. */
+static double as_decimal(float number)
+{
+    g_autoptr(GString) digits = g_string_new(NULL);
+    pail_rib_write_float(digits, number);
+    return g_ascii_strtod(digits->str, NULL);
+}
+
 static void add_text(JsonBuilder *json, const char *member, const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
@@ -80,11 +80,10 @@ static void add_default(JsonBuilder *json, const PailValue *value)
     if (is_list)
         json_builder_begin_array(json);
     for (int i = 0; i < pail_value_width(value); i++) {
-        char digits[G_ASCII_DTOSTR_BUF_SIZE];
         if (value->strings)
             add_text(json, NULL, value->strings[i]);
         else if (isfinite(value->floats[i]))
-            json_builder_add_double_value(json, g_ascii_strtod(spell(digits, value->floats[i]), NULL));
+            json_builder_add_double_value(json, as_decimal(value->floats[i]));
         else
             json_builder_add_null_value(json);
     }

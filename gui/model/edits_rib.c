@@ -26,12 +26,12 @@ static void write_light(GString *text, const PailLightInfo *change, PailChangeFl
     g_string_append(text, is_scoped ? "    " : "  ");
     if (flags & PAIL_CHANGE_ADDED) {
         g_string_append(text, "LightSource ");
-        pail_text_write_string(text, change->shader);
+        pail_rib_write_string(text, change->shader);
     } else {
         g_string_append(text, "EditLight");
     }
     g_string_append_c(text, ' ');
-    pail_text_write_handle(text, change->handle);
+    pail_rib_write_handle(text, change->handle);
     for (int i = 0; i < change->parameter_count; i++)
         pail_text_write_parameter(text, &change->parameters[i]);
     g_string_append(text, is_scoped ? "\n  AttributeEnd\n" : "\n");
@@ -40,7 +40,7 @@ static void write_light(GString *text, const PailLightInfo *change, PailChangeFl
 static void write_request(GString *text, const char *name, const char *handle, const char *rest)
 {
     g_string_append_printf(text, "  %s ", name);
-    pail_text_write_handle(text, handle);
+    pail_rib_write_handle(text, handle);
     g_string_append_printf(text, "%s\n", rest);
 }
 

@@ -87,7 +87,7 @@ static char *edits_for(const PailSceneSource *source, const PailFinalSettings *s
     GString *text = g_string_append(g_string_new(source->edits), rib);
     if (settings->outputs) {
         g_string_append(text, PAIL_BLOCK_START "\"options\" Display \"layers.exr\" \"file\" ");
-        pail_text_write_string(text, settings->outputs);
+        pail_rib_write_string(text, settings->outputs);
         g_string_append(text, " EditEnd\n");
     }
     return g_string_free(text, FALSE);

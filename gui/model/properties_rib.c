@@ -16,14 +16,14 @@ static const char *const plain_requests[] = {
 static void write_quoted(GString *text, const char *before, const char *string, const char *after)
 {
     g_string_append(text, before);
-    pail_text_write_string(text, string);
+    pail_rib_write_string(text, string);
     g_string_append(text, after);
 }
 
 static void write_numbers(GString *text, const char *before, const PailProperty *property, const char *after)
 {
     g_string_append(text, before);
-    pail_text_write_floats(text, property->floats, property->count);
+    pail_rib_write_floats(text, property->floats, property->count);
     g_string_append(text, after);
 }
 
@@ -37,7 +37,7 @@ static void write_labels(GString *text, const GArray *properties, const char *li
     if (group)
         write_quoted(text, "    " GROUP_ATTRIBUTE "[", group->text, "]\n");
     g_string_append(text, "    EditLight ");
-    pail_text_write_handle(text, light);
+    pail_rib_write_handle(text, light);
     g_string_append(text, "\n  AttributeEnd\n");
 }
 
@@ -52,7 +52,7 @@ static void write_surface(GString *text, const GArray *properties, const char *o
             write_numbers(text, "", property, "\n");
             continue;
         }
-        pail_text_write_string(text, property->text);
+        pail_rib_write_string(text, property->text);
         PAIL_FOR_EACH_PROPERTY (argument, properties) {
             PailParameter parameter = pail_property_as_parameter(argument);
             if (argument->kind == pail_request_argument_kind(property->name) && argument->subject == object)
@@ -80,7 +80,7 @@ static GString *write_objects(const GArray *properties)
         const char *flag = property->floats[0] != 0 ? " 1\n" : " 0\n";
         if (property->kind == PAIL_PROPERTY_LINK) {
             g_string_append(text, "  LinkLight ");
-            pail_text_write_handle(text, property->name);
+            pail_rib_write_handle(text, property->name);
             write_quoted(text, " ", property->subject, flag);
         } else if (property->kind == PAIL_PROPERTY_OBJECT && g_str_equal(property->name, "hidden")) {
             write_quoted(text, "  HideObject ", property->subject, flag);

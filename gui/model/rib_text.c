@@ -1,79 +1,26 @@
-/* Numbers are written with the fewest digits that read back to the same bits. */
 #include "model/rib_text.h"
 
-#include <float.h>
 #include <string.h>
 
 enum { LINE_WIDTH = 100 };
 
 /* ---- Writing */
 
-static void write_float(GString *text, float value)
-{
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    for (int precision = FLT_DIG; precision <= FLT_DECIMAL_DIG; precision++) {
-        g_autofree char *format = g_strdup_printf("%%.%dg", precision);
-        if ((float)g_ascii_strtod(g_ascii_formatd(digits, sizeof digits, format, value), NULL) == value)
-            break;
-    }
-    g_string_append(text, digits);
-}
-
-void pail_text_write_floats(GString *text, const float *floats, int count)
-{
-    for (int i = 0; i < count; i++) {
-        g_string_append(text, i > 0 ? " " : "");
-        write_float(text, floats[i]);
-    }
-}
-
-void pail_text_write_string(GString *text, const char *string)
-{
-    g_string_append_c(text, '"');
-    for (const char *next = string; *next; next++) {
-        if (g_ascii_iscntrl(*next))
-            g_string_append_printf(text, "\\%03o", *next);
-        else
-            g_string_append_printf(text, *next == '"' || *next == '\\' ? "\\%c" : "%c", *next);
-    }
-    g_string_append_c(text, '"');
-}
-
-/* RIB makes no difference between a number and the string of its digits. */
-void pail_text_write_handle(GString *text, const char *handle)
-{
-    size_t digits = strspn(handle, "0123456789");
-    if (digits > 0 && digits <= FLT_DIG && !handle[digits] && (handle[0] != '0' || digits == 1))
-        g_string_append(text, handle);
-    else
-        pail_text_write_string(text, handle);
-}
-
 void pail_text_write_matrix(GString *text, const char *indent, const float matrix[16])
 {
     for (int row = 0; row < 4; row++) {
         g_string_append_printf(text, "%s%s", indent, row == 0 ? "ConcatTransform [" : "                 ");
-        pail_text_write_floats(text, matrix + 4 * row, 4);
+        pail_rib_write_floats(text, matrix + 4 * row, 4);
         g_string_append(text, row == 3 ? "]\n" : "\n");
     }
 }
 
 void pail_text_write_parameter(GString *text, const PailParameter *parameter)
 {
-    int length = parameter->count / pail_type_width(parameter->type);
     g_autoptr(GString) words = g_string_new(NULL);
-    g_string_printf(words, "\"%s", pail_type_name(parameter->type));
-    if (length > 1)
-        g_string_append_printf(words, "[%d]", length);
-    g_string_append_printf(words, " %s\" [", parameter->name);
-    for (int i = 0; parameter->type == PAIL_TYPE_STRING && i < parameter->count; i++) {
-        g_string_append(words, i > 0 ? " " : "");
-        pail_text_write_string(words, parameter->strings[i]);
-    }
-    if (parameter->type != PAIL_TYPE_STRING)
-        pail_text_write_floats(words, parameter->floats, parameter->count);
-    bool fits = strlen(strrchr(text->str, '\n')) + words->len < LINE_WIDTH;
-    g_string_append_printf(text, "%s%s]", fits ? " " : "\n      ", words->str);
+    pail_rib_write_parameter(words, parameter);
+    bool fits = strlen(strrchr(text->str, '\n')) + words->len <= LINE_WIDTH;
+    g_string_append_printf(text, "%s%s", fits ? " " : "\n      ", words->str);
 }
 
 /* ---- Reading */

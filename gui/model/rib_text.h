@@ -1,17 +1,12 @@
-/* The words of the RIB that the viewer writes, and reads back. The reading is lax and knows only the writer's
- * own forms. That is safe, because whatever is read is written again and compared. */
+/* The layout of the RIB that the viewer writes, and reads back. The reading is lax and knows only the
+ * writer's own forms. That is safe, because whatever is read is written again and compared. */
 #pragma once
 
-#include <glib.h>
-#include <pail/renderer.h>
+#include "rib/writer.h"
 
 #define PAIL_BLOCK_START "\nEditBegin "
 #define PAIL_STRING_PATTERN "\"(?:[^\"\\\\\\n]|\\\\.)*+\""
 
-void pail_text_write_floats(GString *text, const float *floats, int count);
-/* In quotes, so that any bytes stay text. */
-void pail_text_write_string(GString *text, const char *string);
-void pail_text_write_handle(GString *text, const char *handle);
 /* As a ConcatTransform of four lines. */
 void pail_text_write_matrix(GString *text, const char *indent, const float matrix[16]);
 /* After a space or on a new line. */

@@ -32,14 +32,14 @@ import_frame = declare_dependency(
   link_with: static_library('import', 'pail-import.c',
     'model/affine.c', 'model/animation.c', 'model/files.c', 'model/model.c', 'model/parts.c', 'model/polygons.c',
     'model/pose.c',
-    'write/camera.c', 'write/digits.cpp', 'write/extent.c', 'write/lights.c', 'write/materials.c', 'write/meshes.c',
-    'write/rib.c', 'write/scene.c', 'write/studio.c', 'write/textures.c',
+    'write/camera.c', 'write/extent.c', 'write/lights.c', 'write/materials.c', 'write/meshes.c',
+    'write/scene.c', 'write/studio.c', 'write/textures.c',
     '../../core/texture/image_format.c',
     include_directories: core_include,
-    dependencies: [guard, libpng, libtiff, gio, libm],
+    dependencies: [guard, rib_writer, libpng, libtiff, gio, libm],
   ),
   include_directories: [core_include, include_directories('.')],
-  dependencies: [guard, libpng, libtiff, gio, libm],
+  dependencies: [guard, rib_writer, libpng, libtiff, gio, libm],
 )
 
 pail_import = executable('pail-import', 'formats.c',

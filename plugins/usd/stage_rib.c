@@ -2,11 +2,13 @@
 
 #include <string.h>
 
-#include "write/rib.h"
+#include "base/value.h"
+#include "rib/writer.h"
 #include "write/studio.h"
 
 struct StageRib {
-    FILE *rib;
+    GString *rib; /* on its way to the file */
+    FILE *file;
     const ImportOptions *options;
     ImportModel *model; /* empty: the studio's writers warn through it */
     ImportTextures *textures;
@@ -22,26 +24,27 @@ struct StageRib {
     PailHandle material;  /* of the open block of attributes, or 0 */
 };
 
-StageRib *stage_rib_new(FILE *rib, const char *path, const ImportOptions *options,
+StageRib *stage_rib_new(FILE *file, const char *path, const ImportOptions *options,
                         const ImportListener *listener)
 {
     StageRib *writer = g_new(StageRib, 1);
     ImportModel *model = import_model_new(path, listener);
     g_autofree char *textures = g_canonicalize_filename(options->texture_folder, NULL),
                     *folder = g_path_get_dirname(textures);
-    *writer = (StageRib){rib,
+    *writer = (StageRib){g_string_new("##RenderMan RIB\n##Creator pail-import " PAIL_VERSION "\n"),
+                         file,
                          options,
                          model,
                          import_textures_new(model, options->texture_folder),
                          g_strconcat(folder, "/", NULL),
                          .lights = g_ptr_array_new_with_free_func(g_free),
-                         .materials = g_ptr_array_new_with_free_func(free)};
-    fputs("##RenderMan RIB\n##Creator pail-import " PAIL_VERSION "\n", rib);
+                         .materials = g_ptr_array_new_with_free_func(g_free)};
     return writer;
 }
 
 void stage_rib_free(StageRib *writer)
 {
+    g_string_free(writer->rib, TRUE);
     g_ptr_array_unref(writer->lights);
     g_ptr_array_unref(writer->materials);
     import_textures_free(writer->textures);
@@ -62,99 +65,66 @@ bool stage_rib_survey(StageRib *writer, const double min[3], const double max[3]
 
 /* ---- Values */
 
-static void write_indices(FILE *rib, const int *indices, int count)
-{
-    fputs(" [", rib);
-    for (int i = 0; i < count; i++)
-        rib_index(rib, indices[i]);
-    fputs(" ]", rib);
-}
-
 /* What lies within the RIB's folder is named from there, so that both can move together. */
-static void write_name(const StageRib *writer, FILE *rib, const char *name)
+static const char *relative_name(const StageRib *writer, const char *name)
 {
-    rib_string(rib, name + (g_str_has_prefix(name, writer->folder) ? strlen(writer->folder) : 0));
+    return name + (g_str_has_prefix(name, writer->folder) ? strlen(writer->folder) : 0);
 }
 
 /* `handle` may be NULL. */
-static void write_shader(const StageRib *writer, FILE *rib, const char *request, const PailShaderDef *shader,
-                         const char *handle)
+static void write_shader(const StageRib *writer, GString *rib, const char *request,
+                         const PailShaderDef *shader, const char *handle)
 {
     if (!shader->name)
         return;
-    fputs(request, rib);
-    write_name(writer, rib, shader->name);
+    g_string_append(rib, request);
+    pail_rib_write_string(rib, relative_name(writer, shader->name));
     if (handle)
-        rib_string(rib, handle);
+        pail_rib_write_string(rib, handle);
     for (int i = 0; i < shader->argument_count; i++) {
-        const PailParameter *argument = &shader->arguments[i];
-        fprintf(rib, " \"%s %s\"", pail_type_name(argument->type), argument->name);
-        if (argument->strings)
-            write_name(writer, rib, argument->strings[0]);
-        else
-            rib_numbers(rib, argument->floats, argument->count);
+        PailParameter argument = shader->arguments[i];
+        const char *name = argument.strings ? relative_name(writer, argument.strings[0]) : NULL;
+        argument.strings = name ? &name : NULL;
+        pail_rib_write_parameter(rib, &argument);
     }
-    fputc('\n', rib);
-}
-
-static void begin_keys(FILE *rib, int count)
-{
-    if (count < 2)
-        return;
-    fputs("MotionBegin [", rib);
-    for (int key = 0; key < count; key++)
-        rib_number(rib, (float)key / (float)(count - 1));
-    fputs(" ]\n", rib);
-}
-
-static void end_keys(FILE *rib, int count)
-{
-    fputs(count > 1 ? "MotionEnd\n" : "", rib);
-}
-
-static void write_transform(FILE *rib, const float *matrices, int key_count)
-{
-    begin_keys(rib, key_count);
-    for (int key = 0; key < key_count; key++, matrices += 16) {
-        fputs("ConcatTransform", rib);
-        rib_numbers(rib, matrices, 16);
-        fputc('\n', rib);
-    }
-    end_keys(rib, key_count);
+    g_string_append_c(rib, '\n');
 }
 
 /* ---- The camera and options */
 
 static void write_camera(StageRib *writer, const PailCameraDef *camera)
 {
-    FILE *rib = writer->rib;
+    GString *rib = writer->rib;
     const float *matrix = camera->world_to_camera;
     writer->view =
         (ImportView){camera->width, camera->height, .right = pail_vec3(matrix[0], matrix[4], matrix[8])};
-    fprintf(rib, "Format %d %d 1\nClipping", camera->width, camera->height);
-    rib_numbers(rib, (const float[]){camera->near_clip, camera->far_clip}, 2);
-    fputs(camera->orthographic ? "\nProjection \"orthographic\"" : "\nProjection \"perspective\"", rib);
+    g_string_append_printf(rib, "Format %d %d 1\nClipping", camera->width, camera->height);
+    pail_rib_write_float_array(rib, (const float[]){camera->near_clip, camera->far_clip}, 2);
+    g_string_append(rib,
+                    camera->orthographic ? "\nProjection \"orthographic\"" : "\nProjection \"perspective\"");
     if (!camera->orthographic)
-        rib_float(rib, "fov", camera->field_of_view);
-    fputs("\nScreenWindow", rib);
-    rib_numbers(rib, camera->screen_window, 4);
+        pail_rib_write_float_parameter(rib, "fov", camera->field_of_view);
+    g_string_append(rib, "\nScreenWindow");
+    pail_rib_write_float_array(rib, camera->screen_window, 4);
     if (camera->f_stop > 0) {
-        fputs("\nDepthOfField", rib);
-        rib_numbers(rib, (const float[]){camera->f_stop, camera->focal_length, camera->focal_distance}, 3);
+        g_string_append(rib, "\nDepthOfField");
+        pail_rib_write_float_array(
+            rib, (const float[]){camera->f_stop, camera->focal_length, camera->focal_distance}, 3);
     }
-    fputs("\nShutter 0 1\n", rib);
-    write_transform(rib, matrix, camera->key_count);
+    g_string_append(rib, "\nShutter 0 1\n");
+    pail_rib_write_transform(rib, "ConcatTransform", matrix, camera->key_count);
 }
 
 static void write_options(const StageRib *writer, const PailOptionsDef *options)
 {
-    FILE *rib = writer->rib;
-    fprintf(rib,
-            "Hider \"raytrace\"\nIntegrator \"path\" \"stage\" \"int samples\" [%d] \"int bounces\" "
-            "[%d]\nExposure",
-            options->path_samples, options->bounces);
-    rib_numbers(rib, (const float[]){options->gain, 1}, 2);
-    fputs(options->denoise ? "\nOption \"render\" \"int denoise\" [1]\n" : "\n", rib);
+    GString *rib = writer->rib;
+    g_string_append_printf(
+        rib,
+        "Hider \"raytrace\"\nIntegrator \"path\" \"stage\" \"int samples\" [%d] \"int bounces\" "
+        "[%d]\nExposure",
+        options->path_samples, options->bounces);
+    pail_rib_write_float_array(rib, (const float[]){options->gain, 1}, 2);
+    g_string_append(rib, options->denoise ? "\nOption \"render\" \"int denoise\" [1]\n" : "\n");
 }
 
 static void begin_world(StageRib *writer)
@@ -169,7 +139,7 @@ static void begin_world(StageRib *writer)
         writer->view = import_view_choose(writer->model, NULL, &writer->space, size);
         import_write_view(writer->rib, &writer->view, NULL);
     }
-    fputs("WorldBegin\nOrientation \"outside\"\nShadingInterpolation \"smooth\"\n", writer->rib);
+    g_string_append(writer->rib, "WorldBegin\nOrientation \"outside\"\nShadingInterpolation \"smooth\"\n");
     if (!writer->has_lights)
         import_write_studio_lights(writer->rib, writer->textures, &writer->space, &writer->view);
     if (!writer->has_lights && !has_camera)
@@ -178,52 +148,55 @@ static void begin_world(StageRib *writer)
 
 /* ---- Shapes */
 
-static void write_tags(FILE *rib, const PailShapeDef *mesh)
+static void write_tags(GString *rib, const PailShapeDef *mesh)
 {
     static const int boundary_rules[] = {
         [PAIL_SHARP_EDGES_AND_CORNERS] = 1, [PAIL_SHARP_EDGES] = 2, [PAIL_SHARP_NOTHING] = 0};
     int sharp_count = mesh->crease_count + mesh->corner_count;
-    fputs(" [\"interpolateboundary\"", rib);
+    g_string_append(rib, " [\"interpolateboundary\"");
     for (int i = 0; i < sharp_count; i++)
-        fputs(i < mesh->crease_count ? " \"crease\"" : " \"corner\"", rib);
-    fputs(mesh->hole_count > 0 ? " \"hole\"] [1 0" : "] [1 0", rib);
+        g_string_append(rib, i < mesh->crease_count ? " \"crease\"" : " \"corner\"");
+    g_string_append(rib, mesh->hole_count > 0 ? " \"hole\"] [1 0" : "] [1 0");
     for (int i = 0; i < sharp_count; i++)
-        fputs(i < mesh->crease_count ? " 2 1" : " 1 1", rib);
+        g_string_append(rib, i < mesh->crease_count ? " 2 1" : " 1 1");
     if (mesh->hole_count > 0)
-        fprintf(rib, " %d 0", mesh->hole_count);
-    fprintf(rib, "] [%d", boundary_rules[mesh->boundary]);
+        g_string_append_printf(rib, " %d 0", mesh->hole_count);
+    g_string_append_printf(rib, "] [%d", boundary_rules[mesh->boundary]);
     for (int i = 0; i < mesh->crease_count; i++)
-        fprintf(rib, " %d %d", mesh->creases[i].from, mesh->creases[i].to);
+        g_string_append_printf(rib, " %d %d", mesh->creases[i].from, mesh->creases[i].to);
     for (int i = 0; i < mesh->corner_count; i++)
-        rib_index(rib, mesh->corners[i].point);
+        pail_rib_write_integer(rib, mesh->corners[i].point);
     for (int i = 0; i < mesh->hole_count; i++)
-        rib_index(rib, mesh->holes[i]);
-    fputs("] [", rib);
+        pail_rib_write_integer(rib, mesh->holes[i]);
+    g_string_append(rib, "] [");
     for (int i = 0; i < sharp_count; i++)
-        rib_number(rib, pail_min(i < mesh->crease_count ? mesh->creases[i].sharpness
-                                                        : mesh->corners[i - mesh->crease_count].sharpness,
-                                 10));
-    fputc(']', rib);
+        pail_rib_write_float(rib, pail_min(i < mesh->crease_count
+                                               ? mesh->creases[i].sharpness
+                                               : mesh->corners[i - mesh->crease_count].sharpness,
+                                           10));
+    g_string_append_c(rib, ']');
 }
 
 /* The request, up to its primvars. */
-static void write_topology(FILE *rib, const PailShapeDef *shape)
+static void write_topology(GString *rib, const PailShapeDef *shape)
 {
     if (shape->type == PAIL_SPHERE) {
-        fputs("Sphere", rib);
-        rib_numbers(rib, (const float[]){shape->radius, -shape->radius, shape->radius, 360}, 4);
+        g_string_append(rib, "Sphere");
+        pail_rib_write_float_array(rib, (const float[]){shape->radius, -shape->radius, shape->radius, 360},
+                                   4);
     } else if (shape->type == PAIL_VOLUME) {
-        fputs("Geometry \"volume\"", rib);
+        g_string_append(rib, "Geometry \"volume\"");
     } else if (shape->type == PAIL_POINTS) {
-        fputs("Points", rib);
+        g_string_append(rib, "Points");
     } else if (shape->type > PAIL_SUBDIVISION_MESH) {
-        fputs(shape->type == PAIL_LINEAR_CURVES ? "Curves \"linear\"" : "Curves \"cubic\"", rib);
-        write_indices(rib, shape->vertex_counts, shape->vertex_count_count);
-        rib_string(rib, shape->periodic ? "periodic" : "nonperiodic");
+        g_string_append(rib, shape->type == PAIL_LINEAR_CURVES ? "Curves \"linear\"" : "Curves \"cubic\"");
+        pail_rib_write_integer_array(rib, shape->vertex_counts, shape->vertex_count_count);
+        pail_rib_write_string(rib, shape->periodic ? "periodic" : "nonperiodic");
     } else {
-        fputs(shape->type == PAIL_POLYGON_MESH ? "PointsPolygons" : "SubdivisionMesh \"catmull-clark\"", rib);
-        write_indices(rib, shape->vertex_counts, shape->vertex_count_count);
-        write_indices(rib, shape->indices, shape->index_count);
+        g_string_append(rib, shape->type == PAIL_POLYGON_MESH ? "PointsPolygons"
+                                                              : "SubdivisionMesh \"catmull-clark\"");
+        pail_rib_write_integer_array(rib, shape->vertex_counts, shape->vertex_count_count);
+        pail_rib_write_integer_array(rib, shape->indices, shape->index_count);
         if (shape->type == PAIL_SUBDIVISION_MESH)
             write_tags(rib, shape);
     }
@@ -234,34 +207,35 @@ static PailHandle write_shape(StageRib *writer, const PailShapeDef *shape)
     static const char *const bases[PAIL_VOLUME + 1] = {[PAIL_BEZIER_CURVES] = "\"bezier\" 3",
                                                        [PAIL_B_SPLINE_CURVES] = "\"b-spline\" 1",
                                                        [PAIL_CATMULL_ROM_CURVES] = "\"catmull-rom\" 1"};
-    static const char *const classes[] = {"constant", "uniform",     "varying",
-                                          "vertex",   "facevarying", "facevertex"};
-    FILE *rib = writer->rib;
-    fputs(writer->material ? "AttributeEnd\n" : "", rib);
+    GString *rib = writer->rib;
+    g_string_append(rib, writer->material ? "AttributeEnd\n" : "");
     writer->material = 0;
-    fprintf(rib, "ObjectBegin %d\n", (int)++writer->shape_count);
+    g_string_append_printf(rib, "ObjectBegin %d\n", (int)++writer->shape_count);
     if (bases[shape->type])
-        fprintf(rib, "Basis %s %s\n", bases[shape->type], bases[shape->type]);
-    begin_keys(rib, shape->key_count);
+        g_string_append_printf(rib, "Basis %s %s\n", bases[shape->type], bases[shape->type]);
+    pail_rib_write_motion_begin(rib, shape->key_count);
     for (int key = 0; key < MAX(shape->key_count, 1); key++) {
         write_topology(rib, shape);
         if (shape->type != PAIL_SPHERE && shape->type != PAIL_VOLUME) {
-            rib_string(rib, "P");
-            rib_numbers(rib, shape->points + 3 * (size_t)shape->point_count * key, 3 * shape->point_count);
+            pail_rib_write_string(rib, "P");
+            pail_rib_write_float_array(rib, shape->points + 3 * (size_t)shape->point_count * key,
+                                       3 * shape->point_count);
         }
         for (const PailPrimvar *primvar = shape->primvars; primvar < shape->primvars + shape->primvar_count;
              primvar++) {
-            fprintf(rib, " \"%s %s%s %s\"", classes[primvar->storage], pail_type_name(primvar->value.type),
-                    primvar->array_length == 2 ? "[2]" : "", primvar->value.name);
+            g_autofree char *token = g_strdup_printf(
+                "%s %s%s %s", pail_class_name(primvar->storage), pail_type_name(primvar->value.type),
+                primvar->array_length == 2 ? "[2]" : "", primvar->value.name);
+            pail_rib_write_string(rib, token);
             if (primvar->value.strings)
-                write_name(writer, rib, primvar->value.strings[0]);
+                pail_rib_write_string(rib, relative_name(writer, primvar->value.strings[0]));
             else
-                rib_numbers(rib, primvar->value.floats, primvar->value.count);
+                pail_rib_write_float_array(rib, primvar->value.floats, primvar->value.count);
         }
-        fputc('\n', rib);
+        g_string_append_c(rib, '\n');
     }
-    end_keys(rib, shape->key_count);
-    fputs("ObjectEnd\n", rib);
+    pail_rib_write_motion_end(rib, shape->key_count);
+    g_string_append(rib, "ObjectEnd\n");
     return writer->shape_count;
 }
 
@@ -269,64 +243,62 @@ static PailHandle write_shape(StageRib *writer, const PailShapeDef *shape)
 
 static PailHandle write_light(const StageRib *writer, const PailLightDef *light)
 {
-    fputs("TransformBegin\n", writer->rib);
-    write_transform(writer->rib, light->transform, 1);
+    g_string_append(writer->rib, "TransformBegin\n");
+    pail_rib_write_transform(writer->rib, "ConcatTransform", light->transform, 1);
     write_shader(writer, writer->rib, "LightSource", &light->shader, light->name);
-    fputs("TransformEnd\n", writer->rib);
+    g_string_append(writer->rib, "TransformEnd\n");
     g_ptr_array_add(writer->lights, g_strdup(light->name));
     return writer->lights->len;
 }
 
 static PailHandle keep_material(const StageRib *writer, const PailMaterialDef *material)
 {
-    char *requests = NULL;
-    size_t size = 0;
-    FILE *text = open_memstream(&requests, &size);
+    GString *text = g_string_new(NULL);
     write_shader(writer, text, "Surface", &material->surface, NULL);
     write_shader(writer, text, "Displacement", &material->displacement, NULL);
     write_shader(writer, text, "Interior", &material->interior, NULL);
-    fclose(text);
-    g_ptr_array_add(writer->materials, requests);
+    g_ptr_array_add(writer->materials, g_string_free(text, FALSE));
     return writer->materials->len;
 }
 
 /* A run of instances shares its material's block. */
 static void write_instance(StageRib *writer, const PailInstanceDef *instance)
 {
-    FILE *rib = writer->rib;
+    GString *rib = writer->rib;
     if (instance->material != writer->material)
-        fprintf(rib, "%sAttributeBegin\n%s", writer->material ? "AttributeEnd\n" : "",
-                (char *)writer->materials->pdata[instance->material - 1]);
+        g_string_append_printf(rib, "%sAttributeBegin\n%s", writer->material ? "AttributeEnd\n" : "",
+                               (char *)writer->materials->pdata[instance->material - 1]);
     writer->material = instance->material;
-    fputs("AttributeBegin\n", rib);
-    rib_identifier(rib, instance->name);
+    g_string_append(rib, "AttributeBegin\n");
+    pail_rib_write_identifier(rib, "name", instance->name);
     for (int i = 0; i < instance->unlinked_light_count; i++) {
-        fputs("Illuminate", rib);
-        rib_string(rib, writer->lights->pdata[instance->unlinked_lights[i] - 1]);
-        fputs(" 0\n", rib);
+        g_string_append(rib, "Illuminate");
+        pail_rib_write_string(rib, writer->lights->pdata[instance->unlinked_lights[i] - 1]);
+        g_string_append(rib, " 0\n");
     }
     if (instance->groups && *instance->groups) {
-        fputs("Attribute \"grouping\" \"string membership\"", rib);
-        rib_string(rib, instance->groups);
-        fputc('\n', rib);
+        g_string_append(rib, "Attribute \"grouping\" \"string membership\"");
+        pail_rib_write_string(rib, instance->groups);
+        g_string_append_c(rib, '\n');
     }
-    fputs(instance->inside_out ? "ReverseOrientation\n" : "", rib);
-    write_transform(rib, instance->transforms, instance->key_count);
-    fprintf(rib, "ObjectInstance %d\nAttributeEnd\n", (int)instance->shape);
+    g_string_append(rib, instance->inside_out ? "ReverseOrientation\n" : "");
+    pail_rib_write_transform(rib, "ConcatTransform", instance->transforms, instance->key_count);
+    g_string_append_printf(rib, "ObjectInstance %d\nAttributeEnd\n", (int)instance->shape);
 }
 
 /* ---- Frames */
 
 void stage_rib_begin_frame(StageRib *writer, int number, const char *picture, bool has_lights)
 {
-    fprintf(writer->rib, "FrameBegin %d\nDisplay", number);
-    rib_string(writer->rib, picture);
-    fputs(" \"file\" \"rgba\" \"string view\" \"soft\"\n", writer->rib);
+    g_string_append_printf(writer->rib, "FrameBegin %d\nDisplay", number);
+    pail_rib_write_string(writer->rib, picture);
+    g_string_append(writer->rib, " \"file\" \"rgba\" \"string view\" \"soft\"\n");
     writer->has_lights = has_lights;
 }
 
 PailHandle stage_rib_add(StageRib *writer, PailRecordKind kind, const void *definition)
 {
+    pail_rib_flush(writer->rib, writer->file);
     if (kind != PAIL_RECORD_CAMERA && kind != PAIL_RECORD_OPTIONS)
         begin_world(writer);
     switch (kind) {
@@ -351,7 +323,9 @@ PailHandle stage_rib_add(StageRib *writer, PailRecordKind kind, const void *defi
 void stage_rib_end_frame(StageRib *writer)
 {
     begin_world(writer);
-    fputs(writer->material ? "AttributeEnd\nWorldEnd\nFrameEnd\n" : "WorldEnd\nFrameEnd\n", writer->rib);
+    g_string_append(writer->rib,
+                    writer->material ? "AttributeEnd\nWorldEnd\nFrameEnd\n" : "WorldEnd\nFrameEnd\n");
+    pail_rib_flush(writer->rib, writer->file);
     g_ptr_array_set_size(writer->lights, 0);
     g_ptr_array_set_size(writer->materials, 0);
     writer->view = (ImportView){0};

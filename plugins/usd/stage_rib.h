@@ -9,7 +9,7 @@
 
 typedef struct StageRib StageRib;
 
-StageRib *stage_rib_new(FILE *rib, const char *path, const ImportOptions *options,
+StageRib *stage_rib_new(FILE *file, const char *path, const ImportOptions *options,
                         const ImportListener *listener);
 void stage_rib_free(StageRib *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StageRib, stage_rib_free)

@@ -43,7 +43,7 @@ static void test_text_stays_text(void)
     g_autofree char *rib = rib_of(write_texts);
     g_assert_cmpstr(rib, ==,
                     "Attribute \"identifier\" \"name\" [\"a\\\" System "
-                    "\\\"\\\\x\\012\"]\n#7\n#System\nTranslate 0.1 16777215 0.333333343\n");
+                    "\\\"\\\\x\\012\"]\n#7\n#System\nTranslate 0.1 16777215 0.33333334\n");
 }
 
 static void write_arrays(void)

@@ -414,10 +414,10 @@ static void test_layers_reach_the_shader(void)
                  "'KHR_materials_anisotropy':{'anisotropyStrength':1,'anisotropyRotation':1.5707963267949}"));
     pail_scratch_write(gltf->folder, "grey.ppm", "P3 1 1 255 51 153 204\n");
     g_autofree char *rib = convert(gltf);
-    pail_assert_contains(rib, "\"coatweight\" [ 0.75 ]");
-    pail_assert_contains(rib, "\"coatroughnessmap\" \"grey.ppm\" \"coatroughnesschannel\" [ 1 ]");
-    pail_assert_contains(rib, "\"sheentint\" [ 1 0.5 0 ]");
-    pail_assert_contains(rib, "\"anisotropicrotation\" [ 0.25 ]");
+    pail_assert_contains(rib, "\"coatweight\" [0.75]");
+    pail_assert_contains(rib, "\"coatroughnessmap\" \"grey.ppm\" \"coatroughnesschannel\" [1]");
+    pail_assert_contains(rib, "\"sheentint\" [1 0.5 0]");
+    pail_assert_contains(rib, "\"anisotropicrotation\" [0.25]");
     g_autoptr(PailPicture) picture = render_file(gltf, "a.rib", NULL);
     g_assert_cmpstr(picture->messages->str, ==, "");
 }
@@ -446,18 +446,17 @@ static void expect_arguments(const char *document, const char *const *arguments)
 static void test_diffuse_transmission(void)
 {
     expect_arguments(MATERIAL("", DIFFUSE_TRANSMISSION),
-                     (const char *[]){"\"translucency\" [ 0.75 ]",
-                                      "\"innercolor\" [ 1 0.5 1 ] \"innerreplacesbase\" [ 1 ]",
-                                      "\"translucencymap\" \"grey.ppm\" \"translucencychannel\" [ 3 ]",
-                                      NULL});
+                     (const char *[]){"\"translucency\" [0.75]",
+                                      "\"innercolor\" [1 0.5 1] \"innerreplacesbase\" [1]",
+                                      "\"translucencymap\" \"grey.ppm\" \"translucencychannel\" [3]", NULL});
     expect_arguments(MATERIAL("", DIFFUSE_TRANSMISSION VOLUME),
-                     (const char *[]){"\"innercolor\" [ 0.5 0.125 0.25 ]", NULL});
+                     (const char *[]){"\"innercolor\" [0.5 0.125 0.25]", NULL});
     expect_arguments(
         MATERIAL("", DIFFUSE_TRANSMISSION VOLUME ",'KHR_materials_volume_scatter':{'multiscatterColor':"
                                                  "[0.75,0.5,0.125],'scatterAnisotropy':0.5}"),
-        (const char *[]){"\"innercolor\" [ 0.75 0.25 0.125 ]", "\"subsurfaceweight\" [ 0.75 ]",
-                         "\"subsurfaceradius\" [ 1 0.5 0.5 ] \"subsurfacescale\" [ 72.51",
-                         "\"subsurfaceanisotropy\" [ 0.5 ]", "\"subsurfacemap\" \"grey.ppm\"", NULL});
+        (const char *[]){"\"innercolor\" [0.75 0.25 0.125]", "\"subsurfaceweight\" [0.75]",
+                         "\"subsurfaceradius\" [1 0.5 0.5] \"subsurfacescale\" [72.51",
+                         "\"subsurfaceanisotropy\" [0.5]", "\"subsurfacemap\" \"grey.ppm\"", NULL});
 }
 
 /* ---- Lights and animation */

@@ -230,9 +230,9 @@ static void test_collada_rig(void)
         g_assert_cmpstr(outcome->errors, ==, "");
         g_autoptr(GBytes) bytes = pail_scratch_read(folder, "a.rib");
         g_autofree char *rib = g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-        g_assert_true(g_regex_match_simple("\"bare\"\n.*\nSurface .* \\[ 0.6 0.6 0.6 ]", rib, 0, 0));
-        g_assert_true(g_regex_match_simple("\"skin\"\n.*\nSurface .* \\[ 1 0 0 ]", rib, 0, 0));
-        pail_assert_contains(rib, " 6 0 0 1 ] ObjectInstance");
+        g_assert_true(g_regex_match_simple("\"bare\"\n.*\nSurface .* \\[0.6 0.6 0.6]", rib, 0, 0));
+        g_assert_true(g_regex_match_simple("\"skin\"\n.*\nSurface .* \\[1 0 0]", rib, 0, 0));
+        pail_assert_contains(rib, " 6 0 0 1]\nObjectInstance");
     }
 }
 

@@ -1,9 +1,9 @@
 /* Writes the C binding's calls as RIB. */
 #include "host/output_file.h"
 #include "host/ri/outlet.h"
+#include "rib/writer.h"
 
 #include <errno.h>
-#include <math.h>
 #include <pail/ri.h>
 #include <stdio.h>
 #include <string.h>
@@ -17,52 +17,24 @@ typedef struct {
     GString *line;
 } FileOutlet;
 
-/* ---- Text */
-
-static void write_string(GString *text, const char *string)
+static void write_argument(GString *rib, const PailRiArgument *argument)
 {
-    g_string_append(text, " \"");
-    for (const char *letter = string ? string : ""; *letter; letter++) {
-        if (*letter == '"' || *letter == '\\')
-            g_string_append_c(text, '\\');
-        if (g_ascii_iscntrl(*letter))
-            g_string_append_printf(text, "\\%03o", *letter);
-        else
-            g_string_append_c(text, *letter);
-    }
-    g_string_append_c(text, '"');
-}
-
-/* Six digits if they give the same float again; nine always do. */
-static void write_float(GString *text, float value)
-{
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    if (isinf(value))
-        value = copysignf(RI_INFINITY, value);
-    if ((float)g_ascii_strtod(g_ascii_formatd(digits, sizeof digits, "%.6g", value), NULL) != value)
-        g_ascii_formatd(digits, sizeof digits, "%.9g", value);
-    g_string_append(g_string_append_c(text, ' '), digits);
-}
-
-static void write_argument(GString *text, const PailRiArgument *argument)
-{
-    if (argument->is_array)
-        g_string_append_c(text, ' ');
-    size_t start = text->len;
-    for (int i = 0; i < argument->length; i++) {
+    const void *items = argument->items;
+    if (argument->kind == PAIL_RI_INTEGERS && argument->is_array)
+        pail_rib_write_integer_array(rib, items, argument->length);
+    else if (argument->kind == PAIL_RI_FLOATS && argument->is_array)
+        pail_rib_write_float_array(rib, items, argument->length);
+    else if (argument->is_array)
+        pail_rib_write_string_array(rib, items, argument->length);
+    for (int i = 0; i < argument->length && !argument->is_array; i++) {
         if (argument->kind == PAIL_RI_INTEGERS)
-            g_string_append_printf(text, " %d", ((const RtInt *)argument->items)[i]);
+            pail_rib_write_integer(rib, ((const RtInt *)items)[i]);
         else if (argument->kind == PAIL_RI_FLOATS)
-            write_float(text, ((const RtFloat *)argument->items)[i]);
+            pail_rib_write_float(rib, ((const RtFloat *)items)[i]);
         else
-            write_string(text, ((const RtString *)argument->items)[i]);
+            pail_rib_write_string(rib, ((const RtString *)items)[i]);
     }
-    /* The bracket takes the place of the first item's space. */
-    if (argument->is_array)
-        g_string_append_c(g_string_overwrite(text, start, "["), ']');
 }
-
-/* ---- The outlet */
 
 static void put_text(PailRiOutlet *outlet, const char *rib)
 {

@@ -49,11 +49,11 @@ def space_of(light: Light | None) -> np.ndarray:
 
 
 def block(kind: str, requests: bytes) -> bytes:
-    return b'EditBegin "%b"\n%bEditEnd\n' % (kind.encode(), requests) if requests else b""
+    return rib.request("EditBegin", kind) + requests + rib.request("EditEnd") if requests else b""
 
 
 def removals(names: list[str]) -> bytes:
-    return block("object", b"".join(b"RemoveObject %b\n" % rib.quote(name) for name in names))
+    return block("object", b"".join(rib.request("RemoveObject", name) for name in names))
 
 
 class Editor:
@@ -88,8 +88,7 @@ class Editor:
             elif step is None:
                 replaced[name] = written[name] = new
             elif not np.array_equal(step, np.identity(4)):
-                matrix = rib.encode(step.ravel().tolist())
-                self.moves[name] = b"Transform %b MoveObject %b\n" % (matrix, rib.quote(name))
+                self.moves[name] = rib.request("Transform", step) + rib.request("MoveObject", name)
         self.written = written
         self.batches = [batch for batch in self.batches
                         if any(written.get(name) is each for name, each in batch.objects.items())]
@@ -119,7 +118,7 @@ class Editor:
             return removals([name for name, each in objects.items() if self.written.get(name) is not each])
 
         return stale(self.base.objects) + b"".join(
-            block("geometry", b"ReadArchive %b\n" % rib.quote(str(batch.path))) + stale(batch.objects)
+            block("geometry", rib.request("ReadArchive", str(batch.path))) + stale(batch.objects)
             for batch in self.batches)
 
     def write_materials(self, out: rib.Writer) -> None:

@@ -163,7 +163,8 @@ class Export:
 
         sky, self.sky_follows_camera = world.Sky(depsgraph, self.files, self.warn), False
         self.sky = sky.lights(camera_requests)
-        imager = b'Imager "null"\n' if depsgraph.scene.render.film_transparent else rib.text(sky.write_imager)
+        imager = (rib.request("Imager", "null") if depsgraph.scene.render.film_transparent
+                  else rib.text(sky.write_imager))
         self.sky_options = imager + rib.text(sky.write_medium)
 
     @property

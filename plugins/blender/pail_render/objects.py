@@ -35,9 +35,9 @@ class Object:
     poses: list[np.ndarray] = field(default_factory=list)  # of them all
 
     def write(self, out: rib.Writer, unlit_by: Sequence[str] = (), groups: str = "") -> None:
-        start, links = 0, b"".join(b"Illuminate %b 0\n" % rib.quote(handle) for handle in unlit_by)
+        start, links = 0, b"".join(rib.request("Illuminate", handle, 0) for handle in unlit_by)
         if groups:
-            links += b'Attribute "grouping" "string membership" %b\n' % rib.quote(groups)
+            links += rib.request("Attribute", "grouping", parameters={"string membership": groups})
         for before, count, after in self.instances:
             out.file.write(b"AttributeBegin\n" + before + links)
             out.transform(self.poses[start:start + count])
@@ -109,7 +109,7 @@ class Objects:
         wanted = {each for material in slot_materials(source) for each in self.shapes.materials.properties_of(material)}
         return Surroundings(
             whole, rib.text(lambda out: self.write_attributes(out, source.name if self.keeps_names else name, owners)),
-            b"".join(b"ObjectInstance %b\n" % rib.quote(shape.handle) for shape in shapes), sorted(wanted))
+            b"".join(rib.request("ObjectInstance", shape.handle) for shape in shapes), sorted(wanted))
 
     def write_attributes(self, out: rib.Writer, name: str, owners: list[Any]) -> None:
         source, in_layer, layer = owners[0], owners[-1].original, self.depsgraph.view_layer

@@ -18,16 +18,18 @@ def quote(text: str) -> bytes:
     return b'"' + re.sub(rb'[\x00-\x1f"\\]', lambda found: b"\\%03o" % ord(found[0]), raw) + b'"'
 
 
-def encode(value: Any) -> bytes:
+def encode(value: Any, binary: bool) -> bytes:
     if isinstance(value, str):
         return quote(value)
     if isinstance(value, int):
         return b"%d" % value
     if isinstance(value, float):
         return b"%.9g" % value
+    if isinstance(value, np.ndarray) and not binary:
+        return encode(value.ravel().tolist(), binary)
     if isinstance(value, np.ndarray):
         return struct.pack(">BI", FLOAT_ARRAY, value.size) + value.astype(">f4").tobytes()
-    return b"[" + b" ".join(map(encode, value)) + b"]"
+    return b"[" + b" ".join(encode(item, binary) for item in value) + b"]"
 
 
 def matrix(blender_matrix: Any) -> np.ndarray:
@@ -35,16 +37,21 @@ def matrix(blender_matrix: Any) -> np.ndarray:
     return np.array(blender_matrix, dtype=np.float32).T
 
 
+def request(name: str, *arguments: Any, parameters: Parameters | None = None, binary: bool = False) -> bytes:
+    """One line."""
+    words = [name.encode(), *(encode(argument, binary) for argument in arguments)]
+    for key, value in (parameters or {}).items():
+        words += [quote(key), encode([value] if isinstance(value, (str, int, float)) else value, binary)]
+    return b" ".join(words) + b"\n"
+
+
 class Writer:
-    def __init__(self, file: BinaryIO, encoder: Callable[[Any], bytes] = encode) -> None:
+    def __init__(self, file: BinaryIO, binary: bool = True) -> None:
         self.file = file
-        self.encode = encoder
+        self.binary = binary
 
     def request(self, name: str, *arguments: Any, parameters: Parameters | None = None) -> None:
-        words = [name.encode(), *map(self.encode, arguments)]
-        for key, value in (parameters or {}).items():
-            words += [quote(key), self.encode([value] if isinstance(value, (str, int, float)) else value)]
-        self.file.write(b" ".join(words) + b"\n")
+        self.file.write(request(name, *arguments, parameters=parameters, binary=self.binary))
 
     @contextmanager
     def block(self, kind: str, *arguments: Any) -> Iterator[None]:
@@ -63,11 +70,11 @@ class Writer:
 
     def transform(self, poses: Sequence[np.ndarray]) -> None:
         with self.motion(len(poses)):
-            self.file.writelines(b"ConcatTransform %b\n" % self.encode(pose) for pose in poses)
+            self.file.writelines(b"ConcatTransform %b\n" % encode(pose, self.binary) for pose in poses)
 
 
 def text(write: Callable[[Writer], None]) -> bytes:
     """What `write` requests, with no binary array, as edits must be."""
     file = io.BytesIO()
-    write(Writer(file, lambda value: encode(value.ravel().tolist() if isinstance(value, np.ndarray) else value)))
+    write(Writer(file, binary=False))
     return file.getvalue()

@@ -1,7 +1,7 @@
 /* RenderMan's camera space is left-handed, so the transformation to it mirrors the model's world. */
 #include "write/camera.h"
 
-#include "write/rib.h"
+#include "rib/writer.h"
 
 enum { DEFAULT_WIDTH = 960, DEFAULT_HEIGHT = 720 };
 #define FRAMING_FIELD_OF_VIEW 30 /* degrees, across the shorter side */
@@ -104,20 +104,32 @@ static ImportAffine world_to_camera(const ImportView *view)
     return matrix;
 }
 
-void import_write_view(FILE *rib, const ImportView *view, const ImportView *closing)
+void import_write_transform(GString *rib, const char *request, ImportAffine opening, ImportAffine closing)
 {
-    fprintf(rib, "Format %d %d 1\nClipping", view->width, view->height);
-    rib_numbers(rib, (const float[]){view->near_clip, view->far_clip}, 2);
+    float matrices[32] = {[15] = 1, [31] = 1};
+    bool moves = false;
+    for (int i = 0; i < 12; i++) {
+        matrices[i + i / 3] = (float)opening.m[i / 3][i % 3];
+        matrices[16 + i + i / 3] = (float)closing.m[i / 3][i % 3];
+        moves |= opening.m[i / 3][i % 3] != closing.m[i / 3][i % 3];
+    }
+    pail_rib_write_transform(rib, request, matrices, moves ? 2 : 1);
+}
+
+void import_write_view(GString *rib, const ImportView *view, const ImportView *closing)
+{
+    g_string_append_printf(rib, "Format %d %d 1\nClipping", view->width, view->height);
+    pail_rib_write_float_array(rib, (const float[]){view->near_clip, view->far_clip}, 2);
     if (view->orthographic) {
         float x = view->half_width, y = x / aspect_of(view);
-        fputs("\nProjection \"orthographic\"\nScreenWindow", rib);
-        rib_numbers(rib, (const float[]){-x, x, -y, y}, 4);
+        g_string_append(rib, "\nProjection \"orthographic\"\nScreenWindow");
+        pail_rib_write_float_array(rib, (const float[]){-x, x, -y, y}, 4);
     } else {
-        fputs("\nProjection \"perspective\"", rib);
-        rib_float(rib, "fov", 2 * atanf(view->half_width / pail_max(aspect_of(view), 1)) / pail_radians(1));
+        g_string_append(rib, "\nProjection \"perspective\"");
+        pail_rib_write_float_parameter(
+            rib, "fov", 2 * atanf(view->half_width / pail_max(aspect_of(view), 1)) / pail_radians(1));
     }
-    ImportAffine poses[] = {world_to_camera(view), world_to_camera(closing ? closing : view)};
-    fputs(closing ? "\nShutter 0 1\n" : "\n", rib);
-    rib_motion(rib, "Transform", poses);
-    fputc('\n', rib);
+    g_string_append(rib, closing ? "\nShutter 0 1\n" : "\n");
+    import_write_transform(rib, "Transform", world_to_camera(view),
+                           world_to_camera(closing ? closing : view));
 }

@@ -1,8 +1,6 @@
 /* The view through the model's first camera, or one that frames the model. */
 #pragma once
 
-#include <stdio.h>
-
 #include "write/extent.h"
 
 typedef struct {
@@ -22,4 +20,7 @@ void import_choose_size(const ImportNode *camera, int size[2]);
 ImportView import_view_choose(const ImportModel *model, const ImportNode *camera, const ImportSpace *space,
                               const int size[2]);
 /* `closing` is the view when the shutter closes, or NULL for no blur. */
-void import_write_view(FILE *rib, const ImportView *view, const ImportView *closing);
+void import_write_view(GString *rib, const ImportView *view, const ImportView *closing);
+
+/* With the matrices when the shutter opens and closes, in a motion block if they differ. */
+void import_write_transform(GString *rib, const char *request, ImportAffine opening, ImportAffine closing);

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "write/rib.h"
+#include "rib/writer.h"
 
 /* How bright white matte comes out. */
 #define FULL_LIGHT 1.3
@@ -75,23 +75,25 @@ static double choose_exposure(const ImportModel *model, double total)
     return FULL_LIGHT / total;
 }
 
-void import_begin_light(FILE *rib, const char *shader, const char *name, double intensity, PailVec3 color)
+void import_begin_light(GString *rib, const char *shader, const char *name, double intensity, PailVec3 color)
 {
-    rib_identifier(rib, name);
-    fputs("LightSource", rib);
-    rib_text(rib, shader, name);
-    rib_float(rib, "intensity", intensity);
-    rib_triple(rib, "lightcolor", color);
+    pail_rib_write_identifier(rib, "name", name);
+    g_string_append(rib, "LightSource");
+    pail_rib_write_string(rib, shader);
+    pail_rib_write_string(rib, name);
+    pail_rib_write_float_parameter(rib, "intensity", intensity);
+    pail_rib_write_vec3_parameter(rib, "lightcolor", color);
 }
 
-static void write_cone(FILE *rib, const ImportLight *light)
+static void write_cone(GString *rib, const ImportLight *light)
 {
     float outer = pail_clamp((float)fmax(light->outer_angle, light->inner_angle), 0.001f, PAIL_PI / 2);
-    rib_float(rib, "coneangle", outer);
-    rib_float(rib, "conedeltaangle", pail_clamp(outer - (float)light->inner_angle, outer / 50, outer));
+    pail_rib_write_float_parameter(rib, "coneangle", outer);
+    pail_rib_write_float_parameter(rib, "conedeltaangle",
+                                   pail_clamp(outer - (float)light->inner_angle, outer / 50, outer));
 }
 
-static void write_light(FILE *rib, const PlacedLight *placed, const ImportSpace *space, const char *name,
+static void write_light(GString *rib, const PlacedLight *placed, const ImportSpace *space, const char *name,
                         double exposure)
 {
     const ImportLight *light = placed->node->light;
@@ -110,16 +112,16 @@ static void write_light(FILE *rib, const PlacedLight *placed, const ImportSpace 
     import_begin_light(rib, shaders[kind], name,
                        exposure * placed->arriving * (kind == IMPORT_SUN ? 1 : pow(placed->distance, 2)),
                        placed->color);
-    rib_triple(rib, "from", from);
+    pail_rib_write_vec3_parameter(rib, "from", from);
     if (kind != IMPORT_BULB)
-        rib_triple(rib, "to", pail_vec3_add(from, pail_vec3_scale(direction, distance)));
+        pail_rib_write_vec3_parameter(rib, "to", pail_vec3_add(from, pail_vec3_scale(direction, distance)));
     if (kind != IMPORT_SUN)
-        rib_float(rib, "radius", distance / 100);
+        pail_rib_write_float_parameter(rib, "radius", distance / 100);
     if (kind != IMPORT_SUN && light->range > 0)
-        rib_float(rib, "range", light->range);
+        pail_rib_write_float_parameter(rib, "range", light->range);
     if (kind == IMPORT_SPOT)
         write_cone(rib, light);
-    fputc('\n', rib);
+    g_string_append_c(rib, '\n');
 }
 
 /* `taken` owns the result. It maps each name to the last number that was added to it. */
@@ -134,7 +136,7 @@ static const char *unique_name(GHashTable *taken, const char *wish)
     return name;
 }
 
-void import_write_lights(FILE *rib, const ImportModel *model, const ImportExtent *extent,
+void import_write_lights(GString *rib, const ImportModel *model, const ImportExtent *extent,
                          const ImportSpace *space, double total)
 {
     double exposure = choose_exposure(model, total);

@@ -1,7 +1,7 @@
 /* An argument is left out where it has the shader's default, so that the shader's program loses its code. */
 #include "write/materials.h"
 
-#include "write/rib.h"
+#include "rib/writer.h"
 
 /* The shader's names for the maps. */
 static const char *const map_names[IMPORT_MAP_COUNT] = {
@@ -101,36 +101,36 @@ static const char *name_of_map(const ImportPart *part, ImportMapKind kind)
 
 /* ---- Arguments */
 
-static void write_number(FILE *rib, const char *name, double value, double shaders_default)
+static void write_number(GString *rib, const char *name, double value, double shaders_default)
 {
     if (value != shaders_default)
-        rib_float(rib, name, value);
+        pail_rib_write_float_parameter(rib, name, value);
 }
 
-static void write_color(FILE *rib, const char *name, const double color[3], double shaders_default)
+static void write_color(GString *rib, const char *name, const double color[3], double shaders_default)
 {
     if (color[0] != shaders_default || color[1] != shaders_default || color[2] != shaders_default)
-        rib_triple(rib, name, pail_vec3(color[0], color[1], color[2]));
+        pail_rib_write_vec3_parameter(rib, name, pail_vec3(color[0], color[1], color[2]));
 }
 
-static void name_map_argument(FILE *rib, const char *name, const char *ending)
+static void name_map_argument(GString *rib, const char *name, const char *ending)
 {
-    fprintf(rib, " \"%s%s\"", name, ending);
+    g_string_append_printf(rib, " \"%s%s\"", name, ending);
 }
 
-static void write_map_numbers(FILE *rib, const char *name, const char *ending, const float *numbers,
+static void write_map_numbers(GString *rib, const char *name, const char *ending, const float *numbers,
                               int count)
 {
     name_map_argument(rib, name, ending);
-    rib_numbers(rib, numbers, count);
+    pail_rib_write_float_array(rib, numbers, count);
 }
 
 /* As t runs down, a positive rotation turns the coordinates anticlockwise on the picture. */
-static void write_map(FILE *rib, const ImportMap *map, const char *name, const char *file, int slot)
+static void write_map(GString *rib, const ImportMap *map, const char *name, const char *file, int slot)
 {
-    fputs("\n ", rib);
+    g_string_append(rib, "\n ");
     name_map_argument(rib, name, "map");
-    rib_string(rib, file);
+    pail_rib_write_string(rib, file);
     if (map->channel != IMPORT_RED)
         write_map_numbers(rib, name, "channel", &(float){(float)map->channel}, 1);
     if (slot > 0)
@@ -145,12 +145,14 @@ static void write_map(FILE *rib, const ImportMap *map, const char *name, const c
         static const char *const wraps[] = {
             [IMPORT_REPEAT] = "periodic", [IMPORT_CLAMP] = "clamp", [IMPORT_MIRROR] = "mirror"};
         name_map_argument(rib, name, "sampler");
-        fprintf(rib, " [\"%s\" \"%s\" \"%s\"]", wraps[map->wrap[0]], wraps[map->wrap[1]],
-                map->nearest ? "nearest" : "");
+        const char *const sampler[] = {wraps[map->wrap[0]], wraps[map->wrap[1]],
+                                       map->nearest ? "nearest" : ""};
+        pail_rib_write_string_array(rib, sampler, G_N_ELEMENTS(sampler));
     }
 }
 
-static void write_maps(FILE *rib, const ImportModel *model, ImportTextures *textures, const ImportPart *part)
+static void write_maps(GString *rib, const ImportModel *model, ImportTextures *textures,
+                       const ImportPart *part)
 {
     ImportUvSlots slots = import_material_slots(part->material);
     for (ImportMapKind kind = 0; kind < IMPORT_MAP_COUNT; kind++) {
@@ -172,20 +174,21 @@ static void write_maps(FILE *rib, const ImportModel *model, ImportTextures *text
     }
 }
 
-static void write_body(FILE *rib, const ImportMaterial *material)
+static void write_body(GString *rib, const ImportMaterial *material)
 {
     double roughness = material->by_glossiness ? 1 - material->glossiness : material->roughness;
     bool by_specular = material->specular_workflow;
-    rib_triple(rib, "basecolor", pail_vec3(material->color[0], material->color[1], material->color[2]));
-    rib_float(rib, "metallic", material->metallic);
-    rib_float(rib, "roughness", roughness);
+    pail_rib_write_vec3_parameter(rib, "basecolor",
+                                  pail_vec3(material->color[0], material->color[1], material->color[2]));
+    pail_rib_write_float_parameter(rib, "metallic", material->metallic);
+    pail_rib_write_float_parameter(rib, "roughness", roughness);
     write_number(rib, "glossinessmapped", material->by_glossiness, 0);
     write_number(rib, "specularworkflow", by_specular, 0);
     write_number(rib, "speculariorlevel", material->specular / 2, 0.5);
     write_color(rib, "speculartint", material->specular_color, 1);
     write_number(rib, "ior", material->ior, 1.5);
     if (material->glass > 0) {
-        rib_float(rib, "glass", material->glass);
+        pail_rib_write_float_parameter(rib, "glass", material->glass);
         write_number(rib, "thinwalled", material->thickness <= 0, 0);
     }
     const double *emission = material->emission, strength = material->emission_strength;
@@ -197,30 +200,30 @@ static void write_body(FILE *rib, const ImportMaterial *material)
         (material->maps[IMPORT_MAP_COLOR].picture || material->maps[IMPORT_MAP_EMISSION].picture ||
          material->maps[IMPORT_MAP_SPECULAR_COLOR].picture || material->maps[IMPORT_MAP_SHEEN].picture ||
          material->maps[inner_color_map(material)].picture)) {
-        fputs(" \"string colorspace\"", rib);
-        rib_string(rib, material->color_space);
+        pail_rib_write_string_parameter(rib, "string colorspace", material->color_space);
     }
 }
 
-static void write_layers(FILE *rib, const ImportModel *model, const ImportMaterial *material)
+static void write_layers(GString *rib, const ImportModel *model, const ImportMaterial *material)
 {
     if (material->coat > 0) {
-        rib_float(rib, "coatweight", material->coat);
-        rib_float(rib, "coatroughness", material->coat_roughness);
+        pail_rib_write_float_parameter(rib, "coatweight", material->coat);
+        pail_rib_write_float_parameter(rib, "coatroughness", material->coat_roughness);
         write_number(rib, "coatnormalscale", material->coat_normal_scale, 1);
     }
     if (material->sheen[0] + material->sheen[1] + material->sheen[2] > 0) {
-        rib_float(rib, "sheenweight", 1);
+        pail_rib_write_float_parameter(rib, "sheenweight", 1);
         write_color(rib, "sheentint", material->sheen, 1);
-        rib_float(rib, "sheenroughness", material->sheen_roughness);
+        pail_rib_write_float_parameter(rib, "sheenroughness", material->sheen_roughness);
     }
     if (material->anisotropy > 0) {
-        rib_float(rib, "anisotropic", material->anisotropy);
-        rib_float(rib, "anisotropicrotation", material->anisotropy_rotation / (2 * G_PI));
+        pail_rib_write_float_parameter(rib, "anisotropic", material->anisotropy);
+        pail_rib_write_float_parameter(rib, "anisotropicrotation",
+                                       material->anisotropy_rotation / (2 * G_PI));
     }
     if (material->film > 0) {
-        rib_float(rib, "thinfilmthickness", material->film_thickness);
-        rib_float(rib, "thinfilmior", material->film_ior);
+        pail_rib_write_float_parameter(rib, "thinfilmthickness", material->film_thickness);
+        pail_rib_write_float_parameter(rib, "thinfilmior", material->film_ior);
         if (material->metallic > 0)
             import_warn(model, "iridescence on metal is left out");
         if (material->film < 1)
@@ -229,7 +232,7 @@ static void write_layers(FILE *rib, const ImportModel *model, const ImportMateri
     bool is_volume = material->glass > 0 && material->thickness > 0;
     if (is_volume && has_attenuation(material)) {
         write_color(rib, "absorptioncolor", material->attenuation_color, 1);
-        rib_float(rib, "absorptiondistance", material->attenuation_distance);
+        pail_rib_write_float_parameter(rib, "absorptiondistance", material->attenuation_distance);
     }
     if (is_volume && material->dispersion > 0)
         import_warn(model, "dispersion within glass is left out");
@@ -237,7 +240,7 @@ static void write_layers(FILE *rib, const ImportModel *model, const ImportMateri
 
 /* The shader's radius is 4 pi mean free paths of the isotropic medium that is much the same. A channel that
  * the volume does not attenuate gets one far longer than the others'. */
-static void write_subsurface(FILE *rib, const ImportMaterial *material)
+static void write_subsurface(GString *rib, const ImportMaterial *material)
 {
     double anisotropy = CLAMP(material->scatter_anisotropy, -0.9, 0.9), radius[3], longest = 0;
     for (int i = 0; i < 3; i++) {
@@ -245,16 +248,16 @@ static void write_subsurface(FILE *rib, const ImportMaterial *material)
         radius[i] = 4 * G_PI * MAX(material->attenuation_distance, 1e-12) / (extinction * (1 - anisotropy));
         longest = MAX(radius[i], longest);
     }
-    rib_float(rib, "subsurfaceweight", material->translucency);
-    rib_triple(rib, "subsurfaceradius",
-               pail_vec3(radius[0] / longest, radius[1] / longest, radius[2] / longest));
-    rib_float(rib, "subsurfacescale", MIN(longest, 1e9));
+    pail_rib_write_float_parameter(rib, "subsurfaceweight", material->translucency);
+    pail_rib_write_vec3_parameter(rib, "subsurfaceradius",
+                                  pail_vec3(radius[0] / longest, radius[1] / longest, radius[2] / longest));
+    pail_rib_write_float_parameter(rib, "subsurfacescale", MIN(longest, 1e9));
     write_number(rib, "subsurfaceanisotropy", anisotropy, 0);
-    rib_float(rib, "subsurfaceior", 1);
+    pail_rib_write_float_parameter(rib, "subsurfaceior", 1);
 }
 
 /* A volume that only absorbs tints the light at its two faces, by what its stated thickness leaves. */
-static void write_translucency(FILE *rib, const ImportModel *model, const ImportMaterial *material)
+static void write_translucency(GString *rib, const ImportModel *model, const ImportMaterial *material)
 {
     if (material->glass > 0 && has_scattering_volume(material))
         import_warn(model, "scattering within glass is left out");
@@ -268,34 +271,34 @@ static void write_translucency(FILE *rib, const ImportModel *model, const Import
             (has_subsurface(material) ? material->scatter_color[i]
                                       : pow(CLAMP(material->attenuation_color[i], 0, 1), MAX(way, 0) / 2));
     write_color(rib, "innercolor", color, 1);
-    rib_float(rib, "innerreplacesbase", 1);
+    pail_rib_write_float_parameter(rib, "innerreplacesbase", 1);
     if (has_subsurface(material))
         write_subsurface(rib, material);
     else
-        rib_float(rib, "translucency", material->translucency);
+        pail_rib_write_float_parameter(rib, "translucency", material->translucency);
     if (inner_color_map(material) == IMPORT_MAP_SCATTER_COLOR &&
         material->maps[IMPORT_MAP_TRANSLUCENCY_COLOR].picture)
         import_warn(model,
                     "diffuseTransmissionColorTexture is left out where the scatter colour has a texture too");
 }
 
-void import_write_material(FILE *rib, const ImportModel *model, ImportTextures *textures,
+void import_write_material(GString *rib, const ImportModel *model, ImportTextures *textures,
                            const ImportPart *part, float radius)
 {
     const ImportMaterial *material = part->material;
     if (material->single_sided && part->shape == IMPORT_POLYGONS)
-        fputs("Sides 1\n", rib);
-    fputs("Surface \"principled\"", rib);
+        g_string_append(rib, "Sides 1\n");
+    g_string_append(rib, "Surface \"principled\"");
     write_body(rib, material);
     write_layers(rib, model, material);
     write_translucency(rib, model, material);
     write_number(rib, "unlit", material->unlit || part->unlit, 0);
     if (material->maps[IMPORT_MAP_BUMP].picture)
-        rib_float(rib, "bumpheight", material->bump_height * radius);
+        pail_rib_write_float_parameter(rib, "bumpheight", material->bump_height * radius);
     if (!import_part_is_opaque(part))
         write_number(rib, "opacity", CLAMP(material->color[3], 0, 1), 1);
     if (!import_part_is_opaque(part) && material->alpha_mode == IMPORT_MASK)
-        rib_float(rib, "opacitycutoff", material->alpha_cutoff);
+        pail_rib_write_float_parameter(rib, "opacitycutoff", material->alpha_cutoff);
     write_maps(rib, model, textures, part);
-    fputc('\n', rib);
+    g_string_append_c(rib, '\n');
 }

@@ -1,8 +1,6 @@
 /* A model's materials as arguments of the built-in surface `principled`. */
 #pragma once
 
-#include <stdio.h>
-
 #include "write/textures.h"
 
 enum { IMPORT_UV_SLOTS = 4 };
@@ -19,5 +17,5 @@ bool import_material_needs_tangents(const ImportMaterial *material);
 bool import_part_is_opaque(const ImportPart *part);
 
 /* Writes the attributes for the part. `radius` is the model's. */
-void import_write_material(FILE *rib, const ImportModel *model, ImportTextures *textures,
+void import_write_material(GString *rib, const ImportModel *model, ImportTextures *textures,
                            const ImportPart *part, float radius);

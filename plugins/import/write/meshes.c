@@ -2,8 +2,8 @@
 
 #include "base/bound.h"
 #include "model/parts.h"
+#include "rib/writer.h"
 #include "write/materials.h"
-#include "write/rib.h"
 
 /* Lines and points have no width in a model. These are shares of their part's diagonal. */
 #define LINE_WIDTH 0.006f
@@ -12,10 +12,19 @@
 enum { NUMBERS_PER_LINE = 12 };
 
 typedef struct {
-    FILE *rib;
+    GString *rib;
+    FILE *file;
     const ImportPart *part;
     const ImportVertices *vertices;
 } Writer;
+
+static void end_line(const Writer *writer)
+{
+    enum { BUFFER_BYTES = 1 << 16 };
+    g_string_append_c(writer->rib, '\n');
+    if (writer->rib->len > BUFFER_BYTES)
+        pail_rib_flush(writer->rib, writer->file);
+}
 
 /* Gives the numbers of one vertex's value. */
 typedef PailVec3 Variable(const ImportVertices *vertices, int attribute, size_t vertex);
@@ -47,37 +56,41 @@ static void write_variable(const Writer *writer, const char *name, Variable *var
     const ImportPart *part = writer->part;
     bool is_indexed = part->shape == IMPORT_POLYGONS;
     int width = MIN(import_attribute_width(attribute), 3);
-    fprintf(writer->rib, "\n  \"%s\" [", name);
+    g_string_append_printf(writer->rib, "\n  \"%s\" [", name);
     for (size_t i = 0; i < (is_indexed ? part->vertex_count : part->corner_count); i++) {
         PailVec3 value = variable(writer->vertices, attribute, is_indexed ? i : part->corners[i]);
         for (int axis = 0; axis < width; axis++)
-            rib_number(writer->rib, pail_vec3_axis(value, axis));
+            pail_rib_write_float(writer->rib, pail_vec3_axis(value, axis));
         if ((i + 1) * width % NUMBERS_PER_LINE == 0)
-            fputc('\n', writer->rib);
+            end_line(writer);
     }
-    fputs(" ]", writer->rib);
+    g_string_append(writer->rib, "]");
 }
 
-static void write_face_sizes(FILE *rib, const ImportPart *part)
+static void write_face_sizes(const Writer *writer)
 {
-    fputs(" [", rib);
+    GString *rib = writer->rib;
+    const ImportPart *part = writer->part;
+    g_string_append(rib, " [");
     for (size_t i = 0; i < part->face_count; i++) {
-        rib_index(rib, (uint32_t)import_face_size(part, i));
+        pail_rib_write_integer(rib, (int)import_face_size(part, i));
         if ((i + 1) % (4 * NUMBERS_PER_LINE) == 0)
-            fputc('\n', rib);
+            end_line(writer);
     }
-    fputs(" ]", rib);
+    g_string_append(rib, "]");
 }
 
-static void write_corners(FILE *rib, const ImportPart *part)
+static void write_corners(const Writer *writer)
 {
-    fputs("\n  [", rib);
+    GString *rib = writer->rib;
+    const ImportPart *part = writer->part;
+    g_string_append(rib, "\n  [");
     for (size_t i = 0; i < part->corner_count; i++) {
-        rib_index(rib, part->corners[i]);
+        pail_rib_write_integer(rib, (int)part->corners[i]);
         if ((i + 1) % NUMBERS_PER_LINE == 0)
-            fputc('\n', rib);
+            end_line(writer);
     }
-    fputs(" ]", rib);
+    g_string_append(rib, "]");
 }
 
 /* Points are about wide enough to cover a surface. */
@@ -111,25 +124,25 @@ static void write_surface_variables(const Writer *writer)
     }
 }
 
-void import_write_part(FILE *rib, const ImportPart *part, const ImportVertices *vertices)
+void import_write_part(GString *rib, FILE *file, const ImportPart *part, const ImportVertices *vertices)
 {
-    Writer writer = {rib, part, vertices};
+    Writer writer = {rib, file, part, vertices};
     if (part->shape == IMPORT_POLYGONS) {
-        fputs("PointsPolygons", rib);
-        write_face_sizes(rib, part);
-        write_corners(rib, part);
+        g_string_append(rib, "PointsPolygons");
+        write_face_sizes(&writer);
+        write_corners(&writer);
     } else if (part->shape == IMPORT_LINES) {
-        fputs("Curves \"linear\"", rib);
-        write_face_sizes(rib, part);
-        rib_string(rib, "nonperiodic");
+        g_string_append(rib, "Curves \"linear\"");
+        write_face_sizes(&writer);
+        pail_rib_write_string(rib, "nonperiodic");
     } else {
-        fputs("Points", rib);
+        g_string_append(rib, "Points");
     }
     write_variable(&writer, "P", stored, IMPORT_POSITION);
     if (part->shape == IMPORT_POLYGONS)
         write_variable(&writer, "N", stored, IMPORT_NORMAL);
     else
-        rib_float(rib, "constantwidth", thin_width(&writer));
+        pail_rib_write_float_parameter(rib, "constantwidth", thin_width(&writer));
     write_surface_variables(&writer);
-    fputc('\n', rib);
+    g_string_append_c(rib, '\n');
 }

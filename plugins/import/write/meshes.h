@@ -6,4 +6,5 @@
 #include "model/model.h"
 
 /* `vertices` are the part's, as they are posed. */
-void import_write_part(FILE *rib, const ImportPart *part, const ImportVertices *vertices);
+/* A long one goes on to `file` as it is written. */
+void import_write_part(GString *rib, FILE *file, const ImportPart *part, const ImportVertices *vertices);

@@ -3,10 +3,10 @@
 
 #include "model/animation.h"
 #include "model/pose.h"
+#include "rib/writer.h"
 #include "write/lights.h"
 #include "write/materials.h"
 #include "write/meshes.h"
-#include "write/rib.h"
 #include "write/studio.h"
 
 /* The framing and the exposure suit the model as it is saved and at so many times of its animation. They do
@@ -14,7 +14,8 @@
 enum { SURVEYED_TIMES = 9 };
 
 typedef struct {
-    FILE *rib;
+    GString *rib; /* on its way to the file */
+    FILE *file;
     ImportModel *model;
     ImportTextures *textures;
     ImportExtent extent;
@@ -56,11 +57,11 @@ static bool survey(Scene *scene, bool plays, GError **error)
 static void define_object(const Scene *scene, guint number, const ImportPart *part,
                           const ImportPosedPart *posed, const ImportPosedPart *closing)
 {
-    fprintf(scene->rib, "ObjectBegin %u\n%s", number, closing ? "MotionBegin [0 1]\n" : "");
-    import_write_part(scene->rib, part, &posed->vertices);
+    g_string_append_printf(scene->rib, "ObjectBegin %u\n%s", number, closing ? "MotionBegin [0 1]\n" : "");
+    import_write_part(scene->rib, scene->file, part, &posed->vertices);
     if (closing)
-        import_write_part(scene->rib, part, &closing->vertices);
-    fputs(closing ? "MotionEnd\nObjectEnd\n" : "ObjectEnd\n", scene->rib);
+        import_write_part(scene->rib, scene->file, part, &closing->vertices);
+    g_string_append(scene->rib, closing ? "MotionEnd\nObjectEnd\n" : "ObjectEnd\n");
 }
 
 static void define_objects(const Scene *scene)
@@ -100,21 +101,20 @@ static void write_instance(const Scene *scene, guint number, ImportAffine openin
 {
     if (!is_regular(&opening))
         return;
-    fputs("TransformBegin ", scene->rib);
-    rib_motion(scene->rib, "ConcatTransform",
-               (ImportAffine[]){opening, is_regular(&closing) ? closing : opening});
-    fprintf(scene->rib, " ObjectInstance %u TransformEnd\n", number);
+    g_string_append(scene->rib, "TransformBegin\n");
+    import_write_transform(scene->rib, "ConcatTransform", opening, is_regular(&closing) ? closing : opening);
+    g_string_append_printf(scene->rib, "ObjectInstance %u TransformEnd\n", number);
+    pail_rib_flush(scene->rib, scene->file);
 }
 
 /* By their names, edits tell a mesh's materials apart. */
-static void name_material(FILE *rib, const ImportMesh *mesh, const ImportPart *part)
+static void name_material(GString *rib, const ImportMesh *mesh, const ImportPart *part)
 {
     if (!*part->material->name && mesh->part_count == 1)
         return;
     g_autofree char *numbered = g_strdup_printf("material %td", part - mesh->parts + 1);
-    fputs("Attribute \"identifier\"", rib);
-    rib_text(rib, "string material", *part->material->name ? part->material->name : numbered);
-    fputc('\n', rib);
+    pail_rib_write_identifier(rib, "string material",
+                              *part->material->name ? part->material->name : numbered);
 }
 
 /* Without blur, `later_node` is the node and `later` is NULL. */
@@ -130,18 +130,18 @@ static void write_part(const Scene *scene, const ImportNode *node, const ImportP
         define_object(scene, number, part, &posed, later);
         to_parent = posed.to_parent;
     }
-    fputs("AttributeBegin\n", scene->rib);
-    rib_identifier(scene->rib, node->name);
+    g_string_append(scene->rib, "AttributeBegin\n");
+    pail_rib_write_identifier(scene->rib, "name", node->name);
     name_material(scene->rib, node->mesh, part);
     /* A mirroring transform turns a face's corners the other way. That of a skin is already in its vertices.
      */
     if (node->joints && part->influences && import_affine_determinant(&node->to_world) < 0)
-        fputs("ReverseOrientation\n", scene->rib);
+        g_string_append(scene->rib, "ReverseOrientation\n");
     import_write_material(scene->rib, scene->model, scene->textures, part, scene->space.radius);
     for (size_t copy = 0; copy < import_node_copy_count(node); copy++)
         write_instance(scene, number, place_copy(scene, node, copy, &to_parent),
                        place_copy(scene, later_node, copy, later ? &later->to_parent : &to_parent));
-    fputs("AttributeEnd\n", scene->rib);
+    g_string_append(scene->rib, "AttributeEnd\n");
 }
 
 /* ---- Frames */
@@ -161,14 +161,14 @@ static const char *choose_view_transform(const ImportModel *model)
 /* `closing` is NULL for no blur. */
 static void write_world(const Scene *scene, const char *picture, const Closing *closing)
 {
-    FILE *rib = scene->rib;
+    GString *rib = scene->rib;
     const ImportModel *model = scene->model;
-    fputs("Display", rib);
-    rib_string(rib, picture);
-    fprintf(rib, " \"file\" \"rgba\" \"string view\" \"%s\"\n", choose_view_transform(model));
+    g_string_append(rib, "Display");
+    pail_rib_write_string(rib, picture);
+    g_string_append_printf(rib, " \"file\" \"rgba\" \"string view\" \"%s\"\n", choose_view_transform(model));
     ImportView view = import_view_choose(model, scene->camera, &scene->space, scene->size);
     import_write_view(rib, &view, closing ? &closing->view : NULL);
-    fputs("WorldBegin\nOrientation \"rh\"\nShadingInterpolation \"smooth\"\n", rib);
+    g_string_append(rib, "WorldBegin\nOrientation \"rh\"\nShadingInterpolation \"smooth\"\n");
     if (scene->light > 0)
         import_write_lights(rib, model, &scene->extent, &scene->space, scene->light);
     else
@@ -183,7 +183,7 @@ static void write_world(const Scene *scene, const char *picture, const Closing *
                 write_part(scene, node, &node->mesh->parts[j], closing ? &closing->nodes[i] : node,
                            later && later->len ? &g_array_index(later, ImportPosedPart, j) : NULL);
     }
-    fputs("WorldEnd\n", rib);
+    g_string_append(rib, "WorldEnd\n");
 }
 
 static Closing closing_at(const Scene *scene, double seconds)
@@ -227,27 +227,27 @@ static void write_frames(const Scene *scene, const ImportOptions *options, bool 
         import_pose(scene->model);
         g_autofree char *picture = plays ? g_strdup_printf("%s.%04d.tif", options->picture, frame)
                                          : g_strconcat(options->picture, ".tif", NULL);
-        fprintf(scene->rib, "FrameBegin %d\n", frame);
+        g_string_append_printf(scene->rib, "FrameBegin %d\n", frame);
         write_world(scene, picture, blurs ? &closing : NULL);
         closing_clear(&closing);
-        fputs("FrameEnd\n", scene->rib);
+        g_string_append(scene->rib, "FrameEnd\n");
     }
 }
 
 static void write_head(const Scene *scene)
 {
-    fputs("##RenderMan RIB\n##Creator pail-import " PAIL_VERSION "\n", scene->rib);
+    g_string_append(scene->rib, "##RenderMan RIB\n##Creator pail-import " PAIL_VERSION "\n");
     ImportVector origin = scene->space.origin;
     if (origin.x != 0 || origin.y != 0 || origin.z != 0)
-        fprintf(scene->rib, "# The origin is the model's point %.17g %.17g %.17g, with y up.\n", origin.x,
-                origin.y, origin.z);
+        g_string_append_printf(scene->rib,
+                               "# The origin is the model's point %.17g %.17g %.17g, with y up.\n", origin.x,
+                               origin.y, origin.z);
     /* Nothing is displaced, and little is blurred, so REYES has no advantage. */
-    fputs("Hider \"raytrace\"\n"
-          "Integrator \"path\" \"model\" \"int samples\" [64]\n",
-          scene->rib);
+    g_string_append(scene->rib, "Hider \"raytrace\"\n"
+                                "Integrator \"path\" \"model\" \"int samples\" [64]\n");
 }
 
-bool import_write_scene(FILE *rib, ImportModel *model, const ImportOptions *options, GError **error)
+bool import_write_scene(FILE *file, ImportModel *model, const ImportOptions *options, GError **error)
 {
     bool is_animated = model->channels->len > 0, plays = is_animated && options->frames->len > 0;
     if (is_animated && !plays)
@@ -256,7 +256,9 @@ bool import_write_scene(FILE *rib, ImportModel *model, const ImportOptions *opti
         import_warn(model, "the model has no animation, so it is one frame");
     g_autoptr(ImportTextures) textures = import_textures_new(model, options->texture_folder);
     g_autoptr(GHashTable) objects = g_hash_table_new(NULL, NULL);
-    Scene scene = {rib, model, textures, .size = {options->size[0], options->size[1]}, .objects = objects};
+    g_autoptr(GString) rib = g_string_new(NULL);
+    Scene scene = {
+        rib, file, model, textures, .size = {options->size[0], options->size[1]}, .objects = objects};
     bool fine = survey(&scene, plays, error);
     if (fine) {
         write_head(&scene);
@@ -267,6 +269,7 @@ bool import_write_scene(FILE *rib, ImportModel *model, const ImportOptions *opti
         else
             write_world(&scene, picture, NULL);
     }
+    pail_rib_flush(rib, file);
     import_extent_clear(&scene.extent);
     return fine && (import_textures_are_written(textures) ||
                     import_fail(error, "cannot write its textures to \"%s\"", options->texture_folder));

@@ -7,4 +7,4 @@
 #include "options.h"
 
 /* Errors in writing `rib` stay in the stream. Leaves the model in the pose of its last frame. */
-bool import_write_scene(FILE *rib, ImportModel *model, const ImportOptions *options, GError **error);
+bool import_write_scene(FILE *file, ImportModel *model, const ImportOptions *options, GError **error);

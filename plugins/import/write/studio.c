@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 #include <tiffio.h>
 
+#include "rib/writer.h"
 #include "write/lights.h"
-#include "write/rib.h"
 
 enum { MAP_WIDTH = 256, MAP_HEIGHT = 128 };
 #define FLOOR_RADII 200.0f
@@ -113,7 +113,7 @@ static ImportAffine room_to_world(const ImportView *view)
     return (ImportAffine){{{right.x, 0, right.z}, {right.z, 0, -right.x}, {0, 1, 0}, {0, 0, 0}}};
 }
 
-void import_write_studio_lights(FILE *rib, ImportTextures *textures, const ImportSpace *space,
+void import_write_studio_lights(GString *rib, ImportTextures *textures, const ImportSpace *space,
                                 const ImportView *view)
 {
     ImportAffine room = room_to_world(view);
@@ -121,30 +121,32 @@ void import_write_studio_lights(FILE *rib, ImportTextures *textures, const Impor
         PailVec3 local = pail_vec3_scale(direction_at(box->azimuth, box->elevation), 3 * space->radius);
         ImportVector away = import_affine_vector(&room, (ImportVector){local.x, local.y, local.z});
         import_begin_light(rib, "sun", box->name, box->sun_intensity, box->color);
-        rib_triple(rib, "from", pail_vec3_add(space->centre, pail_vec3(away.x, away.y, away.z)));
-        rib_triple(rib, "to", space->centre);
-        rib_float(rib, "angle", pail_radians(box->sun_angle));
-        fputc('\n', rib);
+        pail_rib_write_vec3_parameter(rib, "from",
+                                      pail_vec3_add(space->centre, pail_vec3(away.x, away.y, away.z)));
+        pail_rib_write_vec3_parameter(rib, "to", space->centre);
+        pail_rib_write_float_parameter(rib, "angle", pail_radians(box->sun_angle));
+        g_string_append_c(rib, '\n');
     }
     const char *map = room_name(textures);
-    fputs("TransformBegin\nConcatTransform", rib);
-    rib_matrix(rib, &room);
-    fputc('\n', rib);
+    g_string_append(rib, "TransformBegin\n");
+    import_write_transform(rib, "ConcatTransform", room, room);
     import_begin_light(rib, "dome", "ambient", 1, pail_vec3(1, 1, 1));
-    rib_text(rib, "map", map ? map : "");
-    fputs("\nTransformEnd\n", rib);
+    pail_rib_write_string_parameter(rib, "map", map ? map : "");
+    g_string_append(rib, "\nTransformEnd\n");
 }
 
 /* Just below the model, since a face that lies in the floor would flicker through it. */
-void import_write_floor(FILE *rib, const ImportSpace *space)
+void import_write_floor(GString *rib, const ImportSpace *space)
 {
-    fputs("AttributeBegin\n", rib);
-    rib_identifier(rib, "floor");
-    fputs("Surface \"principled\" \"basecolor\" [0.14 0.14 0.14] \"roughness\" [1]\nTranslate", rib);
-    rib_numbers(
+    g_string_append(rib, "AttributeBegin\n");
+    pail_rib_write_identifier(rib, "name", "floor");
+    g_string_append(rib,
+                    "Surface \"principled\" \"basecolor\" [0.14 0.14 0.14] \"roughness\" [1]\nTranslate");
+    pail_rib_write_float_array(
         rib, (const float[]){space->centre.x, space->bound.min.y - space->radius / 500, space->centre.z}, 3);
     float side = FLOOR_RADII * space->radius;
-    fputs("\nPolygon \"P\"", rib);
-    rib_numbers(rib, (const float[]){-side, 0, -side, -side, 0, side, side, 0, side, side, 0, -side}, 12);
-    fputs("\nAttributeEnd\n", rib);
+    g_string_append(rib, "\nPolygon \"P\"");
+    pail_rib_write_float_array(
+        rib, (const float[]){-side, 0, -side, -side, 0, side, side, 0, side, side, 0, -side}, 12);
+    g_string_append(rib, "\nAttributeEnd\n");
 }

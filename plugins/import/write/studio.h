@@ -5,6 +5,6 @@
 #include "write/textures.h"
 
 /* They stand round the view. */
-void import_write_studio_lights(FILE *rib, ImportTextures *textures, const ImportSpace *space,
+void import_write_studio_lights(GString *rib, ImportTextures *textures, const ImportSpace *space,
                                 const ImportView *view);
-void import_write_floor(FILE *rib, const ImportSpace *space);
+void import_write_floor(GString *rib, const ImportSpace *space);

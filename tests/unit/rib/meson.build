@@ -1,1 +1,2 @@
-programs = {'parser': []}
+programs = {'parser': [], 'writer': []}
+needs += rib_writer
