@@ -1,7 +1,8 @@
 core_sources += files('cluster.c', 'cluster_tree.c', 'dicer.c', 'grid.c', 'piece.c', 'primvars.c', 'shape_cache.c')
 
 # Parametric surfaces
-core_sources += files('lattice.c', 'net.c', 'patches.c', 'quadric.c', 'spans.c', 'surface.c', 'trim.c')
+core_sources += files('lattice.c', 'lattice_derivatives.c', 'lattice_normals.c')
+core_sources += files('net.c', 'patches.c', 'quadric.c', 'spans.c', 'surface.c', 'trim.c')
 core_sources += files('bundle.c', 'tabulated_grid.c', 'cage.c', 'irregular.c', 'limit_surface.c', 'subdivision.c')
 kernel_sources += files('measure_kernel.c', 'net_kernel.c')
 
