@@ -23,35 +23,50 @@ enum {
 };
 enum { KIND_OPERAND = 3, NORMAL_OPERAND = 4 };
 
-static const struct {
-    const char *name;
-    int first, width;
-    PailWide fallback;
-} fields[] = {
 #define EVERY_LANE(x)                                                                                        \
     {                                                                                                        \
         x, x, x, x, x, x, x, x                                                                               \
     }
-    {"roughness", ROUGHNESS, 1, EVERY_LANE(0)},   {"ior", IOR, 1, EVERY_LANE(1.5f)},
-    {"cover", COVER, 1, EVERY_LANE(0)},           {"tint", TINT, 3, EVERY_LANE(1)},
-    {"color", COLOR, 3, EVERY_LANE(1)},           {"tangent", TANGENT, 3, EVERY_LANE(0)},
-    {"anisotropy", ANISOTROPY, 1, EVERY_LANE(0)}, {"filmthickness", FILM_THICKNESS, 1, EVERY_LANE(0)},
-    {"filmior", FILM_IOR, 1, EVERY_LANE(1.33f)},  {"singlescatter", SINGLE_SCATTER, 1, EVERY_LANE(0)},
-    {"stack", STACK, 1, EVERY_LANE(0)},           {"refractiononly", REFRACTION_ONLY, 1, EVERY_LANE(0)},
-    {"softness", SOFTNESS, 1, EVERY_LANE(0)},
+static const PailWide zero = EVERY_LANE(0), one = EVERY_LANE(1);
+static const PailWide usual_ior = EVERY_LANE(1.5f), usual_film_ior = EVERY_LANE(1.33f);
+
+/* Sets of kinds. Fibres and subsurface lobes give some of PailLobe's fields a meaning of their own, so each
+ * name of such a field holds only for some kinds. */
+enum {
+    ALL_KINDS = (1 << PAIL_LOBE_KINDS) - 1,
+    SUBSURFACE = 1 << PAIL_LOBE_SUBSURFACE,
+    FIBRES = 1 << PAIL_LOBE_HAIR | 1 << PAIL_LOBE_HAIR_REFLECTION | 1 << PAIL_LOBE_HAIR_TRANSMISSION,
 };
 
-/* What fibres and walks call some of the fields. */
 static const struct {
-    const char *name, *field;
-} aliases[] = {{"absorption", "color"},
-               {"radialroughness", "anisotropy"},
-               {"coat", "cover"},
-               {"width", "filmthickness"},
-               {"tilt", "softness"},
-               {"radius", "tint"},
-               {"refraction", "refractiononly"},
-               {"uncompensated", "singlescatter"}};
+    const char *name;
+    int first, width;
+    int kinds;
+} fields[] = {
+    {"roughness", ROUGHNESS, 1, ALL_KINDS},
+    {"ior", IOR, 1, ALL_KINDS},
+    {"stack", STACK, 1, ALL_KINDS},
+    {"tangent", TANGENT, 3, ALL_KINDS},
+    {"filmior", FILM_IOR, 1, ALL_KINDS},
+
+    {"color", COLOR, 3, ~FIBRES},
+    {"cover", COVER, 1, ~FIBRES},
+    {"anisotropy", ANISOTROPY, 1, ~FIBRES},
+    {"filmthickness", FILM_THICKNESS, 1, ~FIBRES},
+    {"softness", SOFTNESS, 1, ~FIBRES},
+    {"tint", TINT, 3, ~SUBSURFACE},
+    {"singlescatter", SINGLE_SCATTER, 1, ~SUBSURFACE},
+    {"refractiononly", REFRACTION_ONLY, 1, ~SUBSURFACE},
+
+    {"absorption", COLOR, 3, FIBRES},
+    {"coat", COVER, 1, FIBRES},
+    {"radialroughness", ANISOTROPY, 1, FIBRES},
+    {"width", FILM_THICKNESS, 1, FIBRES},
+    {"tilt", SOFTNESS, 1, FIBRES},
+    {"radius", TINT, 3, SUBSURFACE},
+    {"uncompensated", SINGLE_SCATTER, 1, SUBSURFACE},
+    {"refraction", REFRACTION_ONLY, 1, SUBSURFACE},
+};
 
 static const char *const kind_names[PAIL_LOBE_KINDS] = {
     [PAIL_LOBE_DIFFUSE] = "diffuse",
@@ -76,22 +91,14 @@ static bool same_name(const char *a, const char *b)
     return *a == *b && strcmp(a, b) == 0;
 }
 
-static const char *field_name(const char *argument)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(aliases); i++)
-        if (same_name(aliases[i].name, argument))
-            return aliases[i].field;
-    return argument;
-}
-
 /* A float serves for a triple. */
-static void read_field(const PailRun *run, const PailInstruction *instruction,
+static void read_field(const PailRun *run, const PailInstruction *instruction, PailLobeKind kind,
                        const PailCallArgument *argument, PailChannel *channels)
 {
     int width = pail_sl_width(argument->type);
-    const char *name = field_name(argument->name);
     for (size_t field = 0; field < G_N_ELEMENTS(fields) && argument->type.base != PAIL_SL_STRING; field++) {
-        if (!same_name(fields[field].name, name) || (width != 1 && width != fields[field].width))
+        if (!same_name(fields[field].name, argument->name) || !(fields[field].kinds & 1 << kind) ||
+            (width != 1 && width != fields[field].width))
             continue;
         for (int i = 0; i < fields[field].width; i++)
             channels[fields[field].first + i] =
@@ -99,19 +106,23 @@ static void read_field(const PailRun *run, const PailInstruction *instruction,
         return;
     }
     pail_warning(pail_run_diagnostics(run), instruction->where,
-                 "bsdf() has no argument \"%s\" of this type, so it has no effect", argument->name);
+                 "bsdf(\"%s\") has no argument \"%s\" of this type, so it has no effect", kind_names[kind],
+                 argument->name);
 }
 
-static void read_lobe(const PailRun *run, const PailInstruction *instruction, PailChannel *channels)
+static void read_lobe(const PailRun *run, const PailInstruction *instruction, PailLobeKind kind,
+                      PailChannel *channels)
 {
     pail_run_read(run, instruction, 0, 3, channels + WEIGHT);
     pail_run_read(run, instruction, NORMAL_OPERAND, 3, channels + NORMAL);
-    for (size_t field = 0; field < G_N_ELEMENTS(fields); field++)
-        for (int i = 0; i < fields[field].width; i++)
-            channels[fields[field].first + i] =
-                (PailChannel){(const float *)&fields[field].fallback, PAIL_UNIFORM};
+    for (int i = TANGENT; i < CHANNEL_COUNT; i++)
+        channels[i] = (PailChannel){(const float *)&zero, PAIL_UNIFORM};
+    for (int i = 0; i < 3; i++)
+        channels[COLOR + i].data = channels[TINT + i].data = (const float *)&one;
+    channels[IOR].data = (const float *)&usual_ior;
+    channels[FILM_IOR].data = (const float *)&usual_film_ior;
     for (int i = 0; i < instruction->argument_count; i++)
-        read_field(run, instruction, &instruction->arguments[i], channels);
+        read_field(run, instruction, kind, &instruction->arguments[i], channels);
 }
 
 /* NaN counts, so that light transport can name its source. */
@@ -177,18 +188,19 @@ static void add_classic_diffuse(const PailRun *run, const PailChannel *channels)
 PAIL_KERNEL_OPERATION(lobe)
 {
     PailChannel channels[CHANNEL_COUNT];
-    read_lobe(run, instruction, channels);
     const char *name = pail_run_text(run, instruction, KIND_OPERAND);
     PailLobeKind kind = 0;
     while (kind < PAIL_LOBE_KINDS && !same_name(kind_names[kind], name))
         kind++;
     if (kind < PAIL_LOBE_KINDS) {
+        read_lobe(run, instruction, kind, channels);
         const int32_t *mask = lit_mask(run);
         for (int point = 0, count = pail_grid_own_point_count(run->points->grid); point < count;
              point += PAIL_LANES)
             add_lobe(run, kind, channels, point, pail_channels_load3(channels + WEIGHT, point),
                      pail_wide_load_int(mask + point));
     } else if (same_name(name, PAIL_CLASSIC_DIFFUSE)) {
+        read_lobe(run, instruction, PAIL_LOBE_DIFFUSE, channels);
         add_classic_diffuse(run, channels);
     } else {
         pail_warning(pail_run_diagnostics(run), instruction->where,
