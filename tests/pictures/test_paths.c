@@ -190,7 +190,8 @@ static void test_primitive_variables_dim_emission(void)
 #define COATED_DISC                                                                                          \
     BLOCK(UNSEEN BLACK_GLOW "\"coattint\" [0.3 0.3 0.3] Disk 9 1 360 \"constant float coatweight\" 1 ")
     double by_rays = mean_of(RAYS, PATH, NOT_SAMPLED COATED_DISC "Surface \"lobed\" " WALL);
-    g_assert_cmpfloat(by_rays, <, 0.3);
+    /* About what the coat passes head-on, of the half that a bare disc gives. */
+    g_assert_cmpfloat_with_epsilon(by_rays, 0.96 * 0.3 * 0.5, 0.003);
     expect(PATH, COATED_DISC "Surface \"lobed\" " WALL, by_rays);
 }
 

@@ -9,6 +9,13 @@ static double mitchell(double x)
                  : -7.0 / 3 * x * x * x + 12 * x * x - 20 * x + 32.0 / 3;
 }
 
+/* Harris's four terms, over a window as wide as the filter. */
+static double blackman_harris(double x)
+{
+    double phase = 2 * G_PI * (x / WIDTH + 0.5);
+    return 0.35875 - 0.48829 * cos(phase) + 0.14128 * cos(2 * phase) - 0.01168 * cos(3 * phase);
+}
+
 static double formula(PailFilterKind kind, int column, int row)
 {
     double x = fabs((column + 0.5) / SAMPLES - WIDTH / 2.0);
@@ -25,6 +32,8 @@ static double formula(PailFilterKind kind, int column, int row)
         return sin(G_PI * x) / x * sin(G_PI * y) / y;
     case PAIL_FILTER_MITCHELL:
         return mitchell(x) * mitchell(y);
+    case PAIL_FILTER_BLACKMAN_HARRIS:
+        return blackman_harris(x) * blackman_harris(y);
     default:
         return 1;
     }
@@ -47,7 +56,7 @@ static void test_weights(void)
     pail_film_place(&film, (PailFilmFormat){.color_layers = 1},
                     (PailRect){-APRON, -APRON, TAPS - APRON, TAPS - APRON});
     PailFloat4 *cells = pail_film_colors(&film, 0, -APRON, -APRON);
-    for (PailFilterKind kind = PAIL_FILTER_BOX; kind <= PAIL_FILTER_MITCHELL; kind++) {
+    for (PailFilterKind kind = PAIL_FILTER_BOX; kind <= PAIL_FILTER_BLACKMAN_HARRIS; kind++) {
         PailOptions options = options_for(kind);
         g_autoptr(PailFilter) filter = pail_filter_new(&options);
         g_assert_cmpint(filter->x.apron, ==, APRON);

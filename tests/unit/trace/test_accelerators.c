@@ -63,8 +63,9 @@ static void test_agrees_with_none(gconstpointer name)
         for (int i = 0; i < RAY_COUNT; i++) {
             g_assert_cmpint(found.rays[i].triangle, ==, expected.rays[i].triangle);
             g_assert_cmpint(found.shadows[i].far != PAIL_RAY_BLOCKED, ==, expected.rays[i].triangle < 0);
-            g_assert_cmpfloat_with_epsilon(found.rays[i].far, expected.rays[i].far, 1e-3);
-            g_assert_cmpfloat_with_epsilon(found.rays[i].u, expected.rays[i].u, 1e-2);
+            g_assert_cmpfloat_with_epsilon(found.rays[i].far, expected.rays[i].far, 1e-4);
+            g_assert_cmpfloat_with_epsilon(found.rays[i].u, expected.rays[i].u, 1e-3);
+            g_assert_cmpfloat_with_epsilon(found.rays[i].v, expected.rays[i].v, 1e-3);
             hit_count += expected.rays[i].triangle >= 0;
         }
         g_assert_cmpint(hit_count, >, RAY_COUNT / 8);
