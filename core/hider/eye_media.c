@@ -27,7 +27,7 @@ typedef struct {
     PailArena *scratch;
     PailRayCamera camera;
     int paths_per_sample;
-    int output_width; /* of the film's outputs */
+    int output_count, output_width; /* of the outputs that the film has layers for: all or none */
 
     /* Of one chunk. */
     int first, count;
@@ -37,6 +37,7 @@ typedef struct {
     float *means;
 } Pass;
 
+/* Where each part of a segment's means starts. */
 enum { TRANSMITTANCE = 0, COLOUR = 3, OUTPUTS = 6 };
 
 static Segment *segment_at(const Pass *pass, guint index)
@@ -278,15 +279,16 @@ static void composite(const Pass *pass)
         if (!meets_media)
             continue;
         PailFloat4 covered = composite_layer(pass, first, end, 0, COLOUR);
-        int sample = segment_at(pass, first)->sample,
-            tint = pail_outputs_find(options, PAIL_OUTPUT_BACKDROP_TINT);
-        if (tint >= 0 && 1 + tint < pass->film->format.color_layers) /* the inspector has only one */
-            *pail_film_colors(pass->film, 1 + tint, cell_x(pass, sample), cell_y(pass, sample)) =
-                pail_film_tint(1 - covered);
-        for (int i = 0; i + 1 < pass->film->format.color_layers; i++)
-            if (pail_output_is_light(&options->outputs[i]) ||
-                options->outputs[i].source == PAIL_OUTPUT_ALBEDO)
-                composite_layer(pass, first, end, 1 + i, OUTPUTS + pail_outputs_width(options, i));
+        int sample = segment_at(pass, first)->sample;
+        for (int i = 0, channel = OUTPUTS; i < pass->output_count; i++) {
+            const PailOutput *output = &options->outputs[i];
+            if (output->source == PAIL_OUTPUT_BACKDROP_TINT)
+                *pail_film_colors(pass->film, 1 + i, cell_x(pass, sample), cell_y(pass, sample)) =
+                    pail_film_tint(1 - covered);
+            else if (pail_output_is_light(output) || output->source == PAIL_OUTPUT_ALBEDO)
+                composite_layer(pass, first, end, 1 + i, channel);
+            channel += pail_type_width(output->type);
+        }
     }
 }
 
@@ -316,7 +318,9 @@ bool pail_eye_media_composite(const PailEyeMedia *eye, const PailVisibility *vis
     const PailMedia *media = options->depth_only ? NULL : pail_integrator_media(eye->integrator);
     if (!media)
         return false;
+    const int output_count = film->format.color_layers - 1;
     pail_assert(visibility->depth);
+    pail_assert(output_count == 0 || output_count == options->output_count);
     pail_film_write_blank(film);
     g_autoptr(GArray) segments = g_array_new(false, false, sizeof(Segment));
     Pass pass = {eye,
@@ -326,8 +330,8 @@ bool pail_eye_media_composite(const PailEyeMedia *eye, const PailVisibility *vis
                  eye->service->scratch,
                  .paths_per_sample =
                      (options->integrator.samples - 1) / (options->x_samples * options->y_samples) + 1,
-                 .output_width =
-                     film->format.color_layers > 1 ? pail_outputs_width(options, options->output_count) : 0,
+                 .output_count = output_count,
+                 .output_width = pail_outputs_width(options, output_count),
                  .segments = segments};
     pail_ray_camera_init(&pass.camera, eye->frame);
     const int total = (int)pail_rect_area(visibility->cells);

@@ -6,18 +6,27 @@
 
 enum { PIXEL_RUN = 64 };
 
-/* One row of cells of a run of pixels, whose patterns start at `starts`. Each pixel writes whole groups of
- * four, and the next overwrites the excess. */
-PAIL_INLINE void place_row(const PailPatterns *patterns, const int *starts, int count, int groups,
-                           PailFloat4 left, PailFloat4 top, int row, float *x, float *y)
+/* Up to PIXEL_RUN pixels side by side. */
+typedef struct {
+    int count;
+    int left, top;         /* their first cell */
+    int starts[PIXEL_RUN]; /* of their patterns */
+} PixelRun;
+
+/* The cells of row `cell_y`. Each pixel writes `groups` of four, and the next overwrites the excess. */
+PAIL_INLINE void place_row(const PailSampleTile *tile, const PixelRun *run, int cell_y, int groups)
 {
-    const int step = patterns->x_samples;
-    const float *pattern_x = patterns->x + row * patterns->row_stride;
-    const float *pattern_y = patterns->y + row * patterns->row_stride;
+    const PailPatterns *patterns = tile->patterns;
+    const int step = patterns->x_samples, count = run->count;
+    const int to = (cell_y - tile->cells.y0) * tile->stride + run->left - tile->cells.x0;
+    const float *pattern_x = patterns->x + (cell_y - run->top) * patterns->row_stride;
+    const float *pattern_y = patterns->y + (cell_y - run->top) * patterns->row_stride;
+    float *x = tile->x + to, *y = tile->y + to;
+    PailFloat4 left = pail_float4(run->left), top = pail_float4(run->top);
     for (int pixel = 0; pixel < count; pixel++, x += step, y += step, left += (float)step) {
         for (int column = 0; column < 4 * groups; column += 4) {
-            pail_float4_store(x + column, pail_float4_load(pattern_x + starts[pixel] + column) + left);
-            pail_float4_store(y + column, pail_float4_load(pattern_y + starts[pixel] + column) + top);
+            pail_float4_store(x + column, pail_float4_load(pattern_x + run->starts[pixel] + column) + left);
+            pail_float4_store(y + column, pail_float4_load(pattern_y + run->starts[pixel] + column) + top);
         }
     }
 }
@@ -25,22 +34,21 @@ PAIL_INLINE void place_row(const PailPatterns *patterns, const int *starts, int 
 static void place_run(PailSampleTile *tile, int first, int count, int pixel_y)
 {
     const PailPatterns *patterns = tile->patterns;
-    const int left = first * patterns->x_samples, top = pixel_y * patterns->y_samples;
     const int groups = (patterns->x_samples + 3) / 4;
-    int starts[PIXEL_RUN];
+    PixelRun run; /* its starts are too many to clear */
+    run.count = count;
+    run.left = first * patterns->x_samples;
+    run.top = pixel_y * patterns->y_samples;
     for (int i = 0; i < count; i++)
-        starts[i] = pail_pattern_at(first + i, pixel_y) * patterns->y_samples * patterns->row_stride;
-    for (int y = MAX(top, tile->cells.y0); y < MIN(top + patterns->y_samples, tile->cells.y1); y++) {
-        int to = (y - tile->cells.y0) * tile->stride + left - tile->cells.x0;
+        run.starts[i] = pail_pattern_at(first + i, pixel_y) * patterns->y_samples * patterns->row_stride;
+    for (int y = MAX(run.top, tile->cells.y0); y < MIN(run.top + patterns->y_samples, tile->cells.y1); y++) {
+        /* Constants unroll the usual cases. */
         if (groups == 1)
-            place_row(patterns, starts, count, 1, pail_float4(left), pail_float4(top), y - top, tile->x + to,
-                      tile->y + to);
+            place_row(tile, &run, y, 1);
         else if (groups == 2)
-            place_row(patterns, starts, count, 2, pail_float4(left), pail_float4(top), y - top, tile->x + to,
-                      tile->y + to);
+            place_row(tile, &run, y, 2);
         else
-            place_row(patterns, starts, count, groups, pail_float4(left), pail_float4(top), y - top,
-                      tile->x + to, tile->y + to);
+            place_row(tile, &run, y, groups);
     }
 }
 

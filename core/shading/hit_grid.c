@@ -257,13 +257,27 @@ static uint32_t *gather_keys(PailArena *scratch, const PailHitShading *shading, 
     return keys;
 }
 
+/* As zeros. Only a grid with neighbours has steps. */
+static void allocate_channels(PailHitGrid *hits, PailArena *scratch, bool with_neighbours)
+{
+    float **triples[] = {&hits->grid.P, &hits->incident,     &hits->surface, &hits->face_normal,
+                         &hits->motion, &hits->moved_normal, &hits->normal};
+    float **singles[] = {&hits->error,     &hits->width,    &hits->time,    &hits->detail,
+                         &hits->footprint, &hits->steps[0], &hits->steps[1]};
+    const int stride = hits->grid.stride;
+    float *block =
+        pail_arena_array0(scratch, float, ((3 * G_N_ELEMENTS(triples) + G_N_ELEMENTS(singles)) * stride));
+    for (size_t i = 0; i < G_N_ELEMENTS(triples); i++)
+        *triples[i] = take_channels(&block, 3, stride);
+    for (size_t i = 0; i < G_N_ELEMENTS(singles) - (with_neighbours ? 0 : 2); i++)
+        *singles[i] = take_channels(&block, 1, stride);
+}
+
 static PailHitGrid *hit_grid_new(PailArena *scratch, const PailHitShading *shading, const Group *group,
                                  bool with_neighbours)
 {
-    enum { CHANNEL_COUNT = 7 * 3 + 7 };
     const PailRayInstance *instance = shading->hits[group->rays[0]].instance;
     int count = with_neighbours ? 3 * group->count : group->count, stride = pail_wide_pad(count);
-    float *block = pail_arena_array0(scratch, float, CHANNEL_COUNT *stride);
     PailHitGrid *hits = pail_arena_array(scratch, PailHitGrid, 1);
     *hits = (PailHitGrid){
         .grid = {.source = &source,
@@ -284,15 +298,7 @@ static PailHitGrid *hit_grid_new(PailArena *scratch, const PailHitShading *shadi
         .points = pail_arena_array(scratch, PailSurfacePoint, count),
         .rays = group->rays,
     };
-    float **triples[] = {&hits->grid.P, &hits->incident,     &hits->surface, &hits->face_normal,
-                         &hits->motion, &hits->moved_normal, &hits->normal};
-    float **singles[] = {&hits->error,     &hits->width,    &hits->time,    &hits->detail,
-                         &hits->footprint, &hits->steps[0], &hits->steps[1]};
-    G_STATIC_ASSERT(3 * G_N_ELEMENTS(triples) + G_N_ELEMENTS(singles) == CHANNEL_COUNT);
-    for (size_t i = 0; i < G_N_ELEMENTS(triples); i++)
-        *triples[i] = take_channels(&block, 3, stride);
-    for (size_t i = 0; i < G_N_ELEMENTS(singles) - (with_neighbours ? 0 : 2); i++)
-        *singles[i] = take_channels(&block, 1, stride);
+    allocate_channels(hits, scratch, with_neighbours);
     hits->arrival.incident = hits->incident;
     hits->arrival.keys = shading->keys ? gather_keys(scratch, shading, group, stride) : NULL;
     PailLastTriangle last = {0};

@@ -159,6 +159,28 @@ static int hemisphere_samples(const PailRun *run, const PailInstruction *instruc
                                                            : pail_ray_sample_count(run, instruction, operand);
 }
 
+/* Turns the sums into means, with the light of the sky in the colour. Returns that light alone. */
+static const float *average_samples(Hemisphere *hemisphere, int sample_count)
+{
+    const int stride = hemisphere->run->stride;
+    float *sky_light = new_channels(hemisphere->run, 3, 0);
+    float share = 1 / (float)sample_count;
+    pail_channels_scale(hemisphere->colour, 3 * stride, share);
+    pail_channels_scale(hemisphere->opacity, 3 * stride, share);
+    if (hemisphere->sky && hemisphere->whole) {
+        find_sky_light(hemisphere, sky_light);
+    } else if (hemisphere->sky) {
+        sky_light = hemisphere->parts[PAIL_SKY_DIM].arrived;
+        pail_channels_scale(sky_light, 3 * stride, share);
+    }
+    pail_channels_add(hemisphere->colour, sky_light, 3 * stride);
+    pail_channels_to_grey(hemisphere->opacity, stride);
+    for (int i = 0; hemisphere->open_direction && i < stride; i++)
+        pail_vec3_set(hemisphere->open_direction, stride, i,
+                      pail_vec3_normalize(pail_vec3_get(hemisphere->open_direction, stride, i)));
+    return sky_light;
+}
+
 /* Sets the call's outputs. Returns the mean colour, with the sky's, and the occlusion as the first channel of
  * the opacity. */
 static PailRaySums sample_hemisphere(PailRun *run, const PailInstruction *instruction, bool wants_colour)
@@ -170,14 +192,12 @@ static PailRaySums sample_hemisphere(PailRun *run, const PailInstruction *instru
                                               "sortbleeding", NULL};
 #undef NAMES
     const PailCloudRays *cloud = pail_cloud_rays_begin(run, instruction, wants_colour);
-    int stride = run->stride;
     PailRayQuery query =
         pail_ray_query_begin(run, instruction, PAIL_RAY_DIFFUSE, cloud ? cloud_names : names);
     if (cloud && query.subset)
         pail_warning(query.worker->shading->settings.diagnostics, instruction->where,
                      "\"subset\" has no effect on a point cloud");
     PailRaySums sums = pail_ray_sums_new(run);
-    float *sky_light = new_channels(run, 3, 0);
     Hemisphere hemisphere = {
         .run = run, .query = &query, .cloud = cloud, .colour = sums.colour, .opacity = sums.opacity};
     query.wanted = wants_colour ? PAIL_FIND_COLOUR : PAIL_FIND_OPACITY;
@@ -193,20 +213,7 @@ static PailRaySums sample_hemisphere(PailRun *run, const PailInstruction *instru
         hemisphere.open_direction = new_channels(run, 3, 0);
     find_sky(run, instruction, &hemisphere);
 
-    float share = 1 / (float)cast(&hemisphere, &query);
-    pail_channels_scale(sums.colour, 3 * stride, share);
-    pail_channels_scale(sums.opacity, 3 * stride, share);
-    if (hemisphere.sky && hemisphere.whole) {
-        find_sky_light(&hemisphere, sky_light);
-    } else if (hemisphere.sky) {
-        sky_light = hemisphere.parts[PAIL_SKY_DIM].arrived;
-        pail_channels_scale(sky_light, 3 * stride, share);
-    }
-    pail_channels_add(hemisphere.colour, sky_light, 3 * stride);
-    pail_channels_to_grey(hemisphere.opacity, stride);
-    for (int i = 0; hemisphere.open_direction && i < stride; i++)
-        pail_vec3_set(hemisphere.open_direction, stride, i,
-                      pail_vec3_normalize(pail_vec3_get(hemisphere.open_direction, stride, i)));
+    const float *sky_light = average_samples(&hemisphere, cast(&hemisphere, &query));
     pail_run_set_defaults(run, instruction);
     pail_ray_set_output(run, instruction, "environmentdir", 3, hemisphere.open_direction);
     pail_ray_set_output(run, instruction, "environmentcolor", 3, sky_light);

@@ -33,51 +33,27 @@ typedef struct {
     PailWide uncovered; /* the share of the light that passes them */
 } Stack;
 
-static void add_lobe(PailBsdf *bsdf, const PailLobe *given, const PailBsdfView *view, Stack *stack)
+static void (*const prepare_kind[PAIL_LOBE_KINDS])(Preparation *) = {
+    [PAIL_LOBE_DIFFUSE] = prepare_diffuse,
+    [PAIL_LOBE_TRANSLUCENT] = prepare_diffuse,
+    [PAIL_LOBE_METAL] = prepare_ggx,
+    [PAIL_LOBE_DIELECTRIC] = prepare_ggx,
+    [PAIL_LOBE_GLASS] = prepare_ggx,
+    [PAIL_LOBE_THIN_GLASS] = prepare_ggx,
+    [PAIL_LOBE_SHEEN] = prepare_sheen,
+    [PAIL_LOBE_SPECULAR] = prepare_specular,
+    [PAIL_LOBE_VELVET] = prepare_velvet,
+    [PAIL_LOBE_TOON] = prepare_toon,
+    [PAIL_LOBE_SUBSURFACE] = prepare_subsurface,
+    [PAIL_LOBE_HAIR] = prepare_hair,
+    [PAIL_LOBE_HAIR_REFLECTION] = prepare_hair_highlight,
+    [PAIL_LOBE_HAIR_TRANSMISSION] = prepare_hair_highlight,
+};
+
+/* Counts the lobe that has just been prepared, unless it scatters nothing in any lane. */
+PAIL_INLINE void keep_lobe(PailBsdf *bsdf, PailWide3 reflected, PailWide3 transmitted)
 {
-    static void (*const prepare_kind[PAIL_LOBE_KINDS])(Preparation *) = {
-        [PAIL_LOBE_DIFFUSE] = prepare_diffuse,
-        [PAIL_LOBE_TRANSLUCENT] = prepare_diffuse,
-        [PAIL_LOBE_METAL] = prepare_ggx,
-        [PAIL_LOBE_DIELECTRIC] = prepare_ggx,
-        [PAIL_LOBE_GLASS] = prepare_ggx,
-        [PAIL_LOBE_THIN_GLASS] = prepare_ggx,
-        [PAIL_LOBE_SHEEN] = prepare_sheen,
-        [PAIL_LOBE_SPECULAR] = prepare_specular,
-        [PAIL_LOBE_VELVET] = prepare_velvet,
-        [PAIL_LOBE_TOON] = prepare_toon,
-        [PAIL_LOBE_SUBSURFACE] = prepare_subsurface,
-        [PAIL_LOBE_HAIR] = prepare_hair,
-        [PAIL_LOBE_HAIR_REFLECTION] = prepare_hair_highlight,
-        [PAIL_LOBE_HAIR_TRANSMISSION] = prepare_hair_highlight,
-    };
-    pail_assert(given->kind < PAIL_LOBE_KINDS);
     PailBsdfLobe *lobe = &bsdf->lobes[bsdf->count];
-    Preparation p = {
-        .given = given, .view = view, .bsdf = bsdf, .lobe = lobe, .uncovered = &stack->uncovered};
-    lobe->weight = read_weight(&p);
-    bsdf->invalid |= p.invalid & view->active;
-    PailMask handed_over = positive(channel_sum(lobe->weight));
-    if (!pail_mask_any(handed_over))
-        return;
-
-    PailMask is_top = handed_over & ~pail_wide_equal(given->stack, stack->number);
-    stack->number = pail_wide_select(is_top, given->stack, stack->number);
-    stack->uncovered = pail_wide_select(is_top, pail_wide(1), stack->uncovered);
-    PailWide3 weight = pail_wide3_scale(lobe->weight, stack->uncovered);
-    lobe->kind = given->kind;
-    lobe->alpha = pail_wide(1);
-    lobe->smooth = (PailMask){0};
-    prepare_kind[lobe->kind](&p);
-    lobe->weight = pail_wide3_scale(lobe->weight, stack->uncovered);
-    if (lobe->kind == PAIL_LOBE_DIELECTRIC || lobe->kind == PAIL_LOBE_SHEEN) {
-        PailWide most = pail_wide_max(p.withheld.x, pail_wide_max(p.withheld.y, p.withheld.z));
-        stack->uncovered *=
-            1 - pail_wide_keep(handed_over, read_number(&p, given->cover, 0, 1) * pail_wide_saturate(most));
-    }
-    bsdf->invalid |= p.invalid & handed_over;
-
-    PailWide3 reflected = product(weight, p.reflected), transmitted = product(weight, p.transmitted);
     PailWide albedo = channel_sum(pail_wide3_add(reflected, transmitted));
     PailMask present = pail_wide_less(pail_wide(1e-20f), albedo);
     if (!pail_mask_any(present))
@@ -90,6 +66,36 @@ static void add_lobe(PailBsdf *bsdf, const PailLobe *given, const PailBsdfView *
     bsdf->reflects |= lobe->rough & can_reflect(lobe->kind);
     bsdf->transmits |= lobe->rough & can_transmit(lobe->kind);
     bsdf->count++;
+}
+
+static void add_lobe(PailBsdf *bsdf, const PailLobe *given, const PailBsdfView *view, Stack *stack)
+{
+    pail_assert(given->kind < PAIL_LOBE_KINDS);
+    PailBsdfLobe *lobe = &bsdf->lobes[bsdf->count];
+    Preparation p = {
+        .given = given, .view = view, .bsdf = bsdf, .lobe = lobe, .uncovered = &stack->uncovered};
+    lobe->weight = read_weight(&p);
+    bsdf->invalid |= p.invalid & view->active;
+    PailMask has_weight = positive(channel_sum(lobe->weight));
+    if (!pail_mask_any(has_weight))
+        return;
+
+    PailMask is_top = has_weight & ~pail_wide_equal(given->stack, stack->number);
+    stack->number = pail_wide_select(is_top, given->stack, stack->number);
+    stack->uncovered = pail_wide_select(is_top, pail_wide(1), stack->uncovered);
+    PailWide3 weight = pail_wide3_scale(lobe->weight, stack->uncovered);
+    lobe->kind = given->kind;
+    lobe->alpha = pail_wide(1);
+    lobe->smooth = (PailMask){0};
+    prepare_kind[lobe->kind](&p);
+    lobe->weight = pail_wide3_scale(lobe->weight, stack->uncovered);
+    if (lobe->kind == PAIL_LOBE_DIELECTRIC || lobe->kind == PAIL_LOBE_SHEEN) {
+        PailWide most = pail_wide_max(p.withheld.x, pail_wide_max(p.withheld.y, p.withheld.z));
+        stack->uncovered *=
+            1 - pail_wide_keep(has_weight, read_number(&p, given->cover, 0, 1) * pail_wide_saturate(most));
+    }
+    bsdf->invalid |= p.invalid & has_weight;
+    keep_lobe(bsdf, product(weight, p.reflected), product(weight, p.transmitted));
 }
 
 static void normalize_chances(PailBsdf *bsdf)

@@ -65,6 +65,7 @@ static void add_triangles(PailLightGuides *guides, const PailLights *lights)
         float centre[3];
         for (int axis = 0; axis < 3; axis++)
             centre[axis] = pail_vec3_dot(pail_vec3_load(lights->to_aligned.m[axis]), aligned);
+        pail_assert(guides->count < PAIL_MOST_GUIDES);
         guides->items[guides->count++] =
             (PailLightGuide){.centre = pail_vec3_load(centre),
                              .radius = pail_vec3_length(pail_wide3_lane(&bounds->extent, entry)),

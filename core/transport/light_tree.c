@@ -220,8 +220,10 @@ static int divide(Cluster whole, bool balanced, Cluster parts[PAIL_LANES])
             if (parts[i].count > 1 && (worst < 0 || (balanced ? parts[i].count > parts[worst].count
                                                               : cost_of(&parts[i]) > cost_of(&parts[worst]))))
                 worst = i;
+        pail_assert(worst >= 0);
         Cluster split = parts[worst];
         int low_count = balanced ? split.count / 2 : partition(&split);
+        pail_assert(low_count > 0 && low_count < split.count);
         memmove(&parts[worst + 1], &parts[worst], (size_t)(count - worst) * sizeof *parts);
         parts[worst] = cluster_of(split.items, low_count);
         parts[worst + 1] = cluster_of(split.items + low_count, split.count - low_count);

@@ -38,8 +38,23 @@ static int add_group(void *user, const char *name, PailLocation where)
                      PAIL_MAX_NAMED_GROUPS, lights->groups[0]);
         return 0;
     }
+    pail_assert(lights->group_count < PAIL_MAX_LIGHT_GROUPS);
     lights->groups[lights->group_count] = name;
     return lights->group_count++;
+}
+
+static void assign_groups(PailLights *lights)
+{
+    const PailFrame *frame = lights->frame;
+    for (int i = 0; i < frame->light_count; i++) {
+        const PailLight *light = &frame->lights[i];
+        if (light->instance.shader)
+            lights->light_groups[i] = add_group(lights, pail_light_group_name(light), light->instance.where);
+        if (i < pail_lights_separate_count(frame)) {
+            lights->groups[1 + i] = lights->groups[lights->light_groups[i]];
+            lights->light_groups[i] = 1 + i;
+        }
+    }
 }
 
 int pail_lights_group_count(const PailLights *lights)
@@ -286,8 +301,26 @@ static void number_choices(PailLights *lights, int first_distant)
     }
 }
 
-/* The emitters are the triangles, the positional lights, the distant lights and the windows, in that order.
- */
+/* Takes over `emitters`, which has the triangles and then the positional lights. The distant lights and the
+ * windows follow them. */
+static void take_emitters(PailLights *lights, GArray *emitters, int first_positional, const GArray *distant,
+                          const PailWindows *windows)
+{
+    int first_distant = (int)emitters->len;
+    g_array_append_vals(emitters, distant->data, distant->len);
+    int first_window = (int)emitters->len;
+    g_array_append_vals(emitters, windows->rectangles, windows->count);
+    lights->stray_weight = pail_clamp(2 * windows->stray_share, LEAST_STRAY_WEIGHT, 1);
+    lights->emitters = (PailEmitter *)g_array_free(emitters, false);
+
+    lights->triangles = pail_light_tree_new(lights->emitters, 0, first_positional, &lights->to_aligned);
+    lights->positional = pail_light_tree_new(lights->emitters, first_positional,
+                                             first_distant - first_positional, &lights->to_aligned);
+    lights->windows =
+        pail_light_tree_new(lights->emitters, first_window, windows->count, &lights->to_aligned);
+    number_choices(lights, first_distant);
+}
+
 PailLights *pail_lights_new(const PailFrame *frame, PailTracer *tracer, PailShadingWorker *worker)
 {
     PailLights *lights = g_new(PailLights, 1);
@@ -299,22 +332,23 @@ PailLights *pail_lights_new(const PailFrame *frame, PailTracer *tracer, PailShad
                            .light_groups = g_new0(int, frame->light_count),
                            .groups = {"default"},
                            .group_count = 1 + pail_lights_separate_count(frame)};
-    for (int i = 0; i < frame->light_count; i++) {
-        const PailLight *light = &frame->lights[i];
-        lights->listed_count += !light->everywhere;
-        if (light->instance.shader)
-            lights->light_groups[i] = add_group(lights, pail_light_group_name(light), light->instance.where);
-        if (i < pail_lights_separate_count(frame)) {
-            lights->groups[1 + i] = lights->groups[lights->light_groups[i]];
-            lights->light_groups[i] = 1 + i;
-        }
-    }
+    for (int i = 0; i < frame->light_count; i++)
+        lights->listed_count += !frame->lights[i].everywhere;
+    assign_groups(lights);
 
     GArray *emitters = g_array_new(false, false, sizeof(PailEmitter));
     g_autofree float *areas = g_new0(float, frame->light_count);
     PailShadingWorker *probe_worker = pail_shading_worker_new(worker->shading, NULL);
-    PailSurfaceSearch search = {frame,     tracer, worker->rays,         probe_worker, lights->diagnostics,
-                                add_group, lights, lights->light_groups, emitters,     areas};
+    PailSurfaceSearch search = {.frame = frame,
+                                .tracer = tracer,
+                                .service = worker->rays,
+                                .probe_worker = probe_worker,
+                                .diagnostics = lights->diagnostics,
+                                .group_number = add_group,
+                                .user = lights,
+                                .light_groups = lights->light_groups,
+                                .emitters = emitters,
+                                .light_areas = areas};
     lights->surfaces = pail_emissive_surfaces_find(&search);
     bool has_quotas = may_have_quotas(lights, &search);
     int first_positional = (int)emitters->len;
@@ -329,21 +363,11 @@ PailLights *pail_lights_new(const PailFrame *frame, PailTracer *tracer, PailShad
             sort_light(lights, &sorting, i);
     }
     pail_shading_worker_free(probe_worker);
-    int first_distant = (int)emitters->len;
-    g_array_append_vals(emitters, distant->data, distant->len);
-    int first_window = (int)emitters->len;
-    PailWindows windows = has_quotas ? (PailWindows){0} : find_windows(lights, distant, tracer);
-    g_array_append_vals(emitters, windows.rectangles, windows.count);
-    lights->stray_weight = pail_clamp(2 * windows.stray_share, LEAST_STRAY_WEIGHT, 1);
-    lights->emitters = (PailEmitter *)g_array_free(emitters, false);
 
-    lights->triangles = pail_light_tree_new(lights->emitters, 0, first_positional, &lights->to_aligned);
-    lights->positional = pail_light_tree_new(lights->emitters, first_positional,
-                                             first_distant - first_positional, &lights->to_aligned);
-    lights->windows = pail_light_tree_new(lights->emitters, first_window, windows.count, &lights->to_aligned);
-    number_choices(lights, first_distant);
+    PailWindows windows = has_quotas ? (PailWindows){0} : find_windows(lights, distant, tracer);
+    take_emitters(lights, emitters, first_positional, distant, &windows);
     if (has_quotas)
-        set_quotas(lights, first_positional, first_window);
+        set_quotas(lights, first_positional, lights->windows.first_emitter);
     return lights;
 }
 

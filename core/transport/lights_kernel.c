@@ -123,6 +123,7 @@ static void sample(const PailLights *lights, PailShadingWorker *worker, const Pa
 
 static const PailDistantLight *distant_of(const PailLights *lights, int emitter)
 {
+    pail_assert(lights->distant_count > 0 && emitter >= lights->distant[0].emitter);
     return &lights->distant[emitter - lights->distant[0].emitter];
 }
 
@@ -276,6 +277,7 @@ PAIL_INLINE int next_candidate(Traversal *traversal, const PailLightTree *tree, 
         PailWide enter = pail_wide_max(pail_wide_max(near.x, near.y), pail_wide_max(near.z, pail_wide(0)));
         PailWide leave =
             pail_wide_min(pail_wide_min(far.x, far.y), pail_wide_min(far.z, pail_wide(rays->end[lane])));
+        pail_assert(traversal->count + PAIL_LANES <= (int)G_N_ELEMENTS(traversal->stack));
         PAIL_FOR_LANES (slot, pail_wide_less_equal(enter, leave * 1.00001f) &
                                   pail_wide_less(pail_wide(0), node->bounds.intensity))
             traversal->stack[traversal->count++] = node->children[slot];

@@ -124,6 +124,8 @@ static void plan_round(Marcher *marcher)
             return;
         marcher->steps[marcher->step_count++] =
             (PailStep){marcher->at, marcher->step_length, .part_count = marcher->track_count};
+        pail_assert(marcher->step_count <= (int)G_N_ELEMENTS(marcher->steps) &&
+                    marcher->place_count < STEPS_IN_ROUND);
         marcher->places[marcher->place_count++] = marcher->at + marcher->jitter * marcher->step_length;
         marcher->at = marcher->cell_exit - (float)--marcher->steps_left * marcher->step_length;
     }

@@ -26,7 +26,19 @@ static void leave_own_meshes(PailWavefront *wave, const PailRayBatch *batch)
                               PAIL_SAME_CURVE);
 }
 
-/* Dims the `undecided` rays layer by layer, and clears `active` for those of which nothing is left. */
+/* Multiplies a ray's weight by what its hit lets through, and returns the most of that in any channel. */
+static inline float attenuate(float *weight, const float *opacity, int stride, int ray)
+{
+    float most = 0;
+    for (int at = ray; at < 3 * stride; at += stride) {
+        float passed = 1 - pail_clamp(opacity[at], 0, 1);
+        weight[at] *= passed;
+        most = pail_max(most, passed);
+    }
+    return most;
+}
+
+/* Attenuates the `undecided` rays layer by layer, and clears `active` for those of which nothing is left. */
 static void look_through_layers(PailWavefront *wave, const char *const *subsets, int32_t *undecided,
                                 int32_t *active, float *last_glass)
 {
@@ -65,13 +77,7 @@ static void look_through_layers(PailWavefront *wave, const char *const *subsets,
             undecided[ray] = 0;
             if (!hits[ray].instance)
                 continue;
-            float most = 0;
-            for (int at = ray; at < 3 * stride; at += stride) {
-                float passed = 1 - pail_clamp(shading.opacity[at], 0, 1);
-                weight[at] *= passed;
-                most = pail_max(most, passed);
-            }
-            left[ray] *= most;
+            left[ray] *= attenuate(weight, shading.opacity, stride, ray);
             active[ray] = undecided[ray] = left[ray] > PAIL_LEAST_TRANSMITTANCE ? -1 : 0;
             if (undecided[ray])
                 rays[kept++] = ray;
