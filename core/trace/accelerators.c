@@ -6,7 +6,7 @@
 
 #include <gmodule.h>
 
-/* The fastest in the table of docs/ray-tracing.md. */
+/* The fastest in the table of docs/performance.md. */
 enum { LEAF_SIZE = 16 };
 
 static void *build_with(const PailTriangleMesh *mesh, PailBvhSplit split, int leaf_size, size_t *bytes)

@@ -1,4 +1,4 @@
-/* Prints the accelerator tables of docs/ray-tracing.md. Its one argument is the Embree plugin's folder.
+/* Prints the accelerator tables of docs/performance.md. Its one argument is the Embree plugin's folder.
  *
  * Each scene takes a 256x256 picture's camera rays, and a ray in a random direction from each hit. Times are
  * this thread's processor time, the least of several runs. */

@@ -8,7 +8,7 @@ benchmark('light2d',
 if has_importer
   benchmark('import', find_program('env'), args: ['/usr/bin/python3', '-B', files('bench_import.py'), pail_import], timeout: 300)
 endif
-# The tables of docs/ray-tracing.md: ninja -C build bench-accelerators bench-samplers bench-ray-noise
+# The tables of docs/performance.md: ninja -C build bench-accelerators bench-samplers bench-ray-noise
 run_target('bench-accelerators',
   command: [
     executable('accelerators', 'accelerators.c', ray_fixture, dependencies: core, build_by_default: false),

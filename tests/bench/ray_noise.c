@@ -1,4 +1,4 @@
-/* Prints the table of the samplers within whole renders in docs/ray-tracing.md: an ambient occlusion
+/* Prints the table of the samplers within whole renders in docs/performance.md: an ambient occlusion
  * picture's processor time, and its error against one of many more rays. */
 #include "harness.h"
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Prints the table of the samplers alone in docs/ray-tracing.md.
+# Prints the table of the samplers alone in docs/performance.md.
 set -eu
 here=$(dirname "$0")
 program=$(mktemp)

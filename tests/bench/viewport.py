@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Time a moved light in Blender's viewport: until it shows, and until the picture is as good as one of Cycles.
 
-Writes viewport.json. Times are by the clock, so the machine must be idle. docs/blender.md gives the method.
+Writes viewport.json. Times are by the clock, so the machine must be idle. docs/performance.md has the method.
 """
 import argparse
 import json
