@@ -68,7 +68,7 @@ static void evaluate(const PailField *field, const PailWide point[3], PailWide *
 }
 
 /* Sums and products go by their operands' sizes, extremes by the winner, and the rest by the first. */
-static PailWide say_of(const PailField *field, int index, int operand, const PailWide *results)
+static PailWide influence_of(const PailField *field, int index, int operand, const PailWide *results)
 {
     PailFieldOperation operation = field->operations[index];
     int source = field->operands[operation.first + operand];
@@ -91,10 +91,10 @@ static void share(const PailField *field, const PailWide *results, PailWide *sha
         PailFieldOperation operation = field->operations[i];
         PailWide total = pail_wide(1e-20f);
         for (int operand = 0; operand < operation.count; operand++)
-            total += say_of(field, i, operand, results);
+            total += influence_of(field, i, operand, results);
         for (int operand = 0; operand < operation.count; operand++)
             shares[field->operands[operation.first + operand]] +=
-                shares[i] * say_of(field, i, operand, results) / total;
+                shares[i] * influence_of(field, i, operand, results) / total;
     }
 }
 

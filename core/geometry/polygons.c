@@ -202,7 +202,7 @@ static void add_large_facet(const PailCluster *cluster, const PailFacet *facet, 
 }
 
 /* For a cluster of no more facets than a piece may have children. */
-static void part_large_from_small(const Dicing *dicing, const PailCluster *cluster, PailRefinement *result)
+static void split_large_from_small(const Dicing *dicing, const PailCluster *cluster, PailRefinement *result)
 {
     const int *items = cluster->items;
     int small[PAIL_PIECE_MAX_CHILDREN], small_count = 0;
@@ -233,7 +233,7 @@ static void dice_or_split(const Dicing *dicing, const PailCluster *cluster, Pail
         large_count += size == FACET_LARGE;
     }
     if (large_count > 0 && cluster->count <= PAIL_PIECE_MAX_CHILDREN) {
-        part_large_from_small(dicing, cluster, result);
+        split_large_from_small(dicing, cluster, result);
     } else if (large_count > 0 || (small_count > 1 && points > PAIL_CLUSTER_MOST_POINTS)) {
         pail_cluster_split(dicing->dicer, cluster, points, scratch, result);
     } else if (small_count > 0 && !pail_cluster_split_by_strings(cluster, scratch, result)) {

@@ -192,7 +192,7 @@ static Corner *make_one_loop(Clipper *clipper, PailOutline outline, PailArena *s
     return loop;
 }
 
-static int first_dent_from(const Clipper *clipper, double x)
+static int first_reflex_from(const Clipper *clipper, double x)
 {
     int low = 0, high = clipper->dent_count;
     while (low < high) {
@@ -214,7 +214,7 @@ static bool is_ear(const Clipper *clipper, const Corner *tip)
     if (corner_area(tip) < 0)
         return false;
     double right = MAX(tip->x, MAX(a->x, b->x));
-    int i = first_dent_from(clipper, MIN(tip->x, MIN(a->x, b->x)));
+    int i = first_reflex_from(clipper, MIN(tip->x, MIN(a->x, b->x)));
     for (; i < clipper->dent_count && clipper->dents[i]->x <= right; i++) {
         const Corner *dent = clipper->dents[i];
         if (dent->turn >= 0 && contains(a, tip, b, dent) && !coincide(dent, a) && !coincide(dent, tip) &&

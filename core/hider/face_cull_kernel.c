@@ -43,9 +43,11 @@ typedef struct {
 static Samples samples_new(int capacity, PailArena *scratch)
 {
     int stride = pail_wide_pad(capacity) + PAIL_LANES;
-    float *values = pail_arena_array(scratch, float, 5 * stride);
-    return (Samples){values, values + stride, values + 2 * stride, values + 3 * stride, values + 4 * stride,
-                     0};
+    Samples samples = {0};
+    float **channels[] = {&samples.x, &samples.y, &samples.part, &samples.lens_u, &samples.lens_v};
+    for (size_t i = 0; i < G_N_ELEMENTS(channels); i++)
+        *channels[i] = pail_arena_array(scratch, float, stride);
+    return samples;
 }
 
 PAIL_INLINE void pad_samples(const Samples *samples)

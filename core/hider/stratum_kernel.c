@@ -388,8 +388,8 @@ PAIL_INLINE Range around(PailWide middle, PailWide radius, Range within)
 }
 
 /* As bound_group(), but sooner, from the middles alone. */
-PAIL_INLINE PailMask glimpse_group(const Walk *walk, const Group *group, int number, Glimpse *glimpse,
-                                   Range *x, Range *y)
+PAIL_INLINE PailMask bound_group_roughly(const Walk *walk, const Group *group, int number, Glimpse *glimpse,
+                                         Range *x, Range *y)
 {
     const PailStratum *stratum = &walk->strata[number];
     const float start = ((float)number * (1.0f / PAIL_STRATUM_COUNT) - walk->start_time) * walk->rate;
@@ -433,7 +433,7 @@ PAIL_INLINE void walk_stratum(const Walk *walk, const Group *group, int stratum,
     Range x, y;
     Glimpse glimpse;
     PailMask active = homogeneous ? bound_group(walk, group, &walk->strata[stratum], true, &x, &y)
-                                  : glimpse_group(walk, group, stratum, &glimpse, &x, &y);
+                                  : bound_group_roughly(walk, group, stratum, &glimpse, &x, &y);
     if (!pail_mask_any(active))
         return;
     const int width = pail_rect_width(blocks) * PLACE_STEP,

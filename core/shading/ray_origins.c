@@ -55,7 +55,7 @@ static bool has_own_width(const PailGrid *grid)
     return shape->kind == PAIL_SHAPE_POINTS || pail_shape_has_strands(shape);
 }
 
-static void clear_own_width(PailArena *arena, const PailGrid *grid, float *min_distance)
+static void set_min_distance(PailArena *arena, const PailGrid *grid, float *min_distance)
 {
     const float *across = new_variable(arena, grid, PAIL_GRID_DPDU);
     float reach =
@@ -69,13 +69,13 @@ const float *pail_ray_origins_min_distance(PailArena *arena, const PailGrid *gri
     if (!has_own_width(grid))
         return NULL;
     float *min_distance = pail_arena_array(arena, float, grid->stride);
-    clear_own_width(arena, grid, min_distance);
+    set_min_distance(arena, grid, min_distance);
     return min_distance;
 }
 
 /* ---- Grids of hits */
 
-static PailRayOrigins leave_hits(PailArena *arena, const PailHitGrid *hits)
+static PailRayOrigins origins_on_hits(PailArena *arena, const PailHitGrid *hits)
 {
     const PailGrid *grid = &hits->grid;
     PailRayOrigins origins = {surface_new(arena, grid), hits->width, .step_count = hits->moves,
@@ -87,7 +87,7 @@ static PailRayOrigins leave_hits(PailArena *arena, const PailHitGrid *hits)
         surface->tolerance[i] = surface->offset[i] =
             hits->error[i] + pail_origin_error(pail_vec3_get(grid->P, grid->stride, i));
     if (has_own_width(grid))
-        clear_own_width(arena, grid, surface->min_distance);
+        set_min_distance(arena, grid, surface->min_distance);
     return origins;
 }
 
@@ -255,7 +255,7 @@ static void find_motion(PailRayService *service, PailArena *arena, const PailGri
     }
 }
 
-static PailRayOrigins leave_camera_grid(PailRayService *service, PailArena *arena, const PailGrid *grid)
+static PailRayOrigins origins_on_camera_grid(PailRayService *service, PailArena *arena, const PailGrid *grid)
 {
     bool displaced = pail_shading_traits(service->worker, grid->primitive).moves_points;
     float *width = pail_arena_array(arena, float, grid->stride);
@@ -267,7 +267,7 @@ static PailRayOrigins leave_camera_grid(PailRayService *service, PailArena *aren
     add_insets(grid, grid->P, surface->shift);
     find_offsets(service, grid, displaced, surface, width);
     if (has_own_width(grid))
-        clear_own_width(arena, grid, surface->min_distance);
+        set_min_distance(arena, grid, surface->min_distance);
     if (pail_motion_step_count(grid->primitive) > 1)
         find_motion(service, arena, grid, &origins);
     return origins;
@@ -301,14 +301,15 @@ static PailRayOrigins cached_origins(PailRayService *service, const PailGrid *gr
 {
     PailOriginCache *cache = service->origin_cache;
     size_t size = 3 * sizeof(float) * grid->stride;
+    pail_assert(size <= sizeof cache->P);
     if (cache->key != grid->key || cache->count != grid->count || memcmp(cache->P, grid->P, size) != 0) {
         cache->key = grid->key;
         memcpy(cache->P, grid->P, size);
         pail_arena_rewind(cache->arena, cache->start);
-        cache->origins = leave_camera_grid(service, cache->arena, grid);
+        cache->origins = origins_on_camera_grid(service, cache->arena, grid);
         cache->origins.surface.point = cache->P;
         /* Cancelling may have left points unsnapped. */
-        cache->count = pail_ray_scene_is_cancelled(service->tracer->builder.scene) ? 0 : grid->count;
+        cache->count = pail_ray_service_is_cancelled(service) ? 0 : grid->count;
     }
     return cache->origins;
 }
@@ -318,8 +319,8 @@ static PailRayOrigins cached_origins(PailRayService *service, const PailGrid *gr
 PailRayOrigins pail_ray_origins_find(PailRayService *service, const PailRayQuery *query, int sample_count)
 {
     const PailGrid *grid = query->grid;
-    PailRayOrigins origins =
-        grid->arrival ? leave_hits(service->scratch, pail_grid_as_hits(grid)) : cached_origins(service, grid);
+    PailRayOrigins origins = grid->arrival ? origins_on_hits(service->scratch, pail_grid_as_hits(grid))
+                                           : cached_origins(service, grid);
 
     /* A ray widens as a camera ray does, and by its share of the cone. */
     const PailDicer *dicer = service->tracer->builder.scene->tessellator.view->smooth;

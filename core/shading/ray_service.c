@@ -61,7 +61,7 @@ bool pail_shading_worker_set_slice(PailShadingWorker *worker, PailTimeSlice slic
 /* Channels of one stride: three of colour and of opacity, and one of distance. */
 typedef struct {
     float *colour, *opacity, *distance;
-} Found;
+} RayResults;
 
 typedef struct {
     PailRayService *service;
@@ -76,9 +76,9 @@ typedef struct {
     PailHitShading shading;
     uint32_t *keys; /* of the rays, if the points that cast them have any */
     int32_t *active, *below_face, *undecided;
-    Found found;
+    RayResults found;
     /* One sample's results, with the grid's stride. */
-    Found sample;
+    RayResults sample;
     float *sample_origin, *sample_direction;
     const char *const *subsets; /* as in PailRayFilter */
 } Cast;
@@ -94,7 +94,7 @@ static int count_active(const Cast *cast)
 /* ---- Tracing */
 
 /* A shader's ray may leave through any face of its mesh. */
-static void let_rays_out_of_their_mesh(Cast *cast)
+static void pass_terminator(Cast *cast)
 {
     int32_t any = 0;
     for (int i = 0; i < cast->stride; i++)
@@ -139,8 +139,16 @@ static void cross_media(Cast *cast, float *near, float *far, uint64_t key)
 {
     const PailLobeIntegrator *integrator = &cast->service->worker->integrator;
     const PailHitShading *shading = &cast->shading;
-    PailMediaQuery query = {cast->service,  cast->batch,     cast->active, &shading->arrival, shading->span,
-                            shading->width, shading->spread, key,          cast->keys,        cast->subsets};
+    PailMediaQuery query = {.service = cast->service,
+                            .batch = cast->batch,
+                            .active = cast->active,
+                            .arrival = &shading->arrival,
+                            .span = shading->span,
+                            .width = shading->width,
+                            .spread = shading->spread,
+                            .key = key,
+                            .keys = cast->keys,
+                            .subsets = cast->subsets};
     query.batch.near = near;
     query.batch.far = far;
     bool has_colour = cast->query->wanted == PAIL_FIND_COLOUR;
@@ -160,7 +168,7 @@ static bool has_media(const Cast *cast)
     return integrator->has_media && integrator->has_media(integrator->user);
 }
 
-/* From `from`, which then moves there. */
+/* Crosses the media from the distances `from` to the hits, and moves `from` there. */
 static void cross_media_to_hits(Cast *cast, float *from, uint64_t key)
 {
     float *to = pail_arena_array(cast->service->scratch, float, cast->stride);
@@ -284,7 +292,7 @@ static void cast_batch(Cast *cast, int first_sample, int count)
         cast->found.distance[i] = INFINITY;
     if (!cast->escapes) {
         cast->service->counts->count += count_active(cast);
-        let_rays_out_of_their_mesh(cast);
+        pass_terminator(cast);
         if (query->wanted == PAIL_FIND_OPACITY)
             find_opacity(cast, key);
         else
@@ -394,10 +402,11 @@ static int samples_per_batch(const PailRayQuery *query, int sample_count, int sp
     return (sample_count + batch_count - 1) / batch_count;
 }
 
-static Found found_new(PailArena *scratch, int stride)
+static RayResults ray_results_new(PailArena *scratch, int stride)
 {
-    return (Found){pail_arena_array(scratch, float, 3 * stride), pail_arena_array(scratch, float, 3 * stride),
-                   pail_arena_array(scratch, float, stride)};
+    return (RayResults){pail_arena_array(scratch, float, 3 * stride),
+                        pail_arena_array(scratch, float, 3 * stride),
+                        pail_arena_array(scratch, float, stride)};
 }
 
 static const char *const *repeat_subset(PailArena *scratch, const char *subset, int count)
@@ -411,8 +420,7 @@ static const char *const *repeat_subset(PailArena *scratch, const char *subset, 
 static void cast_init(Cast *cast, PailRayService *service, const PailRayQuery *query)
 {
     PailArena *scratch = service->scratch;
-    const PailHitGrid *hits = pail_grid_as_hits(query->grid);
-    int caster_count = hits ? hits->hit_count : query->grid->count, span = pail_wide_pad(caster_count);
+    int caster_count = pail_grid_own_point_count(query->grid), span = pail_wide_pad(caster_count);
     int sample_count = CLAMP(query->sample_count, 1, PAIL_MAX_RAY_SAMPLES);
     int stride = span * samples_per_batch(query, sample_count, span);
     *cast = (Cast){
@@ -428,8 +436,8 @@ static void cast_init(Cast *cast, PailRayService *service, const PailRayQuery *q
         .active = pail_arena_array(scratch, int32_t, stride),
         .below_face = pail_arena_array(scratch, int32_t, stride),
         .undecided = pail_arena_array(scratch, int32_t, stride),
-        .found = found_new(scratch, stride),
-        .sample = found_new(scratch, query->grid->stride),
+        .found = ray_results_new(scratch, stride),
+        .sample = ray_results_new(scratch, query->grid->stride),
         .sample_origin = pail_arena_array(scratch, float, 3 * query->grid->stride),
         .sample_direction = pail_arena_array(scratch, float, 3 * query->grid->stride),
     };

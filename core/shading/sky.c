@@ -264,9 +264,9 @@ typedef struct {
     int node; /* or 0 */
     float bright;
     PailVec3 colour; /* its mean; only for a cell or less */
-} Patch;
+} SkyPatch;
 
-static Node node_of(const Patch children[4])
+static Node node_of(const SkyPatch children[4])
 {
     float halves[2] = {children[0].bright + children[2].bright, children[1].bright + children[3].bright};
     Node node = {.left = halves[0] / (halves[0] + halves[1])};
@@ -277,9 +277,9 @@ static Node node_of(const Patch children[4])
     return node;
 }
 
-static Patch survey_square(Survey *survey, Square square, PailVec3 colour);
+static SkyPatch survey_square(Survey *survey, Square square, PailVec3 colour);
 
-static Patch survey_children(Survey *survey, Square square)
+static SkyPatch survey_children(Survey *survey, Square square)
 {
     Square squares[4];
     PailVec3 colours[4] = {0};
@@ -287,7 +287,7 @@ static Patch survey_children(Survey *survey, Square square)
         squares[child] = child_of(square, child);
     if (square.depth >= CELL_DEPTH)
         read_squares(survey, squares, 4, colours);
-    Patch patch = {.node = (int)survey->nodes->len}, children[4];
+    SkyPatch patch = {.node = (int)survey->nodes->len}, children[4];
     g_array_set_size(survey->nodes, patch.node + 1);
     for (int child = 0; child < 4; child++) {
         children[child] = survey_square(survey, squares[child], colours[child]);
@@ -299,13 +299,13 @@ static Patch survey_children(Survey *survey, Square square)
         return patch;
     }
     g_array_set_size(survey->nodes, patch.node);
-    return (Patch){.colour = patch.colour};
+    return (SkyPatch){.colour = patch.colour};
 }
 
 /* A cell or less, with the colour of its blurred lookup. */
-static Patch survey_detail(Survey *survey, Square square, PailVec3 colour)
+static SkyPatch survey_detail(Survey *survey, Square square, PailVec3 colour)
 {
-    Patch leaf = {0, bright_light(survey, square, colour), colour};
+    SkyPatch leaf = {0, bright_light(survey, square, colour), colour};
     if (leaf.bright == 0)
         return leaf;
     bool splits = leaf.bright > survey->refined_light;
@@ -326,13 +326,13 @@ static Patch survey_detail(Survey *survey, Square square, PailVec3 colour)
 
 /* `colour` is that of a square smaller than a cell. A cell that is split gets the mean of its parts, which is
  * nearer to the map's integral than a wide lookup is. */
-static Patch survey_square(Survey *survey, Square square, PailVec3 colour)
+static SkyPatch survey_square(Survey *survey, Square square, PailVec3 colour)
 {
     if (square.depth != CELL_DEPTH)
         return square.depth < CELL_DEPTH ? survey_children(survey, square)
                                          : survey_detail(survey, square, colour);
     PailVec3 *cell = &survey->cells[square.row * SIDE + square.column];
-    Patch patch = survey_detail(survey, square, *cell);
+    SkyPatch patch = survey_detail(survey, square, *cell);
     *cell = patch.colour;
     return patch;
 }
@@ -353,7 +353,7 @@ static float survey_map(Survey *survey)
 
 /* ---- Tables for the rays of a hemisphere */
 
-static void part_bright_from_dim(PailSky *sky, const PailVec3 *cells, float level)
+static void split_bright_from_dim(PailSky *sky, const PailVec3 *cells, float level)
 {
     for (int cell = 0; cell < CELL_COUNT; cell++) {
         float dim = pail_vec3_average(cells[cell]) > level ? level / pail_vec3_average(cells[cell]) : 1;
@@ -434,7 +434,7 @@ PailSky *pail_sky_new(PailTextureReader *reader, const PailTexture *map)
     Survey survey = {.reader = reader, .map = map, .cells = cells, .lookups = lookups, .nodes = nodes};
     float bright = survey_map(&survey);
     PailSky *sky = g_malloc0(sizeof *sky + nodes->len * sizeof(Node));
-    part_bright_from_dim(sky, cells, survey.level);
+    split_bright_from_dim(sky, cells, survey.level);
     sky->totals =
         (PailSkyTotals){total_light(sky->cells[PAIL_SKY_DIM]), bright, survey.moment, survey.is_negative};
     find_means(sky, PAIL_SKY_DIM);

@@ -77,7 +77,7 @@ PAIL_INLINE PailWide sort_downward(PailWide x)
     return EXCHANGE(x, 0xaa, 1, 0, 3, 2, 5, 4, 7, 6);
 }
 
-PAIL_INLINE void turn_to_node(Walk *walk, const PailChordNode *node)
+PAIL_INLINE void rotate_to_node(Walk *walk, const PailChordNode *node)
 {
     walk->rotated_origin = pail_chord_rotate(node->to_axes, walk->origin);
     walk->inverse = 1 / (pail_chord_rotate(node->to_axes, walk->direction) + 1e-30f);
@@ -182,7 +182,7 @@ typedef struct {
     int node_count, leaf_count;
 } Round;
 
-PAIL_INLINE void go_on(const PailChordBvh *bvh, Walk *walk, bool moves, Round *next)
+PAIL_INLINE void advance(const PailChordBvh *bvh, Walk *walk, bool moves, Round *next)
 {
     int child = walk->child = walk->children[--walk->depth];
     next->at_nodes[next->node_count] = next->at_leaves[next->leaf_count] = walk;
@@ -196,7 +196,7 @@ PAIL_INLINE void go_on(const PailChordBvh *bvh, Walk *walk, bool moves, Round *n
         __builtin_prefetch(memory + offset);
 }
 
-PAIL_INLINE void take_turns(const Query *query, Walk *walks, int count, bool moves)
+PAIL_INLINE void interleave_rays(const Query *query, Walk *walks, int count, bool moves)
 {
     const PailChordBvh bvh = *query->bvh;
     Round rounds[2], *now = rounds, *next = rounds + 1;
@@ -207,7 +207,7 @@ PAIL_INLINE void take_turns(const Query *query, Walk *walks, int count, bool mov
     while (now->node_count + now->leaf_count > 0) {
         next->node_count = next->leaf_count = 0;
         for (int i = 0; i < now->node_count; i++)
-            turn_to_node(now->at_nodes[i], memory_of(&bvh, now->at_nodes[i], moves));
+            rotate_to_node(now->at_nodes[i], memory_of(&bvh, now->at_nodes[i], moves));
         for (int i = 0; i < now->node_count; i++)
             enter_children(now->at_nodes[i], memory_of(&bvh, now->at_nodes[i], moves), moves);
         for (int i = 0; i < now->node_count; i++)
@@ -215,9 +215,9 @@ PAIL_INLINE void take_turns(const Query *query, Walk *walks, int count, bool mov
         for (int i = 0; i < now->leaf_count; i++)
             visit_leaf(query, now->at_leaves[i], memory_of(&bvh, now->at_leaves[i], moves), moves);
         for (int i = 0; i < now->node_count; i++)
-            go_on(&bvh, now->at_nodes[i], moves, next);
+            advance(&bvh, now->at_nodes[i], moves, next);
         for (int i = 0; i < now->leaf_count; i++)
-            go_on(&bvh, now->at_leaves[i], moves, next);
+            advance(&bvh, now->at_leaves[i], moves, next);
         query->counts->box_tests += PAIL_LANES * now->node_count;
         query->counts->primitive_tests += PAIL_LANES * now->leaf_count;
         Round *done = now;
@@ -255,9 +255,9 @@ static void walk_rays(const Query *query, PailRay *rays, int count)
         for (int i = 0; i < size; i++)
             start_walk(query->bvh, &rays[first + i], first + i, &walks[i]);
         if (query->bvh->step_count > 1)
-            take_turns(query, walks, size, true);
+            interleave_rays(query, walks, size, true);
         else
-            take_turns(query, walks, size, false);
+            interleave_rays(query, walks, size, false);
         for (int i = 0; i < size; i++)
             if (walks[i].ray.triangle != NO_CHORD)
                 rays[first + i] = walks[i].ray;

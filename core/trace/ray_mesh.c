@@ -76,11 +76,11 @@ typedef struct {
     void *const *pieces;
     int count;
     PailRefinement *results;
-} Round;
+} RefinementRound;
 
 static void refine_pieces(void *user, int task, G_GNUC_UNUSED int thread)
 {
-    const Round *round = user;
+    const RefinementRound *round = user;
     g_autoptr(PailArena) scratch = pail_arena_new();
     for (int i = task * PIECES_PER_TASK; i < MIN((task + 1) * PIECES_PER_TASK, round->count); i++)
         pail_piece_refine(round->dicer, round->pieces[i], scratch, &round->results[i]);
@@ -95,7 +95,7 @@ static void dice(PailRayMesh *mesh, GPtrArray *queue, guint most_load, const Pai
         int count = (int)MIN(queue->len - done, PIECES_PER_ROUND);
         g_autofree PailRefinement *results = g_new(PailRefinement, count);
         pail_pool_for(task_count(count, PIECES_PER_TASK), refine_pieces,
-                      &(Round){mesh->dicer, queue->pdata + done, count, results});
+                      &(RefinementRound){mesh->dicer, queue->pdata + done, count, results});
         for (const PailRefinement *result = results; result < results + count; result++) {
             if (result->grid)
                 g_array_append_vals(grids, &(PailRayGrid){.grid = result->grid}, 1);
@@ -171,6 +171,7 @@ static void add_triangles(PailRayMesh *mesh, int index, PailArena *scratch)
 /* The shader sees the frame's own primitive, whose first pose is the proxy's. */
 static void displace(PailRayGrid *kept, int count, const PailRayMeshBuild *build)
 {
+    pail_assert(count > 0 && count <= GRIDS_PER_TASK);
     PailGrid *grids[GRIDS_PER_TASK] = {NULL};
     const PailPrimitive *proxy = kept->grid->primitive;
     for (int i = 0; i < count; i++) {
@@ -243,7 +244,7 @@ static bool displace_strand(void *user, PailGrid *grid)
     return !is_cancelled(build);
 }
 
-static void follow_strands(PailRayMesh *mesh, const PailRayMeshBuild *build)
+static void build_strands(PailRayMesh *mesh, const PailRayMeshBuild *build)
 {
     mesh->strands = pail_strands_new(mesh->dicer, &mesh->proxy->primitive);
     if (mesh->displaced)
@@ -274,6 +275,7 @@ static void divide_among_children(PailRayMesh *mesh, PailBvhItem *items, int fir
         bound = pail_bound_union(bound, items[i].bound);
     bound = pail_bound_pad(bound, 1e-4f * pail_vec3_length(pail_bound_size(bound)));
     bounds[mesh->child_count] = (PailBvhItem){bound, mesh->child_count};
+    pail_assert(mesh->child_count < (int)G_N_ELEMENTS(mesh->children));
     mesh->children[mesh->child_count++] =
         (PailRayMeshChild){.pieces = mesh->deferred + first, .piece_count = count};
 }
@@ -315,7 +317,7 @@ static guint begin_root(PailRayMesh *mesh, GPtrArray *queue, const PailRayMeshBu
         mesh->dicer = mesh->displaced ? mesh->view->displaced : mesh->view->smooth;
     }
     if (pail_shape_has_strands(build->primitive->poses[0].shape)) {
-        follow_strands(mesh, build);
+        build_strands(mesh, build);
         return 0;
     }
     g_autoptr(PailArena) scratch = pail_arena_new();

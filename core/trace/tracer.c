@@ -11,7 +11,7 @@
 enum { MAX_PASSES = 1024 };
 
 /* The most rays that go to an accelerator at once. */
-enum { ENTRY_SIZE = 128 };
+enum { MOST_INSTANCE_RAYS = 128 };
 
 PailTracer *pail_tracer_new(PailRayScene *scene, const PailRayShaders *shaders, PailRayCounts *counts)
 {
@@ -61,7 +61,7 @@ void pail_ray_batch_pass(const PailRayBatch *batch, int ray, float distance)
     batch->near[ray] = distance + PAIL_PASSING_STEP * (from_eye + distance);
 }
 
-/* ---- One walk */
+/* ---- One traversal */
 
 typedef struct {
     PailTracer *tracer;
@@ -70,23 +70,23 @@ typedef struct {
     const PailRayBatch *batch;
     PailRay *rays; /* in aligned space, by their numbers in the batch */
     const float *detail;
-    /* A walk has one of these three goals. */
+    /* A traversal has one of these three goals. */
     PailRayHit *hits;
     PailNearestHits *nearest;
     int32_t *unblocked, *undecided; /* any opaque hit will do */
     PailTestCounts tests;
-} Walk;
+} Traversal;
 
-/* Some of the walk's rays, in an instance's mesh space. */
+/* Some of the traversal's rays, in an instance's mesh space. */
 typedef struct {
-    Walk *walk;
+    Traversal *traversal;
     const PailRayInstance *instance;
     PailRayMesh *mesh;
     const PailCutOut *cut_out; /* or NULL */
     int count;
-    int numbers[ENTRY_SIZE];
-    PailRay rays[ENTRY_SIZE];
-} Entry;
+    int numbers[MOST_INSTANCE_RAYS];
+    PailRay rays[MOST_INSTANCE_RAYS];
+} InstanceRays;
 
 static bool is_trimmed_away(const PailRayMesh *mesh, const PailCandidateHit *hit)
 {
@@ -97,53 +97,58 @@ static bool is_trimmed_away(const PailRayMesh *mesh, const PailCandidateHit *hit
 }
 
 /* A subtracted solid shows its back, and a strand has none. */
-static bool culls_backs(const Entry *entry)
+static bool culls_backs(const InstanceRays *local)
 {
-    return entry->walk->filter.culls_backs && entry->instance->primitive->attributes->sides == 1 &&
-           !entry->instance->is_solid && !entry->mesh->strands;
+    return local->traversal->filter.culls_backs && local->instance->primitive->attributes->sides == 1 &&
+           !local->instance->is_solid && !local->mesh->strands;
 }
 
 /* A shadow ray goes on past an edge too, to look for something that blocks it. */
-static bool is_cut_out(const Entry *entry, const PailCandidateHit *hit)
+static bool is_cut_out(const InstanceRays *local, const PailCandidateHit *hit)
 {
-    const PailTriangleMapping *mapping = &pail_ray_mesh_mappings(entry->mesh)[hit->triangle];
+    const PailTriangleMapping *mapping = &pail_ray_mesh_mappings(local->mesh)[hit->triangle];
     PailCut cut =
-        pail_cut_out_at(entry->cut_out, mapping->s[0] + hit->u * mapping->s[1] + hit->v * mapping->s[2],
+        pail_cut_out_at(local->cut_out, mapping->s[0] + hit->u * mapping->s[1] + hit->v * mapping->s[2],
                         mapping->t[0] + hit->u * mapping->t[1] + hit->v * mapping->t[2]);
-    if (cut != PAIL_CUT_UNKNOWN || !entry->walk->unblocked)
+    if (cut != PAIL_CUT_UNKNOWN || !local->traversal->unblocked)
         return cut == PAIL_CUT_CLEAR;
-    entry->walk->undecided[entry->numbers[hit->ray]] = -1;
+    local->traversal->undecided[local->numbers[hit->ray]] = -1;
     return true;
 }
 
-static bool is_from_behind(const Entry *entry, const PailCandidateHit *candidate)
+static inline PailRayHit hit_of(const InstanceRays *local, const PailCandidateHit *candidate)
 {
-    const PailRayBatch *batch = entry->walk->batch;
-    int ray = entry->numbers[candidate->ray];
-    PailRayHit hit = {entry->instance, entry->mesh,  candidate->triangle,
-                      candidate->u,    candidate->v, candidate->distance};
+    return (PailRayHit){local->instance, local->mesh,  candidate->triangle,
+                        candidate->u,    candidate->v, candidate->distance};
+}
+
+static bool is_from_behind(const InstanceRays *local, const PailCandidateHit *candidate)
+{
+    const PailRayBatch *batch = local->traversal->batch;
+    int ray = local->numbers[candidate->ray];
+    PailRayHit hit = hit_of(local, candidate);
     return pail_vec3_dot(pail_hit_geometry(batch, ray, &hit).moved_normal,
                          pail_vec3_get(batch->direction, batch->stride, ray)) > 0;
 }
 
 static bool keeps_hit(void *user, const PailCandidateHit *hit)
 {
-    const Entry *entry = user;
-    return !(entry->mesh->trimmed && is_trimmed_away(entry->mesh, hit)) &&
-           !(entry->cut_out && is_cut_out(entry, hit)) && !(culls_backs(entry) && is_from_behind(entry, hit));
+    const InstanceRays *local = user;
+    return !(local->mesh->trimmed && is_trimmed_away(local->mesh, hit)) &&
+           !(local->cut_out && is_cut_out(local, hit)) && !(culls_backs(local) && is_from_behind(local, hit));
 }
 
 /* Of hits at one distance the first primitive in the file wins, as for the camera. */
-static void record_hit(Entry *entry, int member)
+static void record_hit(InstanceRays *local, int member)
 {
-    Walk *walk = entry->walk;
-    const PailRay *ray = &entry->rays[member];
-    PailRay *whole = &walk->rays[entry->numbers[member]];
-    PailRayHit *hit = &walk->hits[entry->numbers[member]];
+    Traversal *traversal = local->traversal;
+    const PailRay *ray = &local->rays[member];
+    PailRay *whole = &traversal->rays[local->numbers[member]];
+    PailRayHit *hit = &traversal->hits[local->numbers[member]];
     if (hit->instance && ray->far >= hit->distance &&
-        (ray->far > hit->distance || entry->instance->primitive->number >= hit->instance->primitive->number))
+        (ray->far > hit->distance || local->instance->primitive->number >= hit->instance->primitive->number))
         return;
-    *hit = (PailRayHit){entry->instance, entry->mesh, ray->triangle, ray->u, ray->v, ray->far};
+    *hit = (PailRayHit){local->instance, local->mesh, ray->triangle, ray->u, ray->v, ray->far};
     whole->far = ray->far;
 }
 
@@ -158,12 +163,12 @@ static bool comes_before(const PailRayHit *a, const PailRayHit *b)
 /* The accelerator takes only a hit that ends a full list or lies beyond it, and so looks no farther. */
 static bool collect_hit(void *user, const PailCandidateHit *candidate)
 {
-    Entry *entry = user;
-    if (!keeps_hit(entry, candidate))
+    InstanceRays *local = user;
+    if (!keeps_hit(local, candidate))
         return false;
-    PailNearestHits *nearest = &entry->walk->nearest[entry->numbers[candidate->ray]];
-    PailRayHit hit = {entry->instance, entry->mesh,  candidate->triangle,
-                      candidate->u,    candidate->v, candidate->distance};
+    PailNearestHits *nearest = &local->traversal->nearest[local->numbers[candidate->ray]];
+    PailRayHit hit = hit_of(local, candidate);
+    pail_assert(nearest->capacity > 0 && nearest->count <= nearest->capacity);
     int place = nearest->count;
     for (; place > 0 && comes_before(&hit, &nearest->hits[place - 1]); place--)
         if (place < nearest->capacity)
@@ -174,86 +179,86 @@ static bool collect_hit(void *user, const PailCandidateHit *candidate)
     return place >= nearest->capacity - 1;
 }
 
-static void collect_hits(Entry *entry)
+static void collect_hits(InstanceRays *local)
 {
-    Walk *walk = entry->walk;
-    entry->mesh->accelerator->intersect(entry->mesh->built, entry->rays, entry->count,
-                                        &(PailHitTest){collect_hit, entry}, &walk->tests);
-    for (int i = 0; i < entry->count; i++) {
-        const PailNearestHits *nearest = &walk->nearest[entry->numbers[i]];
+    Traversal *traversal = local->traversal;
+    local->mesh->accelerator->intersect(local->mesh->built, local->rays, local->count,
+                                        &(PailHitTest){collect_hit, local}, &traversal->tests);
+    for (int i = 0; i < local->count; i++) {
+        const PailNearestHits *nearest = &traversal->nearest[local->numbers[i]];
         if (nearest->count == nearest->capacity)
-            entry->rays[i].far = walk->rays[entry->numbers[i]].far =
+            local->rays[i].far = traversal->rays[local->numbers[i]].far =
                 nearest->hits[nearest->count - 1].distance;
     }
 }
 
-static void meet_triangles(Entry *entry)
+static void intersect_triangles(InstanceRays *local)
 {
-    Walk *walk = entry->walk;
-    const PailRayMesh *mesh = entry->mesh;
+    Traversal *traversal = local->traversal;
+    const PailRayMesh *mesh = local->mesh;
     const PailHitTest *test =
-        mesh->trimmed || entry->cut_out || culls_backs(entry) ? &(PailHitTest){keeps_hit, entry} : NULL;
-    if (walk->unblocked) {
-        mesh->accelerator->occlude(mesh->built, entry->rays, entry->count, test, &walk->tests);
-        for (int i = 0; i < entry->count; i++) {
-            walk->rays[entry->numbers[i]].far = entry->rays[i].far;
-            walk->unblocked[entry->numbers[i]] = entry->rays[i].far < 0 ? 0 : -1;
+        mesh->trimmed || local->cut_out || culls_backs(local) ? &(PailHitTest){keeps_hit, local} : NULL;
+    if (traversal->unblocked) {
+        mesh->accelerator->occlude(mesh->built, local->rays, local->count, test, &traversal->tests);
+        for (int i = 0; i < local->count; i++) {
+            traversal->rays[local->numbers[i]].far = local->rays[i].far;
+            traversal->unblocked[local->numbers[i]] = local->rays[i].far < 0 ? 0 : -1;
         }
         return;
     }
-    mesh->accelerator->intersect(mesh->built, entry->rays, entry->count, test, &walk->tests);
-    for (int i = 0; i < entry->count; i++) {
-        if (entry->rays[i].triangle >= 0)
-            record_hit(entry, i);
-        entry->rays[i].far = walk->rays[entry->numbers[i]].far;
+    mesh->accelerator->intersect(mesh->built, local->rays, local->count, test, &traversal->tests);
+    for (int i = 0; i < local->count; i++) {
+        if (local->rays[i].triangle >= 0)
+            record_hit(local, i);
+        local->rays[i].far = traversal->rays[local->numbers[i]].far;
     }
 }
 
-static void meet_mesh(Entry *entry);
+static void intersect_mesh(InstanceRays *local);
 
 static void visit_child(void *user, int number, const int *members, int count)
 {
-    Entry *outer = user, entry;
-    entry.walk = outer->walk;
-    entry.instance = outer->instance;
-    entry.cut_out = outer->cut_out;
-    entry.mesh = pail_ray_instance_mesh(&outer->walk->tracer->builder, outer->instance, outer->mesh,
+    InstanceRays *outer = user, local;
+    local.traversal = outer->traversal;
+    local.instance = outer->instance;
+    local.cut_out = outer->cut_out;
+    local.mesh = pail_ray_instance_mesh(&outer->traversal->tracer->builder, outer->instance, outer->mesh,
                                         &outer->mesh->children[number]);
-    entry.count = count;
-    if (!entry.mesh)
+    local.count = count;
+    if (!local.mesh)
         return;
     for (int i = 0; i < count; i++) {
-        entry.numbers[i] = outer->numbers[members[i]];
-        entry.rays[i] = outer->rays[members[i]];
-        entry.rays[i].triangle = -1;
+        local.numbers[i] = outer->numbers[members[i]];
+        local.rays[i] = outer->rays[members[i]];
+        local.rays[i].triangle = -1;
     }
-    meet_mesh(&entry);
+    intersect_mesh(&local);
     for (int i = 0; i < count; i++)
-        outer->rays[members[i]].far = entry.rays[i].far;
+        outer->rays[members[i]].far = local.rays[i].far;
 }
 
-static void meet_mesh(Entry *entry)
+static void intersect_mesh(InstanceRays *local)
 {
-    const PailBvh *children = entry->mesh->child_bounds;
-    if (entry->mesh->built)
-        (entry->walk->nearest ? collect_hits : meet_triangles)(entry);
+    const PailBvh *children = local->mesh->child_bounds;
+    if (local->mesh->built)
+        (local->traversal->nearest ? collect_hits : intersect_triangles)(local);
     if (children)
-        children->kernels->walk(children, entry->rays, NULL, entry->count,
-                                &(PailBvhVisitor){visit_child, entry, !entry->walk->unblocked},
-                                &entry->walk->tests);
+        children->kernels->walk(children, local->rays, NULL, local->count,
+                                &(PailBvhVisitor){visit_child, local, !local->traversal->unblocked},
+                                &local->traversal->tests);
 }
 
 /* ---- Instances */
 
 /* The translation is taken off first, so a ray that starts near the instance keeps its precision. False if
  * the instance has no size at the ray's time. */
-static bool enter_moving(const Walk *walk, const PailRayInstance *instance, PailRay *ray)
+static bool to_moving_mesh_space(const Traversal *traversal, const PailRayInstance *instance, PailRay *ray)
 {
     PailMatrix to_camera = pail_ray_instance_matrix(instance, ray->time);
     PailVec3 rows[4];
     for (int i = 0; i < 4; i++)
         rows[i] =
-            pail_matrix_vector(&walk->tracer->builder.scene->to_aligned, pail_vec3_load(to_camera.m[i]));
+            pail_matrix_vector(&traversal->tracer->builder.scene->to_aligned, pail_vec3_load(to_camera.m[i]));
     /* The volume of the rows themselves could underflow. */
     float unit = 1 / (fabsf(rows[0].x) + fabsf(rows[0].y) + fabsf(rows[0].z));
     PailVec3 start = pail_vec3_sub(ray->origin, rows[3]), duals[3];
@@ -278,22 +283,22 @@ static bool differs_by_ray(const PailRayFilter *filter, const PailRayInstance *i
                                                       (filter->kinds && !instance->seen_by_all);
 }
 
-static bool ray_sees(const Walk *walk, const PailRayInstance *instance, int ray)
+static bool ray_sees(const Traversal *traversal, const PailRayInstance *instance, int ray)
 {
-    const PailRayFilter *filter = &walk->filter;
+    const PailRayFilter *filter = &traversal->filter;
     const float *range = instance->primitive->detail_range;
     if (filter->meets == PAIL_MEET_PRIMITIVE)
         return instance->primitive->number == filter->numbers[ray];
-    return walk->detail[ray] >= range[0] && walk->detail[ray] < range[1] &&
+    return traversal->detail[ray] >= range[0] && traversal->detail[ray] < range[1] &&
            (!filter->kinds || instance->seen_by[filter->kinds[ray]]);
 }
 
 /* Leaves in `seeing` the rays that may meet the instance. Neighbours mostly have one owner and subset. */
-static int choose_rays(const Walk *walk, const PailRayInstance *instance, const int *numbers, int count,
-                       int *seeing)
+static int choose_rays(const Traversal *traversal, const PailRayInstance *instance, const int *numbers,
+                       int count, int *seeing)
 {
-    const PailPrimitive *const *owners = walk->filter.owners, *owner = NULL;
-    const char *const *subsets = walk->filter.subsets, *subset = NULL;
+    const PailPrimitive *const *owners = traversal->filter.owners, *owner = NULL;
+    const char *const *subsets = traversal->filter.subsets, *subset = NULL;
     bool is_own = true, is_in_subset = true;
     int kept = 0;
     for (int i = 0; i < count; i++) {
@@ -305,53 +310,56 @@ static int choose_rays(const Walk *walk, const PailRayInstance *instance, const 
             subset = subsets[numbers[i]];
             is_in_subset = !subset || pail_categories_match(subset, instance->primitive->attributes->groups);
         }
-        if (is_own && is_in_subset && ray_sees(walk, instance, numbers[i]))
+        if (is_own && is_in_subset && ray_sees(traversal, instance, numbers[i]))
             seeing[kept++] = numbers[i];
     }
     return kept;
 }
 
 /* Shadow rays that the whole instance blocks have no use for it. */
-static bool uses_cut_out(const Walk *walk, const PailRayInstance *instance)
+static bool uses_cut_out(const Traversal *traversal, const PailRayInstance *instance)
 {
-    return walk->filter.cuts_out && instance->cut_out && (!walk->unblocked || !instance->blocks);
+    return traversal->filter.cuts_out && instance->cut_out && (!traversal->unblocked || !instance->blocks);
 }
 
-/* For no more rays than an entry holds. */
-static void meet_instance(Walk *walk, const PailRayInstance *instance, const int *numbers, int count)
+/* For at most MOST_INSTANCE_RAYS. */
+static void intersect_instance(Traversal *traversal, const PailRayInstance *instance, const int *numbers,
+                               int count)
 {
-    int seeing[ENTRY_SIZE];
-    if (differs_by_ray(&walk->filter, instance)) {
-        count = choose_rays(walk, instance, numbers, count, seeing);
+    pail_assert(count <= MOST_INSTANCE_RAYS);
+    int seeing[MOST_INSTANCE_RAYS];
+    if (differs_by_ray(&traversal->filter, instance)) {
+        count = choose_rays(traversal, instance, numbers, count, seeing);
         numbers = seeing;
     }
-    Entry entry;
-    entry.walk = walk;
-    entry.instance = instance;
-    entry.mesh = count > 0 ? pail_ray_instance_mesh(&walk->tracer->builder, instance, NULL, NULL) : NULL;
-    entry.count = 0;
-    if (!entry.mesh)
+    InstanceRays local;
+    local.traversal = traversal;
+    local.instance = instance;
+    local.mesh = count > 0 ? pail_ray_instance_mesh(&traversal->tracer->builder, instance, NULL, NULL) : NULL;
+    local.count = 0;
+    if (!local.mesh)
         return;
-    entry.cut_out =
-        uses_cut_out(walk, instance) ? pail_ray_instance_cut_out(&walk->tracer->builder, instance) : NULL;
+    local.cut_out = uses_cut_out(traversal, instance)
+                        ? pail_ray_instance_cut_out(&traversal->tracer->builder, instance)
+                        : NULL;
     if (instance->step_count == 1) {
-        PailMeshApproach approach = {.to_mesh = &instance->aligned_to_mesh,
-                                     .sphere_radius = entry.mesh->sphere_radius,
-                                     .inner_radius =
-                                         !walk->unblocked || entry.cut_out ? 0 : entry.mesh->inner_radius,
-                                     .rays = walk->rays,
-                                     .indices = numbers,
-                                     .count = count,
-                                     .unblocked = walk->unblocked};
-        entry.count = walk->kernels->enter(&approach, entry.rays, entry.numbers);
+        PailMeshApproach approach = {
+            .to_mesh = &instance->aligned_to_mesh,
+            .sphere_radius = local.mesh->sphere_radius,
+            .inner_radius = !traversal->unblocked || local.cut_out ? 0 : local.mesh->inner_radius,
+            .rays = traversal->rays,
+            .indices = numbers,
+            .count = count,
+            .unblocked = traversal->unblocked};
+        local.count = traversal->kernels->enter(&approach, local.rays, local.numbers);
     }
     for (int i = 0; i < count && instance->step_count > 1; i++) {
-        entry.numbers[entry.count] = numbers[i];
-        entry.rays[entry.count] = walk->rays[numbers[i]];
-        entry.count += enter_moving(walk, instance, &entry.rays[entry.count]);
+        local.numbers[local.count] = numbers[i];
+        local.rays[local.count] = traversal->rays[numbers[i]];
+        local.count += to_moving_mesh_space(traversal, instance, &local.rays[local.count]);
     }
-    if (entry.count > 0)
-        meet_mesh(&entry);
+    if (local.count > 0)
+        intersect_mesh(&local);
 }
 
 static bool passes_filter(const PailRayFilter *filter, const PailRayInstance *instance)
@@ -367,77 +375,79 @@ static bool passes_filter(const PailRayFilter *filter, const PailRayInstance *in
 }
 
 typedef struct {
-    Walk *walk;
+    Traversal *traversal;
     PailRayGroup *group;
 } GroupVisit;
 
-static void walk_group(Walk *walk, PailRayGroup *group, const int *numbers, int count);
+static void traverse_group(Traversal *traversal, PailRayGroup *group, const int *numbers, int count);
 
 static void visit_instance(void *user, int index, const int *numbers, int count)
 {
     const GroupVisit *visit = user;
-    Walk *walk = visit->walk;
-    PailRayBuilder *builder = &walk->tracer->builder;
+    Traversal *traversal = visit->traversal;
+    PailRayBuilder *builder = &traversal->tracer->builder;
     PailRayInstance *instance = pail_ray_group_instance(builder, visit->group, index);
     if (!instance->mesh) {
         PailRayGroup *group = pail_ray_instance_expand(builder, visit->group, instance);
         if (group)
-            walk_group(walk, group, numbers, count);
+            traverse_group(traversal, group, numbers, count);
         return;
     }
-    if (!passes_filter(&walk->filter, instance))
+    if (!passes_filter(&traversal->filter, instance))
         return;
-    walk->tracer->met_motion |= instance->moves;
-    if (!walk->unblocked || instance->blocks || uses_cut_out(walk, instance)) {
-        for (int first = 0; first < count; first += ENTRY_SIZE)
-            meet_instance(walk, instance, numbers + first, MIN(count - first, ENTRY_SIZE));
+    traversal->tracer->met_motion |= instance->moves;
+    if (!traversal->unblocked || instance->blocks || uses_cut_out(traversal, instance)) {
+        for (int first = 0; first < count; first += MOST_INSTANCE_RAYS)
+            intersect_instance(traversal, instance, numbers + first, MIN(count - first, MOST_INSTANCE_RAYS));
         return;
     }
     for (int i = 0; i < count; i++)
-        walk->undecided[numbers[i]] = -1;
+        traversal->undecided[numbers[i]] = -1;
 }
 
-static void walk_group(Walk *walk, PailRayGroup *group, const int *numbers, int count)
+static void traverse_group(Traversal *traversal, PailRayGroup *group, const int *numbers, int count)
 {
     const PailBvh *bvh = group->top_level->bvh;
     if (bvh)
-        bvh->kernels->walk(bvh, walk->rays, numbers, count,
-                           &(PailBvhVisitor){visit_instance, &(GroupVisit){walk, group}, !walk->unblocked},
-                           &walk->tests);
+        bvh->kernels->walk(
+            bvh, traversal->rays, numbers, count,
+            &(PailBvhVisitor){visit_instance, &(GroupVisit){traversal, group}, !traversal->unblocked},
+            &traversal->tests);
 }
 
-static void walk_scene(Walk *walk, const PailRayBatch *batch, const int32_t *active)
+static void traverse_scene(Traversal *traversal, const PailRayBatch *batch, const int32_t *active)
 {
-    PailTracer *tracer = walk->tracer;
+    PailTracer *tracer = traversal->tracer;
     PailRayScene *scene = tracer->builder.scene;
     PailRayCounts *counts = tracer->builder.counts;
-    PailRayGroup *group = walk->filter.group ? walk->filter.group : &scene->group;
+    PailRayGroup *group = traversal->filter.group ? traversal->filter.group : &scene->group;
     const PailBvh *bvh = group->top_level->bvh;
     pail_assert(tracer->builder.reader.depth > 0 && batch->stride % PAIL_LANES == 0);
     if (!bvh)
         return;
     gint64 start = g_get_monotonic_time();
     PailArenaMark mark = pail_arena_mark(tracer->scratch);
-    walk->rays = pail_arena_array(tracer->scratch, PailRay, batch->stride);
-    walk->detail = batch->detail;
-    walk->kernels = bvh->kernels;
+    traversal->rays = pail_arena_array(tracer->scratch, PailRay, batch->stride);
+    traversal->detail = batch->detail;
+    traversal->kernels = bvh->kernels;
     bvh->kernels->walk_batch(
-        bvh, &(PailBatchTraversal){batch, active, &scene->to_aligned, walk->rays, tracer->scratch},
-        &(PailBvhVisitor){visit_instance, &(GroupVisit){walk, group}, !walk->unblocked}, &walk->tests);
+        bvh, &(PailBatchTraversal){batch, active, &scene->to_aligned, traversal->rays, tracer->scratch},
+        &(PailBvhVisitor){visit_instance, &(GroupVisit){traversal, group}, !traversal->unblocked},
+        &traversal->tests);
     pail_arena_rewind(tracer->scratch, mark);
     counts->seconds += (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     if (scene->counts_tests) {
-        counts->box_tests += walk->tests.box_tests;
-        counts->primitive_tests += walk->tests.primitive_tests;
+        counts->box_tests += traversal->tests.box_tests;
+        counts->primitive_tests += traversal->tests.primitive_tests;
     }
 }
 
 void pail_tracer_occlude(PailTracer *tracer, const PailRayBatch *batch, PailRayFilter filter, int32_t *active,
                          int32_t *undecided)
 {
-    Walk walk = {.tracer = tracer, .filter = filter, .unblocked = active, .undecided = undecided};
+    Traversal traversal = {.tracer = tracer, .filter = filter, .unblocked = active, .undecided = undecided};
     memset(undecided, 0, sizeof(int32_t) * batch->stride);
-    walk_scene(&walk, batch, active);
+    traverse_scene(&traversal, batch, active);
     for (int i = 0; i < batch->stride; i += PAIL_LANES)
         pail_wide_store_int(undecided + i,
                             pail_wide_load_int(undecided + i) & pail_wide_load_int(active + i));
@@ -447,14 +457,15 @@ void pail_tracer_occlude(PailTracer *tracer, const PailRayBatch *batch, PailRayF
 static void find_closest(PailTracer *tracer, const PailRayBatch *batch, const int32_t *active,
                          PailRayFilter filter, PailRayHit *hits)
 {
-    walk_scene(&(Walk){.tracer = tracer, .filter = filter, .batch = batch, .hits = hits}, batch, active);
+    traverse_scene(&(Traversal){.tracer = tracer, .filter = filter, .batch = batch, .hits = hits}, batch,
+                   active);
 }
 
 void pail_tracer_collect(PailTracer *tracer, const PailRayBatch *batch, const int32_t *active,
                          PailRayFilter filter, PailNearestHits *nearest)
 {
-    walk_scene(&(Walk){.tracer = tracer, .filter = filter, .batch = batch, .nearest = nearest}, batch,
-               active);
+    traverse_scene(&(Traversal){.tracer = tracer, .filter = filter, .batch = batch, .nearest = nearest},
+                   batch, active);
 }
 
 /* ---- Solids */

@@ -1,4 +1,4 @@
-/* Chooses a point along eight rays through even media, at which to scatter light.
+/* Chooses a point along eight rays through homogeneous media, at which to scatter light.
  *
  * One way follows the transmittance of a channel. Another follows the inverse square of the distance to a
  * light, within its cone; see Kulla and Fajardo, "Importance Sampling Techniques for Path Tracing in
@@ -14,7 +14,7 @@ typedef struct {
     PailWide length;
     PailWide3 extinction;
     PailWide3 importance; /* of each channel: what it scatters, times the path's throughput */
-} EvenRays;
+} HomogeneousRays;
 
 typedef struct {
     PailWide distance;
@@ -34,7 +34,7 @@ typedef struct {
     Interval within;
 } Exponential;
 
-PAIL_INLINE Exponential exponential_within(const EvenRays *rays, Interval within)
+PAIL_INLINE Exponential exponential_within(const HomogeneousRays *rays, Interval within)
 {
     Exponential along = {.extinction = rays->extinction,
                          .visible = visible_lengths(rays->extinction, within.end - within.start),
@@ -63,7 +63,7 @@ PAIL_INLINE PailWide exponential_pdf(const Exponential *along, PailWide distance
     return pail_wide3_dot(along->chances, share_of(left, along->visible));
 }
 
-PAIL_INLINE DistanceSample sample_by_transmittance(const EvenRays *rays, PailWide random)
+PAIL_INLINE DistanceSample sample_by_transmittance(const HomogeneousRays *rays, PailWide random)
 {
     Exponential along = exponential_within(rays, (Interval){pail_wide(0), rays->length});
     PailWide distance = sample_exponential(&along, random);
@@ -95,7 +95,7 @@ PAIL_INLINE Interval clip_to_plane(Interval part, PailWide value, PailWide slope
 }
 
 /* Distances count from the point that is closest to the apex, where the quadratic keeps its precision. */
-PAIL_INLINE Interval clip_to_cone(const EvenRays *rays, const PailLightGuide *guide)
+PAIL_INLINE Interval clip_to_cone(const HomogeneousRays *rays, const PailLightGuide *guide)
 {
     Interval part = {pail_wide(0), rays->length};
     if (guide->cosine < 0)
@@ -124,7 +124,7 @@ PAIL_INLINE Interval clip_to_cone(const EvenRays *rays, const PailLightGuide *gu
     return part;
 }
 
-PAIL_INLINE Equiangular equiangular_toward(const EvenRays *rays, const PailLightGuide *guide,
+PAIL_INLINE Equiangular equiangular_toward(const HomogeneousRays *rays, const PailLightGuide *guide,
                                            PailWide extinction)
 {
     Equiangular angles = {.lit = clip_to_cone(rays, guide)};
@@ -208,7 +208,7 @@ PAIL_INLINE PailWide share_of_exponential(const PailLightGuides *guides, const E
 }
 
 /* For a light sample. Where all lights have cones, no point lies before the first or beyond the last. */
-static inline DistanceSample sample_toward_lights(const EvenRays *rays, const PailLightGuides *guides,
+static inline DistanceSample sample_toward_lights(const HomogeneousRays *rays, const PailLightGuides *guides,
                                                   PailWide random)
 {
     Equiangular lights[PAIL_MOST_GUIDES];

@@ -107,7 +107,7 @@ static PailPathStarts starts_at(const Lighting *lighting, int point)
 
 /* Where the eye is within glass, the light has that to cross. The points of a grid on an outline, and those
  * behind a partly opaque face, may face away from an eye that is outside. */
-static void measure_way_through_glass(const Lighting *lighting)
+static void measure_distance_in_glass(const Lighting *lighting)
 {
     const PailLobeQuery *query = lighting->query;
     if (!query->shaded->interior_ior || query->shaded->opacity)
@@ -254,7 +254,7 @@ static int ray_count_of(const Lighting *lighting)
 }
 
 /* Divides a point's rays and quotas among at least so many starts, and returns their number. */
-static int share_out(Lighting *lighting, int least)
+static int divide_among_starts(Lighting *lighting, int least)
 {
     int rays = ray_count_of(lighting), count = MAX((rays - 1) / MOST_BRANCHES + 1, least);
     lighting->branches = (rays - 1) / count + 1;
@@ -349,14 +349,14 @@ static int trace_branches(Lighting *lighting)
 {
     PailTracer *tracer = lighting->service->tracer;
     if (!lighting->has_times || lighting->origins.step_count == 0) {
-        int count = share_out(lighting, 1);
+        int count = divide_among_starts(lighting, 1);
         tracer->met_motion &= !lighting->has_times;
         trace_samples(lighting, 0, count);
         if (!lighting->has_times || !tracer->met_motion)
             return count;
         clear_sums(lighting);
     }
-    return trace_slice(lighting, share_out(lighting, MOTION_SAMPLES));
+    return trace_slice(lighting, divide_among_starts(lighting, MOTION_SAMPLES));
 }
 
 static void add_mean(float *to, const float *sums, int count, int sample_count)
@@ -366,7 +366,7 @@ static void add_mean(float *to, const float *sums, int count, int sample_count)
 }
 
 /* With quotas, no diffuse ray finds what light samples do not. */
-static void warn_of_unknown_glow(const Lighting *lighting)
+static void warn_of_unsampled_emission(const Lighting *lighting)
 {
     const PailGrid *grid = lighting->grid;
     const float *emission = lighting->query->shaded->emission;
@@ -386,15 +386,15 @@ static void light_lobes(Lighting *lighting, float *Ci, float *outputs)
 {
     PailRayService *service = lighting->service;
     const PailGrid *grid = lighting->grid;
-    for (int i = 0; outputs && i < lighting->options->output_count; i++)
-        lighting->output_width += pail_type_width(lighting->options->outputs[i].type);
+    lighting->output_width =
+        outputs ? pail_outputs_width(lighting->options, lighting->options->output_count) : 0;
     clear_sums(lighting);
-    warn_of_unknown_glow(lighting);
+    warn_of_unsampled_emission(lighting);
     lighting->origins = pail_ray_origins_find(service, &(PailRayQuery){.grid = grid}, 1);
     lighting->has_times =
         !grid->arrival && (lighting->origins.step_count > 0 || pail_tracer_may_meet_motion(service->tracer));
     find_starts(lighting);
-    measure_way_through_glass(lighting);
+    measure_distance_in_glass(lighting);
     int sample_count =
         pail_lights_quotas(lighting->lights) ? trace_branches(lighting) : trace_paths(lighting);
     add_mean(Ci, lighting->colour, 3 * grid->stride, sample_count);

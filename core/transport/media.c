@@ -1,4 +1,4 @@
-/* Finds a frame's media, the solids that they init_medium, and the glass round the eye. */
+/* Finds a frame's media, the solids that they fill, and the glass round the eye. */
 #include "transport/media.h"
 
 #include "base/const.h"
@@ -25,7 +25,7 @@ struct PailMedia {
     bool may_glow;
 };
 
-/* ---- PailMediumSolids */
+/* ---- Solids */
 
 typedef struct {
     PailMedia *media;

@@ -3,8 +3,8 @@
 
 #include "shading/worker.h"
 #include "trace/hit.h"
+#include "transport/heterogeneous_media.h"
 #include "transport/optical_depth.h"
-#include "transport/varying_media.h"
 
 /* A ray first has room for so many crossings, and then for that many times more, up to the most. */
 enum { FEW_CROSSINGS = 8, MOST_CROSSINGS = 512 };
@@ -205,5 +205,5 @@ void pail_media_transmit(const PailMediaRays *rays, float *light)
                          product(pail_wide3_load(light, batch->stride, first), transmittance(depth)));
     }
     if (varies)
-        pail_varying_transmit(rays, light);
+        pail_heterogeneous_transmit(rays, light);
 }

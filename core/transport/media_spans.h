@@ -16,7 +16,7 @@ typedef struct {
     PailMediumSolid *solid;
 } PailMediumBoundary;
 
-/* PailMediumSolids, with the hierarchy of their boundaries. */
+/* Solids, with the hierarchy of their boundaries. */
 typedef struct {
     GHashTable *by_key;
     GPtrArray *boundaries;

@@ -1,4 +1,4 @@
-/* Eight paths load_hits at a shaded surface: they take its light, and pass it or stop to scatter. */
+/* Eight paths arrive at a shaded surface: they take its light, and pass it or stop to scatter. */
 #include "shading/ray_origins.h"
 #include "transport/emitter.h"
 #include "transport/path_glass.h"

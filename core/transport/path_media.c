@@ -140,7 +140,7 @@ static void track(const PailWavefront *wave, int round, PailPathStretch *const *
             varying[i]->tracked = &tracked[i];
         }
     }
-    pail_varying_track(&rays, stretches, count, tracked);
+    pail_heterogeneous_track(&rays, stretches, count, tracked);
 }
 
 /* Most rays that meet a medium which varies meet no other. The lights beyond it and the first round then

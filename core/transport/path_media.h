@@ -12,7 +12,7 @@
  * camera ray always goes on to its hit too: what it scatters is a wavefront of its own. */
 #pragma once
 
-#include "transport/varying_media.h"
+#include "transport/heterogeneous_media.h"
 #include "transport/wavefront.h"
 
 typedef struct {

@@ -11,7 +11,7 @@ typedef struct {
     PailPaths paths; /* with their throughput at the start, and the stretch's key */
     PailMask active, varies, is_last, has_hit;
     PailWide start;
-    EvenRays even; /* from there */
+    HomogeneousRays even; /* from there */
     PailWide3 scattering, emission;
     PailWide3 clear, scattered; /* the shares of the light from the start that cross it, and that scatter */
     PailWide tracked_distance;  /* from the start, where it varies */

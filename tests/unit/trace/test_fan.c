@@ -1,6 +1,7 @@
 /* The directions that renders use have the moments of their distributions, in each instruction set. */
 
 #include "shading/ray_fan.h"
+#include "trace/tracer.h"
 
 enum { POINTS = 64, SAMPLES = 256 };
 
@@ -32,12 +33,7 @@ static PailVec3 mean_direction(const PailFanKernels *kernels, Cone cone)
                           .cone = cones,
                           .cosine_weighted = cone.cosine_weighted};
     PailFan fan = {.query = &query, .sampler = cone.sampler, .span = POINTS, .sample_count = SAMPLES};
-    float channels[9 * POINTS];
-    PailRayBatch rays = {.stride = POINTS,
-                         .origin = channels,
-                         .direction = channels + 3 * POINTS,
-                         .near = channels + 6 * POINTS,
-                         .far = channels + 7 * POINTS};
+    PailRayBatch rays = pail_ray_batch_new(arena, POINTS);
     kernels->open(&fan, &(PailFanSurface){zeros, zeros, zeros, zeros, zeros, zeros, zeros}, arena);
     PailVec3 sum = {0};
     for (int sample = 0; sample < SAMPLES; sample++) {

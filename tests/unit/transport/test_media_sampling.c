@@ -67,10 +67,10 @@ static void test_phase_function(void)
 /* The sum of 1 / pdf over the draws in a bin estimates its length. */
 static void test_distances_cover_what_is_lit(void)
 {
-    const EvenRays rays = {.direction = pail_wide3(pail_vec3(0, 0, 1)),
-                           .length = pail_wide(8),
-                           .extinction = pail_wide3(pail_vec3(0.001f, 0.3f, 2)),
-                           .importance = pail_wide3(pail_vec3(1, 1, 1))};
+    const HomogeneousRays rays = {.direction = pail_wide3(pail_vec3(0, 0, 1)),
+                                  .length = pail_wide(8),
+                                  .extinction = pail_wide3(pail_vec3(0.001f, 0.3f, 2)),
+                                  .importance = pail_wide3(pail_vec3(1, 1, 1))};
     /* Cones of 45 degrees, which light the ray from 1 to 3 and from 5 to 7. */
     PailLightGuides guides = {.count = 2};
     for (int i = 0; i < guides.count; i++) {

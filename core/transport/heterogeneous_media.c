@@ -1,5 +1,5 @@
-/* See varying_media.h. Sums what march.h finds. */
-#include "transport/varying_media.h"
+/* See heterogeneous_media.h. Sums what march.h finds. */
+#include "transport/heterogeneous_media.h"
 
 #include "base/hash.h"
 #include "transport/march.h"
@@ -10,9 +10,9 @@ enum { MARCHES_AT_ONCE = 256 };
 
 /* A march with less of its light than this goes on by roulette, as if it had this much. What the camera sees
  * through a medium has no other noise to hide the roulette's. */
-#define FAINT_FOR_CAMERA (1.0f / 64)
-#define FAINT_FOR_SHADOWS (1.0f / 8)
-#define FAINT_FOR_BOUNCES (1.0f / 3)
+#define ROULETTE_FOR_CAMERA (1.0f / 64)
+#define ROULETTE_FOR_SHADOWS (1.0f / 8)
+#define ROULETTE_FOR_BOUNCES (1.0f / 3)
 
 static float sum_of(PailVec3 colour)
 {
@@ -24,31 +24,31 @@ static bool is_grey(PailVec3 colour)
     return colour.x == colour.y && colour.y == colour.z;
 }
 
-static PailVec3 decay_of(PailVec3 depth)
+static PailVec3 transmittance_of(PailVec3 depth)
 {
     float first = expf(-depth.x);
     return is_grey(depth) ? pail_vec3(first, first, first) : pail_vec3(first, expf(-depth.y), expf(-depth.z));
 }
 
-/* Transmittances: from which it is played, and at which it ends the march. */
+/* Roulette starts below the transmittance `threshold`, and ends the march below `least`. */
 typedef struct {
-    float faint, least;
+    float threshold, least;
 } Roulette;
 
 static Roulette roulette_for(const PailMediaRays *rays, const PailMarch *march)
 {
-    float faint = !rays->kinds                                  ? FAINT_FOR_SHADOWS
-                  : rays->kinds[march->ray] == PAIL_RAY_DIFFUSE ? FAINT_FOR_BOUNCES
-                                                                : FAINT_FOR_CAMERA;
-    return (Roulette){faint, faint * pail_max(march->roulette, 0x1p-24f)};
+    float threshold = !rays->kinds                                  ? ROULETTE_FOR_SHADOWS
+                      : rays->kinds[march->ray] == PAIL_RAY_DIFFUSE ? ROULETTE_FOR_BOUNCES
+                                                                    : ROULETTE_FOR_CAMERA;
+    return (Roulette){threshold, threshold * pail_max(march->roulette, 0x1p-24f)};
 }
 
 static inline PailVec3 after_roulette(PailVec3 transmittance, Roulette roulette)
 {
     float most = pail_vec3_max_component(transmittance);
-    return most >= roulette.faint
+    return most >= roulette.threshold
                ? transmittance
-               : pail_vec3_scale(transmittance, most < roulette.least ? 0 : roulette.faint / most);
+               : pail_vec3_scale(transmittance, most < roulette.least ? 0 : roulette.threshold / most);
 }
 
 /* ---- Shadows */
@@ -56,12 +56,12 @@ static inline PailVec3 after_roulette(PailVec3 transmittance, Roulette roulette)
 typedef struct {
     PailVec3 depth;
     Roulette roulette;
-    float deepest; /* its least, as a depth */
-} Shadow;
+    float deepest; /* the optical depth at which the roulette ends it */
+} ShadowMarch;
 
-static bool deepen(void *user, int index, const PailStep *steps, int count)
+static bool add_optical_depth(void *user, int index, const PailStep *steps, int count)
 {
-    Shadow *shadow = (Shadow *)user + index;
+    ShadowMarch *shadow = (ShadowMarch *)user + index;
     for (const PailStep *step = steps; step < steps + count; step++)
         if (step->part_count > 0)
             shadow->depth = pail_vec3_add(
@@ -69,28 +69,29 @@ static bool deepen(void *user, int index, const PailStep *steps, int count)
     return pail_min(pail_min(shadow->depth.x, shadow->depth.y), shadow->depth.z) <= shadow->deepest;
 }
 
-static void dim_ray(const PailMediaRays *rays, int ray, PailVec3 passed, float *light)
+static void attenuate_ray(const PailMediaRays *rays, int ray, PailVec3 passed, float *light)
 {
     pail_vec3_set(light, rays->batch.stride, ray,
                   pail_vec3_multiply(pail_vec3_get(light, rays->batch.stride, ray), passed));
 }
 
-static void dim(const PailMediaRays *rays, PailMarch *marches, int count, float *light)
+static void attenuate(const PailMediaRays *rays, PailMarch *marches, int count, float *light)
 {
-    Shadow shadows[MARCHES_AT_ONCE];
+    ShadowMarch shadows[MARCHES_AT_ONCE];
     pail_marches_draw(rays, marches, count);
     for (int i = 0; i < count; i++) {
         Roulette roulette = roulette_for(rays, &marches[i]);
-        shadows[i] = (Shadow){.roulette = roulette, .deepest = -logf(roulette.least)};
+        shadows[i] = (ShadowMarch){.roulette = roulette, .deepest = -logf(roulette.least)};
     }
     PailArenaMark mark = pail_arena_mark(rays->service->scratch);
-    pail_march(rays, marches, count, (PailStepVisitor){deepen, shadows, .only_attenuates = true});
+    pail_march(rays, marches, count, (PailStepVisitor){add_optical_depth, shadows, .only_attenuates = true});
     pail_arena_rewind(rays->service->scratch, mark);
     for (int i = 0; i < count; i++)
-        dim_ray(rays, marches[i].ray, after_roulette(decay_of(shadows[i].depth), shadows[i].roulette), light);
+        attenuate_ray(rays, marches[i].ray,
+                      after_roulette(transmittance_of(shadows[i].depth), shadows[i].roulette), light);
 }
 
-void pail_varying_transmit(const PailMediaRays *rays, float *light)
+void pail_heterogeneous_transmit(const PailMediaRays *rays, float *light)
 {
     PailMarch marches[MARCHES_AT_ONCE];
     int count = 0;
@@ -99,31 +100,31 @@ void pail_varying_transmit(const PailMediaRays *rays, float *light)
             const PailMediumSpan *span = &rays->spans[ray].items[i];
             float end = pail_min(span->end, rays->batch.far[ray]);
             if (rays->tracked && rays->tracked[ray] && end == span->end)
-                dim_ray(rays, ray, rays->tracked[ray]->transmittance, light);
+                attenuate_ray(rays, ray, rays->tracked[ray]->transmittance, light);
             else if (span->medium->varies && span->start < end)
                 marches[count++] = (PailMarch){ray, span->start, end, &span->medium, 1, .number = i};
             if (count == MARCHES_AT_ONCE) {
-                dim(rays, marches, count, light);
+                attenuate(rays, marches, count, light);
                 count = 0;
             }
         }
     }
     if (count > 0)
-        dim(rays, marches, count, light);
+        attenuate(rays, marches, count, light);
 }
 
 /* ---- Stretches */
 
 /* A step in which light scatters. One of its media stands for all, with the weight of its chance. */
-typedef struct Candidate {
-    const struct Candidate *earlier;
+typedef struct ScatteringStep {
+    const struct ScatteringStep *earlier;
     float start, length;
     float importance, importance_before;
     PailVec3 scattering; /* times the transmittance to the start */
     PailVec3 extinction;
     PailPhase phase;
     const PailMedium *medium;
-} Candidate;
+} ScatteringStep;
 
 typedef struct {
     const PailStretch *stretch;
@@ -134,9 +135,9 @@ typedef struct {
     float choice;         /* among a step's media */
     Roulette roulette;
     PailVec3 transmittance, emission;
-    const Candidate *last;
+    const ScatteringStep *last;
     float importance;
-} Sums;
+} StretchSums;
 
 /* The integral of the transmittance over `length`, of which `passed` is the end. */
 static float visible_part(float extinction, float length, float passed)
@@ -153,7 +154,7 @@ static void add_value(PailMediumValue *sum, const PailMediumValue *value)
 }
 
 /* By what each scatters, of which `total` is the sum. */
-static PailStepPart choose_part(const Sums *sums, const PailStep *step, float total)
+static PailStepPart choose_part(const StretchSums *sums, const PailStep *step, float total)
 {
     PailStepPart chosen = {0};
     float left = sums->choice * total;
@@ -166,7 +167,7 @@ static PailStepPart choose_part(const Sums *sums, const PailStep *step, float to
     return chosen;
 }
 
-static void add_step(Sums *sums, const PailStep *step)
+static void add_step(StretchSums *sums, const PailStep *step)
 {
     PailMediumValue value = sums->even;
     for (int i = 0; i < step->part_count; i++)
@@ -174,7 +175,7 @@ static void add_step(Sums *sums, const PailStep *step)
     PailVec3 extinction = pail_medium_extinction(&value);
     if (sum_of(extinction) + sum_of(value.emission) == 0)
         return;
-    PailVec3 passed = decay_of(pail_vec3_scale(extinction, step->length));
+    PailVec3 passed = transmittance_of(pail_vec3_scale(extinction, step->length));
     PailVec3 arriving = after_roulette(sums->transmittance, sums->roulette);
     PailVec3 seen =
         pail_vec3_multiply(arriving, pail_vec3(visible_part(extinction.x, step->length, passed.x),
@@ -188,17 +189,17 @@ static void add_step(Sums *sums, const PailStep *step)
     PailStepPart part = choose_part(sums, step, sum_of(value.scattering));
     PailVec3 scattering =
         pail_vec3_scale(part.value->scattering, sum_of(value.scattering) / sum_of(part.value->scattering));
-    Candidate *candidate = pail_arena_array(sums->scratch, Candidate, 1);
-    *candidate = (Candidate){sums->last, step->start,       step->length,
-                             importance, sums->importance,  pail_vec3_multiply(arriving, scattering),
-                             extinction, part.value->phase, part.medium};
+    ScatteringStep *candidate = pail_arena_array(sums->scratch, ScatteringStep, 1);
+    *candidate = (ScatteringStep){sums->last, step->start,       step->length,
+                                  importance, sums->importance,  pail_vec3_multiply(arriving, scattering),
+                                  extinction, part.value->phase, part.medium};
     sums->last = candidate;
     sums->importance += importance;
 }
 
 static bool add_steps(void *user, int index, const PailStep *steps, int count)
 {
-    Sums *sums = (Sums *)user + index;
+    StretchSums *sums = (StretchSums *)user + index;
     for (int i = 0; i < count; i++)
         add_step(sums, &steps[i]);
     return pail_vec3_max_component(sums->transmittance) >= sums->roulette.least;
@@ -206,11 +207,11 @@ static bool add_steps(void *user, int index, const PailStep *steps, int count)
 
 /* One number chooses the step and the place in it, so the places are as well spread as the numbers. Within
  * the step they follow the clearest channel, which keeps all weights bounded. */
-static PailTrackedStretch conclude(const Sums *sums)
+static PailTrackedStretch choose_scattering_point(const StretchSums *sums)
 {
     PailTrackedStretch tracked = {after_roulette(sums->transmittance, sums->roulette), sums->emission,
                                   .distance = sums->stretch->start};
-    const Candidate *chosen = sums->last;
+    const ScatteringStep *chosen = sums->last;
     if (!chosen)
         return tracked;
     float target = sums->stretch->random * sums->importance;
@@ -223,9 +224,9 @@ static PailTrackedStretch conclude(const Sums *sums)
     float into = stopped < PAIL_THIN_DEPTH ? share * visible * (1 + stopped * (0.5f + stopped / 3))
                                            : -logf(1 - stopped) / clearest;
     PailVec3 excess = pail_vec3_sub(chosen->extinction, pail_vec3(clearest, clearest, clearest));
-    tracked.weight =
-        pail_vec3_scale(pail_vec3_multiply(chosen->scattering, decay_of(pail_vec3_scale(excess, into))),
-                        visible * (sums->importance / chosen->importance));
+    tracked.weight = pail_vec3_scale(
+        pail_vec3_multiply(chosen->scattering, transmittance_of(pail_vec3_scale(excess, into))),
+        visible * (sums->importance / chosen->importance));
     tracked.distance = chosen->start + pail_min(into, chosen->length);
     tracked.phase = chosen->phase;
     tracked.medium = chosen->medium;
@@ -233,18 +234,18 @@ static PailTrackedStretch conclude(const Sums *sums)
 }
 
 /* Sorts the stretch's media into those that are even, for `sums`, and the others. */
-static PailMarch begin_stretch(const PailMediaRays *rays, const PailStretch *stretch, Sums *sums)
+static PailMarch begin_stretch(const PailMediaRays *rays, const PailStretch *stretch, StretchSums *sums)
 {
     PailArena *scratch = rays->service->scratch;
     PailMediumSpans spans = rays->spans[stretch->ray];
     uint32_t key =
         pail_hash_pair(pail_hash_pair(rays->keys[stretch->ray], rays->samples[stretch->ray]), ~rays->salt);
-    *sums = (Sums){stretch,
-                   scratch,
-                   pail_arena_array(scratch, PailStepPart, spans.count),
-                   .even.absorption = stretch->absorption,
-                   .choice = pail_hash_to_unit(key),
-                   .transmittance = {1, 1, 1}};
+    *sums = (StretchSums){stretch,
+                          scratch,
+                          pail_arena_array(scratch, PailStepPart, spans.count),
+                          .even.absorption = stretch->absorption,
+                          .choice = pail_hash_to_unit(key),
+                          .transmittance = {1, 1, 1}};
     const PailMedium **varying = pail_arena_array(scratch, const PailMedium *, spans.count);
     PailMarch march = {stretch->ray, stretch->start, stretch->end, .media = varying};
     for (const PailMediumSpan *span = spans.items; span < spans.items + spans.count; span++) {
@@ -260,15 +261,15 @@ static PailMarch begin_stretch(const PailMediaRays *rays, const PailStretch *str
     return march;
 }
 
-void pail_varying_track(const PailMediaRays *rays, const PailStretch *stretches, int count,
-                        PailTrackedStretch *tracked)
+void pail_heterogeneous_track(const PailMediaRays *rays, const PailStretch *stretches, int count,
+                              PailTrackedStretch *tracked)
 {
     PailArena *scratch = rays->service->scratch;
     for (int first = 0; first < count; first += MARCHES_AT_ONCE) {
         PailArenaMark mark = pail_arena_mark(scratch);
         int taken = MIN(count - first, MARCHES_AT_ONCE);
         PailMarch *marches = pail_arena_array(scratch, PailMarch, taken);
-        Sums *sums = pail_arena_array(scratch, Sums, taken);
+        StretchSums *sums = pail_arena_array(scratch, StretchSums, taken);
         for (int i = 0; i < taken; i++)
             marches[i] = begin_stretch(rays, &stretches[first + i], &sums[i]);
         pail_marches_draw(rays, marches, taken);
@@ -276,7 +277,7 @@ void pail_varying_track(const PailMediaRays *rays, const PailStretch *stretches,
             sums[i].roulette = roulette_for(rays, &marches[i]);
         pail_march(rays, marches, taken, (PailStepVisitor){add_steps, sums, .only_attenuates = false});
         for (int i = 0; i < taken; i++)
-            tracked[first + i] = conclude(&sums[i]);
+            tracked[first + i] = choose_scattering_point(&sums[i]);
         pail_arena_rewind(scratch, mark);
     }
 }

@@ -5,7 +5,7 @@
 
 /* Multiplies three channels by the share of light that crosses those of the active rays' spans that vary, as
  * far as `far`. */
-void pail_varying_transmit(const PailMediaRays *rays, float *light);
+void pail_heterogeneous_transmit(const PailMediaRays *rays, float *light);
 
 /* A piece of a ray that lies wholly within each span that it touches, of which some vary. */
 typedef struct {
@@ -33,5 +33,5 @@ typedef struct PailTrackedStretch {
     const PailMedium *medium; /* whose lights shine there */
 } PailTrackedStretch;
 
-void pail_varying_track(const PailMediaRays *rays, const PailStretch *stretches, int count,
-                        PailTrackedStretch *tracked);
+void pail_heterogeneous_track(const PailMediaRays *rays, const PailStretch *stretches, int count,
+                              PailTrackedStretch *tracked);
