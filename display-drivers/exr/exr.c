@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common.h"
+
 const PailDisplayExtras pail_display_extras = {
     .size = sizeof pail_display_extras,
     .description = "OpenEXR in full or half floats",
@@ -23,11 +25,6 @@ typedef struct {
     size_t row_size;
     unsigned char *chunk;
 } Image;
-
-typedef struct {
-    int count;
-    const UserParameter *items;
-} Parameters;
 
 static void on_error(G_GNUC_UNUSED exr_const_context_t file, G_GNUC_UNUSED int code, const char *message)
 {
@@ -63,26 +60,22 @@ static char *spell_channel(const char *name)
     return spelt;
 }
 
-static exr_result_t describe_windows(Image *image, int width, Parameters parameters)
+static exr_result_t describe_windows(Image *image, int width, PailDriverParameters parameters)
 {
-    int origin[2] = {0, 0};
-    int full_size[2] = {width, image->height};
-    float aspect = 1;
-    DspyFindIntsInParamList("origin", &(int){2}, origin, parameters.count, parameters.items);
-    DspyFindIntsInParamList("OriginalSize", &(int){2}, full_size, parameters.count, parameters.items);
-    DspyFindFloatInParamList("PixelAspectRatio", &aspect, parameters.count, parameters.items);
+    const PailDriverPlacement placement = pail_driver_placement(width, image->height, parameters);
+    const int *origin = placement.origin, *full_size = placement.full_size;
     image->top = origin[1];
 
     exr_attr_box2i_t display = {.max = {.x = full_size[0] - 1, .y = full_size[1] - 1}};
     exr_attr_box2i_t data = {.min = {.x = origin[0], .y = origin[1]},
                              .max = {.x = origin[0] + width - 1, .y = origin[1] + image->height - 1}};
     exr_attr_v2f_t center = {.x = 0, .y = 0};
-    return exr_initialize_required_attr(image->file, 0, &display, &data, aspect, &center, 1,
+    return exr_initialize_required_attr(image->file, 0, &display, &data, placement.pixel_aspect, &center, 1,
                                         EXR_LINEORDER_INCREASING_Y, EXR_COMPRESSION_ZIP);
 }
 
 static exr_result_t describe_camera(const Image *image, const char *key, const char *attribute,
-                                    Parameters parameters)
+                                    PailDriverParameters parameters)
 {
     float values[16];
     if (DspyFindMatrixInParamList(key, values, parameters.count, parameters.items) != PkDspyErrorNone)
@@ -93,7 +86,7 @@ static exr_result_t describe_camera(const Image *image, const char *key, const c
 }
 
 /* A string parameter "exrheader_NAME" becomes the attribute NAME. */
-static exr_result_t describe_extras(const Image *image, Parameters parameters)
+static exr_result_t describe_extras(const Image *image, PailDriverParameters parameters)
 {
     static const char prefix[] = "exrheader_";
     exr_result_t result = EXR_ERR_SUCCESS;
@@ -113,7 +106,7 @@ static bool needs_full_floats(const char *channel)
            g_str_has_prefix(channel, "Crypto");
 }
 
-static exr_result_t describe_channels(const Image *image, Parameters parameters)
+static exr_result_t describe_channels(const Image *image, PailDriverParameters parameters)
 {
     char *pixel_type = "float";
     DspyFindStringInParamList("exrpixeltype", &pixel_type, parameters.count, parameters.items);
@@ -127,11 +120,11 @@ static exr_result_t describe_channels(const Image *image, Parameters parameters)
     return result;
 }
 
-static bool start_file(Image *image, const char *path, int width, Parameters parameters)
+static bool start_file(Image *image, const char *path, int width, PailDriverParameters parameters)
 {
     image->stream = fopen(path, "we");
     if (!image->stream) {
-        DspyError("exr", "%s", g_strerror(errno));
+        pail_driver_report_errno("exr");
         return false;
     }
     exr_context_initializer_t settings = EXR_DEFAULT_CONTEXT_INITIALIZER;
@@ -159,7 +152,7 @@ PtDspyError DspyImageClose(PtDspyImageHandle handle)
     errno = 0;
     exr_result_t result = exr_finish(&image->file);
     if (image->stream && fclose(image->stream) != 0) {
-        DspyError("exr", "%s", g_strerror(errno));
+        pail_driver_report_errno("exr");
         result = EXR_ERR_WRITE_IO;
     }
     g_ptr_array_unref(image->channel_names);
@@ -180,7 +173,7 @@ PtDspyError DspyImageOpen(PtDspyImageHandle *handle, G_GNUC_UNUSED const char *d
         format[i].type = PkDspyFloat32;
         g_ptr_array_add(image->channel_names, spell_channel(format[i].name));
     }
-    if (!start_file(image, file_name, width, (Parameters){parameter_count, parameters})) {
+    if (!start_file(image, file_name, width, (PailDriverParameters){parameter_count, parameters})) {
         DspyImageClose(image);
         return PkDspyErrorNoResource;
     }

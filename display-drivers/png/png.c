@@ -4,7 +4,8 @@
 #include <pail/display.h>
 #include <png.h>
 
-#include "../color_space.h"
+#include "color_space.h"
+#include "common.h"
 
 const PailDisplayExtras pail_display_extras = {
     .size = sizeof pail_display_extras,
@@ -88,10 +89,7 @@ PtDspyError DspyImageClose(PtDspyImageHandle handle)
 {
     g_autofree Image *image = handle;
     png_destroy_write_struct(&image->png, &image->info);
-    if (fclose(image->file) == 0)
-        return PkDspyErrorNone;
-    DspyError("png", "%s", g_strerror(errno));
-    return PkDspyErrorNoResource;
+    return fclose(image->file) == 0 ? PkDspyErrorNone : pail_driver_report_errno("png");
 }
 
 PtDspyError DspyImageOpen(PtDspyImageHandle *handle, G_GNUC_UNUSED const char *driver_name,
@@ -105,10 +103,8 @@ PtDspyError DspyImageOpen(PtDspyImageHandle *handle, G_GNUC_UNUSED const char *d
     if (!choose_format(&image, format_count, format))
         return PkDspyErrorBadParams;
     image.file = fopen(file_name, "wbe");
-    if (!image.file) {
-        DspyError("png", "%s", g_strerror(errno));
-        return PkDspyErrorNoResource;
-    }
+    if (!image.file)
+        return pail_driver_report_errno("png");
     image.png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, on_error, on_warning);
     image.info = png_create_info_struct(image.png);
     image.row_size = (size_t)width * format_count * image.sample_size;

@@ -5,7 +5,7 @@
 #include <pail/display.h>
 #include <string.h>
 
-#include "depth.h"
+#include "common.h"
 #include "tiff/tiff_file.h"
 
 enum { TILE_SIZE = 64 };
@@ -29,7 +29,7 @@ PtDspyError DspyImageOpen(PtDspyImageHandle *handle, const char *driver_name, co
                           int width, int height, int parameter_count, const UserParameter *parameters,
                           int format_count, PtDspyDevFormat *format, PtFlagStuff *flags)
 {
-    if (!pail_ask_for_depth(driver_name, format_count, format))
+    if (!pail_driver_ask_for_depth(driver_name, format_count, format))
         return PkDspyErrorBadParams;
     TIFF *tiff = pail_tiff_create(file_name, width, height, sizeof(float) * width * height);
     if (!tiff)

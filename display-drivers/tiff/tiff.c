@@ -5,7 +5,8 @@
 #include <pail/display.h>
 #include <string.h>
 
-#include "../color_space.h"
+#include "color_space.h"
+#include "common.h"
 #include "strip_encoder.h"
 #include "tiff_file.h"
 
@@ -35,11 +36,6 @@ typedef struct {
     bool has_data; /* a picture without any is not kept, so it is not worth finishing */
 } Image;
 
-typedef struct {
-    int count;
-    const UserParameter *items;
-} Parameters;
-
 static const struct {
     int bits, sample_format;
 } sample_types[] = {
@@ -60,7 +56,7 @@ static unsigned unify_types(int count, PtDspyDevFormat *format)
     return type;
 }
 
-static void set_channels(TIFF *tiff, int count, PtDspyDevFormat *format, Parameters parameters)
+static void set_channels(TIFF *tiff, int count, PtDspyDevFormat *format, PailDriverParameters parameters)
 {
     static const PtDspyDevFormat rgba[] = {{"r", 0}, {"g", 0}, {"b", 0}, {"a", 0}};
     bool is_rgb = DspyReorderFormatting(count, format, 3, rgba) == PkDspyErrorNone;
@@ -81,7 +77,7 @@ static void set_channels(TIFF *tiff, int count, PtDspyDevFormat *format, Paramet
                      g_bytes_get_data(profile, NULL));
 }
 
-static int choose_compression(Parameters parameters)
+static int choose_compression(PailDriverParameters parameters)
 {
     static const struct {
         const char *name;
@@ -99,26 +95,20 @@ static int choose_compression(Parameters parameters)
     return COMPRESSION_ADOBE_DEFLATE;
 }
 
-/* Where the picture lies in the uncropped one. */
-static void set_placement(const Image *image, Parameters parameters)
+static void set_placement(const Image *image, PailDriverParameters parameters)
 {
-    int origin[2] = {0, 0};
-    int full_size[2] = {image->format.width, image->height};
-    float aspect = 1;
-    DspyFindIntsInParamList("origin", &(int){2}, origin, parameters.count, parameters.items);
-    DspyFindIntsInParamList("OriginalSize", &(int){2}, full_size, parameters.count, parameters.items);
-    DspyFindFloatInParamList("PixelAspectRatio", &aspect, parameters.count, parameters.items);
-    aspect = aspect > 0 ? aspect : 1;
+    const PailDriverPlacement placement =
+        pail_driver_placement(image->format.width, image->height, parameters);
 
     /* Positions are in the resolution's unit, which is here the width of a pixel. */
     TIFF *tiff = image->tiff;
     TIFFSetField(tiff, TIFFTAG_RESOLUTIONUNIT, RESUNIT_NONE);
     TIFFSetField(tiff, TIFFTAG_XRESOLUTION, 1.0);
-    TIFFSetField(tiff, TIFFTAG_YRESOLUTION, (double)aspect);
-    TIFFSetField(tiff, TIFFTAG_XPOSITION, (double)origin[0]);
-    TIFFSetField(tiff, TIFFTAG_YPOSITION, (double)origin[1] / aspect);
-    TIFFSetField(tiff, TIFFTAG_PIXAR_IMAGEFULLWIDTH, full_size[0]);
-    TIFFSetField(tiff, TIFFTAG_PIXAR_IMAGEFULLLENGTH, full_size[1]);
+    TIFFSetField(tiff, TIFFTAG_YRESOLUTION, (double)placement.pixel_aspect);
+    TIFFSetField(tiff, TIFFTAG_XPOSITION, (double)placement.origin[0]);
+    TIFFSetField(tiff, TIFFTAG_YPOSITION, (double)placement.origin[1] / placement.pixel_aspect);
+    TIFFSetField(tiff, TIFFTAG_PIXAR_IMAGEFULLWIDTH, placement.full_size[0]);
+    TIFFSetField(tiff, TIFFTAG_PIXAR_IMAGEFULLLENGTH, placement.full_size[1]);
 }
 
 static int strip_height(const Image *image, int number)
@@ -139,7 +129,7 @@ PtDspyError DspyImageOpen(PtDspyImageHandle *handle, G_GNUC_UNUSED const char *d
     if (!tiff)
         return PkDspyErrorNoResource;
 
-    Parameters list = {parameter_count, parameters};
+    PailDriverParameters list = {parameter_count, parameters};
     Image *image = g_new(Image, 1);
     *image = (Image){
         .format = {width, format_count, sample_types[type].bits, sample_types[type].sample_format,

@@ -1,11 +1,10 @@
 /* The zfile display driver: RenderMan's plain depth file, which MakeShadow reads. */
-#include <errno.h>
 #include <glib.h>
 #include <pail/display.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "depth.h"
+#include "common.h"
 
 const PailDisplayExtras pail_display_extras = {
     .size = sizeof pail_display_extras,
@@ -20,17 +19,11 @@ typedef struct {
     float world_to_screen[16], world_to_camera[16];
 } Header;
 
-static PtDspyError report_errno(void)
-{
-    DspyError("zfile", "%s", g_strerror(errno));
-    return PkDspyErrorNoResource;
-}
-
 PtDspyError DspyImageOpen(PtDspyImageHandle *handle, const char *driver_name, const char *file_name,
                           int width, int height, int parameter_count, const UserParameter *parameters,
                           int format_count, PtDspyDevFormat *format, PtFlagStuff *flags)
 {
-    if (!pail_ask_for_depth(driver_name, format_count, format))
+    if (!pail_driver_ask_for_depth(driver_name, format_count, format))
         return PkDspyErrorBadParams;
     if (width > G_MAXUINT16 || height > G_MAXUINT16) {
         DspyError("zfile", "a zfile holds at most %d pixels on a side", G_MAXUINT16);
@@ -42,7 +35,7 @@ PtDspyError DspyImageOpen(PtDspyImageHandle *handle, const char *driver_name, co
 
     FILE *file = fopen(file_name, "wbe");
     if (!file)
-        return report_errno();
+        return pail_driver_report_errno("zfile");
     fwrite(&header, sizeof header, 1, file); /* only into the buffer, so a fault shows later */
     flags->flags |= PkDspyFlagsWantsScanLineOrder;
     *handle = file;
@@ -56,10 +49,11 @@ PtDspyError DspyImageData(PtDspyImageHandle handle, int x_min, int x_end, int y_
     g_autofree float *depths = g_new(float, count);
     for (size_t i = 0; i < count; i++)
         memcpy(&depths[i], data + i * entry_size, sizeof(float));
-    return fwrite(depths, sizeof(float), count, handle) == count ? PkDspyErrorNone : report_errno();
+    return fwrite(depths, sizeof(float), count, handle) == count ? PkDspyErrorNone
+                                                                 : pail_driver_report_errno("zfile");
 }
 
 PtDspyError DspyImageClose(PtDspyImageHandle handle)
 {
-    return fclose(handle) == 0 ? PkDspyErrorNone : report_errno();
+    return fclose(handle) == 0 ? PkDspyErrorNone : pail_driver_report_errno("zfile");
 }
