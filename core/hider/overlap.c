@@ -26,13 +26,6 @@ struct PailOverlapCache {
 };
 
 /* As columns and rows. */
-static PailRect tiles_read_by(const PailTiling *tiling, int bucket)
-{
-    int column = bucket % tiling->columns;
-    int row = bucket / tiling->columns;
-    return (PailRect){MAX(0, column - tiling->x_reach), MAX(0, row - tiling->y_reach), column + 1, row + 1};
-}
-
 static PailRect buckets_reading(const PailTiling *tiling, int tile)
 {
     int column = tile % tiling->columns;
@@ -49,7 +42,8 @@ PailOverlapCache *pail_overlap_cache_new(const PailTiling *tiling, PailStripList
     cache->user = user;
     cache->slots = g_new0(Slot, tiling->count);
     for (int bucket = 0; bucket < tiling->count; bucket++)
-        atomic_init(&cache->slots[bucket].awaited, (int)pail_rect_area(tiles_read_by(tiling, bucket)));
+        atomic_init(&cache->slots[bucket].awaited,
+                    (int)pail_rect_area(pail_tiling_tiles_read_by(tiling, bucket)));
     g_mutex_init(&cache->lock);
     return cache;
 }
@@ -144,7 +138,7 @@ void pail_overlap_cache_gather(PailOverlapCache *cache, int bucket, PailFilm *fi
         film->is_blank = cache->slots[bucket].strips[WHOLE]->film.is_blank;
         read_strip(cache, &cache->slots[bucket].strips[WHOLE], film);
     }
-    PailRect tiles = tiles_read_by(tiling, bucket);
+    PailRect tiles = pail_tiling_tiles_read_by(tiling, bucket);
     for (int row = tiles.y0; row < tiles.y1; row++) {
         for (int column = tiles.x0; column < tiles.x1; column++) {
             int tile = row * tiling->columns + column;

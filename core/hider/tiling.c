@@ -126,6 +126,21 @@ PailRect pail_tiling_tile(const PailTiling *tiling, int bucket)
     return tile;
 }
 
+PailRect pail_tiling_tile_pixels(const PailTiling *tiling, int bucket)
+{
+    const PailTilingSettings *settings = &tiling->settings;
+    return pail_rect_intersect(
+        pail_rect_blocks(pail_tiling_tile(tiling, bucket), settings->x_samples, settings->y_samples),
+        settings->crop);
+}
+
+PailRect pail_tiling_tiles_read_by(const PailTiling *tiling, int bucket)
+{
+    int column = bucket % tiling->columns;
+    int row = bucket / tiling->columns;
+    return (PailRect){MAX(0, column - tiling->x_reach), MAX(0, row - tiling->y_reach), column + 1, row + 1};
+}
+
 PailArea pail_tiling_area(const PailTiling *tiling, PailRect cells)
 {
     float x_samples = tiling->settings.x_samples;

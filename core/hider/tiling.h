@@ -42,6 +42,12 @@ PailRect pail_tiling_bucket(const PailTiling *tiling, int bucket);
 PailRect pail_tiling_footprint(const PailTiling *tiling, int bucket);
 PailRect pail_tiling_tile(const PailTiling *tiling, int bucket);
 
+/* The pixels of the crop that the tile's cells touch. */
+PailRect pail_tiling_tile_pixels(const PailTiling *tiling, int bucket);
+
+/* The columns and rows of the tiles under the bucket's footprint. */
+PailRect pail_tiling_tiles_read_by(const PailTiling *tiling, int bucket);
+
 /* Cells as pixels. */
 PailArea pail_tiling_area(const PailTiling *tiling, PailRect cells);
 

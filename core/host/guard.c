@@ -236,6 +236,13 @@ void pail_guard_note_written(PailGuard *guard, const char *path)
     g_hash_table_add(guard->written, pail_output_real_path(path));
 }
 
+bool pail_guard_has_written(PailGuard *guard, const char *path)
+{
+    g_autofree char *real = pail_output_real_path(path);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&guard->lock);
+    return g_hash_table_contains(guard->written, real);
+}
+
 /* ---- Finished outputs */
 
 static void drop(Waiting *waiting, const char *cause)

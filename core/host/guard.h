@@ -53,6 +53,7 @@ void pail_guard_note_named(PailGuard *guard, const char *path);
 bool pail_guard_allows(PailGuard *guard, const PailTarget *target, GError **error);
 /* For an output that does not pass through pail_guard_keep(). */
 void pail_guard_note_written(PailGuard *guard, const char *path);
+bool pail_guard_has_written(PailGuard *guard, const char *path);
 
 /* ---- Finished outputs
  *

@@ -1,6 +1,7 @@
-# What an output may replace. The programs that write files themselves link it too.
+# What an output may replace, and how files are written. The programs that write files themselves link it too.
 guard = declare_dependency(
-  link_with: static_library('guard', 'file_kind.c', 'guard.c', 'output_file.c', '../base/diagnostics.c',
+  link_with: static_library('guard', 'file_kind.c', 'file_stamps.c', 'guard.c', 'output_file.c',
+    'temporary_folder.c', '../base/diagnostics.c',
     include_directories: core_include,
     dependencies: [glib, libtiff],
     gnu_symbol_visibility: 'hidden',
@@ -10,6 +11,8 @@ guard = declare_dependency(
 )
 
 host_sources = files(
+  'checkpoint_file.c',
+  'checkpoints.c',
   'display.c',
   'driver.c',
   'dspy_helpers.c',

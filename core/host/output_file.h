@@ -23,3 +23,6 @@ const char *pail_output_file_path(const PailOutputFile *file);
 bool pail_output_file_keep(PailOutputFile *file, GError **error);
 /* Keeps it under another name in the same folder. */
 bool pail_output_file_keep_as(PailOutputFile *file, const char *path, GError **error);
+
+/* All of the above, for contents that are at hand. The error names the file. */
+bool pail_output_file_write(const char *name, const void *bytes, size_t size, GError **error);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/const.h"
+#include "host/checkpoints.h"
 #include "host/plugins.h"
 #include "host/render.h"
 #include "host/routing.h"
@@ -29,6 +30,7 @@ struct PailRender {
     PailRouter router;
     PailStatistics *statistics;
     PailOutputFile *statistics_file; /* or NULL */
+    PailCheckpoints *checkpoints;    /* or NULL */
     atomic_int error_count;
 
     Call call;
@@ -104,6 +106,8 @@ static void on_diagnostic(void *user, const PailDiagnostic *diagnostic)
     PailRender *render = user;
     if (diagnostic->severity == PAIL_SEVERITY_ERROR)
         render->error_count++;
+    if (diagnostic->severity == PAIL_SEVERITY_ERROR && render->checkpoints)
+        pail_checkpoints_note_error(render->checkpoints);
     if (render->observer.diagnostic)
         render->observer.diagnostic(render->user, diagnostic);
 }
@@ -112,6 +116,8 @@ static void on_file_read(void *user, const char *path)
 {
     PailRender *render = user;
     pail_guard_note_read(render->router.guard, path);
+    if (render->checkpoints)
+        pail_checkpoints_note_input(render->checkpoints, path);
     if (render->observer.file_read)
         render->observer.file_read(render->user, path);
 }
@@ -120,6 +126,8 @@ static void on_file_named(void *user, const char *path)
 {
     PailRender *render = user;
     pail_guard_note_named(render->router.guard, path);
+    if (render->checkpoints)
+        pail_checkpoints_note_input(render->checkpoints, path);
     if (render->observer.file_named)
         render->observer.file_named(render->user, path);
 }
@@ -175,6 +183,8 @@ static bool open_displays(PailRender *render, const PailFrameInfo *frame)
 static bool on_frame_begin(void *user, const PailFrameInfo *frame)
 {
     PailRender *render = user;
+    if (render->checkpoints)
+        pail_checkpoints_begin_frame(render->checkpoints, frame);
     if (!open_displays(render, frame))
         return false;
     if (render->observer.frame_begin && !render->observer.frame_begin(render->user, frame)) {
@@ -221,6 +231,9 @@ static void on_frame_end(void *user, const PailFrameSummary *given)
         double seconds = (double)(g_get_monotonic_time() - render->edit_start) / G_USEC_PER_SEC;
         pail_statistics_add_edit(render->statistics, seconds, summary);
     }
+    /* A kill may follow a cancel soon, and the checkpoint is worth more than a partial picture. */
+    if (render->checkpoints && summary->cancelled)
+        pail_checkpoints_save_frame(render->checkpoints);
     FOR_EACH_DISPLAY(render, pail_display_frame_end, summary);
     if (summary->cancelled)
         close_displays(render, render->routing.keep_partial ? PAIL_CLOSE_KEEP_PARTIAL : PAIL_CLOSE_DISCARD);
@@ -230,6 +243,8 @@ static void on_frame_end(void *user, const PailFrameSummary *given)
         pail_statistics_end_frame(render->statistics, summary);
     if (render->observer.frame_end)
         render->observer.frame_end(render->user, summary);
+    if (render->checkpoints && !summary->cancelled)
+        pail_checkpoints_remove_frame(render->checkpoints);
     render->edit_start = g_get_monotonic_time();
 }
 
@@ -282,6 +297,8 @@ static void copy_settings(PailRender *render, PailHost *host, const PailJob *giv
     render->routing.output = own(render, g_strdup(render->routing.output));
     render->routing.type = own(render, g_strdup(render->routing.type));
     render->routing.statistics = own(render, g_strdup(render->routing.statistics));
+    render->routing.checkpoint.folder = own(render, g_strdup(render->routing.checkpoint.folder));
+    job->checkpoint = NULL;
     PailViewSpec *view = &render->routing.view_transform;
     view->view = own(render, g_strdup(view->view));
     view->display = own(render, g_strdup(view->display));
@@ -328,6 +345,12 @@ PailRender *pail_render_new(PailHost *host, const PailJob *job, const PailRoutin
         g_prefix_error(error, "cannot write \"%s\": ", statistics);
         return NULL;
     }
+    if (render->routing.checkpoint.folder && !render->job.progressive) {
+        render->checkpoints = pail_checkpoints_new(&render->job, &render->router, error);
+        if (!render->checkpoints)
+            return NULL;
+        render->job.checkpoint = pail_checkpoints_for_renderer(render->checkpoints);
+    }
     memcpy(&render->renderer, renderer, MIN(renderer->size, sizeof *renderer));
     render->statistics = pail_statistics_new(renderer->name);
     render->session = renderer->open(&render->job, &relay, render);
@@ -346,6 +369,7 @@ void pail_render_free(PailRender *render)
     if (render->session)
         render->renderer.close(render->session);
     pail_guard_advance(render->router.guard, PAIL_GUARD_END);
+    g_clear_pointer(&render->checkpoints, pail_checkpoints_free);
     pail_guard_free(render->router.guard);
     g_clear_pointer(&render->statistics_file, pail_output_file_free);
     g_clear_pointer(&render->statistics, pail_statistics_free);
@@ -390,6 +414,8 @@ static bool run_edit(PailRender *render, const char *name, const char *text, boo
     int errors_before = count_errors(render);
     render->call = draft ? CALL_DRAFT : CALL_EDIT;
     render->edit_start = g_get_monotonic_time();
+    if (render->checkpoints)
+        pail_checkpoints_note_edits(render->checkpoints, text);
     if (render->renderer.edit)
         render->renderer.edit(render->session, name, text, draft);
     else
@@ -408,6 +434,8 @@ bool pail_render_edit(PailRender *render, const char *name, const char *text, bo
 bool pail_render_revise(PailRender *render, const char *name, const char *text)
 {
     int errors_before = count_errors(render);
+    if (render->checkpoints)
+        pail_checkpoints_note_edits(render->checkpoints, text);
     if (render->renderer.revise)
         render->renderer.revise(render->session, name, text);
     else
@@ -473,6 +501,8 @@ PailScene *pail_render_scene(PailRender *render)
 const char *pail_scene_change(PailScene *scene, PailSceneChange *change)
 {
     PailRender *render = scene->render;
+    if (render->checkpoints)
+        return "a job that keeps checkpoints takes its scene from files alone";
     return render->renderer.change ? render->renderer.change(render->session, change)
                                    : "this renderer's scenes cannot be changed";
 }

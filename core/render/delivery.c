@@ -2,8 +2,8 @@
 
 #include "base/assert.h"
 #include "base/pool.h"
-#include "render/backdrop.h"
 #include "render/denoise.h"
+#include "render/exposure.h"
 #include "render/outputs.h"
 #include "render/record.h"
 
@@ -80,6 +80,11 @@ int pail_delivery_bucket_count(const PailDelivery *delivery)
     return delivery->count;
 }
 
+const PailFilter *pail_delivery_box_filter(const PailDelivery *delivery)
+{
+    return delivery->denoising ? pail_denoising_box_filter(delivery->denoising) : NULL;
+}
+
 void pail_delivery_begin(const PailDelivery *delivery, int bucket, int thread)
 {
     const PailRenderContext *context = delivery->pipeline->context;
@@ -117,33 +122,11 @@ static Pixels held_pixels(const PailDelivery *delivery)
     return (Pixels){delivery->held, delivery->pipeline->tiling->settings.crop};
 }
 
-/* Values below zero keep their sign, so that a linear file can have them back. An imager would add to them in
- * their magnified form, so it gets zeros. */
-static float apply_gamma(const PailOptions *options, float value)
+static void expose(const PailDelivery *delivery, PailRenderThread *thread, Pixels pixels)
 {
-    float exponent = 1 / options->gamma;
-    return value < 0 && !options->imager ? -powf(-value, exponent) : powf(pail_max(0, value), exponent);
-}
-
-static void expose(const PailOptions *options, size_t count, float *pixels)
-{
-    if (options->gain == 1 && options->gamma == 1)
-        return;
-    for (size_t pixel = 0; pixel < count; pixel++, pixels += options->channel_count)
-        for (int channel = 0; channel < 3; channel++)
-            pixels[channel] = options->gamma == 1 ? pixels[channel] * options->gain
-                                                  : apply_gamma(options, pixels[channel] * options->gain);
-}
-
-static void expose_and_shade(const PailDelivery *delivery, PailRenderThread *thread, Pixels pixels)
-{
-    const PailOptions *options = delivery->options;
-    if (!options->depth_only)
-        pail_backdrop_draw(thread->worker.shading, delivery->pipeline->scene->lit,
-                           &delivery->pipeline->frame->camera, pixels.rect, pixels.values);
-    expose(options, pail_rect_area(pixels.rect), pixels.values);
-    if (options->imager && !options->depth_only)
-        pail_shade_imager(thread->worker.shading, pixels.rect, options->channel_count, pixels.values);
+    const PailPipeline *pipeline = delivery->pipeline;
+    pail_exposure_apply(&(PailExposure){pipeline->scene, pipeline->frame, thread->worker.shading, NULL},
+                        pixels.rect, pixels.values);
 }
 
 /* As linear light, like every output. */
@@ -170,7 +153,8 @@ void pail_delivery_develop(PailDelivery *delivery, PailRenderThread *thread, int
     pail_outputs_finish(options, pail_rect_area(filtered.rect), pixels);
     if (holds) {
         copy_pixels(held_pixels(delivery), filtered, options->channel_count);
-        pail_denoising_add_bucket(delivery->denoising, thread, filtered.rect);
+        pail_denoising_add_bucket(delivery->denoising, filtered.rect,
+                                  pixels + pail_rect_area(filtered.rect) * options->channel_count);
     }
     if (pail_rect_is_empty(shown.rect))
         return;
@@ -179,7 +163,7 @@ void pail_delivery_develop(PailDelivery *delivery, PailRenderThread *thread, int
     PailPreview *preview = delivery->pass->preview;
     if (preview && !rough && !holds)
         pail_preview_keep_colours(preview, shown.rect, pixels);
-    expose_and_shade(delivery, thread, shown);
+    expose(delivery, thread, shown);
     if (options->noisy_channel)
         copy_to_noisy(options, shown, shown);
     if (holds)
@@ -188,7 +172,7 @@ void pail_delivery_develop(PailDelivery *delivery, PailRenderThread *thread, int
         pail_preview_keep_outputs(preview, shown.rect, pixels);
     if (preview && (rough || holds)) {
         pail_preview_paint_colours(preview, shown.rect, pixels);
-        expose_and_shade(delivery, thread, shown);
+        expose(delivery, thread, shown);
     }
 }
 
@@ -249,7 +233,7 @@ static void send_denoised(void *user, int rank, int thread_number)
     copy_pixels(pixels, held_pixels(delivery), options->channel_count);
     if (delivery->pass->preview)
         pail_preview_keep_colours(delivery->pass->preview, pixels.rect, values);
-    expose_and_shade(delivery, thread, pixels);
+    expose(delivery, thread, pixels);
     tell(delivery, record, values);
 }
 

@@ -19,9 +19,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailDelivery, pail_delivery_free)
 /* Of those that the observer hears of. */
 int pail_delivery_bucket_count(const PailDelivery *delivery);
 
+/* The second filter that the denoiser needs, or NULL. */
+const PailFilter *pail_delivery_box_filter(const PailDelivery *delivery);
+
 /* These three are for each bucket in turn, from any thread. */
 void pail_delivery_begin(const PailDelivery *delivery, int bucket, int thread);
-/* Turns the filter's pixels into the picture's. */
+/* Turns the filter's pixels into the picture's. Unless they are rough, those of the box filter follow them.
+ */
 void pail_delivery_develop(PailDelivery *delivery, PailRenderThread *thread, int bucket, bool rough,
                            float *pixels);
 /* `progress` is the share of the frame's sampling that is done by the end of the bucket's round. */

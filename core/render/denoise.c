@@ -63,13 +63,17 @@ static PixelMean *mean_at(const PailDenoising *denoising, int x, int y)
     return &denoising->means[(size_t)CLAMP(y, 0, height - 1) * width + CLAMP(x, 0, width - 1)];
 }
 
-void pail_denoising_add_bucket(PailDenoising *denoising, PailRenderThread *thread, PailRect bucket)
+const PailFilter *pail_denoising_box_filter(const PailDenoising *denoising)
+{
+    return denoising->box;
+}
+
+void pail_denoising_add_bucket(PailDenoising *denoising, PailRect bucket, const float *means)
 {
     if (!denoising->means)
         return;
     const int channel_count = denoising->pipeline->frame->options.channel_count;
-    float *pixel = pail_arena_array(thread->worker.scratch, float, (pail_rect_area(bucket) * channel_count));
-    pail_filter_apply(denoising->box, &thread->film, bucket, thread->worker.scratch, pixel);
+    const float *pixel = means;
     const PailRect rect = pail_rect_within(bucket, denoising->region);
     for (int y = rect.y0; y < rect.y1; y++) {
         for (int x = rect.x0; x < rect.x1; x++, pixel += channel_count) {

@@ -16,8 +16,11 @@ PailRect pail_denoising_region(const PailFrame *frame);
 PailDenoising *pail_denoising_new(const PailPipeline *pipeline, bool is_draft);
 void pail_denoising_free(PailDenoising *denoising);
 
-/* From any thread, while its film holds the bucket's footprint. */
-void pail_denoising_add_bucket(PailDenoising *denoising, PailRenderThread *thread, PailRect bucket);
+/* The filter that gives those means; NULL if they are not needed. */
+const PailFilter *pail_denoising_box_filter(const PailDenoising *denoising);
+
+/* From any thread. `means` are that filter's pixels, with all the frame's channels. */
+void pail_denoising_add_bucket(PailDenoising *denoising, PailRect bucket, const float *means);
 
 /* Replaces colour and alpha in `pixels`, which has all the frame's channels, filtered but not yet exposed.
  * They are of no use if the render is cancelled. */

@@ -1,5 +1,5 @@
 reyes_plugin = shared_module('pail-renderer-reyes',
-  'backdrop.c', 'bake.c', 'bucket_queue.c', 'cache_fill.c', 'delivery.c', 'denoise.c',
+  'backdrop.c', 'bake.c', 'bucket_queue.c', 'cache_fill.c', 'checkpoint.c', 'delivery.c', 'denoise.c', 'exposure.c',
   'draft.c', 'inspect.c', 'lights.c', 'live_scene.c', 'objects.c', 'outputs.c', 'pipeline.c', 'plugin.c', 'record.c', 'replay.c', 'schedule.c', 'render_scene.c',
   'viewport.c',
   'bands.c', 'bounce_links.c', 'enlargement.c', 'light_mix.c', 'path_draft.c', 'preview.c', 'reduced.c',

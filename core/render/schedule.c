@@ -8,6 +8,7 @@
 #include "render/bake.h"
 #include "render/bucket_queue.h"
 #include "render/cache_fill.h"
+#include "render/checkpoint.h"
 #include "render/delivery.h"
 #include "render/outputs.h"
 #include "render/record.h"
@@ -35,6 +36,7 @@ typedef struct {
     PailOverlapCache *overlap;
     PailTileRecord **records; /* of the buckets whose tiles are done and which are not yet filtered */
     PailBucketQueue *queue;
+    PailFrameCheckpoint *checkpoint; /* or NULL */
 } Schedule;
 
 /* One thread's part in a frame. */
@@ -55,10 +57,7 @@ static int *sample_count_at(const Schedule *schedule, int x, int y)
 
 static void keep_sample_counts(const Schedule *schedule, int bucket, const PailCellSums *sums)
 {
-    const PailTiling *tiling = schedule->pipeline->tiling;
-    PailRect rect = pail_rect_blocks(pail_tiling_tile(tiling, bucket), tiling->settings.x_samples,
-                                     tiling->settings.y_samples);
-    rect = pail_rect_intersect(rect, tiling->settings.crop);
+    PailRect rect = pail_tiling_tile_pixels(schedule->pipeline->tiling, bucket);
     for (int y = rect.y0; y < rect.y1; y++)
         for (int x = rect.x0; x < rect.x1; x++)
             *sample_count_at(schedule, x, y) = pail_cell_sums_samples_at(sums, x, y);
@@ -76,15 +75,20 @@ static void write_sample_counts(const Schedule *schedule, PailRect rect, float *
 
 /* ---- Buckets */
 
-static float *filter_bucket(const BucketWorker *worker, int bucket)
+/* With those of the denoiser's box filter. */
+static int filtered_pixel_floats(const Schedule *schedule)
+{
+    return schedule->pipeline->frame->options.channel_count *
+           (pail_delivery_box_filter(schedule->delivery) ? 2 : 1);
+}
+
+static void filter_bucket(const BucketWorker *worker, int bucket, float *pixels)
 {
     const PailPipeline *pipeline = worker->schedule->pipeline;
     const PailPass *pass = worker->schedule->pass;
     const PailOptions *options = &pipeline->frame->options;
     PailRenderThread *thread = worker->thread;
     PailRect rect = pail_tiling_bucket(pipeline->tiling, bucket);
-    float *pixels =
-        pail_arena_array(thread->worker.scratch, float, pail_rect_area(rect) * options->channel_count);
     pail_filter_apply(pipeline->filter, &thread->film, rect, thread->worker.scratch, pixels);
     if (pass->keep)
         pail_replay_keep_depths(pass->keep, bucket, pixels);
@@ -92,7 +96,25 @@ static float *filter_bucket(const BucketWorker *worker, int bucket)
         pail_replay_restore_depths(pass->play, bucket, pixels);
     if (options->sample_count_channel)
         write_sample_counts(worker->schedule, rect, pixels);
-    pail_delivery_develop(worker->schedule->delivery, thread, bucket, worker->schedule->rough, pixels);
+    const PailFilter *box = pail_delivery_box_filter(worker->schedule->delivery);
+    if (box && !worker->schedule->rough)
+        pail_filter_apply(box, &thread->film, rect, thread->worker.scratch,
+                          pixels + pail_rect_area(rect) * options->channel_count);
+}
+
+static float *finish_pixels(const BucketWorker *worker, int bucket)
+{
+    const Schedule *schedule = worker->schedule;
+    size_t area = pail_rect_area(pail_tiling_bucket(schedule->pipeline->tiling, bucket));
+    float *pixels =
+        pail_arena_array(worker->thread->worker.scratch, float, (area * filtered_pixel_floats(schedule)));
+    if (!schedule->checkpoint ||
+        !pail_frame_checkpoint_restore_bucket(schedule->checkpoint, bucket, pixels)) {
+        filter_bucket(worker, bucket, pixels);
+        if (schedule->checkpoint)
+            pail_frame_checkpoint_keep_bucket(schedule->checkpoint, bucket, pixels);
+    }
+    pail_delivery_develop(schedule->delivery, worker->thread, bucket, schedule->rough, pixels);
     return pixels;
 }
 
@@ -103,7 +125,7 @@ static void deliver(BucketWorker *worker, int bucket)
     g_autofree PailTileRecord *record = g_steal_pointer(&schedule->records[bucket]);
     g_array_set_size(worker->strips, 0);
     pail_overlap_cache_gather(schedule->overlap, bucket, &worker->thread->film, worker->strips);
-    const float *pixels = filter_bucket(worker, bucket);
+    const float *pixels = finish_pixels(worker, bucket);
     meter->stats.filter_seconds += pail_meter_lap(meter, PAIL_STAGE_FILTER, NULL);
 
     record->bucket.strips_taken = (const PailStrip *)(void *)worker->strips->data;
@@ -191,6 +213,29 @@ static bool hide_tile(BucketWorker *worker, int bucket)
     return whole;
 }
 
+static bool sample_tile(BucketWorker *worker, int bucket)
+{
+    const Schedule *schedule = worker->schedule;
+    const PailPipeline *pipeline = schedule->pipeline;
+    PailFilm *film = &worker->thread->film;
+    if (!(pipeline->ray_camera ? trace_tile : hide_tile)(worker, bucket))
+        return false;
+    pail_outputs_to_world(pipeline->frame, film, pail_tiling_tile(pipeline->tiling, bucket));
+    if (schedule->checkpoint)
+        pail_frame_checkpoint_keep_tile(schedule->checkpoint, bucket, film);
+    return true;
+}
+
+static bool restore_tile(BucketWorker *worker, int bucket)
+{
+    PailFrameCheckpoint *checkpoint = worker->schedule->checkpoint;
+    if (!checkpoint || !pail_frame_checkpoint_restore_tile(checkpoint, bucket, &worker->thread->film))
+        return false;
+    if (!worker->schedule->pipeline->ray_camera)
+        pail_hider_finish_tile(&worker->thread->hider, bucket);
+    return true;
+}
+
 static void render_bucket(BucketWorker *worker, int bucket)
 {
     Schedule *schedule = worker->schedule;
@@ -200,14 +245,15 @@ static void render_bucket(BucketWorker *worker, int bucket)
     pail_delivery_begin(schedule->delivery, bucket, worker->number);
     pail_meter_restart(&thread->worker.meter);
     double start = thread->worker.meter.lap_start;
-    if (!(pipeline->ray_camera ? trace_tile : hide_tile)(worker, bucket))
+    bool restored = restore_tile(worker, bucket);
+    if (!restored && !sample_tile(worker, bucket))
         return;
     if (pipeline->profile)
         pail_profile_end_tile(pipeline->profile, thread->worker.meter.profiler, bucket);
-    pail_outputs_to_world(pipeline->frame, &thread->film, pail_tiling_tile(pipeline->tiling, bucket));
     pail_meter_lap(&thread->worker.meter, PAIL_STAGE_FILTER, NULL);
 
-    bool has_occlusion = context->job->record_overlays && !schedule->pass->play && !pipeline->ray_camera;
+    bool has_occlusion =
+        context->job->record_overlays && !schedule->pass->play && !pipeline->ray_camera && !restored;
     PailTileRecord *record =
         pail_tile_record_new(pipeline->tiling, bucket, has_occlusion ? &thread->hider : NULL);
     record->bucket.thread = worker->number;
@@ -292,7 +338,11 @@ static void run_round(Schedule *schedule, int samples, bool rough)
     schedule->overlap = pail_overlap_cache_new(tiling, listener, context->user);
     schedule->records = g_new0(PailTileRecord *, tiling->count);
     schedule->queue = pail_bucket_queue_new(tiling->columns, tiling->rows, pipeline->thread_count);
+    if (context->job->checkpoint && !schedule->pass->collect && !pipeline->frame->options.depth_only)
+        schedule->checkpoint =
+            pail_frame_checkpoint_new(pipeline, filtered_pixel_floats(schedule), schedule->sample_counts);
     pail_pool_run(pipeline->thread_count, pipeline->thread_count, work, schedule);
+    g_clear_pointer(&schedule->checkpoint, pail_frame_checkpoint_finish);
     schedule->strips = pail_overlap_cache_usage(schedule->overlap);
     for (int bucket = 0; bucket < tiling->count; bucket++)
         g_free(schedule->records[bucket]);

@@ -19,7 +19,9 @@ static bool replay_or_render(PailViewport *viewport, PailPass pass)
     }
 
     const PailOptions *options = &viewport->frame->options;
-    bool keeps = viewport->keeps && !options->depth_only && options->hider == PAIL_HIDER_REYES;
+    /* A frame that goes on from a checkpoint does not see all its tiles. */
+    bool keeps = viewport->keeps && !options->depth_only && options->hider == PAIL_HIDER_REYES &&
+                 !viewport->scene->context->job->checkpoint;
     PailPipelineSettings settings = {.crop = pail_delivery_region(viewport->frame, &pass),
                                      .threads = pail_context_threads(viewport->scene->context),
                                      .keep_grids = keeps,

@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <gmodule.h>
+#include <pail/checkpoint.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -126,6 +127,9 @@ void pail_run_program(PailInterpreter *in, const char *command, const char *data
         pail_interpret_all(in, program->parser);
     in->reporter.where = where;
     bool died = pail_rib_parser_has_ended(program->parser);
+    /* A signal to the whole job may reach the program before it cancels the render. */
+    if (died && reader->job->checkpoint)
+        reader->job->checkpoint->stop_keeping(reader->job->checkpoint->user);
     if (died && !in->reporter.stopped && !pail_scene_reader_is_cancelled(reader))
         pail_reporter_warning(&in->reporter, "\"%s\" ended without closing its answer with byte 255",
                               command);

@@ -3,6 +3,7 @@
 
 #include "base/const.h"
 
+#include <pail/checkpoint.h>
 #include <string.h>
 
 enum { LIST_BESIDE = PAIL_SEARCH_RESOURCE + 1, LIST_COUNT, MAX_BESIDE = 32, MAX_FOLDERS = 256 };
@@ -15,6 +16,7 @@ struct PailSearchPaths {
 struct PailFiles {
     char *directory; /* absolute, or NULL */
     const char *output_folder;
+    const PailCheckpoint *checkpoint; /* or NULL */
     const PailFileListener *listener;
     GMutex lock;
     GHashTable *all_paths; /* one of each, so that they compare as pointers */
@@ -36,6 +38,7 @@ PailFiles *pail_files_new(const PailJob *job, const PailFileListener *listener)
     PailFiles *files = g_new0(PailFiles, 1);
     files->directory = job->directory ? g_canonicalize_filename(job->directory, NULL) : NULL;
     files->output_folder = job->output_folder;
+    files->checkpoint = job->checkpoint;
     files->listener = listener;
     g_mutex_init(&files->lock);
     files->all_paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)paths_free);
@@ -309,7 +312,11 @@ static char *try_path(PailFiles *files, const char *path)
     if (files->output_folder && g_file_test(place, G_FILE_TEST_IS_REGULAR) &&
         !(is_among(files, files->coming, place) && g_file_test(path, G_FILE_TEST_IS_REGULAR)))
         return g_steal_pointer(&place);
-    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_strdup(path) : NULL;
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return g_strdup(path);
+    if (files->checkpoint)
+        files->checkpoint->file_missed(files->checkpoint->user, path);
+    return NULL;
 }
 
 static char *try_outputs(const PailSearchPaths *paths, const char *name)

@@ -2,12 +2,15 @@
 #include "tools/command_line.h"
 
 #include "base/const.h"
+#include "color/ocio.h"
 #include "host/guard.h"
 
+#include <errno.h>
+#include <glib/gstdio.h>
 #include <math.h>
 #include <string.h>
 
-enum { MAX_THREADS = 1024, MAX_BUCKET_SIZE = 1024 };
+enum { MAX_THREADS = 1024, MAX_BUCKET_SIZE = 1024, DEFAULT_CHECKPOINT_SECONDS = 60 };
 
 static char *keep(PailCommandLine *options, const char *text)
 {
@@ -30,6 +33,14 @@ static bool read_integer(const char *text, int min, int max, int *result)
     bool valid = g_ascii_string_to_signed(bare, 10, min, max, &number, NULL);
     *result = (int)number;
     return valid;
+}
+
+static bool read_number(const char *text, float *result)
+{
+    g_autofree char *bare = g_strstrip(g_strdup(text));
+    char *end = NULL;
+    *result = (float)g_ascii_strtod(bare, &end);
+    return end != bare && *end == '\0' && isfinite(*result);
 }
 
 /* The index of `value` among `choices`, which are separated by bars; or -1. */
@@ -113,19 +124,9 @@ static gboolean set_seed(const char *option, const char *value, void *user, GErr
 static gboolean set_noise_threshold(const char *option, const char *value, void *user, GError **error)
 {
     PailJob *job = &((PailCommandLine *)user)->job;
-    g_autofree char *bare = g_strstrip(g_strdup(value));
-    char *end = NULL;
-    job->noise_threshold = (float)g_ascii_strtod(bare, &end);
     job->has_noise_threshold =
-        end != bare && *end == '\0' && job->noise_threshold >= 0 && job->noise_threshold <= 1;
+        read_number(value, &job->noise_threshold) && job->noise_threshold >= 0 && job->noise_threshold <= 1;
     return job->has_noise_threshold || refuse(option, value, "a number from 0 to 1, such as 0.01", error);
-}
-
-static bool read_number(const char *text, float *result)
-{
-    char *end = NULL;
-    *result = (float)g_ascii_strtod(text, &end);
-    return end != text && *end == '\0' && isfinite(*result);
 }
 
 static gboolean set_view_exposure(const char *option, const char *value, void *user, GError **error)
@@ -139,6 +140,14 @@ static gboolean set_view_gamma(const char *option, const char *value, void *user
 {
     float *gamma = &((PailCommandLine *)user)->routing.view_transform.gamma;
     return (read_number(value, gamma) && *gamma > 0) || refuse(option, value, "a number above 0", error);
+}
+
+static gboolean set_checkpoint_interval(const char *option, const char *value, void *user, GError **error)
+{
+    float seconds = 0;
+    bool valid = read_number(value, &seconds) && seconds >= 0;
+    ((PailCommandLine *)user)->routing.checkpoint.interval = seconds;
+    return valid || refuse(option, value, "a number of seconds", error);
 }
 
 static gboolean set_view_name(const char *option, const char *value, void *user, G_GNUC_UNUSED GError **error)
@@ -166,7 +175,7 @@ static gboolean set_crop(const char *option, const char *value, void *user, GErr
     float edges[4] = {0};
     bool valid = g_strv_length(parts) == G_N_ELEMENTS(edges);
     for (size_t i = 0; valid && i < G_N_ELEMENTS(edges); i++) {
-        valid = read_number(g_strstrip(parts[i]), &edges[i]) && edges[i] >= 0 && edges[i] <= 1;
+        valid = read_number(parts[i], &edges[i]) && edges[i] >= 0 && edges[i] <= 1;
     }
     ((PailCommandLine *)user)->job.crop =
         (PailArea){.x0 = edges[0], .x1 = edges[1], .y0 = edges[2], .y1 = edges[3]};
@@ -270,21 +279,22 @@ static GStrv translate_prman(PailCommandLine *options, char **arguments, GError 
 
 /* ---- The table */
 
+/* What GOption stores by itself, in its own types. */
 typedef struct {
     gboolean unbiased, denoise, allow_programs, overwrite, view, progress, version, list_plugins;
-    char *output, *output_folder;
+    char *output, *output_folder, *checkpoint_folder;
     char **files;
-} Plain;
+} RawOptions;
 
-static bool parse(PailCommandLine *options, Plain *plain, GStrv *arguments, GError **error)
+static bool parse(PailCommandLine *options, RawOptions *raw, GStrv *arguments, GError **error)
 {
     const GOptionArg call = G_OPTION_ARG_CALLBACK, path = G_OPTION_ARG_FILENAME, flag = G_OPTION_ARG_NONE;
     const GOptionEntry entries[] = {
-        {"output", 'o', 0, path, &plain->output, "Write the main colour display here (.tif, .exr or .png)",
+        {"output", 'o', 0, path, &raw->output, "Write the main colour display here (.tif, .exr or .png)",
          "FILE"},
-        {"output-folder", 0, 0, path, &plain->output_folder, "Put all that the scene itself writes here",
+        {"output-folder", 0, 0, path, &raw->output_folder, "Put all that the scene itself writes here",
          "DIR"},
-        {"overwrite", 0, 0, flag, &plain->overwrite, "Let the scene replace any file that it does not read",
+        {"overwrite", 0, 0, flag, &raw->overwrite, "Let the scene replace any file that it does not read",
          NULL},
         {"depth", 0, 0, call, set_depth, "Bits per channel of the main colour display", DEPTHS},
         {"view-transform", 0, 0, call, set_view_name,
@@ -303,26 +313,30 @@ static bool parse(PailCommandLine *options, Plain *plain, GStrv *arguments, GErr
         {"seed", 0, 0, call, set_seed, "Gives other noise", "N"},
         {"noise-threshold", 0, 0, call, set_noise_threshold,
          "A pixel stops taking samples at this noise; 0 for never", "X"},
-        {"unbiased", 0, 0, flag, &plain->unbiased,
+        {"unbiased", 0, 0, flag, &raw->unbiased,
          "No radiance cache, adaptive sampling, or default clamp and blur", NULL},
-        {"denoise", 0, 0, flag, &plain->denoise, "Remove the noise from the finished picture", NULL},
+        {"denoise", 0, 0, flag, &raw->denoise, "Remove the noise from the finished picture", NULL},
         {"threads", 't', 0, call, set_threads, "Number of threads (default: all processors)", "N"},
         {"bucket-size", 0, 0, call, set_bucket_size, "Side of a bucket in pixels", "N"},
         {"bucket-order", 0, 0, call, set_order, "Order of the buckets", ORDERS},
         {"accelerator", 0, 0, call, set_accelerator, "What finds the hits of rays", ACCELERATORS},
         {"memory", 0, 0, call, set_memory, "Budget for cached geometry and textures, such as 512M", "SIZE"},
-        {"allow-programs", 0, 0, flag, &plain->allow_programs, "Let the scene run programs and load code",
+        {"allow-programs", 0, 0, flag, &raw->allow_programs, "Let the scene run programs and load code",
          NULL},
         {"edits", 0, 0, path, &options->edits_path, "Apply these edits to the last frame", "FILE"},
+        {"checkpoint", 0, 0, path, &raw->checkpoint_folder, "Keep finished work here, and go on from it",
+         "DIR"},
+        {"checkpoint-interval", 0, 0, call, set_checkpoint_interval, "Time between checkpoints (default: 60)",
+         "SECONDS"},
         {"stats", 0, 0, path, &options->statistics_path, "Write statistics as JSON", "FILE"},
-        {"view", 0, 0, flag, &plain->view, "Also show the picture in the viewer", NULL},
+        {"view", 0, 0, flag, &raw->view, "Also show the picture in the viewer", NULL},
         {"serve", 0, 0, call, set_service, "Render for another program, which shares the file of --output",
          SERVICES},
-        {"progress", 0, 0, flag, &plain->progress, "Print lines of \"R90000 NN%\"", NULL},
+        {"progress", 0, 0, flag, &raw->progress, "Print lines of \"R90000 NN%\"", NULL},
         {"directory", 'C', 0, path, &options->working_folder, "Change to this folder first", "DIR"},
-        {"list-plugins", 0, 0, flag, &plain->list_plugins, "List plugins, and missing optional parts", NULL},
-        {"version", 0, 0, flag, &plain->version, "Print the version", NULL},
-        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &plain->files, NULL, "[FILE...]"},
+        {"list-plugins", 0, 0, flag, &raw->list_plugins, "List plugins, and missing optional parts", NULL},
+        {"version", 0, 0, flag, &raw->version, "Print the version", NULL},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &raw->files, NULL, "[FILE...]"},
         G_OPTION_ENTRY_NULL,
     };
     GOptionGroup *group = g_option_group_new("pail", "", "", options, NULL);
@@ -364,49 +378,56 @@ bool pail_command_line_parse(PailCommandLine *options, char **arguments, GError 
 {
     *options = (PailCommandLine){
         .job.size = sizeof options->job,
-        .routing.size = sizeof options->routing,
+        .routing = {.size = sizeof options->routing, .checkpoint.interval = DEFAULT_CHECKPOINT_SECONDS},
         .frames = g_array_new(false, false, sizeof(int)),
         .memory = g_ptr_array_new_with_free_func(g_free),
     };
-    Plain plain = {0};
+    RawOptions raw = {0};
     g_auto(GStrv) translated = translate_prman(options, arguments, error);
-    if (!translated || !parse(options, &plain, &translated, error))
+    if (!translated || !parse(options, &raw, &translated, error))
         return false;
 
-    g_ptr_array_add(options->memory, plain.output);
-    g_ptr_array_add(options->memory, plain.output_folder);
-    options->job.output_folder = plain.output_folder;
-    options->job.files = keep_files(options, plain.files);
+    g_ptr_array_add(options->memory, raw.output);
+    g_ptr_array_add(options->memory, raw.output_folder);
+    g_ptr_array_add(options->memory, raw.checkpoint_folder);
+    options->job.output_folder = raw.output_folder;
+    options->routing.checkpoint.folder = raw.checkpoint_folder;
+    options->job.files = keep_files(options, raw.files);
     options->job.frames = (const int *)(void *)options->frames->data;
     options->job.frame_range_count = (int)options->frames->len / 2;
-    options->job.unbiased = plain.unbiased;
-    options->job.denoise = plain.denoise;
-    options->job.allow_programs = plain.allow_programs;
+    options->job.unbiased = raw.unbiased;
+    options->job.denoise = raw.denoise;
+    options->job.allow_programs = raw.allow_programs;
     options->job.interactive = options->edits_path != NULL;
-    options->routing.output = plain.output;
-    options->routing.view |= plain.view;
+    options->routing.output = raw.output;
+    options->routing.view |= raw.view;
     options->routing.skip_statistics = options->statistics_path == NULL;
     options->routing.statistics = options->statistics_path;
-    options->routing.overwrite = plain.overwrite;
+    options->routing.overwrite = raw.overwrite;
     options->sources[0] = options->edits_path;
     options->routing.sources = options->sources;
     options->routing.route_edits = true;
     options->routing.keep_partial = true;
-    if (plain.progress)
+    if (raw.progress)
         options->progress_stream = stderr;
-    options->show_version = plain.version;
-    options->list_plugins = plain.list_plugins;
-    if (options->serve && (!plain.output || !plain.files || options->edits_path || options->statistics_path ||
+    options->show_version = raw.version;
+    options->list_plugins = raw.list_plugins;
+    if (options->serve && (!raw.output || !raw.files || options->edits_path || options->statistics_path ||
                            options->routing.view)) {
         g_set_error(
             error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
             "--serve needs --output and a scene's file, and cannot go with --edits, --stats or --view");
         return false;
     }
-    if (plain.output && g_strcmp0(plain.output, options->statistics_path) == 0 &&
-        !g_str_equal(plain.output, "/dev/null"))
-        return refuse("--stats", plain.output, "another file than that of --output", error);
-    return check_target("--output", plain.output, options->job.files, error) &&
+    if (raw.checkpoint_folder && (options->serve || options->routing.view)) {
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
+                    "--checkpoint cannot go with --serve or --view");
+        return false;
+    }
+    if (raw.output && g_strcmp0(raw.output, options->statistics_path) == 0 &&
+        !g_str_equal(raw.output, "/dev/null"))
+        return refuse("--stats", raw.output, "another file than that of --output", error);
+    return check_target("--output", raw.output, options->job.files, error) &&
            check_target("--stats", options->statistics_path, options->job.files, error);
 }
 
@@ -418,6 +439,17 @@ void pail_command_line_clear(PailCommandLine *options)
     g_free(options->edits_path);
     g_free(options->working_folder);
     g_free(options->ocio_config);
+}
+
+bool pail_command_line_enter(const PailCommandLine *options, const char *folder, GError **error)
+{
+    if (folder && g_chdir(folder) != 0) {
+        g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(errno),
+                    "cannot change to the folder \"%s\": %s", folder, g_strerror(errno));
+        return false;
+    }
+    pail_ocio_choose_config(options->ocio_config);
+    return true;
 }
 
 char *pail_read_edits(const char *path, GError **error)

@@ -3,8 +3,11 @@
 
 #include <pail/host.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-typedef enum { PAIL_SERVE_NOT, PAIL_SERVE_STILL, PAIL_SERVE_EXACT, PAIL_SERVE_PROGRESSIVE } PailServeMode;
+enum { PAIL_EXIT_USAGE = 2 };
+
+typedef enum { PAIL_SERVE_NONE, PAIL_SERVE_STILL, PAIL_SERVE_EXACT, PAIL_SERVE_PROGRESSIVE } PailServeMode;
 
 typedef struct {
     PailJob job;
@@ -27,6 +30,10 @@ typedef struct {
 bool pail_command_line_parse(PailCommandLine *options, char **arguments, GError **error);
 void pail_command_line_clear(PailCommandLine *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PailCommandLine, pail_command_line_clear)
+
+/* Changes to `folder` unless that is NULL, and chooses the OpenColorIO config. Call it before there are
+ * threads. */
+bool pail_command_line_enter(const PailCommandLine *options, const char *folder, GError **error);
 
 /* The text of the file that --edits names, to be freed. */
 char *pail_read_edits(const char *path, GError **error);

@@ -13,7 +13,7 @@ enum { RESERVE = 32 << 20, HUGE_PAGE = 2 << 20, PAGES_AHEAD = 2 };
 enum { PAUSE_MICROSECONDS = 300, MOST_LOOKS = 2000 };
 
 static uintptr_t reserve;
-static atomic_bool is_clearing;
+static atomic_bool is_prefaulting;
 
 void pail_heap_reserve(void)
 {
@@ -28,15 +28,15 @@ void pail_heap_reserve(void)
 
 /* Populating a page changes none of its bytes, whoever uses it. The farthest new page comes first, since the
  * reader is at work on the nearest. */
-static void *clear_ahead(G_GNUC_UNUSED void *nothing)
+static void *prefault_ahead(G_GNUC_UNUSED void *nothing)
 {
     const int page_count = RESERVE / HUGE_PAGE;
     const uintptr_t first = reserve & -(uintptr_t)HUGE_PAGE;
-    for (int look = 0, done = 1; look < MOST_LOOKS && done < page_count && atomic_load(&is_clearing);
+    for (int look = 0, done = 1; look < MOST_LOOKS && done < page_count && atomic_load(&is_prefaulting);
          look++) {
         const int unused = (int)(MIN(mallinfo2().keepcost, (size_t)RESERVE) / HUGE_PAGE);
         const int wanted = MIN(page_count - unused + PAGES_AHEAD, page_count);
-        for (int page = wanted - 1; page >= done && atomic_load(&is_clearing); page--)
+        for (int page = wanted - 1; page >= done && atomic_load(&is_prefaulting); page--)
             if (madvise((void *)(first + (uintptr_t)page * HUGE_PAGE), HUGE_PAGE, MADV_POPULATE_WRITE) != 0)
                 return NULL;
         done = MAX(done, wanted);
@@ -45,15 +45,15 @@ static void *clear_ahead(G_GNUC_UNUSED void *nothing)
     return NULL;
 }
 
-void pail_heap_start_clearing(void)
+void pail_heap_start_prefaulting(void)
 {
-    atomic_store(&is_clearing, true);
-    GThread *thread = g_thread_try_new("pail-heap", clear_ahead, NULL, NULL);
+    atomic_store(&is_prefaulting, true);
+    GThread *thread = g_thread_try_new("pail-heap", prefault_ahead, NULL, NULL);
     if (thread)
         g_thread_unref(thread);
 }
 
-void pail_heap_stop_clearing(void)
+void pail_heap_stop_prefaulting(void)
 {
-    atomic_store(&is_clearing, false);
+    atomic_store(&is_prefaulting, false);
 }

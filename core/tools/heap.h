@@ -6,7 +6,7 @@
  * only for the next bucket to have the kernel clear them again. This reserves its start in huge pages. */
 void pail_heap_reserve(void);
 
-/* From one call to the other, a thread has the reserve's pages cleared just before they are needed. Stopping
+/* From one call to the other, a thread faults the reserve's pages in just before they are needed. Stopping
  * again does nothing. */
-void pail_heap_start_clearing(void);
-void pail_heap_stop_clearing(void);
+void pail_heap_start_prefaulting(void);
+void pail_heap_stop_prefaulting(void);

@@ -1,5 +1,5 @@
-pail_program = executable('pail', 'pail.c', 'pail_console.c', 'command_line.c', 'pail_signals.c',
-  'pail_server.c', 'heap.c', 'out_of_memory.c',
+pail_program = executable('pail', 'pail.c', 'console.c', 'command_line.c', 'signals.c',
+  'server.c', 'heap.c', 'out_of_memory.c',
   include_directories: core_include,
   dependencies: [libpail, dependency('threads')],
   install: true,
@@ -13,10 +13,10 @@ pail_texture = executable('pail-texture', 'pail-texture.c',
 pail_shader = executable('pail-shader', 'pail-shader.c', dependencies: [core, rib_writer, json_glib], install: true)
 
 # Links the core only to read scenes while it plans; its tasks render through libpail.
-pail_farm = executable('pail-farm', 'pail-farm.c', 'pail_console.c', 'command_line.c',
-  'farm/dispatch.c', 'farm/frame_copy.c', 'farm/outputs.c', 'farm/plan.c', 'farm/planner.c', 'farm/receipt.c', 'farm/scratch.c',
-  'farm/slurm.c', 'farm/survey.c', 'farm/task.c', 'farm/walk.c',
-  dependencies: [core, guard, libpail],
+pail_farm = executable('pail-farm', 'pail-farm.c', 'console.c', 'command_line.c', 'out_of_memory.c', 'signals.c',
+  'farm/dispatch.c', 'farm/frame_copy.c', 'farm/outputs.c', 'farm/picture_job.c', 'farm/plan.c', 'farm/planner.c',
+  'farm/receipt.c', 'farm/slurm.c', 'farm/survey.c', 'farm/task.c',
+  dependencies: [core, guard, libpail, dependency('threads')],
   install: true,
   install_rpath: program_rpath,
 )

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* Made beforehand, while there is memory. */
-static char farewell[128];
+static char message_line[128];
 
 static void give_up(void)
 {
@@ -16,7 +16,7 @@ static void give_up(void)
     static atomic_flag leaving = ATOMIC_FLAG_INIT;
     while (atomic_flag_test_and_set(&leaving))
         pause();
-    G_GNUC_UNUSED ssize_t written = write(STDERR_FILENO, farewell, strlen(farewell));
+    G_GNUC_UNUSED ssize_t written = write(STDERR_FILENO, message_line, strlen(message_line));
     _exit(1);
 }
 
@@ -36,7 +36,7 @@ static void on_abort(G_GNUC_UNUSED int number)
 
 void pail_exit_when_out_of_memory(const char *program)
 {
-    g_snprintf(farewell, sizeof farewell, "%s: error: out of memory\n", program);
+    g_snprintf(message_line, sizeof message_line, "%s: error: out of memory\n", program);
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION, on_glib_error,
                       NULL);
     sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_abort, .sa_flags = SA_RESETHAND}, NULL);

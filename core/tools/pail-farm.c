@@ -1,17 +1,14 @@
 /* pail-farm: renders frames or tiles as Slurm jobs, or on this machine. The jobs run this program too. */
-#include <errno.h>
-#include <glib/gstdio.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "color/ocio.h"
 #include "host/view_transform.h"
 #include "tools/farm/dispatch.h"
 #include "tools/farm/planner.h"
-#include "tools/farm/slurm.h"
+#include "tools/out_of_memory.h"
+#include "tools/signals.h"
 
-enum { STATUS_FINE, STATUS_ERROR, STATUS_USAGE };
 enum { MAX_TILES_PER_SIDE = 256 };
 
 typedef struct {
@@ -41,6 +38,17 @@ static gboolean set_tiles(const char *option, const char *value, void *user, GEr
     return valid;
 }
 
+static gboolean set_max_running(const char *option, const char *value, void *user, GError **error)
+{
+    guint64 count = 0;
+    bool valid = g_ascii_string_to_unsigned(value, 10, 1, G_MAXINT, &count, NULL);
+    ((Command *)user)->how.slurm.max_running = (int)count;
+    if (!valid)
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                    "%s needs a number of tasks, 1 or more, not \"%s\"", option, value);
+    return valid;
+}
+
 /* Leaves the options of `pail`, and the scenes, in `arguments`. */
 static bool parse(Command *command, GStrv *arguments, GError **error)
 {
@@ -48,11 +56,13 @@ static bool parse(Command *command, GStrv *arguments, GError **error)
     const GOptionFlags hidden = G_OPTION_FLAG_HIDDEN;
     const GOptionEntry entries[] = {
         {"tiles", 0, 0, G_OPTION_ARG_CALLBACK, set_tiles, "Cut each picture into tiles", "COLUMNSxROWS"},
-        {"sbatch", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &command->how.sbatch_options,
+        {"max-running", 0, 0, G_OPTION_ARG_CALLBACK, set_max_running, "Run at most this many tasks at once",
+         "N"},
+        {"sbatch", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &command->how.slurm.sbatch_options,
          "Pass this to sbatch, as in --sbatch=--partition=render", "OPTION"},
-        {"work-folder", 0, 0, path, &command->work_folder, "For tiles, receipts and logs (pail-farm.work)",
+        {"work-folder", 0, 0, path, &command->work_folder, "For tiles, checkpoints and logs (pail-farm.work)",
          "DIR"},
-        {"dry-run", 0, 0, flag, &command->how.dry_run, "Only print the job scripts", NULL},
+        {"dry-run", 0, 0, flag, &command->how.slurm.dry_run, "Only print the job scripts", NULL},
         {"local", 0, 0, flag, &command->how.local, "Render on this machine even if there is Slurm", NULL},
         {"no-wait", 0, 0, flag, &command->how.no_wait, "Return once the jobs are submitted", NULL},
         {"version", 0, 0, flag, &command->version, "Print the version", NULL},
@@ -72,36 +82,28 @@ static bool parse(Command *command, GStrv *arguments, GError **error)
     g_option_context_set_description(
         context, "The options of pail work too, such as --frames, --edits and --threads.\n");
     return g_option_context_parse_strv(context, arguments, error) &&
-           pail_slurm_check_options(command->how.sbatch_options, error);
-}
-
-static bool enter(const char *folder, const PailCommandLine *options, GError **error)
-{
-    if (!folder || g_chdir(folder) == 0) {
-        pail_ocio_choose_config(options->ocio_config);
-        return true;
-    }
-    g_set_error(error, PAIL_FARM_ERROR, 0, "cannot change to the folder \"%s\": %s", folder,
-                g_strerror(errno));
-    return false;
+           pail_slurm_check_options(command->how.slurm.sbatch_options, error);
 }
 
 static bool run_job(PailHost *host, const Command *command, GError **error)
 {
     g_autoptr(PailFarmPlan) plan = pail_farm_plan_load(command->plan_path, error);
-    if (!plan || !enter(plan->directory, &plan->options, error))
+    if (!plan || !pail_command_line_enter(&plan->options, plan->directory, error))
         return false;
     const char *granted = g_getenv("SLURM_CPUS_ON_NODE");
     if (plan->options.job.threads == 0 && granted)
         plan->options.job.threads = (int)strtol(granted, NULL, 10);
-    return command->stitch ? pail_farm_run_stitching(host, plan)
-                           : pail_farm_run_tasks(host, plan, command->task, MAX(command->stride, 1));
+    pail_signals_start(true);
+    bool fine = command->stitch ? pail_farm_run_stitching(host, plan)
+                                : pail_farm_run_tasks(host, plan, command->task, MAX(command->stride, 1));
+    pail_signals_finish();
+    return fine;
 }
 
 static bool start(PailHost *host, const Command *command, char **arguments, GError **error)
 {
     g_autoptr(PailFarmPlan) plan = pail_farm_plan_new(arguments, error);
-    if (!plan || !enter(plan->options.working_folder, &plan->options, error))
+    if (!plan || !pail_command_line_enter(&plan->options, plan->options.working_folder, error))
         return false;
     if (!pail_view_transform_check_overrides(&plan->options.routing.view_transform, error))
         return false;
@@ -116,6 +118,7 @@ static bool start(PailHost *host, const Command *command, char **arguments, GErr
 int main(G_GNUC_UNUSED int argc, char **argv)
 {
     setlocale(LC_CTYPE, "");
+    pail_exit_when_out_of_memory("pail-farm");
     g_autoptr(PailHost) host = pail_host_new();
     g_auto(GStrv) arguments = g_strdupv(argv);
     g_autoptr(GError) error = NULL;
@@ -125,10 +128,10 @@ int main(G_GNUC_UNUSED int argc, char **argv)
         puts("pail-farm " PAIL_VERSION);
     else if (fine)
         fine = command.plan_path ? run_job(host, &command, &error) : start(host, &command, arguments, &error);
-    g_strfreev(command.how.sbatch_options);
+    g_strfreev(command.how.slurm.sbatch_options);
     g_free(command.work_folder);
     g_free(command.plan_path);
     if (error)
         fprintf(stderr, "pail-farm: error: %s\n", error->message);
-    return fine ? STATUS_FINE : error && error->domain == G_OPTION_ERROR ? STATUS_USAGE : STATUS_ERROR;
+    return fine ? EXIT_SUCCESS : error && error->domain == G_OPTION_ERROR ? PAIL_EXIT_USAGE : EXIT_FAILURE;
 }

@@ -1,19 +1,14 @@
 /* pail: renders scenes from the command line. */
-#include <errno.h>
-#include <glib/gstdio.h>
 #include <locale.h>
 #include <stdio.h>
-#include <string.h>
+#include <unistd.h>
 
-#include "color/ocio.h"
 #include "tools/command_line.h"
+#include "tools/console.h"
 #include "tools/heap.h"
 #include "tools/out_of_memory.h"
-#include "tools/pail_console.h"
-#include "tools/pail_server.h"
-#include "tools/pail_signals.h"
-
-enum { STATUS_FINE, STATUS_ERROR, STATUS_USAGE };
+#include "tools/server.h"
+#include "tools/signals.h"
 
 G_GNUC_PRINTF(1, 2) static bool fail(const char *format, ...)
 {
@@ -47,7 +42,7 @@ static bool apply_edits(PailRender *render, const PailCommandLine *options, cons
 /* From here on, every thread has work. */
 static bool begin_frame(void *console, const PailFrameInfo *frame)
 {
-    pail_heap_stop_clearing();
+    pail_heap_stop_prefaulting();
     return pail_console_observer.frame_begin(console, frame);
 }
 
@@ -63,12 +58,13 @@ static bool render_files(PailHost *host, const PailCommandLine *options)
     PailObserver observer = pail_console_observer;
     observer.frame_begin = begin_frame;
     if ((options->job.threads > 0 ? options->job.threads : (int)g_get_num_processors()) > 1)
-        pail_heap_start_clearing();
+        pail_heap_start_prefaulting();
     g_autoptr(PailRender) render =
         pail_render_new(host, &options->job, &options->routing, &observer, &console, &error);
     if (!render)
         return fail("%s", error->message);
 
+    pail_signals_start(options->routing.checkpoint.folder != NULL);
     pail_signals_watch(render);
     bool fine = pail_render_run(render);
     if (edits && !pail_signals_interrupted())
@@ -76,7 +72,7 @@ static bool render_files(PailHost *host, const PailCommandLine *options)
     if (fine && options->job.frame_range_count > 0 && console.frame_count == 0 && !pail_signals_interrupted())
         fine = fail("the scene has none of the frames that --frames names");
     fine &= pail_render_save_statistics(render);
-    pail_signals_forget_render();
+    pail_signals_forget(render);
     return fine;
 }
 
@@ -84,7 +80,7 @@ static int usage_error(const char *cause)
 {
     fail("%s", cause);
     fputs("Try \"pail --help\".\n", stderr);
-    return STATUS_USAGE;
+    return PAIL_EXIT_USAGE;
 }
 
 int main(G_GNUC_UNUSED int argc, char **argv)
@@ -98,28 +94,27 @@ int main(G_GNUC_UNUSED int argc, char **argv)
         return usage_error(error->message);
     if (options.show_version) {
         puts("pail " PAIL_VERSION);
-        return STATUS_FINE;
+        return EXIT_SUCCESS;
     }
 
     g_autoptr(PailHost) host = pail_host_new();
     if (options.list_plugins) {
         list_plugins(host);
-        return STATUS_FINE;
+        return EXIT_SUCCESS;
     }
     if (!options.job.files && isatty(STDIN_FILENO))
         return usage_error("no scene was named, and standard input is a terminal");
-    if (options.working_folder && g_chdir(options.working_folder) != 0) {
-        fail("cannot change to the folder \"%s\": %s", options.working_folder, g_strerror(errno));
-        return STATUS_ERROR;
+    if (!pail_command_line_enter(&options, options.working_folder, &error)) {
+        fail("%s", error->message);
+        return EXIT_FAILURE;
     }
-    pail_ocio_choose_config(options.ocio_config);
     if (options.serve) {
         bool served = pail_serve(host, &options, &error);
         if (error)
             fail("%s", error->message);
-        return served ? STATUS_FINE : STATUS_ERROR;
+        return served ? EXIT_SUCCESS : EXIT_FAILURE;
     }
     bool fine = render_files(host, &options);
     pail_signals_finish();
-    return fine ? STATUS_FINE : STATUS_ERROR;
+    return fine ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,6 +1,6 @@
 # Built even without the libraries, so that a model gets one clear error and is not read as RIB.
 import_plugin = shared_module('pail-renderer-import', 'plugin.c', 'converter.c',
-  dependencies: [libpail, gio],
+  dependencies: [guard, libpail, gio],
   gnu_symbol_visibility: 'hidden',
   name_prefix: '',
   install: true,

@@ -1,15 +1,14 @@
 /* A renderer for model files: it converts the first file to RIB in a temporary folder, and leaves everything
  * else to a session of the RIB renderer. */
-#include <ftw.h>
 #include <pail/host.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "converter.h"
+#include "host/temporary_folder.h"
 
 struct PailSession {
     ImportConverter converter;
-    char *folder; /* temporary */
+    PailTemporaryFolder *folder;
     const char *model;
     GStrv files;
     PailJob job; /* with the RIB in place of the model */
@@ -21,7 +20,7 @@ struct PailSession {
 
 static bool is_temporary(const PailSession *session, const char *path)
 {
-    return path && g_str_has_prefix(path, session->folder);
+    return path && g_str_has_prefix(path, session->folder->path);
 }
 
 #define RELAY(session, callback, ...)                                                                        \
@@ -97,21 +96,13 @@ static const PailObserver relay = {
 
 /* ---- The session */
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int kind,
-                        G_GNUC_UNUSED struct FTW *place)
-{
-    return remove(path);
-}
-
 static void session_close(PailSession *session)
 {
     if (session->inner)
         session->rib->close(session->inner);
-    if (session->folder)
-        nftw(session->folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    g_clear_pointer(&session->folder, pail_temporary_folder_free);
     g_object_unref(session->converter.cancellable);
     g_strfreev(session->files);
-    g_free(session->folder);
     g_free(session);
 }
 
@@ -123,7 +114,7 @@ static PailSession *session_open(const PailJob *job, const PailObserver *observe
     g_autoptr(PailHost) host = pail_host_new();
     g_autoptr(GError) error = NULL;
     session->rib = pail_host_find_renderer(host, "-", &error);
-    session->folder = session->rib ? g_dir_make_tmp("pail-import-XXXXXX", &error) : NULL;
+    session->folder = session->rib ? pail_temporary_folder_new(&error) : NULL;
     if (!session->folder) {
         observer->diagnostic(user, &(PailDiagnostic){PAIL_SEVERITY_ERROR, session->model, 0, error->message});
         session_close(session);
@@ -131,7 +122,7 @@ static PailSession *session_open(const PailJob *job, const PailObserver *observe
     }
     session->files = g_strdupv((char **)job->files);
     g_free(session->files[0]);
-    session->files[0] = g_build_filename(session->folder, "model.rib", NULL);
+    session->files[0] = g_build_filename(session->folder->path, "model.rib", NULL);
     memcpy(&session->job, job, MIN(job->size, sizeof *job));
     session->job.size = sizeof *job;
     session->job.files = (const char *const *)session->files;

@@ -73,7 +73,8 @@ void cluster_start(const char *folder)
         "AuthInfo=socket=/run/munge.socket,cred_expire=5\n"
         "StateSaveLocation=%s/state\nSlurmdSpoolDir=%s/spool\n"
         "SlurmctldPidFile=/run/slurmctld.pid\nSlurmdPidFile=/run/slurmd.pid\nMailProg=/bin/true\n"
-        "ProctrackType=proctrack/linuxproc\nTaskPlugin=task/none\nMpiDefault=none\nKillWait=1\n"
+        "ProctrackType=proctrack/linuxproc\nTaskPlugin=task/"
+        "none\nMpiDefault=none\nKillWait=10\nMaxArraySize=4\n"
         "SelectType=select/cons_tres\nSelectTypeParameters=CR_CPU\nSlurmdParameters=config_overrides\n"
         "SchedulerParameters=batch_sched_delay=0,sched_interval=1,sched_min_interval=0\n"
         "NodeName=localhost NodeAddr=127.0.0.1 CPUs=4\nPartitionName=render Nodes=localhost Default=YES\n",

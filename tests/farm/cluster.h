@@ -1,4 +1,5 @@
-/* A real Slurm cluster of one node with four processors, which nothing outside the test can reach. */
+/* A real Slurm cluster of one node with four processors, and arrays of at most four, which nothing outside
+ * the test can reach. */
 #pragma once
 
 #include <stdbool.h>

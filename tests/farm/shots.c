@@ -45,6 +45,41 @@ void write_shot(const char *folder, int frame_count, const char *request)
     pail_scratch_write(folder, SHOT, rib->str);
 }
 
+void write_stoppable_shot(const char *folder)
+{
+    pail_scratch_write(folder, "stop.sh", "while read -r line; do eval \"${STOP:-printf '\\377'}\"; done\n");
+    write_shot(folder, 1, "Procedural \"RunProgram\" [\"/bin/sh stop.sh\" \"\"] [-1.2 -1 -1.4 -1.3 -1 -.9]");
+}
+
+void write_counting_hook(const char *folder, const char *prelude)
+{
+    g_autofree char *text = g_strconcat(prelude,
+                                        "mkdir -p running; touch running/$$\n"
+                                        "for try in $(seq 600); do\n"
+                                        "    sleep 0.2; touch at-once-$(ls running | wc -l)\n"
+                                        "    [ ! -e at-once-2 ] || break\n"
+                                        "done\n"
+                                        "rm running/$$\n",
+                                        NULL);
+    pail_scratch_write(folder, "hook.sh", text);
+}
+
+void assert_two_ran_at_once(const char *folder)
+{
+    g_autofree char *names = pail_scratch_list(folder);
+    pail_assert_contains(names, "at-once-2");
+    g_assert_false(g_regex_match_simple("at-once-[3-9]", names, 0, 0));
+}
+
+bool skips_without_importer(void)
+{
+    g_autofree char *importer = g_test_build_filename(G_TEST_BUILT, "plugins", "import", "pail-import", NULL);
+    bool is_absent = !g_file_test(importer, G_FILE_TEST_EXISTS);
+    if (is_absent)
+        g_test_skip("the importer is not built");
+    return is_absent;
+}
+
 void assert_frame_matches(const char *folder, int frame_count, int number)
 {
     g_autoptr(PailScratch) single = pail_scratch_new();

@@ -1,5 +1,6 @@
 /* pail-farm on this machine. No Slurm command is on its PATH, so it talks to no controller. */
 #include <glib/gstdio.h>
+#include <signal.h>
 
 #include "shots.h"
 
@@ -57,7 +58,7 @@ static void test_options_of_pail(void)
     g_assert_true(g_bytes_equal(actual, expected));
 }
 
-/* The shader prints once for each time that its pass is rendered. */
+/* A System request prints once for each time that its pass is rendered. */
 static void test_needless_passes_are_skipped(void)
 {
     g_autoptr(PailScratch) folder = pail_scratch_new();
@@ -138,11 +139,8 @@ static void test_pass_named_in_a_shader(void)
 
 static void test_models(void)
 {
-    g_autofree char *importer = g_test_build_filename(G_TEST_BUILT, "plugins", "import", "pail-import", NULL);
-    if (!g_file_test(importer, G_FILE_TEST_EXISTS)) {
-        g_test_skip("the importer is not built");
+    if (skips_without_importer())
         return;
-    }
     g_autoptr(PailScratch) folder = pail_scratch_new();
     g_autoptr(PailScratch) single = pail_scratch_new();
     for (const char *const *place = (const char *const[]){folder, single, NULL}; *place; place++) {
@@ -192,6 +190,7 @@ static void test_refusals(void)
     assert_farm(folder, 1, "absent.rib", "absent.rib");
     assert_farm(folder, 1, "no colour picture", "--frames", "9", "same.rib");
     assert_farm(folder, 2, "such as 4x3", "--tiles", "0x2", "same.rib");
+    assert_farm(folder, 2, "1 or more", "--max-running", "0", "same.rib");
     assert_farm(folder, 2, "standard input", "-");
     assert_farm(folder, 2, "lose track", "--sbatch=--job-name=mine", "same.rib");
     assert_farm(folder, 2, "--view", "--view", "same.rib");
@@ -207,6 +206,112 @@ static void test_failed_task_keeps_earlier_picture(void)
     assert_frame_matches(folder, 1, 1);
 }
 
+/* A System request stands for a user who saves a file while the farm runs. */
+static void test_changed_input(void)
+{
+    static const struct {
+        const char *tiles, *command, *message;
+    } cases[] = {
+        {"1x1", "[ $1 != 2 ] || echo >>part.rib", "\"part.rib\" has changed under a task"},
+        {"2x1", "[ $1 != 3 ] || echo >>part.rib", "lacks 2 of its 2 tiles, and \"part.rib\" has changed"},
+        {"1x1", "[ $1 != 1 ] || echo Sphere >part.rib", "part.rib:1: error"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(PailScratch) folder = pail_scratch_new();
+        /* The first reading is the planner's. */
+        g_autofree char *hook =
+            g_strconcat("echo x >>readings; set -- $(wc -l <readings)\n", cases[i].command, NULL);
+        pail_scratch_write(folder, "hook.sh", hook);
+        pail_scratch_write(folder, "part.rib", "");
+        pail_scratch_write(folder, "a.rib",
+                           "Format 4 4 1 WorldBegin ReadArchive \"part.rib\" System \"sh hook.sh\" WorldEnd");
+        g_autoptr(PailOutcome) outcome =
+            pail_run(folder, "pail-farm", "--local", "--allow-programs", "--tiles", cases[i].tiles, "a.rib");
+        pail_assert_contains(outcome->errors, cases[i].message);
+        pail_assert_contains(outcome->errors, "\"part.rib\" has changed during the run");
+        g_assert_null(strstr(outcome->errors, "missing"));
+        g_assert_cmpint(outcome->status, ==, 1);
+    }
+}
+
+static void test_max_running(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    write_counting_hook(folder, "[ -d pail-farm.work ] || exit 0\n");
+    pail_scratch_write(folder, "a.rib", "Format 6 1 1 WorldBegin System \"sh hook.sh\" WorldEnd");
+    g_autoptr(PailOutcome) outcome = pail_run(folder, "pail-farm", "--local", "--allow-programs",
+                                              "--tiles=6x1", "--max-running=2", "a.rib");
+    g_assert_cmpint(outcome->status, ==, 0);
+    assert_two_ran_at_once(folder);
+}
+
+static void write_program(const char *folder, const char *name, const char *body)
+{
+    g_autofree char *text = g_strconcat("#!/bin/sh\n", body, "\n", NULL);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    pail_scratch_write(folder, name, text);
+    g_assert_no_errno(g_chmod(path, 0700));
+}
+
+/* What a mock of sbatch is given for 6 tasks, at a site whose mock of scontrol prints `configuration`. */
+static char *submit_to_mock(const char *configuration, const char *option)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    write_program(folder, "squeue", "");
+    write_program(folder, "scontrol", "printf %s \"$CONFIGURATION\"");
+    write_program(folder, "sbatch", "echo \"$@\" >>jobs; /bin/cat >>jobs; echo x >>ids; /usr/bin/wc -l <ids");
+    pail_scratch_write(folder, "a.rib", "Format 6 1 1 WorldBegin WorldEnd");
+    g_autofree char *path = g_strconcat("PATH=", folder, NULL);
+    g_autofree char *setting = g_strconcat("CONFIGURATION=", configuration, NULL);
+    g_autoptr(PailOutcome) outcome =
+        pail_run(folder, path, setting, "pail-farm", "--no-wait", "--tiles=6x1", "a.rib", option);
+    g_assert_cmpint(outcome->status, ==, 0);
+    g_autoptr(GBytes) jobs = pail_scratch_read(folder, "jobs");
+    return g_strndup(g_bytes_get_data(jobs, NULL), g_bytes_get_size(jobs));
+}
+
+static void test_limits_of_the_site(void)
+{
+    static const struct {
+        const char *configuration, *option, *first, *second;
+    } cases[] = {
+        {"MaxArraySize   = 1001\n", NULL, "--array=0-5\n", "--stride 6\n"},
+        {"MaxArraySize   = 4\n", "--max-running=3", "--array=0-3%3\n", "--stride 4\n"},
+        {"MaxArraySize = 9\nSchedulerParameters = defer,max_array_tasks=2\n", NULL, "--array=0-1\n",
+         "--stride 2\n"},
+        {"MaxArraySize = 9\nMaxJobCount = 6\n", NULL, "--array=0-2\n", "--dependency=afterany:1\n"},
+        {"MaxArraySize = 0\n", "--max-running=2", "--task 1 --stride 2\n", "--dependency=afterany:1:2\n"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *jobs = submit_to_mock(cases[i].configuration, cases[i].option);
+        pail_assert_contains(jobs, cases[i].first);
+        pail_assert_contains(jobs, cases[i].second);
+    }
+}
+
+/* Worlds outside FrameBegin may have one number, and must not share a checkpoint. */
+static void test_worlds_of_one_number(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    pail_scratch_write(folder, "stop.sh", "while read -r line; do eval \"$STOP\"; printf '\\377'; done\n");
+#define FRAME(name, color)                                                                                   \
+    "FrameBegin 1 Display \"" name "\" \"file\" \"rgb\" WorldBegin Color " color                             \
+    " Surface \"constant\" Disk 3 9 360\n"                                                                   \
+    "Procedural \"RunProgram\" [\"/bin/sh stop.sh\" \"\"] [0 .1 -1 -.9 1 2] WorldEnd FrameEnd\n"
+    pail_scratch_write(folder, "a.rib",
+                       "Format 16 16 1\n" FRAME("white.tif", "1 1 1") FRAME("black.tif", "0 0 0"));
+#define TWO                                                                                                  \
+    "pail-farm", "--local", "--allow-programs", "--threads=1", "--bucket-size=4", "--checkpoint-interval=0", \
+        "a.rib"
+    g_autoptr(PailOutcome) first = pail_run(folder, "STOP=[ ! -e white.tif ] || kill -KILL $PPID", TWO);
+    g_assert_cmpint(first->status, ==, 128 + SIGKILL);
+    remove_file(folder, "white.tif");
+    g_autoptr(PailOutcome) second = pail_run(folder, TWO);
+    pail_assert_contains(second->errors, "goes on from");
+    g_autoptr(PailPicture) white = pail_picture_read(folder, "white.tif");
+    g_assert_cmpfloat(pail_picture_mean(white, 0), >, 254);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -220,5 +325,9 @@ int main(int argc, char **argv)
     g_test_add_func("/farm/dry-run", test_dry_run);
     g_test_add_func("/farm/refusals", test_refusals);
     g_test_add_func("/farm/failed-task-keeps-earlier-picture", test_failed_task_keeps_earlier_picture);
+    g_test_add_func("/farm/changed-input", test_changed_input);
+    g_test_add_func("/farm/max-running", test_max_running);
+    g_test_add_func("/farm/limits-of-the-site", test_limits_of_the_site);
+    g_test_add_func("/farm/worlds-of-one-number", test_worlds_of_one_number);
     return g_test_run();
 }

@@ -43,7 +43,12 @@ static void test_killed_tile(void)
     g_autoptr(PailScratch) scratch = pail_scratch_new();
     g_autofree char *folder =
         prepare(scratch, 1, "echo >>starts\nif [ $task = 2 ]; then kill -KILL $SLURM_TASK_PID; fi\n");
-    g_autoptr(PailOutcome) first = farm(folder, "--tiles", "2x2");
+    g_autoptr(PailScratch) temporary = pail_scratch_new();
+    g_autofree char *tmpdir = g_strconcat("TMPDIR=", temporary, NULL);
+    g_autoptr(PailOutcome) first =
+        pail_run(folder, tmpdir, "pail-farm", "--allow-programs", "--tiles", "2x2", SHOT);
+    g_autofree char *left = pail_scratch_list(temporary);
+    g_assert_cmpstr(left, ==, "");
     pail_assert_contains(first->output, "stitch job");
     pail_assert_contains(first->errors, "3 of 4 tasks done");
     pail_assert_contains(first->errors, "1 of 1 pictures are missing");
@@ -72,6 +77,32 @@ static void test_requeued_tile(void)
     g_assert_cmpint(watched->status, ==, 0);
     g_autofree char *files = pail_scratch_list(folder);
     pail_assert_contains(files, "requeued");
+    assert_frame_matches(folder, 1, 1);
+}
+
+/* The site's arrays are shorter than the list of tasks. */
+static void test_max_running(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    write_counting_hook(folder, "[ -n \"$SLURM_ARRAY_TASK_ID\" ] || exit 0\n");
+    pail_scratch_write(folder, SHOT, "Format 6 1 1 WorldBegin System \"sh hook.sh\" WorldEnd");
+    g_autoptr(PailOutcome) outcome = farm(folder, "--tiles=6x1", "--max-running=2");
+    pail_assert_contains(outcome->errors, "4 jobs for the 6 tasks");
+    g_assert_cmpint(outcome->status, ==, 0);
+    assert_two_ran_at_once(folder);
+}
+
+static void test_cancelled_frame(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    write_stoppable_shot(folder);
+    g_autoptr(PailOutcome) first = pail_run(folder, "STOP=trap '' TERM; scancel $SLURM_JOB_ID", "pail-farm",
+                                            "--allow-programs", "--bucket-size=4", SHOT);
+    g_assert_cmpint(first->status, ==, 1);
+    g_autoptr(PailOutcome) second = farm(folder, "--bucket-size=4");
+    g_assert_cmpint(second->status, ==, 0);
+    g_autoptr(PailOutcome) logs = pail_run(folder, "/bin/sh", "-c", "cat pail-farm.work/*.log");
+    pail_assert_contains(logs->output, "frame 1 goes on from");
     assert_frame_matches(folder, 1, 1);
 }
 
@@ -107,16 +138,16 @@ int main(int argc, char **argv)
     bool isolated = obstacle == NULL;
     g_test_init(&argc, &argv, NULL);
     g_autoptr(PailScratch) folder = pail_scratch_new();
-    if (isolated) {
-        g_setenv("TMPDIR", folder, true); /* a killed task leaves its scratch folder */
+    if (isolated)
         cluster_start(folder);
-    }
     /* As in a user's profile. They must not hide the jobs. */
     g_setenv("SBATCH_JOB_NAME", "mine", true);
     g_setenv("SQUEUE_STATES", "suspended", true);
     g_test_add_func("/slurm/frames-at-once", isolated ? test_frames_at_once : skip);
     g_test_add_func("/slurm/killed-tile", isolated ? test_killed_tile : skip);
     g_test_add_func("/slurm/requeued-tile", isolated ? test_requeued_tile : skip);
+    g_test_add_func("/slurm/max-running", isolated ? test_max_running : skip);
+    g_test_add_func("/slurm/cancelled-frame", isolated ? test_cancelled_frame : skip);
     g_test_add_func("/slurm/refused-job", isolated ? test_refused_job : skip);
     g_test_add_func("/slurm/unconfigured", isolated ? test_unconfigured_slurm : skip);
     return g_test_run();

@@ -50,6 +50,15 @@ typedef struct {
     float gamma;    /* after it */
 } PailViewSpec;
 
+/* A frame that is cancelled or killed goes on from its checkpoint when the same job runs again. A progressive
+ * job keeps none. */
+typedef struct {
+    const char *folder; /* NULL for no checkpoints */
+    double interval;    /* the least seconds between two writes */
+    /* The job's output folder is new in each run, and all in it follows from the scene and `sources`. */
+    bool ignores_output_folder;
+} PailCheckpointSpec;
+
 /* What becomes of the pixels. The overrides leave depth-only passes alone. */
 typedef struct {
     size_t size;
@@ -68,6 +77,7 @@ typedef struct {
     const char
         *statistics; /* the file for pail_render_save_statistics(), which is checked before the render */
     PailViewSpec view_transform; /* for every display */
+    PailCheckpointSpec checkpoint;
 } PailRouting;
 
 /* One session of a renderer, with its displays and statistics. */

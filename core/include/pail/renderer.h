@@ -101,6 +101,7 @@ typedef enum {
 enum { PAIL_MAX_PATH_SAMPLES = 65536, PAIL_MAX_BOUNCES = 128 };
 
 typedef struct PailRequestStream PailRequestStream;
+typedef struct PailCheckpoint PailCheckpoint; /* in checkpoint.h */
 
 /* A field left at zero means what the scene says, or the default. Overrides of the resolution and the
  * crop leave depth-only passes alone. The session keeps the pointers until it is closed. */
@@ -135,7 +136,8 @@ typedef struct {
     bool has_noise_threshold;
     bool unbiased; /* turns off all that the renderer approximates of its own accord */
     bool denoise;
-    bool record_costs; /* give each summary its `costs`; `record_overlays` does too */
+    bool record_costs;                /* give each summary its `costs`; `record_overlays` does too */
+    const PailCheckpoint *checkpoint; /* set by the host; or NULL */
 } PailJob;
 
 /* ---- Frames */

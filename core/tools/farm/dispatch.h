@@ -1,11 +1,11 @@
 /* Gets a plan carried out, by Slurm or on this machine, and shows its progress. */
 #pragma once
 
-#include "tools/farm/plan.h"
+#include "tools/farm/slurm.h"
 
 typedef struct {
-    gboolean dry_run, local, no_wait;
-    GStrv sbatch_options;
+    gboolean local, no_wait;
+    PailSlurmOptions slurm; /* its limit on running tasks holds on this machine too */
 } PailFarmDispatch;
 
 bool pail_farm_dispatch(PailHost *host, const PailFarmPlan *plan, const PailFarmDispatch *how,

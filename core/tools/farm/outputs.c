@@ -1,7 +1,6 @@
 #include "tools/farm/outputs.h"
 
 #include "base/const.h"
-#include "tools/farm/scratch.h"
 
 static bool is_framebuffer(const PailDisplay *display)
 {
@@ -11,8 +10,9 @@ static bool is_framebuffer(const PailDisplay *display)
 static char *final_name(const PailJob *job, const PailDisplay *display)
 {
     g_autofree char *base = g_path_get_basename(display->name);
+    /* In an output folder, the scene's own path is escaped as one file name. */
     g_autofree char *name = job->output_folder ? g_build_filename(job->output_folder, base, NULL)
-                                               : pail_farm_scratch_original_name(display->name);
+                                               : g_uri_unescape_string(base, NULL);
     bool needs_extension =
         is_framebuffer(display) && !g_str_has_suffix(name, ".tif") && !g_str_has_suffix(name, ".tiff");
     return g_strconcat(name, needs_extension ? ".tif" : "", NULL);

@@ -1,6 +1,8 @@
 /* The plan's life, its text form (a printed GVariant), and its tiles. */
 #include "tools/farm/plan.h"
 
+#include "host/job_settings.h"
+
 #define PICTURE_TYPE "(ayiiii(iiii)aisaay)"
 #define PLAN_TYPE "(sayayaayiia" PICTURE_TYPE "a(ii))"
 
@@ -31,6 +33,7 @@ PailFarmPlan *pail_farm_plan_new(char **arguments, GError **error)
     plan->arguments = g_strdupv(arguments);
     plan->pictures = g_ptr_array_new_with_free_func(picture_free);
     plan->tasks = g_array_new(false, false, sizeof(PailFarmTask));
+    plan->inputs = pail_file_stamps_new();
     if (!pail_command_line_parse(&plan->options, arguments, error))
         return NULL;
     const char *fault = find_usage_fault(&plan->options);
@@ -49,6 +52,7 @@ void pail_farm_plan_free(PailFarmPlan *plan)
     pail_command_line_clear(&plan->options);
     g_ptr_array_unref(plan->pictures);
     g_array_unref(plan->tasks);
+    g_hash_table_unref(plan->inputs);
     g_free(plan);
 }
 
@@ -160,25 +164,13 @@ char *pail_farm_work_file(const PailFarmPlan *plan, const PailFarmPicture *pictu
     const PailJob *job = &plan->options.job;
     const PailRouting *routing = &plan->options.routing;
     const PailViewSpec *view = &routing->view_transform;
-    const char *names[] = {PAIL_VERSION,    plan->directory, picture->scene,   job->output_folder,
-                           routing->output, routing->type,   job->accelerator, plan->options.edits_path,
-                           view->view,      view->display,   view->look,       plan->options.ocio_config};
-    int numbers[] = {picture->ordinal,
-                     picture->width,
-                     picture->height,
-                     (int)routing->depth,
-                     part.x0,
-                     part.y0,
-                     part.x1,
-                     part.y1,
-                     (int)job->integrator,
-                     job->samples,
-                     job->has_bounces ? job->bounces : -1,
-                     job->has_seed ? (int)job->seed : -1,
-                     job->has_noise_threshold ? (int)(job->noise_threshold * 1e9f) : -1,
-                     job->unbiased,
-                     job->denoise};
+    const char *names[] = {plan->directory, picture->scene,           job->output_folder, routing->output,
+                           routing->type,   plan->options.edits_path, view->view,         view->display,
+                           view->look,      plan->options.ocio_config};
+    int numbers[] = {picture->ordinal, picture->width, picture->height, (int)routing->depth,
+                     part.x0,          part.y0,        part.x1,         part.y1};
     g_autoptr(GString) key = g_string_new(NULL);
+    pail_job_append_settings(job, key);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         g_string_append_printf(key, "%s\n", names[i] ? names[i] : "");
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)

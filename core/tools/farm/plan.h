@@ -1,6 +1,7 @@
 /* What a farm run is to do. It is saved in the work folder, where each task reads it. */
 #pragma once
 
+#include "host/file_stamps.h"
 #include "tools/command_line.h"
 
 #define PAIL_FARM_ERROR g_quark_from_static_string("pail-farm-error")
@@ -13,7 +14,7 @@ enum {
     PAIL_WORLD_PICTURE = 'P',
 };
 
-/* A world whose displays are results, and the shortest way to it through its scene. */
+/* A world whose displays are results, and what a task must read and render before it. */
 typedef struct {
     char *scene;
     int ordinal; /* among the scene's worlds */
@@ -35,8 +36,9 @@ typedef struct {
     GStrv arguments; /* a command line of `pail` */
     PailCommandLine options;
     int columns, rows;
-    GPtrArray *pictures; /* of PailFarmPicture */
-    GArray *tasks;       /* of PailFarmTask: only what is missing */
+    GPtrArray *pictures;    /* of PailFarmPicture */
+    GArray *tasks;          /* of PailFarmTask: only what is missing */
+    PailFileStamps *inputs; /* as the planner read them; not saved */
 } PailFarmPlan;
 
 /* With no pictures or tasks yet. Fails on arguments that `pail` refuses or that make no sense on a farm. */
@@ -46,6 +48,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailFarmPlan, pail_farm_plan_free)
 
 char *pail_farm_plan_to_text(const PailFarmPlan *plan);
 PailFarmPlan *pail_farm_plan_load(const char *path, GError **error);
+
+static inline bool pail_farm_plan_is_tiled(const PailFarmPlan *plan)
+{
+    return plan->columns * plan->rows > 1;
+}
 
 /* A picture smaller than the grid of tiles has fewer of them. */
 int pail_farm_tile_count(const PailFarmPlan *plan, const PailFarmPicture *picture);

@@ -3,8 +3,9 @@
 
 #include <string.h>
 
+#include "tools/farm/picture_job.h"
+#include "tools/farm/receipt.h"
 #include "tools/farm/survey.h"
-#include "tools/farm/walk.h"
 
 typedef struct {
     PailFarmPlan *plan;
@@ -87,7 +88,7 @@ static GArray *ranges_around(GHashTable *numbers)
     return g_array_append_vals(ranges, ((int[]){first, G_MAXINT}), 2);
 }
 
-static void find_way(PailFarmPicture *picture, const GPtrArray *steps, int last)
+static void choose_worlds(PailFarmPicture *picture, const GPtrArray *steps, int last)
 {
     g_autoptr(GHashTable) needed = find_needed(steps, last);
     g_autoptr(GHashTable) needless_frames = find_needless_frames(steps, last, needed);
@@ -160,11 +161,15 @@ static bool take_measures(void *user, const PailFrameInfo *frame, G_GNUC_UNUSED 
 static GArray *measure(const Planner *planner, PailFarmPicture *picture, GError **error)
 {
     Measuring measuring = {&planner->plan->options, picture, NULL};
-    g_autoptr(PailReceipt) receipt = pail_receipt_new();
-    PailFarmWalk walk = {planner->host,           planner->plan,           picture,
-                         .receipt = receipt,      .guard = planner->guard, .purpose = PAIL_WALK_MEASURE,
-                         .arrive = take_measures, .user = &measuring};
-    if (!pail_farm_walk(&walk, error))
+    PailPictureJob job = {planner->host,
+                          planner->plan,
+                          picture,
+                          .files = planner->plan->inputs,
+                          .guard = planner->guard,
+                          .purpose = PAIL_PICTURE_MEASURE,
+                          .deliver = take_measures,
+                          .user = &measuring};
+    if (!pail_picture_job_run(&job, error))
         g_clear_pointer(&measuring.outputs, g_array_unref);
     return measuring.outputs;
 }
@@ -234,7 +239,7 @@ static bool add_rib(Planner *planner, const char *scene, GError **error)
 {
     const PailCommandLine *options = &planner->plan->options;
     int error_count = 0;
-    g_autoptr(GPtrArray) steps = pail_farm_survey(scene, options, planner->guard, &error_count, error);
+    g_autoptr(GPtrArray) steps = pail_farm_survey(scene, planner->plan, planner->guard, &error_count, error);
     if (!steps)
         return false;
     /* With --frames, the errors may lie in frames that no task reads. */
@@ -256,7 +261,7 @@ static bool add_rib(Planner *planner, const char *scene, GError **error)
                        "bake it with pail\n",
                        step->place);
         PailFarmPicture *picture = add_picture(planner, scene);
-        find_way(picture, steps, (int)i);
+        choose_worlds(picture, steps, (int)i);
         if (!options->edits_path) {
             size = (PailFarmPicture){.width = step->width, .height = step->height, .crop = step->crop};
         } else if (!measured || !have_same_size(measured, step)) {
@@ -292,10 +297,10 @@ static bool add_scene(Planner *planner, const char *scene, GError **error)
 static void add_missing_tasks(PailFarmPlan *plan, int index)
 {
     const PailFarmPicture *picture = plan->pictures->pdata[index];
-    if (pail_receipt_covers(plan, picture, picture->crop))
+    if (pail_receipt_holds(pail_receipt_of_picture(plan, picture), NULL))
         return;
     for (PailFarmTask task = {index, 0}; task.tile < pail_farm_tile_count(plan, picture); task.tile++)
-        if (!pail_receipt_covers(plan, picture, pail_farm_tile_rect(plan, picture, task.tile)))
+        if (!pail_receipt_holds(pail_receipt_of_tile(plan, picture, task.tile), NULL))
             g_array_append_val(plan->tasks, task);
 }
 

@@ -1,4 +1,6 @@
-/* No name of a user's file stands in an #SBATCH line, whose quoting is not the shell's. */
+/* All tasks go into one array, so Slurm's own throttle is exact. Where the array must be shorter than the
+ * list of tasks, each element takes several. No name of a user's file stands in an #SBATCH line, whose
+ * quoting is not the shell's. */
 #include "tools/farm/slurm.h"
 
 #include "base/const.h"
@@ -6,35 +8,16 @@
 #include <gio/gio.h>
 #include <string.h>
 
-/* Slurm's default limit. With more tasks, an element of the array takes several. */
-enum { MAX_ARRAY_SIZE = 1000 };
+/* For a site that does not tell its limit; Slurm's default allows it. */
+enum { USUAL_ARRAY_SIZE = 1000 };
+
+/* For a site that has turned arrays off, and a user who sets no limit. */
+enum { USUAL_SEPARATE_JOBS = 100 };
 
 static char *job_name(const PailFarmPlan *plan)
 {
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, plan->work_folder, -1);
     return g_strdup_printf("pail-%.8s", hash);
-}
-
-char *pail_slurm_script(const PailFarmPlan *plan, const char *plan_path, bool for_stitching)
-{
-    g_autofree char *name = job_name(plan);
-    GString *script = g_string_new("#!/bin/sh\n#SBATCH --requeue\n#SBATCH --open-mode=append\n");
-    g_string_append_printf(script, "#SBATCH --job-name=%s\n", name);
-    guint size = MIN(plan->tasks->len, MAX_ARRAY_SIZE);
-    if (!for_stitching)
-        g_string_append_printf(script, "#SBATCH --array=0-%u\n", size - 1);
-    if (!for_stitching && plan->options.job.threads > 0)
-        g_string_append_printf(script, "#SBATCH --cpus-per-task=%d\n", plan->options.job.threads);
-
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *quoted_program = g_shell_quote(program ? program : "pail-farm");
-    g_autofree char *quoted_plan = g_shell_quote(plan_path);
-    g_string_append_printf(script, "exec %s --plan %s ", quoted_program, quoted_plan);
-    if (for_stitching)
-        g_string_append(script, "--stitch\n");
-    else
-        g_string_append_printf(script, "--task \"$SLURM_ARRAY_TASK_ID\" --stride %u\n", size);
-    return g_string_free(script, false);
 }
 
 bool pail_slurm_check_options(char **sbatch_options, GError **error)
@@ -102,6 +85,33 @@ char *pail_slurm_find_jobs(const PailFarmPlan *plan, GError **error)
     return g_string_free(list, false);
 }
 
+/* ---- The site's limits */
+
+/* The number after `name` in what "scontrol show config" prints, or `absent`. */
+static guint read_setting(const char *configuration, const char *name, guint absent)
+{
+    g_autofree char *pattern = g_strdup_printf("\\b%s *= *(\\d{1,9})\\b", name);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *digits =
+        g_regex_match(regex, configuration, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    return digits ? (guint)g_ascii_strtoull(digits, NULL, 10) : absent;
+}
+
+/* 0 if arrays are turned off. Each element counts toward MaxJobCount, which all users share. */
+static guint max_array_size(void)
+{
+    g_autofree char *configuration = run((const char *[]){"scontrol", "show", "config", NULL}, "", NULL);
+    if (!configuration)
+        return USUAL_ARRAY_SIZE;
+    guint indices = read_setting(configuration, "MaxArraySize", USUAL_ARRAY_SIZE);
+    guint elements = read_setting(configuration, "max_array_tasks", G_MAXUINT);
+    guint share = MAX(read_setting(configuration, "MaxJobCount", G_MAXUINT) / 2, 1);
+    return MIN(indices, MIN(elements, share));
+}
+
+/* ---- Submitting */
+
 /* Slurm expands % in all of a log's path, unless it holds a backslash: then it only drops single backslashes.
  */
 static char *log_pattern(const char *folder)
@@ -113,20 +123,102 @@ static char *log_pattern(const char *folder)
     return g_string_free(g_string_append(pattern, "/job-%j.log"), false);
 }
 
-char *pail_slurm_submit(const PailFarmPlan *plan, const char *script, char **sbatch_options,
-                        const char *after, GError **error)
+typedef struct {
+    const PailFarmPlan *plan;
+    const char *plan_path;
+    const PailSlurmOptions *options;
+    GString *render_jobs; /* their ids, each after a colon */
+} Submission;
+
+static char *script_new(const Submission *submission, const char *directives, const char *arguments)
 {
+    g_autofree char *name = job_name(submission->plan);
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *quoted_program = g_shell_quote(program ? program : "pail-farm");
+    g_autofree char *quoted_plan = g_shell_quote(submission->plan_path);
+    return g_strdup_printf("#!/bin/sh\n#SBATCH --requeue\n#SBATCH --open-mode=append\n#SBATCH --job-name=%s\n"
+                           "%sexec %s --plan %s %s\n",
+                           name, directives, quoted_program, quoted_plan, arguments);
+}
+
+/* The job that stitches starts once the others have ended in any way. */
+static bool submit_script(const Submission *submission, const char *script, bool stitches, GError **error)
+{
+    if (submission->options->dry_run)
+        return fputs(script, stdout) >= 0;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_autofree char *log = log_pattern(plan->work_folder);
+    g_autofree char *log = log_pattern(submission->plan->work_folder);
     g_strv_builder_add_many(builder, "sbatch", "--parsable", "--output", log, NULL);
-    if (sbatch_options)
-        g_strv_builder_addv(builder, pail_unconst(sbatch_options));
-    g_autofree char *dependency = g_strconcat("--dependency=afterany:", after, NULL);
-    if (after)
+    if (submission->options->sbatch_options)
+        g_strv_builder_addv(builder, pail_unconst(submission->options->sbatch_options));
+    g_autofree char *dependency = g_strconcat("--dependency=afterany", submission->render_jobs->str, NULL);
+    if (stitches && submission->render_jobs->len > 0)
         g_strv_builder_add(builder, dependency);
     g_auto(GStrv) command = g_strv_builder_end(builder);
-    char *id = run((const char *const *)command, script, error);
-    if (id)
-        id[strcspn(id, ";")] = '\0'; /* a cluster's name may follow */
-    return id;
+    g_autofree char *id = run((const char *const *)command, script, error);
+    if (!id)
+        return false;
+    id[strcspn(id, ";")] = '\0'; /* a cluster's name may follow */
+    printf("%s job %s\n", stitches ? "stitch" : "render", id);
+    fflush(stdout);
+    if (!stitches)
+        g_string_append_printf(submission->render_jobs, ":%s", id);
+    return true;
+}
+
+/* `array` is a directive or empty, and `first_task` is a word for the shell. */
+static bool submit_render_job(const Submission *submission, const char *array, const char *first_task,
+                              guint stride, GError **error)
+{
+    g_autoptr(GString) directives = g_string_new(array);
+    int threads = submission->plan->options.job.threads;
+    if (threads > 0)
+        g_string_append_printf(directives, "#SBATCH --cpus-per-task=%d\n", threads);
+    g_autofree char *arguments = g_strdup_printf("--task %s --stride %u", first_task, stride);
+    g_autofree char *script = script_new(submission, directives->str, arguments);
+    return submit_script(submission, script, false, error);
+}
+
+static bool submit_array(const Submission *submission, guint size, GError **error)
+{
+    g_autoptr(GString) array = g_string_new(NULL);
+    g_string_printf(array, "#SBATCH --array=0-%u", size - 1);
+    if (submission->options->max_running > 0)
+        g_string_append_printf(array, "%%%d", submission->options->max_running);
+    return submit_render_job(submission, g_string_append_c(array, '\n')->str, "\"$SLURM_ARRAY_TASK_ID\"",
+                             size, error);
+}
+
+static bool submit_separately(const Submission *submission, guint count, GError **error)
+{
+    for (guint i = 0; i < count; i++) {
+        g_autofree char *first_task = g_strdup_printf("%u", i);
+        if (!submit_render_job(submission, "", first_task, count, error))
+            return false;
+    }
+    return true;
+}
+
+static bool submit_tasks(const Submission *submission, GError **error)
+{
+    guint tasks = submission->plan->tasks->len, array_size = max_array_size();
+    guint max_running = (guint)submission->options->max_running;
+    guint jobs = MIN(tasks, array_size > 0    ? array_size
+                            : max_running > 0 ? max_running
+                                              : USUAL_SEPARATE_JOBS);
+    if (jobs < tasks)
+        fprintf(stderr, "Slurm gets %u jobs for the %u tasks, so a time limit must cover %u tasks\n", jobs,
+                tasks, (tasks + jobs - 1) / jobs);
+    return (array_size > 0 ? submit_array : submit_separately)(submission, jobs, error);
+}
+
+bool pail_slurm_submit(const PailFarmPlan *plan, const char *plan_path, const PailSlurmOptions *options,
+                       GError **error)
+{
+    g_autoptr(GString) render_jobs = g_string_new(NULL);
+    const Submission submission = {plan, plan_path, options, render_jobs};
+    if (plan->tasks->len > 0 && !submit_tasks(&submission, error))
+        return false;
+    g_autofree char *stitching = script_new(&submission, "", "--stitch");
+    return !pail_farm_plan_is_tiled(plan) || submit_script(&submission, stitching, true, error);
 }

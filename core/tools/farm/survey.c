@@ -3,14 +3,14 @@
 #include "tools/farm/survey.h"
 
 #include "base/const.h"
+#include "host/temporary_folder.h"
 #include "ri/reader.h"
 #include "scene/search.h"
 #include "shading/bake.h"
-#include "tools/farm/scratch.h"
-#include "tools/pail_console.h"
+#include "tools/console.h"
 
 typedef struct {
-    const PailCommandLine *options;
+    const PailFarmPlan *plan;
     PailGuard *guard;
     GPtrArray *steps;
     GHashTable *writers;        /* from a path to the last step that wrote it */
@@ -18,6 +18,8 @@ typedef struct {
     PailDiagnostics *diagnostics;
     PailConsole console;
 } Survey;
+
+G_LOCK_DEFINE_STATIC(inputs);
 
 static void step_free(void *data)
 {
@@ -127,8 +129,8 @@ static void on_frame(void *user, PailFrame *frame)
     step->height = frame->camera.height;
     step->crop = options->crop;
     step->depth_only = options->depth_only;
-    step->outputs = pail_farm_outputs(((Survey *)user)->options, options->displays, options->display_count,
-                                      options->channel_names);
+    step->outputs = pail_farm_outputs(&((Survey *)user)->plan->options, options->displays,
+                                      options->display_count, options->channel_names);
     note_bakes(user, step, frame);
     note_shader_reads(user, step, frame);
     for (int i = 0; i < options->display_count; i++)
@@ -146,7 +148,11 @@ static void on_make(void *user, const PailMakeRequest *request)
 
 static void on_file(void *user, const char *path)
 {
-    pail_guard_note_read(((Survey *)user)->guard, path);
+    const Survey *survey = user;
+    pail_guard_note_read(survey->guard, path);
+    G_LOCK(inputs);
+    pail_file_stamps_add(survey->plan->inputs, path);
+    G_UNLOCK(inputs);
 }
 
 static void on_diagnostic(void *user, const PailDiagnostic *diagnostic)
@@ -155,22 +161,22 @@ static void on_diagnostic(void *user, const PailDiagnostic *diagnostic)
         pail_console_observer.diagnostic(&((Survey *)user)->console, diagnostic);
 }
 
-GPtrArray *pail_farm_survey(const char *scene, const PailCommandLine *options, PailGuard *guard,
-                            int *error_count, GError **error)
+GPtrArray *pail_farm_survey(const char *scene, const PailFarmPlan *plan, PailGuard *guard, int *error_count,
+                            GError **error)
 {
-    g_autoptr(PailFarmScratch) scratch = pail_farm_scratch_new(error);
+    g_autoptr(PailTemporaryFolder) scratch = pail_temporary_folder_new(error);
     if (!scratch)
         return NULL;
-    PailJob job = options->job;
+    PailJob job = plan->options.job;
     job.files = (const char *const[]){scene, NULL};
-    job.output_folder = scratch;
+    job.output_folder = scratch->path;
     job.frame_range_count = 0;
 
     g_autoptr(GHashTable) writers = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) possible_bakers = g_ptr_array_new();
-    Survey survey = {options, guard, .steps = g_ptr_array_new_with_free_func(step_free), .writers = writers,
+    Survey survey = {plan, guard, .steps = g_ptr_array_new_with_free_func(step_free), .writers = writers,
                      .possible_bakers = possible_bakers};
-    pail_console_init(&survey.console, false);
+    pail_console_init(&survey.console, NULL);
     g_autoptr(PailDiagnostics) diagnostics = pail_diagnostics_new(on_diagnostic, &survey);
     survey.diagnostics = diagnostics;
     PailSceneSink sink = {.frame = on_frame,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/farm/outputs.h"
+#include "tools/farm/plan.h"
 
 /* A world or a Make request. */
 typedef struct PailFarmStep {
@@ -20,6 +21,6 @@ typedef struct PailFarmStep {
 } PailFarmStep;
 
 /* The steps of all frames, in order. The scene's errors are printed, and counted in `error_count`. `guard`
- * hears of the files that it reads. */
-GPtrArray *pail_farm_survey(const char *scene, const PailCommandLine *options, PailGuard *guard,
-                            int *error_count, GError **error);
+ * and the plan's inputs get the files that it reads. */
+GPtrArray *pail_farm_survey(const char *scene, const PailFarmPlan *plan, PailGuard *guard, int *error_count,
+                            GError **error);

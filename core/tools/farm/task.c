@@ -6,7 +6,8 @@
 #include <string.h>
 
 #include "tools/farm/outputs.h"
-#include "tools/farm/walk.h"
+#include "tools/farm/picture_job.h"
+#include "tools/farm/receipt.h"
 
 static size_t row_bytes(const PailFrameInfo *frame, PailRect rect)
 {
@@ -17,16 +18,16 @@ static size_t row_bytes(const PailFrameInfo *frame, PailRect rect)
 
 static bool write_displays(void *user, const PailFrameInfo *frame, const float *pixels, GError **error)
 {
-    const PailFarmWalk *walk = user;
-    const PailCommandLine *options = &walk->plan->options;
+    const PailPictureJob *job = user;
+    const PailCommandLine *options = &job->plan->options;
     g_autoptr(GArray) outputs =
         pail_farm_outputs(options, frame->displays, frame->display_count, frame->channel_names);
     /* Some sources show only in a render, as the tiles' receipts tell. */
     GHashTableIter files;
-    g_hash_table_iter_init(&files, walk->receipt);
+    g_hash_table_iter_init(&files, job->files);
     for (void *path; g_hash_table_iter_next(&files, &path, NULL);)
-        pail_guard_note_read(walk->guard, path);
-    if (!pail_farm_check_outputs(outputs, walk->guard, error))
+        pail_guard_note_read(job->guard, path);
+    if (!pail_farm_check_outputs(outputs, job->guard, error))
         return false;
 
     for (guint i = 0; i < outputs->len; i++) {
@@ -40,9 +41,9 @@ static bool write_displays(void *user, const PailFrameInfo *frame, const float *
         PailFrameInfo alone = *frame;
         alone.displays = &display;
         alone.display_count = 1;
-        if (!pail_host_export(walk->host, &alone, pixels, &routing, error))
+        if (!pail_host_export(job->host, &alone, pixels, &routing, error))
             return false;
-        pail_receipt_add(walk->receipt, display.name);
+        pail_file_stamps_add(job->files, display.name);
     }
     return true;
 }
@@ -51,19 +52,19 @@ static bool write_displays(void *user, const PailFrameInfo *frame, const float *
 
 static bool write_tile(void *user, const PailFrameInfo *frame, const float *pixels, GError **error)
 {
-    const PailFarmWalk *walk = user;
-    g_autofree char *path = pail_farm_work_file(walk->plan, walk->picture, walk->part, "tile");
-    size_t size = row_bytes(frame, walk->part) * (walk->part.y1 - walk->part.y0);
-    if (!g_file_set_contents(path, (const char *)pixels, (gssize)size, error))
+    const PailPictureJob *job = user;
+    g_autofree char *path = pail_farm_work_file(job->plan, job->picture, job->part, "tile");
+    size_t size = row_bytes(frame, job->part) * (job->part.y1 - job->part.y0);
+    if (!pail_output_file_write(path, pixels, size, error))
         return false;
-    pail_receipt_add(walk->receipt, path);
+    pail_file_stamps_add(job->files, path);
     return true;
 }
 
-static bool read_tile(const PailFarmWalk *walk, const PailFrameInfo *frame, PailRect rect, float *pixels,
+static bool read_tile(const PailPictureJob *job, const PailFrameInfo *frame, PailRect rect, float *pixels,
                       GError **error)
 {
-    g_autofree char *path = pail_farm_work_file(walk->plan, walk->picture, rect, "tile");
+    g_autofree char *path = pail_farm_work_file(job->plan, job->picture, rect, "tile");
     g_autofree char *bytes = NULL;
     gsize size = 0;
     size_t row = row_bytes(frame, rect);
@@ -78,69 +79,86 @@ static bool read_tile(const PailFarmWalk *walk, const PailFrameInfo *frame, Pail
         size_t first = (size_t)(y - crop.y0) * (crop.x1 - crop.x0) + (rect.x0 - crop.x0);
         memcpy(pixels + first * frame->channel_count, bytes + row * (y - rect.y0), row);
     }
-    g_hash_table_remove(walk->receipt, path);
+    g_hash_table_remove(job->files, path);
     return true;
 }
 
 static bool join_tiles(void *user, const PailFrameInfo *frame, G_GNUC_UNUSED const float *none,
                        GError **error)
 {
-    const PailFarmWalk *walk = user;
+    const PailPictureJob *job = user;
     g_autofree float *pixels = g_malloc_n(frame->crop.y1 - frame->crop.y0, row_bytes(frame, frame->crop));
-    for (int i = 0; i < pail_farm_tile_count(walk->plan, walk->picture); i++)
-        if (!read_tile(walk, frame, pail_farm_tile_rect(walk->plan, walk->picture, i), pixels, error))
+    for (int i = 0; i < pail_farm_tile_count(job->plan, job->picture); i++)
+        if (!read_tile(job, frame, pail_farm_tile_rect(job->plan, job->picture, i), pixels, error))
             return false;
     return write_displays(user, frame, pixels, error);
 }
 
 /* ---- Tasks */
 
-static bool walk_and_sign(PailFarmWalk *walk, GError **error)
+/* The result of a task whose input has changed stays, but its receipt does not hold. */
+static bool run_with_receipt(PailPictureJob *job, GError **error)
 {
-    g_autofree char *path = pail_receipt_path(walk->plan, walk->picture, walk->part);
-    g_autoptr(PailGuard) guard = pail_farm_guard_new(&walk->plan->options);
-    walk->guard = guard;
-    walk->user = walk;
-    return pail_farm_walk(walk, error) && pail_receipt_save(walk->receipt, path, error);
+    const PailReceipt receipt = {job->plan, job->picture, job->part};
+    g_autoptr(PailGuard) guard = pail_farm_guard_new(&job->plan->options);
+    job->guard = guard;
+    job->user = job;
+    pail_receipt_remove(receipt);
+    bool fine = pail_picture_job_run(job, error) && pail_receipt_save(receipt, job->files, error);
+    if (!fine)
+        pail_receipt_save_failure(receipt, job->files);
+    g_autoptr(GPtrArray) changed = pail_file_stamps_find_changed(job->files);
+    if (changed->len == 0)
+        return fine;
+    g_autofree char *cause = pail_file_stamps_describe_changed(changed);
+    if (fine)
+        g_set_error(error, PAIL_FARM_ERROR, 0, "frame %d of %s is out of date", job->picture->number,
+                    job->picture->scene);
+    g_prefix_error(error, "%s under a task: ", cause);
+    return false;
 }
 
 bool pail_farm_render(PailHost *host, const PailFarmPlan *plan, PailFarmTask task, GError **error)
 {
     const PailFarmPicture *picture = plan->pictures->pdata[task.picture];
-    g_autoptr(PailReceipt) receipt = pail_receipt_new();
-    PailFarmWalk walk = {
+    const PailReceipt receipt = pail_receipt_of_tile(plan, picture, task.tile);
+    g_autoptr(PailFileStamps) files = pail_file_stamps_new();
+    PailPictureJob job = {
         host,    plan,
-        picture, pail_farm_tile_rect(plan, picture, task.tile),
-        receipt, .arrive = pail_farm_tile_count(plan, picture) > 1 ? write_tile : write_displays};
-    return pail_receipt_covers(plan, picture, walk.part) || walk_and_sign(&walk, error);
+        picture, receipt.part,
+        files,   .deliver = pail_farm_tile_count(plan, picture) > 1 ? write_tile : write_displays};
+    return pail_receipt_holds(receipt, NULL) || run_with_receipt(&job, error);
+}
+
+static void remove_tiles(const PailFarmPlan *plan, const PailFarmPicture *picture)
+{
+    for (int i = 0; i < pail_farm_tile_count(plan, picture); i++) {
+        const PailReceipt receipt = pail_receipt_of_tile(plan, picture, i);
+        g_autofree char *tile = pail_farm_work_file(plan, picture, receipt.part, "tile");
+        pail_receipt_remove(receipt);
+        g_unlink(tile);
+    }
 }
 
 bool pail_farm_stitch(PailHost *host, const PailFarmPlan *plan, const PailFarmPicture *picture,
                       GError **error)
 {
-    if (pail_receipt_covers(plan, picture, picture->crop))
+    if (pail_receipt_holds(pail_receipt_of_picture(plan, picture), NULL))
         return true;
-    g_autoptr(PailReceipt) receipt = pail_receipt_new();
+    g_autoptr(PailFileStamps) files = pail_file_stamps_new();
     int count = pail_farm_tile_count(plan, picture), missing = 0;
-    for (int i = 0; i < count; i++) {
-        g_autofree char *path = pail_receipt_path(plan, picture, pail_farm_tile_rect(plan, picture, i));
-        missing += !pail_receipt_holds(path, receipt);
-    }
+    for (int i = 0; i < count; i++)
+        missing += !pail_receipt_holds(pail_receipt_of_tile(plan, picture, i), files);
     if (missing > 0) {
-        g_set_error(error, PAIL_FARM_ERROR, 0, "frame %d of %s lacks %d of its %d tiles", picture->number,
-                    picture->scene, missing, count);
+        g_autofree char *cause = pail_receipts_describe_changes(plan, &picture, 1);
+        g_set_error(error, PAIL_FARM_ERROR, 0, "frame %d of %s lacks %d of its %d tiles%s%s", picture->number,
+                    picture->scene, missing, count, cause ? ", and " : "", cause ? cause : "");
         return false;
     }
-    PailFarmWalk walk = {
-        host, plan, picture, picture->crop, receipt, .purpose = PAIL_WALK_LOOK, .arrive = join_tiles};
-    if (!walk_and_sign(&walk, error))
+    PailPictureJob job = {
+        host, plan, picture, picture->crop, files, .purpose = PAIL_PICTURE_DESCRIBE, .deliver = join_tiles};
+    if (!run_with_receipt(&job, error))
         return false;
-    for (int i = 0; i < count; i++) {
-        PailRect rect = pail_farm_tile_rect(plan, picture, i);
-        g_autofree char *tile = pail_farm_work_file(plan, picture, rect, "tile");
-        g_autofree char *tile_receipt = pail_receipt_path(plan, picture, rect);
-        g_unlink(tile_receipt);
-        g_unlink(tile);
-    }
+    remove_tiles(plan, picture);
     return true;
 }

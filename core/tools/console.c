@@ -1,5 +1,5 @@
 /* Prints to the terminal. One lock keeps lines whole and takes the bar out of their way. */
-#include "tools/pail_console.h"
+#include "tools/console.h"
 
 #include <stdio.h>
 #include <unistd.h>

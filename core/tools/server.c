@@ -1,7 +1,7 @@
 /* One thread listens to requests, so that a new one can cancel the picture that the main thread renders. */
-#include "tools/pail_server.h"
+#include "tools/server.h"
 
-#include "tools/pail_console.h"
+#include "tools/console.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -50,7 +50,7 @@ static bool fail_with_errno(GError **error, const char *what)
 
 /* ---- Pictures */
 
-G_GNUC_PRINTF(2, 3) static void tell(const Server *server, const char *format, ...)
+G_GNUC_PRINTF(2, 3) static void send_event(const Server *server, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -77,7 +77,7 @@ static bool make_room(Server *server, size_t bytes)
     return true;
 }
 
-static void tell_headers(const Server *server, const PailDisplay *display)
+static void send_headers(const Server *server, const PailDisplay *display)
 {
     for (const PailParameter *each = display->parameters;
          each < display->parameters + display->parameter_count; each++) {
@@ -85,7 +85,7 @@ static void tell_headers(const Server *server, const PailDisplay *display)
             continue;
         g_autofree char *name = g_uri_escape_string(each->name + strlen(HEADER_PREFIX), NULL, false);
         g_autofree char *value = g_uri_escape_string(each->strings[0], NULL, false);
-        tell(server, "header %s %s", name, value);
+        send_event(server, "header %s %s", name, value);
     }
 }
 
@@ -110,8 +110,8 @@ static bool on_frame_begin(void *user, const PailFrameInfo *frame)
         g_string_append_c(names, ' ');
         g_string_append_uri_escaped(names, frame->channel_names[display->channels[i]], NULL, false);
     }
-    tell(server, "frame %d %d%s", width, height, names->str);
-    tell_headers(server, display);
+    send_event(server, "frame %d %d%s", width, height, names->str);
+    send_headers(server, display);
     return true;
 }
 
@@ -129,8 +129,8 @@ static void on_bucket_done(void *user, const PailBucketRecord *record, const flo
             for (guint i = 0; i < count; i++)
                 *pixel++ = pixels[g_array_index(server->channels, int, i)];
     }
-    tell(server, "%s %d %d %d %d %.4f", record->rough ? "rough" : "final", rect.x0 - crop.x0,
-         rect.y0 - crop.y0, rect.x1 - rect.x0, rect.y1 - rect.y0, pail_console_round_end(record));
+    send_event(server, "%s %d %d %d %d %.4f", record->rough ? "rough" : "final", rect.x0 - crop.x0,
+               rect.y0 - crop.y0, rect.x1 - rect.x0, rect.y1 - rect.y0, pail_console_round_end(record));
 }
 
 static void on_frame_end(void *user, const PailFrameSummary *summary)
@@ -139,9 +139,9 @@ static void on_frame_end(void *user, const PailFrameSummary *summary)
     server->is_whole = !summary->cancelled && server->channels->len > 0;
 }
 
-static void tell_end(Server *server, int number)
+static void send_end(Server *server, int number)
 {
-    tell(server, "end %d %s", number, server->is_whole ? "whole" : "partial");
+    send_event(server, "end %d %s", number, server->is_whole ? "whole" : "partial");
     server->is_whole = false;
 }
 
@@ -216,13 +216,13 @@ static bool answer_requests(Server *server, GError **error)
     server->skips_frames = false;
     g_autofree char *applied = g_strdup("");
     for (Request request; take_request(server, &request);) {
-        tell(server, "begin %d", request.number);
+        send_event(server, "begin %d", request.number);
         if (!g_str_equal(request.edits, applied))
             fine &= pail_render_revise(server->render, "edits", request.edits);
         g_free(applied);
         applied = request.edits;
         fine &= pail_render_edit(server->render, "edits", "", request.draft);
-        tell_end(server, request.number);
+        send_end(server, request.number);
     }
     g_thread_join(listener);
     if (server->fault)
@@ -277,9 +277,9 @@ static bool open_render(Server *server, PailHost *host, const PailCommandLine *o
 
 static bool render_still(Server *server)
 {
-    tell(server, "begin 0");
+    send_event(server, "begin 0");
     bool fine = pail_render_run(server->render);
-    tell_end(server, 0);
+    send_end(server, 0);
     return fine;
 }
 
