@@ -1,10 +1,14 @@
 #include "denoise/guided_filter.h"
 
+#include "base/assert.h"
 #include "base/pool.h"
 #include "base/vector.h"
 #include "base/wide.h"
 
-enum { LEVELS = 5, MARGIN = 1 << (LEVELS - 1), CHANNEL_COUNT = 16, BAND_ROWS = 16 };
+enum { LEVELS = 5, MARGIN = 1 << (LEVELS - 1), BAND_ROWS = 16 };
+
+/* The guides, and two copies of the light. */
+enum { GUIDE_CHANNELS = 8, LIGHT_CHANNELS = 4, CHANNEL_COUNT = GUIDE_CHANNELS + 2 * LIGHT_CHANNELS };
 
 /* The levels reach 31 pixels, and the estimate of the variance 3 more. */
 G_STATIC_ASSERT((1 << LEVELS) - 1 + 3 <= PAIL_GUIDED_FILTER_REACH);
@@ -109,8 +113,14 @@ static void run_pass(Filter *filter, int threads, void (*do_row)(const Filter *f
     pail_pool_run(threads, (filter->guides.height + BAND_ROWS - 1) / BAND_ROWS, run_band, filter);
 }
 
+static PailLightChannels light_channels(float *const channels[LIGHT_CHANNELS])
+{
+    return (PailLightChannels){{channels[0], channels[1], channels[2]}, channels[3]};
+}
+
 void pail_guided_filter(const PailNoisyPicture *picture, float noise_tolerance, int threads)
 {
+    pail_assert(picture->colour && picture->albedo && picture->normal && picture->stride >= 3);
     const int pitch = pail_wide_pad(picture->width) + 2 * MARGIN;
     /* The odd cache line keeps the channels from all falling into the same sets. */
     const size_t channel_size = (size_t)pitch * picture->height + 16;
@@ -127,14 +137,15 @@ void pail_guided_filter(const PailNoisyPicture *picture, float noise_tolerance, 
                                         .nearness = channels[6],
                                         .slope = channels[7],
                                         .noise_tolerance = noise_tolerance};
-    filter.light = (PailLightChannels){{channels[8], channels[9], channels[10]}, channels[11]};
-    filter.spare = (PailLightChannels){{channels[12], channels[13], channels[14]}, channels[15]};
+    filter.light = light_channels(channels + GUIDE_CHANNELS);
+    filter.spare = light_channels(channels + GUIDE_CHANNELS + LIGHT_CHANNELS);
 
     run_pass(&filter, threads, load_row);
     run_pass(&filter, threads, measure_row);
     run_pass(&filter, threads, pool_row);
-    filter.light.variance = channels[15];
-    filter.spare.variance = channels[11];
+    float *pooled = filter.spare.variance;
+    filter.spare.variance = filter.light.variance;
+    filter.light.variance = pooled;
     for (filter.step = 1; filter.step <= MARGIN; filter.step *= 2) {
         run_pass(&filter, threads, smooth_row);
         PailLightChannels smoothed = filter.spare;

@@ -1,5 +1,5 @@
 /* pail_dicer_project() and pail_rate_length(), widened and applied to whole lattices. */
-#include "base/wide.h"
+#include "base/wide3.h"
 #include "geometry/measure.h"
 
 #include <float.h>
@@ -18,35 +18,20 @@ static const float least_sheared_area = 0.5f;
 static const float most_slack = 8;
 
 typedef struct {
-    PailWide x, y, z;
-} Vector;
-
-typedef struct {
     PailWide x, y, inverse_w;
 } ProjectedPoint;
 
-PAIL_INLINE Vector load(const float *channels, int stride)
+PAIL_INLINE PailWide length_squared(PailWide3 a)
 {
-    return (Vector){pail_wide_load(channels), pail_wide_load(channels + stride),
-                    pail_wide_load(channels + 2 * stride)};
+    return pail_wide3_dot(a, a);
 }
 
-PAIL_INLINE Vector subtract(Vector a, Vector b)
-{
-    return (Vector){a.x - b.x, a.y - b.y, a.z - b.z};
-}
-
-PAIL_INLINE PailWide square(Vector a)
-{
-    return a.x * a.x + a.y * a.y + a.z * a.z;
-}
-
-PAIL_INLINE PailWide along(const float row[4], Vector a)
+PAIL_INLINE PailWide along(const float row[4], PailWide3 a)
 {
     return a.x * row[0] + a.y * row[1] + a.z * row[2];
 }
 
-PAIL_INLINE ProjectedPoint project_point(const PailDicer *dicer, Vector p)
+PAIL_INLINE ProjectedPoint project_point(const PailDicer *dicer, PailWide3 p)
 {
     PailWide x = along(dicer->to_raster[0], p) + dicer->to_raster[0][3];
     PailWide y = along(dicer->to_raster[1], p) + dicer->to_raster[1][3];
@@ -64,7 +49,7 @@ typedef struct {
 
 /* The most that the scale can be within `radius` of probes whose own is `scale`. It falls off outside the
  * view, and a long lens may see only what lies between the probes. */
-PAIL_INLINE PailWide scale_within(const PailDicer *dicer, Vector probe, PailWide scale, PailWide radius)
+PAIL_INLINE PailWide scale_within(const PailDicer *dicer, PailWide3 probe, PailWide scale, PailWide radius)
 {
     PailWide w = along(dicer->to_raster[2], probe) + dicer->to_raster[2][3];
     PailWide ahead = pail_wide_max(pail_wide_max(w, w * -PAIL_BEHIND_FACTOR), pail_wide(dicer->nearest));
@@ -77,10 +62,11 @@ PAIL_INLINE void measure_edges(const PailDicer *dicer, PailRate rate, const floa
                                const ProjectedPoints *seen, int next, float *lengths, float *bends)
 {
     for (int i = 0; i < PAIL_PROBE_COUNT - 1; i += PAIL_LANES) {
-        Vector middle = load(probes + i + next, PAIL_PROBE_STRIDE);
-        Vector edge = subtract(middle, load(probes + i, PAIL_PROBE_STRIDE));
-        Vector next_edge = subtract(load(probes + i + 2 * next, PAIL_PROBE_STRIDE), middle);
-        Vector bend = subtract(next_edge, edge);
+        PailWide3 middle = pail_wide3_load(probes + i + next, PAIL_PROBE_STRIDE, 0);
+        PailWide3 edge = pail_wide3_sub(middle, pail_wide3_load(probes + i, PAIL_PROBE_STRIDE, 0));
+        PailWide3 next_edge =
+            pail_wide3_sub(pail_wide3_load(probes + i + 2 * next, PAIL_PROBE_STRIDE, 0), middle);
+        PailWide3 bend = pail_wide3_sub(next_edge, edge);
         PailWide x = pail_wide_load(seen->x + i + next) - pail_wide_load(seen->x + i);
         PailWide y = pail_wide_load(seen->y + i + next) - pail_wide_load(seen->y + i);
         PailWide scale = pail_wide_load(seen->scale + i + next);
@@ -88,16 +74,19 @@ PAIL_INLINE void measure_edges(const PailDicer *dicer, PailRate rate, const floa
         PailWide on_screen = x * x + y * y;
         PailWide most = PAIL_MOST_OVERDICING * PAIL_MOST_OVERDICING * on_screen +
                         rate.edge_on_pixels * rate.edge_on_pixels;
-        pail_wide_store(lengths + i, pail_wide_sqrt(pail_wide_max(
-                                         on_screen, pail_wide_min(least * least * square(edge), most))));
+        pail_wide_store(lengths + i,
+                        pail_wide_sqrt(pail_wide_max(
+                            on_screen, pail_wide_min(least * least * length_squared(edge), most))));
         /* The camera's grids are measured again once their length has split them, and those of rays are not.
          */
         if (rate.shape_only && !dicer->settings.uniform)
-            scale = scale_within(dicer, middle, scale,
-                                 pail_wide_sqrt(pail_wide_max(square(edge), square(next_edge))));
+            scale =
+                scale_within(dicer, middle, scale,
+                             pail_wide_sqrt(pail_wide_max(length_squared(edge), length_squared(next_edge))));
         /* Halving does not straighten a bend that is only rounding. */
-        PailMask real = pail_wide_less(square(middle) * (rounding * rounding), square(bend));
-        pail_wide_store(bends + i, pail_wide_select(real, square(bend) * scale * scale, pail_wide(0)));
+        PailMask real = pail_wide_less(length_squared(middle) * (rounding * rounding), length_squared(bend));
+        pail_wide_store(bends + i,
+                        pail_wide_select(real, length_squared(bend) * scale * scale, pail_wide(0)));
     }
 }
 
@@ -135,7 +124,7 @@ static void measure(const PailDicer *dicer, PailRate rate, const float *probes, 
 {
     ProjectedPoints seen;
     for (int i = 0; i < PAIL_PROBE_COUNT; i += PAIL_LANES) {
-        ProjectedPoint projected = project_point(dicer, load(probes + i, PAIL_PROBE_STRIDE));
+        ProjectedPoint projected = project_point(dicer, pail_wide3_load(probes + i, PAIL_PROBE_STRIDE, 0));
         pail_wide_store(seen.x + i, projected.x);
         pail_wide_store(seen.y + i, projected.y);
         pail_wide_store(seen.scale + i, projected.inverse_w * dicer->focal_length);
@@ -145,22 +134,22 @@ static void measure(const PailDicer *dicer, PailRate rate, const float *probes, 
 }
 
 /* How a point moves in the picture, times its w. */
-PAIL_INLINE Vector project_tangent(const PailDicer *dicer, ProjectedPoint seen, Vector tangent)
+PAIL_INLINE PailWide3 project_tangent(const PailDicer *dicer, ProjectedPoint seen, PailWide3 tangent)
 {
     PailWide w = along(dicer->to_raster[2], tangent);
-    return (Vector){along(dicer->to_raster[0], tangent) - seen.x * w,
-                    along(dicer->to_raster[1], tangent) - seen.y * w, pail_wide(0)};
+    return (PailWide3){along(dicer->to_raster[0], tangent) - seen.x * w,
+                       along(dicer->to_raster[1], tangent) - seen.y * w, pail_wide(0)};
 }
 
 static void find_slack(const PailDicer *dicer, PailSurfaceChannels points, float *slack)
 {
     const int stride = points.stride;
     for (int i = 0; i < stride; i += PAIL_LANES) {
-        ProjectedPoint seen = project_point(dicer, load(points.P + i, stride));
-        Vector a = project_tangent(dicer, seen, load(points.dPdu + i, stride));
-        Vector b = project_tangent(dicer, seen, load(points.dPdv + i, stride));
-        PailWide sine =
-            pail_wide_abs(a.x * b.y - a.y * b.x) / (pail_wide_sqrt(square(a)) * pail_wide_sqrt(square(b)));
+        ProjectedPoint seen = project_point(dicer, pail_wide3_load(points.P + i, stride, 0));
+        PailWide3 a = project_tangent(dicer, seen, pail_wide3_load(points.dPdu + i, stride, 0));
+        PailWide3 b = project_tangent(dicer, seen, pail_wide3_load(points.dPdv + i, stride, 0));
+        PailWide sine = pail_wide_abs(a.x * b.y - a.y * b.x) /
+                        (pail_wide_sqrt(length_squared(a)) * pail_wide_sqrt(length_squared(b)));
         pail_wide_store(slack + i, pail_wide_clamp(pail_wide_sqrt(least_sheared_area / sine), pail_wide(1),
                                                    pail_wide(most_slack)));
     }
@@ -172,14 +161,14 @@ static void ideal_steps(const PailDicer *dicer, PailRate rate, PailSurfaceChanne
     const int stride = points.stride;
     float least = rate.least_slant * dicer->focal_length;
     for (int i = 0; i < stride; i += PAIL_LANES) {
-        ProjectedPoint seen = project_point(dicer, load(points.P + i, stride));
-        Vector tangent = load((axis ? points.dPdv : points.dPdu) + i, stride);
+        ProjectedPoint seen = project_point(dicer, pail_wide3_load(points.P + i, stride, 0));
+        PailWide3 tangent = pail_wide3_load((axis ? points.dPdv : points.dPdu) + i, stride, 0);
         if (slack) {
             PailWide divisor = pail_wide_load(slack + i);
-            tangent = (Vector){tangent.x / divisor, tangent.y / divisor, tangent.z / divisor};
+            tangent = (PailWide3){tangent.x / divisor, tangent.y / divisor, tangent.z / divisor};
         }
-        PailWide speed = pail_wide_sqrt(
-            pail_wide_max(square(project_tangent(dicer, seen, tangent)), least * least * square(tangent)));
+        PailWide speed = pail_wide_sqrt(pail_wide_max(length_squared(project_tangent(dicer, seen, tangent)),
+                                                      least * least * length_squared(tangent)));
         pail_wide_store(steps + i,
                         1 / pail_wide_max(speed * seen.inverse_w * rate.steps_per_pixel, pail_wide(1)));
     }
@@ -191,17 +180,17 @@ static float find_normals(PailSurfaceChannels points, float scale, float *normal
     PailWide longest = pail_wide(0);
     PailWide shortest = pail_wide(INFINITY);
     for (int i = 0; i < stride; i += PAIL_LANES) {
-        Vector a = load(points.dPdu + i, stride);
-        Vector b = load(points.dPdv + i, stride);
-        Vector normal = {(a.y * b.z - a.z * b.y) * scale, (a.z * b.x - a.x * b.z) * scale,
-                         (a.x * b.y - a.y * b.x) * scale};
-        pail_wide_store(squares + i, square(normal));
-        PailWide unit = 1 / pail_wide_sqrt(pail_wide_max(square(normal), pail_wide(FLT_MIN)));
+        PailWide3 a = pail_wide3_load(points.dPdu + i, stride, 0);
+        PailWide3 b = pail_wide3_load(points.dPdv + i, stride, 0);
+        PailWide3 normal = {(a.y * b.z - a.z * b.y) * scale, (a.z * b.x - a.x * b.z) * scale,
+                            (a.x * b.y - a.y * b.x) * scale};
+        pail_wide_store(squares + i, length_squared(normal));
+        PailWide unit = 1 / pail_wide_sqrt(pail_wide_max(length_squared(normal), pail_wide(FLT_MIN)));
         pail_wide_store(normals + i, normal.x * unit);
         pail_wide_store(normals + stride + i, normal.y * unit);
         pail_wide_store(normals + 2 * stride + i, normal.z * unit);
-        longest = pail_wide_max(square(normal), longest);
-        shortest = pail_wide_min(square(normal), shortest);
+        longest = pail_wide_max(length_squared(normal), longest);
+        shortest = pail_wide_min(length_squared(normal), shortest);
     }
     float negligible = pail_wide_largest(longest) * 1e-8f;
     return pail_wide_smallest(shortest) <= negligible ? negligible : -1;

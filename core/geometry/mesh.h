@@ -75,3 +75,18 @@ static inline PailVec3 pail_facet_normal(const PailVec3 points[4])
 {
     return pail_vec3_cross(pail_vec3_sub(points[2], points[0]), pail_vec3_sub(points[3], points[1]));
 }
+
+/* The corner that starts the shortest edge. */
+static inline int pail_triangle_shortest_edge(const PailVec3 triangle[3])
+{
+    int shortest = 0;
+    float least = INFINITY;
+    for (int i = 0; i < 3; i++) {
+        PailVec3 edge = pail_vec3_sub(triangle[(i + 1) % 3], triangle[i]);
+        if (pail_vec3_dot(edge, edge) < least) {
+            least = pail_vec3_dot(edge, edge);
+            shortest = i;
+        }
+    }
+    return shortest;
+}

@@ -35,7 +35,7 @@ typedef struct {
 /* A facet as a plane, in which u and v are 0.5 at the centre. */
 typedef struct {
     PailVec3 centre, tangents[2], normal;
-} Frame;
+} FacetPlane;
 
 /* Completes channels that are set at the corners. Inlined, so that the channels share each step's weights. */
 PAIL_INLINE void fill_lines(const MeshGrid *self, float *channels, int channel_count)
@@ -112,15 +112,7 @@ static void find_object_coordinate(const MeshGrid *self, int axis, float *channe
 
 static void start_at_shortest_edge(PailVec3 triangle[4])
 {
-    int shortest = 0;
-    float least = INFINITY;
-    for (int i = 0; i < 3; i++) {
-        PailVec3 edge = pail_vec3_sub(triangle[(i + 1) % 3], triangle[i]);
-        if (pail_vec3_dot(edge, edge) < least) {
-            least = pail_vec3_dot(edge, edge);
-            shortest = i;
-        }
-    }
+    const int shortest = pail_triangle_shortest_edge(triangle);
     const PailVec3 old[3] = {triangle[0], triangle[1], triangle[2]};
     for (int i = 0; i < 4; i++)
         triangle[i] = old[(shortest + MIN(i, 2)) % 3];
@@ -128,7 +120,7 @@ static void start_at_shortest_edge(PailVec3 triangle[4])
 
 /* A triangle's tangents lie along and across its shortest edge, as its points roughly do. Otherwise it would
  * filter textures over a sliver. */
-static Frame find_frame(const PailMesh *mesh, const PailFacet *facet)
+static FacetPlane find_plane(const PailMesh *mesh, const PailFacet *facet)
 {
     PailVec3 points[4];
     pail_mesh_facet_points(mesh, facet, 0, points);
@@ -143,7 +135,7 @@ static Frame find_frame(const PailMesh *mesh, const PailFacet *facet)
         across = pail_vec3_sub(across, pail_vec3_scale(along, overlap));
     }
     PailVec3 centre = pail_vec3_add(points[0], pail_vec3_lerp(along, across, 0.5f));
-    return (Frame){centre, {along, across}, pail_vec3_cross(along, across)};
+    return (FacetPlane){centre, {along, across}, pail_vec3_cross(along, across)};
 }
 
 static PailVec3 find_normal(const PailMesh *mesh, const PailFacet *facet)
@@ -159,7 +151,7 @@ static void find_directions(const MeshGrid *self, PailGridVariable which, float 
         const PailFacet *facet = &self->mesh->facets[group->facet];
         PailVec3 direction = which == PAIL_GRID_NG
                                  ? find_normal(self->mesh, facet)
-                                 : find_frame(self->mesh, facet).tangents[which == PAIL_GRID_DPDV];
+                                 : find_plane(self->mesh, facet).tangents[which == PAIL_GRID_DPDV];
         for (; point < group->end; point++)
             pail_vec3_set(channels, self->base.grid.stride, point, direction);
     }
@@ -173,11 +165,11 @@ static void find_parameter(const MeshGrid *self, int axis, float *channel)
     find_positions(grid, 0, positions);
     int point = 0;
     for (const PointGroup *group = self->groups; group < self->groups + self->group_count; group++) {
-        Frame frame = find_frame(self->mesh, &self->mesh->facets[group->facet]);
-        PailVec3 gradient = pail_vec3_cross(frame.tangents[!axis], pail_vec3_normalize(frame.normal));
-        float span = pail_vec3_dot(gradient, frame.tangents[axis]);
+        FacetPlane plane = find_plane(self->mesh, &self->mesh->facets[group->facet]);
+        PailVec3 gradient = pail_vec3_cross(plane.tangents[!axis], pail_vec3_normalize(plane.normal));
+        float span = pail_vec3_dot(gradient, plane.tangents[axis]);
         for (; point < group->end; point++) {
-            PailVec3 offset = pail_vec3_sub(pail_vec3_get(positions, grid->stride, point), frame.centre);
+            PailVec3 offset = pail_vec3_sub(pail_vec3_get(positions, grid->stride, point), plane.centre);
             channel[point] = span != 0 ? 0.5f + pail_vec3_dot(offset, gradient) / span : 0;
         }
     }
@@ -190,10 +182,10 @@ static void find_step(const MeshGrid *self, int axis, float *channel)
     PailRate rate = pail_dicer_rate(self->dicer, self->mesh->primitive);
     int point = 0;
     for (const PointGroup *group = self->groups; group < self->groups + self->group_count; group++) {
-        Frame frame = find_frame(self->mesh, &self->mesh->facets[group->facet]);
-        PailVec3 half = pail_vec3_scale(frame.tangents[axis], 0.5f);
-        PailProjectedPoint from = pail_dicer_project(self->dicer, pail_vec3_sub(frame.centre, half));
-        PailProjectedPoint to = pail_dicer_project(self->dicer, pail_vec3_add(frame.centre, half));
+        FacetPlane plane = find_plane(self->mesh, &self->mesh->facets[group->facet]);
+        PailVec3 half = pail_vec3_scale(plane.tangents[axis], 0.5f);
+        PailProjectedPoint from = pail_dicer_project(self->dicer, pail_vec3_sub(plane.centre, half));
+        PailProjectedPoint to = pail_dicer_project(self->dicer, pail_vec3_add(plane.centre, half));
         float step = 1 / pail_max(pail_rate_length(rate, &from, &to), 1);
         for (; point < group->end; point++)
             channel[point] = step;
@@ -247,8 +239,8 @@ typedef struct {
 
 typedef struct {
     const PailMesh *mesh;
-    const PailValue **seam_makers; /* the primvars that may differ between faces at one vertex */
-    int seam_maker_count;
+    const PailValue **discontinuous; /* the primvars that may differ between faces at one vertex */
+    int discontinuous_count;
     int point_count, corner_count, line_count, group_count, face_count;
     /* Hash tables of one more than an index into `corners` and `lines`. */
     uint16_t corner_table[TABLE_SIZE], edge_table[TABLE_SIZE];
@@ -256,7 +248,7 @@ typedef struct {
     Line lines[PAIL_GRID_MAX_POINTS];
     PointGroup groups[PAIL_GRID_MAX_POINTS];
     PailFace faces[PAIL_GRID_MAX_FACES];
-} Batch;
+} MeshGridBuilder;
 
 static unsigned first_slot(uint32_t key)
 {
@@ -264,14 +256,14 @@ static unsigned first_slot(uint32_t key)
 }
 
 /* Faces that turn different ways share nothing: faceforward() would be wrong for one of them. */
-static bool can_share(const Batch *batch, const Corner *a, const Corner *b)
+static bool can_share(const MeshGridBuilder *builder, const Corner *a, const Corner *b)
 {
-    const PailMesh *mesh = batch->mesh;
+    const PailMesh *mesh = builder->mesh;
     if (mesh->indices[a->corner] != mesh->indices[b->corner] || a->turns_toward_eye != b->turns_toward_eye ||
         (!mesh->has_normals && a->face != b->face))
         return false;
-    for (int i = 0; i < batch->seam_maker_count; i++) {
-        const PailValue *primvar = batch->seam_makers[i];
+    for (int i = 0; i < builder->discontinuous_count; i++) {
+        const PailValue *primvar = builder->discontinuous[i];
         size_t width = pail_value_width(primvar);
         bool by_face = primvar->storage == PAIL_CLASS_UNIFORM;
         const float *at_a = primvar->floats + width * (by_face ? a->face : a->corner);
@@ -283,49 +275,50 @@ static bool can_share(const Batch *batch, const Corner *a, const Corner *b)
     return true;
 }
 
-static uint16_t find_corner(Batch *batch, Corner corner)
+static uint16_t find_corner(MeshGridBuilder *builder, Corner corner)
 {
-    unsigned slot = first_slot(batch->mesh->indices[corner.corner]);
-    for (; batch->corner_table[slot]; slot = (slot + 1) % TABLE_SIZE) {
-        const Corner *known = &batch->corners[batch->corner_table[slot] - 1];
-        if (can_share(batch, known, &corner))
+    unsigned slot = first_slot(builder->mesh->indices[corner.corner]);
+    for (; builder->corner_table[slot]; slot = (slot + 1) % TABLE_SIZE) {
+        const Corner *known = &builder->corners[builder->corner_table[slot] - 1];
+        if (can_share(builder, known, &corner))
             return known->point;
     }
-    corner.point = batch->point_count++;
-    batch->corners[batch->corner_count++] = corner;
-    batch->corner_table[slot] = batch->corner_count;
+    corner.point = builder->point_count++;
+    builder->corners[builder->corner_count++] = corner;
+    builder->corner_table[slot] = builder->corner_count;
     return corner.point;
 }
 
-static const Line *add_line(Batch *batch, int from, int to, int steps)
+static const Line *add_line(MeshGridBuilder *builder, int from, int to, int steps)
 {
-    Line *line = &batch->lines[batch->line_count++];
-    *line = (Line){from, to, batch->point_count, steps};
-    batch->point_count += steps - 1;
+    Line *line = &builder->lines[builder->line_count++];
+    *line = (Line){from, to, builder->point_count, steps};
+    builder->point_count += steps - 1;
     return line;
 }
 
-static const Line *find_edge(Batch *batch, int from, int to, int steps)
+static const Line *find_edge(MeshGridBuilder *builder, int from, int to, int steps)
 {
     int low = MIN(from, to), high = MAX(from, to);
     unsigned slot = first_slot(low * PAIL_GRID_MAX_POINTS + high);
-    for (; batch->edge_table[slot]; slot = (slot + 1) % TABLE_SIZE) {
-        const Line *known = &batch->lines[batch->edge_table[slot] - 1];
+    for (; builder->edge_table[slot]; slot = (slot + 1) % TABLE_SIZE) {
+        const Line *known = &builder->lines[builder->edge_table[slot] - 1];
         if (known->from == low && known->to == high)
             return known;
     }
-    batch->edge_table[slot] = batch->line_count + 1;
-    return add_line(batch, low, high, steps);
+    builder->edge_table[slot] = builder->line_count + 1;
+    return add_line(builder, low, high, steps);
 }
 
-static inline void make_row(Batch *batch, int from, int to, int steps, bool is_edge, Row *row)
+static inline void make_row(MeshGridBuilder *builder, int from, int to, int steps, bool is_edge, Row *row)
 {
+    pail_assert(steps <= PAIL_EDGE_MAX_STEPS);
     row->steps = steps;
     row->points[0] = from;
     row->points[steps] = to;
     if (steps < 2)
         return;
-    const Line *line = is_edge ? find_edge(batch, from, to, steps) : add_line(batch, from, to, steps);
+    const Line *line = is_edge ? find_edge(builder, from, to, steps) : add_line(builder, from, to, steps);
     int direction = line->from == from ? 1 : -1;
     int point = line->from == from ? line->first : line->first + steps - 2;
     for (int i = 1; i < steps; i++, point += direction)
@@ -360,20 +353,21 @@ static PailFace *fill_strip(PailFace *face, const Row *upper, const Row *lower)
 }
 
 /* Each row runs left to right or top to bottom. Rungs meet every step of the side with fewer. */
-static void fill_ladder(Batch *batch, const Row *top, const Row *right, Row *bottom, const Row *left)
+static void fill_ladder(MeshGridBuilder *builder, const Row *top, const Row *right, Row *bottom,
+                        const Row *left)
 {
     bool left_is_finer = left->steps > right->steps;
     const Row *finer = left_is_finer ? left : right, *upper = top;
     int rungs = MIN(left->steps, right->steps);
     float share = 1.0f / (float)rungs;
     Row rows[2];
-    PailFace *face = batch->faces + batch->face_count;
+    PailFace *face = builder->faces + builder->face_count;
     for (int rung = 1, step_above = 0; rung <= rungs; rung++) {
         int step = (int)((float)(finer->steps * rung) * share + 0.5f);
         Row *lower = rung < rungs ? &rows[rung % 2] : bottom;
         if (rung < rungs) {
             int steps = (int)(pail_lerp(top->steps, bottom->steps, (float)rung * share) + 0.5f);
-            make_row(batch, left->points[left_is_finer ? step : rung],
+            make_row(builder, left->points[left_is_finer ? step : rung],
                      right->points[left_is_finer ? rung : step], MAX(steps, 1), false, lower);
         }
 
@@ -389,97 +383,97 @@ static void fill_ladder(Batch *batch, const Row *top, const Row *right, Row *bot
         upper = lower;
         step_above = step;
     }
-    batch->face_count = (int)(face - batch->faces);
+    builder->face_count = (int)(face - builder->faces);
 }
 
-static void divide_facet(Batch *batch, const uint16_t points[4], const uint8_t steps[4])
+static void divide_facet(MeshGridBuilder *builder, const uint16_t points[4], const uint8_t steps[4])
 {
     Row top, right, bottom, left;
     if (steps[3] == 0) {
         int base = steps[0] <= steps[1] && steps[0] <= steps[2] ? 0 : steps[1] <= steps[2] ? 1 : 2;
         int next = (base + 1) % 3, apex = (base + 2) % 3;
-        make_row(batch, points[apex], points[apex], 0, true, &top);
-        make_row(batch, points[apex], points[base], steps[apex], true, &right);
-        make_row(batch, points[next], points[base], steps[base], true, &bottom);
-        make_row(batch, points[apex], points[next], steps[next], true, &left);
+        make_row(builder, points[apex], points[apex], 0, true, &top);
+        make_row(builder, points[apex], points[base], steps[apex], true, &right);
+        make_row(builder, points[next], points[base], steps[base], true, &bottom);
+        make_row(builder, points[apex], points[next], steps[next], true, &left);
     } else {
         int a = MIN(steps[0], steps[2]) > MIN(steps[1], steps[3]), b = a + 1, c = a + 2, d = (a + 3) % 4;
-        make_row(batch, points[a], points[b], steps[a], true, &top);
-        make_row(batch, points[b], points[c], steps[b], true, &right);
-        make_row(batch, points[d], points[c], steps[c], true, &bottom);
-        make_row(batch, points[a], points[d], steps[d], true, &left);
+        make_row(builder, points[a], points[b], steps[a], true, &top);
+        make_row(builder, points[b], points[c], steps[b], true, &right);
+        make_row(builder, points[d], points[c], steps[c], true, &bottom);
+        make_row(builder, points[a], points[d], steps[d], true, &left);
     }
-    fill_ladder(batch, &top, &right, &bottom, &left);
+    fill_ladder(builder, &top, &right, &bottom, &left);
 }
 
-static bool add_facet(Batch *batch, const PailMeasuredFacet *measured)
+static bool add_facet(MeshGridBuilder *builder, const PailMeasuredFacet *measured)
 {
     const uint8_t *steps = measured->steps;
     int longest = MAX(MAX(steps[0], steps[1]), MAX(steps[2], steps[3]));
-    if (batch->point_count + (longest + 1) * (longest + 1) > PAIL_GRID_MAX_POINTS ||
-        batch->face_count + 2 * longest * longest > PAIL_GRID_MAX_FACES)
+    if (builder->point_count + (longest + 1) * (longest + 1) > PAIL_GRID_MAX_POINTS ||
+        builder->face_count + 2 * longest * longest > PAIL_GRID_MAX_FACES)
         return false;
 
     const PailFacet *facet = measured->facet;
-    int first_point = batch->point_count, size = pail_facet_size(facet);
+    int first_point = builder->point_count, size = pail_facet_size(facet);
     uint16_t points[4] = {0};
     for (int i = 0; i < size; i++)
         points[i] =
-            find_corner(batch, (Corner){facet->corners[i], facet->face, 0, measured->turns_toward_eye});
+            find_corner(builder, (Corner){facet->corners[i], facet->face, 0, measured->turns_toward_eye});
     if (longest == 1)
-        batch->faces[batch->face_count++] = make_face(points[0], points[1], points[2], points[size - 1]);
+        builder->faces[builder->face_count++] = make_face(points[0], points[1], points[2], points[size - 1]);
     else
-        divide_facet(batch, points, steps);
-    if (batch->point_count > first_point)
-        batch->groups[batch->group_count++] =
-            (PointGroup){(int)(facet - batch->mesh->facets), batch->point_count};
+        divide_facet(builder, points, steps);
+    if (builder->point_count > first_point)
+        builder->groups[builder->group_count++] =
+            (PointGroup){(int)(facet - builder->mesh->facets), builder->point_count};
     return true;
 }
 
-static Batch *begin_batch(const PailMesh *mesh, PailArena *scratch)
+static MeshGridBuilder *builder_new(const PailMesh *mesh, PailArena *scratch)
 {
-    Batch *batch = pail_arena_array(scratch, Batch, 1);
-    memset(batch, 0, offsetof(Batch, corners));
-    batch->mesh = mesh;
+    MeshGridBuilder *builder = pail_arena_array(scratch, MeshGridBuilder, 1);
+    memset(builder, 0, offsetof(MeshGridBuilder, corners));
+    builder->mesh = mesh;
     PailValues primvars = mesh->primitive->poses[0].shape->primvars;
-    batch->seam_makers = pail_arena_array(scratch, const PailValue *, primvars.count);
+    builder->discontinuous = pail_arena_array(scratch, const PailValue *, primvars.count);
     for (const PailValue *primvar = primvars.items; primvar < primvars.items + primvars.count; primvar++)
         if (primvar->type != PAIL_TYPE_STRING &&
             (primvar->storage == PAIL_CLASS_UNIFORM || primvar->storage >= PAIL_CLASS_FACEVARYING))
-            batch->seam_makers[batch->seam_maker_count++] = primvar;
-    return batch;
+            builder->discontinuous[builder->discontinuous_count++] = primvar;
+    return builder;
 }
 
-static void turn_faces_over(Batch *batch)
+static void turn_faces_over(MeshGridBuilder *builder)
 {
-    for (PailFace *face = batch->faces; face < batch->faces + batch->face_count; face++) {
+    for (PailFace *face = builder->faces; face < builder->faces + builder->face_count; face++) {
         const uint16_t *old = face->corners;
         *face = (PailFace){{old[0], old[3], old[3] == old[2] ? old[1] : old[2], old[1]}};
     }
 }
 
-static PailGrid *make_grid(const Batch *batch, const PailDicer *dicer, const PailPiece *piece)
+static PailGrid *make_grid(const MeshGridBuilder *builder, const PailDicer *dicer, const PailPiece *piece)
 {
-    pail_assert(batch->point_count <= PAIL_GRID_MAX_POINTS && batch->face_count <= PAIL_GRID_MAX_FACES);
-    size_t corner_bytes = sizeof(Corner) * batch->corner_count;
-    size_t group_bytes = sizeof(PointGroup) * batch->group_count;
-    size_t line_bytes = sizeof(Line) * batch->line_count;
-    size_t face_bytes = sizeof(PailFace) * batch->face_count;
-    MeshGrid *self = pail_stencil_grid_alloc(sizeof *self, &grid_class, piece, batch->point_count,
+    pail_assert(builder->point_count <= PAIL_GRID_MAX_POINTS && builder->face_count <= PAIL_GRID_MAX_FACES);
+    size_t corner_bytes = sizeof(Corner) * builder->corner_count;
+    size_t group_bytes = sizeof(PointGroup) * builder->group_count;
+    size_t line_bytes = sizeof(Line) * builder->line_count;
+    size_t face_bytes = sizeof(PailFace) * builder->face_count;
+    MeshGrid *self = pail_stencil_grid_alloc(sizeof *self, &grid_class, piece, builder->point_count,
                                              corner_bytes + group_bytes + line_bytes + face_bytes);
     PailGrid *grid = &self->base.grid;
     char *end = pail_grid_extra(grid);
-    self->mesh = batch->mesh;
+    self->mesh = builder->mesh;
     self->dicer = dicer;
-    self->corners = pail_grid_append(&end, batch->corners, corner_bytes);
-    self->corner_count = batch->corner_count;
-    self->groups = pail_grid_append(&end, batch->groups, group_bytes);
-    self->group_count = batch->group_count;
-    self->lines = pail_grid_append(&end, batch->lines, line_bytes);
-    self->line_count = batch->line_count;
-    grid->faces = pail_grid_append(&end, batch->faces, face_bytes);
-    grid->face_count = batch->face_count;
-    grid->uniform_index = batch->corners[0].face;
+    self->corners = pail_grid_append(&end, builder->corners, corner_bytes);
+    self->corner_count = builder->corner_count;
+    self->groups = pail_grid_append(&end, builder->groups, group_bytes);
+    self->group_count = builder->group_count;
+    self->lines = pail_grid_append(&end, builder->lines, line_bytes);
+    self->line_count = builder->line_count;
+    grid->faces = pail_grid_append(&end, builder->faces, face_bytes);
+    grid->face_count = builder->face_count;
+    grid->uniform_index = builder->corners[0].face;
     find_positions(grid, 0, grid->P);
     return grid;
 }
@@ -487,11 +481,11 @@ static PailGrid *make_grid(const Batch *batch, const PailDicer *dicer, const Pai
 PailGrid *pail_mesh_dice(const PailDicer *dicer, const PailPiece *piece, const PailMesh *mesh,
                          const PailMeasuredFacet *facets, int count, PailArena *scratch)
 {
-    Batch *batch = begin_batch(mesh, scratch);
+    MeshGridBuilder *builder = builder_new(mesh, scratch);
     for (int i = 0; i < count; i++)
-        if (!add_facet(batch, &facets[i]))
+        if (!add_facet(builder, &facets[i]))
             return NULL;
     if (piece->primitive->flip_normals)
-        turn_faces_over(batch);
-    return make_grid(batch, dicer, piece);
+        turn_faces_over(builder);
+    return make_grid(builder, dicer, piece);
 }

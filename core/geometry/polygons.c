@@ -46,17 +46,10 @@ static const PailSurfaceClass facet_class = {.corners = primvar_corners, .st_fro
 /* With u along the shortest edge, a triangle's micropolygons are the least sheared. */
 static int shortest_edge(const PailPose *pose, const int vertices[3])
 {
-    int shortest = 0;
-    float least = INFINITY;
-    for (int i = 0; i < 3; i++) {
-        PailVec3 edge =
-            pail_vec3_sub(pail_pose_point(pose, vertices[i]), pail_pose_point(pose, vertices[(i + 1) % 3]));
-        if (pail_vec3_dot(edge, edge) < least) {
-            least = pail_vec3_dot(edge, edge);
-            shortest = i;
-        }
-    }
-    return shortest;
+    PailVec3 triangle[3];
+    for (int i = 0; i < 3; i++)
+        triangle[i] = pail_pose_point(pose, vertices[i]);
+    return pail_triangle_shortest_edge(triangle);
 }
 
 static PailPiece *large_facet_new(const PailMesh *mesh, const PailFacet *facet, uint64_t key)
@@ -111,7 +104,7 @@ static int facet_face(const void *instance, const void *item)
 }
 
 /* Positive where the normal points away from the eye. */
-static float recession(const PailDicer *dicer, PailVec3 point, PailVec3 normal)
+static float facing_away(const PailDicer *dicer, PailVec3 point, PailVec3 normal)
 {
     return dicer->settings.camera->perspective ? pail_vec3_dot(point, normal) : normal.z;
 }
@@ -144,7 +137,7 @@ static FacetSize measure(const Dicing *dicing, const PailFacet *facet, PailMeasu
     PailVec3 normal = pail_facet_normal(points);
     if (normal.x == 0 && normal.y == 0 && normal.z == 0 && dicing->mesh->primitive->pose_count == 1)
         return FACET_EMPTY;
-    *measured = (PailMeasuredFacet){facet, {0}, recession(dicing->dicer, points[0], normal) < 0};
+    *measured = (PailMeasuredFacet){facet, {0}, facing_away(dicing->dicer, points[0], normal) < 0};
 
     int size = pail_facet_size(facet), longest = 0;
     PailProjectedPoint first = pail_dicer_project(dicing->dicer, points[0]), from = first;
@@ -197,6 +190,7 @@ static float sample_points(const Dicing *dicing, const PailCluster *cluster)
 
 static void add_large_facet(const PailCluster *cluster, const PailFacet *facet, PailRefinement *result)
 {
+    pail_assert(result->child_count < PAIL_PIECE_MAX_CHILDREN);
     uint64_t key = pail_hash_child(cluster->piece.key, result->child_count);
     result->children[result->child_count++] = large_facet_new(cluster->instance, facet, key);
 }
@@ -318,7 +312,7 @@ static bool faces_away(const PailDicer *dicer, const PailPiece *piece)
         for (int corner = 0; corner < 4; corner++) {
             PailVec3 normal = pail_vec3_cross(pail_vec3_sub(points[corner], points[(corner + 3) % 4]),
                                               pail_vec3_sub(points[(corner + 1) % 4], points[corner]));
-            float away = recession(dicer, points[corner], normal);
+            float away = facing_away(dicer, points[corner], normal);
             if (piece->primitive->flip_normals ? away > 0 : away < 0)
                 return false;
         }
