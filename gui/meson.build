@@ -1,4 +1,4 @@
-# model/ and paint/ hold the logic and know nothing of GTK; ui/ holds the widgets.
+# model/ and paint/ hold the logic and know nothing of GTK; ui/ holds the widgets; remote/ runs the renderer.
 adwaita = dependency('libadwaita-1', version: '>= 1.2', include_type: 'system', required: get_option('viewer'))
 viewer_program = []
 if not adwaita.found()
@@ -9,6 +9,8 @@ i18n = import('i18n')
 viewer_include = include_directories('.',  '../display-drivers')
 viewer_arguments = ['-DGETTEXT_PACKAGE="pail"']
 logic_needs = [libpail, guard, rib_writer, gio_unix, libm, dependency('pangocairo', include_type: 'system')]
+
+subdir('remote')
 
 viewer_logic = declare_dependency(
   link_with: static_library('viewer-logic',
@@ -74,7 +76,9 @@ viewer_logic = declare_dependency(
     'paint/sample_counts.c',
     'paint/tone.c',
     'paint/viewport.c',
+    remote_sources,
     stream_reader_sources,
+    stream_writer_sources,
     include_directories: viewer_include,
     dependencies: logic_needs,
   ),
@@ -139,6 +143,7 @@ viewer_widgets = declare_dependency(
 viewer_program = executable('pail-view', 'main.c',
   c_args: [viewer_arguments, '-DPAIL_LOCALE_FROM_PROGRAM="@0@"'.format('..' / get_option('localedir'))],
   dependencies: viewer_widgets,
+  link_depends: viewer_renderer,
   install: true,
   install_rpath: program_rpath,
 )

@@ -9,6 +9,7 @@
 
 /* Made beforehand, while there is memory. */
 static char message_line[128];
+static int exit_status = 1;
 
 static void give_up(void)
 {
@@ -17,7 +18,7 @@ static void give_up(void)
     while (atomic_flag_test_and_set(&leaving))
         pause();
     G_GNUC_UNUSED ssize_t written = write(STDERR_FILENO, message_line, strlen(message_line));
-    _exit(1);
+    _exit(exit_status);
 }
 
 static void on_glib_error(const char *domain, GLogLevelFlags level, const char *message, void *user)
@@ -40,4 +41,9 @@ void pail_exit_when_out_of_memory(const char *program)
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION, on_glib_error,
                       NULL);
     sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_abort, .sa_flags = SA_RESETHAND}, NULL);
+}
+
+void pail_set_out_of_memory_status(int status)
+{
+    exit_status = status;
 }

@@ -3,3 +3,5 @@
 
 /* From now on, that ends the process with a message that starts with `program`, and status 1. */
 void pail_exit_when_out_of_memory(const char *program);
+/* In place of 1. */
+void pail_set_out_of_memory_status(int status);

@@ -1,5 +1,5 @@
-stream_reader_sources = files('stream_reader.c')
-stream_writer_sources = files('stream_writer.c')
+stream_reader_sources = files('codec.c', 'layouts.c', 'stream_reader.c')
+stream_writer_sources = files('codec.c', 'layouts.c', 'stream_writer.c')
 
 viewer_driver = shared_module('d_viewer', 'connect.c', 'viewer.c', '../query.c', stream_writer_sources,
   name_prefix: '',

@@ -1,34 +1,30 @@
-/* The stream from d_viewer.so to pail-view: an observer's calls as messages on a Unix socket.
+/* The stream to pail-view, from d_viewer.so or from the viewer's own renderer: an observer's calls as
+ * messages on a Unix socket.
  *
- * A message is two 32-bit words, its kind and its length, and then a serialised GVariant of the type that the
- * kind has. Both ends are on one machine, so bytes are in its order. A reader skips kinds that it does not
- * know, and trusts nothing. */
+ * A message is two 32-bit words, its kind and its length, and then a struct as codec.h packs it. Both ends
+ * are one build on one machine. A reader skips kinds that it does not know, and trusts nothing. */
 #pragma once
 
 #include <gio/gio.h>
-#include <pail/renderer.h>
+
+#include "layouts.h"
 
 typedef enum {
-    PAIL_MESSAGE_FRAME_BEGIN = 0x5041494c, /* "PAIL" */
-    PAIL_MESSAGE_BUCKET_BEGIN,
-    PAIL_MESSAGE_BUCKET_DONE,
-    PAIL_MESSAGE_STRIP,
-    PAIL_MESSAGE_FRAME_END,
-    PAIL_MESSAGE_LAST_RESERVED = PAIL_MESSAGE_FRAME_BEGIN + 255,
+    PAIL_MESSAGE_FRAME_BEGIN = 0x50414900, /* PailFrameInfo */
+    PAIL_MESSAGE_BUCKET_BEGIN,             /* PailBucketBegin */
+    PAIL_MESSAGE_BUCKET_DONE,              /* PailBucketRecord, and then its pixels */
+    PAIL_MESSAGE_STRIP,                    /* PailStrip */
+    PAIL_MESSAGE_FRAME_END,                /* PailFrameEnd */
+    PAIL_MESSAGE_FIRST_OTHER,              /* see gui/remote/protocol.h */
+    PAIL_MESSAGE_LAST_RESERVED = PAIL_MESSAGE_FRAME_BEGIN + 63,
 } PailMessageKind;
 
-/* Each lists its struct's fields in the order of stream_writer.c. Floats in bulk travel as bytes. */
-#define PAIL_WIRE_RECT "(iiii)"
-#define PAIL_WIRE_AREA "(dddd)"
-#define PAIL_WIRE_STRIP "(ii" PAIL_WIRE_AREA "it)"
-#define PAIL_WIRE_LEVEL "(iiddiau)"
-#define PAIL_WIRE_FRAME "((iii)" PAIL_WIRE_RECT "(iiii)(dddd)bas(sai(ddddd)(sssdd)))"
-#define PAIL_WIRE_BUCKET                                                                                     \
-    "((iiddb)" PAIL_WIRE_RECT PAIL_WIRE_AREA "ada(sd)a" PAIL_WIRE_STRIP "a" PAIL_WIRE_LEVEL                  \
-    "a" PAIL_WIRE_AREA "au)"
-#define PAIL_WIRE_PATCH "(" PAIL_WIRE_RECT "d)"
-#define PAIL_WIRE_COST "(ismsda(sd)a(sd)aua" PAIL_WIRE_PATCH ")"
-#define PAIL_WIRE_SUMMARY "((bdd)ada(sd)(daua" PAIL_WIRE_COST "))"
+typedef struct {
+    int index, thread;
+    PailRect rect;
+} PailBucketBegin;
+
+static const PailLayout pail_bucket_begin_layout = {.size = sizeof(PailBucketBegin)};
 
 /* In the user's runtime folder. */
 static inline char *pail_stream_socket_path(void)
@@ -43,27 +39,45 @@ static inline bool pail_stream_peer_is_this_user(GSocketConnection *connection)
     return peer && g_credentials_is_same_user(peer, own, NULL);
 }
 
-/* ---- Writing */
+/* ---- Writing. Calls on one writer must not overlap. */
 
 typedef struct {
     GOutputStream *output;
     int channel_count;
-    size_t pixel_count;
+    gint64 pixel_count;
     bool failed; /* after one failed write nothing more is tried */
 } PailStreamWriter;
 
-/* Its `user` is a PailStreamWriter. Calls must not overlap. */
+void pail_stream_send(PailStreamWriter *writer, uint32_t kind, const PailLayout *layout, const void *value);
+
+/* Its `user` is a PailStreamWriter. */
 extern const PailObserver pail_stream_writer_observer;
 
 /* ---- Reading */
+
+typedef struct {
+    uint32_t kind, size;
+    void *body;
+} PailMessage;
+
+void pail_message_clear(PailMessage *message);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PailMessage, pail_message_clear)
+
+/* Fills an empty message. False at the end of the stream, with an error if that lies within a message. */
+bool pail_message_read(PailMessage *message, GInputStream *input, GCancellable *cancellable, GError **error);
+/* Once for a message, in which the value then lies. NULL if it is malformed. */
+void *pail_message_unpack(PailMessage *message, const PailLayout *layout);
 
 typedef struct {
     const PailObserver *observer;
     void *user;
     PailRect crop;
     int channel_count; /* 0 outside a frame */
+    bool wants_frame;  /* the observer's answer to the last frame_begin */
 } PailStreamReader;
 
+/* Calls the observer. False if the message is malformed. */
+bool pail_stream_pass_on(PailStreamReader *reader, PailMessage *message);
 /* Reads one message and passes it on. False at the end of the stream, with an error unless the end is clean.
  */
 bool pail_stream_read(PailStreamReader *reader, GInputStream *input, GCancellable *cancellable,

@@ -1,14 +1,15 @@
-/* Turns messages back into an observer's calls. GVariant makes any bytes safe to take apart; this file checks
- * that the values make sense, so that the observer can trust them as it trusts a renderer. */
+/* Turns messages back into an observer's calls. The codec makes any bytes safe to take apart; this file
+ * checks that the values make sense, so that the observer can trust them as it trusts a renderer. All that a
+ * value points to lies in its message, and so may be corrected in place. */
 #include "stream.h"
 
-#include "host/view_spec.h"
-
 #include <math.h>
-#include <string.h>
+
+#include "base/const.h"
+#include "base/rect.h"
 
 enum {
-    MOST_MESSAGE_BYTES = 1 << 28,
+    MOST_MESSAGE_BYTES = 1 << 30,
     MOST_PIXELS_ACROSS = 1 << 16,
     MOST_CHANNELS = 256,
     MOST_THREADS = 4096,
@@ -17,44 +18,13 @@ enum {
     MOST_LEVELS = 16,
     MOST_COSTS = 1024,
 };
-#define MOST_PICTURE_BYTES 8e9
-
-/* What a record points to. */
-typedef struct {
-    PailCounter counters[MOST_ITEMS];
-    PailStrip strips[MOST_ITEMS];
-    PailArea culled[MOST_ITEMS];
-    PailOcclusionLevel levels[MOST_LEVELS];
-} Lists;
+#define MOST_SECONDS 1e9
+#define MOST_COUNT 1e18
 
 /* A number that only measures something is brought into range rather than refused. */
 static double within(double value, double lowest, double highest)
 {
     return isnan(value) ? lowest : CLAMP(value, lowest, highest);
-}
-
-static double seconds_within_reason(double seconds)
-{
-    return within(seconds, 0, 1e9);
-}
-
-static int count_items(GVariant *list, int most)
-{
-    return (int)MIN(g_variant_n_children(list), (size_t)most);
-}
-
-/* A child of a serialised value shares its bytes, so the array lasts as long as the message. */
-static const void *unpack_array(GVariant *parent, int index, size_t item_size, size_t *count)
-{
-    g_autoptr(GVariant) array = g_variant_get_child_value(parent, index);
-    return g_variant_get_fixed_array(array, count, item_size);
-}
-
-static PailRect unpack_rect(GVariant *parent, int index)
-{
-    PailRect rect;
-    g_variant_get_child(parent, index, PAIL_WIRE_RECT, &rect.x0, &rect.y0, &rect.x1, &rect.y1);
-    return rect;
 }
 
 static bool lies_within(PailRect rect, PailRect outer)
@@ -63,293 +33,211 @@ static bool lies_within(PailRect rect, PailRect outer)
            rect.y0 < rect.y1 && rect.y1 <= outer.y1;
 }
 
-static PailArea unpack_area(GVariant *parent, int index)
+static void clamp_area(PailArea *area)
 {
-    double edges[4];
-    g_variant_get_child(parent, index, PAIL_WIRE_AREA, &edges[0], &edges[1], &edges[2], &edges[3]);
-    for (int i = 0; i < 4; i++)
-        edges[i] = within(edges[i], -2 * MOST_PIXELS_ACROSS, 2 * MOST_PIXELS_ACROSS);
-    return (PailArea){edges[0], edges[1], edges[2], edges[3]};
+    float *edges[] = {&area->x0, &area->y0, &area->x1, &area->y1};
+    for (size_t i = 0; i < G_N_ELEMENTS(edges); i++)
+        *edges[i] = within(*edges[i], -2 * MOST_PIXELS_ACROSS, 2 * MOST_PIXELS_ACROSS);
 }
 
-static void unpack_stages(GVariant *parent, int index, double *stages)
+static void clamp_stages(double stages[PAIL_STAGE_COUNT])
 {
-    size_t count;
-    const double *seconds = unpack_array(parent, index, sizeof *seconds, &count);
-    for (size_t i = 0; i < count && i < PAIL_STAGE_COUNT; i++)
-        stages[i] = seconds_within_reason(seconds[i]);
+    for (int i = 0; i < PAIL_STAGE_COUNT; i++)
+        stages[i] = within(stages[i], 0, MOST_SECONDS);
 }
 
-static int unpack_counters(GVariant *parent, int index, PailCounter *counters)
+/* Returns how many are kept. */
+static int clamp_counters(const PailCounter *list, int count)
 {
-    g_autoptr(GVariant) list = g_variant_get_child_value(parent, index);
-    int count = count_items(list, MOST_ITEMS);
-    for (int i = 0; i < count; i++) {
-        g_variant_get_child(list, i, "(&sd)", &counters[i].name, &counters[i].value);
-        counters[i].value = within(counters[i].value, 0, 1e18);
-    }
-    return count;
+    PailCounter *counters = pail_unconst(list);
+    for (int i = 0; i < count; i++)
+        counters[i].value = within(counters[i].value, 0, MOST_COUNT);
+    return MIN(count, MOST_ITEMS);
 }
 
-static PailStrip unpack_strip(GVariant *value)
+static void clamp_strip(PailStrip *strip)
 {
-    PailStrip strip = {.area = unpack_area(value, 2)};
-    guint64 bytes;
-    g_variant_get(value, "(ii*it)", &strip.id, &strip.bucket, NULL, &strip.readers, &bytes);
-    strip.bytes = MIN(bytes, G_MAXUINT32);
-    return strip;
+    clamp_area(&strip->area);
+    strip->bytes = MIN(strip->bytes, G_MAXUINT32);
 }
 
-static bool unpack_level(GVariant *value, PailOcclusionLevel *level)
+/* ---- The start of a frame */
+
+static bool has_its_values(const PailParameter *parameter)
 {
-    double width, height;
-    size_t count;
-    g_variant_get(value, "(iiddi*)", &level->columns, &level->rows, &width, &height, &level->queries, NULL);
-    level->node_width = within(width, 0, MOST_PIXELS_ACROSS);
-    level->node_height = within(height, 0, MOST_PIXELS_ACROSS);
-    level->depths = unpack_array(value, 5, sizeof(float), &count);
-    return level->columns > 0 && level->rows > 0 && (size_t)level->columns * level->rows == count;
+    bool has_array =
+        parameter->type == PAIL_TYPE_STRING ? parameter->strings != NULL : parameter->floats != NULL;
+    return (unsigned)parameter->type <= PAIL_TYPE_INTEGER && (parameter->count == 0 || has_array);
 }
 
-static bool unpack_lists(GVariant *body, PailBucketRecord *record, Lists *lists)
+static bool check_display(PailDisplay *display, int channel_count)
 {
-    record->counters = lists->counters;
-    record->counter_count = unpack_counters(body, 4, lists->counters);
-
-    g_autoptr(GVariant) strips = g_variant_get_child_value(body, 5);
-    record->strips_taken = lists->strips;
-    record->strips_taken_count = count_items(strips, MOST_ITEMS);
-    for (int i = 0; i < record->strips_taken_count; i++) {
-        g_autoptr(GVariant) strip = g_variant_get_child_value(strips, i);
-        lists->strips[i] = unpack_strip(strip);
-    }
-
-    g_autoptr(GVariant) culled = g_variant_get_child_value(body, 7);
-    record->culled = lists->culled;
-    record->culled_count = count_items(culled, MOST_ITEMS);
-    for (int i = 0; i < record->culled_count; i++)
-        lists->culled[i] = unpack_area(culled, i);
-
-    g_autoptr(GVariant) levels = g_variant_get_child_value(body, 6);
-    record->occlusion_levels = lists->levels;
-    record->occlusion_level_count = count_items(levels, MOST_LEVELS);
-    for (int i = 0; i < record->occlusion_level_count; i++) {
-        g_autoptr(GVariant) level = g_variant_get_child_value(levels, i);
-        if (!unpack_level(level, &lists->levels[i]))
-            return false;
-    }
-    return true;
-}
-
-static bool unpack_display(GVariant *body, PailDisplay *display, PailViewSpec *view, int channel_count)
-{
-    g_autoptr(GVariant) value = g_variant_get_child_value(body, 6);
-    double numbers[5], exposure, gamma;
-    size_t count;
-    g_variant_get(value, "(&s*(ddddd)(&s&s&sdd))", &display->name, NULL, &numbers[0], &numbers[1],
-                  &numbers[2], &numbers[3], &numbers[4], &view->view, &view->display, &view->look, &exposure,
-                  &gamma);
-    view->exposure = within(exposure, -32, 32);
-    view->gamma = within(gamma, 0.01, 100);
-    for (int i = 0; i < 5; i++)
-        numbers[i] = within(numbers[i], G_MININT32, G_MAXUINT32);
-    display->quantize = (PailQuantize){numbers[0], numbers[1], numbers[2], numbers[3], numbers[4]};
-    display->channels = unpack_array(value, 1, sizeof(int), &count);
-    display->channel_count = (int)count;
-    for (size_t i = 0; i < count; i++)
+    PailQuantize *quantize = &display->quantize;
+    float *numbers[] = {&quantize->zero, &quantize->one, &quantize->min, &quantize->max, &quantize->dither};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        *numbers[i] = within(*numbers[i], G_MININT32, G_MAXUINT32);
+    for (int i = 0; i < display->channel_count; i++)
         if (display->channels[i] < 0 || display->channels[i] >= channel_count)
             return false;
-    return count <= MOST_CHANNELS;
+    for (int i = 0; i < display->parameter_count; i++)
+        if (!has_its_values(&display->parameters[i]))
+            return false;
+    return display->channel_count > 0 && display->channel_count <= MOST_CHANNELS;
 }
 
-static bool has_sensible_size(const PailFrameInfo *frame)
+static bool check_frame(PailFrameInfo *frame)
 {
-    PailRect crop = frame->crop;
+    frame->size = sizeof *frame;
+    frame->thread_count = CLAMP(frame->thread_count, 1, MOST_THREADS);
+    frame->x_samples = CLAMP(frame->x_samples, 1, MOST_SAMPLES_ACROSS);
+    frame->y_samples = CLAMP(frame->y_samples, 1, MOST_SAMPLES_ACROSS);
+    frame->pixel_aspect = within(frame->pixel_aspect, 0.001, 1000);
+    frame->gamma = within(frame->gamma, 0.001, 1000);
+    frame->filter_width = within(frame->filter_width, 0, 1024);
+    frame->filter_height = within(frame->filter_height, 0, 1024);
+    for (int i = 0; i < frame->display_count; i++)
+        if (!check_display(pail_unconst(&frame->displays[i]), frame->channel_count))
+            return false;
     return frame->width <= MOST_PIXELS_ACROSS && frame->height <= MOST_PIXELS_ACROSS &&
-           lies_within(crop, (PailRect){0, 0, frame->width, frame->height}) && frame->channel_count >= 4 &&
-           frame->channel_count <= MOST_CHANNELS &&
-           (double)(crop.x1 - crop.x0) * (crop.y1 - crop.y0) * frame->channel_count * sizeof(float) <=
-               MOST_PICTURE_BYTES;
+           lies_within(frame->crop, (PailRect){0, 0, frame->width, frame->height}) &&
+           frame->channel_count >= 4 && frame->channel_count <= MOST_CHANNELS;
 }
 
-static bool read_frame_begin(PailStreamReader *reader, GVariant *body)
+static bool read_frame_begin(PailStreamReader *reader, PailMessage *message)
 {
-    PailViewSpec view = {0};
-    PailParameter parameters[PAIL_VIEW_PARAMETER_COUNT];
-    PailDisplay display = {
-        .type = "framebuffer", .parameters = parameters, .parameter_count = PAIL_VIEW_PARAMETER_COUNT};
-    PailFrameInfo frame = {.size = sizeof frame, .crop = unpack_rect(body, 1), .displays = &display};
-    double aspect, gamma, filter_width, filter_height;
-    gboolean depth_only;
-    g_autofree const char **names = NULL;
-    g_variant_get(body, "((iii)*(iiii)(dddd)b^a&s*)", &frame.number, &frame.width, &frame.height, NULL,
-                  &frame.bucket_count, &frame.thread_count, &frame.x_samples, &frame.y_samples, &aspect,
-                  &gamma, &filter_width, &filter_height, &depth_only, &names, NULL);
-    frame.thread_count = CLAMP(frame.thread_count, 1, MOST_THREADS);
-    frame.x_samples = CLAMP(frame.x_samples, 1, MOST_SAMPLES_ACROSS);
-    frame.y_samples = CLAMP(frame.y_samples, 1, MOST_SAMPLES_ACROSS);
-    frame.pixel_aspect = within(aspect, 0.01, 100);
-    frame.gamma = within(gamma, 0.01, 100);
-    frame.filter_width = within(filter_width, 0, 1024);
-    frame.filter_height = within(filter_height, 0, 1024);
-    frame.depth_only = depth_only;
-    frame.channel_names = names;
-    while (names[frame.channel_count])
-        frame.channel_count++;
-    if (reader->channel_count > 0 || !has_sensible_size(&frame) ||
-        !unpack_display(body, &display, &view, frame.channel_count))
+    PailFrameInfo *frame = pail_message_unpack(message, &pail_frame_layout);
+    if (!frame || !check_frame(frame))
         return false;
-
-    pail_view_spec_to_parameters(&view, parameters);
-    frame.display_count = display.channel_count > 0;
-    reader->crop = frame.crop;
-    reader->channel_count = frame.channel_count;
-    reader->observer->frame_begin(reader->user, &frame);
+    reader->crop = frame->crop;
+    reader->channel_count = frame->channel_count;
+    reader->wants_frame = reader->observer->frame_begin(reader->user, frame);
     return true;
 }
 
-static bool read_bucket_begin(PailStreamReader *reader, GVariant *body)
+/* ---- Buckets */
+
+static bool read_bucket_begin(PailStreamReader *reader, PailMessage *message)
 {
-    int index, thread;
-    g_variant_get(body, "(ii*)", &index, &thread, NULL);
-    PailRect rect = unpack_rect(body, 2);
-    if (!lies_within(rect, reader->crop))
+    const PailBucketBegin *bucket = pail_message_unpack(message, &pail_bucket_begin_layout);
+    if (!bucket || !lies_within(bucket->rect, reader->crop))
         return false;
-    reader->observer->bucket_begin(reader->user, index, rect, thread);
+    if (reader->observer->bucket_begin)
+        reader->observer->bucket_begin(reader->user, bucket->index, bucket->rect, bucket->thread);
     return true;
 }
 
-static bool read_bucket_done(PailStreamReader *reader, GVariant *body)
+static bool check_record(PailBucketRecord *record, PailRect crop)
 {
-    PailRect rect = unpack_rect(body, 1);
-    PailBucketRecord record = {.size = sizeof record, .rect = rect, .sampled = unpack_area(body, 2)};
-    gboolean rough;
-    g_variant_get_child(body, 0, "(iiddb)", &record.index, &record.thread, &record.start, &record.end,
-                        &rough);
-    record.rough = rough;
-    record.thread = CLAMP(record.thread, 0, MOST_THREADS);
-    record.start = seconds_within_reason(record.start);
-    record.end = MAX(record.start, seconds_within_reason(record.end));
-    unpack_stages(body, 3, record.stage_seconds);
+    record->size = sizeof *record;
+    record->thread = CLAMP(record->thread, 0, MOST_THREADS);
+    record->start = within(record->start, 0, MOST_SECONDS);
+    record->end = within(record->end, record->start, MOST_SECONDS);
+    clamp_stages(record->stage_seconds);
+    clamp_area(&record->sampled);
+    record->counter_count = clamp_counters(record->counters, record->counter_count);
+    record->strips_taken_count = MIN(record->strips_taken_count, MOST_ITEMS);
+    for (int i = 0; i < record->strips_taken_count; i++)
+        clamp_strip(pail_unconst(&record->strips_taken[i]));
+    record->culled_count = MIN(record->culled_count, MOST_ITEMS);
+    for (int i = 0; i < record->culled_count; i++)
+        clamp_area(pail_unconst(&record->culled[i]));
+    record->occlusion_level_count = MIN(record->occlusion_level_count, MOST_LEVELS);
+    for (int i = 0; i < record->occlusion_level_count; i++) {
+        PailOcclusionLevel *level = pail_unconst(&record->occlusion_levels[i]);
+        level->node_width = within(level->node_width, 0, MOST_PIXELS_ACROSS);
+        level->node_height = within(level->node_height, 0, MOST_PIXELS_ACROSS);
+        if (level->columns <= 0 || level->rows <= 0)
+            return false;
+    }
+    return lies_within(record->rect, crop);
+}
 
-    Lists lists;
-    size_t count;
-    const float *pixels = unpack_array(body, 8, sizeof *pixels, &count);
-    if (!lies_within(rect, reader->crop) || !unpack_lists(body, &record, &lists) ||
-        count != (size_t)(rect.x1 - rect.x0) * (rect.y1 - rect.y0) * reader->channel_count)
+static bool read_bucket_done(PailStreamReader *reader, PailMessage *message)
+{
+    size_t record_size = pail_unpack(&pail_record_layout, message->body, message->size);
+    PailBucketRecord *record = message->body;
+    if (record_size == 0 || !check_record(record, reader->crop) ||
+        message->size - record_size != sizeof(float) * pail_rect_area(record->rect) * reader->channel_count)
         return false;
-    reader->observer->bucket_done(reader->user, &record, pixels);
+    reader->observer->bucket_done(reader->user, record, (const float *)((char *)message->body + record_size));
     return true;
 }
 
-static bool read_strip(PailStreamReader *reader, GVariant *body)
+static bool read_strip(PailStreamReader *reader, PailMessage *message)
 {
-    PailStrip strip = unpack_strip(body);
-    reader->observer->strip_changed(reader->user, &strip);
+    PailStrip *strip = pail_message_unpack(message, &pail_strip_layout);
+    if (!strip)
+        return false;
+    clamp_strip(strip);
+    if (reader->observer->strip_changed)
+        reader->observer->strip_changed(reader->user, strip);
     return true;
 }
 
-static void *keep(GPtrArray *memory, void *block)
-{
-    g_ptr_array_add(memory, block);
-    return block;
-}
+/* ---- The end of a frame */
 
-static const PailCounter *keep_counters(GVariant *parent, int index, int *count, GPtrArray *memory)
+static bool check_cost(PailFrameCost *cost, PailRect crop)
 {
-    PailCounter counters[MOST_ITEMS];
-    *count = unpack_counters(parent, index, counters);
-    return keep(memory, g_memdup2(counters, *count * sizeof *counters));
-}
-
-static bool unpack_cost(GVariant *value, PailRect crop, PailFrameCost *cost, GPtrArray *memory)
-{
-    int kind;
-    size_t tag_count;
-    g_variant_get(value, "(i&sm&sd****)", &kind, &cost->name, &cost->shader, &cost->seconds, NULL, NULL, NULL,
-                  NULL);
-    if (kind < 0 || kind >= PAIL_COST_KIND_COUNT)
-        return false;
-    cost->kind = kind;
-    cost->seconds = seconds_within_reason(cost->seconds);
-    cost->counters = keep_counters(value, 4, &cost->counter_count, memory);
-    cost->settings = keep_counters(value, 5, &cost->setting_count, memory);
-    cost->tags = unpack_array(value, 6, sizeof *cost->tags, &tag_count);
-    cost->tag_count = (int)tag_count;
-
-    g_autoptr(GVariant) list = g_variant_get_child_value(value, 7);
-    cost->patch_count = count_items(list, G_MAXINT);
-    PailCostPatch *patches = keep(memory, g_new(PailCostPatch, cost->patch_count));
-    cost->patches = patches;
+    cost->seconds = within(cost->seconds, 0, MOST_SECONDS);
+    cost->counter_count = clamp_counters(cost->counters, cost->counter_count);
+    cost->setting_count = clamp_counters(cost->settings, cost->setting_count);
     for (int i = 0; i < cost->patch_count; i++) {
-        g_autoptr(GVariant) patch = g_variant_get_child_value(list, i);
-        double amount;
-        g_variant_get_child(patch, 1, "d", &amount);
-        patches[i] = (PailCostPatch){unpack_rect(patch, 0), (float)within(amount, 0, 1e18)};
-        if (!lies_within(patches[i].rect, crop))
+        PailCostPatch *patch = pail_unconst(&cost->patches[i]);
+        patch->amount = within(patch->amount, 0, MOST_COUNT);
+        if (!lies_within(patch->rect, crop))
             return false;
     }
-    return true;
+    return (unsigned)cost->kind < PAIL_COST_KIND_COUNT;
 }
 
-static bool unpack_costs(GVariant *body, PailRect crop, PailFrameCosts *costs, GPtrArray *memory)
+static bool check_costs(PailFrameCosts *costs, gint64 tag_count, PailRect crop)
 {
-    g_autoptr(GVariant) value = g_variant_get_child_value(body, 3);
-    g_autoptr(GVariant) list = g_variant_get_child_value(value, 2);
-    size_t tag_count;
-    g_variant_get_child(value, 0, "d", &costs->seconds);
-    costs->seconds = seconds_within_reason(costs->seconds);
-    costs->tags = unpack_array(value, 1, sizeof *costs->tags, &tag_count);
-    costs->count = count_items(list, MOST_COSTS);
-    PailFrameCost *items = keep(memory, g_new0(PailFrameCost, costs->count));
-    costs->items = items;
-    for (int i = 0; i < costs->count; i++) {
-        g_autoptr(GVariant) item = g_variant_get_child_value(list, i);
-        if (!unpack_cost(item, crop, &items[i], memory) || (i > 0 && items[i].kind < items[i - 1].kind))
+    costs->seconds = within(costs->seconds, 0, MOST_SECONDS);
+    costs->count = MIN(costs->count, MOST_COSTS);
+    for (int i = 0; i < costs->count; i++)
+        if (!check_cost(pail_unconst(&costs->items[i]), crop) ||
+            (i > 0 && costs->items[i].kind < costs->items[i - 1].kind))
             return false;
-    }
-    return tag_count == 0 || tag_count == (size_t)(crop.x1 - crop.x0) * (crop.y1 - crop.y0);
+    return !costs->tags || (size_t)tag_count == pail_rect_area(crop);
 }
 
-static bool read_frame_end(PailStreamReader *reader, GVariant *body)
+static bool read_frame_end(PailStreamReader *reader, PailMessage *message)
 {
-    PailCounter counters[MOST_ITEMS];
-    PailFrameSummary summary = {.size = sizeof summary, .counters = counters};
-    gboolean cancelled;
-    g_variant_get_child(body, 0, "(bdd)", &cancelled, &summary.parse_seconds, &summary.render_seconds);
-    summary.cancelled = cancelled;
-    summary.parse_seconds = seconds_within_reason(summary.parse_seconds);
-    summary.render_seconds = seconds_within_reason(summary.render_seconds);
-    unpack_stages(body, 1, summary.stage_seconds);
-    summary.counter_count = unpack_counters(body, 2, counters);
-    g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
-    PailFrameCosts costs;
-    if (!unpack_costs(body, reader->crop, &costs, memory))
+    PailFrameEnd *end = pail_message_unpack(message, &pail_frame_end_layout);
+    if (!end)
         return false;
-    summary.costs = costs.count > 0 ? &costs : NULL;
+    PailFrameSummary *summary = &end->summary;
+    summary->size = sizeof *summary;
+    summary->parse_seconds = within(summary->parse_seconds, 0, MOST_SECONDS);
+    summary->render_seconds = within(summary->render_seconds, 0, MOST_SECONDS);
+    clamp_stages(summary->stage_seconds);
+    summary->counter_count = clamp_counters(summary->counters, summary->counter_count);
+    if (summary->costs && !check_costs(pail_unconst(summary->costs), end->pixel_count, reader->crop))
+        return false;
     reader->channel_count = 0;
-    reader->observer->frame_end(reader->user, &summary);
+    reader->observer->frame_end(reader->user, summary);
     return true;
 }
 
-static bool pass_on(PailStreamReader *reader, uint32_t kind, GBytes *bytes)
+/* ---- Messages */
+
+bool pail_stream_pass_on(PailStreamReader *reader, PailMessage *message)
 {
-    static const struct {
-        const char *type;
-        bool (*read)(PailStreamReader *reader, GVariant *body);
-    } kinds[] = {
-        {PAIL_WIRE_FRAME, read_frame_begin},  {"(ii" PAIL_WIRE_RECT ")", read_bucket_begin},
-        {PAIL_WIRE_BUCKET, read_bucket_done}, {PAIL_WIRE_STRIP, read_strip},
-        {PAIL_WIRE_SUMMARY, read_frame_end},
-    };
-    uint32_t index = kind - PAIL_MESSAGE_FRAME_BEGIN;
-    if (index >= G_N_ELEMENTS(kinds))
+    bool is_in_frame = reader->channel_count > 0;
+    switch (message->kind) {
+    case PAIL_MESSAGE_FRAME_BEGIN:
+        return !is_in_frame && read_frame_begin(reader, message);
+    case PAIL_MESSAGE_BUCKET_BEGIN:
+        return is_in_frame && read_bucket_begin(reader, message);
+    case PAIL_MESSAGE_BUCKET_DONE:
+        return is_in_frame && read_bucket_done(reader, message);
+    case PAIL_MESSAGE_STRIP:
+        return is_in_frame && read_strip(reader, message);
+    case PAIL_MESSAGE_FRAME_END:
+        return is_in_frame && read_frame_end(reader, message);
+    default:
         return true;
-    if (kind != PAIL_MESSAGE_FRAME_BEGIN && reader->channel_count == 0)
-        return false;
-    g_autoptr(GVariant) body =
-        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(kinds[index].type), bytes, FALSE));
-    return g_variant_is_normal_form(body) && kinds[index].read(reader, body);
+    }
 }
 
 static bool fail(GError **error, int code)
@@ -360,14 +248,11 @@ static bool fail(GError **error, int code)
     return false;
 }
 
-bool pail_stream_read(PailStreamReader *reader, GInputStream *input, GCancellable *cancellable,
-                      GError **error)
+bool pail_message_read(PailMessage *message, GInputStream *input, GCancellable *cancellable, GError **error)
 {
     uint32_t header[2];
     size_t length;
-    if (!g_input_stream_read_all(input, header, sizeof header, &length, cancellable, error))
-        return false;
-    if (length == 0 && reader->channel_count == 0)
+    if (!g_input_stream_read_all(input, header, sizeof header, &length, cancellable, error) || length == 0)
         return false;
     if (length < sizeof header)
         return fail(error, G_IO_ERROR_PARTIAL_INPUT);
@@ -375,13 +260,34 @@ bool pail_stream_read(PailStreamReader *reader, GInputStream *input, GCancellabl
         header[1] > MOST_MESSAGE_BYTES)
         return fail(error, G_IO_ERROR_INVALID_DATA);
 
-    g_autofree void *data = g_try_malloc(MAX(header[1], 1));
-    if (!data)
+    *message = (PailMessage){header[0], header[1], g_try_malloc(MAX(header[1], 1))};
+    if (!message->body)
         return fail(error, G_IO_ERROR_INVALID_DATA);
-    if (!g_input_stream_read_all(input, data, header[1], &length, cancellable, error))
-        return false;
-    if (length < header[1])
-        return fail(error, G_IO_ERROR_PARTIAL_INPUT);
-    g_autoptr(GBytes) bytes = g_bytes_new_take(g_steal_pointer(&data), length);
-    return pass_on(reader, header[0], bytes) || fail(error, G_IO_ERROR_INVALID_DATA);
+    return g_input_stream_read_all(input, message->body, message->size, &length, cancellable, error) &&
+           (length == message->size || fail(error, G_IO_ERROR_PARTIAL_INPUT));
+}
+
+void *pail_message_unpack(PailMessage *message, const PailLayout *layout)
+{
+    return pail_unpack(layout, message->body, message->size) > 0 ? message->body : NULL;
+}
+
+void pail_message_clear(PailMessage *message)
+{
+    g_free(message->body);
+    *message = (PailMessage){0};
+}
+
+bool pail_stream_read(PailStreamReader *reader, GInputStream *input, GCancellable *cancellable,
+                      GError **error)
+{
+    g_auto(PailMessage) message = {0};
+    GError *fault = NULL;
+    if (pail_message_read(&message, input, cancellable, &fault))
+        return pail_stream_pass_on(reader, &message) || fail(error, G_IO_ERROR_INVALID_DATA);
+    if (fault)
+        g_propagate_error(error, fault);
+    else if (reader->channel_count > 0)
+        fail(error, G_IO_ERROR_PARTIAL_INPUT);
+    return false;
 }

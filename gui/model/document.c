@@ -56,9 +56,6 @@ void pail_document_open(PailDocument *document, const char *path, const char *ed
     g_free(document->output_folder);
     document->output_folder = g_build_filename(g_get_user_cache_dir(), "pail", "passes", key, NULL);
 
-    const PailRenderer *renderer =
-        pail_host_find_renderer(document->host, pail_document_is_piped(document) ? "-" : scene, NULL);
-    document->renderer_inspects = renderer && renderer->inspect;
     document->has_selection = false;
     document->focus = (PailArea){0};
     pail_watcher_clear(document->watcher);
@@ -141,6 +138,7 @@ void pail_document_render(PailDocument *document)
     pail_picture_set(&document->live, NULL);
     pail_document_drop_details(document);
     pail_document_drop_edit(document);
+    g_clear_pointer(&document->crash, g_free);
     pail_message_log_reset(&document->messages);
     pail_document_report_edits_fault(document);
 
@@ -174,6 +172,11 @@ void pail_document_cancel(PailDocument *document)
 bool pail_document_is_rendering(PailDocument *document)
 {
     return document->rendering;
+}
+
+const char *pail_document_crash(PailDocument *document)
+{
+    return document->crash;
 }
 
 void pail_document_set_focus(PailDocument *document, int x, int y)
@@ -316,6 +319,7 @@ static void finalize(GObject *object)
     pail_host_free(self->host);
     g_object_unref(self->settings);
     g_free(self->scene);
+    g_free(self->crash);
     g_free(self->output_folder);
     g_free(self->edits_name);
     g_hash_table_unref(self->sources);

@@ -46,6 +46,8 @@ PailSceneSource *pail_document_scene_source(PailDocument *document);
 void pail_document_render(PailDocument *document);
 void pail_document_cancel(PailDocument *document);
 bool pail_document_is_rendering(PailDocument *document);
+/* Why the renderer's process has ended, or NULL. Rendering starts another, and so does the next edit. */
+const char *pail_document_crash(PailDocument *document);
 
 /* Renders begin at this pixel. One outside the picture means the middle. */
 void pail_document_set_focus(PailDocument *document, int x, int y);

@@ -46,7 +46,6 @@ static void begin_own_frame(PailDocument *self, PailViewPicture *picture)
     bool is_edit = picture->command != self->run;
     picture->scene = g_strdup(self->scene);
     picture->title = pail_document_title(self);
-    picture->is_inspectable = self->renderer_inspects;
     picture->is_transient = is_edit;
     if (is_edit)
         pail_picture_continue_from(picture, self->live);
@@ -108,6 +107,18 @@ static void end_frame(PailDocument *self, PailEvent *event)
         pail_document_emit_damaged(self, NULL);
     if (event->picture == self->live && self->live->state == PAIL_PICTURE_COMPLETE)
         pail_document_probe_light(self);
+}
+
+/* Nothing starts the renderer again but the user, since the same scene may well crash it again. */
+static void note_crash(PailDocument *self, PailEvent *event)
+{
+    g_free(self->crash);
+    self->crash = g_steal_pointer(&event->text);
+    pail_message_log_add(&self->messages, &(PailDiagnostic){PAIL_SEVERITY_ERROR, .message = self->crash});
+    g_clear_handle_id(&self->rest_timer, g_source_remove);
+    self->has_selection = false; /* inspecting it may have been the cause */
+    if (!pail_light_editor_is_known(self->editor))
+        pail_light_editor_receive(self->editor, &(PailLightLists){0});
 }
 
 /* The name changes when the edits are saved elsewhere. */
@@ -174,6 +185,9 @@ void pail_document_receive_event(void *document, PailEvent *event)
         break;
     case PAIL_EVENT_LIGHTS:
         pail_light_editor_receive(self->editor, &event->lists);
+        break;
+    case PAIL_EVENT_CRASHED:
+        note_crash(self, event);
         break;
     case PAIL_EVENT_EDIT_END:
         pail_document_end_edit(self, event->command);

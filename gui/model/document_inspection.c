@@ -8,7 +8,7 @@ bool pail_document_can_inspect(PailDocument *document)
 {
     const PailViewPicture *live = document->live;
     return live && live->is_inspectable && live == document->history.shown && !document->rendering &&
-           !pail_document_is_relighting(document) && pail_picture_is_exact(live);
+           !document->crash && !pail_document_is_relighting(document) && pail_picture_is_exact(live);
 }
 
 void pail_document_request_detail(PailDocument *document, PailDetailSlot slot, PailRect rect)

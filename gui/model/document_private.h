@@ -31,12 +31,12 @@ struct _PailDocument { /* NOLINT(bugprone-reserved-identifier): GObject's conven
     int piped_fd;
     GHashTable *sources; /* the paths of all that a scene has read */
     char *output_folder;
-    bool renderer_inspects;
     PailPermission permission;
     PailRect region;
     PailArea crop, focus; /* the region and the pointer, as fractions */
     guint run;            /* the newest run; events of earlier commands are stale */
     bool rendering;
+    char *crash; /* why the renderer's process has ended since that run, or NULL */
     PailMessageLog messages;
 
     PailLightEditor *editor;

@@ -8,7 +8,7 @@
 void pail_document_pick_object(PailDocument *document, double x, double y)
 {
     const PailViewPicture *picture = pail_document_edited_picture(document);
-    if (!picture)
+    if (!picture || document->crash)
         return;
     double near = picture->frame->near_clip;
     PailVector from = pail_space_unproject(picture->frame, (PailRasterPoint){x, y, near});

@@ -76,7 +76,9 @@ void pail_document_report_edits_fault(PailDocument *document)
 void pail_document_on_editor_event(void *document, PailLightEditorEvent event)
 {
     PailDocument *self = document;
-    if (event == PAIL_LIGHT_EDITOR_EDITED && self->run) {
+    if (event == PAIL_LIGHT_EDITOR_EDITED && self->crash) {
+        pail_document_render(self);
+    } else if (event == PAIL_LIGHT_EDITOR_EDITED && self->run) {
         g_clear_handle_id(&self->rest_timer, g_source_remove);
         self->rest_timer = g_timeout_add_once(REST_MILLISECONDS, settle, self);
         send_edit(self, true);

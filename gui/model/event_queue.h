@@ -21,6 +21,7 @@ typedef enum {
     PAIL_EVENT_LIGHTS,
     PAIL_EVENT_RUN_END,
     PAIL_EVENT_EDIT_END,
+    PAIL_EVENT_CRASHED, /* the renderer's process has ended; a command under way still has its last event */
 } PailEventKind;
 
 typedef struct {
@@ -36,7 +37,7 @@ typedef struct {
     PailViewPicture *picture; /* of a frame, bucket or strip */
     PailMemoryPool pool;      /* holds what the union points to; the receiver may adopt it */
     float *pixels;            /* BUCKET_DONE */
-    char *text;               /* FILE_READ, FILE_NAMED, REVISING: the path */
+    char *text;               /* FILE_READ, FILE_NAMED, REVISING: the path. CRASHED: the reason */
     union {
         const PailDiagnostic *diagnostic;
         PailRect rect;

@@ -13,7 +13,7 @@ static void on_diagnostic(void *user, const PailDiagnostic *diagnostic)
 {
     PailEventSource *source = user;
     PailEvent *event = pail_event_new(PAIL_EVENT_DIAGNOSTIC, source->command, NULL);
-    event->diagnostic = pail_copy_diagnostic(&event->pool, diagnostic);
+    event->diagnostic = pail_memory_pool_copy_deep(&event->pool, &pail_diagnostic_layout, diagnostic);
     pail_event_queue_post(source->queue, event);
 }
 
@@ -41,20 +41,22 @@ static bool on_frame_begin(void *user, const PailFrameInfo *frame)
     memcpy(source->world_to_camera, frame->world_to_camera, sizeof source->world_to_camera);
     if (source->skips_color && !frame->depth_only) {
         if (++source->skipped_count == 2 && source->stops_at_second)
-            pail_render_cancel(source->stops_at_second);
+            pail_remote_render_cancel(source->stops_at_second);
         return false;
     }
     /* A shadow pass is worth watching only while there is nothing better to look at. */
     if (frame->depth_only && source->backdrop && !source->backdrop->frame->depth_only)
         return true;
 
-    source->picture = pail_picture_new(frame, source->backdrop);
+    bool is_edit = source->command != source->run;
+    source->picture = is_edit ? pail_picture_new_for_edit(frame) : pail_picture_new(frame, source->backdrop);
     if (!source->picture) {
         pail_event_source_report_error(source, _("There is not enough memory to show this picture"));
         return false;
     }
-    source->picture->renderer = g_intern_string(source->renderer);
-    source->picture->features = source->features;
+    source->picture->renderer = source->renderer.name;
+    source->picture->features = source->renderer.features;
+    source->picture->is_inspectable = source->renderer.inspects;
     source->picture->preview = source->preview;
     source->picture->command = source->command;
     pail_event_queue_post(source->queue, new_event(source, PAIL_EVENT_FRAME_BEGIN));
@@ -78,7 +80,7 @@ static void on_bucket_done(void *user, const PailBucketRecord *record, const flo
         return;
     size_t count = (size_t)pail_rect_width(record->rect) * pail_rect_height(record->rect);
     PailEvent *event = new_event(source, PAIL_EVENT_BUCKET_DONE);
-    event->record = pail_copy_record(&event->pool, record);
+    event->record = pail_memory_pool_copy_deep(&event->pool, &pail_record_layout, record);
     event->pixels = g_memdup2(pixels, count * source->picture->frame->channel_count * sizeof *pixels);
     pail_event_queue_post(source->queue, event);
 }
@@ -100,7 +102,7 @@ static void on_frame_end(void *user, const PailFrameSummary *summary)
         return;
     PailEvent *event = new_event(source, PAIL_EVENT_FRAME_END);
     PailFrameSummary *copy =
-        summary ? pail_copy_summary(&event->pool, summary, source->picture->frame->crop) : NULL;
+        summary ? pail_memory_pool_copy_summary(&event->pool, summary, source->picture->frame->crop) : NULL;
     if (copy && copy->parse_seconds == 0)
         copy->parse_seconds = source->parse_seconds;
     source->parse_seconds = 0;
@@ -124,6 +126,14 @@ const PailObserver pail_event_source_observer = {
 void pail_event_source_report_error(PailEventSource *source, const char *message)
 {
     on_diagnostic(source, &(PailDiagnostic){.severity = PAIL_SEVERITY_ERROR, .message = message});
+}
+
+void pail_event_source_report_crash(void *source, const char *reason)
+{
+    const PailEventSource *self = source;
+    PailEvent *event = pail_event_new(PAIL_EVENT_CRASHED, self->run, NULL);
+    event->text = g_strdup(reason);
+    pail_event_queue_post(self->queue, event);
 }
 
 void pail_event_source_finish(PailEventSource *source)

@@ -5,12 +5,11 @@
 #include <unistd.h>
 
 #include "model/edits_rib.h"
-#include "model/render_thread.h"
 #include "model/rib_text.h"
 #include "model/shot.h"
+#include "remote/remote_render.h"
 
 typedef struct {
-    GMutex mutex;
     bool skips; /* the pictures of the scene itself */
     PailViewPicture *picture;
     char *fault; /* the first error */
@@ -31,9 +30,15 @@ void pail_scene_source_free(PailSceneSource *source)
 static void on_diagnostic(void *user, const PailDiagnostic *diagnostic)
 {
     Gathering *gathering = user;
-    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&gathering->mutex);
     if (diagnostic->severity == PAIL_SEVERITY_ERROR && !gathering->fault)
         gathering->fault = g_strdup(diagnostic->message);
+}
+
+static void on_crash(void *user, const char *reason)
+{
+    Gathering *gathering = user;
+    g_free(gathering->fault);
+    gathering->fault = g_strdup(reason);
 }
 
 static bool on_frame_begin(void *user, const PailFrameInfo *frame)
@@ -59,8 +64,8 @@ static void on_bucket_done(void *user, const PailBucketRecord *record, const flo
     PailMemoryPool pool = {0};
     g_autofree float *copy =
         g_memdup2(pixels, pail_rect_area(record->rect) * picture->frame->channel_count * sizeof *pixels);
-    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&gathering->mutex);
-    pail_picture_add_bucket(picture, pail_copy_record(&pool, record), copy, &pool);
+    pail_picture_add_bucket(picture, pail_memory_pool_copy_deep(&pool, &pail_record_layout, record), copy,
+                            &pool);
     pail_memory_pool_clear(&pool);
     g_atomic_int_set(gathering->permille, (int)(1000 * pail_picture_progress(picture)));
 }
@@ -71,7 +76,8 @@ static void on_frame_end(void *user, const PailFrameSummary *summary)
     PailMemoryPool pool = {0};
     if (gathering->picture)
         pail_picture_finish(gathering->picture,
-                            pail_copy_summary(&pool, summary, gathering->picture->frame->crop), &pool);
+                            pail_memory_pool_copy_summary(&pool, summary, gathering->picture->frame->crop),
+                            &pool);
     pail_memory_pool_clear(&pool);
 }
 
@@ -95,18 +101,18 @@ static char *edits_for(const PailSceneSource *source, const PailFinalSettings *s
 
 static void on_cancelled(G_GNUC_UNUSED GCancellable *cancellable, void *render)
 {
-    pail_render_cancel(render);
+    pail_remote_render_hang_up(render);
 }
 
-static void run(PailRender *render, Gathering *gathering, const char *name, const char *edits)
+static void run(PailRemoteRender *render, Gathering *gathering, const char *name, const char *edits)
 {
-    gathering->skips = pail_render_renderer(render)->revise != NULL;
-    pail_render_run(render);
+    gathering->skips = pail_remote_render_traits(render)->edits;
+    pail_remote_render_run(render);
     if (!gathering->skips)
         return;
     gathering->skips = false;
-    pail_render_revise(render, name, edits);
-    pail_render_edit(render, name, "", false);
+    pail_remote_render_revise(render, name, edits);
+    pail_remote_render_deliver(render, name, false);
 }
 
 PailViewPicture *pail_final_render(PailHost *host, const PailSceneSource *source,
@@ -123,20 +129,20 @@ PailViewPicture *pail_final_render(PailHost *host, const PailSceneSource *source
                    .height = settings->height,
                    .allow_programs = source->allow_programs,
                    .record_overlays = settings->record_overlays};
-    g_autoptr(PailRender) render =
-        pail_open_session(host, source->scene, source->input_fd, job, &observer, &gathering, error);
-    if (!render)
+    PailRemoteOptions options = {source->scene, source->input_fd, job, &observer, on_crash, &gathering};
+    g_autoptr(PailRemoteRender) render = pail_remote_render_new(host, &options, error);
+    if (!render) {
+        g_free(gathering.fault);
         return NULL;
-    g_mutex_init(&gathering.mutex);
+    }
     g_autofree char *edits = edits_for(source, settings);
     gulong handler =
         cancellable ? g_cancellable_connect(cancellable, G_CALLBACK(on_cancelled), render, NULL) : 0;
     run(render, &gathering, source->edits_name, edits);
     g_cancellable_disconnect(cancellable, handler);
-    const char *renderer = g_intern_string(pail_render_renderer(render)->name);
-    uint32_t features = settings->record_overlays ? pail_render_renderer(render)->features : 0;
-    g_clear_pointer(&render, pail_render_free);
-    g_mutex_clear(&gathering.mutex);
+    const char *renderer = pail_remote_render_traits(render)->name;
+    uint32_t features = settings->record_overlays ? pail_remote_render_traits(render)->features : 0;
+    g_clear_pointer(&render, pail_remote_render_free);
 
     g_autoptr(PailViewPicture) picture = gathering.picture;
     g_autofree char *fault = gathering.fault;

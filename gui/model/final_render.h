@@ -1,4 +1,4 @@
-/* Renders a scene with its edits once, in a session of its own and on the caller's thread, as `pail --edits`
+/* Renders a scene with its edits once, in a process of its own for which the caller waits, as `pail --edits`
  * would. The window's session goes on meanwhile. */
 #pragma once
 

@@ -23,7 +23,8 @@ void pail_message_log_add(PailMessageLog *messages, const PailDiagnostic *diagno
     if (diagnostic->severity >= PAIL_SEVERITY_WARNING && strstr(diagnostic->message, "--allow-programs"))
         messages->wants_programs = true;
     if (messages->counts[diagnostic->severity]++ < MOST_KEPT)
-        g_ptr_array_add(messages->list, pail_copy_diagnostic(&messages->pool, diagnostic));
+        g_ptr_array_add(messages->list,
+                        pail_memory_pool_copy_deep(&messages->pool, &pail_diagnostic_layout, diagnostic));
 }
 
 void pail_message_log_forget_file(PailMessageLog *messages, const char *file)
@@ -42,7 +43,7 @@ void pail_message_log_forget_file(PailMessageLog *messages, const char *file)
         return;
     PailMemoryPool pool = {0};
     for (guint i = 0; i < list->len; i++)
-        list->pdata[i] = pail_copy_diagnostic(&pool, list->pdata[i]);
+        list->pdata[i] = pail_memory_pool_copy_deep(&pool, &pail_diagnostic_layout, list->pdata[i]);
     pail_memory_pool_clear(&messages->pool);
     messages->pool = pool;
     messages->generation++;

@@ -25,10 +25,10 @@ static bool lies_over(const PailFrameInfo *frame, const PailViewPicture *earlier
            pail_rect_encloses(earlier->window, frame->crop);
 }
 
-PailViewPicture *pail_picture_new(const PailFrameInfo *frame, const PailViewPicture *backdrop)
+static PailViewPicture *new_without_pixels(const PailFrameInfo *frame)
 {
-    g_autoptr(PailViewPicture) picture = g_atomic_rc_box_new0(PailViewPicture);
-    picture->frame = pail_copy_frame(&picture->pool, frame);
+    PailViewPicture *picture = g_atomic_rc_box_new0(PailViewPicture);
+    picture->frame = pail_memory_pool_copy_deep(&picture->pool, &pail_frame_layout, frame);
     picture->started = g_date_time_new_now_local();
     picture->records = g_ptr_array_new();
     picture->extents = g_array_new(FALSE, FALSE, sizeof(PailArea));
@@ -37,9 +37,23 @@ PailViewPicture *pail_picture_new(const PailFrameInfo *frame, const PailViewPict
     picture->totals = g_array_new(FALSE, FALSE, sizeof(PailCounter));
     picture->nearest = INFINITY;
     picture->farthest = -INFINITY;
+    picture->window = frame->crop;
+    return picture;
+}
 
+PailViewPicture *pail_picture_new_for_edit(const PailFrameInfo *frame)
+{
+    g_autoptr(PailViewPicture) picture = new_without_pixels(frame);
+    picture->pixels = g_try_malloc(MAX(pixel_bytes(picture), sizeof(float)));
+    return picture->pixels ? g_steal_pointer(&picture) : NULL;
+}
+
+PailViewPicture *pail_picture_new(const PailFrameInfo *frame, const PailViewPicture *backdrop)
+{
+    g_autoptr(PailViewPicture) picture = new_without_pixels(frame);
     bool seeded = lies_over(frame, backdrop);
-    picture->window = seeded ? backdrop->window : frame->crop;
+    if (seeded)
+        picture->window = backdrop->window;
     picture->pixels = g_try_malloc0(MAX(pixel_bytes(picture), sizeof(float)));
     if (!picture->pixels)
         return NULL;
@@ -99,16 +113,25 @@ void pail_picture_set(PailViewPicture **holder, PailViewPicture *picture)
 void pail_picture_continue_from(PailViewPicture *picture, PailViewPicture *earlier)
 {
     pail_assert(picture->state == PAIL_PICTURE_RENDERING && picture->records->len == 0);
-    if (!lies_over(picture->frame, earlier))
+    float *pixels = !lies_over(picture->frame, earlier) ? NULL
+                    : earlier->is_transient             ? earlier->pixels
+                                                        : g_try_malloc(pixel_bytes(earlier));
+    if (!pixels) {
+        memset(picture->pixels, 0, pixel_bytes(picture));
         return;
-    float *pixels =
-        earlier->is_transient ? earlier->pixels : g_memdup2(earlier->pixels, pixel_bytes(earlier));
+    }
+    if (!earlier->is_transient)
+        memcpy(pixels, earlier->pixels, pixel_bytes(earlier));
     g_free(picture->pixels);
     picture->pixels = pixels;
     picture->window = earlier->window;
     picture->keeps_depths =
         (earlier->keeps_depths || pail_picture_is_exact(earlier)) &&
         pail_floats_equal(picture->frame->world_to_screen, earlier->frame->world_to_screen, 16);
+    if (picture->keeps_depths) {
+        picture->nearest = earlier->nearest;
+        picture->farthest = earlier->farthest;
+    }
     if (earlier->is_transient) {
         earlier->pixels = NULL;
         earlier->window = (PailRect){0};
@@ -128,29 +151,27 @@ static void end_working(PailViewPicture *picture, PailRect rect)
             g_array_remove_index_fast(picture->working, i);
 }
 
-static void copy_depths(const PailViewPicture *picture, PailRect rect, float *pixels)
+/* A row at a time, so that it is still in the cache for each step. */
+static void store_pixels(PailViewPicture *picture, PailRect rect, float *pixels, bool keeps_depths)
 {
-    int z = pail_picture_channel(picture, "z");
-    for (int y = rect.y0; y < rect.y1 && z >= 0; y++)
-        for (int x = rect.x0; x < rect.x1; x++, pixels += picture->frame->channel_count)
-            pixels[z] = pail_picture_pixel(picture, x, y)[z];
-}
-
-static void store_pixels(PailViewPicture *picture, PailRect rect, const float *pixels)
-{
-    int channel_count = picture->frame->channel_count;
-    size_t row = (size_t)pail_rect_width(rect) * channel_count;
-    for (int y = rect.y0; y < rect.y1; y++)
-        memcpy(picture->pixels + pail_picture_offset(picture, rect.x0, y), pixels + (y - rect.y0) * row,
-               row * sizeof(float));
-
-    int z = pail_picture_channel(picture, "z");
-    for (size_t i = z; z >= 0 && i < row * pail_rect_height(rect); i += channel_count) {
-        if (pail_depth_is_surface(pixels[i])) {
-            picture->nearest = MIN(picture->nearest, pixels[i]);
-            picture->farthest = MAX(picture->farthest, pixels[i]);
+    const int z = pail_picture_channel(picture, "z"), step = picture->frame->channel_count;
+    const size_t length = (size_t)pail_rect_width(rect) * step;
+    float nearest = picture->nearest, farthest = picture->farthest;
+    for (int y = rect.y0; y < rect.y1; y++, pixels += length) {
+        float *row = picture->pixels + pail_picture_offset(picture, rect.x0, y);
+        if (z >= 0 && keeps_depths)
+            for (size_t i = z; i < length; i += step)
+                pixels[i] = row[i];
+        memcpy(row, pixels, length * sizeof *row);
+        for (size_t i = z; z >= 0 && !keeps_depths && i < length; i += step) {
+            if (pail_depth_is_surface(row[i])) {
+                nearest = MIN(nearest, row[i]);
+                farthest = MAX(farthest, row[i]);
+            }
         }
     }
+    picture->nearest = nearest;
+    picture->farthest = farthest;
 }
 
 /* Records list their counters in the same order, so the search starts where the name was last time. */
@@ -196,9 +217,12 @@ void pail_picture_add_bucket(PailViewPicture *picture, PailBucketRecord *record,
     end_working(picture, record->rect);
     if (pail_rect_is_empty(record->rect) || !pail_rect_encloses(picture->window, record->rect))
         return;
-    if (record->rough && picture->keeps_depths)
-        copy_depths(picture, record->rect, pixels);
-    store_pixels(picture, record->rect, pixels);
+    /* The range of the depths that were kept is not that of the final ones, if an object has moved. */
+    if (!record->rough && picture->keeps_depths && picture->records->len == 0) {
+        picture->nearest = INFINITY;
+        picture->farthest = -INFINITY;
+    }
+    store_pixels(picture, record->rect, pixels, record->rough && picture->keeps_depths);
     picture->seconds = MAX(picture->seconds, record->end);
     if (record->rough)
         add_rough_progress(picture, record);

@@ -48,14 +48,17 @@ typedef struct {
 
 /* Starts with the pixels of `backdrop`, which may be NULL, if it fits. NULL if memory does not suffice. */
 PailViewPicture *pail_picture_new(const PailFrameInfo *frame, const PailViewPicture *backdrop);
+/* The same, but its pixels are undefined until pail_picture_continue_from(): clearing them would cost a draft
+ * a tenth of its time. */
+PailViewPicture *pail_picture_new_for_edit(const PailFrameInfo *frame);
 PailViewPicture *pail_picture_ref(PailViewPicture *picture);
 void pail_picture_unref(PailViewPicture *picture);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailViewPicture, pail_picture_unref)
 /* Makes `*holder` a reference to `picture`, which may be NULL. */
 void pail_picture_set(PailViewPicture **holder, PailViewPicture *picture);
 
-/* Starts a new picture from the pixels of `earlier`, if it fits. A transient picture is left without its own.
- */
+/* Starts a new picture from the pixels of `earlier`, if it fits, and else from black. A transient picture is
+ * left without its own. */
 void pail_picture_continue_from(PailViewPicture *picture, PailViewPicture *earlier);
 
 void pail_picture_begin_bucket(PailViewPicture *picture, PailRect rect);

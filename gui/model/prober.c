@@ -9,7 +9,7 @@ struct PailProber {
     PailEventQueue *queue;
     GThreadPool *thread;
     GMutex mutex; /* guards `render`, and is held while that is probed */
-    PailRender *render;
+    PailRemoteRender *render;
     guint newest[PAIL_PROBE_PURPOSE_COUNT]; /* atomic */
 };
 
@@ -31,7 +31,8 @@ static bool try_once(PailProber *prober, Probe *probe)
 {
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&prober->mutex);
     PailProbeAnswer *answer = &probe->event->probe;
-    if (!prober->render || pail_render_probe(prober->render, answer->rays, answer->count, note_hit, probe))
+    if (!prober->render || !pail_remote_render_is_alive(prober->render) ||
+        pail_remote_render_probe(prober->render, answer->rays, answer->count, note_hit, probe))
         return true;
     /* A cancelled ray passes through what was not yet built. */
     memset(probe->results, 0, answer->count * sizeof *probe->results);
@@ -63,10 +64,10 @@ void pail_prober_cast(PailProber *prober, PailProbePurpose purpose, guint comman
     g_thread_pool_push(prober->thread, g_memdup2(&probe, sizeof probe), NULL);
 }
 
-void pail_prober_set_render(PailProber *prober, PailRender *render)
+void pail_prober_set_render(PailProber *prober, PailRemoteRender *render)
 {
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&prober->mutex);
-    prober->render = render && pail_render_renderer(render)->probe ? render : NULL;
+    prober->render = render && pail_remote_render_traits(render)->probes ? render : NULL;
 }
 
 PailProber *pail_prober_new(PailEventQueue *queue)

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "model/event_queue.h"
-
-#include <pail/host.h>
+#include "remote/remote_render.h"
 
 typedef struct PailProber PailProber;
 
@@ -14,7 +13,7 @@ PailProber *pail_prober_new(PailEventQueue *queue);
 void pail_prober_free(PailProber *prober);
 
 /* From any thread. When it returns, the render before is no longer in use. `render` may be NULL. */
-void pail_prober_set_render(PailProber *prober, PailRender *render);
+void pail_prober_set_render(PailProber *prober, PailRemoteRender *render);
 
 /* The answer is a PAIL_EVENT_PROBED with `command`. It may be all misses once a newer probe has that purpose.
  */

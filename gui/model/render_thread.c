@@ -6,11 +6,8 @@
 #include "model/work_view.h"
 
 #include <glib/gi18n.h>
-#include <glib/gstdio.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
-enum { NICENESS = 5, PIXEL_SLOT = -1 };
+enum { PIXEL_SLOT = -1 };
 
 typedef enum { COMMAND_RUN, COMMAND_EDIT, COMMAND_INSPECT } CommandKind;
 
@@ -38,7 +35,7 @@ struct PailRenderThread {
     GCond changed;
     GQueue waiting;
     Command *running;
-    PailRender *render;
+    PailRemoteRender *render;
     guint last_number;
     bool closing;
 };
@@ -54,41 +51,23 @@ static void free_command(void *data)
 
 /* ---- On the render thread */
 
-static void replace_session(PailRenderThread *thread, PailRender *render)
+static void replace_session(PailRenderThread *thread, PailRemoteRender *render)
 {
     g_mutex_lock(&thread->mutex);
-    PailRender *old = thread->render;
+    PailRemoteRender *old = thread->render;
     thread->render = render;
     if (render && thread->running->cancelled)
-        pail_render_cancel(render);
+        pail_remote_render_cancel(render);
     g_mutex_unlock(&thread->mutex);
     if (old)
-        pail_render_cancel(old); /* a probe may be building */
+        pail_remote_render_hang_up(old); /* a probe may be building */
     pail_prober_set_render(thread->prober, render);
-    g_clear_pointer(&old, pail_render_free);
+    g_clear_pointer(&old, pail_remote_render_free);
     pail_light_lists_clear(&thread->lists);
     g_clear_pointer(&thread->verbatim, g_free);
 }
 
-PailRender *pail_open_session(PailHost *host, const char *scene, int input_fd, PailJob job,
-                              const PailObserver *observer, void *user, GError **error)
-{
-    g_autofree char *directory = g_path_get_dirname(scene);
-    const char *const files[] = {input_fd < 0 ? scene : "-", NULL};
-    job.files = files;
-    job.input_fd = input_fd;
-    job.directory = directory;
-    job.interactive = true;
-    PailRouting routing = {
-        .size = sizeof routing, .skip_framebuffers = true, .skip_displays = true, .skip_statistics = true};
-    if (input_fd >= 0)
-        lseek(input_fd, 0, SEEK_SET);
-    /* If this fails, the displays say so when they are written. */
-    g_mkdir_with_parents(job.output_folder, 0700);
-    return pail_render_new(host, &job, &routing, observer, user, error);
-}
-
-static PailRender *open_session(PailRenderThread *thread, const PailRunRequest *request, GError **error)
+static PailRemoteRender *open_session(PailRenderThread *thread, const PailRunRequest *request, GError **error)
 {
     PailJob job = {
         .size = sizeof job,
@@ -101,8 +80,10 @@ static PailRender *open_session(PailRenderThread *thread, const PailRunRequest *
         .record_overlays = true,
         .progressive = true,
     };
-    return pail_open_session(thread->host, request->scene, request->input_fd, job,
-                             &pail_event_source_observer, &thread->source, error);
+    PailRemoteOptions options = {
+        request->scene, request->input_fd, job, &pail_event_source_observer, pail_event_source_report_crash,
+        &thread->source};
+    return pail_remote_render_new(thread->host, &options, error);
 }
 
 static void finish(PailRenderThread *thread, PailEvent *end)
@@ -111,8 +92,11 @@ static void finish(PailRenderThread *thread, PailEvent *end)
     pail_event_queue_post(thread->source.queue, end);
 }
 
+/* What a process has listed as it died is empty, and must not take the place of the lists before. */
 static void post_lights(PailRenderThread *thread)
 {
+    if (thread->render && !pail_remote_render_is_alive(thread->render))
+        return;
     PailEvent *event = pail_event_new(PAIL_EVENT_LIGHTS, thread->source.command, NULL);
     pail_light_lists_copy(&event->lists, &thread->lists);
     pail_event_queue_post(thread->source.queue, event);
@@ -134,7 +118,7 @@ static void list_lights(PailRenderThread *thread, PailRig **holder)
 {
     pail_assert(thread->render);
     int count = 0;
-    const PailLightInfo *lights = pail_render_list_lights(thread->render, &count);
+    const PailLightInfo *lights = pail_remote_render_list_lights(thread->render, &count);
     g_autoptr(PailRig) rig = pail_rig_new(lights, count);
     pail_rig_set(holder, rig);
 }
@@ -144,21 +128,21 @@ static void revise(PailRenderThread *thread, const char *name, const char *text,
     PailEvent *event = pail_event_new(PAIL_EVENT_REVISING, thread->source.command, NULL);
     event->text = g_strdup(name);
     pail_event_queue_post(thread->source.queue, event);
-    pail_render_revise(thread->render, name, text);
+    pail_remote_render_revise(thread->render, name, text);
     list_lights(thread, lights);
 }
 
 static void list_objects(PailRenderThread *thread, PailObjectList **holder)
 {
     int count = 0;
-    const PailObjectInfo *const *objects = pail_render_list_objects(thread->render, &count);
+    const PailObjectInfo *const *objects = pail_remote_render_list_objects(thread->render, &count);
     g_autoptr(PailObjectList) list = pail_object_list_new(objects, count);
     pail_object_list_set(holder, list);
 }
 
 static void describe_shot(PailRenderThread *thread)
 {
-    const PailShotInfo *shot = pail_render_describe_shot(thread->render);
+    const PailShotInfo *shot = pail_remote_render_describe_shot(thread->render);
     thread->lists.shot = shot ? *shot : (PailShotInfo){0};
     if (!shot)
         memcpy(thread->lists.shot.world_to_camera, thread->source.world_to_camera, sizeof(float[16]));
@@ -188,7 +172,7 @@ static void relight(PailRenderThread *thread, const Command *command)
 {
     const PailRelightRequest *request = &command->request.relight;
     PailLightLists *lists = &thread->lists;
-    if (!lists->scene)
+    if (!lists->scene || !pail_remote_render_is_alive(thread->render))
         return;
     if (!g_str_equal(request->verbatim, thread->verbatim)) {
         revise(thread, request->name, request->verbatim, &lists->base);
@@ -209,13 +193,13 @@ static void relight(PailRenderThread *thread, const Command *command)
     post_lights(thread);
     thread->source.preview = shot.size > 0 ? request->preview : (PailWorkView){0};
     if (command->draft || start_yielding(thread))
-        pail_render_edit(thread->render, request->name, "", command->draft);
+        pail_remote_render_deliver(thread->render, request->name, command->draft);
 }
 
 static void list_scene(PailRenderThread *thread)
 {
     PailLightLists *lists = &thread->lists;
-    if (!thread->source.has_frame || !pail_render_renderer(thread->render)->revise)
+    if (!thread->source.has_frame || !thread->source.renderer.edits)
         return;
     list_lights(thread, &lists->scene);
     pail_rig_set(&lists->base, lists->scene);
@@ -232,30 +216,29 @@ static bool read_scene(PailRenderThread *thread, const Command *command, bool sk
     PailEventSource *source = &thread->source;
     const PailRelightRequest *relight = &command->request.relight;
     g_autoptr(GError) error = NULL;
-    source->has_frame = source->skips_color = false;
     replace_session(thread, NULL);
+    source->has_frame = source->skips_color = false;
+    source->run = command->number;
     replace_session(thread, open_session(thread, &command->request, &error));
     if (!thread->render) {
         pail_event_source_report_error(source, error->message);
         return true;
     }
-    const PailRenderer *renderer = pail_render_renderer(thread->render);
+    source->renderer = *pail_remote_render_traits(thread->render);
     bool has_edits = *relight->verbatim || !pail_edits_are_empty(relight->edits);
-    if (has_edits && !renderer->revise)
+    if (has_edits && !source->renderer.edits)
         pail_event_source_report_error(source, _("This kind of scene takes no edits"));
-    source->renderer = renderer->name;
-    source->features = renderer->features;
     source->preview = (PailWorkView){0};
-    source->skips_color = skips && renderer->revise;
+    source->skips_color = skips && source->renderer.edits;
     source->skipped_count = 0;
     source->stops_at_second = has_edits ? NULL : thread->render;
     pail_picture_set(&source->backdrop, command->request.backdrop);
     gint64 start = g_get_monotonic_time();
-    pail_render_run(thread->render);
+    pail_remote_render_run(thread->render);
     source->parse_seconds =
         source->skipped_count > 0 ? (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC : 0;
     source->skips_color = false;
-    return has_edits || source->skipped_count < 2;
+    return has_edits || source->skipped_count < 2 || !pail_remote_render_is_alive(thread->render);
 }
 
 static void execute_run(PailRenderThread *thread, const Command *command)
@@ -274,7 +257,7 @@ static void execute_run(PailRenderThread *thread, const Command *command)
 
     /* Listing the lights of a picture makes the renderer prepare for a drag. */
     if (thread->lists.scene)
-        pail_render_list_lights(thread->render, &(int){0});
+        pail_remote_render_list_lights(thread->render, &(int){0});
 }
 
 static void execute_edit(PailRenderThread *thread, const Command *command)
@@ -288,11 +271,12 @@ static void execute_inspect(PailRenderThread *thread, const Command *command)
     PailEvent *end = pail_event_new(PAIL_EVENT_INSPECTED, command->number, NULL);
     if (thread->render && command->slot == PIXEL_SLOT) {
         const PailPixelDetail *pixel =
-            pail_render_inspect_pixel(thread->render, command->rect.x0, command->rect.y0);
-        end->pixel = pixel ? pail_copy_pixel_detail(&end->pool, pixel) : NULL;
+            pail_remote_render_inspect_pixel(thread->render, command->rect.x0, command->rect.y0);
+        end->pixel = pixel ? pail_memory_pool_copy_deep(&end->pool, &pail_pixel_layout, pixel) : NULL;
     } else if (thread->render) {
-        const PailInspection *inspection = pail_render_inspect(thread->render, command->rect);
-        end->inspection = inspection ? pail_copy_inspection(&end->pool, inspection) : NULL;
+        const PailInspection *inspection = pail_remote_render_inspect(thread->render, command->rect);
+        end->inspection =
+            inspection ? pail_memory_pool_copy_deep(&end->pool, &pail_inspection_layout, inspection) : NULL;
     }
     finish(thread, end);
 }
@@ -303,14 +287,14 @@ static Command *next_command(PailRenderThread *thread)
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&thread->mutex);
     thread->running = NULL;
     if (thread->render)
-        pail_render_resume(thread->render); /* for probes */
+        pail_remote_render_resume(thread->render); /* for probes */
     while (!thread->closing && g_queue_is_empty(&thread->waiting))
         g_cond_wait(&thread->changed, &thread->mutex);
     if (thread->closing)
         return NULL;
     thread->running = g_queue_pop_head(&thread->waiting);
     if (thread->render)
-        (thread->running->cancelled ? pail_render_cancel : pail_render_resume)(thread->render);
+        (thread->running->cancelled ? pail_remote_render_cancel : pail_remote_render_resume)(thread->render);
     return thread->running;
 }
 
@@ -322,8 +306,6 @@ static void *work(void *data)
         [COMMAND_INSPECT] = execute_inspect,
     };
     PailRenderThread *thread = data;
-    /* On Linux this holds for one thread and those that it starts, so the window goes before the render. */
-    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
     Command *command = next_command(thread);
     while (command) {
         thread->source.command = command->number;
@@ -346,7 +328,7 @@ static void cancel_running(PailRenderThread *thread)
         return;
     thread->running->cancelled = true;
     if (thread->render)
-        pail_render_cancel(thread->render);
+        pail_remote_render_cancel(thread->render);
 }
 
 static bool supersedes(const Command *newer, const Command *older)
@@ -375,6 +357,9 @@ static guint submit(PailRenderThread *thread, Command *command)
     }
     if (thread->running && interrupts(command, thread->running))
         cancel_running(thread);
+    /* A run needs nothing of the session before, and so need not wait for one that is stuck. */
+    if (command->kind == COMMAND_RUN && thread->render)
+        pail_remote_render_hang_up(thread->render);
     command->number = ++thread->last_number;
     g_queue_push_tail(&thread->waiting, command);
     g_cond_signal(&thread->changed);
@@ -465,6 +450,8 @@ void pail_render_thread_free(PailRenderThread *thread)
     g_mutex_lock(&thread->mutex);
     thread->closing = true;
     cancel_running(thread);
+    if (thread->render)
+        pail_remote_render_hang_up(thread->render);
     g_cond_signal(&thread->changed);
     g_mutex_unlock(&thread->mutex);
 

@@ -1,4 +1,5 @@
-/* The render thread. It owns one interactive session and works through a queue of commands on it.
+/* The render thread. It owns one interactive session, in a process of its own, and works through a queue of
+ * commands on it.
  *
  *   command   when it is given                                                      ends with
  *   run       cancels and drops all others; then opens a new session                RUN_END
@@ -8,12 +9,11 @@
  *
  * A run lists the scene before it renders, and from then on an edit cancels it like an exact one.
  * A draft under way is left to finish, or a drag that outpaces the drafts would never see one.
+ * After a crash, commands end at once until the next run.
  * Each returns the number that its events carry. A command that never starts has no events. */
 #pragma once
 
 #include "model/prober.h"
-
-#include <pail/host.h>
 
 typedef struct PailRenderThread PailRenderThread;
 
@@ -28,11 +28,6 @@ typedef struct {
     PailViewPicture *backdrop; /* a finished picture to draw over, or NULL */
     PailRelightRequest relight;
 } PailRunRequest;
-
-/* A session that takes edits, and whose pictures go to `observer` alone. `job` has the rest of its settings.
- */
-PailRender *pail_open_session(PailHost *host, const char *scene, int input_fd, PailJob job,
-                              const PailObserver *observer, void *user, GError **error);
 
 PailRenderThread *pail_render_thread_new(PailHost *host, PailEventQueue *queue);
 /* Cancels, and waits for the thread. */

@@ -121,7 +121,7 @@ PailExportJob *pail_export_new(PailDocument *document)
         pail_picture_set(&export->reference, history->reference);
     const PailInspection *inspection = pail_document_detail(document, PAIL_DETAIL_VIEW);
     if (inspection && export->options.overlay == PAIL_OVERLAY_SAMPLES)
-        export->inspection = pail_copy_inspection(&export->pool, inspection);
+        export->inspection = pail_memory_pool_copy_deep(&export->pool, &pail_inspection_layout, inspection);
     return export;
 }
 

@@ -15,8 +15,9 @@ struct _PailPictureView { /* NOLINT(bugprone-reserved-identifier): GObject's con
     GtkBox *overlay_switcher;
     GtkDrawingArea *legend_area;
     GtkProgressBar *progress;
-    GtkWidget *error_button, *region_button, *zoom_hint, *obstruction, *bring_button, *viewpoints;
-    GtkLabel *error_label, *probe, *zoom, *caption, *obstruction_label;
+    GtkWidget *crash, *rescue_button, *error_button, *region_button, *zoom_hint, *obstruction, *bring_button,
+        *viewpoints;
+    GtkLabel *crash_label, *error_label, *probe, *zoom, *caption, *obstruction_label;
     GtkSpinner *spinner;
 
     GtkWidget *overlay_buttons[PAIL_OVERLAY_COUNT];
@@ -90,9 +91,24 @@ static void on_view_changed(PailPictureView *self)
         self->view_idle = g_timeout_add_once(0, update_view, self);
 }
 
+static void update_crash(PailPictureView *self, PailDocument *document)
+{
+    const char *crash = pail_document_crash(document);
+    gtk_widget_set_visible(self->crash, crash != NULL);
+    if (!crash)
+        return;
+    bool is_unsaved = pail_light_editor_is_unsaved(pail_document_editor(document));
+    g_autofree char *text =
+        is_unsaved ? g_strconcat(crash, "\n", _("Your edits are still here"), NULL) : NULL;
+    gtk_label_set_label(self->crash_label, text ? text : crash);
+    gtk_widget_set_visible(self->rescue_button, is_unsaved);
+}
+
 static void update_error(PailPictureView *self, PailDocument *document)
 {
     const PailDiagnostic *error = pail_message_log_first_error(pail_document_messages(document));
+    if (error && g_strcmp0(error->message, pail_document_crash(document)) == 0)
+        error = NULL;
     gtk_widget_set_visible(self->error_button, error != NULL);
     if (!error)
         return;
@@ -139,6 +155,7 @@ static void update(PailPictureView *self)
     for (int kind = PAIL_OVERLAY_NONE + 1; kind < PAIL_OVERLAY_COUNT; kind++)
         gtk_widget_set_sensitive(self->overlay_buttons[kind],
                                  picture && pail_overlay_is_offered(kind, picture));
+    update_crash(self, document);
     update_error(self, document);
     update_editing(self, document);
     update_legend(self, picture);
@@ -183,6 +200,9 @@ static void pail_picture_view_class_init(PailPictureViewClass *class)
     gtk_widget_class_bind_template_child(widget_class, PailPictureView, overlay_switcher);
     gtk_widget_class_bind_template_child(widget_class, PailPictureView, legend_area);
     gtk_widget_class_bind_template_child(widget_class, PailPictureView, progress);
+    gtk_widget_class_bind_template_child(widget_class, PailPictureView, crash);
+    gtk_widget_class_bind_template_child(widget_class, PailPictureView, crash_label);
+    gtk_widget_class_bind_template_child(widget_class, PailPictureView, rescue_button);
     gtk_widget_class_bind_template_child(widget_class, PailPictureView, error_button);
     gtk_widget_class_bind_template_child(widget_class, PailPictureView, error_label);
     gtk_widget_class_bind_template_child(widget_class, PailPictureView, region_button);

@@ -145,7 +145,7 @@ void pail_sample_list_show(PailSampleList *list, const PailInspection *inspectio
         return;
 
     pail_memory_pool_clear(&list->pool);
-    list->samples = pail_copy_inspection(&list->pool, &pixel);
+    list->samples = pail_memory_pool_copy_deep(&list->pool, &pail_inspection_layout, &pixel);
     pail_tone_update(list->tone, options, frame, PAIL_TONE_OF_LIGHT);
     list->brightest = find_extreme(samples, pixel.sample_count, 1);
     list->is_updating = true;

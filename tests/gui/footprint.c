@@ -1,9 +1,9 @@
 /* A day's work in a few rounds, and what the process holds afterwards. */
 #include <malloc.h>
+#include <unistd.h>
 
-#include "model/commands.h"
+#include "lighter.h"
 #include "model/deferred_free.h"
-#include "support.h"
 
 static int count_entries(const char *folder)
 {
@@ -14,11 +14,11 @@ static int count_entries(const char *folder)
     return count;
 }
 
-static gint64 resident_bytes(void)
+static gint64 resident_bytes(pid_t process)
 {
-    g_autofree char *status = NULL;
-    g_assert_true(g_file_get_contents("/proc/self/status", &status, NULL, NULL));
-    return 1024 * g_ascii_strtoll(strstr(status, "VmRSS:") + strlen("VmRSS:"), NULL, 10);
+    g_autofree char *status = pail_test_read_process(process, "status");
+    g_assert_nonnull(status);
+    return 1024 * g_ascii_strtoll(strstr(status, "RssAnon:") + strlen("RssAnon:"), NULL, 10);
 }
 
 static void work_one_round(PailDocument *document, int round)
@@ -42,40 +42,58 @@ static void work_one_round(PailDocument *document, int round)
     pail_test_settle(document);
 }
 
-static void reload(PailDocument *document, const char *text)
-{
-    pail_test_write(pail_document_scene(document), text);
-    pail_document_render(document);
-    pail_test_wait_until(!pail_document_is_rendering(document) &&
-                         pail_light_editor_is_ready(pail_document_editor(document)) == (*text != '\0'));
-}
-
 static void raise_flag(void *flag)
 {
     g_atomic_int_set((int *)flag, 1);
 }
 
-static void wait_for_janitor(void)
+static PailResourceUse measure(void)
 {
-    int swept = 0;
-    pail_deferred_free(&swept, raise_flag);
-    pail_test_wait_until(g_atomic_int_get(&swept));
+    int all_freed = 0;
+    pail_deferred_free(&all_freed, raise_flag);
+    pail_test_wait_until(g_atomic_int_get(&all_freed));
+    struct mallinfo2 heap = mallinfo2();
+    return (PailResourceUse){(gint64)(heap.uordblks + heap.hblkhd), resident_bytes(getpid()),
+                             resident_bytes(pail_test_renderer()), count_entries("/proc/self/task"),
+                             count_entries("/proc/self/fd")};
 }
 
-/* The scene is emptied for the count, because a session's size depends on which thread did what. */
 PailResourceUse pail_test_work_rounds(PailDocument *document, int rounds)
 {
-    g_autofree char *scene = NULL;
-    g_assert_true(g_file_get_contents(pail_document_scene(document), &scene, NULL, NULL));
-    g_object_set(pail_document_settings(document), "watch-files", FALSE, NULL);
     for (int round = 0; round < rounds; round++)
         work_one_round(document, round);
+    return measure();
+}
 
-    reload(document, "");
-    wait_for_janitor();
-    struct mallinfo2 heap = mallinfo2();
-    PailResourceUse footprint = {(gint64)(heap.uordblks + heap.hblkhd), resident_bytes(),
-                                 count_entries("/proc/self/task"), count_entries("/proc/self/fd")};
-    reload(document, scene);
-    return footprint;
+static void edit_once(PailDocument *document, int number)
+{
+    float share = number * 1e-4f;
+    switch (number % 5) {
+    case 0:
+        set_intensity(document, "key", 30 + share);
+        break;
+    case 1:
+        move_light(document, "key", 30 + number % 30, 20 + 10 * share);
+        break;
+    case 2:
+        set_number(document, &pail_material_sheet, "ball", "Kd", 0.1f + share);
+        break;
+    case 3:
+        set_number(document, &pail_placement_sheet, "ball", "@scale", 1 - share);
+        break;
+    default:
+        set_number(document, &pail_lens_sheet, "", "@focal-length", 50 + 10 * share);
+    }
+}
+
+PailResourceUse pail_test_edit_at_length(PailDocument *document, int first, int count)
+{
+    PailLightEditor *editor = pail_document_editor(document);
+    for (int number = first; number < first + count; number++) {
+        pail_light_editor_begin_gesture(editor);
+        edit_once(document, number);
+        pail_light_editor_end_gesture(editor);
+        pail_test_settle(document);
+    }
+    return measure();
 }

@@ -3,6 +3,7 @@
 
 #include <glib/gstdio.h>
 #include <math.h>
+#include <unistd.h>
 
 #include "model/event_source.h"
 
@@ -93,6 +94,32 @@ int pail_test_run_pail(const char *words)
 int pail_test_run_farm(const char *words)
 {
     return run(PAIL_PROGRAM "-farm", words);
+}
+
+char *pail_test_read_process(pid_t process, const char *name)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/%s", process, name);
+    char *text = NULL;
+    g_file_get_contents(path, &text, NULL, NULL);
+    return text;
+}
+
+pid_t pail_test_renderer(void)
+{
+    g_autofree char *parent = g_strdup_printf("\nPPid:\t%d\n", getpid());
+    g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
+    for (const char *name; (name = g_dir_read_name(processes));) {
+        pid_t process = (pid_t)g_ascii_strtoll(name, NULL, 10);
+        g_autofree char *status = pail_test_read_process(process, "status");
+        if (status && strstr(status, parent) && g_str_has_prefix(status, "Name:\tpail-view-rend"))
+            return process;
+    }
+    return 0;
+}
+
+bool pail_test_is_sanitized(void)
+{
+    return PAIL_SANITIZED;
 }
 
 void pail_test_write_scene(const char *name, const char *options, const char *color, const char *world)

@@ -45,13 +45,24 @@ bool pail_test_export(PailDocument *document, PailExportRequest request);
 /* By the green channel. */
 void pail_test_find_brightest(const PailViewPicture *picture, int *x, int *y);
 
+/* The one process that renders for this one, or 0. */
+pid_t pail_test_renderer(void);
+/* A file of its folder in /proc, to be freed; NULL if it has ended. */
+char *pail_test_read_process(pid_t process, const char *name);
+bool pail_test_is_sanitized(void);
+
 typedef struct {
     gint64 heap_bytes, resident_bytes;
+    gint64 renderer_bytes; /* resident */
     int threads, descriptors;
 } PailResourceUse;
 
 /* On a lit scene; a round is an edit, a cancelled render, a whole one and an undo. */
 PailResourceUse pail_test_work_rounds(PailDocument *document, int rounds);
+
+/* On a lit scene and in one session: moves the light, the ball and the camera and changes their settings, in
+ * turn and each to a value of its own. `first` counts the edits so far. */
+PailResourceUse pail_test_edit_at_length(PailDocument *document, int first, int count);
 
 /* A made-up picture, 32 by 16, in two buckets. The left one is 0.25 grey at depth 2 and took 1 ms on thread
  * 0. The right one is `right` grey at depth 4 and took 4 ms on thread 1. */

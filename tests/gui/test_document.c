@@ -2,6 +2,7 @@
 #include <glib/gstdio.h>
 #include <locale.h>
 
+#include "model/object_commands.h"
 #include "paint/facts.h"
 #include "paint/painter.h"
 #include "support.h"
@@ -232,6 +233,16 @@ static void test_decimal_comma(void)
     g_autoptr(PailDocument) document = open_scene("comma.rib");
     g_assert_cmpint(red_at(document, 40), ==, 25);
     g_assert_cmpint(red_at(document, 56), ==, 50);
+
+    /* The viewer writes its edits, and reads them back, in the user's locale. */
+    PailLightEditor *editor = pail_document_editor(document);
+    pail_command_set_property(editor, (PailProperty){PAIL_PROPERTY_SURFACE, "card", "Color", PAIL_TYPE_COLOR,
+                                                     .count = 3, .floats = {0.75f, 0, 0}});
+    g_assert_true(pail_document_save_edits(document, "comma.edits.rib", NULL));
+    pail_light_editor_follow(editor, "comma.edits.rib");
+    pail_test_settle(document);
+    g_assert_cmpuint(pail_light_editor_edits(editor)->properties->len, ==, 1);
+    g_assert_cmpint(red_at(document, 56), ==, 75);
     setlocale(LC_NUMERIC, "C");
 }
 

@@ -431,12 +431,17 @@ static void test_long_use_leaves_nothing_behind(void)
     pail_test_write_lit_scene("day-long.rib", "");
     g_autoptr(PailDocument) document = open_scene("day-long.rib", NULL);
     g_object_set(pail_document_settings(document), "history-megabytes", 0, NULL);
-    PailResourceUse before = pail_test_work_rounds(document, 10), after = pail_test_work_rounds(document, 30);
+    PailResourceUse before = pail_test_work_rounds(document, 3), after = pail_test_work_rounds(document, 10);
     g_assert_cmpint(after.descriptors, ==, before.descriptors);
     /* GLib keeps a few idle threads for a while. */
     g_assert_cmpint(after.threads, <=, before.threads + 2);
-    /* A session of this scene takes more than this, so losing one in each round would show. */
-    g_assert_cmpint(after.heap_bytes - before.heap_bytes, <, 30 * 20000);
+    /* A picture of this scene takes 120,000 bytes, so losing one in any round would show. */
+    g_assert_cmpint(after.heap_bytes - before.heap_bytes, <, 100000);
+
+    /* Each edit is a step to undo, of which there are at most 500. */
+    before = pail_test_edit_at_length(document, 0, 10);
+    after = pail_test_edit_at_length(document, 10, 50);
+    g_assert_cmpint(after.heap_bytes - before.heap_bytes, <, 50 * 4000);
 }
 
 int main(int argc, char **argv)
