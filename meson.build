@@ -17,6 +17,11 @@ if get_option('debug') or get_option('b_sanitize') != 'none'
 endif
 
 glib = dependency('glib-2.0', version: '>= 2.74')
+# Later releases of GLib and the toolkit deprecate calls whose successors Debian 12 lacks.
+if glib.version().version_compare('>= 2.76')
+  add_project_arguments('-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74', '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
+    '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2', language: ['c', 'cpp'])
+endif
 gio = dependency('gio-2.0')
 gio_unix = dependency('gio-unix-2.0')
 gmodule = dependency('gmodule-no-export-2.0')
@@ -37,6 +42,10 @@ foreach folder : [plugin_dir, get_option('bindir')]
   endforeach
   way_up += {folder: steps}
 endforeach
+program_layout = [
+  '-DADDON_FROM_PROGRAM="@0@"'.format(way_up[get_option('bindir')] / get_option('datadir') / 'pail'),
+  '-DPLUGINS_FROM_PROGRAM="@0@"'.format(way_up[get_option('bindir')] / plugin_dir),
+]
 
 subdir('core')
 subdir('display-drivers')

@@ -84,11 +84,12 @@ void pail_sl_format(GString *text, const PailInstruction *instruction, const flo
 char *pail_sl_make_string(const PailInstruction *instruction, const float *operands)
 {
     GString *text = g_string_new(NULL);
-    if (instruction->opcode == PAIL_OP_FORMAT)
+    if (instruction->opcode == PAIL_OP_FORMAT) {
         pail_sl_format(text, instruction, operands);
-    else
-        g_string_append(g_string_append(text, pail_sl_string_text(operands[0])),
-                        pail_sl_string_text(operands[1]));
+    } else {
+        g_string_append(text, pail_sl_string_text(operands[0]));
+        g_string_append(text, pail_sl_string_text(operands[1]));
+    }
     return g_string_free(g_string_truncate(text, PAIL_SL_MAX_STRING_BYTES), FALSE);
 }
 

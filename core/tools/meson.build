@@ -1,5 +1,6 @@
 pail_program = executable('pail', 'pail.c', 'console.c', 'command_line.c', 'signals.c',
-  'server.c', 'heap.c', 'out_of_memory.c',
+  'server.c', 'heap.c', 'out_of_memory.c', 'plugin_list.c',
+  c_args: program_layout,
   include_directories: core_include,
   dependencies: [libpail, dependency('threads')],
   install: true,

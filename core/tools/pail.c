@@ -7,6 +7,7 @@
 #include "tools/console.h"
 #include "tools/heap.h"
 #include "tools/out_of_memory.h"
+#include "tools/plugin_list.h"
 #include "tools/server.h"
 #include "tools/signals.h"
 
@@ -18,16 +19,6 @@ G_GNUC_PRINTF(1, 2) static bool fail(const char *format, ...)
     va_end(arguments);
     fprintf(stderr, "pail: error: %s\n", message);
     return false;
-}
-
-static void list_plugins(PailHost *host)
-{
-    static const char *const kinds[] = {"renderer", "display", "reader"};
-    int count = 0;
-    const PailPluginInfo *plugins = pail_host_plugins(host, &count);
-    for (int i = 0; i < count; i++)
-        printf("%-8s  %-8s  %s (%s)\n", kinds[plugins[i].kind], plugins[i].name, plugins[i].description,
-               plugins[i].path);
 }
 
 /* Only the statistics and a viewer have a use for the pictures between the blocks. */
@@ -99,7 +90,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
 
     g_autoptr(PailHost) host = pail_host_new();
     if (options.list_plugins) {
-        list_plugins(host);
+        pail_print_plugin_list(host);
         return EXIT_SUCCESS;
     }
     if (!options.job.files && isatty(STDIN_FILENO))

@@ -64,6 +64,40 @@ static void test_information(void)
     }
 }
 
+static void test_every_optional_part_is_listed(void)
+{
+    g_autofree char *options = NULL;
+    g_assert_true(g_file_get_contents(g_test_get_filename(G_TEST_DIST, "../meson_options.txt", NULL),
+                                      &options, NULL, NULL));
+    g_autoptr(PailOutcome) outcome = pail_run(NULL, "pail", "--list-plugins");
+    g_autoptr(GRegex) feature = g_regex_new("'(\\w+)', type: 'feature'", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_assert_true(g_regex_match(feature, options, 0, &match));
+    do {
+        g_autofree char *line =
+            g_match_info_expand_references(match, "^(optional  \\1 |missing   \\1 .*: ./run add \\1$)", NULL);
+        if (!g_regex_match_simple(line, outcome->output, G_REGEX_MULTILINE, 0))
+            g_error("no line like %s in:\n%s", line, outcome->output);
+    } while (g_match_info_next(match, NULL));
+    g_assert_null(strstr(outcome->output, "install again"));
+}
+
+static void test_missing_parts_of_an_installed_pail(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    g_autofree char *built = pail_tool_path("pail"), *copy = g_build_filename(folder, "pail", NULL);
+    g_autoptr(PailOutcome) copied = pail_run(NULL, "/bin/cp", built, copy);
+    g_autofree char *library =
+        g_strconcat("LD_LIBRARY_PATH=", g_test_get_filename(G_TEST_BUILT, "core/host", NULL), NULL);
+    g_autoptr(PailOutcome) without = pail_run(NULL, library, copy, "--list-plugins");
+    pail_assert_contains(without->output, "missing   viewer    The viewer, with GTK 4: ./run add viewer\n");
+    pail_assert_contains(without->output, "install again");
+
+    pail_scratch_write(folder, "pail-view", "");
+    g_autoptr(PailOutcome) with = pail_run(NULL, library, copy, "--list-plugins");
+    pail_assert_contains(with->output, "optional  viewer");
+}
+
 static void test_diagnostics(void)
 {
     g_autoptr(PailScratch) folder = pail_scratch_new();
@@ -196,6 +230,9 @@ int main(int argc, char **argv)
     mock_test_init(&argc, &argv);
     g_test_add_func("/command-line/bad-usage", test_bad_usage);
     g_test_add_func("/command-line/information", test_information);
+    g_test_add_func("/command-line/every-optional-part-is-listed", test_every_optional_part_is_listed);
+    g_test_add_func("/command-line/missing-parts-of-an-installed-pail",
+                    test_missing_parts_of_an_installed_pail);
     g_test_add_func("/command-line/diagnostics", test_diagnostics);
     g_test_add_func("/command-line/output-replaces-only-the-main-display",
                     test_output_replaces_only_the_main_display);
