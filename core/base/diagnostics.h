@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <pail/renderer.h>
 
-/* `file` is interned with g_intern_string(). It is NULL, and `line` is 0, where there is none. */
+/* `file` is interned with pail_intern(). It is NULL, and `line` is 0, where there is none. */
 typedef struct {
     const char *file;
     int line;

@@ -16,15 +16,29 @@ PailOnceTable *pail_once_table_new(GDestroyNotify free_value)
     return table;
 }
 
-void pail_once_table_free(PailOnceTable *table)
+void pail_once_table_remove(PailOnceTable *table, bool (*is_unwanted)(const void *value))
 {
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, table->entries);
-    for (void *item; table->free_value && g_hash_table_iter_next(&iterator, NULL, &item);) {
+    for (void *item; g_hash_table_iter_next(&iterator, NULL, &item);) {
         const PailOnceEntry *entry = item;
-        if (entry->value)
+        if (is_unwanted && !is_unwanted(entry->value))
+            continue;
+        if (entry->value && table->free_value)
             table->free_value(entry->value);
+        g_hash_table_iter_remove(&iterator);
     }
+}
+
+int pail_once_table_size(PailOnceTable *table)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&table->lock);
+    return (int)g_hash_table_size(table->entries);
+}
+
+void pail_once_table_free(PailOnceTable *table)
+{
+    pail_once_table_remove(table, NULL);
     g_hash_table_unref(table->entries);
     g_mutex_clear(&table->lock);
     g_free(table);

@@ -24,5 +24,10 @@ typedef struct {
 PailOnceTable *pail_once_table_new(GDestroyNotify free_value);
 void pail_once_table_free(PailOnceTable *table);
 
-/* Keys are compared as bytes, so they must have no padding. The entry lasts as long as the table. */
+/* No other thread may be using the table. `is_unwanted` is given each value, even a NULL one; without it, all
+ * go. */
+void pail_once_table_remove(PailOnceTable *table, bool (*is_unwanted)(const void *value));
+int pail_once_table_size(PailOnceTable *table);
+
+/* Keys are compared as bytes, so they must have no padding. The entry lasts until it is removed. */
 PailOnceEntry *pail_once_table_entry(PailOnceTable *table, const void *key, size_t size);

@@ -7,7 +7,7 @@
 enum { PAIL_MAX_ARRAY_LENGTH = 1 << 16 };
 
 typedef struct {
-    const char *name; /* interned with g_intern_string(), so names compare as pointers */
+    const char *name; /* interned with pail_intern(), so names compare as pointers */
     PailClass storage;
     PailType type;
     int array_length;           /* 0 unless declared with [n] */

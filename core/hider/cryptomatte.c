@@ -1,5 +1,7 @@
 #include "hider/cryptomatte.h"
 
+#include "base/strings.h"
+
 #include <stdlib.h>
 
 enum { RANKS = 2 * PAIL_CRYPTO_LAYERS, MOST_NAMES = 64 /* under one pixel's filter */ };
@@ -8,8 +10,7 @@ enum { RANKS = 2 * PAIL_CRYPTO_LAYERS, MOST_NAMES = 64 /* under one pixel's filt
 
 static const char *identifier_or(const PailPrimitive *primitive, const char *attribute, const char *otherwise)
 {
-    const PailValue *given =
-        pail_values_find(primitive->attributes->others, g_intern_static_string(attribute));
+    const PailValue *given = pail_values_find(primitive->attributes->others, pail_intern_static(attribute));
     return given && given->strings ? given->strings[0] : otherwise;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/const.h"
 
+#include "base/strings.h"
 #include "shading/displacement_bound.h"
 
 /* Rounding alone carries a point this much past a bound that is exact. */
@@ -67,7 +68,7 @@ static bool asks_for_guess(const PailPrimitive *primitive)
     if (!primitive->attributes->displacement || primitive->displacement_radius > 0)
         return false;
     const PailValue *guess =
-        pail_values_find(primitive->attributes->others, g_intern_static_string("displacementbound:guess"));
+        pail_values_find(primitive->attributes->others, pail_intern_static("displacementbound:guess"));
     return guess && guess->type != PAIL_TYPE_STRING && guess->count > 0 && guess->floats[0] != 0;
 }
 

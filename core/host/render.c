@@ -12,6 +12,9 @@
 #include "host/statistics.h"
 #include "host/view_transform.h"
 
+/* Without a file of statistics, so that a session may go on for ever. */
+enum { MOST_RECORDED_EDITS = 100 };
+
 typedef enum { CALL_RUN, CALL_EDIT, CALL_DRAFT } Call;
 
 struct PailScene {
@@ -229,7 +232,8 @@ static void on_frame_end(void *user, const PailFrameSummary *given)
     pail_copy_sized(summary, sizeof whole, given);
     if (render->call == CALL_EDIT && !summary->cancelled && !render->routing.skip_statistics) {
         double seconds = (double)(g_get_monotonic_time() - render->edit_start) / G_USEC_PER_SEC;
-        pail_statistics_add_edit(render->statistics, seconds, summary);
+        pail_statistics_add_edit(render->statistics, seconds, summary,
+                                 render->routing.statistics ? G_MAXUINT : MOST_RECORDED_EDITS);
     }
     /* A kill may follow a cancel soon, and the checkpoint is worth more than a partial picture. */
     if (render->checkpoints && summary->cancelled)

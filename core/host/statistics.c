@@ -147,12 +147,15 @@ void pail_statistics_end_frame(PailStatistics *statistics, const PailFrameSummar
     add_work(statistics, frame->figures, summary->stage_seconds, summary->counters, summary->counter_count);
 }
 
-void pail_statistics_add_edit(PailStatistics *statistics, double seconds, const PailFrameSummary *summary)
+void pail_statistics_add_edit(PailStatistics *statistics, double seconds, const PailFrameSummary *summary,
+                              guint most)
 {
     GArray *figures = figures_new();
     add_figure(figures, "seconds", seconds);
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&statistics->lock);
     add_work(statistics, figures, summary->stage_seconds, summary->counters, summary->counter_count);
+    if (statistics->edits->len == most)
+        g_ptr_array_remove_index(statistics->edits, 0);
     g_ptr_array_add(statistics->edits, figures);
 }
 

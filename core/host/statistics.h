@@ -13,6 +13,8 @@ void pail_statistics_free(PailStatistics *statistics);
 void pail_statistics_begin_frame(PailStatistics *statistics, const PailFrameInfo *frame);
 void pail_statistics_add_bucket(PailStatistics *statistics, const PailBucketRecord *record);
 void pail_statistics_end_frame(PailStatistics *statistics, const PailFrameSummary *summary);
-void pail_statistics_add_edit(PailStatistics *statistics, double seconds, const PailFrameSummary *summary);
+/* Only the last `most` are kept. */
+void pail_statistics_add_edit(PailStatistics *statistics, double seconds, const PailFrameSummary *summary,
+                              guint most);
 
 char *pail_statistics_to_json(PailStatistics *statistics);

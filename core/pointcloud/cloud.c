@@ -1,5 +1,7 @@
 #include "pointcloud/cloud.h"
 
+#include "base/strings.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -166,7 +168,7 @@ static bool get_channel(Stream stream, PailPointCloud *cloud, GError **error)
         stored.width > (uint32_t)(PAIL_CLOUD_VALUES + PAIL_CLOUD_MAX_VALUES - cloud->record_width))
         return pail_point_cloud_fail(error, "its list of channels is damaged");
     cloud->channels[cloud->channel_count++] =
-        (PailCloudChannel){g_intern_string(stored.name), stored.type, (int)stored.width, cloud->record_width};
+        (PailCloudChannel){pail_intern(stored.name), stored.type, (int)stored.width, cloud->record_width};
     cloud->record_width += (int)stored.width;
     return true;
 }

@@ -1,5 +1,6 @@
 #include "render/bake.h"
 
+#include "base/strings.h"
 #include "pointcloud/join.h"
 #include "render/pipeline.h"
 #include "render/record.h"
@@ -91,7 +92,7 @@ static void sweep_primitive(void *user, int index, int thread);
 
 static bool is_switched_on(const PailAttributes *attributes, const char *name)
 {
-    const PailValue *value = pail_values_find(attributes->others, g_intern_static_string(name));
+    const PailValue *value = pail_values_find(attributes->others, pail_intern_static(name));
     return !value || value->type == PAIL_TYPE_STRING || value->count == 0 || value->floats[0] != 0;
 }
 

@@ -1,6 +1,7 @@
 #include "render/costs.h"
 
 #include "base/const.h"
+#include "base/strings.h"
 
 enum { MOST_OF_A_KIND = 100, MOST_FIGURES = 4 };
 
@@ -158,7 +159,7 @@ static void add_samples_parameter(const Report *report, const Row *row, Figures 
     if (!entry->settings.samples.name || !applies || (row->shader && row->shader != entry->key.shader))
         return;
     g_autofree char *name = g_strconcat("parameters.", entry->settings.samples.name, NULL);
-    add_setting(settings, g_intern_string(name), entry->settings.samples.value);
+    add_setting(settings, pail_intern(name), entry->settings.samples.value);
 }
 
 static Figures list_settings(const Report *report, const Row *row)

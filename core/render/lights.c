@@ -1,5 +1,7 @@
 #include "render/lights.h"
 
+#include "base/strings.h"
+
 #include <string.h>
 
 /* The argument, or else the default, which has no elements unless it is a constant. */
@@ -126,11 +128,14 @@ static const PailLight *light_at(const PailWorld *world, int index)
 /* Only their surfaces and lights may differ. */
 static bool same_shadow_casters(const PailWorld *before, const PailWorld *after)
 {
+    static const PailOverride none = {0};
     int earlier_count = pail_world_slot_count(before, PAIL_RECORD_OVERRIDE);
     for (int i = 0; i < pail_world_slot_count(after, PAIL_RECORD_OVERRIDE); i++) {
         const PailOverride *is = pail_world_slot(after, PAIL_RECORD_OVERRIDE, i)->data;
         const PailOverride *was =
-            i < earlier_count ? pail_world_slot(before, PAIL_RECORD_OVERRIDE, i)->data : &(PailOverride){0};
+            i < earlier_count ? pail_world_slot(before, PAIL_RECORD_OVERRIDE, i)->data : NULL;
+        is = is ? is : &none;
+        was = was ? was : &none;
         if (is->hidden != was->hidden || is->removed != was->removed ||
             !pail_matrix_equal(is->placement ? is->placement : &pail_world_space.matrix,
                                was->placement ? was->placement : &pail_world_space.matrix))
@@ -142,7 +147,7 @@ static bool same_shadow_casters(const PailWorld *before, const PailWorld *after)
 
 void pail_warn_of_stale_maps(const PailWorld *before, const PailWorld *after, const char *edits)
 {
-    PailLocation in_edits = {g_intern_string(edits), 0};
+    PailLocation in_edits = {pail_intern(edits), 0};
     bool objects_changed = !same_shadow_casters(before, after);
     int count = MIN(pail_world_slot_count(before, PAIL_RECORD_LIGHT),
                     pail_world_slot_count(after, PAIL_RECORD_LIGHT));

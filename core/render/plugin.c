@@ -18,6 +18,10 @@ enum { SHAPE_CACHE_SHARE = 8 };
 /* And what rays build, one part in this many. */
 enum { RAY_CACHE_SHARE = 3 };
 
+/* Roughly what the caches keep for each string or shader file that edits have brought, and how much of
+ * that is not worth dropping them for. */
+enum { BYTES_PER_STRING = 256, BYTES_PER_SHADER = 32 << 10, TOLERATED_BYTES = 512 << 10 };
+
 struct PailSession {
     PailRenderContext context;
     atomic_bool cancelled;
@@ -31,10 +35,11 @@ struct PailSession {
     bool baked; /* that frame wrote point clouds, and nobody has been told that edits do not */
     PailDraft *draft;
     PailDraftPace draft_pace;
-    double replay_seconds;  /* of the last whole replay; 0 before the first */
-    PailLiveScene *live;    /* the scene of that frame, while it can be changed */
-    const char *edits_name; /* of the last revision, interned */
-    int edits_faults;       /* that were reported in it before any rendering */
+    double replay_seconds; /* of the last whole replay; 0 before the first */
+    PailLiveScene *live;   /* the scene of that frame, while it can be changed */
+    size_t needed_bytes;   /* of those, by the first picture since the caches were dropped; 0 before it */
+    char *edits_name;      /* of the last revision */
+    int edits_faults;      /* that were reported in it before any rendering */
     PailInspection *inspection;
     PailPixelDetail *pixel;
     PailArena *listing; /* of the last lights or objects */
@@ -56,6 +61,7 @@ static void forget_caches(PailSession *session)
     forget_frame(session);
     if (session->context.ray_cache)
         pail_ray_cache_sweep(session->context.ray_cache, 0);
+    session->needed_bytes = 0;
     g_clear_pointer(&session->context.shaders, pail_shader_cache_free);
     g_clear_pointer(&session->context.textures, pail_texture_cache_free);
     if (session->reader)
@@ -234,25 +240,51 @@ static void session_render(PailSession *session)
     pail_scene_reader_run(session->reader);
 }
 
+static PailStringSet *cached_strings(const PailSession *session)
+{
+    return session->reader ? session->reader->cached_strings : NULL;
+}
+
+/* The caches go by names, and cannot tell which are still in use. So once edits have doubled what they keep
+ * for names, they are all dropped, unless building them again would cost far more than that is worth. */
+static void drop_stale_caches(PailSession *session)
+{
+    enum { RAY_BYTES_PER_TOLERATED_BYTE = 4 };
+    const PailRenderContext *context = &session->context;
+    if (!session->scene)
+        return;
+    size_t bytes = pail_shader_cache_bytes(context->shaders) +
+                   (size_t)pail_shader_library_size(session->reader->shaders) * BYTES_PER_SHADER +
+                   (size_t)pail_string_set_size(cached_strings(session)) * BYTES_PER_STRING;
+    size_t tolerated =
+        TOLERATED_BYTES + pail_ray_cache_bytes(context->ray_cache) / RAY_BYTES_PER_TOLERATED_BYTE;
+    if (session->needed_bytes == 0)
+        session->needed_bytes = bytes;
+    if (bytes <= 2 * session->needed_bytes + tolerated)
+        return;
+    forget_caches(session);
+    pail_scene_reader_sweep(session->reader);
+}
+
 /* Brings the frame up to the world, and keeps whatever the changes leave valid. */
 static void follow_world(PailSession *session)
 {
     if (!session->live)
         return;
     const PailWorld *world = pail_live_scene_world(session->live);
-    PailRenderScene *scene = session->scene;
-    const PailFrame *shown = scene ? scene->lit : NULL;
-    if (shown && pail_worlds_equal(shown->world, world))
+    if (session->scene && pail_worlds_equal(session->scene->lit->world, world))
         return;
-    if (shown && session->baked) {
-        pail_warning(session->context.diagnostics, shown->where,
+    if (session->scene && session->baked) {
+        pail_warning(session->context.diagnostics, session->scene->lit->where,
                      "edits bake nothing: the point clouds stay as the scene itself made them");
         session->baked = false;
     }
+    drop_stale_caches(session);
+    const PailFrame *shown = session->scene ? session->scene->lit : NULL;
     g_autoptr(PailFrame) frame = pail_frame_new(world, shown);
     g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = g_rec_mutex_locker_new(&session->scene_lock);
     if (shown && frame->geometry == shown->geometry)
-        pail_render_scene_relight(scene, frame);
+        pail_render_scene_relight(session->scene, frame);
     else
         enter_frame(session, frame);
 }
@@ -273,11 +305,13 @@ static void session_close(PailSession *session)
     pail_shape_cache_free(session->context.shapes);
     pail_blocks_release();
     g_rec_mutex_clear(&session->scene_lock);
+    g_free(session->edits_name);
     g_free(session);
 }
 
 static const PailInspection *session_inspect(PailSession *session, PailRect rect)
 {
+    PAIL_HOLD_STRINGS_IN(cached_strings(session));
     g_clear_pointer(&session->inspection, pail_inspection_free);
     follow_world(session);
     if (session->scene)
@@ -287,6 +321,7 @@ static const PailInspection *session_inspect(PailSession *session, PailRect rect
 
 static const PailPixelDetail *session_inspect_pixel(PailSession *session, int x, int y)
 {
+    PAIL_HOLD_STRINGS_IN(cached_strings(session));
     g_clear_pointer(&session->pixel, pail_pixel_detail_free);
     follow_world(session);
     if (session->scene)
@@ -302,6 +337,7 @@ static PailArena *begin_listing(PailSession *session)
 
 static const PailLightInfo *session_list_lights(PailSession *session, int *count)
 {
+    PAIL_HOLD_STRINGS_IN(cached_strings(session));
     *count = 0;
     follow_world(session);
     if (!session->scene)
@@ -315,6 +351,7 @@ static const PailLightInfo *session_list_lights(PailSession *session, int *count
 
 static const PailObjectInfo *const *session_list_objects(PailSession *session, int *count)
 {
+    PAIL_HOLD_STRINGS_IN(cached_strings(session));
     *count = 0;
     follow_world(session);
     return session->scene ? pail_objects_describe(session->scene, begin_listing(session), count) : NULL;
@@ -322,6 +359,7 @@ static const PailObjectInfo *const *session_list_objects(PailSession *session, i
 
 static const PailShotInfo *session_describe_shot(PailSession *session)
 {
+    PAIL_HOLD_STRINGS_IN(cached_strings(session));
     follow_world(session);
     if (!session->scene)
         return NULL;
@@ -333,7 +371,10 @@ static bool session_probe(PailSession *session, const PailProbeRay *rays, int co
                           void *user)
 {
     g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = g_rec_mutex_locker_new(&session->scene_lock);
-    return session->scene && pail_objects_probe(session->scene, rays, count, hit, user);
+    if (!session->scene)
+        return false;
+    PAIL_HOLD_STRINGS_IN(cached_strings(session));
+    return pail_objects_probe(session->scene, rays, count, hit, user);
 }
 
 static void show(PailSession *session, bool draft)
@@ -386,6 +427,7 @@ static bool require_frame(const PailSession *session, const char *name)
 
 static void session_edit(PailSession *session, const char *name, const char *text, bool draft)
 {
+    PAIL_HOLD_STRINGS_IN(cached_strings(session));
     if (!require_frame(session, name))
         return;
     Editing editing = {session, name, draft, 0};
@@ -396,6 +438,7 @@ static void session_edit(PailSession *session, const char *name, const char *tex
 
 static void session_revise(PailSession *session, const char *name, const char *text)
 {
+    PAIL_HOLD_STRINGS_IN(cached_strings(session));
     if (!require_frame(session, name))
         return;
     PailDiagnostics *diagnostics = session->context.diagnostics;
@@ -409,7 +452,8 @@ static void session_revise(PailSession *session, const char *name, const char *t
     pail_warn_of_stale_maps(pail_live_scene_unedited(session->live), pail_live_scene_world(session->live),
                             name);
     follow_world(session);
-    session->edits_name = g_intern_string(name);
+    g_free(session->edits_name);
+    session->edits_name = g_strdup(name);
     session->edits_faults = pail_diagnostics_count_faults(diagnostics, name);
 }
 
@@ -418,10 +462,12 @@ static const char *session_change(PailSession *session, PailSceneChange *change)
     const PailRenderContext *context = &session->context;
     if (!session->reader) {
         begin_scene(session);
+        PAIL_HOLD_STRINGS_IN(session->reader->scene_strings);
         g_autoptr(PailWorld) empty = pail_world_new_empty(context->job, context->diagnostics,
                                                           pail_search_paths_empty(session->reader->files));
         session->live = pail_live_scene_new(session->reader, empty);
     }
+    PAIL_HOLD_STRINGS_IN(cached_strings(session));
     return session->live ? pail_live_scene_change(session->live, change)
                          : "there is no frame to change: the job must be interactive, and have rendered one";
 }

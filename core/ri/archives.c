@@ -2,6 +2,7 @@
 #include "ri/interpreter.h"
 
 #include "base/const.h"
+#include "base/strings.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -21,7 +22,7 @@ struct PailArchive {
 static void archive_begin(PailInterpreter *in, const PailCall *call)
 {
     PailStore *store = pail_store_new(NULL);
-    PailArchive archive = {store, g_intern_string(call->strings[0]), in->reporter.where,
+    PailArchive archive = {store, pail_intern(call->strings[0]), in->reporter.where,
                            .requests = g_array_new(FALSE, FALSE, sizeof(PailRequest))};
     pail_store_own(store, archive.requests, (GDestroyNotify)g_array_unref);
     in->archives.open = pail_store_keep(store, archive);

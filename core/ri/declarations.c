@@ -1,4 +1,5 @@
 /* The Declare request and inline declarations. */
+#include "base/strings.h"
 #include "ri/parameters.h"
 
 #include <string.h>
@@ -7,7 +8,7 @@ void pail_declare_standard(PailNames *names, PailStore *store)
 {
     for (const char *const *text = pail_standard_declarations; *text; text++) {
         PailValue declaration = {0};
-        pail_declaration_parse(*text, &declaration);
+        pail_declaration_parse(*text, &declaration, pail_intern);
         pail_names_define(names, PAIL_NAMES_DECLARATION, declaration.name,
                           pail_store_keep(store, declaration));
     }
@@ -28,7 +29,7 @@ static const PailValue *inline_declaration(const PailCall *call, const char *tok
     if (known)
         return known;
     PailValue declaration = {0};
-    if (!pail_declaration_parse(token, &declaration))
+    if (!pail_declaration_parse(token, &declaration, pail_intern))
         return NULL;
     known = g_memdup2(&declaration, sizeof declaration);
     g_hash_table_insert(call->dictionary->inline_declarations, g_strdup(token), known);
@@ -46,15 +47,15 @@ bool pail_declaration_find(const PailCall *call, const char *token, PailListEntr
                   : pail_names_find(&call->dictionary->names, PAIL_NAMES_DECLARATION, token);
     if (is_inline && !declaration)
         return not_a_declaration(call, token);
-    *entry = (PailListEntry){declaration ? *declaration : (PailValue){.name = g_intern_string(token)},
+    *entry = (PailListEntry){declaration ? *declaration : (PailValue){.name = pail_intern(token)},
                              .declared = declaration != NULL};
     return true;
 }
 
 static void declare(const PailCall *call)
 {
-    PailValue declaration = {.name = g_intern_string(call->strings[0])};
-    if (!pail_declaration_parse(call->strings[1], &declaration)) {
+    PailValue declaration = {.name = pail_intern(call->strings[0])};
+    if (!pail_declaration_parse(call->strings[1], &declaration, pail_intern)) {
         not_a_declaration(call, call->strings[1]);
         return;
     }

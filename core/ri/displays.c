@@ -1,5 +1,6 @@
 #include "ri/displays.h"
 
+#include "base/strings.h"
 #include "color/view_name.h"
 #include "ri/parameters.h"
 #include "scene/channels.h"
@@ -164,7 +165,7 @@ static int place_output(Layout *layout, PailOutput output)
     for (int i = 0; i < width; i++) {
         const char *letters = output.type == PAIL_TYPE_COLOR || width == 4 ? "rgba" : "xyz";
         g_autofree char *name = g_strdup_printf("%s.%c", output.name, letters[i]);
-        layout->names[layout->channel_count++] = width == 1 ? output.name : g_intern_string(name);
+        layout->names[layout->channel_count++] = width == 1 ? output.name : pail_intern(name);
     }
     return first;
 }
@@ -198,7 +199,7 @@ static bool select_cryptomatte(Layout *layout, Selection *selection, const char 
     PailOutput row[PAIL_CRYPTO_LAYERS];
     for (int i = 0; i < PAIL_CRYPTO_LAYERS; i++) {
         g_autofree char *name = g_strdup_printf("%s%02d", layer, i);
-        row[i] = (PailOutput){g_intern_string(name), PAIL_TYPE_HPOINT, .source = source};
+        row[i] = (PailOutput){pail_intern(name), PAIL_TYPE_HPOINT, .source = source};
     }
     bool fits = place_row(layout, row, PAIL_CRYPTO_LAYERS);
     for (int i = 0; fits && i < PAIL_CRYPTO_LAYERS; i++)
@@ -211,7 +212,7 @@ static bool select_shadow_catcher(Layout *layout, Selection *selection, const ch
 {
     PailOutput output = {name, PAIL_TYPE_COLOR, .source = PAIL_OUTPUT_SHADOW_CATCHER};
     PailOutput divisor = output;
-    divisor.name = g_intern_static_string("shadowcatcher divisor");
+    divisor.name = pail_intern_static("shadowcatcher divisor");
     return place_row(layout, (PailOutput[]){output, divisor}, 2) && select_output(layout, selection, output);
 }
 
@@ -265,7 +266,7 @@ static bool select_built_in(Layout *layout, Selection *selection, const char *na
     const char *group = name + strlen(group_prefix);
     return select_output(layout, selection,
                          (PailOutput){name, PAIL_TYPE_COLOR, PAIL_OUTPUT_LIGHT_GROUP,
-                                      g_intern_string(g_str_equal(group, "default") ? "" : group)});
+                                      pail_intern(g_str_equal(group, "default") ? "" : group)});
 }
 
 static bool select_variable(Layout *layout, Selection *selection, const char *token)
@@ -316,8 +317,8 @@ static bool select_mode(Layout *layout, Selection *selection, const char *mode)
 
 static void override_quantize(const PailCall *call, PailValues parameters, PailQuantize *quantize)
 {
-    const PailValue *range = pail_values_find(parameters, g_intern_static_string("quantize"));
-    const PailValue *dither = pail_values_find(parameters, g_intern_static_string("dither"));
+    const PailValue *range = pail_values_find(parameters, pail_intern_static("quantize"));
+    const PailValue *dither = pail_values_find(parameters, pail_intern_static("dither"));
     if (range && range->floats && pail_value_width(range) >= 4) {
         const float *given = range->floats;
         *quantize = (PailQuantize){given[0], given[1], given[2], given[3],

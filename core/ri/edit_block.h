@@ -1,15 +1,22 @@
 /* One EditBegin block while it is being applied. Private to the editor. */
 #pragma once
 
+#include "ri/edit_log.h"
 #include "ri/interpreter.h"
-#include "ri/name_index.h"
 
 typedef struct {
     PailInterpreter in; /* for its transformations and attributes; its store holds the new records */
     PailWorld *world;
     PailNameIndex *names;
-    uint64_t digest;       /* of its requests so far */
-    uint64_t subject;      /* the same less their numbers, but for handles */
+    const PailEditLog *log; /* of the blocks before it */
+    PailLoggedBlock *logged;
+    /* The one being handled. A handler notes what it has changed. It adds to the key whatever else decides
+     * what is set, or makes it 0. */
+    PailLoggedRequest *request;
+    PailLoggedBlock *skipped; /* the earlier "replace" block that this one makes needless; or NULL */
+    uint64_t digest;          /* of its requests so far */
+    int scene_light_count;    /* as in the editor */
+    GHashTable *redeclared_lights;
     GPtrArray *shadowless; /* its lights from before any Attribute "light" "shadows" */
 } PailEditBlock;
 
@@ -35,9 +42,19 @@ void pail_edit_finish_lights(PailEditBlock *block);
 /* -1, with a warning, if there is none: a file of edits outlives changes to its scene. */
 int pail_edit_require_light(const PailEditBlock *block, const PailCall *call, const char *handle);
 
-/* Removes the object of this name, and gives the block's interpreter the state that it had, edits and all.
- * Returns a version of that state; or 0, with a warning, if there is no such object. */
-uint64_t pail_edit_replace_object(PailEditBlock *block, const PailCall *call, const char *name);
+/* `known_additions` has PailAdditions by their keys. */
+void pail_edit_geometry(PailEditBlock *block, const PailCall *begin, GHashTable *known_additions);
+
+/* The first instance of an object, and the edits of its attributes. */
+typedef struct {
+    const PailRecord *instance, *material;
+    PailRestyling restyling; /* in the block's store */
+    uint64_t version;        /* of all three */
+} PailReplacedObject;
+
+/* Removes the object of this name. False, with a warning, if there is none. */
+bool pail_edit_replace_object(PailEditBlock *block, const PailCall *call, const char *name,
+                              PailReplacedObject *old);
 
 /* The block's current transformation. */
 static inline PailMatrix pail_edit_placement(const PailEditBlock *block)

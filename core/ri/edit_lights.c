@@ -1,5 +1,7 @@
-/* The edits of lights. A light that is removed keeps its slot, which the light sets name. */
+/* The edits of lights. A light of the scene that is removed keeps its record, with no shader, so that it can
+ * come back as it was. One that an edit has added is gone for good. */
 #include "base/hash.h"
+#include "base/strings.h"
 #include "ri/edit_block.h"
 #include "ri/shaders.h"
 #include "scene/values.h"
@@ -15,7 +17,9 @@ static const PailLight *light_at(const PailWorld *world, int index)
 static int find_light(const PailEditBlock *block, const char *handle)
 {
     int index = pail_name_index_find(block->names, block->world, PAIL_INDEX_LIGHTS, handle);
-    return index < 0 ? pail_world_slot_count(block->world, PAIL_RECORD_LIGHT) : index;
+    return index < 0 || !light_at(block->world, index)
+               ? pail_world_slot_count(block->world, PAIL_RECORD_LIGHT)
+               : index;
 }
 
 int pail_edit_require_light(const PailEditBlock *block, const PailCall *call, const char *handle)
@@ -34,6 +38,8 @@ static PailLight *put_light(PailEditBlock *block, int index, const PailLight *li
     PailStore *store = block->in.store;
     PailLight *kept = pail_store_keep(store, *light);
     kept->instance.arguments = pail_values_copy(light->instance.arguments, store->arena);
+    if (block->request)
+        block->request->light = kept->handle;
     PailRecord record = {kept, .store = store};
     if (index < pail_world_slot_count(block->world, PAIL_RECORD_LIGHT))
         pail_world_set(block->world, pail_world_handle(block->world, PAIL_RECORD_LIGHT, index), record);
@@ -44,8 +50,7 @@ static PailLight *put_light(PailEditBlock *block, int index, const PailLight *li
 
 static bool block_sets_shadows(const PailEditBlock *block)
 {
-    return pail_values_find(block->in.state.attributes.others, g_intern_static_string("light:shadows")) !=
-           NULL;
+    return pail_values_find(block->in.state.attributes.others, pail_intern_static("light:shadows")) != NULL;
 }
 
 /* Gives `light` its place, and the name and the shadows that the block has set. */
@@ -55,27 +60,36 @@ static void declare_light(PailEditBlock *block, int index, PailLight light)
     light.instance.transform = light.declared;
     light.instance.transform.matrix = pail_matrix_multiply(&light.placement, &light.declared.matrix);
     if (*state->attributes.name)
-        light.name = g_intern_string(state->attributes.name);
+        light.name = pail_intern(state->attributes.name);
     if (block_sets_shadows(block))
         light.traced_shadows = state->light_shadows;
     else
         g_ptr_array_add(block->shadowless, GINT_TO_POINTER(index));
+    block->request->key = 1 + (*state->attributes.name != '\0') + 2 * block_sets_shadows(block);
     put_light(block, index, &light);
 }
 
 void pail_edit_finish_lights(PailEditBlock *block)
 {
-    for (guint i = 0; i < block->shadowless->len && block_sets_shadows(block); i++) {
+    if (!block_sets_shadows(block))
+        return;
+    block->request = NULL;
+    for (guint i = 0; i < block->logged->requests->len; i++) {
+        PailLoggedRequest *request = pail_logged_request(block->logged, i);
+        request->key = request->key ? pail_hash_child(request->key, 0) | 1 : 0;
+    }
+    for (guint i = 0; i < block->shadowless->len; i++) {
         int index = GPOINTER_TO_INT(block->shadowless->pdata[i]);
-        put_light(block, index, light_at(block->world, index))->traced_shadows =
-            block->in.state.light_shadows;
+        if (light_at(block->world, index))
+            put_light(block, index, light_at(block->world, index))->traced_shadows =
+                block->in.state.light_shadows;
     }
 }
 
 void pail_edit_light_source(PailEditBlock *block, const PailCall *call)
 {
     const PailShaderInstance *instance = pail_call_shader(call, PAIL_SHADER_LIGHT);
-    const char *handle = g_intern_string(call->strings[1]);
+    const char *handle = pail_intern(call->strings[1]);
     int index = find_light(block, handle);
     if (!instance ||
         (index >= PAIL_MAX_LIGHTS && index == pail_world_slot_count(block->world, PAIL_RECORD_LIGHT) &&
@@ -89,6 +103,9 @@ void pail_edit_light_source(PailEditBlock *block, const PailCall *call)
     light.instance = *instance;
     light.placement = pail_edit_placement(block);
     declare_light(block, index, light);
+    /* The requests between the first LightSource and the next may need the light to be there. */
+    if (g_hash_table_add(block->redeclared_lights, GINT_TO_POINTER(index)))
+        block->request->key = 0;
 }
 
 /* Changes only what the request gives, so that the rest goes on following the scene. */
@@ -103,11 +120,11 @@ void pail_edit_light(PailEditBlock *block, const PailCall *call)
     light.instance.where = call->request->where;
     PailMatrix placement = pail_edit_placement(block);
     /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): only a transformation changes the bits. */
-    if (memcmp(&placement, &pail_camera_space.matrix, sizeof placement) != 0) {
+    bool is_placed = memcmp(&placement, &pail_camera_space.matrix, sizeof placement) != 0;
+    if (is_placed)
         light.placement = placement;
-        block->subject = pail_hash_child(block->subject, 1);
-    }
     declare_light(block, index, light);
+    block->request->key = 2 * block->request->key + is_placed;
 }
 
 void pail_edit_illuminate(PailEditBlock *block, const PailCall *call)
@@ -120,6 +137,12 @@ void pail_edit_illuminate(PailEditBlock *block, const PailCall *call)
 void pail_edit_remove_light(PailEditBlock *block, const PailCall *call)
 {
     int index = pail_edit_require_light(block, call, call->strings[0]);
-    if (index >= 0)
-        put_light(block, index, light_at(block->world, index))->instance = (PailShaderInstance){0};
+    if (index < 0)
+        return;
+    put_light(block, index, light_at(block->world, index))->instance = (PailShaderInstance){0};
+    g_hash_table_remove(block->redeclared_lights, GINT_TO_POINTER(index));
+    block->request->key = 0;
+    block->request->removes_added_light = index >= block->scene_light_count;
+    if (block->request->removes_added_light)
+        pail_world_remove(block->world, pail_world_handle(block->world, PAIL_RECORD_LIGHT, index));
 }

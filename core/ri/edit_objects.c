@@ -1,5 +1,6 @@
 /* The edits of objects. Each changes the override of a name, and leaves the instances as they were read. */
 #include "base/hash.h"
+#include "base/strings.h"
 #include "ri/edit_block.h"
 #include "ri/shaders.h"
 #include "scene/material_slots.h"
@@ -30,11 +31,18 @@ static int find(const PailEditBlock *block, PailIndexKind kind, const char *name
 static Change find_override(const PailEditBlock *block, const char *name)
 {
     int slot = find(block, PAIL_INDEX_OVERRIDES, name);
-    if (slot < 0)
-        return (Change){.override.name = g_intern_string(name)};
-    const PailRecord *record = pail_world_slot(block->world, PAIL_RECORD_OVERRIDE, slot);
-    return (Change){*(const PailOverride *)record->data,
-                    pail_world_handle(block->world, PAIL_RECORD_OVERRIDE, slot), .version = record->version};
+    Change change = {0};
+    if (slot >= 0) {
+        const PailRecord *record = pail_world_slot(block->world, PAIL_RECORD_OVERRIDE, slot);
+        change =
+            (Change){*(const PailOverride *)record->data,
+                     pail_world_handle(block->world, PAIL_RECORD_OVERRIDE, slot), .version = record->version};
+    }
+    change.override.name = pail_intern(name);
+    /* A request that has no effect yet must not pass for one on another object. */
+    if (block->request)
+        block->request->key = (uintptr_t)change.override.name;
+    return change;
 }
 
 typedef enum { INTO_ASSEMBLIES = 1, INTO_PROCEDURALS = 2, INTO_SLOTS = 4 } Reach;
@@ -79,6 +87,8 @@ static void commit(PailEditBlock *block, const Change *change, int fact)
     override->restyling = copy_restyling(&override->restyling, store->arena);
     if (override->placement)
         override->placement = pail_store_keep(store, *override->placement);
+    if (block->request)
+        block->request->object = override->name;
     PailRecord record = {override, store,
                          pail_hash_child(pail_hash_child(change->version, block->digest), fact)};
     if (change->handle)
@@ -224,24 +234,8 @@ void pail_edit_remove_object(PailEditBlock *block, const PailCall *call)
         return;
     change.override = (PailOverride){change.override.name,
                                      .removed = pail_world_slot_count(block->world, PAIL_RECORD_INSTANCE)};
+    block->request->removes_object = true;
     commit(block, &change, change.override.removed);
-}
-
-/* The instance's assembly of this name, or NULL. */
-static const PailAssembly *assembly_named(const PailInstance *instance, const char *name)
-{
-    const PailAssembly *assembly = instance->assembly;
-    while (assembly && strcmp(assembly->name, name) != 0)
-        assembly = assembly->outer;
-    return assembly;
-}
-
-static bool is_removed(const PailEditBlock *block, const PailInstance *instance, int slot)
-{
-    bool removed = slot < find_override(block, instance->name).override.removed;
-    for (const PailAssembly *assembly = instance->assembly; assembly && !removed; assembly = assembly->outer)
-        removed = slot < find_override(block, assembly->name).override.removed;
-    return removed;
 }
 
 /* NULL if all of that name have gone with their assemblies. */
@@ -253,46 +247,33 @@ static const PailRecord *first_instance(const PailEditBlock *block, const PailOv
         const PailInstance *instance = instance_at(world, slot);
         if (instance &&
             (strcmp(pail_object_namer_next(&namer, instance), override->name) == 0 ||
-             assembly_named(instance, override->name)) &&
-            !is_removed(block, instance, slot))
+             pail_instance_assembly(instance, override->name)) &&
+            !pail_name_index_is_removed(block->names, world, slot))
             return pail_world_slot(world, PAIL_RECORD_INSTANCE, slot);
     }
     return NULL;
 }
 
-uint64_t pail_edit_replace_object(PailEditBlock *block, const PailCall *call, const char *name)
+bool pail_edit_replace_object(PailEditBlock *block, const PailCall *call, const char *name,
+                              PailReplacedObject *old)
 {
     Change change;
     if (!begin_change(block, call, name, INTO_ASSEMBLIES, &change))
-        return 0;
-    PailStore *store = block->in.store;
-    const PailRecord *record = first_instance(block, &change.override);
-    if (!record) {
+        return false;
+    old->instance = first_instance(block, &change.override);
+    if (!old->instance) {
         pail_call_warning(call, "it has no effect: \"%s\" has been removed", name);
-        return 0;
+        return false;
     }
-    const PailInstance *instance = record->data;
-    const PailRecord *material = pail_world_record(block->world, instance->material);
-    const PailAssembly *assembly = assembly_named(instance, name);
-    pail_store_hold(store, record->store);
-    pail_store_hold(store, material->store);
-
-    PailState *state = &block->in.state;
-    PailRestyling restyling = copy_restyling(&change.override.restyling, store->arena);
-    state->attributes = pail_instance_attributes(instance, material->data);
-    state->attributes.name = change.override.name;
-    pail_restyling_apply(&restyling, &state->attributes, store->arena);
-    state->transform = assembly ? assembly->transform : instance->transform;
-    state->orientation = instance->orientation;
-    state->assembly = assembly ? assembly->outer : instance->assembly;
-    state->named_at = -1;
-    pail_interpreter_begin_assembly(&block->in);
-    block->in.solids.innermost = assembly && !assembly->in_solid ? NULL : instance->solid;
+    old->material = pail_world_record(block->world, ((const PailInstance *)old->instance->data)->material);
+    old->restyling = copy_restyling(&change.override.restyling, block->in.store->arena);
+    old->version =
+        pail_hash_child(pail_hash_child(old->instance->version, old->material->version), change.version);
 
     change.override.restyling = (PailRestyling){0};
     change.override.removed = pail_world_slot_count(block->world, PAIL_RECORD_INSTANCE);
     commit(block, &change, change.override.removed);
-    return pail_hash_child(pail_hash_child(record->version, material->version), change.version) | 1;
+    return true;
 }
 
 void pail_edit_link_light(PailEditBlock *block, const PailCall *call)
@@ -306,11 +287,14 @@ void pail_edit_link_light(PailEditBlock *block, const PailCall *call)
     PailLightLink *links =
         pail_arena_array(call->store->arena, PailLightLink, change.override.restyling.link_count + 1);
     int count = 0;
-    for (int i = 0; i < change.override.restyling.link_count; i++)
-        if (change.override.restyling.links[i].light != index)
-            links[count++] = change.override.restyling.links[i];
+    for (int i = 0; i < change.override.restyling.link_count; i++) {
+        PailLightLink link = change.override.restyling.links[i];
+        if (link.light != index && pail_world_slot(block->world, PAIL_RECORD_LIGHT, link.light)->data)
+            links[count++] = link;
+    }
     links[count++] = (PailLightLink){index, light->everywhere, call->numbers[0] != 0};
     change.override.restyling.links = links;
     change.override.restyling.link_count = count;
+    block->request->light = light->handle;
     commit(block, &change, index);
 }

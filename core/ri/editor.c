@@ -13,28 +13,33 @@
 struct PailEditor {
     PailSceneReader *reader;
     PailNameIndex names;
-    /* The records that each geometry block has added, by its digest: since the last start, and before it. */
-    GHashTable *additions, *old_additions;
-    PailStore *display_store; /* of the last block since the start that had a Display; or NULL */
+    PailEditLog log;
+    /* Of before the last start. A geometry block that comes again is not read again, so its shapes stay the
+     * same ones. */
+    PailEditLog old_log;
+    GHashTable *old_additions;     /* its PailAdditions, by key */
+    int scene_light_count;         /* of the world beneath the edits */
+    GHashTable *redeclared_lights; /* the slots whose light is of an edit's LightSource */
+    PailStore *display_store;      /* of the last block since the start that had a Display; or NULL */
+    bool has_begun;
 };
 
 /* One text on its way through. */
 typedef struct {
     PailEditor *editor;
     PailWorld *world;
-    PailInterpreter in; /* for the declarations between blocks */
-    uint64_t digest;    /* of those */
-    GArray *requests;   /* of the open block, from its EditBegin on */
-    PailArena *arena;   /* holds them */
-    uint64_t subject;   /* of the blocks so far; see pail_editor_apply() */
+    PailInterpreter in;     /* for the declarations between blocks */
+    PailStringSet *strings; /* of those */
+    uint64_t digest;        /* of those */
+    PailLoggedBlock *open;  /* or NULL */
 } Reading;
 
 /* The requests of the first two are independent of each other, and the last two change options. */
 typedef enum { LIGHT, SURFACE, OBJECT, GEOMETRY, CAMERA, OPTIONS } Kind;
 
-static const PailRequest *request_at(const Reading *reading, guint index)
+static const PailRequest *request_at(const PailLoggedBlock *block, guint index)
 {
-    return &g_array_index(reading->requests, PailRequest, index);
+    return &pail_logged_request(block, index)->request;
 }
 
 /* ---- Lights, surfaces, objects, the camera and options */
@@ -63,7 +68,6 @@ static const struct {
 static const char *const declarations[] = {"version", "Declare", NULL};
 static const char *const transformations[] = {
     "Identity", "Transform", "ConcatTransform", "Translate", "Rotate", "Scale", NULL};
-static const char *const removals[] = {"RemoveLight", "RemoveObject", NULL};
 static const char *const motion[] = {"MotionBegin", "MotionEnd", NULL};
 static const char *const attributes[] = {"Attribute",      "AttributeBegin", "AttributeEnd",
                                          "TransformBegin", "TransformEnd",   NULL};
@@ -72,30 +76,49 @@ static const char *const options[] = {
     "DepthOfField", "Shutter",          "PixelSamples", "PixelFilter", "ShadingRate", "Exposure",
     "Hider",        "Integrator",       "Option",       "Display",     "Imager",      NULL};
 
-static void add_to_subject(PailEditBlock *block, const PailRequest *request)
+/* A hash of the request's name and of the strings among its first `count` arguments. */
+static uint64_t hash_words(const PailRequest *request, int count, uint64_t hash)
 {
-    block->subject = pail_hash_child(block->subject, g_str_hash(request->name));
-    for (const PailArgument *argument = request->arguments;
-         argument < request->arguments + request->argument_count; argument++)
-        for (int i = 0; argument->is_text && i < argument->count; i++)
-            block->subject =
-                pail_hash_child(block->subject, (uintptr_t)g_intern_string(argument->strings[i]));
+    hash = pail_hash_child(hash, g_str_hash(request->name));
+    for (const PailArgument *argument = request->arguments; argument < request->arguments + count; argument++)
+        if (argument->is_text)
+            hash = pail_request_hash(&(PailRequest){"", .arguments = argument, .argument_count = 1}, hash);
+    return hash;
 }
 
-static void run_request(PailEditBlock *block, Kind kind, const PailRequest *request)
+/* What a request sets: its handles, its object or its shader, and the names of its parameters. */
+static uint64_t key_of(const PailCall *call, const PailLoggedRequest *logged)
 {
+    const PailRequest *request = &logged->request;
+    uint64_t key = hash_words(request, request->argument_count - 2 * call->parameter_count, logged->key);
+    for (int i = 0; i < call->parameter_count; i++)
+        key = hash_words(&(PailRequest){"", .arguments = call->parameters + 2 * i}, 1, key);
+    key = pail_hash_child(key, call->handle_is_number ? g_ascii_strtoull(call->handle, NULL, 10) + 1 : 0);
+    return pail_hash_child(pail_hash_child(key, (uintptr_t)logged->object), (uintptr_t)logged->light) | 1;
+}
+
+static void run_rule(PailEditBlock *block, size_t rule, PailLoggedRequest *logged)
+{
+    PailCall call = pail_interpreter_call(&block->in, &logged->request);
+    int errors_before = block->in.reporter.error_count;
+    block->request = logged;
+    logged->acts = true;
+    logged->key = 1;
+    if (pail_call_bind(&call, edit_rules[rule].signature))
+        edit_rules[rule].run(block, &call);
+    logged->key = logged->key && block->in.reporter.error_count == errors_before ? key_of(&call, logged) : 0;
+}
+
+static void run_request(PailEditBlock *block, Kind kind, PailLoggedRequest *logged)
+{
+    const PailRequest *request = &logged->request;
     PailReporter *reporter = &block->in.reporter;
     const char *name = reporter->request = request->name;
     reporter->where = request->where;
     block->digest = pail_request_hash(request, block->digest);
-    add_to_subject(block, request);
     for (size_t i = 0; i < G_N_ELEMENTS(edit_rules); i++) {
         if (edit_rules[i].kind == kind && strcmp(name, edit_rules[i].name) == 0) {
-            PailCall call = pail_interpreter_call(&block->in, request);
-            if (pail_call_bind(&call, edit_rules[i].signature))
-                edit_rules[i].run(block, &call);
-            block->subject = pail_hash_child(
-                block->subject, call.handle_is_number ? (uintptr_t)g_intern_string(call.handle) : 0);
+            run_rule(block, i, logged);
             return;
         }
     }
@@ -107,17 +130,17 @@ static void run_request(PailEditBlock *block, Kind kind, const PailRequest *requ
         pail_reporter_error(reporter, "it cannot stand in this kind of edit");
 }
 
-static bool block_has_any(const Reading *reading, const char *const *names)
+static bool block_has_any(const PailLoggedBlock *block, const char *const *names)
 {
-    for (guint i = 0; i < reading->requests->len; i++)
-        if (g_strv_contains(names, request_at(reading, i)->name))
+    for (guint i = 0; i < block->requests->len; i++)
+        if (g_strv_contains(names, request_at(block, i)->name))
             return true;
     return false;
 }
 
-static bool has_display(const Reading *reading)
+static bool has_display(const PailLoggedBlock *block)
 {
-    return block_has_any(reading, (const char *const[]){"Display", NULL});
+    return block_has_any(block, (const char *const[]){"Display", NULL});
 }
 
 static void load_options(PailEditBlock *block)
@@ -171,144 +194,72 @@ static void resolve_displays(PailEditBlock *block, const PailRequest *begin)
         pail_call_error(&call, "a Display cannot turn a picture into a pass of depths, or back");
 }
 
-static void apply_changes(const Reading *reading, PailEditBlock *block, Kind kind)
+/* The log keeps or drops the block whole, for its first request. */
+static void log_as_one(const PailLoggedBlock *logged, bool can_be_overwritten)
 {
+    uint64_t key = 0;
+    for (guint i = 0; i < logged->requests->len; i++) {
+        pail_logged_request(logged, i)->acts = i == 0;
+        if (can_be_overwritten)
+            key = hash_words(request_at(logged, i), request_at(logged, i)->argument_count, key) | 1;
+    }
+    pail_logged_request(logged, 0)->key = key;
+}
+
+static void apply_changes(const PailEditor *editor, PailEditBlock *block, Kind kind)
+{
+    const PailLoggedBlock *logged = block->logged;
     if (kind >= CAMERA)
         load_options(block);
-    for (guint i = 1; i < reading->requests->len && !block->in.reporter.stopped; i++)
-        run_request(block, kind, request_at(reading, i));
+    for (guint i = 1; i < logged->requests->len && !block->in.reporter.stopped; i++)
+        run_request(block, kind, pail_logged_request(logged, i));
     block->in.reporter.request = "EditBegin";
-    block->in.reporter.where = request_at(reading, 0)->where;
+    block->in.reporter.where = request_at(logged, 0)->where;
     if (kind == LIGHT)
         pail_edit_finish_lights(block);
-    if (kind >= CAMERA && has_display(reading))
-        resolve_displays(block, request_at(reading, 0));
-    else if (kind >= CAMERA)
-        pail_store_hold(block->in.store, reading->editor->display_store);
-    if (kind >= CAMERA)
-        store_options(block, kind == CAMERA && (block_has_any(reading, transformations) ||
-                                                !block_has_any(reading, options)));
-}
-
-/* ---- Geometry */
-
-/* A block appends to the tables of shapes, materials and instances. */
-enum { GEOMETRY_KINDS = PAIL_RECORD_INSTANCE + 1 };
-
-typedef struct {
-    int counts[GEOMETRY_KINDS];
-    PailStore *store;
-    PailRecord records[];
-} Addition;
-
-/* `before` has the tables' sizes before the block. */
-static Addition *addition_new(const int *before, const PailWorld *after, PailStore *store)
-{
-    int counts[GEOMETRY_KINDS];
-    for (int kind = 0; kind < GEOMETRY_KINDS; kind++)
-        counts[kind] = pail_world_slot_count(after, kind) - before[kind];
-    Addition *addition =
-        g_rc_box_alloc(sizeof *addition + sizeof(PailRecord) * pail_sum(counts, GEOMETRY_KINDS));
-    memcpy(addition->counts, counts, sizeof counts);
-    addition->store = pail_store_ref(store);
-    PailRecord *record = addition->records;
-    for (int kind = 0; kind < GEOMETRY_KINDS; kind++)
-        for (int i = 0; i < counts[kind]; i++)
-            *record++ = *pail_world_slot(after, kind, before[kind] + i);
-    return addition;
-}
-
-static void addition_clear(void *addition)
-{
-    pail_store_unref(((Addition *)addition)->store);
-}
-
-static void addition_release(void *addition)
-{
-    g_rc_box_release_full(addition, addition_clear);
-}
-
-static void add_again(PailWorld *world, const Addition *addition)
-{
-    const PailRecord *record = addition->records;
-    for (int kind = 0; kind < GEOMETRY_KINDS; kind++)
-        for (int i = 0; i < addition->counts[kind]; i++)
-            pail_world_add(world, kind, *record++);
-}
-
-/* As at the end of the world, or else as for the object that is replaced. Returns a version of that, or 0 if
- * the block is to have no effect. */
-static uint64_t begin_geometry(PailEditBlock *block, const PailCall *begin)
-{
-    PailInterpreter *in = &block->in;
-    in->world = block->world;
-    in->state = in->reader->last_world->state;
-    pail_state_change(&in->state)->name = "";
-    in->state.transform = pail_world_space;
-    in->state.detail = NULL;
-    if (begin->parameter_count == 0)
-        return 1;
-    const PailValue *name =
-        pail_values_find(pail_call_values(begin, NULL), g_intern_static_string("replace"));
-    if (begin->parameter_count > 1 || !name || !name->strings)
-        return pail_call_error(begin, "its one parameter is \"replace\", with the name of an object");
-    return pail_edit_replace_object(block, begin, name->strings[0]);
-}
-
-static void read_geometry(const Reading *reading, PailInterpreter *in)
-{
-    in->state.origin = pail_store_keep(in->store, in->state.transform);
-    for (guint i = 1; i < reading->requests->len; i++)
-        pail_interpret(in, request_at(reading, i));
-    pail_interpreter_keep_tail(in);
-    /* The tail's names lead to the declarations between the blocks. */
-    pail_store_hold(in->store, reading->in.store);
-}
-
-/* A block that was read before the last start is not read again, so its shapes stay the same ones. */
-static void apply_geometry(const Reading *reading, PailEditBlock *block, const PailCall *begin)
-{
-    uint64_t start = begin_geometry(block, begin), key = pail_hash_child(block->digest, start);
-    if (start == 0)
+    if (kind < CAMERA)
         return;
-    int counts[GEOMETRY_KINDS];
-    for (int kind = 0; kind < GEOMETRY_KINDS; kind++) {
-        counts[kind] = pail_world_slot_count(block->world, kind);
-        key = pail_hash_child(key, counts[kind]);
-    }
-    key = pail_hash_child(key, (uintptr_t)block->in.settings.options.search_paths);
-    for (guint i = 1; i < reading->requests->len; i++)
-        key = pail_request_hash(request_at(reading, i), key);
-
-    PailDiagnostics *diagnostics = begin->reader->sink.diagnostics;
-    int errors_before = pail_diagnostics_error_count(diagnostics);
-    Addition *known = g_hash_table_lookup(reading->editor->old_additions, GSIZE_TO_POINTER(key));
-    if (known)
-        add_again(block->world, known);
+    if (has_display(logged))
+        resolve_displays(block, request_at(logged, 0));
     else
-        read_geometry(reading, &block->in);
-    pail_block_pop(&block->in, PAIL_BLOCK_INSTANCE);
-    if (pail_diagnostics_error_count(diagnostics) == errors_before)
-        g_hash_table_insert(reading->editor->additions, GSIZE_TO_POINTER(key),
-                            known ? g_rc_box_acquire(known)
-                                  : addition_new(counts, block->world, block->in.store));
+        pail_store_hold(block->in.store, editor->display_store);
+    store_options(block, kind == CAMERA &&
+                             (block_has_any(logged, transformations) || !block_has_any(logged, options)));
 }
 
 /* ---- Blocks */
 
-static void begin_block(const Reading *reading, PailEditBlock *block, PailStore *store)
+/* Forgets what came of the last time. */
+static void renew(PailLoggedBlock *logged, const PailWorld *world, PailStore *store)
 {
-    PailSceneReader *reader = reading->editor->reader;
-    const PailRequest *request = request_at(reading, 0);
-    *block = (PailEditBlock){.world = reading->world,
-                             .names = &reading->editor->names,
-                             .digest = pail_request_hash(request, reading->digest),
+    g_clear_pointer(&logged->addition, pail_addition_unref);
+    g_clear_pointer(&logged->store, pail_store_unref);
+    logged->store = store;
+    logged->replaced = NULL;
+    logged->is_skipped = false;
+    for (int kind = 0; kind < PAIL_GEOMETRY_KINDS; kind++)
+        logged->first_slots[kind] = pail_world_slot_count(world, kind);
+    for (guint i = 0; i < logged->requests->len; i++)
+        *pail_logged_request(logged, i) = (PailLoggedRequest){.request = *request_at(logged, i)};
+}
+
+static void begin_block(PailEditor *editor, PailWorld *world, PailLoggedBlock *logged, PailEditBlock *block)
+{
+    PailSceneReader *reader = editor->reader;
+    const PailRequest *request = request_at(logged, 0);
+    *block = (PailEditBlock){.world = world,
+                             .names = &editor->names,
+                             .log = &editor->log,
+                             .logged = logged,
+                             .digest = pail_request_hash(request, logged->declarations_digest),
+                             .scene_light_count = editor->scene_light_count,
+                             .redeclared_lights = editor->redeclared_lights,
                              .shadowless = g_ptr_array_new()};
     PailInterpreter *in = &block->in;
-    pail_interpreter_init(in, reader, store);
+    pail_interpreter_init(in, reader, logged->store);
     pail_interpreter_resume(in, reader->last_world);
-    in->dictionary.names = pail_names_copy(&reading->in.dictionary.names, PAIL_NAMES_DECLARATION);
-    in->settings.options.search_paths = pail_world_options(block->world)->options.search_paths;
+    in->dictionary.names = pail_names_copy(&logged->declarations, PAIL_NAMES_DECLARATION);
+    in->settings.options.search_paths = pail_world_options(world)->options.search_paths;
     in->ignores_cancel = true;
     in->reporter.request = request->name;
     in->reporter.where = request->where;
@@ -316,61 +267,86 @@ static void begin_block(const Reading *reading, PailEditBlock *block, PailStore 
 }
 
 /* False if the world stays as it was. */
-static bool apply_block(Reading *reading, bool has_bad_syntax)
+static bool run_block(PailEditor *editor, PailEditBlock *block, bool has_bad_syntax)
 {
     static const char *const kinds[] = {"light", "surface", "object", "geometry", "camera", "options", NULL};
-    g_autoptr(PailStore) store = pail_store_new(NULL);
-    PailEditBlock block;
-    begin_block(reading, &block, store);
-    pail_world_begin_trial(block.world);
-    int light_count = pail_world_slot_count(block.world, PAIL_RECORD_LIGHT);
-    PailCall begin = pail_interpreter_call(&block.in, request_at(reading, 0));
+    PailLoggedBlock *logged = block->logged;
+    PailCall begin = pail_interpreter_call(&block->in, request_at(logged, 0));
     int kind = pail_call_bind(&begin, "sp") ? pail_call_choice(&begin, kinds, begin.strings[0]) : -1;
     if (kind == GEOMETRY)
-        apply_geometry(reading, &block, &begin);
+        pail_edit_geometry(block, &begin, editor->old_additions);
     else if (kind >= 0)
-        apply_changes(reading, &block, kind);
-    if (block.in.blocks->len > 0)
-        pail_block_pop(&block.in, PAIL_BLOCK_INSTANCE);
+        apply_changes(editor, block, kind);
+    if (kind >= GEOMETRY)
+        log_as_one(logged, kind != GEOMETRY);
+    if (block->in.blocks->len > 0)
+        pail_block_pop(&block->in, PAIL_BLOCK_INSTANCE);
     /* Lights and surfaces are edited one by one. In other blocks, each request builds on those before it. */
-    bool is_faulty = block.in.reporter.error_count > 0 || has_bad_syntax;
-    bool applied = kind >= 0 && !block.in.reporter.stopped && (kind <= SURFACE || !is_faulty);
-    pail_interpreter_finish(&block.in);
-    pail_world_end_trial(block.world, applied);
-    if (!applied)
-        pail_name_index_restart(block.names);
-    if (applied && kind >= CAMERA && has_display(reading)) {
-        g_clear_pointer(&reading->editor->display_store, pail_store_unref);
-        reading->editor->display_store = pail_store_ref(store);
+    bool is_faulty = block->in.reporter.error_count > 0 || has_bad_syntax;
+    bool applied = kind >= 0 && !block->in.reporter.stopped && (kind <= SURFACE || !is_faulty);
+    pail_interpreter_finish(&block->in);
+    if (applied && kind >= CAMERA && has_display(logged)) {
+        g_clear_pointer(&editor->display_store, pail_store_unref);
+        editor->display_store = pail_store_ref(logged->store);
     }
-    bool only_sets = reading->subject && !is_faulty && kind != GEOMETRY &&
-                     !block_has_any(reading, removals) &&
-                     light_count == pail_world_slot_count(block.world, PAIL_RECORD_LIGHT);
-    reading->subject =
-        only_sets ? pail_hash_child(reading->subject, pail_hash_child(block.subject, kind)) | 1 : 0;
+    return applied;
+}
+
+/* Takes `logged`. False if the world stays as it was. */
+static bool apply_block(PailEditor *editor, PailWorld *world, PailLoggedBlock *logged, bool has_bad_syntax)
+{
+    renew(logged, world, pail_store_new(logged->declarations_store));
+    PailOpenStringSet *strings =
+        pail_string_set_open(pail_store_own_strings(logged->store, editor->reader->cached_strings));
+    PailEditBlock block;
+    begin_block(editor, world, logged, &block);
+    pail_world_begin_trial(world);
+    bool applied = run_block(editor, &block, has_bad_syntax);
+    pail_world_end_trial(world, applied);
     pail_interpreter_clear(&block.in);
     g_ptr_array_unref(block.shadowless);
-    return applied;
+    pail_string_set_close(strings);
+    if (!applied) {
+        pail_name_index_restart(&editor->names);
+        pail_logged_block_free(logged);
+        return false;
+    }
+    if (block.skipped)
+        block.skipped->is_skipped = true;
+    pail_edit_log_append(&editor->log, logged);
+    return true;
+}
+
+/* ---- Texts */
+
+static void open_block(Reading *reading)
+{
+    if (reading->open)
+        pail_reporter_error(&reading->in.reporter,
+                            "the EditBegin at line %d has no EditEnd, so it is not applied",
+                            request_at(reading->open, 0)->where.line);
+    g_clear_pointer(&reading->open, pail_logged_block_free);
+    PailLoggedBlock *block = reading->open = pail_logged_block_new();
+    block->declarations = pail_names_copy(&reading->in.dictionary.names, PAIL_NAMES_DECLARATION);
+    block->declarations_digest = reading->digest;
+    block->declarations_store = pail_store_ref(reading->in.store);
 }
 
 /* True if the request ends a block. */
 static bool read_request(Reading *reading, const PailRequest *request)
 {
     PailReporter *reporter = &reading->in.reporter;
-    bool open = reading->requests->len > 0, begins = g_str_equal(request->name, "EditBegin");
     reporter->request = request->name;
     reporter->where = request->where;
     if (g_str_equal(request->name, "EditEnd"))
-        return open || pail_reporter_error(reporter, "there is no EditBegin to end");
-    if (begins && open) {
-        pail_reporter_error(reporter, "the EditBegin at line %d has no EditEnd, so it is not applied",
-                            request_at(reading, 0)->where.line);
-        g_array_set_size(reading->requests, 0);
-    }
-    if (begins || open) {
-        PailRequest copy = pail_request_copy(request, reading->arena);
-        g_array_append_val(reading->requests, copy);
+        return reading->open || pail_reporter_error(reporter, "there is no EditBegin to end");
+    if (g_str_equal(request->name, "EditBegin"))
+        open_block(reading);
+    if (reading->open) {
+        PailLoggedRequest copy = {.request = pail_request_copy(request, reading->open->arena)};
+        g_array_append_val(reading->open->requests, copy);
     } else if (g_strv_contains(declarations, request->name)) {
+        PAIL_HOLD_STRINGS_IN(reading->strings);
         reading->digest = pail_request_hash(request, reading->digest);
         pail_interpret(&reading->in, request);
     } else {
@@ -381,36 +357,32 @@ static bool read_request(Reading *reading, const PailRequest *request)
 
 static void read_blocks(Reading *reading, PailRibParser *parser, void (*applied)(void *user), void *user)
 {
-    PailArenaMark empty = pail_arena_mark(reading->arena);
     PailDiagnostics *diagnostics = reading->editor->reader->sink.diagnostics;
     int errors_at_begin = 0;
     for (const PailRequest *request; (request = pail_rib_parser_next(parser));) {
         bool ends = read_request(reading, request);
         if (g_str_equal(request->name, "EditBegin"))
             errors_at_begin = pail_diagnostics_error_count(diagnostics);
-        if (!ends)
-            continue;
-        if (apply_block(reading, pail_diagnostics_error_count(diagnostics) > errors_at_begin) && applied)
+        if (ends &&
+            apply_block(reading->editor, reading->world, g_steal_pointer(&reading->open),
+                        pail_diagnostics_error_count(diagnostics) > errors_at_begin) &&
+            applied)
             applied(user);
-        g_array_set_size(reading->requests, 0);
-        pail_arena_rewind(reading->arena, empty);
     }
     reading->in.reporter.request = NULL;
-    if (reading->requests->len > 0)
+    if (reading->open)
         pail_reporter_error(&reading->in.reporter,
                             "the input ended before EditEnd, so the last edit is not applied");
+    g_clear_pointer(&reading->open, pail_logged_block_free);
 }
 
 /* ---- The editor */
 
-static GHashTable *additions_new(void)
-{
-    return g_hash_table_new_full(NULL, NULL, NULL, addition_release);
-}
-
 PailEditor *pail_editor_new(PailSceneReader *reader)
 {
-    PailEditor editor = {reader, .additions = additions_new(), .old_additions = additions_new()};
+    PailEditor editor = {
+        reader, .old_additions = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pail_addition_unref),
+        .redeclared_lights = g_hash_table_new(NULL, NULL)};
     return g_memdup2(&editor, sizeof editor);
 }
 
@@ -418,35 +390,66 @@ void pail_editor_free(PailEditor *editor)
 {
     pail_name_index_clear(&editor->names);
     g_clear_pointer(&editor->display_store, pail_store_unref);
-    g_hash_table_unref(editor->additions);
+    pail_edit_log_clear(&editor->log);
+    pail_edit_log_clear(&editor->old_log);
     g_hash_table_unref(editor->old_additions);
+    g_hash_table_unref(editor->redeclared_lights);
     g_free(editor);
 }
 
-uint64_t pail_editor_apply(PailEditor *editor, PailWorld *world, const char *name, const char *text,
-                           void (*applied)(void *user), void *user)
+static void resume(PailEditor *editor, const PailWorld *world)
 {
-    g_autoptr(PailStore) store = pail_store_new(NULL);
-    g_autoptr(PailArena) arena = pail_arena_new();
-    g_autoptr(GArray) requests = g_array_new(FALSE, FALSE, sizeof(PailRequest));
-
-    Reading reading = {editor, world, .requests = requests, .arena = arena, .subject = 1};
     pail_name_index_restart(&editor->names);
+    if (!editor->has_begun)
+        editor->scene_light_count = pail_world_slot_count(world, PAIL_RECORD_LIGHT);
+    editor->has_begun = true;
+}
+
+void pail_editor_apply(PailEditor *editor, PailWorld *world, const char *name, const char *text,
+                       void (*applied)(void *user), void *user)
+{
+    resume(editor, world);
+    pail_edit_log_compact(&editor->log, world, &editor->names);
+    pail_name_index_restart(&editor->names);
+
+    g_autoptr(PailStore) store = pail_store_new(NULL);
+    Reading reading = {editor, world,
+                       .strings = pail_store_own_strings(store, editor->reader->cached_strings)};
+    PailOpenStringSet *strings = pail_string_set_open(reading.strings);
     pail_interpreter_init(&reading.in, editor->reader, store);
     pail_interpreter_resume(&reading.in, editor->reader->last_world);
     reading.in.ignores_cancel = true;
     g_autoptr(PailRibParser) parser =
         pail_interpreter_parser(&reading.in, (PailRibSource){-1, text, strlen(text)}, name, false);
+    pail_string_set_close(strings);
     read_blocks(&reading, parser, applied, user);
-    bool is_whole = reading.in.reporter.error_count == 0;
     pail_interpreter_clear(&reading.in);
-    return is_whole ? reading.subject : 0;
 }
 
 void pail_editor_start_over(PailEditor *editor)
 {
     g_clear_pointer(&editor->display_store, pail_store_unref);
-    g_hash_table_unref(editor->old_additions);
-    editor->old_additions = editor->additions;
-    editor->additions = additions_new();
+    g_hash_table_remove_all(editor->redeclared_lights);
+    g_hash_table_remove_all(editor->old_additions);
+    pail_edit_log_clear(&editor->old_log);
+    editor->old_log = editor->log;
+    editor->log = (PailEditLog){0};
+    editor->has_begun = false;
+    for (const GList *link = editor->old_log.blocks.head; link; link = link->next) {
+        PailAddition *addition = ((PailLoggedBlock *)link->data)->addition;
+        if (addition && addition->key)
+            g_hash_table_insert(editor->old_additions, GSIZE_TO_POINTER(addition->key),
+                                g_rc_box_acquire(addition));
+    }
+}
+
+void pail_editor_apply_again(PailEditor *editor, PailWorld *world)
+{
+    pail_editor_start_over(editor);
+    resume(editor, world);
+    size_t compacted_bytes = editor->old_log.compacted_bytes;
+    for (PailLoggedBlock *block; (block = g_queue_pop_head(&editor->old_log.blocks));)
+        apply_block(editor, world, block, false);
+    editor->log.compacted_bytes = compacted_bytes;
+    g_hash_table_remove_all(editor->old_additions);
 }

@@ -1,5 +1,6 @@
 /* The expressions of conditional RIB: C's operators over numbers and 'strings', with $variables that name
  * attributes and options, defined(), concat() and the pattern match =~. */
+#include "base/strings.h"
 #include "ri/conditions.h"
 
 #include <string.h>
@@ -111,7 +112,7 @@ static const char *take_name(Evaluator *evaluator)
 static bool find_value(PailValues values, const char *name, Operand *result)
 {
     g_autofree char *whole = g_strconcat(strchr(name, ':') ? "" : "user:", name, NULL);
-    const PailValue *value = pail_values_find(values, g_intern_string(whole));
+    const PailValue *value = pail_values_find(values, pail_intern(whole));
     if (value)
         *result = value->strings ? (Operand){0, value->strings[0]} : number(value->floats[0]);
     return value != NULL;

@@ -1,5 +1,6 @@
 /* What goes into the open world: instances, which join a shape to the graphics state, lights and coordinate
  * systems. */
+#include "base/strings.h"
 #include "ri/interpreter.h"
 #include "ri/primvars.h"
 
@@ -19,7 +20,7 @@ static void share_with_block(PailInterpreter *in)
     }
 }
 
-static void add_material(PailInterpreter *in)
+void pail_interpreter_keep_material(PailInterpreter *in)
 {
     PailState *state = &in->state;
     if (!state->kept) {
@@ -32,6 +33,12 @@ static void add_material(PailInterpreter *in)
             material->trace_bias = in->settings.trace_bias;
         state->kept = material;
     }
+}
+
+static void add_material(PailInterpreter *in)
+{
+    PailState *state = &in->state;
+    pail_interpreter_keep_material(in);
     state->material =
         pail_world_add(in->world, PAIL_RECORD_MATERIAL, (PailRecord){state->kept, .store = in->store});
     share_with_block(in);
@@ -100,10 +107,10 @@ static void add_volume(PailInterpreter *in, PailShapeKeys keys)
     PailAttributes *attributes = pail_state_change(&in->state);
     attributes->surface = attributes->displacement = NULL;
     if (!attributes->medium) {
-        PailShaderInstance medium = {g_intern_static_string("principledvolume"),
-                                     .transform = before.transform, .where = in->reporter.where};
+        PailShaderInstance medium = {pail_intern_static("principledvolume"), .transform = before.transform,
+                                     .where = in->reporter.where};
         medium.shader = pail_shader_library_find(in->reader->shaders, in->settings.options.search_paths,
-                                                 medium.name, medium.where);
+                                                 medium.name, medium.where, in->store);
         attributes->medium =
             medium.shader && pail_shader_is_medium(medium.shader) ? pail_store_keep(in->store, medium) : NULL;
     }

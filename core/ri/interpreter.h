@@ -120,6 +120,9 @@ void pail_interpreter_finish(PailInterpreter *in);
 
 /* ---- instances.c */
 
+/* Sets the state's `kept`. */
+void pail_interpreter_keep_material(PailInterpreter *in);
+
 /* Makes an instance of the shape, or gives it to the open object or motion block. */
 void pail_interpreter_add_shape(PailInterpreter *in, const PailShape *shape);
 void pail_interpreter_add_instance(PailInterpreter *in, PailShapeKeys keys);

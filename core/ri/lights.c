@@ -1,5 +1,6 @@
 #include "ri/lights.h"
 
+#include "base/strings.h"
 #include "ri/shaders.h"
 
 #include <string.h>
@@ -77,7 +78,7 @@ static void trace_automatic_shadows(const PailCall *call, PailValues *arguments)
 {
     static const char *const traced[] = {"raytrace"};
     const PailValue *map =
-        pail_values_find(call->state->attributes.others, g_intern_static_string("autoshadows:shadowmapname"));
+        pail_values_find(call->state->attributes.others, pail_intern_static("autoshadows:shadowmapname"));
     if (!map || map->type != PAIL_TYPE_STRING || !*map->strings[0])
         return;
     PailValue *items =
@@ -94,10 +95,9 @@ static void name_light(const PailCall *call, const Handle *earlier, PailLight *l
 {
     const char *handle = call->strings[1];
     g_autofree char *numbered = earlier ? g_strdup_printf("%s#%d", handle, earlier->uses + 1) : NULL;
-    light->handle = g_intern_string(earlier ? numbered : handle);
+    light->handle = pail_intern(earlier ? numbered : handle);
     light->handle_is_number = call->handle_is_number && !earlier;
-    light->name =
-        *call->state->attributes.name ? g_intern_string(call->state->attributes.name) : light->handle;
+    light->name = *call->state->attributes.name ? pail_intern(call->state->attributes.name) : light->handle;
 }
 
 static void warn_of_plain_area_light(const PailLightList *list, const PailCall *call)

@@ -1,4 +1,5 @@
 /* The requests for polygons, subdivision meshes, points, curves and blobbies. */
+#include "base/strings.h"
 #include "ri/primvars.h"
 
 #include <string.h>
@@ -128,7 +129,7 @@ static bool read_tags(const PailCall *call, const PailArgument *const *arrays, P
     const float *floats = pail_keep_numbers(call, arrays[TAG_FLOATS]);
     PailSubdivisionTag *tags = pail_arena_array(call->geometry->arena, PailSubdivisionTag, count);
     for (int i = 0; i < count; i++) {
-        tags[i] = (PailSubdivisionTag){g_intern_string(arrays[TAG_NAMES]->strings[i]), integers,
+        tags[i] = (PailSubdivisionTag){pail_intern(arrays[TAG_NAMES]->strings[i]), integers,
                                        counts[stride * i], floats, counts[stride * i + 1]};
         integers += tags[i].integer_count;
         floats += tags[i].float_count;
@@ -142,7 +143,7 @@ static const PailShape *subdivision_mesh(const PailCall *call)
 {
     PailShape *shape = pail_shape_new(call->geometry->arena, PAIL_SHAPE_SUBDIVISION);
     PailSubdivision *mesh = &shape->subdivision;
-    mesh->scheme = g_intern_string(call->strings[0]);
+    mesh->scheme = pail_intern(call->strings[0]);
     if (!read_loops(call, call->arrays, &mesh->faces) ||
         (call->array_count > 2 && !read_tags(call, call->arrays + 2, mesh)))
         return NULL;

@@ -72,3 +72,20 @@ int pail_name_index_find(PailNameIndex *index, const PailWorld *world, PailIndex
     catch_up(index, world, tables[kind]);
     return index->slots[kind] ? GPOINTER_TO_INT(g_hash_table_lookup(index->slots[kind], name)) - 1 : -1;
 }
+
+static bool is_removed_by(PailNameIndex *index, const PailWorld *world, const char *name, int slot)
+{
+    int found = pail_name_index_find(index, world, PAIL_INDEX_OVERRIDES, name);
+    const PailOverride *override =
+        found >= 0 ? pail_world_slot(world, PAIL_RECORD_OVERRIDE, found)->data : NULL;
+    return override && slot < override->removed;
+}
+
+bool pail_name_index_is_removed(PailNameIndex *index, const PailWorld *world, int slot)
+{
+    const PailInstance *instance = pail_world_slot(world, PAIL_RECORD_INSTANCE, slot)->data;
+    bool removed = is_removed_by(index, world, instance->name, slot);
+    for (const PailAssembly *assembly = instance->assembly; assembly && !removed; assembly = assembly->outer)
+        removed = is_removed_by(index, world, assembly->name, slot);
+    return removed;
+}

@@ -23,6 +23,9 @@ typedef struct {
 /* The slot of the light, the override or the last instance of that name; or -1. */
 int pail_name_index_find(PailNameIndex *index, const PailWorld *world, PailIndexKind kind, const char *name);
 
+/* Whether an override has removed the instance in `slot`, or an assembly that it is a part of. */
+bool pail_name_index_is_removed(PailNameIndex *index, const PailWorld *world, int slot);
+
 /* Before it is used for another version of the world than one with mere additions. */
 void pail_name_index_restart(PailNameIndex *index);
 void pail_name_index_clear(PailNameIndex *index);

@@ -2,6 +2,7 @@
 #include "ri/names.h"
 
 #include "base/const.h"
+#include "base/strings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +17,7 @@ void pail_names_define(PailNames *names, PailNameKind kind, const char *name, co
 {
     if (!names->tables[kind])
         names->tables[kind] = g_hash_table_new(g_str_hash, g_str_equal);
-    g_hash_table_insert(names->tables[kind], pail_unconst(g_intern_string(name)), pail_unconst(value));
+    g_hash_table_insert(names->tables[kind], pail_unconst(pail_intern(name)), pail_unconst(value));
 }
 
 const void *pail_names_find(const PailNames *names, PailNameKind kind, const char *name)

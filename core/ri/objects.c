@@ -1,5 +1,6 @@
 /* Retained objects. Their shapes are made once, where they are defined; their other requests run again
  * for each instance, in the instance's graphics state and relative to its transformation. */
+#include "base/strings.h"
 #include "ri/interpreter.h"
 
 typedef struct Step {
@@ -43,7 +44,7 @@ void pail_object_record_request(PailInterpreter *in, const PailRequest *request)
 void pail_object_record_shape(PailInterpreter *in, const PailShape *shape)
 {
     in->media_scan.objects_hold_media |= g_str_equal(in->reporter.request, "Geometry");
-    append(in, (Step){.request = {.name = g_intern_string(in->reporter.request), .where = in->reporter.where},
+    append(in, (Step){.request = {.name = pail_intern(in->reporter.request), .where = in->reporter.where},
                       .shape = shape});
 }
 
@@ -51,7 +52,7 @@ static void object_begin(PailInterpreter *in, const PailCall *call)
 {
     if (!pail_block_push(in, PAIL_BLOCK_OBJECT))
         return;
-    PailObject object = {.handle = g_intern_string(call->strings[0]), .outer = in->object};
+    PailObject object = {.handle = pail_intern(call->strings[0]), .outer = in->object};
     in->object = pail_store_keep(in->geometry, object);
     in->object->end = &in->object->first;
 }

@@ -1,4 +1,5 @@
 /* The options that are neither the camera's nor the displays'. */
+#include "base/strings.h"
 #include "ri/parameters.h"
 
 #include <string.h>
@@ -262,7 +263,7 @@ static void set_bias_range(PailSettings *settings, G_GNUC_UNUSED PailGiven given
     static const char *const ends[] = {"shadow:bias0", "shadow:bias1"};
     float sum = 0, count = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
-        const PailValue *end = pail_values_find(settings->options.others, g_intern_static_string(ends[i]));
+        const PailValue *end = pail_values_find(settings->options.others, pail_intern_static(ends[i]));
         if (end && end->floats) {
             sum += end->floats[0];
             count++;

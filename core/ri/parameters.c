@@ -1,6 +1,7 @@
 /* Turns the arguments of parameter lists into typed values. */
 #include "ri/parameters.h"
 
+#include "base/strings.h"
 #include "scene/values.h"
 
 #include <string.h>
@@ -43,7 +44,7 @@ PailValue pail_entry_value(const PailCall *call, const PailListEntry *entry, int
     if (value.type == PAIL_TYPE_STRING) {
         const char **strings = pail_arena_array(arena, const char *, total);
         for (int i = 0; i < total; i++)
-            strings[i] = g_intern_string(entry->data->strings[i]);
+            strings[i] = pail_intern(entry->data->strings[i]);
         value.strings = strings;
     } else if (value.type == PAIL_TYPE_COLOR && call->settings->samples_to_rgb) {
         float *colors = pail_arena_array(arena, float, total);
@@ -85,7 +86,7 @@ const int *pail_keep_integers(const PailCall *call, const PailArgument *array, i
 static const char *grouped_name(const char *group, const char *name)
 {
     g_autofree char *both = g_strconcat(group, ":", name, NULL);
-    return g_intern_string(both);
+    return pail_intern(both);
 }
 
 PailValues pail_call_values(const PailCall *call, const char *group)

@@ -1,6 +1,8 @@
 /* Checks each primitive variable against its primitive, so that geometry may index them blindly. */
 #include "ri/primvars.h"
 
+#include "base/strings.h"
+
 #include <string.h>
 
 int pail_count_segments(const PailCall *call, int count, const PailBasis *basis, bool periodic)
@@ -68,7 +70,7 @@ static void enforce_standard_type(PailValue *declaration)
     if (standard->storage == PAIL_CLASS_VERTEX)
         declaration->storage = PAIL_CLASS_VERTEX;
     if (strcmp(declaration->name, "Np") == 0)
-        declaration->name = g_intern_static_string("N");
+        declaration->name = pail_intern_static("N");
 }
 
 static int64_t elements_for(const PailPrimvarCounts *counts, PailClass storage)

@@ -1,4 +1,5 @@
 /* Reads a job's files, in order, as one stream of requests. */
+#include "base/strings.h"
 #include "ri/interpreter.h"
 #include "ri/parameters.h"
 #include "rib/stream.h"
@@ -19,6 +20,9 @@ static const PailTail *empty_tail(PailSceneReader *reader)
 PailSceneReader *pail_scene_reader_new(const PailJob *job, const PailSceneSink *sink)
 {
     PailSceneReader *reader = g_new0(PailSceneReader, 1);
+    reader->scene_strings = pail_string_set_new(NULL);
+    reader->cached_strings = pail_string_set_new(NULL);
+    PAIL_HOLD_STRINGS_IN(reader->scene_strings);
     reader->job = job;
     reader->sink = *sink;
     reader->listener = (PailFileListener){sink->file_read, sink->file_named, sink->user, sink->diagnostics};
@@ -47,6 +51,8 @@ void pail_scene_reader_free(PailSceneReader *reader)
     pail_volume_cache_free(reader->volumes);
     pail_shader_library_free(reader->shaders);
     pail_files_free(reader->files);
+    pail_string_set_free(reader->cached_strings);
+    pail_string_set_free(reader->scene_strings);
     g_mutex_clear(&reader->lock);
     g_mutex_clear(&reader->program_lock);
     g_free(reader);
@@ -59,7 +65,7 @@ static const char *scene_name(const char *file)
     char *extension = strstr(name, ".rib");
     if (extension)
         *extension = '\0';
-    return g_intern_string(name);
+    return pail_intern(name);
 }
 
 static void read_standard_input(PailInterpreter *in)
@@ -95,6 +101,7 @@ void pail_scene_reader_run(PailSceneReader *reader)
 {
     const PailJob *job = reader->job;
     PailDiagnostics *diagnostics = reader->sink.diagnostics;
+    PAIL_HOLD_STRINGS_IN(reader->scene_strings);
     PailStore *store = pail_store_new(NULL);
     PailInterpreter in;
     pail_interpreter_init(&in, reader, store);
@@ -104,12 +111,19 @@ void pail_scene_reader_run(PailSceneReader *reader)
         read_input(&in, last_file = *file);
     pail_interpreter_finish(&in);
     if (reader->product_count == 0 && !in.reporter.stopped && pail_diagnostics_error_count(diagnostics) == 0)
-        pail_error(diagnostics, ((PailLocation){job->calls ? NULL : g_intern_string(last_file), 0}),
+        pail_error(diagnostics, ((PailLocation){job->calls ? NULL : pail_intern(last_file), 0}),
                    job->frame_range_count > 0
                        ? "nothing to render: the scene has none of the frames asked for"
                        : "nothing to render: the input has no WorldBegin");
     pail_interpreter_clear(&in);
     pail_store_unref(store);
+}
+
+void pail_scene_reader_sweep(PailSceneReader *reader)
+{
+    pail_shader_library_sweep(reader->shaders);
+    pail_files_forget_announcements(reader->files);
+    pail_string_set_clear(reader->cached_strings);
 }
 
 const PailLightSet *pail_scene_reader_last_lights(const PailSceneReader *reader)

@@ -53,6 +53,10 @@ typedef struct {
     GHashTable *rules;
     PailNames standard_names;
     PailStore *store;
+    PailStringSet *scene_strings; /* of the job's files */
+    /* Those that only caches, frames and procedurals may still point to. A session opens it for every call.
+     */
+    PailStringSet *cached_strings;
     int product_count;                 /* of frames and textures */
     const struct PailTail *last_world; /* how it ended, if the job is interactive; for edits */
     GMutex lock;
@@ -65,6 +69,9 @@ typedef struct {
 PailSceneReader *pail_scene_reader_new(const PailJob *job, const PailSceneSink *sink);
 void pail_scene_reader_free(PailSceneReader *reader);
 void pail_scene_reader_run(PailSceneReader *reader);
+
+/* Frees the strings and shaders of past edits. No frame or cache may be left that was made from those. */
+void pail_scene_reader_sweep(PailSceneReader *reader);
 
 /* The lights that were on at the end of the last world. */
 const PailLightSet *pail_scene_reader_last_lights(const PailSceneReader *reader);

@@ -1,4 +1,5 @@
 /* Resource: graphics states that are saved under a name, and restored whole or in part. */
+#include "base/strings.h"
 #include "ri/parameters.h"
 
 #include <string.h>
@@ -7,7 +8,7 @@ enum { SHADING = 1, TRANSFORM = 2, MODIFICATION = 4, DEFINITION = 8, HIDING = 16
 
 static const char *text_of(PailValues values, const char *name, const char *otherwise)
 {
-    const PailValue *value = pail_values_find(values, g_intern_static_string(name));
+    const PailValue *value = pail_values_find(values, pail_intern_static(name));
     return value && value->type == PAIL_TYPE_STRING ? value->strings[0] : otherwise;
 }
 

@@ -1,5 +1,6 @@
 #include "ri/shaders.h"
 
+#include "base/strings.h"
 #include "ri/interpreter.h"
 #include "ri/parameters.h"
 
@@ -62,9 +63,9 @@ const PailShaderInstance *pail_call_shader(const PailCall *call, PailShaderKind 
     const char *name = call->strings[0];
     if (!*name || strcmp(name, "null") == 0)
         return NULL;
-    PailShaderInstance instance = {.name = g_intern_string(name), .where = call->reporter->where};
+    PailShaderInstance instance = {.name = pail_intern(name), .where = call->reporter->where};
     instance.shader = pail_shader_library_find(call->reader->shaders, call->settings->options.search_paths,
-                                               instance.name, call->reporter->where);
+                                               instance.name, call->reporter->where, call->store);
     if (!instance.shader)
         return NULL;
     if (pail_shader_kind(instance.shader) != kind) {

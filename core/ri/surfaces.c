@@ -1,4 +1,5 @@
 /* The requests for parametric surfaces: quadrics, patches and NURBS. */
+#include "base/strings.h"
 #include "ri/primvars.h"
 #include "scene/volume_shape.h"
 
@@ -46,7 +47,7 @@ static void widen_heights(const PailCall *call, const PailPatches *patches, cons
         for (int u = 0; u < patches->counts[0]; u++, i++)
             pail_vec3_set(points + 3 * (size_t)i, 1, 0, pail_vec3(xs[u], y, position->floats[i]));
     }
-    position->name = g_intern_static_string("P");
+    position->name = pail_intern_static("P");
     position->type = PAIL_TYPE_POINT;
     position->floats = points;
 }
@@ -123,8 +124,8 @@ int pail_read_geometry(const PailCall *call, const PailShape *shapes[PAIL_TEAPOT
     PailBasis bezier = pail_standard_bases[PAIL_BASIS_BEZIER];
     for (int i = 0; i < PAIL_TEAPOT_PATCH_COUNT; i++) {
         PailValue *primvars = pail_arena_array(arena, PailValue, shared.primvars.count + 1);
-        primvars[0] = (PailValue){g_intern_static_string("P"), PAIL_CLASS_VERTEX, PAIL_TYPE_POINT,
-                                  .count = 16, .floats = (const float *)points[i]};
+        primvars[0] = (PailValue){pail_intern_static("P"), PAIL_CLASS_VERTEX, PAIL_TYPE_POINT, .count = 16,
+                                  .floats = (const float *)points[i]};
         memcpy(primvars + 1, shared.primvars.items, sizeof *primvars * shared.primvars.count);
         PailShape *shape = pail_shape_new(call->geometry->arena, PAIL_SHAPE_PATCHES);
         shape->patches = (PailPatches){.cubic = true, .counts = {4, 4}, .bases = {bezier, bezier}};

@@ -62,7 +62,7 @@ static bool take_array_length(char *text, int *length)
     return true;
 }
 
-bool pail_declaration_parse(const char *text, PailValue *declaration)
+bool pail_declaration_parse(const char *text, PailValue *declaration, const char *(*intern)(const char *name))
 {
     g_autofree char *copy = g_strdup(text);
     if (!take_array_length(copy, &declaration->array_length))
@@ -73,7 +73,7 @@ bool pail_declaration_parse(const char *text, PailValue *declaration)
     for (char *word; count < 4 && (word = strtok_r(count ? NULL : copy, " \t\n", &rest));)
         words[count++] = word;
     if (!declaration->name && count > 0)
-        declaration->name = g_intern_string(words[--count]);
+        declaration->name = intern(words[--count]);
     if (count < 1 || count > 2)
         return false;
     int storage = count == 2 ? class_from_word(words[0]) : PAIL_CLASS_UNIFORM;

@@ -6,5 +6,7 @@
 /* The variables that need no Declare. Ends with NULL. */
 extern const char *const pail_standard_declarations[];
 
-/* Reads [class] type [n], and then the name unless the declaration, otherwise zero, has one already. */
-bool pail_declaration_parse(const char *text, PailValue *declaration);
+/* Reads [class] type [n] into a declaration that is zero but for its name. If that is NULL too, the name
+ * comes last, and `intern` keeps it. */
+bool pail_declaration_parse(const char *text, PailValue *declaration,
+                            const char *(*intern)(const char *name));

@@ -2,6 +2,7 @@
 #include "rib/lexer.h"
 
 #include "base/pages.h"
+#include "base/strings.h"
 #include "rib/number.h"
 
 #include <float.h>
@@ -11,7 +12,7 @@ enum { MAX_WORD = 400, MAX_FAULTS = 200 };
 void pail_lexer_init(PailLexer *lexer, PailRibSource source, const char *name,
                      const PailRibListener *listener)
 {
-    *lexer = (PailLexer){.listener = *listener, .where = {g_intern_string(name), 1}, .token_line = 1};
+    *lexer = (PailLexer){.listener = *listener, .where = {pail_intern(name), 1}, .token_line = 1};
     pail_rib_input_init(&lexer->input, source, listener->cancelled);
     lexer->text = g_string_new(NULL);
     lexer->spelling = g_string_new(NULL);

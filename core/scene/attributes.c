@@ -1,5 +1,6 @@
 #include "scene/attributes.h"
 
+#include "base/strings.h"
 #include "scene/maxima.h"
 #include "scene/values.h"
 
@@ -12,7 +13,7 @@ PailAttributes pail_attributes_default(void)
                             .lights = &no_lights,
                             .shading_rate = 1,
                             .sides = 2,
-                            .displacement_space = g_intern_static_string("object"),
+                            .displacement_space = pail_intern_static("object"),
                             .name = "",
                             .seen_by = {true, true, true, true},
                             .trace_bias = -1,

@@ -1,6 +1,7 @@
 /* Each record is made whole in a store of its own before it goes into the world. */
 #include "scene/builder.h"
 
+#include "base/strings.h"
 #include "scene/categories.h"
 #include "scene/channels.h"
 #include "scene/fault.h"
@@ -11,6 +12,7 @@
 struct PailSceneBuilder {
     PailShaderLibrary *shaders;
     PailVolumeCache *volumes;
+    PailStringSet *cached_strings;
     const PailLightSet *lights;
     PailWorld *first;  /* as it was before any change, for the options and the camera to go back to */
     GHashTable *users; /* from each handle that the host has to the number of its instances */
@@ -83,7 +85,7 @@ bool pail_value_from_parameter(PailValue *value, const PailParameter *given, Pai
     }
     const char **strings = pail_arena_array(arena, const char *, length);
     for (int i = 0; i < length; i++)
-        strings[i] = g_intern_string(given->strings[i] ? given->strings[i] : "");
+        strings[i] = pail_intern(given->strings[i] ? given->strings[i] : "");
     value->strings = strings;
     return true;
 }
@@ -129,7 +131,7 @@ static const PailSearchPaths *search_paths(const Build *build)
 static bool read_argument(const Build *build, const PailShaderInstance *instance, const PailParameter *given,
                           PailValue *argument)
 {
-    const char *name = g_intern_string(given->name ? given->name : "");
+    const char *name = pail_intern(given->name ? given->name : "");
     const PailValue *parameter = pail_shader_find_parameter(instance->shader, name);
     if (!parameter)
         return pail_scene_fault(build->error, "the shader \"%s\" has no parameter \"%s\"", instance->name,
@@ -151,9 +153,9 @@ static bool read_shader(const Build *build, const PailShaderDef *def, PailShader
     if (!def->name)
         return def->argument_count == 0 ||
                pail_scene_fault(build->error, "a shader has arguments, but no name");
-    PailShaderInstance instance = {g_intern_string(def->name), .transform = pail_world_space};
-    instance.shader =
-        pail_shader_library_find(build->builder->shaders, search_paths(build), instance.name, PAIL_NOWHERE);
+    PailShaderInstance instance = {pail_intern(def->name), .transform = pail_world_space};
+    instance.shader = pail_shader_library_find(build->builder->shaders, search_paths(build), instance.name,
+                                               PAIL_NOWHERE, build->store);
     if (!instance.shader)
         return pail_scene_fault(build->error, "the shader \"%s\" is missing, or does not compile", def->name);
     if (pail_shader_kind(instance.shader) != kind)
@@ -221,7 +223,7 @@ static const PailLight *build_light(const Build *build, const PailLightDef *def,
 {
     const PailShaderInstance *shader = NULL;
     g_autofree char *numbered = g_strdup_printf("#%d", slot + 1);
-    const char *name = g_intern_string(def->name && *def->name ? def->name : numbered);
+    const char *name = pail_intern(def->name && *def->name ? def->name : numbered);
     PailLight light = {.handle = name,
                        .name = name,
                        .declared = pail_world_space,
@@ -382,7 +384,7 @@ static PailHandle options_handle(const PailWorld *world)
 
 static void use_camera(PailWorld *world, PailHandle camera)
 {
-    g_autoptr(PailStore) store = pail_store_new(NULL);
+    g_autoptr(PailStore) store = pail_store_new(pail_world_record(world, options_handle(world))->store);
     PailWorldOptions *options = pail_store_keep(store, *pail_world_options(world));
     options->camera = camera;
     pail_world_set(world, options_handle(world), (PailRecord){options, .store = store});
@@ -534,6 +536,7 @@ bool pail_scene_builder_apply(PailSceneBuilder *builder, PailWorld *world, PailS
     if (change->action == PAIL_SCENE_REMOVE)
         return remove_record(builder, world, change->handle, error);
     g_autoptr(PailStore) store = pail_store_new(NULL);
+    PAIL_HOLD_STRINGS_IN(pail_store_own_strings(store, builder->cached_strings));
     Build build = {builder, world, store, error};
     return change->kind == PAIL_RECORD_OPTIONS ? set_options(&build, change->definition)
                                                : put_record(&build, change->kind, change);
@@ -567,9 +570,14 @@ PailWorld *pail_world_new_empty(const PailJob *job, PailDiagnostics *diagnostics
 }
 
 PailSceneBuilder *pail_scene_builder_new(const PailWorld *world, PailShaderLibrary *shaders,
-                                         PailVolumeCache *volumes, const PailLightSet *lights)
+                                         PailVolumeCache *volumes, PailStringSet *cached_strings,
+                                         const PailLightSet *lights)
 {
-    PailSceneBuilder builder = {shaders, volumes, lights, pail_world_copy(world),
+    PailSceneBuilder builder = {shaders,
+                                volumes,
+                                cached_strings,
+                                lights,
+                                pail_world_copy(world),
                                 .users = g_hash_table_new(NULL, NULL)};
     return g_memdup2(&builder, sizeof builder);
 }

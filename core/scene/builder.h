@@ -13,9 +13,11 @@ typedef struct PailSceneBuilder PailSceneBuilder;
 PailWorld *pail_world_new_empty(const PailJob *job, PailDiagnostics *diagnostics,
                                 const PailSearchPaths *paths);
 
-/* For the versions of `world`. `lights` are those of its own that shine on new instances. */
+/* For the versions of `world`. `lights` are those of its own that shine on new instances. The strings of a
+ * record that is freed pass to `cached_strings`. */
 PailSceneBuilder *pail_scene_builder_new(const PailWorld *world, PailShaderLibrary *shaders,
-                                         PailVolumeCache *volumes, const PailLightSet *lights);
+                                         PailVolumeCache *volumes, PailStringSet *cached_strings,
+                                         const PailLightSet *lights);
 void pail_scene_builder_free(PailSceneBuilder *builder);
 
 /* Leaves the world as it was if it fails. */

@@ -1,4 +1,5 @@
 /* A host's shapes. Geometry indexes their arrays blindly, so every count and index is checked here. */
+#include "base/strings.h"
 #include "scene/builder.h"
 #include "scene/fault.h"
 
@@ -68,9 +69,9 @@ static bool add_sharp_tag(const PailShapeDef *def, const char *name, const int *
         !(sharpness >= 0))
         return false;
     sharpness = pail_min(sharpness, 1e38f);
-    *(*next)++ = (PailSubdivisionTag){g_intern_static_string(name),
-                                      pail_arena_copy(arena, points, sizeof(int) * count), count,
-                                      pail_arena_copy(arena, &sharpness, sizeof sharpness), 1};
+    *(*next)++ =
+        (PailSubdivisionTag){pail_intern_static(name), pail_arena_copy(arena, points, sizeof(int) * count),
+                             count, pail_arena_copy(arena, &sharpness, sizeof sharpness), 1};
     return true;
 }
 
@@ -97,8 +98,8 @@ static bool read_tags(const PailShapeDef *def, PailArena *arena, PailSubdivision
     PailSubdivisionTag *tags =
         pail_arena_array(arena, PailSubdivisionTag, def->crease_count + def->corner_count + 2);
     PailSubdivisionTag *next = tags;
-    *next++ = (PailSubdivisionTag){g_intern_static_string("interpolateboundary"),
-                                   &boundary_rules[def->boundary], .integer_count = 1};
+    *next++ = (PailSubdivisionTag){pail_intern_static("interpolateboundary"), &boundary_rules[def->boundary],
+                                   .integer_count = 1};
     for (int i = 0; i < def->crease_count; i++) {
         PailCrease crease = def->creases[i];
         if (!add_sharp_tag(def, "crease", (int[]){crease.from, crease.to}, 2, crease.sharpness, arena, &next))
@@ -112,10 +113,10 @@ static bool read_tags(const PailShapeDef *def, PailArena *arena, PailSubdivision
                                     "corners[%d] must be one of the %d points, with a sharpness of 0 or more",
                                     i, def->point_count);
     if (def->hole_count > 0)
-        *next++ = (PailSubdivisionTag){g_intern_static_string("hole"),
+        *next++ = (PailSubdivisionTag){pail_intern_static("hole"),
                                        pail_arena_copy(arena, def->holes, sizeof(int) * def->hole_count),
                                        .integer_count = def->hole_count};
-    mesh->scheme = g_intern_static_string("catmull-clark");
+    mesh->scheme = pail_intern_static("catmull-clark");
     mesh->tags = tags;
     mesh->tag_count = (int)(next - tags);
     return true;
@@ -213,7 +214,7 @@ static bool read_primvar(const PailPrimvar *given, const Draft *draft, PailArena
     if (draft->elements[given->storage] == 0 ||
         (given->value.type == PAIL_TYPE_STRING && given->storage > PAIL_CLASS_UNIFORM))
         return pail_scene_fault(error, "\"%s\" cannot be %s", name, pail_class_name(given->storage));
-    *value = (PailValue){g_intern_string(name), given->storage, given->value.type, given->array_length,
+    *value = (PailValue){pail_intern(name), given->storage, given->value.type, given->array_length,
                          .count = draft->elements[given->storage]};
     return pail_value_from_parameter(value, &given->value, arena, error);
 }
@@ -230,7 +231,7 @@ static const PailShape *shape_at_key(const PailShapeDef *def, const PailShape *d
         return shape;
     size_t floats = 3 * (size_t)def->point_count;
     PailValue position = {
-        g_intern_static_string("P"), PAIL_CLASS_VERTEX, PAIL_TYPE_POINT, .count = def->point_count,
+        pail_intern_static("P"), PAIL_CLASS_VERTEX, PAIL_TYPE_POINT, .count = def->point_count,
         .floats = pail_arena_copy(arena, def->points + floats * key, sizeof(float) * floats)};
     PailValue *items = pail_arena_array(arena, PailValue, draft->primvars.count + 1);
     items[0] = position;

@@ -1,6 +1,8 @@
 /* See categories.h. */
 #include "scene/categories.h"
 
+#include "base/strings.h"
+
 #include <glib.h>
 #include <string.h>
 
@@ -45,5 +47,5 @@ const char *pail_categories_change(const char *list, const char *given)
     for (char **name = names; *name; name++)
         if (**name && !(removes && lists(given, *name, strlen(*name))))
             g_string_append_printf(kept, "%s%s", kept->len > 0 ? "," : "", *name);
-    return kept->len > 0 ? g_intern_string(kept->str) : NULL;
+    return kept->len > 0 ? pail_intern(kept->str) : NULL;
 }

@@ -1,5 +1,7 @@
 #include "scene/channels.h"
 
+#include "base/strings.h"
+
 enum { DEPTH_CHANNEL = 4 };
 
 int pail_channels_of_output(const PailOptions *options, int output)
@@ -66,7 +68,7 @@ static void add_output(PailOptions *options, PailArena *arena, PailOutput output
     int width = pail_type_width(output.type);
     for (int i = 0; i < width; i++) {
         g_autofree char *name = g_strdup_printf("%s.%c", output.name, letters[i]);
-        names[i] = g_intern_string(name);
+        names[i] = pail_intern(name);
     }
     insert(options, arena, pail_channels_of_output(options, options->output_count), names, width);
     PailOutput *outputs = pail_arena_array(arena, PailOutput, options->output_count + 1);

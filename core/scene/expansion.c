@@ -3,7 +3,6 @@
 
 #include "base/hash.h"
 #include "scene/primitives.h"
-#include "scene/values.h"
 
 /* The cache keeps one part in this many of the memory budget. */
 enum { CACHE_SHARE = 8 };
@@ -120,15 +119,8 @@ static const PailAttributes *detach(const PailFrame *frame, const PailAttributes
                                     PailArena *arena)
 {
     PailAttributes *copy = pail_arena_copy(arena, attributes, sizeof *copy);
-    if (!frame->overrides)
-        return copy;
-    copy->surface = pail_shader_instance_copy(copy->surface, arena);
-    copy->displacement = pail_shader_instance_copy(copy->displacement, arena);
-    copy->medium = pail_shader_instance_copy(copy->medium, arena);
-    PailLightSet *lights = pail_arena_copy(arena, copy->lights, sizeof *lights);
-    lights->indices = pail_arena_copy(arena, lights->indices, sizeof(int) * lights->count);
-    lights->unlinked = pail_arena_copy(arena, lights->unlinked, sizeof(int) * lights->unlinked_count);
-    copy->lights = lights;
+    if (frame->overrides)
+        pail_attributes_detach(copy, arena);
     return copy;
 }
 

@@ -1,8 +1,6 @@
 /* Search paths, and the places where a scene's outputs go. */
 #include "scene/search.h"
 
-#include "base/const.h"
-
 #include <pail/checkpoint.h>
 #include <string.h>
 
@@ -42,7 +40,7 @@ PailFiles *pail_files_new(const PailJob *job, const PailFileListener *listener)
     files->listener = listener;
     g_mutex_init(&files->lock);
     files->all_paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)paths_free);
-    files->spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    files->spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     files->written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     files->coming = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     files->announced = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -77,12 +75,11 @@ char *pail_files_resolve(const PailFiles *files, const char *name)
 
 void pail_files_note_spelling(PailFiles *files, const char *text, const char *spelling)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&files->lock);
-    g_hash_table_insert(files->spellings, g_strdup(text), pail_unconst(g_intern_string(spelling)));
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&files->lock);
+    g_hash_table_insert(files->spellings, g_strdup(text), g_strdup(spelling));
     /* The plus that adds a display is no part of its name. */
     if (*spelling == '+')
-        g_hash_table_insert(files->spellings, g_strdup(text + 1),
-                            pail_unconst(g_intern_string(spelling + 1)));
+        g_hash_table_insert(files->spellings, g_strdup(text + 1), g_strdup(spelling + 1));
 }
 
 /* True if each escape is one that a RIB writer makes: of a backslash, a quote or a byte beyond ASCII. */
@@ -109,7 +106,7 @@ char *pail_search_paths_slashed(const PailSearchPaths *paths, const char *name)
 {
     PailFiles *files = paths->files;
     g_mutex_lock(&files->lock);
-    const char *spelling = g_hash_table_lookup(files->spellings, name);
+    g_autofree char *spelling = g_strdup(g_hash_table_lookup(files->spellings, name));
     g_mutex_unlock(&files->lock);
     bool as_typed = spelling && (!is_escaped_as_rib(spelling) || names_a_folder(files, spelling));
     return with_slashes(as_typed ? spelling : name);
@@ -140,7 +137,7 @@ static const PailSearchPaths *replace_list(const PailSearchPaths *old, int which
         for (char **folder = paths->lists[i]; *folder; folder++)
             g_string_append_printf(key, "%d %zu %s", i, strlen(*folder), *folder);
     }
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&old->files->lock);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&old->files->lock);
     const PailSearchPaths *known = g_hash_table_lookup(old->files->all_paths, key->str);
     if (known) {
         paths_free(paths);
@@ -284,7 +281,7 @@ char *pail_search_paths_output(const PailSearchPaths *paths, const char *name, b
     g_autofree char *path = pail_files_resolve(files, local);
     char *place = output_place(files, path);
     g_autofree char *whole = g_canonicalize_filename(place, NULL);
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&files->lock);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&files->lock);
     if (g_hash_table_add(files->written, g_strdup(whole)))
         g_hash_table_add(files->coming, g_steal_pointer(&whole));
     return place;
@@ -292,14 +289,14 @@ char *pail_search_paths_output(const PailSearchPaths *paths, const char *name, b
 
 void pail_files_settle_outputs(PailFiles *files)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&files->lock);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&files->lock);
     g_hash_table_remove_all(files->coming);
 }
 
 static bool is_among(PailFiles *files, GHashTable *outputs, const char *path)
 {
     g_autofree char *whole = g_canonicalize_filename(path, NULL);
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&files->lock);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&files->lock);
     return g_hash_table_contains(outputs, whole);
 }
 
@@ -371,8 +368,14 @@ char *pail_search_paths_find_for(const PailSearchPaths *paths, PailSearchKind ki
 static bool is_new_announcement(const PailSearchPaths *paths, PailSearchKind kind, const char *name)
 {
     PailFiles *files = paths->files;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&files->lock);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&files->lock);
     return g_hash_table_add(files->announced, g_strdup_printf("%p %d %s", (const void *)paths, kind, name));
+}
+
+void pail_files_forget_announcements(PailFiles *files)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&files->lock);
+    g_hash_table_remove_all(files->announced);
 }
 
 void pail_search_paths_announce(const PailSearchPaths *paths, PailSearchKind kind, const char *name)

@@ -2,6 +2,8 @@
 #include "scene/frame.h"
 
 #include "base/assert.h"
+#include "base/const.h"
+#include "base/strings.h"
 #include "scene/channels.h"
 #include "scene/expansion.h"
 #include "scene/primitives.h"
@@ -82,9 +84,10 @@ static GHashTable *index_overrides(const PailWorld *world, PailStore *store)
     GHashTable *overrides = g_hash_table_new(g_str_hash, g_str_equal);
     pail_store_own(store, overrides, (GDestroyNotify)g_hash_table_unref);
     for (int i = 0; i < count; i++) {
-        PailRecord *record = pail_store_keep(store, *pail_world_slot(world, PAIL_RECORD_OVERRIDE, i));
+        const PailRecord *record = pail_world_slot(world, PAIL_RECORD_OVERRIDE, i);
         const PailOverride *override = record->data;
-        g_hash_table_insert(overrides, pail_arena_strdup(store->arena, override->name), record);
+        if (override)
+            g_hash_table_insert(overrides, pail_unconst(override->name), pail_unconst(record));
     }
     return overrides;
 }
@@ -102,7 +105,7 @@ static void add_channels(PailOptions *options, const PailJob *job, PailArena *ar
 /* No shader's colours are known yet, so any medium may. A surface must say so. */
 static bool may_tint_backdrop(const PailFrame *frame)
 {
-    const char *attribute = g_intern_static_string("shade:tintsbackdrop");
+    const char *attribute = pail_intern_static("shade:tintsbackdrop");
     bool may = frame->options.medium;
     for (int i = 0; i < frame->primitive_count && !may; i++) {
         const PailAttributes *attributes = frame->primitives[i]->attributes;

@@ -4,6 +4,7 @@
 
 #include "base/const.h"
 #include "base/once_table.h"
+#include "base/strings.h"
 #include "scene/search.h"
 
 #include <string.h>
@@ -12,7 +13,12 @@ typedef struct {
     const char *name;
     const PailSearchPaths *paths;
     const char *asker;
-} Question;
+} Lookup;
+
+typedef struct {
+    const PailShader *shader;
+    PailStore *store; /* holds the shader and its strings */
+} Compiled;
 
 typedef struct {
     PailOnce made;
@@ -22,63 +28,76 @@ typedef struct {
 struct PailShaderLibrary {
     const PailFileListener *listener;
     atomic_uint *compiled;
-    /* Each has NULL where there is no shader. */
-    PailOnceTable *answers;  /* by Question */
+    /* Each has a Compiled, or NULL where there is no shader. */
+    PailOnceTable *lookups;  /* by Lookup */
     PailOnceTable *files;    /* by whole path */
     PailOnceTable *built_in; /* by name */
     StandardSurface default_surface, boundary;
 };
+
+static void compiled_unref(void *compiled)
+{
+    pail_store_unref(((Compiled *)compiled)->store);
+}
 
 PailShaderLibrary *pail_shader_library_new(const PailFileListener *listener, atomic_uint *compiled)
 {
     PailShaderLibrary *library = g_new0(PailShaderLibrary, 1);
     library->listener = listener;
     library->compiled = compiled;
-    library->answers = pail_once_table_new(NULL);
-    library->files = pail_once_table_new((GDestroyNotify)pail_shader_free);
-    library->built_in = pail_once_table_new((GDestroyNotify)pail_shader_free);
+    library->lookups = pail_once_table_new(NULL);
+    library->files = pail_once_table_new(compiled_unref);
+    library->built_in = pail_once_table_new(compiled_unref);
     return library;
 }
 
 void pail_shader_library_free(PailShaderLibrary *library)
 {
-    pail_once_table_free(library->answers);
+    pail_once_table_free(library->lookups);
     pail_once_table_free(library->files);
     pail_once_table_free(library->built_in);
     g_free(library);
 }
 
-static PailShader *counted(const PailShaderLibrary *library, PailShader *shader)
+/* `path` is NULL for the built-in shader `name`. Returns NULL if there is no shader. */
+static Compiled *compile(const PailShaderLibrary *library, const char *name, const char *path, GStrv folders)
 {
-    if (shader && library->compiled)
+    const PailFileListener *listener = library->listener;
+    g_autoptr(PailStore) store = pail_store_new(NULL);
+    PAIL_HOLD_STRINGS_IN(pail_store_own_strings(store, NULL));
+    PailCompileOptions options = {.include_folders = (const char *const *)folders,
+                                  .file_read = path ? listener->file_read : NULL,
+                                  .user = listener->user,
+                                  .diagnostics = listener->diagnostics};
+    PailShader *shader =
+        path ? pail_shader_compile_file(path, &options) : pail_shader_compile_standard(name, &options);
+    if (!shader)
+        return NULL;
+    if (library->compiled)
         atomic_fetch_add(library->compiled, 1);
-    return shader;
+    pail_store_own(store, shader, (GDestroyNotify)pail_shader_free);
+    Compiled compiled = {shader, pail_store_ref(store)};
+    return pail_store_keep(store, compiled);
 }
 
-static const PailShader *built_in(PailShaderLibrary *library, const char *name)
+static const Compiled *built_in(PailShaderLibrary *library, const char *name)
 {
     PailOnceEntry *entry = pail_once_table_entry(library->built_in, name, strlen(name));
     PailOnceScope scope;
     if (pail_once_begin(&entry->once, &scope)) {
-        PailCompileOptions options = {.diagnostics = library->listener->diagnostics};
-        entry->value = counted(library, pail_shader_compile_standard(name, &options));
+        entry->value = compile(library, name, NULL, NULL);
         pail_once_end(&scope, true);
     }
     return entry->value;
 }
 
-static const PailShader *compile(PailShaderLibrary *library, const char *path, GStrv folders)
+static const Compiled *from_file(PailShaderLibrary *library, const char *path, GStrv folders)
 {
-    const PailFileListener *listener = library->listener;
     g_autofree char *whole = g_canonicalize_filename(path, NULL);
     PailOnceEntry *entry = pail_once_table_entry(library->files, whole, strlen(whole));
     PailOnceScope scope;
     if (pail_once_begin(&entry->once, &scope)) {
-        PailCompileOptions options = {.include_folders = (const char *const *)folders,
-                                      .file_read = listener->file_read,
-                                      .user = listener->user,
-                                      .diagnostics = listener->diagnostics};
-        entry->value = counted(library, pail_shader_compile_file(path, &options));
+        entry->value = compile(library, NULL, path, folders);
         pail_once_end(&scope, true);
     }
     return entry->value;
@@ -137,20 +156,20 @@ static char *without_extension(const char *name)
     return dot && g_strv_contains(extensions, dot) ? g_strndup(name, dot - name) : g_strdup(name);
 }
 
-static const PailShader *search(PailShaderLibrary *library, const Question *question, PailLocation where)
+static const Compiled *search(PailShaderLibrary *library, const Lookup *lookup, PailLocation where)
 {
     const PailFileListener *listener = library->listener;
-    g_auto(GStrv) folders = pail_search_paths_folders(question->paths, PAIL_SEARCH_SHADER, question->asker);
-    g_autofree char *slashed = pail_search_paths_slashed(question->paths, question->name);
-    g_autofree char *name = without_extension(question->name);
+    g_auto(GStrv) folders = pail_search_paths_folders(lookup->paths, PAIL_SEARCH_SHADER, lookup->asker);
+    g_autofree char *slashed = pail_search_paths_slashed(lookup->paths, lookup->name);
+    g_autofree char *name = without_extension(lookup->name);
     g_autofree char *windows_name = without_extension(slashed);
     const char *const spellings[] = {name, windows_name};
     for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
         g_autofree char *file = g_strconcat(spellings[i], ".sl", NULL);
         g_autofree char *path =
-            pail_search_paths_find_for(question->paths, PAIL_SEARCH_SHADER, file, question->asker);
+            pail_search_paths_find_for(lookup->paths, PAIL_SEARCH_SHADER, file, lookup->asker);
         if (path)
-            return compile(library, path, folders);
+            return from_file(library, path, folders);
     }
     if (built_in(library, name))
         return built_in(library, name);
@@ -163,12 +182,12 @@ static const PailShader *search(PailShaderLibrary *library, const Question *ques
         path = find_source(folders, name, defines_shader);
     if (!path) {
         pail_error(listener->diagnostics, where,
-                   "cannot find the shader \"%s\": no %s.sl is on the search path", question->name, name);
+                   "cannot find the shader \"%s\": no %s.sl is on the search path", lookup->name, name);
         return NULL;
     }
     if (listener->file_read)
         listener->file_read(listener->user, path);
-    return compile(library, path, folders);
+    return from_file(library, path, folders);
 }
 
 /* Any string in the source may be the name of a texture. */
@@ -180,18 +199,42 @@ static void announce_textures(const PailShader *shader, const PailSearchPaths *p
 }
 
 const PailShader *pail_shader_library_find(PailShaderLibrary *library, const PailSearchPaths *paths,
-                                           const char *name, PailLocation where)
+                                           const char *name, PailLocation where, PailStore *user)
 {
-    Question question = {name, paths, where.file};
-    PailOnceEntry *entry = pail_once_table_entry(library->answers, &question, sizeof question);
+    Lookup lookup = {name, paths, where.file};
+    PailOnceEntry *entry = pail_once_table_entry(library->lookups, &lookup, sizeof lookup);
     PailOnceScope scope;
     if (pail_once_begin(&entry->once, &scope)) {
-        entry->value = pail_unconst(search(library, &question, where));
+        entry->value = pail_unconst(search(library, &lookup, where));
         if (entry->value)
-            announce_textures(entry->value, paths);
+            announce_textures(((const Compiled *)entry->value)->shader, paths);
         pail_once_end(&scope, true);
     }
-    return entry->value;
+    const Compiled *compiled = entry->value;
+    pail_store_hold(user, compiled ? compiled->store : NULL);
+    return compiled ? compiled->shader : NULL;
+}
+
+static bool is_missing(const void *compiled)
+{
+    return !compiled;
+}
+
+static bool is_unused(const void *compiled)
+{
+    return !compiled || g_atomic_ref_count_compare(&((const Compiled *)compiled)->store->references, 1);
+}
+
+void pail_shader_library_sweep(PailShaderLibrary *library)
+{
+    pail_once_table_remove(library->lookups, NULL);
+    pail_once_table_remove(library->files, is_unused);
+    pail_once_table_remove(library->built_in, is_missing);
+}
+
+int pail_shader_library_size(PailShaderLibrary *library)
+{
+    return pail_once_table_size(library->files);
 }
 
 static const PailShaderInstance *standard_surface(PailShaderLibrary *library, StandardSurface *surface,
@@ -200,8 +243,8 @@ static const PailShaderInstance *standard_surface(PailShaderLibrary *library, St
     PailShaderInstance *instance = &surface->instance;
     PailOnceScope scope;
     if (pail_once_begin(&surface->made, &scope)) {
-        instance->name = g_intern_static_string(name);
-        instance->shader = built_in(library, instance->name);
+        instance->name = pail_intern_static(name);
+        instance->shader = built_in(library, instance->name)->shader;
         instance->transform = pail_camera_space;
         pail_once_end(&scope, true);
     }

@@ -2,6 +2,7 @@
 
 #include "scene/values.h"
 
+#include "base/strings.h"
 #include "scene/frame.h"
 
 #include <string.h>
@@ -18,7 +19,7 @@ const char *pail_object_name(const char *given, PailLocation where)
         return given;
     PailObjectNamer namer;
     name_place(&namer, where);
-    return g_intern_string(namer.place);
+    return pail_intern(namer.place);
 }
 
 static bool continues(const PailInstance *earlier, const PailInstance *instance)
@@ -54,7 +55,7 @@ const char *pail_object_namer_seek(PailObjectNamer *namer, const PailWorld *worl
 
 const char *pail_material_name(const PailMaterial *material)
 {
-    const PailValue *name = pail_values_find(material->others, g_intern_static_string("identifier:material"));
+    const PailValue *name = pail_values_find(material->others, pail_intern_static("identifier:material"));
     return name && name->strings ? name->strings[0] : NULL;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/const.h"
 #include "base/hash.h"
+#include "base/strings.h"
 #include "scene/material_slots.h"
 #include "scene/object_names.h"
 
@@ -123,7 +124,7 @@ static GPtrArray *list_inner_moves(const PailWorld *world)
     GPtrArray *moves = g_ptr_array_new();
     for (int i = 0; i < pail_world_slot_count(world, PAIL_RECORD_OVERRIDE); i++) {
         const PailOverride *override = pail_world_slot(world, PAIL_RECORD_OVERRIDE, i)->data;
-        if (override->placement && override->moves_contents)
+        if (override && override->placement && override->moves_contents)
             g_ptr_array_add(moves, pail_unconst(override->placement));
     }
     return moves;
@@ -134,7 +135,7 @@ static GPtrArray *list_slot_overrides(const PailWorld *world)
     GPtrArray *records = g_ptr_array_new();
     for (int i = 0; i < pail_world_slot_count(world, PAIL_RECORD_OVERRIDE); i++) {
         const PailRecord *record = pail_world_slot(world, PAIL_RECORD_OVERRIDE, i);
-        if (strstr(((const PailOverride *)record->data)->name, PAIL_SLOT_SEPARATOR))
+        if (record->data && strstr(((const PailOverride *)record->data)->name, PAIL_SLOT_SEPARATOR))
             g_ptr_array_add(records, pail_unconst(record));
     }
     return records;
@@ -457,7 +458,7 @@ const PailPrimitive *const *pail_primitives_new(const PailFrame *frame, const Pa
                        parent,
                        arena,
                        looks,
-                       .boundary = g_intern_static_string("boundary"),
+                       .boundary = pail_intern_static("boundary"),
                        .inner_moves = inner_moves,
                        .slot_overrides = slot_overrides,
                        .twin_counts = twin_counts};

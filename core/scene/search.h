@@ -50,5 +50,8 @@ char *pail_search_paths_output(const PailSearchPaths *paths, const char *name, b
 /* The outputs so far have been written, so that a search finds them first. */
 void pail_files_settle_outputs(PailFiles *files);
 
+/* A name that comes again is then announced again. */
+void pail_files_forget_announcements(PailFiles *files);
+
 /* `name` read as a Windows path, with slashes for its backslashes, to be freed. */
 char *pail_search_paths_slashed(const PailSearchPaths *paths, const char *name);

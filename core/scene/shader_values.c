@@ -1,10 +1,11 @@
 #include "scene/shader_values.h"
 
+#include "base/strings.h"
 #include "scene/values.h"
 
 const PailValue *pail_shader_instance_value(const PailShaderInstance *instance, const char *name)
 {
-    name = g_intern_static_string(name);
+    name = pail_intern_static(name);
     const PailValue *value = pail_values_find(instance->arguments, name);
     int count;
     const PailShaderParameter *parameters = pail_shader_parameters(instance->shader, &count);

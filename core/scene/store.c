@@ -62,3 +62,10 @@ void pail_store_hold(PailStore *store, PailStore *other)
     if (other && pail_store_own(store, other, (GDestroyNotify)pail_store_unref))
         pail_store_ref(other);
 }
+
+PailStringSet *pail_store_own_strings(PailStore *store, PailStringSet *heir)
+{
+    PailStringSet *strings = pail_string_set_new(heir);
+    pail_store_own(store, strings, (GDestroyNotify)pail_string_set_free);
+    return strings;
+}

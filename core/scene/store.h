@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/strings.h"
 
 #include <stdbool.h>
 
@@ -21,5 +22,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailStore, pail_store_unref)
 /* Any thread may call these two, also twice with the same thing. `other` may be NULL. */
 void pail_store_hold(PailStore *store, PailStore *other);
 bool pail_store_own(PailStore *store, void *possession, GDestroyNotify destroy);
+
+/* A new set, which is freed with the store. */
+PailStringSet *pail_store_own_strings(PailStore *store, PailStringSet *heir);
 
 #define pail_store_keep(store, value) pail_arena_copy((store)->arena, &(value), sizeof(value))

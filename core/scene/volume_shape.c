@@ -1,6 +1,7 @@
 #include "scene/volume_shape.h"
 
 #include "base/assert.h"
+#include "base/strings.h"
 
 #include <string.h>
 
@@ -20,7 +21,7 @@ PailShape *pail_volume_shape_new(const PailVolumeSearch *search, PailValues prim
     static const int vertex_counts[FACES] = {4, 4, 4, 4, 4, 4};
     static const int indices[4 * FACES] = {0, 4, 6, 2, 1, 3, 7, 5, 0, 1, 5, 4,
                                            2, 6, 7, 3, 0, 2, 3, 1, 4, 5, 7, 6};
-    const PailValue *file = pail_values_find(primvars, g_intern_static_string("file"));
+    const PailValue *file = pail_values_find(primvars, pail_intern_static("file"));
     if (!file || file->type != PAIL_TYPE_STRING || !*file->strings[0])
         return NULL;
     PailBound bound = find_bound(search, file->strings[0]);
@@ -30,7 +31,7 @@ PailShape *pail_volume_shape_new(const PailVolumeSearch *search, PailValues prim
     for (int i = 0; i < CORNERS; i++)
         corners[i] = pail_bound_corner(bound, i);
     PailValue *items = pail_arena_array(arena, PailValue, primvars.count + 1);
-    items[0] = (PailValue){g_intern_static_string("P"), PAIL_CLASS_VERTEX, PAIL_TYPE_POINT, .count = CORNERS,
+    items[0] = (PailValue){pail_intern_static("P"), PAIL_CLASS_VERTEX, PAIL_TYPE_POINT, .count = CORNERS,
                            .floats = (const float *)corners};
     memcpy(items + 1, primvars.items, sizeof *items * primvars.count);
     PailShape *shape = pail_shape_new(arena, PAIL_SHAPE_POLYGONS);

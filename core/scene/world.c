@@ -17,6 +17,14 @@ PailAttributes pail_instance_attributes(const PailInstance *instance, const Pail
     return attributes;
 }
 
+const PailAssembly *pail_instance_assembly(const PailInstance *instance, const char *name)
+{
+    const PailAssembly *assembly = instance->assembly;
+    while (assembly && strcmp(assembly->name, name) != 0)
+        assembly = assembly->outer;
+    return assembly;
+}
+
 /* A new shader takes the space of the old one, or else of the surface. */
 static const PailShaderInstance *restyled(const PailShaderInstance *old, const PailShaderInstance *given,
                                           const PailShaderInstance *surface, PailArena *arena)
@@ -46,6 +54,24 @@ void pail_restyling_apply(const PailRestyling *restyling, PailAttributes *attrib
             pail_light_set_switch(attributes->lights, link->light, link->everywhere, link->on, arena);
         attributes->lights = pail_arena_copy(arena, &set, sizeof set);
     }
+}
+
+void pail_attributes_detach(PailAttributes *attributes, PailArena *arena)
+{
+    attributes->surface = pail_shader_instance_copy(attributes->surface, arena);
+    attributes->displacement = pail_shader_instance_copy(attributes->displacement, arena);
+    attributes->medium = pail_shader_instance_copy(attributes->medium, arena);
+    PailLightSet *lights = pail_arena_copy(arena, attributes->lights, sizeof *lights);
+    lights->indices = pail_arena_copy(arena, lights->indices, sizeof(int) * lights->count);
+    lights->unlinked = pail_arena_copy(arena, lights->unlinked, sizeof(int) * lights->unlinked_count);
+    attributes->lights = lights;
+}
+
+bool pail_override_only_removes(const PailOverride *override)
+{
+    const PailRestyling *restyling = &override->restyling;
+    return !override->placement && !override->hidden && !restyling->surface && !restyling->displacement &&
+           !restyling->medium && !restyling->color && !restyling->opacity && restyling->link_count == 0;
 }
 
 /* ---- Tables */

@@ -65,6 +65,9 @@ typedef struct {
 /* The material, with what the instance brings. */
 PailAttributes pail_instance_attributes(const PailInstance *instance, const PailMaterial *material);
 
+/* The innermost of its assemblies with this name, or NULL. */
+const PailAssembly *pail_instance_assembly(const PailInstance *instance, const char *name);
+
 typedef struct {
     int light; /* its index */
     bool everywhere, on;
@@ -80,6 +83,9 @@ typedef struct {
 
 void pail_restyling_apply(const PailRestyling *restyling, PailAttributes *attributes, PailArena *arena);
 
+/* Copies into `arena` all that an override may have put into them. */
+void pail_attributes_detach(PailAttributes *attributes, PailArena *arena);
+
 /* Changes to all the instances of one name, or in an assembly of that name. Those that procedurals have yet
  * to make get them too. */
 typedef struct {
@@ -90,6 +96,8 @@ typedef struct {
     bool hidden;
     int removed; /* those among the world's first so many instances, or made by them, are gone */
 } PailOverride;
+
+bool pail_override_only_removes(const PailOverride *override);
 
 typedef struct {
     const char *name;

@@ -14,6 +14,8 @@ typedef struct PailShaderCache PailShaderCache;
 
 PailShaderCache *pail_shader_cache_new(void);
 void pail_shader_cache_free(PailShaderCache *cache);
+/* A rough estimate. */
+size_t pail_shader_cache_bytes(PailShaderCache *cache);
 
 /* How many programs have been specialised since the last call. */
 unsigned pail_shader_cache_take_count(PailShaderCache *cache);

@@ -65,6 +65,14 @@ void pail_shader_cache_free(PailShaderCache *cache)
     g_free(cache);
 }
 
+size_t pail_shader_cache_bytes(PailShaderCache *cache)
+{
+    enum { PROGRAM_BYTES = 16 << 10, SKY_OR_CLOUD_BYTES = 1 << 20 };
+    return (size_t)pail_once_table_size(cache->variants) * PROGRAM_BYTES +
+           (size_t)(pail_once_table_size(cache->skies) + pail_once_table_size(cache->point_clouds)) *
+               SKY_OR_CLOUD_BYTES;
+}
+
 unsigned pail_shader_cache_take_count(PailShaderCache *cache)
 {
     return atomic_exchange(&cache->specialised, 0);

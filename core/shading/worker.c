@@ -3,6 +3,7 @@
 
 #include "base/const.h"
 #include "base/hash.h"
+#include "base/strings.h"
 #include "shading/lights.h"
 #include "shading/ray_service.h"
 #include "sl/language_limits.h"
@@ -14,12 +15,12 @@ static void look_up_names(PailShading *shading)
     const PailOptions *options = &shading->settings.frame->options;
     for (int i = 0; i < PAIL_SPACE_COUNT; i++)
         shading->spaces[i] = pail_sl_string_id(spaces[i]);
-    shading->names.Cs = g_intern_string("Cs");
-    shading->names.Os = g_intern_string("Os");
-    shading->names.N = g_intern_string("N");
-    shading->names.category = g_intern_string("__category");
-    shading->names.nondiffuse = g_intern_string("__nondiffuse");
-    shading->names.nonspecular = g_intern_string("__nonspecular");
+    shading->names.Cs = pail_intern_static("Cs");
+    shading->names.Os = pail_intern_static("Os");
+    shading->names.N = pail_intern_static("N");
+    shading->names.category = pail_intern_static("__category");
+    shading->names.nondiffuse = pail_intern_static("__nondiffuse");
+    shading->names.nonspecular = pail_intern_static("__nonspecular");
     shading->output_names = g_new(const char *, options->output_count);
     for (int i = 0; i < options->output_count; i++)
         if (options->outputs[i].source == PAIL_OUTPUT_SHADER)
@@ -265,7 +266,7 @@ bool pail_worker_has_texture(PailShadingWorker *worker, const char *name)
 
 float pail_worker_string(PailShadingWorker *worker, const char *text, PailLocation where)
 {
-    GQuark known = GPOINTER_TO_UINT(g_hash_table_lookup(worker->strings, text));
+    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(worker->strings, text));
     if (known || !*text)
         return (float)known;
     if (g_hash_table_size(worker->strings) >= PAIL_SL_MAX_MADE_STRINGS) {
@@ -274,7 +275,7 @@ float pail_worker_string(PailShadingWorker *worker, const char *text, PailLocati
         return 0;
     }
     float id = pail_sl_string_id(text);
-    g_hash_table_insert(worker->strings, pail_unconst(pail_sl_string_text(id)), GUINT_TO_POINTER((GQuark)id));
+    g_hash_table_insert(worker->strings, pail_unconst(pail_sl_string_text(id)), GUINT_TO_POINTER((guint)id));
     return id;
 }
 

@@ -1,5 +1,6 @@
 /* Chooses among the functions of one name, by the arguments' types and then by the wanted result. */
 #include "base/const.h"
+#include "base/strings.h"
 #include "sl/parser.h"
 
 typedef struct {
@@ -195,7 +196,7 @@ static bool names_ambient_map(const char *name, PailSlNode **arguments, int coun
 
 PailSlNode *pail_sl_call(PailSlParser *parser, const char *name, PailSlNode **arguments, int count)
 {
-    const PailSlFunction *overloads = pail_sl_find_function(parser, g_intern_string(name));
+    const PailSlFunction *overloads = pail_sl_find_function(parser, pail_intern(name));
     if (!overloads && strcmp(name, "arraylength") == 0 && count == 1 && arguments[0]->type.length != 0)
         return pail_sl_node(parser, PAIL_NODE_LENGTH, PAIL_SL_FLOAT, arguments, 1);
     const PailSlFunction *function = best_overload(overloads, (Arguments){arguments, count});

@@ -1,4 +1,5 @@
 /* Splits shader source into tokens. */
+#include "base/strings.h"
 #include "sl/tokens.h"
 
 /* The length of the line end at `text`, or 0. */
@@ -135,7 +136,7 @@ GArray *pail_sl_tokenize(const char *file, const char *text, size_t length)
     while (*at && token.kind != PAIL_SL_TOKEN_OPEN_COMMENT) {
         const char *end = skip_token(at, &token.kind);
         g_string_append_len(g_string_truncate(spelling, 0), at, end - at);
-        token.text = g_intern_string(spelling->str);
+        token.text = pail_intern(spelling->str);
         g_array_append_val(tokens, token);
         token.starts_line = token.follows_space = false;
         at = skip_space(end, &token);

@@ -1,4 +1,5 @@
 /* Reads the built-in functions: the prototypes of the operations, and then sl/library.sl. */
+#include "base/strings.h"
 #include "shaders/embedded.h"
 #include "sl/parser.h"
 
@@ -12,7 +13,7 @@ static void declare_globals(PailSlParser *parser, PailSlLibrary *library)
     } globals[] = {PAIL_GLOBALS(GLOBAL_ROW)};
     for (int i = 0; i < PAIL_GLOBAL_COUNT; i++) {
         PailSlType type = {globals[i].base, 0};
-        library->globals[i] = pail_sl_new_variable(parser, g_intern_string(globals[i].name), type);
+        library->globals[i] = pail_sl_new_variable(parser, pail_intern(globals[i].name), type);
         pail_sl_declare_variable(parser, library->globals[i]);
     }
 }
@@ -47,6 +48,8 @@ static void abort_on_fault(G_GNUC_UNUSED void *user, const PailDiagnostic *diagn
 static void *read_library(G_GNUC_UNUSED void *unused)
 {
     PailSlLibrary *library = g_new0(PailSlLibrary, 1);
+    static PailStringSet *strings;
+    PAIL_HOLD_STRINGS_IN(strings = pail_string_set_new(NULL));
     g_autoptr(PailDiagnostics) diagnostics = pail_diagnostics_new(abort_on_fault, NULL);
     PailSlParser parser;
     library->arena = pail_arena_new();

@@ -3,6 +3,7 @@
 #include "sl/macros.h"
 
 #include "base/const.h"
+#include "base/strings.h"
 #include "sl/language_limits.h"
 
 typedef struct {
@@ -61,7 +62,7 @@ static int read_parameters(Macro *macro, const PailSlToken *tokens, int count)
         macro->variadic = pail_sl_token_is(&tokens[i], "...");
         if (tokens[i].kind != PAIL_SL_TOKEN_NAME && !macro->variadic)
             return 0;
-        const char *name = macro->variadic ? g_intern_string("__VA_ARGS__") : tokens[i].text;
+        const char *name = macro->variadic ? pail_intern("__VA_ARGS__") : tokens[i].text;
         g_ptr_array_add(macro->parameters, pail_unconst(name));
         if (pail_sl_token_is(&tokens[i + 1], ")"))
             return i + 2;
@@ -182,7 +183,7 @@ static PailSlToken stringify(const GArray *tokens, PailLocation where)
         }
     }
     g_string_append_c(text, '"');
-    return (PailSlToken){.kind = PAIL_SL_TOKEN_STRING, .text = g_intern_string(text->str), .where = where};
+    return (PailSlToken){.kind = PAIL_SL_TOKEN_STRING, .text = pail_intern(text->str), .where = where};
 }
 
 /* Joins the token at `index` to the one before it, if the two spell one token. */
@@ -276,7 +277,7 @@ static void replace_position_name(PailSlToken *token)
         token->kind = PAIL_SL_TOKEN_STRING;
     }
     if (text)
-        token->text = g_intern_string(text);
+        token->text = pail_intern(text);
 }
 
 /* The macro that `token` calls here, or NULL. */

@@ -2,6 +2,7 @@
 #include "sl/parser.h"
 
 #include "base/const.h"
+#include "base/strings.h"
 #include "sl/language_limits.h"
 
 typedef struct {
@@ -195,7 +196,7 @@ PailSlNode *pail_sl_number(PailSlParser *parser, float number)
 PailSlNode *pail_sl_string(PailSlParser *parser, const char *text)
 {
     PailSlNode *node = pail_sl_node(parser, PAIL_NODE_STRING, PAIL_SL_STRING, NULL, 0);
-    node->text = g_intern_string(text);
+    node->text = pail_intern(text);
     if (parser->shader)
         g_hash_table_add(parser->shader->strings, pail_unconst(node->text));
     return node;

@@ -1,4 +1,5 @@
 /* Obeys the directives of shader source: includes, conditionals and definitions. */
+#include "base/strings.h"
 #include "shaders/embedded.h"
 #include "sl/language_limits.h"
 #include "sl/macros.h"
@@ -125,7 +126,7 @@ static bool read_include(Preprocessor *preprocessor, const char *path, PailLocat
     if (!text)
         text = pail_sl_read_source(path, &length, where, options->diagnostics);
     preprocessor->include_depth++;
-    bool ok = text && read_text(preprocessor, g_intern_string(path), text, length);
+    bool ok = text && read_text(preprocessor, pail_intern(path), text, length);
     preprocessor->include_depth--;
     return ok;
 }
@@ -306,7 +307,7 @@ static bool predefine(Preprocessor *preprocessor)
         const char *value = (*define)[length] ? *define + length + 1 : "1";
         g_string_append_printf(text, "#define %.*s %s\n", length, *define, value);
     }
-    return read_text(preprocessor, g_intern_string("<command line>"), text->str, text->len);
+    return read_text(preprocessor, pail_intern("<command line>"), text->str, text->len);
 }
 
 GArray *pail_sl_preprocess(const char *file, const char *text, size_t length,

@@ -1,4 +1,5 @@
 /* Compiles source into a shader. */
+#include "base/strings.h"
 #include "shaders/embedded.h"
 #include "sl/lower.h"
 #include "sl/tokens.h"
@@ -8,7 +9,7 @@
 static PailShader *compile(const char *file, const char *text, size_t length,
                            const PailCompileOptions *options)
 {
-    g_autoptr(GArray) tokens = pail_sl_preprocess(g_intern_string(file), text, length, options);
+    g_autoptr(GArray) tokens = pail_sl_preprocess(pail_intern(file), text, length, options);
     if (!tokens)
         return NULL;
     g_autoptr(PailShader) shader = g_new0(PailShader, 1);

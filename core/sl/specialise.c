@@ -1,4 +1,5 @@
 /* Lowers a whole shader: its globals and parameters on the way in, and its results on the way out. */
+#include "base/strings.h"
 #include "sl/language_limits.h"
 #include "sl/lower.h"
 #include "sl/text.h"
@@ -236,7 +237,7 @@ static void export_light(PailLowering *lowering, PailProgram *program)
 {
     if (lowering->shader->has_direction)
         pail_lower_body(lowering,
-                        g_hash_table_lookup(pail_sl_library()->functions, g_intern_string("__finish_light")));
+                        g_hash_table_lookup(pail_sl_library()->functions, pail_intern("__finish_light")));
     for (PailGlobal global = PAIL_GLOBAL_L; global <= PAIL_GLOBAL_LIT; global++)
         export_global(lowering, program, global);
 }
@@ -368,7 +369,7 @@ static void store_default(PailLowering *lowering, PailArena *arena, PailOperands
     for (int i = 0; i < width; i++) {
         floats[i] = pail_builder_number(&lowering->builder, values.items[i % values.count]);
         if (strings)
-            strings[i] = g_intern_string(pail_sl_string_text(floats[i]));
+            strings[i] = pail_intern(pail_sl_string_text(floats[i]));
     }
     value->count = 1;
     value->floats = strings ? NULL : floats;

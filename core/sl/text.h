@@ -2,18 +2,19 @@
  * that it is copied, chosen and compared like any other value. The empty string is 0. */
 #pragma once
 
+#include "base/strings.h"
 #include "sl/program.h"
 
-/* Takes GLib's lock. */
+/* Takes a lock. */
 static inline float pail_sl_string_id(const char *text)
 {
-    return *text ? (float)g_quark_from_string(text) : 0;
+    return *text ? (float)pail_string_id(text) : 0;
 }
 
 /* Interned. Takes no lock. */
 static inline const char *pail_sl_string_text(float id)
 {
-    const char *text = id >= 1 && id < 0x1p24f ? g_quark_to_string((GQuark)id) : NULL;
+    const char *text = id >= 1 && id < PAIL_STRING_ID_LIMIT ? pail_string_from_id((uint32_t)id) : NULL;
     return text ? text : "";
 }
 

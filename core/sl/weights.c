@@ -9,6 +9,7 @@
  *
  * Those instructions may read values from inside a branch. Where it was not taken these hold anything, and a
  * MERGE has made the weight zero. A call that is used in any other way stays as it is. */
+#include "base/strings.h"
 #include "sl/builder.h"
 #include "sl/language_limits.h"
 #include "sl/text.h"
@@ -167,7 +168,7 @@ static void add_lobe(PailBuilder *builder, const PailInstruction *call, const in
     }
     if (call->opcode == PAIL_OP_SPECULAR) {
         arguments[lobe.argument_count++] =
-            (PailCallArgument){g_intern_string("roughness"), {PAIL_SL_FLOAT, 0}, lobe.operand_count, -1};
+            (PailCallArgument){pail_intern("roughness"), {PAIL_SL_FLOAT, 0}, lobe.operand_count, -1};
         operands[lobe.operand_count++] = call->operands[SPECULAR_ROUGHNESS];
     }
     pail_builder_add(builder, &lobe);

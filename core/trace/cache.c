@@ -448,8 +448,10 @@ static void free_evicted(PailRayCache *cache)
 void pail_ray_cache_sweep(PailRayCache *cache, int generations)
 {
     free_evicted(cache);
-    if (generations == 0)
+    if (generations == 0) {
         atomic_store(&cache->overdraft, 0);
+        g_hash_table_remove_all(cache->measures);
+    }
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, cache->entries);
     for (void *key; g_hash_table_iter_next(&iterator, &key, NULL);) {

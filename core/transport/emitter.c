@@ -1,6 +1,7 @@
 /* Reads the arguments of the built-in light shaders. Their Cl is irradiance over pi. */
 #include "transport/emitter.h"
 
+#include "base/strings.h"
 #include "shading/worker.h"
 #include "transport/bsdf.h"
 
@@ -67,7 +68,7 @@ static const PailTexture *map_named(const Source *source, const char *parameter)
 {
     const PailValue *name = pail_shader_instance_value(source->instance, parameter);
     const PailValue *space = pail_shader_instance_value(source->instance, "colorspace");
-    PailTexelConversion conversion = {.color_space = space ? g_intern_string(space->strings[0]) : NULL};
+    PailTexelConversion conversion = {.color_space = space ? pail_intern(space->strings[0]) : NULL};
     return name ? pail_worker_texture(source->worker, name->strings[0], conversion, source->instance->where)
                 : NULL;
 }

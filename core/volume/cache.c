@@ -1,6 +1,7 @@
 #include "volume/cache.h"
 
 #include "base/once_table.h"
+#include "base/strings.h"
 #include "volume/vdb_file.h"
 
 #include <sys/stat.h>
@@ -142,7 +143,7 @@ const PailVoxelGrid *pail_volume_cache_grid(PailVolumeCache *cache, const PailGr
     *is_missing = file->headers && index == file->headers->len;
     if (!file->headers || (*is_missing && request->may_be_missing))
         return NULL;
-    const void *key[] = {file, g_intern_string(request->name)};
+    const void *key[] = {file, pail_intern(request->name)};
     PailOnceEntry *entry = pail_once_table_entry(cache->grids, key, sizeof key);
     PailOnceScope scope;
     if (pail_once_begin(&entry->once, &scope)) {

@@ -1,4 +1,5 @@
 /* The targets that run one reader by itself, with no render after it. */
+#include "base/strings.h"
 #include "light2d/scene.h"
 #include "pointcloud/cloud.h"
 #include "ri/editor.h"
@@ -113,7 +114,7 @@ static void add_edits_seeds(FuzzBench *bench, GPtrArray *seeds)
 {
     g_autofree char *path = g_build_filename(bench->tests, "fuzz", "seeds", "edited.rib", NULL);
     if (!edited.reader)
-        read_scene(&edited, bench, g_intern_string(path));
+        read_scene(&edited, bench, pail_intern(path));
     g_assert_nonnull(edited.frame);
     fuzz_bench_add_files(bench, seeds, "fuzz/seeds/edits/*.rib");
 }
@@ -126,7 +127,7 @@ static bool run_edits(G_GNUC_UNUSED FuzzBench *bench, GBytes *input)
     g_autoptr(PailEditor) editor = pail_editor_new(edited.reader);
     pail_editor_apply(editor, world, "edits.rib", text, NULL, NULL);
     pail_frame_unref(pail_frame_new(world, edited.frame));
-    pail_diagnostics_forget_file(edited.diagnostics, g_intern_static_string("edits.rib"));
+    pail_diagnostics_forget_file(edited.diagnostics, pail_intern_static("edits.rib"));
     return pail_diagnostics_error_count(edited.diagnostics) == errors_before;
 }
 

@@ -77,6 +77,7 @@ typedef struct {
     PailRender *render;
     GMutex lock;
     bool keeps_frame;
+    bool skips_frames; /* the test sets it, to have a scene read but not rendered */
 } PailTestSession;
 
 /* Nothing is read yet. With no files, `settings` has standard input. */

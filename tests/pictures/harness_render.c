@@ -21,6 +21,8 @@ static bool on_frame_begin(void *user, const PailFrameInfo *frame)
 {
     PailTestSession *session = user;
     PailPicture *picture = session->picture;
+    if (session->skips_frames)
+        return false;
     session->keeps_frame = !frame->depth_only;
     if (!session->keeps_frame)
         return true;

@@ -18,6 +18,7 @@ picture_tests = ['conformance', 'inputs', 'hider', 'relight', 'shader_edits']
 picture_tests += ['limits', 'guards', 'overwrite', 'windows']
 render_parts += shared_module('trap_module', 'trap_module.c', name_prefix: '')
 picture_tests += ['meshes', 'object_edits', 'scene']
+picture_tests += ['edit_sequences']
 render_parts += scene_example
 picture_tests += ['camera', 'binding', 'displays']
 render_parts += [ri_example, shared_module('procedural_module', 'procedural_module.c', name_prefix: '', dependencies: libpail)]

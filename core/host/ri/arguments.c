@@ -66,7 +66,7 @@ static const char *const standard_parameters[] = {"float Ka",
 static bool declare(GHashTable *declarations, const char *name, const char *text)
 {
     PailValue declaration = {.name = g_intern_string(name)};
-    if (!pail_declaration_parse(text, &declaration))
+    if (!pail_declaration_parse(text, &declaration, g_intern_string))
         return false;
     g_hash_table_insert(declarations, pail_unconst(declaration.name),
                         g_memdup2(&declaration, sizeof declaration));
@@ -132,6 +132,11 @@ static int gather_arguments(const PailRiContext *context, const char *format, va
     return count;
 }
 
+static const char *discard_name(G_GNUC_UNUSED const char *name)
+{
+    return "";
+}
+
 /* Fills a pair of arguments, and returns 2; or 0 if the parameter is left out. */
 static int gather_parameter(const PailRiContext *context, const char *request, const PailRiList *list,
                             int index, PailRiArgument pair[2])
@@ -139,7 +144,7 @@ static int gather_parameter(const PailRiContext *context, const char *request, c
     const char *token = list->tokens[index] ? list->tokens[index] : "";
     const PailValue *known = g_hash_table_lookup(context->declarations, token);
     PailValue declaration = known ? *known : (PailValue){0};
-    if (!known && !pail_declaration_parse(token, &declaration))
+    if (!known && !pail_declaration_parse(token, &declaration, discard_name))
         return pail_ri_fault(RIE_BADTOKEN, "%s: \"%s\" is not declared, and is left out", request, token);
     const int elements[] = {
         1, list->uniform, list->varying, list->vertex, list->face_varying, list->face_varying};

@@ -1,5 +1,6 @@
 /* The fixture of the geometry tests. */
 #include "stage.h"
+#include "base/strings.h"
 
 #include <string.h>
 
@@ -51,7 +52,7 @@ const PailValue *stage_add(Stage *stage, const char *name, PailClass storage, Pa
                            const float *floats)
 {
     PailValue *value = &stage->primvars[stage->shape.primvars.count++];
-    *value = (PailValue){g_intern_string(name), storage, type, 0, count, floats, NULL};
+    *value = (PailValue){pail_intern(name), storage, type, 0, count, floats, NULL};
     if (name[0] == 'P')
         stage->shape.position = value;
     return value;
@@ -134,7 +135,7 @@ static void read_grid(const Stage *stage, const PailGrid *grid, StagePoint *poin
     for (int which = 0; which < PAIL_GRID_VARIABLE_COUNT; which++)
         grid->source->variable(grid, which, channels[which]);
     float *values = memset(channels[PAIL_GRID_VARIABLE_COUNT], 0, sizeof channels[0]);
-    const PailValue *primvar = pail_values_find(stage->shape.primvars, g_intern_string("value"));
+    const PailValue *primvar = pail_values_find(stage->shape.primvars, pail_intern("value"));
     if (primvar)
         grid->source->primvar(grid, primvar, values);
 

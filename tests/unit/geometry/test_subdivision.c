@@ -1,5 +1,6 @@
 /* Limit surfaces against values that follow from the Catmull-Clark rules. */
 #include "base/hash.h"
+#include "base/strings.h"
 #include "stage.h"
 
 #include <string.h>
@@ -132,7 +133,7 @@ static void test_small_faces_share_a_grid(const void *for_rays)
         stage_add(stage, "s", PAIL_CLASS_UNIFORM, PAIL_TYPE_FLOAT, 6, stage->shape.position->floats);
         stage_add(stage, "way", PAIL_CLASS_VARYING, PAIL_TYPE_VECTOR, 8, stage->shape.position->floats);
         stage->primvars[3] =
-            (PailValue){g_intern_string("name"), PAIL_CLASS_UNIFORM, PAIL_TYPE_STRING, 0, 6, NULL, names};
+            (PailValue){pail_intern("name"), PAIL_CLASS_UNIFORM, PAIL_TYPE_STRING, 0, 6, NULL, names};
         stage->shape.primvars.count += named;
         const PailSubdivisionTag crease = {"crease", (int[]){4, 5, 7, 6, 4}, 5, (float[]){10}, 1};
         dice_with_tags(stage, &crease, 1);

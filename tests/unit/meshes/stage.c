@@ -1,5 +1,6 @@
 /* Dices a primitive for a test, and gathers what all such tests ask about. */
 #include "stage.h"
+#include "base/strings.h"
 
 #include <string.h>
 
@@ -32,7 +33,7 @@ PailValue *stage_add_primvar(Stage *stage, const char *name, PailClass storage, 
                              const float *floats)
 {
     PailValue *primvar = &stage->primvars[stage->shape.primvars.count++];
-    *primvar = (PailValue){g_intern_string(name), storage, type, .count = count, .floats = floats};
+    *primvar = (PailValue){pail_intern(name), storage, type, .count = count, .floats = floats};
     if (strcmp(name, "P") == 0)
         stage->shape.position = primvar;
     return primvar;

@@ -1,4 +1,5 @@
 /* Polygon meshes: their area, their seams, how many points they shade and what values those have. */
+#include "base/strings.h"
 #include "stage.h"
 
 #include <string.h>
@@ -149,7 +150,7 @@ static void test_uniform_values(void)
     int face_count = stage->shape.polygons.face_count;
     for (int i = 0; i < face_count; i++) {
         sheet->values[i] = i;
-        names[i] = g_intern_string((char[]){(char)('a' + i % 20), 0});
+        names[i] = pail_intern((char[]){(char)('a' + i % 20), 0});
     }
     stage_add_primvar(stage, "number", PAIL_CLASS_UNIFORM, PAIL_TYPE_FLOAT, face_count, sheet->values);
     stage_add_primvar(stage, "map", PAIL_CLASS_UNIFORM, PAIL_TYPE_STRING, face_count, NULL)->strings = names;

@@ -1,4 +1,5 @@
 /* Frames that follow from edits. */
+#include "base/strings.h"
 #include "reading.h"
 #include "ri/editor.h"
 
@@ -52,7 +53,7 @@ static Reading *read_for_edits(const char *rib)
 
 static float argument(const PailShaderInstance *instance, const char *name)
 {
-    const PailValue *value = pail_values_find(instance->arguments, g_intern_string(name));
+    const PailValue *value = pail_values_find(instance->arguments, pail_intern(name));
     return value ? value->floats[0] : -1;
 }
 

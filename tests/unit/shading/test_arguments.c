@@ -1,4 +1,5 @@
 /* Arguments are uniforms: they give what literals would, skip what they switch off, and compile nothing. */
+#include "base/strings.h"
 #include "bench.h"
 
 enum { PARAMETERS = 4 };
@@ -12,7 +13,7 @@ typedef struct {
 static void give(PailShaderInstance *instance, Arguments *arguments, int count)
 {
     for (int i = 0; i < count; i++)
-        arguments->values[i] = (PailValue){.name = g_intern_string((char[]){(char)('a' + i), 0}),
+        arguments->values[i] = (PailValue){.name = pail_intern((char[]){(char)('a' + i), 0}),
                                            .type = PAIL_TYPE_FLOAT,
                                            .count = 1,
                                            .floats = &arguments->numbers[i]};
@@ -185,8 +186,8 @@ static void test_spaces_of_points(void)
     bench_assert_at(bench, 0, 0, pail_vec3(1, 0, 4), "a default in shader space");
     bench_assert_at(bench, 3, 0, pail_vec3(0, 1, 0), "a default in camera space");
     static const float given[] = {2, 3, 1};
-    PailValue values[] = {{g_intern_string("a"), .type = PAIL_TYPE_POINT, .count = 1, .floats = given},
-                          {g_intern_string("b"), .type = PAIL_TYPE_POINT, .count = 1, .floats = given}};
+    PailValue values[] = {{pail_intern("a"), .type = PAIL_TYPE_POINT, .count = 1, .floats = given},
+                          {pail_intern("b"), .type = PAIL_TYPE_POINT, .count = 1, .floats = given}};
     surface->arguments = (PailValues){values, 2};
     bench_shade(bench, NULL);
     bench_assert_at(bench, 0, 0, pail_vec3(2, 3, 5), "an argument");

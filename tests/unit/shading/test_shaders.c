@@ -1,4 +1,5 @@
 /* The kinds of shader together: lights, displacement, atmosphere, imagers, messages and relighting. */
+#include "base/strings.h"
 #include "bench.h"
 #include "shading/worker.h"
 
@@ -6,7 +7,7 @@ enum { CI = 0, OI = 3, OUTPUTS = 6, LAST = BENCH_POINTS - 1 };
 
 static PailValue floats(const char *name, PailType type, int count, const float *numbers)
 {
-    return (PailValue){.name = g_intern_string(name),
+    return (PailValue){.name = pail_intern(name),
                        .storage = PAIL_CLASS_VARYING,
                        .type = type,
                        .count = count,
@@ -164,8 +165,8 @@ static void test_primvars_and_outputs(void)
     PailValue primvar = floats("level", PAIL_TYPE_FLOAT, 2, (const float[]){2, 4});
     PailValue arguments[] = {floats("level", PAIL_TYPE_FLOAT, 1, (const float[]){9}),
                              floats("at", PAIL_TYPE_POINT, 1, (const float[]){1, 2, 3})};
-    PailOutput outputs[] = {{.name = g_intern_string("kept"), .type = PAIL_TYPE_COLOR},
-                            {.name = g_intern_string("N"), .type = PAIL_TYPE_NORMAL}};
+    PailOutput outputs[] = {{.name = pail_intern("kept"), .type = PAIL_TYPE_COLOR},
+                            {.name = pail_intern("N"), .type = PAIL_TYPE_NORMAL}};
     PailShaderInstance *surface = bench_instance(
         bench, "surface a(float level = 0; point at = 0; output color kept = 0) { kept = level; Ci = at; }");
     surface->arguments = (PailValues){arguments, 2};

@@ -1,4 +1,5 @@
 /* The preprocessor gives the tokens that C's would, and refuses what has no end. */
+#include "base/strings.h"
 #include "messages.h"
 #include "sl/tokens.h"
 
@@ -11,7 +12,7 @@ static char *preprocess(const char *file, const char *source)
     g_autoptr(PailDiagnostics) diagnostics = pail_diagnostics_new(append_message, text);
     PailCompileOptions options = {.diagnostics = diagnostics,
                                   .defines = (const char *const[]){"FLAG", "SIZE=4", NULL}};
-    g_autoptr(GArray) tokens = pail_sl_preprocess(g_intern_string(file), source, strlen(source), &options);
+    g_autoptr(GArray) tokens = pail_sl_preprocess(pail_intern(file), source, strlen(source), &options);
     if (tokens)
         g_string_truncate(text, 0);
     for (guint i = 0; tokens && i + 1 < tokens->len; i++)
