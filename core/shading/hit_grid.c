@@ -166,7 +166,7 @@ static void add_hit(PailHitGrid *hits, const PailHitShading *shading, int hit, i
 {
     const PailRayBatch *batch = shading->batch;
     const PailRayHit *found = &shading->hits[ray];
-    int stride = hits->grid.stride, caster = ray % shading->span;
+    int stride = hits->grid.stride, caster = ray < shading->span ? ray : ray % shading->span;
     PailHitGeometry geometry = pail_hit_geometry_after(last, batch, ray, found);
     hits->points[hit] = geometry.point;
     pail_vec3_set(hits->incident, stride, hit,

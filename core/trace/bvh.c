@@ -86,7 +86,13 @@ static Bin merge(Bin a, Bin b)
     return (Bin){pail_bound_union(a.bound, b.bound), a.count + b.count};
 }
 
-static Plane best_plane_on(const PailBvhItem *items, int count, PailBound centres, int axis)
+/* A leaf tests `together` items for the price of one, so a split that leaves its vectors full is cheaper. */
+static float cost_of(Bin bin, int together)
+{
+    return pail_bound_half_area(bin.bound) * (float)((bin.count + together - 1) & -together);
+}
+
+static Plane best_plane_on(const PailBvhItem *items, int count, int together, PailBound centres, int axis)
 {
     Plane plane = {axis, pail_vec3_axis(centres.min, axis),
                    BIN_COUNT / pail_vec3_axis(pail_bound_size(centres), axis), 0, INFINITY};
@@ -102,8 +108,7 @@ static Plane best_plane_on(const PailBvhItem *items, int count, PailBound centre
         upper[i] = merge(bins[i], upper[i + 1]);
     Bin lower = bins[0];
     for (int i = 1; i < BIN_COUNT; i++) {
-        float cost = pail_bound_half_area(lower.bound) * lower.count +
-                     pail_bound_half_area(upper[i].bound) * upper[i].count;
+        float cost = cost_of(lower, together) + cost_of(upper[i], together);
         if (lower.count > 0 && upper[i].count > 0 && cost < plane.cost) {
             plane.cost = cost;
             plane.first_upper_bin = i;
@@ -114,12 +119,12 @@ static Plane best_plane_on(const PailBvhItem *items, int count, PailBound centre
 }
 
 /* Where the surface area heuristic is least, of the planes between evenly spaced bins on each axis. */
-static int split_by_area(PailBvhItem *items, int count)
+static int split_by_area(PailBvhItem *items, int count, int together)
 {
     PailBound centres = bound_centres(items, count);
     Plane best = {.cost = INFINITY};
     for (int axis = 0; axis < 3; axis++) {
-        Plane plane = best_plane_on(items, count, centres, axis);
+        Plane plane = best_plane_on(items, count, together, centres, axis);
         if (plane.cost < best.cost)
             best = plane;
     }
@@ -169,8 +174,9 @@ static int divide(const Builder *builder, Group whole, int depth, Group parts[PA
                 largest = part;
         if (!largest)
             break;
-        int lower = (by_area ? split_by_area : pail_bvh_split_at_median)(builder->items + largest->first,
-                                                                         largest->count);
+        PailBvhItem *items = builder->items + largest->first;
+        int lower = by_area ? split_by_area(items, largest->count, builder->leaf_size == 1 ? 1 : PAIL_LANES)
+                            : pail_bvh_split_at_median(items, largest->count);
         pail_assert(lower > 0 && lower < largest->count);
         parts[count] = group_of(builder, largest->first + lower, largest->count - lower);
         *largest = group_of(builder, largest->first, lower);

@@ -103,24 +103,68 @@ PAIL_INLINE void push_in_order(Visit *first, Visit *top, Visit visit)
 
 /* ---- Triangles */
 
-/* Relative to the ray's origin. `blend` leads to the next step. */
+/* A ray's view of the triangles: space is sheared so that the ray runs along the axis on which it is fastest,
+ * which leaves a test in the plane of the other two (Woop, Benthin and Wald, 2013). */
+typedef struct {
+    int axes[3]; /* the fastest is the last */
+    float origin[3];
+    float slopes[2];
+    float blend; /* leads to the next step of the shutter */
+    int step;
+} Shear;
+
+PAIL_INLINE Shear shear_of(const PailBvh *bvh, const PailRay *ray, const PailFloat4 *inverse)
+{
+    static const int axes[3][3] = {{1, 2, 0}, {2, 0, 1}, {0, 1, 2}};
+    const float *origin = (const float *)((const char *)ray + offsetof(PailRay, origin));
+    const float *direction = (const float *)((const char *)ray + offsetof(PailRay, direction));
+    float x = fabsf(direction[0]), y = fabsf(direction[1]), z = fabsf(direction[2]);
+    int fastest = MAX(y > x, 2 * (z > pail_max(x, y)));
+    const int *own = axes[fastest];
+    Shear shear = {{own[0], own[1], fastest},
+                   {origin[own[0]], origin[own[1]], origin[fastest]},
+                   {direction[own[0]] * (*inverse)[fastest], direction[own[1]] * (*inverse)[fastest]},
+                   .blend = 0};
+    if (bvh->step_count > 1)
+        shear.step = pail_step_at_time(bvh->step_count, ray->time, &shear.blend);
+    return shear;
+}
+
+PAIL_INLINE PailWide load_coordinate(const PailTrianglePacket *packet, int corner, int axis, float blend)
+{
+    PailWide now = pail_wide_load(packet[0].corners[corner] + axis * PAIL_LANES);
+    return blend > 0 ? now + (pail_wide_load(packet[1].corners[corner] + axis * PAIL_LANES) - now) * blend
+                     : now;
+}
+
+/* Relative to the ray's origin. */
 PAIL_INLINE PailWide3 load_corner(const PailTrianglePacket *packet, int corner, float blend,
                                   const PailRay *ray)
 {
-    PailWide3 point = pail_wide3_load(packet[0].corners[corner], PAIL_LANES, 0);
-    if (blend > 0) {
-        PailWide3 next = pail_wide3_load(packet[1].corners[corner], PAIL_LANES, 0);
-        point = pail_wide3_add(point, pail_wide3_scale(pail_wide3_sub(next, point), pail_wide(blend)));
-    }
-    return pail_wide3_sub(point, pail_wide3(ray->origin));
+    return (PailWide3){load_coordinate(packet, corner, 0, blend) - ray->origin.x,
+                       load_coordinate(packet, corner, 1, blend) - ray->origin.y,
+                       load_coordinate(packet, corner, 2, blend) - ray->origin.z};
+}
+
+/* In the plane, where the ray is at the origin. */
+typedef struct {
+    PailWide x, y;
+} Projected;
+
+PAIL_INLINE Projected project_corner(const PailTrianglePacket *packet, int corner, float blend,
+                                     const Shear *shear)
+{
+    PailWide x = load_coordinate(packet, corner, shear->axes[0], blend) - shear->origin[0];
+    PailWide y = load_coordinate(packet, corner, shear->axes[1], blend) - shear->origin[1];
+    PailWide z = load_coordinate(packet, corner, shear->axes[2], blend) - shear->origin[2];
+    return (Projected){x - z * shear->slopes[0], y - z * shear->slopes[1]};
 }
 
 /* On which side the ray passes an edge. Swapping the ends negates it exactly, so no ray slips between two
  * triangles. */
-PAIL_INLINE PailWide edge_side(PailWide3 from, PailWide3 to, const PailRay *ray)
+PAIL_INLINE PailWide edge_side(Projected from, Projected to)
 {
-    return pail_wide3_dot(pail_wide3_cross(pail_wide3_sub(to, from), pail_wide3_add(to, from)),
-                          pail_wide3(ray->direction));
+    return from.x * to.y - from.y * to.x;
 }
 
 /* What the hits of one ray must pass. */
@@ -129,18 +173,22 @@ typedef struct {
     int ray;
 } RayTest;
 
-PAIL_INLINE void test_packet(const PailTrianglePacket *packet, float blend, PailRay *ray, RayTest check)
+PAIL_INLINE void test_packet(const PailTrianglePacket *packet, float blend, const Shear *shear, PailRay *ray,
+                             RayTest check)
 {
     const PailWide zero = pail_wide(0);
-    PailWide3 a = load_corner(packet, 0, blend, ray), b = load_corner(packet, 1, blend, ray),
-              c = load_corner(packet, 2, blend, ray);
-    PailWide at_a = edge_side(b, c, ray), at_b = edge_side(c, a, ray), at_c = edge_side(a, b, ray);
+    Projected seen[3] = {project_corner(packet, 0, blend, shear), project_corner(packet, 1, blend, shear),
+                         project_corner(packet, 2, blend, shear)};
+    PailWide at_a = edge_side(seen[1], seen[2]), at_b = edge_side(seen[2], seen[0]),
+             at_c = edge_side(seen[0], seen[1]);
     PailWide total = at_a + at_b + at_c, slack = pail_wide_abs(total) * PAIL_BVH_EDGE_SLACK;
     PailWide least = pail_wide_min(pail_wide_min(at_a, at_b), at_c),
              most = pail_wide_max(pail_wide_max(at_a, at_b), at_c);
     PailMask inside = pail_wide_less_equal(-slack, least) | pail_wide_less_equal(most, slack);
     if (!pail_mask_any(inside))
         return;
+    PailWide3 a = load_corner(packet, 0, blend, ray), b = load_corner(packet, 1, blend, ray),
+              c = load_corner(packet, 2, blend, ray);
     PailWide3 first = pail_wide3_sub(b, a), second = pail_wide3_sub(c, a),
               normal = pail_wide3_cross(first, second);
     PailWide distance = pail_wide3_dot(normal, a) / pail_wide3_dot(normal, pail_wide3(ray->direction));
@@ -169,58 +217,82 @@ PAIL_INLINE void test_packet(const PailTrianglePacket *packet, float blend, Pail
     }
 }
 
-PAIL_INLINE void test_leaf(const PailBvh *bvh, Visit leaf, PailRay *ray, RayTest check,
-                           PailTestCounts *counts)
+PAIL_INLINE void test_leaf(const PailBvh *bvh, Visit leaf, const Shear *shear, PailRay *ray, RayTest check)
 {
-    const PailTrianglePacket *packet = bvh->packets + leaf.child;
-    float blend = 0;
-    if (bvh->step_count > 1)
-        packet += pail_step_at_time(bvh->step_count, ray->time, &blend);
-    counts->primitive_tests += leaf.item_count;
-    for (int done = 0; done < leaf.item_count; done += PAIL_LANES, packet += bvh->step_count)
-        test_packet(packet, blend, ray, check);
+    const PailTrianglePacket *packet = bvh->packets + leaf.child + shear->step;
+    for (int done = 0; done < leaf.item_count; done += PAIL_LANES, packet += bvh->step_count) {
+        /* With a constant, what stands still has no branch for each coordinate. */
+        if (G_LIKELY(shear->blend == 0))
+            test_packet(packet, 0, shear, ray, check);
+        else
+            test_packet(packet, shear->blend, shear, ray, check);
+    }
 }
 
 /* ---- The closest triangle, ray by ray: the nearer child first, and no box beyond what has been found. */
 
+PAIL_INLINE Visit visit_of(const PailBvhNode *node, int lane, const PailWide *entry)
+{
+    return (Visit){node->children[lane], node->item_counts[lane], (*entry)[lane], 0};
+}
+
+/* Returns the nearest of the children in `lanes`, and pushes the others. Most often there is no other. */
+PAIL_INLINE Visit take_nearest(const PailBvhNode *node, unsigned lanes, const PailWide *entry, Visit **top)
+{
+    Visit nearest = visit_of(node, __builtin_ctz(lanes), entry), *first = *top;
+    for (lanes &= lanes - 1; lanes; lanes &= lanes - 1) {
+        int lane = __builtin_ctz(lanes);
+        if ((*entry)[lane] < nearest.distance) {
+            *(*top)++ = nearest;
+            nearest = visit_of(node, lane, entry);
+        } else {
+            push_in_order(first, (*top)++, visit_of(node, lane, entry));
+        }
+    }
+    return nearest;
+}
+
 PAIL_INLINE void find_closest(const PailBvh *bvh, PailRay *ray, RayTest check, PailTestCounts *counts)
 {
     Visit stack[STACK_SIZE];
-    Visit *top = stack;
-    PailFloat4 inverse = inverse_direction(ray);
-    Slabs slabs = slabs_of(octant_of(inverse));
-    *top++ = (Visit){.item_count = bvh->root_item_count};
-    while (top > stack) {
-        Visit visit = *--top;
-        if (visit.distance > ray->far * BOX_SLACK)
-            continue;
+    Visit *top = stack, visit = {.item_count = bvh->root_item_count};
+    const PailFloat4 inverse = inverse_direction(ray);
+    const Slabs slabs = slabs_of(octant_of(inverse));
+    const Shear shear = shear_of(bvh, ray, &inverse);
+    for (;;) {
         if (visit.item_count > 0) {
-            test_leaf(bvh, visit, ray, check, counts);
-            continue;
+            counts->primitive_tests += visit.item_count;
+            test_leaf(bvh, visit, &shear, ray, check);
+        } else {
+            const PailBvhNode *node = &bvh->nodes[visit.child];
+            PailWide entry;
+            counts->box_tests += PAIL_LANES;
+            unsigned lanes = pail_mask_bits(enter_boxes(node, slabs, ray, &inverse, &entry));
+            if (lanes) {
+                visit = take_nearest(node, lanes, &entry, &top);
+                continue;
+            }
         }
-        const PailBvhNode *node = &bvh->nodes[visit.child];
-        PailWide entry;
-        Visit *first = top;
-        counts->box_tests += PAIL_LANES;
-        unsigned lanes = pail_mask_bits(enter_boxes(node, slabs, ray, &inverse, &entry));
-        for (; lanes; lanes &= lanes - 1) {
-            int lane = __builtin_ctz(lanes);
-            push_in_order(first, top++,
-                          (Visit){node->children[lane], node->item_counts[lane], entry[lane], 0});
-        }
+        do {
+            if (top == stack)
+                return;
+            visit = *--top;
+        } while (visit.distance > ray->far * BOX_SLACK);
     }
 }
 
 static void intersect(const PailBvh *bvh, PailRay *rays, int count, const PailHitTest *test,
                       PailTestCounts *counts)
 {
+    PailTestCounts tests = *counts;
     for (int i = 0; i < count; i++) {
-        PailRay ray = rays[i];
-        ray.triangle = NO_TRIANGLE;
-        find_closest(bvh, &ray, (RayTest){test, i}, counts);
-        if (ray.triangle != NO_TRIANGLE)
-            rays[i] = ray;
+        PailRay *ray = &rays[i];
+        const int32_t before = ray->triangle;
+        ray->triangle = NO_TRIANGLE;
+        find_closest(bvh, ray, (RayTest){test, i}, &tests);
+        ray->triangle = ray->triangle == NO_TRIANGLE ? before : ray->triangle;
     }
+    *counts = tests;
 }
 
 /* ---- Bundles: rays whose directions have the same signs share one walk, and with it the cost of each
@@ -274,7 +346,9 @@ PAIL_INLINE uint32_t occlude_in_leaf(const Walk *walk, const Bundle *bundle, Vis
     for (uint32_t members = leaf.members; members; members &= members - 1) {
         PailRay *ray = bundle->rays[__builtin_ctz(members)];
         ray->triangle = NO_TRIANGLE;
-        test_leaf(walk->bvh, leaf, ray, (RayTest){walk->test, (int)(ray - walk->rays)}, walk->counts);
+        const Shear shear = shear_of(walk->bvh, ray, &bundle->inverses[__builtin_ctz(members)]);
+        walk->counts->primitive_tests += leaf.item_count;
+        test_leaf(walk->bvh, leaf, &shear, ray, (RayTest){walk->test, (int)(ray - walk->rays)});
         if (ray->triangle != NO_TRIANGLE) {
             ray->far = PAIL_RAY_BLOCKED;
             blocked |= members & -members;

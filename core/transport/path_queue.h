@@ -78,14 +78,23 @@ static inline PailRayBatch pail_ray_queue_batch(const PailRayQueue *queue)
 /* Appends the lanes of `mask`. `items` is a struct of `width` vectors. */
 PAIL_INLINE void pail_ray_queue_push(PailRayQueue *queue, int width, const void *items, PailMask mask)
 {
-    PailWideInt lanes = {0};
-    int count = 0, stride = queue->stride;
-    for (unsigned bits = pail_mask_bits(mask); bits; bits &= bits - 1)
-        lanes[count++] = __builtin_ctz(bits);
+    const unsigned bits = pail_mask_bits(mask);
+    const int count = __builtin_popcount(bits), stride = queue->stride;
     pail_assert(queue->count + PAIL_LANES <= stride);
+    const float *from = items;
     float *to = queue->channels + queue->count;
-    for (int i = 0; i < width && count > 0; i++, to += stride)
-        pail_wide_store(to, pail_wide_permute(pail_wide_load((const float *)items + i * PAIL_LANES), lanes));
+    if (count == PAIL_LANES) {
+        for (int i = 0; i < width; i++, to += stride)
+            pail_wide_store(to, pail_wide_load(from + i * PAIL_LANES));
+    } else if (count > 0) {
+        /* In one word, since a vector that is written by lanes stalls when it is read. */
+        uint32_t packed = 0;
+        for (unsigned left = bits, shift = 0; left; left &= left - 1, shift += 4)
+            packed |= (uint32_t)__builtin_ctz(left) << shift;
+        PailWideInt lanes = pail_wide_int((int32_t)packed) >> 4 * PAIL_LANE_NUMBERS & 7;
+        for (int i = 0; i < width; i++, to += stride)
+            pail_wide_store(to, pail_wide_permute(pail_wide_load(from + i * PAIL_LANES), lanes));
+    }
     queue->count += count;
 }
 

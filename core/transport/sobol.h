@@ -13,11 +13,21 @@ typedef struct {
 
 PAIL_INLINE PailWideBits pail_wide_reverse_bits(PailWideBits x)
 {
+#ifdef __AVX2__
+    const __m256i nibbles =
+        _mm256_set_epi64x(0x0f070b030d050901, 0x0e060a020c040800, 0x0f070b030d050901, 0x0e060a020c040800);
+    const __m256i bytes =
+        _mm256_set_epi64x(0x0c0d0e0f08090a0b, 0x0405060700010203, 0x0c0d0e0f08090a0b, 0x0405060700010203);
+    x = (PailWideBits)_mm256_shuffle_epi8((__m256i)x, bytes);
+    return (PailWideBits)_mm256_shuffle_epi8(nibbles, (__m256i)(x & 0x0f0f0f0fU)) << 4 |
+           (PailWideBits)_mm256_shuffle_epi8(nibbles, (__m256i)(x >> 4 & 0x0f0f0f0fU));
+#else
     x = (x >> 1 & 0x55555555U) | (x & 0x55555555U) << 1;
     x = (x >> 2 & 0x33333333U) | (x & 0x33333333U) << 2;
     x = (x >> 4 & 0x0f0f0f0fU) | (x & 0x0f0f0f0fU) << 4;
     x = (x >> 8 & 0x00ff00ffU) | (x & 0x00ff00ffU) << 8;
     return x >> 16 | x << 16;
+#endif
 }
 
 /* Flips each bit by a hash of the bits below it, which is Owen's scrambling of the reversed number. The
