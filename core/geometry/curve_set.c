@@ -82,41 +82,103 @@ static void index_curves(PailCurveSet *set)
 }
 
 /* `to_camera` is the pose's matrix, or NULL to stay in object space. */
-static void place_segments(const PailCurveSet *set, const PailValue *width, const PailPose *pose,
-                           const PailMatrix *to_camera, PailCurveSegment *segments)
+PAIL_INLINE PailCurveSegment place_segment(const PailCurveSet *set, int index, const PailPose *pose,
+                                           const PailMatrix *to_camera, float to_radius)
 {
-    float to_radius = to_camera ? pail_pose_scale(pose) / 2 : 0.5f;
-    for (int i = 0; i < set->segment_count; i++) {
-        Support support = find_support(set, i, PAIL_CLASS_VERTEX);
-        PailFloat4 vertices[4] = {0};
-        for (int vertex = 0; vertex < support.count; vertex++) {
-            PailFloat4 point;
-            pail_pose_control_point(pose, support.elements[vertex], (float *)&point);
-            vertices[vertex] = point[3] == 1 ? point : point / point[3];
-        }
-        /* Some bases take tangents for vertices, so only the Bezier points can be transformed. */
-        PailCurveSegment segment = convert(set, vertices, support.count);
-        for (int control = 0; to_camera && control < 4; control++)
-            segment.controls[control] =
-                pail_box_point(pail_matrix_point(to_camera, pail_box_vector(segment.controls[control])));
-        float widths[4];
-        pail_curve_set_controls(set, i, width, 0, widths);
-        for (int control = 0; control < 4; control++)
-            segment.controls[control][PAIL_CURVE_RADIUS] = widths[control] * to_radius;
-        segments[i] = segment;
+    Support support = find_support(set, index, PAIL_CLASS_VERTEX);
+    PailFloat4 vertices[4] = {0};
+    for (int vertex = 0; vertex < support.count; vertex++) {
+        PailFloat4 point;
+        pail_pose_control_point(pose, support.elements[vertex], (float *)&point);
+        vertices[vertex] = point[3] == 1 ? point : point / point[3];
     }
+    /* Some bases take tangents for vertices, so only the Bezier points can be transformed. */
+    PailCurveSegment segment = convert(set, vertices, support.count);
+    for (int control = 0; to_camera && control < 4; control++)
+        segment.controls[control] =
+            pail_box_point(pail_matrix_point(to_camera, pail_box_vector(segment.controls[control])));
+    float widths[4];
+    pail_curve_set_controls(set, index, set->width, 0, widths);
+    for (int control = 0; control < 4; control++)
+        segment.controls[control][PAIL_CURVE_RADIUS] = widths[control] * to_radius;
+    return segment;
 }
 
-/* What the instances of a shape share: a set with no primitive. */
-typedef struct {
+/* What the instances of a shape share: a set with no primitive and no segments. */
+typedef struct PailCurvesShape {
     PailCurveSet set;
+    PailPose pose; /* which only names the shape */
     PailClusterTree tree;
+    PailOnce tabulated;
+    PailCurveSegment *segments;
 } CurvesShape;
+
+PailCurveSegment pail_curve_set_convert(const PailCurveSet *set, int segment)
+{
+    return place_segment(set, segment, &set->shape->pose, NULL, 0.5f);
+}
+
+enum { SEGMENTS_PER_TASK = 1 << 13 };
+
+static int task_count(const PailCurveSet *set)
+{
+    return (set->segment_count + SEGMENTS_PER_TASK - 1) / SEGMENTS_PER_TASK;
+}
+
+typedef struct {
+    const PailCurveSet *set;
+    PailBox *boxes; /* one for each task */
+} Bounding;
+
+static void bound_segments(void *user, int task, G_GNUC_UNUSED int thread)
+{
+    const Bounding *bounding = user;
+    PailBox box = PAIL_BOX_EMPTY;
+    int first = task * SEGMENTS_PER_TASK,
+        count = MIN(bounding->set->segment_count - first, SEGMENTS_PER_TASK);
+    for (int i = first; i < first + count; i++) {
+        PailCurveSegment segment = pail_curve_set_convert(bounding->set, i);
+        box = pail_box_add_segment(box, &segment);
+    }
+    bounding->boxes[task] = box;
+}
+
+static PailBox bound_shape(const PailCurveSet *set)
+{
+    g_autofree PailBox *boxes = g_new(PailBox, task_count(set));
+    pail_pool_for(task_count(set), bound_segments, &(Bounding){set, boxes});
+    PailBox box = PAIL_BOX_EMPTY;
+    for (int task = 0; task < task_count(set); task++)
+        box = pail_box_union(box, boxes[task]);
+    return box;
+}
+
+static void tabulate_segments(void *user, int task, G_GNUC_UNUSED int thread)
+{
+    CurvesShape *shape = user;
+    int first = task * SEGMENTS_PER_TASK, count = MIN(shape->set.segment_count - first, SEGMENTS_PER_TASK);
+    for (int i = first; i < first + count; i++)
+        shape->segments[i] = pail_curve_set_convert(&shape->set, i);
+}
+
+void pail_curve_set_tabulate(PailCurveSet *set)
+{
+    if (!set->is_rigid)
+        return;
+    CurvesShape *shape = set->shape;
+    PailOnceScope scope;
+    if (pail_once_begin(&shape->tabulated, &scope)) {
+        shape->segments = pail_new_large(PailCurveSegment, set->segment_count);
+        pail_pool_for(task_count(set), tabulate_segments, shape);
+        pail_cached_shape_add_bytes(shape->tree.entry, sizeof(PailCurveSegment) * set->segment_count);
+        pail_once_end(&scope, true);
+    }
+    set->segments = shape->segments;
+}
 
 static PailBox segment_box(const void *owner, const void *index)
 {
-    return pail_box_add_segment(PAIL_BOX_EMPTY,
-                                &((const PailCurveSet *)owner)->segments[*(const int *)index]);
+    return pail_box_add_segment(PAIL_BOX_EMPTY, &((const CurvesShape *)owner)->segments[*(const int *)index]);
 }
 
 static void *prepare_shape(PailCachedShape *entry, const PailPreparation *preparation)
@@ -124,25 +186,22 @@ static void *prepare_shape(PailCachedShape *entry, const PailPreparation *prepar
     static const PailMatrix power_to_bezier = {
         {{0, 0, 0, 1}, {0, 0, 1 / 3.0f, 1}, {0, 1 / 3.0f, 2 / 3.0f, 1}, {1, 1, 1, 1}}};
     const PailShape *request = preparation->primitive->poses->shape;
-    CurvesShape *shape = g_new(CurvesShape, 1);
+    CurvesShape *shape = g_new0(CurvesShape, 1);
+    shape->pose.shape = request;
     PailCurveSet *set = &shape->set;
     *set = (PailCurveSet){
+        .shape = shape,
         .tree = &shape->tree,
+        .width = pail_shape_width(request),
         .request = &request->curves,
         .normals = pail_shape_primvar(request, "N", 3),
         .to_bezier = pail_matrix_multiply(&power_to_bezier, &request->curves.basis.matrix),
     };
     index_curves(set);
-    set->segments = pail_new_large(PailCurveSegment, set->segment_count);
-    place_segments(set, pail_shape_width(request), &(PailPose){.shape = request}, NULL, set->segments);
-
-    PailBox box = PAIL_BOX_EMPTY;
-    for (int i = 0; i < set->segment_count; i++)
-        box = pail_box_add_segment(box, &set->segments[i]);
-    shape->tree = (PailClusterTree){.entry = entry, .box = segment_box, .owner = set};
-    pail_cluster_tree_init(&shape->tree, set->segment_count, box);
+    shape->tree = (PailClusterTree){.entry = entry, .box = segment_box, .owner = shape};
+    pail_cluster_tree_init(&shape->tree, set->segment_count, bound_shape(set));
     pail_cached_shape_add_bytes(entry, sizeof *shape + sizeof(PailCurve) * request->curves.curve_count +
-                                           (sizeof(PailCurveSegment) + sizeof(int)) * set->segment_count);
+                                           sizeof(int) * set->segment_count);
     return shape;
 }
 
@@ -152,7 +211,7 @@ static void free_shape(void *data)
     pail_cluster_tree_clear(&shape->tree);
     g_free(shape->set.curves);
     g_free(shape->set.owners);
-    g_free(shape->set.segments);
+    g_free(shape->segments);
     g_free(shape);
 }
 
@@ -171,9 +230,12 @@ size_t pail_curve_set_init(PailCurveSet *set, PailShapeCache *shapes, const Pail
         return 0;
     size_t count = set->segment_count;
     set->segments = pail_new_large(PailCurveSegment, count * primitive->pose_count);
-    for (int pose = 0; pose < primitive->pose_count; pose++)
-        place_segments(set, pail_shape_width(request), &primitive->poses[pose],
-                       &primitive->poses[pose].object_to_camera, set->segments + pose * count);
+    PailCurveSegment *segment = set->segments;
+    for (const PailPose *pose = primitive->poses; pose < primitive->poses + primitive->pose_count; pose++) {
+        float to_radius = pail_pose_scale(pose) / 2;
+        for (int i = 0; i < set->segment_count; i++)
+            *segment++ = place_segment(set, i, pose, &pose->object_to_camera, to_radius);
+    }
     return sizeof(PailCurveSegment) * count * primitive->pose_count;
 }
 

@@ -296,5 +296,7 @@ PailBound pail_curves_bound(PailShapeCache *shapes, const PailPrimitive *primiti
 PailPiece *pail_curves_piece_new(const PailDicer *dicer, const PailPrimitive *primitive,
                                  G_GNUC_UNUSED PailArena *scratch)
 {
-    return root_new(dicer->settings.shapes, primitive);
+    PailPiece *root = root_new(dicer->settings.shapes, primitive);
+    pail_curve_set_tabulate(pail_cluster_own_instance(root));
+    return root;
 }

@@ -146,12 +146,13 @@ static float find_bend(const PailCurveSegment *segment)
 }
 
 /* 0 for a segment that is not finite. */
-static int count_chords(PailStrands *strands, const PailDicer *dicer, PailRate rate, int index)
+static int count_chords(PailStrands *strands, const PailDicer *dicer, PailRate rate, int index,
+                        const PailCurveSegment *at_open)
 {
     const PailCurveSet *set = &strands->set;
     float bend = 0, length = 0, scale = 0;
     for (int pose = 0; pose < set->primitive->pose_count; pose++) {
-        PailCurveSegment segment = pail_curve_set_segment(set, index, pose);
+        PailCurveSegment segment = pose == 0 ? *at_open : pail_curve_set_segment(set, index, pose);
         const PailFloat4 *controls = segment.controls;
         if (!(is_usable(controls[0]) && is_usable(controls[1]) && is_usable(controls[2]) &&
               is_usable(controls[3])))
@@ -169,12 +170,12 @@ static int count_chords(PailStrands *strands, const PailDicer *dicer, PailRate r
 }
 
 /* In some bases a segment need not start where the one before it ends. */
-static bool continues(const PailCurveSet *set, int index)
+static bool continues(const PailCurveSet *set, int index, const PailCurveSegment *before,
+                      const PailCurveSegment *own)
 {
     if (index == 0 || set->owners[index - 1] != set->owners[index])
         return false;
-    const PailFloat4 *before = set->segments[index - 1].controls, *own = set->segments[index].controls;
-    PailFloat4 gap = own[0] - before[3], size = own[3] - before[0];
+    PailFloat4 gap = own->controls[0] - before->controls[3], size = own->controls[3] - before->controls[0];
     return pail_float4_dot3(gap, gap) <= 1e-4f * pail_float4_dot3(size, size);
 }
 
@@ -183,14 +184,17 @@ static void find_spans(PailStrands *strands, const PailDicer *dicer)
     const PailCurveSet *set = &strands->set;
     PailRate rate = pail_dicer_rate(dicer, set->primitive);
     GArray *spans = g_array_sized_new(FALSE, FALSE, sizeof(PailChordSpan), 2 * set->segment_count);
+    PailCurveSegment before = {0};
     for (int segment = 0, last_count = 0; segment < set->segment_count; segment++) {
-        int count = count_chords(strands, dicer, rate, segment);
-        guint first = spans->len - (last_count > 0 && count > 0 && continues(set, segment));
+        const PailCurveSegment own = pail_curve_set_segment(set, segment, 0);
+        int count = count_chords(strands, dicer, rate, segment, &own);
+        guint first = spans->len - (last_count > 0 && count > 0 && continues(set, segment, &before, &own));
         g_array_set_size(spans, first + count + (count > 0));
         for (int i = 0; i <= count && count > 0; i++)
             g_array_index(spans, PailChordSpan, first + i) =
                 (PailChordSpan){segment, i, i < count ? count : 0};
         last_count = count;
+        before = own;
     }
     strands->mesh.vertex_count = (int)spans->len;
     strands->spans = (PailChordSpan *)(void *)g_array_free(spans, FALSE);
