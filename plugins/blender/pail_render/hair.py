@@ -21,7 +21,7 @@ class Strands:
 def from_curves(curves: Any, poses: Sequence[np.ndarray]) -> Strands:
     poses = poses or [arrays.positions(curves)]
     radius = curves.attributes.get("radius")
-    radii = arrays.read(radius.data, "value") if radius else np.full(len(poses[0]), DEFAULT_RADIUS)
+    radii = arrays.read(radius.data, "value") if radius else np.full(len(poses[0]), DEFAULT_RADIUS, np.float32)
     counts = arrays.read(curves.curves, "points_length", np.int32)
     return Strands(counts, poses, np.repeat(radii, counts) if radius and radius.domain == "CURVE" else radii)
 
@@ -90,17 +90,17 @@ def write(out: rib.Writer, strands: Strands, needs: Needs, geometry: Any, uvs: C
     drawn = strands.counts >= 2
     if not drawn.any():
         return
-    # Doubling its ends takes a Catmull-Rom curve through all of its points.
-    ends = np.cumsum(strands.counts)
-    repeats = np.repeat(drawn, strands.counts).astype(np.int64)
-    variables = {"width": 2 * strands.radii[repeats > 0]}
+    points = np.arange(len(strands.radii), dtype=np.int32)[np.repeat(drawn, strands.counts)]
+    variables = {"width": rib.Rows(2 * strands.radii, points)}
     for name, variable in primvars.gather(needs, find).items():
-        storage, chosen = ("uniform", drawn) if variable.domain == "CURVE" else ("varying", repeats > 0)
-        variables[f"{storage} {name}"] = variable.values[chosen]
-    repeats[(ends - strands.counts)[drawn]] += 1
-    repeats[ends[drawn] - 1] += 1
+        storage, chosen = ("uniform", np.flatnonzero(drawn)) if variable.domain == "CURVE" else ("varying", points)
+        variables[f"{storage} {name}"] = rib.Rows(variable.values, chosen)
+    # Doubling its ends takes a Catmull-Rom curve through all of its points.
+    ends = np.cumsum(strands.counts[drawn])
+    doubled = np.concatenate([ends - strands.counts[drawn], ends - 1])
+    vertices = np.insert(points, doubled, points[doubled])
     out.request("Basis", "catmull-rom", 1, "catmull-rom", 1)
     with out.motion(len(strands.poses)):
         for pose in strands.poses:
             out.request("Curves", "cubic", strands.counts[drawn] + 2, "nonperiodic",
-                        parameters={"P": np.repeat(pose, repeats, axis=0), **variables})
+                        parameters={"P": rib.Rows(pose, vertices), **variables})

@@ -57,13 +57,14 @@ def random_numbers(keys: np.ndarray) -> np.ndarray:
     return np.random.default_rng(0).random(keys.max(initial=0) + 1, np.float32)[keys]
 
 
-def generated(geometry: Any, points: np.ndarray) -> np.ndarray:
-    """From 0 to 1 across the texture space, which for hair curves is their bound."""
+def generated(geometry: Any, points: np.ndarray, chosen: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """From 0 to 1 across the texture space, which for hair curves is the bound of all the `points`."""
     if hasattr(geometry, "texspace_size"):
         middle, half = np.array(geometry.texspace_location), np.array(geometry.texspace_size)
     else:
         middle, half = (points.max(0) + points.min(0)) / 2, np.ptp(points, axis=0) / 2
-    return 0.5 + np.divide(points - middle, 2 * half, out=np.zeros(points.shape), where=half != 0)
+    offsets = points[chosen] - middle
+    return 0.5 + np.divide(offsets, 2 * half, out=np.zeros(offsets.shape), where=half != 0)
 
 
 def edges(mesh: Any) -> np.ndarray:
@@ -160,7 +161,7 @@ def of_strands(strands: Any, geometry: Any, primvar: Primvar) -> Variable | None
         "strand": lambda: Variable("CURVE", np.ones(len(counts))),
         "thickness": lambda: Variable("POINT", 2 * strands.radii),
         "random": lambda: Variable("CURVE", lookup3(np.arange(len(counts), dtype=np.int64), 0) / 0xffffffff),
-        "generated": lambda: Variable("CURVE", generated(geometry, points)[np.minimum(starts, len(points) - 1)])}
+        "generated": lambda: Variable("CURVE", generated(geometry, points, np.minimum(starts, len(points) - 1)))}
     return makers[primvar.meaning]() if primvar.meaning in makers else None
 
 

@@ -3,19 +3,36 @@ import io
 import re
 import struct
 from contextlib import contextmanager
-from typing import Any, BinaryIO, Callable, Iterator, Mapping, Sequence
+from typing import Any, BinaryIO, Callable, Iterator, Mapping, NamedTuple, Sequence
 
 import numpy as np
 
 Parameters = Mapping[str, Any]
 
 FLOAT_ARRAY = 0o313  # with a length of four bytes
+ROWS_AT_ONCE = 1 << 14
 
 
 def quote(text: str) -> bytes:
     """`text` as one RIB string, whatever it holds."""
     raw = text.encode("utf-8", "surrogateescape")
     return b'"' + re.sub(rb'[\x00-\x1f"\\]', lambda found: b"\\%03o" % ord(found[0]), raw) + b'"'
+
+
+class Rows(NamedTuple):
+    """Stands for `values[indices]` in a binary request, and is never held whole."""
+
+    values: np.ndarray
+    indices: np.ndarray
+
+
+def array_pieces(array: np.ndarray | Rows) -> Iterator[bytes]:
+    values, indices = array if isinstance(array, Rows) else (array, None)
+    count = len(values if indices is None else indices)
+    yield struct.pack(">BI", FLOAT_ARRAY, count * values[:1].size)
+    for start in range(0, count, ROWS_AT_ONCE):
+        part = slice(start, start + ROWS_AT_ONCE)
+        yield values[part if indices is None else indices[part]].astype(">f4").tobytes()
 
 
 def encode(value: Any, binary: bool) -> bytes:
@@ -28,7 +45,7 @@ def encode(value: Any, binary: bool) -> bytes:
     if isinstance(value, np.ndarray) and not binary:
         return encode(value.ravel().tolist(), binary)
     if isinstance(value, np.ndarray):
-        return struct.pack(">BI", FLOAT_ARRAY, value.size) + value.astype(">f4").tobytes()
+        return b"".join(array_pieces(value))
     return b"[" + b" ".join(encode(item, binary) for item in value) + b"]"
 
 
@@ -37,12 +54,20 @@ def matrix(blender_matrix: Any) -> np.ndarray:
     return np.array(blender_matrix, dtype=np.float32).T
 
 
+def request_pieces(name: str, arguments: Sequence[Any], parameters: Parameters, binary: bool) -> Iterator[bytes]:
+    """One line. A large array comes in several pieces, so that no copy of it is held."""
+    words = list(arguments)
+    for key, value in parameters.items():
+        words += [key, [value] if isinstance(value, (str, int, float)) else value]
+    yield name.encode()
+    for word in words:
+        yield b" "
+        yield from array_pieces(word) if binary and isinstance(word, (np.ndarray, Rows)) else [encode(word, binary)]
+    yield b"\n"
+
+
 def request(name: str, *arguments: Any, parameters: Parameters | None = None, binary: bool = False) -> bytes:
-    """One line."""
-    words = [name.encode(), *(encode(argument, binary) for argument in arguments)]
-    for key, value in (parameters or {}).items():
-        words += [quote(key), encode([value] if isinstance(value, (str, int, float)) else value, binary)]
-    return b" ".join(words) + b"\n"
+    return b"".join(request_pieces(name, arguments, parameters or {}, binary))
 
 
 class Writer:
@@ -51,7 +76,7 @@ class Writer:
         self.binary = binary
 
     def request(self, name: str, *arguments: Any, parameters: Parameters | None = None) -> None:
-        self.file.write(request(name, *arguments, parameters=parameters, binary=self.binary))
+        self.file.writelines(request_pieces(name, arguments, parameters or {}, self.binary))
 
     @contextmanager
     def block(self, kind: str, *arguments: Any) -> Iterator[None]:

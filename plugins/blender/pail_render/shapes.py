@@ -132,7 +132,7 @@ class Shapes:
                 mesh = meshes.Mesh(arrays, self.point_poses(instance, len(arrays.vertices)), steps)
                 for slot, corners in mesh.parts(slot_count):
                     yield slot, lambda out, needs: mesh.write(out, corners, needs)
-        elif geometry.points:
+        elif len(geometry.points):
             if "material_index" in geometry.attributes and slot_count > 1:
                 self.warn(f'Object "{instance.object.name}": all its curves have the first material')
             if steps:
