@@ -13,7 +13,8 @@ struct PailFanVector {
     PailWide3 origin, axis, tangent, bitangent;
     PailWide3 face_normal, smooth_normal; /* unit, and on one side */
     PailWide offset, near, far;
-    PailWide versine; /* 1 - cos of the cone's half angle */
+    PailWide nearness; /* one over the distance to the target, if there is one */
+    PailWide versine;  /* 1 - cos of the cone's half angle */
     PailWide shifts[3];
 };
 
@@ -100,9 +101,11 @@ PAIL_INLINE PailMask open_vector(PailFanVector *vector, const PailRayQuery *quer
     vector->far = query->max_distance
                       ? pail_wide_clamp(pail_wide_load(query->max_distance + first), zero, farthest)
                       : farthest;
-    if (!query->axis)
-        vector->far = pail_wide_min(vector->far, pail_wide3_dot(axis, vector->axis) * 0.9999f - vector->near -
-                                                     2 * vector->offset);
+    if (!query->axis) {
+        PailWide distance = pail_wide3_dot(axis, vector->axis);
+        vector->far = pail_wide_min(vector->far, distance * 0.9999f - vector->near - 2 * vector->offset);
+        vector->nearness = 1 / distance;
+    }
 
     PailWide widest = pail_wide(query->cosine_weighted ? PAIL_PI / 2 : PAIL_PI);
     PailWide half_sine =
@@ -169,6 +172,17 @@ PAIL_INLINE PailWide3 raise_to_cap(const PailFanVector *vector, PailWide3 disk, 
     return pail_wide3_add(aside, pail_wide3_scale(vector->axis, height));
 }
 
+/* A ray that starts off its surface must still end at its target. Moved as a whole, it would end behind the
+ * ceiling that holds its lamp. Returns its new length as a share of the old. */
+PAIL_INLINE PailWide keep_target(const PailFanVector *vector, PailWide offset, PailWide3 *direction)
+{
+    PailWide3 way =
+        pail_wide3_sub(*direction, pail_wide3_scale(vector->face_normal, offset * vector->nearness));
+    PailWide length = pail_wide_sqrt(length_squared(way));
+    *direction = pail_wide3_scale(way, 1 / length);
+    return length;
+}
+
 static void aim(const PailFan *fan, int sample, const PailRayBatch *rays, int32_t *below_face)
 {
     const PailWide zero = pail_wide(0);
@@ -184,9 +198,11 @@ static void aim(const PailFan *fan, int sample, const PailRayBatch *rays, int32_
         PailWide offset = pail_wide_select(pail_wide_less(rise, zero), -vector->offset, vector->offset);
         pail_wide3_store(rays->origin, rays->stride, first,
                          pail_wide3_add(vector->origin, pail_wide3_scale(vector->face_normal, offset)));
-        pail_wide3_store(rays->direction, rays->stride, first, direction);
+        PailWide3 aimed = direction;
+        PailWide stretch = fan->query->axis ? pail_wide(1) : keep_target(vector, offset, &aimed);
+        pail_wide3_store(rays->direction, rays->stride, first, aimed);
         pail_wide_store(rays->near + first, vector->near);
-        pail_wide_store(rays->far + first, vector->far);
+        pail_wide_store(rays->far + first, vector->far * stretch);
         if (fan->round_count > 0)
             pail_wide_store(rays->time + first,
                             (fraction(vector->shifts[2] + moment) + (float)fan->slice.index) /

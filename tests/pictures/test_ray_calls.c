@@ -15,6 +15,15 @@ static void test_coloured_shadows(void)
     stage_expect("Ci = trace(P, back);", BEFORE_WALL FILTERS, 0.75, 0.625, 0.5, 1e-5);
 }
 
+/* Rays start well off a curved surface, and skim the ceiling on their way to a lamp that lies in it. */
+static void test_target_in_a_ceiling(void)
+{
+    g_autoptr(PailPicture) picture = stage_render(
+        "ScreenWindow 0 1 -0.5 0.5", "Ci = transmission(P, point(30, 0, 0.5));",
+        UNSEEN SHEET(0.5) "Attribute \"visibility\" \"camera\" 1 Translate 0 0 21 Sphere 20 -20 20 360");
+    stage_assert_mean(picture, 1, 1, 1, 1e-6);
+}
+
 static void test_whose_opacity(void)
 {
 #define VEIL "if (isshadowray() != 0) Oi = 0.25; else " SHADOW
@@ -246,6 +255,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/coloured-shadows", test_coloured_shadows);
+    g_test_add_func("/target-in-a-ceiling", test_target_in_a_ceiling);
     g_test_add_func("/whose-opacity", test_whose_opacity);
     g_test_add_func("/visibility", test_visibility);
     g_test_add_func("/any-light-takes-shadows", test_any_light_takes_shadows);
