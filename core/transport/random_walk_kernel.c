@@ -20,6 +20,9 @@ enum { ANISOTROPIC_STEPS = 12, EXACT_STEPS = 256, MOST_STEPS = 1024 };
 /* Walks that have less of their light left play Russian roulette. */
 #define ROULETTE_LIGHT 0.25f
 
+/* Beyond an exit. An even count, so that it does not end within a part that is inside out. */
+enum { MOST_PROBED_FACES = 16 };
+
 enum { WIDTH = PAIL_QUEUE_WIDTH(PailWalkers) };
 
 typedef struct {
@@ -244,18 +247,46 @@ static void take_step(Walking *walking)
 
 /* ---- Faces within the object */
 
-/* Whether a probe that has left through one face finds itself in another part that has the same surface. */
-static bool is_within_part(const PailRandomWalk *walk, const PailRayBatch *probes, int ray,
-                           const PailRayHit *hit)
+/* 1 where a probe leaves a part that has the walk's surface, going by its normal; -1 where it enters one. */
+static int crossing_of(const PailRandomWalk *walk, const PailRayBatch *probes, int ray, const PailRayHit *hit)
 {
-    if (!hit->instance || !pail_primitives_share_surface(hit->instance->primitive, walk->primitive))
-        return false;
+    if (!pail_primitives_share_surface(hit->instance->primitive, walk->primitive))
+        return 0;
     float cosine = pail_vec3_dot(pail_hit_geometry(probes, ray, hit).moved_normal, walk->exit.normal);
-    return walk->enters_back ? cosine < 0 : cosine > 0;
+    return (walk->enters_back ? cosine < 0 : cosine > 0) ? 1 : -1;
+}
+
+/* Each probe's count of the parts that it starts within. It is followed only if its first face is one that it
+ * leaves by. A closed part whose normals point the other way begins so too, but then counts for nothing. */
+static int *count_parts_around(const Walking *walking, const int32_t *members, PailRayBatch probes, int count)
+{
+    PailArena *scratch = walking->service->scratch;
+    int *parts = pail_arena_array0(scratch, int, probes.stride);
+    probes.near = pail_arena_copy(scratch, probes.near, sizeof(float) * probes.stride);
+    trace(walking, walking->walks, members, &probes, count);
+    for (int faces = 0; faces < MOST_PROBED_FACES; faces++) {
+        int going = 0;
+        for (int ray = 0; ray < count; ray++) {
+            const PailRayHit *hit = &walking->hits[ray];
+            if (hit->instance) {
+                parts[ray] += crossing_of(&walking->walks[members[ray]], &probes, ray, hit);
+                pail_ray_batch_pass(&probes, ray, hit->distance);
+            }
+            walking->active[ray] = -(hit->instance && (faces > 0 || parts[ray] > 0));
+            going -= walking->active[ray];
+        }
+        if (going == 0)
+            break;
+        pail_tracer_intersect(walking->service->tracer, &probes, walking->active,
+                              (PailRayFilter){PAIL_MEET_OBJECT, .owners = walking->owners}, walking->hits);
+        walking->service->counts->count += going;
+    }
+    return parts;
 }
 
 /* Where parts overlap or nest, the medium fills them all. So the walkers that have stopped at a buried face
- * go on from just beyond it. Asking at each face, and not counting those crossed, forgives open parts. */
+ * go on from just beyond it. Asking at each face, and not counting those that the walk has crossed, forgives
+ * open parts. */
 static void pass_buried_faces(Walking *walking)
 {
     PailRayQueue *stopped = &walking->stopped;
@@ -269,13 +300,13 @@ static void pass_buried_faces(Walking *walking)
         pail_vec3_set(probes.direction, probes.stride, ray, exit->normal);
         probes.far[ray] = PAIL_RAY_FARTHEST;
     }
-    trace(walking, walking->walks, members, &probes, stopped->count);
+    const int *parts = count_parts_around(walking, members, probes, stopped->count);
     pail_ray_queue_reset(walking->moving, stopped->count);
     for (int first = 0; first < stopped->count; first += PAIL_LANES) {
         PailMask buried = {0};
         for (int ray = first; ray < MIN(first + PAIL_LANES, stopped->count); ray++) {
             PailRandomWalk *walk = &walking->walks[members[ray]];
-            if (is_within_part(walk, &probes, ray, &walking->hits[ray])) {
+            if (parts[ray] > 0) {
                 buried[ray - first] = -1;
                 walk->hit.instance = NULL;
             }

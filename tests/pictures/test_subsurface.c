@@ -174,6 +174,15 @@ static void test_overlapping_parts(void)
     expect_through(RAYS PATHS, "ReverseOrientation " FRONT(9) SHEET(9.7) FRONT(9.4) WALL, 4);
 }
 
+/* The second slab casts no shadow, and its normals point inward. */
+static void test_part_that_is_inside_out(void)
+{
+    expect_through(RAYS PATHS,
+                   FRONT(9) WALL
+                   "Attribute \"visibility\" \"int transmission\" 0 \"int diffuse\" 0 " SHEET(11) FRONT(12),
+                   4);
+}
+
 /* The light and the links that count are those where it comes in. */
 static void test_exit(const void *mode)
 {
@@ -328,6 +337,7 @@ int main(int argc, char **argv)
     g_test_add_func("/tiny-radii-are-diffuse", test_tiny_radii_are_diffuse);
     g_test_add_func("/objects", test_objects);
     g_test_add_func("/overlapping-parts", test_overlapping_parts);
+    g_test_add_func("/part-that-is-inside-out", test_part_that_is_inside_out);
     g_test_add_func("/faulty-arguments", test_faulty_arguments);
     g_test_add_func("/hiders-agree", test_hiders_agree);
     return g_test_run();
