@@ -14,8 +14,7 @@ PailOptions pail_options_default(const PailSearchPaths *search_paths)
                                         .glossy_bounces = PAIL_MAX_BOUNCES,
                                         .transmission_bounces = PAIL_MAX_BOUNCES,
                                         .volume_bounces = PAIL_MAX_BOUNCES,
-                                        .blur_glossy = BY_INTEGRATOR,
-                                        .clamp_indirect = BY_INTEGRATOR},
+                                        .blur_glossy = BY_INTEGRATOR},
                          .x_samples = 2,
                          .y_samples = 2,
                          .jitter = true,
@@ -52,27 +51,19 @@ void pail_options_use_camera_rays(PailOptions *options, int samples)
     options->x_samples = options->y_samples = samples >= 16 ? 4 : samples >= 4 ? 2 : 1;
 }
 
-/* What would turn a pixel white by itself. A lower clamp takes the bounce from a spotlight's pool. */
-static float default_clamp(const PailOptions *options)
-{
-    enum { FEWEST_SAMPLES = 64 };
-    return options->gain > 0 ? (float)MAX(options->integrator.samples, FEWEST_SAMPLES) / options->gain : 0;
-}
-
 void pail_options_follow_job(PailOptions *options, const PailJob *job)
 {
     PailIntegratorOptions *integrator = &options->integrator;
     if (job->integrator != PAIL_INTEGRATOR_OF_SCENE)
         integrator->bounces_diffuse = job->integrator == PAIL_INTEGRATOR_PATH;
     integrator->unbiased |= job->unbiased;
-    bool approximates = integrator->bounces_diffuse && !integrator->unbiased;
-    if (integrator->blur_glossy == BY_INTEGRATOR)
-        integrator->blur_glossy = approximates ? 1 : 0;
+    if (integrator->blur_glossy == BY_INTEGRATOR) {
+        integrator->blur_glossy = 0;
+        integrator->widens_lights = integrator->bounces_diffuse && !integrator->unbiased;
+    }
     options->denoise = (options->denoise || job->denoise) && !options->depth_only;
     if (job->samples > 0)
         integrator->samples = MIN(job->samples, PAIL_MAX_PATH_SAMPLES);
-    if (integrator->clamp_indirect == BY_INTEGRATOR)
-        integrator->clamp_indirect = approximates ? default_clamp(options) : 0;
     if (job->has_noise_threshold)
         integrator->noise_threshold = pail_max(job->noise_threshold, 0);
     if (integrator->unbiased)

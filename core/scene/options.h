@@ -69,12 +69,13 @@ typedef struct {
     bool samples_chosen;  /* by an Integrator request or the job; else REYES asks the shaders for fewer */
     int bounces;
     int diffuse_bounces, glossy_bounces, transmission_bounces, volume_bounces; /* among those */
-    float blur_glossy; /* how much rough bounces roughen the lobes that follow; 0 for not at all */
+    float blur_glossy;  /* how much rough bounces roughen the lobes that follow; 0 for not at all */
+    bool widens_lights; /* where sharp lobes follow a rough bounce; see transport/caustics.h */
     uint32_t seed;
     float clamp_direct, clamp_indirect; /* the most that one sample may bring; 0 for no limit */
     float noise_threshold; /* at which a pixel of the ray hider stops taking samples; 0 for never */
     int min_samples;       /* that it takes first; 0 to leave that to the hider */
-    bool unbiased;         /* no cache, no adaptive sampling, and no clamp or blur but what the scene sets */
+    bool unbiased;         /* no cache, no adaptive sampling and no widened lights */
 } PailIntegratorOptions;
 
 typedef enum {

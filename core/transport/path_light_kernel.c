@@ -1,6 +1,7 @@
 /* The two ways in which paths find lights: a sample at each vertex, and their own rays. */
 #include "base/hash.h"
 #include "sl/syntax.h"
+#include "transport/caustics.h"
 #include "transport/path_media.h"
 #include "transport/path_shadows.h"
 
@@ -70,7 +71,23 @@ bool pail_paths_choose_lights(const PailWavefront *wave, const ScatteringVertice
     return pail_mask_any(samples->valid);
 }
 
-void pail_paths_sample_lights(PailWavefront *wave, ScatteringVertices *at)
+/* Takes the sharp part out of the BSDF's value, which has its weight already, and puts the cone in its place.
+ */
+static void widen_lights(const ScatteringVertices *at, const PailBsdfSample *bounce,
+                         const PailLightSamples *samples, PailBsdfValue *value)
+{
+    PailMask behind = ~positive(pail_wide3_dot(samples->direction, at->bsdf.geometric_normal));
+    PailMask counts =
+        at->caustic & bounce->valid & pail_caustic_is_sharp(bounce) & ~(behind ^ bounce->transmitted);
+    PailWide share = pail_caustic_kernel(pail_wide3_dot(samples->direction, bounce->direction)) *
+                     mis_weight(samples->pdf, pail_wide_keep(samples->hittable, pail_wide(PAIL_SHARP_PDF)));
+    PailMask replaced = at->caustic & pail_wide_less(pail_wide(PAIL_SHARP_PDF), value->pdf);
+    for (int kind = 0; kind < PAIL_SCATTER_KINDS; kind++)
+        value->value[kind] = pail_wide3_add(keep(~replaced, value->value[kind]),
+                                            keep(counts, pail_wide3_scale(bounce->weight[kind], share)));
+}
+
+void pail_paths_sample_lights(PailWavefront *wave, ScatteringVertices *at, const PailBsdfSample *bounce)
 {
     PailLightSamples samples;
     PailWide shares[2];
@@ -78,11 +95,14 @@ void pail_paths_sample_lights(PailWavefront *wave, ScatteringVertices *at)
         return;
     PailBsdfValue value;
     PailMask below_face = evaluate_bsdf(wave, &at->bsdf, &at->receivers, &samples.direction, &value);
+    PailWide weight = mis_weight(samples.pdf, pail_wide_keep(samples.hittable, value.pdf));
+    for (int kind = 0; kind < PAIL_SCATTER_KINDS; kind++)
+        value.value[kind] = pail_wide3_scale(value.value[kind], weight);
+    if (pail_mask_any(at->caustic))
+        widen_lights(at, bounce, &samples, &value);
     for (int kind = 0; kind < PAIL_SCATTER_KINDS; kind++)
         value.value[kind] = pail_wide3_scale(value.value[kind], shares[kind != PAIL_SCATTER_DIFFUSE]);
-
-    PailWide scale = mis_weight(samples.pdf, pail_wide_keep(samples.hittable, value.pdf)) / samples.pdf;
-    queue_shadows(wave, at, &samples, &value, scale, below_face);
+    queue_shadows(wave, at, &samples, &value, 1 / samples.pdf, below_face);
 }
 
 void pail_paths_add_samples(PailWavefront *wave, const int32_t *active)

@@ -1,5 +1,6 @@
 /* Eight paths scatter: they sample the lights, and go on along one lobe. Limits and the blur after rough
  * bounces mean what they do in Cycles. */
+#include "transport/caustics.h"
 #include "transport/light_gloss.h"
 #include "transport/path_glass.h"
 #include "transport/path_stages.h"
@@ -61,50 +62,68 @@ PAIL_INLINE PailMask play_roulette(const PailWavefront *wave, PailPaths *paths, 
     return pail_wide_less(random, chance) & positive(largest(paths->throughput));
 }
 
-void pail_paths_sample_lobes(PailWavefront *wave, const ScatteringVertices *at)
+typedef struct {
+    PailBsdfSample sample; /* not valid for the paths that have gone under the surface */
+    PailWide roulette;
+} Bounce;
+
+PAIL_INLINE void choose_bounce(PailWavefront *wave, const ScatteringVertices *at, Bounce *bounce)
 {
-    PailPaths *paths = at->paths;
     PailSobolPoint point = draw(wave, &at->ray, FOR_DIRECTION), choices = draw(wave, &at->ray, FOR_CHOICES);
-    PailMask stays = at->vertices->active;
-    if (at->bsdf.subsurface) {
-        stays &= ~pail_paths_enter_subsurface(wave, at, choices.u);
-        if (!pail_mask_any(stays))
-            return;
-    }
-    PailBsdfSample sample;
-    wave->bsdf->sample(&at->bsdf, &(PailWide3){point.u, point.v, choices.u}, &sample);
-    PailWide3 weight = sum_of_kinds(sample.weight);
+    wave->bsdf->sample(&at->bsdf, &(PailWide3){point.u, point.v, choices.u}, &bounce->sample);
+    bounce->sample.valid &= at->vertices->active;
+    if (at->bsdf.subsurface)
+        bounce->sample.valid &= ~pail_paths_enter_subsurface(wave, at, choices.u);
+    bounce->roulette = choices.v;
+}
+
+static void take_bounce(PailWavefront *wave, const ScatteringVertices *at, const Bounce *bounce)
+{
+    const PailBsdfSample *sample = &bounce->sample;
+    if (!pail_mask_any(sample->valid))
+        return;
+    PailPaths *paths = at->paths;
+    PailWide3 weight = sum_of_kinds(sample->weight);
     paths->ray = at->ray;
-    paths->ray.origin = pail_wide3_select(sample.transmitted, at->far_origin, at->ray.origin);
-    paths->ray.direction = sample.direction;
-    paths->ray.spread = pail_wide_max(at->ray.spread, PAIL_DIFFUSE_SPREAD * sample.alpha);
-    paths->kind = pail_wide_select_int(pail_wide_equal_int(sample.kind, pail_wide_int(PAIL_SCATTER_DIFFUSE)),
+    paths->ray.origin = pail_wide3_select(sample->transmitted, at->far_origin, at->ray.origin);
+    paths->ray.direction = sample->direction;
+    paths->ray.spread = pail_wide_max(at->ray.spread, PAIL_DIFFUSE_SPREAD * sample->alpha);
+    paths->kind = pail_wide_select_int(pail_wide_equal_int(sample->kind, pail_wide_int(PAIL_SCATTER_DIFFUSE)),
                                        pail_wide_int(PAIL_RAY_DIFFUSE), pail_wide_int(PAIL_RAY_SPECULAR));
-    paths->last_bounce = describe_bounce(&sample);
+    paths->last_bounce = describe_bounce(sample);
     paths->throughput = product(paths->throughput, weight);
     paths->normal = at->receivers.normal;
     paths->gloss = at->receivers.gloss;
-    paths->pdf = pail_wide_keep(~heads_into_glass(wave, at, sample.direction), sample.pdf);
-    PailWide density = pail_wide_max(sample.near_field_pdf, sample.pdf);
+    paths->pdf = pail_wide_keep(~heads_into_glass(wave, at, sample->direction), sample->pdf);
+    paths->pdf =
+        pail_wide_select(at->caustic & pail_caustic_is_sharp(sample), pail_wide(PAIL_SHARP_PDF), paths->pdf);
+    PailWide density = pail_wide_max(sample->near_field_pdf, sample->pdf);
     paths->least_pdf =
-        pail_wide_select(sample.smooth, paths->least_pdf, pail_wide_min(density, paths->least_pdf));
+        pail_wide_select(sample->smooth, paths->least_pdf, pail_wide_min(density, paths->least_pdf));
 
     /* Without diffuse bounces a ray still finds lights for every lobe, but goes on only for the others. */
     PailWide3 onward = grey(pail_wide(1));
     if (!wave->options->bounces_diffuse || at->vertices->hides_reflections) {
-        onward = sample.weight[PAIL_SCATTER_TRANSMISSION];
+        onward = sample->weight[PAIL_SCATTER_TRANSMISSION];
         if (wave->options->bounces_diffuse)
-            onward = pail_wide3_add(onward, sample.weight[PAIL_SCATTER_DIFFUSE]);
+            onward = pail_wide3_add(onward, sample->weight[PAIL_SCATTER_DIFFUSE]);
         if (!at->vertices->hides_reflections)
-            onward = pail_wide3_add(onward, sample.weight[PAIL_SCATTER_GLOSSY]);
+            onward = pail_wide3_add(onward, sample->weight[PAIL_SCATTER_GLOSSY]);
         onward = share_of(onward, weight);
     }
-    paths->onward = pail_wide3_select(count_bounce(wave, paths, &sample), onward, grey(pail_wide(0)));
-    PailMask goes = stays & sample.valid & play_roulette(wave, paths, choices.v);
-    change_glass(wave, at->ray.slot, at->vertices, goes & sample.refracted);
+    paths->onward = pail_wide3_select(count_bounce(wave, paths, sample), onward, grey(pail_wide(0)));
+    PailMask goes = sample->valid & play_roulette(wave, paths, bounce->roulette);
+    change_glass(wave, at->ray.slot, at->vertices, goes & sample->refracted);
     if (wave->outputs && wave->depth == 0)
-        keep_shares(wave->outputs->bounced, at->ray.slot, goes, sample.weight);
+        keep_shares(wave->outputs->bounced, at->ray.slot, goes, sample->weight);
     push_paths(&wave->scattered, paths, goes);
+}
+
+void pail_paths_sample_lobes(PailWavefront *wave, const ScatteringVertices *at)
+{
+    Bounce bounce;
+    choose_bounce(wave, at, &bounce);
+    take_bounce(wave, at, &bounce);
 }
 
 static void warn_of_lobes(const PailWavefront *wave, const PailPathVertices *vertices, PailMask invalid)
@@ -217,10 +236,13 @@ void pail_paths_scatter(PailWavefront *wave, PailPaths *paths, const PailPathVer
     if (pail_mask_any(at.bsdf.invalid))
         warn_of_lobes(wave, vertices, at.bsdf.invalid & vertices->active);
 
+    at.caustic = vertices->active & pail_caustic_lanes(wave, paths);
+    PailMask lit_from_behind =
+        at.bsdf.transmits | (at.caustic & has_colour(at.bsdf.albedo[PAIL_SCATTER_TRANSMISSION]));
     at.receivers = (PailLightReceivers){
-        .active = vertices->active & (at.bsdf.reflects | at.bsdf.transmits),
+        .active = vertices->active & (at.bsdf.reflects | at.bsdf.transmits | at.caustic),
         .position = at.ray.origin,
-        .normal = pail_wide3_select(at.bsdf.transmits, grey(pail_wide(0)), smooth_normal(vertices, normal)),
+        .normal = pail_wide3_select(lit_from_behind, grey(pail_wide(0)), smooth_normal(vertices, normal)),
         .gloss = pail_light_gloss_of(&at.bsdf)};
     PAIL_FOR_LANES (lane, vertices->active)
         wave->records[at.ray.slot[lane]].lights = at.receivers.sets[lane] =
@@ -241,7 +263,9 @@ void pail_paths_scatter(PailWavefront *wave, PailPaths *paths, const PailPathVer
         pail_paths_branch(wave, &at);
         return;
     }
+    Bounce bounce;
+    choose_bounce(wave, &at, &bounce);
     if (pail_mask_any(at.receivers.active))
-        pail_paths_sample_lights(wave, &at);
-    pail_paths_sample_lobes(wave, &at);
+        pail_paths_sample_lights(wave, &at, &bounce.sample);
+    take_bounce(wave, &at, &bounce);
 }

@@ -32,6 +32,7 @@ typedef struct {
     PailBsdf bsdf;
     PailPaths *paths;
     const PailPathVertices *vertices;
+    PailMask caustic; /* the lanes that widen their lights; see caustics.h */
 } ScatteringVertices;
 
 /* Without diffuse bounces, shadow rays pass glass. A path that heads into it finds the lights at its far
@@ -59,8 +60,8 @@ void pail_paths_branch(PailWavefront *wave, ScatteringVertices *at);
 bool pail_paths_choose_lights(const PailWavefront *wave, const ScatteringVertices *at,
                               PailLightSamples *samples, PailWide shares[2]);
 
-/* Queues the shadow rays. */
-void pail_paths_sample_lights(PailWavefront *wave, ScatteringVertices *at);
+/* Queues the shadow rays. `bounce` is where the paths will go on. */
+void pail_paths_sample_lights(PailWavefront *wave, ScatteringVertices *at, const PailBsdfSample *bounce);
 
 /* Sets up the `subsurface` of their BSDF's view. */
 void pail_paths_offer_walks(const PailWavefront *wave, const ScatteringVertices *at,

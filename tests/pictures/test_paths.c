@@ -107,19 +107,66 @@ static void test_clamps(void)
     expect(PATH "\"int bounces\" 0 \"float clampdirect\" 0.1", ROOM("shiny"), 1 + 0.1);
 }
 
-static void test_only_path_tames_fireflies_by_default(void)
+static void test_nothing_is_clamped_by_default(void)
 {
     const char *bright = "Color [.5 .5 .5] Surface \"shiny\" \"emission\" [1000 1000 1000] Sphere 2 -2 2 360";
-    expect("Integrator \"path\" \"int samples\" 256 \"int bounces\" 1", bright, 1000 + 500 + 256 * 0.5);
-    expect("Integrator \"path\" \"int samples\" 16 \"int bounces\" 1", bright, 1000 + 500 + 64 * 0.5);
-    expect("Integrator \"path\" \"int bounces\" 1 Exposure 0.01 1", bright, 10 + 5 + 2.5);
+    expect("Integrator \"path\" \"int samples\" 16 \"int bounces\" 1", bright, 1000 + 500 + 250);
     expect("Integrator \"direct\" \"int samples\" 256 \"int bounces\" 1", bright, 1000 + 500 + 250);
+}
 
-    /* Only a blurred mirror can throw a sun of no size on to the wall. */
-    const char *caustic = SUN "\"from\" [0 0 1] \"to\" [0 0 0] " BLOCK("Surface \"lobed\" Disk 10 0.1 360 ")
-        UNSEEN "Surface \"shiny\" " SHEET(9);
-    g_assert_cmpfloat(mean_of(RAYS, "Integrator \"path\"", caustic), >, 0.2);
-    g_assert_cmpfloat(mean_of(RAYS, PATH, caustic), ==, 0);
+/* ---- Caustics */
+
+#define DEFAULTS "Integrator \"path\" \"int samples\" 1024 "
+#define BACK_SUN(angle) "LightSource \"sun\" 1 \"angle\" " #angle " \"from\" [0 0 1] \"to\" [0 0 0] "
+#define BEFORE_MIRROR(rough)                                                                                 \
+    BLOCK("Surface \"lobed\" Disk 10 0.02 360 ") UNSEEN "Surface \"shiny\" \"rough\" " #rough " " SHEET(9)
+
+static void expect_caustic(const char *world, double red)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(hiders); i++)
+        g_assert_cmpfloat_with_epsilon(mean_of(hiders[i], DEFAULTS, world), red, 0.02 * red);
+}
+
+/* No ray can meet a sun of no size, rays meet most of a wide one, and one between shares the work. */
+static void test_mirror_gives_all_its_light(void)
+{
+    expect_caustic(BACK_SUN(0) BEFORE_MIRROR(0), 1);
+    expect_caustic(BACK_SUN(0) BEFORE_MIRROR(0.1), 1);
+    expect_caustic(BACK_SUN(30) BEFORE_MIRROR(0), 1);
+    g_assert_cmpfloat(mean_of(RAYS, PATH, BACK_SUN(0) BEFORE_MIRROR(0)), ==, 0);
+    g_assert_cmpfloat(mean_of(RAYS, PATH "\"float blurglossy\" 1", BACK_SUN(0) BEFORE_MIRROR(0)), >, 0.2);
+}
+
+/* Each face reflects 4%, so a slab passes 0.96 / 1.04. Rough glass would pass less. */
+static void test_glass_gives_all_its_light(void)
+{
+    expect_caustic(SUN BLOCK("Surface \"lobed\" Disk 10 0.02 360 ") UNSEEN GLASS(1.5, 0)
+                       SHEET(9) "ReverseOrientation " SHEET(8),
+                   0.96 / 1.04);
+}
+
+/* Mirrors on two sides, and a ball and a block of glass under a panel. Blurring its lobes loses 4%. */
+static void test_room_of_glass_and_mirrors(void)
+{
+#define CORNERS "\"P\" [-1 -1 -1  -1 -1 1  -1 1 -1  -1 1 1  1 -1 -1  1 -1 1  1 1 -1  1 1 1] "
+    const char *rib =
+        "Format 32 32 1 " RAYS "PixelFilter \"box\" 1 1 Projection \"perspective\" \"fov\" 75 "
+        "Integrator \"path\" \"int samples\" 128 Translate 0 0 .95 WorldBegin "
+        "Surface \"principled\" \"emission\" [3 3 3] "
+        "Polygon \"P\" [-.6 .99 -.6  .6 .99 -.6  .6 .99 .6  -.6 .99 .6] "
+        "Surface \"matte\" Color [.7 .7 .7] "
+        "PointsPolygons [4 4 4 4] [0 4 5 1  2 3 7 6  1 5 7 3  0 2 6 4] " CORNERS
+        "Surface \"principled\" \"metallic\" 1 \"roughness\" 0 Color [.9 .9 .9] "
+        "PointsPolygons [4 4] [0 1 3 2  4 6 7 5] " CORNERS
+        "Surface \"principled\" \"glass\" 1 \"roughness\" 0 Color [1 1 1] "
+        "Translate -.45 -.6 .5 Sphere .39 -.39 .39 360 Translate .95 .11 0 Rotate 30 0 1 0 Scale .3 .5 .3 "
+        "PointsPolygons [4 4 4 4 4 4] [0 1 3 2  4 6 7 5  0 4 5 1  2 3 7 6  1 5 7 3  0 2 6 4] " CORNERS
+        "WorldEnd";
+    g_autoptr(PailPicture) usual = pail_picture_render_text(rib, NULL);
+    g_autoptr(PailPicture) unbiased = pail_picture_render_text(rib, &(PailJob){.unbiased = true});
+    g_assert_cmpstr(usual->messages->str, ==, "");
+    g_assert_cmpfloat_with_epsilon(pail_picture_mean(usual, RED) / pail_picture_mean(unbiased, RED), 1,
+                                   0.015);
 }
 
 /* ---- Strategies */
@@ -661,7 +708,10 @@ int main(int argc, char **argv)
     g_test_add_func("/each-kind-of-ray-has-its-visibility", test_each_kind_of_ray_has_its_visibility);
     g_test_add_func("/faulty-lobes-do-not-spread", test_faulty_lobes_do_not_spread);
     g_test_add_func("/faulty-colours-are-named", test_faulty_colours_are_named);
-    g_test_add_func("/only-path-tames-fireflies-by-default", test_only_path_tames_fireflies_by_default);
+    g_test_add_func("/nothing-is-clamped-by-default", test_nothing_is_clamped_by_default);
+    g_test_add_func("/caustics/mirror", test_mirror_gives_all_its_light);
+    g_test_add_func("/caustics/glass", test_glass_gives_all_its_light);
+    g_test_add_func("/caustics/room", test_room_of_glass_and_mirrors);
     g_test_add_func("/glow-of-procedurals", test_glow_of_procedurals);
     g_test_add_func("/glow-that-lights-nothing-is-named", test_glow_that_lights_nothing_is_named);
     g_test_add_func("/stable-pixels-with-quotas", test_stable_pixels_with_quotas);
