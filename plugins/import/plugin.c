@@ -67,7 +67,8 @@ static void on_frame_end(void *user, const PailFrameSummary *summary)
 
 static void on_file_named(void *user, const char *path)
 {
-    RELAY(user, file_named, path);
+    if (!is_temporary(user, path))
+        RELAY(user, file_named, path);
 }
 
 static const char *on_texture_begin(void *user, const PailTextureTarget *target)

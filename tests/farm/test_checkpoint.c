@@ -1,12 +1,13 @@
 /* Frames that are cancelled after some buckets, through libpail, and go on from their checkpoints. */
 #include <glib/gstdio.h>
 
-#include "harness.h"
+#include "shots.h"
 
 #define VIEW(format, mode)                                                                                   \
     "Display \"out.tif\" \"file\" \"" mode "\" Format " format " 1 Projection \"perspective\" \"fov\" 40\n"
 #define RAYS "Hider \"raytrace\"\n"
 #define PATHS(samples) "Integrator \"path\" \"int bounces\" 2 \"int samples\" " samples "\n"
+#define CACHED_PATHS PATHS("64") /* enough for a radiance cache */
 #define DENOISE "Option \"render\" \"int denoise\" 1\n"
 /* A ball in the corner of a wall and a floor, under a white sky. The top of the picture is empty. */
 #define WORLD(ball)                                                                                          \
@@ -14,13 +15,19 @@
     "Color [.8 .4 .2] Polygon \"P\" [-40 -1 1  40 -1 1  40 1.5 1  -40 1.5 1]\n"                              \
     "Color [.7 .7 .7] Polygon \"P\" [-40 -1 -9  40 -1 -9  40 -1 1  -40 -1 1]\n"                              \
     "Color [.2 .5 .9] " ball " Sphere 1 -1 1 360 WorldEnd\n"
+/* A ball in a closed room, where a radiance cache pays. */
+#define ROOM                                                                                                 \
+    "WorldBegin LightSource \"pointlight\" 1 \"from\" [0 1.5 2] \"intensity\" 2 Surface \"matte\"\n"         \
+    "Color [.5 .4 .3] Translate 0 0 1 Sphere 4 -4 4 360\n"                                                   \
+    "Color [.2 .5 .9] Translate 0 -.5 3 Sphere .6 -1 1 360 WorldEnd\n"
 #define SMALL_SCENE(ball) VIEW("32 24", "rgba") RAYS PATHS("2") WORLD(ball)
 
 enum { BUCKET_SIZE = 8 };
 
 typedef struct {
-    PailJob job;
-    int new_buckets; /* it is cancelled once it has sampled so many; 0 for never */
+    const char *scene; /* NULL for scene.rib */
+    PailJob job;       /* a bucket size of -1 leaves it to the renderer */
+    int new_buckets;   /* it is cancelled once it has sampled so many; 0 for never */
     const char *edits;
     bool keeps_copy; /* of the checkpoint as it was before the cancel, which is what a kill would leave */
 
@@ -30,7 +37,7 @@ typedef struct {
     PailPicture *picture;
     GBytes *copy;
     bool cancelled;
-    double samples;
+    double samples, cached_paths;
 } Run;
 
 static void run_clear(Run *run)
@@ -62,10 +69,10 @@ static void write_checkpoint(const char *folder, const void *bytes, size_t size)
     g_assert_true(g_file_set_contents(path, bytes, (gssize)size, NULL));
 }
 
-static double samples_in(const PailCounter *counters, int count)
+static double counter(const PailCounter *counters, int count, const char *name)
 {
     for (int i = 0; i < count; i++)
-        if (g_str_equal(counters[i].name, "samples_taken"))
+        if (g_str_has_suffix(counters[i].name, name))
             return counters[i].value;
     g_assert_not_reached();
 }
@@ -96,7 +103,7 @@ static void on_bucket_done(void *user, const PailBucketRecord *record, const flo
     size_t row = (size_t)(rect.x1 - rect.x0) * run->picture->channel_count;
     for (int y = rect.y0; y < rect.y1; y++, pixels += row)
         memcpy((float *)pail_picture_at(run->picture, rect.x0, y), pixels, row * sizeof(float));
-    if (samples_in(record->counters, record->counter_count) == 0 || --run->new_buckets != 0)
+    if (counter(record->counters, record->counter_count, "samples_taken") == 0 || --run->new_buckets != 0)
         return;
     if (run->keeps_copy)
         run->copy = read_checkpoint(run->folder);
@@ -107,10 +114,11 @@ static void on_frame_end(void *user, const PailFrameSummary *summary)
 {
     Run *run = user;
     run->cancelled = summary->cancelled;
-    run->samples = samples_in(summary->counters, summary->counter_count);
+    run->samples = counter(summary->counters, summary->counter_count, "samples_taken");
+    run->cached_paths = counter(summary->counters, summary->counter_count, "cached");
 }
 
-/* Renders scene.rib, with checkpoints in the subfolder "kept". */
+/* Renders with checkpoints in the subfolder "kept". */
 static void render(Run *run, const char *folder)
 {
     static const PailObserver observer = {.size = sizeof observer,
@@ -125,10 +133,10 @@ static void render(Run *run, const char *folder)
                            .checkpoint = {checkpoints, .interval = run->keeps_copy ? 0 : 1000}};
     PailJob job = run->job;
     job.size = sizeof job;
-    job.files = (const char *const[]){"scene.rib", NULL};
+    job.files = (const char *const[]){run->scene ? run->scene : "scene.rib", NULL};
     job.directory = run->folder = folder;
     job.threads = MAX(job.threads, 1);
-    job.bucket_size = job.bucket_size ? job.bucket_size : BUCKET_SIZE;
+    job.bucket_size = job.bucket_size ? MAX(job.bucket_size, 0) : BUCKET_SIZE;
     job.interactive = run->edits != NULL;
     run->picture = g_new0(PailPicture, 1);
     run->picture->messages = g_string_new(NULL);
@@ -182,6 +190,7 @@ static void test_same_bits(const void *scene)
     g_auto(Run) whole = {0};
     render(&whole, folder);
     g_assert_true(whole.picture->fine);
+    g_assert_cmpint(whole.cached_paths > 0, ==, strstr(scene, CACHED_PATHS) != NULL);
     static const PailBucketOrder orders[] = {PAIL_ORDER_SPIRAL, PAIL_ORDER_HORIZONTAL, PAIL_ORDER_HILBERT};
     for (int i = 0; i < 3; i++) {
         g_auto(Run) run = {.job = {.threads = i == 0 ? 1 : 4 - i, .bucket_order = orders[i]},
@@ -208,6 +217,15 @@ static void test_no_tile_is_sampled_twice(void)
     render(&second, folder);
     g_assert_cmpfloat(first.samples, <, whole.samples);
     g_assert_cmpfloat(first.samples + second.samples, ==, whole.samples);
+}
+
+static void test_default_buckets_on_more_threads(const void *scene)
+{
+    g_autoptr(PailScratch) folder = folder_with(scene);
+    g_auto(Run) stopped = {.job.bucket_size = -1, .new_buckets = 1};
+    render(&stopped, folder);
+    Run resumed = {.job = {.bucket_size = -1, .threads = 16}};
+    g_assert_cmpfloat(assert_finishes(folder, resumed, "goes on from"), <, 1);
 }
 
 static void test_killed_while_writing(void)
@@ -291,6 +309,27 @@ static void test_changed_inputs(void)
     assert_starts_afresh(folder, (Run){0}, "scene.rib\" has changed");
 }
 
+/* Its RIB and its textures are converted anew in each run, into another folder. */
+static void test_model(void)
+{
+    if (skips_without_importer())
+        return;
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    pail_scratch_write(folder, "a.obj",
+                       "mtllib a.mtl\nusemtl a\nv -1 0 0\nv 1 0 0\nv 0 2 0\nvt 0 0\nf 1/1 2/1 3/1\n");
+    pail_scratch_write(folder, "a.mtl", "newmtl a\nmap_Kd paint.tif\n");
+    make_texture(folder, "1 0 0");
+    const Run model = {"a.obj", .job = {.width = 32, .height = 24, .samples = 2}};
+    for (int repaints = 0; repaints < 2; repaints++) {
+        g_auto(Run) stopped = model;
+        stopped.new_buckets = 7;
+        render(&stopped, folder);
+        if (repaints)
+            make_texture(folder, "0 1 0.5");
+        assert_finishes(folder, model, repaints ? "paint.tif\" has changed" : "goes on from");
+    }
+}
+
 static void test_other_build(void)
 {
     g_autoptr(PailScratch) folder = folder_with(SMALL_SCENE(""));
@@ -350,13 +389,12 @@ static void test_error_is_not_forgotten(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    /* These two have enough paths for a radiance cache. */
     g_test_add_data_func("/checkpoint/same-bits/adaptive-rays",
                          VIEW("56 40", "rgbaz,normal,position,samplecount,cryptoobject,indirectdiffuse")
-                             RAYS PATHS("64") WORLD(""),
+                             RAYS CACHED_PATHS ROOM,
                          test_same_bits);
     g_test_add_data_func("/checkpoint/same-bits/reyes",
-                         VIEW("56 40", "rgbaz,normal,albedo") PATHS("64") WORLD(""), test_same_bits);
+                         VIEW("56 40", "rgbaz,normal,albedo") CACHED_PATHS ROOM, test_same_bits);
     g_test_add_data_func("/checkpoint/same-bits/denoised-rays",
                          VIEW("56 40", "rgba") DENOISE RAYS PATHS("2") WORLD(""), test_same_bits);
     g_test_add_data_func("/checkpoint/same-bits/denoised-reyes-crop",
@@ -365,11 +403,16 @@ int main(int argc, char **argv)
                          test_same_bits);
     g_test_add_data_func("/checkpoint/same-bits/wide-filter",
                          VIEW("64 56", "rgba") "PixelFilter \"sinc\" 12 12\n" WORLD(""), test_same_bits);
+    g_test_add_data_func("/checkpoint/default-buckets/rays", VIEW("64 48", "rgba") RAYS PATHS("1") WORLD(""),
+                         test_default_buckets_on_more_threads);
+    g_test_add_data_func("/checkpoint/default-buckets/reyes", VIEW("64 48", "rgba") PATHS("1") WORLD(""),
+                         test_default_buckets_on_more_threads);
     g_test_add_func("/checkpoint/no-tile-is-sampled-twice", test_no_tile_is_sampled_twice);
     g_test_add_func("/checkpoint/killed-while-writing", test_killed_while_writing);
     g_test_add_func("/checkpoint/edits", test_edits);
     g_test_add_func("/checkpoint/other-options", test_other_options);
     g_test_add_func("/checkpoint/changed-inputs", test_changed_inputs);
+    g_test_add_func("/checkpoint/model", test_model);
     g_test_add_func("/checkpoint/other-build", test_other_build);
     g_test_add_func("/checkpoint/damage", test_damage);
     g_test_add_func("/checkpoint/file-of-the-user-stays", test_file_of_the_user_stays);

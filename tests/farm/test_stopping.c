@@ -108,13 +108,13 @@ static void test_sweep(void)
         return;
     }
     g_autoptr(PailTemporaryFolder) live = pail_temporary_folder_new(NULL);
-    g_autoptr(PailOutcome) outcome = pail_run(
-        g_get_tmp_dir(), "/bin/sh", "-ec",
-        "mkdir \"$0/sub\" pail-tmp-of-user; cp -R \"$0\" pail-tmp-left; cp -R \"$0\" pail-tmp-of-other-host\n"
-        "echo elsewhere >pail-tmp-of-other-host/#owner",
-        live->path);
+    static const char script[] = "mkdir \"$0/sub\" pail-tmp-of-user\n"
+                                 "cp -R \"$0\" pail-tmp-left; cp -R \"$0\" pail-tmp-of-other-host\n"
+                                 "echo elsewhere >pail-tmp-of-other-host/#owner";
+    g_autoptr(PailOutcome) outcome = pail_run(g_get_tmp_dir(), "/bin/sh", "-ec", script, live->path);
     g_assert_cmpint(outcome->status, ==, 0);
     g_autoptr(PailTemporaryFolder) next = pail_temporary_folder_new(NULL);
+    g_assert_nonnull(next);
     g_assert_true(g_file_test(live->path, G_FILE_TEST_IS_DIR));
 }
 
