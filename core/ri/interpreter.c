@@ -209,10 +209,17 @@ void pail_interpret(PailInterpreter *in, const PailRequest *request)
 
 /* ---- Sources of requests */
 
+static bool take_request(void *user, const PailRequest *request)
+{
+    PailInterpreter *in = user;
+    pail_interpret(in, request);
+    return !in->reporter.stopped;
+}
+
 void pail_interpret_all(PailInterpreter *in, PailRibParser *parser)
 {
-    for (const PailRequest *request; !in->reporter.stopped && (request = pail_rib_parser_next(parser));)
-        pail_interpret(in, request);
+    if (!in->reporter.stopped)
+        pail_rib_parser_run(parser, take_request, in);
     in->reporter.stopped = in->reporter.stopped || pail_rib_parser_gave_up(parser);
 }
 

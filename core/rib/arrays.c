@@ -6,7 +6,7 @@
 
 /* An array is shared among threads once it has had so many plain numbers, in parts of at least so many bytes.
  */
-enum { LONG_ARRAY = 4096, SHORTEST_PART = 128 << 10, MAX_PARTS = 8 };
+enum { LONG_ARRAY = 4096, SHORTEST_PART = 64 << 10, MAX_PARTS = 16 };
 
 /* A scan, which moves `text` and `next` on. */
 typedef struct {
@@ -105,7 +105,7 @@ static void share_numbers(PailLexer *lexer)
     const PailRibInput *input = &lexer->input;
     const uint8_t *bracket = memchr(input->cursor, ']', input->end - input->cursor);
     size_t length = (bracket ? bracket : input->end) - input->cursor;
-    int count = MIN(MIN(lexer->listener.threads, MAX_PARTS), (int)(length / SHORTEST_PART));
+    int count = MIN(MAX_PARTS, (int)(length / SHORTEST_PART));
     int most = (int)length / 2 + 1;
     if (count < 2 || most > PAIL_RIB_MAX_NUMBERS - lexer->number_count || !pail_lexer_reserve(lexer, most))
         return;
@@ -114,7 +114,9 @@ static void share_numbers(PailLexer *lexer)
     uint8_t *cuts[MAX_PARTS];
     count = cut_parts(lexer, length, count, parts, cuts);
     memcpy(starts, parts, count * sizeof *parts);
-    pail_pool_run(count, count, take_part, parts);
+    if (lexer->before_long_array)
+        lexer->before_long_array(lexer->listener.user);
+    pail_pool_run(lexer->listener.threads, count, take_part, parts);
     for (int part = 0; part < count; part++) {
         if (!lexer->has_odd_arrays)
             accept_scan(lexer, &parts[part], starts[part].next);
@@ -140,7 +142,7 @@ void pail_lexer_take_numbers(PailLexer *lexer)
 {
     if (!take_at_most(lexer, LONG_ARRAY))
         return;
-    if (!lexer->has_odd_arrays)
+    if (lexer->listener.threads > 1 && !lexer->has_odd_arrays)
         share_numbers(lexer);
     take_at_most(lexer, G_MAXINT);
 }

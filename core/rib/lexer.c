@@ -148,9 +148,11 @@ static PailToken word_token(PailLexer *lexer)
     if (!starts_line && !g_ascii_isupper(word[0]) && strcmp(word, "version") != 0)
         return pail_lexer_fault(lexer, "\"%.40s\" is not a request, a number or a quoted string", word);
     /* And a number may follow a request with no space. Only Pixie's MakeTexture3D has a digit of its own. */
-    size_t length = g_str_has_suffix(word, "3D") ? lexer->text->len : strcspn(word, "0123456789+-.");
-    lexer->input.cursor -= lexer->text->len - length;
-    g_string_truncate(lexer->text, length);
+    size_t length = strcspn(word, "0123456789+-.");
+    if (length < lexer->text->len && !g_str_has_suffix(word, "3D")) {
+        lexer->input.cursor -= lexer->text->len - length;
+        g_string_truncate(lexer->text, length);
+    }
     return PAIL_TOKEN_REQUEST;
 }
 

@@ -42,7 +42,14 @@ typedef struct {
     int fault_count;
     bool stopped;
     bool has_odd_arrays; /* long ones with more than plain numbers, which threads would read in vain */
+    void (*before_long_array)(void *user); /* or NULL; it gets the listener's `user` */
 } PailLexer;
+
+PailLexer *pail_rib_parser_lexer(PailRibParser *parser);
+
+/* After such a request a program at the other end of a pipe may wait for its picture, so nothing is read
+ * ahead. */
+bool pail_rib_ends_picture(const char *request_name);
 
 void pail_lexer_init(PailLexer *lexer, PailRibSource source, const char *name,
                      const PailRibListener *listener);

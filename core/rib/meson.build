@@ -1,4 +1,4 @@
-core_sources += files('arrays.c', 'binary.c', 'declaration.c', 'input.c', 'lexer.c', 'parser.c', 'request.c')
+core_sources += files('arrays.c', 'binary.c', 'declaration.c', 'input.c', 'lexer.c', 'parser.c', 'read_ahead.c', 'request.c')
 
 # libpail, the viewer and the importers link the writer without the rest of the core.
 rib_writer = declare_dependency(

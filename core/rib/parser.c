@@ -36,6 +36,11 @@ void pail_rib_parser_free(PailRibParser *parser)
     g_free(parser);
 }
 
+PailLexer *pail_rib_parser_lexer(PailRibParser *parser)
+{
+    return &parser->lexer;
+}
+
 bool pail_rib_parser_has_ended(const PailRibParser *parser)
 {
     return parser->lexer.stopped || parser->lexer.input.ended;
@@ -85,7 +90,7 @@ static PailToken read_array(PailRibParser *parser)
     }
 }
 
-static void add_argument(PailRibParser *parser, PailArgument argument)
+static void add_argument(PailRibParser *parser, bool is_text, bool is_array, int length)
 {
     int count = parser->request.argument_count;
     if (count == MAX_ARGUMENTS) {
@@ -96,7 +101,8 @@ static void add_argument(PailRibParser *parser, PailArgument argument)
         parser->argument_capacity = MAX(32, 2 * count);
         parser->arguments = g_renew(PailArgument, parser->arguments, parser->argument_capacity);
     }
-    parser->arguments[parser->request.argument_count++] = argument;
+    parser->arguments[parser->request.argument_count++] =
+        (PailArgument){is_text, is_array, length, .exact = parser->lexer.number};
 }
 
 /* Returns the token that ends the request. */
@@ -121,8 +127,7 @@ static PailToken read_arguments(PailRibParser *parser)
         if (numbers > 0 && strings > 0)
             pail_lexer_fault(lexer, "%s: an array mixes numbers and strings", parser->request.name);
         if (!lexer->quiet)
-            add_argument(parser,
-                         (PailArgument){strings > 0, is_array, numbers + strings, .exact = lexer->number});
+            add_argument(parser, strings > 0, is_array, numbers + strings);
     }
 }
 
@@ -143,11 +148,10 @@ static void locate_arguments(PailRibParser *parser)
     parser->request.arguments = parser->arguments;
 }
 
-/* After these a program at the other end of a pipe may wait for its picture, so nothing is read ahead. */
-static bool ends_at_once(const char *name)
+bool pail_rib_ends_picture(const char *request_name)
 {
-    return (name[0] == 'W' && strcmp(name, "WorldEnd") == 0) ||
-           (name[0] == 'F' && strcmp(name, "FrameEnd") == 0);
+    return (request_name[0] == 'W' && strcmp(request_name, "WorldEnd") == 0) ||
+           (request_name[0] == 'F' && strcmp(request_name, "FrameEnd") == 0);
 }
 
 /* Such a request is kept despite a fault after it, or its whole block would go wrong. */
@@ -179,7 +183,7 @@ const PailRequest *pail_rib_parser_next(PailRibParser *parser)
         lexer->quiet = false;
         parser->request =
             (PailRequest){.name = keep_text(parser), .where = {lexer->where.file, lexer->token_line}};
-        if (!ends_at_once(parser->request.name))
+        if (!pail_rib_ends_picture(parser->request.name))
             parser->pending = read_arguments(parser);
         if ((!lexer->quiet || marks_block(parser->request.name)) && !lexer->stopped) {
             locate_arguments(parser);

@@ -2,6 +2,7 @@
 #include "rib/parser.h"
 
 #include <glib-unix.h>
+#include <glib/gstdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -53,6 +54,59 @@ static void test_layout(void)
     assert_reads("A\r\nB #c\rC\n\nD [1\r\n2\r3] E", "1 A\n2 B\n3 C\n5 D [ 1 2 3 ]\n7 E\n");
     assert_reads("\357\273\277A 5.5Be-2 1Else\032", "1 A 5.5\n1 Be -2 1\n1 Else\n");
     assert_reads("\302\240 A\302\2401\302\240[2\302\2403]", "1 A 1 [ 2 3 ]\n");
+}
+
+typedef struct {
+    GString *transcript;
+    int requests_wanted;
+} Taker;
+
+static bool take_request(void *user, const PailRequest *request)
+{
+    Taker *taker = user;
+    g_assert_false(request->lasting);
+    append_request(taker->transcript, request);
+    return --taker->requests_wanted > 0;
+}
+
+static void append_spelling(void *transcript, G_GNUC_UNUSED const char *text, const char *spelling)
+{
+    g_string_append_printf(transcript, "spelled %s\n", spelling);
+}
+
+static char *transcribe_file(int fd, int threads, int requests_wanted)
+{
+    Taker taker = {g_string_new(NULL), requests_wanted};
+    g_autoptr(PailDiagnostics) diagnostics = pail_diagnostics_new(append_message, taker.transcript);
+    g_assert_cmpint(lseek(fd, 0, SEEK_SET), ==, 0);
+    PailRibListener listener = {diagnostics, NULL, append_spelling, taker.transcript, .threads = threads};
+    g_autoptr(PailRibParser) parser = pail_rib_parser_new((PailRibSource){.fd = fd}, "test.rib", &listener);
+    pail_rib_parser_run(parser, take_request, &taker);
+    return g_string_free(taker.transcript, FALSE);
+}
+
+/* A file that is parsed ahead gives its requests and messages in order, and none past the last one wanted. */
+static void test_reading_ahead(void)
+{
+    static const char *const rare[] = {"B ]\n", "C \"a\\tb\" [\"c\" \"d\"]\n", "WorldEnd\n", "D [1 \"e\"]\n"};
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int i = 0; i < 30000; i++) {
+        g_string_append_printf(text, "A %d [1 2] \"s%d\"\n", i, i);
+        if (i % 9000 == 0 || g_test_rand_int_range(0, 1500) == 0)
+            g_string_append(text, rare[i / 9000]);
+        for (int j = 0; i == 10000 && j <= 80000; j++)
+            g_string_append_printf(text, j == 0 ? "E [%d" : j < 80000 ? " %d" : " %d]\n", j);
+    }
+    g_autofree char *path = NULL;
+    int fd = g_file_open_tmp(NULL, &path, NULL);
+    g_assert_cmpint(write(fd, text->str, text->len), ==, text->len);
+    g_unlink(path);
+    for (int wanted = 1; wanted < 100000; wanted *= 8) {
+        g_autofree char *alone = transcribe_file(fd, 1, wanted), *ahead = transcribe_file(fd, 3, wanted);
+        g_assert_true(g_str_has_prefix(alone, "1 A 0 [ 1 2 ] 's0'\n"));
+        g_assert_true(g_str_equal(alone, ahead));
+    }
+    close(fd);
 }
 
 /* Threads share a long array, whatever lies between its numbers and wherever something odd comes. */
@@ -183,6 +237,7 @@ int main(int argc, char **argv)
     g_test_add_func("/rib/layout", test_layout);
     g_test_add_func("/rib/strings", test_strings);
     g_test_add_func("/rib/long-arrays", test_long_arrays);
+    g_test_add_func("/rib/reading-ahead", test_reading_ahead);
     g_test_add_func("/rib/faults", test_faults);
     g_test_add_func("/rib/binary", test_binary);
     g_test_add_func("/rib/numbers-match-strtod", test_numbers_match_strtod);
