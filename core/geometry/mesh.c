@@ -4,6 +4,7 @@
 
 #include "base/assert.h"
 #include "base/pages.h"
+#include "base/ranges.h"
 #include "geometry/primvars.h"
 #include "geometry/triangulate.h"
 
@@ -94,18 +95,72 @@ static size_t most_facets(const PailPolygons *polygons)
     return count;
 }
 
+/* False unless the face, which has one loop, is a facet as it stands. */
+static bool find_whole_facet(const MeshShape *shape, int face, int first, int count, PailFacet *facet)
+{
+    if (count != 3 && count != 4)
+        return false;
+    *facet = (PailFacet){{first, first + 1, first + 2, first + count - 1}, face};
+    return count == 3 || is_convex(shape, facet);
+}
+
+/* A face, and its first corner. */
+typedef struct {
+    int face, corner;
+} FacePlace;
+
+typedef struct {
+    const MeshShape *shape;
+    const int *vertex_counts;
+    FacePlace *places; /* of each range of faces: where it starts, and afterwards where it has stopped */
+} WholeFaces;
+
+static void take_whole_range(void *user, int first, int end)
+{
+    const WholeFaces *faces = user;
+    FacePlace place = faces->places[first / PAIL_RANGE_LENGTH];
+    for (PailFacet facet; place.face < end && find_whole_facet(faces->shape, place.face, place.corner,
+                                                               faces->vertex_counts[place.face], &facet);
+         place.corner += faces->vertex_counts[place.face++])
+        faces->shape->facets[place.face] = facet;
+    faces->places[first / PAIL_RANGE_LENGTH] = place;
+}
+
+/* In most large meshes every face is a facet, so threads can tell where each goes. Returns the first face
+ * that is not. */
+static FacePlace take_whole_faces(const MeshShape *shape, const PailPolygons *polygons, PailArena *scratch)
+{
+    int range_count = pail_range_count(polygons->face_count);
+    if (polygons->loop_count != polygons->face_count || range_count < 2)
+        return (FacePlace){0};
+    FacePlace *places = pail_arena_array0(scratch, FacePlace, range_count);
+    for (int range = 1, corner = 0; range < range_count; range++) {
+        for (int face = places[range - 1].face; face < range * PAIL_RANGE_LENGTH; face++)
+            corner += polygons->vertex_counts[face];
+        places[range] = (FacePlace){range * PAIL_RANGE_LENGTH, corner};
+    }
+    pail_ranges_run(1, polygons->face_count, take_whole_range,
+                    &(WholeFaces){shape, polygons->vertex_counts, places});
+    int range = 0;
+    while (range + 1 < range_count && places[range].face == (range + 1) * PAIL_RANGE_LENGTH)
+        range++;
+    return places[range];
+}
+
 static void make_facets(MeshShape *shape, const PailPolygons *polygons, PailArena *scratch)
 {
-    size_t room = most_facets(polygons);
+    size_t room = MAX(most_facets(polygons), (size_t)polygons->face_count);
     shape->facets = pail_new_large(PailFacet, room);
-    const int *counts = polygons->vertex_counts;
-    for (int face = 0, first = 0; face < polygons->face_count; face++) {
+    const FacePlace rest = take_whole_faces(shape, polygons, scratch);
+    shape->facet_count = rest.face;
+    const int *counts = polygons->vertex_counts + rest.face;
+    for (int face = rest.face, first = rest.corner; face < polygons->face_count; face++) {
         int loop_count = polygons->loop_counts ? polygons->loop_counts[face] : 1;
         int count = 0;
         for (int loop = 0; loop < loop_count; loop++)
             count += counts[loop];
-        PailFacet whole = {{first, first + 1, first + 2, first + count - 1}, face};
-        if (loop_count == 1 && (count == 3 || (count == 4 && is_convex(shape, &whole))))
+        PailFacet whole;
+        if (loop_count == 1 && find_whole_facet(shape, face, first, count, &whole))
             shape->facets[shape->facet_count++] = whole;
         else if (count > 3)
             cut_up(shape, face, (PailOutline){NULL, counts, loop_count}, first, count, scratch);
@@ -125,6 +180,19 @@ static PailBox facet_box(const void *owner, const void *index)
     return box;
 }
 
+typedef struct {
+    const PailValue *position;
+    PailFloat4 *points;
+} PointLoading;
+
+static void load_points(void *user, int first, int end)
+{
+    const PailValue position = *((const PointLoading *)user)->position;
+    PailFloat4 *points = ((const PointLoading *)user)->points;
+    for (int i = first; i < end; i++)
+        points[i] = pail_box_point(pail_position_point(&position, i));
+}
+
 static void *prepare_shape(PailCachedShape *entry, const PailPreparation *preparation)
 {
     const PailPolygons *polygons = &preparation->primitive->poses->shape->polygons;
@@ -134,8 +202,7 @@ static void *prepare_shape(PailCachedShape *entry, const PailPreparation *prepar
                          .indices = polygons->indices,
                          .face_count = polygons->face_count,
                          .points = pail_new_large(PailFloat4, position.count)};
-    for (int i = 0; i < position.count; i++)
-        shape->points[i] = pail_box_point(pail_position_point(&position, i));
+    pail_ranges_run(1, position.count, load_points, &(PointLoading){&position, shape->points});
     make_facets(shape, polygons, preparation->scratch);
     shape->face_normals = find_face_normals(shape, shape->points, preparation->scratch);
     pail_cluster_tree_init(&shape->tree, shape->facet_count,

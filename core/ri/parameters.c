@@ -1,6 +1,7 @@
 /* Turns the arguments of parameter lists into typed values. */
 #include "ri/parameters.h"
 
+#include "base/ranges.h"
 #include "base/strings.h"
 #include "scene/values.h"
 
@@ -31,9 +32,27 @@ void pail_color_to_rgb(const PailCall *call, const float *samples, float rgb[3])
     }
 }
 
+typedef struct {
+    const float *from;
+    float *to;
+} NumberCopy;
+
+static void copy_range(void *user, int first, int end)
+{
+    const NumberCopy *copy = user;
+    memcpy(copy->to + first, copy->from + first, sizeof(float) * (end - first));
+}
+
+static const float *copy_numbers(const PailCall *call, const float *numbers, int count, PailArena *arena)
+{
+    NumberCopy copy = {numbers, pail_arena_array(arena, float, count)};
+    pail_ranges_run(call->reader->sink.threads, count, copy_range, &copy);
+    return copy.to;
+}
+
 const float *pail_keep_numbers(const PailCall *call, const PailArgument *array)
 {
-    return pail_arena_copy(call->geometry->arena, array->numbers, sizeof(float) * array->count);
+    return copy_numbers(call, array->numbers, array->count, call->geometry->arena);
 }
 
 PailValue pail_entry_value(const PailCall *call, const PailListEntry *entry, int count, PailArena *arena)
@@ -52,7 +71,7 @@ PailValue pail_entry_value(const PailCall *call, const PailListEntry *entry, int
             pail_color_to_rgb(call, entry->data->numbers + i * call->settings->color_samples, colors + 3 * i);
         value.floats = colors;
     } else {
-        value.floats = pail_arena_copy(arena, entry->data->numbers, sizeof(float) * total);
+        value.floats = copy_numbers(call, entry->data->numbers, total, arena);
     }
     return value;
 }
@@ -65,18 +84,33 @@ bool pail_to_integer(const PailCall *call, float number, int least, const char *
                            PAIL_MAX_INTEGER - 1, number);
 }
 
-const int *pail_keep_integers(const PailCall *call, const PailArgument *array, int least, const char *what)
+typedef struct {
+    const float *numbers;
+    int *integers;
+    int least;
+    atomic_bool has_fault;
+} IntegerConversion;
+
+static void convert_range(void *user, int first, int end)
 {
-    const float *numbers = array->numbers;
-    int count = array->count;
-    int *integers = pail_arena_array(call->geometry->arena, int, count);
-    int faults = 0;
-    for (int i = 0; i < count; i++) {
-        integers[i] = (int)pail_clamp(numbers[i], (float)least, PAIL_MAX_INTEGER - 1);
+    IntegerConversion *conversion = user;
+    const float *numbers = conversion->numbers, least = (float)conversion->least;
+    int *integers = conversion->integers, faults = 0;
+    for (int i = first; i < end; i++) {
+        integers[i] = (int)pail_clamp(numbers[i], least, PAIL_MAX_INTEGER - 1);
         faults += (float)integers[i] != numbers[i];
     }
-    for (int i = 0; faults > 0 && i < count; i++)
-        if (!pail_to_integer(call, numbers[i], least, what, &integers[i]))
+    if (faults > 0)
+        atomic_store(&conversion->has_fault, true);
+}
+
+const int *pail_keep_integers(const PailCall *call, const PailArgument *array, int least, const char *what)
+{
+    int *integers = pail_arena_array(call->geometry->arena, int, array->count);
+    IntegerConversion conversion = {array->numbers, integers, least, false};
+    pail_ranges_run(call->reader->sink.threads, array->count, convert_range, &conversion);
+    for (int i = 0; atomic_load(&conversion.has_fault) && i < array->count; i++)
+        if (!pail_to_integer(call, array->numbers[i], least, what, &integers[i]))
             return NULL;
     return integers;
 }

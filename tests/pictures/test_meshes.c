@@ -228,6 +228,33 @@ static void test_vast_polygon_in_a_tiny_picture(void)
     }
 }
 
+/* Threads prepare its faces in ranges, up to the first that must be cut: a quadrilateral with a corner twice.
+ */
+static void test_large_mesh_has_every_face_once(void)
+{
+    enum { CELLS = 320, ROW = CELLS + 1, PENTAGON = 70000 };
+    g_autoptr(GString) counts = g_string_new("Opacity [0.5 0.5 0.5] PointsPolygons [");
+    g_autoptr(GString) rest = g_string_new("] [");
+    for (int cell = 0; cell < CELLS * CELLS; cell++) {
+        int a = cell + cell / CELLS, b = a + 1, d = a + ROW, c = d + 1;
+        bool is_halved = cell % 2 == 1;
+        g_string_append(counts, cell == PENTAGON ? "5 " : is_halved ? "3 3 " : "4 ");
+        g_string_append_printf(rest, "%d %d %d ", a, b, c);
+        if (is_halved)
+            g_string_append_printf(rest, "%d ", a);
+        if (is_halved || cell == PENTAGON)
+            g_string_append_printf(rest, "%d ", c);
+        g_string_append_printf(rest, "%d ", d);
+    }
+    g_string_append(rest, "] \"P\" [");
+    for (int i = 0; i < ROW * ROW; i++)
+        g_string_append_printf(rest, "%de-3 %de-3 0 ", 7 * (i % ROW) - 1120, 7 * (i / ROW) - 1120);
+    g_autofree char *world = g_strconcat(counts->str, rest->str, "]", NULL);
+    g_autoptr(PailPicture) picture = render(world, pail_picture_render_text);
+    for (int i = 0; i < SIDE * SIDE; i++)
+        g_assert_cmpfloat_with_epsilon(pail_picture_at(picture, i % SIDE, i / SIDE)[ALPHA], 0.5, 1e-4);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -236,6 +263,7 @@ int main(int argc, char **argv)
     g_test_add_func("/meshes/displaced-blobby-has-no-cracks", test_displaced_blobby_has_no_cracks);
     g_test_add_func("/meshes/small-things-cover-their-area", test_small_things_cover_their_area);
     g_test_add_func("/meshes/area-and-calculated-normal", test_area_and_calculated_normal);
+    g_test_add_func("/meshes/large-mesh-has-every-face-once", test_large_mesh_has_every_face_once);
     g_test_add_func("/meshes/mpoint", test_mpoint);
     g_test_add_func("/meshes/stable", test_stable);
     g_test_add_func("/meshes/deep-hair-is-as-bright-as-by-rays", test_deep_hair_is_as_bright_as_by_rays);
