@@ -49,71 +49,93 @@ static PailImage *read_converted(const PailTextureRecipe *recipe, const char *so
     return converted;
 }
 
-static GPtrArray *read_pyramid(const PailTextureRecipe *recipe, const char *source, GError **error)
+static bool read_pyramid(const PailTextureRecipe *recipe, const char *source, PailLevelSink take, void *user,
+                         GError **error)
 {
     PailWrap wrap[2];
     g_autoptr(PailImage) image =
         choose_wrap(recipe, wrap, error) ? read_converted(recipe, source, error) : NULL;
     if (!image)
-        return NULL;
-    if (recipe->kind == PAIL_TEXTURE_SHADOW && image->info.kind != PAIL_TEXTURE_SHADOW) {
-        (void)pail_texture_fail(
+        return false;
+    if (recipe->kind == PAIL_TEXTURE_SHADOW && image->info.kind != PAIL_TEXTURE_SHADOW)
+        return pail_texture_fail(
             error, "\"%s\" holds no depths with their camera; render it with the zfile driver", source);
-        return NULL;
-    }
     image->info.kind = (PailTextureKind)recipe->kind;
     memcpy(image->info.wrap, wrap, sizeof wrap);
     PailPyramidFilter filter = {
         recipe->filter, {recipe->filter_width[0], recipe->filter_width[1]}, recipe->threads};
-    return pail_pyramid_new(g_steal_pointer(&image), &filter, error);
+    return pail_pyramid_build(g_steal_pointer(&image), &filter, take, user, error);
 }
 
-/* Copies each level of a face into its place, and makes the cube's levels when it is the first. */
-static bool add_face(GPtrArray *cube, int face, const GPtrArray *levels, GError **error)
+/* ---- Cubes. The faces are filtered apart, since neighbours in the file are not neighbours on the cube. */
+
+typedef struct {
+    GPtrArray *levels;
+    int face;    /* being read */
+    guint level; /* its next */
+    GError *error;
+} Cube;
+
+/* Copies a level of a face into its place. The first face makes the cube's levels. */
+static void add_face_level(void *user, const PailImage *from)
 {
-    for (guint level = 0; level < levels->len; level++) {
-        const PailImage *from = levels->pdata[level];
-        PailTextureInfo info = from->info;
-        info.width *= 3;
-        info.height *= 2;
-        PailImage *to = face == 0 ? pail_image_new(&info, error) : cube->pdata[level];
-        if (!to)
+    Cube *cube = user;
+    if (cube->error)
+        return;
+    PailTextureInfo info = from->info;
+    info.width *= 3;
+    info.height *= 2;
+    PailImage *to =
+        cube->face == 0 ? pail_image_new(&info, &cube->error) : cube->levels->pdata[cube->level++];
+    if (!to)
+        return;
+    if (cube->face == 0)
+        g_ptr_array_add(cube->levels, to);
+    if (to->info.width != info.width || to->info.height != info.height ||
+        to->info.channel_count != info.channel_count || to->info.type != info.type) {
+        (void)pail_texture_fail(&cube->error, "the six faces differ in size, channels or depth");
+        return;
+    }
+    to->info.alpha = MAX(to->info.alpha, info.alpha);
+    pail_image_copy(from, (PailTexelRegion){0, 0, from->info.width, from->info.height}, to,
+                    cube->face / 2 * from->info.width, cube->face % 2 * from->info.height);
+}
+
+static bool add_face(const PailTextureRecipe *recipe, int face, GPtrArray *levels, GError **error)
+{
+    Cube cube = {.levels = levels, .face = face};
+    bool is_read = read_pyramid(recipe, recipe->sources[face], add_face_level, &cube, error);
+    if (cube.error)
+        g_propagate_error(is_read ? error : NULL, cube.error);
+    return is_read && !cube.error;
+}
+
+static bool make_cube(const PailTextureRecipe *recipe, GError **error)
+{
+    if (!(recipe->field_of_view > 0 && recipe->field_of_view < 180))
+        return pail_texture_fail(error, "the field of view must lie between 0 and 180 degrees");
+    g_autoptr(GPtrArray) levels = g_ptr_array_new_with_free_func((GDestroyNotify)pail_image_free);
+    for (int face = 0; face < 6; face++)
+        if (!add_face(recipe, face, levels, error))
             return false;
-        if (face == 0)
-            g_ptr_array_add(cube, to);
-        if (to->info.width != info.width || to->info.height != info.height ||
-            to->info.channel_count != info.channel_count || to->info.type != info.type)
-            return pail_texture_fail(error, "the six faces differ in size, channels or depth");
-        to->info.alpha = MAX(to->info.alpha, info.alpha);
-        pail_image_copy(from, (PailTexelRegion){0, 0, from->info.width, from->info.height}, to,
-                        face / 2 * from->info.width, face % 2 * from->info.height);
-    }
-    return true;
+    PailImage *first = levels->pdata[0];
+    first->info.face_scale = 1 / pail_tan(pail_radians(recipe->field_of_view) / 2);
+    return pail_texture_write(recipe->target, (PailImage **)levels->pdata, (int)levels->len, recipe->compress,
+                              error);
 }
 
-/* The faces are filtered apart, since neighbours in the file are not neighbours on the cube. */
-static GPtrArray *read_cube(const PailTextureRecipe *recipe, GError **error)
+/* ---- Any kind */
+
+static void write_level(void *writer, const PailImage *level)
 {
-    if (!(recipe->field_of_view > 0 && recipe->field_of_view < 180)) {
-        (void)pail_texture_fail(error, "the field of view must lie between 0 and 180 degrees");
-        return NULL;
-    }
-    g_autoptr(GPtrArray) cube = g_ptr_array_new_with_free_func((GDestroyNotify)pail_image_free);
-    for (int face = 0; face < 6; face++) {
-        g_autoptr(GPtrArray) levels = read_pyramid(recipe, recipe->sources[face], error);
-        if (!levels || !add_face(cube, face, levels, error))
-            return NULL;
-    }
-    PailImage *first = cube->pdata[0];
-    first->info.face_scale = 1 / pail_tan(pail_radians(recipe->field_of_view) / 2);
-    return g_steal_pointer(&cube);
+    pail_texture_writer_add(writer, level);
 }
 
 bool pail_texture_make(const PailTextureRecipe *recipe, GError **error)
 {
-    g_autoptr(GPtrArray) levels = recipe->kind == PAIL_TEXTURE_CUBE
-                                      ? read_cube(recipe, error)
-                                      : read_pyramid(recipe, recipe->sources[0], error);
-    return levels && pail_texture_write(recipe->target, (PailImage **)levels->pdata, (int)levels->len,
-                                        recipe->compress, error);
+    if (recipe->kind == PAIL_TEXTURE_CUBE)
+        return make_cube(recipe, error);
+    PailTextureWriter *writer = pail_texture_writer_new(recipe->target, recipe->compress);
+    bool is_read = read_pyramid(recipe, recipe->sources[0], write_level, writer, error);
+    return pail_texture_writer_finish(writer, is_read ? error : NULL) && is_read;
 }

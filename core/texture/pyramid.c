@@ -254,19 +254,39 @@ static PailImage *downsample(const PailImage *from, FilterFunction shape, const 
     return to;
 }
 
-GPtrArray *pail_pyramid_new(PailImage *image, const PailPyramidFilter *filter, GError **error)
+typedef struct {
+    const PailImage *level;
+    FilterFunction shape;
+    const PailPyramidFilter *filter;
+    PailLevelSink take;
+    void *user;
+    PailImage *next;
+    GError **error;
+} LevelStep;
+
+static void hand_over_or_downsample(void *user, int task, G_GNUC_UNUSED int thread)
 {
-    g_autoptr(GPtrArray) levels = g_ptr_array_new_with_free_func((GDestroyNotify)pail_image_free);
-    g_ptr_array_add(levels, image);
+    LevelStep *step = user;
+    if (task == 0)
+        step->take(step->user, step->level);
+    else
+        step->next = downsample(step->level, step->shape, step->filter, step->error);
+}
+
+bool pail_pyramid_build(PailImage *image, const PailPyramidFilter *filter, PailLevelSink take, void *user,
+                        GError **error)
+{
+    g_autoptr(PailImage) level = image;
     FilterFunction shape = find_filter(filter->name);
-    if (!shape) {
-        (void)pail_texture_fail(error, "there is no filter \"%s\"", filter->name);
-        return NULL;
+    if (!shape)
+        return pail_texture_fail(error, "there is no filter \"%s\"", filter->name);
+    while (level->info.kind != PAIL_TEXTURE_SHADOW && (level->info.width > 1 || level->info.height > 1)) {
+        LevelStep step = {level, shape, filter, take, user, NULL, error};
+        pail_pool_run(filter->threads, 2, hand_over_or_downsample, &step);
+        pail_image_free(level);
+        if (!(level = step.next))
+            return false;
     }
-    while (image->info.kind != PAIL_TEXTURE_SHADOW && (image->info.width > 1 || image->info.height > 1)) {
-        if (!(image = downsample(image, shape, filter, error)))
-            return NULL;
-        g_ptr_array_add(levels, image);
-    }
-    return g_steal_pointer(&levels);
+    take(user, level);
+    return true;
 }

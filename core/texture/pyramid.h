@@ -9,8 +9,12 @@ typedef struct {
     int threads;      /* the result does not depend on it */
 } PailPyramidFilter;
 
-/* Takes `image`, and gives an array of PailImage that starts with it. A shadow map has that level alone. */
-GPtrArray *pail_pyramid_new(PailImage *image, const PailPyramidFilter *filter, GError **error);
+/* Is lent each level in turn, on any thread, while the others make the next. */
+typedef void (*PailLevelSink)(void *user, const PailImage *level);
+
+/* Takes `image`, which is the first level. A shadow map has that level alone. */
+bool pail_pyramid_build(PailImage *image, const PailPyramidFilter *filter, PailLevelSink take, void *user,
+                        GError **error);
 
 static inline int pail_pyramid_next_side(int side)
 {

@@ -123,37 +123,77 @@ static bool write_tiles(TIFF *tiff, const PailImage *image)
     return TIFFWriteDirectory(tiff);
 }
 
-static bool write_levels(TIFF *tiff, PailImage *const *levels, int level_count, bool compress)
+struct PailTextureWriter {
+    const char *path;
+    bool compress;
+    PailTextureInfo first; /* level */
+    BufferedFile buffered;
+    PailTiffFile file;
+    GError *error;
+    char buffer[BUFFER_SIZE];
+};
+
+PailTextureWriter *pail_texture_writer_new(const char *path, bool compress)
 {
-    for (int level = 0; level < level_count; level++) {
-        set_layout_tags(tiff, &levels[level]->info, compress);
-        set_texture_tags(tiff, &levels[0]->info);
-        errno = 0;
-        if (!write_tiles(tiff, levels[level]))
+    PailTextureWriter *writer = g_new(PailTextureWriter, 1);
+    writer->path = path;
+    writer->compress = compress;
+    writer->buffered = (BufferedFile){0};
+    writer->file.tiff = NULL;
+    writer->error = NULL;
+    return writer;
+}
+
+static bool open_file(PailTextureWriter *writer)
+{
+    if (!(writer->buffered.stream = fopen(writer->path, "w+e")))
+        return false;
+    setvbuf(writer->buffered.stream, writer->buffer, _IOFBF, BUFFER_SIZE);
+    TIFFOpenOptions *options = pail_tiff_file_options(&writer->file);
+    errno = 0;
+    writer->file.tiff = TIFFClientOpenExt(writer->path, "w", &writer->buffered, read_file, write_file,
+                                          seek_file, leave_open, file_size, NULL, NULL, options);
+    TIFFOpenOptionsFree(options);
+    return writer->file.tiff != NULL;
+}
+
+static bool write_level(PailTextureWriter *writer, const PailImage *level)
+{
+    if (!writer->file.tiff) {
+        writer->first = level->info;
+        if (!open_file(writer))
             return false;
     }
-    return true;
+    set_layout_tags(writer->file.tiff, &level->info, writer->compress);
+    set_texture_tags(writer->file.tiff, &writer->first);
+    errno = 0;
+    return write_tiles(writer->file.tiff, level);
+}
+
+/* libtiff says only "write error" of a full disk. */
+void pail_texture_writer_add(PailTextureWriter *writer, const PailImage *level)
+{
+    if (!writer->error && !write_level(writer, level))
+        (void)pail_texture_fail(&writer->error, "%s", errno ? g_strerror(errno) : writer->file.message);
+}
+
+bool pail_texture_writer_finish(PailTextureWriter *writer, GError **error)
+{
+    g_clear_pointer(&writer->file.tiff, TIFFClose);
+    if (writer->buffered.stream && fclose(writer->buffered.stream) != 0 && !writer->error)
+        (void)pail_texture_fail(&writer->error, "%s", g_strerror(errno));
+    bool written = !writer->error;
+    if (!written)
+        g_propagate_error(error, writer->error);
+    g_free(writer);
+    return written;
 }
 
 bool pail_texture_write(const char *path, PailImage *const *levels, int level_count, bool compress,
                         GError **error)
 {
-    g_autofree char *buffer = g_malloc(BUFFER_SIZE);
-    BufferedFile buffered = {.stream = fopen(path, "w+e")};
-    if (!buffered.stream)
-        return pail_texture_fail(error, "%s", g_strerror(errno));
-    setvbuf(buffered.stream, buffer, _IOFBF, BUFFER_SIZE);
-    PailTiffFile file;
-    TIFFOpenOptions *options = pail_tiff_file_options(&file);
-    errno = 0;
-    file.tiff = TIFFClientOpenExt(path, "w", &buffered, read_file, write_file, seek_file, leave_open,
-                                  file_size, NULL, NULL, options);
-    TIFFOpenOptionsFree(options);
-    bool written = file.tiff && write_levels(file.tiff, levels, level_count, compress);
-    /* libtiff says only "write error" of a full disk. */
-    int cause = written ? 0 : errno;
-    g_clear_pointer(&file.tiff, TIFFClose);
-    if (fclose(buffered.stream) != 0 && written)
-        return pail_texture_fail(error, "%s", g_strerror(errno));
-    return written || pail_texture_fail(error, "%s", cause ? g_strerror(cause) : file.message);
+    PailTextureWriter *writer = pail_texture_writer_new(path, compress);
+    for (int level = 0; level < level_count; level++)
+        pail_texture_writer_add(writer, levels[level]);
+    return pail_texture_writer_finish(writer, error);
 }
