@@ -20,10 +20,11 @@ void pail_occlusion_tree_reset(PailOcclusionTree *tree, int width, int height, f
     } while (pail_rect_area(nodes) > 1);
 
     if (total > tree->capacity) {
-        tree->storage = g_renew(float, tree->storage, total);
+        tree->storage = g_renew(float, tree->storage, total + 1);
         tree->capacity = total;
     }
-    for (int node = 0; node < total; node++)
+    /* Sampling reads each node together with the next. */
+    for (int node = 0; node <= total; node++)
         tree->storage[node] = far;
     float *depths = tree->storage;
     for (PailOcclusionNodes *level = tree->levels; level < tree->levels + tree->level_count; level++) {

@@ -31,11 +31,12 @@ typedef enum {
 } Field;
 
 typedef struct {
-    int first; /* face */
+    int32_t faces[BATCH];
     float fields[FIELD_COUNT][BATCH];
     int32_t left[BATCH], top[BATCH], right[BATCH], bottom[BATCH]; /* cells, from the tile's corner */
     int32_t candidates[BATCH]; /* those that touch the tile and are not plainly hidden */
-    int count;
+    int count;                 /* of those */
+    int used;                  /* places in the other arrays */
 } Batch;
 
 typedef struct {
@@ -64,22 +65,50 @@ static OcclusionLevel choose_level(const PailSampleTile *tile)
     return (OcclusionLevel){nodes->depths, nodes->columns, PAIL_OCCLUSION_LEAF_SHIFT + level};
 }
 
+/* The farther of each node and, where `is_wide`, the next. One load takes both. */
+PAIL_INLINE PailWide farthest_in_row(const float *depths, const uint32_t *nodes, PailMask is_wide)
+{
+    typedef double Pairs __attribute__((vector_size(sizeof(PailWide))));
+    double at[PAIL_LANES];
+    for (int lane = 0; lane < PAIL_LANES; lane++)
+        memcpy(&at[lane], depths + nodes[lane], sizeof at[lane]);
+    const PailWide a = (PailWide)(Pairs){at[0], at[1], at[4], at[5]},
+                   b = (PailWide)(Pairs){at[2], at[3], at[6], at[7]};
+    const PailWide first = __builtin_shufflevector(a, b, 0, 2, 8, 10, 4, 6, 12, 14),
+                   next = __builtin_shufflevector(a, b, 1, 3, 9, 11, 5, 7, 13, 15);
+    return pail_wide_select(is_wide, pail_wide_max(first, next), first);
+}
+
 PAIL_INLINE PailMask level_hides(OcclusionLevel level, const WideRect *cells, PailMask wanted, PailWide near)
 {
     PailWideInt left = cells->left >> level.shift & wanted,
                 right = (cells->right - 1) >> level.shift & wanted;
     PailWideInt top = cells->top >> level.shift & wanted,
                 bottom = (cells->bottom - 1) >> level.shift & wanted;
-    PailWideInt upper = top * level.columns, lower = bottom * level.columns;
-    PailWide farthest = pail_wide_max(pail_wide_max(pail_wide_gather(level.depths, upper + left),
-                                                    pail_wide_gather(level.depths, upper + right)),
-                                      pail_wide_max(pail_wide_gather(level.depths, lower + left),
-                                                    pail_wide_gather(level.depths, lower + right)));
+    uint32_t upper[PAIL_LANES], lower[PAIL_LANES];
+    pail_wide_store_int((int32_t *)upper, top * level.columns + left);
+    pail_wide_store_int((int32_t *)lower, bottom * level.columns + left);
+    const PailMask is_wide = pail_wide_less_int(left, right);
+    PailWide farthest = pail_wide_max(farthest_in_row(level.depths, upper, is_wide),
+                                      farthest_in_row(level.depths, lower, is_wide));
     return pail_wide_less(farthest, near) &
            pail_wide_less_int((right - left) | (bottom - top), pail_wide_int(2));
 }
 
-/* Takes the corners of eight faces in one pose. With `widens`, the bound goes on from the last pose's. */
+/* With `widens`, the bound goes on from the last pose's. */
+PAIL_INLINE void bound_corners(Group *group, bool widens)
+{
+#pragma GCC unroll 4
+    for (int corner = 0; corner < 4; corner++) {
+        for (int field = 0; field < 4; field++) {
+            PailWide value = group->corners[corner][field];
+            group->low[field] = widens || corner ? pail_wide_min(group->low[field], value) : value;
+            group->high[field] = widens || corner ? pail_wide_max(group->high[field], value) : value;
+        }
+    }
+}
+
+/* Takes the corners of eight faces in one pose. */
 PAIL_INLINE void load_pose(const PailFloat4 *vertices, const PailFace *faces, bool widens, Group *group)
 {
 #pragma GCC unroll 4
@@ -88,12 +117,8 @@ PAIL_INLINE void load_pose(const PailFloat4 *vertices, const PailFace *faces, bo
         for (int lane = 0; lane < PAIL_LANES; lane++)
             records[lane] = vertices[faces[lane].corners[corner]];
         pail_float4_transpose(records, group->corners[corner]);
-        for (int field = 0; field < 4; field++) {
-            PailWide value = group->corners[corner][field];
-            group->low[field] = widens || corner ? pail_wide_min(group->low[field], value) : value;
-            group->high[field] = widens || corner ? pail_wide_max(group->high[field], value) : value;
-        }
     }
+    bound_corners(group, widens);
 }
 
 PAIL_INLINE PailWideInt cell_within(PailWide position, int origin, int least, int most)
@@ -158,50 +183,101 @@ PAIL_INLINE void set_planes(const Group *group, float near_clip, Batch *batch, i
                     pail_wide_select(has_planes, rounding, pail_wide(INFINITY)));
 }
 
-PAIL_INLINE void set_up_group(const PailSamplingPass *pass, OcclusionLevel level, int at, bool blurred,
-                              Batch *batch)
+/* Adds those of the `wanted` faces that may be seen, whose numbers are `faces`, to the batch's candidates. */
+PAIL_INLINE void set_up_group(const PailSamplingPass *pass, OcclusionLevel level, const Group *group,
+                              PailWideInt faces, PailMask wanted, bool blurred, Batch *batch)
 {
-    const PailFace *faces = pass->grid->faces + batch->first + at;
-    const int count = pass->grid->screen_face_count - batch->first - at;
-    PailFace padded[PAIL_LANES];
-    if (count < PAIL_LANES) {
-        for (int lane = 0; lane < PAIL_LANES; lane++)
-            padded[lane] = faces[MIN(lane, count - 1)];
-        faces = padded;
-    }
-    Group group;
-    load_pose(pass->start, faces, false, &group);
-    if (blurred)
-        load_pose(pass->end, faces, true, &group);
-    const WideRect cells = cells_under(pass, &group, blurred);
-    PailMask wanted = pail_wide_less_int(PAIL_LANE_NUMBERS, pail_wide_int(count)) &
-                      pail_wide_less_int(cells.left, cells.right) &
-                      pail_wide_less_int(cells.top, cells.bottom);
+    const WideRect cells = cells_under(pass, group, blurred);
+    wanted &= pail_wide_less_int(cells.left, cells.right) & pail_wide_less_int(cells.top, cells.bottom);
     if (!pail_mask_any(wanted))
         return;
-    const unsigned lanes = pail_mask_bits(wanted & ~level_hides(level, &cells, wanted, group.low[2]));
+    const unsigned lanes = pail_mask_bits(wanted & ~level_hides(level, &cells, wanted, group->low[2]));
     if (!lanes)
         return;
+    const int at = batch->used;
+    pail_wide_store_int(batch->faces + at, faces);
     pail_wide_store_int(batch->left + at, cells.left);
     pail_wide_store_int(batch->top + at, cells.top);
     pail_wide_store_int(batch->right + at, cells.right);
     pail_wide_store_int(batch->bottom + at, cells.bottom);
-    pail_wide_store(batch->fields[NEAR] + at, group.low[2]);
+    pail_wide_store(batch->fields[NEAR] + at, group->low[2]);
     if (!blurred)
-        set_planes(&group, pass->tile->view->near, batch, at);
+        set_planes(group, pass->tile->view->near, batch, at);
     pail_wide_store_int(batch->candidates + batch->count,
                         pail_wide_load_int(pass->tile->packing[lanes]) + at);
     batch->count += __builtin_popcount(lanes);
+    batch->used += PAIL_LANES;
 }
 
-/* Kept apart from scanning because these choices are erratic, and here they cost no mispredicted branch. */
-PAIL_INLINE void set_up_batch(const PailSamplingPass *pass, int first, bool blurred, Batch *batch)
+/* Fills the batch with the faces from `first` on, and returns the next. This is kept apart from scanning
+ * because the choices are erratic, and here they cost no mispredicted branch. */
+PAIL_INLINE int set_up_faces(const PailSamplingPass *pass, int first, bool blurred, Batch *batch)
 {
     const OcclusionLevel level = choose_level(pass->tile);
-    batch->first = first;
-    batch->count = 0;
-    for (int at = 0; at < MIN(BATCH, pass->grid->screen_face_count - first); at += PAIL_LANES)
-        set_up_group(pass, level, at, blurred, batch);
+    const int end = pass->grid->screen_face_count;
+    for (batch->used = batch->count = 0; first < end && batch->used < BATCH; first += PAIL_LANES) {
+        const PailFace *faces = pass->grid->faces + first;
+        PailFace padded[PAIL_LANES];
+        if (end - first < PAIL_LANES) {
+            for (int lane = 0; lane < PAIL_LANES; lane++)
+                padded[lane] = faces[MIN(lane, end - first - 1)];
+            faces = padded;
+        }
+        Group group;
+        load_pose(pass->start, faces, false, &group);
+        if (blurred)
+            load_pose(pass->end, faces, true, &group);
+        const PailWideInt numbers = PAIL_LANE_NUMBERS + first;
+        set_up_group(pass, level, &group, numbers, pail_wide_less_int(numbers, pail_wide_int(end)), blurred,
+                     batch);
+    }
+    return first;
+}
+
+/* A lattice's x, y and depth as channels. A face is found by its first vertex, so each corner of eight faces
+ * is one load. The last vertex of a row starts no face. */
+typedef struct {
+    float channels[3][PAIL_GRID_MAX_POINTS + PAIL_LANES];
+    int end; /* of the vertices that start faces */
+} LatticeVertices;
+
+PAIL_INLINE void load_lattice(const PailRasterGrid *grid, LatticeVertices *lattice)
+{
+    pail_assert(grid->vertex_count <= PAIL_GRID_MAX_POINTS);
+    for (int first = 0; first < grid->vertex_count; first += PAIL_LANES) {
+        PailWide fields[4];
+        pail_float4_transpose(grid->vertices + first, fields);
+        for (int field = 0; field < 3; field++)
+            pail_wide_store(lattice->channels[field] + first, fields[field]);
+    }
+    for (int field = 0; field < 3; field++)
+        pail_wide_store(lattice->channels[field] + grid->vertex_count, pail_wide(0));
+    lattice->end = grid->vertex_count - grid->row_length - 2;
+}
+
+/* As set_up_faces(), from the vertex `first` on. */
+PAIL_INLINE int set_up_lattice(const PailSamplingPass *pass, const LatticeVertices *lattice, int first,
+                               Batch *batch)
+{
+    const OcclusionLevel level = choose_level(pass->tile);
+    const PailFace steps = pass->grid->faces[0];
+    const float per_vertex = 1.0f / (float)(pass->grid->row_length + 1);
+    for (batch->used = batch->count = 0; first < lattice->end && batch->used < BATCH; first += PAIL_LANES) {
+        Group group = {0};
+#pragma GCC unroll 4
+        for (int corner = 0; corner < 4; corner++)
+            for (int field = 0; field < 3; field++)
+                group.corners[corner][field] =
+                    pail_wide_load(lattice->channels[field] + first + steps.corners[corner]);
+        bound_corners(&group, false);
+        const PailWideInt vertices = PAIL_LANE_NUMBERS + first;
+        const PailWide place = (pail_wide_from_int(vertices) + 0.5f) * per_vertex;
+        const PailWideInt rows = pail_wide_to_int(place);
+        const PailMask starts_face = pail_wide_equal_int(rows, pail_wide_to_int(place + per_vertex)) &
+                                     pail_wide_less_int(vertices, pail_wide_int(lattice->end));
+        set_up_group(pass, level, &group, vertices - rows, starts_face, false, batch);
+    }
+    return first;
 }
 
 PAIL_INLINE PailRect batch_cells(const Batch *batch, int at)
@@ -286,7 +362,7 @@ PAIL_INLINE void scan_exactly(const PailSamplingPass *pass, const Batch *batch, 
     PailSampleTile *tile = pass->tile;
     const Channels channels = channels_of(tile);
     const PailRect cells = batch_cells(batch, at);
-    const int face = batch->first + at;
+    const int face = batch->faces[at];
     PailCorners corners;
     PailSweep sweep;
     pail_load_face(pass, pass->grid->faces[face], &corners, variant.blurred ? &sweep : NULL);
@@ -327,7 +403,7 @@ PAIL_INLINE void scan_exactly(const PailSamplingPass *pass, const Batch *batch, 
 
 PAIL_INLINE void scan_face_exactly(const PailSamplingPass *pass, const Batch *batch, int at, bool blurred)
 {
-    const uint16_t *corners = pass->grid->faces[batch->first + at].corners;
+    const uint16_t *corners = pass->grid->faces[batch->faces[at]].corners;
     bool quad = corners[2] != corners[3];
     if (pass->opaque && quad)
         scan_exactly(pass, batch, at, (Variant){blurred, true, true});
@@ -348,8 +424,8 @@ static int scan_short_blur(const PailSamplingPass *pass)
 {
     Batch batch;
     int tested = 0;
-    for (int first = 0; first < pass->grid->screen_face_count; first += BATCH) {
-        set_up_batch(pass, first, true, &batch);
+    for (int first = 0; first < pass->grid->screen_face_count;) {
+        first = set_up_faces(pass, first, true, &batch);
         for (int i = 0; i < batch.count; i++)
             scan_face_exactly(pass, &batch, batch.candidates[i], true);
         tested += batch.count;
@@ -409,7 +485,7 @@ G_GNUC_NO_INLINE static void settle_doubts(const PailSamplingPass *pass, const B
     const PailRect cells = batch_cells(batch, at);
     const Planes planes = load_planes(batch, at);
     PailCorners corners;
-    pail_load_face(pass, pass->grid->faces[batch->first + at], &corners, NULL);
+    pail_load_face(pass, pass->grid->faces[batch->faces[at]], &corners, NULL);
     const PailEdgeRules rules = pail_edge_rules(&corners, planes.fields[NEAR]);
     for (int row = cells.y0; row < cells.y1; row++) {
         for (int column = cells.x0; column < cells.x1; column += PAIL_LANES) {
@@ -425,7 +501,7 @@ G_GNUC_NO_INLINE static void settle_doubts(const PailSamplingPass *pass, const B
             weights.far = pail_wide_max(weights.far, pail_wide(0));
             weights.side = pail_wide_max(weights.side, pail_wide(0));
             const PailCoverage hits = interpolate(&planes, &weights, inside);
-            keep_each(pass, sample, pail_mask_bits(inside), &hits, batch->first + at);
+            keep_each(pass, sample, pail_mask_bits(inside), &hits, batch->faces[at]);
         }
     }
 }
@@ -436,7 +512,7 @@ PAIL_INLINE bool scan_by_planes(const PailSamplingPass *pass, const Channels *ch
 {
     const PailRect cells = batch_cells(batch, at);
     const Planes planes = load_planes(batch, at);
-    const PailWideInt triangle = pail_wide_int(pail_triangle_id(pass->number, batch->first + at));
+    const PailWideInt triangle = pail_wide_int(pail_triangle_id(pass->number, batch->faces[at]));
     PailWide to_edge = pail_wide(INFINITY);
     unsigned ties = 0;
     int column = cells.x0;
@@ -485,8 +561,13 @@ static int scan_sharp(const PailSamplingPass *pass)
 {
     Batch batch;
     int tested = 0;
-    for (int first = 0; first < pass->grid->screen_face_count; first += BATCH) {
-        set_up_batch(pass, first, false, &batch);
+    LatticeVertices lattice;
+    const bool is_lattice = pass->grid->row_length > 0;
+    if (is_lattice)
+        load_lattice(pass->grid, &lattice);
+    for (int first = 0, end = is_lattice ? lattice.end : pass->grid->screen_face_count; first < end;) {
+        first = is_lattice ? set_up_lattice(pass, &lattice, first, &batch)
+                           : set_up_faces(pass, first, false, &batch);
         if (pass->opaque)
             scan_batch(pass, &batch, true);
         else
