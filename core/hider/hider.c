@@ -62,31 +62,60 @@ static void shade_later_slices(PailHider *hider, PailRasterGrid *raster, bool va
         hider->memo_growth += pail_raster_grid_later_bytes(raster, options) - held;
 }
 
+/* These two return how many points they have shaded. */
+static int shade_seen_points(PailHider *hider, PailRasterGrid *raster, PailShadedChannels shaded)
+{
+    if (!raster->seen || !raster->memo || !raster->traits.opaque || raster->primitive->attributes->matte)
+        return 0;
+    PailPointList list = pail_reshade_seen_points(hider->worker->shading, raster->grid, raster->displaced,
+                                                  raster->memo, raster->seen, shaded);
+    pail_raster_grid_set_some_colors(raster, list, shaded.Ci);
+    return list.count;
+}
+
+static int shade_all_points(PailHider *hider, PailRasterGrid *raster, PailShadedChannels shaded)
+{
+    PailShadingWorker *worker = hider->worker->shading;
+    if (raster->relightable)
+        pail_reshade_surface(worker, raster->grid, raster->displaced, &raster->memo, shaded);
+    else
+        pail_shade_surface(worker, raster->grid, raster->displaced, shaded);
+    pail_raster_grid_set_colors(raster, &hider->frame->options, shaded);
+    return raster->grid->count;
+}
+
+/* Only a grid whose vertices are its points is ever shaded in part. */
+static void prepare_relighting(PailHider *hider, PailRasterGrid *raster)
+{
+    /* A kept grid is far from any cache. Its faces arrive while it is shaded, in time for the resolve. */
+    pail_prefetch(raster->faces, sizeof(PailFace) * raster->face_count);
+    if (!raster->seen && !raster->colors && !raster->grid->vertex_points) {
+        raster->seen = g_malloc0_n(raster->vertex_count, sizeof *raster->seen);
+        hider->memo_growth += raster->vertex_count * sizeof *raster->seen;
+    }
+}
+
 static void shade(PailHider *hider, PailRasterGrid *raster)
 {
     PailHiderWorker *worker = hider->worker;
-    const PailOptions *options = &hider->frame->options;
     PailArenaMark mark = pail_arena_mark(worker->scratch);
-    PailShadedChannels shaded = pail_shaded_channels_new(worker->scratch, options, raster->grid->stride);
+    PailShadedChannels shaded =
+        pail_shaded_channels_new(worker->scratch, &hider->frame->options, raster->grid->stride);
     pail_shading_worker_set_slice(worker->shading, (PailTimeSlice){0, raster->slice_count});
-    if (raster->relightable) {
-        /* A kept grid is far from any cache. Its faces arrive while it is shaded, in time for the resolve. */
-        pail_prefetch(raster->grid->P, 3 * sizeof(float) * raster->grid->stride);
-        pail_prefetch(raster->faces, sizeof(PailFace) * raster->face_count);
-        hider->memo_growth -= raster->memo ? pail_shading_memo_bytes(raster->memo) : 0;
-        pail_reshade_surface(worker->shading, raster->grid, raster->displaced, &raster->memo, shaded);
-        hider->memo_growth += raster->memo ? pail_shading_memo_bytes(raster->memo) : 0;
-    } else {
-        pail_shade_surface(worker->shading, raster->grid, raster->displaced, shaded);
+    if (raster->relightable)
+        prepare_relighting(hider, raster);
+    int points = shade_seen_points(hider, raster, shaded);
+    if (points == 0) {
+        hider->memo_growth -= pail_shading_memo_bytes(raster->memo);
+        points = shade_all_points(hider, raster, shaded);
+        hider->memo_growth += pail_shading_memo_bytes(raster->memo);
     }
-    pail_raster_grid_set_colors(raster, options, shaded);
     bool varies =
         pail_shading_worker_set_slice(worker->shading, PAIL_WHOLE_SHUTTER) && raster->slice_count > 1;
     if (varies || raster->later_colors)
         shade_later_slices(hider, raster, varies, shaded);
     pail_arena_rewind(worker->scratch, mark);
 
-    int points = raster->grid->count;
     worker->meter.stats.counts[PAIL_COUNT_GRIDS_SHADED]++;
     worker->meter.stats.counts[PAIL_COUNT_POINTS_SHADED] += points;
     if (!raster->relightable && !raster->trimmed) {

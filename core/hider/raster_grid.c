@@ -265,6 +265,7 @@ void pail_raster_grid_free(PailRasterGrid *raster)
     g_clear_pointer(&raster->grid, pail_grid_free);
     g_clear_pointer(&raster->memo, pail_shading_memo_free);
     g_free(raster->displaced);
+    g_free(raster->seen);
     g_free(raster->paths);
     pail_block_free(raster->colors);
     g_free(raster->later_colors);
@@ -373,6 +374,15 @@ void pail_raster_grid_set_colors(PailRasterGrid *raster, const PailOptions *opti
     raster->alpha_is_opacity = !raster->primitive->attributes->matte;
     if (clear)
         set_opacities(raster, shaded.Oi);
+}
+
+void pail_raster_grid_set_some_colors(PailRasterGrid *raster, PailPointList list, const float *Ci)
+{
+    PailFloat4 of_points[PAIL_GRID_MAX_POINTS], *colors = raster->colors;
+    PAIL_KERNEL_CHOOSE(pail_raster_kernels)
+        ->interleave((PailVertexChannels){Ci, pail_wide_pad(list.count), list.count}, of_points);
+    for (int i = 0; i < list.count; i++)
+        colors[list.points[i]] = of_points[i];
 }
 
 void pail_raster_grid_set_later_colors(PailRasterGrid *raster, const PailOptions *options, int slice,

@@ -36,6 +36,7 @@ typedef struct {
     PailDisplaced *displaced;
     bool relightable;
     PailShadingMemo *memo;
+    atomic_bool *seen; /* NULL, or for each vertex whether a sample of a kept tile takes its colour */
 
     PailOnce shaded;
     /* The rest is valid once shaded. Each array has a value for each vertex. */
@@ -57,6 +58,9 @@ size_t pail_raster_grid_bytes(const PailRasterGrid *raster);
 
 void pail_raster_grid_set_colors(PailRasterGrid *raster, const PailOptions *options,
                                  PailShadedChannels shaded);
+
+/* Replaces those of some vertices of a grid with `seen`. */
+void pail_raster_grid_set_some_colors(PailRasterGrid *raster, PailPointList list, const float *Ci);
 
 /* After those of the first slice. */
 void pail_raster_grid_set_later_colors(PailRasterGrid *raster, const PailOptions *options, int slice,

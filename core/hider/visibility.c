@@ -230,6 +230,43 @@ const PailHitStack *pail_visibility_find_stack(const PailVisibility *visibility,
     return NULL;
 }
 
+static void mark_triangle(const PailVisibility *visibility, int32_t triangle)
+{
+    const PailRasterGrid *grid = visibility->grids[pail_triangle_grid(triangle)];
+    if (!grid || !grid->seen)
+        return;
+    uint16_t vertices[3];
+    pail_triangle_vertices(grid->faces, triangle, vertices);
+    for (int i = 0; i < 3; i++)
+        atomic_store_explicit(&grid->seen[vertices[i]], true, memory_order_relaxed);
+}
+
+/* Most samples see the triangle of the one before or above them. The others are listed without a branch. */
+static void mark_row(const PailVisibility *visibility, int row, int32_t *listed)
+{
+    const int32_t *triangles = visibility->triangle + row * visibility->stride;
+    const int32_t *above = row > 0 ? triangles - visibility->stride : NULL;
+    int count = 0;
+    for (int column = 0, before = PAIL_NO_TRIANGLE; column < pail_rect_width(visibility->cells); column++) {
+        const int32_t triangle = listed[count] = triangles[column];
+        count += (triangle != before) & (!above || triangle != above[column]);
+        before = triangle;
+    }
+    for (int i = 0; i < count; i++)
+        mark_triangle(visibility, listed[i]);
+}
+
+void pail_visibility_mark_seen(const PailVisibility *visibility)
+{
+    if (visibility->grid_count == 1)
+        return;
+    g_autofree int32_t *listed = g_new(int32_t, pail_rect_width(visibility->cells));
+    for (int row = 0; row < pail_rect_height(visibility->cells); row++)
+        mark_row(visibility, row, listed);
+    for (int i = 0; i < visibility->hit_count; i++)
+        mark_triangle(visibility, visibility->hits[i].triangle);
+}
+
 static void *append(char **end, const void *data, size_t size)
 {
     void *copy = size ? memcpy(*end, data, size) : NULL;

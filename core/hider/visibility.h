@@ -31,5 +31,8 @@ PailVisibility pail_visibility_from_tile(PailSampleTile *tile, PailArena *scratc
 /* NULL if the sample has none. */
 const PailHitStack *pail_visibility_find_stack(const PailVisibility *visibility, int sample);
 
+/* Sets `seen` in the grids that have it. Other threads may be doing so for their tiles. */
+void pail_visibility_mark_seen(const PailVisibility *visibility);
+
 /* A copy in one block, to be freed with g_free(). It has no `depth`. */
 PailVisibility *pail_visibility_copy(const PailVisibility *visibility, size_t *bytes);

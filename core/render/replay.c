@@ -60,6 +60,7 @@ void pail_replay_keep_tile(PailReplay *replay, PailRenderThread *thread, int buc
 {
     if (atomic_load(&replay->given_up))
         return;
+    pail_visibility_mark_seen(visibility);
     size_t bytes;
     replay->tiles[bucket] = pail_visibility_copy(visibility, &bytes);
     atomic_fetch_add(&replay->bytes, bytes + thread->hider.memo_growth);

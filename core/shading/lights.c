@@ -190,6 +190,9 @@ static const PailLightOutput *run_light(PailPoints *points, int index)
                          "a surface that runs the lights itself, as in an illuminance loop, gets this area "
                          "light's shader as a plain light");
     }
+    if (points->memo && (!state->variant->is_pointwise || light->traced_shadows) &&
+        !pail_memo_ask_for_whole_grid(points->memo))
+        return NULL;
     PailArenaMark mark = pail_arena_mark(worker->scratch);
     PailRun run = light_run(points, light, state->variant);
     PailLightOutput *sample = NULL;

@@ -1,4 +1,5 @@
 /* Runs a primitive's shaders in their order: displacement, surface, atmosphere. */
+#include "base/pages.h"
 #include "shading/bounce_probe.h"
 #include "shading/hit_grid.h"
 #include "shading/light_groups.h"
@@ -461,7 +462,35 @@ void pail_reshade_surface(PailShadingWorker *worker, const PailGrid *grid, const
 {
     if (!*memo)
         *memo = pail_memo_new();
+    pail_prefetch(grid->P, 3 * sizeof(float) * grid->stride);
     shade(worker, grid, displaced, *memo, shaded);
+}
+
+PailPointList pail_reshade_seen_points(PailShadingWorker *worker, const PailGrid *grid,
+                                       const PailDisplaced *displaced, PailShadingMemo *memo,
+                                       const atomic_bool *seen, PailShadedChannels shaded)
+{
+    const PailOptions *options = &worker->shading->settings.frame->options;
+    if (options->output_count > 0 || options->integrator.bounces_diffuse || (displaced && displaced->rest))
+        return (PailPointList){0};
+    pail_memo_prefetch_excerpt(memo);
+    PailBoundShaders bound = pail_worker_bind(worker, grid->primitive);
+    const PailVariant *atmosphere = bound.variants[PAIL_ROLE_ATMOSPHERE];
+    const PailExcerpt *excerpt = atmosphere && !atmosphere->is_pointwise
+                                     ? NULL
+                                     : pail_memo_excerpt(memo, worker->shading, &bound, grid, seen);
+    if (!excerpt)
+        return (PailPointList){0};
+    PailPoints points;
+    pail_points_begin(&points, worker, &excerpt->grid);
+    points.memo = excerpt->memo;
+    bound.variants[PAIL_ROLE_SURFACE] = excerpt->lit;
+    run_colour_role(&points, &bound, PAIL_ROLE_SURFACE, shaded);
+    if (atmosphere)
+        run_atmosphere(&points, &bound, shaded);
+    pail_points_end(&points);
+    return (PailPointList){excerpt->points,
+                           pail_memo_needs_whole_grid(excerpt->memo) ? 0 : excerpt->grid.count};
 }
 
 /* ---- Lobes for light transport */

@@ -95,6 +95,18 @@ typedef struct PailShadingMemo PailShadingMemo;
 void pail_reshade_surface(PailShadingWorker *worker, const PailGrid *grid, const PailDisplaced *displaced,
                           PailShadingMemo **memo, PailShadedChannels shaded);
 
+/* Some of a grid's points, in their order. */
+typedef struct {
+    const uint16_t *points;
+    int count;
+} PailPointList;
+
+/* The same for only the points that are `seen`, of an opaque grid whose memo has been filled. It gives Ci, at
+ * the stride of their count. Where that cannot be done, or would gain little, it lists none. */
+PailPointList pail_reshade_seen_points(PailShadingWorker *worker, const PailGrid *grid,
+                                       const PailDisplaced *displaced, PailShadingMemo *memo,
+                                       const atomic_bool *seen, PailShadedChannels shaded);
+
 /* These take NULL. */
 void pail_shading_memo_forget_lights(PailShadingMemo *memo);
 size_t pail_shading_memo_bytes(const PailShadingMemo *memo);

@@ -128,6 +128,66 @@ static bool is_self_contained(const PailProgram *program)
     return true;
 }
 
+/* Whether the operation needs only P and the primitive, and is cheap enough to run at each edit. A memo's
+ * values are recalled in order, so none may lie in a branch that only some points take. */
+static bool is_pointwise_operation(const PailInstruction *instruction, int depth)
+{
+    switch (instruction->opcode) {
+    case PAIL_OP_GLOBAL:
+        return instruction->immediate >= PAIL_GLOBAL_P;
+    case PAIL_OP_RECALL:
+        return depth == 0;
+    case PAIL_OP_CELL_NOISE:
+    case PAIL_OP_AMBIENT:
+    case PAIL_OP_DIFFUSE:
+    case PAIL_OP_SPECULAR:
+    case PAIL_OP_SPACE:
+    case PAIL_OP_INVERT:
+    case PAIL_OP_NEXT_LIGHT:
+    case PAIL_OP_LIGHT:
+    case PAIL_OP_LIGHT_MESSAGE:
+        return true;
+    default:
+        return instruction->opcode <= PAIL_OP_TRANSFORM_NORMAL;
+    }
+}
+
+/* These round differently where their last operand is uniform. */
+static bool has_uniform_shortcut(PailOpcode opcode)
+{
+    return opcode == PAIL_OP_POW || opcode == PAIL_OP_MIX || opcode == PAIL_OP_SPECULAR;
+}
+
+/* A value that comes out of a branch, a loop or a light is uniform only if all the points agree. */
+static bool may_be_uniform_by_chance(const PailInstruction *instruction, const bool *by_chance)
+{
+    PailOpcode opcode = instruction->opcode;
+    bool may = opcode == PAIL_OP_MERGE || opcode == PAIL_OP_COPY || opcode == PAIL_OP_IF ||
+               (pail_operations[opcode].flags & PAIL_OP_LIGHTS) != 0;
+    for (int i = 0; i < instruction->operand_count; i++)
+        may |= by_chance[instruction->operands[i]];
+    return may;
+}
+
+static bool is_pointwise(const PailProgram *program)
+{
+    g_autofree bool *by_chance = g_new0(bool, program->register_count);
+    for (int index = 0, depth = 0; index < program->instruction_count; index++) {
+        const PailInstruction *instruction = &program->instructions[index];
+        PailOpcode opcode = instruction->opcode;
+        depth += (opcode == PAIL_OP_IF || opcode == PAIL_OP_LOOP) -
+                 (opcode == PAIL_OP_END_IF || opcode == PAIL_OP_REPEAT);
+        if (!is_pointwise_operation(instruction, depth) ||
+            (has_uniform_shortcut(opcode) &&
+             by_chance[instruction->operands[instruction->operand_count - 1]]))
+            return false;
+        bool may = may_be_uniform_by_chance(instruction, by_chance);
+        for (int i = 0; i < instruction->result_count; i++)
+            by_chance[instruction->results[i]] = may;
+    }
+    return true;
+}
+
 static PailVariant *shared_variant(const PailShadingSettings *settings, const Key *key,
                                    const PailShader *shader, const PailSpecialisation *specialisation)
 {
@@ -137,6 +197,7 @@ static PailVariant *shared_variant(const PailShadingSettings *settings, const Ke
         PailVariant *variant = entry->value = g_new0(PailVariant, 1);
         variant->program = pail_program_new(shader, specialisation, settings->diagnostics);
         variant->self_contained = is_self_contained(variant->program);
+        variant->is_pointwise = variant->program && is_pointwise(variant->program);
         atomic_fetch_add(&settings->cache->specialised, 1);
         if (shader->bakes)
             atomic_store(&settings->cache->has_baking_shader, true);

@@ -13,6 +13,7 @@
 typedef struct {
     PailProgram *program; /* NULL after an error */
     bool self_contained;  /* it reads nothing of a grid, unless it names object space */
+    bool is_pointwise;    /* it gives a point the same bits among any of the grid's others; see memo.h */
     atomic_bool prepared_for_edits;
     struct {
         atomic_int version; /* of the shading in which one of its loops last passed the limit */

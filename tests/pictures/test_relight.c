@@ -11,6 +11,14 @@ static const char *const SHADERS[][2] = {
     {"veined.sl", "surface veined(output varying color glow = 0) { normal n = faceforward(normalize(N), I);"
                   " glow = diffuse(n); float vein = noise(P * 4) + 0.1 * random();"
                   " Oi = Os; Ci = Os * Cs * vein * pow(glow + ambient(), 0.7); }"},
+    /* Each takes a branch only at points that the camera does not see. */
+    {"patchy.sl",
+     "surface patchy() { normal n = normalize(N); color lit = diffuse(n); Oi = 1; Ci = 0;"
+     " if (n . normalize(I) > 0.3) Ci = lit * float noise(P); Ci += lit * float noise(P * 3); }"},
+    {"sharpening.sl",
+     "surface sharpening() { normal n = normalize(N); color lit = diffuse(n); float power = 3;"
+     " if (comp(lit, 0) + n . normalize(I) > 0.9) power = comp(lit, 1);"
+     " Oi = 1; Ci = pow(lit + 0.3, power); }"},
     {"shiny.sl",
      "surface shiny() { normal n = faceforward(normalize(N), I); Ci = Cs * diffuse(n); Oi = 1;"
      " if (raylevel() == 0) Ci = Ci * (1 - occlusion(P, n, 4)) + 0.4 * color trace(P, reflect(I, n)); }"},
@@ -32,6 +40,9 @@ static const Case CASES[] = {
     {"reflections", "", "Surface \"shiny\"", true, true},
     {"outputs", "Display \"+glow.tif\" \"file\" \"color glow\" Display \"+n.tif\" \"file\" \"normal N\"",
      "Surface \"veined\"", false, true},
+    {"fog", "", "Surface \"plastic\" Atmosphere \"fog\" \"distance\" 9", true, true},
+    {"hidden-branch", "", "Surface \"patchy\"", false, true},
+    {"hidden-exponent", "", "Surface \"sharpening\"", false, true},
     {"lit-opacity", "", "Surface \"fading\"", true, false},
     {"lit-displacement", "",
      "Surface \"matte\" Attribute \"displacementbound\" \"sphere\" 0.1 Displacement \"basking\"", false,
@@ -141,6 +152,31 @@ static void test_random_edits(const void *data)
         pail_picture_render_edited(scene, edits->str, &(PailJob){.directory = folder});
     g_assert_cmpint(pail_statistics_number(picture->statistics, "$.edits[0].grids_diced") == 0, ==,
                     test->replays);
+}
+
+/* A light with traced shadows needs whole grids, but only while it is the one that changes. */
+static void test_edits_shade_what_is_seen(void)
+{
+    g_autoptr(PailScratch) folder = shader_folder_new();
+    Light lights[MOST_LIGHTS] = {{.exists = true, .shadows = true, .intensity = 8, .from = {-2, 4, -3}},
+                                 {.exists = true, .kind = 1, .intensity = 8, .from = {2, 3, -3}}};
+    g_autofree char *scene = scene_new(&CASES[0], lights);
+    g_autoptr(GString) edits = g_string_new(NULL);
+    static const int handles[] = {1, 1, 0, 1, 1};
+    for (size_t i = 0; i < G_N_ELEMENTS(handles); i++) {
+        lights[handles[i]].from[0]++;
+        g_string_append(edits, "EditBegin \"light\"\n");
+        append_light(edits, &lights[handles[i]], handles[i]);
+        g_string_append(edits, "EditEnd\n");
+    }
+    g_autofree char *edited_scene = scene_new(&CASES[0], lights);
+    check_edits(scene, edits->str, edited_scene, &(PailJob){.directory = folder});
+    g_autoptr(PailPicture) picture =
+        pail_picture_render_edited(scene, edits->str, &(PailJob){.directory = folder});
+    double all = pail_statistics_number(picture->statistics, "$.frames[0].points_shaded");
+    g_assert_cmpfloat(pail_statistics_number(picture->statistics, "$.edits[1].points_shaded"), <, all);
+    g_assert_cmpfloat(pail_statistics_number(picture->statistics, "$.edits[2].points_shaded"), ==, all);
+    g_assert_cmpfloat(pail_statistics_number(picture->statistics, "$.edits[4].points_shaded"), <, all);
 }
 
 static void test_surface_and_camera_edits(void)
@@ -382,6 +418,7 @@ int main(int argc, char **argv)
         g_autofree char *path = g_strconcat("/relight/random-edits/", CASES[i].name, NULL);
         g_test_add_data_func(path, &CASES[i], test_random_edits);
     }
+    g_test_add_func("/relight/shades-what-is-seen", test_edits_shade_what_is_seen);
     g_test_add_func("/relight/surface-and-camera", test_surface_and_camera_edits);
     g_test_add_func("/relight/draft-cancel-final", test_draft_then_cancel_then_final);
     g_test_add_func("/relight/draft-has-no-acne", test_draft_has_no_acne);
