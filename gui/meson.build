@@ -76,6 +76,7 @@ viewer_logic = declare_dependency(
     'paint/sample_counts.c',
     'paint/tone.c',
     'paint/viewport.c',
+    '../core/base/matrix.c',
     remote_sources,
     stream_reader_sources,
     stream_writer_sources,

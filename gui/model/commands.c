@@ -21,7 +21,7 @@ static void put_float(PailEdits *edits, const char *handle, const char *name, do
         &(PailParameter){name, PAIL_TYPE_FLOAT, 1, &(float){pail_round_to(value, fabs(value))}, NULL});
 }
 
-static void put_vector(PailEdits *edits, const char *handle, PailParameter parameter, PailVector vector,
+static void put_vector(PailEdits *edits, const char *handle, PailParameter parameter, PailVec3 vector,
                        double scale)
 {
     parameter.count = 3;
@@ -36,26 +36,27 @@ static void put_pose(PailEdits *edits, const char *handle, const PailLightInfo *
 {
     PailLightPose old;
     bool is_known = light && pail_light_pose(light, &old);
-    const float *light_to_world = light ? light->light_to_world : pail_identity;
-    PailVector from = pail_space_point_back(light_to_world, pose->from);
-    PailVector to = pail_space_point_back(light_to_world, pose->to);
-    double scale = pail_vector_length(pose->aims ? pail_vector_minus(from, to) : from);
-    double tolerance = 1e-6 * pail_vector_length(pail_vector_minus(pose->from, pose->to));
-    if (!is_known || pail_vector_length(pail_vector_minus(pose->from, old.from)) > tolerance)
+    PailMatrix to_light = light ? pail_matrix_load_inverse(light->light_to_world) : PAIL_MATRIX_IDENTITY;
+    PailVec3 from = pail_matrix_point(&to_light, pose->from), to = pail_matrix_point(&to_light, pose->to);
+    double scale = pail_vec3_length(pose->aims ? pail_vec3_sub(from, to) : from);
+    double tolerance = 1e-6 * pail_vec3_distance(pose->from, pose->to);
+    if (!is_known || pail_vec3_distance(pose->from, old.from) > tolerance)
         put_vector(edits, handle, (PailParameter){.name = "from", .type = PAIL_TYPE_POINT}, from, scale);
-    if (pose->aims && (!is_known || pail_vector_length(pail_vector_minus(pose->to, old.to)) > tolerance))
+    if (pose->aims && (!is_known || pail_vec3_distance(pose->to, old.to) > tolerance))
         put_vector(edits, handle, (PailParameter){.name = "to", .type = PAIL_TYPE_POINT}, to, scale);
+}
+
+static void put_placement(PailEdits *edits, const char *handle, PailMatrix placement)
+{
+    pail_matrix_store(pail_edits_touch(edits, handle, PAIL_CHANGE_PLACED)->placement, placement);
 }
 
 static void put_any_pose(PailEdits *edits, const PailLightInfo *light, const PailLightPose *pose)
 {
-    if (!pose->placed) {
+    if (pose->placed)
+        put_placement(edits, light->handle, pail_light_placement(light, pose));
+    else
         put_pose(edits, light->handle, light, pose);
-        return;
-    }
-    float *placement = pail_edits_touch(edits, light->handle, PAIL_CHANGE_PLACED)->placement;
-    pail_light_place(light, pose, placement);
-    pail_space_round(placement);
 }
 
 void pail_command_set_parameter(PailLightEditor *editor, const char *handle, const PailParameter *parameter)
@@ -69,7 +70,7 @@ void pail_command_set_parameter(PailLightEditor *editor, const char *handle, con
 void pail_command_set_pose(PailLightEditor *editor, const char *handle, const PailLightPose *pose)
 {
     const PailLightInfo *light = pail_rig_find(pail_light_editor_lights(editor), handle);
-    if (!light || !isfinite(pail_vector_length(pose->from) + pail_vector_length(pose->to)))
+    if (!light || !isfinite(pail_vec3_length(pose->from) + pail_vec3_length(pose->to)))
         return;
     PailEdits *edits = copy_edits(editor);
     put_any_pose(edits, light, pose);
@@ -188,20 +189,18 @@ void pail_command_brighten_group(PailLightEditor *editor, const char *group, dou
     pail_light_editor_commit(editor, edits, NULL);
 }
 
-void pail_command_bring_light(PailLightEditor *editor, const char *handle, PailVector place,
-                              PailVector subject)
+void pail_command_bring_light(PailLightEditor *editor, const char *handle, PailVec3 place, PailVec3 subject)
 {
     const PailLightInfo *light = pail_rig_find(pail_light_editor_lights(editor), handle);
     PailLightPose pose;
     if (!light || !pail_light_pose(light, &pose) || pose.distant)
         return;
-    double nearer = pail_vector_length(pail_vector_minus(place, subject)) /
-                    pail_vector_length(pail_vector_minus(pose.from, subject));
+    double nearer = pail_vec3_distance(place, subject) / pail_vec3_distance(pose.from, subject);
     PailEdits *edits = copy_edits(editor);
-    pose.to = pose.placed || pail_vector_dot(pail_vector_minus(pose.to, place),
-                                             pail_vector_minus(pose.to, pose.from)) <= 0
-                  ? subject
-                  : pose.to;
+    pose.to =
+        pose.placed || pail_vec3_dot(pail_vec3_sub(pose.to, place), pail_vec3_sub(pose.to, pose.from)) <= 0
+            ? subject
+            : pose.to;
     pose.from = place;
     put_any_pose(edits, light, &pose);
     scale_intensity(edits, light, nearer < 1 ? nearer * nearer : 1);
@@ -215,21 +214,19 @@ bool pail_light_is_dome(const PailLightInfo *light)
     return g_str_equal(light->shader, "dome");
 }
 
-void pail_command_turn_dome(PailLightEditor *editor, const char *handle, PailVector toward)
+void pail_command_turn_dome(PailLightEditor *editor, const char *handle, PailVec3 toward)
 {
     const PailLightInfo *dome = pail_rig_find(pail_light_editor_lights(editor), handle);
     if (!dome)
         return;
-    PailVector top = pail_vector_unit(pail_vector_load(dome->light_to_world + 8));
-    double angle = pail_vector_angle_about(pail_vector_load(dome->light_to_world), toward, top);
-    float turned[16];
-    memcpy(turned, dome->light_to_world, sizeof turned);
-    for (int row = 0; row < 2; row++)
-        pail_space_set_row(turned, row, pail_vector_turn(pail_vector_load(turned + 4 * row), top, angle));
+    PailVec3 top = pail_vec3_normalize(pail_vec3_load(dome->light_to_world + 8));
+    PailMatrix to_world = pail_matrix_load(dome->light_to_world);
+    PailMatrix turn =
+        pail_matrix_rotation(pail_vec3_angle_about(pail_vec3_load(to_world.m[0]), toward, top), top);
+    PailMatrix turned = pail_matrix_multiply(&to_world, &turn);
+    pail_matrix_set_row(&turned, 3, pail_vec3_load(to_world.m[3]));
     PailEdits *edits = copy_edits(editor);
-    float *placement = pail_edits_touch(edits, handle, PAIL_CHANGE_PLACED)->placement;
-    pail_space_carry(turned, dome->light_to_world, dome->placement, placement);
-    pail_space_round(placement);
+    put_placement(edits, handle, pail_light_placement_for(dome, &turned));
     pail_light_editor_commit(editor, edits, handle);
 }
 
@@ -237,11 +234,11 @@ void pail_command_turn_dome(PailLightEditor *editor, const char *handle, PailVec
 static void stand_dome_up(PailEdits *edits, const char *handle, const float world_to_camera[16])
 {
     PailCompass compass = pail_manipulator_compass(world_to_camera);
-    float *placement = pail_edits_touch(edits, handle, PAIL_CHANGE_PLACED)->placement;
-    pail_space_set_row(placement, 0, compass.ahead);
-    pail_space_set_row(placement, 1, compass.right);
-    pail_space_set_row(placement, 2, compass.up);
-    pail_space_round(placement);
+    PailMatrix placement = PAIL_MATRIX_IDENTITY;
+    pail_matrix_set_row(&placement, 0, compass.ahead);
+    pail_matrix_set_row(&placement, 1, compass.right);
+    pail_matrix_set_row(&placement, 2, compass.up);
+    put_placement(edits, handle, pail_matrix_round(placement));
 }
 
 /* ---- Adding and deleting */
@@ -277,11 +274,11 @@ void pail_command_add_light(PailLightEditor *editor, const char *shader, const P
     PailEdits *edits = copy_edits(editor);
     const char *handle = new_handle(editor, shader);
     pail_edits_touch(edits, handle, PAIL_CHANGE_ADDED)->shader = g_intern_string(shader);
-    PailVector way =
-        pail_vector_unit(pail_space_direction_back(shot.world_to_camera, (PailVector){0.7, 0.7, -1}));
-    PailLightPose pose = {pail_vector_along(visible->subject, way, 1.5 * visible->view_height),
+    PailMatrix to_world = pail_matrix_load_inverse(shot.world_to_camera);
+    PailVec3 way = pail_vec3_normalize(pail_matrix_vector(&to_world, (PailVec3){0.7, 0.7, -1}));
+    PailLightPose pose = {pail_vec3_add_scaled(visible->subject, way, 1.5 * visible->view_height),
                           visible->subject, .aims = true};
-    double distance = pail_vector_length(pail_vector_minus(pose.from, pose.to));
+    double distance = pail_vec3_distance(pose.from, pose.to);
     double intensity = 0.4; /* at the subject */
     if (g_str_equal(shader, "spot") || g_str_equal(shader, "bulb")) {
         intensity *= distance * distance;

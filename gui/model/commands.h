@@ -9,8 +9,7 @@ void pail_command_set_pose(PailLightEditor *editor, const char *handle, const Pa
 void pail_command_toggle_mute(PailLightEditor *editor, const char *handle);
 void pail_command_toggle_solo(PailLightEditor *editor, const char *handle);
 /* To `place`, and dimmed so that `subject` stays as bright. */
-void pail_command_bring_light(PailLightEditor *editor, const char *handle, PailVector place,
-                              PailVector subject);
+void pail_command_bring_light(PailLightEditor *editor, const char *handle, PailVec3 place, PailVec3 subject);
 
 /* One of the standard shaders "sun", "spot", "bulb", "rectangle", "disc" and "dome", sized and aimed to light
  * the subject from above the camera and to its right. This and the next select the new light. */
@@ -35,7 +34,7 @@ void pail_command_brighten_group(PailLightEditor *editor, const char *group, dou
 
 bool pail_light_is_dome(const PailLightInfo *light);
 /* About its top, until the middle of its map lies toward that direction of the world. */
-void pail_command_turn_dome(PailLightEditor *editor, const char *handle, PailVector toward);
+void pail_command_turn_dome(PailLightEditor *editor, const char *handle, PailVec3 toward);
 
 /* ---- Shadows, which a shader may trace itself, look up in a map, or leave to the renderer */
 

@@ -11,10 +11,8 @@ void pail_document_pick_object(PailDocument *document, double x, double y)
     if (!picture || document->crash)
         return;
     double near = picture->frame->near_clip;
-    PailVector from = pail_space_unproject(picture->frame, (PailRasterPoint){x, y, near});
-    PailVector beyond =
-        pail_space_unproject(picture->frame, (PailRasterPoint){x, y, near + MAX(picture->farthest, 1)});
-    PailVector way = pail_vector_unit(pail_vector_minus(beyond, from));
+    PailVec3 from = pail_raster_to_world(picture->frame, (PailRasterPoint){x, y, near});
+    PailVec3 way = pail_raster_line_of_sight(picture->frame, x, y);
     PailProbeRay ray = {{from.x, from.y, from.z}, {way.x, way.y, way.z}, FLT_MAX, false};
     document->pick = pail_render_thread_probe(document->render_thread, PAIL_PROBE_PICK, &ray, 1);
 }

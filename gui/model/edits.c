@@ -162,8 +162,11 @@ static void apply_change(PailRig *rig, PailLightInfo *light, const PailLightInfo
             pail_rig_set_parameter(rig, light, parameter);
     }
     if (flags & (PAIL_CHANGE_PLACED | PAIL_CHANGE_ADDED)) {
-        PailLightInfo was = *light;
-        pail_space_carry(change->placement, was.placement, was.light_to_world, light->light_to_world);
+        PailMatrix placement = pail_matrix_load(change->placement),
+                   undo = pail_matrix_load_inverse(light->placement);
+        PailMatrix to_world = pail_matrix_load(light->light_to_world);
+        PailMatrix unplaced = pail_matrix_multiply(&undo, &to_world);
+        pail_matrix_store(light->light_to_world, pail_matrix_multiply(&placement, &unplaced));
         memcpy(light->placement, change->placement, sizeof light->placement);
     }
     if (flags & PAIL_CHANGE_SHADOWS)

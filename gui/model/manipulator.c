@@ -9,21 +9,17 @@ enum { FIT_REACH = 2, SUBJECT_GRID = 9 };
 #define STEEPEST_SLOPE 12
 #define RING_SHARE 0.23
 
-static double distance(PailVector a, PailVector b)
-{
-    return pail_vector_length(pail_vector_minus(a, b));
-}
-
 bool pail_light_pose(const PailLightInfo *light, PailLightPose *pose)
 {
     const PailParameter *from = pail_light_parameter(light, "from", PAIL_TYPE_POINT);
     const PailParameter *to = pail_light_parameter(light, "to", PAIL_TYPE_POINT);
     bool placed = !from || from->count != 3, has_to = !placed && to && to->count == 3;
-    PailVector source = placed ? (PailVector){0} : pail_vector_load(from->floats);
-    PailVector target = placed ? (PailVector){0, 0, 1} : has_to ? pail_vector_load(to->floats) : source;
+    PailVec3 source = placed ? (PailVec3){0} : pail_vec3_load(from->floats);
+    PailVec3 target = placed ? (PailVec3){0, 0, 1} : has_to ? pail_vec3_load(to->floats) : source;
+    PailMatrix to_world = pail_matrix_load(light->light_to_world);
     *pose = (PailLightPose){
-        .from = pail_space_point(light->light_to_world, source),
-        .to = pail_space_point(light->light_to_world, target),
+        .from = pail_matrix_point(&to_world, source),
+        .to = pail_matrix_point(&to_world, target),
         .aims = placed || has_to,
         .distant = light->distant && (placed || has_to),
         .placed = placed,
@@ -31,23 +27,28 @@ bool pail_light_pose(const PailLightInfo *light, PailLightPose *pose)
     return !placed || light->has_source;
 }
 
-/* The light's axes take the shortest turn to the new aim. */
-void pail_light_place(const PailLightInfo *light, const PailLightPose *pose, float placement[16])
+PailMatrix pail_light_placement_for(const PailLightInfo *light, const PailMatrix *light_to_world)
 {
-    PailVector old_aim = pail_vector_unit(pail_vector_load(light->light_to_world + 8));
-    PailVector aim = pail_vector_unit(pail_vector_minus(pose->to, pose->from));
-    PailVector hinge = pail_vector_cross(old_aim, aim);
-    double angle = atan2(pail_vector_length(hinge), pail_vector_dot(old_aim, aim));
-    if (pail_vector_length(hinge) == 0)
-        hinge = pail_vector_load(light->light_to_world);
+    PailMatrix to_light = pail_matrix_load_inverse(light->light_to_world);
+    PailMatrix change = pail_matrix_multiply(light_to_world, &to_light);
+    PailMatrix placement = pail_matrix_load(light->placement);
+    return pail_matrix_round(pail_matrix_multiply(&change, &placement));
+}
 
-    float moved[16];
-    for (int row = 0; row < 3; row++)
-        pail_space_set_row(moved, row,
-                           pail_vector_turn(pail_vector_load(light->light_to_world + 4 * row),
-                                            pail_vector_unit(hinge), angle));
-    pail_space_set_row(moved, 3, pose->from);
-    pail_space_carry(moved, light->light_to_world, light->placement, placement);
+/* The light's axes take the shortest turn to the new aim. */
+PailMatrix pail_light_placement(const PailLightInfo *light, const PailLightPose *pose)
+{
+    PailVec3 old_aim = pail_vec3_normalize(pail_vec3_load(light->light_to_world + 8));
+    PailVec3 aim = pail_vec3_normalize(pail_vec3_sub(pose->to, pose->from));
+    PailVec3 hinge = pail_vec3_cross(old_aim, aim);
+    float angle = atan2f(pail_vec3_length(hinge), pail_vec3_dot(old_aim, aim));
+    if (pail_vec3_length(hinge) == 0)
+        hinge = pail_vec3_load(light->light_to_world);
+
+    PailMatrix to_world = pail_matrix_load(light->light_to_world), turn = pail_matrix_rotation(angle, hinge);
+    PailMatrix moved = pail_matrix_multiply(&to_world, &turn);
+    pail_matrix_set_row(&moved, 3, pose->from);
+    return pail_light_placement_for(light, &moved);
 }
 
 /* ---- What the picture shows */
@@ -62,8 +63,8 @@ static double depth_at(const PailViewPicture *picture, int x, int y)
 
 static double pixel_size(const PailFrameInfo *frame, double depth)
 {
-    return distance(pail_space_unproject(frame, (PailRasterPoint){0, 0, depth}),
-                    pail_space_unproject(frame, (PailRasterPoint){0, 1, depth}));
+    return pail_vec3_length(
+        pail_raster_vector(frame, (PailRasterPoint){0, 0, depth}, (PailRasterPoint){0, 1, depth}));
 }
 
 /* The change of depth for each step of (dx, dy), by least squares over the lines near the pixel. */
@@ -84,29 +85,21 @@ static double fit_slope(const PailViewPicture *picture, int x, int y, int dx, in
     return weight > 0 ? moment / weight : 0;
 }
 
-static PailVector line_of_sight(const PailFrameInfo *frame, PailRasterPoint raster)
-{
-    PailVector nearer = pail_space_unproject(frame, (PailRasterPoint){raster.x, raster.y, raster.depth / 2});
-    return pail_vector_unit(pail_vector_minus(pail_space_unproject(frame, raster), nearer));
-}
-
-bool pail_manipulator_surface(const PailViewPicture *picture, double x, double y, PailVector *point,
-                              PailVector *normal)
+bool pail_manipulator_surface(const PailViewPicture *picture, double x, double y, PailVec3 *point,
+                              PailVec3 *normal)
 {
     const PailFrameInfo *frame = picture->frame;
     int column = (int)floor(x), row = (int)floor(y);
     PailRasterPoint raster = {x, y, depth_at(picture, column, row)};
     if (isnan(raster.depth))
         return false;
-    *point = pail_space_unproject(frame, raster);
-    PailVector right = pail_space_unproject(
-        frame, (PailRasterPoint){x + 1, y, raster.depth + fit_slope(picture, column, row, 1, 0)});
-    PailVector below = pail_space_unproject(
-        frame, (PailRasterPoint){x, y + 1, raster.depth + fit_slope(picture, column, row, 0, 1)});
-    *normal = pail_vector_unit(
-        pail_vector_cross(pail_vector_minus(right, *point), pail_vector_minus(below, *point)));
-    if (pail_vector_dot(*normal, line_of_sight(frame, raster)) > 0)
-        *normal = pail_vector_scale(*normal, -1);
+    *point = pail_raster_to_world(frame, raster);
+    PailRasterPoint right = {x + 1, y, raster.depth + fit_slope(picture, column, row, 1, 0)};
+    PailRasterPoint below = {x, y + 1, raster.depth + fit_slope(picture, column, row, 0, 1)};
+    *normal = pail_vec3_normalize(
+        pail_vec3_cross(pail_raster_vector(frame, raster, right), pail_raster_vector(frame, raster, below)));
+    if (pail_vec3_dot(*normal, pail_raster_line_of_sight(frame, x, y)) > 0)
+        *normal = pail_vec3_scale(*normal, -1);
     return true;
 }
 
@@ -136,27 +129,28 @@ static double median_depth(const PailViewPicture *picture, double share)
 static double subject_depth(const PailViewPicture *picture)
 {
     double depth = fmin(median_depth(picture, 0.5), median_depth(picture, 0.08));
-    return isnan(depth) ? MAX(pail_space_project(picture->frame, (PailVector){0}).depth, 1) : depth;
+    return isnan(depth) ? MAX(pail_world_to_raster(picture->frame, (PailVec3){0}).depth, 1) : depth;
 }
 
-PailVector pail_manipulator_subject(const PailViewPicture *picture)
+PailVec3 pail_manipulator_subject(const PailViewPicture *picture)
 {
     const PailFrameInfo *frame = picture->frame;
-    return pail_space_unproject(
+    return pail_raster_to_world(
         frame, (PailRasterPoint){frame->width / 2.0, frame->height / 2.0, subject_depth(picture)});
 }
 
 /* A level camera's x has no part along the upright axis. Of two such axes, the one nearer its y wins. */
-PailVector pail_manipulator_up(const float world_to_camera[16])
+PailVec3 pail_manipulator_up(const float world_to_camera[16])
 {
-    static const PailVector axes[] = {{0, 1, 0}, {0, 0, 1}, {1, 0, 0}};
-    PailVector up = axes[0];
+    static const PailVec3 axes[] = {{0, 1, 0}, {0, 0, 1}, {1, 0, 0}};
+    PailMatrix to_camera = pail_matrix_load(world_to_camera);
+    PailVec3 up = axes[0];
     double best = -INFINITY;
     for (size_t i = 0; i < G_N_ELEMENTS(axes); i++) {
-        PailVector seen = pail_vector_unit(pail_space_direction(world_to_camera, axes[i]));
+        PailVec3 seen = pail_vec3_normalize(pail_matrix_vector(&to_camera, axes[i]));
         double score = fabs(seen.y) - 20 * fabs(seen.x);
         if (score > best)
-            up = pail_vector_scale(axes[i], seen.y < 0 ? -1 : 1);
+            up = pail_vec3_scale(axes[i], seen.y < 0 ? -1 : 1);
         best = MAX(best, score);
     }
     return up;
@@ -164,30 +158,31 @@ PailVector pail_manipulator_up(const float world_to_camera[16])
 
 PailCompass pail_manipulator_compass(const float world_to_camera[16])
 {
-    PailVector up = pail_manipulator_up(world_to_camera);
-    PailVector right =
-        pail_vector_across(pail_space_direction_back(world_to_camera, (PailVector){1, 0, 0}), up);
-    PailVector ahead = pail_vector_cross(right, up), seen = pail_space_direction(world_to_camera, ahead);
-    return (PailCompass){up, pail_vector_scale(ahead, seen.z < 0 ? -1 : 1), right};
+    PailVec3 up = pail_manipulator_up(world_to_camera);
+    PailMatrix to_camera = pail_matrix_load(world_to_camera),
+               to_world = pail_matrix_load_inverse(world_to_camera);
+    PailVec3 right = pail_vec3_orthonormalize(pail_vec3_load(to_world.m[0]), up);
+    PailVec3 ahead = pail_vec3_cross(right, up), seen = pail_matrix_vector(&to_camera, ahead);
+    return (PailCompass){up, pail_vec3_scale(ahead, seen.z < 0 ? -1 : 1), right};
 }
 
 /* ---- Lights */
 
-static bool is_in_view(const PailViewPicture *picture, PailVector point)
+static bool is_in_view(const PailViewPicture *picture, PailVec3 point)
 {
-    return pail_raster_point_is_visible(picture->frame, pail_space_project(picture->frame, point));
+    return pail_raster_point_is_visible(picture->frame, pail_world_to_raster(picture->frame, point));
 }
 
 /* What the light swings around. Its `to` may only give a direction, and then the subject sets the distance.
  */
-static PailVector find_pivot(const PailViewPicture *picture, const PailLightPose *pose)
+static PailVec3 find_pivot(const PailViewPicture *picture, const PailLightPose *pose)
 {
     if (pose->aims && (pose->distant || (!pose->placed && is_in_view(picture, pose->to))))
         return pose->to;
-    PailVector subject = pail_manipulator_subject(picture);
-    PailVector axis = pail_vector_unit(pail_vector_minus(pose->to, pose->from));
-    double reach = pail_vector_dot(pail_vector_minus(subject, pose->from), axis);
-    return pose->aims && reach > 0 ? pail_vector_along(pose->from, axis, reach) : subject;
+    PailVec3 subject = pail_manipulator_subject(picture);
+    PailVec3 axis = pail_vec3_normalize(pail_vec3_sub(pose->to, pose->from));
+    double reach = pail_vec3_dot(pail_vec3_sub(subject, pose->from), axis);
+    return pose->aims && reach > 0 ? pail_vec3_add_scaled(pose->from, axis, reach) : subject;
 }
 
 static bool is_charted(const PailViewPicture *picture, const PailLightPose *pose)
@@ -203,17 +198,18 @@ double pail_manipulator_ring_radius(const PailFrameInfo *frame)
 PailHandles pail_manipulator_handles(const PailViewPicture *picture, const PailLightPose *pose)
 {
     const PailFrameInfo *frame = picture->frame;
-    PailVector pivot = find_pivot(picture, pose);
+    PailVec3 pivot = find_pivot(picture, pose);
     PailHandles handles = {
-        .source = pail_space_project(frame, pose->from),
-        .target = pail_space_project(frame, pivot),
+        .source = pail_world_to_raster(frame, pose->from),
+        .target = pail_world_to_raster(frame, pivot),
         .is_charted = is_charted(picture, pose),
         .has_target = pose->aims && !pose->distant && is_in_view(picture, pivot),
     };
     if (handles.is_charted) {
-        PailVector way = pail_space_direction(frame->world_to_camera, pail_vector_minus(pose->from, pivot));
-        double radius = pail_manipulator_ring_radius(frame) * atan2(hypot(way.x, way.y), -way.z) / G_PI_2;
-        double bearing = atan2(way.y, way.x);
+        PailMatrix to_camera = pail_matrix_load(frame->world_to_camera);
+        PailVec3 way = pail_matrix_vector(&to_camera, pail_vec3_sub(pose->from, pivot));
+        double radius = pail_manipulator_ring_radius(frame) * atan2(hypotf(way.x, way.y), -way.z) / G_PI_2;
+        double bearing = atan2f(way.y, way.x);
         handles.source.x = frame->width / 2.0 + radius * cos(bearing);
         handles.source.y = frame->height / 2.0 - radius * sin(bearing);
     }
@@ -221,9 +217,9 @@ PailHandles pail_manipulator_handles(const PailViewPicture *picture, const PailL
 }
 
 /* Puts the light `reach` away from `pivot`, toward `way`, and aims it there. */
-static PailLightPose swing(PailLightPose pose, PailVector pivot, PailVector way, double reach)
+static PailLightPose swing(PailLightPose pose, PailVec3 pivot, PailVec3 way, double reach)
 {
-    pose.from = pail_vector_along(pivot, pail_vector_unit(way), reach);
+    pose.from = pail_vec3_add_scaled(pivot, pail_vec3_normalize(way), reach);
     pose.to = pivot;
     return pose;
 }
@@ -232,43 +228,43 @@ PailLightPose pail_manipulator_move(const PailViewPicture *picture, PailLightPos
 {
     const PailFrameInfo *frame = picture->frame;
     if (!is_charted(picture, &pose)) {
-        pose.from =
-            pail_space_unproject(frame, (PailRasterPoint){x, y, pail_space_project(frame, pose.from).depth});
+        pose.from = pail_raster_to_world(
+            frame, (PailRasterPoint){x, y, pail_world_to_raster(frame, pose.from).depth});
         return pose;
     }
     double right = x - frame->width / 2.0, up = frame->height / 2.0 - y;
     double angle = MIN(hypot(right, up) / pail_manipulator_ring_radius(frame), 1.98) * G_PI_2;
     double bearing = atan2(up, right);
-    PailVector way = {sin(angle) * cos(bearing), sin(angle) * sin(bearing), -cos(angle)};
-    PailVector pivot = find_pivot(picture, &pose);
-    return swing(pose, pivot, pail_space_direction_back(frame->world_to_camera, way),
-                 distance(pose.from, pivot));
+    PailVec3 way = {sin(angle) * cos(bearing), sin(angle) * sin(bearing), -cos(angle)};
+    PailVec3 pivot = find_pivot(picture, &pose);
+    PailMatrix to_world = pail_matrix_load_inverse(frame->world_to_camera);
+    return swing(pose, pivot, pail_matrix_vector(&to_world, way), pail_vec3_distance(pose.from, pivot));
 }
 
 PailLightPose pail_manipulator_aim(const PailViewPicture *picture, PailLightPose pose, double x, double y)
 {
-    PailVector normal;
-    double depth = pail_space_project(picture->frame, find_pivot(picture, &pose)).depth;
+    PailVec3 normal;
+    double depth = pail_world_to_raster(picture->frame, find_pivot(picture, &pose)).depth;
     if (!pail_manipulator_surface(picture, x, y, &pose.to, &normal))
-        pose.to = pail_space_unproject(picture->frame, (PailRasterPoint){x, y, depth});
+        pose.to = pail_raster_to_world(picture->frame, (PailRasterPoint){x, y, depth});
     return pose;
 }
 
 PailLightPose pail_manipulator_scale_distance(const PailViewPicture *picture, PailLightPose pose,
                                               double factor)
 {
-    PailVector pivot = find_pivot(picture, &pose);
-    return swing(pose, pivot, pail_vector_minus(pose.from, pivot), distance(pose.from, pivot) * factor);
+    PailVec3 pivot = find_pivot(picture, &pose);
+    return swing(pose, pivot, pail_vec3_sub(pose.from, pivot), pail_vec3_distance(pose.from, pivot) * factor);
 }
 
 bool pail_manipulator_highlight(const PailViewPicture *picture, PailLightPose *pose, double x, double y)
 {
-    PailVector point, normal;
+    PailVec3 point, normal;
     if (!pail_manipulator_surface(picture, x, y, &point, &normal))
         return false;
-    PailVector sight = line_of_sight(picture->frame, pail_space_project(picture->frame, point));
-    PailVector mirrored = pail_vector_along(sight, normal, -2 * pail_vector_dot(sight, normal));
-    *pose = swing(*pose, point, mirrored, distance(pose->from, find_pivot(picture, pose)));
+    PailVec3 sight = pail_raster_line_of_sight(picture->frame, x, y);
+    PailVec3 mirrored = pail_vec3_add_scaled(sight, normal, -2 * pail_vec3_dot(sight, normal));
+    *pose = swing(*pose, point, mirrored, pail_vec3_distance(pose->from, find_pivot(picture, pose)));
     return true;
 }
 
@@ -279,25 +275,27 @@ PailViewpoint pail_manipulator_viewpoint(const PailViewPicture *picture, const f
     PailViewpoint viewpoint;
     memcpy(viewpoint.world_to_camera, world_to_camera ? world_to_camera : picture->frame->world_to_camera,
            sizeof viewpoint.world_to_camera);
-    viewpoint.depth = fabs(pail_space_point(viewpoint.world_to_camera, pail_manipulator_subject(picture)).z);
+    PailMatrix to_camera = pail_matrix_load(viewpoint.world_to_camera);
+    viewpoint.depth = fabsf(pail_matrix_point(&to_camera, pail_manipulator_subject(picture)).z);
     viewpoint.pixel_size = pixel_size(picture->frame, viewpoint.depth);
     return viewpoint;
 }
 
 PailViewpoint pail_manipulator_move_camera(const PailViewpoint *start, PailCameraMove move)
 {
-    const float *old = start->world_to_camera;
+    PailMatrix to_camera = pail_matrix_load(start->world_to_camera);
     double nearer = exp2(-move.approach);
     PailViewpoint moved = {.depth = start->depth * nearer, .pixel_size = start->pixel_size * nearer};
-    PailVector up = pail_vector_unit(pail_space_direction(old, pail_manipulator_up(old)));
-    PailVector subject = {move.x * start->pixel_size, -move.y * start->pixel_size, moved.depth};
-    for (int row = 0; row < 4; row++) {
-        bool is_origin = row == 3;
-        PailVector part =
-            pail_vector_along(pail_vector_load(old + 4 * row), (PailVector){0, 0, -start->depth}, is_origin);
-        part = pail_vector_turn(pail_vector_turn(part, up, -move.turn), (PailVector){1, 0, 0}, -move.tilt);
-        part = pail_vector_along(part, subject, is_origin);
-        pail_space_set_row(moved.world_to_camera, row, part);
-    }
+    PailVec3 up = pail_matrix_vector(&to_camera, pail_manipulator_up(start->world_to_camera));
+    PailVec3 subject = {move.x * start->pixel_size, -move.y * start->pixel_size, moved.depth};
+    const PailMatrix steps[] = {
+        pail_matrix_translation(pail_vec3(0, 0, -start->depth)),
+        pail_matrix_rotation(-move.turn, up),
+        pail_matrix_rotation(-move.tilt, pail_vec3(1, 0, 0)),
+        pail_matrix_translation(subject),
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
+        to_camera = pail_matrix_multiply(&to_camera, &steps[i]);
+    pail_matrix_store(moved.world_to_camera, to_camera);
     return moved;
 }

@@ -8,7 +8,7 @@
 /* A light's "from" and "to", in world space. A shader without "from" sits at the origin of its own space, and
  * shines along z. */
 typedef struct {
-    PailVector from, to;
+    PailVec3 from, to;
     bool aims;    /* it has a `to` */
     bool distant; /* only its direction matters */
     bool placed;  /* it moves with its space, so `to` only gives a direction */
@@ -17,19 +17,21 @@ typedef struct {
 /* False if the light comes from nowhere in particular. */
 bool pail_light_pose(const PailLightInfo *light, PailLightPose *pose);
 /* The placement that gives this pose to a light that moves with its space. */
-void pail_light_place(const PailLightInfo *light, const PailLightPose *pose, float placement[16]);
+PailMatrix pail_light_placement(const PailLightInfo *light, const PailLightPose *pose);
+/* The placement that gives it this space, rounded for a file. */
+PailMatrix pail_light_placement_for(const PailLightInfo *light, const PailMatrix *light_to_world);
 
 /* False where the picture is empty. The normal faces the camera. */
-bool pail_manipulator_surface(const PailViewPicture *picture, double x, double y, PailVector *point,
-                              PailVector *normal);
+bool pail_manipulator_surface(const PailViewPicture *picture, double x, double y, PailVec3 *point,
+                              PailVec3 *normal);
 /* The point in the middle of the picture, at the typical depth of what is around it. */
-PailVector pail_manipulator_subject(const PailViewPicture *picture);
+PailVec3 pail_manipulator_subject(const PailViewPicture *picture);
 /* The world's axis that is upright for this camera. */
-PailVector pail_manipulator_up(const float world_to_camera[16]);
+PailVec3 pail_manipulator_up(const float world_to_camera[16]);
 
 /* That axis, and the level directions ahead of the camera and to its right. */
 typedef struct {
-    PailVector up, ahead, right;
+    PailVec3 up, ahead, right;
 } PailCompass;
 
 PailCompass pail_manipulator_compass(const float world_to_camera[16]);

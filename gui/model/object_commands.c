@@ -1,8 +1,6 @@
 /* Each command copies the edits, changes the copy and commits it. */
 #include "model/object_commands.h"
 
-#include <string.h>
-
 #include "model/manipulator.h"
 
 /* Two assemblies may each have a part with the other's name. */
@@ -52,34 +50,40 @@ void pail_command_toggle_hidden(PailLightEditor *editor, const char *name)
 
 /* ---- Places */
 
-static PailWorldBox unplaced_box(const PailObjectInfo *object)
+static PailBound unplaced_bound(const PailObjectInfo *object)
 {
-    return object ? (PailWorldBox){pail_vector_load(object->lowest), pail_vector_load(object->highest)}
-                  : PAIL_WORLD_BOX_EMPTY;
+    return object ? (PailBound){pail_vec3_load(object->lowest), pail_vec3_load(object->highest)}
+                  : PAIL_BOUND_EMPTY;
 }
 
-static PailVector up_of(PailLightEditor *editor)
+static PailVec3 up_of(PailLightEditor *editor)
 {
     return pail_manipulator_up(pail_light_editor_lists(editor)->shot.world_to_camera);
 }
 
-static PailVector foot_of(PailLightEditor *editor, const char *name)
+static PailVec3 foot_of(PailLightEditor *editor, const char *name)
 {
-    PailWorldBox box = unplaced_box(pail_light_editor_object(editor, name));
-    PailVector up = up_of(editor);
-    if (pail_world_box_is_empty(box))
-        return (PailVector){0};
-    return pail_vector_along(pail_world_box_middle(box), up,
-                             -fabs(pail_vector_dot(pail_vector_minus(box.highest, box.lowest), up)) / 2);
+    PailBound box = unplaced_bound(pail_light_editor_object(editor, name));
+    PailVec3 up = up_of(editor);
+    if (!pail_bound_is_finite(box))
+        return (PailVec3){0};
+    return pail_vec3_add_scaled(pail_bound_centre(box), up,
+                                -fabsf(pail_vec3_dot(pail_bound_size(box), up)) / 2);
+}
+
+static PailMatrix own_placement(PailLightEditor *editor, const char *name)
+{
+    PailProperty placement = current(editor, PAIL_PROPERTY_OBJECT, name, "placement");
+    return pail_matrix_load(placement.floats);
 }
 
 PailObjectPose pail_object_pose(PailLightEditor *editor, const char *name)
 {
-    PailProperty placement = current(editor, PAIL_PROPERTY_OBJECT, name, "placement");
-    PailVector foot = foot_of(editor, name), up = up_of(editor), side = {up.z, up.x, up.y};
-    PailVector turned = pail_space_direction(placement.floats, side);
-    return (PailObjectPose){pail_vector_minus(pail_space_point(placement.floats, foot), foot),
-                            pail_vector_angle_about(side, turned, up), pail_vector_length(turned)};
+    PailMatrix placement = own_placement(editor, name);
+    PailVec3 foot = foot_of(editor, name), up = up_of(editor), side = {up.z, up.x, up.y};
+    PailVec3 turned = pail_matrix_vector(&placement, side);
+    return (PailObjectPose){pail_vec3_sub(pail_matrix_point(&placement, foot), foot),
+                            pail_vec3_angle_about(side, turned, up), pail_vec3_length(turned)};
 }
 
 /* It builds on the placement that there is, so a tilt from a file of edits stays. */
@@ -87,61 +91,57 @@ void pail_command_set_object_pose(PailLightEditor *editor, const char *name, Pai
 {
     PailProperty placement = current(editor, PAIL_PROPERTY_OBJECT, name, "placement");
     PailObjectPose old = pail_object_pose(editor, name);
-    PailVector foot = foot_of(editor, name), up = up_of(editor);
-    float *matrix = placement.floats;
+    PailVec3 foot = foot_of(editor, name), up = up_of(editor);
     if (placement.count != 16 || !(pose.scale > 0 && old.scale > 0) ||
-        !isfinite(pail_vector_length(pose.offset)))
+        !isfinite(pail_vec3_length(pose.offset)))
         return;
-    for (int row = 0; row < 3; row++)
-        pail_space_set_row(
-            matrix, row,
-            pail_vector_scale(pail_vector_turn(pail_vector_load(matrix + 4 * row), up, pose.turn - old.turn),
-                              pose.scale / old.scale));
-    pail_space_set_row(
-        matrix, 3,
-        pail_vector_minus(pail_vector_along(foot, pose.offset, 1), pail_space_direction(matrix, foot)));
-    pail_space_round(matrix);
+    float growth = pose.scale / old.scale;
+    PailMatrix matrix = pail_matrix_load(placement.floats),
+               turn = pail_matrix_rotation(pose.turn - old.turn, up);
+    PailMatrix scaling = pail_matrix_scaling(pail_vec3(growth, growth, growth));
+    matrix = pail_matrix_multiply(&matrix, &turn);
+    matrix = pail_matrix_multiply(&matrix, &scaling);
+    pail_matrix_set_row(&matrix, 3,
+                        pail_vec3_add(pail_vec3_sub(foot, pail_matrix_vector(&matrix, foot)), pose.offset));
+    pail_matrix_store(placement.floats, pail_matrix_round(matrix));
     pail_command_set_property(editor, placement);
 }
 
 /* Of the object `name`, which may be NULL, and then of its assemblies. */
-static void whole_placement(PailLightEditor *editor, const char *name, float matrix[16])
+static PailMatrix whole_placement(PailLightEditor *editor, const char *name)
 {
-    memcpy(matrix, pail_identity, sizeof(float[16]));
+    PailMatrix matrix = PAIL_MATRIX_IDENTITY;
     const PailObjectInfo *object = pail_light_editor_object(editor, name);
     for (int depth = 0; object && depth < DEEPEST_ASSEMBLY; depth++) {
-        PailProperty placement = current(editor, PAIL_PROPERTY_OBJECT, object->name, "placement");
-        pail_space_multiply(matrix, placement.floats, matrix);
+        PailMatrix placement = own_placement(editor, object->name);
+        matrix = pail_matrix_multiply(&matrix, &placement);
         object = pail_light_editor_object(editor, object->assembly);
     }
+    return matrix;
 }
 
 PailObjectPose pail_object_translate(PailLightEditor *editor, const char *name, PailObjectPose pose,
-                                     PailVector way)
+                                     PailVec3 way)
 {
     const PailObjectInfo *object = pail_light_editor_object(editor, name);
-    float outer[16];
-    whole_placement(editor, object ? object->assembly : NULL, outer);
-    pose.offset = pail_vector_along(pose.offset, pail_space_direction_back(outer, way), 1);
+    PailMatrix outer = whole_placement(editor, object ? object->assembly : NULL), inward;
+    pail_matrix_invert(&outer, &inward);
+    pose.offset = pail_vec3_add(pose.offset, pail_matrix_vector(&inward, way));
     return pose;
 }
 
-bool pail_object_corners(PailLightEditor *editor, const char *name, PailVector corners[8])
+bool pail_object_corners(PailLightEditor *editor, const char *name, PailVec3 corners[8])
 {
-    PailWorldBox box = unplaced_box(pail_light_editor_object(editor, name));
-    float matrix[16];
-    whole_placement(editor, name, matrix);
+    PailBound box = unplaced_bound(pail_light_editor_object(editor, name));
+    PailMatrix matrix = whole_placement(editor, name);
     for (int i = 0; i < 8; i++)
-        corners[i] = pail_space_point(matrix, pail_world_box_corner(box, i));
-    return !pail_world_box_is_empty(box);
+        corners[i] = pail_matrix_point(&matrix, pail_bound_corner(box, i));
+    return pail_bound_is_finite(box);
 }
 
-PailWorldBox pail_object_box(PailLightEditor *editor, const char *name)
+PailBound pail_object_bound(PailLightEditor *editor, const char *name)
 {
-    PailVector corners[8];
-    PailWorldBox box = PAIL_WORLD_BOX_EMPTY;
-    int count = pail_object_corners(editor, name, corners) ? 8 : 0;
-    for (int i = 0; i < count; i++)
-        box = pail_world_box_add(box, corners[i]);
-    return box;
+    PailBound box = unplaced_bound(pail_light_editor_object(editor, name));
+    PailMatrix matrix = whole_placement(editor, name);
+    return pail_bound_is_finite(box) ? pail_bound_transform(box, &matrix) : PAIL_BOUND_EMPTY;
 }

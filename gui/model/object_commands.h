@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/light_editor.h"
-#include "model/world_box.h"
+#include "model/space.h"
 
 /* One change that can be undone. A value that the object has anyway leaves no edit. */
 void pail_command_set_property(PailLightEditor *editor, PailProperty property);
@@ -12,7 +12,7 @@ void pail_command_toggle_hidden(PailLightEditor *editor, const char *name);
 
 /* An object turns about the scene's up axis, and both that and its scale leave its foot where it is. */
 typedef struct {
-    PailVector offset;
+    PailVec3 offset;
     double turn; /* radians */
     double scale;
 } PailObjectPose;
@@ -21,8 +21,8 @@ PailObjectPose pail_object_pose(PailLightEditor *editor, const char *name);
 void pail_command_set_object_pose(PailLightEditor *editor, const char *name, PailObjectPose pose);
 /* `pose`, with the object gone so far through the world, however its assemblies are placed. */
 PailObjectPose pail_object_translate(PailLightEditor *editor, const char *name, PailObjectPose pose,
-                                     PailVector way);
+                                     PailVec3 way);
 
 /* Of its bound, as it and its assemblies are now placed. False if it has none. */
-bool pail_object_corners(PailLightEditor *editor, const char *name, PailVector corners[8]);
-PailWorldBox pail_object_box(PailLightEditor *editor, const char *name);
+bool pail_object_corners(PailLightEditor *editor, const char *name, PailVec3 corners[8]);
+PailBound pail_object_bound(PailLightEditor *editor, const char *name);

@@ -6,32 +6,32 @@
 #include "model/commands.h"
 
 static const char *const axis_names[] = {"+X", "+Y", "+Z", "−X", "−Y", "−Z", NULL};
-static const PailVector axes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {-1, 0, 0}, {0, -1, 0}, {0, 0, -1}};
+static const PailVec3 axes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {-1, 0, 0}, {0, -1, 0}, {0, 0, -1}};
 
 static int top_axis(const PailLightInfo *dome)
 {
-    PailVector top = pail_vector_load(dome->light_to_world + 8);
+    PailVec3 top = pail_vec3_load(dome->light_to_world + 8);
     int nearest = 0;
     for (int i = 1; i < (int)G_N_ELEMENTS(axes); i++)
-        nearest = pail_vector_dot(axes[i], top) > pail_vector_dot(axes[nearest], top) ? i : nearest;
+        nearest = pail_vec3_dot(axes[i], top) > pail_vec3_dot(axes[nearest], top) ? i : nearest;
     return nearest;
 }
 
 /* Where a dome's rotation counts from. */
-static PailVector zero_direction(const PailLightInfo *dome)
+static PailVec3 zero_direction(const PailLightInfo *dome)
 {
     return axes[top_axis(dome) % 3 == 0];
 }
 
-static PailVector top_of(const PailLightInfo *dome)
+static PailVec3 top_of(const PailLightInfo *dome)
 {
-    return pail_vector_unit(pail_vector_load(dome->light_to_world + 8));
+    return pail_vec3_normalize(pail_vec3_load(dome->light_to_world + 8));
 }
 
 static void list_dome(const PailLightInfo *dome, GArray *fields)
 {
     double rotation =
-        pail_vector_angle_about(zero_direction(dome), pail_vector_load(dome->light_to_world), top_of(dome));
+        pail_vec3_angle_about(zero_direction(dome), pail_vec3_load(dome->light_to_world), top_of(dome));
     pail_fields_add_number(fields, "@rotation", _("Rotation"),
                            (PailControl){PAIL_CONTROL_DEGREES, NULL, _("deg"), -180, 180, 1, .digits = 1},
                            rotation);
@@ -67,11 +67,18 @@ static void list(PailLightEditor *editor, const char *handle, GArray *fields)
 
 static void set_top(PailLightEditor *editor, const PailLightInfo *dome, const char *axis_name)
 {
-    PailLightPose pose = {pail_vector_load(dome->light_to_world + 12), .aims = true, .placed = true};
+    PailLightPose pose = {pail_vec3_load(dome->light_to_world + 12), .aims = true, .placed = true};
     for (int i = 0; axis_names[i]; i++)
         if (g_str_equal(axis_names[i], axis_name))
-            pose.to = pail_vector_along(pose.from, axes[i], 1);
+            pose.to = pail_vec3_add(pose.from, axes[i]);
     pail_command_set_pose(editor, dome->handle, &pose);
+}
+
+static void set_rotation(PailLightEditor *editor, const PailLightInfo *dome, float radians)
+{
+    PailMatrix turn = pail_matrix_rotation(radians, top_of(dome));
+    PailVec3 zero = pail_vec3_orthonormalize(zero_direction(dome), top_of(dome));
+    pail_command_turn_dome(editor, dome->handle, pail_matrix_vector(&turn, zero));
 }
 
 static void set(PailLightEditor *editor, const char *handle, const PailField *field)
@@ -87,9 +94,7 @@ static void set(PailLightEditor *editor, const char *handle, const PailField *fi
     else if (g_str_equal(field->key, "@top"))
         set_top(editor, light, field->text);
     else if (g_str_equal(field->key, "@rotation"))
-        pail_command_turn_dome(editor, handle,
-                               pail_vector_turn(pail_vector_across(zero_direction(light), top_of(light)),
-                                                top_of(light), field->floats[0]));
+        set_rotation(editor, light, field->floats[0]);
     else
         pail_command_set_parameter(editor, handle, &parameter);
 }

@@ -176,9 +176,9 @@ static void list_placement(PailLightEditor *editor, const char *object, GArray *
     if (!pail_light_editor_object(editor, object))
         return;
     PailObjectPose pose = pail_object_pose(editor, object);
-    PailWorldBox box = pail_object_box(editor, object);
+    PailBound box = pail_object_bound(editor, object);
     int digits =
-        pail_world_box_is_empty(box) ? 2 : (int)CLAMP(2 - floor(log10(pail_world_box_diagonal(box))), 1, 6);
+        pail_bound_is_finite(box) ? (int)CLAMP(2 - floorf(log10f(pail_bound_diagonal(box))), 1, 6) : 2;
     PailField *offset = pail_fields_add_number(
         fields, "@offset", _("Move"),
         (PailControl){PAIL_CONTROL_TRIPLE, .step = pow(10, -digits), .digits = digits}, 0);
@@ -197,7 +197,7 @@ static void set_placement(PailLightEditor *editor, const char *object, const Pai
 {
     PailObjectPose pose = pail_object_pose(editor, object);
     if (g_str_equal(field->key, "@offset"))
-        pose.offset = pail_vector_load(field->floats);
+        pose.offset = pail_vec3_load(field->floats);
     else if (g_str_equal(field->key, "@turn"))
         pose.turn = field->floats[0];
     else if (g_str_equal(field->key, "@scale"))

@@ -70,11 +70,10 @@ static void set_size(PailShotInfo *shot, double width, double height)
 static double first_focus(PailLightEditor *editor, const PailShotInfo *shot)
 {
     const char *object = pail_light_editor_selected_object(editor);
-    PailWorldBox box = object ? pail_object_box(editor, object) : PAIL_WORLD_BOX_EMPTY;
+    PailBound box = object ? pail_object_bound(editor, object) : PAIL_BOUND_EMPTY;
+    PailMatrix to_camera = pail_matrix_load(shot->world_to_camera);
     double depth =
-        pail_space_point(shot->world_to_camera,
-                         pail_world_box_is_empty(box) ? (PailVector){0} : pail_world_box_middle(box))
-            .z;
+        pail_matrix_point(&to_camera, pail_bound_is_finite(box) ? pail_bound_centre(box) : (PailVec3){0}).z;
     return shot->focal_distance > 0 ? shot->focal_distance : depth > 0 ? depth : 1;
 }
 

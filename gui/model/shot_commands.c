@@ -78,52 +78,52 @@ void pail_command_focus(PailLightEditor *editor, double distance)
 static int compare_sizes(const void *a, const void *b)
 {
     double difference =
-        pail_world_box_diagonal(*(const PailWorldBox *)a) - pail_world_box_diagonal(*(const PailWorldBox *)b);
+        pail_bound_diagonal(*(const PailBound *)a) - pail_bound_diagonal(*(const PailBound *)b);
     return (difference > 0) - (difference < 0);
 }
 
 /* An assembly's parts stand for it. Only the few largest can be backdrops, or a screw would dwarf nothing. */
-static PailWorldBox box_of_all(PailLightEditor *editor)
+static PailBound box_of_all(PailLightEditor *editor)
 {
     enum { MOST_BACKDROPS = 6 };
     const PailObjectList *objects = pail_light_editor_lists(editor)->objects;
-    g_autoptr(GArray) boxes = g_array_new(FALSE, FALSE, sizeof(PailWorldBox));
+    g_autoptr(GArray) boxes = g_array_new(FALSE, FALSE, sizeof(PailBound));
     for (int i = 0; i < pail_object_list_count(objects); i++) {
         const PailObjectInfo *object = objects->objects->pdata[i];
-        PailWorldBox box = pail_object_box(editor, object->name);
-        if ((!object->assembly || object->surface) && !pail_world_box_is_empty(box) &&
+        PailBound box = pail_object_bound(editor, object->name);
+        if ((!object->assembly || object->surface) && pail_bound_is_finite(box) &&
             !pail_object_is_hidden(editor, object->name))
             g_array_append_val(boxes, box);
     }
     g_array_sort(boxes, compare_sizes);
-    PailWorldBox all = PAIL_WORLD_BOX_EMPTY;
+    PailBound all = PAIL_BOUND_EMPTY;
     for (guint i = 0; i < boxes->len; i++) {
-        PailWorldBox box = g_array_index(boxes, PailWorldBox, i);
-        PailVector size = pail_vector_minus(box.highest, box.lowest);
-        double diagonal = pail_world_box_diagonal(box);
+        PailBound box = g_array_index(boxes, PailBound, i);
+        PailVec3 size = pail_bound_size(box);
+        double diagonal = pail_bound_diagonal(box);
         bool is_flat = MIN(size.x, MIN(size.y, size.z)) < diagonal / 20;
         if (i == 0 || i + MOST_BACKDROPS < boxes->len ||
-            diagonal < (is_flat ? 1 : BACKDROP_RATIO) * BACKDROP_RATIO * pail_world_box_diagonal(all))
-            all = pail_world_box_add(pail_world_box_add(all, box.lowest), box.highest);
+            diagonal < (is_flat ? 1 : BACKDROP_RATIO) * BACKDROP_RATIO * pail_bound_diagonal(all))
+            all = pail_bound_union(all, box);
     }
     return all;
 }
 
 void pail_command_frame(PailLightEditor *editor, const char *object)
 {
-    PailWorldBox box = object ? pail_object_box(editor, object) : box_of_all(editor);
+    PailBound box = object ? pail_object_bound(editor, object) : box_of_all(editor);
     PailShotInfo shot = pail_light_editor_shot(editor);
-    if (pail_world_box_is_empty(box) || pail_world_box_diagonal(box) == 0)
+    if (!pail_bound_is_finite(box) || pail_bound_diagonal(box) == 0)
         return;
     float *window = shot.screen_window;
-    PailVector middle = pail_space_point(shot.world_to_camera, pail_world_box_middle(box));
+    PailMatrix to_camera = pail_matrix_load(shot.world_to_camera);
+    PailVec3 middle = pail_matrix_point(&to_camera, pail_bound_centre(box));
     double slope = shot.perspective ? tan(shot.field_of_view * G_PI / 360) : 1, reach = 0, distance = 0;
     for (int i = 0; i < 8; i++) {
-        PailVector corner =
-            pail_vector_minus(pail_space_point(shot.world_to_camera, pail_world_box_corner(box, i)), middle);
+        PailVec3 corner = pail_vec3_sub(pail_matrix_point(&to_camera, pail_bound_corner(box, i)), middle);
         double needed =
             2 * FRAME_MARGIN / slope *
-            MAX(fabs(corner.x / (window[1] - window[0])), fabs(corner.y / (window[3] - window[2])));
+            MAX(fabsf(corner.x / (window[1] - window[0])), fabsf(corner.y / (window[3] - window[2])));
         reach = MAX(reach, needed);
         distance = MAX(distance,
                        MAX(shot.perspective ? needed : middle.z + corner.z, 2 * shot.near_clip) - corner.z);
@@ -131,10 +131,9 @@ void pail_command_frame(PailLightEditor *editor, const char *object)
     for (int i = 0; i < 4 && !shot.perspective; i++)
         window[i] *= (float)reach;
     double shift = shot.perspective ? slope * distance : 1;
-    PailVector wanted = {(window[0] + window[1]) / 2 * shift, (window[2] + window[3]) / 2 * shift, distance};
-    pail_space_set_row(
-        shot.world_to_camera, 3,
-        pail_vector_along(pail_vector_load(shot.world_to_camera + 12), pail_vector_minus(wanted, middle), 1));
+    PailVec3 wanted = {(window[0] + window[1]) / 2 * shift, (window[2] + window[3]) / 2 * shift, distance};
+    PailMatrix move = pail_matrix_translation(pail_vec3_sub(wanted, middle));
+    pail_matrix_store(shot.world_to_camera, pail_matrix_multiply(&to_camera, &move));
     shot.focal_distance = pail_round_to(distance, distance);
     shot.far_clip = MAX(shot.far_clip, (float)(2 * distance));
     pail_command_set_shot(editor, &shot, NULL);

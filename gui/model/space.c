@@ -1,120 +1,35 @@
-/* Going back through a matrix is finding where three planes meet, which needs no inverse and so does not
- * suffer from a projection's extreme clipping range. */
 #include "model/space.h"
 
 #include <glib.h>
-#include <string.h>
 
-typedef struct {
-    PailVector normal;
-    double offset; /* a point p lies in the plane if p . normal + offset is 0 */
-} Plane;
-
-PailVector pail_vector_turn(PailVector a, PailVector axis, double radians)
+PailVec3 pail_vec3_orthonormalize(PailVec3 a, PailVec3 axis)
 {
-    PailVector turned = pail_vector_scale(a, cos(radians));
-    turned = pail_vector_along(turned, pail_vector_cross(axis, a), sin(radians));
-    return pail_vector_along(turned, axis, pail_vector_dot(axis, a) * (1 - cos(radians)));
+    return pail_vec3_normalize(pail_vec3_add_scaled(a, axis, -pail_vec3_dot(a, axis)));
 }
 
-static Plane column(const float matrix[16], int index)
+float pail_vec3_angle_about(PailVec3 from, PailVec3 to, PailVec3 axis)
 {
-    return (Plane){{matrix[index], matrix[4 + index], matrix[8 + index]}, matrix[12 + index]};
+    from = pail_vec3_orthonormalize(from, axis);
+    return atan2f(pail_vec3_dot(pail_vec3_cross(from, to), axis), pail_vec3_dot(from, to));
 }
 
-static double coordinate(const float matrix[16], int index, PailVector point)
+PailMatrix pail_matrix_load_inverse(const float floats[16])
 {
-    Plane plane = column(matrix, index);
-    return pail_vector_dot(plane.normal, point) + plane.offset;
+    PailMatrix matrix = pail_matrix_load(floats), inverse;
+    pail_matrix_invert(&matrix, &inverse);
+    return inverse;
 }
 
-/* Where coordinate `index` is `value`, after the division by w. */
-static Plane level(const float matrix[16], int index, double value)
+PailMatrix pail_matrix_look(const PailMatrix *world_to_camera, PailVec3 eye, PailVec3 ahead, PailVec3 up)
 {
-    Plane plane = column(matrix, index), w = column(matrix, 3);
-    return (Plane){pail_vector_along(plane.normal, w.normal, -value), plane.offset - w.offset * value};
-}
-
-/* The origin, if they do not meet in one point. */
-static PailVector meet(Plane a, Plane b, Plane c)
-{
-    PailVector across = pail_vector_cross(b.normal, c.normal);
-    double volume = pail_vector_dot(a.normal, across);
-    PailVector sum = pail_vector_scale(across, a.offset);
-    sum = pail_vector_along(sum, pail_vector_cross(c.normal, a.normal), b.offset);
-    sum = pail_vector_along(sum, pail_vector_cross(a.normal, b.normal), c.offset);
-    return pail_vector_scale(sum, volume != 0 ? -1 / volume : 0);
-}
-
-PailVector pail_space_point(const float matrix[16], PailVector point)
-{
-    return (PailVector){coordinate(matrix, 0, point), coordinate(matrix, 1, point),
-                        coordinate(matrix, 2, point)};
-}
-
-PailVector pail_space_point_back(const float matrix[16], PailVector point)
-{
-    return meet(level(matrix, 0, point.x), level(matrix, 1, point.y), level(matrix, 2, point.z));
-}
-
-PailVector pail_space_direction(const float matrix[16], PailVector direction)
-{
-    return pail_vector_minus(pail_space_point(matrix, direction), pail_vector_load(matrix + 12));
-}
-
-PailVector pail_space_direction_back(const float matrix[16], PailVector direction)
-{
-    return pail_space_point_back(matrix, pail_vector_along(direction, pail_vector_load(matrix + 12), 1));
-}
-
-void pail_space_set_row(float matrix[16], int row, PailVector vector)
-{
-    memcpy(matrix + 4 * row, (float[]){vector.x, vector.y, vector.z, row == 3}, sizeof(float[4]));
-}
-
-void pail_space_carry(const float matrix[16], const float back[16], const float onward[16], float result[16])
-{
-    for (int row = 0; row < 3; row++)
-        pail_space_set_row(result, row,
-                           pail_space_direction(
-                               onward, pail_space_direction_back(back, pail_vector_load(matrix + 4 * row))));
-    pail_space_set_row(result, 3,
-                       pail_space_point(onward, pail_space_point_back(back, pail_vector_load(matrix + 12))));
-}
-
-void pail_space_multiply(const float first[16], const float second[16], float result[16])
-{
-    float product[16];
-    for (int row = 0; row < 4; row++)
-        pail_space_set_row(
-            product, row,
-            (row < 3 ? pail_space_direction : pail_space_point)(second, pail_vector_load(first + 4 * row)));
-    memcpy(result, product, sizeof product);
-}
-
-void pail_space_look(const float world_to_camera[16], PailVector eye, PailVector ahead, PailVector up,
-                     float result[16])
-{
-    PailVector z = pail_vector_unit(ahead), x = pail_vector_cross(up, z);
-    x = pail_vector_length(x) > 1e-4 ? pail_vector_unit(x) : pail_vector_across((PailVector){1, 0, 0}, z);
-    PailVector y = pail_vector_cross(z, x);
-    for (int row = 0; row < 4; row++) {
-        PailVector part = pail_vector_along(pail_vector_load(world_to_camera + 4 * row), eye, -(row == 3));
-        pail_space_set_row(
-            result, row,
-            (PailVector){pail_vector_dot(part, x), pail_vector_dot(part, y), pail_vector_dot(part, z)});
-    }
-}
-
-PailVector pail_vector_across(PailVector a, PailVector axis)
-{
-    return pail_vector_unit(pail_vector_along(a, axis, -pail_vector_dot(a, axis)));
-}
-
-double pail_vector_angle_about(PailVector from, PailVector to, PailVector axis)
-{
-    from = pail_vector_across(from, axis);
-    return atan2(pail_vector_dot(pail_vector_cross(from, to), axis), pail_vector_dot(from, to));
+    PailVec3 z = pail_vec3_normalize(ahead), x = pail_vec3_cross(up, z);
+    x = pail_vec3_length(x) > 1e-4f ? pail_vec3_normalize(x)
+                                    : pail_vec3_orthonormalize(pail_vec3(1, 0, 0), z);
+    PailVec3 y = pail_vec3_cross(z, x);
+    PailMatrix to_eye = pail_matrix_translation(pail_vec3_scale(eye, -1));
+    PailMatrix turn = {{{x.x, y.x, z.x, 0}, {x.y, y.y, z.y, 0}, {x.z, y.z, z.z, 0}, {0, 0, 0, 1}}};
+    PailMatrix moved = pail_matrix_multiply(world_to_camera, &to_eye);
+    return pail_matrix_multiply(&moved, &turn);
 }
 
 float pail_round_to(double value, double scale)
@@ -123,28 +38,70 @@ float pail_round_to(double value, double scale)
     return (float)(round(value / step) * step) + 0.0f;
 }
 
-void pail_space_round(float matrix[16])
+PailMatrix pail_matrix_round(PailMatrix matrix)
 {
-    for (float *row = matrix; row < matrix + 16; row += 4) {
-        double scale = pail_vector_length(pail_vector_load(row)) / 50;
-        for (int i = 0; i < 3; i++)
-            row[i] = pail_round_to(row[i], scale);
+    PailMatrix rounded = PAIL_MATRIX_IDENTITY;
+    for (int row = 0; row < 4; row++) {
+        double scale = pail_vec3_length(pail_vec3_load(matrix.m[row])) / 50;
+        for (int column = 0; column < 3; column++)
+            rounded.m[row][column] = pail_round_to(matrix.m[row][column], scale);
     }
+    return rounded;
 }
 
-PailRasterPoint pail_space_project(const PailFrameInfo *frame, PailVector world)
+PailRasterPoint pail_world_to_raster(const PailFrameInfo *frame, PailVec3 world)
 {
-    PailVector screen = pail_space_point(frame->world_to_screen, world);
-    double w = coordinate(frame->world_to_screen, 3, world);
-    return (PailRasterPoint){(1 + screen.x / w) * frame->width / 2, (1 - screen.y / w) * frame->height / 2,
-                             coordinate(frame->world_to_camera, 2, world)};
+    PailMatrix to_screen = pail_matrix_load(frame->world_to_screen);
+    PailMatrix to_camera = pail_matrix_load(frame->world_to_camera);
+    PailVec3 screen = pail_matrix_point(&to_screen, world);
+    return (PailRasterPoint){(1.0 + screen.x) * frame->width / 2, (1.0 - screen.y) * frame->height / 2,
+                             pail_matrix_point(&to_camera, world).z};
 }
 
-PailVector pail_space_unproject(const PailFrameInfo *frame, PailRasterPoint raster)
+/* A projection's z spans the clipping range, often 1e-10 to 1e38, which leaves no precision for an inverse.
+ * But the camera's z is known, so only x and y are solved for. */
+static PailVec3 raster_to_camera(const PailFrameInfo *frame, PailRasterPoint raster)
 {
-    return meet(level(frame->world_to_screen, 0, 2 * raster.x / frame->width - 1),
-                level(frame->world_to_screen, 1, 1 - 2 * raster.y / frame->height),
-                level(frame->world_to_camera, 2, raster.depth));
+    PailMatrix to_world = pail_matrix_load_inverse(frame->world_to_camera);
+    PailMatrix world_to_screen = pail_matrix_load(frame->world_to_screen);
+    PailMatrix to_screen = pail_matrix_multiply(&to_world, &world_to_screen);
+    const double screen[] = {2 * raster.x / frame->width - 1, 1 - 2 * raster.y / frame->height};
+
+    /* Each coordinate of the screen gives an equation a x + b y + c = 0. */
+    double a[2], b[2], c[2];
+    for (int axis = 0; axis < 2; axis++) {
+        double terms[4];
+        for (int row = 0; row < 4; row++)
+            terms[row] = to_screen.m[row][axis] - screen[axis] * to_screen.m[row][3];
+        a[axis] = terms[0];
+        b[axis] = terms[1];
+        c[axis] = terms[2] * raster.depth + terms[3];
+    }
+    double determinant = a[0] * b[1] - a[1] * b[0];
+    if (determinant == 0)
+        return pail_vec3(0, 0, raster.depth);
+    return pail_vec3((b[0] * c[1] - b[1] * c[0]) / determinant, (a[1] * c[0] - a[0] * c[1]) / determinant,
+                     raster.depth);
+}
+
+PailVec3 pail_raster_to_world(const PailFrameInfo *frame, PailRasterPoint raster)
+{
+    PailMatrix to_world = pail_matrix_load_inverse(frame->world_to_camera);
+    return pail_matrix_point(&to_world, raster_to_camera(frame, raster));
+}
+
+PailVec3 pail_raster_vector(const PailFrameInfo *frame, PailRasterPoint from, PailRasterPoint to)
+{
+    PailMatrix to_world = pail_matrix_load_inverse(frame->world_to_camera);
+    return pail_matrix_vector(&to_world,
+                              pail_vec3_sub(raster_to_camera(frame, to), raster_to_camera(frame, from)));
+}
+
+/* The two depths are far apart, as an orthographic picture may be of any size. */
+PailVec3 pail_raster_line_of_sight(const PailFrameInfo *frame, double x, double y)
+{
+    return pail_vec3_normalize(
+        pail_raster_vector(frame, (PailRasterPoint){x, y, 0}, (PailRasterPoint){x, y, 1e9}));
 }
 
 bool pail_raster_point_is_visible(const PailFrameInfo *frame, PailRasterPoint raster)

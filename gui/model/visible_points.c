@@ -19,15 +19,15 @@ void pail_visible_points_gather(PailVisiblePoints *visible, const PailViewPictur
         int column = i % PAIL_VISIBLE_GRID, row = i / PAIL_VISIBLE_GRID;
         double x = (column + 0.5) * frame->width / PAIL_VISIBLE_GRID,
                y = (row + 0.5) * frame->height / PAIL_VISIBLE_GRID;
-        PailVector point, normal;
+        PailVec3 point, normal;
         if (!pail_manipulator_surface(picture, x, y, &point, &normal))
             continue;
         /* A draft's depths are coarse, and their slopes may be flat, so it also moves toward the camera.
          */
-        PailRasterPoint seen = pail_space_project(frame, point);
+        PailRasterPoint seen = pail_world_to_raster(frame, point);
         seen.depth *= 0.97;
-        visible->points[visible->point_count] = pail_vector_along(
-            pail_space_unproject(frame, seen), normal, OFFSET_PIXELS * visible->view_height / frame->height);
+        visible->points[visible->point_count] = pail_vec3_add_scaled(
+            pail_raster_to_world(frame, seen), normal, OFFSET_PIXELS * visible->view_height / frame->height);
         visible->normals[visible->point_count++] = normal;
     }
 }
@@ -45,17 +45,16 @@ static double beam_cosine(const PailLightInfo *light, const PailLightPose *pose)
 static int aim_rays(const PailVisiblePoints *visible, const PailLightPose *pose, double cosine,
                     bool only_facing, PailProbeRay *rays)
 {
-    PailVector back = pail_vector_unit(pail_vector_minus(pose->from, pose->to));
+    PailVec3 back = pail_vec3_normalize(pail_vec3_sub(pose->from, pose->to));
     int count = 0;
     for (int i = 0; i < visible->point_count; i++) {
-        PailVector point = visible->points[i],
-                   way = pose->distant ? back : pail_vector_minus(pose->from, point),
-                   unit = pail_vector_unit(way);
-        if (pail_vector_dot(unit, back) >= cosine &&
-            (!only_facing || pail_vector_dot(unit, visible->normals[i]) > 0))
+        PailVec3 point = visible->points[i], way = pose->distant ? back : pail_vec3_sub(pose->from, point),
+                 unit = pail_vec3_normalize(way);
+        if (pail_vec3_dot(unit, back) >= cosine &&
+            (!only_facing || pail_vec3_dot(unit, visible->normals[i]) > 0))
             rays[count++] = (PailProbeRay){{point.x, point.y, point.z},
                                            {unit.x, unit.y, unit.z},
-                                           pose->distant ? FLT_MAX : pail_vector_length(way),
+                                           pose->distant ? FLT_MAX : pail_vec3_length(way),
                                            true};
     }
     return count;
@@ -82,8 +81,7 @@ PailObstruction pail_visible_points_find_obstruction(const PailVisiblePoints *vi
         int alike = 0;
         for (int j = 0; j < count && results[i].object; j++)
             alike += results[j].object == results[i].object;
-        double distance =
-            pail_vector_length(pail_vector_minus(pail_vector_load(rays[i].origin), visible->subject));
+        double distance = pail_vec3_distance(pail_vec3_load(rays[i].origin), visible->subject);
         lit += !results[i].object;
         if (alike > most || (alike > 0 && alike == most && distance < nearest)) {
             most = alike;
@@ -95,7 +93,6 @@ PailObstruction pail_visible_points_find_obstruction(const PailVisiblePoints *vi
         return (PailObstruction){0};
     const PailProbeRay *ray = &rays[chosen];
     return (PailObstruction){results[chosen].object,
-                             pail_vector_along(pail_vector_load(ray->origin),
-                                               pail_vector_load(ray->direction),
-                                               IN_FRONT_SHARE * results[chosen].distance)};
+                             pail_vec3_add_scaled(pail_vec3_load(ray->origin), pail_vec3_load(ray->direction),
+                                                  IN_FRONT_SHARE * results[chosen].distance)};
 }

@@ -7,10 +7,10 @@ enum { PAIL_VISIBLE_GRID = 12 };
 
 /* A zeroed one has seen nothing. */
 typedef struct {
-    PailVector subject;
+    PailVec3 subject;
     double view_height; /* at the subject */
     /* Visible surfaces, each a little before itself. */
-    PailVector points[PAIL_VISIBLE_GRID * PAIL_VISIBLE_GRID], normals[PAIL_VISIBLE_GRID * PAIL_VISIBLE_GRID];
+    PailVec3 points[PAIL_VISIBLE_GRID * PAIL_VISIBLE_GRID], normals[PAIL_VISIBLE_GRID * PAIL_VISIBLE_GRID];
     int point_count;
 } PailVisiblePoints;
 
@@ -27,8 +27,8 @@ typedef struct {
 } PailProbeResult;
 
 typedef struct {
-    const char *object;  /* that hides the light from nearly all that it should reach; or NULL */
-    PailVector in_front; /* a place for the light on this side of it */
+    const char *object; /* that hides the light from nearly all that it should reach; or NULL */
+    PailVec3 in_front;  /* a place for the light on this side of it */
 } PailObstruction;
 
 PailObstruction pail_visible_points_find_obstruction(const PailVisiblePoints *visible,

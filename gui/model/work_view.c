@@ -50,30 +50,44 @@ bool pail_work_view_equal(const PailWorkView *a, const PailWorkView *b)
 
 /* ---- From above */
 
-static PailVector up_in_camera(const float world_to_camera[16])
+static PailVec3 up_in_camera(const float world_to_camera[16])
 {
-    return pail_vector_unit(pail_space_direction(world_to_camera, pail_manipulator_up(world_to_camera)));
+    PailMatrix to_camera = pail_matrix_load(world_to_camera);
+    return pail_vec3_normalize(pail_matrix_vector(&to_camera, pail_manipulator_up(world_to_camera)));
+}
+
+/* Whether it is above, below or around the point. `up` is along an axis. */
+static bool covers(PailBound box, PailVec3 point, PailVec3 up)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        float place = pail_vec3_axis(point, axis);
+        if (pail_vec3_axis(up, axis) == 0 &&
+            (place < pail_vec3_axis(box.min, axis) || place > pail_vec3_axis(box.max, axis)))
+            return false;
+    }
+    return true;
 }
 
 /* The height above the camera of the lowest object that is over both it and the subject, or of the top of one
  * that encloses them; INFINITY if there is none. `top` gets that of the highest object. */
-static double find_ceiling(PailLightEditor *editor, const float world_to_camera[16], PailVector subject,
+static double find_ceiling(PailLightEditor *editor, const float world_to_camera[16], PailVec3 subject,
                            double *top)
 {
     const PailObjectList *objects = pail_light_editor_lists(editor)->objects;
-    PailVector up = pail_manipulator_up(world_to_camera),
-               eye = pail_space_point_back(world_to_camera, (PailVector){0});
-    double ceiling = INFINITY, scale = pail_vector_length(pail_space_direction(world_to_camera, up));
+    PailMatrix to_camera = pail_matrix_load(world_to_camera),
+               to_world = pail_matrix_load_inverse(world_to_camera);
+    PailVec3 up = pail_manipulator_up(world_to_camera), eye = pail_vec3_load(to_world.m[3]);
+    double ceiling = INFINITY, scale = pail_vec3_length(pail_matrix_vector(&to_camera, up));
     for (int i = 0; i < pail_object_list_count(objects); i++) {
         const PailObjectInfo *object = objects->objects->pdata[i];
-        PailWorldBox box = pail_object_box(editor, object->name);
-        if (pail_world_box_is_empty(box) || pail_object_is_hidden(editor, object->name))
+        PailBound box = pail_object_bound(editor, object->name);
+        if (!pail_bound_is_finite(box) || pail_object_is_hidden(editor, object->name))
             continue;
-        double ends[] = {scale * pail_vector_dot(pail_vector_minus(box.lowest, eye), up),
-                         scale * pail_vector_dot(pail_vector_minus(box.highest, eye), up)};
+        double ends[] = {scale * pail_vec3_dot(pail_vec3_sub(box.min, eye), up),
+                         scale * pail_vec3_dot(pail_vec3_sub(box.max, eye), up)};
         double low = MIN(ends[0], ends[1]), high = MAX(ends[0], ends[1]);
         *top = MAX(*top, high);
-        if (high > 0 && pail_world_box_covers(box, eye, up) && pail_world_box_covers(box, subject, up))
+        if (high > 0 && covers(box, eye, up) && covers(box, subject, up))
             ceiling = MIN(ceiling, low > 0 ? low : high);
     }
     return ceiling;
@@ -84,32 +98,32 @@ void pail_work_view_look_down(PailWorkView *preview, PailLightEditor *editor,
 {
     PailShotInfo shot = pail_light_editor_shot(editor);
     const float *camera = shot.world_to_camera;
-    PailVector up = up_in_camera(camera), subject = pail_space_point(camera, visible->subject);
-    PailVector ahead = pail_vector_across((PailVector){0, up.z * -1e-3, 1}, up),
-               right = pail_vector_cross(up, ahead);
-    double size = visible->view_height * pail_vector_length(pail_vector_load(camera)), top = size;
+    PailMatrix to_camera = pail_matrix_load(camera);
+    PailVec3 up = up_in_camera(camera), subject = pail_matrix_point(&to_camera, visible->subject);
+    PailVec3 ahead = pail_vec3_orthonormalize((PailVec3){0, up.z * -1e-3, 1}, up),
+             right = pail_vec3_cross(up, ahead);
+    double size = visible->view_height * pail_vec3_length(pail_vec3_load(camera)), top = size;
     double ceiling = find_ceiling(editor, camera, visible->subject, &top);
 
-    PailWorldBox box = {0}; /* along right, ahead and up, from the camera */
+    PailBound box = {0}; /* along right, ahead and up, from the camera */
     const PailRig *lights = pail_light_editor_lights(editor);
     for (int i = -2; i < pail_rig_count(lights); i++) {
         PailLightPose pose = {0};
         if (i >= 0 && (!pail_light_pose(pail_rig_light(lights, i), &pose) || pose.distant))
             continue;
-        PailVector point =
-            i >= 0 ? pail_space_point(camera, pose.from)
-                   : pail_vector_along(subject, pail_vector_along(ahead, right, 2 * i + 3), size / 2);
-        box =
-            pail_world_box_add(box, (PailVector){pail_vector_dot(point, right), pail_vector_dot(point, ahead),
-                                                 pail_vector_dot(point, up)});
+        PailVec3 point =
+            i >= 0 ? pail_matrix_point(&to_camera, pose.from)
+                   : pail_vec3_add_scaled(subject, pail_vec3_add_scaled(ahead, right, 2 * i + 3), size / 2);
+        box = pail_bound_add(box, (PailVec3){pail_vec3_dot(point, right), pail_vec3_dot(point, ahead),
+                                             pail_vec3_dot(point, up)});
     }
-    double height = MAX(top, box.highest.z) + size,
-           aspect = shot.width * (double)shot.pixel_aspect / shot.height;
-    PailVector middle = pail_world_box_middle(box), extent = pail_vector_minus(box.highest, box.lowest);
-    PailVector eye =
-        pail_vector_along(pail_vector_along(pail_vector_scale(up, height), right, middle.x), ahead, middle.y);
+    double height = MAX(top, box.max.z) + size, aspect = shot.width * (double)shot.pixel_aspect / shot.height;
+    PailVec3 middle = pail_bound_centre(box), extent = pail_bound_size(box);
+    PailVec3 eye = pail_vec3_add_scaled(pail_vec3_add_scaled(pail_vec3_scale(up, height), right, middle.x),
+                                        ahead, middle.y);
     preview->viewpoint = PAIL_VIEWPOINT_TOP;
-    pail_space_look(camera, eye, pail_vector_scale(up, -1), ahead, preview->world_to_camera);
+    pail_matrix_store(preview->world_to_camera,
+                      pail_matrix_look(&to_camera, eye, pail_vec3_scale(up, -1), ahead));
     preview->half_height = (float)(TOP_MARGIN * MAX(extent.y, extent.x / aspect) / 2);
     preview->near_clip = (float)(isinf(ceiling) ? size / 2 : height - CUT_SHARE * ceiling);
 }
@@ -125,23 +139,25 @@ void pail_work_view_look_through_light(PailWorkView *preview, PailLightEditor *e
         return;
     PailShotInfo shot = pail_light_editor_shot(editor);
     const float *camera = shot.world_to_camera;
-    PailVector eye = pail_space_point(camera, pose.from),
-               subject = pail_space_point(camera, visible->subject);
-    PailVector ahead =
-        pail_vector_unit(pail_vector_minus(pose.aims ? pail_space_point(camera, pose.to) : subject, eye));
-    double size = visible->view_height * pail_vector_length(pail_vector_load(camera));
+    PailMatrix to_camera = pail_matrix_load(camera);
+    PailVec3 eye = pail_matrix_point(&to_camera, pose.from),
+             subject = pail_matrix_point(&to_camera, visible->subject);
+    PailVec3 ahead =
+        pail_vec3_normalize(pail_vec3_sub(pose.aims ? pail_matrix_point(&to_camera, pose.to) : subject, eye));
+    double size = visible->view_height * pail_vec3_length(pail_vec3_load(camera));
     const PailParameter *cone = pail_light_parameter(light, "coneangle", PAIL_TYPE_FLOAT);
-    if (!(pail_vector_length(ahead) > 0))
+    if (!(pail_vec3_length(ahead) > 0))
         return;
     preview->viewpoint = PAIL_VIEWPOINT_LIGHT;
     preview->near_clip = (float)(size / 1000);
     if (pose.distant) {
-        eye = pail_vector_along(subject, ahead, -3 * size);
+        eye = pail_vec3_add_scaled(subject, ahead, -3 * size);
         preview->half_height = (float)(0.75 * size);
     } else {
         preview->field_of_view =
             cone ? (float)CLAMP(2.2 * cone->floats[0] * 180 / G_PI, 1, WIDEST_VIEW_DEGREES)
                  : WIDE_VIEW_DEGREES;
     }
-    pail_space_look(camera, eye, ahead, up_in_camera(camera), preview->world_to_camera);
+    pail_matrix_store(preview->world_to_camera,
+                      pail_matrix_look(&to_camera, eye, ahead, up_in_camera(camera)));
 }

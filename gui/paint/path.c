@@ -95,97 +95,98 @@ typedef struct {
     const PailFrameInfo *frame;
     cairo_t *cairo;
     PailArea picture;
-} Sheet;
+} Drawing;
 
 /* False behind the eye, and well outside the picture. What is left is convex. */
-static bool place(const Sheet *sheet, PailVector world, double *x, double *y)
+static bool place(const Drawing *drawing, PailVec3 world, double *x, double *y)
 {
     const double margin = 0.1;
-    PailRasterPoint raster = pail_space_project(sheet->frame, world);
-    double across = raster.x / sheet->frame->width, down = raster.y / sheet->frame->height;
-    *x = sheet->picture.x0 + across * (sheet->picture.x1 - sheet->picture.x0);
-    *y = sheet->picture.y0 + down * (sheet->picture.y1 - sheet->picture.y0);
+    PailRasterPoint raster = pail_world_to_raster(drawing->frame, world);
+    double across = raster.x / drawing->frame->width, down = raster.y / drawing->frame->height;
+    *x = drawing->picture.x0 + across * (drawing->picture.x1 - drawing->picture.x0);
+    *y = drawing->picture.y0 + down * (drawing->picture.y1 - drawing->picture.y0);
     return raster.depth > 0 && fabs(across - 0.5) < 0.5 + margin && fabs(down - 0.5) < 0.5 + margin;
 }
 
 /* The last point that has a place on the way from `inside` to `end`. */
-static PailVector last_in_sight(const Sheet *sheet, PailVector inside, PailVector end)
+static PailVec3 last_in_sight(const Drawing *drawing, PailVec3 inside, PailVec3 end)
 {
     double x, y;
-    for (int step = 0; step < 24 && !place(sheet, end, &x, &y); step++) {
-        PailVector middle = pail_vector_along(inside, pail_vector_minus(end, inside), 0.5);
-        *(place(sheet, middle, &x, &y) ? &inside : &end) = middle;
+    for (int step = 0; step < 24 && !place(drawing, end, &x, &y); step++) {
+        PailVec3 middle = pail_vec3_lerp(inside, end, 0.5f);
+        *(place(drawing, middle, &x, &y) ? &inside : &end) = middle;
     }
-    return place(sheet, end, &x, &y) ? end : inside;
+    return place(drawing, end, &x, &y) ? end : inside;
 }
 
-/* Gives where it ends on the sheet. False if neither end is in sight. */
-static bool draw_ray(const Sheet *sheet, const float from[3], const float to[3], PailColor color, double *x,
-                     double *y)
+/* Gives where it ends in the widget. False if neither end is in sight. */
+static bool draw_ray(const Drawing *drawing, const float from[3], const float to[3], PailColor color,
+                     double *x, double *y)
 {
-    PailVector start = pail_vector_load(from), end = pail_vector_load(to);
-    if (place(sheet, start, x, y))
-        end = last_in_sight(sheet, start, end);
-    else if (place(sheet, end, x, y))
-        start = last_in_sight(sheet, end, start);
+    PailVec3 start = pail_vec3_load(from), end = pail_vec3_load(to);
+    if (place(drawing, start, x, y))
+        end = last_in_sight(drawing, start, end);
+    else if (place(drawing, end, x, y))
+        start = last_in_sight(drawing, end, start);
     else
         return false;
-    place(sheet, start, x, y);
-    cairo_move_to(sheet->cairo, *x, *y);
-    place(sheet, end, x, y);
-    cairo_line_to(sheet->cairo, *x, *y);
-    cairo_set_source_rgba(sheet->cairo, 0, 0, 0, 0.6);
-    cairo_set_line_width(sheet->cairo, 4);
-    cairo_stroke_preserve(sheet->cairo);
-    cairo_set_source_rgb(sheet->cairo, color.r, color.g, color.b);
-    cairo_set_line_width(sheet->cairo, 2);
-    cairo_stroke(sheet->cairo);
+    place(drawing, start, x, y);
+    cairo_move_to(drawing->cairo, *x, *y);
+    place(drawing, end, x, y);
+    cairo_line_to(drawing->cairo, *x, *y);
+    cairo_set_source_rgba(drawing->cairo, 0, 0, 0, 0.6);
+    cairo_set_line_width(drawing->cairo, 4);
+    cairo_stroke_preserve(drawing->cairo);
+    cairo_set_source_rgb(drawing->cairo, color.r, color.g, color.b);
+    cairo_set_line_width(drawing->cairo, 2);
+    cairo_stroke(drawing->cairo);
     return true;
 }
 
 /* A light is named only for the first vertex that samples it. */
-static void draw_light_sample(const Sheet *sheet, const PailPathDetail *path, const PailVertexDetail *vertex)
+static void draw_light_sample(const Drawing *drawing, const PailPathDetail *path,
+                              const PailVertexDetail *vertex)
 {
     const PailVertexDetail *first = path->vertices;
     while (g_strcmp0(first->light_sampled, vertex->light_sampled) != 0)
         first++;
     PailColor color = vertex->blocked ? blocked_color : light_color;
     double x, y;
-    cairo_set_dash(sheet->cairo, (double[]){5, 5}, 2, 0);
-    bool drawn = draw_ray(sheet, vertex->position, vertex->light_position, color, &x, &y);
-    cairo_set_dash(sheet->cairo, NULL, 0, 0);
+    cairo_set_dash(drawing->cairo, (double[]){5, 5}, 2, 0);
+    bool drawn = draw_ray(drawing, vertex->position, vertex->light_position, color, &x, &y);
+    cairo_set_dash(drawing->cairo, NULL, 0, 0);
     if (drawn && first == vertex)
-        pail_tag_draw(sheet->cairo, x, y, name_light(vertex->light_sampled), color);
+        pail_tag_draw(drawing->cairo, x, y, name_light(vertex->light_sampled), color);
 }
 
 /* Its number stands aside, since the first vertex is the pixel that the user is looking at. */
-static void draw_vertex(const Sheet *sheet, const PailPathDetail *path, int index)
+static void draw_vertex(const Drawing *drawing, const PailPathDetail *path, int index)
 {
     const PailVertexDetail *vertex = &path->vertices[index];
-    PailVector position = pail_vector_load(vertex->position);
+    PailVec3 position = pail_vec3_load(vertex->position);
     double x, y;
-    if (index > 0 && place(sheet, pail_vector_load(vertex[-1].position), &x, &y))
-        position = last_in_sight(sheet, pail_vector_load(vertex[-1].position), position);
-    if (!place(sheet, position, &x, &y))
+    if (index > 0 && place(drawing, pail_vec3_load(vertex[-1].position), &x, &y))
+        position = last_in_sight(drawing, pail_vec3_load(vertex[-1].position), position);
+    if (!place(drawing, position, &x, &y))
         return;
     bool gives_most = added_by(vertex) > brightness(path->color) / 2;
     g_autofree char *text = gives_most ? g_strdup_printf("%d  %+.3g", index + 1, added_by(vertex))
                                        : g_strdup_printf("%d", index + 1);
-    pail_tag_draw(sheet->cairo, x, y - 14, text, gives_most ? light_color : (PailColor){1, 1, 1});
+    pail_tag_draw(drawing->cairo, x, y - 14, text, gives_most ? light_color : (PailColor){1, 1, 1});
 }
 
 void pail_path_draw(const PailPathDetail *path, const PailFrameInfo *frame, cairo_t *cairo, PailArea picture)
 {
-    const Sheet sheet = {frame, cairo, picture};
+    const Drawing drawing = {frame, cairo, picture};
     const int count = MIN(path->vertex_count, MOST_VERTICES);
     double x, y;
     for (int i = count; i-- > 0;) {
         const PailVertexDetail *vertex = &path->vertices[i];
         if (vertex->light_sampled)
-            draw_light_sample(&sheet, path, vertex);
+            draw_light_sample(&drawing, path, vertex);
         if (i + 1 < count)
-            draw_ray(&sheet, vertex->position, vertex[1].position, bounces[vertex->bounce].color, &x, &y);
+            draw_ray(&drawing, vertex->position, vertex[1].position, bounces[vertex->bounce].color, &x, &y);
     }
     for (int i = 0; i < count; i++)
-        draw_vertex(&sheet, path, i);
+        draw_vertex(&drawing, path, i);
 }

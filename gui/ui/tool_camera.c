@@ -36,11 +36,9 @@ static PailViewpoint find_viewpoint(PailCanvas *canvas)
     float world_to_camera[16];
     pail_document_view_matrix(pail_canvas_document(canvas), world_to_camera);
     PailViewpoint viewpoint = pail_manipulator_viewpoint(pail_tool_picture(canvas), world_to_camera);
-    double depth = is_in_light(canvas)
-                       ? pail_space_point(world_to_camera,
-                                          pail_document_visible_points(pail_canvas_document(canvas))->subject)
-                             .z
-                       : 0;
+    PailMatrix to_camera = pail_matrix_load(world_to_camera);
+    PailVec3 subject = pail_document_visible_points(pail_canvas_document(canvas))->subject;
+    double depth = is_in_light(canvas) ? pail_matrix_point(&to_camera, subject).z : 0;
     viewpoint.depth = depth > 0 ? depth : viewpoint.depth;
     return viewpoint;
 }
@@ -54,8 +52,9 @@ static void move(PailCanvas *canvas, const PailViewpoint *start, PailCameraMove 
     if (!is_in_light(canvas)) {
         pail_command_set_camera(editor, moved.world_to_camera);
     } else if (light && pail_light_pose(light, &pose)) {
-        pose.from = pail_space_point_back(moved.world_to_camera, (PailVector){0});
-        pose.to = pail_space_point_back(moved.world_to_camera, (PailVector){0, 0, moved.depth});
+        PailMatrix to_world = pail_matrix_load_inverse(moved.world_to_camera);
+        pose.from = pail_vec3_load(to_world.m[3]);
+        pose.to = pail_matrix_point(&to_world, (PailVec3){0, 0, moved.depth});
         pail_command_set_pose(editor, light->handle, &pose);
     }
 }
@@ -92,11 +91,11 @@ static void drag(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 static void release(G_GNUC_UNUSED void *tool, PailCanvas *canvas, const PailPointer *pointer)
 {
     const PailViewPicture *picture = pail_tool_picture(canvas);
-    PailVector point, normal;
+    PailVec3 point, normal;
     if (picture && !pointer->dragged && pointer->button == GDK_BUTTON_PRIMARY &&
         pail_canvas_options(canvas)->move_camera &&
         pail_manipulator_surface(picture, pointer->picture_x, pointer->picture_y, &point, &normal))
-        pail_command_focus(pail_tool_editor(canvas), pail_space_project(picture->frame, point).depth);
+        pail_command_focus(pail_tool_editor(canvas), pail_world_to_raster(picture->frame, point).depth);
     pail_light_editor_end_gesture(pail_tool_editor(canvas));
 }
 

@@ -29,8 +29,8 @@ static PailCompass compass_of(PailCanvas *canvas)
 static double heading_of(PailCanvas *canvas)
 {
     PailCompass compass = compass_of(canvas);
-    PailVector middle = pail_vector_load(dome_of(canvas)->light_to_world);
-    return atan2(pail_vector_dot(middle, compass.right), pail_vector_dot(middle, compass.ahead));
+    PailVec3 middle = pail_vec3_load(dome_of(canvas)->light_to_world);
+    return atan2f(pail_vec3_dot(middle, compass.right), pail_vec3_dot(middle, compass.ahead));
 }
 
 static void turn_to(PailCanvas *canvas, double heading)
@@ -38,7 +38,7 @@ static void turn_to(PailCanvas *canvas, double heading)
     PailCompass compass = compass_of(canvas);
     pail_command_turn_dome(
         pail_tool_editor(canvas), dome_of(canvas)->handle,
-        pail_vector_along(pail_vector_scale(compass.ahead, cos(heading)), compass.right, sin(heading)));
+        pail_vec3_add_scaled(pail_vec3_scale(compass.ahead, cos(heading)), compass.right, sin(heading)));
 }
 
 /* With `reach` 0 for the compass's middle, and 1 for its knob. */

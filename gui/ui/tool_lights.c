@@ -83,17 +83,18 @@ static void draw_outlines(PailCanvas *canvas, cairo_t *cairo)
 {
     const PailLightInfo *light = pail_light_editor_selected(pail_tool_editor(canvas));
     PailShotInfo shot = pail_light_editor_shot(pail_tool_editor(canvas));
-    PailVector subject = pail_document_visible_points(pail_canvas_document(canvas))->subject;
-    g_autoptr(GArray) ends = g_array_new(FALSE, FALSE, sizeof(PailVector));
+    PailMatrix to_camera = pail_matrix_load(shot.world_to_camera);
+    PailVec3 subject = pail_document_visible_points(pail_canvas_document(canvas))->subject;
+    g_autoptr(GArray) ends = g_array_new(FALSE, FALSE, sizeof(PailVec3));
     if (pail_tool_picture(canvas)->preview.viewpoint == PAIL_VIEWPOINT_TOP)
-        pail_outline_camera(ends, &shot, pail_space_point(shot.world_to_camera, subject).z);
+        pail_outline_camera(ends, &shot, pail_matrix_point(&to_camera, subject).z);
     pail_tool_draw_lines(canvas, cairo, ends, camera_color);
 
     PailLightPose pose;
     g_array_set_size(ends, 0);
     if (light && pail_light_pose(light, &pose))
-        pail_outline_light(ends, light, pail_vector_length(pail_vector_minus(subject, pose.from)),
-                           pail_vector_length(pail_vector_load(shot.world_to_camera)),
+        pail_outline_light(ends, light, pail_vec3_distance(subject, pose.from),
+                           pail_vec3_length(pail_vec3_load(shot.world_to_camera)),
                            !pail_manipulator_handles(pail_tool_picture(canvas), &pose).is_charted);
     pail_tool_draw_lines(canvas, cairo, ends, light_color);
 }

@@ -12,7 +12,7 @@ enum { ARROW_LENGTH = 70, SHORTEST_ARROW = 18 };
 /* The first three are the axes. */
 enum { GRIP_KNOB = 3, GRIP_COUNT, GRIP_NONE = GRIP_COUNT };
 
-static const PailVector axes[GRIP_COUNT] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}};
+static const PailVec3 axes[GRIP_COUNT] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}};
 static const PailColor grip_colors[GRIP_COUNT] = {
     {0.95, 0.3, 0.3}, {0.4, 0.85, 0.35}, {0.35, 0.55, 1}, {1, 0.7, 0.25}};
 
@@ -39,19 +39,18 @@ static bool applies(PailCanvas *canvas)
 static Gizmo find_gizmo(PailCanvas *canvas)
 {
     const char *object = applies(canvas) ? pail_light_editor_selected_object(pail_tool_editor(canvas)) : NULL;
-    PailWorldBox box = object ? pail_object_box(pail_tool_editor(canvas), object) : PAIL_WORLD_BOX_EMPTY;
-    if (pail_world_box_is_empty(box))
+    PailBound box = object ? pail_object_bound(pail_tool_editor(canvas), object) : PAIL_BOUND_EMPTY;
+    if (!pail_bound_is_finite(box))
         return (Gizmo){0};
     const PailFrameInfo *frame = pail_tool_picture(canvas)->frame;
-    PailVector middle = pail_world_box_middle(box);
-    PailRasterPoint seen = pail_space_project(frame, middle);
+    PailVec3 middle = pail_bound_centre(box);
+    PailRasterPoint seen = pail_world_to_raster(frame, middle);
     double zoom = pail_canvas_zoom(canvas) / gtk_widget_get_scale_factor(GTK_WIDGET(canvas));
-    PailVector aside =
-        pail_space_unproject(frame, (PailRasterPoint){seen.x + ARROW_LENGTH / zoom, seen.y, seen.depth});
-    Gizmo gizmo = {object, .length = pail_vector_length(pail_vector_minus(aside, middle))};
+    PailRasterPoint aside = {seen.x + ARROW_LENGTH / zoom, seen.y, seen.depth};
+    Gizmo gizmo = {object, .length = pail_vec3_length(pail_raster_vector(frame, seen, aside))};
     for (int grip = 0; grip < GRIP_COUNT; grip++) {
         PailRasterPoint place = gizmo.places[grip] =
-            pail_space_project(frame, pail_vector_along(middle, axes[grip], gizmo.length));
+            pail_world_to_raster(frame, pail_vec3_add_scaled(middle, axes[grip], gizmo.length));
         gizmo.is_shown[grip] =
             seen.depth > 0 && place.depth > 0 &&
             (grip == GRIP_KNOB || hypot(place.x - seen.x, place.y - seen.y) * zoom >= SHORTEST_ARROW);
@@ -70,10 +69,10 @@ static int find_grip(PailCanvas *canvas, const Gizmo *gizmo, const PailPointer *
 static void snapshot(G_GNUC_UNUSED void *tool, PailCanvas *canvas, GtkSnapshot *snapshot)
 {
     Gizmo gizmo = find_gizmo(canvas);
-    PailVector corners[8];
+    PailVec3 corners[8];
     if (!gizmo.object)
         return;
-    g_autoptr(GArray) ends = g_array_new(FALSE, FALSE, sizeof(PailVector));
+    g_autoptr(GArray) ends = g_array_new(FALSE, FALSE, sizeof(PailVec3));
     pail_object_corners(pail_tool_editor(canvas), gizmo.object, corners);
     pail_outline_box(ends, corners);
     cairo_t *cairo = pail_tool_begin_drawing(canvas, snapshot);
@@ -108,15 +107,14 @@ static bool press(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 }
 
 /* Through the world, for a drag of (dx, dy) in the picture. */
-static PailVector way_of(const Hold *hold, const PailFrameInfo *frame, double dx, double dy)
+static PailVec3 way_of(const Hold *hold, const PailFrameInfo *frame, double dx, double dy)
 {
     PailRasterPoint middle = hold->gizmo.places[GRIP_KNOB], tip = hold->gizmo.places[hold->grip];
     if (hold->grip == GRIP_KNOB)
-        return pail_vector_minus(
-            pail_space_unproject(frame, (PailRasterPoint){middle.x + dx, middle.y + dy, middle.depth}),
-            pail_space_unproject(frame, middle));
+        return pail_raster_vector(frame, middle,
+                                  (PailRasterPoint){middle.x + dx, middle.y + dy, middle.depth});
     double x = tip.x - middle.x, y = tip.y - middle.y;
-    return pail_vector_scale(axes[hold->grip], hold->gizmo.length * (dx * x + dy * y) / (x * x + y * y));
+    return pail_vec3_scale(axes[hold->grip], hold->gizmo.length * (dx * x + dy * y) / (x * x + y * y));
 }
 
 /* A drag that starts away from the handles pans the picture, as it does on the other pages. */
@@ -129,7 +127,7 @@ static void drag(void *tool, PailCanvas *canvas, const PailPointer *pointer)
     if (hold->grip == GRIP_NONE) {
         pail_canvas_pan(canvas, pointer->x - hold->last_x, pointer->y - hold->last_y);
     } else {
-        PailVector way =
+        PailVec3 way =
             way_of(hold, pail_tool_picture(canvas)->frame, pointer->picture_x - hold->press.picture_x,
                    pointer->picture_y - hold->press.picture_y);
         pail_command_set_object_pose(editor, hold->gizmo.object,

@@ -44,7 +44,7 @@ void pail_tool_draw_lines(PailCanvas *canvas, cairo_t *cairo, const GArray *ends
     cairo_clip(cairo);
     for (guint i = 0; i < ends->len; i += 2) {
         PailRasterPoint seen[2];
-        if (!pail_outline_project(picture->frame, &g_array_index(ends, PailVector, i), seen))
+        if (!pail_outline_project(picture->frame, &g_array_index(ends, PailVec3, i), seen))
             continue;
         PailRasterPoint from = pail_tool_to_widget(canvas, seen[0]),
                         to = pail_tool_to_widget(canvas, seen[1]);

@@ -196,16 +196,16 @@ static void test_handles_follow_the_pointer(void)
         g_assert_cmpint(handles.is_charted, ==, i == 0);
         g_assert_cmpfloat(hypot(handles.source.x - 60, handles.source.y - 20), <, 0.01);
         PailLightPose aimed = pail_manipulator_aim(picture, moved, 52.5, 30.5);
-        g_assert_cmpfloat_with_epsilon(pail_vector_length(aimed.to), 1, 0.05);
+        g_assert_cmpfloat_with_epsilon(pail_vec3_length(aimed.to), 1, 0.05);
     }
-    g_assert_cmpfloat_with_epsilon(pail_vector_length(pail_manipulator_move(picture, outside, 60, 20).from),
-                                   9, 1e-3);
+    g_assert_cmpfloat_with_epsilon(pail_vec3_length(pail_manipulator_move(picture, outside, 60, 20).from), 9,
+                                   1e-3);
 
-    PailVector subject = pail_manipulator_subject(picture);
+    PailVec3 subject = pail_manipulator_subject(picture);
     move_camera(document, (PailCameraMove){.turn = 0.5, .tilt = 0.3, .x = 10, .y = -5});
     pail_test_settle(document);
     const PailFrameInfo *frame = pail_document_edited_picture(document)->frame;
-    PailRasterPoint seen = pail_space_project(frame, subject);
+    PailRasterPoint seen = pail_world_to_raster(frame, subject);
     g_assert_cmpfloat(hypot(seen.x - 58, seen.y - 27), <, 0.01);
     g_assert_cmpfloat_with_epsilon(frame->world_to_camera[4], 0, 1e-6); /* it is still level */
 }
@@ -426,6 +426,20 @@ static void test_controls(void)
                     ==, PAIL_CONTROL_NONE);
 }
 
+/* Floats lie 0.004 apart at this distance, which is an eighth of a pixel. */
+static void test_normals_far_from_the_origin(void)
+{
+    pail_test_write("far.rib", "Display \"own.tif\" \"file\" \"rgba\" Format 96 64 1 PixelSamples 4 4\n"
+                               "Projection \"perspective\" \"fov\" 35 Translate -40000 0 3 WorldBegin\n"
+                               "Translate 40000 0 0 Rotate 30 0 1 0 Disk 0 2 360 WorldEnd\n");
+    g_autoptr(PailDocument) document = open_scene("far.rib", NULL);
+    for (int x = 40; x < 56; x++) {
+        PailVec3 point, normal;
+        g_assert_true(pail_manipulator_surface(pail_document_picture(document), x, 32, &point, &normal));
+        g_assert_cmpfloat(pail_vec3_distance(normal, pail_vec3(-0.5f, 0, -sqrtf(0.75f))), <, 0.02);
+    }
+}
+
 static void test_long_use_leaves_nothing_behind(void)
 {
     pail_test_write_lit_scene("day-long.rib", "");
@@ -463,6 +477,7 @@ int main(int argc, char **argv)
     g_test_add_func("/lighting/last-good-picture", test_last_good_picture_had_no_error);
     g_test_add_func("/lighting/piped-scene", test_piped_scene);
     g_test_add_func("/lighting/controls", test_controls);
+    g_test_add_func("/lighting/far-from-the-origin", test_normals_far_from_the_origin);
     g_test_add_func("/lighting/long-use", test_long_use_leaves_nothing_behind);
     return pail_test_run();
 }

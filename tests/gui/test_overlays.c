@@ -174,8 +174,8 @@ static void test_path(const void *hider)
 
     /* Its number is on a dark card just above the first vertex. */
     PailRasterPoint first =
-        pail_space_project(pail_document_picture(document)->frame,
-                           pail_vector_load(pail_document_path(document)->vertices->position));
+        pail_world_to_raster(pail_document_picture(document)->frame,
+                             pail_vec3_load(pail_document_path(document)->vertices->position));
     int above = (int)(first.y - 14 / pail_canvas_zoom(pail_window_canvas(window)));
     uint32_t with_path = pail_test_color_at(window, (int)first.x, above);
     pail_document_select_nothing(document);

@@ -126,8 +126,8 @@ static void test_edits_that_the_viewer_does_not_make(void)
 
     /* The viewer's camera block leaves the lens alone. */
     const PailFrameInfo *frame = pail_document_picture(document)->frame;
-    PailVector top =
-        pail_space_point(frame->world_to_camera, pail_space_unproject(frame, (PailRasterPoint){24, 0, 1}));
+    PailMatrix to_camera = pail_matrix_load(frame->world_to_camera);
+    PailVec3 top = pail_matrix_point(&to_camera, pail_raster_to_world(frame, (PailRasterPoint){24, 0, 1}));
     g_assert_cmpfloat_with_epsilon(top.y, tan(25 * G_PI / 180), 1e-4);
 }
 

@@ -249,12 +249,12 @@ static void test_framing(void)
         pail_command_frame(editor, subjects[i]);
         pail_test_settle(document);
         const PailFrameInfo *frame = pail_document_picture(document)->frame;
-        PailVector corners[16];
+        PailVec3 corners[16];
         pail_object_corners(editor, "ball", corners);
         pail_object_corners(editor, subjects[i] ? "ball" : "frame.rib:7", corners + 8);
         double filled = 0;
         for (int j = 0; j < 16; j++) {
-            PailRasterPoint seen = pail_space_project(frame, corners[j]);
+            PailRasterPoint seen = pail_world_to_raster(frame, corners[j]);
             g_assert_true(pail_raster_point_is_visible(frame, seen));
             filled = MAX(filled, MAX(fabs(seen.x / 48 - 1), fabs(seen.y / 32 - 1)));
         }
@@ -439,15 +439,15 @@ static void test_other_views_are_never_saved(void)
     g_object_set(settings, "viewpoint", PAIL_VIEWPOINT_TOP, NULL);
     assert_pixels(document, shot, false);
     const PailFrameInfo *frame = pail_document_picture(document)->frame;
-    PailRasterPoint ball = pail_space_project(frame, (PailVector){0, 1, 0}),
-                    key = pail_space_project(frame, (PailVector){2, 2.5, -2});
+    PailRasterPoint ball = pail_world_to_raster(frame, (PailVec3){0, 1, 0}),
+                    key = pail_world_to_raster(frame, (PailVec3){2, 2.5, -2});
     g_assert_true(pail_raster_point_is_visible(frame, key) && key.x > ball.x && key.y > ball.y);
     g_assert_cmpstr(pick(document, ball.x, ball.y), ==, "ball"); /* and not the ceiling */
 
     g_object_set(settings, "viewpoint", PAIL_VIEWPOINT_LIGHT, "preview-size", 1, "preview-quality", 1, NULL);
     pail_test_settle(document);
     frame = pail_document_picture(document)->frame;
-    PailRasterPoint aim = pail_space_project(frame, (PailVector){0});
+    PailRasterPoint aim = pail_world_to_raster(frame, (PailVec3){0});
     g_assert_cmpfloat(hypot(aim.x - 12, aim.y - 8), <, 0.01);
     g_assert_cmpint(frame->x_samples, ==, 1);
     g_autofree char *caption = pail_caption(document);
