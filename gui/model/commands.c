@@ -5,9 +5,9 @@
 
 #include "base/const.h"
 
-static PailEdits *copy_edits(PailLightEditor *editor)
+static PailEdits *copy_edits(PailSceneEditor *editor)
 {
-    return pail_edits_new(pail_light_editor_edits(editor));
+    return pail_edits_new(pail_scene_editor_edits(editor));
 }
 
 static void put(PailEdits *edits, const char *handle, const PailParameter *parameter)
@@ -59,46 +59,46 @@ static void put_any_pose(PailEdits *edits, const PailLightInfo *light, const Pai
         put_pose(edits, light->handle, light, pose);
 }
 
-void pail_command_set_parameter(PailLightEditor *editor, const char *handle, const PailParameter *parameter)
+void pail_command_set_parameter(PailSceneEditor *editor, const char *handle, const PailParameter *parameter)
 {
     PailEdits *edits = copy_edits(editor);
     g_autofree char *subject = g_strconcat(handle, " ", parameter->name, NULL);
     put(edits, handle, parameter);
-    pail_light_editor_commit(editor, edits, subject);
+    pail_scene_editor_commit(editor, edits, subject);
 }
 
-void pail_command_set_pose(PailLightEditor *editor, const char *handle, const PailLightPose *pose)
+void pail_command_set_pose(PailSceneEditor *editor, const char *handle, const PailLightPose *pose)
 {
-    const PailLightInfo *light = pail_rig_find(pail_light_editor_lights(editor), handle);
+    const PailLightInfo *light = pail_rig_find(pail_scene_editor_lights(editor), handle);
     if (!light || !isfinite(pail_vec3_length(pose->from) + pail_vec3_length(pose->to)))
         return;
     PailEdits *edits = copy_edits(editor);
     put_any_pose(edits, light, pose);
-    pail_light_editor_commit(editor, edits, handle);
+    pail_scene_editor_commit(editor, edits, handle);
 }
 
-void pail_command_toggle_mute(PailLightEditor *editor, const char *handle)
+void pail_command_toggle_mute(PailSceneEditor *editor, const char *handle)
 {
-    bool muted = pail_rig_find(pail_light_editor_lights(editor), handle)->muted;
+    bool muted = pail_rig_find(pail_scene_editor_lights(editor), handle)->muted;
     PailEdits *edits = copy_edits(editor);
     pail_edits_touch(edits, handle, PAIL_CHANGE_MUTED)->muted = !muted;
-    pail_light_editor_commit(editor, edits, NULL);
+    pail_scene_editor_commit(editor, edits, NULL);
 }
 
-void pail_command_toggle_solo(PailLightEditor *editor, const char *handle)
+void pail_command_toggle_solo(PailSceneEditor *editor, const char *handle)
 {
     PailEdits *edits = copy_edits(editor);
     edits->solo = g_strcmp0(edits->solo, handle) == 0 ? NULL : g_intern_string(handle);
-    pail_light_editor_commit(editor, edits, NULL);
+    pail_scene_editor_commit(editor, edits, NULL);
 }
 
 /* ---- Names and groups */
 
-static void put_label(PailLightEditor *editor, PailEdits *edits, PailProperty label)
+static void put_label(PailSceneEditor *editor, PailEdits *edits, PailProperty label)
 {
     PailProperty original = label;
-    pail_light_lists_read(pail_light_editor_lists(editor), &original);
-    const PailProperty *verbatim = pail_properties_find(pail_light_editor_verbatim_properties(editor),
+    pail_scene_lists_read(pail_scene_editor_lists(editor), &original);
+    const PailProperty *verbatim = pail_properties_find(pail_scene_editor_verbatim_properties(editor),
                                                         label.kind, label.subject, label.name);
     if (verbatim ? !pail_property_equal(&label, verbatim)
                  : *label.text && !pail_property_equal(&label, &original))
@@ -107,37 +107,37 @@ static void put_label(PailLightEditor *editor, PailEdits *edits, PailProperty la
         pail_properties_remove(edits->properties, PAIL_PROPERTY_LABEL, label.subject, label.name);
 }
 
-void pail_command_rename_light(PailLightEditor *editor, const char *handle, const char *name)
+void pail_command_rename_light(PailSceneEditor *editor, const char *handle, const char *name)
 {
     PailEdits *edits = copy_edits(editor);
     put_label(editor, edits, (PailProperty){PAIL_PROPERTY_LABEL, handle, "name", .text = name});
-    pail_light_editor_annotate(editor, edits);
+    pail_scene_editor_annotate(editor, edits);
 }
 
 /* A group may become a layer, whose name is a word in a Display's list. */
-void pail_command_group_light(PailLightEditor *editor, const char *handle, const char *group)
+void pail_command_group_light(PailSceneEditor *editor, const char *handle, const char *group)
 {
-    const PailLightInfo *light = pail_rig_find(pail_light_editor_lights(editor), handle);
+    const PailLightInfo *light = pail_rig_find(pail_scene_editor_lights(editor), handle);
     g_autofree char *word = g_strdelimit(g_strstrip(g_strdup(group)), PAIL_NOT_IN_GROUPS, '_');
     PailEdits *edits = copy_edits(editor);
     if (pail_light_parameter(light, "lightgroup", PAIL_TYPE_STRING)) {
         put(edits, handle, &(PailParameter){"lightgroup", PAIL_TYPE_STRING, 1, NULL, &(const char *){word}});
-        pail_light_editor_commit(editor, edits, NULL);
+        pail_scene_editor_commit(editor, edits, NULL);
     } else {
         put_label(editor, edits, (PailProperty){PAIL_PROPERTY_LABEL, handle, "group", .text = word});
-        pail_light_editor_annotate(editor, edits);
+        pail_scene_editor_annotate(editor, edits);
     }
 }
 
-GPtrArray *pail_lights_by_group(PailLightEditor *editor)
+GPtrArray *pail_lights_by_group(PailSceneEditor *editor)
 {
-    const PailRig *lights = pail_light_editor_lights(editor);
+    const PailRig *lights = pail_scene_editor_lights(editor);
     g_autoptr(GPtrArray) groups = g_ptr_array_new();
     g_ptr_array_add(groups, pail_unconst(g_intern_static_string("")));
     GPtrArray *sorted = g_ptr_array_new();
     for (guint next = 0; next < groups->len; next++) {
         for (int i = 0; i < pail_rig_count(lights); i++) {
-            const char *group = pail_light_editor_group(editor, pail_rig_light(lights, i));
+            const char *group = pail_scene_editor_group(editor, pail_rig_light(lights, i));
             if (group == groups->pdata[next])
                 g_ptr_array_add(sorted, pail_rig_light(lights, i));
             else if (next == 0 && !g_ptr_array_find(groups, group, NULL))
@@ -147,29 +147,29 @@ GPtrArray *pail_lights_by_group(PailLightEditor *editor)
     return sorted;
 }
 
-static bool is_in_group(PailLightEditor *editor, const PailLightInfo *light, const char *group)
+static bool is_in_group(PailSceneEditor *editor, const PailLightInfo *light, const char *group)
 {
-    return g_str_equal(pail_light_editor_group(editor, light), group);
+    return g_str_equal(pail_scene_editor_group(editor, light), group);
 }
 
-bool pail_group_is_muted(PailLightEditor *editor, const char *group)
+bool pail_group_is_muted(PailSceneEditor *editor, const char *group)
 {
-    const PailRig *lights = pail_light_editor_lights(editor);
+    const PailRig *lights = pail_scene_editor_lights(editor);
     for (int i = 0; i < pail_rig_count(lights); i++)
         if (is_in_group(editor, pail_rig_light(lights, i), group) && !pail_rig_light(lights, i)->muted)
             return false;
     return true;
 }
 
-void pail_command_toggle_group_mute(PailLightEditor *editor, const char *group)
+void pail_command_toggle_group_mute(PailSceneEditor *editor, const char *group)
 {
-    const PailRig *lights = pail_light_editor_lights(editor);
+    const PailRig *lights = pail_scene_editor_lights(editor);
     PailEdits *edits = copy_edits(editor);
     bool muted = !pail_group_is_muted(editor, group);
     for (int i = 0; i < pail_rig_count(lights); i++)
         if (is_in_group(editor, pail_rig_light(lights, i), group))
             pail_edits_touch(edits, pail_rig_light(lights, i)->handle, PAIL_CHANGE_MUTED)->muted = muted;
-    pail_light_editor_commit(editor, edits, NULL);
+    pail_scene_editor_commit(editor, edits, NULL);
 }
 
 static void scale_intensity(PailEdits *edits, const PailLightInfo *light, double factor)
@@ -179,19 +179,19 @@ static void scale_intensity(PailEdits *edits, const PailLightInfo *light, double
         put_float(edits, light->handle, "intensity", intensity->floats[0] * factor);
 }
 
-void pail_command_brighten_group(PailLightEditor *editor, const char *group, double stops)
+void pail_command_brighten_group(PailSceneEditor *editor, const char *group, double stops)
 {
-    const PailRig *lights = pail_light_editor_lights(editor);
+    const PailRig *lights = pail_scene_editor_lights(editor);
     PailEdits *edits = copy_edits(editor);
     for (int i = 0; i < pail_rig_count(lights); i++)
         if (is_in_group(editor, pail_rig_light(lights, i), group))
             scale_intensity(edits, pail_rig_light(lights, i), exp2(stops));
-    pail_light_editor_commit(editor, edits, NULL);
+    pail_scene_editor_commit(editor, edits, NULL);
 }
 
-void pail_command_bring_light(PailLightEditor *editor, const char *handle, PailVec3 place, PailVec3 subject)
+void pail_command_bring_light(PailSceneEditor *editor, const char *handle, PailVec3 place, PailVec3 subject)
 {
-    const PailLightInfo *light = pail_rig_find(pail_light_editor_lights(editor), handle);
+    const PailLightInfo *light = pail_rig_find(pail_scene_editor_lights(editor), handle);
     PailLightPose pose;
     if (!light || !pail_light_pose(light, &pose) || pose.distant)
         return;
@@ -204,7 +204,7 @@ void pail_command_bring_light(PailLightEditor *editor, const char *handle, PailV
     pose.from = place;
     put_any_pose(edits, light, &pose);
     scale_intensity(edits, light, nearer < 1 ? nearer * nearer : 1);
-    pail_light_editor_commit(editor, edits, NULL);
+    pail_scene_editor_commit(editor, edits, NULL);
 }
 
 /* ---- Domes */
@@ -214,9 +214,9 @@ bool pail_light_is_dome(const PailLightInfo *light)
     return g_str_equal(light->shader, "dome");
 }
 
-void pail_command_turn_dome(PailLightEditor *editor, const char *handle, PailVec3 toward)
+void pail_command_turn_dome(PailSceneEditor *editor, const char *handle, PailVec3 toward)
 {
-    const PailLightInfo *dome = pail_rig_find(pail_light_editor_lights(editor), handle);
+    const PailLightInfo *dome = pail_rig_find(pail_scene_editor_lights(editor), handle);
     if (!dome)
         return;
     PailVec3 top = pail_vec3_normalize(pail_vec3_load(dome->light_to_world + 8));
@@ -227,7 +227,7 @@ void pail_command_turn_dome(PailLightEditor *editor, const char *handle, PailVec
     pail_matrix_set_row(&turned, 3, pail_vec3_load(to_world.m[3]));
     PailEdits *edits = copy_edits(editor);
     put_placement(edits, handle, pail_light_placement_for(dome, &turned));
-    pail_light_editor_commit(editor, edits, handle);
+    pail_scene_editor_commit(editor, edits, handle);
 }
 
 /* With the middle of its map ahead of the camera, and not mirrored. */
@@ -243,19 +243,19 @@ static void stand_dome_up(PailEdits *edits, const char *handle, const float worl
 
 /* ---- Adding and deleting */
 
-static bool is_taken(PailLightEditor *editor, const char *name)
+static bool is_taken(PailSceneEditor *editor, const char *name)
 {
-    const PailRig *lights = pail_light_editor_lights(editor);
+    const PailRig *lights = pail_scene_editor_lights(editor);
     for (int i = 0; i < pail_rig_count(lights); i++)
         if (pail_rig_light(lights, i)->name == name || pail_rig_light(lights, i)->handle == name)
             return true;
-    return pail_rig_find(pail_light_editor_edits(editor)->changes, name) ||
-           pail_rig_find(pail_light_editor_lists(editor)->base, name) ||
-           pail_rig_find(pail_light_editor_lists(editor)->scene, name);
+    return pail_rig_find(pail_scene_editor_edits(editor)->changes, name) ||
+           pail_rig_find(pail_scene_editor_lists(editor)->base, name) ||
+           pail_rig_find(pail_scene_editor_lists(editor)->scene, name);
 }
 
 /* An added light's handle is its name: `stem`, numbered if need be. */
-static const char *new_handle(PailLightEditor *editor, const char *stem)
+static const char *new_handle(PailSceneEditor *editor, const char *stem)
 {
     const char *name = g_intern_string(stem), *space = strrchr(stem, ' ');
     /* The copy of "spot 2" is "spot 3". */
@@ -268,9 +268,9 @@ static const char *new_handle(PailLightEditor *editor, const char *stem)
     return name;
 }
 
-void pail_command_add_light(PailLightEditor *editor, const char *shader, const PailVisiblePoints *visible)
+void pail_command_add_light(PailSceneEditor *editor, const char *shader, const PailVisiblePoints *visible)
 {
-    PailShotInfo shot = pail_light_editor_shot(editor);
+    PailShotInfo shot = pail_scene_editor_shot(editor);
     PailEdits *edits = copy_edits(editor);
     const char *handle = new_handle(editor, shader);
     pail_edits_touch(edits, handle, PAIL_CHANGE_ADDED)->shader = g_intern_string(shader);
@@ -296,13 +296,13 @@ void pail_command_add_light(PailLightEditor *editor, const char *shader, const P
         stand_dome_up(edits, handle, shot.world_to_camera);
     else
         put_pose(edits, handle, NULL, &pose);
-    pail_light_editor_commit(editor, edits, NULL);
-    pail_light_editor_select(editor, handle);
+    pail_scene_editor_commit(editor, edits, NULL);
+    pail_scene_editor_select(editor, handle);
 }
 
-void pail_command_duplicate_light(PailLightEditor *editor, const char *handle)
+void pail_command_duplicate_light(PailSceneEditor *editor, const char *handle)
 {
-    const PailLightInfo *light = pail_rig_find(pail_light_editor_lights(editor), handle);
+    const PailLightInfo *light = pail_rig_find(pail_scene_editor_lights(editor), handle);
     pail_assert(light);
     PailEdits *edits = copy_edits(editor);
     handle = new_handle(editor, light->name);
@@ -312,15 +312,15 @@ void pail_command_duplicate_light(PailLightEditor *editor, const char *handle)
         placement[i] = fabsf(light->light_to_world[i] - pail_identity[i]) > 1e-5f ? light->light_to_world[i]
                                                                                   : pail_identity[i];
     pail_edits_add_copy(edits, handle, light, placement);
-    pail_light_editor_commit(editor, edits, NULL);
-    pail_light_editor_select(editor, handle);
+    pail_scene_editor_commit(editor, edits, NULL);
+    pail_scene_editor_select(editor, handle);
 }
 
-void pail_command_delete_light(PailLightEditor *editor, const char *handle)
+void pail_command_delete_light(PailSceneEditor *editor, const char *handle)
 {
     PailEdits *edits = copy_edits(editor);
-    pail_edits_remove_light(edits, handle, pail_light_editor_lists(editor)->base);
-    pail_light_editor_commit(editor, edits, NULL);
+    pail_edits_remove_light(edits, handle, pail_scene_editor_lists(editor)->base);
+    pail_scene_editor_commit(editor, edits, NULL);
 }
 
 /* ---- Shadows */
@@ -377,10 +377,10 @@ bool pail_light_has_shadows(const PailLightInfo *light)
     return light->traced_shadows || (own ? own->floats[0] != 0 : has_shadow_source(light));
 }
 
-void pail_command_set_shadows(PailLightEditor *editor, const char *handle, bool shadows)
+void pail_command_set_shadows(PailSceneEditor *editor, const char *handle, bool shadows)
 {
-    const PailLightInfo *light = pail_rig_find(pail_light_editor_lights(editor), handle);
-    const PailLightInfo *original = pail_rig_find(pail_light_editor_lists(editor)->scene, handle);
+    const PailLightInfo *light = pail_rig_find(pail_scene_editor_lights(editor), handle);
+    const PailLightInfo *original = pail_rig_find(pail_scene_editor_lists(editor)->scene, handle);
     PailEdits *edits = copy_edits(editor);
     bool by_renderer = false;
     if (pail_light_parameter(light, "shadows", PAIL_TYPE_FLOAT))
@@ -393,14 +393,14 @@ void pail_command_set_shadows(PailLightEditor *editor, const char *handle, bool 
         by_renderer = true;
     if (light->traced_shadows != by_renderer)
         pail_edits_touch(edits, handle, PAIL_CHANGE_SHADOWS)->traced_shadows = by_renderer;
-    pail_light_editor_commit(editor, edits, NULL);
+    pail_scene_editor_commit(editor, edits, NULL);
 }
 
 /* The light of the scene that a map of `light` was made for: the same one, or the one that it is a copy of.
  */
-static const PailLightInfo *find_map_owner(PailLightEditor *editor, const PailLightInfo *light)
+static const PailLightInfo *find_map_owner(PailSceneEditor *editor, const PailLightInfo *light)
 {
-    const PailRig *scene = pail_light_editor_lists(editor)->scene;
+    const PailRig *scene = pail_scene_editor_lists(editor)->scene;
     for (int i = 0; i < light->parameter_count; i++) {
         const PailParameter *map = &light->parameters[i];
         if (!is_shadow_source(light, map) || g_str_equal(map->strings[0], "raytrace"))
@@ -424,7 +424,7 @@ static bool is_near(const float a[16], const float b[16])
     return true;
 }
 
-bool pail_light_map_is_stale(PailLightEditor *editor, const PailLightInfo *light)
+bool pail_light_map_is_stale(PailSceneEditor *editor, const PailLightInfo *light)
 {
     const PailLightInfo *owner = find_map_owner(editor, light);
     if (!owner || !pail_light_has_shadows(light))
@@ -440,9 +440,9 @@ bool pail_light_map_is_stale(PailLightEditor *editor, const PailLightInfo *light
     return !pail_floats_equal(light->placement, pail_identity, 16);
 }
 
-void pail_command_trace_shadows(PailLightEditor *editor, const char *handle)
+void pail_command_trace_shadows(PailSceneEditor *editor, const char *handle)
 {
     PailEdits *edits = copy_edits(editor);
-    put_shadow_sources(edits, pail_rig_find(pail_light_editor_lights(editor), handle), "raytrace");
-    pail_light_editor_commit(editor, edits, NULL);
+    put_shadow_sources(edits, pail_rig_find(pail_scene_editor_lights(editor), handle), "raytrace");
+    pail_scene_editor_commit(editor, edits, NULL);
 }

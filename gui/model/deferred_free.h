@@ -1,5 +1,5 @@
-/* Frees things on a thread of its own. Freeing what a render thread allocated takes that thread's lock in
- * malloc, which is held for a tenth of a second while a large render's memory goes back to the system. */
+/* Frees things on a thread of its own, since giving a large picture back to the system would stall the
+ * window. */
 #pragma once
 
 #include <glib.h>

@@ -44,11 +44,11 @@ void pail_document_open(PailDocument *document, const char *path, const char *ed
     if (g_strcmp0(scene, document->scene) != 0) {
         document->permission = PAIL_PERMISSION_UNASKED;
         document->visible = (PailVisiblePoints){0};
-        pail_light_editor_reset(document->editor, scene);
+        pail_scene_editor_reset(document->editor, scene);
         g_object_set(document->settings, "viewpoint", PAIL_VIEWPOINT_CAMERA, NULL);
     }
     if (edits)
-        pail_light_editor_follow(document->editor, edits);
+        pail_scene_editor_follow(document->editor, edits);
     g_free(document->scene);
     document->scene = scene;
 
@@ -77,6 +77,8 @@ bool pail_document_open_piped(PailDocument *document, GInputStream *input, const
     g_unlink(path);
     g_autoptr(GOutputStream) output = g_unix_output_stream_new(fd, FALSE);
     if (g_output_stream_splice(output, input, G_OUTPUT_STREAM_SPLICE_NONE, NULL, error) < 0) {
+        g_autofree char *folder = g_filename_display_name(g_get_tmp_dir());
+        g_prefix_error(error, _("Cannot keep the scene in %s: "), folder);
         close(fd);
         return false;
     }
@@ -109,8 +111,8 @@ const char *pail_document_scene(PailDocument *document)
 
 PailSceneSource *pail_document_scene_source(PailDocument *document)
 {
-    PailRelightRequest request = pail_light_editor_request(document->editor);
-    g_autofree char *rib = pail_edits_to_rib(request.edits, pail_light_editor_lights(document->editor));
+    PailRelightRequest request = pail_scene_editor_request(document->editor);
+    g_autofree char *rib = pail_edits_to_rib(request.edits, pail_scene_editor_lights(document->editor));
     /* A file that is opened anew has a position of its own. */
     g_autofree char *piped = g_strdup_printf("/proc/self/fd/%d", document->piped_fd);
     PailSceneSource source = {
@@ -120,7 +122,7 @@ PailSceneSource *pail_document_scene_source(PailDocument *document)
         .allow_programs = document->permission == PAIL_PERMISSION_GIVEN,
         .edits_name = g_strdup(request.name),
         .edits = g_strconcat(request.verbatim, rib, NULL),
-        .shot = pail_light_editor_shot(document->editor),
+        .shot = pail_scene_editor_shot(document->editor),
     };
     return g_memdup2(&source, sizeof source);
 }
@@ -307,7 +309,7 @@ static void finalize(GObject *object)
     pail_document_stop_listening(self);
     g_clear_handle_id(&self->change_timer, g_source_remove);
     pail_document_drop_edit(self);
-    pail_light_editor_free(self->editor);
+    pail_scene_editor_free(self->editor);
     pail_render_thread_free(self->render_thread);
     pail_event_queue_free(self->queue);
     pail_watcher_free(self->watcher);
@@ -350,7 +352,7 @@ static void pail_document_init(PailDocument *self)
     self->queue = pail_event_queue_new(pail_document_receive_event, pail_document_after_batch, self);
     self->render_thread = pail_render_thread_new(self->host, self->queue);
     self->watcher = pail_watcher_new(on_files_changed, self);
-    self->editor = pail_light_editor_new(pail_document_on_editor_event, self);
+    self->editor = pail_scene_editor_new(pail_document_on_editor_event, self);
     pail_history_init(&self->history);
     pail_message_log_reset(&self->messages);
 }

@@ -10,8 +10,8 @@
 #include "model/final_render.h"
 #include "model/highlight.h"
 #include "model/history.h"
-#include "model/light_editor.h"
 #include "model/message_log.h"
+#include "model/scene_editor.h"
 #include "model/settings.h"
 
 #include <gio/gio.h>
@@ -63,7 +63,7 @@ const PailMessageLog *pail_document_messages(PailDocument *document);
 
 /* ---- Relighting. An edit's picture replaces that of the edit before. */
 
-PailLightEditor *pail_document_editor(PailDocument *document);
+PailSceneEditor *pail_document_editor(PailDocument *document);
 /* The picture whose camera and depths go with the lights; NULL while there is none to edit. */
 const PailViewPicture *pail_document_edited_picture(PailDocument *document);
 /* Whether the exact picture of the last edit is still to come. */

@@ -117,8 +117,8 @@ static void note_crash(PailDocument *self, PailEvent *event)
     pail_message_log_add(&self->messages, &(PailDiagnostic){PAIL_SEVERITY_ERROR, .message = self->crash});
     g_clear_handle_id(&self->rest_timer, g_source_remove);
     self->has_selection = false; /* inspecting it may have been the cause */
-    if (!pail_light_editor_is_known(self->editor))
-        pail_light_editor_receive(self->editor, &(PailLightLists){0});
+    if (!pail_scene_editor_is_known(self->editor))
+        pail_scene_editor_receive(self->editor, &(PailSceneLists){0});
 }
 
 /* The name changes when the edits are saved elsewhere. */
@@ -183,8 +183,8 @@ void pail_document_receive_event(void *document, PailEvent *event)
     case PAIL_EVENT_REVISING:
         forget_edits_messages(self, event);
         break;
-    case PAIL_EVENT_LIGHTS:
-        pail_light_editor_receive(self->editor, &event->lists);
+    case PAIL_EVENT_LISTS:
+        pail_scene_editor_receive(self->editor, &event->lists);
         break;
     case PAIL_EVENT_CRASHED:
         note_crash(self, event);

@@ -39,7 +39,7 @@ struct _PailDocument { /* NOLINT(bugprone-reserved-identifier): GObject's conven
     char *crash; /* why the renderer's process has ended since that run, or NULL */
     PailMessageLog messages;
 
-    PailLightEditor *editor;
+    PailSceneEditor *editor;
     guint edit; /* the newest edit, until it ends */
     guint rest_timer;
     bool wants_reference; /* the next snapshot's picture becomes side B */
@@ -86,7 +86,7 @@ void pail_document_inspect_selection(PailDocument *document);
 
 /* ---- document_relighting.c */
 
-void pail_document_on_editor_event(void *document, PailLightEditorEvent event);
+void pail_document_on_editor_event(void *document, PailSceneEditorEvent event);
 void pail_document_report_edits_fault(PailDocument *document);
 /* Brings `preview` up to date, and gives the request for the picture. */
 PailRelightRequest pail_document_request(PailDocument *document);

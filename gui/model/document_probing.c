@@ -18,9 +18,9 @@ void pail_document_pick_object(PailDocument *document, double x, double y)
 }
 
 /* The scene's own lights are where its author wants them, as a sun outside a room is. */
-static bool was_placed(PailLightEditor *editor, const PailLightInfo *light)
+static bool was_placed(PailSceneEditor *editor, const PailLightInfo *light)
 {
-    const PailEdits *edits = pail_light_editor_edits(editor);
+    const PailEdits *edits = pail_scene_editor_edits(editor);
     const PailLightInfo *change = pail_rig_find(edits->changes, light->handle);
     return change && (pail_edits_flags(edits, light->handle) & PAIL_CHANGE_PLACED ||
                       pail_light_parameter(change, "from", PAIL_TYPE_POINT));
@@ -28,7 +28,7 @@ static bool was_placed(PailLightEditor *editor, const PailLightInfo *light)
 
 void pail_document_probe_light(PailDocument *document)
 {
-    const PailLightInfo *light = pail_light_editor_selected(document->editor);
+    const PailLightInfo *light = pail_scene_editor_selected(document->editor);
     PailProbeRay rays[PAIL_VISIBLE_GRID * PAIL_VISIBLE_GRID];
     bool may_be_hidden = light && was_placed(document->editor, light) && pail_light_has_shadows(light);
     int count =
@@ -42,7 +42,7 @@ void pail_document_probe_light(PailDocument *document)
 
 const PailObstruction *pail_document_obstruction(PailDocument *document)
 {
-    return document->obstruction.object && pail_light_editor_selected(document->editor)
+    return document->obstruction.object && pail_scene_editor_selected(document->editor)
                ? &document->obstruction
                : NULL;
 }
@@ -56,6 +56,6 @@ void pail_document_receive_probe(PailDocument *document, const PailEvent *event)
     if (event->command != document->pick)
         return;
     if (answer->first)
-        pail_light_editor_meet_object(document->editor, answer->first);
-    pail_light_editor_select_object(document->editor, answer->results[0].object);
+        pail_scene_editor_meet_object(document->editor, answer->first);
+    pail_scene_editor_select_object(document->editor, answer->results[0].object);
 }

@@ -36,14 +36,14 @@ static PailWorkView wanted_preview(PailDocument *self)
 
 PailRelightRequest pail_document_request(PailDocument *document)
 {
-    PailRelightRequest request = pail_light_editor_request(document->editor);
+    PailRelightRequest request = pail_scene_editor_request(document->editor);
     request.preview = document->preview = wanted_preview(document);
     return request;
 }
 
 void pail_document_view_matrix(PailDocument *document, float world_to_camera[16])
 {
-    PailShotInfo shot = pail_light_editor_shot(document->editor);
+    PailShotInfo shot = pail_scene_editor_shot(document->editor);
     bool is_shot = document->preview.viewpoint == PAIL_VIEWPOINT_CAMERA;
     memcpy(world_to_camera, is_shot ? shot.world_to_camera : document->preview.world_to_camera,
            sizeof(float[16]));
@@ -64,31 +64,31 @@ static void settle(void *data)
 
 void pail_document_report_edits_fault(PailDocument *document)
 {
-    const char *fault = pail_light_editor_fault(document->editor);
+    const char *fault = pail_scene_editor_fault(document->editor);
     pail_message_log_forget_file(&document->messages, "");
     if (fault)
         pail_message_log_add(&document->messages, &(PailDiagnostic){PAIL_SEVERITY_ERROR, "", 0, fault});
-    fault = pail_light_editor_autosave_fault(document->editor);
+    fault = pail_scene_editor_autosave_fault(document->editor);
     if (fault)
         pail_message_log_add(&document->messages, &(PailDiagnostic){PAIL_SEVERITY_WARNING, "", 0, fault});
 }
 
-void pail_document_on_editor_event(void *document, PailLightEditorEvent event)
+void pail_document_on_editor_event(void *document, PailSceneEditorEvent event)
 {
     PailDocument *self = document;
-    if (event == PAIL_LIGHT_EDITOR_EDITED && self->crash) {
+    if (event == PAIL_SCENE_EDITOR_EDITED && self->crash) {
         pail_document_render(self);
-    } else if (event == PAIL_LIGHT_EDITOR_EDITED && self->run) {
+    } else if (event == PAIL_SCENE_EDITOR_EDITED && self->run) {
         g_clear_handle_id(&self->rest_timer, g_source_remove);
         self->rest_timer = g_timeout_add_once(REST_MILLISECONDS, settle, self);
         send_edit(self, true);
-    } else if (event == PAIL_LIGHT_EDITOR_SETTLED && self->rest_timer) {
+    } else if (event == PAIL_SCENE_EDITOR_SETTLED && self->rest_timer) {
         g_source_remove(self->rest_timer);
         settle(self);
-    } else if (event == PAIL_LIGHT_EDITOR_CHANGED) {
+    } else if (event == PAIL_SCENE_EDITOR_CHANGED) {
         pail_document_on_preview_changed(self);
     }
-    const PailLightInfo *selected = pail_light_editor_selected(self->editor);
+    const PailLightInfo *selected = pail_scene_editor_selected(self->editor);
     if (selected && selected->handle != self->probed_light)
         pail_document_probe_light(self);
     pail_document_report_edits_fault(self);
@@ -99,10 +99,10 @@ void pail_document_on_preview_changed(PailDocument *document)
 {
     PailWorkView wanted = wanted_preview(document);
     if (pail_work_view_equal(&wanted, &document->preview) || !document->run ||
-        (pail_light_editor_is_known(document->editor) && !pail_light_editor_is_ready(document->editor)))
+        (pail_scene_editor_is_known(document->editor) && !pail_scene_editor_is_ready(document->editor)))
         return;
-    pail_document_on_editor_event(document, PAIL_LIGHT_EDITOR_EDITED);
-    pail_document_on_editor_event(document, PAIL_LIGHT_EDITOR_SETTLED);
+    pail_document_on_editor_event(document, PAIL_SCENE_EDITOR_EDITED);
+    pail_document_on_editor_event(document, PAIL_SCENE_EDITOR_SETTLED);
 }
 
 void pail_document_drop_edit(PailDocument *document)
@@ -120,14 +120,14 @@ void pail_document_end_edit(PailDocument *document, guint command)
     pail_document_keep_snapshot_picture(document);
 }
 
-PailLightEditor *pail_document_editor(PailDocument *document)
+PailSceneEditor *pail_document_editor(PailDocument *document)
 {
     return document->editor;
 }
 
 const PailViewPicture *pail_document_edited_picture(PailDocument *document)
 {
-    return pail_light_editor_is_ready(document->editor) ? document->live : NULL;
+    return pail_scene_editor_is_ready(document->editor) ? document->live : NULL;
 }
 
 bool pail_document_is_relighting(PailDocument *document)
@@ -188,7 +188,7 @@ bool pail_document_save_edits(PailDocument *document, const char *path, GError *
     for (char **source = sources; *source; source++)
         pail_guard_note_read(guard, *source);
     return pail_guard_allows(guard, &(PailTarget){.name = path}, error) &&
-           pail_light_editor_save(document->editor, path, error);
+           pail_scene_editor_save(document->editor, path, error);
 }
 
 /* Less its extension, or less all from its first dot. */

@@ -30,10 +30,10 @@ typedef struct {
     PailShotInfo shot; /* with the verbatim part; its `size` is 0 if the renderer tells only its camera */
     PailObjectList *objects;  /* likewise */
     PailObjectList *restyled; /* a listing since PailEdits gave objects other shaders, to tell of those */
-} PailLightLists;
+} PailSceneLists;
 
-void pail_light_lists_copy(PailLightLists *lists, const PailLightLists *from);
-void pail_light_lists_clear(PailLightLists *lists);
+void pail_scene_lists_copy(PailSceneLists *lists, const PailSceneLists *from);
+void pail_scene_lists_clear(PailSceneLists *lists);
 
 typedef enum { PAIL_VIEWPOINT_CAMERA, PAIL_VIEWPOINT_LIGHT, PAIL_VIEWPOINT_TOP } PailViewpointKind;
 
@@ -64,11 +64,8 @@ typedef struct {
 
 /* A copy of `edits`, or of none if that is NULL. */
 PailEdits *pail_edits_new(const PailEdits *edits);
-PailEdits *pail_edits_ref(PailEdits *edits);
 void pail_edits_unref(PailEdits *edits);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailEdits, pail_edits_unref)
-/* Makes `*holder` a reference to `edits`, which may be NULL. */
-void pail_edits_set(PailEdits **holder, PailEdits *edits);
+PAIL_DEFINE_SHARED(PailEdits, pail_edits)
 
 /* The shot as `edits` leave it. */
 PailShotInfo pail_edits_shot(const PailEdits *edits, const PailShotInfo *base);
@@ -81,6 +78,8 @@ PailChangeFlags pail_edits_flags(const PailEdits *edits, const char *handle);
 /* Adds a light with the shader, parameters and shadows of `model`. */
 void pail_edits_add_copy(PailEdits *edits, const char *handle, const PailLightInfo *model,
                          const float placement[16]);
+/* Drops the change to a light, if there is one. */
+void pail_edits_forget_light(PailEdits *edits, const char *handle);
 /* A light that only these edits added to `base` leaves no trace. */
 void pail_edits_remove_light(PailEdits *edits, const char *handle, const PailRig *base);
 
@@ -89,9 +88,9 @@ void pail_edits_remove_light(PailEdits *edits, const char *handle, const PailRig
 PailRig *pail_edits_apply(const PailEdits *edits, const PailRig *base, const PailRig *listed);
 
 /* Gives `property` the value that it has without the PailEdits. False if that is not known. */
-bool pail_light_lists_read(const PailLightLists *lists, PailProperty *property);
+bool pail_scene_lists_read(const PailSceneLists *lists, PailProperty *property);
 
 /* A three-way merge, parameter by parameter: `theirs`, with whatever `ours` changed since `ancestor`. `lists`
  * is what `ours` and `ancestor` were made over. */
 PailEdits *pail_edits_merge(const PailEdits *ancestor, const PailEdits *ours, const PailEdits *theirs,
-                            const PailLightLists *lists);
+                            const PailSceneLists *lists);

@@ -1,8 +1,6 @@
 /* A queue with a main-loop source that empties it a slice of time at a time. */
 #include "model/event_queue.h"
 
-#include "model/deferred_free.h"
-
 /* Microseconds. The pause leaves the main loop time to draw, and the cores to the renderer. */
 enum { BATCH_TIME = 8000, PAUSE_TIME = 8000 };
 
@@ -29,8 +27,8 @@ static void free_event(void *data)
     PailEvent *event = data;
     pail_picture_set(&event->picture, NULL);
     pail_memory_pool_clear(&event->pool);
-    if (event->kind == PAIL_EVENT_LIGHTS)
-        pail_light_lists_clear(&event->lists);
+    if (event->kind == PAIL_EVENT_LISTS)
+        pail_scene_lists_clear(&event->lists);
     if (event->kind == PAIL_EVENT_PROBED)
         pail_object_list_set(&event->probe.first, NULL);
     g_free(event->pixels);
@@ -48,17 +46,17 @@ static gboolean dispatch(GSource *source, G_GNUC_UNUSED GSourceFunc callback, G_
 {
     PailEventQueue *queue = (PailEventQueue *)source;
     gint64 deadline = g_get_monotonic_time() + BATCH_TIME;
-    g_autoptr(GPtrArray) received = g_ptr_array_new_with_free_func(free_event);
+    bool has_received = false;
     PailEvent *event;
     while ((event = g_async_queue_try_pop(queue->events))) {
         queue->receive(queue->user, event);
-        g_ptr_array_add(received, event);
+        free_event(event);
+        has_received = true;
         if (g_get_monotonic_time() > deadline)
             break;
     }
 
-    if (received->len > 0) {
-        pail_deferred_free(g_steal_pointer(&received), (GDestroyNotify)g_ptr_array_unref);
+    if (has_received) {
         queue->after_batch(queue->user);
         g_source_set_ready_time(source, g_get_monotonic_time() + PAUSE_TIME);
     } else {

@@ -18,7 +18,7 @@ typedef enum {
     PAIL_EVENT_FRAME_END,
     PAIL_EVENT_INSPECTED,
     PAIL_EVENT_PROBED,
-    PAIL_EVENT_LIGHTS,
+    PAIL_EVENT_LISTS,
     PAIL_EVENT_RUN_END,
     PAIL_EVENT_EDIT_END,
     PAIL_EVENT_CRASHED, /* the renderer's process has ended; a command under way still has its last event */
@@ -43,7 +43,7 @@ typedef struct {
         PailRect rect;
         PailBucketRecord *record;
         PailStrip strip;
-        PailLightLists lists;
+        PailSceneLists lists;
         PailProbeAnswer probe;
         const PailFrameSummary *summary;  /* NULL if the frame broke off */
         const PailInspection *inspection; /* NULL if the renderer has none to give */

@@ -14,7 +14,7 @@ typedef struct {
     PailViewPicture *picture;
     char *fault; /* the first error */
     int *permille;
-} Gathering;
+} Collector;
 
 void pail_scene_source_free(PailSceneSource *source)
 {
@@ -29,36 +29,36 @@ void pail_scene_source_free(PailSceneSource *source)
 
 static void on_diagnostic(void *user, const PailDiagnostic *diagnostic)
 {
-    Gathering *gathering = user;
-    if (diagnostic->severity == PAIL_SEVERITY_ERROR && !gathering->fault)
-        gathering->fault = g_strdup(diagnostic->message);
+    Collector *collector = user;
+    if (diagnostic->severity == PAIL_SEVERITY_ERROR && !collector->fault)
+        collector->fault = g_strdup(diagnostic->message);
 }
 
 static void on_crash(void *user, const char *reason)
 {
-    Gathering *gathering = user;
-    g_free(gathering->fault);
-    gathering->fault = g_strdup(reason);
+    Collector *collector = user;
+    g_free(collector->fault);
+    collector->fault = g_strdup(reason);
 }
 
 static bool on_frame_begin(void *user, const PailFrameInfo *frame)
 {
-    Gathering *gathering = user;
-    g_clear_pointer(&gathering->picture, pail_picture_unref);
-    if (gathering->skips)
+    Collector *collector = user;
+    g_clear_pointer(&collector->picture, pail_picture_unref);
+    if (collector->skips)
         return frame->depth_only;
-    gathering->picture = pail_picture_new(frame, NULL);
-    if (!gathering->picture)
+    collector->picture = pail_picture_new(frame, NULL);
+    if (!collector->picture)
         on_diagnostic(user,
                       &(PailDiagnostic){PAIL_SEVERITY_ERROR,
                                         .message = _("There is not enough memory to show this picture")});
-    return gathering->picture != NULL;
+    return collector->picture != NULL;
 }
 
 static void on_bucket_done(void *user, const PailBucketRecord *record, const float *pixels)
 {
-    Gathering *gathering = user;
-    PailViewPicture *picture = gathering->picture;
+    Collector *collector = user;
+    PailViewPicture *picture = collector->picture;
     if (!picture)
         return;
     PailMemoryPool pool = {0};
@@ -67,16 +67,16 @@ static void on_bucket_done(void *user, const PailBucketRecord *record, const flo
     pail_picture_add_bucket(picture, pail_memory_pool_copy_deep(&pool, &pail_record_layout, record), copy,
                             &pool);
     pail_memory_pool_clear(&pool);
-    g_atomic_int_set(gathering->permille, (int)(1000 * pail_picture_progress(picture)));
+    g_atomic_int_set(collector->permille, (int)(1000 * pail_picture_progress(picture)));
 }
 
 static void on_frame_end(void *user, const PailFrameSummary *summary)
 {
-    Gathering *gathering = user;
+    Collector *collector = user;
     PailMemoryPool pool = {0};
-    if (gathering->picture)
-        pail_picture_finish(gathering->picture,
-                            pail_memory_pool_copy_summary(&pool, summary, gathering->picture->frame->crop),
+    if (collector->picture)
+        pail_picture_finish(collector->picture,
+                            pail_memory_pool_copy_summary(&pool, summary, collector->picture->frame->crop),
                             &pool);
     pail_memory_pool_clear(&pool);
 }
@@ -104,13 +104,13 @@ static void on_cancelled(G_GNUC_UNUSED GCancellable *cancellable, void *render)
     pail_remote_render_hang_up(render);
 }
 
-static void run(PailRemoteRender *render, Gathering *gathering, const char *name, const char *edits)
+static void run(PailRemoteRender *render, Collector *collector, const char *name, const char *edits)
 {
-    gathering->skips = pail_remote_render_traits(render)->edits;
+    collector->skips = pail_remote_render_traits(render)->edits;
     pail_remote_render_run(render);
-    if (!gathering->skips)
+    if (!collector->skips)
         return;
-    gathering->skips = false;
+    collector->skips = false;
     pail_remote_render_revise(render, name, edits);
     pail_remote_render_deliver(render, name, false);
 }
@@ -121,31 +121,31 @@ PailViewPicture *pail_final_render(PailHost *host, const PailSceneSource *source
 {
     static const PailObserver observer = {sizeof observer, on_diagnostic, .frame_begin = on_frame_begin,
                                           .bucket_done = on_bucket_done, .frame_end = on_frame_end};
-    Gathering gathering = {0};
-    gathering.permille = permille;
+    Collector collector = {0};
+    collector.permille = permille;
     PailJob job = {.size = sizeof job,
                    .output_folder = source->output_folder,
                    .width = settings->width,
                    .height = settings->height,
                    .allow_programs = source->allow_programs,
                    .record_overlays = settings->record_overlays};
-    PailRemoteOptions options = {source->scene, source->input_fd, job, &observer, on_crash, &gathering};
+    PailRemoteOptions options = {source->scene, source->input_fd, job, &observer, on_crash, &collector};
     g_autoptr(PailRemoteRender) render = pail_remote_render_new(host, &options, error);
     if (!render) {
-        g_free(gathering.fault);
+        g_free(collector.fault);
         return NULL;
     }
     g_autofree char *edits = edits_for(source, settings);
     gulong handler =
         cancellable ? g_cancellable_connect(cancellable, G_CALLBACK(on_cancelled), render, NULL) : 0;
-    run(render, &gathering, source->edits_name, edits);
+    run(render, &collector, source->edits_name, edits);
     g_cancellable_disconnect(cancellable, handler);
     const char *renderer = pail_remote_render_traits(render)->name;
     uint32_t features = settings->record_overlays ? pail_remote_render_traits(render)->features : 0;
     g_clear_pointer(&render, pail_remote_render_free);
 
-    g_autoptr(PailViewPicture) picture = gathering.picture;
-    g_autofree char *fault = gathering.fault;
+    g_autoptr(PailViewPicture) picture = collector.picture;
+    g_autofree char *fault = collector.fault;
     if (picture)
         picture->has_errors = fault != NULL;
     if (g_cancellable_set_error_if_cancelled(cancellable, error))

@@ -6,20 +6,20 @@
 /* Two assemblies may each have a part with the other's name. */
 enum { DEEPEST_ASSEMBLY = 16 };
 
-static PailProperty current(PailLightEditor *editor, PailPropertyKind kind, const char *object,
+static PailProperty current(PailSceneEditor *editor, PailPropertyKind kind, const char *object,
                             const char *name)
 {
     PailProperty property = {kind, object, .name = name};
-    pail_light_editor_read(editor, &property);
+    pail_scene_editor_read(editor, &property);
     return property;
 }
 
-void pail_command_set_property(PailLightEditor *editor, PailProperty property)
+void pail_command_set_property(PailSceneEditor *editor, PailProperty property)
 {
-    PailEdits *edits = pail_edits_new(pail_light_editor_edits(editor));
+    PailEdits *edits = pail_edits_new(pail_scene_editor_edits(editor));
     PailProperty original = property;
     const char *request = pail_property_kind_request(property.kind);
-    bool is_original = !request && pail_light_lists_read(pail_light_editor_lists(editor), &original) &&
+    bool is_original = !request && pail_scene_lists_read(pail_scene_editor_lists(editor), &original) &&
                        pail_property_equal(&property, &original);
     if (request)
         pail_properties_put(edits->properties,
@@ -34,15 +34,15 @@ void pail_command_set_property(PailLightEditor *editor, PailProperty property)
     bool is_switch = property.text || property.kind == PAIL_PROPERTY_LINK ||
                      (property.kind == PAIL_PROPERTY_OBJECT && property.count == 1);
     g_autofree char *subject = is_switch ? NULL : g_strconcat(property.subject, "\n", property.name, NULL);
-    pail_light_editor_commit(editor, edits, subject);
+    pail_scene_editor_commit(editor, edits, subject);
 }
 
-bool pail_object_is_hidden(PailLightEditor *editor, const char *name)
+bool pail_object_is_hidden(PailSceneEditor *editor, const char *name)
 {
     return current(editor, PAIL_PROPERTY_OBJECT, name, "hidden").floats[0] != 0;
 }
 
-void pail_command_toggle_hidden(PailLightEditor *editor, const char *name)
+void pail_command_toggle_hidden(PailSceneEditor *editor, const char *name)
 {
     pail_command_set_property(editor, (PailProperty){PAIL_PROPERTY_OBJECT, name, "hidden", .count = 1,
                                                      .floats = {!pail_object_is_hidden(editor, name)}});
@@ -56,14 +56,14 @@ static PailBound unplaced_bound(const PailObjectInfo *object)
                   : PAIL_BOUND_EMPTY;
 }
 
-static PailVec3 up_of(PailLightEditor *editor)
+static PailVec3 up_of(PailSceneEditor *editor)
 {
-    return pail_manipulator_up(pail_light_editor_lists(editor)->shot.world_to_camera);
+    return pail_manipulator_up(pail_scene_editor_lists(editor)->shot.world_to_camera);
 }
 
-static PailVec3 foot_of(PailLightEditor *editor, const char *name)
+static PailVec3 foot_of(PailSceneEditor *editor, const char *name)
 {
-    PailBound box = unplaced_bound(pail_light_editor_object(editor, name));
+    PailBound box = unplaced_bound(pail_scene_editor_object(editor, name));
     PailVec3 up = up_of(editor);
     if (!pail_bound_is_finite(box))
         return (PailVec3){0};
@@ -71,13 +71,13 @@ static PailVec3 foot_of(PailLightEditor *editor, const char *name)
                                 -fabsf(pail_vec3_dot(pail_bound_size(box), up)) / 2);
 }
 
-static PailMatrix own_placement(PailLightEditor *editor, const char *name)
+static PailMatrix own_placement(PailSceneEditor *editor, const char *name)
 {
     PailProperty placement = current(editor, PAIL_PROPERTY_OBJECT, name, "placement");
     return pail_matrix_load(placement.floats);
 }
 
-PailObjectPose pail_object_pose(PailLightEditor *editor, const char *name)
+PailObjectPose pail_object_pose(PailSceneEditor *editor, const char *name)
 {
     PailMatrix placement = own_placement(editor, name);
     PailVec3 foot = foot_of(editor, name), up = up_of(editor), side = {up.z, up.x, up.y};
@@ -87,7 +87,7 @@ PailObjectPose pail_object_pose(PailLightEditor *editor, const char *name)
 }
 
 /* It builds on the placement that there is, so a tilt from a file of edits stays. */
-void pail_command_set_object_pose(PailLightEditor *editor, const char *name, PailObjectPose pose)
+void pail_command_set_object_pose(PailSceneEditor *editor, const char *name, PailObjectPose pose)
 {
     PailProperty placement = current(editor, PAIL_PROPERTY_OBJECT, name, "placement");
     PailObjectPose old = pail_object_pose(editor, name);
@@ -108,40 +108,40 @@ void pail_command_set_object_pose(PailLightEditor *editor, const char *name, Pai
 }
 
 /* Of the object `name`, which may be NULL, and then of its assemblies. */
-static PailMatrix whole_placement(PailLightEditor *editor, const char *name)
+static PailMatrix whole_placement(PailSceneEditor *editor, const char *name)
 {
     PailMatrix matrix = PAIL_MATRIX_IDENTITY;
-    const PailObjectInfo *object = pail_light_editor_object(editor, name);
+    const PailObjectInfo *object = pail_scene_editor_object(editor, name);
     for (int depth = 0; object && depth < DEEPEST_ASSEMBLY; depth++) {
         PailMatrix placement = own_placement(editor, object->name);
         matrix = pail_matrix_multiply(&matrix, &placement);
-        object = pail_light_editor_object(editor, object->assembly);
+        object = pail_scene_editor_object(editor, object->assembly);
     }
     return matrix;
 }
 
-PailObjectPose pail_object_translate(PailLightEditor *editor, const char *name, PailObjectPose pose,
+PailObjectPose pail_object_translate(PailSceneEditor *editor, const char *name, PailObjectPose pose,
                                      PailVec3 way)
 {
-    const PailObjectInfo *object = pail_light_editor_object(editor, name);
+    const PailObjectInfo *object = pail_scene_editor_object(editor, name);
     PailMatrix outer = whole_placement(editor, object ? object->assembly : NULL), inward;
     pail_matrix_invert(&outer, &inward);
     pose.offset = pail_vec3_add(pose.offset, pail_matrix_vector(&inward, way));
     return pose;
 }
 
-bool pail_object_corners(PailLightEditor *editor, const char *name, PailVec3 corners[8])
+bool pail_object_corners(PailSceneEditor *editor, const char *name, PailVec3 corners[8])
 {
-    PailBound box = unplaced_bound(pail_light_editor_object(editor, name));
+    PailBound box = unplaced_bound(pail_scene_editor_object(editor, name));
     PailMatrix matrix = whole_placement(editor, name);
     for (int i = 0; i < 8; i++)
         corners[i] = pail_matrix_point(&matrix, pail_bound_corner(box, i));
     return pail_bound_is_finite(box);
 }
 
-PailBound pail_object_bound(PailLightEditor *editor, const char *name)
+PailBound pail_object_bound(PailSceneEditor *editor, const char *name)
 {
-    PailBound box = unplaced_bound(pail_light_editor_object(editor, name));
+    PailBound box = unplaced_bound(pail_scene_editor_object(editor, name));
     PailMatrix matrix = whole_placement(editor, name);
     return pail_bound_is_finite(box) ? pail_bound_transform(box, &matrix) : PAIL_BOUND_EMPTY;
 }

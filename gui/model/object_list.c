@@ -101,14 +101,6 @@ void pail_object_list_unref(PailObjectList *list)
     g_atomic_rc_box_release_full(list, clear_list);
 }
 
-void pail_object_list_set(PailObjectList **holder, PailObjectList *list)
-{
-    PailObjectList *old = *holder;
-    *holder = list ? g_atomic_rc_box_acquire(list) : NULL;
-    if (old)
-        pail_object_list_unref(old);
-}
-
 const PailObjectInfo *pail_object_list_find(const PailObjectList *list, const char *name)
 {
     return list && name ? g_hash_table_lookup(list->by_name, name) : NULL;

@@ -15,9 +15,7 @@ typedef struct {
 
 PailObjectList *pail_object_list_new(const PailObjectInfo *const *objects, int count);
 void pail_object_list_unref(PailObjectList *list);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailObjectList, pail_object_list_unref)
-/* Makes `*holder` a reference to `list`, which may be NULL. */
-void pail_object_list_set(PailObjectList **holder, PailObjectList *list);
+PAIL_DEFINE_SHARED(PailObjectList, pail_object_list)
 
 /* A NULL list has no objects. */
 static inline int pail_object_list_count(const PailObjectList *list)

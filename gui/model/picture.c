@@ -67,11 +67,6 @@ PailViewPicture *pail_picture_new(const PailFrameInfo *frame, const PailViewPict
     return g_steal_pointer(&picture);
 }
 
-PailViewPicture *pail_picture_ref(PailViewPicture *picture)
-{
-    return g_atomic_rc_box_acquire(picture);
-}
-
 static void free_remains(void *data)
 {
     g_autofree PailViewPicture *picture = data;
@@ -100,14 +95,6 @@ static void discard(void *picture)
 void pail_picture_unref(PailViewPicture *picture)
 {
     g_atomic_rc_box_release_full(picture, discard);
-}
-
-void pail_picture_set(PailViewPicture **holder, PailViewPicture *picture)
-{
-    PailViewPicture *old = *holder;
-    *holder = picture ? pail_picture_ref(picture) : NULL;
-    if (old)
-        pail_picture_unref(old);
 }
 
 void pail_picture_continue_from(PailViewPicture *picture, PailViewPicture *earlier)

@@ -51,11 +51,8 @@ PailViewPicture *pail_picture_new(const PailFrameInfo *frame, const PailViewPict
 /* The same, but its pixels are undefined until pail_picture_continue_from(): clearing them would cost a draft
  * a tenth of its time. */
 PailViewPicture *pail_picture_new_for_edit(const PailFrameInfo *frame);
-PailViewPicture *pail_picture_ref(PailViewPicture *picture);
 void pail_picture_unref(PailViewPicture *picture);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailViewPicture, pail_picture_unref)
-/* Makes `*holder` a reference to `picture`, which may be NULL. */
-void pail_picture_set(PailViewPicture **holder, PailViewPicture *picture);
+PAIL_DEFINE_SHARED(PailViewPicture, pail_picture)
 
 /* Starts a new picture from the pixels of `earlier`, if it fits, and else from black. A transient picture is
  * left without its own. */

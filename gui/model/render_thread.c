@@ -26,7 +26,7 @@ typedef struct {
 struct PailRenderThread {
     PailHost *host;
     PailEventSource source;
-    PailLightLists lists;
+    PailSceneLists lists;
     char *verbatim; /* that gave `lists.base` */
     PailProber *prober;
     GThread *handle;
@@ -63,7 +63,7 @@ static void replace_session(PailRenderThread *thread, PailRemoteRender *render)
         pail_remote_render_hang_up(old); /* a probe may be building */
     pail_prober_set_render(thread->prober, render);
     g_clear_pointer(&old, pail_remote_render_free);
-    pail_light_lists_clear(&thread->lists);
+    pail_scene_lists_clear(&thread->lists);
     g_clear_pointer(&thread->verbatim, g_free);
 }
 
@@ -93,12 +93,12 @@ static void finish(PailRenderThread *thread, PailEvent *end)
 }
 
 /* What a process has listed as it died is empty, and must not take the place of the lists before. */
-static void post_lights(PailRenderThread *thread)
+static void post_lists(PailRenderThread *thread)
 {
     if (thread->render && !pail_remote_render_is_alive(thread->render))
         return;
-    PailEvent *event = pail_event_new(PAIL_EVENT_LIGHTS, thread->source.command, NULL);
-    pail_light_lists_copy(&event->lists, &thread->lists);
+    PailEvent *event = pail_event_new(PAIL_EVENT_LISTS, thread->source.command, NULL);
+    pail_scene_lists_copy(&event->lists, &thread->lists);
     pail_event_queue_post(thread->source.queue, event);
 }
 
@@ -155,7 +155,7 @@ static bool may_change_objects(const char *text)
            strstr(text, "LightSource");
 }
 
-static bool knows_shaders(const PailLightLists *lists, const PailEdits *edits)
+static bool knows_shaders(const PailSceneLists *lists, const PailEdits *edits)
 {
     PAIL_FOR_EACH_PROPERTY (property, edits->properties)
         if (property->kind == PAIL_PROPERTY_SURFACE && property->text &&
@@ -171,7 +171,7 @@ static bool knows_shaders(const PailLightLists *lists, const PailEdits *edits)
 static void relight(PailRenderThread *thread, const Command *command)
 {
     const PailRelightRequest *request = &command->request.relight;
-    PailLightLists *lists = &thread->lists;
+    PailSceneLists *lists = &thread->lists;
     if (!lists->scene || !pail_remote_render_is_alive(thread->render))
         return;
     if (!g_str_equal(request->verbatim, thread->verbatim)) {
@@ -190,7 +190,7 @@ static void relight(PailRenderThread *thread, const Command *command)
     revise(thread, request->name, text, &lists->listed);
     if (!knows_shaders(lists, request->edits))
         list_objects(thread, &lists->restyled);
-    post_lights(thread);
+    post_lists(thread);
     thread->source.preview = shot.size > 0 ? request->preview : (PailWorkView){0};
     if (command->draft || start_yielding(thread))
         pail_remote_render_deliver(thread->render, request->name, command->draft);
@@ -198,7 +198,7 @@ static void relight(PailRenderThread *thread, const Command *command)
 
 static void list_scene(PailRenderThread *thread)
 {
-    PailLightLists *lists = &thread->lists;
+    PailSceneLists *lists = &thread->lists;
     if (!thread->source.has_frame || !thread->source.renderer.edits)
         return;
     list_lights(thread, &lists->scene);
@@ -252,7 +252,7 @@ static void execute_run(PailRenderThread *thread, const Command *command)
     if (thread->lists.scene && thread->source.skipped_count > 0)
         relight(thread, command);
     else
-        post_lights(thread);
+        post_lists(thread);
     finish(thread, pail_event_new(PAIL_EVENT_RUN_END, command->number, NULL));
 
     /* Listing the lights of a picture makes the renderer prepare for a drag. */

@@ -12,11 +12,6 @@ PailRig *pail_rig_new(const PailLightInfo *lights, int count)
     return rig;
 }
 
-PailRig *pail_rig_ref(PailRig *rig)
-{
-    return g_atomic_rc_box_acquire(rig);
-}
-
 static void clear_rig(void *data)
 {
     PailRig *rig = data;
@@ -27,14 +22,6 @@ static void clear_rig(void *data)
 void pail_rig_unref(PailRig *rig)
 {
     g_atomic_rc_box_release_full(rig, clear_rig);
-}
-
-void pail_rig_set(PailRig **holder, PailRig *rig)
-{
-    PailRig *old = *holder;
-    *holder = rig ? pail_rig_ref(rig) : NULL;
-    if (old)
-        pail_rig_unref(old);
 }
 
 PailLightInfo *pail_rig_find(const PailRig *rig, const char *handle)

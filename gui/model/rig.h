@@ -4,6 +4,7 @@
 
 #include "base/assert.h"
 #include "model/copy.h"
+#include "model/shared.h"
 
 typedef struct {
     GArray *lights; /* PailLightInfo */
@@ -11,11 +12,8 @@ typedef struct {
 } PailRig;
 
 PailRig *pail_rig_new(const PailLightInfo *lights, int count);
-PailRig *pail_rig_ref(PailRig *rig);
 void pail_rig_unref(PailRig *rig);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailRig, pail_rig_unref)
-/* Makes `*holder` a reference to `rig`, which may be NULL. */
-void pail_rig_set(PailRig **holder, PailRig *rig);
+PAIL_DEFINE_SHARED(PailRig, pail_rig)
 
 /* A NULL rig has no lights. */
 static inline int pail_rig_count(const PailRig *rig)

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-bool pail_sheet_find(const PailSheet *sheet, PailLightEditor *editor, const char *subject, const char *key,
+bool pail_sheet_find(const PailSheet *sheet, PailSceneEditor *editor, const char *subject, const char *key,
                      PailField *field)
 {
     g_autoptr(GArray) fields = g_array_new(FALSE, FALSE, sizeof(PailField));

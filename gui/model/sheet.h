@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/controls.h"
-#include "model/light_editor.h"
+#include "model/scene_editor.h"
 
 typedef struct {
     const char *key; /* interned; a shader's parameter, or one of the sheet's own that starts with '@' */
@@ -17,9 +17,9 @@ typedef struct {
 /* `subject` is a light's handle, an object's name, or "" for the shot. */
 typedef struct {
     /* Appends PailFields; none if the subject has gone. */
-    void (*list)(PailLightEditor *editor, const char *subject, GArray *fields);
+    void (*list)(PailSceneEditor *editor, const char *subject, GArray *fields);
     /* `field` is a listed one with another value. */
-    void (*set)(PailLightEditor *editor, const char *subject, const PailField *field);
+    void (*set)(PailSceneEditor *editor, const char *subject, const PailField *field);
 } PailSheet;
 
 extern const PailSheet pail_light_sheet;
@@ -28,7 +28,7 @@ extern const PailSheet pail_slot_sheet, pail_material_sheet, pail_medium_sheet, 
 extern const PailSheet pail_lens_sheet, pail_haze_sheet, pail_quality_sheet;
 
 /* False if the sheet has no such field. */
-bool pail_sheet_find(const PailSheet *sheet, PailLightEditor *editor, const char *subject, const char *key,
+bool pail_sheet_find(const PailSheet *sheet, PailSceneEditor *editor, const char *subject, const char *key,
                      PailField *field);
 
 /* ---- For the sheets themselves. What is returned is valid until the next is added. */

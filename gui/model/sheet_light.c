@@ -40,14 +40,14 @@ static void list_dome(const PailLightInfo *dome, GArray *fields)
     top->control.choices = axis_names;
 }
 
-static void list(PailLightEditor *editor, const char *handle, GArray *fields)
+static void list(PailSceneEditor *editor, const char *handle, GArray *fields)
 {
     static const char *const elsewhere[] = {"shadows", "lightgroup", NULL};
     static const char *const minor[] = {
         "up",           "samples", "range",       "profile",    "beamdistribution", "colorspace",
         "falloff",      "smooth",  "diffuserays", "glossyrays", "transmissionrays", "volumerays",
         "shadowsubset", NULL};
-    const PailLightInfo *light = pail_rig_find(pail_light_editor_lights(editor), handle);
+    const PailLightInfo *light = pail_rig_find(pail_scene_editor_lights(editor), handle);
     if (!light)
         return;
     for (int i = 0; i < light->parameter_count; i++) {
@@ -62,10 +62,10 @@ static void list(PailLightEditor *editor, const char *handle, GArray *fields)
     if (!g_str_equal(light->shader, "ambientlight"))
         pail_fields_add_switch(fields, "@shadows", _("Shadows"), pail_light_has_shadows(light));
     pail_fields_add_text(fields, "@name", _("Name"), light->name);
-    pail_fields_add_text(fields, "@group", _("Group"), pail_light_editor_group(editor, light));
+    pail_fields_add_text(fields, "@group", _("Group"), pail_scene_editor_group(editor, light));
 }
 
-static void set_top(PailLightEditor *editor, const PailLightInfo *dome, const char *axis_name)
+static void set_top(PailSceneEditor *editor, const PailLightInfo *dome, const char *axis_name)
 {
     PailLightPose pose = {pail_vec3_load(dome->light_to_world + 12), .aims = true, .placed = true};
     for (int i = 0; axis_names[i]; i++)
@@ -74,16 +74,16 @@ static void set_top(PailLightEditor *editor, const PailLightInfo *dome, const ch
     pail_command_set_pose(editor, dome->handle, &pose);
 }
 
-static void set_rotation(PailLightEditor *editor, const PailLightInfo *dome, float radians)
+static void set_rotation(PailSceneEditor *editor, const PailLightInfo *dome, float radians)
 {
     PailMatrix turn = pail_matrix_rotation(radians, top_of(dome));
     PailVec3 zero = pail_vec3_orthonormalize(zero_direction(dome), top_of(dome));
     pail_command_turn_dome(editor, dome->handle, pail_matrix_vector(&turn, zero));
 }
 
-static void set(PailLightEditor *editor, const char *handle, const PailField *field)
+static void set(PailSceneEditor *editor, const char *handle, const PailField *field)
 {
-    const PailLightInfo *light = pail_rig_find(pail_light_editor_lights(editor), handle);
+    const PailLightInfo *light = pail_rig_find(pail_scene_editor_lights(editor), handle);
     PailParameter parameter = pail_field_as_parameter(field);
     if (g_str_equal(field->key, "@shadows"))
         pail_command_set_shadows(editor, handle, field->floats[0] != 0);

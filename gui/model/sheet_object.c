@@ -35,12 +35,12 @@ static const char *const *intern_choices(const char *lines)
     return g_hash_table_lookup(known, lines);
 }
 
-static const GPtrArray *slots_of(PailLightEditor *editor, const char *object)
+static const GPtrArray *slots_of(PailSceneEditor *editor, const char *object)
 {
-    return pail_object_list_slots(pail_light_editor_lists(editor)->objects, object);
+    return pail_object_list_slots(pail_scene_editor_lists(editor)->objects, object);
 }
 
-static void list_slots(PailLightEditor *editor, const char *object, GArray *fields)
+static void list_slots(PailSceneEditor *editor, const char *object, GArray *fields)
 {
     const GPtrArray *slots = slots_of(editor, object);
     if (!slots)
@@ -50,7 +50,7 @@ static void list_slots(PailLightEditor *editor, const char *object, GArray *fiel
     for (guint i = 0; i < slots->len; i++) {
         g_autofree char *title = slot_title(slots, i);
         g_string_append_printf(lines, "%s%s", i > 0 ? "\n" : "", title);
-        if (((const PailObjectInfo *)slots->pdata[i])->name == pail_light_editor_selected_material(editor))
+        if (((const PailObjectInfo *)slots->pdata[i])->name == pail_scene_editor_selected_material(editor))
             selected = i;
     }
     const char *const *choices = intern_choices(lines->str);
@@ -59,27 +59,27 @@ static void list_slots(PailLightEditor *editor, const char *object, GArray *fiel
     choice->control.choices = choices;
 }
 
-static void set_slot(PailLightEditor *editor, const char *object, const PailField *field)
+static void set_slot(PailSceneEditor *editor, const char *object, const PailField *field)
 {
     const GPtrArray *slots = slots_of(editor, object);
     for (guint i = 0; i < slots->len; i++)
         if (g_str_equal(field->control.choices[i], field->text))
-            pail_light_editor_select_object(editor, ((const PailObjectInfo *)slots->pdata[i])->name);
+            pail_scene_editor_select_object(editor, ((const PailObjectInfo *)slots->pdata[i])->name);
 }
 
 const PailSheet pail_slot_sheet = {list_slots, set_slot};
 
 /* ---- The material */
 
-static PailField *add_property(PailLightEditor *editor, GArray *fields, PailProperty property)
+static PailField *add_property(PailSceneEditor *editor, GArray *fields, PailProperty property)
 {
-    if (!pail_light_editor_read(editor, &property))
+    if (!pail_scene_editor_read(editor, &property))
         return NULL;
     PailParameter parameter = pail_property_as_parameter(&property);
     return pail_fields_add_parameter(fields, &parameter);
 }
 
-static void add_attribute(PailLightEditor *editor, GArray *fields, const char *object, const char *name,
+static void add_attribute(PailSceneEditor *editor, GArray *fields, const char *object, const char *name,
                           const char *title, bool is_minor)
 {
     g_autofree char *key = g_strconcat("@", name, NULL);
@@ -99,14 +99,14 @@ static bool is_rare(const PailField *field, const char *name)
     return field->control.title == name || g_strv_contains(rare, name);
 }
 
-static void list_material(PailLightEditor *editor, const char *object, GArray *fields)
+static void list_material(PailSceneEditor *editor, const char *object, GArray *fields)
 {
     static const char *const surfaces[] = {"principled",     "principledhair", "plastic",
                                            "paintedplastic", "matte",          "metal",
                                            "shinymetal",     "constant",       NULL};
     PailProperty surface = {PAIL_PROPERTY_SURFACE, object, .name = "Surface"};
-    const PailObjectInfo *info = pail_light_editor_object(editor, object);
-    if (!info || !info->surface || !pail_light_editor_read(editor, &surface))
+    const PailObjectInfo *info = pail_scene_editor_object(editor, object);
+    if (!info || !info->surface || !pail_scene_editor_read(editor, &surface))
         return;
     PailField *choice = pail_fields_add_text(fields, "@Surface", _("Shader"), surface.text);
     choice->control.kind = PAIL_CONTROL_CHOICE;
@@ -118,7 +118,7 @@ static void list_material(PailLightEditor *editor, const char *object, GArray *f
     add_attribute(editor, fields, object, "Color", _("Color"),
                   has_own_color || g_str_equal(surface.text, "boundary"));
 
-    const PailShaderInfo *shader = pail_light_editor_shader(editor, surface.text);
+    const PailShaderInfo *shader = pail_scene_editor_shader(editor, surface.text);
     for (int i = 0; shader && i < shader->default_count; i++) {
         const char *name = shader->defaults[i].name;
         PailField *field =
@@ -132,7 +132,7 @@ static void list_material(PailLightEditor *editor, const char *object, GArray *f
     add_attribute(editor, fields, object, "Opacity", _("Opacity"), true);
 }
 
-static void set_material(PailLightEditor *editor, const char *object, const PailField *field)
+static void set_material(PailSceneEditor *editor, const char *object, const PailField *field)
 {
     bool is_own = *field->key == '@';
     PailProperty property = {is_own ? PAIL_PROPERTY_SURFACE : PAIL_PROPERTY_ARGUMENT, object,
@@ -146,9 +146,9 @@ const PailSheet pail_material_sheet = {list_material, set_material};
 
 /* ---- The medium */
 
-static void list_medium(PailLightEditor *editor, const char *object, GArray *fields)
+static void list_medium(PailSceneEditor *editor, const char *object, GArray *fields)
 {
-    const PailObjectInfo *info = pail_light_editor_object(editor, object);
+    const PailObjectInfo *info = pail_scene_editor_object(editor, object);
     for (int i = 0; info && info->medium && i < info->medium->default_count; i++) {
         const char *name = info->medium->defaults[i].name;
         PailField *field =
@@ -159,7 +159,7 @@ static void list_medium(PailLightEditor *editor, const char *object, GArray *fie
     }
 }
 
-static void set_medium(PailLightEditor *editor, const char *object, const PailField *field)
+static void set_medium(PailSceneEditor *editor, const char *object, const PailField *field)
 {
     PailProperty property = {PAIL_PROPERTY_MEDIUM, object, .name = field->key};
     PailParameter parameter = pail_field_as_parameter(field);
@@ -171,9 +171,9 @@ const PailSheet pail_medium_sheet = {list_medium, set_medium};
 
 /* ---- The place */
 
-static void list_placement(PailLightEditor *editor, const char *object, GArray *fields)
+static void list_placement(PailSceneEditor *editor, const char *object, GArray *fields)
 {
-    if (!pail_light_editor_object(editor, object))
+    if (!pail_scene_editor_object(editor, object))
         return;
     PailObjectPose pose = pail_object_pose(editor, object);
     PailBound box = pail_object_bound(editor, object);
@@ -193,7 +193,7 @@ static void list_placement(PailLightEditor *editor, const char *object, GArray *
     pail_fields_add_switch(fields, "@shown", _("Visible"), !pail_object_is_hidden(editor, object));
 }
 
-static void set_placement(PailLightEditor *editor, const char *object, const PailField *field)
+static void set_placement(PailSceneEditor *editor, const char *object, const PailField *field)
 {
     PailObjectPose pose = pail_object_pose(editor, object);
     if (g_str_equal(field->key, "@offset"))
@@ -212,19 +212,19 @@ const PailSheet pail_placement_sheet = {list_placement, set_placement};
 
 /* ---- Light links */
 
-static void list_links(PailLightEditor *editor, const char *object, GArray *fields)
+static void list_links(PailSceneEditor *editor, const char *object, GArray *fields)
 {
-    const PailRig *lights = pail_light_editor_lights(editor);
+    const PailRig *lights = pail_scene_editor_lights(editor);
     for (int i = 0; i < pail_rig_count(lights); i++) {
         const PailLightInfo *light = pail_rig_light(lights, i);
         PailProperty link = {PAIL_PROPERTY_LINK, object, .name = light->handle};
-        if ((i < MOST_LINKS || light == pail_light_editor_selected(editor)) &&
-            pail_light_editor_read(editor, &link))
+        if ((i < MOST_LINKS || light == pail_scene_editor_selected(editor)) &&
+            pail_scene_editor_read(editor, &link))
             pail_fields_add_switch(fields, light->handle, light->name, link.floats[0] != 0);
     }
 }
 
-static void set_link(PailLightEditor *editor, const char *object, const PailField *field)
+static void set_link(PailSceneEditor *editor, const char *object, const PailField *field)
 {
     pail_command_set_property(editor, (PailProperty){PAIL_PROPERTY_LINK, object, field->key, .count = 1,
                                                      .floats = {field->floats[0]}});

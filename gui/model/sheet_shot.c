@@ -39,9 +39,9 @@ static void list_aspect(const PailShotInfo *shot, GArray *fields)
     field->control.choices = aspect_names;
 }
 
-static void list_lens(PailLightEditor *editor, G_GNUC_UNUSED const char *subject, GArray *fields)
+static void list_lens(PailSceneEditor *editor, G_GNUC_UNUSED const char *subject, GArray *fields)
 {
-    PailShotInfo shot = pail_light_editor_shot(editor);
+    PailShotInfo shot = pail_scene_editor_shot(editor);
     if (shot.size == 0)
         return;
     if (shot.perspective)
@@ -67,9 +67,9 @@ static void set_size(PailShotInfo *shot, double width, double height)
 }
 
 /* At first, the focus is on the middle of the selected object, or else on the world's origin. */
-static double first_focus(PailLightEditor *editor, const PailShotInfo *shot)
+static double first_focus(PailSceneEditor *editor, const PailShotInfo *shot)
 {
-    const char *object = pail_light_editor_selected_object(editor);
+    const char *object = pail_scene_editor_selected_object(editor);
     PailBound box = object ? pail_object_bound(editor, object) : PAIL_BOUND_EMPTY;
     PailMatrix to_camera = pail_matrix_load(shot->world_to_camera);
     double depth =
@@ -77,9 +77,9 @@ static double first_focus(PailLightEditor *editor, const PailShotInfo *shot)
     return shot->focal_distance > 0 ? shot->focal_distance : depth > 0 ? depth : 1;
 }
 
-static void set_lens(PailLightEditor *editor, G_GNUC_UNUSED const char *subject, const PailField *field)
+static void set_lens(PailSceneEditor *editor, G_GNUC_UNUSED const char *subject, const PailField *field)
 {
-    PailShotInfo shot = pail_light_editor_shot(editor);
+    PailShotInfo shot = pail_scene_editor_shot(editor);
     double value = field->floats[0], longer = MAX(shot.width, shot.height);
     double aspect = field->text ? aspect_named(field->text) / shot.pixel_aspect : 1;
     if (g_str_equal(field->key, "@lens") && value != 0) {
@@ -120,24 +120,24 @@ static const char *const *haze_choices(void)
     return titles;
 }
 
-static const PailProperty *find_haze(PailLightEditor *editor)
+static const PailProperty *find_haze(PailSceneEditor *editor)
 {
-    return pail_properties_find(pail_light_editor_edits(editor)->properties, PAIL_PROPERTY_HAZE, "", NULL);
+    return pail_properties_find(pail_scene_editor_edits(editor)->properties, PAIL_PROPERTY_HAZE, "", NULL);
 }
 
 /* It takes about a fifth of the light on its way from the subject to the camera, in any units. */
-static PailProperty first_haze(PailLightEditor *editor)
+static PailProperty first_haze(PailSceneEditor *editor)
 {
-    PailShotInfo shot = pail_light_editor_shot(editor);
+    PailShotInfo shot = pail_scene_editor_shot(editor);
     double exact = 0.2 / first_focus(editor, &shot), unit = pow(10, floor(log10(exact)));
     float density = (float)(round(exact / unit) * unit);
     return (PailProperty){PAIL_PROPERTY_HAZE, "", "Atmosphere", .count = PAIL_HAZE_FLOATS,
                           .floats = {density, 0.9f, 0.9f, 0.9f, 0.3f}};
 }
 
-static void list_haze(PailLightEditor *editor, G_GNUC_UNUSED const char *subject, GArray *fields)
+static void list_haze(PailSceneEditor *editor, G_GNUC_UNUSED const char *subject, GArray *fields)
 {
-    if (pail_light_editor_shot(editor).size == 0)
+    if (pail_scene_editor_shot(editor).size == 0)
         return;
     const PailProperty *haze = find_haze(editor);
     HazeChoice chosen = !haze ? HAZE_AS_IN_SCENE : haze->count > 0 ? HAZE_OWN : HAZE_NONE;
@@ -150,7 +150,7 @@ static void list_haze(PailLightEditor *editor, G_GNUC_UNUSED const char *subject
     }
 }
 
-static void set_haze(PailLightEditor *editor, G_GNUC_UNUSED const char *subject, const PailField *field)
+static void set_haze(PailSceneEditor *editor, G_GNUC_UNUSED const char *subject, const PailField *field)
 {
     PailProperty haze = field->text ? first_haze(editor) : *find_haze(editor);
     PailParameter argument = pail_field_as_parameter(field);
@@ -158,21 +158,21 @@ static void set_haze(PailLightEditor *editor, G_GNUC_UNUSED const char *subject,
         pail_haze_set_argument(&haze, &argument);
     else if (g_str_equal(field->text, haze_choices()[HAZE_NONE]))
         haze.count = 0;
-    PailEdits *edits = pail_edits_new(pail_light_editor_edits(editor));
+    PailEdits *edits = pail_edits_new(pail_scene_editor_edits(editor));
     if (g_strcmp0(field->text, haze_choices()[HAZE_AS_IN_SCENE]) == 0)
         pail_properties_remove(edits->properties, PAIL_PROPERTY_HAZE, NULL, NULL);
     else
         pail_properties_put(edits->properties, haze);
-    pail_light_editor_commit(editor, edits, field->text ? NULL : field->key);
+    pail_scene_editor_commit(editor, edits, field->text ? NULL : field->key);
 }
 
 const PailSheet pail_haze_sheet = {list_haze, set_haze};
 
 /* ---- The quality */
 
-static void list_quality(PailLightEditor *editor, G_GNUC_UNUSED const char *subject, GArray *fields)
+static void list_quality(PailSceneEditor *editor, G_GNUC_UNUSED const char *subject, GArray *fields)
 {
-    PailShotInfo shot = pail_light_editor_shot(editor);
+    PailShotInfo shot = pail_scene_editor_shot(editor);
     if (shot.size == 0)
         return;
     pail_fields_add_switch(fields, "@bounce", _("Bounce Light"), shot.bounces_diffuse);
@@ -181,9 +181,9 @@ static void list_quality(PailLightEditor *editor, G_GNUC_UNUSED const char *subj
                            pail_shot_samples(&shot));
 }
 
-static void set_quality(PailLightEditor *editor, G_GNUC_UNUSED const char *subject, const PailField *field)
+static void set_quality(PailSceneEditor *editor, G_GNUC_UNUSED const char *subject, const PailField *field)
 {
-    PailShotInfo shot = pail_light_editor_shot(editor);
+    PailShotInfo shot = pail_scene_editor_shot(editor);
     if (g_str_equal(field->key, "@bounce"))
         shot.bounces_diffuse = field->floats[0] != 0;
     else if (g_str_equal(field->key, "@denoise"))

@@ -13,10 +13,10 @@
 /* An object is a backdrop if it is so many times as large as all that are smaller. */
 enum { BACKDROP_RATIO = 3 };
 
-static PailEdits *edits_for_shot(PailLightEditor *editor, const PailShotInfo *shot)
+static PailEdits *edits_for_shot(PailSceneEditor *editor, const PailShotInfo *shot)
 {
-    const PailShotInfo *base = &pail_light_editor_lists(editor)->shot;
-    PailEdits *edits = pail_edits_new(pail_light_editor_edits(editor));
+    const PailShotInfo *base = &pail_scene_editor_lists(editor)->shot;
+    PailEdits *edits = pail_edits_new(pail_scene_editor_edits(editor));
     if (base->size > 0)
         pail_shot_state(edits->properties, base, shot);
     edits->has_camera = !pail_floats_equal(shot->world_to_camera, base->world_to_camera, 16);
@@ -24,22 +24,22 @@ static PailEdits *edits_for_shot(PailLightEditor *editor, const PailShotInfo *sh
     return edits;
 }
 
-void pail_command_set_shot(PailLightEditor *editor, const PailShotInfo *shot, const char *subject)
+void pail_command_set_shot(PailSceneEditor *editor, const PailShotInfo *shot, const char *subject)
 {
-    pail_light_editor_commit(editor, edits_for_shot(editor, shot), subject);
+    pail_scene_editor_commit(editor, edits_for_shot(editor, shot), subject);
 }
 
-void pail_command_set_camera(PailLightEditor *editor, const float world_to_camera[16])
+void pail_command_set_camera(PailSceneEditor *editor, const float world_to_camera[16])
 {
-    PailEdits *edits = pail_edits_new(pail_light_editor_edits(editor));
+    PailEdits *edits = pail_edits_new(pail_scene_editor_edits(editor));
     edits->has_camera = true;
     memcpy(edits->world_to_camera, world_to_camera, sizeof edits->world_to_camera);
-    pail_light_editor_commit(editor, edits, "");
+    pail_scene_editor_commit(editor, edits, "");
 }
 
-static PailShotInfo with_own_camera(PailLightEditor *editor)
+static PailShotInfo with_own_camera(PailSceneEditor *editor)
 {
-    PailShotInfo now = pail_light_editor_shot(editor), shot = pail_light_editor_lists(editor)->shot;
+    PailShotInfo now = pail_scene_editor_shot(editor), shot = pail_scene_editor_lists(editor)->shot;
     if (shot.size > 0)
         pail_shot_set_size(&shot, now.width, now.height);
     shot.x_samples = now.x_samples;
@@ -50,22 +50,22 @@ static PailShotInfo with_own_camera(PailLightEditor *editor)
     return shot;
 }
 
-void pail_command_reset_camera(PailLightEditor *editor)
+void pail_command_reset_camera(PailSceneEditor *editor)
 {
     PailShotInfo shot = with_own_camera(editor);
     pail_command_set_shot(editor, &shot, NULL);
 }
 
-bool pail_camera_is_edited(PailLightEditor *editor)
+bool pail_camera_is_edited(PailSceneEditor *editor)
 {
-    const PailEdits *edits = pail_light_editor_edits(editor);
+    const PailEdits *edits = pail_scene_editor_edits(editor);
     return edits->has_camera || pail_properties_find(edits->properties, PAIL_PROPERTY_SHOT, "", "fov") ||
            pail_properties_find(edits->properties, PAIL_PROPERTY_SHOT, "", "DepthOfField");
 }
 
-void pail_command_focus(PailLightEditor *editor, double distance)
+void pail_command_focus(PailSceneEditor *editor, double distance)
 {
-    PailShotInfo shot = pail_light_editor_shot(editor);
+    PailShotInfo shot = pail_scene_editor_shot(editor);
     if (shot.size == 0 || !(distance > 0))
         return;
     pail_shot_set_f_stop(&shot, shot.f_stop > 0 ? shot.f_stop : FIRST_F_STOP);
@@ -83,10 +83,10 @@ static int compare_sizes(const void *a, const void *b)
 }
 
 /* An assembly's parts stand for it. Only the few largest can be backdrops, or a screw would dwarf nothing. */
-static PailBound box_of_all(PailLightEditor *editor)
+static PailBound box_of_all(PailSceneEditor *editor)
 {
     enum { MOST_BACKDROPS = 6 };
-    const PailObjectList *objects = pail_light_editor_lists(editor)->objects;
+    const PailObjectList *objects = pail_scene_editor_lists(editor)->objects;
     g_autoptr(GArray) boxes = g_array_new(FALSE, FALSE, sizeof(PailBound));
     for (int i = 0; i < pail_object_list_count(objects); i++) {
         const PailObjectInfo *object = objects->objects->pdata[i];
@@ -109,10 +109,10 @@ static PailBound box_of_all(PailLightEditor *editor)
     return all;
 }
 
-void pail_command_frame(PailLightEditor *editor, const char *object)
+void pail_command_frame(PailSceneEditor *editor, const char *object)
 {
     PailBound box = object ? pail_object_bound(editor, object) : box_of_all(editor);
-    PailShotInfo shot = pail_light_editor_shot(editor);
+    PailShotInfo shot = pail_scene_editor_shot(editor);
     if (!pail_bound_is_finite(box) || pail_bound_diagonal(box) == 0)
         return;
     float *window = shot.screen_window;
@@ -141,24 +141,24 @@ void pail_command_frame(PailLightEditor *editor, const char *object)
 
 /* ---- Snapshots */
 
-static const PailProperty *find_own(PailLightEditor *editor, const char *name)
+static const PailProperty *find_own(PailSceneEditor *editor, const char *name)
 {
-    return pail_properties_find(pail_light_editor_edits(editor)->properties, PAIL_PROPERTY_SNAPSHOT, name,
+    return pail_properties_find(pail_scene_editor_edits(editor)->properties, PAIL_PROPERTY_SNAPSHOT, name,
                                 NULL);
 }
 
-static const PailProperty *find_snapshot(PailLightEditor *editor, const char *name)
+static const PailProperty *find_snapshot(PailSceneEditor *editor, const char *name)
 {
     return find_own(editor, name) ? find_own(editor, name)
-                                  : pail_properties_find(pail_light_editor_verbatim_properties(editor),
+                                  : pail_properties_find(pail_scene_editor_verbatim_properties(editor),
                                                          PAIL_PROPERTY_SNAPSHOT, name, NULL);
 }
 
-GPtrArray *pail_snapshots_list(PailLightEditor *editor)
+GPtrArray *pail_snapshots_list(PailSceneEditor *editor)
 {
     GPtrArray *names = g_ptr_array_new();
-    const GArray *both[] = {pail_light_editor_verbatim_properties(editor),
-                            pail_light_editor_edits(editor)->properties};
+    const GArray *both[] = {pail_scene_editor_verbatim_properties(editor),
+                            pail_scene_editor_edits(editor)->properties};
     for (size_t i = 0; i < G_N_ELEMENTS(both); i++)
         PAIL_FOR_EACH_PROPERTY (snapshot, both[i])
             if (snapshot->kind == PAIL_PROPERTY_SNAPSHOT &&
@@ -167,30 +167,30 @@ GPtrArray *pail_snapshots_list(PailLightEditor *editor)
     return names;
 }
 
-bool pail_snapshot_is_own(PailLightEditor *editor, const char *name)
+bool pail_snapshot_is_own(PailSceneEditor *editor, const char *name)
 {
     return find_own(editor, name) != NULL;
 }
 
-const char *pail_snapshot_rig(PailLightEditor *editor, const char *name)
+const char *pail_snapshot_rig(PailSceneEditor *editor, const char *name)
 {
     return find_snapshot(editor, name) ? find_snapshot(editor, name)->text : NULL;
 }
 
-static char *current_rig(PailLightEditor *editor)
+static char *current_rig(PailSceneEditor *editor)
 {
-    g_autoptr(PailEdits) rig = pail_edits_new(pail_light_editor_edits(editor));
+    g_autoptr(PailEdits) rig = pail_edits_new(pail_scene_editor_edits(editor));
     pail_properties_remove(rig->properties, PAIL_PROPERTY_SNAPSHOT, NULL, NULL);
     return pail_edits_to_rib(rig, NULL);
 }
 
-bool pail_snapshot_is_current(PailLightEditor *editor, const char *name)
+bool pail_snapshot_is_current(PailSceneEditor *editor, const char *name)
 {
     g_autofree char *rig = current_rig(editor);
     return g_strcmp0(pail_snapshot_rig(editor, name), rig) == 0;
 }
 
-static const char *free_name(PailLightEditor *editor, const char *stem)
+static const char *free_name(PailSceneEditor *editor, const char *stem)
 {
     const char *name = g_intern_string(stem);
     for (int number = 2; find_snapshot(editor, name); number++) {
@@ -200,44 +200,44 @@ static const char *free_name(PailLightEditor *editor, const char *stem)
     return name;
 }
 
-const char *pail_command_take_snapshot(PailLightEditor *editor, const char *name)
+const char *pail_command_take_snapshot(PailSceneEditor *editor, const char *name)
 {
     g_autofree char *rig = current_rig(editor);
-    PailEdits *edits = pail_edits_new(pail_light_editor_edits(editor));
+    PailEdits *edits = pail_edits_new(pail_scene_editor_edits(editor));
     name = free_name(editor, name);
     pail_properties_put(edits->properties, (PailProperty){PAIL_PROPERTY_SNAPSHOT, name, "rig", .text = rig});
-    pail_light_editor_annotate(editor, edits);
+    pail_scene_editor_annotate(editor, edits);
     return name;
 }
 
-const char *pail_command_rename_snapshot(PailLightEditor *editor, const char *name, const char *new_name)
+const char *pail_command_rename_snapshot(PailSceneEditor *editor, const char *name, const char *new_name)
 {
     if (!find_own(editor, name) || !*new_name || g_str_equal(name, new_name))
         return g_intern_string(name);
-    PailEdits *edits = pail_edits_new(pail_light_editor_edits(editor));
+    PailEdits *edits = pail_edits_new(pail_scene_editor_edits(editor));
     PailProperty *renamed =
         pail_unconst(pail_properties_find(edits->properties, PAIL_PROPERTY_SNAPSHOT, name, NULL));
     new_name = renamed->subject = free_name(editor, new_name);
-    pail_light_editor_annotate(editor, edits);
+    pail_scene_editor_annotate(editor, edits);
     return new_name;
 }
 
-void pail_command_restore_snapshot(PailLightEditor *editor, const char *name)
+void pail_command_restore_snapshot(PailSceneEditor *editor, const char *name)
 {
     const PailProperty *snapshot = find_snapshot(editor, name);
     size_t skipped;
     if (!snapshot)
         return;
     PailEdits *edits = pail_edits_from_rib(snapshot->text, &skipped);
-    PAIL_FOR_EACH_PROPERTY (kept, pail_light_editor_edits(editor)->properties)
+    PAIL_FOR_EACH_PROPERTY (kept, pail_scene_editor_edits(editor)->properties)
         if (kept->kind == PAIL_PROPERTY_SNAPSHOT)
             pail_properties_put(edits->properties, *kept);
-    pail_light_editor_commit(editor, edits, NULL);
+    pail_scene_editor_commit(editor, edits, NULL);
 }
 
-void pail_command_delete_snapshot(PailLightEditor *editor, const char *name)
+void pail_command_delete_snapshot(PailSceneEditor *editor, const char *name)
 {
-    PailEdits *edits = pail_edits_new(pail_light_editor_edits(editor));
+    PailEdits *edits = pail_edits_new(pail_scene_editor_edits(editor));
     pail_properties_remove(edits->properties, PAIL_PROPERTY_SNAPSHOT, name, NULL);
-    pail_light_editor_annotate(editor, edits);
+    pail_scene_editor_annotate(editor, edits);
 }

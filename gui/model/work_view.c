@@ -70,10 +70,10 @@ static bool covers(PailBound box, PailVec3 point, PailVec3 up)
 
 /* The height above the camera of the lowest object that is over both it and the subject, or of the top of one
  * that encloses them; INFINITY if there is none. `top` gets that of the highest object. */
-static double find_ceiling(PailLightEditor *editor, const float world_to_camera[16], PailVec3 subject,
+static double find_ceiling(PailSceneEditor *editor, const float world_to_camera[16], PailVec3 subject,
                            double *top)
 {
-    const PailObjectList *objects = pail_light_editor_lists(editor)->objects;
+    const PailObjectList *objects = pail_scene_editor_lists(editor)->objects;
     PailMatrix to_camera = pail_matrix_load(world_to_camera),
                to_world = pail_matrix_load_inverse(world_to_camera);
     PailVec3 up = pail_manipulator_up(world_to_camera), eye = pail_vec3_load(to_world.m[3]);
@@ -93,10 +93,10 @@ static double find_ceiling(PailLightEditor *editor, const float world_to_camera[
     return ceiling;
 }
 
-void pail_work_view_look_down(PailWorkView *preview, PailLightEditor *editor,
+void pail_work_view_look_down(PailWorkView *preview, PailSceneEditor *editor,
                               const PailVisiblePoints *visible)
 {
-    PailShotInfo shot = pail_light_editor_shot(editor);
+    PailShotInfo shot = pail_scene_editor_shot(editor);
     const float *camera = shot.world_to_camera;
     PailMatrix to_camera = pail_matrix_load(camera);
     PailVec3 up = up_in_camera(camera), subject = pail_matrix_point(&to_camera, visible->subject);
@@ -106,7 +106,7 @@ void pail_work_view_look_down(PailWorkView *preview, PailLightEditor *editor,
     double ceiling = find_ceiling(editor, camera, visible->subject, &top);
 
     PailBound box = {0}; /* along right, ahead and up, from the camera */
-    const PailRig *lights = pail_light_editor_lights(editor);
+    const PailRig *lights = pail_scene_editor_lights(editor);
     for (int i = -2; i < pail_rig_count(lights); i++) {
         PailLightPose pose = {0};
         if (i >= 0 && (!pail_light_pose(pail_rig_light(lights, i), &pose) || pose.distant))
@@ -130,14 +130,14 @@ void pail_work_view_look_down(PailWorkView *preview, PailLightEditor *editor,
 
 /* ---- Through a light */
 
-void pail_work_view_look_through_light(PailWorkView *preview, PailLightEditor *editor,
+void pail_work_view_look_through_light(PailWorkView *preview, PailSceneEditor *editor,
                                        const PailVisiblePoints *visible)
 {
-    const PailLightInfo *light = pail_light_editor_selected(editor);
+    const PailLightInfo *light = pail_scene_editor_selected(editor);
     PailLightPose pose;
     if (!light || !pail_light_pose(light, &pose))
         return;
-    PailShotInfo shot = pail_light_editor_shot(editor);
+    PailShotInfo shot = pail_scene_editor_shot(editor);
     const float *camera = shot.world_to_camera;
     PailMatrix to_camera = pail_matrix_load(camera);
     PailVec3 eye = pail_matrix_point(&to_camera, pose.from),

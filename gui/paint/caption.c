@@ -7,7 +7,7 @@
 
 char *pail_caption_name(PailDocument *document, const PailViewPicture *picture)
 {
-    PailLightEditor *editor = pail_document_editor(document);
+    PailSceneEditor *editor = pail_document_editor(document);
     g_autoptr(GPtrArray) names = pail_snapshots_list(editor);
     for (guint i = names->len; picture->rig && i-- > 0;)
         if (pail_snapshot_rig(editor, names->pdata[i]) == picture->rig)

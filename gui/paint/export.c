@@ -49,7 +49,7 @@ const char *pail_export_extension(PailExportFormat format)
 static bool shows_scene(PailDocument *document)
 {
     const PailViewPicture *shown = pail_document_picture(document);
-    return pail_light_editor_is_ready(pail_document_editor(document)) &&
+    return pail_scene_editor_is_ready(pail_document_editor(document)) &&
            (!shown || shown == pail_document_edited_picture(document));
 }
 
@@ -59,7 +59,7 @@ bool pail_export_is_possible(PailDocument *document)
     return shows_scene(document) || (shown && shown->state != PAIL_PICTURE_RENDERING);
 }
 
-static char *list_layers(PailLightEditor *editor)
+static char *list_layers(PailSceneEditor *editor)
 {
     GString *mode =
         g_string_new("rgbaz,albedo,normal,directdiffuse,indirectdiffuse,directglossy,indirectglossy,"
@@ -68,7 +68,7 @@ static char *list_layers(PailLightEditor *editor)
     g_autoptr(GPtrArray) lights = pail_lights_by_group(editor);
     const char *last = "";
     for (guint i = 0, count = 0; i < lights->len && count < MOST_GROUP_LAYERS; i++) {
-        const char *group = pail_light_editor_group(editor, lights->pdata[i]);
+        const char *group = pail_scene_editor_group(editor, lights->pdata[i]);
         if (!pail_light_parameter(lights->pdata[i], "lightgroup", PAIL_TYPE_STRING) ||
             g_str_equal(group, last) || strpbrk(group, PAIL_NOT_IN_GROUPS) || g_str_equal(group, "default"))
             continue;
@@ -330,7 +330,7 @@ void pail_export_write_async(PailExportJob *export, const PailExportRequest *req
     g_autoptr(GStrvBuilder) sources = g_strv_builder_new();
     for (char **source = scene_sources; *source; source++)
         g_strv_builder_add(sources, *source);
-    g_strv_builder_add_many(sources, pail_light_editor_followed(pail_document_editor(document)), NULL);
+    g_strv_builder_add_many(sources, pail_scene_editor_followed(pail_document_editor(document)), NULL);
     export->sources = g_strv_builder_end(sources);
     export->host = pail_document_host(document);
     export->request = *request;

@@ -13,7 +13,7 @@ struct _PailLightRow { /* NOLINT(bugprone-reserved-identifier): GObject's conven
     GtkWidget *stale_mark, *dimmer, *brighter;
     GtkToggleButton *solo, *mute;
 
-    PailLightEditor *editor;
+    PailSceneEditor *editor;
     const char *handle;
     bool is_group;
 };
@@ -24,11 +24,11 @@ static void update_light(PailLightRow *self, const PailLightInfo *light)
 {
     pail_label_set_bytes(self->name, light->name);
     pail_label_set_bytes(self->shader, g_str_equal(light->name, light->shader) ? "" : light->shader);
-    gtk_widget_set_opacity(GTK_WIDGET(self->name), pail_light_editor_is_dark(self->editor, light) ? 0.45 : 1);
+    gtk_widget_set_opacity(GTK_WIDGET(self->name), pail_scene_editor_is_dark(self->editor, light) ? 0.45 : 1);
     gtk_widget_set_margin_start(GTK_WIDGET(self),
-                                *pail_light_editor_group(self->editor, light) ? GROUP_INDENT : 0);
+                                *pail_scene_editor_group(self->editor, light) ? GROUP_INDENT : 0);
     gtk_widget_set_visible(self->stale_mark, pail_light_map_is_stale(self->editor, light));
-    gtk_toggle_button_set_active(self->solo, pail_light_editor_edits(self->editor)->solo == light->handle);
+    gtk_toggle_button_set_active(self->solo, pail_scene_editor_edits(self->editor)->solo == light->handle);
     gtk_toggle_button_set_active(self->mute, light->muted);
 }
 
@@ -44,7 +44,7 @@ static void update_group(PailLightRow *self)
 
 static void update(PailLightRow *self)
 {
-    const PailLightInfo *light = pail_rig_find(pail_light_editor_lights(self->editor), self->handle);
+    const PailLightInfo *light = pail_rig_find(pail_scene_editor_lights(self->editor), self->handle);
     if (self->is_group)
         update_group(self);
     else if (light)

@@ -40,19 +40,19 @@ static void on_selected(PailLightsPanel *self)
 {
     GtkStringObject *item = gtk_single_selection_get_selected_item(self->selection);
     if (item && !self->refreshing && *gtk_string_object_get_string(item) == LIGHT_MARK)
-        pail_light_editor_select(pail_panel_editor(PAIL_PANEL(self)), gtk_string_object_get_string(item) + 1);
+        pail_scene_editor_select(pail_panel_editor(PAIL_PANEL(self)), gtk_string_object_get_string(item) + 1);
 }
 
-static void refresh_list(PailLightsPanel *self, PailLightEditor *editor)
+static void refresh_list(PailLightsPanel *self, PailSceneEditor *editor)
 {
     g_autoptr(GPtrArray) lights = pail_lights_by_group(editor),
                          names = g_ptr_array_new_with_free_func(g_free);
-    const PailLightInfo *selected = pail_light_editor_selected(editor);
+    const PailLightInfo *selected = pail_scene_editor_selected(editor);
     guint position = GTK_INVALID_LIST_POSITION;
     const char *last_group = "";
     for (guint i = 0; i < lights->len; i++) {
         const PailLightInfo *light = lights->pdata[i];
-        const char *group = pail_light_editor_group(editor, light);
+        const char *group = pail_scene_editor_group(editor, light);
         if (!g_str_equal(group, last_group))
             g_ptr_array_add(names, g_strdup_printf("%c%s", GROUP_MARK, last_group = group));
         position = light == selected ? names->len : position;
@@ -72,18 +72,18 @@ static void refresh_list(PailLightsPanel *self, PailLightEditor *editor)
 static void refresh(PailPanel *panel)
 {
     PailLightsPanel *self = PAIL_LIGHTS_PANEL(panel);
-    PailLightEditor *editor = pail_panel_editor(panel);
+    PailSceneEditor *editor = pail_panel_editor(panel);
     if (self->refreshing)
         return;
     self->refreshing = true;
     pail_panel_show_readiness(panel, self->stack);
-    const PailLightInfo *light = pail_light_editor_selected(editor);
+    const PailLightInfo *light = pail_scene_editor_selected(editor);
     pail_field_list_show(self->fields, pail_panel_document(panel), &pail_light_sheet,
                          light ? light->handle : NULL);
     refresh_list(self, editor);
 
     PailLightPose pose;
-    light = pail_light_editor_selected(editor); /* a field that went may have changed the lights */
+    light = pail_scene_editor_selected(editor); /* a field that went may have changed the lights */
     pail_label_set_bytes(self->heading, light ? light->name : "");
     gtk_widget_set_visible(self->stale_notice, light && pail_light_map_is_stale(editor, light));
     gtk_widget_set_visible(self->hint, light && pail_light_pose(light, &pose));

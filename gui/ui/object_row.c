@@ -10,7 +10,7 @@ struct _PailObjectRow { /* NOLINT(bugprone-reserved-identifier): GObject's conve
     GtkLabel *name, *shader;
     GtkButton *eye;
 
-    PailLightEditor *editor;
+    PailSceneEditor *editor;
     const char *object;
 };
 
@@ -24,7 +24,7 @@ static void update(PailObjectRow *self)
     bool is_hidden = pail_object_is_hidden(self->editor, self->object);
     const char *icon = is_hidden ? "view-conceal-symbolic" : "view-reveal-symbolic";
     pail_label_set_bytes(self->name, self->object);
-    pail_label_set_bytes(self->shader, pail_light_editor_read(self->editor, &surface) ? surface.text : "");
+    pail_label_set_bytes(self->shader, pail_scene_editor_read(self->editor, &surface) ? surface.text : "");
     gtk_widget_set_opacity(GTK_WIDGET(self->name), is_hidden ? 0.45 : 1);
     if (g_strcmp0(gtk_button_get_icon_name(self->eye), icon) != 0)
         gtk_button_set_icon_name(self->eye, icon);

@@ -28,7 +28,7 @@ struct _PailObjectsPanel { /* NOLINT(bugprone-reserved-identifier): GObject's co
 
 G_DEFINE_FINAL_TYPE(PailObjectsPanel, pail_objects_panel, PAIL_TYPE_PANEL)
 
-static PailLightEditor *editor_of(PailObjectsPanel *self)
+static PailSceneEditor *editor_of(PailObjectsPanel *self)
 {
     return pail_panel_editor(PAIL_PANEL(self));
 }
@@ -50,7 +50,7 @@ static void on_selected(PailObjectsPanel *self)
 {
     GtkStringObject *item = gtk_single_selection_get_selected_item(self->selection);
     if (item && !self->refreshing)
-        pail_light_editor_select_object(editor_of(self), gtk_string_object_get_string(item));
+        pail_scene_editor_select_object(editor_of(self), gtk_string_object_get_string(item));
 }
 
 static char *fold(const char *bytes)
@@ -71,7 +71,7 @@ static void fill_list(PailObjectsPanel *self, const GPtrArray *unlisted)
 {
     g_autofree char *wanted = g_strstrip(fold(gtk_editable_get_text(self->search)));
     guint old_count = self->listed->len;
-    pail_object_list_set(&self->objects, pail_light_editor_lists(editor_of(self))->objects);
+    pail_object_list_set(&self->objects, pail_scene_editor_lists(editor_of(self))->objects);
     self->unlisted_count = unlisted->len;
     g_ptr_array_set_size(self->listed, 0);
     for (int i = 0; i < pail_object_list_count(self->objects); i++) {
@@ -88,17 +88,17 @@ static void fill_list(PailObjectsPanel *self, const GPtrArray *unlisted)
 
 static void refresh_with(PailObjectsPanel *self, bool refills)
 {
-    PailLightEditor *editor = editor_of(self);
+    PailSceneEditor *editor = editor_of(self);
     PailDocument *document = pail_panel_document(PAIL_PANEL(self));
     if (self->refreshing)
         return;
     self->refreshing = true;
     pail_panel_show_readiness(PAIL_PANEL(self), self->stack);
-    g_autoptr(GPtrArray) unlisted = pail_light_editor_unlisted_objects(editor);
-    if (refills || self->objects != pail_light_editor_lists(editor)->objects ||
+    g_autoptr(GPtrArray) unlisted = pail_scene_editor_unlisted_objects(editor);
+    if (refills || self->objects != pail_scene_editor_lists(editor)->objects ||
         self->unlisted_count != unlisted->len)
         fill_list(self, unlisted);
-    const char *name = pail_light_editor_selected_object(editor);
+    const char *name = pail_scene_editor_selected_object(editor);
     guint position;
     pail_list_view_select(
         self->list, g_ptr_array_find(self->listed, name, &position) ? position : GTK_INVALID_LIST_POSITION);
@@ -106,12 +106,12 @@ static void refresh_with(PailObjectsPanel *self, bool refills)
     pail_label_set_bytes(self->heading, name ? name : "");
     gtk_widget_set_visible(self->heading_box, name != NULL);
     gtk_widget_set_visible(self->hint, !name);
-    gtk_widget_set_visible(self->assembly_button, name && pail_light_editor_object(editor, name)->assembly);
+    gtk_widget_set_visible(self->assembly_button, name && pail_scene_editor_object(editor, name)->assembly);
     pail_field_list_show(self->slot, document, &pail_slot_sheet, name);
     pail_field_list_show(self->material, document, &pail_material_sheet,
-                         pail_light_editor_selected_material(editor));
+                         pail_scene_editor_selected_material(editor));
     pail_field_list_show(self->medium, document, &pail_medium_sheet,
-                         pail_light_editor_selected_material(editor));
+                         pail_scene_editor_selected_material(editor));
     gtk_widget_set_visible(self->medium_heading, gtk_widget_get_visible(GTK_WIDGET(self->medium)));
     pail_field_list_show(self->placement, document, &pail_placement_sheet, name);
     pail_field_list_show(self->links, document, &pail_links_sheet, name);
@@ -139,15 +139,15 @@ static void on_search_activated(PailObjectsPanel *self)
     refresh_with(self, true);
     if (self->listed->len == 0)
         return;
-    pail_light_editor_select_object(editor_of(self), self->listed->pdata[0]);
+    pail_scene_editor_select_object(editor_of(self), self->listed->pdata[0]);
     on_search_stopped(self);
 }
 
 static void on_assembly_clicked(PailObjectsPanel *self)
 {
-    PailLightEditor *editor = editor_of(self);
-    pail_light_editor_select_object(
-        editor, pail_light_editor_object(editor, pail_light_editor_selected_object(editor))->assembly);
+    PailSceneEditor *editor = editor_of(self);
+    pail_scene_editor_select_object(
+        editor, pail_scene_editor_object(editor, pail_scene_editor_selected_object(editor))->assembly);
 }
 
 void pail_objects_panel_focus_search(PailObjectsPanel *panel)

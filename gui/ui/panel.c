@@ -51,15 +51,15 @@ const PailViewOptions *pail_panel_options(PailPanel *panel)
     return pail_settings_options(pail_document_settings(pail_panel_document(panel)));
 }
 
-PailLightEditor *pail_panel_editor(PailPanel *panel)
+PailSceneEditor *pail_panel_editor(PailPanel *panel)
 {
     return pail_document_editor(pail_panel_document(panel));
 }
 
 bool pail_panel_show_readiness(PailPanel *panel, GtkStack *stack)
 {
-    bool is_ready = pail_light_editor_is_ready(pail_panel_editor(panel));
-    bool is_awaited = !pail_light_editor_is_known(pail_panel_editor(panel)) &&
+    bool is_ready = pail_scene_editor_is_ready(pail_panel_editor(panel));
+    bool is_awaited = !pail_scene_editor_is_known(pail_panel_editor(panel)) &&
                       pail_document_scene(pail_panel_document(panel));
     gtk_stack_set_visible_child_name(stack, is_ready ? "ready" : is_awaited ? "waiting" : "none");
     return is_ready;

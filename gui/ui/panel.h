@@ -18,7 +18,7 @@ struct _PailPanelClass { /* NOLINT(bugprone-reserved-identifier): GObject's conv
 void pail_panel_attach(PailPanel *panel, PailDocument *document);
 PailDocument *pail_panel_document(PailPanel *panel);
 const PailViewOptions *pail_panel_options(PailPanel *panel);
-PailLightEditor *pail_panel_editor(PailPanel *panel);
+PailSceneEditor *pail_panel_editor(PailPanel *panel);
 /* For a page that edits: shows the child "waiting", "none" or "ready" of `stack`. True for the last. */
 bool pail_panel_show_readiness(PailPanel *panel, GtkStack *stack);
 /* Keeps an option and a property of `object` equal. */

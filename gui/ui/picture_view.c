@@ -97,7 +97,7 @@ static void update_crash(PailPictureView *self, PailDocument *document)
     gtk_widget_set_visible(self->crash, crash != NULL);
     if (!crash)
         return;
-    bool is_unsaved = pail_light_editor_is_unsaved(pail_document_editor(document));
+    bool is_unsaved = pail_scene_editor_is_unsaved(pail_document_editor(document));
     g_autofree char *text =
         is_unsaved ? g_strconcat(crash, "\n", _("Your edits are still here"), NULL) : NULL;
     gtk_label_set_label(self->crash_label, text ? text : crash);
@@ -119,20 +119,20 @@ static void update_error(PailPictureView *self, PailDocument *document)
 
 static void update_editing(PailPictureView *self, PailDocument *document)
 {
-    PailLightEditor *editor = pail_document_editor(document);
+    PailSceneEditor *editor = pail_document_editor(document);
     g_autofree char *caption = pail_caption(document);
     gtk_label_set_label(self->caption, caption);
     gtk_widget_set_visible(GTK_WIDGET(self->caption), *caption != '\0');
     const PailViewOptions *options = pail_canvas_options(self->canvas);
     bool is_editing =
         options->edit_lights || options->edit_objects || options->viewpoint != PAIL_VIEWPOINT_CAMERA;
-    gtk_widget_set_visible(self->viewpoints, is_editing && pail_light_editor_is_ready(editor));
+    gtk_widget_set_visible(self->viewpoints, is_editing && pail_scene_editor_is_ready(editor));
 
     const PailObstruction *obstruction = options->edit_lights ? pail_document_obstruction(document) : NULL;
     gtk_widget_set_visible(self->obstruction, obstruction != NULL);
     if (!obstruction)
         return;
-    const PailLightInfo *light = pail_light_editor_selected(editor);
+    const PailLightInfo *light = pail_scene_editor_selected(editor);
     g_autofree char *text = g_strdup_printf(_("“%s” is behind “%s”"), light->name, obstruction->object);
     pail_label_set_bytes(self->obstruction_label, text);
     gtk_widget_set_visible(self->bring_button, !light->distant);

@@ -64,7 +64,7 @@ PailSnapshotRow *pail_snapshot_row_new(PailDocument *document)
 
 void pail_snapshot_row_show(PailSnapshotRow *row, const char *name)
 {
-    PailLightEditor *editor = pail_document_editor(row->document);
+    PailSceneEditor *editor = pail_document_editor(row->document);
     const PailViewPicture *picture = pail_document_snapshot_picture(row->document, name);
     if (name != row->name) {
         row->name = name;

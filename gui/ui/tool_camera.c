@@ -45,9 +45,9 @@ static PailViewpoint find_viewpoint(PailCanvas *canvas)
 
 static void move(PailCanvas *canvas, const PailViewpoint *start, PailCameraMove how)
 {
-    PailLightEditor *editor = pail_tool_editor(canvas);
+    PailSceneEditor *editor = pail_tool_editor(canvas);
     PailViewpoint moved = pail_manipulator_move_camera(start, how);
-    const PailLightInfo *light = pail_light_editor_selected(editor);
+    const PailLightInfo *light = pail_scene_editor_selected(editor);
     PailLightPose pose;
     if (!is_in_light(canvas)) {
         pail_command_set_camera(editor, moved.world_to_camera);
@@ -69,7 +69,7 @@ static bool press(void *tool, PailCanvas *canvas, const PailPointer *pointer)
     if (!applies(canvas, pointer->modifiers))
         return false;
     *(Hold *)tool = (Hold){find_viewpoint(canvas), *pointer};
-    pail_light_editor_begin_gesture(pail_tool_editor(canvas));
+    pail_scene_editor_begin_gesture(pail_tool_editor(canvas));
     return true;
 }
 
@@ -96,7 +96,7 @@ static void release(G_GNUC_UNUSED void *tool, PailCanvas *canvas, const PailPoin
         pail_canvas_options(canvas)->move_camera &&
         pail_manipulator_surface(picture, pointer->picture_x, pointer->picture_y, &point, &normal))
         pail_command_focus(pail_tool_editor(canvas), pail_world_to_raster(picture->frame, point).depth);
-    pail_light_editor_end_gesture(pail_tool_editor(canvas));
+    pail_scene_editor_end_gesture(pail_tool_editor(canvas));
 }
 
 static bool scroll(G_GNUC_UNUSED void *tool, PailCanvas *canvas, const PailPointer *pointer, double steps)

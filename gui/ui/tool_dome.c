@@ -12,7 +12,7 @@ static const PailColor knob_color = {0.55, 0.8, 1};
 /* NULL unless the tool applies. */
 static const PailLightInfo *dome_of(PailCanvas *canvas)
 {
-    const PailLightInfo *light = pail_light_editor_selected(pail_tool_editor(canvas));
+    const PailLightInfo *light = pail_scene_editor_selected(pail_tool_editor(canvas));
     return pail_canvas_options(canvas)->edit_lights && pail_tool_picture(canvas) && light &&
                    pail_light_is_dome(light)
                ? light
@@ -21,7 +21,7 @@ static const PailLightInfo *dome_of(PailCanvas *canvas)
 
 static PailCompass compass_of(PailCanvas *canvas)
 {
-    PailShotInfo shot = pail_light_editor_shot(pail_tool_editor(canvas));
+    PailShotInfo shot = pail_scene_editor_shot(pail_tool_editor(canvas));
     return pail_manipulator_compass(shot.world_to_camera);
 }
 
@@ -77,7 +77,7 @@ static bool press(G_GNUC_UNUSED void *tool, PailCanvas *canvas, const PailPointe
 {
     if (pointer->button != GDK_BUTTON_PRIMARY || !is_on_knob(canvas, pointer))
         return false;
-    pail_light_editor_begin_gesture(pail_tool_editor(canvas));
+    pail_scene_editor_begin_gesture(pail_tool_editor(canvas));
     return true;
 }
 
@@ -91,7 +91,7 @@ static void drag(G_GNUC_UNUSED void *tool, PailCanvas *canvas, const PailPointer
 
 static void release(G_GNUC_UNUSED void *tool, PailCanvas *canvas, G_GNUC_UNUSED const PailPointer *pointer)
 {
-    pail_light_editor_end_gesture(pail_tool_editor(canvas));
+    pail_scene_editor_end_gesture(pail_tool_editor(canvas));
 }
 
 static bool arrow(G_GNUC_UNUSED void *tool, PailCanvas *canvas, int dx, G_GNUC_UNUSED int dy,

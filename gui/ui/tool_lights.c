@@ -29,10 +29,10 @@ static const PailViewPicture *picture_of(PailCanvas *canvas)
 }
 
 /* The selected light first, and then the others unless they would bury the picture. NULL after the last. */
-static const PailLightInfo *nth_light(PailLightEditor *editor, int index)
+static const PailLightInfo *nth_light(PailSceneEditor *editor, int index)
 {
-    const PailRig *lights = pail_light_editor_lights(editor);
-    const PailLightInfo *selected = pail_light_editor_selected(editor);
+    const PailRig *lights = pail_scene_editor_lights(editor);
+    const PailLightInfo *selected = pail_scene_editor_selected(editor);
     if (index == 0)
         return selected;
     if (index >= pail_rig_count(lights) || pail_rig_count(lights) > MOST_HANDLES)
@@ -74,15 +74,15 @@ static PailHandleLook look_of(PailCanvas *canvas, const PailLightInfo *light, Pa
         .handles = handles,
         .name = light->name,
         .color = color ? color->floats : NULL,
-        .selected = light == pail_light_editor_selected(pail_tool_editor(canvas)),
-        .dark = pail_light_editor_is_dark(pail_tool_editor(canvas), light),
+        .selected = light == pail_scene_editor_selected(pail_tool_editor(canvas)),
+        .dark = pail_scene_editor_is_dark(pail_tool_editor(canvas), light),
     };
 }
 
 static void draw_outlines(PailCanvas *canvas, cairo_t *cairo)
 {
-    const PailLightInfo *light = pail_light_editor_selected(pail_tool_editor(canvas));
-    PailShotInfo shot = pail_light_editor_shot(pail_tool_editor(canvas));
+    const PailLightInfo *light = pail_scene_editor_selected(pail_tool_editor(canvas));
+    PailShotInfo shot = pail_scene_editor_shot(pail_tool_editor(canvas));
     PailMatrix to_camera = pail_matrix_load(shot.world_to_camera);
     PailVec3 subject = pail_document_visible_points(pail_canvas_document(canvas))->subject;
     g_autoptr(GArray) ends = g_array_new(FALSE, FALSE, sizeof(PailVec3));
@@ -141,8 +141,8 @@ static bool press(void *tool, PailCanvas *canvas, const PailPointer *pointer)
     *hold = pointer->button == GDK_BUTTON_PRIMARY ? find_hold(canvas, pointer) : (Hold){.grip = GRIP_NONE};
     if (hold->grip == GRIP_NONE)
         return false;
-    pail_light_editor_select(pail_tool_editor(canvas), hold->handle);
-    pail_light_editor_begin_gesture(pail_tool_editor(canvas));
+    pail_scene_editor_select(pail_tool_editor(canvas), hold->handle);
+    pail_scene_editor_begin_gesture(pail_tool_editor(canvas));
     return true;
 }
 
@@ -172,7 +172,7 @@ static void release(void *tool, PailCanvas *canvas, const PailPointer *pointer)
         pail_manipulator_highlight(picture, &hold->pose, pointer->picture_x, pointer->picture_y))
         pail_command_set_pose(pail_tool_editor(canvas), hold->handle, &hold->pose);
     hold->grip = GRIP_NONE;
-    pail_light_editor_end_gesture(pail_tool_editor(canvas));
+    pail_scene_editor_end_gesture(pail_tool_editor(canvas));
 }
 
 static bool scroll(G_GNUC_UNUSED void *tool, PailCanvas *canvas, const PailPointer *pointer, double steps)
@@ -189,7 +189,7 @@ static bool scroll(G_GNUC_UNUSED void *tool, PailCanvas *canvas, const PailPoint
 static bool arrow(G_GNUC_UNUSED void *tool, PailCanvas *canvas, int dx, int dy, GdkModifierType modifiers)
 {
     const PailViewPicture *picture = picture_of(canvas);
-    const PailLightInfo *light = pail_light_editor_selected(pail_tool_editor(canvas));
+    const PailLightInfo *light = pail_scene_editor_selected(pail_tool_editor(canvas));
     PailLightPose pose;
     if (!picture || !light || modifiers & GDK_SHIFT_MASK || !pail_light_pose(light, &pose))
         return false;

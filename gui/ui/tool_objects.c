@@ -38,7 +38,7 @@ static bool applies(PailCanvas *canvas)
 
 static Gizmo find_gizmo(PailCanvas *canvas)
 {
-    const char *object = applies(canvas) ? pail_light_editor_selected_object(pail_tool_editor(canvas)) : NULL;
+    const char *object = applies(canvas) ? pail_scene_editor_selected_object(pail_tool_editor(canvas)) : NULL;
     PailBound box = object ? pail_object_bound(pail_tool_editor(canvas), object) : PAIL_BOUND_EMPTY;
     if (!pail_bound_is_finite(box))
         return (Gizmo){0};
@@ -102,7 +102,7 @@ static bool press(void *tool, PailCanvas *canvas, const PailPointer *pointer)
     hold->grip = find_grip(canvas, &hold->gizmo, pointer);
     if (hold->grip != GRIP_NONE)
         hold->pose = pail_object_pose(pail_tool_editor(canvas), hold->gizmo.object);
-    pail_light_editor_begin_gesture(pail_tool_editor(canvas));
+    pail_scene_editor_begin_gesture(pail_tool_editor(canvas));
     return true;
 }
 
@@ -121,7 +121,7 @@ static PailVec3 way_of(const Hold *hold, const PailFrameInfo *frame, double dx, 
 static void drag(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 {
     Hold *hold = tool;
-    PailLightEditor *editor = pail_tool_editor(canvas);
+    PailSceneEditor *editor = pail_tool_editor(canvas);
     if (!pointer->dragged || !applies(canvas))
         return;
     if (hold->grip == GRIP_NONE) {
@@ -140,7 +140,7 @@ static void drag(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 static void release(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 {
     ((Hold *)tool)->grip = GRIP_NONE;
-    pail_light_editor_end_gesture(pail_tool_editor(canvas));
+    pail_scene_editor_end_gesture(pail_tool_editor(canvas));
     if (!pointer->dragged)
         pail_document_pick_object(pail_canvas_document(canvas), pointer->picture_x, pointer->picture_y);
 }

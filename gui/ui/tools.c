@@ -6,7 +6,7 @@
 
 enum { GRAB_DISTANCE = 13 };
 
-PailLightEditor *pail_tool_editor(PailCanvas *canvas)
+PailSceneEditor *pail_tool_editor(PailCanvas *canvas)
 {
     return pail_document_editor(pail_canvas_document(canvas));
 }

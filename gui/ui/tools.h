@@ -23,7 +23,7 @@ void pail_add_camera_tool(PailCanvas *canvas);
 
 /* ---- For the tools that edit */
 
-PailLightEditor *pail_tool_editor(PailCanvas *canvas);
+PailSceneEditor *pail_tool_editor(PailCanvas *canvas);
 /* NULL if there is none to edit. */
 const PailViewPicture *pail_tool_picture(PailCanvas *canvas);
 PailRasterPoint pail_tool_to_widget(PailCanvas *canvas, PailRasterPoint raster);

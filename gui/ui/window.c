@@ -57,7 +57,7 @@ static void update_title(PailWindow *self)
                                     : g_strdup(_("Pail"));
     g_autofree char *state = describe_state(self->document);
     g_autofree char *marked = g_strconcat(
-        pail_light_editor_is_unsaved(pail_document_editor(self->document)) ? "• " : "", name, NULL);
+        pail_scene_editor_is_unsaved(pail_document_editor(self->document)) ? "• " : "", name, NULL);
     adw_window_title_set_title(self->title, marked);
     adw_window_title_set_subtitle(self->title, state);
     if (g_strcmp0(gtk_window_get_title(GTK_WINDOW(self)), name) != 0)

@@ -63,7 +63,7 @@ static gboolean escape(G_GNUC_UNUSED GtkWidget *widget, G_GNUC_UNUSED GVariant *
 {
     const PailViewOptions *options = pail_settings_options(PAIL_WINDOW(window)->settings);
     GtkWidget *focus = gtk_root_get_focus(window), *canvas = GTK_WIDGET(pail_window_canvas(window));
-    PailLightEditor *editor = pail_document_editor(document_of(window));
+    PailSceneEditor *editor = pail_document_editor(document_of(window));
     int x, y;
     if (focus && GTK_IS_EDITABLE(focus))
         return gtk_widget_grab_focus(canvas);
@@ -74,8 +74,8 @@ static gboolean escape(G_GNUC_UNUSED GtkWidget *widget, G_GNUC_UNUSED GVariant *
         pail_document_cancel(document_of(window));
     else if (pail_document_selection(document_of(window), &x, &y))
         pail_document_select_nothing(document_of(window));
-    else if (options->edit_objects && pail_light_editor_selected_object(editor))
-        pail_light_editor_select_object(editor, NULL);
+    else if (options->edit_objects && pail_scene_editor_selected_object(editor))
+        pail_scene_editor_select_object(editor, NULL);
     else
         return focus != canvas && gtk_widget_get_mapped(canvas) && gtk_widget_grab_focus(canvas);
     return TRUE;

@@ -8,14 +8,14 @@
 #include "model/shot_commands.h"
 #include "ui/panels.h"
 
-static PailLightEditor *editor_of(void *window)
+static PailSceneEditor *editor_of(void *window)
 {
     return pail_document_editor(PAIL_WINDOW(window)->document);
 }
 
 static const char *selected_handle(void *window)
 {
-    return pail_light_editor_selected(editor_of(window))->handle;
+    return pail_scene_editor_selected(editor_of(window))->handle;
 }
 
 /* ---- Lights */
@@ -62,10 +62,10 @@ ACTION(step_light)
 {
     g_autoptr(GPtrArray) lights = pail_lights_by_group(editor_of(window));
     guint index = 0;
-    g_ptr_array_find(lights, pail_light_editor_selected(editor_of(window)), &index);
+    g_ptr_array_find(lights, pail_scene_editor_selected(editor_of(window)), &index);
     const PailLightInfo *next =
         lights->pdata[(index + lights->len + g_variant_get_int32(parameter)) % lights->len];
-    pail_light_editor_select(editor_of(window), next->handle);
+    pail_scene_editor_select(editor_of(window), next->handle);
     gtk_widget_activate_action(window, "win.show-page", "s", "lights");
 }
 
@@ -89,7 +89,7 @@ ACTION(search_objects)
 
 ACTION(hide_object)
 {
-    pail_command_toggle_hidden(editor_of(window), pail_light_editor_selected_object(editor_of(window)));
+    pail_command_toggle_hidden(editor_of(window), pail_scene_editor_selected_object(editor_of(window)));
 }
 
 /* ---- The camera */
@@ -101,7 +101,7 @@ ACTION(frame_all)
 
 ACTION(frame_selection)
 {
-    pail_command_frame(editor_of(window), pail_light_editor_selected_object(editor_of(window)));
+    pail_command_frame(editor_of(window), pail_scene_editor_selected_object(editor_of(window)));
 }
 
 ACTION(toggle_viewpoint)
@@ -122,12 +122,12 @@ ACTION(reset_camera)
 
 ACTION(undo)
 {
-    pail_light_editor_step(editor_of(window), -1);
+    pail_scene_editor_step(editor_of(window), -1);
 }
 
 ACTION(redo)
 {
-    pail_light_editor_step(editor_of(window), 1);
+    pail_scene_editor_step(editor_of(window), 1);
 }
 
 ACTION(take_snapshot)
@@ -163,9 +163,9 @@ static void update_actions(PailWindow *self)
     static const char *const need_light[] = {"duplicate-light", "delete-light", "mute-light", "solo-light",
                                              "trace-shadows"};
     const PailViewOptions *options = pail_settings_options(self->settings);
-    PailLightEditor *editor = editor_of(self);
-    bool ready = pail_light_editor_is_ready(editor), has_light = ready && pail_light_editor_selected(editor);
-    bool has_object = ready && pail_light_editor_selected_object(editor);
+    PailSceneEditor *editor = editor_of(self);
+    bool ready = pail_scene_editor_is_ready(editor), has_light = ready && pail_scene_editor_selected(editor);
+    bool has_object = ready && pail_scene_editor_selected_object(editor);
     for (size_t i = 0; i < G_N_ELEMENTS(need_light); i++)
         pail_window_enable(self, need_light[i], has_light && options->edit_lights);
     pail_window_enable(self, "step-light", has_light);
@@ -176,8 +176,8 @@ static void update_actions(PailWindow *self)
     pail_window_enable(self, "toggle-viewpoint", ready);
     pail_window_enable(self, "take-snapshot", ready);
     pail_window_enable(self, "reset-camera", pail_camera_is_edited(editor));
-    pail_window_enable(self, "undo", pail_light_editor_can_step(editor, -1));
-    pail_window_enable(self, "redo", pail_light_editor_can_step(editor, 1));
+    pail_window_enable(self, "undo", pail_scene_editor_can_step(editor, -1));
+    pail_window_enable(self, "redo", pail_scene_editor_can_step(editor, 1));
 }
 
 /* ---- Modes */

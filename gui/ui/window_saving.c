@@ -5,7 +5,7 @@
 
 #include "ui/choosers.h"
 
-static PailLightEditor *editor_of(void *window)
+static PailSceneEditor *editor_of(void *window)
 {
     return pail_document_editor(PAIL_WINDOW(window)->document);
 }
@@ -47,7 +47,7 @@ static void save_to(GtkWindow *window, GFile *file)
 
 static void choose_and_save(PailWindow *self)
 {
-    const char *known = pail_light_editor_save_path(editor_of(self));
+    const char *known = pail_scene_editor_save_path(editor_of(self));
     g_autofree char *path = known ? g_strdup(known) : pail_document_default_edits_path(self->document);
     g_autofree char *name = g_filename_display_basename(path);
     pail_choose_output(GTK_WINDOW(self), _("Save Edits"), path, name, save_to);
@@ -55,7 +55,7 @@ static void choose_and_save(PailWindow *self)
 
 static void save(PailWindow *self)
 {
-    const char *path = pail_light_editor_save_path(editor_of(self));
+    const char *path = pail_scene_editor_save_path(editor_of(self));
     g_autoptr(GFile) file = path ? g_file_new_for_path(path) : NULL;
     if (file)
         save_to(GTK_WINDOW(self), file);
@@ -82,7 +82,7 @@ static void on_unsaved_response(PailWindow *self, const char *response)
     if (g_str_equal(response, "save")) {
         save(self);
     } else if (g_str_equal(response, "discard")) {
-        pail_light_editor_discard(editor_of(self));
+        pail_scene_editor_discard(editor_of(self));
         proceed(self);
     }
 }
@@ -92,7 +92,7 @@ void pail_window_leave_edits(PailWindow *window, PailWindowStep step, GFile *fil
     commit_typing(window);
     window->leave = step;
     g_set_object(&window->leaving_for, file);
-    if (!pail_light_editor_is_unsaved(editor_of(window))) {
+    if (!pail_scene_editor_is_unsaved(editor_of(window))) {
         proceed(window);
         return;
     }
@@ -116,7 +116,7 @@ static void close_now(PailWindow *self, G_GNUC_UNUSED GFile *file)
 static gboolean on_close_request(PailWindow *self)
 {
     commit_typing(self);
-    bool unsaved = pail_light_editor_is_unsaved(editor_of(self));
+    bool unsaved = pail_scene_editor_is_unsaved(editor_of(self));
     if (unsaved)
         pail_window_leave_edits(self, close_now, NULL);
     return unsaved;
@@ -125,7 +125,7 @@ static gboolean on_close_request(PailWindow *self)
 static void follow(PailWindow *self, GFile *file)
 {
     if (g_file_peek_path(file))
-        pail_light_editor_follow(editor_of(self), g_file_peek_path(file));
+        pail_scene_editor_follow(editor_of(self), g_file_peek_path(file));
 }
 
 static void on_edits_chosen(GtkWindow *window, GFile *file)
@@ -160,7 +160,7 @@ static void on_restore_response(PailWindow *self, const char *response)
 {
     self->restore_dialog = NULL;
     if (g_str_equal(response, "restore") || g_str_equal(response, "discard"))
-        pail_light_editor_answer_restore(editor_of(self), g_str_equal(response, "restore"));
+        pail_scene_editor_answer_restore(editor_of(self), g_str_equal(response, "restore"));
 }
 
 static void ask_to_restore(PailWindow *self)
@@ -181,9 +181,9 @@ static void ask_to_restore(PailWindow *self)
 
 void pail_window_offer_edits(PailWindow *window)
 {
-    PailLightEditor *editor = editor_of(window);
+    PailSceneEditor *editor = editor_of(window);
     g_autofree char *path =
-        pail_light_editor_followed(editor) ? NULL : pail_document_find_edits(window->document);
+        pail_scene_editor_followed(editor) ? NULL : pail_document_find_edits(window->document);
     g_autofree char *name = path ? g_filename_display_basename(path) : NULL;
     g_autofree char *text =
         path ? g_strdup_printf(_("This scene has saved edits in “%s”"), name) : g_strdup("");
@@ -191,7 +191,7 @@ void pail_window_offer_edits(PailWindow *window)
     gtk_widget_set_visible(window->edits_offer, path != NULL);
 
     g_clear_pointer(&window->restore_dialog, gtk_window_destroy);
-    if (pail_light_editor_can_restore(editor) && !pail_light_editor_is_unsaved(editor))
+    if (pail_scene_editor_can_restore(editor) && !pail_scene_editor_is_unsaved(editor))
         ask_to_restore(window);
 }
 
@@ -207,13 +207,13 @@ static const GActionEntry entries[] = {
 
 static void update_actions(PailWindow *self)
 {
-    PailLightEditor *editor = editor_of(self);
-    bool savable = pail_light_editor_lists(editor)->scene || pail_light_editor_is_unsaved(editor);
-    if (pail_light_editor_followed(editor))
+    PailSceneEditor *editor = editor_of(self);
+    bool savable = pail_scene_editor_lists(editor)->scene || pail_scene_editor_is_unsaved(editor);
+    if (pail_scene_editor_followed(editor))
         gtk_widget_set_visible(self->edits_offer, FALSE);
     pail_window_enable(self, "save-edits", savable);
     pail_window_enable(self, "save-edits-as", savable);
-    pail_window_enable(self, "open-edits", pail_light_editor_is_ready(editor));
+    pail_window_enable(self, "open-edits", pail_scene_editor_is_ready(editor));
 }
 
 void pail_window_add_saving(PailWindow *window)

@@ -23,13 +23,13 @@ static gint64 resident_bytes(pid_t process)
 
 static void work_one_round(PailDocument *document, int round)
 {
-    PailLightEditor *editor = pail_document_editor(document);
+    PailSceneEditor *editor = pail_document_editor(document);
     PailLightPose pose;
-    g_assert_true(pail_light_pose(pail_rig_find(pail_light_editor_lights(editor), "key"), &pose));
+    g_assert_true(pail_light_pose(pail_rig_find(pail_scene_editor_lights(editor), "key"), &pose));
     pose = pail_manipulator_move(pail_document_edited_picture(document), pose, 30 + round % 30, 20);
-    pail_light_editor_begin_gesture(editor);
+    pail_scene_editor_begin_gesture(editor);
     pail_command_set_pose(editor, "key", &pose);
-    pail_light_editor_end_gesture(editor);
+    pail_scene_editor_end_gesture(editor);
     pail_test_settle(document);
 
     pail_document_render(document);
@@ -38,7 +38,7 @@ static void work_one_round(PailDocument *document, int round)
     pail_test_wait_until(!pail_document_is_rendering(document));
     pail_document_render(document);
     pail_test_settle(document);
-    pail_light_editor_step(editor, -1);
+    pail_scene_editor_step(editor, -1);
     pail_test_settle(document);
 }
 
@@ -88,11 +88,11 @@ static void edit_once(PailDocument *document, int number)
 
 PailResourceUse pail_test_edit_at_length(PailDocument *document, int first, int count)
 {
-    PailLightEditor *editor = pail_document_editor(document);
+    PailSceneEditor *editor = pail_document_editor(document);
     for (int number = first; number < first + count; number++) {
-        pail_light_editor_begin_gesture(editor);
+        pail_scene_editor_begin_gesture(editor);
         edit_once(document, number);
-        pail_light_editor_end_gesture(editor);
+        pail_scene_editor_end_gesture(editor);
         pail_test_settle(document);
     }
     return measure();

@@ -12,7 +12,7 @@ PailDocument *open_scene(const char *name, const char *edits)
 
 const PailLightInfo *light_of(PailDocument *document, const char *handle)
 {
-    return pail_rig_find(pail_light_editor_lights(pail_document_editor(document)), handle);
+    return pail_rig_find(pail_scene_editor_lights(pail_document_editor(document)), handle);
 }
 
 float intensity_of(PailDocument *document, const char *handle)
@@ -94,7 +94,7 @@ void assert_saved_edits_give_the_picture(PailDocument *document, const char *nam
     g_assert_cmpstr(messages->len > 0 ? ((const PailDiagnostic *)messages->pdata[0])->message : NULL, ==,
                     NULL);
     g_assert_true(pail_document_save_edits(document, name, NULL));
-    g_assert_false(pail_light_editor_is_unsaved(pail_document_editor(document)));
+    g_assert_false(pail_scene_editor_is_unsaved(pail_document_editor(document)));
     g_assert_true(pail_test_export(
         document, (PailExportRequest){.path = "viewer.tif", .format = PAIL_EXPORT_TIFF_FLOAT}));
     g_autofree char *words = g_strdup_printf("--edits %s --depth float --output batch.tif %s", name,

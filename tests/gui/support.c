@@ -155,7 +155,7 @@ void pail_test_write_lit_scene(const char *name, const char *key_arguments)
 void pail_test_settle(PailDocument *document)
 {
     pail_test_wait_until(!pail_document_is_rendering(document) && !pail_document_is_relighting(document) &&
-                         pail_light_editor_is_known(pail_document_editor(document)));
+                         pail_scene_editor_is_known(pail_document_editor(document)));
 }
 
 static void keep_result(G_GNUC_UNUSED GObject *source, GAsyncResult *result, void *holder)

@@ -5,7 +5,7 @@
 
 static PailWindow *window;
 static PailDocument *document;
-static PailLightEditor *editor;
+static PailSceneEditor *editor;
 static const PailViewOptions *options;
 
 #define wait_for_label(text) pail_test_wait_until(pail_test_find_label(window, text))
@@ -14,7 +14,7 @@ static const PailViewOptions *options;
 static void open_lit(const char *name)
 {
     if (pail_document_scene(document))
-        pail_light_editor_discard(editor);
+        pail_scene_editor_discard(editor);
     pail_test_write_lit_scene(name, "");
     pail_test_open(window, name);
     pail_test_settle(document);
@@ -52,10 +52,10 @@ static void test_objects(void)
     pail_test_xdotool("key h");
     pail_test_wait_until(pail_object_is_hidden(editor, "ball"));
     pail_test_xdotool("key ctrl+z ctrl+z ctrl+z");
-    pail_test_wait_until(!pail_light_editor_is_unsaved(editor));
+    pail_test_wait_until(!pail_scene_editor_is_unsaved(editor));
 
     pail_test_xdotool("key ctrl+f R I B Return");
-    pail_test_wait_until(g_strcmp0(pail_light_editor_selected_object(editor), "objects.rib:7") == 0);
+    pail_test_wait_until(g_strcmp0(pail_scene_editor_selected_object(editor), "objects.rib:7") == 0);
     pail_test_wait_until(!pail_test_find_label(window, "ball"));
 }
 
@@ -65,28 +65,28 @@ static void test_keyboard(void)
     pail_test_xdotool("key l");
     pail_test_wait_until(has_focus(GTK_TYPE_LIST_VIEW));
     pail_test_xdotool("key Down");
-    pail_test_wait_until(pail_light_editor_selected(editor) == light_of(document, "3"));
+    pail_test_wait_until(pail_scene_editor_selected(editor) == light_of(document, "3"));
     pail_test_xdotool("key Escape comma");
-    pail_test_wait_until(pail_light_editor_selected(editor) == light_of(document, "key") &&
+    pail_test_wait_until(pail_scene_editor_selected(editor) == light_of(document, "key") &&
                          has_focus(PAIL_TYPE_CANVAS));
     pail_test_xdotool("key Tab");
     pail_test_wait_until(has_focus(GTK_TYPE_LIST_VIEW));
 
     type_into("Intensity", GTK_TYPE_SPIN_BUTTON, "9 Escape");
     pail_test_wait_until(has_focus(PAIL_TYPE_CANVAS));
-    g_assert_false(pail_light_editor_is_unsaved(editor));
+    g_assert_false(pail_scene_editor_is_unsaved(editor));
     pail_test_xdotool("key Right");
-    pail_test_wait_until(pail_rig_count(pail_light_editor_edits(editor)->changes) == 1);
+    pail_test_wait_until(pail_rig_count(pail_scene_editor_edits(editor)->changes) == 1);
 
     pail_test_xdotool("key v Right ctrl+Up");
     wait_for_label("Focal Length");
-    pail_test_wait_until(pail_light_editor_edits(editor)->has_camera &&
-                         pail_light_editor_shot(editor).world_to_camera[14] < 4.9);
+    pail_test_wait_until(pail_scene_editor_edits(editor)->has_camera &&
+                         pail_scene_editor_shot(editor).world_to_camera[14] < 4.9);
     pail_test_settle(document);
     pail_test_point_at(window, 48, 32);
     pail_test_xdotool("click 1");
     wait_for_label("F-Stop");
-    PailShotInfo shot = pail_light_editor_shot(editor);
+    PailShotInfo shot = pail_scene_editor_shot(editor);
     g_assert_cmpfloat_with_epsilon(shot.focal_distance, shot.world_to_camera[14] - 1, 0.05);
 
     pail_test_xdotool("key t");
@@ -126,12 +126,12 @@ static void test_muted_light_takes_no_click(void)
     g_assert_true(pail_light_pose(light_of(document, "key"), &pose));
     PailRasterPoint handle = pail_manipulator_handles(pail_document_picture(document), &pose).source;
     pail_test_xdotool("key l m period");
-    pail_test_wait_until(pail_light_editor_selected(editor) == light_of(document, "3"));
+    pail_test_wait_until(pail_scene_editor_selected(editor) == light_of(document, "3"));
     pail_test_settle(document);
     pail_test_point_at(window, (int)handle.x, (int)handle.y);
     pail_test_xdotool("click 1 key o");
-    pail_test_wait_until(pail_light_editor_edits(editor)->solo);
-    g_assert_cmpstr(pail_light_editor_edits(editor)->solo, ==, "3");
+    pail_test_wait_until(pail_scene_editor_edits(editor)->solo);
+    g_assert_cmpstr(pail_scene_editor_edits(editor)->solo, ==, "3");
 }
 
 static GtkWidget *find_descendant(GtkWidget *widget, GType type)

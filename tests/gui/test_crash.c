@@ -20,7 +20,7 @@ static void test_edits_outlive_the_renderer(void)
 {
     pail_test_write_lit_scene("killed.rib", "");
     g_autoptr(PailDocument) document = open_scene("killed.rib", NULL);
-    PailLightEditor *editor = pail_document_editor(document);
+    PailSceneEditor *editor = pail_document_editor(document);
     g_autoptr(GBytes) unedited = settled_pixels(document);
     set_intensity(document, "key", 10);
     g_autoptr(GBytes) edited = settled_pixels(document);
@@ -33,10 +33,10 @@ static void test_edits_outlive_the_renderer(void)
     g_assert_cmpint(pail_test_renderer(), ==, 0);
     assert_pixels(document, edited, true);
     g_assert_cmpfloat(intensity_of(document, "key"), ==, 10);
-    g_assert_true(pail_light_editor_is_unsaved(editor));
+    g_assert_true(pail_scene_editor_is_unsaved(editor));
     g_assert_true(pail_document_save_edits(document, "rescued.rib", NULL));
 
-    pail_light_editor_step(editor, -1);
+    pail_scene_editor_step(editor, -1);
     g_assert_null(pail_document_crash(document));
     assert_pixels(document, unedited, true);
     g_assert_null(pail_message_log_first_error(pail_document_messages(document)));
@@ -56,7 +56,7 @@ static void test_killed_during_edits(void)
         g_usleep(round * round * 40UL);
         kill_renderer(renderer);
         wait_for_crash(document);
-        g_assert_cmpint(pail_rig_count(pail_light_editor_lights(pail_document_editor(document))), ==, 3);
+        g_assert_cmpint(pail_rig_count(pail_scene_editor_lights(pail_document_editor(document))), ==, 3);
         g_assert_cmpfloat(intensity_of(document, "key"), ==, round + 1);
         g_assert_nonnull(pail_picture_pixel(pail_document_picture(document), 48, 32));
         pail_document_render(document);
@@ -130,7 +130,7 @@ static void test_memory_runs_out(void)
     set_number(document, &pail_lens_sheet, "", "@width", 4096);
     wait_for_crash(document);
     g_assert_cmpstr(pail_document_crash(document), ==, "The renderer ran out of memory");
-    pail_light_editor_step(pail_document_editor(document), -1);
+    pail_scene_editor_step(pail_document_editor(document), -1);
     assert_pixels(document, before, true);
 }
 

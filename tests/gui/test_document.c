@@ -161,7 +161,7 @@ static void test_export_spares_the_sources(void)
     pail_test_write_scene("papered.rib", "", "1 0 0",
                           "Surface \"paintedplastic\" \"texturename\" \"paper.tif\"");
     g_autoptr(PailDocument) document = open_scene("papered.rib");
-    pail_light_editor_follow(pail_document_editor(document), "rig.rib");
+    pail_scene_editor_follow(pail_document_editor(document), "rig.rib");
     pail_test_settle(document);
     static const char *const sources[] = {"paper.tif", "alias.tif", "papered.rib", "rig.rib"};
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
@@ -235,13 +235,13 @@ static void test_decimal_comma(void)
     g_assert_cmpint(red_at(document, 56), ==, 50);
 
     /* The viewer writes its edits, and reads them back, in the user's locale. */
-    PailLightEditor *editor = pail_document_editor(document);
+    PailSceneEditor *editor = pail_document_editor(document);
     pail_command_set_property(editor, (PailProperty){PAIL_PROPERTY_SURFACE, "card", "Color", PAIL_TYPE_COLOR,
                                                      .count = 3, .floats = {0.75f, 0, 0}});
     g_assert_true(pail_document_save_edits(document, "comma.edits.rib", NULL));
-    pail_light_editor_follow(editor, "comma.edits.rib");
+    pail_scene_editor_follow(editor, "comma.edits.rib");
     pail_test_settle(document);
-    g_assert_cmpuint(pail_light_editor_edits(editor)->properties->len, ==, 1);
+    g_assert_cmpuint(pail_scene_editor_edits(editor)->properties->len, ==, 1);
     g_assert_cmpint(red_at(document, 56), ==, 75);
     setlocale(LC_NUMERIC, "C");
 }

@@ -77,7 +77,7 @@ static void assert_page_fits(GtkWidget *pages, GtkWidget *page)
 static void test_pages(void)
 {
     PailDocument *document = pail_window_document(window);
-    PailLightEditor *editor = pail_document_editor(document);
+    PailSceneEditor *editor = pail_document_editor(document);
     pail_test_write_lit_scene("fit.rib", "");
     pail_test_write("fit.edits.rib", "");
     pail_test_open(window, "fit.rib");
@@ -86,7 +86,7 @@ static void test_pages(void)
     pail_command_group_light(editor, "key", "group");
     pail_command_focus(editor, 5);
     set_text(document, &pail_haze_sheet, "", "@medium", _("Haze"));
-    pail_light_editor_select_object(editor, "ball");
+    pail_scene_editor_select_object(editor, "ball");
     pail_document_take_snapshot(document);
     pail_test_settle(document);
     pail_document_select(document, 48, 32);
@@ -105,7 +105,7 @@ static void test_pages(void)
         assert_page_fits(pages, adw_view_stack_get_child_by_name(ADW_VIEW_STACK(pages), "overlay"));
     }
     assert_fits(find_part("rail"), SCREEN_WIDTH, gtk_widget_get_height(pages), "the rail");
-    pail_light_editor_discard(editor);
+    pail_scene_editor_discard(editor);
 }
 
 static void test_dialogs(void)

@@ -3,6 +3,7 @@
 
 #include "lighter.h"
 #include "model/controls.h"
+#include "model/undo_stack.h"
 #include "paint/overlay.h"
 
 #define DIM_ROOM "EditBegin \"light\" LightSource \"ambientlight\" 1 \"intensity\" [0.05] EditEnd\n"
@@ -11,7 +12,7 @@ static void test_saved_edits_render_the_same(void)
 {
     pail_test_write_lit_scene("same.rib", "");
     g_autoptr(PailDocument) document = open_scene("same.rib", NULL);
-    PailLightEditor *editor = pail_document_editor(document);
+    PailSceneEditor *editor = pail_document_editor(document);
     move_light(document, "key", 60, 20);
     pail_command_set_shadows(editor, "key", true);
     static const char *const shaders[] = {"sun", "spot", "bulb", "rectangle", "disc", "dome"};
@@ -21,7 +22,7 @@ static void test_saved_edits_render_the_same(void)
         assert_pixels(document, before, false);
     }
     pail_command_duplicate_light(editor, "3");
-    g_assert_cmpstr(pail_light_editor_selected(editor)->name, ==, "<b>\"rim\"\\ 2");
+    g_assert_cmpstr(pail_scene_editor_selected(editor)->name, ==, "<b>\"rim\"\\ 2");
     pail_command_delete_light(editor, "3");
     pail_command_delete_light(editor, "spot");
     pail_command_toggle_mute(editor, "1");
@@ -53,10 +54,10 @@ static void test_paths_refine_to_the_batch_picture(void)
     assert_saved_edits_give_the_picture(document, "paths.edits.rib");
 
     g_autoptr(GBytes) before = settled_pixels(document);
-    pail_light_editor_begin_gesture(pail_document_editor(document));
+    pail_scene_editor_begin_gesture(pail_document_editor(document));
     for (int x = 30; x < 40; x++)
         move_light(document, "key", x, 20);
-    pail_light_editor_end_gesture(pail_document_editor(document));
+    pail_scene_editor_end_gesture(pail_document_editor(document));
     g_assert_false(pail_light_map_is_stale(pail_document_editor(document), light_of(document, "key")));
     assert_pixels(document, before, false);
     assert_saved_edits_give_the_picture(document, "paths.edits.rib");
@@ -66,12 +67,12 @@ static void test_undo_and_snapshot(void)
 {
     pail_test_write_lit_scene("undo.rib", "");
     g_autoptr(PailDocument) document = open_scene("undo.rib", NULL);
-    PailLightEditor *editor = pail_document_editor(document);
+    PailSceneEditor *editor = pail_document_editor(document);
     g_autoptr(GBytes) first = settled_pixels(document);
-    pail_light_editor_begin_gesture(editor);
+    pail_scene_editor_begin_gesture(editor);
     for (int x = 30; x < 70; x++)
         move_light(document, "key", x, 20);
-    pail_light_editor_end_gesture(editor);
+    pail_scene_editor_end_gesture(editor);
     pail_document_take_snapshot(document);
     g_autoptr(GBytes) dragged = settled_pixels(document);
     pail_command_add_light(editor, "bulb", pail_document_visible_points(document));
@@ -83,15 +84,15 @@ static void test_undo_and_snapshot(void)
     g_assert_cmpmem(history->reference->pixels, g_bytes_get_size(dragged), g_bytes_get_data(dragged, NULL),
                     g_bytes_get_size(dragged));
 
-    pail_light_editor_step(editor, -2);
+    pail_scene_editor_step(editor, -2);
     assert_pixels(document, dragged, true);
-    pail_light_editor_step(editor, -2);
+    pail_scene_editor_step(editor, -2);
     assert_pixels(document, first, true);
-    g_assert_false(pail_light_editor_can_step(editor, -1));
-    g_assert_false(pail_light_editor_is_unsaved(editor));
-    pail_light_editor_step(editor, 1);
+    g_assert_false(pail_scene_editor_can_step(editor, -1));
+    g_assert_false(pail_scene_editor_is_unsaved(editor));
+    pail_scene_editor_step(editor, 1);
     assert_pixels(document, dragged, true);
-    g_assert_true(pail_light_editor_is_unsaved(editor));
+    g_assert_true(pail_scene_editor_is_unsaved(editor));
 }
 
 static void test_edits_survive_reloading(void)
@@ -102,14 +103,14 @@ static void test_edits_survive_reloading(void)
     pail_command_add_light(pail_document_editor(document), "sun", pail_document_visible_points(document));
 
     pail_test_write("reload.rib", "WorldBeg");
-    pail_test_wait_until(!pail_light_editor_is_ready(pail_document_editor(document)));
+    pail_test_wait_until(!pail_scene_editor_is_ready(pail_document_editor(document)));
     pail_test_write_lit_scene("reload.rib", "\"lightcolor\" [0 1 0]");
-    pail_test_wait_until(pail_light_editor_is_ready(pail_document_editor(document)));
+    pail_test_wait_until(pail_scene_editor_is_ready(pail_document_editor(document)));
     g_assert_cmpfloat(intensity_of(document, "key"), ==, 9);
     g_assert_cmpfloat(
         pail_light_parameter(light_of(document, "key"), "lightcolor", PAIL_TYPE_COLOR)->floats[0], ==, 0);
     g_assert_nonnull(light_of(document, "sun"));
-    g_assert_true(pail_light_editor_is_unsaved(pail_document_editor(document)));
+    g_assert_true(pail_scene_editor_is_unsaved(pail_document_editor(document)));
     assert_saved_edits_give_the_picture(document, "reload.edits.rib");
 }
 
@@ -151,13 +152,13 @@ static void test_saving_over_the_followed_file(void)
     g_autofree char *text = read_file("day.rib");
 
     g_assert_nonnull(strstr(text, "EditLight 3 \"float intensity\" [0.7]\n"));
-    pail_light_editor_step(pail_document_editor(document), -1);
+    pail_scene_editor_step(pail_document_editor(document), -1);
     assert_pixels(document, first, true);
 
     pail_test_write(
         "matte.rib",
         "EditBegin \"surface\" Attribute \"identifier\" \"name\" \"ball\" Surface \"matte\" EditEnd # end");
-    pail_light_editor_follow(pail_document_editor(document), "matte.rib");
+    pail_scene_editor_follow(pail_document_editor(document), "matte.rib");
     set_intensity(document, "key", 5);
     assert_saved_edits_give_the_picture(document, "both.rib");
 }
@@ -224,7 +225,7 @@ static void test_lights_placed_by_transformations(void)
         "Rotate 30 1 0 0 LightSource \"beam\" 3 TransformEnd\n"
         "Surface \"plastic\" \"Kd\" 0.1 \"roughness\" 0.03 Sphere 1 -1 1 360 WorldEnd\n");
     g_autoptr(PailDocument) document = open_scene("placed.rib", NULL);
-    PailLightEditor *editor = pail_document_editor(document);
+    PailSceneEditor *editor = pail_document_editor(document);
     PailLightPose pose;
     g_assert_false(pail_light_pose(light_of(document, "1"), &pose));
     pail_command_duplicate_light(editor, "2");
@@ -258,7 +259,7 @@ static void test_stale_maps(void)
         "LightSource \"shadowdistant\" 7 \"shadowname\" \"sun.shd\" Surface \"matte\" Sphere 0.4 -1 1 360\n"
         "Disk 1 3 360 WorldEnd FrameEnd\n");
     g_autoptr(PailDocument) document = open_scene("mapped.rib", NULL);
-    PailLightEditor *editor = pail_document_editor(document);
+    PailSceneEditor *editor = pail_document_editor(document);
     set_intensity(document, "7", 2);
     g_assert_false(pail_light_map_is_stale(editor, light_of(document, "7")));
     move_light(document, "7", 19, 16);
@@ -440,6 +441,22 @@ static void test_normals_far_from_the_origin(void)
     }
 }
 
+static void test_undo_keeps_the_newest_steps(void)
+{
+    PailUndoStack stack = {0};
+    g_autoptr(PailEdits) none = pail_edits_new(NULL);
+    pail_undo_stack_reset(&stack, none);
+    for (int number = 1; number <= 2000; number++) {
+        PailEdits *edits = pail_edits_new(NULL);
+        edits->world_to_camera[0] = (float)number;
+        pail_undo_stack_push(&stack, edits, NULL);
+    }
+    while (pail_undo_stack_can_step(&stack, -1))
+        pail_undo_stack_step(&stack, -1);
+    g_assert_cmpfloat(pail_undo_stack_current(&stack)->world_to_camera[0], ==, 1501);
+    pail_undo_stack_clear(&stack);
+}
+
 static void test_long_use_leaves_nothing_behind(void)
 {
     pail_test_write_lit_scene("day-long.rib", "");
@@ -478,6 +495,7 @@ int main(int argc, char **argv)
     g_test_add_func("/lighting/piped-scene", test_piped_scene);
     g_test_add_func("/lighting/controls", test_controls);
     g_test_add_func("/lighting/far-from-the-origin", test_normals_far_from_the_origin);
+    g_test_add_func("/lighting/undo-is-bounded", test_undo_keeps_the_newest_steps);
     g_test_add_func("/lighting/long-use", test_long_use_leaves_nothing_behind);
     return pail_test_run();
 }

@@ -93,7 +93,7 @@ static void test_costs_follow_an_edit(void)
     g_assert_cmpfloat(pail_cost_counter(find_cost(PAIL_COST_LIGHT, "fill"), "rays.count"), <, fill / 10);
     g_assert_cmpfloat(pail_cost_counter(find_cost(PAIL_COST_LIGHT, "key"), "rays.count"), ==, key);
     g_assert_cmpfloat(pail_cost_counter(find_cost(PAIL_COST_OBJECT, "pebble"), "points_diced"), ==, points);
-    pail_light_editor_step(pail_document_editor(document), -1);
+    pail_scene_editor_step(pail_document_editor(document), -1);
     pail_test_settle(document);
 }
 

@@ -17,10 +17,10 @@ static PailDocument *open_lit(const char *name, const char *edits)
 
 static void save(PailDocument *document)
 {
-    const char *path = pail_light_editor_save_path(pail_document_editor(document));
+    const char *path = pail_scene_editor_save_path(pail_document_editor(document));
     g_assert_nonnull(path);
     g_assert_true(pail_document_save_edits(document, path, NULL));
-    g_assert_false(pail_light_editor_is_unsaved(pail_document_editor(document)));
+    g_assert_false(pail_scene_editor_is_unsaved(pail_document_editor(document)));
 }
 
 static void append(const char *name, const char *more)
@@ -75,7 +75,7 @@ static void test_light_that_the_scene_has_lost(void)
 static void test_other_programs_changes_stay(void)
 {
     g_autoptr(PailDocument) document = open_lit("shared.rib", NULL);
-    PailLightEditor *editor = pail_document_editor(document);
+    PailSceneEditor *editor = pail_document_editor(document);
     set_intensity(document, "key", 9);
     g_assert_true(pail_document_save_edits(document, "shared.edits.rib", NULL));
     g_autoptr(GBytes) plastic = settled_pixels(document);
@@ -92,11 +92,11 @@ static void test_other_programs_changes_stay(void)
     assert_saved_edits_give_the_picture(document, "shared.edits.rib");
 
     /* Undo takes back the user's changes, also the saved ones, and never the other program's. */
-    pail_light_editor_step(editor, -1);
+    pail_scene_editor_step(editor, -1);
     assert_pixels(document, plastic, false);
-    pail_light_editor_step(editor, -1);
+    pail_scene_editor_step(editor, -1);
     g_assert_cmpfloat(intensity_of(document, "key"), ==, 30);
-    pail_light_editor_step(editor, 1);
+    pail_scene_editor_step(editor, 1);
     g_assert_cmpfloat(intensity_of(document, "key"), ==, 9);
 
     append("shared.edits.rib",
@@ -140,7 +140,7 @@ static void test_undoing_a_removal_that_became_verbatim(void)
     append("back.edits.rib", "# a note\n");
     save(document);
     assert_pixels(document, first, false);
-    pail_light_editor_step(pail_document_editor(document), -1);
+    pail_scene_editor_step(pail_document_editor(document), -1);
     assert_pixels(document, first, true);
 }
 
@@ -159,7 +159,7 @@ static void test_two_viewers_merge(void)
     save(first);
     save(second);
     pail_test_wait_until(light_of(first, "sun 2"));
-    g_assert_false(pail_light_editor_is_unsaved(pail_document_editor(first)));
+    g_assert_false(pail_scene_editor_is_unsaved(pail_document_editor(first)));
     g_assert_true(intensity_of(second, "key") == 9 && light_of(second, "sun") && !light_of(first, "3"));
     g_assert_cmpstr(light_of(first, "sun")->name, ==, "sun");
     g_assert_cmpstr(light_of(first, "sun 2")->name, ==, "ours");
@@ -171,8 +171,8 @@ static void test_two_viewers_merge(void)
 
 static void act_at_random(PailDocument *document, GRand *random)
 {
-    PailLightEditor *editor = pail_document_editor(document);
-    const PailRig *lights = pail_light_editor_lights(editor);
+    PailSceneEditor *editor = pail_document_editor(document);
+    const PailRig *lights = pail_scene_editor_lights(editor);
     int count = pail_rig_count(lights);
     const char *handle = pail_rig_light(lights, g_rand_int_range(random, 0, count))->handle;
     switch (g_rand_int_range(random, 0, 15)) {
@@ -215,7 +215,7 @@ static void act_at_random(PailDocument *document, GRand *random)
         pail_document_take_snapshot(document);
         break;
     default:
-        pail_light_editor_step(editor, -1);
+        pail_scene_editor_step(editor, -1);
     }
     pail_test_settle(document);
 }
@@ -239,8 +239,8 @@ static void test_random_sessions(void)
             g_autofree char *text = read_file("random.edits.rib");
             g_autoptr(PailDocument) reopened = open_scene("random.rib", "random.edits.rib");
             assert_pixels(reopened, pixels, true);
-            g_assert_cmpint(pail_rig_count(pail_light_editor_lights(pail_document_editor(reopened))), ==,
-                            pail_rig_count(pail_light_editor_lights(pail_document_editor(document))));
+            g_assert_cmpint(pail_rig_count(pail_scene_editor_lights(pail_document_editor(reopened))), ==,
+                            pail_rig_count(pail_scene_editor_lights(pail_document_editor(document))));
             save(reopened);
             g_autofree char *again = read_file("random.edits.rib");
             g_assert_cmpstr(again, ==, text);
@@ -310,7 +310,7 @@ static void test_kinds_of_file(void)
     pail_test_write("real.rib", "# real\n");
     g_assert_cmpint(g_chmod("real.rib", 0660) | symlink("real.rib", "linked.rib"), ==, 0);
     g_autoptr(PailDocument) document = open_lit("kinds.rib", "linked.rib");
-    PailLightEditor *editor = pail_document_editor(document);
+    PailSceneEditor *editor = pail_document_editor(document);
     set_intensity(document, "key", 9);
     save(document);
     GStatBuf status;
@@ -324,20 +324,20 @@ static void test_kinds_of_file(void)
     g_assert_true(g_file_set_contents("linked.rib", "#\0 \0", 4, NULL));
     set_intensity(document, "key", 8);
     g_assert_false(pail_document_save_edits(document, "linked.rib", NULL));
-    g_assert_true(pail_light_editor_is_unsaved(editor));
+    g_assert_true(pail_scene_editor_is_unsaved(editor));
 
     /* As Blender's live link writes it. */
     pail_test_write("live.rib", "# one\n");
     g_chmod("live.rib", 0444);
-    pail_light_editor_follow(editor, "live.rib");
+    pail_scene_editor_follow(editor, "live.rib");
     set_intensity(document, "key", 7);
-    g_assert_null(pail_light_editor_save_path(editor));
+    g_assert_null(pail_scene_editor_save_path(editor));
     g_assert_false(pail_document_save_edits(document, "live.rib", NULL));
     g_assert_true(pail_document_save_edits(document, "mine.rib", NULL));
-    g_assert_true(g_str_has_suffix(pail_light_editor_followed(editor), "live.rib"));
+    g_assert_true(g_str_has_suffix(pail_scene_editor_followed(editor), "live.rib"));
     save(document);
     append("mine.rib", "# changed elsewhere\n");
-    g_assert_null(pail_light_editor_save_path(editor));
+    g_assert_null(pail_scene_editor_save_path(editor));
 }
 
 static void test_edits_beside_the_scene(void)
@@ -371,19 +371,19 @@ static void test_autosave(void)
     set_intensity(document, "key", 9);
     pail_test_wait_until(has_autosave("crash.rib"));
     g_autoptr(PailDocument) beside = open_scene("crash.rib", NULL);
-    g_assert_false(pail_light_editor_can_restore(pail_document_editor(beside)));
+    g_assert_false(pail_scene_editor_can_restore(pail_document_editor(beside)));
     g_object_unref(document);
     append("crash.edits.rib", MATTE_BALL);
 
     /* The offer stands until it is answered, and what is restored survives another crash. */
     for (int round = 0; round < 3; round++) {
         g_autoptr(PailDocument) after = open_scene("crash.rib", NULL);
-        g_assert_true(pail_light_editor_can_restore(pail_document_editor(after)));
+        g_assert_true(pail_scene_editor_can_restore(pail_document_editor(after)));
         if (round == 0)
             continue;
-        pail_light_editor_answer_restore(pail_document_editor(after), true);
+        pail_scene_editor_answer_restore(pail_document_editor(after), true);
         g_assert_cmpfloat(intensity_of(after, "key"), ==, 9);
-        g_assert_true(pail_light_editor_is_unsaved(pail_document_editor(after)));
+        g_assert_true(pail_scene_editor_is_unsaved(pail_document_editor(after)));
         if (round == 2)
             save(after);
     }
@@ -392,7 +392,7 @@ static void test_autosave(void)
 
     set_intensity(beside, "key", 2);
     pail_test_wait_until(has_autosave("crash.rib"));
-    pail_light_editor_discard(pail_document_editor(beside));
+    pail_scene_editor_discard(pail_document_editor(beside));
     g_assert_false(has_autosave("crash.rib"));
 }
 

@@ -13,11 +13,11 @@ static PailDocument *open_lit(const char *name)
 
 static const char *pick(PailDocument *document, double x, double y)
 {
-    PailLightEditor *editor = pail_document_editor(document);
-    pail_light_editor_select_object(editor, NULL);
+    PailSceneEditor *editor = pail_document_editor(document);
+    pail_scene_editor_select_object(editor, NULL);
     pail_document_pick_object(document, x, y);
-    pail_test_wait_until(pail_light_editor_selected_object(editor));
-    return pail_light_editor_selected_object(editor);
+    pail_test_wait_until(pail_scene_editor_selected_object(editor));
+    return pail_scene_editor_selected_object(editor);
 }
 
 static void assert_reopens_alike(PailDocument *document, const char *edits)
@@ -31,8 +31,8 @@ static void assert_reopens_alike(PailDocument *document, const char *edits)
     g_autoptr(GBytes) pixels = settled_pixels(document);
     g_autoptr(PailDocument) later = open_scene(pail_document_scene(document), edits);
     assert_pixels(later, pixels, true);
-    g_assert_cmpuint(pail_light_editor_edits(pail_document_editor(later))->properties->len, ==,
-                     pail_light_editor_edits(pail_document_editor(document))->properties->len);
+    g_assert_cmpuint(pail_scene_editor_edits(pail_document_editor(later))->properties->len, ==,
+                     pail_scene_editor_edits(pail_document_editor(document))->properties->len);
 }
 
 static void test_every_control_changes_the_picture(void)
@@ -64,7 +64,7 @@ static void test_every_control_changes_the_picture(void)
         {&pail_quality_sheet, "", "@samples", 4, NULL},
     };
     g_autoptr(PailDocument) document = open_lit("all.rib");
-    PailLightEditor *editor = pail_document_editor(document);
+    PailSceneEditor *editor = pail_document_editor(document);
     g_autoptr(GBytes) first = settled_pixels(document);
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
         g_autoptr(GBytes) before = settled_pixels(document);
@@ -85,8 +85,8 @@ static void test_every_control_changes_the_picture(void)
     set_number(document, &pail_quality_sheet, "", "@denoise", 1);
     assert_pixels(document, noisy, false);
     g_assert_cmpint(pail_picture_channel(pail_document_picture(document), "noisy.r"), >, 0);
-    while (pail_light_editor_can_step(editor, -1))
-        pail_light_editor_step(editor, -1);
+    while (pail_scene_editor_can_step(editor, -1))
+        pail_scene_editor_step(editor, -1);
     assert_pixels(document, first, true);
 }
 
@@ -102,7 +102,7 @@ static void test_controls_do_not_wait_for_a_picture(void)
     g_assert_true(pail_document_edited_picture(document) == picture &&
                   picture->state == PAIL_PICTURE_RENDERING);
 
-    PailShotInfo shot = pail_light_editor_shot(pail_document_editor(document));
+    PailShotInfo shot = pail_scene_editor_shot(pail_document_editor(document));
     pail_shot_set_size(&shot, 30, 20);
     pail_shot_set_samples(&shot, 1);
     pail_command_set_shot(pail_document_editor(document), &shot, NULL);
@@ -117,7 +117,7 @@ static void test_animation_shows_every_frame(void)
     g_autoptr(PailDocument) document = open_scene("film.rib", NULL);
     g_assert_cmpuint(pail_document_history(document)->pictures->len, ==, 3);
     g_assert_cmpuint(pail_document_messages(document)->list->len, ==, 1);
-    g_assert_cmpint(pail_light_editor_shot(pail_document_editor(document)).width, ==, 10);
+    g_assert_cmpint(pail_scene_editor_shot(pail_document_editor(document)).width, ==, 10);
 }
 
 static void test_object_within_a_procedural(void)
@@ -137,12 +137,12 @@ static void test_object_within_a_procedural(void)
     pail_command_toggle_hidden(pail_document_editor(document), "a \"part\"");
     g_assert_true(pail_document_save_edits(document, "lazy.edits.rib", NULL));
     g_autoptr(PailDocument) later = open_scene("lazy.rib", "lazy.edits.rib");
-    g_autoptr(GPtrArray) names = pail_light_editor_unlisted_objects(pail_document_editor(later));
+    g_autoptr(GPtrArray) names = pail_scene_editor_unlisted_objects(pail_document_editor(later));
     g_assert_cmpuint(names->len, ==, 1);
     assert_pixels(later, shown, false);
     pail_command_toggle_hidden(pail_document_editor(later), names->pdata[0]);
     assert_pixels(later, shown, true);
-    pail_light_editor_discard(pail_document_editor(later));
+    pail_scene_editor_discard(pail_document_editor(later));
 }
 
 static void assert_color(PailDocument *document, int x, const float expected[3])
@@ -161,17 +161,17 @@ static void test_object_with_several_materials(void)
                           "Attribute \"identifier\" \"string material\" \"l\\351d\" Translate 1 0 0\n"
                           "Disk 1 0.2 360 AttributeEnd");
     g_autoptr(PailDocument) document = open_scene("slots.rib", NULL);
-    PailLightEditor *editor = pail_document_editor(document);
-    g_assert_cmpint(pail_object_list_count(pail_light_editor_lists(editor)->objects), ==, 3);
+    PailSceneEditor *editor = pail_document_editor(document);
+    g_assert_cmpint(pail_object_list_count(pail_scene_editor_lists(editor)->objects), ==, 3);
     g_assert_cmpstr(pick(document, 48, 32), ==, "pot");
-    g_assert_cmpstr(pail_light_editor_selected_material(editor), ==, "pot::constant #00ff00");
+    g_assert_cmpstr(pail_scene_editor_selected_material(editor), ==, "pot::constant #00ff00");
     set_number(document, &pail_material_sheet, "pot::constant #00ff00", "@Color", 1);
     assert_color(document, 16, (float[]){0, 0, 1});
     assert_color(document, 48, (float[]){1, 1, 0});
     assert_color(document, 80, (float[]){0, 1, 0});
 
     set_text(document, &pail_slot_sheet, "pot", "@slot", "3 · l\uFFFDd");
-    g_assert_cmpstr(pail_light_editor_selected_material(editor), ==, "pot::l\351d");
+    g_assert_cmpstr(pail_scene_editor_selected_material(editor), ==, "pot::l\351d");
     set_number(document, &pail_material_sheet, "pot::l\351d", "@Color", 0.5f);
     assert_color(document, 80, (float[]){0.5f, 1, 0});
     assert_reopens_alike(document, "slots.edits.rib");
@@ -182,7 +182,7 @@ static void test_object_with_several_materials(void)
     g_assert_cmpstr(pick(document, 80, 32), ==, "pot");
     g_assert_cmpstr(field_of(document, &pail_slot_sheet, "pot", "@slot").text, ==, "2 · constant #00ff00");
     g_assert_cmpstr(pick(document, 60, 44), ==, "card");
-    g_assert_cmpstr(pail_light_editor_selected_material(editor), ==, "card");
+    g_assert_cmpstr(pail_scene_editor_selected_material(editor), ==, "card");
 }
 
 static void test_controls_show_edits_by_material(void)
@@ -242,7 +242,7 @@ static void test_export_tells_of_errors(void)
 static void test_framing(void)
 {
     g_autoptr(PailDocument) document = open_lit("frame.rib");
-    PailLightEditor *editor = pail_document_editor(document);
+    PailSceneEditor *editor = pail_document_editor(document);
     set_number(document, &pail_placement_sheet, "ball", "@offset", 9);
     static const char *const subjects[] = {"ball", NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(subjects); i++) {
@@ -296,7 +296,7 @@ static void test_dome_stands_upright(void)
         assert_pixels(document, before, false);
         set_text(document, &pail_light_sheet, "dome", "@top", "−X");
         g_assert_cmpstr(field_of(document, &pail_light_sheet, "dome", "@top").text, ==, "−X");
-        pail_light_editor_discard(pail_document_editor(document));
+        pail_scene_editor_discard(pail_document_editor(document));
     }
 }
 
@@ -367,7 +367,7 @@ static void test_haze_replaces_the_worlds_medium(void)
                     "Translate 0 0 4 WorldBegin LightSource \"bulb\" 1 \"from\" [2 2 -2] \"intensity\" 9\n"
                     "Atmosphere \"principledvolume\" \"emission\" [0 0.5 0] Sphere 1 -1 1 360 WorldEnd\n");
     g_autoptr(PailDocument) document = open_scene("haze.rib", NULL);
-    PailLightEditor *editor = pail_document_editor(document);
+    PailSceneEditor *editor = pail_document_editor(document);
     g_autoptr(GBytes) own = settled_pixels(document);
     set_text(document, &pail_haze_sheet, "", "@medium", "Clear Air");
     assert_pixels(document, own, false);
@@ -388,11 +388,11 @@ static void test_haze_replaces_the_worlds_medium(void)
     g_autoptr(GBytes) hazy = settled_pixels(document);
 
     set_text(document, &pail_haze_sheet, "", "@medium", "As in the Scene");
-    g_assert_true(pail_edits_are_empty(pail_light_editor_edits(editor)));
+    g_assert_true(pail_edits_are_empty(pail_scene_editor_edits(editor)));
     assert_pixels(document, own, true);
-    pail_light_editor_step(editor, -1);
+    pail_scene_editor_step(editor, -1);
     assert_pixels(document, hazy, true);
-    pail_light_editor_step(editor, 1);
+    pail_scene_editor_step(editor, 1);
     assert_pixels(document, own, true);
 
     /* The glow of the scene's medium is not left in the haze. */
@@ -407,7 +407,7 @@ static void test_hidden_light_is_told_of(void)
 {
     write_room("room.rib");
     g_autoptr(PailDocument) document = open_scene("room.rib", NULL);
-    PailLightEditor *editor = pail_document_editor(document);
+    PailSceneEditor *editor = pail_document_editor(document);
     pail_command_set_pose(editor, "key", &(PailLightPose){{2, 5, -2}, {0, 0, 0}, .aims = true});
     pail_test_wait_until(pail_document_obstruction(document));
     g_assert_cmpstr(pail_document_obstruction(document)->object, ==, "ceiling");
@@ -452,7 +452,7 @@ static void test_other_views_are_never_saved(void)
     g_assert_cmpint(frame->x_samples, ==, 1);
     g_autofree char *caption = pail_caption(document);
     g_assert_cmpstr(caption, ==, "Through the light · Preview");
-    g_assert_false(pail_light_editor_is_unsaved(pail_document_editor(document)));
+    g_assert_false(pail_scene_editor_is_unsaved(pail_document_editor(document)));
     assert_saved_edits_give_the_picture(document, "views.edits.rib"); /* the export is the shot */
 
     g_object_set(settings, "viewpoint", PAIL_VIEWPOINT_CAMERA, "preview-size", 0, "preview-quality", 0, NULL);
@@ -462,7 +462,7 @@ static void test_other_views_are_never_saved(void)
 static void test_names_and_groups(void)
 {
     g_autoptr(PailDocument) document = open_lit("names.rib");
-    PailLightEditor *editor = pail_document_editor(document);
+    PailSceneEditor *editor = pail_document_editor(document);
     pail_command_add_light(editor, "bulb", pail_document_visible_points(document));
     pail_test_settle(document);
     set_text(document, &pail_light_sheet, "key", "@name", AWKWARD);
@@ -477,7 +477,7 @@ static void test_names_and_groups(void)
     pail_command_toggle_group_mute(pail_document_editor(later), "warm__\"side\"");
     g_assert_true(light_of(later, "key")->muted && light_of(later, "bulb")->muted &&
                   !light_of(later, "3")->muted);
-    pail_light_editor_discard(pail_document_editor(later));
+    pail_scene_editor_discard(pail_document_editor(later));
 }
 
 static void test_group_outlasts_an_annotation(void)
@@ -498,7 +498,7 @@ static void test_group_outlasts_an_annotation(void)
 static void test_snapshots(void)
 {
     g_autoptr(PailDocument) document = open_lit("snap.rib");
-    PailLightEditor *editor = pail_document_editor(document);
+    PailSceneEditor *editor = pail_document_editor(document);
     set_intensity(document, "key", 9);
     set_number(document, &pail_material_sheet, "ball", "Kd", 0.9f);
     pail_command_rename_snapshot(editor, pail_document_take_snapshot(document), AWKWARD);
@@ -516,7 +516,7 @@ static void test_snapshots(void)
     pail_command_restore_snapshot(pail_document_editor(later), AWKWARD);
     assert_pixels(later, kept, true);
     g_assert_nonnull(pail_document_snapshot_picture(later, AWKWARD));
-    pail_light_editor_step(pail_document_editor(later), -1);
+    pail_scene_editor_step(pail_document_editor(later), -1);
     g_assert_null(light_of(later, "key"));
 }
 

@@ -156,7 +156,7 @@ static void test_other_renderer_greys_out_overlays(void)
 
 static const PailLightInfo *key_light(void)
 {
-    return pail_rig_find(pail_light_editor_lights(pail_document_editor(document)), "key");
+    return pail_rig_find(pail_scene_editor_lights(pail_document_editor(document)), "key");
 }
 
 static void assert_brightest_near(int x, int y)
@@ -177,15 +177,15 @@ static void answer(const char *response)
 
 static void test_dragging_a_light(void)
 {
-    PailLightEditor *editor = pail_document_editor(document);
+    PailSceneEditor *editor = pail_document_editor(document);
     open_card("lit.rib");
     pail_test_write_lit_scene("lit.rib", "");
     pail_test_wait_until(key_light());
     pail_test_xdotool("key l");
     wait_for_label("<b>\"rim\"");
     assert_brightest_near(40, 24);
-    g_assert_true(pail_light_editor_selected(editor) == key_light());
-    pail_light_editor_select(editor, "1");
+    g_assert_true(pail_scene_editor_selected(editor) == key_light());
+    pail_scene_editor_select(editor, "1");
 
     PailLightPose pose;
     pail_light_pose(key_light(), &pose);
@@ -199,16 +199,16 @@ static void test_dragging_a_light(void)
     pail_test_xdotool("mouseup 1");
 
     pail_test_point_at(window, 43, 38);
-    const PailEdits *dragged = pail_light_editor_edits(editor);
+    const PailEdits *dragged = pail_scene_editor_edits(editor);
     pail_test_xdotool("click 1");
-    pail_test_wait_until(pail_light_editor_edits(editor) != dragged);
+    pail_test_wait_until(pail_scene_editor_edits(editor) != dragged);
     assert_brightest_near(43, 38);
 
     pail_test_xdotool("key v");
     wait_for_label("Reset Camera");
     pail_test_xdotool("mousedown 1");
     pail_test_point_at(window, 60, 38);
-    pail_test_wait_until(pail_light_editor_edits(editor)->has_camera);
+    pail_test_wait_until(pail_scene_editor_edits(editor)->has_camera);
     pail_test_xdotool("mouseup 1 key Escape");
     pail_test_wait_until(!options->move_camera);
 
@@ -217,7 +217,7 @@ static void test_dragging_a_light(void)
     answer("Cancel");
     pail_test_focus_window(window, "lit.rib");
     pail_test_xdotool("key ctrl+z ctrl+z ctrl+z");
-    pail_test_wait_until(!pail_light_editor_is_unsaved(editor));
+    pail_test_wait_until(!pail_scene_editor_is_unsaved(editor));
     assert_brightest_near(40, 24);
 
     g_signal_emit_by_name(pail_test_find_button(window, "Mute"), "clicked");
@@ -244,7 +244,7 @@ static float key_intensity(void)
 
 static void test_typing_and_scrolling(void)
 {
-    PailLightEditor *editor = pail_document_editor(document);
+    PailSceneEditor *editor = pail_document_editor(document);
     pail_test_write("typed.edits.rib", "# my rig\n");
     open_lit("typed.rib");
     pail_test_focus_window(window, "typed.rib");
@@ -260,7 +260,7 @@ static void test_typing_and_scrolling(void)
     pail_test_wait_until(key_intensity() == 8);
     pail_test_xdotool("key ctrl+z");
     pail_test_wait_until(key_intensity() == 30);
-    g_assert_false(pail_light_editor_can_step(editor, -1)); /* so the wheel changed nothing */
+    g_assert_false(pail_scene_editor_can_step(editor, -1)); /* so the wheel changed nothing */
     g_assert_cmpstr(gtk_editable_get_text(GTK_EDITABLE(field)), ==, "4.91");
     pail_test_xdotool("key ctrl+shift+z");
     pail_test_wait_until(key_intensity() == 8);
@@ -273,7 +273,7 @@ static void test_typing_and_scrolling(void)
 
     /* What is typed is saved without Return, and without a question. */
     pail_test_xdotool("key ctrl+a 2 ctrl+s");
-    pail_test_wait_until(key_intensity() == 4 && !pail_light_editor_is_unsaved(editor));
+    pail_test_wait_until(key_intensity() == 4 && !pail_scene_editor_is_unsaved(editor));
     g_autofree char *text = NULL;
     g_assert_true(g_file_get_contents("typed.edits.rib", &text, NULL, NULL));
     g_assert_cmpstr(
@@ -291,7 +291,7 @@ static void test_restoring(void)
     answer("Restore");
     g_assert_cmpfloat(key_intensity(), ==, 7);
     wait_for_label("• crashed.rib");
-    pail_light_editor_discard(pail_document_editor(document));
+    pail_scene_editor_discard(pail_document_editor(document));
 }
 
 static void test_settings_are_saved_at_once(void)
