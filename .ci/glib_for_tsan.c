@@ -79,3 +79,10 @@ gpointer g_async_queue_try_pop(GAsyncQueue *queue)
     __tsan_acquire(queue);
     return item;
 }
+
+gpointer g_async_queue_pop(GAsyncQueue *queue)
+{
+    gpointer item = REAL(g_async_queue_pop)(queue);
+    __tsan_acquire(queue);
+    return item;
+}

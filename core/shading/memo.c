@@ -119,10 +119,10 @@ static float *append_selected(char **end, const float *data, Selection selection
 
 static void append_data(char **end, PailChannel *channels, int count, Selection selection)
 {
-    for (PailChannel *channel = channels; channel < channels + count; channel++)
-        channel->data = channel->varying && selection.points
-                            ? append_selected(end, channel->data, selection)
-                            : append(end, channel->data, data_bytes(channel, 1, selection.stride));
+    for (int i = 0; i < count; i++)
+        channels[i].data = channels[i].varying && selection.points
+                               ? append_selected(end, channels[i].data, selection)
+                               : append(end, channels[i].data, data_bytes(&channels[i], 1, selection.stride));
 }
 
 /* A cancelled ray or lookup gives up with a wrong result. */
