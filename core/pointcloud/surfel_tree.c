@@ -175,6 +175,7 @@ static void prepare_for_rays(PailSurfelTree *tree)
         colours = pail_point_cloud_channel(tree->cloud, "_radiance");
     tree->radiosity = colours && (colours->width == 1 || colours->width == 3) ? colours : NULL;
     tree->proxies = g_new0(PailSurfelProxies, tree->bvh->node_count);
+    tree->bytes += sizeof(PailSurfelProxies) * tree->bvh->node_count;
     make_proxies(tree, pail_point_cloud_channel(tree->cloud, "_area"), 0);
 }
 
@@ -195,6 +196,7 @@ PailSurfelTree *pail_surfel_tree_new(const PailPointCloud *cloud, PailSurfelUse 
     pack(&(Part){tree, points, boxes, cloud->count, 0, packet_count}, 0, 0);
     tree->bvh = pail_bvh_new_for_boxes(boxes, packet_count);
     pail_assert(tree->bvh->node_count > 0);
+    tree->bytes = sizeof(PailSurfelPacket) * packet_count + tree->bvh->bytes;
     if (use == PAIL_SURFELS_FOR_RAYS)
         prepare_for_rays(tree);
     return tree;

@@ -33,6 +33,7 @@ typedef struct {
     PailSurfelProxies *proxies;        /* for rays, those of each node */
     const PailCloudChannel *radiosity; /* or NULL */
     bool has_normals;
+    size_t bytes; /* without the cloud */
 } PailSurfelTree;
 
 /* The cloud outlives the tree. It may run a parallel loop. */

@@ -34,6 +34,7 @@ static CachedCloud *load_cloud(const PailShadingSettings *settings, const char *
                    error->message);
         return NULL;
     }
+    pail_texture_cache_reserve(settings->textures, pail_point_cloud_bytes(cloud));
     return g_memdup2(&(CachedCloud){.cloud = cloud}, sizeof(CachedCloud));
 }
 
@@ -53,6 +54,7 @@ const PailSurfelTree *pail_run_point_cloud(const PailRun *run, const char *name,
         return NULL;
     if (pail_once_begin(&cached->built[use], &scope)) {
         cached->trees[use] = pail_surfel_tree_new(cached->cloud, use);
+        pail_texture_cache_reserve(settings->textures, cached->trees[use]->bytes);
         pail_once_end(&scope, true);
     }
     return cached->trees[use];

@@ -19,9 +19,10 @@ struct PailTextureCache {
     PailDiagnostics *diagnostics;
     PailTextureLoader *loader;
     const char *const *plugin_folders;
-    GMutex lock;          /* for the rest; never held over a read */
-    GHashTable *textures; /* a set, by path and decoding */
-    GHashTable *damaged;  /* the paths of those that have had their error */
+    atomic_bool is_over_budget; /* pinned tiles kept it so at the last eviction */
+    GMutex lock;                /* for the rest; never held over a read */
+    GHashTable *textures;       /* a set, by path and decoding */
+    GHashTable *damaged;        /* the paths of those that have had their error */
     GArray *residents;
     guint hand; /* where eviction goes on, round `residents` like a clock's */
     size_t resident_bytes;
@@ -90,6 +91,41 @@ size_t pail_texture_cache_size(PailTextureCache *cache)
     return bytes;
 }
 
+/* Call it under the lock. The hand's first turn spares the tiles that were used lately, and its second only
+ * those that are pinned. */
+static void evict(PailTextureCache *cache)
+{
+    GArray *residents = cache->residents;
+    for (guint spared = 0; spared < 2 * residents->len && bytes_in_memory(cache) > cache->budget;) {
+        cache->hand = (cache->hand + 1) % residents->len;
+        ResidentTile resident = g_array_index(residents, ResidentTile, cache->hand);
+        int unpinned = 1;
+        if ((atomic_exchange(&resident.tile->used, false) && spared < residents->len) ||
+            !atomic_compare_exchange_strong(&resident.tile->references, &unpinned, 0)) {
+            spared++;
+            continue;
+        }
+        g_clear_pointer(&resident.tile->texels, g_free);
+        cache->resident_bytes -= resident.bytes;
+        g_array_remove_index_fast(residents, cache->hand);
+        spared = 0;
+    }
+    atomic_store(&cache->is_over_budget, bytes_in_memory(cache) > cache->budget);
+}
+
+static void make_room(PailTextureCache *cache)
+{
+    g_mutex_lock(&cache->lock);
+    evict(cache);
+    g_mutex_unlock(&cache->lock);
+}
+
+void pail_texture_cache_reserve(PailTextureCache *cache, size_t bytes)
+{
+    pail_texture_loader_reserve(cache->loader, bytes);
+    make_room(cache);
+}
+
 /* ---- Opening */
 
 static PailTexture *find_or_add(PailTextureCache *cache, const char *path, PailTexelDecoding decoding,
@@ -124,6 +160,7 @@ const PailTexture *pail_texture_open(PailTextureCache *cache, const char *path,
             pail_error(cache->diagnostics, where, "cannot read the texture \"%s\": %s", path, error->message);
             texture->level_count = 0;
         }
+        make_room(cache);
         pail_once_end(&scope, true);
     }
     return texture->level_count > 0 ? texture : NULL;
@@ -161,23 +198,6 @@ static void unpin_all(PailTextureReader *reader)
         unpin(reader, slot);
 }
 
-/* Two rounds reach every tile that is not pinned, since the first clears `used`. */
-static void evict(PailTextureCache *cache)
-{
-    for (guint steps = 2 * cache->residents->len;
-         steps > 0 && bytes_in_memory(cache) > cache->budget && cache->residents->len > 0; steps--) {
-        cache->hand = (cache->hand + 1) % cache->residents->len;
-        ResidentTile resident = g_array_index(cache->residents, ResidentTile, cache->hand);
-        int unpinned = 1;
-        if (atomic_exchange(&resident.tile->used, false) ||
-            !atomic_compare_exchange_strong(&resident.tile->references, &unpinned, 0))
-            continue;
-        g_clear_pointer(&resident.tile->texels, g_free);
-        cache->resident_bytes -= resident.bytes;
-        g_array_remove_index_fast(cache->residents, cache->hand);
-    }
-}
-
 static uint8_t *read_tile(PailTextureCache *cache, const PailTexture *texture, int tile)
 {
     g_autoptr(GError) error = NULL;
@@ -194,9 +214,9 @@ static uint8_t *read_tile(PailTextureCache *cache, const PailTexture *texture, i
     return texels;
 }
 
-/* Leaves the tile pinned. False when pinned tiles keep the cache over its budget. Threads that miss one tile
- * at once each decode it, which is quicker than sleeping, and the first copy stays. */
-static bool load_tile(PailTextureCache *cache, const PailTexture *texture, int number)
+/* Leaves the tile pinned. Threads that miss one tile at once each decode it, which is quicker than sleeping,
+ * and the first copy stays. */
+static void load_tile(PailTextureCache *cache, const PailTexture *texture, int number)
 {
     ResidentTile resident = {&texture->tiles[number], pail_tile_size(&texture->info)};
     g_autofree uint8_t *texels = read_tile(cache, texture, number);
@@ -208,17 +228,19 @@ static bool load_tile(PailTextureCache *cache, const PailTexture *texture, int n
         cache->resident_bytes += resident.bytes;
         evict(cache);
     }
-    bool within_budget = bytes_in_memory(cache) <= cache->budget;
     g_mutex_unlock(&cache->lock);
-    return within_budget;
 }
 
+/* While the cache is over its budget, a reader pins one tile at a time, even of those in memory. Otherwise it
+ * could gather what others load past the budget, and hold that for as long as it waits for a processor. */
 void pail_texture_reader_pin(PailTextureReader *reader, const PailTexture *texture, int tile, unsigned slot)
 {
     pail_assert(tile >= 0 && tile < texture->tile_count);
     PailTile *record = &texture->tiles[tile];
     unpin(reader, slot);
-    if (!try_to_pin(record) && !load_tile(reader->cache, texture, tile))
+    if (!try_to_pin(record))
+        load_tile(reader->cache, texture, tile);
+    if (atomic_load(&reader->cache->is_over_budget))
         unpin_all(reader);
     reader->pins[slot].tile = record;
     reader->pins[slot].texels = record->texels;

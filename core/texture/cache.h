@@ -16,7 +16,12 @@ PailTextureCache *pail_texture_cache_new(size_t budget, const char *const *plugi
                                          PailDiagnostics *diagnostics);
 void pail_texture_cache_free(PailTextureCache *cache);
 
-/* The bytes of texels in memory. It passes the budget only by tiles that readers are using. */
+/* Counts what stays in memory beside the textures, such as a point cloud, against the budget. Tiles that can
+ * be read again always keep half of that. */
+void pail_texture_cache_reserve(PailTextureCache *cache, size_t bytes);
+
+/* The bytes of texels in memory, with those reserved. It passes the budget by at most two tiles for each
+ * reader. */
 size_t pail_texture_cache_size(PailTextureCache *cache);
 
 PailTextureReader *pail_texture_reader_new(PailTextureCache *cache);

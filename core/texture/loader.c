@@ -108,6 +108,12 @@ static void make_finite(const PailTextureLoader *loader, const PailTexture *text
 
 /* ---- Memory and the swap file */
 
+static bool fail_to_swap(GError **error)
+{
+    return pail_texture_fail(error, "it fits neither the memory budget nor the temporary folder \"%s\": %s",
+                             g_get_tmp_dir(), g_strerror(errno));
+}
+
 /* The file has no name once it is open, so nothing is left behind however the render ends. */
 static bool open_swap_file(PailTextureLoader *loader, GError **error)
 {
@@ -116,13 +122,20 @@ static bool open_swap_file(PailTextureLoader *loader, GError **error)
         return true;
     g_autofree char *path = g_build_filename(g_get_tmp_dir(), "pail-XXXXXX", NULL);
     loader->swap_file = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
-    bool opened =
-        loader->swap_file >= 0 || pail_texture_fail(error, "it does not fit the memory budget, nor %s: %s",
-                                                    g_get_tmp_dir(), g_strerror(errno));
+    bool opened = loader->swap_file >= 0 || fail_to_swap(error);
     if (opened)
         g_unlink(path);
     pail_once_end(&scope, opened);
     return opened;
+}
+
+void pail_texture_loader_reserve(PailTextureLoader *loader, size_t bytes)
+{
+    size_t used = atomic_load(&loader->memory_used);
+    while (
+        used < loader->memory_limit &&
+        !atomic_compare_exchange_weak(&loader->memory_used, &used, MIN(used + bytes, loader->memory_limit)))
+        continue;
 }
 
 static bool reserve_room(PailTextureLoader *loader, PailTexture *texture, GError **error)
@@ -154,8 +167,7 @@ static bool store_tile(const PailTextureLoader *loader, PailTexture *texture, in
     size_t size = pail_tile_size(&texture->info);
     errno = ENOSPC; /* which a short write does not set */
     bool written = pwrite(loader->swap_file, texels, size, swap_position(texture, tile)) == (ssize_t)size ||
-                   pail_texture_fail(error, "it does not fit the memory budget, nor %s: %s", g_get_tmp_dir(),
-                                     g_strerror(errno));
+                   fail_to_swap(error);
     g_free(texels);
     return written;
 }

@@ -11,7 +11,10 @@ PailTextureLoader *pail_texture_loader_new(size_t memory_limit, const char *cons
                                            PailDiagnostics *diagnostics);
 void pail_texture_loader_free(PailTextureLoader *loader);
 
-/* The bytes of the tiles that stay in memory for good. */
+/* Takes so many bytes of its share of memory, or what is left. */
+void pail_texture_loader_reserve(PailTextureLoader *loader, size_t bytes);
+
+/* Those, and the bytes of the tiles that stay in memory for good. */
 size_t pail_texture_loader_size(const PailTextureLoader *loader);
 
 /* Fills in a texture that has only its path and decoding. Errors do not name the file. */

@@ -2,6 +2,7 @@
 #include "fixture.h"
 
 #include "base/hash.h"
+#include "texture/tiles.h"
 
 #include <glib/gstdio.h>
 #include <utime.h>
@@ -44,8 +45,6 @@ static void *look_about(void *data)
     return NULL;
 }
 
-/* A reader lets go of its tiles only when it loads one past the budget, so one that waits for a processor may
- * hold a budget's worth. */
 static void assert_readers_agree(Fixture *fixture, const char *name, const Run *expected, int count)
 {
     PailTextureCache *cache = pail_texture_cache_new(BUDGET, NULL, fixture->diagnostics);
@@ -61,7 +60,7 @@ static void assert_readers_agree(Fixture *fixture, const char *name, const Run *
     for (int i = 0; i < count; i++) {
         g_thread_join(threads[i]);
         g_assert_cmpmem(runs[i].results, sizeof runs[i].results, expected->results, sizeof expected->results);
-        g_assert_cmpuint(runs[i].peak, <=, count * (BUDGET + 2 * tile_bytes));
+        g_assert_cmpuint(runs[i].peak, <=, BUDGET + 2 * tile_bytes * count);
     }
     pail_texture_cache_free(cache);
 }
@@ -83,6 +82,33 @@ static void test_budget(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused)
     assert_budget_changes_nothing(fixture, "a.tx", &roomy);
     assert_budget_changes_nothing(fixture, "a.tif", &roomy);
     g_assert_cmpstr(fixture->messages->str, ==, "");
+}
+
+/* The second reader loads nothing, and meets each tile that the first has loaded. */
+static void test_following_reader(Fixture *fixture, G_GNUC_UNUSED gconstpointer unused)
+{
+    enum { TILES = SIDE / PAIL_TILE_SIDE * SIDE / PAIL_TILE_SIDE };
+    fixture_paint(fixture, "a.tif", pail_texture_info_plain(SIDE, SIDE, 3, PAIL_TEXEL_UINT8), speckle);
+    PailTextureCache *cache = pail_texture_cache_new(BUDGET, NULL, fixture->diagnostics);
+    const PailTexture *texture =
+        pail_texture_open(cache, fixture_path(fixture, "a.tif"), (PailTexelConversion){0}, PAIL_NOWHERE);
+    PailTextureReader *readers[2] = {pail_texture_reader_new(cache), pail_texture_reader_new(cache)};
+    for (int tile = 0; tile < TILES; tile++) {
+        for (int i = 0; i < 2; i++)
+            pail_texture_reader_tile(readers[i], texture, tile);
+        g_assert_cmpuint(pail_texture_cache_size(cache), <=, BUDGET + 2 * 2 * TILE_BYTES);
+    }
+    for (int i = 0; i < 2; i++)
+        pail_texture_reader_free(readers[i]);
+
+    /* What is reserved pushes tiles out, but takes no more than half. */
+    pail_texture_cache_reserve(cache, 10 * (size_t)BUDGET);
+    g_assert_cmpuint(pail_texture_cache_size(cache), <=, BUDGET);
+    size_t in_memory = 0;
+    for (int tile = 0; tile < TILES; tile++)
+        in_memory += texture->tiles[tile].texels != NULL;
+    g_assert_cmpuint(in_memory, ==, BUDGET / 2 / pail_tile_size(&texture->info));
+    pail_texture_cache_free(cache);
 }
 
 /* With odd sides, a tile's source spans three tiles of the finer level. */
@@ -163,6 +189,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     fixture_add("/cache/budget", test_budget);
+    fixture_add("/cache/following-reader", test_following_reader);
     fixture_add("/cache/converted", test_converted);
     fixture_add("/cache/overwritten", test_overwritten);
     fixture_add("/cache/many-files", test_many_files);
