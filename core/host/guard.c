@@ -168,8 +168,9 @@ static const char *judge_regular_file(const PailGuard *guard, const PailTarget *
 {
     Use use = use_of(guard, inode);
     PailFileKind old = pail_file_kind(path);
-    /* A pass often holds the very shader that will read it later, without running it. */
-    if (use == USE_NAMED && target->from_scene && is_earlier_map(target, old))
+    /* A pass often holds the very shader that will read it later, without running it. And an empty file is
+     * no texture. */
+    if (use == USE_NAMED && (old.is_empty || (target->from_scene && is_earlier_map(target, old))))
         use = USE_NONE;
     if (use == USE_NAMED && target->from_scene && old.by_pail && old.is_picture)
         return guard->overwrite

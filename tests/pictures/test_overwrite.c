@@ -320,6 +320,13 @@ static void test_allowed(Home *home, G_GNUC_UNUSED const void *data)
     pail_scratch_write(home->work, "scene.rib", SHOW("../empty") SHOW("+dangling.tif") PLAIN);
     assert_replaces(home, "pail scene.rib", "../empty");
     shell(home, "test -L dangling.tif; cmp ../empty ../images/new.tif");
+
+    shell(home,
+          ": > made.tif; echo 'surface namer() { if (u < -1) Ci = texture(\"made.tif\"); }' > namer.sl");
+    pail_scratch_write(home->work, "scene.rib", SHOW("made.tif") WORLD("Surface \"namer\""));
+    assert_replaces(home, "pail scene.rib", "made.tif");
+    shell(home, ": > made.tif");
+    assert_replaces(home, "pail scene.rib --output made.tif", "made.tif");
 }
 
 /* More of them than may wait at once. */
