@@ -15,7 +15,7 @@ endforeach
 
 # Each name is a program, test_NAME.c.
 picture_tests = ['conformance', 'inputs', 'hider', 'relight', 'shader_edits']
-picture_tests += ['limits', 'guards', 'overwrite', 'windows']
+picture_tests += ['limits', 'guards', 'overwrite', 'windows', 'released']
 render_parts += shared_module('trap_module', 'trap_module.c', name_prefix: '')
 picture_tests += ['meshes', 'object_edits', 'scene']
 picture_tests += ['edit_sequences']

@@ -120,20 +120,10 @@ static void test_half_a_jpeg(void)
     }
 }
 
-/* stored.rib reads a texture, an environment and a shadow map, and stored.png is its picture in that release.
- */
-static void test_released_maps(void)
+static void test_released_alpha(void)
 {
     g_autoptr(PailScratch) folder = pail_scratch_new();
     pail_scratch_copy_in(folder, "released/7897434");
-    g_autoptr(PailOutcome) outcome = pail_run(folder, "pail", "stored.rib");
-    g_assert_cmpstr(outcome->errors, ==, "");
-    g_autoptr(PailPicture) now = pail_picture_read(folder, "out.tif");
-    g_autoptr(PailPicture) then = pail_picture_read(folder, "stored.png");
-    PailDifference difference = pail_picture_difference(now, then);
-    g_assert_cmpfloat(difference.mean, <, 0.2);
-    g_assert_cmpfloat(difference.far, ==, 0);
-
     /* Made from a PNG: 0.8 grey under an alpha of a third, which that release tagged as associated. */
     const float light = 0.6038f / 3;
     assert_card(folder, "", CUT_OUT("straight-alpha.tx"), (float[]){light, light, light, 1 / 3.0f});
@@ -190,7 +180,7 @@ int main(int argc, char **argv)
     g_test_add_func("/textures/alpha-or-grey", test_alpha_or_grey);
     g_test_add_func("/textures/unknown-color-space", test_unknown_color_space);
     g_test_add_func("/textures/half-a-jpeg", test_half_a_jpeg);
-    g_test_add_func("/textures/released-maps", test_released_maps);
+    g_test_add_func("/textures/released-alpha", test_released_alpha);
     g_test_add_func("/textures/samplers", test_samplers);
     g_test_add_func("/textures/opacity-cutoff", test_opacity_cutoff);
     g_test_add_func("/textures/occlusion-map", test_occlusion_map);

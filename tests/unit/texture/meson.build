@@ -1,5 +1,5 @@
 fixture = files('fixture.c')
-programs = {'files': fixture, 'filter': fixture, 'cache': fixture, 'ies': []}
+programs = {'files': fixture, 'filter': fixture, 'cache': fixture, 'ies': [], 'released_maps': fixture}
 if openimageio.found()
   programs += {'picture_formats': fixture}
   loads += images_plugin
