@@ -194,7 +194,7 @@ static bool parse_option(PailViewerSettings *self, const Option *option, const c
     const char *const *nicks = nicks_of(option);
     if (nicks) {
         for (int i = 0; nicks[i]; i++) {
-            if (g_str_equal(nicks[i], text)) {
+            if (g_ascii_strcasecmp(nicks[i], text) == 0) {
                 change(self, option, i);
                 return true;
             }
@@ -221,7 +221,12 @@ gboolean pail_settings_parse(PailViewerSettings *settings, const char *name, con
 static GKeyFile *read_file(const char *path)
 {
     GKeyFile *file = g_key_file_new();
-    g_key_file_load_from_file(file, path, G_KEY_FILE_KEEP_COMMENTS, NULL);
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    g_autofree char *text = NULL;
+    if (g_file_get_contents(path, &text, NULL, NULL))
+        g_key_file_load_from_data(
+            file, text + (g_str_has_prefix(text, byte_order_mark) ? strlen(byte_order_mark) : 0), -1,
+            G_KEY_FILE_KEEP_COMMENTS, NULL);
     return file;
 }
 

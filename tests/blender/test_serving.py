@@ -21,6 +21,9 @@ class Serving(Studio):
         self.assertIn(b"needs an empty file", self.serve(b"", b"earlier").stderr)
         self.assertEqual((self.folder / "pixels").read_bytes(), b"earlier")
 
+    def test_blank_lines_between_requests(self):
+        self.assertEqual(self.serve(b"final 1\n \n \r\n\nfinal 0\r\n\n").stderr, b"")
+
     def test_bad_requests(self):
         for request in (b"final\n", b"final -1\n", b"final 9\nshort", b"draft 1\n\0", b"final 99999999999\n"):
             done = self.serve(request)

@@ -125,6 +125,14 @@ static void test_released_settings_open_whole(void)
     g_assert_cmpint(pail_settings_options(raw)->color_view, ==, PAIL_VIEW_RAW);
 }
 
+static void test_settings_from_notepad(void)
+{
+    pail_test_write("viewer.ini", "\xef\xbb\xbf[viewer]\r\nmark-clipped = True\r\nwindow-width=900\r\n");
+    g_autoptr(PailViewerSettings) settings = pail_settings_new("viewer.ini");
+    g_assert_true(pail_settings_options(settings)->mark_clipped);
+    g_assert_cmpint(pail_settings_options(settings)->window_width, ==, 900);
+}
+
 int main(int argc, char **argv)
 {
     pail_test_init(&argc, &argv);
@@ -133,6 +141,7 @@ int main(int argc, char **argv)
     g_test_add_func("/model/chatter-does-not-hide-an-error", test_chatter_does_not_hide_an_error);
     g_test_add_func("/model/settings-are-remembered", test_settings_are_remembered);
     g_test_add_func("/model/two-viewers", test_two_viewers_share_their_settings);
+    g_test_add_func("/model/settings-from-notepad", test_settings_from_notepad);
     g_test_add_func("/model/released-settings", test_released_settings_open_whole);
     return pail_test_run();
 }

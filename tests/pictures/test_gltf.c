@@ -620,6 +620,18 @@ static void test_faults(void)
     assert_area(picture, 1);
 }
 
+static void test_spellings_of_numbers(void)
+{
+    g_autoptr(Gltf) gltf = gltf_new();
+    g_autoptr(PailPicture) plain = render(gltf, NODE, SQUARE UNLIT(""));
+    g_autoptr(PailPicture) spelled =
+        render(gltf, "{'mesh':0.0,'extras':[1,null]}", MESH("'POSITION':0e0", ",'mode':5.0") UNLIT(""));
+    pail_assert_same_bits(plain, spelled, "integers with a point");
+    write_gltf(gltf, "{'mesh':0,'scale':[null,2,2]}", SQUARE UNLIT(""));
+    g_autoptr(PailPicture) picture = render_file(gltf, "a.gltf", NULL);
+    pail_assert_contains(picture->messages->str, "warning: a \"scale\" has something other than a number");
+}
+
 static void test_cut_short(void)
 {
     g_autoptr(Gltf) gltf = gltf_new();
@@ -657,6 +669,7 @@ int main(int argc, char **argv)
     g_test_add_func("/gltf/motion-blur", test_motion_blur);
     g_test_add_func("/gltf/animation", test_animation);
     g_test_add_func("/gltf/frames-are-independent", test_frames_are_independent);
+    g_test_add_func("/gltf/spellings-of-numbers", test_spellings_of_numbers);
     g_test_add_func("/gltf/faults", test_faults);
     g_test_add_func("/gltf/cut-short", test_cut_short);
     return g_test_run();

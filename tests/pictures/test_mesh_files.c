@@ -159,6 +159,12 @@ static void test_messages(void)
          "a face names vertex 4, and there are 4"},
         {{PLY("ascii", "float", "", "") "1 2 3\n1,5 2 3\n", NULL}, "a faulty number in vertex 2"},
         {{PLY("ascii", "real", "", ""), NULL}, "the faulty line \"property real x\""},
+        {{PLY("ascii", "float",
+              "property\xc2\xa0"
+              "float w\n",
+              ""),
+          NULL},
+         "the faulty line \"property"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(PailPicture) picture = render(cases[i].model);

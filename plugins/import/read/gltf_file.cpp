@@ -3,6 +3,7 @@
  * node. */
 #include "read/gltf_file.hpp"
 
+#include <cmath>
 #include <cstring>
 #include <nlohmann/json.hpp>
 
@@ -90,6 +91,26 @@ bool nests_within(const json &value, int depth)
                                      [&](const json &item) { return nests_within(item, depth - 1); }));
 }
 
+/* glTF may spell an integer as 1.0 or 1e3, which tinygltf refuses. And it would silently drop a list in which
+ * JavaScript has written a NaN as null. Bounds are not read, and extras may hold anything. */
+void normalise_numbers(const ImportModel *model, json &value, const std::string &key)
+{
+    if (value.is_number_float() && std::fabs(value.get<double>()) <= UINT32_MAX) {
+        const double number = value;
+        if (number >= 0 && number == std::floor(number))
+            value = uint64_t(number);
+    }
+    if (!value.is_structured() || key == "extras" || key == "min" || key == "max")
+        return;
+    auto is_number = [](const json &item) { return item.is_number(); };
+    if (value.is_array() && std::any_of(value.begin(), value.end(), is_number) &&
+        !std::all_of(value.begin(), value.end(), is_number))
+        import_warn(model, "a \"%s\" has something other than a number in it, which cannot be read",
+                    key.c_str());
+    for (auto item = value.begin(); item != value.end(); ++item)
+        normalise_numbers(model, *item, value.is_object() ? item.key() : key);
+}
+
 json parse(ImportModel *model, Bytes stored)
 {
     g_autoptr(GError) error = nullptr;
@@ -105,6 +126,7 @@ json parse(ImportModel *model, Bytes stored)
         fail("it is JSON, but has no \"asset\" as glTF does");
     if (!nests_within(root, MAX_DEPTH))
         fail("its JSON nests past the limit of %d levels", MAX_DEPTH);
+    normalise_numbers(model, root, "");
     return root;
 }
 
@@ -149,7 +171,8 @@ Bytes decode_data_uri(ImportModel *model, const std::string &uri)
         fail("a data URI has no comma");
     g_autoptr(GError) error = nullptr;
     const char *data = uri.c_str() + comma + 1;
-    if (!g_str_has_suffix(uri.substr(0, comma).c_str(), ";base64"))
+    const std::string header = uri.substr(0, comma);
+    if (!g_str_has_suffix(header.c_str(), ";base64"))
         return keep(model, g_uri_unescape_bytes(data, -1, nullptr, &error), &error);
     Bytes bytes;
     bytes.data = static_cast<uint8_t *>(import_keep(model, g_base64_decode(data, &bytes.size)));

@@ -100,7 +100,9 @@ static bool parse_header_line(Parser *parser, char *line)
         g_strlcpy(element.name, words[1], sizeof element.name);
         g_array_append_val(parser->elements, element);
     }
-    return count == 0 || !g_str_equal(words[0], "property") || add_property(parser, words, count);
+    /* To skip a property that is mistyped, as with a no-break space, would shift all the columns after it. */
+    return !g_str_has_prefix(line, "property") ||
+           (g_str_equal(words[0], "property") && add_property(parser, words, count));
 }
 
 static bool parse_header(Parser *parser, GError **error)
