@@ -9,6 +9,7 @@
 #include <glib/gstdio.h>
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { MAX_THREADS = 1024, MAX_BUCKET_SIZE = 1024, DEFAULT_CHECKPOINT_SECONDS = 60 };
 
@@ -456,6 +457,12 @@ char *pail_read_edits(const char *path, GError **error)
 {
     g_autofree char *text = NULL;
     gsize length = 0;
+    struct stat status;
+    if (stat(path, &status) == 0 && status.st_size > PAIL_MAX_EDIT_BYTES) {
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+                    "the edits in \"%s\" are past the limit of %d GB", path, PAIL_MAX_EDIT_BYTES >> 30);
+        return NULL;
+    }
     if (!g_file_get_contents(path, &text, &length, error))
         return NULL;
     if (strlen(text) == length)

@@ -35,5 +35,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PailCommandLine, pail_command_line_clear)
  * threads. */
 bool pail_command_line_enter(const PailCommandLine *options, const char *folder, GError **error);
 
+enum { PAIL_MAX_EDIT_BYTES = 1 << 30 };
+
 /* The text of the file that --edits names, to be freed. */
 char *pail_read_edits(const char *path, GError **error);

@@ -12,8 +12,6 @@
 
 #define HEADER_PREFIX "exrheader_"
 
-enum { MOST_EDIT_BYTES = 1 << 30 };
-
 typedef struct {
     char *edits; /* NULL where there is no request */
     int number;
@@ -147,17 +145,18 @@ static void send_end(Server *server, int number)
 
 /* ---- Requests */
 
-/* False at the end of the input, and with an error if that is no request. */
+/* False at the end of the input, and with an error if that is no request. Blank lines are skipped. */
 static bool read_request(Request *request, GError **error)
 {
-    char line[64];
-    if (!fgets(line, sizeof line, stdin))
-        return false;
-    g_auto(GStrv) words = g_strsplit(g_strstrip(line), " ", -1);
+    char line[64] = "";
+    while (!*g_strstrip(line))
+        if (!fgets(line, sizeof line, stdin))
+            return false;
+    g_auto(GStrv) words = g_strsplit(line, " ", -1);
     guint64 size = 0;
     if (g_strv_length(words) == 2 &&
         g_strv_contains((const char *const[]){"draft", "final", NULL}, words[0]) &&
-        g_ascii_string_to_unsigned(words[1], 10, 0, MOST_EDIT_BYTES, &size, NULL)) {
+        g_ascii_string_to_unsigned(words[1], 10, 0, PAIL_MAX_EDIT_BYTES, &size, NULL)) {
         g_autofree char *edits = g_malloc0(size + 1);
         if (fread(edits, 1, size, stdin) == size && strlen(edits) == size) {
             *request =

@@ -5,6 +5,7 @@
 #include <png.h>
 
 #include <algorithm>
+#include <fstream>
 #include <stdexcept>
 
 namespace
@@ -92,9 +93,22 @@ void describe_color(const char *path, const std::string &format, const OIIO::Ima
     }
 }
 
+/* The reader of GIF allocates a canvas while it opens the file, and the size of that overflows an int. */
+void check_gif_size(const char *path)
+{
+    unsigned char start[10] = {};
+    std::ifstream(path).read(reinterpret_cast<char *>(start), sizeof start);
+    int64_t width = start[6] | start[7] << 8, height = start[8] | start[9] << 8;
+    if (4 * width * height > INT32_MAX)
+        throw std::runtime_error("its " + std::to_string(width) + "x" + std::to_string(height) +
+                                 " pixels pass the limit of 2048 MB for an untiled picture");
+}
+
 void read_or_throw(const char *path, const char *format, const PailImageSink &sink)
 {
     keep_to_the_calling_thread();
+    if (format == std::string("gif"))
+        check_gif_size(path);
     std::unique_ptr<OIIO::ImageInput> input = OIIO::ImageInput::create(format);
     if (!input)
         throw std::runtime_error(OIIO::geterror());

@@ -1,6 +1,7 @@
 #include "formats.h"
 
 #include "model/files.h"
+#include "model/memory_limit.h"
 #include "read/blender.h"
 #include "read/read.h"
 #include "write/scene.h"
@@ -31,6 +32,7 @@ bool import_write_file(FILE *rib, const char *path, const ImportOptions *options
                            "this Pail was built without USD; \"./run add usd\" in its source folder adds it");
     if (import_has_extension(path, ".blend"))
         return import_convert_blend(rib, path, options, listener, error);
+    import_memory_limit_start(listener);
     g_autoptr(ImportModel) model = import_read(path, options, listener, error);
     return model && import_write_scene(rib, model, options, error);
 }

@@ -1,6 +1,7 @@
 /* pail-import: writes a model file as RIB. */
 #include <errno.h>
 #include <locale.h>
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -230,6 +231,7 @@ static bool hand_over(const Command *command, char **words)
 int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "");
+    signal(SIGXFSZ, SIG_IGN); /* so that the write fails, and the error names its file */
     g_autoptr(GArray) frames = g_array_new(false, false, sizeof(int));
     Command command = {.options = {.frames = frames, .frames_per_second = DEFAULT_FRAMES_PER_SECOND}};
     g_auto(GStrv) words = g_strdupv(argv);

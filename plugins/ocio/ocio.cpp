@@ -4,8 +4,10 @@
 #include <OpenColorIO/OpenColorIO.h>
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -90,6 +92,80 @@ const char *linear_space(const OCIO::Config &config)
     return OCIO::ROLE_SCENE_LINEAR;
 }
 
+/* OpenColorIO 2.1 overflows its stack on a colour space that is defined by way of itself. */
+class CycleCheck
+{
+  public:
+    explicit CycleCheck(const OCIO::Config &ocio) : config(ocio)
+    {
+    }
+
+    void visit_space(const char *name)
+    {
+        OCIO::ConstColorSpaceRcPtr space = config.getColorSpace(name);
+        if (space && enter(std::string("the colour space \"") + space->getName() + '"')) {
+            visit(space->getTransform(OCIO::COLORSPACE_DIR_TO_REFERENCE));
+            visit(space->getTransform(OCIO::COLORSPACE_DIR_FROM_REFERENCE));
+            open.pop_back();
+        }
+    }
+
+    /* A list such as "+warm, grain". */
+    void visit_looks(const char *names)
+    {
+        g_auto(GStrv) list = g_strsplit_set(names, ",:|", -1);
+        for (char **name = list; *name; name++) {
+            OCIO::ConstLookRcPtr look = config.getLook(g_strchomp(*name + strspn(*name, " +-")));
+            if (look && enter(std::string("the look \"") + look->getName() + '"')) {
+                visit_space(look->getProcessSpace());
+                visit(look->getTransform());
+                visit(look->getInverseTransform());
+                open.pop_back();
+            }
+        }
+    }
+
+    void visit_view(const char *display, const char *view)
+    {
+        visit_space(config.getDisplayViewColorSpaceName(display, view));
+        visit_space(display);
+        visit_looks(config.getDisplayViewLooks(display, view));
+    }
+
+  private:
+    const OCIO::Config &config;
+    std::vector<std::string> open;
+    std::set<std::string> seen;
+
+    bool enter(const std::string &what)
+    {
+        if (std::find(open.begin(), open.end(), what) != open.end())
+            throw std::runtime_error(what + " is defined in terms of itself");
+        if (!seen.insert(what).second)
+            return false;
+        open.push_back(what);
+        return true;
+    }
+
+    void visit(const OCIO::ConstTransformRcPtr &transform)
+    {
+        if (auto group = OCIO::DynamicPtrCast<const OCIO::GroupTransform>(transform)) {
+            for (int i = 0; i < group->getNumTransforms(); i++)
+                visit(group->getTransform(i));
+        } else if (auto between = OCIO::DynamicPtrCast<const OCIO::ColorSpaceTransform>(transform)) {
+            visit_space(between->getSrc());
+            visit_space(between->getDst());
+        } else if (auto look = OCIO::DynamicPtrCast<const OCIO::LookTransform>(transform)) {
+            visit_space(look->getSrc());
+            visit_space(look->getDst());
+            visit_looks(look->getLooks());
+        } else if (auto shown = OCIO::DynamicPtrCast<const OCIO::DisplayViewTransform>(transform)) {
+            visit_space(shown->getSrc());
+            visit_view(shown->getDisplay(), shown->getView());
+        }
+    }
+};
+
 const PailOcioProcessor *keep(Config &config, const OCIO::ConstProcessorRcPtr &processor)
 {
     PailOcioProcessor &kept = config.processors[processor->getCacheID()];
@@ -105,6 +181,9 @@ const PailOcioProcessor *to_linear(const char *path, const char *color_space, GE
         if (!ocio.getColorSpace(color_space))
             choose("colour space", color_space,
                    list(ocio.getNumColorSpaces(), [&](int i) { return ocio.getColorSpaceNameByIndex(i); }));
+        CycleCheck check(ocio);
+        check.visit_space(linear_space(ocio));
+        check.visit_space(color_space);
         return keep(config, ocio.getProcessor(color_space, linear_space(ocio)));
     });
 }
@@ -129,6 +208,10 @@ const PailOcioProcessor *to_display(const char *path, PailOcioView *view, GError
             pipeline->setLooksOverride(choose("look", view->look, list(ocio.getNumLooks(), [&](int i) {
                                                   return ocio.getLookNameByIndex(i);
                                               })));
+        CycleCheck check(ocio);
+        check.visit_space(linear_space(ocio));
+        check.visit_view(view->display, view->view);
+        check.visit_looks(pipeline->getLooksOverride());
         return keep(config, pipeline->getProcessor(config.ocio));
     });
 }

@@ -122,8 +122,13 @@ class Writer
     std::optional<Result> upstream(const HdMaterialConnection2 *from)
     {
         auto node = from ? network.nodes.find(from->upstreamNode) : network.nodes.end();
-        if (node == network.nodes.end() || depth > MAX_DEPTH)
+        if (node == network.nodes.end())
             return std::nullopt;
+        if (depth > MAX_DEPTH) {
+            scene.warn(material,
+                       "nodes past the limit of " + std::to_string(MAX_DEPTH) + " in a row are left out");
+            return std::nullopt;
+        }
         auto [entry, is_new] = results.emplace(node->first, std::nullopt);
         if (is_new) {
             depth++;

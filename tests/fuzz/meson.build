@@ -8,7 +8,7 @@ light2d_parser_sources = ['bvh.c', 'geometry.c', 'keyfile.c', 'log.c', 'outline.
 parser_targets = declare_dependency(
   link_with: static_library('fuzz-parser-targets',
     'bench.c', 'mutate.c', 'parser_targets.c', 'stream_target.c', '../pictures/harness_files.c',
-    '../../core/host/view_spec.c', stream_reader_sources, stream_writer_sources,
+    stream_reader_sources, stream_writer_sources,
     objects: [core_library.extract_objects(parser_sources), light2d_library.extract_objects(light2d_parser_sources)],
     include_directories: [core_include, '../pictures', '../../display-drivers', '../../plugins'],
     dependencies: core_dependencies,

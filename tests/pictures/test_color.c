@@ -343,6 +343,22 @@ static void test_faults_of_a_config(void)
     assert_refused(folder, "look \"x\"; the choices are \"Square\"", CONFIGURED, "--view-look=x");
     assert_refused(folder, "cannot read the OpenColorIO config", "pail", "a.rib", "--ocio=a.rib");
     assert_refused(folder, "cannot read the OpenColorIO config", "pail", "a.rib", "--ocio=missing");
+
+    g_autofree char *circular = g_strconcat(
+        config,
+        "  - !<ColorSpace> {name: hen, to_reference: !<ColorSpaceTransform> {src: egg, dst: root}}\n"
+        "  - !<ColorSpace> {name: egg, to_reference: !<GroupTransform> {children: [!<ColorSpaceTransform> "
+        "{src: hen, dst: root}]}}\n",
+        NULL);
+    pail_scratch_write(folder, "a.ocio", circular);
+    g_autoptr(PailOutcome) unused =
+        pail_run(folder, CONFIGURED, "--view-transform=Root", "--output=other.tif");
+    g_assert_cmpstr(unused->errors, ==, "");
+    g_autoptr(GString) shown = g_string_new(circular);
+    g_string_replace(shown, "colorspace: root", "colorspace: hen", 1);
+    pail_scratch_write(folder, "a.ocio", shown->str);
+    assert_refused(folder, "the colour space \"hen\" is defined in terms of itself", CONFIGURED,
+                   "--view-transform=Root");
 }
 
 int main(int argc, char **argv)

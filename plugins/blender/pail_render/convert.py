@@ -1,5 +1,6 @@
 """Writes a .blend file as RIB for pail-import, which starts Blender and reads the report that this leaves."""
 import os
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -108,4 +109,6 @@ def main(folder: str, path: str, picture: str, size: str, frames: str) -> None:
             conversion.write(picture, None)
     except (PailError, OSError, RuntimeError) as error:
         conversion.tell("error", str(error).removeprefix("Error: ").strip())
+        for written in Path(folder).glob("frame*"):  # the report needs room, if the disk is full
+            shutil.rmtree(written, ignore_errors=True)
     (Path(folder) / "report").write_bytes(b"".join(os.fsencode(entry) + b"\0" for entry in conversion.report))

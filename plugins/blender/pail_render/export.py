@@ -1,8 +1,9 @@
 """Translates a scene to plain values, and writes the first such snapshot as a RIB file with its images beside it."""
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, Callable, Iterable
+from typing import Any, Callable, Iterable, Iterator
 
 from . import camera, lights, linking, passes, rib, transport, view, world
 from .changes import Changes
@@ -16,6 +17,16 @@ from .shader_outputs import ShaderOutputs
 from .shapes import Shape, Shapes, Store, archive_path
 
 UNTRANSLATED_SETTINGS = {"use_freestyle": "Freestyle", "use_multiview": "Stereoscopy"}
+
+
+@contextmanager
+def writing_in(folder: Path) -> Iterator[None]:
+    """An error in the middle of a write, as on a full disk, names no file by itself."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = error.filename or str(folder)
+        raise
 
 
 @dataclass(frozen=True)
@@ -76,9 +87,9 @@ class Export:
 
     def write(self, depsgraph: Any, check: Callable[[], None] = lambda: None) -> None:
         """`check` is called between objects, and may raise."""
-        if not self.is_for_blender(depsgraph):
-            self.view.follow(depsgraph.scene.original)
-        with self.path.open("wb") as file:
+        with writing_in(self.folder), self.path.open("wb") as file:
+            if not self.is_for_blender(depsgraph):
+                self.view.follow(depsgraph.scene.original)
             out = rib.Writer(file)
             if self.frame is not None:
                 out.request("FrameBegin", self.frame)
@@ -89,7 +100,8 @@ class Export:
 
     def follow(self, depsgraph: Any, changes: Changes, check: Callable[[], None] = lambda: None) -> Snapshot:
         """After write(). The primitives of new shapes go to archives."""
-        return self.translate(depsgraph, changes, self.archive, check)
+        with writing_in(self.folder):
+            return self.translate(depsgraph, changes, self.archive, check)
 
     def define(self, out: rib.Writer, shape: Shape, primitives: dict[str, memoryview]) -> None:
         if shape.handle not in self.inline:

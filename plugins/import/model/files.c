@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "model/memory_limit.h"
+
 #define NOT_TEXT "\"%s\" is neither UTF-8 nor whole UTF-16 with a byte-order mark; save it as UTF-8"
 
 bool import_has_extension(const char *path, const char *extension)
@@ -62,6 +64,7 @@ GBytes *import_read_bytes(const ImportModel *model, const char *path, GError **e
                           access(path, F_OK) == 0 ? "it is not a regular file" : g_strerror(errno));
         return NULL;
     }
+    import_memory_limit_extend(status.st_size);
     char *contents = NULL;
     gsize size = 0;
     return g_file_get_contents(path, &contents, &size, error) ? g_bytes_new_take(contents, size) : NULL;

@@ -5,6 +5,7 @@
 #include "model/files.h"
 #include "model/parts.h"
 #include "read/readers.h"
+#include "scene/maxima.h"
 
 static bool read_by_format(ImportModel *model, GError **error)
 {
@@ -24,11 +25,24 @@ static bool read_by_format(ImportModel *model, GError **error)
     return import_read_with_assimp(model, error);
 }
 
+/* Nodes share meshes, so a small file can ask for far more than a frame may have. */
+static bool check_primitive_count(const ImportModel *model, GError **error)
+{
+    double count = 0;
+    for (guint i = 0; i < model->nodes->len; i++) {
+        const ImportNode *node = model->nodes->pdata[i];
+        if (node->mesh)
+            count += (double)node->mesh->part_count * (double)(node->copies ? node->copy_count : 1);
+    }
+    return count <= PAIL_MAX_PRIMITIVES ||
+           import_fail(error, "it places %.0f primitives, and the limit is %d", count, PAIL_MAX_PRIMITIVES);
+}
+
 ImportModel *import_read(const char *path, const ImportOptions *options, const ImportListener *listener,
                          GError **error)
 {
     g_autoptr(ImportModel) model = import_model_new(path, listener);
-    if (!read_by_format(model, error)) {
+    if (!read_by_format(model, error) || !check_primitive_count(model, error)) {
         g_prefix_error(error, "cannot read the model: ");
         return NULL;
     }

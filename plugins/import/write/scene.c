@@ -271,6 +271,5 @@ bool import_write_scene(FILE *file, ImportModel *model, const ImportOptions *opt
     }
     pail_rib_flush(rib, file);
     import_extent_clear(&scene.extent);
-    return fine && (import_textures_are_written(textures) ||
-                    import_fail(error, "cannot write its textures to \"%s\"", options->texture_folder));
+    return fine && import_textures_check(textures, error);
 }

@@ -11,20 +11,21 @@
 struct ImportTextures {
     const ImportModel *model;
     const char *folder;
-    GHashTable *names; /* from picture to name, or to NULL */
-    bool write_failed;
+    GHashTable *names;   /* from picture to name, or to NULL */
+    GError *write_error; /* the first */
 };
 
 ImportTextures *import_textures_new(const ImportModel *model, const char *folder)
 {
     ImportTextures *textures = g_new(ImportTextures, 1);
-    *textures = (ImportTextures){model, folder, g_hash_table_new_full(NULL, NULL, NULL, g_free), false};
+    *textures = (ImportTextures){model, folder, g_hash_table_new_full(NULL, NULL, NULL, g_free), NULL};
     return textures;
 }
 
 void import_textures_free(ImportTextures *textures)
 {
     g_hash_table_unref(textures->names);
+    g_clear_error(&textures->write_error);
     g_free(textures);
 }
 
@@ -48,7 +49,8 @@ static char *store(ImportTextures *textures, const void *bytes, size_t size, con
     g_mkdir_with_parents(textures->folder, 0777);
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
         !g_file_set_contents(path, bytes, (gssize)size, error)) {
-        textures->write_failed = true;
+        if (!textures->write_error)
+            textures->write_error = g_error_copy(*error);
         return NULL;
     }
     return name_from_rib(textures, path);
@@ -86,13 +88,14 @@ const char *import_textures_find(ImportTextures *textures, const ImportPicture *
         return name;
     g_autoptr(GError) error = NULL;
     name = picture->bytes ? extract(textures, picture, &error) : adopt(textures, picture->name, &error);
-    if (!name && !textures->write_failed)
+    if (!name && !textures->write_error)
         import_warn(textures->model, "the texture \"%s\" is left out: %s", picture->name, error->message);
     g_hash_table_insert(textures->names, (void *)picture, name);
     return name;
 }
 
-bool import_textures_are_written(const ImportTextures *textures)
+bool import_textures_check(const ImportTextures *textures, GError **error)
 {
-    return !textures->write_failed;
+    return !textures->write_error || import_fail(error, "cannot write its textures to \"%s\": %s",
+                                                 textures->folder, textures->write_error->message);
 }

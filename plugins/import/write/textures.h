@@ -13,5 +13,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ImportTextures, import_textures_free)
 /* The picture's name for the RIB; or NULL, after a warning. */
 const char *import_textures_find(ImportTextures *textures, const ImportPicture *picture);
 
-/* False if a picture could not be stored, so the RIB is not worth keeping. */
-bool import_textures_are_written(const ImportTextures *textures);
+/* Fails if a picture could not be stored, so the RIB is not worth keeping. */
+bool import_textures_check(const ImportTextures *textures, GError **error);
