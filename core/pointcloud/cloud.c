@@ -50,20 +50,10 @@ PailBound pail_point_cloud_bound(const PailPointCloud *cloud)
     return bound;
 }
 
-bool pail_point_cloud_fail(GError **error, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_propagate_error(error, g_error_new_valist(g_quark_from_static_string("pail-point-cloud-error"), 0,
-                                                format, arguments));
-    va_end(arguments);
-    return false;
-}
-
 bool pail_point_cloud_check_size(uint64_t bytes, GError **error)
 {
     return bytes <= PAIL_CLOUD_MAX_BYTES ||
-           pail_point_cloud_fail(error, "it is past the limit of %d GB", PAIL_CLOUD_MAX_GIGABYTES);
+           pail_fail(error, "it is past the limit of %d GB", PAIL_CLOUD_MAX_GIGABYTES);
 }
 
 /* A file, and the sum of the bytes that have passed. */
@@ -107,7 +97,7 @@ bool pail_point_cloud_write(const PailPointCloud *cloud, const char *path, GErro
     FILE *file = fopen(path, "we");
     bool written = file && put_cloud((Stream){file, checksum}, cloud);
     if ((file && fclose(file) != 0) || !written)
-        return pail_point_cloud_fail(error, "%s", g_strerror(errno));
+        return pail_fail(error, "%s", g_strerror(errno));
     return true;
 }
 
@@ -133,8 +123,7 @@ bool pail_is_point_cloud_file(const char *path)
 static bool get(Stream stream, void *bytes, size_t size, GError **error)
 {
     if (size > 0 && fread(bytes, size, 1, stream.file) != 1)
-        return pail_point_cloud_fail(error, "%s",
-                                     ferror(stream.file) ? g_strerror(errno) : "it is cut short");
+        return pail_fail(error, "%s", ferror(stream.file) ? g_strerror(errno) : "it is cut short");
     g_checksum_update(stream.checksum, bytes, (gssize)size);
     return true;
 }
@@ -145,16 +134,15 @@ static bool get_header(Stream stream, StoredHeader *header, GError **error)
         return false;
     const char *maker = foreign_maker(header->signature);
     if (maker)
-        return pail_point_cloud_fail(
+        return pail_fail(
             error, "it is in the format of %s, and Pail reads only its own; bake it again with Pail", maker);
     if (memcmp(header->signature, SIGNATURE, SIGNATURE_SIZE) != 0)
-        return pail_point_cloud_fail(error, "it is not a point cloud that Pail baked");
+        return pail_fail(error, "it is not a point cloud that Pail baked");
     if (header->version != VERSION)
-        return pail_point_cloud_fail(error, "it has format version %u, and this Pail reads version %d",
-                                     header->version, VERSION);
+        return pail_fail(error, "it has format version %u, and this Pail reads version %d", header->version,
+                         VERSION);
     if (header->channel_count > PAIL_CLOUD_MAX_CHANNELS)
-        return pail_point_cloud_fail(error, "it has more than the limit of %d channels",
-                                     PAIL_CLOUD_MAX_CHANNELS);
+        return pail_fail(error, "it has more than the limit of %d channels", PAIL_CLOUD_MAX_CHANNELS);
     return true;
 }
 
@@ -166,20 +154,20 @@ static bool get_channel(Stream stream, PailPointCloud *cloud, GError **error)
     if (stored.name[PAIL_CLOUD_MAX_NAME] || stored.type > PAIL_TYPE_MATRIX || stored.width == 0 ||
         stored.width % pail_type_width(stored.type) != 0 ||
         stored.width > (uint32_t)(PAIL_CLOUD_VALUES + PAIL_CLOUD_MAX_VALUES - cloud->record_width))
-        return pail_point_cloud_fail(error, "its list of channels is damaged");
+        return pail_fail(error, "its list of channels is damaged");
     cloud->channels[cloud->channel_count++] =
         (PailCloudChannel){pail_intern(stored.name), stored.type, (int)stored.width, cloud->record_width};
     cloud->record_width += (int)stored.width;
     return true;
 }
 
-static bool is_sound(const float *record, int width)
+static bool is_valid_record(const float *record, int width)
 {
     PailVec3 normal = pail_vec3_load(record + PAIL_CLOUD_NORMAL);
-    bool sound = record[PAIL_CLOUD_RADIUS] >= 0 && pail_vec3_dot(normal, normal) < 1.01f;
+    bool valid = record[PAIL_CLOUD_RADIUS] >= 0 && pail_vec3_dot(normal, normal) < 1.01f;
     for (int i = 0; i < width; i++)
-        sound &= fabsf(record[i]) <= (i < PAIL_CLOUD_VALUES ? PAIL_CLOUD_FARTHEST : G_MAXFLOAT);
-    return sound;
+        valid &= fabsf(record[i]) <= (i < PAIL_CLOUD_VALUES ? PAIL_CLOUD_FARTHEST : G_MAXFLOAT);
+    return valid;
 }
 
 /* The file's size is checked first, so that a false count allocates nothing. */
@@ -190,7 +178,7 @@ static bool get_points(Stream stream, PailPointCloud *cloud, uint32_t count, GEr
     int64_t bytes = (int64_t)sizeof(float) * cloud->record_width * count;
     int64_t spare = status.st_size - ftell(stream.file) - bytes - DIGEST_SIZE;
     if (spare != 0)
-        return pail_point_cloud_fail(error, spare < 0 ? "it is cut short" : "it goes on past its last point");
+        return pail_fail(error, "%s", spare < 0 ? "it is cut short" : "it goes on past its last point");
     if (!pail_point_cloud_check_size(bytes, error))
         return false;
     cloud->count = (int)count;
@@ -200,10 +188,10 @@ static bool get_points(Stream stream, PailPointCloud *cloud, uint32_t count, GEr
     guint8 digest[DIGEST_SIZE], stored[DIGEST_SIZE];
     take_digest(stream, digest);
     if (fread(stored, sizeof stored, 1, stream.file) != 1 || memcmp(digest, stored, sizeof stored) != 0)
-        return pail_point_cloud_fail(error, "it is damaged: its checksum is wrong");
+        return pail_fail(error, "it is damaged: its checksum is wrong");
     for (int i = 0; i < cloud->count; i++)
-        if (!is_sound(pail_point_cloud_record(cloud, i), cloud->record_width))
-            return pail_point_cloud_fail(error, "point %d has a number that is out of range", i);
+        if (!is_valid_record(pail_point_cloud_record(cloud, i), cloud->record_width))
+            return pail_fail(error, "point %d has a number that is out of range", i);
     return true;
 }
 
@@ -212,7 +200,7 @@ PailPointCloud *pail_point_cloud_read(const char *path, GError **error)
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
     g_autoptr(FILE) file = fopen(path, "re");
     if (!file) {
-        pail_point_cloud_fail(error, "%s", g_strerror(errno));
+        (void)pail_fail(error, "%s", g_strerror(errno));
         return NULL;
     }
     Stream stream = {file, checksum};

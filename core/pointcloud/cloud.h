@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/bound.h"
+#include "base/error.h"
 
 #include <glib.h>
 #include <pail/renderer.h>
@@ -63,6 +64,3 @@ bool pail_point_cloud_write(const PailPointCloud *cloud, const char *path, GErro
 
 /* Fails if records of so many bytes are past the limit. */
 bool pail_point_cloud_check_size(uint64_t bytes, GError **error);
-
-/* Sets `error`, and returns false. */
-bool pail_point_cloud_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

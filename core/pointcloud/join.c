@@ -19,9 +19,8 @@ static bool add_channel(PailPointCloud *cloud, PailCloudChannel channel, GError 
 {
     const PailCloudChannel *known = pail_point_cloud_channel(cloud, channel.name);
     if (known && known->width != channel.width)
-        return pail_point_cloud_fail(error, "the channel \"%s\" is given both %d and %d numbers",
-                                     channel.name, MIN(known->width, channel.width),
-                                     MAX(known->width, channel.width));
+        return pail_fail(error, "the channel \"%s\" is given both %d and %d numbers", channel.name,
+                         MIN(known->width, channel.width), MAX(known->width, channel.width));
     if (known) {
         cloud->channels[known - cloud->channels].type = MAX(known->type, channel.type);
         return true;
@@ -29,11 +28,10 @@ static bool add_channel(PailPointCloud *cloud, PailCloudChannel channel, GError 
     cloud->record_width += channel.width;
     if (cloud->channel_count == PAIL_CLOUD_MAX_CHANNELS ||
         cloud->record_width > PAIL_CLOUD_VALUES + PAIL_CLOUD_MAX_VALUES)
-        return pail_point_cloud_fail(error, "it is past the limit of %d channels, with %d numbers in all",
-                                     PAIL_CLOUD_MAX_CHANNELS, PAIL_CLOUD_MAX_VALUES);
+        return pail_fail(error, "it is past the limit of %d channels, with %d numbers in all",
+                         PAIL_CLOUD_MAX_CHANNELS, PAIL_CLOUD_MAX_VALUES);
     if (strlen(channel.name) > PAIL_CLOUD_MAX_NAME)
-        return pail_point_cloud_fail(error, "the name of a channel is past the limit of %d bytes",
-                                     PAIL_CLOUD_MAX_NAME);
+        return pail_fail(error, "the name of a channel is past the limit of %d bytes", PAIL_CLOUD_MAX_NAME);
     cloud->channels[cloud->channel_count++] = channel;
     return true;
 }
@@ -84,7 +82,7 @@ static void copy_part(PailPointCloud *cloud, int first, const PailPointCloud *pa
 typedef struct {
     uint64_t code;
     const float *record;
-} Place;
+} SortKey;
 
 /* Puts two zeros after each bit. */
 static uint64_t spread_bits(uint64_t x)
@@ -96,29 +94,29 @@ static uint64_t spread_bits(uint64_t x)
     return (x | x << 2) & 0x1249249249249249;
 }
 
-static int compare_places(const void *first, const void *second, void *cloud)
+static int compare_keys(const void *first, const void *second, void *cloud)
 {
-    const Place *a = first, *b = second;
+    const SortKey *a = first, *b = second;
     if (a->code != b->code)
         return a->code < b->code ? -1 : 1;
     return memcmp(a->record, b->record, sizeof(float) * ((const PailPointCloud *)cloud)->record_width);
 }
 
-static Place *sort_points(PailPointCloud *cloud)
+static SortKey *sort_points(PailPointCloud *cloud)
 {
     PailBound bound = pail_point_cloud_bound(cloud);
     PailVec3 size = pail_bound_size(bound);
     float side = pail_max(pail_max(size.x, size.y), pail_max(size.z, 1e-20f));
-    Place *places = g_new(Place, cloud->count);
+    SortKey *keys = g_new(SortKey, cloud->count);
     for (int i = 0; i < cloud->count; i++) {
-        places[i] = (Place){0, pail_point_cloud_record(cloud, i)};
+        keys[i] = (SortKey){0, pail_point_cloud_record(cloud, i)};
         for (int axis = 0; axis < 3; axis++) {
-            float share = (places[i].record[axis] - pail_vec3_axis(bound.min, axis)) / side;
-            places[i].code |= spread_bits((uint64_t)(share * ((1 << MORTON_BITS) - 1))) << axis;
+            float share = (keys[i].record[axis] - pail_vec3_axis(bound.min, axis)) / side;
+            keys[i].code |= spread_bits((uint64_t)(share * ((1 << MORTON_BITS) - 1))) << axis;
         }
     }
-    g_qsort_with_data(places, cloud->count, sizeof *places, compare_places, cloud);
-    return places;
+    g_qsort_with_data(keys, cloud->count, sizeof *keys, compare_keys, cloud);
+    return keys;
 }
 
 /* ---- Merging */
@@ -135,17 +133,17 @@ static bool face_one_way(const float *a, const float *b)
            pail_vec3_dot(first, first) + pail_vec3_dot(second, second) == 0;
 }
 
-/* Writes the mean of the points that face as the first does, and takes them from `places`. */
-static void merge_side(Place *places, int count, int width, float *merged)
+/* Writes the mean of the points that face as the first does, and takes them from `keys`. */
+static void merge_side(SortKey *keys, int count, int width, float *merged)
 {
     int given[PAIL_CLOUD_VALUES + PAIL_CLOUD_MAX_VALUES];
     memset(given, 0, sizeof(int) * width);
-    memcpy(merged, places[0].record, sizeof(float) * PAIL_CLOUD_VALUES);
+    memcpy(merged, keys[0].record, sizeof(float) * PAIL_CLOUD_VALUES);
     memset(merged + PAIL_CLOUD_VALUES, 0, sizeof(float) * (width - PAIL_CLOUD_VALUES));
     for (int i = 0; i < count; i++) {
-        if (i > 0 && !(places[i].record && face_one_way(merged, places[i].record)))
+        if (i > 0 && !(keys[i].record && face_one_way(merged, keys[i].record)))
             continue;
-        const float *record = g_steal_pointer(&places[i].record);
+        const float *record = g_steal_pointer(&keys[i].record);
         merged[PAIL_CLOUD_RADIUS] = pail_max(merged[PAIL_CLOUD_RADIUS], record[PAIL_CLOUD_RADIUS]);
         for (int j = PAIL_CLOUD_VALUES; j < width; j++)
             if (!isnan(record[j]))
@@ -155,17 +153,17 @@ static void merge_side(Place *places, int count, int width, float *merged)
 
 static void merge_points(PailPointCloud *cloud)
 {
-    g_autofree Place *places = sort_points(cloud);
+    g_autofree SortKey *keys = sort_points(cloud);
     G_GNUC_UNUSED g_autofree float *unmerged = cloud->records;
     int count = cloud->count;
     cloud->records = g_malloc(pail_point_cloud_bytes(cloud));
     cloud->count = 0;
     for (int first = 0, end = 0; first < count; first = end) {
-        while (end < count && lie_together(places[first].record, places[end].record))
+        while (end < count && lie_together(keys[first].record, keys[end].record))
             end++;
         for (int i = first; i < end; i++)
-            if (places[i].record)
-                merge_side(places + i, end - i, cloud->record_width,
+            if (keys[i].record)
+                merge_side(keys + i, end - i, cloud->record_width,
                            pail_point_cloud_record(cloud, cloud->count++));
     }
 }

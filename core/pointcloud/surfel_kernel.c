@@ -2,7 +2,8 @@
 #include "base/wide3.h"
 #include "pointcloud/surfel_tree.h"
 
-/* A point whose normal is turned further than this from a lookup's lies on another face, and has no say. */
+/* A point whose normal is turned further than this from a lookup's lies on another face, and gets no weight.
+ */
 #define LEAST_COSINE 0.25f
 
 /* A disc is part of the surface that a ray leaves unless its centre is this many radii above it. */
@@ -104,8 +105,8 @@ PAIL_INLINE Slabs slabs_of(const PailSurfelRay *ray)
     return slabs;
 }
 
-PAIL_INLINE unsigned boxes_met(const PailBvhNode *node, const Slabs *slabs, float near, float far,
-                               PailWide *entry)
+PAIL_INLINE unsigned intersect_boxes(const PailBvhNode *node, const Slabs *slabs, float near, float far,
+                                     PailWide *entry)
 {
     PailWide enters = pail_wide(near), leaves = pail_wide(far);
 #pragma GCC unroll 3
@@ -127,7 +128,7 @@ typedef struct {
     bool sees_front;
     int point; /* or -1 for a proxy */
     const float *proxy_radiosity;
-} Flight;
+} Traversal;
 
 /* Discs overlap, stand out from a curved surface and hang over its edges, so a bias would have to be as large
  * as they are. Instead a disc counts only if its centre is above the ray's horizon (a), and not if it is on
@@ -151,9 +152,9 @@ static bool rises_above(const PailSurfelDiscs *discs, int lane, PailWide heights
 }
 
 /* Returns the lane of a nearer hit, or -1. */
-PAIL_INLINE int meet_discs(const PailSurfelDiscs *discs, unsigned lanes, Flight *flight)
+PAIL_INLINE int intersect_discs(const PailSurfelDiscs *discs, unsigned lanes, Traversal *traversal)
 {
-    const PailSurfelRay *ray = flight->ray;
+    const PailSurfelRay *ray = traversal->ray;
     PailWide3 offset = offsets_from(discs, ray->origin), direction = pail_wide3(ray->direction);
     PailWide3 normal = pail_wide3_load(discs->normals, PAIL_LANES, 0);
     PailWide radius = pail_wide_load(discs->radii);
@@ -162,13 +163,13 @@ PAIL_INLINE int meet_discs(const PailSurfelDiscs *discs, unsigned lanes, Flight 
     PailWide3 miss = pail_wide3_sub(pail_wide3_scale(direction, distance), offset);
     lanes &= pail_mask_bits(pail_wide_less(pail_wide3_dot(miss, miss), radius * radius) &
                             pail_wide_less(pail_wide(ray->near), distance));
-    PailWide heights = pail_wide3_dot(offset, pail_wide3(flight->up));
+    PailWide heights = pail_wide3_dot(offset, pail_wide3(traversal->up));
     int nearest = -1;
     for (; lanes; lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
-        if (distance[lane] < flight->far && rises_above(discs, lane, heights, flight->up)) {
-            flight->far = distance[lane];
-            flight->sees_front = approach[lane] < 0;
+        if (distance[lane] < traversal->far && rises_above(discs, lane, heights, traversal->up)) {
+            traversal->far = distance[lane];
+            traversal->sees_front = approach[lane] < 0;
             nearest = lane;
         }
     }
@@ -180,17 +181,17 @@ typedef struct {
     float entry;
 } Pending;
 
-/* Meets the node's proxies that are small enough, and returns the children that are left to visit. */
-PAIL_INLINE unsigned meet_proxies(const PailSurfelProxies *proxies, unsigned lanes, PailWide entry,
-                                  Flight *flight)
+/* Intersects the node's proxies that are small enough, and returns the children that are left to visit. */
+PAIL_INLINE unsigned intersect_proxies(const PailSurfelProxies *proxies, unsigned lanes, PailWide entry,
+                                       Traversal *traversal)
 {
     PailWide radius = pail_wide_load(proxies->discs.radii);
     unsigned small = lanes & pail_mask_bits(pail_wide_less(pail_wide(0), radius) &
-                                            pail_wide_less(radius, entry * flight->ray->spread));
-    int lane = small ? meet_discs(&proxies->discs, small, flight) : -1;
+                                            pail_wide_less(radius, entry * traversal->ray->spread));
+    int lane = small ? intersect_discs(&proxies->discs, small, traversal) : -1;
     if (lane >= 0) {
-        flight->point = -1;
-        flight->proxy_radiosity = proxies->radiosities + lane;
+        traversal->point = -1;
+        traversal->proxy_radiosity = proxies->radiosities + lane;
     }
     return lanes & ~small;
 }
@@ -199,18 +200,18 @@ static PailSurfelHit trace(const PailSurfelTree *tree, const PailSurfelRay *ray)
 {
     const Slabs slabs = slabs_of(ray);
     float rise = pail_vec3_dot(ray->surface_normal, ray->direction);
-    Flight flight = {.ray = ray, .far = ray->far};
-    flight.up = rise == 0 ? pail_vec3_normalize(ray->direction)
-                          : pail_vec3_scale(ray->surface_normal, copysignf(1, rise));
+    Traversal traversal = {.ray = ray, .far = ray->far};
+    traversal.up = rise == 0 ? pail_vec3_normalize(ray->direction)
+                             : pail_vec3_scale(ray->surface_normal, copysignf(1, rise));
     Pending stack[STACK_SIZE];
     stack[0] = (Pending){0, ray->near};
-    for (int top = 1; top > 0 && !(ray->any_hit && flight.far < ray->far);) {
+    for (int top = 1; top > 0 && !(ray->any_hit && traversal.far < ray->far);) {
         Pending next = stack[--top];
-        while (next.child >= 0 && next.entry < flight.far) {
+        while (next.child >= 0 && next.entry < traversal.far) {
             const PailBvhNode *node = &tree->bvh->nodes[next.child];
             PailWide entry;
-            unsigned lanes = boxes_met(node, &slabs, ray->near, flight.far, &entry);
-            lanes = lanes ? meet_proxies(&tree->proxies[next.child], lanes, entry, &flight) : 0;
+            unsigned lanes = intersect_boxes(node, &slabs, ray->near, traversal.far, &entry);
+            lanes = lanes ? intersect_proxies(&tree->proxies[next.child], lanes, entry, &traversal) : 0;
             /* The nearest box comes next, and the others wait. */
             for (next.entry = INFINITY; lanes; lanes &= lanes - 1) {
                 Pending other = {child_of(node, __builtin_ctz(lanes)), entry[__builtin_ctz(lanes)]};
@@ -220,14 +221,16 @@ static PailSurfelHit trace(const PailSurfelTree *tree, const PailSurfelRay *ray)
                 next = is_nearer ? other : next;
             }
         }
-        int lane = next.entry < flight.far ? meet_discs(&tree->packets[~next.child].discs, ~0U, &flight) : -1;
+        int lane = next.entry < traversal.far
+                       ? intersect_discs(&tree->packets[~next.child].discs, ~0U, &traversal)
+                       : -1;
         if (lane >= 0)
-            flight.point = tree->packets[~next.child].points[lane];
+            traversal.point = tree->packets[~next.child].points[lane];
     }
-    PailSurfelHit hit = {flight.far < ray->far ? flight.far : INFINITY, {0, 0, 0}};
-    if (flight.sees_front && !ray->any_hit)
-        hit.radiosity = flight.point < 0 ? pail_vec3_get(flight.proxy_radiosity, PAIL_LANES, 0)
-                                         : pail_surfel_radiosity(tree, flight.point);
+    PailSurfelHit hit = {traversal.far < ray->far ? traversal.far : INFINITY, {0, 0, 0}};
+    if (traversal.sees_front && !ray->any_hit)
+        hit.radiosity = traversal.point < 0 ? pail_vec3_get(traversal.proxy_radiosity, PAIL_LANES, 0)
+                                            : pail_surfel_radiosity(tree, traversal.point);
     return hit;
 }
 

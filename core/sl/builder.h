@@ -77,7 +77,7 @@ void pail_builder_extract_lobes(PailBuilder *builder, PailProgram *program, bool
 
 /* ---- guards.c, once nothing more will be rewound */
 
-/* A uniform condition under which each of `values` surely equals its fellow in `others`. */
+/* A uniform condition under which each of `values` surely equals the same element of `others`. */
 int pail_builder_equal_if(PailBuilder *builder, const int *values, const int *others, int count);
 
 void pail_builder_add_guards(PailBuilder *builder, const PailProgram *program);

@@ -85,7 +85,7 @@ static const PailSlFunction *best_overload(const PailSlFunction *overloads, Argu
     return best;
 }
 
-static int result_misfit(PailSlBase result, PailSlBase wanted)
+static int result_cost(PailSlBase result, PailSlBase wanted)
 {
     PailSlNode value = {.type = {result, 0}};
     return pail_sl_conversion_cost(&value, (PailSlType){wanted, 0});
@@ -97,7 +97,7 @@ void pail_sl_settle_call(PailSlNode *call, PailSlBase wanted)
         wanted = PAIL_SL_FLOAT;
     for (const PailSlFunction *other = call->overloads; other; other = other->earlier)
         if (same_parameters(other, call->function) &&
-            result_misfit(other->result.base, wanted) < result_misfit(call->function->result.base, wanted))
+            result_cost(other->result.base, wanted) < result_cost(call->function->result.base, wanted))
             call->function = other;
     call->type = call->function->result;
 }

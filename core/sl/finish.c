@@ -29,107 +29,107 @@ typedef struct {
     GArray *uniforms, *conditions; /* the values that the preshader gives */
     GArray *pending;
     const PailDependence *dependences;
-} Finish;
+} Backend;
 
-typedef void (*ResultVisitor)(Finish *finish, int *value);
+typedef void (*ResultVisitor)(Backend *backend, int *value);
 
-static void visit_results(Finish *finish, ResultVisitor visit)
+static void visit_results(Backend *backend, ResultVisitor visit)
 {
-    const PailProgram *program = finish->program;
+    const PailProgram *program = backend->program;
     for (int global = 0; global < PAIL_GLOBAL_COUNT; global++)
         for (int i = 0; program->globals[global] && i < pail_global_width(global); i++)
-            visit(finish, &program->globals[global][i]);
+            visit(backend, &program->globals[global][i]);
     for (int index = 0; index < program->export_count; index++)
         for (int i = 0; i < pail_sl_width(program->exports[index].type); i++)
-            visit(finish, &program->exports[index].registers[i]);
+            visit(backend, &program->exports[index].registers[i]);
 }
 
 /* ---- What is needed */
 
-static void need(Finish *finish, int index)
+static void need(Backend *backend, int index)
 {
-    if (index < 0 || finish->infos[index].live)
+    if (index < 0 || backend->infos[index].live)
         return;
-    finish->infos[index].live = true;
-    g_array_append_val(finish->pending, index);
+    backend->infos[index].live = true;
+    g_array_append_val(backend->pending, index);
 }
 
-static void need_value(Finish *finish, int *value)
+static void need_value(Backend *backend, int *value)
 {
-    if (pail_builder_is_uniform(finish->builder, *value))
+    if (pail_builder_is_uniform(backend->builder, *value))
         return;
-    finish->ranges[*value].reads++;
-    need(finish, pail_builder_producer(finish->builder, *value));
+    backend->ranges[*value].reads++;
+    need(backend, pail_builder_producer(backend->builder, *value));
 }
 
-static bool can_be_recalled(const Finish *finish, int index)
+static bool can_be_recalled(const Backend *backend, int index)
 {
-    const PailInstruction *instruction = pail_builder_at(finish->builder, index);
-    return finish->dependences[index].after_costly && !finish->dependences[index].after_lights &&
+    const PailInstruction *instruction = pail_builder_at(backend->builder, index);
+    return backend->dependences[index].after_costly && !backend->dependences[index].after_lights &&
            instruction->result_count > 0 && instruction->opcode != PAIL_OP_IF &&
            instruction->opcode != PAIL_OP_COPY;
 }
 
 /* With `recalls`, the search ends at each value that a memo can give, and marks it as remembered. */
-static void find_needed(Finish *finish, bool recalls)
+static void find_needed(Backend *backend, bool recalls)
 {
-    memset(finish->infos, 0, (finish->count + 1) * sizeof(InstructionInfo));
-    memset(finish->ranges, 0, finish->builder->producers->len * sizeof(LiveRange));
-    g_array_set_size(finish->pending, 0);
-    for (int index = 0; index < finish->count; index++) {
-        const PailInstruction *instruction = pail_builder_at(finish->builder, index);
+    memset(backend->infos, 0, (backend->count + 1) * sizeof(InstructionInfo));
+    memset(backend->ranges, 0, backend->builder->producers->len * sizeof(LiveRange));
+    g_array_set_size(backend->pending, 0);
+    for (int index = 0; index < backend->count; index++) {
+        const PailInstruction *instruction = pail_builder_at(backend->builder, index);
         if (instruction->opcode == PAIL_OP_END_IF || instruction->opcode == PAIL_OP_REPEAT)
-            finish->infos[instruction->parent].end = index;
+            backend->infos[instruction->parent].end = index;
         if (instruction->opcode == PAIL_OP_CARRY)
-            finish->infos[pail_builder_producer(finish->builder, instruction->operands[0])].carry = index;
+            backend->infos[pail_builder_producer(backend->builder, instruction->operands[0])].carry = index;
         if (pail_operations[instruction->opcode].flags & PAIL_OP_EFFECT)
-            need(finish, index);
+            need(backend, index);
     }
-    visit_results(finish, need_value);
-    for (guint done = 0; done < finish->pending->len; done++) {
-        int index = g_array_index(finish->pending, int, done);
-        PailInstruction *instruction = pail_builder_at(finish->builder, index);
-        const InstructionInfo *info = &finish->infos[index];
-        need(finish, instruction->parent);
-        need(finish, info->end ? info->end : -1);
-        need(finish, info->carry ? info->carry : -1);
-        need(finish, instruction->opcode == PAIL_OP_LOOP ? index + 1 : -1);
-        bool recalled = recalls && can_be_recalled(finish, index);
+    visit_results(backend, need_value);
+    for (guint done = 0; done < backend->pending->len; done++) {
+        int index = g_array_index(backend->pending, int, done);
+        PailInstruction *instruction = pail_builder_at(backend->builder, index);
+        const InstructionInfo *info = &backend->infos[index];
+        need(backend, instruction->parent);
+        need(backend, info->end ? info->end : -1);
+        need(backend, info->carry ? info->carry : -1);
+        need(backend, instruction->opcode == PAIL_OP_LOOP ? index + 1 : -1);
+        bool recalled = recalls && can_be_recalled(backend, index);
         instruction->remembered |= recalled;
         for (int i = 0; i < instruction->operand_count && !recalled; i++)
-            need_value(finish, &instruction->operands[i]);
+            need_value(backend, &instruction->operands[i]);
     }
 }
 
 /* An ELSE is needed when something follows it. */
-static void find_needed_elses(Finish *finish)
+static void find_needed_elses(Backend *backend)
 {
     int next_live = -1;
-    for (int index = finish->count - 1; index >= 0; index--) {
-        const PailInstruction *instruction = pail_builder_at(finish->builder, index);
-        if (instruction->opcode == PAIL_OP_ELSE && finish->infos[instruction->parent].live)
-            finish->infos[index].live = next_live != finish->infos[instruction->parent].end;
-        if (finish->infos[index].live)
+    for (int index = backend->count - 1; index >= 0; index--) {
+        const PailInstruction *instruction = pail_builder_at(backend->builder, index);
+        if (instruction->opcode == PAIL_OP_ELSE && backend->infos[instruction->parent].live)
+            backend->infos[index].live = next_live != backend->infos[instruction->parent].end;
+        if (backend->infos[index].live)
             next_live = index;
     }
 }
 
 /* One pass over the grid instead of two. The product is still rounded, so the bits are the same. */
-static void fuse_multiply_add(Finish *finish, PailInstruction *sum)
+static void fuse_multiply_add(Backend *backend, PailInstruction *sum)
 {
     for (int side = 0; side < 2 && sum->opcode == PAIL_OP_ADD; side++) {
         int value = sum->operands[side];
-        if (pail_is_constant(value) || finish->ranges[value].reads != 1)
+        if (pail_is_constant(value) || backend->ranges[value].reads != 1)
             continue;
-        int index = pail_builder_producer(finish->builder, value);
-        const PailInstruction *product = pail_builder_at(finish->builder, index);
+        int index = pail_builder_producer(backend->builder, value);
+        const PailInstruction *product = pail_builder_at(backend->builder, index);
         if (product->opcode != PAIL_OP_MULTIPLY || product->parent != sum->parent || product->remembered)
             continue;
         int operands[] = {product->operands[0], product->operands[1], sum->operands[!side]};
         sum->opcode = PAIL_OP_MULTIPLY_ADD;
-        sum->operands = pail_arena_copy(finish->builder->arena, operands, sizeof operands);
+        sum->operands = pail_arena_copy(backend->builder->arena, operands, sizeof operands);
         sum->operand_count = 3;
-        finish->infos[index].live = false;
+        backend->infos[index].live = false;
     }
 }
 
@@ -141,24 +141,24 @@ static int operands_read_everywhere(const PailInstruction *instruction)
     return instruction->operand_count;
 }
 
-static bool is_uniform_branch(const Finish *finish, const PailInstruction *instruction)
+static bool is_uniform_branch(const Backend *backend, const PailInstruction *instruction)
 {
     return instruction->opcode == PAIL_OP_IF &&
-           pail_builder_is_uniform(finish->builder, instruction->operands[0]);
+           pail_builder_is_uniform(backend->builder, instruction->operands[0]);
 }
 
 /* If a derivative reads what was computed under a condition, all points must compute it. */
-static void widen_for_neighbours(Finish *finish, const PailInstruction *instruction)
+static void widen_for_neighbours(Backend *backend, const PailInstruction *instruction)
 {
     for (int i = 0; i < operands_read_everywhere(instruction); i++) {
         if (pail_is_constant(instruction->operands[i]))
             continue;
         PailInstruction *at = pail_builder_at(
-            finish->builder, pail_builder_producer(finish->builder, instruction->operands[i]));
+            backend->builder, pail_builder_producer(backend->builder, instruction->operands[i]));
         PailInstruction *outermost = NULL;
         while (at->parent >= 0) {
-            at = pail_builder_at(finish->builder, at->parent);
-            outermost = is_uniform_branch(finish, at) ? outermost : at;
+            at = pail_builder_at(backend->builder, at->parent);
+            outermost = is_uniform_branch(backend, at) ? outermost : at;
         }
         if (outermost)
             outermost->whole = true;
@@ -166,34 +166,34 @@ static void widen_for_neighbours(Finish *finish, const PailInstruction *instruct
 }
 
 /* Notes what the whole shader does, which holds for each of its slices too. */
-static void find_traits(Finish *finish)
+static void find_traits(Backend *backend)
 {
-    PailProgram *program = finish->program;
-    for (int index = 0; index < finish->count; index++) {
-        if (finish->infos[index].live) {
-            widen_for_neighbours(finish, pail_builder_at(finish->builder, index));
-            program->sees_lights |= finish->dependences[index].sees_lights;
-            program->costly |= finish->dependences[index].costly;
+    PailProgram *program = backend->program;
+    for (int index = 0; index < backend->count; index++) {
+        if (backend->infos[index].live) {
+            widen_for_neighbours(backend, pail_builder_at(backend->builder, index));
+            program->sees_lights |= backend->dependences[index].sees_lights;
+            program->costly |= backend->dependences[index].costly;
         }
     }
     const int *opacity = program->globals[PAIL_GLOBAL_OI];
     for (int i = 0; opacity && i < 3; i++)
         if (!pail_is_constant(opacity[i]))
             program->lit_opacity |=
-                finish->dependences[pail_builder_producer(finish->builder, opacity[i])].after_lights;
+                backend->dependences[pail_builder_producer(backend->builder, opacity[i])].after_lights;
 }
 
-static void take_slice(Finish *finish, PailSlice slice)
+static void take_slice(Backend *backend, PailSlice slice)
 {
     if (slice != PAIL_SLICE_WHOLE)
-        find_needed(finish, true);
+        find_needed(backend, true);
     if (slice == PAIL_SLICE_RECORDING)
-        find_needed(finish, false);
-    for (int index = 0; index < finish->count && slice == PAIL_SLICE_LIT; index++) {
-        PailInstruction *instruction = pail_builder_at(finish->builder, index);
+        find_needed(backend, false);
+    for (int index = 0; index < backend->count && slice == PAIL_SLICE_LIT; index++) {
+        PailInstruction *instruction = pail_builder_at(backend->builder, index);
         if (instruction->remembered) {
             instruction->opcode = PAIL_OP_RECALL;
-            instruction->guard = pail_builder_truth(finish->builder, true);
+            instruction->guard = pail_builder_truth(backend->builder, true);
             instruction->operand_count = instruction->argument_count = 0;
             instruction->remembered = false;
         }
@@ -202,92 +202,92 @@ static void take_slice(Finish *finish, PailSlice slice)
 
 /* ---- Registers */
 
-static void read_until(Finish *finish, int value, int index)
+static void read_until(Backend *backend, int value, int index)
 {
-    if (!pail_builder_is_uniform(finish->builder, value))
-        finish->ranges[value].last_read = MAX(finish->ranges[value].last_read, index);
-    else if (pail_is_constant(value) && !finish->constant_registers[~value])
-        finish->constant_registers[~value] = ++finish->program->constant_count;
-    else if (!pail_is_constant(value) && !finish->ranges[value].place)
-        finish->ranges[value].place = (int)g_array_append_val(finish->uniforms, value)->len;
+    if (!pail_builder_is_uniform(backend->builder, value))
+        backend->ranges[value].last_read = MAX(backend->ranges[value].last_read, index);
+    else if (pail_is_constant(value) && !backend->constant_registers[~value])
+        backend->constant_registers[~value] = ++backend->program->constant_count;
+    else if (!pail_is_constant(value) && !backend->ranges[value].place)
+        backend->ranges[value].place = (int)g_array_append_val(backend->uniforms, value)->len;
 }
 
-static void read_to_the_end(Finish *finish, int *value)
+static void read_to_the_end(Backend *backend, int *value)
 {
-    read_until(finish, *value, finish->count);
+    read_until(backend, *value, backend->count);
 }
 
 /* What a loop reads from outside it ranges until the loop ends. */
-static void note_reads(Finish *finish, int index)
+static void note_reads(Backend *backend, int index)
 {
-    const PailInstruction *instruction = pail_builder_at(finish->builder, index);
+    const PailInstruction *instruction = pail_builder_at(backend->builder, index);
     for (int i = 0; i < instruction->operand_count; i++) {
         int value = instruction->operands[i], last = index;
-        int made = pail_is_constant(value) ? index : pail_builder_producer(finish->builder, value);
+        int made = pail_is_constant(value) ? index : pail_builder_producer(backend->builder, value);
         for (int outer = instruction->parent; outer > made;
-             outer = pail_builder_at(finish->builder, outer)->parent)
-            if (pail_builder_at(finish->builder, outer)->opcode == PAIL_OP_LOOP)
-                last = finish->infos[outer].end;
-        read_until(finish, value, last);
+             outer = pail_builder_at(backend->builder, outer)->parent)
+            if (pail_builder_at(backend->builder, outer)->opcode == PAIL_OP_LOOP)
+                last = backend->infos[outer].end;
+        read_until(backend, value, last);
     }
     for (int i = 0; i < instruction->result_count; i++)
-        read_until(finish, instruction->results[i], index);
+        read_until(backend, instruction->results[i], index);
 }
 
-static void to_register(Finish *finish, int *value)
+static void to_register(Backend *backend, int *value)
 {
     if (pail_is_constant(*value))
-        *value = finish->constant_registers[~*value] - 1;
-    else if (pail_builder_is_uniform(finish->builder, *value))
-        *value = finish->program->constant_count + finish->ranges[*value].place - 1;
+        *value = backend->constant_registers[~*value] - 1;
+    else if (pail_builder_is_uniform(backend->builder, *value))
+        *value = backend->program->constant_count + backend->ranges[*value].place - 1;
     else
-        *value = finish->ranges[*value].place;
+        *value = backend->ranges[*value].place;
 }
 
-static PailCondition to_condition(Finish *finish, int value)
+static PailCondition to_condition(Backend *backend, int value)
 {
-    pail_assert(pail_builder_is_uniform(finish->builder, value));
+    pail_assert(pail_builder_is_uniform(backend->builder, value));
     if (pail_is_constant(value))
-        return value == pail_builder_truth(finish->builder, false) ? PAIL_NEVER : PAIL_ALWAYS;
-    if (!finish->ranges[value].condition)
-        finish->ranges[value].condition = (int)g_array_append_val(finish->conditions, value)->len - 1;
-    return finish->ranges[value].condition;
+        return value == pail_builder_truth(backend->builder, false) ? PAIL_NEVER : PAIL_ALWAYS;
+    if (!backend->ranges[value].condition)
+        backend->ranges[value].condition = (int)g_array_append_val(backend->conditions, value)->len - 1;
+    return backend->ranges[value].condition;
 }
 
 /* A result never shares a register with an operand. The last freed is used first, as it is in the cache. */
-static void allocate_registers(Finish *finish, int index, GArray *free_registers)
+static void allocate_registers(Backend *backend, int index, GArray *free_registers)
 {
-    PailInstruction *instruction = pail_builder_at(finish->builder, index);
+    PailInstruction *instruction = pail_builder_at(backend->builder, index);
     for (int i = 0; i < instruction->operand_count; i++) {
         int value = instruction->operands[i];
-        if (i < 3 && !pail_builder_is_uniform(finish->builder, value) &&
-            finish->ranges[value].last_read == index)
+        if (i < 3 && !pail_builder_is_uniform(backend->builder, value) &&
+            backend->ranges[value].last_read == index)
             instruction->last_reads |= 1U << i;
-        to_register(finish, &instruction->operands[i]);
+        to_register(backend, &instruction->operands[i]);
     }
     for (int i = 0; i < instruction->result_count; i++) {
-        LiveRange *range = &finish->ranges[instruction->results[i]];
+        LiveRange *range = &backend->ranges[instruction->results[i]];
         range->place = free_registers->len ? g_array_index(free_registers, int, free_registers->len - 1)
-                                           : finish->program->register_count++;
+                                           : backend->program->register_count++;
         g_array_set_size(free_registers, MAX(free_registers->len, 1) - 1);
-        range->next_free = finish->infos[range->last_read].first_free;
-        finish->infos[range->last_read].first_free = instruction->results[i] + 1;
+        range->next_free = backend->infos[range->last_read].first_free;
+        backend->infos[range->last_read].first_free = instruction->results[i] + 1;
         instruction->results[i] = range->place;
     }
-    for (int at = finish->infos[index].first_free; at; at = finish->ranges[at - 1].next_free)
-        g_array_append_val(free_registers, finish->ranges[at - 1].place);
+    for (int at = backend->infos[index].first_free; at; at = backend->ranges[at - 1].next_free)
+        g_array_append_val(free_registers, backend->ranges[at - 1].place);
 }
 
-static void store_constants(Finish *finish)
+static void store_constants(Backend *backend)
 {
-    PailProgram *program = finish->program;
+    PailProgram *program = backend->program;
     float *constants = pail_arena_array(program->arena, float, (program->constant_count * PAIL_LANES));
-    for (int i = 0; i < (int)finish->builder->constants->len; i++)
-        if (finish->constant_registers[i])
-            pail_wide_store(constants + (finish->constant_registers[i] - 1) * PAIL_LANES,
-                            pail_wide(pail_builder_number(finish->builder, ~i)));
+    for (int i = 0; i < (int)backend->builder->constants->len; i++)
+        if (backend->constant_registers[i])
+            pail_wide_store(constants + (backend->constant_registers[i] - 1) * PAIL_LANES,
+                            pail_wide(pail_builder_number(backend->builder, ~i)));
     program->constants = constants;
-    program->register_count = program->constant_count + (int)finish->uniforms->len;
+    program->register_count = program->constant_count + (int)backend->uniforms->len;
 }
 
 /* ---- The list */
@@ -326,19 +326,19 @@ static void link_jumps(PailProgram *program, PailInstruction *code)
     pail_assert(open->len == 0);
 }
 
-static void list_instructions(Finish *finish)
+static void list_instructions(Backend *backend)
 {
-    PailProgram *program = finish->program;
+    PailProgram *program = backend->program;
     PailInstruction *code = pail_arena_array(program->arena, PailInstruction, program->instruction_count);
     PailInstruction *next = code;
     g_autoptr(GArray) free_registers = g_array_new(FALSE, FALSE, sizeof(int));
-    for (int index = 0; index < finish->count; index++) {
-        if (!finish->infos[index].live)
+    for (int index = 0; index < backend->count; index++) {
+        if (!backend->infos[index].live)
             continue;
-        allocate_registers(finish, index, free_registers);
-        const PailInstruction *built = pail_builder_at(finish->builder, index);
+        allocate_registers(backend, index, free_registers);
+        const PailInstruction *built = pail_builder_at(backend->builder, index);
         *next = *built;
-        next->guard = to_condition(finish, built->guard);
+        next->guard = to_condition(backend, built->guard);
         if (built->opcode != PAIL_OP_GLOBAL && built->opcode != PAIL_OP_PARAMETER &&
             built->opcode != PAIL_OP_PUBLISH)
             next->immediate = index;
@@ -356,17 +356,17 @@ static void list_instructions(Finish *finish)
     program->instructions = code;
 }
 
-static void finish_preshader(Finish *finish)
+static void finish_preshader(Backend *backend)
 {
-    PailProgram *program = finish->program;
-    program->opaque = to_condition(finish, program->opaque);
+    PailProgram *program = backend->program;
+    program->opaque = to_condition(backend, program->opaque);
     for (int global = 0; global < PAIL_GLOBAL_COUNT; global++)
-        program->sets[global] = to_condition(finish, program->sets[global]);
-    program->preshader.uniform_count = (int)finish->uniforms->len;
-    program->preshader.condition_count = (int)finish->conditions->len;
+        program->sets[global] = to_condition(backend, program->sets[global]);
+    program->preshader.uniform_count = (int)backend->uniforms->len;
+    program->preshader.condition_count = (int)backend->conditions->len;
     GArray *outputs =
-        g_array_append_vals(finish->uniforms, finish->conditions->data, finish->conditions->len);
-    pail_builder_extract_preshader(finish->builder, &g_array_index(outputs, int, 0), program);
+        g_array_append_vals(backend->uniforms, backend->conditions->data, backend->conditions->len);
+    pail_builder_extract_preshader(backend->builder, &g_array_index(outputs, int, 0), program);
 }
 
 bool pail_builder_finish(PailBuilder *builder, PailProgram *program, PailSlice slice)
@@ -377,34 +377,34 @@ bool pail_builder_finish(PailBuilder *builder, PailProgram *program, PailSlice s
     g_autoptr(GArray) conditions = g_array_new(FALSE, FALSE, sizeof(int));
     const int truths[] = {
         [PAIL_ALWAYS] = pail_builder_truth(builder, true), [PAIL_NEVER] = pail_builder_truth(builder, false)};
-    Finish finish = {.builder = builder,
-                     .program = program,
-                     .count = (int)builder->instructions->len,
-                     .infos =
-                         pail_arena_array0(builder->arena, InstructionInfo, builder->instructions->len + 1),
-                     .ranges = pail_arena_array0(builder->arena, LiveRange, builder->producers->len),
-                     .constant_registers = pail_arena_array0(builder->arena, int, builder->constants->len),
-                     .uniforms = uniforms,
-                     .conditions = g_array_append_vals(conditions, truths, G_N_ELEMENTS(truths)),
-                     .pending = pending,
-                     .dependences = pail_builder_find_dependences(builder, program->shader->kind)};
-    find_needed(&finish, false);
-    find_traits(&finish);
-    take_slice(&finish, slice);
-    for (int index = 0; index < finish.count; index++)
-        if (finish.infos[index].live)
-            fuse_multiply_add(&finish, pail_builder_at(builder, index));
-    find_needed_elses(&finish);
-    for (int index = 0; index < finish.count; index++) {
-        if (finish.infos[index].live) {
-            note_reads(&finish, index);
+    Backend backend = {.builder = builder,
+                       .program = program,
+                       .count = (int)builder->instructions->len,
+                       .infos =
+                           pail_arena_array0(builder->arena, InstructionInfo, builder->instructions->len + 1),
+                       .ranges = pail_arena_array0(builder->arena, LiveRange, builder->producers->len),
+                       .constant_registers = pail_arena_array0(builder->arena, int, builder->constants->len),
+                       .uniforms = uniforms,
+                       .conditions = g_array_append_vals(conditions, truths, G_N_ELEMENTS(truths)),
+                       .pending = pending,
+                       .dependences = pail_builder_find_dependences(builder, program->shader->kind)};
+    find_needed(&backend, false);
+    find_traits(&backend);
+    take_slice(&backend, slice);
+    for (int index = 0; index < backend.count; index++)
+        if (backend.infos[index].live)
+            fuse_multiply_add(&backend, pail_builder_at(builder, index));
+    find_needed_elses(&backend);
+    for (int index = 0; index < backend.count; index++) {
+        if (backend.infos[index].live) {
+            note_reads(&backend, index);
             program->instruction_count++;
         }
     }
-    visit_results(&finish, read_to_the_end);
-    store_constants(&finish);
-    list_instructions(&finish);
-    visit_results(&finish, to_register);
-    finish_preshader(&finish);
+    visit_results(&backend, read_to_the_end);
+    store_constants(&backend);
+    list_instructions(&backend);
+    visit_results(&backend, to_register);
+    finish_preshader(&backend);
     return program->register_count - pail_program_fixed_registers(program) <= PAIL_SL_MAX_REGISTERS;
 }

@@ -8,6 +8,8 @@ typedef struct PailSlLoop {
     int farthest_jump;
 } PailSlLoop;
 
+static PailSlNode *parse_statement(PailSlParser *parser);
+
 static PailSlNode *statement(PailSlParser *parser, PailSlNodeKind kind, PailSlNode **children, int count)
 {
     return pail_sl_node(parser, kind, PAIL_SL_VOID, children, count);
@@ -32,7 +34,7 @@ PailSlNode *pail_sl_parse_block(PailSlParser *parser)
         if (parser->next->kind == PAIL_SL_TOKEN_END)
             pail_sl_fail_expecting(parser, "'}'");
         if (!pail_sl_at_declaration(parser)) {
-            pail_sl_list_add(parser, &statements, pail_sl_parse_statement(parser));
+            pail_sl_list_add(parser, &statements, parse_statement(parser));
             continue;
         }
         const PailSlNode *declarations = pail_sl_parse_declaration(parser);
@@ -58,13 +60,13 @@ static PailSlNode *parse_bracketed_condition(PailSlParser *parser)
 
 static PailSlNode *parse_branches(PailSlParser *parser, PailSlNode *condition, bool may_have_else)
 {
-    PailSlNode *then = pail_sl_parse_statement(parser);
+    PailSlNode *then = parse_statement(parser);
     bool has_else = may_have_else && pail_sl_accept(parser, "else");
     /* A long chain of else-if is not deep nesting; the tree's own limit holds for it. */
     bool chain = has_else && pail_sl_token_is(parser->next, "if") && parser->chained < PAIL_SL_MAX_DEPTH;
     parser->nesting -= chain;
     parser->chained += chain;
-    PailSlNode *otherwise = has_else ? pail_sl_parse_statement(parser) : nothing(parser);
+    PailSlNode *otherwise = has_else ? parse_statement(parser) : nothing(parser);
     parser->nesting += chain;
     parser->chained -= chain;
     return statement(parser, PAIL_NODE_IF, PAIL_NODES(condition, then, otherwise));
@@ -87,8 +89,8 @@ static PailSlNode *parse_loop_body(PailSlParser *parser, LoopHead head)
 {
     PailSlLoop loop = {.outer = parser->loop};
     parser->loop = &loop;
-    PailSlNode *body = head.filter ? parse_branches(parser, head.filter, head.may_have_else)
-                                   : pail_sl_parse_statement(parser);
+    PailSlNode *body =
+        head.filter ? parse_branches(parser, head.filter, head.may_have_else) : parse_statement(parser);
     parser->loop = loop.outer;
     PailSlNode *node = statement(parser, PAIL_NODE_LOOP, PAIL_NODES(head.condition, body, head.step));
     node->where = head.condition->where;
@@ -308,7 +310,7 @@ static PailSlNode *parse_any_statement(PailSlParser *parser)
     return declarations;
 }
 
-PailSlNode *pail_sl_parse_statement(PailSlParser *parser)
+static PailSlNode *parse_statement(PailSlParser *parser)
 {
     pail_sl_descend(parser);
     PailSlNode *node = parse_any_statement(parser);

@@ -99,7 +99,6 @@ void pail_sl_settle_call(PailSlNode *call, PailSlBase wanted);
 int pail_sl_type_keyword(const PailSlParser *parser, const PailSlToken *token);
 PailSlNode *pail_sl_parse_expression(PailSlParser *parser);
 PailSlList pail_sl_parse_arguments(PailSlParser *parser);
-PailSlNode *pail_sl_parse_statement(PailSlParser *parser);
 PailSlNode *pail_sl_parse_block(PailSlParser *parser);
 bool pail_sl_at_declaration(const PailSlParser *parser);
 PailSlNode *pail_sl_parse_declaration(PailSlParser *parser);

@@ -1,4 +1,4 @@
-/* Obeys the directives of shader source: includes, conditionals and definitions. */
+/* Runs the directives of shader source: includes, conditionals and definitions. */
 #include "base/strings.h"
 #include "shaders/embedded.h"
 #include "sl/language_limits.h"
@@ -209,7 +209,7 @@ static bool is_active(GArray *conditionals)
 
 /* ---- Directives */
 
-static bool obey_active(Preprocessor *preprocessor, const Directive *directive)
+static bool run_active_directive(Preprocessor *preprocessor, const Directive *directive)
 {
     const PailSlToken *name = directive->name;
     PailDiagnostics *diagnostics = preprocessor->options->diagnostics;
@@ -237,7 +237,7 @@ static bool obey_active(Preprocessor *preprocessor, const Directive *directive)
     return true;
 }
 
-static bool obey(Preprocessor *preprocessor, const Directive *directive, GArray *conditionals)
+static bool run_directive(Preprocessor *preprocessor, const Directive *directive, GArray *conditionals)
 {
     static const char *const openers[] = {"if", "ifdef", "ifndef", NULL};
     static const char *const followers[] = {"elif", "else", "endif", NULL};
@@ -246,7 +246,7 @@ static bool obey(Preprocessor *preprocessor, const Directive *directive, GArray 
         Conditional conditional = {.where = name->where, .settled = !is_active(conditionals)};
         g_array_append_val(conditionals, conditional);
     } else if (!g_strv_contains(followers, name->text)) {
-        return !is_active(conditionals) || obey_active(preprocessor, directive);
+        return !is_active(conditionals) || run_active_directive(preprocessor, directive);
     } else if (conditionals->len == 0) {
         return refuse(preprocessor, directive, "has no #if before it");
     } else if (pail_sl_token_is(name, "endif")) {
@@ -272,7 +272,7 @@ static bool read_tokens(Preprocessor *preprocessor, const PailSlToken *token)
             if (is_active(conditionals))
                 g_array_append_vals(preprocessor->waiting, line, count);
         } else if (count > 1 &&
-                   !obey(preprocessor, &(Directive){line + 1, line + 2, count - 2}, conditionals)) {
+                   !run_directive(preprocessor, &(Directive){line + 1, line + 2, count - 2}, conditionals)) {
             return false;
         }
     }

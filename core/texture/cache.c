@@ -206,9 +206,9 @@ static uint8_t *read_tile(PailTextureCache *cache, const PailTexture *texture, i
         return texels;
     memset(texels, 0, pail_tile_size(&texture->info));
     g_mutex_lock(&cache->lock);
-    bool is_news = g_hash_table_add(cache->damaged, texture->path);
+    bool is_first_error = g_hash_table_add(cache->damaged, texture->path);
     g_mutex_unlock(&cache->lock);
-    if (is_news)
+    if (is_first_error)
         pail_error(cache->diagnostics, texture->where, "cannot read all of the texture \"%s\": %s",
                    texture->path, error->message);
     return texels;

@@ -8,7 +8,7 @@ enum { LEAST_SIDE = 16, MOST_SIDE = 4096, MOST_CHANNELS = 4 };
 #define FILTER_RADIUS 0.5f
 #define BLEED_RADIUS 3.0f
 
-static void paint(const PailSurfelTree *tree, PailImage *image)
+static void rasterise(const PailSurfelTree *tree, PailImage *image)
 {
     const PailSurfelKernels *kernels = PAIL_KERNEL_CHOOSE(pail_surfel_kernels);
     const int first = tree->cloud->channels[0].offset, side = image->info.width;
@@ -38,8 +38,7 @@ PailImage *pail_image_of_point_cloud(const char *path, GError **error)
     PailBound bound = pail_point_cloud_bound(cloud);
     if (cloud->channel_count == 0 || cloud->channels[0].width > MOST_CHANNELS || bound.min.z != 0 ||
         bound.max.z != 0) {
-        pail_point_cloud_fail(error,
-                              "only a point cloud of floats or colours at (s, t, 0) can become a texture");
+        (void)pail_fail(error, "only a point cloud of floats or colours at (s, t, 0) can become a texture");
         return NULL;
     }
     int side = LEAST_SIDE;
@@ -49,7 +48,7 @@ PailImage *pail_image_of_point_cloud(const char *path, GError **error)
     PailImage *image = pail_image_new(&info, error);
     PailSurfelTree *tree = image ? pail_surfel_tree_new(cloud, PAIL_SURFELS_FOR_LOOKUPS) : NULL;
     if (tree)
-        paint(tree, image);
+        rasterise(tree, image);
     pail_surfel_tree_free(tree);
     return image;
 }

@@ -16,7 +16,7 @@ bool pail_alpha_parse(const char *name, PailAlpha *alpha, GError **error)
         if (g_ascii_strcasecmp(name, PAIL_ALPHA_NAMES[form]) == 0)
             *alpha = form;
     return *alpha != PAIL_ALPHA_NONE ||
-           pail_texture_fail(error, "the alpha \"%s\" is neither straight nor associated", name);
+           pail_fail(error, "the alpha \"%s\" is neither straight nor associated", name);
 }
 
 bool pail_texel_decoding_find(PailTexelConversion conversion, const char *const *plugin_folders,

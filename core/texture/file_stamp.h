@@ -25,5 +25,5 @@ static inline bool pail_file_stamp_check(const PailFileStamp *stamp, int descrip
     bool same = now.inode == stamp->inode && now.size == stamp->size &&
                 now.modified.tv_sec == stamp->modified.tv_sec &&
                 now.modified.tv_nsec == stamp->modified.tv_nsec;
-    return same || pail_texture_fail(error, "the file changed while it was in use");
+    return same || pail_fail(error, "the file changed while it was in use");
 }

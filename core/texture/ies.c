@@ -49,13 +49,12 @@ static bool read_numbers(Text *text, const char *what, int count, float *numbers
     for (int i = 0; i < count; i++) {
         text->at += strspn(text->at, SEPARATORS);
         if (text->at == text->end || *text->at == 0x1a)
-            return pail_texture_fail(error, "the IES file is cut short in its %s", what);
+            return pail_fail(error, "the IES file is cut short in its %s", what);
         char *after;
         double number = g_ascii_strtod(text->at, &after);
         if (after == text->at || !strchr(SEPARATORS "\x1a", *after) || !(fabs(number) < 1e30))
-            return pail_texture_fail(error,
-                                     "line %d of the IES file has something other than a number in its %s",
-                                     line_number(text), what);
+            return pail_fail(error, "line %d of the IES file has something other than a number in its %s",
+                             line_number(text), what);
         text->at = after;
         if (numbers)
             numbers[i] = (float)number;
@@ -66,8 +65,8 @@ static bool read_numbers(Text *text, const char *what, int count, float *numbers
 static bool check_count(float count, const char *what, GError **error)
 {
     return (count >= 1 && count <= PAIL_IES_MAX_ANGLES && count == floorf(count)) ||
-           pail_texture_fail(error, "the IES file has %g %s angles; the limits are 1 and %d", count, what,
-                             PAIL_IES_MAX_ANGLES);
+           pail_fail(error, "the IES file has %g %s angles; the limits are 1 and %d", count, what,
+                     PAIL_IES_MAX_ANGLES);
 }
 
 /* Tilt data only scales a lamp as a whole, by how it is mounted. */
@@ -79,7 +78,7 @@ static bool skip_to_numbers(Text *text, GError **error)
     g_autoptr(GMatchInfo) match = NULL;
     int end, included = -1;
     if (!g_regex_match_full(regex, text->start, text->end - text->start, 0, 0, &match, NULL))
-        return pail_texture_fail(error, "it is not an IES file: no line starts with TILT=");
+        return pail_fail(error, "it is not an IES file: no line starts with TILT=");
     g_match_info_fetch_pos(match, 0, NULL, &end);
     g_match_info_fetch_pos(match, 1, &included, NULL);
     text->at += end;
@@ -99,8 +98,8 @@ static bool read_angles(Text *text, const char *what, float count, float most, A
         return false;
     for (int i = 0; i < angles->count; i++)
         if (angles->degrees[i] < (i > 0 ? angles->degrees[i - 1] : 0) || angles->degrees[i] > most)
-            return pail_texture_fail(error, "the %s of the IES file do not ascend within 0 and %g: one is %g",
-                                     name, most, angles->degrees[i]);
+            return pail_fail(error, "the %s of the IES file do not ascend within 0 and %g: one is %g", name,
+                             most, angles->degrees[i]);
     return true;
 }
 
@@ -110,28 +109,28 @@ static bool read_profile(Text *text, PailIesProfile *profile, GError **error)
     if (!skip_to_numbers(text, error) || !read_numbers(text, "header", HEADER_LENGTH, header, error))
         return false;
     if (header[PHOTOMETRIC_TYPE] != TYPE_C)
-        return pail_texture_fail(error, "the IES file has photometric type %g; Pail reads type C, which is 1",
-                                 header[PHOTOMETRIC_TYPE]);
+        return pail_fail(error, "the IES file has photometric type %g; Pail reads type C, which is 1",
+                         header[PHOTOMETRIC_TYPE]);
     if (!read_angles(text, "vertical", header[VERTICAL_COUNT], 180, &profile->vertical, error) ||
         !read_angles(text, "horizontal", header[HORIZONTAL_COUNT], 360, &profile->horizontal, error))
         return false;
     if (profile->vertical.count == 1)
-        return pail_texture_fail(error, "the IES file has only one vertical angle");
+        return pail_fail(error, "the IES file has only one vertical angle");
     int count = profile->vertical.count * profile->horizontal.count;
     if (count > text->end - text->at)
-        return pail_texture_fail(error, "the IES file is cut short in its candelas");
+        return pail_fail(error, "the IES file is cut short in its candelas");
     profile->candelas = g_new(float, count);
     if (!read_numbers(text, "candelas", count, profile->candelas, error))
         return false;
     for (int i = 0; i < count; i++)
         profile->peak = pail_max(profile->candelas[i], profile->peak);
-    return profile->peak > 0 || pail_texture_fail(error, "the IES file gives no light in any direction");
+    return profile->peak > 0 || pail_fail(error, "the IES file gives no light in any direction");
 }
 
 PailIesProfile *pail_ies_parse(const char *text, size_t length, GError **error)
 {
     if (memchr(text, 0, length)) {
-        (void)pail_texture_fail(error, "the IES file is UTF-16 or binary; save it as UTF-8 text");
+        (void)pail_fail(error, "the IES file is UTF-16 or binary; save it as UTF-8 text");
         return NULL;
     }
     g_autoptr(PailIesProfile) profile = g_new0(PailIesProfile, 1);

@@ -19,12 +19,12 @@ bool pail_wrap_parse(const char *name, PailWrap *wrap)
 bool pail_texture_size_check(int64_t width, int64_t height, int64_t channel_count, GError **error)
 {
     if (width < 1 || height < 1 || width > PAIL_TEXTURE_MAX_SIDE || height > PAIL_TEXTURE_MAX_SIDE)
-        return pail_texture_fail(
-            error, "it is %" G_GINT64_FORMAT "x%" G_GINT64_FORMAT ", and the limit is 1 to %d a side", width,
-            height, PAIL_TEXTURE_MAX_SIDE);
+        return pail_fail(error,
+                         "it is %" G_GINT64_FORMAT "x%" G_GINT64_FORMAT ", and the limit is 1 to %d a side",
+                         width, height, PAIL_TEXTURE_MAX_SIDE);
     if (channel_count < 1 || channel_count > PAIL_TEXTURE_MAX_CHANNELS)
-        return pail_texture_fail(error, "it has %" G_GINT64_FORMAT " channels, and the limit is %d",
-                                 channel_count, PAIL_TEXTURE_MAX_CHANNELS);
+        return pail_fail(error, "it has %" G_GINT64_FORMAT " channels, and the limit is %d", channel_count,
+                         PAIL_TEXTURE_MAX_CHANNELS);
     return true;
 }
 
@@ -34,9 +34,9 @@ static bool fits_memory(const PailTextureInfo *info, size_t *bytes, GError **err
         return false;
     *bytes = (size_t)info->width * info->height * pail_texel_size(info);
     if (*bytes > PAIL_IMAGE_MAX_BYTES)
-        return pail_texture_fail(
-            error, "its %dx%d pixels take %zu MB, and the limit for an untiled picture is %zu MB",
-            info->width, info->height, *bytes >> 20, PAIL_IMAGE_MAX_BYTES >> 20);
+        return pail_fail(error,
+                         "its %dx%d pixels take %zu MB, and the limit for an untiled picture is %zu MB",
+                         info->width, info->height, *bytes >> 20, PAIL_IMAGE_MAX_BYTES >> 20);
     return true;
 }
 
@@ -47,7 +47,7 @@ PailImage *pail_image_new(const PailTextureInfo *info, GError **error)
         return NULL;
     PailImage image = {*info, pail_prefer_huge_pages(g_try_malloc(bytes), bytes)};
     if (!image.texels) {
-        (void)pail_texture_fail(error, "there is no memory for its %zu MB", bytes >> 20);
+        (void)pail_fail(error, "there is no memory for its %zu MB", bytes >> 20);
         return NULL;
     }
     return g_memdup2(&image, sizeof image);

@@ -1,6 +1,7 @@
 /* Pictures in memory, and what a texture file says about itself. */
 #pragma once
 
+#include "base/error.h"
 #include "base/matrix.h"
 #include "color/space.h"
 
@@ -81,10 +82,6 @@ static inline PailTextureInfo pail_texture_info_plain(int width, int height, int
                              .world_to_camera = PAIL_MATRIX_IDENTITY,
                              .world_to_screen = PAIL_MATRIX_IDENTITY};
 }
-
-/* Sets `error` and gives false. */
-#define pail_texture_fail(error, ...)                                                                        \
-    (g_set_error((error), G_FILE_ERROR, G_FILE_ERROR_FAILED, __VA_ARGS__), false)
 
 /* False for a name that is none of PAIL_WRAP_NAMES. */
 bool pail_wrap_parse(const char *name, PailWrap *wrap);

@@ -18,7 +18,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 static bool read_exactly(FILE *file, void *to, size_t size, GError **error)
 {
-    return fread(to, 1, size, file) == size || pail_texture_fail(error, "the file is cut short");
+    return fread(to, 1, size, file) == size || pail_fail(error, "the file is cut short");
 }
 
 static PailImage *read_depths(FILE *file, uint32_t width, uint32_t height, const PailMatrix *world_to_camera,
@@ -143,7 +143,7 @@ static void note_failure(void *user, const char *cause)
 {
     PluginRead *read = user;
     if (!read->error)
-        (void)pail_texture_fail(&read->error, "%s", cause);
+        (void)pail_fail(&read->error, "%s", cause);
 }
 
 static void replace_image(PailImage **image, PailImage *other)
@@ -197,7 +197,7 @@ static PailImage *read_ies(FILE *file, GError **error)
     enum { MAP_WIDTH = 360, MAP_HEIGHT = 720 };
     size_t length = pail_file_stamp(fileno(file)).size;
     if (length > PAIL_IES_MAX_BYTES) {
-        (void)pail_texture_fail(error, "the IES file is past the limit of %d MB", PAIL_IES_MAX_BYTES >> 20);
+        (void)pail_fail(error, "the IES file is past the limit of %d MB", PAIL_IES_MAX_BYTES >> 20);
         return NULL;
     }
     g_autofree char *text = g_malloc0(length + 1);
@@ -211,7 +211,7 @@ static PailImage *read_any_format(FILE *file, const char *path, const char *cons
 {
     const char *format = pail_image_format(path);
     if (!format) {
-        (void)pail_texture_fail(error, "it is not a picture in one of the formats " PAIL_IMAGE_FORMAT_NAMES);
+        (void)pail_fail(error, "it is not a picture in one of the formats " PAIL_IMAGE_FORMAT_NAMES);
         return NULL;
     }
     if (g_str_equal(format, PAIL_FORMAT_PIXAR_ZFILE))
@@ -230,17 +230,17 @@ PailImage *pail_image_read(const char *path, const char *const *plugin_folders, 
 {
     /* Opening a pipe would wait for ever. */
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-        (void)pail_texture_fail(error, "there is no such file");
+        (void)pail_fail(error, "there is no such file");
         return NULL;
     }
     g_autoptr(FILE) file = fopen(path, "rbe");
     if (!file) {
-        (void)pail_texture_fail(error, "%s", g_strerror(errno));
+        (void)pail_fail(error, "%s", g_strerror(errno));
         return NULL;
     }
     PailFileStamp stamp = pail_file_stamp(fileno(file));
     if (stamp.size == 0) {
-        (void)pail_texture_fail(error, "the file is empty");
+        (void)pail_fail(error, "the file is empty");
         return NULL;
     }
     g_autoptr(PailImage) image = read_any_format(file, path, plugin_folders, error);

@@ -110,8 +110,8 @@ static void make_finite(const PailTextureLoader *loader, const PailTexture *text
 
 static bool fail_to_swap(GError **error)
 {
-    return pail_texture_fail(error, "it fits neither the memory budget nor the temporary folder \"%s\": %s",
-                             g_get_tmp_dir(), g_strerror(errno));
+    return pail_fail(error, "it fits neither the memory budget nor the temporary folder \"%s\": %s",
+                     g_get_tmp_dir(), g_strerror(errno));
 }
 
 /* The file has no name once it is open, so nothing is left behind however the render ends. */
@@ -187,7 +187,7 @@ bool pail_texture_loader_read_tile(const PailTextureLoader *loader, const PailTe
     }
     size_t size = pail_tile_size(&texture->info);
     return pread(loader->swap_file, texels, size, swap_position(texture, tile)) == (ssize_t)size ||
-           pail_texture_fail(error, "its copy in %s cannot be read", g_get_tmp_dir());
+           pail_fail(error, "its copy in %s cannot be read", g_get_tmp_dir());
 }
 
 /* ---- Building */

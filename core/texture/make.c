@@ -16,9 +16,8 @@ static bool choose_wrap(const PailTextureRecipe *recipe, PailWrap wrap[2], GErro
     wrap[1] = PAIL_WRAP_CLAMP;
     for (int axis = 0; axis < 2 && recipe->kind == PAIL_TEXTURE_PLAIN; axis++)
         if (!pail_wrap_parse(recipe->wrap[axis] ? recipe->wrap[axis] : "periodic", &wrap[axis]))
-            return pail_texture_fail(error,
-                                     "the wrap mode \"%s\" is none of periodic, clamp, black and mirror",
-                                     recipe->wrap[axis]);
+            return pail_fail(error, "the wrap mode \"%s\" is none of periodic, clamp, black and mirror",
+                             recipe->wrap[axis]);
     return true;
 }
 
@@ -58,8 +57,8 @@ static bool read_pyramid(const PailTextureRecipe *recipe, const char *source, Pa
     if (!image)
         return false;
     if (recipe->kind == PAIL_TEXTURE_SHADOW && image->info.kind != PAIL_TEXTURE_SHADOW)
-        return pail_texture_fail(
-            error, "\"%s\" holds no depths with their camera; render it with the zfile driver", source);
+        return pail_fail(error, "\"%s\" holds no depths with their camera; render it with the zfile driver",
+                         source);
     image->info.kind = (PailTextureKind)recipe->kind;
     memcpy(image->info.wrap, wrap, sizeof wrap);
     PailPyramidFilter filter = {
@@ -93,7 +92,7 @@ static void add_face_level(void *user, const PailImage *from)
         g_ptr_array_add(cube->levels, to);
     if (to->info.width != info.width || to->info.height != info.height ||
         to->info.channel_count != info.channel_count || to->info.type != info.type) {
-        (void)pail_texture_fail(&cube->error, "the six faces differ in size, channels or depth");
+        (void)pail_fail(&cube->error, "the six faces differ in size, channels or depth");
         return;
     }
     to->info.alpha = MAX(to->info.alpha, info.alpha);
@@ -113,7 +112,7 @@ static bool add_face(const PailTextureRecipe *recipe, int face, GPtrArray *level
 static bool make_cube(const PailTextureRecipe *recipe, GError **error)
 {
     if (!(recipe->field_of_view > 0 && recipe->field_of_view < 180))
-        return pail_texture_fail(error, "the field of view must lie between 0 and 180 degrees");
+        return pail_fail(error, "the field of view must lie between 0 and 180 degrees");
     g_autoptr(GPtrArray) levels = g_ptr_array_new_with_free_func((GDestroyNotify)pail_image_free);
     for (int face = 0; face < 6; face++)
         if (!add_face(recipe, face, levels, error))

@@ -279,7 +279,7 @@ bool pail_pyramid_build(PailImage *image, const PailPyramidFilter *filter, PailL
     g_autoptr(PailImage) level = image;
     FilterFunction shape = find_filter(filter->name);
     if (!shape)
-        return pail_texture_fail(error, "there is no filter \"%s\"", filter->name);
+        return pail_fail(error, "there is no filter \"%s\"", filter->name);
     while (level->info.kind != PAIL_TEXTURE_SHADOW && (level->info.width > 1 || level->info.height > 1)) {
         LevelStep step = {level, shape, filter, take, user, NULL, error};
         pail_pool_run(filter->threads, 2, hand_over_or_downsample, &step);

@@ -31,6 +31,6 @@ TIFFOpenOptions *pail_tiff_file_options(PailTiffFile *file)
 
 bool pail_tiff_file_fail(const PailTiffFile *file, GError **error)
 {
-    return pail_texture_fail(error, "the tiff file is damaged or cut short%s%s", file->message[0] ? ": " : "",
-                             file->message);
+    return pail_fail(error, "the tiff file is damaged or cut short%s%s", file->message[0] ? ": " : "",
+                     file->message);
 }

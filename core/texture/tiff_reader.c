@@ -6,6 +6,7 @@
 #include "texture/tiff_reader.h"
 
 #include "base/assert.h"
+#include "base/half.h"
 #include "texture/file_stamp.h"
 #include "texture/tiff_file.h"
 
@@ -226,7 +227,7 @@ static int open_file(const PailTiffReader *reader, GError **error)
 {
     int descriptor = open(reader->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
-        (void)pail_texture_fail(error, "%s", g_strerror(errno));
+        (void)pail_fail(error, "%s", g_strerror(errno));
     return descriptor;
 }
 
@@ -366,10 +367,9 @@ static bool load_chunk(Decoder *decoder, const Layout *layout, uint32_t x, uint3
         return true;
     size_t row_size = layout->chunk_width * stored_texel_size(layout);
     if (row_size > PAIL_IMAGE_MAX_BYTES / layout->chunk_height)
-        return pail_texture_fail(error, "one tile of it passes the limit of %zu MB",
-                                 PAIL_IMAGE_MAX_BYTES >> 20);
+        return pail_fail(error, "one tile of it passes the limit of %zu MB", PAIL_IMAGE_MAX_BYTES >> 20);
     if (!decoder->chunk && !(decoder->chunk = g_try_malloc(row_size * layout->chunk_height)))
-        return pail_texture_fail(error, "there is no memory to decode it");
+        return pail_fail(error, "there is no memory to decode it");
     size_t rows = layout->tiled ? layout->chunk_height : MIN(layout->chunk_height, layout->height - y);
     bool decoded = decode_chunk(decoder, number, decoder->chunk, row_size * rows, error);
     decoder->chunk_number = decoded ? (int64_t)number : -1;
@@ -378,12 +378,9 @@ static bool load_chunk(Decoder *decoder, const Layout *layout, uint32_t x, uint3
 
 static float half_to_float(uint16_t half)
 {
-    int exponent = half >> 10 & 31;
-    int fraction = half & 1023;
-    float size = exponent ? ldexpf((float)(fraction + 1024), exponent - 25) : (float)fraction * 0x1p-24f;
-    if (exponent == 31)
-        size = fraction ? NAN : INFINITY;
-    return half & 0x8000 ? -size : size;
+    if (pail_half_is_finite(half))
+        return pail_half_to_float(half);
+    return half & 0x3ff ? NAN : half & 0x8000 ? -INFINITY : INFINITY;
 }
 
 static float stored_to_float(const Layout *layout, const void *value)
@@ -501,7 +498,7 @@ static bool decode_alpha(Decoder *decoder, const Layout *layout, PailImage *imag
                                                                                                       : 3;
     if ((layout->bits != 8 && layout->bits != 16) || layout->format != SAMPLEFORMAT_UINT ||
         channel >= layout->channel_count)
-        return pail_texture_fail(error, "an alpha of %d bits is not read in this kind of TIFF", layout->bits);
+        return pail_fail(error, "an alpha of %d bits is not read in this kind of TIFF", layout->bits);
     g_autoptr(PailImage) samples = decode_samples(decoder, layout, image->info, error);
     for (size_t i = 0; samples && i < (size_t)layout->width * layout->height; i++) {
         size_t index = i * layout->channel_count + channel;

@@ -174,14 +174,14 @@ static bool write_level(PailTextureWriter *writer, const PailImage *level)
 void pail_texture_writer_add(PailTextureWriter *writer, const PailImage *level)
 {
     if (!writer->error && !write_level(writer, level))
-        (void)pail_texture_fail(&writer->error, "%s", errno ? g_strerror(errno) : writer->file.message);
+        (void)pail_fail(&writer->error, "%s", errno ? g_strerror(errno) : writer->file.message);
 }
 
 bool pail_texture_writer_finish(PailTextureWriter *writer, GError **error)
 {
     g_clear_pointer(&writer->file.tiff, TIFFClose);
     if (writer->buffered.stream && fclose(writer->buffered.stream) != 0 && !writer->error)
-        (void)pail_texture_fail(&writer->error, "%s", g_strerror(errno));
+        (void)pail_fail(&writer->error, "%s", g_strerror(errno));
     bool written = !writer->error;
     if (!written)
         g_propagate_error(error, writer->error);

@@ -1,5 +1,6 @@
 #include "volume/vdb_file.h"
 
+#include "base/error.h"
 #include "base/module.h"
 
 #include <gio/gio.h>
@@ -7,16 +8,10 @@
 typedef struct {
     GSubprocess *process;
     GInputStream *output;
-} Plugin;
-
-static bool fail(GError **error, const char *cause)
-{
-    g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_FAILED, cause);
-    return false;
-}
+} Reader;
 
 /* `index` may be NULL. */
-static bool start(Plugin *plugin, const char *const *folders, const char *path, const char *index,
+static bool start(Reader *reader, const char *const *folders, const char *path, const char *index,
                   GError **error)
 {
     enum { BUFFER_SIZE = 1 << 16 };
@@ -24,60 +19,60 @@ static bool start(Plugin *plugin, const char *const *folders, const char *path, 
     if (!program)
         return false;
     /* With the descriptors left alone, GLib need not fork a process that may be very large. */
-    plugin->process = g_subprocess_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE |
+    reader->process = g_subprocess_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE |
                                            G_SUBPROCESS_FLAGS_INHERIT_FDS,
                                        error, program, path, index, NULL);
-    if (plugin->process)
-        plugin->output =
-            g_buffered_input_stream_new_sized(g_subprocess_get_stdout_pipe(plugin->process), BUFFER_SIZE);
-    return plugin->process != NULL;
+    if (reader->process)
+        reader->output =
+            g_buffered_input_stream_new_sized(g_subprocess_get_stdout_pipe(reader->process), BUFFER_SIZE);
+    return reader->process != NULL;
 }
 
-static bool receive(const Plugin *plugin, void *to, size_t size)
+static bool receive(const Reader *reader, void *to, size_t size)
 {
     size_t received = 0;
-    return g_input_stream_read_all(plugin->output, to, size, &received, NULL, NULL) && received == size;
+    return g_input_stream_read_all(reader->output, to, size, &received, NULL, NULL) && received == size;
 }
 
-static bool receive_header(const Plugin *plugin, PailVdbGrid *header)
+static bool receive_header(const Reader *reader, PailVdbGrid *header)
 {
-    bool received = receive(plugin, header, sizeof *header);
+    bool received = receive(reader, header, sizeof *header);
     header->name[sizeof header->name - 1] = header->refusal[sizeof header->refusal - 1] = '\0';
     return received;
 }
 
-/* Waits for the plugin to end. It fails if that does, or with a `fault` of the caller's. */
-static bool finish(Plugin *plugin, const char *fault, GError **error)
+/* Waits for the process to end. It fails if that does, or with a `fault` of the caller's. */
+static bool finish(Reader *reader, const char *fault, GError **error)
 {
-    g_autoptr(GSubprocess) process = plugin->process;
-    g_autoptr(GInputStream) output = plugin->output;
+    g_autoptr(GSubprocess) process = reader->process;
+    g_autoptr(GInputStream) output = reader->output;
     g_input_stream_close(output, NULL, NULL);
-    char said[512] = "";
-    g_input_stream_read_all(g_subprocess_get_stderr_pipe(process), said, sizeof said - 1, &(size_t){0}, NULL,
-                            NULL);
+    char message[512] = "";
+    g_input_stream_read_all(g_subprocess_get_stderr_pipe(process), message, sizeof message - 1, &(size_t){0},
+                            NULL, NULL);
     g_input_stream_close(g_subprocess_get_stderr_pipe(process), NULL, NULL);
     bool succeeded = g_subprocess_wait_check(process, NULL, NULL);
-    if (!succeeded && g_subprocess_get_if_exited(process) && *said)
-        return fail(error, g_strchomp(said));
-    return (succeeded && !fault) || fail(error, fault ? fault : "it is damaged");
+    if (!succeeded && g_subprocess_get_if_exited(process) && *message)
+        return pail_fail(error, "%s", g_strchomp(message));
+    return (succeeded && !fault) || pail_fail(error, "%s", fault ? fault : "it is damaged");
 }
 
 GArray *pail_vdb_list_grids(const char *const *plugin_folders, const char *path, GError **error)
 {
-    Plugin plugin;
-    if (!start(&plugin, plugin_folders, path, NULL, error))
+    Reader reader;
+    if (!start(&reader, plugin_folders, path, NULL, error))
         return NULL;
     g_autoptr(GArray) headers = g_array_new(FALSE, FALSE, sizeof(PailVdbGrid));
-    for (PailVdbGrid header; receive_header(&plugin, &header);)
+    for (PailVdbGrid header; receive_header(&reader, &header);)
         g_array_append_val(headers, header);
-    return finish(&plugin, NULL, error) ? g_steal_pointer(&headers) : NULL;
+    return finish(&reader, NULL, error) ? g_steal_pointer(&headers) : NULL;
 }
 
 /* Returns a fault, or NULL. */
-static const char *receive_grid(const Plugin *plugin, PailVoxelGrid **grid)
+static const char *receive_grid(const Reader *reader, PailVoxelGrid **grid)
 {
     PailVdbGrid header;
-    if (!receive_header(plugin, &header) || pail_voxel_grid_refusal(&header))
+    if (!receive_header(reader, &header) || pail_voxel_grid_refusal(&header))
         return "it is damaged";
     *grid = pail_voxel_grid_new(&header);
     if (!*grid)
@@ -85,8 +80,8 @@ static const char *receive_grid(const Plugin *plugin, PailVoxelGrid **grid)
     for (int64_t i = 0; i < header.leaf_count + header.tile_count; i++) {
         PailVdbNode node;
         float values[3 * PAIL_LEAF_VOXELS];
-        if (!receive(plugin, &node, sizeof node) ||
-            !receive(plugin, values, pail_voxel_grid_node_bytes(*grid, &node)) ||
+        if (!receive(reader, &node, sizeof node) ||
+            !receive(reader, values, pail_voxel_grid_node_bytes(*grid, &node)) ||
             !pail_voxel_grid_add(*grid, &node, values))
             return "it is damaged";
     }
@@ -97,9 +92,9 @@ PailVoxelGrid *pail_vdb_read_grid(const char *const *plugin_folders, const char 
                                   GError **error)
 {
     g_autofree char *number = g_strdup_printf("%d", index);
-    Plugin plugin;
-    if (!start(&plugin, plugin_folders, path, number, error))
+    Reader reader;
+    if (!start(&reader, plugin_folders, path, number, error))
         return NULL;
     g_autoptr(PailVoxelGrid) grid = NULL;
-    return finish(&plugin, receive_grid(&plugin, &grid), error) ? g_steal_pointer(&grid) : NULL;
+    return finish(&reader, receive_grid(&reader, &grid), error) ? g_steal_pointer(&grid) : NULL;
 }

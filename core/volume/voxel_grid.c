@@ -1,6 +1,7 @@
 #include "volume/voxel_grid.h"
 
 #include "base/assert.h"
+#include "base/half.h"
 #include "base/wide3.h"
 
 #include <string.h>
@@ -161,25 +162,18 @@ PAIL_INLINE uint32_t offset_in_node(const PailVoxelGrid *grid, int level, int x,
     return ((x >> shift & mask) << bits | (y >> shift & mask)) << bits | (z >> shift & mask);
 }
 
-/* The number at `index` of all the leaves' numbers. The half's bits are moved, and the difference between the
- * exponents' biases added. A subnormal half is a whole number of steps. */
+/* The number at `index` of all the leaves' numbers. */
 PAIL_INLINE float number_at(const PailVoxelGrid *grid, bool is_half, size_t index)
 {
-    if (!is_half)
-        return ((const float *)grid->voxels)[index];
-    uint32_t half = ((const uint16_t *)grid->voxels)[index], magnitude = half & 0x7fff;
-    uint32_t bits = (magnitude << 13) + ((127 - 15) << 23);
-    float number;
-    memcpy(&number, &bits, sizeof number);
-    number = magnitude < 0x400 ? (float)magnitude * 0x1p-24f : number;
-    return half & 0x8000 ? -number : number;
+    return is_half ? pail_half_to_float(((const uint16_t *)grid->voxels)[index])
+                   : ((const float *)grid->voxels)[index];
 }
 
 static void clear_unless_finite(PailVoxelGrid *grid, size_t index)
 {
     uint16_t *halves = grid->voxels;
     float *floats = grid->voxels;
-    if (grid->is_half ? (halves[index] & 0x7c00) != 0x7c00 : isfinite(floats[index]))
+    if (grid->is_half ? pail_half_is_finite(halves[index]) : isfinite(floats[index]))
         return;
     grid->was_finite = false;
     if (grid->is_half)

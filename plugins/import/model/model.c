@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "color/srgb.h"
+
 ImportModel *import_model_new(const char *path, const ImportListener *listener)
 {
     ImportModel *model = g_new(ImportModel, 1);
@@ -98,7 +100,7 @@ double import_roughness_of_exponent(double exponent)
 
 float import_linear_of_srgb(float encoded)
 {
-    return encoded < 0.04045f ? encoded / 12.92f : powf((encoded + 0.055f) / 1.055f, 2.4f);
+    return (float)pail_srgb_to_linear(encoded);
 }
 
 void import_warn(const ImportModel *model, const char *format, ...)
