@@ -1,5 +1,6 @@
 """Each kind of change in Blender, as the viewport sends it, gives the picture of a fresh export."""
 import contextlib
+import signal
 import time
 from types import SimpleNamespace
 
@@ -277,6 +278,7 @@ class Pacing(ViewportStudio):
         self.assertFalse(self.viewport.is_finished)
 
     def test_the_end_of_the_renderer_is_a_message(self):
+        self.addCleanup(signal.signal, signal.SIGPIPE, signal.signal(signal.SIGPIPE, signal.SIG_DFL))  # as in Blender 4
         session = self.start()
         session.renderer.process.kill()
         session.renderer.process.wait()

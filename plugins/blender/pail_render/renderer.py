@@ -1,9 +1,9 @@
 """The renderer's process, which is `pail --serve`: its requests, its events, and the picture that it shares."""
-import contextlib
 import mmap
 import os
 import select
 import signal
+import socket
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,15 +49,19 @@ class Renderer:
         self.unread = b""
         self.log_length = 0
         self.pixels, self.log = (open(os.memfd_create(name), "r+b", buffering=0) for name in ("picture", "log"))
-        self.process = subprocess.Popen(
-            [program, str(scene), "--serve", service, "--output", f"/dev/fd/{self.pixels.fileno()}", *options],
-            pass_fds=[self.pixels.fileno()], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.log)
+        # Blender 4 does not ignore SIGPIPE, so writing to the pipe of a renderer that has ended would kill it.
+        self.requests, far_end = socket.socketpair()
+        with far_end:
+            self.process = subprocess.Popen(
+                [program, str(scene), "--serve", service, "--output", f"/dev/fd/{self.pixels.fileno()}", *options],
+                pass_fds=[self.pixels.fileno()], stdin=far_end.fileno(), stdout=subprocess.PIPE, stderr=self.log)
 
     def close(self) -> None:
         if self.is_busy:
             self.process.kill()  # it writes no file, so there is nothing for it to tidy
-        with contextlib.suppress(BrokenPipeError), self.process:
-            pass  # which closes its pipes, and waits for it
+        self.requests.close()
+        with self.process:
+            pass  # which closes its pipe, and waits for it
         self.pixels.close()
         self.log.close()
 
@@ -67,12 +71,11 @@ class Renderer:
 
     def ask(self, edits: bytes, draft: bool = False) -> None:
         """For the picture with `edits` in place of all earlier ones. That cancels a final picture under way."""
-        assert self.process.stdin
         self.asked += 1
         try:
-            self.process.stdin.write(b"%b %d\n%b" % (b"draft" if draft else b"final", len(edits), edits))
-            self.process.stdin.flush()
-        except BrokenPipeError:
+            request = b"%b %d\n%b" % (b"draft" if draft else b"final", len(edits), edits)
+            self.requests.sendall(request, socket.MSG_NOSIGNAL)
+        except ConnectionError:
             raise self.failure() from None
 
     def poll(self, seconds: float = 0) -> list[Bucket]:
