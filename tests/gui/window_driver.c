@@ -16,8 +16,29 @@ void pail_test_xdotool(const char *format, ...)
     g_assert_cmpint(status, ==, 0);
 }
 
+static bool shows_message_dialog(void)
+{
+    g_autoptr(GList) windows = gtk_window_list_toplevels();
+    for (const GList *each = windows; each; each = each->next)
+        if (ADW_IS_MESSAGE_DIALOG(each->data))
+            return true;
+    return false;
+}
+
+/* libadwaita 1.7 measures a dialog's heading for less than its width, of which GTK 4.18 warns. Every other
+ * warning stays fatal. */
+static GLogWriterOutput write_log(GLogLevelFlags level, const GLogField *fields, gsize count, void *user)
+{
+    for (gsize i = 0; i < count; i++)
+        if (g_str_equal(fields[i].key, "MESSAGE") &&
+            g_str_has_prefix(fields[i].value, "Trying to measure GtkLabel") && shows_message_dialog())
+            return G_LOG_WRITER_HANDLED;
+    return g_log_writer_default(level, fields, count, user);
+}
+
 PailWindow *pail_test_start_viewer(void)
 {
+    g_log_set_writer_func(write_log, NULL, NULL);
     g_setenv("GDK_BACKEND", "x11", TRUE);
     g_setenv("GSK_RENDERER", "cairo", FALSE);
     g_setenv("GTK_A11Y", "none", TRUE);
