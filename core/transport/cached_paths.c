@@ -23,7 +23,7 @@ static bool is_cacheable(const PailWavefront *wave, int ray, CacheableHit *at, P
     const uint32_t *bounces = PAIL_QUEUE_CHANNEL(queue, PailPaths, bounces);
     at->ray = ray;
     at->slot = slots[ray];
-    query->bounces = (int)(bounces[ray] >> PAIL_SCATTER_KINDS * PAIL_BOUNCE_BITS);
+    query->bounces = (int)PAIL_BOUNCE_COUNT(bounces[ray], PAIL_ALL_BOUNCES);
     if (query->bounces > PAIL_MOST_CACHED_BOUNCES || (wave->has_glass && wave->glass[at->slot].count > 0))
         return false;
     query->length = wave->hits[ray].distance;

@@ -192,9 +192,8 @@ static PailMask is_within_limits(const PailWavefront *wave, const Stretches *at)
     const PailIntegratorOptions *options = wave->options;
     if (!options->bounces_diffuse)
         return (PailMask){0};
-    PailMask within =
-        pail_wide_less_int((PailWideInt)(at->paths.bounces >> PAIL_SCATTER_KINDS * PAIL_BOUNCE_BITS),
-                           pail_wide_int(options->bounces - wave->arrival.depth));
+    PailMask within = pail_wide_less_int((PailWideInt)PAIL_BOUNCE_COUNT(at->paths.bounces, PAIL_ALL_BOUNCES),
+                                         pail_wide_int(options->bounces - wave->arrival.depth));
     PAIL_FOR_LANES (lane, at->active)
         within[lane] &= -(wave->in_media[at->paths.ray.slot[lane]].bounces < options->volume_bounces);
     return within;
@@ -228,7 +227,7 @@ static void bounce(PailWavefront *wave, const Stretches *at, const Bounce *choic
     paths.ray.spread = pail_wide_max(paths.ray.spread, pail_wide(PAIL_DIFFUSE_SPREAD));
     PailWide pdf = phase_value(at, pail_wide3_dot(at->even.direction, paths.ray.direction));
     paths.kind = pail_wide_int(PAIL_RAY_DIFFUSE);
-    paths.bounces += 1U << PAIL_SCATTER_KINDS * PAIL_BOUNCE_BITS;
+    paths.bounces += PAIL_ONE_BOUNCE(PAIL_ALL_BOUNCES);
     paths.last_bounce = pail_wide_int(PAIL_LAST_VOLUME);
     paths.throughput = pail_wide3_scale(paths.throughput, 1 / choice->chance);
     paths.onward = keep(choice->goes_on, grey(pail_wide(1)));

@@ -4,6 +4,7 @@
 
 #include "base/wide3.h"
 #include "trace/tracer.h"
+#include "transport/bsdf.h"
 #include "transport/lights.h"
 
 typedef struct {
@@ -38,7 +39,18 @@ typedef struct {
     PailMask below_face;               /* it starts within its own mesh, at the terminator */
 } PailShadowRays;
 
-enum { PAIL_BOUNCE_BITS = 8 }; /* as PailPathHistory reads them */
+/* As PailPathHistory reads them. */
+enum { PAIL_BOUNCE_BITS = 8 };
+
+/* A path's count of all its bounces follows those of each PailScatterKind. */
+enum { PAIL_ALL_BOUNCES = PAIL_SCATTER_KINDS };
+
+/* What one bounce of `kind` adds to a path's `bounces`. */
+#define PAIL_ONE_BOUNCE(kind) (1U << PAIL_BOUNCE_BITS * (kind))
+
+/* Of one path, or of eight. */
+#define PAIL_BOUNCE_COUNT(bounces, kind)                                                                     \
+    ((bounces) >> PAIL_BOUNCE_BITS * (kind) & ((1U << PAIL_BOUNCE_BITS) - 1))
 
 typedef struct {
     float *channels;

@@ -119,8 +119,7 @@ static PailBounceKind bounce_of(const PailWavefront *wave, int ray, RecordedPath
     const int32_t *kinds = PAIL_QUEUE_CHANNEL(&wave->paths, PailPaths, kind);
     const float *pdf = PAIL_QUEUE_CHANNEL(&wave->paths, PailPaths, pdf);
     uint32_t before = track->transmissions;
-    track->transmissions =
-        bounces[ray] >> PAIL_SCATTER_TRANSMISSION * PAIL_BOUNCE_BITS & ((1 << PAIL_BOUNCE_BITS) - 1);
+    track->transmissions = PAIL_BOUNCE_COUNT(bounces[ray], PAIL_SCATTER_TRANSMISSION);
     if (wave->layer > 0)
         return PAIL_BOUNCE_PASS;
     if (((const int32_t *)PAIL_QUEUE_CHANNEL(&wave->paths, PailPaths, last_bounce))[ray] & PAIL_LAST_VOLUME)

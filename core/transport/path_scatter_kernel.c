@@ -27,19 +27,18 @@ PAIL_INLINE PailMask count_bounce(const PailWavefront *wave, PailPaths *paths, c
                                             [PAIL_SCATTER_GLOSSY] = options->glossy_bounces,
                                             [PAIL_SCATTER_TRANSMISSION] = options->transmission_bounces};
     bool ends = options->bounces == 0 || (wave->camera && wave->camera->unobstructed);
-    const int total_shift = PAIL_SCATTER_KINDS * PAIL_BOUNCE_BITS;
     paths->bounces +=
         ~(PailWideBits)pail_wide_equal_int(sample->kind, pail_wide_int(PAIL_SCATTER_TRANSMISSION)) &
-        1U << total_shift;
+        PAIL_ONE_BOUNCE(PAIL_ALL_BOUNCES);
     PailMask within =
-        pail_wide_less_int((PailWideInt)(paths->bounces >> total_shift),
+        pail_wide_less_int((PailWideInt)PAIL_BOUNCE_COUNT(paths->bounces, PAIL_ALL_BOUNCES),
                            pail_wide_int(ends ? 0 : options->bounces - wave->arrival.depth + 1));
     PailWideInt kinds =
         pail_wide_select_int(sample->transmitted, pail_wide_int(PAIL_SCATTER_TRANSMISSION), sample->kind);
     for (int kind = 0; kind < PAIL_SCATTER_KINDS; kind++) {
-        int shift = kind * PAIL_BOUNCE_BITS;
-        paths->bounces += (PailWideBits)pail_wide_equal_int(kinds, pail_wide_int(kind)) & 1U << shift;
-        PailWideInt count = (PailWideInt)(paths->bounces >> shift) & ((1 << PAIL_BOUNCE_BITS) - 1);
+        paths->bounces +=
+            (PailWideBits)pail_wide_equal_int(kinds, pail_wide_int(kind)) & PAIL_ONE_BOUNCE(kind);
+        PailWideInt count = (PailWideInt)PAIL_BOUNCE_COUNT(paths->bounces, kind);
         within &= pail_wide_less_int(count, pail_wide_int(limits[kind] + 1));
     }
     return within;
@@ -199,6 +198,35 @@ static void keep_guides(const PailWavefront *wave, const ScatteringVertices *at)
     }
 }
 
+static void write_surface_outputs(const PailWavefront *wave, const ScatteringVertices *at)
+{
+    PailWide3 albedo = product(sum_of_kinds(at->bsdf.albedo), at->paths->throughput);
+    PAIL_FOR_LANES (lane, at->vertices->active) {
+        pail_path_outputs_set(wave->outputs, at->ray.slot[lane], PAIL_OUTPUT_ALBEDO,
+                              pail_wide3_lane(&albedo, lane));
+        pail_path_outputs_set(wave->outputs, at->ray.slot[lane], PAIL_OUTPUT_NORMAL,
+                              pail_wide3_lane(&at->bsdf.normal, lane));
+    }
+}
+
+/* Describes the vertices to the lights, once their BSDF is prepared. `normal` is on the side of the eye. */
+PAIL_INLINE void set_receivers(PailWavefront *wave, ScatteringVertices *at, PailWide3 normal,
+                               PailMask lit_by_shader)
+{
+    const PailPathVertices *vertices = at->vertices;
+    at->caustic = vertices->active & pail_caustic_lanes(wave, at->paths);
+    PailMask lit_from_behind =
+        at->bsdf.transmits | (at->caustic & has_colour(at->bsdf.albedo[PAIL_SCATTER_TRANSMISSION]));
+    at->receivers = (PailLightReceivers){
+        .active = vertices->active & (at->bsdf.reflects | at->bsdf.transmits | at->caustic),
+        .position = at->ray.origin,
+        .normal = pail_wide3_select(lit_from_behind, grey(pail_wide(0)), smooth_normal(vertices, normal)),
+        .gloss = pail_light_gloss_of(&at->bsdf)};
+    PAIL_FOR_LANES (lane, vertices->active)
+        wave->records[at->ray.slot[lane]].lights = at->receivers.sets[lane] =
+            lit_by_shader[lane] ? NULL : vertices->primitives[lane]->attributes->lights;
+}
+
 void pail_paths_scatter(PailWavefront *wave, PailPaths *paths, const PailPathVertices *vertices)
 {
     wave->service->counts->lanes += PAIL_LANES;
@@ -236,29 +264,12 @@ void pail_paths_scatter(PailWavefront *wave, PailPaths *paths, const PailPathVer
     if (pail_mask_any(at.bsdf.invalid))
         warn_of_lobes(wave, vertices, at.bsdf.invalid & vertices->active);
 
-    at.caustic = vertices->active & pail_caustic_lanes(wave, paths);
-    PailMask lit_from_behind =
-        at.bsdf.transmits | (at.caustic & has_colour(at.bsdf.albedo[PAIL_SCATTER_TRANSMISSION]));
-    at.receivers = (PailLightReceivers){
-        .active = vertices->active & (at.bsdf.reflects | at.bsdf.transmits | at.caustic),
-        .position = at.ray.origin,
-        .normal = pail_wide3_select(lit_from_behind, grey(pail_wide(0)), smooth_normal(vertices, normal)),
-        .gloss = pail_light_gloss_of(&at.bsdf)};
-    PAIL_FOR_LANES (lane, vertices->active)
-        wave->records[at.ray.slot[lane]].lights = at.receivers.sets[lane] =
-            lit_by_shader[lane] ? NULL : vertices->primitives[lane]->attributes->lights;
+    set_receivers(wave, &at, normal, lit_by_shader);
     bool is_seen = wave->depth == 0 && !wave->walks.are_leaving;
     if (wave->results.albedo && is_seen)
         keep_guides(wave, &at);
-    if (wave->outputs && is_seen) {
-        PailWide3 albedo = product(sum_of_kinds(at.bsdf.albedo), paths->throughput);
-        PAIL_FOR_LANES (lane, vertices->active) {
-            pail_path_outputs_set(wave->outputs, at.ray.slot[lane], PAIL_OUTPUT_ALBEDO,
-                                  pail_wide3_lane(&albedo, lane));
-            pail_path_outputs_set(wave->outputs, at.ray.slot[lane], PAIL_OUTPUT_NORMAL,
-                                  pail_wide3_lane(&at.bsdf.normal, lane));
-        }
-    }
+    if (wave->outputs && is_seen)
+        write_surface_outputs(wave, &at);
     if (wave->quotas) {
         pail_paths_branch(wave, &at);
         return;

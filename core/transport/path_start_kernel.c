@@ -34,8 +34,7 @@ static void start_at_camera(PailWavefront *wave)
             paths.kind = pail_wide_int(camera->arrival->kind);
         if (camera->have_bounced) {
             paths.kind = pail_wide_int(PAIL_RAY_DIFFUSE);
-            paths.bounces +=
-                1U << PAIL_SCATTER_DIFFUSE * PAIL_BOUNCE_BITS | 1U << PAIL_SCATTER_KINDS * PAIL_BOUNCE_BITS;
+            paths.bounces += PAIL_ONE_BOUNCE(PAIL_SCATTER_DIFFUSE) | PAIL_ONE_BOUNCE(PAIL_ALL_BOUNCES);
             paths.last_bounce = pail_wide_int(PAIL_LAST_DIFFUSE | PAIL_LAST_REFLECTED);
             paths.least_pdf = pail_wide(1 / PAIL_PI);
         }

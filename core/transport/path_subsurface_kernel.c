@@ -25,8 +25,7 @@ PAIL_INLINE PailSobolPoint draw_for_walk(const PailWavefront *wave, const PailQu
 static PailMask may_walk(const PailWavefront *wave, const PailPaths *paths, const PailPathVertices *vertices)
 {
     const PailWideInt zero = pail_wide_int(0);
-    PailWideInt diffuse_bounces = (PailWideInt)(paths->bounces >> PAIL_SCATTER_DIFFUSE * PAIL_BOUNCE_BITS) &
-                                  ((1 << PAIL_BOUNCE_BITS) - 1);
+    PailWideInt diffuse_bounces = (PailWideInt)PAIL_BOUNCE_COUNT(paths->bounces, PAIL_SCATTER_DIFFUSE);
     PailMask walks = vertices->active &
                      pail_wide_equal_int(diffuse_bounces | (paths->last_bounce & PAIL_LAST_DIFFUSE), zero) &
                      ~(is_inside(vertices) & positive(vertices->interior_ior));
