@@ -123,24 +123,24 @@ static void zero_non_finite(const PailRun *run, const PailLight *light, PailAren
                      light->name, light->instance.name);
 }
 
-static PailLightOutput *keep_sample(const PailRun *run, const PailLight *light, PailArena *arena)
+static PailLightOutput *keep_output(const PailRun *run, const PailLight *light, PailArena *arena)
 {
     const PailShading *shading = run->points->worker->shading;
-    PailLightOutput *sample = pail_arena_array(arena, PailLightOutput, 1);
-    pail_run_keep_global(run, arena, PAIL_GLOBAL_L, sample->L);
-    pail_run_keep_global(run, arena, PAIL_GLOBAL_CL, sample->Cl);
-    pail_run_keep_global(run, arena, PAIL_GLOBAL_OL, sample->Ol);
-    pail_run_keep_global(run, arena, PAIL_GLOBAL_LIT, &sample->lit);
-    sample->messages = pail_run_keep_exports(run, arena);
-    zero_non_finite(run, light, arena, sample->L, 3);
-    zero_non_finite(run, light, arena, sample->Cl, 3);
-    zero_non_finite(run, light, arena, sample->Ol, 3);
-    if (sample->messages.count > 0)
-        zero_non_finite(run, light, arena, sample->messages.items->channels,
+    PailLightOutput *output = pail_arena_array(arena, PailLightOutput, 1);
+    pail_run_keep_global(run, arena, PAIL_GLOBAL_L, output->L);
+    pail_run_keep_global(run, arena, PAIL_GLOBAL_CL, output->Cl);
+    pail_run_keep_global(run, arena, PAIL_GLOBAL_OL, output->Ol);
+    pail_run_keep_global(run, arena, PAIL_GLOBAL_LIT, &output->lit);
+    output->messages = pail_run_keep_exports(run, arena);
+    zero_non_finite(run, light, arena, output->L, 3);
+    zero_non_finite(run, light, arena, output->Cl, 3);
+    zero_non_finite(run, light, arena, output->Ol, 3);
+    if (output->messages.count > 0)
+        zero_non_finite(run, light, arena, output->messages.items->channels,
                         run->variant->program->export_width);
-    sample->nondiffuse = float_message(sample->messages, shading->names.nondiffuse);
-    sample->nonspecular = float_message(sample->messages, shading->names.nonspecular);
-    return sample;
+    output->nondiffuse = float_message(output->messages, shading->names.nondiffuse);
+    output->nonspecular = float_message(output->messages, shading->names.nonspecular);
+    return output;
 }
 
 static PailVariant *light_variant(PailShadingWorker *worker, const PailLight *light)
@@ -171,9 +171,9 @@ const PailLightOutput *pail_points_run_one_light(PailPoints *points, const PailL
            sizeof points->lights->position);
     PailRun run = light_run(points, light, light_variant(worker, light));
     PailProfileScope scope = pail_profiler_begin(profiler_of(worker));
-    const PailLightOutput *sample = pail_run(&run) ? keep_sample(&run, light, worker->light_memory) : NULL;
+    const PailLightOutput *output = pail_run(&run) ? keep_output(&run, light, worker->light_memory) : NULL;
     pail_profiler_end_light(profiler_of(worker), scope, light, PAIL_SPENT_SHADING, points->grid->count);
-    return sample;
+    return output;
 }
 
 static const PailLightOutput *run_light(PailPoints *points, int index)
@@ -195,26 +195,26 @@ static const PailLightOutput *run_light(PailPoints *points, int index)
         return NULL;
     PailArenaMark mark = pail_arena_mark(worker->scratch);
     PailRun run = light_run(points, light, state->variant);
-    PailLightOutput *sample = NULL;
+    PailLightOutput *output = NULL;
     pail_assert(!points->lights->busy);
     points->lights->busy = true;
     PailProfileScope scope = pail_profiler_begin(profiler_of(worker));
     if (pail_run(&run)) {
         bool traced = light->traced_shadows && light->instance.shader->has_direction;
         bool lasts = index >= 0 && state->variant->self_contained && !run.saw_object && !traced;
-        sample = keep_sample(&run, light, lasts ? worker->lasting : worker->light_memory);
-        state->everywhere = lasts ? sample : NULL;
+        output = keep_output(&run, light, lasts ? worker->lasting : worker->light_memory);
+        state->everywhere = lasts ? output : NULL;
         if (traced)
-            pail_light_output_add_shadows(sample, &run, worker->light_memory);
+            pail_light_output_add_shadows(output, &run, worker->light_memory);
     }
     pail_profiler_end_light(profiler_of(worker), scope, light, PAIL_SPENT_SHADING, points->grid->count);
     points->lights->busy = false;
     pail_arena_rewind(worker->scratch, mark);
-    return sample;
+    return output;
 }
 
 /* A memo holds a light only for the grid's own points, and only if no other light can change it. */
-static const PailLightOutput *find_sample(PailPoints *points, int index)
+static const PailLightOutput *find_output(PailPoints *points, int index)
 {
     if (index < 0)
         return run_light(points, index);
@@ -224,15 +224,15 @@ static const PailLightOutput *find_sample(PailPoints *points, int index)
     bool keeps = points->memo != NULL;
     for (int i = 0; i < 3; i++)
         keeps &= points->lights->position[i].data == points->grid->P + i * points->grid->stride;
-    const PailLightOutput *sample = keeps ? pail_memo_find_light(points, index) : NULL;
-    if (sample)
-        return sample;
-    sample = run_light(points, index);
+    const PailLightOutput *output = keeps ? pail_memo_find_light(points, index) : NULL;
+    if (output)
+        return output;
+    output = run_light(points, index);
     const PailProgram *program = state->variant->program;
-    if (keeps && sample && !program->sees_lights && !program->shader->asks_surface &&
+    if (keeps && output && !program->sees_lights && !program->shader->asks_surface &&
         (program->costly || pail_points_light_at(points, index)->traced_shadows))
-        pail_memo_keep_light(points, index, sample);
-    return sample;
+        pail_memo_keep_light(points, index, output);
+    return output;
 }
 
 static const PailShaderInstance *instance_of(const PailPoints *points, int number)
@@ -249,7 +249,7 @@ const PailLightOutput *pail_points_light_output(PailPoints *points, int number, 
     if (!ambient)
         pail_shading_note_lit_colour(points->worker->shading);
     if (!cache->samples[number])
-        cache->samples[number] = find_sample(points, cache->indices[number]);
+        cache->samples[number] = find_output(points, cache->indices[number]);
     return cache->samples[number];
 }
 
@@ -302,7 +302,7 @@ void pail_op_next_light(PailRun *run, const PailInstruction *instruction)
 }
 
 /* The light whose number follows the position. */
-static const PailLightOutput *named_sample(PailRun *run, const PailInstruction *instruction)
+static const PailLightOutput *named_output(PailRun *run, const PailInstruction *instruction)
 {
     float number = pail_clamp(pail_run_number(run, instruction, 3), 0, (float)G_MAXINT16 * 256);
     if (number < 1)
@@ -314,26 +314,29 @@ static const PailLightOutput *named_sample(PailRun *run, const PailInstruction *
     return pail_points_light_output(run->points, (int)number - 1, false);
 }
 
+/* The first result of each value that pail_op_light() gives. */
+enum { RESULT_LIT = 0, RESULT_L = 1, RESULT_CL = RESULT_L + 3, RESULT_OL = RESULT_CL + 3 };
+
 void pail_op_light(PailRun *run, const PailInstruction *instruction)
 {
-    const PailLightOutput *sample = named_sample(run, instruction);
-    if (!sample) {
+    const PailLightOutput *output = named_output(run, instruction);
+    if (!output) {
         pail_run_set_defaults(run, instruction);
         return;
     }
-    pail_run_set(run, instruction, 0, sample->lit);
+    pail_run_set(run, instruction, RESULT_LIT, output->lit);
     for (int i = 0; i < 3; i++) {
-        pail_run_set(run, instruction, 1 + i, sample->L[i]);
-        pail_run_set(run, instruction, 4 + i, sample->Cl[i]);
-        pail_run_set(run, instruction, 7 + i, sample->Ol[i]);
+        pail_run_set(run, instruction, RESULT_L + i, output->L[i]);
+        pail_run_set(run, instruction, RESULT_CL + i, output->Cl[i]);
+        pail_run_set(run, instruction, RESULT_OL + i, output->Ol[i]);
     }
 }
 
 void pail_op_light_message(PailRun *run, const PailInstruction *instruction)
 {
-    const PailLightOutput *sample = named_sample(run, instruction);
+    const PailLightOutput *output = named_output(run, instruction);
     const PailMessage *message =
-        sample ? pail_messages_find(sample->messages, pail_run_text(run, instruction, 4)) : NULL;
+        output ? pail_messages_find(output->messages, pail_run_text(run, instruction, 4)) : NULL;
     pail_run_answer(run, instruction, message ? message->type : (PailSlType){0},
                     message ? message->channels : NULL);
 }

@@ -80,9 +80,7 @@ static void move_points(const PailRun *run, PailGrid *grid)
         float before = grid->P[i];
         grid->P[i] = fabsf(moved[i]) <= G_MAXFLOAT ? moved[i] : before;
     }
-    for (int axis = 0; axis < 3; axis++)
-        for (int point = grid->count; point < grid->stride; point++)
-            grid->P[axis * grid->stride + point] = grid->P[axis * grid->stride + grid->count - 1];
+    pail_grid_pad(grid, grid->P, 3);
 }
 
 PailDisplaced *pail_shade_displacement(PailShadingWorker *worker, PailGrid *grid)
@@ -132,9 +130,7 @@ static void prepare_bump(PailPoints *points, const PailBoundShaders *bound)
 
 PailShadedChannels pail_shaded_channels_new(PailArena *arena, const PailOptions *options, int stride)
 {
-    int output_width = 0;
-    for (int i = 0; i < options->output_count; i++)
-        output_width += pail_type_width(options->outputs[i].type);
+    const int output_width = pail_outputs_width(options, options->output_count);
     PailShadedChannels shaded;
     shaded.Ci = pail_arena_array(arena, float, (3 * stride));
     shaded.Oi = pail_arena_array(arena, float, (3 * stride));
@@ -159,8 +155,9 @@ static void store_colour(const PailRun *run, const PailChannel *colour, const ch
             pail_run_warn_unless_finite(run, colour[i], name);
 }
 
-/* For what would take light away, or make it without end. */
-static void make_physical(const PailRun *run, float *channels, int channel_count, const char *name)
+/* NaNs too, with a warning that calls the channels `name`. */
+static void zero_negative_or_infinite(const PailRun *run, float *channels, int channel_count,
+                                      const char *name)
 {
     bool faulty = false;
     for (float *channel = channels; channel < channels + channel_count * run->stride;
@@ -184,7 +181,7 @@ static float *keep_interior(const PailRun *run, PailGlobal global)
     float *channels = pail_arena_array(run->points->lobe_memory, float, (width * run->stride));
     for (int i = 0; i < width; i++)
         pail_channel_expand(pail_run_global(run, global, i), run->stride, channels + i * run->stride);
-    make_physical(run, channels, width, "interior()");
+    zero_negative_or_infinite(run, channels, width, "interior()");
     return channels;
 }
 
@@ -204,7 +201,7 @@ static void finish_lobes(const PailRun *run, const PailChannel *Ci, const PailCh
     lobes->colour = is_everywhere(Ci, 3, 0) ? NULL : shaded.Ci;
     lobes->opacity = is_everywhere(Oi, 3, 1) ? NULL : shaded.Oi;
     if (lobes->emission)
-        make_physical(run, lobes->emission, 3, "emission()");
+        zero_negative_or_infinite(run, lobes->emission, 3, "emission()");
     if (!pail_run_has_set(run, PAIL_GLOBAL_INTERIOR_IOR))
         return;
     PailChannel ior = pail_run_global(run, PAIL_GLOBAL_INTERIOR_IOR, 0);
@@ -329,8 +326,7 @@ static void run_atmosphere_on_outputs(PailPoints *points, const PailBoundShaders
     float *channels = shaded.outputs;
     for (const PailOutput *output = options->outputs; output < options->outputs + options->output_count;
          output++) {
-        bool is_light =
-            output->source >= PAIL_OUTPUT_DIRECT_DIFFUSE && output->source <= PAIL_OUTPUT_LIGHT_GROUP;
+        bool is_light = pail_output_is_light(output);
         bool takes_rest = output->source == PAIL_OUTPUT_EMISSION ||
                           (output->source == PAIL_OUTPUT_LIGHT_GROUP && !*output->light_group);
         for (int i = 0; is_light && i < 3 * stride; i++)
@@ -354,7 +350,7 @@ static void light_lobes(PailPoints *points, PailShadedChannels shaded)
                           pail_grid_is_seen_by_camera(points->grid) ? shaded.outputs : NULL);
 }
 
-/* No ray need ever hit these points, and give the warning. */
+/* Paths warn of the same at their hits, but none may ever hit these points. */
 static void check_colour(const PailPoints *points)
 {
     const PailShadingSettings *settings = &points->worker->shading->settings;
@@ -495,7 +491,7 @@ PailPointList pail_reshade_seen_points(PailShadingWorker *worker, const PailGrid
 
 /* ---- Lobes for light transport */
 
-static void dim_lobes(PailShadedLobes *lobes, const float *factor, const PailGrid *grid)
+static void attenuate_lobes(PailShadedLobes *lobes, const float *factor, const PailGrid *grid)
 {
     for (int i = 0; lobes->emission && i < 3 * grid->stride; i++)
         lobes->emission[i] *= factor[i];
@@ -508,7 +504,7 @@ static void dim_lobes(PailShadedLobes *lobes, const float *factor, const PailGri
 }
 
 /* The default group takes what an atmosphere has added to Ci. */
-static void dim_groups(PailShadedLobes *lobes, const float *factor, const float *Ci, int stride)
+static void attenuate_groups(PailShadedLobes *lobes, const float *factor, const float *Ci, int stride)
 {
     for (int i = 0; lobes->groups && i < 3 * stride; i++) {
         float rest = Ci[i];
@@ -527,8 +523,8 @@ static void look_through_atmosphere(PailPoints *points, const PailBoundShaders *
     PailShadedLobes *lobes = &points->lobes;
     if (lobes->sets || lobes->emission || lobes->groups) {
         const float *passed = measure_atmosphere(points, bound, shaded);
-        dim_lobes(lobes, passed, points->grid);
-        dim_groups(lobes, passed, shaded.Ci, points->grid->stride);
+        attenuate_lobes(lobes, passed, points->grid);
+        attenuate_groups(lobes, passed, shaded.Ci, points->grid->stride);
     } else {
         run_atmosphere(points, bound, shaded);
     }
