@@ -138,8 +138,9 @@ static void add_rsl_seeds(FuzzBench *bench, GPtrArray *seeds)
     fuzz_bench_add_files(bench, seeds, "{fuzz/seeds,pictures/conformance/shaders,pictures/inputs/sl}/*.sl");
 }
 
-static bool run_rsl(G_GNUC_UNUSED FuzzBench *bench, GBytes *input)
+static bool compile(GBytes *input, PailStringSet *strings)
 {
+    PAIL_HOLD_STRINGS_IN(strings);
     int errors = 0;
     g_autoptr(PailDiagnostics) diagnostics = pail_diagnostics_new(fuzz_check_diagnostic, &errors);
     g_autofree char *text = text_of(input);
@@ -149,6 +150,14 @@ static bool run_rsl(G_GNUC_UNUSED FuzzBench *bench, GBytes *input)
         shader ? pail_program_new(shader, &(PailSpecialisation){0}, diagnostics) : NULL;
     g_assert_true(program || errors > 0);
     return errors == 0;
+}
+
+static bool run_rsl(G_GNUC_UNUSED FuzzBench *bench, GBytes *input)
+{
+    PailStringSet *strings = pail_string_set_new(NULL);
+    bool fine = compile(input, strings);
+    pail_string_set_free(strings);
+    return fine;
 }
 
 /* ---- 2D scenes */
