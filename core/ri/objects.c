@@ -1,5 +1,6 @@
 /* Retained objects. Their shapes are made once, where they are defined; their other requests run again
  * for each instance, in the instance's graphics state and relative to its transformation. */
+#include "base/const.h"
 #include "base/strings.h"
 #include "ri/interpreter.h"
 
@@ -8,13 +9,16 @@ typedef struct Step {
     PailRequest request; /* only its name and place, if one of the next two is set */
     const PailShape *shape;
     const PailObject *object;
+    const PailShaderInstance *surface; /* what a Surface request gave where it was recorded, or NULL */
 } Step;
 
 struct PailObject {
     const char *handle;
     PailObject *outer; /* whose definition this one interrupts */
     Step *first, **end;
-    int64_t weight; /* steps, with those of the objects inside */
+    Step *last_surface;                       /* its last step, if that is a Surface request */
+    const PailShaderInstance *surface_before; /* that step */
+    int64_t weight;                           /* steps, with those of the objects inside */
     int depth;
     bool has_requests; /* which may ask for the instance's origin */
 };
@@ -22,7 +26,13 @@ struct PailObject {
 static void append(PailInterpreter *in, Step step)
 {
     PailObject *object = in->object;
+    /* Only what lasts as long as the object's shapes can be shared. */
+    if (object->last_surface && in->store == in->geometry &&
+        in->state.attributes.surface != object->surface_before)
+        object->last_surface->surface = in->state.attributes.surface;
     *object->end = pail_store_keep(in->geometry, step);
+    object->last_surface = g_str_equal(step.request.name, "Surface") ? *object->end : NULL;
+    object->surface_before = in->state.attributes.surface;
     object->end = &(*object->end)->next;
     object->weight += 1 + (step.object ? step.object->weight : 0);
     if (step.object)
@@ -68,6 +78,24 @@ static void object_end(PailInterpreter *in, G_GNUC_UNUSED const PailCall *call)
     pail_block_pop(in, PAIL_BLOCK_OBJECT);
 }
 
+/* A forest's instances differ only in their shader space, so they share the arguments that were read for the
+ * definition. */
+static void replay_surface(PailInterpreter *in, const Step *step)
+{
+    const PailShaderInstance *before = in->state.attributes.surface;
+    PailRequest bare = step->request;
+    bare.argument_count = 1;
+    pail_interpret(in, &bare);
+    PailShaderInstance *made = pail_unconst(in->state.attributes.surface);
+    if (!made || made == before)
+        return;
+    if (made->shader != step->surface->shader) {
+        pail_interpret(in, &step->request);
+        return;
+    }
+    made->arguments = step->surface->arguments;
+}
+
 static void instantiate(PailInterpreter *in, const PailObject *object)
 {
     const PailAssembly *assembly = in->state.assembly;
@@ -87,6 +115,8 @@ static void instantiate(PailInterpreter *in, const PailObject *object)
             pail_interpreter_add_shape(in, step->shape);
         else if (step->object)
             instantiate(in, step->object);
+        else if (step->surface)
+            replay_surface(in, step);
         else
             pail_interpret(in, &step->request);
     }

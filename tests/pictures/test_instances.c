@@ -214,6 +214,23 @@ static void test_crowd_of_subdivision_meshes(void)
     pail_assert_same_bits(few, tight, "a small budget");
 }
 
+/* They share the arguments of the object's surface, and each has a shader space of its own. */
+static void test_instances_of_a_surface(void)
+{
+#define BALL "Surface \"ramp\" \"tint\" [.2 .5 .9] Sphere .4 -.4 .4 360 "
+#define PAIR(ball) "WorldBegin Translate -.5 0 4 " ball "Translate 1 0 0 Rotate 90 0 0 1 " ball "WorldEnd"
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    pail_scratch_write(
+        folder, "ramp.sl",
+        "surface ramp(color tint = 0) { Oi = 1; Ci = tint * (1 + transform(\"shader\", P)[0]); }");
+    const PailJob job = {.directory = folder};
+    g_autoptr(PailPicture) written = pail_picture_render_text(DISPLAY PAIR(BALL), &job);
+    g_autoptr(PailPicture) instanced =
+        pail_picture_render_text(DISPLAY "ObjectBegin 1 " BALL "ObjectEnd " PAIR("ObjectInstance 1 "), &job);
+    g_assert_cmpfloat(pail_picture_mean(written, 2), >, 0.1);
+    g_assert_cmpfloat(pail_picture_difference(written, instanced).rms, <, 1e-5);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -229,5 +246,6 @@ int main(int argc, char **argv)
     g_test_add_func("/instances/prepared-once", test_shapes_are_prepared_once);
     g_test_add_func("/instances/an-edit-prepares-nothing", test_an_edit_prepares_nothing);
     g_test_add_func("/instances/hidden-grids-are-freed-early", test_hidden_grids_are_freed_early);
+    g_test_add_func("/instances/of-a-surface", test_instances_of_a_surface);
     return g_test_run();
 }
