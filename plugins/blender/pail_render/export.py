@@ -3,7 +3,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, Callable, Iterable, Iterator
+from typing import Any, BinaryIO, Callable, Iterable, Iterator
 
 from . import camera, lights, linking, passes, rib, transport, view, world
 from .changes import Changes
@@ -103,16 +103,17 @@ class Export:
         with writing_in(self.folder):
             return self.translate(depsgraph, changes, self.archive, check)
 
-    def define(self, out: rib.Writer, shape: Shape, primitives: dict[str, memoryview]) -> None:
+    def define(self, out: rib.Writer, shape: Shape, primitives: dict[str, BinaryIO]) -> None:
         if shape.handle not in self.inline:
             self.inline.add(shape.handle)
-            shape.define(out, lambda name: out.file.write(primitives[name]))
+            shape.define(out, lambda name: rib.copy(primitives[name], out.file))
 
-    def archive(self, shape: Shape, primitives: dict[str, memoryview]) -> None:
+    def archive(self, shape: Shape, primitives: dict[str, BinaryIO]) -> None:
         for name, data in primitives.items():
             path = archive_path(self.folder, name)
             if shape.handle not in self.inline and not path.exists():
-                path.with_suffix(".new").write_bytes(data)
+                with path.with_suffix(".new").open("wb") as file:
+                    rib.copy(data, file)
                 path.with_suffix(".new").replace(path)
 
     # ---- Translating

@@ -5,7 +5,7 @@ import tempfile
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any, BinaryIO, Iterator
 
 import bpy
 
@@ -23,7 +23,7 @@ WATCH_SECONDS = 2.0
 class FarmExport(Export):
     """Its frames share their images, and the archives of all geometry that keeps its shape."""
 
-    def define(self, out: rib.Writer, shape: Shape, primitives: dict[str, memoryview]) -> None:
+    def define(self, out: rib.Writer, shape: Shape, primitives: dict[str, BinaryIO]) -> None:
         self.archive(shape, primitives)
         shape.define_from_archives(out, self.folder)
 

@@ -1,6 +1,7 @@
 """Writes RIB: requests as text, and numpy arrays in the binary encoding."""
 import io
 import re
+import shutil
 import struct
 from contextlib import contextmanager
 from typing import Any, BinaryIO, Callable, Iterator, Mapping, NamedTuple, Sequence
@@ -96,6 +97,11 @@ class Writer:
     def transform(self, poses: Sequence[np.ndarray]) -> None:
         with self.motion(len(poses)):
             self.file.writelines(b"ConcatTransform %b\n" % encode(pose, self.binary) for pose in poses)
+
+
+def copy(requests: BinaryIO, to: BinaryIO) -> None:
+    requests.seek(0)
+    shutil.copyfileobj(requests, to)
 
 
 def text(write: Callable[[Writer], None]) -> bytes:

@@ -1,10 +1,11 @@
 """Geometry as RIB objects. Each is known by a digest of its contents, so what has not changed keeps its handle."""
 import hashlib
-import io
+import tempfile
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Callable, Hashable, Iterator, NamedTuple
+from typing import Any, BinaryIO, Callable, Hashable, Iterator, NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from . import grids, hair, meshes, rib
 from .changes import Changes
 from .materials import DEFAULT_VOLUME, Material, Materials
 from .motion import Motion
+
+SMALL_PART = 1 << 20  # bytes
 
 
 def slot_materials(source: Any) -> list[Any]:
@@ -21,6 +24,15 @@ def slot_materials(source: Any) -> list[Any]:
 
 def digest(data: bytes | memoryview) -> str:
     return hashlib.sha1(data, usedforsecurity=False).hexdigest()[:20]
+
+
+def digest_of_file(file: BinaryIO) -> str:
+    """As digest() gives it."""
+    hashed = hashlib.sha1(usedforsecurity=False)
+    file.seek(0)
+    while piece := file.read(1 << 16):
+        hashed.update(piece)
+    return hashed.hexdigest()[:20]
 
 
 def archive_path(folder: Path, part_digest: str) -> Path:
@@ -51,7 +63,7 @@ class Shape:
 
 
 # Is given each shape that is made, with its parts' primitives by their digests.
-Store = Callable[[Shape, dict[str, memoryview]], None]
+Store = Callable[[Shape, dict[str, BinaryIO]], None]
 
 # Slots, and what writes each for some Needs. That gives the file of its grids, if it has one.
 Drawing = Iterator[tuple[int, Callable[[rib.Writer, Any], Path | None]]]
@@ -103,16 +115,20 @@ class Shapes:
         return shape
 
     def make(self, drawing: Drawing, slots: list[Any]) -> Shape:
+        """Its handle must be written before its primitives, and follows from them. So large ones wait in files."""
         parts, primitives = [], {}
-        for slot, write in drawing:
-            material, text = self.materials.get(slots[slot]), io.BytesIO()
-            file = write(rib.Writer(text), material.needs)
-            if text.tell():
-                parts.append(Part(slot, material, digest(text.getbuffer()), file))
-                primitives[parts[-1].digest] = text.getbuffer()
-        shape = Shape(digest(repr([(part.material.build, part.digest) for part in parts]).encode()), tuple(parts))
-        if parts:
-            self.store(shape, primitives)
+        with ExitStack() as waiting:
+            for slot, write in drawing:
+                material = self.materials.get(slots[slot])
+                text: Any = waiting.enter_context(
+                    tempfile.SpooledTemporaryFile(SMALL_PART, dir=self.materials.files.folder))
+                file = write(rib.Writer(text), material.needs)
+                if text.tell():
+                    parts.append(Part(slot, material, digest_of_file(text), file))
+                    primitives[parts[-1].digest] = text
+            shape = Shape(digest(repr([(part.material.build, part.digest) for part in parts]).encode()), tuple(parts))
+            if parts:
+                self.store(shape, primitives)
         return shape
 
     def point_poses(self, instance: Any, count: int) -> list[np.ndarray]:
