@@ -29,6 +29,8 @@ enum { FEWEST_STEPS = 32, FEWEST_GLOWING_STEPS = 96, MOST_STEPS = 1024 };
 #define STEPS_IN_FREE_PATH 2.0f
 #define UNBIASED_STEPS_IN_FREE_PATH 8.0f /* their bias falls with the square */
 #define MOST_STEPS_IN_VOXEL 2.0f
+#define THIN_STEPS_IN_FREE_PATH 8.0f
+#define THIN_CONTRAST 16.0f
 
 typedef struct {
     PailOnce once;
@@ -83,15 +85,20 @@ static void run_probes(const PailMajorantGrid *grid, PailShadingWorker *worker, 
     worker->voxel_probe = NULL;
 }
 
-/* In its cell. Like its share, it is the same whichever ray comes first. */
-static PailVec3 place_of_probe(uint32_t cell_key, int probe)
+/* In its cell. Like its share, it is the same whichever ray comes first. Along each axis, the inner probes of
+ * the sixteen cells that lie side by side in a block all have different strata, so they find a thin layer. */
+static PailVec3 place_of_probe(int level, const int cell[3], int probe)
 {
+    enum { SLAB_CELLS = BLOCK_SIZE * BLOCK_SIZE };
+    const uint32_t key = level << 24 | cell[0] << 16 | cell[1] << 8 | cell[2];
     float place[3];
     for (int axis = 0; axis < 3; axis++) {
-        float side = (float)(probe >> axis & 1);
-        place[axis] = probe < CORNERS
-                          ? side
-                          : (side + pail_hash_to_unit(pail_hash_pair(cell_key, 3 * probe + axis))) / 2;
+        const int next = (axis + 1) % 3, last = (axis + 2) % 3, side = probe >> axis & 1;
+        int eighth = 4 * side + 2 * (probe >> next & 1) + (probe >> last & 1);
+        int within = (cell[next] % BLOCK_SIZE * BLOCK_SIZE + cell[last] % BLOCK_SIZE) * 7 % SLAB_CELLS;
+        float stratum =
+            (float)(eighth * SLAB_CELLS + within) + pail_hash_to_unit(pail_hash_pair(key, 3 * probe + axis));
+        place[axis] = probe < CORNERS ? (float)side : stratum / (CORNERS * SLAB_CELLS);
     }
     return pail_vec3_load(place);
 }
@@ -102,13 +109,20 @@ static float share_of_probe(int probe)
     return probe % 2 ? 1 : (float)probe / PROBES;
 }
 
+static float majorant_of(const PailMediumValue *values, int count)
+{
+    float majorant = 0;
+    for (int i = 0; i < count; i++)
+        majorant = pail_max(pail_vec3_max_component(pail_medium_extinction(&values[i])), majorant);
+    return majorant;
+}
+
 static float rate_of_cell(const PailMajorantGrid *grid, int level, const PailMediumValue *values,
                           const bool *is_uneven, bool has_read_grid)
 {
-    float majorant = 0;
+    const float majorant = majorant_of(values, PROBES);
     bool glows = false, is_proved = has_read_grid;
     for (int i = 0; i < PROBES; i++) {
-        majorant = pail_max(pail_vec3_max_component(pail_medium_extinction(&values[i])), majorant);
         glows |= pail_vec3_max_component(values[i].emission) > 0;
         is_proved &= !is_uneven[i];
     }
@@ -128,6 +142,45 @@ static bool are_neighbours(int cell, int other)
     for (int axis = 0; axis < 3; axis++, cell /= BLOCK_SIZE, other /= BLOCK_SIZE)
         are = are && abs(cell % BLOCK_SIZE - other % BLOCK_SIZE) <= 1;
     return are;
+}
+
+/* Whether something lies between the corners that is far denser than they are. */
+static bool has_thin_feature(const PailMediumValue values[PROBES])
+{
+    return majorant_of(values, PROBES) > THIN_CONTRAST * majorant_of(values, CORNERS);
+}
+
+static int slab_of(int cell, int axis)
+{
+    return axis * BLOCK_SIZE + (axis == 0   ? cell / (BLOCK_SIZE * BLOCK_SIZE)
+                                : axis == 1 ? cell / BLOCK_SIZE
+                                            : cell) %
+                                   BLOCK_SIZE;
+}
+
+/* The world's far cells are so large that the probes of most miss a layer of mist or cloud. So a cell that
+ * has found one lends short steps to the slab of its block in which most others have too. */
+static void spread_thin_layers(int level, const PailMediumValue *values, Block *block)
+{
+    const float most = MOST_STEPS / ldexpf(WORLD_CELLS * WORLD_CELL_SIZE, level);
+    bool is_thin[BLOCK_CELLS];
+    int finds[3 * BLOCK_SIZE] = {0};
+    for (int cell = 0; cell < BLOCK_CELLS; cell++) {
+        is_thin[cell] = has_thin_feature(values + cell * PROBES);
+        for (int axis = 0; axis < 3; axis++)
+            finds[slab_of(cell, axis)] += is_thin[cell];
+    }
+    float lent[3 * BLOCK_SIZE] = {0};
+    for (int cell = 0; cell < BLOCK_CELLS; cell++) {
+        int best = MAX(MAX(finds[slab_of(cell, 0)], finds[slab_of(cell, 1)]), finds[slab_of(cell, 2)]);
+        float rate = pail_min(THIN_STEPS_IN_FREE_PATH * majorant_of(values + cell * PROBES, PROBES), most);
+        for (int axis = 0; axis < 3 && is_thin[cell]; axis++)
+            if (finds[slab_of(cell, axis)] == best)
+                lent[slab_of(cell, axis)] = pail_max(rate, lent[slab_of(cell, axis)]);
+    }
+    for (int cell = 0; cell < BLOCK_CELLS; cell++)
+        for (int axis = 0; axis < 3; axis++)
+            block->rates[cell] = pail_max(lent[slab_of(cell, axis)], block->rates[cell]);
 }
 
 static void empty_clear_cells(int level, const PailMediumValue *values, Block *block)
@@ -170,7 +223,7 @@ static void probe_block(const PailMajorantGrid *grid, PailShadingWorker *worker,
             pail_matrix_point(&grid->from_cells,
                               pail_vec3_scale(pail_vec3_add(corner, pail_vec3(0.5f, 0.5f, 0.5f)), cell_size));
         for (int i = 0, point = cell * PROBES; i < PROBES; i++, point++) {
-            PailVec3 place = pail_vec3_add(corner, place_of_probe(level << 24 | x << 16 | y << 8 | z, i));
+            PailVec3 place = pail_vec3_add(corner, place_of_probe(level, (const int[]){x, y, z}, i));
             pail_vec3_set(position, COUNT, point,
                           pail_matrix_point(&grid->from_cells, pail_vec3_scale(place, cell_size)));
             centres[point] = centre;
@@ -184,6 +237,8 @@ static void probe_block(const PailMajorantGrid *grid, PailShadingWorker *worker,
                                           probe.is_uneven + cell * PROBES, probe.has_read_grid);
     if (level >= FIRST_FAR_LEVEL && !grid->is_unbiased)
         empty_clear_cells(level, values, block);
+    if (is_endless(grid))
+        spread_thin_layers(level, values, block);
     pail_arena_rewind(arena, mark);
 }
 

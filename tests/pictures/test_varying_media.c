@@ -36,6 +36,8 @@ static const char *const shaders[][2] = {
     {"sheet.sl", "volume sheet(float k = 1) {"
                  "  medium(0, abs(transform(\"object\", P)[2] - 0.3) < 0.01 ? k : 0, 0, 0); }"},
     {"haze.sl", "volume haze(float k = 1) { medium(0, k * exp(-transform(\"world\", P)[2] / 20), 0, 0); }"},
+    {"layer.sl", "volume layer(float at = 0) { medium(0, abs(transform(\"world\", P)[2] - at) < 0.5 ? 0.13 : "
+                 "0, 0, 0); }"},
     {"puffs.sl",
      "volume puffs(float k = 1) { medium(k * smoothstep(0.4, 0.6, float noise(3 * P)), 0, 0, 0.3); }"},
     {"grains.sl", "volume grains() { medium(0, random(), 0, 0); }"},
@@ -104,6 +106,15 @@ static void test_haze_fills_the_world(void)
     expect(GLOWING_WALL "Atmosphere \"haze\" \"k\" 0.1 ", exp(-2 * (1 - exp(-0.5))));
     /* Toward the empty sky it thins out, and leaves an alpha. */
     expect_in(3, "", "Atmosphere \"haze\" \"k\" 0.05 ", 1 - exp(-1));
+}
+
+/* It is a sixteenth of its cell, or less. */
+static void test_distant_layer(void)
+{
+    for (int distance = 70; distance < 400; distance += 107) {
+        g_autofree char *world = g_strdup_printf("Atmosphere \"layer\" \"at\" %d ", distance);
+        g_assert_cmpfloat_with_epsilon(mean_of(RAYS, "", world, 3), 1 - exp(-0.13), 0.012);
+    }
 }
 
 static void test_furnace(void)
@@ -263,6 +274,7 @@ int main(int argc, char **argv)
     g_test_add_func("/varying/slope-dims-and-glows", test_slope_dims_and_glows);
     g_test_add_func("/varying/thin-sheet-is-found", test_thin_sheet_is_found);
     g_test_add_func("/varying/haze-fills-the-world", test_haze_fills_the_world);
+    g_test_add_func("/varying/distant-layer", test_distant_layer);
     g_test_add_func("/varying/furnace", test_furnace);
     g_test_add_func("/varying/overlaps-add", test_overlaps_add);
     g_test_add_func("/varying/dense-and-open-media-end", test_dense_and_open_media_end);
