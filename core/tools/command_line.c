@@ -315,7 +315,7 @@ static bool parse(PailCommandLine *options, RawOptions *raw, GStrv *arguments, G
         {"noise-threshold", 0, 0, call, set_noise_threshold,
          "A pixel stops taking samples at this noise; 0 for never", "X"},
         {"unbiased", 0, 0, flag, &raw->unbiased,
-         "No radiance cache, adaptive sampling, or default clamp and blur", NULL},
+         "No radiance cache, adaptive sampling, or widened lights for caustics", NULL},
         {"denoise", 0, 0, flag, &raw->denoise, "Remove the noise from the finished picture", NULL},
         {"threads", 't', 0, call, set_threads, "Number of threads (default: all processors)", "N"},
         {"bucket-size", 0, 0, call, set_bucket_size, "Side of a bucket in pixels", "N"},
