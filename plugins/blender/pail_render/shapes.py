@@ -121,7 +121,7 @@ class Shapes:
             for slot, write in drawing:
                 material = self.materials.get(slots[slot])
                 text: Any = waiting.enter_context(
-                    tempfile.SpooledTemporaryFile(SMALL_PART, dir=self.materials.files.folder))
+                    tempfile.SpooledTemporaryFile(SMALL_PART, dir=str(self.materials.files.folder)))
                 file = write(rib.Writer(text), material.needs)
                 if text.tell():
                     parts.append(Part(slot, material, digest_of_file(text), file))
