@@ -148,7 +148,7 @@ PailVec3 pail_manipulator_up(const float world_to_camera[16])
     double best = -INFINITY;
     for (size_t i = 0; i < G_N_ELEMENTS(axes); i++) {
         PailVec3 seen = pail_vec3_normalize(pail_matrix_vector(&to_camera, axes[i]));
-        double score = fabs(seen.y) - 20 * fabs(seen.x);
+        double score = fabsf(seen.y) - 20 * fabsf(seen.x);
         if (score > best)
             up = pail_vec3_scale(axes[i], seen.y < 0 ? -1 : 1);
         best = MAX(best, score);
@@ -208,7 +208,7 @@ PailHandles pail_manipulator_handles(const PailViewPicture *picture, const PailL
     if (handles.is_charted) {
         PailMatrix to_camera = pail_matrix_load(frame->world_to_camera);
         PailVec3 way = pail_matrix_vector(&to_camera, pail_vec3_sub(pose->from, pivot));
-        double radius = pail_manipulator_ring_radius(frame) * atan2(hypotf(way.x, way.y), -way.z) / G_PI_2;
+        double radius = pail_manipulator_ring_radius(frame) * atan2f(hypotf(way.x, way.y), -way.z) / G_PI_2;
         double bearing = atan2f(way.y, way.x);
         handles.source.x = frame->width / 2.0 + radius * cos(bearing);
         handles.source.y = frame->height / 2.0 - radius * sin(bearing);

@@ -48,8 +48,9 @@ static void measure(PailDocument *document, const char *title, bool moves)
     own += processor_milliseconds(getpid());
     rendering += processor_milliseconds(renderer);
     qsort(times, DRAFTS, sizeof *times, compare);
+    const gint64 median = times[DRAFTS / 2];
     printf("%-18s median %5.1f ms; processor time %5.1f ms in the viewer and %5.1f ms in the renderer\n",
-           title, times[DRAFTS / 2] / 1e3, own / DRAFTS, rendering / DRAFTS);
+           title, median / 1e3, own / DRAFTS, rendering / DRAFTS);
 }
 
 int main(void)
