@@ -131,33 +131,44 @@ static bool run_edits(G_GNUC_UNUSED FuzzBench *bench, GBytes *input)
     return pail_diagnostics_error_count(edited.diagnostics) == errors_before;
 }
 
-/* ---- The shading language, as far as a program */
+/* ---- The shading language, as far as a typed tree, or on to a program */
 
 static void add_rsl_seeds(FuzzBench *bench, GPtrArray *seeds)
 {
     fuzz_bench_add_files(bench, seeds, "{fuzz/seeds,pictures/conformance/shaders,pictures/inputs/sl}/*.sl");
 }
 
-static bool compile(GBytes *input, PailStringSet *strings)
+static bool compile(GBytes *input, bool lowers)
 {
-    PAIL_HOLD_STRINGS_IN(strings);
     int errors = 0;
     g_autoptr(PailDiagnostics) diagnostics = pail_diagnostics_new(fuzz_check_diagnostic, &errors);
     g_autofree char *text = text_of(input);
     g_autoptr(PailShader) shader =
         pail_shader_compile_text("input.sl", text, &(PailCompileOptions){.diagnostics = diagnostics});
     g_autoptr(PailProgram) program =
-        shader ? pail_program_new(shader, &(PailSpecialisation){0}, diagnostics) : NULL;
-    g_assert_true(program || errors > 0);
+        shader && lowers ? pail_program_new(shader, &(PailSpecialisation){0}, diagnostics) : NULL;
+    g_assert_true((lowers ? program != NULL : shader != NULL) || errors > 0);
     return errors == 0;
+}
+
+static bool compile_with_own_strings(GBytes *input, bool lowers)
+{
+    PailStringSet *strings = pail_string_set_new(NULL);
+    PailOpenStringSet *held = pail_string_set_open(strings);
+    bool fine = compile(input, lowers);
+    pail_string_set_close(held);
+    pail_string_set_free(strings);
+    return fine;
 }
 
 static bool run_rsl(G_GNUC_UNUSED FuzzBench *bench, GBytes *input)
 {
-    PailStringSet *strings = pail_string_set_new(NULL);
-    bool fine = compile(input, strings);
-    pail_string_set_free(strings);
-    return fine;
+    return compile_with_own_strings(input, false);
+}
+
+static bool run_rsl_program(G_GNUC_UNUSED FuzzBench *bench, GBytes *input)
+{
+    return compile_with_own_strings(input, true);
 }
 
 /* ---- 2D scenes */
@@ -305,6 +316,7 @@ const FuzzTarget fuzz_parser_targets[] = {
     {"scene", true, add_rib_seeds, run_scene},
     {"edits", true, add_edits_seeds, run_edits},
     {"rsl", true, add_rsl_seeds, run_rsl},
+    {"rsl-program", true, add_rsl_seeds, run_rsl_program},
     {"light2d", true, add_light2d_seeds, run_light2d},
     {"stream", false, fuzz_stream_add_seeds, fuzz_stream_run},
     {"texture", false, add_texture_seeds, run_texture},
