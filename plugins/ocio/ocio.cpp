@@ -127,8 +127,8 @@ class CycleCheck
 
     void visit_view(const char *display, const char *view)
     {
-        visit_space(config.getDisplayViewColorSpaceName(display, view));
-        visit_space(display);
+        const char *space = config.getDisplayViewColorSpaceName(display, view);
+        visit_space(strcmp(space, OCIO::OCIO_VIEW_USE_DISPLAY_NAME) == 0 ? display : space);
         visit_looks(config.getDisplayViewLooks(display, view));
     }
 
