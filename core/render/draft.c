@@ -9,24 +9,24 @@
 #define FRESH_SECONDS 0.05
 
 struct PailDraft {
-    PailDraftPace *pace;
+    PailDraftTiming *timing;
     PailPathDraft *paths; /* or NULL until it is needed */
     PailReduced reduced;
     PailViewport viewport;
     bool prepared; /* for a drag of lights */
 };
 
-static bool traces_paths(const PailDraftPace *pace, const PailOptions *options)
+static bool traces_paths(const PailDraftTiming *timing, const PailOptions *options)
 {
-    return !options->depth_only && (pace->traces_paths || pail_options_have_rounds(options));
+    return !options->depth_only && (timing->traces_paths || pail_options_have_rounds(options));
 }
 
 /* NULL if it traces none. */
 static PailPathDraft *paths_of(PailDraft *draft)
 {
     const PailRenderScene *scene = draft->viewport.scene;
-    if (!draft->paths && traces_paths(draft->pace, &scene->frame->options))
-        draft->paths = pail_path_draft_new(scene, &draft->pace->seconds_per_pixel);
+    if (!draft->paths && traces_paths(draft->timing, &scene->frame->options))
+        draft->paths = pail_path_draft_new(scene, &draft->timing->seconds_per_pixel);
     return draft->paths;
 }
 
@@ -37,19 +37,19 @@ static void set_size(PailDraft *draft, double pixels)
     pail_reduced_set(&draft->reduced, whole, pail_reduced_factor(whole, pixels));
 }
 
-void pail_draft_pace_learn(PailDraftPace *pace, const PailViewport *viewport)
+void pail_draft_timing_update(PailDraftTiming *timing, const PailViewport *viewport)
 {
     const PailOptions *options = &viewport->frame->options;
-    pace->seconds_per_pixel = viewport->seconds / (double)pail_rect_area(options->crop);
-    pace->traces_paths |= pail_transport_is_used(viewport->scene->transport);
-    if (traces_paths(pace, options))
-        pace->seconds_per_pixel *= (double)PAIL_DRAFT_PATHS / options->integrator.samples;
+    timing->seconds_per_pixel = viewport->seconds / (double)pail_rect_area(options->crop);
+    timing->traces_paths |= pail_transport_is_used(viewport->scene->transport);
+    if (traces_paths(timing, options))
+        timing->seconds_per_pixel *= (double)PAIL_DRAFT_PATHS / options->integrator.samples;
 }
 
-PailDraft *pail_draft_new(const PailRenderScene *scene, PailDraftPace *pace)
+PailDraft *pail_draft_new(const PailRenderScene *scene, PailDraftTiming *timing)
 {
     PailDraft *draft = g_new0(PailDraft, 1);
-    draft->pace = pace;
+    draft->timing = timing;
     draft->viewport = (PailViewport){.scene = scene, .frame = &draft->reduced.frame, .keeps = true};
     return draft;
 }
@@ -68,7 +68,7 @@ static bool render(PailDraft *draft)
 }
 
 /* The seconds that the dearest change of lights would take, or 0 if there is no telling. */
-static double rehearse(PailDraft *draft)
+static double time_relight(PailDraft *draft)
 {
     if (!render(draft) || !draft->viewport.replay)
         return 0;
@@ -87,7 +87,8 @@ void pail_draft_prepare(PailDraft *draft)
         return;
     int coarsest = pail_reduced_factor(scene->frame, 0);
     set_size(draft, INFINITY);
-    for (double seconds; (seconds = rehearse(draft)) > REPLAY_SECONDS && draft->reduced.factor < coarsest;) {
+    for (double seconds;
+         (seconds = time_relight(draft)) > REPLAY_SECONDS && draft->reduced.factor < coarsest;) {
         int factor = MIN((int)ceil(draft->reduced.factor * sqrt(seconds / REPLAY_SECONDS)), coarsest);
         pail_viewport_clear(&draft->viewport);
         pail_reduced_set(&draft->reduced, scene->frame, factor);
@@ -101,21 +102,21 @@ void pail_draft_deliver(PailDraft *draft)
         pail_path_draft_deliver(draft->paths);
         return;
     }
-    double start = pail_clock_seconds(), pace = draft->pace->seconds_per_pixel;
+    double start = pail_clock_seconds(), seconds_per_pixel = draft->timing->seconds_per_pixel;
     bool is_fresh = !draft->viewport.replay;
     if (is_fresh)
-        set_size(draft, pail_reduced_pixels_within(FRESH_SECONDS, pace));
+        set_size(draft, pail_reduced_pixels_within(FRESH_SECONDS, seconds_per_pixel));
     if (!render(draft))
         return;
     if (is_fresh)
-        pail_draft_pace_learn(draft->pace, &draft->viewport);
+        pail_draft_timing_update(draft->timing, &draft->viewport);
     pail_bands_send_frame(draft->viewport.scene,
                           (PailBandPainter){pail_reduced_enlarge, &draft->reduced, false}, start);
 }
 
-void pail_draft_accompany(PailDraft *draft, PailPass *pass)
+void pail_draft_attach_preview(PailDraft *draft, PailPass *pass)
 {
     const PailRenderScene *scene = draft->viewport.scene;
     if (scene->context->job->progressive && pail_options_have_rounds(&scene->frame->options))
-        pail_path_draft_accompany(paths_of(draft), pass);
+        pail_path_draft_attach_preview(paths_of(draft), pass);
 }

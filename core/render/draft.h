@@ -12,13 +12,13 @@ typedef struct PailDraft PailDraft;
 typedef struct {
     double seconds_per_pixel; /* 0 until it is known */
     bool traces_paths;        /* some picture has, if only for the lobes of one surface */
-} PailDraftPace;
+} PailDraftTiming;
 
-/* Learns from a viewport that has just been rendered anew, be it a draft's or the whole picture's. */
-void pail_draft_pace_learn(PailDraftPace *pace, const PailViewport *viewport);
+/* From a viewport that has just been rendered anew, be it a draft's or the whole picture's. */
+void pail_draft_timing_update(PailDraftTiming *timing, const PailViewport *viewport);
 
-/* `pace` outlives the draft, which keeps it up to date. */
-PailDraft *pail_draft_new(const PailRenderScene *scene, PailDraftPace *pace);
+/* `timing` outlives the draft, which keeps it up to date. */
+PailDraft *pail_draft_new(const PailRenderScene *scene, PailDraftTiming *timing);
 void pail_draft_free(PailDraft *draft);
 
 /* Renders it without telling the observer, so that the next delivery has only to shade, and makes it as
@@ -27,4 +27,4 @@ void pail_draft_prepare(PailDraft *draft);
 void pail_draft_deliver(PailDraft *draft);
 
 /* For a pass of the whole picture. If that has rounds, it starts from a draft and shows no noise. */
-void pail_draft_accompany(PailDraft *draft, PailPass *pass);
+void pail_draft_attach_preview(PailDraft *draft, PailPass *pass);

@@ -19,16 +19,16 @@ typedef struct {
 struct PailEnlargement {
     const PailPixelSums *whole, *draft;
     int factor;
-    PailBetween *columns;
+    PailLinearTaps *columns;
     Recipe *recipes;
     PailFloat4 *light; /* the draft's colours over its albedo */
 };
 
-static PailBetween row_of(const PailEnlargement *enlargement, int y)
+static PailLinearTaps row_of(const PailEnlargement *enlargement, int y)
 {
     PailRect rect = enlargement->draft->rect;
-    PailBetween row = pail_reduced_locate(y, enlargement->factor, rect.y0, rect.y1);
-    return (PailBetween){row.first * pail_rect_width(rect), row.second * pail_rect_width(rect), row.blend};
+    PailLinearTaps row = pail_reduced_locate(y, enlargement->factor, rect.y0, rect.y1);
+    return (PailLinearTaps){row.first * pail_rect_width(rect), row.second * pail_rect_width(rect), row.blend};
 }
 
 static float squared_distance(const float a[3], const float b[3])
@@ -58,8 +58,8 @@ static PailFloat4 albedo_of(const PailPixelSum *pixel)
                            pail_float4(PAIL_LEAST_ALBEDO));
 }
 
-static Recipe recipe_for(const PailEnlargement *enlargement, const PailPixelSum *pixel, PailBetween column,
-                         PailBetween row)
+static Recipe recipe_for(const PailEnlargement *enlargement, const PailPixelSum *pixel, PailLinearTaps column,
+                         PailLinearTaps row)
 {
     Recipe recipe = {.alpha = (uint8_t)(pail_clamp(pixel->coverage, 0, 1) * 255 + 0.5f)};
     float weights[4], total = 0, scattering = 0;
@@ -89,7 +89,7 @@ static void fit_row(void *user, int index, G_GNUC_UNUSED int thread)
     const PailEnlargement *enlargement = user;
     const PailPixelSums *whole = enlargement->whole;
     const size_t width = pail_rect_width(whole->rect), first = index * width;
-    PailBetween row = row_of(enlargement, whole->rect.y0 + index);
+    PailLinearTaps row = row_of(enlargement, whole->rect.y0 + index);
     for (size_t x = 0; x < width; x++)
         enlargement->recipes[first + x] =
             recipe_for(enlargement, &whole->pixels[first + x], enlargement->columns[x], row);
@@ -102,7 +102,7 @@ PailEnlargement *pail_enlargement_new(const PailPixelSums *whole, const PailPixe
     *enlargement = (PailEnlargement){whole,
                                      draft,
                                      factor,
-                                     g_new(PailBetween, pail_rect_width(whole->rect)),
+                                     g_new(PailLinearTaps, pail_rect_width(whole->rect)),
                                      g_new(Recipe, pail_rect_area(whole->rect)),
                                      g_new(PailFloat4, pail_rect_area(draft->rect))};
     for (int x = whole->rect.x0; x < whole->rect.x1; x++)
@@ -132,9 +132,9 @@ void pail_enlargement_paint(const PailEnlargement *enlargement, PailRect band, f
     const int width = pail_rect_width(band);
     const Recipe *recipe = enlargement->recipes + pail_pixel_sums_index(enlargement->whole, band.x0, band.y0);
     for (int y = band.y0; y < band.y1; y++) {
-        PailBetween row = row_of(enlargement, y);
+        PailLinearTaps row = row_of(enlargement, y);
         const PailFloat4 *upper = enlargement->light + row.first, *lower = enlargement->light + row.second;
-        for (const PailBetween *column = enlargement->columns; column < enlargement->columns + width;
+        for (const PailLinearTaps *column = enlargement->columns; column < enlargement->columns + width;
              column++, recipe++, pixels += stride) {
             const uint8_t *weights = recipe->weights;
             PailFloat4 light = upper[column->first] * (float)weights[0] +

@@ -101,7 +101,7 @@ static void describe_links(Describer *describer, const PailLightSet *set)
         const PailLight *light = &frame->lights[index];
         bool in_set = next < set->count && set->indices[next] == index;
         next += in_set;
-        if (light->instance.shader && (light->everywhere ? pail_light_set_unlinks(set, index) : !in_set))
+        if (light->instance.shader && (light->everywhere ? pail_light_set_unlinks(set, light) : !in_set))
             g_ptr_array_add(unlinked, pail_unconst(light->handle));
     }
     describer->last_lights = set;
@@ -171,9 +171,9 @@ static void restyle(Describer *describer, const char *name, PailAttributes *attr
     const PailOverride *of_material = key ? find_override(frame, key) : NULL,
                        *own = find_override(frame, name);
     if (of_material)
-        pail_restyling_apply(&of_material->restyling, attributes, describer->arena);
+        pail_attribute_changes_apply(&of_material->changes, attributes, describer->arena);
     if (own)
-        pail_restyling_apply(&own->restyling, attributes, describer->arena);
+        pail_attribute_changes_apply(&own->changes, attributes, describer->arena);
 }
 
 /* ---- Material slots */
@@ -220,7 +220,7 @@ static PailObjectInfo *describe_slot(Describer *describer, const char *name, con
     restyle(describer, instance->name, &attributes);
     const PailOverride *override = find_override(frame, name);
     if (override)
-        pail_restyling_apply(&override->restyling, &attributes, describer->arena);
+        pail_attribute_changes_apply(&override->changes, &attributes, describer->arena);
     PailObjectInfo *info = describe(describer, name, NULL, &attributes);
     info->assembly = instance->name;
     return info;
@@ -254,9 +254,9 @@ static void list_assemblies(Listing *listing, const PailAssembly *assembly, cons
         return;
     const PailOverride *override = find_override(listing->describer.scene->frame, assembly->name);
     if (override)
-        pail_restyling_apply(&(PailRestyling){.links = override->restyling.links,
-                                              .link_count = override->restyling.link_count},
-                             attributes, listing->describer.arena);
+        pail_attribute_changes_apply(&(PailAttributeChanges){.links = override->changes.links,
+                                                             .link_count = override->changes.link_count},
+                                     attributes, listing->describer.arena);
     PailObjectInfo *info = g_hash_table_lookup(listing->by_name, assembly->name);
     if (!info) {
         info = describe(&listing->describer, assembly->name, assembly->outer, attributes);

@@ -153,7 +153,7 @@ static bool render(PailPathDraft *draft, PailBandPainter *painter)
                               draft->reduced.frame.options.channel_count);
     draft->holds_bounce = draft->links != NULL;
     if (draft->preview)
-        pail_preview_settle_draft(draft->preview);
+        pail_preview_mark_draft(draft->preview);
     *painter = (PailBandPainter){paint, draft, true};
     return true;
 }
@@ -242,7 +242,7 @@ static void between_rounds(void *user, int samples)
         fit_enlargement(draft, samples);
 }
 
-void pail_path_draft_accompany(PailPathDraft *draft, PailPass *pass)
+void pail_path_draft_attach_preview(PailPathDraft *draft, PailPass *pass)
 {
     if (draft->preview && pail_preview_lacks_lights(draft->preview)) {
         g_clear_pointer(&draft->enlargement, pail_enlargement_free);

@@ -26,4 +26,4 @@ void pail_path_draft_prepare(PailPathDraft *draft);
 void pail_path_draft_deliver(PailPathDraft *draft);
 
 /* Makes a progressive pass start from a draft, and show previews in place of its rough rounds. */
-void pail_path_draft_accompany(PailPathDraft *draft, PailPass *pass);
+void pail_path_draft_attach_preview(PailPathDraft *draft, PailPass *pass);

@@ -34,7 +34,7 @@ struct PailSession {
     PailViewport viewport;
     bool baked; /* that frame wrote point clouds, and nobody has been told that edits do not */
     PailDraft *draft;
-    PailDraftPace draft_pace;
+    PailDraftTiming draft_timing;
     double replay_seconds; /* of the last whole replay; 0 before the first */
     PailLiveScene *live;   /* the scene of that frame, while it can be changed */
     size_t needed_bytes;   /* of those, by the first picture since the caches were dropped; 0 before it */
@@ -99,7 +99,7 @@ static void enter_frame(PailSession *session, PailFrame *frame)
 static PailDraft *session_draft(PailSession *session)
 {
     if (!session->draft)
-        session->draft = pail_draft_new(session->scene, &session->draft_pace);
+        session->draft = pail_draft_new(session->scene, &session->draft_timing);
     return session->draft;
 }
 
@@ -111,10 +111,10 @@ static void render_frame(void *user, PailFrame *frame)
     pass.parse_seconds = pass.start - session->parse_start;
     forget_caches(session);
     enter_frame(session, frame);
-    session->draft_pace = (PailDraftPace){0};
-    pail_draft_accompany(session_draft(session), &pass);
+    session->draft_timing = (PailDraftTiming){0};
+    pail_draft_attach_preview(session_draft(session), &pass);
     if (pail_viewport_deliver(&session->viewport, pass))
-        pail_draft_pace_learn(&session->draft_pace, &session->viewport);
+        pail_draft_timing_update(&session->draft_timing, &session->viewport);
     g_clear_pointer(&session->live, pail_live_scene_free);
     if (session->context.job->interactive)
         session->live = pail_live_scene_new(session->reader, frame->world);
@@ -388,13 +388,13 @@ static void show(PailSession *session, bool draft)
     }
     bool replays = session->viewport.replay != NULL;
     PailPass pass = {.start = pail_clock_seconds()};
-    pail_draft_accompany(session_draft(session), &pass);
+    pail_draft_attach_preview(session_draft(session), &pass);
     if (!pail_viewport_deliver(&session->viewport, pass))
         return;
     if (replays)
         session->replay_seconds = pail_clock_seconds() - pass.start;
-    else if (session->draft_pace.seconds_per_pixel == 0)
-        pail_draft_pace_learn(&session->draft_pace, &session->viewport);
+    else if (session->draft_timing.seconds_per_pixel == 0)
+        pail_draft_timing_update(&session->draft_timing, &session->viewport);
 }
 
 typedef struct {

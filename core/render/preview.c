@@ -127,7 +127,7 @@ static void settle(PailPreview *preview, float worth)
     preview->worth = worth;
 }
 
-void pail_preview_settle_draft(PailPreview *preview)
+void pail_preview_mark_draft(PailPreview *preview)
 {
     settle(preview, DRAFT_WORTH);
 }
@@ -194,7 +194,7 @@ void pail_preview_end_round(PailPreview *preview, int samples)
     keep_mix(preview, samples);
 }
 
-void pail_preview_settle_final(PailPreview *preview, int samples)
+void pail_preview_mark_final(PailPreview *preview, int samples)
 {
     settle(preview, (float)preview->scene->frame->options.integrator.samples);
     keep_mix(preview, samples);

@@ -32,7 +32,7 @@ void pail_preview_keep_outputs(PailPreview *preview, PailRect rect, const float 
 void pail_preview_paint_colours(const PailPreview *preview, PailRect rect, float *pixels);
 
 /* Its colours are now those of a draft under the scene's present lights. */
-void pail_preview_settle_draft(PailPreview *preview);
+void pail_preview_mark_draft(PailPreview *preview);
 
 /* Whether they still are, and no better. */
 bool pail_preview_is_draft(const PailPreview *preview);
@@ -45,7 +45,7 @@ void pail_preview_sharpen(PailPreview *preview, PailBandPainter bounce);
 void pail_preview_end_round(PailPreview *preview, int samples);
 
 /* Its colours are now the final ones, and the sums have `samples`. */
-void pail_preview_settle_final(PailPreview *preview, int samples);
+void pail_preview_mark_final(PailPreview *preview, int samples);
 
 /* False unless the lights have changed only in colour and intensity. Else the painter makes it current. */
 bool pail_preview_mix(PailPreview *preview, PailBandPainter *painter);

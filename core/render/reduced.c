@@ -10,9 +10,9 @@ int pail_reduced_factor(const PailFrame *whole, double pixels)
         sqrt((double)pail_rect_area(whole->options.crop) / CLAMP(pixels, FEWEST_PIXELS, MOST_PIXELS)));
 }
 
-double pail_reduced_pixels_within(double seconds, double pace)
+double pail_reduced_pixels_within(double seconds, double seconds_per_pixel)
 {
-    return pace > 0 ? seconds / pace : PIXELS_WITHOUT_PACE;
+    return seconds_per_pixel > 0 ? seconds / seconds_per_pixel : PIXELS_WITHOUT_PACE;
 }
 
 void pail_reduced_set(PailReduced *reduced, const PailFrame *whole, int factor)
@@ -62,14 +62,15 @@ PailPass pail_reduced_pass(PailReduced *reduced)
 }
 
 /* Only colour and alpha are blended: a blend of depths or of Cryptomatte's hashes means nothing. */
-static void enlarge_row(const PailReduced *reduced, const PailBetween *columns, int count, int y,
+static void enlarge_row(const PailReduced *reduced, const PailLinearTaps *columns, int count, int y,
                         float *pixels)
 {
     const PailOptions *options = &reduced->frame.options;
     const int channel_count = options->channel_count;
-    PailBetween row = pail_reduced_locate(y, reduced->factor, options->crop.y0, options->crop.y1);
+    PailLinearTaps row = pail_reduced_locate(y, reduced->factor, options->crop.y0, options->crop.y1);
     const float *upper = pixel_at(reduced, 0, row.first), *lower = pixel_at(reduced, 0, row.second);
-    for (const PailBetween *column = columns; column < columns + count; column++, pixels += channel_count) {
+    for (const PailLinearTaps *column = columns; column < columns + count;
+         column++, pixels += channel_count) {
         int first = column->first * channel_count, second = column->second * channel_count;
         const float *nearest = (row.blend < 0.5f ? upper : lower) + (column->blend < 0.5f ? first : second);
         /* In fours, from the last channel back; what spills into the colour is replaced. */
@@ -87,7 +88,7 @@ void pail_reduced_enlarge(void *reduced, PailRect band, float *pixels)
     const PailReduced *small = reduced;
     const PailOptions *options = &small->frame.options;
     int width = pail_rect_width(band);
-    g_autofree PailBetween *columns = g_new(PailBetween, width);
+    g_autofree PailLinearTaps *columns = g_new(PailLinearTaps, width);
     for (int column = 0; column < width; column++)
         columns[column] =
             pail_reduced_locate(band.x0 + column, small->factor, options->crop.x0, options->crop.x1);

@@ -12,8 +12,8 @@ typedef struct {
 /* For about that many pixels, within what is worth looking at and what can be quick. */
 int pail_reduced_factor(const PailFrame *whole, double pixels);
 
-/* At that many seconds for each, or 0 if that is not known. */
-double pail_reduced_pixels_within(double seconds, double pace);
+/* `seconds_per_pixel` is 0 if it is not known. */
+double pail_reduced_pixels_within(double seconds, double seconds_per_pixel);
 
 /* `reduced` is zeroed, or has been set before. */
 void pail_reduced_set(PailReduced *reduced, const PailFrame *whole, int factor);
@@ -26,13 +26,13 @@ PailPass pail_reduced_pass(PailReduced *reduced);
 typedef struct {
     int first, second;
     float blend;
-} PailBetween;
+} PailLinearTaps;
 
-static inline PailBetween pail_reduced_locate(int pixel, int factor, int start, int end)
+static inline PailLinearTaps pail_reduced_locate(int pixel, int factor, int start, int end)
 {
     float position = pail_clamp(((float)pixel + 0.5f) / (float)factor - 0.5f, start, end - 1) - start;
     int first = (int)position;
-    return (PailBetween){first, MIN(first + 1, end - start - 1), position - first};
+    return (PailLinearTaps){first, MIN(first + 1, end - start - 1), position - first};
 }
 
 /* As in PailBandPainter. */

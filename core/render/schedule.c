@@ -444,7 +444,7 @@ bool pail_schedule_frame(PailPipeline *pipeline, const PailPass *pass)
         run_round(&schedule, options->integrator.samples, false);
     schedule.denoise_seconds = pail_delivery_finish(delivery);
     if (pass->preview && !atomic_load(context->cancelled))
-        pail_preview_settle_final(pass->preview, pipeline->ray_camera ? options->integrator.samples : 0);
+        pail_preview_mark_final(pass->preview, pipeline->ray_camera ? options->integrator.samples : 0);
     if (pass->baked)
         *pass->baked = pail_bake_point_clouds(pipeline->scene, &totals[0]);
     if (!pass->collect)

@@ -17,7 +17,7 @@ static void report(PailReporter *reporter, PailSeverity severity, bool once, con
     reporter->error_count += severity == PAIL_SEVERITY_ERROR;
     if (once) {
         G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reader->lock);
-        if (!g_hash_table_add(reader->told, g_strdup(message)))
+        if (!g_hash_table_add(reader->warned, g_strdup(message)))
             return;
     }
     pail_report(reader->sink.diagnostics, severity, reporter->where, "%s", message);

@@ -48,8 +48,8 @@ void pail_edit_geometry(PailEditBlock *block, const PailCall *begin, GHashTable 
 /* The first instance of an object, and the edits of its attributes. */
 typedef struct {
     const PailRecord *instance, *material;
-    PailRestyling restyling; /* in the block's store */
-    uint64_t version;        /* of all three */
+    PailAttributeChanges changes; /* in the block's store */
+    uint64_t version;             /* of all three */
 } PailReplacedObject;
 
 /* Removes the object of this name. False, with a warning, if there is none. */

@@ -33,9 +33,9 @@ static PailLoggedBlock *find_skipped(const PailEditBlock *block, const PailRepla
                                      unsigned own_attributes)
 {
     const PailMaterial *material = old->material->data;
-    if (!old->instance->store || !keeps_shader(material->surface, old->restyling.surface) ||
-        !keeps_shader(material->displacement, old->restyling.displacement) ||
-        !keeps_shader(material->medium, old->restyling.medium))
+    if (!old->instance->store || !keeps_shader(material->surface, old->changes.surface) ||
+        !keeps_shader(material->displacement, old->changes.displacement) ||
+        !keeps_shader(material->medium, old->changes.medium))
         return NULL;
     for (const GList *link = block->log->blocks.tail; link; link = link->prev) {
         PailLoggedBlock *earlier = link->data;
@@ -72,7 +72,7 @@ static void inherit_state(PailInterpreter *in, const PailReplacedObject *old, co
     PailState *state = &in->state;
     state->attributes = pail_instance_attributes(instance, old->material->data);
     state->attributes.name = name;
-    pail_restyling_apply(&old->restyling, &state->attributes, in->store->arena);
+    pail_attribute_changes_apply(&old->changes, &state->attributes, in->store->arena);
     pail_attributes_detach(&state->attributes, in->store->arena);
     state->transform = assembly ? assembly->transform : instance->transform;
     state->orientation = instance->orientation;

@@ -86,14 +86,21 @@ void pail_edit_finish_lights(PailEditBlock *block)
     }
 }
 
+static bool has_room(const PailEditBlock *block, const PailCall *call)
+{
+    int slot_count = pail_world_slot_count(block->world, PAIL_RECORD_LIGHT), count = 0;
+    for (int i = 0; i < slot_count && slot_count >= PAIL_MAX_LIGHTS; i++)
+        count += light_at(block->world, i) != NULL;
+    return count < PAIL_MAX_LIGHTS || pail_call_error(call, "past the limit of %d lights", PAIL_MAX_LIGHTS);
+}
+
 void pail_edit_light_source(PailEditBlock *block, const PailCall *call)
 {
     const PailShaderInstance *instance = pail_call_shader(call, PAIL_SHADER_LIGHT);
     const char *handle = pail_intern(call->strings[1]);
     int index = find_light(block, handle);
     if (!instance ||
-        (index >= PAIL_MAX_LIGHTS && index == pail_world_slot_count(block->world, PAIL_RECORD_LIGHT) &&
-         !pail_call_error(call, "past the limit of %d lights", PAIL_MAX_LIGHTS)))
+        (index == pail_world_slot_count(block->world, PAIL_RECORD_LIGHT) && !has_room(block, call)))
         return;
     PailLight light = {handle, call->handle_is_number, handle, .declared = pail_world_space,
                        .everywhere = true};

@@ -68,15 +68,16 @@ static bool begin_change(PailEditBlock *block, const PailCall *call, const char 
     return false;
 }
 
-static PailRestyling copy_restyling(const PailRestyling *old, PailArena *arena)
+static PailAttributeChanges copy_attribute_changes(const PailAttributeChanges *old, PailArena *arena)
 {
-    return (PailRestyling){pail_shader_instance_copy(old->surface, arena),
-                           pail_shader_instance_copy(old->displacement, arena),
-                           pail_shader_instance_copy(old->medium, arena),
-                           old->color ? pail_arena_copy(arena, old->color, sizeof(float[3])) : NULL,
-                           old->opacity ? pail_arena_copy(arena, old->opacity, sizeof(float[3])) : NULL,
-                           pail_arena_copy(arena, old->links, sizeof(PailLightLink) * old->link_count),
-                           old->link_count};
+    return (PailAttributeChanges){pail_shader_instance_copy(old->surface, arena),
+                                  pail_shader_instance_copy(old->displacement, arena),
+                                  pail_shader_instance_copy(old->medium, arena),
+                                  old->color ? pail_arena_copy(arena, old->color, sizeof(float[3])) : NULL,
+                                  old->opacity ? pail_arena_copy(arena, old->opacity, sizeof(float[3]))
+                                               : NULL,
+                                  pail_arena_copy(arena, old->links, sizeof(PailLightLink) * old->link_count),
+                                  old->link_count};
 }
 
 /* `fact` is what the change took from the world, which the block's digest does not tell. */
@@ -84,7 +85,7 @@ static void commit(PailEditBlock *block, const Change *change, int fact)
 {
     PailStore *store = block->in.store;
     PailOverride *override = pail_store_keep(store, change->override);
-    override->restyling = copy_restyling(&override->restyling, store->arena);
+    override->changes = copy_attribute_changes(&override->changes, store->arena);
     if (override->placement)
         override->placement = pail_store_keep(store, *override->placement);
     if (block->request)
@@ -121,7 +122,7 @@ static bool begin_material_change(PailEditBlock *block, const PailCall *call, co
     return false;
 }
 
-static bool begin_restyling(PailEditBlock *block, const PailCall *call, Change *change)
+static bool begin_attribute_change(PailEditBlock *block, const PailCall *call, Change *change)
 {
     const char *name = call->state->attributes.name, *material = pail_material_name(&call->state->attributes);
     if (!*name && material)
@@ -145,12 +146,12 @@ static void edit_shader(PailEditBlock *block, const PailCall *call, PailShaderKi
     if (!*call->strings[0] || g_str_equal(call->strings[0], "null"))
         pail_call_warning(call, "it has no effect: an edit cannot take a shader away");
     if (!given || (kind == PAIL_SHADER_VOLUME && !require_medium(call, given)) ||
-        !begin_restyling(block, call, &change))
+        !begin_attribute_change(block, call, &change))
         return;
-    PailRestyling *restyling = &change.override.restyling;
-    const PailShaderInstance **slot = kind == PAIL_SHADER_SURFACE  ? &restyling->surface
-                                      : kind == PAIL_SHADER_VOLUME ? &restyling->medium
-                                                                   : &restyling->displacement;
+    PailAttributeChanges *changes = &change.override.changes;
+    const PailShaderInstance **slot = kind == PAIL_SHADER_SURFACE  ? &changes->surface
+                                      : kind == PAIL_SHADER_VOLUME ? &changes->medium
+                                                                   : &changes->displacement;
     PailShaderInstance shader = *given;
     if (*slot && (*slot)->shader == given->shader)
         shader.arguments = pail_values_merge((*slot)->arguments, given->arguments, call->store->arena);
@@ -192,18 +193,18 @@ void pail_edit_atmosphere(PailEditBlock *block, const PailCall *call)
 void pail_edit_color(PailEditBlock *block, const PailCall *call)
 {
     Change change;
-    if (!begin_restyling(block, call, &change))
+    if (!begin_attribute_change(block, call, &change))
         return;
-    change.override.restyling.color = call->numbers;
+    change.override.changes.color = call->numbers;
     commit(block, &change, 0);
 }
 
 void pail_edit_opacity(PailEditBlock *block, const PailCall *call)
 {
     Change change;
-    if (!begin_restyling(block, call, &change))
+    if (!begin_attribute_change(block, call, &change))
         return;
-    change.override.restyling.opacity = call->numbers;
+    change.override.changes.opacity = call->numbers;
     commit(block, &change, 0);
 }
 
@@ -266,11 +267,11 @@ bool pail_edit_replace_object(PailEditBlock *block, const PailCall *call, const 
         return false;
     }
     old->material = pail_world_record(block->world, ((const PailInstance *)old->instance->data)->material);
-    old->restyling = copy_restyling(&change.override.restyling, block->in.store->arena);
+    old->changes = copy_attribute_changes(&change.override.changes, block->in.store->arena);
     old->version =
         pail_hash_child(pail_hash_child(old->instance->version, old->material->version), change.version);
 
-    change.override.restyling = (PailRestyling){0};
+    change.override.changes = (PailAttributeChanges){0};
     change.override.removed = pail_world_slot_count(block->world, PAIL_RECORD_INSTANCE);
     commit(block, &change, change.override.removed);
     return true;
@@ -285,16 +286,16 @@ void pail_edit_link_light(PailEditBlock *block, const PailCall *call)
         return;
     const PailLight *light = pail_world_slot(block->world, PAIL_RECORD_LIGHT, index)->data;
     PailLightLink *links =
-        pail_arena_array(call->store->arena, PailLightLink, change.override.restyling.link_count + 1);
+        pail_arena_array(call->store->arena, PailLightLink, change.override.changes.link_count + 1);
     int count = 0;
-    for (int i = 0; i < change.override.restyling.link_count; i++) {
-        PailLightLink link = change.override.restyling.links[i];
+    for (int i = 0; i < change.override.changes.link_count; i++) {
+        PailLightLink link = change.override.changes.links[i];
         if (link.light != index && pail_world_slot(block->world, PAIL_RECORD_LIGHT, link.light)->data)
             links[count++] = link;
     }
     links[count++] = (PailLightLink){index, light->everywhere, call->numbers[0] != 0};
-    change.override.restyling.links = links;
-    change.override.restyling.link_count = count;
+    change.override.changes.links = links;
+    change.override.changes.link_count = count;
     block->request->light = light->handle;
     commit(block, &change, index);
 }

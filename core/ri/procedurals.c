@@ -58,7 +58,7 @@ static bool expand(const PailProcedural *procedural, const PailProceduralCall *c
 {
     const Source *source = (const Source *)procedural;
     PailInterpreter in;
-    pail_interpreter_init(&in, source->reader, call->looks);
+    pail_interpreter_init(&in, source->reader, call->materials);
     pail_interpreter_resume(&in, source->tail);
     in.geometry = in.dictionary.store = call->world->store;
     in.nesting = source->nesting;

@@ -31,7 +31,7 @@ PailSceneReader *pail_scene_reader_new(const PailJob *job, const PailSceneSink *
     reader->volumes = pail_volume_cache_new(job->plugin_folders, sink->diagnostics);
     reader->rules = pail_rules_new();
     reader->store = pail_store_new(NULL);
-    reader->told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    reader->warned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     reader->programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, pail_child_program_free);
     g_mutex_init(&reader->lock);
     g_mutex_init(&reader->program_lock);
@@ -44,7 +44,7 @@ void pail_scene_reader_free(PailSceneReader *reader)
 {
     pail_store_unref(reader->last_world->store);
     g_hash_table_unref(reader->programs);
-    g_hash_table_unref(reader->told);
+    g_hash_table_unref(reader->warned);
     g_hash_table_unref(reader->rules);
     pail_names_clear(&reader->standard_names);
     pail_store_unref(reader->store);

@@ -60,7 +60,7 @@ typedef struct {
     int product_count;                 /* of frames and textures */
     const struct PailTail *last_world; /* how it ended, if the job is interactive; for edits */
     GMutex lock;
-    GHashTable *told; /* warnings that come once */
+    GHashTable *warned; /* warnings that come once */
     GMutex program_lock;
     GHashTable *programs; /* of RunProgram, by command */
 } PailSceneReader;

@@ -25,6 +25,7 @@ typedef struct {
     bool has_area;   /* AreaLightSource declared it */
     bool muted;      /* it shines on nothing, whatever the light sets say */
     bool everywhere; /* it is in no light set, and shines after those of every set */
+    int slot;        /* in a frame: the world's, which is its index too unless it shines everywhere */
 } PailLight;
 
 static inline const char *pail_light_name(const PailLight *light)
@@ -39,7 +40,7 @@ typedef struct {
     /* Lights that procedurals declare are not the frame's: they shine on what follows them there. */
     int local_count;
     const PailLight *const *local;
-    const int *unlinked; /* lights that shine everywhere else; ascending */
+    const int *unlinked; /* the slots of lights that shine everywhere else; ascending */
     int unlinked_count;
 } PailLightSet;
 
@@ -95,10 +96,10 @@ bool pail_shader_instances_equal(const PailShaderInstance *a, const PailShaderIn
 PailLightSet pail_light_set_switch(const PailLightSet *old, int index, bool everywhere, bool on,
                                    PailArena *arena);
 
-static inline bool pail_light_set_unlinks(const PailLightSet *set, int index)
+static inline bool pail_light_set_unlinks(const PailLightSet *set, const PailLight *light)
 {
     for (int i = 0; i < set->unlinked_count; i++)
-        if (set->unlinked[i] == index)
+        if (set->unlinked[i] == light->slot)
             return true;
     return false;
 }

@@ -1,7 +1,9 @@
 /* Expands procedurals: a procedural makes its contents, which are then put before the frame's camera. */
 #include "scene/expansion.h"
 
+#include "base/const.h"
 #include "base/hash.h"
+#include "base/once_table.h"
 #include "scene/primitives.h"
 
 /* The cache keeps one part in this many of the memory budget. */
@@ -10,8 +12,8 @@ enum { CACHE_SHARE = 8 };
 /* A GLib atomic reference-counted box. */
 typedef struct {
     PailWorld *world;
-    PailStore *looks;
-    bool has_looks;
+    PailStore *materials;
+    bool has_materials;
     size_t bytes;
     uint64_t version;   /* of all that it has inherited */
     uint64_t last_used; /* a frame's geometry_version */
@@ -28,7 +30,7 @@ static void clear_contents(void *data)
 {
     Contents *contents = data;
     pail_world_free(contents->world);
-    pail_store_unref(contents->looks);
+    pail_store_unref(contents->materials);
 }
 
 static void release_contents(void *contents)
@@ -136,19 +138,19 @@ static Contents *make_contents(const PailFrame *frame, const PailPrimitive *prim
     g_autoptr(PailStore) store = pail_store_new(NULL);
     Contents *contents = g_atomic_rc_box_new0(Contents);
     contents->world = pail_world_new(frame->world->job, frame->world->diagnostics, store);
-    contents->looks = pail_store_new(NULL);
+    contents->materials = pail_store_new(NULL);
     contents->version = version_of(primitive);
-    PailArena *looks = contents->looks->arena;
-    PailArenaMark unused = pail_arena_mark(looks);
+    PailArena *materials = contents->materials->arena;
+    PailArenaMark unused = pail_arena_mark(materials);
     PailPrimitive parent = *primitive;
     if (frame->contents)
-        parent.attributes = detach(frame, parent.attributes, looks);
+        parent.attributes = detach(frame, parent.attributes, materials);
     const PailProcedural *procedural = primitive->poses[0].shape->procedural.source;
     PailProceduralCall call = {&parent, detail, frame->contents ? NULL : &frame->camera, contents->world,
-                               contents->looks};
+                               contents->materials};
     bool whole = procedural->expand(procedural, &call);
-    contents->has_looks = has_grown(looks, unused);
-    contents->bytes = pail_arena_size(store->arena) + pail_arena_size(looks);
+    contents->has_materials = has_grown(materials, unused);
+    contents->bytes = pail_arena_size(store->arena) + pail_arena_size(materials);
     if (!whole)
         g_clear_pointer(&contents, release_contents);
     return contents;
@@ -187,6 +189,60 @@ static void warn_of_hidden_media(const PailFrame *frame, const PailPrimitive *pr
     }
 }
 
+/* The keys of moving transformations are stored with the geometry. */
+static bool may_point_to_geometry(const PailAttributes *attributes)
+{
+    const PailShaderInstance *shaders[] = {attributes->surface,    attributes->displacement,
+                                           attributes->atmosphere, attributes->interior,
+                                           attributes->exterior,   attributes->medium};
+    for (size_t i = 0; i < G_N_ELEMENTS(shaders); i++)
+        if (shaders[i] && shaders[i]->transform.mover)
+            return true;
+    return attributes->lights->local_count > 0;
+}
+
+/* The attributes of each run of primitives that share them. NULL unless they can stand in for those of
+ * another expansion, whose solids and procedurals would still point to its own. */
+static GPtrArray *list_attributes(const PailExpansion *expansion)
+{
+    g_autoptr(GPtrArray) list = g_ptr_array_new();
+    for (int i = 0; i < expansion->primitive_count; i++) {
+        const PailPrimitive *primitive = expansion->primitives[i];
+        if (may_point_to_geometry(primitive->attributes) || primitive->solid ||
+            primitive->poses[0].shape->kind == PAIL_SHAPE_PROCEDURAL)
+            return NULL;
+        if (i == 0 || primitive->attributes != expansion->primitives[i - 1]->attributes)
+            g_ptr_array_add(list, pail_unconst(primitive->attributes));
+    }
+    return g_steal_pointer(&list);
+}
+
+/* Shading keys its caches by the addresses of attributes and shader instances, so those must stay as long as
+ * the frame. True if an earlier expansion has left its own there, which then stand in. */
+static bool share_attributes(const PailFrame *frame, const PailPrimitive *procedural, float detail,
+                             const PailExpansion *expansion)
+{
+    g_autoptr(GPtrArray) own = list_attributes(expansion);
+    const uint64_t key[] = {
+        procedural->number, procedural->key,
+        pail_hash_floats(0, &detail, procedural->poses[0].shape->procedural.source->reads_detail)};
+    PailOnceEntry *entry = pail_once_table_entry(frame->expanded_attributes, key, sizeof key);
+    PailOnceScope scope;
+    if (pail_once_begin(&entry->once, &scope)) {
+        entry->value = g_steal_pointer(&own);
+        pail_once_end(&scope, true);
+    }
+    const GPtrArray *first = entry->value;
+    if (!own || !first || own->len != first->len)
+        return false;
+    for (int i = 0, run = 0; i < expansion->primitive_count; i++) {
+        PailPrimitive *primitive = pail_unconst(expansion->primitives[i]);
+        run += primitive->attributes != own->pdata[run];
+        primitive->attributes = first->pdata[run];
+    }
+    return true;
+}
+
 PailExpansion *pail_procedural_expand(const PailFrame *frame, const PailPrimitive *primitive, float detail)
 {
     Contents *contents = obtain_contents(frame, primitive, detail);
@@ -196,15 +252,17 @@ PailExpansion *pail_procedural_expand(const PailFrame *frame, const PailPrimitiv
     if (!contents)
         return expansion;
 
-    g_autoptr(PailStore) looks = pail_store_new(NULL);
-    PailArenaMark unused = pail_arena_mark(looks->arena);
-    expansion->primitives = pail_primitives_new(frame, contents->world, primitive, store->arena, looks->arena,
-                                                &expansion->primitive_count);
+    g_autoptr(PailStore) materials = pail_store_new(NULL);
+    PailArenaMark unused = pail_arena_mark(materials->arena);
+    expansion->primitives = pail_primitives_new(frame, contents->world, primitive, store->arena,
+                                                materials->arena, &expansion->primitive_count);
     expansion->bytes = pail_arena_size(store->arena) + pail_arena_size(contents->world->store->arena);
     warn_of_hidden_media(frame, primitive, expansion);
-    /* Shading keys its caches by attributes and shader instances, so those stay as long as the frame. */
-    pail_store_hold(frame->geometry, contents->has_looks ? contents->looks : NULL);
-    pail_store_hold(frame->geometry, has_grown(looks->arena, unused) ? looks : NULL);
+    PailStore *own[] = {contents->has_materials ? contents->materials : NULL,
+                        has_grown(materials->arena, unused) ? materials : NULL};
+    bool is_repeat = (own[0] || own[1]) && share_attributes(frame, primitive, detail, expansion);
+    for (size_t i = 0; i < G_N_ELEMENTS(own); i++)
+        pail_store_hold(is_repeat ? store : frame->geometry, own[i]);
     release_contents(contents);
     return expansion;
 }

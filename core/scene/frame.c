@@ -3,6 +3,7 @@
 
 #include "base/assert.h"
 #include "base/const.h"
+#include "base/once_table.h"
 #include "base/strings.h"
 #include "scene/channels.h"
 #include "scene/expansion.h"
@@ -135,6 +136,8 @@ static void view_geometry(PailFrame *frame, const PailFrame *earlier)
                             store->arena, &frame->camera, &frame->options.crop, NULL);
     pail_assert(resolved);
     frame->overrides = index_overrides(world, store);
+    frame->expanded_attributes = pail_once_table_new((GDestroyNotify)g_ptr_array_unref);
+    pail_store_own(store, frame->expanded_attributes, (GDestroyNotify)pail_once_table_free);
     frame->primitives =
         pail_primitives_new(frame, world, NULL, store->arena, store->arena, &frame->primitive_count);
     if (may_tint_backdrop(frame))
@@ -144,15 +147,23 @@ static void view_geometry(PailFrame *frame, const PailFrame *earlier)
                                   : atomic_fetch_add(&last_version, 1) + 1;
 }
 
+/* Only lights that shine everywhere leave their slots empty, and those come after all that light sets index.
+ */
 static void list_lights(PailFrame *frame)
 {
-    frame->light_count = pail_world_slot_count(frame->world, PAIL_RECORD_LIGHT);
-    PailLight *lights = pail_arena_array(frame->store->arena, PailLight, frame->light_count);
-    for (int i = 0; i < frame->light_count; i++) {
-        const PailLight *light = pail_world_slot(frame->world, PAIL_RECORD_LIGHT, i)->data;
-        lights[i] = light ? *light : (PailLight){.handle = "", .name = ""};
+    GArray *lights = g_array_sized_new(FALSE, FALSE, sizeof(PailLight), 1);
+    pail_store_own(frame->store, lights, (GDestroyNotify)g_array_unref);
+    for (int slot = 0; slot < pail_world_slot_count(frame->world, PAIL_RECORD_LIGHT); slot++) {
+        const PailLight *light = pail_world_slot(frame->world, PAIL_RECORD_LIGHT, slot)->data;
+        if (!light)
+            continue;
+        pail_assert(light->everywhere || (guint)slot == lights->len);
+        PailLight listed = *light;
+        listed.slot = slot;
+        g_array_append_val(lights, listed);
     }
-    frame->lights = lights;
+    frame->lights = (const PailLight *)lights->data;
+    frame->light_count = (int)lights->len;
 }
 
 PailFrame *pail_frame_new(const PailWorld *world, const PailFrame *earlier)

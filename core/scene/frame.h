@@ -55,7 +55,7 @@ typedef struct {
     PailLocation where;
     PailOptions options;
     PailCamera camera;
-    const PailLight *lights; /* one for each of the world's slots */
+    const PailLight *lights; /* in the order of the world's slots, less the empty ones */
     int light_count;
     const PailCoordinateSystem *coordinate_systems;
     int coordinate_system_count;
@@ -68,8 +68,9 @@ typedef struct {
     const PailWorld *world;
     GHashTable *overrides;       /* the world's PailRecords, by name; or NULL */
     PailContentsCache *contents; /* of procedurals, handed from frame to frame; NULL in a batch render */
-    PailStore *store;            /* holds the frame itself */
-    PailStore *geometry;         /* holds all that does not depend on the lights */
+    struct PailOnceTable *expanded_attributes; /* of the first expansion of each procedural */
+    PailStore *store;                          /* holds the frame itself */
+    PailStore *geometry;                       /* holds all that does not depend on the lights */
 } PailFrame;
 
 /* `earlier` is NULL, or a frame of an earlier version of the world. If only the lights have changed since,
@@ -86,7 +87,7 @@ typedef struct {
     float detail;                   /* the area of its bound, in pixels */
     const PailCamera *camera;       /* NULL if others may see the contents too */
     PailWorld *world;               /* empty, for the contents */
-    PailStore *looks; /* for their materials, shaders and solids, which last as long as the frame */
+    PailStore *materials; /* for those, with their shaders and solids, which may outlast the contents */
 } PailProceduralCall;
 
 /* The maker of a procedural shape puts this at the start of its own struct. */

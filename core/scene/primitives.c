@@ -18,7 +18,7 @@ typedef struct {
     const PailFrame *frame;
     const PailWorld *world;
     const PailPrimitive *parent;
-    PailArena *arena, *looks;
+    PailArena *arena, *materials;
     PailObjectNamer namer;
     const char *boundary;      /* the shader's name */
     GPtrArray *inner_moves;    /* the placements that may apply inside procedurals */
@@ -171,10 +171,11 @@ static void link_assemblies(const Builder *builder, const PailInstance *instance
         return;
     link_assemblies(builder, instance, assembly->outer, attributes);
     const PailRecord *record = find_override(builder, instance, assembly);
-    const PailRestyling *whole = record ? &((const PailOverride *)record->data)->restyling : NULL;
+    const PailAttributeChanges *whole = record ? &((const PailOverride *)record->data)->changes : NULL;
     if (whole)
-        pail_restyling_apply(&(PailRestyling){.links = whole->links, .link_count = whole->link_count},
-                             attributes, builder->looks);
+        pail_attribute_changes_apply(
+            &(PailAttributeChanges){.links = whole->links, .link_count = whole->link_count}, attributes,
+            builder->materials);
 }
 
 /* ---- Attributes */
@@ -196,18 +197,20 @@ static void apply_overrides(const Builder *builder, const PailInstance *instance
     const PailMatrix *placement = overrides->placement;
     link_assemblies(builder, instance, instance->assembly, attributes);
     if (of_material)
-        pail_restyling_apply(&((const PailOverride *)of_material->data)->restyling, attributes,
-                             builder->looks);
+        pail_attribute_changes_apply(&((const PailOverride *)of_material->data)->changes, attributes,
+                                     builder->materials);
     if (own)
-        pail_restyling_apply(&((const PailOverride *)own->data)->restyling, attributes, builder->looks);
+        pail_attribute_changes_apply(&((const PailOverride *)own->data)->changes, attributes,
+                                     builder->materials);
     const PailRecord *of_slot = find_slot_override(builder, instance);
     if (of_slot)
-        pail_restyling_apply(&((const PailOverride *)of_slot->data)->restyling, attributes, builder->looks);
+        pail_attribute_changes_apply(&((const PailOverride *)of_slot->data)->changes, attributes,
+                                     builder->materials);
     if (placement) {
-        move_shader(&attributes->surface, placement, builder->looks);
-        move_shader(&attributes->displacement, placement, builder->looks);
-        move_shader(&attributes->interior, placement, builder->looks);
-        move_shader(&attributes->medium, placement, builder->looks);
+        move_shader(&attributes->surface, placement, builder->materials);
+        move_shader(&attributes->displacement, placement, builder->materials);
+        move_shader(&attributes->interior, placement, builder->materials);
+        move_shader(&attributes->medium, placement, builder->materials);
     }
 }
 
@@ -221,7 +224,7 @@ static const PailAttributes *compose(const Builder *builder, const PailInstance 
         material->lights == instance->lights && material->groups == instance->groups &&
         pail_seen_by_equal(material->seen_by, instance->seen_by))
         return material;
-    PailAttributes *attributes = pail_arena_array(builder->looks, PailAttributes, 1);
+    PailAttributes *attributes = pail_arena_array(builder->materials, PailAttributes, 1);
     *attributes = pail_instance_attributes(instance, material);
     if (shading_rate > 0)
         attributes->shading_rate = shading_rate;
@@ -239,7 +242,7 @@ static const PailAttributes *hide_boundary(Builder *builder, const PailPrimitive
     if (attributes->surface->name != builder->boundary || !pail_shader_is_standard(surface) ||
         primitive->solid || primitive->poses[0].shape->kind == PAIL_SHAPE_PROCEDURAL)
         return attributes;
-    PailAttributes *hidden = pail_arena_copy(builder->looks, attributes, sizeof *hidden);
+    PailAttributes *hidden = pail_arena_copy(builder->materials, attributes, sizeof *hidden);
     hidden->seen_by = (PailSeenBy){0};
     return hidden;
 }
@@ -448,7 +451,7 @@ static const PailPrimitive *primitive_new(Builder *builder, int slot)
 
 const PailPrimitive *const *pail_primitives_new(const PailFrame *frame, const PailWorld *world,
                                                 const PailPrimitive *parent, PailArena *arena,
-                                                PailArena *looks, int *count)
+                                                PailArena *materials, int *count)
 {
     g_autoptr(GHashTable) twin_counts = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) inner_moves = list_inner_moves(frame->world),
@@ -457,7 +460,7 @@ const PailPrimitive *const *pail_primitives_new(const PailFrame *frame, const Pa
                        world,
                        parent,
                        arena,
-                       looks,
+                       materials,
                        .boundary = pail_intern_static("boundary"),
                        .inner_moves = inner_moves,
                        .slot_overrides = slot_overrides,

@@ -3,7 +3,8 @@
 
 #include "scene/frame.h"
 
-/* `world` is the frame's own, or else the contents of the procedural `parent`. Attributes go to `looks`. */
+/* `world` is the frame's own, or else the contents of the procedural `parent`. Attributes go to `materials`.
+ */
 const PailPrimitive *const *pail_primitives_new(const PailFrame *frame, const PailWorld *world,
                                                 const PailPrimitive *parent, PailArena *arena,
-                                                PailArena *looks, int *count);
+                                                PailArena *materials, int *count);

@@ -21,19 +21,19 @@ PailStore *pail_store_ref(PailStore *store)
 }
 
 /* Other stores go to `orphans`, since edits make chains of them that are too long to free by recursion. */
-static void destroy_possession(void *possession, void *destroy, void *orphans)
+static void destroy_owned(void *object, void *destroy, void *orphans)
 {
     if ((GDestroyNotify)destroy == (GDestroyNotify)pail_store_unref)
-        g_queue_push_tail(orphans, possession);
+        g_queue_push_tail(orphans, object);
     else
-        ((GDestroyNotify)destroy)(possession);
+        ((GDestroyNotify)destroy)(object);
 }
 
 static void store_free(PailStore *store, GQueue *orphans)
 {
-    if (store->possessions) {
-        g_hash_table_foreach(store->possessions, destroy_possession, orphans);
-        g_hash_table_unref(store->possessions);
+    if (store->owned) {
+        g_hash_table_foreach(store->owned, destroy_owned, orphans);
+        g_hash_table_unref(store->owned);
     }
     g_mutex_clear(&store->lock);
     pail_arena_free(store->arena);
@@ -47,12 +47,12 @@ void pail_store_unref(PailStore *store)
             store_free(store, &orphans);
 }
 
-bool pail_store_own(PailStore *store, void *possession, GDestroyNotify destroy)
+bool pail_store_own(PailStore *store, void *object, GDestroyNotify destroy)
 {
     g_mutex_lock(&store->lock);
-    if (!store->possessions)
-        store->possessions = g_hash_table_new(NULL, NULL);
-    bool is_new = g_hash_table_insert(store->possessions, possession, (void *)destroy);
+    if (!store->owned)
+        store->owned = g_hash_table_new(NULL, NULL);
+    bool is_new = g_hash_table_insert(store->owned, object, (void *)destroy);
     g_mutex_unlock(&store->lock);
     return is_new;
 }

@@ -10,7 +10,7 @@ typedef struct {
     PailArena *arena;
     gatomicrefcount references;
     GMutex lock;
-    GHashTable *possessions; /* or NULL */
+    GHashTable *owned; /* or NULL */
 } PailStore;
 
 /* `parent`, which may be NULL, lives at least as long as the new store. */
@@ -21,7 +21,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailStore, pail_store_unref)
 
 /* Any thread may call these two, also twice with the same thing. `other` may be NULL. */
 void pail_store_hold(PailStore *store, PailStore *other);
-bool pail_store_own(PailStore *store, void *possession, GDestroyNotify destroy);
+bool pail_store_own(PailStore *store, void *object, GDestroyNotify destroy);
 
 /* A new set, which is freed with the store. */
 PailStringSet *pail_store_own_strings(PailStore *store, PailStringSet *heir);

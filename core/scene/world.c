@@ -26,8 +26,9 @@ const PailAssembly *pail_instance_assembly(const PailInstance *instance, const c
 }
 
 /* A new shader takes the space of the old one, or else of the surface. */
-static const PailShaderInstance *restyled(const PailShaderInstance *old, const PailShaderInstance *given,
-                                          const PailShaderInstance *surface, PailArena *arena)
+static const PailShaderInstance *changed_shader(const PailShaderInstance *old,
+                                                const PailShaderInstance *given,
+                                                const PailShaderInstance *surface, PailArena *arena)
 {
     if (!given)
         return old;
@@ -38,18 +39,19 @@ static const PailShaderInstance *restyled(const PailShaderInstance *old, const P
     return pail_arena_copy(arena, &shader, sizeof shader);
 }
 
-void pail_restyling_apply(const PailRestyling *restyling, PailAttributes *attributes, PailArena *arena)
+void pail_attribute_changes_apply(const PailAttributeChanges *changes, PailAttributes *attributes,
+                                  PailArena *arena)
 {
-    attributes->surface = restyled(attributes->surface, restyling->surface, attributes->surface, arena);
+    attributes->surface = changed_shader(attributes->surface, changes->surface, attributes->surface, arena);
     attributes->displacement =
-        restyled(attributes->displacement, restyling->displacement, attributes->surface, arena);
-    attributes->medium = restyled(attributes->medium, restyling->medium, attributes->surface, arena);
-    if (restyling->color)
-        memcpy(attributes->color, restyling->color, sizeof attributes->color);
-    if (restyling->opacity)
-        memcpy(attributes->opacity, restyling->opacity, sizeof attributes->opacity);
-    for (int i = 0; i < restyling->link_count; i++) {
-        const PailLightLink *link = &restyling->links[i];
+        changed_shader(attributes->displacement, changes->displacement, attributes->surface, arena);
+    attributes->medium = changed_shader(attributes->medium, changes->medium, attributes->surface, arena);
+    if (changes->color)
+        memcpy(attributes->color, changes->color, sizeof attributes->color);
+    if (changes->opacity)
+        memcpy(attributes->opacity, changes->opacity, sizeof attributes->opacity);
+    for (int i = 0; i < changes->link_count; i++) {
+        const PailLightLink *link = &changes->links[i];
         PailLightSet set =
             pail_light_set_switch(attributes->lights, link->light, link->everywhere, link->on, arena);
         attributes->lights = pail_arena_copy(arena, &set, sizeof set);
@@ -69,9 +71,9 @@ void pail_attributes_detach(PailAttributes *attributes, PailArena *arena)
 
 bool pail_override_only_removes(const PailOverride *override)
 {
-    const PailRestyling *restyling = &override->restyling;
-    return !override->placement && !override->hidden && !restyling->surface && !restyling->displacement &&
-           !restyling->medium && !restyling->color && !restyling->opacity && restyling->link_count == 0;
+    const PailAttributeChanges *changes = &override->changes;
+    return !override->placement && !override->hidden && !changes->surface && !changes->displacement &&
+           !changes->medium && !changes->color && !changes->opacity && changes->link_count == 0;
 }
 
 /* ---- Tables */

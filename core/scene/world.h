@@ -79,9 +79,10 @@ typedef struct {
     const float *color, *opacity;
     const PailLightLink *links;
     int link_count;
-} PailRestyling;
+} PailAttributeChanges;
 
-void pail_restyling_apply(const PailRestyling *restyling, PailAttributes *attributes, PailArena *arena);
+void pail_attribute_changes_apply(const PailAttributeChanges *changes, PailAttributes *attributes,
+                                  PailArena *arena);
 
 /* Copies into `arena` all that an override may have put into them. */
 void pail_attributes_detach(PailAttributes *attributes, PailArena *arena);
@@ -89,9 +90,9 @@ void pail_attributes_detach(PailAttributes *attributes, PailArena *arena);
 /* Changes to all the instances of one name, or in an assembly of that name. Those that procedurals have yet
  * to make get them too. */
 typedef struct {
-    const char *name;            /* interned */
-    PailRestyling restyling;     /* only its links reach the named parts of an assembly */
-    const PailMatrix *placement; /* applies last */
+    const char *name;             /* interned */
+    PailAttributeChanges changes; /* only its links reach the named parts of an assembly */
+    const PailMatrix *placement;  /* applies last */
     bool moves_contents; /* of procedurals, whose bounds must then grow: nothing outside them has the name */
     bool hidden;
     int removed; /* those among the world's first so many instances, or made by them, are gone */

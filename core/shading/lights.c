@@ -29,7 +29,7 @@ static PailLightCache *light_cache_of(PailPoints *points)
         add_light(cache, shading->settings.frame, set->indices[i]);
     for (guint i = 0; i < shading->lights_everywhere->len; i++) {
         int index = g_array_index(shading->lights_everywhere, int, i);
-        if (!set || !pail_light_set_unlinks(set, index))
+        if (!set || !pail_light_set_unlinks(set, &shading->settings.frame->lights[index]))
             add_light(cache, shading->settings.frame, index);
     }
     for (int i = 0; i < local_count; i++)

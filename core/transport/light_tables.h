@@ -82,8 +82,9 @@ static inline bool pail_lights_link(const PailLights *lights, const PailLightSet
 {
     if (!set || pail_lights_all_linked(lights, set))
         return set != NULL;
-    return lights->frame->lights[light].everywhere ? !pail_light_set_unlinks(set, light)
-                                                   : pail_light_set_lists(set, light);
+    return lights->frame->lights[light].everywhere
+               ? !pail_light_set_unlinks(set, &lights->frame->lights[light])
+               : pail_light_set_lists(set, light);
 }
 
 /* A source is an emitter's index, or for a light shader this. */

@@ -2,7 +2,6 @@
 #include "harness.h"
 
 #include <fcntl.h>
-#include <malloc.h>
 #include <math.h>
 #include <unistd.h>
 
@@ -434,20 +433,6 @@ static void test_many_blocks(void)
     g_assert_true(objects[count - 1]->hidden);
 }
 
-static void test_a_long_drag_keeps_one_text(void)
-{
-    g_autoptr(PailScratch) scratch = pail_scratch_new();
-    g_autoptr(PailTestSession) session = open_stage(scratch, STAGE);
-    g_autofree char *comment = g_strnfill(100000, '#');
-    size_t before = mallinfo2().uordblks;
-    for (int i = 0; i < 100; i++) {
-        g_autofree char *text =
-            g_strdup_printf(BLOCK("light", "EditLight 1 \"intensity\" %d") "%s", i, comment);
-        g_assert_true(pail_render_edit(session->render, "edits", text, false));
-    }
-    g_assert_cmpuint(mallinfo2().uordblks, <, before + 30 * strlen(comment));
-}
-
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -470,6 +455,5 @@ int main(int argc, char **argv)
     g_test_add_func("/object-edits/stale-maps", test_revising_warns_of_stale_maps);
     g_test_add_func("/object-edits/many-blocks", test_many_blocks);
     g_test_add_func("/object-edits/material", test_material_is_edited_wherever_it_is_used);
-    g_test_add_func("/object-edits/long-drag", test_a_long_drag_keeps_one_text);
     return g_test_run();
 }

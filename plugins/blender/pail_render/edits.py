@@ -94,6 +94,9 @@ class Editor:
                         if any(written.get(name) is each for name, each in batch.objects.items())]
         if replaced:
             self.batches.append(self.write_batch(replaced, now.links))
+        for name in self.first_materials.keys() - self.base.materials.keys() - now.materials.keys():
+            del self.first_materials[name]
+            self.restyled.pop(name, None)
         for name, material in now.materials.items():
             if material.requests != self.first_materials.setdefault(name, material).requests:
                 self.restyled[name] = None
