@@ -110,6 +110,13 @@ static void describe_links(Describer *describer, const PailLightSet *set)
     describer->last.unlinked_light_count = (int)unlinked->len;
 }
 
+static void describe_medium(Describer *describer, const PailShaderInstance *medium, PailObjectInfo *info)
+{
+    info->medium = describe_shader(describer, medium);
+    info->medium_arguments = describe_arguments(describer, medium);
+    info->medium_argument_count = medium->arguments.count;
+}
+
 /* With an empty bound. `assembly` is the innermost one around it, which may be of the same name, or NULL. */
 static PailObjectInfo *describe(Describer *describer, const char *name, const PailAssembly *assembly,
                                 const PailAttributes *attributes)
@@ -122,11 +129,8 @@ static PailObjectInfo *describe(Describer *describer, const char *name, const Pa
     PailObjectInfo *info = pail_arena_copy(describer->arena, &describer->last, sizeof *info);
     if (assembly && strcmp(assembly->name, name) == 0)
         assembly = assembly->outer;
-    if (attributes->medium) {
-        info->medium = describe_shader(describer, attributes->medium);
-        info->medium_arguments = describe_arguments(describer, attributes->medium);
-        info->medium_argument_count = attributes->medium->arguments.count;
-    }
+    if (attributes->medium)
+        describe_medium(describer, attributes->medium, info);
     info->size = sizeof *info;
     info->name = pail_arena_strdup(describer->arena, name);
     info->assembly = assembly ? assembly->name : NULL;
@@ -320,6 +324,20 @@ static void list_slots(Listing *listing)
     }
 }
 
+static void list_atmosphere(Listing *listing)
+{
+    const PailShaderInstance *medium =
+        pail_world_options(listing->describer.scene->frame->world)->options.medium;
+    if (!medium)
+        return;
+    PailObjectInfo world = {.size = sizeof world,
+                            .name = "",
+                            .lowest = {INFINITY, INFINITY, INFINITY},
+                            .highest = {-INFINITY, -INFINITY, -INFINITY}};
+    describe_medium(&listing->describer, medium, &world);
+    g_ptr_array_add(listing->objects, pail_arena_copy(listing->describer.arena, &world, sizeof world));
+}
+
 const PailObjectInfo *const *pail_objects_describe(const PailRenderScene *scene, PailArena *arena, int *count)
 {
     const PailWorld *world = scene->frame->world;
@@ -340,6 +358,7 @@ const PailObjectInfo *const *pail_objects_describe(const PailRenderScene *scene,
             note_material(&listing, instance);
     }
     list_slots(&listing);
+    list_atmosphere(&listing);
     *count = (int)objects->len;
     return pail_arena_copy(arena, objects->pdata, sizeof(void *) * objects->len);
 }

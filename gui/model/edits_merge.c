@@ -146,11 +146,11 @@ static const PailProperty *counterpart(const PailEdits *edits, const PailPropert
 /* An argument needs its shader named, and samples their integrator. */
 static void put_with_its_request(const Merge *merge, PailProperty property)
 {
-    const char *shader = pail_property_kind_request(property.kind);
-    PailProperty request = shader ? (PailProperty){PAIL_PROPERTY_SURFACE, property.subject, .name = shader}
-                           : property.kind == PAIL_PROPERTY_SHOT && g_str_equal(property.name, "samples")
-                               ? (PailProperty){PAIL_PROPERTY_SHOT, "", .name = "bounce"}
-                               : property;
+    PailProperty request = property;
+    if (property.kind == PAIL_PROPERTY_SHOT && g_str_equal(property.name, "samples"))
+        request = (PailProperty){PAIL_PROPERTY_SHOT, "", .name = "bounce"};
+    else
+        pail_property_shader_of(&property, &request);
     pail_properties_put(merge->result->properties, property);
     const PailProperty *ours = counterpart(merge->ours, &request);
     if (!counterpart(merge->result, &request) && (ours || pail_scene_lists_read(merge->lists, &request)))

@@ -17,13 +17,12 @@ static PailProperty current(PailSceneEditor *editor, PailPropertyKind kind, cons
 void pail_command_set_property(PailSceneEditor *editor, PailProperty property)
 {
     PailEdits *edits = pail_edits_new(pail_scene_editor_edits(editor));
-    PailProperty original = property;
-    const char *request = pail_property_kind_request(property.kind);
-    bool is_original = !request && pail_scene_lists_read(pail_scene_editor_lists(editor), &original) &&
+    PailProperty original = property, shader;
+    bool is_argument = pail_property_shader_of(&property, &shader);
+    bool is_original = !is_argument && pail_scene_lists_read(pail_scene_editor_lists(editor), &original) &&
                        pail_property_equal(&property, &original);
-    if (request)
-        pail_properties_put(edits->properties,
-                            current(editor, PAIL_PROPERTY_SURFACE, property.subject, request));
+    if (is_argument)
+        pail_properties_put(edits->properties, current(editor, shader.kind, shader.subject, shader.name));
     else if (property.kind == PAIL_PROPERTY_SURFACE && property.text)
         pail_properties_remove(edits->properties, pail_request_argument_kind(property.name), property.subject,
                                NULL);

@@ -78,8 +78,9 @@ PailObjectList *pail_object_list_new(const PailObjectInfo *const *objects, int c
                     before->unlinked_light_count == object->unlinked_light_count
                 ? copy_before->unlinked_lights
                 : copy_handles(&list->pool, object->unlinked_lights, object->unlinked_light_count);
-        g_ptr_array_add(pail_object_slot_material(copy) ? slots_of(list, copy->assembly) : list->objects,
-                        copy);
+        if (*copy->name)
+            g_ptr_array_add(pail_object_slot_material(copy) ? slots_of(list, copy->assembly) : list->objects,
+                            copy);
         copy_before = copy;
         g_hash_table_insert(list->by_name, pail_unconst(copy->name), copy);
     }
@@ -143,7 +144,7 @@ static bool is_linked(const PailObjectInfo *object, const char *handle)
 static bool read_medium(const PailObjectInfo *object, PailProperty *property)
 {
     const PailShaderInfo *medium = object->medium;
-    if (property->kind == PAIL_PROPERTY_SURFACE)
+    if (property->kind != PAIL_PROPERTY_MEDIUM)
         return pail_property_take_value(property,
                                         &(PailParameter){NULL, PAIL_TYPE_STRING, 1, NULL, &medium->name});
     return read_parameter(object->medium_arguments, object->medium_argument_count, property) ||
@@ -159,7 +160,7 @@ bool pail_object_read(const PailObjectInfo *object, PailProperty *property)
         return g_str_equal(property->name, "hidden")
                    ? take(property, PAIL_TYPE_FLOAT, &(float){object->hidden})
                    : take(property, PAIL_TYPE_MATRIX, object->placement);
-    if (property->kind == PAIL_PROPERTY_MEDIUM ||
+    if (property->kind == PAIL_PROPERTY_MEDIUM || property->kind == PAIL_PROPERTY_ATMOSPHERE ||
         (property->kind == PAIL_PROPERTY_SURFACE && g_str_equal(property->name, "Interior")))
         return object->medium && read_medium(object, property);
     if (!surface)

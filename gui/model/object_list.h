@@ -7,7 +7,7 @@
 
 typedef struct {
     GPtrArray *objects;  /* PailObjectInfo */
-    GHashTable *by_name; /* also of the material slots, which are not among the objects */
+    GHashTable *by_name; /* also of material slots, and "" for the world, which are not among the objects */
     GHashTable *slots;   /* for the name of an object with several materials, a GPtrArray of PailObjectInfo */
     GHashTable *shaders; /* the PailShaderInfo of their surfaces, by name */
     PailMemoryPool pool;

@@ -76,30 +76,15 @@ PailParameter pail_property_as_parameter(const PailProperty *property)
     return (PailParameter){property->name, property->type, property->count, property->floats, NULL};
 }
 
-/* ---- Haze */
-
-static const struct {
-    const char *name;
-    PailType type;
-    int offset;
-} haze_arguments[PAIL_HAZE_ARGUMENTS] = {{"density", PAIL_TYPE_FLOAT, 0},
-                                         {"scattercolor", PAIL_TYPE_COLOR, 1},
-                                         {"anisotropy", PAIL_TYPE_FLOAT, 4}};
-
-PailParameter pail_haze_argument(const PailProperty *haze, int index)
+bool pail_property_shader_of(const PailProperty *argument, PailProperty *shader)
 {
-    pail_assert(haze->count == PAIL_HAZE_FLOATS && index < PAIL_HAZE_ARGUMENTS);
-    PailType type = haze_arguments[index].type;
-    return (PailParameter){haze_arguments[index].name, type, pail_type_width(type),
-                           haze->floats + haze_arguments[index].offset, NULL};
-}
-
-void pail_haze_set_argument(PailProperty *haze, const PailParameter *argument)
-{
-    for (int i = 0; i < PAIL_HAZE_ARGUMENTS; i++) {
-        PailParameter own = pail_haze_argument(haze, i);
-        if (g_str_equal(own.name, argument->name) && own.type == argument->type &&
-            own.count == argument->count)
-            memcpy(haze->floats + haze_arguments[i].offset, argument->floats, sizeof(float) * own.count);
-    }
+    if (argument->kind == PAIL_PROPERTY_ARGUMENT)
+        *shader = (PailProperty){PAIL_PROPERTY_SURFACE, argument->subject, .name = "Surface"};
+    else if (argument->kind == PAIL_PROPERTY_MEDIUM && *argument->subject)
+        *shader = (PailProperty){PAIL_PROPERTY_SURFACE, argument->subject, .name = "Interior"};
+    else if (argument->kind == PAIL_PROPERTY_MEDIUM)
+        *shader = (PailProperty){PAIL_PROPERTY_ATMOSPHERE, "", .name = "Atmosphere"};
+    else
+        return false;
+    return true;
 }

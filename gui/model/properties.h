@@ -5,16 +5,17 @@
 #include <glib.h>
 #include <pail/renderer.h>
 
-typedef enum {                         /* subject      names */
-               PAIL_PROPERTY_SHOT,     /* ""           those of shot.h */
-               PAIL_PROPERTY_HAZE,     /* ""           "Atmosphere", see below */
-               PAIL_PROPERTY_LABEL,    /* a light      "name", "group" */
-               PAIL_PROPERTY_SURFACE,  /* an object    "Surface", "Interior", "Color", "Opacity" */
-               PAIL_PROPERTY_ARGUMENT, /* an object    the parameters of its "Surface" */
-               PAIL_PROPERTY_MEDIUM,   /* an object    the parameters of its "Interior" */
-               PAIL_PROPERTY_OBJECT,   /* an object    "placement", "hidden" */
-               PAIL_PROPERTY_LINK,     /* an object    the handles of lights */
-               PAIL_PROPERTY_SNAPSHOT, /* its name     "rig", the RIB of the other edits */
+/* With the subject of each, and its names. */
+typedef enum {
+    PAIL_PROPERTY_SHOT,       /* ""           those of shot.h */
+    PAIL_PROPERTY_ATMOSPHERE, /* ""           "Atmosphere", a shader or "null" */
+    PAIL_PROPERTY_LABEL,      /* a light      "name", "group" */
+    PAIL_PROPERTY_SURFACE,    /* an object    "Surface", "Interior", "Color", "Opacity" */
+    PAIL_PROPERTY_ARGUMENT,   /* an object    the parameters of its "Surface" */
+    PAIL_PROPERTY_MEDIUM,     /* an object    the parameters of its "Interior"; for "", of the "Atmosphere" */
+    PAIL_PROPERTY_OBJECT,     /* an object    "placement", "hidden" */
+    PAIL_PROPERTY_LINK,       /* an object    the handles of lights */
+    PAIL_PROPERTY_SNAPSHOT,   /* its name     "rig", the RIB of the other edits */
 } PailPropertyKind;
 
 /* Plain data; in an array its strings are interned. */
@@ -27,23 +28,12 @@ typedef struct {
     const char *text;
 } PailProperty;
 
-/* A renderer does not tell of the world's medium, so one property replaces all of that. Its floats are these
- * arguments of "principledvolume", in a row; with no floats the world is clear. */
-enum { PAIL_HAZE_ARGUMENTS = 3, PAIL_HAZE_FLOATS = 5 };
-/* It points into `haze`. */
-PailParameter pail_haze_argument(const PailProperty *haze, int index);
-/* Ignores an argument that haze does not have. */
-void pail_haze_set_argument(PailProperty *haze, const PailParameter *argument);
-
-/* The request whose parameters the properties of this kind are, or NULL. */
-static inline const char *pail_property_kind_request(PailPropertyKind kind)
-{
-    return kind == PAIL_PROPERTY_ARGUMENT ? "Surface" : kind == PAIL_PROPERTY_MEDIUM ? "Interior" : NULL;
-}
+/* For a shader's argument, the property that names the shader, without its value. False for any other. */
+bool pail_property_shader_of(const PailProperty *argument, PailProperty *shader);
 
 static inline PailPropertyKind pail_request_argument_kind(const char *request)
 {
-    return g_str_equal(request, "Interior") ? PAIL_PROPERTY_MEDIUM : PAIL_PROPERTY_ARGUMENT;
+    return g_str_equal(request, "Surface") ? PAIL_PROPERTY_ARGUMENT : PAIL_PROPERTY_MEDIUM;
 }
 
 /* The one after `property`, or the first if that is NULL; NULL at the end. */

@@ -41,6 +41,19 @@ static void write_labels(GString *text, const GArray *properties, const char *li
     g_string_append(text, "\n  AttributeEnd\n");
 }
 
+/* `shader` names it, and its request is written already. */
+static void write_shader(GString *text, const GArray *properties, const PailProperty *shader)
+{
+    pail_rib_write_string(text, shader->text);
+    PAIL_FOR_EACH_PROPERTY (argument, properties) {
+        PailParameter parameter = pail_property_as_parameter(argument);
+        if (argument->kind == pail_request_argument_kind(shader->name) &&
+            argument->subject == shader->subject)
+            pail_text_write_parameter(text, &parameter);
+    }
+    g_string_append_c(text, '\n');
+}
+
 static void write_surface(GString *text, const GArray *properties, const char *object)
 {
     write_quoted(text, "  " NAME_ATTRIBUTE, object, "]\n");
@@ -48,17 +61,10 @@ static void write_surface(GString *text, const GArray *properties, const char *o
         if (property->kind != PAIL_PROPERTY_SURFACE || property->subject != object)
             continue;
         g_string_append_printf(text, "    %s ", property->name);
-        if (!property->text) {
+        if (property->text)
+            write_shader(text, properties, property);
+        else
             write_numbers(text, "", property, "\n");
-            continue;
-        }
-        pail_rib_write_string(text, property->text);
-        PAIL_FOR_EACH_PROPERTY (argument, properties) {
-            PailParameter parameter = pail_property_as_parameter(argument);
-            if (argument->kind == pail_request_argument_kind(property->name) && argument->subject == object)
-                pail_text_write_parameter(text, &parameter);
-        }
-        g_string_append_c(text, '\n');
     }
 }
 
@@ -93,28 +99,14 @@ static GString *write_objects(const GArray *properties)
     return text;
 }
 
-/* "null" comes first, or the arguments of the scene's own medium would stay. */
-static void write_haze(GString *text, const PailProperty *haze)
-{
-    g_string_append(text, "  Atmosphere \"null\"\n");
-    if (haze->count == 0)
-        return;
-    g_string_append(text, "  Atmosphere \"principledvolume\"");
-    for (int i = 0; i < PAIL_HAZE_ARGUMENTS; i++) {
-        PailParameter argument = pail_haze_argument(haze, i);
-        pail_text_write_parameter(text, &argument);
-    }
-    g_string_append_c(text, '\n');
-}
-
 static GString *write_options(const GArray *properties)
 {
     GString *text = g_string_new(NULL);
     const PailProperty *samples = pail_properties_find(properties, PAIL_PROPERTY_SHOT, "", "samples");
     PAIL_FOR_EACH_PROPERTY (property, properties) {
         bool is_on = property->floats[0] != 0;
-        if (property->kind == PAIL_PROPERTY_HAZE)
-            write_haze(text, property);
+        if (property->kind == PAIL_PROPERTY_ATMOSPHERE)
+            write_shader(g_string_append(text, "  Atmosphere "), properties, property);
         if (property->kind != PAIL_PROPERTY_SHOT || property == samples)
             continue;
         if (g_strv_contains(plain_requests, property->name)) {
@@ -199,6 +191,19 @@ static bool read_label(Reader *reader, const char *request)
     return true;
 }
 
+static void read_shader(Reader *reader, PailPropertyKind kind, const char *subject, const char *request)
+{
+    pail_properties_put(reader->properties,
+                        (PailProperty){kind, subject, request, .text = pail_text_read_value(reader->tokens)});
+    while (*pail_text_peek(reader->tokens) == '"') {
+        PailParameter parameter;
+        g_autoptr(GArray) values G_GNUC_UNUSED = pail_text_read_parameter(reader->tokens, &parameter);
+        PailProperty argument = {pail_request_argument_kind(request), subject, .name = parameter.name};
+        if (pail_property_take_value(&argument, &parameter))
+            pail_properties_put(reader->properties, argument);
+    }
+}
+
 static bool read_surface(Reader *reader, const char *request)
 {
     if (!reader->name)
@@ -209,15 +214,7 @@ static bool read_surface(Reader *reader, const char *request)
         pail_properties_put(reader->properties, color);
         return true;
     }
-    pail_properties_put(reader->properties, (PailProperty){PAIL_PROPERTY_SURFACE, reader->name, request,
-                                                           .text = pail_text_read_value(reader->tokens)});
-    while (*pail_text_peek(reader->tokens) == '"') {
-        PailParameter parameter;
-        g_autoptr(GArray) values G_GNUC_UNUSED = pail_text_read_parameter(reader->tokens, &parameter);
-        PailProperty argument = {pail_request_argument_kind(request), reader->name, .name = parameter.name};
-        if (pail_property_take_value(&argument, &parameter))
-            pail_properties_put(reader->properties, argument);
-    }
+    read_shader(reader, PAIL_PROPERTY_SURFACE, reader->name, request);
     return g_str_equal(request, "Surface") || g_str_equal(request, "Interior");
 }
 
@@ -247,23 +244,12 @@ static void put_flag(Reader *reader, const char *name, bool is_on)
                         (PailProperty){PAIL_PROPERTY_SHOT, "", name, .count = 1, .floats = {is_on}});
 }
 
-static bool read_haze(Reader *reader)
-{
-    bool is_clear = g_str_equal(pail_text_read_value(reader->tokens), "null");
-    PailProperty haze = {PAIL_PROPERTY_HAZE, "", "Atmosphere", .count = is_clear ? 0 : PAIL_HAZE_FLOATS};
-    while (!is_clear && *pail_text_peek(reader->tokens) == '"') {
-        PailParameter argument;
-        g_autoptr(GArray) values G_GNUC_UNUSED = pail_text_read_parameter(reader->tokens, &argument);
-        pail_haze_set_argument(&haze, &argument);
-    }
-    pail_properties_put(reader->properties, haze);
-    return true;
-}
-
 static bool read_option(Reader *reader, const char *request)
 {
-    if (g_str_equal(request, "Atmosphere"))
-        return read_haze(reader);
+    if (g_str_equal(request, "Atmosphere")) {
+        read_shader(reader, PAIL_PROPERTY_ATMOSPHERE, "", request);
+        return true;
+    }
     if (g_strv_contains(plain_requests, request)) {
         put_numbers(reader, PAIL_PROPERTY_SHOT, "", request);
         return true;

@@ -152,7 +152,7 @@ static void describe_shot(PailRenderThread *thread)
 static bool may_change_objects(const char *text)
 {
     return strstr(text, "object") || strstr(text, "surface") || strstr(text, "geometry") ||
-           strstr(text, "LightSource");
+           strstr(text, "LightSource") || strstr(text, "Atmosphere");
 }
 
 static bool knows_shaders(const PailSceneLists *lists, const PailEdits *edits)

@@ -19,7 +19,8 @@ void pail_text_write_parameter(GString *text, const PailParameter *parameter)
 {
     g_autoptr(GString) words = g_string_new(NULL);
     pail_rib_write_parameter(words, parameter);
-    bool fits = strlen(strrchr(text->str, '\n')) + words->len <= LINE_WIDTH;
+    const char *line = strrchr(text->str, '\n');
+    bool fits = (line ? strlen(line) : text->len) + words->len <= LINE_WIDTH;
     g_string_append_printf(text, "%s%s", fits ? " " : "\n      ", words->str);
 }
 

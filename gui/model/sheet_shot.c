@@ -120,50 +120,79 @@ static const char *const *haze_choices(void)
     return titles;
 }
 
-static const PailProperty *find_haze(PailSceneEditor *editor)
+/* The shader that the edits fill the world with, or NULL. */
+static const char *chosen_shader(PailSceneEditor *editor)
 {
-    return pail_properties_find(pail_scene_editor_edits(editor)->properties, PAIL_PROPERTY_HAZE, "", NULL);
+    const GArray *properties = pail_scene_editor_edits(editor)->properties;
+    const PailProperty *atmosphere = pail_properties_find(properties, PAIL_PROPERTY_ATMOSPHERE, "", NULL);
+    return atmosphere ? atmosphere->text : NULL;
 }
 
-/* It takes about a fifth of the light on its way from the subject to the camera, in any units. */
-static PailProperty first_haze(PailSceneEditor *editor)
+/* The one that the scene does, or NULL. */
+static const char *shader_of_scene(PailSceneEditor *editor)
 {
-    PailShotInfo shot = pail_scene_editor_shot(editor);
-    double exact = 0.2 / first_focus(editor, &shot), unit = pow(10, floor(log10(exact)));
-    float density = (float)(round(exact / unit) * unit);
-    return (PailProperty){PAIL_PROPERTY_HAZE, "", "Atmosphere", .count = PAIL_HAZE_FLOATS,
-                          .floats = {density, 0.9f, 0.9f, 0.9f, 0.3f}};
+    const PailObjectInfo *world = pail_scene_editor_object(editor, "");
+    return world ? world->medium->name : NULL;
 }
 
-static void list_haze(PailSceneEditor *editor, G_GNUC_UNUSED const char *subject, GArray *fields)
+static void list_haze(PailSceneEditor *editor, const char *world, GArray *fields)
 {
     if (pail_scene_editor_shot(editor).size == 0)
         return;
-    const PailProperty *haze = find_haze(editor);
-    HazeChoice chosen = !haze ? HAZE_AS_IN_SCENE : haze->count > 0 ? HAZE_OWN : HAZE_NONE;
+    const char *shader = chosen_shader(editor);
+    HazeChoice chosen = !shader ? HAZE_AS_IN_SCENE : g_str_equal(shader, "null") ? HAZE_NONE : HAZE_OWN;
     PailField *choice = pail_fields_add_text(fields, "@medium", _("Filled With"), haze_choices()[chosen]);
     choice->control.kind = PAIL_CONTROL_CHOICE;
     choice->control.choices = haze_choices();
-    for (int i = 0; chosen == HAZE_OWN && i < PAIL_HAZE_ARGUMENTS; i++) {
-        PailParameter argument = pail_haze_argument(haze, i);
-        pail_fields_add_parameter(fields, &argument);
+    if (!shader || shader == shader_of_scene(editor)) {
+        pail_medium_sheet.list(editor, world, fields);
+        return;
+    }
+    PAIL_FOR_EACH_PROPERTY (argument, pail_scene_editor_edits(editor)->properties) {
+        PailParameter parameter = pail_property_as_parameter(argument);
+        if (argument->kind == PAIL_PROPERTY_MEDIUM && argument->subject == g_intern_string(world))
+            pail_fields_add_parameter(fields, &parameter);
     }
 }
 
-static void set_haze(PailSceneEditor *editor, G_GNUC_UNUSED const char *subject, const PailField *field)
+static void put_shader(GArray *properties, const char *shader)
 {
-    PailProperty haze = field->text ? first_haze(editor) : *find_haze(editor);
-    PailParameter argument = pail_field_as_parameter(field);
-    if (!field->text)
-        pail_haze_set_argument(&haze, &argument);
-    else if (g_str_equal(field->text, haze_choices()[HAZE_NONE]))
-        haze.count = 0;
+    pail_properties_put(properties,
+                        (PailProperty){PAIL_PROPERTY_ATMOSPHERE, "", "Atmosphere", .text = shader});
+}
+
+/* It takes about a fifth of the light on its way from the subject to the camera, in any units. */
+static void put_new_haze(PailSceneEditor *editor, GArray *properties)
+{
+    PailShotInfo shot = pail_scene_editor_shot(editor);
+    double exact = 0.2 / first_focus(editor, &shot), unit = pow(10, floor(log10(exact)));
+    const PailProperty arguments[] = {
+        {PAIL_PROPERTY_MEDIUM, "", "density", .count = 1, .floats = {(float)(round(exact / unit) * unit)}},
+        {PAIL_PROPERTY_MEDIUM, "", "scattercolor", PAIL_TYPE_COLOR, .count = 3, .floats = {0.9f, 0.9f, 0.9f}},
+        {PAIL_PROPERTY_MEDIUM, "", "anisotropy", .count = 1, .floats = {0.3f}},
+    };
+    put_shader(properties, "principledvolume");
+    for (size_t i = 0; i < G_N_ELEMENTS(arguments); i++)
+        pail_properties_put(properties, arguments[i]);
+}
+
+static void set_haze(PailSceneEditor *editor, const char *world, const PailField *field)
+{
+    if (!g_str_equal(field->key, "@medium")) {
+        pail_medium_sheet.set(editor, world, field);
+        return;
+    }
     PailEdits *edits = pail_edits_new(pail_scene_editor_edits(editor));
-    if (g_strcmp0(field->text, haze_choices()[HAZE_AS_IN_SCENE]) == 0)
-        pail_properties_remove(edits->properties, PAIL_PROPERTY_HAZE, NULL, NULL);
-    else
-        pail_properties_put(edits->properties, haze);
-    pail_scene_editor_commit(editor, edits, field->text ? NULL : field->key);
+    pail_properties_remove(edits->properties, PAIL_PROPERTY_ATMOSPHERE, world, NULL);
+    pail_properties_remove(edits->properties, PAIL_PROPERTY_MEDIUM, world, NULL);
+    bool is_haze = g_str_equal(field->text, haze_choices()[HAZE_OWN]);
+    if (is_haze && shader_of_scene(editor))
+        put_shader(edits->properties, shader_of_scene(editor));
+    else if (is_haze)
+        put_new_haze(editor, edits->properties);
+    else if (g_str_equal(field->text, haze_choices()[HAZE_NONE]))
+        put_shader(edits->properties, "null");
+    pail_scene_editor_commit(editor, edits, NULL);
 }
 
 const PailSheet pail_haze_sheet = {list_haze, set_haze};

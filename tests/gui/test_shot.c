@@ -360,18 +360,48 @@ static void test_skin_smoke_and_hair_have_titles(void)
     g_assert_cmpfloat(pail_control_value(&radius.control, 0.004), ==, 0.004f);
 }
 
-static void test_haze_replaces_the_worlds_medium(void)
+static PailDocument *open_with_atmosphere(const char *name, const char *atmosphere)
 {
-    pail_test_write("haze.rib",
-                    "Display \"own.tif\" \"file\" \"rgba\" Format 16 12 1 Projection \"perspective\"\n"
-                    "Translate 0 0 4 WorldBegin LightSource \"bulb\" 1 \"from\" [2 2 -2] \"intensity\" 9\n"
-                    "Atmosphere \"principledvolume\" \"emission\" [0 0.5 0] Sphere 1 -1 1 360 WorldEnd\n");
-    g_autoptr(PailDocument) document = open_scene("haze.rib", NULL);
+    g_autofree char *text =
+        g_strconcat("Display \"own.tif\" \"file\" \"rgba\" Format 16 12 1 Projection \"perspective\"\n"
+                    "Translate 0 0 4 WorldBegin LightSource \"bulb\" 1 \"from\" [2 2 -2] \"intensity\" 9\n",
+                    atmosphere, " Sphere 1 -1 1 360 WorldEnd\n", NULL);
+    pail_test_write(name, text);
+    return open_scene(name, NULL);
+}
+
+static void test_haze_starts_from_the_worlds_medium(void)
+{
+    g_autoptr(PailDocument) document = open_with_atmosphere(
+        "glow.rib", "Atmosphere \"principledvolume\" \"density\" 0.25 \"emission\" [0 0.5 0]");
     PailSceneEditor *editor = pail_document_editor(document);
     g_autoptr(GBytes) own = settled_pixels(document);
+    g_assert_cmpint(pail_object_list_count(pail_scene_editor_lists(editor)->objects), ==, 1);
+    set_text(document, &pail_haze_sheet, "", "@medium", "Haze");
+    g_assert_cmpfloat(field_of(document, &pail_haze_sheet, "", "density").floats[0], ==, 0.25f);
+    assert_pixels(document, own, true);
+
     set_text(document, &pail_haze_sheet, "", "@medium", "Clear Air");
-    assert_pixels(document, own, false);
+    g_assert_false(pail_sheet_find(&pail_haze_sheet, editor, "", "density", &(PailField){0}));
     assert_reopens_alike(document, "clear.edits.rib");
+    g_assert_cmpfloat(pail_picture_pixel(pail_document_picture(document), 0, 0)[1], ==, 0);
+
+    /* One value is changed, and the glow stays. */
+    set_text(document, &pail_haze_sheet, "", "@medium", "As in the Scene");
+    set_number(document, &pail_haze_sheet, "", "density", 0.5f);
+    g_assert_cmpstr(field_of(document, &pail_haze_sheet, "", "@medium").text, ==, "Haze");
+    assert_reopens_alike(document, "denser.edits.rib");
+    g_autoptr(PailDocument) dense = open_with_atmosphere(
+        "dense.rib", "Atmosphere \"principledvolume\" \"density\" 0.5 \"emission\" [0 0.5 0]");
+    g_autoptr(GBytes) expected = settled_pixels(dense);
+    assert_pixels(document, expected, true);
+    assert_pixels(document, own, false);
+}
+
+static void test_haze_in_a_clear_world(void)
+{
+    g_autoptr(PailDocument) document = open_with_atmosphere("haze.rib", "");
+    PailSceneEditor *editor = pail_document_editor(document);
     g_autoptr(GBytes) clear = settled_pixels(document);
 
     set_text(document, &pail_haze_sheet, "", "@medium", "Haze");
@@ -389,18 +419,11 @@ static void test_haze_replaces_the_worlds_medium(void)
 
     set_text(document, &pail_haze_sheet, "", "@medium", "As in the Scene");
     g_assert_true(pail_edits_are_empty(pail_scene_editor_edits(editor)));
-    assert_pixels(document, own, true);
+    assert_pixels(document, clear, true);
     pail_scene_editor_step(editor, -1);
     assert_pixels(document, hazy, true);
     pail_scene_editor_step(editor, 1);
-    assert_pixels(document, own, true);
-
-    /* The glow of the scene's medium is not left in the haze. */
-    set_text(document, &pail_haze_sheet, "", "@medium", "Haze");
-    set_number(document, &pail_haze_sheet, "", "density", 0);
-    g_autoptr(GBytes) thin = settled_pixels(document);
-    g_assert_cmpfloat(((const float *)g_bytes_get_data(own, NULL))[1], >, 0.1);
-    g_assert_cmpfloat(((const float *)g_bytes_get_data(thin, NULL))[1], ==, 0);
+    assert_pixels(document, clear, true);
 }
 
 static void test_hidden_light_is_told_of(void)
@@ -587,7 +610,8 @@ int main(int argc, char **argv)
     g_test_add_func("/shot/export-with-errors", test_export_tells_of_errors);
     g_test_add_func("/shot/medium", test_medium_has_controls);
     g_test_add_func("/shot/titles", test_skin_smoke_and_hair_have_titles);
-    g_test_add_func("/shot/haze", test_haze_replaces_the_worlds_medium);
+    g_test_add_func("/shot/haze", test_haze_in_a_clear_world);
+    g_test_add_func("/shot/haze-of-the-scene", test_haze_starts_from_the_worlds_medium);
     g_test_add_func("/shot/framing", test_framing);
     g_test_add_func("/shot/dome", test_dome_stands_upright);
     g_test_add_func("/shot/hidden-light", test_hidden_light_is_told_of);
