@@ -22,6 +22,7 @@ void pail_checkpoints_note_edits(PailCheckpoints *checkpoints, const char *text)
 
 /* Also for a frame that is then skipped: frames of one number are told apart by their order. */
 void pail_checkpoints_begin_frame(PailCheckpoints *checkpoints, const PailFrameInfo *frame);
-/* One of these two ends the frame: the first if it was cancelled. */
+/* One of these two ends the frame: the first if it was cancelled, or not written. A second call does nothing.
+ */
 void pail_checkpoints_save_frame(PailCheckpoints *checkpoints);
 void pail_checkpoints_remove_frame(PailCheckpoints *checkpoints);

@@ -238,11 +238,15 @@ static void on_frame_end(void *user, const PailFrameSummary *given)
     /* A kill may follow a cancel soon, and the checkpoint is worth more than a partial picture. */
     if (render->checkpoints && summary->cancelled)
         pail_checkpoints_save_frame(render->checkpoints);
+    int errors_before = render->error_count;
     FOR_EACH_DISPLAY(render, pail_display_frame_end, summary);
     if (summary->cancelled)
         close_displays(render, render->routing.keep_partial ? PAIL_CLOSE_KEEP_PARTIAL : PAIL_CLOSE_DISCARD);
     else if (render->call == CALL_RUN)
         close_displays(render, awaits_edits(render) ? PAIL_CLOSE_KEEP_PROVISIONAL : PAIL_CLOSE_KEEP);
+    /* The checkpoint is all that remains of a picture that could not be written. */
+    if (render->checkpoints && render->error_count > errors_before)
+        pail_checkpoints_save_frame(render->checkpoints);
     if (records_frames(render))
         pail_statistics_end_frame(render->statistics, summary);
     if (render->observer.frame_end)

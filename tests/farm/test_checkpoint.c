@@ -386,6 +386,30 @@ static void test_error_is_not_forgotten(void)
     g_assert_false(second.picture->fine);
 }
 
+static void block_output(void *folder, G_GNUC_UNUSED const PailBucketRecord *record,
+                         G_GNUC_UNUSED const float *pixels)
+{
+    g_autofree char *path = g_build_filename(folder, "out.tif", NULL);
+    g_mkdir(path, 0700);
+}
+
+static void test_picture_that_cannot_be_written(void)
+{
+    static const PailObserver observer = {.size = sizeof observer, .bucket_done = block_output};
+    g_autoptr(PailScratch) folder = folder_with(SMALL_SCENE(""));
+    g_autofree char *checkpoints = g_build_filename(folder, "kept", NULL);
+    PailRouting routing = {.size = sizeof routing, .checkpoint = {checkpoints, .interval = 1000}};
+    PailJob job = {.size = sizeof job,
+                   .files = (const char *const[]){"scene.rib", NULL},
+                   .directory = folder,
+                   .bucket_size = BUCKET_SIZE};
+    g_autoptr(PailHost) host = pail_host_new();
+    PailRender *session = pail_render_new(host, &job, &routing, &observer, folder, NULL);
+    g_assert_false(pail_render_run(session));
+    pail_render_free(session);
+    g_assert_cmpfloat(assert_finishes(folder, (Run){0}, "goes on from"), ==, 0);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -417,5 +441,6 @@ int main(int argc, char **argv)
     g_test_add_func("/checkpoint/damage", test_damage);
     g_test_add_func("/checkpoint/file-of-the-user-stays", test_file_of_the_user_stays);
     g_test_add_func("/checkpoint/error-is-not-forgotten", test_error_is_not_forgotten);
+    g_test_add_func("/checkpoint/picture-that-cannot-be-written", test_picture_that_cannot_be_written);
     return g_test_run();
 }
