@@ -1,6 +1,7 @@
 /* ambient(), diffuse() and specular(): one pass over the grid for each light. */
 #include "shading/bounce_probe.h"
 #include "shading/span.h"
+#include "sl/lanes.h"
 
 typedef enum { AMBIENT, DIFFUSE, SPECULAR } Term;
 
@@ -28,7 +29,8 @@ PAIL_INLINE PailWide highlight(const PailChannel *operands, size_t point, const 
     if (!operands[ROUGHNESS].varying && pail_is_small_whole(shared))
         return pail_wide_whole_power(cosine, (unsigned)shared);
     PailWide exponent = 8 / pail_channel_load(operands[ROUGHNESS], point);
-    return pail_wide_keep(cosine > 0, pail_wide_exp2(pail_wide_log2(cosine) * exponent));
+    PailWide power = pail_wide_keep(cosine > 0, pail_wide_exp2(pail_wide_log2(cosine) * exponent));
+    return pail_wide_redo_whole_powers(power, cosine, exponent);
 }
 
 PAIL_INLINE void add_light(Term term, PailPointSpan span, const PailChannel *operands, PailLightOutput sample,

@@ -80,6 +80,7 @@ static bool run_mix_at_an_end(PailRun *run, const PailInstruction *instruction)
     return true;
 }
 
+/* A shortcut gives the bits of the lane operation, since an operand may be uniform only by chance. */
 PAIL_INLINE bool run_shortcut(PailRun *run, const PailInstruction *instruction, PailOpcode opcode)
 {
     return opcode == PAIL_OP_POW ? run_whole_power(run, instruction)

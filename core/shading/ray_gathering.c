@@ -94,10 +94,21 @@ static void receive_sample(void *user, const PailRayResults *results)
     }
 }
 
-void pail_op_gather(PailRun *run, const PailInstruction *instruction)
+/* As in other renderers, a wide cone counts as diffuse. */
+static bool is_wide(float cone)
 {
-    /* As in other renderers, a wide cone counts as diffuse. */
-    bool wide = pail_run_number(run, instruction, GATHER_CONE) > pail_radians(30);
+    return cone > pail_radians(30);
+}
+
+static int classify(const PailRun *run, const PailInstruction *instruction, int point)
+{
+    return 2 * pail_ray_sample_count_at(run, instruction, GATHER_SAMPLES, point) +
+           is_wide(pail_channel_at(pail_run_operand(run, instruction, GATHER_CONE), point));
+}
+
+static void gather(PailRun *run, const PailInstruction *instruction)
+{
+    bool wide = is_wide(pail_run_number(run, instruction, GATHER_CONE));
     PailRayQuery query = pail_ray_query_begin(run, instruction, wide ? PAIL_RAY_DIFFUSE : PAIL_RAY_SPECULAR,
                                               (const char *const[]){NULL});
     Gathering gathering = {run, instruction, pail_run_scratch(run, instruction->result_count)};
@@ -129,4 +140,9 @@ void pail_op_gather(PailRun *run, const PailInstruction *instruction)
     query.user = &gathering;
     pail_ray_query_cast(&query);
     pail_run_set_channels(run, instruction, 0, instruction->result_count, gathering.results);
+}
+
+void pail_op_gather(PailRun *run, const PailInstruction *instruction)
+{
+    pail_ray_run_by_class(run, instruction, classify, gather);
 }

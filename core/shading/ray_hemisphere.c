@@ -150,13 +150,26 @@ static void find_sky(PailRun *run, const PailInstruction *instruction, Hemispher
         hemisphere->parts[part] = (SkySums){new_channels(run, 3, 0), new_channels(run, 3, 0)};
 }
 
+static int samples_operand(const PailInstruction *instruction)
+{
+    const PailCallArgument *named = pail_instruction_find(instruction, "samples", 1);
+    return named ? named->first : SAMPLES;
+}
+
 /* Shaders for renderers that read maps or points ask for no rays, or name a count among the options. */
 static int hemisphere_samples(const PailRun *run, const PailInstruction *instruction)
 {
-    const PailCallArgument *named = pail_instruction_find(instruction, "samples", 1);
-    int operand = named ? named->first : SAMPLES;
+    int operand = samples_operand(instruction);
     return pail_run_number(run, instruction, operand) == 0 ? 64
                                                            : pail_ray_sample_count(run, instruction, operand);
+}
+
+static int classify(const PailRun *run, const PailInstruction *instruction, int point)
+{
+    int operand = samples_operand(instruction);
+    return pail_channel_at(pail_run_operand(run, instruction, operand), point) == 0
+               ? 0
+               : pail_ray_sample_count_at(run, instruction, operand, point);
 }
 
 /* Turns the sums into means, with the light of the sky in the colour. Returns that light alone. */
@@ -221,12 +234,22 @@ static PailRaySums sample_hemisphere(PailRun *run, const PailInstruction *instru
     return sums;
 }
 
-void pail_op_occlusion(PailRun *run, const PailInstruction *instruction)
+static void find_occlusion(PailRun *run, const PailInstruction *instruction)
 {
     pail_run_set_channels(run, instruction, 0, 1, sample_hemisphere(run, instruction, false).opacity);
 }
 
-void pail_op_indirect_diffuse(PailRun *run, const PailInstruction *instruction)
+void pail_op_occlusion(PailRun *run, const PailInstruction *instruction)
+{
+    pail_ray_run_by_class(run, instruction, classify, find_occlusion);
+}
+
+static void find_indirect_diffuse(PailRun *run, const PailInstruction *instruction)
 {
     pail_run_set_channels(run, instruction, 0, 3, sample_hemisphere(run, instruction, true).colour);
+}
+
+void pail_op_indirect_diffuse(PailRun *run, const PailInstruction *instruction)
+{
+    pail_ray_run_by_class(run, instruction, classify, find_indirect_diffuse);
 }

@@ -16,16 +16,39 @@ static const char *const LOOKUP_NAMES[] = {"samples", "samplecone", "blur", "wid
                                            "twidth",  "filter",     "fill", NULL};
 static const char *const CONE_NAMES[] = {"samples", "samplecone", NULL};
 
+static const PailCallArgument *find_cone(const PailInstruction *instruction)
+{
+    const PailCallArgument *cone = pail_instruction_find(instruction, "samplecone", 1);
+    return cone ? cone : pail_instruction_find(instruction, "blur", 1);
+}
+
+/* The count of samples, or 0 for a cone of no width. */
+static int classify_cone(const PailRun *run, const PailInstruction *instruction, int point)
+{
+    const PailCallArgument *samples = pail_instruction_find(instruction, "samples", 1);
+    if (!(pail_channel_at(pail_run_operand(run, instruction, find_cone(instruction)->first), point) > 0))
+        return 0;
+    return samples ? pail_ray_sample_count_at(run, instruction, samples->first, point) : 1;
+}
+
+static void run_by_cone(PailRun *run, const PailInstruction *instruction, PailOperationFunction *operation)
+{
+    if (find_cone(instruction))
+        pail_ray_run_by_class(run, instruction, classify_cone, operation);
+    else
+        operation(run, instruction);
+}
+
 /* A cone of no width needs one sample, however many the call asks for. */
 static void take_cone(PailRun *run, const PailInstruction *instruction, PailRayQuery *query)
 {
-    const PailCallArgument *cone = pail_instruction_find(instruction, "samplecone", 1);
+    const PailCallArgument *cone = find_cone(instruction);
     const PailCallArgument *samples = pail_instruction_find(instruction, "samples", 1);
-    cone = cone ? cone : pail_instruction_find(instruction, "blur", 1);
     if (!cone)
         return;
-    PailChannel angle = pail_run_operand(run, instruction, cone->first);
-    if (!angle.varying && !(angle.data[0] > 0))
+    bool is_one_class =
+        !pail_run_operand(run, instruction, cone->first).varying || pail_grid_point_keys(run->points->grid);
+    if (is_one_class && !(pail_run_number(run, instruction, cone->first) > 0))
         return;
     query->cone = pail_run_channels(run, instruction, cone->first, 1);
     query->sample_count = samples ? pail_ray_sample_count(run, instruction, samples->first) : 1;
@@ -70,7 +93,7 @@ static void keep_distance(void *user, const PailRayResults *results)
         distances->channel[i] = pail_min(results->distance[i], ESCAPED);
 }
 
-void pail_op_trace(PailRun *run, const PailInstruction *instruction)
+static void trace(PailRun *run, const PailInstruction *instruction)
 {
     PailRayQuery query = pail_ray_query_begin(run, instruction, PAIL_RAY_SPECULAR, CONE_NAMES);
     query.origin = pail_run_channels(run, instruction, 0, 3);
@@ -89,7 +112,12 @@ void pail_op_trace(PailRun *run, const PailInstruction *instruction)
     pail_run_set_channels(run, instruction, 0, 1, distance);
 }
 
-void pail_op_transmission(PailRun *run, const PailInstruction *instruction)
+void pail_op_trace(PailRun *run, const PailInstruction *instruction)
+{
+    run_by_cone(run, instruction, trace);
+}
+
+static void transmit(PailRun *run, const PailInstruction *instruction)
 {
     PailRayQuery query = pail_ray_query_begin(run, instruction, PAIL_RAY_TRANSMISSION, CONE_NAMES);
     query.origin = pail_run_channels(run, instruction, 0, 3);
@@ -100,6 +128,11 @@ void pail_op_transmission(PailRun *run, const PailInstruction *instruction)
         through[i] = 1 - through[i];
     pail_run_set_defaults(run, instruction);
     pail_run_set_channels(run, instruction, 0, 3, through);
+}
+
+void pail_op_transmission(PailRun *run, const PailInstruction *instruction)
+{
+    run_by_cone(run, instruction, transmit);
 }
 
 /* The mean of a lookup's one or four coordinates. Sets `last` to the operand of the P or L that follows. */
@@ -116,13 +149,18 @@ static float *lookup_coordinates(PailRun *run, const PailInstruction *instructio
     return mean;
 }
 
-void pail_trace_environment(PailRun *run, const PailInstruction *instruction)
+static void trace_environment(PailRun *run, const PailInstruction *instruction)
 {
     int P = 0;
     PailRayQuery query = pail_ray_query_begin(run, instruction, PAIL_RAY_SPECULAR, LOOKUP_NAMES);
     query.axis = lookup_coordinates(run, instruction, &P);
     query.origin = pail_run_channels(run, instruction, P, 3);
     find_colour(run, instruction, query);
+}
+
+void pail_trace_environment(PailRun *run, const PailInstruction *instruction)
+{
+    run_by_cone(run, instruction, trace_environment);
 }
 
 bool pail_light_is_distant(const PailShader *shader, const PailChannel L[3])
@@ -146,7 +184,7 @@ static void aim_at_light(const PailRun *run, const PailChannel L[3], float sign,
     query->target = direction;
 }
 
-void pail_trace_shadow(PailRun *run, const PailInstruction *instruction)
+static void trace_shadow(PailRun *run, const PailInstruction *instruction)
 {
     int first = 0;
     PailRayQuery query = pail_ray_query_begin(run, instruction, PAIL_RAY_TRANSMISSION, LOOKUP_NAMES);
@@ -159,6 +197,11 @@ void pail_trace_shadow(PailRun *run, const PailInstruction *instruction)
     float *opacity = pail_ray_query_average(run, query).opacity;
     pail_run_set_defaults(run, instruction);
     set_colour_or_grey(run, instruction, opacity);
+}
+
+void pail_trace_shadow(PailRun *run, const PailInstruction *instruction)
+{
+    run_by_cone(run, instruction, trace_shadow);
 }
 
 void pail_light_output_add_shadows(PailLightOutput *sample, const PailRun *run, PailArena *arena)

@@ -16,6 +16,13 @@ const float *pail_ray_named_channel(const PailRun *run, const PailInstruction *i
 float pail_ray_named_string(const PailRun *run, const PailInstruction *instruction, const char *name);
 
 int pail_ray_sample_count(const PailRun *run, const PailInstruction *instruction, int operand);
+int pail_ray_sample_count_at(const PailRun *run, const PailInstruction *instruction, int operand, int point);
+
+/* A query has one count of samples, which it takes from its first point. Where buckets decide which hits
+ * share a grid, `operation` must therefore run apart for each class of points. `classify` gives a point's. */
+typedef int PailRayClassifier(const PailRun *run, const PailInstruction *instruction, int point);
+void pail_ray_run_by_class(PailRun *run, const PailInstruction *instruction, PailRayClassifier *classify,
+                           PailOperationFunction *operation);
 
 /* Without a ray service every ray escapes along its axis. Returns the number of samples. */
 int pail_ray_query_cast(const PailRayQuery *query);

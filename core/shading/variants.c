@@ -152,38 +152,15 @@ static bool is_pointwise_operation(const PailInstruction *instruction, int depth
     }
 }
 
-/* These round differently where their last operand is uniform. */
-static bool has_uniform_shortcut(PailOpcode opcode)
-{
-    return opcode == PAIL_OP_POW || opcode == PAIL_OP_MIX || opcode == PAIL_OP_SPECULAR;
-}
-
-/* A value that comes out of a branch, a loop or a light is uniform only if all the points agree. */
-static bool may_be_uniform_by_chance(const PailInstruction *instruction, const bool *by_chance)
-{
-    PailOpcode opcode = instruction->opcode;
-    bool may = opcode == PAIL_OP_MERGE || opcode == PAIL_OP_COPY || opcode == PAIL_OP_IF ||
-               (pail_operations[opcode].flags & PAIL_OP_LIGHTS) != 0;
-    for (int i = 0; i < instruction->operand_count; i++)
-        may |= by_chance[instruction->operands[i]];
-    return may;
-}
-
 static bool is_pointwise(const PailProgram *program)
 {
-    g_autofree bool *by_chance = g_new0(bool, program->register_count);
     for (int index = 0, depth = 0; index < program->instruction_count; index++) {
         const PailInstruction *instruction = &program->instructions[index];
         PailOpcode opcode = instruction->opcode;
         depth += (opcode == PAIL_OP_IF || opcode == PAIL_OP_LOOP) -
                  (opcode == PAIL_OP_END_IF || opcode == PAIL_OP_REPEAT);
-        if (!is_pointwise_operation(instruction, depth) ||
-            (has_uniform_shortcut(opcode) &&
-             by_chance[instruction->operands[instruction->operand_count - 1]]))
+        if (!is_pointwise_operation(instruction, depth))
             return false;
-        bool may = may_be_uniform_by_chance(instruction, by_chance);
-        for (int i = 0; i < instruction->result_count; i++)
-            by_chance[instruction->results[i]] = may;
     }
     return true;
 }

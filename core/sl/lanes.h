@@ -17,6 +17,31 @@ PAIL_INLINE PailWide pail_lane_smoothstep(const PailWide *x)
     return pail_wide_keep(x[2] >= x[0], rising);
 }
 
+/* Replaces `power` where the exponent is small and whole, by the bits of pail_wide_whole_power(). A result
+ * then does not tell whether the other points had the same exponent. */
+PAIL_INLINE PailWide pail_wide_redo_whole_powers(PailWide power, PailWide base, PailWide exponent)
+{
+    PailWide rounded = exponent + PAIL_ROUNDER;
+    PailMask is_whole = pail_wide_equal(rounded - PAIL_ROUNDER, exponent) &
+                        pail_wide_less_equal(pail_wide_abs(exponent - 128), pail_wide(128));
+    if (!pail_mask_any(is_whole))
+        return power;
+    PailWide product = pail_wide(1);
+    for (PailWideInt bits = (PailWideInt)rounded & 511 & is_whole; pail_mask_any(bits != 0); bits >>= 1) {
+        product = pail_wide_select(-(bits & 1), product * base, product);
+        base *= base;
+    }
+    return pail_wide_select(is_whole, product, power);
+}
+
+/* At either end the other value counts for nothing, even if it is not finite. */
+PAIL_INLINE PailWide pail_lane_mix(const PailWide *x)
+{
+    PailWide between = x[0] * (1 - x[2]) + x[1] * x[2];
+    return pail_wide_select(pail_wide_equal(x[2], pail_wide(0)), x[0],
+                            pail_wide_select(pail_wide_equal(x[2], pail_wide(1)), x[1], between));
+}
+
 #define PAIL_LANE(name, result)                                                                              \
     PAIL_INLINE PailWide pail_lane_##name(const PailWide *x)                                                 \
     {                                                                                                        \
@@ -41,7 +66,6 @@ PAIL_LANE(min, pail_wide_min(x[0], x[1]))
 PAIL_LANE(max, pail_wide_max(x[0], x[1]))
 /* Where the limits cross, what is below the lower still rises to it: ray marchers end their last step so. */
 PAIL_LANE(clamp, pail_wide_select(x[0] >= x[1], pail_wide_min(x[0], x[2]), x[1]))
-PAIL_LANE(mix, x[0] * (1 - x[2]) + x[1] * x[2])
 PAIL_LANE(abs, pail_wide_abs(x[0]))
 PAIL_LANE(sign, pail_wide_from_int((x[0] < 0) - (x[0] > 0)))
 PAIL_LANE(floor, pail_wide_floor(x[0]))
@@ -59,4 +83,4 @@ PAIL_LANE(acos, pail_wide_atan2(pail_wide_other_leg(x[0]), x[0]))
 PAIL_LANE(atan, pail_wide_atan2(x[0], x[1]))
 PAIL_LANE(exp, pail_wide_exp2(x[0] * (float)M_LOG2E))
 PAIL_LANE(log, pail_wide_log2(pail_wide_max(x[0], pail_wide(0))) * (float)M_LN2)
-PAIL_LANE(pow, pail_wide_pow(x[0], x[1]))
+PAIL_LANE(pow, pail_wide_redo_whole_powers(pail_wide_pow(x[0], x[1]), x[0], x[1]))

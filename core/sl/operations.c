@@ -27,8 +27,6 @@ PAIL_INLINE float first_lane(PailWide (*function)(const PailWide *), const float
 float pail_operation_fold(PailOpcode opcode, const float *operands)
 {
     pail_assert(pail_operations[opcode].lane_operands > 0);
-    if (opcode == PAIL_OP_POW && pail_is_small_whole(operands[1]))
-        return pail_wide_whole_power(pail_wide(operands[0]), (unsigned)operands[1])[0];
     switch (opcode) {
         PAIL_LANE_OPERATIONS(FOLD)
     default:

@@ -99,6 +99,31 @@ static void test_stable(void)
     g_assert_cmpfloat(pail_picture_mean(picture, 0), >, 0.05);
 }
 
+/* Buckets decide which hits share a grid, and so whether a branch leaves `x` uniform. */
+static void test_uniform_by_chance(void)
+{
+    static const char *const colours[] = {
+        "pow(s + 0.3, 3 + 2.5 * x)",  "specular(n, -normalize(I), 0.5 + x)",
+        "mix(s, 1 / x, x)",           "trace(P, n, \"samplecone\", 0.3 * x, \"samples\", 7)",
+        "occlusion(P, n, 2 + 3 * x)", "0; gather(\"illuminance\", P, n, 0.4, 2 + 3 * x) Ci += 0.2",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(colours); i++) {
+        g_autoptr(PailScratch) folder = pail_scratch_new();
+        g_autofree char *source =
+            g_strdup_printf("surface halves() { normal n = faceforward(normalize(N), I); float x = 0;"
+                            " if (xcomp(P) > 0.2) x = 1; Oi = 1; Ci = %s; }",
+                            colours[i]);
+        pail_scratch_write(folder, "halves.sl", source);
+        g_test_message("%s", colours[i]);
+        g_autoptr(PailPicture) picture = pail_assert_text_is_stable(
+            "Format 32 16 1 Hider \"raytrace\" PixelSamples 1 1 WorldBegin LightSource \"distantlight\" 1 "
+            "Attribute \"visibility\" \"trace\" 1 AttributeBegin Surface \"constant\" Color [0.3 0.7 0.9] "
+            "Disk -1 1.5 360 AttributeEnd Surface \"halves\" Translate 0 0 5 Sphere 3 -3 3 360 WorldEnd",
+            &(PailJob){.directory = folder});
+        g_assert_cmpfloat(pail_picture_mean(picture, 0), >, 0.01);
+    }
+}
+
 static void test_seed_moves_the_samples(const void *hider)
 {
     g_autofree char *rib = g_strconcat(FORMAT "PixelSamples 4 4 ", hider, LENS WORLD TILTED "WorldEnd", NULL);
@@ -314,6 +339,7 @@ int main(int argc, char **argv)
     g_test_add_func("/ray-hider/depth-filters", test_depth_filters);
     g_test_add_func("/ray-hider/footprint", test_shaders_filter_over_a_cell);
     g_test_add_func("/ray-hider/stable", test_stable);
+    g_test_add_func("/ray-hider/uniform-by-chance", test_uniform_by_chance);
     g_test_add_data_func("/ray-hider/seed/rays", RAYS, test_seed_moves_the_samples);
     g_test_add_data_func("/ray-hider/seed/reyes", "", test_seed_moves_the_samples);
     g_test_add_data_func("/ray-hider/progressive/rays", &kept, test_refines_to_the_batch_picture);
