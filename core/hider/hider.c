@@ -4,6 +4,7 @@
 #include "base/pages.h"
 #include "hider/hit_filter.h"
 #include "hider/layers.h"
+#include "shading/memo.h"
 
 typedef struct {
     float near;
@@ -45,7 +46,6 @@ static void shade_later_slices(PailHider *hider, PailRasterGrid *raster, bool va
 {
     PailShadingWorker *worker = hider->worker->shading;
     const PailOptions *options = &hider->frame->options;
-    size_t held = pail_raster_grid_later_bytes(raster, options);
     g_clear_pointer(&raster->later_colors, g_free);
     for (int slice = 1; slice < raster->slice_count && varies; slice++) {
         pail_shading_worker_set_slice(worker, (PailTimeSlice){slice, raster->slice_count});
@@ -54,18 +54,21 @@ static void shade_later_slices(PailHider *hider, PailRasterGrid *raster, bool va
         hider->worker->meter.stats.counts[PAIL_COUNT_POINTS_SHADED] += raster->grid->count;
     }
     pail_shading_worker_set_slice(worker, PAIL_WHOLE_SHUTTER);
-    if (varies && raster->memo) {
-        held += pail_shading_memo_bytes(raster->memo);
+    if (varies)
         g_clear_pointer(&raster->memo, pail_shading_memo_free);
-    }
-    if (raster->relightable)
-        hider->memo_growth += pail_raster_grid_later_bytes(raster, options) - held;
+}
+
+/* An excerpt only saves a part of an edit's time, so the last eighth of the budget is left to new lights. */
+static bool has_room_for_excerpts(PailMemoBudget *memos)
+{
+    return atomic_load_explicit(&memos->bytes, memory_order_relaxed) < memos->limit - memos->limit / 8;
 }
 
 /* These two return how many points they have shaded. */
 static int shade_seen_points(PailHider *hider, PailRasterGrid *raster, PailShadedChannels shaded)
 {
-    if (!raster->seen || !raster->memo || !raster->traits.opaque || raster->primitive->attributes->matte)
+    if (!raster->seen || !raster->memo || !raster->traits.opaque || raster->primitive->attributes->matte ||
+        !(pail_memo_has_excerpt(raster->memo) || has_room_for_excerpts(hider->memos)))
         return 0;
     PailPointList list = pail_reshade_seen_points(hider->worker->shading, raster->grid, raster->displaced,
                                                   raster->memo, raster->seen, shaded);
@@ -85,13 +88,33 @@ static int shade_all_points(PailHider *hider, PailRasterGrid *raster, PailShaded
 }
 
 /* Only a grid whose vertices are its points is ever shaded in part. */
-static void prepare_relighting(PailHider *hider, PailRasterGrid *raster)
+static void prepare_relighting(PailRasterGrid *raster)
 {
     /* A kept grid is far from any cache. Its faces arrive while it is shaded, in time for the resolve. */
     pail_prefetch(raster->faces, sizeof(PailFace) * raster->face_count);
-    if (!raster->seen && !raster->colors && !raster->grid->vertex_points) {
+    if (!raster->seen && !raster->colors && !raster->grid->vertex_points)
         raster->seen = g_malloc0_n(raster->vertex_count, sizeof *raster->seen);
-        hider->memo_growth += raster->vertex_count * sizeof *raster->seen;
+}
+
+static size_t relighting_bytes(const PailHider *hider, const PailRasterGrid *raster)
+{
+    if (!raster->relightable)
+        return 0;
+    return pail_shading_memo_bytes(raster->memo) +
+           pail_raster_grid_later_bytes(raster, &hider->frame->options) +
+           (raster->seen ? raster->vertex_count * sizeof *raster->seen : 0);
+}
+
+/* `before` is what the grid kept until it was shaded. Without its memo, it runs its shaders whole. */
+static void charge_memo_budget(PailHider *hider, PailRasterGrid *raster, size_t before)
+{
+    size_t after = relighting_bytes(hider, raster);
+    if (after == before)
+        return;
+    size_t total = atomic_fetch_add(&hider->memos->bytes, after - before) + after - before;
+    if (after > before && total > hider->memos->limit) {
+        atomic_fetch_sub(&hider->memos->bytes, pail_shading_memo_bytes(raster->memo));
+        g_clear_pointer(&raster->memo, pail_shading_memo_free);
     }
 }
 
@@ -102,18 +125,17 @@ static void shade(PailHider *hider, PailRasterGrid *raster)
     PailShadedChannels shaded =
         pail_shaded_channels_new(worker->scratch, &hider->frame->options, raster->grid->stride);
     pail_shading_worker_set_slice(worker->shading, (PailTimeSlice){0, raster->slice_count});
+    size_t kept = relighting_bytes(hider, raster);
     if (raster->relightable)
-        prepare_relighting(hider, raster);
+        prepare_relighting(raster);
     int points = shade_seen_points(hider, raster, shaded);
-    if (points == 0) {
-        hider->memo_growth -= pail_shading_memo_bytes(raster->memo);
+    if (points == 0)
         points = shade_all_points(hider, raster, shaded);
-        hider->memo_growth += pail_shading_memo_bytes(raster->memo);
-    }
     bool varies =
         pail_shading_worker_set_slice(worker->shading, PAIL_WHOLE_SHUTTER) && raster->slice_count > 1;
     if (varies || raster->later_colors)
         shade_later_slices(hider, raster, varies, shaded);
+    charge_memo_budget(hider, raster, kept);
     pail_arena_rewind(worker->scratch, mark);
 
     worker->meter.stats.counts[PAIL_COUNT_GRIDS_SHADED]++;

@@ -10,6 +10,12 @@
 
 enum { PAIL_CULLED_KEPT = 48 };
 
+/* What shading keeps in relightable grids, for all the workers. */
+typedef struct {
+    atomic_size_t bytes;
+    size_t limit; /* a memo that grows past it is freed */
+} PailMemoBudget;
+
 /* One worker's hider. */
 typedef struct {
     const PailFrame *frame;
@@ -17,6 +23,7 @@ typedef struct {
     PailHiderWorker *worker;
     const atomic_bool *cancelled;
     PailDiagnostics *diagnostics;
+    PailMemoBudget *memos;
     PailSampleTile *tile;
     GArray *queue;      /* a heap of the nodes to visit, nearest first */
     GPtrArray *waiting; /* nodes, and later grids, that other threads are at work on */
@@ -26,7 +33,6 @@ typedef struct {
     int procedural_count;               /* that the tile has met */
     PailRect culled[PAIL_CULLED_KEPT];  /* the first that the tile culled, for the overlay */
     int culled_count;
-    size_t memo_growth; /* bytes that shading added to relightable grids, until the caller resets it */
 } PailHider;
 
 /* Sets up the rest of a hider whose fields as far as `tile` are filled. It takes over the tile. */

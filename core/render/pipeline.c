@@ -109,6 +109,7 @@ static PailRenderThread *thread_new(PailPipeline *pipeline)
         .worker = &thread->worker,
         .cancelled = pipeline->context->cancelled,
         .diagnostics = pipeline->context->diagnostics,
+        .memos = &pipeline->memos,
         .tile = pail_sample_tile_new(&pipeline->view, pipeline->patterns),
     };
     pail_hider_init(&thread->hider);

@@ -26,11 +26,12 @@ typedef struct {
     const PailFrame *frame; /* the scene's, or one that views it more coarsely */
     PailFilter *filter;
     PailTiling *tiling;
-    PailRayCamera *ray_camera; /* for the ray hider; or NULL, and then REYES has the next four */
+    PailRayCamera *ray_camera; /* for the ray hider; or NULL, and then REYES has the next five */
     PailView view;
     PailPatterns *patterns;
     PailSampleCuller culler;
     PailTree *tree;
+    PailMemoBudget memos;
     PailRenderThread **threads;
     int thread_count;
     PailProfile *profile; /* or NULL */

@@ -20,6 +20,7 @@ PailReplay *pail_replay_new(PailPipeline *pipeline)
 {
     PailReplay *replay = g_new0(PailReplay, 1);
     replay->pipeline = pipeline;
+    pipeline->memos.limit = SIZE_MAX; /* the first picture keeps every memo, or gives up */
     replay->tiles = g_new0(PailVisibility *, pipeline->tiling->count);
     replay->depths = g_new0(float *, pipeline->tiling->count);
     replay->records = g_new0(PailTileRecord *, pipeline->tiling->count);
@@ -55,6 +56,12 @@ static bool needs_depths(const PailFrame *frame, const PailRenderThread *thread)
     return !frame->options.depth_only && pail_integrator_media(thread->integrator);
 }
 
+/* All that counts against the geometry's budget. */
+static size_t held_bytes(PailReplay *replay)
+{
+    return pail_replay_bytes(replay) + pail_ray_cache_bytes(replay->pipeline->context->ray_cache);
+}
+
 void pail_replay_keep_tile(PailReplay *replay, PailRenderThread *thread, int bucket,
                            const PailVisibility *visibility)
 {
@@ -63,10 +70,9 @@ void pail_replay_keep_tile(PailReplay *replay, PailRenderThread *thread, int buc
     pail_visibility_mark_seen(visibility);
     size_t bytes;
     replay->tiles[bucket] = pail_visibility_copy(visibility, &bytes);
-    atomic_fetch_add(&replay->bytes, bytes + thread->hider.memo_growth);
-    thread->hider.memo_growth = 0;
-    size_t held = pail_replay_bytes(replay) + pail_ray_cache_bytes(replay->pipeline->context->ray_cache);
-    if (thread->hider.transient || held > pail_context_geometry_budget(replay->pipeline->context) ||
+    atomic_fetch_add(&replay->bytes, bytes);
+    if (thread->hider.transient ||
+        held_bytes(replay) > pail_context_geometry_budget(replay->pipeline->context) ||
         lights_decide_visibility(thread) || needs_depths(replay->pipeline->frame, thread)) {
         atomic_store(&replay->given_up, true);
         pail_tree_stop_keeping(replay->pipeline->tree);
@@ -173,6 +179,11 @@ static void replace_surface(PailRasterGrid *grid, void *replacements)
     const PailPrimitive *replacement = g_hash_table_lookup(replacements, grid->primitive);
     if (replacement)
         grid->primitive = grid->grid->primitive = replacement;
+}
+
+static void free_memo(PailRasterGrid *grid, void *memos)
+{
+    ((PailMemoBudget *)memos)->bytes -= pail_shading_memo_bytes(grid->memo);
     g_clear_pointer(&grid->memo, pail_shading_memo_free);
 }
 
@@ -184,6 +195,7 @@ bool pail_replay_resurface(PailReplay *replay, const PailRenderScene *scene)
     if (!replacements)
         return false;
     visit_grids(replay, replace_surface, replacements);
+    visit_grids(replay, free_memo, &replay->pipeline->memos);
     pail_pipeline_move(replay->pipeline, scene);
     return true;
 }
@@ -196,16 +208,21 @@ static void mark_unshaded(PailRasterGrid *grid, G_GNUC_UNUSED void *user)
 void pail_replay_rewind(PailReplay *replay)
 {
     visit_grids(replay, mark_unshaded, NULL);
+    PailMemoBudget *memos = &replay->pipeline->memos;
+    size_t budget = pail_context_geometry_budget(replay->pipeline->context);
+    memos->limit = budget - MIN(held_bytes(replay) - memos->bytes, budget);
 }
 
-static void forget_lights(PailRasterGrid *grid, G_GNUC_UNUSED void *user)
+static void forget_lights(PailRasterGrid *grid, void *memos)
 {
+    size_t before = pail_shading_memo_bytes(grid->memo);
     pail_shading_memo_forget_lights(grid->memo);
+    ((PailMemoBudget *)memos)->bytes -= before - pail_shading_memo_bytes(grid->memo);
 }
 
 void pail_replay_forget_lights(PailReplay *replay)
 {
-    visit_grids(replay, forget_lights, NULL);
+    visit_grids(replay, forget_lights, &replay->pipeline->memos);
 }
 
 const PailVisibility *pail_replay_tile(const PailReplay *replay, int bucket)
@@ -215,5 +232,6 @@ const PailVisibility *pail_replay_tile(const PailReplay *replay, int bucket)
 
 size_t pail_replay_bytes(PailReplay *replay)
 {
-    return atomic_load(&replay->bytes) + pail_tree_bytes(replay->pipeline->tree);
+    return atomic_load(&replay->bytes) + atomic_load(&replay->pipeline->memos.bytes) +
+           pail_tree_bytes(replay->pipeline->tree);
 }

@@ -82,7 +82,14 @@ size_t pail_shading_memo_bytes(const PailShadingMemo *memo)
     size_t bytes = memo ? sizeof *memo + memo->bytes : 0;
     for (int i = 0; memo && i < memo->sample_count; i++)
         bytes += sizeof(KeptSample) + memo->samples[i].bytes;
-    return memo && memo->excerpt ? bytes + pail_shading_memo_bytes(&memo->excerpt->memo) : bytes;
+    if (memo && memo->excerpt)
+        bytes += sizeof(PailExcerpt) + pail_shading_memo_bytes(&memo->excerpt->memo);
+    return bytes;
+}
+
+bool pail_memo_has_excerpt(const PailShadingMemo *memo)
+{
+    return memo->excerpt != NULL;
 }
 
 void pail_memo_prefetch_excerpt(const PailShadingMemo *memo)

@@ -21,6 +21,7 @@ const PailExcerpt *pail_memo_excerpt(PailShadingMemo *memo, const PailShading *s
                                      const PailBoundShaders *bound, const PailGrid *grid,
                                      const atomic_bool *seen);
 
+bool pail_memo_has_excerpt(const PailShadingMemo *memo);
 void pail_memo_prefetch_excerpt(const PailShadingMemo *memo);
 
 /* Before a light that is not pointwise runs, which is likely to run at the next edit too. False for the memo

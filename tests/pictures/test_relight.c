@@ -179,6 +179,44 @@ static void test_edits_shade_what_is_seen(void)
     g_assert_cmpfloat(pail_statistics_number(picture->statistics, "$.edits[4].points_shaded"), <, all);
 }
 
+static double cache_bytes_after(const PailPicture *picture, const char *pass)
+{
+    g_autofree char *path = g_strdup_printf("$.%s.relight_cache_bytes", pass);
+    return pail_statistics_number(picture->statistics, path);
+}
+
+/* Edits add copies for the seen points, and the shadows of new lights. */
+static void test_edits_keep_to_the_budget(void)
+{
+    g_autoptr(PailScratch) folder = shader_folder_new();
+    Light lights[MOST_LIGHTS] = {{.exists = true, .shadows = true, .intensity = 8, .from = {-2, 4, -3}}};
+    g_autofree char *scene = scene_new(&CASES[0], lights);
+    g_autoptr(GString) edits = g_string_new(NULL);
+    static const int handles[] = {0, 1, 1, 2, 3, 4};
+    for (int i = 0; i < (int)G_N_ELEMENTS(handles); i++) {
+        int handle = handles[i];
+        lights[handle] = (Light){.exists = true, .shadows = handle != 1, .intensity = 2, .from = {i, 4, -3}};
+        g_string_append(edits, "EditBegin \"light\"\n");
+        append_light(edits, &lights[handle], handle);
+        g_string_append(edits, "EditEnd\n");
+    }
+    g_autoptr(PailPicture) ample =
+        pail_picture_render_edited(scene, edits->str, &(PailJob){.directory = folder});
+    double first = cache_bytes_after(ample, "frames[0]"), last = cache_bytes_after(ample, "edits[5]");
+    g_assert_cmpfloat(cache_bytes_after(ample, "edits[2]"), >, cache_bytes_after(ample, "edits[0]"));
+    g_assert_cmpfloat(last, >, 1.2 * first);
+
+    /* Textures have a quarter of the budget. */
+    double share = (first + last) / 2;
+    double rays = pail_statistics_number(ample->statistics, "$.frames[0].rays.cache_bytes");
+    g_autoptr(PailPicture) tight = pail_picture_render_edited(
+        scene, edits->str,
+        &(PailJob){.directory = folder, .memory_budget = (size_t)((share + rays) * 4 / 3)});
+    g_assert_cmpfloat(pail_statistics_number(tight->statistics, "$.edits[5].grids_diced"), ==, 0);
+    g_assert_cmpfloat(cache_bytes_after(tight, "edits[5]"), <, 1.01 * share);
+    pail_assert_same_bits(ample, tight, "a tight budget");
+}
+
 static void test_surface_and_camera_edits(void)
 {
     g_autoptr(PailScratch) folder = shader_folder_new();
@@ -419,6 +457,7 @@ int main(int argc, char **argv)
         g_test_add_data_func(path, &CASES[i], test_random_edits);
     }
     g_test_add_func("/relight/shades-what-is-seen", test_edits_shade_what_is_seen);
+    g_test_add_func("/relight/keeps-to-the-budget", test_edits_keep_to_the_budget);
     g_test_add_func("/relight/surface-and-camera", test_surface_and_camera_edits);
     g_test_add_func("/relight/draft-cancel-final", test_draft_then_cancel_then_final);
     g_test_add_func("/relight/draft-has-no-acne", test_draft_has_no_acne);
