@@ -87,6 +87,7 @@ static void test_missing_parts_of_an_installed_pail(void)
     g_autoptr(PailScratch) folder = pail_scratch_new();
     g_autofree char *built = pail_tool_path("pail"), *copy = g_build_filename(folder, "pail", NULL);
     g_autoptr(PailOutcome) copied = pail_run(NULL, "/bin/cp", built, copy);
+    g_assert_cmpint(copied->status, ==, 0);
     g_autofree char *library =
         g_strconcat("LD_LIBRARY_PATH=", g_test_get_filename(G_TEST_BUILT, "core/host", NULL), NULL);
     g_autoptr(PailOutcome) without = pail_run(NULL, library, copy, "--list-plugins");
