@@ -4,6 +4,7 @@
 #include "base/const.h"
 #include "color/ocio.h"
 #include "host/guard.h"
+#include "tools/arguments.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -25,15 +26,6 @@ static gboolean refuse(const char *option, const char *value, const char *expect
     g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "%s needs %s, not \"%s\"", option, expected,
                 value);
     return false;
-}
-
-static bool read_integer(const char *text, int min, int max, int *result)
-{
-    g_autofree char *bare = g_strstrip(g_strdup(text));
-    gint64 number = 0;
-    bool valid = g_ascii_string_to_signed(bare, 10, min, max, &number, NULL);
-    *result = (int)number;
-    return valid;
 }
 
 static bool read_number(const char *text, float *result)
@@ -101,7 +93,7 @@ static gboolean set_service(const char *option, const char *value, void *user, G
 
 static gboolean set_samples(const char *option, const char *value, void *user, GError **error)
 {
-    return read_integer(value, 1, PAIL_MAX_PATH_SAMPLES, &((PailCommandLine *)user)->job.samples) ||
+    return pail_parse_integer(value, 1, PAIL_MAX_PATH_SAMPLES, &((PailCommandLine *)user)->job.samples) ||
            refuse(option, value, "a number from 1 to 65536", error);
 }
 
@@ -109,7 +101,7 @@ static gboolean set_bounces(const char *option, const char *value, void *user, G
 {
     PailJob *job = &((PailCommandLine *)user)->job;
     job->has_bounces = true;
-    return read_integer(value, 0, PAIL_MAX_BOUNCES, &job->bounces) ||
+    return pail_parse_integer(value, 0, PAIL_MAX_BOUNCES, &job->bounces) ||
            refuse(option, value, "a number from 0 to 128", error);
 }
 
@@ -117,7 +109,7 @@ static gboolean set_seed(const char *option, const char *value, void *user, GErr
 {
     PailJob *job = &((PailCommandLine *)user)->job;
     int seed = 0;
-    job->has_seed = read_integer(value, 0, G_MAXINT, &seed);
+    job->has_seed = pail_parse_integer(value, 0, G_MAXINT, &seed);
     job->seed = seed;
     return job->has_seed || refuse(option, value, "a whole number, 0 or more", error);
 }
@@ -164,9 +156,7 @@ static gboolean set_view_name(const char *option, const char *value, void *user,
 static gboolean set_resolution(const char *option, const char *value, void *user, GError **error)
 {
     PailJob *job = &((PailCommandLine *)user)->job;
-    g_auto(GStrv) sides = g_strsplit_set(value, "xX", -1);
-    return (g_strv_length(sides) == 2 && read_integer(sides[0], 1, G_MAXINT, &job->width) &&
-            read_integer(sides[1], 1, G_MAXINT, &job->height)) ||
+    return pail_parse_size(value, 1, G_MAXINT, &job->width, &job->height) ||
            refuse(option, value, "a width and a height such as 640x480", error);
 }
 
@@ -186,30 +176,19 @@ static gboolean set_crop(const char *option, const char *value, void *user, GErr
 
 static gboolean add_frames(const char *option, const char *value, void *user, GError **error)
 {
-    g_auto(GStrv) ranges = g_strsplit(value, ",", -1);
-    bool valid = ranges[0] != NULL;
-    for (char **range = ranges; valid && *range; range++) {
-        char *first = g_strstrip(*range);
-        char *dash = *first ? strpbrk(first + 1, "-:") : NULL; /* a first character may be a minus sign */
-        if (dash)
-            *dash = '\0';
-        int ends[2] = {0};
-        valid = read_integer(first, G_MININT, G_MAXINT, &ends[0]) &&
-                read_integer(dash ? dash + 1 : first, ends[0], G_MAXINT, &ends[1]);
-        g_array_append_vals(((PailCommandLine *)user)->frames, ends, 2);
-    }
-    return valid || refuse(option, value, "frame numbers and ranges such as 1,5-8", error);
+    return pail_parse_frame_ranges(value, ((PailCommandLine *)user)->frames) ||
+           refuse(option, value, "frame numbers and ranges such as 1,5-8", error);
 }
 
 static gboolean set_threads(const char *option, const char *value, void *user, GError **error)
 {
-    return read_integer(value, 1, MAX_THREADS, &((PailCommandLine *)user)->job.threads) ||
+    return pail_parse_integer(value, 1, MAX_THREADS, &((PailCommandLine *)user)->job.threads) ||
            refuse(option, value, "a number from 1 to 1024", error);
 }
 
 static gboolean set_bucket_size(const char *option, const char *value, void *user, GError **error)
 {
-    return read_integer(value, 1, MAX_BUCKET_SIZE, &((PailCommandLine *)user)->job.bucket_size) ||
+    return pail_parse_integer(value, 1, MAX_BUCKET_SIZE, &((PailCommandLine *)user)->job.bucket_size) ||
            refuse(option, value, "a number from 1 to 1024", error);
 }
 
@@ -233,7 +212,7 @@ static gboolean set_memory(const char *option, const char *value, void *user, GE
 static bool set_prman_threads(PailCommandLine *options, const char *value, GError **error)
 {
     int count = 0;
-    if (!g_str_equal(value, "all") && !read_integer(value, -MAX_THREADS, MAX_THREADS, &count))
+    if (!g_str_equal(value, "all") && !pail_parse_integer(value, -MAX_THREADS, MAX_THREADS, &count))
         return refuse("-t:", value, "a number of threads", error);
     options->job.threads = count < 0 ? MAX((int)g_get_num_processors() + count, 1) : count;
     return true;

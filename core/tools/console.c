@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "tools/printing.h"
+
 enum { BAR_WIDTH = 30, REDRAW_MICROSECONDS = 100000 };
 
 void pail_console_init(PailConsole *console, FILE *progress_stream)
@@ -54,31 +56,12 @@ static void draw_bar(PailConsole *console, double done)
     console->bar_is_shown = true;
 }
 
-/* A scene's names must not steer the terminal. */
-static void print_as_text(GString *line)
-{
-    for (gsize i = 0; i < line->len; i++)
-        if (g_ascii_iscntrl(line->str[i]) && line->str[i] != '\n' && line->str[i] != '\t')
-            line->str[i] = '?';
-    fprintf(stderr, "%s\n", line->str);
-}
-
 static void on_diagnostic(void *user, const PailDiagnostic *diagnostic)
 {
-    static const char *const severities[] = {
-        [PAIL_SEVERITY_NOTE] = "note", [PAIL_SEVERITY_WARNING] = "warning", [PAIL_SEVERITY_ERROR] = "error"};
     PailConsole *console = user;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&console->lock);
     erase_bar(console);
-    if (diagnostic->severity == PAIL_SEVERITY_OUTPUT) {
-        fputs(diagnostic->message, stdout);
-        return;
-    }
-    g_autoptr(GString) line = g_string_new(diagnostic->file ? diagnostic->file : "pail");
-    if (diagnostic->file && diagnostic->line > 0)
-        g_string_append_printf(line, ":%d", diagnostic->line);
-    g_string_append_printf(line, ": %s: %s", severities[diagnostic->severity], diagnostic->message);
-    print_as_text(line);
+    pail_print_diagnostic("pail", diagnostic);
 }
 
 void pail_console_print_progress(FILE *stream, int percent)

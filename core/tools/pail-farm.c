@@ -4,9 +4,11 @@
 #include <stdlib.h>
 
 #include "host/view_transform.h"
+#include "tools/arguments.h"
 #include "tools/farm/dispatch.h"
 #include "tools/farm/planner.h"
 #include "tools/out_of_memory.h"
+#include "tools/printing.h"
 #include "tools/signals.h"
 
 enum { MAX_TILES_PER_SIDE = 256 };
@@ -24,13 +26,8 @@ typedef struct {
 
 static gboolean set_tiles(const char *option, const char *value, void *user, GError **error)
 {
-    g_auto(GStrv) sides = g_strsplit_set(value, "xX", -1);
-    guint64 counts[2] = {0};
-    bool valid = g_strv_length(sides) == 2;
-    for (int i = 0; valid && i < 2; i++)
-        valid = g_ascii_string_to_unsigned(sides[i], 10, 1, MAX_TILES_PER_SIDE, &counts[i], NULL);
-    ((Command *)user)->columns = (int)counts[0];
-    ((Command *)user)->rows = (int)counts[1];
+    Command *command = user;
+    bool valid = pail_parse_size(value, 1, MAX_TILES_PER_SIDE, &command->columns, &command->rows);
     if (!valid)
         g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
                     "%s needs columns and rows from 1 to %d, such as 4x3, not \"%s\"", option,
@@ -40,9 +37,7 @@ static gboolean set_tiles(const char *option, const char *value, void *user, GEr
 
 static gboolean set_max_running(const char *option, const char *value, void *user, GError **error)
 {
-    guint64 count = 0;
-    bool valid = g_ascii_string_to_unsigned(value, 10, 1, G_MAXINT, &count, NULL);
-    ((Command *)user)->how.slurm.max_running = (int)count;
+    bool valid = pail_parse_integer(value, 1, G_MAXINT, &((Command *)user)->how.slurm.max_running);
     if (!valid)
         g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
                     "%s needs a number of tasks, 1 or more, not \"%s\"", option, value);
@@ -132,6 +127,6 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     g_free(command.work_folder);
     g_free(command.plan_path);
     if (error)
-        fprintf(stderr, "pail-farm: error: %s\n", error->message);
+        pail_print_line(stderr, "pail-farm: error: %s", error->message);
     return fine ? EXIT_SUCCESS : error && error->domain == G_OPTION_ERROR ? PAIL_EXIT_USAGE : EXIT_FAILURE;
 }

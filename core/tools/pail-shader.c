@@ -1,6 +1,7 @@
 /* pail-shader: checks shaders and lists their parameters. */
 #include "rib/writer.h"
 #include "sl/program.h"
+#include "tools/printing.h"
 
 #include <json-glib/json-glib.h>
 #include <locale.h>
@@ -17,11 +18,7 @@ typedef struct {
 
 static void print_diagnostic(G_GNUC_UNUSED void *user, const PailDiagnostic *diagnostic)
 {
-    const char *severity = diagnostic->severity == PAIL_SEVERITY_ERROR ? "error" : "warning";
-    if (diagnostic->file)
-        fprintf(stderr, "%s:%d: %s: %s\n", diagnostic->file, diagnostic->line, severity, diagnostic->message);
-    else
-        fprintf(stderr, "pail-shader: %s: %s\n", severity, diagnostic->message);
+    pail_print_diagnostic("pail-shader", diagnostic);
 }
 
 /* As RIB would give it. */
@@ -150,7 +147,7 @@ static int run(const Command *command, bool lists)
 
 static int refuse(const char *fault)
 {
-    fprintf(stderr, "pail-shader: %s\nTry 'pail-shader --help'.\n", fault);
+    pail_print_line(stderr, "pail-shader: error: %s\nTry 'pail-shader --help'.", fault);
     return EXIT_USAGE;
 }
 

@@ -4,6 +4,7 @@
 #include "pointcloud/cloud.h"
 #include "texture/cache.h"
 #include "texture/make.h"
+#include "tools/printing.h"
 
 #include <locale.h>
 #include <pail/host.h>
@@ -23,13 +24,13 @@ static const char SUMMARY[] = "Commands:\n"
 
 static int fail(int status, const char *message)
 {
-    g_printerr("pail-texture: %s\n", message);
+    pail_print_line(stderr, "pail-texture: error: %s", message);
     return status;
 }
 
 static void print_diagnostic(G_GNUC_UNUSED void *user, const PailDiagnostic *diagnostic)
 {
-    fail(EXIT_FAILURE, diagnostic->message);
+    pail_print_diagnostic("pail-texture", diagnostic);
 }
 
 static void describe_point_cloud(const char *path, PailDiagnostics *diagnostics)
@@ -40,18 +41,19 @@ static void describe_point_cloud(const char *path, PailDiagnostics *diagnostics)
         pail_error(diagnostics, PAIL_NOWHERE, "cannot read the point cloud \"%s\": %s", path, error->message);
         return;
     }
-    g_print("%s: point cloud, %d point%s", path, cloud->count, cloud->count == 1 ? "" : "s");
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "%s: point cloud, %d point%s", path, cloud->count, cloud->count == 1 ? "" : "s");
     PailBound bound = pail_point_cloud_bound(cloud);
     if (cloud->count > 0)
-        g_print(" from (%.4g %.4g %.4g) to (%.4g %.4g %.4g)", bound.min.x, bound.min.y, bound.min.z,
-                bound.max.x, bound.max.y, bound.max.z);
+        g_string_append_printf(line, " from (%.4g %.4g %.4g) to (%.4g %.4g %.4g)", bound.min.x, bound.min.y,
+                               bound.min.z, bound.max.x, bound.max.y, bound.max.z);
     for (int i = 0; i < cloud->channel_count; i++) {
         const PailCloudChannel *channel = &cloud->channels[i];
-        g_print(", %s %s", pail_type_name(channel->type), channel->name);
+        g_string_append_printf(line, ", %s %s", pail_type_name(channel->type), channel->name);
         if (channel->width > pail_type_width(channel->type))
-            g_print("[%d]", channel->width / pail_type_width(channel->type));
+            g_string_append_printf(line, "[%d]", channel->width / pail_type_width(channel->type));
     }
-    g_print("\n");
+    pail_print_line(stdout, "%s", line->str);
 }
 
 static int describe(char **paths, const char *const *plugin_folders)
@@ -67,11 +69,11 @@ static int describe(char **paths, const char *const *plugin_folders)
         const PailTexture *texture = pail_texture_open(cache, *paths, (PailTexelConversion){0}, PAIL_NOWHERE);
         if (texture) {
             const PailTextureInfo *info = pail_texture_info(texture);
-            g_print("%s: %s, %dx%d, %d x %d-bit %s, wrap %s %s%s%s\n", *paths, KIND_NAMES[info->kind],
-                    info->width, info->height, info->channel_count, 8 * info->type,
-                    info->type == PAIL_TEXEL_FLOAT ? "float" : "integer", PAIL_WRAP_NAMES[info->wrap[0]],
-                    PAIL_WRAP_NAMES[info->wrap[1]], alpha_notes[info->alpha],
-                    info->decoded ? ", decoded to linear light" : "");
+            pail_print_line(stdout, "%s: %s, %dx%d, %d x %d-bit %s, wrap %s %s%s%s", *paths,
+                            KIND_NAMES[info->kind], info->width, info->height, info->channel_count,
+                            8 * info->type, info->type == PAIL_TEXEL_FLOAT ? "float" : "integer",
+                            PAIL_WRAP_NAMES[info->wrap[0]], PAIL_WRAP_NAMES[info->wrap[1]],
+                            alpha_notes[info->alpha], info->decoded ? ", decoded to linear light" : "");
         }
         pail_texture_cache_free(cache);
     }
@@ -114,7 +116,7 @@ int main(int argc, char **argv)
     g_autofree char *config = NULL;
     g_autofree char *alpha = NULL;
     double width = 1, field_of_view = 90;
-    gboolean compress = FALSE;
+    gboolean compress = FALSE, version = FALSE;
     const GOptionEntry entries[] = {
         {"wrap", 0, 0, G_OPTION_ARG_STRING, &wrap, "periodic (the default), clamp, black or mirror", "MODE"},
         {"t-wrap", 0, 0, G_OPTION_ARG_STRING, &t_wrap, "Another mode for t", "MODE"},
@@ -128,6 +130,7 @@ int main(int argc, char **argv)
         {"alpha", 0, 0, G_OPTION_ARG_STRING, &alpha, "straight or associated (as the picture has it)",
          "FORM"},
         {"compress", 0, 0, G_OPTION_ARG_NONE, &compress, "Make a smaller file that is slower to read", NULL},
+        {"version", 0, 0, G_OPTION_ARG_NONE, &version, "Print the version", NULL},
         G_OPTION_ENTRY_NULL,
     };
     g_autoptr(GOptionContext) context = g_option_context_new("COMMAND FILE...");
@@ -136,6 +139,10 @@ int main(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     if (!g_option_context_parse(context, &argc, &argv, &error))
         return fail(EXIT_USAGE, error->message);
+    if (version) {
+        puts("pail-texture " PAIL_VERSION);
+        return EXIT_SUCCESS;
+    }
     if (argc < 3)
         return fail(EXIT_USAGE, "give a command and its files; --help lists them");
     pail_ocio_choose_config(config);

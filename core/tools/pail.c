@@ -8,6 +8,7 @@
 #include "tools/heap.h"
 #include "tools/out_of_memory.h"
 #include "tools/plugin_list.h"
+#include "tools/printing.h"
 #include "tools/server.h"
 #include "tools/signals.h"
 
@@ -17,7 +18,7 @@ G_GNUC_PRINTF(1, 2) static bool fail(const char *format, ...)
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    fprintf(stderr, "pail: error: %s\n", message);
+    pail_print_line(stderr, "pail: error: %s", message);
     return false;
 }
 

@@ -27,14 +27,14 @@ endforeach
 
 has_importer = true
 
-# The program but for its formats. The one for USD stages is made of it too.
+# All of pail-import but its readers. pail-import-usd shares it.
 import_frame = declare_dependency(
   link_with: static_library('import', 'pail-import.c',
     'model/affine.c', 'model/animation.c', 'model/files.c', 'model/model.c', 'model/parts.c', 'model/polygons.c',
     'model/memory_limit.cpp', 'model/pose.c',
     'write/camera.c', 'write/extent.c', 'write/lights.c', 'write/materials.c', 'write/meshes.c',
     'write/scene.c', 'write/studio.c', 'write/textures.c',
-    '../../core/texture/image_format.c', '../../core/tools/out_of_memory.c',
+    '../../core/texture/image_format.c', '../../core/tools/out_of_memory.c', tool_sources,
     cpp_args: '-DIMPORT_IS_SANITIZED=@0@'.format(get_option('b_sanitize') != 'none'),
     include_directories: core_include,
     dependencies: [guard, rib_writer, libpng, libtiff, gio, libm],

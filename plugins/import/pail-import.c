@@ -9,6 +9,8 @@
 #include "host/file_kind.h"
 #include "host/guard.h"
 #include "model/files.h"
+#include "tools/arguments.h"
+#include "tools/printing.h"
 
 enum { STATUS_FINE, STATUS_ERROR, STATUS_USAGE };
 enum { MAX_SIDE = 65536, MAX_FRAMES = 10000, DEFAULT_FRAMES_PER_SECOND = 24 };
@@ -22,18 +24,16 @@ typedef struct {
     bool had_error;
 } Command;
 
-/* converter.c reads the plugin's form. A model's names must not steer the terminal. */
+/* converter.c reads the plugin's form. */
 static void say(const Command *command, const char *kind, const char *message)
 {
-    g_autofree char *text = command->for_plugin ? g_strescape(message, NULL) : g_strdup(message);
-    for (char *letter = text; *letter; letter++)
-        if (g_ascii_iscntrl(*letter))
-            *letter = '?';
-    if (command->for_plugin)
-        printf("%s %s\n", kind, text);
-    else if (!g_str_equal(kind, "read"))
-        fprintf(stderr, "%s: %s: %s\n", command->models[0], kind, text);
-    fflush(stdout);
+    if (command->for_plugin) {
+        g_autofree char *escaped = g_strescape(message, NULL);
+        printf("%s %s\n", kind, escaped);
+        fflush(stdout);
+    } else if (!g_str_equal(kind, "read")) {
+        pail_print_line(stderr, "%s: %s: %s", command->models[0], kind, message);
+    }
 }
 
 static void on_warning(void *user, const char *message)
@@ -53,16 +53,10 @@ static void on_file_read(void *user, const char *path)
     say(user, "read", path);
 }
 
+/* 0x0 leaves the size to the camera. */
 static bool read_size(const char *text, int size[2])
 {
-    g_auto(GStrv) sides = g_strsplit_set(text, "xX", -1);
-    bool valid = g_strv_length(sides) == 2;
-    for (int i = 0; valid && i < 2; i++) {
-        guint64 side = 0;
-        valid = g_ascii_string_to_unsigned(sides[i], 10, 0, MAX_SIDE, &side, NULL);
-        size[i] = (int)side;
-    }
-    return valid && (size[0] == 0) == (size[1] == 0);
+    return pail_parse_size(text, 0, MAX_SIDE, &size[0], &size[1]) && (size[0] == 0) == (size[1] == 0);
 }
 
 static int compare_frames(const void *a, const void *b)
@@ -73,22 +67,18 @@ static int compare_frames(const void *a, const void *b)
 /* Each frame comes once, and in order. */
 static bool read_frames(const char *text, GArray *frames)
 {
-    g_auto(GStrv) ranges = g_strsplit(text, ",", -1);
+    g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(int));
+    if (!pail_parse_frame_ranges(text, ranges))
+        return false;
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
-    for (char **range = ranges; *range; range++) {
-        g_auto(GStrv) ends = g_regex_split_simple("(?<=\\d)[-:]", g_strstrip(*range), 0, 0);
-        gint64 first = 0, last = 0;
-        guint count = g_strv_length(ends);
-        if (count < 1 || count > 2 ||
-            !g_ascii_string_to_signed(ends[0], 10, G_MININT, G_MAXINT, &first, NULL) ||
-            !g_ascii_string_to_signed(ends[count - 1], 10, first, G_MAXINT, &last, NULL))
-            return false;
-        for (; first <= last && frames->len <= MAX_FRAMES; first++)
-            if (g_hash_table_add(taken, GINT_TO_POINTER(first)))
-                g_array_append_vals(frames, &(int){(int)first}, 1);
+    for (guint i = 0; i < ranges->len; i += 2) {
+        const int *ends = &g_array_index(ranges, int, i);
+        for (gint64 frame = ends[0]; frame <= ends[1] && frames->len <= MAX_FRAMES; frame++)
+            if (g_hash_table_add(taken, GINT_TO_POINTER(frame)))
+                g_array_append_vals(frames, &(int){(int)frame}, 1);
     }
     g_array_sort(frames, compare_frames);
-    return frames->len > 0 && frames->len <= MAX_FRAMES;
+    return frames->len <= MAX_FRAMES;
 }
 
 static const char *find_usage_fault(Command *command)
@@ -146,7 +136,7 @@ static bool parse(Command *command, int argc, char **argv)
     if (fault && command->for_plugin)
         say(command, "error", fault);
     else if (fault)
-        fprintf(stderr, "pail-import: error: %s\nTry \"pail-import --help\".\n", fault);
+        pail_print_line(stderr, "pail-import: error: %s\nTry \"pail-import --help\".", fault);
     return fault == NULL;
 }
 
@@ -158,7 +148,7 @@ static char *without_extension(char *path)
     return path;
 }
 
-/* The plugin's file is its own, and may be large. */
+/* The plugin's RIB lies in its own temporary folder, so it is neither guarded nor sealed. */
 static bool may_write(const Command *command, const char *path, GError **error)
 {
     return command->for_plugin ||
@@ -216,7 +206,7 @@ static bool convert(Command *command)
     return false;
 }
 
-/* Returns only if the model is this program's to convert, or the other cannot start. */
+/* A USD stage is converted by pail-import-usd, which then replaces this process. False if it cannot start. */
 static bool hand_over(const Command *command, char **words)
 {
     g_autofree char *program = import_find_other_program(command->models[0]);

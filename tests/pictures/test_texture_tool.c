@@ -70,11 +70,37 @@ static void test_infinity_is_named(void)
     pail_assert_contains(request->errors, "sun.tif\" has NaN or infinite values");
 }
 
+static void test_version(void)
+{
+    g_autoptr(PailOutcome) outcome = pail_run(NULL, "pail-texture", "--version");
+    g_assert_cmpstr(outcome->output, ==, "pail-texture " PAIL_VERSION "\n");
+    g_assert_cmpint(outcome->status, ==, 0);
+}
+
+static void test_names_do_not_steer_the_terminal(void)
+{
+    static const char *const commands[][5] = {{"pail-texture", "info", "\033[2J.tx"},
+                                              {"pail-texture", "texture", "\033[2J.tif", "a.tx"},
+                                              {"pail-shader", "check", "\033[2J.sl"},
+                                              {"pail-shader", "check", "includes.sl"}};
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    pail_scratch_write(folder, "includes.sl", "#include \"\033[2J.h\"\nsurface a() {}");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_autoptr(PailOutcome) outcome = pail_run_words(folder, commands[i]);
+        pail_assert_contains(outcome->errors, "error: ");
+        pail_assert_contains(outcome->errors, "?[2J");
+        g_assert_null(strchr(outcome->errors, '\033'));
+        g_assert_cmpint(outcome->status, ==, 1);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/texture-tool/commands", test_commands);
     g_test_add_func("/texture-tool/failures-leave-the-target", test_failures_leave_the_target);
     g_test_add_func("/texture-tool/infinity-is-named", test_infinity_is_named);
+    g_test_add_func("/texture-tool/version", test_version);
+    g_test_add_func("/texture-tool/control-characters", test_names_do_not_steer_the_terminal);
     return g_test_run();
 }

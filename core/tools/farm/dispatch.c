@@ -9,6 +9,7 @@
 #include "tools/console.h"
 #include "tools/farm/receipt.h"
 #include "tools/farm/task.h"
+#include "tools/printing.h"
 #include "tools/signals.h"
 
 /* Polling slows down, since a controller serves many users. */
@@ -16,7 +17,7 @@ enum { FIRST_PAUSE = G_USEC_PER_SEC / 4, LONGEST_PAUSE = 10 * G_USEC_PER_SEC };
 
 static bool print_failure(const GError *error)
 {
-    fprintf(stderr, "pail-farm: error: %s\n", error->message);
+    pail_print_line(stderr, "pail-farm: error: %s", error->message);
     return false;
 }
 

@@ -6,6 +6,7 @@
 #include "tools/farm/picture_job.h"
 #include "tools/farm/receipt.h"
 #include "tools/farm/survey.h"
+#include "tools/printing.h"
 
 typedef struct {
     PailFarmPlan *plan;
@@ -257,9 +258,11 @@ static bool add_rib(Planner *planner, const char *scene, GError **error)
         if (!claim_outputs(planner, step->outputs, step->number, step->place, error))
             return false;
         if (step->bakes)
-            g_printerr("%s: warning: the farm keeps no point cloud, and no later frame reads this one's; "
-                       "bake it with pail\n",
-                       step->place);
+            pail_print_line(
+                stderr,
+                "%s: warning: the farm keeps no point cloud, and no later frame reads this one's; "
+                "bake it with pail",
+                step->place);
         PailFarmPicture *picture = add_picture(planner, scene);
         choose_worlds(picture, steps, (int)i);
         if (!options->edits_path) {
