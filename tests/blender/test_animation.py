@@ -29,10 +29,13 @@ class Animation(Studio):
             render()
         self.assertEqual(self.warnings, [])
         self.scene.render.filepath = str(self.folder / "render.exr")
+        last = np.zeros(1)
         for frame in range(3):
             self.scene.frame_set(frame)
-            difference = np.abs(load(self.folder / "my shot" / f"{frame}.exr") - self.render())
-            self.assertLess((difference > 2e-3).mean(), 0.01)
+            path, still = self.folder / "my shot" / f"{frame}.exr", self.render()
+            self.assertGreater(np.abs(still - last)[..., :3].mean(), 0.01)
+            self.assertLess((np.abs(load(path) - still) > 2e-3).mean(), 0.01)
+            last = still
 
     def test_one_renderer_keeps_the_scene(self):
         def render():

@@ -14,10 +14,15 @@ from studio import (BLENDER_4, Studio, add, add_light, add_volume, configure, fe
                     principled, shaded, slide)
 
 
+def poll_until(viewport, is_done):
+    """`is_done` is told whether the last poll gave a new picture."""
+    deadline = time.monotonic() + 120
+    while not is_done(viewport.poll(0.01)):
+        assert time.monotonic() < deadline, "the renderer does not get there"
+
+
 def finish(viewport):
-    deadline = time.monotonic() + 60
-    while not viewport.is_finished and time.monotonic() < deadline:
-        viewport.poll(0.01)
+    poll_until(viewport, lambda is_new: viewport.is_finished)
     return viewport.picture
 
 
@@ -266,14 +271,12 @@ class Pacing(ViewportStudio):
         self.viewport = self.new_viewport()
         self.addCleanup(self.viewport.close)
         renderer = self.viewport.session.renderer
-        while not self.viewport.poll(0.05):
-            pass
+        poll_until(self.viewport, lambda is_new: is_new)
         lit = self.viewport.picture[..., :3].mean()
         self.key.data.energy = 0
         depsgraph = bpy.context.evaluated_depsgraph_get()
         self.viewport.follow(depsgraph, self.viewpoint(depsgraph), Changes.of_everything())
-        while renderer.ended < 2:
-            self.viewport.poll(0.05)
+        poll_until(self.viewport, lambda is_new: renderer.ended >= 2)
         self.assertLess(self.viewport.picture[..., :3].mean(), 0.9 * lit)
         self.assertFalse(self.viewport.is_finished)
 

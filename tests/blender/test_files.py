@@ -77,7 +77,9 @@ class Files(Studio):
         configure(picture, filepath_raw=str(self.folder / "a.tif"), file_format="TIFF", use_fake_user=True).save()
         before = (self.folder / "a.tif").read_bytes()
         add("cube", matte())
-        self.assertEqual(self.pail(self.save("a.blend")).returncode, 1)
+        outcome = self.pail(self.save("a.blend"))
+        self.assertIn("the job reads that file", outcome.stderr)
+        self.assertEqual(outcome.returncode, 1)
         self.assertEqual((self.folder / "a.tif").read_bytes(), before)
 
     def test_damaged_blend(self):

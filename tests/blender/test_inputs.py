@@ -5,10 +5,10 @@ from pail_render.export import Export
 from studio import Gallery, Graph, Studio, add, add_light, configure, glow, graph_material, image
 
 
-def shown(make, output=0, gain=0.4, lift=0.5):
+def shown(make, output=0, gain=0.4, offset=0.5):
     """A material that emits an output of a node, brought to positive values."""
     def build(g):
-        scaled = g.VectorMath(make(g).outputs[output], (gain,) * 3, (lift,) * 3, operation="MULTIPLY_ADD")
+        scaled = g.VectorMath(make(g).outputs[output], (gain,) * 3, (offset,) * 3, operation="MULTIPLY_ADD")
         return g.Emission(scaled)
     return build
 
@@ -126,7 +126,7 @@ class Scenes(Studio):
         self.assert_like_cycles()
 
     def test_generated_coordinates_stick_to_a_deformed_mesh(self):
-        bar = add("monkey", graph_material(shown(lambda g: g.TexCoord(), gain=1, lift=0)), size=3)
+        bar = add("monkey", graph_material(shown(lambda g: g.TexCoord(), gain=1, offset=0)), size=3)
         configure(bar.modifiers.new("Twist", "SIMPLE_DEFORM"), angle=2)
         self.assert_like_cycles()
 

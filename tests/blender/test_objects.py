@@ -1,6 +1,4 @@
 """Meshes, instances and hair agree with Cycles."""
-import time
-
 import bpy
 import numpy as np
 from pail_render.export import Export
@@ -119,8 +117,6 @@ class Objects(Studio):
         grid = add("grid", x_subdivisions=708, y_subdivisions=708)
         grid.data.polygons.foreach_set("use_smooth", np.ones(708 * 708, np.bool_))
         grid.data.update()
-        start = time.process_time()
         size = self.export().stat().st_size
-        print(f"\n{2 * 708 * 708} triangles exported in {time.process_time() - start:.2f} s of processor time")
         # Four bytes for each count, index, and coordinate of a point or its normal.
         self.assertAlmostEqual(size, 4 * (4 * 2 * 708 * 708 + 6 * 709 * 709), delta=2000)

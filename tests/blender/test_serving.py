@@ -22,7 +22,8 @@ class Serving(Studio):
         self.assertEqual((self.folder / "pixels").read_bytes(), b"earlier")
 
     def test_blank_lines_between_requests(self):
-        self.assertEqual(self.serve(b"final 1\n \n \r\n\nfinal 0\r\n\n").stderr, b"")
+        done = self.serve(b"final 1\n \n \r\n\nfinal 0\r\n\n")
+        self.assertEqual((done.returncode, done.stderr), (0, b""))
 
     def test_bad_requests(self):
         for request in (b"final\n", b"final -1\n", b"final 9\nshort", b"draft 1\n\0", b"final 99999999999\n"):

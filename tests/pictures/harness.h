@@ -14,6 +14,8 @@ void pail_scratch_free(PailScratch *scratch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailScratch, pail_scratch_free)
 
 void pail_scratch_write(const PailScratch *scratch, const char *name, const char *text);
+/* So that a later look cannot find what an earlier run left. The file must exist. */
+void pail_scratch_remove(const PailScratch *scratch, const char *name);
 /* NULL if there is no such file. */
 GBytes *pail_scratch_read(const PailScratch *scratch, const char *name);
 /* The sorted names of its files, hidden ones too, with spaces between. */
@@ -92,9 +94,28 @@ double pail_test_session_counter(const PailTestSession *session, const char *nam
 double pail_statistics_number(const char *json, const char *path);
 
 /* Fail unless the bits are the same for several thread counts, bucket sizes and orders, a crop, a small
- * memory budget and the baseline kernels. They return the picture that the others were compared with. */
+ * memory budget and the baseline kernels. They also fail for an empty picture, and return the one that the
+ * others were compared with. */
 PailPicture *pail_assert_file_is_stable(const char *path, const PailJob *settings);
 PailPicture *pail_assert_text_is_stable(const char *rib, const PailJob *settings);
+
+/* ---- Optional parts, by their paths in the build folder */
+
+#define PAIL_PART_EXR "display-drivers/d_exr.so"
+#define PAIL_PART_HYDRA "plugins/usd/hdPail.so"
+#define PAIL_PART_IMAGES "plugins/images/pail-images.so"
+#define PAIL_PART_IMPORTER "plugins/import/pail-import"
+#define PAIL_PART_OCIO "plugins/ocio/pail-ocio.so"
+#define PAIL_PART_OIDN "plugins/oidn/pail-denoiser-oidn.so"
+#define PAIL_PART_SUBDIV "plugins/subdiv/pail-subdiv.so"
+#define PAIL_PART_USD "plugins/usd/pail-import-usd"
+#define PAIL_PART_VDB "plugins/vdb/pail-vdb"
+
+bool pail_part_is_built(const char *part);
+/* Marks the running test as skipped, and returns true, unless the part is built. */
+bool pail_skip_without(const char *part);
+/* Adds a test that is reported as skipped where the part is not built. */
+void pail_add_test_needing(const char *part, const char *path, GTestFunc test);
 
 /* ---- Programs */
 
@@ -106,11 +127,11 @@ typedef struct PailOutcome {
 void pail_outcome_free(PailOutcome *outcome);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailOutcome, pail_outcome_free)
 
-/* The path of a program of core/tools, to be freed. */
+/* The path of one of Pail's programs, to be freed. */
 char *pail_tool_path(const char *name);
 
-/* Runs a command in `folder`. Its first word is a program of core/tools, or an absolute path. Words before
- * that of the form NAME=value set the environment. */
+/* Runs a command in `folder`. Its first word is one of Pail's programs, or an absolute path. Words before
+ * that of the form NAME=value set the environment. A crash fails the test. */
 PailOutcome *pail_run_words(const char *folder, const char *const *words);
 #define pail_run(folder, ...) pail_run_words((folder), (const char *const[]){__VA_ARGS__, NULL})
 

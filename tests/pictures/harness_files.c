@@ -1,4 +1,4 @@
-/* The harness's scratch folders and programs. */
+/* The harness's scratch folders, optional parts and programs. */
 #include <ftw.h>
 #include <glib/gstdio.h>
 #include <string.h>
@@ -32,6 +32,12 @@ void pail_scratch_write(const PailScratch *scratch, const char *name, const char
     g_assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, NULL));
 }
 
+void pail_scratch_remove(const PailScratch *scratch, const char *name)
+{
+    g_autofree char *path = g_build_filename(scratch, name, NULL);
+    g_assert_no_errno(g_remove(path));
+}
+
 GBytes *pail_scratch_read(const PailScratch *scratch, const char *name)
 {
     g_autofree char *path = g_build_filename(scratch, name, NULL);
@@ -63,6 +69,33 @@ void pail_scratch_copy_in(const PailScratch *scratch, const char *folder)
     g_assert_cmpint(outcome->status, ==, 0);
 }
 
+bool pail_part_is_built(const char *part)
+{
+    g_autofree char *path = g_test_build_filename(G_TEST_BUILT, part, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+static void skip_for(const void *part)
+{
+    g_test_skip_printf("%s is not built", (const char *)part);
+}
+
+bool pail_skip_without(const char *part)
+{
+    bool is_missing = !pail_part_is_built(part);
+    if (is_missing)
+        skip_for(part);
+    return is_missing;
+}
+
+void pail_add_test_needing(const char *part, const char *path, GTestFunc test)
+{
+    if (pail_part_is_built(part))
+        g_test_add_func(path, test);
+    else
+        g_test_add_data_func(path, part, skip_for);
+}
+
 void pail_outcome_free(PailOutcome *outcome)
 {
     g_free(outcome->output);
@@ -72,7 +105,17 @@ void pail_outcome_free(PailOutcome *outcome)
 
 char *pail_tool_path(const char *name)
 {
+    if (g_str_equal(name, "pail-import"))
+        return g_test_build_filename(G_TEST_BUILT, PAIL_PART_IMPORTER, NULL);
     return g_test_build_filename(G_TEST_BUILT, "core", "tools", name, NULL);
+}
+
+/* A crash prints nothing, so it would pass a test that expects no message. */
+static bool is_crash(int status)
+{
+    int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    return number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL ||
+           number == SIGABRT || number == SIGTRAP;
 }
 
 PailOutcome *pail_run_words(const char *folder, const char *const *words)
@@ -96,6 +139,8 @@ PailOutcome *pail_run_words(const char *folder, const char *const *words)
     g_spawn_sync(folder, command, environment, G_SPAWN_DEFAULT, NULL, NULL, &outcome->output,
                  &outcome->errors, &status, &error);
     g_assert_no_error(error);
+    if (is_crash(status))
+        g_error("%s crashed (%s): %s", words[0], g_strsignal(WTERMSIG(status)), outcome->errors);
     outcome->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     return outcome;
 }

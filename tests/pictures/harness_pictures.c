@@ -43,6 +43,7 @@ const float *pail_picture_at(const PailPicture *picture, int x, int y)
 
 double pail_picture_mean(const PailPicture *picture, int channel)
 {
+    g_assert_cmpint(channel, <, picture->channel_count);
     double sum = 0;
     for (size_t i = channel; i < value_count(picture); i += picture->channel_count)
         sum += picture->pixels[i];

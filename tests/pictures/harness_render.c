@@ -1,5 +1,6 @@
 /* The harness's renders, through libpail. */
 #include <json-glib/json-glib.h>
+#include <math.h>
 #include <string.h>
 
 #include "harness.h"
@@ -187,6 +188,18 @@ static PailArea inner_crop(PailRect rect, const char *statistics)
                       ((float)right - 0.5f) / width, ((float)bottom - 0.5f) / height};
 }
 
+/* An empty picture is the same every time. */
+static void assert_shows_something(const PailPicture *picture)
+{
+    bool shows = false;
+    for (int channel = 0; channel < MIN(picture->channel_count, 4); channel++) {
+        double mean = pail_picture_mean(picture, channel);
+        g_assert_false(isnan(mean));
+        shows |= mean != 0;
+    }
+    g_assert_true(shows);
+}
+
 static void check_variation(const Scene *scene, const PailPicture *whole, Variation variation)
 {
     PailJob job = scene->job;
@@ -229,6 +242,7 @@ static void check_baseline(const Scene *scene)
 {
     g_autoptr(PailPicture) usual = render_with_program(scene, "LC_ALL=C");
     g_autoptr(PailPicture) baseline = render_with_program(scene, "PAIL_BASELINE=1");
+    assert_shows_something(usual);
     pail_assert_same_bits(usual, baseline, "the baseline kernels");
 }
 
@@ -242,6 +256,7 @@ static PailPicture *assert_stable(const Scene *scene)
     PailPicture *whole = render(scene->path, NULL, scene->job);
     if (!whole->pixels)
         g_error("%s gives no picture: %s", scene->path, whole->messages->str);
+    assert_shows_something(whole);
     for (size_t i = 0; i < G_N_ELEMENTS(variations); i++)
         check_variation(scene, whole, variations[i]);
     check_baseline(scene);

@@ -100,8 +100,9 @@ static void test_soft(void)
 
 static void test_alpha(void)
 {
-#define VEIL COLOR " Opacity [0.25 0.25 0.25]"
-    g_autoptr(PailScratch) viewed = scene_new(VIEW("srgb"), VEIL), classic = scene_new("Exposure 1 2", VEIL);
+#define TRANSLUCENT COLOR " Opacity [0.25 0.25 0.25]"
+    g_autoptr(PailScratch) viewed = scene_new(VIEW("srgb"), TRANSLUCENT),
+                           classic = scene_new("Exposure 1 2", TRANSLUCENT);
     Pixel tiff = render(viewed, NULL), kept = render(classic, NULL),
           raw = render(classic, "--view-transform=raw");
     Pixel png = render_words(viewed, "a.png", (const char *const[]){"pail", "a.rib", "-o", "a.png", NULL});
@@ -374,12 +375,9 @@ int main(int argc, char **argv)
     g_test_add_func("/color/prepared-textures", test_prepared_textures);
     g_test_add_func("/color/floats-in-a-wide-space", test_floats_in_a_wide_space);
     g_test_add_func("/color/dome-decodes-its-map", test_dome_decodes_its_map);
-    g_autofree char *plugin = g_test_build_filename(G_TEST_BUILT, "plugins", "ocio", "pail-ocio.so", NULL);
-    if (g_file_test(plugin, G_FILE_TEST_EXISTS)) {
-        g_test_add_func("/color/views-of-a-config", test_views_of_a_config);
-        g_test_add_func("/color/profile-of-a-display", test_profile_of_a_display);
-        g_test_add_func("/color/spaces-of-a-config", test_spaces_of_a_config);
-        g_test_add_func("/color/faults-of-a-config", test_faults_of_a_config);
-    }
+    pail_add_test_needing(PAIL_PART_OCIO, "/color/views-of-a-config", test_views_of_a_config);
+    pail_add_test_needing(PAIL_PART_OCIO, "/color/profile-of-a-display", test_profile_of_a_display);
+    pail_add_test_needing(PAIL_PART_OCIO, "/color/spaces-of-a-config", test_spaces_of_a_config);
+    pail_add_test_needing(PAIL_PART_OCIO, "/color/faults-of-a-config", test_faults_of_a_config);
     return g_test_run();
 }

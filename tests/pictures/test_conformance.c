@@ -10,12 +10,7 @@ static char *scene_path(char *const *row)
 
 static bool skips_for_lack_of_plugin(char *const *row)
 {
-    g_autofree char *path = g_test_build_filename(G_TEST_BUILT, "plugins", "subdiv", NULL);
-    g_autofree char *files = pail_scratch_list(path);
-    bool lacking = g_str_has_prefix(row[NAME], "subdiv-") && !strstr(files, ".so");
-    if (lacking)
-        g_test_skip("built without OpenSubdiv");
-    return lacking;
+    return g_str_has_prefix(row[NAME], "subdiv-") && pail_skip_without(PAIL_PART_SUBDIV);
 }
 
 static void test_looks_right(const void *data)
@@ -33,6 +28,7 @@ static void test_looks_right(const void *data)
     g_autoptr(PailPicture) reference = pail_picture_read(g_test_get_dir(G_TEST_DIST), reference_name);
     g_autoptr(PailPicture) picture = pail_picture_read(render->folder, "out.tif");
     PailDifference difference = pail_picture_difference(picture, reference);
+    g_test_message("mean %.2f, far %.4f", difference.mean, difference.far);
     if (!(difference.mean <= g_ascii_strtod(row[MEAN_LIMIT], NULL) &&
           difference.far <= g_ascii_strtod(row[FAR_LIMIT], NULL)))
         g_test_fail_printf("mean %.2f (limit %s), far %.4f (limit %s)", difference.mean, row[MEAN_LIMIT],

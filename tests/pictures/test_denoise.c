@@ -16,24 +16,10 @@
     "Color [.7 .7 .7] Polygon \"P\" [-40 -1 -9  40 -1 -9  40 -1 1  -40 -1 1] "                               \
     "Color [.2 .5 .9] Sphere 1 -1 1 360 WorldEnd"
 
-static char *plugin_path(void)
-{
-    return g_test_build_filename(G_TEST_BUILT, "plugins", "oidn", "pail-denoiser-oidn.so", NULL);
-}
-
-static bool has_plugin(void)
-{
-    g_autofree char *path = plugin_path();
-    return g_file_test(path, G_FILE_TEST_EXISTS);
-}
-
 /* `choice` is the requests that choose a denoiser, or none for the plugin. */
 static bool skips(const char *choice)
 {
-    bool lacks = !*choice && !has_plugin();
-    if (lacks)
-        g_test_skip("Open Image Denoise is not built");
-    return lacks;
+    return !*choice && pail_skip_without(PAIL_PART_OIDN);
 }
 
 static int channel_named(const PailPicture *picture, const char *name)
@@ -176,11 +162,8 @@ static void test_displays_keep_their_channels(void)
 
 static void test_exr_has_the_noisy_layer(void)
 {
-    g_autofree char *driver = g_test_build_filename(G_TEST_BUILT, "display-drivers", "d_exr.so", NULL);
-    if (!g_file_test(driver, G_FILE_TEST_EXISTS)) {
-        g_test_skip("the OpenEXR driver is not built");
+    if (pail_skip_without(PAIL_PART_EXR))
         return;
-    }
     g_autoptr(PailScratch) folder = pail_scratch_new();
     pail_scratch_write(folder, "scene.rib", GUIDED RAYS VIEW("16 12") WORLD);
     pail_outcome_free(pail_run(folder, "pail", "--denoise", "-o", "out.exr", "scene.rib"));

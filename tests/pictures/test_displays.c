@@ -1,5 +1,6 @@
 /* What whole renders hand to their displays. */
 #include <math.h>
+#include <tiffio.h>
 
 #include "harness.h"
 
@@ -19,12 +20,23 @@ static void test_gamma_can_be_undone(void)
     g_assert_cmpfloat(lowest, <, 0);
 }
 
+static int compression_of(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    TIFF *tiff = TIFFOpen(path, "r");
+    uint16_t compression = 0;
+    TIFFGetFieldDefaulted(tiff, TIFFTAG_COMPRESSION, &compression);
+    TIFFClose(tiff);
+    return compression;
+}
+
 /* Several strips, which threads finish out of order. */
 static void test_tiff_compressions(void)
 {
     g_autoptr(PailScratch) folder = pail_scratch_new();
     g_autoptr(PailPicture) plain = NULL;
     const char *const schemes[] = {"none", "deflate", "lzw", "packbits"};
+    const int tags[] = {COMPRESSION_NONE, COMPRESSION_ADOBE_DEFLATE, COMPRESSION_LZW, COMPRESSION_PACKBITS};
     for (size_t i = 0; i < G_N_ELEMENTS(schemes); i++) {
         g_autofree char *rib = g_strdup_printf(
             "Display \"a.tif\" \"tiff\" \"rgba\" \"string compression\" \"%s\"\n"
@@ -37,6 +49,7 @@ static void test_tiff_compressions(void)
         g_autoptr(PailPicture) picture = pail_picture_read(folder, "a.tif");
         g_assert_cmpfloat_with_epsilon(pail_picture_mean(picture, 3), 255 * G_PI * 120 * 120 / (320 * 240),
                                        0.5);
+        g_assert_cmpint(compression_of(folder, "a.tif"), ==, tags[i]);
         if (plain)
             pail_assert_same_bits(plain, picture, schemes[i]);
         else

@@ -168,8 +168,7 @@ static void test_hierarchy(void)
 
 static char *convert(const Gltf *gltf)
 {
-    g_autofree char *importer = g_test_build_filename(G_TEST_BUILT, "plugins", "import", "pail-import", NULL);
-    g_autoptr(PailOutcome) outcome = pail_run(gltf->folder, importer, "a.gltf");
+    g_autoptr(PailOutcome) outcome = pail_run(gltf->folder, "pail-import", "a.gltf");
     g_assert_cmpint(outcome->status, ==, 0);
     g_autoptr(GBytes) rib = pail_scratch_read(gltf->folder, "a.rib");
     return g_strndup(g_bytes_get_data(rib, NULL), g_bytes_get_size(rib));
@@ -497,10 +496,9 @@ static void test_motion_blur(void)
     ADD_FLOATS(gltf, "SCALAR", 2, 1, 2);
     ADD_FLOATS(gltf, "VEC3", 2, 1, 1, 1, 2, 1, 1);
     ADD_FLOATS(gltf, "SCALAR", 4, 0, 0, 1, 0);
-    g_autofree char *importer = g_test_build_filename(G_TEST_BUILT, "plugins", "import", "pail-import", NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(models); i++) {
         write_gltf(gltf, NODE, models[i]);
-        g_autoptr(PailOutcome) outcome = pail_run(gltf->folder, importer, "--frames=1", "--fps=1",
+        g_autoptr(PailOutcome) outcome = pail_run(gltf->folder, "pail-import", "--frames=1", "--fps=1",
                                                   "--shutter=1", "--resolution=40x40", "a.gltf");
         g_assert_cmpstr(outcome->errors, ==, "");
         g_autoptr(PailPicture) picture = render_file(gltf, "a.rib", NULL);
@@ -567,6 +565,7 @@ static void test_frames_are_independent(void)
     g_assert_cmpstr(one->errors, ==, "");
     g_autoptr(PailPicture) alone = pail_picture_read(gltf->folder, "b.tif");
     pail_assert_same_bits(second, alone, "frame 2 alone");
+    pail_scratch_remove(gltf->folder, "a.0002.tif");
     g_autoptr(PailOutcome) farm =
         pail_run(gltf->folder, "pail-farm", "--local", "--resolution=24x24", "--frames=2-3", "a.gltf");
     pail_assert_contains(farm->errors, "2 of 2 tasks done");

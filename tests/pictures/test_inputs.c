@@ -137,6 +137,7 @@ static void add_files(const char *subfolder, const char *prefix, GTestDataFunc f
 {
     g_autofree char *folder = g_test_build_filename(G_TEST_DIST, "pictures", "inputs", subfolder, NULL);
     g_autofree char *list = pail_scratch_list(folder);
+    pail_assert_contains(list, prefix);
     g_auto(GStrv) files = g_strsplit(list, " ", -1);
     for (char **file = files; *file; file++) {
         g_autofree char *path = g_strconcat("/inputs/", *file, NULL);

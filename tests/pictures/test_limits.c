@@ -212,10 +212,6 @@ static void test_exhausted_memory(void)
 /* ---- Small files that claim much */
 
 #define BYTES(text) (text), sizeof(text) - 1
-#define IMAGES "images/pail-images.so"
-#define IMPORTER "import/pail-import"
-#define OCIO "ocio/pail-ocio.so"
-#define USD "usd/pail-import-usd"
 #define AS_TEXTURE "texture.rib"
 #define AS_CLOUD "cloud.rib"
 #define WITH_CONFIG "--ocio=a.ocio --view-transform=look scene.rib"
@@ -242,36 +238,28 @@ static const Claim claims[] = {
      0},
     {"2d-size", "limit of 16 MiB", NULL, "a.light2d", "a.light2d", BYTES("[scene]\n"), 1LL << 32},
     {"edits-size", "limit of 1 GB", NULL, "a", "--edits=a scene.rib", BYTES("EditBegin"), 1LL << 32},
-    {"picture-side", "limit is 1 to 65536 a side", IMAGES, "a", AS_TEXTURE, BYTES("P6 2000000000 1 255\nabc"),
-     0},
-    {"picture-size", "untiled picture is 2048 MB", IMAGES, "a", AS_TEXTURE,
+    {"picture-side", "limit is 1 to 65536 a side", PAIL_PART_IMAGES, "a", AS_TEXTURE,
+     BYTES("P6 2000000000 1 255\nabc"), 0},
+    {"picture-size", "untiled picture is 2048 MB", PAIL_PART_IMAGES, "a", AS_TEXTURE,
      BYTES("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 20000 +X 20000\nabcd"), 0},
-    {"gif-size", "limit of 2048 MB", IMAGES, "a", AS_TEXTURE, BYTES(GIF("\0\x80\0\x80")), 0},
-    {"3d-table", "a.cube' could not be loaded", OCIO, "a.cube", WITH_CONFIG,
+    {"gif-size", "limit of 2048 MB", PAIL_PART_IMAGES, "a", AS_TEXTURE, BYTES(GIF("\0\x80\0\x80")), 0},
+    {"3d-table", "a.cube' could not be loaded", PAIL_PART_OCIO, "a.cube", WITH_CONFIG,
      BYTES("LUT_3D_SIZE 130\n0 0 0\n"), 0},
-    {"1d-table", "a.cube' could not be loaded", OCIO, "a.cube", WITH_CONFIG,
+    {"1d-table", "a.cube' could not be loaded", PAIL_PART_OCIO, "a.cube", WITH_CONFIG,
      BYTES("LUT_1D_SIZE 2000000000\n0 0 0\n"), 0},
-    {"obj-index", "names v 2000000000", IMPORTER, "a.obj", "a.obj", BYTES("v 0 0 0\nf 1 1 2000000000\n"), 0},
-    {"ply-count", "cut short", IMPORTER, "a.ply", "a.ply",
+    {"obj-index", "names v 2000000000", PAIL_PART_IMPORTER, "a.obj", "a.obj",
+     BYTES("v 0 0 0\nf 1 1 2000000000\n"), 0},
+    {"ply-count", "cut short", PAIL_PART_IMPORTER, "a.ply", "a.ply",
      BYTES("ply\nformat binary_little_endian 1.0\nelement vertex 4000000000\nproperty float x\nend_header\n"),
      0},
-    {"fbx-offset", "cannot read the model", IMPORTER, "a.fbx", "a.fbx",
+    {"fbx-offset", "cannot read the model", PAIL_PART_IMPORTER, "a.fbx", "a.fbx",
      BYTES("Kaydara FBX Binary  \0\x1a\0\xe8\x1c\0\0\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\1a"),
      256},
-    {"usd-counts", "add up to 2000000000", USD, "a.usda", "--resolution=8x8 a.usda",
+    {"usd-counts", "add up to 2000000000", PAIL_PART_USD, "a.usda", "--resolution=8x8 a.usda",
      BYTES("#usda 1.0\ndef BasisCurves \"c\" {\nint[] curveVertexCounts = [2000000000]\npoint3f[] points = "
            "[(0, 0, 0)]\n}\n"),
      0},
 };
-
-static bool skip_without(const char *plugin)
-{
-    g_autofree char *path = plugin ? g_test_build_filename(G_TEST_BUILT, "plugins", plugin, NULL) : NULL;
-    bool is_missing = path && !g_file_test(path, G_FILE_TEST_EXISTS);
-    if (is_missing)
-        g_test_skip_printf("%s is not built", plugin);
-    return is_missing;
-}
 
 static PailScratch *folder_with_scenes(void)
 {
@@ -292,7 +280,7 @@ static PailScratch *folder_with_scenes(void)
 static void test_claim(const void *data)
 {
     const Claim *test = data;
-    if (skip_without(test->plugin))
+    if (test->plugin && pail_skip_without(test->plugin))
         return;
     g_autoptr(PailScratch) folder = folder_with_scenes();
     g_autofree char *path = g_build_filename(folder, test->file, NULL);
@@ -329,7 +317,7 @@ static const Case models[] = {
 static void test_model(const void *data)
 {
     const Case *test = data;
-    if (skip_without(IMPORTER))
+    if (pail_skip_without(PAIL_PART_IMPORTER))
         return;
     if (!can_cap_memory() && g_str_has_prefix(test->name, "memory")) {
         g_test_skip("memory cannot be capped under a sanitizer");
@@ -349,7 +337,7 @@ static void test_time_of_a_model(void)
         .head = "#usda 1.0\nclass \"c0\" {}",
         .line = "class \"c@\" {\ndef \"a\" (references = </c^>) {}\ndef \"b\" (references = </c^>) {}\n}",
         .count = 50};
-    if (skip_without(USD))
+    if (pail_skip_without(PAIL_PART_USD))
         return;
     g_autoptr(PailScratch) folder = pail_scratch_new();
     g_autofree char *text = text_of(&stage);
@@ -415,7 +403,7 @@ static void test_folder_for_textures(void)
 
 static void test_folder_for_models(void)
 {
-    if (skip_without(IMPORTER))
+    if (pail_skip_without(PAIL_PART_IMPORTER))
         return;
     g_autoptr(PailScratch) folder = pail_scratch_new();
     /* With a light, since the limit would also hit the file in memory that holds the default lighting. */

@@ -104,7 +104,7 @@ static void test_many_corners(void)
     g_string_append(text, "f");
     for (int i = 1; i <= COUNT + 3; i++)
         g_string_append_printf(text, " %d", i);
-    g_assert_cmpfloat(difference((Model){text->str, RED_MTL}, (Model){PLAIN_CARD, RED_MTL}), <, 0.02);
+    g_assert_cmpfloat(difference((Model){text->str, RED_MTL}, (Model){PLAIN_CARD, RED_MTL}), <, 0.002);
 }
 
 #define PLY(format, type, vertex, face)                                                                      \

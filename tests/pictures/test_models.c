@@ -50,11 +50,6 @@ static PailPicture *render(const PailScratch *folder, const char *name)
     return picture;
 }
 
-static char *importer_path(void)
-{
-    return g_test_build_filename(G_TEST_BUILT, "plugins", "import", "pail-import", NULL);
-}
-
 /* Its foot is wider than its tip, it is lighter than the floor, and the floor fills the rest. */
 static void test_format(const void *data)
 {
@@ -221,7 +216,7 @@ static char *collada_rig_new(const char *tool, int bind_x)
 static void test_collada_rig(void)
 {
     g_autoptr(PailScratch) folder = pail_scratch_new();
-    g_autofree char *importer = importer_path();
+    g_autofree char *importer = pail_tool_path("pail-import");
     for (int by_blender = 0; by_blender <= 1; by_blender++) {
         g_autofree char *text =
             by_blender ? collada_rig_new("Blender 3.4.1", 1) : collada_rig_new("Other", 6);
@@ -435,7 +430,7 @@ static void test_kept_rib(void)
     g_autofree char *model = g_build_filename(folder, "a.gltf", NULL);
     g_autoptr(PailPicture) direct = pail_assert_file_is_stable(model, &small);
 
-    g_autofree char *importer = importer_path();
+    g_autofree char *importer = pail_tool_path("pail-import");
     g_autoptr(PailOutcome) outcome = pail_run(
         folder, "/bin/sh", "-c",
         "mkdir first && \"$0\" -o \"first/it's \\\"a\\\".rib\" a.gltf && mv first moved && rm *.*", importer);
@@ -448,7 +443,7 @@ static void test_studio(void)
 {
     g_autoptr(PailScratch) folder = pail_scratch_new();
     write_gltf(folder, "0,1", MATTE "," LENS ",'nodes':[{'mesh':0,'translation':[99,0,0]}," EYE "]");
-    g_autofree char *importer = importer_path();
+    g_autofree char *importer = pail_tool_path("pail-import");
     g_autoptr(PailOutcome) outcome = pail_run(folder, importer, "--studio", "a.gltf");
     g_assert_cmpint(outcome->status, ==, 0);
     g_autoptr(PailPicture) picture = render(folder, "a.rib");
@@ -496,7 +491,7 @@ static void test_unwritable_textures(void)
     g_autoptr(PailScratch) folder = pail_scratch_new();
     pail_scratch_write(folder, "a.textures", "not a folder");
     write_embedded(folder);
-    g_autofree char *importer = importer_path();
+    g_autofree char *importer = pail_tool_path("pail-import");
     g_autoptr(PailOutcome) outcome = pail_run(folder, importer, "a.gltf");
     pail_assert_contains(outcome->errors, "error: cannot write its textures to \"a.textures\"");
     g_assert_cmpint(outcome->status, ==, 1);
@@ -589,6 +584,27 @@ static void test_interrupt_leaves_nothing(void)
     g_assert_cmpstr(files, ==, "pail-import");
 }
 
+static void test_frames_and_sizes_are_read_as_by_pail(void)
+{
+    static const struct {
+        const char *option;
+        int status;
+    } cases[] = {{"--frames=1, 5 - 8", 0}, {"--frames=-3:-1", 0}, {"--resolution=8 X 6", 0},
+                 {"--frames=8-5", 2},      {"--frames=1,", 2},    {"--frames=", 2},
+                 {"--resolution=8x0", 2}};
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    pail_scratch_write(folder, "a.obj", OBJ_TRIANGLE);
+    pail_scratch_write(
+        folder, "empty.rib",
+        "Display \"a\" \"null\" \"rgb\" Format 4 4 1 FrameBegin 1 WorldBegin WorldEnd FrameEnd");
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(PailOutcome) importer = pail_run(folder, "pail-import", cases[i].option, "a.obj");
+        g_autoptr(PailOutcome) renderer = pail_run(folder, "pail", cases[i].option, "empty.rib");
+        g_assert_cmpint(importer->status, ==, cases[i].status);
+        g_assert_cmpint(renderer->status == 2, ==, cases[i].status == 2);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -614,5 +630,6 @@ int main(int argc, char **argv)
     g_test_add_func("/models/missing-parts", test_missing_parts);
     g_test_add_func("/models/failing-converter", test_failing_converter);
     g_test_add_func("/models/interrupt-leaves-nothing", test_interrupt_leaves_nothing);
+    g_test_add_func("/models/frames-and-sizes", test_frames_and_sizes_are_read_as_by_pail);
     return g_test_run();
 }

@@ -75,10 +75,6 @@ static void tear_down(Home *home, G_GNUC_UNUSED const void *data)
 static PailOutcome *run(const Home *home, const char *command)
 {
     g_auto(GStrv) words = g_strsplit(command, " ", -1);
-    if (g_str_equal(words[0], "pail-import")) {
-        g_free(words[0]);
-        words[0] = g_test_build_filename(G_TEST_BUILT, "plugins", "import", "pail-import", NULL);
-    }
     return pail_run_words(home->work, (const char *const *)words);
 }
 
@@ -248,11 +244,8 @@ static void test_other_inputs(Home *home, G_GNUC_UNUSED const void *data)
 
 static void test_models(Home *home, G_GNUC_UNUSED const void *data)
 {
-    g_autofree char *importer = g_test_build_filename(G_TEST_BUILT, "plugins", "import", "pail-import", NULL);
-    if (!g_file_test(importer, G_FILE_TEST_EXISTS)) {
-        g_test_skip("the importer is not built");
+    if (pail_skip_without(PAIL_PART_IMPORTER))
         return;
-    }
     paint(home->work, "box.tif");
     pail_scratch_write(home->work, "box.mtl", "newmtl a\nKd 1 1 1\nmap_Kd box.tif\n");
     pail_scratch_write(home->work, "box.obj",
@@ -344,9 +337,8 @@ static void test_sequence_over_foreign_pictures(Home *home, G_GNUC_UNUSED const 
 static void test_pictures_of_the_first_release(Home *home, G_GNUC_UNUSED const void *data)
 {
     pail_scratch_copy_in(home->top, "pictures/first-release");
-    g_autofree char *exr = g_test_build_filename(G_TEST_BUILT, "display-drivers", "d_exr.so", NULL);
     static const char *const names[] = {"../shot.tif", "../shot.png", "../shot.exr"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names) - !g_file_test(exr, G_FILE_TEST_EXISTS); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(names) - !pail_part_is_built(PAIL_PART_EXR); i++) {
         g_autofree char *scene = g_strdup_printf(SHOW("%s") PLAIN, names[i]);
         pail_scratch_write(home->work, "scene.rib", scene);
         assert_replaces(home, "pail scene.rib", names[i]);

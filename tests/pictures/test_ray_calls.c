@@ -157,10 +157,10 @@ static void test_depth(void)
 /* A hit's filter width is the ray's, so a texture in a mirror neither aliases nor blurs. */
 static void test_derivatives_at_hits(void)
 {
-    stage_expect(
-        "if (raylevel() == 0) Ci = trace(P, back);"
-        "else Ci = color(Du(xcomp(P)), abs(zcomp(normalize(calculatenormal(P)))), 1600 * sqrt(area(P)));",
-        FACING, 180, 1, 1, 0.3);
+    stage_expect("if (raylevel() == 0) Ci = trace(P, back);"
+                 "else Ci = color(Du(xcomp(P)) / 180, abs(zcomp(normalize(calculatenormal(P)))),"
+                 "1600 * sqrt(area(P)));",
+                 FACING, 1, 1, 1, 0.002);
 }
 
 static double number(const PailPicture *picture, const char *path)

@@ -78,11 +78,9 @@ static void test_seen_as_by_the_camera(const void *data)
     g_autofree char *traced_rib = g_strdup_printf(CAMERA "Surface \"seer\" " WALL UNSEEN
                                                          "Surface \"constant\" Translate 0 0 5 %s WorldEnd",
                                                   shape->rib);
-    g_autoptr(PailPicture) seen = render(seen_rib, NULL);
-    if (strstr(seen->messages->str, "is not installed")) {
-        g_test_skip("no subdivision surfaces");
+    if (strstr(shape->rib, "SubdivisionMesh") && pail_skip_without(PAIL_PART_SUBDIV))
         return;
-    }
+    g_autoptr(PailPicture) seen = render(seen_rib, NULL);
     double cover = pail_picture_mean(seen, 3);
     g_assert_cmpfloat(cover, >, 0.1);
     for (int own = 0; own < 2; own++) {
@@ -96,12 +94,10 @@ static void test_seen_as_by_the_camera(const void *data)
     }
 }
 
-static float largest_difference(const PailPicture *a, const PailPicture *b)
+static void assert_alike(const PailPicture *a, const PailPicture *b, float tolerance)
 {
-    float largest = 0;
     for (int i = 0; i < (a->rect.x1 - a->rect.x0) * (a->rect.y1 - a->rect.y0) * a->channel_count; i++)
-        largest = fmaxf(largest, fabsf(a->pixels[i] - b->pixels[i]));
-    return largest;
+        g_assert_cmpfloat_with_epsilon(a->pixels[i], b->pixels[i], tolerance);
 }
 
 static PailPicture *render_lit(const char *shape, const char *light, double scale, const char *shadows)
@@ -144,7 +140,7 @@ static void test_no_acne(void)
             g_autoptr(PailPicture) shadowed = render_lit(cases[i].shape, cases[i].light, scale, "on");
             g_assert_cmpfloat(pail_picture_mean(plain, 0), >, 0);
             g_assert_cmpfloat(pail_statistics_number(shadowed->statistics, "$.frames[0].rays.count"), >, 0);
-            g_assert_cmpfloat(largest_difference(plain, shadowed), <, 0.02);
+            assert_alike(plain, shadowed, 0.02f);
         }
     }
 }
@@ -170,7 +166,8 @@ static void test_many_instances(void)
     g_string_append(rib, "WorldEnd");
     g_autoptr(PailPicture) picture = render(rib->str, NULL);
     double cover = pail_picture_mean(picture, 0);
-    g_assert_cmpfloat_with_epsilon(cover, G_PI / 4, 0.15);
+    /* Rays see so small a disc as a polygon, and an octagon has 0.9 of its area. */
+    g_assert_cmpfloat_with_epsilon(cover / (G_PI / 4), 0.95, 0.05);
     stage_assert_mean(picture, cover, cover, cover, 0.01);
 }
 

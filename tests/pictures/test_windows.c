@@ -63,6 +63,7 @@ static void test_inputs(void)
             pail_run(folder, "pail", "--allow-programs", "-o", "out.tif", "scene.rib");
         g_assert_cmpstr(outcome->errors, ==, "");
         assert_red(folder, "out.tif");
+        pail_scratch_remove(folder, "out.tif");
     }
 }
 
@@ -71,15 +72,15 @@ static void test_outputs(void)
     static const struct {
         const char *typed, *written, *warning;
     } cases[] = {
-        {"new\\take1.tif", "new/take1.tif", ""},
-        {"+new\\rough.tif", "new/rough.tif", ""},
-        {"new\\\\frame.tif", "new/frame.tif", ""},
-        {"new\\Shot.tif", "new/Shot.tif", ""},
-        {"new\\0001.tif", "new/0001.tif", ""},
-        {"new\\301.tif", "new/301.tif", ""},
-        {".\\new\\..\\top.tif", "top.tif", ""},
+        {"new\\take1.tif", "new/take1.tif", NULL},
+        {"+new\\rough.tif", "new/rough.tif", NULL},
+        {"new\\\\frame.tif", "new/frame.tif", NULL},
+        {"new\\Shot.tif", "new/Shot.tif", NULL},
+        {"new\\0001.tif", "new/0001.tif", NULL},
+        {"new\\301.tif", "new/301.tif", NULL},
+        {".\\new\\..\\top.tif", "top.tif", NULL},
         {"C:\\renders\\take2.tif", "take2.tif", "no such Windows drive"},
-        {"caf\\303\\251.tif", "caf\303\251.tif", ""},
+        {"caf\\303\\251.tif", "caf\303\251.tif", NULL},
     };
     g_autoptr(PailScratch) folder = folder_new();
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -89,7 +90,10 @@ static void test_outputs(void)
                             cases[i].typed);
         pail_scratch_write(folder, "scene.rib", scene);
         g_autoptr(PailOutcome) outcome = pail_run(folder, "pail", "scene.rib");
-        pail_assert_contains(outcome->errors, cases[i].warning);
+        if (cases[i].warning)
+            pail_assert_contains(outcome->errors, cases[i].warning);
+        else
+            g_assert_cmpstr(outcome->errors, ==, "");
         g_assert_cmpint(outcome->status, ==, 0);
         assert_red(folder, cases[i].written);
     }
