@@ -3,6 +3,8 @@
 
 #include <glib.h>
 
+G_BEGIN_DECLS
+
 typedef struct {
     char *path;
     int lock, lifeline; /* descriptors */
@@ -13,3 +15,5 @@ PailTemporaryFolder *pail_temporary_folder_new(GError **error);
 /* Removes it, with all that it holds. */
 void pail_temporary_folder_free(PailTemporaryFolder *folder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailTemporaryFolder, pail_temporary_folder_free)
+
+G_END_DECLS

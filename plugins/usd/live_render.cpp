@@ -38,9 +38,11 @@ LiveRender::LiveRender()
     observer.frame_begin = on_frame_begin;
     observer.bucket_done = on_bucket_done;
     g_autoptr(GError) error = nullptr;
-    g_autofree char *made = g_dir_make_tmp("pail-hydra-XXXXXX", &error);
-    folder = made ? made : "";
-    render = made ? pail_render_new(host, &job, &routing, &observer, this, &error) : nullptr;
+    temporary_folder = pail_temporary_folder_new(&error);
+    if (temporary_folder) {
+        folder = temporary_folder->path;
+        render = pail_render_new(host, &job, &routing, &observer, this, &error);
+    }
     fault = error ? error->message : "";
 }
 
@@ -49,8 +51,8 @@ LiveRender::~LiveRender()
     stop();
     pail_render_free(render);
     pail_host_free(host);
-    std::error_code ignored;
-    std::filesystem::remove_all(folder, ignored);
+    if (temporary_folder)
+        pail_temporary_folder_free(temporary_folder);
 }
 
 /* ---- The scene */

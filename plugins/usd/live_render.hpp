@@ -2,6 +2,7 @@
  * calls come from the host's thread, and the scene may be changed only between stop() and start(). */
 #pragma once
 
+#include "host/temporary_folder.h"
 #include "scene.hpp"
 
 namespace pail
@@ -40,11 +41,12 @@ class LiveRender : public Target
     void read(const std::function<void(const Picture &)> &reader);
     std::vector<std::pair<PailSeverity, std::string>> take_messages();
 
-    std::string folder; /* temporary */
+    std::string folder; /* the path of `temporary_folder`, or "" */
     std::string fault;  /* why it cannot render at all, or "" */
 
   private:
     PailHost *host = pail_host_new();
+    PailTemporaryFolder *temporary_folder = nullptr;
     PailRender *render = nullptr;
     std::thread thread;
 

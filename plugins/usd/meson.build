@@ -39,7 +39,7 @@ usd_options = {'link_with': usd_library, 'build_rpath': usd_folder, 'install_rpa
 usd_parts = [
   shared_module('hdPail',
     objects: usd_library.extract_objects('plugin.cpp'),
-    dependencies: libpail,
+    dependencies: [guard, libpail],
     link_args: usd_link_args,
     name_prefix: '',
     kwargs: usd_options,

@@ -147,6 +147,12 @@ static void test_usdrecord(void)
     assert_shows_all(picture, 255);
 }
 
+static void test_killed_host_leaves_nothing(void)
+{
+    g_autoptr(PailScratch) scratch = scratch_with_stages();
+    assert_usd_runs(scratch, "", "python test_killed_host.py");
+}
+
 static void test_edits(void)
 {
     g_autoptr(PailScratch) scratch = scratch_with_stages();
@@ -365,6 +371,8 @@ static void test_coverage(void)
 /* The grid "density" is 1 from -1 to 1, and "ramp" rises from 0 to 1 along x. */
 static void test_volume(void)
 {
+    if (pail_skip_without(PAIL_PART_VDB))
+        return;
     g_autoptr(PailScratch) scratch = scratch_with_stages();
     pail_scratch_copy_in(scratch, "unit/volume/data");
     g_autoptr(PailPicture) picture = render_stage(
@@ -543,7 +551,7 @@ static void test_faults(void)
 static void test_without_usd(void)
 {
     g_autoptr(PailScratch) scratch = scratch_with_stages();
-    g_autofree char *program = g_test_build_filename(G_TEST_BUILT, "plugins", "import", "pail-import", NULL);
+    g_autofree char *program = pail_tool_path("pail-import");
     g_autoptr(PailOutcome) outcome =
         pail_run(scratch, "/bin/sh", "-c", "cp \"$0\" . && ./pail-import all.usda", program);
     pail_assert_contains(outcome->errors, "./run add usd");
@@ -568,30 +576,26 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/usd/without-usd", test_without_usd);
-    g_autofree char *delegate = g_test_build_filename(G_TEST_BUILT, "plugins", "usd", "hdPail.so", NULL);
-    if (!g_file_test(delegate, G_FILE_TEST_EXISTS))
-        return g_test_run();
-    g_test_add_func("/usd/stage", test_stage);
-    g_test_add_func("/usd/usdrecord", test_usdrecord);
-    g_test_add_func("/usd/edits", test_edits);
-    g_test_add_func("/usd/usdview", test_usdview);
-    g_test_add_func("/usd/lights", test_lights);
-    g_test_add_func("/usd/mapped-panel", test_mapped_panel);
-    g_test_add_func("/usd/dome", test_dome);
-    g_test_add_func("/usd/lens", test_lens);
-    g_test_add_func("/usd/maps", test_maps);
-    g_test_add_func("/usd/bindings", test_bindings);
-    g_test_add_func("/usd/own-primvar", test_own_primvar);
-    g_test_add_func("/usd/coverage", test_coverage);
-    g_autofree char *reader = g_test_build_filename(G_TEST_BUILT, "plugins", "vdb", "pail-vdb", NULL);
-    if (g_file_test(reader, G_FILE_TEST_EXISTS))
-        g_test_add_func("/usd/volume", test_volume);
-    g_test_add_func("/usd/package", test_package);
-    g_test_add_func("/usd/studio", test_studio);
-    g_test_add_func("/usd/relighting", test_relighting);
-    g_test_add_func("/usd/relit-backdrop", test_relit_backdrop);
-    g_test_add_func("/usd/shadow-linking", test_shadow_linking);
-    g_test_add_func("/usd/faults", test_faults);
-    g_test_add_func("/usd/many-instances", test_many_instances);
+    pail_add_test_needing(PAIL_PART_HYDRA, "/usd/stage", test_stage);
+    pail_add_test_needing(PAIL_PART_HYDRA, "/usd/usdrecord", test_usdrecord);
+    pail_add_test_needing(PAIL_PART_HYDRA, "/usd/edits", test_edits);
+    pail_add_test_needing(PAIL_PART_HYDRA, "/usd/killed-host", test_killed_host_leaves_nothing);
+    pail_add_test_needing(PAIL_PART_HYDRA, "/usd/usdview", test_usdview);
+    pail_add_test_needing(PAIL_PART_HYDRA, "/usd/lights", test_lights);
+    pail_add_test_needing(PAIL_PART_HYDRA, "/usd/mapped-panel", test_mapped_panel);
+    pail_add_test_needing(PAIL_PART_HYDRA, "/usd/dome", test_dome);
+    pail_add_test_needing(PAIL_PART_HYDRA, "/usd/lens", test_lens);
+    pail_add_test_needing(PAIL_PART_HYDRA, "/usd/maps", test_maps);
+    pail_add_test_needing(PAIL_PART_HYDRA, "/usd/bindings", test_bindings);
+    pail_add_test_needing(PAIL_PART_HYDRA, "/usd/own-primvar", test_own_primvar);
+    pail_add_test_needing(PAIL_PART_HYDRA, "/usd/coverage", test_coverage);
+    pail_add_test_needing(PAIL_PART_HYDRA, "/usd/volume", test_volume);
+    pail_add_test_needing(PAIL_PART_HYDRA, "/usd/package", test_package);
+    pail_add_test_needing(PAIL_PART_HYDRA, "/usd/studio", test_studio);
+    pail_add_test_needing(PAIL_PART_HYDRA, "/usd/relighting", test_relighting);
+    pail_add_test_needing(PAIL_PART_HYDRA, "/usd/relit-backdrop", test_relit_backdrop);
+    pail_add_test_needing(PAIL_PART_HYDRA, "/usd/shadow-linking", test_shadow_linking);
+    pail_add_test_needing(PAIL_PART_HYDRA, "/usd/faults", test_faults);
+    pail_add_test_needing(PAIL_PART_HYDRA, "/usd/many-instances", test_many_instances);
     return g_test_run();
 }
