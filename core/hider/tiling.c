@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/bucket_order.h"
+
 /* A tile of this many cells a side fits a second-level cache. */
 enum { USUAL_TILE = 128, LARGEST_TILE = 2048, SMALLEST_USUAL_BUCKET = 8, LARGEST_USUAL_BUCKET = 32 };
 
@@ -18,29 +20,12 @@ static int divide_up(int a, int b)
     return (a + b - 1) / b;
 }
 
-static double hilbert_key(int side, int x, int y)
-{
-    double distance = 0;
-    for (int half = 1 << g_bit_storage(side - 1) >> 1; half > 0; half /= 2) {
-        bool right = x & half;
-        bool lower = y & half;
-        distance += (double)half * half * (right ? 3 - lower : lower);
-        if (!lower) {
-            int turned = right ? ~x : x;
-            x = right ? ~y : y;
-            y = turned;
-        }
-    }
-    return distance;
-}
-
-/* The square ring around the focus, then the angle along it. */
 static double spiral_key(const PailTiling *tiling, int column, int row)
 {
     const PailTilingSettings *settings = &tiling->settings;
     double x = column - floor((double)(settings->focus_x - settings->crop.x0) / settings->bucket_size);
     double y = row - floor((double)(settings->focus_y - settings->crop.y0) / settings->bucket_size);
-    return 8 * fmax(fabs(x), fabs(y)) + atan2(y, x);
+    return pail_spiral_key(x, y);
 }
 
 static int compare_keys(const void *a, const void *b, void *user)
@@ -58,7 +43,7 @@ static void sort_buckets(PailTiling *tiling)
         int row = bucket / tiling->columns;
         keys[bucket] = tiling->settings.order == PAIL_ORDER_SPIRAL
                            ? spiral_key(tiling, column, row)
-                           : hilbert_key(MAX(tiling->columns, tiling->rows), column, row);
+                           : pail_hilbert_key(MAX(tiling->columns, tiling->rows), column, row);
     }
     g_qsort_with_data(tiling->order, tiling->count, sizeof *tiling->order, compare_keys, keys);
 }

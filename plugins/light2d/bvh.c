@@ -1,4 +1,4 @@
-/* Builds a hierarchy by splitting at the median of the axis along which the centres centroid_extent most. */
+/* Builds a hierarchy by splitting at the median of the axis along which the centroids spread most. */
 #include "bvh.h"
 
 #include <math.h>

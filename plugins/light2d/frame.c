@@ -4,7 +4,9 @@
 #include <math.h>
 
 #include "base/assert.h"
+#include "base/bucket_order.h"
 #include "base/pool.h"
+#include "base/rect.h"
 #include "tracer.h"
 
 /* ---- Buckets */
@@ -37,28 +39,6 @@ static PailRect crop_rect(const PailJob *job, int width, int height)
                       crop_edge(height, crop.y1)};
 }
 
-/* Square rings around the focus, each in order of angle. */
-static double spiral_rank(int x, int y)
-{
-    return 8 * MAX(ABS(x), ABS(y)) + atan2(y, x);
-}
-
-/* Descends through the quadrants, turning each so that its part of the curve looks like the whole. */
-static double hilbert_rank(int x, int y)
-{
-    double rank = 0;
-    for (int half = 1 << 15; half > 0; half /= 2) {
-        bool right = x & half, lower = y & half;
-        rank = 4 * rank + (right ? 3 - lower : lower);
-        if (!lower) {
-            int old_x = x;
-            x = right ? ~y : y;
-            y = right ? ~old_x : old_x;
-        }
-    }
-    return rank;
-}
-
 static int compare_ranks(const void *a, const void *b)
 {
     double first = ((const RankedBucket *)a)->rank, second = ((const RankedBucket *)b)->rank;
@@ -75,7 +55,8 @@ static int bucket_size(const PailJob *job, int width, int height)
 static GArray *buckets_new(const PailJob *job, const PailFrameInfo *frame)
 {
     PailRect crop = frame->crop;
-    int size = bucket_size(job, crop.x1 - crop.x0, crop.y1 - crop.y0);
+    int size = bucket_size(job, pail_rect_width(crop), pail_rect_height(crop));
+    int side = (MAX(pail_rect_width(crop), pail_rect_height(crop)) + size - 1) / size;
     PailArea focus = area_or_whole(job->focus);
     int focus_column = (crop_edge(frame->width, (focus.x0 + focus.x1) / 2) - crop.x0) / size;
     int focus_row = (crop_edge(frame->height, (focus.y0 + focus.y1) / 2) - crop.y0) / size;
@@ -85,9 +66,9 @@ static GArray *buckets_new(const PailJob *job, const PailFrameInfo *frame)
         for (int column = 0, x = crop.x0; x < crop.x1; column++, x += size) {
             RankedBucket bucket = {ranked->len, {x, y, MIN(x + size, crop.x1), MIN(y + size, crop.y1)}};
             if (job->bucket_order == PAIL_ORDER_SPIRAL)
-                bucket.rank = spiral_rank(column - focus_column, row - focus_row);
+                bucket.rank = pail_spiral_key(column - focus_column, row - focus_row);
             else if (job->bucket_order == PAIL_ORDER_HILBERT)
-                bucket.rank = hilbert_rank(column, row);
+                bucket.rank = pail_hilbert_key(side, column, row);
             g_array_append_val(ranked, bucket);
         }
     }
@@ -105,7 +86,7 @@ enum { MAX_THREADS = 256, COUNTERS = 4 };
 typedef struct {
     Light2dTracer *tracer; /* NULL until the thread takes a bucket */
     double seconds;
-    Light2dTally tally;
+    Light2dCounts counts;
 } Worker;
 
 typedef struct {
@@ -124,7 +105,7 @@ double light2d_seconds_since(gint64 monotonic_time)
     return (double)(g_get_monotonic_time() - monotonic_time) / G_USEC_PER_SEC;
 }
 
-static void add_tally(Light2dTally *total, Light2dTally part)
+static void add_counts(Light2dCounts *total, Light2dCounts part)
 {
     total->rays += part.rays;
     total->hits += part.hits;
@@ -132,12 +113,12 @@ static void add_tally(Light2dTally *total, Light2dTally part)
     total->primitive_tests += part.primitive_tests;
 }
 
-static void name_counters(Light2dTally tally, PailCounter counters[COUNTERS])
+static void name_counters(Light2dCounts counts, PailCounter counters[COUNTERS])
 {
-    counters[0] = (PailCounter){"rays.count", (double)tally.rays};
-    counters[1] = (PailCounter){"rays.hits", (double)tally.hits};
-    counters[2] = (PailCounter){"rays.box_tests", (double)tally.box_tests};
-    counters[3] = (PailCounter){"rays.primitive_tests", (double)tally.primitive_tests};
+    counters[0] = (PailCounter){"rays.count", (double)counts.rays};
+    counters[1] = (PailCounter){"rays.hits", (double)counts.hits};
+    counters[2] = (PailCounter){"rays.box_tests", (double)counts.box_tests};
+    counters[3] = (PailCounter){"rays.primitive_tests", (double)counts.primitive_tests};
 }
 
 static bool has_stopped(const Pass *pass)
@@ -157,21 +138,21 @@ static void render_bucket(void *user, int index, int thread)
     Light2dTracer *tracer = worker->tracer;
     const Light2dLog *log = pass->frame->log;
     PailRect rect = g_array_index(pass->buckets, PailRect, index);
-    g_autofree float *pixels = g_try_new(float, (size_t)4 * (rect.x1 - rect.x0) * (rect.y1 - rect.y0));
+    g_autofree float *pixels = g_try_new(float, 4 * pail_rect_area(rect));
     if (!pixels) {
         pass->out_of_memory = true;
         return;
     }
     log->observer->bucket_begin(log->user, index, rect, thread);
     double start = light2d_seconds_since(pass->start);
-    tracer->tally = (Light2dTally){0};
+    tracer->counts = (Light2dCounts){0};
     light2d_tracer_fill(tracer, rect, pixels);
     double end = light2d_seconds_since(pass->start);
     if (*pass->frame->cancelled)
         return;
 
     PailCounter counters[COUNTERS];
-    name_counters(tracer->tally, counters);
+    name_counters(tracer->counts, counters);
     PailBucketRecord record = {
         .size = sizeof record,
         .index = index,
@@ -187,7 +168,7 @@ static void render_bucket(void *user, int index, int thread)
     };
     log->observer->bucket_done(log->user, &record, pixels);
     worker->seconds += end - start;
-    add_tally(&worker->tally, tracer->tally);
+    add_counts(&worker->counts, tracer->counts);
 }
 
 static void run_pass(Pass *pass, bool rough)
@@ -217,7 +198,7 @@ static void render_buckets(const Light2dFrame *frame, const PailFrameInfo *info,
     if (pass.out_of_memory)
         light2d_error(frame->log, 0, "there is no memory for buckets of this size");
 
-    Light2dTally total = {0};
+    Light2dCounts total = {0};
     PailCounter counters[COUNTERS];
     PailFrameSummary summary = {
         .size = sizeof summary,
@@ -229,7 +210,7 @@ static void render_buckets(const Light2dFrame *frame, const PailFrameInfo *info,
     };
     for (int i = 0; i < info->thread_count; i++) {
         summary.stage_seconds[PAIL_STAGE_TRACE] += workers[i].seconds;
-        add_tally(&total, workers[i].tally);
+        add_counts(&total, workers[i].counts);
     }
     name_counters(total, counters);
     frame->log->observer->frame_end(frame->log->user, &summary);
@@ -286,7 +267,7 @@ void light2d_frame_render(const Light2dFrame *frame)
         light2d_error(log, 0, "the resolution is past the limit of %d", LIGHT2D_MAX_RESOLUTION);
         return;
     }
-    if (info.crop.x0 >= info.crop.x1 || info.crop.y0 >= info.crop.y1) {
+    if (pail_rect_is_empty(info.crop)) {
         light2d_error(log, 0, "the crop window holds no pixels");
         return;
     }

@@ -274,13 +274,13 @@ static void scatter(Pixel *pixel, Paths *paths, const Hits *hits)
 
 /* ---- Paths */
 
-PAIL_INLINE void count_work(Light2dTally *tally, const Hits *hits, PailMask active, PailMask has_hit)
+PAIL_INLINE void count_work(Light2dCounts *counts, const Hits *hits, PailMask active, PailMask has_hit)
 {
     guint64 rays = __builtin_popcount(pail_mask_bits(active));
-    tally->rays += rays;
-    tally->hits += __builtin_popcount(pail_mask_bits(has_hit));
-    tally->box_tests += rays * hits->box_tests;
-    tally->primitive_tests += rays * hits->primitive_tests;
+    counts->rays += rays;
+    counts->hits += __builtin_popcount(pail_mask_bits(has_hit));
+    counts->box_tests += rays * hits->box_tests;
+    counts->primitive_tests += rays * hits->primitive_tests;
 }
 
 /* Takes the paths to their next hits. Returns whether any of them go on from there. */
@@ -289,7 +289,7 @@ PAIL_INLINE bool advance(Pixel *pixel, Paths *paths, Hits *hits)
     PailMask active = paths->rays.active;
     light2d_cast(pixel->scene, &paths->rays, LIGHT2D_FAR / 2, pixel->tracer->scratch, hits);
     PailMask has_hit = pail_wide_less_int(pail_wide_int(LIGHT2D_AIR), hits->solid);
-    count_work(&pixel->tracer->tally, hits, active, has_hit);
+    count_work(&pixel->tracer->counts, hits, active, has_hit);
     PailMask buried = is_opaque(pixel, hits->medium);
     collect(pixel, paths, hits->medium, buried);
     paths->rays.active = active &= ~buried & has_hit;

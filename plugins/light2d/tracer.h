@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     guint64 rays, hits, box_tests, primitive_tests;
-} Light2dTally;
+} Light2dCounts;
 
 typedef struct Light2dTracer Light2dTracer;
 typedef void Light2dPixelKernel(Light2dTracer *tracer, int x, int y, float rgb[3]);
@@ -30,7 +30,7 @@ struct Light2dTracer {
     const atomic_bool *cancelled; /* once set, pixels are left unfinished */
     Light2dPixelKernel *trace_pixel;
     struct Light2dSpan *scratch;
-    Light2dTally tally;
+    Light2dCounts counts;
 };
 
 Light2dView *light2d_view_new(const Light2dScene *scene, int width, int height, bool rough);
