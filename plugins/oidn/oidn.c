@@ -7,7 +7,7 @@
 /* Past this it works in overlapping tiles. */
 enum { SCRATCH_MEGABYTES = 512 };
 
-static bool goes_on(void *user, G_GNUC_UNUSED double progress)
+static bool monitor_progress(void *user, G_GNUC_UNUSED double progress)
 {
     const PailDenoiserSettings *settings = user;
     return !atomic_load(settings->cancelled);
@@ -36,7 +36,7 @@ static void run_filter(OIDNDevice device, const PailNoisyPicture *picture, PailD
     /* Left alone, it would choose an exposure from all the pixels, and a crop would get another. */
     oidnSetFilterFloat(filter, "inputScale", settings.exposure);
     oidnSetFilterInt(filter, "maxMemoryMB", SCRATCH_MEGABYTES);
-    oidnSetFilterProgressMonitorFunction(filter, goes_on, &settings);
+    oidnSetFilterProgressMonitorFunction(filter, monitor_progress, &settings);
     oidnCommitFilter(filter);
     oidnExecuteFilter(filter);
     oidnReleaseFilter(filter);

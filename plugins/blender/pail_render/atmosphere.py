@@ -34,7 +34,7 @@ SUNLIGHT = (XYZ_TO_RGB @ OBSERVER * BAND * 8.086e15 / WAVELENGTHS ** 5 / np.expm
 
 
 def densities(radius: np.ndarray) -> np.ndarray:
-    """Gains a last axis for air, dust and ozone."""
+    """The result has one more axis, for air, dust and ozone."""
     height = np.maximum(radius - EARTH, 0)
     return np.stack([np.exp(-height / 8), np.exp(-height / 1.2), np.maximum(1 - abs(height - 25) / 15, 0)], -1)
 
@@ -57,7 +57,7 @@ def columns_to_space(radius: np.ndarray, rise: np.ndarray) -> np.ndarray:
 
 
 def phases(cosine: np.ndarray) -> np.ndarray:
-    """Rayleigh's, and that of Cornette and Shanks."""
+    """The phase functions of air (Rayleigh) and of dust (Cornette and Shanks)."""
     g = DUST_ANISOTROPY
     rayleigh = 3 / (16 * np.pi) * (1 + cosine ** 2)
     return np.array([rayleigh, rayleigh * 2 * (1 - g * g) / (2 + g * g) / (1 + g * g - 2 * g * cosine) ** 1.5])
@@ -75,7 +75,7 @@ class Atmosphere:
         return np.exp(-columns[:2] @ EXTINCTION[:2]) @ SUNLIGHT
 
     def table(self, sun_elevation: float) -> np.ndarray:
-        """For node_tabulated_sky(), from the top."""
+        """The table that node_tabulated_sky() reads, with rows from the top."""
         elevations = np.pi / 2 * (1 + 0.5 / ROWS) * (np.arange(ROWS)[::-1, None] / ROWS) ** 2
 
         def toward_sun(turns: np.ndarray) -> np.ndarray:

@@ -39,7 +39,7 @@ def world_to_camera(camera: Any) -> np.ndarray:
 
 
 def world_to_raster(camera: Any, depsgraph: Any) -> np.ndarray:
-    """To homogeneous pixels, from the top left corner."""
+    """The matrix from the world to homogeneous pixels, counted from the top left corner."""
     render = depsgraph.scene.render
     area = region(render)
     projection = camera.calc_matrix_camera(depsgraph, x=area.full_width, y=area.full_height,

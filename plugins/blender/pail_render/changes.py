@@ -23,7 +23,7 @@ class Changes:
 
     @staticmethod
     def of(depsgraph: Any) -> "Changes":
-        """Only while Blender tells of an update."""
+        """Reads the depsgraph's updates, which are valid only within Blender's call about them."""
         changes = Changes()
         for update in depsgraph.updates:
             changes.add(update.id, update.is_updated_geometry)

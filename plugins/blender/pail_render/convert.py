@@ -47,7 +47,7 @@ class Conversion:
             scene.camera = framing_camera(scene)
 
     def write(self, picture: str, frame: int | None) -> None:
-        """Only a render evaluates the scene as its author set it up for rendering."""
+        """Exports from within a render, since nothing else evaluates the scene with its render settings."""
         scene = bpy.context.scene
         folder = self.folder / f"frame{frame if frame is not None else ''}"
         folder.mkdir()
@@ -81,7 +81,7 @@ class Engine(bpy.types.RenderEngine):
 
 
 def framing_camera(scene: Any) -> Any:
-    """From the front, a little to the right and above."""
+    """A new camera that frames the scene from the front, a little to the right and above."""
     camera = bpy.data.objects.new("camera", bpy.data.cameras.new("camera"))
     scene.collection.objects.link(camera)
     camera.rotation_euler = (1.23, 0, 0.53)

@@ -44,7 +44,7 @@ class Snapshot:
         return {handle: shape for each in self.objects.values() for handle, shape in each.shapes.items()}
 
     def write(self, out: rib.Writer) -> None:
-        """Its shapes must have been defined."""
+        """The shapes that it instances must have been defined already."""
         out.file.write(self.options + self.camera)
         with out.block("World"):
             for handle, light in self.lights.items():
@@ -99,7 +99,7 @@ class Export:
                 out.request("FrameEnd")
 
     def follow(self, depsgraph: Any, changes: Changes, check: Callable[[], None] = lambda: None) -> Snapshot:
-        """After write(). The primitives of new shapes go to archives."""
+        """Translates the changed scene, after write(). The primitives of new shapes go to archives."""
         with writing_in(self.folder):
             return self.translate(depsgraph, changes, self.archive, check)
 

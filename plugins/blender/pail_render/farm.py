@@ -21,7 +21,7 @@ WATCH_SECONDS = 2.0
 
 
 class FarmExport(Export):
-    """Its frames share their images, and the archives of all geometry that keeps its shape."""
+    """An export whose frames share their images, and the archives of all geometry that keeps its shape."""
 
     def define(self, out: rib.Writer, shape: Shape, primitives: dict[str, BinaryIO]) -> None:
         self.archive(shape, primitives)
@@ -64,7 +64,7 @@ def only_exporting(scene: Any) -> Iterator[None]:
 
 
 def pictures(scene: Any) -> dict[int, Path]:
-    """Those that are to be rendered, by their frames."""
+    """The paths of the pictures that are to be rendered, by frame."""
     render = scene.render
     if render.image_settings.file_format not in SUFFIXES:
         raise PailError("The farm writes PNG, TIFF or OpenEXR. Choose one of them in Output Properties")

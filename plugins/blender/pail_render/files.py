@@ -40,7 +40,7 @@ class Files:
         return self.drawn[scene]
 
     def retire_maps(self, lights: Iterable[Any]) -> None:
-        """Those that were drawn, and that none of these lights uses."""
+        """Retires the baked maps that none of these lights uses."""
         used = {light.parameters.get(name) for light in lights for name in ("map", "profile")}
         for scene in [scene for scene, (path, _) in self.drawn.items() if path and path not in used]:
             del self.drawn[scene]

@@ -8,7 +8,7 @@ WIDENING = {"BLACKMAN_HARRIS": 2, "GAUSSIAN": 1.8}
 
 
 def pixel_filter(scene: Any) -> tuple[str, float]:
-    """Its name and its width. Where Cycles is not enabled, Eevee's width serves."""
+    """The filter's name and width. Where Cycles is not enabled, Eevee's width serves."""
     cycles = getattr(scene, "cycles", None)
     kind = cycles.pixel_filter_type if cycles else "BLACKMAN_HARRIS"
     width = cycles.filter_width if cycles else scene.render.filter_size

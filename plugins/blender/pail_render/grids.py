@@ -19,7 +19,7 @@ class NoGrids(Exception):
 
 
 def smoke_domain(source: Any) -> Any:
-    """Its settings, or None for any other object."""
+    """The settings of a smoke domain, or None for any other object."""
     return next((modifier.domain_settings for modifier in source.modifiers if modifier.type == "FLUID" and
                  modifier.fluid_type == "DOMAIN" and modifier.domain_settings.domain_type == "GAS"), None)
 
@@ -29,7 +29,7 @@ def has_grids(source: Any) -> bool:
 
 
 def has_velocities(source: Any) -> bool:
-    """Once its grids are loaded."""
+    """The object's grids must have been loaded."""
     return source.type != "VOLUME" or any(grid.name.startswith(source.data.velocity_grid or "vel")
                                           for grid in source.data.grids)
 
@@ -56,7 +56,7 @@ def file_of(source: Any, folder: Path) -> Path | None:
 
 
 def named_by_contents(draft: Path) -> Path:
-    """So grids that have not changed are not read again."""
+    """Renames the file after its contents, so that the renderer does not read unchanged grids again."""
     digest = hashlib.sha1(memoryview(draft.read_bytes())[HEADER_BYTES:], usedforsecurity=False).hexdigest()
     path = draft.with_name(f"grids-{digest[:20]}.vdb")
     if path.exists():

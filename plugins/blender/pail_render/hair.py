@@ -32,7 +32,7 @@ def curve_uvs(curves: Any) -> np.ndarray:
 
 
 def particle_modifiers(emitter: Any, for_render: bool) -> list[Any]:
-    """Those that draw strands."""
+    """The particle modifiers that draw strands."""
     return [modifier for modifier in emitter.modifiers
             if modifier.type == "PARTICLE_SYSTEM" and (modifier.show_render if for_render else modifier.show_viewport)
             and modifier.particle_system.settings.type == "HAIR"
@@ -46,7 +46,7 @@ def particle_numbers(system: Any) -> range:
 
 
 def from_particles(emitter: Any, system: Any, for_render: bool) -> Strands:
-    """In the emitter's space. Blender offers these points only one at a time."""
+    """The strands of a particle system, in the emitter's space. Blender offers their points only one at a time."""
     settings = system.settings
     count = 2 ** (settings.render_step if for_render else settings.display_step) + 1
     if settings.kink == "SPIRAL":

@@ -92,7 +92,7 @@ def stored_bytes(image: Any, number: int) -> bytes:
 
 
 def pixel_rows(image: Any) -> np.ndarray:
-    """From the top. Blender keeps floats linear and multiplied by alpha, and bytes as their file has them."""
+    """Rows run from the top. Blender keeps floats linear and premultiplied, and bytes as their file has them."""
     pixels = np.empty(len(image.pixels), np.float32)
     image.pixels.foreach_get(pixels)
     rows = pixels.reshape(image.size[1], image.size[0], -1)[::-1]
@@ -102,7 +102,7 @@ def pixel_rows(image: Any) -> np.ndarray:
 
 
 class Images:
-    """Each is written at the first call for it."""
+    """The image files of one export. Each is written when it is first needed."""
 
     def __init__(self, folder: Path, warn: Callable[[str], None]) -> None:
         self.folder = folder
@@ -121,7 +121,7 @@ class Images:
             self.retired.append(Path(picture.path))
 
     def forget(self, image: Any) -> None:
-        """Of one that Blender says has changed, as it says of all when an object comes. A file's time tells more."""
+        """Blender reports every image as changed when an object is added, so a file is judged by its time instead."""
         if image.is_dirty or image.source == "GENERATED":
             for key in [key for key in self.written if isinstance(key, tuple) and key[0] == image.name_full]:
                 self.retire(key)
@@ -136,7 +136,7 @@ class Images:
         return found.path
 
     def find(self, texture: Any, tile: int = 0) -> Picture | None:
-        """Of a texture node that has an image. None, with a warning, if that cannot be read."""
+        """The file for a texture node's image. None, with a warning, if that cannot be read."""
         image = texture.image.original
         number = frame_shown(texture.image_user) if image.source == "SEQUENCE" else tile
         path = file_name(image, number)

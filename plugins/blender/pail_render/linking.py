@@ -28,7 +28,7 @@ def takes_part(states: dict[str, bool], names: list[str]) -> bool:
 
 
 def group_of(collection: Any) -> str:
-    """Its own name may hold the signs of a subset."""
+    """A hash, since the collection's own name may hold the operators of a subset, such as "-" and ","."""
     return "blockers_" + hashlib.sha256(collection.name_full.encode(errors="surrogateescape")).hexdigest()[:12]
 
 

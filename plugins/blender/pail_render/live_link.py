@@ -80,7 +80,7 @@ class Link:
             self.editor.sweep(SPARED_BYTES)
 
     def keep_viewer_edits(self) -> None:
-        """In a text of the .blend, since what was saved must not go with the temporary folder."""
+        """Copies the viewer's saved edits to a text of the .blend, so that they outlast the temporary folder."""
         saved = self.viewer_edits().strip().decode(errors="replace")
         text = bpy.data.texts.get(self.text_name)
         if text and not saved:

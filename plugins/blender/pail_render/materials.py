@@ -32,7 +32,7 @@ class Material:
 
     @cached_property
     def build(self) -> str:
-        """All but its shaders, which an edit can change. With another build, its shapes must be made again."""
+        """A key of all but the shaders, which an edit can change. If it changes, the shapes must be made again."""
         needs = self.needs
         return repr([self.name, [(request[0], BOUNDARY in request[1]) if request[0] in SHADERS else request
                                  for request in self.requests], needs.reads_grids,
@@ -50,12 +50,12 @@ def name_of(material: Any) -> str:
 
 
 def displacement_settings(material: Any) -> Any:
-    """Before Blender 4.1 they are those of Cycles, which may not be enabled."""
+    """Before Blender 4.1 these settings belong to Cycles, which may not be enabled."""
     return material if hasattr(material, "displacement_method") else getattr(material, "cycles", None)
 
 
 def moves_points(material: Any) -> bool:
-    """Otherwise its displacement, if it has any, only turns the normals."""
+    """Whether it has true displacement, and not only bump."""
     output = output_node(material)
     return bool(output and output.inputs["Displacement"].is_linked and
                 getattr(displacement_settings(material), "displacement_method", "BUMP") != "BUMP")
@@ -80,7 +80,7 @@ def height_range(height: Value, depth: int = 8) -> tuple[float, ...]:
 
 
 def displacement_bound(offset: Value) -> rib.Parameters:
-    """To guess, the renderer tries the shader at some points. That suits patterns, but may miss a map's one peak."""
+    """Without a bound the renderer samples the shader for one. That suits patterns, but may miss a map's peak."""
     if offset.call[0] != "node_displacement":
         return GUESSED_BOUND
     _, height, midlevel, scale, _, space = offset.call
@@ -100,7 +100,7 @@ class Materials:
         self.earlier: dict[str, Material] = {}
 
     def follow(self, depsgraph: Any, changes: Changes, outputs: ShaderOutputs) -> None:
-        """Before each walk through the scene. A material that the last one did not use may have changed unseen."""
+        """Call it before each walk through the scene. A material that the last walk did not use may have changed."""
         is_transparent = depsgraph.scene.render.film_transparent
         keeps = not (changes.everything or changes.images) and (is_transparent, outputs) == (
             self.film_is_transparent, self.outputs)

@@ -11,5 +11,5 @@ def add(message: str) -> None:
 
 
 def note() -> str:
-    """For the end of a line of status."""
+    """A suffix for the status line, if there are warnings."""
     return ", with warnings in Render Properties" if latest else ""

@@ -34,7 +34,7 @@ class Motion:
         self.neighbours: Motion | None = None  # from the frame before to the one after, for the Vector pass
 
     def record(self, depsgraph: Any, set_frame: Callable[[int, float], None]) -> None:
-        """What blur needs, or else the Vector pass."""
+        """Samples the motion for blur, or else for the Vector pass."""
         scene = depsgraph.scene
         if not scene.camera or scene.camera.type != "CAMERA":
             return
@@ -96,7 +96,7 @@ class Motion:
         return matrix[:, "xyzw".index(row)].tolist()
 
     def steps_of_points(self, instance: Any) -> dict[str, np.ndarray]:
-        """From where they are to each neighbouring frame. Empty if they keep still, or change in number."""
+        """The points' offsets to each neighbouring frame. Empty if they keep still, or change in number."""
         poses = self.neighbours.of_points(instance) if self.neighbours else []
         if len({len(pose) for pose in poses}) != 1:
             return {}

@@ -41,7 +41,7 @@ class Pixels:
         return self.rows[..., first:first + self.outputs.count(output)]
 
     def light(self) -> Any:
-        """All but the background."""
+        """The sum of all light but the background's."""
         return sum(self[name] for name in dict.fromkeys(self.outputs) if name.startswith("light_"))
 
 
@@ -63,7 +63,7 @@ def plain(name: str, channels: str, output: str, layer: str = "") -> Pass:
 
 
 def shaded(name: str, channels: str, *variables: str) -> Pass:
-    """From the first channels of the materials' own outputs."""
+    """A pass made of the first channels of the shaders' output variables."""
     return Pass(name, channels, tuple(f"color {variable}" for variable in variables),
                 lambda pixels: np.dstack([pixels[variable] for variable in variables])[..., :len(channels)])
 
@@ -89,7 +89,7 @@ def depth(pixels: Pixels) -> np.ndarray:
 
 
 def mist(pixels: Pixels) -> np.ndarray:
-    """From filtered positions and their coverage, so that its edges match those of the picture."""
+    """Computed from filtered positions and their coverage, so that its edges match those of the picture."""
     scene = pixels.depsgraph.scene_eval
     coverage = sum(pixels[f"CryptoObject{number:02}"][..., 1::2].sum(axis=2, keepdims=True)
                    for number in range(CRYPTOMATTE_LEVELS // 2))
@@ -129,7 +129,7 @@ def manifest(pixels: Pixels, layer: str) -> str:
 
 
 def index(layer: str, kind: str, pixels: Pixels) -> np.ndarray:
-    """Of what covers most of each pixel."""
+    """The pass index of the object or material that covers most of each pixel."""
     if layer not in pixels.remembered:
         numbers = {name: each.pass_index for each in pixels.depsgraph.ids if each.rna_type.identifier == kind
                    for name in (each.name, each.name_full)}
@@ -195,7 +195,7 @@ def cryptomatte_passes(layer: Any, warn: Callable[[str], None]) -> list[Pass]:
 
 
 def cryptomatte_metadata(pixels: Pixels) -> dict[str, str]:
-    """By which the compositor finds the passes, and the names in them."""
+    """The metadata by which the compositor finds the Cryptomatte passes, and the names in them."""
     layer, fields = pixels.depsgraph.view_layer, dict[str, str]()
     for kind in cryptomatte_layers(layer):
         name = f"{layer.name}.{kind}"
@@ -230,7 +230,7 @@ def aov_passes(layer: Any) -> list[Pass]:
 
 
 def fitting(passes: list[Pass], warn: Callable[[str], None]) -> list[Pass]:
-    """Those that a frame's channels can hold."""
+    """The passes that fit within a frame's limit on channels."""
     kept, outputs = [], set(RESERVED)
     for each in passes:
         if sum(WIDTHS.get(output, 3) for output in outputs.union(each.outputs)) > MOST_CHANNELS:
@@ -257,7 +257,7 @@ def report_missing(scene: Any, layer: Any, warn: Callable[[str], None]) -> None:
 
 
 def listed(scene: Any, layer: Any, warn: Callable[[str], None] = lambda message: None) -> list[Pass]:
-    """Those that Pail gives, with Combined first. `warn` hears of the others."""
+    """The view layer's passes that Pail renders, with Combined first. `warn` is told of the others."""
     def combined(pixels: Pixels) -> np.ndarray:
         has_own_pass = is_enabled(layer, "use_pass_shadow_catcher")
         return pixels.rows[..., :4] if has_own_pass else with_shadows(pixels, scene.render.film_transparent)
@@ -273,6 +273,6 @@ def listed(scene: Any, layer: Any, warn: Callable[[str], None] = lambda message:
 
 
 def mode(wanted: list[Pass], has_catcher: bool = False) -> str:
-    """Of the Display that has their outputs."""
+    """The mode of a Display request that has the outputs of these passes."""
     outputs = ["rgba", *(output for each in wanted for output in each.outputs)]
     return ",".join(dict.fromkeys(outputs + (["shadowcatcher", "light_default"] if has_catcher else [])))

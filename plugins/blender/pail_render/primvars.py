@@ -25,7 +25,7 @@ class Variable:
 
 
 def gather(needs: Needs, find: Callable[[Primvar], Variable | None]) -> dict[str, Variable]:
-    """Those that the geometry has, by their types and names."""
+    """The needed primvars that the geometry has, by their declarations."""
     found = {}
     for primvar, name in needs.primvar_names.items():
         if primvar in needs.primvars and (variable := find(primvar)):
@@ -58,7 +58,7 @@ def random_numbers(keys: np.ndarray) -> np.ndarray:
 
 
 def generated(geometry: Any, points: np.ndarray, chosen: np.ndarray | slice = slice(None)) -> np.ndarray:
-    """From 0 to 1 across the texture space, which for hair curves is the bound of all the `points`."""
+    """Generated coordinates: 0 to 1 across the texture space, which for hair curves is the bound of all `points`."""
     if hasattr(geometry, "texspace_size"):
         middle, half = np.array(geometry.texspace_location), np.array(geometry.texspace_size)
     else:
@@ -72,7 +72,7 @@ def edges(mesh: Any) -> np.ndarray:
 
 
 def islands(mesh: Any) -> np.ndarray:
-    """For each point, the first of those that edges join it to."""
+    """For each point, the lowest index in its connected component."""
     roots, (first, second) = np.arange(len(mesh.vertices)), edges(mesh).T
     while (roots[first] != roots[second]).any():
         np.minimum.at(roots, np.maximum(roots[first], roots[second]), np.minimum(roots[first], roots[second]))
@@ -112,7 +112,7 @@ def baked_axes(mesh: Any, name: str) -> dict[str, Variable]:
 
 
 def mesh_reader(mesh: Any) -> Callable[[Primvar], Variable | None]:
-    """It reads each once, however many materials ask."""
+    """A function that reads each primvar of the mesh once, however many materials ask."""
     axes = functools.cache(functools.partial(baked_axes, mesh))
     return functools.cache(lambda primvar: axes(primvar.layer).get(primvar.meaning) if primvar.meaning in AXES
                            else of_mesh(mesh, primvar))
@@ -186,7 +186,7 @@ def instance_random(instance: Any) -> float:
 
 
 def custom_property(owners: list[Any], name: str) -> list[float] | None:
-    """Of the first owner that has a custom property of this name, or a property at this path."""
+    """The value on the first owner that has a custom property of this name, or a property at this path."""
     for owner in (owner for owner in owners if owner):
         try:
             numbers = np.array(owner[name] if name in owner else owner.path_resolve(name), np.float32)

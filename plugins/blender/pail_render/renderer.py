@@ -23,7 +23,7 @@ class Cancelled(Exception):
 
 @dataclass(frozen=True)
 class Bucket:
-    """From the top left corner of the crop."""
+    """Its coordinates count from the top left corner of the crop."""
 
     x: int
     y: int
@@ -70,7 +70,7 @@ class Renderer:
         return self.ended < self.asked
 
     def ask(self, edits: bytes, draft: bool = False) -> None:
-        """For the picture with `edits` in place of all earlier ones. That cancels a final picture under way."""
+        """Requests the picture with `edits` in place of all earlier ones. That cancels a final picture under way."""
         self.asked += 1
         try:
             request = b"%b %d\n%b" % (b"draft" if draft else b"final", len(edits), edits)
@@ -79,7 +79,7 @@ class Renderer:
             raise self.failure() from None
 
     def poll(self, seconds: float = 0) -> list[Bucket]:
-        """Those that have come since the last call. Raises PailError if the picture asked for cannot come."""
+        """The buckets that have come since the last call. Raises PailError if the picture asked for cannot come."""
         assert self.process.stdout
         if not select.select([self.process.stdout], [], [], seconds)[0]:
             return []

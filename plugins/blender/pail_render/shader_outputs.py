@@ -14,7 +14,7 @@ OCCLUSION_RAYS_PER_PATH = 4
 
 
 def aovs(layer: Any) -> dict[str, Any]:
-    """By the names of their variables, which are not the user's."""
+    """The layer's AOVs by the names of their variables, which are numbered so that no user's text becomes code."""
     return {f"aov{number}": aov for number, aov in enumerate(layer.aovs) if aov.is_valid}
 
 
@@ -55,7 +55,7 @@ class ShaderOutputs:
                              tuple((variable, aov.name, aov.type) for variable, aov in aovs(layer).items()))
 
     def write(self, compiler: Compiler, tree: Any) -> None:
-        """After the shader has set Oi. `tree` is None for a material without nodes."""
+        """Adds the outputs to a shader that has set Oi. `tree` is None for a material without nodes."""
         source, values = compiler.source, dict[str, Value | str]()
         if self.has_uv:
             values["pass_uv"] = write_uv(compiler)

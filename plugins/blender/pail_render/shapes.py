@@ -70,7 +70,7 @@ Drawing = Iterator[tuple[int, Callable[[rib.Writer, Any], Path | None]]]
 
 
 class Shapes:
-    """Those of one walk through the scene. They are taken from the walk before, unless Blender has changed them."""
+    """The shapes of one walk through the scene. Those that Blender has not changed come from the walk before."""
 
     def __init__(self, depsgraph: Any, materials: Materials, motion: Motion, store: Store,
                  warn: Callable[[str], None]) -> None:
@@ -90,7 +90,7 @@ class Shapes:
             self.earlier, self.reshaped = earlier.by_user, changes.geometry
 
     def of(self, instance: Any) -> list[Shape]:
-        """None of them is empty."""
+        """The instance's shapes, less the empty ones."""
         source, found = instance.object, []
         if instance.show_self:
             found.append(self.find(instance, source.data.as_pointer(), lambda: self.draw_geometry(instance)))

@@ -52,7 +52,7 @@ def copy_view(original: Any, scene: Any) -> None:
 
 
 def bake(original: Any, path: Path) -> None:
-    """In a new scene: a copy would, once removed, leave its objects and collections with a user too many."""
+    """Bakes the table in a new scene: removing a copy would leave its objects and collections a user too many."""
     scene = bpy.data.scenes.new("Pail's view transform")
     image = bpy.data.images.new("Pail's view transform", SIDE, SIDE * SIDE, float_buffer=True)
     try:

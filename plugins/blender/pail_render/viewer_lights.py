@@ -51,7 +51,7 @@ def value_of(token: bytes) -> Any:
 
 
 def read_edit(text: bytes) -> Edit:
-    """Of one request, or of one that the viewer has put in an attribute block."""
+    """Parses one request, which the viewer may have put in an attribute block."""
     edit = Edit()
     for line in CONTINUATION.sub(b" ", text).splitlines():
         request, *tokens = TOKEN.findall(line) or [b""]
@@ -104,7 +104,7 @@ def set_shape(source: Any, given: dict[str, Any]) -> None:
 
 
 def set_light(source: Any, shown: Light, changed: dict[str, Any]) -> None:
-    """Its nodes, if it has any, go on tinting it."""
+    """Sets the changed parameters on Blender's light. Its nodes, if it has any, go on tinting it."""
     light, given = source.data, {**shown.parameters, **changed}
     if shown.shader in TYPES:
         set_shape(source, given)

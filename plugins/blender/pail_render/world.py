@@ -89,7 +89,7 @@ class Sky:
         return site.source.save("imager", self.files.folder)
 
     def write_imager(self, out: rib.Writer) -> None:
-        """It runs after the exposure, so it must expose the sky itself."""
+        """An imager runs after the exposure, so this one must expose the sky itself."""
         site = World("node_view_direction()", "camera")
         sky = site.source.let(COLOR, f'{self.compile(site)} * {site.source.parameter(FLOAT, self.exposure, "Gain")}')
         out.request("Imager", self.save(site, sky), parameters=site.source.arguments)

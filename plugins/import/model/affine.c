@@ -45,18 +45,18 @@ static ImportAffine cofactors(const ImportAffine *a)
 
 double import_affine_determinant(const ImportAffine *affine)
 {
-    ImportAffine other = cofactors(affine);
-    return affine->m[0][0] * other.m[0][0] + affine->m[0][1] * other.m[0][1] +
-           affine->m[0][2] * other.m[0][2];
+    ImportAffine cofactor = cofactors(affine);
+    return affine->m[0][0] * cofactor.m[0][0] + affine->m[0][1] * cofactor.m[0][1] +
+           affine->m[0][2] * cofactor.m[0][2];
 }
 
 ImportAffine import_affine_inverse(const ImportAffine *affine)
 {
     double determinant = import_affine_determinant(affine);
-    ImportAffine other = cofactors(affine), inverse = {0};
+    ImportAffine cofactor = cofactors(affine), inverse = {0};
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 3; column++) {
-            inverse.m[row][column] = other.m[column][row] / determinant;
+            inverse.m[row][column] = cofactor.m[column][row] / determinant;
             inverse.m[3][column] -= affine->m[3][row] * inverse.m[row][column];
         }
     }
@@ -79,7 +79,7 @@ ImportVector import_affine_point(const ImportAffine *affine, ImportVector point)
 
 ImportVector import_affine_normal(const ImportAffine *affine, ImportVector normal)
 {
-    ImportAffine turn = cofactors(affine);
+    ImportAffine cofactor = cofactors(affine);
     double side = copysign(1, import_affine_determinant(affine));
-    return import_affine_vector(&turn, (ImportVector){side * normal.x, side * normal.y, side * normal.z});
+    return import_affine_vector(&cofactor, (ImportVector){side * normal.x, side * normal.y, side * normal.z});
 }

@@ -16,8 +16,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ImportExtent, import_extent_clear)
 
 void import_extent_add(ImportExtent *extent, const ImportExtent *other);
 
-/* The same for the RIB, whose world starts at `origin`: the model's own, unless that is far from the model.
- */
+/* The RIB's world space. Its `origin` is the model's own, unless the model lies far from that. */
 typedef struct {
     ImportVector origin;
     PailBound bound;

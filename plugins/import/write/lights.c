@@ -14,8 +14,9 @@
 
 typedef struct {
     const ImportNode *node;
-    PailVec3 color;            /* its largest channel is 1 */
-    double distance, arriving; /* the light that arrives at that distance */
+    PailVec3 color;    /* its largest channel is 1 */
+    double distance;   /* to the subject */
+    double irradiance; /* there */
 } PlacedLight;
 
 static int compare_doubles(const void *a, const void *b)
@@ -23,8 +24,8 @@ static int compare_doubles(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* A quarter of the vertices are nearer. They crowd on the subject, whereas a wide ground decides the bound.
- */
+/* The lower quartile of the distances to the vertices. They crowd on the subject, whereas a wide ground would
+ * decide the bound. */
 static double working_distance(const ImportExtent *extent, ImportVector from)
 {
     enum { MAX_SAMPLES = 1000 };
@@ -46,12 +47,13 @@ static PlacedLight place_light(const ImportNode *node, const ImportExtent *exten
     const ImportLight *light = node->light;
     double peak = fmax(fmax(light->color[0], light->color[1]), light->color[2]);
     double distance = working_distance(extent, import_affine_point(&node->to_world, (ImportVector){0}));
-    double fading =
+    double attenuation =
         light->falloff[0] + light->falloff[1] * distance + light->falloff[2] * distance * distance;
-    double arriving = peak * light->intensity / (light->kind != IMPORT_SUN && fading > 0 ? fading : 1);
+    double irradiance =
+        peak * light->intensity / (light->kind != IMPORT_SUN && attenuation > 0 ? attenuation : 1);
     return (PlacedLight){
         node, pail_vec3(light->color[0] / peak, light->color[1] / peak, light->color[2] / peak), distance,
-        node->shown && peak > 0 && arriving > 0 && isfinite(arriving) ? arriving : 0};
+        node->shown && peak > 0 && irradiance > 0 && isfinite(irradiance) ? irradiance : 0};
 }
 
 double import_lights_total(const ImportModel *model, const ImportExtent *extent)
@@ -59,7 +61,7 @@ double import_lights_total(const ImportModel *model, const ImportExtent *extent)
     double total = 0;
     for (guint i = 0; i < model->nodes->len; i++) {
         const ImportNode *node = model->nodes->pdata[i];
-        total += node->light ? place_light(node, extent).arriving : 0;
+        total += node->light ? place_light(node, extent).irradiance : 0;
     }
     return total;
 }
@@ -110,7 +112,7 @@ static void write_light(GString *rib, const PlacedLight *placed, const ImportSpa
     static const char *const shaders[] = {
         [IMPORT_SUN] = "sun", [IMPORT_BULB] = "bulb", [IMPORT_SPOT] = "spot"};
     import_begin_light(rib, shaders[kind], name,
-                       exposure * placed->arriving * (kind == IMPORT_SUN ? 1 : pow(placed->distance, 2)),
+                       exposure * placed->irradiance * (kind == IMPORT_SUN ? 1 : pow(placed->distance, 2)),
                        placed->color);
     pail_rib_write_vec3_parameter(rib, "from", from);
     if (kind != IMPORT_BULB)
@@ -148,7 +150,7 @@ void import_write_lights(GString *rib, const ImportModel *model, const ImportExt
         /* A light that is off in one frame keeps its name from the others. */
         const char *name = unique_name(names, *node->name ? node->name : "light");
         PlacedLight placed = place_light(node, extent);
-        if (placed.arriving > 0)
+        if (placed.irradiance > 0)
             write_light(rib, &placed, space, name, exposure);
     }
 }

@@ -5,6 +5,5 @@
 
 #include "model/model.h"
 
-/* `vertices` are the part's, as they are posed. */
-/* A long one goes on to `file` as it is written. */
+/* `vertices` are the part's, as they are posed. A long primitive is flushed to `file` as it is written. */
 void import_write_part(GString *rib, FILE *file, const ImportPart *part, const ImportVertices *vertices);

@@ -31,9 +31,9 @@ typedef struct {
     ImportView view;
     ImportNode *nodes; /* copies, in the model's order */
     GPtrArray *parts;  /* for each node, a GArray of ImportPosedPart if it deforms; else an empty one */
-} Closing;
+} ShutterClose;
 
-static bool survey(Scene *scene, bool plays, GError **error)
+static bool survey(Scene *scene, bool animates, GError **error)
 {
     ImportModel *model = scene->model;
     import_pose(model);
@@ -41,7 +41,7 @@ static bool survey(Scene *scene, bool plays, GError **error)
     scene->light = import_lights_total(model, &scene->extent);
     scene->camera = import_camera_find(model);
     import_choose_size(scene->camera, scene->size);
-    for (int i = 0; plays && i < SURVEYED_TIMES; i++) {
+    for (int i = 0; animates && i < SURVEYED_TIMES; i++) {
         import_animate(model, import_animation_end(model) * i / (SURVEYED_TIMES - 1));
         import_pose(model);
         g_auto(ImportExtent) extent = import_extent_measure(model);
@@ -81,7 +81,7 @@ static void define_objects(const Scene *scene)
     }
 }
 
-static bool is_regular(const ImportAffine *placement)
+static bool is_invertible(const ImportAffine *placement)
 {
     double determinant = import_affine_determinant(placement);
     return determinant != 0 &&
@@ -99,10 +99,11 @@ static ImportAffine place_copy(const Scene *scene, const ImportNode *node, size_
 /* What vanishes while the shutter is open keeps still. */
 static void write_instance(const Scene *scene, guint number, ImportAffine opening, ImportAffine closing)
 {
-    if (!is_regular(&opening))
+    if (!is_invertible(&opening))
         return;
     g_string_append(scene->rib, "TransformBegin\n");
-    import_write_transform(scene->rib, "ConcatTransform", opening, is_regular(&closing) ? closing : opening);
+    import_write_transform(scene->rib, "ConcatTransform", opening,
+                           is_invertible(&closing) ? closing : opening);
     g_string_append_printf(scene->rib, "ObjectInstance %u TransformEnd\n", number);
     pail_rib_flush(scene->rib, scene->file);
 }
@@ -117,17 +118,17 @@ static void name_material(GString *rib, const ImportMesh *mesh, const ImportPart
                               *part->material->name ? part->material->name : numbered);
 }
 
-/* Without blur, `later_node` is the node and `later` is NULL. */
+/* Without blur, `closing_node` is the node and `closing_pose` is NULL. */
 static void write_part(const Scene *scene, const ImportNode *node, const ImportPart *part,
-                       const ImportNode *later_node, const ImportPosedPart *later)
+                       const ImportNode *closing_node, const ImportPosedPart *closing_pose)
 {
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(scene->objects, part));
     ImportAffine to_parent = import_affine_translation(part->origin);
-    /* Those that deform are defined anew each time, under the first number that is free. */
+    /* A part that deforms is defined anew each time, under the first number that is free. */
     if (import_node_deforms(node)) {
         number = g_hash_table_size(scene->objects) + 1;
         g_auto(ImportPosedPart) posed = import_pose_part(node, part);
-        define_object(scene, number, part, &posed, later);
+        define_object(scene, number, part, &posed, closing_pose);
         to_parent = posed.to_parent;
     }
     g_string_append(scene->rib, "AttributeBegin\n");
@@ -139,8 +140,9 @@ static void write_part(const Scene *scene, const ImportNode *node, const ImportP
         g_string_append(scene->rib, "ReverseOrientation\n");
     import_write_material(scene->rib, scene->model, scene->textures, part, scene->space.radius);
     for (size_t copy = 0; copy < import_node_copy_count(node); copy++)
-        write_instance(scene, number, place_copy(scene, node, copy, &to_parent),
-                       place_copy(scene, later_node, copy, later ? &later->to_parent : &to_parent));
+        write_instance(
+            scene, number, place_copy(scene, node, copy, &to_parent),
+            place_copy(scene, closing_node, copy, closing_pose ? &closing_pose->to_parent : &to_parent));
     g_string_append(scene->rib, "AttributeEnd\n");
 }
 
@@ -159,7 +161,7 @@ static const char *choose_view_transform(const ImportModel *model)
 }
 
 /* `closing` is NULL for no blur. */
-static void write_world(const Scene *scene, const char *picture, const Closing *closing)
+static void write_world(const Scene *scene, const char *picture, const ShutterClose *closing)
 {
     GString *rib = scene->rib;
     const ImportModel *model = scene->model;
@@ -177,23 +179,23 @@ static void write_world(const Scene *scene, const char *picture, const Closing *
         import_write_floor(rib, &scene->space);
     for (guint i = 0; i < model->nodes->len; i++) {
         const ImportNode *node = model->nodes->pdata[i];
-        const GArray *later = closing ? closing->parts->pdata[i] : NULL;
+        const GArray *poses = closing ? closing->parts->pdata[i] : NULL;
         for (size_t j = 0; import_node_copy_count(node) > 0 && j < node->mesh->part_count; j++)
             if (node->mesh->parts[j].face_count > 0)
                 write_part(scene, node, &node->mesh->parts[j], closing ? &closing->nodes[i] : node,
-                           later && later->len ? &g_array_index(later, ImportPosedPart, j) : NULL);
+                           poses && poses->len ? &g_array_index(poses, ImportPosedPart, j) : NULL);
     }
     g_string_append(rib, "WorldEnd\n");
 }
 
-static Closing closing_at(const Scene *scene, double seconds)
+static ShutterClose closing_at(const Scene *scene, double seconds)
 {
     ImportModel *model = scene->model;
     import_animate(model, seconds);
     import_pose(model);
-    Closing closing = {import_view_choose(model, scene->camera, &scene->space, scene->size),
-                       g_new(ImportNode, model->nodes->len),
-                       g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
+    ShutterClose closing = {import_view_choose(model, scene->camera, &scene->space, scene->size),
+                            g_new(ImportNode, model->nodes->len),
+                            g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
     for (guint i = 0; i < model->nodes->len; i++) {
         const ImportNode *node = model->nodes->pdata[i];
         GArray *parts = g_array_new(false, false, sizeof(ImportPosedPart));
@@ -209,24 +211,25 @@ static Closing closing_at(const Scene *scene, double seconds)
     return closing;
 }
 
-static void closing_clear(Closing *closing)
+static void closing_clear(ShutterClose *closing)
 {
     g_free(closing->nodes);
     g_clear_pointer(&closing->parts, g_ptr_array_unref);
 }
 
 /* A model that keeps still is only the first frame, and its picture has no number. */
-static void write_frames(const Scene *scene, const ImportOptions *options, bool plays)
+static void write_frames(const Scene *scene, const ImportOptions *options, bool animates)
 {
-    for (guint i = 0; i < (plays ? options->frames->len : 1); i++) {
+    for (guint i = 0; i < (animates ? options->frames->len : 1); i++) {
         int frame = g_array_index(options->frames, int, i);
-        bool blurs = plays && options->shutter > 0;
-        Closing closing =
-            blurs ? closing_at(scene, (frame + options->shutter) / options->frames_per_second) : (Closing){0};
+        bool blurs = animates && options->shutter > 0;
+        ShutterClose closing =
+            blurs ? closing_at(scene, (frame + options->shutter) / options->frames_per_second)
+                  : (ShutterClose){0};
         import_animate(scene->model, frame / options->frames_per_second);
         import_pose(scene->model);
-        g_autofree char *picture = plays ? g_strdup_printf("%s.%04d.tif", options->picture, frame)
-                                         : g_strconcat(options->picture, ".tif", NULL);
+        g_autofree char *picture = animates ? g_strdup_printf("%s.%04d.tif", options->picture, frame)
+                                            : g_strconcat(options->picture, ".tif", NULL);
         g_string_append_printf(scene->rib, "FrameBegin %d\n", frame);
         write_world(scene, picture, blurs ? &closing : NULL);
         closing_clear(&closing);
@@ -249,8 +252,8 @@ static void write_head(const Scene *scene)
 
 bool import_write_scene(FILE *file, ImportModel *model, const ImportOptions *options, GError **error)
 {
-    bool is_animated = model->channels->len > 0, plays = is_animated && options->frames->len > 0;
-    if (is_animated && !plays)
+    bool is_animated = model->channels->len > 0, animates = is_animated && options->frames->len > 0;
+    if (is_animated && !animates)
         import_warn(model, "the model stands as it is saved; --frames renders its animation");
     if (!is_animated && options->frames->len > 0)
         import_warn(model, "the model has no animation, so it is one frame");
@@ -259,13 +262,13 @@ bool import_write_scene(FILE *file, ImportModel *model, const ImportOptions *opt
     g_autoptr(GString) rib = g_string_new(NULL);
     Scene scene = {
         rib, file, model, textures, .size = {options->size[0], options->size[1]}, .objects = objects};
-    bool fine = survey(&scene, plays, error);
+    bool fine = survey(&scene, animates, error);
     if (fine) {
         write_head(&scene);
         define_objects(&scene);
         g_autofree char *picture = g_strconcat(options->picture, ".tif", NULL);
         if (options->frames->len > 0)
-            write_frames(&scene, options, plays);
+            write_frames(&scene, options, animates);
         else
             write_world(&scene, picture, NULL);
     }

@@ -25,7 +25,7 @@ class GraphTooLarge(Exception):
 
 
 def output_node(owner: Any) -> Any:
-    """Of a material, world or light: the active one for Cycles, or else for all engines. None without nodes."""
+    """The active output of a material, world or light: for Cycles, or else for all engines. None without nodes."""
     return owner.node_tree.get_output_node("CYCLES") if owner.use_nodes and owner.node_tree else None
 
 
@@ -56,7 +56,7 @@ def run(walk: Walk) -> Any:
 
 
 class Links:
-    """Those of one tree. Asking a socket for its own would search them all each time."""
+    """An index of one tree's links. Asking a socket for its links would search them all each time."""
 
     def __init__(self, tree: Any) -> None:
         live = [link for link in tree.links if link.is_valid and not link.is_muted and link.from_socket.enabled]
@@ -92,7 +92,7 @@ class Scope:
         return result is not None and not isinstance(result, Setting)
 
     def value(self, socket: Any) -> Any:
-        """Of an input that has been walked."""
+        """The value of an input that has been walked."""
         result = self.results.get(socket.as_pointer())
         return result.value if isinstance(result, Setting) else result or self.compiler.setting(socket)
 
@@ -174,7 +174,7 @@ class Scope:
 
 
 class Compiler:
-    """Of one shader. Its `site` says what the graph's coordinates mean: on a surface, a light or the world."""
+    """Compiles one shader. Its `site` says what the graph's coordinates mean: on a surface, a light or the world."""
 
     def __init__(self, site: Site, files: Files, warn: Callable[[str], None]) -> None:
         self.site = site
@@ -243,7 +243,7 @@ class Compiler:
         return None if kind == SHADER else Setting(constant(kind, 0))
 
     def convert(self, result: Any, socket: Any) -> Any:
-        """For a link that ends at `socket`."""
+        """Converts what a link carries to the type of `socket`, where it ends."""
         kind = KINDS.get(socket.type)
         if isinstance(result, Setting):
             converted = self.convert(result.value, socket)

@@ -101,11 +101,11 @@ class Node:
     # What unlinked inputs default to.
 
     def position(self) -> Value:
-        """In the world. For the world itself, the direction that is looked in."""
+        """In world space. In a world's graph, it is the direction of the ray."""
         return self.site["position"]
 
     def normal(self) -> Value:
-        """In the world, on the side that is seen."""
+        """In world space, facing the incoming ray."""
         return self.site["normal"]
 
     def object_normal(self) -> Value:

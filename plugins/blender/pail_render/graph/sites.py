@@ -16,7 +16,7 @@ RAY_KINDS = {"diffuse": "visible_diffuse", "glossy": "visible_glossy", "transmis
 
 
 class Primvar(NamedTuple):
-    """One that geometry is asked for. `layer` names an attribute, a UV map or an axis; "" is the active one."""
+    """A variable that geometry is asked for. `layer` names an attribute, a UV map or an axis; "" is the active one."""
 
     meaning: str
     layer: str = ""
@@ -82,7 +82,7 @@ class Site:
         return self.source.let(FLOAT if fact in NUMBERS else VECTOR, self.facts[fact].format_map(self))
 
     def primvar(self, primvar: Primvar, needed: bool = True) -> Value:
-        """Its default where the geometry has none, or is not asked for it since it is not `needed`."""
+        """Reads a primvar. It has its default where the geometry lacks it, or where it is not `needed`."""
         kind, length = primvar.type
         if not length:
             return self.source.let(kind, "0")
@@ -234,7 +234,7 @@ class World(Site):
 
 
 class Lamp(Site):
-    """In a light shader, which has set `place` and `source` as nodes/emitters.sl says."""
+    """The site of a light shader, which has set `place` and `source` as nodes/emitters.sl says."""
 
     object_space = "shader"
     facts = {
@@ -270,7 +270,7 @@ class Lamp(Site):
 
 
 class LampMap(Lamp):
-    """In an imager that draws a built-in light's map. Only the facts in `drawn` are right there."""
+    """The site of an imager that bakes a built-in light's map. Only the facts in `drawn` are valid there."""
 
     facts = dict.fromkeys(Lamp.facts, "0") | {"ray_length": "float(1)"}
     drawn: set[str] = set()

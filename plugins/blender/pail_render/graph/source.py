@@ -127,7 +127,7 @@ class Source:
         return self.let(kind, f"{function}({', '.join(map(literal, arguments))})", (function, *arguments))
 
     def call_with_outputs(self, kinds: Sequence[str], function: str, *arguments: Value | str | float) -> list[Value]:
-        """Of a function whose last parameters are outputs of these kinds."""
+        """Calls a function whose last parameters are outputs of these kinds, and returns those."""
         inputs = tuple(map(literal, arguments))
         if (function, inputs) not in self.known:
             results = [Value(kind, f"v{len(self.statements)}_{index}", call=(function, *arguments))

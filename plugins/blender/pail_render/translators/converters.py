@@ -13,7 +13,7 @@ def clamped(node: Node, value: Value, clamps: bool) -> Value:
 
 
 def components(node: Node, triple: Value) -> Outputs:
-    """For a node that has three outputs."""
+    """Gives each of the node's three outputs one component of `triple`."""
     return {output.identifier: node.let(FLOAT, f"{triple}[{index}]")
             for index, output in enumerate(node.blender.outputs)}
 

@@ -14,7 +14,7 @@ def shader(node: Node, closure: Closure) -> Outputs:
 
 
 def scatters(node: Node, function: str, *arguments: Any) -> Outputs:
-    """For a function whose last parameter is the normal."""
+    """The closure of a BSDF function whose last parameter is the normal."""
     return shader(node, Closure(node.call(COLOR, function, *arguments, lobe_normal(node))))
 
 
@@ -160,7 +160,7 @@ def layers(node: Node) -> tuple[Any, ...]:
 
 
 def blender_3_layers(node: Node, base: Value) -> tuple[Any, ...]:
-    """The same, converted much as Blender 4 does when it opens such a file. A tint is a share of the base colour."""
+    """The layers of Blender 3's Principled BSDF, converted much as Blender 4 does. A tint is a share of the base."""
     def tint(key: str) -> Value:
         return node.let(COLOR, f"mix(color(1), {base}, {node.number(key)})")
 
