@@ -148,6 +148,8 @@ static void check_end(const char *before, const char *edits, const char *after)
     g_autofree char *rewritten = scene_new((Parts){.at_end = after});
     g_autoptr(PailPicture) edited = pail_picture_render_edited(scene, edits, NULL);
     g_autoptr(PailPicture) fresh = pail_picture_render_text(rewritten, &(PailJob){.interactive = true});
+    g_autoptr(PailPicture) unedited = pail_picture_render_text(scene, &(PailJob){.interactive = true});
+    g_assert_false(same_pixels(unedited, fresh));
     g_assert_cmpstr(edited->messages->str, ==, "");
     pail_assert_same_bits(fresh, edited, edits);
 }

@@ -281,15 +281,13 @@ int main(int argc, char **argv)
     g_test_add_func("/varying/medium-moves-with-its-solid", test_medium_moves_with_its_solid);
     g_test_add_func("/varying/background-is-tinted", test_background_is_tinted);
     g_test_add_func("/varying/shaders-are-stable", test_shaders_are_stable);
-    g_autofree char *plugin = g_test_build_filename(G_TEST_BUILT, "plugins", "vdb", "pail-vdb", NULL);
-    if (g_file_test(plugin, G_FILE_TEST_EXISTS)) {
-        g_test_add_func("/grids/dim", test_grids_dim);
-        g_test_add_func("/grids/even-grid-equals-even-medium", test_even_grid_equals_even_medium);
-        g_test_add_func("/grids/fire", test_fire);
-        g_test_add_func("/grids/surfaces-read-grids", test_surfaces_read_grids);
-        g_test_add_func("/grids/faults-are-one-error", test_faults_are_one_error);
-        g_test_add_func("/grids/file-is-never-overwritten", test_file_is_never_overwritten);
-        g_test_add_func("/grids/are-stable", test_grids_are_stable);
-    }
+    pail_add_test_needing(PAIL_PART_VDB, "/grids/dim", test_grids_dim);
+    pail_add_test_needing(PAIL_PART_VDB, "/grids/even-grid-equals-even-medium",
+                          test_even_grid_equals_even_medium);
+    pail_add_test_needing(PAIL_PART_VDB, "/grids/fire", test_fire);
+    pail_add_test_needing(PAIL_PART_VDB, "/grids/surfaces-read-grids", test_surfaces_read_grids);
+    pail_add_test_needing(PAIL_PART_VDB, "/grids/faults-are-one-error", test_faults_are_one_error);
+    pail_add_test_needing(PAIL_PART_VDB, "/grids/file-is-never-overwritten", test_file_is_never_overwritten);
+    pail_add_test_needing(PAIL_PART_VDB, "/grids/are-stable", test_grids_are_stable);
     return g_test_run();
 }
