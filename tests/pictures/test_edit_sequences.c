@@ -41,7 +41,7 @@ static const Kind kinds[] = {
     {"reyes", "", 50, false},
     {"reyes-paths", "PixelSamples 1 1 Integrator \"path\" \"int samples\" [2]", 20, false},
     {"camera-rays", "Hider \"raytrace\" Integrator \"path\" \"int samples\" [4]", 30, false},
-    {"radiance-cache", "Hider \"raytrace\" Integrator \"path\" \"int samples\" [200] \"int bounces\" [3]", 4,
+    {"radiance-cache", "Hider \"raytrace\" Integrator \"path\" \"int samples\" [200] \"int bounces\" [3]", 2,
      true},
 };
 
