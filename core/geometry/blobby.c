@@ -9,7 +9,7 @@
 static const float cell_size = 1.1f;
 
 /* These keep the lattice's indices small, and what rays see of it, off screen too, to a bearable size. */
-static const float deepest_fan = 1024, deepest_fan_for_rays = 2;
+static const float most_depth_ratio = 1024, most_depth_ratio_for_rays = 2;
 static const float finest_cell = 4e-6f, finest_cell_for_rays = 1 / 512.0f;
 
 static const PailPieceClass piece_class;
@@ -22,9 +22,9 @@ static PailBlobbyLattice choose_lattice(const PailDicer *dicer, const PailPrimit
     float size = pail_vec3_length(pail_bound_size(bound));
     PailBlobbyLattice lattice = {bound.min, cell, dicer->settings.camera->perspective};
     float scale = size;
-    if (lattice.fans_out) {
+    if (lattice.is_frustum) {
         float reach = pail_vec3_length(pail_vec3_max(bound.max, pail_vec3_scale(bound.min, -1)));
-        scale = pail_max(bound.min.z, reach / (for_rays ? deepest_fan_for_rays : deepest_fan));
+        scale = pail_max(bound.min.z, reach / (for_rays ? most_depth_ratio_for_rays : most_depth_ratio));
         lattice.origin = pail_vec3(0, 0, scale);
         lattice.spacing = pail_min(cell, 0.1f) * scale;
     }
@@ -37,7 +37,7 @@ static PailBlobbyLattice choose_lattice(const PailDicer *dicer, const PailPrimit
 static float layer_index(const PailBlobbyLattice *lattice, float depth)
 {
     float start = lattice->origin.z;
-    return (lattice->fans_out && depth > start ? logf(depth / start) * start : depth - start) /
+    return (lattice->is_frustum && depth > start ? logf(depth / start) * start : depth - start) /
            lattice->spacing;
 }
 
@@ -122,18 +122,18 @@ static PailPiece *finish_piece(PailBlobbyPiece draft, PailBound limit, PailArena
     return &piece->piece;
 }
 
-/* Where to halve each side, between whole units of cells, or its `low` to leave it whole. A piece that fans
- * out much has a loose bound, so it is cut in depth alone. Otherwise pieces are kept near to cubes. */
+/* Where to halve each side, between whole units of cells, or its `low` to leave it whole. A piece that widens
+ * much has a loose bound, so it is cut in depth alone. Otherwise pieces are kept near to cubes. */
 static void choose_cuts(const PailBlobbyPiece *piece, int unit, int cuts[3])
 {
     int units[3];
     for (int axis = 0; axis < 3; axis++)
         units[axis] = (piece->high[axis] - piece->low[axis] + unit - 1) / unit;
     int most = MAX(units[0], MAX(units[1], units[2]));
-    bool fans_out = units[2] > 1 && pail_blobby_layer(&piece->lattice, piece->high[2]).spacing >
-                                        1.5f * pail_blobby_layer(&piece->lattice, piece->low[2]).spacing;
+    bool widens = units[2] > 1 && pail_blobby_layer(&piece->lattice, piece->high[2]).spacing >
+                                      1.5f * pail_blobby_layer(&piece->lattice, piece->low[2]).spacing;
     for (int axis = 0; axis < 3; axis++) {
-        bool is_cut = fans_out ? axis == 2 : 2 * units[axis] >= most;
+        bool is_cut = widens ? axis == 2 : 2 * units[axis] >= most;
         cuts[axis] = piece->low[axis] + (is_cut ? units[axis] / 2 * unit : 0);
     }
 }

@@ -110,7 +110,7 @@ static PailInterval find_interval(const PailField *field, PailFieldOperation ope
     return operation.opcode == PAIL_FIELD_NEGATE ? (PailInterval){-result.high, -result.low} : result;
 }
 
-/* One zero says all there is to say in a long list of operands. */
+/* Of several operands that are zero, one is kept: the others change no result. */
 static void keep_operation(const PailField *field, PailFieldOperation operation, const int *places,
                            PailField *pruned)
 {

@@ -38,7 +38,7 @@ static bool faces_inward(const PailPrimitive *primitive)
 
 static float spacing_at(const PailBlobbyLattice *lattice, float depth)
 {
-    return lattice->fans_out ? lattice->spacing * pail_max(depth / lattice->origin.z, 1) : lattice->spacing;
+    return lattice->is_frustum ? lattice->spacing * pail_max(depth / lattice->origin.z, 1) : lattice->spacing;
 }
 
 static void load_points(const BlobbyGrid *self, int first, PailWide point[3])
@@ -49,13 +49,13 @@ static void load_points(const BlobbyGrid *self, int first, PailWide point[3])
                 pail_vec3_axis(self->points[MIN(first + lane, self->base.grid.count - 1)], axis);
 }
 
-/* Room for the results of the field's operations, and then for their shares. Free with g_aligned_free(). */
+/* Room for the results of the field's operations, and then for their weights. Free with g_aligned_free(). */
 static PailWide *new_results(const PailField *field)
 {
     return g_aligned_alloc(2 * (size_t)field->operation_count, sizeof(PailWide), sizeof(PailWide));
 }
 
-static const PailWide *find_shares(const PailField *field, const PailWide point[3], PailWide *results)
+static const PailWide *find_weights(const PailField *field, const PailWide point[3], PailWide *results)
 {
     const PailFieldKernels *kernels = PAIL_KERNEL_CHOOSE(pail_field_kernels);
     kernels->evaluate(field, point, results);
@@ -83,14 +83,14 @@ static void add_motion(const BlobbyGrid *self, int pose, float *channels)
     for (int first = 0; first < grid->stride; first += PAIL_LANES) {
         PailWide point[3];
         load_points(self, first, point);
-        const PailWide *shares = find_shares(field, point, results);
+        const PailWide *weights = find_weights(field, point, results);
         for (int i = 0; i < field->operation_count; i++) {
             if (!pail_field_is_blob(&field->operations[i]))
                 continue;
             PailMatrix motion = pail_field_leaf_motion(field, &field->operations[i], grid->primitive, pose);
             for (int axis = 0; axis < 3; axis++) {
                 PailWide moved = transform(point, &motion, axis);
-                add_to(channels + axis * grid->stride + first, shares[i] * (moved - point[axis]));
+                add_to(channels + axis * grid->stride + first, weights[i] * (moved - point[axis]));
             }
         }
     }
@@ -130,16 +130,16 @@ static void blend_primvar(const BlobbyGrid *self, const PailValue *primvar, floa
     for (int first = 0; first < stride; first += PAIL_LANES) {
         PailWide point[3];
         load_points(self, first, point);
-        const PailWide *shares = find_shares(field, point, results);
+        const PailWide *weights = find_weights(field, point, results);
         for (int channel = 0; channel < width; channel++) {
             /* Dividing by the total keeps a value that all blobs have, such as an opacity of 1, exact. */
             PailWide sum = {0}, total = pail_wide(1e-20f);
             for (int i = 0; i < field->operation_count; i++)
                 if (pail_field_is_blob(&field->operations[i])) {
-                    sum += shares[i] * leaf_value(field, field->operations[i].first,
-                                                  matrices ? matrices : primvar, channel,
-                                                  matrices ? point : NULL);
-                    total += shares[i];
+                    sum += weights[i] * leaf_value(field, field->operations[i].first,
+                                                   matrices ? matrices : primvar, channel,
+                                                   matrices ? point : NULL);
+                    total += weights[i];
                 }
             pail_wide_store(channels + channel * stride + first, sum / total);
         }

@@ -1,7 +1,7 @@
 /* The grids of a blobby: its surface within one block of a lattice.
  *
- * The lattice fans out from the eye, so that its cells look equally large at every depth. It is one lattice
- * for the whole blobby, and so blocks meet without cracks. */
+ * In perspective the lattice is a frustum, so that its cells look equally large at every depth. It is one
+ * lattice for the whole blobby, and so blocks meet without cracks. */
 #pragma once
 
 #include "geometry/blobby_field.h"
@@ -13,7 +13,7 @@ enum { PAIL_BLOBBY_BLOCK = 2 * PAIL_LANES - 2 };
 typedef struct {
     PailVec3 origin; /* of point 0, 0, 0 */
     float spacing;   /* up to the origin's depth */
-    bool fans_out;   /* beyond it */
+    bool is_frustum; /* beyond it, the spacing grows with depth */
 } PailBlobbyLattice;
 
 /* The lattice points that share a third index. */
@@ -23,7 +23,7 @@ typedef struct {
 
 static inline PailBlobbyLayer pail_blobby_layer(const PailBlobbyLattice *lattice, int index)
 {
-    if (index <= 0 || !lattice->fans_out)
+    if (index <= 0 || !lattice->is_frustum)
         return (PailBlobbyLayer){lattice->origin.z + lattice->spacing * (float)index, lattice->spacing};
     float growth = (float)exp((double)index * lattice->spacing / lattice->origin.z);
     return (PailBlobbyLayer){lattice->origin.z * growth, lattice->spacing * growth};

@@ -28,94 +28,95 @@ static void free_members(const Members *members)
         pail_piece_free(members->pieces[i]);
 }
 
-/* ---- Values. Each member is asked in turn, and its channels are copied to its place in the bundle's. */
+/* ---- Values. Each member is evaluated in turn, and its channels are copied to its place in the bundle's. */
 
 typedef struct {
     const PailGrid *grid;
     int first; /* of its points, among the bundle's */
 } Member;
 
-typedef void (*Ask)(Member member, const void *question, float *channels);
+typedef void (*Evaluate)(Member member, const void *argument, float *channels);
 
-PAIL_INLINE void gather(const PailGrid *grid, Ask ask, const void *question, int width, float *channels)
+PAIL_INLINE void gather(const PailGrid *grid, Evaluate evaluate, const void *argument, int width,
+                        float *channels)
 {
     const Members *members = &((const Bundle *)grid)->members;
-    float usual[3 * PAIL_GRID_MAX_POINTS];
-    g_autofree float *wide = width > 3 ? g_new(float, (size_t)width * grid->stride) : NULL;
-    float *answer = wide ? wide : usual;
+    float on_stack[3 * PAIL_GRID_MAX_POINTS];
+    g_autofree float *on_heap = width > 3 ? g_new(float, (size_t)width * grid->stride) : NULL;
+    float *values = on_heap ? on_heap : on_stack;
     for (int i = 0, first = 0; i < members->grid_count; first += members->grids[i++]->count) {
         const PailGrid *member = members->grids[i];
-        ask((Member){member, first}, question, answer);
+        evaluate((Member){member, first}, argument, values);
         for (size_t channel = 0; channel < (size_t)width; channel++)
-            memcpy(channels + channel * grid->stride + first, answer + channel * member->stride,
+            memcpy(channels + channel * grid->stride + first, values + channel * member->stride,
                    sizeof(float) * member->count);
     }
     pail_grid_pad(grid, channels, width);
 }
 
-/* The other way, for the questions that come with values. */
-static void take_share(Member member, const float *channels, int stride, int width, float *share)
+/* The other way, for an evaluation that takes channels. */
+static void copy_to_member(Member member, const float *channels, int stride, int width, float *own)
 {
     for (int channel = 0; channel < width; channel++)
-        memcpy(share + channel * member.grid->stride, channels + channel * stride + member.first,
+        memcpy(own + channel * member.grid->stride, channels + channel * stride + member.first,
                sizeof(float) * member.grid->count);
-    pail_grid_pad(member.grid, share, width);
+    pail_grid_pad(member.grid, own, width);
 }
 
-static void ask_variable(Member member, const void *which, float *channels)
+static void member_variable(Member member, const void *which, float *channels)
 {
     member.grid->source->variable(member.grid, *(const PailGridVariable *)which, channels);
 }
 
 static void find_variable(const PailGrid *grid, PailGridVariable which, float *channels)
 {
-    gather(grid, ask_variable, &which, which < PAIL_GRID_U ? 3 : 1, channels);
+    gather(grid, member_variable, &which, which < PAIL_GRID_U ? 3 : 1, channels);
 }
 
-static void ask_primvar(Member member, const void *primvar, float *channels)
+static void member_primvar(Member member, const void *primvar, float *channels)
 {
     member.grid->source->primvar(member.grid, primvar, channels);
 }
 
 static void find_primvar(const PailGrid *grid, const PailValue *primvar, float *channels)
 {
-    gather(grid, ask_primvar, primvar, pail_value_width(primvar), channels);
+    gather(grid, member_primvar, primvar, pail_value_width(primvar), channels);
 }
 
 typedef struct {
     const float *channels;
     int stride, axis;
-} Given;
+} Input;
 
-static void ask_derivative(Member member, const void *question, float *out)
+static void member_derivative(Member member, const void *argument, float *out)
 {
-    const Given *given = question;
+    const Input *input = argument;
     float channel[PAIL_GRID_MAX_POINTS];
-    take_share(member, given->channels, given->stride, 1, channel);
-    member.grid->source->derivative(member.grid, given->axis, channel, out);
+    copy_to_member(member, input->channels, input->stride, 1, channel);
+    member.grid->source->derivative(member.grid, input->axis, channel, out);
 }
 
 static void find_derivative(const PailGrid *grid, int axis, const float *channel, float *out)
 {
-    gather(grid, ask_derivative, &(Given){channel, grid->stride, axis}, 1, out);
+    gather(grid, member_derivative, &(Input){channel, grid->stride, axis}, 1, out);
 }
 
-static void ask_to_weld(Member member, const void *question, float *normals)
+static void member_weld(Member member, const void *argument, float *normals)
 {
-    const Given *given = question;
-    take_share(member, given->channels, given->stride, 3, normals);
+    const Input *input = argument;
+    copy_to_member(member, input->channels, input->stride, 3, normals);
     member.grid->source->weld(member.grid, normals);
 }
 
 static void weld_normals(const PailGrid *grid, float *normals)
 {
-    gather(grid, ask_to_weld, &(Given){normals, grid->stride, 0}, 3, normals);
+    gather(grid, member_weld, &(Input){normals, grid->stride, 0}, 3, normals);
 }
 
 /* Displacement moves only the bundle's own points. */
-static void ask_positions(Member member, const void *question, float *channels)
+static void member_positions(Member member, const void *argument, float *channels)
 {
-    const int pose = *(const int *)question;
+    const int pose = *(const int *)argument;
     if (pose == 0)
         memcpy(channels, member.grid->P, 3 * sizeof(float) * member.grid->stride);
     else
@@ -124,7 +125,7 @@ static void ask_positions(Member member, const void *question, float *channels)
 
 static void find_positions(const PailGrid *grid, int pose, float *channels)
 {
-    gather(grid, ask_positions, &pose, 3, channels);
+    gather(grid, member_positions, &pose, 3, channels);
 }
 
 static void clear(PailGrid *grid)

@@ -70,8 +70,9 @@ static bool misses(const Fit *fit, double u, double v)
              exactness * exactness * (truth[0] + truth[1] + truth[2] + truth[3]));
 }
 
-/* The axis along which to halve a subpatch, -1 if the fit is exact, or 2 if the subpatch is too small to
- * halve. */
+enum { IS_EXACT = -1, TOO_SMALL_TO_HALVE = 2 };
+
+/* The axis along which to halve a subpatch, or one of those. */
 static int choose_axis(const Fit *fit)
 {
     /* Off the middle, where the errors of a symmetrical surface would cancel. */
@@ -81,9 +82,9 @@ static int choose_axis(const Fit *fit)
         widths[axis] = fit->domain.range[axis][1] - fit->domain.range[axis][0];
     bool bad[2] = {misses(fit, off, 0) || misses(fit, off, 1), misses(fit, 0, off) || misses(fit, 1, off)};
     if (!bad[0] && !bad[1] && !misses(fit, off, off))
-        return -1;
+        return IS_EXACT;
     int axis = bad[0] == bad[1] ? widths[1] > widths[0] : bad[1];
-    return widths[axis] > least_width ? axis : 2;
+    return widths[axis] > least_width ? axis : TOO_SMALL_TO_HALVE;
 }
 
 static PailSubpatch *fit_subpatch(const PailIrregular *irregular, PailDomain domain)
@@ -91,7 +92,7 @@ static PailSubpatch *fit_subpatch(const PailIrregular *irregular, PailDomain dom
     Fit fit = {.irregular = irregular, .domain = domain};
     interpolate(&fit);
     int axis = choose_axis(&fit);
-    bool is_exact = axis < 0;
+    bool is_exact = axis == IS_EXACT;
     PailSubpatch *subpatch = g_malloc(sizeof *subpatch + (is_exact ? sizeof fit.points : 0));
     *subpatch = (PailSubpatch){.domain = domain, .axis = axis, .is_exact = is_exact};
     for (int i = 0; is_exact && i < 16; i++)

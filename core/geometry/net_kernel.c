@@ -50,44 +50,44 @@ PAIL_INLINE void bernstein_weights(int order, PailDivision division, Weights *va
 
 typedef struct {
     double cosine, sine;
-} Turn;
+} Rotation;
 
 /* A grid's points, tangents and borders all ask for the same few angles, and so do its neighbours. */
-static Turn turn_by(double angle)
+static Rotation rotation_by(double angle)
 {
-    enum { KNOWN_BITS = 8 };
+    enum { CACHE_BITS = 8 };
     static _Thread_local struct {
         uint64_t angle;
-        Turn turn;
-    } known[1 << KNOWN_BITS];
+        Rotation rotation;
+    } cache[1 << CACHE_BITS];
     if (angle == 0)
-        return (Turn){1, 0};
+        return (Rotation){1, 0};
     uint64_t bits;
     memcpy(&bits, &angle, sizeof bits);
-    const size_t slot = (bits ^ bits >> 32) * 0x9e3779b97f4a7c15ULL >> (64 - KNOWN_BITS);
-    if (known[slot].angle != bits) {
-        known[slot].angle = bits;
-        known[slot].turn = (Turn){cos(angle), sin(angle)};
+    const size_t slot = (bits ^ bits >> 32) * 0x9e3779b97f4a7c15ULL >> (64 - CACHE_BITS);
+    if (cache[slot].angle != bits) {
+        cache[slot].angle = bits;
+        cache[slot].rotation = (Rotation){cos(angle), sin(angle)};
     }
-    return known[slot].turn;
+    return cache[slot].rotation;
 }
 
-PAIL_INLINE Turn turn_further(Turn a, Turn b)
+PAIL_INLINE Rotation compose(Rotation a, Rotation b)
 {
-    return (Turn){a.cosine * b.cosine - a.sine * b.sine, a.sine * b.cosine + a.cosine * b.sine};
+    return (Rotation){a.cosine * b.cosine - a.sine * b.sine, a.sine * b.cosine + a.cosine * b.sine};
 }
 
 /* The rotation recurrence, four angles at a time. In double precision it drifts by less than 1e-14. */
 static void arc_weights(const PailAxis *axis, PailDivision division, Weights *values, Weights *slopes)
 {
     const PailDouble4 zero = {0};
-    Turn step = turn_by(axis->sweep * pail_division_step(division));
-    Turn two_steps = turn_further(step, step);
-    Turn four_steps = turn_further(two_steps, two_steps);
-    Turn a = turn_by(axis->start + axis->sweep * division.from);
-    Turn b = turn_further(a, step);
-    Turn c = turn_further(a, two_steps);
-    Turn d = turn_further(b, two_steps);
+    Rotation step = rotation_by(axis->sweep * pail_division_step(division));
+    Rotation two_steps = compose(step, step);
+    Rotation four_steps = compose(two_steps, two_steps);
+    Rotation a = rotation_by(axis->start + axis->sweep * division.from);
+    Rotation b = compose(a, step);
+    Rotation c = compose(a, two_steps);
+    Rotation d = compose(b, two_steps);
     PailDouble4 cosines = {a.cosine, b.cosine, c.cosine, d.cosine};
     PailDouble4 sines = {a.sine, b.sine, c.sine, d.sine};
     for (int i = 0; i <= division.steps; i += 4) {
@@ -106,7 +106,7 @@ static void arc_weights(const PailAxis *axis, PailDivision division, Weights *va
 }
 
 /* `slopes` may be NULL. */
-static void run_weights(const PailAxis *axis, PailDivision division, Weights *values, Weights *slopes)
+static void division_weights(const PailAxis *axis, PailDivision division, Weights *values, Weights *slopes)
 {
     values->order = axis->order;
     values->count = division.steps + 1;
@@ -146,17 +146,17 @@ static void arc_hull(const PailAxis *axis, const double range[2], Weights *weigh
 {
     double sweep = axis->sweep * (range[1] - range[0]);
     int corners = 2 + (int)(fabs(sweep) * (3.5 / G_PI));
-    Turn half_step = turn_by(sweep / (2 * corners));
-    Turn step = turn_further(half_step, half_step);
-    Turn turn = turn_by(axis->start + axis->sweep * range[0]);
+    Rotation half_step = rotation_by(sweep / (2 * corners));
+    Rotation step = compose(half_step, half_step);
+    Rotation rotation = rotation_by(axis->start + axis->sweep * range[0]);
     double outward = 1 / half_step.cosine;
     weights->count = corners + 2;
     for (int i = 0; i <= corners + 1; i++) {
         bool is_end = i == 0 || i > corners;
-        weights->of[0][i] = is_end ? turn.cosine : turn.cosine * outward;
-        weights->of[1][i] = is_end ? turn.sine : turn.sine * outward;
+        weights->of[0][i] = is_end ? rotation.cosine : rotation.cosine * outward;
+        weights->of[1][i] = is_end ? rotation.sine : rotation.sine * outward;
         weights->of[2][i] = 1;
-        turn = turn_further(turn, i == 0 || i == corners ? half_step : step);
+        rotation = compose(rotation, i == 0 || i == corners ? half_step : step);
     }
 }
 
@@ -287,8 +287,8 @@ static void evaluate(const PailNet *net, int parts, const PailDivision divisions
 {
     Weights values[2];
     Weights slopes[2];
-    run_weights(&net->axes[0], divisions[0], &values[0], parts & PAIL_NET_DU ? &slopes[0] : NULL);
-    run_weights(&net->axes[1], divisions[1], &values[1], parts & PAIL_NET_DV ? &slopes[1] : NULL);
+    division_weights(&net->axes[0], divisions[0], &values[0], parts & PAIL_NET_DU ? &slopes[0] : NULL);
+    division_weights(&net->axes[1], divisions[1], &values[1], parts & PAIL_NET_DV ? &slopes[1] : NULL);
     for (int part = PAIL_NET_VALUES; part <= parts; part *= 2) {
         if (!(parts & part))
             continue;

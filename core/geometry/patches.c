@@ -183,7 +183,7 @@ static PailBound bound_patches(const Layout *layout, Block block, const PailPose
     return bound;
 }
 
-static bool has_fit_orders(const Layout *layout)
+static bool has_valid_orders(const Layout *layout)
 {
     int u = layout->spans[0].order;
     int v = layout->spans[1].order;
@@ -274,7 +274,7 @@ PailBound pail_patches_bound(PailShapeCache *shapes, const PailPrimitive *primit
     Layout layout = find_layout(primitive);
     bool within_controls = is_convex(&layout) && !pail_shape_is_rational(primitive->poses->shape) &&
                            pail_primitive_is_rigid(primitive);
-    if (within_controls || !has_fit_orders(&layout))
+    if (within_controls || !has_valid_orders(&layout))
         return pail_bound_widen(pail_control_points_bound(shapes, primitive));
     return bound_block(&layout, whole_block(&layout));
 }
@@ -299,7 +299,7 @@ PailPiece *pail_patches_piece_new(const PailDicer *dicer, const PailPrimitive *p
     Block block = whole_block(&layout);
     uint64_t key = primitive->key;
     bool is_trimmed = shape->kind == PAIL_SHAPE_NURBS && shape->nurbs.loop_count > 0;
-    if (!has_fit_orders(&layout) || (is_trimmed && !pail_trim_has_fit_orders(&shape->nurbs))) {
+    if (!has_valid_orders(&layout) || (is_trimmed && !pail_trim_has_valid_orders(&shape->nurbs))) {
         pail_error(dicer->settings.diagnostics, primitive->where,
                    "the orders of NuPatch and TrimCurve must be from 2 to %d", PAIL_NET_MAX_ORDER);
         return NULL;

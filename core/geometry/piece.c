@@ -39,8 +39,7 @@ static const Kind kinds[] = {
 
 PailBound pail_primitive_bound(PailShapeCache *shapes, const PailPrimitive *primitive)
 {
-    const Kind *kind = &kinds[primitive->poses[0].shape->kind];
-    return kind->bound ? kind->bound(shapes, primitive) : PAIL_BOUND_EMPTY;
+    return kinds[primitive->poses[0].shape->kind].bound(shapes, primitive);
 }
 
 PailPiece *pail_piece_new(const PailDicer *dicer, const PailPrimitive *primitive, PailArena *scratch)

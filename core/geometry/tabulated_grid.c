@@ -1,4 +1,3 @@
-/* See tabulated_grid.h. */
 #include "geometry/tabulated_grid.h"
 
 #include "base/assert.h"

@@ -24,7 +24,7 @@ struct PailTrimLoops {
     Segment *segments; /* band by band; one that reaches into several is in each */
 };
 
-bool pail_trim_has_fit_orders(const PailNurbs *nurbs)
+bool pail_trim_has_valid_orders(const PailNurbs *nurbs)
 {
     const PailTrimCurve *curve = nurbs->curves;
     for (int loop = 0; loop < nurbs->loop_count; loop++)

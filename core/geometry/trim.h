@@ -8,7 +8,7 @@ typedef struct PailTrimLoops PailTrimLoops;
 
 typedef enum { PAIL_TRIM_KEPT, PAIL_TRIM_GONE, PAIL_TRIM_CROSSED } PailTrimResult;
 
-bool pail_trim_has_fit_orders(const PailNurbs *nurbs);
+bool pail_trim_has_valid_orders(const PailNurbs *nurbs);
 
 PailTrimLoops *pail_trim_new(const PailNurbs *nurbs);
 void pail_trim_free(PailTrimLoops *trim);

@@ -1,4 +1,3 @@
-/* See eye_media.h. */
 #include "hider/eye_media.h"
 
 #include "hider/camera_rays.h"

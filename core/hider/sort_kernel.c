@@ -65,7 +65,7 @@ PAIL_INLINE bool walk(const PailSortInput *input, Columns *columns)
     return !pail_mask_any(at_limit);
 }
 
-/* The lanes in which two keys differ only by their steps. */
+/* The lanes in which two keys differ only by their steps, so that their order is still open. */
 PAIL_INLINE PailMask find_unsettled(const Columns *columns)
 {
     PailMask unsettled = {0};

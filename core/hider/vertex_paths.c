@@ -10,9 +10,10 @@ static PailFloat4 project_homogeneous(const PailView *view, PailVec3 point, floa
                         view->lens_cells * (point.z * view->inverse_focus - 1) * view->to_cells.m[2][3]};
 }
 
-/* Beyond an error of 1 the even pace gives way to the true one, so slowly that a surface does not fold over
- * between neighbours. From this error on, what is left of it is less than a hundredth of a pixel. */
-#define TRUE_PACE_ERROR 64.0f
+/* Beyond an error of 1, motion that is linear on the screen blends into perspective-correct motion, so slowly
+ * that a surface does not fold over between neighbours. From this error on, the two are within a hundredth of
+ * a pixel. */
+#define PERSPECTIVE_ERROR 64.0f
 
 static PailVertexPath find_path(const PailView *view, const PailPosedVertices *vertices, int from, int to)
 {
@@ -20,7 +21,7 @@ static PailVertexPath find_path(const PailView *view, const PailPosedVertices *v
     float error = pail_path_error(view, start, end);
     if (error <= 1)
         return (PailVertexPath){{start, end}, {1, 1}};
-    if (error < TRUE_PACE_ERROR) {
+    if (error < PERSPECTIVE_ERROR) {
         float w = powf(end[2] / start[2], 1 - 1 / (error * error));
         return (PailVertexPath){{start, end * (PailFloat4){w, w, 1, w}}, {1, w}};
     }
@@ -110,7 +111,7 @@ PailExtent pail_grid_paths_bound(PailGridPaths *paths, const PailView *view,
 {
     const PailPrimitive *primitive = vertices->primitive;
     bool moves = primitive->pose_count > 1;
-    /* A vertex that keeps an even pace is up to a pixel from its place in space. */
+    /* A vertex that moves linearly on the screen is up to a pixel from its place in space. */
     int margin = MAX(view->x_samples, view->y_samples);
     memset(paths->slices, 0, sizeof paths->slices);
     PailBound bounds[2] = {[1] = bound_pose(vertices, 0, faces, face_count)};

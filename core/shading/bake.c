@@ -325,7 +325,7 @@ static bool find_calls(PailShadingWorker *worker, const PailShaderInstance *inst
     return found;
 }
 
-static bool find_lights_calls(PailShadingWorker *worker, const PailLightSet *set, GArray *calls)
+static bool find_calls_in_lights(PailShadingWorker *worker, const PailLightSet *set, GArray *calls)
 {
     const PailLight *lights = worker->shading->settings.frame->lights;
     const GArray *everywhere = worker->shading->lights_everywhere;
@@ -339,9 +339,9 @@ static bool find_lights_calls(PailShadingWorker *worker, const PailLightSet *set
     return found;
 }
 
-static bool find_primitives_calls(PailShadingWorker *worker, const PailPrimitive *primitive, GArray *calls)
+static bool find_calls_in_primitive(PailShadingWorker *worker, const PailPrimitive *primitive, GArray *calls)
 {
-    bool found = find_lights_calls(worker, primitive->attributes->lights, calls);
+    bool found = find_calls_in_lights(worker, primitive->attributes->lights, calls);
     for (PailRole role = 0; role < PAIL_ROLE_COUNT; role++)
         found |= find_calls(worker, pail_role_instance(primitive, role), primitive->poses[0].shape, calls);
     return found;
@@ -350,7 +350,7 @@ static bool find_primitives_calls(PailShadingWorker *worker, const PailPrimitive
 bool pail_bake_expect(PailBake *bake, PailShadingWorker *worker, const PailPrimitive *primitive)
 {
     g_autoptr(GArray) calls = g_array_new(false, false, sizeof(PailBakeCall));
-    find_primitives_calls(worker, primitive, calls);
+    find_calls_in_primitive(worker, primitive, calls);
     for (guint i = 0; i < calls->len; i++) {
         PailBakeCall call = g_array_index(calls, PailBakeCall, i);
         if (call.certain && call.name)
@@ -371,7 +371,7 @@ GArray *pail_frame_find_bakes(const PailFrame *frame, PailDiagnostics *diagnosti
     PailShadingWorker *worker = pail_shading_worker_new(shading, NULL);
     for (int i = 0; i < frame->primitive_count; i++)
         if (frame->primitives[i]->attributes->seen_by.camera)
-            find_primitives_calls(worker, frame->primitives[i], calls);
+            find_calls_in_primitive(worker, frame->primitives[i], calls);
     pail_shading_worker_free(worker);
     pail_shading_free(shading);
     pail_shader_cache_free(settings.cache);
@@ -382,7 +382,8 @@ GArray *pail_frame_find_bakes(const PailFrame *frame, PailDiagnostics *diagnosti
 void pail_bake_grid(PailBake *bake, PailShadingWorker *worker, PailGrid *grid)
 {
     const PailAttributes *attributes = grid->primitive->attributes;
-    bool needs_colour = bakes(attributes->atmosphere) || find_lights_calls(worker, attributes->lights, NULL);
+    bool needs_colour =
+        bakes(attributes->atmosphere) || find_calls_in_lights(worker, attributes->lights, NULL);
     PailBaking outer = worker->baking;
     worker->baking = (PailBaking){bake, grid};
     g_autofree PailDisplaced *displaced = pail_shading_traits(worker, grid->primitive).moves_points

@@ -1,4 +1,3 @@
-/* See bounce_probe.h. */
 #include "shading/bounce_probe.h"
 
 #include "base/hash.h"

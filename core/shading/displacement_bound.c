@@ -1,4 +1,3 @@
-/* See displacement_bound.h. */
 #include "shading/displacement_bound.h"
 
 #include "base/hash.h"

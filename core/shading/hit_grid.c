@@ -1,4 +1,3 @@
-/* See hit_grid.h. */
 #include "shading/hit_grid.h"
 
 #include "base/hash.h"

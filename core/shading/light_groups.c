@@ -1,4 +1,3 @@
-/* See light_groups.h. */
 #include "shading/light_groups.h"
 
 #include "scene/shader_values.h"

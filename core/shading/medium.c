@@ -1,4 +1,3 @@
-/* See medium.h. */
 #include "shading/medium.h"
 
 #include "base/hash.h"

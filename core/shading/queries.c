@@ -7,7 +7,7 @@ typedef struct {
     int count;
     float numbers[4];
     const char *text;
-} Fact;
+} Token;
 
 static void answer(PailRun *run, const PailInstruction *instruction, const PailValue *value)
 {
@@ -27,20 +27,20 @@ static void answer(PailRun *run, const PailInstruction *instruction, const PailV
                     width ? channels : NULL);
 }
 
-/* The question is the argument before the output. What is not among the facts is sought in `others`. */
-static void answer_from(PailRun *run, const PailInstruction *instruction, const Fact *facts, int count,
+/* The token's name is the argument before the output. What is not among the tokens is sought in `others`. */
+static void answer_from(PailRun *run, const PailInstruction *instruction, const Token *tokens, int count,
                         PailValues others)
 {
     const char *name = pail_run_text(run, instruction, instruction->argument_count - 2);
     const char *bare = g_str_has_prefix(name, "Ri:") ? name + strlen("Ri:") : name;
-    for (const Fact *fact = facts; fact < facts + count; fact++) {
-        if (g_ascii_strcasecmp(fact->name, bare) == 0) {
+    for (const Token *token = tokens; token < tokens + count; token++) {
+        if (g_ascii_strcasecmp(token->name, bare) == 0) {
             answer(run, instruction,
-                   &(PailValue){.type = fact->text ? PAIL_TYPE_STRING : PAIL_TYPE_FLOAT,
-                                .array_length = fact->count,
+                   &(PailValue){.type = token->text ? PAIL_TYPE_STRING : PAIL_TYPE_FLOAT,
+                                .array_length = token->count,
                                 .count = 1,
-                                .floats = fact->numbers,
-                                .strings = &fact->text});
+                                .floats = token->numbers,
+                                .strings = &token->text});
             return;
         }
     }
@@ -50,7 +50,7 @@ static void answer_from(PailRun *run, const PailInstruction *instruction, const 
 void pail_op_attribute(PailRun *run, const PailInstruction *instruction)
 {
     const PailAttributes *attributes = run->points->grid->primitive->attributes;
-    const Fact facts[] = {
+    const Token tokens[] = {
         {"ShadingRate", 1, {attributes->shading_rate}, NULL},
         {"Sides", 1, {(float)attributes->sides}, NULL},
         {"Matte", 1, {attributes->matte}, NULL},
@@ -61,7 +61,7 @@ void pail_op_attribute(PailRun *run, const PailInstruction *instruction)
          attributes->displacement_space ? attributes->displacement_space : "object"},
         {"identifier:name", 1, {0}, attributes->name ? attributes->name : ""},
     };
-    answer_from(run, instruction, facts, G_N_ELEMENTS(facts), attributes->others);
+    answer_from(run, instruction, tokens, G_N_ELEMENTS(tokens), attributes->others);
 }
 
 void pail_op_option(PailRun *run, const PailInstruction *instruction)
@@ -70,7 +70,7 @@ void pail_op_option(PailRun *run, const PailInstruction *instruction)
     const PailCamera *camera = &frame->camera;
     float width = (float)camera->width, height = (float)camera->height;
     PailRect crop = frame->options.crop;
-    const Fact facts[] = {
+    const Token tokens[] = {
         {"Format", 3, {width, height, camera->pixel_aspect}, NULL},
         {"DeviceResolution", 3, {width, height, camera->pixel_aspect}, NULL},
         {"FrameAspectRatio", 1, {camera->frame_aspect}, NULL},
@@ -83,26 +83,26 @@ void pail_op_option(PailRun *run, const PailInstruction *instruction)
         {"Clipping", 2, {camera->near_clip, camera->far_clip}, NULL},
         {"Frame", 1, {(float)frame->number}, NULL},
     };
-    answer_from(run, instruction, facts, G_N_ELEMENTS(facts), frame->options.others);
+    answer_from(run, instruction, tokens, G_N_ELEMENTS(tokens), frame->options.others);
 }
 
 void pail_op_renderer_info(PailRun *run, const PailInstruction *instruction)
 {
-    Fact facts[] = {
+    Token tokens[] = {
         {"version", 4, {0}, NULL}, {"renderer", 1, {0}, "Pail"}, {"versionstring", 1, {0}, PAIL_VERSION}};
     char *rest = PAIL_VERSION;
     for (int i = 0; i < 4 && *rest; i++)
-        facts[0].numbers[i] = (float)g_ascii_strtoull(rest + (i > 0), &rest, 10);
-    answer_from(run, instruction, facts, G_N_ELEMENTS(facts), (PailValues){0});
+        tokens[0].numbers[i] = (float)g_ascii_strtoull(rest + (i > 0), &rest, 10);
+    answer_from(run, instruction, tokens, G_N_ELEMENTS(tokens), (PailValues){0});
 }
 
 void pail_op_texture_info(PailRun *run, const PailInstruction *instruction)
 {
     PailShadingWorker *worker = run->points->worker;
     const PailFrame *frame = worker->shading->settings.frame;
-    const char *name = pail_run_text(run, instruction, 0), *question = pail_run_text(run, instruction, 1);
-    if (strcmp(question, "exists") == 0) {
-        Fact exists = {question, 1, {pail_worker_has_texture(worker, name)}, NULL};
+    const char *name = pail_run_text(run, instruction, 0), *token_name = pail_run_text(run, instruction, 1);
+    if (strcmp(token_name, "exists") == 0) {
+        Token exists = {token_name, 1, {pail_worker_has_texture(worker, name)}, NULL};
         answer_from(run, instruction, &exists, 1, (PailValues){0});
         return;
     }
@@ -115,15 +115,15 @@ void pail_op_texture_info(PailRun *run, const PailInstruction *instruction)
         return;
     }
     const PailTextureInfo *info = pail_texture_info(texture);
-    bool views = strcmp(question, "viewingmatrix") == 0;
-    if (views || strcmp(question, "projectionmatrix") == 0) {
+    bool views = strcmp(token_name, "viewingmatrix") == 0;
+    if (views || strcmp(token_name, "projectionmatrix") == 0) {
         PailMatrix matrix = pail_matrix_multiply(&frame->camera.camera_to_world,
                                                  views ? &info->world_to_camera : &info->world_to_screen);
         answer(run, instruction,
                &(PailValue){.type = PAIL_TYPE_MATRIX, .count = 1, .floats = (const float *)&matrix});
         return;
     }
-    const Fact facts[] = {
+    const Token tokens[] = {
         {"resolution", 2, {(float)info->width, (float)info->height}, NULL},
         {"channels", 1, {(float)info->channel_count}, NULL},
         {"alpha", 1, {0}, PAIL_ALPHA_NAMES[info->alpha]},
@@ -134,7 +134,7 @@ void pail_op_texture_info(PailRun *run, const PailInstruction *instruction)
          : info->kind == PAIL_TEXTURE_SHADOW ? "shadow"
                                              : "environment"},
     };
-    answer_from(run, instruction, facts, G_N_ELEMENTS(facts), (PailValues){0});
+    answer_from(run, instruction, tokens, G_N_ELEMENTS(tokens), (PailValues){0});
 }
 
 void pail_op_no_effect(PailRun *run, const PailInstruction *instruction)

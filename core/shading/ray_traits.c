@@ -65,14 +65,20 @@ static uint64_t hash_space(uint64_t hash, const PailCamera *camera, const PailTr
     return pail_hash_matrix(hash, &to_camera);
 }
 
+static uint64_t hash_shader_space(uint64_t hash, const PailShading *shading,
+                                  const PailShaderInstance *instance)
+{
+    return uses_shader_space(shading, instance)
+               ? hash_space(hash, &shading->settings.frame->camera, &instance->transform)
+               : hash;
+}
+
 uint64_t pail_hash_shader(uint64_t hash, const PailShading *shading, const PailShaderInstance *instance)
 {
     if (!instance || !instance->shader)
         return pail_hash_child(hash, 0);
     hash = pail_hash_values(pail_hash_child(hash, (uintptr_t)instance->shader), instance->arguments);
-    return uses_shader_space(shading, instance)
-               ? hash_space(hash, &shading->settings.frame->camera, &instance->transform)
-               : hash;
+    return hash_shader_space(hash, shading, instance);
 }
 
 static uint64_t hash_light_set(uint64_t hash, const PailShading *shading, const PailLightSet *set)
@@ -89,8 +95,8 @@ static uint64_t hash_light_set(uint64_t hash, const PailShading *shading, const 
 /* ---- Materials */
 
 /* Leaves out the values of the arguments that a grid of hits can vary. */
-static uint64_t hash_but_colours(uint64_t hash, const PailShading *shading,
-                                 const PailShaderInstance *instance)
+static uint64_t hash_without_colours(uint64_t hash, const PailShading *shading,
+                                     const PailShaderInstance *instance)
 {
     PailShaderInstance bare = *instance;
     bare.arguments.count = 0;
@@ -100,9 +106,7 @@ static uint64_t hash_but_colours(uint64_t hash, const PailShading *shading,
         argument.count = pail_hits_may_vary(&argument) ? 0 : argument.count;
         hash = hash_value(hash, &argument);
     }
-    return uses_shader_space(shading, instance)
-               ? hash_space(hash, &shading->settings.frame->camera, &instance->transform)
-               : hash;
+    return hash_shader_space(hash, shading, instance);
 }
 
 /* A grid of hits takes from its first primitive whatever is hashed here, and the rest from each hit's own. */
@@ -124,7 +128,7 @@ static uint64_t material_key(const PailShading *shading, const PailPrimitive *pr
     for (size_t i = 0; i < G_N_ELEMENTS(shaders); i++) {
         if (pail_shader_reads_primitive(shading, shaders[i]))
             return 0;
-        hash = i == 0 && varies_colours ? hash_but_colours(hash, shading, shaders[i])
+        hash = i == 0 && varies_colours ? hash_without_colours(hash, shading, shaders[i])
                                         : pail_hash_shader(hash, shading, shaders[i]);
     }
     for (int i = 0; i < shape->primvars.count; i++) {
@@ -209,9 +213,7 @@ static uint64_t displacement_key(PailShadingWorker *worker, const PailPrimitive 
     return program->sees_lights ? hash_light_set(hash, shading, attributes->lights) : hash;
 }
 
-/* With a worker of its own, which has no rays: one from this shader would wait for the very build that runs
- * it.
- */
+/* With a worker of its own, which has no rays: one from this shader would wait for the build that runs it. */
 static void displace(void *user, PailGrid *const *grids, int count)
 {
     const PailRayService *service = user;

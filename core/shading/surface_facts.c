@@ -1,4 +1,3 @@
-/* See surface_facts.h. */
 #include "shading/surface_facts.h"
 
 #include "base/hash.h"

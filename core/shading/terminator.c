@@ -1,4 +1,3 @@
-/* See terminator.h. */
 #include "shading/terminator.h"
 
 #include "shading/ray_service.h"
