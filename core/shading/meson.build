@@ -1,5 +1,5 @@
 core_sources += files(
-  'bake.c', 'cloud_rays.c', 'point_clouds.c',
+  'bake.c', 'cloud_rays.c', 'point_classes.c', 'point_clouds.c',
   'displacement_bound.c', 'medium.c', 'hit_grid.c', 'ray_origins.c', 'ray_service.c', 'ray_traits.c',
   'binding.c', 'bounce_probe.c', 'cut_outs.c', 'partial_run.c', 'surface_facts.c',
   'imager.c', 'light_groups.c', 'lights.c', 'machine.c', 'memo.c', 'points.c', 'profiler.c', 'queries.c', 'ray_gathering.c', 'ray_operations.c',

@@ -100,7 +100,7 @@ static bool is_wide(float cone)
     return cone > pail_radians(30);
 }
 
-static int classify(const PailRun *run, const PailInstruction *instruction, int point)
+static uint64_t classify(const PailRun *run, const PailInstruction *instruction, int point)
 {
     return 2 * pail_ray_sample_count_at(run, instruction, GATHER_SAMPLES, point) +
            is_wide(pail_channel_at(pail_run_operand(run, instruction, GATHER_CONE), point));

@@ -164,7 +164,7 @@ static int hemisphere_samples(const PailRun *run, const PailInstruction *instruc
                                                            : pail_ray_sample_count(run, instruction, operand);
 }
 
-static int classify(const PailRun *run, const PailInstruction *instruction, int point)
+static uint64_t classify(const PailRun *run, const PailInstruction *instruction, int point)
 {
     int operand = samples_operand(instruction);
     return pail_channel_at(pail_run_operand(run, instruction, operand), point) == 0

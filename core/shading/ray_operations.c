@@ -23,7 +23,7 @@ static const PailCallArgument *find_cone(const PailInstruction *instruction)
 }
 
 /* The count of samples, or 0 for a cone of no width. */
-static int classify_cone(const PailRun *run, const PailInstruction *instruction, int point)
+static uint64_t classify_cone(const PailRun *run, const PailInstruction *instruction, int point)
 {
     const PailCallArgument *samples = pail_instruction_find(instruction, "samples", 1);
     if (!(pail_channel_at(pail_run_operand(run, instruction, find_cone(instruction)->first), point) > 0))

@@ -1,7 +1,7 @@
 /* What the ray operations share: a call's named arguments as a query, and sums over its samples. */
 #pragma once
 
-#include "shading/machine.h"
+#include "shading/point_classes.h"
 #include "shading/rays.h"
 
 /* Rays from the running points, with the call's "bias", "maxdist", "label", "subset" and "distribution". It
@@ -18,10 +18,9 @@ float pail_ray_named_string(const PailRun *run, const PailInstruction *instructi
 int pail_ray_sample_count(const PailRun *run, const PailInstruction *instruction, int operand);
 int pail_ray_sample_count_at(const PailRun *run, const PailInstruction *instruction, int operand, int point);
 
-/* A query has one count of samples, which it takes from its first point. Where buckets decide which hits
- * share a grid, `operation` must therefore run apart for each class of points. `classify` gives a point's. */
-typedef int PailRayClassifier(const PailRun *run, const PailInstruction *instruction, int point);
-void pail_ray_run_by_class(PailRun *run, const PailInstruction *instruction, PailRayClassifier *classify,
+/* By class only where buckets decide which points share the grid. In any other, the first point's count of
+ * samples serves them all, which keeps the batches of rays full. */
+void pail_ray_run_by_class(PailRun *run, const PailInstruction *instruction, PailPointClassifier *classify,
                            PailOperationFunction *operation);
 
 /* Without a ray service every ray escapes along its axis. Returns the number of samples. */

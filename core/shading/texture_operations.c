@@ -1,5 +1,7 @@
 /* texture(), environment() and shadow(): finds each point's footprint, and asks the texture cache. */
+#include "base/hash.h"
 #include "shading/hit_grid.h"
+#include "shading/point_classes.h"
 #include "shading/ray_operations.h"
 #include "texture/lookup.h"
 
@@ -211,7 +213,7 @@ static void look_up(PailRun *run, const PailInstruction *instruction, const Pail
     }
 }
 
-static const PailTexture *find_texture(PailRun *run, const PailInstruction *instruction, float name)
+static const PailTexture *find_texture(PailRun *run, const PailInstruction *instruction)
 {
     PailShadingWorker *worker = run->points->worker;
     PailTexelConversion conversion = {.color_space = named_text(run, instruction, "colorspace")};
@@ -219,45 +221,14 @@ static const PailTexture *find_texture(PailRun *run, const PailInstruction *inst
     if (!pail_alpha_parse(named_text(run, instruction, "alpha"), &conversion.alpha, &error))
         pail_warning(worker->shading->settings.diagnostics, run->instance->where, "%s, so it has no effect",
                      error->message);
-    return pail_worker_texture(worker, pail_sl_string_text(name), conversion, run->instance->where);
-}
-
-/* Points may name different files. Each file is asked once, for its own points. */
-static void look_up_each_name(PailRun *run, const PailInstruction *instruction)
-{
-    int stride = run->stride, count = instruction->result_count;
-    const float *names = pail_run_operand(run, instruction, 0).data;
-    int32_t *waiting = pail_run_mask(run), *active = pail_run_mask(run);
-    float *found = pail_run_scratch(run, count), *results = pail_run_scratch(run, count);
-    PailTextureQuery query = make_query(run, instruction);
-    query.active = active;
-    memset(results, 0, (size_t)count * stride * sizeof(float));
-    for (int first = 0; first < stride; first++) {
-        if (!waiting[first])
-            continue;
-        for (int point = 0; point < stride; point++) {
-            active[point] = names[point] == names[first] ? waiting[point] : 0;
-            waiting[point] &= ~active[point];
-        }
-        const PailTexture *texture = find_texture(run, instruction, names[first]);
-        if (texture)
-            look_up(run, instruction, texture, &query, found);
-        for (int i = 0; texture && i < count * stride; i++)
-            results[i] = active[i % stride] ? found[i] : results[i];
-    }
-    pail_run_set_channels(run, instruction, 0, count, results);
+    return pail_worker_texture(worker, pail_run_text(run, instruction, 0), conversion, run->instance->where);
 }
 
 /* A file that cannot be read is black, and casts no shadow. */
-static void look_up_by_name(PailRun *run, const PailInstruction *instruction)
+static void look_up_one_class(PailRun *run, const PailInstruction *instruction)
 {
-    PailChannel name = pail_run_operand(run, instruction, 0);
     pail_run_set_defaults(run, instruction);
-    if (name.varying) {
-        look_up_each_name(run, instruction);
-        return;
-    }
-    const PailTexture *texture = find_texture(run, instruction, name.data[0]);
+    const PailTexture *texture = find_texture(run, instruction);
     if (!texture)
         return;
     PailTextureQuery query = make_query(run, instruction);
@@ -265,6 +236,38 @@ static void look_up_by_name(PailRun *run, const PailInstruction *instruction)
     query.active = pail_run_mask(run);
     look_up(run, instruction, texture, &query, results);
     pail_run_set_channels(run, instruction, 0, instruction->result_count, results);
+}
+
+/* Whether the argument varies, though a query has only one value of it. */
+static bool splits_lookup(const PailRun *run, const PailInstruction *instruction,
+                          const PailCallArgument *argument)
+{
+    return pail_run_operand(run, instruction, argument->first).varying &&
+           (argument->first < FIRST_COORDINATE || argument->type.base == PAIL_SL_STRING ||
+            g_strcmp0(argument->name, "fill") == 0 || g_strcmp0(argument->name, "samples") == 0);
+}
+
+static uint64_t classify(const PailRun *run, const PailInstruction *instruction, int point)
+{
+    uint64_t hash = 0;
+    for (int i = 0; i < instruction->argument_count; i++) {
+        const PailCallArgument *argument = &instruction->arguments[i];
+        if (splits_lookup(run, instruction, argument))
+            hash =
+                pail_hash_floats(hash, pail_run_operand(run, instruction, argument->first).data + point, 1);
+    }
+    return hash;
+}
+
+static void look_up_by_name(PailRun *run, const PailInstruction *instruction)
+{
+    bool splits = false;
+    for (int i = 0; i < instruction->argument_count && !splits; i++)
+        splits = splits_lookup(run, instruction, &instruction->arguments[i]);
+    if (splits)
+        pail_run_by_class(run, instruction, classify, look_up_one_class);
+    else
+        look_up_one_class(run, instruction);
 }
 
 void pail_op_texture(PailRun *run, const PailInstruction *instruction)

@@ -103,12 +103,23 @@ static void test_stable(void)
 static void test_uniform_by_chance(void)
 {
     static const char *const colours[] = {
-        "pow(s + 0.3, 3 + 2.5 * x)",  "specular(n, -normalize(I), 0.5 + x)",
-        "mix(s, 1 / x, x)",           "trace(P, n, \"samplecone\", 0.3 * x, \"samples\", 7)",
-        "occlusion(P, n, 2 + 3 * x)", "0; gather(\"illuminance\", P, n, 0.4, 2 + 3 * x) Ci += 0.2",
+        "pow(s + 0.3, 3 + 2.5 * x)",
+        "specular(n, -normalize(I), 0.5 + x)",
+        "mix(s, 1 / x, x)",
+        "trace(P, n, \"samplecone\", 0.3 * x, \"samples\", 7)",
+        "occlusion(P, n, 2 + 3 * x)",
+        "float texture(\"map.tif\"[2 * x], s, t)",
+        "color texture(\"map.tif\"[2], s, t, \"fill\", x)",
+        "color texture(x > 0 ? \"map.tif\" : \"./map.tif\", s, t)",
+        "0; gather(\"illuminance\", P, n, 0.4, 2 + 3 * x) Ci += 0.2",
     };
+    g_autoptr(PailPicture) map =
+        pail_picture_render_text("Display \"map.tif\" \"file\" \"rgb\" Format 4 4 1 WorldBegin Color [0.9 "
+                                 "0.5 0.2] Surface \"constant\" "
+                                 "Disk 1 9 360 WorldEnd",
+                                 NULL);
+    const PailScratch *folder = map->folder;
     for (size_t i = 0; i < G_N_ELEMENTS(colours); i++) {
-        g_autoptr(PailScratch) folder = pail_scratch_new();
         g_autofree char *source =
             g_strdup_printf("surface halves() { normal n = faceforward(normalize(N), I); float x = 0;"
                             " if (xcomp(P) > 0.2) x = 1; Oi = 1; Ci = %s; }",

@@ -171,6 +171,26 @@ static void test_occlusion_map(void)
                 (float[]){0.6f, 0.6f, 0.6f, 1});
 }
 
+static void test_settings_vary_within_a_grid(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    write_png(folder, "a.png", (const uint8_t[]){255, 0, 255, 255, 255, 0, 255, 255});
+    write_png(folder, "b.png", (const uint8_t[]){0, 255, 0, 255, 0, 255, 0, 255});
+    pail_scratch_write(
+        folder, "halves.sl",
+        "surface halves() { float x = step(0.5, s); string name = x > 0 ? \"a.png\" : \"b.png\";"
+        " Oi = 1; Ci = color(float texture(name) - x, float texture(\"b.png\"[x]) - x,"
+        " float texture(\"b.png\"[7], s, t, \"fill\", x) - x); Ci = Ci * Ci; }");
+    g_autoptr(PailPicture) picture =
+        pail_picture_render_text("Format 8 8 1 WorldBegin Surface \"halves\" Patch \"bilinear\" \"P\" [-1 -1 "
+                                 "1 1 -1 1 -1 1 1 1 1 1] WorldEnd",
+                                 &(PailJob){.directory = folder});
+    g_assert_cmpstr(picture->messages->str, ==, "");
+    g_assert_cmpfloat(pail_picture_mean(picture, 3), >, 0.5);
+    for (int channel = 0; channel < 3; channel++)
+        g_assert_cmpfloat_with_epsilon(pail_picture_mean(picture, channel), 0, 1e-6);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -184,5 +204,6 @@ int main(int argc, char **argv)
     g_test_add_func("/textures/samplers", test_samplers);
     g_test_add_func("/textures/opacity-cutoff", test_opacity_cutoff);
     g_test_add_func("/textures/occlusion-map", test_occlusion_map);
+    g_test_add_func("/textures/settings-vary-within-a-grid", test_settings_vary_within_a_grid);
     return g_test_run();
 }
