@@ -24,6 +24,7 @@ struct PailOpenDisplay {
     PailDriver driver;
     PtDspyImageHandle handle;
     char *name, *type;
+    char *scene_file; /* that holds the request, or NULL */
     PailTarget target;
     PailGuard *guard; /* or NULL */
     PailDiagnostics *diagnostics;
@@ -63,6 +64,7 @@ static void display_free(PailOpenDisplay *display)
     g_free(display->format);
     g_free(display->name);
     g_free(display->type);
+    g_free(display->scene_file);
     g_free(display);
 }
 
@@ -97,6 +99,7 @@ static PailOpenDisplay *display_new(const PailDriver *driver, const PailFrameInf
     display->name = g_strdup(request->name);
     display->type = g_strdup(request->type);
     display->target = pail_target_of_display(display->name, display->type, request, frame->channel_names);
+    display->target.where.file = display->scene_file = g_strdup(request->file);
     display->crop = frame->crop;
     display->width = frame->crop.x1 - frame->crop.x0;
     display->height = frame->crop.y1 - frame->crop.y0;

@@ -5,6 +5,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+#include "base/const.h"
 #include "host/file_kind.h"
 
 #define GUARD_ERROR g_quark_from_static_string("pail-guard-error")
@@ -31,7 +32,7 @@ typedef struct {
     char *name;
     Inode replaces;
     bool may_be_pass;
-    PailLocation where;
+    PailLocation where; /* owns its file */
     PailDiagnostics *diagnostics;
 } Waiting;
 
@@ -86,6 +87,7 @@ static void waiting_free(void *data)
     Waiting *waiting = data;
     pail_output_file_free(waiting->file);
     g_free(waiting->name);
+    g_free(pail_unconst(waiting->where.file));
     g_free(waiting);
 }
 
@@ -139,8 +141,8 @@ PailTarget pail_target_of_display(const char *name, const char *type, const Pail
     bool only_depth = display->channel_count == 1 && g_str_equal(channel_names[display->channels[0]], "z");
     return (PailTarget){.name = name,
                         .kind = only_depth ? PAIL_TARGET_MAP : PAIL_TARGET_PICTURE,
-                        .format = g_strv_contains(known, type) ? NULL : g_intern_string(type),
-                        .where = {g_intern_string(display->file), display->line}};
+                        .format = g_strv_contains(known, type) ? NULL : type,
+                        .where = {display->file, display->line}};
 }
 
 /* The number of a source that was deleted may have gone to another file. */
@@ -280,7 +282,9 @@ void pail_guard_keep(PailGuard *guard, const PailTarget *target, PailOutputFile 
                      PailDiagnostics *diagnostics)
 {
     Waiting *waiting = g_new(Waiting, 1);
-    *waiting = (Waiting){file, g_strdup(target->name), .where = target->where, .diagnostics = diagnostics};
+    *waiting =
+        (Waiting){file, g_strdup(target->name), .where = {g_strdup(target->where.file), target->where.line},
+                  .diagnostics = diagnostics};
     const char *path = pail_output_file_path(file);
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&guard->lock);
     const char *refusal = judge(guard, target, path);

@@ -29,7 +29,7 @@ typedef struct {
     PailLocation where;
 } PailTarget;
 
-/* For `display` when it goes to the file `name` through a driver of `type`. Keeps only `name`. */
+/* For `display` when it goes to the file `name` through a driver of `type`. It borrows their strings. */
 PailTarget pail_target_of_display(const char *name, const char *type, const PailDisplay *display,
                                   const char *const *channel_names);
 

@@ -92,7 +92,7 @@ static PailOpenDisplay *open_display(const PailRouter *router, PailFrameInfo fra
 
 static PailLocation location_of(const PailDisplay *display)
 {
-    return (PailLocation){g_intern_string(display->file), display->line};
+    return (PailLocation){display->file, display->line};
 }
 
 /* An OpenEXR file of a denoised picture has the noisy one as a layer. Returns the channels, to be freed. */

@@ -28,7 +28,10 @@ static bool has_file_display(const PailDisplay *displays, int count, const char 
 
 static void output_clear(void *data)
 {
-    g_free(pail_unconst(((PailFarmOutput *)data)->target.name));
+    const PailTarget *target = &((PailFarmOutput *)data)->target;
+    g_free(pail_unconst(target->name));
+    g_free(pail_unconst(target->format));
+    g_free(pail_unconst(target->where.file));
 }
 
 GArray *pail_farm_outputs(const PailCommandLine *options, const PailDisplay *displays, int count,
@@ -52,6 +55,8 @@ GArray *pail_farm_outputs(const PailCommandLine *options, const PailDisplay *dis
             i, is_main, is_framebuffer(display),
             pail_target_of_display(g_steal_pointer(&name), type, display, channel_names)};
         output.target.from_scene = !chosen;
+        output.target.format = g_strdup(output.target.format);
+        output.target.where.file = g_strdup(display->file);
         g_array_append_val(outputs, output);
     }
     return outputs;

@@ -9,7 +9,7 @@ typedef struct {
     int display;
     bool is_main; /* the overrides of the command line apply to it */
     bool is_framebuffer;
-    PailTarget target; /* its name is the final one, and belongs to the array */
+    PailTarget target; /* its name is the final one; its strings belong to the array */
 } PailFarmOutput;
 
 /* An array of PailFarmOutput, for displays that are named in a scratch folder. */
