@@ -7,8 +7,8 @@
 #include "transport/emitter.h"
 
 /* Through a place of the picture, in the space of the dome's map. */
-static PailVec3 sight(const PailEmitter *dome, const PailCamera *camera, const PailMatrix *from_raster,
-                      float x, float y)
+static PailVec3 view_direction(const PailEmitter *dome, const PailCamera *camera,
+                               const PailMatrix *from_raster, float x, float y)
 {
     PailVec3 way = camera->perspective
                        ? pail_vec3_normalize(pail_matrix_point(from_raster, pail_vec3(x, y, 0.5f)))
@@ -34,12 +34,12 @@ static void look_up(PailShadingWorker *worker, const PailEmitter *dome, const Pa
     float blur = camera->lens_radius > 0 ? 2 * camera->lens_radius / camera->focal_distance : 0;
     for (int lane = 0; lane < PAIL_LANES; lane++) {
         float u = (float)(x + lane) + 0.5f, v = (float)y + 0.5f;
-        PailVec3 middle = sight(dome, camera, from_raster, u, v);
+        PailVec3 middle = view_direction(dome, camera, from_raster, u, v);
         store_lane(at, lane, middle);
         active[lane] = -1;
         for (int axis = 0; axis < 2; axis++) {
             PailVec3 step = pail_vec3_sub(
-                sight(dome, camera, from_raster, u + (float)(1 - axis), v + (float)axis), middle);
+                view_direction(dome, camera, from_raster, u + (float)(1 - axis), v + (float)axis), middle);
             float length = pail_vec3_length(step);
             store_lane(along[axis], lane,
                        length > 0 ? pail_vec3_scale(step, pail_max(blur / length, 1)) : step);

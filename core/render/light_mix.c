@@ -70,7 +70,7 @@ static bool is_power(const char *name)
 }
 
 /* A user's shader may do anything with its parameters. */
-static bool shine_alike(const PailLight *a, const PailLight *b, bool but_for_power)
+static bool emit_same_light(const PailLight *a, const PailLight *b, bool but_for_power)
 {
     const PailShader *shader = a->instance.shader;
     if (!shader || shader != b->instance.shader)
@@ -128,7 +128,7 @@ bool pail_light_mix_follow(PailLightMix *mix, const PailFrame *frame)
     for (int light = 0; light < frame->light_count; light++) {
         const PailLight *was = &mix->frame->lights[light], *is = &frame->lights[light];
         bool has_part = light < mix->sums->light_count;
-        if (!shine_alike(was, is, has_part) || (has_part && !find_gain(was, is, &mix->gains[light])))
+        if (!emit_same_light(was, is, has_part) || (has_part && !find_gain(was, is, &mix->gains[light])))
             return false;
     }
     return true;

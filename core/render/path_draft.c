@@ -79,7 +79,7 @@ static void set_size(PailPathDraft *draft, double pixels)
     draft->sums = pail_pixel_sums_new(options->crop, 0);
 }
 
-static void set_size_by_pace(PailPathDraft *draft)
+static void set_size_by_cost(PailPathDraft *draft)
 {
     set_size(draft, pail_reduced_pixels_within(WHOLE_SECONDS, *draft->seconds_per_pixel));
 }
@@ -133,12 +133,12 @@ static bool render(PailPathDraft *draft, PailBandPainter *painter)
     if (draft->preview && pail_preview_mix(draft->preview, painter))
         return true;
     if (!draft->prepared)
-        set_size_by_pace(draft);
-    double pace = trace(draft, draft->links != NULL);
-    if (pace == 0)
+        set_size_by_cost(draft);
+    double seconds_per_pixel = trace(draft, draft->links != NULL);
+    if (seconds_per_pixel == 0)
         return false;
     if (!draft->prepared)
-        *draft->seconds_per_pixel = pace;
+        *draft->seconds_per_pixel = seconds_per_pixel;
     pail_pixel_sums_average(&draft->sums);
     take_colours(draft, false);
     /* Its noise would hide the edges of shadows from the filter. */
@@ -171,12 +171,12 @@ void pail_path_draft_prepare(PailPathDraft *draft)
     if (draft->prepared)
         return;
     const bool bounces = draft->scene->frame->options.integrator.bounces_diffuse;
-    set_size_by_pace(draft);
-    /* The first rehearsal pays for whatever is built or read when a ray first needs it. */
-    double pace = trace(draft, bounces) > 0 ? trace(draft, bounces) : 0;
-    if (pace == 0)
+    set_size_by_cost(draft);
+    /* The first trial pays for whatever is built or read when a ray first needs it. */
+    double seconds_per_pixel = trace(draft, bounces) > 0 ? trace(draft, bounces) : 0;
+    if (seconds_per_pixel == 0)
         return;
-    set_size(draft, LINKED_SECONDS / pace);
+    set_size(draft, LINKED_SECONDS / seconds_per_pixel);
     if (trace(draft, bounces) > 0 && bounces)
         draft->links = pail_bounce_links_new(draft->pipeline);
     draft->prepared = !atomic_load(draft->scene->context->cancelled);

@@ -2,7 +2,7 @@
 
 #include "base/float4.h"
 
-enum { MOST_PIXELS = 60000, FEWEST_PIXELS = 2000, PIXELS_WITHOUT_PACE = 8000, SAMPLES_ACROSS = 2 };
+enum { MOST_PIXELS = 60000, FEWEST_PIXELS = 2000, PIXELS_BEFORE_TIMING = 8000, SAMPLES_ACROSS = 2 };
 
 int pail_reduced_factor(const PailFrame *whole, double pixels)
 {
@@ -12,7 +12,7 @@ int pail_reduced_factor(const PailFrame *whole, double pixels)
 
 double pail_reduced_pixels_within(double seconds, double seconds_per_pixel)
 {
-    return seconds_per_pixel > 0 ? seconds / seconds_per_pixel : PIXELS_WITHOUT_PACE;
+    return seconds_per_pixel > 0 ? seconds / seconds_per_pixel : PIXELS_BEFORE_TIMING;
 }
 
 void pail_reduced_set(PailReduced *reduced, const PailFrame *whole, int factor)

@@ -143,153 +143,155 @@ static void detail_range(PailState *state, const PailCall *call)
 
 /* ---- The Attribute request */
 
-static void set_name(PailState *state, PailGiven given)
+static void set_name(PailState *state, PailSetterArgument argument)
 {
-    state->attributes.name = given.value->strings[0];
+    state->attributes.name = argument.value->strings[0];
 }
 
-static void set_groups(PailState *state, PailGiven given)
+static void set_groups(PailState *state, PailSetterArgument argument)
 {
-    state->attributes.groups = pail_categories_change(state->attributes.groups, given.value->strings[0]);
+    state->attributes.groups = pail_categories_change(state->attributes.groups, argument.value->strings[0]);
 }
 
-static void set_displacement_bound(PailState *state, PailGiven given)
+static void set_displacement_bound(PailState *state, PailSetterArgument argument)
 {
-    state->attributes.displacement_bound = fabsf(given.value->floats[0]);
+    state->attributes.displacement_bound = fabsf(argument.value->floats[0]);
 }
 
-static void set_displacement_space(PailState *state, PailGiven given)
+static void set_displacement_space(PailState *state, PailSetterArgument argument)
 {
-    state->attributes.displacement_space = given.value->strings[0];
+    state->attributes.displacement_space = argument.value->strings[0];
     state->displacement_space = NULL;
 }
 
-static void set_displacement_matrix(PailState *state, PailGiven given)
+static void set_displacement_matrix(PailState *state, PailSetterArgument argument)
 {
-    if (pail_value_width(given.value) != 16) {
-        pail_call_error(given.call, "\"%s\": expected 16 numbers, found %d", given.value->name,
-                        pail_value_width(given.value));
+    if (pail_value_width(argument.value) != 16) {
+        pail_call_error(argument.call, "\"%s\": expected 16 numbers, found %d", argument.value->name,
+                        pail_value_width(argument.value));
         return;
     }
     PailMatrix matrix;
-    memcpy(matrix.m, given.value->floats, sizeof matrix.m);
+    memcpy(matrix.m, argument.value->floats, sizeof matrix.m);
     PailTransform space = state->transform;
     space.matrix = pail_matrix_multiply(&matrix, &space.matrix);
-    state->displacement_space = pail_store_keep(given.call->geometry, space);
+    state->displacement_space = pail_store_keep(argument.call->geometry, space);
 }
 
-static void set_trim_sense(PailState *state, PailGiven given)
+static void set_trim_sense(PailState *state, PailSetterArgument argument)
 {
     static const char *const senses[] = {"inside", "outside", NULL};
-    state->trim_outside = pail_call_choice(given.call, senses, given.value->strings[0]) == 1;
+    state->trim_outside = pail_call_choice(argument.call, senses, argument.value->strings[0]) == 1;
 }
 
-static void set_light_shadows(PailState *state, PailGiven given)
+static void set_light_shadows(PailState *state, PailSetterArgument argument)
 {
-    state->light_shadows = pail_value_is_on(given.value);
+    state->light_shadows = pail_value_is_on(argument.value);
 }
 
-static void set_emitter(PailState *state, PailGiven given)
+static void set_emitter(PailState *state, PailSetterArgument argument)
 {
-    state->attributes.emitter = pail_value_is_on(given.value) ? PAIL_EMITTER_ALWAYS : PAIL_EMITTER_NEVER;
+    state->attributes.emitter = pail_value_is_on(argument.value) ? PAIL_EMITTER_ALWAYS : PAIL_EMITTER_NEVER;
 }
 
-static void set_light_group(PailState *state, PailGiven given)
+static void set_light_group(PailState *state, PailSetterArgument argument)
 {
-    state->attributes.light_group = given.value->strings[0];
+    state->attributes.light_group = argument.value->strings[0];
 }
 
 /* Aqsis would render this map by itself. The request of each light looks for the name. */
-static void trace_instead(G_GNUC_UNUSED PailState *state, PailGiven given)
+static void trace_instead(G_GNUC_UNUSED PailState *state, PailSetterArgument argument)
 {
-    pail_call_warning_once(given.call, "\"%s\" makes no map: lights that name it trace their shadows",
-                           given.value->name);
+    pail_call_warning_once(argument.call, "\"%s\" makes no map: lights that name it trace their shadows",
+                           argument.value->name);
 }
 
-static void set_seen_by_camera(PailState *state, PailGiven given)
+static void set_seen_by_camera(PailState *state, PailSetterArgument argument)
 {
-    state->attributes.seen_by.camera = pail_value_is_on(given.value);
+    state->attributes.seen_by.camera = pail_value_is_on(argument.value);
 }
 
-static void set_seen_by_diffuse(PailState *state, PailGiven given)
+static void set_seen_by_diffuse(PailState *state, PailSetterArgument argument)
 {
-    state->attributes.seen_by.diffuse = pail_value_is_on(given.value);
+    state->attributes.seen_by.diffuse = pail_value_is_on(argument.value);
 }
 
-static void set_seen_by_specular(PailState *state, PailGiven given)
+static void set_seen_by_specular(PailState *state, PailSetterArgument argument)
 {
-    state->attributes.seen_by.specular = pail_value_is_on(given.value);
+    state->attributes.seen_by.specular = pail_value_is_on(argument.value);
 }
 
-static void set_seen_by_trace(PailState *state, PailGiven given)
+static void set_seen_by_trace(PailState *state, PailSetterArgument argument)
 {
-    set_seen_by_diffuse(state, given);
-    set_seen_by_specular(state, given);
+    set_seen_by_diffuse(state, argument);
+    set_seen_by_specular(state, argument);
 }
 
 /* The word that says how opaque a surface is to shadow rays, in any renderer's spelling. */
-static void set_shadow_opacity(PailState *state, PailGiven given)
+static void set_shadow_opacity(PailState *state, PailSetterArgument argument)
 {
     enum { FIRST_OS = 3, OPAQUE = 5 };
     static const char *const words[] = {"shader", "shade", "surface", "Os", "primitive", "opaque", NULL};
-    int index = pail_call_choice(given.call, words, given.value->strings[0]);
+    int index = pail_call_choice(argument.call, words, argument.value->strings[0]);
     if (index >= 0)
         state->attributes.shadow_opacity = index == OPAQUE     ? PAIL_SHADOW_OPAQUE
                                            : index >= FIRST_OS ? PAIL_SHADOW_OS
                                                                : PAIL_SHADOW_SHADER;
 }
 
-static void set_casts_shadows(PailState *state, PailGiven given)
+static void set_casts_shadows(PailState *state, PailSetterArgument argument)
 {
     static const char *const none[] = {"none", "transparent", "off", NULL};
-    bool is_text = given.value->type == PAIL_TYPE_STRING;
-    bool casts = is_text ? pail_word_index(none, given.value->strings[0]) < 0 : pail_value_is_on(given.value);
+    bool is_text = argument.value->type == PAIL_TYPE_STRING;
+    bool casts =
+        is_text ? pail_word_index(none, argument.value->strings[0]) < 0 : pail_value_is_on(argument.value);
     state->attributes.seen_by.transmission = casts;
-    if (casts && !pail_value_is_on(given.value))
-        set_shadow_opacity(state, given);
+    if (casts && !pail_value_is_on(argument.value))
+        set_shadow_opacity(state, argument);
 }
 
 /* BMRT's sum of 1 for the camera, 2 for reflections and 4 for shadows. */
-static void set_visibility_bits(PailState *state, PailGiven given)
+static void set_visibility_bits(PailState *state, PailSetterArgument argument)
 {
     PailAttributes *attributes = &state->attributes;
-    int bits = (int)pail_clamp(given.value->floats[0], 0, 255);
+    int bits = (int)pail_clamp(argument.value->floats[0], 0, 255);
     attributes->seen_by.camera = bits & 1;
     attributes->seen_by.diffuse = attributes->seen_by.specular = bits & 2;
     attributes->seen_by.transmission = bits & 4;
 }
 
-static void set_trace_bias(PailState *state, PailGiven given)
+static void set_trace_bias(PailState *state, PailSetterArgument argument)
 {
-    state->attributes.trace_bias = given.value->floats[0];
+    state->attributes.trace_bias = argument.value->floats[0];
 }
 
-static void set_diffuse_depth(PailState *state, PailGiven given)
+static void set_diffuse_depth(PailState *state, PailSetterArgument argument)
 {
-    state->attributes.max_diffuse_depth = (int)pail_clamp(given.value->floats[0], 0, PAIL_MAX_RAY_DEPTH);
+    state->attributes.max_diffuse_depth = (int)pail_clamp(argument.value->floats[0], 0, PAIL_MAX_RAY_DEPTH);
 }
 
-static void set_specular_depth(PailState *state, PailGiven given)
+static void set_specular_depth(PailState *state, PailSetterArgument argument)
 {
-    state->attributes.max_specular_depth = (int)pail_clamp(given.value->floats[0], 0, PAIL_MAX_RAY_DEPTH);
+    state->attributes.max_specular_depth = (int)pail_clamp(argument.value->floats[0], 0, PAIL_MAX_RAY_DEPTH);
 }
 
 /* Switches for what Pail always does, such as displacing for rays too. */
-static void keep_on(G_GNUC_UNUSED PailState *state, PailGiven given)
+static void keep_on(G_GNUC_UNUSED PailState *state, PailSetterArgument argument)
 {
-    if (!pail_value_is_on(given.value))
-        pail_call_warning_once(given.call, "\"%s\" has no effect: Pail always has it on", given.value->name);
+    if (!pail_value_is_on(argument.value))
+        pail_call_warning_once(argument.call, "\"%s\" has no effect: Pail always has it on",
+                               argument.value->name);
 }
 
-static void keep_off(G_GNUC_UNUSED PailState *state, PailGiven given)
+static void keep_off(G_GNUC_UNUSED PailState *state, PailSetterArgument argument)
 {
-    if (pail_value_is_on(given.value))
-        pail_call_warning_once(given.call, "\"%s\" has no effect: Pail always has it at 0",
-                               given.value->name);
+    if (pail_value_is_on(argument.value))
+        pail_call_warning_once(argument.call, "\"%s\" has no effect: Pail always has it at 0",
+                               argument.value->name);
 }
 
 /* For a value that the renderer reads from among the attributes' `others`. */
-static void keep_as_given(G_GNUC_UNUSED PailState *state, G_GNUC_UNUSED PailGiven given)
+static void keep_as_given(G_GNUC_UNUSED PailState *state, G_GNUC_UNUSED PailSetterArgument argument)
 {
 }
 

@@ -47,12 +47,12 @@ static void crop_window(PailSettings *settings, const PailCall *call)
         pail_call_error(call, "the window holds none of the picture; its order is xmin xmax ymin ymax");
 }
 
-static void set_field_of_view(PailSettings *settings, PailGiven given)
+static void set_field_of_view(PailSettings *settings, PailSetterArgument argument)
 {
-    if (given.value->floats[0] >= 1e-6f && given.value->floats[0] < 180)
-        settings->camera.given.field_of_view = given.value->floats[0];
+    if (argument.value->floats[0] >= 1e-6f && argument.value->floats[0] < 180)
+        settings->camera.given.field_of_view = argument.value->floats[0];
     else
-        pail_call_error(given.call, "\"fov\" must lie between 0 and 180 degrees");
+        pail_call_error(argument.call, "\"fov\" must lie between 0 and 180 degrees");
 }
 
 static void projection(PailSettings *settings, const PailCall *call)

@@ -57,15 +57,15 @@ static void exposure(PailSettings *settings, const PailCall *call)
     settings->options.gamma = call->numbers[1];
 }
 
-static void set_jitter(PailSettings *settings, PailGiven given)
+static void set_jitter(PailSettings *settings, PailSetterArgument argument)
 {
-    settings->options.jitter = pail_value_is_on(given.value);
+    settings->options.jitter = pail_value_is_on(argument.value);
 }
 
-static void set_depth_filter(PailSettings *settings, PailGiven given)
+static void set_depth_filter(PailSettings *settings, PailSetterArgument argument)
 {
     static const char *const filters[] = {"min", "max", "average", "midpoint", NULL};
-    int filter = pail_call_choice(given.call, filters, given.value->strings[0]);
+    int filter = pail_call_choice(argument.call, filters, argument.value->strings[0]);
     if (filter >= 0)
         settings->options.depth_filter = filter;
 }
@@ -85,90 +85,90 @@ static void hider(PailSettings *settings, const PailCall *call)
 /* ---- Light transport */
 
 /* False, with an error, unless the value is a whole number in the range. */
-static bool read_count(PailGiven given, int least, int most, int *count)
+static bool read_count(PailSetterArgument argument, int least, int most, int *count)
 {
-    float number = given.value->floats[0];
+    float number = argument.value->floats[0];
     if (!(number >= (float)least && number <= (float)most && number == floorf(number)))
-        return pail_call_refuse(given.call,
+        return pail_call_refuse(argument.call,
                                 "\"%s\" must be a whole number from %d to the limit of %d, not %g",
-                                given.value->name, least, most, number);
+                                argument.value->name, least, most, number);
     *count = (int)number;
     return true;
 }
 
-static void set_path_samples(PailSettings *settings, PailGiven given)
+static void set_path_samples(PailSettings *settings, PailSetterArgument argument)
 {
-    read_count(given, 1, PAIL_MAX_PATH_SAMPLES, &settings->options.integrator.samples);
+    read_count(argument, 1, PAIL_MAX_PATH_SAMPLES, &settings->options.integrator.samples);
 }
 
-static void set_bounces(PailSettings *settings, PailGiven given)
+static void set_bounces(PailSettings *settings, PailSetterArgument argument)
 {
-    read_count(given, 0, PAIL_MAX_BOUNCES, &settings->options.integrator.bounces);
+    read_count(argument, 0, PAIL_MAX_BOUNCES, &settings->options.integrator.bounces);
 }
 
-static void set_diffuse_bounces(PailSettings *settings, PailGiven given)
+static void set_diffuse_bounces(PailSettings *settings, PailSetterArgument argument)
 {
-    read_count(given, 0, PAIL_MAX_BOUNCES, &settings->options.integrator.diffuse_bounces);
+    read_count(argument, 0, PAIL_MAX_BOUNCES, &settings->options.integrator.diffuse_bounces);
 }
 
-static void set_glossy_bounces(PailSettings *settings, PailGiven given)
+static void set_glossy_bounces(PailSettings *settings, PailSetterArgument argument)
 {
-    read_count(given, 0, PAIL_MAX_BOUNCES, &settings->options.integrator.glossy_bounces);
+    read_count(argument, 0, PAIL_MAX_BOUNCES, &settings->options.integrator.glossy_bounces);
 }
 
-static void set_volume_bounces(PailSettings *settings, PailGiven given)
+static void set_volume_bounces(PailSettings *settings, PailSetterArgument argument)
 {
-    read_count(given, 0, PAIL_MAX_BOUNCES, &settings->options.integrator.volume_bounces);
+    read_count(argument, 0, PAIL_MAX_BOUNCES, &settings->options.integrator.volume_bounces);
 }
 
-static void set_transmission_bounces(PailSettings *settings, PailGiven given)
+static void set_transmission_bounces(PailSettings *settings, PailSetterArgument argument)
 {
-    read_count(given, 0, PAIL_MAX_BOUNCES, &settings->options.integrator.transmission_bounces);
+    read_count(argument, 0, PAIL_MAX_BOUNCES, &settings->options.integrator.transmission_bounces);
 }
 
-static bool read_amount(PailGiven given, float *amount)
+static bool read_amount(PailSetterArgument argument, float *amount)
 {
-    if (!(given.value->floats[0] >= 0))
-        return pail_call_refuse(given.call, "\"%s\" must be 0 or more, not %g", given.value->name,
-                                given.value->floats[0]);
-    *amount = given.value->floats[0];
+    if (!(argument.value->floats[0] >= 0))
+        return pail_call_refuse(argument.call, "\"%s\" must be 0 or more, not %g", argument.value->name,
+                                argument.value->floats[0]);
+    *amount = argument.value->floats[0];
     return true;
 }
 
-static void set_glossy_blur(PailSettings *settings, PailGiven given)
+static void set_glossy_blur(PailSettings *settings, PailSetterArgument argument)
 {
-    read_amount(given, &settings->options.integrator.blur_glossy);
+    read_amount(argument, &settings->options.integrator.blur_glossy);
 }
 
-static void set_seed(PailSettings *settings, PailGiven given)
+static void set_seed(PailSettings *settings, PailSetterArgument argument)
 {
     settings->options.integrator.seed =
-        (uint32_t)(int64_t)pail_clamp(given.value->floats[0], -0x1p32f, 0x1p32f);
+        (uint32_t)(int64_t)pail_clamp(argument.value->floats[0], -0x1p32f, 0x1p32f);
 }
 
-static void set_direct_clamp(PailSettings *settings, PailGiven given)
+static void set_direct_clamp(PailSettings *settings, PailSetterArgument argument)
 {
-    read_amount(given, &settings->options.integrator.clamp_direct);
+    read_amount(argument, &settings->options.integrator.clamp_direct);
 }
 
-static void set_indirect_clamp(PailSettings *settings, PailGiven given)
+static void set_indirect_clamp(PailSettings *settings, PailSetterArgument argument)
 {
-    read_amount(given, &settings->options.integrator.clamp_indirect);
+    read_amount(argument, &settings->options.integrator.clamp_indirect);
 }
 
-static void set_noise_threshold(PailSettings *settings, PailGiven given)
+static void set_noise_threshold(PailSettings *settings, PailSetterArgument argument)
 {
-    read_amount(given, &settings->options.integrator.noise_threshold);
+    read_amount(argument, &settings->options.integrator.noise_threshold);
 }
 
-static void set_min_samples(PailSettings *settings, PailGiven given)
+static void set_min_samples(PailSettings *settings, PailSetterArgument argument)
 {
-    read_count(given, 0, PAIL_MAX_PATH_SAMPLES, &settings->options.integrator.min_samples);
+    read_count(argument, 0, PAIL_MAX_PATH_SAMPLES, &settings->options.integrator.min_samples);
 }
 
-static void set_unbiased(PailSettings *settings, PailGiven given)
+static void set_unbiased(PailSettings *settings, PailSetterArgument argument)
 {
-    settings->options.integrator.unbiased = pail_value_is_on(given.value);
+    settings->options.integrator.unbiased = pail_value_is_on(argument.value);
 }
 
 /* Its name comes second, where it is given. Parameters come in pairs, so it is the odd argument out. */
@@ -222,43 +222,44 @@ static void relative_detail(PailSettings *settings, const PailCall *call)
 
 /* ---- The Option request */
 
-static void set_search_path(PailSettings *settings, PailGiven given)
+static void set_search_path(PailSettings *settings, PailSetterArgument argument)
 {
     static const char *const kinds[] = {"shader",  "texture",  "archive", "procedural",
                                         "display", "resource", NULL};
-    int kind = pail_word_index(kinds, strchr(given.value->name, ':') + 1);
+    int kind = pail_word_index(kinds, strchr(argument.value->name, ':') + 1);
     PailOptions *options = &settings->options;
-    const char *list = given.value->strings[0];
-    if (kind != PAIL_SEARCH_DISPLAY || given.call->reader->job->allow_programs)
+    const char *list = argument.value->strings[0];
+    if (kind != PAIL_SEARCH_DISPLAY || argument.call->reader->job->allow_programs)
         options->search_paths = pail_search_paths_with(options->search_paths, kind, list);
     else
-        pail_call_warning_once(given.call, "\"%s\" has no effect without --allow-programs",
-                               given.value->name);
+        pail_call_warning_once(argument.call, "\"%s\" has no effect without --allow-programs",
+                               argument.value->name);
 }
 
-static void set_bucket_size(PailSettings *settings, PailGiven given)
+static void set_bucket_size(PailSettings *settings, PailSetterArgument argument)
 {
-    settings->options.bucket_size = (int)pail_clamp(given.value->floats[0], 4, 256);
+    settings->options.bucket_size = (int)pail_clamp(argument.value->floats[0], 4, 256);
 }
 
-static void set_texture_memory(PailSettings *settings, PailGiven given)
+static void set_texture_memory(PailSettings *settings, PailSetterArgument argument)
 {
-    settings->options.texture_memory = (size_t)pail_clamp(given.value->floats[0], 0, 1e9f) << 10;
+    settings->options.texture_memory = (size_t)pail_clamp(argument.value->floats[0], 0, 1e9f) << 10;
 }
 
-static void set_depth_opacity(PailSettings *settings, PailGiven given)
+static void set_depth_opacity(PailSettings *settings, PailSetterArgument argument)
 {
     for (int i = 0; i < 3; i++)
-        settings->options.depth_opacity[i] = given.value->floats[pail_value_width(given.value) >= 3 ? i : 0];
+        settings->options.depth_opacity[i] =
+            argument.value->floats[pail_value_width(argument.value) >= 3 ? i : 0];
 }
 
-static void set_shadow_bias(PailSettings *settings, PailGiven given)
+static void set_shadow_bias(PailSettings *settings, PailSetterArgument argument)
 {
-    settings->options.shadow_bias = given.value->floats[0];
+    settings->options.shadow_bias = argument.value->floats[0];
 }
 
 /* Old scenes give a range for the bias, of which Pail takes the middle. */
-static void set_bias_range(PailSettings *settings, G_GNUC_UNUSED PailGiven given)
+static void set_bias_range(PailSettings *settings, G_GNUC_UNUSED PailSetterArgument argument)
 {
     static const char *const ends[] = {"shadow:bias0", "shadow:bias1"};
     float sum = 0, count = 0;
@@ -272,34 +273,34 @@ static void set_bias_range(PailSettings *settings, G_GNUC_UNUSED PailGiven given
     settings->options.shadow_bias = sum / pail_max(count, 1);
 }
 
-static void set_ray_sampler(PailSettings *settings, PailGiven given)
+static void set_ray_sampler(PailSettings *settings, PailSetterArgument argument)
 {
     static const char *const samplers[] = {"analytic", "rejection", NULL};
     settings->options.samples_by_rejection =
-        pail_call_choice(given.call, samplers, given.value->strings[0]) == 1;
+        pail_call_choice(argument.call, samplers, argument.value->strings[0]) == 1;
 }
 
-static void set_ray_depth(PailSettings *settings, PailGiven given)
+static void set_ray_depth(PailSettings *settings, PailSetterArgument argument)
 {
-    if (given.value->floats[0] > PAIL_MAX_RAY_DEPTH)
-        pail_call_warning_once(given.call, "rays go no deeper than the limit of %d", PAIL_MAX_RAY_DEPTH);
-    settings->options.max_ray_depth = (int)pail_clamp(given.value->floats[0], 0, PAIL_MAX_RAY_DEPTH);
+    if (argument.value->floats[0] > PAIL_MAX_RAY_DEPTH)
+        pail_call_warning_once(argument.call, "rays go no deeper than the limit of %d", PAIL_MAX_RAY_DEPTH);
+    settings->options.max_ray_depth = (int)pail_clamp(argument.value->floats[0], 0, PAIL_MAX_RAY_DEPTH);
 }
 
-static void set_least_trace_bias(PailSettings *settings, PailGiven given)
+static void set_least_trace_bias(PailSettings *settings, PailSetterArgument argument)
 {
-    settings->trace_bias = given.value->floats[0];
+    settings->trace_bias = argument.value->floats[0];
 }
 
-static void set_denoise(PailSettings *settings, PailGiven given)
+static void set_denoise(PailSettings *settings, PailSetterArgument argument)
 {
-    settings->options.denoise = pail_value_is_on(given.value);
+    settings->options.denoise = pail_value_is_on(argument.value);
 }
 
-static void set_denoiser(PailSettings *settings, PailGiven given)
+static void set_denoiser(PailSettings *settings, PailSetterArgument argument)
 {
     static const char *const denoisers[] = {"oidn", "guided", NULL};
-    int denoiser = pail_call_choice(given.call, denoisers, given.value->strings[0]);
+    int denoiser = pail_call_choice(argument.call, denoisers, argument.value->strings[0]);
     if (denoiser >= 0)
         settings->options.denoiser = denoiser;
 }

@@ -179,7 +179,7 @@ void pail_call_set_options(const PailCall *call, PailValues values, const PailSe
     for (int i = 0; i < values.count; i++) {
         const PailSetter *setter = setter_for(call, &values.items[i], setters);
         if (setter)
-            setter->option(settings, (PailGiven){call, &values.items[i]});
+            setter->option(settings, (PailSetterArgument){call, &values.items[i]});
     }
 }
 
@@ -189,7 +189,7 @@ void pail_call_set_attributes(const PailCall *call, PailValues values, const Pai
     for (int i = 0; i < values.count; i++) {
         const PailSetter *setter = setter_for(call, &values.items[i], setters);
         if (setter)
-            setter->attribute(state, (PailGiven){call, &values.items[i]});
+            setter->attribute(state, (PailSetterArgument){call, &values.items[i]});
     }
 }
 

@@ -35,15 +35,15 @@ PailValues pail_call_merge(const PailCall *call, PailValues values, PailValues a
 typedef struct {
     const PailCall *call;
     const PailValue *value;
-} PailGiven;
+} PailSetterArgument;
 
 /* One name that such a request knows. */
 typedef struct {
     const char *name;
     const char *takes; /* 'n' for numbers and 's' for strings */
     union {
-        void (*option)(PailSettings *settings, PailGiven given);
-        void (*attribute)(PailState *state, PailGiven given);
+        void (*option)(PailSettings *settings, PailSetterArgument argument);
+        void (*attribute)(PailState *state, PailSetterArgument argument);
     };
 } PailSetter;
 
