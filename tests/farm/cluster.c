@@ -42,12 +42,15 @@ const char *cluster_isolate(char **argv)
 }
 
 /* An empty /run hides the sockets of the machine's own services. The resolver does not count 127.0.0.1 as
- * having an address, hence the second one. Debian gives the daemons a suffix. */
+ * having an address, hence the second one. Debian gives the daemons a suffix, with which Slurm 24 does not
+ * know them. */
 static const char start_script[] =
     "set -e\n"
-    "find_daemon() { command -v $1-wlm || command -v $1 || { echo \"$1 is missing; use ./run test\" >&2; "
-    "false; }; }\n"
-    "controller=$(find_daemon slurmctld) node=$(find_daemon slurmd) stepper=$(find_daemon slurmstepd)\n"
+    "for name in slurmctld slurmd slurmstepd; do\n"
+    "    daemon=$(command -v $name-wlm || command -v $name) || echo \"$name is missing; use ./run test\" "
+    ">&2\n"
+    "    ln -s \"$daemon\" $name\n"
+    "done\n"
     "mount -t tmpfs tmpfs /run\n"
     "[ ! -d /etc/slurm ] || mount -t tmpfs tmpfs /etc/slurm\n"
     "hostname localhost\n"
@@ -57,8 +60,8 @@ static const char start_script[] =
     "mungekey --create --keyfile key\n"
     "munged --force --key-file \"$PWD/key\" --socket /run/munge.socket --pid-file /run/munge.pid \\\n"
     "    --log-file \"$PWD/munge.log\" --seed-file \"$PWD/seed\"\n"
-    "\"$controller\" -D -i >controller.log 2>&1 &\n"
-    "\"$node\" -D -d \"$stepper\" >node.log 2>&1 &\n"
+    "\"$PWD/slurmctld\" -D -i >controller.log 2>&1 &\n"
+    "\"$PWD/slurmd\" -D -d \"$PWD/slurmstepd\" >node.log 2>&1 &\n"
     "for try in $(seq 400); do\n"
     "    [ \"$(sinfo --noheader --format=%T)\" != idle ] || exit 0\n"
     "    sleep 0.2\n"
