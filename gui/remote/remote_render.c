@@ -37,6 +37,7 @@ struct PailRemoteRender {
         void *user;
     } probe;
     bool hung_up, has_ended;
+    gint64 deadline; /* for the process to end by itself, once hung up on */
 };
 
 static void send_message(PailRemoteRender *render, uint32_t kind, const PailLayout *layout, const void *value)
@@ -176,6 +177,18 @@ static void *read_socket(void *data)
 
 /* ---- Calls */
 
+/* Under the mutex. A process that is stopped, or stuck outside the renderer, cannot end by itself. */
+static void wait_for_change(PailRemoteRender *render)
+{
+    if (render->hung_up && g_get_monotonic_time() < render->deadline) {
+        g_cond_wait_until(&render->changed, &render->mutex, render->deadline);
+        return;
+    }
+    if (render->hung_up)
+        g_subprocess_force_exit(render->process);
+    g_cond_wait(&render->changed, &render->mutex);
+}
+
 /* The reply lasts until the next call in its lane. It is all zero if the process has ended. */
 static const PailRemoteReply *call(PailRemoteRender *render, PailRemoteCall request)
 {
@@ -188,7 +201,7 @@ static const PailRemoteReply *call(PailRemoteRender *render, PailRemoteCall requ
     send_message(render, PAIL_MESSAGE_CALL, &pail_remote_call_layout, &request);
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&render->mutex);
     while (!reply->body && !render->has_ended)
-        g_cond_wait(&render->changed, &render->mutex);
+        wait_for_change(render);
     return reply->body ? reply->body : &none;
 }
 
@@ -273,7 +286,10 @@ bool pail_remote_render_is_alive(PailRemoteRender *render)
 void pail_remote_render_hang_up(PailRemoteRender *render)
 {
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&render->mutex);
+    if (!render->hung_up)
+        render->deadline = g_get_monotonic_time() + (gint64)PAIL_REMOTE_GRACE_SECONDS * G_USEC_PER_SEC;
     render->hung_up = true;
+    g_cond_broadcast(&render->changed);
     shutdown(g_socket_get_fd(g_socket_connection_get_socket(render->connection)), SHUT_WR);
 }
 
@@ -351,6 +367,10 @@ PailRemoteRender *pail_remote_render_new(PailHost *host, const PailRemoteOptions
 void pail_remote_render_free(PailRemoteRender *render)
 {
     pail_remote_render_hang_up(render);
+    g_mutex_lock(&render->mutex);
+    while (!render->has_ended)
+        wait_for_change(render);
+    g_mutex_unlock(&render->mutex);
     g_thread_join(render->reading);
     for (int lane = 0; lane < LANE_COUNT; lane++)
         pail_message_clear(&render->replies[lane]);

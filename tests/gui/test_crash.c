@@ -115,6 +115,22 @@ static void test_stuck_renderer_is_replaced(void)
     g_assert_true(pail_picture_is_exact(pail_document_picture(document)));
 }
 
+/* Unlike a stuck one, it cannot see that it is no longer wanted. */
+static void test_stopped_renderer_is_replaced(void)
+{
+    pail_test_write_lit_scene("stopped.rib", "");
+    g_autoptr(PailDocument) document = open_scene("stopped.rib", NULL);
+    g_autoptr(GBytes) before = settled_pixels(document);
+    pid_t renderer = pail_test_renderer();
+    g_assert_cmpint(renderer, >, 0);
+    g_assert_cmpint(kill(renderer, SIGSTOP), ==, 0);
+    set_intensity(document, "key", 10);
+    pail_document_render(document);
+    assert_pixels(document, before, false);
+    g_assert_null(pail_document_crash(document));
+    g_assert_cmpint(pail_test_renderer(), !=, renderer);
+}
+
 static void test_memory_runs_out(void)
 {
     if (pail_test_is_sanitized()) {
@@ -172,6 +188,7 @@ int main(int argc, char **argv)
     g_test_add_func("/crash/killed-during-edits", test_killed_during_edits);
     g_test_add_func("/crash/scene-that-always-crashes", test_scene_that_always_crashes);
     g_test_add_func("/crash/stuck-renderer-is-replaced", test_stuck_renderer_is_replaced);
+    g_test_add_func("/crash/stopped-renderer-is-replaced", test_stopped_renderer_is_replaced);
     g_test_add_func("/crash/memory-runs-out", test_memory_runs_out);
     g_test_add_func("/crash/renderer-ends-with-the-viewer", test_renderer_ends_with_the_viewer);
     return pail_test_run();
