@@ -239,6 +239,9 @@ static GStrv translate_prman(PailCommandLine *options, char **arguments, GError 
         if (g_str_has_prefix(argument, "-t:")) {
             if (!set_prman_threads(options, argument + strlen("-t:"), error))
                 return NULL;
+        } else if (g_str_has_prefix(argument, "-t") && g_ascii_isdigit(argument[2])) {
+            g_strv_builder_add_many(rest, "-t", argument + 2,
+                                    NULL); /* GOption would take the next argument */
         } else if (g_str_equal(argument, "-d")) {
             arguments += set_prman_display(options, arguments[1]);
         } else if (g_str_equal(argument, "-Progress")) {

@@ -135,6 +135,14 @@ static void test_overrides_leave_depth_passes_alone(void)
     g_assert_cmpfloat(pail_picture_at(picture, 1, 3)[0], ==, 311);
 }
 
+static void test_threads_joined_to_their_option(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    mock_render(folder, plain_scene, "-t5", "--stats=s.json");
+    g_autofree char *json = mock_read_text(folder, "s.json");
+    g_assert_cmpfloat(pail_statistics_number(json, "$.frames[0].job.threads"), ==, 5);
+}
+
 static void test_statistics(void)
 {
     g_autoptr(PailScratch) folder = pail_scratch_new();
@@ -239,6 +247,7 @@ int main(int argc, char **argv)
                     test_output_replaces_only_the_main_display);
     g_test_add_func("/command-line/overrides-leave-depth-passes-alone",
                     test_overrides_leave_depth_passes_alone);
+    g_test_add_func("/command-line/joined-threads", test_threads_joined_to_their_option);
     g_test_add_func("/command-line/statistics", test_statistics);
     g_test_add_func("/command-line/frames-that-go-astray", test_frames_that_go_astray);
     g_test_add_func("/command-line/edits", test_edits);
