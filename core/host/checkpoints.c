@@ -62,12 +62,16 @@ void pail_checkpoints_note_input(PailCheckpoints *checkpoints, const char *path)
     pail_file_stamps_add(checkpoints->inputs, path);
 }
 
-static void note_missed(void *user, const char *path)
+void pail_checkpoints_note_missed(PailCheckpoints *checkpoints, const char *path)
 {
-    PailCheckpoints *checkpoints = user;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&checkpoints->lock);
-    if (!g_hash_table_contains(checkpoints->inputs, path) && !g_file_test(path, G_FILE_TEST_EXISTS))
-        pail_file_stamps_add(checkpoints->inputs, path);
+    pail_file_stamps_add_absent(checkpoints->inputs, path);
+}
+
+void pail_checkpoints_note_variable(PailCheckpoints *checkpoints, const char *name)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&checkpoints->lock);
+    pail_file_stamps_add_variable(checkpoints->inputs, name);
 }
 
 /* The renderer and the plugins that it may load. */
@@ -117,7 +121,6 @@ static char *frame_path(const PailCheckpoints *checkpoints)
 
 static char *frame_settings(const PailCheckpoints *checkpoints, const char *layout)
 {
-    static const char *const variables[] = {"SHADERS", "RIBS", "TEXTURES", "OCIO", "PAIL_BLENDER"};
     const PailJob *job = checkpoints->job;
     g_autoptr(GChecksum) edits = g_checksum_copy(checkpoints->edits);
     GString *text = g_string_new(NULL);
@@ -125,8 +128,6 @@ static char *frame_settings(const PailCheckpoints *checkpoints, const char *layo
     pail_job_append_settings(job, text);
     for (int i = 0; i < 2 * job->frame_range_count; i++)
         g_string_append_printf(text, "%d ", job->frames[i]);
-    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
-        g_string_append_printf(text, "\n%s", g_getenv(variables[i]) ? g_getenv(variables[i]) : "");
     return g_string_free(text, false);
 }
 
@@ -140,7 +141,7 @@ static GPtrArray *find_changed_inputs(const PailCheckpoints *checkpoints, PailFi
     GHashTableIter entries;
     g_hash_table_iter_init(&entries, checkpoints->inputs);
     for (void *path; changed->len == 0 && g_hash_table_iter_next(&entries, &path, NULL);)
-        if (!g_hash_table_contains(earlier, path) && g_file_test(path, G_FILE_TEST_EXISTS))
+        if (!g_hash_table_contains(earlier, path) && g_file_test(path, G_FILE_TEST_IS_REGULAR))
             g_ptr_array_add(changed, path);
     return changed;
 }
@@ -345,8 +346,7 @@ PailCheckpoints *pail_checkpoints_new(const PailJob *job, const PailRouter *rout
         return NULL;
     }
     PailCheckpoints *checkpoints = g_new0(PailCheckpoints, 1);
-    checkpoints->interface =
-        (PailCheckpoint){checkpoints, note_missed, stop_keeping, open_frame, find_part, add_part};
+    checkpoints->interface = (PailCheckpoint){checkpoints, stop_keeping, open_frame, find_part, add_part};
     checkpoints->job = job;
     checkpoints->router = router;
     checkpoints->edits = g_checksum_new(G_CHECKSUM_SHA256);
@@ -357,8 +357,7 @@ PailCheckpoints *pail_checkpoints_new(const PailJob *job, const PailRouter *rout
     note_build(checkpoints);
     for (const char *const *source = router->routing->sources; source && *source; source++)
         pail_checkpoints_note_input(checkpoints, *source);
-    if (g_getenv("OCIO"))
-        pail_checkpoints_note_input(checkpoints, g_getenv("OCIO"));
+    pail_job_stamp_environment(checkpoints->inputs);
     return checkpoints;
 }
 

@@ -16,6 +16,8 @@ const PailCheckpoint *pail_checkpoints_for_renderer(PailCheckpoints *checkpoints
 
 /* From any thread, after the guard has heard of it: the job reads or names `path`. */
 void pail_checkpoints_note_input(PailCheckpoints *checkpoints, const char *path);
+void pail_checkpoints_note_missed(PailCheckpoints *checkpoints, const char *path);
+void pail_checkpoints_note_variable(PailCheckpoints *checkpoints, const char *name);
 /* From any thread. A resumed frame would not repeat the error, so nothing more of this frame is kept. */
 void pail_checkpoints_note_error(PailCheckpoints *checkpoints);
 void pail_checkpoints_note_edits(PailCheckpoints *checkpoints, const char *text);

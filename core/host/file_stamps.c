@@ -1,5 +1,6 @@
 /* The text has a line for each file: "SIZE:SECONDS.NANOSECONDS PATH", with the path escaped as in C. Inodes
- * are left out, since they may differ between the nodes that mount one file system. */
+ * are left out, since they may differ between the nodes that mount one file system. A variable has a hash
+ * for its stamp, since its value may be private. */
 #include "host/file_stamps.h"
 
 #include <glib/gstdio.h>
@@ -8,11 +9,16 @@
 
 enum { MOST_PATHS_NAMED = 5 };
 
+#define ABSENT "absent"
+
 static char *stamp_of(const char *path)
 {
+    if (*path == '$')
+        return g_compute_checksum_for_string(G_CHECKSUM_SHA256, g_getenv(path + 1) ? g_getenv(path + 1) : "",
+                                             -1);
     GStatBuf status;
-    if (g_stat(path, &status) != 0 || S_ISDIR(status.st_mode))
-        return g_strdup("absent");
+    if (g_stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return g_strdup(ABSENT);
     return g_strdup_printf("%jd:%jd.%09ld", (intmax_t)status.st_size, (intmax_t)status.st_mtim.tv_sec,
                            status.st_mtim.tv_nsec);
 }
@@ -22,10 +28,33 @@ PailFileStamps *pail_file_stamps_new(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
 
+/* Takes `key`. */
+static void add(PailFileStamps *stamps, char *key, bool is_absent)
+{
+    if (g_hash_table_contains(stamps, key))
+        g_free(key);
+    else
+        g_hash_table_insert(stamps, key, is_absent ? g_strdup(ABSENT) : stamp_of(key));
+}
+
+static char *key_of_file(const char *path)
+{
+    return g_strconcat(*path == '$' ? "./" : "", path, NULL);
+}
+
 void pail_file_stamps_add(PailFileStamps *stamps, const char *path)
 {
-    if (!g_hash_table_contains(stamps, path))
-        g_hash_table_insert(stamps, g_strdup(path), stamp_of(path));
+    add(stamps, key_of_file(path), false);
+}
+
+void pail_file_stamps_add_absent(PailFileStamps *stamps, const char *path)
+{
+    add(stamps, key_of_file(path), true);
+}
+
+void pail_file_stamps_add_variable(PailFileStamps *stamps, const char *name)
+{
+    add(stamps, g_strconcat("$", name, NULL), false);
 }
 
 void pail_file_stamps_merge(PailFileStamps *stamps, PailFileStamps *others)

@@ -1,10 +1,11 @@
-/* The size and time of some files, by which a later change shows. A file may also be stamped as absent. */
+/* The size and time of some files, by which a later change shows. A file may also be stamped as absent, and
+ * an environment variable by its value. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
 
-/* From path to stamp. */
+/* From a path, or a variable's "$NAME", to its stamp. */
 typedef GHashTable PailFileStamps;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PailFileStamps, g_hash_table_unref)
 
@@ -12,6 +13,8 @@ PailFileStamps *pail_file_stamps_new(void);
 
 /* A file that is in the table keeps its first stamp. */
 void pail_file_stamps_add(PailFileStamps *stamps, const char *path);
+void pail_file_stamps_add_absent(PailFileStamps *stamps, const char *path);
+void pail_file_stamps_add_variable(PailFileStamps *stamps, const char *name);
 void pail_file_stamps_merge(PailFileStamps *stamps, PailFileStamps *others);
 
 /* The paths whose files no longer match. The strings are the table's. */

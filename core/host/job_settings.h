@@ -5,6 +5,8 @@
 #include <glib.h>
 #include <pail/renderer.h>
 
+#include "host/file_stamps.h"
+
 /* The scene, the frames, the resolution and the crop are the caller's to add. */
 static inline void pail_job_append_settings(const PailJob *job, GString *text)
 {
@@ -13,4 +15,13 @@ static inline void pail_job_append_settings(const PailJob *job, GString *text)
                            job->has_bounces ? job->bounces : -1, job->has_seed ? (gint64)job->seed : -1,
                            job->has_noise_threshold ? job->noise_threshold : -1, job->unbiased, job->denoise,
                            job->allow_programs);
+}
+
+/* The settings that come from the environment. A renderer reports the variables of its search paths. */
+static inline void pail_job_stamp_environment(PailFileStamps *stamps)
+{
+    pail_file_stamps_add_variable(stamps, "PAIL_BLENDER");
+    pail_file_stamps_add_variable(stamps, "OCIO");
+    if (g_getenv("OCIO"))
+        pail_file_stamps_add(stamps, g_getenv("OCIO"));
 }

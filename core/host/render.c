@@ -135,6 +135,24 @@ static void on_file_named(void *user, const char *path)
         render->observer.file_named(render->user, path);
 }
 
+static void on_file_missed(void *user, const char *path)
+{
+    PailRender *render = user;
+    if (render->checkpoints)
+        pail_checkpoints_note_missed(render->checkpoints, path);
+    if (render->observer.file_missed)
+        render->observer.file_missed(render->user, path);
+}
+
+static void on_variable_read(void *user, const char *name)
+{
+    PailRender *render = user;
+    if (render->checkpoints)
+        pail_checkpoints_note_variable(render->checkpoints, name);
+    if (render->observer.variable_read)
+        render->observer.variable_read(render->user, name);
+}
+
 static const char *on_texture_begin(void *user, const PailTextureTarget *request)
 {
     PailRender *render = user;
@@ -268,6 +286,8 @@ static const PailObserver relay = {
     .file_named = on_file_named,
     .texture_begin = on_texture_begin,
     .texture_end = on_texture_end,
+    .file_missed = on_file_missed,
+    .variable_read = on_variable_read,
 };
 
 /* ---- Life cycle */

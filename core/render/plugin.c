@@ -181,6 +181,18 @@ static void report_name(void *user, const char *path)
     session->context.observer->file_named(session->context.user, path);
 }
 
+static void report_miss(void *user, const char *path)
+{
+    const PailSession *session = user;
+    session->context.observer->file_missed(session->context.user, path);
+}
+
+static void report_variable(void *user, const char *name)
+{
+    const PailSession *session = user;
+    session->context.observer->variable_read(session->context.user, name);
+}
+
 static PailSession *session_open(const PailJob *job, const PailObserver *observer, void *user)
 {
     PailSession *session = g_new0(PailSession, 1);
@@ -225,6 +237,8 @@ static void begin_scene(PailSession *session)
                                                               .make = make_texture,
                                                               .file_read = report_file,
                                                               .file_named = report_name,
+                                                              .file_missed = report_miss,
+                                                              .variable_read = report_variable,
                                                               .user = session,
                                                               .diagnostics = context->diagnostics,
                                                               .cancelled = &session->cancelled,

@@ -25,7 +25,8 @@ PailSceneReader *pail_scene_reader_new(const PailJob *job, const PailSceneSink *
     PAIL_HOLD_STRINGS_IN(reader->scene_strings);
     reader->job = job;
     reader->sink = *sink;
-    reader->listener = (PailFileListener){sink->file_read, sink->file_named, sink->user, sink->diagnostics};
+    reader->listener = (PailFileListener){sink->file_read,     sink->file_named, sink->file_missed,
+                                          sink->variable_read, sink->user,       sink->diagnostics};
     reader->files = pail_files_new(job, &reader->listener);
     reader->shaders = pail_shader_library_new(&reader->listener, sink->shaders_compiled);
     reader->volumes = pail_volume_cache_new(job->plugin_folders, sink->diagnostics);

@@ -29,12 +29,14 @@ typedef struct {
     PailLocation where;
 } PailMakeRequest;
 
-/* Called on the thread that reads, in the order of the file, except `file_read` and `file_named`. */
+/* Called on the thread that reads, in the order of the file, except those of PailFileListener. */
 typedef struct {
     void (*frame)(void *user, PailFrame *frame); /* take a reference to keep it */
     void (*make)(void *user, const PailMakeRequest *request);
     void (*file_read)(void *user, const char *path);
-    void (*file_named)(void *user, const char *path); /* or NULL */
+    void (*file_named)(void *user, const char *path); /* this and the next two may be NULL */
+    void (*file_missed)(void *user, const char *path);
+    void (*variable_read)(void *user, const char *name);
     void *user;
     PailDiagnostics *diagnostics;
     const atomic_bool *cancelled;

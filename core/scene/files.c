@@ -1,7 +1,6 @@
 /* Search paths, and the places where a scene's outputs go. */
 #include "scene/search.h"
 
-#include <pail/checkpoint.h>
 #include <string.h>
 
 enum { LIST_BESIDE = PAIL_SEARCH_RESOURCE + 1, LIST_COUNT, MAX_BESIDE = 32, MAX_FOLDERS = 256 };
@@ -14,7 +13,6 @@ struct PailSearchPaths {
 struct PailFiles {
     char *directory; /* absolute, or NULL */
     const char *output_folder;
-    const PailCheckpoint *checkpoint; /* or NULL */
     const PailFileListener *listener;
     GMutex lock;
     GHashTable *all_paths; /* one of each, so that they compare as pointers */
@@ -36,7 +34,6 @@ PailFiles *pail_files_new(const PailJob *job, const PailFileListener *listener)
     PailFiles *files = g_new0(PailFiles, 1);
     files->directory = job->directory ? g_canonicalize_filename(job->directory, NULL) : NULL;
     files->output_folder = job->output_folder;
-    files->checkpoint = job->checkpoint;
     files->listener = listener;
     g_mutex_init(&files->lock);
     files->all_paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)paths_free);
@@ -172,21 +169,28 @@ static GStrv list_finish(GPtrArray *list)
     return (GStrv)g_ptr_array_free(list, FALSE);
 }
 
-static gboolean append_variable(const GMatchInfo *match, GString *result, G_GNUC_UNUSED void *user)
+static const char *read_variable(const PailFiles *files, const char *name)
+{
+    if (files->listener->variable_read)
+        files->listener->variable_read(files->listener->user, name);
+    return g_getenv(name);
+}
+
+static gboolean append_variable(const GMatchInfo *match, GString *result, void *files)
 {
     g_autofree char *name = g_match_info_fetch(match, 1);
-    const char *value = name && *name ? g_getenv(name) : g_get_home_dir();
+    const char *value = name && *name ? read_variable(files, name) : g_get_home_dir();
     g_string_append(result, value ? value : "");
     return FALSE;
 }
 
 /* Replaces $NAME, ${NAME} and a leading tilde. */
-static char *expand_variables(const char *list)
+static char *expand_variables(PailFiles *files, const char *list)
 {
     if (!strpbrk(list, "$~"))
         return g_strdup(list);
     g_autoptr(GRegex) variable = g_regex_new("\\$[{(]?(\\w+)[})]?|(?<![^:;])~", G_REGEX_RAW, 0, NULL);
-    return g_regex_replace_eval(variable, list, -1, 0, 0, append_variable, NULL, NULL);
+    return g_regex_replace_eval(variable, list, -1, 0, 0, append_variable, files, NULL);
 }
 
 /* "&" stands for the folders in `previous`. "@", for the standard ones, needs nothing: they come last. */
@@ -208,7 +212,7 @@ const PailSearchPaths *pail_search_paths_with(const PailSearchPaths *paths, Pail
                                               const char *list)
 {
     g_autofree char *slashed = pail_search_paths_slashed(paths, list);
-    g_autofree char *expanded = expand_variables(slashed);
+    g_autofree char *expanded = expand_variables(paths->files, slashed);
     GPtrArray *folders = list_new();
     list_parse(folders, expanded, paths->lists[kind]);
     return replace_list(paths, kind, list_finish(folders));
@@ -239,7 +243,7 @@ GStrv pail_search_paths_folders(const PailSearchPaths *paths, PailSearchKind kin
     list_parse(named, "&", paths->lists[kind]);
     if (kind != PAIL_SEARCH_DISPLAY) {
         list_parse(named, "&:.", paths->lists[PAIL_SEARCH_RESOURCE]);
-        list_parse(named, variables[kind] ? g_getenv(variables[kind]) : NULL, NULL);
+        list_parse(named, variables[kind] ? read_variable(paths->files, variables[kind]) : NULL, NULL);
     }
 
     GPtrArray *folders = list_new();
@@ -311,8 +315,8 @@ static char *try_path(PailFiles *files, const char *path)
         return g_steal_pointer(&place);
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return g_strdup(path);
-    if (files->checkpoint)
-        files->checkpoint->file_missed(files->checkpoint->user, path);
+    if (files->listener->file_missed)
+        files->listener->file_missed(files->listener->user, path);
     return NULL;
 }
 

@@ -3,11 +3,12 @@
 
 #include "base/diagnostics.h"
 
-/* Hears of the files that a job depends on, from any thread; see PailObserver. Either function may be NULL.
- */
+/* Hears of the files that a job depends on, from any thread; see PailObserver. Any function may be NULL. */
 typedef struct {
     void (*file_read)(void *user, const char *path);
     void (*file_named)(void *user, const char *path);
+    void (*file_missed)(void *user, const char *path);
+    void (*variable_read)(void *user, const char *name);
     void *user;
     PailDiagnostics *diagnostics;
 } PailFileListener;

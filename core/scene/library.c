@@ -67,6 +67,7 @@ static Compiled *compile(const PailShaderLibrary *library, const char *name, con
     PAIL_HOLD_STRINGS_IN(pail_store_own_strings(store, NULL));
     PailCompileOptions options = {.include_folders = (const char *const *)folders,
                                   .file_read = path ? listener->file_read : NULL,
+                                  .file_missed = path ? listener->file_missed : NULL,
                                   .user = listener->user,
                                   .diagnostics = listener->diagnostics};
     PailShader *shader =

@@ -70,11 +70,15 @@ char *pail_sl_read_source(const char *path, size_t *length, PailLocation where, 
 
 /* ---- Includes */
 
-static char *existing_file(const char *folder, const char *name)
+static char *existing_file(const PailCompileOptions *options, const char *folder, const char *name)
 {
     bool as_named = g_path_is_absolute(name) || strcmp(folder, ".") == 0;
     g_autofree char *path = as_named ? g_strdup(name) : g_build_filename(folder, name, NULL);
-    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer(&path) : NULL;
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return g_steal_pointer(&path);
+    if (options->file_missed)
+        options->file_missed(options->user, path);
+    return NULL;
 }
 
 /* The text of a header that ships inside the renderer, such as <pail/nodes/noise.sl>, or NULL. */
@@ -88,10 +92,10 @@ static char *find_include(const Preprocessor *preprocessor, const char *includin
     if (built_in_header(name))
         return g_strdup(name);
     g_autofree char *beside = g_path_get_dirname(including);
-    char *path = existing_file(beside, name);
+    char *path = existing_file(preprocessor->options, beside, name);
     const char *const *folder = preprocessor->options->include_folders;
     for (; !path && folder && *folder; folder++)
-        path = existing_file(*folder, name);
+        path = existing_file(preprocessor->options, *folder, name);
     return path;
 }
 

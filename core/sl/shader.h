@@ -21,9 +21,10 @@ typedef struct {
 } PailShaderParameter;
 
 typedef struct {
-    const char *const *include_folders;              /* each list ends with NULL, or is NULL */
-    const char *const *defines;                      /* NAME or NAME=VALUE */
-    void (*file_read)(void *user, const char *path); /* each include; may be NULL */
+    const char *const *include_folders;                /* each list ends with NULL, or is NULL */
+    const char *const *defines;                        /* NAME or NAME=VALUE */
+    void (*file_read)(void *user, const char *path);   /* each include; may be NULL */
+    void (*file_missed)(void *user, const char *path); /* where an include is not; may be NULL */
     void *user;
     PailDiagnostics *diagnostics;
 } PailCompileOptions;

@@ -71,6 +71,17 @@ static void on_file_named(void *user, const char *path)
         RELAY(user, file_named, path);
 }
 
+static void on_file_missed(void *user, const char *path)
+{
+    if (!is_temporary(user, path))
+        RELAY(user, file_missed, path);
+}
+
+static void on_variable_read(void *user, const char *name)
+{
+    RELAY(user, variable_read, name);
+}
+
 static const char *on_texture_begin(void *user, const PailTextureTarget *target)
 {
     return RELAY(user, texture_begin, target);
@@ -93,6 +104,8 @@ static const PailObserver relay = {
     .file_named = on_file_named,
     .texture_begin = on_texture_begin,
     .texture_end = on_texture_end,
+    .file_missed = on_file_missed,
+    .variable_read = on_variable_read,
 };
 
 /* ---- The session */

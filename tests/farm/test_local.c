@@ -45,6 +45,46 @@ static void test_only_what_is_missing(void)
     assert_farm(folder, 0, "3 of 3 pictures to do", "--resolution", "8x8", SHOT);
 }
 
+static void assert_renders_anew(const char *folder, const char *variable, double level)
+{
+    static const char *const reports[] = {"1 of 1 pictures to do", "0 of 1 pictures to do"};
+    for (size_t i = 0; i < G_N_ELEMENTS(reports); i++) {
+        g_autoptr(PailOutcome) run =
+            pail_run(folder, variable, "pail-farm", "--local", "--tiles=2x1", "a.rib");
+        pail_assert_contains(run->errors, reports[i]);
+        g_assert_cmpint(run->status, ==, 0);
+    }
+    g_autoptr(PailPicture) picture = pail_picture_read(folder, "a.tif");
+    g_assert_cmpfloat_with_epsilon(pail_picture_mean(picture, 0), 255 * level, 1);
+}
+
+/* No file that was read changes, but each time a search finds another. */
+static void test_searches_that_end_elsewhere(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    static const char *const looks[][2] = {{"dark", "Color .2 .2 .2"}, {"light", "Color .8 .8 .8"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(looks); i++) {
+        g_autofree char *path = g_build_filename(folder, looks[i][0], NULL);
+        g_assert_no_errno(g_mkdir(path, 0777));
+        pail_scratch_write(path, "look.rib", looks[i][1]);
+    }
+    pail_scratch_write(folder, "a.rib",
+                       "Format 4 4 1 Display \"a.tif\" \"file\" \"rgb\"\n"
+                       "Option \"searchpath\" \"archive\" \"$LOOK\" \"shader\" \"dark:light\"\n"
+                       "WorldBegin ReadArchive \"look.rib\" Surface \"constant\" Disk 1 5 360 WorldEnd\n");
+    assert_renders_anew(folder, "LOOK=dark", 0.2);
+    assert_renders_anew(folder, "LOOK=light", 0.8);
+    assert_renders_anew(folder, "RIBS=dark", 0.2);
+    assert_renders_anew(folder, "RIBS=light", 0.8);
+    pail_scratch_write(folder, "look.rib", "Color .4 .4 .4");
+    assert_renders_anew(folder, "RIBS=light", 0.4);
+    pail_scratch_write(folder, "light/level.h", "#define LEVEL 0.6\n");
+    pail_scratch_write(folder, "constant.sl", "#include \"level.h\"\nsurface constant() { Ci = LEVEL; }");
+    assert_renders_anew(folder, "RIBS=light", 0.6);
+    pail_scratch_write(folder, "dark/level.h", "#define LEVEL 1\n");
+    assert_renders_anew(folder, "RIBS=light", 1);
+}
+
 static void test_options_of_pail(void)
 {
     g_autoptr(PailScratch) folder = pail_scratch_new();
@@ -317,6 +357,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/farm/tiles", test_tiles);
     g_test_add_func("/farm/only-what-is-missing", test_only_what_is_missing);
+    g_test_add_func("/farm/searches-that-end-elsewhere", test_searches_that_end_elsewhere);
     g_test_add_func("/farm/options-of-pail", test_options_of_pail);
     g_test_add_func("/farm/needless-passes-are-skipped", test_needless_passes_are_skipped);
     g_test_add_func("/farm/edits", test_edits);

@@ -9,8 +9,6 @@
 
 struct PailCheckpoint {
     void *user;
-    /* From any thread: the picture depends on there being no file at `path`. */
-    void (*file_missed)(void *user, const char *path);
     /* From any thread: what the frame renders from now on may differ from another run's, so it is not kept.
      */
     void (*stop_keeping)(void *user);

@@ -301,9 +301,9 @@ typedef struct {
     int line;
 } PailTextureTarget;
 
-/* The bucket and strip callbacks come from worker threads, several at once; `diagnostic`, `file_read`
- * and `file_named` from any thread; the rest from the thread that called render() or edit(). A renderer may
- * rely on every callback being set. */
+/* The bucket and strip callbacks come from worker threads, several at once; `diagnostic` and those about
+ * files and variables from any thread; the rest from the thread that called render() or edit(). A renderer
+ * may rely on every callback being set. */
 typedef struct {
     size_t size;
     void (*diagnostic)(void *user, const PailDiagnostic *diagnostic);
@@ -327,6 +327,13 @@ typedef struct {
     const char *(*texture_begin)(void *user, const PailTextureTarget *target);
     /* Follows each texture_begin that gave a path, whose `target` lasts until then. */
     void (*texture_end)(void *user, bool made);
+
+    /* These two are for whatever keeps work from one run to the next. */
+
+    /* The picture depends on there being no file at `path`, as where a search has passed. */
+    void (*file_missed)(void *user, const char *path);
+    /* The picture depends on this environment variable. */
+    void (*variable_read)(void *user, const char *name);
 } PailObserver;
 
 /* ---- Inspection */

@@ -80,6 +80,21 @@ static void on_file_named(void *user, const char *path)
     pail_guard_note_read(((Reading *)user)->job->guard, path);
 }
 
+static void on_file_missed(void *user, const char *path)
+{
+    Reading *reading = user;
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&reading->lock);
+    if (!g_str_has_prefix(path, reading->scratch))
+        pail_file_stamps_add_absent(reading->job->files, path);
+}
+
+static void on_variable_read(void *user, const char *name)
+{
+    Reading *reading = user;
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&reading->lock);
+    pail_file_stamps_add_variable(reading->job->files, name);
+}
+
 /* A hard link leaves the file in its place for the passes that follow. */
 static void link_pass_files(const Reading *reading, const PailFrameInfo *frame)
 {
@@ -177,6 +192,8 @@ static const PailObserver observer = {
     .bucket_done = on_bucket_done,
     .frame_end = on_frame_end,
     .file_named = on_file_named,
+    .file_missed = on_file_missed,
+    .variable_read = on_variable_read,
 };
 
 /* A crop's edge is rounded up to a pixel's, so half a pixel less is safe from rounding. */

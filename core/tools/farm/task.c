@@ -5,6 +5,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+#include "host/job_settings.h"
 #include "tools/farm/outputs.h"
 #include "tools/farm/picture_job.h"
 #include "tools/farm/receipt.h"
@@ -43,6 +44,7 @@ static bool write_displays(void *user, const PailFrameInfo *frame, const float *
         alone.display_count = 1;
         if (!pail_host_export(job->host, &alone, pixels, &routing, error))
             return false;
+        g_hash_table_remove(job->files, display.name); /* a search may have missed it */
         pail_file_stamps_add(job->files, display.name);
     }
     return true;
@@ -103,6 +105,7 @@ static bool run_with_receipt(PailPictureJob *job, GError **error)
     g_autoptr(PailGuard) guard = pail_farm_guard_new(&job->plan->options);
     job->guard = guard;
     job->user = job;
+    pail_job_stamp_environment(job->files);
     pail_receipt_remove(receipt);
     bool fine = pail_picture_job_run(job, error) && pail_receipt_save(receipt, job->files, error);
     if (!fine)
