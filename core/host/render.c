@@ -158,7 +158,7 @@ static const char *on_texture_begin(void *user, const PailTextureTarget *request
     PailRender *render = user;
     PailTarget *target = &render->texture;
     *target = (PailTarget){request->name, .kind = PAIL_TARGET_MAP, .from_scene = true,
-                           .where = {g_intern_string(request->file), request->line}};
+                           .where = {request->file, request->line}};
     g_autoptr(GError) error = NULL;
     if (pail_guard_allows(render->router.guard, target, &error))
         render->texture_file = pail_output_file_new(target->name, true, &error);
