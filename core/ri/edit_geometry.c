@@ -130,7 +130,7 @@ static void read_geometry(PailEditBlock *block, guint first_other, PailAddition 
     const PailState start = in->state;
     for (guint i = first_other; i < logged->requests->len; i++)
         pail_interpret(in, &pail_logged_request(logged, i)->request);
-    pail_interpreter_keep_tail(in);
+    pail_interpreter_keep_final_state(in);
 
     int slot = logged->first_slots[PAIL_RECORD_INSTANCE];
     if (slot < pail_world_slot_count(in->world, PAIL_RECORD_INSTANCE)) {

@@ -184,10 +184,10 @@ static void deliver(PailInterpreter *in)
     add_options(in);
     if (reader->job->interactive) {
         pail_store_unref(reader->last_world->store);
-        reader->last_world = pail_interpreter_tail(in);
+        reader->last_world = pail_interpreter_final_state(in);
         pail_store_ref(in->store);
     }
-    pail_interpreter_keep_tail(in);
+    pail_interpreter_keep_final_state(in);
     reader->product_count++;
     g_autoptr(PailFrame) frame = pail_frame_new(in->world, NULL);
     reader->sink.frame(reader->sink.user, frame);
@@ -199,7 +199,7 @@ void pail_world_block_end(PailInterpreter *in)
         deliver(in);
     g_clear_pointer(&in->world, pail_world_free);
     in->final_camera = NULL;
-    in->tail = NULL;
+    in->final_state = NULL;
     in->frames.skipping = in->frames.skipping && in->frames.frame.store;
     scope_end(in, &in->frames.world);
 }

@@ -53,20 +53,20 @@ void pail_interpreter_clear(PailInterpreter *in)
     g_free(in->motion.keys);
 }
 
-void pail_interpreter_resume(PailInterpreter *in, const PailTail *tail)
+void pail_interpreter_resume(PailInterpreter *in, const PailFinalState *final_state)
 {
-    in->settings = tail->settings;
-    in->dictionary.names.outer = &tail->names;
-    in->overflowed = tail->overflowed;
+    in->settings = final_state->settings;
+    in->dictionary.names.outer = &final_state->names;
+    in->overflowed = final_state->overflowed;
     in->lights.local = true;
     in->nesting = 1;
 }
 
-const PailTail *pail_interpreter_tail(PailInterpreter *in)
+const PailFinalState *pail_interpreter_final_state(PailInterpreter *in)
 {
-    if (!in->tail)
-        in->tail = pail_arena_array0(in->geometry->arena, PailTail, 1);
-    return in->tail;
+    if (!in->final_state)
+        in->final_state = pail_arena_array0(in->geometry->arena, PailFinalState, 1);
+    return in->final_state;
 }
 
 static void hold_archive(G_GNUC_UNUSED void *name, void *store, void *holder)
@@ -74,14 +74,15 @@ static void hold_archive(G_GNUC_UNUSED void *name, void *store, void *holder)
     pail_store_hold(holder, store);
 }
 
-void pail_interpreter_keep_tail(PailInterpreter *in)
+void pail_interpreter_keep_final_state(PailInterpreter *in)
 {
-    PailTail *tail = g_steal_pointer(&in->tail);
-    if (!tail)
+    PailFinalState *final_state = g_steal_pointer(&in->final_state);
+    if (!final_state)
         return;
-    *tail = (PailTail){in->geometry, in->settings, in->state,
-                       pail_names_copy(&in->dictionary.names, PAIL_NAMES_DECLARATION), in->overflowed};
-    pail_store_own(in->geometry, &tail->names, (GDestroyNotify)pail_names_clear);
+    *final_state =
+        (PailFinalState){in->geometry, in->settings, in->state,
+                         pail_names_copy(&in->dictionary.names, PAIL_NAMES_DECLARATION), in->overflowed};
+    pail_store_own(in->geometry, &final_state->names, (GDestroyNotify)pail_names_clear);
     if (in->archives.stores)
         g_hash_table_foreach(in->archives.stores, hold_archive, in->geometry);
 }

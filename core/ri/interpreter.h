@@ -75,8 +75,8 @@ struct PailInterpreter {
 
     PailWorld *world;               /* the open one, or NULL */
     const PailCamera *final_camera; /* if no other will look at it, so that unseen levels of detail can go */
-    PailTail *tail;                 /* to be filled at its end, or NULL */
-    int *overflowed;                /* see PailTail */
+    PailFinalState *final_state;    /* to be filled at its end, or NULL */
+    int *overflowed;                /* see PailFinalState */
 };
 
 /* ---- interpreter.c */
@@ -86,12 +86,12 @@ GHashTable *pail_rules_new(void);
 void pail_interpreter_init(PailInterpreter *in, PailSceneReader *reader, PailStore *store);
 void pail_interpreter_clear(PailInterpreter *in);
 
-/* Goes on from `tail`, which must outlive all that it makes. */
-void pail_interpreter_resume(PailInterpreter *in, const PailTail *tail);
+/* Goes on from `final_state`, which must outlive all that it makes. */
+void pail_interpreter_resume(PailInterpreter *in, const PailFinalState *final_state);
 
-/* The tail, which is filled by pail_interpreter_keep_tail(). */
-const PailTail *pail_interpreter_tail(PailInterpreter *in);
-void pail_interpreter_keep_tail(PailInterpreter *in);
+/* It is filled by pail_interpreter_keep_final_state(). */
+const PailFinalState *pail_interpreter_final_state(PailInterpreter *in);
+void pail_interpreter_keep_final_state(PailInterpreter *in);
 
 /* With no arguments bound yet. */
 PailCall pail_interpreter_call(PailInterpreter *in, const PailRequest *request);

@@ -13,7 +13,7 @@ typedef struct {
     PailState state;
     PailValues options;
     const PailSearchPaths *search_paths;
-    const PailTail *tail; /* of the world or expansion around it */
+    const PailFinalState *final_state; /* of the world or expansion around it */
 } Source;
 
 /* ---- Expansion */
@@ -59,7 +59,7 @@ static bool expand(const PailProcedural *procedural, const PailProceduralCall *c
     const Source *source = (const Source *)procedural;
     PailInterpreter in;
     pail_interpreter_init(&in, source->reader, call->materials);
-    pail_interpreter_resume(&in, source->tail);
+    pail_interpreter_resume(&in, source->final_state);
     in.geometry = in.dictionary.store = call->world->store;
     in.nesting = source->nesting;
     in.reporter.request = "Procedural";
@@ -79,7 +79,7 @@ static bool expand(const PailProcedural *procedural, const PailProceduralCall *c
         pail_block_pop(&in, PAIL_BLOCK_INSTANCE);
     }
     pail_interpreter_finish(&in);
-    pail_interpreter_keep_tail(&in);
+    pail_interpreter_keep_final_state(&in);
     pail_interpreter_clear(&in);
     return !in.reporter.stopped;
 }
@@ -100,7 +100,7 @@ static void add_procedural(PailInterpreter *in, Kind kind, const PailArgument *w
         .state = in->state,
         .options = in->settings.options.others,
         .search_paths = in->settings.options.search_paths,
-        .tail = pail_interpreter_tail(in),
+        .final_state = pail_interpreter_final_state(in),
     };
     if (kind == ARCHIVE)
         pail_search_paths_announce(source.search_paths, PAIL_SEARCH_ARCHIVE, source.name);

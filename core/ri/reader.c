@@ -7,14 +7,14 @@
 #include <string.h>
 
 /* Edits start from this in a world that a host has made. */
-static const PailTail *empty_tail(PailSceneReader *reader)
+static const PailFinalState *empty_final_state(PailSceneReader *reader)
 {
-    PailTail tail = {.store = pail_store_ref(reader->store),
-                     .settings = pail_settings_default(reader->files),
-                     .state = pail_state_default(),
-                     .names.outer = &reader->standard_names,
-                     .overflowed = pail_arena_array0(reader->store->arena, int, 1)};
-    return pail_store_keep(reader->store, tail);
+    PailFinalState final_state = {.store = pail_store_ref(reader->store),
+                                  .settings = pail_settings_default(reader->files),
+                                  .state = pail_state_default(),
+                                  .names.outer = &reader->standard_names,
+                                  .overflowed = pail_arena_array0(reader->store->arena, int, 1)};
+    return pail_store_keep(reader->store, final_state);
 }
 
 PailSceneReader *pail_scene_reader_new(const PailJob *job, const PailSceneSink *sink)
@@ -37,7 +37,7 @@ PailSceneReader *pail_scene_reader_new(const PailJob *job, const PailSceneSink *
     g_mutex_init(&reader->lock);
     g_mutex_init(&reader->program_lock);
     pail_declare_standard(&reader->standard_names, reader->store);
-    reader->last_world = empty_tail(reader);
+    reader->last_world = empty_final_state(reader);
     return reader;
 }
 

@@ -59,8 +59,8 @@ typedef struct {
     /* Those that only caches, frames and procedurals may still point to. A session opens it for every call.
      */
     PailStringSet *cached_strings;
-    int product_count;                 /* of frames and textures */
-    const struct PailTail *last_world; /* how it ended, if the job is interactive; for edits */
+    int product_count;                       /* of frames and textures */
+    const struct PailFinalState *last_world; /* how it ended, if the job is interactive; for edits */
     GMutex lock;
     GHashTable *warned; /* warnings that come once */
     GMutex program_lock;

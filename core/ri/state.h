@@ -57,13 +57,13 @@ typedef struct {
 } PailSettings;
 
 /* The graphics state at the end of a world or a procedural, from which its procedurals and edits go on. */
-typedef struct PailTail {
+typedef struct PailFinalState {
     PailStore *store; /* holds it */
     PailSettings settings;
     PailState state;
     PailNames names;
     int *overflowed; /* set, atomically, once procedurals have nested too deeply */
-} PailTail;
+} PailFinalState;
 
 PailState pail_state_default(void);
 PailSettings pail_settings_default(PailFiles *files);
