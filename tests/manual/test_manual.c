@@ -8,11 +8,9 @@ static char *project_path(const char *name)
 
 static char *read_text(const char *path)
 {
-    char *text = NULL;
-    g_autoptr(GError) error = NULL;
-    g_file_get_contents(path, &text, NULL, &error);
-    g_assert_no_error(error);
-    return text;
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    g_assert_nonnull(file);
+    return g_strndup(g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
 }
 
 /* The first group of each match, with ^ at the start of any line. */
