@@ -1,17 +1,9 @@
 #include "hider/filter.h"
 
+#include "base/filter_shapes.h"
 #include "hider/cryptomatte.h"
 
 #include <float.h>
-
-/* Mitchell and Netravali's cubics with B + 2C = 1, which vanish at x = 2. B = 0 is Catmull-Rom. */
-static double cubic(double b, double x)
-{
-    double c = (1 - b) / 2;
-    if (x < 1)
-        return ((12 - 9 * b - 6 * c) * x * x * x + (12 * b + 6 * c - 18) * x * x + 6 - 2 * b) / 6;
-    return x < 2 ? (2 - x) * (2 - x) * (b * (2 - x) + 6 * c * (1 - x)) / 6 : 0;
-}
 
 /* `x` is the distance from the pixel's centre. Catmull-Rom and sinc keep their shape and are cut off at the
  * filter's width; the others stretch to fill it. */
@@ -20,18 +12,17 @@ static double profile(PailFilterKind kind, double x, double width)
     double part = 2 * x / width;
     switch (kind) {
     case PAIL_FILTER_TRIANGLE:
-        return 1 - part;
+        return pail_filter_triangle(part);
     case PAIL_FILTER_CATMULL_ROM:
-        return cubic(0, x);
+        return pail_filter_cubic(0, x);
     case PAIL_FILTER_GAUSSIAN:
-        return exp(-2 * part * part);
+        return pail_filter_gaussian(part);
     case PAIL_FILTER_SINC:
-        return x == 0 ? 1 : sin(G_PI * x) / (G_PI * x);
+        return pail_filter_sinc(x);
     case PAIL_FILTER_MITCHELL:
-        return cubic(1.0 / 3, 2 * part);
+        return pail_filter_mitchell(part);
     case PAIL_FILTER_BLACKMAN_HARRIS:
-        return 0.35875 + 0.48829 * cos(G_PI * part) + 0.14128 * cos(2 * G_PI * part) +
-               0.01168 * cos(3 * G_PI * part);
+        return pail_filter_blackman_harris(part);
     default:
         return 1;
     }

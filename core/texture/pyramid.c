@@ -3,6 +3,7 @@
 #include "texture/pyramid.h"
 
 #include "base/assert.h"
+#include "base/filter_shapes.h"
 #include "base/pool.h"
 
 #include <string.h>
@@ -11,62 +12,47 @@ enum { MAX_FILTER_WIDTH = 16, BAND_TEXELS = 1 << 16, GROUP = 4 };
 
 typedef float ChannelGroup __attribute__((vector_size(GROUP * sizeof(float))));
 
-/* The weight at `x` texels from the centre of a filter that reaches to `radius`. */
-typedef float (*FilterFunction)(float x, float radius);
+typedef struct {
+    const char *name;
+    /* Of the distance from the centre as a fraction of the radius; NULL for 1. */
+    double (*stretched)(double x);
+    /* Another factor, of that distance in texels; likewise. */
+    double (*fixed)(double x);
+} Filter;
 
-static float box(G_GNUC_UNUSED float x, G_GNUC_UNUSED float radius)
+static double catmull_rom(double x)
 {
-    return 1;
+    return pail_filter_cubic(0, x);
 }
 
-static float triangle(float x, float radius)
+static double cosine_window(double x)
 {
-    return 1 - x / radius;
+    return cos(G_PI / 2 * x);
 }
 
-static float gaussian(float x, float radius)
-{
-    return expf(-2 * x * x / (radius * radius));
-}
+/* The first is the default. */
+static const Filter filters[] = {
+    {"box", NULL, NULL},
+    {"triangle", pail_filter_triangle, NULL},
+    {"gaussian", pail_filter_gaussian, NULL},
+    {"catmull-rom", NULL, catmull_rom},
+    {"mitchell", pail_filter_mitchell, NULL},
+    {"sinc", cosine_window, pail_filter_sinc},
+    {"blackman-harris", pail_filter_blackman_harris, NULL},
+};
 
-static float catmull_rom(float x, G_GNUC_UNUSED float radius)
+static const Filter *find_filter(const char *name)
 {
-    return x < 1 ? (3 * x - 5) * x * x + 2 : x < 2 ? ((5 - x) * x - 8) * x + 4 : 0;
-}
-
-static float mitchell(float x, float radius)
-{
-    x *= 2 / radius;
-    return x < 1 ? (21 * x - 36) * x * x + 16 : ((36 - 7 * x) * x - 60) * x + 32;
-}
-
-static float sinc(float x, float radius)
-{
-    return x < 1e-4f ? 1 : sinf(PAIL_PI * x) / (PAIL_PI * x) * cosf(PAIL_PI / 2 * x / radius);
-}
-
-static float blackman_harris(float x, float radius)
-{
-    float angle = PAIL_PI * x / radius;
-    return 0.35875f + 0.48829f * cosf(angle) + 0.14128f * cosf(2 * angle) + 0.01168f * cosf(3 * angle);
-}
-
-static FilterFunction find_filter(const char *name)
-{
-    static const struct {
-        const char *name;
-        FilterFunction shape;
-    } shapes[] = {{"box", box},
-                  {"triangle", triangle},
-                  {"gaussian", gaussian},
-                  {"catmull-rom", catmull_rom},
-                  {"mitchell", mitchell},
-                  {"sinc", sinc},
-                  {"blackman-harris", blackman_harris}};
-    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++)
-        if (strcmp(name ? name : "box", shapes[i].name) == 0)
-            return shapes[i].shape;
+    for (size_t i = 0; i < G_N_ELEMENTS(filters); i++)
+        if (!name || strcmp(name, filters[i].name) == 0)
+            return &filters[i];
     return NULL;
+}
+
+static float filter_weight(const Filter *filter, double x, double radius)
+{
+    return (float)((filter->stretched ? filter->stretched(x / radius) : 1) *
+                   (filter->fixed ? filter->fixed(x) : 1));
 }
 
 typedef struct {
@@ -88,14 +74,14 @@ static int wrap_index(int index, int size, PailWrap wrap)
 /* One axis of the step from a level of `from` texels to the next, of `to`. */
 typedef struct {
     int from, to;
-    FilterFunction shape;
+    const Filter *shape;
     float radius; /* in texels of the smaller level */
     PailWrap wrap;
 } Reduction;
 
 static Reduction box_reduction(int from)
 {
-    return (Reduction){from, pail_pyramid_next_side(from), box, 0.5f, PAIL_WRAP_CLAMP};
+    return (Reduction){from, pail_pyramid_next_side(from), find_filter("box"), 0.5f, PAIL_WRAP_CLAMP};
 }
 
 static int tap_count(const Reduction *axis)
@@ -125,8 +111,9 @@ static Taps make_taps(const Reduction *axis, int first, int count, int origin)
             /* A texel counts by as much of it as lies under the filter. */
             double low = MAX(source, centre - reach), high = MIN(source + 1, centre + reach);
             float distance = (float)(fabs((low + high) / 2 - centre) / scale);
-            taps[k] = (Tap){wrap_index(source, axis->from, axis->wrap) - origin,
-                            high > low ? (float)(high - low) * axis->shape(distance, axis->radius) : 0};
+            taps[k] = (Tap){
+                wrap_index(source, axis->from, axis->wrap) - origin,
+                high > low ? (float)(high - low) * filter_weight(axis->shape, distance, axis->radius) : 0};
             pail_assert(taps[k].source >= 0);
             total += taps[k].weight;
         }
@@ -232,7 +219,7 @@ void pail_pyramid_downsample_region(int width, int height, PailTexelRegion regio
     g_free(job.down.taps);
 }
 
-static PailImage *downsample(const PailImage *from, FilterFunction shape, const PailPyramidFilter *filter,
+static PailImage *downsample(const PailImage *from, const Filter *shape, const PailPyramidFilter *filter,
                              GError **error)
 {
     PailTextureInfo info = from->info;
@@ -256,7 +243,7 @@ static PailImage *downsample(const PailImage *from, FilterFunction shape, const 
 
 typedef struct {
     const PailImage *level;
-    FilterFunction shape;
+    const Filter *shape;
     const PailPyramidFilter *filter;
     PailLevelSink take;
     void *user;
@@ -277,7 +264,7 @@ bool pail_pyramid_build(PailImage *image, const PailPyramidFilter *filter, PailL
                         GError **error)
 {
     g_autoptr(PailImage) level = image;
-    FilterFunction shape = find_filter(filter->name);
+    const Filter *shape = find_filter(filter->name);
     if (!shape)
         return pail_fail(error, "there is no filter \"%s\"", filter->name);
     while (level->info.kind != PAIL_TEXTURE_SHADOW && (level->info.width > 1 || level->info.height > 1)) {
