@@ -28,8 +28,8 @@ bool import_write_file(FILE *rib, const char *path, const ImportOptions *options
                        const ImportListener *listener, GError **error)
 {
     if (is_stage(path))
-        return import_fail(error,
-                           "this Pail was built without USD; \"./run add usd\" in its source folder adds it");
+        return pail_fail(error,
+                         "this Pail was built without USD; \"./run add usd\" in its source folder adds it");
     if (import_has_extension(path, ".blend"))
         return import_convert_blend(rib, path, options, listener, error);
     import_memory_limit_start(listener);

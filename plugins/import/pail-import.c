@@ -161,7 +161,7 @@ static bool close_rib(const Command *command, FILE *rib, const char *path, GErro
     written &= fclose(rib) == 0;
     if (written && !command->for_plugin && g_file_test(path, G_FILE_TEST_IS_REGULAR))
         written = pail_file_seal(path);
-    return written || import_fail(error, "%s", g_strerror(errno));
+    return written || pail_fail(error, "%s", g_strerror(errno));
 }
 
 /* The guard is asked again once it knows all that the model is made of. */
@@ -171,7 +171,7 @@ static bool write_rib(Command *command, const char *path, GError **error)
         may_write(command, path, error) ? pail_output_file_new(path, false, error) : NULL;
     FILE *rib = file ? fopen(pail_output_file_working_path(file), "we") : NULL;
     if (file && !rib)
-        (void)import_fail(error, "%s", g_strerror(errno));
+        (void)pail_fail(error, "%s", g_strerror(errno));
     ImportListener listener = {on_warning, on_file_read, command, on_error};
     if (rib && !import_write_file(rib, command->models[0], &command->options, &listener, error)) {
         fclose(rib);

@@ -81,29 +81,30 @@ bool Light::shines() const
 
 /* ---- Shapes. With `normalize`, USD divides the radiance by the light's area in the world. */
 
-Light::Lamp Light::begin(const char *shader, const GfMatrix4d &transform, double factor) const
+Light::Emitter Light::make_emitter(const char *shader, const GfMatrix4d &transform, double factor) const
 {
     GfVec3f color = parameter(Key->color).GetWithDefault(GfVec3f(1));
     if (number(Key->enableColorTemperature, 0) != 0)
         color = GfCompMult(color, UsdLuxBlackbodyTemperatureAsRgb(number(Key->colorTemperature, 6500)));
-    Lamp lamp = {{shader, {}}, rigid(transform)};
-    lamp.shader.set("intensity", factor * number(Key->intensity, 1) * std::exp2(number(Key->exposure, 0)));
-    lamp.shader.set("lightcolor", color);
-    lamp.shader.set("shadows", number(Key->shadowEnable, 1) != 0);
-    lamp.shader.set("shadowsubset", to_text(parameter(HdTokens->shadowLink)));
-    lamp.shader.set("diffuserays", number(Key->diffuse, 1) > 0);
-    lamp.shader.set("glossyrays", number(Key->specular, 1) > 0);
-    return lamp;
+    Emitter emitter = {{shader, {}}, rigid(transform)};
+    emitter.shader.set("intensity", factor * number(Key->intensity, 1) * std::exp2(number(Key->exposure, 0)));
+    emitter.shader.set("lightcolor", color);
+    emitter.shader.set("shadows", number(Key->shadowEnable, 1) != 0);
+    emitter.shader.set("shadowsubset", to_text(parameter(HdTokens->shadowLink)));
+    emitter.shader.set("diffuserays", number(Key->diffuse, 1) > 0);
+    emitter.shader.set("glossyrays", number(Key->specular, 1) > 0);
+    return emitter;
 }
 
-Light::Lamp Light::sun(const GfMatrix4d &transform) const
+Light::Emitter Light::sun(const GfMatrix4d &transform) const
 {
     double angle = GfDegreesToRadians(std::clamp(number(Key->angle, 0.53f), 0.0f, 180.0f));
     bool gives_irradiance = angle == 0 || number(Key->normalize, 0) != 0;
-    Lamp lamp = begin("sun", transform, gives_irradiance ? 1 / M_PI : GfSqr(std::sin(angle / 2)));
-    face_down_z(lamp.shader);
-    lamp.shader.set("angle", angle);
-    return lamp;
+    Emitter emitter =
+        make_emitter("sun", transform, gives_irradiance ? 1 / M_PI : GfSqr(std::sin(angle / 2)));
+    face_down_z(emitter.shader);
+    emitter.shader.set("angle", angle);
+    return emitter;
 }
 
 bool Light::is_shaped() const
@@ -113,34 +114,34 @@ bool Light::is_shaped() const
            has_file(Key->shapingIesFile);
 }
 
-Light::Lamp Light::spot(Scene &scene, const GfMatrix4d &transform, double factor, double radius,
-                        double cosine_power) const
+Light::Emitter Light::spot(Scene &scene, const GfMatrix4d &transform, double factor, double radius,
+                           double cosine_power) const
 {
-    Lamp lamp = begin("spot", transform, factor);
+    Emitter emitter = make_emitter("spot", transform, factor);
     double cone = GfDegreesToRadians(std::clamp(number(Key->shapingConeAngle, 180), 0.0f, 180.0f));
-    face_down_z(lamp.shader);
-    lamp.shader.set("radius", radius);
-    lamp.shader.set("coneangle", cone);
-    lamp.shader.set("conedeltaangle", cone * std::clamp(number(Key->shapingConeSoftness, 0), 0.0f, 1.0f));
-    lamp.shader.set("beamdistribution", cosine_power + std::max(number(Key->shapingFocus, 0), 0.0f));
-    lamp.shader.set("profile", file(scene, Key->shapingIesFile));
-    return lamp;
+    face_down_z(emitter.shader);
+    emitter.shader.set("radius", radius);
+    emitter.shader.set("coneangle", cone);
+    emitter.shader.set("conedeltaangle", cone * std::clamp(number(Key->shapingConeSoftness, 0), 0.0f, 1.0f));
+    emitter.shader.set("beamdistribution", cosine_power + std::max(number(Key->shapingFocus, 0), 0.0f));
+    emitter.shader.set("profile", file(scene, Key->shapingIesFile));
+    return emitter;
 }
 
-Light::Lamp Light::ball(Scene &scene, const GfMatrix4d &transform) const
+Light::Emitter Light::sphere(Scene &scene, const GfMatrix4d &transform) const
 {
     double radius = std::abs(number(Key->radius, 0.5f) * std::cbrt(transform.GetDeterminant3()));
     double factor = number(Key->normalize, 0) != 0 ? 1 / (4 * M_PI) : radius * radius;
     radius = number(TREAT_AS_POINT, 0) != 0 ? 0 : radius;
     if (is_shaped())
         return spot(scene, transform, factor, radius, 0);
-    Lamp lamp = begin("bulb", transform, factor);
-    lamp.shader.set("radius", radius);
-    return lamp;
+    Emitter emitter = make_emitter("bulb", transform, factor);
+    emitter.shader.set("radius", radius);
+    return emitter;
 }
 
 /* One that is shaped becomes a row of spots with its area, whose light is the same from afar. */
-std::vector<Light::Lamp> Light::panel(Scene &scene, const GfMatrix4d &transform) const
+std::vector<Light::Emitter> Light::rectangle_or_disc(Scene &scene, const GfMatrix4d &transform) const
 {
     bool is_disc = type == HdPrimTypeTokens->diskLight;
     double diameter = 2 * number(Key->radius, 0.5f);
@@ -154,7 +155,7 @@ std::vector<Light::Lamp> Light::panel(Scene &scene, const GfMatrix4d &transform)
         const double count = std::min(std::round(std::max(width / height, height / width)), MAX_SPOTS_IN_ROW);
         const GfVec3d along = width > height ? GfVec3d(width, 0, 0) : GfVec3d(0, height, 0);
         const double squared_radius = area / count / M_PI;
-        std::vector<Lamp> row;
+        std::vector<Emitter> row;
         for (int i = 0; i < count; i++) {
             GfMatrix4d place = GfMatrix4d().SetTranslate(along * ((i + 0.5) / count - 0.5));
             row.push_back(
@@ -162,57 +163,57 @@ std::vector<Light::Lamp> Light::panel(Scene &scene, const GfMatrix4d &transform)
         }
         return row;
     }
-    Lamp lamp = begin(is_disc ? "disc" : "rectangle", transform, factor);
-    face_down_z(lamp.shader);
-    lamp.shader.set("width", width);
-    lamp.shader.set("height", height);
-    lamp.shader.set("map", file(scene, Key->textureFile));
-    return {lamp};
+    Emitter emitter = make_emitter(is_disc ? "disc" : "rectangle", transform, factor);
+    face_down_z(emitter.shader);
+    emitter.shader.set("width", width);
+    emitter.shader.set("height", height);
+    emitter.shader.set("map", file(scene, Key->textureFile));
+    return {emitter};
 }
 
 /* Rectangles round x, with the cylinder's area. */
-std::vector<Light::Lamp> Light::tube(const GfMatrix4d &transform) const
+std::vector<Light::Emitter> Light::cylinder(const GfMatrix4d &transform) const
 {
     double extent = std::abs(number(Key->length, 1)) * length(transform, 0);
     double side = 2 * M_PI / TUBE_SIDES * std::abs(number(Key->radius, 0.5f)) *
                   std::sqrt(length(transform, 1) * length(transform, 2));
     double area = TUBE_SIDES * side * extent, apothem = side / 2 / std::tan(M_PI / TUBE_SIDES);
-    std::vector<Lamp> sides;
+    std::vector<Emitter> sides;
     for (int i = 0; i < TUBE_SIDES && area > 0; i++) {
         GfMatrix4d place = GfMatrix4d().SetTranslate(GfVec3d(0, 0, -apothem)) *
                            GfMatrix4d().SetRotate(GfRotation(GfVec3d::XAxis(), 360.0 * i / TUBE_SIDES));
-        Lamp &lamp = sides.emplace_back(
-            begin("rectangle", place * rigid(transform), number(Key->normalize, 0) != 0 ? 1 / area : 1));
-        face_down_z(lamp.shader);
-        lamp.shader.set("width", extent);
-        lamp.shader.set("height", side);
+        Emitter &emitter = sides.emplace_back(make_emitter("rectangle", place * rigid(transform),
+                                                           number(Key->normalize, 0) != 0 ? 1 / area : 1));
+        face_down_z(emitter.shader);
+        emitter.shader.set("width", extent);
+        emitter.shader.set("height", side);
     }
     return sides;
 }
 
 /* USD's map has +y at its top and +z in its middle; Pail's has +z and +x there. */
-Light::Lamp Light::dome(Scene &scene, const GfMatrix4d &transform) const
+Light::Emitter Light::dome(Scene &scene, const GfMatrix4d &transform) const
 {
     const GfMatrix4d from_map(0, 0, 1, 0, -1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 1);
-    Lamp lamp = begin("dome", transform, 1);
-    lamp.transform = from_map * parameter(Key->domeOffset).GetWithDefault(GfMatrix4d(1)) * transform;
-    lamp.shader.set("map", file(scene, Key->textureFile));
-    lamp.shader.set("visible", scene.settings.shows_domes && number(CAMERA_VISIBILITY, 1) != 0);
-    return lamp;
+    Emitter emitter = make_emitter("dome", transform, 1);
+    emitter.transform = from_map * parameter(Key->domeOffset).GetWithDefault(GfMatrix4d(1)) * transform;
+    emitter.shader.set("map", file(scene, Key->textureFile));
+    emitter.shader.set("visible", scene.settings.shows_domes && number(CAMERA_VISIBILITY, 1) != 0);
+    return emitter;
 }
 
-std::vector<Light::Lamp> Light::lamps(Scene &scene, const Placement &placement) const
+std::vector<Light::Emitter> Light::emitters(Scene &scene, const Placement &placement) const
 {
     GfMatrix4d transform = placement.transform[0] * scene.root[0];
     if (!shines() || transform.GetDeterminant3() == 0)
         return {};
     if (type == HdPrimTypeTokens->cylinderLight)
-        return tube(transform);
+        return cylinder(transform);
     if (type == HdPrimTypeTokens->rectLight || type == HdPrimTypeTokens->diskLight)
-        return panel(scene, transform);
+        return rectangle_or_disc(scene, transform);
     return {type == HdPrimTypeTokens->distantLight ? sun(transform)
             : type == HdPrimTypeTokens->domeLight  ? dome(scene, transform)
-                                                   : ball(scene, transform)};
+                                                   : sphere(scene, transform)};
 }
 
 /* ---- Commit */
@@ -250,15 +251,16 @@ void Light::commit(Scene &scene, bool settings_changed)
     warn_of_omissions(scene);
     const std::vector<PailHandle> before = records.handles;
     for (const Placement &placement : placements) {
-        std::vector<Lamp> all = lamps(scene, placement);
+        std::vector<Emitter> all = emitters(scene, placement);
         for (size_t i = 0; i < all.size(); i++) {
             ShaderView shader(all[i].shader);
             std::vector<float> transform = to_floats(Keys<GfMatrix4d>{all[i].transform});
-            std::string lamp_name = placement.name + (all.size() > 1 ? "/part" + std::to_string(i + 1) : "");
+            std::string emitter_name =
+                placement.name + (all.size() > 1 ? "/part" + std::to_string(i + 1) : "");
             auto def = definition<PailLightDef>();
             def.shader = shader.def;
             def.transform = transform.data();
-            def.name = lamp_name.c_str();
+            def.name = emitter_name.c_str();
             scene.put(records, &def, name());
         }
     }

@@ -33,8 +33,8 @@ class Light : public HdLight
     void release(Scene &scene);
 
   private:
-    /* One of the lights that stand for it. */
-    struct Lamp {
+    /* One of Pail's lights. A cylinder, or a shaped rectangle, needs several. */
+    struct Emitter {
         Shader shader;
         GfMatrix4d transform;
     };
@@ -49,16 +49,16 @@ class Light : public HdLight
     float number(const TfToken &key, float fallback) const;
     bool has_file(const TfToken &key) const;
     std::string file(Scene &scene, const TfToken &key) const;
-    Lamp begin(const char *shader, const GfMatrix4d &transform, double factor) const;
+    Emitter make_emitter(const char *shader, const GfMatrix4d &transform, double factor) const;
     bool is_shaped() const;
-    Lamp spot(Scene &scene, const GfMatrix4d &transform, double factor, double radius,
-              double cosine_power) const;
-    Lamp sun(const GfMatrix4d &transform) const;
-    Lamp ball(Scene &scene, const GfMatrix4d &transform) const;
-    Lamp dome(Scene &scene, const GfMatrix4d &transform) const;
-    std::vector<Lamp> panel(Scene &scene, const GfMatrix4d &transform) const;
-    std::vector<Lamp> tube(const GfMatrix4d &transform) const;
-    std::vector<Lamp> lamps(Scene &scene, const Placement &placement) const;
+    Emitter spot(Scene &scene, const GfMatrix4d &transform, double factor, double radius,
+                 double cosine_power) const;
+    Emitter sun(const GfMatrix4d &transform) const;
+    Emitter sphere(Scene &scene, const GfMatrix4d &transform) const;
+    Emitter dome(Scene &scene, const GfMatrix4d &transform) const;
+    std::vector<Emitter> rectangle_or_disc(Scene &scene, const GfMatrix4d &transform) const;
+    std::vector<Emitter> cylinder(const GfMatrix4d &transform) const;
+    std::vector<Emitter> emitters(Scene &scene, const Placement &placement) const;
     void warn_of_omissions(Scene &scene) const;
 };
 

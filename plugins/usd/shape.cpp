@@ -19,7 +19,7 @@ struct Elements {
 };
 
 /* A definition, and the arrays that it points to. */
-struct Draft {
+struct ShapeArrays {
     PailShapeDef def = definition<PailShapeDef>();
     Elements elements[HdInterpolationCount] = {{1}};
     std::vector<int> vertex_counts, indices, holes;
@@ -34,7 +34,7 @@ size_t point_count(const ShapeSource &source)
     return source.points[0].GetArraySize();
 }
 
-std::vector<float> take(std::vector<float> floats, int width, const Elements &elements)
+std::vector<float> gather(std::vector<float> floats, int width, const Elements &elements)
 {
     if (elements.taken.empty()) {
         floats.resize(elements.count * width);
@@ -100,7 +100,7 @@ std::vector<Part> divide_mesh(const ShapeSource &source)
 }
 
 /* A crease has one sharpness, or one for each edge. */
-void draft_tags(Scene &scene, const ShapeSource &source, Draft &draft)
+void build_tags(Scene &scene, const ShapeSource &source, ShapeArrays &arrays)
 {
     const PxOsdSubdivTags &tags = source.tags;
     const VtIntArray &lengths = tags.GetCreaseLengths(), &points = tags.GetCreaseIndices();
@@ -115,24 +115,24 @@ void draft_tags(Scene &scene, const ShapeSource &source, Draft &draft)
         scene.warn(source.name, "its creases and corners do not fit it, and are left out");
     for (size_t crease = 0, first = 0; fit && crease < lengths.size(); first += lengths[crease++])
         for (size_t at = first; at + 1 < first + lengths[crease]; at++)
-            draft.creases.push_back({points[at], points[at + 1], weights[by_edge ? at - crease : crease]});
+            arrays.creases.push_back({points[at], points[at + 1], weights[by_edge ? at - crease : crease]});
     for (size_t i = 0; fit && i < tags.GetCornerIndices().size(); i++)
-        draft.corners.push_back({tags.GetCornerIndices()[i], tags.GetCornerWeights()[i]});
+        arrays.corners.push_back({tags.GetCornerIndices()[i], tags.GetCornerWeights()[i]});
 
     const TfToken &boundary = tags.GetVertexInterpolationRule();
-    draft.def.boundary = boundary == "none"       ? PAIL_SHARP_NOTHING
-                         : boundary == "edgeOnly" ? PAIL_SHARP_EDGES
-                                                  : PAIL_SHARP_EDGES_AND_CORNERS;
+    arrays.def.boundary = boundary == "none"       ? PAIL_SHARP_NOTHING
+                          : boundary == "edgeOnly" ? PAIL_SHARP_EDGES
+                                                   : PAIL_SHARP_EDGES_AND_CORNERS;
     if (source.mesh.GetScheme() == "loop")
         scene.warn(source.name, "Catmull-Clark subdivision stands in for Loop's");
 }
 
 /* Keeps only the points that the faces use. */
-void compact_points(Draft &draft)
+void compact_points(ShapeArrays &arrays)
 {
-    Elements &points = draft.elements[HdInterpolationVertex];
+    Elements &points = arrays.elements[HdInterpolationVertex];
     std::vector<int> numbers(points.count, -1);
-    for (int &index : draft.indices) {
+    for (int &index : arrays.indices) {
         if (numbers[index] < 0) {
             numbers[index] = int(points.taken.size());
             points.taken.push_back(index);
@@ -142,13 +142,13 @@ void compact_points(Draft &draft)
 }
 
 /* A part of a subdivision mesh has all the faces, since they shape it; those of other parts are its holes. */
-void draft_mesh(Scene &scene, const ShapeSource &source, const Part &part, Draft &draft)
+void build_mesh(Scene &scene, const ShapeSource &source, const Part &part, ShapeArrays &arrays)
 {
     const VtIntArray &counts = source.mesh.GetFaceVertexCounts(),
                      &indices = source.mesh.GetFaceVertexIndices();
     const bool smooth = subdivides(source);
-    Elements &faces = draft.elements[HdInterpolationUniform] = {counts.size()};
-    Elements &corners = draft.elements[HdInterpolationFaceVarying] = {indices.size()};
+    Elements &faces = arrays.elements[HdInterpolationUniform] = {counts.size()};
+    Elements &corners = arrays.elements[HdInterpolationFaceVarying] = {indices.size()};
     std::vector<bool> is_drawn(counts.size());
     for (int face : part.faces)
         is_drawn[face] = true;
@@ -156,53 +156,54 @@ void draft_mesh(Scene &scene, const ShapeSource &source, const Part &part, Draft
         if (smooth ? counts[face] < 3 : !is_drawn[face])
             continue;
         if (!is_drawn[face])
-            draft.holes.push_back(int(faces.taken.size()));
+            arrays.holes.push_back(int(faces.taken.size()));
         faces.taken.push_back(face);
-        draft.vertex_counts.push_back(counts[face]);
+        arrays.vertex_counts.push_back(counts[face]);
         for (int corner = first; corner < first + counts[face]; corner++) {
             corners.taken.push_back(corner);
-            draft.indices.push_back(indices[corner]);
+            arrays.indices.push_back(indices[corner]);
         }
     }
-    draft.def.type = smooth ? PAIL_SUBDIVISION_MESH : PAIL_POLYGON_MESH;
+    arrays.def.type = smooth ? PAIL_SUBDIVISION_MESH : PAIL_POLYGON_MESH;
     if (smooth)
-        draft_tags(scene, source, draft);
+        build_tags(scene, source, arrays);
     else
-        compact_points(draft);
-    draft.elements[HdInterpolationVarying] = draft.elements[HdInterpolationVertex];
+        compact_points(arrays);
+    arrays.elements[HdInterpolationVarying] = arrays.elements[HdInterpolationVertex];
 }
 
 /* ---- Curves */
 
-void take_run(Elements &elements, size_t first, int count)
+void select_range(Elements &elements, size_t first, int count)
 {
     for (int i = 0; i < count; i++)
         elements.taken.push_back(int(first) + i);
 }
 
 /* Each curve keeps its whole segments, so that a few stubs do not cost a groom. */
-void draft_curves(Scene &scene, const ShapeSource &source, Draft &draft)
+void build_curves(Scene &scene, const ShapeSource &source, ShapeArrays &arrays)
 {
     const HdBasisCurvesTopology &curves = source.curves;
     const TfToken basis = curves.GetCurveBasis();
-    draft.def.type = curves.GetCurveType() == HdTokens->linear ? PAIL_LINEAR_CURVES
-                     : basis == HdTokens->bezier               ? PAIL_BEZIER_CURVES
-                     : basis == HdTokens->bspline              ? PAIL_B_SPLINE_CURVES
-                                                               : PAIL_CATMULL_ROM_CURVES;
-    draft.def.periodic = curves.GetCurveWrap() == HdTokens->periodic;
-    const bool is_linear = draft.def.type == PAIL_LINEAR_CURVES, periodic = draft.def.periodic;
-    const int step = draft.def.type == PAIL_BEZIER_CURVES ? 3 : 1;
+    arrays.def.type = curves.GetCurveType() == HdTokens->linear ? PAIL_LINEAR_CURVES
+                      : basis == HdTokens->bezier               ? PAIL_BEZIER_CURVES
+                      : basis == HdTokens->bspline              ? PAIL_B_SPLINE_CURVES
+                                                                : PAIL_CATMULL_ROM_CURVES;
+    arrays.def.periodic = curves.GetCurveWrap() == HdTokens->periodic;
+    const bool is_linear = arrays.def.type == PAIL_LINEAR_CURVES, periodic = arrays.def.periodic;
+    const int step = arrays.def.type == PAIL_BEZIER_CURVES ? 3 : 1;
     const int overhang = periodic ? 0 : is_linear ? 1 : 4 - step;
-    Elements &whole = draft.elements[HdInterpolationUniform], &ends = draft.elements[HdInterpolationVarying],
-             &vertices = draft.elements[HdInterpolationVertex];
+    Elements &whole = arrays.elements[HdInterpolationUniform],
+             &ends = arrays.elements[HdInterpolationVarying],
+             &vertices = arrays.elements[HdInterpolationVertex];
     size_t first = 0;
     for (int count : curves.GetCurveVertexCounts()) {
         const int segments = count < 2 ? 0 : std::max(count - overhang, 0) / step;
         if (segments > 0) {
-            draft.vertex_counts.push_back(segments * step + overhang);
-            take_run(whole, whole.count, 1);
-            take_run(ends, ends.count, segments + !periodic);
-            take_run(vertices, first, draft.vertex_counts.back());
+            arrays.vertex_counts.push_back(segments * step + overhang);
+            select_range(whole, whole.count, 1);
+            select_range(ends, ends.count, segments + !periodic);
+            select_range(vertices, first, arrays.vertex_counts.back());
         }
         whole.count++;
         ends.count += is_linear ? count : std::max(segments, 1) + !periodic;
@@ -218,17 +219,17 @@ void draft_curves(Scene &scene, const ShapeSource &source, Draft &draft)
 
 /* ---- Primvars */
 
-void add_floats(Draft &draft, const char *name, PailClass storage, PailType type, int width,
+void add_floats(ShapeArrays &arrays, const char *name, PailClass storage, PailType type, int width,
                 std::vector<float> floats)
 {
-    const std::vector<float> &kept = draft.floats.emplace_back(std::move(floats));
-    draft.primvars.push_back(
+    const std::vector<float> &kept = arrays.floats.emplace_back(std::move(floats));
+    arrays.primvars.push_back(
         {{name, type, int(kept.size()), kept.data(), nullptr}, storage, width == 2 ? 2 : 0});
 }
 
 /* False if the shape lacks it. */
 bool add_primvar(Scene &scene, const ShapeSource &source, const TfToken &primvar, const char *name,
-                 PailType type, int width, Draft &draft)
+                 PailType type, int width, ShapeArrays &arrays)
 {
     auto found = source.primvars.find(primvar);
     std::vector<float> floats =
@@ -237,7 +238,7 @@ bool add_primvar(Scene &scene, const ShapeSource &source, const TfToken &primvar
         return false;
     HdInterpolation interpolation =
         floats.size() == size_t(width) ? HdInterpolationConstant : found->second.interpolation;
-    const Elements &elements = draft.elements[interpolation];
+    const Elements &elements = arrays.elements[interpolation];
     if (elements.count == 0 || floats.size() < elements.count * width) {
         scene.warn(source.name,
                    TfStringPrintf("the primvar \"%s\" is left out: it has %zu values, and needs %zu",
@@ -248,20 +249,20 @@ bool add_primvar(Scene &scene, const ShapeSource &source, const TfToken &primvar
                                  PAIL_CLASS_VERTEX, PAIL_CLASS_FACEVARYING};
     if (primvar == HdTokens->widths && interpolation == HdInterpolationConstant)
         name = "constantwidth";
-    add_floats(draft, name, classes[interpolation], type, width, take(std::move(floats), width, elements));
+    add_floats(arrays, name, classes[interpolation], type, width, gather(std::move(floats), width, elements));
     return true;
 }
 
 /* What is constant becomes an argument of the material instead, except for "st", which is no parameter. */
-void add_primvars(Scene &scene, const ShapeSource &source, const Look &look, Draft &draft)
+void add_primvars(Scene &scene, const ShapeSource &source, const Look &look, ShapeArrays &arrays)
 {
-    if (draft.def.type != PAIL_SUBDIVISION_MESH && draft.def.type < PAIL_POINTS)
-        add_primvar(scene, source, HdTokens->normals, "N", PAIL_TYPE_NORMAL, 3, draft);
+    if (arrays.def.type != PAIL_SUBDIVISION_MESH && arrays.def.type < PAIL_POINTS)
+        add_primvar(scene, source, HdTokens->normals, "N", PAIL_TYPE_NORMAL, 3, arrays);
     bool needs_widths =
         source.type == HdPrimTypeTokens->basisCurves || source.type == HdPrimTypeTokens->points;
-    if (needs_widths && !add_primvar(scene, source, HdTokens->widths, "width", PAIL_TYPE_FLOAT, 1, draft)) {
+    if (needs_widths && !add_primvar(scene, source, HdTokens->widths, "width", PAIL_TYPE_FLOAT, 1, arrays)) {
         double size = source.bound().GetSize().GetLength();
-        add_floats(draft, "constantwidth", PAIL_CLASS_CONSTANT, PAIL_TYPE_FLOAT, 1,
+        add_floats(arrays, "constantwidth", PAIL_CLASS_CONSTANT, PAIL_TYPE_FLOAT, 1,
                    {float(size > 0 ? size * DEFAULT_WIDTH : 1)});
     }
     for (const PrimvarReader &reader : look.readers) {
@@ -274,9 +275,9 @@ void add_primvars(Scene &scene, const ShapeSource &source, const Look &look, Dra
         PailType type = reader.width == 3 ? PAIL_TYPE_COLOR : PAIL_TYPE_FLOAT;
         if ((varies || reader.width == 2) &&
             !add_primvar(scene, source, reader.primvar, reader.parameter.c_str(), type, reader.width,
-                         draft) &&
+                         arrays) &&
             reader.width == 2)
-            add_floats(draft, "st", PAIL_CLASS_CONSTANT, type, 2, {reader.fallback[0], reader.fallback[1]});
+            add_floats(arrays, "st", PAIL_CLASS_CONSTANT, type, 2, {reader.fallback[0], reader.fallback[1]});
     }
 }
 
@@ -351,25 +352,25 @@ PailHandle put_shape(Scene &scene, Records &records, const ShapeSource &source, 
 {
     if (part.volume)
         return put_volume(scene, records, *part.volume, source.name);
-    Draft draft;
-    PailShapeDef &def = draft.def;
-    draft.elements[HdInterpolationVertex].count = point_count(source);
+    ShapeArrays arrays;
+    PailShapeDef &def = arrays.def;
+    arrays.elements[HdInterpolationVertex].count = point_count(source);
     if (source.type == HdPrimTypeTokens->mesh) {
-        draft_mesh(scene, source, part, draft);
+        build_mesh(scene, source, part, arrays);
     } else if (source.type == HdPrimTypeTokens->basisCurves) {
-        draft_curves(scene, source, draft);
-        if (draft.vertex_counts.empty())
+        build_curves(scene, source, arrays);
+        if (arrays.vertex_counts.empty())
             return 0;
     } else {
         def.type = source.type == HdPrimTypeTokens->sphere ? PAIL_SPHERE : PAIL_POINTS;
         def.radius = source.radius;
-        draft.elements[HdInterpolationUniform].count = 1;
-        draft.elements[HdInterpolationVarying].count = point_count(source);
+        arrays.elements[HdInterpolationUniform].count = 1;
+        arrays.elements[HdInterpolationVarying].count = point_count(source);
     }
-    add_primvars(scene, source, *part.look, draft);
+    add_primvars(scene, source, *part.look, arrays);
     std::vector<float> points;
     for (const VtValue &key : source.points) {
-        std::vector<float> taken = take(to_floats(key, 3), 3, draft.elements[HdInterpolationVertex]);
+        std::vector<float> taken = gather(to_floats(key, 3), 3, arrays.elements[HdInterpolationVertex]);
         points.insert(points.end(), taken.begin(), taken.end());
     }
     if (!std::all_of(points.begin(), points.end(), [](float number) { return std::isfinite(number); }))
@@ -377,16 +378,16 @@ PailHandle put_shape(Scene &scene, Records &records, const ShapeSource &source, 
     def.points = points.data();
     def.key_count = int(source.points.size());
     def.point_count = int(points.size() / 3 / source.points.size());
-    auto lend = [](const auto &array, auto &items, int &count) {
+    auto point_to = [](const auto &array, auto &items, int &count) {
         items = array.data();
         count = int(array.size());
     };
-    lend(draft.vertex_counts, def.vertex_counts, def.vertex_count_count);
-    lend(draft.indices, def.indices, def.index_count);
-    lend(draft.creases, def.creases, def.crease_count);
-    lend(draft.corners, def.corners, def.corner_count);
-    lend(draft.holes, def.holes, def.hole_count);
-    lend(draft.primvars, def.primvars, def.primvar_count);
+    point_to(arrays.vertex_counts, def.vertex_counts, def.vertex_count_count);
+    point_to(arrays.indices, def.indices, def.index_count);
+    point_to(arrays.creases, def.creases, def.crease_count);
+    point_to(arrays.corners, def.corners, def.corner_count);
+    point_to(arrays.holes, def.holes, def.hole_count);
+    point_to(arrays.primvars, def.primvars, def.primvar_count);
     return scene.put(records, &def, source.name);
 }
 

@@ -26,34 +26,34 @@ constexpr int DEFAULT_SIDE = 960;
 constexpr int SURVEYED_TIMES = 5;
 
 /* Passes on what USD and the translation have to say. */
-class Messenger : public TfDiagnosticMgr::Delegate
+class DiagnosticSink : public TfDiagnosticMgr::Delegate
 {
   public:
-    explicit Messenger(const ImportListener &listener) : listener(listener)
+    explicit DiagnosticSink(const ImportListener &listener) : listener(listener)
     {
         TfDiagnosticMgr::GetInstance().AddDelegate(this);
     }
-    ~Messenger() override
+    ~DiagnosticSink() override
     {
         TfDiagnosticMgr::GetInstance().RemoveDelegate(this);
     }
 
-    void say(PailSeverity severity, const std::string &message)
+    void report(PailSeverity severity, const std::string &message)
     {
         std::string line = TfStringTrim(TfStringReplace(message, "\n", " "));
         std::lock_guard guard(lock);
-        if (told.insert(line).second)
+        if (reported.insert(line).second)
             (severity == PAIL_SEVERITY_ERROR ? listener.error : listener.warning)(listener.user,
                                                                                   line.c_str());
     }
 
     void IssueError(const TfError &error) override
     {
-        say(PAIL_SEVERITY_ERROR, error.GetCommentary());
+        report(PAIL_SEVERITY_ERROR, error.GetCommentary());
     }
     void IssueFatalError(const TfCallContext &, const std::string &message) override
     {
-        say(PAIL_SEVERITY_ERROR, message);
+        report(PAIL_SEVERITY_ERROR, message);
     }
     void IssueStatus(const TfStatus &) override
     {
@@ -66,21 +66,21 @@ class Messenger : public TfDiagnosticMgr::Delegate
         message = message.substr(0, message.find(" (instantiating stage"));
         bool composes = TfStringContains(warning.GetSourceFunction(), "_ReportErrors");
         if (TfStringContains(message, "file format") && TfStringContains(message, ".mtlx"))
-            say(PAIL_SEVERITY_WARNING, "MaterialX is left out: " + message);
+            report(PAIL_SEVERITY_WARNING, "MaterialX is left out: " + message);
         else
-            say(composes ? PAIL_SEVERITY_ERROR : PAIL_SEVERITY_WARNING, message);
+            report(composes ? PAIL_SEVERITY_ERROR : PAIL_SEVERITY_WARNING, message);
     }
 
   private:
     const ImportListener &listener;
     std::mutex lock;
-    std::set<std::string> told;
+    std::set<std::string> reported;
 };
 
 class RibTarget : public Target
 {
   public:
-    RibTarget(StageRib *writer, Messenger &messenger) : writer(writer), messenger(messenger)
+    RibTarget(StageRib *writer, DiagnosticSink &diagnostics) : writer(writer), diagnostics(diagnostics)
     {
     }
 
@@ -94,12 +94,12 @@ class RibTarget : public Target
     }
     void report(PailSeverity severity, const std::string &message) override
     {
-        messenger.say(severity, message);
+        diagnostics.report(severity, message);
     }
 
   private:
     StageRib *writer;
-    Messenger &messenger;
+    DiagnosticSink &diagnostics;
 };
 
 /* Hydra syncs only the prims that a task's pass would draw. */
@@ -154,8 +154,8 @@ class Converter
 {
   public:
     Converter(const UsdStageRefPtr &stage, const Shot &shot, const ImportOptions &options, StageRib *writer,
-              Messenger &messenger)
-        : stage(stage), shot(shot), options(options), writer(writer), target(writer, messenger),
+              DiagnosticSink &diagnostics)
+        : stage(stage), shot(shot), options(options), writer(writer), target(writer, diagnostics),
           delegate(target, std::filesystem::absolute(options.texture_folder).lexically_normal(),
                    shot.delegate_settings),
           scene(delegate.scene), index(HdRenderIndex::New(&delegate, {}))
@@ -284,8 +284,8 @@ bool check_prototype_indices(const UsdGeomPointInstancer &instancer, GError **er
         attribute.Get(&indices, time);
         for (int index : std::as_const(indices))
             if (index < 0 || index >= MOST_PROTOTYPES)
-                return import_fail(error, "%s: its protoIndices has %d, which is no prototype",
-                                   instancer.GetPath().GetText(), index);
+                return pail_fail(error, "%s: its protoIndices has %d, which is no prototype",
+                                 instancer.GetPath().GetText(), index);
     }
     return true;
 }
@@ -317,24 +317,24 @@ bool import_write_file(FILE *rib, const char *path, const ImportOptions *options
                        const ImportListener *listener, GError **error)
 {
     using namespace pail;
-    Messenger messenger(*listener);
+    DiagnosticSink diagnostics(*listener);
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return import_fail(error, "there is no such file");
+        return pail_fail(error, "there is no such file");
     UsdStageRefPtr stage = UsdStage::Open(std::filesystem::absolute(path).string());
     if (!stage)
-        return import_fail(error, "USD cannot open this stage%s",
-                           has_byte_order_mark(path) ? ": save it as UTF-8 without a byte-order mark" : "");
+        return pail_fail(error, "USD cannot open this stage%s",
+                         has_byte_order_mark(path) ? ": save it as UTF-8 without a byte-order mark" : "");
     for (const SdfLayerHandle &layer : stage->GetUsedLayers())
         if (g_file_test(layer->GetRealPath().c_str(), G_FILE_TEST_IS_REGULAR))
             listener->file_read(listener->user, layer->GetRealPath().c_str());
     if (!check_instancers(stage, error))
         return false;
     if (options->shutter > 0)
-        messenger.say(PAIL_SEVERITY_WARNING, "--shutter has no effect: a stage's camera has its own");
+        diagnostics.report(PAIL_SEVERITY_WARNING, "--shutter has no effect: a stage's camera has its own");
 
     Shot shot = choose_shot(stage);
     for (const std::string &warning : shot.warnings)
-        messenger.say(PAIL_SEVERITY_WARNING, warning);
+        diagnostics.report(PAIL_SEVERITY_WARNING, warning);
     if (options->studio)
         shot.camera = SdfPath();
     if (options->size[0] > 0)
@@ -342,5 +342,5 @@ bool import_write_file(FILE *rib, const char *path, const ImportOptions *options
     ImportOptions sized = *options;
     std::copy_n(shot.size.data(), shot.size[0] > 0 && shot.size[1] > 0 ? 2 : 0, sized.size);
     g_autoptr(StageRib) writer = stage_rib_new(rib, path, &sized, listener);
-    return Converter(stage, shot, *options, writer, messenger).write(error);
+    return Converter(stage, shot, *options, writer, diagnostics).write(error);
 }

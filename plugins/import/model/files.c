@@ -60,8 +60,8 @@ GBytes *import_read_bytes(const ImportModel *model, const char *path, GError **e
     model->listener->file_read(model->listener->user, path);
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
-        (void)import_fail(error, "%s",
-                          access(path, F_OK) == 0 ? "it is not a regular file" : g_strerror(errno));
+        (void)pail_fail(error, "%s",
+                        access(path, F_OK) == 0 ? "it is not a regular file" : g_strerror(errno));
         return NULL;
     }
     import_memory_limit_extend(status.st_size);
@@ -87,7 +87,7 @@ GBytes *import_decode_text(GBytes *bytes, const char *path, GError **error)
     g_autofree char *text = g_convert(data, (gssize)size, "UTF-8", "UTF-16", &taken, &made, NULL);
     if (text && taken == size)
         return g_bytes_new_take(g_steal_pointer(&text), made);
-    (void)import_fail(error, NOT_TEXT, path);
+    (void)pail_fail(error, NOT_TEXT, path);
     return NULL;
 }
 
@@ -103,7 +103,7 @@ char *import_read_text(const ImportModel *model, const char *path, GError **erro
     while (size > 0 && data[size - 1] == '\0')
         size--;
     if (size > 0 && memchr(data, '\0', size)) {
-        (void)import_fail(error, NOT_TEXT, path);
+        (void)pail_fail(error, NOT_TEXT, path);
         return NULL;
     }
     return g_strndup(size ? data : "", size);

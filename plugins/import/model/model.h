@@ -7,14 +7,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/error.h"
 #include "model/affine.h"
 
 G_BEGIN_DECLS
-
-#define IMPORT_ERROR g_quark_from_static_string("pail-import-error")
-
-/* Sets `error` and gives false. */
-#define import_fail(error, ...) (g_set_error((error), IMPORT_ERROR, 0, __VA_ARGS__), false)
 
 /* ---- Materials */
 

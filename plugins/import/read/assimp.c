@@ -20,12 +20,12 @@ static void read_vertices(ImportModel *model, const struct aiMesh *mesh, ImportP
     }
     values[IMPORT_COLOR] = colors;
     for (int set = 0; set < MIN(IMPORT_UV_SETS, AI_MAX_NUMBER_OF_TEXTURECOORDS); set++) {
-        float *places = mesh->mTextureCoords[set] ? import_new(model, float, 2 * count) : NULL;
-        for (size_t i = 0; places && i < count; i++) {
-            places[2 * i] = mesh->mTextureCoords[set][i].x;
-            places[2 * i + 1] = 1 - mesh->mTextureCoords[set][i].y;
+        float *uvs = mesh->mTextureCoords[set] ? import_new(model, float, 2 * count) : NULL;
+        for (size_t i = 0; uvs && i < count; i++) {
+            uvs[2 * i] = mesh->mTextureCoords[set][i].x;
+            uvs[2 * i + 1] = 1 - mesh->mTextureCoords[set][i].y;
         }
-        values[IMPORT_UV + set] = places;
+        values[IMPORT_UV + set] = uvs;
     }
 }
 
@@ -46,8 +46,8 @@ static bool read_faces(ImportModel *model, const struct aiMesh *mesh, ImportPart
     part->corners = import_keep(model, g_array_free(corners, false));
     for (size_t i = 0; i < part->corner_count; i++)
         if (part->corners[i] >= part->vertex_count)
-            return import_fail(error, "a face names vertex %u, and there are %zu", part->corners[i],
-                               part->vertex_count);
+            return pail_fail(error, "a face names vertex %u, and there are %zu", part->corners[i],
+                             part->vertex_count);
     return true;
 }
 
@@ -79,8 +79,7 @@ static bool read_meshes(const ImportAssimp *reader, GError **error)
     for (unsigned i = 0; i < scene->mNumMeshes; i++) {
         const struct aiMesh *mesh = scene->mMeshes[i];
         if (mesh->mMaterialIndex >= scene->mNumMaterials || (mesh->mNumVertices > 0 && !mesh->mVertices))
-            return import_fail(error, "the mesh \"%s\" lacks its positions or its material",
-                               mesh->mName.data);
+            return pail_fail(error, "the mesh \"%s\" lacks its positions or its material", mesh->mName.data);
         if (!read_mesh(reader->model, mesh, materials[mesh->mMaterialIndex], error))
             return false;
     }
@@ -90,37 +89,38 @@ static bool read_meshes(const ImportAssimp *reader, GError **error)
 static void read_nodes(const ImportAssimp *reader)
 {
     ImportModel *model = reader->model;
-    g_autoptr(GHashTable) made = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) parents = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < reader->sources->len; i++) {
         struct aiNode *source = reader->sources->pdata[i];
-        ImportNode *node = import_node_new(model, source->mName.data, g_hash_table_lookup(made, source));
+        ImportNode *node = import_node_new(model, source->mName.data, g_hash_table_lookup(parents, source));
         ImportAffine matrix = import_assimp_affine(&source->mTransformation);
         node->matrix = import_keep(model, g_memdup2(&matrix, sizeof matrix));
         for (unsigned j = 0; j < source->mNumChildren; j++)
-            g_hash_table_insert(made, source->mChildren[j], node);
+            g_hash_table_insert(parents, source->mChildren[j], node);
     }
 }
 
 static void place_meshes(const ImportAssimp *reader)
 {
     ImportModel *model = reader->model;
-    g_autoptr(GArray) holders = g_array_new(false, false, sizeof(ImportAssimpHolder));
+    g_autoptr(GArray) instances = g_array_new(false, false, sizeof(ImportAssimpInstance));
     for (guint i = 0; i < reader->sources->len; i++) {
         const struct aiNode *source = reader->sources->pdata[i];
         for (unsigned j = 0; j < source->mNumMeshes; j++) {
-            ImportAssimpHolder holder = {import_node_new(model, source->mName.data, model->nodes->pdata[i]),
-                                         source, source->mMeshes[j]};
-            holder.node->mesh = model->meshes->pdata[holder.mesh];
-            g_array_append_val(holders, holder);
+            ImportAssimpInstance instance = {
+                import_node_new(model, source->mName.data, model->nodes->pdata[i]), source,
+                source->mMeshes[j]};
+            instance.node->mesh = model->meshes->pdata[instance.mesh];
+            g_array_append_val(instances, instance);
         }
     }
-    import_assimp_read_joints(reader, holders);
+    import_assimp_read_joints(reader, instances);
 }
 
 /* STL has no convention but that of CAD and printing. assimp turns Collada upright, and FBX from 5.4. */
 static bool has_z_up(const ImportAssimp *reader)
 {
-    const int32_t *axis = import_assimp_fact(reader->scene, "UpAxis", AI_INT32);
+    const int32_t *axis = import_assimp_metadata(reader->scene, "UpAxis", AI_INT32);
     return axis ? *axis == 2 && import_assimp_version() < 504
                 : import_has_extension(reader->model->path, ".stl");
 }
@@ -134,8 +134,8 @@ bool import_read_with_assimp(ImportModel *model, GError **error)
     ImportAssimp reader = {model, scene, sources, NULL};
     read_nodes(&reader);
     reader.named = import_assimp_name_nodes(model, sources);
-    bool fine = read_meshes(&reader, error);
-    if (fine) {
+    bool ok = read_meshes(&reader, error);
+    if (ok) {
         place_meshes(&reader);
         import_assimp_read_cameras_and_lights(&reader);
         import_assimp_read_animation(&reader);
@@ -143,5 +143,5 @@ bool import_read_with_assimp(ImportModel *model, GError **error)
     }
     g_hash_table_unref(reader.named);
     aiReleaseImport(scene);
-    return fine;
+    return ok;
 }

@@ -1,5 +1,6 @@
 /* Calls assimp, and hands it its files. */
 #include <assimp/cfileio.h>
+#include <assimp/commonMetaData.h>
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
 #include <assimp/version.h>
@@ -11,7 +12,7 @@
 typedef struct {
     ImportModel *model;
     GError *error; /* the first fault of the model's own file */
-} Loading;
+} LoadState;
 
 typedef struct {
     struct aiFile calls;
@@ -76,10 +77,10 @@ static GBytes *add_first_material(GBytes *stored)
 /* assimp knows only UTF-8 without a byte-order mark. Binary STL may start with any bytes. */
 static struct aiFile *file_open(struct aiFileIO *system, const char *path, G_GNUC_UNUSED const char *mode)
 {
-    Loading *loading = (void *)system->UserData;
-    bool is_model = g_str_equal(path, loading->model->path);
-    GError **error = is_model && !loading->error ? &loading->error : NULL;
-    g_autoptr(GBytes) stored = import_read_bytes(loading->model, path, error);
+    LoadState *state = (void *)system->UserData;
+    bool is_model = g_str_equal(path, state->model->path);
+    GError **error = is_model && !state->error ? &state->error : NULL;
+    g_autoptr(GBytes) stored = import_read_bytes(state->model, path, error);
     GBytes *bytes = stored && is_model && !import_has_extension(path, ".stl")
                         ? import_decode_text(stored, path, error)
                         : g_steal_pointer(&stored);
@@ -96,17 +97,17 @@ static struct aiFile *file_open(struct aiFileIO *system, const char *path, G_GNU
  * differ in colour or bones. */
 const struct aiScene *import_assimp_load(ImportModel *model, bool shown_names, GError **error)
 {
-    Loading loading = {model, NULL};
-    struct aiFileIO files = {file_open, file_close, (aiUserData)&loading};
+    LoadState state = {model, NULL};
+    struct aiFileIO files = {file_open, file_close, (aiUserData)&state};
     struct aiPropertyStore *settings = aiCreatePropertyStore();
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, shown_names);
     const struct aiScene *scene = aiImportFileExWithProperties(
         model->path, aiProcess_Triangulate | aiProcess_GenUVCoords, &files, settings);
     aiReleasePropertyStore(settings);
-    g_autoptr(GError) fault = loading.error;
+    g_autoptr(GError) fault = state.error;
     if (scene && scene->mRootNode)
         return scene;
-    (void)import_fail(error, "%s", fault ? fault->message : scene ? "it has no nodes" : aiGetErrorString());
+    (void)pail_fail(error, "%s", fault ? fault->message : scene ? "it has no nodes" : aiGetErrorString());
     aiReleaseImport(scene);
     return NULL;
 }
@@ -116,13 +117,20 @@ unsigned import_assimp_version(void)
     return 100 * aiGetVersionMajor() + aiGetVersionMinor();
 }
 
-const void *import_assimp_fact(const struct aiScene *scene, const char *name, aiMetadataType type)
+const void *import_assimp_metadata(const struct aiScene *scene, const char *name, aiMetadataType type)
 {
-    const struct aiMetadata *facts = scene->mMetaData;
-    for (unsigned i = 0; facts && i < facts->mNumProperties; i++)
-        if (g_str_equal(facts->mKeys[i].data, name) && facts->mValues[i].mType == type)
-            return facts->mValues[i].mData;
+    const struct aiMetadata *metadata = scene->mMetaData;
+    for (unsigned i = 0; metadata && i < metadata->mNumProperties; i++)
+        if (g_str_equal(metadata->mKeys[i].data, name) && metadata->mValues[i].mType == type)
+            return metadata->mValues[i].mData;
     return NULL;
+}
+
+bool import_assimp_is_from_blender(const struct aiScene *scene)
+{
+    const struct aiString *generator =
+        import_assimp_metadata(scene, AI_METADATA_SOURCE_GENERATOR, AI_AISTRING);
+    return generator && g_str_has_prefix(generator->data, "Blender");
 }
 
 GPtrArray *import_assimp_list_nodes(const struct aiScene *scene)

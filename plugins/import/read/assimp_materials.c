@@ -86,7 +86,7 @@ static void get_color(const Fitting *fitting, const char *key, unsigned type, un
 }
 
 /* v runs up the picture, and is scaled from its bottom. */
-static void take_transform(const Fitting *fitting, enum aiTextureType type, ImportMap *map)
+static void read_uv_transform(const Fitting *fitting, enum aiTextureType type, ImportMap *map)
 {
     float numbers[5] = {0, 0, 1, 1, 0}; /* as in aiUVTransform */
     aiGetMaterialFloatArray(fitting->source, AI_MATKEY_UVTRANSFORM(type, 0), numbers, &(unsigned){5});
@@ -98,7 +98,7 @@ static void take_transform(const Fitting *fitting, enum aiTextureType type, Impo
 }
 
 /* If the picture is there, the `count` `values` become 1. */
-static bool take_map(const Fitting *fitting, ImportMapKind kind, enum aiTextureType type, double *values,
+static bool read_map(const Fitting *fitting, ImportMapKind kind, enum aiTextureType type, double *values,
                      int count)
 {
     ImportMap *map = &fitting->material->maps[kind];
@@ -116,29 +116,29 @@ static bool take_map(const Fitting *fitting, ImportMapKind kind, enum aiTextureT
         map->wrap[axis] = modes[axis] == aiTextureMapMode_Wrap     ? IMPORT_REPEAT
                           : modes[axis] == aiTextureMapMode_Mirror ? IMPORT_MIRROR
                                                                    : IMPORT_CLAMP;
-    take_transform(fitting, type, map);
+    read_uv_transform(fitting, type, map);
     for (int i = 0; i < count && import_picture_exists(fitting->reader->model, map->picture); i++)
         values[i] = 1;
     return true;
 }
 
-static void take_maps(const Fitting *fitting)
+static void read_maps(const Fitting *fitting)
 {
     ImportMaterial *material = fitting->material;
-    take_map(fitting, IMPORT_MAP_COLOR, aiTextureType_DIFFUSE, material->color, 3);
-    take_map(fitting, IMPORT_MAP_COLOR, aiTextureType_BASE_COLOR, material->color, 3);
-    take_map(fitting, IMPORT_MAP_EMISSION, aiTextureType_EMISSIVE, material->emission, 3);
-    take_map(fitting, IMPORT_MAP_EMISSION, aiTextureType_EMISSION_COLOR, material->emission, 3);
-    take_map(fitting, IMPORT_MAP_METALLIC, aiTextureType_METALNESS, &material->metallic, 1);
-    take_map(fitting, IMPORT_MAP_ROUGHNESS, aiTextureType_DIFFUSE_ROUGHNESS, &material->roughness, 1);
-    take_map(fitting, IMPORT_MAP_SPECULAR, aiTextureType_SPECULAR, NULL, 0);
-    take_map(fitting, IMPORT_MAP_OCCLUSION, aiTextureType_AMBIENT_OCCLUSION, NULL, 0);
-    take_map(fitting, IMPORT_MAP_NORMAL, aiTextureType_NORMALS, NULL, 0);
-    take_map(fitting, IMPORT_MAP_NORMAL, aiTextureType_NORMAL_CAMERA, NULL, 0);
-    take_map(fitting, IMPORT_MAP_BUMP, aiTextureType_HEIGHT, NULL, 0);
+    read_map(fitting, IMPORT_MAP_COLOR, aiTextureType_DIFFUSE, material->color, 3);
+    read_map(fitting, IMPORT_MAP_COLOR, aiTextureType_BASE_COLOR, material->color, 3);
+    read_map(fitting, IMPORT_MAP_EMISSION, aiTextureType_EMISSIVE, material->emission, 3);
+    read_map(fitting, IMPORT_MAP_EMISSION, aiTextureType_EMISSION_COLOR, material->emission, 3);
+    read_map(fitting, IMPORT_MAP_METALLIC, aiTextureType_METALNESS, &material->metallic, 1);
+    read_map(fitting, IMPORT_MAP_ROUGHNESS, aiTextureType_DIFFUSE_ROUGHNESS, &material->roughness, 1);
+    read_map(fitting, IMPORT_MAP_SPECULAR, aiTextureType_SPECULAR, NULL, 0);
+    read_map(fitting, IMPORT_MAP_OCCLUSION, aiTextureType_AMBIENT_OCCLUSION, NULL, 0);
+    read_map(fitting, IMPORT_MAP_NORMAL, aiTextureType_NORMALS, NULL, 0);
+    read_map(fitting, IMPORT_MAP_NORMAL, aiTextureType_NORMAL_CAMERA, NULL, 0);
+    read_map(fitting, IMPORT_MAP_BUMP, aiTextureType_HEIGHT, NULL, 0);
     /* A colour map that serves as the opacity map means its alpha. A separate one may be a grey mask. */
     ImportMap *opacity = &material->maps[IMPORT_MAP_OPACITY];
-    if (take_map(fitting, IMPORT_MAP_OPACITY, aiTextureType_OPACITY, NULL, 0))
+    if (read_map(fitting, IMPORT_MAP_OPACITY, aiTextureType_OPACITY, NULL, 0))
         opacity->channel = opacity->picture == material->maps[IMPORT_MAP_COLOR].picture
                                ? IMPORT_ALPHA
                                : IMPORT_ALPHA_OR_GREY;
@@ -163,14 +163,15 @@ static void fit(const Fitting *fitting)
     material->metallic = get_number(fitting, AI_MATKEY_METALLIC_FACTOR, 0);
     double exponent = get_number(fitting, AI_MATKEY_SHININESS, 0), specular[3] = {0};
     get_color(fitting, AI_MATKEY_COLOR_SPECULAR, specular);
-    bool shines = exponent > 0 && specular[0] + specular[1] + specular[2] > 0;
-    material->roughness = get_number(fitting, AI_MATKEY_ROUGHNESS_FACTOR,
-                                     shines ? import_roughness_of_exponent(exponent) : material->roughness);
+    bool is_glossy = exponent > 0 && specular[0] + specular[1] + specular[2] > 0;
+    material->roughness =
+        get_number(fitting, AI_MATKEY_ROUGHNESS_FACTOR,
+                   is_glossy ? import_roughness_of_exponent(exponent) : material->roughness);
     /* Exporters disagree on which way the number runs, and nobody means a wholly invisible surface. */
     double opacity = get_number(fitting, AI_MATKEY_OPACITY, 1);
     material->color[3] = opacity > 0 ? opacity : 1;
     material->alpha_mode = IMPORT_BLEND;
-    take_maps(fitting);
+    read_maps(fitting);
 }
 
 const ImportMaterial **import_assimp_read_materials(const ImportAssimp *reader)

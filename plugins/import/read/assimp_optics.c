@@ -1,5 +1,4 @@
 /* assimp's cameras and lights, which belong to the node of their name. */
-#include <assimp/commonMetaData.h>
 
 #include "base/vector.h"
 #include "model/files.h"
@@ -10,10 +9,11 @@ static PailVec3 vector_of(struct aiVector3D vector)
     return pail_vec3(vector.x, vector.y, vector.z);
 }
 
-/* A new node within the one that has the name, looking along `forward`. Of namesakes, `skip` are passed over.
+/* A new node within the one that has the name, looking along `forward`. Of several with that name, the first
+ * `skip` are passed over.
  */
-static ImportNode *mount(const ImportAssimp *reader, const char *name, guint skip, PailVec3 at,
-                         PailVec3 forward, PailVec3 up)
+static ImportNode *attach_node(const ImportAssimp *reader, const char *name, guint skip, PailVec3 at,
+                               PailVec3 forward, PailVec3 up)
 {
     const GPtrArray *parents = g_hash_table_lookup(reader->named, name);
     ImportModel *model = reader->model;
@@ -47,8 +47,8 @@ static void read_camera(const ImportAssimp *reader, const struct aiCamera *sourc
     camera->orthographic = source->mOrthographicWidth > 0;
     camera->half_width = source->mOrthographicWidth;
     camera->half_height = camera->half_width / camera->aspect;
-    mount(reader, source->mName.data, 0, pail_vec3(0, 0, 0), vector_of(source->mLookAt),
-          vector_of(source->mUp))
+    attach_node(reader, source->mName.data, 0, pail_vec3(0, 0, 0), vector_of(source->mLookAt),
+                vector_of(source->mUp))
         ->camera = camera;
 }
 
@@ -60,8 +60,8 @@ static double units_per_metre(const ImportAssimp *reader)
 {
     if (!import_has_extension(reader->model->path, ".fbx"))
         return 1;
-    const float *narrow = import_assimp_fact(reader->scene, "UnitScaleFactor", AI_FLOAT);
-    const double *wide = import_assimp_fact(reader->scene, "UnitScaleFactor", AI_DOUBLE);
+    const float *narrow = import_assimp_metadata(reader->scene, "UnitScaleFactor", AI_FLOAT);
+    const double *wide = import_assimp_metadata(reader->scene, "UnitScaleFactor", AI_DOUBLE);
     const struct aiMatrix4x4 *root = &reader->scene->mRootNode->mTransformation;
     return 100 * pail_vec3_length(pail_vec3(root->a1, root->b1, root->c1)) /
            (narrow ? *narrow
@@ -81,7 +81,7 @@ static void read_falloff(const ImportAssimp *reader, const struct aiLight *sourc
         light->falloff[i] = import_has_extension(reader->model->path, ".fbx") ? given[i] > 0 : given[i];
 }
 
-static void read_light(const ImportAssimp *reader, const struct aiLight *source, guint namesakes)
+static void read_light(const ImportAssimp *reader, const struct aiLight *source, guint earlier_count)
 {
     const char *name = source->mName.data;
     if (source->mType == aiLightSource_AMBIENT) {
@@ -106,8 +106,8 @@ static void read_light(const ImportAssimp *reader, const struct aiLight *source,
         light->inner_angle *= 0.85;
     }
     read_falloff(reader, source, light);
-    mount(reader, name, namesakes, vector_of(source->mPosition), vector_of(source->mDirection),
-          vector_of(source->mUp))
+    attach_node(reader, name, earlier_count, vector_of(source->mPosition), vector_of(source->mDirection),
+                vector_of(source->mUp))
         ->light = light;
 }
 
@@ -116,13 +116,12 @@ void import_assimp_read_cameras_and_lights(const ImportAssimp *reader)
     const struct aiScene *scene = reader->scene;
     if (scene->mNumCameras > 0)
         read_camera(reader, scene->mCameras[0]);
-    const struct aiString *generator = import_assimp_fact(scene, AI_METADATA_SOURCE_GENERATOR, AI_AISTRING);
-    reader->model->physical_lights = generator && g_str_has_prefix(generator->data, "Blender");
+    reader->model->physical_lights = import_assimp_is_from_blender(scene);
     g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < scene->mNumLights; i++) {
         char *name = scene->mLights[i]->mName.data;
-        guint namesakes = GPOINTER_TO_UINT(g_hash_table_lookup(counts, name));
-        g_hash_table_insert(counts, name, GUINT_TO_POINTER(namesakes + 1));
-        read_light(reader, scene->mLights[i], namesakes);
+        guint earlier_count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, name));
+        g_hash_table_insert(counts, name, GUINT_TO_POINTER(earlier_count + 1));
+        read_light(reader, scene->mLights[i], earlier_count);
     }
 }

@@ -21,7 +21,7 @@ typedef struct {
     ImportNode *node;
     const struct aiNode *source;
     unsigned mesh;
-} ImportAssimpHolder;
+} ImportAssimpInstance;
 
 /* With `shown_names`, Collada's nodes have the names that people gave them, and not their unique identifiers.
  */
@@ -36,15 +36,16 @@ GHashTable *import_assimp_name_nodes(const ImportModel *model, const GPtrArray *
 /* As 504 for 5.4. */
 unsigned import_assimp_version(void);
 
-/* The scene's fact of that name and type, or NULL. */
-const void *import_assimp_fact(const struct aiScene *scene, const char *name, aiMetadataType type);
+/* The value of that name and type, or NULL. */
+const void *import_assimp_metadata(const struct aiScene *scene, const char *name, aiMetadataType type);
+bool import_assimp_is_from_blender(const struct aiScene *scene);
 
 /* An array with one for each of the scene's. */
 const ImportMaterial **import_assimp_read_materials(const ImportAssimp *reader);
 void import_assimp_read_cameras_and_lights(const ImportAssimp *reader);
 void import_assimp_read_influences(ImportModel *model, const struct aiMesh *mesh, ImportPart *part);
-/* `holders` is of ImportAssimpHolder. */
-void import_assimp_read_joints(const ImportAssimp *reader, const GArray *holders);
+/* `instances` is of ImportAssimpHolder. */
+void import_assimp_read_joints(const ImportAssimp *reader, const GArray *instances);
 void import_assimp_read_animation(const ImportAssimp *reader);
 
 /* assimp's points are columns. */

@@ -6,35 +6,45 @@
 #include "model/pose.h"
 #include "read/assimp_reader.h"
 
+/* Counts the bones that weigh on each vertex, and returns the largest count. */
+static size_t count_influences(const struct aiMesh *mesh, size_t *counts)
+{
+    size_t largest = 0;
+    for (unsigned joint = 0; joint < mesh->mNumBones; joint++) {
+        const struct aiBone *bone = mesh->mBones[joint];
+        for (unsigned i = 0; i < bone->mNumWeights; i++) {
+            size_t vertex = bone->mWeights[i].mVertexId;
+            if (vertex < mesh->mNumVertices && ++counts[vertex] > largest)
+                largest = counts[vertex];
+        }
+    }
+    return largest;
+}
+
 void import_assimp_read_influences(ImportModel *model, const struct aiMesh *mesh, ImportPart *part)
 {
-    g_autofree size_t *counts = g_new0(size_t, mesh->mNumBones ? part->vertex_count : 0);
-    ImportInfluence *influences = NULL;
-    /* The first pass finds how many a vertex needs. */
-    for (int pass = 0; mesh->mNumBones > 0 && pass < 2; pass++) {
-        for (uint32_t joint = 0; joint < mesh->mNumBones; joint++) {
-            const struct aiBone *bone = mesh->mBones[joint];
-            for (const struct aiVertexWeight *share = bone->mWeights;
-                 share < bone->mWeights + bone->mNumWeights; share++) {
-                size_t vertex = share->mVertexId;
-                if (vertex < part->vertex_count && influences)
-                    influences[vertex * part->influence_count + --counts[vertex]] =
-                        (ImportInfluence){joint, share->mWeight};
-                else if (vertex < part->vertex_count && ++counts[vertex] > part->influence_count)
-                    part->influence_count++;
-            }
+    if (mesh->mNumBones == 0)
+        return;
+    g_autofree size_t *counts = g_new0(size_t, mesh->mNumVertices);
+    const size_t stride = part->influence_count = count_influences(mesh, counts);
+    ImportInfluence *influences = import_new(model, ImportInfluence, (mesh->mNumVertices * stride));
+    part->influences = influences;
+    for (uint32_t joint = 0; joint < mesh->mNumBones; joint++) {
+        const struct aiBone *bone = mesh->mBones[joint];
+        for (unsigned i = 0; i < bone->mNumWeights; i++) {
+            size_t vertex = bone->mWeights[i].mVertexId;
+            if (vertex < mesh->mNumVertices)
+                influences[vertex * stride + --counts[vertex]] =
+                    (ImportInfluence){joint, bone->mWeights[i].mWeight};
         }
-        if (pass == 0)
-            part->influences = influences =
-                import_new(model, ImportInfluence, (part->vertex_count * part->influence_count));
     }
-    /* A vertex that no bone holds stays with its mesh, which is the last joint. */
-    for (size_t i = 0; influences && i < part->vertex_count; i++) {
+    /* A vertex without weights stays with its mesh, which is the last joint. */
+    for (size_t i = 0; stride > 0 && i < mesh->mNumVertices; i++) {
         float total = 0;
-        for (size_t j = 0; j < part->influence_count; j++)
-            total += influences[i * part->influence_count + j].weight;
+        for (size_t j = 0; j < stride; j++)
+            total += influences[i * stride + j].weight;
         if (total <= 0)
-            influences[i * part->influence_count] = (ImportInfluence){mesh->mNumBones, 1};
+            influences[i * stride] = (ImportInfluence){mesh->mNumBones, 1};
     }
 }
 
@@ -71,29 +81,29 @@ static int depth_of_common_ancestor(const ImportNode *a, const ImportNode *b)
 
 /* How far from its own node a joint would take a mesh. It is 0 for the right one, in the pose of the binding.
  */
-static double displacement(const ImportJoint *joint, const ImportNode *holder)
+static double bind_error(const ImportJoint *joint, const ImportNode *instance)
 {
     ImportAffine move = import_affine_multiply(&joint->mesh_to_joint, &joint->node->to_world);
-    const double *moved = move.m[3], *own = holder->to_world.m[3];
+    const double *moved = move.m[3], *own = instance->to_world.m[3];
     return hypot(hypot(moved[0] - own[0], moved[1] - own[1]), moved[2] - own[2]);
 }
 
-/* A pose hides small differences. Where rigs stand in one place, they are taken to come in their meshes'
- * order. */
+/* Posing moves joints a little, so only a clearly smaller error decides. Rigs that stand in one place are
+ * taken to come in the order of their meshes. */
 static bool fits_better(const Rigs *rigs, const ImportJoint *joint, const ImportJoint *rival,
-                        const ImportNode *holder)
+                        const ImportNode *instance)
 {
     enum { CLEARLY = 3 };
-    double own = displacement(joint, holder), rivals = displacement(rival, holder);
-    const ImportNode *taker = g_hash_table_lookup(rigs->taken, rival->node);
-    return CLEARLY * own < rivals || (own <= CLEARLY * rivals && taker && taker != holder->parent &&
+    double own = bind_error(joint, instance), rivals = bind_error(rival, instance);
+    const ImportNode *user = g_hash_table_lookup(rigs->taken, rival->node);
+    return CLEARLY * own < rivals || (own <= CLEARLY * rivals && user && user != instance->parent &&
                                       !g_hash_table_contains(rigs->taken, joint->node));
 }
 
-/* Of namesakes, takes the closest relative of `relative`, and then the one that fits best. In FBX, assimp
- * numbers the later nodes of a name, but not their bones. */
+/* Of the nodes with that name, takes the closest relative of `relative`, and then the one that fits best. In
+ * FBX, assimp numbers the later nodes of a name, but not their bones. */
 static void choose_node(const Rigs *rigs, const char *name, const ImportNode *relative,
-                        const ImportNode *holder, ImportJoint *joint)
+                        const ImportNode *instance, ImportJoint *joint)
 {
     int best_depth = -1;
     for (int number = 0;; number++) {
@@ -105,8 +115,8 @@ static void choose_node(const Rigs *rigs, const char *name, const ImportNode *re
              i < nodes->len && (number == 0 || !g_hash_table_contains(rigs->bone_names, numbered)); i++) {
             ImportJoint other = {nodes->pdata[i], joint->mesh_to_joint};
             int depth = depth_of_common_ancestor(other.node, relative);
-            if (other.node != holder->parent &&
-                (depth > best_depth || (depth == best_depth && fits_better(rigs, &other, joint, holder)))) {
+            if (other.node != instance->parent &&
+                (depth > best_depth || (depth == best_depth && fits_better(rigs, &other, joint, instance)))) {
                 *joint = other;
                 best_depth = depth;
             }
@@ -116,7 +126,7 @@ static void choose_node(const Rigs *rigs, const char *name, const ImportNode *re
 
 /* For FBX, assimp 5.4 starts a bone's offset from the local transform of the mesh's parent, where the mesh's
  * own place in the file's world belongs. Returns what to apply first, to mend that. */
-static ImportAffine mend_offsets(const ImportModel *model, const struct aiNode *source)
+static ImportAffine offset_correction(const ImportModel *model, const struct aiNode *source)
 {
     if (!import_has_extension(model->path, ".fbx") || import_assimp_version() != 504 || !source->mParent)
         return IMPORT_AFFINE_IDENTITY;
@@ -124,29 +134,28 @@ static ImportAffine mend_offsets(const ImportModel *model, const struct aiNode *
     const struct aiNode *parent = source->mParent;
     while (parent->mParent && g_str_has_prefix(parent->mName.data, pivot))
         parent = parent->mParent;
-    ImportAffine mend = IMPORT_AFFINE_IDENTITY;
+    ImportAffine correction = IMPORT_AFFINE_IDENTITY;
     for (; source->mParent; source = source->mParent) {
         ImportAffine own = import_assimp_affine(&source->mTransformation);
-        mend = import_affine_multiply(&mend, &own);
+        correction = import_affine_multiply(&correction, &own);
     }
     struct aiMatrix4x4 wrong = parent->mTransformation;
     aiMatrix4Inverse(&wrong);
     ImportAffine undo = parent->mParent ? import_assimp_affine(&wrong) : IMPORT_AFFINE_IDENTITY;
-    return import_affine_multiply(&mend, &undo);
+    return import_affine_multiply(&correction, &undo);
 }
 
 static bool is_collada_of_blender(const ImportAssimp *reader)
 {
-    const struct aiString *tool = import_assimp_fact(reader->scene, "SourceAsset_Generator", AI_AISTRING);
-    return import_has_extension(reader->model->path, ".dae") && tool &&
-           g_str_has_prefix(tool->data, "Blender");
+    return import_has_extension(reader->model->path, ".dae") && import_assimp_is_from_blender(reader->scene);
 }
 
 /* Collada's bind shape leads to the world, and Blender's only to the mesh's parent. assimp has multiplied it
  * into each offset; but Blender saves bones at rest, where a joint undoes all of its offset but that. */
-static void mend_bind_shape(const ImportModel *model, const ImportAssimpHolder *holder, ImportJoint *joint)
+static void correct_bind_shape(const ImportModel *model, const ImportAssimpInstance *instance,
+                               ImportJoint *joint)
 {
-    const ImportNode *root = model->nodes->pdata[0], *parent = holder->node->parent->parent;
+    const ImportNode *root = model->nodes->pdata[0], *parent = instance->node->parent->parent;
     if (!parent || import_affine_determinant(&joint->node->to_world) == 0)
         return;
     const ImportAffine steps[] = {joint->node->to_world, import_affine_inverse(&root->to_world),
@@ -155,32 +164,32 @@ static void mend_bind_shape(const ImportModel *model, const ImportAssimpHolder *
         joint->mesh_to_joint = import_affine_multiply(&joint->mesh_to_joint, &steps[i]);
 }
 
-static void read_joints(ImportModel *model, const Rigs *rigs, const ImportAssimpHolder *holder,
+static void read_joints(ImportModel *model, const Rigs *rigs, const ImportAssimpInstance *instance,
                         const struct aiMesh *mesh)
 {
     ImportJoint *joints = import_new(model, ImportJoint, mesh->mNumBones + 1);
-    ImportAffine mend = mend_offsets(model, holder->source);
+    ImportAffine correction = offset_correction(model, instance->source);
     for (unsigned i = 0; i <= mesh->mNumBones; i++) {
-        joints[i] = (ImportJoint){holder->node, IMPORT_AFFINE_IDENTITY};
+        joints[i] = (ImportJoint){instance->node, IMPORT_AFFINE_IDENTITY};
         if (i == mesh->mNumBones)
             break;
         ImportAffine offset = import_assimp_affine(&mesh->mBones[i]->mOffsetMatrix);
-        ImportJoint joint = {NULL, import_affine_multiply(&mend, &offset)};
-        choose_node(rigs, mesh->mBones[i]->mName.data, joints[0].node, holder->node, &joint);
+        ImportJoint joint = {NULL, import_affine_multiply(&correction, &offset)};
+        choose_node(rigs, mesh->mBones[i]->mName.data, joints[0].node, instance->node, &joint);
         if (joint.node && rigs->are_bound_to_parents)
-            mend_bind_shape(model, holder, &joint);
+            correct_bind_shape(model, instance, &joint);
         if (joint.node)
             joints[i] = joint;
         else
             import_warn(model, "the bone \"%s\" has no node, and keeps still", mesh->mBones[i]->mName.data);
     }
     for (unsigned i = 0; i < mesh->mNumBones; i++)
-        g_hash_table_insert(rigs->taken, (void *)joints[i].node, holder->node->parent);
-    holder->node->joints = joints;
-    holder->node->joint_count = mesh->mNumBones + 1;
+        g_hash_table_insert(rigs->taken, (void *)joints[i].node, instance->node->parent);
+    instance->node->joints = joints;
+    instance->node->joint_count = mesh->mNumBones + 1;
 }
 
-void import_assimp_read_joints(const ImportAssimp *reader, const GArray *holders)
+void import_assimp_read_joints(const ImportAssimp *reader, const GArray *instances)
 {
     unsigned skin_count = 0;
     for (unsigned i = 0; i < reader->scene->mNumMeshes; i++)
@@ -198,11 +207,11 @@ void import_assimp_read_joints(const ImportAssimp *reader, const GArray *holders
             g_hash_table_add(bone_names, scene->mMeshes[i]->mBones[j]->mName.data);
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
     import_pose(reader->model);
-    for (guint i = 0; i < holders->len; i++) {
-        const ImportAssimpHolder *holder = &g_array_index(holders, ImportAssimpHolder, i);
-        if (scene->mMeshes[holder->mesh]->mNumBones > 0)
+    for (guint i = 0; i < instances->len; i++) {
+        const ImportAssimpInstance *instance = &g_array_index(instances, ImportAssimpInstance, i);
+        if (scene->mMeshes[instance->mesh]->mNumBones > 0)
             read_joints(reader->model, &(Rigs){named, bone_names, taken, is_collada_of_blender(reader)},
-                        holder, scene->mMeshes[holder->mesh]);
+                        instance, scene->mMeshes[instance->mesh]);
     }
     aiReleaseImport(again);
 }
@@ -243,11 +252,12 @@ static void animate_node(ImportModel *model, ImportNode *node, const struct aiNo
     const double(*m)[3] = node->matrix->m;
     struct aiMatrix4x4 matrix = {m[0][0], m[1][0], m[2][0], m[3][0], m[0][1], m[1][1], m[2][1], m[3][1],
                                  m[0][2], m[1][2], m[2][2], m[3][2], 0,       0,       0,       1};
-    struct aiVector3D scale, place;
-    struct aiQuaternion turn;
-    aiDecomposeMatrix(&matrix, &scale, &turn, &place);
-    node->trs = (ImportTrs){
-        {place.x, place.y, place.z}, {turn.x, turn.y, turn.z, turn.w}, {scale.x, scale.y, scale.z}};
+    struct aiVector3D scale, translation;
+    struct aiQuaternion rotation;
+    aiDecomposeMatrix(&matrix, &scale, &rotation, &translation);
+    node->trs = (ImportTrs){{translation.x, translation.y, translation.z},
+                            {rotation.x, rotation.y, rotation.z, rotation.w},
+                            {scale.x, scale.y, scale.z}};
     node->matrix = NULL;
 
     add_vectors(model, node->trs.translation, source->mPositionKeys, source->mNumPositionKeys,

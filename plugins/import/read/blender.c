@@ -12,7 +12,7 @@
 
 #include "model/files.h"
 
-#define STARTER                                                                                              \
+#define PYTHON_SCRIPT                                                                                        \
     "import sys\n"                                                                                           \
     "addon, folder, *rest = sys.argv[sys.argv.index('--') + 1:]\n"                                           \
     "sys.path.insert(0, addon)\n"                                                                            \
@@ -57,7 +57,7 @@ static bool run_blender(const char *blender, const char *addon, const char *fold
     g_subprocess_launcher_setenv(launcher, "PATH", search_path, true);
     g_autoptr(GSubprocess) process = g_subprocess_launcher_spawn(
         launcher, error, blender, "--background", "--factory-startup", "--disable-autoexec", "-noaudio",
-        "--python-exit-code", "1", "--python-expr", STARTER, "--", addon, folder, whole_path,
+        "--python-exit-code", "1", "--python-expr", PYTHON_SCRIPT, "--", addon, folder, whole_path,
         options->picture, size, frames->str, NULL);
     return process && g_subprocess_wait_check(process, NULL, error);
 }
@@ -72,23 +72,23 @@ static bool append_rib(FILE *rib, const char *path, GError **error)
     return scene != NULL;
 }
 
-static bool follow_report(FILE *rib, const char *folder, const ImportListener *listener, GError **error)
+static bool read_report(FILE *rib, const char *folder, const ImportListener *listener, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, "report", NULL), *report = NULL;
     gsize size = 0;
-    bool fine = g_file_get_contents(path, &report, &size, error);
+    bool ok = g_file_get_contents(path, &report, &size, error);
     g_remove(path);
-    for (const char *entry = report; fine && entry < report + size; entry += strlen(entry) + 1) {
+    for (const char *entry = report; ok && entry < report + size; entry += strlen(entry) + 1) {
         const char *text = entry + strcspn(entry, " ") + (strchr(entry, ' ') != NULL);
         if (g_str_has_prefix(entry, "read "))
             listener->file_read(listener->user, text);
         else if (g_str_has_prefix(entry, "warning "))
             listener->warning(listener->user, text);
         else
-            fine = g_str_has_prefix(entry, "rib ") ? append_rib(rib, text, error)
-                                                   : import_fail(error, "%s", text);
+            ok =
+                g_str_has_prefix(entry, "rib ") ? append_rib(rib, text, error) : pail_fail(error, "%s", text);
     }
-    return fine;
+    return ok;
 }
 
 bool import_convert_blend(FILE *rib, const char *path, const ImportOptions *options,
@@ -98,21 +98,21 @@ bool import_convert_blend(FILE *rib, const char *path, const ImportOptions *opti
     g_autofree char *blender = g_find_program_in_path(chosen && *chosen ? chosen : "blender");
     g_autofree char *addon = find_addon();
     if (access(path, R_OK) != 0)
-        return import_fail(error, "cannot read the model: %s", g_strerror(errno));
+        return pail_fail(error, "cannot read the model: %s", g_strerror(errno));
     if (!blender)
-        return import_fail(error, "a .blend file needs Blender: put it on PATH, or name it in PAIL_BLENDER");
+        return pail_fail(error, "a .blend file needs Blender: put it on PATH, or name it in PAIL_BLENDER");
     if (!addon)
-        return import_fail(error, "a .blend file needs Pail's add-on for Blender, which this build lacks");
+        return pail_fail(error, "a .blend file needs Pail's add-on for Blender, which this build lacks");
     if (options->up || options->studio || options->shutter > 0)
         listener->warning(listener->user, "--up, --studio and --shutter have no effect on a .blend file");
     listener->file_read(listener->user, path);
     g_autofree char *textures = g_canonicalize_filename(options->texture_folder, NULL);
     g_autofree char *folder = g_build_filename(textures, "blender-XXXXXX", NULL);
     if (g_mkdir_with_parents(textures, 0777) != 0 || !g_mkdtemp_full(folder, 0777))
-        return import_fail(error, "cannot write its textures to \"%s\": %s", options->texture_folder,
-                           g_strerror(errno));
+        return pail_fail(error, "cannot write its textures to \"%s\": %s", options->texture_folder,
+                         g_strerror(errno));
     if (run_blender(blender, addon, folder, path, options, error))
-        return follow_report(rib, folder, listener, error);
+        return read_report(rib, folder, listener, error);
     g_prefix_error(error, "Blender failed on this file, which may be damaged or from a later version: ");
     return false;
 }

@@ -22,7 +22,7 @@ const Value &member(const Value &owner, const char *name)
     return owner.IsObject() ? owner.Get(name) : none;
 }
 
-void Reader::take(const std::string &pointer, double *values, size_t count, const std::vector<double> &given)
+void Reader::bind(const std::string &pointer, double *values, size_t count, const std::vector<double> &given)
 {
     if (!given.empty() && given.size() != count)
         fail("%s has %zu numbers, not %zu", pointer.c_str(), given.size(), count);
@@ -31,7 +31,7 @@ void Reader::take(const std::string &pointer, double *values, size_t count, cons
         properties.insert({pointer, {values, count}});
 }
 
-void Reader::take(const std::string &pointer, const Value &owner, const char *name, double *values,
+void Reader::bind(const std::string &pointer, const Value &owner, const char *name, double *values,
                   size_t count)
 {
     const Value &value = member(owner, name);
@@ -40,7 +40,7 @@ void Reader::take(const std::string &pointer, const Value &owner, const char *na
         given.push_back(value.IsBool() ? value.Get<bool>() : value.GetNumberAsDouble());
     for (size_t i = 0; i < value.ArrayLen(); i++)
         given.push_back(value.Get(int(i)).GetNumberAsDouble());
-    take(pointer + "/" + name, values, count, given);
+    bind(pointer + "/" + name, values, count, given);
 }
 
 namespace
@@ -64,12 +64,12 @@ std::vector<ImportCamera *> read_cameras(Reader &reader)
         camera.orthographic = source.type == "orthographic";
         const auto &box = source.orthographic;
         const auto &cone = source.perspective;
-        reader.take(pointer + "/xmag", camera.half_width, box.xmag);
-        reader.take(pointer + "/ymag", camera.half_height, box.ymag);
-        reader.take(pointer + "/yfov", camera.vertical_angle, cone.yfov);
-        reader.take(pointer + "/aspectRatio", camera.aspect, cone.aspectRatio);
-        reader.take(pointer + "/znear", camera.near_clip, camera.orthographic ? box.znear : cone.znear);
-        reader.take(pointer + "/zfar", camera.far_clip, camera.orthographic ? box.zfar : cone.zfar);
+        reader.bind(pointer + "/xmag", camera.half_width, box.xmag);
+        reader.bind(pointer + "/ymag", camera.half_height, box.ymag);
+        reader.bind(pointer + "/yfov", camera.vertical_angle, cone.yfov);
+        reader.bind(pointer + "/aspectRatio", camera.aspect, cone.aspectRatio);
+        reader.bind(pointer + "/znear", camera.near_clip, camera.orthographic ? box.znear : cone.znear);
+        reader.bind(pointer + "/zfar", camera.far_clip, camera.orthographic ? box.zfar : cone.zfar);
         cameras.push_back(&camera);
     }
     return cameras;
@@ -87,11 +87,11 @@ std::vector<ImportLight *> read_lights(Reader &reader)
                                                   : IMPORT_BULB;
         light.color[0] = light.color[1] = light.color[2] = light.falloff[2] = 1;
         std::string pointer = "/extensions/KHR_lights_punctual/lights/" + std::to_string(lights.size());
-        reader.take(pointer + "/color", light.color, 3, source.color);
-        reader.take(pointer + "/intensity", light.intensity, source.intensity);
-        reader.take(pointer + "/range", light.range, source.range);
-        reader.take(pointer + "/spot/innerConeAngle", light.inner_angle, source.spot.innerConeAngle);
-        reader.take(pointer + "/spot/outerConeAngle", light.outer_angle, source.spot.outerConeAngle);
+        reader.bind(pointer + "/color", light.color, 3, source.color);
+        reader.bind(pointer + "/intensity", light.intensity, source.intensity);
+        reader.bind(pointer + "/range", light.range, source.range);
+        reader.bind(pointer + "/spot/innerConeAngle", light.inner_angle, source.spot.innerConeAngle);
+        reader.bind(pointer + "/spot/outerConeAngle", light.outer_angle, source.spot.outerConeAngle);
         lights.push_back(&light);
     }
     reader.model->physical_lights = true;
@@ -106,10 +106,10 @@ void add_node(Reader &reader, size_t index, ImportNode *parent)
     std::string name = source.name.empty() ? "nodes[" + std::to_string(index) + "]" : source.name;
     ImportNode *node = reader.nodes[index] = import_node_new(reader.model, name.c_str(), parent);
     std::string pointer = "/nodes/" + std::to_string(index);
-    reader.take(pointer + "/translation", node->trs.translation, 3, source.translation);
-    reader.take(pointer + "/rotation", node->trs.rotation, 4, source.rotation);
-    reader.take(pointer + "/scale", node->trs.scale, 3, source.scale);
-    reader.take(pointer + "/extensions/KHR_node_visibility",
+    reader.bind(pointer + "/translation", node->trs.translation, 3, source.translation);
+    reader.bind(pointer + "/rotation", node->trs.rotation, 4, source.rotation);
+    reader.bind(pointer + "/scale", node->trs.scale, 3, source.scale);
+    reader.bind(pointer + "/extensions/KHR_node_visibility",
                 extension(source.extensions, "KHR_node_visibility"), "visible", &node->visible);
     if (source.matrix.empty())
         return;
@@ -180,9 +180,9 @@ void check_joints(const ImportNode &node)
                 fail("the skin of \"%s\" has no joint %u", node.name, part->influences[i].joint);
 }
 
-void read_copies(Reader &reader, ImportNode &node, const Value &attributes)
+void read_instances(Reader &reader, ImportNode &node, const Value &attributes)
 {
-    std::vector<ImportTrs> places;
+    std::vector<ImportTrs> transforms;
     for (const std::string &name : attributes.Keys()) {
         size_t width = name == "ROTATION" ? 4 : name == "TRANSLATION" || name == "SCALE" ? 3 : 0;
         if (width == 0) {
@@ -191,20 +191,20 @@ void read_copies(Reader &reader, ImportNode &node, const Value &attributes)
         }
         std::vector<float> numbers =
             read_accessor<float>(reader.file, integer(attributes.Get(name), -1), width);
-        if (!places.empty() && places.size() * width != numbers.size())
+        if (!transforms.empty() && transforms.size() * width != numbers.size())
             fail("the instances of \"%s\" have attributes of different lengths", node.name);
-        places.resize(numbers.size() / width, IMPORT_TRS_IDENTITY);
-        for (size_t i = 0; i < places.size(); i++)
+        transforms.resize(numbers.size() / width, IMPORT_TRS_IDENTITY);
+        for (size_t i = 0; i < transforms.size(); i++)
             std::copy_n(&numbers[i * width], width,
-                        width == 4        ? places[i].rotation
-                        : name == "SCALE" ? places[i].scale
-                                          : places[i].translation);
+                        width == 4        ? transforms[i].rotation
+                        : name == "SCALE" ? transforms[i].scale
+                                          : transforms[i].translation);
     }
-    ImportAffine *copies = import_new(reader.model, ImportAffine, places.size());
-    for (size_t i = 0; i < places.size(); i++)
-        copies[i] = import_affine_of_trs(&places[i]);
+    ImportAffine *copies = import_new(reader.model, ImportAffine, transforms.size());
+    for (size_t i = 0; i < transforms.size(); i++)
+        copies[i] = import_affine_of_trs(&transforms[i]);
     node.copies = copies;
-    node.copy_count = places.size();
+    node.copy_count = transforms.size();
 }
 
 void read_contents(Reader &reader)
@@ -226,7 +226,7 @@ void read_contents(Reader &reader)
         node.mesh = read_mesh(reader, source.mesh);
         if (!source.weights.empty()) {
             node.weights = import_new(reader.model, double, node.mesh->weight_count);
-            reader.take("/nodes/" + std::to_string(i) + "/weights", node.weights, node.mesh->weight_count,
+            reader.bind("/nodes/" + std::to_string(i) + "/weights", node.weights, node.mesh->weight_count,
                         source.weights);
         }
         if (source.skin >= 0) {
@@ -236,8 +236,8 @@ void read_contents(Reader &reader)
             node.joint_count = skin.joints.size();
             check_joints(node);
         }
-        read_copies(reader, node,
-                    member(extension(source.extensions, "EXT_mesh_gpu_instancing"), "attributes"));
+        read_instances(reader, node,
+                       member(extension(source.extensions, "EXT_mesh_gpu_instancing"), "attributes"));
     }
 }
 

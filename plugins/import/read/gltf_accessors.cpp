@@ -111,21 +111,21 @@ std::vector<Number> read_accessor(const File &file, int index, size_t width, Num
     const auto &sparse = accessor.sparse;
     if (!sparse.isSparse)
         return numbers;
-    Layout places = {sparse.indices.bufferView,
-                     sparse.indices.componentType,
-                     size_t(sparse.indices.byteOffset),
-                     size_t(sparse.count),
-                     1,
-                     false};
+    Layout indices_layout = {sparse.indices.bufferView,
+                             sparse.indices.componentType,
+                             size_t(sparse.indices.byteOffset),
+                             size_t(sparse.count),
+                             1,
+                             false};
     layout.view = sparse.values.bufferView;
     layout.offset = size_t(sparse.values.byteOffset);
-    layout.count = places.count;
+    layout.count = indices_layout.count;
     std::vector<Number> values = read(file, size_t(index), layout, width, fill);
     const Number *value = values.data();
-    for (size_t place : read<uint32_t>(file, size_t(index), places, 1, 0)) {
-        if (place >= accessor.count)
-            fail("the sparse accessor %d has no element %zu", index, place);
-        std::copy_n(value, width, &numbers[place * width]);
+    for (size_t element : read<uint32_t>(file, size_t(index), indices_layout, 1, 0)) {
+        if (element >= accessor.count)
+            fail("the sparse accessor %d has no element %zu", index, element);
+        std::copy_n(value, width, &numbers[element * width]);
         value += width;
     }
     return numbers;

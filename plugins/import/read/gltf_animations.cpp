@@ -35,7 +35,7 @@ void give_weights(Reader &reader, const std::string &pointer)
         return;
     std::vector<double> weights(node.mesh->weights, node.mesh->weights + node.mesh->weight_count);
     node.weights = shell::keep(reader.model, weights);
-    reader.take("/nodes/" + std::to_string(index) + "/weights", node.weights, weights.size(), {});
+    reader.bind("/nodes/" + std::to_string(index) + "/weights", node.weights, weights.size(), {});
 }
 
 /* A pointer may end in the index of one number of a property. */
@@ -56,10 +56,10 @@ std::vector<Property> find_properties(const Reader &reader, const std::string &p
 ImportChannel read_channel(Reader &reader, const tinygltf::AnimationSampler &sampler,
                            const std::string &pointer, Property property)
 {
-    bool turns = property.count == 4 && g_str_has_suffix(pointer.c_str(), "/rotation");
+    bool is_rotation = property.count == 4 && g_str_has_suffix(pointer.c_str(), "/rotation");
     ImportInterpolation interpolation = sampler.interpolation == "STEP"          ? IMPORT_STEP
                                         : sampler.interpolation == "CUBICSPLINE" ? IMPORT_CUBIC
-                                        : turns                                  ? IMPORT_SPHERICAL
+                                        : is_rotation                            ? IMPORT_SPHERICAL
                                                                                  : IMPORT_LINEAR;
     std::vector<float> times = read_accessor<float>(reader.file, sampler.input, 1);
     std::vector<float> values =

@@ -138,7 +138,7 @@ json &list(json &parent, const char *name)
     return items;
 }
 
-void check_needs(const ImportModel *model, json &root)
+void check_requirements(const ImportModel *model, json &root)
 {
     std::string version = root["asset"].value("version", ""),
                 needed = root["asset"].value("minVersion", "2.0");
@@ -318,7 +318,7 @@ bool read_json(ImportModel *model, File &file, std::string &plain)
     json root = parse(model, is_binary ? find_chunk(whole, "JSON") : whole);
     if (root.contains("meshes") && root["meshes"].is_object() && root["asset"]["version"] != "2.0")
         return false;
-    check_needs(model, root);
+    check_requirements(model, root);
     unpack(model, root, is_binary ? find_chunk(whole, "BIN") : Bytes{}, file);
     plain = root.dump();
     return true;

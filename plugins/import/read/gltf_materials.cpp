@@ -10,7 +10,7 @@ using shell::at;
 using tinygltf::Value;
 
 /* A material's reference to a texture. */
-struct Use {
+struct TextureInfo {
     std::string pointer;
     int texture, uv_set;
     const Value &transform;
@@ -41,7 +41,7 @@ void read_texture(Reader &reader, int index, ImportMap &map)
     map.nearest = sampler.magFilter == TINYGLTF_TEXTURE_FILTER_NEAREST;
 }
 
-void read_map(Reader &reader, const Use &use, ImportMap &map, ImportMapChannel channel)
+void read_map(Reader &reader, const TextureInfo &use, ImportMap &map, ImportMapChannel channel)
 {
     map = {nullptr, channel, 0, {1, 1}, 0, {}, {}, false};
     if (use.texture < 0)
@@ -49,12 +49,12 @@ void read_map(Reader &reader, const Use &use, ImportMap &map, ImportMapChannel c
     read_texture(reader, use.texture, map);
     map.uv_set = std::max(integer(member(use.transform, "texCoord"), use.uv_set), 0);
     std::string pointer = use.pointer + "/extensions/KHR_texture_transform";
-    reader.take(pointer, use.transform, "offset", map.offset, 2);
-    reader.take(pointer, use.transform, "rotation", &map.rotation);
-    reader.take(pointer, use.transform, "scale", map.scale, 2);
+    reader.bind(pointer, use.transform, "offset", map.offset, 2);
+    reader.bind(pointer, use.transform, "rotation", &map.rotation);
+    reader.bind(pointer, use.transform, "scale", map.scale, 2);
 }
 
-template <typename Info> Use use_of(const std::string &pointer, const Info &info)
+template <typename Info> TextureInfo texture_info(const std::string &pointer, const Info &info)
 {
     return {pointer, info.index, info.texCoord, extension(info.extensions, "KHR_texture_transform")};
 }
@@ -64,31 +64,31 @@ void read_core(Reader &reader, const std::string &pointer, const tinygltf::Mater
 {
     const tinygltf::PbrMetallicRoughness &pbr = source.pbrMetallicRoughness;
     std::string base = pointer + "/pbrMetallicRoughness";
-    reader.take(base + "/baseColorFactor", material.color, 4, pbr.baseColorFactor);
-    reader.take(base + "/metallicFactor", material.metallic, pbr.metallicFactor);
-    reader.take(base + "/roughnessFactor", material.roughness, pbr.roughnessFactor);
-    reader.take(pointer + "/emissiveFactor", material.emission, 3, source.emissiveFactor);
-    reader.take(pointer + "/alphaCutoff", material.alpha_cutoff, source.alphaCutoff);
-    reader.take(pointer + "/normalTexture/scale", material.normal_scale, source.normalTexture.scale);
-    reader.take(pointer + "/occlusionTexture/strength", material.occlusion_strength,
+    reader.bind(base + "/baseColorFactor", material.color, 4, pbr.baseColorFactor);
+    reader.bind(base + "/metallicFactor", material.metallic, pbr.metallicFactor);
+    reader.bind(base + "/roughnessFactor", material.roughness, pbr.roughnessFactor);
+    reader.bind(pointer + "/emissiveFactor", material.emission, 3, source.emissiveFactor);
+    reader.bind(pointer + "/alphaCutoff", material.alpha_cutoff, source.alphaCutoff);
+    reader.bind(pointer + "/normalTexture/scale", material.normal_scale, source.normalTexture.scale);
+    reader.bind(pointer + "/occlusionTexture/strength", material.occlusion_strength,
                 source.occlusionTexture.strength);
     material.alpha_mode = source.alphaMode == "BLEND"  ? IMPORT_BLEND
                           : source.alphaMode == "MASK" ? IMPORT_MASK
                                                        : IMPORT_OPAQUE;
     material.single_sided = !source.doubleSided;
 
-    Use color = use_of(base + "/baseColorTexture", pbr.baseColorTexture);
-    Use packed = use_of(base + "/metallicRoughnessTexture", pbr.metallicRoughnessTexture);
+    TextureInfo color = texture_info(base + "/baseColorTexture", pbr.baseColorTexture);
+    TextureInfo packed = texture_info(base + "/metallicRoughnessTexture", pbr.metallicRoughnessTexture);
     ImportMap *maps = material.maps;
     read_map(reader, color, maps[IMPORT_MAP_COLOR], IMPORT_RED);
     read_map(reader, color, maps[IMPORT_MAP_OPACITY], IMPORT_ALPHA);
     read_map(reader, packed, maps[IMPORT_MAP_ROUGHNESS], IMPORT_GREEN);
     read_map(reader, packed, maps[IMPORT_MAP_METALLIC], IMPORT_BLUE);
-    read_map(reader, use_of(pointer + "/emissiveTexture", source.emissiveTexture), maps[IMPORT_MAP_EMISSION],
+    read_map(reader, texture_info(pointer + "/emissiveTexture", source.emissiveTexture),
+             maps[IMPORT_MAP_EMISSION], IMPORT_RED);
+    read_map(reader, texture_info(pointer + "/normalTexture", source.normalTexture), maps[IMPORT_MAP_NORMAL],
              IMPORT_RED);
-    read_map(reader, use_of(pointer + "/normalTexture", source.normalTexture), maps[IMPORT_MAP_NORMAL],
-             IMPORT_RED);
-    read_map(reader, use_of(pointer + "/occlusionTexture", source.occlusionTexture),
+    read_map(reader, texture_info(pointer + "/occlusionTexture", source.occlusionTexture),
              maps[IMPORT_MAP_OCCLUSION], IMPORT_RED);
 }
 
@@ -102,16 +102,16 @@ struct Extension {
     Extension &factor(const char *name, double *values, size_t count = 1)
     {
         if (value.IsObject())
-            reader.take(pointer, value, name, values, count);
+            reader.bind(pointer, value, name, values, count);
         return *this;
     }
 
     Extension &map(const char *name, ImportMapKind kind, ImportMapChannel channel = IMPORT_RED)
     {
         const Value &info = member(value, name);
-        Use use = {pointer + "/" + name, integer(member(info, "index"), -1),
-                   integer(member(info, "texCoord"), 0),
-                   member(member(info, "extensions"), "KHR_texture_transform")};
+        TextureInfo use = {pointer + "/" + name, integer(member(info, "index"), -1),
+                           integer(member(info, "texCoord"), 0),
+                           member(member(info, "extensions"), "KHR_texture_transform")};
         if (value.IsObject())
             read_map(reader, use, material.maps[kind], channel);
         return *this;
@@ -147,22 +147,24 @@ void read_scatter(Extension source, ImportMaterial &material)
     source.factor("multiscatterColorFactor", material.scatter_color, 3);
 }
 
-/* A tracer finds how thick a volume is, so its thickness texture is not needed. */
-void read_extensions(Reader &reader, const std::string &pointer, const tinygltf::Material &source,
-                     ImportMaterial &material)
-{
-    auto from = [&](const std::string &ending) {
+/* Finds a material's extensions by what follows "KHR_materials_" in their names. */
+struct Extensions {
+    Reader &reader;
+    const std::string &pointer;
+    const tinygltf::Material &source;
+    ImportMaterial &material;
+
+    Extension operator()(const std::string &ending) const
+    {
         std::string name = "KHR_materials_" + ending;
-        return Extension{reader, material, pointer + "/extensions/" + name,
-                         extension(source.extensions, name.c_str())};
-    };
-    from("emissive_strength").factor("emissiveStrength", &material.emission_strength);
-    from("ior").factor("ior", &material.ior);
-    from("specular")
-        .factor("specularFactor", &material.specular)
-        .factor("specularColorFactor", material.specular_color, 3)
-        .map("specularTexture", IMPORT_MAP_SPECULAR, IMPORT_ALPHA)
-        .map("specularColorTexture", IMPORT_MAP_SPECULAR_COLOR);
+        return {reader, material, pointer + "/extensions/" + name,
+                extension(source.extensions, name.c_str())};
+    }
+};
+
+/* A ray tracer finds how thick a volume is, so its thickness texture is not needed. */
+void read_transmission(const Extensions &from, ImportMaterial &material)
+{
     from("transmission")
         .factor("transmissionFactor", &material.glass)
         .map("transmissionTexture", IMPORT_MAP_GLASS);
@@ -177,13 +179,17 @@ void read_extensions(Reader &reader, const std::string &pointer, const tinygltf:
         .map("diffuseTransmissionColorTexture", IMPORT_MAP_TRANSLUCENCY_COLOR);
     read_scatter(from("volume_scatter"), material);
     from("dispersion").factor("dispersion", &material.dispersion);
+}
+
+void read_layers(Reader &reader, const Extensions &from, ImportMaterial &material)
+{
     Extension coat = from("clearcoat");
     coat.factor("clearcoatFactor", &material.coat)
         .factor("clearcoatRoughnessFactor", &material.coat_roughness)
         .map("clearcoatTexture", IMPORT_MAP_COAT)
         .map("clearcoatRoughnessTexture", IMPORT_MAP_COAT_ROUGHNESS, IMPORT_GREEN)
         .map("clearcoatNormalTexture", IMPORT_MAP_COAT_NORMAL);
-    reader.take(coat.pointer + "/clearcoatNormalTexture", member(coat.value, "clearcoatNormalTexture"),
+    reader.bind(coat.pointer + "/clearcoatNormalTexture", member(coat.value, "clearcoatNormalTexture"),
                 "scale", &material.coat_normal_scale);
     from("sheen")
         .factor("sheenColorFactor", material.sheen, 3)
@@ -200,6 +206,21 @@ void read_extensions(Reader &reader, const std::string &pointer, const tinygltf:
         .factor("iridescenceThicknessMaximum", &material.film_thickness);
     if (film.value.Has("iridescenceTexture") || film.value.Has("iridescenceThicknessTexture"))
         import_warn(reader.model, "the textures of KHR_materials_iridescence are left out");
+}
+
+void read_extensions(Reader &reader, const std::string &pointer, const tinygltf::Material &source,
+                     ImportMaterial &material)
+{
+    const Extensions from = {reader, pointer, source, material};
+    from("emissive_strength").factor("emissiveStrength", &material.emission_strength);
+    from("ior").factor("ior", &material.ior);
+    from("specular")
+        .factor("specularFactor", &material.specular)
+        .factor("specularColorFactor", material.specular_color, 3)
+        .map("specularTexture", IMPORT_MAP_SPECULAR, IMPORT_ALPHA)
+        .map("specularColorTexture", IMPORT_MAP_SPECULAR_COLOR);
+    read_transmission(from, material);
+    read_layers(reader, from, material);
     read_specular_glossiness(from("pbrSpecularGlossiness"), material);
     material.unlit = from("unlit").value.IsObject();
     /* An index of 0 says that the specular colour is the head-on reflection. */

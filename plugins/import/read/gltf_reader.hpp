@@ -21,14 +21,14 @@ struct Reader {
     std::vector<ImportNode *> nodes = {};
     std::multimap<std::string, Property> properties = {}; /* by JSON pointer; a texture may fill two maps */
 
-    /* Notes where a property went, and gives it what the file has, if that is of the right length. */
-    void take(const std::string &pointer, double *values, size_t count, const std::vector<double> &given);
-    void take(const std::string &pointer, double &value, double given)
+    /* Copies the file's numbers to `values`, and registers those for the animations that point there. */
+    void bind(const std::string &pointer, double *values, size_t count, const std::vector<double> &given);
+    void bind(const std::string &pointer, double &value, double given)
     {
-        take(pointer, &value, 1, {given});
+        bind(pointer, &value, 1, {given});
     }
     /* The same for the member `name` of an extension at `pointer`. */
-    void take(const std::string &pointer, const tinygltf::Value &owner, const char *name, double *values,
+    void bind(const std::string &pointer, const tinygltf::Value &owner, const char *name, double *values,
               size_t count = 1);
 };
 

@@ -116,8 +116,7 @@ void make_part(ImportModel *model, const attrib_t &attributes, const Faces &face
     import_part_count_corners(model, &part);
     bool is_mapped = std::any_of(faces.corners.begin(), faces.corners.end(),
                                  [](index_t corner) { return corner.texcoord_index != -1; });
-    float *places =
-        is_mapped && !attributes.texcoords.empty() ? import_new(model, float, 2 * count) : nullptr;
+    float *uvs = is_mapped && !attributes.texcoords.empty() ? import_new(model, float, 2 * count) : nullptr;
     float *colors = attributes.colors.empty() ? nullptr : import_new(model, float, 4 * count);
     /* Some programs write colours from 0 to 255. */
     bool has_bytes = std::any_of(faces.corners.begin(), faces.corners.end(), [&](index_t corner) {
@@ -129,17 +128,17 @@ void make_part(ImportModel *model, const attrib_t &attributes, const Faces &face
         const index_t &corner = faces.corners[i];
         const double *position = find(attributes.vertices, 3, corner.vertex_index, "v");
         positions[i] = {position[0], position[1], position[2]};
-        if (places && corner.texcoord_index != -1) {
-            const double *place = find(attributes.texcoords, 2, corner.texcoord_index, "vt");
-            places[2 * i] = float(place[0]);
-            places[2 * i + 1] = float(1 - place[1]);
+        if (uvs && corner.texcoord_index != -1) {
+            const double *uv = find(attributes.texcoords, 2, corner.texcoord_index, "vt");
+            uvs[2 * i] = float(uv[0]);
+            uvs[2 * i + 1] = float(1 - uv[1]);
         }
         for (size_t j = 0; colors && j < 3; j++)
             colors[4 * i + j] = import_linear_of_srgb(
                 float(attributes.colors[3 * size_t(corner.vertex_index) + j] / (has_bytes ? 255 : 1)));
     }
     import_part_set_positions(model, &part, positions.data());
-    part.vertices.values[IMPORT_UV] = places;
+    part.vertices.values[IMPORT_UV] = uvs;
     part.vertices.values[IMPORT_COLOR] = colors;
     if (part.shape == IMPORT_POLYGONS)
         part.vertices.values[IMPORT_NORMAL] = make_normals(model, attributes, faces, part);

@@ -26,7 +26,7 @@ struct Libraries {
     std::map<std::string, Source> sources = {};
     std::map<std::string, const Source *> by_bare_name = {};
     std::map<std::string, const ImportPicture *> pictures = {};
-    bool are_whole = true;
+    bool are_all_found = true;
 };
 
 /* Without a comment after it, quotes round it, or runs of spaces within. */
@@ -91,7 +91,7 @@ void read_libraries(Libraries &libraries, const char *words)
         return;
     import_warn(libraries.model, "cannot find the material file %s", words);
     g_autofree char *base = g_path_get_basename(libraries.model->path);
-    libraries.are_whole &=
+    libraries.are_all_found &=
         read_library(libraries, (std::string(base, strlen(base) - strlen("obj")) + "mtl").c_str());
 }
 
@@ -151,7 +151,7 @@ bool holds_normals(const Source &source)
                                 GRegexCompileFlags(G_REGEX_RAW | G_REGEX_CASELESS), G_REGEX_MATCH_DEFAULT);
 }
 
-void fit_relief(const Fitting &fitting, const Source &source)
+void fit_normal_and_bump(const Fitting &fitting, const Source &source)
 {
     const material_t &values = source.values;
     ImportMaterial &material = fitting.material;
@@ -190,13 +190,13 @@ void fit_gloss(const Fitting &fitting, const Source &source)
 {
     const material_t &values = source.values;
     ImportMaterial &material = fitting.material;
-    bool shines = values.shininess > 0 && values.specular[0] + values.specular[1] + values.specular[2] > 0;
+    bool is_glossy = values.shininess > 0 && values.specular[0] + values.specular[1] + values.specular[2] > 0;
     bool mirrors = values.illum == 3 || values.illum == 5 || (source.by_blender && values.illum == 6);
     material.roughness = values.roughness >= 0 ? values.roughness
                          : source.by_blender && values.shininess >= 0
                              ? 1 - std::sqrt(std::min(values.shininess / 1000, 1.0))
-                         : shines ? import_roughness_of_exponent(values.shininess)
-                                  : material.roughness;
+                         : is_glossy ? import_roughness_of_exponent(values.shininess)
+                                     : material.roughness;
     material.metallic =
         source.by_blender && mirrors && values.roughness < 0 ? values.ambient[0] : values.metallic;
     /* Exporters write an index of 1 for what is not glass. */
@@ -242,7 +242,7 @@ void fit(const Fitting &fitting, const Source &source)
         material.color_space = g_intern_string(values.diffuse_texopt.colorspace.c_str());
     fit_opacity(fitting, source);
     fit_gloss(fitting, source);
-    fit_relief(fitting, source);
+    fit_normal_and_bump(fitting, source);
     fitting.map(IMPORT_MAP_COLOR, values.diffuse_texname, values.diffuse_texopt, material.color, 3);
     fitting.map(IMPORT_MAP_EMISSION, values.emissive_texname, values.emissive_texopt, material.emission, 3);
     fitting.map(IMPORT_MAP_SHEEN, values.sheen_texname, values.sheen_texopt, material.sheen, 3);
@@ -272,7 +272,7 @@ std::map<std::string, const ImportMaterial *> read_materials(ImportModel *model,
             std::fill_n(material->color, 3, 1);
         if (const Source *source = find_source(libraries, name))
             fit({libraries, *material}, *source);
-        else if (text.libraries->len > 0 && libraries.are_whole && !name.empty() && name != "(null)")
+        else if (text.libraries->len > 0 && libraries.are_all_found && !name.empty() && name != "(null)")
             import_warn(model, "no material file has the material \"%s\"", name.c_str());
         materials[name] = material;
     }

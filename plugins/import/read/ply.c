@@ -52,35 +52,35 @@ static const ImportPlyColumn *find_list(const ImportPly *ply, const char *key, c
 
 typedef struct {
     double vertex;
-    size_t face;  /* its row, or SIZE_MAX */
-    size_t place; /* where its pair starts among the faces' texture coordinates, or SIZE_MAX */
+    size_t face;      /* its row, or SIZE_MAX */
+    size_t uv_offset; /* where its pair starts among the faces' texture coordinates, or SIZE_MAX */
 } Corner;
 
 typedef struct {
     GArray *corners, *sizes;
 } Faces;
 
-static void add_face(Faces *faces, const double *vertices, uint32_t size, size_t row, size_t place)
+static void add_face(Faces *faces, const double *vertices, uint32_t size, size_t row, size_t uv_offset)
 {
     for (size_t i = 0; i < size; i++)
-        g_array_append_vals(faces->corners,
-                            &(Corner){vertices[i], row, place == SIZE_MAX ? place : place + 2 * i}, 1);
+        g_array_append_vals(
+            faces->corners,
+            &(Corner){vertices[i], row, uv_offset == SIZE_MAX ? uv_offset : uv_offset + 2 * i}, 1);
     g_array_append_val(faces->sizes, size);
 }
 
 static void list_polygons(const ImportPly *ply, Faces *faces)
 {
     const ImportPlyColumn *indices = find_list(ply, "face vertex_indices", "face vertex_index");
-    const ImportPlyColumn *places = find_list(ply, "face texcoord", NULL);
-    for (size_t row = 0, start = 0, place = 0; indices && row < indices->sizes->len; row++) {
+    const ImportPlyColumn *uvs = find_list(ply, "face texcoord", NULL);
+    for (size_t row = 0, start = 0, uv_offset = 0; indices && row < indices->sizes->len; row++) {
         uint32_t size = g_array_index(indices->sizes, uint32_t, row);
-        size_t place_count =
-            places && row < places->sizes->len ? g_array_index(places->sizes, uint32_t, row) : 0;
+        size_t uv_count = uvs && row < uvs->sizes->len ? g_array_index(uvs->sizes, uint32_t, row) : 0;
         if (size >= 3)
             add_face(faces, &g_array_index(indices->values, double, start), size, row,
-                     place_count == 2 * (size_t)size ? place : SIZE_MAX);
+                     uv_count == 2 * (size_t)size ? uv_offset : SIZE_MAX);
         start += size;
-        place += place_count;
+        uv_offset += uv_count;
     }
 }
 
@@ -144,20 +144,21 @@ static const float *read_colors(ImportModel *model, const ImportPly *ply, const 
     return colors;
 }
 
-static const float *read_places(ImportModel *model, const ImportPly *ply, const Corner *corners, size_t count)
+static const float *read_uvs(ImportModel *model, const ImportPly *ply, const Corner *corners, size_t count)
 {
     Tuple of_vertices = FIND_TUPLE(ply, "vertex", "s t", "u v", "texture_u texture_v", "texture_s texture_t");
     const ImportPlyColumn *of_faces = find_list(ply, "face texcoord", NULL);
-    float *places = of_faces || of_vertices.count > 0 ? import_new(model, float, 2 * count) : NULL;
-    for (size_t i = 0; places && i < 2 * count; i++) {
+    float *uvs = of_faces || of_vertices.count > 0 ? import_new(model, float, 2 * count) : NULL;
+    for (size_t i = 0; uvs && i < 2 * count; i++) {
         const Corner *corner = &corners[i / 2];
-        double value = of_faces && corner->place != SIZE_MAX ? value_of(of_faces, corner->place + i % 2)
+        double value = of_faces && corner->uv_offset != SIZE_MAX
+                           ? value_of(of_faces, corner->uv_offset + i % 2)
                        : corner->vertex < (double)of_vertices.count
                            ? value_of(of_vertices.columns[i % 2], (size_t)corner->vertex)
                            : 0;
-        places[i] = (float)(i % 2 ? 1 - value : value);
+        uvs[i] = (float)(i % 2 ? 1 - value : value);
     }
-    return places;
+    return uvs;
 }
 
 static bool read_positions(ImportModel *model, const Tuple *source, const Corner *corners, ImportPart *part,
@@ -166,8 +167,8 @@ static bool read_positions(ImportModel *model, const Tuple *source, const Corner
     g_autofree ImportVector *positions = g_new(ImportVector, part->vertex_count);
     for (size_t i = 0; i < part->vertex_count; i++) {
         if (!(corners[i].vertex >= 0 && corners[i].vertex < (double)source->count))
-            return import_fail(error, "a face names vertex %.0f, and there are %zu", corners[i].vertex,
-                               source->count);
+            return pail_fail(error, "a face names vertex %.0f, and there are %zu", corners[i].vertex,
+                             source->count);
         size_t row = (size_t)corners[i].vertex;
         positions[i] = (ImportVector){value_of(source->columns[0], row), value_of(source->columns[1], row),
                                       value_of(source->columns[2], row)};
@@ -205,7 +206,7 @@ static bool read_part(ImportModel *model, const ImportPly *ply, ImportPart *part
         return false;
     part->vertices.values[IMPORT_NORMAL] = read_normals(model, ply, corners, list->len);
     part->vertices.values[IMPORT_COLOR] = read_colors(model, ply, corners, list->len);
-    part->vertices.values[IMPORT_UV] = read_places(model, ply, corners, list->len);
+    part->vertices.values[IMPORT_UV] = read_uvs(model, ply, corners, list->len);
     part->material = make_material(model, ply, &part->vertices);
     import_part_split_quadrilaterals(model, part);
     import_part_weld(model, part);

@@ -108,7 +108,7 @@ static bool parse_header_line(Parser *parser, char *line)
 static bool parse_header(Parser *parser, GError **error)
 {
     if (parser->end - parser->cursor < 3 || g_ascii_strncasecmp(parser->cursor, "ply", 3) != 0)
-        return import_fail(error, "it does not start with \"ply\"");
+        return pail_fail(error, "it does not start with \"ply\"");
     while (parser->cursor < parser->end) {
         const char *start = parser->cursor, *stop = start;
         while (stop < parser->end && *stop != '\n' && *stop != '\r')
@@ -119,14 +119,14 @@ static bool parse_header(Parser *parser, GError **error)
         if (g_str_equal(line, "end_header"))
             return true;
         if (!parse_header_line(parser, line))
-            return import_fail(error, "its header has the faulty line \"%.80s\"", line);
+            return pail_fail(error, "its header has the faulty line \"%.80s\"", line);
     }
-    return import_fail(error, "the file is cut short in its header");
+    return pail_fail(error, "the file is cut short in its header");
 }
 
 /* ---- The data */
 
-static bool take_binary(Parser *parser, Type type, double *value)
+static bool read_binary(Parser *parser, Type type, double *value)
 {
     union {
         char bytes[8];
@@ -151,7 +151,7 @@ static bool take_binary(Parser *parser, Type type, double *value)
     return true;
 }
 
-static bool take_text(Parser *parser, double *value)
+static bool read_ascii(Parser *parser, double *value)
 {
     while (parser->cursor < parser->end && g_ascii_isspace(*parser->cursor))
         parser->cursor++;
@@ -169,22 +169,22 @@ static bool take_text(Parser *parser, double *value)
     return true;
 }
 
-static bool take_number(Parser *parser, Type type, double *value)
+static bool read_number(Parser *parser, Type type, double *value)
 {
-    return parser->is_binary ? take_binary(parser, type, value) : take_text(parser, value);
+    return parser->is_binary ? read_binary(parser, type, value) : read_ascii(parser, value);
 }
 
-static bool take_property(Parser *parser, const Property *property)
+static bool read_property(Parser *parser, const Property *property)
 {
     double size = 1, value = 0;
     if (property->size_type != NO_TYPE &&
-        (!take_number(parser, property->size_type, &size) || !(size >= 0 && size <= G_MAXINT)))
+        (!read_number(parser, property->size_type, &size) || !(size >= 0 && size <= G_MAXINT)))
         return false;
     uint32_t count = (uint32_t)size;
     if (property->column && property->column->sizes)
         g_array_append_val(property->column->sizes, count);
     for (uint32_t i = 0; i < count; i++) {
-        if (!take_number(parser, property->type, &value))
+        if (!read_number(parser, property->type, &value))
             return false;
         if (property->column)
             g_array_append_val(property->column->values, value);
@@ -192,15 +192,15 @@ static bool take_property(Parser *parser, const Property *property)
     return true;
 }
 
-static bool take_element(Parser *parser, const Element *element, GError **error)
+static bool read_element(Parser *parser, const Element *element, GError **error)
 {
     for (guint64 row = 0; element->first < element->end && row < element->count; row++)
         for (guint i = element->first; i < element->end; i++)
-            if (!take_property(parser, &g_array_index(parser->properties, Property, i)))
-                return import_fail(error, "%s %s %" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT,
-                                   parser->cursor == parser->end ? "the file is cut short in"
-                                                                 : "there is a faulty number in",
-                                   element->name, row + 1, element->count);
+            if (!read_property(parser, &g_array_index(parser->properties, Property, i)))
+                return pail_fail(error, "%s %s %" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT,
+                                 parser->cursor == parser->end ? "the file is cut short in"
+                                                               : "there is a faulty number in",
+                                 element->name, row + 1, element->count);
     return true;
 }
 
@@ -213,8 +213,8 @@ ImportPly *import_ply_parse(GBytes *bytes, const char *wanted, GError **error)
     gsize size = 0;
     const char *data = g_bytes_get_data(bytes, &size);
     Parser parser = {ply, wanted, data, data + size, .elements = elements, .properties = properties};
-    bool fine = parse_header(&parser, error);
-    for (guint i = 0; fine && i < elements->len; i++)
-        fine = take_element(&parser, &g_array_index(elements, Element, i), error);
-    return fine ? g_steal_pointer(&ply) : NULL;
+    bool ok = parse_header(&parser, error);
+    for (guint i = 0; ok && i < elements->len; i++)
+        ok = read_element(&parser, &g_array_index(elements, Element, i), error);
+    return ok ? g_steal_pointer(&ply) : NULL;
 }

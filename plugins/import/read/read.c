@@ -10,7 +10,7 @@
 static bool read_by_format(ImportModel *model, GError **error)
 {
     if (access(model->path, R_OK) != 0)
-        return import_fail(error, "%s", g_strerror(errno));
+        return pail_fail(error, "%s", g_strerror(errno));
     if (import_has_extension(model->path, ".obj"))
         return import_read_obj(model, error);
     if (import_has_extension(model->path, ".ply"))
@@ -35,7 +35,7 @@ static bool check_primitive_count(const ImportModel *model, GError **error)
             count += (double)node->mesh->part_count * (double)(node->copies ? node->copy_count : 1);
     }
     return count <= PAIL_MAX_PRIMITIVES ||
-           import_fail(error, "it places %.0f primitives, and the limit is %d", count, PAIL_MAX_PRIMITIVES);
+           pail_fail(error, "it places %.0f primitives, and the limit is %d", count, PAIL_MAX_PRIMITIVES);
 }
 
 ImportModel *import_read(const char *path, const ImportOptions *options, const ImportListener *listener,

@@ -5,7 +5,8 @@
 
 G_BEGIN_DECLS
 
-/* The code of the error for a file of glTF 1, which is a format of its own. */
+/* The error for a file of glTF 1, which is a format of its own. */
+#define IMPORT_ERROR g_quark_from_static_string("pail-import-error")
 enum { IMPORT_ERROR_OLD_GLTF = 1 };
 
 bool import_read_gltf(ImportModel *model, GError **error);

@@ -33,9 +33,9 @@ template <typename Work> bool catching(GError **error, Work work)
         work();
         return true;
     } catch (const std::bad_alloc &) {
-        return import_fail(error, "there is not enough memory");
+        return pail_fail(error, "there is not enough memory");
     } catch (const std::exception &fault) {
-        return import_fail(error, "%s", fault.what());
+        return pail_fail(error, "%s", fault.what());
     }
 }
 

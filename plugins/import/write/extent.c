@@ -101,12 +101,12 @@ bool import_space_choose(const ImportExtent *extent, ImportSpace *space, GError 
 {
     const double *min = extent->min, *max = extent->max;
     if (min[0] > max[0])
-        return import_fail(error, "the model has no geometry");
+        return pail_fail(error, "the model has no geometry");
     ImportVector centre = {(min[0] + max[0]) / 2, (min[1] + max[1]) / 2, (min[2] + max[2]) / 2};
     double radius = hypot(hypot(max[0] - min[0], max[1] - min[1]), max[2] - min[2]) / 2;
     *space = (ImportSpace){.radius = (float)radius > 0 ? (float)radius : 1};
     if (!isfinite(space->radius * space->radius * 1e4f))
-        return import_fail(error, "the model's coordinates are too large");
+        return pail_fail(error, "the model's coordinates are too large");
     if (hypot(hypot(centre.x, centre.y), centre.z) > FAR_AWAY * space->radius)
         space->origin = centre;
     space->bound = (PailBound){import_space_point(space, (ImportVector){min[0], min[1], min[2]}),

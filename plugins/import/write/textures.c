@@ -58,7 +58,7 @@ static char *store(ImportTextures *textures, const void *bytes, size_t size, con
 
 static bool check_format(const char *format, GError **error)
 {
-    return format || import_fail(error, "its format is none of " PAIL_IMAGE_FORMAT_NAMES);
+    return format || pail_fail(error, "its format is none of " PAIL_IMAGE_FORMAT_NAMES);
 }
 
 static char *extract(ImportTextures *textures, const ImportPicture *picture, GError **error)
@@ -77,7 +77,7 @@ static char *adopt(ImportTextures *textures, const char *reference, GError **err
 {
     g_autofree char *path = import_locate(textures->model, reference);
     bool usable =
-        path ? check_format(pail_image_format(path), error) : import_fail(error, "there is no such file");
+        path ? check_format(pail_image_format(path), error) : pail_fail(error, "there is no such file");
     return usable ? name_from_rib(textures, path) : NULL;
 }
 
@@ -96,6 +96,6 @@ const char *import_textures_find(ImportTextures *textures, const ImportPicture *
 
 bool import_textures_check(const ImportTextures *textures, GError **error)
 {
-    return !textures->write_error || import_fail(error, "cannot write its textures to \"%s\": %s",
-                                                 textures->folder, textures->write_error->message);
+    return !textures->write_error || pail_fail(error, "cannot write its textures to \"%s\": %s",
+                                               textures->folder, textures->write_error->message);
 }
