@@ -13,15 +13,15 @@ typedef struct {
     int bucket, next_in_bucket;
     int scope; /* the IF, ELSE or LOOP that opens its part of the program, or -1 */
     bool closed;
-} Entry;
+} NumberingEntry;
 
 /* Finds an equal instruction whose results can still be read. Indices in buckets count from 1. */
-typedef struct PailReuse {
+typedef struct PailValueNumbering {
     int buckets[BUCKET_COUNT];
     GArray *entries; /* one for each instruction */
     GHashTable *constants;
     int scope;
-} PailReuse;
+} PailValueNumbering;
 
 void pail_builder_init(PailBuilder *builder, PailArena *arena)
 {
@@ -30,10 +30,10 @@ void pail_builder_init(PailBuilder *builder, PailArena *arena)
                              .producers = g_array_new(FALSE, FALSE, sizeof(int)),
                              .constants = g_array_new(FALSE, FALSE, sizeof(float)),
                              .parent = -1,
-                             .reuse = g_new0(PailReuse, 1)};
-    builder->reuse->entries = g_array_new(FALSE, FALSE, sizeof(Entry));
-    builder->reuse->constants = g_hash_table_new(NULL, NULL);
-    builder->reuse->scope = -1;
+                             .numbering = g_new0(PailValueNumbering, 1)};
+    builder->numbering->entries = g_array_new(FALSE, FALSE, sizeof(NumberingEntry));
+    builder->numbering->constants = g_hash_table_new(NULL, NULL);
+    builder->numbering->scope = -1;
 }
 
 void pail_builder_clear(PailBuilder *builder)
@@ -41,19 +41,19 @@ void pail_builder_clear(PailBuilder *builder)
     g_array_unref(builder->instructions);
     g_array_unref(builder->producers);
     g_array_unref(builder->constants);
-    g_array_unref(builder->reuse->entries);
-    g_hash_table_unref(builder->reuse->constants);
-    g_free(builder->reuse);
+    g_array_unref(builder->numbering->entries);
+    g_hash_table_unref(builder->numbering->constants);
+    g_free(builder->numbering);
     g_clear_pointer(&builder->proofs, g_hash_table_unref);
 }
 
 static int constant_of_bits(PailBuilder *builder, uint32_t bits)
 {
-    int value = GPOINTER_TO_INT(g_hash_table_lookup(builder->reuse->constants, GUINT_TO_POINTER(bits)));
+    int value = GPOINTER_TO_INT(g_hash_table_lookup(builder->numbering->constants, GUINT_TO_POINTER(bits)));
     if (value == 0) {
         value = ~(int)builder->constants->len;
         g_array_append_val(builder->constants, bits);
-        g_hash_table_insert(builder->reuse->constants, GUINT_TO_POINTER(bits), GINT_TO_POINTER(value));
+        g_hash_table_insert(builder->numbering->constants, GUINT_TO_POINTER(bits), GINT_TO_POINTER(value));
     }
     return value;
 }
@@ -70,11 +70,11 @@ int pail_builder_truth(PailBuilder *builder, bool truth)
     return constant_of_bits(builder, truth ? UINT32_MAX : 0);
 }
 
-/* ---- Reuse */
+/* ---- Value numbering, which eliminates common subexpressions */
 
-static Entry *entry_at(const PailBuilder *builder, int index)
+static NumberingEntry *entry_at(const PailBuilder *builder, int index)
 {
-    return &g_array_index(builder->reuse->entries, Entry, index);
+    return &g_array_index(builder->numbering->entries, NumberingEntry, index);
 }
 
 static int bucket_of(const PailInstruction *instruction)
@@ -85,7 +85,7 @@ static int bucket_of(const PailInstruction *instruction)
     return (int)(hash % BUCKET_COUNT);
 }
 
-static bool same_work(const PailInstruction *a, const PailInstruction *b)
+static bool is_same_expression(const PailInstruction *a, const PailInstruction *b)
 {
     bool same = a->opcode == b->opcode && a->operand_count == b->operand_count &&
                 a->result_count == b->result_count && a->argument_count == b->argument_count &&
@@ -104,29 +104,29 @@ static const PailInstruction *find_equal(const PailBuilder *builder, const PailI
     if (pail_operations[instruction->opcode].flags & (PAIL_OP_UNIQUE | PAIL_OP_EFFECT))
         return NULL;
     int tries = 16; /* keeps huge programs from taking quadratic time */
-    for (int at = builder->reuse->buckets[bucket]; at && tries--;
+    for (int at = builder->numbering->buckets[bucket]; at && tries--;
          at = entry_at(builder, at - 1)->next_in_bucket) {
         int scope = entry_at(builder, at - 1)->scope;
         if ((scope < 0 || !entry_at(builder, scope)->closed) &&
-            same_work(pail_builder_at(builder, at - 1), instruction))
+            is_same_expression(pail_builder_at(builder, at - 1), instruction))
             return pail_builder_at(builder, at - 1);
     }
     return NULL;
 }
 
 /* Follows the nesting after the instruction at `index`, which belongs to the construct that it closes. */
-static void follow_nesting(PailBuilder *builder, int index)
+static void update_scope(PailBuilder *builder, int index)
 {
-    PailReuse *reuse = builder->reuse;
+    PailValueNumbering *numbering = builder->numbering;
     PailOpcode opcode = pail_builder_at(builder, index)->opcode;
     if (opcode == PAIL_OP_ELSE || opcode == PAIL_OP_END_IF || opcode == PAIL_OP_REPEAT)
-        entry_at(builder, reuse->scope)->closed = true;
+        entry_at(builder, numbering->scope)->closed = true;
     if (opcode == PAIL_OP_IF || opcode == PAIL_OP_LOOP) {
-        reuse->scope = builder->parent = index;
+        numbering->scope = builder->parent = index;
     } else if (opcode == PAIL_OP_ELSE) {
-        reuse->scope = index;
+        numbering->scope = index;
     } else if (opcode == PAIL_OP_END_IF || opcode == PAIL_OP_REPEAT) {
-        reuse->scope = entry_at(builder, builder->parent)->scope;
+        numbering->scope = entry_at(builder, builder->parent)->scope;
         builder->parent = pail_builder_at(builder, builder->parent)->parent;
     }
 }
@@ -162,11 +162,12 @@ int pail_builder_add(PailBuilder *builder, const PailInstruction *instruction)
     if (copy.argument_count > 0)
         copy.arguments =
             pail_arena_copy(builder->arena, copy.arguments, copy.argument_count * sizeof *copy.arguments);
-    Entry entry = {bucket, builder->reuse->buckets[bucket], copy.hoisted ? -1 : builder->reuse->scope, false};
-    builder->reuse->buckets[bucket] = index + 1;
-    g_array_append_val(builder->reuse->entries, entry);
+    NumberingEntry entry = {bucket, builder->numbering->buckets[bucket],
+                            copy.hoisted ? -1 : builder->numbering->scope, false};
+    builder->numbering->buckets[bucket] = index + 1;
+    g_array_append_val(builder->numbering->entries, entry);
     g_array_append_val(builder->instructions, copy);
-    follow_nesting(builder, index);
+    update_scope(builder, index);
     return first;
 }
 
@@ -175,11 +176,12 @@ void pail_builder_rewind(PailBuilder *builder, int count)
     pail_assert(!builder->proofs);
     guint value_count = builder->producers->len;
     for (int index = (int)builder->instructions->len - 1; index >= count; index--) {
-        builder->reuse->buckets[entry_at(builder, index)->bucket] = entry_at(builder, index)->next_in_bucket;
+        builder->numbering->buckets[entry_at(builder, index)->bucket] =
+            entry_at(builder, index)->next_in_bucket;
         value_count -= pail_builder_at(builder, index)->result_count;
     }
     g_array_set_size(builder->instructions, count);
-    g_array_set_size(builder->reuse->entries, count);
+    g_array_set_size(builder->numbering->entries, count);
     g_array_set_size(builder->producers, value_count);
 }
 
@@ -217,7 +219,8 @@ static int simplify_choice(PailBuilder *builder, PailOpcode opcode, const int *x
                                                    : NOT_SIMPLER;
 }
 
-/* A choice between two constants, compared with a third, is its own condition. Jumps come to this. */
+/* (c ? a : b) == k, for constants a, b and k, reduces to c, !c or a constant. Tests of the jump slot have
+ * this form. */
 static int simplify_equal(PailBuilder *builder, const int *x)
 {
     const PailInstruction *merge = pail_builder_made_by(builder, x[0], PAIL_OP_MERGE);
@@ -230,7 +233,7 @@ static int simplify_equal(PailBuilder *builder, const int *x)
                         pail_compute(builder, PAIL_OP_EQUAL, y[2], x[1]));
 }
 
-/* A dot product with an axis or a plane of them is shorter spelt out. */
+/* A dot product with a zero component is cheaper as separate products. */
 static int simplify_dot(PailBuilder *builder, const int *x)
 {
     bool has_zero = false;

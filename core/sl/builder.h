@@ -12,7 +12,7 @@ typedef struct {
     GArray *constants;    /* of float */
     PailLocation where;   /* for the next instruction */
     int parent;
-    struct PailReuse *reuse;
+    struct PailValueNumbering *numbering;
     GHashTable *proofs; /* of equality; NULL before the first */
 } PailBuilder;
 

@@ -91,7 +91,7 @@ static int result_cost(PailSlBase result, PailSlBase wanted)
     return pail_sl_conversion_cost(&value, (PailSlType){wanted, 0});
 }
 
-void pail_sl_settle_call(PailSlNode *call, PailSlBase wanted)
+void pail_sl_resolve_call(PailSlNode *call, PailSlBase wanted)
 {
     if (wanted > PAIL_SL_VOID)
         wanted = PAIL_SL_FLOAT;

@@ -26,7 +26,7 @@ typedef enum {
     PLUS,
     MINUS,
     TIMES,
-    OVER,
+    DIVIDE,
     REMAINDER,
     OPERATOR_COUNT
 } Operator;
@@ -61,7 +61,7 @@ static int64_t apply(Operator operator, int64_t a, int64_t b)
         [PLUS] = x + y,
         [MINUS] = x - y,
         [TIMES] = x * y,
-        [OVER] = quotient,
+        [DIVIDE] = quotient,
         [REMAINDER] = x - quotient * y,
     };
     return (int64_t)results[operator];
@@ -74,7 +74,7 @@ static bool accept(Condition *condition, const char *text)
     return found;
 }
 
-static int64_t read_choice(Condition *condition);
+static int64_t read_ternary(Condition *condition);
 
 static int64_t read_operand(Condition *condition)
 {
@@ -83,7 +83,7 @@ static int64_t read_operand(Condition *condition)
     if (condition->malformed)
         return 0;
     if (accept(condition, "(")) {
-        value = read_choice(condition);
+        value = read_ternary(condition);
         condition->malformed |= !accept(condition, ")");
     } else if (accept(condition, "!")) {
         value = !read_operand(condition);
@@ -116,15 +116,15 @@ static int64_t read_binary(Condition *condition, int precedence)
     return value;
 }
 
-static int64_t read_choice(Condition *condition)
+static int64_t read_ternary(Condition *condition)
 {
     int64_t value = read_binary(condition, 1);
     if (condition->malformed || !accept(condition, "?"))
         return value;
     condition->depth++;
-    int64_t yes = read_choice(condition);
+    int64_t yes = read_ternary(condition);
     condition->malformed |= !accept(condition, ":");
-    int64_t no = read_choice(condition);
+    int64_t no = read_ternary(condition);
     condition->depth--;
     return value ? yes : no;
 }
@@ -132,7 +132,7 @@ static int64_t read_choice(Condition *condition)
 bool pail_sl_evaluate_condition(const PailSlToken *tokens, bool *value, PailDiagnostics *diagnostics)
 {
     Condition condition = {.next = tokens};
-    *value = read_choice(&condition) != 0;
+    *value = read_ternary(&condition) != 0;
     if (!condition.malformed && condition.next->kind == PAIL_SL_TOKEN_END)
         return true;
     pail_error(diagnostics, tokens->where, "the condition of this #if is malformed");

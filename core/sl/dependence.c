@@ -41,7 +41,7 @@ static bool is_costly(const PailInstruction *instruction)
 }
 
 /* True if that changed `to`. */
-static bool pass_on(PailDependence from, PailDependence *to)
+static bool merge_into(PailDependence from, PailDependence *to)
 {
     bool changes = (from.after_lights && !to->after_lights) || (from.after_costly && !to->after_costly);
     to->after_lights |= from.after_lights;
@@ -58,13 +58,13 @@ static bool propagate(const PailBuilder *builder, PailDependence *dependences)
         PailDependence *own = &dependences[index];
         for (int i = 0; i < instruction->operand_count; i++)
             if (!pail_is_constant(instruction->operands[i]))
-                pass_on(dependences[pail_builder_producer(builder, instruction->operands[i])], own);
+                merge_into(dependences[pail_builder_producer(builder, instruction->operands[i])], own);
         if (instruction->parent >= 0)
             own->after_lights |= dependences[instruction->parent].after_lights;
         if (instruction->opcode == PAIL_OP_WHILE)
-            again |= pass_on(*own, &dependences[instruction->parent]);
+            again |= merge_into(*own, &dependences[instruction->parent]);
         if (instruction->opcode == PAIL_OP_CARRY)
-            again |= pass_on(*own, &dependences[pail_builder_producer(builder, instruction->operands[0])]);
+            again |= merge_into(*own, &dependences[pail_builder_producer(builder, instruction->operands[0])]);
     }
     return again;
 }

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     int reads, last_read;
     int next_free;           /* as InstructionInfo.first_free */
-    int place;               /* its register; or for a uniform its number, counted from 1 */
+    int location;            /* its register; or for a uniform its number, counted from 1 */
     PailCondition condition; /* if it serves as one */
 } LiveRange;
 
@@ -44,9 +44,9 @@ static void visit_results(Backend *backend, ResultVisitor visit)
             visit(backend, &program->exports[index].registers[i]);
 }
 
-/* ---- What is needed */
+/* ---- Dead code elimination */
 
-static void need(Backend *backend, int index)
+static void mark_live(Backend *backend, int index)
 {
     if (index < 0 || backend->infos[index].live)
         return;
@@ -54,12 +54,12 @@ static void need(Backend *backend, int index)
     g_array_append_val(backend->pending, index);
 }
 
-static void need_value(Backend *backend, int *value)
+static void mark_value_live(Backend *backend, int *value)
 {
     if (pail_builder_is_uniform(backend->builder, *value))
         return;
     backend->ranges[*value].reads++;
-    need(backend, pail_builder_producer(backend->builder, *value));
+    mark_live(backend, pail_builder_producer(backend->builder, *value));
 }
 
 static bool can_be_recalled(const Backend *backend, int index)
@@ -71,7 +71,7 @@ static bool can_be_recalled(const Backend *backend, int index)
 }
 
 /* With `recalls`, the search ends at each value that a memo can give, and marks it as remembered. */
-static void find_needed(Backend *backend, bool recalls)
+static void find_live(Backend *backend, bool recalls)
 {
     memset(backend->infos, 0, (backend->count + 1) * sizeof(InstructionInfo));
     memset(backend->ranges, 0, backend->builder->producers->len * sizeof(LiveRange));
@@ -83,26 +83,26 @@ static void find_needed(Backend *backend, bool recalls)
         if (instruction->opcode == PAIL_OP_CARRY)
             backend->infos[pail_builder_producer(backend->builder, instruction->operands[0])].carry = index;
         if (pail_operations[instruction->opcode].flags & PAIL_OP_EFFECT)
-            need(backend, index);
+            mark_live(backend, index);
     }
-    visit_results(backend, need_value);
+    visit_results(backend, mark_value_live);
     for (guint done = 0; done < backend->pending->len; done++) {
         int index = g_array_index(backend->pending, int, done);
         PailInstruction *instruction = pail_builder_at(backend->builder, index);
         const InstructionInfo *info = &backend->infos[index];
-        need(backend, instruction->parent);
-        need(backend, info->end ? info->end : -1);
-        need(backend, info->carry ? info->carry : -1);
-        need(backend, instruction->opcode == PAIL_OP_LOOP ? index + 1 : -1);
+        mark_live(backend, instruction->parent);
+        mark_live(backend, info->end ? info->end : -1);
+        mark_live(backend, info->carry ? info->carry : -1);
+        mark_live(backend, instruction->opcode == PAIL_OP_LOOP ? index + 1 : -1);
         bool recalled = recalls && can_be_recalled(backend, index);
         instruction->remembered |= recalled;
         for (int i = 0; i < instruction->operand_count && !recalled; i++)
-            need_value(backend, &instruction->operands[i]);
+            mark_value_live(backend, &instruction->operands[i]);
     }
 }
 
-/* An ELSE is needed when something follows it. */
-static void find_needed_elses(Backend *backend)
+/* An ELSE is live if its branch has a live instruction. */
+static void find_live_elses(Backend *backend)
 {
     int next_live = -1;
     for (int index = backend->count - 1; index >= 0; index--) {
@@ -186,9 +186,9 @@ static void find_traits(Backend *backend)
 static void take_slice(Backend *backend, PailSlice slice)
 {
     if (slice != PAIL_SLICE_WHOLE)
-        find_needed(backend, true);
+        find_live(backend, true);
     if (slice == PAIL_SLICE_RECORDING)
-        find_needed(backend, false);
+        find_live(backend, false);
     for (int index = 0; index < backend->count && slice == PAIL_SLICE_LIT; index++) {
         PailInstruction *instruction = pail_builder_at(backend->builder, index);
         if (instruction->remembered) {
@@ -202,23 +202,23 @@ static void take_slice(Backend *backend, PailSlice slice)
 
 /* ---- Registers */
 
-static void read_until(Backend *backend, int value, int index)
+static void extend_live_range(Backend *backend, int value, int index)
 {
     if (!pail_builder_is_uniform(backend->builder, value))
         backend->ranges[value].last_read = MAX(backend->ranges[value].last_read, index);
     else if (pail_is_constant(value) && !backend->constant_registers[~value])
         backend->constant_registers[~value] = ++backend->program->constant_count;
-    else if (!pail_is_constant(value) && !backend->ranges[value].place)
-        backend->ranges[value].place = (int)g_array_append_val(backend->uniforms, value)->len;
+    else if (!pail_is_constant(value) && !backend->ranges[value].location)
+        backend->ranges[value].location = (int)g_array_append_val(backend->uniforms, value)->len;
 }
 
-static void read_to_the_end(Backend *backend, int *value)
+static void keep_live_to_end(Backend *backend, int *value)
 {
-    read_until(backend, *value, backend->count);
+    extend_live_range(backend, *value, backend->count);
 }
 
-/* What a loop reads from outside it ranges until the loop ends. */
-static void note_reads(Backend *backend, int index)
+/* A value that a loop reads from outside stays live until the loop ends. */
+static void extend_live_ranges(Backend *backend, int index)
 {
     const PailInstruction *instruction = pail_builder_at(backend->builder, index);
     for (int i = 0; i < instruction->operand_count; i++) {
@@ -228,10 +228,10 @@ static void note_reads(Backend *backend, int index)
              outer = pail_builder_at(backend->builder, outer)->parent)
             if (pail_builder_at(backend->builder, outer)->opcode == PAIL_OP_LOOP)
                 last = backend->infos[outer].end;
-        read_until(backend, value, last);
+        extend_live_range(backend, value, last);
     }
     for (int i = 0; i < instruction->result_count; i++)
-        read_until(backend, instruction->results[i], index);
+        extend_live_range(backend, instruction->results[i], index);
 }
 
 static void to_register(Backend *backend, int *value)
@@ -239,9 +239,9 @@ static void to_register(Backend *backend, int *value)
     if (pail_is_constant(*value))
         *value = backend->constant_registers[~*value] - 1;
     else if (pail_builder_is_uniform(backend->builder, *value))
-        *value = backend->program->constant_count + backend->ranges[*value].place - 1;
+        *value = backend->program->constant_count + backend->ranges[*value].location - 1;
     else
-        *value = backend->ranges[*value].place;
+        *value = backend->ranges[*value].location;
 }
 
 static PailCondition to_condition(Backend *backend, int value)
@@ -267,15 +267,15 @@ static void allocate_registers(Backend *backend, int index, GArray *free_registe
     }
     for (int i = 0; i < instruction->result_count; i++) {
         LiveRange *range = &backend->ranges[instruction->results[i]];
-        range->place = free_registers->len ? g_array_index(free_registers, int, free_registers->len - 1)
-                                           : backend->program->register_count++;
+        range->location = free_registers->len ? g_array_index(free_registers, int, free_registers->len - 1)
+                                              : backend->program->register_count++;
         g_array_set_size(free_registers, MAX(free_registers->len, 1) - 1);
         range->next_free = backend->infos[range->last_read].first_free;
         backend->infos[range->last_read].first_free = instruction->results[i] + 1;
-        instruction->results[i] = range->place;
+        instruction->results[i] = range->location;
     }
     for (int at = backend->infos[index].first_free; at; at = backend->ranges[at - 1].next_free)
-        g_array_append_val(free_registers, backend->ranges[at - 1].place);
+        g_array_append_val(free_registers, backend->ranges[at - 1].location);
 }
 
 static void store_constants(Backend *backend)
@@ -290,10 +290,10 @@ static void store_constants(Backend *backend)
     program->register_count = program->constant_count + (int)backend->uniforms->len;
 }
 
-/* ---- The list */
+/* ---- Emitting the instructions */
 
 /* Roughly its time, in additions. */
-static int weight_of(PailOpcode opcode)
+static int cost_of(PailOpcode opcode)
 {
     unsigned flags = pail_operations[opcode].flags;
     if (flags & PAIL_OP_NAMED)
@@ -317,7 +317,7 @@ static void link_jumps(PailProgram *program, PailInstruction *code)
             code[opener].immediate = index + (opcode == PAIL_OP_REPEAT);
             code[index].immediate = opener;
             for (int inner = opener; opcode == PAIL_OP_REPEAT && inner <= index; inner++)
-                code[index].weight += weight_of(code[inner].opcode);
+                code[index].weight += cost_of(code[inner].opcode);
         }
         if (opcode == PAIL_OP_IF || opcode == PAIL_OP_ELSE || opcode == PAIL_OP_WHILE)
             g_array_append_val(open, index);
@@ -388,20 +388,20 @@ bool pail_builder_finish(PailBuilder *builder, PailProgram *program, PailSlice s
                        .conditions = g_array_append_vals(conditions, truths, G_N_ELEMENTS(truths)),
                        .pending = pending,
                        .dependences = pail_builder_find_dependences(builder, program->shader->kind)};
-    find_needed(&backend, false);
+    find_live(&backend, false);
     find_traits(&backend);
     take_slice(&backend, slice);
     for (int index = 0; index < backend.count; index++)
         if (backend.infos[index].live)
             fuse_multiply_add(&backend, pail_builder_at(builder, index));
-    find_needed_elses(&backend);
+    find_live_elses(&backend);
     for (int index = 0; index < backend.count; index++) {
         if (backend.infos[index].live) {
-            note_reads(&backend, index);
+            extend_live_ranges(&backend, index);
             program->instruction_count++;
         }
     }
-    visit_results(&backend, read_to_the_end);
+    visit_results(&backend, keep_live_to_end);
     store_constants(&backend);
     list_instructions(&backend);
     visit_results(&backend, to_register);

@@ -18,18 +18,16 @@ static int both(PailBuilder *builder, int a, int b)
     return a == b ? a : pail_compute(builder, PAIL_OP_AND, a, b);
 }
 
-static bool is_narrower(const PailBuilder *builder, int condition, int than)
+static bool implies(const PailBuilder *builder, int condition, int consequence)
 {
     const PailInstruction *conjunction = pail_builder_made_by(builder, condition, PAIL_OP_AND);
-    return condition == than ||
-           (conjunction && (conjunction->operands[0] == than || conjunction->operands[1] == than));
+    return condition == consequence || (conjunction && (conjunction->operands[0] == consequence ||
+                                                        conjunction->operands[1] == consequence));
 }
 
 static int either(PailBuilder *builder, int a, int b)
 {
-    return is_narrower(builder, a, b)   ? b
-           : is_narrower(builder, b, a) ? a
-                                        : pail_compute(builder, PAIL_OP_OR, a, b);
+    return implies(builder, a, b) ? b : implies(builder, b, a) ? a : pail_compute(builder, PAIL_OP_OR, a, b);
 }
 
 /* ---- Proofs of equality. False and 0 are one constant. */

@@ -17,7 +17,7 @@ static char *join_lines(const char *text, size_t length)
     const char *end = text + length;
     char *joined = g_malloc(length + 1);
     char *out = joined;
-    int owed = 0;
+    int joined_lines = 0;
     if (length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0)
         text += 3;
     while (text < end) {
@@ -26,12 +26,12 @@ static char *join_lines(const char *text, size_t length)
             after++;
         if (*text == '\\' && line_end_length(after, end)) {
             text = after + line_end_length(after, end);
-            owed++;
+            joined_lines++;
         } else if (line_end_length(text, end)) {
             text += line_end_length(text, end);
-            memset(out, '\n', owed + 1);
-            out += owed + 1;
-            owed = 0;
+            memset(out, '\n', joined_lines + 1);
+            out += joined_lines + 1;
+            joined_lines = 0;
         } else {
             *out++ = *text == '\0' || *text == '\x1a' ? ' ' : *text;
             text++;

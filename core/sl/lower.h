@@ -1,5 +1,6 @@
-/* Turns a shader's tree into instructions by running it on names for values. A variable is a run of
- * slots, each of which holds the value that one of its floats has at this point of the program. */
+/* Turns a shader's tree into instructions in static single assignment form, by running it symbolically. A
+ * variable is a run of slots, each of which holds the value that one of its floats has at this point of the
+ * program. */
 #pragma once
 
 #include "sl/builder.h"
@@ -43,7 +44,7 @@ static inline int *pail_lower_slot(const PailLowering *lowering, int slot)
 /* ---- lower_expression.c */
 
 /* Counts work, and gives up past the limits. */
-void pail_lower_spend(PailLowering *lowering, size_t steps);
+void pail_lower_count_steps(PailLowering *lowering, size_t steps);
 
 PailOperands pail_lower_new_operands(PailLowering *lowering, int count);
 PailOperands pail_lower_read(PailLowering *lowering, PailSlots slots);

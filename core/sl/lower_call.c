@@ -73,7 +73,7 @@ static bool fold_text(PailLowering *lowering, const PailInstruction *instruction
             return false;
         numbers[i] = pail_builder_number(&lowering->builder, instruction->operands[i]);
     }
-    pail_lower_spend(lowering, 2000);
+    pail_lower_count_steps(lowering, 2000);
     if (instruction->opcode == PAIL_OP_MATCH) {
         int found = pail_sl_match(pail_sl_string_text(numbers[0]), pail_sl_string_text(numbers[1]));
         *result = pail_builder_constant(&lowering->builder, (float)found);

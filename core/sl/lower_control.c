@@ -227,7 +227,7 @@ void pail_lower_statement(PailLowering *lowering, const PailSlNode *node)
     PailArenaMark mark = pail_arena_mark(lowering->scratch);
     guint slot_count = lowering->slots->len;
     lowering->depth++;
-    pail_lower_spend(lowering, 1);
+    pail_lower_count_steps(lowering, 1);
     switch (node->kind) {
     case PAIL_NODE_BLOCK:
         lower_sequence(lowering, node->children, node->child_count);

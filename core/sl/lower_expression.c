@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-void pail_lower_spend(PailLowering *lowering, size_t steps)
+void pail_lower_count_steps(PailLowering *lowering, size_t steps)
 {
     lowering->steps += steps;
     PailLocation where = lowering->builder.where;
@@ -25,7 +25,7 @@ void pail_lower_spend(PailLowering *lowering, size_t steps)
 
 PailOperands pail_lower_new_operands(PailLowering *lowering, int count)
 {
-    pail_lower_spend(lowering, 1 + count / 2);
+    pail_lower_count_steps(lowering, 1 + count / 2);
     return (PailOperands){pail_arena_array(lowering->scratch, int, count), count};
 }
 
@@ -54,7 +54,7 @@ void pail_lower_write(PailLowering *lowering, PailSlots slots, PailOperands valu
 PailSlots pail_lower_push(PailLowering *lowering, int count)
 {
     PailSlots slots = {(int)lowering->slots->len, count};
-    pail_lower_spend(lowering, count);
+    pail_lower_count_steps(lowering, count);
     g_array_set_size(lowering->slots, slots.first + count);
     pail_lower_write(lowering, slots, single(lowering, pail_builder_constant(&lowering->builder, 0)));
     return slots;
@@ -144,7 +144,7 @@ static void store_element(PailLowering *lowering, const PailSlNode *target, Pail
             element[component] =
                 pail_compute(builder, PAIL_OP_SELECT, chosen, values.items[component], element[component]);
     }
-    pail_lower_spend(lowering, 8 * (size_t)array.count);
+    pail_lower_count_steps(lowering, 8 * (size_t)array.count);
     pail_lower_store(lowering, target->children[0], array);
 }
 
@@ -206,7 +206,7 @@ static PailOperands by_component(PailLowering *lowering, PailOpcode opcode, cons
             operands[i] = arguments[i].items[component % arguments[i].count];
         result.items[component] = pail_builder_compute(&lowering->builder, opcode, operands, count);
     }
-    pail_lower_spend(lowering, 2 * (size_t)width);
+    pail_lower_count_steps(lowering, 2 * (size_t)width);
     return result;
 }
 

@@ -93,7 +93,7 @@ static PailSlToken *token_at(const GArray *tokens, guint index)
     return &g_array_index(tokens, PailSlToken, index);
 }
 
-static bool spend(PailMacros *macros, size_t tokens, PailLocation where)
+static bool count_tokens(PailMacros *macros, size_t tokens, PailLocation where)
 {
     macros->work += tokens;
     if (macros->work > PAIL_SL_MAX_TOKENS)
@@ -151,7 +151,7 @@ static bool read_arguments(PailMacros *macros, const Macro *macro, const PailSlT
     pop_input(macros, input, &token);
     g_ptr_array_add(arguments, pail_sl_tokens_new());
     for (int open = 1; pop_input(macros, input, &token);) {
-        if (!spend(macros, 1, name->where))
+        if (!count_tokens(macros, 1, name->where))
             return false;
         open += pail_sl_token_is(&token, "(") - pail_sl_token_is(&token, ")");
         if (open == 0)
@@ -238,7 +238,7 @@ static bool substitute(PailMacros *macros, const Macro *macro, const GPtrArray *
         if (argument && output->len > start)
             token_at(output, start)->follows_space = token.follows_space;
         size_t spelling = output->len > start ? strlen(token_at(output, start)->text) / 8 : 0;
-        if (!spend(macros, output->len - start + 1 + spelling, where))
+        if (!count_tokens(macros, output->len - start + 1 + spelling, where))
             return false;
         if (!pastes)
             operand_start = start;

@@ -158,7 +158,7 @@ static PailSlNode *parse_indexed(PailSlParser *parser)
 {
     PailSlNode *node = parse_primary(parser);
     while ((node->type.length != 0 || pail_sl_width(node->type) > 1) && pail_sl_accept(parser, "[")) {
-        pail_sl_settle(parser, node, node->type.base);
+        pail_sl_resolve_type(parser, node, node->type.base);
         PailSlBase base = node->type.length != 0 ? node->type.base : PAIL_SL_FLOAT;
         PailSlNode *index = parse_index(parser);
         node = pail_sl_node(parser, PAIL_NODE_ELEMENT, base, PAIL_NODES(node, index));

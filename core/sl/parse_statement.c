@@ -199,7 +199,8 @@ static void note_jump(PailSlParser *parser, int jump)
 /* ---- Lighting and gathering */
 
 /* Adds a nameless variable that holds `value` to `statements`, and gives a node that reads it. */
-static PailSlNode *hold(PailSlParser *parser, PailSlList *statements, PailSlNode *value, PailSlBase base)
+static PailSlNode *declare_temporary(PailSlParser *parser, PailSlList *statements, PailSlNode *value,
+                                     PailSlBase base)
 {
     value = pail_sl_convert_to(parser, value, base);
     PailSlNode *declaration = statement(parser, PAIL_NODE_DECLARE, &value, 1);
@@ -231,13 +232,14 @@ static PailSlNode *parse_illuminance(PailSlParser *parser)
     if (first + count < list.count)
         pail_warning(parser->diagnostics, parser->next[-1].where,
                      "the named arguments of illuminance have no effect");
-    PailSlNode *category =
-        hold(parser, &statements, first ? arguments[0] : pail_sl_string(parser, ""), PAIL_SL_STRING);
-    PailSlNode *light = hold(parser, &statements, pail_sl_number(parser, 0), PAIL_SL_FLOAT);
-    PailSlNode *cone[] = {light, hold(parser, &statements, arguments[first], PAIL_SL_POINT), NULL, NULL};
+    PailSlNode *category = declare_temporary(
+        parser, &statements, first ? arguments[0] : pail_sl_string(parser, ""), PAIL_SL_STRING);
+    PailSlNode *light = declare_temporary(parser, &statements, pail_sl_number(parser, 0), PAIL_SL_FLOAT);
+    PailSlNode *cone[] = {light, declare_temporary(parser, &statements, arguments[first], PAIL_SL_POINT),
+                          NULL, NULL};
     if (count == 3) {
-        cone[2] = hold(parser, &statements, arguments[first + 1], PAIL_SL_VECTOR);
-        cone[3] = hold(parser, &statements, arguments[first + 2], PAIL_SL_FLOAT);
+        cone[2] = declare_temporary(parser, &statements, arguments[first + 1], PAIL_SL_VECTOR);
+        cone[3] = declare_temporary(parser, &statements, arguments[first + 2], PAIL_SL_FLOAT);
     }
     PailSlNode *next =
         pail_sl_assign(parser, light, pail_sl_call(parser, "__next_light", PAIL_NODES(category, light)));
@@ -258,8 +260,9 @@ static PailSlNode *parse_gather(PailSlParser *parser)
         pail_sl_fail(parser, parser->next[-1].where,
                      "gather takes a category, an origin, an axis, an angle and a number of samples");
     for (int i = 0; i < fixed; i++)
-        pail_sl_list_add(parser, &arguments, hold(parser, &statements, written.items[i], types[i]));
-    PailSlNode *sample = hold(parser, &statements, pail_sl_number(parser, 0), PAIL_SL_FLOAT);
+        pail_sl_list_add(parser, &arguments,
+                         declare_temporary(parser, &statements, written.items[i], types[i]));
+    PailSlNode *sample = declare_temporary(parser, &statements, pail_sl_number(parser, 0), PAIL_SL_FLOAT);
     pail_sl_list_add(parser, &arguments, sample);
     for (int i = fixed; i < written.count; i++) {
         pail_sl_mark_written(written.items[i]);

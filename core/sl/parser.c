@@ -9,7 +9,7 @@ typedef struct {
     GHashTable *table;
     const char *name;
     void *meaning;
-} Hidden;
+} Shadowed;
 
 void pail_sl_parser_init(PailSlParser *parser, const PailSlLibrary *library, PailArena *arena,
                          PailDiagnostics *diagnostics)
@@ -19,7 +19,7 @@ void pail_sl_parser_init(PailSlParser *parser, const PailSlLibrary *library, Pai
                              .library = library,
                              .variables = g_hash_table_new(NULL, NULL),
                              .functions = g_hash_table_new(NULL, NULL),
-                             .hidden = g_array_new(FALSE, FALSE, sizeof(Hidden)),
+                             .shadowed = g_array_new(FALSE, FALSE, sizeof(Shadowed)),
                              .variable_count = library->variable_count};
 }
 
@@ -27,7 +27,7 @@ void pail_sl_parser_clear(PailSlParser *parser)
 {
     g_hash_table_unref(parser->variables);
     g_hash_table_unref(parser->functions);
-    g_array_unref(parser->hidden);
+    g_array_unref(parser->shadowed);
 }
 
 void pail_sl_fail(PailSlParser *parser, PailLocation where, const char *format, ...)
@@ -109,22 +109,22 @@ void pail_sl_list_add(PailSlParser *parser, PailSlList *list, void *item)
 
 guint pail_sl_open_scope(const PailSlParser *parser)
 {
-    return parser->hidden->len;
+    return parser->shadowed->len;
 }
 
 void pail_sl_close_scope(PailSlParser *parser, guint scope)
 {
-    for (guint i = parser->hidden->len; i > scope; i--) {
-        const Hidden *hidden = &g_array_index(parser->hidden, Hidden, i - 1);
-        g_hash_table_insert(hidden->table, pail_unconst(hidden->name), hidden->meaning);
+    for (guint i = parser->shadowed->len; i > scope; i--) {
+        const Shadowed *shadowed = &g_array_index(parser->shadowed, Shadowed, i - 1);
+        g_hash_table_insert(shadowed->table, pail_unconst(shadowed->name), shadowed->meaning);
     }
-    g_array_set_size(parser->hidden, scope);
+    g_array_set_size(parser->shadowed, scope);
 }
 
 static void declare(PailSlParser *parser, GHashTable *table, const char *name, void *meaning)
 {
-    Hidden hidden = {table, name, g_hash_table_lookup(table, name)};
-    g_array_append_val(parser->hidden, hidden);
+    Shadowed shadowed = {table, name, g_hash_table_lookup(table, name)};
+    g_array_append_val(parser->shadowed, shadowed);
     g_hash_table_insert(table, pail_unconst(name), meaning);
 }
 

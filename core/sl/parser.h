@@ -16,7 +16,7 @@ typedef struct {
     PailShader *shader; /* NULL while the library is read */
     const PailSlLibrary *library;
     GHashTable *variables, *functions; /* the innermost meaning of each name */
-    GArray *hidden;                    /* the meanings that open scopes hide */
+    GArray *shadowed;                  /* the declarations that open scopes shadow */
     int variable_count;
     int nesting, chained;     /* open recursions, and the else-ifs among them */
     PailSlFunction *function; /* whose body is being read, or NULL */
@@ -75,8 +75,8 @@ int pail_sl_conversion_cost(const PailSlNode *node, PailSlType type);
 PailSlNode *pail_sl_convert(PailSlParser *parser, PailSlNode *node, PailSlType type);
 PailSlNode *pail_sl_convert_to(PailSlParser *parser, PailSlNode *node, PailSlBase base);
 
-/* Settles the type of a flexible node as near to `wanted` as it can be. */
-void pail_sl_settle(PailSlParser *parser, PailSlNode *node, PailSlBase wanted);
+/* Fixes the type of a flexible node as near to `wanted` as it can be. */
+void pail_sl_resolve_type(PailSlParser *parser, PailSlNode *node, PailSlBase wanted);
 
 PailSlNode *pail_sl_components(PailSlParser *parser, PailOpcode opcode, PailSlNode **operands, int count);
 PailSlNode *pail_sl_binary(PailSlParser *parser, const char *symbol, PailSlNode *left, PailSlNode *right);
@@ -91,7 +91,7 @@ bool pail_sl_mark_written(PailSlNode *node);
 PailSlNode *pail_sl_call(PailSlParser *parser, const char *name, PailSlNode **arguments, int count);
 
 /* Changes a flexible call to the overload whose result suits `wanted`. */
-void pail_sl_settle_call(PailSlNode *call, PailSlBase wanted);
+void pail_sl_resolve_call(PailSlNode *call, PailSlBase wanted);
 
 /* ---- The grammar */
 

@@ -63,7 +63,7 @@ int pail_sl_conversion_cost(const PailSlNode *node, PailSlType type)
 
 PailSlNode *pail_sl_convert(PailSlParser *parser, PailSlNode *node, PailSlType type)
 {
-    pail_sl_settle(parser, node, type.base);
+    pail_sl_resolve_type(parser, node, type.base);
     if (pail_sl_conversion_cost(node, type) >= PAIL_SL_NO_FIT)
         pail_sl_fail(parser, node->where, "a %s cannot be used as a %s",
                      pail_sl_type_name(parser, node->type), pail_sl_type_name(parser, type));
@@ -98,23 +98,23 @@ static void type_from_children(PailSlNode *node)
         node->type.base = PAIL_SL_VECTOR;
 }
 
-void pail_sl_settle(PailSlParser *parser, PailSlNode *node, PailSlBase wanted)
+void pail_sl_resolve_type(PailSlParser *parser, PailSlNode *node, PailSlBase wanted)
 {
     if (!node->flexible)
         return;
     node->flexible = false;
     if (node->kind == PAIL_NODE_CALL) {
-        pail_sl_settle_call(node, wanted);
+        pail_sl_resolve_call(node, wanted);
     } else if (node->kind == PAIL_NODE_TUPLE) {
         node->type.base = pail_sl_is_triple(wanted) ? wanted : node->type.base;
     } else {
         for (int i = 0; i < node->child_count; i++)
-            pail_sl_settle(parser, node->children[i], wanted);
+            pail_sl_resolve_type(parser, node->children[i], wanted);
         type_from_children(node);
     }
 }
 
-static PailSlNode *without_truth(PailSlParser *parser, PailSlNode *node)
+static PailSlNode *boolean_to_float(PailSlParser *parser, PailSlNode *node)
 {
     return node->type.base == PAIL_SL_BOOLEAN ? pail_sl_convert_to(parser, node, PAIL_SL_FLOAT) : node;
 }
@@ -122,7 +122,7 @@ static PailSlNode *without_truth(PailSlParser *parser, PailSlNode *node)
 PailSlNode *pail_sl_components(PailSlParser *parser, PailOpcode opcode, PailSlNode **operands, int count)
 {
     for (int i = 0; i < count && opcode != PAIL_OP_NOT; i++)
-        operands[i] = without_truth(parser, operands[i]);
+        operands[i] = boolean_to_float(parser, operands[i]);
     PailSlNode *node = pail_sl_node(parser, PAIL_NODE_COMPONENTS, PAIL_SL_VOID, operands, count);
     node->opcode = opcode;
     node->guarded |= (pail_operations[opcode].flags & PAIL_OP_COSTLY) != 0;
@@ -138,8 +138,8 @@ static bool unify(PailSlParser *parser, PailSlNode **left, PailSlNode **right)
         return false;
     if (a.base == b.base)
         return true;
-    *left = without_truth(parser, *left);
-    *right = without_truth(parser, *right);
+    *left = boolean_to_float(parser, *left);
+    *right = boolean_to_float(parser, *right);
     if (a.base == PAIL_SL_MATRIX && is_scalar(b))
         *right = pail_sl_convert(parser, *right, a);
     else if (b.base == PAIL_SL_MATRIX && is_scalar(a))
@@ -162,19 +162,19 @@ PailSlNode *pail_sl_choice(PailSlParser *parser, PailSlNode *condition, PailSlNo
 
 static PailSlNode *logical(PailSlParser *parser, bool both, PailSlNode *left, PailSlNode *right)
 {
-    PailSlNode *settled = pail_sl_convert_to(parser, pail_sl_number(parser, !both), PAIL_SL_BOOLEAN);
+    PailSlNode *short_circuit = pail_sl_convert_to(parser, pail_sl_number(parser, !both), PAIL_SL_BOOLEAN);
     right = pail_sl_convert_to(parser, right, PAIL_SL_BOOLEAN);
-    return pail_sl_choice(parser, left, both ? right : settled, both ? settled : right);
+    return pail_sl_choice(parser, left, both ? right : short_circuit, both ? short_circuit : right);
 }
 
 static PailSlNode *equality(PailSlParser *parser, bool equal, PailSlNode *left, PailSlNode *right)
 {
-    left = without_truth(parser, left);
-    right = without_truth(parser, right);
+    left = boolean_to_float(parser, left);
+    right = boolean_to_float(parser, right);
     if (!unify(parser, &left, &right))
         return NULL;
-    pail_sl_settle(parser, left, right->type.base);
-    pail_sl_settle(parser, right, left->type.base);
+    pail_sl_resolve_type(parser, left, right->type.base);
+    pail_sl_resolve_type(parser, right, left->type.base);
     PailSlNode *node = pail_sl_node(parser, PAIL_NODE_EQUAL, PAIL_SL_BOOLEAN, PAIL_NODES(left, right));
     return equal ? node : pail_sl_components(parser, PAIL_OP_NOT, &node, 1);
 }
@@ -193,18 +193,18 @@ static PailSlNode *ordering(PailSlParser *parser, const char *symbol, PailSlNode
 
 /* In arithmetic, noise() and its like are floats on the left and take the left's type on the right, as in
  * Aqsis: `P += noise(P) * N` moves along the normal. Lookups wait for the type of the whole expression. */
-static void settle_operand(PailSlParser *parser, PailSlNode *operand, PailSlBase wanted)
+static void resolve_operand(PailSlParser *parser, PailSlNode *operand, PailSlBase wanted)
 {
     if (operand->kind == PAIL_NODE_CALL &&
         (operand->function->body || operand->function->opcode == PAIL_OP_RANDOM))
-        pail_sl_settle(parser, operand, wanted);
+        pail_sl_resolve_type(parser, operand, wanted);
 }
 
 static PailSlNode *arithmetic(PailSlParser *parser, char symbol, PailSlNode *left, PailSlNode *right)
 {
     if (symbol != '.' && symbol != '^') {
-        settle_operand(parser, left, PAIL_SL_FLOAT);
-        settle_operand(parser, right, left->type.base);
+        resolve_operand(parser, left, PAIL_SL_FLOAT);
+        resolve_operand(parser, right, left->type.base);
     }
     PailSlNode *operands[] = {left, right};
     if (!unify(parser, &operands[0], &operands[1]) || left->type.base == PAIL_SL_STRING)

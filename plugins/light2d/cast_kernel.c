@@ -12,7 +12,7 @@ typedef struct {
     const Rays *rays;
     Hits *hits;
     Vectors inverse; /* of the direction */
-    PailWide noise;
+    PailWide origin_error;
     bool backward[2]; /* the way that one of the rays runs along each axis; its neighbours mostly agree */
 } Cast;
 
@@ -76,7 +76,7 @@ PAIL_INLINE int disc_spans(const Cast *cast, const Light2dShape *shape, Span *li
     Span span = {{middle - half_chord, pail_wide_int(shape->first)},
                  {middle + half_chord, pail_wide_int(shape->first)}};
     return spans_add(list, 0,
-                     span_only(rays->active & pail_wide_less(pail_wide(0), half_chord_squared), span));
+                     span_masked(rays->active & pail_wide_less(pail_wide(0), half_chord_squared), span));
 }
 
 static int convex_spans(const Cast *cast, const Light2dShape *shape, Span *list)
@@ -96,12 +96,12 @@ static int convex_spans(const Cast *cast, const Light2dShape *shape, Span *list)
         span.exit = crossing_choose(~entering & pail_wide_less(crossing.distance, span.exit.distance),
                                     crossing, span.exit);
     }
-    return spans_add(list, 0,
-                     span_only(rays->active & pail_wide_less(span.enter.distance, span.exit.distance), span));
+    return spans_add(
+        list, 0, span_masked(rays->active & pail_wide_less(span.enter.distance, span.exit.distance), span));
 }
 
 /* A corner in the frame of each ray: x ahead, y to one side. */
-PAIL_INLINE Vectors corner_seen_by(const Rays *rays, const Light2dSurface *edge)
+PAIL_INLINE Vectors corner_in_ray_space(const Rays *rays, const Light2dSurface *edge)
 {
     Vectors offset = {edge->x - rays->origin.x, edge->y - rays->origin.y};
     return (Vectors){dot(offset, rays->direction),
@@ -127,9 +127,9 @@ PAIL_INLINE int insert_crossing(Span *list, int count, Crossing crossing)
 static int polygon_spans(const Cast *cast, const Light2dShape *shape, Span *list)
 {
     int count = 0, end = shape->first + shape->count;
-    Vectors to = corner_seen_by(cast->rays, &cast->surfaces[shape->first]);
+    Vectors to = corner_in_ray_space(cast->rays, &cast->surfaces[shape->first]);
     for (int i = end - 1; i >= shape->first; i--) {
-        Vectors from = corner_seen_by(cast->rays, &cast->surfaces[i]);
+        Vectors from = corner_in_ray_space(cast->rays, &cast->surfaces[i]);
         PailMask crosses =
             cast->rays->active & (pail_wide_less(from.y, pail_wide(0)) ^ pail_wide_less(to.y, pail_wide(0)));
         if (pail_mask_any(crosses)) {
@@ -141,7 +141,7 @@ static int polygon_spans(const Cast *cast, const Light2dShape *shape, Span *list
         to = from;
     }
     for (int i = 0; i < count; i++)
-        list[i] = span_only(pail_wide_less(list[i].enter.distance, list[i].exit.distance), list[i]);
+        list[i] = span_masked(pail_wide_less(list[i].enter.distance, list[i].exit.distance), list[i]);
     return count;
 }
 
@@ -157,7 +157,7 @@ static int add_or_subtract(const Cast *cast, const Light2dShape *shape, Span *li
         int other_count = shape_spans(cast, operand, list + count);
         for (int i = 0; i < other_count; i++)
             count = shape->kind == LIGHT2D_UNION ? spans_unite(list, count, other[i])
-                                                 : spans_subtract(list, count, other[i], cast->noise);
+                                                 : spans_subtract(list, count, other[i], cast->origin_error);
     }
     return count;
 }
@@ -167,7 +167,8 @@ static int intersection_spans(const Cast *cast, const Light2dShape *shape, Span 
     const int *operands = &cast->operands[shape->first];
     int count = shape_spans(cast, operands[0], list);
     for (int i = 1; i < shape->count && count > 0; i++)
-        count = spans_intersect(list, count, shape_spans(cast, operands[i], list + count), cast->noise);
+        count =
+            spans_intersect(list, count, shape_spans(cast, operands[i], list + count), cast->origin_error);
     return count;
 }
 
@@ -231,7 +232,7 @@ void light2d_cast(const Light2dScene *scene, const Rays *rays, float max_distanc
         .rays = rays,
         .hits = hits,
         .inverse = {safe_inverse(rays->direction.x), safe_inverse(rays->direction.y)},
-        .noise = (pail_wide_abs(rays->origin.x) + pail_wide_abs(rays->origin.y)) * ROUNDING,
+        .origin_error = (pail_wide_abs(rays->origin.x) + pail_wide_abs(rays->origin.y)) * ROUNDING,
         .backward = {pail_mask_bits(pail_wide_less(rays->direction.x, pail_wide(0))) & leader,
                      pail_mask_bits(pail_wide_less(rays->direction.y, pail_wide(0))) & leader},
     };

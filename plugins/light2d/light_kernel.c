@@ -5,9 +5,9 @@
 #include "outline.h"
 #include "tracer.h"
 
-/* A branch fainter than this plays Russian roulette. The first reflection off glass is stronger. A packet
- * plays as one, since a single surviving ray costs as much as eight. */
-#define FAINT (1.0f / 64)
+/* A throughput below this is subject to Russian roulette; that of the first reflection off glass is above it.
+ * A whole packet survives or ends together, since a single surviving ray costs as much as eight. */
+#define ROULETTE_THRESHOLD (1.0f / 64)
 
 /* Boundaries that neither reflect nor bend light are no bounces, so a path needs this limit too. */
 enum { MAX_CROSSINGS = 4096 };
@@ -16,9 +16,9 @@ typedef struct {
     Rays rays;
     PailWide throughput[3];
     PailWideInt bounces_left;
-    PailWideBits hue; /* as a fraction, from violet to red */
-    PailMask tinted;  /* dispersion has narrowed the throughput to the hue */
-    uint32_t key;     /* decides the roulette */
+    PailWideBits hue;          /* as a fraction, from violet to red */
+    PailMask is_monochromatic; /* dispersion has narrowed the throughput to the hue */
+    uint32_t key;              /* decides the roulette */
 } Paths;
 
 typedef struct {
@@ -27,9 +27,9 @@ typedef struct {
     double light[3][PAIL_LANES]; /* in doubles, so that the mean of equal samples is exact */
 } Pixel;
 
-static void follow(Pixel *pixel, Paths *paths);
+static void trace_paths(Pixel *pixel, Paths *paths);
 
-PAIL_INLINE uint32_t scramble(uint32_t bits)
+PAIL_INLINE uint32_t mix_bits(uint32_t bits)
 {
     bits = (bits ^ (bits >> 16)) * 0x9e3779b1u;
     bits = (bits ^ (bits >> 15)) * 0x85ebca77u;
@@ -55,7 +55,7 @@ PAIL_INLINE PailMask is_opaque(const Pixel *pixel, PailWideInt solids)
 }
 
 /* Gathers the light of opaque solids. Returns the lanes in which they are mirrors too. */
-PAIL_INLINE PailMask collect(Pixel *pixel, const Paths *paths, PailWideInt solids, PailMask waiting)
+PAIL_INLINE PailMask add_emission(Pixel *pixel, const Paths *paths, PailWideInt solids, PailMask waiting)
 {
     PailMask mirrors = {0};
     for (PailMask lanes; pail_mask_any(waiting);) {
@@ -70,7 +70,7 @@ PAIL_INLINE PailMask collect(Pixel *pixel, const Paths *paths, PailWideInt solid
 }
 
 /* e^-x for x >= 0, to a few parts in a million: a power of two times a Taylor series around it. */
-PAIL_INLINE PailWide decay(PailWide x)
+PAIL_INLINE PailWide exp_negative(PailWide x)
 {
     x = pail_wide_min(x, pail_wide(80));
     PailWideInt halvings = pail_wide_to_int(x * (float)(1 / G_LN2) + 0.5f);
@@ -91,7 +91,7 @@ PAIL_INLINE void absorb(const Pixel *pixel, Paths *paths, const Hits *hits)
         for (int channel = 0; channel < 3; channel++)
             if (medium->absorb[channel] > 0)
                 paths->throughput[channel] *=
-                    decay(pail_wide_keep(lanes, hits->crossing.distance * medium->absorb[channel]));
+                    exp_negative(pail_wide_keep(lanes, hits->crossing.distance * medium->absorb[channel]));
     }
 }
 
@@ -120,24 +120,24 @@ PAIL_INLINE Optics optics_of(const Pixel *pixel, const Paths *paths, PailWideInt
 }
 
 /* A smooth bump whose mean over all hues is 1, so that the hues add up to white. */
-PAIL_INLINE PailWide response(PailWide hue, float center, float half_width)
+PAIL_INLINE PailWide hue_response(PailWide hue, float center, float half_width)
 {
     PailWide offset = (hue - center) * (1 / half_width);
     PailWide parabola = pail_wide_max(1 - offset * offset, pail_wide(0));
     return parabola * parabola * (15 / (16 * half_width));
 }
 
-PAIL_INLINE void tint(Paths *paths, PailMask lanes)
+PAIL_INLINE void narrow_to_hue(Paths *paths, PailMask lanes)
 {
-    lanes &= ~paths->tinted;
+    lanes &= ~paths->is_monochromatic;
     if (!pail_mask_any(lanes))
         return;
     PailWide hue = pail_wide_hash_to_unit(paths->hue);
-    PailWide color[] = {0.92f * response(hue, 0.74f, 0.26f) + 0.08f * response(hue, 0.12f, 0.12f),
-                        response(hue, 0.5f, 0.26f), response(hue, 0.25f, 0.25f)};
+    PailWide color[] = {0.92f * hue_response(hue, 0.74f, 0.26f) + 0.08f * hue_response(hue, 0.12f, 0.12f),
+                        hue_response(hue, 0.5f, 0.26f), hue_response(hue, 0.25f, 0.25f)};
     for (int channel = 0; channel < 3; channel++)
         paths->throughput[channel] *= pail_wide_select(lanes, color[channel], pail_wide(1));
-    paths->tinted |= lanes;
+    paths->is_monochromatic |= lanes;
 }
 
 /* ---- Boundaries */
@@ -155,9 +155,9 @@ typedef struct {
 PAIL_INLINE PailWide fresnel(const Boundary *boundary)
 {
     PailWide in = boundary->cosine_in, out = boundary->cosine_out, ratio = boundary->ratio;
-    PailWide across = (ratio * in - out) / (ratio * in + out),
-             within = (in - ratio * out) / (in + ratio * out);
-    return (across * across + within * within) * 0.5f;
+    PailWide perpendicular = (ratio * in - out) / (ratio * in + out),
+             parallel = (in - ratio * out) / (in + ratio * out);
+    return (perpendicular * perpendicular + parallel * parallel) * 0.5f;
 }
 
 /* The solid on the far side. Behind a clear one's surface there may be another that touches or overlaps it.
@@ -187,12 +187,12 @@ PAIL_INLINE Boundary locate_boundary(const Pixel *pixel, const Rays *rays, const
     };
 }
 
-PAIL_INLINE void split_energy(const Pixel *pixel, Paths *paths, PailWideInt medium, PailWideInt beyond,
-                              Boundary *boundary)
+PAIL_INLINE void evaluate_boundary(const Pixel *pixel, Paths *paths, PailWideInt medium, PailWideInt beyond,
+                                   Boundary *boundary)
 {
     Optics here = optics_of(pixel, paths, medium), there = optics_of(pixel, paths, beyond);
     PailMask opaque = is_opaque(pixel, beyond), changes = ~pail_wide_equal_int(medium, beyond);
-    tint(paths, (here.disperses | there.disperses) & changes & ~opaque);
+    narrow_to_hue(paths, (here.disperses | there.disperses) & changes & ~opaque);
 
     PailMask bends = pail_wide_less(pail_wide(0), pail_wide_abs(here.ior - there.ior)) & ~opaque;
     PailWide ratio = boundary->ratio = here.ior / there.ior, cosine = boundary->cosine_in;
@@ -212,11 +212,11 @@ PAIL_INLINE void russian_roulette(Paths *paths)
 {
     PailWide strength =
         pail_wide_max(pail_wide_max(paths->throughput[0], paths->throughput[1]), paths->throughput[2]);
-    if (pail_mask_any(pail_wide_less(pail_wide(FAINT), strength)))
+    if (pail_mask_any(pail_wide_less(pail_wide(ROULETTE_THRESHOLD), strength)))
         return;
     float survival = 0;
     for (int lane = 0; lane < PAIL_LANES; lane++)
-        survival = MAX(survival, strength[lane] / FAINT);
+        survival = MAX(survival, strength[lane] / ROULETTE_THRESHOLD);
     if (survival <= (float)((paths->key >> 8) + 1) * 0x1p-24f) {
         paths->rays.active = pail_wide_int(0);
         return;
@@ -226,7 +226,7 @@ PAIL_INLINE void russian_roulette(Paths *paths)
 }
 
 /* Sends each path on by reflection or by Snell's law, and ends those that are spent. */
-PAIL_INLINE void turn(Paths *paths, const Boundary *boundary, PailMask reflects, uint32_t branch)
+PAIL_INLINE void continue_paths(Paths *paths, const Boundary *boundary, PailMask reflects, uint32_t branch)
 {
     Rays *rays = &paths->rays;
     PailWide scale = pail_wide_select(reflects, pail_wide(1), boundary->ratio);
@@ -246,7 +246,7 @@ PAIL_INLINE void turn(Paths *paths, const Boundary *boundary, PailMask reflects,
     paths->bounces_left -= bounces & rays->active & 1;
     for (int channel = 0; channel < 3; channel++)
         paths->throughput[channel] = pail_wide_keep(rays->active, paths->throughput[channel] * share);
-    paths->key = scramble(paths->key + branch);
+    paths->key = mix_bits(paths->key + branch);
     russian_roulette(paths);
 }
 
@@ -255,9 +255,9 @@ static void scatter(Pixel *pixel, Paths *paths, const Hits *hits)
 {
     Boundary boundary = locate_boundary(pixel, &paths->rays, hits);
     PailWideInt beyond = solid_beyond(pixel, &paths->rays, hits, &boundary);
-    collect(pixel, paths, beyond,
-            paths->rays.active & is_opaque(pixel, beyond) & ~is_opaque(pixel, hits->solid));
-    split_energy(pixel, paths, hits->medium, beyond, &boundary);
+    add_emission(pixel, paths, beyond,
+                 paths->rays.active & is_opaque(pixel, beyond) & ~is_opaque(pixel, hits->solid));
+    evaluate_boundary(pixel, paths, hits->medium, beyond, &boundary);
 
     PailMask mostly_reflects = pail_wide_less(boundary.transmittance, boundary.reflectance);
     PailMask splits =
@@ -266,10 +266,10 @@ static void scatter(Pixel *pixel, Paths *paths, const Hits *hits)
     if (pail_mask_any(splits)) {
         Paths weaker = *paths;
         weaker.rays.active = splits;
-        turn(&weaker, &boundary, ~mostly_reflects, 1);
-        follow(pixel, &weaker);
+        continue_paths(&weaker, &boundary, ~mostly_reflects, 1);
+        trace_paths(pixel, &weaker);
     }
-    turn(paths, &boundary, mostly_reflects, 2);
+    continue_paths(paths, &boundary, mostly_reflects, 2);
 }
 
 /* ---- Paths */
@@ -290,14 +290,14 @@ PAIL_INLINE bool advance(Pixel *pixel, Paths *paths, Hits *hits)
     light2d_cast(pixel->scene, &paths->rays, LIGHT2D_FAR / 2, pixel->tracer->scratch, hits);
     PailMask has_hit = pail_wide_less_int(pail_wide_int(LIGHT2D_AIR), hits->solid);
     count_work(&pixel->tracer->counts, hits, active, has_hit);
-    PailMask buried = is_opaque(pixel, hits->medium);
-    collect(pixel, paths, hits->medium, buried);
-    paths->rays.active = active &= ~buried & has_hit;
+    PailMask starts_inside = is_opaque(pixel, hits->medium);
+    add_emission(pixel, paths, hits->medium, starts_inside);
+    paths->rays.active = active &= ~starts_inside & has_hit;
     if (!pail_mask_any(active))
         return false;
     absorb(pixel, paths, hits);
     PailMask opaque = is_opaque(pixel, hits->solid);
-    paths->rays.active = active &= collect(pixel, paths, hits->solid, active & opaque) | ~opaque;
+    paths->rays.active = active &= add_emission(pixel, paths, hits->solid, active & opaque) | ~opaque;
     return pail_mask_any(active);
 }
 
@@ -306,7 +306,7 @@ PAIL_INLINE bool is_cancelled(const Pixel *pixel)
     return atomic_load_explicit(pixel->tracer->cancelled, memory_order_relaxed);
 }
 
-static void follow(Pixel *pixel, Paths *paths)
+static void trace_paths(Pixel *pixel, Paths *paths)
 {
     Hits hits;
     for (int crossing = 0; crossing < MAX_CROSSINGS && !is_cancelled(pixel); crossing++) {
@@ -334,7 +334,7 @@ typedef struct {
 PAIL_INLINE Lattice lattice_of(const Light2dView *view, int x, int y)
 {
     const Light2dScene *scene = view->scene;
-    uint32_t seed = scramble(y * LIGHT2D_MAX_RESOLUTION + x + 1);
+    uint32_t seed = mix_bits(y * LIGHT2D_MAX_RESOLUTION + x + 1);
     /* Neighbours differ widely in angle, so their errors cancel to the eye. */
     double angle = 2 * G_PI * (x * PLASTIC_X + y * PLASTIC_Y) * 0x1p-32 / view->samples;
     double width = scene->window_width * view->pixel_size / view->width;
@@ -346,10 +346,10 @@ PAIL_INLINE Lattice lattice_of(const Light2dView *view, int x, int y)
         .height = height,
         .cosine = cos(angle),
         .sine = sin(angle),
-        .x = scramble(seed + 1),
-        .y = scramble(seed + 2),
-        .hue = scramble(seed + 4),
-        .key = scramble(seed + 3),
+        .x = mix_bits(seed + 1),
+        .y = mix_bits(seed + 2),
+        .hue = mix_bits(seed + 4),
+        .key = mix_bits(seed + 3),
     };
 }
 
@@ -369,13 +369,13 @@ PAIL_INLINE void trace_packet(Pixel *pixel, const Lattice *lattice, int first)
         .bounces_left = pail_wide_int(pixel->scene->bounces),
         .key = lattice->key + first,
         .hue = number * GOLDEN + lattice->hue,
-        .tinted = pail_wide_int(0),
+        .is_monochromatic = pail_wide_int(0),
     };
     /* Most paths end at their first hit, so that step is inline. */
     Hits hits;
     if (advance(pixel, &paths, &hits)) {
         scatter(pixel, &paths, &hits);
-        follow(pixel, &paths);
+        trace_paths(pixel, &paths);
     }
 }
 

@@ -1,4 +1,4 @@
-/* Tells whether a small part of the plane is all of one piece. */
+/* Tests a disc against the boundaries of all solids, to find pixels that lie wholly inside one. */
 #pragma once
 
 #include "scene.h"

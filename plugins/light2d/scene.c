@@ -42,7 +42,7 @@ static bool emits(const Light2dSolid *solid)
     return solid->emit[0] > 0 || solid->emit[1] > 0 || solid->emit[2] > 0;
 }
 
-static void warn_of_idle_keys(const Light2dGroup *group, const char *const *keys, const char *reason)
+static void warn_of_unused_keys(const Light2dGroup *group, const char *const *keys, const char *reason)
 {
     for (; *keys; keys++)
         if (light2d_group_find(group, *keys))
@@ -65,7 +65,7 @@ static Light2dSolid read_solid(const Light2dGroup *group, int shape)
     light2d_group_numbers(group, "dispersion", (Light2dRange){0, 0.5}, 1, &dispersion);
     Light2dSolid solid = {.shape = shape, .emit = {emit[0], emit[1], emit[2]}, .reflect = reflect};
     if (emits(&solid)) {
-        warn_of_idle_keys(group, clear_keys, "an emitter, and so opaque");
+        warn_of_unused_keys(group, clear_keys, "an emitter, and so opaque");
         return solid;
     }
     solid.ior = ior;
@@ -110,7 +110,7 @@ static void add_solids(Light2dScene *scene, const Light2dNamedShape *shapes, int
     for (int i = 0; i < count; i++) {
         const Light2dGroup *group = shapes[i].group;
         if (shapes[i].is_part) {
-            warn_of_idle_keys(group, material_keys, "only a part of another shape");
+            warn_of_unused_keys(group, material_keys, "only a part of another shape");
             continue;
         }
         int size = light2d_geometry_shape(&scene->geometry, shapes[i].shape)->size;

@@ -48,7 +48,7 @@ PAIL_INLINE Span span_choose(PailMask mask, Span yes, Span no)
 }
 
 /* Empties the other lanes. A span is empty when it ends at or before the origin. */
-PAIL_INLINE Span span_only(PailMask mask, Span span)
+PAIL_INLINE Span span_masked(PailMask mask, Span span)
 {
     span.exit.distance = pail_wide_keep(mask, span.exit.distance);
     return span;
@@ -59,12 +59,12 @@ PAIL_INLINE PailMask span_exists(Span span)
     return pail_wide_less(pail_wide(0), span.exit.distance);
 }
 
-/* Where flush edges meet, rounding leaves a sliver that would stop rays. `noise` is the rounding error of
- * the rays' origins. */
-PAIL_INLINE Span span_between(Crossing enter, Crossing exit, PailWide noise)
+/* Where flush edges meet, rounding leaves a sliver that would stop rays. `origin_error` is the rounding error
+ * of the rays' origins. */
+PAIL_INLINE Span span_between(Crossing enter, Crossing exit, PailWide origin_error)
 {
-    PailMask is_real = pail_wide_less(enter.distance + noise, exit.distance * (1 - ROUNDING));
-    return span_only(is_real, (Span){enter, exit});
+    PailMask is_real = pail_wide_less(enter.distance + origin_error, exit.distance * (1 - ROUNDING));
+    return span_masked(is_real, (Span){enter, exit});
 }
 
 /* Adds a span that overlaps none in the list, in the first empty place of each lane. */
@@ -77,7 +77,7 @@ PAIL_INLINE int spans_add(Span *list, int count, Span span)
         waiting &= taken;
     }
     if (pail_mask_any(waiting))
-        list[count++] = span_only(waiting, span);
+        list[count++] = span_masked(waiting, span);
     return count;
 }
 
@@ -91,20 +91,20 @@ PAIL_INLINE int spans_unite(Span *list, int count, Span span)
         PailMask touching = span_exists(old) & span_exists(span) & ~apart;
         Span both = {crossing_nearer(old.enter, span.enter), crossing_farther(old.exit, span.exit)};
         span = span_choose(touching, both, span);
-        list[i] = span_only(~touching, old);
+        list[i] = span_masked(~touching, old);
     }
     return spans_add(list, count, span);
 }
 
 /* The hole's entry becomes an exit and its exit an entry. It can cut only one span of a lane in two. */
-PAIL_INLINE int spans_subtract(Span *list, int count, Span hole, PailWide noise)
+PAIL_INLINE int spans_subtract(Span *list, int count, Span hole, PailWide origin_error)
 {
     Span second_piece = {0};
     PailMask has_hole = span_exists(hole);
     for (int i = 0; i < count; i++) {
         Span old = list[i];
-        Span before = span_between(old.enter, crossing_nearer(old.exit, hole.enter), noise);
-        Span after = span_between(crossing_farther(old.enter, hole.exit), old.exit, noise);
+        Span before = span_between(old.enter, crossing_nearer(old.exit, hole.enter), origin_error);
+        Span after = span_between(crossing_farther(old.enter, hole.exit), old.exit, origin_error);
         PailMask has_before = span_exists(before);
         list[i] = span_choose(has_hole, span_choose(has_before, before, after), old);
         second_piece = span_choose(has_hole & has_before & span_exists(after), after, second_piece);
@@ -113,16 +113,17 @@ PAIL_INLINE int spans_subtract(Span *list, int count, Span hole, PailWide noise)
 }
 
 /* The `other_count` spans to intersect with follow the list, and there is as much room again after them. */
-PAIL_INLINE int spans_intersect(Span *list, int count, int other_count, PailWide noise)
+PAIL_INLINE int spans_intersect(Span *list, int count, int other_count, PailWide origin_error)
 {
     const Span *other = list + count;
     Span *result = other_count == 1 ? list : list + count + other_count;
     int result_count = 0;
     for (int i = 0; i < count; i++)
         for (int j = 0; j < other_count; j++)
-            result_count = spans_add(result, result_count,
-                                     span_between(crossing_farther(list[i].enter, other[j].enter),
-                                                  crossing_nearer(list[i].exit, other[j].exit), noise));
+            result_count =
+                spans_add(result, result_count,
+                          span_between(crossing_farther(list[i].enter, other[j].enter),
+                                       crossing_nearer(list[i].exit, other[j].exit), origin_error));
     for (int i = 0; i < result_count && result != list; i++)
         list[i] = result[i];
     return result_count;
