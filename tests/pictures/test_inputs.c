@@ -122,15 +122,42 @@ static void test_faulty_shader(const void *data)
     check_messages(faulty, outcome);
 }
 
-/* The examples of scenes/, in small. */
-static void test_example(const void *name)
+typedef struct {
+    const char *name;
+    double means[2][3]; /* of the top and the bottom half, from a render of the same size with 256 samples */
+} Example;
+
+static const Example examples[] = {
+    {"interior", {{0.3677, 0.3625, 0.3653}, {0.3738, 0.2242, 0.1498}}},
+    {"mouse", {{0.0907, 0.0573, 0.0460}, {0.2187, 0.1223, 0.0579}}},
+    {"still-life", {{0.1151, 0.0727, 0.0553}, {0.2133, 0.1084, 0.0521}}},
+};
+
+static double mean_of_half(const PailPicture *picture, int half, int channel)
 {
-    g_autofree char *path = g_strconcat("../scenes/", name, NULL);
+    const int width = picture->rect.x1, rows = picture->rect.y1 / 2;
+    double sum = 0;
+    for (int y = half * rows; y < (half + 1) * rows; y++)
+        for (int x = 0; x < width; x++)
+            sum += pail_picture_at(picture, x, y)[channel];
+    return sum / (width * rows);
+}
+
+/* The examples of scenes/, in small. A lost light, bounce or material moves their colour by more than the
+ * noise does. */
+static void test_example(const void *data)
+{
+    const Example *example = data;
+    g_autofree char *path = g_strconcat("../scenes/", example->name, ".rib", NULL);
     g_autoptr(PailPicture) picture =
-        pail_picture_render_file(path, &(PailJob){.width = 32, .height = 20, .samples = 4});
+        pail_picture_render_file(path, &(PailJob){.width = 32, .height = 20, .samples = 64});
     g_assert_cmpstr(picture->messages->str, ==, "");
-    g_assert_cmpfloat(pail_picture_mean(picture, 0), >, 0.01);
-    g_assert_cmpfloat(pail_picture_mean(picture, 0), <, 1);
+    for (int half = 0; half < 2; half++) {
+        for (int channel = 0; channel < 3; channel++) {
+            double expected = example->means[half][channel];
+            g_assert_cmpfloat_with_epsilon(mean_of_half(picture, half, channel), expected, 0.05 * expected);
+        }
+    }
 }
 
 static void add_files(const char *subfolder, const char *prefix, GTestDataFunc function)
@@ -162,8 +189,9 @@ int main(int argc, char **argv)
     add_cases(faulty_scenes, G_N_ELEMENTS(faulty_scenes), test_faulty_scene);
     add_files("sl", "accept-", test_good_shader);
     add_cases(faulty_shaders, G_N_ELEMENTS(faulty_shaders), test_faulty_shader);
-    g_test_add_data_func("/examples/interior", "interior.rib", test_example);
-    g_test_add_data_func("/examples/mouse", "mouse.rib", test_example);
-    g_test_add_data_func("/examples/still-life", "still-life.rib", test_example);
+    for (size_t i = 0; i < G_N_ELEMENTS(examples); i++) {
+        g_autofree char *path = g_strconcat("/examples/", examples[i].name, NULL);
+        g_test_add_data_func(path, &examples[i], test_example);
+    }
     return g_test_run();
 }
