@@ -2,6 +2,7 @@
  * runs from any folder. */
 #include "model/settings.h"
 
+#include <glib/gi18n.h>
 #include <glib/gstdio.h>
 #include <pail/renderer.h>
 
@@ -71,6 +72,7 @@ struct _PailViewerSettings { /* NOLINT(bugprone-reserved-identifier): GObject's 
     GObject parent;
     PailViewOptions values;
     char *path;
+    char *fault;
     PailViewOptions saved; /* as last read or written */
     GPtrArray *recent;
     guint new_recent_count; /* at its start, and not yet saved */
@@ -158,7 +160,7 @@ static void finalize(GObject *object)
 {
     PailViewerSettings *self = PAIL_SETTINGS(object);
     g_free(self->path);
-
+    g_free(self->fault);
     g_ptr_array_unref(self->recent);
     G_OBJECT_CLASS(pail_settings_parent_class)->finalize(object);
 }
@@ -177,7 +179,6 @@ static void pail_settings_class_init(PailViewerSettingsClass *class)
 
 static void pail_settings_init(PailViewerSettings *self)
 {
-
     self->recent = g_ptr_array_new_null_terminated(MOST_RECENT, g_free, TRUE);
     for (guint i = 0; i < G_N_ELEMENTS(options); i++)
         store(self, &options[i], options[i].initial);
@@ -217,17 +218,56 @@ gboolean pail_settings_parse(PailViewerSettings *settings, const char *name, con
     return FALSE;
 }
 
-/* Empty if it cannot be read. It keeps comments, and the keys of other versions. */
-static GKeyFile *read_file(const char *path)
+/* With the line ends that GKeyFile knows, and with groups and keys in lower case. */
+static char *normalise(const char *text)
 {
-    GKeyFile *file = g_key_file_new();
     static const char byte_order_mark[] = "\xef\xbb\xbf";
-    g_autofree char *text = NULL;
-    if (g_file_get_contents(path, &text, NULL, NULL))
-        g_key_file_load_from_data(
-            file, text + (g_str_has_prefix(text, byte_order_mark) ? strlen(byte_order_mark) : 0), -1,
-            G_KEY_FILE_KEEP_COMMENTS, NULL);
-    return file;
+    if (g_str_has_prefix(text, byte_order_mark))
+        text += strlen(byte_order_mark);
+    g_auto(GStrv) lines = g_regex_split_simple("\r\n?|\n", text, G_REGEX_RAW, 0);
+    for (char **line = lines; *line; line++)
+        for (char *c = *line; *c && *c != '=' && *c != '#'; c++)
+            *c = g_ascii_tolower(*c);
+    return g_strjoinv("\n", lines);
+}
+
+/* Keeps comments, and the keys of other versions. A missing file counts as empty. After an error, `file` has
+ * the lines before the faulty one. */
+static bool read_file(const char *path, GKeyFile *file, GError **error)
+{
+    g_autofree char *stored = NULL;
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return true;
+    if (!g_file_get_contents(path, &stored, NULL, error))
+        return false;
+    g_autofree char *text = normalise(stored);
+    if (g_key_file_load_from_data(file, text, -1, G_KEY_FILE_KEEP_COMMENTS, error))
+        return true;
+    g_prefix_error(error, "%s: ", path);
+    return false;
+}
+
+/* Without the spaces or quotes round it. NULL if the file lacks the key. */
+static char *read_value(GKeyFile *file, const char *key)
+{
+    g_autofree char *text = g_key_file_get_value(file, GROUP, key, NULL);
+    if (!text)
+        return NULL;
+    char *unquoted = g_shell_unquote(g_strstrip(text), NULL);
+    return unquoted ? unquoted : g_steal_pointer(&text);
+}
+
+static void read_options(PailViewerSettings *self, GKeyFile *file)
+{
+    /* Version 1 has this switch in place of "view". It is on unless the user chose the raw view. */
+    g_autofree char *srgb = read_value(file, "srgb");
+    if (srgb && g_ascii_strcasecmp(srgb, "false") == 0)
+        self->values.color_view = PAIL_VIEW_RAW;
+    for (const Option *option = options; option < options + G_N_ELEMENTS(options); option++) {
+        g_autofree char *text = option->remembered ? read_value(file, option->name) : NULL;
+        if (text && !parse_option(self, option, text) && !self->fault)
+            self->fault = g_strdup_printf(_("%s: “%s” cannot be “%s”"), self->path, option->name, text);
+    }
 }
 
 /* After those that the list has. A key file holds UTF-8, which a path need not be, so these are URIs. */
@@ -257,16 +297,11 @@ PailViewerSettings *pail_settings_new(const char *path)
 {
     PailViewerSettings *self = g_object_new(PAIL_TYPE_SETTINGS, NULL);
     self->path = g_strdup(path);
-    g_autoptr(GKeyFile) file = read_file(path);
-    /* Version 1 has this switch in place of "view". It is on unless the user chose the raw view. */
-    g_autofree char *srgb = g_key_file_get_value(file, GROUP, "srgb", NULL);
-    if (srgb && g_str_equal(g_strstrip(srgb), "false"))
-        self->values.color_view = PAIL_VIEW_RAW;
-    for (guint i = 0; i < G_N_ELEMENTS(options); i++) {
-        g_autofree char *text = g_key_file_get_value(file, GROUP, options[i].name, NULL);
-        if (text && options[i].remembered)
-            parse_option(self, &options[i], g_strstrip(text));
-    }
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    g_autoptr(GError) error = NULL;
+    if (!read_file(path, file, &error))
+        self->fault = g_strdup(error->message);
+    read_options(self, file);
     /* The names of a config's view are not remembered. */
     if (self->values.color_view == PAIL_VIEW_NAMED)
         self->values.color_view = PAIL_VIEW_FILE;
@@ -274,6 +309,11 @@ PailViewerSettings *pail_settings_new(const char *path)
     read_recent(file, self->recent);
     self->saved = self->values;
     return self;
+}
+
+const char *pail_settings_fault(PailViewerSettings *settings)
+{
+    return settings->fault;
 }
 
 static bool is_unsaved(const PailViewerSettings *self, const Option *option)
@@ -289,7 +329,10 @@ gboolean pail_settings_save(PailViewerSettings *settings, GError **error)
     if (!has_changed)
         return TRUE;
 
-    g_autoptr(GKeyFile) file = read_file(settings->path);
+    /* Writing over a file that was only partly read would lose the rest. */
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    if (!read_file(settings->path, file, error))
+        return FALSE;
     for (const Option *option = options; option < options + G_N_ELEMENTS(options); option++) {
         double number = load(&settings->values, option);
         if (!option->remembered ||

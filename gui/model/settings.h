@@ -60,6 +60,8 @@ G_DECLARE_FINAL_TYPE(PailViewerSettings, pail_settings, PAIL, SETTINGS, GObject)
 
 /* Reads `path` if it exists. */
 PailViewerSettings *pail_settings_new(const char *path);
+/* The first thing in the file that could not be read, with its path; or NULL. */
+const char *pail_settings_fault(PailViewerSettings *settings);
 /* Writes only what has changed since, so that two viewers do not undo each other's settings. */
 gboolean pail_settings_save(PailViewerSettings *settings, GError **error);
 

@@ -90,6 +90,11 @@ static void activate(GApplication *application)
             g_strdup_printf(_("Other programs cannot send pictures here: %s"), error->message);
         pail_window_toast(window, text);
     }
+    const char *fault = pail_settings_fault(PAIL_APPLICATION(application)->settings);
+    if (fault) {
+        g_printerr("pail-view: %s\n", fault);
+        pail_window_toast(window, fault);
+    }
     gtk_window_present(GTK_WINDOW(window));
 }
 

@@ -125,12 +125,42 @@ static void test_released_settings_open_whole(void)
     g_assert_cmpint(pail_settings_options(raw)->color_view, ==, PAIL_VIEW_RAW);
 }
 
-static void test_settings_from_notepad(void)
+static void test_settings_as_people_type_them(void)
 {
-    pail_test_write("viewer.ini", "\xef\xbb\xbf[viewer]\r\nmark-clipped = True\r\nwindow-width=900\r\n");
-    g_autoptr(PailViewerSettings) settings = pail_settings_new("viewer.ini");
-    g_assert_true(pail_settings_options(settings)->mark_clipped);
-    g_assert_cmpint(pail_settings_options(settings)->window_width, ==, 900);
+    static const char *const texts[] = {
+        "\xef\xbb\xbf[viewer]\r\nmark-clipped = True\r\nwindow-width=900\r\n",
+        "[viewer]\rmark-clipped=true\rwindow-width=900",
+        "[Viewer]\nMark-Clipped=true\nWINDOW-WIDTH=900\n",
+        "# Caf\xe9\n[viewer]\nmark-clipped = \"true\" \nwindow-width='900'\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        pail_test_write("viewer.ini", texts[i]);
+        g_autoptr(PailViewerSettings) settings = pail_settings_new("viewer.ini");
+        g_assert_null(pail_settings_fault(settings));
+        g_assert_true(pail_settings_options(settings)->mark_clipped);
+        g_object_set(settings, "mark-clipped", FALSE, NULL);
+        g_assert_true(pail_settings_save(settings, NULL));
+        g_autoptr(PailViewerSettings) saved = pail_settings_new("viewer.ini");
+        g_assert_false(pail_settings_options(saved)->mark_clipped);
+        g_assert_cmpint(pail_settings_options(saved)->window_width, ==, 900);
+    }
+}
+
+static void test_faulty_settings_are_named_and_kept(void)
+{
+    pail_test_write("viewer.ini", "[viewer]\nstyle=drak\n");
+    g_autoptr(PailViewerSettings) mistyped = pail_settings_new("viewer.ini");
+    g_assert_cmpstr(pail_settings_fault(mistyped), ==, "viewer.ini: “style” cannot be “drak”");
+
+    static const char text[] = "[viewer]\nstyle dark\nwindow-width=900\n";
+    pail_test_write("viewer.ini", text);
+    g_autoptr(PailViewerSettings) broken = pail_settings_new("viewer.ini");
+    g_assert_nonnull(strstr(pail_settings_fault(broken), "style dark"));
+    g_object_set(broken, "mark-clipped", TRUE, NULL);
+    g_assert_false(pail_settings_save(broken, NULL));
+    g_autofree char *kept = NULL;
+    g_assert_true(g_file_get_contents("viewer.ini", &kept, NULL, NULL));
+    g_assert_cmpstr(kept, ==, text);
 }
 
 int main(int argc, char **argv)
@@ -141,7 +171,8 @@ int main(int argc, char **argv)
     g_test_add_func("/model/chatter-does-not-hide-an-error", test_chatter_does_not_hide_an_error);
     g_test_add_func("/model/settings-are-remembered", test_settings_are_remembered);
     g_test_add_func("/model/two-viewers", test_two_viewers_share_their_settings);
-    g_test_add_func("/model/settings-from-notepad", test_settings_from_notepad);
+    g_test_add_func("/model/settings-as-typed", test_settings_as_people_type_them);
+    g_test_add_func("/model/faulty-settings", test_faulty_settings_are_named_and_kept);
     g_test_add_func("/model/released-settings", test_released_settings_open_whole);
     return pail_test_run();
 }
