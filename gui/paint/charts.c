@@ -5,14 +5,14 @@
 
 #include "paint/overlay.h"
 
-enum { MOST_PIXELS_ACROSS = 160, AXIS_HEIGHT = 16 };
+enum { MAX_PIXELS_ACROSS = 160, AXIS_HEIGHT = 16 };
 
 void pail_histogram_fill(PailHistogram *histogram, const PailViewPicture *picture, int layer)
 {
     PailImageLayer shown = pail_image_layer_get(picture->frame, layer);
     PailRect window = picture->window;
-    int x_step = pail_rect_width(window) / MOST_PIXELS_ACROSS + 1;
-    int y_step = pail_rect_height(window) / MOST_PIXELS_ACROSS + 1;
+    int x_step = pail_rect_width(window) / MAX_PIXELS_ACROSS + 1;
+    int y_step = pail_rect_height(window) / MAX_PIXELS_ACROSS + 1;
     *histogram = (PailHistogram){.grey = shown.channels[0] == shown.channels[1]};
 
     for (int y = window.y0; y < window.y1; y += y_step) {

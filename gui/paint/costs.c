@@ -5,14 +5,14 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-enum { MOST_BUCKET_COSTS = 12 };
+enum { MAX_BUCKET_COSTS = 12 };
 
 /* ---- Words */
 
-static void append_part(GString *text, const char *separator, char *taken)
+static void append_part(GString *text, const char *separator, char *part)
 {
-    g_string_append_printf(text, "%s%s", text->len > 0 ? separator : "", taken);
-    g_free(taken);
+    g_string_append_printf(text, "%s%s", text->len > 0 ? separator : "", part);
+    g_free(part);
 }
 
 static GString *list_settings(const PailFrameCost *cost)
@@ -96,7 +96,7 @@ void pail_facts_add_bucket_costs(GArray *facts, const PailViewPicture *picture,
     double total = 0;
     for (int i = 0; i < inspection->cost_count; i++)
         total += inspection->costs[i].seconds;
-    for (int i = 0; i < MIN(inspection->cost_count, MOST_BUCKET_COSTS); i++) {
+    for (int i = 0; i < MIN(inspection->cost_count, MAX_BUCKET_COSTS); i++) {
         const PailCost *cost = &inspection->costs[i];
         const PailFrameCost *object = find_object(pail_picture_costs(picture), cost);
         g_autofree char *label = pail_format_surface(cost->object, cost->shader);

@@ -10,7 +10,7 @@
 #include "model/shot.h"
 #include "paint/overlay.h"
 
-enum { LEGEND_MARGIN = 12, MOST_GROUP_LAYERS = 15 };
+enum { LEGEND_MARGIN = 12, MAX_GROUP_LAYERS = 15 };
 
 static const struct {
     const char *extension, *driver;
@@ -67,7 +67,7 @@ static char *list_layers(PailSceneEditor *editor)
                      "cryptoobject,light_default");
     g_autoptr(GPtrArray) lights = pail_lights_by_group(editor);
     const char *last = "";
-    for (guint i = 0, count = 0; i < lights->len && count < MOST_GROUP_LAYERS; i++) {
+    for (guint i = 0, count = 0; i < lights->len && count < MAX_GROUP_LAYERS; i++) {
         const char *group = pail_scene_editor_group(editor, lights->pdata[i]);
         if (!pail_light_parameter(lights->pdata[i], "lightgroup", PAIL_TYPE_STRING) ||
             g_str_equal(group, last) || strpbrk(group, PAIL_NOT_IN_GROUPS) || g_str_equal(group, "default"))
@@ -147,7 +147,7 @@ double pail_export_progress(const PailExportJob *export)
     return g_atomic_int_get(&export->permille) / 1000.0;
 }
 
-static int if_other(int asked, int offered)
+static int unless_default(int asked, int offered)
 {
     return asked == offered ? 0 : asked;
 }
@@ -156,14 +156,14 @@ static int if_other(int asked, int offered)
 static bool obtain_picture(PailExportJob *export, GCancellable *cancellable, GError **error)
 {
     const PailExportRequest *request = &export->request;
-    bool resized =
-        if_other(request->width, export->offer.width) || if_other(request->height, export->offer.height);
+    bool resized = unless_default(request->width, export->offer.width) ||
+                   unless_default(request->height, export->offer.height);
     bool has_layers = request->layers && request->format == PAIL_EXPORT_EXR && !request->as_shown &&
                       export->offer.samples > 0;
     PailFinalSettings settings = {
         .width = resized ? request->width : 0,
         .height = resized ? request->height : 0,
-        .samples = if_other(request->samples, export->offer.samples),
+        .samples = unless_default(request->samples, export->offer.samples),
         .outputs = has_layers ? export->layers : NULL,
         .record_overlays = request->as_shown || request->format == PAIL_EXPORT_STATISTICS,
     };
@@ -337,7 +337,7 @@ void pail_export_write_async(PailExportJob *export, const PailExportRequest *req
     export->request.path = pail_memory_pool_copy(&export->pool, request->path, strlen(request->path) + 1);
 
     g_autoptr(GTask) task = g_task_new(document, cancellable, done, user);
-    g_task_set_check_cancellable(task, FALSE); /* a file that is written is told of */
+    g_task_set_check_cancellable(task, FALSE); /* a file that was written is reported, even after a cancel */
     g_task_set_task_data(task, export, free_task_data);
     g_task_run_in_thread(task, export_in_thread);
 }

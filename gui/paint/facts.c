@@ -6,7 +6,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-enum { MOST_SURFACES = 8, MOST_HITS = 16 };
+enum { MAX_SURFACES = 8, MAX_HITS = 16 };
 
 static void clear_fact(void *data)
 {
@@ -124,7 +124,7 @@ void pail_facts_add_bucket(GArray *facts, const PailBucketRecord *record)
 
 void pail_facts_add_surfaces(GArray *facts, const PailPixelDetail *pixel)
 {
-    for (int i = 0; i < MIN(pixel->surface_count, MOST_SURFACES); i++) {
+    for (int i = 0; i < MIN(pixel->surface_count, MAX_SURFACES); i++) {
         const PailSurfaceDetail *surface = &pixel->surfaces[i];
         g_autofree char *label = pail_format_surface(surface->object, surface->shader);
         pail_facts_add(facts, label,
@@ -151,7 +151,7 @@ void pail_facts_add_sample(GArray *facts, const PailSampleDetail *sample)
     pail_facts_add(facts, _("Lens position"), g_strdup_printf("%.3f  %.3f", sample->lens_u, sample->lens_v),
                    0);
     pail_facts_add(facts, _("Linear color"), pail_format_color(sample->color), 0);
-    for (int i = 0; i < MIN(sample->hit_count, MOST_HITS); i++) {
+    for (int i = 0; i < MIN(sample->hit_count, MAX_HITS); i++) {
         const PailHitDetail *hit = &sample->hits[i];
         g_autofree char *label = pail_format_surface(hit->object, hit->shader);
         pail_facts_add(facts, label, g_strdup_printf(_("depth %.5g"), hit->depth), 1);

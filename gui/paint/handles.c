@@ -16,7 +16,7 @@ void pail_handles_stroke(cairo_t *cairo, PailColor color, double width, double o
     cairo_stroke(cairo);
 }
 
-static void stroke_twice(cairo_t *cairo, double width, double opacity)
+static void stroke_white(cairo_t *cairo, double width, double opacity)
 {
     pail_handles_stroke(cairo, (PailColor){1, 1, 1}, width, opacity);
 }
@@ -80,17 +80,17 @@ void pail_handles_draw(cairo_t *cairo, const PailHandleLook *look)
     if (look->selected && look->handles.has_target) {
         cairo_move_to(cairo, source.x, source.y);
         cairo_line_to(cairo, target.x, target.y);
-        stroke_twice(cairo, 1, 0.7);
+        stroke_white(cairo, 1, 0.7);
         add_circle(cairo, target, DISC_RADIUS);
         add_rays(cairo, target, 4, DISC_RADIUS, DISC_RADIUS + 5);
-        stroke_twice(cairo, 1.5, 1);
+        stroke_white(cairo, 1.5, 1);
     }
     add_circle(cairo, source, look->selected ? SELECTED_RADIUS : DISC_RADIUS);
     set_source_to_light(cairo, look);
     cairo_fill_preserve(cairo);
     if (look->selected)
         add_rays(cairo, source, RAY_COUNT, SELECTED_RADIUS + 4, SELECTED_RADIUS + 7);
-    stroke_twice(cairo, 1.5, look->selected ? 1 : 0.8);
+    stroke_white(cairo, 1.5, look->selected ? 1 : 0.8);
     draw_label(cairo, look);
 }
 
@@ -101,7 +101,7 @@ void pail_handles_draw_chart(cairo_t *cairo, PailRasterPoint middle, double radi
         add_circle(cairo, middle, 2 * radius);
         add_rays(cairo, middle, 4, 0, 4);
     }
-    stroke_twice(cairo, 1, full ? 0.5 : 0.3);
+    stroke_white(cairo, 1, full ? 0.5 : 0.3);
 }
 
 void pail_handles_draw_arrow(cairo_t *cairo, PailRasterPoint from, PailRasterPoint to, PailColor color)
@@ -111,5 +111,5 @@ void pail_handles_draw_arrow(cairo_t *cairo, PailRasterPoint from, PailRasterPoi
     pail_handles_stroke(cairo, color, 2, 1);
     add_circle(cairo, to, DISC_RADIUS);
     cairo_fill_preserve(cairo);
-    stroke_twice(cairo, 1, 1);
+    stroke_white(cairo, 1, 1);
 }

@@ -4,7 +4,14 @@
 #include <math.h>
 #include <pango/pangocairo.h>
 
-enum { PADDING = 12, LINE = 19, BAR = 14, SWATCH = 11, INDENT = 19, LEAST_WIDTH = 150, CORNER = 9 };
+enum { PADDING = 12, LINE = 19, BAR = 14, SWATCH = 11, INDENT = 19, MIN_WIDTH = 150, CORNER = 9 };
+
+void pail_legend_set_scale(PailLegend *legend, PailPalette palette, const char *low, const char *high)
+{
+    legend->palette = palette;
+    g_strlcpy(legend->low, low, sizeof legend->low);
+    g_strlcpy(legend->high, high, sizeof legend->high);
+}
 
 void pail_legend_add(PailLegend *legend, const char *label, PailColor color, PailSwatch swatch)
 {
@@ -60,7 +67,7 @@ void pail_legend_measure(const PailLegend *legend, int *width, int *height)
         int key = INDENT + text_width(legend->keys[i].label, FALSE);
         widest = MAX(widest, key);
     }
-    *width = MAX(widest, LEAST_WIDTH) + 2 * PADDING;
+    *width = MAX(widest, MIN_WIDTH) + 2 * PADDING;
     *height = 2 * PADDING - 4 + LINE * (1 + legend->key_count) + (*legend->high ? BAR + LINE : 0);
 }
 
@@ -122,9 +129,9 @@ void pail_legend_draw(const PailLegend *legend, cairo_t *cairo)
 
 void pail_tag_draw(cairo_t *cairo, double x, double y, const char *text, PailColor color)
 {
-    enum { MOST_WIDTH = 200, MARGIN = 6 };
+    enum { MAX_WIDTH = 200, MARGIN = 6 };
     g_autoptr(PangoLayout) layout = new_layout(text, TRUE);
-    pango_layout_set_width(layout, MOST_WIDTH * PANGO_SCALE);
+    pango_layout_set_width(layout, MAX_WIDTH * PANGO_SCALE);
     pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_MIDDLE);
     int width, height;
     pango_layout_get_pixel_size(layout, &width, &height);

@@ -20,6 +20,8 @@ typedef struct {
     int key_count;
 } PailLegend;
 
+/* Shows a palette, with these labels at its ends. */
+void pail_legend_set_scale(PailLegend *legend, PailPalette palette, const char *low, const char *high);
 void pail_legend_add(PailLegend *legend, const char *label, PailColor color, PailSwatch swatch);
 /* For a screen reader. */
 char *pail_legend_text(const PailLegend *legend);

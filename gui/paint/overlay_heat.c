@@ -4,7 +4,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-enum { MOST_PROBED = 1024, LEAST_RULED_SIZE = 12, LEAST_LABELLED_SIZE = 56 };
+enum { MAX_PROBED = 1024, MIN_RULED_SIZE = 12, MIN_LABELLED_SIZE = 56 };
 
 double pail_overlay_seconds(const PailBucketRecord *record, const PailViewOptions *options)
 {
@@ -40,7 +40,7 @@ static char *format_measure(double value, const PailViewOptions *options)
 static PailScale find_scale(const PailViewPicture *picture, const PailViewOptions *options)
 {
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
-    for (guint i = 0; i < picture->records->len; i += picture->records->len / MOST_PROBED + 1) {
+    for (guint i = 0; i < picture->records->len; i += picture->records->len / MAX_PROBED + 1) {
         double value = measure(picture->records->pdata[i], options);
         if (value > 0)
             g_array_append_val(values, value);
@@ -57,9 +57,9 @@ static void draw_record(const PailPen *pen, const PailBucketRecord *record)
     double position = value / pen->painter->scale.high;
     double size = pail_rect_width(record->rect) * pen->zoom;
     pail_pen_fill(pen, area, pail_palette_color(PAIL_PALETTE_HEAT, position), 1);
-    if (size >= LEAST_RULED_SIZE)
+    if (size >= MIN_RULED_SIZE)
         pail_pen_rule(pen, area, PAIL_BLACK, 0.2);
-    if (size >= LEAST_LABELLED_SIZE) {
+    if (size >= MIN_LABELLED_SIZE) {
         g_autofree char *text = format_measure(value, options);
         pail_pen_label(pen, area, text, position > 0.6 ? PAIL_BLACK : PAIL_WHITE);
     }
@@ -82,9 +82,8 @@ static void fill_legend(const PailViewPicture *picture, const PailViewOptions *o
         g_strlcpy(legend->title,
                   pail_overlay_counts_tests(picture) ? _("Ray tests per bucket") : _("Rays per bucket"),
                   sizeof legend->title);
-    legend->palette = PAIL_PALETTE_HEAT;
-    g_strlcpy(legend->low, "0", sizeof legend->low);
-    g_snprintf(legend->high, sizeof legend->high, "≥ %s", high);
+    g_autofree char *high_label = g_strdup_printf("≥ %s", high);
+    pail_legend_set_scale(legend, PAIL_PALETTE_HEAT, "0", high_label);
 }
 
 static void add_timing_facts(GArray *facts, const PailViewPicture *picture,

@@ -11,12 +11,12 @@ static const PailColor transparent_color = {0.55, 0.9, 1.0};
 static const PailColor loose_color = {0.34, 0.89, 0.54};
 
 enum {
-    MOST_NAMED = 3,
-    MOST_PROBED = 1024,
-    MOST_LEVELS = 17,
-    LEAST_NODE_SIZE = 3,
-    LEAST_RULED_SIZE = 10,
-    LEAST_LABELLED_SIZE = 44
+    MAX_NAMED = 3,
+    MAX_PROBED = 1024,
+    MAX_LEVELS = 17,
+    MIN_NODE_SIZE = 3,
+    MIN_RULED_SIZE = 10,
+    MIN_LABELLED_SIZE = 44
 };
 
 int pail_overlay_deepest_level(const PailViewPicture *picture)
@@ -24,7 +24,7 @@ int pail_overlay_deepest_level(const PailViewPicture *picture)
     int count = 1;
     for (guint i = 0; i < picture->records->len; i += picture->records->len / 64 + 1)
         count = MAX(count, ((const PailBucketRecord *)picture->records->pdata[i])->occlusion_level_count);
-    return MIN(count, MOST_LEVELS) - 1;
+    return MIN(count, MAX_LEVELS) - 1;
 }
 
 /* ---- Overdraw */
@@ -44,7 +44,7 @@ static PailScale find_overdraw_scale(const PailViewPicture *picture)
 {
     const double least = 4; /* so that a picture with nothing wrong stays dark */
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
-    for (guint i = 0; i < picture->records->len; i += picture->records->len / MOST_PROBED + 1)
+    for (guint i = 0; i < picture->records->len; i += picture->records->len / MAX_PROBED + 1)
         g_array_append_vals(values, &(double){overdraw_of(picture->records->pdata[i])}, 1);
     double high = fmax(pail_percentile(values, 0.99), least);
     return (PailScale){0, pail_round_scale(high, high / 4, ceil)};
@@ -55,7 +55,7 @@ static void draw_overdraw(const PailPen *pen, const PailBucketRecord *record)
     PailArea area = pail_area_from_rect(record->rect);
     double position = overdraw_of(record) / pen->painter->scale.high;
     pail_pen_fill(pen, area, pail_palette_color(PAIL_PALETTE_HEAT, position), 1);
-    if ((area.x1 - area.x0) * pen->zoom >= LEAST_LABELLED_SIZE) {
+    if ((area.x1 - area.x0) * pen->zoom >= MIN_LABELLED_SIZE) {
         char text[32];
         g_snprintf(text, sizeof text, "%.1f×", overdraw_of(record));
         pail_pen_label(pen, area, text, position > 0.6 ? PAIL_BLACK : PAIL_WHITE);
@@ -64,7 +64,7 @@ static void draw_overdraw(const PailPen *pen, const PailBucketRecord *record)
 
 /* Outlines the buckets where it matters, and names it in the worst. Each kind keeps to its own `place` there.
  */
-static void draw_obstacle(const PailPen *pen, const PailFrameCost *cost, PailColor color, float place)
+static void draw_overdraw_cause(const PailPen *pen, const PailFrameCost *cost, PailColor color, float place)
 {
     const PailCostPatch *worst = cost->patches;
     for (int i = 0; i < cost->patch_count; i++)
@@ -83,25 +83,24 @@ static void draw_obstacle(const PailPen *pen, const PailFrameCost *cost, PailCol
                       *cost->name ? cost->name : _("Unnamed"), color);
 }
 
-static void draw_obstacles(const PailPen *pen)
+static void draw_overdraw_causes(const PailPen *pen)
 {
     if (!pail_overlay_shows_overdraw(pen->picture, &pen->painter->options))
         return;
     int count;
     const PailFrameCost *costs = pail_picture_costs_of_kind(pen->picture, PAIL_COST_TRANSPARENCY, &count);
-    for (int i = MIN(count, MOST_NAMED); i-- > 0;)
-        draw_obstacle(pen, &costs[i], transparent_color, 0.2f);
+    for (int i = MIN(count, MAX_NAMED); i-- > 0;)
+        draw_overdraw_cause(pen, &costs[i], transparent_color, 0.2f);
     costs = pail_picture_costs_of_kind(pen->picture, PAIL_COST_LOOSE_BOUND, &count);
-    for (int i = MIN(count, MOST_NAMED); i-- > 0;)
-        draw_obstacle(pen, &costs[i], loose_color, 0.8f);
+    for (int i = MIN(count, MAX_NAMED); i-- > 0;)
+        draw_overdraw_cause(pen, &costs[i], loose_color, 0.8f);
 }
 
 static void fill_overdraw_legend(const PailViewPicture *picture, PailLegend *legend)
 {
     g_strlcpy(legend->title, _("Overdraw"), sizeof legend->title);
-    legend->palette = PAIL_PALETTE_HEAT;
-    g_strlcpy(legend->low, "0", sizeof legend->low);
-    g_snprintf(legend->high, sizeof legend->high, "≥ %g×", find_overdraw_scale(picture).high);
+    g_autofree char *high_label = g_strdup_printf("≥ %g×", find_overdraw_scale(picture).high);
+    pail_legend_set_scale(legend, PAIL_PALETTE_HEAT, "0", high_label);
     pail_legend_add(legend, _("Transparency"), transparent_color, PAIL_SWATCH_OUTLINE);
     pail_legend_add(legend, _("Loose displacement bound"), loose_color, PAIL_SWATCH_OUTLINE);
 }
@@ -112,7 +111,7 @@ static void fill_overdraw_legend(const PailViewPicture *picture, PailLegend *leg
 static PailScale find_depth_scale(const PailViewPicture *picture)
 {
     g_autoptr(GArray) depths = g_array_new(FALSE, FALSE, sizeof(double));
-    for (guint i = 0; i < picture->records->len; i += picture->records->len / MOST_PROBED + 1) {
+    for (guint i = 0; i < picture->records->len; i += picture->records->len / MAX_PROBED + 1) {
         const PailBucketRecord *record = picture->records->pdata[i];
         if (record->occlusion_level_count == 0)
             continue;
@@ -133,9 +132,9 @@ static void draw_node(const PailPen *pen, PailArea area, float depth)
     bool covered = pail_depth_is_surface(depth);
     double size = (area.x1 - area.x0) * pen->zoom;
     pail_pen_fill(pen, area, covered ? pail_palette_color(PAIL_PALETTE_DEPTH, nearness) : open_color, 1);
-    if (size >= LEAST_RULED_SIZE)
+    if (size >= MIN_RULED_SIZE)
         pail_pen_rule(pen, area, covered ? PAIL_BLACK : PAIL_WHITE, 0.18);
-    if (covered && size >= LEAST_LABELLED_SIZE) {
+    if (covered && size >= MIN_LABELLED_SIZE) {
         char text[32];
         g_snprintf(text, sizeof text, "%.4g", depth);
         pail_pen_label(pen, area, text, nearness > 0.55 ? PAIL_BLACK : PAIL_WHITE);
@@ -157,7 +156,7 @@ static void draw_tree(const PailPen *pen, const PailBucketRecord *record)
 {
     /* Nodes too small to see give way to their parents. */
     int index = MIN(pen->painter->options.occlusion_level, record->occlusion_level_count - 1);
-    while (index > 0 && record->occlusion_levels[index].node_width * pen->zoom < LEAST_NODE_SIZE)
+    while (index > 0 && record->occlusion_levels[index].node_width * pen->zoom < MIN_NODE_SIZE)
         index--;
     const PailOcclusionLevel *level = &record->occlusion_levels[index];
     PailArea tile = record->sampled;
@@ -191,9 +190,9 @@ static void fill_depth_legend(const PailViewPicture *picture, const PailViewOpti
     PailScale scale = find_depth_scale(picture);
     g_snprintf(legend->title, sizeof legend->title, _("Farthest depth at level %d"),
                MIN(options->occlusion_level, pail_overlay_deepest_level(picture)));
-    legend->palette = PAIL_PALETTE_DEPTH;
-    g_snprintf(legend->low, sizeof legend->low, "≥ %.4g", scale.high);
-    g_snprintf(legend->high, sizeof legend->high, "%.4g", scale.low);
+    g_autofree char *low_label = g_strdup_printf("≥ %.4g", scale.high);
+    g_autofree char *high_label = g_strdup_printf("%.4g", scale.low);
+    pail_legend_set_scale(legend, PAIL_PALETTE_DEPTH, low_label, high_label);
     pail_legend_add(legend, _("Not fully covered"), open_color, PAIL_SWATCH_FILL);
     if (options->show_culled)
         pail_legend_add(legend, _("Culled bound"), culled_color, PAIL_SWATCH_OUTLINE);
@@ -245,10 +244,10 @@ static void add_facts(GArray *facts, const PailViewPicture *picture, const PailV
     if (pail_overlay_shows_overdraw(picture, options))
         return;
 
-    double queries[MOST_LEVELS] = {0}, most = 0;
+    double queries[MAX_LEVELS] = {0}, most = 0;
     for (guint i = 0; i < picture->records->len; i++) {
         const PailBucketRecord *record = picture->records->pdata[i];
-        for (int level = 0; level < MIN(record->occlusion_level_count, MOST_LEVELS); level++) {
+        for (int level = 0; level < MIN(record->occlusion_level_count, MAX_LEVELS); level++) {
             queries[level] += record->occlusion_levels[level].queries;
             most = MAX(most, queries[level]);
         }
@@ -267,7 +266,7 @@ const PailOverlay pail_occlusion_overlay = {
     .feature = PAIL_FEATURE_OCCLUSION,
     .scale = find_scale,
     .draw_record = draw_record,
-    .draw_above = draw_obstacles,
+    .draw_above = draw_overdraw_causes,
     .legend = fill_legend,
     .add_facts = add_facts,
 };

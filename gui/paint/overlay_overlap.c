@@ -10,13 +10,13 @@ static const PailColor taken_color = {1.0, 0.64, 0.28};
 static const PailColor alive_color = {0.34, 0.89, 0.54};
 
 /* Below this many pixels of the screen to a bucket, lines would hide the picture. */
-enum { LEAST_RULED_SIZE = 10 };
+enum { MIN_RULED_SIZE = 10 };
 
 static void draw_record(const PailPen *pen, const PailBucketRecord *record)
 {
     double size = pail_rect_width(record->rect) * pen->zoom;
     pail_pen_fill(pen, record->sampled, shade_color, 0.5);
-    if (size < LEAST_RULED_SIZE)
+    if (size < MIN_RULED_SIZE)
         return;
     /* A strip that is thinner than a pixel of the screen is drawn one wide, and so fainter. */
     double strength = CLAMP(pen->zoom * pen->picture->frame->filter_width / 4, 0.25, 1);

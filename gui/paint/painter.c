@@ -9,7 +9,7 @@
 #define INVALID_COLOR 0xffff00ffu
 #define CLIPPED_COLOR 0xffff3030u
 #define NEGATIVE_COLOR 0xff3070ffu
-enum { CHECKER_SIZE = 8, CHECKER_DARK = 0x2c, CHECKER_LIGHT = 0x3a, MOST_TAPS = 3, MOST_SPAN = 64 };
+enum { CHECKER_SIZE = 8, CHECKER_DARK = 0x2c, CHECKER_LIGHT = 0x3a, MAX_TAPS = 3, MAX_SPAN = 64 };
 
 typedef struct {
     float r, g, b, a;
@@ -17,7 +17,7 @@ typedef struct {
 
 /* The picture pixels, along one axis, that are averaged for one pixel of the screen. */
 typedef struct {
-    int at[MOST_TAPS];
+    int at[MAX_TAPS];
     int count;
 } Taps;
 
@@ -54,7 +54,7 @@ void pail_painter_prepare(PailPainter *painter, const PailViewOptions *options,
 
 static Taps find_taps(double zoomed, double zoom, int first, int end)
 {
-    int wanted = zoom >= 1 ? 1 : MIN((int)ceil(1 / zoom), MOST_TAPS);
+    int wanted = zoom >= 1 ? 1 : MIN((int)ceil(1 / zoom), MAX_TAPS);
     Taps taps = {.count = 0};
     for (int i = 0; i < wanted; i++) {
         int at = (int)floor((zoomed + (i + 0.5) / wanted) / zoom);
@@ -149,7 +149,7 @@ static inline uint32_t composite(const float shown[3], float cover, float alpha,
     return color;
 }
 
-/* At most MOST_SPAN pixels of one side and one row, all of which have taps on side A. */
+/* At most MAX_SPAN pixels of one side and one row, all of which have taps on side A. */
 static void paint_span(const PailPainter *painter, const PailPaintSide *side, PailRect span,
                        const Line *columns, const Line *ys, uint32_t *out)
 {
@@ -159,7 +159,7 @@ static void paint_span(const PailPainter *painter, const PailPaintSide *side, Pa
     bool checkered = options->checkerboard && options->layer == PAIL_LAYER_COLOR && !differs;
     bool is_light = side->layer.kind == PAIL_LAYER_LIGHT || side->layer.kind == PAIL_LAYER_LINEAR_LIGHT;
     int count = pail_rect_width(span);
-    float pixels[MOST_SPAN][4] = {0}, shown[MOST_SPAN][3];
+    float pixels[MAX_SPAN][4] = {0}, shown[MAX_SPAN][3];
     for (int i = 0; i < count; i++) {
         Value value =
             side == &painter->a ? average(side, &columns[i].a, &ys->a) : average(side, &columns[i].b, &ys->b);
@@ -188,7 +188,7 @@ static void paint_row(const PailPainter *painter, double zoom, PailRect row, con
                       : INFINITY;
     for (int x = row.x0, end; x < row.x1 && ys.a.count > 0; x = MAX(end, x + 1)) {
         end = x;
-        while (end < MIN(x + MOST_SPAN, row.x1) && columns[end - row.x0].a.count > 0 &&
+        while (end < MIN(x + MAX_SPAN, row.x1) && columns[end - row.x0].a.count > 0 &&
                (end < wipe) == (x < wipe))
             end++;
         if (end > x)

@@ -5,7 +5,7 @@
 
 #include <glib/gi18n.h>
 
-enum { MOST_VERTICES = 48 };
+enum { MAX_VERTICES = 48 };
 
 static const struct {
     const char *label;
@@ -79,7 +79,7 @@ void pail_facts_add_path(GArray *facts, const PailPixelDetail *pixel, const Pail
     for (int i = 0; i < path->vertex_count; i++) {
         const PailVertexDetail *vertex = &path->vertices[i];
         /* Deep foliage gives hundreds of vertices that add nothing. */
-        if (i >= MOST_VERTICES && added_by(vertex) == 0)
+        if (i >= MAX_VERTICES && added_by(vertex) == 0)
             continue;
         g_autofree char *name = vertex->object ? pail_format_surface(vertex->object, vertex->shader)
                                                : g_strdup(_("Leaves the scene"));
@@ -98,7 +98,7 @@ typedef struct {
 } Drawing;
 
 /* False behind the eye, and well outside the picture. What is left is convex. */
-static bool place(const Drawing *drawing, PailVec3 world, double *x, double *y)
+static bool project(const Drawing *drawing, PailVec3 world, double *x, double *y)
 {
     const double margin = 0.1;
     PailRasterPoint raster = pail_world_to_raster(drawing->frame, world);
@@ -108,15 +108,15 @@ static bool place(const Drawing *drawing, PailVec3 world, double *x, double *y)
     return raster.depth > 0 && fabs(across - 0.5) < 0.5 + margin && fabs(down - 0.5) < 0.5 + margin;
 }
 
-/* The last point that has a place on the way from `inside` to `end`. */
-static PailVec3 last_in_sight(const Drawing *drawing, PailVec3 inside, PailVec3 end)
+/* The last point from `inside` to `end` that project() accepts, by bisection. */
+static PailVec3 clip_to_view(const Drawing *drawing, PailVec3 inside, PailVec3 end)
 {
     double x, y;
-    for (int step = 0; step < 24 && !place(drawing, end, &x, &y); step++) {
+    for (int step = 0; step < 24 && !project(drawing, end, &x, &y); step++) {
         PailVec3 middle = pail_vec3_lerp(inside, end, 0.5f);
-        *(place(drawing, middle, &x, &y) ? &inside : &end) = middle;
+        *(project(drawing, middle, &x, &y) ? &inside : &end) = middle;
     }
-    return place(drawing, end, &x, &y) ? end : inside;
+    return project(drawing, end, &x, &y) ? end : inside;
 }
 
 /* Gives where it ends in the widget. False if neither end is in sight. */
@@ -124,15 +124,15 @@ static bool draw_ray(const Drawing *drawing, const float from[3], const float to
                      double *x, double *y)
 {
     PailVec3 start = pail_vec3_load(from), end = pail_vec3_load(to);
-    if (place(drawing, start, x, y))
-        end = last_in_sight(drawing, start, end);
-    else if (place(drawing, end, x, y))
-        start = last_in_sight(drawing, end, start);
+    if (project(drawing, start, x, y))
+        end = clip_to_view(drawing, start, end);
+    else if (project(drawing, end, x, y))
+        start = clip_to_view(drawing, end, start);
     else
         return false;
-    place(drawing, start, x, y);
+    project(drawing, start, x, y);
     cairo_move_to(drawing->cairo, *x, *y);
-    place(drawing, end, x, y);
+    project(drawing, end, x, y);
     cairo_line_to(drawing->cairo, *x, *y);
     cairo_set_source_rgba(drawing->cairo, 0, 0, 0, 0.6);
     cairo_set_line_width(drawing->cairo, 4);
@@ -165,9 +165,9 @@ static void draw_vertex(const Drawing *drawing, const PailPathDetail *path, int 
     const PailVertexDetail *vertex = &path->vertices[index];
     PailVec3 position = pail_vec3_load(vertex->position);
     double x, y;
-    if (index > 0 && place(drawing, pail_vec3_load(vertex[-1].position), &x, &y))
-        position = last_in_sight(drawing, pail_vec3_load(vertex[-1].position), position);
-    if (!place(drawing, position, &x, &y))
+    if (index > 0 && project(drawing, pail_vec3_load(vertex[-1].position), &x, &y))
+        position = clip_to_view(drawing, pail_vec3_load(vertex[-1].position), position);
+    if (!project(drawing, position, &x, &y))
         return;
     bool gives_most = added_by(vertex) > brightness(path->color) / 2;
     g_autofree char *text = gives_most ? g_strdup_printf("%d  %+.3g", index + 1, added_by(vertex))
@@ -178,7 +178,7 @@ static void draw_vertex(const Drawing *drawing, const PailPathDetail *path, int 
 void pail_path_draw(const PailPathDetail *path, const PailFrameInfo *frame, cairo_t *cairo, PailArea picture)
 {
     const Drawing drawing = {frame, cairo, picture};
-    const int count = MIN(path->vertex_count, MOST_VERTICES);
+    const int count = MIN(path->vertex_count, MAX_VERTICES);
     double x, y;
     for (int i = count; i-- > 0;) {
         const PailVertexDetail *vertex = &path->vertices[i];

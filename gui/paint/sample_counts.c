@@ -52,7 +52,6 @@ void pail_sample_counts_add_to_legend(const PailViewPicture *picture, PailLegend
     if (!pail_sample_counts_are_known(picture))
         return;
     g_strlcpy(legend->title, _("Samples per pixel"), sizeof legend->title);
-    legend->palette = PAIL_PALETTE_HEAT;
-    g_strlcpy(legend->low, "0", sizeof legend->low);
-    g_snprintf(legend->high, sizeof legend->high, "%d", most_samples(picture));
+    g_autofree char *high_label = g_strdup_printf("%d", most_samples(picture));
+    pail_legend_set_scale(legend, PAIL_PALETTE_HEAT, "0", high_label);
 }

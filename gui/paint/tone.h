@@ -24,7 +24,8 @@ typedef struct {
     float white; /* the stored value that is exposed to 1 */
 } PailTone;
 
-/* Quick if nothing changed. sRGB stands in for a view that cannot be had, of which the render has told. */
+/* Quick if nothing changed. sRGB stands in for a view that cannot be had, which the render has already
+ * reported. */
 void pail_tone_update(PailTone *tone, const PailViewOptions *options, const PailFrameInfo *frame,
                       PailToneInput input);
 

@@ -34,13 +34,13 @@ void pail_viewport_fit(PailViewport *viewport, PailRect rect, int margin)
     double zoom = MIN((viewport->width - 2.0 * margin) / MAX(pail_rect_width(rect), 1),
                       (viewport->height - 2.0 * margin) / MAX(pail_rect_height(rect), 1));
     /* At a whole factor every enlarged pixel has the same size. */
-    viewport->zoom = CLAMP(zoom > 1 ? floor(zoom) : zoom, PAIL_LEAST_ZOOM, PAIL_MOST_ZOOM);
+    viewport->zoom = CLAMP(zoom > 1 ? floor(zoom) : zoom, PAIL_MIN_ZOOM, PAIL_MAX_ZOOM);
     pail_viewport_centre(viewport, (rect.x0 + rect.x1) / 2.0, (rect.y0 + rect.y1) / 2.0);
 }
 
 void pail_viewport_zoom_at(PailViewport *viewport, double zoom, double x, double y)
 {
-    zoom = CLAMP(zoom, PAIL_LEAST_ZOOM, PAIL_MOST_ZOOM);
+    zoom = CLAMP(zoom, PAIL_MIN_ZOOM, PAIL_MAX_ZOOM);
     viewport->x = x - (x - viewport->x) * zoom / viewport->zoom;
     viewport->y = y - (y - viewport->y) * zoom / viewport->zoom;
     viewport->zoom = zoom;

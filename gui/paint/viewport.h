@@ -3,8 +3,8 @@
 
 #include "model/rect.h"
 
-#define PAIL_LEAST_ZOOM (1 / 64.0)
-#define PAIL_MOST_ZOOM 256.0
+#define PAIL_MIN_ZOOM (1 / 64.0)
+#define PAIL_MAX_ZOOM 256.0
 
 typedef struct {
     double zoom; /* view pixels to a picture pixel */

@@ -7,7 +7,7 @@
 #include "paint/overlay.h"
 #include "ui/resources.h"
 
-enum { MOST_ROWS = 20 };
+enum { MAX_ROWS = 20 };
 
 typedef enum { COLUMN_INDEX, COLUMN_THREAD, COLUMN_START, COLUMN_TIME, COLUMN_COUNT } Column;
 
@@ -47,7 +47,7 @@ void pail_bucket_list_show(PailBucketList *list, const PailViewPicture *picture,
                            const PailViewOptions *options)
 {
     /* Rows that moved under the pointer could not be clicked. */
-    guint count = picture->state == PAIL_PICTURE_RENDERING ? 0 : MOST_ROWS;
+    guint count = picture->state == PAIL_PICTURE_RENDERING ? 0 : MAX_ROWS;
     if (list->shown_number == picture->number && list->shown_count == count &&
         list->shown_stage == options->stage)
         return;

@@ -1,5 +1,5 @@
-/* The page of the lens, the world's medium, the picture's size and its quality, and of how far the window's
- * picture falls short. */
+/* The page of the lens, the world's medium, the picture's size and its quality, and of the size and quality
+ * of previews. */
 #include "ui/panels.h"
 
 #include "ui/field_list.h"

@@ -25,8 +25,8 @@ struct _PailCanvas { /* NOLINT(bugprone-reserved-identifier): GObject's conventi
     bool painted;
     guint repaint_tick, bucket_timer, detail_timer;
 
-    GArray *tools; /* PailTool */
-    int held_tool; /* index of the one that has the pointer, or -1 */
+    GArray *tools;     /* PailTool */
+    int grabbing_tool; /* index of the one that has the pointer, or -1 */
     PailPointer pointer;
     bool has_pointer;
     double pinch_start_zoom;
@@ -34,7 +34,7 @@ struct _PailCanvas { /* NOLINT(bugprone-reserved-identifier): GObject's conventi
 
 static void locate_pointer(PailCanvas *canvas);
 
-enum { FIT_MARGIN = 12, LEAST_REVEALED_SIZE = 64, MOST_DETAIL_SAMPLES = 600000 };
+enum { FIT_MARGIN = 12, MIN_REVEALED_SIZE = 64, MAX_DETAIL_SAMPLES = 600000 };
 enum { DETAIL_MILLISECONDS = 80, BUCKET_MILLISECONDS = 60 };
 
 G_DEFINE_FINAL_TYPE(PailCanvas, pail_canvas, GTK_TYPE_WIDGET)
@@ -66,7 +66,7 @@ static void request_detail(void *data)
         return;
     PailRect rect = pail_canvas_visible(self);
     double per_pixel = (double)picture->frame->x_samples * picture->frame->y_samples;
-    if (per_pixel * pail_rect_width(rect) * pail_rect_height(rect) <= MOST_DETAIL_SAMPLES)
+    if (per_pixel * pail_rect_width(rect) * pail_rect_height(rect) <= MAX_DETAIL_SAMPLES)
         pail_document_request_detail(self->document, PAIL_DETAIL_VIEW, rect);
 }
 
@@ -79,7 +79,7 @@ static void schedule_detail(PailCanvas *self)
 
 /* ---- The view */
 
-static void settle_view(PailCanvas *self)
+static void update_view(PailCanvas *self)
 {
     const PailViewPicture *picture = picture_of(self);
     if (!picture || self->viewport.width == 0)
@@ -97,7 +97,7 @@ static void zoom_at(PailCanvas *canvas, double zoom, double x, double y)
 {
     canvas->fitting = false;
     pail_viewport_zoom_at(&canvas->viewport, zoom, x * scale_of(canvas), y * scale_of(canvas));
-    settle_view(canvas);
+    update_view(canvas);
 }
 
 void pail_canvas_set_zoom(PailCanvas *canvas, double zoom)
@@ -126,7 +126,7 @@ double pail_canvas_zoom(PailCanvas *canvas)
 void pail_canvas_fit(PailCanvas *canvas)
 {
     canvas->fitting = true;
-    settle_view(canvas);
+    update_view(canvas);
 }
 
 void pail_canvas_pan(PailCanvas *canvas, double dx, double dy)
@@ -134,16 +134,16 @@ void pail_canvas_pan(PailCanvas *canvas, double dx, double dy)
     canvas->fitting = false;
     canvas->viewport.x += dx * scale_of(canvas);
     canvas->viewport.y += dy * scale_of(canvas);
-    settle_view(canvas);
+    update_view(canvas);
 }
 
 void pail_canvas_reveal(PailCanvas *canvas, PailRect rect)
 {
-    double wanted = ceil((double)LEAST_REVEALED_SIZE * scale_of(canvas) / MAX(pail_rect_width(rect), 1));
+    double wanted = ceil((double)MIN_REVEALED_SIZE * scale_of(canvas) / MAX(pail_rect_width(rect), 1));
     canvas->fitting = false;
     canvas->viewport.zoom = MAX(canvas->viewport.zoom, wanted);
     pail_viewport_centre(&canvas->viewport, (rect.x0 + rect.x1) / 2.0, (rect.y0 + rect.y1) / 2.0);
-    settle_view(canvas);
+    update_view(canvas);
 }
 
 PailRect pail_canvas_visible(PailCanvas *canvas)
@@ -268,7 +268,7 @@ static void on_damaged(PailCanvas *self, const PailArea *area)
         picture->frame->width != self->picture_width || picture->frame->height != self->picture_height;
     self->picture_width = picture->frame->width;
     self->picture_height = picture->frame->height;
-    settle_view(self);
+    update_view(self);
 }
 
 static void on_changed(PailCanvas *self)
@@ -325,7 +325,7 @@ static int top_tool(PailCanvas *self)
 static void locate_pointer(PailCanvas *canvas)
 {
     PailPointer *pointer = &canvas->pointer;
-    int scale = gtk_widget_get_scale_factor(GTK_WIDGET(canvas));
+    int scale = scale_of(canvas);
     pointer->picture_x = pointer->x * scale;
     pointer->picture_y = pointer->y * scale;
     pail_viewport_to_picture(&canvas->viewport, &pointer->picture_x, &pointer->picture_y);
@@ -351,7 +351,7 @@ static void update_cursor(PailCanvas *self)
     const char *name = NULL;
     for (int i = top_tool(self); i >= 0 && !name; i--) {
         const PailTool *tool = tool_at(self, i);
-        if (tool->class->cursor && (self->held_tool < 0 || self->held_tool == i))
+        if (tool->class->cursor && (self->grabbing_tool < 0 || self->grabbing_tool == i))
             name = tool->class->cursor(tool->data, self, &self->pointer);
     }
     GdkCursor *cursor = gtk_widget_get_cursor(GTK_WIDGET(self));
@@ -379,10 +379,10 @@ static void on_drag_begin(GtkGestureDrag *gesture, double x, double y, PailCanva
     move_pointer(self, gesture, x, y);
     self->pointer.button =
         MAX(gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(gesture)), GDK_BUTTON_PRIMARY);
-    for (int i = top_tool(self); i >= 0 && self->held_tool < 0; i--) {
+    for (int i = top_tool(self); i >= 0 && self->grabbing_tool < 0; i--) {
         const PailTool *tool = tool_at(self, i);
         if (tool->class->press && tool->class->press(tool->data, self, &self->pointer))
-            self->held_tool = i;
+            self->grabbing_tool = i;
     }
 }
 
@@ -394,7 +394,7 @@ static const PailTool *follow_drag(PailCanvas *self, GtkGestureDrag *gesture, do
         move_pointer(self, gesture, x + dx, y + dy);
     self->pointer.dragged |= hypot(dx, dy) > CLICK_DISTANCE;
     gtk_widget_queue_draw(GTK_WIDGET(self));
-    return self->held_tool >= 0 && top_tool(self) >= 0 ? tool_at(self, self->held_tool) : NULL;
+    return self->grabbing_tool >= 0 && top_tool(self) >= 0 ? tool_at(self, self->grabbing_tool) : NULL;
 }
 
 static void on_drag_update(GtkGestureDrag *gesture, double dx, double dy, PailCanvas *self)
@@ -409,7 +409,7 @@ static void on_drag_end(GtkGestureDrag *gesture, double dx, double dy, PailCanva
     const PailTool *tool = follow_drag(self, gesture, dx, dy);
     if (tool && tool->class->release)
         tool->class->release(tool->data, self, &self->pointer);
-    self->held_tool = -1;
+    self->grabbing_tool = -1;
     self->pointer.button = 0;
     self->pointer.dragged = false;
     update_cursor(self);
@@ -516,7 +516,7 @@ static void size_allocate(GtkWidget *widget, int width, int height, G_GNUC_UNUSE
     viewport->y += (height - viewport->height) / 2.0;
     viewport->width = width;
     viewport->height = height;
-    settle_view(self);
+    update_view(self);
 }
 
 static void clear_tool(void *data)
@@ -558,7 +558,7 @@ static void pail_canvas_init(PailCanvas *self)
     self->tiles = pail_tiles_new();
     self->tools = g_array_new(FALSE, FALSE, sizeof(PailTool));
     g_array_set_clear_func(self->tools, clear_tool);
-    self->held_tool = -1;
+    self->grabbing_tool = -1;
     gtk_widget_set_overflow(GTK_WIDGET(self), GTK_OVERFLOW_HIDDEN);
     gtk_widget_set_focusable(GTK_WIDGET(self), TRUE);
     add_controllers(self);

@@ -4,6 +4,7 @@
 
 #include "paint/costs.h"
 #include "ui/fact_row.h"
+#include "ui/panel.h"
 #include "ui/resources.h"
 
 enum { USUAL_ROWS = 3 };
@@ -46,7 +47,7 @@ static void update(PailCostList *self)
         pail_facts_add_cost(facts, pail_document_picture(self->document), &costs[i]);
         pail_fact_row_set(PAIL_FACT_ROW(gtk_list_box_row_get_child(row)), &g_array_index(facts, PailFact, i));
         bool chosen = pail_highlight_is_of(pail_document_highlight(self->document), &costs[i]);
-        (chosen ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(GTK_WIDGET(row), "highlighted");
+        pail_widget_set_css_class(GTK_WIDGET(row), "highlighted", chosen);
         gtk_accessible_update_state(GTK_ACCESSIBLE(row), GTK_ACCESSIBLE_STATE_SELECTED, chosen, -1);
     }
 }

@@ -1,4 +1,4 @@
-/* The dearest of one kind of cost, under a heading. A click highlights one in the picture, until the next
+/* The largest costs of one kind, under a heading. A click highlights one in the picture, until the next
  * click or until the list is out of sight. */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* It looks at the job a few times a second. */
+/* Polls the job's progress, which another thread writes. */
 #include "ui/export_bar.h"
 
 #include <glib/gi18n.h>

@@ -25,7 +25,7 @@ static void on_format_selected(PailExportDialog *self)
                                                                       self->format_row) == PAIL_EXPORT_EXR);
 }
 
-/* The shape is the camera's. */
+/* Keeps the camera's aspect ratio. */
 static void on_size_changed(PailExportDialog *self, GtkAdjustment *changed)
 {
     double aspect = self->aspect, value = gtk_adjustment_get_value(changed);

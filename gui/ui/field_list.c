@@ -12,7 +12,7 @@ struct _PailFieldList { /* NOLINT(bugprone-reserved-identifier): GObject's conve
     PailDocument *document;
     const PailSheet *sheet;
     const char *subject;
-    bool updating; /* a row that goes may still give the sheet what was typed */
+    bool updating; /* removing a row commits what was typed in it, which calls back here */
 };
 
 G_DEFINE_FINAL_TYPE(PailFieldList, pail_field_list, GTK_TYPE_BOX)

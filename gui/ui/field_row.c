@@ -195,7 +195,7 @@ bool pail_field_row_is_for(PailFieldRow *row, const PailField *field)
 /* ---- Undo and Esc in a field */
 
 /* False if nothing was typed since the field last showed its value. */
-static bool take_back_typing(PailFieldRow *self, GtkWidget *field)
+static bool revert_typing(PailFieldRow *self, GtkWidget *field)
 {
     g_autofree char *value =
         GTK_IS_SPIN_BUTTON(field)
@@ -209,14 +209,14 @@ static bool take_back_typing(PailFieldRow *self, GtkWidget *field)
 
 static gboolean undo_in_field(GtkWidget *field, G_GNUC_UNUSED GVariant *arguments, void *row)
 {
-    if (!take_back_typing(row, field))
+    if (!revert_typing(row, field))
         gtk_widget_activate_action(field, "win.undo", NULL);
     return TRUE;
 }
 
 static gboolean leave_field(GtkWidget *field, G_GNUC_UNUSED GVariant *arguments, void *row)
 {
-    take_back_typing(row, field);
+    revert_typing(row, field);
     return gtk_widget_activate_action(field, "win.focus-picture", NULL);
 }
 

@@ -6,6 +6,7 @@
 
 #include "paint/caption.h"
 #include "paint/facts.h"
+#include "ui/panel.h"
 #include "ui/resources.h"
 #include "ui/tiles.h"
 
@@ -40,7 +41,7 @@ static void paint_thumbnail(PailHistoryRow *self, const PailViewPicture *picture
 static char *describe_outcome(const PailViewPicture *picture)
 {
     if (picture->state == PAIL_PICTURE_RENDERING)
-        return g_strdup_printf(_("%.0f%%"), 100 * pail_picture_progress(picture));
+        return pail_format_share(pail_picture_progress(picture));
     if (!pail_picture_is_exact(picture))
         return g_strdup(_("Stopped"));
     return picture->has_errors ? g_strdup(_("With errors")) : pail_format_seconds(picture->seconds);
@@ -57,16 +58,14 @@ void pail_history_row_update(PailHistoryRow *row, PailDocument *document)
     gtk_label_set_label(row->title, title);
     gtk_label_set_label(row->subtitle, subtitle);
     gtk_widget_set_visible(row->shown_mark, picture == history->shown);
-    (picture == history->reference ? gtk_widget_add_css_class
-                                   : gtk_widget_remove_css_class)(row->reference_button, "suggested-action");
-    (picture == history->reference ? gtk_widget_remove_css_class
-                                   : gtk_widget_add_css_class)(row->reference_button, "flat");
+    pail_widget_set_css_class(row->reference_button, "suggested-action", picture == history->reference);
+    pail_widget_set_css_class(row->reference_button, "flat", picture != history->reference);
     if (!row->has_final_thumbnail)
         paint_thumbnail(row, picture);
     row->has_final_thumbnail = picture->state != PAIL_PICTURE_RENDERING;
 }
 
-static void aim(void *widget, const char *action, guint number)
+static void set_action(void *widget, const char *action, guint number)
 {
     gtk_actionable_set_action_target(widget, "u", number);
     gtk_actionable_set_action_name(widget, action);
@@ -76,9 +75,9 @@ PailHistoryRow *pail_history_row_new(guint number)
 {
     PailHistoryRow *self = g_object_new(PAIL_TYPE_HISTORY_ROW, NULL);
     self->number = number;
-    aim(self, "win.show-picture", number);
-    aim(self->reference_button, "win.toggle-reference", number);
-    aim(self->forget_button, "win.forget-picture", number);
+    set_action(self, "win.show-picture", number);
+    set_action(self->reference_button, "win.toggle-reference", number);
+    set_action(self->forget_button, "win.forget-picture", number);
     return self;
 }
 

@@ -81,7 +81,7 @@ void pail_light_row_show(PailLightRow *row, const char *name, bool is_group)
     gtk_widget_set_visible(row->dimmer, is_group);
     gtk_widget_set_visible(row->brighter, is_group);
     gtk_widget_set_visible(GTK_WIDGET(row->solo), !is_group);
-    (is_group ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(GTK_WIDGET(row), "group");
+    pail_widget_set_css_class(GTK_WIDGET(row), "group", is_group);
     update(row);
 }
 

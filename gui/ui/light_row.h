@@ -10,5 +10,5 @@ G_DECLARE_FINAL_TYPE(PailLightRow, pail_light_row, PAIL, LIGHT_ROW, GtkBox)
 
 /* It keeps itself up to date. */
 PailLightRow *pail_light_row_new(PailDocument *document);
-/* `handle` is interned. */
+/* `name` is a light's handle or a group's name, interned. */
 void pail_light_row_show(PailLightRow *row, const char *name, bool is_group);

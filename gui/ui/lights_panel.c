@@ -83,7 +83,8 @@ static void refresh(PailPanel *panel)
     refresh_list(self, editor);
 
     PailLightPose pose;
-    light = pail_scene_editor_selected(editor); /* a field that went may have changed the lights */
+    light =
+        pail_scene_editor_selected(editor); /* removing a field commits its text, which may edit the lights */
     pail_label_set_bytes(self->heading, light ? light->name : "");
     gtk_widget_set_visible(self->stale_notice, light && pail_light_map_is_stale(editor, light));
     gtk_widget_set_visible(self->hint, light && pail_light_pose(light, &pose));

@@ -1,6 +1,8 @@
 /* A button for each page of the stack. */
 #include "ui/page_rail.h"
 
+#include "ui/panel.h"
+
 struct _PailPageRail { /* NOLINT(bugprone-reserved-identifier): GObject's convention */
     GtkBox parent;
     AdwViewStack *stack;
@@ -54,8 +56,7 @@ static void update_badge(GtkWidget *badge, G_GNUC_UNUSED GParamSpec *changed, Ad
     g_autofree char *text = number > 99 ? g_strdup("99+") : g_strdup_printf("%u", number);
     gtk_label_set_label(GTK_LABEL(badge), text);
     gtk_widget_set_visible(badge, number > 0);
-    (adw_view_stack_page_get_needs_attention(page) ? gtk_widget_add_css_class
-                                                   : gtk_widget_remove_css_class)(badge, "urgent");
+    pail_widget_set_css_class(badge, "urgent", adw_view_stack_page_get_needs_attention(page));
 }
 
 static void add_button(PailPageRail *self, AdwViewStackPage *page)

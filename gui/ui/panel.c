@@ -65,6 +65,14 @@ bool pail_panel_show_readiness(PailPanel *panel, GtkStack *stack)
     return is_ready;
 }
 
+void pail_widget_set_css_class(GtkWidget *widget, const char *name, bool has_it)
+{
+    if (has_it)
+        gtk_widget_add_css_class(widget, name);
+    else
+        gtk_widget_remove_css_class(widget, name);
+}
+
 void pail_label_set_bytes(GtkLabel *label, const char *bytes)
 {
     g_autofree char *text = g_utf8_make_valid(bytes, -1);

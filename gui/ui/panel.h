@@ -24,6 +24,7 @@ bool pail_panel_show_readiness(PailPanel *panel, GtkStack *stack);
 /* Keeps an option and a property of `object` equal. */
 GBinding *pail_panel_bind(PailPanel *panel, const char *option, void *object, const char *property);
 
+void pail_widget_set_css_class(GtkWidget *widget, const char *name, bool has_it);
 /* `bytes` need not be UTF-8. */
 void pail_label_set_bytes(GtkLabel *label, const char *bytes);
 /* Selects that row, or none for GTK_INVALID_LIST_POSITION, and brings it into sight. */

@@ -74,7 +74,7 @@ static void update_view(void *data)
     PailPictureView *self = data;
     PailDocument *document = pail_canvas_document(self->canvas);
     double zoom = pail_canvas_zoom(self->canvas);
-    g_autofree char *text = g_strdup_printf(_("%.0f%%"), 100 * zoom);
+    g_autofree char *text = pail_format_share(zoom);
     self->view_idle = 0;
     gtk_label_set_label(self->zoom, text);
     gtk_widget_set_visible(self->zoom_hint,
@@ -84,7 +84,7 @@ static void update_view(void *data)
     update_probe(self);
 }
 
-/* The view changes during layout too, when no label may. */
+/* Deferred, since the view also changes during layout, when GTK forbids changing a label. */
 static void on_view_changed(PailPictureView *self)
 {
     if (!self->view_idle)

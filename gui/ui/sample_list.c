@@ -8,7 +8,7 @@
 #include "ui/fact_list.h"
 #include "ui/resources.h"
 
-enum { MOST_SAMPLES = 64 };
+enum { MAX_SAMPLES = 64 };
 
 struct _PailSampleList { /* NOLINT(bugprone-reserved-identifier): GObject's convention */
     GtkBox parent;
@@ -16,8 +16,8 @@ struct _PailSampleList { /* NOLINT(bugprone-reserved-identifier): GObject's conv
     GtkLabel *title;
     PailFactList *facts;
 
-    const PailInspection *samples;               /* of the pixel alone */
-    int numbers[MOST_SAMPLES], count, brightest; /* of those listed; of all; and the index of one */
+    const PailInspection *samples;              /* of the pixel alone */
+    int numbers[MAX_SAMPLES], count, brightest; /* of those listed; of all; and the index of one */
     int x, y;
     bool is_updating;
     PailMemoryPool pool;
@@ -107,14 +107,14 @@ static int gather(PailSampleList *self, const PailInspection *inspection, PailSa
         const PailSampleDetail *sample = &inspection->samples[i];
         if ((int)floorf(sample->x) != self->x || (int)floorf(sample->y) != self->y)
             continue;
-        int index = self->count < MOST_SAMPLES ? self->count : find_extreme(samples, MOST_SAMPLES, -1);
-        if (self->count < MOST_SAMPLES || brightness(sample) > brightness(&samples[index])) {
+        int index = self->count < MAX_SAMPLES ? self->count : find_extreme(samples, MAX_SAMPLES, -1);
+        if (self->count < MAX_SAMPLES || brightness(sample) > brightness(&samples[index])) {
             samples[index] = *sample;
             self->numbers[index] = self->count;
         }
         self->count++;
     }
-    return MIN(self->count, MOST_SAMPLES);
+    return MIN(self->count, MAX_SAMPLES);
 }
 
 static void select_quietly(PailSampleList *self, int index)
@@ -127,7 +127,7 @@ static void select_quietly(PailSampleList *self, int index)
 
 void pail_sample_list_choose(PailSampleList *list, int number)
 {
-    for (int i = 0; i < MIN(list->count, MOST_SAMPLES); i++)
+    for (int i = 0; i < MIN(list->count, MAX_SAMPLES); i++)
         if (list->numbers[i] == number)
             select_quietly(list, i);
 }
@@ -135,7 +135,7 @@ void pail_sample_list_choose(PailSampleList *list, int number)
 void pail_sample_list_show(PailSampleList *list, const PailInspection *inspection, int x, int y,
                            const PailFrameInfo *frame, const PailViewOptions *options)
 {
-    PailSampleDetail samples[MOST_SAMPLES];
+    PailSampleDetail samples[MAX_SAMPLES];
     bool is_new = x != list->x || y != list->y || list->count == 0;
     list->x = x;
     list->y = y;

@@ -2,6 +2,7 @@
 #include "ui/snapshot_row.h"
 
 #include "model/shot_commands.h"
+#include "ui/panel.h"
 #include "ui/resources.h"
 
 struct _PailSnapshotRow { /* NOLINT(bugprone-reserved-identifier): GObject's convention */
@@ -75,8 +76,7 @@ void pail_snapshot_row_show(PailSnapshotRow *row, const char *name)
     gtk_widget_set_sensitive(row->remove, pail_snapshot_is_own(editor, name));
     gtk_widget_set_sensitive(row->restore, !pail_snapshot_is_current(editor, name));
     gtk_widget_set_sensitive(row->reference, picture != NULL);
-    (is_reference ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(row->reference,
-                                                                            "suggested-action");
+    pail_widget_set_css_class(row->reference, "suggested-action", is_reference);
 }
 
 static void pail_snapshot_row_class_init(PailSnapshotRowClass *class)

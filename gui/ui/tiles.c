@@ -16,10 +16,10 @@ typedef struct {
 typedef struct {
     GArray *tiles;
     double zoom;
-} Sheet;
+} TileSet;
 
 struct PailTiles {
-    Sheet current, earlier;
+    TileSet current, earlier;
     guint64 paint_count;
 };
 
@@ -49,8 +49,8 @@ static GArray *new_tile_array(void)
 PailTiles *pail_tiles_new(void)
 {
     PailTiles *tiles = g_new0(PailTiles, 1);
-    tiles->current = (Sheet){new_tile_array(), 1};
-    tiles->earlier = (Sheet){new_tile_array(), 1};
+    tiles->current = (TileSet){new_tile_array(), 1};
+    tiles->earlier = (TileSet){new_tile_array(), 1};
     return tiles;
 }
 
@@ -75,9 +75,9 @@ void pail_tiles_damage(PailTiles *tiles, const PailArea *area)
 
 static void change_zoom(PailTiles *tiles, double zoom)
 {
-    /* While zooming goes on, the last whole sheet remains the best stand-in. */
+    /* While zooming goes on, the last whole set remains the best stand-in. */
     if (tiles->earlier.tiles->len == 0) {
-        Sheet empty = tiles->earlier;
+        TileSet empty = tiles->earlier;
         tiles->earlier = tiles->current;
         tiles->current = empty;
     }
@@ -95,29 +95,29 @@ static Tile take_tile(GArray *tiles, PailRect rect)
     return (Tile){.rect = rect, .stale = true};
 }
 
-static int compare_waits(const void *a, const void *b)
+static int compare_ages(const void *a, const void *b)
 {
     guint64 left = ((const Tile *)a)->painted, right = ((const Tile *)b)->painted;
     return (left > right) - (left < right);
 }
 
 /* Leaves exactly the tiles that are in view. */
-static void lay_out(Sheet *sheet, PailRect window, const PailViewport *viewport)
+static void lay_out(TileSet *set, PailRect window, const PailViewport *viewport)
 {
-    double zoom = sheet->zoom;
+    double zoom = set->zoom;
     int left = (int)-round(viewport->x), top = (int)-round(viewport->y);
     PailRect whole = {floor(window.x0 * zoom), floor(window.y0 * zoom), ceil(window.x1 * zoom),
                       ceil(window.y1 * zoom)};
     PailRect seen =
         pail_rect_intersect(whole, (PailRect){left, top, left + viewport->width, top + viewport->height});
 
-    g_autoptr(GArray) old = sheet->tiles;
-    sheet->tiles = new_tile_array();
+    g_autoptr(GArray) old = set->tiles;
+    set->tiles = new_tile_array();
     for (int y = seen.y0 / TILE_SIZE * TILE_SIZE; y < seen.y1 && !pail_rect_is_empty(seen); y += TILE_SIZE) {
         for (int x = seen.x0 / TILE_SIZE * TILE_SIZE; x < seen.x1; x += TILE_SIZE) {
             Tile tile =
                 take_tile(old, pail_rect_intersect(whole, (PailRect){x, y, x + TILE_SIZE, y + TILE_SIZE}));
-            g_array_append_val(sheet->tiles, tile);
+            g_array_append_val(set->tiles, tile);
         }
     }
 }
@@ -125,12 +125,12 @@ static void lay_out(Sheet *sheet, PailRect window, const PailViewport *viewport)
 static bool paint_stale(PailTiles *tiles, const PailPainter *painter)
 {
     gint64 deadline = g_get_monotonic_time() + PAINT_MICROSECONDS;
-    GArray *sheet = tiles->current.tiles;
+    GArray *set = tiles->current.tiles;
     for (int round = 0;; round++) {
         Tile *next = NULL;
-        for (guint i = 0; i < sheet->len; i++) {
-            Tile *tile = &g_array_index(sheet, Tile, i);
-            if (tile->stale && (!next || compare_waits(tile, next) < 0))
+        for (guint i = 0; i < set->len; i++) {
+            Tile *tile = &g_array_index(set, Tile, i);
+            if (tile->stale && (!next || compare_ages(tile, next) < 0))
                 next = tile;
         }
         if (!next || (round > 0 && g_get_monotonic_time() > deadline))
@@ -143,11 +143,11 @@ static bool paint_stale(PailTiles *tiles, const PailPainter *painter)
     }
 }
 
-static void append_sheet(const Sheet *sheet, const PailViewport *viewport, GtkSnapshot *snapshot)
+static void append_tiles(const TileSet *set, const PailViewport *viewport, GtkSnapshot *snapshot)
 {
-    double scale = viewport->zoom / sheet->zoom;
-    for (guint i = 0; i < sheet->tiles->len; i++) {
-        const Tile *tile = &g_array_index(sheet->tiles, Tile, i);
+    double scale = viewport->zoom / set->zoom;
+    for (guint i = 0; i < set->tiles->len; i++) {
+        const Tile *tile = &g_array_index(set->tiles, Tile, i);
         PailRect rect = tile->rect;
         if (tile->texture)
             gtk_snapshot_append_texture(snapshot, tile->texture,
@@ -167,7 +167,7 @@ bool pail_tiles_snapshot(PailTiles *tiles, const PailPainter *painter, const Pai
     bool complete = paint_stale(tiles, painter);
     if (complete)
         g_array_set_size(tiles->earlier.tiles, 0);
-    append_sheet(&tiles->earlier, viewport, snapshot);
-    append_sheet(&tiles->current, viewport, snapshot);
+    append_tiles(&tiles->earlier, viewport, snapshot);
+    append_tiles(&tiles->current, viewport, snapshot);
     return complete;
 }

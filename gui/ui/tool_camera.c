@@ -14,7 +14,7 @@ enum { KEY_STEPS_ACROSS = 30 };
 typedef struct {
     PailViewpoint start;
     PailPointer press;
-} Hold;
+} DragState;
 
 static bool is_in_light(PailCanvas *canvas)
 {
@@ -68,15 +68,15 @@ static bool press(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 {
     if (!applies(canvas, pointer->modifiers))
         return false;
-    *(Hold *)tool = (Hold){find_viewpoint(canvas), *pointer};
+    *(DragState *)tool = (DragState){find_viewpoint(canvas), *pointer};
     pail_scene_editor_begin_gesture(pail_tool_editor(canvas));
     return true;
 }
 
 static void drag(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 {
-    const Hold *hold = tool;
-    const PailPointer *from = &hold->press;
+    const DragState *state = tool;
+    const PailPointer *from = &state->press;
     double dx = pointer->x - from->x, dy = pointer->y - from->y;
     PailCameraMove how = {.turn = dx / DRAG_PER_RADIAN, .tilt = dy / DRAG_PER_RADIAN};
     if (from->button == GDK_BUTTON_MIDDLE || from->modifiers & GDK_SHIFT_MASK)
@@ -85,7 +85,7 @@ static void drag(void *tool, PailCanvas *canvas, const PailPointer *pointer)
     else if (from->button == GDK_BUTTON_SECONDARY || from->modifiers & GDK_CONTROL_MASK)
         how = (PailCameraMove){.approach = (dx - dy) / DRAG_PER_HALVING};
     if (pointer->dragged && pail_tool_picture(canvas))
-        move(canvas, &hold->start, how);
+        move(canvas, &state->start, how);
 }
 
 static void release(G_GNUC_UNUSED void *tool, PailCanvas *canvas, const PailPointer *pointer)
@@ -127,5 +127,5 @@ static bool arrow(G_GNUC_UNUSED void *tool, PailCanvas *canvas, int dx, int dy, 
 void pail_add_camera_tool(PailCanvas *canvas)
 {
     static const PailToolClass class = {NULL, cursor, press, drag, release, scroll, g_free, arrow};
-    pail_canvas_add_tool(canvas, &class, g_new0(Hold, 1));
+    pail_canvas_add_tool(canvas, &class, g_new0(DragState, 1));
 }

@@ -6,7 +6,7 @@
 #include "paint/handles.h"
 #include "paint/outlines.h"
 
-enum { MOST_HANDLES = 24, KEY_STEPS_ACROSS = 60 };
+enum { MAX_HANDLES = 24, KEY_STEPS_ACROSS = 60 };
 
 static const PailColor light_color = {1, 0.85, 0.4}, camera_color = {0.55, 0.8, 1};
 
@@ -18,7 +18,7 @@ typedef struct {
     PailLightPose pose;    /* at the press */
     double dx, dy;         /* from the pointer to the handle's middle, in the picture */
     double last_x, last_y; /* in the widget */
-} Hold;
+} DragState;
 
 /* NULL unless the tool applies. */
 static const PailViewPicture *picture_of(PailCanvas *canvas)
@@ -35,32 +35,32 @@ static const PailLightInfo *nth_light(PailSceneEditor *editor, int index)
     const PailLightInfo *selected = pail_scene_editor_selected(editor);
     if (index == 0)
         return selected;
-    if (index >= pail_rig_count(lights) || pail_rig_count(lights) > MOST_HANDLES)
+    if (index >= pail_rig_count(lights) || pail_rig_count(lights) > MAX_HANDLES)
         return NULL;
     const PailLightInfo *light = pail_rig_light(lights, index - 1);
     return light < selected ? light : light + 1;
 }
 
-static Hold find_hold(PailCanvas *canvas, const PailPointer *pointer)
+static DragState hit_test(PailCanvas *canvas, const PailPointer *pointer)
 {
     const PailViewPicture *picture = picture_of(canvas);
     const PailLightInfo *light;
-    Hold anywhere = {.grip = GRIP_NONE};
+    DragState anywhere = {.grip = GRIP_NONE};
     for (int i = 0; picture && (light = nth_light(pail_tool_editor(canvas), i)); i++) {
-        Hold hold = {.handle = light->handle, .last_x = pointer->x, .last_y = pointer->y};
-        if ((i > 0 && light->muted) || !pail_light_pose(light, &hold.pose))
+        DragState state = {.handle = light->handle, .last_x = pointer->x, .last_y = pointer->y};
+        if ((i > 0 && light->muted) || !pail_light_pose(light, &state.pose))
             continue;
-        PailHandles handles = pail_manipulator_handles(picture, &hold.pose);
+        PailHandles handles = pail_manipulator_handles(picture, &state.pose);
         bool on_source = pail_tool_is_near(canvas, handles.source, pointer);
         bool on_target = i == 0 && handles.has_target && pail_tool_is_near(canvas, handles.target, pointer);
         PailRasterPoint raster = on_source ? handles.source : handles.target;
-        hold.grip = on_source ? GRIP_SOURCE : on_target ? GRIP_TARGET : GRIP_SURFACE;
-        hold.dx = raster.x - pointer->picture_x;
-        hold.dy = raster.y - pointer->picture_y;
-        if (hold.grip != GRIP_SURFACE)
-            return hold;
+        state.grip = on_source ? GRIP_SOURCE : on_target ? GRIP_TARGET : GRIP_SURFACE;
+        state.dx = raster.x - pointer->picture_x;
+        state.dy = raster.y - pointer->picture_y;
+        if (state.grip != GRIP_SURFACE)
+            return state;
         if (i == 0)
-            anywhere = hold;
+            anywhere = state;
     }
     return anywhere;
 }
@@ -101,14 +101,14 @@ static void draw_outlines(PailCanvas *canvas, cairo_t *cairo)
 
 static void snapshot(void *tool, PailCanvas *canvas, GtkSnapshot *snapshot)
 {
-    const Hold *hold = tool;
+    const DragState *state = tool;
     const PailViewPicture *picture = picture_of(canvas);
     if (!picture)
         return;
     const PailFrameInfo *frame = picture->frame;
     cairo_t *cairo = pail_tool_begin_drawing(canvas, snapshot);
     draw_outlines(canvas, cairo);
-    for (int i = picture->preview.viewpoint == PAIL_VIEWPOINT_LIGHT ? 0 : MOST_HANDLES; i-- > 0;) {
+    for (int i = picture->preview.viewpoint == PAIL_VIEWPOINT_LIGHT ? 0 : MAX_HANDLES; i-- > 0;) {
         const PailLightInfo *light = nth_light(pail_tool_editor(canvas), i);
         PailLightPose pose;
         if (!light || (i > 0 && light->muted) || !pail_light_pose(light, &pose))
@@ -119,7 +119,7 @@ static void snapshot(void *tool, PailCanvas *canvas, GtkSnapshot *snapshot)
                 pail_tool_to_widget(canvas, (PailRasterPoint){frame->width / 2.0, frame->height / 2.0, 0});
             PailRasterPoint corner = pail_tool_to_widget(
                 canvas, (PailRasterPoint){frame->width / 2.0 + pail_manipulator_ring_radius(frame), 0, 0});
-            pail_handles_draw_chart(cairo, middle, corner.x - middle.x, hold->grip == GRIP_SOURCE);
+            pail_handles_draw_chart(cairo, middle, corner.x - middle.x, state->grip == GRIP_SOURCE);
         }
         pail_handles_draw(cairo, &look);
     }
@@ -128,20 +128,21 @@ static void snapshot(void *tool, PailCanvas *canvas, GtkSnapshot *snapshot)
 
 static const char *cursor(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 {
-    const Hold *held = tool;
-    Grip grip = held->grip ? held->grip : find_hold(canvas, pointer).grip;
+    const DragState *dragging = tool;
+    Grip grip = dragging->grip ? dragging->grip : hit_test(canvas, pointer).grip;
     if (grip == GRIP_SURFACE)
         return pointer->dragged ? NULL : "crosshair";
-    return grip == GRIP_NONE ? NULL : held->grip ? "grabbing" : "grab";
+    return grip == GRIP_NONE ? NULL : dragging->grip ? "grabbing" : "grab";
 }
 
 static bool press(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 {
-    Hold *hold = tool;
-    *hold = pointer->button == GDK_BUTTON_PRIMARY ? find_hold(canvas, pointer) : (Hold){.grip = GRIP_NONE};
-    if (hold->grip == GRIP_NONE)
+    DragState *state = tool;
+    *state =
+        pointer->button == GDK_BUTTON_PRIMARY ? hit_test(canvas, pointer) : (DragState){.grip = GRIP_NONE};
+    if (state->grip == GRIP_NONE)
         return false;
-    pail_scene_editor_select(pail_tool_editor(canvas), hold->handle);
+    pail_scene_editor_select(pail_tool_editor(canvas), state->handle);
     pail_scene_editor_begin_gesture(pail_tool_editor(canvas));
     return true;
 }
@@ -149,39 +150,39 @@ static bool press(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 /* A drag that starts away from the handles pans the picture, as it does on the other pages. */
 static void drag(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 {
-    Hold *hold = tool;
+    DragState *state = tool;
     const PailViewPicture *picture = picture_of(canvas);
     if (!picture || !pointer->dragged)
         return;
-    if (hold->grip == GRIP_SURFACE) {
-        pail_canvas_pan(canvas, pointer->x - hold->last_x, pointer->y - hold->last_y);
+    if (state->grip == GRIP_SURFACE) {
+        pail_canvas_pan(canvas, pointer->x - state->last_x, pointer->y - state->last_y);
     } else {
-        PailLightPose pose = (hold->grip == GRIP_SOURCE ? pail_manipulator_move : pail_manipulator_aim)(
-            picture, hold->pose, pointer->picture_x + hold->dx, pointer->picture_y + hold->dy);
-        pail_command_set_pose(pail_tool_editor(canvas), hold->handle, &pose);
+        PailLightPose pose = (state->grip == GRIP_SOURCE ? pail_manipulator_move : pail_manipulator_aim)(
+            picture, state->pose, pointer->picture_x + state->dx, pointer->picture_y + state->dy);
+        pail_command_set_pose(pail_tool_editor(canvas), state->handle, &pose);
     }
-    hold->last_x = pointer->x;
-    hold->last_y = pointer->y;
+    state->last_x = pointer->x;
+    state->last_y = pointer->y;
 }
 
 static void release(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 {
-    Hold *hold = tool;
+    DragState *state = tool;
     const PailViewPicture *picture = picture_of(canvas);
-    if (picture && hold->grip == GRIP_SURFACE && !pointer->dragged &&
-        pail_manipulator_highlight(picture, &hold->pose, pointer->picture_x, pointer->picture_y))
-        pail_command_set_pose(pail_tool_editor(canvas), hold->handle, &hold->pose);
-    hold->grip = GRIP_NONE;
+    if (picture && state->grip == GRIP_SURFACE && !pointer->dragged &&
+        pail_manipulator_highlight(picture, &state->pose, pointer->picture_x, pointer->picture_y))
+        pail_command_set_pose(pail_tool_editor(canvas), state->handle, &state->pose);
+    state->grip = GRIP_NONE;
     pail_scene_editor_end_gesture(pail_tool_editor(canvas));
 }
 
 static bool scroll(G_GNUC_UNUSED void *tool, PailCanvas *canvas, const PailPointer *pointer, double steps)
 {
-    Hold hold = find_hold(canvas, pointer);
-    if (hold.grip != GRIP_SOURCE || hold.pose.distant)
+    DragState state = hit_test(canvas, pointer);
+    if (state.grip != GRIP_SOURCE || state.pose.distant)
         return false;
-    PailLightPose pose = pail_manipulator_scale_distance(picture_of(canvas), hold.pose, exp2(-steps / 8));
-    pail_command_set_pose(pail_tool_editor(canvas), hold.handle, &pose);
+    PailLightPose pose = pail_manipulator_scale_distance(picture_of(canvas), state.pose, exp2(-steps / 8));
+    pail_command_set_pose(pail_tool_editor(canvas), state.handle, &pose);
     return true;
 }
 
@@ -205,5 +206,5 @@ static bool arrow(G_GNUC_UNUSED void *tool, PailCanvas *canvas, int dx, int dy, 
 void pail_add_lights_tool(PailCanvas *canvas)
 {
     static const PailToolClass class = {snapshot, cursor, press, drag, release, scroll, g_free, arrow};
-    pail_canvas_add_tool(canvas, &class, g_new0(Hold, 1));
+    pail_canvas_add_tool(canvas, &class, g_new0(DragState, 1));
 }

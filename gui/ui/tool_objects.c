@@ -29,7 +29,7 @@ typedef struct {
     PailObjectPose pose;
     PailPointer press;
     double last_x, last_y; /* in the widget */
-} Hold;
+} DragState;
 
 static bool applies(PailCanvas *canvas)
 {
@@ -88,58 +88,58 @@ static const char *cursor(void *tool, PailCanvas *canvas, const PailPointer *poi
 {
     Gizmo gizmo = find_gizmo(canvas);
     if (pointer->button)
-        return applies(canvas) && ((const Hold *)tool)->grip != GRIP_NONE ? "grabbing" : NULL;
+        return applies(canvas) && ((const DragState *)tool)->grip != GRIP_NONE ? "grabbing" : NULL;
     return find_grip(canvas, &gizmo, pointer) != GRIP_NONE ? "grab" : NULL;
 }
 
 static bool press(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 {
-    Hold *hold = tool;
+    DragState *state = tool;
     if (!applies(canvas) || pointer->button != GDK_BUTTON_PRIMARY)
         return false;
-    *hold =
-        (Hold){.gizmo = find_gizmo(canvas), .press = *pointer, .last_x = pointer->x, .last_y = pointer->y};
-    hold->grip = find_grip(canvas, &hold->gizmo, pointer);
-    if (hold->grip != GRIP_NONE)
-        hold->pose = pail_object_pose(pail_tool_editor(canvas), hold->gizmo.object);
+    *state = (DragState){
+        .gizmo = find_gizmo(canvas), .press = *pointer, .last_x = pointer->x, .last_y = pointer->y};
+    state->grip = find_grip(canvas, &state->gizmo, pointer);
+    if (state->grip != GRIP_NONE)
+        state->pose = pail_object_pose(pail_tool_editor(canvas), state->gizmo.object);
     pail_scene_editor_begin_gesture(pail_tool_editor(canvas));
     return true;
 }
 
 /* Through the world, for a drag of (dx, dy) in the picture. */
-static PailVec3 way_of(const Hold *hold, const PailFrameInfo *frame, double dx, double dy)
+static PailVec3 drag_offset(const DragState *state, const PailFrameInfo *frame, double dx, double dy)
 {
-    PailRasterPoint middle = hold->gizmo.places[GRIP_KNOB], tip = hold->gizmo.places[hold->grip];
-    if (hold->grip == GRIP_KNOB)
+    PailRasterPoint middle = state->gizmo.places[GRIP_KNOB], tip = state->gizmo.places[state->grip];
+    if (state->grip == GRIP_KNOB)
         return pail_raster_vector(frame, middle,
                                   (PailRasterPoint){middle.x + dx, middle.y + dy, middle.depth});
     double x = tip.x - middle.x, y = tip.y - middle.y;
-    return pail_vec3_scale(axes[hold->grip], hold->gizmo.length * (dx * x + dy * y) / (x * x + y * y));
+    return pail_vec3_scale(axes[state->grip], state->gizmo.length * (dx * x + dy * y) / (x * x + y * y));
 }
 
 /* A drag that starts away from the handles pans the picture, as it does on the other pages. */
 static void drag(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 {
-    Hold *hold = tool;
+    DragState *state = tool;
     PailSceneEditor *editor = pail_tool_editor(canvas);
     if (!pointer->dragged || !applies(canvas))
         return;
-    if (hold->grip == GRIP_NONE) {
-        pail_canvas_pan(canvas, pointer->x - hold->last_x, pointer->y - hold->last_y);
+    if (state->grip == GRIP_NONE) {
+        pail_canvas_pan(canvas, pointer->x - state->last_x, pointer->y - state->last_y);
     } else {
-        PailVec3 way =
-            way_of(hold, pail_tool_picture(canvas)->frame, pointer->picture_x - hold->press.picture_x,
-                   pointer->picture_y - hold->press.picture_y);
-        pail_command_set_object_pose(editor, hold->gizmo.object,
-                                     pail_object_translate(editor, hold->gizmo.object, hold->pose, way));
+        PailVec3 offset =
+            drag_offset(state, pail_tool_picture(canvas)->frame, pointer->picture_x - state->press.picture_x,
+                        pointer->picture_y - state->press.picture_y);
+        pail_command_set_object_pose(editor, state->gizmo.object,
+                                     pail_object_translate(editor, state->gizmo.object, state->pose, offset));
     }
-    hold->last_x = pointer->x;
-    hold->last_y = pointer->y;
+    state->last_x = pointer->x;
+    state->last_y = pointer->y;
 }
 
 static void release(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 {
-    ((Hold *)tool)->grip = GRIP_NONE;
+    ((DragState *)tool)->grip = GRIP_NONE;
     pail_scene_editor_end_gesture(pail_tool_editor(canvas));
     if (!pointer->dragged)
         pail_document_pick_object(pail_canvas_document(canvas), pointer->picture_x, pointer->picture_y);
@@ -148,5 +148,5 @@ static void release(void *tool, PailCanvas *canvas, const PailPointer *pointer)
 void pail_add_objects_tool(PailCanvas *canvas)
 {
     static const PailToolClass class = {snapshot, cursor, press, drag, release, .free = g_free};
-    pail_canvas_add_tool(canvas, &class, g_memdup2(&(Hold){.grip = GRIP_NONE}, sizeof(Hold)));
+    pail_canvas_add_tool(canvas, &class, g_memdup2(&(DragState){.grip = GRIP_NONE}, sizeof(DragState)));
 }

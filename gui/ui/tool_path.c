@@ -11,9 +11,7 @@ static void snapshot(G_GNUC_UNUSED void *tool, PailCanvas *canvas, GtkSnapshot *
         return;
     const PailFrameInfo *frame = pail_document_picture(document)->frame;
     graphene_rect_t place = pail_canvas_to_widget(canvas, (PailArea){0, 0, frame->width, frame->height});
-    cairo_t *cairo = gtk_snapshot_append_cairo(
-        snapshot, &GRAPHENE_RECT_INIT(0, 0, gtk_widget_get_width(GTK_WIDGET(canvas)),
-                                      gtk_widget_get_height(GTK_WIDGET(canvas))));
+    cairo_t *cairo = pail_tool_begin_drawing(canvas, snapshot);
     pail_path_draw(path, frame, cairo,
                    (PailArea){place.origin.x, place.origin.y, place.origin.x + place.size.width,
                               place.origin.y + place.size.height});

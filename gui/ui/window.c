@@ -7,7 +7,7 @@
 #include "ui/panels.h"
 #include "ui/resources.h"
 
-enum { MOST_RECENT_ROWS = 4 };
+enum { MAX_RECENT_ROWS = 4 };
 
 G_DEFINE_FINAL_TYPE(PailWindow, pail_window, ADW_TYPE_APPLICATION_WINDOW)
 
@@ -115,7 +115,7 @@ static void update_recent(PailWindow *self)
     for (int i = 0; paths[i]; i++) {
         g_autofree char *name = g_filename_display_basename(paths[i]);
         add_recent_item(self, paths[i], name);
-        if (i < MOST_RECENT_ROWS)
+        if (i < MAX_RECENT_ROWS)
             add_recent_row(self, paths[i], name);
     }
     if (!paths[0])

@@ -7,11 +7,6 @@
 #include "ui/choosers.h"
 #include "ui/plugins_window.h"
 
-static PailDocument *document_of(void *window)
-{
-    return PAIL_WINDOW(window)->document;
-}
-
 static bool is_busy(PailDocument *document)
 {
     return pail_document_is_rendering(document) || pail_document_is_relighting(document);
@@ -39,18 +34,18 @@ ACTION(render)
 {
     int x, y;
     bool pointed = pail_canvas_pointer_pixel(pail_window_canvas(window), &x, &y);
-    pail_document_set_focus(document_of(window), pointed ? x : -1, y);
-    pail_document_render(document_of(window));
+    pail_document_set_focus(pail_window_document(window), pointed ? x : -1, y);
+    pail_document_render(pail_window_document(window));
 }
 
 ACTION(render_everything)
 {
-    pail_document_set_region(document_of(window), (PailRect){0});
+    pail_document_set_region(pail_window_document(window), (PailRect){0});
 }
 
 ACTION(cancel)
 {
-    pail_document_cancel(document_of(window));
+    pail_document_cancel(pail_window_document(window));
 }
 
 ACTION(focus_picture)
@@ -63,17 +58,17 @@ static gboolean escape(G_GNUC_UNUSED GtkWidget *widget, G_GNUC_UNUSED GVariant *
 {
     const PailViewOptions *options = pail_settings_options(PAIL_WINDOW(window)->settings);
     GtkWidget *focus = gtk_root_get_focus(window), *canvas = GTK_WIDGET(pail_window_canvas(window));
-    PailSceneEditor *editor = pail_document_editor(document_of(window));
+    PailSceneEditor *editor = pail_window_editor(window);
     int x, y;
     if (focus && GTK_IS_EDITABLE(focus))
         return gtk_widget_grab_focus(canvas);
     if (options->select_region || options->move_camera || options->viewpoint != PAIL_VIEWPOINT_CAMERA)
         g_object_set(PAIL_WINDOW(window)->settings, "select-region", FALSE, "move-camera", FALSE, "viewpoint",
                      PAIL_VIEWPOINT_CAMERA, NULL);
-    else if (is_busy(document_of(window)))
-        pail_document_cancel(document_of(window));
-    else if (pail_document_selection(document_of(window), &x, &y))
-        pail_document_select_nothing(document_of(window));
+    else if (is_busy(pail_window_document(window)))
+        pail_document_cancel(pail_window_document(window));
+    else if (pail_document_selection(pail_window_document(window), &x, &y))
+        pail_document_select_nothing(pail_window_document(window));
     else if (options->edit_objects && pail_scene_editor_selected_object(editor))
         pail_scene_editor_select_object(editor, NULL);
     else
@@ -110,7 +105,7 @@ ACTION(zoom_to_pixels)
 ACTION(zoom_to_samples)
 {
     pail_canvas_set_zoom(pail_window_canvas(window),
-                         1.5 * pail_overlay_sample_zoom(pail_document_picture(document_of(window))));
+                         1.5 * pail_overlay_sample_zoom(pail_document_picture(pail_window_document(window))));
 }
 
 ACTION(change_exposure)
@@ -129,11 +124,12 @@ ACTION(reveal_bucket)
 {
     int x, y;
     g_variant_get(parameter, "(ii)", &x, &y);
-    const PailBucketRecord *record = pail_picture_bucket_at(pail_document_picture(document_of(window)), x, y);
+    const PailBucketRecord *record =
+        pail_picture_bucket_at(pail_document_picture(pail_window_document(window)), x, y);
     if (!record)
         return;
     PailRect rect = record->rect;
-    pail_document_select(document_of(window), (rect.x0 + rect.x1) / 2, (rect.y0 + rect.y1) / 2);
+    pail_document_select(pail_window_document(window), (rect.x0 + rect.x1) / 2, (rect.y0 + rect.y1) / 2);
     pail_canvas_reveal(pail_window_canvas(window), rect);
 }
 
@@ -150,7 +146,7 @@ ACTION(step_page)
 
 ACTION(show_plugins)
 {
-    gtk_window_present(pail_plugins_window_new(window, pail_document_host(document_of(window))));
+    gtk_window_present(pail_plugins_window_new(window, pail_document_host(pail_window_document(window))));
 }
 
 static void on_overlay_changed(PailWindow *self)
@@ -163,31 +159,32 @@ static void on_overlay_changed(PailWindow *self)
 
 static PailViewPicture *numbered_picture(void *window, GVariant *number)
 {
-    return pail_history_find(pail_document_history(document_of(window)), g_variant_get_uint32(number));
+    return pail_history_find(pail_document_history(pail_window_document(window)),
+                             g_variant_get_uint32(number));
 }
 
 ACTION(show_picture)
 {
     PailViewPicture *picture = numbered_picture(window, parameter);
     if (picture)
-        pail_document_show(document_of(window), picture);
+        pail_document_show(pail_window_document(window), picture);
 }
 
 ACTION(step_history)
 {
-    PailViewPicture *picture =
-        pail_history_neighbour(pail_document_history(document_of(window)), g_variant_get_int32(parameter));
+    PailViewPicture *picture = pail_history_neighbour(pail_document_history(pail_window_document(window)),
+                                                      g_variant_get_int32(parameter));
     if (picture)
-        pail_document_show(document_of(window), picture);
+        pail_document_show(pail_window_document(window), picture);
 }
 
 ACTION(toggle_reference)
 {
     PailViewerSettings *settings = PAIL_WINDOW(window)->settings;
     PailViewPicture *picture = numbered_picture(window, parameter);
-    if (picture == pail_document_history(document_of(window))->reference)
+    if (picture == pail_document_history(pail_window_document(window))->reference)
         picture = NULL;
-    pail_document_set_reference(document_of(window), picture);
+    pail_document_set_reference(pail_window_document(window), picture);
     if (!picture || pail_settings_options(settings)->compare == PAIL_COMPARE_OFF)
         g_object_set(settings, "compare", picture ? PAIL_COMPARE_WIPE : PAIL_COMPARE_OFF, NULL);
 }
@@ -196,7 +193,7 @@ ACTION(forget_picture)
 {
     PailViewPicture *picture = numbered_picture(window, parameter);
     if (picture)
-        pail_document_forget(document_of(window), picture);
+        pail_document_forget(pail_window_document(window), picture);
 }
 
 /* ---- The tables */

@@ -8,47 +8,42 @@
 #include "model/shot_commands.h"
 #include "ui/panels.h"
 
-static PailSceneEditor *editor_of(void *window)
-{
-    return pail_document_editor(PAIL_WINDOW(window)->document);
-}
-
 static const char *selected_handle(void *window)
 {
-    return pail_scene_editor_selected(editor_of(window))->handle;
+    return pail_scene_editor_selected(pail_window_editor(window))->handle;
 }
 
 /* ---- Lights */
 
 ACTION(add_light)
 {
-    pail_command_add_light(editor_of(window), g_variant_get_string(parameter, NULL),
+    pail_command_add_light(pail_window_editor(window), g_variant_get_string(parameter, NULL),
                            pail_document_visible_points(PAIL_WINDOW(window)->document));
 }
 
 ACTION(duplicate_light)
 {
-    pail_command_duplicate_light(editor_of(window), selected_handle(window));
+    pail_command_duplicate_light(pail_window_editor(window), selected_handle(window));
 }
 
 ACTION(delete_light)
 {
-    pail_command_delete_light(editor_of(window), selected_handle(window));
+    pail_command_delete_light(pail_window_editor(window), selected_handle(window));
 }
 
 ACTION(mute_light)
 {
-    pail_command_toggle_mute(editor_of(window), selected_handle(window));
+    pail_command_toggle_mute(pail_window_editor(window), selected_handle(window));
 }
 
 ACTION(solo_light)
 {
-    pail_command_toggle_solo(editor_of(window), selected_handle(window));
+    pail_command_toggle_solo(pail_window_editor(window), selected_handle(window));
 }
 
 ACTION(trace_shadows)
 {
-    pail_command_trace_shadows(editor_of(window), selected_handle(window));
+    pail_command_trace_shadows(pail_window_editor(window), selected_handle(window));
 }
 
 ACTION(show_lights)
@@ -60,12 +55,12 @@ ACTION(show_lights)
 
 ACTION(step_light)
 {
-    g_autoptr(GPtrArray) lights = pail_lights_by_group(editor_of(window));
+    g_autoptr(GPtrArray) lights = pail_lights_by_group(pail_window_editor(window));
     guint index = 0;
-    g_ptr_array_find(lights, pail_scene_editor_selected(editor_of(window)), &index);
+    g_ptr_array_find(lights, pail_scene_editor_selected(pail_window_editor(window)), &index);
     const PailLightInfo *next =
         lights->pdata[(index + lights->len + g_variant_get_int32(parameter)) % lights->len];
-    pail_scene_editor_select(editor_of(window), next->handle);
+    pail_scene_editor_select(pail_window_editor(window), next->handle);
     gtk_widget_activate_action(window, "win.show-page", "s", "lights");
 }
 
@@ -74,7 +69,7 @@ ACTION(bring_light)
     PailDocument *document = PAIL_WINDOW(window)->document;
     const PailObstruction *obstruction = pail_document_obstruction(document);
     if (obstruction)
-        pail_command_bring_light(editor_of(window), selected_handle(window), obstruction->in_front,
+        pail_command_bring_light(pail_window_editor(window), selected_handle(window), obstruction->in_front,
                                  pail_document_visible_points(document)->subject);
 }
 
@@ -89,19 +84,21 @@ ACTION(search_objects)
 
 ACTION(hide_object)
 {
-    pail_command_toggle_hidden(editor_of(window), pail_scene_editor_selected_object(editor_of(window)));
+    pail_command_toggle_hidden(pail_window_editor(window),
+                               pail_scene_editor_selected_object(pail_window_editor(window)));
 }
 
 /* ---- The camera */
 
 ACTION(frame_all)
 {
-    pail_command_frame(editor_of(window), NULL);
+    pail_command_frame(pail_window_editor(window), NULL);
 }
 
 ACTION(frame_selection)
 {
-    pail_command_frame(editor_of(window), pail_scene_editor_selected_object(editor_of(window)));
+    pail_command_frame(pail_window_editor(window),
+                       pail_scene_editor_selected_object(pail_window_editor(window)));
 }
 
 ACTION(toggle_viewpoint)
@@ -115,19 +112,19 @@ ACTION(toggle_viewpoint)
 
 ACTION(reset_camera)
 {
-    pail_command_reset_camera(editor_of(window));
+    pail_command_reset_camera(pail_window_editor(window));
 }
 
 /* ---- All edits */
 
 ACTION(undo)
 {
-    pail_scene_editor_step(editor_of(window), -1);
+    pail_scene_editor_step(pail_window_editor(window), -1);
 }
 
 ACTION(redo)
 {
-    pail_scene_editor_step(editor_of(window), 1);
+    pail_scene_editor_step(pail_window_editor(window), 1);
 }
 
 ACTION(take_snapshot)
@@ -163,7 +160,7 @@ static void update_actions(PailWindow *self)
     static const char *const need_light[] = {"duplicate-light", "delete-light", "mute-light", "solo-light",
                                              "trace-shadows"};
     const PailViewOptions *options = pail_settings_options(self->settings);
-    PailSceneEditor *editor = editor_of(self);
+    PailSceneEditor *editor = pail_window_editor(self);
     bool ready = pail_scene_editor_is_ready(editor), has_light = ready && pail_scene_editor_selected(editor);
     bool has_object = ready && pail_scene_editor_selected_object(editor);
     for (size_t i = 0; i < G_N_ELEMENTS(need_light); i++)

@@ -9,6 +9,11 @@
 #define ACTION(name)                                                                                         \
     static void name(G_GNUC_UNUSED GSimpleAction *action, G_GNUC_UNUSED GVariant *parameter, void *window)
 
+static inline PailSceneEditor *pail_window_editor(void *window)
+{
+    return pail_document_editor(pail_window_document(window));
+}
+
 typedef void (*PailWindowStep)(PailWindow *window, GFile *file);
 
 struct _PailWindow { /* NOLINT(bugprone-reserved-identifier): GObject's convention */

@@ -1,14 +1,9 @@
-/* The window's care that no edits are lost. */
+/* Saving edits, asking before they would be lost, and offering saved or autosaved ones. */
 #include "ui/window_private.h"
 
 #include <glib/gi18n.h>
 
 #include "ui/choosers.h"
-
-static PailSceneEditor *editor_of(void *window)
-{
-    return pail_document_editor(PAIL_WINDOW(window)->document);
-}
 
 /* ---- Saving */
 
@@ -47,7 +42,7 @@ static void save_to(GtkWindow *window, GFile *file)
 
 static void choose_and_save(PailWindow *self)
 {
-    const char *known = pail_scene_editor_save_path(editor_of(self));
+    const char *known = pail_scene_editor_save_path(pail_window_editor(self));
     g_autofree char *path = known ? g_strdup(known) : pail_document_default_edits_path(self->document);
     g_autofree char *name = g_filename_display_basename(path);
     pail_choose_output(GTK_WINDOW(self), _("Save Edits"), path, name, save_to);
@@ -55,7 +50,7 @@ static void choose_and_save(PailWindow *self)
 
 static void save(PailWindow *self)
 {
-    const char *path = pail_scene_editor_save_path(editor_of(self));
+    const char *path = pail_scene_editor_save_path(pail_window_editor(self));
     g_autoptr(GFile) file = path ? g_file_new_for_path(path) : NULL;
     if (file)
         save_to(GTK_WINDOW(self), file);
@@ -82,7 +77,7 @@ static void on_unsaved_response(PailWindow *self, const char *response)
     if (g_str_equal(response, "save")) {
         save(self);
     } else if (g_str_equal(response, "discard")) {
-        pail_scene_editor_discard(editor_of(self));
+        pail_scene_editor_discard(pail_window_editor(self));
         proceed(self);
     }
 }
@@ -92,7 +87,7 @@ void pail_window_leave_edits(PailWindow *window, PailWindowStep step, GFile *fil
     commit_typing(window);
     window->leave = step;
     g_set_object(&window->leaving_for, file);
-    if (!pail_scene_editor_is_unsaved(editor_of(window))) {
+    if (!pail_scene_editor_is_unsaved(pail_window_editor(window))) {
         proceed(window);
         return;
     }
@@ -116,7 +111,7 @@ static void close_now(PailWindow *self, G_GNUC_UNUSED GFile *file)
 static gboolean on_close_request(PailWindow *self)
 {
     commit_typing(self);
-    bool unsaved = pail_scene_editor_is_unsaved(editor_of(self));
+    bool unsaved = pail_scene_editor_is_unsaved(pail_window_editor(self));
     if (unsaved)
         pail_window_leave_edits(self, close_now, NULL);
     return unsaved;
@@ -125,7 +120,7 @@ static gboolean on_close_request(PailWindow *self)
 static void follow(PailWindow *self, GFile *file)
 {
     if (g_file_peek_path(file))
-        pail_scene_editor_follow(editor_of(self), g_file_peek_path(file));
+        pail_scene_editor_follow(pail_window_editor(self), g_file_peek_path(file));
 }
 
 static void on_edits_chosen(GtkWindow *window, GFile *file)
@@ -160,7 +155,7 @@ static void on_restore_response(PailWindow *self, const char *response)
 {
     self->restore_dialog = NULL;
     if (g_str_equal(response, "restore") || g_str_equal(response, "discard"))
-        pail_scene_editor_answer_restore(editor_of(self), g_str_equal(response, "restore"));
+        pail_scene_editor_answer_restore(pail_window_editor(self), g_str_equal(response, "restore"));
 }
 
 static void ask_to_restore(PailWindow *self)
@@ -181,7 +176,7 @@ static void ask_to_restore(PailWindow *self)
 
 void pail_window_offer_edits(PailWindow *window)
 {
-    PailSceneEditor *editor = editor_of(window);
+    PailSceneEditor *editor = pail_window_editor(window);
     g_autofree char *path =
         pail_scene_editor_followed(editor) ? NULL : pail_document_find_edits(window->document);
     g_autofree char *name = path ? g_filename_display_basename(path) : NULL;
@@ -207,7 +202,7 @@ static const GActionEntry entries[] = {
 
 static void update_actions(PailWindow *self)
 {
-    PailSceneEditor *editor = editor_of(self);
+    PailSceneEditor *editor = pail_window_editor(self);
     bool savable = pail_scene_editor_lists(editor)->scene || pail_scene_editor_is_unsaved(editor);
     if (pail_scene_editor_followed(editor))
         gtk_widget_set_visible(self->edits_offer, FALSE);

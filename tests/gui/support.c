@@ -163,11 +163,17 @@ static void keep_result(G_GNUC_UNUSED GObject *source, GAsyncResult *result, voi
     *(GAsyncResult **)holder = g_object_ref(result);
 }
 
-bool pail_test_export(PailDocument *document, PailExportRequest request)
+GAsyncResult *pail_test_run_export(PailDocument *document, PailExportRequest request)
 {
-    g_autoptr(GAsyncResult) result = NULL;
+    GAsyncResult *result = NULL;
     pail_export_write_async(pail_export_new(document), &request, NULL, keep_result, &result);
     pail_test_wait_until(result);
+    return result;
+}
+
+bool pail_test_export(PailDocument *document, PailExportRequest request)
+{
+    g_autoptr(GAsyncResult) result = pail_test_run_export(document, request);
     g_autofree char *path = pail_export_finish(result, NULL);
     return path != NULL;
 }

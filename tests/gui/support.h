@@ -41,6 +41,9 @@ void pail_test_write_scene(const char *name, const char *options, const char *co
 void pail_test_write_lit_scene(const char *name, const char *key_arguments);
 /* Waits for the lights, and for the exact picture of all edits. */
 void pail_test_settle(PailDocument *document);
+/* Waits for the export. The result is to be unreferenced. */
+GAsyncResult *pail_test_run_export(PailDocument *document, PailExportRequest request);
+/* The same; true if it wrote the file. */
 bool pail_test_export(PailDocument *document, PailExportRequest request);
 /* By the green channel. */
 void pail_test_find_brightest(const PailViewPicture *picture, int *x, int *y);

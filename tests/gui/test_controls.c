@@ -8,7 +8,6 @@ static PailDocument *document;
 static PailSceneEditor *editor;
 static const PailViewOptions *options;
 
-#define wait_for_label(text) pail_test_wait_until(pail_test_find_label(window, text))
 #define FIELD(sheet, subject, key) field_of(document, &pail_##sheet##_sheet, subject, key)
 
 static void open_lit(const char *name)
@@ -38,7 +37,7 @@ static void test_objects(void)
 {
     open_lit("objects.rib");
     pail_test_xdotool("key j");
-    wait_for_label("Click an object");
+    pail_test_wait_for_label(window, "Click an object");
     pail_test_point_at(window, 55, 40);
     pail_test_xdotool("click 1");
     type_into("Diffuse", GTK_TYPE_SPIN_BUTTON, "1 Return Escape");
@@ -79,21 +78,21 @@ static void test_keyboard(void)
     pail_test_wait_until(pail_rig_count(pail_scene_editor_edits(editor)->changes) == 1);
 
     pail_test_xdotool("key v Right ctrl+Up");
-    wait_for_label("Focal Length");
+    pail_test_wait_for_label(window, "Focal Length");
     pail_test_wait_until(pail_scene_editor_edits(editor)->has_camera &&
                          pail_scene_editor_shot(editor).world_to_camera[14] < 4.9);
     pail_test_settle(document);
     pail_test_point_at(window, 48, 32);
     pail_test_xdotool("click 1");
-    wait_for_label("F-Stop");
+    pail_test_wait_for_label(window, "F-Stop");
     PailShotInfo shot = pail_scene_editor_shot(editor);
     g_assert_cmpfloat_with_epsilon(shot.focal_distance, shot.world_to_camera[14] - 1, 0.05);
 
     pail_test_xdotool("key t");
-    wait_for_label("From above");
+    pail_test_wait_for_label(window, "From above");
     g_assert_true(options->edit_lights && !options->move_camera);
     pail_test_xdotool("key i");
-    wait_for_label("Through the light");
+    pail_test_wait_for_label(window, "Through the light");
     pail_test_xdotool("key Escape ctrl+Page_Down");
     pail_test_wait_until(options->viewpoint == PAIL_VIEWPOINT_CAMERA && options->edit_objects);
 }
@@ -148,19 +147,19 @@ static void test_lights(void)
     open_lit("lights.rib");
     pail_test_xdotool("key l");
     type_into("Group", GTK_TYPE_ENTRY, "less i greater Return");
-    wait_for_label("<i>");
+    pail_test_wait_for_label(window, "<i>");
     GtkWidget *picker = pail_test_find_control(window, "Color", PAIL_TYPE_COLOR_PICKER);
     gtk_spin_button_set_value(GTK_SPIN_BUTTON(find_descendant(picker, GTK_TYPE_SPIN_BUTTON)), 3000);
     g_assert_cmpfloat(pail_temperature_of_color(FIELD(light, "key", "lightcolor").floats), ==, 3000);
 
     pail_command_set_shadows(editor, "key", true);
     pail_command_set_pose(editor, "key", &(PailLightPose){{0, 0, 4}, {0, 0, 0}, .aims = true});
-    wait_for_label("“key” is behind “lights.rib:7”");
+    pail_test_wait_for_label(window, "“key” is behind “lights.rib:7”");
     g_signal_emit_by_name(pail_test_find_button(window, "Bring It in Front"), "clicked");
     pail_test_wait_until(FIELD(light, "key", "from").floats[2] < 1.2);
 
     gtk_widget_activate_action(GTK_WIDGET(window), "win.add-light", "s", "dome");
-    wait_for_label("Seen by the Camera");
+    pail_test_wait_for_label(window, "Seen by the Camera");
     pail_test_settle(document);
     pail_test_point_at(window, 48, 17);
     pail_test_xdotool("mousedown 1");
@@ -178,7 +177,7 @@ static void test_snapshots(void)
     pail_test_wait_until(pail_document_snapshot_picture(document, "Snapshot"));
     set_intensity(document, "key", 3);
     pail_test_xdotool("key d");
-    wait_for_label("black where A and B agree\nA: snapshots.rib · now\nB: Snapshot");
+    pail_test_wait_for_label(window, "black where A and B agree\nA: snapshots.rib · now\nB: Snapshot");
     gtk_widget_activate_action(GTK_WIDGET(window), "win.show-page", "s", "history");
     g_signal_emit_by_name(pail_test_find_button(window, "Restore"), "clicked");
     g_assert_cmpfloat(intensity_of(document, "key"), ==, 30);
@@ -190,7 +189,7 @@ static void test_export_can_be_cancelled(void)
     open_lit("export.rib");
     pail_window_export(window, pail_export_new(document),
                        &(PailExportRequest){"huge.tif", .width = 3000, .height = 2000, .samples = 1024});
-    wait_for_label("Exporting “huge.tif”");
+    pail_test_wait_for_label(window, "Exporting “huge.tif”");
     g_autoptr(GBytes) before = settled_pixels(document);
     set_intensity(document, "key", 3);
     assert_pixels(document, before, false);

@@ -147,7 +147,7 @@ static void test_exports_equal_what_pail_writes(void)
     g_assert_true(pail_test_export(
         document, (PailExportRequest){.path = "exported.json", .format = PAIL_EXPORT_STATISTICS}));
     g_assert_true(g_file_get_contents("exported.json", &json, NULL, NULL));
-    g_assert_nonnull(strstr(json, "samples_taken"));
+    g_assert_true(g_regex_match_simple("\"samples_taken\" : [1-9]", json, 0, 0));
 }
 
 static void test_export_spares_the_sources(void)

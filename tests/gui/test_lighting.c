@@ -171,7 +171,7 @@ static void test_highlight_lands_where_asked(void)
     pail_command_toggle_solo(pail_document_editor(document), "key");
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
         PailLightPose pose;
-        pail_light_pose(light_of(document, "key"), &pose);
+        g_assert_true(pail_light_pose(light_of(document, "key"), &pose));
         g_assert_false(pail_manipulator_highlight(pail_document_edited_picture(document), &pose, 1, 1));
         g_assert_true(pail_manipulator_highlight(pail_document_edited_picture(document), &pose,
                                                  places[i][0] + 0.5, places[i][1] + 0.5));
@@ -402,6 +402,7 @@ static void test_relit_picture_has_statistics(void)
         g_assert_true(pail_test_export(
             document, (PailExportRequest){.path = "figures.json", .format = PAIL_EXPORT_STATISTICS}));
         g_autofree char *json = read_file("figures.json");
+        g_assert_true(g_regex_match_simple("\"samples_taken\" : [1-9]", json, 0, 0));
         g_assert_null(strstr(json, "\"samples_taken\" : 0"));
         g_assert_true(g_regex_match_simple("\"reyes\".*\"width\" : 96.*\"buckets\".*\"rect\"", json,
                                            G_REGEX_DOTALL, 0));

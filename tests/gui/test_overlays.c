@@ -8,8 +8,6 @@
 static PailWindow *window;
 static PailDocument *document;
 
-#define wait_for_label(text) pail_test_wait_until(pail_test_find_label(window, text))
-
 #define NAME PAIL_PLANTED_NAME
 #define LEFT(z) "Patch \"bilinear\" \"P\" [-9 -9 " #z " -0.6 -9 " #z " -9 9 " #z " -0.6 9 " #z "] "
 #define SHEET(z) "Patch \"bilinear\" \"P\" [-9 -9 " #z " 9 -9 " #z " -9 9 " #z " 9 9 " #z "] "
@@ -32,7 +30,7 @@ static void show_page(const char *name)
 
 static void click_label(const char *text)
 {
-    wait_for_label(text);
+    pail_test_wait_for_label(window, text);
     pail_test_wait_until(gtk_widget_get_width(pail_test_find_label(window, text)) > 0);
     pail_test_point_at_widget(window, pail_test_find_label(window, text));
     pail_test_xdotool("click 1");
@@ -63,8 +61,8 @@ static void test_planted_faults(void)
     open_scene("faults.rib", PAIL_PLANTED_FAULTS, PAIL_OVERLAY_NONE);
     uint32_t ball = pail_test_color_at(window, BALL_X, MIDDLE_Y);
     show_page("cost");
-    wait_for_label("Parameter “samples” 96");
-    wait_for_label("Shading rate 0.005");
+    pail_test_wait_for_label(window, "Parameter “samples” 96");
+    pail_test_wait_for_label(window, "Shading rate 0.005");
 
     click_label("pebble · plastic");
     pail_test_wait_until(is_amber(pail_test_color_at(window, PEBBLE_X, MIDDLE_Y)));
@@ -120,9 +118,9 @@ static void test_what_defeats_culling(void)
                            "rock") "Displacement \"lift\" Attribute \"displacementbound\" \"sphere\" 3 "
                                    "Translate 3 0 3.5 Sphere 0.5 -0.5 0.5 360 WorldEnd",
                PAIL_OVERLAY_OCCLUSION);
-    wait_for_label("veil · constant");
-    wait_for_label("rock · constant");
-    wait_for_label("Displacement bound 3 · Largest displacement 0.0");
+    pail_test_wait_for_label(window, "veil · constant");
+    pail_test_wait_for_label(window, "rock · constant");
+    pail_test_wait_for_label(window, "Displacement bound 3 · Largest displacement 0.0");
     g_assert_cmpuint(pail_test_color_at(window, 4, 20) >> 16, >, pail_test_color_at(window, 90, 20) >> 16);
     const PailFrameCost *veil = find_cost(PAIL_COST_TRANSPARENCY, "veil");
     g_assert_cmpint(veil->patch_count, ==, 4);
@@ -146,14 +144,14 @@ static void test_other_tilings(void)
 
     open_scene("bucket.rib", PAIL_PLANTED_OPTIONS "PixelFilter \"gaussian\" 4 4 WorldBegin WorldEnd",
                PAIL_OVERLAY_OVERLAP);
-    wait_for_label("Time saved");
-    wait_for_label("With buckets of 16 × 16");
-    wait_for_label(measured);
+    pail_test_wait_for_label(window, "Time saved");
+    pail_test_wait_for_label(window, "With buckets of 16 × 16");
+    pail_test_wait_for_label(window, measured);
     open_scene("filter.rib",
                PAIL_PLANTED_OPTIONS "Option \"limits\" \"bucketsize\" [16 16] WorldBegin WorldEnd",
                PAIL_OVERLAY_OVERLAP);
-    wait_for_label("With a 4 × 4 filter");
-    wait_for_label(measured);
+    pail_test_wait_for_label(window, "With a 4 × 4 filter");
+    pail_test_wait_for_label(window, measured);
 }
 
 static void test_path(const void *hider)
@@ -166,11 +164,11 @@ static void test_path(const void *hider)
     open_scene("path.rib", rib, PAIL_OVERLAY_NONE);
     pail_document_select(document, 48, MIDDLE_Y);
     show_page("inspect");
-    wait_for_label("Brightest of ");
-    wait_for_label("1  wall · principled");
-    wait_for_label("Samples “key”: +");
-    wait_for_label("Shading rate 2");
-    wait_for_label(", the Brightest");
+    pail_test_wait_for_label(window, "Brightest of ");
+    pail_test_wait_for_label(window, "1  wall · principled");
+    pail_test_wait_for_label(window, "Samples “key”: +");
+    pail_test_wait_for_label(window, "Shading rate 2");
+    pail_test_wait_for_label(window, ", the Brightest");
 
     /* Its number is on a dark card just above the first vertex. */
     PailRasterPoint first =
@@ -184,10 +182,13 @@ static void test_path(const void *hider)
 
     const PailPixelDetail *pixel = pail_document_pixel(document);
     pail_document_choose_path(document, 1);
-    wait_for_label("Path 2 of ");
-    if (pixel->paths[1].sample >= 0) {
+    pail_test_wait_for_label(window, "Path 2 of ");
+    /* REYES traces its paths from shading points, so only a camera ray's path belongs to one sample. */
+    bool has_camera_rays = *(const char *)hider != '\0';
+    g_assert_cmpint(pixel->paths[1].sample >= 0, ==, has_camera_rays);
+    if (has_camera_rays) {
         g_autofree char *sample = g_strdup_printf("Sample %d of 16", pixel->paths[1].sample + 1);
-        wait_for_label(sample);
+        pail_test_wait_for_label(window, sample);
     }
 
     const PailBucketRecord *record = pail_document_selected_bucket(document);

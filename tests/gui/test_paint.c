@@ -291,7 +291,8 @@ static void test_viewport(void)
 
     viewport.x = 1e6;
     pail_viewport_confine(&viewport, (PailRect){0, 0, 4000, 1000});
-    g_assert_cmpint(pail_viewport_visible(&viewport).x1, >, 0);
+    /* 32 pixels of the view still show the picture, at a zoom of 2. */
+    g_assert_cmpint(pail_viewport_visible(&viewport).x1, ==, 16);
 }
 
 int main(int argc, char **argv)

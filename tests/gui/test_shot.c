@@ -212,11 +212,6 @@ static void test_material_edit_beside_empty_tiles(void)
     g_assert_cmpfloat(pail_picture_pixel(picture, 48, 32)[name], !=, 0);
 }
 
-static void on_exported(G_GNUC_UNUSED GObject *document, GAsyncResult *result, void *holder)
-{
-    *(GAsyncResult **)holder = g_object_ref(result);
-}
-
 static void test_export_tells_of_errors(void)
 {
     g_autoptr(PailDocument) document = open_lit("errors.rib");
@@ -230,9 +225,7 @@ static void test_export_tells_of_errors(void)
                                      .format = PAIL_EXPORT_TIFF_FLOAT,
                                      .width = i % 2 * 30,
                                      .height = i % 2 * 20};
-        g_autoptr(GAsyncResult) result = NULL;
-        pail_export_write_async(pail_export_new(document), &request, NULL, on_exported, &result);
-        pail_test_wait_until(result);
+        g_autoptr(GAsyncResult) result = pail_test_run_export(document, request);
         g_autofree char *path = pail_export_finish(result, NULL);
         g_assert_nonnull(path);
         g_assert_cmpint(pail_export_had_errors(result), ==, is_faulty);

@@ -12,8 +12,6 @@ static PailWindow *window;
 static PailDocument *document;
 static const PailViewOptions *options;
 
-#define wait_for_label(text) pail_test_wait_until(pail_test_find_label(window, text))
-
 static void open_card(const char *name)
 {
     g_object_set(pail_document_settings(document), "overlay", PAIL_OVERLAY_NONE, "compare", PAIL_COMPARE_OFF,
@@ -27,15 +25,15 @@ static void open_card(const char *name)
 
 static void test_open(void)
 {
-    wait_for_label("Open a Scene");
+    pail_test_wait_for_label(window, "Open a Scene");
     g_autoptr(GFile) missing = g_file_new_for_path("<b>&missing.rib");
     pail_window_open(window, missing);
-    wait_for_label("<b>&missing.rib");
+    pail_test_wait_for_label(window, "<b>&missing.rib");
 
     open_card("open.rib");
     g_assert_cmphex(pail_test_color_at(window, 48, 32), ==, 0xff0000);
-    wait_for_label("96 × 64");
-    wait_for_label("48, 32    R 1.0000  G 0.0000");
+    pail_test_wait_for_label(window, "96 × 64");
+    pail_test_wait_for_label(window, "48, 32    R 1.0000  G 0.0000");
 
     pail_test_xdotool("key shift+e shift+e shift+e shift+e");
     pail_test_wait_until(options->exposure == -2);
@@ -54,7 +52,7 @@ static void test_overlays(void)
     for (PailOverlayKind kind = PAIL_OVERLAY_OVERLAP; kind < PAIL_OVERLAY_COUNT; kind++) {
         pail_test_xdotool("key %d", kind);
         pail_test_wait_until(options->overlay == kind);
-        wait_for_label(figures[kind]);
+        pail_test_wait_for_label(window, figures[kind]);
         if (kind == PAIL_OVERLAY_SAMPLES) {
             g_signal_emit_by_name(pail_test_find_button(window, "Zoom In to See Samples"), "clicked");
             pail_test_wait_until(pail_document_detail(document, PAIL_DETAIL_VIEW));
@@ -68,13 +66,13 @@ static void test_inspect(void)
 {
     open_card("inspect.rib");
     pail_test_xdotool("click 1");
-    wait_for_label("Pixel 48, 32");
-    wait_for_label("Sample 1 of 4");
-    wait_for_label("card · constant");
-    wait_for_label("depth 2");
-    wait_for_label("Samples taken");
+    pail_test_wait_for_label(window, "Pixel 48, 32");
+    pail_test_wait_for_label(window, "Sample 1 of 4");
+    pail_test_wait_for_label(window, "card · constant");
+    pail_test_wait_for_label(window, "depth 2");
+    pail_test_wait_for_label(window, "Samples taken");
     pail_test_xdotool("key Right");
-    wait_for_label("Pixel 49, 32");
+    pail_test_wait_for_label(window, "Pixel 49, 32");
 }
 
 static void test_reload_and_compare(void)
@@ -90,9 +88,9 @@ static void test_reload_and_compare(void)
     g_assert_cmphex(pail_test_color_at(window, 56, 20), ==, 0xff0000);
 
     pail_test_write_scene("reload.rib", "", "0 1 0", "Surface \"<i>absent\" Sphere [");
-    wait_for_label("Last good picture");
+    pail_test_wait_for_label(window, "Last good picture");
     gtk_widget_activate_action(GTK_WIDGET(window), "win.show-page", "s", "messages");
-    wait_for_label("reload.rib:");
+    pail_test_wait_for_label(window, "reload.rib:");
     g_assert_cmphex(pail_test_color_at(window, 40, 20), ==, 0x0000ff);
 }
 
@@ -103,7 +101,7 @@ static void test_region(void)
     pail_test_xdotool("keydown shift mousedown 1");
     pail_test_point_at(window, 50, 40);
     pail_test_xdotool("mouseup 1 keyup shift");
-    wait_for_label("Render the Whole Picture");
+    pail_test_wait_for_label(window, "Render the Whole Picture");
     pail_test_wait_for_paint(window);
     g_assert_cmpmem(&pail_document_picture(document)->frame->crop, sizeof(PailRect),
                     (&(PailRect){10, 20, 51, 41}), sizeof(PailRect));
@@ -115,10 +113,10 @@ static void test_buckets_arrive_and_cancel(void)
     pail_test_write_scene("cancel.rib", PAIL_TEST_SLOW, "1 0 0", "");
     pail_test_wait_until(pail_document_picture(document)->frame->width == 3000 &&
                          pail_document_picture(document)->records->len > 0);
-    wait_for_label("Rendering…");
+    pail_test_wait_for_label(window, "Rendering…");
     pail_window_toast(window, "A toast wants Escape too");
     pail_test_xdotool("key Escape");
-    wait_for_label("Stopped");
+    pail_test_wait_for_label(window, "Stopped");
     g_assert_cmpfloat(pail_picture_progress(pail_document_picture(document)), <, 1);
 }
 
@@ -154,11 +152,6 @@ static void test_other_renderer_greys_out_overlays(void)
     g_assert_true(gtk_widget_get_sensitive(pail_test_find_button(window, "Timing")));
 }
 
-static const PailLightInfo *key_light(void)
-{
-    return pail_rig_find(pail_scene_editor_lights(pail_document_editor(document)), "key");
-}
-
 static void assert_brightest_near(int x, int y)
 {
     int found_x, found_y;
@@ -180,19 +173,19 @@ static void test_dragging_a_light(void)
     PailSceneEditor *editor = pail_document_editor(document);
     open_card("lit.rib");
     pail_test_write_lit_scene("lit.rib", "");
-    pail_test_wait_until(key_light());
+    pail_test_wait_until(light_of(document, "key"));
     pail_test_xdotool("key l");
-    wait_for_label("<b>\"rim\"");
+    pail_test_wait_for_label(window, "<b>\"rim\"");
     assert_brightest_near(40, 24);
-    g_assert_true(pail_scene_editor_selected(editor) == key_light());
+    g_assert_true(pail_scene_editor_selected(editor) == light_of(document, "key"));
     pail_scene_editor_select(editor, "1");
 
     PailLightPose pose;
-    pail_light_pose(key_light(), &pose);
+    pail_light_pose(light_of(document, "key"), &pose);
     PailRasterPoint handle = pail_manipulator_handles(pail_document_edited_picture(document), &pose).source;
     pail_test_point_at(window, (int)handle.x, (int)handle.y);
     pail_test_xdotool("mousedown 1");
-    wait_for_label("Cone Edge");
+    pail_test_wait_for_label(window, "Cone Edge");
     pail_test_point_at(window, 48, 24);
     pail_test_point_at(window, 95 - (int)handle.x, (int)handle.y);
     assert_brightest_near(55, 24); /* the picture follows before the button is let go */
@@ -205,14 +198,14 @@ static void test_dragging_a_light(void)
     assert_brightest_near(43, 38);
 
     pail_test_xdotool("key v");
-    wait_for_label("Reset Camera");
+    pail_test_wait_for_label(window, "Reset Camera");
     pail_test_xdotool("mousedown 1");
     pail_test_point_at(window, 60, 38);
     pail_test_wait_until(pail_scene_editor_edits(editor)->has_camera);
     pail_test_xdotool("mouseup 1 key Escape");
     pail_test_wait_until(!options->move_camera);
 
-    wait_for_label("• lit.rib");
+    pail_test_wait_for_label(window, "• lit.rib");
     gtk_window_close(GTK_WINDOW(window));
     answer("Cancel");
     pail_test_focus_window(window, "lit.rib");
@@ -225,7 +218,7 @@ static void test_dragging_a_light(void)
     pail_test_write("flat.light2d", FLAT_SCENE);
     pail_window_open(window, other);
     answer("Discard");
-    wait_for_label("No Lights to Edit");
+    pail_test_wait_for_label(window, "No Lights to Edit");
     gtk_widget_activate_action(GTK_WIDGET(window), "win.show-page", "s", "picture");
 }
 
@@ -237,18 +230,13 @@ static void open_lit(const char *name)
     gtk_widget_activate_action(GTK_WIDGET(window), "win.show-page", "s", "lights");
 }
 
-static float key_intensity(void)
-{
-    return pail_light_parameter(key_light(), "intensity", PAIL_TYPE_FLOAT)->floats[0];
-}
-
 static void test_typing_and_scrolling(void)
 {
     PailSceneEditor *editor = pail_document_editor(document);
     pail_test_write("typed.edits.rib", "# my rig\n");
     open_lit("typed.rib");
     pail_test_focus_window(window, "typed.rib");
-    wait_for_label("typed.edits.rib");
+    pail_test_wait_for_label(window, "typed.edits.rib");
     g_signal_emit_by_name(pail_test_find_button(window, "Apply Edits"), "clicked");
     pail_test_wait_until(!pail_test_find_label(window, "Apply Edits"));
 
@@ -257,25 +245,24 @@ static void test_typing_and_scrolling(void)
     pail_test_xdotool("click 4 click 4");
     pail_test_point_at_widget(window, field);
     pail_test_xdotool("click 4 click 1 key ctrl+a 3 Return");
-    pail_test_wait_until(key_intensity() == 8);
+    pail_test_wait_until(intensity_of(document, "key") == 8);
     pail_test_xdotool("key ctrl+z");
-    pail_test_wait_until(key_intensity() == 30);
+    pail_test_wait_until(intensity_of(document, "key") == 30);
     g_assert_false(pail_scene_editor_can_step(editor, -1)); /* so the wheel changed nothing */
     g_assert_cmpstr(gtk_editable_get_text(GTK_EDITABLE(field)), ==, "4.91");
     pail_test_xdotool("key ctrl+shift+z");
-    pail_test_wait_until(key_intensity() == 8);
+    pail_test_wait_until(intensity_of(document, "key") == 8);
 
     pail_test_xdotool("key ctrl+a 7");
     pail_test_wait_until(g_str_equal(gtk_editable_get_text(GTK_EDITABLE(field)), "7"));
     pail_test_xdotool("key ctrl+z");
     pail_test_wait_until(g_str_equal(gtk_editable_get_text(GTK_EDITABLE(field)), "3.00"));
-    g_assert_cmpfloat(key_intensity(), ==, 8);
+    g_assert_cmpfloat(intensity_of(document, "key"), ==, 8);
 
     /* What is typed is saved without Return, and without a question. */
     pail_test_xdotool("key ctrl+a 2 ctrl+s");
-    pail_test_wait_until(key_intensity() == 4 && !pail_scene_editor_is_unsaved(editor));
-    g_autofree char *text = NULL;
-    g_assert_true(g_file_get_contents("typed.edits.rib", &text, NULL, NULL));
+    pail_test_wait_until(intensity_of(document, "key") == 4 && !pail_scene_editor_is_unsaved(editor));
+    g_autofree char *text = read_file("typed.edits.rib");
     g_assert_cmpstr(
         text, ==, "# my rig\n\nEditBegin \"light\"\n  EditLight \"key\" \"float intensity\" [4]\nEditEnd\n");
 }
@@ -289,8 +276,8 @@ static void test_restoring(void)
 
     open_lit("crashed.rib");
     answer("Restore");
-    g_assert_cmpfloat(key_intensity(), ==, 7);
-    wait_for_label("• crashed.rib");
+    g_assert_cmpfloat(intensity_of(document, "key"), ==, 7);
+    pail_test_wait_for_label(window, "• crashed.rib");
     pail_scene_editor_discard(pail_document_editor(document));
 }
 

@@ -21,6 +21,7 @@ uint32_t pail_test_color_at(PailWindow *window, int x, int y);
 
 /* The first label in sight within `widget` that contains `text`, or NULL. */
 GtkWidget *pail_test_find_label(void *widget, const char *text);
+#define pail_test_wait_for_label(widget, text) pail_test_wait_until(pail_test_find_label(widget, text))
 /* Of the button that has this label. */
 GtkWidget *pail_test_find_button(void *widget, const char *text);
 /* A window in sight other than `window`, or NULL. */
