@@ -12,10 +12,8 @@
 /* By solid angle. A direction that is denser is sharp, and any other is rough. */
 #define PAIL_SHARP_PDF 4.0f
 
-/* One less the cosine of the cone's angle: 26 degrees for a focus behind glass, and 41 for a reflection,
- * which a convex mirror spreads thinly over many pixels. */
-#define PAIL_REFRACTED_VERSINE 0.1f
-#define PAIL_REFLECTED_VERSINE 0.25f
+/* One less the cosine of the cone's angle, which is 26 degrees. */
+#define PAIL_CAUSTIC_VERSINE 0.1f
 
 /* The lanes that widen their lights. */
 PAIL_INLINE PailMask pail_caustic_lanes(const PailWavefront *wave, const PailPaths *paths)
@@ -30,10 +28,9 @@ PAIL_INLINE PailMask pail_caustic_is_sharp(const PailBsdfSample *sample)
 
 /* The cone's weight, which falls evenly with the cosine. Its product with the cosine integrates to 1, so a
  * surface gets as much from the widened light as from the light itself. */
-PAIL_INLINE PailWide pail_caustic_kernel(const PailBsdfSample *sample, PailWide3 to_light)
+PAIL_INLINE PailWide pail_caustic_kernel(PailWide cosine)
 {
-    PailWide versine = pail_wide_select(sample->transmitted, pail_wide(PAIL_REFRACTED_VERSINE),
-                                        pail_wide(PAIL_REFLECTED_VERSINE));
-    return pail_wide_max(pail_wide3_dot(sample->direction, to_light) - (1 - versine), pail_wide(0)) /
-           (PAIL_PI * versine * versine * (1 - versine * (1.0f / 3)));
+    const float versine = PAIL_CAUSTIC_VERSINE;
+    return pail_wide_max(cosine - (1 - versine), pail_wide(0)) *
+           (1 / (PAIL_PI * versine * versine * (1 - versine / 3)));
 }

@@ -79,7 +79,7 @@ static void widen_lights(const ScatteringVertices *at, const PailBsdfSample *bou
     PailMask behind = ~positive(pail_wide3_dot(samples->direction, at->bsdf.geometric_normal));
     PailMask counts =
         at->caustic & bounce->valid & pail_caustic_is_sharp(bounce) & ~(behind ^ bounce->transmitted);
-    PailWide share = pail_caustic_kernel(bounce, samples->direction) *
+    PailWide share = pail_caustic_kernel(pail_wide3_dot(samples->direction, bounce->direction)) *
                      mis_weight(samples->pdf, pail_wide_keep(samples->hittable, pail_wide(PAIL_SHARP_PDF)));
     PailMask replaced = at->caustic & pail_wide_less(pail_wide(PAIL_SHARP_PDF), value->pdf);
     for (int kind = 0; kind < PAIL_SCATTER_KINDS; kind++)
