@@ -28,13 +28,22 @@ typedef struct {
     atomic_bool has_error, cannot_write;
 } Frame;
 
+/* The checkpoint of a finished frame, whose outputs wait in the guard's queue. */
+typedef struct {
+    char *path;
+    int frame_number;
+    int first_output, end_output;
+} Held;
+
 struct PailCheckpoints {
     PailCheckpoint interface;
     const PailJob *job;
     const PailRouter *router;
     GChecksum *edits; /* of all their texts so far */
     int frame_count, frame_number;
+    int first_output; /* the guard's number for the first of this frame */
     Frame frame;
+    GArray *held;
     GMutex commit_lock;
     GMutex lock;
     PailFileStamps *inputs;
@@ -311,9 +320,21 @@ static void frame_clear(Frame *frame)
     *frame = (Frame){0};
 }
 
+static void held_clear(void *held)
+{
+    g_free(((Held *)held)->path);
+}
+
+static void report_kept(const PailCheckpoints *checkpoints, int frame_number, const char *path)
+{
+    pail_report(checkpoints->router->diagnostics, PAIL_SEVERITY_NOTE, PAIL_NOWHERE,
+                "the finished part of frame %d is kept in \"%s\"", frame_number, path);
+}
+
 void pail_checkpoints_begin_frame(PailCheckpoints *checkpoints, const PailFrameInfo *frame)
 {
     frame_clear(&checkpoints->frame);
+    checkpoints->first_output = pail_guard_output_count(checkpoints->router->guard);
     checkpoints->frame_count++;
     checkpoints->frame_number = frame->number;
 }
@@ -324,17 +345,39 @@ void pail_checkpoints_save_frame(PailCheckpoints *checkpoints)
     if (frame->path)
         commit(checkpoints);
     if (frame->file && !frame->cannot_write)
-        pail_report(checkpoints->router->diagnostics, PAIL_SEVERITY_NOTE, PAIL_NOWHERE,
-                    "the finished part of frame %d is kept in \"%s\"", checkpoints->frame_number,
-                    frame->path);
+        report_kept(checkpoints, checkpoints->frame_number, frame->path);
     frame_clear(frame);
 }
 
-void pail_checkpoints_remove_frame(PailCheckpoints *checkpoints)
+void pail_checkpoints_remove_written(PailCheckpoints *checkpoints)
 {
-    if (checkpoints->frame.file)
-        g_unlink(checkpoints->frame.path);
-    frame_clear(&checkpoints->frame);
+    for (guint i = checkpoints->held->len; i-- > 0;) {
+        const Held *held = &g_array_index(checkpoints->held, Held, i);
+        PailOutputsState state =
+            pail_guard_outputs_state(checkpoints->router->guard, held->first_output, held->end_output);
+        if (state == PAIL_OUTPUTS_WAITING)
+            continue;
+        if (state == PAIL_OUTPUTS_LOST)
+            report_kept(checkpoints, held->frame_number, held->path);
+        else
+            g_unlink(held->path);
+        g_array_remove_index(checkpoints->held, i);
+    }
+}
+
+void pail_checkpoints_finish_frame(PailCheckpoints *checkpoints)
+{
+    Frame *frame = &checkpoints->frame;
+    PailGuard *guard = checkpoints->router->guard;
+    int first = checkpoints->first_output, end = pail_guard_output_count(guard);
+    if (frame->path && pail_guard_outputs_state(guard, first, end) != PAIL_OUTPUTS_WRITTEN)
+        commit(checkpoints);
+    if (frame->file) {
+        Held held = {g_strdup(frame->path), checkpoints->frame_number, first, end};
+        g_array_append_val(checkpoints->held, held);
+    }
+    pail_checkpoints_remove_written(checkpoints);
+    frame_clear(frame);
 }
 
 PailCheckpoints *pail_checkpoints_new(const PailJob *job, const PailRouter *router, GError **error)
@@ -347,6 +390,8 @@ PailCheckpoints *pail_checkpoints_new(const PailJob *job, const PailRouter *rout
     }
     PailCheckpoints *checkpoints = g_new0(PailCheckpoints, 1);
     checkpoints->interface = (PailCheckpoint){checkpoints, stop_keeping, open_frame, find_part, add_part};
+    checkpoints->held = g_array_new(false, false, sizeof(Held));
+    g_array_set_clear_func(checkpoints->held, held_clear);
     checkpoints->job = job;
     checkpoints->router = router;
     checkpoints->edits = g_checksum_new(G_CHECKSUM_SHA256);
@@ -368,6 +413,7 @@ void pail_checkpoints_free(PailCheckpoints *checkpoints)
     g_mutex_clear(&checkpoints->commit_lock);
     g_hash_table_unref(checkpoints->inputs);
     g_checksum_free(checkpoints->edits);
+    g_array_unref(checkpoints->held);
     g_free(checkpoints);
 }
 

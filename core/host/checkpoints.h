@@ -27,4 +27,7 @@ void pail_checkpoints_begin_frame(PailCheckpoints *checkpoints, const PailFrameI
 /* One of these two ends the frame: the first if it was cancelled, or not written. A second call does nothing.
  */
 void pail_checkpoints_save_frame(PailCheckpoints *checkpoints);
-void pail_checkpoints_remove_frame(PailCheckpoints *checkpoints);
+/* Removes the checkpoint, but only once the frame's outputs have left the guard's queue and are written. */
+void pail_checkpoints_finish_frame(PailCheckpoints *checkpoints);
+/* Does that for earlier frames, after the guard has advanced. */
+void pail_checkpoints_remove_written(PailCheckpoints *checkpoints);

@@ -34,6 +34,7 @@ typedef struct {
     bool may_be_pass;
     PailLocation where; /* owns its file */
     PailDiagnostics *diagnostics;
+    int number;
 } Waiting;
 
 struct PailGuard {
@@ -44,6 +45,8 @@ struct PailGuard {
     GHashTable *sources;
     GHashTable *allowed, *written; /* real paths */
     GQueue waiting;                /* oldest first */
+    int output_count;
+    GArray *lost; /* the numbers of the outputs that were dropped */
 };
 
 /* ---- Files */
@@ -101,6 +104,7 @@ PailGuard *pail_guard_new(const PailJob *job, bool overwrite)
     guard->sources = g_hash_table_new_full(inode_hash, inode_equal, g_free, NULL);
     guard->allowed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     guard->written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    guard->lost = g_array_new(false, false, sizeof(int));
 
     const char *directory = job && job->directory ? job->directory : ".";
     add_home(guard, guard->confined ? job->output_folder : directory);
@@ -122,6 +126,7 @@ PailGuard *pail_guard_new(const PailJob *job, bool overwrite)
 void pail_guard_free(PailGuard *guard)
 {
     g_queue_clear_full(&guard->waiting, waiting_free);
+    g_array_unref(guard->lost);
     g_hash_table_unref(guard->written);
     g_hash_table_unref(guard->allowed);
     g_hash_table_unref(guard->sources);
@@ -248,8 +253,9 @@ bool pail_guard_has_written(PailGuard *guard, const char *path)
 
 /* ---- Finished outputs */
 
-static void drop(Waiting *waiting, const char *cause)
+static void drop(PailGuard *guard, Waiting *waiting, const char *cause)
 {
+    g_array_append_val(guard->lost, waiting->number);
     pail_error(waiting->diagnostics, waiting->where, "cannot write \"%s\": %s", waiting->name, cause);
     waiting_free(waiting);
 }
@@ -258,7 +264,7 @@ static void put_in_place(PailGuard *guard, Waiting *waiting)
 {
     g_autoptr(GError) error = NULL;
     if (!pail_output_file_keep(waiting->file, &error)) {
-        drop(waiting, error->message);
+        drop(guard, waiting, error->message);
         return;
     }
     g_hash_table_add(guard->written, g_strdup(pail_output_file_path(waiting->file)));
@@ -287,9 +293,10 @@ void pail_guard_keep(PailGuard *guard, const PailTarget *target, PailOutputFile 
                   .diagnostics = diagnostics};
     const char *path = pail_output_file_path(file);
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&guard->lock);
+    waiting->number = guard->output_count++;
     const char *refusal = judge(guard, target, path);
     if (refusal) {
-        drop(waiting, refusal);
+        drop(guard, waiting, refusal);
         return;
     }
     if (g_hash_table_contains(guard->written, path) || !find_inode(path, &waiting->replaces)) {
@@ -325,6 +332,28 @@ void pail_guard_advance(PailGuard *guard, PailGuardEvent event)
     }
 }
 
+int pail_guard_output_count(PailGuard *guard)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&guard->lock);
+    return guard->output_count;
+}
+
+PailOutputsState pail_guard_outputs_state(PailGuard *guard, int first, int end)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&guard->lock);
+    for (guint i = 0; i < guard->lost->len; i++) {
+        int number = g_array_index(guard->lost, int, i);
+        if (number >= first && number < end)
+            return PAIL_OUTPUTS_LOST;
+    }
+    for (const GList *link = guard->waiting.head; link; link = link->next) {
+        const Waiting *waiting = link->data;
+        if (waiting->number >= first && waiting->number < end)
+            return PAIL_OUTPUTS_WAITING;
+    }
+    return PAIL_OUTPUTS_WRITTEN;
+}
+
 /* ---- Sources */
 
 static void note_use(PailGuard *guard, const char *path, Use use)
@@ -339,8 +368,9 @@ static void note_use(PailGuard *guard, const char *path, Use use)
         return;
     }
     if (waiting)
-        drop(waiting, "the job goes on to read the picture that is there; choose another name, or give "
-                      "--overwrite if it is only an earlier run's pass");
+        drop(guard, waiting,
+             "the job goes on to read the picture that is there; choose another name, or give "
+             "--overwrite if it is only an earlier run's pass");
     if (use_of(guard, inode) >= use)
         return;
     size_t size = strlen(path) + 1;

@@ -73,3 +73,12 @@ typedef enum {
 } PailGuardEvent;
 
 void pail_guard_advance(PailGuard *guard, PailGuardEvent event);
+
+/* Outputs are numbered from 0 as they come to pail_guard_keep(). This is the number of the next. */
+int pail_guard_output_count(PailGuard *guard);
+
+typedef enum { PAIL_OUTPUTS_WRITTEN, PAIL_OUTPUTS_WAITING, PAIL_OUTPUTS_LOST } PailOutputsState;
+
+/* The worst state among the outputs from `first` to before `end`. One that a later version has replaced
+ * counts as written. */
+PailOutputsState pail_guard_outputs_state(PailGuard *guard, int first, int end);

@@ -204,8 +204,10 @@ static bool open_displays(PailRender *render, const PailFrameInfo *frame)
 static bool on_frame_begin(void *user, const PailFrameInfo *frame)
 {
     PailRender *render = user;
-    if (render->checkpoints)
+    if (render->checkpoints) {
+        pail_checkpoints_finish_frame(render->checkpoints); /* an edit's, which this one outdates */
         pail_checkpoints_begin_frame(render->checkpoints, frame);
+    }
     if (!open_displays(render, frame))
         return false;
     if (render->observer.frame_begin && !render->observer.frame_begin(render->user, frame)) {
@@ -243,6 +245,13 @@ static void on_strip_changed(void *user, const PailStrip *strip)
         render->observer.strip_changed(render->user, strip);
 }
 
+/* The checkpoint is all that remains of a picture that could not be written. */
+void pail_render_keep_checkpoint(PailRender *render)
+{
+    if (render->checkpoints)
+        pail_checkpoints_save_frame(render->checkpoints);
+}
+
 static void on_frame_end(void *user, const PailFrameSummary *given)
 {
     PailRender *render = user;
@@ -262,15 +271,15 @@ static void on_frame_end(void *user, const PailFrameSummary *given)
         close_displays(render, render->routing.keep_partial ? PAIL_CLOSE_KEEP_PARTIAL : PAIL_CLOSE_DISCARD);
     else if (render->call == CALL_RUN)
         close_displays(render, awaits_edits(render) ? PAIL_CLOSE_KEEP_PROVISIONAL : PAIL_CLOSE_KEEP);
-    /* The checkpoint is all that remains of a picture that could not be written. */
-    if (render->checkpoints && render->error_count > errors_before)
-        pail_checkpoints_save_frame(render->checkpoints);
+    if (render->error_count > errors_before)
+        pail_render_keep_checkpoint(render);
     if (records_frames(render))
         pail_statistics_end_frame(render->statistics, summary);
     if (render->observer.frame_end)
         render->observer.frame_end(render->user, summary);
-    if (render->checkpoints && !summary->cancelled)
-        pail_checkpoints_remove_frame(render->checkpoints);
+    /* An edit's displays are still open. */
+    if (render->checkpoints && render->call == CALL_RUN)
+        pail_checkpoints_finish_frame(render->checkpoints);
     render->edit_start = g_get_monotonic_time();
 }
 
@@ -390,13 +399,20 @@ PailRender *pail_render_new(PailHost *host, const PailJob *job, const PailRoutin
     return g_steal_pointer(&render);
 }
 
+static void advance_guard(PailRender *render, PailGuardEvent event)
+{
+    pail_guard_advance(render->router.guard, event);
+    if (render->checkpoints)
+        pail_checkpoints_remove_written(render->checkpoints);
+}
+
 void pail_render_free(PailRender *render)
 {
     if (!render)
         return;
     if (render->session)
         render->renderer.close(render->session);
-    pail_guard_advance(render->router.guard, PAIL_GUARD_END);
+    advance_guard(render, PAIL_GUARD_END);
     g_clear_pointer(&render->checkpoints, pail_checkpoints_free);
     pail_guard_free(render->router.guard);
     g_clear_pointer(&render->statistics_file, pail_output_file_free);
@@ -427,7 +443,7 @@ bool pail_render_run(PailRender *render)
     render->color_frame_count = 0;
     render->renderer.render(render->session);
     close_displays(render, PAIL_CLOSE_DISCARD);
-    pail_guard_advance(render->router.guard, awaits_edits(render) ? PAIL_GUARD_EDITS : PAIL_GUARD_END);
+    advance_guard(render, awaits_edits(render) ? PAIL_GUARD_EDITS : PAIL_GUARD_END);
     return count_errors(render) == errors_before;
 }
 
@@ -448,8 +464,13 @@ static bool run_edit(PailRender *render, const char *name, const char *text, boo
         render->renderer.edit(render->session, name, text, draft);
     else
         refuse_edits(render);
+    int errors_before_writing = render->error_count;
     close_displays(render, PAIL_CLOSE_KEEP);
-    pail_guard_advance(render->router.guard, PAIL_GUARD_END);
+    advance_guard(render, PAIL_GUARD_END);
+    if (render->error_count > errors_before_writing)
+        pail_render_keep_checkpoint(render);
+    else if (render->checkpoints)
+        pail_checkpoints_finish_frame(render->checkpoints);
     return count_errors(render) == errors_before;
 }
 

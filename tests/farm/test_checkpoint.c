@@ -410,6 +410,30 @@ static void test_picture_that_cannot_be_written(void)
     g_assert_cmpfloat(assert_finishes(folder, (Run){0}, "goes on from"), ==, 0);
 }
 
+/* Another program's picture is replaced only when the job is over, unless the job has named it by then. */
+static void test_picture_that_waits(void)
+{
+    static const char foreign[] = "\x89PNG\r\n\x1a\n and no more";
+    for (int is_named = 0; is_named < 2; is_named++) {
+        g_autofree char *scene = g_strconcat(
+            "Display \"out.png\" \"file\" \"rgb\" Format 16 16 1 " WORLD(""),
+            is_named ? "MakeTexture \"out.png\" \"out.tex\" \"black\" \"black\" \"box\" 1 1" : "", NULL);
+        g_autoptr(PailScratch) folder = folder_with(scene);
+        pail_scratch_write(folder, "out.png", foreign);
+        g_autoptr(PailOutcome) first = pail_run(folder, "pail", "--checkpoint=kept", "scene.rib");
+        g_assert_cmpint(first->status, ==, is_named);
+        g_autofree char *checkpoint = checkpoint_name(folder);
+        g_assert_cmpint(checkpoint != NULL, ==, is_named);
+        if (!is_named)
+            continue;
+        pail_assert_contains(first->errors, "is kept in");
+        g_autoptr(PailOutcome) second =
+            pail_run(folder, "pail", "--checkpoint=kept", "--overwrite", "scene.rib");
+        pail_assert_contains(second->errors, "goes on from");
+        g_assert_null(checkpoint_name(folder));
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -442,5 +466,6 @@ int main(int argc, char **argv)
     g_test_add_func("/checkpoint/file-of-the-user-stays", test_file_of_the_user_stays);
     g_test_add_func("/checkpoint/error-is-not-forgotten", test_error_is_not_forgotten);
     g_test_add_func("/checkpoint/picture-that-cannot-be-written", test_picture_that_cannot_be_written);
+    g_test_add_func("/checkpoint/picture-that-waits", test_picture_that_waits);
     return g_test_run();
 }

@@ -352,6 +352,24 @@ static void test_worlds_of_one_number(void)
     g_assert_cmpfloat(pail_picture_mean(white, 0), >, 254);
 }
 
+/* A folder takes the picture's name while the task renders. */
+static void test_failed_write_keeps_checkpoint(void)
+{
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    pail_scratch_write(folder, "stop.sh", "while read -r line; do eval \"$STOP\"; printf '\\377'; done\n");
+    pail_scratch_write(folder, "a.rib", "Format 16 16 1\n" FRAME("white.tif", "1 1 1"));
+#define ONE "pail-farm", "--local", "--allow-programs", "a.rib"
+    g_autoptr(PailOutcome) first = pail_run(folder, "STOP=mkdir -p white.tif", ONE);
+    g_assert_cmpint(first->status, ==, 1);
+    pail_assert_contains(first->errors, "is kept in");
+    g_autofree char *obstacle = g_build_filename(folder, "white.tif", NULL);
+    g_assert_no_errno(g_rmdir(obstacle));
+    g_autoptr(PailOutcome) second = pail_run(folder, ONE);
+    pail_assert_contains(second->errors, "goes on from");
+    g_autoptr(PailPicture) white = pail_picture_read(folder, "white.tif");
+    g_assert_cmpfloat(pail_picture_mean(white, 0), >, 254);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -366,6 +384,7 @@ int main(int argc, char **argv)
     g_test_add_func("/farm/dry-run", test_dry_run);
     g_test_add_func("/farm/refusals", test_refusals);
     g_test_add_func("/farm/failed-task-keeps-earlier-picture", test_failed_task_keeps_earlier_picture);
+    g_test_add_func("/farm/failed-write-keeps-checkpoint", test_failed_write_keeps_checkpoint);
     g_test_add_func("/farm/changed-input", test_changed_input);
     g_test_add_func("/farm/max-running", test_max_running);
     g_test_add_func("/farm/limits-of-the-site", test_limits_of_the_site);

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "base/const.h"
+#include "host/render.h"
 #include "host/temporary_folder.h"
 #include "tools/console.h"
 #include "tools/farm/frame_copy.h"
@@ -115,6 +116,8 @@ static void deliver(Reading *reading)
     const PailPictureJob *job = reading->job;
     if (!reading->for_color_passes && !reading->scene_failed)
         job->deliver(job->user, reading->frame, reading->pixels, &reading->error);
+    if (reading->error)
+        pail_render_keep_checkpoint(reading->render);
     reading->stage = DELIVERED;
     pail_render_cancel(reading->render);
 }
