@@ -14,7 +14,7 @@ static const PailParameter *find(const PailDisplay *display, const char *name, b
 static const char *find_text(const PailDisplay *display, const char *name)
 {
     const PailParameter *given = find(display, name, true);
-    return given && *given->strings[0] ? g_intern_string(given->strings[0]) : NULL;
+    return given && *given->strings[0] ? given->strings[0] : NULL;
 }
 
 static float find_number(const PailDisplay *display, const char *name, float otherwise)
@@ -38,11 +38,11 @@ PailViewSpec pail_view_spec_of_display(const PailDisplay *display)
 PailViewSpec pail_view_spec_override(PailViewSpec spec, const PailViewSpec *overrides)
 {
     if (overrides->view)
-        spec.view = g_intern_string(overrides->view);
+        spec.view = overrides->view;
     if (overrides->view || overrides->display)
-        spec.display = g_intern_string(overrides->display);
+        spec.display = overrides->display;
     if (overrides->view || overrides->look)
-        spec.look = g_intern_string(overrides->look);
+        spec.look = overrides->look;
     if (overrides->has_exposure)
         spec.exposure = overrides->exposure;
     if (overrides->gamma != 0)

@@ -7,10 +7,11 @@
 
 enum { PAIL_VIEW_PARAMETER_COUNT = 5 };
 
-/* Its strings are interned, and its exposure and gamma are set. `display` may be NULL. */
+/* It borrows the strings of `display`, which may be NULL. Its exposure and gamma are set. */
 PAIL_EXPORT PailViewSpec pail_view_spec_of_display(const PailDisplay *display);
 
-/* What `overrides` sets, in place of that of `spec`. Another view does not inherit the display and look. */
+/* What `overrides` sets, in place of that of `spec`. Another view does not inherit the display and look. It
+ * borrows the strings of both. */
 PAIL_EXPORT PailViewSpec pail_view_spec_override(PailViewSpec spec, const PailViewSpec *overrides);
 
 /* True if it asks for nothing, which leaves the pixels to Exposure and Quantize. */

@@ -49,6 +49,10 @@ PailViewSpec pail_view_options_spec(const PailViewOptions *options, const PailFr
     if (!names_a_view(&chosen) && !names_a_view(&spec))
         chosen.view = view_of_file(main_display(frame));
     spec = pail_view_spec_override(spec, &chosen);
+    /* A tone outlasts its frame, and compares these by address. */
+    spec.view = g_intern_string(spec.view);
+    spec.display = g_intern_string(spec.display);
+    spec.look = g_intern_string(spec.look);
     spec.exposure += (float)options->exposure;
     spec.gamma *= (float)options->gamma;
     return spec;
