@@ -53,11 +53,12 @@ static PailProbeSky sky_new(PailPoints *points, const float *zeniths)
     PailProbeSky sky = {.light_count = count, .lights = pail_arena_array0(arena, PailLightOutput, count)};
     PailWideInt *lit = pail_arena_array(arena, PailWideInt, 1);
     *lit = pail_wide_int(-1);
-    PailChannel one = pail_channel_uniform(arena, 1);
+    PailChannel zero = pail_channel_uniform(arena, 0), one = pail_channel_uniform(arena, 1);
     for (int light = 0; light < count; light++) {
         float *L = pail_arena_array(arena, float, 3 * stride);
         aim_light(points, zeniths, light, count, L);
         sky.lights[light].lit = (PailChannel){(const float *)lit, PAIL_UNIFORM};
+        sky.lights[light].distant = zero;
         for (int i = 0; i < 3; i++) {
             sky.lights[light].L[i] = (PailChannel){L + i * stride, PAIL_VARYING};
             sky.lights[light].Ol[i] = one;

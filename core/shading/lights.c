@@ -131,6 +131,7 @@ static PailLightOutput *keep_output(const PailRun *run, const PailLight *light, 
     pail_run_keep_global(run, arena, PAIL_GLOBAL_CL, output->Cl);
     pail_run_keep_global(run, arena, PAIL_GLOBAL_OL, output->Ol);
     pail_run_keep_global(run, arena, PAIL_GLOBAL_LIT, &output->lit);
+    pail_run_keep_global(run, arena, PAIL_GLOBAL_DISTANT, &output->distant);
     output->messages = pail_run_keep_exports(run, arena);
     zero_non_finite(run, light, arena, output->L, 3);
     zero_non_finite(run, light, arena, output->Cl, 3);
@@ -315,7 +316,13 @@ static const PailLightOutput *named_output(PailRun *run, const PailInstruction *
 }
 
 /* The first result of each value that pail_op_light() gives. */
-enum { RESULT_LIT = 0, RESULT_L = 1, RESULT_CL = RESULT_L + 3, RESULT_OL = RESULT_CL + 3 };
+enum {
+    RESULT_LIT = 0,
+    RESULT_L = 1,
+    RESULT_CL = RESULT_L + 3,
+    RESULT_OL = RESULT_CL + 3,
+    RESULT_DISTANT = RESULT_OL + 3
+};
 
 void pail_op_light(PailRun *run, const PailInstruction *instruction)
 {
@@ -325,6 +332,7 @@ void pail_op_light(PailRun *run, const PailInstruction *instruction)
         return;
     }
     pail_run_set(run, instruction, RESULT_LIT, output->lit);
+    pail_run_set(run, instruction, RESULT_DISTANT, output->distant);
     for (int i = 0; i < 3; i++) {
         pail_run_set(run, instruction, RESULT_L + i, output->L[i]);
         pail_run_set(run, instruction, RESULT_CL + i, output->Cl[i]);

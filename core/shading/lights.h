@@ -7,6 +7,7 @@
 /* What a light gives the points. L points from the surface to the light; Cl is zero where it is not lit. */
 typedef struct {
     PailChannel L[3], Cl[3], Ol[3], lit;
+    PailChannel distant; /* 1 where a solar statement gave L, whose length then means nothing */
     PailMessageList messages;
     const PailChannel *nondiffuse, *nonspecular; /* or NULL */
 } PailLightOutput;

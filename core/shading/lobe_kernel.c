@@ -159,10 +159,15 @@ PAIL_INLINE void add_lobe(const PailRun *run, PailLobeKind kind, const PailChann
     lobe->softness = pail_channel_load(channels[SOFTNESS], point);
 }
 
-/* All ones for the points that are lit, and then zeros. */
+/* All ones for the points that are lit. Only some are running where the kind of lobe varies. */
 static const int32_t *lit_mask(const PailRun *run)
 {
-    return run->points->worker->masks + PAIL_GRID_MAX_POINTS - pail_grid_own_point_count(run->points->grid);
+    int count = pail_grid_own_point_count(run->points->grid);
+    if (!run->running->partial)
+        return run->points->worker->masks + PAIL_GRID_MAX_POINTS - count;
+    int32_t *mask = pail_run_mask(run);
+    memset(mask + count, 0, (run->stride - count) * sizeof *mask);
+    return mask;
 }
 
 /* diffuse() grows with the length of its normal, and takes light from the side to which that points. */
@@ -189,6 +194,9 @@ PAIL_KERNEL_OPERATION(lobe)
 {
     PailChannel channels[CHANNEL_COUNT];
     const char *name = pail_run_text(run, instruction, KIND_OPERAND);
+    /* Whether hits have lobes decides their albedo, so it must not turn on the weights of one batch. */
+    if (run->points->grid->arrival)
+        pail_points_lobe_set(run->points, 0);
     PailLobeKind kind = 0;
     while (kind < PAIL_LOBE_KINDS && !same_name(kind_names[kind], name))
         kind++;

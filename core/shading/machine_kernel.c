@@ -1,5 +1,6 @@
 /* The machine's loop, and the loops of the lane operations. */
 #include "shading/memo.h"
+#include "shading/point_classes.h"
 #include "shading/span.h"
 #include "sl/lanes.h"
 
@@ -114,10 +115,12 @@ static void execute(PailRun *run)
     PailArenaMark mark = pail_arena_mark(scratch);
     while (run->next < run->end) {
         const PailInstruction *instruction = run->next++;
-        if (instruction->guard == PAIL_ALWAYS || run->conditions[instruction->guard] != 0)
-            functions[instruction->opcode](run, instruction);
-        else
+        if (instruction->guard != PAIL_ALWAYS && run->conditions[instruction->guard] == 0)
             skip(run, instruction);
+        else if (pail_setting_operands[instruction->opcode])
+            pail_run_by_settings(run, instruction, functions[instruction->opcode]);
+        else
+            functions[instruction->opcode](run, instruction);
         if (instruction->remembered)
             pail_run_remember(run, instruction);
         if (instruction->opcode >= PAIL_FIRST_PLAIN_OPERATION)

@@ -231,7 +231,8 @@ const PailLightOutput *pail_memo_find_light(const PailPoints *points, int index)
 static size_t sample_bytes(const PailLightOutput *sample, int stride)
 {
     size_t bytes = sizeof *sample + data_bytes(sample->L, 3, stride) + data_bytes(sample->Cl, 3, stride) +
-                   data_bytes(sample->Ol, 3, stride) + data_bytes(&sample->lit, 1, stride);
+                   data_bytes(sample->Ol, 3, stride) + data_bytes(&sample->lit, 1, stride) +
+                   data_bytes(&sample->distant, 1, stride);
     for (int i = 0; i < sample->messages.count; i++) {
         int width = pail_sl_width(sample->messages.items[i].type);
         bytes += sizeof(PailMessage) + width * sizeof(PailChannel) +
@@ -248,6 +249,7 @@ static PailLightOutput *copy_sample(const PailLightOutput *sample, size_t bytes,
     append_data(&end, copy->Cl, 3, selection);
     append_data(&end, copy->Ol, 3, selection);
     append_data(&end, &copy->lit, 1, selection);
+    append_data(&end, &copy->distant, 1, selection);
     copy->messages.items = append(&end, sample->messages.items, sample->messages.count * sizeof(PailMessage));
     for (int i = 0; i < sample->messages.count; i++) {
         const PailChannel *original = sample->messages.items[i].channels;

@@ -135,26 +135,31 @@ void pail_op_transmission(PailRun *run, const PailInstruction *instruction)
     run_by_cone(run, instruction, transmit);
 }
 
-/* The mean of a lookup's one or four coordinates. Sets `last` to the operand of the P or L that follows. */
-static float *lookup_coordinates(PailRun *run, const PailInstruction *instruction, int *last)
+/* The operand of the P or L that follows a lookup's coordinates. In shadow(), __distant comes next. */
+static int global_operand(const PailInstruction *instruction)
 {
     int unnamed = 0;
     while (unnamed < instruction->argument_count && !instruction->arguments[unnamed].name)
         unnamed++;
-    *last = instruction->arguments[unnamed - 1].first;
+    return instruction->arguments[unnamed - (instruction->opcode == PAIL_OP_SHADOW ? 2 : 1)].first;
+}
+
+/* The mean of a lookup's one or four coordinates. */
+static float *lookup_coordinates(PailRun *run, const PailInstruction *instruction)
+{
+    int last = global_operand(instruction);
     float *mean = pail_run_channels(run, instruction, FIRST_COORDINATE, 3);
-    for (int first = FIRST_COORDINATE + 3; first < *last; first += 3)
+    for (int first = FIRST_COORDINATE + 3; first < last; first += 3)
         pail_channels_add(mean, pail_run_channels(run, instruction, first, 3), 3 * run->stride);
-    pail_channels_scale(mean, 3 * run->stride, 3.0f / (float)(*last - FIRST_COORDINATE));
+    pail_channels_scale(mean, 3 * run->stride, 3.0f / (float)(last - FIRST_COORDINATE));
     return mean;
 }
 
 static void trace_environment(PailRun *run, const PailInstruction *instruction)
 {
-    int P = 0;
     PailRayQuery query = pail_ray_query_begin(run, instruction, PAIL_RAY_SPECULAR, LOOKUP_NAMES);
-    query.axis = lookup_coordinates(run, instruction, &P);
-    query.origin = pail_run_channels(run, instruction, P, 3);
+    query.axis = lookup_coordinates(run, instruction);
+    query.origin = pail_run_channels(run, instruction, global_operand(instruction), 3);
     find_colour(run, instruction, query);
 }
 
@@ -163,20 +168,15 @@ void pail_trace_environment(PailRun *run, const PailInstruction *instruction)
     run_by_cone(run, instruction, trace_environment);
 }
 
-bool pail_light_is_distant(const PailShader *shader, const PailChannel L[3])
-{
-    return !(L[0].varying | L[1].varying | L[2].varying) ||
-           (pail_shader_calls(shader, "__solar") && !pail_shader_calls(shader, "__illuminate"));
-}
-
 /* `L` times `sign` leads from the origin to the light. */
-static void aim_at_light(const PailRun *run, const PailChannel L[3], float sign, PailRayQuery *query)
+static void aim_at_light(const PailRun *run, const PailChannel L[3], float sign, bool distant,
+                         PailRayQuery *query)
 {
     float *direction = pail_run_scratch(run, 3);
     for (int i = 0; i < 3; i++)
         pail_channel_expand(L[i], run->stride, direction + i * run->stride);
     pail_channels_scale(direction, 3 * run->stride, sign);
-    if (pail_light_is_distant(run->instance->shader, L)) {
+    if (distant) {
         query->axis = direction;
         return;
     }
@@ -186,22 +186,40 @@ static void aim_at_light(const PailRun *run, const PailChannel L[3], float sign,
 
 static void trace_shadow(PailRun *run, const PailInstruction *instruction)
 {
-    int first = 0;
+    int first = global_operand(instruction);
     PailRayQuery query = pail_ray_query_begin(run, instruction, PAIL_RAY_TRANSMISSION, LOOKUP_NAMES);
-    query.origin = lookup_coordinates(run, instruction, &first);
+    query.origin = lookup_coordinates(run, instruction);
     PailChannel L[3];
     for (int i = 0; i < 3; i++)
         L[i] = pail_run_operand(run, instruction, first + i);
-    aim_at_light(run, L, run->position ? -1 : 1, &query);
+    aim_at_light(run, L, run->position ? -1 : 1, pail_run_number(run, instruction, first + 3) != 0, &query);
     take_cone(run, instruction, &query);
     float *opacity = pail_ray_query_average(run, query).opacity;
     pail_run_set_defaults(run, instruction);
     set_colour_or_grey(run, instruction, opacity);
 }
 
-void pail_trace_shadow(PailRun *run, const PailInstruction *instruction)
+static void trace_shadow_by_cone(PailRun *run, const PailInstruction *instruction)
 {
     run_by_cone(run, instruction, trace_shadow);
+}
+
+static PailChannel distant_of(const PailRun *run, const PailInstruction *instruction)
+{
+    return pail_run_operand(run, instruction, global_operand(instruction) + 3);
+}
+
+static uint64_t classify_distant(const PailRun *run, const PailInstruction *instruction, int point)
+{
+    return pail_channel_at(distant_of(run, instruction), point) != 0;
+}
+
+void pail_trace_shadow(PailRun *run, const PailInstruction *instruction)
+{
+    if (distant_of(run, instruction).varying)
+        pail_run_by_class(run, instruction, classify_distant, trace_shadow_by_cone);
+    else
+        trace_shadow_by_cone(run, instruction);
 }
 
 void pail_light_output_add_shadows(PailLightOutput *sample, const PailRun *run, PailArena *arena)
@@ -214,20 +232,27 @@ void pail_light_output_add_shadows(PailLightOutput *sample, const PailRun *run, 
         pail_channel_expand(sample->Cl[i], stride, light + i * stride);
         sample->Cl[i] = (PailChannel){light + i * stride, PAIL_VARYING};
     }
-    for (int i = 0; i < stride; i++)
-        lit[i] = light[i] != 0 || light[stride + i] != 0 || light[2 * stride + i] != 0 ? -1 : 0;
-    PailRayQuery query = {.grid = run->points->grid,
-                          .worker = run->points->worker,
-                          .kind = PAIL_RAY_TRANSMISSION,
-                          .running = lit,
-                          .origin = origin,
-                          .sample_count = 1,
-                          .only_sample = -1,
-                          .seed = run->seed};
-    aim_at_light(run, sample->L, 1, &query);
-    const float *opacity = pail_ray_query_average(run, query).opacity;
-    for (int i = 0; i < 3 * stride; i++)
-        light[i] *= 1 - opacity[i];
+    for (int distant = 0; distant < 2; distant++) {
+        if (!sample->distant.varying && (sample->distant.data[0] != 0) != distant)
+            continue;
+        for (int i = 0; i < stride; i++) {
+            bool has_light = light[i] != 0 || light[stride + i] != 0 || light[2 * stride + i] != 0;
+            lit[i] = has_light && (pail_channel_at(sample->distant, i) != 0) == distant ? -1 : 0;
+        }
+        PailRayQuery query = {.grid = run->points->grid,
+                              .worker = run->points->worker,
+                              .kind = PAIL_RAY_TRANSMISSION,
+                              .running = lit,
+                              .origin = origin,
+                              .sample_count = 1,
+                              .only_sample = -1,
+                              .seed = run->seed};
+        aim_at_light(run, sample->L, 1, distant, &query);
+        const float *opacity = pail_ray_query_average(run, query).opacity;
+        for (int channel = 0; channel < 3 * stride; channel += stride)
+            for (int i = 0; i < stride; i++)
+                light[channel + i] *= lit[i] ? 1 - opacity[channel + i] : 1;
+    }
 }
 
 /* ---- rayinfo() */

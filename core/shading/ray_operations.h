@@ -9,7 +9,3 @@ void pail_trace_environment(PailRun *run, const PailInstruction *instruction);
 
 /* Dims what a finished light gave by what lies between it and the points. The new channels go in `arena`. */
 void pail_light_output_add_shadows(PailLightOutput *sample, const PailRun *run, PailArena *arena);
-
-/* Whether the light along `L` comes from infinitely far: the shader has only solar statements, or L is the
- * same at every point. */
-bool pail_light_is_distant(const PailShader *shader, const PailChannel L[3]);

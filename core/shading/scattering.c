@@ -1,7 +1,6 @@
 /* Runs light transport for a surface's lobes, and a light shader for light transport. */
 #include "shading/hit_grid.h"
 #include "shading/lights.h"
-#include "shading/ray_operations.h"
 
 /* ---- Calls that the compiler has not made lobes */
 
@@ -128,7 +127,6 @@ static float share_of(const PailChannel *withheld, int point)
 /* False if some light was faulty. */
 static bool store_light(const PailLightOutput *sample, int count, float least, PailShadedLight shaded)
 {
-    bool solar = pail_light_is_distant(shaded.light->instance.shader, sample->L);
     bool faulty = false;
     for (int point = 0; point < count; point++) {
         float L[3], Cl[3];
@@ -145,7 +143,7 @@ static bool store_light(const PailLightOutput *sample, int count, float least, P
         pail_vec3_set(shaded.direction, shaded.stride, point,
                       pail_vec3_scale(pail_vec3_load(L), 1 / distance));
         pail_vec3_set(shaded.Cl, shaded.stride, point, pail_vec3_load(Cl));
-        shaded.distance[point] = solar ? INFINITY : distance;
+        shaded.distance[point] = pail_channel_at(sample->distant, point) != 0 ? INFINITY : distance;
         shaded.diffuse[point] = share_of(sample->nondiffuse, point);
         shaded.specular[point] = share_of(sample->nonspecular, point);
     }

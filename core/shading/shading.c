@@ -193,12 +193,27 @@ static bool is_everywhere(const PailChannel *channels, int count, float number)
     return is;
 }
 
+/* Such a surface has Cs for its albedo, even where a batch of hits happens to take only a black branch. */
+static bool may_light_itself(const PailRun *run)
+{
+    const PailProgram *program = run->variant->program;
+    if (!run->points->grid->arrival || run->points->lobes.sets || run->points->lobes.emission)
+        return false;
+    bool is_computed = false, branches = false;
+    for (int i = 0; i < 3; i++)
+        is_computed |= program->globals[PAIL_GLOBAL_CI][i] >= pail_program_fixed_registers(program);
+    for (int i = 0; i < program->instruction_count; i++)
+        branches |=
+            program->instructions[i].opcode == PAIL_OP_IF || program->instructions[i].opcode == PAIL_OP_WHILE;
+    return is_computed && branches;
+}
+
 /* Completes what a surface has handed over. */
 static void finish_lobes(const PailRun *run, const PailChannel *Ci, const PailChannel *Oi,
                          PailShadedChannels shaded)
 {
     PailShadedLobes *lobes = &run->points->lobes;
-    lobes->colour = is_everywhere(Ci, 3, 0) ? NULL : shaded.Ci;
+    lobes->colour = is_everywhere(Ci, 3, 0) && !may_light_itself(run) ? NULL : shaded.Ci;
     lobes->opacity = is_everywhere(Oi, 3, 1) ? NULL : shaded.Oi;
     if (lobes->emission)
         zero_negative_or_infinite(run, lobes->emission, 3, "emission()");

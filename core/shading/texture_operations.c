@@ -119,7 +119,7 @@ static void find_footprint(Footprint *footprint)
     int stride = run->stride, dimensions = footprint->dimensions, unnamed = 0;
     while (unnamed < instruction->argument_count && !instruction->arguments[unnamed].name)
         unnamed++;
-    int corner_count = unnamed > FIRST_COORDINATE + 2 ? 4 : 1;
+    int corner_count = unnamed >= FIRST_COORDINATE + 4 ? 4 : 1;
     float *corners = pail_run_scratch(run, corner_count * dimensions);
     for (int i = 0; i < corner_count * dimensions; i++)
         expand(footprint, FIRST_COORDINATE + i, corners + i * stride);
@@ -238,33 +238,21 @@ static void look_up_one_class(PailRun *run, const PailInstruction *instruction)
     pail_run_set_channels(run, instruction, 0, instruction->result_count, results);
 }
 
-/* Whether the argument varies, though a query has only one value of it. */
-static bool splits_lookup(const PailRun *run, const PailInstruction *instruction,
-                          const PailCallArgument *argument)
+static PailChannel samples_of(const PailRun *run, const PailInstruction *instruction)
 {
-    return pail_run_operand(run, instruction, argument->first).varying &&
-           (argument->first < FIRST_COORDINATE || argument->type.base == PAIL_SL_STRING ||
-            g_strcmp0(argument->name, "fill") == 0 || g_strcmp0(argument->name, "samples") == 0);
+    const PailCallArgument *samples = pail_instruction_find(instruction, "samples", 1);
+    return samples ? pail_run_operand(run, instruction, samples->first) : (PailChannel){0};
 }
 
 static uint64_t classify(const PailRun *run, const PailInstruction *instruction, int point)
 {
-    uint64_t hash = 0;
-    for (int i = 0; i < instruction->argument_count; i++) {
-        const PailCallArgument *argument = &instruction->arguments[i];
-        if (splits_lookup(run, instruction, argument))
-            hash =
-                pail_hash_floats(hash, pail_run_operand(run, instruction, argument->first).data + point, 1);
-    }
-    return hash;
+    return pail_hash_floats(0, samples_of(run, instruction).data + point, 1);
 }
 
+/* "samples" is a setting of a file's lookup only, since rays have a rule of their own for it. */
 static void look_up_by_name(PailRun *run, const PailInstruction *instruction)
 {
-    bool splits = false;
-    for (int i = 0; i < instruction->argument_count && !splits; i++)
-        splits = splits_lookup(run, instruction, &instruction->arguments[i]);
-    if (splits)
+    if (samples_of(run, instruction).varying)
         pail_run_by_class(run, instruction, classify, look_up_one_class);
     else
         look_up_one_class(run, instruction);

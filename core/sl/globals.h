@@ -32,6 +32,7 @@
     X(L, "L", VECTOR) \
     X(CL, "Cl", COLOR) \
     X(OL, "Ol", COLOR) \
+    X(DISTANT, "__distant", FLOAT) \
     X(LIT, "__lit", BOOLEAN) \
     X(LIGHT, "__light", FLOAT) \
     X(LIT_POINT, "__lit_point", POINT) \

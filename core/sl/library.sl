@@ -325,22 +325,23 @@ boolean __in_cone(vector direction, axis; float angle)
 }
 
 /* A point keeps the direction of an earlier statement that lit it, unless this one does. */
-boolean __emit(vector direction; boolean reaches)
+boolean __emit(vector direction; float distant; boolean reaches)
 {
     L = __lit && !reaches ? L : direction;
+    __distant = __lit && !reaches ? __distant : distant;
     __lit = __lit || reaches;
     return reaches;
 }
 
-boolean __illuminate(point from) { return __emit(Ps - from, 1); }
+boolean __illuminate(point from) { return __emit(Ps - from, 0, 1); }
 boolean __illuminate(point from; vector axis; float angle)
 {
-    return __emit(Ps - from, __in_cone(Ps - from, axis, angle));
+    return __emit(Ps - from, 0, __in_cone(Ps - from, axis, angle));
 }
 
-boolean __solar() { return __emit(-faceforward(Ns, I), 1); }
+boolean __solar() { return __emit(-faceforward(Ns, I), 1, 1); }
 
-boolean __solar(vector axis; float angle) { return __emit(angle < PI ? axis : -faceforward(Ns, I), 1); }
+boolean __solar(vector axis; float angle) { return __emit(angle < PI ? axis : -faceforward(Ns, I), 1, 1); }
 
 /* Runs after a light with a direction, and leaves its variables as surfaces see them. */
 void __finish_light()
@@ -354,7 +355,8 @@ boolean __receive(float light; point position)
     __light = light;
     __lit_point = position;
     L = Cl = Ol = 0;
-    return __light(position, light, L, Cl, Ol);
+    __distant = 0;
+    return __light(position, light, L, Cl, Ol, __distant);
 }
 
 boolean __receive(float light; point position; vector axis; float angle)

@@ -121,7 +121,7 @@ typedef enum {
     X(DETERMINANT, determinant, 0, "float determinant(matrix)") \
     X(NEXT_LIGHT, next_light, 0, "float __next_light(string, float)") \
     X(LIGHT, light, PAIL_OP_LIGHTS, \
-      "boolean __light(point, float, output vector, output color, output color)") \
+      "boolean __light(point, float, output vector, output color, output color, output float)") \
     X(LIGHT_MESSAGE, light_message, PAIL_OP_LIGHTS, \
       "float lightsource(extern __lit_point, extern __light, string, output any)") \
     X(BSDF, bsdf, PAIL_OP_NAMED, "color bsdf(string, normal, ...)") \
@@ -154,10 +154,10 @@ typedef enum {
       "float environment(string, float, vector, vector, vector, vector, extern P, ...);" \
       "color environment(string, float, vector, vector, vector, vector, extern P, ...)") \
     X(SHADOW, shadow, PAIL_OP_LOOKUP, \
-      "float shadow(string, float, point, extern L, ...);" \
-      "color shadow(string, float, point, extern L, ...);" \
-      "float shadow(string, float, point, point, point, point, extern L, ...);" \
-      "color shadow(string, float, point, point, point, point, extern L, ...)") \
+      "float shadow(string, float, point, extern L, extern __distant, ...);" \
+      "color shadow(string, float, point, extern L, extern __distant, ...);" \
+      "float shadow(string, float, point, point, point, point, extern L, extern __distant, ...);" \
+      "color shadow(string, float, point, point, point, point, extern L, extern __distant, ...)") \
     X(VOXELS, voxels, PAIL_OP_NAMED, \
       "float voxels(string, string, point, ...); color voxels(string, string, point, ...)") \
     X(TRACE, trace, PAIL_OP_RAYS, "color trace(point, vector, ...); float trace(point, vector, ...)") \

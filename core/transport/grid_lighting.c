@@ -110,7 +110,7 @@ static PailPathStarts starts_at(const Lighting *lighting, int point)
 static void measure_distance_in_glass(const Lighting *lighting)
 {
     const PailLobeQuery *query = lighting->query;
-    if (!query->shaded->interior_ior || query->shaded->opacity)
+    if (!query->shaded->interior_ior || (query->shaded->opacity && !query->grid->arrival))
         return;
     for (int i = 0; i < lighting->vector_count; i++) {
         const PailPathVertices *vertices = &lighting->starts[i].vertices;
@@ -121,6 +121,12 @@ static void measure_distance_in_glass(const Lighting *lighting)
     for (int i = 0; i < lighting->vector_count; i++) {
         PailWide3 incident = pail_wide3_load(query->incident, query->grid->stride, lighting->first_points[i]);
         lighting->starts[i].distance = pail_wide_sqrt(pail_wide3_dot(incident, incident));
+        if (!query->shaded->opacity)
+            continue;
+        PailWide3 opacity =
+            pail_wide3_load(query->shaded->opacity, query->grid->stride, lighting->first_points[i]);
+        lighting->starts[i].distance = pail_wide_keep((opacity.x == 1) & (opacity.y == 1) & (opacity.z == 1),
+                                                      lighting->starts[i].distance);
     }
 }
 

@@ -135,6 +135,138 @@ static void test_uniform_by_chance(void)
     }
 }
 
+#define BY_HALF(setting) "float x = 0; if (xcomp(" setting ") > 0.2) x = 1; "
+
+/* Fails unless the ball with the "mixed" shaders is stable, and looks as it does with those of "apart". */
+static void assert_same_halves(const char *folder, const char *options, const char *lights)
+{
+    g_autoptr(PailPicture) mixed = NULL;
+    for (int apart = 0; apart < 2; apart++) {
+        const char *name = apart ? "apart" : "mixed";
+        g_autoptr(GString) rib = g_string_new(NULL);
+        g_string_printf(rib,
+                        "Format 32 16 1 " RAYS "PixelSamples 1 1 %s WorldBegin %s "
+                        "Attribute \"visibility\" \"trace\" 1 \"transmission\" \"opaque\" AttributeBegin "
+                        "Surface \"labels\" "
+                        "Attribute \"grouping\" \"membership\" \"disk\" Disk -1 3 360 AttributeEnd "
+                        "Surface \"NAME\" Translate 0 0 5 Sphere 3 -3 3 360 WorldEnd",
+                        options, lights);
+        g_string_replace(rib, "NAME", name, 0);
+        if (!apart) {
+            mixed = pail_assert_text_is_stable(rib->str, &(PailJob){.directory = folder});
+            g_assert_cmpfloat(pail_picture_mean(mixed, 0), >, 0.01);
+            continue;
+        }
+        g_autoptr(PailPicture) picture = pail_picture_render_text(rib->str, &(PailJob){.directory = folder});
+        g_assert_cmpfloat_with_epsilon(pail_picture_mean(mixed, 0), pail_picture_mean(picture, 0), 0.01);
+    }
+}
+
+static PailPicture *map_and_labels(void)
+{
+    PailPicture *map = pail_picture_render_text("Display \"map.tif\" \"file\" \"rgb\" Format 4 4 1 "
+                                                "WorldBegin Surface \"constant\" Disk 1 9 360 WorldEnd",
+                                                NULL);
+    pail_scratch_write(map->folder, "labels.sl",
+                       "surface labels() { string label = \"\"; rayinfo(\"label\", label); Oi = 1;"
+                       " Ci = label == \"dim\" ? 0.1 : 0.5; }");
+    return map;
+}
+
+/* A call whose setting varies gives what a call for each value gives. */
+static void test_settings_that_vary(void)
+{
+    static const struct {
+        const char *statement, *left, *right;
+    } cases[] = {
+        {"illuminance(@, P) Ci += Cl", "key", "fill"},
+        {"illuminance(@, P) { lightsource(\"intensity\", f); Ci += f; }", "key", ""},
+        {"illuminance(@, P) Ci += 1 - shadow(\"raytrace\", P)", "key", "fill"},
+        {"Ci = trace(P, n, \"label\", @)", "dim", "bright"},
+        {"Ci = transmission(P, P + 9 * n, \"subset\", @)", "disk", "none"},
+        {"Ci = occlusion(P, n, 16, \"distribution\", @)", "cosine", "uniform"},
+        {"gather(@, P, n, 0.1, 2) Ci += 0.4", "illuminance", "samplepattern"},
+        {"Ci = environment(@, n)", "raytrace", "map.tif"},
+        {"Ci = shadow(@, P); illuminance(\"key\", P) Ci += shadow(@, P)", "raytrace", ""},
+        {"Ci = 0.1 * length(transform(@, P))", "object", "camera"},
+        {"Ci = 0.1 * length(transform(matrix @ 1, P))", "object", "camera"},
+        {"attribute(@, f); Ci = 0.3 * f", "Sides", "Matte"},
+        {"rayinfo(@, f); Ci = 0.3 * f", "length", "depth"},
+        {"textureinfo(\"map.tif\", @, f); Ci = 0.3 * f", "channels", "exists"},
+        {"Ci = bsdf(@, n)", "diffuse", "translucent"},
+    };
+    g_autoptr(PailPicture) map = map_and_labels();
+    pail_scratch_write(map->folder, "sun.sl",
+                       "light sun(string __category = \"key\"; float intensity = 0.8)"
+                       " { solar(vector(0, 0, 1), 0) Cl = intensity; }");
+    pail_scratch_write(map->folder, "bulb.sl",
+                       "light bulb(string __category = \"fill\"; float intensity = 0.2)"
+                       " { illuminate(point(0, 0, 0)) Cl = intensity; }");
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_test_message("%s", cases[i].statement);
+        for (int apart = 0; apart < 2; apart++) {
+            g_autoptr(GString) source = g_string_new(apart ? "surface apart" : "surface mixed");
+            g_string_append(
+                source,
+                "() { normal n = faceforward(normalize(N), I); float f = 0; Oi = 1; Ci = 0; " BY_HALF("P"));
+            if (apart) {
+                g_string_append_printf(
+                    source, "if (x > 0) { string name = \"%s\"; %s; } else { string name = \"%s\"; %s; } }",
+                    cases[i].right, cases[i].statement, cases[i].left, cases[i].statement);
+            } else {
+                g_string_append_printf(source, "string name = x > 0 ? \"%s\" : \"%s\"; %s; }", cases[i].right,
+                                       cases[i].left, cases[i].statement);
+            }
+            g_string_replace(source, "@", "name", 0);
+            pail_scratch_write(map->folder, apart ? "apart.sl" : "mixed.sl", source->str);
+        }
+        assert_same_halves(map->folder, "", "LightSource \"sun\" 1 LightSource \"bulb\" 2");
+    }
+}
+
+/* One light is distant for half of the ball, where the disk hides it, and before the disk for the rest. */
+static void test_light_that_is_partly_distant(void)
+{
+    g_autoptr(PailPicture) map = map_and_labels();
+    pail_scratch_write(map->folder, "mixed.sl",
+                       "surface mixed() { Oi = 1; Ci = diffuse(faceforward(normalize(N), I)); }");
+    pail_scratch_write(map->folder, "apart.sl",
+                       "surface apart() { Oi = 1; Ci = diffuse(faceforward(normalize(N), I)); }");
+    pail_scratch_write(
+        map->folder, "mixedlight.sl",
+        "light mixedlight(string map = \"\") { " BY_HALF(
+            "Ps") "if (x > 0) solar(vector(0, 0, 1), 0) Cl = 1;"
+                  " else illuminate(point(0, 0, 0)) Cl = 1; if (map != \"\") Cl *= 1 - shadow(map, Ps); }");
+    pail_scratch_write(
+        map->folder, "apartlight.sl",
+        "light apartlight(string map = \"\") { " BY_HALF("Ps") "illuminate(point(0, 0, 0)) Cl = 1 - x; }");
+    for (int paths = 0; paths < 2; paths++) {
+        const char *options = paths ? "Integrator \"path\" \"int bounces\" 0 \"int samples\" 1" : "";
+        assert_same_halves(map->folder, options, "LightSource \"NAMElight\" 1 \"string map\" \"raytrace\"");
+        assert_same_halves(map->folder, options,
+                           "Attribute \"light\" \"shadows\" \"on\" LightSource \"NAMElight\" 1");
+    }
+}
+
+static void test_albedo_of_branches(void)
+{
+    static const char *const colours[] = {"if (x > 0) Ci = Cs * noise(P)",
+                                          "Ci = 0.2; if (x > 0) Ci = bsdf(\"diffuse\", -I)"};
+    g_autoptr(PailScratch) folder = pail_scratch_new();
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(colours); i++) {
+        g_autofree char *source =
+            g_strdup_printf("surface halves() { " BY_HALF("P") "Oi = 1; Ci = 0; %s; }", colours[i / 2]);
+        pail_scratch_write(folder, "halves.sl", source);
+        g_autofree char *rib =
+            g_strdup_printf("Display \"out.tif\" \"file\" \"rgb,albedo\" Format 32 16 1 " RAYS
+                            "PixelSamples 1 1 %s WorldBegin "
+                            "Surface \"halves\" Translate 0 0 5 Sphere 3 -3 3 360 WorldEnd",
+                            i % 2 ? "Integrator \"path\" \"int samples\" 1" : "");
+        g_autoptr(PailPicture) picture = pail_assert_text_is_stable(rib, &(PailJob){.directory = folder});
+        g_assert_cmpfloat(pail_picture_mean(picture, picture->channel_count - 1), >, 0.3);
+    }
+}
+
 static void test_seed_moves_the_samples(const void *hider)
 {
     g_autofree char *rib = g_strconcat(FORMAT "PixelSamples 4 4 ", hider, LENS WORLD TILTED "WorldEnd", NULL);
@@ -351,6 +483,9 @@ int main(int argc, char **argv)
     g_test_add_func("/ray-hider/footprint", test_shaders_filter_over_a_cell);
     g_test_add_func("/ray-hider/stable", test_stable);
     g_test_add_func("/ray-hider/uniform-by-chance", test_uniform_by_chance);
+    g_test_add_func("/ray-hider/albedo-of-branches", test_albedo_of_branches);
+    g_test_add_func("/ray-hider/settings-that-vary", test_settings_that_vary);
+    g_test_add_func("/ray-hider/light-that-is-partly-distant", test_light_that_is_partly_distant);
     g_test_add_data_func("/ray-hider/seed/rays", RAYS, test_seed_moves_the_samples);
     g_test_add_data_func("/ray-hider/seed/reyes", "", test_seed_moves_the_samples);
     g_test_add_data_func("/ray-hider/progressive/rays", &kept, test_refines_to_the_batch_picture);
