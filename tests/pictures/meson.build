@@ -45,7 +45,7 @@ endif
 
 foreach name : picture_tests
   test(name, executable('test-pictures-' + name, 'test_@0@.c'.format(name), dependencies: [harness, lcms]),
-    args: ['--keep-going'],
+    args: ['--keep-going', '--seed=R02S1cfdfc8bb541d724c4ead044c751febe'],
     suite: 'pictures',
     protocol: 'tap',
     env: {'G_TEST_SRCDIR': meson.project_source_root() / 'tests', 'G_TEST_BUILDDIR': meson.project_build_root()},
