@@ -11,7 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define CHECKPOINT_ERROR g_quark_from_static_string("pail-checkpoint-error")
+#include "base/error.h"
+
 #define MAGIC "Pail ckpt\r\n"
 
 enum { FORMAT_VERSION = 1 };
@@ -35,24 +36,18 @@ struct PailCheckpointFile {
     GChecksum *checksum; /* of that much */
 };
 
-static bool fail(GError **error, const char *cause)
-{
-    g_set_error_literal(error, CHECKPOINT_ERROR, 0, cause);
-    return false;
-}
-
 static bool claim(int descriptor, GError **error)
 {
     struct stat status;
     if (descriptor < 0 || fstat(descriptor, &status) != 0)
-        return fail(error, g_strerror(errno));
+        return pail_fail(error, "%s", g_strerror(errno));
     char magic[sizeof MAGIC] = {0};
     if (!S_ISREG(status.st_mode) || (status.st_size > 0 && (pread(descriptor, magic, sizeof magic, 0) < 0 ||
                                                             memcmp(magic, MAGIC, sizeof magic) != 0)))
-        return fail(error, "the file of that name is no checkpoint");
+        return pail_fail(error, "the file of that name is no checkpoint");
     /* Some cluster file systems have no locks. */
     return flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
-           fail(error, "another render is using it");
+           pail_fail(error, "another render is using it");
 }
 
 PailCheckpointFile *pail_checkpoint_file_open(const char *path, GError **error)
@@ -90,19 +85,19 @@ static bool check_sum(PailCheckpointFile *file, GError **error)
     size_t size = g_mapped_file_get_length(file->mapping);
     Header stored;
     if (size < sizeof stored)
-        return fail(error, "it is damaged");
+        return pail_fail(error, "it is damaged");
     memcpy(&stored, bytes, sizeof stored);
     if (stored.version != FORMAT_VERSION)
-        return fail(error, "its format is of another version of Pail");
+        return pail_fail(error, "its format is of another version of Pail");
     if (stored.length > size - sizeof stored)
-        return fail(error, "it is damaged");
+        return pail_fail(error, "it is damaged");
     file->length = stored.length;
     /* g_checksum_update() takes no more than an unsigned int at once. */
     for (uint64_t done = 0; done < file->length; done += G_MAXINT)
         g_checksum_update(file->checksum, (const guchar *)bytes + sizeof stored + done,
                           (gssize)MIN(file->length - done, G_MAXINT));
     return memcmp(current_header(file).digest, stored.digest, sizeof stored.digest) == 0 ||
-           fail(error, "it is damaged");
+           pail_fail(error, "it is damaged");
 }
 
 GArray *pail_checkpoint_file_read(PailCheckpointFile *file, GError **error)
@@ -116,7 +111,7 @@ GArray *pail_checkpoint_file_read(PailCheckpointFile *file, GError **error)
         RecordHeader header = {0};
         memcpy(&header, next, MIN(sizeof header, left));
         if (left < sizeof header || header.size > left - sizeof header) {
-            fail(error, "it is damaged");
+            (void)pail_fail(error, "it is damaged");
             return NULL;
         }
         PailCheckpointRecord record = {header.kind, header.number, next + sizeof header, header.size};
@@ -153,7 +148,7 @@ bool pail_checkpoint_file_empty(PailCheckpointFile *file, GError **error)
     g_checksum_reset(file->checksum);
     file->length = 0;
     return (write_header(file) && ftruncate(file->descriptor, sizeof(Header)) == 0) ||
-           fail(error, g_strerror(errno));
+           pail_fail(error, "%s", g_strerror(errno));
 }
 
 GBytes *pail_checkpoint_record_encode(PailCheckpointRecord record)
@@ -171,10 +166,10 @@ bool pail_checkpoint_file_commit(PailCheckpointFile *file, const GPtrArray *reco
         gsize size = 0;
         const void *bytes = g_bytes_get_data(records->pdata[i], &size);
         if (!write_at(file, sizeof(Header) + file->length, bytes, size))
-            return fail(error, g_strerror(errno));
+            return pail_fail(error, "%s", g_strerror(errno));
         g_checksum_update(file->checksum, bytes, (gssize)size);
         file->length += size;
     }
     return (fdatasync(file->descriptor) == 0 && write_header(file) && fdatasync(file->descriptor) == 0) ||
-           fail(error, g_strerror(errno));
+           pail_fail(error, "%s", g_strerror(errno));
 }
