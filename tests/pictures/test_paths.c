@@ -1,75 +1,5 @@
 /* The path integrator, on scenes whose light is known. */
-#include "ray_stage.h"
-
-#define RAYS "Hider \"raytrace\" "
-#define UNBIASED "\"float clampindirect\" 0 \"float blurglossy\" 0 "
-#define PATH "Integrator \"path\" \"paths\" \"int samples\" 256 \"int bounces\" 64 " UNBIASED
-#define CAMERA "Format 8 8 1 PixelSamples 2 2 PixelFilter \"box\" 1 1 Projection \"orthographic\" "
-#define MIDDLE "ScreenWindow -0.01 0.01 -0.01 0.01 "
-#define BLOCK(requests) "AttributeBegin " requests "AttributeEnd "
-#define DOME "LightSource \"dome\" 1 "
-#define SUN "LightSource \"sun\" 1 \"angle\" 0 "
-#define NOT_SAMPLED "Attribute \"light\" \"int emitter\" 0 "
-#define GLOWING_WALL BLOCK("Color [0 0 0] Surface \"lobed\" \"emission\" [1 1 1] " WALL)
-#define BALL(z, radius) BLOCK("Translate 0 0 " #z " Sphere " #radius " -" #radius " " #radius " 360 ")
-#define GLASS(ior, absorption) "Surface \"solid\" \"ior\" " #ior " \"absorption\" " #absorption " "
-
-enum { RED, ALPHA = 3 };
-
-static const char *const hiders[] = {RAYS, ""};
-
-static const char *const shaders[][2] = {
-    {"lobed.sl", "surface lobed(color emission = 0)"
-                 "{ Oi = Os; Ci = Os * (Cs * bsdf(\"diffuse\", N) + emission * emission()); }"},
-    {"shiny.sl", "surface shiny(float rough = 0; color emission = 0)"
-                 "{ Ci = Cs * bsdf(\"metal\", N, \"roughness\", rough) + emission * emission(); }"},
-    {"solid.sl",
-     "surface solid(float ior = 1.5, absorption = 0, rough = 0)"
-     "{ Ci = bsdf(\"glass\", N, \"ior\", ior, \"roughness\", rough); interior(ior, color(absorption)); }"},
-    {"streaked.sl",
-     "surface streaked() { Ci = bsdf(\"glass\", N, \"ior\", 1); interior(1, color(P[2] / 8)); }"},
-    {"flare.sl", "surface flare(float times = 1) { Ci = times * exp(1000 + u); }"},
-    {"murk.sl", "surface murk(float zero = 0) { Ci = color(0, zero * u / zero, 0); }"},
-    {"blaze.sl",
-     "light blaze(float times = 1) { solar(vector(0, 0, 1), 0) Cl = times * exp(1000 + Ps[2]); }"},
-    {"beam.sl", "light beam() { solar(vector(0, 0, 1), 0) Cl = (1, 0, 0); }"},
-    {"lamp.sl", "light lamp(point from = 0) { illuminate(from, vector(0, 0, 1), 1.56) Cl = 1 / L.L; }"},
-    {"paper.sl", "surface paper() { Ci = bsdf(\"translucent\", N); }"},
-    {"halved.sl", "surface halved(color tone = 1) { Ci = tone * step(0.5, u) * emission(); }"},
-    {"faulty.sl", "surface faulty(float by = 0) { Ci = (u - u + 1) / by * bsdf(\"diffuse\", N); }"},
-};
-
-static PailScratch *folder_new(void)
-{
-    PailScratch *folder = pail_scratch_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(shaders); i++)
-        pail_scratch_write(folder, shaders[i][0], shaders[i][1]);
-    return folder;
-}
-
-static PailPicture *render(const char *hider, const char *options, const char *world)
-{
-    g_autoptr(PailScratch) folder = folder_new();
-    g_autofree char *rib =
-        g_strdup_printf(CAMERA MIDDLE "%s %s WorldBegin %s WorldEnd", hider, options, world);
-    PailPicture *picture = pail_picture_render_text(rib, &(PailJob){.directory = folder});
-    g_test_message("%s: %g", rib, pail_picture_mean(picture, RED));
-    return picture;
-}
-
-static double mean_of(const char *hider, const char *options, const char *world)
-{
-    g_autoptr(PailPicture) picture = render(hider, options, world);
-    g_assert_cmpstr(picture->messages->str, ==, "");
-    return pail_picture_mean(picture, RED);
-}
-
-/* To within 1%, with both hiders. */
-static void expect(const char *options, const char *world, double red)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(hiders); i++)
-        g_assert_cmpfloat_with_epsilon(mean_of(hiders[i], options, world), red, 0.01 * red + 1e-6);
-}
+#include "path_stage.h"
 
 /* ---- Bounces */
 
@@ -114,66 +44,8 @@ static void test_nothing_is_clamped_by_default(void)
     expect("Integrator \"direct\" \"int samples\" 256 \"int bounces\" 1", bright, 1000 + 500 + 250);
 }
 
-/* ---- Caustics */
-
-#define DEFAULTS "Integrator \"path\" \"int samples\" 1024 "
-#define BACK_SUN(angle) "LightSource \"sun\" 1 \"angle\" " #angle " \"from\" [0 0 1] \"to\" [0 0 0] "
-#define BEFORE_MIRROR(rough)                                                                                 \
-    BLOCK("Surface \"lobed\" Disk 10 0.02 360 ") UNSEEN "Surface \"shiny\" \"rough\" " #rough " " SHEET(9)
-
-static void expect_caustic(const char *world, double red)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(hiders); i++)
-        g_assert_cmpfloat_with_epsilon(mean_of(hiders[i], DEFAULTS, world), red, 0.02 * red);
-}
-
-/* No ray can meet a sun of no size, rays meet most of a wide one, and one between shares the work. */
-static void test_mirror_gives_all_its_light(void)
-{
-    expect_caustic(BACK_SUN(0) BEFORE_MIRROR(0), 1);
-    expect_caustic(BACK_SUN(0) BEFORE_MIRROR(0.1), 1);
-    expect_caustic(BACK_SUN(30) BEFORE_MIRROR(0), 1);
-    g_assert_cmpfloat(mean_of(RAYS, PATH, BACK_SUN(0) BEFORE_MIRROR(0)), ==, 0);
-    g_assert_cmpfloat(mean_of(RAYS, PATH "\"float blurglossy\" 1", BACK_SUN(0) BEFORE_MIRROR(0)), >, 0.2);
-}
-
-/* Each face reflects 4%, so a slab passes 0.96 / 1.04. Rough glass would pass less. */
-static void test_glass_gives_all_its_light(void)
-{
-    expect_caustic(SUN BLOCK("Surface \"lobed\" Disk 10 0.02 360 ") UNSEEN GLASS(1.5, 0)
-                       SHEET(9) "ReverseOrientation " SHEET(8),
-                   0.96 / 1.04);
-}
-
-/* Mirrors on two sides, and a ball and a block of glass under a panel. Blurring its lobes loses 4%. */
-static void test_room_of_glass_and_mirrors(void)
-{
-#define CORNERS "\"P\" [-1 -1 -1  -1 -1 1  -1 1 -1  -1 1 1  1 -1 -1  1 -1 1  1 1 -1  1 1 1] "
-    const char *rib =
-        "Format 32 32 1 " RAYS "PixelFilter \"box\" 1 1 Projection \"perspective\" \"fov\" 75 "
-        "Integrator \"path\" \"int samples\" 128 Translate 0 0 .95 WorldBegin "
-        "Surface \"principled\" \"emission\" [3 3 3] "
-        "Polygon \"P\" [-.6 .99 -.6  .6 .99 -.6  .6 .99 .6  -.6 .99 .6] "
-        "Surface \"matte\" Color [.7 .7 .7] "
-        "PointsPolygons [4 4 4 4] [0 4 5 1  2 3 7 6  1 5 7 3  0 2 6 4] " CORNERS
-        "Surface \"principled\" \"metallic\" 1 \"roughness\" 0 Color [.9 .9 .9] "
-        "PointsPolygons [4 4] [0 1 3 2  4 6 7 5] " CORNERS
-        "Surface \"principled\" \"glass\" 1 \"roughness\" 0 Color [1 1 1] "
-        "Translate -.45 -.6 .5 Sphere .39 -.39 .39 360 Translate .95 .11 0 Rotate 30 0 1 0 Scale .3 .5 .3 "
-        "PointsPolygons [4 4 4 4 4 4] [0 1 3 2  4 6 7 5  0 4 5 1  2 3 7 6  1 5 7 3  0 2 6 4] " CORNERS
-        "WorldEnd";
-    g_autoptr(PailPicture) usual = pail_picture_render_text(rib, NULL);
-    g_autoptr(PailPicture) unbiased = pail_picture_render_text(rib, &(PailJob){.unbiased = true});
-    g_assert_cmpstr(usual->messages->str, ==, "");
-    g_assert_cmpfloat_with_epsilon(pail_picture_mean(usual, RED) / pail_picture_mean(unbiased, RED), 1,
-                                   0.015);
-}
-
 /* ---- Strategies */
 
-/* Of radius 1 and radiance 1, one unit before the wall: it gives a white wall 1/2. */
-#define DISC_LIGHT "LightSource \"disc\" 1 \"from\" [0 0 9] \"to\" [0 0 10] \"width\" 2 \"height\" 2 "
-#define DISC BLOCK(UNSEEN "Color [0 0 0] Surface \"lobed\" \"emission\" [1 1 1] Disk 9 1 360 ")
 #define HALVED_DISC BLOCK(UNSEEN "Surface \"halved\" Disk 9 1 360 ")
 
 /* A disc that rays cannot see is found by light samples alone, and one that is no emitter by the BSDF alone.
@@ -288,92 +160,6 @@ static void test_bent_normals_let_no_light_through_a_wall(void)
            "LightSource \"sun\" 1 \"angle\" 0 \"from\" [1 0 .1] \"to\" [0 0 0] Surface \"lobed\" " SHEET(10.1)
                WALL "\"N\" [.5 0 -1  .5 0 -1  .5 0 -1  .5 0 -1]",
            0);
-}
-
-/* ---- Glass */
-
-static void test_absorption(void)
-{
-    expect(PATH, GLOWING_WALL GLASS(1, 0.5) BALL(5, 1), exp(-1));
-    expect(PATH, GLOWING_WALL GLASS(1, 0.25) BALL(5, 2) GLASS(1, 0.1) BALL(5, 1), exp(-0.5 - 0.2));
-    /* What it was where the path entered holds until it leaves, and no farther. */
-    expect(PATH, GLOWING_WALL "Surface \"streaked\" " BALL(5, 1), exp(-1));
-    /* From 2 to 4 the first, and from there to 7 the second, which was entered last. */
-    expect(PATH, GLOWING_WALL GLASS(1, 0.25) BALL(3.5, 1.5) GLASS(1, 0.1) BALL(5.5, 1.5), exp(-0.5 - 0.3));
-    expect(PATH, GLOWING_WALL GLASS(1, 0.5) BALL(0, 2), exp(-1));
-}
-
-/* The wall and the lamp are 1 apart, in glass that the eye's ray enters 2 before the wall. */
-static void test_lamps_shine_through_media(void)
-{
-#define SUNKEN(light)                                                                                        \
-    "Attribute \"light\" \"shadows\" \"on\" " light                                                          \
-    " Surface \"lobed\" " WALL GLASS(1, 0.5) "ReverseOrientation " SHEET(8)
-    expect(PATH, SUNKEN("LightSource \"pointlight\" 1 \"from\" [0 0 9]"), exp(-1.5));
-    expect("", SUNKEN("LightSource \"pointlight\" 1 \"from\" [0 0 9]"), exp(-1.5));
-    /* The light from a ring of the disc has come 1 / cosine. */
-    double disc = 0;
-    for (int i = 0; i < 100; i++) {
-        double cosine = sqrt(1 - (i + 0.5) / 200);
-        disc += exp(-0.5 / cosine) / 200;
-    }
-    expect(PATH, SUNKEN(DISC_LIGHT), exp(-1) * disc);
-}
-
-/* Without diffuse bounces, shadow rays pass glass. */
-static void test_shadows_of_glass_are_dimmed(void)
-{
-#define SHADED_BY_GLASS(surface)                                                                             \
-    SUN "Surface \"" surface "\" " WALL UNSEEN                                                               \
-        "Surface \"principled\" \"glass\" 1 \"ior\" 1 \"absorptioncolor\" [.5 .5 .5] " BALL(5, 1)
-    expect("", SHADED_BY_GLASS("lobed"), 0.25);
-    expect("", SHADED_BY_GLASS("matte"), 0.25);
-}
-
-/* Head on, n faces that each reflect r let (1 - r) / (1 + (n - 1) r) through. */
-static void test_nested_glass_has_relative_indices(void)
-{
-    expect(PATH, GLOWING_WALL GLASS(1.5, 0) BALL(5, 2), 0.96 / 1.04);
-    expect(PATH, GLOWING_WALL GLASS(1.5, 0) BALL(5, 2) BALL(5, 1.5) BALL(5, 1), 0.96 / 1.04);
-    expect(PATH, GLOWING_WALL GLASS(1.5, 0) BALL(5, 2) GLASS(1, 0) BALL(5, 1), 0.96 / 1.12);
-}
-
-static void test_many_panes_stay_clear(void)
-{
-    const char *world = GLOWING_WALL GLASS(1.5, 0) BALL(2, 0.4) BALL(3, 0.4) BALL(4, 0.4) BALL(5, 0.4)
-        BALL(6, 0.4) BALL(7, 0.4);
-    const char *head_on = "ScreenWindow -1e-4 1e-4 -1e-4 1e-4 Integrator \"path\" \"p\" \"int samples\" 256";
-    g_assert_cmpfloat_with_epsilon(mean_of(RAYS, head_on, world), 0.96 / 1.44, 0.02);
-}
-
-#define PANE(arguments, z)                                                                                   \
-    BLOCK(UNSEEN "Surface \"principled\" \"glass\" 1 \"thinwalled\" 1 \"roughness\" 0 " arguments SHEET(z))
-#define SHADOWS "Attribute \"light\" \"shadows\" \"on\" "
-
-/* Each face reflects 0.04 head on, and 0.0892 at 60 degrees. */
-static void test_light_passes_a_thin_pane_once(void)
-{
-    const char *direct = PATH "\"int bounces\" 0";
-    expect(direct, SUN "Surface \"lobed\" " WALL PANE("", 9), 0.96 / 1.04);
-    expect(direct, SUN "Surface \"lobed\" " WALL PANE("\"coatweight\" 1 ", 9), 0.96 * 0.96 / 1.04);
-    expect(direct, SHADOWS "LightSource \"distantlight\" 1 Surface \"matte\" " WALL PANE("", 9), 0.96 / 1.04);
-    expect(direct, SUN "\"from\" [1.732 0 -1] \"to\" [0 0 0] Surface \"lobed\" " WALL PANE("", 9.5),
-           0.5 * 0.9108 / 1.0892);
-    double by_bsdf = mean_of(RAYS, PATH, NOT_SAMPLED DISC "Surface \"lobed\" " WALL PANE("", 9.5));
-    expect(PATH, DISC "Surface \"lobed\" " WALL PANE("", 9.5), by_bsdf);
-    expect(direct, DISC_LIGHT "Surface \"lobed\" " WALL PANE("", 9.5), 0.5 * 0.918);
-    expect(PATH, DOME "Surface \"lobed\" " WALL PANE("", 9.5), 1);
-}
-
-static void test_bias_loses_no_light(void)
-{
-    expect(PATH, DOME "\"shadows\" 0 Attribute \"trace\" \"bias\" 0.1 Surface \"lobed\" " WALL, 1);
-}
-
-static void test_nested_glass_keeps_its_energy(void)
-{
-    expect(PATH "ScreenWindow -1 1 -1 1",
-           DOME GLASS(1.5, 0) BALL(5, 2) GLASS(1.33, 0) BALL(5, 1.5) GLASS(2, 0) BALL(5, 1), 1);
 }
 
 /* ---- Opacity */
@@ -686,20 +472,12 @@ int main(int argc, char **argv)
     g_test_add_func("/classic-scenes-have-no-grain", test_classic_scenes_have_no_grain);
     g_test_add_func("/reflections-may-be-off", test_reflections_may_be_off);
     g_test_add_func("/light-shaders-join-the-tree", test_light_shaders_join_the_tree);
-    g_test_add_func("/lamps-shine-through-media", test_lamps_shine_through_media);
-    g_test_add_func("/shadows-of-glass-are-dimmed", test_shadows_of_glass_are_dimmed);
     g_test_add_func("/few-paths-leave-no-specks", test_few_paths_leave_no_specks);
     g_test_add_func("/light-from-behind", test_light_from_behind);
     g_test_add_func("/terminator-follows-smooth-normals", test_terminator_follows_smooth_normals);
     g_test_add_func("/bent-normals-let-no-light-through-a-wall",
                     test_bent_normals_let_no_light_through_a_wall);
-    g_test_add_func("/many-panes-stay-clear", test_many_panes_stay_clear);
-    g_test_add_func("/light-passes-a-thin-pane-once", test_light_passes_a_thin_pane_once);
-    g_test_add_func("/bias-loses-no-light", test_bias_loses_no_light);
     g_test_add_func("/too-many-boundaries-of-media-are-named", test_too_many_boundaries_of_media_are_named);
-    g_test_add_func("/absorption", test_absorption);
-    g_test_add_func("/nested-glass-has-relative-indices", test_nested_glass_has_relative_indices);
-    g_test_add_func("/nested-glass-keeps-its-energy", test_nested_glass_keeps_its_energy);
     g_test_add_func("/partial-opacity", test_partial_opacity);
     g_test_add_func("/light-through-many-layers", test_light_through_many_layers);
     g_test_add_func("/layers-take-few-walks", test_layers_take_few_walks);
@@ -709,9 +487,6 @@ int main(int argc, char **argv)
     g_test_add_func("/faulty-lobes-do-not-spread", test_faulty_lobes_do_not_spread);
     g_test_add_func("/faulty-colours-are-named", test_faulty_colours_are_named);
     g_test_add_func("/nothing-is-clamped-by-default", test_nothing_is_clamped_by_default);
-    g_test_add_func("/caustics/mirror", test_mirror_gives_all_its_light);
-    g_test_add_func("/caustics/glass", test_glass_gives_all_its_light);
-    g_test_add_func("/caustics/room", test_room_of_glass_and_mirrors);
     g_test_add_func("/glow-of-procedurals", test_glow_of_procedurals);
     g_test_add_func("/glow-that-lights-nothing-is-named", test_glow_that_lights_nothing_is_named);
     g_test_add_func("/stable-pixels-with-quotas", test_stable_pixels_with_quotas);
